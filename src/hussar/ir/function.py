@@ -1,0 +1,169 @@
+"""Values, blocks, functions and modules: plain data, checked by the verifier and not on construction."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from hussar.ir.domain import Number, normalise
+from hussar.ir.ops import CONST, JUMP, PARAM, SYMBOL, Op
+from hussar.ir.types import I64, VOID, Type
+
+
+class Position(NamedTuple):
+    """A span of source. Lines count from 1 and columns, in bytes, from 0."""
+
+    file: str
+    function: str
+    line: int
+    column: int = 0
+    end_line: int = 0
+    end_column: int = 0
+    caller: Position | None = None  # the call that this was inlined at
+
+
+class Access(NamedTuple):
+    """What a load or store touches. Different regions never overlap.
+
+    A `bounded` address is valid wherever the `index` and `inside` values that it is computed from are, so
+    the access may be moved to any place that has its operands.
+    """
+
+    region: str
+    bounded: bool = False
+
+
+class Signature(NamedTuple):
+    """A `fallible` function may leave through an exit, and its callers then do too."""
+
+    params: tuple[Type, ...]
+    results: tuple[Type, ...]
+    fallible: bool = False
+
+
+class Callee(NamedTuple):
+    """A function of the module, or else an outside symbol."""
+
+    name: str
+    signature: Signature
+
+
+class Value:
+    __slots__ = ("args", "aux", "block", "op", "position", "type")
+
+    def __init__(
+        self,
+        op: Op,
+        type: Type,
+        args: tuple[Value, ...] = (),
+        aux: Any = None,
+        position: Position | None = None,
+        block: Block | None = None,
+    ) -> None:
+        self.op = op
+        self.type = type
+        self.args = args
+        self.aux = aux
+        self.position = position
+        self.block = block
+
+    def __repr__(self) -> str:
+        return f"<{self.op} {self.type}{'' if self.aux is None else f' {self.aux}'}>"
+
+
+class Edge:
+    __slots__ = ("args", "source", "target")
+
+    def __init__(self, source: Block, target: Block, args: list[Value]) -> None:
+        self.source = source
+        self.target = target
+        self.args = args
+
+
+class Block:
+    """Parameters, ordered values, and an `end` whose edges are (taken if true, taken if false).
+
+    `incoming` and the fields after it are filled by `hussar.ir.flow`, and go stale when edges change.
+    """
+
+    __slots__ = ("cold", "depth", "dominator", "edges", "end", "incoming", "loop", "number", "params", "values")
+    end: Value
+    incoming: list[Edge]
+    number: int
+    dominator: Block
+    depth: int  # in the dominator tree
+    loop: Loop | None
+
+    def __init__(self, *params: Type, cold: bool = False) -> None:
+        self.params = [Value(PARAM, type, block=self) for type in params]
+        self.values: list[Value] = []
+        self.edges: list[Edge] = []
+        self.cold = cold  # seldom run
+
+    def add_param(self, type: Type) -> Value:
+        self.params.append(Value(PARAM, type, block=self))
+        return self.params[-1]
+
+    def jump(self, target: Block, args: list[Value]) -> None:
+        self.end = Value(JUMP, VOID, block=self)
+        self.edges = [Edge(self, target, args)]
+
+    def take_end_of(self, other: Block) -> None:
+        self.end, self.edges = other.end, other.edges
+        self.end.block = self
+        for edge in self.edges:
+            edge.source = self
+
+
+class Loop:
+    """A natural loop. `blocks` includes those of inner loops, header first, in the function's order."""
+
+    __slots__ = ("blocks", "depth", "header", "innermost", "parent")
+
+    def __init__(self, header: Block) -> None:
+        self.header = header
+        self.parent: Loop | None = None
+        self.blocks: list[Block] = []
+        self.depth = 1
+        self.innermost = True
+
+    def holds(self, block: Block | None) -> bool:
+        """Whether the block is in this loop. A value's `block` is None for constants, which no loop holds."""
+        return block is not None and 0 <= block.number - self.header.number < len(self.blocks)
+
+
+class Function:
+    """The first block is the entry: its parameters are the function's, and no edge leads to it."""
+
+    def __init__(self, name: str, signature: Signature, exported: bool = False) -> None:
+        self.name = name
+        self.signature = signature
+        self.exported = exported  # kept even if nothing in the module calls it
+        self.blocks = [Block(*signature.params)]
+        self.loops: list[Loop] = []  # outer before inner; filled by `hussar.ir.flow`
+        self._leaves: dict[object, Value] = {}
+
+    def const(self, type: Type, number: Number) -> Value:
+        key = (type, struct.pack("d", number) if type.kind == "float" else number)
+        value = self._leaves.get(key)
+        if value is None:
+            held = normalise(type, number)
+            same = held == number or held != held
+            value = self._leaves[key] = Value(CONST, type, (), held) if same else self.const(type, held)
+        return value
+
+    def symbol(self, name: str) -> Value:
+        """The address that linking gives the name."""
+        if name not in self._leaves:
+            self._leaves[name] = Value(SYMBOL, I64, (), name)
+        return self._leaves[name]
+
+    def values(self) -> Iterator[Value]:
+        """Every instruction, block ends included."""
+        for block in self.blocks:
+            yield from block.values
+            yield block.end
+
+
+Module = dict[str, Function]

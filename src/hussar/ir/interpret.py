@@ -1,0 +1,160 @@
+"""Runs IR by the meanings in the op table. It is the reference that compiled code is held against."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Callable, Generator, Mapping, Sequence
+from typing import Any
+
+from hussar.ir import ops
+from hussar.ir.domain import Number, lane_format, normalise
+from hussar.ir.evaluate import evaluate
+from hussar.ir.function import Function, Module, Position, Value
+
+Datum = Any  # a number, or a tuple of them for a vector
+_SEGMENT_BITS = 40
+
+
+class Failure(Exception):
+    """The program left through an exit. `trail` has its position, then those of the calls that led there."""
+
+    def __init__(self, reason: str, payload: Sequence[Number], position: Position | None) -> None:
+        super().__init__(reason, *payload)
+        self.reason = reason
+        self.payload = list(payload)
+        self.trail = [position]
+
+
+class UndefinedBehaviour(Exception):
+    """The program did what no correct program does."""
+
+
+class Memory:
+    """Separate buffers, far apart, so that an access outside of them is noticed."""
+
+    def __init__(self) -> None:
+        self._segments: dict[int, memoryview] = {}
+
+    def map(self, buffer: Any) -> int:
+        """Give a contiguous buffer an address. Stores go to the buffer itself."""
+        number = len(self._segments) + 1
+        view = memoryview(buffer)
+        self._segments[number] = view.cast("B") if view.nbytes else memoryview(b"")
+        return number << _SEGMENT_BITS
+
+    def at(self, address: int, size: int) -> memoryview:
+        number, offset = divmod(address, 1 << _SEGMENT_BITS)
+        segment = self._segments.get(number)
+        if segment is None or offset + size > len(segment):
+            raise UndefinedBehaviour(f"access to {size} bytes at {address:#x}, outside of every buffer")
+        return segment[offset : offset + size]
+
+
+class Interpreter:
+    """`outside` gives each symbol that the module lacks: a callable for a function, an address for data."""
+
+    def __init__(self, module: Module, outside: Mapping[str, Any] | None = None) -> None:
+        self.module = module
+        self.outside = outside if outside is not None else {}
+        self.memory = Memory()
+
+    def run(self, name: str, *args: Number) -> list[Number]:
+        function = self.module[name]
+        given = [normalise(type, arg) for type, arg in zip(function.signature.params, args, strict=True)]
+        frames = [self._frame(function, given)]
+        calls: list[Value] = []
+        results: Any = None
+        while frames:
+            try:
+                call, given = frames[-1].send(results)
+            except StopIteration as stop:
+                results = stop.value
+                del frames[-1], calls[-1:]
+            except Failure as failure:
+                failure.trail += [call.position for call in reversed(calls)]
+                raise
+            else:
+                frames.append(self._frame(self.module[call.aux.name], given))
+                calls.append(call)
+                results = None
+        return list(results)
+
+    def _frame(self, function: Function, args: list[Datum]) -> Generator[tuple[Value, list[Datum]], Any, list[Datum]]:
+        """Yields each call of another IR function, so that deep recursion needs no Python stack."""
+        known: dict[Value, Datum] = {}
+        returned: list[Datum] = []
+
+        def read(value: Value) -> Datum:
+            if value.op is ops.CONST:
+                return (value.aux,) * value.type.lanes if value.type.lanes > 1 else value.aux
+            return self.outside[value.aux] if value.op is ops.SYMBOL else known[value]
+
+        block = function.blocks[0]
+        while True:
+            known.update(zip(block.params, args, strict=True))
+            for value in block.values:
+                operands = [read(arg) for arg in value.args]
+                if value.op is ops.CALL:
+                    name = value.aux.name
+                    returned = (yield value, operands) if name in self.module else [self.outside[name](*operands)]
+                    known[value] = returned[0] if returned else None
+                elif value.op is ops.RESULT:
+                    known[value] = returned[value.aux]
+                elif value.op is not ops.SLOT or value not in known:
+                    known[value] = _SPECIAL.get(value.op, _lanewise)(self, value, *operands)
+            operands = [read(arg) for arg in block.end.args]
+            if block.end.op is ops.RETURN:
+                return operands
+            if block.end.op is ops.FAIL:
+                raise Failure(block.end.aux, operands, block.end.position)
+            edge = block.edges[1 if operands and not operands[0] else 0]
+            block, args = edge.target, [read(arg) for arg in edge.args]
+
+
+def _lanewise(interpreter: Interpreter, value: Value, *operands: Datum) -> Datum:
+    if value.type.lanes > 1:
+        return tuple(_lane(value, lane) for lane in zip(*operands, strict=True))
+    return _lane(value, operands)
+
+
+def _lane(value: Value, operands: Sequence[Number]) -> Number:
+    op = value.op
+    result = evaluate(op, value.type, [arg.type for arg in value.args], operands)
+    if result is not None:
+        return result
+    if op.exits:
+        payload = operands[1:] if op is ops.CHECK else operands if op is ops.INDEX else ()
+        raise Failure(value.aux, payload, value.position)
+    if op.pinned:
+        raise UndefinedBehaviour(f"{op} of {list(operands)}")
+    return 0
+
+
+def _load(interpreter: Interpreter, value: Value, address: int) -> Datum:
+    type = value.type
+    lanes = struct.unpack(f"={type.lanes}{lane_format(type)}", interpreter.memory.at(address, type.size))
+    return lanes if type.lanes > 1 else lanes[0]
+
+
+def _store(interpreter: Interpreter, value: Value, address: int, stored: Datum) -> None:
+    type = value.args[1].type
+    lanes = stored if type.lanes > 1 else (stored,)
+    interpreter.memory.at(address, type.size)[:] = struct.pack(f"={type.lanes}{lane_format(type)}", *lanes)
+
+
+def _reduce(interpreter: Interpreter, value: Value, lanes: Datum) -> Datum:
+    result = lanes[0]
+    for lane in lanes[1:]:
+        result = evaluate(value.aux, value.type, [value.type] * 2, [result, lane])
+    return result
+
+
+_SPECIAL: dict[ops.Op, Callable[..., Datum]] = {
+    ops.LOAD: _load,
+    ops.STORE: _store,
+    ops.REDUCE: _reduce,
+    ops.SLOT: lambda interpreter, value: interpreter.memory.map(bytearray(value.aux)),
+    ops.SPLAT: lambda interpreter, value, lane: (lane,) * value.type.lanes,
+    ops.IOTA: lambda interpreter, value: tuple(range(value.type.lanes)),
+    ops.PURE_CALL: lambda interpreter, value, *args: normalise(value.type, interpreter.outside[value.aux](*args)),
+}

@@ -1,0 +1,234 @@
+"""The op table: each op's types, properties and one meaning.
+
+In a signature, `T` is any type of the kinds in `over`, `C` is its condition type, `U` is another type of
+the kinds in `to` with as many lanes, and `*` stands for any further operands. Ops work lane by lane
+unless their row says otherwise. Meanings are written against `hussar.ir.domain`.
+
+Where `requires` is false, an op that `exits` takes its cold exit, a `pinned` op is undefined behaviour,
+and any other gives an unspecified value.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from hussar.ir.types import Type
+
+Meaning = Callable[..., Any]
+BY_NAME: dict[str, Op] = {}
+
+
+class Op:
+    def __init__(
+        self,
+        name: str,
+        signature: str,
+        meaning: Meaning | None = None,
+        *,
+        over: str = "int",
+        to: str = "",
+        requires: Meaning | None = None,
+        aux: str = "",
+        commutes: bool = False,
+        pinned: bool = False,
+        exits: bool = False,
+        writes: bool = False,
+        ends: bool = False,
+    ) -> None:
+        operands, _, result = signature.partition("->")
+        self.name = name
+        self.operands = tuple(operands.split())
+        self.result = result.strip() or "void"
+        self.meaning = meaning
+        self.over = over.split()
+        self.to = to.split()
+        self.requires = requires
+        self.aux = "reason" if exits else aux  # the kind of its auxiliary field
+        self.commutes = commutes
+        self.exits = exits  # may leave the function, with a reason
+        self.writes = writes
+        self.ends = ends  # ends a block
+        self.effect = exits or writes or ends  # runs even if its value is unused
+        self.pinned = pinned or self.effect  # must not run where the program would not have run it
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+def _op(name: str, signature: str, meaning: Meaning | None = None, **properties: Any) -> Op:
+    BY_NAME[name] = Op(name, signature, meaning, **properties)
+    return BY_NAME[name]
+
+
+def _float(name: str, signature: str, meaning: Meaning, **properties: Any) -> Op:
+    return _op(name, signature, meaning, over="float", **properties)
+
+
+def _exact(operation: Meaning) -> Meaning:
+    """Whether the operation's true signed result fits its type."""
+
+    def fits(d: Any, t: Type, x: Any, y: Any) -> Any:
+        bits = 2 * d.width(x)
+        return operation(d, t, d.sext(x, bits), d.sext(y, bits)) == d.sext(operation(d, t, x, y), bits)
+
+    return fits
+
+
+def _overflows(operation: Meaning) -> Meaning:
+    fits = _exact(operation)
+    return lambda d, t, x, y: d.invert(fits(d, t, x, y))
+
+
+def _add(d: Any, t: Type, x: Any, y: Any) -> Any:
+    return x + y
+
+
+def _sub(d: Any, t: Type, x: Any, y: Any) -> Any:
+    return x - y
+
+
+def _mul(d: Any, t: Type, x: Any, y: Any) -> Any:
+    return x * y
+
+
+def _saturating_add(d: Any, t: Type, x: Any, y: Any) -> Any:
+    return d.ite(_exact(_add)(d, t, x, y), x + y, (y >> t.bits - 1) ^ t.highest)
+
+
+def _high_product(extend: str) -> Meaning:
+    def high(d: Any, t: Type, x: Any, y: Any) -> Any:
+        widen = getattr(d, extend)
+        return d.trunc(widen(x, 2 * t.bits) * widen(y, 2 * t.bits) >> t.bits, t.bits)
+
+    return high
+
+
+def _divisible(d: Any, t: Type, x: Any, y: Any) -> Any:
+    return (y != 0) & ((x != t.lowest) | (y != -1))
+
+
+def _floor_quotient(d: Any, t: Type, x: Any, y: Any) -> Any:
+    quotient = d.sdiv(x, y)
+    return d.ite((quotient * y != x) & (x ^ y < 0), quotient - 1, quotient)
+
+
+def _wrapped(d: Any, t: Type, i: Any, n: Any) -> Any:
+    return d.ite(d.ult(i, n), i, i + n)
+
+
+_BINARY, _UNARY, _COMPARE = "T T -> T", "T -> T", "T T -> C"
+_ANY = "bool int float"
+_SIGNED_DIVISION: dict[str, Any] = {"requires": _divisible, "pinned": True}
+_UNSIGNED_DIVISION: dict[str, Any] = {"requires": lambda d, t, x, y: y != 0, "pinned": True}
+
+# Leaves. Constants and symbols belong to no block; a vector constant has its number in every lane.
+CONST = _op("const", "-> T", over=_ANY, aux="number")
+SYMBOL = _op("symbol", "-> i64", aux="name")
+PARAM = _op("param", "-> T", over=_ANY, pinned=True)
+SLOT = _op("slot", "-> i64", aux="count", pinned=True)  # the address of that many bytes of frame, aligned to 8
+
+# Integers wrap. Shift counts are taken modulo the width.
+ADD = _op("add", _BINARY, _add, commutes=True)
+SUB = _op("sub", _BINARY, _sub)
+MUL = _op("mul", _BINARY, _mul, commutes=True)
+NEG = _op("neg", _UNARY, lambda d, t, x: -x)
+ABS = _op("abs", _UNARY, lambda d, t, x: d.ite(x < 0, -x, x))
+ADD_SAT = _op("add_sat", _BINARY, _saturating_add, commutes=True)  # stops at the type's signed limits
+SMULH = _op("smulh", _BINARY, _high_product("sext"), commutes=True)
+UMULH = _op("umulh", _BINARY, _high_product("zext"), commutes=True)
+SDIV = _op("sdiv", _BINARY, lambda d, t, x, y: d.sdiv(x, y), **_SIGNED_DIVISION)
+SREM = _op("srem", _BINARY, lambda d, t, x, y: x - d.sdiv(x, y) * y, **_SIGNED_DIVISION)
+FLOORDIV = _op("floordiv", _BINARY, _floor_quotient, **_SIGNED_DIVISION)
+FLOORMOD = _op("floormod", _BINARY, lambda d, t, x, y: x - _floor_quotient(d, t, x, y) * y, **_SIGNED_DIVISION)
+UDIV = _op("udiv", _BINARY, lambda d, t, x, y: d.udiv(x, y), **_UNSIGNED_DIVISION)
+UREM = _op("urem", _BINARY, lambda d, t, x, y: x - d.udiv(x, y) * y, **_UNSIGNED_DIVISION)
+SMIN = _op("smin", _BINARY, lambda d, t, x, y: d.ite(x < y, x, y), commutes=True)
+SMAX = _op("smax", _BINARY, lambda d, t, x, y: d.ite(x < y, y, x), commutes=True)
+UMIN = _op("umin", _BINARY, lambda d, t, x, y: d.ite(d.ult(x, y), x, y), commutes=True)
+UMAX = _op("umax", _BINARY, lambda d, t, x, y: d.ite(d.ult(x, y), y, x), commutes=True)
+AND = _op("and", _BINARY, lambda d, t, x, y: x & y, over="bool int", commutes=True)
+OR = _op("or", _BINARY, lambda d, t, x, y: x | y, over="bool int", commutes=True)
+XOR = _op("xor", _BINARY, lambda d, t, x, y: x ^ y, over="bool int", commutes=True)
+NOT = _op("not", _UNARY, lambda d, t, x: d.invert(x), over="bool int")
+SHL = _op("shl", _BINARY, lambda d, t, x, n: x << (n & t.bits - 1))
+ASHR = _op("ashr", _BINARY, lambda d, t, x, n: x >> (n & t.bits - 1))
+LSHR = _op("lshr", _BINARY, lambda d, t, x, n: d.lshr(x, n & t.bits - 1))
+
+EQ = _op("eq", _COMPARE, lambda d, t, x, y: x == y, commutes=True)
+NE = _op("ne", _COMPARE, lambda d, t, x, y: x != y, commutes=True)
+LT = _op("lt", _COMPARE, lambda d, t, x, y: x < y)
+LE = _op("le", _COMPARE, lambda d, t, x, y: x <= y)
+ULT = _op("ult", _COMPARE, lambda d, t, x, y: d.ult(x, y))
+ULE = _op("ule", _COMPARE, lambda d, t, x, y: d.invert(d.ult(y, x)))
+ADD_OVERFLOWS = _op("add_overflows", "i64 i64 -> bool", _overflows(_add), commutes=True)
+SUB_OVERFLOWS = _op("sub_overflows", "i64 i64 -> bool", _overflows(_sub))
+MUL_OVERFLOWS = _op("mul_overflows", "i64 i64 -> bool", _overflows(_mul), commutes=True)
+
+# Floats follow IEEE 754 with any NaN standing for every other. A `fast` op may be reassociated,
+# fused or turned into a multiplication by a reciprocal.
+FADD = _float("fadd", _BINARY, lambda d, t, x, y: d.fadd(x, y), aux="fast", commutes=True)
+FSUB = _float("fsub", _BINARY, lambda d, t, x, y: d.fsub(x, y), aux="fast")
+FMUL = _float("fmul", _BINARY, lambda d, t, x, y: d.fmul(x, y), aux="fast", commutes=True)
+FDIV = _float("fdiv", _BINARY, lambda d, t, x, y: d.fdiv(x, y), aux="fast")
+FNEG = _float("fneg", _UNARY, lambda d, t, x: d.fneg(x))
+FABS = _float("fabs", _UNARY, lambda d, t, x: d.fabs(x))
+SQRT = _float("sqrt", _UNARY, lambda d, t, x: d.sqrt(x))
+COPYSIGN = _float("copysign", _BINARY, lambda d, t, x, y: d.ite(d.is_negative(y), d.fneg(d.fabs(x)), d.fabs(x)))
+FLOOR = _float("floor", _UNARY, lambda d, t, x: d.integral(x, "down"))
+CEIL = _float("ceil", _UNARY, lambda d, t, x: d.integral(x, "up"))
+FTRUNC = _float("ftrunc", _UNARY, lambda d, t, x: d.integral(x, "zero"))
+NEAREST = _float("nearest", _UNARY, lambda d, t, x: d.integral(x, "even"))
+FEQ = _float("feq", _COMPARE, lambda d, t, x, y: d.feq(x, y), commutes=True)
+FNE = _float("fne", _COMPARE, lambda d, t, x, y: d.invert(d.feq(x, y)), commutes=True)
+FLT = _float("flt", _COMPARE, lambda d, t, x, y: d.flt(x, y))
+FLE = _float("fle", _COMPARE, lambda d, t, x, y: d.flt(x, y) | d.feq(x, y))
+
+SELECT = _op("select", "C T T -> T", lambda d, t, c, x, y: d.ite(c, x, y), over=_ANY)
+
+# Conversions. `ftosi` rounds toward zero.
+ZEXT = _op("zext", "T -> U", lambda d, t, x: d.zext(x, t.bits), over="bool int", to="int")
+SEXT = _op("sext", "T -> U", lambda d, t, x: d.sext(x, t.bits), to="int")
+TRUNC = _op("trunc", "T -> U", lambda d, t, x: d.trunc(x, t.bits), to="int")
+SITOF = _op("sitof", "T -> U", lambda d, t, x: d.sitof(x, t.bits), to="float")
+UITOF = _op("uitof", "T -> U", lambda d, t, x: d.sitof(d.zext(x, d.width(x) + 1), t.bits), to="float")
+FTOSI = _float(
+    "ftosi", "T -> U", lambda d, t, x: d.ftosi(x, t.bits), to="int", requires=lambda d, t, x: d.fits_signed(x, t.bits)
+)
+FCONVERT = _float("fconvert", "T -> U", lambda d, t, x: d.fconvert(x, t.bits), to="float")
+TO_BITS = _float("to_bits", "T -> U", lambda d, t, x: d.to_bits(x), to="int")
+FROM_BITS = _op("from_bits", "T -> U", lambda d, t, x: d.from_bits(x), to="float")
+REMASK = _op("remask", "T -> U", lambda d, t, x: x, over="bool", to="bool")  # a mask for lanes of another width
+
+# Across lanes. `reduce` combines them with the op in its auxiliary field, in any order.
+SPLAT = _op("splat", "* -> T", over=_ANY)
+IOTA = _op("iota", "-> T")  # 0, 1, 2, ...
+REDUCE = _op("reduce", "* -> T", over="int float", aux="op")
+
+# Checks. The operands of `index`, and those after the condition of `check`, go with the reason to the exit.
+CHECK = _op("check", "bool * ->", requires=lambda d, t, c, *payload: c, exits=True)
+CHECKED_ADD = _op("checked_add", "i64 i64 -> i64", _add, requires=_exact(_add), exits=True, commutes=True)
+CHECKED_SUB = _op("checked_sub", "i64 i64 -> i64", _sub, requires=_exact(_sub), exits=True)
+CHECKED_MUL = _op("checked_mul", "i64 i64 -> i64", _mul, requires=_exact(_mul), exits=True, commutes=True)
+# A negative index counts from the end. The length `n` is never negative.
+INDEX = _op("index", "i64 i64 -> i64", _wrapped, requires=lambda d, t, i, n: d.ult(_wrapped(d, t, i, n), n), exits=True)
+# Its first operand, with the promise that here it is at least 0 and below the second. It costs nothing.
+INSIDE = _op(
+    "inside", "i64 i64 -> i64", lambda d, t, i, n: i, requires=lambda d, t, i, n: (i >= 0) & (i < n), pinned=True
+)
+
+# Memory needs no alignment.
+LOAD = _op("load", "i64 -> T", over="int float", aux="access", pinned=True)
+STORE = _op("store", "i64 T ->", over="int float", aux="access", writes=True)
+
+# A call's value is its first result; a `result` for each further one follows it directly.
+CALL = _op("call", "* -> T", over=f"void {_ANY}", aux="callee", writes=True)
+RESULT = _op("result", "* -> T", over=_ANY, aux="count", pinned=True)
+PURE_CALL = _op("pure_call", "* -> T", over="int float", aux="name")  # of a C function that only computes
+
+JUMP = _op("jump", "->", ends=True)
+BRANCH = _op("branch", "bool ->", ends=True)
+RETURN = _op("return", "* ->", ends=True)
+FAIL = _op("fail", "* ->", ends=True, exits=True)
+
+MAX_PAYLOAD = 6  # operands that one exit reports, each an i64 or f64

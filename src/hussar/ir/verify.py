@@ -1,0 +1,132 @@
+"""Checks that a function is well formed: types, edges, and definitions that dominate their uses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from hussar.ir import flow, ops
+from hussar.ir.function import Block, Function, Module, Value
+from hussar.ir.printer import Printer
+from hussar.ir.types import BY_NAME, F64, I64, VOID, Type, condition_of
+
+REDUCTIONS = (ops.ADD, ops.MUL, ops.AND, ops.OR, ops.XOR, ops.SMIN, ops.SMAX, ops.UMIN, ops.UMAX, ops.FADD, ops.FMUL)
+
+
+class VerifyError(Exception):
+    """Its message names the function, the block and the instruction."""
+
+
+def verify_module(module: Module) -> None:
+    for function in module.values():
+        verify(function)
+        for value in function.values():
+            callee = module.get(value.aux.name) if value.op is ops.CALL else None
+            if callee and callee.signature != value.aux.signature:
+                raise VerifyError(f"@{function.name} calls @{callee.name} with another signature than it has")
+
+
+def verify(function: Function) -> None:
+    """Also drops unreachable blocks, as `flow.analyse` does."""
+    listed = set(function.blocks)
+    for number, block in enumerate(function.blocks):
+        if not hasattr(block, "end") or any(edge.target not in listed for edge in block.edges):
+            raise VerifyError(f"@{function.name}, b{number}: the block has no end, or leads out of the function")
+    printer = Printer(function)
+    flow.analyse(function)
+    entry = function.blocks[0]
+    if entry.incoming or tuple(param.type for param in entry.params) != function.signature.params:
+        raise VerifyError(f"@{function.name}: the entry must take the function's parameters, and be no edge's target")
+    defined: set[Value] = set()
+    for block in function.blocks:
+        defined.update(block.params)
+        previous = None
+        for value in (*block.values, block.end):
+            fault = _placement_fault(value, block, defined) or _type_fault(value) or _role_fault(value, function)
+            if not fault and value.op is ops.RESULT and previous and value.args[0] not in (previous, *previous.args):
+                fault = "a result must follow its call directly"
+            if fault:
+                text = printer.instruction(value, block.edges if value is block.end else [])
+                raise VerifyError(f"@{function.name}, {printer.labels[block]}: {text}: {fault}")
+            defined.add(value)
+            previous = value
+
+
+def _placement_fault(value: Value, block: Block, defined: set[Value]) -> str | None:
+    if value.block is not block or value in defined or any(param.block is not block for param in block.params):
+        return "it is recorded in another block, or stands twice"
+    if value.op.ends != (value is block.end):
+        return "a block has one end, and has it last"
+    used = list(value.args)
+    if value.op.ends:
+        if len(block.edges) != {ops.JUMP: 1, ops.BRANCH: 2}.get(value.op, 0):
+            return "wrong number of edges"
+        for edge in block.edges:
+            if edge.source is not block or [arg.type for arg in edge.args] != [p.type for p in edge.target.params]:
+                return "an edge's arguments do not match its target's parameters"
+            used += edge.args
+    for arg in used:
+        leaf = arg.op in (ops.CONST, ops.SYMBOL)
+        if not leaf and not (arg in defined and arg.block and flow.dominates(arg.block, block)):
+            return "an operand is not defined on every path to here"
+    return None
+
+
+def _type_fault(value: Value) -> str | None:
+    op = value.op
+    letters = [letter for letter in op.operands if letter != "*"]
+    if len(value.args) < len(letters) or (len(value.args) > len(letters) and "*" not in op.operands):
+        return f"{op} takes {len(letters)} operands"
+    pairs = [*zip(letters, (arg.type for arg in value.args), strict=False), (op.result, value.type)]
+    main = next((type for letter, type in pairs if letter == "T"), None)
+    if main and main.kind not in op.over:
+        return f"{op} does not work on {main}"
+    for letter, type in pairs:
+        if main and letter == "U":
+            if type.kind not in op.to or type.lanes != main.lanes or not _WIDTHS.get(op, _any_width)(main, type):
+                return f"{op} cannot turn {main} into {type}"
+        elif type is not (wanted := BY_NAME.get(letter) or (condition_of(main) if main and letter == "C" else main)):
+            return f"expected {wanted}, found {type}"
+    return None
+
+
+def _any_width(source: Type, result: Type) -> bool:
+    return True
+
+
+_WIDTHS: dict[ops.Op, Callable[[Type, Type], bool]] = {
+    ops.ZEXT: lambda old, new: old.bits == new.bits if old.kind == "bool" and old.lanes > 1 else old.bits < new.bits,
+    ops.SEXT: lambda old, new: old.bits < new.bits,
+    ops.TRUNC: lambda old, new: old.bits > new.bits,
+    ops.FCONVERT: lambda old, new: old.bits != new.bits,
+    ops.REMASK: lambda old, new: old.bits != new.bits,
+    ops.TO_BITS: lambda old, new: old.bits == new.bits,
+    ops.FROM_BITS: lambda old, new: old.bits == new.bits,
+}
+
+
+def _role_fault(value: Value, function: Function) -> str | None:
+    """What the signature in the op table cannot say."""
+    op, given = value.op, tuple(arg.type for arg in value.args)
+    if (op.exits or (op is ops.CALL and value.aux.signature.fallible)) and not function.signature.fallible:
+        return "only a fallible function may have exits"
+    if op in (ops.CHECK, ops.FAIL):
+        payload = given[len(op.operands) - 1 :]
+        if len(payload) > ops.MAX_PAYLOAD or not set(payload) <= {I64, F64}:
+            return f"an exit reports at most {ops.MAX_PAYLOAD} values, each i64 or f64"
+    if op is ops.RETURN and given != function.signature.results:
+        return f"the function returns {function.signature.results}"
+    if op is ops.CALL and (given, value.type) != (value.aux.signature.params, (*value.aux.signature.results, VOID)[0]):
+        return "the call does not match its signature"
+    if op in (ops.CALL, ops.PURE_CALL, ops.RETURN) and any(type.lanes > 1 for type in (*given, value.type)):
+        return "vectors do not pass between functions"
+    if op is ops.RESULT:
+        results = value.args[0].aux.signature.results if len(given) == 1 and value.args[0].op is ops.CALL else ()
+        if not 0 < value.aux < len(results) or results[value.aux] is not value.type:
+            return "its operand is no call with such a result"
+    if op in (ops.SPLAT, ops.IOTA) and (value.type.lanes == 1 or given != (value.type.lane,) * (op is ops.SPLAT)):
+        return f"{op} gives a vector, of its operand's type"
+    if op is ops.REDUCE:
+        vector = len(given) == 1 and given[0].lanes > 1 and given[0].lane is value.type
+        if not vector or value.aux not in REDUCTIONS or value.type.kind not in value.aux.over:
+            return "reduce takes a vector of its result's type, and an associative op on it"
+    return None
