@@ -1,0 +1,77 @@
+"""The arithmetic policy: which type two numbers are computed in, and which type holds both where paths join.
+
+The rules are NumPy 2's, written out, so that they do not depend on the NumPy that is installed.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from hussar.frontend.types import FLOAT, FLOAT32, FLOAT64, INT, UINT64, Constant, Number
+
+_RANKS = {"bool": 0, "int": 1, "uint": 1, "float": 2}
+_FLOAT_LIMITS = {32: 2**128 - 2**103, 64: 2**1024 - 2**970}  # the least numbers that round to infinity
+
+
+def fits(value: float, number: Number) -> bool:
+    """Whether the type holds the value: exactly, or for a float type without rounding it to infinity."""
+    if number.kind == "float":
+        return not _FLOAT_LIMITS[number.bits] <= abs(value) < math.inf
+    return not isinstance(value, float) and number.lowest <= value <= number.highest
+
+
+class Arithmetic:
+    """CPython's arithmetic with NumPy 2. Another policy overrides these methods."""
+
+    def promote(self, a: Number, b: Number) -> Number:
+        """The type that an operator brings both operands to."""
+        if a is b:
+            return a
+        if _RANKS[a.kind] > _RANKS[b.kind] or (_RANKS[a.kind] == _RANKS[b.kind] and b.python):
+            a, b = b, a
+        if a.python:
+            return b
+        if b.python:
+            return Number(b.kind, 64)
+        if a.kind == "bool":
+            return b
+        if a.kind == b.kind:
+            return a if a.bits > b.bits else b
+        if b.kind == "float":
+            return b if a.bits < b.bits else FLOAT64
+        signed, unsigned = (a, b) if a.kind == "int" else (b, a)
+        return FLOAT64 if unsigned is UINT64 else Number("int", max(signed.bits, 2 * unsigned.bits))
+
+    def join(self, types: Sequence[Number | Constant]) -> Number:
+        """The type of a variable that has these types on the paths that meet."""
+        weak = [t for t in types if isinstance(t, Constant) and t.number.python]
+        firm = [t.number if isinstance(t, Constant) else t for t in types if not _is_weak(t)]
+        joined = firm[0] if firm else weak[0].number
+        for number in firm:
+            joined = self._holding(joined, number)
+        for constant in weak:
+            if constant.number is INT and joined.kind != "float" and not fits(constant.value, INT):
+                joined = UINT64 if joined.kind == "uint" else INT
+        for constant in weak:
+            if _RANKS[constant.number.kind] > _RANKS[joined.kind] or not fits(constant.value, joined):
+                negative_beside_unsigned = joined is UINT64 and constant.number is INT
+                joined = INT if negative_beside_unsigned else self._holding(joined, constant.number)
+        return joined
+
+    def _holding(self, a: Number, b: Number) -> Number:
+        if b.python:
+            a, b = b, a
+        if a.python and a.kind != "bool" and b.bits < 64:
+            # Python's type holds the narrow one, and still gives way to it in the next operation.
+            return FLOAT if b is FLOAT32 else a
+        if UINT64 in (a, b) and not a.python and "int" in (a.kind, b.kind):
+            return INT  # never float64, which would drop digits in silence
+        return self.promote(a, b)
+
+
+def _is_weak(type: Number | Constant) -> bool:
+    return isinstance(type, Constant) and type.number.python
+
+
+CPYTHON = Arithmetic()

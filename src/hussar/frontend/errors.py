@@ -1,0 +1,41 @@
+"""The one error that compiling raises."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Excerpt(NamedTuple):
+    """A line of source and a span of it, in characters."""
+
+    file: str
+    function: str
+    line: int
+    text: str
+    start: int = 0
+    end: int = 0
+
+    def __str__(self) -> str:
+        heading = f'  File "{self.file}", line {self.line}, in {self.function}'
+        shown = self.text.strip()
+        if not shown:
+            return heading
+        indent = len(self.text) - len(self.text.lstrip())
+        carets = " " * (self.start - indent) + "^" * (min(self.end, indent + len(shown)) - self.start)
+        return f"{heading}\n    {shown.expandtabs(1)}\n    {carets}".rstrip()
+
+
+class CompileError(Exception):
+    """Hussar cannot compile this. `excerpts` has the place, then the calls that led there."""
+
+    def __init__(self, problem: str, advice: str = "", excerpts: tuple[Excerpt, ...] = ()) -> None:
+        super().__init__(problem)
+        self.problem = problem
+        self.advice = advice
+        self.excerpts = excerpts
+
+    def __str__(self) -> str:
+        lines = [self.problem, *map(str, self.excerpts[:1]), self.advice]
+        if len(self.excerpts) > 1:
+            lines += ["Called from:", *map(str, self.excerpts[1:])]
+        return "\n".join(filter(None, lines))

@@ -1,0 +1,56 @@
+"""What translating a function gives: its IR, and what to raise at each of its exits."""
+
+from __future__ import annotations
+
+import struct
+from typing import Any, NamedTuple
+
+from hussar.frontend.types import Number, Type
+from hussar.ir.function import Module
+
+_WORD_FORMATS = {"bool": "q", "int": "q", "uint": "Q", "float": "d"}
+
+
+class Reason(NamedTuple):
+    """An exception, waiting for the numbers that its exit reports.
+
+    Each of `arguments` is a `str.format` template over those numbers, or the index of one of them, or a
+    constant in a tuple of its own.
+    """
+
+    kind: type[BaseException]
+    arguments: tuple[str | int | tuple[object], ...] = ()
+    payload: tuple[Number, ...] = ()  # each is widened to one 8-byte word
+    if_nan: Reason | None = None  # raised instead when the first number is NaN
+
+    @property
+    def words(self) -> int:
+        return len(self.payload)
+
+    def exception(self, payload: bytes) -> BaseException:
+        """`payload` starts with the exit's words, in native byte order."""
+        words = struct.unpack_from("=" + "".join(_WORD_FORMATS[number.kind] for number in self.payload), payload)
+        if self.if_nan and words[0] != words[0]:
+            return self.if_nan.exception(payload)
+        numbers = [number.scalar_class(word) for number, word in zip(self.payload, words, strict=True)]
+        return self.kind(*[_filled(argument, numbers) for argument in self.arguments])
+
+
+def _filled(argument: str | int | tuple[object], numbers: list[Any]) -> object:
+    if isinstance(argument, str):
+        return argument.format(*numbers)
+    return numbers[argument] if isinstance(argument, int) else argument[0]
+
+
+class Program(NamedTuple):
+    """`entry` names the exported function, which is always fallible.
+
+    It takes the parts of the arguments and then, if `recursive`, how many recursive calls may be nested. It
+    returns the parts of `result`, which is made of `Number`, `Array`, `TupleOf`, `OptionalOf` and `Static`.
+    """
+
+    module: Module
+    entry: str
+    result: Type
+    recursive: bool
+    reasons: dict[str, Reason]

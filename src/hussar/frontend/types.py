@@ -1,0 +1,270 @@
+"""The types of Python values, and the IR values that each is taken apart into.
+
+Types are immutable and hashable. Each `Number` and `Array` exists once, so those also compare with `is`.
+"""
+
+from __future__ import annotations
+
+from types import FunctionType, ModuleType
+from typing import Any, ClassVar
+
+import numpy as np
+
+from hussar.frontend.errors import CompileError
+from hussar.ir import types as ir
+
+
+class Type:
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+class Number(Type):
+    """`python` tells Python's own bool, int and float from NumPy's scalars. A bool has 8 bits, as in an array."""
+
+    __slots__ = ("bits", "highest", "ir", "kind", "lowest", "name", "python")
+    _all: ClassVar[dict[tuple[str, int, bool], Number]] = {}
+    kind: str  # "bool", "int", "uint" or "float"
+    bits: int
+    python: bool
+    name: str  # of the dtype
+    ir: ir.Type
+    lowest: int  # for all but floats
+    highest: int
+
+    def __new__(cls, kind: str, bits: int, python: bool = False) -> Number:
+        self = cls._all.get((kind, bits, python))
+        if self is None:
+            self = cls._all[kind, bits, python] = super().__new__(cls)
+            self.kind, self.bits, self.python = kind, bits, python
+            self.name = kind if kind == "bool" else f"{kind}{bits}"
+            self.ir = ir.BOOL if kind == "bool" else ir.BY_NAME[f"{'f' if kind == 'float' else 'i'}{bits}"]
+            self.lowest, self.highest = (0, (1 << bits) - 1) if kind == "uint" else (self.ir.lowest, self.ir.highest)
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Number, (self.kind, self.bits, self.python)
+
+    def __str__(self) -> str:
+        return self.kind if self.python else f"np.{self.name}"
+
+    @property
+    def scalar_class(self) -> Any:
+        """The class of its values."""
+        return {"bool": bool, "int": int, "float": float}[self.kind] if self.python else np.dtype(self.name).type
+
+
+class Array(Type):
+    """`layout` is "C" or "F" if contiguous, else "A". `writable` is None where that depends on the path taken.
+
+    A `view` was made by compiled code, so no Python object stands for it.
+    """
+
+    __slots__ = ("element", "layout", "ndim", "view", "writable")
+    _all: ClassVar[dict[tuple[object, ...], Array]] = {}
+    element: Number
+    ndim: int
+    layout: str
+    writable: bool | None
+    view: bool
+
+    def __new__(cls, element: Number, ndim: int, layout: str, writable: bool | None, view: bool = False) -> Array:
+        key = (element, ndim, layout, writable, view)
+        self = cls._all.get(key)
+        if self is None:
+            self = cls._all[key] = super().__new__(cls)
+            self.element, self.ndim, self.layout, self.writable, self.view = key
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Array, (self.element, self.ndim, self.layout, self.writable, self.view)
+
+    def __str__(self) -> str:
+        axes = [":"] * self.ndim
+        if axes and self.layout != "A":
+            axes[-1 if self.layout == "C" else 0] = "::1"
+        return f"{'readonly ' if self.writable is False else ''}{self.element.name}[{', '.join(axes) or '()'}]"
+
+
+class _Keyed(Type):
+    __slots__ = ("_key",)
+    _key: object
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Keyed) and type(other) is type(self) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+
+class Constant(_Keyed):
+    """A number known at compile time. It has no parts. `value` is a plain Python number, of any size."""
+
+    __slots__ = ("number", "value")
+
+    def __init__(self, number: Number, value: float) -> None:
+        self.number = number
+        self.value: Any = value
+        self._key = (number, repr(value) if number.kind == "float" else value)  # tells -0.0 from 0.0; NaN equals NaN
+
+    def __str__(self) -> str:
+        return str(self.number)
+
+
+class Static(_Keyed):
+    """None, or a function, class, dtype, module or string, known at compile time. It has no parts."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: object) -> None:
+        self.value: Any = value
+        self._key = (type(value), value)
+
+    def __str__(self) -> str:
+        value = self.value
+        if value is None or isinstance(value, str | np.dtype):
+            return repr(value)
+        module = "numpy" if isinstance(value, np.ufunc) else getattr(value, "__module__", None)
+        prefix = {"numpy": "np.", "math": "math."}.get(str(module).partition(".")[0], "")
+        return prefix + getattr(value, "__name__", type(value).__name__)
+
+
+class Compound(_Keyed):
+    """Its parts are those of its items, one after another."""
+
+    __slots__ = ("items",)
+    items: tuple[Type, ...]
+
+    def with_items(self, items: tuple[Type, ...]) -> Compound:
+        raise NotImplementedError
+
+
+class TupleOf(Compound):
+    __slots__ = ()
+
+    def __init__(self, items: tuple[Type, ...]) -> None:
+        self._key = self.items = tuple(items)
+
+    def with_items(self, items: tuple[Type, ...]) -> Compound:
+        return TupleOf(items)
+
+    def __str__(self) -> str:
+        return f"tuple[{', '.join(map(str, self.items)) or '()'}]"
+
+
+class Record(Compound):
+    """What calling `maker` on the items gives: a range, an iterator, an f-string or an exception.
+
+    It never crosses to or from Python.
+    """
+
+    __slots__ = ("maker",)
+
+    def __init__(self, maker: Any, items: tuple[Type, ...]) -> None:
+        self.maker = maker
+        self.items = items
+        self._key = (maker, items)
+
+    def with_items(self, items: tuple[Type, ...]) -> Compound:
+        return Record(self.maker, items)
+
+    def __str__(self) -> str:
+        return str(self.maker.__name__)
+
+
+class OptionalOf(_Keyed):
+    """The item or None. Its parts are a bool, true if the item is there, and then the item's."""
+
+    __slots__ = ("item",)
+
+    def __init__(self, item: Type) -> None:
+        self._key = self.item = item
+
+    def __str__(self) -> str:
+        return f"{self.item} | None"
+
+
+class Jitted:
+    """The base class of decorated functions, by which compiled code knows one when it calls it."""
+
+    __slots__ = ()
+    py_func: Any
+    options: Any  # a `hussar.frontend.options.Options`
+
+
+NONE = Static(None)
+BOOL, INT, FLOAT = Number("bool", 8, True), Number("int", 64, True), Number("float", 64, True)
+NP_BOOL = Number("bool", 8)
+INT8, INT16, INT32, INT64 = (Number("int", bits) for bits in (8, 16, 32, 64))
+UINT8, UINT16, UINT32, UINT64 = (Number("uint", bits) for bits in (8, 16, 32, 64))
+FLOAT32, FLOAT64 = Number("float", 32), Number("float", 64)
+
+PYTHON_NUMBERS: dict[type, Number] = {bool: BOOL, int: INT, float: FLOAT}
+ELEMENTS = (NP_BOOL, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64, FLOAT32, FLOAT64)
+MAX_DIMENSION = 1 << 56  # every dimension of an array is below this
+
+_BY_DTYPE = {(element.kind[0], element.bits // 8): element for element in ELEMENTS}
+_ARRAY_BEHAVIOUR = ("__getitem__", "__setitem__", "__iter__", "__len__", "__getattribute__", "shape", "size", "dtype")
+
+
+def parts(type: Type) -> tuple[ir.Type, ...]:
+    """The IR values that stand for a value of the type.
+
+    An array's are the address of its data, each dimension, each stride in bytes (for layout "A" only), and the
+    address of the array object (unless it is a `view`).
+    """
+    if isinstance(type, Number):
+        return (type.ir,)
+    if isinstance(type, Array):
+        return (ir.I64,) * (1 + type.ndim * (2 if type.layout == "A" else 1) + (not type.view))
+    if isinstance(type, Compound):
+        return tuple([part for item in type.items for part in parts(item)])
+    if isinstance(type, OptionalOf):
+        return (ir.BOOL, *parts(type.item))
+    return ()
+
+
+def element_of(dtype: np.dtype[Any]) -> Number:
+    element = _BY_DTYPE.get((dtype.kind, dtype.itemsize))
+    if element is None:
+        raise CompileError(f"dtype {dtype} is not supported", "Use bool, an integer dtype, float32 or float64.")
+    if not dtype.isnative:
+        raise CompileError(f"dtype {dtype} has a foreign byte order", f"Convert it with .astype('{element.name}').")
+    return element
+
+
+def typeof(value: object) -> Type:
+    """The type of an argument."""
+    if number := PYTHON_NUMBERS.get(type(value)):
+        return number
+    if isinstance(value, np.ndarray):
+        return _array_type(value)
+    if type(value) is tuple:
+        return TupleOf(tuple(map(typeof, value)))
+    if isinstance(value, np.generic) and type(value) is value.dtype.type:
+        return element_of(value.dtype)
+    if value is None or type(value) is str or isinstance(value, np.dtype | ModuleType | FunctionType | Jitted | type):
+        return Static(value)
+    if callable(value) and type(value).__module__.partition(".")[0] in ("builtins", "numpy"):
+        return Static(value)
+    raise CompileError(
+        f"values of type {type(value).__name__} are not supported",
+        "Use a bool, int, float, NumPy scalar, NumPy array or a plain tuple of these.",
+    )
+
+
+def _array_type(array: np.ndarray[Any, Any]) -> Array:
+    cls = type(array)
+    # A memmap's own __getitem__ only chooses the class of its views.
+    if cls is not np.ndarray and cls is not np.memmap:
+        for name in _ARRAY_BEHAVIOUR:
+            if getattr(cls, name) is not getattr(np.ndarray, name):
+                raise CompileError(
+                    f"{cls.__name__} is a subclass of ndarray with its own {name}, which compiled code would ignore",
+                    "Pass np.asarray(...) of it if its plain data is what you mean.",
+                )
+    flags = array.flags
+    layout = "C" if flags.c_contiguous else "F" if flags.f_contiguous else "A"
+    return Array(element_of(array.dtype), array.ndim, layout, flags.writeable)
