@@ -13,7 +13,7 @@ from typing import Any
 from hussar.ir import ops
 from hussar.ir.function import Access, Block, Callee, Edge, Function, Position, Value
 from hussar.ir.ops import Op
-from hussar.ir.types import BY_NAME, I64, VOID, Type, condition_of
+from hussar.ir.types import I64, VOID, Type, by_letter
 
 Operand = Value | int | float  # a number becomes a constant of the type that the op needs
 
@@ -47,10 +47,10 @@ class Builder:
             if letter == "T" and isinstance(operand, Value):
                 main = operand.type
         args = [
-            operand if isinstance(operand, Value) else self.const(_named(letter, main), operand)
+            operand if isinstance(operand, Value) else self.const(by_letter(letter, main), operand)
             for letter, operand in zip(op.operands, operands, strict=True)
         ]
-        return self.append(op, _named(op.result, main), tuple(args), aux)
+        return self.append(op, by_letter(op.result, main), tuple(args), aux)
 
     def convert(self, op: Op, type: Type, value: Value) -> Value:
         return self.append(op, type, (value,))
@@ -132,11 +132,3 @@ class Builder:
     def _end(self, op: Op, args: tuple[Value, ...], edges: list[Edge], aux: Any = None) -> None:
         self.block.end = Value(op, VOID, args, aux, self.position, self.block)
         self.block.edges = edges
-
-
-def _named(letter: str, main: Type) -> Type:
-    if letter == "T":
-        return main
-    if letter == "C":
-        return condition_of(main)
-    return BY_NAME[letter]

@@ -142,17 +142,16 @@ def _store(interpreter: Interpreter, value: Value, address: int, stored: Datum) 
     interpreter.memory.at(address, type.size)[:] = struct.pack(f"={type.lanes}{lane_format(type)}", *lanes)
 
 
-def _reduce(interpreter: Interpreter, value: Value, lanes: Datum) -> Datum:
-    result = lanes[0]
-    for lane in lanes[1:]:
-        result = evaluate(value.aux, value.type, [value.type] * 2, [result, lane])
-    return result
+def _half(lanes: Datum) -> Datum:
+    return lanes if len(lanes) > 1 else lanes[0]
 
 
 _SPECIAL: dict[ops.Op, Callable[..., Datum]] = {
     ops.LOAD: _load,
     ops.STORE: _store,
-    ops.REDUCE: _reduce,
+    ops.LOW: lambda interpreter, value, lanes: _half(lanes[: len(lanes) // 2]),
+    ops.HIGH: lambda interpreter, value, lanes: _half(lanes[len(lanes) // 2 :]),
+    ops.ALL: lambda interpreter, value, lanes: int(all(lanes)),
     ops.SLOT: lambda interpreter, value: interpreter.memory.map(bytearray(value.aux)),
     ops.SPLAT: lambda interpreter, value, lane: (lane,) * value.type.lanes,
     ops.IOTA: lambda interpreter, value: tuple(range(value.type.lanes)),

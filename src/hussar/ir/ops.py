@@ -1,8 +1,8 @@
 """The op table: each op's types, properties and one meaning.
 
-In a signature, `T` is any type of the kinds in `over`, `C` is its condition type, `U` is another type of
-the kinds in `to` with as many lanes, and `*` stands for any further operands. Ops work lane by lane
-unless their row says otherwise. Meanings are written against `hussar.ir.domain`.
+In a signature, `T` is any type of the kinds in `over`, `C` is its condition type, `H` is half of it,
+`U` is another type of the kinds in `to` with as many lanes, and `*` stands for any further operands. Ops
+work lane by lane unless their row says otherwise. Meanings are written against `hussar.ir.domain`.
 
 Where `requires` is false, an op that `exits` takes its cold exit, a `pinned` op is undefined behaviour,
 and any other gives an unspecified value.
@@ -200,10 +200,12 @@ TO_BITS = _float("to_bits", "T -> U", lambda d, t, x: d.to_bits(x), to="int")
 FROM_BITS = _op("from_bits", "T -> U", lambda d, t, x: d.from_bits(x), to="float")
 REMASK = _op("remask", "T -> U", lambda d, t, x: x, over="bool", to="bool")  # a mask for lanes of another width
 
-# Across lanes. `reduce` combines them with the op in its auxiliary field, in any order.
+# Across lanes. Lane 0 is the one at the lowest address, and half of two lanes is a scalar.
 SPLAT = _op("splat", "* -> T", over=_ANY)
 IOTA = _op("iota", "-> T")  # 0, 1, 2, ...
-REDUCE = _op("reduce", "* -> T", over="int float", aux="op")
+LOW = _op("low", "T -> H", over="int float")  # the first half of the lanes
+HIGH = _op("high", "T -> H", over="int float")
+ALL = _op("all", "T -> bool", over="bool")
 
 # Checks. The operands of `index`, and those after the condition of `check`, go with the reason to the exit.
 CHECK = _op("check", "bool * ->", requires=lambda d, t, c, *payload: c, exits=True)

@@ -119,7 +119,6 @@ _AUX: dict[str, Callable[[_Line], Any]] = {
     "reason": _Line.name,
     "name": _Line.symbol,
     "count": _Line.count,
-    "op": _Line.op,
     "fast": lambda line: bool(line.take("'fast'", "fast".__eq__)),
     "access": lambda line: Access(line.name(), line.accept("bounded")),
     "callee": lambda line: Callee(line.symbol(), line.signature()),

@@ -59,3 +59,14 @@ def mask_of(bits: int, lanes: int) -> Type:
 def condition_of(compared: Type) -> Type:
     """The type that comparing two such values gives, and that selects between them."""
     return _MASKS[compared.bits, compared.lanes] if compared.lanes > 1 else BOOL
+
+
+def half_of(vector: Type) -> Type:
+    return vector_of(vector.lane, vector.lanes // 2)
+
+
+def by_letter(letter: str, main: Type) -> Type:
+    """The type that a word of an op's signature stands for, given its `T`."""
+    if letter == "T":
+        return main
+    return BY_NAME.get(letter) or (condition_of(main) if letter == "C" else half_of(main))

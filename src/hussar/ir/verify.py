@@ -7,9 +7,7 @@ from collections.abc import Callable
 from hussar.ir import flow, ops
 from hussar.ir.function import Block, Function, Module, Value
 from hussar.ir.printer import Printer
-from hussar.ir.types import BY_NAME, F64, I64, VOID, Type, condition_of
-
-REDUCTIONS = (ops.ADD, ops.MUL, ops.AND, ops.OR, ops.XOR, ops.SMIN, ops.SMAX, ops.UMIN, ops.UMAX, ops.FADD, ops.FMUL)
+from hussar.ir.types import F64, I64, VOID, Type, by_letter
 
 
 class VerifyError(Exception):
@@ -78,13 +76,13 @@ def _type_fault(value: Value) -> str | None:
         return f"{op} takes {len(letters)} operands"
     pairs = [*zip(letters, (arg.type for arg in value.args), strict=False), (op.result, value.type)]
     main = next((type for letter, type in pairs if letter == "T"), None)
-    if main and main.kind not in op.over:
+    if main and (main.kind not in op.over or (main.lanes == 1 and op in (ops.LOW, ops.HIGH, ops.ALL))):
         return f"{op} does not work on {main}"
     for letter, type in pairs:
         if main and letter == "U":
             if type.kind not in op.to or type.lanes != main.lanes or not _WIDTHS.get(op, _any_width)(main, type):
                 return f"{op} cannot turn {main} into {type}"
-        elif type is not (wanted := BY_NAME.get(letter) or (condition_of(main) if main and letter == "C" else main)):
+        elif type is not (wanted := by_letter(letter, main or VOID)):
             return f"expected {wanted}, found {type}"
     return None
 
@@ -125,8 +123,4 @@ def _role_fault(value: Value, function: Function) -> str | None:
             return "its operand is no call with such a result"
     if op in (ops.SPLAT, ops.IOTA) and (value.type.lanes == 1 or given != (value.type.lane,) * (op is ops.SPLAT)):
         return f"{op} gives a vector, of its operand's type"
-    if op is ops.REDUCE:
-        vector = len(given) == 1 and given[0].lanes > 1 and given[0].lane is value.type
-        if not vector or value.aux not in REDUCTIONS or value.type.kind not in value.aux.over:
-            return "reduce takes a vector of its result's type, and an associative op on it"
     return None

@@ -1,0 +1,95 @@
+"""Collects instructions whose distances to labels are not known yet, and gives each its shortest form."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+
+class Label:
+    __slots__ = ("name", "offset")
+
+    def __init__(self, name: str = "") -> None:
+        self.name = name
+        self.offset = 0
+
+
+class Form(NamedTuple):
+    """One way to encode a reference. Distances count from the start of the form to the label."""
+
+    size: int
+    lowest: int
+    highest: int
+    encode: Callable[[int], bytes]
+
+
+class _Reference:
+    __slots__ = ("forms", "label", "offset")
+
+    def __init__(self, label: Label, forms: Sequence[Form]) -> None:
+        self.label = label
+        self.forms = forms  # the first is the current choice
+        self.offset = 0
+
+
+class _Alignment(NamedTuple):
+    boundary: int
+    padding: Callable[[int], bytes]
+
+
+class OutOfReach(Exception):
+    pass
+
+
+class Buffer:
+    def __init__(self) -> None:
+        self.tail = bytearray()  # plain bytes are appended here
+        self._items: list[tuple[bytes, Label | _Reference | _Alignment]] = []
+
+    def place(self, label: Label) -> None:
+        self._add(label)
+
+    def refer(self, label: Label, forms: Sequence[Form]) -> None:
+        """`forms` go from the shortest to the one that reaches farthest."""
+        self._add(_Reference(label, forms))
+
+    def align(self, boundary: int, padding: Callable[[int], bytes] = bytes) -> None:
+        self._add(_Alignment(boundary, padding))
+
+    def finish(self) -> bytes:
+        """Forms only ever grow, so this ends. Afterwards every label has its offset."""
+        references = [item for _, item in self._items if isinstance(item, _Reference)]
+        grown = True
+        while grown:
+            self._measure()
+            grown = False
+            for reference in references:
+                form = reference.forms[0]
+                if not form.lowest <= reference.label.offset - reference.offset <= form.highest:
+                    reference.forms, grown = reference.forms[1:], True
+                    if not reference.forms:
+                        raise OutOfReach("the code is too large for the target's longest branch")
+        image = bytearray()
+        for before, item in self._items:
+            image += before
+            if isinstance(item, _Reference):
+                image += item.forms[0].encode(item.label.offset - item.offset)
+            elif isinstance(item, _Alignment):
+                image += item.padding(-len(image) % item.boundary)
+        return bytes(image + self.tail)
+
+    def _add(self, item: Label | _Reference | _Alignment) -> None:
+        self._items.append((bytes(self.tail), item))
+        self.tail.clear()
+
+    def _measure(self) -> None:
+        offset = 0
+        for before, item in self._items:
+            offset += len(before)
+            if isinstance(item, Label):
+                item.offset = offset
+            elif isinstance(item, _Reference):
+                item.offset = offset
+                offset += item.forms[0].size
+            else:
+                offset += -offset % item.boundary

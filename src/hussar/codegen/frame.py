@@ -1,0 +1,49 @@
+"""Lays out the part of a stack frame that every target has.
+
+Upward from the stack pointer: what the convention reserves, outgoing arguments, the payload of exits,
+spill slots, then `slot` areas. The target's prologue puts saved registers above that.
+"""
+
+from __future__ import annotations
+
+from hussar.codegen.allocate import Allocation
+from hussar.codegen.calls import PASS_ON_STACK, WORD, OnStack
+from hussar.codegen.machine import members
+from hussar.codegen.target import Target
+from hussar.codegen.moves import Move
+from hussar.ir import ops
+from hussar.ir.function import Function, Value
+
+
+class Frame:
+    def __init__(self, function: Function, target: Target, allocation: Allocation) -> None:
+        self.fallible = function.signature.fallible
+        self.saved = members(allocation.used & target.convention.callee_saved)
+        self.incoming = {v: place.offset for v, place in allocation.parameters.items() if isinstance(place, OnStack)}
+        self.calls = False  # other than to the handler of exits
+        self.widest = 0  # bytes in the widest value
+        size = target.convention.stack_arguments
+        homes: dict[Value, None] = {}
+        for steps in (*allocation.steps.values(), *allocation.moves.values()):
+            for step in steps:
+                if isinstance(step, Move):
+                    self.widest = max(self.widest, step.type.size)
+                    for end in (step.to, step.source):
+                        if isinstance(end, Value) and (end.block or end.op is ops.SLOT) and end not in self.incoming:
+                            homes[end] = None
+                    continue
+                value = step.value
+                if value.type.size > self.widest:
+                    self.widest = value.type.size
+                if value.op is PASS_ON_STACK:
+                    size = max(size, value.aux.operands[1].offset + WORD)
+                self.calls = self.calls or value.op.calls  # type: ignore[attr-defined]
+        self.payload = size
+        size += WORD * ops.MAX_PAYLOAD * self.fallible
+        self.offsets: dict[Value, int] = {}
+        for home in sorted(homes, key=lambda home: home.op is ops.SLOT):
+            needed = home.aux if home.op is ops.SLOT else home.type.size
+            size += -size % (16 if needed >= 16 else WORD)
+            self.offsets[home] = size
+            size += max(needed, WORD)
+        self.size = size + -size % 16

@@ -1,0 +1,83 @@
+"""Machine ops and registers, as every target has them.
+
+Lowering turns a `Value` into a machine instruction in place: its `args` are the values that it needs in
+registers, and its `aux` is an `Operation`. Constants, symbols and frame slots stay as they are and belong
+to no block: they are made again wherever a register needs them.
+
+Registers are numbered from 0, and a set of them is a bit mask. Each class has one scratch register that
+is never allocated, and that any instruction or move may overwrite. A narrow integer's upper bits are
+arbitrary, and a boolean is 0 or 1 in the whole register. Flags never outlive a machine op.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from hussar.ir.ops import Op
+from hussar.ir.types import Type
+
+GENERAL, FLOATING = 0, 1  # register classes; vectors share the second with floats
+
+
+def class_of(type: Type) -> int:
+    return FLOATING if type.lanes > 1 or type.kind == "float" else GENERAL
+
+
+def mask(*registers: int) -> int:
+    return sum(1 << register for register in set(registers))
+
+
+def members(registers: int) -> list[int]:
+    return [register for register in range(registers.bit_length()) if registers >> register & 1]
+
+
+class MachineOp(Op):
+    """`emit(asm, type, out, *operands)` writes its instructions; `out` is None if it has no result.
+
+    The result may get the register of any operand that dies here, unless the op is `early`. `reuses` is the
+    register operand that it had best replace. `fixed` gives the register that each of the first operands
+    must be in, or None; the other operands avoid those, `result`, and the registers that it `clobbers`.
+    """
+
+    def __init__(
+        self,
+        emit: Callable[..., Any],
+        *,
+        reuses: int | None = None,
+        early: bool = False,
+        fixed: tuple[int | None, ...] = (),
+        result: int | None = None,
+        clobbers: int = 0,
+        calls: bool = False,
+    ) -> None:
+        super().__init__(emit.__name__.strip("_<>"), "*")
+        self.emit = emit
+        self.reuses = reuses
+        self.early = early
+        self.fixed = fixed
+        self.result_register = result
+        self.clobbers = clobbers | (0 if result is None else 1 << result)
+        self.blocked = self.clobbers | mask(*(register for register in fixed if register is not None))
+        self.calls = calls
+
+
+class Mode(NamedTuple):
+    """An operand with parts of its own, such as an address or a comparison.
+
+    `emit(asm, type, *operands)` runs just before the op that has it, and returns what that op is handed.
+    """
+
+    emit: Callable[..., Any]
+
+
+class Operation(NamedTuple):
+    """An op's or a mode's operands: immediates, further operations, and `REGISTER` for each next argument."""
+
+    emit: Callable[..., Any]
+    type: Type
+    operands: list[Any]
+    reason: str | None = None  # of the exit that it may take
+
+
+REGISTER = object()

@@ -1,0 +1,1 @@
+"""Target-neutral passes. `pipeline` lists them in order."""

@@ -1,0 +1,1 @@
+"""The rule language: `.rules` files parsed, checked, and turned into Python matchers."""

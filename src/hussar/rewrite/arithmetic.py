@@ -1,0 +1,45 @@
+"""The functions of numbers that a rule's guard and its bracketed expressions may call."""
+
+from __future__ import annotations
+
+import math
+
+
+def is_power_of_two(number: int) -> bool:
+    return number > 0 and number & number - 1 == 0
+
+
+def log2(number: int) -> int:
+    """Rounded down."""
+    return number.bit_length() - 1
+
+
+def fits(number: int, bits: int) -> bool:
+    """Whether a signed field of that width holds the number."""
+    return -(1 << bits - 1) <= number < 1 << bits - 1
+
+
+def has_exact_reciprocal(number: float) -> bool:
+    """In single precision as well as in double."""
+    fraction, exponent = math.frexp(abs(number))
+    return fraction == 0.5 and abs(exponent) < 120
+
+
+def _magic(divisor: int, bits: int, precision: int) -> tuple[int, int]:
+    # Granlund and Montgomery: rounding 2**k / d up is exact while the error, times the dividend, is below 2**k.
+    shift = 0
+    while (-(1 << bits + shift) % divisor) << precision > 1 << bits + shift:
+        shift += 1
+    return -(-(1 << bits + shift) // divisor), shift
+
+
+def magic_factor(divisor: int, bits: int, precision: int) -> int:
+    """The m for which `n // divisor == n * m >> bits + magic_shift(...)` whenever `0 <= n < 2**precision`."""
+    return _magic(divisor, bits, precision)[0]
+
+
+def magic_shift(divisor: int, bits: int, precision: int) -> int:
+    return _magic(divisor, bits, precision)[1]
+
+
+FUNCTIONS = {f.__name__: f for f in (is_power_of_two, log2, fits, has_exact_reciprocal, magic_factor, magic_shift)}

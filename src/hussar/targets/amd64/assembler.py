@@ -1,0 +1,212 @@
+"""Moves, jumps, calls and frames.
+
+A condition is the suffix of a `jcc`, or "feq" or "fne", which also look at the parity flag.
+"""
+
+from __future__ import annotations
+
+from functools import cache, lru_cache
+
+from hussar.codegen.assembler import Assembler
+from hussar.codegen.buffer import Form, Label
+from hussar.codegen.machine import GENERAL, class_of
+from hussar.codegen.target import Target
+from hussar.ir.domain import Number
+from hussar.ir.types import I64, Type
+from hussar.targets.amd64.encode import Memory, Operand, encode, spell
+from hussar.targets.amd64.forms import CONDITIONS
+from hussar.targets.amd64.registers import ALL, RSP, SCRATCH, Register
+
+_PAGE = 4096
+_OPPOSITES = {name: CONDITIONS[n ^ 1] for n, name in enumerate(CONDITIONS)} | {"feq": "fne", "fne": "feq"}
+_NOPS = [
+    bytes.fromhex(nop)
+    for nop in "90 6690 0f1f00 0f1f4000 0f1f440000 660f1f440000 0f1f8000000000 0f1f840000000000".split()  # noqa: SIM905
+]
+_encoded = lru_cache(maxsize=4096)(encode)
+
+
+def vector_size(type: Type) -> int:
+    """Of the register that holds it. Shorter vectors and floats are in its low lanes."""
+    return 32 if type.size == 32 else 16
+
+
+def word_size(type: Type) -> int:
+    """For arithmetic: narrow integers are computed in 32 bits."""
+    return 8 if type.size == 8 else 4
+
+
+def _relative(before: bytes, length: int, after: bytes = b"") -> Form:
+    """An instruction that holds the distance from its own end."""
+    size, reach = len(before) + length + len(after), 1 << 8 * length - 1
+    return Form(
+        size,
+        size - reach,
+        size + reach - 1,
+        lambda distance: before + (distance - size).to_bytes(length, "little", signed=True) + after,
+    )
+
+
+@cache
+def _jump_forms(name: str) -> list[Form]:
+    if name == "call":
+        return [_relative(b"\xe8", 4)]
+    if name == "jmp":
+        return [_relative(b"\xeb", 1), _relative(b"\xe9", 4)]
+    number = CONDITIONS.index(name[1:])
+    return [_relative(bytes([0x70 + number]), 1), _relative(bytes([0x0F, 0x80 + number]), 4)]
+
+
+def _nops(length: int) -> bytes:
+    whole, rest = divmod(length, len(_NOPS))
+    return _NOPS[-1] * whole + (_NOPS[rest - 1] if rest else b"")
+
+
+class Amd64Assembler(Assembler):
+    def __init__(self, target: Target, listing: bool) -> None:
+        super().__init__(target, listing)
+        self.avx = "v3" in target.features
+        self.v = "v" if self.avx else ""  # turns the name of an SSE instruction into that of its VEX form
+
+    def put(self, name: str, size: int, *operands: Operand) -> None:
+        self.buffer.tail += _encoded(name, size, operands)
+        if self.lines is not None:
+            self.lines.append(f"    {spell(name, size, operands)}")
+
+    def put_relative(self, name: str, size: int, *operands: Register | Label) -> None:
+        """The last operand is the memory at a label."""
+        *registers, label = operands
+        assert isinstance(label, Label)
+        whole = (*[r for r in registers if isinstance(r, Register)], Memory(None, label=label))
+        self.buffer.refer(label, [_relative(encode(name, size, whole)[:-4], 4)])
+        if self.lines is not None:
+            self.lines.append(f"    {spell(name, size, whole)}")
+
+    def copy(self, type: Type, to: Register, source: Operand) -> None:
+        if to is source:
+            return
+        if to.kind == "r":
+            self.put("mov", 8, to, source)
+        else:
+            self.put(f"{self.v}movaps", vector_size(type), to, source)
+
+    def load(self, type: Type, to: Register, address: Memory) -> None:
+        if to.kind == "x":
+            self.put(self._float_move(type), vector_size(type), to, address)
+        else:
+            self.put("mov" if type.size >= 4 else f"movzx.{type.size}", word_size(type), to, address)
+
+    def store(self, type: Type, address: Memory, source: Operand) -> None:
+        if class_of(type) == GENERAL:
+            self.put("mov", type.size, address, source)
+        else:
+            self.put(self._float_move(type), vector_size(type), address, source)
+
+    def load_frame(self, type: Type, to: Register, offset: int) -> None:
+        self.load(I64 if to.kind == "r" else type, to, Memory(RSP, offset=offset))
+
+    def store_frame(self, type: Type, source: Register, offset: int) -> None:
+        self.store(I64 if source.kind == "r" else type, Memory(RSP, offset=offset), source)
+
+    def frame_address(self, to: Register, offset: int) -> None:
+        self.put("lea", 8, to, Memory(RSP, offset=offset))
+
+    def load_constant(self, type: Type, to: Register, number: Number) -> None:
+        if to.kind == "x":
+            self.load_lanes(type, to, [number] * type.lanes)
+        elif number == 0:
+            self.put("xor", 4, to, to)
+        elif type.size < 8 or 0 < number < 1 << 32:
+            self.put("mov", 4, to, (int(number) + (1 << 31)) % (1 << 32) - (1 << 31))
+        else:
+            self.put("mov" if -(1 << 31) <= number < 0 else "movabs", 8, to, int(number))
+
+    def load_lanes(self, type: Type, to: Register, numbers: list[Number]) -> None:
+        data = self.lanes(type, numbers).ljust(4, b"\0")
+        if any(data):
+            self.put_relative(self._float_move(type), vector_size(type), to, self.constant(data))
+        else:
+            self.clear(to)
+
+    def clear(self, register: Register) -> None:
+        self.put(f"{self.v}xorps", 16, *[register] * (3 if self.avx else 2))
+
+    def symbol_address(self, to: Register, name: str) -> None:
+        if name in self.functions:
+            self.put_relative("lea", 8, to, self.functions[name])
+        else:
+            self.put_relative("mov", 8, to, self.symbol_word(name))
+
+    def jump(self, label: Label) -> None:
+        self._go("jmp", label)
+
+    def jump_if(self, condition: str, label: Label) -> None:
+        if condition == "fne":
+            self._go("jne", label)
+            self._go("jp", label)
+        elif condition == "feq":
+            unequal = self.label()
+            self._go("jne", unequal)
+            self._go("jnp", label)
+            self.place(unequal)
+        else:
+            self._go(f"j{condition}", label)
+
+    def opposite(self, condition: str) -> str:
+        return _OPPOSITES[condition]
+
+    def nonzero(self, register: Register) -> str:
+        self.put("test", 8, register, register)
+        return "ne"
+
+    def call(self, name: str) -> None:
+        self._clear_upper_halves()
+        if name in self.functions:
+            self._go("call", self.functions[name])
+        else:
+            self.put_relative("call", 8, self.symbol_word(name))
+
+    def prologue(self) -> int:
+        for register in self.frame.saved:
+            self.put("push", 8, ALL[register])
+        pages, rest = divmod(self._reserved(), _PAGE)
+        if pages:  # touch each, so that none of them can skip the guard page
+            self.load_constant(I64, SCRATCH, pages)
+            self.place(probe := self.label())
+            self.put("sub", 8, RSP, _PAGE)
+            self.put("test", 8, Memory(RSP), SCRATCH)
+            self.put("sub", 4, SCRATCH, 1)
+            self.jump_if("ne", probe)
+        if rest:
+            self.put("sub", 8, RSP, rest)
+        return self._reserved() + 8 * len(self.frame.saved) + 8
+
+    def epilogue(self) -> None:
+        self._clear_upper_halves()
+        if self._reserved():
+            self.put("add", 8, RSP, self._reserved())
+        for register in reversed(self.frame.saved):
+            self.put("pop", 8, ALL[register])
+        self.put("ret", 4)
+
+    def align_code(self) -> None:
+        self.buffer.align(32, _nops)
+        if self.lines is not None:
+            self.lines.append("    .p2align 5")
+
+    def _reserved(self) -> int:
+        """Bytes below the saved registers. Calls need the stack aligned to 16."""
+        return self.frame.size + (8 if len(self.frame.saved) % 2 == 0 else 0)
+
+    def _clear_upper_halves(self) -> None:
+        # SSE code runs slowly while they are in use.
+        if self.frame.widest == 32:
+            self.put("vzeroupper", 16)
+
+    def _float_move(self, type: Type) -> str:
+        return self.v + ("movups" if type.size >= 16 else "movsd" if type.size == 8 else "movss")
+
+    def _go(self, name: str, label: Label) -> None:
+        self.buffer.refer(label, _jump_forms(name))
+        if self.lines is not None:
+            self.lines.append(f"    {name} {label.name}")

@@ -1,0 +1,163 @@
+"""Turns an instruction into bytes, or into Intel syntax, by the rows of `forms`."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from hussar.codegen.buffer import Label
+from hussar.targets.amd64.forms import FORMS
+from hussar.targets.amd64.registers import Register
+
+
+class Memory(NamedTuple):
+    """With a label and no base it is relative to RIP, and its displacement is left zero."""
+
+    base: Register | None
+    scaled: Register | None = None
+    scale: int = 1
+    offset: int = 0
+    label: Label | None = None
+    kind: str = "m"
+
+
+Operand = Register | Memory | int
+_OPERAND = re.compile(r"(\w):([a-z]+)(/?)(\d*)")
+_VEX_PREFIXES = {b"": 0, b"\x66": 1, b"\xf3": 2, b"\xf2": 3}
+_VEX_MAPS = {b"\x0f": 1, b"\x0f\x38": 2, b"\x0f\x3a": 3}
+_SCALES = {1: 0, 2: 0x40, 4: 0x80, 8: 0xC0}
+
+
+class Form:
+    """A row of the table, at one size."""
+
+    def __init__(self, operands: str, encoding: str, size: int) -> None:
+        self.roles: list[str] = []
+        self.classes: list[str] = []
+        self.widths: list[int] = []
+        for role, kinds, divided, number in _OPERAND.findall(operands):
+            self.roles.append(role)
+            self.classes.append(kinds)
+            self.widths.append(size // int(number) if divided else int(number or size))
+        words = encoding.split()
+        code = bytes.fromhex("".join(word for word in words if re.fullmatch("[0-9A-F]{2}", word)))
+        self.vex = "VEX" in words
+        self.prefix = code[:1] if code[0] in b"\x66\xf2\xf3" else b""
+        self.opcode = code[len(self.prefix) :]
+        self.digit = next((int(word[1]) for word in words if word[0] == "/"), 0)
+        self.wide = "W1" in words or (size == 8 and ("W" in words if self.vex else "W0" not in words))
+        self.long = size == 32
+        if size == 2:
+            self.prefix = b"\x66"
+        self.immediate_bytes = self.widths[-1] if self.roles[-1:] == ["I"] else int("S" in self.roles)
+
+    def accepts(self, operands: tuple[Operand, ...]) -> bool:
+        if len(operands) != len(self.roles):
+            return False
+        for operand, kinds, width in zip(operands, self.classes, self.widths, strict=True):
+            if isinstance(operand, int):
+                lowest = 0 if kinds == "u" else -(1 << 8 * width - 1)
+                if kinds not in ("i", "u") or not 0 <= operand - lowest < 1 << 8 * width:
+                    return False
+            elif operand.kind not in kinds:
+                return False
+        return True
+
+
+@cache
+def forms_of(name: str, size: int) -> list[Form]:
+    return [Form(operands, encoding, size) for operands, encoding, sizes in FORMS[name] if size in sizes]
+
+
+def form_for(name: str, size: int, operands: tuple[Operand, ...]) -> Form:
+    for form in forms_of(name, size):
+        if form.accepts(operands):
+            return form
+    raise ValueError(f"{name} of size {size} has no form for {operands}")
+
+
+def encode(name: str, size: int, operands: tuple[Operand, ...]) -> bytes:
+    form = form_for(name, size, operands)
+    opcode, reg, vvvv = form.opcode, form.digit, 0
+    extension = 0  # REX's X and B
+    needs_rex = False
+    modrm: int | None = None
+    tail = immediate = b""
+    for operand, role, width in zip(operands, form.roles, form.widths, strict=True):
+        if isinstance(operand, Register):
+            number = operand.number
+            needs_rex = needs_rex or (width == 1 and number >= 4 and operand.kind == "r")  # or it would be AH...BH
+            if role == "R":
+                reg = number
+            elif role == "M":
+                modrm, extension = 0xC0 | number & 7, number >> 3
+            elif role == "V":
+                vvvv = number
+            elif role == "O":
+                opcode, extension = bytes([opcode[0] | number & 7]), number >> 3
+            elif role == "S":
+                immediate = bytes([number << 4])
+        elif isinstance(operand, int):
+            immediate = (operand & (1 << 8 * width) - 1).to_bytes(width, "little")
+        else:
+            modrm, extension, tail = _address(operand)
+    if modrm is not None:
+        tail = bytes([modrm | (reg & 7) << 3]) + tail
+    extension |= reg >> 3 << 2
+    if not form.vex:
+        rex = form.wide << 3 | extension
+        return form.prefix + (bytes([0x40 | rex]) if rex or needs_rex else b"") + opcode + tail + immediate
+    last = (~vvvv & 15) << 3 | form.long << 2 | _VEX_PREFIXES[form.prefix]
+    table = _VEX_MAPS[opcode[:-1]]
+    if table == 1 and not form.wide and not extension & 3:
+        return bytes([0xC5, (~extension & 4) << 5 | last, opcode[-1]]) + tail + immediate
+    return bytes([0xC4, (~extension & 7) << 5 | table, form.wide << 7 | last, opcode[-1]]) + tail + immediate
+
+
+def _address(memory: Memory) -> tuple[int, int, bytes]:
+    """ModRM without its reg field, REX's X and B, and the SIB byte with the displacement."""
+    base, scaled, scale, offset, _, _ = memory
+    if base is None:
+        return 5, 0, bytes(4)
+    low = base.number & 7
+    if not offset and low != 5:  # RBP and R13 have no form without a displacement
+        mode, displacement = 0, b""
+    else:
+        mode, length = (0x40, 1) if -128 <= offset < 128 else (0x80, 4)
+        displacement = offset.to_bytes(length, "little", signed=True)
+    if scaled is None and low != 4:  # RSP and R12 have none without a SIB byte
+        return mode | low, base.number >> 3, displacement
+    index = scaled.number if scaled else 4
+    return mode | 4, index >> 3 << 1 | base.number >> 3, bytes([_SCALES[scale] | (index & 7) << 3 | low]) + displacement
+
+
+_OLD_NAMES = ("ax", "cx", "dx", "bx", "sp", "bp", "si", "di")
+_POINTERS = {0: "", 1: "byte", 2: "word", 4: "dword", 8: "qword", 16: "xmmword", 32: "ymmword"}
+
+
+def spell(name: str, size: int, operands: tuple[Operand, ...]) -> str:
+    words = map(_spell_operand, operands, form_for(name, size, operands).widths)
+    return f"{name.partition('.')[0]} {', '.join(words)}".strip()
+
+
+def _spell_operand(operand: Operand, width: int) -> str:
+    if isinstance(operand, int):
+        return str(operand)
+    if isinstance(operand, Register):
+        return _spell_register(operand, width)
+    address = f"rip + {operand.label.name}" if operand.label else _spell_register(operand.base, 8)  # type: ignore[arg-type]
+    if operand.scaled:
+        address += f" + {operand.scale}*{_spell_register(operand.scaled, 8)}"
+    if operand.offset:
+        address += f" {'-' if operand.offset < 0 else '+'} {abs(operand.offset)}"
+    return f"{_POINTERS[width]} ptr [{address}]" if width else f"[{address}]"
+
+
+def _spell_register(register: Register, width: int) -> str:
+    if register.kind == "x":
+        return f"{'y' if width == 32 else 'x'}mm{register.number}"
+    if register.number >= 8:
+        return f"r{register.number}" + {1: "b", 2: "w", 4: "d", 8: ""}[width]
+    word = _OLD_NAMES[register.number]
+    return {1: f"{word.removesuffix('x')}l", 2: word, 4: f"e{word}", 8: f"r{word}"}[width]

@@ -1,0 +1,46 @@
+"""Asks the CPU what it can do. /proc/cpuinfo would describe the host of an emulator."""
+
+from __future__ import annotations
+
+import ctypes
+import mmap
+
+from hussar.targets.amd64.encode import Memory, encode
+from hussar.targets.amd64.registers import R8, RAX, RBX, RCX, RDI, RSI
+
+LEVELS: dict[str, frozenset[str]] = {"v1": frozenset(), "v3": frozenset({"v3"})}
+
+_EAX, _EBX, _ECX = 0, 1, 2
+_FMA_OSXSAVE_AVX = 1 << 12 | 1 << 27 | 1 << 28  # leaf 1, ECX
+_AVX2_BMI2 = 1 << 5 | 1 << 8  # leaf 7, EBX
+_SAVES_XMM_YMM = 0b110  # XCR0
+
+
+def host_features() -> frozenset[str]:
+    cpuid, xgetbv = _question("cpuid"), _question("xgetbv")
+    with mmap.mmap(-1, mmap.PAGESIZE, mmap.MAP_PRIVATE) as page:
+        page.write(cpuid + xgetbv)
+        start = ctypes.addressof(ctypes.c_char.from_buffer(page))
+        libc = ctypes.CDLL(None, use_errno=True)
+        if libc.mprotect(ctypes.c_void_p(start), ctypes.c_size_t(mmap.PAGESIZE), mmap.PROT_READ | mmap.PROT_EXEC):
+            raise OSError(ctypes.get_errno(), "this process may not make memory executable")
+
+        def ask(offset: int, leaf: int, register: int) -> int:
+            answer = (ctypes.c_uint32 * 3)()
+            ctypes.CFUNCTYPE(None, ctypes.c_uint32, ctypes.c_void_p)(start + offset)(leaf, answer)
+            return int(answer[register])
+
+        modern = (
+            ask(0, 0, _EAX) >= 7
+            and ask(0, 1, _ECX) & _FMA_OSXSAVE_AVX == _FMA_OSXSAVE_AVX
+            and ask(0, 7, _EBX) & _AVX2_BMI2 == _AVX2_BMI2
+            and ask(len(cpuid), 0, _EAX) & _SAVES_XMM_YMM == _SAVES_XMM_YMM
+        )
+    return LEVELS["v3" if modern else "v1"]
+
+
+def _question(instruction: str) -> bytes:
+    """A function of (leaf, answer) that runs the instruction and stores EAX, EBX and ECX."""
+    before = [encode("mov", 8, (R8, RBX)), encode("mov", 4, (RAX, RDI)), encode("xor", 4, (RCX, RCX))]
+    stores = [encode("mov", 4, (Memory(RSI, offset=4 * n), source)) for n, source in enumerate((RAX, RBX, RCX))]
+    return b"".join([*before, encode(instruction, 4, ()), *stores, encode("mov", 8, (RBX, R8)), encode("ret", 4, ())])

@@ -1,0 +1,159 @@
+"""The encoding table. Each instruction has rows of (operands, encoding, sizes), tried in order.
+
+An operand is `role:class`. Roles are the manual's: R is ModRM.reg, M is ModRM.rm, V is VEX.vvvv, O is added
+to the opcode, I is an immediate, S is a register in an immediate's upper half, and C is CL. Classes are `r`
+(general), `x` (XMM or YMM), `m` (memory) or a union such as `rm`, as wide as the instruction's size unless
+a number of bytes or a `/divisor` follows. `i1` and `i4` are sign-extended immediates, `u1` is unsigned, and
+`i` is as wide as the size.
+
+An encoding is bytes, with `/n` for a fixed ModRM.reg. Unless it starts with `VEX` or says `W0`, size 2 adds
+the prefix 66 and size 8 REX.W. Under `VEX`, size 32 sets L, and W is set by `W1`, or by `W` at size 8.
+After a dot, a name has what tells apart two instructions that assemblers spell alike.
+"""
+
+from __future__ import annotations
+
+Row = tuple[str, str, tuple[int, ...]]
+FORMS: dict[str, list[Row]] = {}
+
+CONDITIONS = ("o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g")
+_WIDE, _LONG, _PACKED, _XMM = (2, 4, 8), (4, 8), (16, 32), (16,)
+_THREE, _TWO = "R:x V:x M:xm", "R:x M:xm"
+
+
+def _form(name: str, operands: str, encoding: str, sizes: tuple[int, ...]) -> None:
+    FORMS.setdefault(name, []).append((operands, encoding, sizes))
+
+
+def _sized(name: str, operands: str, opcode: int, digit: str = "") -> None:
+    """An instruction whose byte form has the opcode before."""
+    _form(name, operands, f"{opcode - 1:02X} {digit}", (1,))
+    _form(name, operands, f"{opcode:02X} {digit}", _WIDE)
+
+
+def _with_immediate(name: str, opcode: int, digit: str) -> None:
+    _form(name, "M:rm I:i", f"{opcode - 1:02X} {digit}", (1,))
+    _form(name, "M:rm I:i", f"{opcode:02X} {digit}", (2, 4))
+    _form(name, "M:rm I:i4", f"{opcode:02X} {digit}", (8,))
+
+
+def _pairs(text: str) -> list[tuple[str, str]]:
+    words = text.split()
+    return list(zip(words[::2], words[1::2], strict=True))
+
+
+def _integer_forms() -> None:
+    for name, digit in (("add", 0), ("or", 1), ("and", 4), ("sub", 5), ("xor", 6), ("cmp", 7)):
+        _sized(name, "M:rm R:r", 8 * digit + 1)
+        _sized(name, "R:r M:m", 8 * digit + 3)
+        _form(name, "M:rm I:i1", f"83 /{digit}", _WIDE)
+        _with_immediate(name, 0x81, f"/{digit}")
+    _sized("test", "M:rm R:r", 0x85)
+    _with_immediate("test", 0xF7, "/0")
+    _sized("mov", "M:rm R:r", 0x89)
+    _sized("mov", "R:r M:m", 0x8B)
+    _form("mov", "O:r I:i", "B0", (1,))
+    _form("mov", "O:r I:i", "B8", (2, 4))
+    _with_immediate("mov", 0xC7, "/0")
+    _form("movabs", "O:r I:i", "B8", (8,))
+    for name, opcode in _pairs("movzx.1 B6 movzx.2 B7 movsx.1 BE movsx.2 BF"):
+        _form(name, f"R:r M:rm{name[-1]}", f"0F {opcode}", _LONG)
+    _form("movsxd", "R:r M:rm4", "63", (8,))
+    _form("lea", "R:r M:m0", "8D", _LONG)
+    _form("imul", "R:r M:rm", "0F AF", _LONG)
+    _form("imul", "R:r M:rm I:i1", "6B", _LONG)
+    _form("imul", "R:r M:rm I:i4", "69", _LONG)
+    for digit, name in enumerate(("not", "neg", "mul", "imul", "div", "idiv"), 2):
+        _form(name, "M:rm", f"F7 /{digit}", _LONG)
+    for name, digit, prefix in (("shl", 4, "66"), ("shr", 5, "F2"), ("sar", 7, "F3")):
+        _form(name, "M:rm I:u1", f"C1 /{digit}", _LONG)
+        _form(name, "M:rm C:r1", f"D3 /{digit}", _LONG)
+        _form(f"{name}x", "R:r M:rm V:r", f"VEX W {prefix} 0F 38 F7", _LONG)
+    for number, condition in enumerate(CONDITIONS):
+        _form(f"cmov{condition}", "R:r M:rm", f"0F {0x40 + number:02X}", _LONG)
+        _form(f"set{condition}", "M:rm", f"0F {0x90 + number:02X} /0", (1,))
+    _form("push", "O:r", "W0 50", (8,))
+    _form("pop", "O:r", "W0 58", (8,))
+    _form("call", "M:rm", "W0 FF /2", (8,))
+    _form("cqo", "", "99", (8,))
+    for name, encoding in (("cdq", "99"), ("ret", "C3"), ("cpuid", "0F A2"), ("xgetbv", "0F 01 D0")):
+        _form(name, "", encoding, (4,))
+
+
+def _scalar_float_forms() -> None:
+    """Each has an SSE2 form and a VEX one. The size is that of a general register, if there is one."""
+
+    def both(name: str, operands: str, encoding: str, merges: bool = False, sizes: tuple[int, ...] = _XMM) -> None:
+        _form(name, operands, encoding, sizes)
+        _form(f"v{name}", operands.replace(" ", " V:x16 ", 1) if merges else operands, f"VEX W {encoding}", sizes)
+
+    for letter, width, prefix, packed in (("s", 4, "F3", ""), ("d", 8, "F2", "66")):
+        for name, opcode in _pairs("add 58 mul 59 sub 5C min 5D div 5E max 5F sqrt 51"):
+            both(f"{name}s{letter}", f"R:x M:xm{width}", f"{prefix} 0F {opcode}", merges=True)
+        both(f"cvts{letter}2s{'d' if width == 4 else 's'}", f"R:x M:xm{width}", f"{prefix} 0F 5A", merges=True)
+        both(f"cmps{letter}", f"R:x M:xm{width} I:u1", f"{prefix} 0F C2", merges=True)
+        both(f"cvtsi2s{letter}", "R:x16 M:rm", f"{prefix} 0F 2A", merges=True, sizes=_LONG)
+        both(f"cvtts{letter}2si", f"R:r M:xm{width}", f"{prefix} 0F 2C", sizes=_LONG)
+        both(f"movs{letter}", f"R:x M:m{width}", f"{prefix} 0F 10")
+        both(f"movs{letter}", f"M:m{width} R:x", f"{prefix} 0F 11")
+        both(f"ucomis{letter}", f"R:x M:xm{width}", f"{packed} 0F 2E")
+        both("movd" if width == 4 else "movq", "R:x16 M:r", "66 0F 6E", sizes=(width,))
+        both("movd" if width == 4 else "movq", "M:r R:x16", "66 0F 7E", sizes=(width,))
+        _form(f"vrounds{letter}", f"R:x V:x M:xm{width} I:u1", f"VEX 66 0F 3A 0{'A' if width == 4 else 'B'}", _XMM)
+        for name, opcode in (("fmadd", 0x08), ("fmsub", 0x0A), ("fnmadd", 0x0C)):
+            for order, base in (("213", 0xA0), ("231", 0xB0)):
+                start = f"VEX W{width // 8} 66 0F 38"
+                _form(f"v{name}{order}s{letter}", f"{_THREE}{width}", f"{start} {base + opcode + 1:02X}", _XMM)
+                _form(f"v{name}{order}p{letter}", _THREE, f"{start} {base + opcode:02X}", _PACKED)
+        for name, opcode in _pairs("add 58 mul 59 sub 5C min 5D div 5E max 5F"):
+            _form(f"v{name}p{letter}", _THREE, f"VEX {packed} 0F {opcode}", _PACKED)
+        _form(f"vsqrtp{letter}", _TWO, f"VEX {packed} 0F 51", _PACKED)
+        _form(f"vcmpp{letter}", f"{_THREE} I:u1", f"VEX {packed} 0F C2", _PACKED)
+        _form(f"vroundp{letter}", f"{_TWO} I:u1", f"VEX 66 0F 3A 0{8 + width // 8}", _PACKED)
+        _form(f"vblendvp{letter}", f"{_THREE} S:x", f"VEX 66 0F 3A 4{'A' if width == 4 else 'B'}", _PACKED)
+    for name, opcode in _pairs("andps 54 orps 56 xorps 57"):
+        _form(name, _TWO, f"0F {opcode}", _XMM)
+        _form(f"v{name}", _THREE, f"VEX 0F {opcode}", _PACKED)
+    _form("movaps", "R:x M:x", "0F 28", _XMM)
+    _form("vmovaps", "R:x M:x", "VEX 0F 28", _PACKED)
+
+
+def _vector_forms() -> None:
+    in_0f = """
+        paddb FC paddw FD paddd FE paddq D4 psubb F8 psubw F9 psubd FA psubq FB pmullw D5 pmuludq F4
+        pmulhw E5 pmulhuw E4 pand DB pandn DF por EB pxor EF pcmpeqb 74 pcmpeqw 75 pcmpeqd 76 pcmpgtb 64
+        pcmpgtw 65 pcmpgtd 66 pminub DA pmaxub DE pminsw EA pmaxsw EE punpcklwd 61 punpckldq 62 punpcklqdq 6C"""
+    in_0f38 = """
+        pshufb 00 pcmpeqq 29 pcmpgtq 37 pminsb 38 pminsd 39 pminuw 3A pminud 3B pmaxsb 3C pmaxsd 3D
+        pmaxuw 3E pmaxud 3F pmulld 40 psrlvd 45 psravd 46 psllvd 47"""
+    for escape, names in (("0F", in_0f), ("0F 38", in_0f38)):
+        for name, opcode in _pairs(names):
+            _form(f"v{name}", _THREE, f"VEX 66 {escape} {opcode}", _PACKED)
+    for name, opcode in _pairs("vpsrlvq 45 vpsllvq 47"):
+        _form(name, _THREE, f"VEX W1 66 0F 38 {opcode}", _PACKED)
+    for name, code in _pairs("rlw 712 raw 714 llw 716 rld 722 rad 724 lld 726 rlq 732 rldq 733 llq 736"):
+        _form(f"vps{name}", "V:x M:x I:u1", f"VEX 66 0F {code[:2]} /{code[2]}", _PACKED)
+    for name, opcode in _pairs("vpabsb 1C vpabsw 1D vpabsd 1E"):
+        _form(name, _TWO, f"VEX 66 0F 38 {opcode}", _PACKED)
+    for number, (letters, divisor) in enumerate(_pairs("bw 2 bd 4 bq 8 wd 2 wq 4 dq 2")):
+        _form(f"vpmovsx{letters}", f"{_TWO}/{divisor}", f"VEX 66 0F 38 2{number}", _PACKED)
+        _form(f"vpmovzx{letters}", f"{_TWO}/{divisor}", f"VEX 66 0F 38 3{number}", _PACKED)
+    for letter, width, opcode in (("b", 1, "78"), ("w", 2, "79"), ("d", 4, "58"), ("q", 8, "59")):
+        _form(f"vpbroadcast{letter}", f"{_TWO}{width}", f"VEX 66 0F 38 {opcode}", _PACKED)
+    _form("vpblendvb", f"{_THREE} S:x", "VEX 66 0F 3A 4C", _PACKED)
+    _form("vmovups", "R:x M:m", "VEX 0F 10", _PACKED)
+    _form("vmovups", "M:m R:x", "VEX 0F 11", _PACKED)
+    _form("vextracti128", "M:x16 R:x I:u1", "VEX 66 0F 3A 39", (32,))
+    _form("vpmovmskb", "R:r4 M:x", "VEX 66 0F D7", _PACKED)
+    _form("vcvtdq2ps", _TWO, "VEX 0F 5B", _PACKED)
+    _form("vcvttps2dq", _TWO, "VEX F3 0F 5B", _PACKED)
+    _form("vcvtdq2pd", f"{_TWO}/2", "VEX F3 0F E6", _PACKED)
+    _form("vcvtps2pd", f"{_TWO}/2", "VEX 0F 5A", _PACKED)
+    _form("vcvttpd2dq", "R:x16 M:x", "VEX 66 0F E6", _PACKED)
+    _form("vcvtpd2ps", "R:x16 M:x", "VEX 66 0F 5A", _PACKED)
+    _form("vzeroupper", "", "VEX 0F 77", _XMM)
+
+
+_integer_forms()
+_scalar_float_forms()
+_vector_forms()

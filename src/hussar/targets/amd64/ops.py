@@ -1,0 +1,266 @@
+"""Machine ops and modes. Most take the name of their instruction as the first operand.
+
+Two-address instructions are offered as three-address ops: they add a move when the result's register is not
+the first operand's, which the `reuses` hint makes rare.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from hussar.codegen.machine import MachineOp, Mode, mask
+from hussar.ir.types import I64, Type
+from hussar.targets.amd64.assembler import Amd64Assembler as Asm
+from hussar.targets.amd64.assembler import vector_size, word_size
+from hussar.targets.amd64.encode import Memory, Operand
+from hussar.targets.amd64.registers import FLOAT_SCRATCH, RAX, RCX, RDX, SCRATCH, Register
+
+_COMMUTING = frozenset({"add", "imul", "and", "or", "xor", "mul", "andps", "orps", "xorps"})
+_LANE_LETTERS = {8: "b", 16: "w", 32: "d", 64: "q"}
+
+
+def _suffix(t: Type) -> str:
+    """What an instruction's name ends in, for this type."""
+    if t.kind != "float":
+        return _LANE_LETTERS[t.bits]
+    return ("p" if t.lanes > 1 else "s") + ("s" if t.bits == 32 else "d")
+
+
+# Addresses
+
+BASED = Mode(lambda asm, t, base, offset: Memory(base, None, 1, offset))
+INDEXED = Mode(lambda asm, t, base, index, scale, offset: Memory(base, index, scale, offset))
+
+
+# Conditions
+
+
+def _compare(asm: Asm, t: Type, name: str, x: Operand, y: Operand, condition: str) -> str:
+    asm.put(name, t.size, x, y)
+    return condition
+
+
+def _compare_floats(asm: Asm, t: Type, x: Register, y: Operand, condition: str) -> str:
+    asm.put(f"{asm.v}ucomi{_suffix(t)}", 16, x, y)
+    return condition
+
+
+def _overflow(asm: Asm, t: Type, name: str, x: Register, y: Operand) -> str:
+    _arithmetic(asm, t, SCRATCH, name, x, y)
+    return "o"
+
+
+def _all_lanes(asm: Asm, t: Type, lanes: Register) -> str:
+    asm.put("vpmovmskb", vector_size(t), SCRATCH, lanes)
+    asm.put("not", 4, SCRATCH)
+    asm.put("test", 4, SCRATCH, -1 if t.size == 32 else (1 << t.size) - 1)
+    return "e"
+
+
+COMPARE = Mode(_compare)
+COMPARE_FLOATS = Mode(_compare_floats)
+OVERFLOW = Mode(_overflow)
+ALL_LANES = Mode(_all_lanes)
+OPPOSITE = Mode(lambda asm, t, condition: asm.opposite(condition))
+
+
+# Integers
+
+
+def _arithmetic(asm: Asm, t: Type, out: Register, name: str, x: Register, y: Operand) -> None:
+    """Leaves the instruction's flags."""
+    size = word_size(t)
+    if name == "imul" and isinstance(y, int):
+        asm.put(name, size, out, x, y)
+    elif out is y and name in _COMMUTING:
+        asm.put(name, size, out, x)
+    else:
+        overwrites = out is not x and (out is y or (isinstance(y, Memory) and out in (y.base, y.scaled)))
+        work = SCRATCH if overwrites else out
+        asm.copy(t, work, x)
+        asm.put(name, size, work, y)
+        asm.copy(t, out, work)
+
+
+def _add(asm: Asm, t: Type, out: Register, x: Register, y: Operand) -> None:
+    if out is x or out is y or isinstance(y, Memory):
+        _arithmetic(asm, t, out, "add", x, y)
+    else:
+        asm.put("lea", word_size(t), out, Memory(x, None, 1, y) if isinstance(y, int) else Memory(x, y))
+
+
+def _unary(asm: Asm, t: Type, out: Register, name: str, x: Register) -> None:
+    asm.copy(t, out, x)
+    asm.put(name, word_size(t), out)
+
+
+def _shift_by_cl(asm: Asm, t: Type, out: Register, name: str, count: Register, x: Register) -> None:
+    asm.copy(t, out, x)
+    asm.put(name, word_size(t), out, count)
+
+
+def _divide(asm: Asm, t: Type, out: Register, name: str, x: Register, y: Register) -> None:
+    if name == "idiv":
+        asm.put("cqo" if t.size == 8 else "cdq", t.size)
+    else:
+        asm.put("xor", 4, RDX, RDX)
+    asm.put(name, t.size, y)
+
+
+def _set(asm: Asm, t: Type, out: Register, condition: str) -> None:
+    asm.put(f"set{condition}", 1, out)
+    asm.put("movzx.1", 4, out, out)
+
+
+def _choose(asm: Asm, t: Type, out: Register, no: Register, yes: Register, condition: str) -> None:
+    if out is yes:
+        asm.put(f"cmov{asm.opposite(condition)}", word_size(t), out, no)
+    else:
+        asm.copy(t, out, no)
+        asm.put(f"cmov{condition}", word_size(t), out, yes)
+
+
+def _checked(asm: Asm, t: Type, out: Register, name: str, x: Register, y: Operand) -> None:
+    _arithmetic(asm, t, out, name, x, y)
+    asm.jump_if("o", asm.exit())
+
+
+def _index(asm: Asm, t: Type, out: Register, i: Register, n: Register) -> None:
+    done, outside = asm.label(), asm.exit(i, n)
+
+    def wrap() -> None:
+        _arithmetic(asm, I64, SCRATCH, "add", i, n)
+        asm.jump_if("ae", outside)  # only -n <= i < 0 carries
+        asm.copy(I64, out, SCRATCH)
+        asm.jump(done)
+
+    asm.put("cmp", 8, i, n)
+    asm.jump_if("ae", asm.out_of_line(wrap))
+    asm.copy(I64, out, i)
+    asm.place(done)
+
+
+_RAX_RDX: dict[str, Any] = {"fixed": (RAX.id,), "clobbers": mask(RAX.id, RDX.id)}
+
+LOAD = MachineOp(lambda asm, t, out, address: asm.load(t, out, address))
+STORE = MachineOp(lambda asm, t, out, address, source: asm.store(t, address, source))
+PLAIN = MachineOp(lambda asm, t, out, name, *sources: asm.put(name, word_size(t), out, *sources))
+ARITHMETIC = MachineOp(_arithmetic, reuses=0)
+ADD = MachineOp(_add, reuses=0)
+UNARY = MachineOp(_unary, reuses=0)
+SHIFT_BY_CL = MachineOp(_shift_by_cl, fixed=(RCX.id,), reuses=1)
+QUOTIENT = MachineOp(_divide, result=RAX.id, **_RAX_RDX)
+REMAINDER = MachineOp(_divide, result=RDX.id, **_RAX_RDX)
+HIGH_PRODUCT = MachineOp(lambda asm, t, out, name, x, y: asm.put(name, 8, y), result=RDX.id, **_RAX_RDX)
+SET = MachineOp(_set)
+CHOOSE = MachineOp(_choose, reuses=0)
+CHECKED = MachineOp(_checked, reuses=0)
+INDEX = MachineOp(_index, reuses=0)
+
+
+# Floats, and vectors of any kind
+
+
+def _sse(asm: Asm, t: Type, out: Register, name: str, x: Register, y: Operand, *immediate: int) -> None:
+    """`name` is whole here."""
+    if asm.avx:
+        asm.put(f"v{name}", vector_size(t), out, x, y, *immediate)
+    elif out is y and (name in _COMMUTING or name[:-2] in _COMMUTING):
+        asm.put(name, 16, out, x)
+    else:
+        work = FLOAT_SCRATCH if out is y and out is not x else out
+        asm.copy(t, work, x)
+        asm.put(name, 16, work, y, *immediate)
+        asm.copy(t, out, work)
+
+
+def _bitwise_constant(asm: Asm, t: Type, out: Register, name: str, x: Register, bits: int) -> None:
+    constant = asm.constant(bits.to_bytes(16, "little"))
+    asm.copy(t, out, out if asm.avx else x)
+    asm.put_relative(asm.v + name, 16, out, *[x] * asm.avx, constant)
+
+
+def _merging(asm: Asm, t: Type, out: Register, name: str, x: Register, *immediate: int) -> None:
+    """A scalar instruction keeps its result's upper lanes. Taking them from its operand waits for nothing more."""
+    _sse(asm, t, out, name, x, x, *immediate)
+
+
+def _from_integer(asm: Asm, t: Type, out: Register, size: int, x: Register) -> None:
+    asm.clear(out)  # or it would wait for the register's last value
+    asm.put(f"{asm.v}cvtsi2{_suffix(t)}", size, *[out] * (1 + asm.avx), x)
+
+
+def _move_bits(asm: Asm, t: Type, out: Register, x: Register) -> None:
+    asm.put(asm.v + ("movq" if t.size == 8 else "movd"), word_size(t), out, x)
+
+
+def _choose_float(asm: Asm, t: Type, out: Register, no: Register, yes: Register, condition: str) -> None:
+    if out is yes:
+        no, yes, condition = yes, no, asm.opposite(condition)
+    asm.copy(t, out, no)
+    asm.jump_if(asm.opposite(condition), done := asm.label())
+    asm.copy(t, out, yes)
+    asm.place(done)
+
+
+def _blend(asm: Asm, t: Type, out: Register, no: Register, yes: Register, chosen: Register) -> None:
+    name = f"vblendvp{'s' if t.bits == 32 else 'd'}" if t.bits >= 32 else "vpblendvb"
+    asm.put(name, vector_size(t), out, no, yes, chosen)
+
+
+def _fused(asm: Asm, t: Type, out: Register, name: str, z: Register, x: Register, y: Operand) -> None:
+    if out is not z and (out is x or out is y):
+        if isinstance(y, Memory):
+            asm.load(t, FLOAT_SCRATCH, y)
+            y = FLOAT_SCRATCH
+        asm.put(f"v{name}213{_suffix(t)}", vector_size(t), out, y if out is x else x, z)
+    else:
+        asm.copy(t, out, z)
+        asm.put(f"v{name}231{_suffix(t)}", vector_size(t), out, x, y)
+
+
+def _splat(asm: Asm, t: Type, out: Register, x: Register) -> None:
+    if x.kind == "r":
+        _move_bits(asm, t.lane, out, x)
+    asm.put(f"vpbroadcast{_LANE_LETTERS[t.bits]}", vector_size(t), out, out if x.kind == "r" else x)
+
+
+def _extend(asm: Asm, t: Type, out: Register, name: str, bits: int, x: Operand) -> None:
+    asm.put(name + _LANE_LETTERS[bits] + _LANE_LETTERS[t.bits], vector_size(t), out, x)
+
+
+def _narrow(asm: Asm, t: Type, out: Register, bits: int, x: Register) -> None:
+    """`t` is the operand's type. Bytes move only within their half of the register, so the halves are joined after."""
+    kept = [n for n in range(16) if n % (t.bits // 8) < bits // 8]
+    size = vector_size(t)
+    asm.put_relative("vpshufb", size, out, x, asm.constant(bytes(kept).ljust(16, b"\x80") * (size // 16)))
+    if size == 32:
+        asm.put("vextracti128", 32, FLOAT_SCRATCH, out, 1)
+        asm.put({2: "vpunpcklwd", 4: "vpunpckldq", 8: "vpunpcklqdq"}[len(kept)], 16, out, out, FLOAT_SCRATCH)
+
+
+def _upper_half(asm: Asm, t: Type, out: Register, x: Register) -> None:
+    if t.size == 32:
+        asm.put("vextracti128", 32, out, x, 1)
+    else:
+        asm.put("vpsrldq", 16, out, x, t.size // 2)
+
+
+FLOAT = MachineOp(lambda asm, t, out, name, *rest: _sse(asm, t, out, name + _suffix(t), *rest), reuses=0)
+BITWISE = MachineOp(_sse, reuses=0)
+BITWISE_CONSTANT = MachineOp(_bitwise_constant, reuses=0)
+MERGING = MachineOp(_merging, reuses=0)
+FROM_INTEGER = MachineOp(_from_integer)
+TO_INTEGER = MachineOp(lambda asm, t, out, name, x: asm.put(asm.v + name, t.size, out, x))
+MOVE_BITS = MachineOp(_move_bits)
+CHOOSE_FLOAT = MachineOp(_choose_float, reuses=0)
+BLEND = MachineOp(_blend)
+FUSED = MachineOp(_fused, reuses=0)
+PACKED = MachineOp(lambda asm, t, out, name, *sources: asm.put(name + _suffix(t), vector_size(t), out, *sources))
+VECTOR = MachineOp(lambda asm, t, out, name, *sources: asm.put(name, vector_size(t), out, *sources))
+SPLAT = MachineOp(_splat)
+IOTA = MachineOp(lambda asm, t, out: asm.load_lanes(t, out, list(range(t.lanes))))
+EXTEND = MachineOp(_extend)
+NARROW = MachineOp(_narrow)
+UPPER_HALF = MachineOp(_upper_half)
+COPY = MachineOp(lambda asm, t, out, x: asm.copy(t, out, x), reuses=0)
