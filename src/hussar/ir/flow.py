@@ -31,9 +31,7 @@ def analyse(function: Function) -> None:
 
 
 def dominates(above: Block, block: Block) -> bool:
-    while block.depth > above.depth:
-        block = block.dominator
-    return block is above
+    return above.first <= block.first <= above.last
 
 
 def _reverse_postorder(entry: Block) -> list[Block]:
@@ -56,7 +54,7 @@ def _reverse_postorder(entry: Block) -> list[Block]:
 
 
 def _find_dominators(order: list[Block], closing: list[Edge]) -> None:
-    order[0].dominator, order[0].depth = order[0], 0
+    order[0].dominator = order[0]
     _refine_dominators(order, first=True)
     # Forward edges alone give the answer unless some cycle has a second entry.
     if not all(dominates(edge.target, edge.source) for edge in closing):
@@ -78,7 +76,14 @@ def _refine_dominators(order: list[Block], first: bool) -> bool:
                 else:
                     common = common.dominator
         changed = changed or first or block.dominator is not common
-        block.dominator, block.depth = common, common.depth + 1
+        block.dominator = common
+    sizes = [1] * len(order)
+    for block in order[:0:-1]:
+        sizes[block.dominator.number] += sizes[block.number]
+    order[0].first = order[0].last = 0
+    for block in order[1:]:  # `last` grows as the children take their places
+        block.first = block.last = block.dominator.last + 1
+        block.dominator.last += sizes[block.number]
     return changed
 
 

@@ -87,12 +87,13 @@ class Block:
     `incoming` and the fields after it are filled by `hussar.ir.flow`, and go stale when edges change.
     """
 
-    __slots__ = ("cold", "depth", "dominator", "edges", "end", "incoming", "loop", "number", "params", "values")
+    __slots__ = ("cold", "dominator", "edges", "end", "first", "incoming", "last", "loop", "number", "params", "values")
     end: Value
     incoming: list[Edge]
     number: int
     dominator: Block
-    depth: int  # in the dominator tree
+    first: int  # its place in a preorder walk of the dominator tree
+    last: int  # that of the last block it dominates
     loop: Loop | None
 
     def __init__(self, *params: Type, cold: bool = False) -> None:
@@ -158,6 +159,10 @@ class Function:
         if name not in self._leaves:
             self._leaves[name] = Value(SYMBOL, I64, (), name)
         return self._leaves[name]
+
+    def leaves(self) -> list[Value]:
+        """The constants and symbols that were ever asked for."""
+        return list(self._leaves.values())
 
     def values(self) -> Iterator[Value]:
         """Every instruction, block ends included."""

@@ -10,6 +10,7 @@ from hussar.ir import ops
 from hussar.ir.domain import Number, lane_format, normalise
 from hussar.ir.evaluate import evaluate
 from hussar.ir.function import Function, Module, Position, Value
+from hussar.ir.types import Type
 
 Datum = Any  # a number, or a tuple of them for a vector
 _SEGMENT_BITS = 40
@@ -53,10 +54,11 @@ class Memory:
 class Interpreter:
     """`outside` gives each symbol that the module lacks: a callable for a function, an address for data."""
 
-    def __init__(self, module: Module, outside: Mapping[str, Any] | None = None) -> None:
+    def __init__(self, module: Module, outside: Mapping[str, Any] | None = None, byte_order: str = "=") -> None:
         self.module = module
         self.outside = outside if outside is not None else {}
         self.memory = Memory()
+        self.byte_order = byte_order
 
     def run(self, name: str, *args: Number) -> list[Number]:
         function = self.module[name]
@@ -130,16 +132,20 @@ def _lane(value: Value, operands: Sequence[Number]) -> Number:
     return 0
 
 
+def _format(interpreter: Interpreter, type: Type) -> str:
+    return f"{interpreter.byte_order}{type.lanes}{lane_format(type)}"
+
+
 def _load(interpreter: Interpreter, value: Value, address: int) -> Datum:
     type = value.type
-    lanes = struct.unpack(f"={type.lanes}{lane_format(type)}", interpreter.memory.at(address, type.size))
+    lanes = struct.unpack(_format(interpreter, type), interpreter.memory.at(address, type.size))
     return lanes if type.lanes > 1 else lanes[0]
 
 
 def _store(interpreter: Interpreter, value: Value, address: int, stored: Datum) -> None:
     type = value.args[1].type
     lanes = stored if type.lanes > 1 else (stored,)
-    interpreter.memory.at(address, type.size)[:] = struct.pack(f"={type.lanes}{lane_format(type)}", *lanes)
+    interpreter.memory.at(address, type.size)[:] = struct.pack(_format(interpreter, type), *lanes)
 
 
 def _half(lanes: Datum) -> Datum:

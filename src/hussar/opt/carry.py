@@ -1,0 +1,52 @@
+"""Takes loads out of counted loops: those that cannot change, and those that read the last round's last store.
+
+Such a load is done once before the loop, under a copy of the loop's test, so it must be one that the first
+round reaches for certain.  Needs: flow, preheaders.  Leaves work for the simplifier.
+"""
+
+from __future__ import annotations
+
+from hussar.ir import ops
+from hussar.ir.function import Block, Function, Value
+from hussar.ir.types import BOOL
+from hussar.opt.affine import Affine, Sum, add, compute
+from hussar.opt.loops import Count, Shape, builder_in, innermost
+from hussar.opt.memory import ANY_REGION, written_regions
+
+
+def carry_loads(function: Function) -> None:
+    written = written_regions(function)
+    for shape in innermost(function):
+        count = shape.count(shape.is_outside)
+        if count and ANY_REGION not in written[shape.loop] and len(shape.header.values) == 1:
+            _carry(function, shape, count, written[shape.loop])
+
+
+def _carry(function: Function, shape: Shape, count: Count, written: set[str]) -> None:
+    affine = Affine(shape)
+    last = next((value for value in reversed(shape.back.source.values) if value.op is ops.STORE), None)
+    stored_at = affine.of(last.args[0]) if last else None
+    found: dict[Value, tuple[Sum, Value | None]] = {}  # each load's first address, and what later rounds would read
+    for value in shape.loop.blocks[1].values:
+        if value.op.effect:
+            break
+        if value.op is ops.LOAD and (address := affine.of(value.args[0])) is not None:
+            stride = affine.stride(address)
+            if not stride and value.aux.region not in written:
+                found[value] = (affine.first(address), None)
+            elif last and last.args[1].type is value.type and add(address, stride) == stored_at:
+                found[value] = (affine.first(address), last.args[1])
+    if not found:
+        return
+    fetch, ready = Block(), Block(*[load.type for load in found])
+    ready.jump(shape.header, shape.entry.args)
+    b = builder_in(function, shape.entry.source)
+    b.branch(count.runs(b), fetch, ready, (), [0] * len(found))
+    b.block = fetch
+    b.jump(ready, *[b.load(load.type, compute(b, address), load.aux) for load, (address, _) in found.items()])
+    for source, (load, (_, later)) in zip(ready.params, found.items(), strict=True):
+        if later:
+            ready.edges[0].args.append(source)
+            shape.back.args.append(later)
+            source = shape.header.add_param(load.type)  # noqa: PLW2901
+        load.op, load.args, load.aux = ops.SELECT, (b.const(BOOL, 1), source, source), None

@@ -1,0 +1,138 @@
+"""If-conversion: a short branch inside a loop becomes straight code that ends in selects.
+
+Both arms then always run, so all that is in them must be harmless when its arm was not the one chosen. A
+check is made to pass then, and checked arithmetic gets a zero. A store stays single: both arms store to the
+same place, or the loop reads that place anyway and the old value is stored back. Longer arms are accepted
+where that may let the loop be vectorised.  Needs: flow, `inside` still in place.
+"""
+
+from __future__ import annotations
+
+from hussar.ir import ops
+from hussar.ir.builder import Builder
+from hussar.ir.function import Block, Edge, Function, Loop, Value
+from hussar.opt.clean import move_values
+from hussar.opt.intervals import UNCHECKED
+from hussar.opt.loops import builder_in, innermost
+from hussar.opt.machine import Machine
+from hussar.opt.simplify import can_run_anywhere
+
+SCALAR_BUDGET = 8  # about what half of a mispredicted branch costs
+VECTOR_BUDGET = 60
+_COSTS = {
+    **dict.fromkeys((ops.CHECKED_ADD, ops.CHECKED_SUB, ops.CHECKED_MUL, ops.LOAD, ops.FADD, ops.FSUB, ops.FMUL), 2),
+    **dict.fromkeys((ops.FDIV, ops.SQRT, ops.CHECK), SCALAR_BUDGET + 1),
+    ops.PURE_CALL: VECTOR_BUDGET + 1,
+}
+_NOT_IN_VECTORS = {ops.CALL, ops.PURE_CALL, ops.INDEX, *UNCHECKED}
+_DEEPEST_ADDRESS = 6
+
+
+def convert_branches(function: Function, machine: Machine) -> None:
+    promising: set[Loop] = set()
+    for shape in innermost(function) if machine.vector_bytes else ():
+        count = shape.count(lambda stop: stop.op is not ops.PARAM or shape.is_outside(stop))  # noqa: B023
+        if count and len(shape.exits()) == 1 and not any(value.op in _NOT_IN_VECTORS for value in shape.values()):
+            promising.add(shape.loop)
+    for block in reversed(function.blocks):
+        if block.loop and block.end.op is ops.BRANCH and not block.cold:
+            _convert(function, block, block.loop in promising)
+
+
+def _arm(edge: Edge) -> tuple[list[Value], Edge]:
+    """The values that only this edge runs, and the edge that comes after them."""
+    block = edge.target
+    if len(block.incoming) == 1 and block.end.op is ops.JUMP and not block.params and not block.cold:
+        return list(block.values), block.edges[0]
+    return [], edge
+
+
+def _convert(function: Function, head: Block, for_vectors: bool) -> None:
+    (yes, yes_edge), (no, no_edge) = map(_arm, head.edges)
+    join = yes_edge.target
+    if join is not no_edge.target or join.loop is not head.loop:
+        return
+    stores = [arm.pop() if arm and arm[-1].op is ops.STORE else None for arm in (yes, no)]
+    choices = [pair for pair in zip(yes_edge.args, no_edge.args, strict=True) if pair[0] is not pair[1]]
+    cost = len(choices) + sum(_COSTS.get(value.op, 1) for value in (*yes, *no))
+    if cost > (VECTOR_BUDGET if for_vectors else SCALAR_BUDGET) or not all(map(_can_be_forced, (*yes, *no))):
+        return
+    if any(stores) and not (for_vectors and _can_join(head, *stores)):
+        return
+    condition = head.end.args[0]
+    b = builder_in(function, head)
+    _force(b, yes, condition, True)
+    _force(b, no, condition, False)
+    if store := stores[0] or stores[1]:
+        address, type = store.args[0], store.args[1].type
+        stored = [each.args[1] if each else b.load(type, address, store.aux) for each in stores]
+        b.store(address, b.op(ops.SELECT, condition, *stored), store.aux)
+    pairs = zip(yes_edge.args, no_edge.args, strict=True)
+    args = [x if x is y else b.op(ops.SELECT, condition, x, y) for x, y in pairs]
+    join.incoming.remove(no_edge)
+    head.jump(join, args)
+    join.incoming[join.incoming.index(yes_edge)] = head.edges[0]
+    if len(join.incoming) == 1 and len(join.values) <= VECTOR_BUDGET:
+        _absorb(head, join, condition)
+
+
+def _absorb(head: Block, join: Block, condition: Value) -> None:
+    """So that the branch around this one sees a single block as its arm."""
+    for param, arg in zip(join.params, head.edges[0].args, strict=True):
+        param.op, param.args = ops.SELECT, (condition, arg, arg)
+    join.values[:0] = join.params
+    move_values(join, head)
+    head.take_end_of(join)
+
+
+def _can_be_forced(value: Value) -> bool:
+    op = value.op
+    return can_run_anywhere(value) or op in UNCHECKED or op is ops.CHECK or (op is ops.LOAD and value.aux.bounded)
+
+
+def _force(b: Builder, arm: list[Value], condition: Value, when: bool) -> None:
+    products: dict[Value, Value] = {}  # checked twins that are zero when the arm was not chosen
+    for value in arm:
+        b.position = value.position
+        if value.op is ops.CHECK:
+            skipped = b.op(ops.NOT, condition) if when else condition
+            value.args = (b.op(ops.OR, skipped, value.args[0]), *value.args[1:])
+        elif value.op.exits:
+            # The check goes to a twin, which keeps the select off the path to the result.
+            args, side = list(value.args), value.op is ops.CHECKED_SUB
+            choice = (args[side], 0) if when else (0, args[side])
+            args[side] = products.get(args[side]) or b.op(ops.SELECT, condition, *choice)
+            twin = b.op(value.op, *args, aux=value.aux)
+            if value.op is ops.CHECKED_MUL:
+                products[value] = twin
+            value.op, value.aux = UNCHECKED[value.op], None
+        value.block = b.block
+        b.block.values.append(value)
+
+
+def _can_join(head: Block, first: Value | None, second: Value | None) -> bool:
+    if first and second:
+        return _is_same_place(first, second)
+    store = first or second
+    block = head
+    for _ in range(_DEEPEST_ADDRESS):
+        if store and store.aux.bounded and any(v.op is ops.LOAD and _is_same_place(v, store) for v in block.values):
+            return True
+        block = block.dominator
+        if block.loop is not head.loop:
+            break
+    return False
+
+
+def _is_same_place(access: Value, store: Value) -> bool:
+    type = access.type if access.op is ops.LOAD else access.args[1].type
+    return type is store.args[1].type and access.aux == store.aux and _is_equal(access.args[0], store.args[0], 0)
+
+
+def _is_equal(x: Value, y: Value, depth: int) -> bool:
+    x, y = (value.args[0] if value.op is ops.INSIDE else value for value in (x, y))
+    if x is y:
+        return True
+    if x.op is not y.op or x.op not in (ops.ADD, ops.SUB, ops.MUL, ops.SHL) or depth == _DEEPEST_ADDRESS:
+        return False
+    return all(_is_equal(a, b, depth + 1) for a, b in zip(x.args, y.args, strict=True))

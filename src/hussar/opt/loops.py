@@ -1,0 +1,97 @@
+"""Recognises induction variables and counted loops.  Needs: flow, preheaders."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from hussar.ir import ops
+from hussar.ir.builder import Builder
+from hussar.ir.function import Block, Edge, Function, Loop, Value
+from hussar.ir.ops import Op
+from hussar.ir.types import I64
+
+
+class Shape:
+    """A loop in normal form."""
+
+    def __init__(self, loop: Loop) -> None:
+        self.loop = loop
+        self.header = loop.header
+        first, second = loop.header.incoming
+        self.entry, self.back = (second, first) if loop.holds(first.source) else (first, second)
+        self.start = dict(zip(loop.header.params, self.entry.args, strict=True))
+        self.next = dict(zip(loop.header.params, self.back.args, strict=True))
+
+    def is_outside(self, value: Value) -> bool:
+        return not self.loop.holds(value.block)
+
+    def values(self) -> list[Value]:
+        return [value for block in self.loop.blocks for value in block.values]
+
+    def exits(self) -> list[Edge]:
+        return [edge for block in self.loop.blocks for edge in block.edges if not self.loop.holds(edge.target)]
+
+    def step(self, param: Value, adds: tuple[Op, ...] = (ops.ADD,)) -> Value | None:
+        """What is added to the parameter in each round, if that is always the same."""
+        following = self.next.get(param)
+        if following and following.op in adds and param in following.args and following.type.lanes == 1:
+            step = following.args[following.args[0] is param]
+            return step if self.is_outside(step) else None
+        return None
+
+    def count(self, is_invariant: Callable[[Value], bool], adds: tuple[Op, ...] = (ops.ADD,)) -> Count | None:
+        """The header's test, if it compares a 64-bit induction variable with a bound that it moves toward."""
+        end, edges = self.header.end, self.header.edges
+        if end.op is not ops.BRANCH or end.args[0].op not in (ops.LT, ops.LE):
+            return None
+        if self.loop.holds(edges[0].target) == self.loop.holds(edges[1].target):
+            return None
+        (left, right), inclusive = end.args[0].args, end.args[0].op is ops.LE
+        if self.loop.holds(edges[1].target):
+            left, right, inclusive = right, left, not inclusive
+        for index, stop, rises in ((left, right, True), (right, left, False)):
+            step = self.step(index, adds)
+            if step and index.type is I64 and is_invariant(stop):
+                if step.op is not ops.CONST or (step.aux > 0 if rises else I64.lowest < step.aux < 0):
+                    return Count(index, self.start[index], stop, step, rises, inclusive)
+        return None
+
+
+class Count(NamedTuple):
+    """Where the step is no constant, its sign is not known."""
+
+    param: Value
+    start: Value
+    stop: Value
+    step: Value
+    rises: bool
+    inclusive: bool
+
+    def runs(self, b: Builder) -> Value:
+        """Whether there is a first round."""
+        ends = (self.start, self.stop) if self.rises else (self.stop, self.start)
+        return b.op(ops.LE if self.inclusive else ops.LT, *ends)
+
+    def later_rounds(self, b: Builder) -> Value:
+        """How many follow the first, as an unsigned number. The step must be a constant."""
+        span = b.op(ops.SUB, *((self.stop, self.start) if self.rises else (self.start, self.stop)))
+        span = span if self.inclusive else b.op(ops.ADD, span, -1)
+        return span if abs(self.step.aux) == 1 else b.op(ops.UDIV, span, abs(self.step.aux))
+
+
+def innermost(function: Function) -> list[Shape]:
+    return [Shape(loop) for loop in function.loops if loop.innermost and not loop.header.cold]
+
+
+def builder_in(function: Function, block: Block) -> Builder:
+    builder = Builder(function)
+    builder.block = block
+    return builder
+
+
+def all_of(b: Builder, conditions: list[Value]) -> Value:
+    result = conditions[0]
+    for condition in conditions[1:]:
+        result = b.op(ops.AND, result, condition)
+    return result

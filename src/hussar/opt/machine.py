@@ -1,0 +1,19 @@
+"""What the optimiser asks about the target."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Protocol
+
+from hussar.ir.function import Value
+from hussar.ir.types import Type
+
+
+class Machine(Protocol):
+    @property
+    def vector_bytes(self) -> int: ...
+
+    @property
+    def scales_index(self) -> Callable[[int, Type], bool]: ...
+
+    def supports(self, value: Value) -> bool: ...

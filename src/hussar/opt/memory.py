@@ -1,0 +1,76 @@
+"""Load forwarding: what memory is known to hold, as the simplifier walks a function.
+
+A block starts with what all of its predecessors agree on, and a loop header with what the loop cannot
+change. A store spares other regions, and addresses at a known distance from its own.
+"""
+
+from __future__ import annotations
+
+from hussar.ir import ops
+from hussar.ir.function import Block, Edge, Function, Loop, Value
+from hussar.ir.types import Type
+
+Contents = dict[tuple[Value, Type, str], Value]  # by address, type and region
+_REMEMBERED = 48  # keeps the work for each store and block constant
+ANY_REGION = ""  # what a call writes
+
+
+def written_regions(function: Function) -> dict[Loop, set[str]]:
+    """Needs: flow."""
+    written: dict[Loop, set[str]] = {loop: set() for loop in function.loops}
+    for block in function.blocks:
+        if block.loop:
+            writers = [value for value in block.values if value.op.writes]
+            written[block.loop].update([v.aux.region if v.op is ops.STORE else ANY_REGION for v in writers])
+    for loop in reversed(function.loops):
+        if loop.parent:
+            written[loop.parent] |= written[loop]
+    return written
+
+
+def split_offset(value: Value) -> tuple[Value, int]:
+    if value.op is ops.ADD and value.args[1].op is ops.CONST:
+        return value.args[0], value.args[1].aux
+    return value, 0
+
+
+class Memory:
+    def __init__(self, function: Function) -> None:
+        self.written = written_regions(function)
+        self.at_end: dict[Block, Contents] = {}
+        self.known: Contents = {}
+
+    def enter(self, block: Block, incoming: list[Edge]) -> None:
+        sources = [self.at_end[edge.source] for edge in incoming if edge.source in self.at_end]
+        known = dict(sources[0]) if sources else {}
+        for other in sources[1:]:
+            known = {key: value for key, value in known.items() if other.get(key) is value}
+        if known and len(sources) < len(incoming):
+            loop = block.loop if block.loop and block.loop.header is block else None
+            closed = loop and all(edge.source in self.at_end or loop.holds(edge.source) for edge in incoming)
+            written = self.written[loop] if loop and closed else {ANY_REGION}
+            known = {} if ANY_REGION in written else {key: v for key, v in known.items() if key[2] not in written}
+        self.known = self.at_end[block] = known
+
+    def load(self, load: Value) -> Value:
+        """An earlier value that the load would give, or else the load."""
+        return self._remember((load.args[0], load.type, load.aux.region), load)
+
+    def write(self, writer: Value) -> None:
+        if writer.op is not ops.STORE:
+            self.known.clear()
+            return
+        address, stored = writer.args
+        base, offset = split_offset(address)
+        for key in list(self.known):
+            other, other_offset = split_offset(key[0])
+            apart = other is base and stored.type.size <= (other_offset - offset) % 2**64 <= 2**64 - key[1].size
+            if key[2] == writer.aux.region and not apart:
+                del self.known[key]
+        self._remember((address, stored.type, writer.aux.region), stored)
+
+    def _remember(self, key: tuple[Value, Type, str], value: Value) -> Value:
+        value = self.known.setdefault(key, value)
+        if len(self.known) > _REMEMBERED:
+            del self.known[next(iter(self.known))]
+        return value

@@ -1,0 +1,160 @@
+"""Folding, rules, value numbering, load forwarding and code motion, in one walk down the dominator tree.
+
+A value is visited after its operands, so it is simplified once. What a rule makes is visited in turn, to a
+bounded depth. A value that survives is placed before the outermost loop in which it does not vary, if
+it may run where the program would not have run it.  Needs: flow, preheaders.  May leave dead code.
+"""
+
+from __future__ import annotations
+
+from operator import attrgetter
+from typing import Any
+
+from hussar.ir import flow, ops
+from hussar.ir.evaluate import evaluate
+from hussar.ir.function import Block, Edge, Function, Position, Value
+from hussar.ir.ops import CHECK, CONST, LOAD, Op
+from hussar.ir.types import Type
+from hussar.opt.generic_rules import LATE_RULES, SIMPLIFY_RULES
+from hussar.opt.memory import Memory
+from hussar.rewrite.maker import Maker
+
+_DEEPEST_REWRITE = 12
+_DIVISIONS = (ops.SDIV, ops.SREM, ops.FLOORDIV, ops.FLOORMOD, ops.UDIV, ops.UREM)
+
+
+def simplify(function: Function) -> None:
+    Simplifier(function).run()
+
+
+def simplify_late(function: Function) -> None:
+    """Afterwards no access is tied to its index check, so none may be moved on the strength of `bounded`."""
+    Simplifier(function, late=True).run()
+
+
+def can_run_anywhere(value: Value) -> bool:
+    if value.op in _DIVISIONS:
+        return value.args[1].op is CONST and value.args[1].aux > 0
+    return not value.op.pinned
+
+
+class Simplifier(Maker):
+    hoists = True
+
+    def __init__(self, function: Function, late: bool = False) -> None:
+        super().__init__(function)
+        self.late_rules = LATE_RULES if late else {}
+        self.replaced: dict[Value, Value] = {}
+        self.numbered: dict[tuple[Any, ...], Value] = {}
+        self.memory = Memory(function)
+        self.block = function.blocks[0]
+        self.position: Position | None = None
+        self.depth = 0
+
+    def run(self) -> None:
+        never_taken: set[Edge] = set()
+        reached: set[Block] = set()
+        replaced = self.replaced
+        stale = replaced.keys()
+        for block in sorted(self.function.blocks, key=attrgetter("first")):
+            incoming = [edge for edge in block.incoming if edge not in never_taken]
+            entered = block.dominator in reached and not all(flow.dominates(block, edge.source) for edge in incoming)
+            if block.incoming and not entered:
+                never_taken.update(block.edges)
+                continue
+            reached.add(block)
+            self.block = block
+            self.memory.enter(block, incoming)
+            values, block.values = block.values, []
+            self.enter(block, incoming)
+            for value in values:
+                if not stale.isdisjoint(value.args):
+                    value.args = tuple([replaced.get(arg, arg) for arg in value.args])
+                self.position = value.position
+                result = self.visit(value)
+                if result is not value:
+                    replaced[value] = result
+            block.end.args = tuple([replaced.get(arg, arg) for arg in block.end.args])
+            for edge in block.edges:
+                edge.args = [replaced.get(arg, arg) for arg in edge.args]
+            if block.end.op is ops.BRANCH:
+                never_taken.update(self._settle_branch(block))
+
+    def enter(self, block: Block, incoming: list[Edge]) -> None:
+        if len(incoming) == 1 and incoming[0].source is block.dominator:
+            self.replaced.update(zip(block.params, incoming[0].args, strict=True))
+
+    def decided(self, condition: Value) -> bool | None:
+        return bool(condition.aux) if condition.op is CONST else None
+
+    def make(self, op: Op, type: Type, args: tuple[Value, ...], aux: Any = None) -> Value:
+        self.depth += 1
+        result = self.visit(Value(op, type, args, aux, self.position, self.block))
+        self.depth -= 1
+        return result
+
+    def visit(self, value: Value) -> Value:
+        """Returns the value that stands for this one from now on."""
+        op, args = value.op, value.args
+        if args and args[0].op is CONST:
+            if op.meaning and all(arg.op is CONST for arg in args):
+                number = evaluate(op, value.type, [arg.type for arg in args], [arg.aux for arg in args])
+                if number is not None:
+                    return self.const(value.type, number)
+            elif op.commutes:
+                value.args = args[::-1]
+        if value.type.lanes == 1 and self.depth < _DEEPEST_REWRITE:
+            matcher = SIMPLIFY_RULES.get(op)
+            result: Value | None = matcher(value, self) if matcher else None
+            if result is None and op in self.late_rules:
+                result = self.late_rules[op](value, self)
+            if result is not None:
+                return result
+        return self.place(value)
+
+    def place(self, value: Value) -> Value:
+        """Add the value to the code, unless an equal one is at hand."""
+        op, block = value.op, self.block
+        if op is LOAD:
+            if (earlier := self.memory.load(value)) is not value:
+                return earlier
+        elif op.writes:
+            self.memory.write(value)
+        elif op is CHECK and self.decided(value.args[0]):
+            return value.args[0]
+        elif op is not ops.SLOT:
+            key = (op, value.type, value.args[:1] if op is CHECK else value.args, None if op.exits else value.aux)
+            twin = self.numbered.get(key)
+            if twin is None and op.commutes:
+                twin = self.numbered.get((op, value.type, key[2][::-1], key[3]))
+            if twin and twin.block and twin.block.first <= block.first <= twin.block.last:
+                return twin
+            self.numbered[key] = value
+            if block.loop and self.hoists and not block.cold and can_run_anywhere(value):
+                block = _outermost_place(value, block)
+        value.block = block
+        block.values.append(value)
+        return value
+
+    def _settle_branch(self, block: Block) -> list[Edge]:
+        """Returns the edge that it drops."""
+        end = block.end
+        if end.args[0].op is ops.NOT:
+            end.args = end.args[0].args
+            block.edges.reverse()
+        outcome = self.decided(end.args[0])
+        if outcome is None:
+            return []
+        end.op, end.args = ops.JUMP, ()
+        return [block.edges.pop(outcome)]
+
+
+def _outermost_place(value: Value, block: Block) -> Block:
+    while loop := block.loop:
+        first = loop.header.number
+        for arg in value.args:
+            # An operand dominates its use, so it is either in the loop or before it.
+            if arg.block and arg.block.number >= first:
+                return block
+        block = loop.header.dominator
+    return block

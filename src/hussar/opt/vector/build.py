@@ -1,0 +1,212 @@
+"""Puts vector loops in front of a scalar one, which stays to do the remaining rounds.
+
+    enough rounds, no overlap?  ->  several vectors a round  ->  one vector a round  ->  the scalar loop
+
+The lanes are as many as fit for the widest type in the loop. Each copy of an unrolled body has its own
+accumulators. When a check fails in any lane, nothing of that round has been stored, and the scalar loop takes
+over from there. Nothing is joined to the function until the target has agreed to every instruction.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any
+
+from hussar.ir import ops
+from hussar.ir.function import Block, Function, Value
+from hussar.ir.ops import Op
+from hussar.ir.types import BOOL, I64, VOID, Type, by_letter, condition_of, mask_of, vector_of
+from hussar.opt.affine import compute
+from hussar.opt.loops import all_of, builder_in, innermost
+from hussar.opt.machine import Machine
+from hussar.opt.vector.overlap import independence_tests
+from hussar.opt.vector.plan import IDENTITIES, Plan, Reduction, Unsuitable
+
+_MOST_ROUNDS = 2**56
+_UNROLLED_SIZE = 28  # values in a body after unrolling
+_MOST_COPIES = 4
+Lanes = dict[Value, Value]  # the vector that stands for each scalar
+
+
+def vectorise(function: Function, machine: Machine) -> None:
+    for shape in innermost(function) if machine.vector_bytes else ():
+        with suppress(Unsuitable):
+            _Vectoriser(function, Plan(shape), machine).run()
+
+
+class _Vectoriser:
+    def __init__(self, function: Function, plan: Plan, machine: Machine) -> None:
+        self.plan = plan
+        self.machine = machine
+        varying = [value for value in plan.needed if not plan.is_uniform(value)]
+        stored = [stream.type for stream in plan.streams.values() if stream.stride]
+        self.widest = max([8, *(value.type.bits for value in varying), *(type.bits for type in stored)])
+        self.lanes = 8 * machine.vector_bytes // self.widest
+        self.guard, self.setup = Block(), Block()
+        self.b = builder_in(function, self.guard)
+        self.before = builder_in(function, self.setup)
+        self.scalars: dict[Value, Value] = {}  # uniform values, computed before the loops
+        self.bases: dict[Value, Value] = {}
+        self.accepted: set[object] = set()
+        self.inductions = [param for param in plan.steps if param in plan.needed]
+
+    def run(self) -> None:
+        plan, b, shape = self.plan, self.b, self.plan.shape
+        later = plan.count.later_rounds(b)
+        rounds = b.op(ops.ADD, later, 1)
+        enough = b.op(ops.ULT, b.op(ops.ADD, later, 1 - self.lanes), _MOST_ROUNDS)
+        tests = [plan.count.runs(b), enough, *independence_tests(b, plan, self.lanes, rounds)]
+        b.branch(all_of(b, tests), self.setup, shape.header, (), shape.entry.args)
+
+        self._prepare()
+        b.block = self.setup
+        done, accumulators = b.const(I64, 0), [self._fresh(param) for param in plan.reductions]
+        inductions = [self._first_lanes(param) for param in self.inductions]
+        start = b.block = Block()
+        copies = 1 if plan.checks else min(_MOST_COPIES, 1 << max(_UNROLLED_SIZE // len(plan.values), 1).bit_length() - 1)
+        for count in dict.fromkeys((copies, 1)):
+            done, inductions, accumulators = self._loop(count, rounds, done, inductions, accumulators)
+        self._finish(done, accumulators)
+        self.before.jump(start)
+        shape.entry.target, shape.entry.args = self.guard, []
+
+    def _prepare(self) -> None:
+        b, plan = self.before, self.plan
+        for access, stream in plan.streams.items():
+            self.bases[access] = compute(b, stream.first)
+        for value in plan.values:
+            if value in plan.uniform:
+                args = [self.bases[value]] if value.op is ops.LOAD else [self.scalars.get(a, a) for a in value.args]
+                self.scalars[value] = b.append(value.op, value.type, tuple(args), value.aux)
+
+    def _emit(self, op: Op, type: Type, args: tuple[Value, ...], aux: Any = None) -> Value:
+        value = self.b.append(op, type, args, aux)
+        key = (op, type, *[arg if arg.op is ops.CONST else arg.type for arg in args])
+        if key not in self.accepted and any(each.type.lanes > 1 for each in (value, *args)):
+            if not self.machine.supports(value):
+                raise Unsuitable(f"the target has no vector form of {op} for {type}")
+            self.accepted.add(key)
+        return value
+
+    def _op(self, op: Op, *args: Value, aux: Any = None) -> Value:
+        return self._emit(op, by_letter(op.result, args[-1].type), args, aux)
+
+    def _splat(self, scalar: Value, mask_bits: int = 0) -> Value:
+        """The simplifier moves it out of the loop."""
+        boolean = scalar.type is BOOL
+        type = mask_of(mask_bits or self.widest, self.lanes) if boolean else vector_of(scalar.type, self.lanes)
+        if type.size > self.machine.vector_bytes:
+            raise Unsuitable("an operand is wider than the results")
+        if scalar.op is ops.CONST:
+            return self.b.const(type, scalar.aux)
+        return self._emit(ops.SPLAT, type, (self.scalars.get(scalar, scalar),))
+
+    def _fresh(self, param: Value) -> Value:
+        identity = IDENTITIES.get(self.plan.reductions[param].op)
+        return self._splat(self.plan.shape.start[param] if identity is None else self.b.const(param.type, identity))
+
+    def _first_lanes(self, param: Value) -> Value:
+        places = self._emit(ops.IOTA, vector_of(param.type, self.lanes), ())
+        if self.plan.direction < 0:
+            places = self._op(ops.SUB, self.b.const(places.type, self.lanes - 1), places)
+        step = self.plan.steps[param]
+        if step.aux != 1 or step.op is not ops.CONST:
+            places = self._op(ops.MUL, places, self._splat(step))
+        return self._op(ops.ADD, places, self._splat(self.plan.shape.start[param]))
+
+    def _loop(
+        self, copies: int, rounds: Value, done: Value, inductions: list[Value], accumulators: list[Value]
+    ) -> tuple[Value, list[Value], list[Value]]:
+        """Returns the same three things as it takes, as they are after the loop."""
+        b, plan = self.b, self.plan
+        state = [done, *inductions, *accumulators]
+        state += [self._fresh(param) for _ in range(1, copies) for param in plan.reductions]
+        limit = b.op(ops.AND, rounds, -copies * self.lanes)
+        strides = [self._splat(b.op(ops.MUL, plan.steps[param], self.lanes)) for param in self.inductions]
+        header, body, after = Block(*[value.type for value in state]), Block(), Block()
+        b.jump(header, *state)
+        b.block = header
+        done, *rest = header.params
+        b.branch(b.op(ops.LT, done, limit), body, after)
+        b.block = body
+        width = len(plan.reductions)
+        current, rest = rest[: len(inductions)], rest[len(inductions) :]
+        groups = [rest[n * width : (n + 1) * width] for n in range(copies)]
+        inductions, results = current, []
+        for number, group in enumerate(groups):
+            lanes = dict(zip([*self.inductions, *plan.reductions], [*current, *group], strict=True))
+            self._round(lanes, done, number * self.lanes, after)
+            results += [lanes[plan.shape.next[param]] for param in plan.reductions]
+            current = [self._op(ops.ADD, *pair) for pair in zip(current, strides, strict=True)]
+        b.jump(header, b.op(ops.ADD, done, copies * self.lanes), *current, *results)
+        b.block = after
+        while len(groups) > 1:
+            pairs = zip(plan.reductions.values(), groups.pop(0), groups.pop(0), strict=True)
+            groups.append([self._combine(*each) for each in pairs])
+        return done, inductions, groups[0]
+
+    def _round(self, lanes: Lanes, done: Value, ahead: int, bail_out: Block) -> None:
+        b, plan = self.b, self.plan
+        for value in plan.values:
+            if value in plan.uniform:
+                continue
+            b.position = value.position
+            op = value.op
+            if op is ops.LOAD:
+                address = self._address(value, done, ahead)
+                lanes[value] = self._emit(op, vector_of(value.type, self.lanes), (address,), value.aux)
+            elif op is ops.STORE:
+                stored = self._vector(value.args[1], lanes)
+                self._emit(op, VOID, (self._address(value, done, ahead), stored), value.aux)
+            elif op is ops.CHECK:
+                passed = Block()
+                b.branch(self._emit(ops.ALL, BOOL, (self._vector(value.args[0], lanes),)), passed, bail_out)
+                b.block = passed
+            else:
+                lanes[value] = self._lanewise(value, lanes)
+
+    def _address(self, access: Value, done: Value, ahead: int) -> Value:
+        b, stride = self.b, self.plan.direction * self.plan.streams[access].type.size
+        lowest = ahead if stride > 0 else ahead + self.lanes - 1
+        return b.op(ops.ADD, b.op(ops.ADD, self.bases[access], b.op(ops.MUL, done, stride)), lowest * stride)
+
+    def _vector(self, value: Value, lanes: Lanes, mask_bits: int = 0) -> Value:
+        vector = lanes.get(value) or self._splat(value, mask_bits)
+        if value.type is BOOL and mask_bits and vector.type.bits != mask_bits:
+            return self._emit(ops.REMASK, mask_of(mask_bits, self.lanes), (vector,))
+        return vector
+
+    def _lanewise(self, value: Value, lanes: Lanes) -> Value:
+        op = value.op
+        if "T" not in op.operands:
+            raise Unsuitable(f"there is no vector form of {op}")
+        # Masks take the width of the data that they work on, or else that of the first among them.
+        bits = value.type.bits if value.type is not BOOL else next(lanes[a].type.bits for a in value.args if a in lanes)
+        args = tuple([self._vector(arg, lanes, bits) for arg in value.args])
+        type = condition_of(args[-1].type) if value.type is BOOL else vector_of(value.type, self.lanes)
+        return self._emit(op, type, args, value.aux)
+
+    def _combine(self, reduction: Reduction, x: Value, y: Value) -> Value:
+        if reduction.op is ops.SELECT:
+            return self._op(ops.SELECT, self._op(ops.FLT, *((y, x) if reduction.least else (x, y))), y, x)
+        return self._op(reduction.op, x, y, aux=True if reduction.op.aux else None)
+
+    def _finish(self, done: Value, accumulators: list[Value]) -> None:
+        b, plan, shape = self.b, self.plan, self.plan.shape
+        reached = {}
+        for param, step in plan.steps.items():
+            count = done if param.type is I64 else b.convert(ops.TRUNC, param.type, done)
+            reached[param] = b.op(ops.ADD, shape.start[param], b.op(ops.MUL, count, step))
+        exact = []
+        for (param, reduction), vector in zip(plan.reductions.items(), accumulators, strict=True):
+            total = vector
+            while total.type.lanes > 1:
+                total = self._combine(reduction, self._op(ops.LOW, total), self._op(ops.HIGH, total))
+            reached[param] = self._combine(reduction, shape.start[param], total)
+            if reduction.op is ops.SELECT:  # which of two zeros comes first takes the scalar loop to tell
+                exact.append(b.op(ops.FNE, reached[param], 0.0))
+        args = [reached[param] for param in shape.header.params]
+        if exact:
+            b.branch(all_of(b, exact), shape.header, shape.header, args, shape.entry.args)
+        else:
+            b.jump(shape.header, *args)

@@ -1,0 +1,165 @@
+"""Loop versioning: one test before a loop selects a copy of it that lacks the checks the test has covered.
+
+    before: guard ? fast : checked        fast: the same loop, with fewer checks
+
+If the test fails, nothing is wrong yet: the checked loop runs, so the writes made before an error, and
+the error itself, stay exact. A fast loop that would leave early hands its current round to the checked
+loop, which is only done where that round has had no effect.  Needs: flow, preheaders, intervals from `prove`.
+"""
+
+from __future__ import annotations
+
+from hussar.ir import flow, ops
+from hussar.ir.function import Block, Function, Value
+from hussar.ir.types import I64
+from hussar.opt.bounds import Estimator, is_loose
+from hussar.opt.copy import copy_blocks
+from hussar.opt.intervals import UNCHECKED, Interval
+from hussar.opt.loops import Shape, all_of, builder_in, innermost
+
+LARGEST_LOOP = 250  # values
+_ADDS = (ops.ADD, ops.ADD_SAT, ops.CHECKED_ADD)
+_CANDIDATES = {ops.CHECK, ops.INDEX, *UNCHECKED}
+Conditions = dict[Value, None]
+
+
+def version_loops(function: Function, static: dict[Value, Interval]) -> None:
+    for shape in innermost(function):
+        values = shape.values()
+        # Beside a call, checks cost nothing that matters.
+        if len(values) <= LARGEST_LOOP and not any(v.op in (ops.CALL, ops.PURE_CALL) and _is_hot(v) for v in values):
+            _version(function, shape, static)
+
+
+def _is_hot(value: Value) -> bool:
+    return not (value.block and value.block.cold)
+
+
+def _version(function: Function, shape: Shape, static: dict[Value, Interval]) -> None:
+    latch = shape.back.source
+    conditional = {block for block in shape.loop.blocks if not flow.dominates(block, latch)}
+    # An index that is proved under a branch still keeps its load from running unconditionally.
+    candidates = [v for v in shape.values() if v.op in _CANDIDATES or (v.op is ops.INSIDE and v.block in conditional)]
+    count = shape.count(lambda stop: stop.op is not ops.PARAM or shape.is_outside(stop), _ADDS)
+    if not candidates or not count or not _can_redo_exits(shape):
+        return
+    guard = Block()
+    estimator = Estimator(builder_in(function, guard), shape, count, static)
+    if estimator.entered is None:
+        return
+    conditions = dict(estimator.entered)
+    # A branch on the counter is likely to keep an index in bounds that would not be so in every round.
+    steered = any(_depends_on_counter(block.end, estimator) for block in shape.loop.blocks[1:])
+    covered = set()
+    for value in candidates:
+        if value.block is shape.header and any(_varies(arg, estimator) for arg in value.args):
+            continue  # it also runs once after the last round
+        if steered and value.block in conditional and value.op not in UNCHECKED:
+            continue
+        needs = _needs(value, estimator)
+        if needs is not None and all(need.op is not ops.CONST or need.aux for need in needs):
+            conditions |= needs
+            covered.add(value)
+    if covered:
+        tests = [condition for condition in conditions if condition.op is not ops.CONST or not condition.aux]
+        _add_fast_loop(function, shape, guard, all_of(estimator.b, tests), covered)
+
+
+def _varies(value: Value, estimator: Estimator) -> bool:
+    bounds = estimator.of(value)
+    return bounds is None or bounds.low is not bounds.high
+
+
+def _depends_on_counter(end: Value, estimator: Estimator) -> bool:
+    operands = [arg for condition in end.args for arg in condition.args if arg.type is I64]
+    return any((b := estimator.of(arg)) and b.low is not b.high and not is_loose(b.conditions) for arg in operands)
+
+
+def _needs(value: Value, estimator: Estimator) -> Conditions | None:
+    """The conditions under which the value's check passes in every round."""
+    if value.op in UNCHECKED:
+        x, y = map(estimator.of, value.args)
+        return estimator.arithmetic(UNCHECKED[value.op], x, y).conditions if x and y and value.type is I64 else None
+    needs = _passes(value.args[0], estimator) if value.op is ops.CHECK else _compared(ops.ULT, value, estimator)
+    return None if needs is None or is_loose(needs) else needs
+
+
+def _passes(condition: Value, estimator: Estimator) -> Conditions | None:
+    if (bounds := estimator.of(condition)) and bounds.low is bounds.high:
+        return bounds.conditions | {bounds.low: None}
+    if condition.op is ops.AND:
+        first, second = (_passes(arg, estimator) for arg in condition.args)
+        return None if first is None or second is None else first | second
+    if condition.op in (ops.LT, ops.LE, ops.ULT, ops.ULE) and condition.args[0].type is I64:
+        return _compared(condition.op, condition, estimator)
+    return None
+
+
+def _compared(op: ops.Op, value: Value, estimator: Estimator) -> Conditions | None:
+    x, y = map(estimator.of, value.args)
+    if not x or not y or (x.low is not x.high and y.low is not y.high):
+        return None
+    tests = [estimator.make(ops.LT if op in (ops.LT, ops.ULT) else ops.LE, x.high, y.low)]
+    if op in (ops.ULT, ops.ULE):
+        tests.append(estimator.make(ops.LE, estimator.zero, x.low))
+    return x.conditions | y.conditions | dict.fromkeys(tests)
+
+
+def _can_redo_exits(shape: Shape) -> bool:
+    written: set[Block] = set()
+    for block in shape.loop.blocks:
+        after_write = block is not shape.header and any(
+            edge.source in written or edge.source.number >= block.number for edge in block.incoming
+        )
+        if after_write or any(value.op.writes for value in block.values):
+            written.add(block)
+    return not any(edge.source in written for edge in shape.exits())
+
+
+def _add_fast_loop(function: Function, shape: Shape, guard: Block, test: Value, covered: set[Value]) -> None:
+    def adjust(value: Value, copy: Value) -> Value:
+        if value not in covered:
+            return copy
+        if value.op not in UNCHECKED:
+            return copy.args[0]
+        copy.op, copy.aux = UNCHECKED[value.op], None
+        return copy
+
+    header, exits = shape.header, shape.exits()
+    twins = copy_blocks(shape.loop.blocks, {}, adjust)
+    fast = twins[header]
+    onward = _gather_results(shape) if len(exits) == 1 and _only_tests(header) else header
+    for edge in exits:
+        twin = twins[edge.source].edges[edge.source.edges.index(edge)]
+        twin.target, twin.args = onward, list(fast.params)
+    builder_in(function, guard).branch(test, fast, header, shape.entry.args, shape.entry.args)
+    shape.entry.target, shape.entry.args = guard, []
+
+
+def _only_tests(header: Block) -> bool:
+    """Then the loop's parameters are all that the code after it can see."""
+    return header.values == list(header.end.args) and header.end.args[0].op is not ops.PARAM
+
+
+def _gather_results(shape: Shape) -> Block:
+    """Put a block on the loop's one exit, which takes over its parameters. The loop gets new ones."""
+    header, (exit,) = shape.header, shape.exits()
+    results = Block()
+    results.params, header.params = header.params, []
+    inner = {param: header.add_param(param.type) for param in results.params}
+    for param in results.params:
+        param.block = results
+    # The test may be in use after the loop too, where it has a known value.
+    test = header.values[0]
+    inner[test] = header.values[0] = Value(test.op, test.type, test.args, None, test.position, header)
+    test.block = results
+    results.values.append(test)
+    results.jump(exit.target, exit.args)
+    exit.target, exit.args = results, list(results.params)
+    for block in shape.loop.blocks:
+        for value in (*block.values, block.end):
+            value.args = tuple([inner.get(arg, arg) for arg in value.args])
+        for edge in block.edges:
+            edge.args = [inner.get(arg, arg) for arg in edge.args]
+    results.number = -1  # in no loop, for the loops that are still to be looked at
+    return results

@@ -1,0 +1,31 @@
+import os
+import shutil
+
+import pytest
+
+from hussar.codegen import assemble
+from hussar.codegen.check_allocation import check_allocation
+from hussar.ir.verify import verify
+from hussar.opt import pipeline
+
+# Whatever any test compiles is verified after each pass, and has its registers checked.
+assemble.OBSERVERS.append(check_allocation)
+pipeline.OBSERVERS.append(lambda name, function: verify(function))
+
+
+def pytest_addoption(parser):
+    parser.addoption("--regenerate", action="store_true", help="rewrite the expected output of the IR tests")
+
+
+@pytest.fixture(scope="session")
+def tool():
+    """The path of an outside program. Without it a test is skipped, except in CI."""
+
+    def find(name):
+        if path := shutil.which(name):
+            return path
+        if os.environ.get("CI"):
+            pytest.fail(f"{name} is not installed")
+        pytest.skip(f"{name} is not installed")
+
+    return find
