@@ -7,6 +7,7 @@ from hussar.codegen import assemble
 from hussar.codegen.check_allocation import check_allocation
 from hussar.ir.verify import verify
 from hussar.opt import pipeline
+from support.machines import LEVELS, Machine
 
 # Whatever any test compiles is verified after each pass, and has its registers checked.
 assemble.OBSERVERS.append(check_allocation)
@@ -29,3 +30,11 @@ def tool():
         pytest.skip(f"{name} is not installed")
 
     return find
+
+
+@pytest.fixture(scope="session", params=LEVELS)
+def machine(request, tool):
+    """Each level of each target, with a way to run its code."""
+    machine = Machine(request.param, tool)
+    yield machine
+    machine.close()

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 
 from hussar.codegen.calls import OnStack, argument_places
 from hussar.codegen.liveness import Liveness
-from hussar.codegen.machine import MachineOp, class_of, members
+from hussar.codegen.machine import MachineOp, class_of
 from hussar.codegen.target import Target
 from hussar.codegen.moves import Move, in_order
 from hussar.ir.function import Block, Edge, Function, Loop, Value
@@ -52,7 +52,7 @@ class _Allocator:
         self.function = function
         self.target = target
         self.callee_saved = target.convention.callee_saved
-        self.allocatable = sum(target.allocatable)
+        self.allocatable = target.all_allocatable
         self.liveness = Liveness(function)
         self.first: dict[Block, State] = {}
         self.last: dict[Block, State] = {}
@@ -147,11 +147,12 @@ class _Allocator:
         fixed = [*op.fixed, *[None] * (len(value.args) - len(op.fixed))]
         moves = []
         for held, register in before.items():
-            if op.blocked >> register & 1:
+            lost = op.calls and held.type.lanes > 1
+            if lost or op.blocked >> register & 1:
                 self.free |= 1 << where.pop(held)
                 room = self.free & ~op.blocked & self.target.allocatable[class_of(held.type)]
                 if held.block and last_use.get(held) != self.position:
-                    if room:
+                    if room and not lost:
                         self._hold(held, self._choose(held, op.blocked))
                     else:
                         self.spilled.add(held)
@@ -251,21 +252,19 @@ class _Allocator:
         # A parameter that is not in a register costs a store as well as a load.
         weights.update({param: 2 * use.weights.get(param, 0) + 1 for param in arrivals})
         weights.update({value: 0 for value in state if value not in weights and value.block})
-        counts = [0, 0]
-        sizes = [registers.bit_count() for registers in self.target.allocatable]
-        safe = [len(members(registers & self.callee_saved)) for registers in self.target.allocatable]
+        pools = self.target.allocatable
+        room = {pool: pool.bit_count() for pool in pools}
+        safe = {pool: (pool & self.callee_saved).bit_count() for pool in pools}
         chosen: dict[Value, int] = {}  # and the registers that each must not have
         for value in sorted(weights, key=lambda value: -weights[value]):
-            kind = class_of(value.type)
-            spare = use.temporaries[kind]
+            pool, spare = pools[class_of(value.type)], use.temporaries[class_of(value.type)]
             crosses = use.calls and value in liveness.crosses_call
-            if counts[kind] + (min(spare, _KEPT_FOR_TEMPORARIES) if weights[value] else spare + 1) >= sizes[kind] or (
-                crosses and not safe[kind]
-            ):
+            fits = room[pool] > (min(spare, _KEPT_FOR_TEMPORARIES) if weights[value] else spare + 1)
+            if not fits or (crosses and (not safe[pool] or value.type.lanes > 1)):
                 self.spilled.add(value)
                 continue
-            counts[kind] += 1
-            safe[kind] -= crosses
+            room[pool] -= 1
+            safe[pool] -= crosses
             chosen[value] = ~self.callee_saved if crosses else 0
         taken_first = use.calls * self.callee_saved  # so that values which cross no call leave them alone
         self._enter({})

@@ -208,6 +208,7 @@ class Assembler(ABC):
             list(self._exits),
             self._stack_bytes,
             "".join(f"{line}\n" for line in self.lines or ()),
+            self.target.flush,
         )
 
     def _home(self, value: Value) -> int:

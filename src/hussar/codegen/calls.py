@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hussar.codegen.machine import MachineOp, class_of
+from hussar.codegen.machine import GENERAL, MachineOp, class_of
 from hussar.ir import ops
 from hussar.ir.function import Access, Value
 from hussar.ir.types import BOOL, I8, I64, VOID, Type
@@ -32,10 +32,11 @@ def argument_places(convention: Convention, types: Sequence[Type]) -> list[int |
     offset = convention.stack_arguments
     places: list[int | OnStack] = []
     for type in types:
-        if free[class_of(type)]:
-            places.append(free[class_of(type)].pop())
-        else:
-            places.append(OnStack(offset))
+        kind = class_of(type)
+        places.append(free[kind].pop() if free[kind] else OnStack(offset))
+        if convention.positional and kind != GENERAL:
+            del free[GENERAL][-1:]
+        if convention.positional or isinstance(places[-1], OnStack):
             offset += WORD
     return places
 
@@ -69,7 +70,7 @@ def receive_parameters(m: Lowering) -> None:
 
 def lower_call(call: Value, m: Lowering) -> Any:
     convention = m.target.convention
-    args, name, fallible = list(call.args), call.aux, False
+    args, name, fallible = [_widened(arg, m) for arg in call.args], call.aux, False
     if call.op is ops.CALL:
         name, fallible = call.aux.name, call.aux.signature.fallible
         if len(call.aux.signature.results) > 1:
@@ -83,7 +84,7 @@ def lower_call(call: Value, m: Lowering) -> Any:
             in_registers.append(arg)
             fixed.append(place)
     result = None if call.type is VOID else convention.results[class_of(call.type)]
-    op = _call_op(tuple(fixed), result, sum(m.target.allocatable) & ~convention.callee_saved)
+    op = _call_op(tuple(fixed), result, m.target.all_allocatable & ~convention.callee_saved)
     return m.machine(op, call.type, (name, fallible, *in_registers))
 
 
@@ -99,8 +100,14 @@ def lower_return(end: Value, m: Lowering) -> Any:
         address = m.make(ops.ADD, I64, (m.result_areas[None], m.const(I64, WORD * number)))
         stored = m.make(ops.ZEXT, I64, (result,)) if result.type is BOOL else result
         m.make(ops.STORE, VOID, (address, stored), _RESULTS)
-    first = end.args[:1]
+    first = tuple(_widened(result, m) for result in end.args[:1])
     return m.machine(_return_op(tuple(m.target.convention.results[class_of(v.type)] for v in first)), VOID, first)
+
+
+def _widened(value: Value, m: Lowering) -> Value:
+    if not m.target.convention.extends or value.type.kind != "int" or value.type is I64:
+        return value
+    return m.const(I64, value.aux) if value.op is ops.CONST else m.make(ops.SEXT, I64, (value,))
 
 
 def _result_area(call: Value, m: Lowering) -> Value:

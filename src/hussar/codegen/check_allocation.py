@@ -103,6 +103,11 @@ class _Machine:
             allowed = self.target.allocatable[class_of(arg.type)] & ~op.blocked if wanted is None else 1 << wanted
             self._require(allowed >> register & 1, f"register {register} is not allowed for {arg}", value)
         self._overwrite(op.clobbers | mask(*self.target.scratch))
+        if op.calls:
+            self.contents = {
+                at: frozenset(v for v in values if v.type.lanes == 1) if isinstance(at, int) else values
+                for at, values in self.contents.items()
+            }
         self._require((out is None) == (value.type is VOID), "a result and its register do not go together", value)
         if out is not None:
             allowed = self.target.allocatable[class_of(value.type)] & ~op.blocked & ~(op.early * mask(*registers))

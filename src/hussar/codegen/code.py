@@ -36,3 +36,4 @@ class Code(NamedTuple):
     exits: list[Exit]
     stack_bytes: dict[str, int]  # what one call of each function takes, without its callees
     listing: str  # assembly text, if it was asked for
+    flush: bytes  # `Target.flush`

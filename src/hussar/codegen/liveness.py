@@ -22,7 +22,7 @@ class LoopUse:
 
     def __init__(self) -> None:
         self.weights: dict[Value, int] = {}
-        self.temporaries = [0, 0]  # the most that are live at once in one block, by class
+        self.temporaries = [0, 0, 0]  # the most that are live at once in one block, by class
         self.calls = False
 
 
@@ -105,7 +105,7 @@ class Liveness:
                     if use:
                         use.weights[arg] = use.weights.get(arg, 0) + 1
         self.live_out[block] = set(live)  # from here on, with the edges' arguments
-        temporaries = [0, 0]
+        temporaries = [0, 0, 0]
         for value in reversed((*block.values, block.end)):
             op: Any = value.op
             if value in live:

@@ -17,11 +17,11 @@ from typing import Any, NamedTuple
 from hussar.ir.ops import Op
 from hussar.ir.types import Type
 
-GENERAL, FLOATING = 0, 1  # register classes; vectors share the second with floats
+GENERAL, FLOATING, VECTOR = CLASSES = range(3)  # the last two have the same registers, or none in common
 
 
 def class_of(type: Type) -> int:
-    return FLOATING if type.lanes > 1 or type.kind == "float" else GENERAL
+    return VECTOR if type.lanes > 1 else FLOATING if type.kind == "float" else GENERAL
 
 
 def mask(*registers: int) -> int:

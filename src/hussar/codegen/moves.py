@@ -23,7 +23,7 @@ class Move(NamedTuple):
     type: Type
 
 
-def in_order(parallel: list[Move], scratch: tuple[int, int]) -> list[Move]:
+def in_order(parallel: list[Move], scratch: tuple[int, ...]) -> list[Move]:
     """No two of the moves may have the same destination."""
     pending = {move.to: move for move in parallel if move.to != move.source}
     if len(pending) < 2:

@@ -15,13 +15,15 @@ if TYPE_CHECKING:
 
 
 class Convention(NamedTuple):
-    """A C calling convention. Tuples of two are indexed by register class."""
+    """A C calling convention. Pairs are for general and floating registers."""
 
     arguments: tuple[tuple[int, ...], tuple[int, ...]]
     results: tuple[int, int]
     status: int  # a caller-saved register, zero after a fallible function that succeeded
-    callee_saved: int
+    callee_saved: int  # for scalars: no vector stays in a register across a call
     stack_arguments: int = 0  # bytes between the stack pointer at a call and the first argument in memory
+    positional: bool = False  # each argument has its word of that memory, and uses up a general register
+    extends: bool = False  # narrow integers travel sign-extended to a word
 
 
 class Target(NamedTuple):
@@ -31,12 +33,18 @@ class Target(NamedTuple):
     vector_bytes: int  # 0 without a vector unit
     scales_index: Callable[[int, Type], bool]  # whether an access of that type can multiply an index by so much
     registers: tuple[Any, ...]  # what `emit` is handed for each number
-    allocatable: tuple[int, int]
-    scratch: tuple[int, int]
+    allocatable: tuple[int, int, int]  # by class
+    scratch: tuple[int, int, int]
     convention: Convention
     lower: Matcher  # a value's machine instruction, or an expression of simpler values
     condition: Matcher  # the mode that `Assembler.jump_if` takes for a boolean
     assembler: Callable[[Target, bool], Assembler]
+    flush: bytes = b""  # a C function of (start, end) that makes new code visible to the CPU, where one is needed
+
+    @property
+    def all_allocatable(self) -> int:
+        general, floating, vector = self.allocatable
+        return general | floating | vector
 
     def supports(self, value: Value) -> bool:
         """Whether there are instructions for this vector value."""

@@ -196,9 +196,9 @@ class _Prover(Simplifier):
         if low < 0 or divisor[0] < 0:
             return None
         if y.op is ops.CONST and y.aux > 2 and x.type is I64 and high < I64.highest and self.depth == 0:
-            bounded = Value(ops.INSIDE, I64, (x, self.const(I64, high + 1)))  # only for the rule to read
+            bounded = super().place(Value(ops.INSIDE, I64, (x, self.const(I64, high + 1))))  # for the rules to read
             result = self.make(op, I64, (bounded, y))
-            self.facts.narrow(result, *result_interval(value, [(low, high), divisor]))
+            self.facts.narrow(result, *result_interval(Value(op, I64, value.args), [(low, high), divisor]))
             self.facts.bound(result, x)
             self.defined[result] = self.facts.interval(result)
             return result

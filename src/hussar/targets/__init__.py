@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from hussar.codegen.target import Target
 
 # Our names, by what `uname -m` says.
-_BY_MACHINE = {"x86_64": "amd64"}
+_BY_MACHINE = {
+    "x86_64": "amd64",
+}
 NAMES = tuple(dict.fromkeys(_BY_MACHINE.values()))
 
 
@@ -31,8 +33,8 @@ def host_target() -> Target:
     if machine not in _BY_MACHINE or sys.maxsize < 2**32:
         here = f"{sys.maxsize.bit_length() + 1}-bit Python on {sys.platform} {machine}".strip()
         raise UnsupportedTarget(f"Hussar runs in 64-bit Python on Linux for {', '.join(NAMES)}; this is {here}")
-    package = _package(_BY_MACHINE[machine])
-    target: Target = package.describe(package.host_features())
+    cpu = package(_BY_MACHINE[machine])
+    target: Target = cpu.describe(cpu.host_features())
     return target
 
 
@@ -42,12 +44,12 @@ def target_named(name: str) -> Target:
     cpu, _, level = name.partition(":")
     if cpu not in NAMES:
         raise UnsupportedTarget(f"unknown target {name!r}; the supported ones are {', '.join(NAMES)}")
-    levels = _package(cpu).LEVELS
+    levels = package(cpu).LEVELS
     if level and level not in levels:
         raise UnsupportedTarget(f"unknown level {level!r}; those of {cpu} are {', '.join(levels)}")
-    target: Target = _package(cpu).describe(levels[level or list(levels)[-1]])
+    target: Target = package(cpu).describe(levels[level or list(levels)[-1]])
     return target
 
 
-def _package(name: str) -> ModuleType:
+def package(name: str) -> ModuleType:
     return importlib.import_module(f"hussar.targets.{name}")

@@ -19,7 +19,7 @@ def describe(features: frozenset[str]) -> Target:
         scales_index=lambda scale, type: scale in (1, 2, 4, 8),
         registers=registers.ALL,
         allocatable=registers.ALLOCATABLE,
-        scratch=(registers.SCRATCH.id, registers.FLOAT_SCRATCH.id),
+        scratch=(registers.SCRATCH.id, registers.FLOAT_SCRATCH.id, registers.FLOAT_SCRATCH.id),
         convention=registers.SYSTEM_V,
         lower=lower_rules.lower,
         condition=lower_rules.condition,

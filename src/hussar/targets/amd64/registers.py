@@ -25,7 +25,7 @@ def ids(*registers: Register) -> tuple[int, ...]:
     return tuple(register.id for register in registers)
 
 
-ALLOCATABLE = (0xFFFF & ~mask(*ids(RSP, SCRATCH)), mask(*ids(*XMM[:15])))
+ALLOCATABLE = (0xFFFF & ~mask(*ids(RSP, SCRATCH)), mask(*ids(*XMM[:15])), mask(*ids(*XMM[:15])))
 
 SYSTEM_V = Convention(
     arguments=(ids(RDI, RSI, RDX, RCX, R8, R9), ids(*XMM[:8])),
