@@ -1,0 +1,40 @@
+"""Hussar compiles Python and NumPy functions to machine code. Decorate one with `hussar.jit`, and call it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, ParamSpec, TypeVar, overload
+
+from hussar.frontend.errors import CompileError
+
+if TYPE_CHECKING:
+    from hussar.runtime.dispatcher import Dispatcher
+
+__all__ = ["CompileError", "__version__", "jit"]
+__version__ = "0.1.0"
+
+CompileError.__module__ = __name__  # tracebacks show the name that users catch it by
+
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
+
+
+@overload
+def jit(function: Callable[_P, _R], /, *, fastmath: bool = False) -> Dispatcher[_P, _R]: ...
+@overload
+def jit(*, fastmath: bool = False) -> Callable[[Callable[_P, _R]], Dispatcher[_P, _R]]: ...
+def jit(function: object = ..., /, *, fastmath: bool = False) -> object:
+    """Compile the function when it is called, once for each combination of argument types.
+
+    Use it as `@jit`, `@jit()` or `@jit(fastmath=True)`. With `fastmath`, floating-point arithmetic may be
+    reordered and fused, which lets sums run as vector loops and can change their last digits.
+    """
+    from hussar.frontend.options import Options
+    from hussar.runtime.dispatcher import decorate
+
+    if not isinstance(fastmath, bool):
+        raise TypeError(f"fastmath must be True or False, not {fastmath!r}")
+    options = Options(fastmath=fastmath)
+    if function is ...:
+        return lambda function: decorate(function, options)
+    return decorate(function, options)

@@ -1,0 +1,1 @@
+"""Puts the back end's code where it can run."""

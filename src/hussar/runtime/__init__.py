@@ -1,0 +1,1 @@
+"""Makes compiled code callable from Python: dispatch, native entries, and exceptions."""

@@ -1,0 +1,83 @@
+"""Emits the code that makes a Python object of a result's parts.
+
+A tuple is made before its items, and owns each as soon as it exists. So when an allocation fails, releasing the
+unfinished tuples releases everything.
+"""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from hussar.frontend.types import FLOAT, INT, Array, Number, OptionalOf, Static, TupleOf, Type, parts
+from hussar.ir import ops
+from hussar.ir.function import Block, Value
+from hussar.ir.types import I64
+from hussar.runtime import layout
+from hussar.runtime.glue import Glue, Native
+
+_TP_ALLOC = 47  # from CPython's typeslots.h
+_slot_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_int)(("PyType_GetSlot", ctypes.pythonapi))
+
+
+def box(b: Glue, type: Type, values: Iterator[Value]) -> Value:
+    """A new reference, or NULL with an exception set. It takes the type's parts from `values`."""
+    if isinstance(type, Number):
+        return _number(b, type, next(values))
+    if isinstance(type, Array):
+        return _new_reference(b, list(islice(values, len(parts(type))))[-1])
+    if isinstance(type, TupleOf):
+        return _tuple(b, type, values)
+    if isinstance(type, OptionalOf):
+        return _optional(b, type, values)
+    assert isinstance(type, Static), type
+    return _new_reference(b, b.address_of(type.value))
+
+
+def _new_reference(b: Glue, borrowed: Value) -> Value:
+    return b.invoke("Py_NewRef", borrowed)
+
+
+def _number(b: Glue, type: Number, value: Value) -> Value:
+    if type is INT:
+        return b.invoke("PyLong_FromLongLong", value)
+    if type is FLOAT:
+        return b.invoke("PyFloat_FromDouble", value)
+    if type.kind == "bool":
+        true, false = (True, False) if type.python else (np.True_, np.False_)
+        return _new_reference(b, b.op(ops.SELECT, value, b.address_of(true), b.address_of(false)))
+    # As NumPy's PyArrayScalar_New and PyArrayScalar_ASSIGN do.
+    cls, done = type.scalar_class, Block(I64)
+    allocate = b.define(f"numpy.{type.name}.tp_alloc", Native(_slot_of(cls, _TP_ALLOC), cls))
+    scalar = b.invoke(allocate, b.address_of(cls), 0)
+    b.require(b.op(ops.NE, scalar, 0), done, 0)
+    b.set_field(scalar, layout.NUMBER_VALUE, value)
+    b.jump(done, scalar)
+    return b.place(done)[0]
+
+
+def _tuple(b: Glue, type: TupleOf, values: Iterator[Value]) -> Value:
+    failed, done = Block(cold=True), Block(I64)
+    made = b.invoke("PyTuple_New", len(type.items))
+    b.require(b.op(ops.NE, made, 0), failed)
+    for number, item_type in enumerate(type.items):
+        item = box(b, item_type, values)
+        b.require(b.op(ops.NE, item, 0), failed)
+        b.set_field(made, layout.TUPLE_ITEMS + 8 * number, item)
+    b.jump(done, made)
+    b.place(failed)
+    b.perform("Py_DecRef", made)  # which passes over NULL, as a tuple does with its missing items
+    b.jump(done, 0)
+    return b.place(done)[0]
+
+
+def _optional(b: Glue, type: OptionalOf, values: Iterator[Value]) -> Value:
+    absent, done = Block(), Block(I64)
+    b.require(next(values), absent)
+    b.jump(done, box(b, type.item, values))
+    b.place(absent)
+    b.jump(done, _new_reference(b, b.address_of(None)))
+    return b.place(done)[0]

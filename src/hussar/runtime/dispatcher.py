@@ -1,0 +1,115 @@
+"""The object that `hussar.jit` makes of a function.
+
+A call goes straight to the newest native entry. `__call__` runs only when no entry accepts it: it has one built,
+and repeats the call. The compiler is not loaded before then.
+"""
+
+from __future__ import annotations
+
+import functools
+import sys
+from collections.abc import Callable
+from types import FunctionType, MethodType
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
+
+from hussar.frontend.errors import CompileError
+from hussar.frontend.options import Options
+from hussar.frontend.source import remember
+from hussar.frontend.types import Jitted, Type
+from hussar.runtime.vectorcall import with_vectorcall
+from hussar.targets import host_target
+
+if TYPE_CHECKING:
+    from hussar.runtime.specialiser import Specialiser
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class Dispatcher(Jitted, Generic[P, R]):
+    """A function that is compiled when it is called, once for each combination of argument types."""
+
+    # What the entries need is in a slot, out of reach of code that copies or clears `__dict__`.
+    __slots__ = ("__dict__", "__weakref__", "_specialisers", "options", "py_func")
+    py_func: Callable[P, R]
+    _specialisers: list[Specialiser]  # the first one counts; racing threads may add more
+
+    def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        try:
+            positional, named = self._specialiser().prepare(self, args, kwargs)
+        except (CompileError, TypeError, OverflowError) as refusal:
+            refusal.__traceback__ = None  # it is about the caller's code, so Hussar's frames would only be noise
+            raise
+        entry: Callable[..., R] = self
+        try:
+            return entry(*positional, **named)
+        except BaseException as error:
+            error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next  # as a warm call would leave it
+            raise
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        return self if instance is None else MethodType(self, instance)
+
+    def __reduce__(self) -> str | tuple[object, ...]:
+        """By name, like a function. If the name is still the plain function's, that is decorated again."""
+        found: object = sys.modules.get(self.py_func.__module__)
+        for name in self.py_func.__qualname__.split("."):
+            found = getattr(found, name, None)
+        return (decorate, (self.py_func, self.options)) if found is self.py_func else self.py_func.__qualname__
+
+    def __repr__(self) -> str:
+        return f"<hussar.jit function {self.py_func.__qualname__} at {id(self):#x}>"
+
+    @property
+    def signatures(self) -> list[tuple[Type, ...]]:
+        """The argument types of each specialisation compiled so far, oldest first."""
+        return list(self._specialisers[0].kernels) if self._specialisers else []
+
+    def inspect_ir(self, signature: tuple[Type, ...] | None = None) -> str:
+        """The optimised IR of one of `signatures`, or of all."""
+        return self._listing(signature, lambda types: self._specialiser().ir_text(types))
+
+    def inspect_asm(self, signature: tuple[Type, ...] | None = None, *, target: str | None = None) -> str:
+        """The assembly of one of `signatures`, or of all, for this CPU or for the named target."""
+        return self._listing(signature, lambda types: self._specialiser().assembly_text(types, target))
+
+    def _listing(self, signature: tuple[Type, ...] | None, text_of: Callable[[tuple[Type, ...]], str]) -> str:
+        name, known = self.py_func.__name__, self.signatures
+        if not known:
+            raise ValueError(f"{name}() has not been compiled yet: call it once, so that its argument types are known")
+        if signature is not None and signature not in known:
+            raise ValueError(f"{signature!r} is not one of {name}.signatures, which are {known}")
+        chosen = known if signature is None else [signature]
+        return "\n".join(f"# {name}({', '.join(map(str, types))})\n{text_of(types)}" for types in chosen)
+
+    def _specialiser(self) -> Specialiser:
+        if not self._specialisers:
+            host_target()  # refuses an unknown system before anything relies on it
+            from hussar.runtime.specialiser import Specialiser
+
+            assert isinstance(self.py_func, FunctionType)
+            self._specialisers.append(Specialiser(self.py_func, self.options))
+        return self._specialisers[0]
+
+
+_NativeDispatcher = with_vectorcall(Dispatcher, f"{__name__}.Dispatcher")
+
+
+def decorate(function: object, options: Options) -> Dispatcher[Any, Any]:
+    if isinstance(function, Jitted):
+        function = function.py_func
+    if not isinstance(function, FunctionType):
+        raise TypeError(f"hussar.jit takes a function written with def or lambda, not {function!r}.{_advice(function)}")
+    remember(function)
+    dispatcher = _NativeDispatcher()
+    dispatcher.py_func, dispatcher.options, dispatcher._specialisers = function, options, []
+    functools.update_wrapper(dispatcher, function)
+    return dispatcher
+
+
+def _advice(given: object) -> str:
+    if isinstance(given, staticmethod | classmethod):
+        return f" Put @{type(given).__name__} above @hussar.jit."
+    if isinstance(given, str | list | tuple):
+        return " It needs no signature: the types are those of each call's arguments."
+    return ""

@@ -1,0 +1,86 @@
+"""Builds the vectorcall function for one shape of call and one form of each argument.
+
+    PyObject *entry(PyObject *callable, PyObject **args, size_t nargsf, PyObject *kwnames)
+
+It tests the call, unboxes the arguments, runs the kernel and boxes the result. A call that does not fit is passed
+on unchanged to the entry built before it, and by the oldest to the dispatcher's Python code. So the entries of a
+function form a chain that only grows, and each keeps all older ones alive.
+
+The kernel is fallible and so is the entry: when the kernel fails, with its exception set, the entry returns 0.
+"""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Callable, Sequence
+
+from hussar.frontend.types import Static
+from hussar.ir import ops
+from hussar.ir.function import Block, Callee, Signature, Value
+from hussar.ir.types import I32, I64
+from hussar.runtime import stack
+from hussar.runtime.binding import Default, Shape, Source
+from hussar.runtime.box import box
+from hussar.runtime.forms import Form
+from hussar.runtime.glue import Glue, Native
+from hussar.runtime.kernel import Kernel
+from hussar.runtime.unbox import Unboxer
+
+_VECTORCALL = Signature((I64, I64, I64, I64), (I64,), fallible=True)
+_RECURSION_LIMIT = Callee("Py_GetRecursionLimit", Signature((), (I32,)))
+
+
+def build_entry(
+    kernel: Kernel,
+    shape: Shape,
+    sources: Sequence[Source],
+    forms: Sequence[Form],
+    otherwise: Native | Callable[..., object],
+) -> Native:
+    """`sources` and `forms` have one item for each parameter."""
+    b = Glue("entry", _VECTORCALL)
+    _, args, nargsf, kwnames = b.params
+    unboxer = Unboxer(b, mismatch=Block(cold=True))
+    _expect_shape(unboxer, shape, nargsf, kwnames)
+    parts = []
+    for source, form in zip(sources, forms, strict=True):
+        if isinstance(source, Default):
+            parts += unboxer.parts(b.address_of(source.value), form)
+        elif isinstance(source, int):
+            parts += unboxer.parts(b.field(args, 8 * source), form)
+        else:
+            for number, item in zip(source, form.items, strict=True):
+                parts += unboxer.parts(b.field(args, 8 * number), item)
+    if kernel.level_bytes:
+        parts.append(_recursion_budget(b, kernel.level_bytes, unboxer.mismatch))
+    results = b.call(Callee(b.define("kernel", kernel.native), kernel.signature), *parts)
+    b.ret(box(b, kernel.result, iter(results)))
+
+    b.place(unboxer.mismatch)
+    if isinstance(otherwise, Native):
+        b.ret(b.invoke(b.define("older_entry", otherwise), *b.params))
+    else:
+        b.ret(b.invoke("PyObject_Vectorcall", b.address_of(otherwise), args, nargsf, kwnames))
+    return b.load_into_process()
+
+
+def _expect_shape(unboxer: Unboxer, shape: Shape, nargsf: Value, kwnames: Value) -> None:
+    b = unboxer.b
+    unboxer.expect(b.op(ops.SHL, nargsf, 1), shape.positional << 1)  # the top bit is a flag
+    if shape.keywords:
+        # Name by name, as each call site has a tuple of its own. The names in source code are interned.
+        b.require(b.op(ops.NE, kwnames, 0), unboxer.mismatch)
+        unboxer.items(kwnames, tuple([Form(Static(name), str) for name in shape.keywords]))
+    else:
+        unboxer.expect(kwnames, 0)
+
+
+def _recursion_budget(b: Glue, level_bytes: int, unmeasured: Block) -> Value:
+    """How many calls may nest: Python's recursion limit, or fewer if this thread's stack cannot hold them."""
+    key = b.symbol(b.define("hussar.stack_floor_key", Native(ctypes.addressof(stack.FLOOR_KEY), stack.FLOOR_KEY)))
+    floor = b.invoke("pthread_getspecific", b.field(key, 0, I32))
+    b.require(b.op(ops.NE, floor, 0), unmeasured)
+    room = b.op(ops.SUB, b.slot(8), floor)
+    levels = b.op(ops.SMULH, room, (1 << 64) // level_bytes)  # a division, rounded down
+    limit = b.convert(ops.SEXT, I64, b.call(_RECURSION_LIMIT)[0])
+    return b.op(ops.SMIN, b.op(ops.SUB, levels, 1), limit)  # the outermost call takes one level

@@ -1,0 +1,56 @@
+"""What an entry knows of an argument: its type, and the exact classes that the type leaves open.
+
+`np.longlong` and `np.int64` have one type, and so have an `np.memmap` and an `ndarray`. They share a kernel, and
+each has its own entry. `hussar.runtime.unbox` accepts exactly the values for which `form_of` gives an equal form,
+except that it knows a static value by identity: `as_expected` makes up for that.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from hussar.frontend.errors import CompileError
+from hussar.frontend.types import INT, MAX_DIMENSION, Array, Static, TupleOf, Type, typeof
+
+MAX_PARTS = 1000  # tuple items in one argument, at any depth
+
+
+class Form(NamedTuple):
+    type: Type
+    cls: object
+    dtype_class: object = None  # of an array; equal dtypes need not be one object, but have one class
+    items: tuple[Form, ...] = ()
+
+
+def form_of(value: object, name: str) -> Form:
+    """Raises if compiled code cannot take the value. `name` describes the argument, for the message."""
+    pending = [value]
+    for item in pending:  # grows as it goes
+        if type(item) is tuple:
+            pending += item
+            if len(pending) > MAX_PARTS + 1:
+                raise CompileError(f"{name} is a tuple of more than {MAX_PARTS} items", "Pass an array instead.")
+    try:
+        return _form(value, typeof(value), name)
+    except CompileError as error:
+        raise CompileError(f"{name}: {error.problem}", error.advice) from None
+
+
+def _form(value: Any, kind: Type, name: str) -> Form:
+    if isinstance(kind, TupleOf):
+        return Form(kind, tuple, items=tuple([_form(*pair, name) for pair in zip(value, kind.items, strict=True)]))
+    if isinstance(kind, Array):
+        if max(value.shape, default=0) >= MAX_DIMENSION:
+            limit = f"2**{MAX_DIMENSION.bit_length() - 1}"
+            raise ValueError(f"{name} has shape {value.shape}, and compiled code needs every dimension below {limit}")
+        return Form(kind, type(value), type(value.dtype))
+    if kind is INT and not INT.lowest <= value <= INT.highest:
+        raise OverflowError(f"{name}: Python int too large to fit in 64 bits")
+    return Form(kind, type(value))
+
+
+def as_expected(value: Any, form: Form) -> object:
+    """The value, with each string or dtype in it replaced by the equal one that the form holds."""
+    if form.items:
+        return tuple(map(as_expected, value, form.items))
+    return form.type.value if isinstance(form.type, Static) else value

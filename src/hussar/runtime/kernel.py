@@ -1,0 +1,58 @@
+"""The whole compiler, from a Python function and its argument types to text or to code in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from types import FunctionType
+from typing import NamedTuple
+
+from hussar.codegen.assemble import assemble
+from hussar.codegen.code import EXIT_CONTEXT, EXIT_HANDLER
+from hussar.codegen.target import Target
+from hussar.frontend.options import Options
+from hussar.frontend.program import Program
+from hussar.frontend.translate import translate
+from hussar.frontend.types import Type
+from hussar.ir.function import Signature
+from hussar.library import REGISTRY
+from hussar.link.memory import LoadedCode
+from hussar.link.symbols import process_symbol
+from hussar.opt.pipeline import optimise
+from hussar.runtime.glue import Native
+from hussar.runtime.handler import exit_handler
+from hussar.runtime.reporter import Reporter
+
+_LEAST_FRAME = 16  # bytes: a return address, aligned
+
+
+class Kernel(NamedTuple):
+    """One specialisation, callable by the C convention on the parts of its arguments."""
+
+    native: Native
+    signature: Signature
+    result: Type
+    level_bytes: int  # the most stack that one level of recursion takes, or 0 if there is no recursion
+
+
+def optimised(function: FunctionType, types: Sequence[Type], options: Options, target: Target) -> Program:
+    program = translate(function, types, options, REGISTRY)
+    optimise(program.module, target)
+    return program
+
+
+def load_kernel(program: Program, target: Target) -> Kernel:
+    signature = program.module[program.entry].signature
+    code = assemble(program.module, target)
+    reporter = Reporter(code.exits, program.reasons)
+    needs: list[object] = [reporter]
+
+    def resolve(symbol: str) -> int:
+        if symbol == EXIT_HANDLER:
+            needs.append(exit_handler())  # its module may be torn down before this kernel is
+            return exit_handler().address
+        return id(reporter) if symbol == EXIT_CONTEXT else process_symbol(symbol)
+
+    pages = LoadedCode(code, resolve)
+    # Between two calls that spend from the budget, no function is entered twice.
+    level_bytes = max(sum(code.stack_bytes.values()), _LEAST_FRAME) if program.recursive else 0
+    return Kernel(Native(pages.addresses[program.entry], (pages, needs)), signature, program.result, level_bytes)

@@ -1,0 +1,134 @@
+"""The kernels and entries of one decorated function, and the rules under which the compiler runs."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+from _thread import RLock
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from types import FunctionType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hussar import __version__
+from hussar.codegen.assemble import assemble
+from hussar.frontend.errors import CompileError, Excerpt
+from hussar.frontend.options import Options
+from hussar.frontend.types import Type
+from hussar.runtime import stack
+from hussar.runtime.binding import Binder, Default, Shape, Source
+from hussar.runtime.entry import build_entry
+from hussar.runtime.forms import Form, as_expected, form_of
+from hussar.runtime.glue import Native
+from hussar.runtime.kernel import Kernel, load_kernel, optimised
+from hussar.runtime.vectorcall import set_entry
+from hussar.targets import host_target, target_named
+
+MAX_ENTRIES = 256  # for one function
+
+# One compilation at a time, as the compiler fills its tables on first use. A fork waits for it to end.
+_COMPILING = RLock()
+os.register_at_fork(before=_COMPILING.acquire, after_in_parent=_COMPILING.release, after_in_child=_COMPILING.release)
+
+
+class _Entry(NamedTuple):
+    forms: tuple[Form, ...]
+    recursive: bool
+
+
+class Specialiser:
+    def __init__(self, function: FunctionType, options: Options) -> None:
+        self.function = function
+        self.options = options
+        self.kernels: dict[tuple[Type, ...], Kernel] = {}
+        self._binder = Binder(function)
+        self._entries: dict[tuple[Shape, tuple[Form, ...]], _Entry] = {}
+        self._newest: Native | None = None  # the head of the chain of entries
+
+    def prepare(
+        self, dispatcher: Any, args: Sequence[object], kwargs: Mapping[str, object]
+    ) -> tuple[list[object], dict[str, object]]:
+        """See that one of the dispatcher's entries accepts the call, and return the arguments to repeat it with."""
+        shape = Shape(len(args), tuple([sys.intern(str.__str__(name)) for name in kwargs]))
+        values = [*args, *kwargs.values()]
+        sources = self._binder.sources(shape)
+        named = zip(self._binder.names, sources, strict=True)
+        owner = self.function.__qualname__
+        forms = tuple([form_of(_value(source, values), f"argument `{name}` of {owner}()") for name, source in named])
+        entry = self._entries.get((shape, forms)) or self._add_entry(dispatcher, shape, sources, forms)
+        if entry.recursive:
+            stack.measure_thread()
+        for source, form in zip(sources, entry.forms, strict=True):
+            if isinstance(source, int):
+                values[source] = as_expected(values[source], form)
+            elif not isinstance(source, Default):
+                for number, item in zip(source, form.items, strict=True):
+                    values[number] = as_expected(values[number], item)
+        return values[: shape.positional], dict(zip(shape.keywords, values[shape.positional :], strict=True))
+
+    def ir_text(self, types: tuple[Type, ...]) -> str:
+        from hussar.ir.printer import format_module
+
+        with self._compiling(types):
+            return format_module(optimised(self.function, types, self.options, host_target()).module)
+
+    def assembly_text(self, types: tuple[Type, ...], target_name: str | None) -> str:
+        target = host_target() if target_name is None else target_named(target_name)
+        with self._compiling(types):
+            return assemble(optimised(self.function, types, self.options, target).module, target, True).listing
+
+    def _add_entry(self, dispatcher: Any, shape: Shape, sources: list[Source], forms: tuple[Form, ...]) -> _Entry:
+        types = tuple([form.type for form in forms])
+        with self._compiling(types):
+            if entry := self._entries.get((shape, forms)):  # another thread was first
+                return entry
+            if len(self._entries) >= MAX_ENTRIES:
+                raise CompileError(
+                    f"{self.function.__qualname__}() has reached the limit of {MAX_ENTRIES} specialisations",
+                    "Each new combination of argument types and keywords is one, and so is each new function or "
+                    "string that is passed. Convert the arguments to fewer types before the call.",
+                )
+            if types not in self.kernels:
+                target = host_target()
+                self.kernels[types] = load_kernel(optimised(self.function, types, self.options, target), target)
+            kernel = self.kernels[types]
+            self._newest = build_entry(kernel, shape, sources, forms, self._newest or dispatcher.__call__)
+            # Held, then installed, then found by other threads: an interrupt between these leaves nothing dangling.
+            set_entry(dispatcher, self._newest.address)
+            entry = self._entries[shape, forms] = _Entry(forms, kernel.level_bytes > 0)
+            return entry
+
+    @contextmanager
+    def _compiling(self, types: tuple[Type, ...]) -> Iterator[None]:
+        with _COMPILING:
+            # Nearly all that the compiler allocates lives until it is done, so collecting meanwhile only costs time.
+            collecting = gc.isenabled()
+            gc.disable()
+            try:
+                yield
+            except (CompileError, MemoryError, RecursionError):
+                raise
+            except Exception as error:
+                raise self._fault(error, types) from error
+            finally:
+                if collecting:
+                    gc.enable()
+
+    def _fault(self, error: Exception, types: tuple[Type, ...]) -> CompileError:
+        code = self.function.__code__
+        return CompileError(
+            f"a fault in Hussar, not in your code, stopped the compiler: {type(error).__name__}: {error}",
+            "Please report it to Hussar's maintainers, with the function's source, this whole traceback and this line:"
+            f"\n{code.co_name}({', '.join(map(str, types))}), fastmath={self.options.fastmath}, "
+            f"Hussar {__version__}, NumPy {np.__version__}, Python {sys.version.split()[0]}, {os.uname().machine}",
+            (Excerpt(code.co_filename, code.co_name, code.co_firstlineno, ""),),
+        )
+
+
+def _value(source: Source, values: list[object]) -> object:
+    if isinstance(source, Default):
+        return source.value
+    return values[source] if isinstance(source, int) else tuple([values[number] for number in source])
