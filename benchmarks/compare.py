@@ -5,6 +5,7 @@ defaults, which check no index. The exit status is 1 if any result is wrong.
 """
 
 import argparse
+import compileall
 import importlib.util
 import inspect
 import platform
@@ -134,6 +135,7 @@ def compare_kernels(group, cases, with_cpython):
 def cold_start():
     """Milliseconds for a new process to import, compile and call: under Hussar, under Numba and uncompiled."""
     definitions = ["from hussar import jit", "from numba import njit as jit", "jit = lambda function: function"]
+    compileall.compile_dir(Path(hussar.__file__).parent, quiet=2)  # as pip does when it installs a package
     with tempfile.TemporaryDirectory() as folder:
         script = Path(folder, "cold.py")
 
