@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from hussar.codegen.assemble import assemble
 from hussar.codegen.code import EXIT_CONTEXT, EXIT_HANDLER
+from hussar.codegen.lower import lower
 from hussar.ir import ops
 from hussar.ir.builder import Builder
 from hussar.ir.domain import lane_format, normalise, pack
@@ -22,7 +23,10 @@ from hussar.ir.types import BOOL, F32, F64, I8, I16, I32, I64
 from hussar.ir.verify import verify_module
 from hussar.link.memory import LoadedCode
 from hussar.link.symbols import process_symbol
+from hussar.opt.clean import clean
+from hussar.opt.inline import inline
 from hussar.opt.pipeline import optimise
+from support.machine_interpreter import MachineInterpreter
 
 DRIVER = "driver"
 AREA_BYTES = 2048
@@ -156,6 +160,16 @@ class Trial:
             outcomes.append(outcome)
         self._compare(outcomes, f"{'optimised' if optimised else 'plain'} {target.name} code")
 
+    def check_meanings(self, target, optimised, used):
+        """The selected instructions, by their meanings."""
+        module = self._module(target if optimised else None)
+        module[self.name].exported = False
+        inline(module)
+        clean(module[DRIVER])
+        lower(module[DRIVER], target)
+        outcomes = self._outcomes(lambda: MachineInterpreter(target, used), module[DRIVER])
+        self._compare(outcomes, f"the meaning of {'optimised' if optimised else 'plain'} {target.name} code")
+
     def _module(self, optimise_for=None):
         module = parse_module(self.text)
         verify_module(module)
@@ -173,12 +187,15 @@ class Trial:
         return memory
 
     def _interpreted(self, module):
+        return self._outcomes(lambda: Interpreter(module, LIBM, self.order), DRIVER)
+
+    def _outcomes(self, new_interpreter, driver):
         outcomes = []
         for args in self.calls:
             memory, failure = self._memory(args), {}
-            interpreter = Interpreter(module, LIBM, self.order)
+            interpreter = new_interpreter()
             try:
-                interpreter.run(DRIVER, interpreter.memory.map(memory))
+                interpreter.run(driver, interpreter.memory.map(memory))
             except Failure as error:
                 failure = _failure(error.reason, error.payload)
             outcomes.append(_readable(memory, self.signature.results, self.order) | failure)

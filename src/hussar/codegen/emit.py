@@ -84,7 +84,7 @@ class _Emitter:
                 asm.current = value
                 operation = value.aux
                 operands = _operands(operation, asm, iter([registers[number] for number in numbers]))
-                outcome = operation.emit(asm, operation.type, None if out is None else registers[out], *operands)
+                outcome = operation.op.emit(asm, operation.type, None if out is None else registers[out], *operands)
             else:
                 asm.move(step)
         if block.end.op is BRANCH:
@@ -130,7 +130,7 @@ def _operands(operation: Operation, asm: Assembler, registers: Iterator[Any]) ->
         if operand is REGISTER:
             operands.append(next(registers))
         elif operand.__class__ is Operation:
-            operands.append(operand.emit(asm, operand.type, *_operands(operand, asm, registers)))
+            operands.append(operand.op.emit(asm, operand.type, *_operands(operand, asm, registers)))
         else:
             operands.append(operand)
     return operands

@@ -14,6 +14,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from hussar.codegen import calls
+from hussar.codegen.blocks import lower_block
 from hussar.codegen.expand_rules import expand
 from hussar.codegen.machine import REGISTER, MachineOp, Mode, Operation
 from hussar.ir import ops
@@ -82,9 +83,9 @@ class Lowering(Maker):
             else:
                 shape.append(operand)
         if isinstance(op, Mode):
-            return Operation(op.emit, type, shape), args
+            return Operation(op, type, shape), args
         reason = self.current.aux if self.current.op.exits else None
-        return self.make(op, type, tuple(args), Operation(op.emit, type, shape, reason))
+        return self.make(op, type, tuple(args), Operation(op, type, shape, reason))
 
     def once(self, value: Value) -> bool:
         return self.uses[value] <= 1
@@ -175,6 +176,8 @@ _SPECIAL: dict[Op, Callable[[Value, Lowering], Any]] = {
     ops.FAIL: lambda v, m: m.machine(FAIL, VOID, v.args),
     ops.CALL: calls.lower_call,
     ops.PURE_CALL: calls.lower_call,
+    ops.COPY_BLOCK: lower_block,
+    ops.ZERO_BLOCK: lower_block,
     ops.RESULT: calls.lower_result,
     ops.RETURN: calls.lower_return,
 }

@@ -74,7 +74,7 @@ class Mode(NamedTuple):
 class Operation(NamedTuple):
     """An op's or a mode's operands: immediates, further operations, and `REGISTER` for each next argument."""
 
-    emit: Callable[..., Any]
+    op: MachineOp | Mode
     type: Type
     operands: list[Any]
     reason: str | None = None  # of the exit that it may take

@@ -145,7 +145,11 @@ def _load(interpreter: Interpreter, value: Value, address: int) -> Datum:
 def _store(interpreter: Interpreter, value: Value, address: int, stored: Datum) -> None:
     type = value.args[1].type
     lanes = stored if type.lanes > 1 else (stored,)
-    interpreter.memory.at(address, type.size)[:] = struct.pack(_format(interpreter, type), *lanes)
+    _fill(interpreter, address, struct.pack(_format(interpreter, type), *lanes))
+
+
+def _fill(interpreter: Interpreter, address: int, data: bytes) -> None:
+    interpreter.memory.at(address, len(data))[:] = data
 
 
 def _half(lanes: Datum) -> Datum:
@@ -155,6 +159,8 @@ def _half(lanes: Datum) -> Datum:
 _SPECIAL: dict[ops.Op, Callable[..., Datum]] = {
     ops.LOAD: _load,
     ops.STORE: _store,
+    ops.COPY_BLOCK: lambda interpreter, value, to, at, n: _fill(interpreter, to, bytes(interpreter.memory.at(at, n))),
+    ops.ZERO_BLOCK: lambda interpreter, value, at, n: _fill(interpreter, at, bytes(n)),
     ops.LOW: lambda interpreter, value, lanes: _half(lanes[: len(lanes) // 2]),
     ops.HIGH: lambda interpreter, value, lanes: _half(lanes[len(lanes) // 2 :]),
     ops.ALL: lambda interpreter, value, lanes: int(all(lanes)),

@@ -222,6 +222,8 @@ INSIDE = _op(
 # Memory needs no alignment.
 LOAD = _op("load", "i64 -> T", over="int float", aux="access", pinned=True)
 STORE = _op("store", "i64 T ->", over="int float", aux="access", writes=True)
+COPY_BLOCK = _op("copy_block", "i64 i64 i64 ->", writes=True)  # to, from, bytes; they may overlap
+ZERO_BLOCK = _op("zero_block", "i64 i64 ->", writes=True)  # at, bytes
 
 # A call's value is its first result; a `result` for each further one follows it directly.
 CALL = _op("call", "* -> T", over=f"void {_ANY}", aux="callee", writes=True)

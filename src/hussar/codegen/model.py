@@ -1,0 +1,90 @@
+"""What the meanings of machine ops are written against.
+
+A target's `meanings.py` has `MEANINGS`, which gives each of its ops and modes a function of
+`(model, type, *operands)`, with the operands that its `emit` gets. There a register is `Contents`, an address
+mode is a `Pointer`, a condition is a boolean, and an immediate is itself. An op returns its result's `Contents`.
+
+Like those of the IR's ops, these meanings never branch on a register's contents, and compute only through the
+domain, so that numbers and a solver's terms can both stand in them.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+
+from hussar.ir.ops import Op
+from hussar.ir.types import BOOL, I64, INTEGERS, Type, by_letter, vector_of
+
+
+class Contents(NamedTuple):
+    """Lanes of one scalar type. Read as another type, lane 0 is the lowest bits, and the rest are arbitrary."""
+
+    lane: Type
+    terms: list[Any]
+
+
+class Pointer(NamedTuple):
+    address: Any
+
+
+class Model(ABC):
+    def __init__(self, domain: Any) -> None:
+        self.d = domain
+
+    @abstractmethod
+    def arbitrary(self, bits: int) -> Any: ...
+
+    @abstractmethod
+    def load(self, pointer: Pointer, type: Type) -> Contents: ...
+
+    @abstractmethod
+    def store(self, pointer: Pointer, type: Type, source: Any) -> None: ...
+
+    @abstractmethod
+    def exit_unless(self, condition: Any, *payload: Any) -> None: ...
+
+    @abstractmethod
+    def traps_unless(self, condition: Any) -> None: ...
+
+    def held(self, type: Type, *terms: Any) -> Contents:
+        """A boolean fills a whole register with 0 or 1, and a mask's lane is 0 or -1."""
+        if type is BOOL:
+            return Contents(I64, [self.d.zext(terms[0], 64)])
+        if type.kind == "bool":
+            return Contents(INTEGERS[type.bits], [-self.d.zext(term, type.bits) for term in terms])
+        return Contents(type.lane, list(terms))
+
+    def lanes(self, operand: Any, type: Type) -> list[Any]:
+        """A register, the memory at a pointer, or an immediate in every lane. Masks are read as integers."""
+        lane = type.lane if type.kind != "bool" else INTEGERS.get(type.bits, I64)
+        if isinstance(operand, Pointer):
+            operand = self.load(operand, vector_of(lane, type.lanes))
+        elif not isinstance(operand, Contents):
+            return [self.d.constant(lane, operand)] * type.lanes
+        if operand.lane is lane and len(operand.terms) >= type.lanes:
+            return list(operand.terms[: type.lanes])
+        d, old = self.d, operand.lane
+        width = 2 * max(lane.bits * type.lanes, old.bits * len(operand.terms))
+        whole = self.arbitrary(width)
+        for term in reversed(operand.terms):
+            whole = whole << old.bits | d.zext(d.to_bits(term) if old.kind == "float" else term, width)
+        parts = [d.trunc(whole >> n * lane.bits, lane.bits) for n in range(type.lanes)]
+        return list(map(d.from_bits, parts)) if lane.kind == "float" else parts
+
+    def read(self, operand: Any, type: Type) -> Any:
+        """The first lane."""
+        return self.lanes(operand, type.lane)[0]
+
+    def term(self, op: Op, type: Type, *terms: Any) -> Any:
+        """What an IR op with that result type gives."""
+        assert op.meaning
+        if op.requires and op.pinned:
+            self.traps_unless(op.requires(self.d, type.lane, *terms))
+        return op.meaning(self.d, type.lane, *terms)
+
+    def apply(self, op: Op, type: Type, *operands: Any, result: Type | None = None) -> Contents:
+        """An IR op, lane by lane, on operands that are read as `type`. A conversion needs its `result`."""
+        result = result or by_letter(op.result, type)
+        columns = zip(*[self.lanes(operand, type) for operand in operands], strict=True)
+        return self.held(result, *[self.term(op, result, *column) for column in columns])
