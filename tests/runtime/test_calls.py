@@ -249,5 +249,5 @@ def test_failed_allocation_is_a_memory_error():
             failures += 1
         finally:
             testcapi.remove_mem_hooks()
-    assert failures >= 3
+    assert failures >= 2  # the others come from free lists
     assert sys.getrefcount(x) == count

@@ -115,7 +115,8 @@ def attempt():
 resource.setrlimit(resource.RLIMIT_STACK, (2 << 20, resource.getrlimit(resource.RLIMIT_STACK)[1]))
 sys.setrecursionlimit(2**31 - 1)
 depth_of(1)
-for size in (max(64 << 10, os.sysconf("SC_THREAD_STACK_MIN")), 256 << 10, 1 << 20):
+smallest = 56 << 10 if sys.version_info >= (3, 14) else 32 << 10
+for size in (max(smallest, os.sysconf("SC_THREAD_STACK_MIN")), 256 << 10, 1 << 20):
     threading.stack_size(size)
     thread = threading.Thread(target=attempt)
     thread.start()
