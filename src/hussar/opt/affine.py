@@ -9,7 +9,7 @@ from hussar.ir import ops
 from hussar.ir.builder import Builder
 from hussar.ir.function import Value
 from hussar.ir.types import I64
-from hussar.opt.loops import Shape
+from hussar.opt.loops import Shape, place_of
 from hussar.opt.memory import split_offset
 
 Sum = dict[tuple[Value, ...], int]
@@ -47,7 +47,7 @@ def leaf(value: Value) -> Sum:
 def compute(b: Builder, x: Sum) -> Value:
     """Adds the terms in the order of their definitions, so that outer loops can keep the early sums."""
     total: Value | None = None
-    for term in sorted(filter(None, x), key=lambda term: max(_place(value) for value in term)):
+    for term in sorted(filter(None, x), key=lambda term: max(map(place_of, term))):
         product = term[0]
         for factor in term[1:]:
             product = b.op(ops.MUL, product, factor)
@@ -57,10 +57,6 @@ def compute(b: Builder, x: Sum) -> Value:
     if total is None:
         return b.const(I64, x.get((), 0))
     return b.op(ops.ADD, total, x[()]) if () in x else total
-
-
-def _place(value: Value) -> int:
-    return value.block.number if value.block else -1
 
 
 class Affine:

@@ -90,6 +90,11 @@ def builder_in(function: Function, block: Block) -> Builder:
     return builder
 
 
+def place_of(value: Value) -> int:
+    """Values that are known earlier have lower places."""
+    return value.block.number if value.block else -1
+
+
 def all_of(b: Builder, conditions: list[Value]) -> Value:
     result = conditions[0]
     for condition in conditions[1:]:

@@ -25,7 +25,7 @@ class Pass(NamedTuple):
     leaves_flow: bool = False  # whether the next pass can do without `clean`
 
 
-def _version(function: Function, machine: Machine) -> None:
+def _prove_and_version(function: Function, machine: Machine) -> None:
     intervals = prove(function)
     if function.loops:
         clean(function)
@@ -35,7 +35,7 @@ def _version(function: Function, machine: Machine) -> None:
 # The order matters as the comments say.
 PASSES = (
     Pass("simplify", lambda function, machine: simplify(function)),
-    Pass("prove", _version),  # versioning needs its intervals, and is spared the checks that it removes
+    Pass("version", _prove_and_version),  # needs equal values numbered, and bounds moved out of loops
     Pass("ifconvert", convert_branches, only_for_loops=True),  # needs arms without index checks
     Pass("late", lambda function, machine: simplify_late(function)),  # after the last pass that reads `inside`
     Pass("vectorise", vectorise, only_for_loops=True),  # needs one block, and what does not vary outside of it

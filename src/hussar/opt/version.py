@@ -15,7 +15,7 @@ from hussar.ir.types import I64
 from hussar.opt.bounds import Estimator, is_loose
 from hussar.opt.copy import copy_blocks
 from hussar.opt.intervals import UNCHECKED, Interval
-from hussar.opt.loops import Shape, all_of, builder_in, innermost
+from hussar.opt.loops import Shape, all_of, builder_in, innermost, place_of
 
 LARGEST_LOOP = 250  # values
 _ADDS = (ops.ADD, ops.ADD_SAT, ops.CHECKED_ADD)
@@ -61,8 +61,22 @@ def _version(function: Function, shape: Shape, static: dict[Value, Interval]) ->
             conditions |= needs
             covered.add(value)
     if covered:
-        tests = [condition for condition in conditions if condition.op is not ops.CONST or not condition.aux]
-        _add_fast_loop(function, shape, guard, all_of(estimator.b, tests), covered)
+        _add_fast_loop(function, shape, guard, all_of(estimator.b, _essential(conditions, guard)), covered)
+
+
+def _essential(conditions: Conditions, guard: Block) -> list[Value]:
+    """Without those that others imply, and the earliest known first, so that outer loops can combine those."""
+    tests: dict[object, Value] = {}
+    for test in conditions:
+        if test.op in (ops.LT, ops.LE, ops.ULT, ops.ULE) and test.args[0].op is ops.CONST and test.args[0].aux >= 0:
+            rival = tests.setdefault((test.op, test.args[1]), test)
+            tests[test.op, test.args[1]] = max(rival, test, key=lambda each: each.args[0].aux)
+        elif test.op is not ops.CONST or not test.aux:
+            tests[test] = test
+    known: dict[Value, int] = {}
+    for value in guard.values:
+        known[value] = max((known.get(arg, 0) if arg.block is guard else place_of(arg) for arg in value.args), default=0)
+    return sorted(tests.values(), key=lambda test: known[test] if test in known else place_of(test))
 
 
 def _varies(value: Value, estimator: Estimator) -> bool:
@@ -145,6 +159,7 @@ def _gather_results(shape: Shape) -> Block:
     """Put a block on the loop's one exit, which takes over its parameters. The loop gets new ones."""
     header, (exit,) = shape.header, shape.exits()
     results = Block()
+    results.number = header.number  # for the loops that are still to be looked at, and come after this one
     results.params, header.params = header.params, []
     inner = {param: header.add_param(param.type) for param in results.params}
     for param in results.params:
@@ -161,5 +176,4 @@ def _gather_results(shape: Shape) -> Block:
             value.args = tuple([inner.get(arg, arg) for arg in value.args])
         for edge in block.edges:
             edge.args = [inner.get(arg, arg) for arg in edge.args]
-    results.number = -1  # in no loop, for the loops that are still to be looked at
     return results

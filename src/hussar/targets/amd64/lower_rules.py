@@ -506,8 +506,104 @@ def _lower_load(v: Value, m: Any) -> Any:
 
 def _lower_store(v: Value, m: Any) -> Any:
     a0, a1 = v.args
+    if a1.op is ADD:
+        if a1.type in _INT:
+            a10, a11 = a1.args
+            if a10.op is LOAD:
+                a100 = a10.args[0]
+                if a100 is a0:
+                    if m.once(a1) and m.foldable(a10):
+                        # line 64: (store a r=(add:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "add" (address a) (immediate y))
+                        n0 = address(a0, m)
+                        n1 = immediate(a11, m)
+                        n2 = m.machine(machine.UPDATE, a1.type, ('add', n0, n1))
+                        return n2
+            if a11.op is LOAD:
+                a110 = a11.args[0]
+                if a110 is a0:
+                    if m.once(a1) and m.foldable(a11):
+                        # line 64: (store a r=(add:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "add" (address a) (immediate y))
+                        n0 = address(a0, m)
+                        n1 = immediate(a10, m)
+                        n2 = m.machine(machine.UPDATE, a1.type, ('add', n0, n1))
+                        return n2
+    if a1.op is SUB:
+        if a1.type in _INT:
+            a10, a11 = a1.args
+            if a10.op is LOAD:
+                a100 = a10.args[0]
+                if a100 is a0:
+                    if m.once(a1) and m.foldable(a10):
+                        # line 64: (store a r=(sub:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "sub" (address a) (immediate y))
+                        n0 = address(a0, m)
+                        n1 = immediate(a11, m)
+                        n2 = m.machine(machine.UPDATE, a1.type, ('sub', n0, n1))
+                        return n2
+    if a1.op is AND:
+        if a1.type in _INT:
+            a10, a11 = a1.args
+            if a10.op is LOAD:
+                a100 = a10.args[0]
+                if a100 is a0:
+                    if m.once(a1) and m.foldable(a10):
+                        # line 64: (store a r=(and:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "and" (address a) (immediate y))
+                        n0 = address(a0, m)
+                        n1 = immediate(a11, m)
+                        n2 = m.machine(machine.UPDATE, a1.type, ('and', n0, n1))
+                        return n2
+            if a11.op is LOAD:
+                a110 = a11.args[0]
+                if a110 is a0:
+                    if m.once(a1) and m.foldable(a11):
+                        # line 64: (store a r=(and:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "and" (address a) (immediate y))
+                        n0 = address(a0, m)
+                        n1 = immediate(a10, m)
+                        n2 = m.machine(machine.UPDATE, a1.type, ('and', n0, n1))
+                        return n2
+    if a1.op is OR:
+        if a1.type in _INT:
+            a10, a11 = a1.args
+            if a10.op is LOAD:
+                a100 = a10.args[0]
+                if a100 is a0:
+                    if m.once(a1) and m.foldable(a10):
+                        # line 64: (store a r=(or:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "or" (address a) (immediate y))
+                        n0 = address(a0, m)
+                        n1 = immediate(a11, m)
+                        n2 = m.machine(machine.UPDATE, a1.type, ('or', n0, n1))
+                        return n2
+            if a11.op is LOAD:
+                a110 = a11.args[0]
+                if a110 is a0:
+                    if m.once(a1) and m.foldable(a11):
+                        # line 64: (store a r=(or:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "or" (address a) (immediate y))
+                        n0 = address(a0, m)
+                        n1 = immediate(a10, m)
+                        n2 = m.machine(machine.UPDATE, a1.type, ('or', n0, n1))
+                        return n2
+    if a1.op is XOR:
+        if a1.type in _INT:
+            a10, a11 = a1.args
+            if a10.op is LOAD:
+                a100 = a10.args[0]
+                if a100 is a0:
+                    if m.once(a1) and m.foldable(a10):
+                        # line 64: (store a r=(xor:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "xor" (address a) (immediate y))
+                        n0 = address(a0, m)
+                        n1 = immediate(a11, m)
+                        n2 = m.machine(machine.UPDATE, a1.type, ('xor', n0, n1))
+                        return n2
+            if a11.op is LOAD:
+                a110 = a11.args[0]
+                if a110 is a0:
+                    if m.once(a1) and m.foldable(a11):
+                        # line 64: (store a r=(xor:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "xor" (address a) (immediate y))
+                        n0 = address(a0, m)
+                        n1 = immediate(a10, m)
+                        n2 = m.machine(machine.UPDATE, a1.type, ('xor', n0, n1))
+                        return n2
     if a1.type.size >= 4 or a1.type.lanes == 1:
-        # line 64: (store a x) if size(x) >= 4 or lanes(x) == 1 => (STORE:x (address a) (immediate x))
+        # line 66: (store a x) if size(x) >= 4 or lanes(x) == 1 => (STORE:x (address a) (immediate x))
         n0 = address(a0, m)
         n1 = immediate(a1, m)
         n2 = m.machine(machine.STORE, a1.type, (n0, n1))
@@ -525,7 +621,7 @@ def _lower_add(v: Value, m: Any) -> Any:
                 if a011.op is CONST:
                     if a1.op is CONST:
                         if 0 < a011.aux <= 3 and fits(a1.aux, 32):
-                            # line 68: (add:i64 (add b (shl i $k)) $c) if 0 < k <= 3 and fits(c, 32) => (PLAIN "lea" (address v))
+                            # line 70: (add:i64 (add b (shl i $k)) $c) if 0 < k <= 3 and fits(c, 32) => (PLAIN "lea" (address v))
                             n0 = address(v, m)
                             n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                             return n1
@@ -534,22 +630,36 @@ def _lower_add(v: Value, m: Any) -> Any:
                 if a001.op is CONST:
                     if a1.op is CONST:
                         if 0 < a001.aux <= 3 and fits(a1.aux, 32):
-                            # line 68: (add:i64 (add b (shl i $k)) $c) if 0 < k <= 3 and fits(c, 32) => (PLAIN "lea" (address v))
+                            # line 70: (add:i64 (add b (shl i $k)) $c) if 0 < k <= 3 and fits(c, 32) => (PLAIN "lea" (address v))
                             n0 = address(v, m)
                             n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                             return n1
             if a1.op is CONST:
                 if m.once(a0) and fits(a1.aux, 32):
-                    # line 69: (add:i64 s=(add b i) $c) if once(s) and fits(c, 32) => (PLAIN "lea" (address v))
+                    # line 71: (add:i64 s=(add b i) $c) if once(s) and fits(c, 32) => (PLAIN "lea" (address v))
                     n0 = address(v, m)
                     n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                     return n1
     if v.type in _INT:
+        if a0.op is MUL:
+            a00, a01 = a0.args
+            if a01.op is CONST:
+                if a1.op is CONST:
+                    if m.once(a0) and a01.aux in (3, 5, 9) and fits(a1.aux, 32):
+                        # line 72: (add:int p=(mul x $k) $c) if once(p) and k in (3, 5, 9) and fits(c, 32) => (PLAIN "lea" (INDEXED x x [k - 1] [c]))
+                        n0 = m.machine(machine.INDEXED, v.type, (a00, a00, a01.aux - 1, a1.aux))
+                        n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
+                        return n1
+        if a1.op is CONST:
+            if fits(a1.aux, 32):
+                # line 73: (add:int x $c) if fits(c, 32) => (ADD x [c])
+                n0 = m.machine(machine.ADD, v.type, (a0, a1.aux))
+                return n0
         if a1.op is SHL:
             a10, a11 = a1.args
             if a11.op is CONST:
                 if 0 < a11.aux <= 3:
-                    # line 70: (add:int b (shl i $k)) if 0 < k <= 3 => (PLAIN "lea" (INDEXED b i [1 << k] 0))
+                    # line 74: (add:int b (shl i $k)) if 0 < k <= 3 => (PLAIN "lea" (INDEXED b i [1 << k] 0))
                     n0 = m.machine(machine.INDEXED, v.type, (a0, a10, 1 << a11.aux, 0))
                     n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                     return n1
@@ -557,25 +667,25 @@ def _lower_add(v: Value, m: Any) -> Any:
             a00, a01 = a0.args
             if a01.op is CONST:
                 if 0 < a01.aux <= 3:
-                    # line 70: (add:int b (shl i $k)) if 0 < k <= 3 => (PLAIN "lea" (INDEXED b i [1 << k] 0))
+                    # line 74: (add:int b (shl i $k)) if 0 < k <= 3 => (PLAIN "lea" (INDEXED b i [1 << k] 0))
                     n0 = m.machine(machine.INDEXED, v.type, (a1, a00, 1 << a01.aux, 0))
                     n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                     return n1
         if a0.op is LOAD:
             a00 = a0.args[0]
             if m.foldable(a0) and v.type.bits >= 32:
-                # line 71: (add:int l=(load _) y) if foldable(l) and bits(v) >= 32 => (ADD y (readable l))
+                # line 75: (add:int l=(load _) y) if foldable(l) and bits(v) >= 32 => (ADD y (readable l))
                 n0 = readable(a0, m)
                 n1 = m.machine(machine.ADD, v.type, (a1, n0))
                 return n1
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1) and v.type.bits >= 32:
-                # line 71: (add:int l=(load _) y) if foldable(l) and bits(v) >= 32 => (ADD y (readable l))
+                # line 75: (add:int l=(load _) y) if foldable(l) and bits(v) >= 32 => (ADD y (readable l))
                 n0 = readable(a1, m)
                 n1 = m.machine(machine.ADD, v.type, (a0, n0))
                 return n1
-        # line 72: (add:int x y) => (ADD x (source y))
+        # line 76: (add:int x y) => (ADD x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ADD, v.type, (a0, n0))
         return n1
@@ -583,30 +693,30 @@ def _lower_add(v: Value, m: Any) -> Any:
         if a1.op is ZEXT:
             a10 = a1.args[0]
             if a10.type in _MASK:
-                # line 126: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
+                # line 130: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
                 n0 = m.machine(machine.PACKED, v.type, ('vpsub', a0, a10))
                 return n0
         if a0.op is ZEXT:
             a00 = a0.args[0]
             if a00.type in _MASK:
-                # line 126: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
+                # line 130: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
                 n0 = m.machine(machine.PACKED, v.type, ('vpsub', a1, a00))
                 return n0
         if a0.op is LOAD:
             a00 = a0.args[0]
             if m.foldable(a0):
-                # line 127: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
+                # line 131: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
                 n0 = readable(a0, m)
                 n1 = m.machine(machine.PACKED, v.type, ('vpadd', a1, n0))
                 return n1
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1):
-                # line 127: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
+                # line 131: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
                 n0 = readable(a1, m)
                 n1 = m.machine(machine.PACKED, v.type, ('vpadd', a0, n0))
                 return n1
-        # line 128: (add:vint x y) => (PACKED "vpadd" x (readable y))
+        # line 132: (add:vint x y) => (PACKED "vpadd" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpadd', a0, n0))
         return n1
@@ -618,17 +728,17 @@ def _lower_mul(v: Value, m: Any) -> Any:
     if v.type in _INT:
         if a1.op is CONST:
             if a1.aux in (3, 5, 9):
-                # line 73: (mul:int x $c) if c in (3, 5, 9) => (PLAIN "lea" (INDEXED x x [c - 1] 0))
+                # line 77: (mul:int x $c) if c in (3, 5, 9) => (PLAIN "lea" (INDEXED x x [c - 1] 0))
                 n0 = m.machine(machine.INDEXED, v.type, (a0, a0, a1.aux - 1, 0))
                 n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                 return n1
     if v.type in _INT_OR_BOOL:
-        # line 75: (mul:int|bool x y) => (ARITHMETIC "imul" x (source y))
+        # line 79: (mul:int|bool x y) => (ARITHMETIC "imul" x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('imul', a0, n0))
         return n1
     if v.type in _VI16_OR_VI32:
-        # line 131: (mul:vi16|vi32 x y) => (PACKED "vpmull" x (readable y))
+        # line 135: (mul:vi16|vi32 x y) => (PACKED "vpmull" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmull', a0, n0))
         return n1
@@ -639,7 +749,7 @@ def _lower_mul(v: Value, m: Any) -> Any:
                 if a1.op is ZEXT:
                     a10 = a1.args[0]
                     if a10.type in _VI32:
-                        # line 132: (mul:vi64 (zext x:vi32) (zext y:vi32)) => (VECTOR "vpmuludq" (zext:v x) (zext:v y))
+                        # line 136: (mul:vi64 (zext x:vi32) (zext y:vi32)) => (VECTOR "vpmuludq" (zext:v x) (zext:v y))
                         n0 = m.make(ZEXT, v.type, (a00,))
                         n1 = m.make(ZEXT, v.type, (a10,))
                         n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n0, n1))
@@ -650,14 +760,14 @@ def _lower_mul(v: Value, m: Any) -> Any:
                         return n2
         if a1.op is CONST:
             if 0 <= a1.aux < 1 << 32:
-                # line 133: (mul:vi64 x $c) if 0 <= c < 1 << 32 => (add (VECTOR "vpmuludq" x c) (shl:v (VECTOR "vpmuludq" (lshr x 32) c) 32))
+                # line 137: (mul:vi64 x $c) if 0 <= c < 1 << 32 => (add (VECTOR "vpmuludq" x c) (shl:v (VECTOR "vpmuludq" (lshr x 32) c) 32))
                 n0 = m.machine(machine.VECTOR, v.type, ('vpmuludq', a0, a1))
                 n1 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
                 n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n1, a1))
                 n3 = m.make(SHL, v.type, (n2, m.const(v.type, 32)))
                 n4 = m.make(ADD, v.type, (n0, n3))
                 return n4
-        # line 134: (mul:vi64 x y) => (add (VECTOR "vpmuludq" x y) (shl:v (add (VECTOR "vpmuludq" (lshr x 32) y) (VECTOR "vpmuludq" x (lshr y 32))) 32))
+        # line 138: (mul:vi64 x y) => (add (VECTOR "vpmuludq" x y) (shl:v (add (VECTOR "vpmuludq" (lshr x 32) y) (VECTOR "vpmuludq" x (lshr y 32))) 32))
         n0 = m.machine(machine.VECTOR, v.type, ('vpmuludq', a0, a1))
         n1 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
         n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n1, a1))
@@ -668,7 +778,7 @@ def _lower_mul(v: Value, m: Any) -> Any:
         n7 = m.make(ADD, v.type, (n0, n6))
         return n7
     if v.type in _VI8:
-        # line 136: (mul:vi8 x y) => (or (VECTOR "vpsrlw" (VECTOR "vpsllw" (VECTOR "vpmullw" x y) 8) 8) (VECTOR "vpsllw" (VECTOR "vpmullw" (VECTOR "vpsrlw" x 8) (VECTOR "vpsrlw" y 8)) 8))
+        # line 140: (mul:vi8 x y) => (or (VECTOR "vpsrlw" (VECTOR "vpsllw" (VECTOR "vpmullw" x y) 8) 8) (VECTOR "vpsllw" (VECTOR "vpmullw" (VECTOR "vpsrlw" x 8) (VECTOR "vpsrlw" y 8)) 8))
         n0 = m.machine(machine.VECTOR, v.type, ('vpmullw', a0, a1))
         n1 = m.machine(machine.VECTOR, v.type, ('vpsllw', n0, 8))
         n2 = m.machine(machine.VECTOR, v.type, ('vpsrlw', n1, 8))
@@ -686,27 +796,27 @@ def _lower_and(v: Value, m: Any) -> Any:
     if v.type is I64:
         if a1.op is CONST:
             if a1.aux == 4294967295:
-                # line 74: (and:i64 x 0xFFFFFFFF) => (PLAIN:i32 "mov" x)
+                # line 78: (and:i64 x 0xFFFFFFFF) => (PLAIN:i32 "mov" x)
                 n0 = m.machine(machine.PLAIN, I32, ('mov', a0))
                 return n0
     if v.type in _INT_OR_BOOL:
-        # line 75: (and:int|bool x y) => (ARITHMETIC "and" x (source y))
+        # line 79: (and:int|bool x y) => (ARITHMETIC "and" x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('and', a0, n0))
         return n1
     if v.type in _MASK:
         if a0.op is NOT:
             a00 = a0.args[0]
-            # line 129: (and:mask (not x) y) => (VECTOR "vpandn" x y)
+            # line 133: (and:mask (not x) y) => (VECTOR "vpandn" x y)
             n0 = m.machine(machine.VECTOR, v.type, ('vpandn', a00, a1))
             return n0
         if a1.op is NOT:
             a10 = a1.args[0]
-            # line 129: (and:mask (not x) y) => (VECTOR "vpandn" x y)
+            # line 133: (and:mask (not x) y) => (VECTOR "vpandn" x y)
             n0 = m.machine(machine.VECTOR, v.type, ('vpandn', a10, a0))
             return n0
     if v.type in _VECTOR:
-        # line 130: (and:vector x y) => (VECTOR "vpand" x (readable y))
+        # line 134: (and:vector x y) => (VECTOR "vpand" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.VECTOR, v.type, ('vpand', a0, n0))
         return n1
@@ -716,12 +826,12 @@ def _lower_and(v: Value, m: Any) -> Any:
 def _lower_sub(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _INT_OR_BOOL:
-        # line 75: (sub:int|bool x y) => (ARITHMETIC "sub" x (source y))
+        # line 79: (sub:int|bool x y) => (ARITHMETIC "sub" x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('sub', a0, n0))
         return n1
     if v.type in _VINT:
-        # line 128: (sub:vint x y) => (PACKED "vpsub" x (readable y))
+        # line 132: (sub:vint x y) => (PACKED "vpsub" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpsub', a0, n0))
         return n1
@@ -731,12 +841,12 @@ def _lower_sub(v: Value, m: Any) -> Any:
 def _lower_or(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _INT_OR_BOOL:
-        # line 75: (or:int|bool x y) => (ARITHMETIC "or" x (source y))
+        # line 79: (or:int|bool x y) => (ARITHMETIC "or" x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('or', a0, n0))
         return n1
     if v.type in _VECTOR:
-        # line 130: (or:vector x y) => (VECTOR "vpor" x (readable y))
+        # line 134: (or:vector x y) => (VECTOR "vpor" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.VECTOR, v.type, ('vpor', a0, n0))
         return n1
@@ -746,12 +856,12 @@ def _lower_or(v: Value, m: Any) -> Any:
 def _lower_xor(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _INT_OR_BOOL:
-        # line 75: (xor:int|bool x y) => (ARITHMETIC "xor" x (source y))
+        # line 79: (xor:int|bool x y) => (ARITHMETIC "xor" x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('xor', a0, n0))
         return n1
     if v.type in _VECTOR:
-        # line 130: (xor:vector x y) => (VECTOR "vpxor" x (readable y))
+        # line 134: (xor:vector x y) => (VECTOR "vpxor" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.VECTOR, v.type, ('vpxor', a0, n0))
         return n1
@@ -761,7 +871,7 @@ def _lower_xor(v: Value, m: Any) -> Any:
 def _lower_neg(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 76: (neg:int x) => (UNARY "neg" x)
+        # line 80: (neg:int x) => (UNARY "neg" x)
         n0 = m.machine(machine.UNARY, v.type, ('neg', a0))
         return n0
     return None
@@ -770,12 +880,12 @@ def _lower_neg(v: Value, m: Any) -> Any:
 def _lower_not(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 76: (not:int x) => (UNARY "not" x)
+        # line 80: (not:int x) => (UNARY "not" x)
         n0 = m.machine(machine.UNARY, v.type, ('not', a0))
         return n0
     if v.type is BOOL:
         if m.once(a0):
-            # line 89: (not:bool c) if once(c) => (SET (flags v))
+            # line 93: (not:bool c) if once(c) => (SET (flags v))
             n0 = flags(v, m)
             n1 = m.machine(machine.SET, v.type, (n0,))
             return n1
@@ -787,33 +897,33 @@ def _lower_shl(v: Value, m: Any) -> Any:
     if v.type in _INT:
         if a1.op is CONST:
             if 0 < a1.aux <= 1:
-                # line 77: (shl:int x $n) if 0 < n <= 1 => (ADD x x)
+                # line 81: (shl:int x $n) if 0 < n <= 1 => (ADD x x)
                 n0 = m.machine(machine.ADD, v.type, (a0, a0))
                 return n0
-            # line 78: (shl:int x $n) => (ARITHMETIC "shl" x [n & bits(x) - 1])
+            # line 82: (shl:int x $n) => (ARITHMETIC "shl" x [n & bits(x) - 1])
             n0 = m.machine(machine.ARITHMETIC, v.type, ('shl', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _I32_OR_I64:
         if 'v3' in m.features:
-            # line 80: (shl:i32|i64 x n) if has(v3) => (PLAIN "shlx" x n)
+            # line 84: (shl:i32|i64 x n) if has(v3) => (PLAIN "shlx" x n)
             n0 = m.machine(machine.PLAIN, v.type, ('shlx', a0, a1))
             return n0
-        # line 81: (shl:i32|i64 x n) => (SHIFT_BY_CL "shl" n x)
+        # line 85: (shl:i32|i64 x n) => (SHIFT_BY_CL "shl" n x)
         n0 = m.machine(machine.SHIFT_BY_CL, v.type, ('shl', a1, a0))
         return n0
     if v.type in _VI8:
         if a1.op is CONST:
-            # line 141: (shl:vi8 x $n) => (and (VECTOR "vpsllw" x [n & 7]) [0xFF << (n & 7)])
+            # line 145: (shl:vi8 x $n) => (and (VECTOR "vpsllw" x [n & 7]) [0xFF << (n & 7)])
             n0 = m.machine(machine.VECTOR, v.type, ('vpsllw', a0, a1.aux & 7))
             n1 = m.make(AND, v.type, (n0, m.const(v.type, 255 << (a1.aux & 7))))
             return n1
     if v.type in _VINT:
         if a1.op is CONST:
-            # line 143: (shl:vint x $n) => (PACKED "vpsll" x [n & bits(x) - 1])
+            # line 147: (shl:vint x $n) => (PACKED "vpsll" x [n & bits(x) - 1])
             n0 = m.machine(machine.PACKED, v.type, ('vpsll', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _VI32_OR_VI64:
-        # line 145: (shl:vi32|vi64 x n) => (PACKED "vpsllv" x (and n [bits(x) - 1]))
+        # line 149: (shl:vi32|vi64 x n) => (PACKED "vpsllv" x (and n [bits(x) - 1]))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
         n1 = m.machine(machine.PACKED, v.type, ('vpsllv', a0, n0))
         return n1
@@ -824,29 +934,29 @@ def _lower_lshr(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
         if a1.op is CONST:
-            # line 79: (lshr:i32|i64 x $n) => (ARITHMETIC "shr" x [n & bits(x) - 1])
+            # line 83: (lshr:i32|i64 x $n) => (ARITHMETIC "shr" x [n & bits(x) - 1])
             n0 = m.machine(machine.ARITHMETIC, v.type, ('shr', a0, a1.aux & a0.type.bits - 1))
             return n0
         if 'v3' in m.features:
-            # line 80: (lshr:i32|i64 x n) if has(v3) => (PLAIN "shrx" x n)
+            # line 84: (lshr:i32|i64 x n) if has(v3) => (PLAIN "shrx" x n)
             n0 = m.machine(machine.PLAIN, v.type, ('shrx', a0, a1))
             return n0
-        # line 81: (lshr:i32|i64 x n) => (SHIFT_BY_CL "shr" n x)
+        # line 85: (lshr:i32|i64 x n) => (SHIFT_BY_CL "shr" n x)
         n0 = m.machine(machine.SHIFT_BY_CL, v.type, ('shr', a1, a0))
         return n0
     if v.type in _VI8:
         if a1.op is CONST:
-            # line 142: (lshr:vi8 x $n) => (and (VECTOR "vpsrlw" x [n & 7]) [0xFF >> (n & 7)])
+            # line 146: (lshr:vi8 x $n) => (and (VECTOR "vpsrlw" x [n & 7]) [0xFF >> (n & 7)])
             n0 = m.machine(machine.VECTOR, v.type, ('vpsrlw', a0, a1.aux & 7))
             n1 = m.make(AND, v.type, (n0, m.const(v.type, 255 >> (a1.aux & 7))))
             return n1
     if v.type in _VINT:
         if a1.op is CONST:
-            # line 143: (lshr:vint x $n) => (PACKED "vpsrl" x [n & bits(x) - 1])
+            # line 147: (lshr:vint x $n) => (PACKED "vpsrl" x [n & bits(x) - 1])
             n0 = m.machine(machine.PACKED, v.type, ('vpsrl', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _VI32_OR_VI64:
-        # line 145: (lshr:vi32|vi64 x n) => (PACKED "vpsrlv" x (and n [bits(x) - 1]))
+        # line 149: (lshr:vi32|vi64 x n) => (PACKED "vpsrlv" x (and n [bits(x) - 1]))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
         n1 = m.machine(machine.PACKED, v.type, ('vpsrlv', a0, n0))
         return n1
@@ -857,23 +967,23 @@ def _lower_ashr(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
         if a1.op is CONST:
-            # line 79: (ashr:i32|i64 x $n) => (ARITHMETIC "sar" x [n & bits(x) - 1])
+            # line 83: (ashr:i32|i64 x $n) => (ARITHMETIC "sar" x [n & bits(x) - 1])
             n0 = m.machine(machine.ARITHMETIC, v.type, ('sar', a0, a1.aux & a0.type.bits - 1))
             return n0
         if 'v3' in m.features:
-            # line 80: (ashr:i32|i64 x n) if has(v3) => (PLAIN "sarx" x n)
+            # line 84: (ashr:i32|i64 x n) if has(v3) => (PLAIN "sarx" x n)
             n0 = m.machine(machine.PLAIN, v.type, ('sarx', a0, a1))
             return n0
-        # line 81: (ashr:i32|i64 x n) => (SHIFT_BY_CL "sar" n x)
+        # line 85: (ashr:i32|i64 x n) => (SHIFT_BY_CL "sar" n x)
         n0 = m.machine(machine.SHIFT_BY_CL, v.type, ('sar', a1, a0))
         return n0
     if v.type in _VI16_OR_VI32:
         if a1.op is CONST:
-            # line 144: (ashr:vi16|vi32 x $n) => (PACKED "vpsra" x [n & bits(x) - 1])
+            # line 148: (ashr:vi16|vi32 x $n) => (PACKED "vpsra" x [n & bits(x) - 1])
             n0 = m.machine(machine.PACKED, v.type, ('vpsra', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _VI32:
-        # line 146: (ashr:vi32 x n) => (PACKED "vpsrav" x (and n 31))
+        # line 150: (ashr:vi32 x n) => (PACKED "vpsrav" x (and n 31))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 31)))
         n1 = m.machine(machine.PACKED, v.type, ('vpsrav', a0, n0))
         return n1
@@ -883,7 +993,7 @@ def _lower_ashr(v: Value, m: Any) -> Any:
 def _lower_sdiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
-        # line 82: (sdiv:i32|i64 x y) => (QUOTIENT "idiv" x y)
+        # line 86: (sdiv:i32|i64 x y) => (QUOTIENT "idiv" x y)
         n0 = m.machine(machine.QUOTIENT, v.type, ('idiv', a0, a1))
         return n0
     return None
@@ -892,7 +1002,7 @@ def _lower_sdiv(v: Value, m: Any) -> Any:
 def _lower_udiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
-        # line 82: (udiv:i32|i64 x y) => (QUOTIENT "div" x y)
+        # line 86: (udiv:i32|i64 x y) => (QUOTIENT "div" x y)
         n0 = m.machine(machine.QUOTIENT, v.type, ('div', a0, a1))
         return n0
     return None
@@ -901,7 +1011,7 @@ def _lower_udiv(v: Value, m: Any) -> Any:
 def _lower_srem(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
-        # line 83: (srem:i32|i64 x y) => (REMAINDER "idiv" x y)
+        # line 87: (srem:i32|i64 x y) => (REMAINDER "idiv" x y)
         n0 = m.machine(machine.REMAINDER, v.type, ('idiv', a0, a1))
         return n0
     return None
@@ -910,7 +1020,7 @@ def _lower_srem(v: Value, m: Any) -> Any:
 def _lower_urem(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
-        # line 83: (urem:i32|i64 x y) => (REMAINDER "div" x y)
+        # line 87: (urem:i32|i64 x y) => (REMAINDER "div" x y)
         n0 = m.machine(machine.REMAINDER, v.type, ('div', a0, a1))
         return n0
     return None
@@ -919,11 +1029,11 @@ def _lower_urem(v: Value, m: Any) -> Any:
 def _lower_smulh(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is I64:
-        # line 84: (smulh:i64 x y) => (HIGH_PRODUCT "imul" y x)
+        # line 88: (smulh:i64 x y) => (HIGH_PRODUCT "imul" y x)
         n0 = m.machine(machine.HIGH_PRODUCT, v.type, ('imul', a1, a0))
         return n0
     if v.type in _VI16:
-        # line 138: (smulh:vi16 x y) => (VECTOR "vpmulhw" x y)
+        # line 142: (smulh:vi16 x y) => (VECTOR "vpmulhw" x y)
         n0 = m.machine(machine.VECTOR, v.type, ('vpmulhw', a0, a1))
         return n0
     return None
@@ -932,11 +1042,11 @@ def _lower_smulh(v: Value, m: Any) -> Any:
 def _lower_umulh(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is I64:
-        # line 84: (umulh:i64 x y) => (HIGH_PRODUCT "mul" y x)
+        # line 88: (umulh:i64 x y) => (HIGH_PRODUCT "mul" y x)
         n0 = m.machine(machine.HIGH_PRODUCT, v.type, ('mul', a1, a0))
         return n0
     if v.type in _VI16:
-        # line 138: (umulh:vi16 x y) => (VECTOR "vpmulhuw" x y)
+        # line 142: (umulh:vi16 x y) => (VECTOR "vpmulhuw" x y)
         n0 = m.machine(machine.VECTOR, v.type, ('vpmulhuw', a0, a1))
         return n0
     return None
@@ -945,12 +1055,12 @@ def _lower_umulh(v: Value, m: Any) -> Any:
 def _lower_eq(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 86: (eq:bool _ _) => (SET (flags v))
+        # line 90: (eq:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if a0.type in _VINT:
-        # line 148: (eq x:vint y) => (PACKED "vpcmpeq" x (readable y))
+        # line 152: (eq x:vint y) => (PACKED "vpcmpeq" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpcmpeq', a0, n0))
         return n1
@@ -960,7 +1070,7 @@ def _lower_eq(v: Value, m: Any) -> Any:
 def _lower_ne(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 86: (ne:bool _ _) => (SET (flags v))
+        # line 90: (ne:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
@@ -970,12 +1080,12 @@ def _lower_ne(v: Value, m: Any) -> Any:
 def _lower_lt(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 86: (lt:bool _ _) => (SET (flags v))
+        # line 90: (lt:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if a0.type in _VINT:
-        # line 149: (lt x:vint y) => (PACKED "vpcmpgt" y (readable x))
+        # line 153: (lt x:vint y) => (PACKED "vpcmpgt" y (readable x))
         n0 = readable(a0, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpcmpgt', a1, n0))
         return n1
@@ -985,7 +1095,7 @@ def _lower_lt(v: Value, m: Any) -> Any:
 def _lower_le(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 86: (le:bool _ _) => (SET (flags v))
+        # line 90: (le:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
@@ -995,7 +1105,7 @@ def _lower_le(v: Value, m: Any) -> Any:
 def _lower_ult(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 86: (ult:bool _ _) => (SET (flags v))
+        # line 90: (ult:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
@@ -1005,12 +1115,12 @@ def _lower_ult(v: Value, m: Any) -> Any:
 def _lower_ule(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 86: (ule:bool _ _) => (SET (flags v))
+        # line 90: (ule:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if a0.type in _VI8_OR_VI16_OR_VI32:
-        # line 150: (ule x:vi8|vi16|vi32 y) => (eq (umin x y) x)
+        # line 154: (ule x:vi8|vi16|vi32 y) => (eq (umin x y) x)
         n0 = m.make(UMIN, a0.type, (a0, a1))
         n1 = m.make(EQ, condition_of(a0.type), (n0, a0))
         return n1
@@ -1020,12 +1130,12 @@ def _lower_ule(v: Value, m: Any) -> Any:
 def _lower_flt(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 86: (flt:bool _ _) => (SET (flags v))
+        # line 90: (flt:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if a0.type in _VFLOAT:
-        # line 151: (flt x:vfloat y) => (FLOAT:x "cmp" x (readable y) 1)
+        # line 155: (flt x:vfloat y) => (FLOAT:x "cmp" x (readable y) 1)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 1))
         return n1
@@ -1035,12 +1145,12 @@ def _lower_flt(v: Value, m: Any) -> Any:
 def _lower_fle(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 86: (fle:bool _ _) => (SET (flags v))
+        # line 90: (fle:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if a0.type in _VFLOAT:
-        # line 151: (fle x:vfloat y) => (FLOAT:x "cmp" x (readable y) 2)
+        # line 155: (fle x:vfloat y) => (FLOAT:x "cmp" x (readable y) 2)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 2))
         return n1
@@ -1049,7 +1159,7 @@ def _lower_fle(v: Value, m: Any) -> Any:
 
 def _lower_add_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 87: (add_overflows _ _) => (SET (flags v))
+    # line 91: (add_overflows _ _) => (SET (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.SET, v.type, (n0,))
     return n1
@@ -1057,7 +1167,7 @@ def _lower_add_overflows(v: Value, m: Any) -> Any:
 
 def _lower_sub_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 87: (sub_overflows _ _) => (SET (flags v))
+    # line 91: (sub_overflows _ _) => (SET (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.SET, v.type, (n0,))
     return n1
@@ -1065,7 +1175,7 @@ def _lower_sub_overflows(v: Value, m: Any) -> Any:
 
 def _lower_mul_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 87: (mul_overflows _ _) => (SET (flags v))
+    # line 91: (mul_overflows _ _) => (SET (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.SET, v.type, (n0,))
     return n1
@@ -1073,7 +1183,7 @@ def _lower_mul_overflows(v: Value, m: Any) -> Any:
 
 def _lower_all(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 88: (all _) => (SET (flags v))
+    # line 92: (all _) => (SET (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.SET, v.type, (n0,))
     return n1
@@ -1082,7 +1192,7 @@ def _lower_all(v: Value, m: Any) -> Any:
 def _lower_select(v: Value, m: Any) -> Any:
     a0, a1, a2 = v.args
     if v.type in _INT_OR_BOOL:
-        # line 90: (select:int|bool c x y) => (CHOOSE y x (flags c))
+        # line 94: (select:int|bool c x y) => (CHOOSE y x (flags c))
         n0 = flags(a0, m)
         n1 = m.machine(machine.CHOOSE, v.type, (a2, a1, n0))
         return n1
@@ -1090,51 +1200,51 @@ def _lower_select(v: Value, m: Any) -> Any:
         a00, a01 = a0.args
         if a1 is a00:
             if a2 is a01:
-                # line 107: (select (flt x y) x y) => (FLOAT "min" x y)
+                # line 111: (select (flt x y) x y) => (FLOAT "min" x y)
                 n0 = m.machine(machine.FLOAT, v.type, ('min', a00, a01))
                 return n0
         if a1 is a01:
             if a2 is a00:
-                # line 108: (select (flt y x) x y) => (FLOAT "max" x y)
+                # line 112: (select (flt y x) x y) => (FLOAT "max" x y)
                 n0 = m.machine(machine.FLOAT, v.type, ('max', a01, a00))
                 return n0
     if v.type in _FLOAT:
         if a0.op is FEQ:
             a00, a01 = a0.args
             if 'v3' in m.features and a00.type.bits == v.type.bits:
-                # line 110: (select:float c=(feq a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 0))
+                # line 114: (select:float c=(feq a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 0))
                 n0 = m.machine(machine.FLOAT, v.type, ('cmp', a00, a01, 0))
                 n1 = m.machine(machine.BLEND, v.type, (a2, a1, n0))
                 return n1
         if a0.op is FNE:
             a00, a01 = a0.args
             if 'v3' in m.features and a00.type.bits == v.type.bits:
-                # line 110: (select:float c=(fne a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 4))
+                # line 114: (select:float c=(fne a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 4))
                 n0 = m.machine(machine.FLOAT, v.type, ('cmp', a00, a01, 4))
                 n1 = m.machine(machine.BLEND, v.type, (a2, a1, n0))
                 return n1
         if a0.op is FLT:
             a00, a01 = a0.args
             if 'v3' in m.features and a00.type.bits == v.type.bits:
-                # line 110: (select:float c=(flt a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 1))
+                # line 114: (select:float c=(flt a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 1))
                 n0 = m.machine(machine.FLOAT, v.type, ('cmp', a00, a01, 1))
                 n1 = m.machine(machine.BLEND, v.type, (a2, a1, n0))
                 return n1
         if a0.op is FLE:
             a00, a01 = a0.args
             if 'v3' in m.features and a00.type.bits == v.type.bits:
-                # line 110: (select:float c=(fle a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 2))
+                # line 114: (select:float c=(fle a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 2))
                 n0 = m.machine(machine.FLOAT, v.type, ('cmp', a00, a01, 2))
                 n1 = m.machine(machine.BLEND, v.type, (a2, a1, n0))
                 return n1
-        # line 112: (select:float c x y) => (CHOOSE_FLOAT y x (condition c))
+        # line 116: (select:float c x y) => (CHOOSE_FLOAT y x (condition c))
         n0 = condition(a0, m)
         n1 = m.machine(machine.CHOOSE_FLOAT, v.type, (a2, a1, n0))
         return n1
     if v.type in _VECTOR:
         if a0.op is NOT:
             a00 = a0.args[0]
-            # line 152: (select:vector (not m) x y) => (select m y x)
+            # line 156: (select:vector (not m) x y) => (select m y x)
             n0 = m.make(SELECT, a2.type, (a00, a2, a1))
             return n0
     if v.type in _VINT:
@@ -1142,20 +1252,20 @@ def _lower_select(v: Value, m: Any) -> Any:
             if a1.aux == -1:
                 if a2.op is CONST:
                     if a2.aux == 0:
-                        # line 153: (select:vint m -1 0) => m
+                        # line 157: (select:vint m -1 0) => m
                         return a0
         if a2.op is CONST:
             if a2.aux == 0:
-                # line 154: (select:vint m x 0) => (VECTOR "vpand" m x)
+                # line 158: (select:vint m x 0) => (VECTOR "vpand" m x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vpand', a0, a1))
                 return n0
         if a1.op is CONST:
             if a1.aux == 0:
-                # line 155: (select:vint m 0 y) => (VECTOR "vpandn" m y)
+                # line 159: (select:vint m 0 y) => (VECTOR "vpandn" m y)
                 n0 = m.machine(machine.VECTOR, v.type, ('vpandn', a0, a2))
                 return n0
     if v.type in _VECTOR:
-        # line 156: (select:vector m x y) => (BLEND y x m)
+        # line 160: (select:vector m x y) => (BLEND y x m)
         n0 = m.machine(machine.BLEND, v.type, (a2, a1, a0))
         return n0
     return None
@@ -1164,30 +1274,30 @@ def _lower_select(v: Value, m: Any) -> Any:
 def _lower_zext(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is BOOL:
-        # line 92: (zext x:bool) => x
+        # line 96: (zext x:bool) => x
         return a0
     if a0.type is I8:
-        # line 94: (zext x:i8) => (PLAIN:i32 "movzx.1" (exactly x))
+        # line 98: (zext x:i8) => (PLAIN:i32 "movzx.1" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, I32, ('movzx.1', n0))
         return n1
     if a0.type is I16:
-        # line 94: (zext x:i16) => (PLAIN:i32 "movzx.2" (exactly x))
+        # line 98: (zext x:i16) => (PLAIN:i32 "movzx.2" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, I32, ('movzx.2', n0))
         return n1
     if a0.type is I32:
-        # line 94: (zext x:i32) => (PLAIN:i32 "mov" (exactly x))
+        # line 98: (zext x:i32) => (PLAIN:i32 "mov" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, I32, ('mov', n0))
         return n1
     if a0.type in _VINT:
         if v.type.size >= 16:
-            # line 160: (zext x:vint) if size(v) >= 16 => (EXTEND "vpmovzx" [bits(x)] (exactly x))
+            # line 164: (zext x:vint) if size(v) >= 16 => (EXTEND "vpmovzx" [bits(x)] (exactly x))
             n0 = exactly(a0, m)
             n1 = m.machine(machine.EXTEND, v.type, ('vpmovzx', a0.type.bits, n0))
             return n1
-        # line 161: (zext x:vint) => (EXTEND "vpmovzx" [bits(x)] x)
+        # line 165: (zext x:vint) => (EXTEND "vpmovzx" [bits(x)] x)
         n0 = m.machine(machine.EXTEND, v.type, ('vpmovzx', a0.type.bits, a0))
         return n0
     return None
@@ -1196,10 +1306,10 @@ def _lower_zext(v: Value, m: Any) -> Any:
 def _lower_trunc(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 93: (trunc:int x) => x
+        # line 97: (trunc:int x) => x
         return a0
     if a0.type in _VECTOR:
-        # line 163: (trunc x:vector) => (NARROW:x [bits(v)] x)
+        # line 167: (trunc x:vector) => (NARROW:x [bits(v)] x)
         n0 = m.machine(machine.NARROW, a0.type, (v.type.bits, a0))
         return n0
     return None
@@ -1208,27 +1318,27 @@ def _lower_trunc(v: Value, m: Any) -> Any:
 def _lower_sext(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is I8:
-        # line 95: (sext x:i8) => (PLAIN "movsx.1" (exactly x))
+        # line 99: (sext x:i8) => (PLAIN "movsx.1" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, v.type, ('movsx.1', n0))
         return n1
     if a0.type is I16:
-        # line 95: (sext x:i16) => (PLAIN "movsx.2" (exactly x))
+        # line 99: (sext x:i16) => (PLAIN "movsx.2" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, v.type, ('movsx.2', n0))
         return n1
     if a0.type is I32:
-        # line 95: (sext x:i32) => (PLAIN "movsxd" (exactly x))
+        # line 99: (sext x:i32) => (PLAIN "movsxd" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, v.type, ('movsxd', n0))
         return n1
     if a0.type in _VINT:
         if v.type.size >= 16:
-            # line 160: (sext x:vint) if size(v) >= 16 => (EXTEND "vpmovsx" [bits(x)] (exactly x))
+            # line 164: (sext x:vint) if size(v) >= 16 => (EXTEND "vpmovsx" [bits(x)] (exactly x))
             n0 = exactly(a0, m)
             n1 = m.machine(machine.EXTEND, v.type, ('vpmovsx', a0.type.bits, n0))
             return n1
-        # line 161: (sext x:vint) => (EXTEND "vpmovsx" [bits(x)] x)
+        # line 165: (sext x:vint) => (EXTEND "vpmovsx" [bits(x)] x)
         n0 = m.machine(machine.EXTEND, v.type, ('vpmovsx', a0.type.bits, a0))
         return n0
     return None
@@ -1236,7 +1346,7 @@ def _lower_sext(v: Value, m: Any) -> Any:
 
 def _lower_checked_add(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 97: (checked_add x y) => (CHECKED "add" x (source y))
+    # line 101: (checked_add x y) => (CHECKED "add" x (source y))
     n0 = source(a1, m)
     n1 = m.machine(machine.CHECKED, v.type, ('add', a0, n0))
     return n1
@@ -1244,7 +1354,7 @@ def _lower_checked_add(v: Value, m: Any) -> Any:
 
 def _lower_checked_sub(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 97: (checked_sub x y) => (CHECKED "sub" x (source y))
+    # line 101: (checked_sub x y) => (CHECKED "sub" x (source y))
     n0 = source(a1, m)
     n1 = m.machine(machine.CHECKED, v.type, ('sub', a0, n0))
     return n1
@@ -1252,7 +1362,7 @@ def _lower_checked_sub(v: Value, m: Any) -> Any:
 
 def _lower_checked_mul(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 97: (checked_mul x y) => (CHECKED "imul" x (source y))
+    # line 101: (checked_mul x y) => (CHECKED "imul" x (source y))
     n0 = source(a1, m)
     n1 = m.machine(machine.CHECKED, v.type, ('imul', a0, n0))
     return n1
@@ -1260,7 +1370,7 @@ def _lower_checked_mul(v: Value, m: Any) -> Any:
 
 def _lower_index(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 98: (index i n) => (INDEX i n)
+    # line 102: (index i n) => (INDEX i n)
     n0 = m.machine(machine.INDEX, v.type, (a0, a1))
     return n0
 
@@ -1272,7 +1382,7 @@ def _lower_fadd(v: Value, m: Any) -> Any:
             if a0.aux:
                 a00, a01 = a0.args
                 if 'v3' in m.features and m.once(a0):
-                    # line 102: (fadd.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmadd" z x (readable y))
+                    # line 106: (fadd.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmadd" z x (readable y))
                     n0 = readable(a01, m)
                     n1 = m.machine(machine.FUSED, v.type, ('fmadd', a1, a00, n0))
                     return n1
@@ -1280,25 +1390,25 @@ def _lower_fadd(v: Value, m: Any) -> Any:
             if a1.aux:
                 a10, a11 = a1.args
                 if 'v3' in m.features and m.once(a1):
-                    # line 102: (fadd.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmadd" z x (readable y))
+                    # line 106: (fadd.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmadd" z x (readable y))
                     n0 = readable(a11, m)
                     n1 = m.machine(machine.FUSED, v.type, ('fmadd', a0, a10, n0))
                     return n1
     if a0.op is LOAD:
         a00 = a0.args[0]
         if m.foldable(a0):
-            # line 105: (fadd l=(load _) y) if foldable(l) => (FLOAT "add" y (readable l))
+            # line 109: (fadd l=(load _) y) if foldable(l) => (FLOAT "add" y (readable l))
             n0 = readable(a0, m)
             n1 = m.machine(machine.FLOAT, v.type, ('add', a1, n0))
             return n1
     if a1.op is LOAD:
         a10 = a1.args[0]
         if m.foldable(a1):
-            # line 105: (fadd l=(load _) y) if foldable(l) => (FLOAT "add" y (readable l))
+            # line 109: (fadd l=(load _) y) if foldable(l) => (FLOAT "add" y (readable l))
             n0 = readable(a1, m)
             n1 = m.machine(machine.FLOAT, v.type, ('add', a0, n0))
             return n1
-    # line 106: (fadd x y) => (FLOAT "add" x (readable y))
+    # line 110: (fadd x y) => (FLOAT "add" x (readable y))
     n0 = readable(a1, m)
     n1 = m.machine(machine.FLOAT, v.type, ('add', a0, n0))
     return n1
@@ -1311,7 +1421,7 @@ def _lower_fsub(v: Value, m: Any) -> Any:
             if a0.aux:
                 a00, a01 = a0.args
                 if 'v3' in m.features and m.once(a0):
-                    # line 103: (fsub.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmsub" z x (readable y))
+                    # line 107: (fsub.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmsub" z x (readable y))
                     n0 = readable(a01, m)
                     n1 = m.machine(machine.FUSED, v.type, ('fmsub', a1, a00, n0))
                     return n1
@@ -1319,11 +1429,11 @@ def _lower_fsub(v: Value, m: Any) -> Any:
             if a1.aux:
                 a10, a11 = a1.args
                 if 'v3' in m.features and m.once(a1):
-                    # line 104: (fsub.fast z p=(fmul.fast x y)) if has(v3) and once(p) => (FUSED "fnmadd" z x (readable y))
+                    # line 108: (fsub.fast z p=(fmul.fast x y)) if has(v3) and once(p) => (FUSED "fnmadd" z x (readable y))
                     n0 = readable(a11, m)
                     n1 = m.machine(machine.FUSED, v.type, ('fnmadd', a0, a10, n0))
                     return n1
-    # line 106: (fsub x y) => (FLOAT "sub" x (readable y))
+    # line 110: (fsub x y) => (FLOAT "sub" x (readable y))
     n0 = readable(a1, m)
     n1 = m.machine(machine.FLOAT, v.type, ('sub', a0, n0))
     return n1
@@ -1334,18 +1444,18 @@ def _lower_fmul(v: Value, m: Any) -> Any:
     if a0.op is LOAD:
         a00 = a0.args[0]
         if m.foldable(a0):
-            # line 105: (fmul l=(load _) y) if foldable(l) => (FLOAT "mul" y (readable l))
+            # line 109: (fmul l=(load _) y) if foldable(l) => (FLOAT "mul" y (readable l))
             n0 = readable(a0, m)
             n1 = m.machine(machine.FLOAT, v.type, ('mul', a1, n0))
             return n1
     if a1.op is LOAD:
         a10 = a1.args[0]
         if m.foldable(a1):
-            # line 105: (fmul l=(load _) y) if foldable(l) => (FLOAT "mul" y (readable l))
+            # line 109: (fmul l=(load _) y) if foldable(l) => (FLOAT "mul" y (readable l))
             n0 = readable(a1, m)
             n1 = m.machine(machine.FLOAT, v.type, ('mul', a0, n0))
             return n1
-    # line 106: (fmul x y) => (FLOAT "mul" x (readable y))
+    # line 110: (fmul x y) => (FLOAT "mul" x (readable y))
     n0 = readable(a1, m)
     n1 = m.machine(machine.FLOAT, v.type, ('mul', a0, n0))
     return n1
@@ -1353,7 +1463,7 @@ def _lower_fmul(v: Value, m: Any) -> Any:
 
 def _lower_fdiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 106: (fdiv x y) => (FLOAT "div" x (readable y))
+    # line 110: (fdiv x y) => (FLOAT "div" x (readable y))
     n0 = readable(a1, m)
     n1 = m.machine(machine.FLOAT, v.type, ('div', a0, n0))
     return n1
@@ -1362,13 +1472,13 @@ def _lower_fdiv(v: Value, m: Any) -> Any:
 def _lower_feq(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 109: (feq:bool x y) => (ARITHMETIC "and" (MOVE_BITS:i32 (FLOAT:x "cmp" x y 0)) 1)
+        # line 113: (feq:bool x y) => (ARITHMETIC "and" (MOVE_BITS:i32 (FLOAT:x "cmp" x y 0)) 1)
         n0 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, a1, 0))
         n1 = m.machine(machine.MOVE_BITS, I32, (n0,))
         n2 = m.machine(machine.ARITHMETIC, v.type, ('and', n1, 1))
         return n2
     if a0.type in _VFLOAT:
-        # line 151: (feq x:vfloat y) => (FLOAT:x "cmp" x (readable y) 0)
+        # line 155: (feq x:vfloat y) => (FLOAT:x "cmp" x (readable y) 0)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 0))
         return n1
@@ -1378,13 +1488,13 @@ def _lower_feq(v: Value, m: Any) -> Any:
 def _lower_fne(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 109: (fne:bool x y) => (ARITHMETIC "and" (MOVE_BITS:i32 (FLOAT:x "cmp" x y 4)) 1)
+        # line 113: (fne:bool x y) => (ARITHMETIC "and" (MOVE_BITS:i32 (FLOAT:x "cmp" x y 4)) 1)
         n0 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, a1, 4))
         n1 = m.machine(machine.MOVE_BITS, I32, (n0,))
         n2 = m.machine(machine.ARITHMETIC, v.type, ('and', n1, 1))
         return n2
     if a0.type in _VFLOAT:
-        # line 151: (fne x:vfloat y) => (FLOAT:x "cmp" x (readable y) 4)
+        # line 155: (fne x:vfloat y) => (FLOAT:x "cmp" x (readable y) 4)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 4))
         return n1
@@ -1394,7 +1504,7 @@ def _lower_fne(v: Value, m: Any) -> Any:
 def _lower_fneg(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 113: (fneg:float x) => (BITWISE_CONSTANT "xorps" x [1 << bits(x) - 1])
+        # line 117: (fneg:float x) => (BITWISE_CONSTANT "xorps" x [1 << bits(x) - 1])
         n0 = m.machine(machine.BITWISE_CONSTANT, v.type, ('xorps', a0, 1 << a0.type.bits - 1))
         return n0
     return None
@@ -1403,7 +1513,7 @@ def _lower_fneg(v: Value, m: Any) -> Any:
 def _lower_fabs(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 114: (fabs:float x) => (BITWISE_CONSTANT "andps" x [(1 << bits(x) - 1) - 1])
+        # line 118: (fabs:float x) => (BITWISE_CONSTANT "andps" x [(1 << bits(x) - 1) - 1])
         n0 = m.machine(machine.BITWISE_CONSTANT, v.type, ('andps', a0, (1 << a0.type.bits - 1) - 1))
         return n0
     return None
@@ -1412,7 +1522,7 @@ def _lower_fabs(v: Value, m: Any) -> Any:
 def _lower_copysign(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _FLOAT:
-        # line 115: (copysign:float x y) => (BITWISE "orps" (fabs x) (BITWISE_CONSTANT "andps" y [1 << bits(x) - 1]))
+        # line 119: (copysign:float x y) => (BITWISE "orps" (fabs x) (BITWISE_CONSTANT "andps" y [1 << bits(x) - 1]))
         n0 = m.make(FABS, a0.type, (a0,))
         n1 = m.machine(machine.BITWISE_CONSTANT, v.type, ('andps', a1, 1 << a0.type.bits - 1))
         n2 = m.machine(machine.BITWISE, v.type, ('orps', n0, n1))
@@ -1423,15 +1533,15 @@ def _lower_copysign(v: Value, m: Any) -> Any:
 def _lower_sqrt(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
-        # line 116: (sqrt:f32 x) => (MERGING "sqrtss" x)
+        # line 120: (sqrt:f32 x) => (MERGING "sqrtss" x)
         n0 = m.machine(machine.MERGING, v.type, ('sqrtss', a0))
         return n0
     if v.type is F64:
-        # line 116: (sqrt:f64 x) => (MERGING "sqrtsd" x)
+        # line 120: (sqrt:f64 x) => (MERGING "sqrtsd" x)
         n0 = m.machine(machine.MERGING, v.type, ('sqrtsd', a0))
         return n0
     if v.type in _VFLOAT:
-        # line 158: (sqrt:vfloat x) => (PACKED "vsqrt" x)
+        # line 162: (sqrt:vfloat x) => (PACKED "vsqrt" x)
         n0 = m.machine(machine.PACKED, v.type, ('vsqrt', a0))
         return n0
     return None
@@ -1440,19 +1550,19 @@ def _lower_sqrt(v: Value, m: Any) -> Any:
 def _lower_fconvert(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
-        # line 117: (fconvert:f32 x) => (MERGING "cvtsd2ss" x)
+        # line 121: (fconvert:f32 x) => (MERGING "cvtsd2ss" x)
         n0 = m.machine(machine.MERGING, v.type, ('cvtsd2ss', a0))
         return n0
     if v.type is F64:
-        # line 117: (fconvert:f64 x) => (MERGING "cvtss2sd" x)
+        # line 121: (fconvert:f64 x) => (MERGING "cvtss2sd" x)
         n0 = m.machine(machine.MERGING, v.type, ('cvtss2sd', a0))
         return n0
     if v.type in _VF64:
-        # line 166: (fconvert:vf64 x) => (VECTOR "vcvtps2pd" x)
+        # line 170: (fconvert:vf64 x) => (VECTOR "vcvtps2pd" x)
         n0 = m.machine(machine.VECTOR, v.type, ('vcvtps2pd', a0))
         return n0
     if v.type in _VF32:
-        # line 167: (fconvert:vf32 x) => (VECTOR:x "vcvtpd2ps" x)
+        # line 171: (fconvert:vf32 x) => (VECTOR:x "vcvtpd2ps" x)
         n0 = m.machine(machine.VECTOR, a0.type, ('vcvtpd2ps', a0))
         return n0
     return None
@@ -1462,16 +1572,16 @@ def _lower_nearest(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
         if 'v3' in m.features:
-            # line 118: (nearest:f32 x) if has(v3) => (MERGING "roundss" x 8)
+            # line 122: (nearest:f32 x) if has(v3) => (MERGING "roundss" x 8)
             n0 = m.machine(machine.MERGING, v.type, ('roundss', a0, 8))
             return n0
     if v.type is F64:
         if 'v3' in m.features:
-            # line 119: (nearest:f64 x) if has(v3) => (MERGING "roundsd" x 8)
+            # line 123: (nearest:f64 x) if has(v3) => (MERGING "roundsd" x 8)
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 8))
             return n0
     if v.type in _VFLOAT:
-        # line 159: (nearest:vfloat x) => (PACKED "vround" x 8)
+        # line 163: (nearest:vfloat x) => (PACKED "vround" x 8)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 8))
         return n0
     return None
@@ -1481,16 +1591,16 @@ def _lower_floor(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
         if 'v3' in m.features:
-            # line 118: (floor:f32 x) if has(v3) => (MERGING "roundss" x 9)
+            # line 122: (floor:f32 x) if has(v3) => (MERGING "roundss" x 9)
             n0 = m.machine(machine.MERGING, v.type, ('roundss', a0, 9))
             return n0
     if v.type is F64:
         if 'v3' in m.features:
-            # line 119: (floor:f64 x) if has(v3) => (MERGING "roundsd" x 9)
+            # line 123: (floor:f64 x) if has(v3) => (MERGING "roundsd" x 9)
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 9))
             return n0
     if v.type in _VFLOAT:
-        # line 159: (floor:vfloat x) => (PACKED "vround" x 9)
+        # line 163: (floor:vfloat x) => (PACKED "vround" x 9)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 9))
         return n0
     return None
@@ -1500,16 +1610,16 @@ def _lower_ceil(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
         if 'v3' in m.features:
-            # line 118: (ceil:f32 x) if has(v3) => (MERGING "roundss" x 10)
+            # line 122: (ceil:f32 x) if has(v3) => (MERGING "roundss" x 10)
             n0 = m.machine(machine.MERGING, v.type, ('roundss', a0, 10))
             return n0
     if v.type is F64:
         if 'v3' in m.features:
-            # line 119: (ceil:f64 x) if has(v3) => (MERGING "roundsd" x 10)
+            # line 123: (ceil:f64 x) if has(v3) => (MERGING "roundsd" x 10)
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 10))
             return n0
     if v.type in _VFLOAT:
-        # line 159: (ceil:vfloat x) => (PACKED "vround" x 10)
+        # line 163: (ceil:vfloat x) => (PACKED "vround" x 10)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 10))
         return n0
     return None
@@ -1519,16 +1629,16 @@ def _lower_ftrunc(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
         if 'v3' in m.features:
-            # line 118: (ftrunc:f32 x) if has(v3) => (MERGING "roundss" x 11)
+            # line 122: (ftrunc:f32 x) if has(v3) => (MERGING "roundss" x 11)
             n0 = m.machine(machine.MERGING, v.type, ('roundss', a0, 11))
             return n0
     if v.type is F64:
         if 'v3' in m.features:
-            # line 119: (ftrunc:f64 x) if has(v3) => (MERGING "roundsd" x 11)
+            # line 123: (ftrunc:f64 x) if has(v3) => (MERGING "roundsd" x 11)
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 11))
             return n0
     if v.type in _VFLOAT:
-        # line 159: (ftrunc:vfloat x) => (PACKED "vround" x 11)
+        # line 163: (ftrunc:vfloat x) => (PACKED "vround" x 11)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 11))
         return n0
     return None
@@ -1537,17 +1647,17 @@ def _lower_ftrunc(v: Value, m: Any) -> Any:
 def _lower_sitof(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _I32_OR_I64:
-        # line 120: (sitof x:i32|i64) => (FROM_INTEGER [size(x)] x)
+        # line 124: (sitof x:i32|i64) => (FROM_INTEGER [size(x)] x)
         n0 = m.machine(machine.FROM_INTEGER, v.type, (a0.type.size, a0))
         return n0
     if v.type in _VF32:
         if a0.type in _VI32:
-            # line 164: (sitof:vf32 x:vi32) => (VECTOR "vcvtdq2ps" x)
+            # line 168: (sitof:vf32 x:vi32) => (VECTOR "vcvtdq2ps" x)
             n0 = m.machine(machine.VECTOR, v.type, ('vcvtdq2ps', a0))
             return n0
     if v.type in _VF64:
         if a0.type in _VI32:
-            # line 164: (sitof:vf64 x:vi32) => (VECTOR "vcvtdq2pd" x)
+            # line 168: (sitof:vf64 x:vi32) => (VECTOR "vcvtdq2pd" x)
             n0 = m.machine(machine.VECTOR, v.type, ('vcvtdq2pd', a0))
             return n0
     return None
@@ -1557,20 +1667,20 @@ def _lower_ftosi(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _I32_OR_I64:
         if a0.type is F32:
-            # line 121: (ftosi:i32|i64 x:f32) => (TO_INTEGER "cvttss2si" x)
+            # line 125: (ftosi:i32|i64 x:f32) => (TO_INTEGER "cvttss2si" x)
             n0 = m.machine(machine.TO_INTEGER, v.type, ('cvttss2si', a0))
             return n0
         if a0.type is F64:
-            # line 121: (ftosi:i32|i64 x:f64) => (TO_INTEGER "cvttsd2si" x)
+            # line 125: (ftosi:i32|i64 x:f64) => (TO_INTEGER "cvttsd2si" x)
             n0 = m.machine(machine.TO_INTEGER, v.type, ('cvttsd2si', a0))
             return n0
     if v.type in _VI32:
         if a0.type in _VF32:
-            # line 165: (ftosi:vi32 x:vf32) => (VECTOR:x "vcvttps2dq" x)
+            # line 169: (ftosi:vi32 x:vf32) => (VECTOR:x "vcvttps2dq" x)
             n0 = m.machine(machine.VECTOR, a0.type, ('vcvttps2dq', a0))
             return n0
         if a0.type in _VF64:
-            # line 165: (ftosi:vi32 x:vf64) => (VECTOR:x "vcvttpd2dq" x)
+            # line 169: (ftosi:vi32 x:vf64) => (VECTOR:x "vcvttpd2dq" x)
             n0 = m.machine(machine.VECTOR, a0.type, ('vcvttpd2dq', a0))
             return n0
     return None
@@ -1579,11 +1689,11 @@ def _lower_ftosi(v: Value, m: Any) -> Any:
 def _lower_to_bits(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _INT_OR_FLOAT:
-        # line 122: (to_bits x:int|float) => (MOVE_BITS x)
+        # line 126: (to_bits x:int|float) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
     if a0.type in _VECTOR:
-        # line 168: (to_bits x:vector) => x
+        # line 172: (to_bits x:vector) => x
         return a0
     return None
 
@@ -1591,11 +1701,11 @@ def _lower_to_bits(v: Value, m: Any) -> Any:
 def _lower_from_bits(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _INT_OR_FLOAT:
-        # line 122: (from_bits x:int|float) => (MOVE_BITS x)
+        # line 126: (from_bits x:int|float) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
     if a0.type in _VECTOR:
-        # line 168: (from_bits x:vector) => x
+        # line 172: (from_bits x:vector) => x
         return a0
     return None
 
@@ -1603,7 +1713,7 @@ def _lower_from_bits(v: Value, m: Any) -> Any:
 def _lower_smin(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 139: (smin:vi8|vi16|vi32 x y) => (PACKED "vpmins" x (readable y))
+        # line 143: (smin:vi8|vi16|vi32 x y) => (PACKED "vpmins" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmins', a0, n0))
         return n1
@@ -1613,7 +1723,7 @@ def _lower_smin(v: Value, m: Any) -> Any:
 def _lower_smax(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 139: (smax:vi8|vi16|vi32 x y) => (PACKED "vpmaxs" x (readable y))
+        # line 143: (smax:vi8|vi16|vi32 x y) => (PACKED "vpmaxs" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmaxs', a0, n0))
         return n1
@@ -1623,7 +1733,7 @@ def _lower_smax(v: Value, m: Any) -> Any:
 def _lower_umin(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 139: (umin:vi8|vi16|vi32 x y) => (PACKED "vpminu" x (readable y))
+        # line 143: (umin:vi8|vi16|vi32 x y) => (PACKED "vpminu" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpminu', a0, n0))
         return n1
@@ -1633,7 +1743,7 @@ def _lower_umin(v: Value, m: Any) -> Any:
 def _lower_umax(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 139: (umax:vi8|vi16|vi32 x y) => (PACKED "vpmaxu" x (readable y))
+        # line 143: (umax:vi8|vi16|vi32 x y) => (PACKED "vpmaxu" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmaxu', a0, n0))
         return n1
@@ -1643,7 +1753,7 @@ def _lower_umax(v: Value, m: Any) -> Any:
 def _lower_abs(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 140: (abs:vi8|vi16|vi32 x) => (PACKED "vpabs" x)
+        # line 144: (abs:vi8|vi16|vi32 x) => (PACKED "vpabs" x)
         n0 = m.machine(machine.PACKED, v.type, ('vpabs', a0))
         return n0
     return None
@@ -1652,11 +1762,11 @@ def _lower_abs(v: Value, m: Any) -> Any:
 def _lower_remask(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type.bits > a0.type.bits:
-        # line 162: (remask m) if bits(v) > bits(m) => (EXTEND "vpmovsx" [bits(m)] m)
+        # line 166: (remask m) if bits(v) > bits(m) => (EXTEND "vpmovsx" [bits(m)] m)
         n0 = m.machine(machine.EXTEND, v.type, ('vpmovsx', a0.type.bits, a0))
         return n0
     if a0.type in _VECTOR:
-        # line 163: (remask x:vector) => (NARROW:x [bits(v)] x)
+        # line 167: (remask x:vector) => (NARROW:x [bits(v)] x)
         n0 = m.machine(machine.NARROW, a0.type, (v.type.bits, a0))
         return n0
     return None
@@ -1665,19 +1775,19 @@ def _lower_remask(v: Value, m: Any) -> Any:
 def _lower_splat(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _MASK:
-        # line 169: (splat:mask c) => (VECTOR "vpbroadcastb" (MOVE_BITS:f32 (neg:i32 (zext:i32 c))))
+        # line 173: (splat:mask c) => (VECTOR "vpbroadcastb" (MOVE_BITS:f32 (neg:i32 (zext:i32 c))))
         n0 = m.make(ZEXT, I32, (a0,))
         n1 = m.make(NEG, I32, (n0,))
         n2 = m.machine(machine.MOVE_BITS, F32, (n1,))
         n3 = m.machine(machine.VECTOR, v.type, ('vpbroadcastb', n2))
         return n3
-    # line 170: (splat x) => (SPLAT x)
+    # line 174: (splat x) => (SPLAT x)
     n0 = m.machine(machine.SPLAT, v.type, (a0,))
     return n0
 
 
 def _lower_iota(v: Value, m: Any) -> Any:
-    # line 171: (iota) => (IOTA)
+    # line 175: (iota) => (IOTA)
     n0 = m.machine(machine.IOTA, v.type, ())
     return n0
 
@@ -1685,10 +1795,10 @@ def _lower_iota(v: Value, m: Any) -> Any:
 def _lower_low(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 172: (low:int x) => (MOVE_BITS x)
+        # line 176: (low:int x) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
-    # line 173: (low x) => (COPY x)
+    # line 177: (low x) => (COPY x)
     n0 = m.machine(machine.COPY, v.type, (a0,))
     return n0
 
@@ -1696,11 +1806,11 @@ def _lower_low(v: Value, m: Any) -> Any:
 def _lower_high(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 174: (high:int x) => (MOVE_BITS (UPPER_HALF:x x))
+        # line 178: (high:int x) => (MOVE_BITS (UPPER_HALF:x x))
         n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
         n1 = m.machine(machine.MOVE_BITS, v.type, (n0,))
         return n1
-    # line 175: (high x) => (UPPER_HALF:x x)
+    # line 179: (high x) => (UPPER_HALF:x x)
     n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
     return n0
 

@@ -187,6 +187,7 @@ MEANINGS: dict[object, Callable[..., Any]] = {
     ops.OPPOSITE: lambda m, t, condition: m.d.invert(condition),
     ops.LOAD: _load,
     ops.STORE: lambda m, t, address, source: m.store(address, t, source),
+    ops.UPDATE: lambda m, t, name, address, source: m.store(address, t, m.apply(_INTEGER[name], t, address, source)),
     ops.PLAIN: _integer,
     ops.ARITHMETIC: _integer,
     ops.UNARY: _integer,

@@ -144,6 +144,7 @@ _RAX_RDX: dict[str, Any] = {"fixed": (RAX.id,), "clobbers": mask(RAX.id, RDX.id)
 
 LOAD = MachineOp(lambda asm, t, out, address: asm.load(t, out, address))
 STORE = MachineOp(lambda asm, t, out, address, source: asm.store(t, address, source))
+UPDATE = MachineOp(lambda asm, t, out, name, address, source: asm.put(name, t.size, address, source))
 PLAIN = MachineOp(lambda asm, t, out, name, *sources: asm.put(name, word_size(t), out, *sources))
 ARITHMETIC = MachineOp(_arithmetic, reuses=0)
 ADD = MachineOp(_add, reuses=0)
