@@ -15,7 +15,9 @@ from hussar.ir.types import BOOL, F32, F64, I8, I32, I64
 from hussar.ir.verify import verify
 from support.execute import edge_numbers
 
-SIGNED = "add add sub subtract mul multiply neg negative abs abs floordiv floor_divide floormod mod srem fmod smin minimum"
+SIGNED = (
+    "add add sub subtract mul multiply neg negative abs abs floordiv floor_divide floormod mod srem fmod smin minimum"
+)
 UNSIGNED = "udiv floor_divide urem mod umin minimum umax maximum ult less ule less_equal"
 FLOATS = """fadd add fsub subtract fmul multiply fdiv divide sqrt sqrt copysign copysign floor floor ceil ceil
             ftrunc trunc nearest rint feq equal fne not_equal flt less fle less_equal"""

@@ -47,8 +47,16 @@ class Address(NamedTuple):
 def edge_numbers(type):
     if type.kind == "float":
         big = [2.0**31, -(2.0**31), 2.0**53 + 2, 2.0**63, 3e38, 1e300, 1e-40, 5e-324]
-        return [normalise(type, x) for x in (0.0, -0.0, 0.5, -0.5, 1, -1, 1.5, 2.5, -7.25, math.inf, -math.inf, math.nan, *big)]
-    near = [sign * (1 << power) + step for power in (7, 8, 12, 15, 16, 19, 31, 32, 53) for sign in (1, -1) for step in (-1, 0, 1)]
+        return [
+            normalise(type, x)
+            for x in (0.0, -0.0, 0.5, -0.5, 1, -1, 1.5, 2.5, -7.25, math.inf, -math.inf, math.nan, *big)
+        ]
+    near = [
+        sign * (1 << power) + step
+        for power in (7, 8, 12, 15, 16, 19, 31, 32, 53)
+        for sign in (1, -1)
+        for step in (-1, 0, 1)
+    ]
     numbers = [0, 1, -1, 2, -2, 3, 5, 7, -7, 10, 31, 32, 63, 64, 100, type.lowest, type.lowest + 1, type.highest, *near]
     return list(dict.fromkeys(map(type.wrap, numbers)))
 
@@ -85,7 +93,9 @@ def _add_driver(module, name, addresses):
     args = []
     for n, type in enumerate(signature.params):
         value = b.load(_slot_type(type), b.op(ops.ADD, memory, _ARGUMENTS + 8 * n), _ANYWHERE)
-        args.append(b.op(ops.NE, value, 0) if type is BOOL else b.op(ops.ADD, memory, value) if n in addresses else value)
+        args.append(
+            b.op(ops.NE, value, 0) if type is BOOL else b.op(ops.ADD, memory, value) if n in addresses else value
+        )
     for n, result in enumerate(b.call(Callee(name, signature), *args)):
         stored = b.convert(ops.ZEXT, I8, result) if result.type is BOOL else result
         b.store(b.op(ops.ADD, memory, _RESULTS + 8 * n), stored, _ANYWHERE)

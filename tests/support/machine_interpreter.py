@@ -55,7 +55,11 @@ class MachineInterpreter(Model):
         known = {}
 
         def read(value):
-            return self._constant(value.type, *[value.aux] * value.type.lanes) if value.op is ops.CONST else known[value]
+            if value.op is ops.SLOT and value not in known:
+                known[value] = self._constant(I64, self.memory.map(bytearray(value.aux)))
+            return (
+                self._constant(value.type, *[value.aux] * value.type.lanes) if value.op is ops.CONST else known[value]
+            )
 
         block = function.blocks[0]
         given = [self._constant(param.type, arg) for param, arg in zip(block.params, args, strict=True)]

@@ -73,5 +73,7 @@ class Machine:
             # The host's ld.so.cache would mislead the loader of another CPU.
             paths = ["-E", f"LD_LIBRARY_PATH=/usr/{TRIPLETS[name]}/lib"]
             pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-            self._processes[library] = subprocess.Popen([*emulator, *paths, self._runner, *[library] * bool(library)], **pipes)
+            self._processes[library] = subprocess.Popen(
+                [*emulator, *paths, self._runner, *[library] * bool(library)], **pipes
+            )
         return self._processes[library]

@@ -35,7 +35,9 @@ def typings(op):
         if main.kind in op.over and op.result != "U":
             yield main, main if op.result == "T" else BOOL
         elif main.kind in op.over:
-            yield from ((main, new) for new in NUMBERS if new.kind in op.to and _FITS.get(op, lambda *_: True)(main, new))
+            yield from (
+                (main, new) for new in NUMBERS if new.kind in op.to and _FITS.get(op, lambda *_: True)(main, new)
+            )
 
 
 OPS_BY_RESULT = {}
@@ -162,10 +164,11 @@ class _Writer:
             return b.op(ops.CHECKED_SUB, b.op(ops.ADD, rng.choice(self.arrays)[2], -1), i, aux="overflow")
         return b.op(ops.FLOORMOD, self.expression(I64, 1), rng.choice((3, 4, 30)))
 
-    def element(self, array):
+    def element(self, array, index=None):
         type, data, length = array
         b = self.b
-        return b.op(ops.ADD, data, b.op(ops.MUL, b.op(ops.INDEX, self.index(), length, aux="index"), type.size))
+        checked = b.op(ops.INDEX, index or self.index(), length, aux="index")
+        return b.op(ops.ADD, data, b.op(ops.MUL, checked, type.size))
 
     def statements(self, count):
         kinds = [self.assign] * 5 + [self.check, self.call]
@@ -186,6 +189,23 @@ class _Writer:
         array = self.rng.choice(self.arrays)
         value = self.expression(array[0], 2)
         self.b.store(self.element(array), value, _ARRAY)
+
+    def accumulate_in_memory(self):
+        array = self.rng.choice([array for array in self.arrays if array[0].kind == "int"] or self.arrays)
+        (type, _, _), b = array, self.b
+        place = self.element(array, b.const(I64, self.rng.choice((0, 2, -1))))
+        total = b.op(ops.ADD if type.kind == "int" else ops.FADD, b.load(type, place, _ARRAY), self.expression(type, 1))
+        b.store(place, total, _ARRAY)
+
+    def store_small_sum(self):
+        """Computed in more bits than it needs."""
+        rng, b, value = self.rng, self.b, self.small()
+        for _ in range(rng.randint(1, 3)):
+            op = rng.choice((ops.ADD, ops.SUB, ops.MUL, ops.SMIN, ops.XOR, ops.SHL, ops.ASHR, ops.LSHR))
+            value = b.op(op, value, rng.choice((self.small(), 1, 7, 17)))
+        array = rng.choice(self.arrays)
+        conversion = ops.SITOF if array[0].kind == "float" else ops.TRUNC
+        b.store(self.element(array), value if array[0] is I64 else b.convert(conversion, array[0], value), _ARRAY)
 
     def accumulate(self):
         rng, b = self.rng, self.b
@@ -258,6 +278,8 @@ class _Writer:
         low = b.const(I64, rng.choice((0, 0, 1, 2))) if not self.counters or rng.random() < 0.6 else self.counters[0]
         high = b.op(ops.CHECKED_SUB, rng.choice(self.arrays)[2], rng.choice((0, 1, 1, 2)), aux="overflow")
         plain = rng.random() < 0.6
+        if rng.random() < 0.12:
+            high = b.const(I64, rng.randint(0, 5))
         if not plain or self.counters:
             high = b.op(ops.SMIN, high, rng.choice((5, 11, 19)))
         step = rng.choice((1, 1, 1, 1, 1, -1, -1, 2, -3, None))
@@ -282,8 +304,7 @@ class _Writer:
         rng = self.rng
         self.types = [array[0] for array in self.arrays] + [INTEGERS[self.arrays[0][0].bits]]
         for _ in range(rng.randint(1, 3)):
-            statement = rng.choice((self.store, self.store, self.store, self.accumulate, self.accumulate, self.check))
+            rarer = (self.check, self.accumulate_in_memory, self.store_small_sum)
+            statement = rng.choice((self.store, self.store, self.store, self.accumulate, self.accumulate, *rarer))
             self.branch(statement) if rng.random() < 0.25 else statement()
         self.types, self.kept = NUMBERS, set()
-
-

@@ -46,7 +46,16 @@ class _Writer:
         if not self.counters:
             return rng.choice(["0", "-1", "k", "1"])
         i = self.counters[-1]
-        unusual = [f"{i} + 1", f"{i} - 1", f"{i} + k", f"-{i}", f"len(a) - 1 - {i}", f"{i} // 2", f"{i} % 3", f"2 * {i}"]
+        unusual = [
+            f"{i} + 1",
+            f"{i} - 1",
+            f"{i} + k",
+            f"-{i}",
+            f"len(a) - 1 - {i}",
+            f"{i} // 2",
+            f"{i} % 3",
+            f"2 * {i}",
+        ]
         return i if rng.random() < 0.75 else rng.choice([*unusual, "0", "n", self.counters[0]])
 
     def element(self, name):
@@ -80,9 +89,15 @@ class _Writer:
         forms += [f"abs({x})", f"(-{x})", f"({x} // {small})", f"({x} % {small})"]
         if "float" in type:
             forms += [f"({x} / {y})", f"({x} * 0.5)", f"({x} / {small})"]
-            forms += [f"math.sqrt(abs({x}))", f"math.sqrt({x})"] if type == "float" else [f"np.sqrt({x})", f"np.floor({x})"]
+            forms += (
+                [f"math.sqrt(abs({x}))", f"math.sqrt({x})"] if type == "float" else [f"np.sqrt({x})", f"np.floor({x})"]
+            )
         else:
-            forms += [f"({x} {op} {y})" for op in ("&", "|", "^", "//", "%")] + [f"({x} >> 3)", f"({x} << 2)", f"(~{x})"]
+            forms += [f"({x} {op} {y})" for op in ("&", "|", "^", "//", "%")] + [
+                f"({x} >> 3)",
+                f"({x} << 2)",
+                f"(~{x})",
+            ]
         source = self.any_type()
         # NumPy leaves it to the CPU what a float beyond an integer type's range becomes.
         if "float" in type or "float" not in source or type == "int":
@@ -108,7 +123,12 @@ class _Writer:
         rng = self.rng
         name, type = rng.choice(list(self.scalars.items()))
         term = self.expression(type, rng.randint(0, 2))
-        forms = [f"{name} += {term}", f"{name} = max({name}, {term})", f"{name} = min({term}, {name})", f"{name} = {term}"]
+        forms = [
+            f"{name} += {term}",
+            f"{name} = max({name}, {term})",
+            f"{name} = min({term}, {name})",
+            f"{name} = {term}",
+        ]
         self.add(rng.choice([*forms, forms[0], "n += 1"]))
 
     def branch(self):
@@ -185,7 +205,7 @@ def _arguments(writer, seed, layout_seed):
         array[:] = _numbers(rng, dtype, count)
         arrays.append(array if rank == 1 else array.reshape((3, length), order=layout.choice("CCCF")))
     types = [writer.scalars[name] for name in "kxst"]
-    scalars = [{"int": int, "float": float}.get(t, None) or getattr(np, t) for t in types]
+    scalars = [{"int": int, "float": float}.get(t) or getattr(np, t) for t in types]
     return [*arrays, *(make(_numbers(rng, type, 1)[0]) for make, type in zip(scalars, types, strict=True))]
 
 
@@ -195,7 +215,7 @@ class _NarrowInts(ast.NodeTransformer):
     def _checked(self, node):
         return ast.Call(ast.Name("fit", ast.Load()), [self.generic_visit(node)], [])
 
-    visit_BinOp = visit_UnaryOp = visit_Call = _checked
+    visit_BinOp = visit_UnaryOp = visit_Call = _checked  # noqa: N815
 
     def visit_AugAssign(self, node):
         node = self.generic_visit(node)

@@ -62,7 +62,10 @@ def test_calls_agree_with_gcc(machine):
 
         # Narrow arguments come out of wider values, so that their upper bits are not clean already.
         wide = [driver.op(ops.ADD, driver.op(ops.SHL, memory, 32), arg) for arg in args]
-        passed = [driver.convert(ops.TRUNC, t, w) if t in (I8, I16, I32) else a for t, w, a in zip(params, wide, args, strict=True)]
+        passed = [
+            driver.convert(ops.TRUNC, t, w) if t in (I8, I16, I32) else a
+            for t, w, a in zip(params, wide, args, strict=True)
+        ]
         forth = driver.call(Callee(f"theirs{n}", Signature(params, (result,))), *passed)
         forth = weighted_sum(driver, forth, F64)
         (back,) = driver.call(Callee(f"back{n}", Signature((I64,), (F64,))), driver.symbol(f"ours{n}"))

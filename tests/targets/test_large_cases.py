@@ -46,7 +46,10 @@ def test_frames(size, machine):
 
 def test_more_spill_slots_than_a_displacement_reaches(machine):
     count = 4200
-    lines = [f"x{n}: i64 = add p, {n}" if n % 8 else f"x{n}: f64 = sitof x{n + 1 if n == 0 else n - 1}" for n in range(1, count)]
+    lines = [
+        f"x{n}: i64 = add p, {n}" if n % 8 else f"x{n}: f64 = sitof x{n + 1 if n == 0 else n - 1}"
+        for n in range(1, count)
+    ]
     lines += ["s0: i64 = add p, 1"]
     for n in range(1, count):
         lines += [] if n % 8 else [f"y{n}: i64 = ftosi x{n}"]
@@ -58,7 +61,12 @@ def test_branches_and_constants_far_away(machine):
     """Conditional branches reach 32 KiB on some CPUs."""
     count = 9000
     lines = ["jump loop(p, 0)", "loop(x0: i64, n: i64):", 'i: i64 = index n, 9 {"index"}', "low: i64 = and p, 4"]
-    lines += ["f: f64 = sitof p", "g: f64 = fmul f, 1.37", "big: bool = flt 99.0, g", 'y: i64 = checked_add p, p {"sum"}']
+    lines += [
+        "f: f64 = sitof p",
+        "g: f64 = fmul f, 1.37",
+        "big: bool = flt 99.0, g",
+        'y: i64 = checked_add p, p {"sum"}',
+    ]
     lines += ["bit: bool = ne low, 0", "branch bit, skip(x0), test", "test:", "branch big, skip(y), long", "long:"]
     lines += [f"x{n + 1}: i64 = {('xor', 'add', 'mul')[n % 3]} x{n}, {'i' if n % 3 else 'p'}" for n in range(count)]
     lines += [f"jump skip(x{count})", "skip(z: i64):", "m: i64 = add n, 1", "more: bool = lt m, 2"]

@@ -20,8 +20,8 @@ from typing import Any, NamedTuple
 from hussar.codegen.calls import OnStack, argument_places
 from hussar.codegen.liveness import Liveness
 from hussar.codegen.machine import MachineOp, class_of
-from hussar.codegen.target import Target
 from hussar.codegen.moves import Move, in_order
+from hussar.codegen.target import Target
 from hussar.ir.function import Block, Edge, Function, Loop, Value
 from hussar.ir.types import VOID
 
@@ -85,9 +85,8 @@ class _Allocator:
             self._scan(block)
             self.last[block] = self.where
         moves = {edge: self._edge_moves(edge) for block in blocks for edge in block.edges}
-        for block in {value.block for value in self.spilled}:
-            if block:
-                steps[block] = self._with_stores(block, steps[block])
+        for block in {value.block for value in self.spilled if value.block}:
+            steps[block] = self._with_stores(block, steps[block])
         return Allocation(steps, moves, parameters, self.used)
 
     # Inside a block
@@ -159,13 +158,15 @@ class _Allocator:
         busy = op.blocked
         for arg in value.args:
             busy |= 1 << where[arg] if arg in where else 0
-        for arg, register in zip(value.args, fixed, strict=True):
-            if register is not None:
-                moves.append(Move(register, before.get(arg, arg), arg.type))
+        for arg, wanted in zip(value.args, fixed, strict=True):
+            if wanted is not None:
+                moves.append(Move(wanted, before.get(arg, arg), arg.type))
             elif arg not in where:
                 self._hold(arg, self._choose(arg, busy))
                 busy |= 1 << where[arg]
-        moves += [Move(now, before.get(held, held), held.type) for held, now in where.items() if before.get(held) != now]
+        moves += [
+            Move(now, before.get(held, held), held.type) for held, now in where.items() if before.get(held) != now
+        ]
         self.steps += in_order(moves, self.target.scratch)
         self.used |= op.blocked
         return [where[arg] if register is None else register for arg, register in zip(value.args, fixed, strict=True)]
@@ -269,7 +270,11 @@ class _Allocator:
         taken_first = use.calls * self.callee_saved  # so that values which cross no call leave them alone
         self._enter({})
         for value, register in [*state.items(), *arrivals.items()]:
-            if value in chosen and register is not None and (self.free & ~(chosen[value] or taken_first)) >> register & 1:
+            if (
+                value in chosen
+                and register is not None
+                and (self.free & ~(chosen[value] or taken_first)) >> register & 1
+            ):
                 self._hold(value, register)
         for value in sorted(chosen, key=lambda value: not chosen[value]):
             if value not in self.where:

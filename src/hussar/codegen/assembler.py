@@ -15,8 +15,8 @@ from hussar.codegen.calls import WORD
 from hussar.codegen.code import EXIT_CONTEXT, EXIT_HANDLER, Code, Exit, Relocation
 from hussar.codegen.frame import Frame
 from hussar.codegen.machine import GENERAL, class_of
-from hussar.codegen.target import Target
 from hussar.codegen.moves import Move
+from hussar.codegen.target import Target
 from hussar.ir import ops
 from hussar.ir.domain import Number, pack
 from hussar.ir.function import Value

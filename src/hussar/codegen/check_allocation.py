@@ -12,8 +12,8 @@ from typing import Any
 
 from hussar.codegen.allocate import Allocation, Step
 from hussar.codegen.machine import class_of, mask
-from hussar.codegen.target import Target
 from hussar.codegen.moves import Location, Move
+from hussar.codegen.target import Target
 from hussar.ir.function import Edge, Function, Value
 from hussar.ir.types import VOID
 

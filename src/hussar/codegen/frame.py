@@ -6,11 +6,13 @@ spill slots, then `slot` areas. The target's prologue puts saved registers above
 
 from __future__ import annotations
 
-from hussar.codegen.allocate import Allocation
+from collections.abc import Sequence
+
+from hussar.codegen.allocate import Allocation, Step
 from hussar.codegen.calls import PASS_ON_STACK, WORD, OnStack
 from hussar.codegen.machine import members
-from hussar.codegen.target import Target
 from hussar.codegen.moves import Move
+from hussar.codegen.target import Target
 from hussar.ir import ops
 from hussar.ir.function import Function, Value
 
@@ -24,7 +26,8 @@ class Frame:
         self.widest = 0  # bytes in the widest value
         size = target.convention.stack_arguments
         homes: dict[Value, None] = {}
-        for steps in (*allocation.steps.values(), *allocation.moves.values()):
+        runs: list[Sequence[Step | Move]] = [*allocation.steps.values(), *allocation.moves.values()]
+        for steps in runs:
             for step in steps:
                 if isinstance(step, Move):
                     self.widest = max(self.widest, step.type.size)
@@ -37,7 +40,7 @@ class Frame:
                     self.widest = value.type.size
                 if value.op is PASS_ON_STACK:
                     size = max(size, value.aux.operands[1].offset + WORD)
-                self.calls = self.calls or value.op.calls  # type: ignore[attr-defined]
+                self.calls = self.calls or value.aux.op.calls
         self.payload = size
         size += WORD * ops.MAX_PAYLOAD * self.fallible
         self.offsets: dict[Value, int] = {}

@@ -63,7 +63,7 @@ class Liveness:
         defined = {}
         for block in function.blocks:
             self.start[block] = position
-            used = []
+            used: list[Value] = []
             for value in (*block.values, block.end):
                 args = value.args if value is not block.end else (*value.args, *_passed(block))
                 used += args

@@ -178,6 +178,7 @@ _SPECIAL: dict[Op, Callable[[Value, Lowering], Any]] = {
     ops.PURE_CALL: calls.lower_call,
     ops.COPY_BLOCK: lower_block,
     ops.ZERO_BLOCK: lower_block,
+    ops.SINK: lambda v, m: m.make(ops.SLOT, v.type, (), calls.WORD),
     ops.RESULT: calls.lower_result,
     ops.RETURN: calls.lower_return,
 }

@@ -148,6 +148,13 @@ def _store(interpreter: Interpreter, value: Value, address: int, stored: Datum) 
     _fill(interpreter, address, struct.pack(_format(interpreter, type), *lanes))
 
 
+def _store_if(interpreter: Interpreter, value: Value, address: int, lanes: Datum, chosen: Datum) -> None:
+    lane = value.args[1].type.lane
+    for number in range(len(lanes)):
+        if chosen[number]:
+            _fill(interpreter, address + number * lane.size, struct.pack(_format(interpreter, lane), lanes[number]))
+
+
 def _fill(interpreter: Interpreter, address: int, data: bytes) -> None:
     interpreter.memory.at(address, len(data))[:] = data
 
@@ -159,12 +166,14 @@ def _half(lanes: Datum) -> Datum:
 _SPECIAL: dict[ops.Op, Callable[..., Datum]] = {
     ops.LOAD: _load,
     ops.STORE: _store,
+    ops.STORE_IF: _store_if,
     ops.COPY_BLOCK: lambda interpreter, value, to, at, n: _fill(interpreter, to, bytes(interpreter.memory.at(at, n))),
     ops.ZERO_BLOCK: lambda interpreter, value, at, n: _fill(interpreter, at, bytes(n)),
     ops.LOW: lambda interpreter, value, lanes: _half(lanes[: len(lanes) // 2]),
     ops.HIGH: lambda interpreter, value, lanes: _half(lanes[len(lanes) // 2 :]),
     ops.ALL: lambda interpreter, value, lanes: int(all(lanes)),
     ops.SLOT: lambda interpreter, value: interpreter.memory.map(bytearray(value.aux)),
+    ops.SINK: lambda interpreter, value: interpreter.memory.map(bytearray(8)),
     ops.SPLAT: lambda interpreter, value, lane: (lane,) * value.type.lanes,
     ops.IOTA: lambda interpreter, value: tuple(range(value.type.lanes)),
     ops.PURE_CALL: lambda interpreter, value, *args: normalise(value.type, interpreter.outside[value.aux](*args)),

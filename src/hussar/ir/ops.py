@@ -127,6 +127,7 @@ CONST = _op("const", "-> T", over=_ANY, aux="number")
 SYMBOL = _op("symbol", "-> i64", aux="name")
 PARAM = _op("param", "-> T", over=_ANY, pinned=True)
 SLOT = _op("slot", "-> i64", aux="count", pinned=True)  # the address of that many bytes of frame, aligned to 8
+SINK = _op("sink", "-> i64")  # the address of 8 bytes that may be stored to, and are never read
 
 # Integers wrap. Shift counts are taken modulo the width.
 ADD = _op("add", _BINARY, _add, commutes=True)
@@ -222,6 +223,7 @@ INSIDE = _op(
 # Memory needs no alignment.
 LOAD = _op("load", "i64 -> T", over="int float", aux="access", pinned=True)
 STORE = _op("store", "i64 T ->", over="int float", aux="access", writes=True)
+STORE_IF = _op("store_if", "i64 T C ->", over="int float", aux="access", writes=True)  # the lanes that are true
 COPY_BLOCK = _op("copy_block", "i64 i64 i64 ->", writes=True)  # to, from, bytes; they may overlap
 ZERO_BLOCK = _op("zero_block", "i64 i64 ->", writes=True)  # at, bytes
 

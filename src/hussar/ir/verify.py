@@ -76,7 +76,7 @@ def _type_fault(value: Value) -> str | None:
         return f"{op} takes {len(letters)} operands"
     pairs = [*zip(letters, (arg.type for arg in value.args), strict=False), (op.result, value.type)]
     main = next((type for letter, type in pairs if letter == "T"), None)
-    if main and (main.kind not in op.over or (main.lanes == 1 and op in (ops.LOW, ops.HIGH, ops.ALL))):
+    if main and (main.kind not in op.over or (main.lanes == 1 and op in (ops.LOW, ops.HIGH, ops.ALL, ops.STORE_IF))):
         return f"{op} does not work on {main}"
     for letter, type in pairs:
         if main and letter == "U":

@@ -7,6 +7,7 @@ import mmap
 import os
 import struct
 from collections.abc import Callable
+from functools import cache
 
 from hussar.codegen.code import Code
 from hussar.link.symbols import PROCESS, process_symbol
@@ -34,5 +35,15 @@ class LoadedCode:
         if _protect(start, size, mmap.PROT_READ | mmap.PROT_EXEC):
             number = ctypes.get_errno()
             raise OSError(number, f"the system refuses to make compiled code executable: {os.strerror(number)}")
+        if code.flush:
+            _flusher(code.flush)(start, start + size)
         self._pages = pages
         self.addresses = {name: start + offset for name, offset in code.functions.items()}
+
+
+@cache
+def _flusher(routine: bytes) -> Callable[[int, int], object]:
+    """Its own page cannot flush itself. That relies on Linux, which does so when a page is first executed."""
+    loaded = LoadedCode(Code(routine, {"flush": 0}, [], [], {}, "", flush=b""))
+    prototype = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p)
+    return lambda start, end: prototype(loaded.addresses["flush"])(start, end)

@@ -45,7 +45,9 @@ class Estimator:
         self.zero = b.const(I64, 0)
         self.rounds: Bounds | None = None  # that come before the current one
         stop = self.of(count.stop)
-        self.entered = None if stop is None or stop.low is not stop.high else self._count(count._replace(stop=stop.low), stop)
+        self.entered = (
+            None if stop is None or stop.low is not stop.high else self._count(count._replace(stop=stop.low), stop)
+        )
 
     def make(self, op: Op, *args: Value, type: Type | None = None, aux: object = None) -> Value:
         key = (op, type, aux, *args)
@@ -170,7 +172,9 @@ class Estimator:
         found[value] = None
         op = UNCHECKED.get(value.op, value.op)
         if op is ops.SELECT or (op is ops.PARAM and value.block is not self.shape.header):
-            found[value] = self._either([self._change(arg, param, found) for arg in value.args[1:] or _arguments(value)])
+            found[value] = self._either(
+                [self._change(arg, param, found) for arg in value.args[1:] or _arguments(value)]
+            )
         elif (op is ops.ADD or op is ops.SUB) and value.op is not ops.ADD_SAT:
             for x, y in (value.args, value.args[::-1])[: 1 + op.commutes]:
                 if (before := self._change(x, param, found)) and (term := self.of(y)):

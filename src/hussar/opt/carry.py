@@ -8,21 +8,23 @@ from __future__ import annotations
 
 from hussar.ir import ops
 from hussar.ir.function import Block, Function, Value
-from hussar.ir.types import BOOL
 from hussar.opt.affine import Affine, Sum, add, compute
 from hussar.opt.loops import Count, Shape, builder_in, innermost
 from hussar.opt.memory import ANY_REGION, written_regions
+from hussar.opt.simplify import make_alias
 
 
-def carry_loads(function: Function) -> None:
+def carry_loads(function: Function) -> bool:
+    changed = False
     written = written_regions(function)
     for shape in innermost(function):
         count = shape.count(shape.is_outside)
         if count and ANY_REGION not in written[shape.loop] and len(shape.header.values) == 1:
-            _carry(function, shape, count, written[shape.loop])
+            changed |= _carry(function, shape, count, written[shape.loop])
+    return changed
 
 
-def _carry(function: Function, shape: Shape, count: Count, written: set[str]) -> None:
+def _carry(function: Function, shape: Shape, count: Count, written: set[str]) -> bool:
     affine = Affine(shape)
     last = next((value for value in reversed(shape.back.source.values) if value.op is ops.STORE), None)
     stored_at = affine.of(last.args[0]) if last else None
@@ -37,16 +39,17 @@ def _carry(function: Function, shape: Shape, count: Count, written: set[str]) ->
             elif last and last.args[1].type is value.type and add(address, stride) == stored_at:
                 found[value] = (affine.first(address), last.args[1])
     if not found:
-        return
+        return False
     fetch, ready = Block(), Block(*[load.type for load in found])
     ready.jump(shape.header, shape.entry.args)
     b = builder_in(function, shape.entry.source)
     b.branch(count.runs(b), fetch, ready, (), [0] * len(found))
     b.block = fetch
     b.jump(ready, *[b.load(load.type, compute(b, address), load.aux) for load, (address, _) in found.items()])
-    for source, (load, (_, later)) in zip(ready.params, found.items(), strict=True):
+    for first, (load, (_, later)) in zip(ready.params, found.items(), strict=True):
+        source = shape.header.add_param(load.type) if later else first
         if later:
-            ready.edges[0].args.append(source)
+            ready.edges[0].args.append(first)
             shape.back.args.append(later)
-            source = shape.header.add_param(load.type)  # noqa: PLW2901
-        load.op, load.args, load.aux = ops.SELECT, (b.const(BOOL, 1), source, source), None
+        make_alias(function, load, source)
+    return True

@@ -88,14 +88,15 @@ class Facts:
             for arg in args if depth < _DEEPEST_CONDITION else ():
                 self.assume(arg, truth ^ (op is ops.NOT), depth + 1)
         elif op in _MARGINS:
-            x, y, margin = (*args, _MARGINS[op]) if truth else (args[1], args[0], -1 - _MARGINS[op])
+            x, y = args if truth else args[::-1]
+            margin = _MARGINS[op] if truth else -1 - _MARGINS[op]
             if op not in _UNSIGNED:
                 self.bound(x, y, margin)
             elif self.interval(y)[0] >= 0:
                 self.bound(_ZERO, x)
                 self.bound(x, y, margin)
         elif op is (ops.EQ if truth else ops.NE):
-            self.bound(*args)
+            self.bound(args[0], args[1])
             self.bound(args[1], args[0])
         elif op is (ops.NE if truth else ops.EQ):
             for x, y in (args, args[::-1]):

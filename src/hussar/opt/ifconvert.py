@@ -1,9 +1,10 @@
 """If-conversion: a short branch inside a loop becomes straight code that ends in selects.
 
 Both arms then always run, so all that is in them must be harmless when its arm was not the one chosen. A
-check is made to pass then, and checked arithmetic gets a zero. A store stays single: both arms store to the
-same place, or the loop reads that place anyway and the old value is stored back. Longer arms are accepted
-where that may let the loop be vectorised.  Needs: flow, `inside` still in place.
+check is made to pass then, and checked arithmetic gets a zero. Where that may let the loop be vectorised, arms
+may be longer and may end in a store. It stays single if both arms store to one place, or if the loop reads that
+place anyway and the old value can go back. Otherwise it goes to the sink when it is not wanted.
+Needs: flow, `inside` still in place.
 """
 
 from __future__ import annotations
@@ -15,7 +16,7 @@ from hussar.opt.clean import move_values
 from hussar.opt.intervals import UNCHECKED
 from hussar.opt.loops import builder_in, innermost
 from hussar.opt.machine import Machine
-from hussar.opt.simplify import can_run_anywhere
+from hussar.opt.simplify import can_run_anywhere, make_alias
 
 SCALAR_BUDGET = 8  # about what half of a mispredicted branch costs
 VECTOR_BUDGET = 60
@@ -28,15 +29,17 @@ _NOT_IN_VECTORS = {ops.CALL, ops.PURE_CALL, ops.INDEX, *UNCHECKED}
 _DEEPEST_ADDRESS = 6
 
 
-def convert_branches(function: Function, machine: Machine) -> None:
+def convert_branches(function: Function, machine: Machine) -> bool:
     promising: set[Loop] = set()
     for shape in innermost(function) if machine.vector_bytes else ():
-        count = shape.count(lambda stop: stop.op is not ops.PARAM or shape.is_outside(stop))  # noqa: B023
+        count = shape.count(shape.may_be_invariant)
         if count and len(shape.exits()) == 1 and not any(value.op in _NOT_IN_VECTORS for value in shape.values()):
             promising.add(shape.loop)
+    changed = False
     for block in reversed(function.blocks):
         if block.loop and block.end.op is ops.BRANCH and not block.cold:
-            _convert(function, block, block.loop in promising)
+            changed |= _convert(function, block, block.loop in promising)
+    return changed
 
 
 def _arm(edge: Edge) -> tuple[list[Value], Edge]:
@@ -47,39 +50,37 @@ def _arm(edge: Edge) -> tuple[list[Value], Edge]:
     return [], edge
 
 
-def _convert(function: Function, head: Block, for_vectors: bool) -> None:
+def _convert(function: Function, head: Block, for_vectors: bool) -> bool:
     (yes, yes_edge), (no, no_edge) = map(_arm, head.edges)
     join = yes_edge.target
     if join is not no_edge.target or join.loop is not head.loop:
-        return
+        return False
     stores = [arm.pop() if arm and arm[-1].op is ops.STORE else None for arm in (yes, no)]
     choices = [pair for pair in zip(yes_edge.args, no_edge.args, strict=True) if pair[0] is not pair[1]]
     cost = len(choices) + sum(_COSTS.get(value.op, 1) for value in (*yes, *no))
     if cost > (VECTOR_BUDGET if for_vectors else SCALAR_BUDGET) or not all(map(_can_be_forced, (*yes, *no))):
-        return
-    if any(stores) and not (for_vectors and _can_join(head, *stores)):
-        return
+        return False
+    if any(stores) and not for_vectors:
+        return False
     condition = head.end.args[0]
     b = builder_in(function, head)
     _force(b, yes, condition, True)
     _force(b, no, condition, False)
-    if store := stores[0] or stores[1]:
-        address, type = store.args[0], store.args[1].type
-        stored = [each.args[1] if each else b.load(type, address, store.aux) for each in stores]
-        b.store(address, b.op(ops.SELECT, condition, *stored), store.aux)
+    _force_stores(b, stores, condition)
     pairs = zip(yes_edge.args, no_edge.args, strict=True)
     args = [x if x is y else b.op(ops.SELECT, condition, x, y) for x, y in pairs]
     join.incoming.remove(no_edge)
     head.jump(join, args)
     join.incoming[join.incoming.index(yes_edge)] = head.edges[0]
     if len(join.incoming) == 1 and len(join.values) <= VECTOR_BUDGET:
-        _absorb(head, join, condition)
+        _absorb(function, head, join)
+    return True
 
 
-def _absorb(head: Block, join: Block, condition: Value) -> None:
+def _absorb(function: Function, head: Block, join: Block) -> None:
     """So that the branch around this one sees a single block as its arm."""
     for param, arg in zip(join.params, head.edges[0].args, strict=True):
-        param.op, param.args = ops.SELECT, (condition, arg, arg)
+        make_alias(function, param, arg)
     join.values[:0] = join.params
     move_values(join, head)
     head.take_end_of(join)
@@ -108,6 +109,19 @@ def _force(b: Builder, arm: list[Value], condition: Value, when: bool) -> None:
             value.op, value.aux = UNCHECKED[value.op], None
         value.block = b.block
         b.block.values.append(value)
+
+
+def _force_stores(b: Builder, stores: list[Value | None], condition: Value) -> None:
+    store = stores[0] or stores[1]
+    if store and _can_join(b.block, *stores):
+        address, type = store.args[0], store.args[1].type
+        stored = [each.args[1] if each else b.load(type, address, store.aux) for each in stores]
+        b.store(address, b.op(ops.SELECT, condition, *stored), store.aux)
+        return
+    for store, when in zip(stores, (True, False), strict=True):
+        if store:
+            address = b.op(ops.SELECT, condition, *(store.args[0], b.op(ops.SINK))[:: 1 if when else -1])
+            b.store(address, store.args[1], store.aux._replace(bounded=False))
 
 
 def _can_join(head: Block, first: Value | None, second: Value | None) -> bool:

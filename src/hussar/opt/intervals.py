@@ -88,7 +88,7 @@ def _same_bits(x: Interval, y: Interval) -> Interval:
 
 
 def _shifted_right(t: Type, x: Interval, n: Interval) -> Interval:
-    least, most = n if 0 <= n[0] and n[1] < t.bits else (0, t.bits - 1)
+    least, most = n if n[0] >= 0 and n[1] < t.bits else (0, t.bits - 1)
     return min(x[0] >> least, x[0] >> most), max(x[1] >> least, x[1] >> most)
 
 
@@ -132,7 +132,7 @@ _RULES: dict[Op, Callable[..., Interval | None]] = {
     ops.AND: _and,
     ops.OR: lambda t, x, y: (x[0] | y[0], x[1] | y[1]) if t.kind == "bool" else _same_bits(x, y),
     ops.XOR: lambda t, x, y: _opposite(_equal(x, y)) if t.kind == "bool" else _same_bits(x, y),
-    ops.SHL: lambda t, x, n: _product(x, (1 << n[0], 1 << n[1])) if 0 <= n[0] and n[1] < t.bits else None,
+    ops.SHL: lambda t, x, n: _product(x, (1 << n[0], 1 << n[1])) if n[0] >= 0 and n[1] < t.bits else None,
     ops.ASHR: _shifted_right,
     ops.LSHR: lambda t, x, n: _shifted_right(t, _unsigned(x, t), n),
     ops.FLOORDIV: _floor_quotient,

@@ -11,6 +11,8 @@ from hussar.ir.function import Block, Edge, Function, Loop, Value
 from hussar.ir.ops import Op
 from hussar.ir.types import I64
 
+CAREFUL_ADDS = (ops.ADD, ops.ADD_SAT, ops.CHECKED_ADD)  # a step, before its overflow is ruled out
+
 
 class Shape:
     """A loop in normal form."""
@@ -25,6 +27,9 @@ class Shape:
 
     def is_outside(self, value: Value) -> bool:
         return not self.loop.holds(value.block)
+
+    def may_be_invariant(self, value: Value) -> bool:
+        return value.op is not ops.PARAM or self.is_outside(value)
 
     def values(self) -> list[Value]:
         return [value for block in self.loop.blocks for value in block.values]

@@ -14,37 +14,43 @@ from hussar.opt.machine import Machine
 from hussar.opt.prove import prove
 from hussar.opt.simplify import simplify, simplify_late
 from hussar.opt.strength import reduce_strength
+from hussar.opt.unroll import unroll_short_loops
 from hussar.opt.vector.build import vectorise
+from hussar.opt.vector.narrow import narrow_loops
 from hussar.opt.version import version_loops
 
 
 class Pass(NamedTuple):
+    """`run` says whether it changed anything. If it did, the function is cleaned, and then `tidy` runs."""
+
     name: str
-    run: Callable[[Function, Machine], object]
-    only_for_loops: bool = False
-    leaves_flow: bool = False  # whether the next pass can do without `clean`
+    run: Callable[[Function, Machine], bool]
+    tidy: Callable[[Function], bool] | None = None
+    repeats: bool = False
 
 
-def _prove_and_version(function: Function, machine: Machine) -> None:
+def _prove_and_version(function: Function, machine: Machine) -> bool:
     intervals = prove(function)
     if function.loops:
         clean(function)
-        version_loops(function, intervals)
+        return version_loops(function, intervals)
+    return True
 
 
-# The order matters as the comments say.
+# The comments say why each stands where it does.
 PASSES = (
-    Pass("simplify", lambda function, machine: simplify(function)),
+    Pass("simplify", lambda function, _: simplify(function)),
+    Pass("unroll", lambda function, _: unroll_short_loops(function), simplify, repeats=True),  # needs folded bounds
     Pass("version", _prove_and_version),  # needs equal values numbered, and bounds moved out of loops
-    Pass("ifconvert", convert_branches, only_for_loops=True),  # needs arms without index checks
-    Pass("late", lambda function, machine: simplify_late(function)),  # after the last pass that reads `inside`
-    Pass("vectorise", vectorise, only_for_loops=True),  # needs one block, and what does not vary outside of it
-    Pass("carry", lambda function, machine: carry_loads(function), only_for_loops=True),  # would hinder vectors
-    Pass("strength", reduce_strength, only_for_loops=True, leaves_flow=True),
-    Pass("tidy", lambda function, machine: simplify_late(function), only_for_loops=True),
+    Pass("ifconvert", convert_branches),  # needs arms without index checks
+    Pass("late", lambda function, _: simplify_late(function)),  # after the last pass that reads `inside`
+    Pass("carry", lambda function, _: carry_loads(function), simplify_late),  # turns a sum in memory into a reduction
+    Pass("narrow", lambda function, machine: machine.vector_bytes > 0 and narrow_loops(function), simplify_late),
+    Pass("vectorise", vectorise),  # needs one block, with what does not vary outside of it
+    Pass("strength", reduce_strength, simplify_late),  # after the passes that copy loops, whose work it also tidies
 )
 
-# Each is shown the function after every pass. The tests add the verifier here.
+# Each is shown the function after every pass that changed it. The tests add the verifier here.
 OBSERVERS: list[Callable[[str, Function], None]] = []
 
 
@@ -52,10 +58,17 @@ def optimise(module: Module, machine: Machine) -> None:
     inline(module)
     for function in module.values():
         clean(function)
-        for name, run, only_for_loops, leaves_flow in PASSES:
-            if function.loops or not only_for_loops:
-                run(function, machine)
-                if not leaves_flow:
-                    clean(function)
-                for observe in OBSERVERS:
-                    observe(name, function)
+        for each in PASSES:
+            while run_pass(each, function, machine) and each.repeats:
+                pass
+
+
+def run_pass(each: Pass, function: Function, machine: Machine) -> bool:
+    if not each.run(function, machine):
+        return False
+    clean(function)
+    if each.tidy and each.tidy(function):
+        clean(function)
+    for observe in OBSERVERS:
+        observe(each.name, function)
+    return True

@@ -29,7 +29,9 @@ class _Propagation:
     def __init__(self, function: Function) -> None:
         self.function = function
         self.counters = _counters(function)
-        self.known: dict[Value, Interval] = {leaf: (leaf.aux, leaf.aux) for leaf in function.leaves() if leaf.op is ops.CONST}
+        self.known: dict[Value, Interval] = {
+            leaf: (leaf.aux, leaf.aux) for leaf in function.leaves() if leaf.op is ops.CONST
+        }
         self.users: dict[Value, list[tuple[int, int]]] = {}
         self.reached: set[Block] = set()
         self.growths: dict[Value, int] = {}

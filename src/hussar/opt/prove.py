@@ -18,7 +18,18 @@ from hussar.ir.function import Block, Edge, Function, Value
 from hussar.ir.ops import Op
 from hussar.ir.types import BOOL, I64, VOID
 from hussar.opt.facts import Facts
-from hussar.opt.intervals import EXACT, HAS_RULE, UNCHECKED, Interval, is_tracked, meet, result_interval, union, whole, within
+from hussar.opt.intervals import (
+    EXACT,
+    HAS_RULE,
+    UNCHECKED,
+    Interval,
+    is_tracked,
+    meet,
+    result_interval,
+    union,
+    whole,
+    within,
+)
 from hussar.opt.propagate import propagate
 from hussar.opt.simplify import Simplifier
 
@@ -226,5 +237,7 @@ _CHEAPER: dict[Op, Callable[[_Prover, Value], Value | None]] = {
     ops.SMAX: _Prover.known_extreme,
     ops.SELECT: _Prover.known_choice,
     ops.ABS: lambda p, v: v.args[0] if p.is_natural(v) else None,
-    ops.UITOF: lambda p, v: p.make(ops.SITOF, v.type, v.args) if v.args[0].type.bits >= 32 and p.is_natural(v) else None,
+    ops.UITOF: lambda p, v: (
+        p.make(ops.SITOF, v.type, v.args) if v.args[0].type.bits >= 32 and p.is_natural(v) else None
+    ),
 }

@@ -14,7 +14,7 @@ from hussar.ir import flow, ops
 from hussar.ir.evaluate import evaluate
 from hussar.ir.function import Block, Edge, Function, Position, Value
 from hussar.ir.ops import CHECK, CONST, LOAD, Op
-from hussar.ir.types import Type
+from hussar.ir.types import BOOL, Type
 from hussar.opt.generic_rules import LATE_RULES, SIMPLIFY_RULES
 from hussar.opt.memory import Memory
 from hussar.rewrite.maker import Maker
@@ -23,13 +23,18 @@ _DEEPEST_REWRITE = 12
 _DIVISIONS = (ops.SDIV, ops.SREM, ops.FLOORDIV, ops.FLOORMOD, ops.UDIV, ops.UREM)
 
 
-def simplify(function: Function) -> None:
-    Simplifier(function).run()
+def simplify(function: Function) -> bool:
+    return Simplifier(function).run()
 
 
-def simplify_late(function: Function) -> None:
+def simplify_late(function: Function) -> bool:
     """Afterwards no access is tied to its index check, so none may be moved on the strength of `bounded`."""
-    Simplifier(function, late=True).run()
+    return Simplifier(function, late=True).run()
+
+
+def make_alias(function: Function, value: Value, other: Value) -> None:
+    """Turn the value into a copy of the other, which the next simplification replaces it with."""
+    value.op, value.args, value.aux = ops.SELECT, (function.const(BOOL, 1), other, other), None
 
 
 def can_run_anywhere(value: Value) -> bool:
@@ -51,7 +56,8 @@ class Simplifier(Maker):
         self.position: Position | None = None
         self.depth = 0
 
-    def run(self) -> None:
+    def run(self) -> bool:
+        """Returns whether there may be something to clean up."""
         never_taken: set[Edge] = set()
         reached: set[Block] = set()
         replaced = self.replaced
@@ -79,6 +85,7 @@ class Simplifier(Maker):
                 edge.args = [replaced.get(arg, arg) for arg in edge.args]
             if block.end.op is ops.BRANCH:
                 never_taken.update(self._settle_branch(block))
+        return bool(replaced or never_taken or self.function.loops)
 
     def enter(self, block: Block, incoming: list[Edge]) -> None:
         if len(incoming) == 1 and incoming[0].source is block.dominator:

@@ -18,9 +18,10 @@ from hussar.opt.machine import Machine
 MOST_NEW_VARIABLES = 6  # each takes a register
 
 
-def reduce_strength(function: Function, machine: Machine) -> None:
+def reduce_strength(function: Function, machine: Machine) -> bool:
     for shape in innermost(function):
         _Reduction(function, shape, machine).run()
+    return bool(function.loops)
 
 
 class _Reduction:
@@ -37,7 +38,7 @@ class _Reduction:
             values, block.values = block.values, []
             b = builder_in(self.function, block)
             for value in values:
-                if value.op is ops.LOAD or value.op is ops.STORE:
+                if value.op.aux == "access":
                     value.args = (self._address(b, value, steps), *value.args[1:])
                 block.values.append(value)
         latch = builder_in(self.function, self.shape.back.source)

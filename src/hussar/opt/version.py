@@ -15,38 +15,39 @@ from hussar.ir.types import I64
 from hussar.opt.bounds import Estimator, is_loose
 from hussar.opt.copy import copy_blocks
 from hussar.opt.intervals import UNCHECKED, Interval
-from hussar.opt.loops import Shape, all_of, builder_in, innermost, place_of
+from hussar.opt.loops import CAREFUL_ADDS, Shape, all_of, builder_in, innermost, place_of
 
-LARGEST_LOOP = 250  # values
-_ADDS = (ops.ADD, ops.ADD_SAT, ops.CHECKED_ADD)
+LARGEST_LOOP = 300  # values
 _CANDIDATES = {ops.CHECK, ops.INDEX, *UNCHECKED}
 Conditions = dict[Value, None]
 
 
-def version_loops(function: Function, static: dict[Value, Interval]) -> None:
+def version_loops(function: Function, static: dict[Value, Interval]) -> bool:
+    changed = False
     for shape in innermost(function):
         values = shape.values()
         # Beside a call, checks cost nothing that matters.
         if len(values) <= LARGEST_LOOP and not any(v.op in (ops.CALL, ops.PURE_CALL) and _is_hot(v) for v in values):
-            _version(function, shape, static)
+            changed |= _version(function, shape, static)
+    return changed
 
 
 def _is_hot(value: Value) -> bool:
     return not (value.block and value.block.cold)
 
 
-def _version(function: Function, shape: Shape, static: dict[Value, Interval]) -> None:
+def _version(function: Function, shape: Shape, static: dict[Value, Interval]) -> bool:
     latch = shape.back.source
     conditional = {block for block in shape.loop.blocks if not flow.dominates(block, latch)}
     # An index that is proved under a branch still keeps its load from running unconditionally.
     candidates = [v for v in shape.values() if v.op in _CANDIDATES or (v.op is ops.INSIDE and v.block in conditional)]
-    count = shape.count(lambda stop: stop.op is not ops.PARAM or shape.is_outside(stop), _ADDS)
+    count = shape.count(shape.may_be_invariant, CAREFUL_ADDS)
     if not candidates or not count or not _can_redo_exits(shape):
-        return
+        return False
     guard = Block()
     estimator = Estimator(builder_in(function, guard), shape, count, static)
     if estimator.entered is None:
-        return
+        return False
     conditions = dict(estimator.entered)
     # A branch on the counter is likely to keep an index in bounds that would not be so in every round.
     steered = any(_depends_on_counter(block.end, estimator) for block in shape.loop.blocks[1:])
@@ -62,6 +63,7 @@ def _version(function: Function, shape: Shape, static: dict[Value, Interval]) ->
             covered.add(value)
     if covered:
         _add_fast_loop(function, shape, guard, all_of(estimator.b, _essential(conditions, guard)), covered)
+    return bool(covered)
 
 
 def _essential(conditions: Conditions, guard: Block) -> list[Value]:
@@ -75,7 +77,9 @@ def _essential(conditions: Conditions, guard: Block) -> list[Value]:
             tests[test] = test
     known: dict[Value, int] = {}
     for value in guard.values:
-        known[value] = max((known.get(arg, 0) if arg.block is guard else place_of(arg) for arg in value.args), default=0)
+        known[value] = max(
+            (known.get(arg, 0) if arg.block is guard else place_of(arg) for arg in value.args), default=0
+        )
     return sorted(tests.values(), key=lambda test: known[test] if test in known else place_of(test))
 
 

@@ -22,8 +22,20 @@ from hussar.rewrite.translate import translate, type_set_name
 PACKAGE = Path(__file__).parents[1]
 _OP_TEST = re.compile(r"if (\w+)\.op is \w+:")
 _IMPORTABLE = {
-    "hussar.ir.ops": [name.upper() for name in ops.BY_NAME],
-    "hussar.ir.types": ["BOOL", "F32", "F64", "I8", "I16", "I32", "I64", "VOID", "condition_of", "half_of", "vector_of"],
+    "hussar.ir.ops": ["Op", *(name.upper() for name in ops.BY_NAME)],
+    "hussar.ir.types": [
+        "BOOL",
+        "F32",
+        "F64",
+        "I8",
+        "I16",
+        "I32",
+        "I64",
+        "VOID",
+        "condition_of",
+        "half_of",
+        "vector_of",
+    ],
     "hussar.rewrite.arithmetic": list(FUNCTIONS),
     "hussar.rewrite.maker": ["Matcher", "named_types"],
 }
@@ -76,13 +88,15 @@ def generate(path: Path) -> str:
         if names and re.search(rf" {type_set_name(names)}\b", body):
             members = " ".join(type.name for name in names for type in TYPE_CLASSES[name])
             constants += f"{type_set_name(names)} = named_types({members!r})\n"
-    words = set(re.findall(r"(?<![\w.'])\w+", re.sub("#.*", "", constants + body))) | {"Op"}
+    words = set(re.findall(r"(?<![\w.'])\w+", re.sub("#.*", "", constants + body)))
     imports = ["from hussar.ir.function import Value"]
-    for module, names in {**_IMPORTABLE, "hussar.ir.ops": [*_IMPORTABLE["hussar.ir.ops"], "Op"]}.items():
-        if used := sorted(words.intersection(names)):
+    for module, offered in _IMPORTABLE.items():
+        if used := sorted(words.intersection(offered)):
             imports.append(f"from {module} import {', '.join(used)}")
     if "machine" in words:
-        imports.append(f"from {'.'.join(path.resolve().parent.relative_to(PACKAGE.parent).parts)} import ops as machine")
+        imports.append(
+            f"from {'.'.join(path.resolve().parent.relative_to(PACKAGE.parent).parts)} import ops as machine"
+        )
     heading = f'"""Generated from {path.name} by `python -m hussar.rewrite.generate`. Do not edit."""'
     return "\n\n".join([heading, "from typing import Any", "\n".join(sorted(imports)), constants + body]) + "\n"
 

@@ -20,7 +20,7 @@ from hussar.opt.affine import compute
 from hussar.opt.loops import all_of, builder_in, innermost
 from hussar.opt.machine import Machine
 from hussar.opt.vector.overlap import independence_tests
-from hussar.opt.vector.plan import IDENTITIES, Plan, Reduction, Unsuitable
+from hussar.opt.vector.plan import IDENTITIES, Plan, Reduction, Unsuitable, masked_address
 
 _MOST_ROUNDS = 2**56
 _UNROLLED_SIZE = 28  # values in a body after unrolling
@@ -28,10 +28,13 @@ _MOST_COPIES = 4
 Lanes = dict[Value, Value]  # the vector that stands for each scalar
 
 
-def vectorise(function: Function, machine: Machine) -> None:
+def vectorise(function: Function, machine: Machine) -> bool:
+    changed = False
     for shape in innermost(function) if machine.vector_bytes else ():
         with suppress(Unsuitable):
             _Vectoriser(function, Plan(shape), machine).run()
+            changed = True
+    return changed
 
 
 class _Vectoriser:
@@ -63,7 +66,9 @@ class _Vectoriser:
         done, accumulators = b.const(I64, 0), [self._fresh(param) for param in plan.reductions]
         inductions = [self._first_lanes(param) for param in self.inductions]
         start = b.block = Block()
-        copies = 1 if plan.checks else min(_MOST_COPIES, 1 << max(_UNROLLED_SIZE // len(plan.values), 1).bit_length() - 1)
+        copies = (
+            1 if plan.checks else min(_MOST_COPIES, 1 << max(_UNROLLED_SIZE // len(plan.values), 1).bit_length() - 1)
+        )
         for count in dict.fromkeys((copies, 1)):
             done, inductions, accumulators = self._loop(count, rounds, done, inductions, accumulators)
         self._finish(done, accumulators)
@@ -148,7 +153,7 @@ class _Vectoriser:
     def _round(self, lanes: Lanes, done: Value, ahead: int, bail_out: Block) -> None:
         b, plan = self.b, self.plan
         for value in plan.values:
-            if value in plan.uniform:
+            if value in plan.uniform or value in plan.final:
                 continue
             b.position = value.position
             op = value.op
@@ -156,14 +161,23 @@ class _Vectoriser:
                 address = self._address(value, done, ahead)
                 lanes[value] = self._emit(op, vector_of(value.type, self.lanes), (address,), value.aux)
             elif op is ops.STORE:
-                stored = self._vector(value.args[1], lanes)
-                self._emit(op, VOID, (self._address(value, done, ahead), stored), value.aux)
+                self._store(value, self._address(value, done, ahead), lanes)
             elif op is ops.CHECK:
                 passed = Block()
                 b.branch(self._emit(ops.ALL, BOOL, (self._vector(value.args[0], lanes),)), passed, bail_out)
                 b.block = passed
             else:
                 lanes[value] = self._lanewise(value, lanes)
+
+    def _store(self, store: Value, address: Value, lanes: Lanes) -> None:
+        stored = self._vector(store.args[1], lanes)
+        if masked := masked_address(store):
+            mask = self._vector(masked.condition, lanes, stored.type.bits)
+            self._emit(
+                ops.STORE_IF, VOID, (address, stored, mask if masked.when else self._op(ops.NOT, mask)), store.aux
+            )
+        else:
+            self._emit(ops.STORE, VOID, (address, stored), store.aux)
 
     def _address(self, access: Value, done: Value, ahead: int) -> Value:
         b, stride = self.b, self.plan.direction * self.plan.streams[access].type.size
@@ -205,6 +219,9 @@ class _Vectoriser:
             reached[param] = self._combine(reduction, shape.start[param], total)
             if reduction.op is ops.SELECT:  # which of two zeros comes first takes the scalar loop to tell
                 exact.append(b.op(ops.FNE, reached[param], 0.0))
+        totals = {shape.next[param]: reached[param] for param in plan.reductions}
+        for store in plan.final:
+            b.store(store.args[0], totals[store.args[1]], store.aux)
         args = [reached[param] for param in shape.header.params]
         if exact:
             b.branch(all_of(b, exact), shape.header, shape.header, args, shape.entry.args)

@@ -1,8 +1,9 @@
 """Decides whether and how a loop can be vectorised.
 
 It must be counted, with a body of one block. Each parameter must be an induction variable or a reduction.
-Each access must step through neighbouring elements, all in one direction, or be a load from a fixed address.
-Checks may remain, as long as they come before the first store.  Needs: flow, preheaders.
+Each access must step through neighbouring elements, all in one direction, or be a load from a fixed address,
+or store a reduction to one. A store that if-conversion sends to the sink when it is not wanted becomes a masked
+one. Checks may remain, as long as they come before the first store.  Needs: flow, preheaders.
 """
 
 from __future__ import annotations
@@ -21,7 +22,11 @@ LARGEST_BODY = 300
 
 # What an accumulator's lanes start at; None where repeating the first value does no harm.
 IDENTITIES: dict[Op, float | None] = {
-    **{ops.ADD: 0, ops.MUL: 1, ops.XOR: 0, ops.FADD: -0.0, ops.FMUL: 1.0},
+    ops.ADD: 0,
+    ops.MUL: 1,
+    ops.XOR: 0,
+    ops.FADD: -0.0,
+    ops.FMUL: 1.0,
     **dict.fromkeys((ops.AND, ops.OR, ops.SMIN, ops.SMAX, ops.UMIN, ops.UMAX)),
 }
 _COMBINED_BY = {ops.SUB: ops.ADD, ops.FSUB: ops.FADD}
@@ -47,6 +52,21 @@ class Stream(NamedTuple):
     stride: Sum
 
 
+class Masked(NamedTuple):
+    address: Value
+    condition: Value
+    when: bool
+
+
+def masked_address(store: Value) -> Masked | None:
+    """Of a store that goes to the sink unless a condition holds."""
+    if store.args[0].op is ops.SELECT:
+        condition, yes, no = store.args[0].args
+        if ops.SINK in (yes.op, no.op):
+            return Masked(yes, condition, True) if no.op is ops.SINK else Masked(no, condition, False)
+    return None
+
+
 class Plan:
     def __init__(self, shape: Shape) -> None:
         count = shape.count(shape.is_outside)
@@ -58,7 +78,11 @@ class Plan:
         self.shape = shape
         self.count: Count = count
         self.steps = {param: step for param in shape.header.params if (step := shape.step(param))}
-        uses = Counter([arg for value in body.values for arg in value.args] + shape.back.args)
+        # Stores of which only the last round's counts.
+        self.final = [v for v in body.values if v.op is ops.STORE and shape.is_outside(v.args[0])]
+        uses = Counter(
+            [arg for value in body.values if value not in self.final for arg in value.args] + shape.back.args
+        )
         self.reductions = {p: self._reduction(p, uses) for p in shape.header.params if p not in self.steps}
         self.values = self._needed(body.values)
         self.streams: dict[Value, Stream] = {}
@@ -71,6 +95,9 @@ class Plan:
         self.direction = self.direction or 1
         if not self.stores and not self.reductions:
             raise Unsuitable("the loop computes nothing")
+        totals = [shape.next[param] for param in self.reductions]
+        if any(self.checks or store.args[1] not in totals for store in self.final):
+            raise Unsuitable("every round stores to the same place")
         if self.stores and any(reduction.op is ops.SELECT for reduction in self.reductions.values()):
             raise Unsuitable("the sign of a zero minimum or maximum depends on the order")
 
@@ -81,6 +108,8 @@ class Plan:
         """Those that are needed lane by lane."""
         if value.op is ops.CHECK:
             return value.args[:1]
+        if value.op is ops.STORE and (masked := masked_address(value)):
+            return value.args[1], masked.condition
         return value.args[1:] if value.op in (ops.LOAD, ops.STORE) else value.args
 
     def _needed(self, values: list[Value]) -> list[Value]:
@@ -128,7 +157,8 @@ class Plan:
 
     def _add_stream(self, access: Value, affine: Affine) -> None:
         type = access.type if access.op is ops.LOAD else access.args[1].type
-        address = affine.of(access.args[0])
+        masked = masked_address(access) if access.op is ops.STORE else None
+        address = affine.of(masked.address if masked else access.args[0])
         if address is None or type.lanes > 1:
             raise Unsuitable("an address does not advance evenly")
         stride = affine.stride(address)
@@ -137,6 +167,8 @@ class Plan:
         step = constant(stride)
         if step == 0 and access.op is ops.LOAD and not self.checks:
             self.uniform.add(access)
+        elif access in self.final:
+            return
         elif step is not None:
             if step not in (type.size, -type.size) or step * self.direction < 0:
                 raise Unsuitable("an access does not step through neighbouring elements")

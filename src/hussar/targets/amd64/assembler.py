@@ -73,11 +73,9 @@ class Amd64Assembler(Assembler):
         if self.lines is not None:
             self.lines.append(f"    {spell(name, size, operands)}")
 
-    def put_relative(self, name: str, size: int, *operands: Register | Label) -> None:
-        """The last operand is the memory at a label."""
-        *registers, label = operands
-        assert isinstance(label, Label)
-        whole = (*[r for r in registers if isinstance(r, Register)], Memory(None, label=label))
+    def put_relative(self, name: str, size: int, label: Label, *registers: Register) -> None:
+        """After the registers, the last operand is the memory at the label."""
+        whole: tuple[Operand, ...] = (*registers, Memory(None, label=label))
         self.buffer.refer(label, [_relative(encode(name, size, whole)[:-4], 4)])
         if self.lines is not None:
             self.lines.append(f"    {spell(name, size, whole)}")
@@ -124,7 +122,7 @@ class Amd64Assembler(Assembler):
     def load_lanes(self, type: Type, to: Register, numbers: list[Number]) -> None:
         data = self.lanes(type, numbers).ljust(4, b"\0")
         if any(data):
-            self.put_relative(self._float_move(type), vector_size(type), to, self.constant(data))
+            self.put_relative(self._float_move(type), vector_size(type), self.constant(data), to)
         else:
             self.clear(to)
 
@@ -133,9 +131,9 @@ class Amd64Assembler(Assembler):
 
     def symbol_address(self, to: Register, name: str) -> None:
         if name in self.functions:
-            self.put_relative("lea", 8, to, self.functions[name])
+            self.put_relative("lea", 8, self.functions[name], to)
         else:
-            self.put_relative("mov", 8, to, self.symbol_word(name))
+            self.put_relative("mov", 8, self.symbol_word(name), to)
 
     def jump(self, label: Label) -> None:
         self._go("jmp", label)

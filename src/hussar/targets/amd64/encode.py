@@ -146,7 +146,9 @@ def _spell_operand(operand: Operand, width: int) -> str:
         return str(operand)
     if isinstance(operand, Register):
         return _spell_register(operand, width)
-    address = f"rip + {operand.label.name}" if operand.label else _spell_register(operand.base, 8)  # type: ignore[arg-type]
+    address = _spell_register(operand.base, 8) if operand.base else "rip"
+    if operand.label:
+        address += f" + {operand.label.name}"
     if operand.scaled:
         address += f" + {operand.scale}*{_spell_register(operand.scaled, 8)}"
     if operand.offset:

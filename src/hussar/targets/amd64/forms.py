@@ -100,11 +100,11 @@ def _scalar_float_forms() -> None:
         both("movd" if width == 4 else "movq", "R:x16 M:r", "66 0F 6E", sizes=(width,))
         both("movd" if width == 4 else "movq", "M:r R:x16", "66 0F 7E", sizes=(width,))
         _form(f"vrounds{letter}", f"R:x V:x M:xm{width} I:u1", f"VEX 66 0F 3A 0{'A' if width == 4 else 'B'}", _XMM)
-        for name, opcode in (("fmadd", 0x08), ("fmsub", 0x0A), ("fnmadd", 0x0C)):
+        for name, kind in (("fmadd", 0x08), ("fmsub", 0x0A), ("fnmadd", 0x0C)):
             for order, base in (("213", 0xA0), ("231", 0xB0)):
                 start = f"VEX W{width // 8} 66 0F 38"
-                _form(f"v{name}{order}s{letter}", f"{_THREE}{width}", f"{start} {base + opcode + 1:02X}", _XMM)
-                _form(f"v{name}{order}p{letter}", _THREE, f"{start} {base + opcode:02X}", _PACKED)
+                _form(f"v{name}{order}s{letter}", f"{_THREE}{width}", f"{start} {base + kind + 1:02X}", _XMM)
+                _form(f"v{name}{order}p{letter}", _THREE, f"{start} {base + kind:02X}", _PACKED)
         for name, opcode in _pairs("add 58 mul 59 sub 5C min 5D div 5E max 5F"):
             _form(f"v{name}p{letter}", _THREE, f"VEX {packed} 0F {opcode}", _PACKED)
         _form(f"vsqrtp{letter}", _TWO, f"VEX {packed} 0F 51", _PACKED)
@@ -141,6 +141,8 @@ def _vector_forms() -> None:
     for letter, width, opcode in (("b", 1, "78"), ("w", 2, "79"), ("d", 4, "58"), ("q", 8, "59")):
         _form(f"vpbroadcast{letter}", f"{_TWO}{width}", f"VEX 66 0F 38 {opcode}", _PACKED)
     _form("vpblendvb", f"{_THREE} S:x", "VEX 66 0F 3A 4C", _PACKED)
+    _form("vpmaskmovd", "M:m V:x R:x", "VEX 66 0F 38 8E", _PACKED)
+    _form("vpmaskmovq", "M:m V:x R:x", "VEX W1 66 0F 38 8E", _PACKED)
     _form("vmovups", "R:x M:m", "VEX 0F 10", _PACKED)
     _form("vmovups", "M:m R:x", "VEX 0F 11", _PACKED)
     _form("vextracti128", "M:x16 R:x I:u1", "VEX 66 0F 3A 39", (32,))

@@ -3,7 +3,7 @@
 from typing import Any
 
 from hussar.ir.function import Value
-from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ALL, AND, ASHR, CEIL, CHECKED_ADD, CHECKED_MUL, CHECKED_SUB, CONST, COPYSIGN, EQ, FABS, FADD, FCONVERT, FDIV, FEQ, FLE, FLOOR, FLT, FMUL, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTRUNC, HIGH, INDEX, IOTA, LE, LOAD, LOW, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, REMASK, SDIV, SELECT, SEXT, SHL, SITOF, SMAX, SMIN, SMULH, SPLAT, SQRT, SREM, STORE, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, ULE, ULT, UMAX, UMIN, UMULH, UREM, XOR, ZEXT
+from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ALL, AND, ASHR, CEIL, CHECKED_ADD, CHECKED_MUL, CHECKED_SUB, CONST, COPYSIGN, EQ, FABS, FADD, FCONVERT, FDIV, FEQ, FLE, FLOOR, FLT, FMUL, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTRUNC, HIGH, INDEX, IOTA, LE, LOAD, LOW, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, REMASK, SDIV, SELECT, SEXT, SHL, SITOF, SMAX, SMIN, SMULH, SPLAT, SQRT, SREM, STORE, STORE_IF, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, ULE, ULT, UMAX, UMIN, UMULH, UREM, XOR, ZEXT
 from hussar.ir.types import BOOL, F32, F64, I16, I32, I64, I8, condition_of
 from hussar.rewrite.arithmetic import fits
 from hussar.rewrite.maker import Matcher, named_types
@@ -13,6 +13,7 @@ _I32_OR_I64_OR_FLOAT = named_types('i32 i64 f32 f64')
 _VECTOR = named_types('i8x2 i8x4 i8x8 i8x16 i8x32 i8x64 i16x2 i16x4 i16x8 i16x16 i16x32 i32x2 i32x4 i32x8 i32x16 i64x2 i64x4 i64x8 f32x2 f32x4 f32x8 f32x16 f64x2 f64x4 f64x8 m8x2 m8x4 m8x8 m8x16 m8x32 m8x64 m16x2 m16x4 m16x8 m16x16 m16x32 m32x2 m32x4 m32x8 m32x16 m64x2 m64x4 m64x8')
 _INT_OR_BOOL = named_types('i8 i16 i32 i64 bool')
 _INT = named_types('i8 i16 i32 i64')
+_VI32_OR_VI64_OR_VFLOAT = named_types('i32x2 i32x4 i32x8 i32x16 i64x2 i64x4 i64x8 f32x2 f32x4 f32x8 f32x16 f64x2 f64x4 f64x8')
 _I32_OR_I64 = named_types('i32 i64')
 _FLOAT = named_types('f32 f64')
 _INT_OR_FLOAT = named_types('i8 i16 i32 i64 f32 f64')
@@ -611,6 +612,17 @@ def _lower_store(v: Value, m: Any) -> Any:
     return None
 
 
+def _lower_store_if(v: Value, m: Any) -> Any:
+    a0, a1, a2 = v.args
+    if a1.type in _VI32_OR_VI64_OR_VFLOAT:
+        if a1.type.size >= 16:
+            # line 67: (store_if a x:vi32|vi64|vfloat m) if size(x) >= 16 => (MASKED_STORE:x (address a) m x)
+            n0 = address(a0, m)
+            n1 = m.machine(machine.MASKED_STORE, a1.type, (n0, a2, a1))
+            return n1
+    return None
+
+
 def _lower_add(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is I64:
@@ -621,7 +633,7 @@ def _lower_add(v: Value, m: Any) -> Any:
                 if a011.op is CONST:
                     if a1.op is CONST:
                         if 0 < a011.aux <= 3 and fits(a1.aux, 32):
-                            # line 70: (add:i64 (add b (shl i $k)) $c) if 0 < k <= 3 and fits(c, 32) => (PLAIN "lea" (address v))
+                            # line 71: (add:i64 (add b (shl i $k)) $c) if 0 < k <= 3 and fits(c, 32) => (PLAIN "lea" (address v))
                             n0 = address(v, m)
                             n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                             return n1
@@ -630,13 +642,13 @@ def _lower_add(v: Value, m: Any) -> Any:
                 if a001.op is CONST:
                     if a1.op is CONST:
                         if 0 < a001.aux <= 3 and fits(a1.aux, 32):
-                            # line 70: (add:i64 (add b (shl i $k)) $c) if 0 < k <= 3 and fits(c, 32) => (PLAIN "lea" (address v))
+                            # line 71: (add:i64 (add b (shl i $k)) $c) if 0 < k <= 3 and fits(c, 32) => (PLAIN "lea" (address v))
                             n0 = address(v, m)
                             n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                             return n1
             if a1.op is CONST:
                 if m.once(a0) and fits(a1.aux, 32):
-                    # line 71: (add:i64 s=(add b i) $c) if once(s) and fits(c, 32) => (PLAIN "lea" (address v))
+                    # line 72: (add:i64 s=(add b i) $c) if once(s) and fits(c, 32) => (PLAIN "lea" (address v))
                     n0 = address(v, m)
                     n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                     return n1
@@ -646,20 +658,20 @@ def _lower_add(v: Value, m: Any) -> Any:
             if a01.op is CONST:
                 if a1.op is CONST:
                     if m.once(a0) and a01.aux in (3, 5, 9) and fits(a1.aux, 32):
-                        # line 72: (add:int p=(mul x $k) $c) if once(p) and k in (3, 5, 9) and fits(c, 32) => (PLAIN "lea" (INDEXED x x [k - 1] [c]))
+                        # line 73: (add:int p=(mul x $k) $c) if once(p) and k in (3, 5, 9) and fits(c, 32) => (PLAIN "lea" (INDEXED x x [k - 1] [c]))
                         n0 = m.machine(machine.INDEXED, v.type, (a00, a00, a01.aux - 1, a1.aux))
                         n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                         return n1
         if a1.op is CONST:
             if fits(a1.aux, 32):
-                # line 73: (add:int x $c) if fits(c, 32) => (ADD x [c])
+                # line 74: (add:int x $c) if fits(c, 32) => (ADD x [c])
                 n0 = m.machine(machine.ADD, v.type, (a0, a1.aux))
                 return n0
         if a1.op is SHL:
             a10, a11 = a1.args
             if a11.op is CONST:
                 if 0 < a11.aux <= 3:
-                    # line 74: (add:int b (shl i $k)) if 0 < k <= 3 => (PLAIN "lea" (INDEXED b i [1 << k] 0))
+                    # line 75: (add:int b (shl i $k)) if 0 < k <= 3 => (PLAIN "lea" (INDEXED b i [1 << k] 0))
                     n0 = m.machine(machine.INDEXED, v.type, (a0, a10, 1 << a11.aux, 0))
                     n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                     return n1
@@ -667,25 +679,25 @@ def _lower_add(v: Value, m: Any) -> Any:
             a00, a01 = a0.args
             if a01.op is CONST:
                 if 0 < a01.aux <= 3:
-                    # line 74: (add:int b (shl i $k)) if 0 < k <= 3 => (PLAIN "lea" (INDEXED b i [1 << k] 0))
+                    # line 75: (add:int b (shl i $k)) if 0 < k <= 3 => (PLAIN "lea" (INDEXED b i [1 << k] 0))
                     n0 = m.machine(machine.INDEXED, v.type, (a1, a00, 1 << a01.aux, 0))
                     n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                     return n1
         if a0.op is LOAD:
             a00 = a0.args[0]
             if m.foldable(a0) and v.type.bits >= 32:
-                # line 75: (add:int l=(load _) y) if foldable(l) and bits(v) >= 32 => (ADD y (readable l))
+                # line 76: (add:int l=(load _) y) if foldable(l) and bits(v) >= 32 => (ADD y (readable l))
                 n0 = readable(a0, m)
                 n1 = m.machine(machine.ADD, v.type, (a1, n0))
                 return n1
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1) and v.type.bits >= 32:
-                # line 75: (add:int l=(load _) y) if foldable(l) and bits(v) >= 32 => (ADD y (readable l))
+                # line 76: (add:int l=(load _) y) if foldable(l) and bits(v) >= 32 => (ADD y (readable l))
                 n0 = readable(a1, m)
                 n1 = m.machine(machine.ADD, v.type, (a0, n0))
                 return n1
-        # line 76: (add:int x y) => (ADD x (source y))
+        # line 77: (add:int x y) => (ADD x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ADD, v.type, (a0, n0))
         return n1
@@ -693,30 +705,30 @@ def _lower_add(v: Value, m: Any) -> Any:
         if a1.op is ZEXT:
             a10 = a1.args[0]
             if a10.type in _MASK:
-                # line 130: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
+                # line 131: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
                 n0 = m.machine(machine.PACKED, v.type, ('vpsub', a0, a10))
                 return n0
         if a0.op is ZEXT:
             a00 = a0.args[0]
             if a00.type in _MASK:
-                # line 130: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
+                # line 131: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
                 n0 = m.machine(machine.PACKED, v.type, ('vpsub', a1, a00))
                 return n0
         if a0.op is LOAD:
             a00 = a0.args[0]
             if m.foldable(a0):
-                # line 131: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
+                # line 132: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
                 n0 = readable(a0, m)
                 n1 = m.machine(machine.PACKED, v.type, ('vpadd', a1, n0))
                 return n1
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1):
-                # line 131: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
+                # line 132: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
                 n0 = readable(a1, m)
                 n1 = m.machine(machine.PACKED, v.type, ('vpadd', a0, n0))
                 return n1
-        # line 132: (add:vint x y) => (PACKED "vpadd" x (readable y))
+        # line 133: (add:vint x y) => (PACKED "vpadd" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpadd', a0, n0))
         return n1
@@ -728,17 +740,17 @@ def _lower_mul(v: Value, m: Any) -> Any:
     if v.type in _INT:
         if a1.op is CONST:
             if a1.aux in (3, 5, 9):
-                # line 77: (mul:int x $c) if c in (3, 5, 9) => (PLAIN "lea" (INDEXED x x [c - 1] 0))
+                # line 78: (mul:int x $c) if c in (3, 5, 9) => (PLAIN "lea" (INDEXED x x [c - 1] 0))
                 n0 = m.machine(machine.INDEXED, v.type, (a0, a0, a1.aux - 1, 0))
                 n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                 return n1
     if v.type in _INT_OR_BOOL:
-        # line 79: (mul:int|bool x y) => (ARITHMETIC "imul" x (source y))
+        # line 80: (mul:int|bool x y) => (ARITHMETIC "imul" x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('imul', a0, n0))
         return n1
     if v.type in _VI16_OR_VI32:
-        # line 135: (mul:vi16|vi32 x y) => (PACKED "vpmull" x (readable y))
+        # line 136: (mul:vi16|vi32 x y) => (PACKED "vpmull" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmull', a0, n0))
         return n1
@@ -749,7 +761,7 @@ def _lower_mul(v: Value, m: Any) -> Any:
                 if a1.op is ZEXT:
                     a10 = a1.args[0]
                     if a10.type in _VI32:
-                        # line 136: (mul:vi64 (zext x:vi32) (zext y:vi32)) => (VECTOR "vpmuludq" (zext:v x) (zext:v y))
+                        # line 137: (mul:vi64 (zext x:vi32) (zext y:vi32)) => (VECTOR "vpmuludq" (zext:v x) (zext:v y))
                         n0 = m.make(ZEXT, v.type, (a00,))
                         n1 = m.make(ZEXT, v.type, (a10,))
                         n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n0, n1))
@@ -760,14 +772,14 @@ def _lower_mul(v: Value, m: Any) -> Any:
                         return n2
         if a1.op is CONST:
             if 0 <= a1.aux < 1 << 32:
-                # line 137: (mul:vi64 x $c) if 0 <= c < 1 << 32 => (add (VECTOR "vpmuludq" x c) (shl:v (VECTOR "vpmuludq" (lshr x 32) c) 32))
+                # line 138: (mul:vi64 x $c) if 0 <= c < 1 << 32 => (add (VECTOR "vpmuludq" x c) (shl:v (VECTOR "vpmuludq" (lshr x 32) c) 32))
                 n0 = m.machine(machine.VECTOR, v.type, ('vpmuludq', a0, a1))
                 n1 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
                 n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n1, a1))
                 n3 = m.make(SHL, v.type, (n2, m.const(v.type, 32)))
                 n4 = m.make(ADD, v.type, (n0, n3))
                 return n4
-        # line 138: (mul:vi64 x y) => (add (VECTOR "vpmuludq" x y) (shl:v (add (VECTOR "vpmuludq" (lshr x 32) y) (VECTOR "vpmuludq" x (lshr y 32))) 32))
+        # line 139: (mul:vi64 x y) => (add (VECTOR "vpmuludq" x y) (shl:v (add (VECTOR "vpmuludq" (lshr x 32) y) (VECTOR "vpmuludq" x (lshr y 32))) 32))
         n0 = m.machine(machine.VECTOR, v.type, ('vpmuludq', a0, a1))
         n1 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
         n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n1, a1))
@@ -778,7 +790,7 @@ def _lower_mul(v: Value, m: Any) -> Any:
         n7 = m.make(ADD, v.type, (n0, n6))
         return n7
     if v.type in _VI8:
-        # line 140: (mul:vi8 x y) => (or (VECTOR "vpsrlw" (VECTOR "vpsllw" (VECTOR "vpmullw" x y) 8) 8) (VECTOR "vpsllw" (VECTOR "vpmullw" (VECTOR "vpsrlw" x 8) (VECTOR "vpsrlw" y 8)) 8))
+        # line 141: (mul:vi8 x y) => (or (VECTOR "vpsrlw" (VECTOR "vpsllw" (VECTOR "vpmullw" x y) 8) 8) (VECTOR "vpsllw" (VECTOR "vpmullw" (VECTOR "vpsrlw" x 8) (VECTOR "vpsrlw" y 8)) 8))
         n0 = m.machine(machine.VECTOR, v.type, ('vpmullw', a0, a1))
         n1 = m.machine(machine.VECTOR, v.type, ('vpsllw', n0, 8))
         n2 = m.machine(machine.VECTOR, v.type, ('vpsrlw', n1, 8))
@@ -796,27 +808,27 @@ def _lower_and(v: Value, m: Any) -> Any:
     if v.type is I64:
         if a1.op is CONST:
             if a1.aux == 4294967295:
-                # line 78: (and:i64 x 0xFFFFFFFF) => (PLAIN:i32 "mov" x)
+                # line 79: (and:i64 x 0xFFFFFFFF) => (PLAIN:i32 "mov" x)
                 n0 = m.machine(machine.PLAIN, I32, ('mov', a0))
                 return n0
     if v.type in _INT_OR_BOOL:
-        # line 79: (and:int|bool x y) => (ARITHMETIC "and" x (source y))
+        # line 80: (and:int|bool x y) => (ARITHMETIC "and" x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('and', a0, n0))
         return n1
     if v.type in _MASK:
         if a0.op is NOT:
             a00 = a0.args[0]
-            # line 133: (and:mask (not x) y) => (VECTOR "vpandn" x y)
+            # line 134: (and:mask (not x) y) => (VECTOR "vpandn" x y)
             n0 = m.machine(machine.VECTOR, v.type, ('vpandn', a00, a1))
             return n0
         if a1.op is NOT:
             a10 = a1.args[0]
-            # line 133: (and:mask (not x) y) => (VECTOR "vpandn" x y)
+            # line 134: (and:mask (not x) y) => (VECTOR "vpandn" x y)
             n0 = m.machine(machine.VECTOR, v.type, ('vpandn', a10, a0))
             return n0
     if v.type in _VECTOR:
-        # line 134: (and:vector x y) => (VECTOR "vpand" x (readable y))
+        # line 135: (and:vector x y) => (VECTOR "vpand" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.VECTOR, v.type, ('vpand', a0, n0))
         return n1
@@ -826,12 +838,12 @@ def _lower_and(v: Value, m: Any) -> Any:
 def _lower_sub(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _INT_OR_BOOL:
-        # line 79: (sub:int|bool x y) => (ARITHMETIC "sub" x (source y))
+        # line 80: (sub:int|bool x y) => (ARITHMETIC "sub" x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('sub', a0, n0))
         return n1
     if v.type in _VINT:
-        # line 132: (sub:vint x y) => (PACKED "vpsub" x (readable y))
+        # line 133: (sub:vint x y) => (PACKED "vpsub" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpsub', a0, n0))
         return n1
@@ -841,12 +853,12 @@ def _lower_sub(v: Value, m: Any) -> Any:
 def _lower_or(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _INT_OR_BOOL:
-        # line 79: (or:int|bool x y) => (ARITHMETIC "or" x (source y))
+        # line 80: (or:int|bool x y) => (ARITHMETIC "or" x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('or', a0, n0))
         return n1
     if v.type in _VECTOR:
-        # line 134: (or:vector x y) => (VECTOR "vpor" x (readable y))
+        # line 135: (or:vector x y) => (VECTOR "vpor" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.VECTOR, v.type, ('vpor', a0, n0))
         return n1
@@ -856,12 +868,12 @@ def _lower_or(v: Value, m: Any) -> Any:
 def _lower_xor(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _INT_OR_BOOL:
-        # line 79: (xor:int|bool x y) => (ARITHMETIC "xor" x (source y))
+        # line 80: (xor:int|bool x y) => (ARITHMETIC "xor" x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('xor', a0, n0))
         return n1
     if v.type in _VECTOR:
-        # line 134: (xor:vector x y) => (VECTOR "vpxor" x (readable y))
+        # line 135: (xor:vector x y) => (VECTOR "vpxor" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.VECTOR, v.type, ('vpxor', a0, n0))
         return n1
@@ -871,7 +883,7 @@ def _lower_xor(v: Value, m: Any) -> Any:
 def _lower_neg(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 80: (neg:int x) => (UNARY "neg" x)
+        # line 81: (neg:int x) => (UNARY "neg" x)
         n0 = m.machine(machine.UNARY, v.type, ('neg', a0))
         return n0
     return None
@@ -880,12 +892,12 @@ def _lower_neg(v: Value, m: Any) -> Any:
 def _lower_not(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 80: (not:int x) => (UNARY "not" x)
+        # line 81: (not:int x) => (UNARY "not" x)
         n0 = m.machine(machine.UNARY, v.type, ('not', a0))
         return n0
     if v.type is BOOL:
         if m.once(a0):
-            # line 93: (not:bool c) if once(c) => (SET (flags v))
+            # line 94: (not:bool c) if once(c) => (SET (flags v))
             n0 = flags(v, m)
             n1 = m.machine(machine.SET, v.type, (n0,))
             return n1
@@ -897,33 +909,33 @@ def _lower_shl(v: Value, m: Any) -> Any:
     if v.type in _INT:
         if a1.op is CONST:
             if 0 < a1.aux <= 1:
-                # line 81: (shl:int x $n) if 0 < n <= 1 => (ADD x x)
+                # line 82: (shl:int x $n) if 0 < n <= 1 => (ADD x x)
                 n0 = m.machine(machine.ADD, v.type, (a0, a0))
                 return n0
-            # line 82: (shl:int x $n) => (ARITHMETIC "shl" x [n & bits(x) - 1])
+            # line 83: (shl:int x $n) => (ARITHMETIC "shl" x [n & bits(x) - 1])
             n0 = m.machine(machine.ARITHMETIC, v.type, ('shl', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _I32_OR_I64:
         if 'v3' in m.features:
-            # line 84: (shl:i32|i64 x n) if has(v3) => (PLAIN "shlx" x n)
+            # line 85: (shl:i32|i64 x n) if has(v3) => (PLAIN "shlx" x n)
             n0 = m.machine(machine.PLAIN, v.type, ('shlx', a0, a1))
             return n0
-        # line 85: (shl:i32|i64 x n) => (SHIFT_BY_CL "shl" n x)
+        # line 86: (shl:i32|i64 x n) => (SHIFT_BY_CL "shl" n x)
         n0 = m.machine(machine.SHIFT_BY_CL, v.type, ('shl', a1, a0))
         return n0
     if v.type in _VI8:
         if a1.op is CONST:
-            # line 145: (shl:vi8 x $n) => (and (VECTOR "vpsllw" x [n & 7]) [0xFF << (n & 7)])
+            # line 146: (shl:vi8 x $n) => (and (VECTOR "vpsllw" x [n & 7]) [0xFF << (n & 7)])
             n0 = m.machine(machine.VECTOR, v.type, ('vpsllw', a0, a1.aux & 7))
             n1 = m.make(AND, v.type, (n0, m.const(v.type, 255 << (a1.aux & 7))))
             return n1
     if v.type in _VINT:
         if a1.op is CONST:
-            # line 147: (shl:vint x $n) => (PACKED "vpsll" x [n & bits(x) - 1])
+            # line 148: (shl:vint x $n) => (PACKED "vpsll" x [n & bits(x) - 1])
             n0 = m.machine(machine.PACKED, v.type, ('vpsll', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _VI32_OR_VI64:
-        # line 149: (shl:vi32|vi64 x n) => (PACKED "vpsllv" x (and n [bits(x) - 1]))
+        # line 150: (shl:vi32|vi64 x n) => (PACKED "vpsllv" x (and n [bits(x) - 1]))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
         n1 = m.machine(machine.PACKED, v.type, ('vpsllv', a0, n0))
         return n1
@@ -934,29 +946,29 @@ def _lower_lshr(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
         if a1.op is CONST:
-            # line 83: (lshr:i32|i64 x $n) => (ARITHMETIC "shr" x [n & bits(x) - 1])
+            # line 84: (lshr:i32|i64 x $n) => (ARITHMETIC "shr" x [n & bits(x) - 1])
             n0 = m.machine(machine.ARITHMETIC, v.type, ('shr', a0, a1.aux & a0.type.bits - 1))
             return n0
         if 'v3' in m.features:
-            # line 84: (lshr:i32|i64 x n) if has(v3) => (PLAIN "shrx" x n)
+            # line 85: (lshr:i32|i64 x n) if has(v3) => (PLAIN "shrx" x n)
             n0 = m.machine(machine.PLAIN, v.type, ('shrx', a0, a1))
             return n0
-        # line 85: (lshr:i32|i64 x n) => (SHIFT_BY_CL "shr" n x)
+        # line 86: (lshr:i32|i64 x n) => (SHIFT_BY_CL "shr" n x)
         n0 = m.machine(machine.SHIFT_BY_CL, v.type, ('shr', a1, a0))
         return n0
     if v.type in _VI8:
         if a1.op is CONST:
-            # line 146: (lshr:vi8 x $n) => (and (VECTOR "vpsrlw" x [n & 7]) [0xFF >> (n & 7)])
+            # line 147: (lshr:vi8 x $n) => (and (VECTOR "vpsrlw" x [n & 7]) [0xFF >> (n & 7)])
             n0 = m.machine(machine.VECTOR, v.type, ('vpsrlw', a0, a1.aux & 7))
             n1 = m.make(AND, v.type, (n0, m.const(v.type, 255 >> (a1.aux & 7))))
             return n1
     if v.type in _VINT:
         if a1.op is CONST:
-            # line 147: (lshr:vint x $n) => (PACKED "vpsrl" x [n & bits(x) - 1])
+            # line 148: (lshr:vint x $n) => (PACKED "vpsrl" x [n & bits(x) - 1])
             n0 = m.machine(machine.PACKED, v.type, ('vpsrl', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _VI32_OR_VI64:
-        # line 149: (lshr:vi32|vi64 x n) => (PACKED "vpsrlv" x (and n [bits(x) - 1]))
+        # line 150: (lshr:vi32|vi64 x n) => (PACKED "vpsrlv" x (and n [bits(x) - 1]))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
         n1 = m.machine(machine.PACKED, v.type, ('vpsrlv', a0, n0))
         return n1
@@ -967,23 +979,23 @@ def _lower_ashr(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
         if a1.op is CONST:
-            # line 83: (ashr:i32|i64 x $n) => (ARITHMETIC "sar" x [n & bits(x) - 1])
+            # line 84: (ashr:i32|i64 x $n) => (ARITHMETIC "sar" x [n & bits(x) - 1])
             n0 = m.machine(machine.ARITHMETIC, v.type, ('sar', a0, a1.aux & a0.type.bits - 1))
             return n0
         if 'v3' in m.features:
-            # line 84: (ashr:i32|i64 x n) if has(v3) => (PLAIN "sarx" x n)
+            # line 85: (ashr:i32|i64 x n) if has(v3) => (PLAIN "sarx" x n)
             n0 = m.machine(machine.PLAIN, v.type, ('sarx', a0, a1))
             return n0
-        # line 85: (ashr:i32|i64 x n) => (SHIFT_BY_CL "sar" n x)
+        # line 86: (ashr:i32|i64 x n) => (SHIFT_BY_CL "sar" n x)
         n0 = m.machine(machine.SHIFT_BY_CL, v.type, ('sar', a1, a0))
         return n0
     if v.type in _VI16_OR_VI32:
         if a1.op is CONST:
-            # line 148: (ashr:vi16|vi32 x $n) => (PACKED "vpsra" x [n & bits(x) - 1])
+            # line 149: (ashr:vi16|vi32 x $n) => (PACKED "vpsra" x [n & bits(x) - 1])
             n0 = m.machine(machine.PACKED, v.type, ('vpsra', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _VI32:
-        # line 150: (ashr:vi32 x n) => (PACKED "vpsrav" x (and n 31))
+        # line 151: (ashr:vi32 x n) => (PACKED "vpsrav" x (and n 31))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 31)))
         n1 = m.machine(machine.PACKED, v.type, ('vpsrav', a0, n0))
         return n1
@@ -993,7 +1005,7 @@ def _lower_ashr(v: Value, m: Any) -> Any:
 def _lower_sdiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
-        # line 86: (sdiv:i32|i64 x y) => (QUOTIENT "idiv" x y)
+        # line 87: (sdiv:i32|i64 x y) => (QUOTIENT "idiv" x y)
         n0 = m.machine(machine.QUOTIENT, v.type, ('idiv', a0, a1))
         return n0
     return None
@@ -1002,7 +1014,7 @@ def _lower_sdiv(v: Value, m: Any) -> Any:
 def _lower_udiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
-        # line 86: (udiv:i32|i64 x y) => (QUOTIENT "div" x y)
+        # line 87: (udiv:i32|i64 x y) => (QUOTIENT "div" x y)
         n0 = m.machine(machine.QUOTIENT, v.type, ('div', a0, a1))
         return n0
     return None
@@ -1011,7 +1023,7 @@ def _lower_udiv(v: Value, m: Any) -> Any:
 def _lower_srem(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
-        # line 87: (srem:i32|i64 x y) => (REMAINDER "idiv" x y)
+        # line 88: (srem:i32|i64 x y) => (REMAINDER "idiv" x y)
         n0 = m.machine(machine.REMAINDER, v.type, ('idiv', a0, a1))
         return n0
     return None
@@ -1020,7 +1032,7 @@ def _lower_srem(v: Value, m: Any) -> Any:
 def _lower_urem(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
-        # line 87: (urem:i32|i64 x y) => (REMAINDER "div" x y)
+        # line 88: (urem:i32|i64 x y) => (REMAINDER "div" x y)
         n0 = m.machine(machine.REMAINDER, v.type, ('div', a0, a1))
         return n0
     return None
@@ -1029,11 +1041,11 @@ def _lower_urem(v: Value, m: Any) -> Any:
 def _lower_smulh(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is I64:
-        # line 88: (smulh:i64 x y) => (HIGH_PRODUCT "imul" y x)
+        # line 89: (smulh:i64 x y) => (HIGH_PRODUCT "imul" y x)
         n0 = m.machine(machine.HIGH_PRODUCT, v.type, ('imul', a1, a0))
         return n0
     if v.type in _VI16:
-        # line 142: (smulh:vi16 x y) => (VECTOR "vpmulhw" x y)
+        # line 143: (smulh:vi16 x y) => (VECTOR "vpmulhw" x y)
         n0 = m.machine(machine.VECTOR, v.type, ('vpmulhw', a0, a1))
         return n0
     return None
@@ -1042,11 +1054,11 @@ def _lower_smulh(v: Value, m: Any) -> Any:
 def _lower_umulh(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is I64:
-        # line 88: (umulh:i64 x y) => (HIGH_PRODUCT "mul" y x)
+        # line 89: (umulh:i64 x y) => (HIGH_PRODUCT "mul" y x)
         n0 = m.machine(machine.HIGH_PRODUCT, v.type, ('mul', a1, a0))
         return n0
     if v.type in _VI16:
-        # line 142: (umulh:vi16 x y) => (VECTOR "vpmulhuw" x y)
+        # line 143: (umulh:vi16 x y) => (VECTOR "vpmulhuw" x y)
         n0 = m.machine(machine.VECTOR, v.type, ('vpmulhuw', a0, a1))
         return n0
     return None
@@ -1055,12 +1067,12 @@ def _lower_umulh(v: Value, m: Any) -> Any:
 def _lower_eq(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 90: (eq:bool _ _) => (SET (flags v))
+        # line 91: (eq:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if a0.type in _VINT:
-        # line 152: (eq x:vint y) => (PACKED "vpcmpeq" x (readable y))
+        # line 153: (eq x:vint y) => (PACKED "vpcmpeq" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpcmpeq', a0, n0))
         return n1
@@ -1070,7 +1082,7 @@ def _lower_eq(v: Value, m: Any) -> Any:
 def _lower_ne(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 90: (ne:bool _ _) => (SET (flags v))
+        # line 91: (ne:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
@@ -1080,12 +1092,12 @@ def _lower_ne(v: Value, m: Any) -> Any:
 def _lower_lt(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 90: (lt:bool _ _) => (SET (flags v))
+        # line 91: (lt:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if a0.type in _VINT:
-        # line 153: (lt x:vint y) => (PACKED "vpcmpgt" y (readable x))
+        # line 154: (lt x:vint y) => (PACKED "vpcmpgt" y (readable x))
         n0 = readable(a0, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpcmpgt', a1, n0))
         return n1
@@ -1095,7 +1107,7 @@ def _lower_lt(v: Value, m: Any) -> Any:
 def _lower_le(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 90: (le:bool _ _) => (SET (flags v))
+        # line 91: (le:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
@@ -1105,7 +1117,7 @@ def _lower_le(v: Value, m: Any) -> Any:
 def _lower_ult(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 90: (ult:bool _ _) => (SET (flags v))
+        # line 91: (ult:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
@@ -1115,12 +1127,12 @@ def _lower_ult(v: Value, m: Any) -> Any:
 def _lower_ule(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 90: (ule:bool _ _) => (SET (flags v))
+        # line 91: (ule:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if a0.type in _VI8_OR_VI16_OR_VI32:
-        # line 154: (ule x:vi8|vi16|vi32 y) => (eq (umin x y) x)
+        # line 155: (ule x:vi8|vi16|vi32 y) => (eq (umin x y) x)
         n0 = m.make(UMIN, a0.type, (a0, a1))
         n1 = m.make(EQ, condition_of(a0.type), (n0, a0))
         return n1
@@ -1130,12 +1142,12 @@ def _lower_ule(v: Value, m: Any) -> Any:
 def _lower_flt(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 90: (flt:bool _ _) => (SET (flags v))
+        # line 91: (flt:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if a0.type in _VFLOAT:
-        # line 155: (flt x:vfloat y) => (FLOAT:x "cmp" x (readable y) 1)
+        # line 156: (flt x:vfloat y) => (FLOAT:x "cmp" x (readable y) 1)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 1))
         return n1
@@ -1145,12 +1157,12 @@ def _lower_flt(v: Value, m: Any) -> Any:
 def _lower_fle(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 90: (fle:bool _ _) => (SET (flags v))
+        # line 91: (fle:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if a0.type in _VFLOAT:
-        # line 155: (fle x:vfloat y) => (FLOAT:x "cmp" x (readable y) 2)
+        # line 156: (fle x:vfloat y) => (FLOAT:x "cmp" x (readable y) 2)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 2))
         return n1
@@ -1159,7 +1171,7 @@ def _lower_fle(v: Value, m: Any) -> Any:
 
 def _lower_add_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 91: (add_overflows _ _) => (SET (flags v))
+    # line 92: (add_overflows _ _) => (SET (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.SET, v.type, (n0,))
     return n1
@@ -1167,7 +1179,7 @@ def _lower_add_overflows(v: Value, m: Any) -> Any:
 
 def _lower_sub_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 91: (sub_overflows _ _) => (SET (flags v))
+    # line 92: (sub_overflows _ _) => (SET (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.SET, v.type, (n0,))
     return n1
@@ -1175,7 +1187,7 @@ def _lower_sub_overflows(v: Value, m: Any) -> Any:
 
 def _lower_mul_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 91: (mul_overflows _ _) => (SET (flags v))
+    # line 92: (mul_overflows _ _) => (SET (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.SET, v.type, (n0,))
     return n1
@@ -1183,7 +1195,7 @@ def _lower_mul_overflows(v: Value, m: Any) -> Any:
 
 def _lower_all(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 92: (all _) => (SET (flags v))
+    # line 93: (all _) => (SET (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.SET, v.type, (n0,))
     return n1
@@ -1192,7 +1204,7 @@ def _lower_all(v: Value, m: Any) -> Any:
 def _lower_select(v: Value, m: Any) -> Any:
     a0, a1, a2 = v.args
     if v.type in _INT_OR_BOOL:
-        # line 94: (select:int|bool c x y) => (CHOOSE y x (flags c))
+        # line 95: (select:int|bool c x y) => (CHOOSE y x (flags c))
         n0 = flags(a0, m)
         n1 = m.machine(machine.CHOOSE, v.type, (a2, a1, n0))
         return n1
@@ -1200,51 +1212,51 @@ def _lower_select(v: Value, m: Any) -> Any:
         a00, a01 = a0.args
         if a1 is a00:
             if a2 is a01:
-                # line 111: (select (flt x y) x y) => (FLOAT "min" x y)
+                # line 112: (select (flt x y) x y) => (FLOAT "min" x y)
                 n0 = m.machine(machine.FLOAT, v.type, ('min', a00, a01))
                 return n0
         if a1 is a01:
             if a2 is a00:
-                # line 112: (select (flt y x) x y) => (FLOAT "max" x y)
+                # line 113: (select (flt y x) x y) => (FLOAT "max" x y)
                 n0 = m.machine(machine.FLOAT, v.type, ('max', a01, a00))
                 return n0
     if v.type in _FLOAT:
         if a0.op is FEQ:
             a00, a01 = a0.args
             if 'v3' in m.features and a00.type.bits == v.type.bits:
-                # line 114: (select:float c=(feq a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 0))
+                # line 115: (select:float c=(feq a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 0))
                 n0 = m.machine(machine.FLOAT, v.type, ('cmp', a00, a01, 0))
                 n1 = m.machine(machine.BLEND, v.type, (a2, a1, n0))
                 return n1
         if a0.op is FNE:
             a00, a01 = a0.args
             if 'v3' in m.features and a00.type.bits == v.type.bits:
-                # line 114: (select:float c=(fne a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 4))
+                # line 115: (select:float c=(fne a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 4))
                 n0 = m.machine(machine.FLOAT, v.type, ('cmp', a00, a01, 4))
                 n1 = m.machine(machine.BLEND, v.type, (a2, a1, n0))
                 return n1
         if a0.op is FLT:
             a00, a01 = a0.args
             if 'v3' in m.features and a00.type.bits == v.type.bits:
-                # line 114: (select:float c=(flt a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 1))
+                # line 115: (select:float c=(flt a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 1))
                 n0 = m.machine(machine.FLOAT, v.type, ('cmp', a00, a01, 1))
                 n1 = m.machine(machine.BLEND, v.type, (a2, a1, n0))
                 return n1
         if a0.op is FLE:
             a00, a01 = a0.args
             if 'v3' in m.features and a00.type.bits == v.type.bits:
-                # line 114: (select:float c=(fle a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 2))
+                # line 115: (select:float c=(fle a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 2))
                 n0 = m.machine(machine.FLOAT, v.type, ('cmp', a00, a01, 2))
                 n1 = m.machine(machine.BLEND, v.type, (a2, a1, n0))
                 return n1
-        # line 116: (select:float c x y) => (CHOOSE_FLOAT y x (condition c))
+        # line 117: (select:float c x y) => (CHOOSE_FLOAT y x (condition c))
         n0 = condition(a0, m)
         n1 = m.machine(machine.CHOOSE_FLOAT, v.type, (a2, a1, n0))
         return n1
     if v.type in _VECTOR:
         if a0.op is NOT:
             a00 = a0.args[0]
-            # line 156: (select:vector (not m) x y) => (select m y x)
+            # line 157: (select:vector (not m) x y) => (select m y x)
             n0 = m.make(SELECT, a2.type, (a00, a2, a1))
             return n0
     if v.type in _VINT:
@@ -1252,20 +1264,20 @@ def _lower_select(v: Value, m: Any) -> Any:
             if a1.aux == -1:
                 if a2.op is CONST:
                     if a2.aux == 0:
-                        # line 157: (select:vint m -1 0) => m
+                        # line 158: (select:vint m -1 0) => m
                         return a0
         if a2.op is CONST:
             if a2.aux == 0:
-                # line 158: (select:vint m x 0) => (VECTOR "vpand" m x)
+                # line 159: (select:vint m x 0) => (VECTOR "vpand" m x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vpand', a0, a1))
                 return n0
         if a1.op is CONST:
             if a1.aux == 0:
-                # line 159: (select:vint m 0 y) => (VECTOR "vpandn" m y)
+                # line 160: (select:vint m 0 y) => (VECTOR "vpandn" m y)
                 n0 = m.machine(machine.VECTOR, v.type, ('vpandn', a0, a2))
                 return n0
     if v.type in _VECTOR:
-        # line 160: (select:vector m x y) => (BLEND y x m)
+        # line 161: (select:vector m x y) => (BLEND y x m)
         n0 = m.machine(machine.BLEND, v.type, (a2, a1, a0))
         return n0
     return None
@@ -1274,30 +1286,30 @@ def _lower_select(v: Value, m: Any) -> Any:
 def _lower_zext(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is BOOL:
-        # line 96: (zext x:bool) => x
+        # line 97: (zext x:bool) => x
         return a0
     if a0.type is I8:
-        # line 98: (zext x:i8) => (PLAIN:i32 "movzx.1" (exactly x))
+        # line 99: (zext x:i8) => (PLAIN:i32 "movzx.1" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, I32, ('movzx.1', n0))
         return n1
     if a0.type is I16:
-        # line 98: (zext x:i16) => (PLAIN:i32 "movzx.2" (exactly x))
+        # line 99: (zext x:i16) => (PLAIN:i32 "movzx.2" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, I32, ('movzx.2', n0))
         return n1
     if a0.type is I32:
-        # line 98: (zext x:i32) => (PLAIN:i32 "mov" (exactly x))
+        # line 99: (zext x:i32) => (PLAIN:i32 "mov" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, I32, ('mov', n0))
         return n1
     if a0.type in _VINT:
         if v.type.size >= 16:
-            # line 164: (zext x:vint) if size(v) >= 16 => (EXTEND "vpmovzx" [bits(x)] (exactly x))
+            # line 165: (zext x:vint) if size(v) >= 16 => (EXTEND "vpmovzx" [bits(x)] (exactly x))
             n0 = exactly(a0, m)
             n1 = m.machine(machine.EXTEND, v.type, ('vpmovzx', a0.type.bits, n0))
             return n1
-        # line 165: (zext x:vint) => (EXTEND "vpmovzx" [bits(x)] x)
+        # line 166: (zext x:vint) => (EXTEND "vpmovzx" [bits(x)] x)
         n0 = m.machine(machine.EXTEND, v.type, ('vpmovzx', a0.type.bits, a0))
         return n0
     return None
@@ -1306,10 +1318,10 @@ def _lower_zext(v: Value, m: Any) -> Any:
 def _lower_trunc(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 97: (trunc:int x) => x
+        # line 98: (trunc:int x) => x
         return a0
     if a0.type in _VECTOR:
-        # line 167: (trunc x:vector) => (NARROW:x [bits(v)] x)
+        # line 168: (trunc x:vector) => (NARROW:x [bits(v)] x)
         n0 = m.machine(machine.NARROW, a0.type, (v.type.bits, a0))
         return n0
     return None
@@ -1318,27 +1330,27 @@ def _lower_trunc(v: Value, m: Any) -> Any:
 def _lower_sext(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is I8:
-        # line 99: (sext x:i8) => (PLAIN "movsx.1" (exactly x))
+        # line 100: (sext x:i8) => (PLAIN "movsx.1" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, v.type, ('movsx.1', n0))
         return n1
     if a0.type is I16:
-        # line 99: (sext x:i16) => (PLAIN "movsx.2" (exactly x))
+        # line 100: (sext x:i16) => (PLAIN "movsx.2" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, v.type, ('movsx.2', n0))
         return n1
     if a0.type is I32:
-        # line 99: (sext x:i32) => (PLAIN "movsxd" (exactly x))
+        # line 100: (sext x:i32) => (PLAIN "movsxd" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, v.type, ('movsxd', n0))
         return n1
     if a0.type in _VINT:
         if v.type.size >= 16:
-            # line 164: (sext x:vint) if size(v) >= 16 => (EXTEND "vpmovsx" [bits(x)] (exactly x))
+            # line 165: (sext x:vint) if size(v) >= 16 => (EXTEND "vpmovsx" [bits(x)] (exactly x))
             n0 = exactly(a0, m)
             n1 = m.machine(machine.EXTEND, v.type, ('vpmovsx', a0.type.bits, n0))
             return n1
-        # line 165: (sext x:vint) => (EXTEND "vpmovsx" [bits(x)] x)
+        # line 166: (sext x:vint) => (EXTEND "vpmovsx" [bits(x)] x)
         n0 = m.machine(machine.EXTEND, v.type, ('vpmovsx', a0.type.bits, a0))
         return n0
     return None
@@ -1346,7 +1358,7 @@ def _lower_sext(v: Value, m: Any) -> Any:
 
 def _lower_checked_add(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 101: (checked_add x y) => (CHECKED "add" x (source y))
+    # line 102: (checked_add x y) => (CHECKED "add" x (source y))
     n0 = source(a1, m)
     n1 = m.machine(machine.CHECKED, v.type, ('add', a0, n0))
     return n1
@@ -1354,7 +1366,7 @@ def _lower_checked_add(v: Value, m: Any) -> Any:
 
 def _lower_checked_sub(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 101: (checked_sub x y) => (CHECKED "sub" x (source y))
+    # line 102: (checked_sub x y) => (CHECKED "sub" x (source y))
     n0 = source(a1, m)
     n1 = m.machine(machine.CHECKED, v.type, ('sub', a0, n0))
     return n1
@@ -1362,7 +1374,7 @@ def _lower_checked_sub(v: Value, m: Any) -> Any:
 
 def _lower_checked_mul(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 101: (checked_mul x y) => (CHECKED "imul" x (source y))
+    # line 102: (checked_mul x y) => (CHECKED "imul" x (source y))
     n0 = source(a1, m)
     n1 = m.machine(machine.CHECKED, v.type, ('imul', a0, n0))
     return n1
@@ -1370,7 +1382,7 @@ def _lower_checked_mul(v: Value, m: Any) -> Any:
 
 def _lower_index(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 102: (index i n) => (INDEX i n)
+    # line 103: (index i n) => (INDEX i n)
     n0 = m.machine(machine.INDEX, v.type, (a0, a1))
     return n0
 
@@ -1382,7 +1394,7 @@ def _lower_fadd(v: Value, m: Any) -> Any:
             if a0.aux:
                 a00, a01 = a0.args
                 if 'v3' in m.features and m.once(a0):
-                    # line 106: (fadd.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmadd" z x (readable y))
+                    # line 107: (fadd.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmadd" z x (readable y))
                     n0 = readable(a01, m)
                     n1 = m.machine(machine.FUSED, v.type, ('fmadd', a1, a00, n0))
                     return n1
@@ -1390,25 +1402,25 @@ def _lower_fadd(v: Value, m: Any) -> Any:
             if a1.aux:
                 a10, a11 = a1.args
                 if 'v3' in m.features and m.once(a1):
-                    # line 106: (fadd.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmadd" z x (readable y))
+                    # line 107: (fadd.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmadd" z x (readable y))
                     n0 = readable(a11, m)
                     n1 = m.machine(machine.FUSED, v.type, ('fmadd', a0, a10, n0))
                     return n1
     if a0.op is LOAD:
         a00 = a0.args[0]
         if m.foldable(a0):
-            # line 109: (fadd l=(load _) y) if foldable(l) => (FLOAT "add" y (readable l))
+            # line 110: (fadd l=(load _) y) if foldable(l) => (FLOAT "add" y (readable l))
             n0 = readable(a0, m)
             n1 = m.machine(machine.FLOAT, v.type, ('add', a1, n0))
             return n1
     if a1.op is LOAD:
         a10 = a1.args[0]
         if m.foldable(a1):
-            # line 109: (fadd l=(load _) y) if foldable(l) => (FLOAT "add" y (readable l))
+            # line 110: (fadd l=(load _) y) if foldable(l) => (FLOAT "add" y (readable l))
             n0 = readable(a1, m)
             n1 = m.machine(machine.FLOAT, v.type, ('add', a0, n0))
             return n1
-    # line 110: (fadd x y) => (FLOAT "add" x (readable y))
+    # line 111: (fadd x y) => (FLOAT "add" x (readable y))
     n0 = readable(a1, m)
     n1 = m.machine(machine.FLOAT, v.type, ('add', a0, n0))
     return n1
@@ -1421,7 +1433,7 @@ def _lower_fsub(v: Value, m: Any) -> Any:
             if a0.aux:
                 a00, a01 = a0.args
                 if 'v3' in m.features and m.once(a0):
-                    # line 107: (fsub.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmsub" z x (readable y))
+                    # line 108: (fsub.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmsub" z x (readable y))
                     n0 = readable(a01, m)
                     n1 = m.machine(machine.FUSED, v.type, ('fmsub', a1, a00, n0))
                     return n1
@@ -1429,11 +1441,11 @@ def _lower_fsub(v: Value, m: Any) -> Any:
             if a1.aux:
                 a10, a11 = a1.args
                 if 'v3' in m.features and m.once(a1):
-                    # line 108: (fsub.fast z p=(fmul.fast x y)) if has(v3) and once(p) => (FUSED "fnmadd" z x (readable y))
+                    # line 109: (fsub.fast z p=(fmul.fast x y)) if has(v3) and once(p) => (FUSED "fnmadd" z x (readable y))
                     n0 = readable(a11, m)
                     n1 = m.machine(machine.FUSED, v.type, ('fnmadd', a0, a10, n0))
                     return n1
-    # line 110: (fsub x y) => (FLOAT "sub" x (readable y))
+    # line 111: (fsub x y) => (FLOAT "sub" x (readable y))
     n0 = readable(a1, m)
     n1 = m.machine(machine.FLOAT, v.type, ('sub', a0, n0))
     return n1
@@ -1444,18 +1456,18 @@ def _lower_fmul(v: Value, m: Any) -> Any:
     if a0.op is LOAD:
         a00 = a0.args[0]
         if m.foldable(a0):
-            # line 109: (fmul l=(load _) y) if foldable(l) => (FLOAT "mul" y (readable l))
+            # line 110: (fmul l=(load _) y) if foldable(l) => (FLOAT "mul" y (readable l))
             n0 = readable(a0, m)
             n1 = m.machine(machine.FLOAT, v.type, ('mul', a1, n0))
             return n1
     if a1.op is LOAD:
         a10 = a1.args[0]
         if m.foldable(a1):
-            # line 109: (fmul l=(load _) y) if foldable(l) => (FLOAT "mul" y (readable l))
+            # line 110: (fmul l=(load _) y) if foldable(l) => (FLOAT "mul" y (readable l))
             n0 = readable(a1, m)
             n1 = m.machine(machine.FLOAT, v.type, ('mul', a0, n0))
             return n1
-    # line 110: (fmul x y) => (FLOAT "mul" x (readable y))
+    # line 111: (fmul x y) => (FLOAT "mul" x (readable y))
     n0 = readable(a1, m)
     n1 = m.machine(machine.FLOAT, v.type, ('mul', a0, n0))
     return n1
@@ -1463,7 +1475,7 @@ def _lower_fmul(v: Value, m: Any) -> Any:
 
 def _lower_fdiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 110: (fdiv x y) => (FLOAT "div" x (readable y))
+    # line 111: (fdiv x y) => (FLOAT "div" x (readable y))
     n0 = readable(a1, m)
     n1 = m.machine(machine.FLOAT, v.type, ('div', a0, n0))
     return n1
@@ -1472,13 +1484,13 @@ def _lower_fdiv(v: Value, m: Any) -> Any:
 def _lower_feq(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 113: (feq:bool x y) => (ARITHMETIC "and" (MOVE_BITS:i32 (FLOAT:x "cmp" x y 0)) 1)
+        # line 114: (feq:bool x y) => (ARITHMETIC "and" (MOVE_BITS:i32 (FLOAT:x "cmp" x y 0)) 1)
         n0 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, a1, 0))
         n1 = m.machine(machine.MOVE_BITS, I32, (n0,))
         n2 = m.machine(machine.ARITHMETIC, v.type, ('and', n1, 1))
         return n2
     if a0.type in _VFLOAT:
-        # line 155: (feq x:vfloat y) => (FLOAT:x "cmp" x (readable y) 0)
+        # line 156: (feq x:vfloat y) => (FLOAT:x "cmp" x (readable y) 0)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 0))
         return n1
@@ -1488,13 +1500,13 @@ def _lower_feq(v: Value, m: Any) -> Any:
 def _lower_fne(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 113: (fne:bool x y) => (ARITHMETIC "and" (MOVE_BITS:i32 (FLOAT:x "cmp" x y 4)) 1)
+        # line 114: (fne:bool x y) => (ARITHMETIC "and" (MOVE_BITS:i32 (FLOAT:x "cmp" x y 4)) 1)
         n0 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, a1, 4))
         n1 = m.machine(machine.MOVE_BITS, I32, (n0,))
         n2 = m.machine(machine.ARITHMETIC, v.type, ('and', n1, 1))
         return n2
     if a0.type in _VFLOAT:
-        # line 155: (fne x:vfloat y) => (FLOAT:x "cmp" x (readable y) 4)
+        # line 156: (fne x:vfloat y) => (FLOAT:x "cmp" x (readable y) 4)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 4))
         return n1
@@ -1504,7 +1516,7 @@ def _lower_fne(v: Value, m: Any) -> Any:
 def _lower_fneg(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 117: (fneg:float x) => (BITWISE_CONSTANT "xorps" x [1 << bits(x) - 1])
+        # line 118: (fneg:float x) => (BITWISE_CONSTANT "xorps" x [1 << bits(x) - 1])
         n0 = m.machine(machine.BITWISE_CONSTANT, v.type, ('xorps', a0, 1 << a0.type.bits - 1))
         return n0
     return None
@@ -1513,7 +1525,7 @@ def _lower_fneg(v: Value, m: Any) -> Any:
 def _lower_fabs(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 118: (fabs:float x) => (BITWISE_CONSTANT "andps" x [(1 << bits(x) - 1) - 1])
+        # line 119: (fabs:float x) => (BITWISE_CONSTANT "andps" x [(1 << bits(x) - 1) - 1])
         n0 = m.machine(machine.BITWISE_CONSTANT, v.type, ('andps', a0, (1 << a0.type.bits - 1) - 1))
         return n0
     return None
@@ -1522,7 +1534,7 @@ def _lower_fabs(v: Value, m: Any) -> Any:
 def _lower_copysign(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _FLOAT:
-        # line 119: (copysign:float x y) => (BITWISE "orps" (fabs x) (BITWISE_CONSTANT "andps" y [1 << bits(x) - 1]))
+        # line 120: (copysign:float x y) => (BITWISE "orps" (fabs x) (BITWISE_CONSTANT "andps" y [1 << bits(x) - 1]))
         n0 = m.make(FABS, a0.type, (a0,))
         n1 = m.machine(machine.BITWISE_CONSTANT, v.type, ('andps', a1, 1 << a0.type.bits - 1))
         n2 = m.machine(machine.BITWISE, v.type, ('orps', n0, n1))
@@ -1533,15 +1545,15 @@ def _lower_copysign(v: Value, m: Any) -> Any:
 def _lower_sqrt(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
-        # line 120: (sqrt:f32 x) => (MERGING "sqrtss" x)
+        # line 121: (sqrt:f32 x) => (MERGING "sqrtss" x)
         n0 = m.machine(machine.MERGING, v.type, ('sqrtss', a0))
         return n0
     if v.type is F64:
-        # line 120: (sqrt:f64 x) => (MERGING "sqrtsd" x)
+        # line 121: (sqrt:f64 x) => (MERGING "sqrtsd" x)
         n0 = m.machine(machine.MERGING, v.type, ('sqrtsd', a0))
         return n0
     if v.type in _VFLOAT:
-        # line 162: (sqrt:vfloat x) => (PACKED "vsqrt" x)
+        # line 163: (sqrt:vfloat x) => (PACKED "vsqrt" x)
         n0 = m.machine(machine.PACKED, v.type, ('vsqrt', a0))
         return n0
     return None
@@ -1550,19 +1562,19 @@ def _lower_sqrt(v: Value, m: Any) -> Any:
 def _lower_fconvert(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
-        # line 121: (fconvert:f32 x) => (MERGING "cvtsd2ss" x)
+        # line 122: (fconvert:f32 x) => (MERGING "cvtsd2ss" x)
         n0 = m.machine(machine.MERGING, v.type, ('cvtsd2ss', a0))
         return n0
     if v.type is F64:
-        # line 121: (fconvert:f64 x) => (MERGING "cvtss2sd" x)
+        # line 122: (fconvert:f64 x) => (MERGING "cvtss2sd" x)
         n0 = m.machine(machine.MERGING, v.type, ('cvtss2sd', a0))
         return n0
     if v.type in _VF64:
-        # line 170: (fconvert:vf64 x) => (VECTOR "vcvtps2pd" x)
+        # line 171: (fconvert:vf64 x) => (VECTOR "vcvtps2pd" x)
         n0 = m.machine(machine.VECTOR, v.type, ('vcvtps2pd', a0))
         return n0
     if v.type in _VF32:
-        # line 171: (fconvert:vf32 x) => (VECTOR:x "vcvtpd2ps" x)
+        # line 172: (fconvert:vf32 x) => (VECTOR:x "vcvtpd2ps" x)
         n0 = m.machine(machine.VECTOR, a0.type, ('vcvtpd2ps', a0))
         return n0
     return None
@@ -1572,16 +1584,16 @@ def _lower_nearest(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
         if 'v3' in m.features:
-            # line 122: (nearest:f32 x) if has(v3) => (MERGING "roundss" x 8)
+            # line 123: (nearest:f32 x) if has(v3) => (MERGING "roundss" x 8)
             n0 = m.machine(machine.MERGING, v.type, ('roundss', a0, 8))
             return n0
     if v.type is F64:
         if 'v3' in m.features:
-            # line 123: (nearest:f64 x) if has(v3) => (MERGING "roundsd" x 8)
+            # line 124: (nearest:f64 x) if has(v3) => (MERGING "roundsd" x 8)
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 8))
             return n0
     if v.type in _VFLOAT:
-        # line 163: (nearest:vfloat x) => (PACKED "vround" x 8)
+        # line 164: (nearest:vfloat x) => (PACKED "vround" x 8)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 8))
         return n0
     return None
@@ -1591,16 +1603,16 @@ def _lower_floor(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
         if 'v3' in m.features:
-            # line 122: (floor:f32 x) if has(v3) => (MERGING "roundss" x 9)
+            # line 123: (floor:f32 x) if has(v3) => (MERGING "roundss" x 9)
             n0 = m.machine(machine.MERGING, v.type, ('roundss', a0, 9))
             return n0
     if v.type is F64:
         if 'v3' in m.features:
-            # line 123: (floor:f64 x) if has(v3) => (MERGING "roundsd" x 9)
+            # line 124: (floor:f64 x) if has(v3) => (MERGING "roundsd" x 9)
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 9))
             return n0
     if v.type in _VFLOAT:
-        # line 163: (floor:vfloat x) => (PACKED "vround" x 9)
+        # line 164: (floor:vfloat x) => (PACKED "vround" x 9)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 9))
         return n0
     return None
@@ -1610,16 +1622,16 @@ def _lower_ceil(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
         if 'v3' in m.features:
-            # line 122: (ceil:f32 x) if has(v3) => (MERGING "roundss" x 10)
+            # line 123: (ceil:f32 x) if has(v3) => (MERGING "roundss" x 10)
             n0 = m.machine(machine.MERGING, v.type, ('roundss', a0, 10))
             return n0
     if v.type is F64:
         if 'v3' in m.features:
-            # line 123: (ceil:f64 x) if has(v3) => (MERGING "roundsd" x 10)
+            # line 124: (ceil:f64 x) if has(v3) => (MERGING "roundsd" x 10)
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 10))
             return n0
     if v.type in _VFLOAT:
-        # line 163: (ceil:vfloat x) => (PACKED "vround" x 10)
+        # line 164: (ceil:vfloat x) => (PACKED "vround" x 10)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 10))
         return n0
     return None
@@ -1629,16 +1641,16 @@ def _lower_ftrunc(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
         if 'v3' in m.features:
-            # line 122: (ftrunc:f32 x) if has(v3) => (MERGING "roundss" x 11)
+            # line 123: (ftrunc:f32 x) if has(v3) => (MERGING "roundss" x 11)
             n0 = m.machine(machine.MERGING, v.type, ('roundss', a0, 11))
             return n0
     if v.type is F64:
         if 'v3' in m.features:
-            # line 123: (ftrunc:f64 x) if has(v3) => (MERGING "roundsd" x 11)
+            # line 124: (ftrunc:f64 x) if has(v3) => (MERGING "roundsd" x 11)
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 11))
             return n0
     if v.type in _VFLOAT:
-        # line 163: (ftrunc:vfloat x) => (PACKED "vround" x 11)
+        # line 164: (ftrunc:vfloat x) => (PACKED "vround" x 11)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 11))
         return n0
     return None
@@ -1647,17 +1659,17 @@ def _lower_ftrunc(v: Value, m: Any) -> Any:
 def _lower_sitof(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _I32_OR_I64:
-        # line 124: (sitof x:i32|i64) => (FROM_INTEGER [size(x)] x)
+        # line 125: (sitof x:i32|i64) => (FROM_INTEGER [size(x)] x)
         n0 = m.machine(machine.FROM_INTEGER, v.type, (a0.type.size, a0))
         return n0
     if v.type in _VF32:
         if a0.type in _VI32:
-            # line 168: (sitof:vf32 x:vi32) => (VECTOR "vcvtdq2ps" x)
+            # line 169: (sitof:vf32 x:vi32) => (VECTOR "vcvtdq2ps" x)
             n0 = m.machine(machine.VECTOR, v.type, ('vcvtdq2ps', a0))
             return n0
     if v.type in _VF64:
         if a0.type in _VI32:
-            # line 168: (sitof:vf64 x:vi32) => (VECTOR "vcvtdq2pd" x)
+            # line 169: (sitof:vf64 x:vi32) => (VECTOR "vcvtdq2pd" x)
             n0 = m.machine(machine.VECTOR, v.type, ('vcvtdq2pd', a0))
             return n0
     return None
@@ -1667,20 +1679,20 @@ def _lower_ftosi(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _I32_OR_I64:
         if a0.type is F32:
-            # line 125: (ftosi:i32|i64 x:f32) => (TO_INTEGER "cvttss2si" x)
+            # line 126: (ftosi:i32|i64 x:f32) => (TO_INTEGER "cvttss2si" x)
             n0 = m.machine(machine.TO_INTEGER, v.type, ('cvttss2si', a0))
             return n0
         if a0.type is F64:
-            # line 125: (ftosi:i32|i64 x:f64) => (TO_INTEGER "cvttsd2si" x)
+            # line 126: (ftosi:i32|i64 x:f64) => (TO_INTEGER "cvttsd2si" x)
             n0 = m.machine(machine.TO_INTEGER, v.type, ('cvttsd2si', a0))
             return n0
     if v.type in _VI32:
         if a0.type in _VF32:
-            # line 169: (ftosi:vi32 x:vf32) => (VECTOR:x "vcvttps2dq" x)
+            # line 170: (ftosi:vi32 x:vf32) => (VECTOR:x "vcvttps2dq" x)
             n0 = m.machine(machine.VECTOR, a0.type, ('vcvttps2dq', a0))
             return n0
         if a0.type in _VF64:
-            # line 169: (ftosi:vi32 x:vf64) => (VECTOR:x "vcvttpd2dq" x)
+            # line 170: (ftosi:vi32 x:vf64) => (VECTOR:x "vcvttpd2dq" x)
             n0 = m.machine(machine.VECTOR, a0.type, ('vcvttpd2dq', a0))
             return n0
     return None
@@ -1689,11 +1701,11 @@ def _lower_ftosi(v: Value, m: Any) -> Any:
 def _lower_to_bits(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _INT_OR_FLOAT:
-        # line 126: (to_bits x:int|float) => (MOVE_BITS x)
+        # line 127: (to_bits x:int|float) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
     if a0.type in _VECTOR:
-        # line 172: (to_bits x:vector) => x
+        # line 173: (to_bits x:vector) => x
         return a0
     return None
 
@@ -1701,11 +1713,11 @@ def _lower_to_bits(v: Value, m: Any) -> Any:
 def _lower_from_bits(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _INT_OR_FLOAT:
-        # line 126: (from_bits x:int|float) => (MOVE_BITS x)
+        # line 127: (from_bits x:int|float) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
     if a0.type in _VECTOR:
-        # line 172: (from_bits x:vector) => x
+        # line 173: (from_bits x:vector) => x
         return a0
     return None
 
@@ -1713,7 +1725,7 @@ def _lower_from_bits(v: Value, m: Any) -> Any:
 def _lower_smin(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 143: (smin:vi8|vi16|vi32 x y) => (PACKED "vpmins" x (readable y))
+        # line 144: (smin:vi8|vi16|vi32 x y) => (PACKED "vpmins" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmins', a0, n0))
         return n1
@@ -1723,7 +1735,7 @@ def _lower_smin(v: Value, m: Any) -> Any:
 def _lower_smax(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 143: (smax:vi8|vi16|vi32 x y) => (PACKED "vpmaxs" x (readable y))
+        # line 144: (smax:vi8|vi16|vi32 x y) => (PACKED "vpmaxs" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmaxs', a0, n0))
         return n1
@@ -1733,7 +1745,7 @@ def _lower_smax(v: Value, m: Any) -> Any:
 def _lower_umin(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 143: (umin:vi8|vi16|vi32 x y) => (PACKED "vpminu" x (readable y))
+        # line 144: (umin:vi8|vi16|vi32 x y) => (PACKED "vpminu" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpminu', a0, n0))
         return n1
@@ -1743,7 +1755,7 @@ def _lower_umin(v: Value, m: Any) -> Any:
 def _lower_umax(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 143: (umax:vi8|vi16|vi32 x y) => (PACKED "vpmaxu" x (readable y))
+        # line 144: (umax:vi8|vi16|vi32 x y) => (PACKED "vpmaxu" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmaxu', a0, n0))
         return n1
@@ -1753,7 +1765,7 @@ def _lower_umax(v: Value, m: Any) -> Any:
 def _lower_abs(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 144: (abs:vi8|vi16|vi32 x) => (PACKED "vpabs" x)
+        # line 145: (abs:vi8|vi16|vi32 x) => (PACKED "vpabs" x)
         n0 = m.machine(machine.PACKED, v.type, ('vpabs', a0))
         return n0
     return None
@@ -1762,11 +1774,11 @@ def _lower_abs(v: Value, m: Any) -> Any:
 def _lower_remask(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type.bits > a0.type.bits:
-        # line 166: (remask m) if bits(v) > bits(m) => (EXTEND "vpmovsx" [bits(m)] m)
+        # line 167: (remask m) if bits(v) > bits(m) => (EXTEND "vpmovsx" [bits(m)] m)
         n0 = m.machine(machine.EXTEND, v.type, ('vpmovsx', a0.type.bits, a0))
         return n0
     if a0.type in _VECTOR:
-        # line 167: (remask x:vector) => (NARROW:x [bits(v)] x)
+        # line 168: (remask x:vector) => (NARROW:x [bits(v)] x)
         n0 = m.machine(machine.NARROW, a0.type, (v.type.bits, a0))
         return n0
     return None
@@ -1775,19 +1787,19 @@ def _lower_remask(v: Value, m: Any) -> Any:
 def _lower_splat(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _MASK:
-        # line 173: (splat:mask c) => (VECTOR "vpbroadcastb" (MOVE_BITS:f32 (neg:i32 (zext:i32 c))))
+        # line 174: (splat:mask c) => (VECTOR "vpbroadcastb" (MOVE_BITS:f32 (neg:i32 (zext:i32 c))))
         n0 = m.make(ZEXT, I32, (a0,))
         n1 = m.make(NEG, I32, (n0,))
         n2 = m.machine(machine.MOVE_BITS, F32, (n1,))
         n3 = m.machine(machine.VECTOR, v.type, ('vpbroadcastb', n2))
         return n3
-    # line 174: (splat x) => (SPLAT x)
+    # line 175: (splat x) => (SPLAT x)
     n0 = m.machine(machine.SPLAT, v.type, (a0,))
     return n0
 
 
 def _lower_iota(v: Value, m: Any) -> Any:
-    # line 175: (iota) => (IOTA)
+    # line 176: (iota) => (IOTA)
     n0 = m.machine(machine.IOTA, v.type, ())
     return n0
 
@@ -1795,10 +1807,10 @@ def _lower_iota(v: Value, m: Any) -> Any:
 def _lower_low(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 176: (low:int x) => (MOVE_BITS x)
+        # line 177: (low:int x) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
-    # line 177: (low x) => (COPY x)
+    # line 178: (low x) => (COPY x)
     n0 = m.machine(machine.COPY, v.type, (a0,))
     return n0
 
@@ -1806,11 +1818,11 @@ def _lower_low(v: Value, m: Any) -> Any:
 def _lower_high(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 178: (high:int x) => (MOVE_BITS (UPPER_HALF:x x))
+        # line 179: (high:int x) => (MOVE_BITS (UPPER_HALF:x x))
         n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
         n1 = m.machine(machine.MOVE_BITS, v.type, (n0,))
         return n1
-    # line 179: (high x) => (UPPER_HALF:x x)
+    # line 180: (high x) => (UPPER_HALF:x x)
     n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
     return n0
 
@@ -1818,6 +1830,7 @@ def _lower_high(v: Value, m: Any) -> Any:
 LOWER_RULES: dict[Op, Matcher] = {
     LOAD: _lower_load,
     STORE: _lower_store,
+    STORE_IF: _lower_store_if,
     ADD: _lower_add,
     MUL: _lower_mul,
     AND: _lower_and,

@@ -11,14 +11,32 @@ from hussar.ir.types import BOOL, F32, F64, I8, I16, I32, I64, INTEGERS, Type, h
 from hussar.targets.amd64 import ops
 
 _INTEGER = {
-    **{"add": ir.ADD, "sub": ir.SUB, "imul": ir.MUL, "and": ir.AND, "or": ir.OR, "xor": ir.XOR},
-    **{"neg": ir.NEG, "not": ir.NOT, "shl": ir.SHL, "shr": ir.LSHR, "sar": ir.ASHR},
-    **{"shlx": ir.SHL, "shrx": ir.LSHR, "sarx": ir.ASHR, "andps": ir.AND, "orps": ir.OR, "xorps": ir.XOR},
+    "add": ir.ADD,
+    "sub": ir.SUB,
+    "imul": ir.MUL,
+    "and": ir.AND,
+    "or": ir.OR,
+    "xor": ir.XOR,
+    "neg": ir.NEG,
+    "not": ir.NOT,
+    "shl": ir.SHL,
+    "shr": ir.LSHR,
+    "sar": ir.ASHR,
+    "shlx": ir.SHL,
+    "shrx": ir.LSHR,
+    "sarx": ir.ASHR,
+    "andps": ir.AND,
+    "orps": ir.OR,
+    "xorps": ir.XOR,
 }
 _OVERFLOWS = {"add": ir.ADD_OVERFLOWS, "sub": ir.SUB_OVERFLOWS, "imul": ir.MUL_OVERFLOWS}
 _EXTENSIONS = {
-    **{"movzx.1": (ir.ZEXT, I8), "movzx.2": (ir.ZEXT, I16), "mov": (ir.ZEXT, I32)},
-    **{"movsx.1": (ir.SEXT, I8), "movsx.2": (ir.SEXT, I16), "movsxd": (ir.SEXT, I32)},
+    "movzx.1": (ir.ZEXT, I8),
+    "movzx.2": (ir.ZEXT, I16),
+    "mov": (ir.ZEXT, I32),
+    "movsx.1": (ir.SEXT, I8),
+    "movsx.2": (ir.SEXT, I16),
+    "movsxd": (ir.SEXT, I32),
 }
 _AFTER_CMP = {"e": ir.EQ, "ne": ir.NE, "l": ir.LT, "le": ir.LE, "b": ir.ULT, "be": ir.ULE}
 _MIRRORED = {"g": "l", "ge": "le", "a": "b", "ae": "be"}
@@ -26,16 +44,27 @@ _FLOAT = {"add": ir.FADD, "sub": ir.FSUB, "mul": ir.FMUL, "div": ir.FDIV}
 _PREDICATES = {0: ir.FEQ, 1: ir.FLT, 2: ir.FLE, 4: ir.FNE}
 _ROUNDINGS = {8: ir.NEAREST, 9: ir.FLOOR, 10: ir.CEIL, 11: ir.FTRUNC}
 _PACKED = {
-    **{"vpadd": ir.ADD, "vpsub": ir.SUB, "vpmull": ir.MUL, "vpabs": ir.ABS, "vpcmpeq": ir.EQ, "vsqrt": ir.SQRT},
-    **{"vpmins": ir.SMIN, "vpmaxs": ir.SMAX, "vpminu": ir.UMIN, "vpmaxu": ir.UMAX},
+    "vpadd": ir.ADD,
+    "vpsub": ir.SUB,
+    "vpmull": ir.MUL,
+    "vpabs": ir.ABS,
+    "vpcmpeq": ir.EQ,
+    "vsqrt": ir.SQRT,
+    "vpmins": ir.SMIN,
+    "vpmaxs": ir.SMAX,
+    "vpminu": ir.UMIN,
+    "vpmaxu": ir.UMAX,
 }
 _PACKED_SHIFTS = {"vpsll": ir.SHL, "vpsrl": ir.LSHR, "vpsra": ir.ASHR}
 _ON_WORDS = {"vpmullw": ir.MUL, "vpmulhw": ir.SMULH, "vpmulhuw": ir.UMULH}
 _ON_BITS = {"vpand": ir.AND, "vpor": ir.OR, "vpxor": ir.XOR}
 _CONVERSIONS = {
-    **{"vcvtdq2ps": (ir.SITOF, I32, F32), "vcvtdq2pd": (ir.SITOF, I32, F64)},
-    **{"vcvttps2dq": (ir.FTOSI, F32, I32), "vcvttpd2dq": (ir.FTOSI, F64, I32)},
-    **{"vcvtps2pd": (ir.FCONVERT, F32, F64), "vcvtpd2ps": (ir.FCONVERT, F64, F32)},
+    "vcvtdq2ps": (ir.SITOF, I32, F32),
+    "vcvtdq2pd": (ir.SITOF, I32, F64),
+    "vcvttps2dq": (ir.FTOSI, F32, I32),
+    "vcvttpd2dq": (ir.FTOSI, F64, I32),
+    "vcvtps2pd": (ir.FCONVERT, F32, F64),
+    "vcvtpd2ps": (ir.FCONVERT, F64, F32),
 }
 
 
@@ -171,6 +200,10 @@ def _extend(m: Model, t: Type, name: str, bits: int, x: Any) -> Contents:
     return m.apply(op, vector_of(INTEGERS[bits], t.lanes), x, result=_bits_of(t))
 
 
+def _masked_store(m: Model, t: Type, address: Pointer, chosen: Any, x: Any) -> None:
+    m.store(address, t, _blend(m, t, address, x, chosen))
+
+
 def _load(m: Model, t: Type, address: Pointer) -> Contents:
     return m.apply(ir.ZEXT, t, address, result=I64) if t in (I8, I16, I32) else m.load(address, t)
 
@@ -210,6 +243,7 @@ MEANINGS: dict[object, Callable[..., Any]] = {
     ops.CHOOSE_FLOAT: _choose,
     ops.BLEND: _blend,
     ops.FUSED: _fused,
+    ops.MASKED_STORE: _masked_store,
     ops.PACKED: _packed,
     ops.VECTOR: _vector,
     ops.SPLAT: lambda m, t, x: m.held(t, *[m.read(x, t)] * t.lanes),

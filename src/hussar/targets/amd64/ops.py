@@ -177,8 +177,11 @@ def _sse(asm: Asm, t: Type, out: Register, name: str, x: Register, y: Operand, *
 
 def _bitwise_constant(asm: Asm, t: Type, out: Register, name: str, x: Register, bits: int) -> None:
     constant = asm.constant(bits.to_bytes(16, "little"))
-    asm.copy(t, out, out if asm.avx else x)
-    asm.put_relative(asm.v + name, 16, out, *[x] * asm.avx, constant)
+    if asm.avx:
+        asm.put_relative(f"v{name}", 16, constant, out, x)
+    else:
+        asm.copy(t, out, x)
+        asm.put_relative(name, 16, constant, out)
 
 
 def _merging(asm: Asm, t: Type, out: Register, name: str, x: Register, *immediate: int) -> None:
@@ -234,7 +237,7 @@ def _narrow(asm: Asm, t: Type, out: Register, bits: int, x: Register) -> None:
     """`t` is the operand's type. Bytes move only within their half of the register, so the halves are joined after."""
     kept = [n for n in range(16) if n % (t.bits // 8) < bits // 8]
     size = vector_size(t)
-    asm.put_relative("vpshufb", size, out, x, asm.constant(bytes(kept).ljust(16, b"\x80") * (size // 16)))
+    asm.put_relative("vpshufb", size, asm.constant(bytes(kept).ljust(16, b"\x80") * (size // 16)), out, x)
     if size == 32:
         asm.put("vextracti128", 32, FLOAT_SCRATCH, out, 1)
         asm.put({2: "vpunpcklwd", 4: "vpunpckldq", 8: "vpunpcklqdq"}[len(kept)], 16, out, out, FLOAT_SCRATCH)
@@ -257,6 +260,7 @@ MOVE_BITS = MachineOp(_move_bits)
 CHOOSE_FLOAT = MachineOp(_choose_float, reuses=0)
 BLEND = MachineOp(_blend)
 FUSED = MachineOp(_fused, reuses=0)
+MASKED_STORE = MachineOp(lambda asm, t, out, *operands: asm.put(f"vpmaskmov{_LANE_LETTERS[t.bits]}", t.size, *operands))
 PACKED = MachineOp(lambda asm, t, out, name, *sources: asm.put(name + _suffix(t), vector_size(t), out, *sources))
 VECTOR = MachineOp(lambda asm, t, out, name, *sources: asm.put(name, vector_size(t), out, *sources))
 SPLAT = MachineOp(_splat)

@@ -1,0 +1,72 @@
+"""Computes in 16 or 32 bits what a loop computes in more but never needs more for, so that more lanes fit.
+
+Python's ints make `(int(a[i]) + int(b[i])) // 2` 64 bits wide. Each op whose operands and result are known to
+fit is done between a truncation and an extension, and the simplifier cancels those that meet.  Needs: flow.
+"""
+
+from __future__ import annotations
+
+from hussar.ir import ops
+from hussar.ir.function import Function, Value
+from hussar.ir.types import BOOL, I16, I32, Type
+from hussar.opt.intervals import HAS_RULE, Interval, is_tracked, result_interval, whole, within
+from hussar.opt.loops import builder_in, innermost
+
+_SHIFTS = (ops.SHL, ops.ASHR, ops.LSHR)
+_SIGNED_OPS = {
+    *(ops.ADD, ops.SUB, ops.MUL, ops.NEG, ops.ABS, ops.AND, ops.OR, ops.XOR, ops.NOT, ops.SMIN, ops.SMAX, *_SHIFTS),
+    *(ops.SELECT, ops.EQ, ops.NE, ops.LT, ops.LE, ops.ULT, ops.ULE, ops.SITOF),
+}
+_DEEPEST_INVARIANT = 4
+
+
+def narrow_loops(function: Function) -> bool:
+    changed = False
+    for shape in innermost(function):
+        body = shape.back.source
+        if len(shape.loop.blocks) != 2 or not any(v.op in (ops.ZEXT, ops.SEXT) for v in body.values):
+            continue
+        known: dict[Value, Interval] = {}
+        fitting = {value: type for value in body.values if (type := _least_type(value, known))}
+        width = max(fitting.values(), key=lambda type: type.bits, default=I32)
+        if not fitting or any(value.op is ops.INDEX for value in body.values):
+            continue
+        values, body.values = body.values, []
+        b = builder_in(function, body)
+        for value in values:
+            if value in fitting and value.args[-1].type.bits > width.bits:
+                args = tuple([arg if arg.type is BOOL else b.convert(ops.TRUNC, width, arg) for arg in value.args])
+                if value.type.kind == "int":
+                    value.op, args = ops.SEXT, (b.append(value.op, width, args),)
+                value.args, changed = args, True
+            body.values.append(value)
+    return changed
+
+
+def _least_type(value: Value, known: dict[Value, Interval]) -> Type | None:
+    result = _interval(value, known, 0)
+    if value.op not in _SIGNED_OPS or value.args[-1].type.kind != "int" or value.args[-1].type.lanes > 1:
+        return None
+    intervals = [_interval(arg, known, 0) for arg in value.args] + [result] * (value.type.kind == "int")
+    for type in (I16, I32):
+        if value.op in _SHIFTS and not _shifts_alike(value, intervals, type):
+            continue
+        if type.bits < value.args[-1].type.bits and all(within(interval, type) for interval in intervals):
+            return type
+    return None
+
+
+def _shifts_alike(shift: Value, intervals: list[Interval], type: Type) -> bool:
+    (lowest, _), (least, most) = intervals[:2]
+    return least >= 0 and most < type.bits and (shift.op is not ops.LSHR or lowest >= 0)
+
+
+def _interval(value: Value, known: dict[Value, Interval], depth: int) -> Interval:
+    """From the ops alone, so it holds wherever the value runs."""
+    if value.op is ops.CONST:
+        return value.aux, value.aux
+    if value not in known:
+        if value.op not in HAS_RULE or not is_tracked(value.type) or depth == _DEEPEST_INVARIANT:
+            return whole(value.type)
+        known[value] = result_interval(value, [_interval(arg, known, depth + 1) for arg in value.args])
+    return known[value]

@@ -1,0 +1,175 @@
+"""What the optimiser makes of Python loops, and that it changes no result."""
+
+import math
+
+import numpy as np
+import pytest
+
+import hussar
+from hussar.frontend.options import Options
+from hussar.frontend.types import typeof
+from hussar.ir import ops
+from hussar.runtime.kernel import optimised
+from hussar.targets import NAMES, target_named
+from support.random_python import DTYPES, check_random_kernel
+
+
+def inner_loops(function, *args, target="amd64:v3", fastmath=False):
+    """The values of each innermost loop."""
+    program = optimised(function, list(map(typeof, args)), Options(fastmath=fastmath), target_named(target))
+    loops = [loop for loop in program.module[program.entry].loops if loop.innermost]
+    return [[value for block in loop.blocks for value in block.values] for loop in loops]
+
+
+def is_vectorised(*args, **options):
+    return any(value.type.lanes > 1 for loop in inner_loops(*args, **options) for value in loop)
+
+
+def agrees(function, *args):
+    copies = [[arg.copy() if isinstance(arg, np.ndarray) else arg for arg in args] for _ in range(2)]
+    with np.errstate(all="ignore"):
+        expected, got = (
+            repr([f(*given), *given]) for f, given in zip((function, hussar.jit(function)), copies, strict=True)
+        )
+    return got == expected
+
+
+def numbers(dtype, count=203, seed=0):
+    return np.random.default_rng(seed).integers(0, 2 if dtype == "bool_" else 100, count).astype(getattr(np, dtype))
+
+
+def stencil(a, out):
+    for i in range(1, len(a) - 1):
+        out[i] = a[i - 1] + a[i] * a[i + 1]
+
+
+def clip(a, out):
+    for i in range(len(a)):
+        if a[i] < 10:
+            out[i] = 10
+        elif a[i] > 90:
+            out[i] = 90
+        else:
+            out[i] = a[i]
+
+
+def backward(a, out):
+    for i in reversed(range(len(a))):
+        out[i] = max(a[i], out[i])
+
+
+def largest(a, out):
+    best = a[0]
+    for x in a:
+        if x > best:
+            best = x
+    return best
+
+
+def count_equal(a, b):
+    count = 0
+    for x, y in zip(a, b):  # noqa: B905
+        if x == y:
+            count += 1
+    return count
+
+
+def average(a, out):
+    for i in range(len(a)):
+        out[i] = (int(a[i]) + int(out[i]) + 1) // 2
+
+
+def distance(a, b):
+    total = 0
+    for i in range(len(a)):
+        total += abs(int(a[i]) - int(b[i]))
+    return total
+
+
+def copy_where(a, out):
+    for i in range(len(a)):
+        if a[i] > 50:
+            out[i] = a[i]
+
+
+def roots(a, out):
+    for i in range(len(a)):
+        out[i] = math.sqrt(a[i])
+
+
+def dot(a, b):
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
+
+
+def dot_into_first(a, out):
+    for i in range(len(a)):
+        out[0] += a[i] * a[i]
+
+
+def running_sum(a, out):
+    for i in range(1, len(a)):
+        out[i] = out[i - 1] + a[i]
+
+
+VECTOR_LOOPS = [
+    *((kernel, dtype) for kernel in (stencil, backward, count_equal) for dtype in DTYPES),
+    *((kernel, dtype) for kernel in (clip, largest) for dtype in DTYPES[:-1]),
+    *[(average, "uint8"), (distance, "int16"), (copy_where, "float32"), (roots, "float64"), (dot_into_first, "int32")],
+]
+
+
+@pytest.mark.parametrize(("kernel", "dtype"), VECTOR_LOOPS)
+def test_loops_are_vectorised_and_exact(kernel, dtype):
+    args = numbers(dtype), numbers(dtype, seed=1)
+    assert is_vectorised(kernel, *args)
+    assert agrees(kernel, *args)
+
+
+@pytest.mark.parametrize("target", NAMES)
+@pytest.mark.parametrize(
+    ("kernel", "dtype"), [(stencil, "float64"), (clip, "uint8"), (largest, "int32"), (dot, "float32")]
+)
+def test_every_target_has_vector_loops(kernel, dtype, target):
+    assert is_vectorised(kernel, numbers(dtype), numbers(dtype), target=target, fastmath=True)
+
+
+def test_what_depends_on_the_order_stays_scalar():
+    args = numbers("float64"), numbers("float64")
+    assert not is_vectorised(dot, *args)
+    assert not is_vectorised(running_sum, *args, fastmath=True)
+    assert not is_vectorised(stencil, *args, target="amd64:v1")
+
+
+def test_the_first_of_two_zeros_is_the_maximum():
+    for first in (0.0, -0.0):
+        a = np.full(64, -1.0)
+        a[[6, 9]] = first, -first
+        assert agrees(largest, a, a)
+
+
+def test_a_failing_lane_leaves_the_stores_before_it():
+    a, out = numbers("float64"), np.zeros(203)
+    a[101] = -1
+    with pytest.raises(ValueError, match=r"math domain error|nonnegative"):
+        hussar.jit(roots)(a, out)
+    assert out.tolist() == [*np.sqrt(a[:101]), *[0] * 102]
+
+
+def test_provable_checks_leave_no_second_loop():
+    def smooth(grid):
+        for i in range(1, grid.shape[0] - 1):
+            for j in range(1, grid.shape[1] - 1):
+                grid[i, j] = (grid[i - 1, j] + grid[i + 1, j] + grid[i, j - 1] + grid[i, j + 1]) / 4
+
+    (loop,) = inner_loops(smooth, np.zeros((3, 3)))
+    assert not any(value.op.exits or value.op is ops.MUL for value in loop)
+    assert sum(value.op is ops.LOAD for value in loop) == 3
+
+
+@pytest.mark.parametrize("first", [0, 50])
+def test_random_kernels_agree_with_cpython(first):
+    for seed in range(first, first + 50):
+        check_random_kernel(seed)
