@@ -149,7 +149,8 @@ def _texts(function: FunctionType) -> Iterator[_Text]:
     kept = list(versions.values())
     yield from reversed(kept)
     _snapshot(function)
-    _snapshot_unfiled(function) if len(versions) == len(kept) else None
+    if len(versions) == len(kept):
+        _snapshot_unfiled(function)
     yield from list(versions.values())[len(kept) :]
 
 
@@ -204,7 +205,7 @@ def _compiles_to(code: CodeType, node: FunctionNode, lines: list[str], imports: 
     if isinstance(node, ast.Lambda):
         own[-1] = own[-1].encode()[: node.end_col_offset].decode() + ")"
         own[0] = " (" + own[0].encode()[node.col_offset :].decode()
-    if own[0][:1] in " \t":
+    if enclosed := own[0].startswith((" ", "\t")):
         own.insert(0, f"def enclosing({', '.join(code.co_freevars)}):")
     text = "\n".join([*[f"import {name}" for name in imports], *own, ""])
     flags = code.co_flags & __future__.annotations.compiler_flag
@@ -212,7 +213,7 @@ def _compiles_to(code: CodeType, node: FunctionNode, lines: list[str], imports: 
         again = compile(_as_pytest_would(text) if "@pytest_ar" in code.co_names else text, "", "exec", flags, True)
     except (SyntaxError, ValueError):
         return False
-    level = [again] if own[0][:1] in " \t" or len(own) == (node.end_lineno or 0) - node.lineno + 1 else _inner(again)
+    level = _inner(again) if enclosed else [again]
     while level:
         level = [inner for outer in level for inner in _inner(outer)]
         if named := [inner for inner in level if inner.co_name == code.co_name]:

@@ -1,0 +1,137 @@
+"""Emits conversions: between numbers, and from any type to one that it has joined in."""
+
+from __future__ import annotations
+
+from hussar.frontend.arithmetic import fits
+from hussar.frontend.emitter import ArrayValue, Emitter, Held
+from hussar.frontend.joins import UNBOUND, MaybeUnbound
+from hussar.frontend.program import Reason
+from hussar.frontend.types import (
+    FLOAT,
+    FLOAT32,
+    INT,
+    NONE,
+    UINT64,
+    Array,
+    Compound,
+    Constant,
+    Number,
+    OptionalOf,
+    Type,
+    parts,
+)
+from hussar.ir import ops
+from hussar.ir import types as ir
+from hussar.ir.domain import round_to
+from hussar.ir.function import Value
+
+INT_OVERFLOW = Reason(OverflowError, ("int does not fit in 64 bits",))
+_NAN_TO_INT = Reason(ValueError, ("cannot convert float NaN to integer",))
+
+
+def converted_constant(source: Constant, target: Number) -> Constant | None:
+    """None if the conversion is best left to run time, where it may wrap or raise."""
+    value = source.value
+    if target.kind == "bool":
+        return Constant(target, bool(value))
+    if target.kind != "float":
+        return Constant(target, int(value)) if fits(value, target) else None
+    if not fits(value, FLOAT) or (target is FLOAT32 and not source.number.python and float(value) != value):
+        return None
+    return Constant(target, round_to(float(value), target.bits))
+
+
+def truth(e: Emitter, x: Value) -> Value:
+    return x if x.type is ir.BOOL else e.binary(ops.FNE if x.type.kind == "float" else ops.NE, x, 0)
+
+
+def cast(e: Emitter, x: Value, source: Number, target: Number) -> Value:
+    """As C does it: integers wrap, and a float outside of an integer type's range gives an unspecified value."""
+    if x.type is target.ir:
+        return x
+    if target.kind == "bool":
+        return truth(e, x)
+    if source.kind == "float":
+        return e.convert(ops.FCONVERT, target.ir, x) if target.kind == "float" else _truncate(e, x, target)
+    if target.kind != "float":
+        return _resize(e, x, source.kind == "int", target.ir)
+    if source is UINT64:
+        return e.convert(ops.UITOF, target.ir, x)
+    if source is INT and target is FLOAT32:  # NumPy rounds a Python int twice
+        return e.convert(ops.FCONVERT, ir.F32, e.convert(ops.SITOF, ir.F64, x))
+    wide = _resize(e, x, source.kind == "int", ir.I32 if source.highest <= ir.I32.highest else ir.I64)
+    return e.convert(ops.SITOF, target.ir, wide)
+
+
+def _resize(e: Emitter, x: Value, signed: bool, type: ir.Type) -> Value:
+    if x.type is type:
+        return x
+    return e.convert(ops.TRUNC if type.bits < x.type.bits else ops.SEXT if signed else ops.ZEXT, type, x)
+
+
+def _truncate(e: Emitter, x: Value, target: Number) -> Value:
+    if target is UINT64:
+        high = e.binary(ops.FLE, 2.0**63, x)
+        low = e.convert(ops.FTOSI, ir.I64, e.select(high, e.binary(ops.FSUB, x, 2.0**63), x))
+        return e.select(high, e.binary(ops.XOR, low, ir.I64.lowest), low)
+    return _resize(e, e.convert(ops.FTOSI, ir.I32 if target.highest <= ir.I32.highest else ir.I64, x), True, target.ir)
+
+
+def word(e: Emitter, x: Value, source: Number) -> Value:
+    """The number as an exit reports it."""
+    return cast(e, x, source, FLOAT if source.kind == "float" else INT)
+
+
+def convert(e: Emitter, x: Value, source: Number | Constant, target: Number) -> Value:
+    """Like `cast`, but what an integer type cannot hold raises."""
+    if isinstance(source, Constant):
+        if result := converted_constant(source, target):
+            return e.const(target.ir, result.value)
+        if not fits(source.value, source.number):
+            e.always_raise(INT_OVERFLOW)
+            return e.const(target.ir, 0)
+        source = source.number
+    if target.kind in ("int", "uint"):
+        if source.kind == "float":
+            _check_float_range(e, word(e, x, source), target)
+        elif source.lowest < target.lowest or source.highest > target.highest:
+            _check_integer_range(e, word(e, x, source), source, target)
+    return cast(e, x, source, target)
+
+
+def _check_integer_range(e: Emitter, x: Value, source: Number, target: Number) -> None:
+    message = f"Python integer {{0}} out of bounds for {target.name}"
+    reason = Reason(OverflowError, (message,), (UINT64 if source is UINT64 else INT,))
+    if target.bits == 64:
+        e.require(e.binary(ops.LE, 0, x), reason, x)
+    elif "uint" in (source.kind, target.kind):
+        e.require(e.binary(ops.ULT, x, target.highest + 1), reason, x)
+    else:
+        e.require(e.binary(ops.LE, target.lowest, x), reason, x)
+        e.require(e.binary(ops.LE, x, target.highest), reason, x)
+
+
+def _check_float_range(e: Emitter, x: Value, target: Number) -> None:
+    reason = Reason(OverflowError, (f"float {{0}} out of bounds for {target.name}",), (FLOAT,), _NAN_TO_INT)
+    e.require(e.binary(ops.FLT, x, target.highest + 1), reason, x)
+    exact = target.lowest == ir.I64.lowest  # no float lies between it and the integer below it
+    e.require(e.binary(ops.FLE, target.lowest, x) if exact else e.binary(ops.FLT, target.lowest - 1, x), reason, x)
+
+
+def coerce(e: Emitter, held: Held, source: Type, target: Type) -> Held:
+    """`target` is a join of `source` with other types."""
+    if source == target:
+        return held
+    if isinstance(target, Number) and isinstance(source, Number | Constant):
+        return convert(e, held, source, target)
+    if isinstance(target, OptionalOf):
+        if source == (UNBOUND if isinstance(target, MaybeUnbound) else NONE):
+            return e.assemble(target, iter([e.const(part, 0) for part in parts(target)]))
+        if isinstance(source, OptionalOf) and type(source) is type(target):
+            return held[0], coerce(e, held[1], source.item, target.item)
+        return e.const(ir.BOOL, 1), coerce(e, held, source, target.item)
+    if isinstance(target, Array) and isinstance(source, Array):
+        strides = e.strides(held, source) if target.layout == "A" else ()
+        return ArrayValue(held.data, held.shape, strides, () if target.view else held.owner)
+    assert isinstance(target, Compound) and isinstance(source, Compound)
+    return tuple([coerce(e, *each) for each in zip(held, source.items, target.items, strict=True)])

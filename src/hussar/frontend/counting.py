@@ -1,0 +1,89 @@
+"""Iteration. Every `for` loop has one counter: the value itself for a range, and otherwise the item's number.
+
+The counter steps with a saturating add, so a range that ends near the limit of an int needs no overflow check.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from hussar.frontend.emitter import Emitter
+from hussar.frontend.errors import CompileError
+from hussar.frontend.program import Reason
+from hussar.frontend.registry import COUNT, ITEM
+from hussar.frontend.site import Site, pack, value_of
+from hussar.frontend.typed import Operand, constant
+from hussar.frontend.types import BOOL, INT, NONE, Record, TupleOf
+from hussar.ir import ops
+from hussar.ir.function import Value
+
+
+class Counter(NamedTuple):
+    """Each function takes the counter's present value."""
+
+    iterable: Operand
+    first: Operand
+    test: Callable[[Operand], Operand]
+    item: Callable[[Operand], Operand]
+    next: Callable[[Operand], Operand]
+
+
+def counter_of(site: Site, iterable: Operand) -> Counter:
+    if isinstance(iterable.type, Record) and iterable.type.maker is iter:
+        iterable = site.items(iterable)[0]
+    if isinstance(iterable.type, Record) and iterable.type.maker is range:
+        return _stepping(site, iterable, *site.items(iterable))
+    count = site.apply(COUNT, iterable)
+    counter = _stepping(site, iterable, constant(0), count, constant(1))
+    if value_of(count) == 0:  # its items have no type
+        return counter._replace(test=lambda k: constant(False))
+    return counter._replace(item=lambda k: site.apply(ITEM, iterable, k))
+
+
+def _stepping(site: Site, iterable: Operand, start: Operand, stop: Operand, step: Operand) -> Counter:
+    stride = value_of(step)
+    if stride is None:
+        # Inverting both sides turns the comparison round.
+        sign = site.compute(INT, lambda e, step: e.binary(ops.ASHR, step, 63), step)
+        stop = site.compute(INT, lambda e, stop, sign: e.binary(ops.XOR, stop, sign), stop, sign)
+
+    def test(i: Operand) -> Operand:
+        if stride is None:
+            i = site.compute(INT, lambda e, i, sign: e.binary(ops.XOR, i, sign), i, sign)
+        return site.compute(BOOL, _less, i, stop) if (stride or 0) >= 0 else site.compute(BOOL, _less, stop, i)
+
+    return Counter(iterable, start, test, lambda i: i, lambda i: site.compute(INT, _advance, i, step))
+
+
+def _less(e: Emitter, x: Value, y: Value) -> Value:
+    return e.binary(ops.LT, x, y)
+
+
+def _advance(e: Emitter, i: Value, step: Value) -> Value:
+    return e.binary(ops.ADD_SAT, i, step)
+
+
+def unpack(site: Site, operand: Operand, wanted: int, star: int | None) -> Sequence[Operand]:
+    """One operand for each of that many targets. `star` is the place of the starred one."""
+    operand = site.present(operand)
+    if isinstance(operand.type, TupleOf):
+        items = site.items(operand)
+        if star is not None and len(items) >= wanted - 1:
+            end = len(items) - (wanted - 1 - star)
+            return [*items[:star], pack(items[star:end]), *items[end:]]
+        if len(items) != wanted:
+            site.fail(_miscount(wanted - (star is not None)), constant(len(items)))
+        return items
+    if star is not None:
+        raise CompileError(f"{operand.type} cannot be unpacked into a starred target", "Only a tuple can.")
+
+    def check(e: Emitter, count: Value) -> None:
+        e.require(e.binary(ops.EQ, count, wanted), _miscount(wanted), count)
+
+    site.compute(NONE, check, site.apply(COUNT, operand))
+    return [site.apply(ITEM, operand, constant(k)) for k in range(wanted)]
+
+
+def _miscount(wanted: int) -> Reason:
+    return Reason(ValueError, (f"wrong number of values to unpack (expected {wanted}, got {{0}})",), (INT,))

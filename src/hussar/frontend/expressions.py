@@ -1,0 +1,292 @@
+"""Types expressions and conditions. Long chains of operators, of `and` or `or`, or of `else`, take no recursion."""
+
+from __future__ import annotations
+
+import ast
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from types import FunctionType, ModuleType
+from typing import Any
+
+from hussar.frontend.binding import bind
+from hussar.frontend.errors import CompileError
+from hussar.frontend.joins import UNBOUND, MaybeUnbound, widened
+from hussar.frontend.liveness import Meeting
+from hussar.frontend.namespace import frozen_type, look_up
+from hussar.frontend.operators import KEYS
+from hussar.frontend.paths import NO_VALUE, Path, Paths
+from hussar.frontend.program import Reason
+from hussar.frontend.raising import FString, is_exception_class
+from hussar.frontend.site import Diverges, pack, stored
+from hussar.frontend.typed import Operand
+from hussar.frontend.types import NONE, Jitted, Static, TupleOf
+from hussar.frontend.unsupported import unsupported
+
+_VALUE = ""  # the name under which an expression's value travels along its paths
+_Link = Callable[[], Operand]  # types one operand of `and` or `or`, or one comparison of a chain
+
+
+class Expressions(Paths):
+    def expression(self, node: ast.expr) -> Operand:
+        method = _METHODS.get(type(node))
+        if method is None:
+            self.node = node
+            raise unsupported(node)
+        return method(self, node)
+
+    def iterable(self, node: ast.expr) -> Operand:
+        """A list display that is only iterated over is as good as a tuple."""
+        return self._tuple(node) if isinstance(node, ast.List) else self.expression(node)
+
+    def condition(self, node: ast.expr) -> tuple[list[Path], list[Path]]:
+        """The paths on which it is true, and false."""
+        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+            return self.condition(node.operand)[::-1]
+        if isinstance(node, ast.BoolOp):
+            ends_on = isinstance(node.op, ast.Or)
+            decided: list[Path] = []
+            for value in node.values:
+                sides = self.condition(value)
+                decided += sides[not ends_on]
+                if value is node.values[-1] or not self.enter(sides[ends_on]):
+                    break
+            return (decided, sides[1]) if ends_on else (sides[0], decided)
+        no: list[Path] = []
+        links = list(self._comparisons(node)) if isinstance(node, ast.Compare) else [lambda: self.expression(node)]
+        try:
+            for link in links:
+                operand = link()
+                self.node = node
+                yes, failed = self.fork(operand)
+                no += failed
+                if link is links[-1] or not self.enter(yes):
+                    break
+        except Diverges:
+            return [], no
+        return yes, no
+
+    def assign_name(self, node: ast.Name, operand: Operand) -> None:
+        self.node = node
+        if node.id not in self.liveness.bits:
+            raise CompileError(f"`{node.id}` is not local, so it cannot be assigned", "Return the new value instead.")
+        self.env[node.id] = stored(operand)
+
+    def _constant(self, node: ast.Constant) -> Operand:
+        self.node = node
+        return Operand(frozen_type(node.value, "this constant"))
+
+    def _name(self, node: ast.Name) -> Operand:
+        name = node.id
+        operand = self.env.get(name, NO_VALUE)
+        if operand.type is not UNBOUND and not isinstance(operand.type, MaybeUnbound):
+            return operand
+        self.node = node
+        if name not in self.liveness.bits:
+            return Operand(frozen_type(look_up(self.target.function, name), f"`{name}`"))
+        message = f"cannot access local variable '{name}' where it is not associated with a value"
+        if operand.type is UNBOUND:
+            self.fail(Reason(UnboundLocalError, (message,)))
+        return self.present(operand, Reason(UnboundLocalError, (message,)))
+
+    def _walrus(self, node: ast.NamedExpr) -> Operand:
+        operand = self.expression(node.value)
+        self.assign_name(node.target, operand)
+        return operand
+
+    def _spread(self, nodes: Sequence[ast.expr]) -> list[Operand]:
+        operands: list[Operand] = []
+        for node in nodes:
+            if isinstance(node, ast.Starred):
+                operand = self.expression(node.value)
+                self.node = node
+                if not isinstance(operand.type, TupleOf):
+                    raise CompileError(f"{operand.type} cannot be spread with *", "Only a tuple can.")
+                operands += self.items(operand)
+            else:
+                operands.append(self.expression(node))
+        return operands
+
+    def _tuple(self, node: ast.Tuple | ast.List) -> Operand:
+        items = self._spread(node.elts)
+        self.node = node
+        return pack([stored(item) for item in items])
+
+    def _slice(self, node: ast.Slice) -> Operand:
+        bounds = (node.lower, node.upper, node.step)
+        return pack([self.expression(bound) if bound else Operand(NONE) for bound in bounds], slice)
+
+    def _f_string(self, node: ast.JoinedStr) -> Operand:
+        items, endings = [], []
+        for piece in node.values:
+            ending = ""
+            if isinstance(piece, ast.FormattedValue):
+                ending = f"!{chr(piece.conversion)}" if piece.conversion > 0 else ""
+                if isinstance(piece.format_spec, ast.JoinedStr):
+                    fixed = [str(part.value) for part in piece.format_spec.values if isinstance(part, ast.Constant)]
+                    if len(fixed) < len(piece.format_spec.values):
+                        self.node = node
+                        raise CompileError("a format that has fields of its own is not supported", "Write it out.")
+                    ending += ":" + "".join(fixed)
+            items.append(self.expression(piece.value if isinstance(piece, ast.FormattedValue) else piece))
+            endings.append(ending)
+        return pack(items, FString(tuple(endings)))
+
+    def _unary(self, node: ast.UnaryOp) -> Operand:
+        operand = self.expression(node.operand)
+        self.node = node
+        return self.apply(KEYS[type(node.op)], operand)
+
+    def _binary(self, node: ast.BinOp) -> Operand:
+        chain = [node]
+        while isinstance(chain[-1].left, ast.BinOp):
+            chain.append(chain[-1].left)
+        result = self.expression(chain[-1].left)
+        for link in reversed(chain):
+            right = self.expression(link.right)
+            self.node = link
+            result = self.apply(KEYS[type(link.op)], result, right)
+        return result
+
+    def _comparisons(self, node: ast.Compare) -> Iterator[_Link]:
+        operands: list[Operand] = []
+
+        def compare(op: ast.cmpop, right: ast.expr) -> Operand:
+            if not operands:
+                operands.append(self.expression(node.left))
+            membership = isinstance(op, ast.In | ast.NotIn)
+            operands.append(self.iterable(right) if membership else self.expression(right))
+            self.node = node
+            if not membership:
+                return self.apply(KEYS[type(op)], *operands[-2:])
+            found = self.apply(operator.contains, operands[-1], operands[-2])
+            return found if isinstance(op, ast.In) else self.apply(operator.not_, found)
+
+        return (partial(compare, *pair) for pair in zip(node.ops, node.comparators, strict=True))
+
+    def _compare(self, node: ast.Compare) -> Operand:
+        return self._short_circuit(node, list(self._comparisons(node)), ends_on=False)
+
+    def _and_or(self, node: ast.BoolOp) -> Operand:
+        links: list[_Link] = [partial(self.expression, value) for value in node.values]
+        return self._short_circuit(node, links, ends_on=isinstance(node.op, ast.Or))
+
+    def _short_circuit(self, node: ast.expr, links: list[_Link], ends_on: bool) -> Operand:
+        """The first operand whose truth is `ends_on`, or else the last."""
+        if len(links) == 1:
+            return links[0]()
+        paths: list[Path] = []
+        with suppress(Diverges):
+            for link in links:
+                operand = link()
+                self.node = node
+                sides = ([self.leave()],) * 2 if link is links[-1] else self.fork(operand)
+                for path in sides[not ends_on]:
+                    path.env[_VALUE] = operand
+                    paths.append(path)
+                if link is links[-1] or not self.enter(sides[ends_on]):
+                    break
+        return self._meet(node, paths)
+
+    def _choice(self, node: ast.IfExp) -> Operand:
+        paths: list[Path] = []
+        rest: ast.expr = node
+        while isinstance(rest, ast.IfExp):
+            yes, no = self.condition(rest.test)
+            if self.enter(yes):
+                paths += self._carrying(rest.body)
+            if not self.enter(no):
+                return self._meet(node, paths)
+            rest = rest.orelse
+        return self._meet(node, paths + self._carrying(rest))
+
+    def _carrying(self, node: ast.expr) -> list[Path]:
+        try:
+            operand = self.expression(node)
+        except Diverges:
+            return []
+        self.env[_VALUE] = operand
+        return [self.leave()]
+
+    def _meet(self, node: ast.expr, paths: list[Path]) -> Operand:
+        self.node = node
+        if not self.enter(paths, Meeting([*self.liveness.in_expression.merged, _VALUE])):
+            raise Diverges
+        return self.env.pop(_VALUE)
+
+    def _subscript(self, node: ast.Subscript) -> Operand:
+        container, index = self.expression(node.value), self.expression(node.slice)
+        self.node = node
+        return self.apply(operator.getitem, container, index)
+
+    def _attribute(self, node: ast.Attribute, owner: Operand | None = None) -> Operand:
+        owner = owner or self.expression(node.value)
+        self.node = node
+        if not isinstance(owner.type, Static) or owner.type == NONE:
+            return self.apply(f".{node.attr}", self.present(owner, _NO_ATTRIBUTE))
+        holder = owner.type.value
+        if isinstance(holder, ModuleType) and holder.__name__ == "numpy" and node.attr == "bool":
+            return Operand(Static(holder.bool_))  # NumPy 1 lacks the name
+        if not hasattr(holder, node.attr):
+            raise CompileError(f"{owner.type} has no attribute `{node.attr}`")
+        return Operand(frozen_type(getattr(holder, node.attr), f"`{owner.type}.{node.attr}`"))
+
+    def _call(self, node: ast.Call) -> Operand:
+        positional: list[Operand] = []
+        if isinstance(node.func, ast.Attribute):
+            callee = self.expression(node.func.value)
+            if isinstance(callee.type, Static):
+                callee = self._attribute(node.func, callee)
+            else:
+                positional, callee = [callee], Operand(Static(f".{node.func.attr}()"))
+        else:
+            callee = self.expression(node.func)
+        is_method = bool(positional)
+        positional += self._spread(node.args)
+        keywords = {keyword.arg or "": self.expression(keyword.value) for keyword in node.keywords}
+        self.node = node
+        if "" in keywords:
+            raise CompileError("** in a call is not supported", "Write the keywords out.")
+        type = self.present(callee).type
+        if not (isinstance(type, Static) and (is_method or callable(type.value))):
+            raise CompileError(f"{type} cannot be called")
+        return self._invoke(type.value, positional, keywords)
+
+    def _invoke(self, callee: Any, positional: list[Operand], keywords: dict[str, Operand]) -> Operand:
+        options = self.target.options
+        if isinstance(callee, Jitted):
+            callee, options = callee.py_func, callee.options
+        if isinstance(callee, FunctionType) and not self._in_library(callee):
+            operands = bind(callee, list(map(stored, positional)), {k: stored(x) for k, x in keywords.items()})
+            types = tuple([widened(operand.type) for operand in operands])
+            return self.call(self.specialiser.specialise(callee, types, options, self.target.library), operands)
+        if is_exception_class(callee) and not keywords:
+            return pack(positional, callee)
+        return self.apply(callee, *positional, **keywords)
+
+    def _in_library(self, function: FunctionType) -> bool:
+        """Whether a function that is written in Python is to be looked up, and not compiled."""
+        if self.target.library:
+            return self.specialiser.registry.holds(function)
+        return (function.__module__ or "").partition(".")[0] == "numpy"
+
+
+_NO_ATTRIBUTE = Reason(AttributeError, ("'NoneType' object has no such attribute",))
+
+_METHODS: dict[type[ast.expr], Callable[[Expressions, Any], Operand]] = {
+    ast.Constant: Expressions._constant,
+    ast.Name: Expressions._name,
+    ast.NamedExpr: Expressions._walrus,
+    ast.Tuple: Expressions._tuple,
+    ast.Slice: Expressions._slice,
+    ast.JoinedStr: Expressions._f_string,
+    ast.UnaryOp: Expressions._unary,
+    ast.BinOp: Expressions._binary,
+    ast.Compare: Expressions._compare,
+    ast.BoolOp: Expressions._and_or,
+    ast.IfExp: Expressions._choice,
+    ast.Subscript: Expressions._subscript,
+    ast.Attribute: Expressions._attribute,
+    ast.Call: Expressions._call,
+}

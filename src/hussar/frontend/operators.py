@@ -1,0 +1,56 @@
+"""Python's operators as keys of the registry, and how a use of any key is spelled in messages."""
+
+from __future__ import annotations
+
+import ast
+import operator
+from collections.abc import Mapping, Sequence
+
+from hussar.frontend.typed import Operand
+from hussar.frontend.types import Static
+
+_ROWS: list[tuple[type[ast.AST] | None, object, str]] = [
+    (ast.Add, operator.add, "{} + {}"),
+    (ast.Sub, operator.sub, "{} - {}"),
+    (ast.Mult, operator.mul, "{} * {}"),
+    (ast.Div, operator.truediv, "{} / {}"),
+    (ast.FloorDiv, operator.floordiv, "{} // {}"),
+    (ast.Mod, operator.mod, "{} % {}"),
+    (ast.Pow, operator.pow, "{} ** {}"),
+    (ast.MatMult, operator.matmul, "{} @ {}"),
+    (ast.LShift, operator.lshift, "{} << {}"),
+    (ast.RShift, operator.rshift, "{} >> {}"),
+    (ast.BitAnd, operator.and_, "{} & {}"),
+    (ast.BitOr, operator.or_, "{} | {}"),
+    (ast.BitXor, operator.xor, "{} ^ {}"),
+    (ast.USub, operator.neg, "-{}"),
+    (ast.UAdd, operator.pos, "+{}"),
+    (ast.Invert, operator.invert, "~{}"),
+    (ast.Not, operator.not_, "not {}"),
+    (ast.Eq, operator.eq, "{} == {}"),
+    (ast.NotEq, operator.ne, "{} != {}"),
+    (ast.Lt, operator.lt, "{} < {}"),
+    (ast.LtE, operator.le, "{} <= {}"),
+    (ast.Gt, operator.gt, "{} > {}"),
+    (ast.GtE, operator.ge, "{} >= {}"),
+    (ast.Is, operator.is_, "{} is {}"),
+    (ast.IsNot, operator.is_not, "{} is not {}"),
+    (ast.In, operator.contains, "{1} in {0}"),
+    (None, operator.truth, "the truth of {}"),
+    (None, operator.getitem, "indexing {} with {}"),
+    (None, operator.setitem, "storing {2} in {0} at {1}"),
+]
+
+KEYS = {node: key for node, key, _ in _ROWS if node}
+_SPELLINGS = {key: spelling for _, key, spelling in _ROWS}
+
+
+def describe(key: object, operands: Sequence[Operand], keywords: Mapping[str, Operand]) -> str:
+    types = [str(operand.type) for operand in operands]
+    spelling = _SPELLINGS.get(key)
+    if spelling and spelling.count("{") == len(types):
+        return spelling.format(*types)
+    if isinstance(key, str):
+        return f"{key} of {types[0]}"
+    types += [f"{name}={operand.type}" for name, operand in keywords.items()]
+    return f"{Static(key)}({', '.join(types)})"

@@ -1,0 +1,69 @@
+"""Forks and joins of control flow during typing, with the environment that maps each local to its operand."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from hussar.frontend import typed
+from hussar.frontend.joins import UNBOUND
+from hussar.frontend.liveness import Liveness, Meeting
+from hussar.frontend.site import Site, Specialiser
+from hussar.frontend.typed import Operand, Specialisation
+from hussar.frontend.types import Constant
+
+NO_VALUE = Operand(UNBOUND)
+_DEAD_LOCALS_KEPT = 32
+
+
+class Path(NamedTuple):
+    """An edge that has no target yet. It owns its environment."""
+
+    goto: typed.Goto
+    env: dict[str, Operand]
+
+
+class Paths(Site):
+    def __init__(self, specialiser: Specialiser, target: Specialisation, node: typed.Node, liveness: Liveness) -> None:
+        super().__init__(specialiser, target, node)
+        self.liveness = liveness
+        self.env: dict[str, Operand] = {}
+
+    def leave(self) -> Path:
+        goto = typed.Goto(self.node)
+        self.steps.append(goto)
+        return Path(goto, self.env)
+
+    def fork(self, operand: Operand) -> tuple[list[Path], list[Path]]:
+        """The paths on which the operand is true, and false. A constant has only one."""
+        condition = self.truth(operand)
+        if isinstance(condition.type, Constant):
+            return ([self.leave()], []) if condition.type.value else ([], [self.leave()])
+        yes, no = typed.Goto(self.node), typed.Goto(self.node)
+        self.steps.append(typed.Branch(self.node, condition, yes, no))
+        return [Path(yes, self.env)], [Path(no, self.env.copy())]
+
+    def enter(self, paths: list[Path], meeting: Meeting | None = None) -> bool:
+        """Go on where the paths meet, if there are any. By default they have forked within one expression."""
+        if not paths:
+            return False
+        merged, dead, live = meeting or self.liveness.in_expression
+        env = self.env = paths[0].env
+        for name in dead:
+            env.pop(name, None)
+        if len(paths) == 1 and self.steps[-1] is paths[0].goto:
+            self.steps.pop()
+            return True
+        params, columns = [], []
+        for name in merged:
+            column = [path.env.get(name, NO_VALUE) for path in paths]
+            if column.count(column[0]) < len(column):
+                env[name] = Operand(self.join([x.type for x in column], f"`{name}`" if name else "this expression"))
+                params.append(env[name])
+                columns.append(column)
+        label = typed.Label(params)
+        self.steps.append(label)
+        for n, (goto, _) in enumerate(paths):
+            goto.target, goto.args = label, [column[n] for column in columns]
+        if live >= 0 and len(env) > 2 * live.bit_count() + _DEAD_LOCALS_KEPT:  # every fork copies them
+            self.env = {name: x for name, x in env.items() if self.liveness.bits[name] & live}
+        return True

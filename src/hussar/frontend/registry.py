@@ -1,0 +1,53 @@
+"""Where the front end looks up everything that is not syntax: operators, functions, attributes and iteration.
+
+A handler runs during typing. It takes the `Site` and the operands, records steps, and returns the result's
+operand, or raises `Refusal`. Its key is the Python object that it stands for (`operator.add`, `math.sin`), or
+".name" for an attribute, ".name()" for a method, or one of the two keys below.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from typing import TypeVar
+
+from hussar.frontend.typed import Operand
+
+Handler = Callable[..., Operand]
+_H = TypeVar("_H", bound=Handler)
+
+COUNT = "iteration"  # (iterable) -> how many items it gives
+ITEM = "an item of iteration"  # (iterable, k) -> the item, for a k that is known to be below the count
+
+
+class Refusal(Exception):
+    """A handler cannot take these operands. Its argument, if any, says what to write instead."""
+
+
+class Registry:
+    """`modules` register handlers when imported. They are imported in order, and only until a key is found."""
+
+    def __init__(self, modules: Sequence[str]) -> None:
+        self._modules = modules
+        self._handlers: dict[object, Handler] = {}
+        self.taking_none: set[object] = set()  # the keys whose handlers deal with None and optional operands
+
+    def register(self, *keys: object, takes_none: bool = False) -> Callable[[_H], _H]:
+        def enter(handler: _H) -> _H:
+            self._handlers.update(dict.fromkeys(keys, handler))
+            if takes_none:
+                self.taking_none.update(keys)
+            return handler
+
+        return enter
+
+    def find(self, key: object) -> Handler | None:
+        for module in self._modules:
+            if key in self._handlers:
+                break
+            import_module(module)
+        return self._handlers.get(key)
+
+    def holds(self, key: object) -> bool:
+        """Whether a module that is imported already has registered the key."""
+        return key in self._handlers

@@ -1,0 +1,179 @@
+"""What a library handler works with: the place in a function that is being typed, and ways to add steps there."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Sequence
+from types import FunctionType
+from typing import Any, NoReturn, Protocol
+
+from hussar.frontend import typed
+from hussar.frontend.conversion import convert, converted_constant
+from hussar.frontend.emitter import Emitter, Held
+from hussar.frontend.errors import CompileError
+from hussar.frontend.joins import join, widened
+from hussar.frontend.operators import describe
+from hussar.frontend.options import Options
+from hussar.frontend.program import Reason
+from hussar.frontend.registry import Refusal, Registry
+from hussar.frontend.typed import Emit, Operand, Specialisation
+from hussar.frontend.types import NONE, Array, Compound, Constant, Number, OptionalOf, Record, TupleOf, Type
+
+ITERATORS = (enumerate, zip, reversed, iter)  # makers of records that Python would use up
+_NONE_OPERAND = Reason(TypeError, ("an operand is None",))
+_RETURNED = Reason(SystemError, ("a function returned that cannot",))
+
+
+class Diverges(Exception):
+    """Control never gets past the step that was recorded last."""
+
+
+class Specialiser(Protocol):
+    registry: Registry
+
+    def specialise(
+        self, function: FunctionType, types: tuple[Type, ...], options: Options, library: bool
+    ) -> Specialisation: ...
+
+
+def number_of(operand: Operand) -> Number:
+    """Refuses an operand that is no number."""
+    type = operand.type
+    if isinstance(type, Number):
+        return type
+    if isinstance(type, Constant):
+        return type.number
+    raise Refusal
+
+
+def value_of(operand: Operand) -> Any:
+    """The number, if the operand is a constant, or None."""
+    return operand.type.value if isinstance(operand.type, Constant) else None
+
+
+def pack(items: Sequence[Operand], maker: object = None) -> Operand:
+    """A tuple, or a record of that maker."""
+    types = tuple([item.type for item in items])
+    return Operand(Record(maker, types) if maker else TupleOf(types), items)
+
+
+def stored(operand: Operand) -> Operand:
+    """Refuses to keep an iterator, since a second use would not find it used up."""
+    if isinstance(operand.type, Record) and operand.type.maker in ITERATORS:
+        raise CompileError("an iterator cannot be kept or passed on", "Write it in the loop that uses it.")
+    return operand
+
+
+class Site:
+    def __init__(self, specialiser: Specialiser, target: Specialisation, node: typed.Node) -> None:
+        self.specialiser = specialiser
+        self.target = target
+        self.arithmetic = target.options.arithmetic
+        self.steps: list[typed.Step] = []
+        self.node = node  # that steps and errors belong to
+
+    def compute(self, type: Type, emit: Emit, *operands: Operand) -> Operand:
+        result = Operand(type)
+        self.steps.append(typed.Compute(self.node, result, emit, operands))
+        return result
+
+    def fail(self, reason: Reason, *payload: Operand) -> NoReturn:
+        step = typed.Fail(self.node, reason, payload)
+        if self.steps and isinstance(label := self.steps[-1], typed.Label) and not label.params:
+            label.failure = step
+        self.steps.append(step)
+        raise Diverges
+
+    def convert(self, operand: Operand, target: Number) -> Operand:
+        """Raises at run time if an integer type cannot hold the number."""
+        source = operand.type
+        if source is target:
+            return operand
+        if isinstance(source, Constant):
+            if result := converted_constant(source, target):
+                return Operand(result)
+        elif not isinstance(source, Number):
+            raise Refusal
+        return self.compute(target, lambda e, x: convert(e, x, source, target), operand)
+
+    def join(self, types: Sequence[Type], subject: str) -> Type:
+        joined = join(types, self.arithmetic)
+        if joined is None:
+            listed = " and ".join(dict.fromkeys(map(str, types)))
+            raise CompileError(f"{subject} would need to hold both {listed}", "Give it one type on all paths.")
+        return joined
+
+    def items(self, operand: Operand) -> Sequence[Operand]:
+        """Of a tuple or a record."""
+        if not isinstance(operand.type, Compound):
+            raise Refusal
+        if operand.items is not None:
+            return operand.items
+        return [self.compute(type, _picker(n), operand) for n, type in enumerate(operand.type.items)]
+
+    def present(self, operand: Operand, reason: Reason = _NONE_OPERAND) -> Operand:
+        """The operand, where None would raise."""
+        if operand.type == NONE:
+            self.fail(reason)
+        if not isinstance(operand.type, OptionalOf):
+            return operand
+
+        def unwrap(e: Emitter, optional: Held) -> Held:
+            e.require(optional[0], reason)
+            return optional[1]
+
+        return self.compute(operand.type.item, unwrap, operand)
+
+    def truth(self, operand: Operand) -> Operand:
+        """A bool, Python's or NumPy's."""
+        if isinstance(operand.type, Number) and operand.type.kind == "bool":
+            return operand
+        return self.apply(operator.truth, operand)
+
+    def apply(self, key: object, /, *operands: Operand, **keywords: Operand) -> Operand:
+        """Run the library's handler."""
+        registry = self.specialiser.registry
+        handler = registry.find(key)
+        if handler is None:
+            raise CompileError(f"{describe(key, operands, keywords)} is not supported", _LISTED)
+        for operand in operands:
+            if not isinstance(operand.type, Number | Constant) and key not in registry.taking_none:
+                operands = tuple(map(self.present, operands))
+                break
+        try:
+            return handler(self, *operands, **keywords)
+        except Refusal as refusal:
+            advice = str(refusal) or _advice(operands)
+        except TypeError as error:
+            if error.__traceback__ and error.__traceback__.tb_next:  # from inside the handler
+                raise
+            advice = "These are not the arguments that it takes in compiled code."
+        raise CompileError(f"{describe(key, operands, keywords)} is not supported", advice)
+
+    def library(self, function: Callable[..., Any], *types: Type) -> Specialisation:
+        """Type a function of the library that is written in the compiled subset."""
+        assert isinstance(function, FunctionType)
+        return self.specialiser.specialise(function, types, Options(), True)
+
+    def call_library(self, function: Callable[..., Any], *operands: Operand) -> Operand:
+        return self.call(self.library(function, *[widened(x.type) for x in operands]), operands)
+
+    def call(self, callee: Specialisation, operands: Sequence[Operand]) -> Operand:
+        result = Operand(callee.result or NONE)
+        self.steps.append(typed.Call(self.node, result, callee, operands))
+        if callee.result is None:
+            self.fail(_RETURNED)
+        return result
+
+
+_LISTED = "Hussar's docs/language.md lists what is."
+
+
+def _picker(n: int) -> Emit:
+    return lambda e, items: items[n]
+
+
+def _advice(operands: Sequence[Operand]) -> str:
+    if any(isinstance(operand.type, Array) for operand in operands):
+        return "Loop over the array, and work on one element at a time."
+    return ""

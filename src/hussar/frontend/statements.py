@@ -1,0 +1,248 @@
+"""Types statements, by abstract interpretation.
+
+A loop is typed again until the types at its header settle. Each attempt's header is the join of the entry with
+the back edge of the attempt before, and not with the header before: `total = 0` must be able to go from a
+constant to np.float32 without leaving a trace of `int`. Only a header that comes round a second time starts to
+accumulate. Settled headers are remembered by the types that the loop was entered with, so that an inner loop
+mostly takes one attempt and a nest is not exponential.
+"""
+
+from __future__ import annotations
+
+import ast
+import operator
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from hussar.frontend import typed
+from hussar.frontend.counting import Counter, counter_of, unpack
+from hussar.frontend.errors import CompileError
+from hussar.frontend.expressions import Expressions
+from hussar.frontend.joins import widened
+from hussar.frontend.liveness import Liveness, LoopFacts, arms_of
+from hussar.frontend.operators import KEYS
+from hussar.frontend.paths import NO_VALUE, Path
+from hussar.frontend.raising import raise_exception
+from hussar.frontend.site import Diverges, Specialiser, pack
+from hussar.frontend.typed import Operand, Specialisation
+from hussar.frontend.types import INT, NONE, Type
+from hussar.frontend.unsupported import unsupported
+
+_ATTEMPTS_PER_VARIABLE = 8
+
+
+class Statements(Expressions):
+    def __init__(self, specialiser: Specialiser, target: Specialisation, node: typed.Node, liveness: Liveness) -> None:
+        super().__init__(specialiser, target, node, liveness)
+        self._breaks: list[Path] = []
+        self._continues: list[Path] = []
+        self._settled: dict[object, list[Type]] = {}
+
+    def block(self, body: list[ast.stmt]) -> list[Path]:
+        """Returns the path that leaves it at its end, if there is one."""
+        try:
+            for node in body:
+                self.node = node
+                method = _METHODS.get(type(node))
+                if method is None:
+                    raise unsupported(node)
+                method(self, node)
+        except Diverges:
+            return []
+        return [self.leave()]
+
+    def _nothing(self, node: ast.stmt) -> None:
+        pass
+
+    def _evaluate(self, node: ast.Expr) -> None:
+        if not isinstance(node.value, ast.Constant):
+            self.expression(node.value)
+
+    def _assign(self, node: ast.Assign) -> None:
+        operand = self.expression(node.value)
+        for target in node.targets:
+            self._store(target, operand)
+
+    def _annotated(self, node: ast.AnnAssign) -> None:
+        if node.value:
+            self._store(node.target, self.expression(node.value))
+
+    def _store(self, target: ast.expr, operand: Operand) -> None:
+        if isinstance(target, ast.Name):
+            self.assign_name(target, operand)
+        elif isinstance(target, ast.Subscript):
+            container, index = self.expression(target.value), self.expression(target.slice)
+            self.node = target
+            self.apply(operator.setitem, container, index, operand)
+        elif isinstance(target, ast.Tuple | ast.List):
+            self.node = target
+            star = next((n for n, each in enumerate(target.elts) if isinstance(each, ast.Starred)), None)
+            for each, item in zip(target.elts, unpack(self, operand, len(target.elts), star), strict=True):
+                self._store(each.value if isinstance(each, ast.Starred) else each, item)
+        else:
+            self.node = target
+            raise unsupported(target)
+
+    def _augmented(self, node: ast.AugAssign) -> None:
+        target = node.target
+        if isinstance(target, ast.Subscript):
+            place = self.expression(target.value), self.expression(target.slice)
+            self.node = target
+            old = self.apply(operator.getitem, *place)
+        else:
+            old = self.expression(target)
+        change = self.expression(node.value)
+        self.node = node
+        new = self.apply(KEYS[type(node.op)], old, change)
+        if isinstance(target, ast.Subscript):
+            self.node = target
+            self.apply(operator.setitem, *place, new)
+        else:
+            self._store(target, new)
+
+    def _delete(self, node: ast.Delete) -> None:
+        for target in node.targets:
+            if not isinstance(target, ast.Name):
+                raise unsupported(target)
+            self.expression(target)
+            self.assign_name(target, NO_VALUE)
+
+    def _return(self, node: ast.Return) -> None:
+        self.steps.append(typed.Return(node, self.expression(node.value) if node.value else Operand(NONE)))
+        raise Diverges
+
+    def _raise(self, node: ast.Raise) -> None:
+        if not node.exc or (node.cause and not (isinstance(node.cause, ast.Constant) and node.cause.value is None)):
+            raise unsupported(node)
+        exception = self.expression(node.exc)
+        self.node = node
+        raise_exception(self, exception)
+
+    def _assert(self, node: ast.Assert) -> None:
+        if sys.flags.optimize:
+            return
+        yes, no = self.condition(node.test)
+        if self.enter(no):
+            with suppress(Diverges):
+                exception = pack([self.expression(node.msg)] if node.msg else [], AssertionError)
+                self.node = node
+                raise_exception(self, exception)
+        if not self.enter(yes):
+            raise Diverges
+
+    def _if(self, node: ast.If) -> None:
+        arms, otherwise = arms_of(node)
+        ends: list[Path] = []
+        for arm in arms:
+            yes, no = self.condition(arm.test)
+            if self.enter(yes):
+                ends += self.block(arm.body)
+            if arm is arms[-1] and not otherwise:
+                ends += no
+            elif not self.enter(no):
+                break
+            elif arm is arms[-1]:
+                ends += self.block(otherwise)
+        self.node = node
+        if not self.enter(ends, self.liveness.after_if[node]):
+            raise Diverges
+
+    def _jump(self, node: ast.Break | ast.Continue) -> None:
+        (self._breaks if isinstance(node, ast.Break) else self._continues).append(self.leave())
+        raise Diverges
+
+    def _loop(self, node: ast.For | ast.While) -> None:
+        counter = None
+        if isinstance(node, ast.For):
+            iterable = self.iterable(node.iter)
+            self.node = node.iter
+            counter = counter_of(self, iterable)
+        facts = self.liveness.loops[node]
+        enclosing = self._breaks, self._continues
+        ends = self._settle(node, facts, counter)
+        breaks = self._breaks
+        self._breaks, self._continues = enclosing
+        if node.orelse and self.enter(ends):
+            ends = self.block(node.orelse)
+        self.node = node
+        if not self.enter(ends + breaks, facts.after):
+            raise Diverges
+
+    def _settle(self, node: ast.For | ast.While, facts: LoopFacts, counter: Counter | None) -> list[Path]:
+        """Returns the paths on which the loop's test fails."""
+        names = facts.header.merged
+        entry, env = self.leave()
+        entry.args = [env.get(name, NO_VALUE) for name in names]
+        entered = [operand.type for operand in entry.args]
+        for name in facts.header.dead:
+            env.pop(name, None)
+        inputs = [widened(env.get(name, NO_VALUE).type) for name in facts.inputs]
+        key = (node, counter and widened(counter.iterable.type), *entered, *inputs)
+        header = self._settled.get(key, entered)
+        tried: list[list[Type]] = []
+        start, accumulating = len(self.steps), False
+        while len(tried) <= _ATTEMPTS_PER_VARIABLE * len(names):
+            del self.steps[start:]
+            params = [Operand(type) for type in header]
+            self.env = env | dict(zip(names, params, strict=True))
+            entry.target = typed.Label([*params, Operand(INT)] if counter else params)
+            ends, back = self._round(node, facts, counter, entry.target)
+            tried.append(header)
+            columns = [entered, [x.type for x in back] if back else entered, header if accumulating else entered]
+            self.node = node
+            header = [self.join(types, f"`{name}`") for name, *types in zip(names, *columns, strict=False)]
+            if header == tried[-1]:
+                self._settled[key] = header
+                entry.args = [*entry.args, counter.first] if counter else entry.args
+                return ends
+            accumulating = accumulating or header in tried
+        raise CompileError("the types of this loop's variables do not settle", "Convert each to one type before it.")
+
+    def _round(
+        self, node: ast.For | ast.While, facts: LoopFacts, counter: Counter | None, header: typed.Label
+    ) -> tuple[list[Path], list[Operand]]:
+        """Type the loop once. Returns the paths on which its test fails, and the arguments of its back edge."""
+        self.steps.append(header)
+        self._breaks, self._continues = [], []
+        if isinstance(node, ast.While):
+            yes, no = self.condition(node.test)
+        elif counter:
+            self.node = node.iter
+            yes, no = self.fork(counter.test(header.params[-1]))
+        ends: list[Path] = []
+        if self.enter(yes):
+            with suppress(Diverges):
+                if counter and isinstance(node, ast.For):
+                    self._store(node.target, counter.item(header.params[-1]))
+                ends = self.block(node.body)
+        self.node = node
+        if not self.enter(ends + self._continues, facts.header):
+            return no, []
+        self.node = node.iter if isinstance(node, ast.For) else node.test
+        args = [self.env.get(name, NO_VALUE) for name in facts.header.merged]
+        args += [counter.next(header.params[-1])] if counter else []
+        back = self.leave().goto
+        back.target, back.args = header, args
+        return no, args
+
+
+_METHODS: dict[type[ast.stmt], Callable[[Statements, Any], None]] = {
+    ast.Pass: Statements._nothing,
+    ast.Global: Statements._nothing,
+    ast.Nonlocal: Statements._nothing,
+    ast.Expr: Statements._evaluate,
+    ast.Assign: Statements._assign,
+    ast.AnnAssign: Statements._annotated,
+    ast.AugAssign: Statements._augmented,
+    ast.Delete: Statements._delete,
+    ast.Return: Statements._return,
+    ast.Raise: Statements._raise,
+    ast.Assert: Statements._assert,
+    ast.If: Statements._if,
+    ast.Break: Statements._jump,
+    ast.Continue: Statements._jump,
+    ast.For: Statements._loop,
+    ast.While: Statements._loop,
+}

@@ -1,0 +1,138 @@
+"""A Python function and the types of its arguments, to a program in IR.
+
+Each callee is typed when a call to it is met. A call to a function that is still being typed assumes a result
+for it, at first that it never returns. The function, and whatever was typed on that assumption, is then typed
+again until the assumption holds.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Sequence
+from types import FunctionType
+
+from hussar.frontend import typed
+from hussar.frontend.binding import parameters
+from hussar.frontend.emission import emit_program
+from hussar.frontend.errors import CompileError, Excerpt
+from hussar.frontend.joins import widened
+from hussar.frontend.liveness import Liveness
+from hussar.frontend.options import Options
+from hussar.frontend.program import Program
+from hussar.frontend.registry import Registry
+from hussar.frontend.source import Definition, definition_of
+from hussar.frontend.statements import Statements
+from hussar.frontend.typed import Specialisation
+from hussar.frontend.types import Array, OptionalOf, Record, TupleOf, Type
+from hussar.frontend.unsupported import unsupported
+
+_MAX_ATTEMPTS = 16  # at a recursive function's result, and specialisations of one function within each other
+_REFUSED_FLAGS: dict[int, type[ast.AST]] = {0x08: ast.keyword, 0x20: ast.Yield, 0x280: ast.AsyncFunctionDef}
+
+
+def translate(function: FunctionType, argument_types: Sequence[Type], options: Options, registry: Registry) -> Program:
+    """`argument_types` follows the code object's order: positional parameters, keyword-only ones, `*args`."""
+    specialiser = _Specialiser(registry)
+    try:
+        entry = specialiser.specialise(function, tuple(argument_types), options, False)
+    except RecursionError:
+        place = Excerpt(function.__code__.co_filename, function.__name__, function.__code__.co_firstlineno, "")
+        advice = "Flatten its deepest expression or chain of calls, or raise sys.setrecursionlimit()."
+        raise CompileError("this function is nested too deeply to compile", advice, (place,)) from None
+    except CompileError as error:
+        raise error.with_traceback(None) from None
+    return emit_program(entry, specialiser.met_recursion)
+
+
+class _Specialiser:
+    def __init__(self, registry: Registry) -> None:
+        self.registry = registry
+        self.met_recursion = False
+        self._typed: dict[object, Specialisation] = {}
+        self._active: list[Specialisation] = []
+        self._assumed: set[Specialisation] = set()
+        self._guesses: dict[object, Type | None] = {}  # results of the attempt before, to start the next from
+
+    def specialise(
+        self, function: FunctionType, types: tuple[Type, ...], options: Options, library: bool
+    ) -> Specialisation:
+        key = (function, types, options, library)
+        if target := self._typed.get(key):
+            if target in self._active:
+                self._assumed.add(target)
+                self.met_recursion = True
+            return target
+        if sum(active.function is function for active in self._active) > _MAX_ATTEMPTS:
+            raise CompileError(f"{function.__name__} calls itself with ever new types", "Keep its arguments' types.")
+        target = self._typed[key] = Specialisation(function, types, options, library)
+        target.result = self._guesses.get(key)
+        self._active.append(target)
+        self._settle(target)
+        self._active.pop()
+        return target
+
+    def _settle(self, target: Specialisation) -> None:
+        definition = definition_of(target.function)
+        code, node = target.function.__code__, definition.node
+        body = _body(node)
+        liveness = Liveness(body, code.co_varnames + code.co_cellvars)
+        older = len(self._typed)
+        for attempt in range(_MAX_ATTEMPTS):
+            typer = Statements(self, target, node, liveness)
+            try:
+                result = self._attempt(typer, body)
+                if result == target.result or target not in self._assumed:
+                    target.steps, target.result = typer.steps, result
+                    return
+                if attempt == _MAX_ATTEMPTS - 1:
+                    raise CompileError("the type of this recursive result does not settle", "Convert it to one type.")
+            except CompileError as error:
+                if not target.library:
+                    error.excerpts += (_excerpt(target.function, definition, typer.node),)
+                raise
+            target.result = result
+            while len(self._typed) > older:
+                key, stale = self._typed.popitem()
+                self._guesses[key] = stale.result
+
+    def _attempt(self, typer: Statements, body: list[ast.stmt]) -> Type | None:
+        target = typer.target
+        code = target.function.__code__
+        for flags, syntax in _REFUSED_FLAGS.items():
+            if code.co_flags & flags:
+                raise unsupported(syntax)
+        typer.env = dict(zip(parameters(code), target.params, strict=True))
+        typer.block(body)
+        returns = [step for step in typer.steps if isinstance(step, typed.Return)]
+        if not returns:
+            return None
+        types = [step.operand.type for step in returns]
+        typer.node = next((step.node for step in returns if step.operand.type != types[0]), returns[0].node)
+        result = typer.join(types, "the result")
+        if target is not self._active[0]:
+            return result
+        _check_returnable(result)
+        return widened(result, keep_large=False)
+
+
+def _body(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> list[ast.stmt]:
+    """With an explicit return at its end."""
+    if isinstance(node, ast.Lambda):
+        return [ast.copy_location(ast.Return(node.body), node.body)]
+    return [*node.body, ast.copy_location(ast.Return(None), node.body[-1])]
+
+
+def _check_returnable(type: Type) -> None:
+    if isinstance(type, Record):
+        raise CompileError(f"a {type} object cannot be returned to Python", "Return the numbers that it is made of.")
+    if isinstance(type, Array) and type.view:
+        raise CompileError("a part of an array cannot be returned to Python", "Return its index instead.")
+    for item in type.items if isinstance(type, TupleOf) else [type.item] if isinstance(type, OptionalOf) else []:
+        _check_returnable(item)
+
+
+def _excerpt(function: FunctionType, definition: Definition, node: typed.Node) -> Excerpt:
+    text = definition.lines[node.lineno - 1]
+    end = node.end_col_offset if node.end_lineno == node.lineno else None
+    span = [len(text.encode()[:offset].decode(errors="ignore")) for offset in (node.col_offset, end)]
+    return Excerpt(function.__code__.co_filename, function.__code__.co_name, node.lineno, text, *span)

@@ -1,0 +1,10 @@
+"""Operators, builtins, `math` and NumPy for compiled code. Each module registers its handlers when first needed.
+
+Short hot operations emit IR directly. The rest is in `hussar.library.routines`, in the Python that Hussar compiles.
+"""
+
+from hussar.frontend.registry import Registry
+
+_MODULES = ("operators", "comparisons", "containers", "iteration", "builtins", "math_functions", "numpy_functions")
+
+REGISTRY = Registry([f"{__name__}.{name}" for name in _MODULES])

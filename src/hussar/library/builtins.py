@@ -1,0 +1,207 @@
+"""Python's numeric builtins, and the methods of numbers."""
+
+from __future__ import annotations
+
+import operator
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from typing import Any
+
+from hussar.frontend.conversion import coerce
+from hussar.frontend.emitter import Emitter, Held, take_apart
+from hussar.frontend.registry import Refusal
+from hussar.frontend.site import Site, number_of, pack, value_of
+from hussar.frontend.typed import Operand, constant
+from hussar.frontend.types import BOOL, FLOAT, INT, NONE, NP_BOOL, Constant, Number, Static, TupleOf
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.library import REGISTRY
+from hussar.library.comparisons import combined
+from hussar.library.containers import as_index
+from hussar.library.integers import plain
+from hussar.library.operators import folded
+
+EXTREMES = {
+    operator.lt: {"int": ops.SMIN, "uint": ops.UMIN, "bool": ops.AND},
+    operator.gt: {"int": ops.SMAX, "uint": ops.UMAX, "bool": ops.OR},
+}
+_EXACT_POWERS_OF_TEN = 22  # a float holds them up to this one
+
+REGISTRY.register(operator.index)(as_index)
+
+
+def _number(cls: type, number: Number, site: Site, x: Operand | None = None, /) -> Operand:
+    if x and isinstance(x.type, Static) and isinstance(x.type.value, str):
+        try:
+            return constant(cls(x.type.value))
+        except ValueError as error:
+            raise Refusal(str(error)) from None
+    return (folded(cls, x) or site.convert(x, number)) if x else constant(cls())
+
+
+REGISTRY.register(int)(partial(_number, int, INT))
+REGISTRY.register(float)(partial(_number, float, FLOAT))
+
+
+@REGISTRY.register(bool, takes_none=True)
+def _bool(site: Site, x: Operand | None = None, /) -> Operand:
+    return site.convert(site.truth(x), BOOL) if x else constant(False)
+
+
+@REGISTRY.register(divmod)
+def _divmod(site: Site, x: Operand, y: Operand, /) -> Operand:
+    return pack([site.apply(operator.floordiv, x, y), site.apply(operator.mod, x, y)])
+
+
+@REGISTRY.register(pow, takes_none=True)
+def _pow(site: Site, base: Operand, exp: Operand, mod: Operand | None = None) -> Operand:
+    if not mod or mod.type == NONE:
+        return site.apply(operator.pow, base, exp)
+    if any(number_of(x) not in (BOOL, INT) for x in (base, exp, mod)):
+        raise Refusal("With a modulus, all three must be Python ints. Convert with int().")
+    from hussar.library.routines.whole_numbers import modular_power
+
+    return site.call_library(modular_power, *[site.convert(x, INT) for x in (base, exp, mod)])
+
+
+def choose(site: Site, condition: Operand, yes: Operand, no: Operand) -> Operand:
+    """`yes if condition else no` without a branch."""
+    if value_of(condition) is not None:
+        return yes if value_of(condition) else no
+    joined = site.join([yes.type, no.type], "the result")
+
+    def emit(e: Emitter, condition: Value, x: Held, y: Held) -> Held:
+        sides = [take_apart(coerce(e, held, side.type, joined), joined) for held, side in ((x, yes), (y, no))]
+        return e.assemble(joined, iter(list(map(partial(e.select, condition), *sides))))
+
+    return site.compute(joined, emit, condition, yes, no)
+
+
+def _better(relation: Callable[[Any, Any], Any], site: Site, best: Operand, other: Operand) -> Operand:
+    """The first, unless the second beats it."""
+    if all(isinstance(x.type, Number | Constant) and number_of(x).kind != "float" for x in (best, other)):
+        joined = site.join([best.type, other.type], "the result")
+        spans = [(x.type.value,) * 2 if isinstance(x.type, Constant) else _span(x) for x in (best, other)]
+        if isinstance(joined, Number) and None in (value_of(best), value_of(other)):
+            if all(joined.lowest <= low and high <= joined.highest for low, high in spans):
+                emit = plain(EXTREMES[relation][joined.kind])
+                return site.compute(joined, emit, site.convert(best, joined), site.convert(other, joined))
+    return choose(site, site.apply(relation, other, best), other, best)
+
+
+def _span(x: Operand) -> tuple[int, int]:
+    return number_of(x).lowest, number_of(x).highest
+
+
+def _extreme(relation: Callable[[Any, Any], Any], site: Site, first: Operand, /, *rest: Operand) -> Operand:
+    operands: Sequence[Operand] = (first, *rest)
+    if not rest:
+        if not (isinstance(first.type, TupleOf) and first.type.items):
+            from hussar.library.routines import sequences
+
+            return site.call_library(sequences.least if relation is operator.lt else sequences.greatest, first)
+        operands = site.items(first)
+    return reduce(partial(_better, relation, site), operands)
+
+
+REGISTRY.register(min)(partial(_extreme, operator.lt))
+REGISTRY.register(max)(partial(_extreme, operator.gt))
+
+
+@REGISTRY.register(sum)
+def _sum(site: Site, iterable: Operand, /, start: Operand | None = None) -> Operand:
+    from hussar.library.routines import sequences
+
+    if not isinstance(iterable.type, TupleOf):
+        return site.call_library(sequences.total_from, iterable, start) if start else site.call_library(sequences.total, iterable)
+    total, error = start or constant(0), None
+    compensating = sys.version_info >= (3, 12)  # from when Python carries the rounding error of its own floats
+    for item in site.items(iterable):
+        kinds = [x.type.number if isinstance(x.type, Constant) else x.type for x in (total, item)]
+        if compensating and kinds[0] is FLOAT and (kinds[1] is FLOAT or (kinds[1] in (INT, BOOL) and _INTS_COMPENSATED)):
+            pair = site.call_library(sequences.compensated_step, total, error or constant(0.0), site.convert(item, FLOAT))
+            total, error = site.items(pair)
+            continue
+        if not all(kind in (BOOL, INT, FLOAT) for kind in kinds):
+            total = site.call_library(sequences.compensated_total, total, error) if error else total
+            compensating, error = False, None
+        total = site.apply(operator.add, total, item)
+    return site.call_library(sequences.compensated_total, total, error) if error else total
+
+
+_INTS_COMPENSATED = sys.version_info >= (3, 14)
+
+
+def _quantifier(key: Callable[[Any, Any], Any], site: Site, iterable: Operand, /) -> Operand:
+    if isinstance(iterable.type, TupleOf):
+        return combined(site, key, [site.truth(item) for item in site.items(iterable)])
+    from hussar.library.routines import sequences
+
+    return site.call_library(sequences.any_true if key is operator.or_ else sequences.all_true, iterable)
+
+
+REGISTRY.register(any)(partial(_quantifier, operator.or_))
+REGISTRY.register(all)(partial(_quantifier, operator.and_))
+
+
+@REGISTRY.register(round, takes_none=True)
+def _round(site: Site, number: Operand, ndigits: Operand | None = None) -> Operand:
+    x = site.present(number)
+    type = number_of(x)
+    if type is NP_BOOL:
+        raise Refusal
+    if not ndigits or ndigits.type == NONE:
+        return site.convert(site.compute(type, plain(ops.NEAREST), x) if type.kind == "float" else x, INT)
+    digits = as_index(site, ndigits)
+    if not type.python:
+        return numpy_round(site, x, digits)
+    from hussar.library.routines import rounding
+
+    if type is not FLOAT:
+        return site.call_library(rounding.round_int, site.convert(x, INT), digits)
+    few = value_of(digits) is not None and abs(value_of(digits)) <= _EXACT_POWERS_OF_TEN
+    if few and value_of(digits) >= 0:
+        return site.call_library(rounding.round_fraction, x, constant(float(10 ** value_of(digits))))
+    return site.call_library(rounding.round_float, x, digits)
+
+
+def numpy_round(site: Site, x: Operand, digits: Operand) -> Operand:
+    from hussar.library.routines import rounding
+
+    type = number_of(x)
+    if value_of(digits) == 0:
+        return site.compute(type, plain(ops.NEAREST), x) if type.kind == "float" else x
+    return site.call_library(rounding.numpy_round if type.kind == "float" else rounding.numpy_round_int, x, digits)
+
+
+@REGISTRY.register(".item()")
+def _as_python(site: Site, x: Operand, /) -> Operand:
+    if number_of(x).python:
+        raise Refusal
+    return site.convert(x, {"bool": BOOL, "float": FLOAT}.get(number_of(x).kind, INT))
+
+
+@REGISTRY.register(".is_integer()")
+def _is_integer(site: Site, x: Operand, /) -> Operand:
+    if number_of(x).kind != "float":
+        return constant(True)
+    return site.compute(BOOL, lambda e, x: e.binary(ops.FEQ, e.binary(ops.FSUB, x, e.unary(ops.FLOOR, x)), 0), x)
+
+
+@REGISTRY.register(".bit_length()")
+def _bit_length(site: Site, x: Operand, /) -> Operand:
+    from hussar.library.routines.whole_numbers import bit_length
+
+    if number_of(x) not in (BOOL, INT):
+        raise Refusal("Only a Python int has it. Convert with int().")
+    return folded(int.bit_length, x) or site.call_library(bit_length, site.convert(x, INT))
+
+
+@REGISTRY.register(".bit_count()")
+def _bit_count(site: Site, x: Operand, /) -> Operand:
+    from hussar.library.routines.whole_numbers import bit_count
+
+    if number_of(x).kind == "float" or number_of(x) is NP_BOOL:
+        raise Refusal
+    return site.call_library(bit_count, x)

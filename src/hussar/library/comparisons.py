@@ -1,0 +1,234 @@
+"""Comparisons, identity, membership and truth. Integers of any two types, and Python's int and float, compare exactly."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from hussar.frontend.arithmetic import fits
+from hussar.frontend.emitter import Emitter
+from hussar.frontend.registry import COUNT, Refusal
+from hussar.frontend.site import Site, number_of, value_of
+from hussar.frontend.typed import Operand, constant
+from hussar.frontend.types import (
+    BOOL,
+    FLOAT,
+    INT,
+    INT64,
+    NONE,
+    NP_BOOL,
+    UINT8,
+    UINT64,
+    Array,
+    Constant,
+    Number,
+    OptionalOf,
+    Record,
+    Static,
+    TupleOf,
+)
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.ir.types import F64
+from hussar.library import REGISTRY
+from hussar.library.integers import plain
+from hussar.library.operators import EXACT_IN_FLOAT, fits_float, folded
+
+Relation = Callable[[Any, Any], Any]
+
+_OPS: dict[Relation, dict[str, ops.Op]] = {
+    operator.eq: {"int": ops.EQ, "uint": ops.EQ, "float": ops.FEQ},
+    operator.ne: {"int": ops.NE, "uint": ops.NE, "float": ops.FNE},
+    operator.lt: {"int": ops.LT, "uint": ops.ULT, "float": ops.FLT},
+    operator.le: {"int": ops.LE, "uint": ops.ULE, "float": ops.FLE},
+}
+_MIRRORED: dict[Relation, Relation] = {operator.gt: operator.lt, operator.ge: operator.le}
+_EQUALITIES = (operator.eq, operator.ne)
+
+
+def _emit(relation: Relation, kind: str, e: Emitter, x: Value, y: Value) -> Value:
+    if relation in _MIRRORED:
+        relation, x, y = _MIRRORED[relation], y, x
+    return e.binary(_OPS[relation][kind], x, y)
+
+
+def _compare(relation: Relation, site: Site, x: Operand, y: Operand, /) -> Operand:
+    numbers = isinstance(x.type, Number | Constant) and isinstance(y.type, Number | Constant)
+    return (_compare_numbers if numbers else _compare_objects)(relation, site, x, y)
+
+
+def _compare_numbers(relation: Relation, site: Site, x: Operand, y: Operand) -> Operand:
+    if result := folded(relation, x, y):
+        return result
+    a, b = number_of(x), number_of(y)
+    answer = BOOL if a.python and b.python else NP_BOOL
+    if {a, b} == {INT, FLOAT}:
+        return _int_with_float(relation, site, x, y)
+    if "float" in (a.kind, b.kind):
+        number = site.arithmetic.promote(a, b)
+    elif value_of(x) is not None or value_of(y) is not None:
+        fixed, number = (value_of(y), a) if value_of(y) is not None else (value_of(x), b)
+        if not fits(fixed, number):  # so every value of the type compares alike
+            return Operand(Constant(answer, relation(value_of(x) or 0, value_of(y) or 0)))
+    elif UINT64 in (a, b) and "int" in (a.kind, b.kind):
+        return _signed_with_unsigned(relation, site, x, y)
+    else:
+        number = site.arithmetic.promote(Number(a.kind, a.bits), Number(b.kind, b.bits))
+    number = UINT8 if number.kind == "bool" else number
+    return site.compute(answer, partial(_emit, relation, number.kind), site.convert(x, number), site.convert(y, number))
+
+
+def _signed_with_unsigned(relation: Relation, site: Site, x: Operand, y: Operand) -> Operand:
+    signed_first = number_of(y) is UINT64
+    if_negative = relation(-1, 0) if signed_first else relation(0, -1)
+
+    def emit(e: Emitter, x: Value, y: Value) -> Value:
+        signed, result = x if signed_first else y, _emit(relation, "uint", e, x, y)
+        if if_negative:
+            return e.binary(ops.OR, e.binary(ops.LT, signed, 0), result)
+        return e.binary(ops.AND, e.binary(ops.LE, 0, signed), result)
+
+    return site.compute(NP_BOOL, emit, *[v if v.type is UINT64 else site.convert(v, INT64) for v in (x, y)])
+
+
+def _int_with_float(relation: Relation, site: Site, x: Operand, y: Operand) -> Operand:
+    int_first = number_of(x) is INT
+    whole, real = (x, y) if int_first else (y, x)
+
+    def ordered(e: Emitter, n: Value, f: Value) -> Value:
+        return _emit(relation, "float", e, n, f) if int_first else _emit(relation, "float", e, f, n)
+
+    def with_constant(e: Emitter, rounded: Value, f: Value) -> Value:
+        n = value_of(whole)
+        at_tie = relation(n, float(n)) if int_first else relation(float(n), n)
+        return e.select(e.binary(ops.FEQ, rounded, f), at_tie, ordered(e, rounded, f))
+
+    def exactly(e: Emitter, n: Value, f: Value) -> Value:
+        def in_two_parts() -> Value:
+            # Both parts are exact as floats, and so is the difference wherever it is small enough to matter.
+            high, low = (e.convert(ops.SITOF, F64, e.binary(ops.AND, n, mask)) for mask in (~0x7FF, 0x7FF))
+            return ordered(e, low, e.binary(ops.FSUB, f, high))
+
+        return e.usually(fits_float(e, n), ordered(e, e.convert(ops.SITOF, F64, n), f), in_two_parts)
+
+    if any(value_of(v) is not None and abs(value_of(v)) < EXACT_IN_FLOAT for v in (x, y)):
+        return site.compute(BOOL, ordered, site.convert(whole, FLOAT), real)
+    if value_of(whole) is not None:
+        return site.compute(BOOL, with_constant, site.convert(whole, FLOAT), real)
+    return site.compute(BOOL, exactly, whole, real)
+
+
+def _compare_objects(relation: Relation, site: Site, x: Operand, y: Operand) -> Operand:
+    if relation not in _EQUALITIES:
+        x, y = site.present(x), site.present(y)
+        if isinstance(x.type, TupleOf) and isinstance(y.type, TupleOf):
+            return _order_tuples(relation, site, site.items(x), site.items(y))
+        return _compare_numbers(relation, site, x, y)
+    equal = _equal(site, x, y)
+    return equal if relation is operator.eq else negation(site, equal)
+
+
+def _equal(site: Site, x: Operand, y: Operand) -> Operand:
+    a, b = x.type, y.type
+    if isinstance(a, Array | Record) or isinstance(b, Array | Record):
+        raise Refusal
+    if isinstance(a, Static) and isinstance(b, Static):
+        return constant(bool(a.value == b.value))
+    if NONE in (a, b):
+        return _is(site, x, y)
+    if isinstance(b, OptionalOf) and not isinstance(a, OptionalOf):
+        return _equal(site, y, x)
+    if isinstance(a, OptionalOf):
+        there, item = _opened(site, x, a)
+        both_none = combined(site, operator.and_, [negation(site, there), _is(site, y, Operand(NONE))])
+        return combined(site, operator.or_, [both_none, combined(site, operator.and_, [there, _equal(site, item, y)])])
+    if isinstance(a, TupleOf) and isinstance(b, TupleOf):
+        if len(a.items) != len(b.items):
+            return constant(False)
+        return combined(site, operator.and_, list(map(partial(_equal, site), site.items(x), site.items(y))))
+    return _compare_numbers(operator.eq, site, x, y)
+
+
+def _opened(site: Site, x: Operand, type: OptionalOf) -> tuple[Operand, Operand]:
+    """The flag and the item, whose parts are zeros if it is not there."""
+    return site.compute(BOOL, lambda e, pair: pair[0], x), site.compute(type.item, lambda e, pair: pair[1], x)
+
+
+def _order_tuples(relation: Relation, site: Site, xs: Sequence[Operand], ys: Sequence[Operand]) -> Operand:
+    result = constant(relation(len(xs), len(ys)))
+    for x, y in reversed(list(zip(xs, ys, strict=False))):
+        here = _compare(relation, site, x, y)
+        answer = site.join([result.type, here.type], "this comparison")
+        result = site.compute(answer, Emitter.select, _equal(site, x, y), result, here)
+    return result
+
+
+def combined(site: Site, key: Relation, truths: Sequence[Operand]) -> Operand:
+    """`operator.and_` or `operator.or_` of any number of bools, as Python's bool."""
+    result = constant(key is operator.and_)
+    for n, truth in enumerate(truths):
+        result = site.apply(key, result, site.convert(truth, BOOL)) if n else site.convert(truth, BOOL)
+    return result
+
+
+@REGISTRY.register(operator.truth, takes_none=True)
+def _truth(site: Site, x: Operand, /) -> Operand:
+    type = x.type
+    if isinstance(type, Static):
+        return constant(bool(type.value))
+    if isinstance(type, TupleOf):
+        return constant(bool(type.items))
+    if isinstance(type, OptionalOf):
+        there, item = _opened(site, x, type)
+        return combined(site, operator.and_, [there, _truth(site, item)])
+    if isinstance(type, Array):
+        raise Refusal("Test `len(a) > 0`, `a is not None`, any(a) or all(a).")
+    return site.convert(site.apply(COUNT, x) if isinstance(type, Record) and type.maker is range else x, BOOL)
+
+
+@REGISTRY.register(operator.not_, takes_none=True)
+def negation(site: Site, x: Operand, /) -> Operand:
+    truth = _truth(site, x)
+    return folded(operator.not_, truth) or site.compute(BOOL, plain(ops.NOT), truth)
+
+
+@REGISTRY.register(operator.is_, takes_none=True)
+def _is(site: Site, x: Operand, y: Operand, /) -> Operand:
+    if isinstance(x.type, Static):
+        x, y = y, x
+    a, b = x.type, y.type
+    if isinstance(a, OptionalOf) and b == NONE:
+        return negation(site, _opened(site, x, a)[0])
+    if isinstance(b, Static) and not isinstance(a, OptionalOf):
+        return constant(isinstance(a, Static) and a.value is b.value)
+    if isinstance(a, Array) and isinstance(b, Array) and not (a.view or b.view):
+        return site.compute(BOOL, lambda e, x, y: e.binary(ops.EQ, *x.owner, *y.owner), x, y)
+    if number_of(x) is BOOL and number_of(y) is BOOL:
+        return _compare(operator.eq, site, x, y)
+    raise Refusal("Compare numbers with ==.")
+
+
+@REGISTRY.register(operator.is_not, takes_none=True)
+def _is_not(site: Site, x: Operand, y: Operand, /) -> Operand:
+    return negation(site, _is(site, x, y))
+
+
+@REGISTRY.register(operator.contains, takes_none=True)
+def _contains(site: Site, container: Operand, x: Operand, /) -> Operand:
+    container = site.present(container)
+    type = container.type
+    if isinstance(type, TupleOf):
+        return combined(site, operator.or_, [_equal(site, item, x) for item in site.items(container)])
+    from hussar.library.routines import sequences
+
+    if isinstance(type, Record) and type.maker is range and number_of(x).kind != "float":
+        return site.call_library(sequences.in_range, site.convert(x, INT), *site.items(container))
+    if isinstance(type, Array) and type.ndim == 1 and number_of(x):
+        return site.call_library(sequences.contains, container, x)
+    raise Refusal
+
+
+for _relation in (*_OPS, *_MIRRORED):
+    REGISTRY.register(_relation, takes_none=True)(partial(_compare, _relation))

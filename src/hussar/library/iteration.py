@@ -1,0 +1,133 @@
+"""Ranges and iterators, and for every iterable how many items it has and what the kth is."""
+
+from __future__ import annotations
+
+import operator
+
+from hussar.frontend.conversion import INT_OVERFLOW
+from hussar.frontend.emitter import ArrayValue, Emitter, Held, known
+from hussar.frontend.program import Reason
+from hussar.frontend.registry import COUNT, ITEM, Refusal
+from hussar.frontend.site import ITERATORS, Site, pack, value_of
+from hussar.frontend.typed import Operand, constant
+from hussar.frontend.types import INT, NONE, Array, Record, TupleOf
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.library import REGISTRY
+from hussar.library.containers import as_index, part_at, part_type, tuple_item
+from hussar.library.integers import plain
+from hussar.library.operators import folded
+
+_ZERO_STEP = Reason(ValueError, ("range() arg 3 must not be zero",))
+
+
+def _maker(operand: Operand) -> object:
+    return operand.type.maker if isinstance(operand.type, Record) else None
+
+
+def _iterable(operand: Operand) -> Operand:
+    type = operand.type
+    if isinstance(type, TupleOf) or (isinstance(type, Array) and type.ndim) or _maker(operand) in (range, *ITERATORS):
+        return operand
+    raise Refusal("Ranges, tuples and arrays with an axis can be iterated over.")
+
+
+@REGISTRY.register(range)
+def _range(site: Site, first: Operand, second: Operand | None = None, step: Operand | None = None, /) -> Operand:
+    start, stop = (first, second) if second else (constant(0), first)
+    start, stop, step = (as_index(site, x) for x in (start, stop, step or constant(1)))
+    if value_of(step) == 0:
+        site.fail(_ZERO_STEP)
+    if value_of(step) is None:
+        site.compute(NONE, lambda e, step: e.require(e.binary(ops.NE, step, 0), _ZERO_STEP), step)
+    return pack([start, stop, step], range)
+
+
+@REGISTRY.register(enumerate)
+def _enumerate(site: Site, iterable: Operand, start: Operand | None = None) -> Operand:
+    return pack([_iterable(iterable), as_index(site, start or constant(0))], enumerate)
+
+
+@REGISTRY.register(zip)
+def _zip(site: Site, *iterables: Operand, strict: Operand | None = None) -> Operand:
+    if strict and value_of(strict) is not False:
+        raise Refusal("Compare the lengths before the loop instead of passing `strict`.")
+    return pack([_iterable(x) for x in iterables], zip)
+
+
+@REGISTRY.register(reversed)
+def _reversed(site: Site, sequence: Operand, /) -> Operand:
+    if _maker(_iterable(sequence)) in ITERATORS:
+        raise Refusal("Only a range, a tuple or an array can be reversed.")
+    if _maker(sequence) is range:
+        start, stop, step = site.items(sequence)
+        if value_of(step) == 1 and value_of(start) not in (None, INT.lowest):  # stays a plain counted loop
+            last = site.compute(INT, lambda e, stop: e.binary(ops.ADD_SAT, stop, -1), stop)
+            return pack([pack([last, constant(value_of(start) - 1), constant(-1)], range)], iter)
+    return pack([sequence], reversed)
+
+
+def _range_length(e: Emitter, bounds: tuple[Value, Value, Value]) -> Value:
+    """Unsigned, as it may reach 2**64 - 1."""
+    start, stop, step = bounds
+    if known(step) == 1 and known(start) == 0:
+        return e.binary(ops.SMAX, stop, 0)
+    rising = e.binary(ops.LT, 0, step)
+    low, high = e.select(rising, start, stop), e.select(rising, stop, start)
+    further = e.binary(ops.UDIV, e.binary(ops.SUB, e.binary(ops.SUB, high, low), 1), e.unary(ops.ABS, step))
+    return e.select(e.binary(ops.LT, low, high), e.binary(ops.ADD, further, 1), 0)
+
+
+def _checked_range_length(e: Emitter, bounds: tuple[Value, Value, Value]) -> Value:
+    length = _range_length(e, bounds)
+    e.require(e.binary(ops.LE, 0, length), INT_OVERFLOW)
+    return length
+
+
+@REGISTRY.register(len)
+def _len(site: Site, sequence: Operand, /) -> Operand:
+    if _maker(sequence) in ITERATORS:
+        raise Refusal
+    return _count(site, sequence)
+
+
+@REGISTRY.register(COUNT)
+def _count(site: Site, iterable: Operand) -> Operand:
+    type, maker = _iterable(iterable).type, _maker(iterable)
+    if isinstance(type, Array):
+        return site.compute(INT, lambda e, array: array.shape[0], iterable)
+    if isinstance(type, TupleOf):
+        return constant(len(type.items))
+    if maker is range:
+        return site.compute(INT, _checked_range_length, iterable)
+    counts = [_count(site, x) for x in site.items(iterable)[: None if maker is zip else 1]]
+    if not counts or 0 in map(value_of, counts):
+        return constant(0)
+    least = counts[0]
+    for count in counts[1:]:
+        least = folded(min, least, count) or site.compute(INT, plain(ops.SMIN), least, count)
+    return least
+
+
+@REGISTRY.register(ITEM)
+def _item(site: Site, iterable: Operand, k: Operand) -> Operand:
+    type, maker = iterable.type, _maker(iterable)
+    if isinstance(type, Array):
+
+        def emit(e: Emitter, array: ArrayValue, k: Value) -> Held:
+            return part_at(e, array, type, [e.binary(ops.INSIDE, k, array.shape[0])])
+
+        return site.compute(part_type(type, 1), emit, iterable, k)
+    if isinstance(type, TupleOf):
+        return tuple_item(site, iterable, type, k)
+    if maker is range:
+        return site.compute(INT, lambda e, r, k: e.binary(ops.ADD, r[0], e.binary(ops.MUL, k, r[2])), iterable, k)
+    items = site.items(iterable)
+    if maker is zip:
+        return pack([_item(site, x, k) for x in items])
+    if maker is enumerate:
+        return pack([k if value_of(items[1]) == 0 else site.apply(operator.add, items[1], k), _item(site, items[0], k)])
+    if maker is reversed:
+        count = _count(site, items[0])
+        k = site.compute(INT, lambda e, n, k: e.binary(ops.SUB, e.binary(ops.SUB, n, 1), k), count, k)
+    return _item(site, items[0], k)

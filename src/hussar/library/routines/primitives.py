@@ -1,0 +1,76 @@
+"""What routines need and Python cannot say. Each is a name for an emitter, and has no meaning outside of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from hussar.frontend.emitter import ArrayValue, Emitter
+from hussar.frontend.registry import Handler
+from hussar.frontend.site import Site, number_of, value_of
+from hussar.frontend.typed import Emit, Operand
+from hussar.frontend.types import FLOAT, FLOAT64, INT, INT64, UINT64, Array, Number
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.ir.types import F64, I64
+from hussar.library import REGISTRY
+from hussar.library.containers import as_element
+from hussar.library.floats import libm
+from hussar.library.integers import plain
+
+
+def _named(handler: Handler) -> Callable[..., Any]:
+    """In a routine, the handler itself stands for what it emits."""
+    return REGISTRY.register(handler)(handler)
+
+
+def _like_first(emit: Emit) -> Callable[..., Any]:
+    """An unchecked operation on numbers of its first operand's type."""
+
+    def handler(site: Site, x: Operand, *rest: Operand) -> Operand:
+        return site.compute(number_of(x), emit, x, *[site.convert(y, number_of(x)) for y in rest])
+
+    return _named(handler)
+
+
+def _fixed(result: Number, emit: Emit) -> Callable[..., Any]:
+    return _named(lambda site, *operands: site.compute(result, emit, *operands))
+
+
+def _scratch(element: Number) -> Callable[..., Any]:
+    """An array of a constant length in the frame, not initialised."""
+
+    def handler(site: Site, length: Operand) -> Operand:
+        def emit(e: Emitter, count: Value) -> ArrayValue:
+            return ArrayValue(e.slot(8 * value_of(length)), (count,), (), ())
+
+        return site.compute(Array(element, 1, "C", True, view=True), emit, length)
+
+    return _named(handler)
+
+
+floor, nearest, truncate, sqrt, copysign = map(
+    _like_first, map(plain, (ops.FLOOR, ops.NEAREST, ops.FTRUNC, ops.SQRT, ops.COPYSIGN))
+)
+fmod, remainder, fma, exp, log, log1p, sin, cos, power = map(
+    _like_first, map(libm, ("fmod", "remainder", "fma", "exp", "log", "log1p", "sin", "cos", "pow"))
+)
+high_product = _like_first(plain(ops.UMULH))
+ldexp = _fixed(FLOAT, libm("ldexp"))  # the exponent must fit in 32 bits
+to_bits = _fixed(INT, lambda e, x: e.convert(ops.TO_BITS, I64, x))
+from_bits = _fixed(FLOAT, lambda e, x: e.convert(ops.FROM_BITS, F64, x))
+scratch_floats, scratch_ints = _scratch(FLOAT64), _scratch(INT64)
+
+
+@_named
+def magnitude(site: Site, x: Operand) -> Operand:
+    """Of any integer, as np.uint64."""
+    if number_of(x).kind != "int":
+        return site.convert(x, UINT64)
+    return site.compute(UINT64, plain(ops.ABS), site.convert(x, INT))
+
+
+@_named
+def cast_like(site: Site, x: Operand, model: Operand) -> Operand:
+    """To the type of the model, wrapping."""
+    return as_element(site, x, number_of(model), wraps=True)
