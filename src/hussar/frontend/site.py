@@ -158,6 +158,10 @@ class Site:
     def call_library(self, function: Callable[..., Any], *operands: Operand) -> Operand:
         return self.call(self.library(function, *[widened(x.type) for x in operands]), operands)
 
+    def reduce_with(self, function: Callable[..., Any], iterable: Operand, start: Operand) -> Operand:
+        """Like `call_library`, but a constant start stays one, and so takes the NumPy type of the items."""
+        return self.call(self.library(function, widened(iterable.type), start.type), (iterable, start))
+
     def call(self, callee: Specialisation, operands: Sequence[Operand]) -> Operand:
         result = Operand(callee.result or NONE)
         self.steps.append(typed.Call(self.node, result, callee, operands))

@@ -5,7 +5,6 @@ is trusted: a definition counts only if compiling it again gives the function's 
 """
 
 from __future__ import annotations
-
 import __future__
 
 import ast

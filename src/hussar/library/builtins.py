@@ -26,7 +26,8 @@ EXTREMES = {
     operator.lt: {"int": ops.SMIN, "uint": ops.UMIN, "bool": ops.AND},
     operator.gt: {"int": ops.SMAX, "uint": ops.UMAX, "bool": ops.OR},
 }
-_EXACT_POWERS_OF_TEN = 22  # a float holds them up to this one
+# The items whose rounding errors this version of Python carries along in sum().
+_COMPENSATED = (FLOAT,) * (sys.version_info >= (3, 12)) + (INT, BOOL) * (sys.version_info >= (3, 14))
 
 REGISTRY.register(operator.index)(as_index)
 
@@ -114,23 +115,20 @@ def _sum(site: Site, iterable: Operand, /, start: Operand | None = None) -> Oper
     from hussar.library.routines import sequences
 
     if not isinstance(iterable.type, TupleOf):
-        return site.call_library(sequences.total_from, iterable, start) if start else site.call_library(sequences.total, iterable)
+        return site.reduce_with(sequences.total, iterable, start or constant(0))
     total, error = start or constant(0), None
-    compensating = sys.version_info >= (3, 12)  # from when Python carries the rounding error of its own floats
+    compensating = bool(_COMPENSATED)
     for item in site.items(iterable):
         kinds = [x.type.number if isinstance(x.type, Constant) else x.type for x in (total, item)]
-        if compensating and kinds[0] is FLOAT and (kinds[1] is FLOAT or (kinds[1] in (INT, BOOL) and _INTS_COMPENSATED)):
-            pair = site.call_library(sequences.compensated_step, total, error or constant(0.0), site.convert(item, FLOAT))
-            total, error = site.items(pair)
+        if compensating and kinds[0] is FLOAT and kinds[1] in _COMPENSATED:
+            operands = total, error or constant(0.0), site.convert(item, FLOAT)
+            total, error = site.items(site.call_library(sequences.compensated_step, *operands))
             continue
         if not all(kind in (BOOL, INT, FLOAT) for kind in kinds):
             total = site.call_library(sequences.compensated_total, total, error) if error else total
             compensating, error = False, None
         total = site.apply(operator.add, total, item)
     return site.call_library(sequences.compensated_total, total, error) if error else total
-
-
-_INTS_COMPENSATED = sys.version_info >= (3, 14)
 
 
 def _quantifier(key: Callable[[Any, Any], Any], site: Site, iterable: Operand, /) -> Operand:
@@ -160,8 +158,7 @@ def _round(site: Site, number: Operand, ndigits: Operand | None = None) -> Opera
 
     if type is not FLOAT:
         return site.call_library(rounding.round_int, site.convert(x, INT), digits)
-    few = value_of(digits) is not None and abs(value_of(digits)) <= _EXACT_POWERS_OF_TEN
-    if few and value_of(digits) >= 0:
+    if value_of(digits) in range(rounding.EXACT_POWERS_OF_TEN + 1):
         return site.call_library(rounding.round_fraction, x, constant(float(10 ** value_of(digits))))
     return site.call_library(rounding.round_float, x, digits)
 

@@ -1,4 +1,4 @@
-"""Comparisons, identity, membership and truth. Integers of any two types, and Python's int and float, compare exactly."""
+"""Comparisons, identity, membership and truth. Any two integers, and Python's int and float, compare exactly."""
 
 from __future__ import annotations
 

@@ -154,7 +154,9 @@ def _set(site: Site, container: Operand, index: Operand, value: Operand, /) -> O
         raise Refusal("This array is read-only on some paths. Store through a name that is always writable.")
     if not type.writable:
         site.fail(_READ_ONLY)
-    address = site.compute(INT, lambda e, a, *indices: _address(e, a, type, _checked(e, a, indices)), container, *indices)
+    address = site.compute(
+        INT, lambda e, a, *indices: _address(e, a, type, _checked(e, a, indices)), container, *indices
+    )
     # NumPy stores its own scalars in signed arrays by way of a Python int, and casts them for all others.
     return site.compute(NONE, _store, address, as_element(site, value, type.element, type.element.kind != "int"))
 

@@ -67,7 +67,9 @@ def numpy_power(e: Emitter, x: Value, y: Value) -> Value:
     return e.pure_call("powf" if x.type is F32 else "pow", x.type, x, y)
 
 
-def python_power(e: Emitter, x: Value, y: Value, zero: Reason = _ZERO_TO_NEGATIVE, nan: Reason = _COMPLEX_POWER) -> Value:
+def python_power(
+    e: Emitter, x: Value, y: Value, zero: Reason = _ZERO_TO_NEGATIVE, nan: Reason = _COMPLEX_POWER
+) -> Value:
     """C's pow, where finite operands must give a finite result. The reasons are for 0 ** -1 and -1 ** 0.5."""
     if known(y) == 2 and not e.fast:
         square = e.binary(ops.FMUL, x, x)

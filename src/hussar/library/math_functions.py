@@ -131,7 +131,9 @@ def _by_routine(path: str, types: tuple[Number, ...], site: Site, /, *operands: 
 
 def _integral(op: ops.Op, site: Site, x: Operand, /) -> Operand:
     """NumPy's integers have no rounding methods, so Python takes them through a float."""
-    return site.convert(x if number_of(x) in (BOOL, INT) else site.compute(FLOAT, plain(op), site.convert(x, FLOAT)), INT)
+    return site.convert(
+        x if number_of(x) in (BOOL, INT) else site.compute(FLOAT, plain(op), site.convert(x, FLOAT)), INT
+    )
 
 
 for _table, _result, _count in ((_OF_ONE_FLOAT, FLOAT, 1), (_OF_TWO_FLOATS, FLOAT, 2), (_PREDICATES, BOOL, 1)):
@@ -157,41 +159,40 @@ def _log(site: Site, x: Operand, base: Operand | None = None, /) -> Operand:
 
 
 @_register("isclose")
-def _isclose(site: Site, a: Operand, b: Operand, *, rel_tol: Operand | None = None, abs_tol: Operand | None = None) -> Operand:
+def _isclose(
+    site: Site, a: Operand, b: Operand, *, rel_tol: Operand | None = None, abs_tol: Operand | None = None
+) -> Operand:
     operands = (a, b, rel_tol or constant(1e-9), abs_tol or constant(0.0))
     return _by_routine("real_numbers.is_close", (FLOAT,) * 4, site, *operands)
 
 
+def _of_floats(site: Site, iterable: Operand) -> Operand:
+    """A loop would join a tuple's items in a type that may be narrower than float."""
+    if isinstance(iterable.type, TupleOf):
+        return pack([site.convert(x, FLOAT) for x in site.items(iterable)])
+    return iterable
+
+
 @_register("hypot")
 def _hypot(site: Site, *coordinates: Operand) -> Operand:
-    sizes = [site.apply(abs, site.convert(x, FLOAT)) for x in coordinates]
-    if len(sizes) < 2:
-        return sizes[0] if sizes else constant(0.0)
-    return site.call_library(_routine("norms.length"), pack(sizes))
+    return _dist(site, pack(coordinates), pack([constant(0.0)] * len(coordinates)))
 
 
 @_register("dist")
 def _dist(site: Site, p: Operand, q: Operand, /) -> Operand:
-    if not (isinstance(p.type, TupleOf) and isinstance(q.type, TupleOf)):
-        return site.call_library(_routine("norms.distance"), p, q)
-    if len(p.type.items) != len(q.type.items):
-        site.fail(Reason(ValueError, ("both points must have the same number of dimensions",)))
-    pairs = zip(site.items(p), site.items(q), strict=True)
-    return _hypot(site, *[site.apply(operator.sub, site.convert(x, FLOAT), site.convert(y, FLOAT)) for x, y in pairs])
+    return site.call_library(_routine("norms.distance"), _of_floats(site, p), _of_floats(site, q))
 
 
 @_register("fsum")
 def _fsum(site: Site, iterable: Operand, /) -> Operand:
-    if isinstance(iterable.type, TupleOf):
-        iterable = pack([site.convert(x, FLOAT) for x in site.items(iterable)])
-    return site.call_library(_routine("real_numbers.exact_sum"), iterable)
+    return site.call_library(_routine("real_numbers.exact_sum"), _of_floats(site, iterable))
 
 
 @_register("prod")
 def _prod(site: Site, iterable: Operand, /, *, start: Operand | None = None) -> Operand:
     if isinstance(iterable.type, TupleOf):
         return reduce(partial(site.apply, operator.mul), site.items(iterable), start or constant(1))
-    return site.call_library(_routine("sequences.product"), iterable, start or constant(1))
+    return site.reduce_with(_routine("sequences.product"), iterable, start or constant(1))
 
 
 def _whole(site: Site, x: Operand) -> Operand:

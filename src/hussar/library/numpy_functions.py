@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from hussar.frontend.emitter import Emitter
-from hussar.frontend.registry import Refusal
+from hussar.frontend.registry import Handler, Refusal
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Emit, Operand, constant
 from hussar.frontend.types import FLOAT32, FLOAT64, INT, INT8, NONE, NP_BOOL, UINT64, Number, Static, element_of
@@ -162,7 +162,8 @@ _ON_FLOATS: dict[np.ufunc, Emit] = {
     np.rint: plain(ops.NEAREST),
     np.copysign: plain(ops.COPYSIGN),
     np.heaviside: _heaviside,
-    **dict.fromkeys((np.degrees, np.rad2deg), _degrees),
+    np.degrees: _degrees,
+    np.rad2deg: _degrees,
     **dict.fromkeys((np.radians, np.deg2rad), _scaling(math.pi / 180)),
     **{getattr(np, name): libm(name) for name in _IN_LIBM.split()},
     **{getattr(np, f"arc{name}"): libm(f"a{name}") for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "tan2")},
@@ -176,7 +177,11 @@ _BY_KIND: dict[np.ufunc, _Kinds] = {
     np.ceil: _rounding(ops.CEIL),
     np.trunc: _rounding(ops.FTRUNC),
     np.fmod: {"float": libm("fmod"), "int": numpy_division(ops.SREM), "uint": numpy_division(ops.UREM)},
-    np.square: {"float": lambda e, x: e.binary(ops.FMUL, x, x, e.fast), "int": _integer_square, "uint": _integer_square},
+    np.square: {
+        "float": lambda e, x: e.binary(ops.FMUL, x, x, e.fast),
+        "int": _integer_square,
+        "uint": _integer_square,
+    },
     np.reciprocal: {"float": lambda e, x: e.binary(ops.FDIV, 1, x, e.fast)},
     np.sign: {
         "float": _float_sign,
@@ -184,11 +189,17 @@ _BY_KIND: dict[np.ufunc, _Kinds] = {
         "uint": lambda e, x: e.binary(ops.UMIN, x, 1),
     },
 }
-_PREDICATES = {np.isnan: floats.is_nan, np.isinf: floats.is_infinite, np.isfinite: floats.is_finite, np.signbit: floats.sign_bit}
+_PREDICATES = {
+    np.isnan: floats.is_nan,
+    np.isinf: floats.is_infinite,
+    np.isfinite: floats.is_finite,
+    np.signbit: floats.sign_bit,
+}
 _LOGICAL = {np.logical_and: operator.and_, np.logical_or: operator.or_, np.logical_xor: operator.xor}
 
-_table: dict[Any, Any]
-for _handler, _table in ((_as_operator, _OPERATORS), (_on_floats, _ON_FLOATS), (_by_kind, _BY_KIND)):
+_TABLES: dict[Handler, dict[np.ufunc, Any]] = {_as_operator: _OPERATORS, _on_floats: _ON_FLOATS, _by_kind: _BY_KIND}
+
+for _handler, _table in _TABLES.items():
     for _ufunc, _row in _table.items():
         REGISTRY.register(_ufunc)(partial(_handler, _ufunc, _row))
 for _ufunc, _row in _PREDICATES.items():

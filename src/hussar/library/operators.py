@@ -40,7 +40,7 @@ _COLUMNS = {"int": 2, "uint": 3, "float": 4, "bool": 5}
 
 
 def _ring(python: Emit, wrapping: ops.Op, floating: Emit, boolean: ops.Op | None = None) -> Row:
-    return Row(python, floating, plain(wrapping), plain(wrapping), floating, boolean and plain(boolean))
+    return Row(python, floating, plain(wrapping), plain(wrapping), floating, plain(boolean) if boolean else None)
 
 
 def _bitwise(op: ops.Op) -> Row:
@@ -115,7 +115,8 @@ def _unary(key: Callable[..., Any], site: Site, x: Operand, /) -> Operand:
 def _binary(key: Callable[..., Any], site: Site, x: Operand, y: Operand, /) -> Operand:
     if isinstance(x.type, TupleOf) or isinstance(y.type, TupleOf):
         return _on_tuples(site, key, x, y)
-    return folded(key, x, y) or _SPECIAL.get(key, _in_type)(site, key, promoted(site, key, x, y), x, y)
+    handler: Callable[..., Operand] = _SPECIAL.get(key, _in_type)
+    return folded(key, x, y) or handler(site, key, promoted(site, key, x, y), x, y)
 
 
 def _on_tuples(site: Site, key: object, x: Operand, y: Operand) -> Operand:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from hussar.frontend.emitter import ArrayValue, Emitter
-from hussar.frontend.registry import Handler
+from hussar.frontend.registry import COUNT, ITEM, Handler
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Emit, Operand
 from hussar.frontend.types import FLOAT, FLOAT64, INT, INT64, UINT64, Array, Number
@@ -41,19 +41,21 @@ def _scratch(element: Number) -> Callable[..., Any]:
     """An array of a constant length in the frame, not initialised."""
 
     def handler(site: Site, length: Operand) -> Operand:
-        def emit(e: Emitter, count: Value) -> ArrayValue:
-            return ArrayValue(e.slot(8 * value_of(length)), (count,), (), ())
+        def emit(e: Emitter, size: Value) -> ArrayValue:
+            return ArrayValue(e.slot(8 * value_of(length)), (size,), (), ())
 
         return site.compute(Array(element, 1, "C", True, view=True), emit, length)
 
     return _named(handler)
 
 
+count = _named(lambda site, items: site.apply(COUNT, items))
+item_at = _named(lambda site, items, k: site.apply(ITEM, items, k))  # k must be below the count
 floor, nearest, truncate, sqrt, copysign = map(
     _like_first, map(plain, (ops.FLOOR, ops.NEAREST, ops.FTRUNC, ops.SQRT, ops.COPYSIGN))
 )
-fmod, remainder, fma, exp, log, log1p, sin, cos, power = map(
-    _like_first, map(libm, ("fmod", "remainder", "fma", "exp", "log", "log1p", "sin", "cos", "pow"))
+fmod, fma, exp, log, log1p, sin, cos, power = map(
+    _like_first, map(libm, ("fmod", "fma", "exp", "log", "log1p", "sin", "cos", "pow"))
 )
 high_product = _like_first(plain(ops.UMULH))
 ldexp = _fixed(FLOAT, libm("ldexp"))  # the exponent must fit in 32 bits
