@@ -3,6 +3,8 @@
 
 python3 run.py demo             time a compiled kernel beside CPython
 python3 run.py test [ARGS]      run the tests; ARGS go to pytest
+python3 run.py fuzz ir|python   test random programs, and shrink those that fail; see `fuzz --help`
+python3 run.py faults [NAMES]   plant faults in a copy of the compiler, and see that the tests catch each
 python3 run.py bench [ARGS]     run the benchmarks beside Numba and CPython; see `bench --help`
 python3 run.py check            lint, and check formatting, types and layers
 python3 run.py lock [ARGS]      renew requirements.lock; ARGS go to `uv pip compile`, such as --upgrade
@@ -51,6 +53,8 @@ def main(name: str = "", *args: str) -> None:
     commands = {
         "demo": [["python", "examples/demo.py"]],
         "test": [["python", "-m", "pytest", "--numprocesses=auto", "--maxprocesses=8", *args]],
+        "fuzz": [["python", "tests/fuzz.py", *args]],
+        "faults": [["python", "tests/faults.py", *args]],
         "bench": [["python", "benchmarks/compare.py", *args]],
         "check": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports", "--no-cache"]],
         "lock": [["uv", *lock, "--universal", "--python-version=3.11", "--no-header", "--no-annotate", "-q", *args]],

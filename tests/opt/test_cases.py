@@ -16,11 +16,11 @@ from hussar.opt.inline import inline
 from hussar.opt.pipeline import PASSES
 from hussar.opt.prove import prove
 from hussar.targets import target_named
-from support.execute import AREAS, Address, Trial
+from support.cases import calls_of
+from support.execute import Trial
 
 CASES = sorted(Path(__file__).with_name("cases").glob("*.hir"))
 BY_NAME = {each.name: each.run for each in PASSES} | {"prove": lambda function, machine: prove(function)}
-ARRAYS = {f"{type}s": lambda offset, type=type: Address(type, offset) for type in AREAS}
 
 
 def transformed(text):
@@ -36,10 +36,6 @@ def transformed(text):
                 clean(function)
     verify_module(module)
     return format_module(module, positions=True)
-
-
-def calls_of(text):
-    return [eval(f"[{line}]", dict(ARRAYS)) for line in re.findall(r"^# run:(.*)", text, re.M)]
 
 
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)

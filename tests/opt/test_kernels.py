@@ -11,7 +11,8 @@ from hussar.frontend.types import typeof
 from hussar.ir import ops
 from hussar.runtime.kernel import optimised
 from hussar.targets import NAMES, target_named
-from support.random_python import DTYPES, check_random_kernel
+from support.execute_python import check_kernel
+from support.random_python import DTYPES, random_kernel
 
 
 def inner_loops(function, *args, target="amd64:v3", fastmath=False):
@@ -172,4 +173,4 @@ def test_provable_checks_leave_no_second_loop():
 @pytest.mark.parametrize("first", [0, 50])
 def test_random_kernels_agree_with_cpython(first):
     for seed in range(first, first + 50):
-        check_random_kernel(seed)
+        check_kernel(*random_kernel(seed))

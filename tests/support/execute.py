@@ -5,15 +5,18 @@ notes exits there. So running machine code takes only a call with one address, o
 """
 
 import ctypes
+import functools
 import math
 import random
 import struct
 from typing import NamedTuple
 
+import numpy as np
+
 from hussar.codegen.assemble import assemble
 from hussar.codegen.code import EXIT_CONTEXT, EXIT_HANDLER
 from hussar.codegen.lower import lower
-from hussar.ir import ops
+from hussar.ir import flow, ops
 from hussar.ir.builder import Builder
 from hussar.ir.domain import lane_format, normalise, pack
 from hussar.ir.function import Access, Block, Callee, Function, Signature
@@ -24,6 +27,7 @@ from hussar.ir.verify import verify_module
 from hussar.link.memory import LoadedCode
 from hussar.link.symbols import process_symbol
 from hussar.opt.clean import clean
+from hussar.opt.copy import copy_blocks
 from hussar.opt.inline import inline
 from hussar.opt.pipeline import optimise
 from support.machine_interpreter import MachineInterpreter
@@ -42,6 +46,12 @@ class Address(NamedTuple):
 
     type: object
     offset: int = 0
+
+    def __repr__(self):
+        return f"{self.type}s({self.offset})"
+
+
+ADDRESSES = {f"{type}s": functools.partial(Address, type) for type in AREAS}  # to read that back
 
 
 def edge_numbers(type):
@@ -80,6 +90,17 @@ def _initial_memory(order):
         areas = (pack(t, random_number(rng, t), order) for t in AREAS for _ in range(AREA_BYTES // t.size))
         _FILLED[order] = bytes(_HEADER) + b"".join(areas)
     return bytearray(_FILLED[order])
+
+
+def copied(module):
+    twins = {}
+    for name, function in module.items():
+        flow.analyse(function)
+        twin = twins[name] = Function(name, function.signature, function.exported)
+        leaves = {v: twin.const(v.type, v.aux) if v.op is ops.CONST else twin.symbol(v.aux) for v in function.leaves()}
+        twin.blocks = list(copy_blocks(function.blocks, leaves, lambda value, copy: copy).values())
+        flow.analyse(twin)
+    return twins
 
 
 def _slot_type(type):
@@ -137,9 +158,12 @@ def _readable(memory, results, order):
     initial = _FILLED[order]
     for type, start in AREAS.items():
         if memory[start : start + AREA_BYTES] != initial[start : start + AREA_BYTES]:
-            layout = f"{order}{AREA_BYTES // type.size}{lane_format(type)}"
-            pairs = zip(*(map(repr, struct.unpack_from(layout, m, start)) for m in (memory, initial)), strict=True)
-            outcome |= {f"{type}[{n}]": new for n, (new, old) in enumerate(pairs) if new != old}
+            layout, count = order + lane_format(type), AREA_BYTES // type.size
+            now, before = (np.frombuffer(m, f"u{type.size}", count, start) for m in (memory, initial))
+            for n in np.flatnonzero(now != before).tolist():
+                new, old = (repr(struct.unpack_from(layout, m, start + n * type.size)[0]) for m in (memory, initial))
+                if new != old:
+                    outcome[f"{type}[{n}]"] = new
     return outcome
 
 
@@ -149,9 +173,21 @@ class Trial:
     def __init__(self, text, name, calls, byte_order="<"):
         self.text, self.name, self.calls, self.order = text, name, calls, byte_order
         self.addresses = {n for n, arg in enumerate(calls[0]) if isinstance(arg, Address)}
+        self._plain = parse_module(text)
+        verify_module(self._plain)
+        self._plain[name].exported = True
+        self._optimised_for = self._optimised = None
+        self.signature = self._plain[name].signature
+
+    @functools.cached_property
+    def expected(self):
+        return self._interpreted(self._module())
+
+    def rehearse(self, instrument, outside):
+        """Interprets the module as `instrument` changes it, for the sake of its calls of `outside`."""
         module = self._module()
-        self.signature = module[name].signature
-        self.expected = self._interpreted(module)
+        instrument(module)
+        self._outcomes(lambda: Interpreter(module, LIBM | outside, self.order), DRIVER)
 
     def check_optimised(self, target):
         """The optimised IR, in the interpreter."""
@@ -181,11 +217,11 @@ class Trial:
         self._compare(outcomes, f"the meaning of {'optimised' if optimised else 'plain'} {target.name} code")
 
     def _module(self, optimise_for=None):
-        module = parse_module(self.text)
-        verify_module(module)
-        module[self.name].exported = True
-        if optimise_for:
+        if optimise_for and optimise_for is not self._optimised_for:
+            module = copied(self._plain)
             optimise(module, optimise_for)
+            self._optimised_for, self._optimised = optimise_for, module
+        module = copied(self._optimised if optimise_for else self._plain)
         _add_driver(module, self.name, self.addresses)
         return module
 

@@ -1,12 +1,13 @@
 """Seeded random IR programs that end and have no undefined behaviour.
 
-They have every scalar op at every width, many live values, calls with many arguments and results, cycles
-with several entries, and counted loops over overlapping arrays, of the kind that get versioned and vectorised.
+They have every scalar op at every width, more live values than any CPU has registers, calls with many arguments
+and results, cycles with several entries, and counted loops over overlapping arrays, of the kind that get versioned
+and vectorised.
 """
 
 import random
 
-from hussar.ir import ops
+from hussar.ir import flow, ops
 from hussar.ir.builder import Builder, Variable
 from hussar.ir.function import Access, Block, Callee, Function, Signature
 from hussar.ir.printer import format_module
@@ -65,22 +66,59 @@ def random_program(seed):
     """The module's text, and lists of arguments for its function `main`."""
     rng = random.Random(seed)
     module = {}
-    for name in ("leaf", "helper")[: rng.choice((0, 0, 1, 2))]:
+    for name in ("leaf", "helper")[: rng.choice((0, 0, 0, 1, 2))]:
         params, results = (tuple(rng.choices((BOOL, *NUMBERS), k=rng.randint(0, most))) for most in (22, 3))
-        module[name] = _Writer(rng, name, Signature(params, results, True), module, []).write(rng.randint(1, 5))
+        module[name] = _Writer(rng, name, Signature(params, results, True), module, []).write(rng.randint(1, 3))
     elements = rng.choices(NUMBERS, k=2) * 2
     scalars = tuple(rng.choices((BOOL, I64, *NUMBERS), k=rng.randint(1, 8)))
     signature = Signature((I64,) * 2 * len(elements) + scalars, tuple(rng.choices(NUMBERS, k=rng.randint(1, 4))), True)
-    module["main"] = _Writer(rng, "main", signature, module, elements).write(rng.choice((1, 2, 4, 10)))
-    calls = []
-    for _ in range(4):
-        usual = rng.choice((0, 3, 4, 17, 32, 33, 67, _LENGTH))
-        arrays = []
-        for type in elements:
-            offset = rng.choice((0, 1, 3, 8, 40, AREA_BYTES // 16, AREA_BYTES // 16, AREA_BYTES // 16 + 2)) * type.size
-            arrays += [Address(type, offset), usual if rng.random() < 0.9 else rng.randint(0, _LENGTH)]
-        calls.append([*arrays, *(random_number(rng, type) for type in scalars)])
+    module["main"] = _Writer(rng, "main", signature, module, elements).write(rng.choice((1, 1, 2, 2, 3, 8)))
+    if rng.random() < 0.95:
+        for function in module.values():
+            _drop_needless_parameters(function)
+    calls = [[*_arrays(rng, elements), *(random_number(rng, type) for type in scalars)] for _ in range(4)]
     return format_module(module), calls
+
+
+def _around_a_vector(rng):
+    return rng.choice((2, 4, 4, 8, 8, 16, 32)) + rng.choice((-1, 0, 1))
+
+
+def _arrays(rng, elements):
+    """An address and a length for each."""
+    usual = rng.choice((rng.randint(0, 5), _around_a_vector(rng), _around_a_vector(rng), 19, 35, rng.randint(64, 70)))
+    shared = rng.random() < 0.15  # integers of all widths then overlap, at any byte
+    for type in elements:
+        offset = rng.choice((0, 0, 1, _around_a_vector(rng), usual - 1, AREA_BYTES // 16, AREA_BYTES // 16 + 2))
+        offset = max(offset, 0) * type.size
+        yield Address(I64, offset + rng.randint(0, 1)) if shared and type.kind == "int" else Address(type, offset)
+        yield usual if rng.random() < 0.9 else rng.randint(0, _LENGTH)
+
+
+def _drop_needless_parameters(function):
+    """The builder passes every variable through every block, which would be most of a program's cost."""
+    flow.analyse(function)
+    same = {}
+
+    def resolved(value):
+        while value in same:
+            value = same[value]
+        return value
+
+    count = None
+    while count != len(same):
+        count = len(same)
+        for block in function.blocks[1:]:
+            for param, *args in zip(block.params, *(edge.args for edge in block.incoming), strict=True):
+                if param not in same and len(sources := set(map(resolved, args)) - {param}) == 1:
+                    same[param] = sources.pop()
+    for block in function.blocks:
+        for value in (*block.values, block.end):
+            value.args = tuple(map(resolved, value.args))
+        for edge in block.edges:
+            edge.args = [resolved(arg) for p, arg in zip(edge.target.params, edge.args, strict=True) if p not in same]
+    for block in function.blocks:
+        block.params = [param for param in block.params if param not in same]
 
 
 class _Writer:
@@ -93,6 +131,7 @@ class _Writer:
         self.counters = []
         self.depth = 0
         self.kept = set()  # variables that the loop being written only accumulates into, or leaves alone
+        self.shown = []  # variables that the results depend on, whatever their types
         self.types = NUMBERS
         given = params[2 * len(elements) :]
         for type, variables in self.variables.items():
@@ -106,9 +145,21 @@ class _Writer:
             total = self.expression(type, 1)
             for variable in self.variables[type]:
                 total = b.op(ops.FADD if type.kind == "float" else ops.XOR, total, b.read(variable))
+            while self.shown and type is not BOOL:
+                total = b.op(ops.FADD if type.kind == "float" else ops.XOR, total, self.cast(self.shown.pop(), type))
             results.append(total)
         b.ret(*results)
         return b.finish()
+
+    def cast(self, variable, type):
+        b, value = self.b, self.b.read(variable)
+        if value.type.kind == "float" and type.kind == "int":
+            value = defined_op(b, ops.TO_BITS, INTEGERS[value.type.bits], [value])
+        if value.type is type:
+            return value
+        if type.kind == "float":
+            return b.convert(ops.FCONVERT if value.type.kind == "float" else ops.SITOF, type, value)
+        return b.convert(ops.SEXT if value.type.bits < type.bits else ops.TRUNC, type, value)
 
     def constant(self, type):
         return self.b.const(type, random_number(self.rng, type))
@@ -160,6 +211,8 @@ class _Writer:
             return i
         if roll < 0.95:
             return b.op(ops.CHECKED_ADD, i, rng.choice((-2, -1, -1, 1, 1, self.counters[0])), aux="overflow")
+        if roll < 0.96:  # any number, so often near a limit
+            return b.op(rng.choice(_CHECKED), i, self.b.read(rng.choice(self.variables[I64])), aux="overflow")
         if roll < 0.98:
             return b.op(ops.CHECKED_SUB, b.op(ops.ADD, rng.choice(self.arrays)[2], -1), i, aux="overflow")
         return b.op(ops.FLOORMOD, self.expression(I64, 1), rng.choice((3, 4, 30)))
@@ -171,7 +224,9 @@ class _Writer:
         return b.op(ops.ADD, data, b.op(ops.MUL, checked, type.size))
 
     def statements(self, count):
-        kinds = [self.assign] * 5 + [self.check, self.call]
+        kinds = [self.assign] * 5 + [self.check, self.call, self.shuffle]
+        if self.depth < 2:
+            kinds += [self.crowd]
         if self.depth < 3:
             kinds += [self.branch] * 2 + [self.tangle] * (not self.counters)
         if self.arrays:
@@ -183,7 +238,31 @@ class _Writer:
 
     def assign(self):
         type = self.rng.choice((BOOL, *NUMBERS))
-        self.b.write(self.rng.choice(self.variables[type]), self.expression(type, 3))
+        self.b.write(variable := self.rng.choice(self.variables[type]), self.expression(type, 3))
+        if type is not BOOL and variable not in self.shown:
+            self.shown.append(variable)
+
+    def shuffle(self):
+        """In a loop, this makes cycles of moves."""
+        variables = self.variables[self.rng.choice(NUMBERS)]
+        values = [self.b.read(variable) for variable in variables]
+        for variable, value in zip(variables, self.rng.sample(values, len(values)), strict=True):
+            self.b.write(variable, value)
+
+    def crowd(self):
+        """Up to 40 values of one class stay live across other statements."""
+        rng, b = self.rng, self.b
+        type = rng.choice(NUMBERS)
+        mix = (ops.FADD, ops.FSUB) if type.kind == "float" else (ops.ADD, ops.SUB, ops.XOR)
+        held = [self.operand(type)]
+        for _ in range(rng.choice((8, 16, 40))):
+            held.append(b.op(rng.choice(mix), rng.choice(held), self.operand(type)))
+        self.statements(rng.randint(1, 2))
+        total, *others = rng.sample(held, len(held))
+        for value in others:
+            total = b.op(rng.choice(mix), total, value)
+        b.write(variable := rng.choice(self.variables[type]), total)
+        self.shown.append(variable)
 
     def store(self):
         array = self.rng.choice(self.arrays)
@@ -212,6 +291,7 @@ class _Writer:
         type = rng.choice((I64, *self.types))
         variable = rng.choice(self.variables[type])
         self.kept.add(variable)
+        self.shown.append(variable)
         total, term = b.read(variable), self.expression(type, 1)
         if type.kind == "float":
             b.write(variable, b.op(ops.SELECT, b.op(ops.FLT, *rng.sample([total, term], 2)), term, total))
@@ -285,13 +365,18 @@ class _Writer:
         step = rng.choice((1, 1, 1, 1, 1, -1, -1, 2, -3, None))
         rises = step is None or step > 0
         step = step or b.op(ops.ADD, b.op(ops.AND, self.operand(I64), 3), 1)
+        bias = None
+        if rng.random() < 0.1:  # the counter ends beside the limit of its type
+            high = b.op(ops.SMAX, high, 0)
+            bias = b.op(ops.SUB, I64.highest - 1, high) if rises else b.const(I64, I64.lowest + 3)
+            low, high = b.op(ops.ADD_SAT, bias, b.op(ops.SMAX, low, 0)), b.op(ops.ADD, bias, high)
         header, body, out = Block(I64), Block(), Block()
         b.jump(header, low if rises else b.op(ops.ADD, high, -1))
         (i,) = b.place(header)[:1]
         test = rng.choice((ops.LT, ops.LT, ops.LT, ops.LE))
         b.branch(b.op(test, i, high) if rises else b.op(test, low, i), body, out)
         b.place(body)
-        self.counters.append(i)
+        self.counters.append(b.op(ops.CHECKED_SUB, i, bias, aux="overflow") if bias else i)
         self._plain_body() if plain else self.statements(rng.randint(1, 3))
         if rng.random() < 0.1:
             b.branch(self.condition(), onward := Block(), out)

@@ -1,25 +1,24 @@
-"""Seeded random Python kernels, held against CPython.
+"""Seeded random Python kernels, with arguments for them.
 
-They mix dtypes and Python numbers in nested loops over arrays that overlap, are strided, and end at a guard
-page. Each variable keeps one type, so that the only departure left is the width of a Python int.
+They mix dtypes and Python numbers in nested loops over arrays that overlap, are strided, and lie against a guard
+page. Each variable keeps one type, so that the only departure from CPython is the width of a Python int.
 """
 
-import ast
-import ctypes
-import linecache
 import math
-import mmap
 import random
-import warnings
 
 import numpy as np
 
-import hussar
+from support.execute_python import Scalar, View, class_named
 
 DTYPES = ["int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64", "float32", "float64", "bool_"]
-LENGTHS = (0, 1, 3, 4, 7, 8, 16, 31, 32, 33, 70, 131)
-_PAGES = 4
-_libc = ctypes.CDLL(None)
+_LENGTHS = (0, 1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 70, 131)
+_LIMITS = (127, 128, 255, 256, -129, 2**31 - 1, 2**31, -(2**31), 2**32, 2**53 + 1, 2**62, 2**63 - 1, -(2**63) + 1)
+
+
+def _gives(type, other):
+    """Whether arithmetic between the two has the first one's type."""
+    return (class_named(type)(1) * class_named(other)(1)).__class__ is class_named(type)
 
 
 class _Writer:
@@ -35,9 +34,11 @@ class _Writer:
     def add(self, line):
         self.lines.append("    " * self.indent + line)
 
-    def block(self, line, body):
-        self.add(line)
+    def block(self, header, body, *first_lines):
+        self.add(header)
         self.indent += 1
+        for line in first_lines:
+            self.add(line)
         body()
         self.indent -= 1
 
@@ -55,6 +56,8 @@ class _Writer:
             f"{i} // 2",
             f"{i} % 3",
             f"2 * {i}",
+            f"k * {i}",
+            f"{i} - len(a)",
         ]
         return i if rng.random() < 0.75 else rng.choice([*unusual, "0", "n", self.counters[0]])
 
@@ -71,10 +74,15 @@ class _Writer:
         choices += [name for name, own in self.scalars.items() if own == type]
         if type == "int":
             choices += [*self.counters, "len(b)", str(rng.randint(-3, 9))]
+            if rng.random() < 0.04:
+                return str(rng.choice(_LIMITS))
         return rng.choice(choices)
 
+    def types(self):
+        return [*self.scalars.values(), *[dtype for dtype, _ in self.arrays.values()]]
+
     def any_type(self):
-        return self.rng.choice([*self.scalars.values(), *[dtype for dtype, _ in self.arrays.values()]])
+        return self.rng.choice(self.types())
 
     def expression(self, type, depth):
         rng = self.rng
@@ -86,6 +94,8 @@ class _Writer:
         if type == "bool_":
             return rng.choice([*forms, f"({x} & {y})", f"({x} ^ {y})", f"(~{x})"])
         forms += [f"({x} {op} {other})" for op in "+-*" for other in (y, y, small)]
+        other = self.operand(rng.choice([other for other in self.types() if _gives(type, other)]))
+        forms += [f"({left} {rng.choice('+-*')} {right})" for left, right in ((x, other), (other, x))] * 2
         forms += [f"abs({x})", f"(-{x})", f"({x} // {small})", f"({x} % {small})"]
         if "float" in type:
             forms += [f"({x} / {y})", f"({x} * 0.5)", f"({x} / {small})"]
@@ -93,11 +103,8 @@ class _Writer:
                 [f"math.sqrt(abs({x}))", f"math.sqrt({x})"] if type == "float" else [f"np.sqrt({x})", f"np.floor({x})"]
             )
         else:
-            forms += [f"({x} {op} {y})" for op in ("&", "|", "^", "//", "%")] + [
-                f"({x} >> 3)",
-                f"({x} << 2)",
-                f"(~{x})",
-            ]
+            forms += [f"({x} {op} {y})" for op in ("&", "|", "^", "//", "%")]
+            forms += [f"({x} >> 3)", f"({x} << 2)", f"({x} {rng.choice(['<<', '>>'])} ({y} & 71))", f"(~{x})"]
         source = self.any_type()
         # NumPy leaves it to the CPU what a float beyond an integer type's range becomes.
         if "float" in type or "float" not in source or type == "int":
@@ -150,12 +157,21 @@ class _Writer:
         forms = [f"range({stop})"] * 5 + [f"range(1, {stop})", f"range({stop} - 1, -1, -1)", f"reversed(range({stop}))"]
         forms += [f"range(0, {stop}, 2)", f"range(k % 5, {stop}, k % 3 + 1)", f"range(min(3, {stop}))"]
         header = f"for {i} in {rng.choice(forms)}:"
-        if rng.random() < 0.15:
+        roll, first = rng.random(), []
+        if roll < 0.15:
             name = rng.choice("abc")
             header = f"for {i}, {i}{i} in enumerate({name}):"
             self.scalars[i * 2] = self.arrays[name][0]
+        elif roll < 0.22:
+            self.add(f"{i} = -1")
+            header, first = f"while {i} < {stop} - 1:", [f"{i} += 1"]
+        elif roll < 0.29:  # the counter ends beside the limit of an int
+            limit, sign = rng.choice(((2**63 - 1, "-"), (-(2**63), "+")))
+            start = f"({limit} {sign} len(a))"
+            header = f"for far in range({start}, {limit}, {rng.choice((1, 1, 3)) * (1 if sign == '-' else -1)}):"
+            first = [f"{i} = far - {start}" if sign == "-" else f"{i} = {start} - far"]
         self.counters.append(i)
-        self.block(header, self.body if stop != "len(m)" else self.loop)
+        self.block(header, self.body if stop != "len(m)" else self.loop, *first)
         self.counters.pop()
         self.scalars.pop(i * 2, None)
 
@@ -176,82 +192,50 @@ def _numbers(rng, dtype, count):
         usual = [rng.randint(-8, 400) / 4 for _ in range(count)]
     else:
         limits = np.iinfo("int64" if dtype == "int" else dtype)
-        edges = [limits.min, limits.max, limits.max // 2, 0]
+        edges = [limits.min, limits.min + 1, limits.max, limits.max - 1, limits.max // 2, limits.max // 2 + 1, 0]
         usual = [rng.randint(max(limits.min, -2), 100 if count > 1 else 3) for _ in range(count)]
     share = rng.choice((0, 0, 0.02, 0.3))
     return [rng.choice(edges) if rng.random() < share else number for number in usual]
 
 
-def _guarded():
-    """Bytes with a page on either side that must not be touched."""
-    pages = mmap.mmap(-1, (_PAGES + 2) * mmap.PAGESIZE)
-    whole = np.frombuffer(pages, np.uint8)
-    for page in (0, _PAGES + 1):
-        assert _libc.mprotect(ctypes.c_void_p(whole.ctypes.data + page * mmap.PAGESIZE), mmap.PAGESIZE, 0) == 0
-    return whole[mmap.PAGESIZE : -mmap.PAGESIZE]
+def _layout(rng, rank):
+    """Steps and order are fixed for a kernel, since each new layout is compiled again."""
+    return rng.choice((1, 1, 1, 1, 1, 1, 1, 2, -1)), rank == 2 and rng.random() < 0.25
 
 
-def _arguments(writer, seed, layout_seed):
-    rng, layout = random.Random(seed), random.Random(layout_seed)
-    usual, arrays, buffers = rng.choice(LENGTHS), [], []
-    for dtype, rank in writer.arrays.values():
-        shared = [buffer for buffer in buffers if buffer.dtype == getattr(np, dtype)]
-        buffers.append(rng.choice(shared) if shared and rng.random() < 0.3 else _guarded().view(getattr(np, dtype)))
-        length = usual if rng.random() < 0.92 else rng.choice(LENGTHS)
-        step, count = layout.choice((1, 1, 1, 1, 1, 2, -1)), length * (3 if rank == 2 else 1)
-        gap, span = rng.choice((0, 0, 0, 1, 2, 9)), count * abs(step)
-        start = gap if rng.random() < 0.3 else len(buffers[-1]) - span - gap
-        array = buffers[-1][start : start + span][::step]
-        array[:] = _numbers(rng, dtype, count)
-        arrays.append(array if rank == 1 else array.reshape((3, length), order=layout.choice("CCCF")))
-    types = [writer.scalars[name] for name in "kxst"]
-    scalars = [{"int": int, "float": float}.get(t) or getattr(np, t) for t in types]
-    return [*arrays, *(make(_numbers(rng, type, 1)[0]) for make, type in zip(scalars, types, strict=True))]
+def _view(rng, dtype, rank, layout, length, earlier):
+    (step, by_columns), size = layout, np.dtype(class_named(dtype)).itemsize
+    shape, count = ((length,), length) if rank == 1 else ((3, length), 3 * length)
+    steps = (step,) if rank == 1 else (step, 3 * step) if by_columns else (length * step, step)
+    # The bytes of an integer would be no valid bool, and a NaN's are not specified.
+    alike = [view for view in earlier if view.dtype == dtype or ("int" in view.dtype and "int" in dtype)]
+    gap = rng.choice((0, 0, 0, 0, 1, 2, 9))
+    buffer, at_end = len(earlier), rng.random() < 0.6
+    if alike and rng.random() < 0.3:
+        other = rng.choice(alike)
+        buffer, at_end = other.buffer, other.at_end
+        gap = rng.choice((0, 1, rng.choice(_LENGTHS), max(length - 1, 0), length))
+    return View(dtype, shape, steps, buffer, at_end, gap * size, _numbers(rng, dtype, count))
 
 
-class _NarrowInts(ast.NodeTransformer):
-    """Makes CPython's ints 64 bits wide."""
-
-    def _checked(self, node):
-        return ast.Call(ast.Name("fit", ast.Load()), [self.generic_visit(node)], [])
-
-    visit_BinOp = visit_UnaryOp = visit_Call = _checked  # noqa: N815
-
-    def visit_AugAssign(self, node):
-        node = self.generic_visit(node)
-        if isinstance(node.target, ast.Name):
-            return [node, ast.parse(f"fit({node.target.id})").body[0]]
-        return node
+def _arguments(rng, writer, layouts):
+    usual, views = rng.choice(_LENGTHS), []
+    for (dtype, rank), layout in zip(writer.arrays.values(), layouts, strict=True):
+        length = usual if rng.random() < 0.92 else rng.choice((max(usual - 1, 0), rng.choice(_LENGTHS)))
+        views.append(_view(rng, dtype, rank, layout, length, views))
+    scalars = [Scalar(writer.scalars[name], *_numbers(rng, writer.scalars[name], 1)) for name in "kxst"]
+    if rng.random() < 0.15:
+        scalars[0] = Scalar("int", rng.choice((usual, -usual, 2**63 - 2 - usual, -(2**63) + 1)) + rng.randint(-1, 1))
+    return [*views, *scalars]
 
 
-def _fit(value):
-    if type(value) is int and not -(2**63) <= value < 2**63:
-        raise OverflowError
-    return value
-
-
-def _outcome(function, args):
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            result = repr(function(*args))
-    except (ArithmeticError, IndexError, ValueError) as error:
-        result = type(error).__name__
-    return [result, *(repr(arg.tolist()) for arg in args[:4])]
-
-
-def check_random_kernel(seed, calls=6):
-    writer = _Writer(random.Random(seed))
-    for _ in range(writer.rng.choice((1, 1, 2))):
+def random_kernel(seed):
+    """The source of a function `kernel`, and lists of arguments for it."""
+    rng = random.Random(seed)
+    writer = _Writer(rng)
+    for _ in range(rng.choice((1, 1, 2))):
         writer.loop()
-    source = "\n".join([*writer.lines, "    return k, x, s, t, n\n"])
-    name = f"<random kernel {seed}>"
-    linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
-    plain, narrow = ({"np": np, "math": math, "fit": _fit} for _ in range(2))
-    exec(compile(source, name, "exec"), plain)
-    exec(compile(ast.unparse(_NarrowInts().visit(ast.parse(source))), "<reference>", "exec"), narrow)
-    compiled = hussar.jit(plain["kernel"])
-    for call in range(calls):
-        expected, got = (_outcome(f, _arguments(writer, f"{seed} {call}", seed)) for f in (narrow["kernel"], compiled))
-        differences = [(ours, theirs) for ours, theirs in zip(got, expected, strict=True) if ours != theirs]
-        assert not differences, f"seed {seed}, call {call}, {writer.arrays}:\n{source}(got, expected) {differences[0]}"
-    return compiled
+    layouts = [_layout(rng, rank) for _, rank in writer.arrays.values()]
+    return "\n".join([*writer.lines, "    return k, x, s, t, n\n"]), [
+        _arguments(rng, writer, layouts) for _ in range(6)
+    ]

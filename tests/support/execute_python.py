@@ -1,0 +1,139 @@
+"""Runs a Python kernel in CPython and compiled, on arrays between guard pages, and compares what they leave."""
+
+import ast
+import ctypes
+import functools
+import itertools
+import linecache
+import math
+import mmap
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+
+import hussar
+
+_BUFFER_BYTES = max(16384, mmap.PAGESIZE)
+_FILLER = 0xA5
+_MOST_ROUNDS = 40_000  # of `while` loops, in one call
+_libc = ctypes.CDLL(None)
+
+
+class Endless(Exception):
+    """The kernel does not end in CPython."""
+
+
+def class_named(name):
+    return {"int": int, "float": float}.get(name) or getattr(np, name)
+
+
+class Scalar(NamedTuple):
+    type: str
+    number: object
+
+    def make(self):
+        return class_named(self.type)(self.number)
+
+
+class View(NamedTuple):
+    """An array that lies `gap` bytes from one end of a numbered buffer. `steps` count elements."""
+
+    dtype: str
+    shape: tuple
+    steps: tuple
+    buffer: int
+    at_end: bool
+    gap: int
+    numbers: list  # repeated, if there are too few
+
+    def make(self):
+        dtype = np.dtype(class_named(self.dtype))
+        strides = [step * dtype.itemsize for step in self.steps]
+        reaches = [stride * max(length - 1, 0) for stride, length in zip(strides, self.shape, strict=True)]
+        span = sum(map(abs, reaches)) + dtype.itemsize if all(self.shape) else 0
+        lowest = _BUFFER_BYTES - self.gap - span if self.at_end else self.gap
+        first = lowest - sum(reach for reach in reaches if reach < 0 < span)
+        array = np.ndarray(self.shape, dtype, _guarded(self.buffer), first, strides)
+        array[...] = np.resize(np.array(self.numbers, dtype), self.shape)
+        return array
+
+
+@functools.cache
+def _guarded(number):
+    """Bytes with a page on either side that must not be touched."""
+    whole = np.frombuffer(mmap.mmap(-1, _BUFFER_BYTES + 2 * mmap.PAGESIZE, mmap.MAP_PRIVATE), np.uint8)
+    for offset in (0, mmap.PAGESIZE + _BUFFER_BYTES):
+        assert _libc.mprotect(ctypes.c_void_p(whole.ctypes.data + offset), mmap.PAGESIZE, 0) == 0
+    return whole[mmap.PAGESIZE : -mmap.PAGESIZE]
+
+
+class _NarrowInts(ast.NodeTransformer):
+    """Makes CPython's ints 64 bits wide, and stops a loop that a reducer has made endless."""
+
+    def _checked(self, node):
+        return ast.Call(ast.Name("fit", ast.Load()), [self.generic_visit(node)], [])
+
+    visit_BinOp = visit_UnaryOp = visit_Call = _checked  # noqa: N815
+
+    def visit_While(self, node):
+        node = self.generic_visit(node)
+        node.body.insert(0, ast.parse("count_round()").body[0])
+        return node
+
+    def visit_AugAssign(self, node):
+        node = self.generic_visit(node)
+        if isinstance(node.target, ast.Name):
+            return [node, ast.parse(f"fit({node.target.id})").body[0]]
+        return node
+
+
+def _fit(value):
+    if type(value) is int and not -(2**63) <= value < 2**63:
+        raise OverflowError
+    return value
+
+
+def _reference(source, most_rounds):
+    rounds = itertools.count()
+
+    def count_round():
+        if next(rounds) > most_rounds:
+            raise Endless
+
+    narrow = ast.unparse(_NarrowInts().visit(ast.parse(source)))
+    return _defined(narrow, "<reference>", fit=_fit, count_round=count_round)
+
+
+def _defined(source, file, **names):
+    linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+    names |= {"np": np, "math": math}
+    exec(compile(source, file, "exec"), names)
+    return names["kernel"]
+
+
+def _outcome(function, call):
+    buffers = [_guarded(number) for number in {arg.buffer for arg in call if isinstance(arg, View)}]
+    for buffer in buffers:
+        buffer[:] = _FILLER
+    with warnings.catch_warnings(action="ignore"):
+        args = [arg.make() for arg in call]
+        try:
+            outcome = {"the result": repr(function(*args))}
+        except (ArithmeticError, IndexError, ValueError) as error:
+            outcome = {"the result": type(error).__name__}
+    arrays = {n: arg for n, arg in enumerate(args) if isinstance(arg, np.ndarray)}
+    outcome |= {f"argument {n}": repr(array.tolist()) for n, array in arrays.items()}
+    for array in arrays.values():
+        array.view(f"u{array.itemsize}")[...] = int.from_bytes(bytes([_FILLER]) * array.itemsize)
+    return outcome | {"bytes written outside of the arrays": sum(int((each != _FILLER).sum()) for each in buffers)}
+
+
+def check_kernel(source, calls):
+    """`source` defines `kernel`, and each call is a list of `View` and `Scalar`."""
+    reference = _reference(source, _MOST_ROUNDS * len(calls))
+    outcomes = [_outcome(reference, call) for call in calls]
+    compiled = hussar.jit(_defined(source, "<kernel>"))
+    for number, (call, expected) in enumerate(zip(calls, outcomes, strict=True)):
+        for what, got in _outcome(compiled, call).items():
+            assert got == expected[what], f"call {number}, {what}: got {got}, expected {expected[what]}\n{source}"

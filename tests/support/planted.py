@@ -1,0 +1,91 @@
+"""Small faults to plant in the compiler, each with the tests that must catch it."""
+
+from typing import NamedTuple
+
+
+class Planted(NamedTuple):
+    name: str
+    file: str  # in src/hussar
+    right: str  # stands there once
+    wrong: str
+    tests: tuple[str, ...]  # in tests
+
+
+_RULES = ("opt/test_rules.py",)
+_OPS = ("targets/test_ops.py",)
+_ENCODING = ("targets/test_amd64_encoding.py",)
+_PROGRAMS = ("regressions/test_regressions.py", "targets/test_random_programs.py")
+_OPTIMISER = (*_PROGRAMS, "opt/test_random_programs.py", "opt/test_kernels.py")
+_MOVES = ("codegen/test_registers.py",)
+_ENTRY = ("runtime/test_calls.py",)
+_GENERIC, _LOWER, _ENCODE = "opt/generic.rules", "targets/amd64/lower.rules", "targets/amd64/encode.py"
+
+# fmt: off
+FAULTS = [
+    Planted("rule-shift-sum", _GENERIC,
+            "0 <= b and a + b < bits(x) =>", "0 <= b and a + b <= bits(x) =>", _RULES),
+    Planted("rule-negated-minimum", _GENERIC,
+            "(checked_sub x $c) if c != -(1 << 63) =>", "(checked_sub x $c) =>", _RULES),
+    Planted("rule-zero-sign", _GENERIC,
+            "(fadd x -0.0) => x", "(fadd x 0.0) => x", _RULES),
+    Planted("rule-narrow-comparison", _GENERIC,
+            "(zext x:int) $c) if 0 <= c < 1 << bits(x)", "(zext x:int) $c) if 0 <= c <= 1 << bits(x)", _RULES),
+    Planted("lower-wide-immediate", _LOWER,
+            "(add:int x $c) if fits(c, 32) => (ADD x [c])", "(add:int x $c) if fits(c, 33) => (ADD x [c])", _OPS),
+    Planted("lower-minimum-order", _LOWER,
+            '(FLOAT "min" x y)', '(FLOAT "min" y x)', _PROGRAMS),
+    Planted("lower-wide-load", _LOWER,
+            "(load:i32|i64|float a) if foldable(v)", "(load:int|float a) if foldable(v)", _OPTIMISER),
+    Planted("lower-vector-shift-count", _LOWER,
+            '(PACKED "vpsrav" x (and n 31))', '(PACKED "vpsrav" x n)', _OPS),
+    Planted("range-remainder", "opt/intervals.py",
+            "max(y[1] - 1, 0)", "max(y[1] - 2, 0)", _OPTIMISER),
+    Planted("range-product-corner", "opt/intervals.py",
+            "x[1] * y[0], x[1] * y[1])", "x[1] * y[1])", _OPTIMISER),
+    Planted("prove-wrapping-sum", "opt/prove.py",
+            "if not (op.exits or within(EXACT[plain](*operands), value.type)):",
+            "if value.type is not I64:", _OPTIMISER),
+    Planted("prove-index-bound", "opt/prove.py",
+            "I64.highest)\n            facts.bound(value, y, -1)",
+            "I64.highest)\n            facts.bound(value, y, -2)", _OPTIMISER),
+    Planted("version-last-index", "opt/version.py",
+            "ops.LT if op in (ops.LT, ops.ULT) else ops.LE", "ops.LT if op is ops.LT else ops.LE", _OPTIMISER),
+    Planted("version-negative-index", "opt/version.py",
+            "if op in (ops.ULT, ops.ULE):\n        tests", "if op is ops.ULE:\n        tests", _OPTIMISER),
+    Planted("version-redone-write", "opt/version.py",
+            "if after_write or any(", "if any(", _OPTIMISER),
+    Planted("version-bound-overflow", "opt/bounds.py",
+            "dict.fromkeys(safe))", "dict.fromkeys(safe[:1]))", _OPTIMISER),
+    Planted("memory-partial-overlap", "opt/memory.py",
+            "stored.type.size <= (other_offset", "1 <= (other_offset", _OPTIMISER),
+    Planted("vector-distance", "opt/vector/overlap.py",
+            "ops.ULE, lanes * size - 1,", "ops.ULE, (lanes - 1) * size - 1,", _OPTIMISER),
+    Planted("vector-known-distance", "opt/vector/overlap.py",
+            "0 < distance < lanes * size", "0 < distance < (lanes - 1) * size", _OPTIMISER),
+    Planted("vector-backward-extent", "opt/vector/overlap.py",
+            "b.op(ops.SUB, b.op(ops.ADD, first, size), length)", "b.op(ops.SUB, first, length)", _OPTIMISER),
+    Planted("vector-check-after-store", "opt/vector/plan.py",
+            'if self.stores:\n                raise Unsuitable("a check',
+            'if False:\n                raise Unsuitable("a check', _OPTIMISER),
+    Planted("vector-narrow-shift", "opt/vector/narrow.py",
+            "most < type.bits and", "most <= type.bits and", _OPTIMISER),
+    Planted("allocate-early-result", "codegen/allocate.py",
+            "for register in registers:\n                busy",
+            "for register in registers[:1]:\n                busy", _PROGRAMS),
+    Planted("allocate-unsaved-register", "codegen/allocate.py",
+            "self.free &= ~(1 << register)\n        self.used |= 1 << register",
+            "self.free &= ~(1 << register)", _PROGRAMS),
+    Planted("allocate-spilled-parameter", "codegen/allocate.py",
+            "for p in block.params if p in spilled", "for p in block.params[:12] if p in spilled", _PROGRAMS),
+    Planted("moves-scratch-in-cycle", "codegen/moves.py",
+            "in_registers = all(", "in_registers = any(", _MOVES),
+    Planted("encode-short-displacement", _ENCODE,
+            "if not offset and low != 5:", "if not offset and base.number != 5:", _ENCODING),
+    Planted("encode-byte-register", _ENCODE,
+            "width == 1 and number >= 4", "width == 1 and number > 6", _ENCODING),
+    Planted("encode-short-vex", _ENCODE,
+            "not extension & 3:", "not extension & 1:", _ENCODING),
+    Planted("entry-byte-order", "runtime/unbox.py",
+            "ord(layout.SWAPPED)", 'ord("!")', _ENTRY),
+]
+# fmt: on

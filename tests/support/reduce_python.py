@@ -1,0 +1,147 @@
+"""The edits that shrink a Python kernel. Each keeps every expression's type, and so stays within what is exact."""
+
+import ast
+import math
+import warnings
+from functools import partial
+
+import numpy as np
+
+from support.execute_python import Scalar, View, class_named
+
+
+def _stage(choices):
+    """`choices` gives a list of edits for a function's tree, in the same order for equal trees."""
+
+    def steps(source, calls):
+        def step(number):
+            tree = ast.parse(source)
+            choices(tree.body[0], calls[0])[number]()
+            return _without_unused_parameters(tree.body[0], calls)
+
+        return [partial(step, number) for number in range(len(choices(ast.parse(source).body[0], calls[0])))]
+
+    return steps
+
+
+def _statements(function, call):
+    """Each goes, or gives way to one of its bodies."""
+
+    def replace(body, place, others):
+        body[place : place + 1] = others
+
+    edits = []
+    for node in ast.walk(function):
+        for body in (getattr(node, field, []) for field in ("body", "orelse") if isinstance(node, ast.stmt)):
+            nothing = [ast.Pass()] * (len(body) == 1 and body is node.body)
+            for place, statement in enumerate(body):
+                arms = (statement.body, statement.orelse) if isinstance(statement, ast.If) else ()
+                edits += [partial(replace, body, place, others) for others in (nothing, *filter(None, arms))]
+                if isinstance(statement, ast.For) and isinstance(statement.target, ast.Name):
+                    once = [*ast.parse(f"{statement.target.id} = 0").body, *statement.body]
+                    edits.append(partial(replace, body, place, once))
+    return edits
+
+
+def _expressions(function, call):
+    """Each gives way to a part of itself that has its type. A result also loses its items."""
+    type_of = _typer(function, call)
+
+    def replace(node, other):
+        node.__class__, node.__dict__ = type(other), other.__dict__
+
+    edits = []
+    for node in ast.walk(function):
+        if isinstance(node, ast.Return) and isinstance(node.value, ast.Tuple):
+            edits += [partial(_keep_result, function, place) for place in range(len(node.value.elts))]
+        elif isinstance(node, ast.BinOp | ast.UnaryOp | ast.BoolOp | ast.IfExp | ast.Call) and (own := type_of(node)):
+            parts = [part for part in ast.walk(node) if part is not node and type_of(part) is own]
+            edits += [partial(replace, node, part) for part in parts]
+    return edits
+
+
+def _keep_result(function, place):
+    for node in ast.walk(function):
+        if isinstance(node, ast.Return):
+            node.value = node.value.elts[place]
+
+
+class _Elements:
+    """Stands for an array, with a one at every index."""
+
+    def __init__(self, view):
+        self.element, self.shape = class_named(view.dtype)(1), view.shape
+
+    def __getitem__(self, index):
+        return self.element
+
+    def __len__(self):
+        return 1
+
+
+def _typer(function, call):
+    """Finds a number's type by computing it from ones."""
+    names = {
+        node.id: 1
+        for node in ast.walk(function)
+        if isinstance(getattr(node, "ctx", None), ast.Store) and isinstance(node, ast.Name)
+    }
+    for parameter, arg in zip(function.args.args, call, strict=True):
+        names[parameter.arg] = _Elements(arg) if isinstance(arg, View) else class_named(arg.type)(1)
+    for node in ast.walk(function):
+        if isinstance(node, ast.For) and isinstance(node.target, ast.Tuple):  # over enumerate(array)
+            names[node.target.elts[1].id] = names[node.iter.args[0].id].element
+
+    def type_of(node):
+        if not isinstance(node, ast.expr):
+            return None
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                value = eval(ast.unparse(node), {"np": np, "math": math, **names})
+        except (ArithmeticError, ValueError, NameError):
+            return None
+        return type(value) if isinstance(value, int | float | np.generic) else None
+
+    return type_of
+
+
+def _without_unused_parameters(function, calls):
+    used = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
+    kept = [place for place, parameter in enumerate(function.args.args) if parameter.arg in used]
+    function.args.args = [function.args.args[place] for place in kept]
+    return ast.unparse(function) + "\n", [[call[place] for place in kept] for call in calls]
+
+
+def _arguments(source, calls):
+    call, *others = calls
+
+    def step(changes):
+        return source, [[changes.get(place, arg) for place, arg in enumerate(call)], *others]
+
+    views = {place: arg for place, arg in enumerate(call) if isinstance(arg, View)}
+    longest = max((view.shape[-1] for view in views.values()), default=0)
+    changes = [
+        {place: _shortened(view, cut) for place, view in views.items()}
+        for cut in (longest // 2, longest // 4, 1)
+        if 0 < cut <= longest
+    ]
+    for place, arg in enumerate(call):
+        if isinstance(arg, Scalar):
+            changes.append({place: arg._replace(number=1)})
+        else:
+            count = len(arg.numbers)
+            fewer = [arg.numbers[:n] for n in (1, 2, 3, count // 2) if 0 < n < count] + [arg.numbers[count // 2 :]]
+            changes += [{place: arg._replace(numbers=numbers)} for numbers in fewer]
+    return [partial(step, each) for each in changes]
+
+
+def _shortened(view, cut):
+    *rows, length = view.shape
+    shape = (*rows, max(length - cut, 0))
+    steps = view.steps
+    if rows and steps[0] == length * steps[1]:  # the rows stay adjacent
+        steps = (shape[1] * steps[1], steps[1])
+    return view._replace(shape=shape, steps=steps, numbers=view.numbers[: math.prod(shape)])
+
+
+STAGES = (_stage(_statements), _stage(_expressions), _arguments)
