@@ -1,6 +1,6 @@
 """The part of writing machine code that all targets share, and the methods that each must add.
 
-One assembler writes a whole module: its functions, then its constants, then the table of outside symbols.
+One assembler writes a whole module: its functions, then a pool of constants and of outside symbols' addresses.
 Registers are handed to the target's methods as the objects in `Target.registers`.
 """
 
@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 from hussar.codegen.buffer import Buffer, Label
 from hussar.codegen.calls import WORD
@@ -24,6 +24,7 @@ from hussar.ir.types import F64, I64, Type
 
 
 class Assembler(ABC):
+    alignment: ClassVar[int]  # of functions, hot loops and the constants, none of which is longer
     frame: Frame
     current: Value  # the instruction being written
 
@@ -32,6 +33,7 @@ class Assembler(ABC):
         self.buffer = Buffer()
         self.lines: list[str] | None = [] if listing else None
         self.functions: dict[str, Label] = {}
+        self.pool = Label(".Lpool")  # where the constants begin
         self._labels = 0
         self._constants: dict[bytes, Label] = {}
         self._symbols: dict[str, Label] = {}
@@ -92,8 +94,8 @@ class Assembler(ABC):
         """Undo the prologue and return, keeping the result and status registers."""
 
     @abstractmethod
-    def align_code(self) -> None:
-        """Pad to where a function or a hot loop had best start."""
+    def padding(self, length: int) -> bytes:
+        """Instructions that do nothing."""
 
     # What machine ops and targets use
 
@@ -106,8 +108,13 @@ class Assembler(ABC):
         if self.lines is not None:
             self.lines.append(f"{label.name}:")
 
+    def align(self) -> None:
+        self.buffer.align(self.alignment, self.padding)
+        if self.lines is not None:
+            self.lines.append(f"    .balign {self.alignment}")
+
     def constant(self, data: bytes) -> Label:
-        """Where these bytes will lie, aligned to their length."""
+        """Where these bytes will lie, aligned to their length, which is a power of two."""
         if data not in self._constants:
             self._constants[data] = Label(f".C{len(self._constants)}")
         return self._constants[data]
@@ -153,7 +160,7 @@ class Assembler(ABC):
         self.frame = frame
         self._stubs, self._fails_silently = {}, False
         self._report, self._failed = self.label(), self.label()
-        self.align_code()
+        self.align()
         self.place(self.functions[name])
         self._caller_stack = self._stack_bytes[name] = self.prologue()
 
@@ -193,14 +200,16 @@ class Assembler(ABC):
             self.store_frame(type, through, self._home(to))
 
     def finish(self) -> Code:
-        buffer = self.buffer
-        for data in sorted(self._constants, key=len, reverse=True):
-            buffer.align(len(data))
-            self._write_data(self._constants[data], data, f".byte {', '.join(map(str, data))}")
-        buffer.align(WORD)
-        for name, label in self._symbols.items():
-            self._write_data(label, bytes(WORD), f".quad {quoted(name)}")
-        image = buffer.finish()
+        pool = [(data, label, f".byte {', '.join(map(str, data))}") for data, label in self._constants.items()]
+        pool += [(bytes(WORD), label, f".quad {quoted(name)}") for name, label in self._symbols.items()]
+        self.align()
+        self.place(self.pool)
+        for data, label, directive in sorted(pool, key=lambda entry: -len(entry[0])):
+            self.place(label)
+            self.buffer.tail += data
+            if self.lines is not None:
+                self.lines.append(f"    {directive}")
+        image = self.buffer.finish()
         return Code(
             image,
             {name: label.offset for name, label in self.functions.items()},
@@ -223,12 +232,6 @@ class Assembler(ABC):
         number = self._exits.setdefault(exit, len(self._exits))
         self.load_constant(I64, target.registers[target.convention.arguments[GENERAL][1]], number)
         self.jump(self._report)
-
-    def _write_data(self, label: Label, data: bytes, directive: str) -> None:
-        self.place(label)
-        self.buffer.tail += data
-        if self.lines is not None:
-            self.lines.append(f"    {directive}")
 
 
 def quoted(symbol: str) -> str:

@@ -15,7 +15,7 @@ class Label:
 
 
 class Form(NamedTuple):
-    """One way to encode a reference. Distances count from the start of the form to the label."""
+    """One way to encode a reference. Distances count to the label, from its origin or else the form's start."""
 
     size: int
     lowest: int
@@ -24,12 +24,16 @@ class Form(NamedTuple):
 
 
 class _Reference:
-    __slots__ = ("forms", "label", "offset")
+    __slots__ = ("forms", "label", "offset", "origin")
 
-    def __init__(self, label: Label, forms: Sequence[Form]) -> None:
+    def __init__(self, label: Label, forms: Sequence[Form], origin: Label | None) -> None:
         self.label = label
         self.forms = forms  # the first is the current choice
+        self.origin = origin
         self.offset = 0
+
+    def distance(self) -> int:
+        return self.label.offset - (self.origin or self).offset
 
 
 class _Alignment(NamedTuple):
@@ -49,11 +53,11 @@ class Buffer:
     def place(self, label: Label) -> None:
         self._add(label)
 
-    def refer(self, label: Label, forms: Sequence[Form]) -> None:
+    def refer(self, label: Label, forms: Sequence[Form], origin: Label | None = None) -> None:
         """`forms` go from the shortest to the one that reaches farthest."""
-        self._add(_Reference(label, forms))
+        self._add(_Reference(label, forms, origin))
 
-    def align(self, boundary: int, padding: Callable[[int], bytes] = bytes) -> None:
+    def align(self, boundary: int, padding: Callable[[int], bytes]) -> None:
         self._add(_Alignment(boundary, padding))
 
     def finish(self) -> bytes:
@@ -65,7 +69,7 @@ class Buffer:
             grown = False
             for reference in references:
                 form = reference.forms[0]
-                if not form.lowest <= reference.label.offset - reference.offset <= form.highest:
+                if not form.lowest <= reference.distance() <= form.highest:
                     reference.forms, grown = reference.forms[1:], True
                     if not reference.forms:
                         raise OutOfReach("the code is too large for the target's longest branch")
@@ -73,7 +77,7 @@ class Buffer:
         for before, item in self._items:
             image += before
             if isinstance(item, _Reference):
-                image += item.forms[0].encode(item.label.offset - item.offset)
+                image += item.forms[0].encode(item.distance())
             elif isinstance(item, _Alignment):
                 image += item.padding(-len(image) % item.boundary)
         return bytes(image + self.tail)

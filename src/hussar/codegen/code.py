@@ -30,7 +30,7 @@ class Relocation(NamedTuple):
 
 
 class Code(NamedTuple):
-    image: bytes  # instructions, then constants, then the words to relocate; to be aligned to 64
+    image: bytes  # instructions, then constants and the words to relocate; to be aligned to 64
     functions: dict[str, int]  # offsets into the image
     relocations: list[Relocation]
     exits: list[Exit]

@@ -54,7 +54,7 @@ class _Emitter:
         }
         for block, following in zip(order, [*order[1:], None], strict=True):
             if block in loop_tops and not block.cold:
-                self.asm.align_code()
+                self.asm.align()
             self.asm.place(self.labels[block])
             self._write_block(block, following)
 

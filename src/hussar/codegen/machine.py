@@ -20,6 +20,19 @@ from hussar.ir.types import Type
 GENERAL, FLOATING, VECTOR = CLASSES = range(3)  # the last two have the same registers, or none in common
 
 
+class Register:
+    __slots__ = ("id", "kind", "number")
+
+    def __init__(self, id: int, number: int, kind: str) -> None:
+        self.id = id  # the allocator's
+        self.number = number  # the encoding's
+        self.kind = kind  # the target's letter for its bank
+
+
+def ids(*registers: Register) -> tuple[int, ...]:
+    return tuple(register.id for register in registers)
+
+
 def class_of(type: Type) -> int:
     return VECTOR if type.lanes > 1 else FLOATING if type.kind == "float" else GENERAL
 

@@ -32,6 +32,7 @@ class Target(NamedTuple):
     byte_order: str  # "<" or ">"
     vector_bytes: int  # 0 without a vector unit
     scales_index: Callable[[int, Type], bool]  # whether an access of that type can multiply an index by so much
+    offsets_index: bool  # whether an address can have both an index and a constant
     registers: tuple[Any, ...]  # what `emit` is handed for each number
     allocatable: tuple[int, int, int]  # by class
     scratch: tuple[int, int, int]

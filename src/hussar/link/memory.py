@@ -36,7 +36,7 @@ class LoadedCode:
             number = ctypes.get_errno()
             raise OSError(number, f"the system refuses to make compiled code executable: {os.strerror(number)}")
         if code.flush:
-            _flusher(code.flush)(start, start + size)
+            _flusher(code.flush)(start, start + len(code.image))
         self._pages = pages
         self.addresses = {name: start + offset for name, offset in code.functions.items()}
 

@@ -10,12 +10,13 @@ from __future__ import annotations
 from hussar.ir import ops
 from hussar.ir.builder import Builder
 from hussar.ir.function import Function, Value
-from hussar.ir.types import I64
+from hussar.ir.types import I64, Type
 from hussar.opt.affine import Affine, Sum, add, compute
 from hussar.opt.loops import Shape, builder_in, innermost
 from hussar.opt.machine import Machine
 
 MOST_NEW_VARIABLES = 6  # each takes a register
+MOST_BASES = 10
 
 
 def reduce_strength(function: Function, machine: Machine) -> bool:
@@ -31,6 +32,7 @@ class _Reduction:
         self.machine = machine
         self.affine = Affine(shape)
         self.offsets: dict[frozenset[tuple[tuple[Value, ...], int]], Value] = {}
+        self.bases: dict[frozenset[tuple[tuple[Value, ...], int]], list[int]] = {}
 
     def run(self) -> None:
         steps: list[Value] = []
@@ -59,8 +61,19 @@ class _Reduction:
             return access.args[0]
         fixed = add(whole, varying, -1)
         constant = fixed.pop((), 0)
+        if not self.machine.offsets_index:
+            fixed, constant = self._rebased(fixed, constant, type)
         # The simplifier moves the base out of the loop.
         return b.op(ops.ADD, b.op(ops.ADD, compute(b, fixed), index), constant)
+
+    def _rebased(self, fixed: Sum, constant: int, type: Type) -> tuple[Sum, int]:
+        """Moves the constant into a base of its own. Vectors, which come unrolled, share that of the first."""
+        known = self.bases.setdefault(frozenset(fixed.items()), [])
+        crowded = type.lanes > 1 or sum(map(len, self.bases.values())) >= MOST_BASES
+        if not known or not (crowded or constant in known):
+            known.append(constant)
+        moved = constant if constant in known else known[0]
+        return add(fixed, {(): moved}), constant - moved
 
     def _offset(self, varying: Sum, steps: list[Value]) -> Value | None:
         key = frozenset(varying.items())

@@ -19,6 +19,30 @@ def fits(number: int, bits: int) -> bool:
     return -(1 << bits - 1) <= number < 1 << bits - 1
 
 
+def lowest_one(number: int) -> int:
+    """The place of that bit."""
+    return log2(number & -number)
+
+
+def is_run(number: int) -> bool:
+    """Whether its ones are all next to each other."""
+    return number > 0 and is_power_of_two(number + (number & -number))
+
+
+def period(number: int, bits: int) -> int:
+    """The length of the shortest group of bits, two or more, that the unsigned number repeats."""
+    while bits > 2 and number >> bits // 2 == number & (1 << bits // 2) - 1:
+        bits //= 2
+        number >>= bits
+    return bits
+
+
+def is_repeated_run(number: int, bits: int) -> bool:
+    """Whether each of those groups has a zero, a one, and its ones in a run that may wrap around."""
+    ones = (1 << period(number, bits)) - 1
+    return 0 < number & ones < ones and (is_run(number & ones) or is_run(~number & ones))
+
+
 def has_exact_reciprocal(number: float) -> bool:
     """In single precision as well as in double."""
     fraction, exponent = math.frexp(abs(number))
@@ -42,4 +66,7 @@ def magic_shift(divisor: int, bits: int, precision: int) -> int:
     return _magic(divisor, bits, precision)[1]
 
 
-FUNCTIONS = {f.__name__: f for f in (is_power_of_two, log2, fits, has_exact_reciprocal, magic_factor, magic_shift)}
+FUNCTIONS = {
+    f.__name__: f
+    for f in (is_power_of_two, log2, fits, lowest_one, is_run, is_repeated_run, has_exact_reciprocal, magic_factor, magic_shift)
+}

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 # Our names, by what `uname -m` says.
 _BY_MACHINE = {
     "x86_64": "amd64",
+    "aarch64": "arm64",
 }
 NAMES = tuple(dict.fromkeys(_BY_MACHINE.values()))
 

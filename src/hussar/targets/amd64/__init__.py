@@ -17,6 +17,7 @@ def describe(features: frozenset[str]) -> Target:
         byte_order="<",
         vector_bytes=32 if "v3" in features else 0,
         scales_index=lambda scale, type: scale in (1, 2, 4, 8),
+        offsets_index=True,
         registers=registers.ALL,
         allocatable=registers.ALLOCATABLE,
         scratch=(registers.SCRATCH.id, registers.FLOAT_SCRATCH.id, registers.FLOAT_SCRATCH.id),

@@ -9,13 +9,13 @@ from functools import cache, lru_cache
 
 from hussar.codegen.assembler import Assembler
 from hussar.codegen.buffer import Form, Label
-from hussar.codegen.machine import GENERAL, class_of
+from hussar.codegen.machine import GENERAL, Register, class_of
 from hussar.codegen.target import Target
 from hussar.ir.domain import Number
 from hussar.ir.types import I64, Type
 from hussar.targets.amd64.encode import Memory, Operand, encode, spell
 from hussar.targets.amd64.forms import CONDITIONS
-from hussar.targets.amd64.registers import ALL, RSP, SCRATCH, Register
+from hussar.targets.amd64.registers import ALL, RSP, SCRATCH
 
 _PAGE = 4096
 _OPPOSITES = {name: CONDITIONS[n ^ 1] for n, name in enumerate(CONDITIONS)} | {"feq": "fne", "fne": "feq"}
@@ -57,12 +57,9 @@ def _jump_forms(name: str) -> list[Form]:
     return [_relative(bytes([0x70 + number]), 1), _relative(bytes([0x0F, 0x80 + number]), 4)]
 
 
-def _nops(length: int) -> bytes:
-    whole, rest = divmod(length, len(_NOPS))
-    return _NOPS[-1] * whole + (_NOPS[rest - 1] if rest else b"")
-
-
 class Amd64Assembler(Assembler):
+    alignment = 32
+
     def __init__(self, target: Target, listing: bool) -> None:
         super().__init__(target, listing)
         self.avx = "v3" in target.features
@@ -187,10 +184,9 @@ class Amd64Assembler(Assembler):
             self.put("pop", 8, ALL[register])
         self.put("ret", 4)
 
-    def align_code(self) -> None:
-        self.buffer.align(32, _nops)
-        if self.lines is not None:
-            self.lines.append("    .p2align 5")
+    def padding(self, length: int) -> bytes:
+        whole, rest = divmod(length, len(_NOPS))
+        return _NOPS[-1] * whole + (_NOPS[rest - 1] if rest else b"")
 
     def _reserved(self) -> int:
         """Bytes below the saved registers. Calls need the stack aligned to 16."""

@@ -7,8 +7,8 @@ from functools import cache
 from typing import NamedTuple
 
 from hussar.codegen.buffer import Label
+from hussar.codegen.machine import Register
 from hussar.targets.amd64.forms import FORMS
-from hussar.targets.amd64.registers import Register
 
 
 class Memory(NamedTuple):

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from hussar.codegen.machine import MachineOp, Mode, mask
+from hussar.codegen.machine import MachineOp, Mode, Register, mask
 from hussar.ir.types import I64, Type
 from hussar.targets.amd64.assembler import Amd64Assembler as Asm
 from hussar.targets.amd64.assembler import vector_size, word_size
 from hussar.targets.amd64.encode import Memory, Operand
-from hussar.targets.amd64.registers import FLOAT_SCRATCH, RAX, RCX, RDX, SCRATCH, Register
+from hussar.targets.amd64.registers import FLOAT_SCRATCH, RAX, RCX, RDX, SCRATCH
 
 _COMMUTING = frozenset({"add", "imul", "and", "or", "xor", "mul", "andps", "orps", "xorps"})
 _LANE_LETTERS = {8: "b", 16: "w", 32: "d", 64: "q"}

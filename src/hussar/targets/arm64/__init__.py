@@ -1,0 +1,34 @@
+"""AArch64. Every such CPU that runs Linux has NEON, so there is one level."""
+
+from __future__ import annotations
+
+from hussar.codegen.machine import ids
+from hussar.codegen.target import Target
+from hussar.targets.arm64 import lower_rules, registers
+from hussar.targets.arm64.assembler import Arm64Assembler, flush_routine
+
+LEVELS: dict[str, frozenset[str]] = {"v8": frozenset()}
+
+
+def host_features() -> frozenset[str]:
+    return LEVELS["v8"]
+
+
+def describe(features: frozenset[str]) -> Target:
+    general, floating = ids(registers.SCRATCH, registers.FLOAT_SCRATCH)
+    return Target(
+        name="arm64",
+        features=features,
+        byte_order="<",
+        vector_bytes=16,
+        scales_index=lambda scale, type: scale in (1, type.size),
+        offsets_index=False,
+        registers=registers.ALL,
+        allocatable=registers.ALLOCATABLE,
+        scratch=(general, floating, floating),
+        convention=registers.AAPCS64,
+        lower=lower_rules.lower,
+        condition=lower_rules.condition,
+        assembler=Arm64Assembler,
+        flush=flush_routine(),
+    )
