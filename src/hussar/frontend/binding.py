@@ -25,7 +25,8 @@ def bind(function: FunctionType, positional: Sequence[Operand], keywords: Mappin
     if code.co_flags & _VARARGS:
         bound[names[-1]] = pack(positional[count:])
     elif len(positional) > count:
-        raise CompileError(f"{code.co_name}() takes {count} positional arguments, and is given {len(positional)}")
+        taken = f"{count} positional argument{'s' * (count != 1)}"
+        raise CompileError(f"{code.co_name}() takes {taken}, and is given {len(positional)}")
     for name, operand in keywords.items():
         if name in bound or name not in names[code.co_posonlyargcount :]:
             fault = "a second value for" if name in bound else "the unexpected keyword"

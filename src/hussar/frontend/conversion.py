@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import partial
+
 from hussar.frontend.arithmetic import fits
-from hussar.frontend.emitter import ArrayValue, Emitter, Held
+from hussar.frontend.emitter import ArrayValue, Emitter, Held, take_apart
 from hussar.frontend.joins import UNBOUND, MaybeUnbound
 from hussar.frontend.program import Reason
 from hussar.frontend.types import (
@@ -23,9 +26,10 @@ from hussar.frontend.types import (
 from hussar.ir import ops
 from hussar.ir import types as ir
 from hussar.ir.domain import round_to
-from hussar.ir.function import Value
+from hussar.ir.function import Block, Value
 
 INT_OVERFLOW = Reason(OverflowError, ("int does not fit in 64 bits",))
+_LONGEST_SELECT_CHAIN = 8
 _NAN_TO_INT = Reason(ValueError, ("cannot convert float NaN to integer",))
 
 
@@ -116,6 +120,46 @@ def _check_float_range(e: Emitter, x: Value, target: Number) -> None:
     e.require(e.binary(ops.FLT, x, target.highest + 1), reason, x)
     exact = target.lowest == ir.I64.lowest  # no float lies between it and the integer below it
     e.require(e.binary(ops.FLE, target.lowest, x) if exact else e.binary(ops.FLT, target.lowest - 1, x), reason, x)
+
+
+def may_raise(source: Type, target: Type) -> bool:
+    """Whether `coerce` can."""
+    if isinstance(source, Constant) and isinstance(target, Number):
+        return converted_constant(source, target) is None
+    if isinstance(source, Number) and isinstance(target, Number):
+        return target.kind != "float" and (source.lowest < target.lowest or source.highest > target.highest)
+    if isinstance(target, OptionalOf):
+        return may_raise(source.item if isinstance(source, OptionalOf) else source, target.item)
+    if isinstance(source, Compound) and isinstance(target, Compound):
+        return any(map(may_raise, source.items, target.items))
+    return False
+
+
+def choose(e: Emitter, k: Value, options: Sequence[Held], types: Sequence[Type], target: Type) -> Held:
+    """The kth option, as the join of their types: a binary search, down to runs that are short enough for selects.
+
+    A conversion that may raise runs only if its option is chosen.
+    """
+
+    def parts_of(n: int) -> list[Value]:
+        return take_apart(coerce(e, options[n], types[n], target), target)
+
+    def search(start: int, stop: int) -> list[Value]:
+        run = range(start, stop)
+        if len(run) == 1 or (len(run) <= _LONGEST_SELECT_CHAIN and not any(may_raise(types[n], target) for n in run)):
+            chosen = parts_of(start)
+            for n in run[1:]:
+                here = k if k.type is ir.BOOL else e.binary(ops.EQ, k, n)
+                chosen = list(map(partial(e.select, here), parts_of(n), chosen))
+            return chosen
+        middle, low, high, after = (start + stop) // 2, Block(), Block(), Block(*parts(target))
+        e.branch(k if k.type is ir.BOOL else e.binary(ops.LE, middle, k), high, low)
+        for block, span in ((low, (start, middle)), (high, (middle, stop))):
+            e.place(block)
+            e.jump(after, *search(*span))
+        return e.place(after)
+
+    return e.assemble(target, iter(search(0, len(options))))
 
 
 def coerce(e: Emitter, held: Held, source: Type, target: Type) -> Held:

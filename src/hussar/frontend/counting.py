@@ -30,8 +30,7 @@ class Counter(NamedTuple):
 
 
 def counter_of(site: Site, iterable: Operand) -> Counter:
-    if isinstance(iterable.type, Record) and iterable.type.maker is iter:
-        iterable = site.items(iterable)[0]
+    iterable = site.unwrapped(iterable)
     if isinstance(iterable.type, Record) and iterable.type.maker is range:
         return _stepping(site, iterable, *site.items(iterable))
     count = site.apply(COUNT, iterable)
@@ -66,12 +65,12 @@ def _advance(e: Emitter, i: Value, step: Value) -> Value:
 
 def unpack(site: Site, operand: Operand, wanted: int, star: int | None) -> Sequence[Operand]:
     """One operand for each of that many targets. `star` is the place of the starred one."""
-    operand = site.present(operand)
+    operand = site.unwrapped(site.present(operand))
     if isinstance(operand.type, TupleOf):
         items = site.items(operand)
         if star is not None and len(items) >= wanted - 1:
             end = len(items) - (wanted - 1 - star)
-            return [*items[:star], pack(items[star:end]), *items[end:]]
+            return [*items[:star], pack([pack(items[star:end])], list), *items[end:]]
         if len(items) != wanted:
             site.fail(_miscount(wanted - (star is not None)), constant(len(items)))
         return items
@@ -81,7 +80,10 @@ def unpack(site: Site, operand: Operand, wanted: int, star: int | None) -> Seque
     def check(e: Emitter, count: Value) -> None:
         e.require(e.binary(ops.EQ, count, wanted), _miscount(wanted), count)
 
-    site.compute(NONE, check, site.apply(COUNT, operand))
+    count = site.apply(COUNT, operand)
+    if value_of(count) not in (None, wanted):  # so some of the items have no type
+        site.fail(_miscount(wanted), count)
+    site.compute(NONE, check, count)
     return [site.apply(ITEM, operand, constant(k)) for k in range(wanted)]
 
 

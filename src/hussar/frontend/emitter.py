@@ -6,7 +6,7 @@ items, an optional as a pair of its flag and its item, and anything static as No
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from hussar.frontend.arithmetic import fits
@@ -84,10 +84,13 @@ class Emitter(Builder):
         """Unlike `fail`, this leaves the block open."""
         self.require(self.const(ir.BOOL, 0), reason)
 
-    def usually(self, condition: Value, usual: Value, rare: Callable[[], Value]) -> Value:
-        """`usual` if the condition holds, and otherwise what `rare` emits into a cold block."""
+    def usually(self, conditions: Sequence[Value], usual: Value, rare: Callable[[], Value]) -> Value:
+        """`usual` if all conditions hold, and otherwise what `rare` emits into a cold block."""
         cold, after = Block(cold=True), Block(usual.type)
-        self.branch(condition, after, cold, [usual])
+        for condition in conditions[:-1]:
+            self.branch(condition, further := Block(), cold)
+            self.place(further)
+        self.branch(conditions[-1], after, cold, [usual])
         self.place(cold)
         self.jump(after, rare())
         return self.place(after)[0]

@@ -101,6 +101,7 @@ class Expressions(Paths):
             if isinstance(node, ast.Starred):
                 operand = self.expression(node.value)
                 self.node = node
+                operand = self.unwrapped(operand)
                 if not isinstance(operand.type, TupleOf):
                     raise CompileError(f"{operand.type} cannot be spread with *", "Only a tuple can.")
                 operands += self.items(operand)

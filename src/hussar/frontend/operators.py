@@ -51,6 +51,6 @@ def describe(key: object, operands: Sequence[Operand], keywords: Mapping[str, Op
     if spelling and spelling.count("{") == len(types):
         return spelling.format(*types)
     if isinstance(key, str):
-        return f"{key} of {types[0]}"
+        return f"{key} of {types[0]}" if key.startswith(".") else f"{key} {types[0]}"
     types += [f"{name}={operand.type}" for name, operand in keywords.items()]
     return f"{Static(key)}({', '.join(types)})"

@@ -17,8 +17,7 @@ class FString(NamedTuple):
 
     endings: tuple[str, ...]
 
-    @property
-    def __name__(self) -> str:
+    def __str__(self) -> str:
         return "f-string"
 
 
@@ -48,7 +47,9 @@ class _Message:
         type = operand.type
         if isinstance(type, Static) and not isinstance(type.value, str):
             return (type.value,)
-        if isinstance(type, Number | Constant):
+        if isinstance(type, Constant):
+            return (type.number.scalar_class(type.value),)
+        if isinstance(type, Number):
             return self.report(operand)
         if isinstance(type, TupleOf):
             raise CompileError("a tuple cannot be an exception's argument", "Put it in an f-string.")
@@ -56,8 +57,7 @@ class _Message:
 
     def report(self, operand: Operand) -> int:
         if operand not in self.payload:
-            self.payload.append(self.site.convert(operand, number_of(operand)))
-            return len(self.payload) - 1
+            self.payload.append(operand)
         return self.payload.index(operand)
 
     def field(self, operand: Operand, ending: str) -> str:

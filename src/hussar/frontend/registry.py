@@ -16,8 +16,8 @@ from hussar.frontend.typed import Operand
 Handler = Callable[..., Operand]
 _H = TypeVar("_H", bound=Handler)
 
-COUNT = "iteration"  # (iterable) -> how many items it gives
-ITEM = "an item of iteration"  # (iterable, k) -> the item, for a k that is known to be below the count
+COUNT = "iterating over"  # (iterable) -> how many items it gives, or the largest int if that is more
+ITEM = "taking an item of"  # (iterable, k) -> the item, for a k that is known to be below the count
 
 
 class Refusal(Exception):

@@ -17,7 +17,7 @@ from hussar.frontend.options import Options
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import Refusal, Registry
 from hussar.frontend.typed import Emit, Operand, Specialisation
-from hussar.frontend.types import NONE, Array, Compound, Constant, Number, OptionalOf, Record, TupleOf, Type
+from hussar.frontend.types import NONE, Array, Compound, Constant, Number, OptionalOf, Record, Static, TupleOf, Type
 
 ITERATORS = (enumerate, zip, reversed, iter)  # makers of records that Python would use up
 _NONE_OPERAND = Reason(TypeError, ("an operand is None",))
@@ -111,6 +111,12 @@ class Site:
             return operand.items
         return [self.compute(type, _picker(n), operand) for n, type in enumerate(operand.type.items)]
 
+    def unwrapped(self, operand: Operand) -> Operand:
+        """What a list or a plain iterator runs over. Anything else stays as it is."""
+        if isinstance(operand.type, Record) and operand.type.maker in (list, iter):
+            return self.items(operand)[0]
+        return operand
+
     def present(self, operand: Operand, reason: Reason = _NONE_OPERAND) -> Operand:
         """The operand, where None would raise."""
         if operand.type == NONE:
@@ -135,7 +141,7 @@ class Site:
         registry = self.specialiser.registry
         handler = registry.find(key)
         if handler is None:
-            raise CompileError(f"{describe(key, operands, keywords)} is not supported", _LISTED)
+            raise CompileError(f"{describe(key, operands, keywords)} is not supported", _advice(operands))
         for operand in operands:
             if not isinstance(operand.type, Number | Constant) and key not in registry.taking_none:
                 operands = tuple(map(self.present, operands))
@@ -153,7 +159,10 @@ class Site:
     def library(self, function: Callable[..., Any], *types: Type) -> Specialisation:
         """Type a function of the library that is written in the compiled subset."""
         assert isinstance(function, FunctionType)
-        return self.specialiser.specialise(function, types, Options(), True)
+        try:
+            return self.specialiser.specialise(function, types, Options(), True)
+        except CompileError as error:  # the user knows the call, and not what the routine does inside
+            raise Refusal(error.advice) from None
 
     def call_library(self, function: Callable[..., Any], *operands: Operand) -> Operand:
         return self.call(self.library(function, *[widened(x.type) for x in operands]), operands)
@@ -170,9 +179,6 @@ class Site:
         return result
 
 
-_LISTED = "Hussar's docs/language.md lists what is."
-
-
 def _picker(n: int) -> Emit:
     return lambda e, items: items[n]
 
@@ -180,4 +186,6 @@ def _picker(n: int) -> Emit:
 def _advice(operands: Sequence[Operand]) -> str:
     if any(isinstance(operand.type, Array) for operand in operands):
         return "Loop over the array, and work on one element at a time."
-    return ""
+    if any(isinstance(operand.type, Static) and isinstance(operand.type.value, str) for operand in operands):
+        return "Strings must be constant. An exception's message may be an f-string."
+    return "Hussar's docs/language.md lists what is."

@@ -13,13 +13,16 @@ import os
 import sys
 import warnings
 from collections.abc import Iterator
+from itertools import pairwise
 from types import CodeType, FunctionType, ModuleType
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 from hussar.frontend.errors import CompileError, Excerpt
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+_Tree = TypeVar("_Tree", bound=ast.AST)
+_NAME_FIELDS: dict[type, str] = {ast.Name: "id", ast.arg: "arg", ast.Attribute: "attr"}
 _KIND_FLAGS = 0x2AC  # of a code object: *args, **kwargs, generator, coroutine, asynchronous generator
 
 
@@ -76,7 +79,7 @@ def definition_of(function: FunctionType) -> Definition:
         for text in _texts(function):
             for node, imports in _candidates(function, text):
                 if _compiles_to(code, node, text.lines(), imports):
-                    found = _definitions[code] = Definition(node, text.lines())
+                    found = _definitions[code] = Definition(_mangled(node, code), text.lines())
                     return found
     place = (Excerpt(code.co_filename, code.co_name, code.co_firstlineno, ""),)
     if _versions.get(code.co_filename):
@@ -209,7 +212,10 @@ def _compiles_to(code: CodeType, node: FunctionNode, lines: list[str], imports: 
     text = "\n".join([*[f"import {name}" for name in imports], *own, ""])
     flags = code.co_flags & __future__.annotations.compiler_flag
     try:
-        again = compile(_as_pytest_would(text) if "@pytest_ar" in code.co_names else text, "", "exec", flags, True)
+        source: str | ast.Module = _as_pytest_would(text) if "@pytest_ar" in code.co_names else text
+        if _private_prefix(code) and "__" in text:
+            source = _mangled(ast.parse(source), code)
+        again = compile(source, "", "exec", flags, True)
     except (SyntaxError, ValueError):
         return False
     level = _inner(again) if enclosed else [again]
@@ -218,6 +224,23 @@ def _compiles_to(code: CodeType, node: FunctionNode, lines: list[str], imports: 
         if named := [inner for inner in level if inner.co_name == code.co_name]:
             return _essence(named[-1]) == _essence(code)  # any before it are lambdas among its defaults
     return False
+
+
+def _private_prefix(code: CodeType) -> str:
+    """What Python puts before a `__name` in this function: the name of the innermost class around it."""
+    scopes = code.co_qualname.split(".")
+    classes = [name for name, inner in pairwise(scopes) if "<locals>" not in (name, inner)]
+    return "_" + classes[-1].lstrip("_") if classes and classes[-1].strip("_") else ""
+
+
+def _mangled(tree: _Tree, code: CodeType) -> _Tree:
+    prefix = _private_prefix(code)
+    for node in ast.walk(tree) if prefix else ():
+        if field := _NAME_FIELDS.get(type(node)):
+            name = getattr(node, field)
+            if name.startswith("__") and not name.endswith("__"):
+                setattr(node, field, prefix + name)
+    return tree
 
 
 def _as_pytest_would(text: str) -> ast.Module:

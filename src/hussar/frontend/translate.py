@@ -87,8 +87,9 @@ class _Specialiser:
                 if attempt == _MAX_ATTEMPTS - 1:
                     raise CompileError("the type of this recursive result does not settle", "Convert it to one type.")
             except CompileError as error:
-                if not target.library:
-                    error.excerpts += (_excerpt(target.function, definition, typer.node),)
+                excerpt = _excerpt(target.function, definition, typer.node)
+                if not target.library and excerpt not in error.excerpts:
+                    error.excerpts += (excerpt,)
                 raise
             target.result = result
             while len(self._typed) > older:
@@ -124,7 +125,7 @@ def _body(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> list[ast
 
 def _check_returnable(type: Type) -> None:
     if isinstance(type, Record):
-        raise CompileError(f"a {type} object cannot be returned to Python", "Return the numbers that it is made of.")
+        raise CompileError(f"a {type} object cannot be returned to Python", "Return a tuple of the numbers in it.")
     if isinstance(type, Array) and type.view:
         raise CompileError("a part of an array cannot be returned to Python", "Return its index instead.")
     for item in type.items if isinstance(type, TupleOf) else [type.item] if isinstance(type, OptionalOf) else []:

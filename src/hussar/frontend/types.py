@@ -155,7 +155,7 @@ class TupleOf(Compound):
 
 
 class Record(Compound):
-    """What calling `maker` on the items gives: a range, an iterator, an f-string or an exception.
+    """What calling `maker` on the items gives: a range, an iterator, a starred list, an f-string or an exception.
 
     It never crosses to or from Python.
     """
@@ -171,7 +171,7 @@ class Record(Compound):
         return Record(self.maker, items)
 
     def __str__(self) -> str:
-        return str(self.maker.__name__)
+        return str(getattr(self.maker, "__name__", self.maker))
 
 
 class OptionalOf(_Keyed):
@@ -206,7 +206,10 @@ ELEMENTS = (NP_BOOL, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64, F
 MAX_DIMENSION = 1 << 56  # every dimension of an array is below this
 
 _BY_DTYPE = {(element.kind[0], element.bits // 8): element for element in ELEMENTS}
-_ARRAY_BEHAVIOUR = ("__getitem__", "__setitem__", "__iter__", "__len__", "__getattribute__", "shape", "size", "dtype")
+_ARRAY_BEHAVIOUR = (
+    *("__getitem__", "__setitem__", "__iter__", "__len__", "__getattribute__", "__array_function__", "__array_ufunc__"),
+    *(name for name in vars(np.ndarray) if not name.startswith("_")),
+)
 
 
 def parts(type: Type) -> tuple[ir.Type, ...]:

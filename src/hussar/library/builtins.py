@@ -8,14 +8,12 @@ from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import Any
 
-from hussar.frontend.conversion import coerce
-from hussar.frontend.emitter import Emitter, Held, take_apart
+from hussar.frontend.conversion import choose, may_raise
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.frontend.types import BOOL, FLOAT, INT, NONE, NP_BOOL, Constant, Number, Static, TupleOf
 from hussar.ir import ops
-from hussar.ir.function import Value
 from hussar.library import REGISTRY
 from hussar.library.comparisons import combined
 from hussar.library.containers import as_index
@@ -66,33 +64,23 @@ def _pow(site: Site, base: Operand, exp: Operand, mod: Operand | None = None) ->
     return site.call_library(modular_power, *[site.convert(x, INT) for x in (base, exp, mod)])
 
 
-def choose(site: Site, condition: Operand, yes: Operand, no: Operand) -> Operand:
-    """`yes if condition else no` without a branch."""
+def _either(site: Site, condition: Operand, yes: Operand, no: Operand) -> Operand:
     if value_of(condition) is not None:
         return yes if value_of(condition) else no
-    joined = site.join([yes.type, no.type], "the result")
-
-    def emit(e: Emitter, condition: Value, x: Held, y: Held) -> Held:
-        sides = [take_apart(coerce(e, held, side.type, joined), joined) for held, side in ((x, yes), (y, no))]
-        return e.assemble(joined, iter(list(map(partial(e.select, condition), *sides))))
-
-    return site.compute(joined, emit, condition, yes, no)
+    types = no.type, yes.type
+    joined = site.join(types, "the result")
+    return site.compute(joined, lambda e, k, *sides: choose(e, k, sides, types, joined), condition, no, yes)
 
 
 def _better(relation: Callable[[Any, Any], Any], site: Site, best: Operand, other: Operand) -> Operand:
     """The first, unless the second beats it."""
     if all(isinstance(x.type, Number | Constant) and number_of(x).kind != "float" for x in (best, other)):
         joined = site.join([best.type, other.type], "the result")
-        spans = [(x.type.value,) * 2 if isinstance(x.type, Constant) else _span(x) for x in (best, other)]
         if isinstance(joined, Number) and None in (value_of(best), value_of(other)):
-            if all(joined.lowest <= low and high <= joined.highest for low, high in spans):
+            if not any(may_raise(x.type, joined) for x in (best, other)):
                 emit = plain(EXTREMES[relation][joined.kind])
                 return site.compute(joined, emit, site.convert(best, joined), site.convert(other, joined))
-    return choose(site, site.apply(relation, other, best), other, best)
-
-
-def _span(x: Operand) -> tuple[int, int]:
-    return number_of(x).lowest, number_of(x).highest
+    return _either(site, site.apply(relation, other, best), other, best)
 
 
 def _extreme(relation: Callable[[Any, Any], Any], site: Site, first: Operand, /, *rest: Operand) -> Operand:
@@ -114,6 +102,9 @@ REGISTRY.register(max)(partial(_extreme, operator.gt))
 def _sum(site: Site, iterable: Operand, /, start: Operand | None = None) -> Operand:
     from hussar.library.routines import sequences
 
+    if start and isinstance(start.type, Static):
+        raise Refusal
+    iterable = site.unwrapped(iterable)
     if not isinstance(iterable.type, TupleOf):
         return site.reduce_with(sequences.total, iterable, start or constant(0))
     total, error = start or constant(0), None
@@ -181,6 +172,8 @@ def _as_python(site: Site, x: Operand, /) -> Operand:
 
 @REGISTRY.register(".is_integer()")
 def _is_integer(site: Site, x: Operand, /) -> Operand:
+    if number_of(x) is NP_BOOL or (number_of(x) in (BOOL, INT) and not hasattr(int, "is_integer")):
+        raise Refusal("Convert with float() first.")
     if number_of(x).kind != "float":
         return constant(True)
     return site.compute(BOOL, lambda e, x: e.binary(ops.FEQ, e.binary(ops.FSUB, x, e.unary(ops.FLOOR, x)), 0), x)

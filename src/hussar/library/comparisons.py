@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import operator
+import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 from hussar.frontend.arithmetic import fits
+from hussar.frontend.conversion import INT_OVERFLOW
 from hussar.frontend.emitter import Emitter
 from hussar.frontend.registry import COUNT, Refusal
 from hussar.frontend.site import Site, number_of, value_of
@@ -70,6 +72,8 @@ def _compare_numbers(relation: Relation, site: Site, x: Operand, y: Operand) -> 
         number = site.arithmetic.promote(a, b)
     elif value_of(x) is not None or value_of(y) is not None:
         fixed, number = (value_of(y), a) if value_of(y) is not None else (value_of(x), b)
+        if {a, b} == {NP_BOOL, INT} and not fits(fixed, INT):  # NumPy would compare them as int64
+            site.fail(INT_OVERFLOW)
         if not fits(fixed, number):  # so every value of the type compares alike
             return Operand(Constant(answer, relation(value_of(x) or 0, value_of(y) or 0)))
     elif UINT64 in (a, b) and "int" in (a.kind, b.kind):
@@ -111,8 +115,10 @@ def _int_with_float(relation: Relation, site: Site, x: Operand, y: Operand) -> O
             high, low = (e.convert(ops.SITOF, F64, e.binary(ops.AND, n, mask)) for mask in (~0x7FF, 0x7FF))
             return ordered(e, low, e.binary(ops.FSUB, f, high))
 
-        return e.usually(fits_float(e, n), ordered(e, e.convert(ops.SITOF, F64, n), f), in_two_parts)
+        return e.usually([fits_float(e, n)], ordered(e, e.convert(ops.SITOF, F64, n), f), in_two_parts)
 
+    if not fits(value_of(whole) or 0, FLOAT):  # so it lies between the largest float and infinity
+        whole = constant(int(sys.float_info.max) + 1 if value_of(whole) > 0 else -int(sys.float_info.max) - 1)
     if any(value_of(v) is not None and abs(value_of(v)) < EXACT_IN_FLOAT for v in (x, y)):
         return site.compute(BOOL, ordered, site.convert(whole, FLOAT), real)
     if value_of(whole) is not None:
@@ -127,7 +133,12 @@ def _compare_objects(relation: Relation, site: Site, x: Operand, y: Operand) -> 
             return _order_tuples(relation, site, site.items(x), site.items(y))
         return _compare_numbers(relation, site, x, y)
     equal = _equal(site, x, y)
-    return equal if relation is operator.eq else negation(site, equal)
+    result = equal if relation is operator.eq else negation(site, equal)
+    # With None on some paths, this is a join of the two kinds of bool.
+    types = [v.type.item if isinstance(v.type, OptionalOf) else v.type for v in (x, y)]
+    if all(isinstance(t, Number | Constant) for t in types) and not all(number_of(Operand(t)).python for t in types):
+        return site.convert(result, NP_BOOL)
+    return result
 
 
 def _equal(site: Site, x: Operand, y: Operand) -> Operand:
@@ -148,6 +159,9 @@ def _equal(site: Site, x: Operand, y: Operand) -> Operand:
         if len(a.items) != len(b.items):
             return constant(False)
         return combined(site, operator.and_, list(map(partial(_equal, site), site.items(x), site.items(y))))
+    if any(isinstance(t, Static | TupleOf) for t in (a, b)):
+        if all(isinstance(v.type, Static | TupleOf) or number_of(v).python for v in (x, y)):  # NumPy would broadcast
+            return constant(False)
     return _compare_numbers(operator.eq, site, x, y)
 
 
@@ -159,6 +173,8 @@ def _opened(site: Site, x: Operand, type: OptionalOf) -> tuple[Operand, Operand]
 def _order_tuples(relation: Relation, site: Site, xs: Sequence[Operand], ys: Sequence[Operand]) -> Operand:
     result = constant(relation(len(xs), len(ys)))
     for x, y in reversed(list(zip(xs, ys, strict=False))):
+        if any(v.type == NONE or isinstance(v.type, OptionalOf) for v in (x, y)):
+            raise Refusal("Tuples that may hold None have no order. Compare their items one by one.")
         here = _compare(relation, site, x, y)
         answer = site.join([result.type, here.type], "this comparison")
         result = site.compute(answer, Emitter.select, _equal(site, x, y), result, here)
@@ -185,7 +201,7 @@ def _truth(site: Site, x: Operand, /) -> Operand:
         return combined(site, operator.and_, [there, _truth(site, item)])
     if isinstance(type, Array):
         raise Refusal("Test `len(a) > 0`, `a is not None`, any(a) or all(a).")
-    return site.convert(site.apply(COUNT, x) if isinstance(type, Record) and type.maker is range else x, BOOL)
+    return site.convert(site.apply(COUNT, x) if isinstance(type, Record) and type.maker in (range, list) else x, BOOL)
 
 
 @REGISTRY.register(operator.not_, takes_none=True)
@@ -217,14 +233,14 @@ def _is_not(site: Site, x: Operand, y: Operand, /) -> Operand:
 
 @REGISTRY.register(operator.contains, takes_none=True)
 def _contains(site: Site, container: Operand, x: Operand, /) -> Operand:
-    container = site.present(container)
+    container = site.unwrapped(site.present(container))
     type = container.type
     if isinstance(type, TupleOf):
         return combined(site, operator.or_, [_equal(site, item, x) for item in site.items(container)])
     from hussar.library.routines import sequences
 
     if isinstance(type, Record) and type.maker is range and number_of(x).kind != "float":
-        return site.call_library(sequences.in_range, site.convert(x, INT), *site.items(container))
+        return site.call_library(sequences.in_range, x, *site.items(container))
     if isinstance(type, Array) and type.ndim == 1 and number_of(x):
         return site.call_library(sequences.contains, container, x)
     raise Refusal

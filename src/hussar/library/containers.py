@@ -8,22 +8,21 @@ from functools import partial, reduce
 
 import numpy as np
 
-from hussar.frontend.conversion import cast, coerce, converted_constant, truth
-from hussar.frontend.emitter import ArrayValue, Emitter, Held, take_apart
+from hussar.frontend.conversion import cast, choose, converted_constant, truth
+from hussar.frontend.emitter import ArrayValue, Emitter, Held
 from hussar.frontend.program import Reason
-from hussar.frontend.registry import COUNT, ITEM, Refusal
+from hussar.frontend.registry import ITEM, Refusal
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, constant
-from hussar.frontend.types import INT, NONE, NP_BOOL, Array, Constant, Number, Record, Static, TupleOf, Type, parts
+from hussar.frontend.types import INT, NONE, NP_BOOL, Array, Constant, Number, Record, Static, TupleOf, Type
 from hussar.ir import ops
-from hussar.ir.function import Access, Block, Value
+from hussar.ir.function import Access, Value
 from hussar.ir.types import I8
 from hussar.library import REGISTRY
 
 _ELEMENTS = Access("array", bounded=True)
 _READ_ONLY = Reason(ValueError, ("assignment destination is read-only",))
 _OUT_OF_RANGE = Reason(IndexError, ("index {0} is out of range for a sequence of length {1}",), (INT, INT))
-_LONGEST_SELECT_CHAIN = 8
 
 
 def as_index(site: Site, operand: Operand) -> Operand:
@@ -92,9 +91,9 @@ def _get(site: Site, container: Operand, index: Operand, /) -> Operand:
         if not all(b.type == NONE or isinstance(value_of(b), int) for b in bounds) or value_of(bounds[2]) == 0:
             raise Refusal("The bounds of a tuple's slice must be constant.")
         return pack(site.items(container)[slice(*map(value_of, bounds))])
-    if not (isinstance(type, TupleOf) or (isinstance(type, Record) and type.maker is range)):
+    if not (isinstance(type, TupleOf) or (isinstance(type, Record) and type.maker in (range, list))):
         raise Refusal
-    index, count = as_index(site, index), site.apply(COUNT, container)
+    index, count = as_index(site, index), site.apply(len, container)
     at, length = value_of(index), value_of(count)
     if length is not None and (length == 0 or (at is not None and not -length <= at < length)):
         site.fail(_OUT_OF_RANGE, index, count)
@@ -105,31 +104,11 @@ def _get(site: Site, container: Operand, index: Operand, /) -> Operand:
 
 
 def tuple_item(site: Site, container: Operand, type: TupleOf, k: Operand) -> Operand:
-    """For a k that is known to be in range: a binary search, down to runs that are short enough for selects."""
+    """For a k that is known to be in range."""
     if value_of(k) is not None:
         return site.items(container)[int(value_of(k))]
     joined = site.join(type.items, "an item of this tuple")
-
-    def emit(e: Emitter, items: Held, k: Value) -> Held:
-        def parts_of(n: int) -> list[Value]:
-            return take_apart(coerce(e, items[n], type.items[n], joined), joined)
-
-        def search(start: int, stop: int) -> list[Value]:
-            if stop - start <= _LONGEST_SELECT_CHAIN:
-                chosen = parts_of(start)
-                for n in range(start + 1, stop):
-                    chosen = list(map(partial(e.select, e.binary(ops.EQ, k, n)), parts_of(n), chosen))
-                return chosen
-            middle, low, high, after = (start + stop) // 2, Block(), Block(), Block(*parts(joined))
-            e.branch(e.binary(ops.LT, k, middle), low, high)
-            for block, span in ((low, (start, middle)), (high, (middle, stop))):
-                e.place(block)
-                e.jump(after, *search(*span))
-            return e.place(after)
-
-        return e.assemble(joined, iter(search(0, len(items))))
-
-    return site.compute(joined, emit, container, k)
+    return site.compute(joined, lambda e, items, k: choose(e, k, items, type.items, joined), container, k)
 
 
 def as_element(site: Site, value: Operand, element: Number, wraps: bool) -> Operand:

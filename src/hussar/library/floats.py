@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
 from hussar.frontend.emitter import Emitter, known
 from hussar.frontend.program import Reason
@@ -62,8 +63,7 @@ def numpy_power(e: Emitter, x: Value, y: Value) -> Value:
     if e.fast and known_in(y, 1, _LARGEST_FAST_EXPONENT + 1):
         return repeated_product(x, int(known(y)), lambda a, b: e.binary(ops.FMUL, a, b, True))
     if known(y) == 2:
-        square = e.binary(ops.FMUL, x, x)
-        return e.usually(_rounds_clearly(e, x, square), square, lambda: libm("pow")(e, x, y))
+        return _square(e, x, lambda: libm("pow")(e, x, y))
     return e.pure_call("powf" if x.type is F32 else "pow", x.type, x, y)
 
 
@@ -72,8 +72,7 @@ def python_power(
 ) -> Value:
     """C's pow, where finite operands must give a finite result. The reasons are for 0 ** -1 and -1 ** 0.5."""
     if known(y) == 2 and not e.fast:
-        square = e.binary(ops.FMUL, x, x)
-        return e.usually(_rounds_clearly(e, x, square), square, lambda: without_overflow(e, libm("pow")(e, x, y), x))
+        return _square(e, x, lambda: without_overflow(e, libm("pow")(e, x, y), x))
     result = numpy_power(e, x, y)
     if known_in(y, 0, 1 << 53):
         return without_overflow(e, result, x)
@@ -85,23 +84,27 @@ def python_power(
         e.forbid(finite, RANGE_ERROR)
         return result
 
-    return e.usually(is_finite(e, result), result, explain)
+    return e.usually([is_finite(e, result)], result, explain)
 
 
-def _rounds_clearly(e: Emitter, x: Value, square: Value) -> Value:
-    """Whether pow(x, 2) is certain to be x * x, which it is not for about one x in a thousand.
+def _square(e: Emitter, x: Value, by_pow: Callable[[], Value]) -> Value:
+    """pow(x, 2), which differs from x * x for about one x in a thousand.
 
-    The pow of glibc and musl errs by less than 0.015 of a unit in the last place before it rounds, for squares
-    between 2**-64 and 2**64. So only a true square that close to halfway between two floats needs the call.
+    glibc and musl document that pow errs by at most 0.011 + 1.5 * 2**-15 * |ln(result)| of a unit in the last
+    place before it rounds. That is under 1/64 for results between 2**-128 and 2**128, so among those only a true
+    square within 1/64 of halfway between two floats needs the call.
     """
-    if x.type is F32:
+    square = e.binary(ops.FMUL, x, x)
+    if x.type is F32:  # this margin agrees with glibc's powf on every float32
         wide = e.convert(ops.FCONVERT, F64, x)
         exact = e.binary(ops.FMUL, wide, wide)
         low, high = (e.convert(ops.FCONVERT, F32, e.binary(ops.FMUL, exact, 1 + d)) for d in (-(2**-30), 2**-30))
-        return e.binary(ops.FEQ, low, high)
-    head = e.convert(ops.FROM_BITS, F64, e.binary(ops.AND, e.convert(ops.TO_BITS, I64, x), -1 << 27))
-    tail = e.binary(ops.FMUL, e.binary(ops.FSUB, x, head), e.binary(ops.FADD, x, head))
-    error = e.binary(ops.FADD, e.binary(ops.FSUB, e.binary(ops.FMUL, head, head), square), tail)
-    clear = e.binary(ops.FEQ, e.binary(ops.FSUB, square, e.binary(ops.FMUL, e.unary(ops.FABS, error), 1.032)), square)
-    moderate = e.binary(ops.AND, e.binary(ops.FLT, 2.0**-64, square), e.binary(ops.FLT, square, 2.0**64))
-    return e.binary(ops.AND, clear, e.binary(ops.OR, moderate, e.binary(ops.FEQ, x, 0)))
+        return e.usually([e.binary(ops.FEQ, low, high)], square, by_pow)
+    bits, square_bits = (e.convert(ops.TO_BITS, I64, v) for v in (x, square))
+    # Squared as an integer, x ends in the bits that rounding drops: 52 if the square's exponent field is odd, else 53.
+    exponent = e.binary(ops.LSHR, square_bits, 52)
+    shift = e.binary(ops.ADD, e.binary(ops.AND, exponent, 1), 11)
+    dropped = e.binary(ops.LSHR, e.binary(ops.SHL, e.binary(ops.MUL, bits, bits), shift), 58)  # in 64ths of a unit
+    clear = e.binary(ops.ULE, 2, e.binary(ops.SUB, dropped, 31))
+    size = e.select(e.binary(ops.EQ, bits, 0), 0, e.binary(ops.SUB, exponent, 1023 - 128))
+    return e.usually([clear, e.binary(ops.ULT, size, 256)], square, by_pow)

@@ -27,7 +27,11 @@ def _maker(operand: Operand) -> object:
 
 def _iterable(operand: Operand) -> Operand:
     type = operand.type
-    if isinstance(type, TupleOf) or (isinstance(type, Array) and type.ndim) or _maker(operand) in (range, *ITERATORS):
+    if (
+        isinstance(type, TupleOf)
+        or (isinstance(type, Array) and type.ndim)
+        or _maker(operand) in (range, list, *ITERATORS)
+    ):
         return operand
     raise Refusal("Ranges, tuples and arrays with an axis can be iterated over.")
 
@@ -59,6 +63,8 @@ def _zip(site: Site, *iterables: Operand, strict: Operand | None = None) -> Oper
 def _reversed(site: Site, sequence: Operand, /) -> Operand:
     if _maker(_iterable(sequence)) in ITERATORS:
         raise Refusal("Only a range, a tuple or an array can be reversed.")
+    if isinstance(site.unwrapped(sequence).type, TupleOf):
+        return pack([pack(site.items(site.unwrapped(sequence))[::-1])], iter)
     if _maker(sequence) is range:
         start, stop, step = site.items(sequence)
         if value_of(step) == 1 and value_of(start) not in (None, INT.lowest):  # stays a plain counted loop
@@ -88,7 +94,7 @@ def _checked_range_length(e: Emitter, bounds: tuple[Value, Value, Value]) -> Val
 def _len(site: Site, sequence: Operand, /) -> Operand:
     if _maker(sequence) in ITERATORS:
         raise Refusal
-    return _count(site, sequence)
+    return site.compute(INT, _checked_range_length, sequence) if _maker(sequence) is range else _count(site, sequence)
 
 
 @REGISTRY.register(COUNT)
@@ -99,7 +105,7 @@ def _count(site: Site, iterable: Operand) -> Operand:
     if isinstance(type, TupleOf):
         return constant(len(type.items))
     if maker is range:
-        return site.compute(INT, _checked_range_length, iterable)
+        return site.compute(INT, lambda e, r: e.binary(ops.UMIN, _range_length(e, r), INT.highest), iterable)
     counts = [_count(site, x) for x in site.items(iterable)[: None if maker is zip else 1]]
     if not counts or 0 in map(value_of, counts):
         return constant(0)
@@ -128,6 +134,6 @@ def _item(site: Site, iterable: Operand, k: Operand) -> Operand:
     if maker is enumerate:
         return pack([k if value_of(items[1]) == 0 else site.apply(operator.add, items[1], k), _item(site, items[0], k)])
     if maker is reversed:
-        count = _count(site, items[0])
+        count = site.compute(INT, _range_length, items[0]) if _maker(items[0]) is range else _count(site, items[0])
         k = site.compute(INT, lambda e, n, k: e.binary(ops.SUB, e.binary(ops.SUB, n, 1), k), count, k)
     return _item(site, items[0], k)

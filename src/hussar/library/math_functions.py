@@ -105,7 +105,6 @@ _ROUTINES: dict[str, tuple[str, tuple[Number, ...]]] = {
     "gamma": ("gamma.gamma", (FLOAT,)),
     "lgamma": ("gamma.log_gamma", (FLOAT,)),
     "frexp": ("real_numbers.fraction_and_exponent", (FLOAT,)),
-    "ldexp": ("real_numbers.scaled", (FLOAT, INT)),
     "modf": ("real_numbers.fraction_and_whole", (FLOAT,)),
     "ulp": ("real_numbers.last_place", (FLOAT,)),
     "fma": ("real_numbers.fused", (FLOAT, FLOAT, FLOAT)),
@@ -156,6 +155,13 @@ def _trunc(site: Site, x: Operand, /) -> Operand:
 def _log(site: Site, x: Operand, base: Operand | None = None, /) -> Operand:
     logs = [_on_floats(FLOAT, 1, _LOG, site, operand) for operand in (x, base) if operand]
     return site.apply(operator.truediv, *logs) if base else logs[0]
+
+
+@_register("ldexp")
+def _ldexp(site: Site, x: Operand, exponent: Operand, /) -> Operand:
+    if number_of(exponent) not in (BOOL, INT):
+        raise Refusal("The exponent must be a Python int. Convert with int().")
+    return _by_routine("real_numbers.scaled", (FLOAT, INT), site, x, exponent)
 
 
 @_register("isclose")

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.emitter import Emitter
+from hussar.frontend.emitter import Emitter, known
 from hussar.frontend.registry import Handler, Refusal
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Emit, Operand, constant
@@ -78,16 +78,17 @@ def _by_kind(ufunc: np.ufunc, kinds: _Kinds, site: Site, /, *operands: Operand) 
     if number is NP_BOOL and ufunc in (np.square, np.fmod):
         number = INT8
     if number.kind not in kinds:
-        raise Refusal
+        raise Refusal("Convert with float() first.")
     return site.compute(number, kinds[number.kind], *[site.convert(x, number) for x in operands])
 
 
 def _predicate(emit: Emit, site: Site, x: Operand, /) -> Operand:
+    x = _as_numpy(site, x)
     return site.compute(NP_BOOL, emit, x if number_of(x) is FLOAT32 else site.convert(x, FLOAT64))
 
 
 def _logical(key: object, site: Site, x: Operand, y: Operand, /) -> Operand:
-    return site.apply(key, site.convert(x, NP_BOOL), site.convert(y, NP_BOOL))
+    return site.apply(key, *[site.convert(_as_numpy(site, v), NP_BOOL) for v in (x, y)])
 
 
 def _scaling(factor: float) -> Emit:
@@ -123,6 +124,8 @@ def _heaviside(e: Emitter, x: Value, at_zero: Value) -> Value:
 
 def _power(e: Emitter, x: Value, y: Value) -> Value:
     """Unlike `**`, the ufunc has short cuts for two exponents."""
+    if known(y) in (2, 0.5):
+        return e.binary(ops.FMUL, x, x) if known(y) == 2 else e.unary(ops.SQRT, x)
     general = e.select(e.binary(ops.FEQ, y, 0.5), e.unary(ops.SQRT, x), libm("pow")(e, x, y))
     return e.select(e.binary(ops.FEQ, y, 2), e.binary(ops.FMUL, x, x), general)
 
@@ -279,6 +282,8 @@ def _described(function: Callable[[Any], object], subject: object) -> Static:
 
 
 def _description(function: Callable[[Any], object], site: Site, x: Operand, /) -> Operand:
+    if function is np.dtype and not isinstance(x.type, Static):
+        raise Refusal("It takes a type or a name. A NumPy scalar has its own .dtype.")
     try:
         return Operand(_described(function, x.type.value if isinstance(x.type, Static) else number_of(x).scalar_class))
     except (TypeError, ValueError) as error:

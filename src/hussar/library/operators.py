@@ -7,6 +7,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from hussar.frontend.emitter import Emitter, known
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site, number_of, pack, value_of
@@ -101,8 +103,9 @@ def promoted(site: Site, key: object, *operands: Operand) -> Number:
 def _in_type(site: Site, key: Callable[..., Any], number: Number, *operands: Operand) -> Operand:
     emit = _ROWS[key].emitter(number)
     if emit is None:
-        mixed = number is FLOAT64 and all(number_of(x).kind != "float" for x in operands)
-        raise Refusal("NumPy makes a float of uint64 with a signed integer. Convert one of them." if mixed else "")
+        if number is FLOAT64 and all(number_of(x).kind != "float" for x in operands):
+            raise Refusal("NumPy makes a float of uint64 with a signed integer. Convert one of them.")
+        raise Refusal("It needs integers. Convert with int().")
     return site.compute(number, emit, *[site.convert(x, number) for x in operands])
 
 
@@ -146,8 +149,7 @@ def _divide(site: Site, key: Callable[..., Any], number: Number, x: Operand, y: 
         tests = [fits_float(e, v) for v in (x, y) if known(v) is None or abs(known(v)) > EXACT_IN_FLOAT]
         if e.fast or not tests:
             return quotient
-        small = e.binary(ops.AND, *tests) if len(tests) > 1 else tests[0]
-        return e.usually(small, quotient, lambda: e.call_function(exact, x, y))
+        return e.usually(tests, quotient, lambda: e.call_function(exact, x, y))
 
     return site.compute(FLOAT, emit, site.convert(x, INT), site.convert(y, INT))
 
@@ -166,6 +168,8 @@ def _floor_divide(site: Site, key: Callable[..., Any], number: Number, x: Operan
 
 
 def _power(site: Site, key: Callable[..., Any], number: Number, x: Operand, y: Operand) -> Operand:
+    if number.kind == "float" and number not in (FLOAT, number_of(x), number_of(y)):
+        return site.apply(np.power, x, y)  # as NumPy does when neither scalar has the result's type
     exponent = value_of(y)
     if number.kind == "float" or (number is INT and exponent is not None and exponent < 0):
         return _in_type(site, key, FLOAT if number is INT else number, x, y)
