@@ -1,0 +1,158 @@
+"""What compile errors and run-time errors say."""
+
+import traceback
+
+import numpy as np
+import pytest
+from frontend.oracle import define, formula
+
+import hussar
+
+
+def refusal(function, *args):
+    with pytest.raises(hussar.CompileError) as caught:
+        hussar.jit(function)(*args)
+    return str(caught.value)
+
+
+def test_the_whole_text():
+    inner = define("def f(x):\n    é = 1\n    return é + (x << 2.5)")
+    outer = formula("1 + inner(x)", "x", inner=inner)
+    assert refusal(outer, 3).splitlines() == [
+        "int << float is not supported",
+        f'  File "{inner.__code__.co_filename}", line 3, in f',
+        "    return é + (x << 2.5)",
+        "                ^^^^^^^^",
+        "It needs integers. Convert with int().",
+        "Called from:",
+        f'  File "{outer.__code__.co_filename}", line 2, in f',
+        "    return 1 + inner(x)",
+        "               ^^^^^^^^",
+    ]
+
+
+def one(x, *, k=0):
+    return x
+
+
+# A body for an int x, a vector a and a matrix m; what the carets mark; the problem; the way out.
+REFUSED = [
+    ("b = [x]", "[x]", "a list is not supported", "Use a tuple"),
+    ("return sum(i for i in a)", "(i for i in a)", "a generator expression", "Write a for loop"),
+    ("try:\n pass\nfinally:\n x = 1", "try:", "`try` is not supported", "Test for the condition"),
+    ("import os", "import os", "`import` inside", "top of the module"),
+    ("yield x", "def f(x, a, m):", "a generator is not supported", "Fill an array"),
+    ("global g\ng = x", "g", "`g` is not local", "Return the new value"),
+    ("a.shape = x", "a.shape", "assigning or deleting an attribute", "Return the new value"),
+    ("return missing", "missing", "name `missing` is not defined", "Define it before"),
+    ("return TABLE[x]", "TABLE", "`TABLE` is an array from outside", "Pass it as an argument"),
+    ("return NAMES[x]", "NAMES", "values of type list", "a tuple of numbers"),
+    ("return 1j", "1j", "values of type complex", "Use a number"),
+    ("return a + 1", "a + 1", "float64[::1] + int is not supported", "one element at a time"),
+    ("return np.sin(a)", "np.sin(a)", "np.sin(float64[::1])", "one element at a time"),
+    ("return a[1:]", "a[1:]", "indexing float64[::1] with slice", "Index with integers"),
+    ("return a[x / 2]", "a[x / 2]", "indexing float64[::1] with float", "divide with //"),
+    ("return a[x, x]", "a[x, x]", "with tuple[int, int]", "has 1 dimension."),
+    ("m[0] = x", "m[0]", "storing int in float64[:, ::1] at int", "an index for each axis"),
+    ("return m[0]", "return m[0]", "a part of an array cannot be returned", "Return its index"),
+    ("if a:\n pass", "a", "the truth of float64[::1]", "len(a) > 0"),
+    ("for i in x:\n pass", "x", "over int is not supported", "Ranges, tuples and arrays"),
+    ("for i in range(a[0]):\n pass", "range(a[0])", "range(np.float64)", "Convert with int()"),
+    ("z = zip(a, a)", "z", "an iterator cannot be kept", "in the loop that uses it"),
+    ("if x:\n x = a\nreturn x", "if x:", "`x` would need to hold both float64[::1] and int", "one type on all paths"),
+    ("if x:\n return 1\nreturn 1, 2", "return 1, 2", "both int and tuple[int, int]", "one type on all paths"),
+    ("print(x)", "print(x)", "print(int) is not supported", "docs/language.md"),
+    ("return np.zeros(x)", "np.zeros(x)", "np.zeros(int) is not supported", "docs/language.md"),
+    ("return np.sum(a)", "np.sum(a)", "np.sum(float64[::1])", "one element at a time"),
+    ("return a.sum()", "a.sum()", ".sum() of float64[::1]", "one element at a time"),
+    ("return random.random()", "random.random()", "random() is not supported", "docs/language.md"),
+    ("return random.randint(0, x)", "random.randint(0, x)", "randint(int, int) is not supported", "docs/language.md"),
+    ("return np.random.rand()", "np.random.rand()", "rand() is not supported", "docs/language.md"),
+    ("x, *rest = 1, 2\nreturn rest", "return rest", "a list object cannot be returned", "Return a tuple"),
+    ("x, *rest = 1, 2\nreturn rest == (2,)", "rest == (2,)", "list == tuple[int]", "docs/language.md"),
+    ("return (x, None) < (2, None)", "(x, None) < (2, None)", "tuple[int, None] <", "have no order"),
+    ("return math.sine(x)", "math.sine", "math has no attribute `sine`", ""),
+    ("return math.sin(x, x)", "math.sin(x, x)", "math.sin(int, int)", "It takes 1 argument."),
+    ("return max(x, 1, key=abs)", "max(x, 1, key=abs)", "max(int, int, key=abs)", "not the arguments"),
+    ("return np.sqrt(np.int8(x))", "np.sqrt(np.int8(x))", "np.sqrt(np.int8)", "float16"),
+    ("return sum(m)", "sum(m)", "sum(float64[:, ::1])", "one element at a time"),
+    ("return max(x)", "max(x)", "max(int) is not supported", "Ranges, tuples and arrays"),
+    ("return x is 1.5 * x", "x is 1.5 * x", "int is float", "Compare numbers with =="),
+    ("return x(1)", "x(1)", "int cannot be called", ""),
+    ("return one()", "one()", "one() is missing its argument `x`", ""),
+    ("return one(1, 2)", "one(1, 2)", "takes 1 positional argument, and is given 2", ""),
+    ("return one(1, j=2)", "one(1, j=2)", "the unexpected keyword `j`", ""),
+    ("return f((x,), a, m)", "f((x,), a, m)", "calls itself with ever new types", "Keep its arguments' types"),
+    ("while x:\n a = (a,)", "while x:", "`a` would need to hold both", "one type on all paths"),
+    ("return f'{x}'", "return f'{x}'", "f-string object cannot be returned", "Return a tuple"),
+    ("return math.ldexp(1, np.int8(x))", "math.ldexp(1, np.int8(x))", "math.ldexp(int, np.int8)", "a Python int"),
+    ("return np.dtype(x)", "np.dtype(x)", "np.dtype(int)", "a type or a name"),
+    ("raise x", "raise x", "int cannot be raised", 'raise ValueError("message")'),
+    ("raise ValueError(f'{a}')", "raise ValueError(f'{a}')", "cannot be shown in a message", "Show numbers"),
+    ("raise ValueError('%d' % x)", "'%d' % x", "'%d' % int is not supported", "f-string"),
+]
+
+
+@pytest.mark.parametrize(("body", "marked", "problem", "advice"), REFUSED, ids=[row[0] for row in REFUSED])
+def test_refusal(body, marked, problem, advice):
+    source = "import random\ndef f(x, a, m):\n " + body.replace("\n", "\n ")
+    text = refusal(define(source, TABLE=np.ones(2), NAMES=[1], one=one), 1, np.ones(2), np.ones((2, 2)))
+    first, _, line, carets, *rest = text.splitlines()
+    assert problem in first
+    assert line[carets.index("^") : len(carets)] == marked
+    assert advice in "".join(rest[:1])
+    assert len(rest) < 15
+
+
+@pytest.mark.parametrize(
+    ("argument", "problem"),
+    [
+        ([1], "values of type list"),
+        (np.ones(1, complex), "dtype complex128"),
+        (np.ones(1, np.dtype(float).newbyteorder()), "foreign byte order"),
+        (np.ma.ones(1), "MaskedArray is a subclass of ndarray"),
+    ],
+)
+def test_unsupported_argument(argument, problem):
+    assert problem in refusal(formula("x", "x"), argument)
+
+
+class CustomError(Exception):
+    pass
+
+
+@pytest.mark.parametrize(
+    ("statement", "kind", "message"),
+    [
+        ("m[0, x]", IndexError, "index 7 is out of bounds for axis 1 with size 5"),
+        ("m[-x]", IndexError, "index -7 is out of bounds for axis 0 with size 2"),
+        ("(1, 2)[x]", IndexError, "index 7 is out of range for a sequence of length 2"),
+        ("m[0, 0] = x * 100", OverflowError, "Python integer 700 out of bounds for uint8"),
+        ("x ** 30", OverflowError, "int does not fit in 64 bits"),
+        ("x ** -x", ValueError, "an int to a negative power would be a float: convert the base with float()"),
+        ("x % (x - 7)", ZeroDivisionError, "division by zero"),
+        ("math.sqrt(-x)", ValueError, "math domain error"),
+        ("int(x * math.nan)", ValueError, "cannot convert float NaN to integer"),
+        ("a, b = m[0]", ValueError, "wrong number of values to unpack (expected 2, got 5)"),
+        ("assert x < 0, 'a {brace}'", AssertionError, "a {brace}"),
+        ("raise CustomError(f'{x:03d} {x / 2!r} {m.shape} {{}} {x > 1}')", CustomError, "007 3.5 (2, 5) {} True"),
+        ("raise CustomError('at', x, None, 0.5)", CustomError, "('at', 7, None, 0.5)"),
+        ("raise CustomError(2**70)", CustomError, str(2**70)),
+        ("raise CustomError(f'{x} {x} {x} {x} {x} {x} {x}')", CustomError, "7 7 7 7 7 7 7"),
+    ],
+)
+def test_run_time_message(statement, kind, message):
+    with pytest.raises(kind) as caught:
+        hussar.jit(define(f"def f(x, m):\n {statement}", CustomError=CustomError))(7, np.zeros((2, 5), np.uint8))
+    assert str(caught.value) == message
+
+
+def test_a_traceback_shows_the_users_lines_and_not_the_librarys():
+    function = define("def g(x):\n    return math.factorial(x)\ndef f(x):\n    return g(x) + 1")
+    with pytest.raises(ValueError, match="negative") as caught:
+        hussar.jit(function)(-1)
+    frames = traceback.extract_tb(caught.value.__traceback__)[1:]
+    assert [(frame.name, frame.lineno, frame.line) for frame in frames] == [
+        ("f", 4, "return g(x) + 1"),
+        ("g", 2, "return math.factorial(x)"),
+    ]
