@@ -14,7 +14,9 @@ SMALL = [(x, y) for x in range(-2, 6) for y in range(-2, 6)]
 # Bodies of `def f(x, y)`, for two ints.
 BODIES = {
     "elif": "if x < 0:\n r = 1\nelif x < y:\n r = 2\nelif y:\n return 9\nelse:\n r = 3\nreturn r",
-    "while else": "while x < 4:\n x += 1\n if x == y:\n  break\n if x % 2:\n  continue\n y -= 1\nelse:\n x = -x\nreturn x, y",
+    "while else": (
+        "while x < 4:\n x += 1\n if x == y:\n  break\n if x % 2:\n  continue\n y -= 1\nelse:\n x = -x\nreturn x, y"
+    ),
     "for else": "for i in range(x):\n if i == y:\n  break\nelse:\n i = 50\nreturn i",
     "break in an inner else": (
         "t = 0\nfor i in range(x):\n for j in range(y):\n  if j > i:\n   break\n  t += j\n else:\n"
@@ -35,7 +37,9 @@ BODIES = {
     "walrus in while": "t = 0\nwhile (x := x - 1) > y:\n t += x\nreturn t, x",
     "walrus after a read": "return x + (x := y) + x, (x, x := 2, x)",
     "walrus in a skipped assert": "assert x < 9, (y := 7)\nreturn y",
-    "walrus in elif": "z = 0\nif x > 3:\n pass\nelif (z := y) > 2:\n z += 1\nelif (x := z + 1) > 1:\n pass\nreturn x, z",
+    "walrus in elif": (
+        "z = 0\nif x > 3:\n pass\nelif (z := y) > 2:\n z += 1\nelif (x := z + 1) > 1:\n pass\nreturn x, z"
+    ),
     "none": "best = None\nfor i in range(x):\n if best is None or i * y > best:\n  best = i * y\nreturn best",
     "none as an operand": "z = x if x > y else None\nreturn z + 1",
     "none compared": "z = x if x > 1 else None\nw = y if y > 1 else None\nreturn z == w, z != 2, not z, z in (None, 3)",
@@ -45,7 +49,10 @@ BODIES = {
     "falls off the end": "if x > y:\n return x, y",
     "annotations": "a: int\nb: float = x\nreturn b",
     "chained assignment": "a = b, c = x, y\nreturn a, b, c",
-    "nested unpacking": "(a, b), *c, d = (x, y), 1, x, y\n[e, g] = c\nreturn a, b, (*c,), len(c), c[-1], bool(c), sum(c), 1 in c, d, e, g",
+    "nested unpacking": (
+        "(a, b), *c, d = (x, y), 1, x, y\n[e, g] = c\n"
+        "return a, b, (*c,), len(c), c[-1], bool(c), sum(c), 1 in c, d, e, g"
+    ),
     "wrong count": "if x > y:\n a, b = x, y, 1\nreturn 0",
     "wrong count of an iterator": "if x > y:\n a, b = enumerate((x,))\nreturn 0",
     "unpacked range": "a, b = range(x, y)\nreturn a, b",
@@ -58,9 +65,12 @@ BODIES = {
     "over tuples": "t = 0\nfor a, b in ((1, x), (y, 2)):\n t = t * 10 + a * b\nfor a in ():\n t = 0\nreturn t",
     "over a list display": "t = 0\nfor a in [x, y, 3]:\n t = t * 10 + a\nreturn t",
     "enumerate and zip": (
-        "t = 0\nfor i, (a, b) in enumerate(zip(range(x), reversed((4, y, 6))), start=y):\n t = t * 7 + i * a + b\nreturn t"
+        "t = 0\nfor i, (a, b) in enumerate(zip(range(x), reversed((4, y, 6))), start=y):\n"
+        " t = t * 7 + i * a + b\nreturn t"
     ),
-    "reversed range": "t = 0\nfor i in reversed(range(x)):\n t = t * 7 + i\nfor i in reversed(range(x, 9, y)):\n t += t + i\nreturn t",
+    "reversed range": (
+        "t = 0\nfor i in reversed(range(x)):\n t = t * 7 + i\nfor i in reversed(range(x, 9, y)):\n t += t + i\nreturn t"
+    ),
     "enumerated reversed range": "t = 0\nfor i, j in enumerate(reversed(range(1, x))):\n t = t * 7 + i * j\nreturn t",
     "range as a value": "r = range(x, 9, y)\nreturn len(r), bool(r), r[1], r[-1]",
     "zip with a huge range": "t = 0\nfor i, j in zip(range(x), range(-2**63, 2**63 - 1)):\n t = j\nreturn t",
