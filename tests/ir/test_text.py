@@ -1,13 +1,16 @@
 import random
 import re
+from collections import Counter
 
 import pytest
 
+from hussar.ir import ops, types
 from hussar.ir.parser import ParseError, parse_module
 from hussar.ir.printer import format_module
 from hussar.ir.verify import VerifyError, verify_module
 from hussar.opt.pipeline import optimise
 from hussar.targets import target_named
+from support.damage import damaged
 from support.random_ir import random_program
 
 AWKWARD = r"""export function @"a name\" \u00e9"(f32) -> (f32) fallible {
@@ -22,6 +25,19 @@ b2(v4: f64):
     return v1
 }
 """
+RARE_OPS = """function @g(i64) -> (i64, f64) {
+b0(x: i64):
+    s: i64 = slot {16}
+    a: i64 = call x {@g(i64) -> (i64, f64)}
+    b: f64 = result a {1}
+    c: f64 = pure_call b {@atan}
+    i: i32x4 = iota
+    p: f64x2 = splat c
+    m: m32x4 = lt i, 2:i32x4
+    l: f64 = low p
+    store_if s, i, m {frame}
+    return a, l
+}"""
 
 
 def function(*lines, signature="(i64) -> (i64)"):
@@ -37,8 +53,9 @@ def test_text_round_trips():
         assert format_module(parse_module(text)) == text
 
 
-def test_a_file_as_windows_saves_it_reads_the_same():
-    saved = "\ufeff" + AWKWARD.replace("\n", " \r\n").replace("    ", "\t").replace("v1", "größe")
+@pytest.mark.parametrize("ending", [" \r\n", "\r"])
+def test_a_file_as_other_systems_save_it_reads_the_same(ending):
+    saved = f"\ufeff# a comment\n{AWKWARD}".replace("\n", ending).replace("    ", "\t").replace("v1", "größe")
     assert format_module(parse_module(saved), positions=True) == AWKWARD
 
 
@@ -50,6 +67,9 @@ def test_a_file_as_windows_saves_it_reads_the_same():
         ("y: i64 = add x, z", "3: value z is never defined"),
         ("x: i64 = add x, 1", "3: value x is defined twice"),
         ("y: i64 = add x, 256:i8", "3: 256 does not fit i8"),
+        ("y: f64 = fneg -1e999", "3: -1e999 does not fit f64"),
+        ("y: f32 = fneg 1e39:f32", "3: 1e39 does not fit f32"),
+        ("y: i64 = return x", "3: return has no value to name"),
         ("y: i64 = add x 1", "3: unexpected '1'"),
         ("y: i64 = load x", "3: expected '{', found the end of the line"),
         ("next:", "3: the block before must end"),
@@ -82,15 +102,24 @@ def test_the_verifier_names_the_fault(lines, cause):
         verify_module(parse_module(function(*lines)))
 
 
+def test_results_must_follow_their_own_call():
+    call = "i64 = call {@g() -> (i64, i64)}"
+    for between in (["jump next", "next:"], ["z: i64 = neg y"], ["z: i64 = call y {@h(i64) -> (i64)}"]):
+        with pytest.raises(VerifyError, match="must follow its call directly"):
+            verify_module(parse_module(function(f"y: {call}", *between, "second: i64 = result y {1}", "return x")))
+
+
 def test_damaged_text_is_accepted_or_refused_but_never_crashes():
-    rng = random.Random(0)
-    words = re.findall(r"\w+|\s+|.", AWKWARD)
-    refused = 0
-    for _ in range(1500):
-        damaged = list(words)
-        damaged[rng.randrange(len(words))] = rng.choice(["", "9" * 30, "low", "result", "splat", *words])
+    rng, vocabulary, outcomes = random.Random(0), [*ops.BY_NAME, *types.BY_NAME], Counter()
+    for text in [AWKWARD, RARE_OPS] * 750:
         try:
-            verify_module(parse_module("".join(damaged)))
-        except (ParseError, VerifyError):
-            refused += 1
-    assert refused > 700
+            module = parse_module(damaged(rng, text, vocabulary), "a.hir")
+            verify_module(module)
+        except (ParseError, VerifyError) as error:
+            assert re.match(r"a\.hir:\d+: " if isinstance(error, ParseError) else "@", str(error))
+            outcomes[type(error)] += 1
+        else:
+            printed = format_module(module, positions=True)
+            assert format_module(parse_module(printed), positions=True) == printed
+            outcomes[None] += 1
+    assert all(outcomes[outcome] > 20 for outcome in (ParseError, VerifyError, None))

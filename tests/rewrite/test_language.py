@@ -1,3 +1,6 @@
+import builtins
+import dis
+import random
 import re
 
 import pytest
@@ -6,8 +9,11 @@ from hussar.ir import ops
 from hussar.ir.function import Function, Signature, Value
 from hussar.ir.types import F64, I8, I64
 from hussar.rewrite import generate
+from hussar.rewrite.arithmetic import FUNCTIONS
+from hussar.rewrite.check import QUERIES, TYPE_CLASSES
 from hussar.rewrite.maker import Maker
-from hussar.rewrite.syntax import RuleError
+from hussar.rewrite.syntax import RuleError, parse_rules
+from support.damage import damaged
 
 
 class PlainMaker(Maker):
@@ -17,7 +23,7 @@ class PlainMaker(Maker):
 
 def compiled(tmp_path, text):
     path = tmp_path / "règles.rules"
-    path.write_bytes(text.encode())
+    path.write_bytes(text.encode(errors="replace"))
     namespace = {}
     exec(generate.generate(path), namespace)
     return namespace["g"]
@@ -61,11 +67,54 @@ def test_rules_match_in_order_either_way_round_and_by_type(tmp_path):
         ("(add x y) => (trunc (sext x))", "cannot tell the type of sext"),
         ("(add x y) => (checked_add x y)", "checked_add needs a reason"),
         ("(add x y) => (LEA x y)", "unknown op 'LEA'"),
+        ("(fadd x 1e999) => x", "a number must be finite"),
+        (f"(add x y) => 0x{'f' * 5000}", "a number must be finite, and fit in 128 bits"),
+        (f"(add x y) => {'(neg ' * 400}x{')' * 400}", "the rule is nested more than 32 levels deep"),
+        (f"(add x $c) if c{' + c' * 400} => x", "the rule is nested more than 32 levels deep"),
+        (f"(add x $c) if {'-' * 10000}c => x", "the rule is nested more than 32 levels deep"),
+        (f"{'(add x ' * 30}y{')' * 30} => x", "a pattern has at most 24 terms"),
+        ('(floor x) => (pure_call "flo\u200bor" x)', "unexpected character '\\u200b'"),
+        ("(add x $c) => [c, 1]", "Tuple is outside of the arithmetic"),
+        ("(add x $c) if c in 3 => x", "'in' takes numbers between parentheses"),
+        ("(add x $c) if c is 3 => x", "numbers are compared with == or !="),
+        ("(add x $c) if min(c) => x", "min takes two numbers or more"),
+        ("(add x y) => (zext:s s=(trunc:i8 x))", "'s' is neither one type nor a variable"),
     ],
+    ids=lambda text: text[:40],
 )
 def test_a_bad_rule_gives_file_line_and_cause(tmp_path, rule, cause):
     with pytest.raises(RuleError, match=re.escape(f"règles.rules:4: {cause}")):
         compiled(tmp_path, f"# a comment\ngroup g\n(neg (neg x)) => x\n{rule}\n")
+
+
+@pytest.mark.parametrize("name", ["class", "neg", "fits", "m"])
+def test_a_group_cannot_take_a_name_that_is_in_use(tmp_path, name):
+    with pytest.raises(RuleError, match=f"rules:2: '{name}' cannot name this rule's group"):
+        compiled(tmp_path, f"group {name}\n(add x 0) => x")
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_every_line_ending_ends_a_comment(ending):
+    assert [rule.line for rule in parse_rules(ending.join(["# c", "group g", "(add x 0) => x"]), "a.rules")] == [3]
+
+
+@pytest.mark.filterwarnings("ignore:invalid .* literal")  # Python still reads `1if`
+def test_a_damaged_rule_is_refused_or_gives_a_matcher_whose_names_all_exist(tmp_path):
+    rules = [rule.text for rule in generate.load_rules(generate.PACKAGE / "opt/generic.rules")]
+    rng, vocabulary, accepted = random.Random(0), [*ops.BY_NAME, *TYPE_CLASSES, *QUERIES, *FUNCTIONS], 0
+    for _ in range(1000):
+        try:
+            names = compiled(
+                tmp_path, f"group g\n(neg x) => x\n{damaged(rng, rng.choice(rules), vocabulary)}"
+            ).__globals__
+        except RuleError as error:
+            assert re.match(r"règles\.rules:\d+: ", str(error))
+            continue
+        accepted += 1
+        for matcher in names["G_RULES"].values():
+            used = {step.argval for step in dis.get_instructions(matcher) if step.opname == "LOAD_GLOBAL"}
+            assert used <= {*names, *dir(builtins)}
+    assert accepted > 30
 
 
 def test_the_command_keeps_the_old_matcher_when_a_rule_is_bad(tmp_path, capsys):

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import json
+import math
 import re
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeVar
 
 from hussar.ir import ops, types
+from hussar.ir.domain import normalise
 from hussar.ir.function import Access, Block, Callee, Edge, Function, Module, Position, Signature, Value
 from hussar.ir.types import BOOL, F64, I64, VOID, Type
 
@@ -24,7 +26,7 @@ class ParseError(Exception):
 def parse_module(text: str, file: str = "<text>") -> Module:
     module: Module = {}
     reader: _FunctionReader | None = None
-    for number, source in enumerate(text.removeprefix("\ufeff").split("\n"), 1):
+    for number, source in enumerate(re.split("\r\n?|\n", text.removeprefix("\ufeff")), 1):
         line = _Line(source, f"{file}:{number}")
         if not line.tokens:
             continue
@@ -173,6 +175,8 @@ class _FunctionReader:
         op = value.op = line.op()
         if op in (ops.CONST, ops.SYMBOL, ops.PARAM):
             line.refuse(f"{op} is not an instruction")
+        if op.ends and value.type is not VOID:
+            line.refuse(f"{op} has no value to name")
         args: list[Value] = []
         if op is ops.BRANCH:
             args.append(self._operand(line))
@@ -233,6 +237,10 @@ class _FunctionReader:
             number = float(text) if type.kind == "float" else int(text)
         except ValueError:
             line.refuse(f"{text} is no {type}")
-        if type.kind != "float" and not type.lowest <= number <= type.highest - type.lowest:
+        if type.kind == "float":
+            fits = text.endswith("inf") or not math.isinf(normalise(type, number))
+        else:
+            fits = type.lowest <= number <= type.highest - type.lowest
+        if not fits:
             line.refuse(f"{text} does not fit {type}")
         return self.function.const(type, number)

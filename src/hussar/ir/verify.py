@@ -37,16 +37,17 @@ def verify(function: Function) -> None:
     defined: set[Value] = set()
     for block in function.blocks:
         defined.update(block.params)
-        previous = None
+        call = None  # that only results have followed so far
         for value in (*block.values, block.end):
-            fault = _placement_fault(value, block, defined) or _type_fault(value) or _role_fault(value, function)
-            if not fault and value.op is ops.RESULT and previous and value.args[0] not in (previous, *previous.args):
+            fault = _placement_fault(value, block, defined) or type_fault(value) or _role_fault(value, function)
+            if not fault and value.op is ops.RESULT and value.args[0] is not call:
                 fault = "a result must follow its call directly"
             if fault:
                 text = printer.instruction(value, block.edges if value is block.end else [])
                 raise VerifyError(f"@{function.name}, {printer.labels[block]}: {text}: {fault}")
             defined.add(value)
-            previous = value
+            if value.op is not ops.RESULT:
+                call = value
 
 
 def _placement_fault(value: Value, block: Block, defined: set[Value]) -> str | None:
@@ -69,7 +70,7 @@ def _placement_fault(value: Value, block: Block, defined: set[Value]) -> str | N
     return None
 
 
-def _type_fault(value: Value) -> str | None:
+def type_fault(value: Value) -> str | None:
     op = value.op
     letters = [letter for letter in op.operands if letter != "*"]
     if len(value.args) < len(letters) or (len(value.args) > len(letters) and "*" not in op.operands):

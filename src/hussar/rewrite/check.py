@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import keyword
 from collections.abc import Collection
 
 from hussar.ir import ops, types
@@ -28,11 +29,16 @@ RESULT_TYPES = [name for type in _SCALARS for name in (type.name, f"v{type}") if
 # Questions about a matched value, which take its name, and about the target, which takes a feature.
 QUERIES = ("bits", "lanes", "size", "unsigned", "once", "foldable", "has")
 _BUILTINS = ("abs", "min", "max")
+# A group becomes a function, beside the names that the matchers use themselves.
+_TAKEN = {
+    *(*keyword.kwlist, *ops.BY_NAME, *FUNCTIONS, *_BUILTINS, ROOT, "m", "machine", "matcher", "result", "str", "dict"),
+    *("condition_of", "half_of", "vector_of", "named_types", "__debug__"),
+}
+_LARGEST_PATTERN = 24  # terms; each nests the matcher deeper, and each op that commutes doubles it
 _SYNTAX = (
-    *(ast.BoolOp, ast.BinOp, ast.UnaryOp, ast.Compare, ast.IfExp, ast.Tuple),
+    *(ast.BoolOp, ast.BinOp, ast.UnaryOp, ast.IfExp),
     *(ast.And, ast.Or, ast.Not, ast.USub, ast.Invert, ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod),
-    *(ast.LShift, ast.RShift, ast.BitAnd, ast.BitOr, ast.BitXor, ast.Load),
-    *(ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.In, ast.NotIn),
+    *(ast.LShift, ast.RShift, ast.BitAnd, ast.BitOr, ast.BitXor),
 )
 
 
@@ -40,6 +46,8 @@ def check_rules(rules: list[Rule], machine_ops: Collection[str]) -> None:
     groups = {rule.group for rule in rules}
     closed = set()
     for rule in rules:
+        if rule.group in _TAKEN:
+            rule.refuse(f"{rule.group!r} cannot name this rule's group, as it already means something else")
         if rule.pattern.kind == "variable":
             closed.add(rule.group)
         elif rule.group in closed:
@@ -56,7 +64,10 @@ class _Checker:
         self.kinds = {ROOT: "variable"}
 
     def run(self) -> None:
-        for term in self.rule.pattern.walk():
+        terms = list(self.rule.pattern.walk())
+        if len(terms) > _LARGEST_PATTERN:
+            self.refuse(f"a pattern has at most {_LARGEST_PATTERN} terms")
+        for term in terms:
             self._pattern(term)
         if self.rule.guard:
             self._expression(self.rule.guard)
@@ -85,10 +96,10 @@ class _Checker:
             self.refuse(f"{op} has no fast form")
 
     def _result(self, term: Term) -> None:
-        for arg in term.args:
-            self._result(arg)
         if len(term.types) > 1 or not all(name in RESULT_TYPES or name in self.kinds for name in term.types):
             self.refuse(f"{'|'.join(term.types)!r} is neither one type nor a variable whose type to take")
+        for arg in term.args:
+            self._result(arg)
         if term.expression:
             self._expression(term.expression)
         elif term.kind == "constant":
@@ -118,11 +129,26 @@ class _Checker:
         elif isinstance(node, ast.Name):
             if self.kinds.get(node.id) != "constant":
                 self.refuse(f"{node.id!r} is not a $constant of the pattern")
+        elif isinstance(node, ast.Compare):
+            self._comparison(node)
         elif isinstance(node, _SYNTAX):
             for child in ast.iter_child_nodes(node):
                 self._expression(child)
         elif not (isinstance(node, ast.Constant) and isinstance(node.value, int | float)):
             self.refuse(f"{type(node).__name__} is outside of the arithmetic that rules may use")
+
+    def _comparison(self, node: ast.Compare) -> None:
+        self._expression(node.left)
+        for op, right in zip(node.ops, node.comparators, strict=True):
+            if isinstance(op, ast.Is | ast.IsNot):
+                self.refuse("numbers are compared with == or !=")
+            if not isinstance(op, ast.In | ast.NotIn):
+                self._expression(right)
+            elif isinstance(right, ast.Tuple) and right is node.comparators[-1]:
+                for item in right.elts:
+                    self._expression(item)
+            else:
+                self.refuse("'in' takes numbers between parentheses, and ends its comparison")
 
     def _call(self, node: ast.Call) -> None:
         name = ast.unparse(node.func)
@@ -130,6 +156,8 @@ class _Checker:
             self.refuse(f"unknown function {name!r}; rules may call {', '.join((*QUERIES, *FUNCTIONS, *_BUILTINS))}")
         if name in FUNCTIONS and len(node.args) != FUNCTIONS[name].__code__.co_argcount:
             self.refuse(f"{name} takes {FUNCTIONS[name].__code__.co_argcount} numbers")
+        if name in _BUILTINS and (len(node.args) != 1 if name == "abs" else len(node.args) < 2):
+            self.refuse(f"{name} takes {'one number' if name == 'abs' else 'two numbers or more'}")
         if name not in QUERIES:
             for arg in node.args:
                 self._expression(arg)

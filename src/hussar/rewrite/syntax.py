@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import ast
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NoReturn
 
 _TOKEN = re.compile(r'\s*(\[[^\]]*\]|"[^"]*"|:[\w|]+|-?\d[\w.]*|\$?[A-Za-z_][\w.]*|\S)')
 _ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
 _NAME = re.compile(r"[A-Za-z_][\w.]*")
+_DEEPEST = 32  # levels in a term or an expression, which every later step walks by recursion
+_TOO_DEEP = f"the rule is nested more than {_DEEPEST} levels deep"
+_WIDEST_NUMBER = 128  # bits
 
 
 class RuleError(Exception):
@@ -58,22 +63,23 @@ def parse_rules(source: str, file: str) -> list[Rule]:
     group = ""
     for line, text in _statements(source):
         try:
+            if unseen := [character for character in text if not character.isprintable()]:
+                raise ValueError(f"unexpected character {unseen[0]!a}")
             if heading := re.fullmatch(r"group ([a-z_]+)", text):
                 group = heading[1]
             elif not group:
                 raise ValueError("a rule needs a 'group NAME' line above it")
             else:
                 rules += [Rule(group, *_parts(variant), file, line, variant) for variant in _variants(text)]
-        except (ValueError, RecursionError) as error:
-            cause = error if isinstance(error, ValueError) else "the rule is nested too deeply"
-            raise RuleError(f"{file}:{line}: {cause}") from None
+        except ValueError as error:
+            raise RuleError(f"{file}:{line}: {error}") from None
     return rules
 
 
 def _statements(source: str) -> list[tuple[int, str]]:
     """An indented line continues the one above."""
     statements: list[tuple[int, str]] = []
-    for number, line in enumerate(source.removeprefix("\ufeff").split("\n"), 1):
+    for number, line in enumerate(re.split("\r\n?|\n", source.removeprefix("\ufeff")), 1):
         text = " ".join(line.partition("#")[0].split())
         if text and line[0].isspace() and statements:
             statements[-1] = (statements[-1][0], f"{statements[-1][1]} {text}")
@@ -105,13 +111,30 @@ def _parts(text: str) -> tuple[Term, ast.expr | None, Term]:
 
 def _expression(text: str) -> ast.expr:
     try:
-        return ast.parse({"true": "True", "false": "False"}.get(text, text.strip()), mode="eval").body
+        tree = ast.parse({"true": "True", "false": "False"}.get(text, text.strip()), mode="eval").body
     except SyntaxError as error:
         raise ValueError(f"cannot read {text.strip()!r}: {error.msg}") from None
+    except (RecursionError, MemoryError):  # how Python's parser gives up
+        raise ValueError(_TOO_DEEP) from None
+    level: list[ast.AST] = [tree]
+    for _ in range(_DEEPEST):
+        for node in level:
+            if isinstance(node, ast.Constant) and _is_huge(node.value):
+                raise ValueError(f"a number must be finite, and fit in {_WIDEST_NUMBER} bits")
+        level = [child for node in level for child in ast.iter_child_nodes(node)]
+    if level:
+        raise ValueError(_TOO_DEEP)
+    return tree
+
+
+def _is_huge(constant: object) -> bool:
+    return constant.bit_length() > _WIDEST_NUMBER if isinstance(constant, int) else constant == math.inf
 
 
 def _whole_term(text: str) -> Term:
     tokens = ["", *reversed(_TOKEN.findall(text.strip()))]
+    if max(accumulate((token == "(") - (token == ")") for token in tokens[::-1])) > _DEEPEST:
+        raise ValueError(_TOO_DEEP)
     term = _term(tokens)
     if tokens[-1]:
         raise ValueError(f"unexpected {tokens[-1]!r}")

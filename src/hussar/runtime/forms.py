@@ -7,12 +7,15 @@ except that it knows a static value by identity: `as_expected` makes up for that
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 from hussar.frontend.errors import CompileError
 from hussar.frontend.types import INT, MAX_DIMENSION, Array, Static, TupleOf, Type, typeof
 
 MAX_PARTS = 1000  # tuple items in one argument, at any depth
+MAX_NESTING = 32  # tuples within tuples, which the compiler walks by recursion
+_PASS_ITSELF = "Pass the number, array or function that it stands for."
 
 
 class Form(NamedTuple):
@@ -24,16 +27,27 @@ class Form(NamedTuple):
 
 def form_of(value: object, name: str) -> Form:
     """Raises if compiled code cannot take the value. `name` describes the argument, for the message."""
-    pending = [value]
-    for item in pending:  # grows as it goes
+    pending = [(value, 1)]
+    for item, depth in pending:  # grows as it goes
+        if not _is_what_it_seems(item):
+            raise CompileError(f"{name}: values of type {type(item).__name__} are not supported", _PASS_ITSELF)
         if type(item) is tuple:
-            pending += item
+            if depth > MAX_NESTING:
+                raise CompileError(f"{name} has tuples nested more than {MAX_NESTING} deep", "Pass a flatter one.")
+            pending += [(inner, depth + 1) for inner in item[: MAX_PARTS + 1]]
             if len(pending) > MAX_PARTS + 1:
                 raise CompileError(f"{name} is a tuple of more than {MAX_PARTS} items", "Pass an array instead.")
     try:
         return _form(value, typeof(value), name)
     except CompileError as error:
         raise CompileError(f"{name}: {error.problem}", error.advice) from None
+
+
+def _is_what_it_seems(value: object) -> bool:
+    """Entries go by an object's true class, where `isinstance` and `==` would believe a proxy or a metaclass."""
+    classes = (type(value), value) if issubclass(type(value), type) else (type(value),)
+    comparisons: list[object] = [type(cls).__eq__ for cls in classes]
+    return value.__class__ is type(value) and all(comparison is object.__eq__ for comparison in comparisons)
 
 
 def _form(value: Any, kind: Type, name: str) -> Form:
@@ -44,6 +58,8 @@ def _form(value: Any, kind: Type, name: str) -> Form:
             limit = f"2**{MAX_DIMENSION.bit_length() - 1}"
             raise ValueError(f"{name} has shape {value.shape}, and compiled code needs every dimension below {limit}")
         return Form(kind, type(value), type(value.dtype))
+    if isinstance(kind, Static) and not isinstance(value, Hashable):
+        raise CompileError(f"values of type {type(value).__name__} are not supported", _PASS_ITSELF)
     if kind is INT and not INT.lowest <= value <= INT.highest:
         raise OverflowError(f"{name}: Python int too large to fit in 64 bits")
     return Form(kind, type(value))
