@@ -47,7 +47,7 @@ def instance(term, type, rng, m, bound):
         value = Value(ops.PARAM, type)
     else:
         power = 1 << rng.randrange(type.bits)
-        special = rng.choice([power, power - 1, rng.randrange(type.bits), type.bits - 1, 255])
+        special = rng.choice([power, power - 1, rng.randrange(type.bits), type.bits - 1, 255, type.lowest])
         number = special if rng.random() < 0.5 else random_number(rng, type)
         value = m.const(type, number if term.kind == "constant" else ast.literal_eval(term.expression))
     if term.name not in ("", "_"):

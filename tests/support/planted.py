@@ -12,10 +12,11 @@ class Planted(NamedTuple):
 
 
 _RULES = ("opt/test_rules.py",)
-_OPS = ("targets/test_ops.py",)
+_INTERVALS = ("opt/test_intervals.py",)
+_OPS = ("opt/test_constants.py", "targets/test_ops.py")
 _ENCODING = ("targets/test_amd64_encoding.py",)
 _PROGRAMS = ("regressions/test_regressions.py", "targets/test_random_programs.py")
-_OPTIMISER = (*_PROGRAMS, "opt/test_random_programs.py", "opt/test_kernels.py")
+_OPTIMISER = ("opt/test_hazards.py", *_PROGRAMS, "opt/test_random_programs.py", "opt/test_kernels.py")
 _MOVES = ("codegen/test_registers.py",)
 _ENTRY = ("runtime/test_calls.py",)
 _GENERIC, _LOWER, _ENCODE = "opt/generic.rules", "targets/amd64/lower.rules", "targets/amd64/encode.py"
@@ -39,9 +40,9 @@ FAULTS = [
     Planted("lower-vector-shift-count", _LOWER,
             '(PACKED "vpsrav" x (and n 31))', '(PACKED "vpsrav" x n)', _OPS),
     Planted("range-remainder", "opt/intervals.py",
-            "max(y[1] - 1, 0)", "max(y[1] - 2, 0)", _OPTIMISER),
+            "max(y[1] - 1, 0)", "max(y[1] - 2, 0)", _INTERVALS),
     Planted("range-product-corner", "opt/intervals.py",
-            "x[1] * y[0], x[1] * y[1])", "x[1] * y[1])", _OPTIMISER),
+            "x[1] * y[0], x[1] * y[1])", "x[1] * y[1])", _INTERVALS),
     Planted("prove-wrapping-sum", "opt/prove.py",
             "if not (op.exits or within(EXACT[plain](*operands), value.type)):",
             "if value.type is not I64:", _OPTIMISER),
@@ -69,9 +70,8 @@ FAULTS = [
             'if False:\n                raise Unsuitable("a check', _OPTIMISER),
     Planted("vector-narrow-shift", "opt/vector/narrow.py",
             "most < type.bits and", "most <= type.bits and", _OPTIMISER),
-    Planted("allocate-early-result", "codegen/allocate.py",
-            "for register in registers:\n                busy",
-            "for register in registers[:1]:\n                busy", _PROGRAMS),
+    Planted("allocate-blocked-result", "codegen/allocate.py",
+            "busy = op.blocked\n        if op.early", "busy = 0\n        if op.early", _PROGRAMS),
     Planted("allocate-unsaved-register", "codegen/allocate.py",
             "self.free &= ~(1 << register)\n        self.used |= 1 << register",
             "self.free &= ~(1 << register)", _PROGRAMS),

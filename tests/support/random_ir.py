@@ -177,6 +177,9 @@ class _Writer:
         args = [self.expression(BOOL if letter == "C" else main, rng.randrange(depth)) for letter in op.operands]
         if op is ops.SELECT and rng.random() < 0.7:
             args[0] = self.condition()
+            if main is not BOOL and rng.random() < 0.4:  # the lesser or the greater
+                tests = (ops.FLT, ops.FLT, ops.FLE) if main.kind == "float" else (ops.LT, ops.ULE)
+                args[0] = b.op(rng.choice(tests), *rng.sample(args[1:], 2))
         return defined_op(b, op, type, args)
 
     def operand(self, type):
@@ -210,7 +213,7 @@ class _Writer:
         if roll < 0.75:
             return i
         if roll < 0.95:
-            return b.op(ops.CHECKED_ADD, i, rng.choice((-2, -1, -1, 1, 1, self.counters[0])), aux="overflow")
+            return b.op(ops.CHECKED_ADD, i, rng.choice((-3, -2, -1, -1, 1, 1, 3, self.counters[0])), aux="overflow")
         if roll < 0.96:  # any number, so often near a limit
             return b.op(rng.choice(_CHECKED), i, self.b.read(rng.choice(self.variables[I64])), aux="overflow")
         if roll < 0.98:
@@ -224,13 +227,17 @@ class _Writer:
         return b.op(ops.ADD, data, b.op(ops.MUL, checked, type.size))
 
     def statements(self, count):
-        kinds = [self.assign] * 5 + [self.check, self.call, self.shuffle]
+        kinds = [self.assign] * 5 + [self.check, self.call, self.shuffle, self.probe, self.probe]
         if self.depth < 2:
             kinds += [self.crowd]
         if self.depth < 3:
             kinds += [self.branch] * 2 + [self.tangle] * (not self.counters)
         if self.arrays:
-            kinds += [self.store] * 3 * len(self.counters[:1]) + [self.loop] * (7, 1, 0)[min(len(self.counters), 2)]
+            kinds += (
+                [self.pun]
+                + [self.store] * 3 * len(self.counters[:1])
+                + [self.loop] * (7, 1, 0)[min(len(self.counters), 2)]
+            )
         self.depth += 1
         for _ in range(count):
             self.rng.choice(kinds)()
@@ -241,6 +248,25 @@ class _Writer:
         self.b.write(variable := self.rng.choice(self.variables[type]), self.expression(type, 3))
         if type is not BOOL and variable not in self.shown:
             self.shown.append(variable)
+
+    def probe(self):
+        """Comparisons that only just can or cannot be decided beforehand, each giving a bit of a result."""
+        rng, b = self.rng, self.b
+        type = rng.choice((I64, I64, I64, I32, I8))
+        x = self.operand(type)
+        near = [x, *(b.op(ops.ADD, x, rng.choice((-1, 1, 2, type.highest, type.lowest + 1))) for _ in range(2))]
+        small = [b.op(ops.FLOORMOD, rng.choice((x, self.operand(type))), rng.choice((2, 3, -3))) for _ in range(2)]
+        for _ in range(3):
+            op = rng.choice((ops.ADD, ops.SUB, ops.MUL, ops.MUL, ops.SMIN, ops.SMAX, ops.AND, ops.XOR))
+            small.append(b.op(op, rng.choice(small), rng.choice((*small, -1, 2))))
+        near.append(b.op(rng.choice((ops.ADD, ops.SUB)), x, rng.choice(small)))
+        variable = rng.choice(self.variables[type])
+        bits = b.read(variable)
+        for pair in (rng.sample(near, 2), rng.sample(near, 2), *((each, rng.randint(-3, 3)) for each in small[1:])):
+            test = b.op(rng.choice((ops.LT, ops.LE)), *rng.sample(pair, 2))
+            bits = b.op(ops.ADD, b.op(ops.SHL, bits, 1), b.convert(ops.ZEXT, type, test))
+        b.write(variable, bits)
+        self.shown.append(variable)
 
     def shuffle(self):
         """In a loop, this makes cycles of moves."""
@@ -269,6 +295,23 @@ class _Writer:
         value = self.expression(array[0], 2)
         self.b.store(self.element(array), value, _ARRAY)
 
+    def pun(self):
+        """Accesses of other widths to the bytes of one integer."""
+        rng, b = self.rng, self.b
+        array = rng.choice(self.arrays)
+        if array[0].kind != "int":
+            return
+        start = self.element(array, b.const(I64, rng.choice((0, -1))) if not self.counters else None)
+        types = rng.choices([type for type in INTEGERS.values() if type.size <= array[0].size], k=2)
+        parts = [(type, b.op(ops.ADD, start, rng.randint(0, array[0].size - type.size))) for type in types]
+        for step, (type, address) in enumerate(parts * 2):
+            if step == 1:
+                b.store(address, self.operand(type), _ARRAY)
+            else:
+                variable = rng.choice(self.variables[type])
+                b.write(variable, b.op(ops.ADD, b.read(variable), b.load(type, address, _ARRAY)))
+                self.shown.append(variable)
+
     def accumulate_in_memory(self):
         array = self.rng.choice([array for array in self.arrays if array[0].kind == "int"] or self.arrays)
         (type, _, _), b = array, self.b
@@ -281,7 +324,7 @@ class _Writer:
         rng, b, value = self.rng, self.b, self.small()
         for _ in range(rng.randint(1, 3)):
             op = rng.choice((ops.ADD, ops.SUB, ops.MUL, ops.SMIN, ops.XOR, ops.SHL, ops.ASHR, ops.LSHR))
-            value = b.op(op, value, rng.choice((self.small(), 1, 7, 17)))
+            value = b.op(op, value, rng.choice((self.small(), self.small(), 1, 7, 15, 16, 17, 32)))
         array = rng.choice(self.arrays)
         conversion = ops.SITOF if array[0].kind == "float" else ops.TRUNC
         b.store(self.element(array), value if array[0] is I64 else b.convert(conversion, array[0], value), _ARRAY)

@@ -50,6 +50,7 @@ class _Writer:
         unusual = [
             f"{i} + 1",
             f"{i} - 1",
+            f"{i} - {rng.choice((2, 3, 7))}",
             f"{i} + k",
             f"-{i}",
             f"len(a) - 1 - {i}",
@@ -104,7 +105,12 @@ class _Writer:
             )
         else:
             forms += [f"({x} {op} {y})" for op in ("&", "|", "^", "//", "%")]
-            forms += [f"({x} >> 3)", f"({x} << 2)", f"({x} {rng.choice(['<<', '>>'])} ({y} & 71))", f"(~{x})"]
+            forms += [
+                f"({x} >> {rng.choice((3, 3, 16, 32))})",
+                f"({x} << 2)",
+                f"({x} {rng.choice(['<<', '>>'])} ({y} & 71))",
+                f"(~{x})",
+            ]
         source = self.any_type()
         # NumPy leaves it to the CPU what a float beyond an integer type's range becomes.
         if "float" in type or "float" not in source or type == "int":
