@@ -25,6 +25,7 @@ from hussar.ir.types import F64, I64, Type
 
 class Assembler(ABC):
     alignment: ClassVar[int]  # of functions, hot loops and the constants, none of which is longer
+    entry: Label  # of the function being written
     frame: Frame
     current: Value  # the instruction being written
 
@@ -161,7 +162,8 @@ class Assembler(ABC):
         self._stubs, self._fails_silently = {}, False
         self._report, self._failed = self.label(), self.label()
         self.align()
-        self.place(self.functions[name])
+        self.entry = self.functions[name]
+        self.place(self.entry)
         self._caller_stack = self._stack_bytes[name] = self.prologue()
 
     def end_function(self) -> None:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _BY_MACHINE = {
     "x86_64": "amd64",
     "aarch64": "arm64",
+    "ppc64le": "ppc64le",
 }
 NAMES = tuple(dict.fromkeys(_BY_MACHINE.values()))
 
