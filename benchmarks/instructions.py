@@ -101,7 +101,9 @@ def ours(kernel, level):
 
 def gccs(kernel, level):
     command = [*GCC[level], *OPTIONS]
-    return first_inner_loop(subprocess.run(command, input=kernel.__doc__, capture_output=True, text=True, check=True).stdout)
+    return first_inner_loop(
+        subprocess.run(command, input=kernel.__doc__, capture_output=True, text=True, check=True).stdout
+    )
 
 
 def main():

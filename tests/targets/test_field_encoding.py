@@ -9,13 +9,23 @@ import pytest
 
 from hussar import targets
 from hussar.codegen.assemble import assemble
+from hussar.codegen.fields import from_here
 from hussar.ir.parser import parse_module
 from hussar.opt.pipeline import optimise
-from support.machines import LEVELS, TRIPLETS
+from support.machines import TRIPLETS
 from support.random_ir import random_program
 
 SAMPLES = 12
-CPUS = {"arm64": "generic", "ppc64le": "pwr9", "s390x": "z14"}
+# With these options the assembler refuses what a level lacks.
+CPUS = {
+    "arm64:v8": ["-mcpu=generic"],
+    "ppc64le:power8": ["-mcpu=pwr8"],
+    "ppc64le:power9": ["-mcpu=pwr9"],
+    "s390x:novector": ["-mcpu=z13", "-mattr=-vector"],
+    "s390x:z13": ["-mcpu=z13"],
+    "s390x:z14": ["-mcpu=z14"],
+}
+NEWEST = {level.partition(":")[0]: level for level in CPUS}
 
 
 @cache
@@ -33,50 +43,61 @@ def candidates():
     return sorted(numbers)
 
 
-def assembled(tool, name, text, folder):
+def assembled(tool, level, text, folder):
     source, made = folder / "code.s", folder / "code.o"
     source.write_text(text)
-    command = [tool("llvm-mc"), f"-triple={TRIPLETS[name]}", f"-mcpu={CPUS[name]}", "-filetype=obj", source, "-o", made]
+    command = [
+        tool("llvm-mc"),
+        f"-triple={TRIPLETS[level.partition(':')[0]]}",
+        *CPUS[level],
+        "-filetype=obj",
+        source,
+        "-o",
+        made,
+    ]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stderr[:3000]
     subprocess.run([tool("llvm-objcopy"), "-O", "binary", "--only-section=.text", made], check=True)
     return made.read_bytes()
 
 
-@pytest.mark.parametrize("name", CPUS)
+@pytest.mark.parametrize("name", NEWEST)
 def test_every_form_has_llvms_bytes(name, tool, tmp_path):
     encoder, rng = importlib.import_module(f"hussar.targets.{name}.forms").ENCODER, random.Random(0)
     held = cache(lambda code: [number for number in candidates() if code(number) is not None])
     instructions = []
     for form in encoder.table:
-        choices = [held(field.code) for field in encoder.fields_of(form)]
+        # llvm-mc refuses the very farthest branch backward on IBM Z.
+        choices = [held(field.code)[field.spell is from_here :] for field in encoder.fields_of(form)]
         for _ in range(SAMPLES):
             operands = [rng.choice((numbers[0], numbers[-1], *rng.choices(numbers, k=3))) for numbers in choices]
             if not (form.startswith("ldp") and operands[0] == operands[1]):  # which is unpredictable
                 instructions.append((form, *operands))
-    theirs = assembled(tool, name, "\n".join(encoder.spell(*each) for each in instructions) + "\n", tmp_path)
+    theirs = assembled(tool, NEWEST[name], "\n".join(encoder.spell(*each) for each in instructions) + "\n", tmp_path)
     wrong, start = {}, 0
     for instruction in instructions:
         ours = encoder.encode(*instruction)
         if ours != theirs[start : start + len(ours)]:
-            wrong[instruction[0]] = f"{encoder.spell(*instruction)}: {ours.hex()} {theirs[start : start + len(ours)].hex()}"
+            wrong[instruction[0]] = (
+                f"{encoder.spell(*instruction)}: {ours.hex()} {theirs[start : start + len(ours)].hex()}"
+            )
         start += len(ours)
     assert not wrong, "\n".join(wrong.values())
     assert start == len(theirs)
 
 
-@pytest.mark.parametrize("name", CPUS)
+@pytest.mark.parametrize("name", NEWEST)
 def test_an_operand_out_of_range_is_refused(name):
     assembler = targets.target_named(name).assembler
     with pytest.raises(ValueError, match="cannot hold 1099511627776"):
         assembler.encoder.encode(assembler.jumps[-1], 1 << 40)
 
 
-@pytest.mark.parametrize("level", [level for level in LEVELS if level.partition(":")[0] in CPUS])
+@pytest.mark.parametrize("level", CPUS)
 def test_listings_assemble_to_the_same_bytes(level, tool, tmp_path):
     target = targets.target_named(level)
     for seed in range(6):
         module = parse_module(random_program(seed)[0])
         optimise(module, target)
         code = assemble(module, target, listing=True)
-        assert assembled(tool, target.name, code.listing, tmp_path) == code.image
+        assert assembled(tool, level, code.listing, tmp_path) == code.image

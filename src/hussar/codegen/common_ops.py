@@ -6,7 +6,7 @@ from typing import Any
 
 from hussar.codegen.assembler import Assembler
 from hussar.codegen.field_assembler import Address, FieldAssembler
-from hussar.codegen.machine import GENERAL, MachineOp, Mode, Register
+from hussar.codegen.machine import MachineOp, Mode, Register
 from hussar.ir.types import I64, Type
 
 
@@ -21,7 +21,7 @@ def _branching(asm: Assembler, t: Type, out: Register, no: Register, yes: Regist
 
 def _index(asm: FieldAssembler, t: Type, out: Register, i: Register, n: Register) -> None:
     done, outside = asm.label(), asm.exit(i, n)
-    scratch = asm.target.registers[asm.target.scratch[GENERAL]]
+    scratch = asm.scratch(I64)
 
     def wrap() -> None:
         asm.add(scratch, i, n)

@@ -38,7 +38,7 @@ def _expand_not(v: Value, m: Any) -> Any:
         n0 = m.make(XOR, a0.type, (a0, m.const(a0.type, True)))
         return n0
     if a0.type in _MASK:
-        # line 50: (not x:mask) => (xor x true)
+        # line 51: (not x:mask) => (xor x true)
         n0 = m.make(XOR, a0.type, (a0, m.const(a0.type, True)))
         return n0
     return None
@@ -148,9 +148,32 @@ def _expand_mul_overflows(v: Value, m: Any) -> Any:
     return n3
 
 
+def _expand_smulh(v: Value, m: Any) -> Any:
+    a0, a1 = v.args
+    if a0.type is I64:
+        # line 20: (smulh x:i64 y) => (sub (sub (umulh x y) (and (ashr x 63) y)) (and (ashr y 63) x))
+        n0 = m.make(UMULH, a0.type, (a0, a1))
+        n1 = m.make(ASHR, a0.type, (a0, m.const(a0.type, 63)))
+        n2 = m.make(AND, a0.type, (n1, a1))
+        n3 = m.make(SUB, a0.type, (n0, n2))
+        n4 = m.make(ASHR, a1.type, (a1, m.const(a1.type, 63)))
+        n5 = m.make(AND, a1.type, (n4, a0))
+        n6 = m.make(SUB, a0.type, (n3, n5))
+        return n6
+    if a0.type in _NARROW_OR_I32:
+        # line 30: (smulh x:narrow|i32 y) => (trunc (lshr (mul (sext:i64 x) (sext:i64 y)) [bits(x)]))
+        n0 = m.make(SEXT, I64, (a0,))
+        n1 = m.make(SEXT, I64, (a1,))
+        n2 = m.make(MUL, I64, (n0, n1))
+        n3 = m.make(LSHR, I64, (n2, m.const(I64, a0.type.bits)))
+        n4 = m.make(TRUNC, v.type, (n3,))
+        return n4
+    return None
+
+
 def _expand_floordiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 22: (floordiv x y) => (sub q=(sdiv x y) (zext:x (and (ne r=(sub x (mul q y)) 0) (lt (xor r y) 0))))
+    # line 23: (floordiv x y) => (sub q=(sdiv x y) (zext:x (and (ne r=(sub x (mul q y)) 0) (lt (xor r y) 0))))
     n0 = m.make(SDIV, a0.type, (a0, a1))
     n1 = m.make(MUL, n0.type, (n0, a1))
     n2 = m.make(SUB, a0.type, (a0, n1))
@@ -165,7 +188,7 @@ def _expand_floordiv(v: Value, m: Any) -> Any:
 
 def _expand_floormod(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 23: (floormod x y) => (add r=(srem x y) (select (and (ne r 0) (lt (xor r y) 0)) y 0))
+    # line 24: (floormod x y) => (add r=(srem x y) (select (and (ne r 0) (lt (xor r y) 0)) y 0))
     n0 = m.make(SREM, a0.type, (a0, a1))
     n1 = m.make(NE, condition_of(n0.type), (n0, m.const(n0.type, 0)))
     n2 = m.make(XOR, n0.type, (n0, a1))
@@ -179,13 +202,13 @@ def _expand_floormod(v: Value, m: Any) -> Any:
 def _expand_srem(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a0.type in _I32_OR_I64:
-        # line 24: (srem x:i32|i64 y) => (sub x (mul (sdiv x y) y))
+        # line 25: (srem x:i32|i64 y) => (sub x (mul (sdiv x y) y))
         n0 = m.make(SDIV, a0.type, (a0, a1))
         n1 = m.make(MUL, a0.type, (n0, a1))
         n2 = m.make(SUB, a0.type, (a0, n1))
         return n2
     if a0.type in _NARROW:
-        # line 27: (srem x:narrow y) => (trunc (srem (sext:i32 x) (sext:i32 y)))
+        # line 28: (srem x:narrow y) => (trunc (srem (sext:i32 x) (sext:i32 y)))
         n0 = m.make(SEXT, I32, (a0,))
         n1 = m.make(SEXT, I32, (a1,))
         n2 = m.make(SREM, I32, (n0, n1))
@@ -197,13 +220,13 @@ def _expand_srem(v: Value, m: Any) -> Any:
 def _expand_urem(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a0.type in _I32_OR_I64:
-        # line 24: (urem x:i32|i64 y) => (sub x (mul (udiv x y) y))
+        # line 25: (urem x:i32|i64 y) => (sub x (mul (udiv x y) y))
         n0 = m.make(UDIV, a0.type, (a0, a1))
         n1 = m.make(MUL, a0.type, (n0, a1))
         n2 = m.make(SUB, a0.type, (a0, n1))
         return n2
     if a0.type in _NARROW:
-        # line 27: (urem x:narrow y) => (trunc (urem (zext:i32 x) (zext:i32 y)))
+        # line 28: (urem x:narrow y) => (trunc (urem (zext:i32 x) (zext:i32 y)))
         n0 = m.make(ZEXT, I32, (a0,))
         n1 = m.make(ZEXT, I32, (a1,))
         n2 = m.make(UREM, I32, (n0, n1))
@@ -215,7 +238,7 @@ def _expand_urem(v: Value, m: Any) -> Any:
 def _expand_sdiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a0.type in _NARROW:
-        # line 27: (sdiv x:narrow y) => (trunc (sdiv (sext:i32 x) (sext:i32 y)))
+        # line 28: (sdiv x:narrow y) => (trunc (sdiv (sext:i32 x) (sext:i32 y)))
         n0 = m.make(SEXT, I32, (a0,))
         n1 = m.make(SEXT, I32, (a1,))
         n2 = m.make(SDIV, I32, (n0, n1))
@@ -227,7 +250,7 @@ def _expand_sdiv(v: Value, m: Any) -> Any:
 def _expand_udiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a0.type in _NARROW:
-        # line 27: (udiv x:narrow y) => (trunc (udiv (zext:i32 x) (zext:i32 y)))
+        # line 28: (udiv x:narrow y) => (trunc (udiv (zext:i32 x) (zext:i32 y)))
         n0 = m.make(ZEXT, I32, (a0,))
         n1 = m.make(ZEXT, I32, (a1,))
         n2 = m.make(UDIV, I32, (n0, n1))
@@ -236,23 +259,10 @@ def _expand_udiv(v: Value, m: Any) -> Any:
     return None
 
 
-def _expand_smulh(v: Value, m: Any) -> Any:
-    a0, a1 = v.args
-    if a0.type in _NARROW_OR_I32:
-        # line 29: (smulh x:narrow|i32 y) => (trunc (lshr (mul (sext:i64 x) (sext:i64 y)) [bits(x)]))
-        n0 = m.make(SEXT, I64, (a0,))
-        n1 = m.make(SEXT, I64, (a1,))
-        n2 = m.make(MUL, I64, (n0, n1))
-        n3 = m.make(LSHR, I64, (n2, m.const(I64, a0.type.bits)))
-        n4 = m.make(TRUNC, v.type, (n3,))
-        return n4
-    return None
-
-
 def _expand_umulh(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a0.type in _NARROW_OR_I32:
-        # line 29: (umulh x:narrow|i32 y) => (trunc (lshr (mul (zext:i64 x) (zext:i64 y)) [bits(x)]))
+        # line 30: (umulh x:narrow|i32 y) => (trunc (lshr (mul (zext:i64 x) (zext:i64 y)) [bits(x)]))
         n0 = m.make(ZEXT, I64, (a0,))
         n1 = m.make(ZEXT, I64, (a1,))
         n2 = m.make(MUL, I64, (n0, n1))
@@ -266,12 +276,12 @@ def _expand_shl(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a0.type in _NARROW:
         if a1.op is CONST:
-            # line 30: (shl x:narrow $n) => (trunc (shl (zext:i32 x) [n & bits(x) - 1]))
+            # line 31: (shl x:narrow $n) => (trunc (shl (zext:i32 x) [n & bits(x) - 1]))
             n0 = m.make(ZEXT, I32, (a0,))
             n1 = m.make(SHL, I32, (n0, m.const(I32, a1.aux & a0.type.bits - 1)))
             n2 = m.make(TRUNC, v.type, (n1,))
             return n2
-        # line 31: (shl x:narrow n) => (trunc (shl (zext:i32 x) (and (zext:i32 n) [bits(x) - 1])))
+        # line 32: (shl x:narrow n) => (trunc (shl (zext:i32 x) (and (zext:i32 n) [bits(x) - 1])))
         n0 = m.make(ZEXT, I32, (a0,))
         n1 = m.make(ZEXT, I32, (a1,))
         n2 = m.make(AND, I32, (n1, m.const(I32, a0.type.bits - 1)))
@@ -285,12 +295,12 @@ def _expand_lshr(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a0.type in _NARROW:
         if a1.op is CONST:
-            # line 30: (lshr x:narrow $n) => (trunc (lshr (zext:i32 x) [n & bits(x) - 1]))
+            # line 31: (lshr x:narrow $n) => (trunc (lshr (zext:i32 x) [n & bits(x) - 1]))
             n0 = m.make(ZEXT, I32, (a0,))
             n1 = m.make(LSHR, I32, (n0, m.const(I32, a1.aux & a0.type.bits - 1)))
             n2 = m.make(TRUNC, v.type, (n1,))
             return n2
-        # line 31: (lshr x:narrow n) => (trunc (lshr (zext:i32 x) (and (zext:i32 n) [bits(x) - 1])))
+        # line 32: (lshr x:narrow n) => (trunc (lshr (zext:i32 x) (and (zext:i32 n) [bits(x) - 1])))
         n0 = m.make(ZEXT, I32, (a0,))
         n1 = m.make(ZEXT, I32, (a1,))
         n2 = m.make(AND, I32, (n1, m.const(I32, a0.type.bits - 1)))
@@ -304,12 +314,12 @@ def _expand_ashr(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a0.type in _NARROW:
         if a1.op is CONST:
-            # line 30: (ashr x:narrow $n) => (trunc (ashr (sext:i32 x) [n & bits(x) - 1]))
+            # line 31: (ashr x:narrow $n) => (trunc (ashr (sext:i32 x) [n & bits(x) - 1]))
             n0 = m.make(SEXT, I32, (a0,))
             n1 = m.make(ASHR, I32, (n0, m.const(I32, a1.aux & a0.type.bits - 1)))
             n2 = m.make(TRUNC, v.type, (n1,))
             return n2
-        # line 31: (ashr x:narrow n) => (trunc (ashr (sext:i32 x) (and (zext:i32 n) [bits(x) - 1])))
+        # line 32: (ashr x:narrow n) => (trunc (ashr (sext:i32 x) (and (zext:i32 n) [bits(x) - 1])))
         n0 = m.make(SEXT, I32, (a0,))
         n1 = m.make(ZEXT, I32, (a1,))
         n2 = m.make(AND, I32, (n1, m.const(I32, a0.type.bits - 1)))
@@ -318,7 +328,7 @@ def _expand_ashr(v: Value, m: Any) -> Any:
         return n4
     if a0.type in _VINT:
         if a1.op is CONST:
-            # line 52: (ashr x:vint $n) => (sub (xor (lshr x n) [1 << bits(x) - 1 - (n & bits(x) - 1)]) [1 << bits(x) - 1 - (n & bits(x) - 1)])
+            # line 53: (ashr x:vint $n) => (sub (xor (lshr x n) [1 << bits(x) - 1 - (n & bits(x) - 1)]) [1 << bits(x) - 1 - (n & bits(x) - 1)])
             n0 = m.make(LSHR, a0.type, (a0, a1))
             n1 = m.make(XOR, a0.type, (n0, m.const(a0.type, 1 << a0.type.bits - 1 - (a1.aux & a0.type.bits - 1))))
             n2 = m.make(SUB, a0.type, (n1, m.const(a0.type, 1 << a0.type.bits - 1 - (a1.aux & a0.type.bits - 1))))
@@ -329,7 +339,7 @@ def _expand_ashr(v: Value, m: Any) -> Any:
 def _expand_eq(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a0.type in _NARROW:
-        # line 32: (eq x:narrow y) => (eq (sext:i32 x) (sext:i32 y))
+        # line 33: (eq x:narrow y) => (eq (sext:i32 x) (sext:i32 y))
         n0 = m.make(SEXT, I32, (a0,))
         n1 = m.make(SEXT, I32, (a1,))
         n2 = m.make(EQ, condition_of(I32), (n0, n1))
@@ -340,13 +350,13 @@ def _expand_eq(v: Value, m: Any) -> Any:
 def _expand_ne(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a0.type in _NARROW:
-        # line 32: (ne x:narrow y) => (ne (sext:i32 x) (sext:i32 y))
+        # line 33: (ne x:narrow y) => (ne (sext:i32 x) (sext:i32 y))
         n0 = m.make(SEXT, I32, (a0,))
         n1 = m.make(SEXT, I32, (a1,))
         n2 = m.make(NE, condition_of(I32), (n0, n1))
         return n2
     if a0.type in _VINT:
-        # line 47: (ne x:vint y) => (not (eq y x))
+        # line 48: (ne x:vint y) => (not (eq y x))
         n0 = m.make(EQ, condition_of(a1.type), (a1, a0))
         n1 = m.make(NOT, condition_of(a1.type), (n0,))
         return n1
@@ -356,7 +366,7 @@ def _expand_ne(v: Value, m: Any) -> Any:
 def _expand_lt(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a0.type in _NARROW:
-        # line 32: (lt x:narrow y) => (lt (sext:i32 x) (sext:i32 y))
+        # line 33: (lt x:narrow y) => (lt (sext:i32 x) (sext:i32 y))
         n0 = m.make(SEXT, I32, (a0,))
         n1 = m.make(SEXT, I32, (a1,))
         n2 = m.make(LT, condition_of(I32), (n0, n1))
@@ -367,13 +377,13 @@ def _expand_lt(v: Value, m: Any) -> Any:
 def _expand_le(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a0.type in _NARROW:
-        # line 32: (le x:narrow y) => (le (sext:i32 x) (sext:i32 y))
+        # line 33: (le x:narrow y) => (le (sext:i32 x) (sext:i32 y))
         n0 = m.make(SEXT, I32, (a0,))
         n1 = m.make(SEXT, I32, (a1,))
         n2 = m.make(LE, condition_of(I32), (n0, n1))
         return n2
     if a0.type in _VINT:
-        # line 47: (le x:vint y) => (not (lt y x))
+        # line 48: (le x:vint y) => (not (lt y x))
         n0 = m.make(LT, condition_of(a1.type), (a1, a0))
         n1 = m.make(NOT, condition_of(a1.type), (n0,))
         return n1
@@ -383,13 +393,13 @@ def _expand_le(v: Value, m: Any) -> Any:
 def _expand_ult(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a0.type in _NARROW:
-        # line 32: (ult x:narrow y) => (ult (sext:i32 x) (sext:i32 y))
+        # line 33: (ult x:narrow y) => (ult (sext:i32 x) (sext:i32 y))
         n0 = m.make(SEXT, I32, (a0,))
         n1 = m.make(SEXT, I32, (a1,))
         n2 = m.make(ULT, condition_of(I32), (n0, n1))
         return n2
     if a0.type in _VINT:
-        # line 49: (ult x:vint y) => (lt (xor x [1 << bits(x) - 1]) (xor y [1 << bits(x) - 1]))
+        # line 50: (ult x:vint y) => (lt (xor x [1 << bits(x) - 1]) (xor y [1 << bits(x) - 1]))
         n0 = m.make(XOR, a0.type, (a0, m.const(a0.type, 1 << a0.type.bits - 1)))
         n1 = m.make(XOR, a1.type, (a1, m.const(a1.type, 1 << a0.type.bits - 1)))
         n2 = m.make(LT, condition_of(a0.type), (n0, n1))
@@ -400,13 +410,13 @@ def _expand_ult(v: Value, m: Any) -> Any:
 def _expand_ule(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a0.type in _NARROW:
-        # line 32: (ule x:narrow y) => (ule (sext:i32 x) (sext:i32 y))
+        # line 33: (ule x:narrow y) => (ule (sext:i32 x) (sext:i32 y))
         n0 = m.make(SEXT, I32, (a0,))
         n1 = m.make(SEXT, I32, (a1,))
         n2 = m.make(ULE, condition_of(I32), (n0, n1))
         return n2
     if a0.type in _VINT:
-        # line 47: (ule x:vint y) => (not (ult y x))
+        # line 48: (ule x:vint y) => (not (ult y x))
         n0 = m.make(ULT, condition_of(a1.type), (a1, a0))
         n1 = m.make(NOT, condition_of(a1.type), (n0,))
         return n1
@@ -416,18 +426,18 @@ def _expand_ule(v: Value, m: Any) -> Any:
 def _expand_sitof(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _NARROW:
-        # line 33: (sitof x:narrow) => (sitof (sext:i32 x))
+        # line 34: (sitof x:narrow) => (sitof (sext:i32 x))
         n0 = m.make(SEXT, I32, (a0,))
         n1 = m.make(SITOF, v.type, (n0,))
         return n1
     if a0.type in _VI8_OR_VI16:
-        # line 53: (sitof x:vi8|vi16) => (sitof (sext:vi32 x))
+        # line 54: (sitof x:vi8|vi16) => (sitof (sext:vi32 x))
         n0 = m.make(SEXT, vector_of(I32, v.type.lanes), (a0,))
         n1 = m.make(SITOF, v.type, (n0,))
         return n1
     if v.type in _VF64:
         if a0.type in _VI64:
-            # line 58: (sitof:vf64 x:vi64) => (fadd (fsub (from_bits (xor (lshr x 32) 0x4530000080000000)) [(1 << 84) + (1 << 52) + (1 << 63)]) (from_bits (or (and x 0xFFFFFFFF) 0x4330000000000000)))
+            # line 59: (sitof:vf64 x:vi64) => (fadd (fsub (from_bits (xor (lshr x 32) 0x4530000080000000)) [(1 << 84) + (1 << 52) + (1 << 63)]) (from_bits (or (and x 0xFFFFFFFF) 0x4330000000000000)))
             n0 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
             n1 = m.make(XOR, a0.type, (n0, m.const(a0.type, 4985484789646622720)))
             n2 = m.make(FROM_BITS, v.type, (n1,))
@@ -443,12 +453,12 @@ def _expand_sitof(v: Value, m: Any) -> Any:
 def _expand_uitof(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _NARROW_OR_I32:
-        # line 34: (uitof x:narrow|i32) => (sitof (zext:i64 x))
+        # line 35: (uitof x:narrow|i32) => (sitof (zext:i64 x))
         n0 = m.make(ZEXT, I64, (a0,))
         n1 = m.make(SITOF, v.type, (n0,))
         return n1
     if a0.type is I64:
-        # line 38: (uitof x:i64) => (select (lt x 0) (fadd half=(sitof:v (or (lshr x 1) (and x 1))) half) (sitof x))
+        # line 39: (uitof x:i64) => (select (lt x 0) (fadd half=(sitof:v (or (lshr x 1) (and x 1))) half) (sitof x))
         n0 = m.make(LT, condition_of(a0.type), (a0, m.const(a0.type, 0)))
         n1 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 1)))
         n2 = m.make(AND, a0.type, (a0, m.const(a0.type, 1)))
@@ -459,18 +469,18 @@ def _expand_uitof(v: Value, m: Any) -> Any:
         n7 = m.make(SELECT, v.type, (n0, n5, n6))
         return n7
     if a0.type in _VI8_OR_VI16:
-        # line 53: (uitof x:vi8|vi16) => (sitof (zext:vi32 x))
+        # line 54: (uitof x:vi8|vi16) => (sitof (zext:vi32 x))
         n0 = m.make(ZEXT, vector_of(I32, v.type.lanes), (a0,))
         n1 = m.make(SITOF, v.type, (n0,))
         return n1
     if v.type in _VF64:
         if a0.type in _VI32:
-            # line 54: (uitof:vf64 x:vi32) => (uitof (zext:vi64 x))
+            # line 55: (uitof:vf64 x:vi32) => (uitof (zext:vi64 x))
             n0 = m.make(ZEXT, vector_of(I64, v.type.lanes), (a0,))
             n1 = m.make(UITOF, v.type, (n0,))
             return n1
         if a0.type in _VI64:
-            # line 58: (uitof:vf64 x:vi64) => (fadd (fsub (from_bits (xor (lshr x 32) 0x4530000000000000)) [(1 << 84) + (1 << 52) + 0]) (from_bits (or (and x 0xFFFFFFFF) 0x4330000000000000)))
+            # line 59: (uitof:vf64 x:vi64) => (fadd (fsub (from_bits (xor (lshr x 32) 0x4530000000000000)) [(1 << 84) + (1 << 52) + 0]) (from_bits (or (and x 0xFFFFFFFF) 0x4330000000000000)))
             n0 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
             n1 = m.make(XOR, a0.type, (n0, m.const(a0.type, 4985484787499139072)))
             n2 = m.make(FROM_BITS, v.type, (n1,))
@@ -486,12 +496,12 @@ def _expand_uitof(v: Value, m: Any) -> Any:
 def _expand_ftosi(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _NARROW:
-        # line 35: (ftosi:narrow x) => (trunc (ftosi:i32 x))
+        # line 36: (ftosi:narrow x) => (trunc (ftosi:i32 x))
         n0 = m.make(FTOSI, I32, (a0,))
         n1 = m.make(TRUNC, v.type, (n0,))
         return n1
     if v.type in _VI8_OR_VI16:
-        # line 55: (ftosi:vi8|vi16 x) => (trunc (ftosi:vi32 x))
+        # line 56: (ftosi:vi8|vi16 x) => (trunc (ftosi:vi32 x))
         n0 = m.make(FTOSI, vector_of(I32, v.type.lanes), (a0,))
         n1 = m.make(TRUNC, v.type, (n0,))
         return n1
@@ -501,25 +511,25 @@ def _expand_ftosi(v: Value, m: Any) -> Any:
 def _expand_fneg(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is F32:
-        # line 40: (fneg x:f32) => (from_bits (xor (to_bits:i32 x) [1 << bits(x) - 1]))
+        # line 41: (fneg x:f32) => (from_bits (xor (to_bits:i32 x) [1 << bits(x) - 1]))
         n0 = m.make(TO_BITS, I32, (a0,))
         n1 = m.make(XOR, I32, (n0, m.const(I32, 1 << a0.type.bits - 1)))
         n2 = m.make(FROM_BITS, v.type, (n1,))
         return n2
     if a0.type is F64:
-        # line 40: (fneg x:f64) => (from_bits (xor (to_bits:i64 x) [1 << bits(x) - 1]))
+        # line 41: (fneg x:f64) => (from_bits (xor (to_bits:i64 x) [1 << bits(x) - 1]))
         n0 = m.make(TO_BITS, I64, (a0,))
         n1 = m.make(XOR, I64, (n0, m.const(I64, 1 << a0.type.bits - 1)))
         n2 = m.make(FROM_BITS, v.type, (n1,))
         return n2
     if a0.type in _VF32:
-        # line 40: (fneg x:vf32) => (from_bits (xor (to_bits:vi32 x) [1 << bits(x) - 1]))
+        # line 41: (fneg x:vf32) => (from_bits (xor (to_bits:vi32 x) [1 << bits(x) - 1]))
         n0 = m.make(TO_BITS, vector_of(I32, v.type.lanes), (a0,))
         n1 = m.make(XOR, vector_of(I32, v.type.lanes), (n0, m.const(vector_of(I32, v.type.lanes), 1 << a0.type.bits - 1)))
         n2 = m.make(FROM_BITS, v.type, (n1,))
         return n2
     if a0.type in _VF64:
-        # line 40: (fneg x:vf64) => (from_bits (xor (to_bits:vi64 x) [1 << bits(x) - 1]))
+        # line 41: (fneg x:vf64) => (from_bits (xor (to_bits:vi64 x) [1 << bits(x) - 1]))
         n0 = m.make(TO_BITS, vector_of(I64, v.type.lanes), (a0,))
         n1 = m.make(XOR, vector_of(I64, v.type.lanes), (n0, m.const(vector_of(I64, v.type.lanes), 1 << a0.type.bits - 1)))
         n2 = m.make(FROM_BITS, v.type, (n1,))
@@ -530,25 +540,25 @@ def _expand_fneg(v: Value, m: Any) -> Any:
 def _expand_fabs(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is F32:
-        # line 41: (fabs x:f32) => (from_bits (and (to_bits:i32 x) [(1 << bits(x) - 1) - 1]))
+        # line 42: (fabs x:f32) => (from_bits (and (to_bits:i32 x) [(1 << bits(x) - 1) - 1]))
         n0 = m.make(TO_BITS, I32, (a0,))
         n1 = m.make(AND, I32, (n0, m.const(I32, (1 << a0.type.bits - 1) - 1)))
         n2 = m.make(FROM_BITS, v.type, (n1,))
         return n2
     if a0.type is F64:
-        # line 41: (fabs x:f64) => (from_bits (and (to_bits:i64 x) [(1 << bits(x) - 1) - 1]))
+        # line 42: (fabs x:f64) => (from_bits (and (to_bits:i64 x) [(1 << bits(x) - 1) - 1]))
         n0 = m.make(TO_BITS, I64, (a0,))
         n1 = m.make(AND, I64, (n0, m.const(I64, (1 << a0.type.bits - 1) - 1)))
         n2 = m.make(FROM_BITS, v.type, (n1,))
         return n2
     if a0.type in _VF32:
-        # line 41: (fabs x:vf32) => (from_bits (and (to_bits:vi32 x) [(1 << bits(x) - 1) - 1]))
+        # line 42: (fabs x:vf32) => (from_bits (and (to_bits:vi32 x) [(1 << bits(x) - 1) - 1]))
         n0 = m.make(TO_BITS, vector_of(I32, v.type.lanes), (a0,))
         n1 = m.make(AND, vector_of(I32, v.type.lanes), (n0, m.const(vector_of(I32, v.type.lanes), (1 << a0.type.bits - 1) - 1)))
         n2 = m.make(FROM_BITS, v.type, (n1,))
         return n2
     if a0.type in _VF64:
-        # line 41: (fabs x:vf64) => (from_bits (and (to_bits:vi64 x) [(1 << bits(x) - 1) - 1]))
+        # line 42: (fabs x:vf64) => (from_bits (and (to_bits:vi64 x) [(1 << bits(x) - 1) - 1]))
         n0 = m.make(TO_BITS, vector_of(I64, v.type.lanes), (a0,))
         n1 = m.make(AND, vector_of(I64, v.type.lanes), (n0, m.const(vector_of(I64, v.type.lanes), (1 << a0.type.bits - 1) - 1)))
         n2 = m.make(FROM_BITS, v.type, (n1,))
@@ -559,7 +569,7 @@ def _expand_fabs(v: Value, m: Any) -> Any:
 def _expand_copysign(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a0.type is F32:
-        # line 42: (copysign x:f32 y) => (from_bits (or (to_bits:i32 (fabs x)) (and (to_bits:i32 y) [1 << bits(x) - 1])))
+        # line 43: (copysign x:f32 y) => (from_bits (or (to_bits:i32 (fabs x)) (and (to_bits:i32 y) [1 << bits(x) - 1])))
         n0 = m.make(FABS, a0.type, (a0,))
         n1 = m.make(TO_BITS, I32, (n0,))
         n2 = m.make(TO_BITS, I32, (a1,))
@@ -568,7 +578,7 @@ def _expand_copysign(v: Value, m: Any) -> Any:
         n5 = m.make(FROM_BITS, v.type, (n4,))
         return n5
     if a0.type is F64:
-        # line 42: (copysign x:f64 y) => (from_bits (or (to_bits:i64 (fabs x)) (and (to_bits:i64 y) [1 << bits(x) - 1])))
+        # line 43: (copysign x:f64 y) => (from_bits (or (to_bits:i64 (fabs x)) (and (to_bits:i64 y) [1 << bits(x) - 1])))
         n0 = m.make(FABS, a0.type, (a0,))
         n1 = m.make(TO_BITS, I64, (n0,))
         n2 = m.make(TO_BITS, I64, (a1,))
@@ -577,7 +587,7 @@ def _expand_copysign(v: Value, m: Any) -> Any:
         n5 = m.make(FROM_BITS, v.type, (n4,))
         return n5
     if a0.type in _VF32:
-        # line 42: (copysign x:vf32 y) => (from_bits (or (to_bits:vi32 (fabs x)) (and (to_bits:vi32 y) [1 << bits(x) - 1])))
+        # line 43: (copysign x:vf32 y) => (from_bits (or (to_bits:vi32 (fabs x)) (and (to_bits:vi32 y) [1 << bits(x) - 1])))
         n0 = m.make(FABS, a0.type, (a0,))
         n1 = m.make(TO_BITS, vector_of(I32, v.type.lanes), (n0,))
         n2 = m.make(TO_BITS, vector_of(I32, v.type.lanes), (a1,))
@@ -586,7 +596,7 @@ def _expand_copysign(v: Value, m: Any) -> Any:
         n5 = m.make(FROM_BITS, v.type, (n4,))
         return n5
     if a0.type in _VF64:
-        # line 42: (copysign x:vf64 y) => (from_bits (or (to_bits:vi64 (fabs x)) (and (to_bits:vi64 y) [1 << bits(x) - 1])))
+        # line 43: (copysign x:vf64 y) => (from_bits (or (to_bits:vi64 (fabs x)) (and (to_bits:vi64 y) [1 << bits(x) - 1])))
         n0 = m.make(FABS, a0.type, (a0,))
         n1 = m.make(TO_BITS, vector_of(I64, v.type.lanes), (n0,))
         n2 = m.make(TO_BITS, vector_of(I64, v.type.lanes), (a1,))
@@ -600,11 +610,11 @@ def _expand_copysign(v: Value, m: Any) -> Any:
 def _expand_floor(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is F64:
-        # line 44: (floor x:f64) => (pure_call "floor" x)
+        # line 45: (floor x:f64) => (pure_call "floor" x)
         n0 = m.make(PURE_CALL, v.type, (a0,), 'floor')
         return n0
     if a0.type is F32:
-        # line 45: (floor x:f32) => (pure_call "floorf" x)
+        # line 46: (floor x:f32) => (pure_call "floorf" x)
         n0 = m.make(PURE_CALL, v.type, (a0,), 'floorf')
         return n0
     return None
@@ -613,11 +623,11 @@ def _expand_floor(v: Value, m: Any) -> Any:
 def _expand_ceil(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is F64:
-        # line 44: (ceil x:f64) => (pure_call "ceil" x)
+        # line 45: (ceil x:f64) => (pure_call "ceil" x)
         n0 = m.make(PURE_CALL, v.type, (a0,), 'ceil')
         return n0
     if a0.type is F32:
-        # line 45: (ceil x:f32) => (pure_call "ceilf" x)
+        # line 46: (ceil x:f32) => (pure_call "ceilf" x)
         n0 = m.make(PURE_CALL, v.type, (a0,), 'ceilf')
         return n0
     return None
@@ -626,11 +636,11 @@ def _expand_ceil(v: Value, m: Any) -> Any:
 def _expand_ftrunc(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is F64:
-        # line 44: (ftrunc x:f64) => (pure_call "trunc" x)
+        # line 45: (ftrunc x:f64) => (pure_call "trunc" x)
         n0 = m.make(PURE_CALL, v.type, (a0,), 'trunc')
         return n0
     if a0.type is F32:
-        # line 45: (ftrunc x:f32) => (pure_call "truncf" x)
+        # line 46: (ftrunc x:f32) => (pure_call "truncf" x)
         n0 = m.make(PURE_CALL, v.type, (a0,), 'truncf')
         return n0
     return None
@@ -639,11 +649,11 @@ def _expand_ftrunc(v: Value, m: Any) -> Any:
 def _expand_nearest(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is F64:
-        # line 44: (nearest x:f64) => (pure_call "nearbyint" x)
+        # line 45: (nearest x:f64) => (pure_call "nearbyint" x)
         n0 = m.make(PURE_CALL, v.type, (a0,), 'nearbyint')
         return n0
     if a0.type is F32:
-        # line 45: (nearest x:f32) => (pure_call "nearbyintf" x)
+        # line 46: (nearest x:f32) => (pure_call "nearbyintf" x)
         n0 = m.make(PURE_CALL, v.type, (a0,), 'nearbyintf')
         return n0
     return None
@@ -652,7 +662,7 @@ def _expand_nearest(v: Value, m: Any) -> Any:
 def _expand_fne(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a0.type in _VFLOAT:
-        # line 48: (fne x:vfloat y) => (not (feq x y))
+        # line 49: (fne x:vfloat y) => (not (feq x y))
         n0 = m.make(FEQ, condition_of(a0.type), (a0, a1))
         n1 = m.make(NOT, condition_of(a0.type), (n0,))
         return n1
@@ -662,7 +672,7 @@ def _expand_fne(v: Value, m: Any) -> Any:
 def _expand_zext(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _MASK:
-        # line 51: (zext x:mask) => (select x 1 0)
+        # line 52: (zext x:mask) => (select x 1 0)
         n0 = m.make(SELECT, v.type, (a0, m.const(v.type, 1), m.const(v.type, 0)))
         return n0
     return None
@@ -681,13 +691,13 @@ EXPAND_RULES: dict[Op, Matcher] = {
     ADD_OVERFLOWS: _expand_add_overflows,
     SUB_OVERFLOWS: _expand_sub_overflows,
     MUL_OVERFLOWS: _expand_mul_overflows,
+    SMULH: _expand_smulh,
     FLOORDIV: _expand_floordiv,
     FLOORMOD: _expand_floormod,
     SREM: _expand_srem,
     UREM: _expand_urem,
     SDIV: _expand_sdiv,
     UDIV: _expand_udiv,
-    SMULH: _expand_smulh,
     UMULH: _expand_umulh,
     SHL: _expand_shl,
     LSHR: _expand_lshr,

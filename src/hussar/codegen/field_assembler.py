@@ -76,6 +76,17 @@ class FieldAssembler(Assembler):
         if self.lines is not None:
             self.lines.append(f"    {self.encoder.spell(name, *operands)}")
 
+    def update(self, type: Type, name: str, out: Register, old: Register, *sources: Any) -> None:
+        """An instruction that replaces its first operand, which is to hold `old` before and `out` after."""
+        work = self.scratch(type) if out is not old and out in sources else out
+        self.copy(type, work, old)
+        self.put(name, work, *sources)
+        self.copy(type, out, work)
+
+    def scratch(self, type: Type) -> Register:
+        register: Register = self.target.registers[self.target.scratch[class_of(type)]]
+        return register
+
     def refer(self, label: Label, *ways: Way, origin: Label | None = None) -> None:
         """Distances count from `origin`, or else from the way's first instruction."""
         self.buffer.refer(label, [self._form(*way) for way in ways], origin)

@@ -44,7 +44,9 @@ def from_here(distance: int | str) -> str:
 def forms(operands: str, opcodes: str, variant: str = "", bits: int = 0, suffix: str = "") -> Forms:
     """`opcodes` has a word `mnemonic:hexadecimal` for each. A form's name is the mnemonic, `suffix` and `variant`."""
     pairs = (word.split(":") for word in opcodes.split())
-    return {name + suffix + variant: (f"{name}{suffix} {operands}".strip(), int(code, 16) | bits) for name, code in pairs}
+    return {
+        name + suffix + variant: (f"{name}{suffix} {operands}".strip(), int(code, 16) | bits) for name, code in pairs
+    }
 
 
 class Encoder:

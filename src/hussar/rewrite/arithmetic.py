@@ -68,5 +68,15 @@ def magic_shift(divisor: int, bits: int, precision: int) -> int:
 
 FUNCTIONS = {
     f.__name__: f
-    for f in (is_power_of_two, log2, fits, lowest_one, is_run, is_repeated_run, has_exact_reciprocal, magic_factor, magic_shift)
+    for f in (
+        is_power_of_two,
+        log2,
+        fits,
+        lowest_one,
+        is_run,
+        is_repeated_run,
+        has_exact_reciprocal,
+        magic_factor,
+        magic_shift,
+    )
 }

@@ -21,6 +21,7 @@ _BY_MACHINE = {
     "x86_64": "amd64",
     "aarch64": "arm64",
     "ppc64le": "ppc64le",
+    "s390x": "s390x",
 }
 NAMES = tuple(dict.fromkeys(_BY_MACHINE.values()))
 

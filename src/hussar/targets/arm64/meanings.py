@@ -86,8 +86,8 @@ _INSTRUCTIONS: dict[str, ir.Op | Meaning] = {
     **{name: ir.BY_NAME[name] for name in ("fadd", "fsub", "fmul", "fdiv", "fneg", "fabs")},
     **{f"{name}{by}": op for name, op in _SHIFTS.items() for by in ("", ".by")},
     **_EXTENSIONS,
-    **{"orr": ir.OR, "eor": ir.XOR, "mvn": ir.NOT, "sqadd": ir.ADD_SAT, "ushr": ir.LSHR, "sshr": ir.ASHR},
-    **{"fsqrt": ir.SQRT, "frintn": ir.NEAREST, "frintm": ir.FLOOR, "frintp": ir.CEIL, "frintz": ir.FTRUNC},
+    "orr": ir.OR, "eor": ir.XOR, "mvn": ir.NOT, "sqadd": ir.ADD_SAT, "ushr": ir.LSHR, "sshr": ir.ASHR,
+    "fsqrt": ir.SQRT, "frintn": ir.NEAREST, "frintm": ir.FLOOR, "frintp": ir.CEIL, "frintz": ir.FTRUNC,
     "bic": lanewise(lambda d, x, y: x & ~y),
     "orn": lanewise(lambda d, x, y: x | ~y),
     "eon": lanewise(lambda d, x, y: x ^ ~y),
@@ -102,7 +102,9 @@ _INSTRUCTIONS: dict[str, ir.Op | Meaning] = {
     "ubfx": _extracted,
     "sbfx": _sign_extracted,
     "ubfiz": _placed,
-    "bfxil": lambda m, t, old, x, mask: common.blend_bits(m, t, old, _extracted(m, t, x, mask), mask >> lowest_one(mask)),
+    "bfxil": lambda m, t, old, x, mask: common.blend_bits(
+        m, t, old, _extracted(m, t, x, mask), mask >> lowest_one(mask)
+    ),
     "bfi": lambda m, t, old, x, mask: common.blend_bits(m, t, old, _placed(m, t, x, mask), mask),
     "cset": lambda m, t, condition: m.held(BOOL, condition),
     "csel": lambda m, t, yes, no, condition: common.choose(m, t, no, yes, condition),
@@ -119,7 +121,10 @@ _INSTRUCTIONS: dict[str, ir.Op | Meaning] = {
     "fmla": lanewise(lambda d, z, x, y: d.fma(x, y, z)),
     "fmls": lanewise(lambda d, z, x, y: d.fma(d.fneg(x), y, z)),
     "fmov": common.moved_bits,
-    **{name: converts(ir.FCONVERT, bits) for name, bits in (("fcvt.s", 32), ("fcvtl", 32), ("fcvt.d", 64), ("fcvtn", 64))},
+    **{
+        name: converts(ir.FCONVERT, bits)
+        for name, bits in (("fcvt.s", 32), ("fcvtl", 32), ("fcvt.d", 64), ("fcvtn", 64))
+    },
     **{f"scvtf{source}": converts(ir.SITOF, bits) for source, bits in (("", 0), (".w", 32), (".x", 64))},
     **{f"ucvtf{source}": converts(ir.UITOF, bits) for source, bits in (("", 0), (".w", 32), (".x", 64))},
     **{f"fcvtzs{source}": converts(ir.FTOSI, bits) for source, bits in (("", 0), (".s", 32), (".d", 64))},

@@ -72,11 +72,7 @@ def _conditional(asm: Asm, t: Type, out: Register, name: str, *operands: Any) ->
 
 
 def _updating(asm: Asm, t: Type, out: Register, name: str, old: Register, *sources: Any) -> None:
-    """An instruction that also reads its result's register."""
-    work = (SCRATCH if out.kind == "x" else FLOAT_SCRATCH) if out is not old and out in sources else out
-    asm.copy(t, work, old)
-    _plain(asm, t, work, name, *sources)
-    asm.copy(t, out, work)
+    asm.update(t, f"{name}.{shape(t)}", out, old, *sources)
 
 
 def _signed_load(asm: Asm, t: Type, out: Register, address: Address) -> None:

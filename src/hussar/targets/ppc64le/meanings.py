@@ -14,7 +14,9 @@ from hussar.targets.ppc64le import ops
 
 def _ordering(less: ir.Op, at_most: ir.Op) -> Meaning:
     codes = {"eq": ir.EQ, "ne": ir.NE, "lt": less, "le": at_most}
-    return common.comparison({code: (op, False) for code, op in codes.items()} | {"gt": (less, True), "ge": (at_most, True)})
+    return common.comparison(
+        {code: (op, False) for code, op in codes.items()} | {"gt": (less, True), "ge": (at_most, True)}
+    )
 
 
 _COMPARISONS = {"cmp": _ordering(ir.LT, ir.LE), "cmpl": _ordering(ir.ULT, ir.ULE)}
@@ -71,7 +73,7 @@ _SCALAR: dict[str, ir.Op | Meaning] = {
     "eqv": lanewise(lambda d, x, y: ~(x ^ y)),
     "rlwinm": _rotate_word,
     **{name: ir.BY_NAME[name] for name in ("fadd", "fsub", "fmul", "fdiv", "fneg", "fabs")},
-    **{"fsqrt": ir.SQRT, "xsrdpic": ir.NEAREST, "frim": ir.FLOOR, "frip": ir.CEIL, "friz": ir.FTRUNC},
+    "fsqrt": ir.SQRT, "xsrdpic": ir.NEAREST, "frim": ir.FLOOR, "frip": ir.CEIL, "friz": ir.FTRUNC,
     "fmadd": lanewise(lambda d, x, y, z: d.fma(x, y, z)),
     "fmsub": lanewise(lambda d, x, y, z: d.fma(x, y, d.fneg(z))),
     "fcpsgn": mirrored(ir.COPYSIGN),
@@ -82,20 +84,20 @@ _SCALAR: dict[str, ir.Op | Meaning] = {
     "fcfidu": converts(ir.UITOF, 64),
 }
 _PACKED: dict[str, ir.Op | Meaning] = {
-    **{"vaddu?m": ir.ADD, "vsubu?m": ir.SUB, "vadds?s": ir.ADD_SAT, "vmuluwm": ir.MUL},
-    **{"vmins?": ir.SMIN, "vmaxs?": ir.SMAX, "vminu?": ir.UMIN, "vmaxu?": ir.UMAX},
-    **{"vsl?": ir.SHL, "vsr?": ir.LSHR, "vsra?": ir.ASHR, "xxland": ir.AND, "xxlor": ir.OR, "xxlxor": ir.XOR},
+    "vaddu?m": ir.ADD, "vsubu?m": ir.SUB, "vadds?s": ir.ADD_SAT, "vmuluwm": ir.MUL,
+    "vmins?": ir.SMIN, "vmaxs?": ir.SMAX, "vminu?": ir.UMIN, "vmaxu?": ir.UMAX,
+    "vsl?": ir.SHL, "vsr?": ir.LSHR, "vsra?": ir.ASHR, "xxland": ir.AND, "xxlor": ir.OR, "xxlxor": ir.XOR,
     "vmladduhm": lanewise(lambda d, x, y, z: x * y + z),
     "xxlnor": _bitwise(lambda d, x, y: ~(x | y)),
     "xxlandc": _bitwise(lambda d, x, y: x & ~y),
     "xxsel": common.blend_bits,
-    **{"vcmpequ?": ir.EQ, "vcmpgts?": mirrored(ir.LT), "vcmpgtu?": mirrored(ir.ULT)},
-    **{"xvcmpeq?p": ir.FEQ, "xvcmpgt?p": mirrored(ir.FLT), "xvcmpge?p": mirrored(ir.FLE)},
+    "vcmpequ?": ir.EQ, "vcmpgts?": mirrored(ir.LT), "vcmpgtu?": mirrored(ir.ULT),
+    "xvcmpeq?p": ir.FEQ, "xvcmpgt?p": mirrored(ir.FLT), "xvcmpge?p": mirrored(ir.FLE),
     **{f"xv{name}?p": ir.BY_NAME[f"f{name}"] for name in ("add", "sub", "mul", "div", "neg", "abs")},
-    **{"xvsqrt?p": ir.SQRT, "xvr?pic": ir.NEAREST, "xvr?pim": ir.FLOOR, "xvr?pip": ir.CEIL, "xvr?piz": ir.FTRUNC},
+    "xvsqrt?p": ir.SQRT, "xvr?pic": ir.NEAREST, "xvr?pim": ir.FLOOR, "xvr?pip": ir.CEIL, "xvr?piz": ir.FTRUNC,
     "xvcpsgn?p": mirrored(ir.COPYSIGN),
-    **{"xvcvsxwsp": converts(ir.SITOF), "xvcvuxwsp": converts(ir.UITOF), "xvcvspsxws": converts(ir.FTOSI)},
-    **{"xvcvsxddp": converts(ir.SITOF), "xvcvuxddp": converts(ir.UITOF), "xvcvdpsxds": converts(ir.FTOSI)},
+    "xvcvsxwsp": converts(ir.SITOF), "xvcvuxwsp": converts(ir.UITOF), "xvcvspsxws": converts(ir.FTOSI),
+    "xvcvsxddp": converts(ir.SITOF), "xvcvuxddp": converts(ir.UITOF), "xvcvdpsxds": converts(ir.FTOSI),
 }
 
 MEANINGS: dict[object, Meaning] = {

@@ -96,13 +96,6 @@ def _choose(asm: Asm, t: Type, out: Register, no: Register | int, yes: Register 
     asm.put("isel", out, yes, no, CONDITION_BITS[code])
 
 
-def _insert(asm: Asm, t: Type, out: Register, old: Register, x: Register, count: int) -> None:
-    work = SCRATCH if out is x and out is not old else out
-    asm.copy(t, work, old)
-    asm.put("rldimi", work, x, count, 0)
-    asm.copy(t, out, work)
-
-
 def _checked(asm: Asm, t: Type, out: Register, name: str, x: Register, y: Register | int) -> None:
     """The overflow bit is slow to read, so the signs are compared instead."""
     if isinstance(y, int):
@@ -132,7 +125,7 @@ def _signed_load(asm: Asm, t: Type, out: Register, address: Address) -> None:
 SIGNED_LOAD = MachineOp(_signed_load)
 PLAIN = MachineOp(lambda asm, t, out, name, *sources: asm.put(name, out, *sources))
 ROTATE = MachineOp(_rotate)
-INSERT = MachineOp(_insert, reuses=0)
+INSERT = MachineOp(lambda asm, t, out, old, x, count: asm.update(t, "rldimi", out, old, x, count, 0), reuses=0)
 CHOOSE = MachineOp(_choose)
 CHECKED = MachineOp(_checked)
 
@@ -171,10 +164,7 @@ def _packed(asm: Asm, t: Type, out: Register, name: str, *sources: Any) -> None:
 
 
 def _fused(asm: Asm, t: Type, out: Register, z: Register, x: Register, y: Register) -> None:
-    work = VECTOR_SCRATCH if out is not z and out in (x, y) else out
-    asm.copy(t, work, z)
-    _packed(asm, t, work, "xvmadda?p", x, y)
-    asm.copy(t, out, work)
+    asm.update(t, "xvmaddasp" if t.lane is F32 else "xvmaddadp", out, z, x, y)
 
 
 def _splat(asm: Asm, t: Type, out: Register, x: Register) -> None:
