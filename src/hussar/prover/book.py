@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from hussar import targets
 from hussar.codegen.target import Target
-from hussar.prover.matching import Matcher
+from hussar.prover.matching import Level, Matcher
 from hussar.rewrite.check import check_rules
 from hussar.rewrite.generate import PACKAGE
 from hussar.rewrite.syntax import Rule, RuleError, parse_rules
@@ -20,11 +20,6 @@ class Source(NamedTuple):
     name: str  # for messages
     text: str
     cpu: str = ""  # whose machine ops it uses
-
-
-class Level(NamedTuple):
-    features: frozenset[str]
-    vector_bytes: int
 
 
 def shipped_files() -> list[Path]:

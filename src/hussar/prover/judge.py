@@ -40,7 +40,8 @@ class Verdict(NamedTuple):
 def judge(book: Book, rule: Rule) -> Verdict:
     forms, fast = survey(book).forms, is_fast(rule)
     cases = sorted(survey(book).cases(rule), key=lambda case: case.typing.widest_lane)
-    patient, applied, tested = True, False, []
+    patient, applied = True, False
+    tested: list[tuple[Case, bool]] = []  # with whether any numbers made the rule apply
     for case in cases:
         try:
             try:
@@ -50,15 +51,18 @@ def judge(book: Book, rule: Rule) -> Verdict:
                     patient = False  # wider lanes would be no easier
                 if isinstance(obstacle, Suspect):
                     _prove_for(case, obstacle.constants, forms)
-                if _test(case, forms):
-                    tested.append(case)
+                tested.append((case, _test(case, forms)))
         except Wrong as wrong:
             features = f" on a CPU with {', '.join(sorted(case.level.features)) or 'no features'}"
             return Verdict(Status.FALSE, f"as {case.typing}{features * ('has(' in rule.text)}\n{wrong}")
-    if tested:
-        return Verdict(Status.TESTED, f"in {len(tested)} of {len(cases)} typings, first as {tested[0].typing}")
+    missed = [case for case, ran in tested if not ran]
+    if tested and (applied or len(missed) < len(tested)):
+        note = f"; no numbers were found for {len(missed)}, such as {missed[0].typing}" if missed else ""
+        return Verdict(Status.TESTED, f"in {len(tested)} of {len(cases)} typings, first {tested[0][0].typing}{note}")
     if applied:
         return Verdict(Status.FASTMATH if fast else Status.PROVED)
+    if tested:
+        return Verdict(Status.IMPOSSIBLE, "the solver cannot read it, and it applied to none of the numbers tried")
     if not cases:
         return Verdict(Status.IMPOSSIBLE, "no value that its group is given has this shape and these types")
     return Verdict(Status.IMPOSSIBLE, "its guard never holds, or an earlier rule takes every value that it matches")

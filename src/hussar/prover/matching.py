@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -13,8 +15,13 @@ from hussar.ir.function import Value
 from hussar.ir.types import Type
 from hussar.rewrite.arithmetic import FUNCTIONS
 from hussar.rewrite.check import TYPE_CLASSES
-from hussar.rewrite.syntax import Rule
-from hussar.rewrite.translate import translate, type_set_name
+from hussar.rewrite.syntax import Rule, Term
+from hussar.rewrite.translate import Translation, translate, type_set_name
+
+
+class Level(NamedTuple):
+    features: frozenset[str]
+    vector_bytes: int
 
 
 class Instruction(NamedTuple):
@@ -36,15 +43,15 @@ class Call(NamedTuple):
 class Recorder:
     """The `m` of a matcher. It simplifies nothing, and `answer` says whether a value is `once` or `foldable`."""
 
-    def __init__(self, features: frozenset[str], answer: Callable[[str, Value], Any]) -> None:
-        self.features = features
+    def __init__(self, level: Level, answer: Callable[[str, Value], Any]) -> None:
+        self.features, self.vector_bytes = level
         self.once = partial(answer, "once")
         self.foldable = partial(answer, "foldable")
         self.made: list[Value | Instruction | Call] = []
 
-    def fits(self, vector_bytes: int) -> bool:
+    def fits(self) -> bool:
         """The vectoriser uses no value whose instructions need longer vectors than the target has."""
-        return all(value.type.lanes == 1 or value.type.size <= vector_bytes for value in self.made)
+        return all(value.type.lanes == 1 or value.type.size <= self.vector_bytes for value in self.made)
 
     def const(self, type: Type, number: Any) -> Value:
         if isinstance(number, int | float):
@@ -66,7 +73,10 @@ def _call(group: str, value: Any, m: Recorder) -> Any:
 
 
 class Matcher:
-    """`applies` tries every order of operands that commute. `result` takes them as the pattern has them."""
+    """`applies` tries every order of operands that commute, and the others take them as the pattern has them.
+
+    `outline` builds the result with zero for each number, which shows its types and needs no arithmetic.
+    """
 
     def __init__(self, rule: Rule, groups: set[str], machine_ops: ModuleType | None) -> None:
         namespace: dict[str, Any] = {**vars(types), **vars(ops), **FUNCTIONS, "machine": machine_ops}
@@ -74,17 +84,26 @@ class Matcher:
         for term in rule.pattern.walk():
             namespace[type_set_name(term.types)] = {type for name in term.types for type in TYPE_CLASSES[name]}
         translations = list(translate(rule, groups))
-        lines = ["def _applies(v, m):"]
-        for steps, _ in translations:
-            lines += _nested([*steps, "return True"])
-        lines += ["    return False", "def _result(v, m):"]
-        steps, body = translations[0]
-        lines += _nested([*(step for step in steps if not step.startswith("if ")), *body])
-        lines += ["def _as_written(v, m):", *_nested([*steps, "return True"])]
-        exec("\n".join(lines), namespace)
-        self.applies: Callable[[Value, Recorder], bool] = namespace["_applies"]
-        self.result: Callable[[Value, Recorder], Any] = namespace["_result"]
-        self.applies_as_written: Callable[[Value, Recorder], bool | None] = namespace["_as_written"]
+        tests = [_nested([*steps, "return True"]) for steps, _ in translations]
+        outline = next(translate(replace(rule, result=_without_numbers(rule.result)), groups))
+        self.applies = _function([line for test in tests for line in test], namespace)
+        self.applies_as_written = _function(tests[0], namespace)
+        self.result = _function(_unconditional(translations[0]), namespace)
+        self.outline = _function(_unconditional(outline), namespace)
+
+
+def _without_numbers(term: Term) -> Term:
+    return replace(term, args=tuple(map(_without_numbers, term.args)), expression=term.expression and ast.Constant(0))
+
+
+def _function(body: list[str], namespace: dict[str, Any]) -> Callable[[Value, Recorder], Any]:
+    defined: dict[str, Callable[[Value, Recorder], Any]] = {}
+    exec("\n".join(["def run(v, m):", *body]), namespace, defined)
+    return defined["run"]
+
+
+def _unconditional(translation: Translation) -> list[str]:
+    return _nested([*(step for step in translation.steps if not step.startswith("if ")), *translation.body])
 
 
 def _nested(steps: list[str]) -> list[str]:

@@ -84,7 +84,7 @@ class Sampler:
 
         book, rule, level, typing = self.case
         self._answers.clear()
-        root, recorder = instantiate(typing, constant), Recorder(level.features, self.answer)
+        root, recorder = instantiate(typing, constant), Recorder(level, self.answer)
         trial, matcher = Trial(book, rule, self, forms), book.matcher(rule)
         try:
             if any(book.matcher(rival).applies(root, recorder) for rival in book.rivals(rule)):
@@ -92,6 +92,7 @@ class Sampler:
             if not matcher.applies_as_written(root, recorder):
                 return False
             trial.run(root, matcher.result(root, recorder), recorder)
+            trial.check_form()
         except Irrelevant:
             return False
         except Exception as error:

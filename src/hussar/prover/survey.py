@@ -2,20 +2,21 @@
 
 A caller assumes that the operand means its value, in any form that the group gives for that type. Each rule of the
 group is in turn proved for every type that some caller passes. This is an induction on the depth of the calls,
-so groups may call themselves. Both sets may be too large, and are never too small.
+so groups may call themselves.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache, cached_property
 
 from hussar.ir.types import BOOL, Type
-from hussar.prover import paths
 from hussar.prover.book import Book
-from hussar.prover.matching import Call
+from hussar.prover.matching import Call, Recorder
+from hussar.prover.paths import Unreadable
 from hussar.prover.symbolic import Case, Symbolic
-from hussar.prover.trial import CONDITION, LOWER, Form, Irrelevant, Trial
+from hussar.prover.trial import CONDITION, LOWER, Form, Forms, Irrelevant, Trial
 from hussar.prover.typings import types_within, typings
 from hussar.rewrite.syntax import Rule
 
@@ -73,14 +74,22 @@ class Survey:
             while before != (before := {key: set(forms) for key, forms in found.items()}):
                 for (name, passed), forms in list(found.items()):
                     for symbolic in self._live(self.book.group(name), passed):
-                        forms.update(trial.form for _, trial in symbolic.trials(so_far) if isinstance(trial, Trial))
+                        forms.update(_results(symbolic, so_far))
             self._forms.update({key: [form for form in Form if form in forms] for key, forms in found.items()})
         return self._forms[group, type]
 
 
 def _calls(symbolic: Symbolic) -> list[Call]:
-    results = [path.outcome for path in paths.explore(symbolic.result) if not isinstance(path.outcome, Exception)]
-    return [made for _, recorder in results for made in recorder.made if isinstance(made, Call)]
+    book, rule, level, _ = symbolic.case
+    recorder = Recorder(level, symbolic.answer)
+    with suppress(KeyError):  # for a type that does not exist, which the rule's own proof reports
+        book.matcher(rule).outline(symbolic.root, recorder)
+    return [made for made in recorder.made if isinstance(made, Call)]
+
+
+def _results(symbolic: Symbolic, forms: Forms) -> Iterator[Form]:
+    with suppress(Unreadable):  # `Trial.check_form` notices a form that is lost here
+        yield from (trial.form for _, trial in symbolic.trials(forms) if isinstance(trial, Trial))
 
 
 @cache

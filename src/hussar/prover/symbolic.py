@@ -10,10 +10,10 @@ from hussar.ir.domain import NUMBERS, Bits, Number
 from hussar.ir.function import Value
 from hussar.ir.types import Type
 from hussar.prover import paths, solver, terms
-from hussar.prover.book import Book, Level
+from hussar.prover.book import Book
 from hussar.prover.counterexample import describe
 from hussar.prover.domains import Reals, Symbols
-from hussar.prover.matching import Recorder
+from hussar.prover.matching import Level, Recorder
 from hussar.prover.paths import Path, Unreadable
 from hussar.prover.terms import BOOLEAN, FALSE, TRUE, Term
 from hussar.prover.trial import Claim, Forms, Irrelevant, Trial, Wrong
@@ -29,6 +29,13 @@ class Case(NamedTuple):
     rule: Rule
     level: Level
     typing: Typing
+
+
+class Suspect(Unreadable):
+    """Python raised on symbolic constants, on a path that these take."""
+
+    def __init__(self, constants: dict[str, Number]) -> None:
+        self.constants = constants
 
 
 def _facts(path: Path[Any]) -> Term:
@@ -64,7 +71,7 @@ class Symbolic:
         return paths.choose(count)
 
     def _recorder(self) -> Recorder:
-        return Recorder(self.case.level.features, self.answer)
+        return Recorder(self.case.level, self.answer)
 
     def _outcomes(self, test: Callable[[Value, Recorder], Any]) -> tuple[Term, list[Path[Any]]]:
         """When the test passes, and the paths on which it raises."""
@@ -97,18 +104,12 @@ class Symbolic:
             self._rule_out(path, reached)
         return passes & reached
 
-    def result(self) -> tuple[Any, Recorder]:
-        recorder = self._recorder()
-        result = self.case.book.matcher(self.case.rule).result(self.root, recorder)
-        if self.case.book.machine_ops and not recorder.fits(self.case.level.vector_bytes):
-            raise Irrelevant
-        return result, recorder
-
     def trials(self, forms: Forms) -> Iterator[Path[Trial]]:
         def run() -> Trial:
             self._serial = itertools.count()
+            recorder = self._recorder()
             trial = Trial(self.case.book, self.case.rule, self, forms, self.over_reals)
-            trial.run(self.root, *self.result())
+            trial.run(self.root, self.case.book.matcher(self.case.rule).result(self.root, recorder), recorder)
             return trial
 
         return paths.explore(run)
@@ -123,7 +124,10 @@ class Symbolic:
                 self._rule_out(path, applies)
                 continue
             premise = applies & _facts(path) & terms.every(trial.assumptions)
-            reached = reached or premise is applies or solver.satisfiable(premise)
+            if premise is not applies and not solver.satisfiable(premise):
+                continue
+            reached = True
+            trial.check_form()
             for claim in trial.claims:
                 self._settle(trial, claim, premise, patient)
         return reached
@@ -137,7 +141,7 @@ class Symbolic:
             if not patient:
                 raise
             splits = self._splits(fails, premise)
-            failing = next((given for given in splits if solver.satisfiable(fails, given=given)), None)
+            failing = next((given for given in splits if solver.satisfiable(fails, solver.PATIENT, given)), None)
         if failing is not None:
             raise Wrong(self._counterexample(fails, failing, trial.inputs, claim))
 
@@ -191,10 +195,3 @@ class Symbolic:
         numbers = iter(self._numbers(fails, [*wanted, *claim.shown], 1, given)[0])
         numbered = {name: (type, [next(numbers) for _ in lanes]) for name, (type, lanes) in inputs.items()}
         return describe(numbered, claim.fault, [(lane, next(numbers)) for lane, _ in claim.shown])
-
-
-class Suspect(Unreadable):
-    """Python raised on symbolic constants, on a path that these take."""
-
-    def __init__(self, constants: dict[str, Number]) -> None:
-        self.constants = constants

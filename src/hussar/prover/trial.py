@@ -72,7 +72,7 @@ class Trial(Model):
         self.assumptions: list[Any] = []
         self.claims: list[Claim] = []
         self.inputs: dict[str, tuple[Type, list[Any]]] = {}
-        self.form = Form.REGISTER
+        self.form = self._last_form = Form.REGISTER  # of the result, and of the latest call of a group
         self._in_pattern = True
         self._values: dict[Value, list[Any]] = {}
         self._bytes: dict[tuple[int, int], tuple[Any, int, Any]] = {}  # address, offset and byte
@@ -83,6 +83,8 @@ class Trial(Model):
 
     def run(self, root: Value, result: Any, recorder: Recorder) -> None:
         self._root = root
+        if self.book.machine_ops and not recorder.fits():
+            raise Irrelevant
         self._check_shape(result, recorder)
         expected = self._terms(root)
         stores, exits = self._stores, self._exits
@@ -109,6 +111,12 @@ class Trial(Model):
             self._claim_same("the pattern stores at {} and the result at {}", I64, address, new_address, self.true)
             self._claim_same(f"in byte {n} the pattern stores {{}} and the result {{}}", I8, byte, new_byte, self.true)
 
+    def check_form(self) -> None:
+        """That the group's callers were proved for what this rule gives them."""
+        group = self.rule.group
+        if self.book.machine_ops and group != LOWER and self.form not in self.forms(group, self._root.type):
+            raise Wrong(f"the result is {self.form.value}, which proofs of the group's callers cannot foresee")
+
     def _check_shape(self, result: Any, recorder: Recorder) -> None:
         for value in recorder.made:
             if isinstance(value, Value) and (fault := type_fault(value)):
@@ -125,13 +133,14 @@ class Trial(Model):
         if type is VOID:
             return type, [], []
         is_mode = isinstance(result, Instruction) and isinstance(result.op, Mode)
-        if isinstance(operand, Pointer):
-            if self._root.op is ops.LOAD or not isinstance(result, Call):
-                self.form = Form.MEMORY if self._root.op is ops.LOAD else Form.ADDRESS
-        elif is_mode:
-            self.form = Form.CONDITION if type is BOOL and not isinstance(operand, Contents) else Form.REGISTER
-        elif not isinstance(result, Call):
-            self.form = Form.REGISTER
+        if isinstance(operand, Pointer) and self._root.op is ops.LOAD:
+            self.form = Form.MEMORY
+        elif isinstance(result, Call):
+            self.form = self._last_form
+        elif isinstance(operand, Pointer):
+            self.form = Form.ADDRESS
+        elif is_mode and type is BOOL and not isinstance(operand, Contents):
+            self.form = Form.CONDITION
         wanted = {LOWER: Form.REGISTER, CONDITION: Form.CONDITION}.get(self.rule.group, self.form)
         if self.form is not wanted:
             raise Wrong(f"the result is {self.form.value}, where {wanted.value} is needed")
@@ -162,10 +171,11 @@ class Trial(Model):
         forms, terms = self.forms(call.group, call.type), self._terms(call.value)
         if not forms:
             raise Wrong(f"no rule of the group {call.group} takes {call.type}")
-        self.form = forms[self.world.pick(len(forms))]
-        if self.form is not Form.MEMORY:
-            by_form = {Form.ADDRESS: Pointer(terms[0]), Form.CONDITION: terms[0]}
-            return by_form[self.form] if self.form in by_form else self.held(call.type, *terms)
+        form = self._last_form = forms[self.world.pick(len(forms))]
+        if form is Form.REGISTER:
+            return self.held(call.type, *terms)
+        if form is not Form.MEMORY:
+            return Pointer(terms[0]) if form is Form.ADDRESS else terms[0]
         address = self.arbitrary(64)
         for n, byte in enumerate(self._split(call.type.lane, terms)):
             self._bytes[id(address), n] = (address, n, byte)
@@ -246,6 +256,12 @@ class Trial(Model):
 
     def arbitrary(self, bits: int) -> Any:
         return self.world.arbitrary(bits)
+
+    def lanes(self, operand: Any, type: Type) -> list[Any]:
+        is_vector = isinstance(operand, Contents) and len(operand.terms) > 1
+        if is_vector and self.book.byte_order == ">" and operand.lane.bits != type.bits:
+            raise Wrong("it reads a vector at another lane width, which has a meaning only on a little-endian CPU")
+        return super().lanes(operand, type)
 
     def load(self, pointer: Pointer, type: Type) -> Contents:
         d, address, size = self.d, pointer.address, type.lane.size

@@ -54,7 +54,7 @@ def _typings(term: Term, type: Type, vector_bytes: int) -> Iterator[Typing]:
     if term.types and not any(type in TYPE_CLASSES[name] for name in term.types):
         return
     if term.kind == "op":
-        for operands in _signatures(ops.BY_NAME[term.op], type, vector_bytes):
+        for operands in signatures(ops.BY_NAME[term.op], type, vector_bytes):
             choices = [list(_typings(*pair, vector_bytes)) for pair in zip(term.args, operands, strict=True)]
             yield from (Typing(term, type, args) for args in itertools.product(*choices))
     elif type is types.VOID:
@@ -69,7 +69,7 @@ def _typings(term: Term, type: Type, vector_bytes: int) -> Iterator[Typing]:
 
 
 @cache
-def _signatures(op: ops.Op, result: Type, vector_bytes: int) -> list[tuple[Type, ...]]:
+def signatures(op: ops.Op, result: Type, vector_bytes: int) -> list[tuple[Type, ...]]:
     if op in (ops.SPLAT, ops.IOTA):
         return [(result.lane,) * len(op.operands)] if result.lanes > 1 and result.kind in op.over else []
     found = []
