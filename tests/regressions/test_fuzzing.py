@@ -9,6 +9,7 @@ import pytest
 from hussar.codegen.assemble import assemble
 from hussar.ir import ops
 from hussar.ir.parser import parse_module
+from hussar.ir.types import I64
 from hussar.link.memory import LoadedCode
 from hussar.opt import pipeline
 from hussar.targets import host_target
@@ -27,17 +28,20 @@ def run_natively(text):
     ctypes.CFUNCTYPE(None, ctypes.c_int64)(pages.addresses["main"])(0)
 
 
-def add_instead_of_subtracting(function, machine):
+def confuse_ops(function, machine):
+    """Common enough for any few programs to meet. Addresses are spared, so that the fault is a wrong number."""
     for value in function.values():
-        if value.op is ops.FSUB:
-            value.op = ops.FADD
+        if value.type is not I64:
+            value.op = {ops.FSUB: ops.FADD, ops.FMUL: ops.FADD, ops.MUL: ops.ADD, ops.ADD: ops.SUB}.get(
+                value.op, value.op
+            )
     return True
 
 
 @pytest.mark.parametrize(("generator", "most_lines"), [("ir", 20), ("python", 7)])
 def test_a_planted_fault_is_found_and_shrunk(generator, most_lines, monkeypatch, tmp_path, capsys):
     with monkeypatch.context() as planted:
-        planted.setattr(pipeline, "PASSES", (pipeline.Pass("fault", add_instead_of_subtracting), *pipeline.PASSES))
+        planted.setattr(pipeline, "PASSES", (pipeline.Pass("fault", confuse_ops), *pipeline.PASSES))
         assert fuzz.main([generator, "--count=12", "--jobs=2", "--reduce=1", f"--output={tmp_path}"]) == 1
         assert re.search(r": [1-9]\d* agreed, [1-9]\d* failed, in \d+ s\n$", capsys.readouterr().out)
         (case,) = (path.read_text() for path in tmp_path.iterdir())

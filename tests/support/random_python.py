@@ -75,8 +75,8 @@ class _Writer:
         choices += [name for name, own in self.scalars.items() if own == type]
         if type == "int":
             choices += [*self.counters, "len(b)", str(rng.randint(-3, 9))]
-            if rng.random() < 0.04:
-                return str(rng.choice(_LIMITS))
+            if rng.random() < 0.04:  # no constant, since arithmetic on constants alone may exceed 64 bits
+                return f"({rng.choice(_LIMITS)} | len(b) & 1)"
         return rng.choice(choices)
 
     def types(self):
@@ -97,6 +97,8 @@ class _Writer:
         forms += [f"({x} {op} {other})" for op in "+-*" for other in (y, y, small)]
         other = self.operand(rng.choice([other for other in self.types() if _gives(type, other)]))
         forms += [f"({left} {rng.choice('+-*')} {right})" for left, right in ((x, other), (other, x))] * 2
+        if type == "int":
+            forms += [f"({rng.choice([*self.counters, 'len(a)'])} {op} {rng.choice(_LIMITS)})" for op in "+-*"]
         forms += [f"abs({x})", f"(-{x})", f"({x} // {small})", f"({x} % {small})"]
         if "float" in type:
             forms += [f"({x} / {y})", f"({x} * 0.5)", f"({x} / {small})"]
@@ -108,7 +110,7 @@ class _Writer:
             forms += [
                 f"({x} >> {rng.choice((3, 3, 16, 32))})",
                 f"({x} << 2)",
-                f"({x} {rng.choice(['<<', '>>'])} ({y} & 71))",
+                f"({x} {rng.choice(['<<', '>>'])} ({y} & 71 | len(b) & 1))",
                 f"(~{x})",
             ]
         source = self.any_type()
@@ -121,6 +123,7 @@ class _Writer:
         rng = self.rng
         left = self.any_type()
         right = rng.choice([self.operand(left), self.operand(left), self.operand(self.any_type()), "0", "5"])
+        right = right if rng.random() < 0.95 else rng.choice(_LIMITS)
         test = f"{self.operand(left)} {rng.choice(['<', '<=', '>', '>=', '==', '!='])} {right}"
         return test if rng.random() < 0.85 else f"{test} {rng.choice(['and', 'or', 'and not'])} {self.condition()}"
 
