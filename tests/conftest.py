@@ -7,7 +7,7 @@ from hussar.codegen import assemble
 from hussar.codegen.check_allocation import check_allocation
 from hussar.ir.verify import verify
 from hussar.opt import pipeline
-from support.machines import LEVELS, Machine
+from support.machines import LEVELS, OLDER_LEVELS, Machine
 
 # Whatever any test compiles is verified after each pass, and has its registers checked.
 assemble.OBSERVERS.append(check_allocation)
@@ -16,6 +16,17 @@ pipeline.OBSERVERS.append(lambda name, function: verify(function))
 
 def pytest_addoption(parser):
     parser.addoption("--regenerate", action="store_true", help="rewrite the expected output of the IR tests")
+    parser.addoption("--everywhere", action="store_true", help="add the older emulated CPUs, and CPython on each CPU")
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_slow(item):
+        level = getattr(item, "callspec", None) and item.callspec.params.get("machine")
+        return item.get_closest_marker("everywhere") or level in OLDER_LEVELS
+
+    if not config.getoption("--everywhere"):
+        config.hook.pytest_deselected(items=list(filter(is_slow, items)))
+        items[:] = [item for item in items if not is_slow(item)]
 
 
 @pytest.fixture(scope="session")

@@ -207,14 +207,17 @@ class Trial:
         self._compare(outcomes, f"{'optimised' if optimised else 'plain'} {target.name} code")
 
     def check_meanings(self, target, optimised, used):
-        """The selected instructions, by their meanings."""
+        outcomes = self.meant(target, optimised, used)
+        self._compare(outcomes, f"the meaning of {'optimised' if optimised else 'plain'} {target.name} code")
+
+    def meant(self, target, optimised, used):
+        """The outcomes of the selected instructions, by their meanings."""
         module = self._module(target if optimised else None)
         module[self.name].exported = False
         inline(module)
         clean(module[DRIVER])
         lower(module[DRIVER], target)
-        outcomes = self._outcomes(lambda: MachineInterpreter(target, used), module[DRIVER])
-        self._compare(outcomes, f"the meaning of {'optimised' if optimised else 'plain'} {target.name} code")
+        return self._outcomes(lambda: MachineInterpreter(target, used), module[DRIVER])
 
     def _module(self, optimise_for=None):
         if optimise_for and optimise_for is not self._optimised_for:

@@ -9,6 +9,7 @@ from hussar import targets
 from support.execute import DRIVER, MEMORY_BYTES, run_here
 
 LEVELS = [f"{name}:{level}" for name in targets.NAMES for level in targets.package(name).LEVELS]
+OLDER_LEVELS = ("ppc64le:power8", "s390x:novector", "s390x:z13")
 TRIPLETS = {
     "amd64": "x86_64-linux-gnu",
     "arm64": "aarch64-linux-gnu",

@@ -22,10 +22,10 @@ Way = tuple[int, Callable[[Any], list[Instruction]]]
 
 
 class Address(NamedTuple):
-    """`base + (index << shift) + offset`. What no instruction can add itself goes through a spare register."""
+    """`base + (scaled << shift) + offset`. What no instruction can add itself goes through a spare register."""
 
     base: Register
-    index: Register | None = None
+    scaled: Register | None = None
     shift: int = 0
     offset: int = 0
 

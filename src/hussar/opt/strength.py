@@ -2,6 +2,7 @@
 
 The base is computed before the loop. The index is an induction variable that the target can scale for
 free, or else a new one that steps by the stride in bytes, shared by all addresses with that stride.
+Where nothing but the loop's test then needs the old counter, the new one is tested instead.
 Needs: flow, preheaders.  Leaves work for the simplifier.
 """
 
@@ -12,6 +13,7 @@ from hussar.ir.builder import Builder
 from hussar.ir.function import Function, Value
 from hussar.ir.types import I64, Type
 from hussar.opt.affine import Affine, Sum, add, compute
+from hussar.opt.affine import constant as constant_of
 from hussar.opt.loops import Shape, builder_in, innermost
 from hussar.opt.machine import Machine
 
@@ -20,9 +22,23 @@ MOST_BASES = 10
 
 
 def reduce_strength(function: Function, machine: Machine) -> bool:
-    for shape in innermost(function):
-        _Reduction(function, shape, machine).run()
+    reductions = [_Reduction(function, shape, machine) for shape in innermost(function)]
+    for reduction in reductions:
+        reduction.run()
+    if counted := [reduction for reduction in reductions if reduction.steps]:
+        used_after = _used_outside_their_loops(function)
+        for reduction in counted:
+            reduction.replace_test(used_after)
     return bool(function.loops)
+
+
+def _used_outside_their_loops(function: Function) -> set[Value]:
+    used: set[Value] = set()
+    for block in function.blocks:
+        users = [(block, value.args) for value in (*block.values, block.end)]
+        for place, args in (*users, *((edge.target, edge.args) for edge in block.edges)):
+            used.update([arg for arg in args if arg.op is ops.PARAM and arg.block and arg.block.loop is not place.loop])
+    return used
 
 
 class _Reduction:
@@ -32,21 +48,46 @@ class _Reduction:
         self.machine = machine
         self.affine = Affine(shape)
         self.offsets: dict[frozenset[tuple[tuple[Value, ...], int]], Value] = {}
+        self.steps: list[Value] = []  # of the offsets
+        self.strides: list[int | None] = []  # the same, where they are known
         self.bases: dict[frozenset[tuple[tuple[Value, ...], int]], list[int]] = {}
 
     def run(self) -> None:
-        steps: list[Value] = []
         for block in self.shape.loop.blocks:
             values, block.values = block.values, []
             b = builder_in(self.function, block)
             for value in values:
                 if value.op.aux == "access":
-                    value.args = (self._address(b, value, steps), *value.args[1:])
+                    value.args = (self._address(b, value), *value.args[1:])
                 block.values.append(value)
         latch = builder_in(self.function, self.shape.back.source)
-        self.shape.back.args += [latch.op(ops.ADD, *pair) for pair in zip(self.offsets.values(), steps, strict=True)]
+        pairs = zip(self.offsets.values(), self.steps, strict=True)
+        self.shape.back.args += [latch.op(ops.ADD, *pair) for pair in pairs]
 
-    def _address(self, b: Builder, access: Value, steps: list[Value]) -> Value:
+    def replace_test(self, used_after: set[Value]) -> None:
+        """Every round that starts accesses memory at the offset and ends, so the offset cannot come full circle."""
+        shape, header, body = self.shape, self.shape.header, self.shape.back.source
+        count = shape.count(shape.is_outside)
+        simple = len(shape.loop.blocks) == 2 and len(header.values) == 1 and body.end.op is ops.JUMP
+        if not (simple and count and count.step.op is ops.CONST and self.strides[0]) or count.param in used_after:
+            return
+        needed = {arg for param, arg in zip(header.params, shape.back.args, strict=True) if param is not count.param}
+        for value in reversed(body.values):
+            if value.op.exits or value.op is ops.CALL:
+                return
+            if value.op.effect or value in needed:
+                needed.update(value.args)
+        offset, before = next(iter(self.offsets.values())), builder_in(self.function, shape.entry.source)
+        if count.param in needed or header.values[0] in needed or offset not in needed:
+            return
+        rounds = before.op(ops.SELECT, count.runs(before), before.op(ops.ADD, count.later_rounds(before), 1), 0)
+        end = before.op(
+            ops.ADD, shape.entry.args[header.params.index(offset)], before.op(ops.MUL, rounds, self.steps[0])
+        )
+        test = ops.NE if header.edges[0].target is body else ops.EQ
+        header.end.args = (builder_in(self.function, header).op(test, offset, end),)
+
+    def _address(self, b: Builder, access: Value) -> Value:
         whole = self.affine.of(access.args[0])
         varying = self.affine.varying(whole) if whole else None
         if not whole or not varying:
@@ -55,7 +96,7 @@ class _Reduction:
         (term, scale), *others = varying.items()
         if not others and len(term) == 1 and self.machine.scales_index(scale, type):
             index = b.op(ops.MUL, term[0], scale)
-        elif offset := self._offset(varying, steps):
+        elif offset := self._offset(varying):
             index = offset
         else:
             return access.args[0]
@@ -75,11 +116,12 @@ class _Reduction:
         moved = constant if constant in known else known[0]
         return add(fixed, {(): moved}), constant - moved
 
-    def _offset(self, varying: Sum, steps: list[Value]) -> Value | None:
+    def _offset(self, varying: Sum) -> Value | None:
         key = frozenset(varying.items())
         if key not in self.offsets and len(self.offsets) < MOST_NEW_VARIABLES:
             before = builder_in(self.function, self.shape.entry.source)
             self.offsets[key] = self.shape.header.add_param(I64)
             self.shape.entry.args.append(compute(before, self.affine.first(varying)))
-            steps.append(compute(before, self.affine.stride(varying)))
+            self.steps.append(compute(before, self.affine.stride(varying)))
+            self.strides.append(constant_of(self.affine.stride(varying)))
         return self.offsets.get(key)

@@ -140,8 +140,8 @@ def _memory() -> Forms:
         opcode = n % 4 << 30 | n // 4 << 23 | 0x3D000000
         table |= _accesses("str", f"{letter}{{vd}}", 1 << n, opcode)
         table |= _accesses("ldr", f"{letter}{{vd}}", 1 << n, opcode | 1 << 22)
-    for register, opcode in (("x{d}", "58"), ("s{vd}", "1C"), ("d{vd}", "5C"), ("q{vd}", "9C")):
-        table |= forms(f"{register}, {{to19}}", f"ldr:{opcode}000000", f".{register[0]}.literal")
+    for register, top in (("x{d}", "58"), ("s{vd}", "1C"), ("d{vd}", "5C"), ("q{vd}", "9C")):
+        table |= forms(f"{register}, {{to19}}", f"ldr:{top}000000", f".{register[0]}.literal")
     for pair, bank in (("x{d}, x{a}", 0xA8000000), ("d{vd}, d{va}", 0x6C000000)):
         table |= forms(f"{pair}, [sp, -16]!", "stp:01BF03E0", f".{pair[0]}", bank)
         table |= forms(f"{pair}, [sp], 16", "ldp:00C103E0", f".{pair[0]}", bank)

@@ -65,7 +65,7 @@ class PowerAssembler(FieldAssembler):
 
     def access(self, name: str, register: Register, address: Address) -> None:
         """`name` is the form with a displacement."""
-        if not address.index and ENCODER.holds(name, address.offset, 1):
+        if not address.scaled and ENCODER.holds(name, address.offset, 1):
             self.put(name, register, address.offset, address.base)
         else:
             self._indexed(f"{name}x", register, address)

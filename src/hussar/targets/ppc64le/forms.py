@@ -146,7 +146,6 @@ FORMS: Forms = {
     **forms("{xt}, {a}", _x("mtvsrd:179")),
     **forms("{a}, {xt}", _x("mfvsrd:51")),
     **forms("{xt}, {xb}", _primary(60, "xsrdpic:107 xscvdpspn:267 xscvspdpn:331", 2)),
-    **forms("{xt}, {xa}, {xb}", _primary(60, "xsmaxcdp:128 xsmincdp:136", 3)),
     # Vectors
     **forms("{xt}, {xa}, {xb}", _primary(60, "xxland:130 xxlandc:138 xxlor:146 xxlxor:154 xxlnor:162 xxmrglw:50", 3)),
     **forms("{xt}, {xa}, {xb}, {xc}", _primary(60, "xxsel:3", 4)),

@@ -12,7 +12,7 @@ from hussar.codegen.field_assembler import PAGE, Address, Condition, FieldAssemb
 from hussar.codegen.machine import Register
 from hussar.ir.types import F32, F64, I64, Type
 from hussar.rewrite.arithmetic import fits
-from hussar.targets.s390x.forms import ENCODER, LANE_LETTERS, MASKS
+from hussar.targets.s390x.forms import ENCODER, LANE_LETTERS, OPPOSITES
 from hussar.targets.s390x.registers import ALL, LINK, SCRATCH, SPARE, STACK_POINTER
 
 _LOADS = {"i8": "llgc", "i16": "llgh", "i32": "llgf", "i64": "lg", "f32": "le", "f64": "ld"}
@@ -26,7 +26,7 @@ def flags(code: str) -> Condition:
 
 class ZAssembler(FieldAssembler):
     encoder = ENCODER
-    opposites = {code: code[1:] if code[0] == "n" else f"n{code}" for code in MASKS}
+    opposites = OPPOSITES
     jumps = ("j", "jg")
     stack_pointer = STACK_POINTER
 

@@ -14,6 +14,7 @@ from hussar.rewrite.arithmetic import is_run, lowest_one
 # Which of the four condition codes each name takes in. After a comparison they are equal, low, high and unordered.
 MASKS = {"e": 8, "l": 4, "h": 2, "o": 1, "le": 12, "he": 10}
 MASKS |= {f"n{name}": 15 - mask for name, mask in MASKS.items()}
+OPPOSITES = {name: name[1:] if name[0] == "n" else f"n{name}" for name in MASKS}
 LANE_LETTERS = {8: "b", 16: "h", 32: "f", 64: "g"}
 _ALL_ONES = (1 << 64) - 1
 
@@ -48,7 +49,7 @@ FIELDS = {
         f"v{n}": field(range(32), (_place(n), 4, 0), (fifth, 1, 4), spell=_named("v"))
         for n, fifth in ((2, 11), (3, 10), (4, 9), (8, 8))
     },
-    "pair": field(range(0, 16, 2), (_place(6), 4, 0), spell=_named("r")),
+    "pair": field(range(0, 16, 2), (_place(6) + 1, 3, 0), spell=_named("r")),
     "base": field(range(1, 16), (_place(4), 4, 0), spell=_named("r")),
     "index": unsigned(_place(3), 4, spell=lambda number: f"%r{number}," if number else ""),
     "d12": unsigned(16, 12),

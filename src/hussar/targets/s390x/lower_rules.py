@@ -1129,8 +1129,8 @@ def _lower_shl(v: Value, m: Any) -> Any:
             a00 = a0.args[0]
             if a00.type in _INT:
                 if a1.op is CONST:
-                    if 0 < a1.aux <= 32:
-                        # line 83: (shl:i64 (zext x:int) $n) if 0 < n <= 32 => (PLAIN "risbgn.only" x [(1 << bits(x)) - 1 << n] [n])
+                    if m.once(a0) and 0 < a1.aux <= 32:
+                        # line 83: (shl:i64 z=(zext x:int) $n) if once(z) and 0 < n <= 32 => (PLAIN "risbgn.only" x [(1 << bits(x)) - 1 << n] [n])
                         n0 = m.machine(machine.PLAIN, v.type, ('risbgn.only', a00, (1 << a00.type.bits) - 1 << a1.aux, a1.aux))
                         return n0
     if v.type in _INT:

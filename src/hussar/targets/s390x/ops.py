@@ -147,7 +147,7 @@ def _choose(asm: Asm, t: Type, out: Register, no: Register, yes: Register | int,
 
 
 def _add_to_memory(asm: Asm, t: Type, out: None, address: Address, step: int) -> None:
-    if address.index or not fits(address.offset, 20):
+    if address.scaled or not fits(address.offset, 20):
         asm.access("la", SPARE, address)
         address = Address(SPARE)
     asm.put("agsi" if t is I64 else "asi", address.offset, address.base, step)

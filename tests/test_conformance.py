@@ -1,0 +1,59 @@
+"""The edge cases and the benchmark's kernels against CPython: here, and in a real CPython for each other CPU."""
+
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import hussar
+from support import conformance
+from support.machines import QEMU_CPUS
+
+ROOT = Path(__file__).parents[1]
+KERNELS = conformance.kernel_cases()
+VECTOR_REGISTERS = {"amd64": r"ymm\d", "arm64": r"\b(v\d+\.|q\d)", "ppc64le": r"%v\d|%vs3[2-9]", "s390x": r"%v[12]\d"}
+
+
+def expected_numbers(case):
+    return pytest.approx(conformance.kernel_numbers(case, False), rel=1e-5 if case.fastmath else 1e-13)
+
+
+@pytest.mark.parametrize("name", conformance.edge_cases())
+def test_edge_case(name):
+    assert conformance.compiled_outcome(name) in conformance.allowed_outcomes(name)
+
+
+@pytest.mark.parametrize("name", KERNELS)
+def test_kernel(name):
+    assert conformance.kernel_numbers(KERNELS[name], True) == expected_numbers(KERNELS[name])
+
+
+@pytest.mark.parametrize("name", [name for name, case in KERNELS.items() if case.group == "vector"])
+def test_vector_kernel_has_vector_instructions_on_every_target(name):
+    case = KERNELS[name]
+    compiled = hussar.jit(fastmath=case.fastmath)(case.function)
+    compiled(*case.arguments(case.small))
+    assert [
+        cpu for cpu, mark in VECTOR_REGISTERS.items() if not re.search(mark, compiled.inspect_asm(target=cpu))
+    ] == []
+
+
+def foreign_python(level, *arguments):
+    paths = os.pathsep.join(str(ROOT / folder) for folder in ("src", "tests"))
+    environment = os.environ | {"PYTHONPATH": paths, "QEMU_CPU": QEMU_CPUS[level]}
+    command = [ROOT / "tools/foreign-python", level.partition(":")[0], *arguments]
+    result = subprocess.run(command, env=environment, cwd=ROOT, capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stdout[-3000:] + result.stderr[-3000:]
+    return result.stdout
+
+
+@pytest.mark.everywhere
+@pytest.mark.parametrize("level", ["arm64:v8", "ppc64le:power8", "ppc64le:power9", "s390x:z13", "s390x:z14"])
+def test_foreign_python(level):
+    edges, kernels = json.loads(foreign_python(level, "-m", "support.conformance"))
+    assert {name: got for name, got in edges.items() if got not in conformance.allowed_outcomes(name)} == {}
+    assert kernels == {name: expected_numbers(case) for name, case in KERNELS.items()}
+    assert len(edges) == len(conformance.edge_cases())
