@@ -176,6 +176,7 @@ _SPECIAL: dict[Op, Callable[[Value, Lowering], Any]] = {
     ops.FAIL: lambda v, m: m.machine(FAIL, VOID, v.args),
     ops.CALL: calls.lower_call,
     ops.PURE_CALL: calls.lower_call,
+    ops.APPROXIMATE: calls.lower_call,
     ops.COPY_BLOCK: lower_block,
     ops.ZERO_BLOCK: lower_block,
     ops.SINK: lambda v, m: m.make(ops.SLOT, v.type, (), calls.WORD),

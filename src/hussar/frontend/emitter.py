@@ -55,7 +55,12 @@ class Emitter(Builder):
         super().__init__(function)
         self.reasons = reasons
         self.fast = fast or None  # the auxiliary field of the user's float arithmetic
+        self.approximate = fast  # whether a maths function may err by a few units in the last place
         self.call_function = call_function
+
+    def pure_call(self, name: str, type: ir.Type, *args: Value) -> Value:
+        loose = self.approximate and name in ops.APPROXIMABLE
+        return self.append(ops.APPROXIMATE if loose else ops.PURE_CALL, type, args, name)
 
     def unary(self, op: Op, x: Value) -> Value:
         return self.append(op, x.type, (x,))

@@ -159,6 +159,10 @@ def _fill(interpreter: Interpreter, address: int, data: bytes) -> None:
     interpreter.memory.at(address, len(data))[:] = data
 
 
+def _pure_call(interpreter: Interpreter, value: Value, *args: Number) -> Datum:
+    return normalise(value.type, interpreter.outside[value.aux](*args))
+
+
 def _half(lanes: Datum) -> Datum:
     return lanes if len(lanes) > 1 else lanes[0]
 
@@ -176,5 +180,6 @@ _SPECIAL: dict[ops.Op, Callable[..., Datum]] = {
     ops.SINK: lambda interpreter, value: interpreter.memory.map(bytearray(8)),
     ops.SPLAT: lambda interpreter, value, lane: (lane,) * value.type.lanes,
     ops.IOTA: lambda interpreter, value: tuple(range(value.type.lanes)),
-    ops.PURE_CALL: lambda interpreter, value, *args: normalise(value.type, interpreter.outside[value.aux](*args)),
+    ops.PURE_CALL: _pure_call,
+    ops.APPROXIMATE: _pure_call,
 }

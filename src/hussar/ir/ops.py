@@ -231,6 +231,11 @@ ZERO_BLOCK = _op("zero_block", "i64 i64 ->", writes=True)  # at, bytes
 CALL = _op("call", "* -> T", over=f"void {_ANY}", aux="callee", writes=True)
 RESULT = _op("result", "* -> T", over=_ANY, aux="count", pinned=True)
 PURE_CALL = _op("pure_call", "* -> T", over="int float", aux="name")  # of a C function that only computes
+# The same, but any value within a few units in the last place will do. Zeros, infinities and NaN are still C's.
+APPROXIMATE = _op("approximate", "* -> T", over="float", aux="name")
+_FUNCTIONS = "exp exp2 expm1 log log2 log10 log1p pow sin cos tanh atan atan2 erf lgamma"
+APPROXIMABLE = frozenset(name + width for name in _FUNCTIONS.split() for width in ("", "f"))
+PURE_CALLS = (PURE_CALL, APPROXIMATE)
 
 JUMP = _op("jump", "->", ends=True)
 BRANCH = _op("branch", "bool ->", ends=True)

@@ -116,7 +116,7 @@ def _role_fault(value: Value, function: Function) -> str | None:
         return f"the function returns {function.signature.results}"
     if op is ops.CALL and (given, value.type) != (value.aux.signature.params, (*value.aux.signature.results, VOID)[0]):
         return "the call does not match its signature"
-    if op in (ops.CALL, ops.PURE_CALL, ops.RETURN) and any(type.lanes > 1 for type in (*given, value.type)):
+    if op in (ops.CALL, *ops.PURE_CALLS, ops.RETURN) and any(type.lanes > 1 for type in (*given, value.type)):
         return "vectors do not pass between functions"
     if op is ops.RESULT:
         results = value.args[0].aux.signature.results if len(given) == 1 and value.args[0].op is ops.CALL else ()

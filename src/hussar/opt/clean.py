@@ -121,7 +121,9 @@ def _drop_branch(block: Block) -> bool:
 def _only_fails(block: Block) -> bool:
     if block.end.op is not ops.FAIL or len(block.incoming) > 1 or block.params:
         return False
-    return len(block.values) <= _LONGEST_FAILURE and not any(v.op.pinned or v.op is ops.PURE_CALL for v in block.values)
+    return len(block.values) <= _LONGEST_FAILURE and not any(
+        v.op.pinned or v.op in ops.PURE_CALLS for v in block.values
+    )
 
 
 def move_values(source: Block, to: Block) -> None:
