@@ -1249,9 +1249,9 @@ def _lower_select(v: Value, m: Any) -> Any:
                 n0 = m.machine(machine.FLOAT, v.type, ('cmp', a00, a01, 2))
                 n1 = m.machine(machine.BLEND, v.type, (a2, a1, n0))
                 return n1
-        # line 117: (select:float c x y) => (CHOOSE_FLOAT y x (condition c))
+        # line 117: (select:float c x y) => (BRANCHING y x (condition c))
         n0 = condition(a0, m)
-        n1 = m.machine(machine.CHOOSE_FLOAT, v.type, (a2, a1, n0))
+        n1 = m.machine(machine.BRANCHING, v.type, (a2, a1, n0))
         return n1
     if v.type in _VECTOR:
         if a0.op is NOT:

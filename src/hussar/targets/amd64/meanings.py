@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
+from hussar.codegen import common_meanings as common
+from hussar.codegen.common_meanings import Meaning, bits_of
 from hussar.codegen.model import Contents, Model, Pointer
 from hussar.ir import ops as ir
-from hussar.ir.types import BOOL, F32, F64, I8, I16, I32, I64, INTEGERS, Type, half_of, mask_of, vector_of
+from hussar.ir.types import BOOL, F32, F64, I8, I16, I32, I64, INTEGERS, Type, mask_of, vector_of
 from hussar.targets.amd64 import ops
 
 _INTEGER = {
@@ -72,10 +73,6 @@ def _word(t: Type) -> Type:
     return I64 if t.size == 8 else I32
 
 
-def _bits_of(t: Type) -> Type:
-    return vector_of(INTEGERS[t.bits], t.lanes)
-
-
 def _written(m: Model, result: Contents) -> Contents:
     """Writing 32 bits of a general register clears the rest."""
     return m.apply(ir.ZEXT, I32, result, result=I64) if result.lane is I32 else result
@@ -127,12 +124,8 @@ def _index(m: Model, t: Type, i: Any, n: Any) -> Contents:
     return m.held(t, m.d.ite(below, index, index + length))
 
 
-def _division(signed: ir.Op, unsigned: ir.Op) -> Callable[..., Contents]:
+def _division(signed: ir.Op, unsigned: ir.Op) -> Meaning:
     return lambda m, t, name, x, y: _written(m, m.apply(signed if name[0] == "i" else unsigned, t, x, y))
-
-
-def _choose(m: Model, t: Type, no: Any, yes: Any, condition: Any) -> Contents:
-    return m.held(t, m.d.ite(condition, m.read(yes, t), m.read(no, t)))
 
 
 def _float(m: Model, t: Type, name: str, x: Any, y: Any, predicate: int = 0) -> Contents:
@@ -151,9 +144,9 @@ def _merging(m: Model, t: Type, name: str, x: Any, rounding: int = 0) -> Content
 
 
 def _blend(m: Model, t: Type, no: Any, yes: Any, chosen: Any) -> Contents:
-    unit = _bits_of(t) if t.kind == "bool" else t
+    unit = bits_of(t) if t.kind == "bool" else t
     unit = unit if t.bits >= 32 else vector_of(I8, t.size)
-    columns = zip(m.lanes(chosen, _bits_of(unit)), m.lanes(yes, unit), m.lanes(no, unit), strict=True)
+    columns = zip(m.lanes(chosen, bits_of(unit)), m.lanes(yes, unit), m.lanes(no, unit), strict=True)
     return m.held(unit, *[m.d.ite(sign < 0, a, b) for sign, a, b in columns])
 
 
@@ -164,7 +157,7 @@ def _fused(m: Model, t: Type, name: str, *operands: Any) -> Contents:
 
 
 def _packed(m: Model, t: Type, name: str, x: Any, *more: Any) -> Contents:
-    t = _bits_of(t) if t.kind == "bool" else t
+    t = bits_of(t) if t.kind == "bool" else t
     if name == "vpcmpgt":
         return m.apply(ir.LT, t, *more, x)
     if name == "vround":
@@ -180,7 +173,7 @@ def _packed(m: Model, t: Type, name: str, x: Any, *more: Any) -> Contents:
 
 
 def _vector(m: Model, t: Type, name: str, x: Any, *more: Any) -> Contents:
-    words, bits = vector_of(I16, t.size // 2), _bits_of(t)
+    words, bits = vector_of(I16, t.size // 2), bits_of(t)
     if name in _CONVERSIONS:
         op, source, result = _CONVERSIONS[name]
         return m.apply(op, vector_of(source, t.lanes), x, result=vector_of(result, t.lanes))
@@ -197,18 +190,15 @@ def _vector(m: Model, t: Type, name: str, x: Any, *more: Any) -> Contents:
 
 def _extend(m: Model, t: Type, name: str, bits: int, x: Any) -> Contents:
     op = ir.ZEXT if name == "vpmovzx" else ir.SEXT
-    return m.apply(op, vector_of(INTEGERS[bits], t.lanes), x, result=_bits_of(t))
+    return m.apply(op, vector_of(INTEGERS[bits], t.lanes), x, result=bits_of(t))
 
 
 def _masked_store(m: Model, t: Type, address: Pointer, chosen: Any, x: Any) -> None:
     m.store(address, t, _blend(m, t, address, x, chosen))
 
 
-def _load(m: Model, t: Type, address: Pointer) -> Contents:
-    return m.apply(ir.ZEXT, t, address, result=I64) if t in (I8, I16, I32) else m.load(address, t)
-
-
-MEANINGS: dict[object, Callable[..., Any]] = {
+MEANINGS: dict[object, Meaning] = {
+    **common.COMMON,
     ops.BASED: lambda m, t, base, offset: Pointer(m.read(base, I64) + m.read(offset, I64)),
     ops.INDEXED: lambda m, t, base, index, scale, offset: Pointer(
         m.read(base, I64) + m.read(index, I64) * m.read(scale, I64) + m.read(offset, I64)
@@ -217,9 +207,6 @@ MEANINGS: dict[object, Callable[..., Any]] = {
     ops.COMPARE_FLOATS: _compare_floats,
     ops.OVERFLOW: _overflow,
     ops.ALL_LANES: _all_lanes,
-    ops.OPPOSITE: lambda m, t, condition: m.d.invert(condition),
-    ops.LOAD: _load,
-    ops.STORE: lambda m, t, address, source: m.store(address, t, source),
     ops.UPDATE: lambda m, t, name, address, source: m.store(address, t, m.apply(_INTEGER[name], t, address, source)),
     ops.PLAIN: _integer,
     ops.ARITHMETIC: _integer,
@@ -230,26 +217,23 @@ MEANINGS: dict[object, Callable[..., Any]] = {
     ops.REMAINDER: _division(ir.SREM, ir.UREM),
     ops.HIGH_PRODUCT: _division(ir.SMULH, ir.UMULH),
     ops.SET: lambda m, t, condition: m.held(BOOL, condition),
-    ops.CHOOSE: lambda m, t, *operands: _written(m, _choose(m, _word(t), *operands)),
+    ops.CHOOSE: lambda m, t, *operands: _written(m, common.choose(m, _word(t), *operands)),
     ops.CHECKED: _checked,
     ops.INDEX: _index,
     ops.FLOAT: _float,
-    ops.BITWISE: lambda m, t, name, x, y: m.apply(_INTEGER[name], _bits_of(t), x, y),
-    ops.BITWISE_CONSTANT: lambda m, t, name, x, bits: m.apply(_INTEGER[name], _bits_of(t), x, bits),
+    ops.BITWISE: lambda m, t, name, x, y: m.apply(_INTEGER[name], bits_of(t), x, y),
+    ops.BITWISE_CONSTANT: lambda m, t, name, x, bits: m.apply(_INTEGER[name], bits_of(t), x, bits),
     ops.MERGING: _merging,
     ops.FROM_INTEGER: lambda m, t, size, x: m.apply(ir.SITOF, INTEGERS[8 * size], x, result=t),
     ops.TO_INTEGER: lambda m, t, name, x: _written(m, m.apply(ir.FTOSI, F32 if "ss2" in name else F64, x, result=t)),
     ops.MOVE_BITS: lambda m, t, x: _written(m, m.held(_word(t), m.read(x, _word(t)))),
-    ops.CHOOSE_FLOAT: _choose,
     ops.BLEND: _blend,
     ops.FUSED: _fused,
     ops.MASKED_STORE: _masked_store,
     ops.PACKED: _packed,
     ops.VECTOR: _vector,
-    ops.SPLAT: lambda m, t, x: m.held(t, *[m.read(x, t)] * t.lanes),
-    ops.IOTA: lambda m, t: m.held(t, *[m.read(n, t) for n in range(t.lanes)]),
+    ops.SPLAT: common.splat,
     ops.EXTEND: _extend,
-    ops.NARROW: lambda m, t, bits, x: m.apply(ir.TRUNC, _bits_of(t), x, result=vector_of(INTEGERS[bits], t.lanes)),
-    ops.UPPER_HALF: lambda m, t, x: m.held(half_of(t), *m.lanes(x, t)[t.lanes // 2 :]),
-    ops.COPY: lambda m, t, x: x,
+    ops.NARROW: lambda m, t, bits, x: m.apply(ir.TRUNC, bits_of(t), x, result=vector_of(INTEGERS[bits], t.lanes)),
+    ops.UPPER_HALF: common.upper_half,
 }

@@ -8,12 +8,20 @@ from __future__ import annotations
 
 from typing import Any
 
+from hussar.codegen import common_ops
 from hussar.codegen.machine import MachineOp, Mode, Register, mask
 from hussar.ir.types import I64, Type
 from hussar.targets.amd64.assembler import Amd64Assembler as Asm
 from hussar.targets.amd64.assembler import vector_size, word_size
 from hussar.targets.amd64.encode import Memory, Operand
 from hussar.targets.amd64.registers import FLOAT_SCRATCH, RAX, RCX, RDX, SCRATCH
+
+OPPOSITE = common_ops.OPPOSITE
+LOAD = common_ops.LOAD
+STORE = common_ops.STORE
+COPY = common_ops.COPY
+IOTA = common_ops.IOTA
+BRANCHING = common_ops.BRANCHING
 
 _COMMUTING = frozenset({"add", "imul", "and", "or", "xor", "mul", "andps", "orps", "xorps"})
 _LANE_LETTERS = {8: "b", 16: "w", 32: "d", 64: "q"}
@@ -61,7 +69,6 @@ COMPARE = Mode(_compare)
 COMPARE_FLOATS = Mode(_compare_floats)
 OVERFLOW = Mode(_overflow)
 ALL_LANES = Mode(_all_lanes)
-OPPOSITE = Mode(lambda asm, t, condition: asm.opposite(condition))
 
 
 # Integers
@@ -142,8 +149,6 @@ def _index(asm: Asm, t: Type, out: Register, i: Register, n: Register) -> None:
 
 _RAX_RDX: dict[str, Any] = {"fixed": (RAX.id,), "clobbers": mask(RAX.id, RDX.id)}
 
-LOAD = MachineOp(lambda asm, t, out, address: asm.load(t, out, address))
-STORE = MachineOp(lambda asm, t, out, address, source: asm.store(t, address, source))
 UPDATE = MachineOp(lambda asm, t, out, name, address, source: asm.put(name, t.size, address, source))
 PLAIN = MachineOp(lambda asm, t, out, name, *sources: asm.put(name, word_size(t), out, *sources))
 ARITHMETIC = MachineOp(_arithmetic, reuses=0)
@@ -198,15 +203,6 @@ def _move_bits(asm: Asm, t: Type, out: Register, x: Register) -> None:
     asm.put(asm.v + ("movq" if t.size == 8 else "movd"), word_size(t), out, x)
 
 
-def _choose_float(asm: Asm, t: Type, out: Register, no: Register, yes: Register, condition: str) -> None:
-    if out is yes:
-        no, yes, condition = yes, no, asm.opposite(condition)
-    asm.copy(t, out, no)
-    asm.jump_if(asm.opposite(condition), done := asm.label())
-    asm.copy(t, out, yes)
-    asm.place(done)
-
-
 def _blend(asm: Asm, t: Type, out: Register, no: Register, yes: Register, chosen: Register) -> None:
     name = f"vblendvp{'s' if t.bits == 32 else 'd'}" if t.bits >= 32 else "vpblendvb"
     asm.put(name, vector_size(t), out, no, yes, chosen)
@@ -257,15 +253,12 @@ MERGING = MachineOp(_merging, reuses=0)
 FROM_INTEGER = MachineOp(_from_integer)
 TO_INTEGER = MachineOp(lambda asm, t, out, name, x: asm.put(asm.v + name, t.size, out, x))
 MOVE_BITS = MachineOp(_move_bits)
-CHOOSE_FLOAT = MachineOp(_choose_float, reuses=0)
 BLEND = MachineOp(_blend)
 FUSED = MachineOp(_fused, reuses=0)
 MASKED_STORE = MachineOp(lambda asm, t, out, *operands: asm.put(f"vpmaskmov{_LANE_LETTERS[t.bits]}", t.size, *operands))
 PACKED = MachineOp(lambda asm, t, out, name, *sources: asm.put(name + _suffix(t), vector_size(t), out, *sources))
 VECTOR = MachineOp(lambda asm, t, out, name, *sources: asm.put(name, vector_size(t), out, *sources))
 SPLAT = MachineOp(_splat)
-IOTA = MachineOp(lambda asm, t, out: asm.load_lanes(t, out, list(range(t.lanes))))
 EXTEND = MachineOp(_extend)
 NARROW = MachineOp(_narrow)
 UPPER_HALF = MachineOp(_upper_half)
-COPY = MachineOp(lambda asm, t, out, x: asm.copy(t, out, x), reuses=0)

@@ -446,7 +446,7 @@ def condition(v: Value, m: Any) -> Any:
 def _lower_load(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _VECTOR:
-        if v.type.size == 8 or (v.type.size == 16 and ('power9' not in m.features)):
+        if v.type.size == 8 or (v.type.size == 16 and (not 'power9' in m.features)):
             # line 53: (load:vector a) if size(v) == 8 or size(v) == 16 and not has(power9) => (LOAD (indexed a))
             n0 = indexed(a0, m)
             n1 = m.machine(machine.LOAD, v.type, (n0,))
@@ -514,7 +514,7 @@ def _lower_sext(v: Value, m: Any) -> Any:
 def _lower_store(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.type in _VECTOR:
-        if a1.type.size == 8 or (a1.type.size == 16 and ('power9' not in m.features)):
+        if a1.type.size == 8 or (a1.type.size == 16 and (not 'power9' in m.features)):
             # line 57: (store a x:vector) if size(x) == 8 or size(x) == 16 and not has(power9) => (STORE:x (indexed a) x)
             n0 = indexed(a0, m)
             n1 = m.machine(machine.STORE, a1.type, (n0, a1))
