@@ -236,7 +236,7 @@ class _Allocator:
         loop = block.loop
         is_header = loop is not None and loop.header is block
         self._expect(loop.parent if loop and is_header else loop)
-        live, resident = self.liveness.live_in[block], self.resident
+        live, resident = self.liveness.live.at_start(block, before), self.resident
         state = {v: r for v, r in before.items() if v in live or (not v.block and v in resident)}
         arrivals = {p: before.get(a) for p, a in zip(block.params, edge.args, strict=True) if p in self.liveness.uses}
         if loop and is_header and not all(inner.cold for inner in loop.blocks[1:2] or loop.blocks):
@@ -248,7 +248,8 @@ class _Allocator:
 
     def _begin_loop(self, loop: Loop, state: State, arrivals: dict[Value, int | None]) -> None:
         liveness = self.liveness
-        use, live = liveness.loops[loop], liveness.live_in[loop.header]
+        use = liveness.loops[loop]
+        live = liveness.live.at_start(loop.header, use.weights)
         weights = {v: w for v, w in use.weights.items() if v in live or not (v.block or use.calls)}
         # A parameter that is not in a register costs a store as well as a load.
         weights.update({param: 2 * use.weights.get(param, 0) + 1 for param in arrivals})

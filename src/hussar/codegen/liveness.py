@@ -9,12 +9,14 @@ from __future__ import annotations
 from bisect import bisect_left
 from typing import Any
 
+from hussar.codegen.live_sets import LiveSets
 from hussar.codegen.machine import class_of
 from hussar.ir.function import Block, Function, Loop, Value
 from hussar.ir.types import VOID
 
 INNER_LOOP_WEIGHT = 8
 _AFTER_THE_LOOP = 1 << 30
+_NEVER = 1 << 62
 
 
 class LoopUse:
@@ -28,17 +30,15 @@ class LoopUse:
 
 class Liveness:
     def __init__(self, function: Function) -> None:
-        self.live_in: dict[Block, set[Value]] = {}  # without the block's own parameters
-        self.live_out: dict[Block, set[Value]] = {}
         self.last_use: dict[Block, dict[Value, int]] = {}  # positions, of the values that die in the block
         self.start: dict[Block, int] = {}  # the position of its first instruction
         self.uses: dict[Value, list[int]] = {}
         self.crosses_call: set[Value] = set()
         self.hints: dict[Value, Value | int] = {}  # a register, or a value whose register to share
         self.loops = {loop: LoopUse() for loop in function.loops}
-        self._find_live_sets(function)
-        for block in function.blocks:
-            self._scan(block)
+        self.live = LiveSets(function, self._find_uses(function))
+        if calling := {block for block in function.blocks if self._scan(block)}:
+            self.crosses_call.update(self.live.passing_through(calling))
         for loop in reversed(function.loops):
             if loop.parent:
                 self._add_inner(self.loops[loop.parent], self.loops[loop])
@@ -57,10 +57,11 @@ class Liveness:
                 return _AFTER_THE_LOOP + ahead
         return ahead
 
-    def _find_live_sets(self, function: Function) -> None:
+    def _find_uses(self, function: Function) -> dict[Block, set[Value]]:
+        """Returns what each block reads from other blocks."""
         uses = self.uses
         position = 0
-        defined = {}
+        inputs = {}
         for block in function.blocks:
             self.start[block] = position
             used: list[Value] = []
@@ -73,27 +74,15 @@ class Liveness:
                     else:
                         uses[arg] = [position]
                 position += 1
-            self.live_in[block] = {arg for arg in used if arg.block is not block and arg.block}
-            self.live_out[block] = set()
-            defined[block] = {*block.params, *block.values}
-        stale = set(function.blocks)
-        while stale:
-            for block in reversed(function.blocks):
-                if block in stale:
-                    stale.remove(block)
-                    live_in, live_out = self.live_in[block], self.live_out[block]
-                    for edge in block.edges:
-                        live_out |= self.live_in[edge.target]
-                    before = len(live_in)
-                    live_in |= live_out - defined[block]
-                    if len(live_in) != before:
-                        stale.update([edge.source for edge in block.incoming])
+            inputs[block] = {arg for arg in used if arg.block is not block and arg.block}
+        return inputs
 
-    def _scan(self, block: Block) -> None:
+    def _scan(self, block: Block) -> bool:
+        """Returns whether the block makes a call and is not cold."""
         hints = self.hints
         hot = not block.cold
         use = self.loops[block.loop] if block.loop and hot else None
-        live = set(self.live_out[block])
+        live = self.live.at_end(block)
         last_use = self.last_use[block] = {}
         position = self.start[block] + len(block.values)
         for edge in block.edges:
@@ -104,18 +93,20 @@ class Liveness:
                         hints[arg] = param
                     if use:
                         use.weights[arg] = use.weights.get(arg, 0) + 1
-        self.live_out[block] = set(live)  # from here on, with the edges' arguments
+        next_call = None
         temporaries = [0, 0, 0]
         for value in reversed((*block.values, block.end)):
             op: Any = value.op
             if value in live:
                 live.remove(value)
+                if next_call is not None and last_use.get(value, _NEVER) > next_call:
+                    self.crosses_call.add(value)
                 if use and value in last_use:
                     temporaries[class_of(value.type)] -= 1
             elif value.type is not VOID:
                 last_use[value] = position
             if op.calls and hot:
-                self.crosses_call |= live
+                next_call = position
                 if use:
                     use.calls = True
             for arg in value.args:
@@ -135,6 +126,9 @@ class Liveness:
             elif op.reuses is not None and last_use.get(value.args[op.reuses]) == position:
                 hints.setdefault(value.args[op.reuses], value)
             position -= 1
+        if next_call is not None:
+            self.crosses_call.update([value for value in live if last_use.get(value, _NEVER) > next_call])
+        return next_call is not None
 
     @staticmethod
     def _add_inner(outer: LoopUse, inner: LoopUse) -> None:

@@ -64,14 +64,16 @@ def _find_dominators(order: list[Block], closing: list[Edge]) -> None:
 
 def _refine_dominators(order: list[Block], first: bool) -> bool:
     changed = False
+    climbed_for: dict[Block, Block] = {}  # so that the many edges into one block do not each climb the same chain
     for block in order[1:]:
         common = block.incoming[0].source
         for edge in reversed(block.incoming):
             other = edge.source
             if first and other.number >= block.number:
                 continue
-            while other is not common:
+            while other is not common and climbed_for.get(other) is not block:
                 if other.number > common.number:
+                    climbed_for[other] = block
                     other = other.dominator
                 else:
                     common = common.dominator
