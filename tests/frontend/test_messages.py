@@ -47,7 +47,7 @@ REFUSED = [
     ("return missing", "missing", "name `missing` is not defined", "Define it before"),
     ("return TABLE[x]", "TABLE", "`TABLE` is an array from outside", "Pass it as an argument"),
     ("return NAMES[x]", "NAMES", "values of type list", "a tuple of numbers"),
-    ("return 1j", "1j", "values of type complex", "Use a number"),
+    ("return b'1'", "b'1'", "values of type bytes", "Use a number"),
     ("return a + 1", "a + 1", "float64[::1] + int is not supported", "one element at a time"),
     ("return np.sin(a)", "np.sin(a)", "np.sin(float64[::1])", "one element at a time"),
     ("return a[1:]", "a[1:]", "indexing float64[::1] with slice", "Index with integers"),
@@ -108,7 +108,7 @@ def test_refusal(body, marked, problem, advice):
     ("argument", "problem"),
     [
         ([1], "values of type list"),
-        (np.ones(1, complex), "dtype complex128"),
+        (np.ones(1, np.float16), "dtype float16"),
         (np.ones(1, np.dtype(float).newbyteorder()), "foreign byte order"),
         (np.ma.ones(1), "MaskedArray is a subclass of ndarray"),
     ],

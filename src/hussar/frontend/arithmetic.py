@@ -7,15 +7,30 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
-from hussar.frontend.types import FLOAT, FLOAT32, FLOAT64, INT, UINT64, Constant, Number
+from hussar.frontend.types import (
+    COMPLEX,
+    COMPLEX64,
+    COMPLEX128,
+    FLOAT,
+    FLOAT32,
+    FLOAT64,
+    INEXACT,
+    INT,
+    UINT64,
+    Constant,
+    Number,
+)
 
-_RANKS = {"bool": 0, "int": 1, "uint": 1, "float": 2}
+_RANKS = {"bool": 0, "int": 1, "uint": 1, "float": 2, "complex": 3}
 _FLOAT_LIMITS = {32: 2**128 - 2**103, 64: 2**1024 - 2**970}  # the least numbers that round to infinity
 
 
-def fits(value: float, number: Number) -> bool:
+def fits(value: Any, number: Number) -> bool:
     """Whether the type holds the value: exactly, or for a float type without rounding it to infinity."""
+    if number.kind == "complex":
+        return fits(value.real, number.real) and fits(value.imag, number.real)
     if number.kind == "float":
         return not _FLOAT_LIMITS[number.bits] <= abs(value) < math.inf
     return not isinstance(value, float) and number.lowest <= value <= number.highest
@@ -32,6 +47,8 @@ class Arithmetic:
             a, b = b, a
         if a.python:
             return b
+        if b.kind == "complex":
+            return COMPLEX64 if self.promote(a.real, b.real) is FLOAT32 else COMPLEX128
         if b.python:
             return Number(b.kind, 64)
         if a.kind == "bool":
@@ -51,7 +68,7 @@ class Arithmetic:
         for number in firm:
             joined = self._holding(joined, number)
         for constant in weak:
-            if constant.number is INT and joined.kind != "float" and not fits(constant.value, INT):
+            if constant.number is INT and joined.kind not in INEXACT and not fits(constant.value, INT):
                 joined = UINT64 if joined.kind == "uint" else INT
         for constant in weak:
             if _RANKS[constant.number.kind] > _RANKS[joined.kind] or not fits(constant.value, joined):
@@ -62,9 +79,9 @@ class Arithmetic:
     def _holding(self, a: Number, b: Number) -> Number:
         if b.python:
             a, b = b, a
-        if a.python and a.kind != "bool" and b.bits < 64:
+        if a.python and a.kind != "bool" and b.real.bits < 64:
             # Python's type holds the narrow one, and still gives way to it in the next operation.
-            return FLOAT if b is FLOAT32 else a
+            return COMPLEX if "complex" in (a.kind, b.kind) else FLOAT if b is FLOAT32 else a
         if UINT64 in (a, b) and not a.python and "int" in (a.kind, b.kind):
             return INT  # never float64, which would drop digits in silence
         return self.promote(a, b)

@@ -9,9 +9,11 @@ from hussar.frontend.arithmetic import fits
 from hussar.frontend.emitter import ArrayValue, Emitter, Held, take_apart
 from hussar.frontend.joins import UNBOUND, MaybeUnbound
 from hussar.frontend.program import Reason
+from hussar.frontend.registry import Refusal
 from hussar.frontend.types import (
     FLOAT,
     FLOAT32,
+    INEXACT,
     INT,
     NONE,
     UINT64,
@@ -38,6 +40,13 @@ def converted_constant(source: Constant, target: Number) -> Constant | None:
     value = source.value
     if target.kind == "bool":
         return Constant(target, bool(value))
+    if target.kind == "complex":
+        real, imag = (
+            converted_constant(Constant(source.number.real, x), target.real) for x in (value.real, value.imag)
+        )
+        return real and imag and Constant(target, complex(real.value, imag.value))
+    if source.number.kind == "complex":
+        return None
     if target.kind != "float":
         return Constant(target, int(value)) if fits(value, target) else None
     if not fits(value, FLOAT) or (target is FLOAT32 and not source.number.python and float(value) != value):
@@ -45,12 +54,33 @@ def converted_constant(source: Constant, target: Number) -> Constant | None:
     return Constant(target, round_to(float(value), target.bits))
 
 
-def truth(e: Emitter, x: Value) -> Value:
+def keep_imaginary(source: Number, target: Number) -> None:
+    """Refuses a conversion that Python forbids and NumPy warns of."""
+    if source.kind == "complex" and target.kind not in ("complex", "bool"):
+        raise Refusal("A real number is needed here. Take .real, .imag or abs() of the complex one.")
+
+
+def truth(e: Emitter, x: Value | tuple[Value, Value]) -> Value:
+    if isinstance(x, tuple):
+        return e.binary(ops.OR, truth(e, x[0]), truth(e, x[1]))
     return x if x.type is ir.BOOL else e.binary(ops.FNE if x.type.kind == "float" else ops.NE, x, 0)
 
 
-def cast(e: Emitter, x: Value, source: Number, target: Number) -> Value:
-    """As C does it: integers wrap, and a float outside of an integer type's range gives an unspecified value."""
+def cast(e: Emitter, x: Held, source: Number, target: Number) -> Held:
+    """As C does it: integers wrap, and a float outside of an integer type's range gives an unspecified value.
+
+    A complex number that becomes a real one loses its imaginary part.
+    """
+    if target.kind == "complex":
+        if source.kind != "complex":
+            return _cast_real(e, x, source, target.real), e.const(target.ir, 0)
+        return tuple([_cast_real(e, part, source.real, target.real) for part in x])
+    if source.kind == "complex":
+        return truth(e, x) if target.kind == "bool" else _cast_real(e, x[0], source.real, target)
+    return _cast_real(e, x, source, target)
+
+
+def _cast_real(e: Emitter, x: Value, source: Number, target: Number) -> Value:
     if x.type is target.ir:
         return x
     if target.kind == "bool":
@@ -83,17 +113,17 @@ def _truncate(e: Emitter, x: Value, target: Number) -> Value:
 
 def word(e: Emitter, x: Value, source: Number) -> Value:
     """The number as an exit reports it."""
-    return cast(e, x, source, FLOAT if source.kind == "float" else INT)
+    return _cast_real(e, x, source, FLOAT if source.kind == "float" else INT)
 
 
-def convert(e: Emitter, x: Value, source: Number | Constant, target: Number) -> Value:
+def convert(e: Emitter, x: Held, source: Number | Constant, target: Number) -> Held:
     """Like `cast`, but what an integer type cannot hold raises."""
     if isinstance(source, Constant):
         if result := converted_constant(source, target):
-            return e.const(target.ir, result.value)
+            return e.assemble(result, iter(()))
         if not fits(source.value, source.number):
             e.always_raise(INT_OVERFLOW)
-            return e.const(target.ir, 0)
+            return e.assemble(Constant(target, 0), iter(()))
         source = source.number
     if target.kind in ("int", "uint"):
         if source.kind == "float":
@@ -127,7 +157,7 @@ def may_raise(source: Type, target: Type) -> bool:
     if isinstance(source, Constant) and isinstance(target, Number):
         return converted_constant(source, target) is None
     if isinstance(source, Number) and isinstance(target, Number):
-        return target.kind != "float" and (source.lowest < target.lowest or source.highest > target.highest)
+        return target.kind not in INEXACT and (source.lowest < target.lowest or source.highest > target.highest)
     if isinstance(target, OptionalOf):
         return may_raise(source.item if isinstance(source, OptionalOf) else source, target.item)
     if isinstance(source, Compound) and isinstance(target, Compound):

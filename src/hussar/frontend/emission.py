@@ -172,6 +172,6 @@ class _FunctionEmission:
 
 def _converts(goto: typed.Goto) -> bool:
     return any(
-        arg.type != param.type and not (isinstance(arg.type, Constant) and abs(arg.type.value) < 1 << 63)
+        arg.type != param.type and not (isinstance(arg.type, Constant) and abs(arg.type.value.real) < 1 << 63)
         for arg, param in zip(goto.args, goto.target.params, strict=True)
     )

@@ -1,7 +1,7 @@
 """The IR builder as the library's emitters see it, and how values are held while IR is built.
 
-A number or constant is held as one IR value, an array as an `ArrayValue`, a compound as a tuple of what holds its
-items, an optional as a pair of its flag and its item, and anything static as None.
+A real number or constant is held as one IR value, a complex one as a pair, an array as an `ArrayValue`, a compound as
+a tuple of what holds its items, an optional as a pair of its flag and its item, and anything static as None.
 """
 
 from __future__ import annotations
@@ -112,8 +112,10 @@ class Emitter(Builder):
     def assemble(self, type: Type, parts: Iterator[Value]) -> Held:
         """Takes the parts that the type has."""
         if isinstance(type, Number):
-            return next(parts)
+            return (next(parts), next(parts)) if type.kind == "complex" else next(parts)
         if isinstance(type, Constant):
+            if type.number.kind == "complex":
+                return self.const(type.number.ir, type.value.real), self.const(type.number.ir, type.value.imag)
             return self.const(type.number.ir, type.value if fits(type.value, type.number) else 0)
         if isinstance(type, Array):
             counts = (type.ndim, type.ndim if type.layout == "A" else 0, not type.view)
@@ -127,7 +129,7 @@ class Emitter(Builder):
 
 def take_apart(held: Held, type: Type) -> list[Value]:
     if isinstance(type, Number):
-        return [held]
+        return [*held] if type.kind == "complex" else [held]
     if isinstance(type, Array):
         return [held.data, *held.shape, *held.strides, *held.owner]
     if isinstance(type, Compound):

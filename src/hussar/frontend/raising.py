@@ -8,7 +8,7 @@ from hussar.frontend.errors import CompileError
 from hussar.frontend.program import Reason
 from hussar.frontend.site import Site, number_of
 from hussar.frontend.typed import Operand
-from hussar.frontend.types import Constant, Number, Record, Static, TupleOf
+from hussar.frontend.types import Constant, Number, Record, Static, TupleOf, is_complex
 from hussar.ir.ops import MAX_PAYLOAD
 
 
@@ -56,6 +56,8 @@ class _Message:
         return self.field(operand, "")
 
     def report(self, operand: Operand) -> int:
+        if is_complex(operand.type):
+            raise CompileError("an exception cannot carry a complex number", "Show its .real and .imag.")
         if operand not in self.payload:
             self.payload.append(operand)
         return self.payload.index(operand)

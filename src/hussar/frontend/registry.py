@@ -2,7 +2,7 @@
 
 A handler runs during typing. It takes the `Site` and the operands, records steps, and returns the result's
 operand, or raises `Refusal`. Its key is the Python object that it stands for (`operator.add`, `math.sin`), or
-".name" for an attribute, ".name()" for a method, or one of the two keys below.
+".name" for an attribute, ".name()" for a method, or one of the keys below.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ _H = TypeVar("_H", bound=Handler)
 
 COUNT = "iterating over"  # (iterable) -> how many items it gives, or the largest int if that is more
 ITEM = "taking an item of"  # (iterable, k) -> the item, for a k that is known to be below the count
+ON_COMPLEX = "complex"  # (ON_COMPLEX, key) goes before the key where all operands are numbers, and one is complex
 
 
 class Refusal(Exception):

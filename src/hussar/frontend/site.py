@@ -8,16 +8,28 @@ from types import FunctionType
 from typing import Any, NoReturn, Protocol
 
 from hussar.frontend import typed
-from hussar.frontend.conversion import convert, converted_constant
+from hussar.frontend.conversion import convert, converted_constant, keep_imaginary
 from hussar.frontend.emitter import Emitter, Held
 from hussar.frontend.errors import CompileError
 from hussar.frontend.joins import join, widened
 from hussar.frontend.operators import describe
 from hussar.frontend.options import Options
 from hussar.frontend.program import Reason
-from hussar.frontend.registry import Refusal, Registry
+from hussar.frontend.registry import ON_COMPLEX, Refusal, Registry
 from hussar.frontend.typed import Emit, Operand, Specialisation
-from hussar.frontend.types import NONE, Array, Compound, Constant, Number, OptionalOf, Record, Static, TupleOf, Type
+from hussar.frontend.types import (
+    NONE,
+    Array,
+    Compound,
+    Constant,
+    Number,
+    OptionalOf,
+    Record,
+    Static,
+    TupleOf,
+    Type,
+    is_complex,
+)
 
 ITERATORS = (enumerate, zip, reversed, iter)  # makers of records that Python would use up
 _NONE_OPERAND = Reason(TypeError, ("an operand is None",))
@@ -89,11 +101,11 @@ class Site:
         source = operand.type
         if source is target:
             return operand
-        if isinstance(source, Constant):
-            if result := converted_constant(source, target):
-                return Operand(result)
-        elif not isinstance(source, Number):
+        if not isinstance(source, Number | Constant):
             raise Refusal
+        keep_imaginary(number_of(operand), target)
+        if isinstance(source, Constant) and (result := converted_constant(source, target)):
+            return Operand(result)
         return self.compute(target, lambda e, x: convert(e, x, source, target), operand)
 
     def join(self, types: Sequence[Type], subject: str) -> Type:
@@ -146,6 +158,9 @@ class Site:
             if not isinstance(operand.type, Number | Constant) and key not in registry.taking_none:
                 operands = tuple(map(self.present, operands))
                 break
+        types = [operand.type for operand in operands]
+        if any(map(is_complex, types)) and all(isinstance(type, Number | Constant) for type in types):
+            handler = registry.find((ON_COMPLEX, key)) or handler
         try:
             return handler(self, *operands, **keywords)
         except Refusal as refusal:

@@ -29,7 +29,7 @@ class Operand:
         self.items = items
 
 
-def constant(value: float) -> Operand:
+def constant(value: complex) -> Operand:
     return Operand(Constant(PYTHON_NUMBERS[type(value)], value))
 
 

@@ -5,6 +5,7 @@ Types are immutable and hashable. Each `Number` and `Array` exists once, so thos
 
 from __future__ import annotations
 
+import builtins
 from types import FunctionType, ModuleType
 from typing import Any, ClassVar
 
@@ -22,16 +23,19 @@ class Type:
 
 
 class Number(Type):
-    """`python` tells Python's own bool, int and float from NumPy's scalars. A bool has 8 bits, as in an array."""
+    """`python` tells Python's own numbers from NumPy's scalars. A bool has 8 bits, as in an array.
+
+    A complex number has two parts, real and imaginary. `bits` counts both, and `ir` is the type of each.
+    """
 
     __slots__ = ("bits", "highest", "ir", "kind", "lowest", "name", "python")
     _all: ClassVar[dict[tuple[str, int, bool], Number]] = {}
-    kind: str  # "bool", "int", "uint" or "float"
+    kind: str  # "bool", "int", "uint", "float" or "complex"
     bits: int
     python: bool
     name: str  # of the dtype
     ir: ir.Type
-    lowest: int  # for all but floats
+    lowest: int  # for bools and integers
     highest: int
 
     def __new__(cls, kind: str, bits: int, python: bool = False) -> Number:
@@ -40,7 +44,8 @@ class Number(Type):
             self = cls._all[kind, bits, python] = super().__new__(cls)
             self.kind, self.bits, self.python = kind, bits, python
             self.name = kind if kind == "bool" else f"{kind}{bits}"
-            self.ir = ir.BOOL if kind == "bool" else ir.BY_NAME[f"{'f' if kind == 'float' else 'i'}{bits}"]
+            part = {"float": f"f{bits}", "complex": f"f{bits // 2}"}.get(kind, f"i{bits}")
+            self.ir = ir.BOOL if kind == "bool" else ir.BY_NAME[part]
             self.lowest, self.highest = (0, (1 << bits) - 1) if kind == "uint" else (self.ir.lowest, self.ir.highest)
         return self
 
@@ -53,7 +58,12 @@ class Number(Type):
     @property
     def scalar_class(self) -> Any:
         """The class of its values."""
-        return {"bool": bool, "int": int, "float": float}[self.kind] if self.python else np.dtype(self.name).type
+        return getattr(builtins, self.kind) if self.python else np.dtype(self.name).type
+
+    @property
+    def real(self) -> Number:
+        """The type of a value's `.real`."""
+        return Number("float", self.bits // 2, self.python) if self.kind == "complex" else self
 
 
 class Array(Type):
@@ -104,10 +114,11 @@ class Constant(_Keyed):
 
     __slots__ = ("number", "value")
 
-    def __init__(self, number: Number, value: float) -> None:
+    def __init__(self, number: Number, value: complex) -> None:
         self.number = number
         self.value: Any = value
-        self._key = (number, repr(value) if number.kind == "float" else value)  # tells -0.0 from 0.0; NaN equals NaN
+        # A repr tells -0.0 from 0.0, and makes NaN equal NaN.
+        self._key = (number, repr(value) if number.kind in INEXACT else value)
 
     def __str__(self) -> str:
         return str(self.number)
@@ -127,7 +138,7 @@ class Static(_Keyed):
         if value is None or isinstance(value, str | np.dtype):
             return repr(value)
         module = "numpy" if isinstance(value, np.ufunc) else getattr(value, "__module__", None)
-        prefix = {"numpy": "np.", "math": "math."}.get(str(module).partition(".")[0], "")
+        prefix = {"numpy": "np.", "math": "math.", "cmath": "cmath."}.get(str(module).partition(".")[0], "")
         return prefix + getattr(value, "__name__", type(value).__name__)
 
 
@@ -200,9 +211,11 @@ NP_BOOL = Number("bool", 8)
 INT8, INT16, INT32, INT64 = (Number("int", bits) for bits in (8, 16, 32, 64))
 UINT8, UINT16, UINT32, UINT64 = (Number("uint", bits) for bits in (8, 16, 32, 64))
 FLOAT32, FLOAT64 = Number("float", 32), Number("float", 64)
+COMPLEX, COMPLEX64, COMPLEX128 = Number("complex", 128, True), Number("complex", 64), Number("complex", 128)
 
-PYTHON_NUMBERS: dict[type, Number] = {bool: BOOL, int: INT, float: FLOAT}
-ELEMENTS = (NP_BOOL, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64, FLOAT32, FLOAT64)
+INEXACT = ("float", "complex")  # kinds
+PYTHON_NUMBERS: dict[type, Number] = {bool: BOOL, int: INT, float: FLOAT, complex: COMPLEX}
+ELEMENTS = (NP_BOOL, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64, FLOAT32, FLOAT64, COMPLEX64, COMPLEX128)
 MAX_DIMENSION = 1 << 56  # every dimension of an array is below this
 
 _BY_DTYPE = {(element.kind[0], element.bits // 8): element for element in ELEMENTS}
@@ -219,7 +232,7 @@ def parts(type: Type) -> tuple[ir.Type, ...]:
     address of the array object (unless it is a `view`).
     """
     if isinstance(type, Number):
-        return (type.ir,)
+        return (type.ir, type.ir) if type.kind == "complex" else (type.ir,)
     if isinstance(type, Array):
         return (ir.I64,) * (1 + type.ndim * (2 if type.layout == "A" else 1) + (not type.view))
     if isinstance(type, Compound):
@@ -229,10 +242,17 @@ def parts(type: Type) -> tuple[ir.Type, ...]:
     return ()
 
 
+def is_complex(type: Type) -> bool:
+    number = type.number if isinstance(type, Constant) else type
+    return isinstance(number, Number) and number.kind == "complex"
+
+
 def element_of(dtype: np.dtype[Any]) -> Number:
     element = _BY_DTYPE.get((dtype.kind, dtype.itemsize))
     if element is None:
-        raise CompileError(f"dtype {dtype} is not supported", "Use bool, an integer dtype, float32 or float64.")
+        raise CompileError(
+            f"dtype {dtype} is not supported", "Use bool, an integer dtype, float32, float64, complex64 or complex128."
+        )
     if not dtype.isnative:
         raise CompileError(f"dtype {dtype} has a foreign byte order", f"Convert it with .astype('{element.name}').")
     return element
@@ -254,7 +274,7 @@ def typeof(value: object) -> Type:
         return Static(value)
     raise CompileError(
         f"values of type {type(value).__name__} are not supported",
-        "Use a bool, int, float, NumPy scalar, NumPy array or a plain tuple of these.",
+        "Use a bool, int, float, complex, NumPy scalar, NumPy array or a plain tuple of these.",
     )
 
 

@@ -5,6 +5,16 @@ Short hot operations emit IR directly. The rest is in `hussar.library.routines`,
 
 from hussar.frontend.registry import Registry
 
-_MODULES = ("operators", "comparisons", "containers", "iteration", "builtins", "math_functions", "numpy_functions")
+_MODULES = (
+    "operators",
+    "comparisons",
+    "containers",
+    "iteration",
+    "builtins",
+    "math_functions",
+    "numpy_functions",
+    "complex_numbers",
+    "cmath_functions",
+)
 
 REGISTRY = Registry([f"{__name__}.{name}" for name in _MODULES])

@@ -12,7 +12,7 @@ from hussar.frontend.conversion import choose, may_raise
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, constant
-from hussar.frontend.types import BOOL, FLOAT, INT, NONE, NP_BOOL, Constant, Number, Static, TupleOf
+from hussar.frontend.types import BOOL, FLOAT, INEXACT, INT, NONE, NP_BOOL, Constant, Number, Static, TupleOf
 from hussar.ir import ops
 from hussar.library import REGISTRY
 from hussar.library.comparisons import combined
@@ -74,7 +74,7 @@ def _either(site: Site, condition: Operand, yes: Operand, no: Operand) -> Operan
 
 def _better(relation: Callable[[Any, Any], Any], site: Site, best: Operand, other: Operand) -> Operand:
     """The first, unless the second beats it."""
-    if all(isinstance(x.type, Number | Constant) and number_of(x).kind != "float" for x in (best, other)):
+    if all(isinstance(x.type, Number | Constant) and number_of(x).kind not in INEXACT for x in (best, other)):
         joined = site.join([best.type, other.type], "the result")
         if isinstance(joined, Number) and None in (value_of(best), value_of(other)):
             if not any(may_raise(x.type, joined) for x in (best, other)):

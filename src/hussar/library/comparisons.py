@@ -65,6 +65,8 @@ def _compare_numbers(relation: Relation, site: Site, x: Operand, y: Operand) -> 
     if result := folded(relation, x, y):
         return result
     a, b = number_of(x), number_of(y)
+    if "complex" in (a.kind, b.kind):  # items of tuples, or optional numbers
+        return site.apply(relation, x, y)
     answer = BOOL if a.python and b.python else NP_BOOL
     if {a, b} == {INT, FLOAT}:
         return _int_with_float(relation, site, x, y)

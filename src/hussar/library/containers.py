@@ -8,7 +8,7 @@ from functools import partial, reduce
 
 import numpy as np
 
-from hussar.frontend.conversion import cast, choose, converted_constant, truth
+from hussar.frontend.conversion import cast, choose, converted_constant, keep_imaginary, truth
 from hussar.frontend.emitter import ArrayValue, Emitter, Held
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import ITEM, Refusal
@@ -71,9 +71,25 @@ def part_at(e: Emitter, array: ArrayValue, type: Array, indices: Sequence[Value]
     address, count = _address(e, array, type, indices), len(indices)
     if count < type.ndim:
         return ArrayValue(address, array.shape[count:], e.strides(array, type)[count:] * (type.layout != "C"), ())
-    if type.element is NP_BOOL:
-        return truth(e, e.load(I8, address, _ELEMENTS))
-    return e.load(type.element.ir, address, _ELEMENTS)
+    return load_element(e, address, type.element)
+
+
+def load_element(e: Emitter, address: Value, element: Number, access: Access = _ELEMENTS) -> Held:
+    if element is NP_BOOL:
+        return truth(e, e.load(I8, address, access))
+    if element.kind == "complex":
+        return tuple(
+            [e.load(element.ir, at, access) for at in (address, e.binary(ops.ADD, address, element.bits // 16))]
+        )
+    return e.load(element.ir, address, access)
+
+
+def store_element(e: Emitter, address: Value, x: Held, access: Access = _ELEMENTS) -> None:
+    if isinstance(x, tuple):
+        e.store(address, x[0], access)
+        e.store(e.binary(ops.ADD, address, x[0].type.bits // 8), x[1], access)
+    else:
+        e.store(address, e.convert(ops.ZEXT, I8, x) if x.type.kind == "bool" else x, access)
 
 
 @REGISTRY.register(operator.getitem)
@@ -114,6 +130,7 @@ def tuple_item(site: Site, container: Operand, type: TupleOf, k: Operand) -> Ope
 def as_element(site: Site, value: Operand, element: Number, wraps: bool) -> Operand:
     """Python's numbers must fit the type. NumPy's are cast as in C if `wraps`, and otherwise must fit too."""
     source = number_of(value)
+    keep_imaginary(source, element)
     if source.python or not wraps or source is element:
         return site.convert(value, element)
     if isinstance(value.type, Constant) and (result := converted_constant(value.type, element)):
@@ -137,11 +154,7 @@ def _set(site: Site, container: Operand, index: Operand, value: Operand, /) -> O
         INT, lambda e, a, *indices: _address(e, a, type, _checked(e, a, indices)), container, *indices
     )
     # NumPy stores its own scalars in signed arrays by way of a Python int, and casts them for all others.
-    return site.compute(NONE, _store, address, as_element(site, value, type.element, type.element.kind != "int"))
-
-
-def _store(e: Emitter, address: Value, x: Value) -> None:
-    e.store(address, e.convert(ops.ZEXT, I8, x) if x.type.kind == "bool" else x, _ELEMENTS)
+    return site.compute(NONE, store_element, address, as_element(site, value, type.element, type.element.kind != "int"))
 
 
 def _array_type(operand: Operand) -> Array:

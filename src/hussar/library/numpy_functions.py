@@ -28,11 +28,11 @@ _Kinds = dict[str, Emit]  # an emitter for each kind of number
 
 def _scalar_type(element: Number, site: Site, x: Operand | None = None, /) -> Operand:
     if x and isinstance(x.type, Static):
-        x = site.apply(float if element.kind == "float" else int, x)
+        x = site.apply({"float": float, "complex": complex}.get(element.kind, int), x)
     return as_element(site, x or constant(0), element, wraps=True)
 
 
-for _code in "?bBhHiIlLqQfd":
+for _code in "?bBhHiIlLqQfdFD":
     REGISTRY.register(np.dtype(_code).type)(partial(_scalar_type, element_of(np.dtype(_code))))
 
 

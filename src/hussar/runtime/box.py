@@ -12,7 +12,7 @@ from itertools import islice
 
 import numpy as np
 
-from hussar.frontend.types import FLOAT, INT, Array, Number, OptionalOf, Static, TupleOf, Type, parts
+from hussar.frontend.types import COMPLEX, FLOAT, INT, Array, Number, OptionalOf, Static, TupleOf, Type, parts
 from hussar.ir import ops
 from hussar.ir.function import Block, Value
 from hussar.ir.types import I64
@@ -26,7 +26,7 @@ _slot_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_int)(("
 def box(b: Glue, type: Type, values: Iterator[Value]) -> Value:
     """A new reference, or NULL with an exception set. It takes the type's parts from `values`."""
     if isinstance(type, Number):
-        return _number(b, type, next(values))
+        return _number(b, type, *islice(values, len(parts(type))))
     if isinstance(type, Array):
         return _new_reference(b, list(islice(values, len(parts(type))))[-1])
     if isinstance(type, TupleOf):
@@ -41,11 +41,13 @@ def _new_reference(b: Glue, borrowed: Value) -> Value:
     return b.invoke("Py_NewRef", borrowed)
 
 
-def _number(b: Glue, type: Number, value: Value) -> Value:
+def _number(b: Glue, type: Number, value: Value, imaginary: Value | None = None) -> Value:
     if type is INT:
         return b.invoke("PyLong_FromLongLong", value)
     if type is FLOAT:
         return b.invoke("PyFloat_FromDouble", value)
+    if type is COMPLEX and imaginary:
+        return b.invoke("PyComplex_FromDoubles", value, imaginary)
     if type.kind == "bool":
         true, false = (True, False) if type.python else (np.True_, np.False_)
         return _new_reference(b, b.op(ops.SELECT, value, b.address_of(true), b.address_of(false)))
@@ -55,6 +57,8 @@ def _number(b: Glue, type: Number, value: Value) -> Value:
     scalar = b.invoke(allocate, b.address_of(cls), 0)
     b.require(b.op(ops.NE, scalar, 0), done, 0)
     b.set_field(scalar, layout.NUMBER_VALUE, value)
+    if imaginary:
+        b.set_field(scalar, layout.NUMBER_VALUE + type.ir.bits // 8, imaginary)
     b.jump(done, scalar)
     return b.place(done)[0]
 

@@ -17,7 +17,7 @@ _HEADER = object.__basicsize__
 TYPE = _HEADER - 8
 TUPLE_SIZE = _HEADER
 TUPLE_ITEMS = tuple.__basicsize__
-NUMBER_VALUE = _HEADER  # of a Python float, and of every NumPy scalar
+NUMBER_VALUE = _HEADER  # of a Python float or complex, and of every NumPy scalar
 
 # PyArrayObject_fields and PyArray_Descr in ndarraytypes.h, which are alike this far in NumPy 1 and 2.
 ARRAY_DATA = _HEADER
@@ -48,6 +48,7 @@ def _holds() -> bool:
         and field(pair, TUPLE_SIZE) == 2
         and field(pair, TUPLE_ITEMS) == id(array)
         and field(1.5, NUMBER_VALUE, c_double) == 1.5
+        and field(2.5j, NUMBER_VALUE + 8, c_double) == field(np.complex128(2.5j), NUMBER_VALUE + 8, c_double) == 2.5
         and field(np.int16(-300), NUMBER_VALUE, c_int16) == -300
         and field(array, ARRAY_DATA) == array.__array_interface__["data"][0]
         and field(array, ARRAY_NDIM, c_int) == 2

@@ -39,6 +39,8 @@ class Unboxer:
             return []
         self.expect(b.field(boxed, layout.TYPE), b.address_of(form.cls))
         if isinstance(type, Number):
+            if type.kind == "complex":
+                return [b.field(boxed, layout.NUMBER_VALUE + offset, type.ir) for offset in (0, type.ir.bits // 8)]
             return [self._number(boxed, type)]
         if isinstance(type, Array):
             return self._array(boxed, type, form.dtype_class)

@@ -1,0 +1,160 @@
+"""Complex products, quotients and powers, each in the order of operations that gives CPython's or NumPy's bits."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from hussar.library.complex_numbers import FOLLOWS_C
+from hussar.library.routines.complex_primitives import atan2, hypot, like, plain_product
+from hussar.library.routines.primitives import cos, exp, floor, log, power, sin
+
+_MOST_PRODUCTS = 100  # whole exponents up to about this size are worked out by multiplying
+
+
+def python_absolute(z: complex) -> float:
+    size: float = hypot(z.real, z.imag)
+    if size == math.inf and np.isfinite(z):
+        raise OverflowError("absolute value too large")
+    return size
+
+
+def _all_nan(z: Any) -> bool:
+    return math.isnan(z.real) and math.isnan(z.imag)
+
+
+def _direction(z: Any) -> Any:
+    """Of an infinity: 1 for each infinite part, and 0 for any other, with their signs."""
+    return like(z, math.copysign(math.isinf(z.real), z.real), math.copysign(math.isinf(z.imag), z.imag))
+
+
+def _tamed(z: Any) -> Any:
+    if np.isinf(z):
+        return _direction(z)
+    return like(z, 0.0 if math.isnan(z.real) else z.real, 0.0 if math.isnan(z.imag) else z.imag)
+
+
+def recovering_product(z: Any, w: Any) -> Any:
+    """As in Annex G of the C standard: an infinity times anything but zero is an infinity."""
+    result = plain_product(z, w)
+    return _recovered_product(z, w, result) if _all_nan(result) else result
+
+
+def _recovered_product(z: Any, w: Any, result: Any) -> Any:
+    overflows = np.isinf(like(z, z.real * w.real, z.imag * w.imag)) | np.isinf(
+        like(z, z.real * w.imag, z.imag * w.real)
+    )
+    if not (np.isinf(z) or np.isinf(w) or overflows):
+        return result
+    way = plain_product(_tamed(z), _tamed(w))
+    return like(z, math.inf * way.real, math.inf * way.imag)
+
+
+def python_quotient(z: complex, w: complex) -> complex:
+    """Smith's method, which divides through by the divisor's larger part."""
+    if not w:
+        raise ZeroDivisionError("complex division by zero")
+    a, b, c, d = np.float64(z.real), np.float64(z.imag), np.float64(w.real), np.float64(w.imag)
+    if abs(c) >= abs(d):
+        slope = d / c
+        real, imag, scale = a + b * slope, b - a * slope, c + d * slope
+    else:
+        slope = c / d
+        real, imag, scale = a * slope + b, b * slope - a, c * slope + d
+    result = complex(real / scale, imag / scale)
+    return _recovered_quotient(z, w, result) if FOLLOWS_C and _all_nan(result) else result
+
+
+def _recovered_quotient(z: complex, w: complex, result: complex) -> complex:
+    if np.isinf(z) and np.isfinite(w):
+        z, size = _direction(z), math.inf
+    elif np.isinf(w) and np.isfinite(z):
+        w, size = _direction(w), 0.0
+    else:
+        return result
+    return complex(size * (z.real * w.real + z.imag * w.imag), size * (z.imag * w.real - z.real * w.imag))
+
+
+def real_quotient(x: float, w: complex) -> complex:
+    """Of a dividend that has no imaginary part, not even a zero."""
+    if not w:
+        raise ZeroDivisionError("complex division by zero")
+    c, d = np.float64(w.real), np.float64(w.imag)
+    if abs(c) >= abs(d):
+        slope = d / c
+        real, imag, scale = np.float64(x), -x * slope, c + d * slope
+    else:
+        slope = c / d
+        real, imag, scale = x * slope, np.float64(-x), c * slope + d
+    result = complex(real / scale, imag / scale)
+    if _all_nan(result) and math.isfinite(x) and np.isinf(w):
+        way = _direction(w)
+        return complex(0.0 * (x * way.real), 0.0 * (-x * way.imag))
+    return result
+
+
+def numpy_quotient(z: Any, w: Any) -> Any:
+    """Smith's method too, but with one reciprocal in place of two divisions."""
+    a, b, c, d = z.real, z.imag, w.real, w.imag
+    if abs(c) >= abs(d):
+        if c == 0:
+            return like(z, a / abs(c), b / abs(c))
+        slope = d / c
+        real, imag, scale = a + b * slope, b - a * slope, c + d * slope
+    else:
+        slope = c / d
+        real, imag, scale = a * slope + b, b * slope - a, c * slope + d
+    return like(z, real * (1 / scale), imag * (1 / scale))
+
+
+def _by_squaring(z: Any, n: int) -> Any:
+    result = like(z, 1.0, 0.0)
+    while n:
+        if n & 1:
+            result *= z
+        z, n = z * z, n >> 1
+    return result
+
+
+def python_power(z: complex, w: complex) -> complex:
+    result: complex
+    if w.imag == 0 and w.real == floor(w.real) and abs(w.real) <= _MOST_PRODUCTS:
+        result = _by_squaring(z, int(abs(w.real)))
+        if w.real < 0:
+            result = (1 + 0j) / result
+    else:
+        result = _polar_power(z, w)
+    if np.isinf(result):
+        raise OverflowError("complex exponentiation")
+    return result
+
+
+def _polar_power(z: complex, w: complex) -> complex:
+    if not z:
+        if w.imag != 0 or w.real < 0:
+            raise ZeroDivisionError("zero to a negative or complex power")
+        return 0j
+    radius, angle = hypot(np.float64(z.real), z.imag), atan2(z.imag, z.real)
+    size, turn = power(radius, w.real), angle * w.real
+    if w.imag != 0:
+        size = size * exp(-angle * w.imag) if FOLLOWS_C else size / exp(angle * w.imag)
+        turn += w.imag * log(radius)
+    if math.isinf(turn):  # CPython takes the cosine's domain error for this one
+        raise ZeroDivisionError("zero to a negative or complex power")
+    return complex(size * cos(turn), size * sin(turn))
+
+
+def numpy_power(z: Any, w: Any) -> Any:
+    if not w:
+        return like(z, 1.0, 0.0)
+    if not z:
+        return like(z, 0.0, 0.0) if w.real > 0 else like(z, math.nan, math.nan)
+    n = w.real
+    if w.imag != 0 or n != floor(n) or abs(n) >= _MOST_PRODUCTS:
+        return np.exp(recovering_product(w, np.log(z)))
+    if 1 <= n <= 3:
+        return z if n == 1 else z * z if n == 2 else z * (z * z)
+    result = _by_squaring(z, int(abs(n)))
+    return 1 / result if n < 0 else result
