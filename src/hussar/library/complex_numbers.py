@@ -18,7 +18,7 @@ import numpy as np
 from hussar.frontend.emitter import Emitter
 from hussar.frontend.registry import ON_COMPLEX, Handler, Refusal
 from hussar.frontend.site import Site, number_of, value_of
-from hussar.frontend.typed import Operand, constant
+from hussar.frontend.typed import Emit, Operand, constant
 from hussar.frontend.types import (
     BOOL,
     COMPLEX,
@@ -151,7 +151,11 @@ def product(e: Emitter, z: Pair, w: Pair) -> Pair:
     return e.binary(ops.FSUB, ac, bd, e.fast), e.binary(ops.FADD, ad, bc, e.fast)
 
 
-_EMITTERS = {operator.add: partial(_each, ops.FADD), operator.sub: partial(_each, ops.FSUB), operator.mul: product}
+_EMITTERS: dict[object, Emit] = {
+    operator.add: partial(_each, ops.FADD),
+    operator.sub: partial(_each, ops.FSUB),
+    operator.mul: product,
+}
 _ROUTINES = {operator.truediv: "quotient", operator.pow: "power"}
 
 
