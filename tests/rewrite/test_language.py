@@ -126,3 +126,10 @@ def test_the_command_keeps_the_old_matcher_when_a_rule_is_bad(tmp_path, capsys):
     assert generate.main([str(path)]) == 1
     assert "my.rules:1: a rule needs a 'group NAME' line" in capsys.readouterr().err
     assert (tmp_path / "my_rules.py").read_text() == good
+
+
+def test_the_command_names_a_file_that_is_not_utf_8(tmp_path, capsys):
+    path = tmp_path / "my.rules"
+    path.write_text("# Größe\ngroup g\n", encoding="latin-1")
+    assert generate.main([str(path)]) == 1
+    assert "my.rules: this is not UTF-8 text" in capsys.readouterr().err

@@ -3,6 +3,7 @@
 import copy
 import gc
 import inspect
+import os
 import pickle
 import threading
 import weakref
@@ -13,7 +14,7 @@ import pytest
 
 import hussar
 from hussar.runtime import kernel
-from hussar.targets import NAMES, UnsupportedTarget
+from hussar.targets import NAMES, UnsupportedTarget, host_target
 
 
 @hussar.jit
@@ -115,13 +116,22 @@ def test_threads_compile_once(monkeypatch):
     assert len(compiled) == 2
 
 
-def test_fault_in_the_compiler_says_so(monkeypatch):
+def test_an_unknown_cpu_is_refused_with_the_supported_ones(monkeypatch):
+    monkeypatch.setattr(os, "uname", lambda: os.uname_result(("Linux", "", "", "", "riscv64")))
+    host_target.cache_clear()
+    with pytest.raises(UnsupportedTarget, match="amd64, arm64, ppc64le, s390x; this is 64-bit Python on linux riscv64"):
+        hussar.jit(double)(1)
+
+
+@pytest.mark.parametrize(
+    "broken", ["frontend.translate.emit_program", "opt.simplify.Memory", "codegen.allocate.Liveness"]
+)
+def test_fault_in_the_compiler_names_its_pass(monkeypatch, broken):
     f = hussar.jit(double)
+    message = rf"(?s)fault in Hussar.*pass {broken.rpartition('.')[0]}: KeyError.*report.*double\(int\)"
     with monkeypatch.context() as patch:
-        patch.setattr(kernel, "optimise", lambda module, target: {}["key"])
-        with pytest.raises(
-            hussar.CompileError, match=r"(?s)fault in Hussar.*KeyError.*report.*double\(int\)"
-        ) as caught:
+        patch.setattr(f"hussar.{broken}", lambda *_: {}["key"])
+        with pytest.raises(hussar.CompileError, match=message) as caught:
             f(1)
     assert isinstance(caught.value.__cause__, KeyError)
     assert gc.isenabled()

@@ -16,6 +16,7 @@ from hussar.frontend.binding import parameters
 from hussar.frontend.emission import emit_program
 from hussar.frontend.errors import CompileError, Excerpt
 from hussar.frontend.joins import widened
+from hussar.frontend.limits import check_lines
 from hussar.frontend.liveness import Liveness
 from hussar.frontend.options import Options
 from hussar.frontend.program import Program
@@ -72,6 +73,7 @@ class _Specialiser:
         return target
 
     def _settle(self, target: Specialisation) -> None:
+        check_lines(target.function.__code__)
         definition = definition_of(target.function)
         code, node = target.function.__code__, definition.node
         body = _body(node)

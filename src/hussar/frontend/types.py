@@ -12,6 +12,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from hussar.frontend.errors import CompileError
+from hussar.frontend.limits import check_tuple
 from hussar.ir import types as ir
 
 
@@ -153,10 +154,14 @@ class Compound(_Keyed):
 
 
 class TupleOf(Compound):
-    __slots__ = ()
+    __slots__ = ("_count", "_depth")
 
     def __init__(self, items: tuple[Type, ...]) -> None:
         self._key = self.items = tuple(items)
+        inner = [item for item in self.items if isinstance(item, TupleOf)]
+        self._count: int = len(self.items) + sum([item._count for item in inner])
+        self._depth: int = 1 + max([item._depth for item in inner], default=0)
+        check_tuple(self._count, self._depth)
 
     def with_items(self, items: tuple[Type, ...]) -> Compound:
         return TupleOf(items)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hussar.frontend.emitter import Emitter, known
+from hussar.frontend.limits import check_tuple
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Emit, Operand, constant
@@ -127,6 +128,7 @@ def _on_tuples(site: Site, key: object, x: Operand, y: Operand) -> Operand:
         return pack([*site.items(x), *site.items(y)])
     items, times = (x, y) if isinstance(x.type, TupleOf) else (y, x)
     if key is operator.mul and isinstance(times.type, Constant) and times.type.number is INT:
+        check_tuple(len(site.items(items)) * times.type.value)
         return pack([*site.items(items)] * times.type.value)
     raise Refusal
 

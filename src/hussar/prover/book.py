@@ -12,7 +12,7 @@ from hussar import targets
 from hussar.codegen.target import Target
 from hussar.prover.matching import Level, Matcher
 from hussar.rewrite.check import check_rules
-from hussar.rewrite.generate import PACKAGE
+from hussar.rewrite.generate import PACKAGE, read_rules
 from hussar.rewrite.syntax import Rule, RuleError, parse_rules
 
 
@@ -33,12 +33,7 @@ def read_source(path: Path, cpu: str = "") -> Source:
     name = full.relative_to(Path.cwd()) if full.is_relative_to(Path.cwd()) else path
     if full.parent.parent == PACKAGE.resolve() / "targets":
         cpu = full.parent.name
-    try:
-        return Source(str(name), path.read_text(encoding="utf-8"), cpu)
-    except OSError as error:
-        raise RuleError(f"{name}: {error.strerror}") from None
-    except UnicodeError:
-        raise RuleError(f"{name}: this is not UTF-8 text") from None
+    return Source(str(name), read_rules(path, str(name)), cpu)
 
 
 def _levels_of(cpu: str) -> list[Target]:

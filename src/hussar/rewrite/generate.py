@@ -70,8 +70,18 @@ class _Tree:
         return lines
 
 
+def read_rules(path: Path, name: str) -> str:
+    """The file's text. `name` is for messages."""
+    try:
+        return path.read_text(encoding="utf-8")
+    except OSError as error:
+        raise RuleError(f"{name}: {error.strerror}") from None
+    except UnicodeError:
+        raise RuleError(f"{name}: this is not UTF-8 text") from None
+
+
 def load_rules(path: Path) -> list[Rule]:
-    rules = parse_rules(path.read_text(encoding="utf-8"), path.name)
+    rules = parse_rules(read_rules(path, str(path)), path.name)
     table = path.with_name("ops.py")
     names = re.findall(r"^([A-Z][A-Z0-9_]*) = ", table.read_text(encoding="utf-8"), re.M) if table.exists() else []
     check_rules(rules, names)
@@ -137,7 +147,7 @@ def main(names: list[str]) -> int:
             partial = matcher_path(path).with_suffix(".partial")
             partial.write_text(generate(path), encoding="utf-8")
             partial.replace(matcher_path(path))
-    except (RuleError, OSError, UnicodeError) as error:
+    except (RuleError, OSError) as error:
         print(error, file=sys.stderr)
         return 1
     return 0

@@ -28,6 +28,7 @@ from hussar.runtime.vectorcall import set_entry
 from hussar.targets import host_target, target_named
 
 MAX_ENTRIES = 256  # for one function
+_DRIVERS = ("runtime.specialiser", "runtime.kernel", "opt.pipeline", "codegen.assemble")
 
 # One compilation at a time, as the compiler fills its tables on first use. A fork waits for it to end.
 _COMPILING = RLock()
@@ -120,12 +121,22 @@ class Specialiser:
     def _fault(self, error: Exception, types: tuple[Type, ...]) -> CompileError:
         code = self.function.__code__
         return CompileError(
-            f"a fault in Hussar, not in your code, stopped the compiler: {type(error).__name__}: {error}",
+            f"a fault in Hussar, not in your code, stopped the compiler in its pass {_pass_of(error)}: "
+            f"{type(error).__name__}: {error}",
             "Please report it to Hussar's maintainers, with the function's source, this whole traceback and this line:"
             f"\n{code.co_name}({', '.join(map(str, types))}), fastmath={self.options.fastmath}, "
             f"Hussar {__version__}, NumPy {np.__version__}, Python {sys.version.split()[0]}, {os.uname().machine}",
             (Excerpt(code.co_filename, code.co_name, code.co_firstlineno, ""),),
         )
+
+
+def _pass_of(error: Exception) -> str:
+    """The module that the drivers had handed over to."""
+    from traceback import walk_tb
+
+    modules = [frame.f_globals.get("__name__", "") for frame, _ in walk_tb(error.__traceback__)]
+    own = [name.removeprefix("hussar.") for name in modules if name.startswith("hussar.")]
+    return str(next((name for name in own if name not in _DRIVERS), own[-1]))
 
 
 def _value(source: Source, values: list[object]) -> object:
