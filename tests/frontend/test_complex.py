@@ -96,6 +96,8 @@ def test_an_int_is_compared_exactly():
 def test_numpy_orders_by_real_then_imaginary_part(cls):
     check("x < y, x <= y, x > y, x >= y", pairs(cls, cls))
     check("np.less(x, y), np.greater_equal(x, y), np.maximum(x, y), np.fmin(x, y)", pairs(cls, cls))
+    check("x < y, y >= x", pairs(cls, np.float64) + pairs(complex, cls(0).real.dtype.type))
+    check("np.minimum(1, x), np.clip(x, 0, 1)", [(z,) for z in scattered(cls, 50)])
     check("max(x, y), min(x, y)", pairs(cls, cls))
 
 
@@ -104,6 +106,8 @@ def test_numpy_orders_by_real_then_imaginary_part(cls):
     [
         "x, -x, +x, x.real, x.imag, x.conjugate(), bool(x), not x, complex(x), np.complex64(x), np.complex128(x)",
         "abs(x)",
+        "x**2",
+        "sum((x, 1e100 + 1e100j, 1 + 1j, 3, -1e100 - 1e100j, np.float32(1)))",
         "np.conj(x), np.real(x), np.imag(x), np.isnan(x), np.isinf(x), np.isfinite(x), np.negative(x), np.rint(x)",
         "np.reciprocal(x), np.sign(x), np.logical_not(x), np.round(x, 1)",
         "x * (2 - 1j), x + 1j * 1j, x == 0, (0.5j).imag, complex('1+2j'), complex(), np.complex64(0.1j)",

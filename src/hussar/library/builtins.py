@@ -12,7 +12,7 @@ from hussar.frontend.conversion import choose, may_raise
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, constant
-from hussar.frontend.types import BOOL, FLOAT, INEXACT, INT, NONE, NP_BOOL, Constant, Number, Static, TupleOf
+from hussar.frontend.types import BOOL, COMPLEX, FLOAT, INEXACT, INT, NONE, NP_BOOL, Constant, Number, Static, TupleOf
 from hussar.ir import ops
 from hussar.library import REGISTRY
 from hussar.library.comparisons import combined
@@ -109,8 +109,13 @@ def _sum(site: Site, iterable: Operand, /, start: Operand | None = None) -> Oper
         return site.reduce_with(sequences.total, iterable, start or constant(0))
     total, error = start or constant(0), None
     compensating = bool(_COMPENSATED)
-    for item in site.items(iterable):
+    items = site.items(iterable)
+    for n, item in enumerate(items):
         kinds = [x.type.number if isinstance(x.type, Constant) else x.type for x in (total, item)]
+        if kinds[0] is COMPLEX and sys.version_info >= (3, 14):
+            from hussar.library.complex_numbers import compensated_sum
+
+            return compensated_sum(site, total, items[n:])
         if compensating and kinds[0] is FLOAT and kinds[1] in _COMPENSATED:
             operands = total, error or constant(0.0), site.convert(item, FLOAT)
             total, error = site.items(site.call_library(sequences.compensated_step, *operands))

@@ -8,16 +8,17 @@ from __future__ import annotations
 import math
 import operator
 import sys
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from importlib import import_module
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
 from hussar.frontend.emitter import Emitter
 from hussar.frontend.registry import ON_COMPLEX, Handler, Refusal
-from hussar.frontend.site import Site, number_of, value_of
+from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Emit, Operand, constant
 from hussar.frontend.types import (
     BOOL,
@@ -171,6 +172,8 @@ def _binary(key: Callable[..., Any], site: Site, x: Operand, y: Operand, /) -> O
     x, y = site.convert(x, number), site.convert(y, number)
     if key in _EMITTERS:
         return site.compute(number, _EMITTERS[key], x, y)
+    if key is operator.pow and value_of(y) == 2:
+        return call_routine(f"arithmetic.{'python' if number.python else 'numpy'}_square", site, x)
     return call_routine(f"arithmetic.{'python' if number.python else 'numpy'}_{_ROUTINES[key]}", site, x, y)
 
 
@@ -210,7 +213,10 @@ def _compare(relation: Callable[[Any, Any], Any], site: Site, x: Operand, y: Ope
         x, y = (site.convert(v, FLOAT) if number_of(v) is FLOAT64 else v for v in (x, y))
     else:
         number = site.arithmetic.promote(number_of(x), number_of(y))
+        by_ufunc = relation in _ORDERS and number not in (number_of(x), number_of(y))  # NumPy's scalars hand it over
         x, y = site.convert(x, number), site.convert(y, number)
+        if by_ufunc:
+            return _ufunc_order(relation, site, x, y)
     reals, imags = ([part(site, x), part(site, y)] for part in (_real, _imag))
     if relation is operator.ne:
         return site.apply(operator.or_, site.apply(relation, *reals), site.apply(relation, *imags))
@@ -219,6 +225,14 @@ def _compare(relation: Callable[[Any, Any], Any], site: Site, x: Operand, y: Ope
         return tie
     strictly = operator.lt if relation in (operator.lt, operator.le) else operator.gt
     return site.apply(operator.or_, tie, site.apply(strictly, *reals))
+
+
+def compensated_sum(site: Site, start: Operand, items: Sequence[Operand]) -> Operand:
+    """What `sum` does from Python 3.14 on, once its total is complex: a compensated sum of each part."""
+    run = list(takewhile(lambda x: isinstance(x.type, Number | Constant) and number_of(x).python, items))
+    real = site.apply(sum, pack([_real(site, x) for x in run]), _real(site, start))
+    imag = site.apply(sum, pack([_imag(site, x) for x in run if is_complex(x.type)]), _imag(site, start))
+    return reduce(partial(site.apply, operator.add), items[len(run) :], from_parts(site, COMPLEX, real, imag))
 
 
 @_register(".item()")
@@ -266,7 +280,7 @@ def _ufunc_order(relation: Callable[[Any, Any], Any], site: Site, x: Operand, y:
 
 def _extreme(order: np.ufunc, nan_wins: bool, site: Site, x: Operand, y: Operand) -> Operand:
     first = site.apply(operator.or_, site.apply(np.isnan, x if nan_wins else y), site.apply(order, x, y))
-    return site.compute(x.type, lambda e, k, z, w: tuple(map(partial(e.select, k), z, w)), first, x, y)
+    return site.compute(number_of(x), lambda e, k, z, w: tuple(map(partial(e.select, k), z, w)), first, x, y)
 
 
 _ARITHMETIC = {

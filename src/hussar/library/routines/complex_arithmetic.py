@@ -126,6 +126,15 @@ def python_power(z: complex, w: complex) -> complex:
             result = (1 + 0j) / result
     else:
         result = _polar_power(z, w)
+    return _without_overflow(result)
+
+
+def python_square(z: complex) -> complex:
+    """The product with 1 changes signs of zeros, and makes NaNs of infinities."""
+    return _without_overflow((1 + 0j) * (z * z))
+
+
+def _without_overflow(result: complex) -> complex:
     if np.isinf(result):
         raise OverflowError("complex exponentiation")
     return result
@@ -144,6 +153,11 @@ def _polar_power(z: complex, w: complex) -> complex:
     if math.isinf(turn):  # CPython takes the cosine's domain error for this one
         raise ZeroDivisionError("zero to a negative or complex power")
     return complex(size * cos(turn), size * sin(turn))
+
+
+def numpy_square(z: Any) -> Any:
+    square = z * z
+    return like(z, square.real, square.imag if z else 0.0)
 
 
 def numpy_power(z: Any, w: Any) -> Any:
