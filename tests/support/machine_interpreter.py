@@ -13,7 +13,7 @@ from hussar.ir.domain import NUMBERS, Bits, lane_format, pack, plain
 from hussar.ir.interpret import Failure, Memory, UndefinedBehaviour
 from hussar.ir.types import F64, I64
 
-_ROUNDINGS = {"floor": ops.FLOOR, "ceil": ops.CEIL, "trunc": ops.FTRUNC, "nearbyint": ops.NEAREST}
+_IN_LIBM = {"fma": ops.FMA, "floor": ops.FLOOR, "ceil": ops.CEIL, "trunc": ops.FTRUNC, "nearbyint": ops.NEAREST}
 
 
 def meanings_of(target):
@@ -85,7 +85,7 @@ class MachineInterpreter(Model):
         return self.held(type, *[NUMBERS.constant(type, number) for number in numbers])
 
     def _call(self, type, name, fallible, *args):
-        if op := _ROUNDINGS.get(name.removesuffix("f")):
+        if op := _IN_LIBM.get(name.removesuffix("f")):
             return self.apply(op, type, *args)
         return self._constant(type, getattr(math, name)(*[plain(self.read(arg, type)) for arg in args]))
 

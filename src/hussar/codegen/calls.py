@@ -28,7 +28,8 @@ class OnStack(NamedTuple):
 
 
 def argument_places(convention: Convention, types: Sequence[Type]) -> list[int | OnStack]:
-    free = [list(reversed(registers)) for registers in convention.arguments]
+    general, floating, vector = (list(reversed(registers)) for registers in convention.arguments)
+    free = [general, floating, floating if vector == floating else vector]
     offset = convention.stack_arguments
     places: list[int | OnStack] = []
     for type in types:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from hussar.ir.function import Value
-from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ADD_SAT, AND, ASHR, CEIL, CONST, COPYSIGN, EQ, FABS, FADD, FEQ, FLOOR, FLOORDIV, FLOORMOD, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTRUNC, INSIDE, LE, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, PURE_CALL, SDIV, SELECT, SEXT, SHL, SITOF, SMAX, SMIN, SMULH, SREM, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, UITOF, ULE, ULT, UMAX, UMIN, UMULH, UREM, XOR, ZEXT
+from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ADD_SAT, AND, ASHR, CEIL, CONST, COPYSIGN, EQ, FABS, FADD, FEQ, FLOOR, FLOORDIV, FLOORMOD, FMA, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTRUNC, INSIDE, LE, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, PURE_CALL, SDIV, SELECT, SEXT, SHL, SITOF, SMAX, SMIN, SMULH, SREM, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, UITOF, ULE, ULT, UMAX, UMIN, UMULH, UREM, XOR, ZEXT
 from hussar.ir.types import BOOL, F32, F64, I32, I64, condition_of, vector_of
 from hussar.rewrite.maker import Matcher, named_types
 
@@ -38,7 +38,7 @@ def _expand_not(v: Value, m: Any) -> Any:
         n0 = m.make(XOR, a0.type, (a0, m.const(a0.type, True)))
         return n0
     if a0.type in _MASK:
-        # line 51: (not x:mask) => (xor x true)
+        # line 52: (not x:mask) => (xor x true)
         n0 = m.make(XOR, a0.type, (a0, m.const(a0.type, True)))
         return n0
     return None
@@ -328,7 +328,7 @@ def _expand_ashr(v: Value, m: Any) -> Any:
         return n4
     if a0.type in _VINT:
         if a1.op is CONST:
-            # line 53: (ashr x:vint $n) => (sub (xor (lshr x n) [1 << bits(x) - 1 - (n & bits(x) - 1)]) [1 << bits(x) - 1 - (n & bits(x) - 1)])
+            # line 54: (ashr x:vint $n) => (sub (xor (lshr x n) [1 << bits(x) - 1 - (n & bits(x) - 1)]) [1 << bits(x) - 1 - (n & bits(x) - 1)])
             n0 = m.make(LSHR, a0.type, (a0, a1))
             n1 = m.make(XOR, a0.type, (n0, m.const(a0.type, 1 << a0.type.bits - 1 - (a1.aux & a0.type.bits - 1))))
             n2 = m.make(SUB, a0.type, (n1, m.const(a0.type, 1 << a0.type.bits - 1 - (a1.aux & a0.type.bits - 1))))
@@ -356,7 +356,7 @@ def _expand_ne(v: Value, m: Any) -> Any:
         n2 = m.make(NE, condition_of(I32), (n0, n1))
         return n2
     if a0.type in _VINT:
-        # line 48: (ne x:vint y) => (not (eq y x))
+        # line 49: (ne x:vint y) => (not (eq y x))
         n0 = m.make(EQ, condition_of(a1.type), (a1, a0))
         n1 = m.make(NOT, condition_of(a1.type), (n0,))
         return n1
@@ -383,7 +383,7 @@ def _expand_le(v: Value, m: Any) -> Any:
         n2 = m.make(LE, condition_of(I32), (n0, n1))
         return n2
     if a0.type in _VINT:
-        # line 48: (le x:vint y) => (not (lt y x))
+        # line 49: (le x:vint y) => (not (lt y x))
         n0 = m.make(LT, condition_of(a1.type), (a1, a0))
         n1 = m.make(NOT, condition_of(a1.type), (n0,))
         return n1
@@ -399,7 +399,7 @@ def _expand_ult(v: Value, m: Any) -> Any:
         n2 = m.make(ULT, condition_of(I32), (n0, n1))
         return n2
     if a0.type in _VINT:
-        # line 50: (ult x:vint y) => (lt (xor x [1 << bits(x) - 1]) (xor y [1 << bits(x) - 1]))
+        # line 51: (ult x:vint y) => (lt (xor x [1 << bits(x) - 1]) (xor y [1 << bits(x) - 1]))
         n0 = m.make(XOR, a0.type, (a0, m.const(a0.type, 1 << a0.type.bits - 1)))
         n1 = m.make(XOR, a1.type, (a1, m.const(a1.type, 1 << a0.type.bits - 1)))
         n2 = m.make(LT, condition_of(a0.type), (n0, n1))
@@ -416,7 +416,7 @@ def _expand_ule(v: Value, m: Any) -> Any:
         n2 = m.make(ULE, condition_of(I32), (n0, n1))
         return n2
     if a0.type in _VINT:
-        # line 48: (ule x:vint y) => (not (ult y x))
+        # line 49: (ule x:vint y) => (not (ult y x))
         n0 = m.make(ULT, condition_of(a1.type), (a1, a0))
         n1 = m.make(NOT, condition_of(a1.type), (n0,))
         return n1
@@ -431,13 +431,13 @@ def _expand_sitof(v: Value, m: Any) -> Any:
         n1 = m.make(SITOF, v.type, (n0,))
         return n1
     if a0.type in _VI8_OR_VI16:
-        # line 54: (sitof x:vi8|vi16) => (sitof (sext:vi32 x))
+        # line 55: (sitof x:vi8|vi16) => (sitof (sext:vi32 x))
         n0 = m.make(SEXT, vector_of(I32, v.type.lanes), (a0,))
         n1 = m.make(SITOF, v.type, (n0,))
         return n1
     if v.type in _VF64:
         if a0.type in _VI64:
-            # line 59: (sitof:vf64 x:vi64) => (fadd (fsub (from_bits (xor (lshr x 32) 0x4530000080000000)) [(1 << 84) + (1 << 52) + (1 << 63)]) (from_bits (or (and x 0xFFFFFFFF) 0x4330000000000000)))
+            # line 60: (sitof:vf64 x:vi64) => (fadd (fsub (from_bits (xor (lshr x 32) 0x4530000080000000)) [(1 << 84) + (1 << 52) + (1 << 63)]) (from_bits (or (and x 0xFFFFFFFF) 0x4330000000000000)))
             n0 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
             n1 = m.make(XOR, a0.type, (n0, m.const(a0.type, 4985484789646622720)))
             n2 = m.make(FROM_BITS, v.type, (n1,))
@@ -469,18 +469,18 @@ def _expand_uitof(v: Value, m: Any) -> Any:
         n7 = m.make(SELECT, v.type, (n0, n5, n6))
         return n7
     if a0.type in _VI8_OR_VI16:
-        # line 54: (uitof x:vi8|vi16) => (sitof (zext:vi32 x))
+        # line 55: (uitof x:vi8|vi16) => (sitof (zext:vi32 x))
         n0 = m.make(ZEXT, vector_of(I32, v.type.lanes), (a0,))
         n1 = m.make(SITOF, v.type, (n0,))
         return n1
     if v.type in _VF64:
         if a0.type in _VI32:
-            # line 55: (uitof:vf64 x:vi32) => (uitof (zext:vi64 x))
+            # line 56: (uitof:vf64 x:vi32) => (uitof (zext:vi64 x))
             n0 = m.make(ZEXT, vector_of(I64, v.type.lanes), (a0,))
             n1 = m.make(UITOF, v.type, (n0,))
             return n1
         if a0.type in _VI64:
-            # line 59: (uitof:vf64 x:vi64) => (fadd (fsub (from_bits (xor (lshr x 32) 0x4530000000000000)) [(1 << 84) + (1 << 52) + 0]) (from_bits (or (and x 0xFFFFFFFF) 0x4330000000000000)))
+            # line 60: (uitof:vf64 x:vi64) => (fadd (fsub (from_bits (xor (lshr x 32) 0x4530000000000000)) [(1 << 84) + (1 << 52) + 0]) (from_bits (or (and x 0xFFFFFFFF) 0x4330000000000000)))
             n0 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
             n1 = m.make(XOR, a0.type, (n0, m.const(a0.type, 4985484787499139072)))
             n2 = m.make(FROM_BITS, v.type, (n1,))
@@ -501,7 +501,7 @@ def _expand_ftosi(v: Value, m: Any) -> Any:
         n1 = m.make(TRUNC, v.type, (n0,))
         return n1
     if v.type in _VI8_OR_VI16:
-        # line 56: (ftosi:vi8|vi16 x) => (trunc (ftosi:vi32 x))
+        # line 57: (ftosi:vi8|vi16 x) => (trunc (ftosi:vi32 x))
         n0 = m.make(FTOSI, vector_of(I32, v.type.lanes), (a0,))
         n1 = m.make(TRUNC, v.type, (n0,))
         return n1
@@ -659,10 +659,23 @@ def _expand_nearest(v: Value, m: Any) -> Any:
     return None
 
 
+def _expand_fma(v: Value, m: Any) -> Any:
+    a0, a1, a2 = v.args
+    if a0.type is F32:
+        # line 47: (fma x:f32 y z) => (pure_call "fmaf" x y z)
+        n0 = m.make(PURE_CALL, v.type, (a0, a1, a2), 'fmaf')
+        return n0
+    if a0.type is F64:
+        # line 47: (fma x:f64 y z) => (pure_call "fma" x y z)
+        n0 = m.make(PURE_CALL, v.type, (a0, a1, a2), 'fma')
+        return n0
+    return None
+
+
 def _expand_fne(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a0.type in _VFLOAT:
-        # line 49: (fne x:vfloat y) => (not (feq x y))
+        # line 50: (fne x:vfloat y) => (not (feq x y))
         n0 = m.make(FEQ, condition_of(a0.type), (a0, a1))
         n1 = m.make(NOT, condition_of(a0.type), (n0,))
         return n1
@@ -672,7 +685,7 @@ def _expand_fne(v: Value, m: Any) -> Any:
 def _expand_zext(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _MASK:
-        # line 52: (zext x:mask) => (select x 1 0)
+        # line 53: (zext x:mask) => (select x 1 0)
         n0 = m.make(SELECT, v.type, (a0, m.const(v.type, 1), m.const(v.type, 0)))
         return n0
     return None
@@ -718,6 +731,7 @@ EXPAND_RULES: dict[Op, Matcher] = {
     CEIL: _expand_ceil,
     FTRUNC: _expand_ftrunc,
     NEAREST: _expand_nearest,
+    FMA: _expand_fma,
     FNE: _expand_fne,
     ZEXT: _expand_zext,
 }

@@ -20,6 +20,7 @@ from hussar.ir.function import Function, Value
 class Frame:
     def __init__(self, function: Function, target: Target, allocation: Allocation) -> None:
         self.fallible = function.signature.fallible
+        self.returns_vector = any(type.lanes > 1 for type in function.signature.results)
         self.used = allocation.used
         self.saved = members(allocation.used & target.convention.callee_saved)
         self.incoming = {v: place.offset for v, place in allocation.parameters.items() if isinstance(place, OnStack)}

@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 
 
 class Convention(NamedTuple):
-    """A C calling convention. Pairs are for general and floating registers."""
+    """A C calling convention. Triples are by class of register. Vectors pass only within a module."""
 
-    arguments: tuple[tuple[int, ...], tuple[int, ...]]
-    results: tuple[int, int]
+    arguments: tuple[tuple[int, ...], tuple[int, ...], tuple[int, ...]]
+    results: tuple[int, int, int]
     status: int  # a caller-saved register, zero after a fallible function that succeeded
     callee_saved: int  # for scalars: no vector stays in a register across a call
     stack_arguments: int = 0  # bytes between the stack pointer at a call and the first argument in memory

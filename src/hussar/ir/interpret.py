@@ -159,8 +159,11 @@ def _fill(interpreter: Interpreter, address: int, data: bytes) -> None:
     interpreter.memory.at(address, len(data))[:] = data
 
 
-def _pure_call(interpreter: Interpreter, value: Value, *args: Number) -> Datum:
-    return normalise(value.type, interpreter.outside[value.aux](*args))
+def _pure_call(interpreter: Interpreter, value: Value, *args: Datum) -> Datum:
+    function = interpreter.outside[value.aux]
+    if value.type.lanes > 1:
+        return tuple(normalise(value.type, function(*lane)) for lane in zip(*args, strict=True))
+    return normalise(value.type, function(*args))
 
 
 def _half(lanes: Datum) -> Datum:

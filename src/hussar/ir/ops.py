@@ -172,6 +172,7 @@ FADD = _float("fadd", _BINARY, lambda d, t, x, y: d.fadd(x, y), aux="fast", comm
 FSUB = _float("fsub", _BINARY, lambda d, t, x, y: d.fsub(x, y), aux="fast")
 FMUL = _float("fmul", _BINARY, lambda d, t, x, y: d.fmul(x, y), aux="fast", commutes=True)
 FDIV = _float("fdiv", _BINARY, lambda d, t, x, y: d.fdiv(x, y), aux="fast")
+FMA = _float("fma", "T T T -> T", lambda d, t, x, y, z: d.fma(x, y, z))  # x * y + z, rounded once
 FNEG = _float("fneg", _UNARY, lambda d, t, x: d.fneg(x))
 FABS = _float("fabs", _UNARY, lambda d, t, x: d.fabs(x))
 SQRT = _float("sqrt", _UNARY, lambda d, t, x: d.sqrt(x))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from hussar.ir import flow, ops
-from hussar.ir.function import Block, Function, Module, Value
+from hussar.ir.function import Block, Function, Module, Signature, Value
 from hussar.ir.printer import Printer
 from hussar.ir.types import F64, I64, VOID, Type, by_letter
 
@@ -19,8 +19,14 @@ def verify_module(module: Module) -> None:
         verify(function)
         for value in function.values():
             callee = module.get(value.aux.name) if value.op is ops.CALL else None
+            if value.op is ops.CALL and not callee and _has_vectors(value.aux.signature):
+                raise VerifyError(f"@{function.name} calls @{value.aux.name}: vectors do not pass to C functions")
             if callee and callee.signature != value.aux.signature:
                 raise VerifyError(f"@{function.name} calls @{callee.name} with another signature than it has")
+
+
+def _has_vectors(signature: Signature) -> bool:
+    return any(type.lanes > 1 for type in (*signature.params, *signature.results))
 
 
 def verify(function: Function) -> None:
@@ -29,6 +35,9 @@ def verify(function: Function) -> None:
     for number, block in enumerate(function.blocks):
         if not hasattr(block, "end") or any(edge.target not in listed for edge in block.edges):
             raise VerifyError(f"@{function.name}, b{number}: the block has no end, or leads out of the function")
+    params, results, fallible = signature = function.signature
+    if _has_vectors(signature) and (fallible or len(params) > 2 or len(results) != 1 or results[0].lanes == 1):
+        raise VerifyError(f"@{function.name}: only a function from one or two values to a vector can pass vectors")
     printer = Printer(function)
     flow.analyse(function)
     entry = function.blocks[0]
@@ -116,8 +125,10 @@ def _role_fault(value: Value, function: Function) -> str | None:
         return f"the function returns {function.signature.results}"
     if op is ops.CALL and (given, value.type) != (value.aux.signature.params, (*value.aux.signature.results, VOID)[0]):
         return "the call does not match its signature"
-    if op in (ops.CALL, *ops.PURE_CALLS, ops.RETURN) and any(type.lanes > 1 for type in (*given, value.type)):
-        return "vectors do not pass between functions"
+    if op is ops.PURE_CALL and any(type.lanes > 1 for type in (*given, value.type)):
+        return "vectors do not pass to C functions"
+    if op is ops.APPROXIMATE and (value.aux not in ops.APPROXIMABLE or set(given) != {value.type}):
+        return "it takes the name of a maths function, and operands of its result's type"
     if op is ops.RESULT:
         results = value.args[0].aux.signature.results if len(given) == 1 and value.args[0].op is ops.CALL else ()
         if not 0 < value.aux < len(results) or results[value.aux] is not value.type:

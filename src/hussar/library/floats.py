@@ -71,7 +71,7 @@ def python_power(
     e: Emitter, x: Value, y: Value, zero: Reason = _ZERO_TO_NEGATIVE, nan: Reason = _COMPLEX_POWER
 ) -> Value:
     """C's pow, where finite operands must give a finite result. The reasons are for 0 ** -1 and -1 ** 0.5."""
-    if known(y) == 2 and not e.fast:
+    if known(y) == 2 and not e.approximate:
         return _square(e, x, lambda: without_overflow(e, libm("pow")(e, x, y), x))
     result = numpy_power(e, x, y)
     if known_in(y, 0, 1 << 53):
@@ -79,12 +79,14 @@ def python_power(
 
     def explain() -> Value:
         finite = e.binary(ops.AND, is_finite(e, x), is_finite(e, y))
-        e.forbid(e.binary(ops.AND, finite, e.binary(ops.FEQ, x, 0)), zero)
-        e.forbid(e.binary(ops.AND, finite, is_nan(e, result)), nan)
-        e.forbid(finite, RANGE_ERROR)
+        wrong = e.binary(ops.AND, finite, e.unary(ops.NOT, is_finite(e, result)))
+        e.forbid(e.binary(ops.AND, wrong, e.binary(ops.FEQ, x, 0)), zero)
+        e.forbid(e.binary(ops.AND, wrong, is_nan(e, result)), nan)
+        e.forbid(wrong, RANGE_ERROR)
         return result
 
-    return e.usually([is_finite(e, result)], result, explain)
+    # Without a branch, the loop can be vectorised.
+    return explain() if e.approximate else e.usually([is_finite(e, result)], result, explain)
 
 
 def _square(e: Emitter, x: Value, by_pow: Callable[[], Value]) -> Value:
@@ -95,6 +97,8 @@ def _square(e: Emitter, x: Value, by_pow: Callable[[], Value]) -> Value:
     square within 1/64 of halfway between two floats needs the call.
     """
     square = e.binary(ops.FMUL, x, x)
+    if e.approximate:
+        return square
     if x.type is F32:  # this margin agrees with glibc's powf on every float32
         wide = e.convert(ops.FCONVERT, F64, x)
         exact = e.binary(ops.FMUL, wide, wide)

@@ -103,7 +103,6 @@ _PREDICATES: dict[str, Emit] = {
 # The routine, then the type of each parameter.
 _ROUTINES: dict[str, tuple[str, tuple[Number, ...]]] = {
     "gamma": ("gamma.gamma", (FLOAT,)),
-    "lgamma": ("gamma.log_gamma", (FLOAT,)),
     "frexp": ("real_numbers.fraction_and_exponent", (FLOAT,)),
     "modf": ("real_numbers.fraction_and_whole", (FLOAT,)),
     "ulp": ("real_numbers.last_place", (FLOAT,)),
@@ -155,6 +154,18 @@ def _trunc(site: Site, x: Operand, /) -> Operand:
 def _log(site: Site, x: Operand, base: Operand | None = None, /) -> Operand:
     logs = [_on_floats(FLOAT, 1, _LOG, site, operand) for operand in (x, base) if operand]
     return site.apply(operator.truediv, *logs) if base else logs[0]
+
+
+def _is_pole(e: Emitter, x: Value) -> Value:
+    whole = e.binary(ops.AND, e.binary(ops.FEQ, e.unary(ops.FLOOR, x), x), floats.is_finite(e, x))
+    return e.binary(ops.AND, whole, e.binary(ops.FLE, x, 0))
+
+
+@_register("lgamma")
+def _lgamma(site: Site, /, *operands: Operand) -> Operand:
+    if site.target.options.fastmath:
+        return _on_floats(FLOAT, 1, _unless(_is_pole, _growing("lgamma")), site, *operands)
+    return _by_routine("gamma.log_gamma", (FLOAT,), site, *operands)
 
 
 @_register("ldexp")

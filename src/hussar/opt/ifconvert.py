@@ -23,7 +23,8 @@ VECTOR_BUDGET = 60
 _COSTS = {
     **dict.fromkeys((ops.CHECKED_ADD, ops.CHECKED_SUB, ops.CHECKED_MUL, ops.LOAD, ops.FADD, ops.FSUB, ops.FMUL), 2),
     **dict.fromkeys((ops.FDIV, ops.SQRT, ops.CHECK), SCALAR_BUDGET + 1),
-    **dict.fromkeys(ops.PURE_CALLS, VECTOR_BUDGET + 1),
+    ops.APPROXIMATE: 2 * SCALAR_BUDGET,
+    ops.PURE_CALL: VECTOR_BUDGET + 1,
 }
 _NOT_IN_VECTORS = {ops.CALL, ops.PURE_CALL, ops.INDEX, *UNCHECKED}
 _DEEPEST_ADDRESS = 6

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+from hussar.ir import ops
 from hussar.ir.function import Function, Module
 from hussar.opt.carry import carry_loads
 from hussar.opt.clean import clean
@@ -61,6 +62,11 @@ def optimise(module: Module, machine: Machine) -> None:
         for each in PASSES:
             while run_pass(each, function, machine) and each.repeats:
                 pass
+    values = (value for function in module.values() for block in function.blocks for value in block.values)
+    if calls := [value for value in values if value.op is ops.APPROXIMATE and value.type.lanes > 1]:
+        from hussar.opt.maths.routines import call_routines  # few modules need it
+
+        call_routines(module, calls)
 
 
 def run_pass(each: Pass, function: Function, machine: Machine) -> bool:

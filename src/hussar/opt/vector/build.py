@@ -52,6 +52,7 @@ class _Vectoriser:
         self.bases: dict[Value, Value] = {}
         self.accepted: set[object] = set()
         self.inductions = [param for param in plan.steps if param in plan.needed]
+        self.calls = {value for value in varying if value.op is ops.APPROXIMATE}
 
     def run(self) -> None:
         plan, b, shape = self.plan, self.b, self.plan.shape
@@ -66,14 +67,32 @@ class _Vectoriser:
         done, accumulators = b.const(I64, 0), [self._fresh(param) for param in plan.reductions]
         inductions = [self._first_lanes(param) for param in self.inductions]
         start = b.block = Block()
-        copies = (
-            1 if plan.checks else min(_MOST_COPIES, 1 << max(_UNROLLED_SIZE // len(plan.values), 1).bit_length() - 1)
-        )
+        fitting = 1 if plan.checks or self.calls else max(_UNROLLED_SIZE // len(plan.values), 1)
+        copies = min(_MOST_COPIES, 1 << fitting.bit_length() - 1)
         for count in dict.fromkeys((copies, 1)):
             done, inductions, accumulators = self._loop(count, rounds, done, inductions, accumulators)
         self._finish(done, accumulators)
         self.before.jump(start)
         shape.entry.target, shape.entry.args = self.guard, []
+        if self.calls:
+            self._share_routines()
+
+    def _share_routines(self) -> None:
+        """The scalar loop calls the vector routines too, so that equal elements of an array get equal results."""
+        b = self.b
+        b.block = body = self.plan.shape.back.source
+        values, body.values = body.values, []
+        for value in values:
+            if value in self.calls:
+                b.position, type = value.position, vector_of(value.type, self.lanes)
+                args = [
+                    b.const(type, x.aux) if x.op is ops.CONST else b.convert(ops.SPLAT, type, x) for x in value.args
+                ]
+                vector = b.append(value.op, type, tuple(args), value.aux)
+                while vector.type.lanes > 2:
+                    vector = b.op(ops.LOW, vector)
+                value.op, value.args, value.aux = ops.LOW, (vector,), None
+            body.values.append(value)
 
     def _prepare(self) -> None:
         b, plan = self.before, self.plan
@@ -192,6 +211,10 @@ class _Vectoriser:
 
     def _lanewise(self, value: Value, lanes: Lanes) -> Value:
         op = value.op
+        if op is ops.APPROXIMATE:
+            args = tuple([self._vector(arg, lanes) for arg in value.args])
+            self._op(ops.FMA, *args[:1] * 3)  # a target that has this has all that the routines need
+            return self.b.append(op, args[0].type, args, value.aux)
         if "T" not in op.operands:
             raise Unsuitable(f"there is no vector form of {op}")
         # Masks take the width of the data that they work on, or else that of the first among them.

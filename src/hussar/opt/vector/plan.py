@@ -150,7 +150,7 @@ class Plan:
             if self.stores:
                 raise Unsuitable("a check follows a store")
             self.checks = True
-        elif op.pinned or not op.meaning or value.type.lanes > 1:
+        elif op.pinned or not (op.meaning or op is ops.APPROXIMATE) or value.type.lanes > 1:
             raise Unsuitable(f"there is no vector form of {op}")
         elif all(map(self.is_uniform, value.args)):
             self.uniform.add(value)

@@ -161,6 +161,12 @@ class Amd64Assembler(Assembler):
         else:
             self.put_relative("call", 8, self.symbol_word(name))
 
+    def call_function(self, name: str, fallible: bool) -> None:
+        if self.current.type.lanes > 1:  # its arguments need their upper halves
+            self._go("call", self.functions[name])
+        else:
+            super().call_function(name, fallible)
+
     def prologue(self) -> int:
         for register in self.frame.saved:
             self.put("push", 8, ALL[register])
@@ -177,7 +183,8 @@ class Amd64Assembler(Assembler):
         return self._reserved() + 8 * len(self.frame.saved) + 8
 
     def epilogue(self) -> None:
-        self._clear_upper_halves()
+        if not self.frame.returns_vector:
+            self._clear_upper_halves()
         if self._reserved():
             self.put("add", 8, RSP, self._reserved())
         for register in reversed(self.frame.saved):

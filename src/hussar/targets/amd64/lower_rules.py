@@ -3,7 +3,7 @@
 from typing import Any
 
 from hussar.ir.function import Value
-from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ALL, AND, ASHR, CEIL, CHECKED_ADD, CHECKED_MUL, CHECKED_SUB, CONST, COPYSIGN, EQ, FABS, FADD, FCONVERT, FDIV, FEQ, FLE, FLOOR, FLT, FMUL, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTRUNC, HIGH, INDEX, IOTA, LE, LOAD, LOW, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, REMASK, SDIV, SELECT, SEXT, SHL, SITOF, SMAX, SMIN, SMULH, SPLAT, SQRT, SREM, STORE, STORE_IF, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, ULE, ULT, UMAX, UMIN, UMULH, UREM, XOR, ZEXT
+from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ALL, AND, ASHR, CEIL, CHECKED_ADD, CHECKED_MUL, CHECKED_SUB, CONST, COPYSIGN, EQ, FABS, FADD, FCONVERT, FDIV, FEQ, FLE, FLOOR, FLT, FMA, FMUL, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTRUNC, HIGH, INDEX, IOTA, LE, LOAD, LOW, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, REMASK, SDIV, SELECT, SEXT, SHL, SITOF, SMAX, SMIN, SMULH, SPLAT, SQRT, SREM, STORE, STORE_IF, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, ULE, ULT, UMAX, UMIN, UMULH, UREM, XOR, ZEXT
 from hussar.ir.types import BOOL, F32, F64, I16, I32, I64, I8, condition_of
 from hussar.rewrite.arithmetic import fits
 from hussar.rewrite.maker import Matcher, named_types
@@ -705,30 +705,30 @@ def _lower_add(v: Value, m: Any) -> Any:
         if a1.op is ZEXT:
             a10 = a1.args[0]
             if a10.type in _MASK:
-                # line 131: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
+                # line 134: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
                 n0 = m.machine(machine.PACKED, v.type, ('vpsub', a0, a10))
                 return n0
         if a0.op is ZEXT:
             a00 = a0.args[0]
             if a00.type in _MASK:
-                # line 131: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
+                # line 134: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
                 n0 = m.machine(machine.PACKED, v.type, ('vpsub', a1, a00))
                 return n0
         if a0.op is LOAD:
             a00 = a0.args[0]
             if m.foldable(a0):
-                # line 132: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
+                # line 135: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
                 n0 = readable(a0, m)
                 n1 = m.machine(machine.PACKED, v.type, ('vpadd', a1, n0))
                 return n1
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1):
-                # line 132: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
+                # line 135: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
                 n0 = readable(a1, m)
                 n1 = m.machine(machine.PACKED, v.type, ('vpadd', a0, n0))
                 return n1
-        # line 133: (add:vint x y) => (PACKED "vpadd" x (readable y))
+        # line 136: (add:vint x y) => (PACKED "vpadd" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpadd', a0, n0))
         return n1
@@ -750,7 +750,7 @@ def _lower_mul(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.ARITHMETIC, v.type, ('imul', a0, n0))
         return n1
     if v.type in _VI16_OR_VI32:
-        # line 136: (mul:vi16|vi32 x y) => (PACKED "vpmull" x (readable y))
+        # line 139: (mul:vi16|vi32 x y) => (PACKED "vpmull" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmull', a0, n0))
         return n1
@@ -761,7 +761,7 @@ def _lower_mul(v: Value, m: Any) -> Any:
                 if a1.op is ZEXT:
                     a10 = a1.args[0]
                     if a10.type in _VI32:
-                        # line 137: (mul:vi64 (zext x:vi32) (zext y:vi32)) => (VECTOR "vpmuludq" (zext:v x) (zext:v y))
+                        # line 140: (mul:vi64 (zext x:vi32) (zext y:vi32)) => (VECTOR "vpmuludq" (zext:v x) (zext:v y))
                         n0 = m.make(ZEXT, v.type, (a00,))
                         n1 = m.make(ZEXT, v.type, (a10,))
                         n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n0, n1))
@@ -772,14 +772,14 @@ def _lower_mul(v: Value, m: Any) -> Any:
                         return n2
         if a1.op is CONST:
             if 0 <= a1.aux < 1 << 32:
-                # line 138: (mul:vi64 x $c) if 0 <= c < 1 << 32 => (add (VECTOR "vpmuludq" x c) (shl:v (VECTOR "vpmuludq" (lshr x 32) c) 32))
+                # line 141: (mul:vi64 x $c) if 0 <= c < 1 << 32 => (add (VECTOR "vpmuludq" x c) (shl:v (VECTOR "vpmuludq" (lshr x 32) c) 32))
                 n0 = m.machine(machine.VECTOR, v.type, ('vpmuludq', a0, a1))
                 n1 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
                 n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n1, a1))
                 n3 = m.make(SHL, v.type, (n2, m.const(v.type, 32)))
                 n4 = m.make(ADD, v.type, (n0, n3))
                 return n4
-        # line 139: (mul:vi64 x y) => (add (VECTOR "vpmuludq" x y) (shl:v (add (VECTOR "vpmuludq" (lshr x 32) y) (VECTOR "vpmuludq" x (lshr y 32))) 32))
+        # line 142: (mul:vi64 x y) => (add (VECTOR "vpmuludq" x y) (shl:v (add (VECTOR "vpmuludq" (lshr x 32) y) (VECTOR "vpmuludq" x (lshr y 32))) 32))
         n0 = m.machine(machine.VECTOR, v.type, ('vpmuludq', a0, a1))
         n1 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
         n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n1, a1))
@@ -790,7 +790,7 @@ def _lower_mul(v: Value, m: Any) -> Any:
         n7 = m.make(ADD, v.type, (n0, n6))
         return n7
     if v.type in _VI8:
-        # line 141: (mul:vi8 x y) => (or (VECTOR "vpsrlw" (VECTOR "vpsllw" (VECTOR "vpmullw" x y) 8) 8) (VECTOR "vpsllw" (VECTOR "vpmullw" (VECTOR "vpsrlw" x 8) (VECTOR "vpsrlw" y 8)) 8))
+        # line 144: (mul:vi8 x y) => (or (VECTOR "vpsrlw" (VECTOR "vpsllw" (VECTOR "vpmullw" x y) 8) 8) (VECTOR "vpsllw" (VECTOR "vpmullw" (VECTOR "vpsrlw" x 8) (VECTOR "vpsrlw" y 8)) 8))
         n0 = m.machine(machine.VECTOR, v.type, ('vpmullw', a0, a1))
         n1 = m.machine(machine.VECTOR, v.type, ('vpsllw', n0, 8))
         n2 = m.machine(machine.VECTOR, v.type, ('vpsrlw', n1, 8))
@@ -819,16 +819,16 @@ def _lower_and(v: Value, m: Any) -> Any:
     if v.type in _MASK:
         if a0.op is NOT:
             a00 = a0.args[0]
-            # line 134: (and:mask (not x) y) => (VECTOR "vpandn" x y)
+            # line 137: (and:mask (not x) y) => (VECTOR "vpandn" x y)
             n0 = m.machine(machine.VECTOR, v.type, ('vpandn', a00, a1))
             return n0
         if a1.op is NOT:
             a10 = a1.args[0]
-            # line 134: (and:mask (not x) y) => (VECTOR "vpandn" x y)
+            # line 137: (and:mask (not x) y) => (VECTOR "vpandn" x y)
             n0 = m.machine(machine.VECTOR, v.type, ('vpandn', a10, a0))
             return n0
     if v.type in _VECTOR:
-        # line 135: (and:vector x y) => (VECTOR "vpand" x (readable y))
+        # line 138: (and:vector x y) => (VECTOR "vpand" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.VECTOR, v.type, ('vpand', a0, n0))
         return n1
@@ -843,7 +843,7 @@ def _lower_sub(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.ARITHMETIC, v.type, ('sub', a0, n0))
         return n1
     if v.type in _VINT:
-        # line 133: (sub:vint x y) => (PACKED "vpsub" x (readable y))
+        # line 136: (sub:vint x y) => (PACKED "vpsub" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpsub', a0, n0))
         return n1
@@ -858,7 +858,7 @@ def _lower_or(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.ARITHMETIC, v.type, ('or', a0, n0))
         return n1
     if v.type in _VECTOR:
-        # line 135: (or:vector x y) => (VECTOR "vpor" x (readable y))
+        # line 138: (or:vector x y) => (VECTOR "vpor" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.VECTOR, v.type, ('vpor', a0, n0))
         return n1
@@ -873,7 +873,7 @@ def _lower_xor(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.ARITHMETIC, v.type, ('xor', a0, n0))
         return n1
     if v.type in _VECTOR:
-        # line 135: (xor:vector x y) => (VECTOR "vpxor" x (readable y))
+        # line 138: (xor:vector x y) => (VECTOR "vpxor" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.VECTOR, v.type, ('vpxor', a0, n0))
         return n1
@@ -925,17 +925,17 @@ def _lower_shl(v: Value, m: Any) -> Any:
         return n0
     if v.type in _VI8:
         if a1.op is CONST:
-            # line 146: (shl:vi8 x $n) => (and (VECTOR "vpsllw" x [n & 7]) [0xFF << (n & 7)])
+            # line 149: (shl:vi8 x $n) => (and (VECTOR "vpsllw" x [n & 7]) [0xFF << (n & 7)])
             n0 = m.machine(machine.VECTOR, v.type, ('vpsllw', a0, a1.aux & 7))
             n1 = m.make(AND, v.type, (n0, m.const(v.type, 255 << (a1.aux & 7))))
             return n1
     if v.type in _VINT:
         if a1.op is CONST:
-            # line 148: (shl:vint x $n) => (PACKED "vpsll" x [n & bits(x) - 1])
+            # line 151: (shl:vint x $n) => (PACKED "vpsll" x [n & bits(x) - 1])
             n0 = m.machine(machine.PACKED, v.type, ('vpsll', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _VI32_OR_VI64:
-        # line 150: (shl:vi32|vi64 x n) => (PACKED "vpsllv" x (and n [bits(x) - 1]))
+        # line 153: (shl:vi32|vi64 x n) => (PACKED "vpsllv" x (and n [bits(x) - 1]))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
         n1 = m.machine(machine.PACKED, v.type, ('vpsllv', a0, n0))
         return n1
@@ -958,17 +958,17 @@ def _lower_lshr(v: Value, m: Any) -> Any:
         return n0
     if v.type in _VI8:
         if a1.op is CONST:
-            # line 147: (lshr:vi8 x $n) => (and (VECTOR "vpsrlw" x [n & 7]) [0xFF >> (n & 7)])
+            # line 150: (lshr:vi8 x $n) => (and (VECTOR "vpsrlw" x [n & 7]) [0xFF >> (n & 7)])
             n0 = m.machine(machine.VECTOR, v.type, ('vpsrlw', a0, a1.aux & 7))
             n1 = m.make(AND, v.type, (n0, m.const(v.type, 255 >> (a1.aux & 7))))
             return n1
     if v.type in _VINT:
         if a1.op is CONST:
-            # line 148: (lshr:vint x $n) => (PACKED "vpsrl" x [n & bits(x) - 1])
+            # line 151: (lshr:vint x $n) => (PACKED "vpsrl" x [n & bits(x) - 1])
             n0 = m.machine(machine.PACKED, v.type, ('vpsrl', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _VI32_OR_VI64:
-        # line 150: (lshr:vi32|vi64 x n) => (PACKED "vpsrlv" x (and n [bits(x) - 1]))
+        # line 153: (lshr:vi32|vi64 x n) => (PACKED "vpsrlv" x (and n [bits(x) - 1]))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
         n1 = m.machine(machine.PACKED, v.type, ('vpsrlv', a0, n0))
         return n1
@@ -991,11 +991,11 @@ def _lower_ashr(v: Value, m: Any) -> Any:
         return n0
     if v.type in _VI16_OR_VI32:
         if a1.op is CONST:
-            # line 149: (ashr:vi16|vi32 x $n) => (PACKED "vpsra" x [n & bits(x) - 1])
+            # line 152: (ashr:vi16|vi32 x $n) => (PACKED "vpsra" x [n & bits(x) - 1])
             n0 = m.machine(machine.PACKED, v.type, ('vpsra', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _VI32:
-        # line 151: (ashr:vi32 x n) => (PACKED "vpsrav" x (and n 31))
+        # line 154: (ashr:vi32 x n) => (PACKED "vpsrav" x (and n 31))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 31)))
         n1 = m.machine(machine.PACKED, v.type, ('vpsrav', a0, n0))
         return n1
@@ -1045,7 +1045,7 @@ def _lower_smulh(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.HIGH_PRODUCT, v.type, ('imul', a1, a0))
         return n0
     if v.type in _VI16:
-        # line 143: (smulh:vi16 x y) => (VECTOR "vpmulhw" x y)
+        # line 146: (smulh:vi16 x y) => (VECTOR "vpmulhw" x y)
         n0 = m.machine(machine.VECTOR, v.type, ('vpmulhw', a0, a1))
         return n0
     return None
@@ -1058,7 +1058,7 @@ def _lower_umulh(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.HIGH_PRODUCT, v.type, ('mul', a1, a0))
         return n0
     if v.type in _VI16:
-        # line 143: (umulh:vi16 x y) => (VECTOR "vpmulhuw" x y)
+        # line 146: (umulh:vi16 x y) => (VECTOR "vpmulhuw" x y)
         n0 = m.machine(machine.VECTOR, v.type, ('vpmulhuw', a0, a1))
         return n0
     return None
@@ -1072,7 +1072,7 @@ def _lower_eq(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if a0.type in _VINT:
-        # line 153: (eq x:vint y) => (PACKED "vpcmpeq" x (readable y))
+        # line 156: (eq x:vint y) => (PACKED "vpcmpeq" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpcmpeq', a0, n0))
         return n1
@@ -1097,7 +1097,7 @@ def _lower_lt(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if a0.type in _VINT:
-        # line 154: (lt x:vint y) => (PACKED "vpcmpgt" y (readable x))
+        # line 157: (lt x:vint y) => (PACKED "vpcmpgt" y (readable x))
         n0 = readable(a0, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpcmpgt', a1, n0))
         return n1
@@ -1132,7 +1132,7 @@ def _lower_ule(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if a0.type in _VI8_OR_VI16_OR_VI32:
-        # line 155: (ule x:vi8|vi16|vi32 y) => (eq (umin x y) x)
+        # line 158: (ule x:vi8|vi16|vi32 y) => (eq (umin x y) x)
         n0 = m.make(UMIN, a0.type, (a0, a1))
         n1 = m.make(EQ, condition_of(a0.type), (n0, a0))
         return n1
@@ -1147,7 +1147,7 @@ def _lower_flt(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if a0.type in _VFLOAT:
-        # line 156: (flt x:vfloat y) => (FLOAT:x "cmp" x (readable y) 1)
+        # line 159: (flt x:vfloat y) => (FLOAT:x "cmp" x (readable y) 1)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 1))
         return n1
@@ -1162,7 +1162,7 @@ def _lower_fle(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if a0.type in _VFLOAT:
-        # line 156: (fle x:vfloat y) => (FLOAT:x "cmp" x (readable y) 2)
+        # line 159: (fle x:vfloat y) => (FLOAT:x "cmp" x (readable y) 2)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 2))
         return n1
@@ -1212,51 +1212,51 @@ def _lower_select(v: Value, m: Any) -> Any:
         a00, a01 = a0.args
         if a1 is a00:
             if a2 is a01:
-                # line 112: (select (flt x y) x y) => (FLOAT "min" x y)
+                # line 115: (select (flt x y) x y) => (FLOAT "min" x y)
                 n0 = m.machine(machine.FLOAT, v.type, ('min', a00, a01))
                 return n0
         if a1 is a01:
             if a2 is a00:
-                # line 113: (select (flt y x) x y) => (FLOAT "max" x y)
+                # line 116: (select (flt y x) x y) => (FLOAT "max" x y)
                 n0 = m.machine(machine.FLOAT, v.type, ('max', a01, a00))
                 return n0
     if v.type in _FLOAT:
         if a0.op is FEQ:
             a00, a01 = a0.args
             if 'v3' in m.features and a00.type.bits == v.type.bits:
-                # line 115: (select:float c=(feq a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 0))
+                # line 118: (select:float c=(feq a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 0))
                 n0 = m.machine(machine.FLOAT, v.type, ('cmp', a00, a01, 0))
                 n1 = m.machine(machine.BLEND, v.type, (a2, a1, n0))
                 return n1
         if a0.op is FNE:
             a00, a01 = a0.args
             if 'v3' in m.features and a00.type.bits == v.type.bits:
-                # line 115: (select:float c=(fne a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 4))
+                # line 118: (select:float c=(fne a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 4))
                 n0 = m.machine(machine.FLOAT, v.type, ('cmp', a00, a01, 4))
                 n1 = m.machine(machine.BLEND, v.type, (a2, a1, n0))
                 return n1
         if a0.op is FLT:
             a00, a01 = a0.args
             if 'v3' in m.features and a00.type.bits == v.type.bits:
-                # line 115: (select:float c=(flt a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 1))
+                # line 118: (select:float c=(flt a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 1))
                 n0 = m.machine(machine.FLOAT, v.type, ('cmp', a00, a01, 1))
                 n1 = m.machine(machine.BLEND, v.type, (a2, a1, n0))
                 return n1
         if a0.op is FLE:
             a00, a01 = a0.args
             if 'v3' in m.features and a00.type.bits == v.type.bits:
-                # line 115: (select:float c=(fle a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 2))
+                # line 118: (select:float c=(fle a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 2))
                 n0 = m.machine(machine.FLOAT, v.type, ('cmp', a00, a01, 2))
                 n1 = m.machine(machine.BLEND, v.type, (a2, a1, n0))
                 return n1
-        # line 117: (select:float c x y) => (BRANCHING y x (condition c))
+        # line 120: (select:float c x y) => (BRANCHING y x (condition c))
         n0 = condition(a0, m)
         n1 = m.machine(machine.BRANCHING, v.type, (a2, a1, n0))
         return n1
     if v.type in _VECTOR:
         if a0.op is NOT:
             a00 = a0.args[0]
-            # line 157: (select:vector (not m) x y) => (select m y x)
+            # line 160: (select:vector (not m) x y) => (select m y x)
             n0 = m.make(SELECT, a2.type, (a00, a2, a1))
             return n0
     if v.type in _VINT:
@@ -1264,20 +1264,20 @@ def _lower_select(v: Value, m: Any) -> Any:
             if a1.aux == -1:
                 if a2.op is CONST:
                     if a2.aux == 0:
-                        # line 158: (select:vint m -1 0) => m
+                        # line 161: (select:vint m -1 0) => m
                         return a0
         if a2.op is CONST:
             if a2.aux == 0:
-                # line 159: (select:vint m x 0) => (VECTOR "vpand" m x)
+                # line 162: (select:vint m x 0) => (VECTOR "vpand" m x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vpand', a0, a1))
                 return n0
         if a1.op is CONST:
             if a1.aux == 0:
-                # line 160: (select:vint m 0 y) => (VECTOR "vpandn" m y)
+                # line 163: (select:vint m 0 y) => (VECTOR "vpandn" m y)
                 n0 = m.machine(machine.VECTOR, v.type, ('vpandn', a0, a2))
                 return n0
     if v.type in _VECTOR:
-        # line 161: (select:vector m x y) => (BLEND y x m)
+        # line 164: (select:vector m x y) => (BLEND y x m)
         n0 = m.machine(machine.BLEND, v.type, (a2, a1, a0))
         return n0
     return None
@@ -1305,11 +1305,11 @@ def _lower_zext(v: Value, m: Any) -> Any:
         return n1
     if a0.type in _VINT:
         if v.type.size >= 16:
-            # line 165: (zext x:vint) if size(v) >= 16 => (EXTEND "vpmovzx" [bits(x)] (exactly x))
+            # line 168: (zext x:vint) if size(v) >= 16 => (EXTEND "vpmovzx" [bits(x)] (exactly x))
             n0 = exactly(a0, m)
             n1 = m.machine(machine.EXTEND, v.type, ('vpmovzx', a0.type.bits, n0))
             return n1
-        # line 166: (zext x:vint) => (EXTEND "vpmovzx" [bits(x)] x)
+        # line 169: (zext x:vint) => (EXTEND "vpmovzx" [bits(x)] x)
         n0 = m.machine(machine.EXTEND, v.type, ('vpmovzx', a0.type.bits, a0))
         return n0
     return None
@@ -1321,7 +1321,7 @@ def _lower_trunc(v: Value, m: Any) -> Any:
         # line 98: (trunc:int x) => x
         return a0
     if a0.type in _VECTOR:
-        # line 168: (trunc x:vector) => (NARROW:x [bits(v)] x)
+        # line 171: (trunc x:vector) => (NARROW:x [bits(v)] x)
         n0 = m.machine(machine.NARROW, a0.type, (v.type.bits, a0))
         return n0
     return None
@@ -1346,11 +1346,11 @@ def _lower_sext(v: Value, m: Any) -> Any:
         return n1
     if a0.type in _VINT:
         if v.type.size >= 16:
-            # line 165: (sext x:vint) if size(v) >= 16 => (EXTEND "vpmovsx" [bits(x)] (exactly x))
+            # line 168: (sext x:vint) if size(v) >= 16 => (EXTEND "vpmovsx" [bits(x)] (exactly x))
             n0 = exactly(a0, m)
             n1 = m.machine(machine.EXTEND, v.type, ('vpmovsx', a0.type.bits, n0))
             return n1
-        # line 166: (sext x:vint) => (EXTEND "vpmovsx" [bits(x)] x)
+        # line 169: (sext x:vint) => (EXTEND "vpmovsx" [bits(x)] x)
         n0 = m.machine(machine.EXTEND, v.type, ('vpmovsx', a0.type.bits, a0))
         return n0
     return None
@@ -1409,18 +1409,18 @@ def _lower_fadd(v: Value, m: Any) -> Any:
     if a0.op is LOAD:
         a00 = a0.args[0]
         if m.foldable(a0):
-            # line 110: (fadd l=(load _) y) if foldable(l) => (FLOAT "add" y (readable l))
+            # line 113: (fadd l=(load _) y) if foldable(l) => (FLOAT "add" y (readable l))
             n0 = readable(a0, m)
             n1 = m.machine(machine.FLOAT, v.type, ('add', a1, n0))
             return n1
     if a1.op is LOAD:
         a10 = a1.args[0]
         if m.foldable(a1):
-            # line 110: (fadd l=(load _) y) if foldable(l) => (FLOAT "add" y (readable l))
+            # line 113: (fadd l=(load _) y) if foldable(l) => (FLOAT "add" y (readable l))
             n0 = readable(a1, m)
             n1 = m.machine(machine.FLOAT, v.type, ('add', a0, n0))
             return n1
-    # line 111: (fadd x y) => (FLOAT "add" x (readable y))
+    # line 114: (fadd x y) => (FLOAT "add" x (readable y))
     n0 = readable(a1, m)
     n1 = m.machine(machine.FLOAT, v.type, ('add', a0, n0))
     return n1
@@ -1445,10 +1445,31 @@ def _lower_fsub(v: Value, m: Any) -> Any:
                     n0 = readable(a11, m)
                     n1 = m.machine(machine.FUSED, v.type, ('fnmadd', a0, a10, n0))
                     return n1
-    # line 111: (fsub x y) => (FLOAT "sub" x (readable y))
+    # line 114: (fsub x y) => (FLOAT "sub" x (readable y))
     n0 = readable(a1, m)
     n1 = m.machine(machine.FLOAT, v.type, ('sub', a0, n0))
     return n1
+
+
+def _lower_fma(v: Value, m: Any) -> Any:
+    a0, a1, a2 = v.args
+    if a0.op is FNEG:
+        a00 = a0.args[0]
+        if 'v3' in m.features:
+            # line 110: (fma (fneg x) y z) if has(v3) => (FUSED "fnmadd" z x y)
+            n0 = m.machine(machine.FUSED, v.type, ('fnmadd', a2, a00, a1))
+            return n0
+    if a2.op is FNEG:
+        a20 = a2.args[0]
+        if 'v3' in m.features:
+            # line 111: (fma x y (fneg z)) if has(v3) => (FUSED "fmsub" z x y)
+            n0 = m.machine(machine.FUSED, v.type, ('fmsub', a20, a0, a1))
+            return n0
+    if 'v3' in m.features:
+        # line 112: (fma x y z) if has(v3) => (FUSED "fmadd" z x y)
+        n0 = m.machine(machine.FUSED, v.type, ('fmadd', a2, a0, a1))
+        return n0
+    return None
 
 
 def _lower_fmul(v: Value, m: Any) -> Any:
@@ -1456,18 +1477,18 @@ def _lower_fmul(v: Value, m: Any) -> Any:
     if a0.op is LOAD:
         a00 = a0.args[0]
         if m.foldable(a0):
-            # line 110: (fmul l=(load _) y) if foldable(l) => (FLOAT "mul" y (readable l))
+            # line 113: (fmul l=(load _) y) if foldable(l) => (FLOAT "mul" y (readable l))
             n0 = readable(a0, m)
             n1 = m.machine(machine.FLOAT, v.type, ('mul', a1, n0))
             return n1
     if a1.op is LOAD:
         a10 = a1.args[0]
         if m.foldable(a1):
-            # line 110: (fmul l=(load _) y) if foldable(l) => (FLOAT "mul" y (readable l))
+            # line 113: (fmul l=(load _) y) if foldable(l) => (FLOAT "mul" y (readable l))
             n0 = readable(a1, m)
             n1 = m.machine(machine.FLOAT, v.type, ('mul', a0, n0))
             return n1
-    # line 111: (fmul x y) => (FLOAT "mul" x (readable y))
+    # line 114: (fmul x y) => (FLOAT "mul" x (readable y))
     n0 = readable(a1, m)
     n1 = m.machine(machine.FLOAT, v.type, ('mul', a0, n0))
     return n1
@@ -1475,7 +1496,7 @@ def _lower_fmul(v: Value, m: Any) -> Any:
 
 def _lower_fdiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 111: (fdiv x y) => (FLOAT "div" x (readable y))
+    # line 114: (fdiv x y) => (FLOAT "div" x (readable y))
     n0 = readable(a1, m)
     n1 = m.machine(machine.FLOAT, v.type, ('div', a0, n0))
     return n1
@@ -1484,13 +1505,13 @@ def _lower_fdiv(v: Value, m: Any) -> Any:
 def _lower_feq(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 114: (feq:bool x y) => (ARITHMETIC "and" (MOVE_BITS:i32 (FLOAT:x "cmp" x y 0)) 1)
+        # line 117: (feq:bool x y) => (ARITHMETIC "and" (MOVE_BITS:i32 (FLOAT:x "cmp" x y 0)) 1)
         n0 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, a1, 0))
         n1 = m.machine(machine.MOVE_BITS, I32, (n0,))
         n2 = m.machine(machine.ARITHMETIC, v.type, ('and', n1, 1))
         return n2
     if a0.type in _VFLOAT:
-        # line 156: (feq x:vfloat y) => (FLOAT:x "cmp" x (readable y) 0)
+        # line 159: (feq x:vfloat y) => (FLOAT:x "cmp" x (readable y) 0)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 0))
         return n1
@@ -1500,13 +1521,13 @@ def _lower_feq(v: Value, m: Any) -> Any:
 def _lower_fne(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 114: (fne:bool x y) => (ARITHMETIC "and" (MOVE_BITS:i32 (FLOAT:x "cmp" x y 4)) 1)
+        # line 117: (fne:bool x y) => (ARITHMETIC "and" (MOVE_BITS:i32 (FLOAT:x "cmp" x y 4)) 1)
         n0 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, a1, 4))
         n1 = m.machine(machine.MOVE_BITS, I32, (n0,))
         n2 = m.machine(machine.ARITHMETIC, v.type, ('and', n1, 1))
         return n2
     if a0.type in _VFLOAT:
-        # line 156: (fne x:vfloat y) => (FLOAT:x "cmp" x (readable y) 4)
+        # line 159: (fne x:vfloat y) => (FLOAT:x "cmp" x (readable y) 4)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 4))
         return n1
@@ -1516,7 +1537,7 @@ def _lower_fne(v: Value, m: Any) -> Any:
 def _lower_fneg(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 118: (fneg:float x) => (BITWISE_CONSTANT "xorps" x [1 << bits(x) - 1])
+        # line 121: (fneg:float x) => (BITWISE_CONSTANT "xorps" x [1 << bits(x) - 1])
         n0 = m.machine(machine.BITWISE_CONSTANT, v.type, ('xorps', a0, 1 << a0.type.bits - 1))
         return n0
     return None
@@ -1525,7 +1546,7 @@ def _lower_fneg(v: Value, m: Any) -> Any:
 def _lower_fabs(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 119: (fabs:float x) => (BITWISE_CONSTANT "andps" x [(1 << bits(x) - 1) - 1])
+        # line 122: (fabs:float x) => (BITWISE_CONSTANT "andps" x [(1 << bits(x) - 1) - 1])
         n0 = m.machine(machine.BITWISE_CONSTANT, v.type, ('andps', a0, (1 << a0.type.bits - 1) - 1))
         return n0
     return None
@@ -1534,7 +1555,7 @@ def _lower_fabs(v: Value, m: Any) -> Any:
 def _lower_copysign(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _FLOAT:
-        # line 120: (copysign:float x y) => (BITWISE "orps" (fabs x) (BITWISE_CONSTANT "andps" y [1 << bits(x) - 1]))
+        # line 123: (copysign:float x y) => (BITWISE "orps" (fabs x) (BITWISE_CONSTANT "andps" y [1 << bits(x) - 1]))
         n0 = m.make(FABS, a0.type, (a0,))
         n1 = m.machine(machine.BITWISE_CONSTANT, v.type, ('andps', a1, 1 << a0.type.bits - 1))
         n2 = m.machine(machine.BITWISE, v.type, ('orps', n0, n1))
@@ -1545,15 +1566,15 @@ def _lower_copysign(v: Value, m: Any) -> Any:
 def _lower_sqrt(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
-        # line 121: (sqrt:f32 x) => (MERGING "sqrtss" x)
+        # line 124: (sqrt:f32 x) => (MERGING "sqrtss" x)
         n0 = m.machine(machine.MERGING, v.type, ('sqrtss', a0))
         return n0
     if v.type is F64:
-        # line 121: (sqrt:f64 x) => (MERGING "sqrtsd" x)
+        # line 124: (sqrt:f64 x) => (MERGING "sqrtsd" x)
         n0 = m.machine(machine.MERGING, v.type, ('sqrtsd', a0))
         return n0
     if v.type in _VFLOAT:
-        # line 163: (sqrt:vfloat x) => (PACKED "vsqrt" x)
+        # line 166: (sqrt:vfloat x) => (PACKED "vsqrt" x)
         n0 = m.machine(machine.PACKED, v.type, ('vsqrt', a0))
         return n0
     return None
@@ -1562,19 +1583,19 @@ def _lower_sqrt(v: Value, m: Any) -> Any:
 def _lower_fconvert(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
-        # line 122: (fconvert:f32 x) => (MERGING "cvtsd2ss" x)
+        # line 125: (fconvert:f32 x) => (MERGING "cvtsd2ss" x)
         n0 = m.machine(machine.MERGING, v.type, ('cvtsd2ss', a0))
         return n0
     if v.type is F64:
-        # line 122: (fconvert:f64 x) => (MERGING "cvtss2sd" x)
+        # line 125: (fconvert:f64 x) => (MERGING "cvtss2sd" x)
         n0 = m.machine(machine.MERGING, v.type, ('cvtss2sd', a0))
         return n0
     if v.type in _VF64:
-        # line 171: (fconvert:vf64 x) => (VECTOR "vcvtps2pd" x)
+        # line 174: (fconvert:vf64 x) => (VECTOR "vcvtps2pd" x)
         n0 = m.machine(machine.VECTOR, v.type, ('vcvtps2pd', a0))
         return n0
     if v.type in _VF32:
-        # line 172: (fconvert:vf32 x) => (VECTOR:x "vcvtpd2ps" x)
+        # line 175: (fconvert:vf32 x) => (VECTOR:x "vcvtpd2ps" x)
         n0 = m.machine(machine.VECTOR, a0.type, ('vcvtpd2ps', a0))
         return n0
     return None
@@ -1584,16 +1605,16 @@ def _lower_nearest(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
         if 'v3' in m.features:
-            # line 123: (nearest:f32 x) if has(v3) => (MERGING "roundss" x 8)
+            # line 126: (nearest:f32 x) if has(v3) => (MERGING "roundss" x 8)
             n0 = m.machine(machine.MERGING, v.type, ('roundss', a0, 8))
             return n0
     if v.type is F64:
         if 'v3' in m.features:
-            # line 124: (nearest:f64 x) if has(v3) => (MERGING "roundsd" x 8)
+            # line 127: (nearest:f64 x) if has(v3) => (MERGING "roundsd" x 8)
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 8))
             return n0
     if v.type in _VFLOAT:
-        # line 164: (nearest:vfloat x) => (PACKED "vround" x 8)
+        # line 167: (nearest:vfloat x) => (PACKED "vround" x 8)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 8))
         return n0
     return None
@@ -1603,16 +1624,16 @@ def _lower_floor(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
         if 'v3' in m.features:
-            # line 123: (floor:f32 x) if has(v3) => (MERGING "roundss" x 9)
+            # line 126: (floor:f32 x) if has(v3) => (MERGING "roundss" x 9)
             n0 = m.machine(machine.MERGING, v.type, ('roundss', a0, 9))
             return n0
     if v.type is F64:
         if 'v3' in m.features:
-            # line 124: (floor:f64 x) if has(v3) => (MERGING "roundsd" x 9)
+            # line 127: (floor:f64 x) if has(v3) => (MERGING "roundsd" x 9)
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 9))
             return n0
     if v.type in _VFLOAT:
-        # line 164: (floor:vfloat x) => (PACKED "vround" x 9)
+        # line 167: (floor:vfloat x) => (PACKED "vround" x 9)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 9))
         return n0
     return None
@@ -1622,16 +1643,16 @@ def _lower_ceil(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
         if 'v3' in m.features:
-            # line 123: (ceil:f32 x) if has(v3) => (MERGING "roundss" x 10)
+            # line 126: (ceil:f32 x) if has(v3) => (MERGING "roundss" x 10)
             n0 = m.machine(machine.MERGING, v.type, ('roundss', a0, 10))
             return n0
     if v.type is F64:
         if 'v3' in m.features:
-            # line 124: (ceil:f64 x) if has(v3) => (MERGING "roundsd" x 10)
+            # line 127: (ceil:f64 x) if has(v3) => (MERGING "roundsd" x 10)
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 10))
             return n0
     if v.type in _VFLOAT:
-        # line 164: (ceil:vfloat x) => (PACKED "vround" x 10)
+        # line 167: (ceil:vfloat x) => (PACKED "vround" x 10)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 10))
         return n0
     return None
@@ -1641,16 +1662,16 @@ def _lower_ftrunc(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
         if 'v3' in m.features:
-            # line 123: (ftrunc:f32 x) if has(v3) => (MERGING "roundss" x 11)
+            # line 126: (ftrunc:f32 x) if has(v3) => (MERGING "roundss" x 11)
             n0 = m.machine(machine.MERGING, v.type, ('roundss', a0, 11))
             return n0
     if v.type is F64:
         if 'v3' in m.features:
-            # line 124: (ftrunc:f64 x) if has(v3) => (MERGING "roundsd" x 11)
+            # line 127: (ftrunc:f64 x) if has(v3) => (MERGING "roundsd" x 11)
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 11))
             return n0
     if v.type in _VFLOAT:
-        # line 164: (ftrunc:vfloat x) => (PACKED "vround" x 11)
+        # line 167: (ftrunc:vfloat x) => (PACKED "vround" x 11)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 11))
         return n0
     return None
@@ -1659,17 +1680,17 @@ def _lower_ftrunc(v: Value, m: Any) -> Any:
 def _lower_sitof(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _I32_OR_I64:
-        # line 125: (sitof x:i32|i64) => (FROM_INTEGER [size(x)] x)
+        # line 128: (sitof x:i32|i64) => (FROM_INTEGER [size(x)] x)
         n0 = m.machine(machine.FROM_INTEGER, v.type, (a0.type.size, a0))
         return n0
     if v.type in _VF32:
         if a0.type in _VI32:
-            # line 169: (sitof:vf32 x:vi32) => (VECTOR "vcvtdq2ps" x)
+            # line 172: (sitof:vf32 x:vi32) => (VECTOR "vcvtdq2ps" x)
             n0 = m.machine(machine.VECTOR, v.type, ('vcvtdq2ps', a0))
             return n0
     if v.type in _VF64:
         if a0.type in _VI32:
-            # line 169: (sitof:vf64 x:vi32) => (VECTOR "vcvtdq2pd" x)
+            # line 172: (sitof:vf64 x:vi32) => (VECTOR "vcvtdq2pd" x)
             n0 = m.machine(machine.VECTOR, v.type, ('vcvtdq2pd', a0))
             return n0
     return None
@@ -1679,20 +1700,20 @@ def _lower_ftosi(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _I32_OR_I64:
         if a0.type is F32:
-            # line 126: (ftosi:i32|i64 x:f32) => (TO_INTEGER "cvttss2si" x)
+            # line 129: (ftosi:i32|i64 x:f32) => (TO_INTEGER "cvttss2si" x)
             n0 = m.machine(machine.TO_INTEGER, v.type, ('cvttss2si', a0))
             return n0
         if a0.type is F64:
-            # line 126: (ftosi:i32|i64 x:f64) => (TO_INTEGER "cvttsd2si" x)
+            # line 129: (ftosi:i32|i64 x:f64) => (TO_INTEGER "cvttsd2si" x)
             n0 = m.machine(machine.TO_INTEGER, v.type, ('cvttsd2si', a0))
             return n0
     if v.type in _VI32:
         if a0.type in _VF32:
-            # line 170: (ftosi:vi32 x:vf32) => (VECTOR:x "vcvttps2dq" x)
+            # line 173: (ftosi:vi32 x:vf32) => (VECTOR:x "vcvttps2dq" x)
             n0 = m.machine(machine.VECTOR, a0.type, ('vcvttps2dq', a0))
             return n0
         if a0.type in _VF64:
-            # line 170: (ftosi:vi32 x:vf64) => (VECTOR:x "vcvttpd2dq" x)
+            # line 173: (ftosi:vi32 x:vf64) => (VECTOR:x "vcvttpd2dq" x)
             n0 = m.machine(machine.VECTOR, a0.type, ('vcvttpd2dq', a0))
             return n0
     return None
@@ -1701,11 +1722,11 @@ def _lower_ftosi(v: Value, m: Any) -> Any:
 def _lower_to_bits(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _INT_OR_FLOAT:
-        # line 127: (to_bits x:int|float) => (MOVE_BITS x)
+        # line 130: (to_bits x:int|float) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
     if a0.type in _VECTOR:
-        # line 173: (to_bits x:vector) => x
+        # line 176: (to_bits x:vector) => x
         return a0
     return None
 
@@ -1713,11 +1734,11 @@ def _lower_to_bits(v: Value, m: Any) -> Any:
 def _lower_from_bits(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _INT_OR_FLOAT:
-        # line 127: (from_bits x:int|float) => (MOVE_BITS x)
+        # line 130: (from_bits x:int|float) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
     if a0.type in _VECTOR:
-        # line 173: (from_bits x:vector) => x
+        # line 176: (from_bits x:vector) => x
         return a0
     return None
 
@@ -1725,7 +1746,7 @@ def _lower_from_bits(v: Value, m: Any) -> Any:
 def _lower_smin(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 144: (smin:vi8|vi16|vi32 x y) => (PACKED "vpmins" x (readable y))
+        # line 147: (smin:vi8|vi16|vi32 x y) => (PACKED "vpmins" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmins', a0, n0))
         return n1
@@ -1735,7 +1756,7 @@ def _lower_smin(v: Value, m: Any) -> Any:
 def _lower_smax(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 144: (smax:vi8|vi16|vi32 x y) => (PACKED "vpmaxs" x (readable y))
+        # line 147: (smax:vi8|vi16|vi32 x y) => (PACKED "vpmaxs" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmaxs', a0, n0))
         return n1
@@ -1745,7 +1766,7 @@ def _lower_smax(v: Value, m: Any) -> Any:
 def _lower_umin(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 144: (umin:vi8|vi16|vi32 x y) => (PACKED "vpminu" x (readable y))
+        # line 147: (umin:vi8|vi16|vi32 x y) => (PACKED "vpminu" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpminu', a0, n0))
         return n1
@@ -1755,7 +1776,7 @@ def _lower_umin(v: Value, m: Any) -> Any:
 def _lower_umax(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 144: (umax:vi8|vi16|vi32 x y) => (PACKED "vpmaxu" x (readable y))
+        # line 147: (umax:vi8|vi16|vi32 x y) => (PACKED "vpmaxu" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmaxu', a0, n0))
         return n1
@@ -1765,7 +1786,7 @@ def _lower_umax(v: Value, m: Any) -> Any:
 def _lower_abs(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 145: (abs:vi8|vi16|vi32 x) => (PACKED "vpabs" x)
+        # line 148: (abs:vi8|vi16|vi32 x) => (PACKED "vpabs" x)
         n0 = m.machine(machine.PACKED, v.type, ('vpabs', a0))
         return n0
     return None
@@ -1774,11 +1795,11 @@ def _lower_abs(v: Value, m: Any) -> Any:
 def _lower_remask(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type.bits > a0.type.bits:
-        # line 167: (remask m) if bits(v) > bits(m) => (EXTEND "vpmovsx" [bits(m)] m)
+        # line 170: (remask m) if bits(v) > bits(m) => (EXTEND "vpmovsx" [bits(m)] m)
         n0 = m.machine(machine.EXTEND, v.type, ('vpmovsx', a0.type.bits, a0))
         return n0
     if a0.type in _VECTOR:
-        # line 168: (remask x:vector) => (NARROW:x [bits(v)] x)
+        # line 171: (remask x:vector) => (NARROW:x [bits(v)] x)
         n0 = m.machine(machine.NARROW, a0.type, (v.type.bits, a0))
         return n0
     return None
@@ -1787,19 +1808,19 @@ def _lower_remask(v: Value, m: Any) -> Any:
 def _lower_splat(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _MASK:
-        # line 174: (splat:mask c) => (VECTOR "vpbroadcastb" (MOVE_BITS:f32 (neg:i32 (zext:i32 c))))
+        # line 177: (splat:mask c) => (VECTOR "vpbroadcastb" (MOVE_BITS:f32 (neg:i32 (zext:i32 c))))
         n0 = m.make(ZEXT, I32, (a0,))
         n1 = m.make(NEG, I32, (n0,))
         n2 = m.machine(machine.MOVE_BITS, F32, (n1,))
         n3 = m.machine(machine.VECTOR, v.type, ('vpbroadcastb', n2))
         return n3
-    # line 175: (splat x) => (SPLAT x)
+    # line 178: (splat x) => (SPLAT x)
     n0 = m.machine(machine.SPLAT, v.type, (a0,))
     return n0
 
 
 def _lower_iota(v: Value, m: Any) -> Any:
-    # line 176: (iota) => (IOTA)
+    # line 179: (iota) => (IOTA)
     n0 = m.machine(machine.IOTA, v.type, ())
     return n0
 
@@ -1807,10 +1828,10 @@ def _lower_iota(v: Value, m: Any) -> Any:
 def _lower_low(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 177: (low:int x) => (MOVE_BITS x)
+        # line 180: (low:int x) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
-    # line 178: (low x) => (COPY x)
+    # line 181: (low x) => (COPY x)
     n0 = m.machine(machine.COPY, v.type, (a0,))
     return n0
 
@@ -1818,11 +1839,11 @@ def _lower_low(v: Value, m: Any) -> Any:
 def _lower_high(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 179: (high:int x) => (MOVE_BITS (UPPER_HALF:x x))
+        # line 182: (high:int x) => (MOVE_BITS (UPPER_HALF:x x))
         n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
         n1 = m.machine(machine.MOVE_BITS, v.type, (n0,))
         return n1
-    # line 180: (high x) => (UPPER_HALF:x x)
+    # line 183: (high x) => (UPPER_HALF:x x)
     n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
     return n0
 
@@ -1870,6 +1891,7 @@ LOWER_RULES: dict[Op, Matcher] = {
     INDEX: _lower_index,
     FADD: _lower_fadd,
     FSUB: _lower_fsub,
+    FMA: _lower_fma,
     FMUL: _lower_fmul,
     FDIV: _lower_fdiv,
     FEQ: _lower_feq,

@@ -13,8 +13,8 @@ SCRATCH, FLOAT_SCRATCH = R11, XMM[15]
 ALLOCATABLE = (0xFFFF & ~mask(*ids(RSP, SCRATCH)), mask(*ids(*XMM[:15])), mask(*ids(*XMM[:15])))
 
 SYSTEM_V = Convention(
-    arguments=(ids(RDI, RSI, RDX, RCX, R8, R9), ids(*XMM[:8])),
-    results=(RAX.id, XMM[0].id),
+    arguments=(ids(RDI, RSI, RDX, RCX, R8, R9), ids(*XMM[:8]), ids(*XMM[:8])),
+    results=(RAX.id, XMM[0].id, XMM[0].id),
     status=RDX.id,
     callee_saved=mask(*ids(RBX, RBP, R12, R13, R14, R15)),
 )

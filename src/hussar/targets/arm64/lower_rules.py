@@ -3,7 +3,7 @@
 from typing import Any
 
 from hussar.ir.function import Value
-from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ADD_SAT, ALL, AND, ASHR, CEIL, CHECKED_ADD, CHECKED_MUL, CHECKED_SUB, CONST, EQ, FABS, FADD, FCONVERT, FDIV, FEQ, FLE, FLOOR, FLT, FMUL, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTRUNC, HIGH, INDEX, IOTA, LE, LOAD, LOW, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, REMASK, SDIV, SELECT, SEXT, SHL, SITOF, SMAX, SMIN, SMULH, SPLAT, SQRT, STORE, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, UITOF, ULE, ULT, UMAX, UMIN, UMULH, XOR, ZEXT
+from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ADD_SAT, ALL, AND, ASHR, CEIL, CHECKED_ADD, CHECKED_MUL, CHECKED_SUB, CONST, EQ, FABS, FADD, FCONVERT, FDIV, FEQ, FLE, FLOOR, FLT, FMA, FMUL, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTRUNC, HIGH, INDEX, IOTA, LE, LOAD, LOW, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, REMASK, SDIV, SELECT, SEXT, SHL, SITOF, SMAX, SMIN, SMULH, SPLAT, SQRT, STORE, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, UITOF, ULE, ULT, UMAX, UMIN, UMULH, XOR, ZEXT
 from hussar.ir.types import BOOL, F32, F64, I16, I32, I64, I8, condition_of, vector_of
 from hussar.rewrite.arithmetic import is_power_of_two, is_repeated_run, log2
 from hussar.rewrite.maker import Matcher, named_types
@@ -784,7 +784,7 @@ def _lower_zext(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.PLAIN, I64, ('ubfx', a0, (1 << a0.type.bits) - 1))
         return n0
     if a0.type in _VINT:
-        # line 165: (zext x:vint) => (WIDEN 0 [bits(x)] x)
+        # line 168: (zext x:vint) => (WIDEN 0 [bits(x)] x)
         n0 = m.machine(machine.WIDEN, v.type, (0, a0.type.bits, a0))
         return n0
     return None
@@ -813,7 +813,7 @@ def _lower_sext(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.PLAIN, I64, ('sxtw', a0))
         return n0
     if a0.type in _VINT:
-        # line 165: (sext x:vint) => (WIDEN 1 [bits(x)] x)
+        # line 168: (sext x:vint) => (WIDEN 1 [bits(x)] x)
         n0 = m.machine(machine.WIDEN, v.type, (1, a0.type.bits, a0))
         return n0
     return None
@@ -954,30 +954,30 @@ def _lower_add(v: Value, m: Any) -> Any:
         if a1.op is ZEXT:
             a10 = a1.args[0]
             if a10.type in _MASK:
-                # line 142: (add:vint x (zext m:mask)) => (PLAIN "sub" x m)
+                # line 145: (add:vint x (zext m:mask)) => (PLAIN "sub" x m)
                 n0 = m.machine(machine.PLAIN, v.type, ('sub', a0, a10))
                 return n0
         if a0.op is ZEXT:
             a00 = a0.args[0]
             if a00.type in _MASK:
-                # line 142: (add:vint x (zext m:mask)) => (PLAIN "sub" x m)
+                # line 145: (add:vint x (zext m:mask)) => (PLAIN "sub" x m)
                 n0 = m.machine(machine.PLAIN, v.type, ('sub', a1, a00))
                 return n0
     if v.type in _VI8_OR_VI16_OR_VI32:
         if a0.op is MUL:
             a00, a01 = a0.args
             if m.once(a0):
-                # line 143: (add:vi8|vi16|vi32 p=(mul x y) z) if once(p) => (UPDATING "mla" z x y)
+                # line 146: (add:vi8|vi16|vi32 p=(mul x y) z) if once(p) => (UPDATING "mla" z x y)
                 n0 = m.machine(machine.UPDATING, v.type, ('mla', a1, a00, a01))
                 return n0
         if a1.op is MUL:
             a10, a11 = a1.args
             if m.once(a1):
-                # line 143: (add:vi8|vi16|vi32 p=(mul x y) z) if once(p) => (UPDATING "mla" z x y)
+                # line 146: (add:vi8|vi16|vi32 p=(mul x y) z) if once(p) => (UPDATING "mla" z x y)
                 n0 = m.machine(machine.UPDATING, v.type, ('mla', a0, a10, a11))
                 return n0
     if v.type in _VINT:
-        # line 144: (add:vint x y) => (PLAIN "add" x y)
+        # line 147: (add:vint x y) => (PLAIN "add" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('add', a0, a1))
         return n0
     return None
@@ -1001,7 +1001,7 @@ def _lower_sub(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.ARITHMETIC, v.type, ('sub', a0, n0))
         return n1
     if v.type in _VINT:
-        # line 144: (sub:vint x y) => (PLAIN "sub" x y)
+        # line 147: (sub:vint x y) => (PLAIN "sub" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('sub', a0, a1))
         return n0
     return None
@@ -1051,11 +1051,11 @@ def _lower_mul(v: Value, m: Any) -> Any:
                     a10 = a1.args[0]
                     if a10.type in _VINT:
                         if v.type.bits == 2 * a00.type.bits == 2 * a10.type.bits:
-                            # line 149: (mul:vint (zext x:vint) (zext y:vint)) if bits(v) == 2 * bits(x) == 2 * bits(y) => (PLAIN "umull" x y)
+                            # line 152: (mul:vint (zext x:vint) (zext y:vint)) if bits(v) == 2 * bits(x) == 2 * bits(y) => (PLAIN "umull" x y)
                             n0 = m.machine(machine.PLAIN, v.type, ('umull', a00, a10))
                             return n0
                         if v.type.bits == 2 * a10.type.bits == 2 * a00.type.bits:
-                            # line 149: (mul:vint (zext x:vint) (zext y:vint)) if bits(v) == 2 * bits(x) == 2 * bits(y) => (PLAIN "umull" x y)
+                            # line 152: (mul:vint (zext x:vint) (zext y:vint)) if bits(v) == 2 * bits(x) == 2 * bits(y) => (PLAIN "umull" x y)
                             n0 = m.machine(machine.PLAIN, v.type, ('umull', a10, a00))
                             return n0
         if a0.op is SEXT:
@@ -1065,15 +1065,15 @@ def _lower_mul(v: Value, m: Any) -> Any:
                     a10 = a1.args[0]
                     if a10.type in _VINT:
                         if v.type.bits == 2 * a00.type.bits == 2 * a10.type.bits:
-                            # line 149: (mul:vint (sext x:vint) (sext y:vint)) if bits(v) == 2 * bits(x) == 2 * bits(y) => (PLAIN "smull" x y)
+                            # line 152: (mul:vint (sext x:vint) (sext y:vint)) if bits(v) == 2 * bits(x) == 2 * bits(y) => (PLAIN "smull" x y)
                             n0 = m.machine(machine.PLAIN, v.type, ('smull', a00, a10))
                             return n0
                         if v.type.bits == 2 * a10.type.bits == 2 * a00.type.bits:
-                            # line 149: (mul:vint (sext x:vint) (sext y:vint)) if bits(v) == 2 * bits(x) == 2 * bits(y) => (PLAIN "smull" x y)
+                            # line 152: (mul:vint (sext x:vint) (sext y:vint)) if bits(v) == 2 * bits(x) == 2 * bits(y) => (PLAIN "smull" x y)
                             n0 = m.machine(machine.PLAIN, v.type, ('smull', a10, a00))
                             return n0
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 151: (mul:vi8|vi16|vi32 x y) => (PLAIN "mul" x y)
+        # line 154: (mul:vi8|vi16|vi32 x y) => (PLAIN "mul" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('mul', a0, a1))
         return n0
     return None
@@ -1122,7 +1122,7 @@ def _lower_neg(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.PLAIN, v.type, ('neg', a0))
         return n0
     if v.type in _VINT:
-        # line 145: (neg:vint x) => (PLAIN "neg" x)
+        # line 148: (neg:vint x) => (PLAIN "neg" x)
         n0 = m.machine(machine.PLAIN, v.type, ('neg', a0))
         return n0
     return None
@@ -1141,7 +1141,7 @@ def _lower_not(v: Value, m: Any) -> Any:
             n1 = m.machine(machine.CONDITIONAL, v.type, ('cset', n0))
             return n1
     if v.type in _VECTOR:
-        # line 146: (not:vector x) => (PLAIN "mvn" x)
+        # line 149: (not:vector x) => (PLAIN "mvn" x)
         n0 = m.machine(machine.PLAIN, v.type, ('mvn', a0))
         return n0
     return None
@@ -1155,7 +1155,7 @@ def _lower_abs(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.CONDITIONAL, v.type, ('cneg', a0, n0))
         return n1
     if v.type in _VINT:
-        # line 145: (abs:vint x) => (PLAIN "abs" x)
+        # line 148: (abs:vint x) => (PLAIN "abs" x)
         n0 = m.machine(machine.PLAIN, v.type, ('abs', a0))
         return n0
     return None
@@ -1226,15 +1226,15 @@ def _lower_and(v: Value, m: Any) -> Any:
     if v.type in _VECTOR:
         if a0.op is NOT:
             a00 = a0.args[0]
-            # line 147: (and:vector (not y) x) => (PLAIN "bic" x y)
+            # line 150: (and:vector (not y) x) => (PLAIN "bic" x y)
             n0 = m.machine(machine.PLAIN, v.type, ('bic', a1, a00))
             return n0
         if a1.op is NOT:
             a10 = a1.args[0]
-            # line 147: (and:vector (not y) x) => (PLAIN "bic" x y)
+            # line 150: (and:vector (not y) x) => (PLAIN "bic" x y)
             n0 = m.machine(machine.PLAIN, v.type, ('bic', a0, a10))
             return n0
-        # line 148: (and:vector x y) => (PLAIN "and" x y)
+        # line 151: (and:vector x y) => (PLAIN "and" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('and', a0, a1))
         return n0
     return None
@@ -1262,10 +1262,10 @@ def _lower_shl(v: Value, m: Any) -> Any:
         return n0
     if v.type in _VINT:
         if a1.op is CONST:
-            # line 152: (shl:vint x $n) => (PLAIN "shl" x [n & bits(x) - 1])
+            # line 155: (shl:vint x $n) => (PLAIN "shl" x [n & bits(x) - 1])
             n0 = m.machine(machine.PLAIN, v.type, ('shl', a0, a1.aux & a0.type.bits - 1))
             return n0
-        # line 154: (shl:vint x n) => (PLAIN "ushl" x (and n [bits(x) - 1]))
+        # line 157: (shl:vint x n) => (PLAIN "ushl" x (and n [bits(x) - 1]))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
         n1 = m.machine(machine.PLAIN, v.type, ('ushl', a0, n0))
         return n1
@@ -1377,7 +1377,7 @@ def _lower_or(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.ARITHMETIC, v.type, ('orr', a0, n0))
         return n1
     if v.type in _VECTOR:
-        # line 148: (or:vector x y) => (PLAIN "orr" x y)
+        # line 151: (or:vector x y) => (PLAIN "orr" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('orr', a0, a1))
         return n0
     return None
@@ -1437,7 +1437,7 @@ def _lower_xor(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.ARITHMETIC, v.type, ('eor', a0, n0))
         return n1
     if v.type in _VECTOR:
-        # line 148: (xor:vector x y) => (PLAIN "eor" x y)
+        # line 151: (xor:vector x y) => (PLAIN "eor" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('eor', a0, a1))
         return n0
     return None
@@ -1462,10 +1462,10 @@ def _lower_lshr(v: Value, m: Any) -> Any:
     if v.type in _VINT:
         if a1.op is CONST:
             if a1.aux & a0.type.bits - 1:
-                # line 153: (lshr:vint x $n) if n & bits(x) - 1 => (PLAIN "ushr" x [n & bits(x) - 1])
+                # line 156: (lshr:vint x $n) if n & bits(x) - 1 => (PLAIN "ushr" x [n & bits(x) - 1])
                 n0 = m.machine(machine.PLAIN, v.type, ('ushr', a0, a1.aux & a0.type.bits - 1))
                 return n0
-        # line 155: (lshr:vint x n) => (PLAIN "ushl" x (neg (and n [bits(x) - 1])))
+        # line 158: (lshr:vint x n) => (PLAIN "ushl" x (neg (and n [bits(x) - 1])))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
         n1 = m.make(NEG, a1.type, (n0,))
         n2 = m.machine(machine.PLAIN, v.type, ('ushl', a0, n1))
@@ -1492,10 +1492,10 @@ def _lower_ashr(v: Value, m: Any) -> Any:
     if v.type in _VINT:
         if a1.op is CONST:
             if a1.aux & a0.type.bits - 1:
-                # line 153: (ashr:vint x $n) if n & bits(x) - 1 => (PLAIN "sshr" x [n & bits(x) - 1])
+                # line 156: (ashr:vint x $n) if n & bits(x) - 1 => (PLAIN "sshr" x [n & bits(x) - 1])
                 n0 = m.machine(machine.PLAIN, v.type, ('sshr', a0, a1.aux & a0.type.bits - 1))
                 return n0
-        # line 155: (ashr:vint x n) => (PLAIN "sshl" x (neg (and n [bits(x) - 1])))
+        # line 158: (ashr:vint x n) => (PLAIN "sshl" x (neg (and n [bits(x) - 1])))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
         n1 = m.make(NEG, a1.type, (n0,))
         n2 = m.machine(machine.PLAIN, v.type, ('sshl', a0, n1))
@@ -1511,7 +1511,7 @@ def _lower_eq(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.CONDITIONAL, v.type, ('cset', n0))
         return n1
     if a0.type in _VINT:
-        # line 157: (eq x:vint y) => (PLAIN "cmeq" y x)
+        # line 160: (eq x:vint y) => (PLAIN "cmeq" y x)
         n0 = m.machine(machine.PLAIN, v.type, ('cmeq', a1, a0))
         return n0
     return None
@@ -1535,7 +1535,7 @@ def _lower_lt(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.CONDITIONAL, v.type, ('cset', n0))
         return n1
     if a0.type in _VINT:
-        # line 157: (lt x:vint y) => (PLAIN "cmgt" y x)
+        # line 160: (lt x:vint y) => (PLAIN "cmgt" y x)
         n0 = m.machine(machine.PLAIN, v.type, ('cmgt', a1, a0))
         return n0
     return None
@@ -1549,7 +1549,7 @@ def _lower_le(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.CONDITIONAL, v.type, ('cset', n0))
         return n1
     if a0.type in _VINT:
-        # line 157: (le x:vint y) => (PLAIN "cmge" y x)
+        # line 160: (le x:vint y) => (PLAIN "cmge" y x)
         n0 = m.machine(machine.PLAIN, v.type, ('cmge', a1, a0))
         return n0
     return None
@@ -1563,7 +1563,7 @@ def _lower_ult(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.CONDITIONAL, v.type, ('cset', n0))
         return n1
     if a0.type in _VINT:
-        # line 157: (ult x:vint y) => (PLAIN "cmhi" y x)
+        # line 160: (ult x:vint y) => (PLAIN "cmhi" y x)
         n0 = m.machine(machine.PLAIN, v.type, ('cmhi', a1, a0))
         return n0
     return None
@@ -1577,7 +1577,7 @@ def _lower_ule(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.CONDITIONAL, v.type, ('cset', n0))
         return n1
     if a0.type in _VINT:
-        # line 157: (ule x:vint y) => (PLAIN "cmhs" y x)
+        # line 160: (ule x:vint y) => (PLAIN "cmhs" y x)
         n0 = m.machine(machine.PLAIN, v.type, ('cmhs', a1, a0))
         return n0
     return None
@@ -1591,7 +1591,7 @@ def _lower_feq(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.CONDITIONAL, v.type, ('cset', n0))
         return n1
     if a0.type in _VFLOAT:
-        # line 158: (feq x:vfloat y) => (PLAIN:x "fcmeq" y x)
+        # line 161: (feq x:vfloat y) => (PLAIN:x "fcmeq" y x)
         n0 = m.machine(machine.PLAIN, a0.type, ('fcmeq', a1, a0))
         return n0
     return None
@@ -1615,7 +1615,7 @@ def _lower_flt(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.CONDITIONAL, v.type, ('cset', n0))
         return n1
     if a0.type in _VFLOAT:
-        # line 158: (flt x:vfloat y) => (PLAIN:x "fcmgt" y x)
+        # line 161: (flt x:vfloat y) => (PLAIN:x "fcmgt" y x)
         n0 = m.machine(machine.PLAIN, a0.type, ('fcmgt', a1, a0))
         return n0
     return None
@@ -1629,7 +1629,7 @@ def _lower_fle(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.CONDITIONAL, v.type, ('cset', n0))
         return n1
     if a0.type in _VFLOAT:
-        # line 158: (fle x:vfloat y) => (PLAIN:x "fcmge" y x)
+        # line 161: (fle x:vfloat y) => (PLAIN:x "fcmge" y x)
         n0 = m.machine(machine.PLAIN, a0.type, ('fcmge', a1, a0))
         return n0
     return None
@@ -1682,7 +1682,7 @@ def _lower_select(v: Value, m: Any) -> Any:
     if v.type in _VECTOR:
         if a0.op is NOT:
             a00 = a0.args[0]
-            # line 159: (select:vector (not m) x y) => (select m y x)
+            # line 162: (select:vector (not m) x y) => (select m y x)
             n0 = m.make(SELECT, a2.type, (a00, a2, a1))
             return n0
     if v.type in _VINT:
@@ -1690,20 +1690,20 @@ def _lower_select(v: Value, m: Any) -> Any:
             if a1.aux == -1:
                 if a2.op is CONST:
                     if a2.aux == 0:
-                        # line 160: (select:vint m -1 0) => m
+                        # line 163: (select:vint m -1 0) => m
                         return a0
         if a2.op is CONST:
             if a2.aux == 0:
-                # line 161: (select:vint m x 0) => (PLAIN "and" m x)
+                # line 164: (select:vint m x 0) => (PLAIN "and" m x)
                 n0 = m.machine(machine.PLAIN, v.type, ('and', a0, a1))
                 return n0
         if a1.op is CONST:
             if a1.aux == 0:
-                # line 162: (select:vint m 0 y) => (PLAIN "bic" y m)
+                # line 165: (select:vint m 0 y) => (PLAIN "bic" y m)
                 n0 = m.machine(machine.PLAIN, v.type, ('bic', a2, a0))
                 return n0
     if v.type in _VECTOR:
-        # line 163: (select:vector m x y) => (BLEND y x m)
+        # line 166: (select:vector m x y) => (BLEND y x m)
         n0 = m.machine(machine.BLEND, v.type, (a2, a1, a0))
         return n0
     return None
@@ -1716,7 +1716,7 @@ def _lower_trunc(v: Value, m: Any) -> Any:
         return a0
     if a0.type in _VECTOR:
         if v.type.bits < a0.type.bits:
-            # line 167: (trunc x:vector) if bits(v) < bits(x) => (NARROW [bits(x)] x)
+            # line 170: (trunc x:vector) if bits(v) < bits(x) => (NARROW [bits(x)] x)
             n0 = m.machine(machine.NARROW, v.type, (a0.type.bits, a0))
             return n0
     return None
@@ -1785,7 +1785,7 @@ def _lower_fadd(v: Value, m: Any) -> Any:
                         # line 130: (fadd.fast:vfloat p=(fmul.fast x y) z) if once(p) => (UPDATING "fmla" z x y)
                         n0 = m.machine(machine.UPDATING, v.type, ('fmla', a0, a10, a11))
                         return n0
-    # line 132: (fadd x y) => (PLAIN "fadd" x y)
+    # line 135: (fadd x y) => (PLAIN "fadd" x y)
     n0 = m.machine(machine.PLAIN, v.type, ('fadd', a0, a1))
     return n0
 
@@ -1817,70 +1817,88 @@ def _lower_fsub(v: Value, m: Any) -> Any:
                         # line 131: (fsub.fast:vfloat z p=(fmul.fast x y)) if once(p) => (UPDATING "fmls" z x y)
                         n0 = m.machine(machine.UPDATING, v.type, ('fmls', a0, a10, a11))
                         return n0
-    # line 132: (fsub x y) => (PLAIN "fsub" x y)
+    # line 135: (fsub x y) => (PLAIN "fsub" x y)
     n0 = m.machine(machine.PLAIN, v.type, ('fsub', a0, a1))
     return n0
 
 
+def _lower_fma(v: Value, m: Any) -> Any:
+    a0, a1, a2 = v.args
+    if v.type in _FLOAT:
+        # line 132: (fma:float x y z) => (PLAIN "fmadd" x y z)
+        n0 = m.machine(machine.PLAIN, v.type, ('fmadd', a0, a1, a2))
+        return n0
+    if v.type in _VFLOAT:
+        if a0.op is FNEG:
+            a00 = a0.args[0]
+            # line 133: (fma:vfloat (fneg x) y z) => (UPDATING "fmls" z x y)
+            n0 = m.machine(machine.UPDATING, v.type, ('fmls', a2, a00, a1))
+            return n0
+        # line 134: (fma:vfloat x y z) => (UPDATING "fmla" z x y)
+        n0 = m.machine(machine.UPDATING, v.type, ('fmla', a2, a0, a1))
+        return n0
+    return None
+
+
 def _lower_fmul(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 132: (fmul x y) => (PLAIN "fmul" x y)
+    # line 135: (fmul x y) => (PLAIN "fmul" x y)
     n0 = m.machine(machine.PLAIN, v.type, ('fmul', a0, a1))
     return n0
 
 
 def _lower_fdiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 132: (fdiv x y) => (PLAIN "fdiv" x y)
+    # line 135: (fdiv x y) => (PLAIN "fdiv" x y)
     n0 = m.machine(machine.PLAIN, v.type, ('fdiv', a0, a1))
     return n0
 
 
 def _lower_fneg(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 133: (fneg x) => (PLAIN "fneg" x)
+    # line 136: (fneg x) => (PLAIN "fneg" x)
     n0 = m.machine(machine.PLAIN, v.type, ('fneg', a0))
     return n0
 
 
 def _lower_fabs(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 133: (fabs x) => (PLAIN "fabs" x)
+    # line 136: (fabs x) => (PLAIN "fabs" x)
     n0 = m.machine(machine.PLAIN, v.type, ('fabs', a0))
     return n0
 
 
 def _lower_sqrt(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 133: (sqrt x) => (PLAIN "fsqrt" x)
+    # line 136: (sqrt x) => (PLAIN "fsqrt" x)
     n0 = m.machine(machine.PLAIN, v.type, ('fsqrt', a0))
     return n0
 
 
 def _lower_nearest(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 133: (nearest x) => (PLAIN "frintn" x)
+    # line 136: (nearest x) => (PLAIN "frintn" x)
     n0 = m.machine(machine.PLAIN, v.type, ('frintn', a0))
     return n0
 
 
 def _lower_floor(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 133: (floor x) => (PLAIN "frintm" x)
+    # line 136: (floor x) => (PLAIN "frintm" x)
     n0 = m.machine(machine.PLAIN, v.type, ('frintm', a0))
     return n0
 
 
 def _lower_ceil(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 133: (ceil x) => (PLAIN "frintp" x)
+    # line 136: (ceil x) => (PLAIN "frintp" x)
     n0 = m.machine(machine.PLAIN, v.type, ('frintp', a0))
     return n0
 
 
 def _lower_ftrunc(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 133: (ftrunc x) => (PLAIN "frintz" x)
+    # line 136: (ftrunc x) => (PLAIN "frintz" x)
     n0 = m.machine(machine.PLAIN, v.type, ('frintz', a0))
     return n0
 
@@ -1888,19 +1906,19 @@ def _lower_ftrunc(v: Value, m: Any) -> Any:
 def _lower_fconvert(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
-        # line 134: (fconvert:f32 x) => (PLAIN "fcvt.d" x)
+        # line 137: (fconvert:f32 x) => (PLAIN "fcvt.d" x)
         n0 = m.machine(machine.PLAIN, v.type, ('fcvt.d', a0))
         return n0
     if v.type is F64:
-        # line 134: (fconvert:f64 x) => (PLAIN "fcvt.s" x)
+        # line 137: (fconvert:f64 x) => (PLAIN "fcvt.s" x)
         n0 = m.machine(machine.PLAIN, v.type, ('fcvt.s', a0))
         return n0
     if v.type in _VF32:
-        # line 134: (fconvert:vf32 x) => (PLAIN "fcvtn" x)
+        # line 137: (fconvert:vf32 x) => (PLAIN "fcvtn" x)
         n0 = m.machine(machine.PLAIN, v.type, ('fcvtn', a0))
         return n0
     if v.type in _VF64:
-        # line 134: (fconvert:vf64 x) => (PLAIN "fcvtl" x)
+        # line 137: (fconvert:vf64 x) => (PLAIN "fcvtl" x)
         n0 = m.machine(machine.PLAIN, v.type, ('fcvtl', a0))
         return n0
     return None
@@ -1909,21 +1927,21 @@ def _lower_fconvert(v: Value, m: Any) -> Any:
 def _lower_sitof(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is I32:
-        # line 135: (sitof x:i32) => (PLAIN "scvtf.w" x)
+        # line 138: (sitof x:i32) => (PLAIN "scvtf.w" x)
         n0 = m.machine(machine.PLAIN, v.type, ('scvtf.w', a0))
         return n0
     if a0.type is I64:
-        # line 135: (sitof x:i64) => (PLAIN "scvtf.x" x)
+        # line 138: (sitof x:i64) => (PLAIN "scvtf.x" x)
         n0 = m.machine(machine.PLAIN, v.type, ('scvtf.x', a0))
         return n0
     if a0.type in _VECTOR:
         if v.type.bits == a0.type.bits:
-            # line 168: (sitof x:vector) if bits(v) == bits(x) => (PLAIN "scvtf" x)
+            # line 171: (sitof x:vector) if bits(v) == bits(x) => (PLAIN "scvtf" x)
             n0 = m.machine(machine.PLAIN, v.type, ('scvtf', a0))
             return n0
     if v.type in _VF64:
         if a0.type in _VI32:
-            # line 169: (sitof:vf64 x:vi32) => (sitof (sext:vi64 x))
+            # line 172: (sitof:vf64 x:vi32) => (sitof (sext:vi64 x))
             n0 = m.make(SEXT, vector_of(I64, v.type.lanes), (a0,))
             n1 = m.make(SITOF, v.type, (n0,))
             return n1
@@ -1933,16 +1951,16 @@ def _lower_sitof(v: Value, m: Any) -> Any:
 def _lower_uitof(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is I32:
-        # line 136: (uitof x:i32) => (PLAIN "ucvtf.w" x)
+        # line 139: (uitof x:i32) => (PLAIN "ucvtf.w" x)
         n0 = m.machine(machine.PLAIN, v.type, ('ucvtf.w', a0))
         return n0
     if a0.type is I64:
-        # line 136: (uitof x:i64) => (PLAIN "ucvtf.x" x)
+        # line 139: (uitof x:i64) => (PLAIN "ucvtf.x" x)
         n0 = m.machine(machine.PLAIN, v.type, ('ucvtf.x', a0))
         return n0
     if a0.type in _VECTOR:
         if v.type.bits == a0.type.bits:
-            # line 168: (uitof x:vector) if bits(v) == bits(x) => (PLAIN "ucvtf" x)
+            # line 171: (uitof x:vector) if bits(v) == bits(x) => (PLAIN "ucvtf" x)
             n0 = m.machine(machine.PLAIN, v.type, ('ucvtf', a0))
             return n0
     return None
@@ -1952,21 +1970,21 @@ def _lower_ftosi(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _I32_OR_I64:
         if a0.type is F32:
-            # line 137: (ftosi:i32|i64 x:f32) => (PLAIN "fcvtzs.s" x)
+            # line 140: (ftosi:i32|i64 x:f32) => (PLAIN "fcvtzs.s" x)
             n0 = m.machine(machine.PLAIN, v.type, ('fcvtzs.s', a0))
             return n0
         if a0.type is F64:
-            # line 137: (ftosi:i32|i64 x:f64) => (PLAIN "fcvtzs.d" x)
+            # line 140: (ftosi:i32|i64 x:f64) => (PLAIN "fcvtzs.d" x)
             n0 = m.machine(machine.PLAIN, v.type, ('fcvtzs.d', a0))
             return n0
     if a0.type in _VECTOR:
         if v.type.bits == a0.type.bits:
-            # line 168: (ftosi x:vector) if bits(v) == bits(x) => (PLAIN "fcvtzs" x)
+            # line 171: (ftosi x:vector) if bits(v) == bits(x) => (PLAIN "fcvtzs" x)
             n0 = m.machine(machine.PLAIN, v.type, ('fcvtzs', a0))
             return n0
     if v.type in _VI32:
         if a0.type in _VF64:
-            # line 170: (ftosi:vi32 x:vf64) => (trunc (ftosi:vi64 x))
+            # line 173: (ftosi:vi32 x:vf64) => (trunc (ftosi:vi64 x))
             n0 = m.make(FTOSI, vector_of(I64, v.type.lanes), (a0,))
             n1 = m.make(TRUNC, v.type, (n0,))
             return n1
@@ -1976,11 +1994,11 @@ def _lower_ftosi(v: Value, m: Any) -> Any:
 def _lower_to_bits(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _INT_OR_FLOAT:
-        # line 138: (to_bits x:int|float) => (PLAIN "fmov" x)
+        # line 141: (to_bits x:int|float) => (PLAIN "fmov" x)
         n0 = m.machine(machine.PLAIN, v.type, ('fmov', a0))
         return n0
     if a0.type in _VECTOR:
-        # line 171: (to_bits x:vector) => x
+        # line 174: (to_bits x:vector) => x
         return a0
     return None
 
@@ -1988,11 +2006,11 @@ def _lower_to_bits(v: Value, m: Any) -> Any:
 def _lower_from_bits(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _INT_OR_FLOAT:
-        # line 138: (from_bits x:int|float) => (PLAIN "fmov" x)
+        # line 141: (from_bits x:int|float) => (PLAIN "fmov" x)
         n0 = m.machine(machine.PLAIN, v.type, ('fmov', a0))
         return n0
     if a0.type in _VECTOR:
-        # line 171: (from_bits x:vector) => x
+        # line 174: (from_bits x:vector) => x
         return a0
     return None
 
@@ -2000,7 +2018,7 @@ def _lower_from_bits(v: Value, m: Any) -> Any:
 def _lower_add_sat(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VINT:
-        # line 144: (add_sat:vint x y) => (PLAIN "sqadd" x y)
+        # line 147: (add_sat:vint x y) => (PLAIN "sqadd" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('sqadd', a0, a1))
         return n0
     return None
@@ -2009,7 +2027,7 @@ def _lower_add_sat(v: Value, m: Any) -> Any:
 def _lower_smin(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 151: (smin:vi8|vi16|vi32 x y) => (PLAIN "smin" x y)
+        # line 154: (smin:vi8|vi16|vi32 x y) => (PLAIN "smin" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('smin', a0, a1))
         return n0
     return None
@@ -2018,7 +2036,7 @@ def _lower_smin(v: Value, m: Any) -> Any:
 def _lower_smax(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 151: (smax:vi8|vi16|vi32 x y) => (PLAIN "smax" x y)
+        # line 154: (smax:vi8|vi16|vi32 x y) => (PLAIN "smax" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('smax', a0, a1))
         return n0
     return None
@@ -2027,7 +2045,7 @@ def _lower_smax(v: Value, m: Any) -> Any:
 def _lower_umin(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 151: (umin:vi8|vi16|vi32 x y) => (PLAIN "umin" x y)
+        # line 154: (umin:vi8|vi16|vi32 x y) => (PLAIN "umin" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('umin', a0, a1))
         return n0
     return None
@@ -2036,7 +2054,7 @@ def _lower_umin(v: Value, m: Any) -> Any:
 def _lower_umax(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 151: (umax:vi8|vi16|vi32 x y) => (PLAIN "umax" x y)
+        # line 154: (umax:vi8|vi16|vi32 x y) => (PLAIN "umax" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('umax', a0, a1))
         return n0
     return None
@@ -2045,12 +2063,12 @@ def _lower_umax(v: Value, m: Any) -> Any:
 def _lower_remask(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type.bits > a0.type.bits:
-        # line 166: (remask m) if bits(v) > bits(m) => (WIDEN 1 [bits(m)] m)
+        # line 169: (remask m) if bits(v) > bits(m) => (WIDEN 1 [bits(m)] m)
         n0 = m.machine(machine.WIDEN, v.type, (1, a0.type.bits, a0))
         return n0
     if a0.type in _VECTOR:
         if v.type.bits < a0.type.bits:
-            # line 167: (remask x:vector) if bits(v) < bits(x) => (NARROW [bits(x)] x)
+            # line 170: (remask x:vector) if bits(v) < bits(x) => (NARROW [bits(x)] x)
             n0 = m.machine(machine.NARROW, v.type, (a0.type.bits, a0))
             return n0
     return None
@@ -2059,18 +2077,18 @@ def _lower_remask(v: Value, m: Any) -> Any:
 def _lower_splat(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _MASK:
-        # line 172: (splat:mask c) => (SPLAT (neg:i64 (zext:i64 c)))
+        # line 175: (splat:mask c) => (SPLAT (neg:i64 (zext:i64 c)))
         n0 = m.make(ZEXT, I64, (a0,))
         n1 = m.make(NEG, I64, (n0,))
         n2 = m.machine(machine.SPLAT, v.type, (n1,))
         return n2
-    # line 173: (splat x) => (SPLAT x)
+    # line 176: (splat x) => (SPLAT x)
     n0 = m.machine(machine.SPLAT, v.type, (a0,))
     return n0
 
 
 def _lower_iota(v: Value, m: Any) -> Any:
-    # line 174: (iota) => (IOTA)
+    # line 177: (iota) => (IOTA)
     n0 = m.machine(machine.IOTA, v.type, ())
     return n0
 
@@ -2078,10 +2096,10 @@ def _lower_iota(v: Value, m: Any) -> Any:
 def _lower_low(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 175: (low:int x) => (PLAIN "fmov" x)
+        # line 178: (low:int x) => (PLAIN "fmov" x)
         n0 = m.machine(machine.PLAIN, v.type, ('fmov', a0))
         return n0
-    # line 176: (low x) => (COPY x)
+    # line 179: (low x) => (COPY x)
     n0 = m.machine(machine.COPY, v.type, (a0,))
     return n0
 
@@ -2089,11 +2107,11 @@ def _lower_low(v: Value, m: Any) -> Any:
 def _lower_high(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 177: (high:int x) => (PLAIN "fmov" (UPPER_HALF:x x))
+        # line 180: (high:int x) => (PLAIN "fmov" (UPPER_HALF:x x))
         n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
         n1 = m.machine(machine.PLAIN, v.type, ('fmov', n0))
         return n1
-    # line 178: (high x) => (UPPER_HALF:x x)
+    # line 181: (high x) => (UPPER_HALF:x x)
     n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
     return n0
 
@@ -2141,6 +2159,7 @@ LOWER_RULES: dict[Op, Matcher] = {
     INDEX: _lower_index,
     FADD: _lower_fadd,
     FSUB: _lower_fsub,
+    FMA: _lower_fma,
     FMUL: _lower_fmul,
     FDIV: _lower_fdiv,
     FNEG: _lower_fneg,

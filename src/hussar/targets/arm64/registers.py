@@ -14,8 +14,8 @@ FLOAT_SCRATCH = V[31]
 ALLOCATABLE = (mask(*ids(*X[:16], *X[19:29])), mask(*ids(*V[:31])), mask(*ids(*V[:31])))
 
 AAPCS64 = Convention(
-    arguments=(ids(*X[:8]), ids(*V[:8])),
-    results=(X[0].id, V[0].id),
+    arguments=(ids(*X[:8]), ids(*V[:8]), ids(*V[:8])),
+    results=(X[0].id, V[0].id, V[0].id),
     status=X[1].id,
     callee_saved=mask(*ids(*X[19:29], *V[8:16])),
 )

@@ -3,7 +3,7 @@
 from typing import Any
 
 from hussar.ir.function import Value
-from hussar.ir.ops import ABS, ADD, ADD_SAT, ALL, AND, ASHR, CEIL, CHECKED_ADD, CHECKED_MUL, CHECKED_SUB, CONST, COPYSIGN, EQ, FABS, FADD, FCONVERT, FDIV, FEQ, FLE, FLOOR, FLT, FMUL, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTRUNC, HIGH, INDEX, IOTA, LE, LOAD, LOW, LSHR, LT, MUL, NE, NEAREST, NEG, NOT, OR, Op, REMASK, SDIV, SELECT, SEXT, SHL, SITOF, SMAX, SMIN, SMULH, SPLAT, SQRT, SREM, STORE, SUB, TO_BITS, TRUNC, UDIV, UITOF, ULE, ULT, UMAX, UMIN, UMULH, UREM, XOR, ZEXT
+from hussar.ir.ops import ABS, ADD, ADD_SAT, ALL, AND, ASHR, CEIL, CHECKED_ADD, CHECKED_MUL, CHECKED_SUB, CONST, COPYSIGN, EQ, FABS, FADD, FCONVERT, FDIV, FEQ, FLE, FLOOR, FLT, FMA, FMUL, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTRUNC, HIGH, INDEX, IOTA, LE, LOAD, LOW, LSHR, LT, MUL, NE, NEAREST, NEG, NOT, OR, Op, REMASK, SDIV, SELECT, SEXT, SHL, SITOF, SMAX, SMIN, SMULH, SPLAT, SQRT, SREM, STORE, SUB, TO_BITS, TRUNC, UDIV, UITOF, ULE, ULT, UMAX, UMIN, UMULH, UREM, XOR, ZEXT
 from hussar.ir.types import BOOL, F32, F64, I16, I32, I64, I8, condition_of, vector_of
 from hussar.rewrite.arithmetic import fits, is_power_of_two, is_run
 from hussar.rewrite.maker import Matcher, named_types
@@ -475,7 +475,7 @@ def _lower_zext(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.ROTATE, v.type, (a0, 0, (1 << a0.type.bits) - 1))
         return n0
     if a0.type in _VINT:
-        # line 149: (zext x:vint) => (WIDEN 0 [bits(x)] x)
+        # line 151: (zext x:vint) => (WIDEN 0 [bits(x)] x)
         n0 = m.machine(machine.WIDEN, v.type, (0, a0.type.bits, a0))
         return n0
     return None
@@ -505,7 +505,7 @@ def _lower_sext(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.PLAIN, v.type, ('extsw', a0))
         return n0
     if a0.type in _VINT:
-        # line 149: (sext x:vint) => (WIDEN 1 [bits(x)] x)
+        # line 151: (sext x:vint) => (WIDEN 1 [bits(x)] x)
         n0 = m.machine(machine.WIDEN, v.type, (1, a0.type.bits, a0))
         return n0
     return None
@@ -556,16 +556,16 @@ def _lower_add(v: Value, m: Any) -> Any:
         if a1.op is ZEXT:
             a10 = a1.args[0]
             if a10.type in _MASK:
-                # line 126: (add:vint x (zext m:mask)) => (PACKED "vsubu?m" x m)
+                # line 127: (add:vint x (zext m:mask)) => (PACKED "vsubu?m" x m)
                 n0 = m.machine(machine.PACKED, v.type, ('vsubu?m', a0, a10))
                 return n0
         if a0.op is ZEXT:
             a00 = a0.args[0]
             if a00.type in _MASK:
-                # line 126: (add:vint x (zext m:mask)) => (PACKED "vsubu?m" x m)
+                # line 127: (add:vint x (zext m:mask)) => (PACKED "vsubu?m" x m)
                 n0 = m.machine(machine.PACKED, v.type, ('vsubu?m', a1, a00))
                 return n0
-        # line 127: (add:vint x y) => (PACKED "vaddu?m" x y)
+        # line 128: (add:vint x y) => (PACKED "vaddu?m" x y)
         n0 = m.machine(machine.PACKED, v.type, ('vaddu?m', a0, a1))
         return n0
     return None
@@ -583,7 +583,7 @@ def _lower_sub(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.PLAIN, v.type, ('sub', a0, a1))
         return n0
     if v.type in _VINT:
-        # line 127: (sub:vint x y) => (PACKED "vsubu?m" x y)
+        # line 128: (sub:vint x y) => (PACKED "vsubu?m" x y)
         n0 = m.machine(machine.PACKED, v.type, ('vsubu?m', a0, a1))
         return n0
     return None
@@ -601,11 +601,11 @@ def _lower_mul(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.PLAIN, v.type, ('mulld', a0, a1))
         return n0
     if v.type in _VI16:
-        # line 130: (mul:vi16 x y) => (PACKED "vmladduhm" x y [0]:v)
+        # line 131: (mul:vi16 x y) => (PACKED "vmladduhm" x y [0]:v)
         n0 = m.machine(machine.PACKED, v.type, ('vmladduhm', a0, a1, m.const(v.type, 0)))
         return n0
     if v.type in _VI32:
-        # line 131: (mul:vi32 x y) => (PACKED "vmuluwm" x y)
+        # line 132: (mul:vi32 x y) => (PACKED "vmuluwm" x y)
         n0 = m.machine(machine.PACKED, v.type, ('vmuluwm', a0, a1))
         return n0
     return None
@@ -627,7 +627,7 @@ def _lower_not(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.PLAIN, v.type, ('not', a0))
         return n0
     if v.type in _VECTOR:
-        # line 132: (not:vector x) => (PACKED "xxlnor" x x)
+        # line 133: (not:vector x) => (PACKED "xxlnor" x x)
         n0 = m.machine(machine.PACKED, v.type, ('xxlnor', a0, a0))
         return n0
     return None
@@ -716,7 +716,7 @@ def _lower_abs(v: Value, m: Any) -> Any:
         n2 = m.make(SUB, a0.type, (n1, n0))
         return n2
     if v.type in _VINT:
-        # line 129: (abs:vint x) => (smax x (neg x))
+        # line 130: (abs:vint x) => (smax x (neg x))
         n0 = m.make(NEG, a0.type, (a0,))
         n1 = m.make(SMAX, a0.type, (a0, n0))
         return n1
@@ -769,15 +769,15 @@ def _lower_and(v: Value, m: Any) -> Any:
     if v.type in _VECTOR:
         if a0.op is NOT:
             a00 = a0.args[0]
-            # line 133: (and:vector (not y) x) => (PACKED "xxlandc" x y)
+            # line 134: (and:vector (not y) x) => (PACKED "xxlandc" x y)
             n0 = m.machine(machine.PACKED, v.type, ('xxlandc', a1, a00))
             return n0
         if a1.op is NOT:
             a10 = a1.args[0]
-            # line 133: (and:vector (not y) x) => (PACKED "xxlandc" x y)
+            # line 134: (and:vector (not y) x) => (PACKED "xxlandc" x y)
             n0 = m.machine(machine.PACKED, v.type, ('xxlandc', a0, a10))
             return n0
-        # line 134: (and:vector x y) => (PACKED "xxland" x y)
+        # line 135: (and:vector x y) => (PACKED "xxland" x y)
         n0 = m.machine(machine.PACKED, v.type, ('xxland', a0, a1))
         return n0
     return None
@@ -826,7 +826,7 @@ def _lower_shl(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.PLAIN, v.type, ('sld', a0, n0))
         return n1
     if v.type in _VINT:
-        # line 135: (shl:vint x n) => (PACKED "vsl?" x n)
+        # line 136: (shl:vint x n) => (PACKED "vsl?" x n)
         n0 = m.machine(machine.PACKED, v.type, ('vsl?', a0, a1))
         return n0
     return None
@@ -930,7 +930,7 @@ def _lower_or(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.PLAIN, v.type, ('or', a0, a1))
         return n0
     if v.type in _VECTOR:
-        # line 134: (or:vector x y) => (PACKED "xxlor" x y)
+        # line 135: (or:vector x y) => (PACKED "xxlor" x y)
         n0 = m.machine(machine.PACKED, v.type, ('xxlor', a0, a1))
         return n0
     return None
@@ -967,7 +967,7 @@ def _lower_xor(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.PLAIN, v.type, ('xor', a0, a1))
         return n0
     if v.type in _VECTOR:
-        # line 134: (xor:vector x y) => (PACKED "xxlxor" x y)
+        # line 135: (xor:vector x y) => (PACKED "xxlxor" x y)
         n0 = m.machine(machine.PACKED, v.type, ('xxlxor', a0, a1))
         return n0
     return None
@@ -991,7 +991,7 @@ def _lower_lshr(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.PLAIN, v.type, ('srd', a0, n0))
         return n1
     if v.type in _VINT:
-        # line 135: (lshr:vint x n) => (PACKED "vsr?" x n)
+        # line 136: (lshr:vint x n) => (PACKED "vsr?" x n)
         n0 = m.machine(machine.PACKED, v.type, ('vsr?', a0, a1))
         return n0
     return None
@@ -1020,7 +1020,7 @@ def _lower_ashr(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.PLAIN, v.type, ('srad', a0, n0))
         return n1
     if v.type in _VINT:
-        # line 135: (ashr:vint x n) => (PACKED "vsra?" x n)
+        # line 136: (ashr:vint x n) => (PACKED "vsra?" x n)
         n0 = m.machine(machine.PACKED, v.type, ('vsra?', a0, a1))
         return n0
     return None
@@ -1039,7 +1039,7 @@ def _lower_lt(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.CHOOSE, v.type, (0, 1, n0))
         return n1
     if a0.type in _VINT:
-        # line 137: (lt x:vint y) => (PACKED "vcmpgts?" y x)
+        # line 138: (lt x:vint y) => (PACKED "vcmpgts?" y x)
         n0 = m.machine(machine.PACKED, v.type, ('vcmpgts?', a1, a0))
         return n0
     return None
@@ -1053,7 +1053,7 @@ def _lower_eq(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.CHOOSE, v.type, (0, 1, n0))
         return n1
     if a0.type in _VINT:
-        # line 137: (eq x:vint y) => (PACKED "vcmpequ?" y x)
+        # line 138: (eq x:vint y) => (PACKED "vcmpequ?" y x)
         n0 = m.machine(machine.PACKED, v.type, ('vcmpequ?', a1, a0))
         return n0
     return None
@@ -1087,7 +1087,7 @@ def _lower_ult(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.CHOOSE, v.type, (0, 1, n0))
         return n1
     if a0.type in _VINT:
-        # line 137: (ult x:vint y) => (PACKED "vcmpgtu?" y x)
+        # line 138: (ult x:vint y) => (PACKED "vcmpgtu?" y x)
         n0 = m.machine(machine.PACKED, v.type, ('vcmpgtu?', a1, a0))
         return n0
     return None
@@ -1111,7 +1111,7 @@ def _lower_feq(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.CHOOSE, v.type, (0, 1, n0))
         return n1
     if a0.type in _VFLOAT:
-        # line 138: (feq x:vfloat y) => (PACKED:x "xvcmpeq?p" y x)
+        # line 139: (feq x:vfloat y) => (PACKED:x "xvcmpeq?p" y x)
         n0 = m.machine(machine.PACKED, a0.type, ('xvcmpeq?p', a1, a0))
         return n0
     return None
@@ -1135,7 +1135,7 @@ def _lower_flt(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.CHOOSE, v.type, (0, 1, n0))
         return n1
     if a0.type in _VFLOAT:
-        # line 138: (flt x:vfloat y) => (PACKED:x "xvcmpgt?p" y x)
+        # line 139: (flt x:vfloat y) => (PACKED:x "xvcmpgt?p" y x)
         n0 = m.machine(machine.PACKED, a0.type, ('xvcmpgt?p', a1, a0))
         return n0
     return None
@@ -1149,7 +1149,7 @@ def _lower_fle(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.CHOOSE, v.type, (0, 1, n0))
         return n1
     if a0.type in _VFLOAT:
-        # line 138: (fle x:vfloat y) => (PACKED:x "xvcmpge?p" y x)
+        # line 139: (fle x:vfloat y) => (PACKED:x "xvcmpge?p" y x)
         n0 = m.machine(machine.PACKED, a0.type, ('xvcmpge?p', a1, a0))
         return n0
     return None
@@ -1173,14 +1173,14 @@ def _lower_select(v: Value, m: Any) -> Any:
         n3 = m.machine(machine.CHOOSE, v.type, (n0, n1, n2))
         return n3
     if v.type in _FLOAT:
-        # line 116: (select:float c x y) => (BRANCHING y x (condition c))
+        # line 117: (select:float c x y) => (BRANCHING y x (condition c))
         n0 = condition(a0, m)
         n1 = m.machine(machine.BRANCHING, v.type, (a2, a1, n0))
         return n1
     if v.type in _VECTOR:
         if a0.op is NOT:
             a00 = a0.args[0]
-            # line 139: (select:vector (not m) x y) => (select m y x)
+            # line 140: (select:vector (not m) x y) => (select m y x)
             n0 = m.make(SELECT, a2.type, (a00, a2, a1))
             return n0
     if v.type in _VINT:
@@ -1188,10 +1188,10 @@ def _lower_select(v: Value, m: Any) -> Any:
             if a1.aux == -1:
                 if a2.op is CONST:
                     if a2.aux == 0:
-                        # line 140: (select:vint m -1 0) => m
+                        # line 141: (select:vint m -1 0) => m
                         return a0
     if v.type in _VECTOR:
-        # line 141: (select:vector m x y) => (PACKED "xxsel" y x m)
+        # line 142: (select:vector m x y) => (PACKED "xxsel" y x m)
         n0 = m.machine(machine.PACKED, v.type, ('xxsel', a2, a1, a0))
         return n0
     return None
@@ -1204,7 +1204,7 @@ def _lower_trunc(v: Value, m: Any) -> Any:
         return a0
     if a0.type in _VECTOR:
         if v.type.bits < a0.type.bits:
-            # line 151: (trunc x:vector) if bits(v) < bits(x) => (NARROW [bits(x)] x)
+            # line 153: (trunc x:vector) if bits(v) < bits(x) => (NARROW [bits(x)] x)
             n0 = m.machine(machine.NARROW, v.type, (a0.type.bits, a0))
             return n0
     return None
@@ -1257,7 +1257,7 @@ def _lower_fadd(v: Value, m: Any) -> Any:
                         # line 110: (fadd.fast:float p=(fmul.fast x y) z) if once(p) => (FLOAT "fmadd" x y z)
                         n0 = m.machine(machine.FLOAT, v.type, ('fmadd', a10, a11, a0))
                         return n0
-        # line 112: (fadd:float x y) => (FLOAT "fadd" x y)
+        # line 113: (fadd:float x y) => (FLOAT "fadd" x y)
         n0 = m.machine(machine.FLOAT, v.type, ('fadd', a0, a1))
         return n0
     if v.type in _VFLOAT:
@@ -1266,17 +1266,17 @@ def _lower_fadd(v: Value, m: Any) -> Any:
                 if a0.aux:
                     a00, a01 = a0.args
                     if m.once(a0):
-                        # line 143: (fadd.fast:vfloat p=(fmul.fast x y) z) if once(p) => (FUSED z x y)
+                        # line 144: (fadd.fast:vfloat p=(fmul.fast x y) z) if once(p) => (FUSED z x y)
                         n0 = m.machine(machine.FUSED, v.type, (a1, a00, a01))
                         return n0
             if a1.op is FMUL:
                 if a1.aux:
                     a10, a11 = a1.args
                     if m.once(a1):
-                        # line 143: (fadd.fast:vfloat p=(fmul.fast x y) z) if once(p) => (FUSED z x y)
+                        # line 144: (fadd.fast:vfloat p=(fmul.fast x y) z) if once(p) => (FUSED z x y)
                         n0 = m.machine(machine.FUSED, v.type, (a0, a10, a11))
                         return n0
-        # line 144: (fadd:vfloat x y) => (PACKED "xvadd?p" x y)
+        # line 146: (fadd:vfloat x y) => (PACKED "xvadd?p" x y)
         n0 = m.machine(machine.PACKED, v.type, ('xvadd?p', a0, a1))
         return n0
     return None
@@ -1301,12 +1301,25 @@ def _lower_fsub(v: Value, m: Any) -> Any:
                         n0 = m.make(FNEG, a10.type, (a10,))
                         n1 = m.machine(machine.FLOAT, v.type, ('fmadd', n0, a11, a0))
                         return n1
-        # line 112: (fsub:float x y) => (FLOAT "fsub" x y)
+        # line 113: (fsub:float x y) => (FLOAT "fsub" x y)
         n0 = m.machine(machine.FLOAT, v.type, ('fsub', a0, a1))
         return n0
     if v.type in _VFLOAT:
-        # line 144: (fsub:vfloat x y) => (PACKED "xvsub?p" x y)
+        # line 146: (fsub:vfloat x y) => (PACKED "xvsub?p" x y)
         n0 = m.machine(machine.PACKED, v.type, ('xvsub?p', a0, a1))
+        return n0
+    return None
+
+
+def _lower_fma(v: Value, m: Any) -> Any:
+    a0, a1, a2 = v.args
+    if v.type in _FLOAT:
+        # line 112: (fma:float x y z) => (FLOAT "fmadd" x y z)
+        n0 = m.machine(machine.FLOAT, v.type, ('fmadd', a0, a1, a2))
+        return n0
+    if v.type in _VFLOAT:
+        # line 145: (fma:vfloat x y z) => (FUSED z x y)
+        n0 = m.machine(machine.FUSED, v.type, (a2, a0, a1))
         return n0
     return None
 
@@ -1314,11 +1327,11 @@ def _lower_fsub(v: Value, m: Any) -> Any:
 def _lower_fmul(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _FLOAT:
-        # line 112: (fmul:float x y) => (FLOAT "fmul" x y)
+        # line 113: (fmul:float x y) => (FLOAT "fmul" x y)
         n0 = m.machine(machine.FLOAT, v.type, ('fmul', a0, a1))
         return n0
     if v.type in _VFLOAT:
-        # line 144: (fmul:vfloat x y) => (PACKED "xvmul?p" x y)
+        # line 146: (fmul:vfloat x y) => (PACKED "xvmul?p" x y)
         n0 = m.machine(machine.PACKED, v.type, ('xvmul?p', a0, a1))
         return n0
     return None
@@ -1327,11 +1340,11 @@ def _lower_fmul(v: Value, m: Any) -> Any:
 def _lower_fdiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _FLOAT:
-        # line 112: (fdiv:float x y) => (FLOAT "fdiv" x y)
+        # line 113: (fdiv:float x y) => (FLOAT "fdiv" x y)
         n0 = m.machine(machine.FLOAT, v.type, ('fdiv', a0, a1))
         return n0
     if v.type in _VFLOAT:
-        # line 144: (fdiv:vfloat x y) => (PACKED "xvdiv?p" x y)
+        # line 146: (fdiv:vfloat x y) => (PACKED "xvdiv?p" x y)
         n0 = m.machine(machine.PACKED, v.type, ('xvdiv?p', a0, a1))
         return n0
     return None
@@ -1340,11 +1353,11 @@ def _lower_fdiv(v: Value, m: Any) -> Any:
 def _lower_sqrt(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 113: (sqrt:float x) => (FLOAT "fsqrt" x)
+        # line 114: (sqrt:float x) => (FLOAT "fsqrt" x)
         n0 = m.machine(machine.FLOAT, v.type, ('fsqrt', a0))
         return n0
     if v.type in _VFLOAT:
-        # line 145: (sqrt:vfloat x) => (PACKED "xvsqrt?p" x)
+        # line 147: (sqrt:vfloat x) => (PACKED "xvsqrt?p" x)
         n0 = m.machine(machine.PACKED, v.type, ('xvsqrt?p', a0))
         return n0
     return None
@@ -1353,11 +1366,11 @@ def _lower_sqrt(v: Value, m: Any) -> Any:
 def _lower_fneg(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 114: (fneg:float x) => (PLAIN "fneg" x)
+        # line 115: (fneg:float x) => (PLAIN "fneg" x)
         n0 = m.machine(machine.PLAIN, v.type, ('fneg', a0))
         return n0
     if v.type in _VFLOAT:
-        # line 145: (fneg:vfloat x) => (PACKED "xvneg?p" x)
+        # line 147: (fneg:vfloat x) => (PACKED "xvneg?p" x)
         n0 = m.machine(machine.PACKED, v.type, ('xvneg?p', a0))
         return n0
     return None
@@ -1366,11 +1379,11 @@ def _lower_fneg(v: Value, m: Any) -> Any:
 def _lower_fabs(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 114: (fabs:float x) => (PLAIN "fabs" x)
+        # line 115: (fabs:float x) => (PLAIN "fabs" x)
         n0 = m.machine(machine.PLAIN, v.type, ('fabs', a0))
         return n0
     if v.type in _VFLOAT:
-        # line 145: (fabs:vfloat x) => (PACKED "xvabs?p" x)
+        # line 147: (fabs:vfloat x) => (PACKED "xvabs?p" x)
         n0 = m.machine(machine.PACKED, v.type, ('xvabs?p', a0))
         return n0
     return None
@@ -1379,11 +1392,11 @@ def _lower_fabs(v: Value, m: Any) -> Any:
 def _lower_nearest(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 114: (nearest:float x) => (PLAIN "xsrdpic" x)
+        # line 115: (nearest:float x) => (PLAIN "xsrdpic" x)
         n0 = m.machine(machine.PLAIN, v.type, ('xsrdpic', a0))
         return n0
     if v.type in _VFLOAT:
-        # line 146: (nearest:vfloat x) => (PACKED "xvr?pic" x)
+        # line 148: (nearest:vfloat x) => (PACKED "xvr?pic" x)
         n0 = m.machine(machine.PACKED, v.type, ('xvr?pic', a0))
         return n0
     return None
@@ -1392,11 +1405,11 @@ def _lower_nearest(v: Value, m: Any) -> Any:
 def _lower_floor(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 114: (floor:float x) => (PLAIN "frim" x)
+        # line 115: (floor:float x) => (PLAIN "frim" x)
         n0 = m.machine(machine.PLAIN, v.type, ('frim', a0))
         return n0
     if v.type in _VFLOAT:
-        # line 146: (floor:vfloat x) => (PACKED "xvr?pim" x)
+        # line 148: (floor:vfloat x) => (PACKED "xvr?pim" x)
         n0 = m.machine(machine.PACKED, v.type, ('xvr?pim', a0))
         return n0
     return None
@@ -1405,11 +1418,11 @@ def _lower_floor(v: Value, m: Any) -> Any:
 def _lower_ceil(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 114: (ceil:float x) => (PLAIN "frip" x)
+        # line 115: (ceil:float x) => (PLAIN "frip" x)
         n0 = m.machine(machine.PLAIN, v.type, ('frip', a0))
         return n0
     if v.type in _VFLOAT:
-        # line 146: (ceil:vfloat x) => (PACKED "xvr?pip" x)
+        # line 148: (ceil:vfloat x) => (PACKED "xvr?pip" x)
         n0 = m.machine(machine.PACKED, v.type, ('xvr?pip', a0))
         return n0
     return None
@@ -1418,11 +1431,11 @@ def _lower_ceil(v: Value, m: Any) -> Any:
 def _lower_ftrunc(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 114: (ftrunc:float x) => (PLAIN "friz" x)
+        # line 115: (ftrunc:float x) => (PLAIN "friz" x)
         n0 = m.machine(machine.PLAIN, v.type, ('friz', a0))
         return n0
     if v.type in _VFLOAT:
-        # line 146: (ftrunc:vfloat x) => (PACKED "xvr?piz" x)
+        # line 148: (ftrunc:vfloat x) => (PACKED "xvr?piz" x)
         n0 = m.machine(machine.PACKED, v.type, ('xvr?piz', a0))
         return n0
     return None
@@ -1431,11 +1444,11 @@ def _lower_ftrunc(v: Value, m: Any) -> Any:
 def _lower_copysign(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _FLOAT:
-        # line 115: (copysign:float x y) => (PLAIN "fcpsgn" y x)
+        # line 116: (copysign:float x y) => (PLAIN "fcpsgn" y x)
         n0 = m.machine(machine.PLAIN, v.type, ('fcpsgn', a1, a0))
         return n0
     if v.type in _VFLOAT:
-        # line 147: (copysign:vfloat x y) => (PACKED "xvcpsgn?p" y x)
+        # line 149: (copysign:vfloat x y) => (PACKED "xvcpsgn?p" y x)
         n0 = m.machine(machine.PACKED, v.type, ('xvcpsgn?p', a1, a0))
         return n0
     return None
@@ -1444,15 +1457,15 @@ def _lower_copysign(v: Value, m: Any) -> Any:
 def _lower_fconvert(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
-        # line 117: (fconvert:f32 x) => (PLAIN "frsp" x)
+        # line 118: (fconvert:f32 x) => (PLAIN "frsp" x)
         n0 = m.machine(machine.PLAIN, v.type, ('frsp', a0))
         return n0
     if v.type is F64:
-        # line 118: (fconvert:f64 x) => (TO_DOUBLE x)
+        # line 119: (fconvert:f64 x) => (TO_DOUBLE x)
         n0 = m.machine(machine.TO_DOUBLE, v.type, (a0,))
         return n0
     if v.type in _VFLOAT:
-        # line 157: (fconvert:vfloat x) => (CONVERT_FLOATS x)
+        # line 159: (fconvert:vfloat x) => (CONVERT_FLOATS x)
         n0 = m.machine(machine.CONVERT_FLOATS, v.type, (a0,))
         return n0
     return None
@@ -1461,26 +1474,26 @@ def _lower_fconvert(v: Value, m: Any) -> Any:
 def _lower_sitof(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is I64:
-        # line 119: (sitof x:i64) => (FROM_INTEGER "fcfid" x)
+        # line 120: (sitof x:i64) => (FROM_INTEGER "fcfid" x)
         n0 = m.machine(machine.FROM_INTEGER, v.type, ('fcfid', a0))
         return n0
     if a0.type is I32:
-        # line 120: (sitof x:i32) => (sitof (sext:i64 x))
+        # line 121: (sitof x:i32) => (sitof (sext:i64 x))
         n0 = m.make(SEXT, I64, (a0,))
         n1 = m.make(SITOF, v.type, (n0,))
         return n1
     if v.type in _VF32:
         if a0.type in _VI32:
-            # line 152: (sitof:vf32 x:vi32) => (PACKED "xvcvsxwsp" x)
+            # line 154: (sitof:vf32 x:vi32) => (PACKED "xvcvsxwsp" x)
             n0 = m.machine(machine.PACKED, v.type, ('xvcvsxwsp', a0))
             return n0
     if v.type in _VF64:
         if a0.type in _VI64:
-            # line 153: (sitof:vf64 x:vi64) => (PACKED "xvcvsxddp" x)
+            # line 155: (sitof:vf64 x:vi64) => (PACKED "xvcvsxddp" x)
             n0 = m.machine(machine.PACKED, v.type, ('xvcvsxddp', a0))
             return n0
         if a0.type in _VI32:
-            # line 155: (sitof:vf64 x:vi32) => (sitof (sext:vi64 x))
+            # line 157: (sitof:vf64 x:vi32) => (sitof (sext:vi64 x))
             n0 = m.make(SEXT, vector_of(I64, v.type.lanes), (a0,))
             n1 = m.make(SITOF, v.type, (n0,))
             return n1
@@ -1490,17 +1503,17 @@ def _lower_sitof(v: Value, m: Any) -> Any:
 def _lower_uitof(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is I64:
-        # line 119: (uitof x:i64) => (FROM_INTEGER "fcfidu" x)
+        # line 120: (uitof x:i64) => (FROM_INTEGER "fcfidu" x)
         n0 = m.machine(machine.FROM_INTEGER, v.type, ('fcfidu', a0))
         return n0
     if v.type in _VF32:
         if a0.type in _VI32:
-            # line 152: (uitof:vf32 x:vi32) => (PACKED "xvcvuxwsp" x)
+            # line 154: (uitof:vf32 x:vi32) => (PACKED "xvcvuxwsp" x)
             n0 = m.machine(machine.PACKED, v.type, ('xvcvuxwsp', a0))
             return n0
     if v.type in _VF64:
         if a0.type in _VI64:
-            # line 153: (uitof:vf64 x:vi64) => (PACKED "xvcvuxddp" x)
+            # line 155: (uitof:vf64 x:vi64) => (PACKED "xvcvuxddp" x)
             n0 = m.machine(machine.PACKED, v.type, ('xvcvuxddp', a0))
             return n0
     return None
@@ -1509,22 +1522,22 @@ def _lower_uitof(v: Value, m: Any) -> Any:
 def _lower_ftosi(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 121: (ftosi:int x) => (TO_INTEGER:x x)
+        # line 122: (ftosi:int x) => (TO_INTEGER:x x)
         n0 = m.machine(machine.TO_INTEGER, a0.type, (a0,))
         return n0
     if v.type in _VI32:
         if a0.type in _VF32:
-            # line 154: (ftosi:vi32 x:vf32) => (PACKED "xvcvspsxws" x)
+            # line 156: (ftosi:vi32 x:vf32) => (PACKED "xvcvspsxws" x)
             n0 = m.machine(machine.PACKED, v.type, ('xvcvspsxws', a0))
             return n0
     if v.type in _VI64:
         if a0.type in _VF64:
-            # line 154: (ftosi:vi64 x:vf64) => (PACKED "xvcvdpsxds" x)
+            # line 156: (ftosi:vi64 x:vf64) => (PACKED "xvcvdpsxds" x)
             n0 = m.machine(machine.PACKED, v.type, ('xvcvdpsxds', a0))
             return n0
     if v.type in _VI32:
         if a0.type in _VF64:
-            # line 156: (ftosi:vi32 x:vf64) => (trunc (ftosi:vi64 x))
+            # line 158: (ftosi:vi32 x:vf64) => (trunc (ftosi:vi64 x))
             n0 = m.make(FTOSI, vector_of(I64, v.type.lanes), (a0,))
             n1 = m.make(TRUNC, v.type, (n0,))
             return n1
@@ -1534,11 +1547,11 @@ def _lower_ftosi(v: Value, m: Any) -> Any:
 def _lower_to_bits(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _INT_OR_FLOAT:
-        # line 122: (to_bits x:int|float) => (MOVE_BITS x)
+        # line 123: (to_bits x:int|float) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
     if a0.type in _VECTOR:
-        # line 158: (to_bits x:vector) => x
+        # line 160: (to_bits x:vector) => x
         return a0
     return None
 
@@ -1546,11 +1559,11 @@ def _lower_to_bits(v: Value, m: Any) -> Any:
 def _lower_from_bits(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _INT_OR_FLOAT:
-        # line 122: (from_bits x:int|float) => (MOVE_BITS x)
+        # line 123: (from_bits x:int|float) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
     if a0.type in _VECTOR:
-        # line 158: (from_bits x:vector) => x
+        # line 160: (from_bits x:vector) => x
         return a0
     return None
 
@@ -1558,7 +1571,7 @@ def _lower_from_bits(v: Value, m: Any) -> Any:
 def _lower_smin(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VINT:
-        # line 127: (smin:vint x y) => (PACKED "vmins?" x y)
+        # line 128: (smin:vint x y) => (PACKED "vmins?" x y)
         n0 = m.machine(machine.PACKED, v.type, ('vmins?', a0, a1))
         return n0
     return None
@@ -1567,7 +1580,7 @@ def _lower_smin(v: Value, m: Any) -> Any:
 def _lower_smax(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VINT:
-        # line 127: (smax:vint x y) => (PACKED "vmaxs?" x y)
+        # line 128: (smax:vint x y) => (PACKED "vmaxs?" x y)
         n0 = m.machine(machine.PACKED, v.type, ('vmaxs?', a0, a1))
         return n0
     return None
@@ -1576,7 +1589,7 @@ def _lower_smax(v: Value, m: Any) -> Any:
 def _lower_umin(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VINT:
-        # line 127: (umin:vint x y) => (PACKED "vminu?" x y)
+        # line 128: (umin:vint x y) => (PACKED "vminu?" x y)
         n0 = m.machine(machine.PACKED, v.type, ('vminu?', a0, a1))
         return n0
     return None
@@ -1585,7 +1598,7 @@ def _lower_umin(v: Value, m: Any) -> Any:
 def _lower_umax(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VINT:
-        # line 127: (umax:vint x y) => (PACKED "vmaxu?" x y)
+        # line 128: (umax:vint x y) => (PACKED "vmaxu?" x y)
         n0 = m.machine(machine.PACKED, v.type, ('vmaxu?', a0, a1))
         return n0
     return None
@@ -1594,7 +1607,7 @@ def _lower_umax(v: Value, m: Any) -> Any:
 def _lower_add_sat(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 128: (add_sat:vi8|vi16|vi32 x y) => (PACKED "vadds?s" x y)
+        # line 129: (add_sat:vi8|vi16|vi32 x y) => (PACKED "vadds?s" x y)
         n0 = m.machine(machine.PACKED, v.type, ('vadds?s', a0, a1))
         return n0
     return None
@@ -1603,12 +1616,12 @@ def _lower_add_sat(v: Value, m: Any) -> Any:
 def _lower_remask(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type.bits > a0.type.bits:
-        # line 150: (remask m) if bits(v) > bits(m) => (WIDEN 1 [bits(m)] m)
+        # line 152: (remask m) if bits(v) > bits(m) => (WIDEN 1 [bits(m)] m)
         n0 = m.machine(machine.WIDEN, v.type, (1, a0.type.bits, a0))
         return n0
     if a0.type in _VECTOR:
         if v.type.bits < a0.type.bits:
-            # line 151: (remask x:vector) if bits(v) < bits(x) => (NARROW [bits(x)] x)
+            # line 153: (remask x:vector) if bits(v) < bits(x) => (NARROW [bits(x)] x)
             n0 = m.machine(machine.NARROW, v.type, (a0.type.bits, a0))
             return n0
     return None
@@ -1617,18 +1630,18 @@ def _lower_remask(v: Value, m: Any) -> Any:
 def _lower_splat(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _MASK:
-        # line 159: (splat:mask c) => (SPLAT (neg:i64 (zext:i64 c)))
+        # line 161: (splat:mask c) => (SPLAT (neg:i64 (zext:i64 c)))
         n0 = m.make(ZEXT, I64, (a0,))
         n1 = m.make(NEG, I64, (n0,))
         n2 = m.machine(machine.SPLAT, v.type, (n1,))
         return n2
-    # line 160: (splat x) => (SPLAT x)
+    # line 162: (splat x) => (SPLAT x)
     n0 = m.machine(machine.SPLAT, v.type, (a0,))
     return n0
 
 
 def _lower_iota(v: Value, m: Any) -> Any:
-    # line 161: (iota) => (IOTA)
+    # line 163: (iota) => (IOTA)
     n0 = m.machine(machine.IOTA, v.type, ())
     return n0
 
@@ -1636,10 +1649,10 @@ def _lower_iota(v: Value, m: Any) -> Any:
 def _lower_low(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _VECTOR:
-        # line 162: (low:vector x) => (COPY x)
+        # line 164: (low:vector x) => (COPY x)
         n0 = m.machine(machine.COPY, v.type, (a0,))
         return n0
-    # line 163: (low x) => (FIRST_LANE x)
+    # line 165: (low x) => (FIRST_LANE x)
     n0 = m.machine(machine.FIRST_LANE, v.type, (a0,))
     return n0
 
@@ -1647,10 +1660,10 @@ def _lower_low(v: Value, m: Any) -> Any:
 def _lower_high(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _VECTOR:
-        # line 164: (high:vector x) => (UPPER_HALF:x x)
+        # line 166: (high:vector x) => (UPPER_HALF:x x)
         n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
         return n0
-    # line 165: (high x) => (FIRST_LANE (UPPER_HALF:x x))
+    # line 167: (high x) => (FIRST_LANE (UPPER_HALF:x x))
     n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
     n1 = m.machine(machine.FIRST_LANE, v.type, (n0,))
     return n1
@@ -1698,6 +1711,7 @@ LOWER_RULES: dict[Op, Matcher] = {
     INDEX: _lower_index,
     FADD: _lower_fadd,
     FSUB: _lower_fsub,
+    FMA: _lower_fma,
     FMUL: _lower_fmul,
     FDIV: _lower_fdiv,
     SQRT: _lower_sqrt,

@@ -19,8 +19,8 @@ FLOAT_SCRATCH, VECTOR_SCRATCH = F[0], V[19]
 ALLOCATABLE = (mask(*ids(*R[3:12], *R[14:])), mask(*ids(*F[1:])), mask(*ids(*V[:19])))
 
 ELF_V2 = Convention(
-    arguments=(ids(*R[3:11]), ids(*F[1:14])),
-    results=(R[3].id, F[1].id),
+    arguments=(ids(*R[3:11]), ids(*F[1:14]), ids(*V[2:14])),
+    results=(R[3].id, F[1].id, V[2].id),
     status=R[4].id,
     callee_saved=mask(*ids(*R[14:], *F[14:])),
     stack_arguments=32,

@@ -3,7 +3,7 @@
 from typing import Any
 
 from hussar.ir.function import Value
-from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ALL, AND, ASHR, CEIL, CHECKED_ADD, CHECKED_MUL, CHECKED_SUB, CONST, COPYSIGN, EQ, FABS, FADD, FCONVERT, FDIV, FEQ, FLE, FLOOR, FLT, FMUL, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTRUNC, HIGH, INDEX, IOTA, LE, LOAD, LOW, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, REMASK, SDIV, SELECT, SEXT, SHL, SITOF, SMAX, SMIN, SMULH, SPLAT, SQRT, SREM, STORE, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, UITOF, ULE, ULT, UMAX, UMIN, UMULH, UREM, XOR, ZEXT
+from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ALL, AND, ASHR, CEIL, CHECKED_ADD, CHECKED_MUL, CHECKED_SUB, CONST, COPYSIGN, EQ, FABS, FADD, FCONVERT, FDIV, FEQ, FLE, FLOOR, FLT, FMA, FMUL, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTRUNC, HIGH, INDEX, IOTA, LE, LOAD, LOW, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, REMASK, SDIV, SELECT, SEXT, SHL, SITOF, SMAX, SMIN, SMULH, SPLAT, SQRT, SREM, STORE, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, UITOF, ULE, ULT, UMAX, UMIN, UMULH, UREM, XOR, ZEXT
 from hussar.ir.types import BOOL, F32, F64, I16, I32, I64, I8, condition_of, vector_of
 from hussar.rewrite.arithmetic import fits, is_run
 from hussar.rewrite.maker import Matcher, named_types
@@ -574,7 +574,7 @@ def _lower_zext(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.PLAIN, v.type, ('llgfr', a0))
         return n0
     if a0.type in _VINT:
-        # line 156: (zext x:vint) => (WIDEN 0 [bits(x)] x)
+        # line 158: (zext x:vint) => (WIDEN 0 [bits(x)] x)
         n0 = m.machine(machine.WIDEN, v.type, (0, a0.type.bits, a0))
         return n0
     return None
@@ -603,7 +603,7 @@ def _lower_sext(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.PLAIN, v.type, ('lgfr', a0))
         return n0
     if a0.type in _VINT:
-        # line 156: (sext x:vint) => (WIDEN 1 [bits(x)] x)
+        # line 158: (sext x:vint) => (WIDEN 1 [bits(x)] x)
         n0 = m.machine(machine.WIDEN, v.type, (1, a0.type.bits, a0))
         return n0
     return None
@@ -673,16 +673,16 @@ def _lower_add(v: Value, m: Any) -> Any:
         if a1.op is ZEXT:
             a10 = a1.args[0]
             if a10.type in _MASK:
-                # line 135: (add:vint x (zext m:mask)) => (PLAIN "vs?" x m)
+                # line 136: (add:vint x (zext m:mask)) => (PLAIN "vs?" x m)
                 n0 = m.machine(machine.PLAIN, v.type, ('vs?', a0, a10))
                 return n0
         if a0.op is ZEXT:
             a00 = a0.args[0]
             if a00.type in _MASK:
-                # line 135: (add:vint x (zext m:mask)) => (PLAIN "vs?" x m)
+                # line 136: (add:vint x (zext m:mask)) => (PLAIN "vs?" x m)
                 n0 = m.machine(machine.PLAIN, v.type, ('vs?', a1, a00))
                 return n0
-        # line 136: (add:vint x y) => (PLAIN "va?" x y)
+        # line 137: (add:vint x y) => (PLAIN "va?" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('va?', a0, a1))
         return n0
     return None
@@ -724,7 +724,7 @@ def _lower_mul(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.UPDATING, v.type, ('msgr', a0, a1))
         return n0
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 137: (mul:vi8|vi16|vi32 x y) => (PLAIN "vml?" x y)
+        # line 138: (mul:vi8|vi16|vi32 x y) => (PLAIN "vml?" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('vml?', a0, a1))
         return n0
     return None
@@ -745,7 +745,7 @@ def _lower_sub(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.PLAIN, v.type, ('sgrk', a0, a1))
         return n0
     if v.type in _VINT:
-        # line 136: (sub:vint x y) => (PLAIN "vs?" x y)
+        # line 137: (sub:vint x y) => (PLAIN "vs?" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('vs?', a0, a1))
         return n0
     return None
@@ -789,15 +789,15 @@ def _lower_and(v: Value, m: Any) -> Any:
     if v.type in _VECTOR:
         if a0.op is NOT:
             a00 = a0.args[0]
-            # line 140: (and:vector (not y) x) => (PLAIN "vnc" x y)
+            # line 141: (and:vector (not y) x) => (PLAIN "vnc" x y)
             n0 = m.machine(machine.PLAIN, v.type, ('vnc', a1, a00))
             return n0
         if a1.op is NOT:
             a10 = a1.args[0]
-            # line 140: (and:vector (not y) x) => (PLAIN "vnc" x y)
+            # line 141: (and:vector (not y) x) => (PLAIN "vnc" x y)
             n0 = m.machine(machine.PLAIN, v.type, ('vnc', a0, a10))
             return n0
-        # line 141: (and:vector x y) => (PLAIN "vn" x y)
+        # line 142: (and:vector x y) => (PLAIN "vn" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('vn', a0, a1))
         return n0
     return None
@@ -925,7 +925,7 @@ def _lower_or(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.PLAIN, v.type, ('ogrk', a0, a1))
         return n0
     if v.type in _VECTOR:
-        # line 141: (or:vector x y) => (PLAIN "vo" x y)
+        # line 142: (or:vector x y) => (PLAIN "vo" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('vo', a0, a1))
         return n0
     return None
@@ -987,7 +987,7 @@ def _lower_xor(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.PLAIN, v.type, ('xgrk', a0, a1))
         return n0
     if v.type in _VECTOR:
-        # line 141: (xor:vector x y) => (PLAIN "vx" x y)
+        # line 142: (xor:vector x y) => (PLAIN "vx" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('vx', a0, a1))
         return n0
     return None
@@ -1000,7 +1000,7 @@ def _lower_neg(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.PLAIN, v.type, ('lcgr', a0))
         return n0
     if v.type in _VINT:
-        # line 138: (neg:vint x) => (PLAIN "vlc?" x)
+        # line 139: (neg:vint x) => (PLAIN "vlc?" x)
         n0 = m.machine(machine.PLAIN, v.type, ('vlc?', a0))
         return n0
     return None
@@ -1017,7 +1017,7 @@ def _lower_abs(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.PLAIN, v.type, ('lpgr', a0))
         return n0
     if v.type in _VINT:
-        # line 138: (abs:vint x) => (PLAIN "vlp?" x)
+        # line 139: (abs:vint x) => (PLAIN "vlp?" x)
         n0 = m.machine(machine.PLAIN, v.type, ('vlp?', a0))
         return n0
     return None
@@ -1094,7 +1094,7 @@ def _lower_umulh(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.PAIRED, v.type, ('mlgr', 0, a0, a1))
         return n0
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 137: (umulh:vi8|vi16|vi32 x y) => (PLAIN "vmlh?" x y)
+        # line 138: (umulh:vi8|vi16|vi32 x y) => (PLAIN "vmlh?" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('vmlh?', a0, a1))
         return n0
     return None
@@ -1108,7 +1108,7 @@ def _lower_smulh(v: Value, m: Any) -> Any:
             n0 = m.machine(machine.PAIRED, v.type, ('mgrk', 0, a0, a1))
             return n0
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 137: (smulh:vi8|vi16|vi32 x y) => (PLAIN "vmh?" x y)
+        # line 138: (smulh:vi8|vi16|vi32 x y) => (PLAIN "vmh?" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('vmh?', a0, a1))
         return n0
     return None
@@ -1149,10 +1149,10 @@ def _lower_shl(v: Value, m: Any) -> Any:
         return n1
     if v.type in _VINT:
         if a1.op is CONST:
-            # line 142: (shl:vint x $n) => (PLAIN "vesl?" x [n & bits(x) - 1])
+            # line 143: (shl:vint x $n) => (PLAIN "vesl?" x [n & bits(x) - 1])
             n0 = m.machine(machine.PLAIN, v.type, ('vesl?', a0, a1.aux & a0.type.bits - 1))
             return n0
-        # line 143: (shl:vint x n) => (PLAIN "veslv?" x n)
+        # line 144: (shl:vint x n) => (PLAIN "veslv?" x n)
         n0 = m.machine(machine.PLAIN, v.type, ('veslv?', a0, a1))
         return n0
     return None
@@ -1181,10 +1181,10 @@ def _lower_lshr(v: Value, m: Any) -> Any:
         return n1
     if v.type in _VINT:
         if a1.op is CONST:
-            # line 142: (lshr:vint x $n) => (PLAIN "vesrl?" x [n & bits(x) - 1])
+            # line 143: (lshr:vint x $n) => (PLAIN "vesrl?" x [n & bits(x) - 1])
             n0 = m.machine(machine.PLAIN, v.type, ('vesrl?', a0, a1.aux & a0.type.bits - 1))
             return n0
-        # line 143: (lshr:vint x n) => (PLAIN "vesrlv?" x n)
+        # line 144: (lshr:vint x n) => (PLAIN "vesrlv?" x n)
         n0 = m.machine(machine.PLAIN, v.type, ('vesrlv?', a0, a1))
         return n0
     return None
@@ -1213,10 +1213,10 @@ def _lower_ashr(v: Value, m: Any) -> Any:
         return n1
     if v.type in _VINT:
         if a1.op is CONST:
-            # line 142: (ashr:vint x $n) => (PLAIN "vesra?" x [n & bits(x) - 1])
+            # line 143: (ashr:vint x $n) => (PLAIN "vesra?" x [n & bits(x) - 1])
             n0 = m.machine(machine.PLAIN, v.type, ('vesra?', a0, a1.aux & a0.type.bits - 1))
             return n0
-        # line 143: (ashr:vint x n) => (PLAIN "vesrav?" x n)
+        # line 144: (ashr:vint x n) => (PLAIN "vesrav?" x n)
         n0 = m.machine(machine.PLAIN, v.type, ('vesrav?', a0, a1))
         return n0
     return None
@@ -1230,7 +1230,7 @@ def _lower_eq(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if a0.type in _VINT:
-        # line 145: (eq x:vint y) => (PLAIN "vceq?" y x)
+        # line 146: (eq x:vint y) => (PLAIN "vceq?" y x)
         n0 = m.machine(machine.PLAIN, v.type, ('vceq?', a1, a0))
         return n0
     return None
@@ -1254,7 +1254,7 @@ def _lower_lt(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if a0.type in _VINT:
-        # line 145: (lt x:vint y) => (PLAIN "vch?" y x)
+        # line 146: (lt x:vint y) => (PLAIN "vch?" y x)
         n0 = m.machine(machine.PLAIN, v.type, ('vch?', a1, a0))
         return n0
     return None
@@ -1278,7 +1278,7 @@ def _lower_ult(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if a0.type in _VINT:
-        # line 145: (ult x:vint y) => (PLAIN "vchl?" y x)
+        # line 146: (ult x:vint y) => (PLAIN "vchl?" y x)
         n0 = m.machine(machine.PLAIN, v.type, ('vchl?', a1, a0))
         return n0
     return None
@@ -1303,7 +1303,7 @@ def _lower_feq(v: Value, m: Any) -> Any:
         return n1
     if a0.type in _VFLOAT:
         if a0.type.bits == 64 or 'z14' in m.features:
-            # line 146: (feq x:vfloat y) if bits(x) == 64 or has(z14) => (PLAIN:x "vfce?b" y x)
+            # line 147: (feq x:vfloat y) if bits(x) == 64 or has(z14) => (PLAIN:x "vfce?b" y x)
             n0 = m.machine(machine.PLAIN, a0.type, ('vfce?b', a1, a0))
             return n0
     return None
@@ -1328,7 +1328,7 @@ def _lower_flt(v: Value, m: Any) -> Any:
         return n1
     if a0.type in _VFLOAT:
         if a0.type.bits == 64 or 'z14' in m.features:
-            # line 146: (flt x:vfloat y) if bits(x) == 64 or has(z14) => (PLAIN:x "vfch?b" y x)
+            # line 147: (flt x:vfloat y) if bits(x) == 64 or has(z14) => (PLAIN:x "vfch?b" y x)
             n0 = m.machine(machine.PLAIN, a0.type, ('vfch?b', a1, a0))
             return n0
     return None
@@ -1343,7 +1343,7 @@ def _lower_fle(v: Value, m: Any) -> Any:
         return n1
     if a0.type in _VFLOAT:
         if a0.type.bits == 64 or 'z14' in m.features:
-            # line 146: (fle x:vfloat y) if bits(x) == 64 or has(z14) => (PLAIN:x "vfche?b" y x)
+            # line 147: (fle x:vfloat y) if bits(x) == 64 or has(z14) => (PLAIN:x "vfche?b" y x)
             n0 = m.machine(machine.PLAIN, a0.type, ('vfche?b', a1, a0))
             return n0
     return None
@@ -1404,14 +1404,14 @@ def _lower_select(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.CHOOSE, v.type, (a2, a1, n0))
         return n1
     if v.type in _FLOAT:
-        # line 126: (select:float c x y) => (BRANCHING y x (condition c))
+        # line 127: (select:float c x y) => (BRANCHING y x (condition c))
         n0 = condition(a0, m)
         n1 = m.machine(machine.BRANCHING, v.type, (a2, a1, n0))
         return n1
     if v.type in _VECTOR:
         if a0.op is NOT:
             a00 = a0.args[0]
-            # line 147: (select:vector (not m) x y) => (select m y x)
+            # line 148: (select:vector (not m) x y) => (select m y x)
             n0 = m.make(SELECT, a2.type, (a00, a2, a1))
             return n0
     if v.type in _VINT:
@@ -1419,10 +1419,10 @@ def _lower_select(v: Value, m: Any) -> Any:
             if a1.aux == -1:
                 if a2.op is CONST:
                     if a2.aux == 0:
-                        # line 148: (select:vint m -1 0) => m
+                        # line 149: (select:vint m -1 0) => m
                         return a0
     if v.type in _VECTOR:
-        # line 149: (select:vector m x y) => (PLAIN "vsel" x y m)
+        # line 150: (select:vector m x y) => (PLAIN "vsel" x y m)
         n0 = m.machine(machine.PLAIN, v.type, ('vsel', a1, a2, a0))
         return n0
     return None
@@ -1435,7 +1435,7 @@ def _lower_trunc(v: Value, m: Any) -> Any:
         return a0
     if a0.type in _VECTOR:
         if v.type.bits < a0.type.bits:
-            # line 158: (trunc x:vector) if bits(v) < bits(x) => (NARROW [bits(x)] x)
+            # line 160: (trunc x:vector) if bits(v) < bits(x) => (NARROW [bits(x)] x)
             n0 = m.machine(machine.NARROW, v.type, (a0.type.bits, a0))
             return n0
     return None
@@ -1495,18 +1495,18 @@ def _lower_fadd(v: Value, m: Any) -> Any:
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1):
-                # line 121: (fadd:float x l=(load a)) if foldable(l) => (UPDATING "a?b" x (address a))
+                # line 122: (fadd:float x l=(load a)) if foldable(l) => (UPDATING "a?b" x (address a))
                 n0 = address(a10, m)
                 n1 = m.machine(machine.UPDATING, v.type, ('a?b', a0, n0))
                 return n1
         if a0.op is LOAD:
             a00 = a0.args[0]
             if m.foldable(a0):
-                # line 121: (fadd:float x l=(load a)) if foldable(l) => (UPDATING "a?b" x (address a))
+                # line 122: (fadd:float x l=(load a)) if foldable(l) => (UPDATING "a?b" x (address a))
                 n0 = address(a00, m)
                 n1 = m.machine(machine.UPDATING, v.type, ('a?b', a1, n0))
                 return n1
-        # line 122: (fadd:float x y) => (UPDATING "a?br" x y)
+        # line 123: (fadd:float x y) => (UPDATING "a?br" x y)
         n0 = m.machine(machine.UPDATING, v.type, ('a?br', a0, a1))
         return n0
     if v.type in _VFLOAT:
@@ -1515,18 +1515,18 @@ def _lower_fadd(v: Value, m: Any) -> Any:
                 if a0.aux:
                     a00, a01 = a0.args
                     if m.once(a0) and (v.type.bits == 64 or 'z14' in m.features):
-                        # line 151: (fadd.fast:vfloat p=(fmul.fast x y) z) if once(p) and (bits(v) == 64 or has(z14)) => (PLAIN "vfma?b" x y z)
+                        # line 152: (fadd.fast:vfloat p=(fmul.fast x y) z) if once(p) and (bits(v) == 64 or has(z14)) => (PLAIN "vfma?b" x y z)
                         n0 = m.machine(machine.PLAIN, v.type, ('vfma?b', a00, a01, a1))
                         return n0
             if a1.op is FMUL:
                 if a1.aux:
                     a10, a11 = a1.args
                     if m.once(a1) and (v.type.bits == 64 or 'z14' in m.features):
-                        # line 151: (fadd.fast:vfloat p=(fmul.fast x y) z) if once(p) and (bits(v) == 64 or has(z14)) => (PLAIN "vfma?b" x y z)
+                        # line 152: (fadd.fast:vfloat p=(fmul.fast x y) z) if once(p) and (bits(v) == 64 or has(z14)) => (PLAIN "vfma?b" x y z)
                         n0 = m.machine(machine.PLAIN, v.type, ('vfma?b', a10, a11, a0))
                         return n0
         if v.type.bits == 64 or 'z14' in m.features:
-            # line 152: (fadd:vfloat x y) if bits(v) == 64 or has(z14) => (PLAIN "vfa?b" x y)
+            # line 154: (fadd:vfloat x y) if bits(v) == 64 or has(z14) => (PLAIN "vfa?b" x y)
             n0 = m.machine(machine.PLAIN, v.type, ('vfa?b', a0, a1))
             return n0
     return None
@@ -1546,11 +1546,11 @@ def _lower_fsub(v: Value, m: Any) -> Any:
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1):
-                # line 121: (fsub:float x l=(load a)) if foldable(l) => (UPDATING "s?b" x (address a))
+                # line 122: (fsub:float x l=(load a)) if foldable(l) => (UPDATING "s?b" x (address a))
                 n0 = address(a10, m)
                 n1 = m.machine(machine.UPDATING, v.type, ('s?b', a0, n0))
                 return n1
-        # line 122: (fsub:float x y) => (UPDATING "s?br" x y)
+        # line 123: (fsub:float x y) => (UPDATING "s?br" x y)
         n0 = m.machine(machine.UPDATING, v.type, ('s?br', a0, a1))
         return n0
     if v.type in _VFLOAT:
@@ -1559,12 +1559,26 @@ def _lower_fsub(v: Value, m: Any) -> Any:
                 if a0.aux:
                     a00, a01 = a0.args
                     if m.once(a0) and (v.type.bits == 64 or 'z14' in m.features):
-                        # line 151: (fsub.fast:vfloat p=(fmul.fast x y) z) if once(p) and (bits(v) == 64 or has(z14)) => (PLAIN "vfms?b" x y z)
+                        # line 152: (fsub.fast:vfloat p=(fmul.fast x y) z) if once(p) and (bits(v) == 64 or has(z14)) => (PLAIN "vfms?b" x y z)
                         n0 = m.machine(machine.PLAIN, v.type, ('vfms?b', a00, a01, a1))
                         return n0
         if v.type.bits == 64 or 'z14' in m.features:
-            # line 152: (fsub:vfloat x y) if bits(v) == 64 or has(z14) => (PLAIN "vfs?b" x y)
+            # line 154: (fsub:vfloat x y) if bits(v) == 64 or has(z14) => (PLAIN "vfs?b" x y)
             n0 = m.machine(machine.PLAIN, v.type, ('vfs?b', a0, a1))
+            return n0
+    return None
+
+
+def _lower_fma(v: Value, m: Any) -> Any:
+    a0, a1, a2 = v.args
+    if v.type in _FLOAT:
+        # line 121: (fma:float x y z) => (UPDATING "ma?br" z x y)
+        n0 = m.machine(machine.UPDATING, v.type, ('ma?br', a2, a0, a1))
+        return n0
+    if v.type in _VFLOAT:
+        if v.type.bits == 64 or 'z14' in m.features:
+            # line 153: (fma:vfloat x y z) if bits(v) == 64 or has(z14) => (PLAIN "vfma?b" x y z)
+            n0 = m.machine(machine.PLAIN, v.type, ('vfma?b', a0, a1, a2))
             return n0
     return None
 
@@ -1575,23 +1589,23 @@ def _lower_fmul(v: Value, m: Any) -> Any:
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1):
-                # line 121: (fmul:float x l=(load a)) if foldable(l) => (UPDATING "m?b" x (address a))
+                # line 122: (fmul:float x l=(load a)) if foldable(l) => (UPDATING "m?b" x (address a))
                 n0 = address(a10, m)
                 n1 = m.machine(machine.UPDATING, v.type, ('m?b', a0, n0))
                 return n1
         if a0.op is LOAD:
             a00 = a0.args[0]
             if m.foldable(a0):
-                # line 121: (fmul:float x l=(load a)) if foldable(l) => (UPDATING "m?b" x (address a))
+                # line 122: (fmul:float x l=(load a)) if foldable(l) => (UPDATING "m?b" x (address a))
                 n0 = address(a00, m)
                 n1 = m.machine(machine.UPDATING, v.type, ('m?b', a1, n0))
                 return n1
-        # line 122: (fmul:float x y) => (UPDATING "m?br" x y)
+        # line 123: (fmul:float x y) => (UPDATING "m?br" x y)
         n0 = m.machine(machine.UPDATING, v.type, ('m?br', a0, a1))
         return n0
     if v.type in _VFLOAT:
         if v.type.bits == 64 or 'z14' in m.features:
-            # line 152: (fmul:vfloat x y) if bits(v) == 64 or has(z14) => (PLAIN "vfm?b" x y)
+            # line 154: (fmul:vfloat x y) if bits(v) == 64 or has(z14) => (PLAIN "vfm?b" x y)
             n0 = m.machine(machine.PLAIN, v.type, ('vfm?b', a0, a1))
             return n0
     return None
@@ -1603,16 +1617,16 @@ def _lower_fdiv(v: Value, m: Any) -> Any:
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1):
-                # line 121: (fdiv:float x l=(load a)) if foldable(l) => (UPDATING "d?b" x (address a))
+                # line 122: (fdiv:float x l=(load a)) if foldable(l) => (UPDATING "d?b" x (address a))
                 n0 = address(a10, m)
                 n1 = m.machine(machine.UPDATING, v.type, ('d?b', a0, n0))
                 return n1
-        # line 122: (fdiv:float x y) => (UPDATING "d?br" x y)
+        # line 123: (fdiv:float x y) => (UPDATING "d?br" x y)
         n0 = m.machine(machine.UPDATING, v.type, ('d?br', a0, a1))
         return n0
     if v.type in _VFLOAT:
         if v.type.bits == 64 or 'z14' in m.features:
-            # line 152: (fdiv:vfloat x y) if bits(v) == 64 or has(z14) => (PLAIN "vfd?b" x y)
+            # line 154: (fdiv:vfloat x y) if bits(v) == 64 or has(z14) => (PLAIN "vfd?b" x y)
             n0 = m.machine(machine.PLAIN, v.type, ('vfd?b', a0, a1))
             return n0
     return None
@@ -1621,12 +1635,12 @@ def _lower_fdiv(v: Value, m: Any) -> Any:
 def _lower_fneg(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 123: (fneg:float x) => (PLAIN "lcdfr" x)
+        # line 124: (fneg:float x) => (PLAIN "lcdfr" x)
         n0 = m.machine(machine.PLAIN, v.type, ('lcdfr', a0))
         return n0
     if v.type in _VFLOAT:
         if v.type.bits == 64 or 'z14' in m.features:
-            # line 153: (fneg:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vflc?b" x)
+            # line 155: (fneg:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vflc?b" x)
             n0 = m.machine(machine.PLAIN, v.type, ('vflc?b', a0))
             return n0
     return None
@@ -1635,12 +1649,12 @@ def _lower_fneg(v: Value, m: Any) -> Any:
 def _lower_fabs(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 123: (fabs:float x) => (PLAIN "lpdfr" x)
+        # line 124: (fabs:float x) => (PLAIN "lpdfr" x)
         n0 = m.machine(machine.PLAIN, v.type, ('lpdfr', a0))
         return n0
     if v.type in _VFLOAT:
         if v.type.bits == 64 or 'z14' in m.features:
-            # line 153: (fabs:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vflp?b" x)
+            # line 155: (fabs:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vflp?b" x)
             n0 = m.machine(machine.PLAIN, v.type, ('vflp?b', a0))
             return n0
     return None
@@ -1649,12 +1663,12 @@ def _lower_fabs(v: Value, m: Any) -> Any:
 def _lower_sqrt(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 123: (sqrt:float x) => (PLAIN "sq?br" x)
+        # line 124: (sqrt:float x) => (PLAIN "sq?br" x)
         n0 = m.machine(machine.PLAIN, v.type, ('sq?br', a0))
         return n0
     if v.type in _VFLOAT:
         if v.type.bits == 64 or 'z14' in m.features:
-            # line 153: (sqrt:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vfsq?b" x)
+            # line 155: (sqrt:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vfsq?b" x)
             n0 = m.machine(machine.PLAIN, v.type, ('vfsq?b', a0))
             return n0
     return None
@@ -1663,12 +1677,12 @@ def _lower_sqrt(v: Value, m: Any) -> Any:
 def _lower_nearest(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 124: (nearest:float x) => (PLAIN "fi?br" 4 x)
+        # line 125: (nearest:float x) => (PLAIN "fi?br" 4 x)
         n0 = m.machine(machine.PLAIN, v.type, ('fi?br', 4, a0))
         return n0
     if v.type in _VFLOAT:
         if v.type.bits == 64 or 'z14' in m.features:
-            # line 154: (nearest:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vfi?b" x 4)
+            # line 156: (nearest:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vfi?b" x 4)
             n0 = m.machine(machine.PLAIN, v.type, ('vfi?b', a0, 4))
             return n0
     return None
@@ -1677,12 +1691,12 @@ def _lower_nearest(v: Value, m: Any) -> Any:
 def _lower_ftrunc(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 124: (ftrunc:float x) => (PLAIN "fi?br" 5 x)
+        # line 125: (ftrunc:float x) => (PLAIN "fi?br" 5 x)
         n0 = m.machine(machine.PLAIN, v.type, ('fi?br', 5, a0))
         return n0
     if v.type in _VFLOAT:
         if v.type.bits == 64 or 'z14' in m.features:
-            # line 154: (ftrunc:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vfi?b" x 5)
+            # line 156: (ftrunc:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vfi?b" x 5)
             n0 = m.machine(machine.PLAIN, v.type, ('vfi?b', a0, 5))
             return n0
     return None
@@ -1691,12 +1705,12 @@ def _lower_ftrunc(v: Value, m: Any) -> Any:
 def _lower_ceil(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 124: (ceil:float x) => (PLAIN "fi?br" 6 x)
+        # line 125: (ceil:float x) => (PLAIN "fi?br" 6 x)
         n0 = m.machine(machine.PLAIN, v.type, ('fi?br', 6, a0))
         return n0
     if v.type in _VFLOAT:
         if v.type.bits == 64 or 'z14' in m.features:
-            # line 154: (ceil:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vfi?b" x 6)
+            # line 156: (ceil:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vfi?b" x 6)
             n0 = m.machine(machine.PLAIN, v.type, ('vfi?b', a0, 6))
             return n0
     return None
@@ -1705,12 +1719,12 @@ def _lower_ceil(v: Value, m: Any) -> Any:
 def _lower_floor(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 124: (floor:float x) => (PLAIN "fi?br" 7 x)
+        # line 125: (floor:float x) => (PLAIN "fi?br" 7 x)
         n0 = m.machine(machine.PLAIN, v.type, ('fi?br', 7, a0))
         return n0
     if v.type in _VFLOAT:
         if v.type.bits == 64 or 'z14' in m.features:
-            # line 154: (floor:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vfi?b" x 7)
+            # line 156: (floor:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vfi?b" x 7)
             n0 = m.machine(machine.PLAIN, v.type, ('vfi?b', a0, 7))
             return n0
     return None
@@ -1719,7 +1733,7 @@ def _lower_floor(v: Value, m: Any) -> Any:
 def _lower_copysign(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _FLOAT:
-        # line 125: (copysign:float x y) => (PLAIN "cpsdr" y x)
+        # line 126: (copysign:float x y) => (PLAIN "cpsdr" y x)
         n0 = m.machine(machine.PLAIN, v.type, ('cpsdr', a1, a0))
         return n0
     return None
@@ -1728,15 +1742,15 @@ def _lower_copysign(v: Value, m: Any) -> Any:
 def _lower_fconvert(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
-        # line 127: (fconvert:f32 x) => (PLAIN "ledbr" x)
+        # line 128: (fconvert:f32 x) => (PLAIN "ledbr" x)
         n0 = m.machine(machine.PLAIN, v.type, ('ledbr', a0))
         return n0
     if v.type is F64:
-        # line 127: (fconvert:f64 x) => (PLAIN "ldebr" x)
+        # line 128: (fconvert:f64 x) => (PLAIN "ldebr" x)
         n0 = m.machine(machine.PLAIN, v.type, ('ldebr', a0))
         return n0
     if v.type in _VFLOAT:
-        # line 163: (fconvert:vfloat x) => (CONVERT_FLOATS x)
+        # line 165: (fconvert:vfloat x) => (CONVERT_FLOATS x)
         n0 = m.machine(machine.CONVERT_FLOATS, v.type, (a0,))
         return n0
     return None
@@ -1745,21 +1759,21 @@ def _lower_fconvert(v: Value, m: Any) -> Any:
 def _lower_sitof(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is I64:
-        # line 128: (sitof x:i64) => (PLAIN "c?gbr" x)
+        # line 129: (sitof x:i64) => (PLAIN "c?gbr" x)
         n0 = m.machine(machine.PLAIN, v.type, ('c?gbr', a0))
         return n0
     if a0.type is I32:
-        # line 129: (sitof x:i32) => (sitof (sext:i64 x))
+        # line 130: (sitof x:i32) => (sitof (sext:i64 x))
         n0 = m.make(SEXT, I64, (a0,))
         n1 = m.make(SITOF, v.type, (n0,))
         return n1
     if v.type in _VF64:
         if a0.type in _VI64:
-            # line 159: (sitof:vf64 x:vi64) => (PLAIN "vcdgb" x)
+            # line 161: (sitof:vf64 x:vi64) => (PLAIN "vcdgb" x)
             n0 = m.machine(machine.PLAIN, v.type, ('vcdgb', a0))
             return n0
         if a0.type in _VI32:
-            # line 161: (sitof:vf64 x:vi32) => (sitof (sext:vi64 x))
+            # line 163: (sitof:vf64 x:vi32) => (sitof (sext:vi64 x))
             n0 = m.make(SEXT, vector_of(I64, v.type.lanes), (a0,))
             n1 = m.make(SITOF, v.type, (n0,))
             return n1
@@ -1769,12 +1783,12 @@ def _lower_sitof(v: Value, m: Any) -> Any:
 def _lower_uitof(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is I64:
-        # line 128: (uitof x:i64) => (PLAIN "c?lgbr" x)
+        # line 129: (uitof x:i64) => (PLAIN "c?lgbr" x)
         n0 = m.machine(machine.PLAIN, v.type, ('c?lgbr', a0))
         return n0
     if v.type in _VF64:
         if a0.type in _VI64:
-            # line 159: (uitof:vf64 x:vi64) => (PLAIN "vcdlgb" x)
+            # line 161: (uitof:vf64 x:vi64) => (PLAIN "vcdlgb" x)
             n0 = m.machine(machine.PLAIN, v.type, ('vcdlgb', a0))
             return n0
     return None
@@ -1784,21 +1798,21 @@ def _lower_ftosi(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
         if a0.type is F32:
-            # line 130: (ftosi:int x:f32) => (PLAIN "cgebr" x)
+            # line 131: (ftosi:int x:f32) => (PLAIN "cgebr" x)
             n0 = m.machine(machine.PLAIN, v.type, ('cgebr', a0))
             return n0
         if a0.type is F64:
-            # line 130: (ftosi:int x:f64) => (PLAIN "cgdbr" x)
+            # line 131: (ftosi:int x:f64) => (PLAIN "cgdbr" x)
             n0 = m.machine(machine.PLAIN, v.type, ('cgdbr', a0))
             return n0
     if v.type in _VI64:
         if a0.type in _VF64:
-            # line 160: (ftosi:vi64 x:vf64) => (PLAIN "vcgdb" x)
+            # line 162: (ftosi:vi64 x:vf64) => (PLAIN "vcgdb" x)
             n0 = m.machine(machine.PLAIN, v.type, ('vcgdb', a0))
             return n0
     if v.type in _VI32:
         if a0.type in _VF64:
-            # line 162: (ftosi:vi32 x:vf64) => (trunc (ftosi:vi64 x))
+            # line 164: (ftosi:vi32 x:vf64) => (trunc (ftosi:vi64 x))
             n0 = m.make(FTOSI, vector_of(I64, v.type.lanes), (a0,))
             n1 = m.make(TRUNC, v.type, (n0,))
             return n1
@@ -1808,11 +1822,11 @@ def _lower_ftosi(v: Value, m: Any) -> Any:
 def _lower_to_bits(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _INT_OR_FLOAT:
-        # line 131: (to_bits x:int|float) => (MOVE_BITS x)
+        # line 132: (to_bits x:int|float) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
     if a0.type in _VECTOR:
-        # line 164: (to_bits x:vector) => x
+        # line 166: (to_bits x:vector) => x
         return a0
     return None
 
@@ -1820,11 +1834,11 @@ def _lower_to_bits(v: Value, m: Any) -> Any:
 def _lower_from_bits(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _INT_OR_FLOAT:
-        # line 131: (from_bits x:int|float) => (MOVE_BITS x)
+        # line 132: (from_bits x:int|float) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
     if a0.type in _VECTOR:
-        # line 164: (from_bits x:vector) => x
+        # line 166: (from_bits x:vector) => x
         return a0
     return None
 
@@ -1832,7 +1846,7 @@ def _lower_from_bits(v: Value, m: Any) -> Any:
 def _lower_smin(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VINT:
-        # line 136: (smin:vint x y) => (PLAIN "vmn?" x y)
+        # line 137: (smin:vint x y) => (PLAIN "vmn?" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('vmn?', a0, a1))
         return n0
     return None
@@ -1841,7 +1855,7 @@ def _lower_smin(v: Value, m: Any) -> Any:
 def _lower_smax(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VINT:
-        # line 136: (smax:vint x y) => (PLAIN "vmx?" x y)
+        # line 137: (smax:vint x y) => (PLAIN "vmx?" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('vmx?', a0, a1))
         return n0
     return None
@@ -1850,7 +1864,7 @@ def _lower_smax(v: Value, m: Any) -> Any:
 def _lower_umin(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VINT:
-        # line 136: (umin:vint x y) => (PLAIN "vmnl?" x y)
+        # line 137: (umin:vint x y) => (PLAIN "vmnl?" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('vmnl?', a0, a1))
         return n0
     return None
@@ -1859,7 +1873,7 @@ def _lower_umin(v: Value, m: Any) -> Any:
 def _lower_umax(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VINT:
-        # line 136: (umax:vint x y) => (PLAIN "vmxl?" x y)
+        # line 137: (umax:vint x y) => (PLAIN "vmxl?" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('vmxl?', a0, a1))
         return n0
     return None
@@ -1868,7 +1882,7 @@ def _lower_umax(v: Value, m: Any) -> Any:
 def _lower_not(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _VECTOR:
-        # line 139: (not:vector x) => (PLAIN "vno" x x)
+        # line 140: (not:vector x) => (PLAIN "vno" x x)
         n0 = m.machine(machine.PLAIN, v.type, ('vno', a0, a0))
         return n0
     return None
@@ -1877,12 +1891,12 @@ def _lower_not(v: Value, m: Any) -> Any:
 def _lower_remask(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type.bits > a0.type.bits:
-        # line 157: (remask m) if bits(v) > bits(m) => (WIDEN 1 [bits(m)] m)
+        # line 159: (remask m) if bits(v) > bits(m) => (WIDEN 1 [bits(m)] m)
         n0 = m.machine(machine.WIDEN, v.type, (1, a0.type.bits, a0))
         return n0
     if a0.type in _VECTOR:
         if v.type.bits < a0.type.bits:
-            # line 158: (remask x:vector) if bits(v) < bits(x) => (NARROW [bits(x)] x)
+            # line 160: (remask x:vector) if bits(v) < bits(x) => (NARROW [bits(x)] x)
             n0 = m.machine(machine.NARROW, v.type, (a0.type.bits, a0))
             return n0
     return None
@@ -1891,18 +1905,18 @@ def _lower_remask(v: Value, m: Any) -> Any:
 def _lower_splat(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _MASK:
-        # line 165: (splat:mask c) => (SPLAT (neg:i64 (zext:i64 c)))
+        # line 167: (splat:mask c) => (SPLAT (neg:i64 (zext:i64 c)))
         n0 = m.make(ZEXT, I64, (a0,))
         n1 = m.make(NEG, I64, (n0,))
         n2 = m.machine(machine.SPLAT, v.type, (n1,))
         return n2
-    # line 166: (splat x) => (SPLAT x)
+    # line 168: (splat x) => (SPLAT x)
     n0 = m.machine(machine.SPLAT, v.type, (a0,))
     return n0
 
 
 def _lower_iota(v: Value, m: Any) -> Any:
-    # line 167: (iota) => (IOTA)
+    # line 169: (iota) => (IOTA)
     n0 = m.machine(machine.IOTA, v.type, ())
     return n0
 
@@ -1910,10 +1924,10 @@ def _lower_iota(v: Value, m: Any) -> Any:
 def _lower_low(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 168: (low:int x) => (PLAIN "vlgv?" x)
+        # line 170: (low:int x) => (PLAIN "vlgv?" x)
         n0 = m.machine(machine.PLAIN, v.type, ('vlgv?', a0))
         return n0
-    # line 169: (low x) => (COPY x)
+    # line 171: (low x) => (COPY x)
     n0 = m.machine(machine.COPY, v.type, (a0,))
     return n0
 
@@ -1921,11 +1935,11 @@ def _lower_low(v: Value, m: Any) -> Any:
 def _lower_high(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 170: (high:int x) => (PLAIN "vlgv?" (UPPER_HALF:x x))
+        # line 172: (high:int x) => (PLAIN "vlgv?" (UPPER_HALF:x x))
         n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
         n1 = m.machine(machine.PLAIN, v.type, ('vlgv?', n0))
         return n1
-    # line 171: (high x) => (UPPER_HALF:x x)
+    # line 173: (high x) => (UPPER_HALF:x x)
     n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
     return n0
 
@@ -1974,6 +1988,7 @@ LOWER_RULES: dict[Op, Matcher] = {
     INDEX: _lower_index,
     FADD: _lower_fadd,
     FSUB: _lower_fsub,
+    FMA: _lower_fma,
     FMUL: _lower_fmul,
     FDIV: _lower_fdiv,
     FNEG: _lower_fneg,

@@ -17,8 +17,8 @@ FLOAT_SCRATCH, VECTOR_SCRATCH = F[1], V[15]
 ALLOCATABLE = (mask(*ids(*R[2:15])), mask(*ids(F[0], *F[2:])), mask(*ids(*V[:15])))
 
 ELF = Convention(
-    arguments=(ids(*R[2:7]), ids(*F[0:8:2])),
-    results=(R[2].id, F[0].id),
+    arguments=(ids(*R[2:7]), ids(*F[0:8:2]), ids(*V[8:15:2])),
+    results=(R[2].id, F[0].id, V[8].id),
     status=R[3].id,
     callee_saved=mask(*ids(*R[6:14], *F[8:])),
     stack_arguments=160,
