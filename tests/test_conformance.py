@@ -14,6 +14,7 @@ from support.machines import QEMU_CPUS
 
 ROOT = Path(__file__).parents[1]
 KERNELS = conformance.kernel_cases()
+FOREIGN_LEVELS = ["arm64:v8", "ppc64le:power8", "ppc64le:power9", "s390x:z13", "s390x:z14"]
 VECTOR_REGISTERS = {"amd64": r"ymm\d", "arm64": r"\b(v\d+\.|q\d)", "ppc64le": r"%v\d|%vs3[2-9]", "s390x": r"%v[12]\d"}
 
 
@@ -51,9 +52,17 @@ def foreign_python(level, *arguments):
 
 
 @pytest.mark.everywhere
-@pytest.mark.parametrize("level", ["arm64:v8", "ppc64le:power8", "ppc64le:power9", "s390x:z13", "s390x:z14"])
+@pytest.mark.parametrize("level", FOREIGN_LEVELS)
+def test_foreign_cpu_is_detected(level):
+    check = f"from hussar.targets import *; print(host_target().features == target_named({level!r}).features)"
+    assert foreign_python(level, "-c", check) == "True\n"
+
+
+@pytest.mark.everywhere
+@pytest.mark.parametrize("level", FOREIGN_LEVELS)
 def test_foreign_python(level):
-    edges, kernels = json.loads(foreign_python(level, "-m", "support.conformance"))
+    cpu = level.replace("power8", "power9")  # importing Debian 12's NumPy is an illegal instruction on qemu's POWER8
+    edges, kernels = json.loads(foreign_python(cpu, "-m", "support.conformance", level))
     assert {name: got for name, got in edges.items() if got not in conformance.allowed_outcomes(name)} == {}
     assert kernels == {name: expected_numbers(case) for name, case in KERNELS.items()}
     assert len(edges) == len(conformance.edge_cases())

@@ -1,6 +1,6 @@
 """What the edge cases and the benchmark's kernels give, as text that another process or CPU can compare.
 
-Run as a script, it prints what they give when compiled.
+Run as a script, it prints what they give when compiled for the level that its argument names, such as `s390x:z13`.
 """
 
 import importlib.util
@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 import hussar
+from hussar import targets
 from support import semantics
 
 LEVELS = (0,)
@@ -71,5 +72,7 @@ def kernel_numbers(case, compiled):
 
 
 if __name__ == "__main__":
+    cpu, level = sys.argv[1].split(":")
+    targets.package(cpu).host_features = lambda: targets.package(cpu).LEVELS[level]
     edges = {name: compiled_outcome(name) for name in edge_cases()}
     print(json.dumps([edges, {name: kernel_numbers(case, True) for name, case in kernel_cases().items()}]))
