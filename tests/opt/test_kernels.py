@@ -1,5 +1,6 @@
 """What the optimiser makes of Python loops, and that it changes no result."""
 
+import itertools
 import math
 
 import numpy as np
@@ -144,11 +145,22 @@ def test_what_depends_on_the_order_stays_scalar():
     assert not is_vectorised(stencil, *args, target="amd64:v1")
 
 
-def test_the_first_of_two_zeros_is_the_maximum():
-    for first in (0.0, -0.0):
-        a = np.full(64, -1.0)
-        a[[6, 9]] = first, -first
-        assert agrees(largest, a, a)
+def largest_or_nan(a, out):
+    best = a[0]
+    for x in a:
+        best = x if (x > best) | (x != x) else best
+    return best
+
+
+@pytest.mark.parametrize("kernel", [largest, largest_or_nan])
+def test_the_first_of_two_zeros_is_the_maximum(kernel):
+    compiled, a = hussar.jit(kernel), np.empty(43)
+    assert is_vectorised(kernel, a, a)
+    for places in itertools.permutations(range(len(a)), 2):
+        for pair in ((0.0, -0.0), (-0.0, -0.0), (math.nan, 1.0)):
+            a[:] = -1
+            a[list(places)] = pair
+            assert repr(float(compiled(a, a))) == repr(float(kernel(a, a)))
 
 
 def test_a_failing_lane_leaves_the_stores_before_it():

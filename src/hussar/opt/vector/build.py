@@ -2,20 +2,22 @@
 
     enough rounds, no overlap?  ->  several vectors a round  ->  one vector a round  ->  the scalar loop
 
-The lanes are as many as fit for the widest type in the loop. Each copy of an unrolled body has its own
-accumulators. When a check fails in any lane, nothing of that round has been stored, and the scalar loop takes
-over from there. Nothing is joined to the function until the target has agreed to every instruction.
+The lanes are as many as fit for the widest type in the loop. Where that is more than eight, a loop of eight lanes
+follows, for short arrays. Each copy of an unrolled body has its own accumulators. When a check fails in any lane,
+nothing of that round has been stored, and the scalar loop takes over from there.
+Nothing is joined to the function until the target has agreed to every instruction.
 """
 
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import partial, reduce
 from typing import Any
 
 from hussar.ir import ops
 from hussar.ir.function import Block, Function, Value
 from hussar.ir.ops import Op
-from hussar.ir.types import BOOL, I64, VOID, Type, by_letter, condition_of, mask_of, vector_of
+from hussar.ir.types import BOOL, I64, INTEGERS, VOID, Type, by_letter, condition_of, mask_of, vector_of
 from hussar.opt.affine import compute
 from hussar.opt.loops import all_of, builder_in, innermost
 from hussar.opt.machine import Machine
@@ -25,6 +27,7 @@ from hussar.opt.vector.plan import IDENTITIES, Plan, Reduction, Unsuitable, mask
 _MOST_ROUNDS = 2**56
 _UNROLLED_SIZE = 28  # values in a body after unrolling
 _MOST_COPIES = 4
+_FEW_LANES = 8
 Lanes = dict[Value, Value]  # the vector that stands for each scalar
 
 
@@ -52,26 +55,26 @@ class _Vectoriser:
         self.bases: dict[Value, Value] = {}
         self.accepted: set[object] = set()
         self.inductions = [param for param in plan.steps if param in plan.needed]
+        self.reached = dict(plan.shape.start)  # each parameter's value after the vector loops so far
+        self.partial: dict[Value, list[Value]] = {param: [] for param in plan.reductions}  # all of its accumulators
         self.calls = {value for value in varying if value.op is ops.APPROXIMATE}
 
     def run(self) -> None:
         plan, b, shape = self.plan, self.b, self.plan.shape
         later = plan.count.later_rounds(b)
         rounds = b.op(ops.ADD, later, 1)
-        enough = b.op(ops.ULT, b.op(ops.ADD, later, 1 - self.lanes), _MOST_ROUNDS)
+        enough = b.op(ops.ULT, b.op(ops.ADD, later, 1 - min(self.lanes, _FEW_LANES)), _MOST_ROUNDS)
         tests = [plan.count.runs(b), enough, *independence_tests(b, plan, self.lanes, rounds)]
         b.branch(all_of(b, tests), self.setup, shape.header, (), shape.entry.args)
 
         self._prepare()
-        b.block = self.setup
-        done, accumulators = b.const(I64, 0), [self._fresh(param) for param in plan.reductions]
-        inductions = [self._first_lanes(param) for param in self.inductions]
         start = b.block = Block()
         fitting = 1 if plan.checks or self.calls else max(_UNROLLED_SIZE // len(plan.values), 1)
-        copies = min(_MOST_COPIES, 1 << fitting.bit_length() - 1)
-        for count in dict.fromkeys((copies, 1)):
-            done, inductions, accumulators = self._loop(count, rounds, done, inductions, accumulators)
-        self._finish(done, accumulators)
+        done = self._stage(min(_MOST_COPIES, 1 << fitting.bit_length() - 1), rounds, b.const(I64, 0))
+        if self.lanes > _FEW_LANES:
+            self.lanes = _FEW_LANES
+            self._stage(1, rounds, done)
+        self._finish()
         self.before.jump(start)
         shape.entry.target, shape.entry.args = self.guard, []
         if self.calls:
@@ -127,7 +130,7 @@ class _Vectoriser:
 
     def _fresh(self, param: Value) -> Value:
         identity = IDENTITIES.get(self.plan.reductions[param].op)
-        return self._splat(self.plan.shape.start[param] if identity is None else self.b.const(param.type, identity))
+        return self._splat(self.reached[param] if identity is None else self.b.const(param.type, identity))
 
     def _first_lanes(self, param: Value) -> Value:
         places = self._emit(ops.IOTA, vector_of(param.type, self.lanes), ())
@@ -136,7 +139,21 @@ class _Vectoriser:
         step = self.plan.steps[param]
         if step.aux != 1 or step.op is not ops.CONST:
             places = self._op(ops.MUL, places, self._splat(step))
-        return self._op(ops.ADD, places, self._splat(self.plan.shape.start[param]))
+        return self._op(ops.ADD, places, self._splat(self.reached[param]))
+
+    def _stage(self, copies: int, rounds: Value, done: Value) -> Value:
+        """The loops of the current number of lanes, which go on from `reached` and bring it up to date."""
+        b, plan = self.b, self.plan
+        inductions = [self._first_lanes(param) for param in self.inductions]
+        accumulators = [self._fresh(param) for param in plan.reductions]
+        for count in dict.fromkeys((copies, 1)):
+            done, inductions, accumulators = self._loop(count, rounds, done, inductions, accumulators)
+        for param, step in plan.steps.items():
+            steps = done if param.type is I64 else b.convert(ops.TRUNC, param.type, done)
+            self.reached[param] = b.op(ops.ADD, plan.shape.start[param], b.op(ops.MUL, steps, step))
+        for (param, reduction), vector in zip(plan.reductions.items(), accumulators, strict=True):
+            self.reached[param] = self._combine(reduction, self.reached[param], self._across(reduction, vector))
+        return done
 
     def _loop(
         self, copies: int, rounds: Value, done: Value, inductions: list[Value], accumulators: list[Value]
@@ -160,10 +177,12 @@ class _Vectoriser:
         for number, group in enumerate(groups):
             lanes = dict(zip([*self.inductions, *plan.reductions], [*current, *group], strict=True))
             self._round(lanes, done, number * self.lanes, after)
-            results += [lanes[plan.shape.next[param]] for param in plan.reductions]
+            results += [self._vector(plan.shape.next[p], lanes, lanes[p].type.bits) for p in plan.reductions]
             current = [self._op(ops.ADD, *pair) for pair in zip(current, strides, strict=True)]
         b.jump(header, b.op(ops.ADD, done, copies * self.lanes), *current, *results)
         b.block = after
+        for param, *vectors in zip(plan.reductions, *groups, strict=True):
+            self.partial[param] += vectors
         while len(groups) > 1:
             pairs = zip(plan.reductions.values(), groups.pop(0), groups.pop(0), strict=True)
             groups.append([self._combine(*each) for each in pairs])
@@ -224,29 +243,40 @@ class _Vectoriser:
         return self._emit(op, type, args, value.aux)
 
     def _combine(self, reduction: Reduction, x: Value, y: Value) -> Value:
-        if reduction.op is ops.SELECT:
-            return self._op(ops.SELECT, self._op(ops.FLT, *((y, x) if reduction.least else (x, y))), y, x)
-        return self._op(reduction.op, x, y, aux=True if reduction.op.aux else None)
+        if reduction.op is not ops.SELECT:
+            return self._op(reduction.op, x, y, aux=True if reduction.op.aux else None)
+        better = self._op(ops.FLT, *((y, x) if reduction.least else (x, y)))
+        if reduction.nan_wins:
+            better = self._op(ops.OR, better, self._op(ops.FNE, y, y))
+        return self._op(ops.SELECT, better, y, x)
 
-    def _finish(self, done: Value, accumulators: list[Value]) -> None:
+    def _across(self, reduction: Reduction, vector: Value) -> Value:
+        if vector.type.kind == "bool":
+            if reduction.op is ops.AND:
+                return self._op(ops.ALL, vector)
+            return self._op(ops.NOT, self._op(ops.ALL, self._op(ops.NOT, vector)))
+        while vector.type.lanes > 1:
+            vector = self._combine(reduction, self._op(ops.LOW, vector), self._op(ops.HIGH, vector))
+        return vector
+
+    def _is_unambiguous(self, param: Value) -> Value:
+        """Whether a least or greatest float is not a zero of which some lane has the opposite."""
+        b, result = self.b, self.reached[param]
+        integers = vector_of(INTEGERS[param.type.bits], self.lanes)
+        opposite = self._splat(b.convert(ops.TO_BITS, integers.lane, b.op(ops.FNEG, result)))
+        differing = [self._op(ops.NE, self._emit(ops.TO_BITS, integers, (x,)), opposite) for x in self.partial[param]]
+        return b.op(
+            ops.OR, b.op(ops.FNE, result, 0.0), self._op(ops.ALL, reduce(partial(self._op, ops.AND), differing))
+        )
+
+    def _finish(self) -> None:
         b, plan, shape = self.b, self.plan, self.plan.shape
-        reached = {}
-        for param, step in plan.steps.items():
-            count = done if param.type is I64 else b.convert(ops.TRUNC, param.type, done)
-            reached[param] = b.op(ops.ADD, shape.start[param], b.op(ops.MUL, count, step))
-        exact = []
-        for (param, reduction), vector in zip(plan.reductions.items(), accumulators, strict=True):
-            total = vector
-            while total.type.lanes > 1:
-                total = self._combine(reduction, self._op(ops.LOW, total), self._op(ops.HIGH, total))
-            reached[param] = self._combine(reduction, shape.start[param], total)
-            if reduction.op is ops.SELECT:  # which of two zeros comes first takes the scalar loop to tell
-                exact.append(b.op(ops.FNE, reached[param], 0.0))
-        totals = {shape.next[param]: reached[param] for param in plan.reductions}
+        totals = {shape.next[param]: self.reached[param] for param in plan.reductions}
         for store in plan.final:
             b.store(store.args[0], totals[store.args[1]], store.aux)
-        args = [reached[param] for param in shape.header.params]
-        if exact:
+        args = [self.reached[param] for param in shape.header.params]
+        # Which of two zeros comes first takes the scalar loop to tell, from the start.
+        if exact := [self._is_unambiguous(p) for p, reduction in plan.reductions.items() if reduction.op is ops.SELECT]:
             b.branch(all_of(b, exact), shape.header, shape.header, args, shape.entry.args)
         else:
             b.jump(shape.header, *args)

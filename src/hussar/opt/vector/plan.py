@@ -41,6 +41,7 @@ class Reduction(NamedTuple):
 
     op: Op
     least: bool = False
+    nan_wins: bool = False
 
 
 class Stream(NamedTuple):
@@ -65,6 +66,19 @@ def masked_address(store: Value) -> Masked | None:
         if ops.SINK in (yes.op, no.op):
             return Masked(yes, condition, True) if no.op is ops.SINK else Masked(no, condition, False)
     return None
+
+
+def _extreme(param: Value, last: Value, uses: Counter[Value]) -> Reduction | None:
+    """`select(x < param, x, param)`, or with `>`. The condition may also have `| (x != x)`."""
+    if last.op is not ops.SELECT or last.args[2] is not param:
+        return None
+    condition, x, _ = last.args
+    tests = condition.args if condition.op is ops.OR else (condition,)
+    test, *others = [each for each in tests if (each.op, each.args) != (ops.FNE, (x, x))] or tests
+    private = (uses[param], uses[test], uses[condition], uses[last]) == (2, 1, 1, 1)
+    if others or not private or test.op is not ops.FLT or set(test.args) != {x, param}:
+        return None
+    return Reduction(ops.SELECT, least=test.args[0] is x, nan_wins=test is not condition)
 
 
 class Plan:
@@ -125,15 +139,13 @@ class Plan:
     def _reduction(self, param: Value, uses: Counter[Value]) -> Reduction:
         """A chain of one kind of op from the parameter to its next value, which nothing else looks at."""
         last = self.shape.next[param]
-        if last.op is ops.SELECT and last.args[0].op is ops.FLT and last.args[2] is param:
-            test, other, _ = last.args
-            if set(test.args) == {other, param} and (uses[param], uses[test], uses[last]) == (2, 1, 1):
-                return Reduction(ops.SELECT, least=test.args[0] is other)
+        if extreme := _extreme(param, last, uses):
+            return extreme
         op = _COMBINED_BY.get(last.op, last.op)
         link = param
         for value in self.shape.back.source.values:
             if link in value.args and link is not last:
-                reorders = value.aux or value.type.kind == "int"
+                reorders = value.aux or value.type.kind == "int" or op in (ops.AND, ops.OR)
                 fits = _COMBINED_BY.get(value.op, value.op) is op and (value.op.commutes or value.args[0] is link)
                 if uses[link] != 1 or not fits or not reorders:
                     break
