@@ -28,6 +28,7 @@ def jit(function: object = ..., /, *, fastmath: bool = False) -> object:
 
     Use it as `@jit`, `@jit()` or `@jit(fastmath=True)`. With `fastmath`, floating-point arithmetic may be
     reordered and fused, which lets sums run as vector loops and can change their last digits.
+    Loops that call `exp`, `sin` and their like become vector loops too, within a few units in the last place.
     """
     from hussar.frontend.options import Options
     from hussar.runtime.dispatcher import decorate

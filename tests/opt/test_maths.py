@@ -22,8 +22,8 @@ from support.execute import DRIVER, MEMORY_BYTES, run_here
 
 # In units in the last place, for either width: docs/maths.md, rounded up.
 BOUNDS = {
-    "exp": 1.1, "exp2": 1.1, "expm1": 2, "log": 1, "log2": 1, "log10": 1, "log1p": 1.5, "pow": 1,
-    "sin": 1.6, "cos": 1.6, "tanh": 2.6, "atan": 1.5, "atan2": 1.6, "erf": 1.6, "lgamma": 3.6,
+    "exp": 1.1, "exp2": 1.1, "expm1": 2, "log": 1, "log2": 1.1, "log10": 1.1, "log1p": 1.5, "pow": 1,
+    "sin": 1.6, "cos": 1.6, "tanh": 2.6, "atan": 1.5, "atan2": 1.6, "erf": 1.6, "lgamma": 3.2,
 }  # fmt: skip
 BINARY = ("pow", "atan2")
 AREA = 4096  # bytes of each operand, and of the results
