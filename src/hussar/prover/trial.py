@@ -23,8 +23,8 @@ from hussar.prover.matching import Call, Instruction, Recorder
 from hussar.rewrite.syntax import Rule
 
 LOWER, CONDITION = "lower", "condition"  # the groups of a target that lowering itself calls
-_C_ROUNDINGS = {"floor": ops.FLOOR, "ceil": ops.CEIL, "trunc": ops.FTRUNC, "nearbyint": ops.NEAREST}
-_C_FUNCTIONS = {(name + end, bits): op for name, op in _C_ROUNDINGS.items() for end, bits in (("f", 32), ("", 64))}
+_IN_LIBM = {"fma": ops.FMA, "floor": ops.FLOOR, "ceil": ops.CEIL, "trunc": ops.FTRUNC, "nearbyint": ops.NEAREST}
+_C_FUNCTIONS = {(name + end, bits): op for name, op in _IN_LIBM.items() for end, bits in (("f", 32), ("", 64))}
 
 
 class Form(Enum):
