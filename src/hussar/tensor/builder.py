@@ -1,0 +1,130 @@
+"""An IR builder that folds arithmetic on shapes as it goes, so that a known shape is seen to be known."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from hussar.ir import ops
+from hussar.ir.builder import Builder, Operand
+from hussar.ir.evaluate import evaluate
+from hussar.ir.function import Block, Function, Value
+from hussar.ir.ops import Op
+from hussar.ir.types import BOOL, I64
+
+State = Sequence[Value]
+_NEUTRAL = {ops.ADD: 0, ops.SUB: 0, ops.MUL: 1, ops.CHECKED_MUL: 1, ops.UDIV: 1, ops.AND: 1, ops.OR: 0}
+_ABSORBING = {ops.MUL: 0, ops.AND: 0, ops.OR: 1}
+_WITH_ITSELF = {ops.SUB: 0, ops.EQ: 1, ops.LE: 1, ops.ULE: 1, ops.NE: 0, ops.LT: 0}
+
+
+def known(value: Value) -> Any:
+    """The number that a constant holds, or None."""
+    return value.aux if value.op is ops.CONST else None
+
+
+class TensorBuilder(Builder):
+    """A subclass supplies the memory. An owner is the word that keeps a block of it alive."""
+
+    def __init__(self, function: Function) -> None:
+        super().__init__(function)
+        self.fresh: set[Value] = set()  # owners that no other owner in this set, and no parameter, can equal
+        self.graphs: list[tuple[str, Any]] = []  # what each loop nest does, and the node that it evaluates
+
+    def allocate(self, shape: Sequence[Value], size: int, zeroed: bool = False) -> tuple[Value, Value]:
+        """The address and the owner of room for that many elements of that size."""
+        raise NotImplementedError
+
+    def release(self, owner: Value) -> None:
+        raise NotImplementedError
+
+    def word(self, x: Operand) -> Value:
+        return x if isinstance(x, Value) else self.const(I64, x)
+
+    def fold(self, op: Op, left: Operand, right: Operand, aux: Any = None) -> Value:
+        """An operator or a comparison on 64-bit integers, or `and` or `or` on booleans."""
+        x, y = self.word(left), self.word(right)
+        type = BOOL if op.result == "C" else x.type
+        if x.op is ops.CONST:
+            if y.op is ops.CONST and (number := evaluate(op, type, (x.type, y.type), (x.aux, y.aux))) is not None:
+                return self.const(type, number)
+            if op.commutes:
+                x, y = y, x
+        if y.op is ops.CONST and (x.type is BOOL or op not in (ops.AND, ops.OR)):
+            if y.aux == _NEUTRAL.get(op):
+                return x
+            if y.aux == _ABSORBING.get(op):
+                return y
+        if x is y and op in _WITH_ITSELF:
+            return self.const(type, _WITH_ITSELF[op])
+        return self.append(op, type, (x, y), aux)
+
+    def pick(self, condition: Value, yes: Operand, no: Operand) -> Value:
+        x, y = self.word(yes), self.word(no)
+        if x is y or condition.op is ops.CONST:
+            return x if x is y or condition.aux else y
+        return self.append(ops.SELECT, x.type, (condition, x, y))
+
+    def _across(self, op: Op, result: Value, values: Iterable[Operand]) -> Value:
+        for value in values:
+            result = self.fold(op, result, value)
+        return result
+
+    def product(self, factors: Iterable[Operand]) -> Value:
+        return self._across(ops.MUL, self.word(1), factors)
+
+    def all_of(self, conditions: Iterable[Value]) -> Value:
+        return self._across(ops.AND, self.const(BOOL, 1), conditions)
+
+    def any_of(self, conditions: Iterable[Value]) -> Value:
+        return self._across(ops.OR, self.const(BOOL, 0), conditions)
+
+    def offset(self, base: Value, indices: Sequence[Value], strides: Sequence[Value]) -> Value:
+        return self._across(ops.ADD, base, [self.fold(ops.MUL, *pair) for pair in zip(indices, strides, strict=True)])
+
+    def count(
+        self, stop: Value, state: State, body: Callable[[Value, State], State], start: Operand = 0, step: int = 1
+    ) -> State:
+        """A loop. `body` takes the counter and the state, and gives the next state. Returns the last."""
+        header, inside, after = Block(I64, *[value.type for value in state]), Block(), Block()
+        self.jump(header, start, *state)
+        counter, *current = self.place(header)
+        self.branch(self.op(ops.LT, counter, stop), inside, after)
+        self.place(inside)
+        following = body(counter, current)
+        self.jump(header, self.op(ops.ADD, counter, step), *following)
+        self.place(after)
+        return current
+
+    def nest(self, lengths: Sequence[Value], state: State, body: Callable[[list[Value], State], State]) -> State:
+        """One loop in another for each length. `body` takes their counters, outermost first."""
+
+        def level(counters: list[Value], state: State) -> State:
+            if len(counters) == len(lengths):
+                return body(counters, state)
+            length = lengths[len(counters)]
+            if known(length) == 1:
+                return level([*counters, self.word(0)], state)
+            return self.count(length, state, lambda counter, state: level([*counters, counter], state))
+
+        return level([], state)
+
+    def either(self, condition: Value, yes: Callable[[], State], no: Callable[[], State], rare: bool = False) -> State:
+        """The values that one of the two emits. `rare` says that the condition seldom holds."""
+        if condition.op is ops.CONST:
+            return yes() if condition.aux else no()
+        blocks, after = (Block(cold=rare), Block()), Block()
+        self.branch(condition, *blocks)
+        for block, emit in zip(blocks, (yes, no), strict=True):
+            self.place(block)
+            values = emit()
+            after.params = after.params or [Value(ops.PARAM, value.type, block=after) for value in values]
+            self.jump(after, *values)
+        return self.place(after)
+
+    def when(self, condition: Value, action: Callable[[], object], rare: bool = False) -> None:
+        def act() -> State:
+            action()
+            return ()
+
+        self.either(condition, act, tuple, rare)

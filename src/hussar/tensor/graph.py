@@ -1,0 +1,203 @@
+"""The nodes of the graph. Each is an array: a shape, and a way to get the element at any index.
+
+Lengths, addresses and strides are IR values that exist already, so making a node emits nothing, and work is done
+only when `hussar.tensor.loops` evaluates one. An input broadcasts to the shape of its user, as in NumPy. No node's
+element can raise an error, so evaluation may be put off, repeated or left out.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+from hussar.ir import ops
+from hussar.ir.builder import Builder
+from hussar.ir.function import Access, Value
+from hussar.ir.types import BOOL, I8, I64, Type
+from hussar.tensor.builder import TensorBuilder, known
+
+Item = Any  # one element: a value, or a pair of them for a complex number
+Shape = tuple[Value, ...]
+ELEMENTS = Access("array")
+SMALL = 16  # elements, in an array that is kept in registers
+
+
+class Element(NamedTuple):
+    name: str
+    type: Type  # of each part. A boolean takes a byte in memory.
+    parts: int = 1
+
+    @property
+    def size(self) -> int:
+        return self.type.size * self.parts
+
+    def split(self, item: Item) -> Sequence[Value]:
+        return item if self.parts > 1 else (item,)  # type: ignore[no-any-return]
+
+    def join(self, parts: Sequence[Value]) -> Item:
+        return tuple(parts) if self.parts > 1 else parts[0]
+
+    def _addresses(self, b: Builder, address: Value) -> list[Value]:
+        return [address, *[b.op(ops.ADD, address, n * self.type.size) for n in range(1, self.parts)]]
+
+    def load(self, b: Builder, address: Value, access: Access = ELEMENTS) -> Item:
+        if self.type is BOOL:
+            return b.op(ops.NE, b.load(I8, address, access), 0)
+        return self.join([b.load(self.type, at, access) for at in self._addresses(b, address)])
+
+    def store(self, b: Builder, address: Value, item: Item, access: Access = ELEMENTS) -> None:
+        for at, part in zip(self._addresses(b, address), self.split(item), strict=True):
+            b.store(at, b.convert(ops.ZEXT, I8, part) if self.type is BOOL else part, access)
+
+
+WORD = Element("int64", I64)
+
+
+class Node:
+    __slots__ = ("element", "shape")
+    element: Element
+    shape: Shape
+    inputs: Sequence[Node] = ()
+
+
+class Ramp(Node):
+    """Its element is `data`, plus each index times its stride. `layout` is "C" or "F" if dense so, and else "A"."""
+
+    __slots__ = ("data", "layout", "strides")
+
+    def __init__(self, shape: Sequence[Value], data: Value, strides: Sequence[Value], layout: str) -> None:
+        self.element = WORD
+        self.shape = tuple(shape)
+        self.data = data
+        self.strides = tuple(strides)
+        self.layout = layout
+
+    def moved(self, shape: Sequence[Value], data: Value, strides: Sequence[Value], layout: str) -> Any:
+        return Ramp(shape, data, strides, layout)
+
+
+class Strided(Ramp):
+    """An array in memory: its element is what the ramp's address holds."""
+
+    __slots__ = ("owner",)
+
+    def __init__(
+        self, element: Element, shape: Sequence[Value], data: Value, strides: Sequence[Value], layout: str, owner: Value
+    ) -> None:
+        super().__init__(shape, data, strides, layout)
+        self.element = element
+        self.owner = owner
+
+    def moved(self, shape: Sequence[Value], data: Value, strides: Sequence[Value], layout: str) -> Strided:
+        return Strided(self.element, shape, data, strides, layout, self.owner)
+
+    def addresses(self) -> Ramp:
+        return Ramp(self.shape, self.data, self.strides, self.layout)
+
+
+class Map(Node):
+    """`compute` emits one element from an element of each input. A gather also `reads` anywhere in an array."""
+
+    __slots__ = ("compute", "costly", "inputs", "name", "reads")
+
+    def __init__(
+        self,
+        name: str,
+        element: Element,
+        shape: Sequence[Value],
+        inputs: Sequence[Node],
+        compute: Callable[..., Item],
+        costly: bool = False,
+        reads: Strided | None = None,
+    ) -> None:
+        self.name = name
+        self.element = element
+        self.shape = tuple(shape)
+        self.inputs = inputs
+        self.compute = compute
+        self.costly = costly
+        self.reads = reads
+
+
+class Fill(Node):
+    """One item everywhere. Without one, the contents are of no account."""
+
+    __slots__ = ("item",)
+
+    def __init__(self, element: Element, shape: Sequence[Value], item: Item | None) -> None:
+        self.element = element
+        self.shape = tuple(shape)
+        self.item = item
+
+
+class Items(Node):
+    """An array of known shape in registers, in C order. It has a slot in the frame, filled only if it is needed."""
+
+    __slots__ = ("_slot", "_spilled", "items")
+
+    def __init__(self, b: TensorBuilder, element: Element, shape: Sequence[Value], items: Sequence[Item]) -> None:
+        self.element = element
+        self.shape = tuple(shape)
+        self.items = items
+        self._slot = b.slot(max(len(items), 1) * element.size)
+        self._spilled: Strided | None = None
+
+    def spilled(self, b: TensorBuilder) -> Strided:
+        """The stores go where the array was made, and not into the loop that wants them."""
+        if self._spilled is None:
+            here, home = b.block, self._slot.block
+            assert home
+            end = home.values.index(self._slot) + 1
+            b.block, rest, home.values = home, home.values[end:], home.values[:end]
+            for number, item in enumerate(self.items):
+                self.element.store(b, b.fold(ops.ADD, self._slot, number * self.element.size), item)
+            home.values += rest
+            b.block = here
+            self._spilled = dense(b, self.element, self.shape, self._slot, "C", b.word(0))
+        return self._spilled
+
+
+def dense_strides(b: TensorBuilder, shape: Sequence[Value], size: int, layout: str) -> list[Value]:
+    strides = [b.word(size)]
+    for length in shape[:0:-1] if layout == "C" else shape[:-1]:
+        strides.append(b.fold(ops.MUL, length, strides[-1]))
+    return (strides[::-1] if layout == "C" else strides)[: len(shape)]
+
+
+def dense(b: TensorBuilder, element: Element, shape: Sequence[Value], data: Value, layout: str, owner: Value) -> Strided:
+    return Strided(element, shape, data, dense_strides(b, shape, element.size, layout), layout, owner)
+
+
+def positions(b: TensorBuilder, shape: Sequence[Value]) -> Ramp:
+    """The number of each element, in C order."""
+    return Ramp(shape, b.word(0), dense_strides(b, shape, 1, "C"), "C")
+
+
+def known_size(shape: Shape) -> int | None:
+    size = 1
+    for length in shape:
+        if known(length) is None:
+            return None
+        size *= known(length)
+    return size
+
+
+def is_small(shape: Shape) -> bool:
+    return 0 < (known_size(shape) or 0) <= SMALL
+
+
+def inputs_first(roots: Iterable[Node], opaque: Callable[[Node], bool] = lambda node: False) -> list[Node]:
+    """Each node once, after its inputs. Those of an `opaque` node are left out."""
+    order: list[Node] = []
+    seen: set[Node] = set()
+    pending = [(node, False) for node in roots][::-1]
+    while pending:
+        node, finished = pending.pop()
+        if finished:
+            order.append(node)
+        elif node not in seen:
+            seen.add(node)
+            pending.append((node, True))
+            if not opaque(node):
+                pending += [(each, False) for each in reversed(node.inputs)]
+    return order

@@ -1,0 +1,190 @@
+"""Reductions and running totals, over all axes or some, in the loop nest that computes their operand.
+
+A sum of floats adds blocks of elements in vector lanes, and adds the blocks without error: float32 in float64, and
+float64 with the rounding errors carried along. So its error does not grow with the length.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.ir.types import F32, F64
+from hussar.tensor.builder import State, TensorBuilder
+from hussar.tensor.graph import WORD, Element, Fill, Item, Map, Node, Strided, is_small
+from hussar.tensor.loops import Walk, materialise, new_array, order_of, store_all
+from hussar.tensor.views import Axis, indices_of, view
+
+BLOCK = 256  # elements
+Elements = Callable[[Value], list[Item]]  # by the innermost index
+
+
+class Reducer:
+    """Combines each element with the result so far."""
+
+    in_any_order = True
+
+    def __init__(self, b: TensorBuilder, name: str, element: Element, start: Item, combine: Callable[..., Item]) -> None:
+        self.b = b
+        self.name = name
+        self.element = self.result = element
+        self.start = start
+        self.combine = combine
+
+    def first(self) -> State:
+        return self.element.split(self.start)
+
+    def step(self, state: State, *items: Item) -> State:
+        return self.element.split(self.combine(self.element.join(state), *items))
+
+    def row(self, length: Value, elements: Elements, state: State) -> State:
+        return self.b.count(length, state, lambda k, state: self.step(state, *elements(k)))
+
+    def finish(self, state: State) -> Item:
+        return self.element.join(state)
+
+
+class FloatSum(Reducer):
+    def __init__(self, b: TensorBuilder, element: Element) -> None:
+        def add(x: Item, y: Item) -> Item:
+            return element.join([b.op(ops.FADD, *pair) for pair in zip(*map(element.split, (x, y)), strict=True)])
+
+        super().__init__(b, "sum", element, element.join([b.const(element.type, 0)] * element.parts), add)
+
+    def row(self, length: Value, elements: Elements, state: State) -> State:
+        b, split = self.b, self.element.split
+
+        def add(k: Value, sums: State) -> State:
+            return [b.op(ops.FADD, *pair, aux=True) for pair in zip(sums, split(elements(k)[0]), strict=True)]
+
+        def block(start: Value, state: State) -> State:
+            stop = b.op(ops.SMIN, b.op(ops.ADD, start, BLOCK), length)
+            sums = b.count(stop, split(self.start), add, start)
+            pairs = [self._add_exactly(x, *state[2 * n : 2 * n + 2]) for n, x in enumerate(sums)]
+            return [value for pair in pairs for value in pair]
+
+        return b.count(length, state, block, step=BLOCK)
+
+    def _add_exactly(self, x: Value, total: Value, error: Value) -> tuple[Value, Value]:
+        b = self.b
+        if x.type is F32:
+            return b.op(ops.FADD, total, b.convert(ops.FCONVERT, F64, x)), error
+        rounded = b.op(ops.FADD, total, x)  # Knuth's two-sum
+        taken = b.op(ops.FSUB, rounded, total)
+        lost = b.op(ops.FADD, b.op(ops.FSUB, total, b.op(ops.FSUB, rounded, taken)), b.op(ops.FSUB, x, taken))
+        return rounded, b.op(ops.FADD, error, lost)
+
+    def first(self) -> State:
+        return [self.b.const(F64, 0)] * (2 * self.element.parts)
+
+    def finish(self, state: State) -> Item:
+        b, parts = self.b, []
+        for total, error in zip(state[::2], state[1::2], strict=True):
+            if self.element.type is F32:
+                parts.append(b.convert(ops.FCONVERT, F32, total))
+            else:
+                finite = b.op(ops.FLT, b.op(ops.FABS, error), math.inf)
+                parts.append(b.op(ops.SELECT, finite, b.op(ops.FADD, total, error), total))
+        return self.element.join(parts)
+
+
+class Search(Reducer):
+    """The position of the first element that no other beats. `combine` says whether an element beats the best."""
+
+    in_any_order = False
+
+    def __init__(self, b: TensorBuilder, name: str, element: Element, start: Item, beats: Callable[..., Item]) -> None:
+        super().__init__(b, name, element, start, beats)
+        self.result = WORD
+
+    def first(self) -> State:
+        return [self.b.word(0), self.b.word(0), *super().first()]
+
+    def step(self, state: State, *items: Item) -> State:
+        b, (here, *best) = self.b, state
+        better = self.combine(items[0], self.element.join(best[1:]))
+        chosen = [b.op(ops.SELECT, better, *pair) for pair in zip([here, *self.element.split(items[0])], best, strict=True)]
+        return [b.op(ops.ADD, here, 1), *chosen]
+
+    def finish(self, state: State) -> Item:
+        return state[1]
+
+
+def _reduced(reducer: Reducer, lengths: Sequence[Value], at: Callable[[list[Value]], list[Item]]) -> Item:
+    b = reducer.b
+    if is_small(tuple(lengths)):
+        plain = Reducer(b, reducer.name, reducer.element, reducer.start, reducer.combine)
+        reducer = plain if isinstance(reducer, FloatSum) else reducer
+        state = reducer.first()
+        for index in indices_of(b, tuple(lengths)):
+            state = reducer.step(state, *at(index))
+        return reducer.finish(state)
+
+    def row(index: list[Value], state: State) -> State:
+        return reducer.row(lengths[-1], lambda k: at([*index, k]), state)
+
+    return reducer.finish(b.nest(lengths[:-1], reducer.first(), row))
+
+
+def reduce_all(reducer: Reducer, node: Node, layout: str) -> Item:
+    """`layout` is the order in which the node's memory is best read."""
+    b = reducer.b
+    b.graphs.append((reducer.name, node))
+    order = order_of(layout if reducer.in_any_order else "C", len(node.shape))
+    walk = Walk(b, node.shape, [node], order).merge()
+    result = _reduced(reducer, walk.lengths, walk.at)
+    walk.close()
+    return result
+
+
+def reduce_axes(reducer: Reducer, node: Node, axes: Sequence[int], layout: str) -> Strided:
+    """A new array in C order, with the other axes."""
+    b, element = reducer.b, reducer.result
+    b.graphs.append((f"{reducer.name} along {', '.join(map(str, axes))}", node))
+    order = order_of(layout, len(node.shape))
+    kept = [axis for axis in range(len(node.shape)) if axis not in axes]
+    shape = tuple([node.shape[axis] for axis in kept])
+    if reducer.in_any_order and order[-1] in kept:  # so whole rows are combined, in the result
+        result = materialise(b, Fill(element, shape, reducer.start), "C")
+        spread = [Axis(n, kept.index(axis) if axis in kept else None) for axis, n in enumerate(node.shape)]
+        places = view(b, result.addresses(), [b.word(0)] * len(kept), spread)
+        combined = Map(reducer.name, element, node.shape, [places, node], lambda at, x: reducer.combine(element.load(b, at), x))
+        store_all(b, places, element, combined, layout)
+        return result
+    result = new_array(b, element, shape, "C")
+    walk = Walk(b, node.shape, [node], [*kept, *[axis for axis in order if axis in axes]])
+
+    def reduce_one(index: list[Value], state: State) -> State:
+        item = _reduced(reducer, walk.lengths[len(kept) :], lambda rest: walk.at([*index, *rest]))
+        element.store(b, b.offset(result.data, index, result.strides), item)
+        return state
+
+    b.nest(shape, (), reduce_one)
+    walk.close()
+    return result
+
+
+def accumulate(reducer: Reducer, node: Node, axis: int | None) -> Strided:
+    """A new array of the running results along the axis, or through all elements in C order."""
+    b, element, rank = reducer.b, reducer.element, len(node.shape)
+    b.graphs.append((f"running {reducer.name}", node))
+    result = new_array(b, element, node.shape, "C")
+    inner = list(range(rank)) if axis is None else [axis]
+    outer = [each for each in range(rank) if each not in inner]
+    walk = Walk(b, node.shape, [result.addresses(), node], [*outer, *inner])
+
+    def step(index: list[Value], state: State) -> State:
+        address, item = walk.at(index)
+        state = reducer.step(state, item)
+        element.store(b, address, element.join(state))
+        return state
+
+    def run(index: list[Value], state: State) -> State:
+        b.nest(walk.lengths[len(outer) :], reducer.first(), lambda rest, state: step([*index, *rest], state))
+        return state
+
+    b.nest(walk.lengths[: len(outer)], (), run)
+    walk.close()
+    return result
