@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from hussar.frontend.arithmetic import fits
-from hussar.frontend.emitter import ArrayValue, Emitter, Held, take_apart
+from hussar.frontend.emitter import Emitter, Held, take_apart
 from hussar.frontend.joins import UNBOUND, MaybeUnbound
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import Refusal
@@ -205,7 +205,6 @@ def coerce(e: Emitter, held: Held, source: Type, target: Type) -> Held:
             return held[0], coerce(e, held[1], source.item, target.item)
         return e.const(ir.BOOL, 1), coerce(e, held, source, target.item)
     if isinstance(target, Array) and isinstance(source, Array):
-        strides = e.strides(held, source) if target.layout == "A" else ()
-        return ArrayValue(held.data, held.shape, strides, () if target.view else held.owner)
+        return held.moved(held.shape, held.data, held.strides, target.layout)
     assert isinstance(target, Compound) and isinstance(source, Compound)
     return tuple([coerce(e, *each) for each in zip(held, source.items, target.items, strict=True)])

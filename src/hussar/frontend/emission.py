@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 from hussar.frontend import typed
 from hussar.frontend.conversion import coerce, word
-from hussar.frontend.emitter import ArrayValue, Emitter, Held, Reasons, take_apart
+from hussar.frontend.emitter import Emitter, Held, Reasons, owners_in, take_apart
 from hussar.frontend.program import Program, Reason
-from hussar.frontend.typed import Operand, Specialisation
-from hussar.frontend.types import MAX_DIMENSION, NONE, Constant, Type, parts
+from hussar.frontend.typed import Operand, Role, Specialisation
+from hussar.frontend.types import NONE, Array, Constant, Type, parts
 from hussar.ir import ops
 from hussar.ir import types as ir
 from hussar.ir.function import Block, Callee, Function, Position, Signature, Value
+from hussar.tensor.graph import Node, is_small
+
+if TYPE_CHECKING:
+    from hussar.frontend.plans import Plans
 
 _TOO_DEEP = Reason(RecursionError, ("maximum recursion depth exceeded",))
 
@@ -31,61 +38,97 @@ def _reachable_from(start: Specialisation) -> set[Specialisation]:
     return reached
 
 
+def _needs_arena(source: Specialisation) -> bool:
+    roles = (Role.READS, Role.DEFERS, Role.KEEPS)
+    return any(isinstance(step, typed.Compute) and step.role in roles for step in source.steps)
+
+
 class _ProgramEmission:
     def __init__(self, entry: Specialisation, recursive: bool) -> None:
         self.entry = entry
-        self.reaches = {each: _reachable_from(each) for each in _reachable_from(entry)} if recursive else {}
-        self.recursive = any(each in reached for each, reached in self.reaches.items())
+        reached = _reachable_from(entry)
+        self.reaches = {each: _reachable_from(each) for each in reached} if recursive else {}
+        self.recursive = any(map(self.is_recursive, self.reaches))
+        self.plans: Plans | None = None  # only if there are whole-array operations
+        if any(map(_needs_arena, [entry, *reached])):
+            from hussar.frontend import plans
+
+            self.plans = plans.Plans(self.is_recursive)
         self.reasons = Reasons()
         self._callees: dict[Specialisation, Callee] = {}
         self._pending: list[Specialisation] = []
+
+    def is_recursive(self, source: Specialisation) -> bool:
+        return source in self.reaches.get(source, ())
 
     def callee(self, source: Specialisation) -> Callee:
         if source not in self._callees:
             name = source.function.__code__.co_name.strip("<>")
             # The number keeps specialisations apart from each other, and from the C library's names.
             name += f".{len(self._callees)}" if self._callees else ".entry"
-            params = [part for type in source.types for part in parts(type)] + [ir.I64] * self.recursive
+            params = [part for type in source.types for part in parts(type)]
+            params += [ir.I64] * (self.recursive + bool(self.plans))
             self._callees[source] = Callee(name, Signature(tuple(params), parts(source.result or NONE), True))
             self._pending.append(source)
         return self._callees[source]
 
     def program(self) -> Program:
         name = self.callee(self.entry).name
-        functions = [_FunctionEmission(self, source).function() for source in self._pending]  # grows as it goes
-        module = {function.name: function for function in functions}
-        return Program(module, name, self.entry.result or NONE, self.recursive, self.reasons.by_name)
+        emitters = [_FunctionEmission(self, source).run() for source in self._pending]  # grows as it goes
+        return Program(
+            module={e.function.name: e.function for e in emitters},
+            entry=name,
+            result=self.entry.result or NONE,
+            recursive=self.recursive,
+            reasons=self.reasons.by_name,
+            takes_arena=bool(self.plans),
+            allocates=any(e.allocates for e in emitters),
+            graphs=[graph for e in emitters for graph in e.graphs],
+        )
 
 
 class _FunctionEmission:
     def __init__(self, program: _ProgramEmission, source: Specialisation) -> None:
         self.program = program
         self.source = source
+        self.plan = program.plans.of(source) if program.plans else None
         function = Function(*program.callee(source), exported=source is program.entry)
         self.e = Emitter(function, program.reasons, source.options.fastmath, self.call)
-        self.budget = function.blocks[0].params[-1:] if program.recursive else []
+        hidden = list(function.blocks[0].params)
+        self.e.arena = hidden.pop() if program.plans else None
+        self.budget = hidden[-1:] if program.recursive else []
         self.held: dict[Operand, Held] = {}
         self.blocks: dict[typed.Label, Block] = {}
         self.node: typed.Node | None = None
+        self.frames: list[tuple[Specialisation, Position | None]] = [(source, None)]  # each with its call
 
-    def function(self) -> Function:
-        e, held = self.e, self.held
+    def run(self) -> Emitter:
+        e, plan = self.e, self.plan
         given = iter(e.block.params)
         for param in self.source.params:
-            held[param] = self.bounded(e.assemble(param.type, given))
+            self.held[param] = e.assemble(param.type, given, bounded=True)
         reached = True
-        for step in self.source.steps:
+        for number, step in enumerate(plan.steps if plan else self.source.steps):
+            dying = plan.ownership.after.get(number, ()) if plan else ()
             if isinstance(step, typed.Label):
                 reached = self.label(step)
+            elif isinstance(step, typed.Enter | typed.Leave):
+                self.change_frame(step)
             elif reached:
                 self.locate(step.node)
+                if isinstance(step, typed.Return):
+                    self.leave(step, dying)
+                    continue
                 self.step(step)
-        return e.function
+            if dying and reached:
+                self.count([], dying)
+        return e
 
     def step(self, step: typed.Step) -> None:
         e = self.e
         if isinstance(step, typed.Compute):
-            self.held[step.result] = step.emit(e, *map(self.read, step.operands))
+            held = step.emit(e, *map(self.read, step.operands))
+            self.held[step.result] = self.settled(held, step.result) if step.role is Role.DEFERS else held
         elif isinstance(step, typed.Goto):
             e.jump(self.block(step.target), *self.arguments(step))
         elif isinstance(step, typed.Branch):
@@ -93,24 +136,58 @@ class _FunctionEmission:
         elif isinstance(step, typed.Call):
             pairs = zip(step.operands, step.callee.types, strict=True)
             self.held[step.result] = self.call(step.callee, *[self.coerced(*pair) for pair in pairs])
-        elif isinstance(step, typed.Return):
-            result = self.source.result or NONE
-            e.ret(*take_apart(self.coerced(step.operand, result), result))
         elif isinstance(step, typed.Fail):
             e.fail(e.reasons.name(step.reason), *self.payload(step))
 
-    def bounded(self, held: Held) -> Held:
-        """Tell the optimiser that dimensions are small enough for arithmetic on them not to overflow."""
-        if isinstance(held, ArrayValue):
-            return held._replace(shape=tuple([self.e.binary(ops.INSIDE, n, MAX_DIMENSION) for n in held.shape]))
-        return tuple(map(self.bounded, held)) if isinstance(held, tuple) else held
+    def leave(self, step: typed.Return, dying: Sequence[Operand]) -> None:
+        result, plans = self.source.result or NONE, self.program.plans
+        held = self.coerced(step.operand, result)
+        if plans and not plans.lends(self.source):
+            self.count(owners_in(held, result), dying)
+        else:
+            self.count([], dying)
+        self.e.ret(*take_apart(held, result))
+
+    def settled(self, node: Node, result: Operand) -> Node:
+        """An array expression, evaluated as far as the plan says."""
+        from hussar.frontend.fusion import Fate
+        from hussar.tensor.loops import in_registers, materialise
+
+        assert self.plan and isinstance(result.type, Array)
+        fate = self.plan.fates[result]
+        if fate is not Fate.STORED and is_small(node.shape):
+            return in_registers(self.e, node)
+        if fate is Fate.FUSED:
+            return node
+        return materialise(self.e, node, result.type.layout, on_stack=not self.plan.ownership.escapes(result))
+
+    def count(self, gained: list[Value], dying: Sequence[Operand]) -> None:
+        """A reference that is both gained and given up just moves."""
+        lost = []
+        for owner in [owner for operand in dying for owner in owners_in(self.read(operand), operand.type)]:
+            gained.remove(owner) if owner in gained else lost.append(owner)
+        for owner in gained:
+            self.e.retain(owner)
+        for owner in lost:
+            self.e.release(owner)
+
+    def change_frame(self, step: typed.Enter | typed.Leave) -> None:
+        e = self.e
+        if isinstance(step, typed.Enter):
+            self.locate(step.node)
+            self.frames.append((step.callee, e.position))
+        else:
+            e.position = self.frames.pop()[1]
+        e.approximate = self.frames[-1][0].options.fastmath
+        e.fast, self.node = e.approximate or None, None
 
     def locate(self, node: typed.Node) -> None:
-        if node is not self.node and not self.source.library:
+        source, call = self.frames[-1]
+        if node is not self.node and not source.library:
             self.node = node
-            code = self.source.function.__code__
+            code = source.function.__code__
             span = (node.lineno, node.col_offset, node.end_lineno or 0, node.end_col_offset or 0)
-            self.e.position = Position(code.co_filename, code.co_name, *span)
+            self.e.position = Position(code.co_filename, code.co_name, *span, call)
 
     def read(self, operand: Operand) -> Held:
         if operand in self.held:
@@ -139,8 +216,24 @@ class _FunctionEmission:
         return label in self.blocks
 
     def arguments(self, goto: typed.Goto) -> list[Value]:
-        pairs = zip(goto.args, goto.target.params, strict=True)
-        return [part for arg, param in pairs for part in take_apart(self.coerced(arg, param.type), param.type)]
+        passed = {
+            param: self.coerced(arg, param.type) for arg, param in zip(goto.args, goto.target.params, strict=True)
+        }
+        if self.plan:
+            owning = self.plan.ownership.owners
+            gained = [owner for param, x in passed.items() if param in owning for owner in owners_in(x, param.type)]
+            self.count(gained, self.plan.ownership.along.get(goto, ()))
+        return [part for param, held in passed.items() for part in take_apart(held, param.type)]
+
+    def has_effects(self, goto: typed.Goto) -> bool:
+        """Whether the edge counts references, or converts in a way that may raise."""
+        ownership = self.plan and self.plan.ownership
+        if ownership and (ownership.along.get(goto) or any(x in ownership.owners for x in goto.target.params)):
+            return True
+        return any(
+            arg.type != param.type and not (isinstance(arg.type, Constant) and abs(arg.type.value.real) < 1 << 63)
+            for arg, param in zip(goto.args, goto.target.params, strict=True)
+        )
 
     def branch(self, step: typed.Branch) -> None:
         e, condition = self.e, self.read(step.condition)
@@ -150,8 +243,7 @@ class _FunctionEmission:
                 demand(condition, failure.reason, *self.payload(failure))
                 self.step(other)
                 return
-        # A conversion may raise, so it must run on its own edge only.
-        detours = {goto: Block() for goto in (step.yes, step.no) if _converts(goto)}
+        detours = {goto: Block() for goto in (step.yes, step.no) if self.has_effects(goto)}
         (yes, yes_args), (no, no_args) = [
             (detours[goto], []) if goto in detours else (self.block(goto.target), self.arguments(goto))
             for goto in (step.yes, step.no)
@@ -167,11 +259,5 @@ class _FunctionEmission:
             e.require(e.binary(ops.LT, 0, budget[0]), _TOO_DEEP)
             budget = [e.binary(ops.SUB, budget[0], 1)]
         args = [part for pair in zip(held, callee.types, strict=True) for part in take_apart(*pair)]
-        return e.assemble(callee.result or NONE, iter(e.call(self.program.callee(callee), *args, *budget)))
-
-
-def _converts(goto: typed.Goto) -> bool:
-    return any(
-        arg.type != param.type and not (isinstance(arg.type, Constant) and abs(arg.type.value.real) < 1 << 63)
-        for arg, param in zip(goto.args, goto.target.params, strict=True)
-    )
+        results = e.call(self.program.callee(callee), *args, *budget, *filter(None, [e.arena]))
+        return e.assemble(callee.result or NONE, iter(results), bounded=True)

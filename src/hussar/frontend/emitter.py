@@ -1,36 +1,33 @@
 """The IR builder as the library's emitters see it, and how values are held while IR is built.
 
-A real number or constant is held as one IR value, a complex one as a pair, an array as an `ArrayValue`, a compound as
-a tuple of what holds its items, an optional as a pair of its flag and its item, and anything static as None.
+A real number or constant is held as one IR value, a complex one as a pair, an array as a node of the tensor graph, a
+compound as a tuple of what holds its items, an optional as a pair of its flag and its item, and the static as None.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any
 
 from hussar.frontend.arithmetic import fits
 from hussar.frontend.program import Reason
-from hussar.frontend.types import Array, Compound, Constant, Number, OptionalOf, Type
+from hussar.frontend.types import INT, MAX_DIMENSION, Array, Compound, Constant, Number, OptionalOf, Type
+from hussar.frontend.types import parts as parts_of
 from hussar.ir import ops
 from hussar.ir import types as ir
-from hussar.ir.builder import Builder
-from hussar.ir.function import Block, Function, Value
+from hussar.ir.function import Access, Block, Callee, Function, Signature, Value
 from hussar.ir.ops import Op
+from hussar.tensor.builder import TensorBuilder, known
+from hussar.tensor.graph import Element, Strided, dense
 
 Held = Any
 
-
-class ArrayValue(NamedTuple):
-    data: Value
-    shape: tuple[Value, ...]
-    strides: tuple[Value, ...]  # only for layout "A"
-    owner: tuple[Value, ...]  # the address of the array object, unless it is a view
-
-
-def known(value: Value) -> Any:
-    """The number that a constant holds, or None."""
-    return value.aux if value.op is ops.CONST else None
+SHARED = "hussar."  # starts the symbol of a shared routine
+COUNT = -8  # where a block has its number of references, from its data
+WORDS = Access("words")  # the runtime's own memory
+OUT_OF_MEMORY = Reason(MemoryError, ("unable to allocate {0} bytes",), (INT,))
+TOO_BIG = Reason(ValueError, ("array is too big",))
 
 
 class Reasons:
@@ -48,7 +45,7 @@ class Reasons:
         return name
 
 
-class Emitter(Builder):
+class Emitter(TensorBuilder):
     """`call_function(specialisation, *held)` calls a typed function, and returns what holds its result."""
 
     def __init__(self, function: Function, reasons: Reasons, fast: bool, call_function: Callable[..., Held]) -> None:
@@ -57,6 +54,8 @@ class Emitter(Builder):
         self.fast = fast or None  # the auxiliary field of the user's float arithmetic
         self.approximate = fast  # whether a maths function may err by a few units in the last place
         self.call_function = call_function
+        self.arena: Value | None = None
+        self.allocates = False
 
     def pure_call(self, name: str, type: ir.Type, *args: Value) -> Value:
         loose = self.approximate and name in ops.APPROXIMABLE
@@ -100,17 +99,43 @@ class Emitter(Builder):
         self.jump(after, rare())
         return self.place(after)[0]
 
-    def strides(self, array: ArrayValue, type: Array) -> tuple[Value, ...]:
-        """In bytes, for any layout."""
-        if type.layout == "A" or not type.ndim:
-            return array.strides
-        strides = [self.const(ir.I64, type.element.bits // 8)]
-        for dimension in array.shape[:0:-1] if type.layout == "C" else array.shape[:-1]:
-            strides.append(self.binary(ops.MUL, dimension, strides[-1]))
-        return tuple(reversed(strides) if type.layout == "C" else strides)
+    def allocate(self, shape: Sequence[Value], size: int, zeroed: bool = False) -> tuple[Value, Value]:
+        total = self.checked_size(shape, size)
+        data = self.call_shared("blocks.allocate", self.use_arena(), total, self.word(zeroed))
+        self.require(self.binary(ops.NE, data, 0), OUT_OF_MEMORY, total)
+        owner = self.binary(ops.ADD, data, 1)
+        self.fresh.add(owner)
+        return data, owner
 
-    def assemble(self, type: Type, parts: Iterator[Value]) -> Held:
-        """Takes the parts that the type has."""
+    def checked_size(self, shape: Sequence[Value], size: int) -> Value:
+        """In bytes."""
+        total = self.word(size)
+        for length in shape:
+            total = self.fold(ops.CHECKED_MUL, total, length, self.reasons.name(TOO_BIG))
+        return total
+
+    def use_arena(self) -> Value:
+        """The call's arena, for a routine that puts something in it."""
+        assert self.arena
+        self.allocates = True
+        return self.arena
+
+    def call_shared(self, name: str, *words: Value) -> Value:
+        """Call a routine of `hussar.library.routines` of which the process has one copy. It deals in words."""
+        return self.call(Callee(f"{SHARED}{name}", Signature((ir.I64,) * len(words), (ir.I64,))), *words)[0]
+
+    def retain(self, owner: Value) -> None:
+        if known(owner) is None:
+            counted = self.binary(ops.NE, self.binary(ops.AND, owner, 1), 0)
+            count = self.select(counted, self.binary(ops.ADD, owner, COUNT - 1), self.op(ops.SINK))
+            self.store(count, self.binary(ops.ADD, self.load(ir.I64, count, WORDS), 1), WORDS)
+
+    def release(self, owner: Value) -> None:
+        if known(owner) is None and self.arena:
+            self.call_shared("blocks.release", self.arena, owner)
+
+    def assemble(self, type: Type, parts: Iterator[Value], bounded: bool = False) -> Held:
+        """Takes the parts that the type has. `bounded` tells the optimiser that no dimension is large."""
         if isinstance(type, Number):
             return (next(parts), next(parts)) if type.kind == "complex" else next(parts)
         if isinstance(type, Constant):
@@ -118,12 +143,15 @@ class Emitter(Builder):
                 return self.const(type.number.ir, type.value.real), self.const(type.number.ir, type.value.imag)
             return self.const(type.number.ir, type.value if fits(type.value, type.number) else 0)
         if isinstance(type, Array):
-            counts = (type.ndim, type.ndim if type.layout == "A" else 0, not type.view)
-            return ArrayValue(next(parts), *[tuple([next(parts) for _ in range(count)]) for count in counts])
+            data, *shape = [next(parts) for _ in range(1 + type.ndim)]
+            shape = [self.binary(ops.INSIDE, n, MAX_DIMENSION) for n in shape] if bounded else shape
+            if type.layout != "A":
+                return dense(self, storage(type.element), shape, data, type.layout, next(parts))
+            return Strided(storage(type.element), shape, data, [next(parts) for _ in shape], "A", next(parts))
         if isinstance(type, Compound):
-            return tuple([self.assemble(item, parts) for item in type.items])
+            return tuple([self.assemble(item, parts, bounded) for item in type.items])
         if isinstance(type, OptionalOf):
-            return next(parts), self.assemble(type.item, parts)
+            return next(parts), self.assemble(type.item, parts, bounded)
         return None
 
 
@@ -131,9 +159,23 @@ def take_apart(held: Held, type: Type) -> list[Value]:
     if isinstance(type, Number):
         return [*held] if type.kind == "complex" else [held]
     if isinstance(type, Array):
-        return [held.data, *held.shape, *held.strides, *held.owner]
+        return [held.data, *held.shape, *held.strides * (type.layout == "A"), held.owner]
     if isinstance(type, Compound):
         return [part for pair in zip(held, type.items, strict=True) for part in take_apart(*pair)]
     if isinstance(type, OptionalOf):
         return [held[0], *take_apart(held[1], type.item)]
     return []
+
+
+def owners_in(held: Held, type: Type) -> list[Value]:
+    """Those of a value's parts that are references."""
+    if isinstance(type, Compound):
+        return [owner for pair in zip(held, type.items, strict=True) for owner in owners_in(*pair)]
+    if isinstance(type, OptionalOf):
+        return owners_in(held[1], type.item)
+    return [held.owner] if isinstance(held, Strided) else []
+
+
+@cache
+def storage(number: Number) -> Element:
+    return Element(number.name, number.ir, len(parts_of(number)))

@@ -114,6 +114,10 @@ class Expressions(Paths):
         self.node = node
         return pack([stored(item) for item in items])
 
+    def _list(self, node: ast.List) -> Operand:
+        """It cannot be changed, so it is a tuple by another name."""
+        return pack([self._tuple(node)], list)
+
     def _slice(self, node: ast.Slice) -> Operand:
         bounds = (node.lower, node.upper, node.step)
         return pack([self.expression(bound) if bound else Operand(NONE) for bound in bounds], slice)
@@ -280,6 +284,7 @@ _METHODS: dict[type[ast.expr], Callable[[Expressions, Any], Operand]] = {
     ast.Name: Expressions._name,
     ast.NamedExpr: Expressions._walrus,
     ast.Tuple: Expressions._tuple,
+    ast.List: Expressions._list,
     ast.Slice: Expressions._slice,
     ast.JoinedStr: Expressions._f_string,
     ast.UnaryOp: Expressions._unary,

@@ -49,7 +49,8 @@ def _join_arrays(arrays: list[Array]) -> Array | None:
         return None
     layout = first.layout if all(a.layout == first.layout for a in arrays) else "A"
     writable = first.writable if all(a.writable is first.writable for a in arrays) else None
-    return Array(first.element, first.ndim, layout, writable, any(a.view for a in arrays))
+    view = first.view if all(a.view is first.view for a in arrays) else None
+    return Array(first.element, first.ndim, layout, writable, view)
 
 
 def widened(type: Type, keep_large: bool = True) -> Type:

@@ -6,6 +6,8 @@ import ast
 import operator
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from hussar.frontend.typed import Operand
 from hussar.frontend.types import Static
 
@@ -43,6 +45,20 @@ _ROWS: list[tuple[type[ast.AST] | None, object, str]] = [
 
 KEYS = {node: key for node, key, _ in _ROWS if node}
 _SPELLINGS = {key: spelling for _, key, spelling in _ROWS}
+_ARITHMETIC = [key for node, key, _ in _ROWS if node and issubclass(node, ast.operator)]
+IN_PLACE = {key: getattr(operator, f"i{key.__name__.rstrip('_')}") for key in _ARITHMETIC}  # type: ignore[attr-defined]
+_SPELLINGS |= {IN_PLACE[key]: _SPELLINGS[key].replace(" {}", "= {}") for key in _ARITHMETIC}
+_BY_ELEMENT = {
+    *(*_ARITHMETIC, *IN_PLACE.values(), operator.neg, operator.pos, operator.invert, abs, pow, divmod),
+    *(operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge),
+    *(np.round, np.around, np.clip, np.angle, np.real, np.imag, ".real", ".imag", ".conj()", ".conjugate()"),
+    *(np.dtype(code).type for code in "?bBhHiIlLqQfdFD"),
+} - {operator.matmul, operator.imatmul}
+
+
+def goes_by_element(key: object) -> bool:
+    """Whether it is a function of numbers that also takes arrays."""
+    return key in _BY_ELEMENT or (isinstance(key, np.ufunc) and key.signature is None)
 
 
 def describe(key: object, operands: Sequence[Operand], keywords: Mapping[str, Operand]) -> str:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from hussar.frontend.types import Number, Type
 from hussar.ir.function import Module
+from hussar.tensor.graph import Node
 
 _WORD_FORMATS = {"bool": "q", "int": "q", "uint": "Q", "float": "d"}
 
@@ -45,8 +46,9 @@ def _filled(argument: str | int | tuple[object], numbers: list[Any]) -> object:
 class Program(NamedTuple):
     """`entry` names the exported function, which is always fallible.
 
-    It takes the parts of the arguments and then, if `recursive`, how many recursive calls may be nested. It
-    returns the parts of `result`, which is made of `Number`, `Array`, `TupleOf`, `OptionalOf` and `Static`.
+    It takes the parts of the arguments, then how many recursive calls may be nested if `recursive`, and then the
+    call's arena if it `takes_arena`, which can be 0 unless it `allocates`. It returns the parts of `result`,
+    which is made of `Number`, `Array`, `TupleOf`, `OptionalOf` and `Static`.
     """
 
     module: Module
@@ -54,3 +56,6 @@ class Program(NamedTuple):
     result: Type
     recursive: bool
     reasons: dict[str, Reason]
+    takes_arena: bool
+    allocates: bool
+    graphs: list[tuple[str, Node]]  # what each loop nest over whole arrays does, and what it evaluates

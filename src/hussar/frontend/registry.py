@@ -18,6 +18,7 @@ _H = TypeVar("_H", bound=Handler)
 
 COUNT = "iterating over"  # (iterable) -> how many items it gives, or the largest int if that is more
 ITEM = "taking an item of"  # (iterable, k) -> the item, for a k that is known to be below the count
+BY_ELEMENT = "by element"  # (key, operands...) stands in for a function of numbers where an operand is an array
 ON_COMPLEX = "complex"  # (ON_COMPLEX, key) goes before the key where all operands are numbers, and one is complex
 
 

@@ -12,11 +12,11 @@ from hussar.frontend.conversion import convert, converted_constant, keep_imagina
 from hussar.frontend.emitter import Emitter, Held
 from hussar.frontend.errors import CompileError
 from hussar.frontend.joins import join, widened
-from hussar.frontend.operators import describe
+from hussar.frontend.operators import describe, goes_by_element
 from hussar.frontend.options import Options
 from hussar.frontend.program import Reason
-from hussar.frontend.registry import ON_COMPLEX, Refusal, Registry
-from hussar.frontend.typed import Emit, Operand, Specialisation
+from hussar.frontend.registry import BY_ELEMENT, ON_COMPLEX, Refusal, Registry
+from hussar.frontend.typed import Emit, Operand, Role, Specialisation
 from hussar.frontend.types import (
     NONE,
     Array,
@@ -84,9 +84,9 @@ class Site:
         self.steps: list[typed.Step] = []
         self.node = node  # that steps and errors belong to
 
-    def compute(self, type: Type, emit: Emit, *operands: Operand) -> Operand:
+    def compute(self, type: Type, emit: Emit, *operands: Operand, role: Role = Role.PLAIN, cost: int = 0) -> Operand:
         result = Operand(type)
-        self.steps.append(typed.Compute(self.node, result, emit, operands))
+        self.steps.append(typed.Compute(self.node, result, emit, operands, role, cost))
         return result
 
     def fail(self, reason: Reason, *payload: Operand) -> NoReturn:
@@ -151,7 +151,11 @@ class Site:
     def apply(self, key: object, /, *operands: Operand, **keywords: Operand) -> Operand:
         """Run the library's handler."""
         registry = self.specialiser.registry
-        handler = registry.find(key)
+        given = operands
+        if goes_by_element(key) and any(map(_is_whole, [*operands, *keywords.values()])):
+            handler, operands = registry.find(BY_ELEMENT), (Operand(Static(key)), *operands)
+        else:
+            handler = registry.find(key)
         if handler is None:
             raise CompileError(f"{describe(key, operands, keywords)} is not supported", _advice(operands))
         for operand in operands:
@@ -169,7 +173,7 @@ class Site:
             if error.__traceback__ and error.__traceback__.tb_next:  # from inside the handler
                 raise
             advice = "These are not the arguments that it takes in compiled code."
-        raise CompileError(f"{describe(key, operands, keywords)} is not supported", advice)
+        raise CompileError(f"{describe(key, given, keywords)} is not supported", advice)
 
     def library(self, function: Callable[..., Any], *types: Type) -> Specialisation:
         """Type a function of the library that is written in the compiled subset."""
@@ -194,13 +198,16 @@ class Site:
         return result
 
 
+def _is_whole(operand: Operand) -> bool:
+    type = operand.type
+    return isinstance(type.item if isinstance(type, OptionalOf) else type, Array)
+
+
 def _picker(n: int) -> Emit:
     return lambda e, items: items[n]
 
 
 def _advice(operands: Sequence[Operand]) -> str:
-    if any(isinstance(operand.type, Array) for operand in operands):
-        return "Loop over the array, and work on one element at a time."
     if any(isinstance(operand.type, Static) and isinstance(operand.type.value, str) for operand in operands):
         return "Strings must be constant. An exception's message may be an f-string."
     return "Hussar's docs/language.md lists what is."

@@ -22,12 +22,12 @@ from hussar.frontend.errors import CompileError
 from hussar.frontend.expressions import Expressions
 from hussar.frontend.joins import widened
 from hussar.frontend.liveness import Liveness, LoopFacts, arms_of
-from hussar.frontend.operators import KEYS
+from hussar.frontend.operators import IN_PLACE, KEYS
 from hussar.frontend.paths import NO_VALUE, Path
 from hussar.frontend.raising import raise_exception
 from hussar.frontend.site import Diverges, Specialiser, pack
 from hussar.frontend.typed import Operand, Specialisation
-from hussar.frontend.types import INT, NONE, Type
+from hussar.frontend.types import INT, NONE, Array, Type
 from hussar.frontend.unsupported import unsupported
 
 _ATTEMPTS_PER_VARIABLE = 8
@@ -95,12 +95,13 @@ class Statements(Expressions):
             old = self.expression(target)
         change = self.expression(node.value)
         self.node = node
-        new = self.apply(KEYS[type(node.op)], old, change)
-        if isinstance(target, ast.Subscript):
+        key, old = KEYS[type(node.op)], self.present(old)
+        new = self.apply(IN_PLACE[key] if isinstance(old.type, Array) else key, old, change)
+        if not isinstance(target, ast.Subscript):
+            self._store(target, new)
+        elif not (isinstance(new.type, Array) and new.type.view and isinstance(place[0].type, Array)):
             self.node = target
             self.apply(operator.setitem, *place, new)
-        else:
-            self._store(target, new)
 
     def _delete(self, node: ast.Delete) -> None:
         for target in node.targets:

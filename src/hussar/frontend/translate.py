@@ -24,18 +24,20 @@ from hussar.frontend.registry import Registry
 from hussar.frontend.source import Definition, definition_of
 from hussar.frontend.statements import Statements
 from hussar.frontend.typed import Specialisation
-from hussar.frontend.types import Array, OptionalOf, Record, TupleOf, Type
+from hussar.frontend.types import OptionalOf, Record, TupleOf, Type
 from hussar.frontend.unsupported import unsupported
 
 _MAX_ATTEMPTS = 16  # at a recursive function's result, and specialisations of one function within each other
 _REFUSED_FLAGS: dict[int, type[ast.AST]] = {0x08: ast.keyword, 0x20: ast.Yield, 0x280: ast.AsyncFunctionDef}
 
 
-def translate(function: FunctionType, argument_types: Sequence[Type], options: Options, registry: Registry) -> Program:
+def translate(
+    function: FunctionType, argument_types: Sequence[Type], options: Options, registry: Registry, library: bool = False
+) -> Program:
     """`argument_types` follows the code object's order: positional parameters, keyword-only ones, `*args`."""
     specialiser = _Specialiser(registry)
     try:
-        entry = specialiser.specialise(function, tuple(argument_types), options, False)
+        entry = specialiser.specialise(function, tuple(argument_types), options, library)
     except RecursionError:
         place = Excerpt(function.__code__.co_filename, function.__name__, function.__code__.co_firstlineno, "")
         advice = "Flatten its deepest expression or chain of calls, or raise sys.setrecursionlimit()."
@@ -128,8 +130,6 @@ def _body(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> list[ast
 def _check_returnable(type: Type) -> None:
     if isinstance(type, Record):
         raise CompileError(f"a {type} object cannot be returned to Python", "Return a tuple of the numbers in it.")
-    if isinstance(type, Array) and type.view:
-        raise CompileError("a part of an array cannot be returned to Python", "Return its index instead.")
     for item in type.items if isinstance(type, TupleOf) else [type.item] if isinstance(type, OptionalOf) else []:
         _check_returnable(item)
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Sequence
+from enum import Enum
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -54,11 +55,28 @@ class Goto:
         self.args: Sequence[Operand] = ()
 
 
+class Role(Enum):
+    """How a step deals with arrays. Unless it is `PLAIN` or `KEEPS`, they may be any nodes of the tensor graph.
+
+    A step that stores to an array has the result None.
+    """
+
+    PLAIN = "needs them in memory, and its result borrows from them"
+    MEASURES = "looks only at their shapes"
+    PICKS = "reads one element"
+    VIEWS = "gives a view of one"
+    READS = "reads them, may allocate, and its result is a new reference"
+    DEFERS = "gives a node, and leaves it to the plan when that is evaluated"
+    KEEPS = "needs them in memory, may allocate and hold on to them, and its result is a new reference"
+
+
 class Compute(NamedTuple):
     node: Node
     result: Operand
     emit: Emit
     operands: Sequence[Operand]
+    role: Role = Role.PLAIN
+    cost: int = 0  # of one element, if it defers
 
 
 class Call(NamedTuple):
@@ -86,7 +104,29 @@ class Fail(NamedTuple):
     payload: Sequence[Operand]
 
 
-Step = Compute | Call | Label | Goto | Branch | Return | Fail
+class Enter(NamedTuple):
+    """The steps up to the matching `Leave` were written out from a callee."""
+
+    node: Node
+    callee: Specialisation
+
+
+class Leave(NamedTuple):
+    node: Node
+
+
+Step = Compute | Call | Label | Goto | Branch | Return | Fail | Enter | Leave
+
+
+def edges_of(step: Step) -> Sequence[Goto]:
+    return (step,) if isinstance(step, Goto) else (step.yes, step.no) if isinstance(step, Branch) else ()
+
+
+def operands_of(step: Step) -> Sequence[Operand]:
+    """Those that may hold an array."""
+    if isinstance(step, Compute | Call):
+        return step.operands
+    return [step.operand] if isinstance(step, Return) else [arg for goto in edges_of(step) for arg in goto.args]
 
 
 class Specialisation:

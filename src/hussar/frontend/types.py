@@ -70,7 +70,7 @@ class Number(Type):
 class Array(Type):
     """`layout` is "C" or "F" if contiguous, else "A". `writable` is None where that depends on the path taken.
 
-    A `view` was made by compiled code, so no Python object stands for it.
+    A `view` is a part or another form of an array. That too is None where it depends on the path.
     """
 
     __slots__ = ("element", "layout", "ndim", "view", "writable")
@@ -79,9 +79,11 @@ class Array(Type):
     ndim: int
     layout: str
     writable: bool | None
-    view: bool
+    view: bool | None
 
-    def __new__(cls, element: Number, ndim: int, layout: str, writable: bool | None, view: bool = False) -> Array:
+    def __new__(
+        cls, element: Number, ndim: int, layout: str, writable: bool | None, view: bool | None = False
+    ) -> Array:
         key = (element, ndim, layout, writable, view)
         self = cls._all.get(key)
         if self is None:
@@ -136,7 +138,7 @@ class Static(_Keyed):
 
     def __str__(self) -> str:
         value = self.value
-        if value is None or isinstance(value, str | np.dtype):
+        if value is None or value is ... or isinstance(value, str | np.dtype):
             return repr(value)
         module = "numpy" if isinstance(value, np.ufunc) else getattr(value, "__module__", None)
         prefix = {"numpy": "np.", "math": "math.", "cmath": "cmath."}.get(str(module).partition(".")[0], "")
@@ -233,18 +235,24 @@ _ARRAY_BEHAVIOUR = (
 def parts(type: Type) -> tuple[ir.Type, ...]:
     """The IR values that stand for a value of the type.
 
-    An array's are the address of its data, each dimension, each stride in bytes (for layout "A" only), and the
-    address of the array object (unless it is a `view`).
+    An array's are the address of its data, each dimension, each stride in bytes (for layout "A" only), and its
+    owner: the address of a borrowed array object, or that of a counted block plus 1, or 0 if it is in a frame.
     """
     if isinstance(type, Number):
         return (type.ir, type.ir) if type.kind == "complex" else (type.ir,)
     if isinstance(type, Array):
-        return (ir.I64,) * (1 + type.ndim * (2 if type.layout == "A" else 1) + (not type.view))
+        return (ir.I64,) * (2 + type.ndim * (2 if type.layout == "A" else 1))
     if isinstance(type, Compound):
         return tuple([part for item in type.items for part in parts(item)])
     if isinstance(type, OptionalOf):
         return (ir.BOOL, *parts(type.item))
     return ()
+
+
+def holds_references(type: Type) -> bool:
+    if isinstance(type, Compound):
+        return any(map(holds_references, type.items))
+    return holds_references(type.item) if isinstance(type, OptionalOf) else isinstance(type, Array)
 
 
 def is_complex(type: Type) -> bool:
@@ -273,7 +281,12 @@ def typeof(value: object) -> Type:
         return TupleOf(tuple(map(typeof, value)))
     if isinstance(value, np.generic) and type(value) is value.dtype.type:
         return element_of(value.dtype)
-    if value is None or type(value) is str or isinstance(value, np.dtype | ModuleType | FunctionType | Jitted | type):
+    if (
+        value is None
+        or value is ...
+        or type(value) is str
+        or isinstance(value, np.dtype | ModuleType | FunctionType | Jitted | type)
+    ):
         return Static(value)
     if callable(value) and type(value).__module__.partition(".")[0] in ("builtins", "numpy"):
         return Static(value)

@@ -12,7 +12,6 @@ _ARRAYS = "Use a tuple, or pass in a NumPy array."
 _FILL = "Fill an array that is passed in."
 
 _SYNTAX: dict[type[ast.AST], tuple[str, str]] = {
-    ast.List: ("a list", _ARRAYS),
     ast.Dict: ("a dict", _ARRAYS),
     ast.Set: ("a set", _ARRAYS),
     ast.ListComp: ("a comprehension", _LOOP),

@@ -13,6 +13,11 @@ _MODULES = (
     "builtins",
     "math_functions",
     "numpy_functions",
+    "arrays.elementwise",
+    "arrays.creation",
+    "arrays.shapes",
+    "arrays.reductions",
+    "arrays.indexing",
     "complex_numbers",
     "cmath_functions",
 )

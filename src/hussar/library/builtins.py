@@ -12,7 +12,20 @@ from hussar.frontend.conversion import choose, may_raise
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, constant
-from hussar.frontend.types import BOOL, COMPLEX, FLOAT, INEXACT, INT, NONE, NP_BOOL, Constant, Number, Static, TupleOf
+from hussar.frontend.types import (
+    BOOL,
+    COMPLEX,
+    FLOAT,
+    INEXACT,
+    INT,
+    NONE,
+    NP_BOOL,
+    Array,
+    Constant,
+    Number,
+    Static,
+    TupleOf,
+)
 from hussar.ir import ops
 from hussar.library import REGISTRY
 from hussar.library.comparisons import combined
@@ -170,6 +183,10 @@ def numpy_round(site: Site, x: Operand, digits: Operand) -> Operand:
 
 @REGISTRY.register(".item()")
 def _as_python(site: Site, x: Operand, /) -> Operand:
+    if isinstance(x.type, Array):
+        from hussar.library.arrays.shapes import only_item
+
+        x = only_item(site, x, "can only convert an array of size 1 to a Python scalar, and this has size {0}")
     if number_of(x).python:
         raise Refusal
     return site.convert(x, {"bool": BOOL, "float": FLOAT}.get(number_of(x).kind, INT))

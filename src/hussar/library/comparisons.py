@@ -37,6 +37,7 @@ from hussar.ir.types import F64
 from hussar.library import REGISTRY
 from hussar.library.integers import plain
 from hussar.library.operators import EXACT_IN_FLOAT, fits_float, folded
+from hussar.tensor.graph import Strided
 
 Relation = Callable[[Any, Any], Any]
 
@@ -48,6 +49,7 @@ _OPS: dict[Relation, dict[str, ops.Op]] = {
 }
 _MIRRORED: dict[Relation, Relation] = {operator.gt: operator.lt, operator.ge: operator.le}
 _EQUALITIES = (operator.eq, operator.ne)
+_AMBIGUOUS = "the truth value of an array with {0} elements is ambiguous. Use a.any() or a.all()"
 
 
 def _emit(relation: Relation, kind: str, e: Emitter, x: Value, y: Value) -> Value:
@@ -202,7 +204,9 @@ def _truth(site: Site, x: Operand, /) -> Operand:
         there, item = _opened(site, x, type)
         return combined(site, operator.and_, [there, _truth(site, item)])
     if isinstance(type, Array):
-        raise Refusal("Test `len(a) > 0`, `a is not None`, any(a) or all(a).")
+        from hussar.library.arrays.shapes import only_item
+
+        return site.convert(only_item(site, x, _AMBIGUOUS), BOOL)
     return site.convert(site.apply(COUNT, x) if isinstance(type, Record) and type.maker in (range, list) else x, BOOL)
 
 
@@ -221,11 +225,20 @@ def _is(site: Site, x: Operand, y: Operand, /) -> Operand:
         return negation(site, _opened(site, x, a)[0])
     if isinstance(b, Static) and not isinstance(a, OptionalOf):
         return constant(isinstance(a, Static) and a.value is b.value)
-    if isinstance(a, Array) and isinstance(b, Array) and not (a.view or b.view):
-        return site.compute(BOOL, lambda e, x, y: e.binary(ops.EQ, *x.owner, *y.owner), x, y)
+    if isinstance(a, Array) and isinstance(b, Array):
+        if a.element is not b.element or a.ndim != b.ndim or {a.view, b.view} == {True, False}:
+            return constant(False)
+        return site.compute(BOOL, _same_array, x, y)
     if number_of(x) is BOOL and number_of(y) is BOOL:
         return _compare(operator.eq, site, x, y)
     raise Refusal("Compare numbers with ==.")
+
+
+def _same_array(e: Emitter, *pair: Strided) -> Value:
+    ours, theirs = ([array.owner, array.data, *array.shape] for array in pair)
+    strides = zip(pair[0].shape, pair[0].strides, pair[1].strides, strict=True)
+    even = [e.fold(ops.OR, e.fold(ops.LE, n, 1), e.fold(ops.EQ, x, y)) for n, x, y in strides]
+    return e.all_of([*map(partial(e.fold, ops.EQ), ours, theirs), *even])
 
 
 @REGISTRY.register(operator.is_not, takes_none=True)
@@ -243,8 +256,10 @@ def _contains(site: Site, container: Operand, x: Operand, /) -> Operand:
 
     if isinstance(type, Record) and type.maker is range and number_of(x).kind != "float":
         return site.call_library(sequences.in_range, x, *site.items(container))
-    if isinstance(type, Array) and type.ndim == 1 and number_of(x):
+    if isinstance(type, Array) and type.ndim == 1 and isinstance(x.type, Number | Constant):
         return site.call_library(sequences.contains, container, x)
+    if isinstance(type, Array):
+        return site.convert(site.apply(".any()", site.apply(operator.eq, container, x)), BOOL)
     raise Refusal
 
 

@@ -1,26 +1,26 @@
-"""Indexing of arrays and tuples, and the attributes of arrays."""
+"""Indexing of tuples, and of arrays by integers, and the attributes of arrays."""
 
 from __future__ import annotations
 
 import operator
 from collections.abc import Sequence
-from functools import partial, reduce
 
 import numpy as np
 
-from hussar.frontend.conversion import cast, choose, converted_constant, keep_imaginary, truth
-from hussar.frontend.emitter import ArrayValue, Emitter, Held
+from hussar.frontend.conversion import cast, choose, converted_constant, keep_imaginary
+from hussar.frontend.emitter import Emitter, Held
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import ITEM, Refusal
 from hussar.frontend.site import Site, number_of, pack, value_of
-from hussar.frontend.typed import Operand, constant
-from hussar.frontend.types import INT, NONE, NP_BOOL, Array, Constant, Number, Record, Static, TupleOf, Type
+from hussar.frontend.typed import Emit, Operand, Role, constant
+from hussar.frontend.types import INT, NONE, NP_BOOL, Array, Constant, Number, OptionalOf, Record, Static, TupleOf
 from hussar.ir import ops
 from hussar.ir.function import Access, Value
-from hussar.ir.types import I8
 from hussar.library import REGISTRY
+from hussar.tensor.builder import known
+from hussar.tensor.graph import Node, Strided
 
-_ELEMENTS = Access("array", bounded=True)
+_CHECKED = Access("array", bounded=True)
 _READ_ONLY = Reason(ValueError, ("assignment destination is read-only",))
 _OUT_OF_RANGE = Reason(IndexError, ("index {0} is out of range for a sequence of length {1}",), (INT, INT))
 
@@ -33,75 +33,76 @@ def as_index(site: Site, operand: Operand) -> Operand:
     return site.convert(operand, INT)
 
 
-def _array_indices(site: Site, type: Array, index: Operand) -> list[Operand]:
-    indices = [site.present(i) for i in site.items(index)] if isinstance(index.type, TupleOf) else [index]
+def _integer_indices(site: Site, type: Array, index: Operand) -> list[Operand] | None:
+    """None if there is any other kind."""
+    indices = site.items(index) if isinstance(index.type, TupleOf) else [index]
+    indices = [site.present(i) if isinstance(i.type, OptionalOf) else i for i in indices]
     if not all(isinstance(i.type, Number | Constant) and number_of(i).kind != "bool" for i in indices):
-        raise Refusal("Index with integers, one element or one row at a time.")
+        return None
     if len(indices) > type.ndim:
-        raise Refusal(f"The array has {type.ndim} dimension{'s' * (type.ndim != 1)}.")
+        raise too_many_indices(type)
     return [as_index(site, i) for i in indices]
 
 
-def _checked(e: Emitter, array: ArrayValue, indices: Sequence[Value]) -> list[Value]:
-    return [e.checked(ops.INDEX, i, array.shape[axis], _out_of_bounds(axis)) for axis, i in enumerate(indices)]
+def too_many_indices(type: Array) -> Refusal:
+    return Refusal(f"The array has {type.ndim} dimension{'s' * (type.ndim != 1)}.")
 
 
-def _out_of_bounds(axis: int) -> Reason:
+def out_of_bounds(axis: int) -> Reason:
     return Reason(IndexError, (f"index {{0}} is out of bounds for axis {axis} with size {{1}}",), (INT, INT))
 
 
-def _address(e: Emitter, array: ArrayValue, type: Array, indices: Sequence[Value]) -> Value:
+def checked_index(e: Emitter, array: Node, axis: int, index: Value) -> Value:
+    at, length = known(index), known(array.shape[axis])
+    if not isinstance(array, Strided) and None not in (at, length) and -length <= at < length:
+        return e.word(at % length)  # so that an array in registers can stay there
+    return e.checked(ops.INDEX, index, array.shape[axis], out_of_bounds(axis))
+
+
+def _address(e: Emitter, array: Strided, indices: Sequence[Value]) -> Value:
     """The largest stride comes first, so that what an inner loop leaves unchanged is one subexpression."""
-    terms = list(zip(indices, e.strides(array, type), strict=False))
+    terms = list(zip(indices, array.strides, strict=False))
     address = array.data
-    for index, stride in reversed(terms) if type.layout == "F" else terms:
+    for index, stride in reversed(terms) if array.layout == "F" else terms:
         address = e.binary(ops.ADD, address, e.binary(ops.MUL, index, stride))
     return address
 
 
-def part_type(type: Array, indices: int) -> Type:
-    """Of an array indexed on its first axes."""
-    if indices == type.ndim:
-        return type.element
-    return Array(type.element, type.ndim - indices, "C" if type.layout == "C" else "A", type.writable, view=True)
+def part_of(site: Site, container: Operand, type: Array, indices: Sequence[Operand], check: Emit) -> Operand:
+    """The element or view at indices along the first axes. `check` takes the array, an axis and its index."""
+    count = len(indices)
+
+    def emit(e: Emitter, array: Node, *given: Value) -> Held:
+        at = [check(e, array, axis, index) for axis, index in enumerate(given)]
+        if not isinstance(array, Strided):
+            from hussar.tensor import loops, views
+
+            if count == type.ndim:
+                return loops.item_at(e, array, at)
+            rest = [views.Axis(array.shape[axis], axis) for axis in range(count, type.ndim)]
+            return views.view(e, array, [*at, *[e.word(0)] * len(rest)], rest)
+        if count == type.ndim:
+            return array.element.load(e, _address(e, array, at), _CHECKED)
+        layout = "C" if array.layout == "C" else "A"
+        return array.moved(array.shape[count:], _address(e, array, at), array.strides[count:], layout)
+
+    if count == type.ndim:
+        return site.compute(type.element, emit, container, *indices, role=Role.PICKS)
+    part = Array(type.element, type.ndim - count, "C" if type.layout == "C" else "A", type.writable, view=True)
+    return site.compute(part, emit, container, *indices, role=Role.VIEWS)
 
 
-def part_at(e: Emitter, array: ArrayValue, type: Array, indices: Sequence[Value]) -> Held:
-    """The element or view at indices that are known to be in bounds."""
-    address, count = _address(e, array, type, indices), len(indices)
-    if count < type.ndim:
-        return ArrayValue(address, array.shape[count:], e.strides(array, type)[count:] * (type.layout != "C"), ())
-    return load_element(e, address, type.element)
-
-
-def load_element(e: Emitter, address: Value, element: Number, access: Access = _ELEMENTS) -> Held:
-    if element is NP_BOOL:
-        return truth(e, e.load(I8, address, access))
-    if element.kind == "complex":
-        return tuple(
-            [e.load(element.ir, at, access) for at in (address, e.binary(ops.ADD, address, element.bits // 16))]
-        )
-    return e.load(element.ir, address, access)
-
-
-def store_element(e: Emitter, address: Value, x: Held, access: Access = _ELEMENTS) -> None:
-    if isinstance(x, tuple):
-        e.store(address, x[0], access)
-        e.store(e.binary(ops.ADD, address, x[0].type.bits // 8), x[1], access)
-    else:
-        e.store(address, e.convert(ops.ZEXT, I8, x) if x.type.kind == "bool" else x, access)
-
-
-@REGISTRY.register(operator.getitem)
+@REGISTRY.register(operator.getitem, takes_none=True)
 def _get(site: Site, container: Operand, index: Operand, /) -> Operand:
+    container = site.present(container)
     type = container.type
     if isinstance(type, Array):
-        indices = _array_indices(site, type, index)
+        if (indices := _integer_indices(site, type, index)) is not None:
+            return part_of(site, container, type, indices, checked_index)
+        from hussar.library.arrays.indexing import get
 
-        def emit(e: Emitter, array: ArrayValue, *indices: Value) -> Held:
-            return part_at(e, array, type, _checked(e, array, indices))
-
-        return site.compute(part_type(type, len(indices)), emit, container, *indices)
+        return get(site, container, index)
+    index = site.present(index)
     if isinstance(type, TupleOf) and isinstance(index.type, Record) and index.type.maker is slice:
         bounds = site.items(index)
         if not all(b.type == NONE or isinstance(value_of(b), int) for b in bounds) or value_of(bounds[2]) == 0:
@@ -138,26 +139,36 @@ def as_element(site: Site, value: Operand, element: Number, wraps: bool) -> Oper
     return site.compute(element, lambda e, x: cast(e, x, source, element), value)
 
 
-@REGISTRY.register(operator.setitem)
-def _set(site: Site, container: Operand, index: Operand, value: Operand, /) -> Operand:
-    type = container.type
-    if not isinstance(type, Array):
-        raise Refusal("Only an array's elements can be assigned.")
-    indices = _array_indices(site, type, index)
-    if len(indices) < type.ndim or not isinstance(value.type, Number | Constant):
-        raise Refusal("Store one number at a time, with an index for each axis.")
+def require_writable(site: Site, type: Array) -> None:
     if type.writable is None:
         raise Refusal("This array is read-only on some paths. Store through a name that is always writable.")
     if not type.writable:
         site.fail(_READ_ONLY)
-    address = site.compute(
-        INT, lambda e, a, *indices: _address(e, a, type, _checked(e, a, indices)), container, *indices
-    )
+
+
+@REGISTRY.register(operator.setitem, takes_none=True)
+def _set(site: Site, container: Operand, index: Operand, value: Operand, /) -> Operand:
+    container, value = site.present(container), site.present(value)
+    type = container.type
+    if not isinstance(type, Array):
+        raise Refusal("Only an array's elements can be assigned.")
+    indices = _integer_indices(site, type, index)
+    require_writable(site, type)
+    if indices is None or len(indices) < type.ndim or not isinstance(value.type, Number | Constant):
+        from hussar.library.arrays.indexing import put
+
+        return put(site, container, index, value)
+
+    def locate(e: Emitter, array: Strided, *given: Value) -> Value:
+        return _address(e, array, [checked_index(e, array, axis, index) for axis, index in enumerate(given)])
+
+    address = site.compute(INT, locate, container, *indices)
     # NumPy stores its own scalars in signed arrays by way of a Python int, and casts them for all others.
-    return site.compute(NONE, store_element, address, as_element(site, value, type.element, type.element.kind != "int"))
+    item = as_element(site, value, type.element, type.element.kind != "int")
+    return site.compute(NONE, lambda e, array, *rest: array.element.store(e, *rest, _CHECKED), container, address, item)
 
 
-def _array_type(operand: Operand) -> Array:
+def array_type(operand: Operand) -> Array:
     if not isinstance(operand.type, Array):
         raise Refusal
     return operand.type
@@ -173,19 +184,21 @@ def _element(operand: Operand) -> Number:
 
 @REGISTRY.register(".shape")
 def _shape(site: Site, array: Operand) -> Operand:
-    return site.compute(TupleOf((INT,) * _array_type(array).ndim), lambda e, array: array.shape, array)
+    return site.compute(
+        TupleOf((INT,) * array_type(array).ndim), lambda e, array: array.shape, array, role=Role.MEASURES
+    )
 
 
 @REGISTRY.register(".ndim")
 def _ndim(site: Site, array: Operand) -> Operand:
-    return constant(_array_type(array).ndim)
+    return constant(array_type(array).ndim)
 
 
 @REGISTRY.register(".size")
 def _size(site: Site, array: Operand) -> Operand:
-    if not _array_type(array).ndim:
+    if not array_type(array).ndim:
         return constant(1)
-    return site.compute(INT, lambda e, array: reduce(partial(e.binary, ops.MUL), array.shape), array)
+    return site.compute(INT, lambda e, array: e.product(array.shape), array, role=Role.MEASURES)
 
 
 @REGISTRY.register(".itemsize")
@@ -201,3 +214,16 @@ def _nbytes(site: Site, array: Operand) -> Operand:
 @REGISTRY.register(".dtype")
 def _dtype(site: Site, x: Operand) -> Operand:
     return Operand(Static(np.dtype(_element(x).name)))
+
+
+@REGISTRY.register(".strides")
+def _strides(site: Site, array: Operand) -> Operand:
+    return site.compute(TupleOf((INT,) * array_type(array).ndim), lambda e, array: array.strides, array)
+
+
+@REGISTRY.register(slice, takes_none=True)
+def _slice(site: Site, *bounds: Operand) -> Operand:
+    if not 1 <= len(bounds) <= 3:
+        raise Refusal
+    none = Operand(NONE)
+    return pack([none, *bounds, none] if len(bounds) == 1 else [*bounds, none][:3], slice)

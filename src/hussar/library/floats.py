@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
-from hussar.frontend.emitter import Emitter, known
+from hussar.frontend.emitter import Emitter
 from hussar.frontend.program import Reason
 from hussar.frontend.typed import Emit
 from hussar.ir import ops
@@ -13,6 +13,7 @@ from hussar.ir.function import Value
 from hussar.ir.ops import Op
 from hussar.ir.types import F32, F64, I64, INTEGERS
 from hussar.library.integers import known_in, repeated_product, require_divisor
+from hussar.tensor.builder import known
 
 RANGE_ERROR = Reason(OverflowError, ("math range error",))
 _ZERO_TO_NEGATIVE = Reason(ZeroDivisionError, ("zero cannot be raised to a negative power",))

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from hussar.frontend.conversion import INT_OVERFLOW
-from hussar.frontend.emitter import Emitter, known
+from hussar.frontend.emitter import Emitter
 from hussar.frontend.program import Reason
 from hussar.frontend.typed import Emit
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.ops import Op
+from hussar.tensor.builder import known
 
 ZERO_DIVISION = Reason(ZeroDivisionError, ("division by zero",))
 _NEGATIVE_SHIFT = Reason(ValueError, ("negative shift count",))

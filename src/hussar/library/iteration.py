@@ -5,18 +5,19 @@ from __future__ import annotations
 import operator
 
 from hussar.frontend.conversion import INT_OVERFLOW
-from hussar.frontend.emitter import ArrayValue, Emitter, Held, known
+from hussar.frontend.emitter import Emitter
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import COUNT, ITEM, Refusal
 from hussar.frontend.site import ITERATORS, Site, pack, value_of
-from hussar.frontend.typed import Operand, constant
+from hussar.frontend.typed import Operand, Role, constant
 from hussar.frontend.types import INT, NONE, Array, Record, TupleOf
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library import REGISTRY
-from hussar.library.containers import as_index, part_at, part_type, tuple_item
+from hussar.library.containers import as_index, part_of, tuple_item
 from hussar.library.integers import plain
 from hussar.library.operators import folded
+from hussar.tensor.builder import known
 
 _ZERO_STEP = Reason(ValueError, ("range() arg 3 must not be zero",))
 
@@ -101,7 +102,7 @@ def _len(site: Site, sequence: Operand, /) -> Operand:
 def _count(site: Site, iterable: Operand) -> Operand:
     type, maker = _iterable(iterable).type, _maker(iterable)
     if isinstance(type, Array):
-        return site.compute(INT, lambda e, array: array.shape[0], iterable)
+        return site.compute(INT, lambda e, array: array.shape[0], iterable, role=Role.MEASURES)
     if isinstance(type, TupleOf):
         return constant(len(type.items))
     if maker is range:
@@ -119,11 +120,7 @@ def _count(site: Site, iterable: Operand) -> Operand:
 def _item(site: Site, iterable: Operand, k: Operand) -> Operand:
     type, maker = iterable.type, _maker(iterable)
     if isinstance(type, Array):
-
-        def emit(e: Emitter, array: ArrayValue, k: Value) -> Held:
-            return part_at(e, array, type, [e.binary(ops.INSIDE, k, array.shape[0])])
-
-        return site.compute(part_type(type, 1), emit, iterable, k)
+        return part_of(site, iterable, type, [k], lambda e, array, _, k: e.binary(ops.INSIDE, k, array.shape[0]))
     if isinstance(type, TupleOf):
         return tuple_item(site, iterable, type, k)
     if maker is range:

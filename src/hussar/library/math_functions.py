@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial, reduce
 from importlib import import_module
 
-from hussar.frontend.emitter import Emitter, known
+from hussar.frontend.emitter import Emitter
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import Handler, Refusal
 from hussar.frontend.site import Site, number_of, pack
@@ -20,6 +20,7 @@ from hussar.library import REGISTRY, floats
 from hussar.library.containers import as_index
 from hussar.library.floats import libm
 from hussar.library.integers import plain
+from hussar.tensor.builder import known
 
 _DOMAIN_ERROR = Reason(ValueError, ("math domain error",))
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.emitter import Emitter, known
+from hussar.frontend.emitter import Emitter
 from hussar.frontend.registry import Handler, Refusal
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Emit, Operand, constant
@@ -22,6 +22,7 @@ from hussar.library.builtins import EXTREMES, numpy_round
 from hussar.library.containers import as_element, as_index
 from hussar.library.floats import libm
 from hussar.library.integers import identity, numpy_division, plain
+from hussar.tensor.builder import known
 
 _Kinds = dict[str, Emit]  # an emitter for each kind of number
 
@@ -134,7 +135,7 @@ def _integer_square(e: Emitter, x: Value) -> Value:
     return e.binary(ops.MUL, x, x)
 
 
-_OPERATORS: dict[np.ufunc, object] = {
+OPERATORS: dict[np.ufunc, object] = {
     np.add: operator.add,
     np.subtract: operator.sub,
     np.multiply: operator.mul,
@@ -200,7 +201,7 @@ _PREDICATES = {
 }
 _LOGICAL = {np.logical_and: operator.and_, np.logical_or: operator.or_, np.logical_xor: operator.xor}
 
-_TABLES: dict[Handler, dict[np.ufunc, Any]] = {_as_operator: _OPERATORS, _on_floats: _ON_FLOATS, _by_kind: _BY_KIND}
+_TABLES: dict[Handler, dict[np.ufunc, Any]] = {_as_operator: OPERATORS, _on_floats: _ON_FLOATS, _by_kind: _BY_KIND}
 
 for _handler, _table in _TABLES.items():
     for _ufunc, _row in _table.items():

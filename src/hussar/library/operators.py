@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hussar.frontend.emitter import Emitter, known
+from hussar.frontend.emitter import Emitter
 from hussar.frontend.limits import check_tuple
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site, number_of, pack, value_of
@@ -20,6 +20,7 @@ from hussar.ir.function import Value
 from hussar.ir.types import F64
 from hussar.library import REGISTRY, floats, integers
 from hussar.library.integers import checked, identity, plain
+from hussar.tensor.builder import known
 
 EXACT_IN_FLOAT = 1 << 53  # a float holds every int up to this size
 _LARGEST_FOLDED_BITS = 4096

@@ -14,6 +14,7 @@ from __future__ import annotations
 import ctypes
 from collections.abc import Callable, Sequence
 
+from hussar.frontend.emitter import SHARED
 from hussar.frontend.types import Static
 from hussar.ir import ops
 from hussar.ir.function import Block, Callee, Signature, Value
@@ -53,8 +54,11 @@ def build_entry(
                 parts += unboxer.parts(b.field(args, 8 * number), item)
     if kernel.level_bytes:
         parts.append(_recursion_budget(b, kernel.level_bytes, unboxer.mismatch))
-    results = b.call(Callee(b.define("kernel", kernel.native), kernel.signature), *parts)
-    b.ret(box(b, kernel.result, iter(results)))
+    b.ret(
+        _run_in_arena(b, kernel, parts)
+        if kernel.allocates
+        else _run(b, kernel, parts + [b.const(I64, 0)] * kernel.takes_arena)
+    )
 
     b.place(unboxer.mismatch)
     if isinstance(otherwise, Native):
@@ -62,6 +66,25 @@ def build_entry(
     else:
         b.ret(b.invoke("PyObject_Vectorcall", b.address_of(otherwise), args, nargsf, kwnames))
     return b.load_into_process()
+
+
+def _run(b: Glue, kernel: Kernel, parts: Sequence[Value]) -> Value:
+    results = b.call(Callee(b.define("kernel", kernel.native), kernel.signature), *parts)
+    return box(b, kernel.result, iter(results), kernel.allocates)
+
+
+def _run_in_arena(b: Glue, kernel: Kernel, parts: Sequence[Value]) -> Value:
+    """A function stands in between, whose failure is only a result of 0 here."""
+    from hussar.library.routines.blocks import ARENA_BYTES
+
+    inner = Glue("run", Signature(kernel.signature.params, (I64,), fallible=True))
+    inner.ret(_run(inner, kernel, inner.params))
+    arena = b.slot(ARENA_BYTES)
+    b.op(ops.ZERO_BLOCK, arena, ARENA_BYTES)
+    callee = Callee(b.define("run_kernel", inner.load_into_process()), Signature(kernel.signature.params, (I64,)))
+    (result,) = b.call(callee, *parts, arena)
+    b.perform(f"{SHARED}blocks.close", arena)
+    return result
 
 
 def _expect_shape(unboxer: Unboxer, shape: Shape, nargsf: Value, kwnames: Value) -> None:

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from hussar.codegen.assemble import assemble
 from hussar.ir import ops
-from hussar.ir.builder import Builder, Operand
+from hussar.ir.builder import Operand
 from hussar.ir.function import Access, Block, Callee, Function, Signature, Value
 from hussar.ir.types import I64, Type
 from hussar.link.memory import LoadedCode
-from hussar.link.symbols import process_symbol
+from hussar.runtime import symbols
 from hussar.targets import host_target
+from hussar.tensor.builder import TensorBuilder
 
 _OBJECTS = Access("objects")
 
@@ -27,7 +28,7 @@ class Native(NamedTuple):
     needs: object  # its pages, and all that their symbols point at
 
 
-class Glue(Builder):
+class Glue(TensorBuilder):
     def __init__(self, name: str, signature: Signature) -> None:
         super().__init__(Function(name, signature, exported=True))
         self.params = self.block.params
@@ -68,7 +69,7 @@ class Glue(Builder):
     def load_into_process(self) -> Native:
         name = self.function.name
         code = assemble({name: self.finish()}, host_target())
-        pages = LoadedCode(code, lambda symbol: self._addresses.get(symbol) or process_symbol(symbol))
+        pages = LoadedCode(code, lambda symbol: self._addresses.get(symbol) or symbols.address_of(symbol))
         return Native(pages.addresses[name], (pages, self._needs))
 
 

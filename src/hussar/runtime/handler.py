@@ -17,7 +17,7 @@ from hussar.codegen.code import EXIT_HANDLER
 from hussar.ir import ops
 from hussar.ir.function import Block, Signature
 from hussar.ir.types import I64
-from hussar.runtime import layout
+from hussar.library import layout
 from hussar.runtime.glue import Glue, Native
 
 # Words of the frame, each NULL or an owned reference. The first three are the reporter's arguments.

@@ -16,11 +16,11 @@ from hussar.frontend.types import Type
 from hussar.ir.function import Signature
 from hussar.library import REGISTRY
 from hussar.link.memory import LoadedCode
-from hussar.link.symbols import process_symbol
 from hussar.opt.pipeline import optimise
 from hussar.runtime.glue import Native
 from hussar.runtime.handler import exit_handler
 from hussar.runtime.reporter import Reporter
+from hussar.runtime.symbols import address_of
 
 _LEAST_FRAME = 16  # bytes: a return address, aligned
 
@@ -32,10 +32,14 @@ class Kernel(NamedTuple):
     signature: Signature
     result: Type
     level_bytes: int  # the most stack that one level of recursion takes, or 0 if there is no recursion
+    takes_arena: bool
+    allocates: bool
 
 
-def optimised(function: FunctionType, types: Sequence[Type], options: Options, target: Target) -> Program:
-    program = translate(function, types, options, REGISTRY)
+def optimised(
+    function: FunctionType, types: Sequence[Type], options: Options, target: Target, library: bool = False
+) -> Program:
+    program = translate(function, types, options, REGISTRY, library)
     optimise(program.module, target)
     return program
 
@@ -50,9 +54,10 @@ def load_kernel(program: Program, target: Target) -> Kernel:
         if symbol == EXIT_HANDLER:
             needs.append(exit_handler())  # its module may be torn down before this kernel is
             return exit_handler().address
-        return id(reporter) if symbol == EXIT_CONTEXT else process_symbol(symbol)
+        return id(reporter) if symbol == EXIT_CONTEXT else address_of(symbol)
 
     pages = LoadedCode(code, resolve)
     # Between two calls that spend from the budget, no function is entered twice.
     level_bytes = max(sum(code.stack_bytes.values()), _LEAST_FRAME) if program.recursive else 0
-    return Kernel(Native(pages.addresses[program.entry], (pages, needs)), signature, program.result, level_bytes)
+    native = Native(pages.addresses[program.entry], (pages, needs))
+    return Kernel(native, signature, program.result, level_bytes, program.takes_arena, program.allocates)

@@ -72,9 +72,12 @@ class Specialiser:
 
     def ir_text(self, types: tuple[Type, ...]) -> str:
         from hussar.ir.printer import format_module
+        from hussar.tensor.printer import format_graph
 
         with self._compiling(types):
-            return format_module(optimised(self.function, types, self.options, host_target()).module)
+            program = optimised(self.function, types, self.options, host_target())
+            comments = [f"# {line}\n" for graph in program.graphs for line in format_graph(*graph).splitlines()]
+            return "".join(comments) + format_module(program.module)
 
     def assembly_text(self, types: tuple[Type, ...], target_name: str | None) -> str:
         target = host_target() if target_name is None else target_named(target_name)

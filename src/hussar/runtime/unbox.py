@@ -11,7 +11,7 @@ from hussar.ir import ops
 from hussar.ir.builder import Operand
 from hussar.ir.function import Block, Value
 from hussar.ir.types import I8, I32
-from hussar.runtime import layout
+from hussar.library import layout
 from hussar.runtime.forms import Form
 from hussar.runtime.glue import Glue
 

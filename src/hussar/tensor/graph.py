@@ -32,7 +32,7 @@ class Element(NamedTuple):
         return self.type.size * self.parts
 
     def split(self, item: Item) -> Sequence[Value]:
-        return item if self.parts > 1 else (item,)  # type: ignore[no-any-return]
+        return item if self.parts > 1 else (item,)
 
     def join(self, parts: Sequence[Value]) -> Item:
         return tuple(parts) if self.parts > 1 else parts[0]
@@ -164,7 +164,9 @@ def dense_strides(b: TensorBuilder, shape: Sequence[Value], size: int, layout: s
     return (strides[::-1] if layout == "C" else strides)[: len(shape)]
 
 
-def dense(b: TensorBuilder, element: Element, shape: Sequence[Value], data: Value, layout: str, owner: Value) -> Strided:
+def dense(
+    b: TensorBuilder, element: Element, shape: Sequence[Value], data: Value, layout: str, owner: Value
+) -> Strided:
     return Strided(element, shape, data, dense_strides(b, shape, element.size, layout), layout, owner)
 
 

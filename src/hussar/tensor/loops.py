@@ -76,7 +76,7 @@ class Walk:
         pairs = dict.fromkeys(pair for leaf in leaves for pair in zip(leaf.shape, shape, strict=True))
         if not any(known(own) == 1 and own is not length for own, length in pairs):
             flat = b.all_of(b.fold(ops.EQ, *pair) for pair in pairs)
-            whole = [*[1] * (len(shape) - 1), b.product(shape)]
+            whole = [*[b.word(1)] * (len(shape) - 1), b.product(shape)]
             self.lengths = [b.pick(flat, *pair) for pair in zip(whole, self.lengths, strict=True)]
         return self
 

@@ -26,12 +26,18 @@ class Reducer:
 
     in_any_order = True
 
-    def __init__(self, b: TensorBuilder, name: str, element: Element, start: Item, combine: Callable[..., Item]) -> None:
+    def __init__(
+        self, b: TensorBuilder, name: str, element: Element, start: Item, combine: Callable[..., Item]
+    ) -> None:
         self.b = b
         self.name = name
-        self.element = self.result = element
+        self.element = element
         self.start = start
         self.combine = combine
+
+    @property
+    def result(self) -> Element:
+        return self.element
 
     def first(self) -> State:
         return self.element.split(self.start)
@@ -47,12 +53,6 @@ class Reducer:
 
 
 class FloatSum(Reducer):
-    def __init__(self, b: TensorBuilder, element: Element) -> None:
-        def add(x: Item, y: Item) -> Item:
-            return element.join([b.op(ops.FADD, *pair) for pair in zip(*map(element.split, (x, y)), strict=True)])
-
-        super().__init__(b, "sum", element, element.join([b.const(element.type, 0)] * element.parts), add)
-
     def row(self, length: Value, elements: Elements, state: State) -> State:
         b, split = self.b, self.element.split
 
@@ -95,9 +95,9 @@ class Search(Reducer):
 
     in_any_order = False
 
-    def __init__(self, b: TensorBuilder, name: str, element: Element, start: Item, beats: Callable[..., Item]) -> None:
-        super().__init__(b, name, element, start, beats)
-        self.result = WORD
+    @property
+    def result(self) -> Element:
+        return WORD
 
     def first(self) -> State:
         return [self.b.word(0), self.b.word(0), *super().first()]
@@ -105,7 +105,9 @@ class Search(Reducer):
     def step(self, state: State, *items: Item) -> State:
         b, (here, *best) = self.b, state
         better = self.combine(items[0], self.element.join(best[1:]))
-        chosen = [b.op(ops.SELECT, better, *pair) for pair in zip([here, *self.element.split(items[0])], best, strict=True)]
+        chosen = [
+            b.op(ops.SELECT, better, *pair) for pair in zip([here, *self.element.split(items[0])], best, strict=True)
+        ]
         return [b.op(ops.ADD, here, 1), *chosen]
 
     def finish(self, state: State) -> Item:
@@ -146,11 +148,13 @@ def reduce_axes(reducer: Reducer, node: Node, axes: Sequence[int], layout: str) 
     order = order_of(layout, len(node.shape))
     kept = [axis for axis in range(len(node.shape)) if axis not in axes]
     shape = tuple([node.shape[axis] for axis in kept])
-    if reducer.in_any_order and order[-1] in kept:  # so whole rows are combined, in the result
+    if reducer.in_any_order and order and order[-1] in kept:  # so whole rows are combined, in the result
         result = materialise(b, Fill(element, shape, reducer.start), "C")
         spread = [Axis(n, kept.index(axis) if axis in kept else None) for axis, n in enumerate(node.shape)]
         places = view(b, result.addresses(), [b.word(0)] * len(kept), spread)
-        combined = Map(reducer.name, element, node.shape, [places, node], lambda at, x: reducer.combine(element.load(b, at), x))
+        combined = Map(
+            reducer.name, element, node.shape, [places, node], lambda at, x: reducer.combine(element.load(b, at), x)
+        )
         store_all(b, places, element, combined, layout)
         return result
     result = new_array(b, element, shape, "C")

@@ -40,7 +40,13 @@ def stretched_strides(b: TensorBuilder, ramp: Ramp, shape: Shape) -> list[Value]
     strides = [b.word(0)] * added
     for own, length, stride in zip(ramp.shape, shape[added:], ramp.strides, strict=True):
         if own is not length:
-            stride = b.word(0) if known(own) == 1 else stride if known(own) else b.pick(b.fold(ops.EQ, own, length), stride, 0)
+            stride = (
+                b.word(0)
+                if known(own) == 1
+                else stride
+                if known(own)
+                else b.pick(b.fold(ops.EQ, own, length), stride, 0)
+            )
         strides.append(stride)
     return strides
 
@@ -57,7 +63,9 @@ def slice_axis(
         if known(bound) == 0 == known(lowest):
             return bound
         negative = b.fold(ops.LT, bound, 0)
-        return b.pick(negative, b.fold(ops.SMAX, b.fold(ops.ADD, bound, length), lowest), b.fold(ops.SMIN, bound, highest))
+        return b.pick(
+            negative, b.fold(ops.SMAX, b.fold(ops.ADD, bound, length), lowest), b.fold(ops.SMIN, bound, highest)
+        )
 
     first = clipped(start) if start else b.pick(back, highest, lowest)
     end = clipped(stop) if stop else b.pick(back, lowest, highest)
@@ -89,7 +97,9 @@ def view(b: TensorBuilder, node: Node, starts: Sequence[Value], axes: Sequence[A
             assert isinstance(ramp, Ramp)
             old = stretched_strides(b, ramp, node.shape)
             strides = [b.word(0) if source is None else b.fold(ops.MUL, old[source], step) for _, source, step in axes]
-            views[each] = ramp.moved(own, b.offset(ramp.data, starts, old), strides, layout if each is node else "A")
+            kept = layout if each is node and ramp is each else "A"
+            strides = strides if kept == "A" else dense_strides(b, own, ramp.element.size, kept)
+            views[each] = ramp.moved(own, b.offset(ramp.data, starts, old), strides, kept)
     return views[node]
 
 

@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from hussar.frontend.emitter import ArrayValue, Emitter
+from hussar.frontend.emitter import WORDS, Emitter, storage
 from hussar.frontend.registry import COUNT, ITEM, Handler
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Emit, Operand
-from hussar.frontend.types import FLOAT, FLOAT64, INT, INT64, UINT64, Array, Number
+from hussar.frontend.types import FLOAT, FLOAT64, INT, INT64, NONE, UINT64, Array, Number, Static, Type
 from hussar.ir import ops
-from hussar.ir.function import Value
-from hussar.ir.types import F64, I64
+from hussar.ir.function import Callee, Signature, Value
+from hussar.ir.types import F64, I32, I64
 from hussar.library import REGISTRY
 from hussar.library.containers import as_element
 from hussar.library.floats import libm
 from hussar.library.integers import plain
+from hussar.tensor.graph import Strided, dense
 
 
 def _named(handler: Handler) -> Callable[..., Any]:
@@ -33,7 +34,7 @@ def _like_first(emit: Emit) -> Callable[..., Any]:
     return _named(handler)
 
 
-def _fixed(result: Number, emit: Emit) -> Callable[..., Any]:
+def _fixed(result: Type, emit: Emit) -> Callable[..., Any]:
     return _named(lambda site, *operands: site.compute(result, emit, *operands))
 
 
@@ -41,8 +42,8 @@ def _scratch(element: Number) -> Callable[..., Any]:
     """An array of a constant length in the frame, not initialised."""
 
     def handler(site: Site, length: Operand) -> Operand:
-        def emit(e: Emitter, size: Value) -> ArrayValue:
-            return ArrayValue(e.slot(8 * value_of(length)), (size,), (), ())
+        def emit(e: Emitter, size: Value) -> Strided:
+            return dense(e, storage(element), [size], e.slot(8 * value_of(length)), "C", e.word(0))
 
         return site.compute(Array(element, 1, "C", True, view=True), emit, length)
 
@@ -61,6 +62,10 @@ high_product = _like_first(plain(ops.UMULH))
 ldexp = _fixed(FLOAT, libm("ldexp"))  # the exponent must fit in 32 bits
 to_bits = _fixed(INT, lambda e, x: e.convert(ops.TO_BITS, I64, x))
 from_bits = _fixed(FLOAT, lambda e, x: e.convert(ops.FROM_BITS, F64, x))
+peek = _fixed(INT64, lambda e, address: e.load(I64, address, WORDS))
+poke = _fixed(NONE, lambda e, address, x: e.store(address, x, WORDS))
+peek_int = _fixed(INT64, lambda e, address: e.convert(ops.SEXT, I64, e.load(I32, address, WORDS)))
+poke_int = _fixed(NONE, lambda e, address, x: e.store(address, e.convert(ops.TRUNC, I32, x), WORDS))
 scratch_floats, scratch_ints = _scratch(FLOAT64), _scratch(INT64)
 
 
@@ -76,3 +81,20 @@ def magnitude(site: Site, x: Operand) -> Operand:
 def cast_like(site: Site, x: Operand, model: Operand) -> Operand:
     """To the type of the model, wrapping."""
     return as_element(site, x, number_of(model), wraps=True)
+
+
+def _text(operand: Operand) -> str:
+    assert isinstance(operand.type, Static)
+    return str(operand.type.value)
+
+
+@_named
+def symbol(site: Site, name: Operand) -> Operand:
+    return site.compute(INT64, lambda e: e.symbol(_text(name)))
+
+
+@_named
+def call_c(site: Site, name: Operand, *words: Operand) -> Operand:
+    """Call a C function that takes integers or pointers. Only as much of the result is defined as C's type has."""
+    callee = Callee(_text(name), Signature((I64,) * len(words), (I64,)))
+    return site.compute(INT64, lambda e, *args: e.call(callee, *args)[0], *[site.convert(x, INT64) for x in words])

@@ -1,4 +1,4 @@
-"""Where CPython and NumPy keep the fields that entries read and write.
+"""Where CPython and NumPy keep the fields that generated code reads and writes.
 
 The object header's size differs between builds, so offsets are counted from it. Importing this module tries
 each of them on real objects, and refuses to go on if one is wrong.
@@ -26,10 +26,13 @@ ARRAY_SHAPE = _HEADER + 16
 ARRAY_STRIDES = _HEADER + 24
 ARRAY_DTYPE = _HEADER + 40
 ARRAY_FLAGS = _HEADER + 48
+ARRAY_HANDLER = _HEADER + 72
 DTYPE_BYTE_ORDER = _HEADER + 10
+DTYPE_NUMBER = _HEADER + 12
 
 C_CONTIGUOUS = 0x1
 F_CONTIGUOUS = 0x2
+OWNS_DATA = 0x4
 WRITEABLE = 0x400
 SWAPPED = b">" if sys.byteorder == "little" else b"<"  # the other orders are "=", "|" and the host's own
 
@@ -55,6 +58,8 @@ def _holds() -> bool:
         and field(array, ARRAY_DTYPE) == id(array.dtype)
         and field(array, ARRAY_FLAGS, c_int) & (C_CONTIGUOUS | F_CONTIGUOUS | WRITEABLE) == C_CONTIGUOUS | WRITEABLE
         and field(array.dtype, DTYPE_BYTE_ORDER, c_char) == SWAPPED
+        and field(array.dtype, DTYPE_NUMBER, c_int) == array.dtype.num
+        and field(array, ARRAY_HANDLER) == field(np.empty(1), ARRAY_HANDLER) != field(array.T, ARRAY_HANDLER)
         and pair_at(ARRAY_SHAPE) == array.shape  # pointers are followed last
         and pair_at(ARRAY_STRIDES) == array.strides
     )

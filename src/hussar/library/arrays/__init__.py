@@ -1,0 +1,1 @@
+"""Whole arrays: the handlers that build the tensor graph."""

@@ -1,0 +1,318 @@
+"""Functions that make arrays. Each gives a node, so an array that is only read may never exist."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from hussar.frontend.conversion import cast
+from hussar.frontend.emitter import OUT_OF_MEMORY, TOO_BIG, Emitter, Held, storage
+from hussar.frontend.program import Reason
+from hussar.frontend.registry import COUNT, Refusal
+from hussar.frontend.site import Site, number_of, pack
+from hussar.frontend.typed import Operand, Role, constant
+from hussar.frontend.types import (
+    FLOAT,
+    FLOAT64,
+    INEXACT,
+    INT,
+    INT64,
+    MAX_DIMENSION,
+    NONE,
+    Array,
+    Constant,
+    Number,
+    Record,
+    Static,
+)
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.library import REGISTRY
+from hussar.library.arrays.elementwise import choice
+from hussar.library.arrays.kernels import as_type, cast_copy, mapped, stretched
+from hussar.library.arrays.operands import (
+    as_array,
+    common_type,
+    deferred,
+    dtype_of,
+    flag_of,
+    integers_of,
+    is_given,
+    new_type,
+    numpy_type,
+    text_of,
+    type_of,
+)
+from hussar.library.containers import as_element, as_index
+from hussar.tensor.graph import Fill, Map, Node, positions
+from hussar.tensor.views import is_dense
+
+_SURELY_THERE = 1 << 32  # bytes, up to which an array that is never stored is taken to fit in memory
+_NEGATIVE = Reason(ValueError, ("negative dimensions are not allowed",))
+_ZERO_STEP = Reason(ZeroDivisionError, ("division by zero",))
+_NO_LENGTH = Reason(ValueError, ("arange: cannot compute length",))
+
+
+def checked_shape(e: Emitter, shape: Sequence[Value], element: Number) -> list[Value]:
+    """Raises as allocating such an array would, whether or not it comes to that."""
+    for length in shape:
+        e.require(e.fold(ops.LE, 0, length), _NEGATIVE)
+    size = e.checked_size(shape, element.bits // 8)
+
+    def probe() -> None:
+        e.require(e.binary(ops.NE, e.call_shared("blocks.probe", size), 0), OUT_OF_MEMORY, size)
+
+    e.when(e.fold(ops.LT, _SURELY_THERE, size), probe, rare=True)
+    for length in shape:
+        e.require(e.fold(ops.LT, length, MAX_DIMENSION), TOO_BIG)
+    return list(shape)
+
+
+def _order(order: Operand | None, default: str, like: str = "C") -> str:
+    letter = text_of(order, default).upper()
+    if letter not in ("C", "F", "K", "A"):
+        raise Refusal("The order must be 'C', 'F', 'A' or 'K'.")
+    return letter if letter in "CF" else like
+
+
+def _filled(site: Site, shape: Operand, value: Operand | None, element: Number, layout: str) -> Operand:
+    """`shape` may be an array that has it."""
+    modelled = isinstance(shape.type, Array)
+    lengths = [] if modelled else integers_of(site, shape)
+    type = new_type(element, type_of(shape).ndim if modelled else len(lengths), layout)
+    size = site.apply(".shape", shape) if modelled else pack(lengths)
+    if value and isinstance(value.type, Number | Constant):
+        value = (
+            as_element(site, value, element, wraps=True)
+            if number_of(value).kind != "float"
+            else as_element(site, site.convert(value, numpy_type(value)), element, True)
+        )
+    elif value:
+        value = as_type(site, as_array(site, value), element)
+
+    def emit(e: Emitter, lengths: Sequence[Value], item: Held) -> Node:
+        lengths = lengths if modelled else checked_shape(e, lengths, element)
+        if isinstance(item, Node):
+            return Map("copy", item.element, lengths, [stretched(e, item, lengths)], lambda x: x)
+        return Fill(storage(element), lengths, item)
+
+    return deferred(site, type, emit, size, value or Operand(NONE), cost=0)
+
+
+def _new(
+    value: Operand | None, site: Site, shape: Operand, dtype: Operand | None = None, order: Operand | None = None
+) -> Operand:
+    return _filled(site, pack(integers_of(site, shape)), value, dtype_of(dtype, FLOAT64), _order(order, "C"))
+
+
+def _like(
+    value: Operand | None,
+    site: Site,
+    prototype: Operand,
+    /,
+    dtype: Operand | None = None,
+    order: Operand | None = None,
+    *,
+    shape: Operand | None = None,
+) -> Operand:
+    model = as_array(site, prototype)
+    own = pack(integers_of(site, shape)) if shape and is_given(shape) else model
+    return _filled(site, own, value, dtype_of(dtype, type_of(model).element), _order(order, "K", type_of(model).layout))
+
+
+for _name, _value in {"empty": None, "zeros": constant(0), "ones": constant(1)}.items():
+    REGISTRY.register(getattr(np, _name), takes_none=True)(partial(_new, _value))
+    REGISTRY.register(getattr(np, f"{_name}_like"), takes_none=True)(partial(_like, _value))
+
+
+@REGISTRY.register(np.full, takes_none=True)
+def _full(
+    site: Site, shape: Operand, fill_value: Operand, dtype: Operand | None = None, order: Operand | None = None
+) -> Operand:
+    value = site.present(fill_value)
+    value = value if isinstance(value.type, Number | Constant) else as_array(site, value)
+    return _filled(site, pack(integers_of(site, shape)), value, dtype_of(dtype, numpy_type(value)), _order(order, "C"))
+
+
+@REGISTRY.register(np.full_like, takes_none=True)
+def _full_like(site: Site, a: Operand, fill_value: Operand, *rest: Operand, **keywords: Operand) -> Operand:
+    return _like(site.present(fill_value), site, a, *rest, **keywords)
+
+
+def counting(site: Site, *lengths: Operand) -> Operand:
+    """0, 1, 2 ... in an int64 array of that shape."""
+
+    def emit(e: Emitter, *shape: Value) -> Node:
+        ramp = positions(e, checked_shape(e, shape, INT64))
+        return Map("arange", ramp.element, ramp.shape, [ramp], lambda k: k)
+
+    return deferred(site, new_type(INT64, len(lengths)), emit, *lengths, cost=0)
+
+
+@REGISTRY.register(np.arange, takes_none=True)
+def _arange(
+    site: Site, start: Operand, stop: Operand | None = None, step: Operand | None = None, dtype: Operand | None = None
+) -> Operand:
+    start, stop = (start, stop) if stop and is_given(stop) else (constant(0), start)
+    start, stop, step = map(site.present, (start, stop, step if step and is_given(step) else constant(1)))
+    natural = common_type(site, [INT64, *map(numpy_type, (start, stop, step))])
+    element = dtype_of(dtype, natural)
+    if natural.kind == "complex" or element.kind in ("bool", "complex"):
+        raise Refusal("It takes real numbers.")
+    site.compute(INT, lambda e, x: e.require(x, _ZERO_STEP) or e.word(0), site.truth(step))
+    if natural is INT64:
+        start, stop, step = (site.convert(x, INT) for x in (start, stop, step))
+        count = site.apply(COUNT, pack([start, stop, step], range))
+    else:
+        span = site.convert(site.apply(np.divide, site.apply(operator.sub, stop, start), step), FLOAT64)
+        count = site.compute(INT, _length_of_span, span)
+    # As NumPy does: from the first two elements, in the result's own type.
+    first = site.convert(start, element)
+    if natural is INT64 and element.kind not in INEXACT:
+        delta = site.compute(element, lambda e, x: cast(e, x, INT, element), step)
+        return mapped(site, "arange", partial(_spaced, site, first, delta), [counting(site, count)])
+    second = as_element(site, site.convert(site.apply(operator.add, start, step), natural), element, wraps=True)
+
+    def item(k: Operand) -> Operand:
+        later = _spaced(site, first, site.apply(operator.sub, second, first), k)
+        later = choice(site, site.apply(operator.eq, k, constant(1)), second, later)
+        return choice(site, site.apply(operator.eq, k, constant(0)), first, later)
+
+    return mapped(site, "arange", item, [counting(site, count)], cost=2)
+
+
+def _spaced(site: Site, first: Operand, delta: Operand, k: Operand) -> Operand:
+    return site.apply(operator.add, first, site.apply(operator.mul, as_element(site, k, number_of(first), True), delta))
+
+
+def _length_of_span(e: Emitter, span: Value) -> Value:
+    e.require(e.binary(ops.FLT, e.unary(ops.FABS, span), 2.0**63), _NO_LENGTH)
+    return e.binary(ops.SMAX, e.convert(ops.FTOSI, INT.ir, e.unary(ops.CEIL, span)), 0)
+
+
+@REGISTRY.register(np.linspace, takes_none=True)
+def _linspace(
+    site: Site,
+    start: Operand,
+    stop: Operand,
+    num: Operand | None = None,
+    endpoint: Operand | None = None,
+    *,
+    dtype: Operand | None = None,
+) -> Operand:
+    start, stop, count = site.present(start), site.present(stop), as_index(site, site.present(num or constant(50)))
+    number = site.arithmetic.promote(site.arithmetic.promote(number_of(start), number_of(stop)), FLOAT)
+    number = Number(number.kind, number.bits)
+    start, stop = site.convert(start, number), site.convert(stop, number)
+    closed = site.truth(endpoint or constant(True))
+    gaps = site.apply(max, site.apply(operator.sub, count, site.convert(closed, INT)), constant(1))
+    span = site.apply(operator.sub, stop, start)
+    step = site.apply(operator.truediv, span, gaps)
+    last = choice(site, closed, gaps, constant(-1))
+
+    def item(k: Operand) -> Operand:
+        place = as_element(site, k, number, wraps=True)
+        tiny = site.apply(operator.mul, site.apply(operator.truediv, place, gaps), span)
+        offset = choice(site, site.apply(operator.eq, step, constant(0)), tiny, site.apply(operator.mul, place, step))
+        return choice(site, site.apply(operator.eq, k, last), stop, site.apply(operator.add, offset, start))
+
+    result, element = mapped(site, "linspace", item, [counting(site, count)], cost=4), dtype_of(dtype, number)
+    return as_type(site, site.apply(np.floor, result) if element.kind in ("int", "uint") else result, element)
+
+
+@REGISTRY.register(np.eye, takes_none=True)
+def _eye(
+    site: Site,
+    N: Operand,
+    M: Operand | None = None,
+    k: Operand | None = None,
+    dtype: Operand | None = None,
+) -> Operand:
+    rows, columns = (counting(site, as_index(site, site.present(n))) for n in (N, M if M and is_given(M) else N))
+    rows = site.apply(operator.getitem, rows, pack([Operand(Static(...)), Operand(NONE)]))
+    marks = site.apply(operator.eq, site.apply(operator.sub, columns, rows), as_index(site, k or constant(0)))
+    return cast_copy(site, marks, dtype_of(dtype, FLOAT64))
+
+
+@REGISTRY.register(np.identity, takes_none=True)
+def _identity(site: Site, n: Operand, dtype: Operand | None = None) -> Operand:
+    return _eye(site, n, dtype=dtype)
+
+
+@REGISTRY.register(np.array, takes_none=True)
+def _array(
+    site: Site,
+    object: Operand,
+    dtype: Operand | None = None,
+    *,
+    copy: Operand | None = None,
+    order: Operand | None = None,
+) -> Operand:
+    x = site.present(object)
+    if isinstance(x.type, Record) and x.type.maker is range:
+        start, stop, step = site.items(x)
+        return _arange(site, start, stop, step, dtype)
+    if not isinstance(site.unwrapped(x).type, Array | Number | Constant) and isinstance(
+        site.unwrapped(x).type, Record | Static
+    ):
+        raise Refusal("It takes an array, a range, or numbers in lists or tuples.")
+    array = as_array(site, x, dtype_of(dtype, FLOAT64) if is_given(dtype) else None)
+    type = type_of(array)
+    element, layout = dtype_of(dtype, type.element), _order(order, "K", type.layout)
+    if (array is not x or not flag_of(site, copy, True)) and element is type.element and layout == type.layout:
+        return array
+    return cast_copy(site, array, element, layout)
+
+
+@REGISTRY.register(np.asarray, np.asanyarray, takes_none=True)
+def _asarray(site: Site, a: Operand, dtype: Operand | None = None) -> Operand:
+    return _array(site, a, dtype, copy=constant(False))
+
+
+def _contiguous(layout: str, site: Site, a: Operand, dtype: Operand | None = None) -> Operand:
+    array = site.apply(np.atleast_1d, _asarray(site, a, dtype))
+    type = type_of(array)
+    layout = layout if type.ndim > 1 else "C"
+    if type.layout == layout:
+        return array
+    return made_dense(site, array, layout)
+
+
+def made_dense(site: Site, array: Operand, layout: str) -> Operand:
+    """The array itself if it turns out to be contiguous in that order, and otherwise a copy that is."""
+    from hussar.tensor.graph import Strided, dense
+    from hussar.tensor.loops import materialise
+
+    def emit(e: Emitter, array: Strided) -> Strided:
+        def shared() -> list[Value]:
+            e.retain(array.owner)
+            return [array.data, array.owner]
+
+        def copied() -> list[Value]:
+            copy = materialise(e, array, layout)
+            return [copy.data, copy.owner]
+
+        data, owner = e.either(is_dense(e, array, layout), shared, copied)
+        return dense(e, array.element, array.shape, data, layout, owner)
+
+    type = type_of(array)
+    result = Array(type.element, type.ndim, layout, type.writable or None, type.view and None)
+    return site.compute(result, emit, array, role=Role.KEEPS)
+
+
+REGISTRY.register(np.ascontiguousarray, takes_none=True)(partial(_contiguous, "C"))
+REGISTRY.register(np.asfortranarray, takes_none=True)(partial(_contiguous, "F"))
+
+
+def _copy(default: str, site: Site, a: Operand, order: Operand | None = None) -> Operand:
+    if default == "C" and not isinstance(a.type, Array):
+        return a
+    type = type_of(array := as_array(site, a))
+    return cast_copy(site, array, type.element, _order(order, default, type.layout))
+
+
+REGISTRY.register(np.copy)(partial(_copy, "K"))
+REGISTRY.register(".copy()")(partial(_copy, "C"))

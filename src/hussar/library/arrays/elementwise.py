@@ -1,0 +1,195 @@
+"""Operators and ufuncs on arrays, in place and with `out=`, and `np.where`. Each is its scalar handler, mapped."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from hussar.frontend.emitter import Emitter, Held, storage, take_apart
+from hussar.frontend.operators import IN_PLACE
+from hussar.frontend.program import Reason
+from hussar.frontend.registry import BY_ELEMENT, Refusal
+from hussar.frontend.site import Site, number_of, pack, value_of
+from hussar.frontend.typed import Operand, Role, constant
+from hussar.frontend.types import INEXACT, INT, NONE, NP_BOOL, Array, Number, Static, TupleOf, element_of
+from hussar.ir import ops
+from hussar.library import REGISTRY
+from hussar.library.arrays.kernels import COSTLY, as_type, cast_copy, mapped, stretched
+from hussar.library.arrays.operands import as_array, dtype_of, in_memory, is_given, is_sequence, numpy_type, type_of
+from hussar.library.containers import as_element, require_writable
+from hussar.library.floats import libm
+from hussar.library.numpy_functions import OPERATORS
+from hussar.tensor.assign import assign
+from hussar.tensor.graph import Node, Strided
+
+_UFUNCS: dict[object, np.ufunc] = {key: ufunc for ufunc, key in OPERATORS.items()} | dict.fromkeys(
+    (operator.pow, pow), np.power
+)
+_UPDATES = {update: key for key, update in IN_PLACE.items()}
+_CHEAP = {
+    *(*OPERATORS, np.square, np.minimum, np.maximum, np.fmin, np.fmax, np.clip, np.sign, np.fabs, np.copysign),
+    *(np.floor, np.ceil, np.trunc, np.rint, np.isnan, np.isinf, np.isfinite, np.signbit, np.conjugate),
+    *(np.logical_and, np.logical_or, np.logical_xor, np.logical_not, np.sqrt, np.reciprocal),
+} - {np.floor_divide, np.remainder, np.divmod}
+_EXACT_POWERS = {2: np.square, 0.5: np.sqrt, -1: np.reciprocal, 1: np.positive}
+_NEGATIVE_POWER = Reason(ValueError, ("Integers to negative integer powers are not allowed.",))
+_OUTPUT_RANK = Reason(ValueError, ("the output has fewer axes than the broadcast operands",))
+
+
+@REGISTRY.register(BY_ELEMENT, takes_none=True)
+def _by_element(site: Site, function: Operand, /, *operands: Operand, **keywords: Operand) -> Operand:
+    assert isinstance(function.type, Static)
+    key = function.type.value
+    if key in _UPDATES:
+        key, keywords = _UPDATES[key], {"out": operands[0]}
+    if isinstance(key, type):
+        return as_type(site, site.present(operands[0]), element_of(np.dtype(key)))
+    if key in (".real", np.real, ".imag", np.imag):
+        return _part(site, site.present(operands[0]), imaginary=key in (".imag", np.imag))
+    if key in (operator.pow, pow) and type(value_of(operands[1])) is int and value_of(operands[1]) == 2:
+        key, operands = (np.square, operands[:1]) if number_of(operands[1]) is INT else (key, operands)
+    key = np.conjugate if key in (".conj()", ".conjugate()") else _UFUNCS.get(key, key)
+    if isinstance(key, np.ufunc):
+        if len(operands) == key.nin + 1:
+            keywords["out"], operands = operands[-1], operands[:-1]
+        operands = tuple(map(site.present, operands))
+        if is_given(keywords.get("dtype")):
+            dtype = dtype_of(keywords["dtype"], NP_BOOL)
+            operands = tuple([_same_kind(site, x, dtype) for x in operands])
+        keywords.pop("dtype", None)
+    out = keywords.pop("out", None)
+    result = _power(site, *operands) if key is np.power else _apply(site, key, operands, keywords)
+    if out and is_given(out):
+        return write_out(site, out, result)
+    return scalar_if_rankless(site, result)
+
+
+def _apply(site: Site, key: Any, operands: Sequence[Operand], keywords: dict[str, Operand]) -> Operand:
+    def function(*items: Operand) -> Operand:
+        return site.apply(key, *items[: len(operands)], **dict(zip(keywords, items[len(operands) :], strict=True)))
+
+    return mapped(site, key.__name__, function, [*operands, *keywords.values()], 1 if key in _CHEAP else COSTLY)
+
+
+def scalar_if_rankless(site: Site, result: Operand) -> Operand:
+    if isinstance(result.type, TupleOf):
+        return pack([scalar_if_rankless(site, item) for item in site.items(result)])
+    return result if type_of(result).ndim else site.apply(operator.getitem, result, pack([]))
+
+
+def _power(site: Site, x: Operand, y: Operand) -> Operand:
+    x, y = (as_array(site, v) if is_sequence(site, v) else v for v in (x, y))
+    base, exponent = (v.type.element if isinstance(v.type, Array) else number_of(v) for v in (x, y))
+    number = site.arithmetic.promote(base, exponent)
+    if number.kind not in INEXACT:
+        if exponent.kind == "int" and (value_of(y) or 0) <= 0 and value_of(y) != 0:
+            negative = site.apply(np.any, site.apply(np.less, y, constant(0)))
+            site.compute(NONE, lambda e, negative: e.forbid(negative, _NEGATIVE_POWER), negative)
+    elif isinstance(x.type, Array) and value_of(y) in _EXACT_POWERS:
+        return _apply(site, _EXACT_POWERS[value_of(y)], [as_type(site, x, number)], {})
+    elif isinstance(x.type, Array) and value_of(y) == 0:
+        return site.apply(np.ones_like, as_type(site, x, number))
+    elif isinstance(y.type, Array) and y.type.ndim and number.kind == "float":  # no exponent is special
+
+        def general(*pair: Operand) -> Operand:
+            return site.compute(number, libm("pow"), *[site.convert(v, number) for v in pair])
+
+        return mapped(site, "power", general, [x, y], COSTLY)
+    return _apply(site, np.power, [x, y], {})
+
+
+def _same_kind(site: Site, x: Operand, target: Number) -> Operand:
+    """Cast as a ufunc does."""
+    x = as_array(site, x) if is_sequence(site, x) else x
+    source = numpy_type(x)
+    weak = not isinstance(x.type, Array) and number_of(x) is INT and target.kind == "uint"
+    if not weak and not np.can_cast(source.name, target.name, "same_kind"):
+        site.fail(
+            Reason(TypeError, (f"cannot cast from {source.name} to {target.name} with casting rule 'same_kind'",))
+        )
+    return as_type(site, x, target) if isinstance(x.type, Array) else as_element(site, x, target, wraps=True)
+
+
+def write_out(site: Site, out: Operand, result: Operand) -> Operand:
+    """Store a result in the array that `out=` names, and give that."""
+    out = site.present(site.items(out)[0] if isinstance(out.type, TupleOf) and len(out.type.items) == 1 else out)
+    if not isinstance(out.type, Array) or isinstance(result.type, TupleOf):
+        raise Refusal("`out` must be one array.")
+    require_writable(site, out.type)
+    result = _same_kind(site, as_array(site, result), out.type.element)
+    if type_of(result).ndim > out.type.ndim:
+        site.fail(_OUTPUT_RANK)
+    store_array(site, out, result)
+    return out
+
+
+def store_array(site: Site, target: Operand, source: Operand) -> Operand:
+    """The source has the target's dtype, and is to broadcast to its shape."""
+
+    def emit(e: Emitter, target: Strided, node: Node) -> None:
+        assign(e, target, stretched(e, node, target.shape))
+
+    return site.compute(NONE, emit, in_memory(site, target), source, role=Role.READS)
+
+
+def _part(site: Site, array: Operand, imaginary: bool) -> Operand:
+    type = type_of(array)
+    if type.element.kind != "complex":
+        return site.apply(np.zeros_like, array) if imaginary else array
+    part = storage(type.element.real)
+
+    def emit(e: Emitter, whole: Strided) -> Strided:
+        data = e.fold(ops.ADD, whole.data, imaginary * part.size)
+        return Strided(part, whole.shape, data, whole.strides, "A", whole.owner)
+
+    return site.compute(Array(type.element.real, type.ndim, "A", type.writable, view=True), emit, array)
+
+
+def choice(site: Site, condition: Operand, yes: Operand, no: Operand) -> Operand:
+    """`np.where` for numbers."""
+    number = site.arithmetic.promote(number_of(yes), number_of(no))
+    number = Number(number.kind, number.bits)
+
+    def emit(e: Emitter, condition: Held, *sides: Held) -> Held:
+        pairs = zip(*[take_apart(side, number) for side in sides], strict=True)
+        return e.assemble(number, iter([e.select(condition, *pair) for pair in pairs]))
+
+    sides = [
+        site.convert(x, numpy_type(x)) if number_of(x) is INT and number.kind not in INEXACT else x for x in (yes, no)
+    ]
+    return site.compute(
+        number, emit, site.convert(condition, NP_BOOL), *[as_element(site, x, number, True) for x in sides]
+    )
+
+
+@REGISTRY.register(np.where)
+def _where(site: Site, condition: Operand, x: Operand | None = None, y: Operand | None = None, /) -> Operand:
+    if x is None or y is None:
+        return site.apply(np.nonzero, condition, *filter(None, [x]))
+    return mapped(site, "where", partial(choice, site), [condition, x, y])
+
+
+@REGISTRY.register(".astype()")
+def _astype(site: Site, array: Operand, /, dtype: Operand, *, copy: Operand | None = None) -> Operand:
+    element = dtype_of(dtype, Number("float", 64))
+    if not isinstance(array.type, Array):
+        return as_element(site, site.convert(array, numpy_type(array)), element, wraps=True)
+    if copy and value_of(site.truth(copy)) is None:
+        raise Refusal("`copy` must be a constant.")
+    return as_type(site, array, element) if copy and not value_of(site.truth(copy)) else cast_copy(site, array, element)
+
+
+@REGISTRY.register(".fill()")
+def _fill(site: Site, array: Operand, value: Operand, /) -> Operand:
+    number_of(value)
+    return site.apply(operator.setitem, array, Operand(Static(...)), value)
+
+
+for _name, _function in {"clip": np.clip, "round": np.round}.items():
+    REGISTRY.register(f".{_name}()", takes_none=True)(
+        lambda site, *xs, _key=_function, **named: site.apply(_key, *xs, **named)
+    )

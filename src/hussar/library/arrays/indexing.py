@@ -1,0 +1,266 @@
+"""Indexing with anything but integers alone: slices, new axes and the ellipsis give views, and arrays select copies."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hussar.frontend.emitter import Emitter, Held
+from hussar.frontend.program import Reason
+from hussar.frontend.registry import Refusal
+from hussar.frontend.site import Site, number_of, pack, value_of
+from hussar.frontend.typed import Operand, Role
+from hussar.frontend.types import (
+    INT,
+    INT64,
+    NONE,
+    NP_BOOL,
+    Array,
+    Constant,
+    Number,
+    OptionalOf,
+    Record,
+    Static,
+    TupleOf,
+)
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.library import REGISTRY
+from hussar.library.arrays.elementwise import scalar_if_rankless, store_array
+from hussar.library.arrays.kernels import as_type, broadcast, stretched
+from hussar.library.arrays.operands import as_array, deferred, in_memory, new_type, type_of
+from hussar.library.arrays.shapes import viewed
+from hussar.library.containers import as_element, as_index, checked_index, out_of_bounds, too_many_indices
+from hussar.tensor import select
+from hussar.tensor.assign import scatter
+from hussar.tensor.graph import Map, Node, Ramp, Strided, positions
+from hussar.tensor.views import Axis, slice_axis, view
+
+_ELLIPSIS = Static(...)
+_WHOLE = pack([Operand(NONE)] * 3, slice)
+_ZERO_STEP = Reason(ValueError, ("slice step cannot be zero",))
+_MASK_SHAPE = Reason(IndexError, ("boolean index did not match: the axis has length {0} and the mask {1}",), (INT, INT))
+_INDEX_SHAPES = Reason(
+    IndexError, ("indexing arrays could not be broadcast together: lengths {0} and {1}",), (INT, INT)
+)
+
+
+class _Index(NamedTuple):
+    """An index in which each item stands for one axis, or is None. `arrays` go by the axes of the `basic` view."""
+
+    basic: list[Operand]
+    arrays: dict[int, Operand]
+    place: int  # of the arrays' common axes in the result
+
+
+def _is_slice(item: Operand) -> bool:
+    return isinstance(item.type, Record) and item.type.maker is slice
+
+
+def _normal(site: Site, item: Operand) -> Operand:
+    item = site.present(item) if isinstance(item.type, OptionalOf) else item
+    if item.type in (NONE, _ELLIPSIS):
+        return item
+    if _is_slice(item):
+        return pack([x if x.type == NONE else _bound(site, x) for x in site.items(item)], slice)
+    if isinstance(item.type, Number | Constant):
+        if number_of(item).kind == "bool":
+            raise Refusal("NumPy takes a bool index as a mask. Convert it with int().")
+        return as_index(site, item)
+    empty = site.unwrapped(item).type == TupleOf(())
+    type = type_of(array := as_array(site, item, INT64 if empty else None))
+    if type.element.kind not in ("int", "uint") and not (type.element is NP_BOOL and type.ndim):
+        raise Refusal("An array that is an index must hold integers or bools.")
+    return array if type.element is NP_BOOL else as_type(site, array, INT64)
+
+
+def _bound(site: Site, x: Operand) -> Operand:
+    if isinstance(x.type, OptionalOf):
+        if x.type.item not in (INT, INT64):
+            raise Refusal("A bound that may be None must otherwise be an int. Convert it with int().")
+        return x
+    at = value_of(x)
+    return Operand(Constant(INT, min(max(at, -INT.highest), INT.highest))) if type(at) is int else as_index(site, x)
+
+
+def _width(item: Operand) -> int:
+    """How many of the array's axes it takes."""
+    return type_of(item).ndim if _is_mask(item) else item.type not in (NONE, _ELLIPSIS)
+
+
+def _is_mask(item: Operand) -> bool:
+    return isinstance(item.type, Array) and item.type.element is NP_BOOL
+
+
+def _items(site: Site, array: Operand, index: Operand) -> list[Operand]:
+    items = [_normal(site, x) for x in (site.items(index) if isinstance(index.type, TupleOf) else [index])]
+    if sum(map(_width, items)) > type_of(array).ndim:
+        raise too_many_indices(type_of(array))
+    if sum(item.type == _ELLIPSIS for item in items) > 1:
+        raise Refusal("An index can have only one ellipsis.")
+    return items
+
+
+def _parsed(site: Site, array: Operand, items: list[Operand]) -> _Index:
+    spare = [_WHOLE] * (type_of(array).ndim - sum(map(_width, items)))
+    advanced = [n for n, item in enumerate(items) if not (_is_slice(item) or item.type in (NONE, _ELLIPSIS))]
+    basic: list[Operand] = []
+    arrays: dict[int, Operand] = {}
+    place = 0
+    for n, item in enumerate(items if any(item.type == _ELLIPSIS for item in items) else [*items, Operand(_ELLIPSIS)]):
+        made = sum(x.type == NONE or _is_slice(x) for x in basic)
+        if advanced == list(range(n, n + len(advanced))):
+            place = made
+        if isinstance(item.type, Array):
+            if _is_mask(item):
+                _check_mask(site, array, item, sum(x.type != NONE for x in basic))
+            selected = site.items(_nonzero(site, item)) if _is_mask(item) else [item]
+            arrays.update(enumerate(selected, made))
+            basic += [_WHOLE] * len(selected)
+        else:
+            basic += spare if item.type == _ELLIPSIS else [item]
+    return _Index(basic, arrays, place)
+
+
+def _check_mask(site: Site, array: Operand, mask: Operand, first: int) -> None:
+    def emit(e: Emitter, array: Node, mask: Node) -> Value:
+        for lengths in zip(array.shape[first:], mask.shape, strict=False):
+            e.require(e.fold(ops.EQ, *lengths), _MASK_SHAPE, *lengths)
+        return e.word(0)
+
+    site.compute(INT, emit, array, mask, role=Role.MEASURES)
+
+
+def _layout(site: Site, layout: str, basic: Sequence[Operand]) -> str:
+    """A view is as contiguous as its array if, from the outermost axis, it takes indices, one run, and then all."""
+    items = [item for item in basic if item.type != NONE][:: -1 if layout == "F" else 1]
+    while items and not _is_slice(items[0]):
+        del items[0]
+    if items and site.items(items[0])[2].type not in (NONE, Constant(INT, 1)):
+        return "A"
+    return layout if all(item.type == _WHOLE.type for item in items[1:]) else "A"
+
+
+def _sliced(site: Site, array: Operand, basic: Sequence[Operand]) -> Operand:
+    def emit(e: Emitter, node: Node, layout: str, *held: Held) -> Node:
+        starts: list[Value] = []
+        axes = []
+        for item, x in zip(basic, held, strict=True):
+            axis = len(starts)
+            if item.type == NONE:
+                axes.append(Axis(e.word(1)))
+            elif _is_slice(item):
+                start, stop, step = _bounds(e, *x)
+                first, count = slice_axis(e, node.shape[axis], start, stop, step)
+                starts.append(first)
+                axes.append(Axis(count, axis, step))
+            else:
+                starts.append(checked_index(e, node, axis, x))
+        return view(e, node, starts, axes, layout)
+
+    ndim = sum(item.type == NONE or _is_slice(item) for item in basic)
+    return viewed(site, array, ndim, _layout(site, type_of(array).layout, basic), emit, *basic)
+
+
+def _bounds(e: Emitter, start: Any, stop: Any, step: Any) -> tuple[Value | None, Value | None, Value]:
+    """An optional bound that is None is as good as one beyond the end."""
+
+    def given(bound: Any, absent: Value | int) -> Any:
+        return e.pick(bound[0], bound[1], absent) if isinstance(bound, tuple) else bound
+
+    step = given(step, 1) or e.word(1)
+    e.require(e.fold(ops.NE, step, 0), _ZERO_STEP)
+    step = e.fold(ops.SMAX, step, -INT.highest)
+    back = e.fold(ops.LT, step, 0)
+    return given(start, e.pick(back, INT.highest, 0)), given(stop, e.pick(back, INT.lowest, INT.highest)), step
+
+
+def _addresses(e: Emitter, array: Strided, index: _Index, nodes: Sequence[Node]) -> Node:
+    indices = dict(zip(index.arrays, nodes, strict=True))
+    common = broadcast(e, [node.shape for node in nodes], _INDEX_SHAPES)
+    for axis, node in indices.items():
+        within, outlier = select.farthest(e, node, array.shape[axis])
+        within = e.fold(ops.OR, within, e.fold(ops.EQ, e.product(common), 0))
+        e.require(within, out_of_bounds(axis), outlier, array.shape[axis])
+    return select.addresses(e, array, indices, tuple(common), index.place)
+
+
+def _selected_rank(source: Operand, index: _Index) -> int:
+    return type_of(source).ndim - len(index.arrays) + max(type_of(x).ndim for x in index.arrays.values())
+
+
+def _is_whole_mask(array: Operand, items: Sequence[Operand]) -> bool:
+    return len(items) == 1 and _is_mask(items[0]) and type_of(items[0]).ndim == type_of(array).ndim
+
+
+def get(site: Site, array: Operand, index: Operand) -> Operand:
+    items, element = _items(site, array, index), type_of(array).element
+    if _is_whole_mask(array, items):
+        _check_mask(site, array, items[0], 0)
+        return site.compute(new_type(element, 1), select.compress, array, items[0], role=Role.READS)
+    parsed = _parsed(site, array, items)
+    source = _sliced(site, array, parsed.basic)
+    if not parsed.arrays:
+        return source
+
+    def emit(e: Emitter, source: Strided, *nodes: Node) -> Node:
+        places = _addresses(e, source, parsed, nodes)
+        return Map(
+            "gather", source.element, places.shape, [places], lambda at: source.element.load(e, at), reads=source
+        )
+
+    type = new_type(element, _selected_rank(source, parsed))
+    return scalar_if_rankless(
+        site, deferred(site, type, emit, in_memory(site, source), *parsed.arrays.values(), cost=3)
+    )
+
+
+def put(site: Site, array: Operand, index: Operand, value: Operand) -> Operand:
+    items, element = _items(site, array, index), type_of(array).element
+    if _is_whole_mask(array, items) and isinstance(value.type, Number | Constant):
+        _check_mask(site, array, items[0], 0)
+        item = as_element(site, value, element, wraps=True)
+        return store_array(site, array, site.apply(np.where, items[0], item, array))
+    parsed = _parsed(site, array, items)
+    target = _sliced(site, array, parsed.basic)
+    if isinstance(value.type, Number | Constant):
+        value = as_element(site, value, element, wraps=bool(parsed.arrays) or element.kind != "int")
+    source = as_type(site, as_array(site, value, element), element)
+    if not parsed.arrays:
+        if type_of(source).ndim and all(item.type is INT or isinstance(item.type, Constant) for item in items):
+            if not type_of(target).ndim:
+                site.fail(Reason(ValueError, ("setting an array element with a sequence",)))
+        return store_array(site, target, source)
+
+    def emit(e: Emitter, target: Strided, node: Node, *nodes: Node) -> None:
+        places = _addresses(e, target, parsed, nodes)
+        scatter(e, target, places, stretched(e, node, places.shape))
+
+    return site.compute(NONE, emit, in_memory(site, target), source, *parsed.arrays.values(), role=Role.READS)
+
+
+@REGISTRY.register(np.nonzero, ".nonzero()")
+def _nonzero(site: Site, a: Operand) -> Operand:
+    mask = as_type(site, as_array(site, a), NP_BOOL)
+    if not (ndim := type_of(mask).ndim):
+        site.fail(Reason(ValueError, ("nonzero of an array with no axes is not allowed",)))
+    mask = in_memory(site, mask) if ndim > 1 else mask  # so that each axis sees the same
+
+    def along(axis: int) -> Operand:
+        def emit(e: Emitter, mask: Node) -> Strided:
+            strides = [e.word(int(each == axis)) for each in range(ndim)]
+            return select.compress(e, Ramp(mask.shape, e.word(0), strides, "A"), mask)
+
+        return site.compute(new_type(INT64, 1), emit, mask, role=Role.READS)
+
+    return pack([along(axis) for axis in range(ndim)])
+
+
+@REGISTRY.register(np.flatnonzero)
+def _flatnonzero(site: Site, a: Operand) -> Operand:
+    def emit(e: Emitter, mask: Node) -> Strided:
+        return select.compress(e, positions(e, mask.shape), mask)
+
+    return site.compute(new_type(INT64, 1), emit, as_type(site, as_array(site, a), NP_BOOL), role=Role.READS)

@@ -1,0 +1,140 @@
+"""Makes a function of numbers into a function of arrays.
+
+The function is typed once, on operands that stand for elements. Those of its steps that use no element, such as the
+range check of a Python int, stay outside and run once. The others are the kernel, which is emitted in each loop that
+wants the result's elements.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from hussar.frontend import typed
+from hussar.frontend.conversion import cast, coerce
+from hussar.frontend.emitter import Emitter, Held, storage
+from hussar.frontend.program import Reason
+from hussar.frontend.site import Diverges, Site, number_of, pack
+from hussar.frontend.typed import Operand
+from hussar.frontend.types import INT, Array, Number, TupleOf
+from hussar.ir.function import Value
+from hussar.library.arrays.operands import as_array, deferred, is_sequence, new_type, type_of
+from hussar.tensor.graph import Item, Map, Node
+from hussar.tensor.views import broadcast_length, rearranged, stretches
+
+COSTLY = 10  # of a maths function or a division of integers, where plain arithmetic is 1
+MISMATCH = Reason(
+    ValueError, ("operands could not be broadcast together: an axis has lengths {0} and {1}",), (INT, INT)
+)
+Function = Callable[..., Operand]  # takes an operand for each argument
+
+
+class Kernel:
+    """`outer` are the operands from outside that it uses."""
+
+    def __init__(self, site: Site, function: Function, arguments: Sequence[Operand], params: Sequence[Operand]) -> None:
+        self.params = params
+        self.steps: list[typed.Compute | typed.Call] = []
+        start, inner = len(site.steps), set(params)
+        try:
+            self.result = function(*arguments)
+        except Diverges:
+            del site.steps[start:-1]
+            raise
+        recorded, site.steps[start:] = site.steps[start:], []
+        for step in recorded:
+            assert isinstance(step, typed.Compute | typed.Call)
+            if inner.isdisjoint(_flattened(step.operands)):
+                site.steps.append(step)
+            else:
+                self.steps.append(step)
+                inner.add(step.result)
+        used = _flattened([self.result, *[x for step in self.steps for x in step.operands]])
+        self.outer = [x for x in dict.fromkeys(used) if x not in inner]
+
+    def bound(self, e: Emitter, outer: Sequence[Held]) -> Callable[..., Item]:
+        """What emits it, wherever that is, as it would be emitted here."""
+        own = e.position, e.fast, True
+
+        def emit(*items: Item) -> Item:
+            held = dict(zip([*self.outer, *self.params], [*outer, *items], strict=True))
+
+            def read(x: Operand) -> Held:
+                return held[x] if x.items is None else tuple(map(read, x.items))
+
+            others, (e.position, e.fast, e.approximate) = (e.position, e.fast, e.approximate), own
+            for step in self.steps:
+                if isinstance(step, typed.Compute):
+                    held[step.result] = step.emit(e, *map(read, step.operands))
+                else:
+                    pairs = zip(step.operands, step.callee.types, strict=True)
+                    held[step.result] = e.call_function(step.callee, *[coerce(e, read(x), x.type, t) for x, t in pairs])
+            e.position, e.fast, e.approximate = others
+            return read(self.result)
+
+        return emit
+
+
+def _flattened(operands: Sequence[Operand]) -> list[Operand]:
+    return [y for x in operands for y in ([x] if x.items is None else _flattened(x.items))]
+
+
+def broadcast(e: Emitter, shapes: Sequence[Sequence[Value]], reason: Reason = MISMATCH) -> list[Value]:
+    longest = max(shapes, key=len)
+    shape = list(longest)
+    for other in shapes:
+        for axis, length in enumerate(other, len(shape) - len(other)):
+            if length is not shape[axis]:
+                before, (shape[axis], possible) = shape[axis], broadcast_length(e, shape[axis], length)
+                e.require(possible, reason, before, length)
+    return shape
+
+
+def stretched(e: Emitter, node: Node, shape: Sequence[Value]) -> Node:
+    """The node, checked to broadcast to the shape once any leading axes of length 1 are dropped."""
+    extra = max(len(node.shape) - len(shape), 0)
+    for length, wanted in zip(node.shape[::-1], [*shape[::-1], *[e.word(1)] * extra], strict=False):
+        if length is not wanted:
+            e.require(stretches(e, length, wanted), MISMATCH, length, wanted)
+    return rearranged(e, node, range(extra, len(node.shape))) if extra else node
+
+
+def layout_of(arrays: Sequence[Operand]) -> str:
+    """Of a result that is computed from these."""
+    types = [type for type in map(type_of, arrays) if type.ndim > 1]
+    return "F" if types and all(type.layout == "F" for type in types) else "C"
+
+
+def mapped(site: Site, name: str, function: Function, operands: Sequence[Operand], cost: int = 1) -> Operand:
+    """A new array, or a tuple of them if the function gives one. The operands broadcast."""
+    operands = [as_array(site, x) if is_sequence(site, x) else x for x in operands]
+    arrays = [x for x in dict.fromkeys(operands) if isinstance(x.type, Array)]
+    params = {x: Operand(type_of(x).element) for x in arrays}
+    kernel = Kernel(site, function, [params.get(x, x) for x in operands], list(params.values()))
+    if isinstance(kernel.result.type, TupleOf):
+        parts = range(len(kernel.result.type.items))
+        picked = [lambda *xs, n=n: site.items(function(*xs))[n] for n in parts]
+        return pack([mapped(site, name, each, operands, cost) for each in picked])
+    number = number_of(kernel.result)
+    type = new_type(Number(number.kind, number.bits), max([0, *[type_of(x).ndim for x in arrays]]), layout_of(arrays))
+
+    def emit(e: Emitter, *held: Held) -> Node:
+        nodes, outer = held[: len(arrays)], held[len(arrays) :]
+        shape = broadcast(e, [(), *[node.shape for node in nodes]])
+        return Map(name, storage(type.element), shape, nodes, kernel.bound(e, outer), cost >= COSTLY)
+
+    return deferred(site, type, emit, *arrays, *kernel.outer, cost=cost)
+
+
+def cast_copy(site: Site, array: Operand, element: Number, layout: str | None = None) -> Operand:
+    """A new array, cast as in C."""
+    source = type_of(array)
+
+    def emit(e: Emitter, node: Node) -> Node:
+        name = "copy" if element is source.element else "cast"
+        return Map(name, storage(element), node.shape, [node], lambda x: cast(e, x, source.element, element))
+
+    return deferred(site, new_type(element, source.ndim, layout or source.layout), emit, array, cost=0)
+
+
+def as_type(site: Site, array: Operand, element: Number) -> Operand:
+    return array if type_of(array).element is element else cast_copy(site, array, element)

@@ -1,0 +1,144 @@
+"""What the handlers of whole arrays share: reading arrays, dtypes, shapes and axes from their operands."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from hussar.frontend.arithmetic import fits
+from hussar.frontend.emitter import Emitter, Held, storage
+from hussar.frontend.program import Reason
+from hussar.frontend.registry import Refusal
+from hussar.frontend.site import Site, number_of, value_of
+from hussar.frontend.typed import Emit, Operand, Role
+from hussar.frontend.types import INT, NONE, UINT64, Array, Constant, Number, Static, TupleOf, element_of
+from hussar.library.containers import as_element, as_index
+from hussar.tensor.graph import Items, Node
+
+AxisError: Any = getattr(np, "exceptions", np).AxisError
+_RAGGED = Reason(ValueError, ("setting an array element with a sequence: the parts differ in length",))
+
+
+def is_given(operand: Operand | None) -> bool:
+    return operand is not None and operand.type != NONE
+
+
+def new_type(element: Number, ndim: int, layout: str = "C") -> Array:
+    return Array(element, ndim, layout if ndim > 1 and layout == "F" else "C", True)
+
+
+def type_of(array: Operand) -> Array:
+    assert isinstance(array.type, Array)
+    return array.type
+
+
+def deferred(site: Site, type: Array, emit: Emit, *operands: Operand, cost: int = 1) -> Operand:
+    """A new array. `emit` gives its node, and makes every check that it needs."""
+    return site.compute(type, emit, *operands, role=Role.DEFERS, cost=cost)
+
+
+def in_memory(site: Site, array: Operand) -> Operand:
+    return site.compute(array.type, lambda e, array: array, array)
+
+
+def numpy_type(x: Operand) -> Number:
+    """Of an array's elements, or of a number as NumPy would store it."""
+    if isinstance(x.type, Array):
+        return x.type.element
+    number = number_of(x)
+    large = number is INT and not fits(value_of(x) or 0, INT)
+    return UINT64 if large else Number(number.kind, number.bits)
+
+
+def common_type(site: Site, numbers: Sequence[Number]) -> Number:
+    common = numbers[0]
+    for number in sorted(numbers, key=lambda number: number.kind not in ("float", "complex")):
+        common = site.arithmetic.promote(common, number)
+    return common
+
+
+def dtype_of(operand: Operand | None, default: Number) -> Number:
+    if operand is None or operand.type == NONE:
+        return default
+    if not isinstance(operand.type, Static):
+        raise Refusal("The dtype must be known when the function is compiled.")
+    try:
+        return element_of(np.dtype(operand.type.value))
+    except TypeError as error:
+        raise Refusal(str(error)) from None
+
+
+def text_of(operand: Operand | None, default: str) -> str:
+    if operand is None or operand.type == NONE:
+        return default
+    if not (isinstance(operand.type, Static) and isinstance(operand.type.value, str)):
+        raise Refusal("A constant string is needed here.")
+    return operand.type.value
+
+
+def flag_of(site: Site, operand: Operand | None, default: bool = False) -> bool:
+    flag = default if operand is None else value_of(site.truth(operand))
+    if flag is None:
+        raise Refusal("This option decides the type of the result, so it must be a constant.")
+    return bool(flag)
+
+
+def integers_of(site: Site, operand: Operand) -> list[Operand]:
+    """Of a shape or of axes: one integer, or a tuple or list of them."""
+    operand = site.unwrapped(site.present(operand))
+    return [as_index(site, x) for x in (site.items(operand) if isinstance(operand.type, TupleOf) else [operand])]
+
+
+def constant_axes(site: Site, operand: Operand, ndim: int) -> list[int]:
+    axes = []
+    for axis in integers_of(site, operand):
+        if value_of(axis) is None:
+            raise Refusal("The axes must be constants here.")
+        if not -ndim <= value_of(axis) < ndim:
+            site.fail(bad_axis(ndim), axis)
+        axes.append(value_of(axis) % ndim)
+    if len(set(axes)) < len(axes):
+        site.fail(Reason(ValueError, ("repeated axis",)))
+    return axes
+
+
+def bad_axis(ndim: int) -> Reason:
+    return Reason(AxisError, (0, (ndim,)), (INT,))
+
+
+def is_sequence(site: Site, operand: Operand) -> bool:
+    return isinstance(site.unwrapped(operand).type, TupleOf)
+
+
+def as_array(site: Site, operand: Operand, dtype: Number | None = None) -> Operand:
+    """An array as it is. A number, or tuples and lists of them, as a new one: of the dtype, if that is given."""
+    operand = site.present(operand)
+    if isinstance(operand.type, Array):
+        return operand
+    if not isinstance(operand.type, Number | Constant) and not is_sequence(site, operand):
+        return _converted(site, site.apply(np.array, operand), dtype)
+    shape: list[int] = []
+    items: Sequence[Operand] = [operand]
+    while items and all(is_sequence(site, x) for x in items):
+        rows = [site.items(site.unwrapped(x)) for x in items]
+        if len(set(map(len, rows))) > 1:
+            site.fail(_RAGGED)
+        shape.append(len(rows[0]))
+        items = [site.present(x) for row in rows for x in row]
+    if not all(isinstance(x.type, Number | Constant) for x in items):
+        return _converted(site, site.apply(np.stack, operand), dtype)
+    element = dtype or common_type(site, list(map(numpy_type, items)) or [Number("float", 64)])
+
+    def emit(e: Emitter, *items: Held) -> Node:
+        return Items(e, storage(element), list(map(e.word, shape)), items)
+
+    wraps = element.kind != "int" or not shape
+    return deferred(
+        site, new_type(element, len(shape)), emit, *[as_element(site, x, element, wraps) for x in items], cost=0
+    )
+
+
+def _converted(site: Site, array: Operand, dtype: Number | None) -> Operand:
+    return site.apply(".astype()", array, Operand(Static(np.dtype(dtype.name)))) if dtype else array

@@ -1,0 +1,348 @@
+"""Reductions of arrays, with `axis=` and `keepdims=`, and running totals."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from hussar.frontend.emitter import Emitter, Held, take_apart
+from hussar.frontend.program import Reason
+from hussar.frontend.registry import Refusal
+from hussar.frontend.site import Site, value_of
+from hussar.frontend.typed import Operand, Role, constant
+from hussar.frontend.types import (
+    FLOAT64,
+    INEXACT,
+    INT,
+    INT64,
+    NONE,
+    NP_BOOL,
+    UINT8,
+    UINT64,
+    Array,
+    Number,
+    Static,
+)
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.library import REGISTRY
+from hussar.library.arrays.elementwise import write_out
+from hussar.library.arrays.kernels import Kernel, as_type
+from hussar.library.arrays.operands import (
+    as_array,
+    bad_axis,
+    constant_axes,
+    dtype_of,
+    flag_of,
+    is_given,
+    is_sequence,
+    new_type,
+    type_of,
+)
+from hussar.library.containers import as_element, as_index
+from hussar.tensor.graph import Node, Strided, dense
+from hussar.tensor.reduce import FloatSum, Reducer, Search, accumulate, reduce_all, reduce_axes
+
+_EMPTY = Reason(ValueError, ("zero-size array to a reduction that has no identity",))
+_ALL_NAN = Reason(ValueError, ("All-NaN slice encountered",))
+Axes = Sequence[int] | Operand  # an operand is one axis that is known only at run time, and is in range
+
+
+def _extreme(relation: Callable[[Any, Any], Any], site: Site, best: Operand, x: Operand) -> Operand:
+    """With floats in the form that the vectoriser knows."""
+    if not (isinstance(x.type, Number) and x.type.kind == "float"):
+        return site.apply(np.minimum if relation is operator.lt else np.maximum, best, x)
+
+    def emit(e: Emitter, best: Value, x: Value) -> Value:
+        better = e.binary(ops.FLT, *((x, best) if relation is operator.lt else (best, x)))
+        return e.select(e.binary(ops.OR, better, e.binary(ops.FNE, x, x)), x, best)
+
+    return site.compute(x.type, emit, best, x)
+
+
+def _beats(relation: Callable[[Any, Any], Any], site: Site, x: Operand, best: Operand) -> Operand:
+    """The first NaN beats everything."""
+    better = site.apply(relation, x, best)
+    if isinstance(x.type, Number) and x.type.kind in INEXACT:
+        better = site.apply(operator.or_, better, site.apply(np.isnan, x))
+        return site.apply(operator.and_, better, site.apply(operator.invert, site.apply(np.isnan, best)))
+    return better
+
+
+def _worst(relation: Callable[[Any, Any], Any], number: Number) -> complex:
+    if number.kind not in INEXACT:
+        return number.highest if relation is operator.lt else number.lowest
+    infinity = math.inf if relation is operator.lt else -math.inf
+    return complex(infinity, infinity) if number.kind == "complex" else infinity
+
+
+def _axes(site: Site, axis: Operand | None, ndim: int) -> Axes:
+    if axis is None or axis.type == NONE:
+        return range(ndim)
+    axis = site.present(axis)
+    if is_sequence(site, axis) or value_of(axis) is not None:
+        return [] if not ndim and value_of(axis) in (0, -1) else constant_axes(site, axis, ndim)
+    checked = site.compute(INT, lambda e, k: e.checked(ops.INDEX, k, ndim, bad_axis(ndim)), as_index(site, axis))
+    return checked if ndim > 1 else range(ndim)
+
+
+def _for_axes(e: Emitter, axes: Sequence[int] | Value, type: Array, rank: int, emit: Callable[..., Strided]) -> Held:
+    """An axis that is not known selects among copies of the loops."""
+    if not isinstance(axes, Value):
+        return emit(axes)
+
+    def among(axis: int) -> Sequence[Value]:
+        here = e.fold(ops.LE, axes, axis) if axis < rank - 1 else e.all_of([])
+        return e.either(here, lambda: take_apart(emit([axis]), type), lambda: among(axis + 1))
+
+    return e.assemble(type, iter(among(0)))
+
+
+def _reduce(
+    site: Site,
+    array: Operand,
+    axes: Axes,
+    keepdims: bool,
+    name: str,
+    start: complex,
+    combine: Callable[..., Operand],
+    kind: Callable[..., Reducer] = Reducer,
+    needs_one: bool = False,
+) -> Operand:
+    """`combine` takes the site and two elements."""
+    source = type_of(array)
+    params = [Operand(source.element), Operand(source.element)]
+    kernel = Kernel(site, partial(combine, site), params, params)
+    element = INT64 if kind is Search else source.element
+    left = source.ndim - (1 if isinstance(axes, Operand) else len(axes))
+    type = new_type(element, source.ndim if keepdims else left)
+
+    def emit(e: Emitter, node: Node, chosen: Value | None, first: Held, *outer: Held) -> Held:
+        reducer = kind(e, name, node.element, first, kernel.bound(e, outer))
+
+        def along(axes: Sequence[int]) -> Any:
+            if needs_one:
+                e.require(e.all_of(e.fold(ops.NE, node.shape[axis], 0) for axis in axes), _EMPTY)
+            if not type.ndim:
+                return reduce_all(reducer, node, source.layout)
+            result = reduce_axes(reducer, node, axes, source.layout)
+            shape = [e.word(1) if axis in axes else length for axis, length in enumerate(node.shape)]
+            return dense(e, result.element, shape, result.data, "C", result.owner) if keepdims else result
+
+        return _for_axes(e, chosen if isinstance(axes, Operand) else axes, type, source.ndim, along)  # type: ignore[arg-type]
+
+    first = site.convert(constant(start), source.element)
+    operands = [array, axes if isinstance(axes, Operand) else Operand(NONE), first, *kernel.outer]
+    return site.compute(type if type.ndim else element, emit, *operands, role=Role.READS)
+
+
+def _ufunc(ufunc: np.ufunc, site: Site, x: Operand, y: Operand) -> Operand:
+    return site.apply(ufunc, x, y)
+
+
+def _widened(element: Number) -> Number:
+    return element if element.kind in INEXACT else UINT64 if element.kind == "uint" else INT64
+
+
+def _without_nan(site: Site, array: Operand, instead: complex) -> Operand:
+    if type_of(array).element.kind not in INEXACT:
+        return array
+    return site.apply(np.where, site.apply(np.isnan, array), constant(instead), array)
+
+
+def _total(site: Site, array: Operand, axes: Axes, keepdims: bool, dtype: Operand | None = None) -> Operand:
+    element = dtype_of(dtype, _widened(type_of(array).element))
+    kind = FloatSum if element.kind in INEXACT else Reducer
+    return _reduce(site, as_type(site, array, element), axes, keepdims, "sum", 0, partial(_ufunc, np.add), kind)
+
+
+def _product(site: Site, array: Operand, axes: Axes, keepdims: bool, dtype: Operand | None = None) -> Operand:
+    array = as_type(site, array, dtype_of(dtype, _widened(type_of(array).element)))
+    return _reduce(site, array, axes, keepdims, "prod", 1, partial(_ufunc, np.multiply))
+
+
+def _cast(site: Site, x: Operand, element: Number) -> Operand:
+    return as_type(site, x, element) if isinstance(x.type, Array) else as_element(site, x, element, wraps=True)
+
+
+def _count(site: Site, array: Operand, axes: Axes) -> Operand:
+    """How many elements go into each result."""
+    shape = site.apply(".shape", array)
+    if isinstance(axes, Operand):
+        return site.convert(site.apply(operator.getitem, shape, axes), INT64)
+    return site.compute(INT64, lambda e, shape: e.product(shape[axis] for axis in axes), shape)
+
+
+def _present(site: Site, array: Operand, axes: Axes, keepdims: bool, skips_nan: bool) -> Operand:
+    if skips_nan and type_of(array).element.kind in INEXACT:
+        return _total(site, site.apply(np.invert, site.apply(np.isnan, array)), axes, keepdims)
+    return _count(site, array, axes)
+
+
+def _float_type(array: Operand, dtype: Operand | None) -> Number:
+    element = type_of(array).element
+    return dtype_of(dtype, element if element.kind in INEXACT else FLOAT64)
+
+
+def _mean(
+    skips_nan: bool, site: Site, array: Operand, axes: Axes, keepdims: bool, dtype: Operand | None = None
+) -> Operand:
+    element = _float_type(array, dtype)
+    terms = _without_nan(site, array, 0) if skips_nan else array
+    total = _total(site, terms, axes, keepdims, Operand(Static(np.dtype(element.name))))
+    return _cast(site, site.apply(np.divide, total, _present(site, array, axes, keepdims, skips_nan)), element)
+
+
+def _variance(
+    skips_nan: bool,
+    site: Site,
+    array: Operand,
+    axes: Axes,
+    keepdims: bool,
+    dtype: Operand | None = None,
+    ddof: Operand | None = None,
+) -> Operand:
+    element = _float_type(array, dtype)
+    whole = not isinstance(axes, Operand) and len(axes) == type_of(array).ndim
+    deviation = site.apply(np.subtract, array, _mean(skips_nan, site, array, axes, not whole, dtype))
+    if type_of(array).element.kind == "complex":
+        deviation = site.apply(np.absolute, deviation)
+    squares = as_array(site, site.apply(np.square, deviation))
+    if skips_nan and type_of(array).element.kind in INEXACT:
+        squares = site.apply(np.where, site.apply(np.isnan, array), constant(0), squares)
+    total = _total(site, squares, axes, keepdims, Operand(Static(np.dtype(element.real.name))))
+    freedom = site.apply(np.subtract, _present(site, array, axes, keepdims, skips_nan), ddof or constant(0))
+    if skips_nan and type_of(array).element.kind in INEXACT:
+        freedom = site.apply(np.where, site.apply(np.greater, freedom, constant(0)), freedom, constant(math.nan))
+    return _cast(site, site.apply(np.divide, total, site.apply(np.maximum, freedom, constant(0))), element.real)
+
+
+def _deviation(skips_nan: bool, site: Site, *given: Any, **keywords: Any) -> Operand:
+    return site.apply(np.sqrt, _variance(skips_nan, site, *given, **keywords))
+
+
+def _best(
+    relation: Callable[[Any, Any], Any], skips_nan: bool, site: Site, array: Operand, axes: Axes, keepdims: bool
+) -> Operand:
+    element, name = type_of(array).element, "min" if relation is operator.lt else "max"
+    if skips_nan and element.kind in INEXACT:
+        combine = partial(_ufunc, np.fmin if relation is operator.lt else np.fmax)
+        return _reduce(site, array, axes, keepdims, f"nan{name}", math.nan, combine, needs_one=True)
+    return _reduce(
+        site, array, axes, keepdims, name, _worst(relation, element), partial(_extreme, relation), needs_one=True
+    )
+
+
+def _place(
+    relation: Callable[[Any, Any], Any], skips_nan: bool, site: Site, array: Operand, axes: Axes, keepdims: bool
+) -> Operand:
+    type, name = type_of(array), "argmin" if relation is operator.lt else "argmax"
+    worst = _worst(relation, type.element)
+    if not isinstance(axes, Operand) and len(axes) not in (1, type.ndim):
+        raise Refusal("It takes one axis, or None.")
+    if skips_nan and type.element.kind in INEXACT:
+        missing = site.apply(np.any, _truth(np.bitwise_and, site, site.apply(np.isnan, array), axes, False))
+        site.compute(INT, lambda e, missing: e.forbid(missing, _ALL_NAN) or e.word(0), missing)
+        array = _without_nan(site, array, worst.real)
+    return _reduce(site, array, axes, keepdims, name, worst, partial(_beats, relation), Search, needs_one=True)
+
+
+def _truth(ufunc: np.ufunc, site: Site, array: Operand, axes: Axes, keepdims: bool) -> Operand:
+    """In bytes, which vectors hold."""
+    flags, every = as_type(site, as_type(site, as_array(site, array), NP_BOOL), UINT8), ufunc is np.bitwise_and
+    return _cast(
+        site, _reduce(site, flags, axes, keepdims, "all" if every else "any", every, partial(_ufunc, ufunc)), NP_BOOL
+    )
+
+
+def _nonzero_count(site: Site, array: Operand, axes: Axes, keepdims: bool) -> Operand:
+    return _total(site, as_type(site, array, NP_BOOL), axes, keepdims)
+
+
+def _range(site: Site, array: Operand, axes: Axes, keepdims: bool) -> Operand:
+    return site.apply(
+        np.subtract, *[_best(each, False, site, array, axes, keepdims) for each in (operator.gt, operator.lt)]
+    )
+
+
+def _skipping(
+    instead: int, reduction: Callable[..., Operand], site: Site, array: Operand, *rest: Any, **keywords: Operand
+) -> Operand:
+    return reduction(site, _without_nan(site, array, instead), *rest, **keywords)
+
+
+def _running(
+    ufunc: np.ufunc, site: Site, array: Operand, axes: Axes, keepdims: bool, dtype: Operand | None = None
+) -> Operand:
+    source = type_of(array)
+    element = dtype_of(dtype, _widened(source.element))
+    flat = not isinstance(axes, Operand) and len(axes) == source.ndim
+    if keepdims or not (flat or isinstance(axes, Operand) or len(axes) == 1):
+        raise Refusal("It takes one axis, or None.")
+    params = [Operand(element), Operand(element)]
+    kernel = Kernel(site, partial(_ufunc, ufunc, site), params, params)
+    type = new_type(element, 1 if flat else source.ndim)
+
+    def emit(e: Emitter, node: Node, chosen: Value | None, first: Held, *outer: Held) -> Held:
+        reducer = Reducer(e, ufunc.__name__, node.element, first, kernel.bound(e, outer))
+        if flat:
+            result = accumulate(reducer, node, None)
+            return dense(e, result.element, [e.product(node.shape)], result.data, "C", result.owner)
+        return _for_axes(e, chosen or axes, type, source.ndim, lambda axes: accumulate(reducer, node, *axes))  # type: ignore[arg-type]
+
+    neutral = 1 if ufunc is np.multiply else complex(-0.0, -0.0) if element.kind == "complex" else -0.0
+    operands = [
+        axes if isinstance(axes, Operand) else Operand(NONE),
+        site.convert(constant(neutral), element),
+        *kernel.outer,
+    ]
+    return site.compute(type, emit, as_type(site, array, element), *operands, role=Role.READS)
+
+
+def _handler(
+    reduction: Callable[..., Operand], names: str, site: Site, a: Operand, *given: Operand, **keywords: Operand
+) -> Operand:
+    """`names` are the parameters after the array, in NumPy's order."""
+    allowed = names.split()
+    if len(given) > len(allowed) or not set(keywords) <= set(allowed[len(given) :]):
+        raise Refusal(f"It takes an array, and then {', '.join(allowed)}.")
+    keywords.update(zip(allowed, given, strict=False))
+    array, out = as_array(site, a), keywords.pop("out", None)
+    axes, keepdims = (
+        _axes(site, keywords.pop("axis", None), type_of(array).ndim),
+        flag_of(site, keywords.pop("keepdims", None)),
+    )
+    result = reduction(site, array, axes, keepdims, **keywords)
+    return write_out(site, out, result) if out and is_given(out) else result
+
+
+_TYPED, _PLAIN, _SPREAD = "axis dtype out keepdims", "axis out keepdims", "axis dtype out ddof keepdims"
+_REDUCTIONS: dict[str, tuple[Callable[..., Operand], str]] = {
+    "sum": (_total, _TYPED),
+    "prod": (_product, _TYPED),
+    "cumsum": (partial(_running, np.add), "axis dtype out"),
+    "cumprod": (partial(_running, np.multiply), "axis dtype out"),
+    "any": (partial(_truth, np.bitwise_or), _PLAIN),
+    "all": (partial(_truth, np.bitwise_and), _PLAIN),
+    "ptp": (_range, _PLAIN),
+    "count_nonzero": (_nonzero_count, "axis keepdims"),
+}
+for _name, _neutral in {"sum": 0, "prod": 1, "cumsum": 0, "cumprod": 1}.items():
+    _REDUCTIONS[f"nan{_name}"] = (partial(_skipping, _neutral, _REDUCTIONS[_name][0]), _REDUCTIONS[_name][1])
+for _prefix, _skips in {"": False, "nan": True}.items():
+    _REDUCTIONS[f"{_prefix}mean"] = (partial(_mean, _skips), _TYPED)
+    _REDUCTIONS[f"{_prefix}var"] = (partial(_variance, _skips), _SPREAD)
+    _REDUCTIONS[f"{_prefix}std"] = (partial(_deviation, _skips), _SPREAD)
+    for _name, _relation in {"min": operator.lt, "max": operator.gt}.items():
+        _REDUCTIONS[f"{_prefix}{_name}"] = (partial(_best, _relation, _skips), _PLAIN)
+        _REDUCTIONS[f"{_prefix}arg{_name}"] = (partial(_place, _relation, _skips), _PLAIN)
+_REDUCTIONS |= {"amin": _REDUCTIONS["min"], "amax": _REDUCTIONS["max"]}
+
+for _name, _row in _REDUCTIONS.items():
+    _keys = [getattr(np, _name), *[f".{_name}()"] * hasattr(np.ndarray, _name)]
+    REGISTRY.register(*_keys, takes_none=True)(partial(_handler, *_row))

@@ -1,0 +1,280 @@
+"""Views that rearrange an array: transposes, new axes, reshapes and other dtypes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from hussar.frontend.emitter import Emitter, storage
+from hussar.frontend.program import Reason
+from hussar.frontend.registry import Refusal
+from hussar.frontend.site import Site, pack
+from hussar.frontend.typed import Operand, Role, constant
+from hussar.frontend.types import INT, MAX_DIMENSION, Array
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.ir.types import I64
+from hussar.library import REGISTRY
+from hussar.library.arrays.creation import made_dense
+from hussar.library.arrays.kernels import cast_copy, stretched
+from hussar.library.arrays.operands import as_array, constant_axes, dtype_of, integers_of, is_given, text_of, type_of
+from hussar.library.containers import array_type
+from hussar.tensor.builder import known
+from hussar.tensor.graph import Node, Strided, dense, dense_strides
+from hussar.tensor.loops import item_at, materialise
+from hussar.tensor.views import Axis, rearranged, reshaped_strides, view
+
+_SIZE_CHANGES = Reason(ValueError, ("cannot reshape the array: the new shape has another size",))
+_BAD_AXES = Reason(ValueError, ("axes don't match array",))
+_NOT_ONE = Reason(ValueError, ("cannot select an axis to squeeze out which has size not equal to one",))
+_UNEVEN = Reason(
+    ValueError, ("to change to a dtype of another size, the last axis must be contiguous and divide evenly",)
+)
+
+
+def viewed(
+    site: Site, array: Operand, ndim: int, layout: str, emit: Callable[..., Node], *operands: Operand
+) -> Operand:
+    """`emit` takes the emitter, the node, the layout to give the view, and the operands."""
+    source = type_of(array)
+    layout = "C" if ndim == 0 or (ndim == 1 and layout == "F") else layout
+
+    def emit_view(e: Emitter, node: Node, *held: object) -> Node:
+        # An array that is only read may be held in another order than its type says.
+        return emit(e, node, layout if getattr(node, "layout", None) == source.layout else "A", *held)
+
+    type = Array(source.element, ndim, layout, source.writable, view=True)
+    return site.compute(type, emit_view, array, *operands, role=Role.VIEWS)
+
+
+def with_axes(site: Site, array: Operand, sources: Sequence[int | None]) -> Operand:
+    """A view with these of the array's axes, and a new one for each None. Any left out must have length 1."""
+    kept = [axis for axis in sources if axis is not None]
+    layout = type_of(array).layout
+    if kept != sorted(kept):
+        layout = {"C": "F", "F": "C"}.get(layout, "A") if kept == sorted(kept, reverse=True) else "A"
+    return viewed(site, array, len(sources), layout, lambda e, node, layout: rearranged(e, node, sources, layout))
+
+
+def only_item(site: Site, array: Operand, message: str) -> Operand:
+    def emit(e: Emitter, node: Node) -> object:
+        size = e.product(node.shape)
+        e.require(e.fold(ops.EQ, size, 1), Reason(ValueError, (message,), (INT,)), size)
+        return item_at(e, node, [e.word(0)] * len(node.shape))
+
+    return site.compute(type_of(array).element, emit, array, role=Role.PICKS)
+
+
+@REGISTRY.register(".T", ".transpose()", np.transpose, takes_none=True)
+def _transpose(site: Site, a: Operand, *order: Operand, axes: Operand | None = None) -> Operand:
+    ndim = type_of(a := as_array(site, a)).ndim
+    axes = axes or (order[0] if len(order) == 1 else pack(order) if order else None)
+    sources = constant_axes(site, axes, ndim) if axes and is_given(axes) else range(ndim)[::-1]
+    if len(sources) != ndim:
+        site.fail(_BAD_AXES)
+    return with_axes(site, a, sources)
+
+
+@REGISTRY.register(np.swapaxes, ".swapaxes()")
+def _swapaxes(site: Site, a: Operand, axis1: Operand, axis2: Operand) -> Operand:
+    ndim = type_of(a := as_array(site, a)).ndim
+    (x,), (y,) = (constant_axes(site, axis, ndim) for axis in (axis1, axis2))
+    return with_axes(site, a, [{x: y, y: x}.get(axis, axis) for axis in range(ndim)])
+
+
+@REGISTRY.register(np.moveaxis)
+def _moveaxis(site: Site, a: Operand, source: Operand, destination: Operand) -> Operand:
+    ndim = type_of(a := as_array(site, a)).ndim
+    moved, places = (constant_axes(site, axes, ndim) for axes in (source, destination))
+    if len(moved) != len(places):
+        site.fail(_BAD_AXES)
+    rest = iter([axis for axis in range(ndim) if axis not in moved])
+    return with_axes(site, a, [moved[places.index(n)] if n in places else next(rest) for n in range(ndim)])
+
+
+@REGISTRY.register(np.expand_dims)
+def _expand_dims(site: Site, a: Operand, axis: Operand) -> Operand:
+    old = type_of(a := as_array(site, a)).ndim
+    ndim, rest = old + len(integers_of(site, axis)), iter(range(old))
+    added = constant_axes(site, axis, ndim)
+    return with_axes(site, a, [None if n in added else next(rest) for n in range(ndim)])
+
+
+@REGISTRY.register(np.squeeze, ".squeeze()")
+def _squeeze(site: Site, a: Operand, axis: Operand | None = None) -> Operand:
+    if axis is None:
+        raise Refusal("The number of axes would depend on the shape. Name the axis.")
+    ndim = type_of(a := as_array(site, a)).ndim
+    dropped = constant_axes(site, axis, ndim)
+
+    def check(e: Emitter, node: Node) -> Value:
+        e.require(e.all_of(e.fold(ops.EQ, node.shape[axis], 1) for axis in dropped), _NOT_ONE)
+        return e.word(0)
+
+    site.compute(INT, check, a, role=Role.MEASURES)
+    return with_axes(site, a, [axis for axis in range(ndim) if axis not in dropped])
+
+
+def _at_least(patterns: Sequence[Sequence[int | None]], site: Site, array: Operand, /) -> Operand:
+    ndim = type_of(array := as_array(site, array)).ndim
+    return with_axes(site, array, patterns[ndim]) if ndim < len(patterns) else array
+
+
+REGISTRY.register(np.atleast_1d)(partial(_at_least, [[None]]))
+REGISTRY.register(np.atleast_2d)(partial(_at_least, [[None, None], [None, 0]]))
+REGISTRY.register(np.atleast_3d)(partial(_at_least, [[None] * 3, [None, 0, None], [0, 1, None]]))
+
+
+@REGISTRY.register(np.broadcast_to)
+def _broadcast_to(site: Site, array: Operand, shape: Operand) -> Operand:
+    type, lengths = type_of(array := as_array(site, array)), integers_of(site, shape)
+    if len(lengths) < type.ndim:
+        site.fail(Reason(ValueError, ("the array has more axes than the shape to broadcast it to",)))
+
+    def emit(e: Emitter, node: Node, *shape: Value) -> Node:
+        for length in shape:
+            e.require(
+                e.fold(ops.ULT, length, MAX_DIMENSION),
+                Reason(ValueError, ("bad length {0} in a shape",), (INT,)),
+                length,
+            )
+        e.checked_size(shape, node.element.size)
+        added, node = len(shape) - type.ndim, stretched(e, node, shape)
+        steps = [
+            e.pick(e.fold(ops.EQ, own, length), 1, 0) for own, length in zip(node.shape, shape[added:], strict=True)
+        ]
+        axes = [
+            Axis(length) if n < added else Axis(length, n - added, steps[n - added]) for n, length in enumerate(shape)
+        ]
+        return view(e, node, [e.word(0)] * type.ndim, axes)
+
+    return site.compute(
+        Array(type.element, len(lengths), "A", False, view=True), emit, array, *lengths, role=Role.VIEWS
+    )
+
+
+def _vouched(e: Emitter, data: Value, condition: Value, reason: Reason) -> Value:
+    """The address, tied to the check: a load from it may be moved to wherever its index is in bounds."""
+    if known(condition):
+        return data
+    return e.binary(
+        ops.ADD, data, e.checked(ops.INDEX, e.convert(ops.ZEXT, I64, e.unary(ops.NOT, condition)), 1, reason)
+    )
+
+
+def _new_shape(e: Emitter, size: Value, wanted: Sequence[Value]) -> tuple[list[Value], Value]:
+    """With any negative length worked out, and whether it has that size."""
+    unknown = [e.fold(ops.LT, length, 0) for length in wanted]
+    rest, count = e.word(1), e.word(0)
+    for length, is_unknown in zip(wanted, unknown, strict=True):
+        rest = e.fold(ops.CHECKED_MUL, rest, e.pick(is_unknown, 1, length), e.reasons.name(_SIZE_CHANGES))
+        count = e.fold(ops.ADD, count, e.pick(is_unknown, 1, 0))
+    missing = e.fold(ops.UDIV, size, e.fold(ops.SMAX, rest, 1))
+    shape = [e.pick(is_unknown, missing, length) for length, is_unknown in zip(wanted, unknown, strict=True)]
+    decided = e.fold(ops.LE, count, e.fold(ops.SMIN, rest, 1))
+    small = [e.fold(ops.ULT, length, MAX_DIMENSION) for length in shape]
+    return shape, e.all_of([decided, e.fold(ops.EQ, e.product(shape), size), *small])
+
+
+def _reshaped(site: Site, array: Operand, lengths: Sequence[Operand]) -> Operand:
+    type = type_of(array)
+
+    def emit(e: Emitter, array: Strided, *wanted: Value) -> Strided:
+        size = e.product(array.shape)
+        shape, fits = ([size], e.all_of([])) if list(map(known, wanted)) == [-1] else _new_shape(e, size, wanted)
+        data = _vouched(e, array.data, fits, _SIZE_CHANGES)
+        if type.layout == "C":
+            return dense(e, array.element, shape, data, "C", array.owner)
+        strides, possible = reshaped_strides(e, array, tuple(shape))
+
+        def shared() -> list[Value]:
+            e.retain(array.owner)
+            return [data, array.owner, *strides]
+
+        def copied() -> list[Value]:
+            copy = materialise(e, array, "C")
+            return [copy.data, copy.owner, *dense_strides(e, shape, array.element.size, "C")]
+
+        start, owner, *steps = e.either(possible, shared, copied)
+        return Strided(array.element, shape, start, steps, "A", owner)
+
+    if type.layout == "C":
+        return site.compute(Array(type.element, len(lengths), "C", type.writable, view=True), emit, array, *lengths)
+    result = Array(type.element, len(lengths), "A", type.writable or None, view=True)
+    return site.compute(result, emit, array, *lengths, role=Role.KEEPS)
+
+
+def _in_order(site: Site, array: Operand, order: Operand | None, change: Callable[[Operand, bool], Operand]) -> Operand:
+    """F order is C order on the transpose."""
+    letter = text_of(order, "C").upper()
+    if letter not in ("C", "F"):
+        raise Refusal("The order must be 'C' or 'F'.")
+    return change(array, False) if letter == "C" else _transpose(site, change(_transpose(site, array), True))
+
+
+@REGISTRY.register(".reshape()", np.reshape)
+def _reshape(
+    site: Site, a: Operand, /, *given: Operand, shape: Operand | None = None, order: Operand | None = None
+) -> Operand:
+    if bool(shape) == bool(given):
+        raise Refusal("It takes one shape.")
+    lengths = integers_of(site, shape or (given[0] if len(given) == 1 else pack(given)))
+    return _in_order(site, as_array(site, a), order, lambda x, back: _reshaped(site, x, lengths[:: -1 if back else 1]))
+
+
+@REGISTRY.register(".ravel()", np.ravel)
+def ravel(site: Site, a: Operand, order: Operand | None = None) -> Operand:
+    def flat(x: Operand, _: bool) -> Operand:
+        return _reshaped(site, x if type_of(x).layout == "C" else made_dense(site, x, "C"), [constant(-1)])
+
+    return _in_order(site, as_array(site, a), order, flat)
+
+
+@REGISTRY.register(".flatten()")
+def _flatten(site: Site, a: Operand, /, order: Operand | None = None) -> Operand:
+    def flat(x: Operand, _: bool) -> Operand:
+        copy = cast_copy(site, x, type_of(x).element, "C")
+        if type_of(x).ndim == 1:
+            return copy
+        whole = Array(type_of(x).element, 1, "C", True)
+        return site.compute(whole, lambda e, flat: flat, _reshaped(site, copy, [constant(-1)]))
+
+    return _in_order(site, as_array(site, a), order, flat)
+
+
+@REGISTRY.register(".view()")
+def _view(site: Site, array: Operand, /, dtype: Operand | None = None) -> Operand:
+    type = array_type(array)
+    element = dtype_of(dtype, type.element)
+    old, new = type.element.bits // 8, element.bits // 8
+    if old != new and not type.ndim:
+        site.fail(_UNEVEN)
+    layout = type.layout if old == new or type.layout == "C" else "A"
+
+    def emit(e: Emitter, array: Strided) -> Strided:
+        if old == new:
+            return Strided(storage(element), array.shape, array.data, array.strides, layout, array.owner)
+        *outer, length = array.shape
+        size = e.fold(ops.MUL, length, old)
+        even = [
+            e.fold(ops.EQ, array.strides[-1], old),
+            e.fold(ops.EQ, length, 1),
+            e.fold(ops.EQ, e.product(array.shape), 0),
+        ]
+        fits = e.all_of(
+            [e.any_of(even), e.fold(ops.EQ, e.fold(ops.UREM, size, new), 0), e.fold(ops.ULT, size, MAX_DIMENSION)]
+        )
+        shape, data = [*outer, e.fold(ops.UDIV, size, new)], _vouched(e, array.data, fits, _UNEVEN)
+        return Strided(storage(element), shape, data, [*array.strides[:-1], e.word(new)], layout, array.owner)
+
+    return site.compute(Array(element, type.ndim, layout, type.writable, view=True), emit, array)
+
+
+def _measure(attribute: str, site: Site, a: Operand) -> Operand:
+    return site.apply(attribute, as_array(site, a))
+
+
+for _name in ("shape", "ndim", "size"):
+    REGISTRY.register(getattr(np, _name))(partial(_measure, f".{_name}"))

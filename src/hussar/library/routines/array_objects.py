@@ -1,0 +1,96 @@
+"""Makes ndarrays of the arrays of compiled code, and is the allocator through which NumPy frees and resizes them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from hussar.library.layout import (
+    ARRAY_DATA,
+    ARRAY_DTYPE,
+    ARRAY_FLAGS,
+    ARRAY_HANDLER,
+    ARRAY_NDIM,
+    ARRAY_SHAPE,
+    ARRAY_STRIDES,
+    C_CONTIGUOUS,
+    DTYPE_NUMBER,
+    F_CONTIGUOUS,
+    OWNS_DATA,
+    WRITEABLE,
+)
+from hussar.library.routines.blocks import CAPACITY, GIVEN, OBJECT, discard, obtain
+from hussar.library.routines.primitives import call_c, peek, peek_int, poke, poke_int, symbol
+
+VIEW, READ_ONLY, AS_BASE = 1, 2, 4  # what the type says. With the last, it is writable if its base is.
+_UINT8 = 2  # NumPy's number for it
+
+
+def _is_same(array: Any, number: Any, ndim: Any, axes: Any, data: Any) -> bool:
+    if peek(array + ARRAY_DATA) != data or peek_int(array + ARRAY_NDIM) != ndim:
+        return False
+    empty, even = False, True
+    for axis in range(ndim):
+        length = peek(axes + 8 * axis)
+        if peek(peek(array + ARRAY_SHAPE) + 8 * axis) != length:
+            return False
+        empty |= length == 0
+        even &= length == 1 or peek(peek(array + ARRAY_STRIDES) + 8 * axis) == peek(axes + 8 * (ndim + axis))
+    own = peek_int(peek(array + ARRAY_DTYPE) + DTYPE_NUMBER)
+    return bool((empty or even) and call_c("numpy.PyArray_EquivTypenums", own, number) & 0xFF)
+
+
+def _new(number: Any, ndim: Any, shape: Any, strides: Any, data: Any, flags: Any) -> Any:
+    return call_c("numpy.PyArray_New", symbol("numpy.PyArray_Type"), ndim, shape, number, strides, data, 0, flags, 0)
+
+
+def _give(block: Any, array: Any) -> None:
+    """The block takes over the caller's reference."""
+    poke(array + ARRAY_HANDLER, call_c("Py_NewRef", symbol("numpy.hussar_handler")))
+    poke_int(array + ARRAY_FLAGS, peek_int(array + ARRAY_FLAGS) | OWNS_DATA)
+    poke(block + OBJECT, array)
+    poke(block + GIVEN, 1)
+
+
+def make(number: Any, ndim: Any, axes: Any, data: Any, owner: Any, traits: Any) -> Any:
+    """A new reference, or 0 with an exception set. `axes` is the address of the lengths and then the strides."""
+    block = owner - 1
+    base = peek(block + OBJECT) if owner & 1 else owner
+    if base and not traits & VIEW and _is_same(base, number, ndim, axes, data):
+        return call_c("Py_NewRef", base)
+    flags = 0 if traits & READ_ONLY else WRITEABLE
+    if base and traits & AS_BASE:
+        flags = peek_int(base + ARRAY_FLAGS) & WRITEABLE
+    array = _new(number, ndim, axes, axes + 8 * ndim, data, flags)
+    if array == 0:
+        return array
+    if base == 0:
+        if not traits & VIEW and data == block and peek_int(array + ARRAY_FLAGS) & (C_CONTIGUOUS | F_CONTIGUOUS):
+            _give(block, array)
+            return call_c("Py_NewRef", array)
+        base = _new(_UINT8, 1, block + CAPACITY, 0, block, WRITEABLE)
+        if base == 0:
+            call_c("Py_DecRef", array)
+            return base
+        _give(block, base)
+    call_c("numpy.PyArray_SetBaseObject", array, call_c("Py_NewRef", base))  # fails only for a second base
+    return array
+
+
+def malloc(context: Any, size: Any) -> Any:
+    return obtain(size, 0)
+
+
+def calloc(context: Any, count: Any, size: Any) -> Any:
+    return obtain(count * size, 1)
+
+
+def realloc(context: Any, block: Any, size: Any) -> Any:
+    moved = obtain(size, 0)
+    if moved and block:
+        call_c("memcpy", moved, block, min(size, peek(block + CAPACITY)))
+        discard(block)
+    return moved
+
+
+def free(context: Any, block: Any, size: Any) -> Any:
+    return discard(block) if block else 0

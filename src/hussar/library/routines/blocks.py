@@ -1,0 +1,160 @@
+"""The memory that compiled code makes: counted blocks, which belong to the arena of the call that made them.
+
+A block is known by the address of its data, which has a header before it. The arena lists all of its blocks, so closing
+it frees them whatever their counts: an exception leaks nothing. A block that is released goes on a ready list, by size,
+for the next allocation. One that Python is to see is given to an array object, which the block then holds a reference
+to, and which frees the memory in the end.
+
+With HUSSAR_QUARANTINE=1 each block has pages of its own, which fault from when it is released, as does the next page.
+All numbers here are np.int64, so that nothing is checked and nothing raises.
+"""
+
+from __future__ import annotations
+
+import mmap
+import os
+import sys
+from typing import Any
+
+from hussar.frontend.emitter import COUNT
+from hussar.library.routines.primitives import call_c, peek, poke
+
+QUARANTINE = os.environ.get("HUSSAR_QUARANTINE") == "1"
+
+# The words of a header, after COUNT. LINK is the address of the word that points at the block.
+CAPACITY, START, OBJECT, GIVEN, NEXT, LINK, READY = range(COUNT - 8, COUNT - 64, -8)
+HEADER = ALIGNMENT = 64
+# The words of an arena: all blocks, the large ones that are ready, and the ready ones of each power of two.
+ALL, LARGE, SMALL = 0, 8, 16
+SMALLEST, LARGEST_SMALL = 64, 1 << 14
+ARENA_BYTES = SMALL + 8 * (LARGEST_SMALL // SMALLEST).bit_length()
+
+_HUGE = 4 << 20  # bytes, from which NumPy too asks for huge pages
+_MADV_HUGEPAGE = 14 if sys.platform == "linux" else 0
+_PAGE = mmap.PAGESIZE
+_READ_WRITE = mmap.PROT_READ | mmap.PROT_WRITE
+_PRIVATE = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS
+_MAP_FIXED = 0x10
+
+
+def obtain(capacity: Any, zeroed: Any) -> Any:
+    """A block that is in no arena, or 0."""
+    if capacity >> 62:
+        return 0
+    if QUARANTINE:
+        size = (capacity + HEADER + 16 + _PAGE) & -_PAGE
+        start = call_c("mmap", 0, size + _PAGE, _READ_WRITE, _PRIVATE, -1, 0)
+        if start == -1:
+            return 0
+        call_c("mprotect", start + size, _PAGE, 0)
+        block = (start + size - capacity) & -16
+    else:
+        size = capacity + HEADER + ALIGNMENT
+        start = call_c("calloc", size, 1) if zeroed else call_c("malloc", size)
+        if start == 0:
+            return 0
+        block = (start + HEADER + ALIGNMENT - 1) & -ALIGNMENT
+        if _MADV_HUGEPAGE and capacity >= _HUGE:
+            call_c("madvise", (start + _PAGE) & -_PAGE, capacity - _PAGE, _MADV_HUGEPAGE)
+    poke(block + CAPACITY, capacity)
+    poke(block + START, start)
+    poke(block + OBJECT, 0)
+    poke(block + GIVEN, 0)
+    return block
+
+
+def discard(block: Any) -> Any:
+    start = peek(block + START)
+    if QUARANTINE:
+        call_c("mmap", start, block + peek(block + CAPACITY) - start, 0, _PRIVATE | _MAP_FIXED, -1, 0)
+    else:
+        call_c("free", start)
+    return 0
+
+
+def probe(size: Any) -> Any:
+    """Whether that much could be allocated."""
+    start = call_c("malloc", size)
+    call_c("free", start)
+    return start
+
+
+def _unlink(block: Any) -> None:
+    following, link = peek(block + NEXT), peek(block + LINK)
+    poke(link, following)
+    if following:
+        poke(following + LINK, link)
+
+
+def _ready_list(arena: Any, size: Any) -> Any:
+    """Its address, and the capacity of a new block for it."""
+    if size > LARGEST_SMALL or QUARANTINE:
+        return arena + LARGE, size
+    ready, capacity = arena + SMALL, SMALLEST
+    while capacity < size:
+        ready, capacity = ready + 8, capacity * 2
+    return ready, capacity
+
+
+def allocate(arena: Any, size: Any, zeroed: Any) -> Any:
+    """A block with one reference, or 0."""
+    ready, capacity = _ready_list(arena, size)
+    block = peek(ready)
+    while block and not capacity <= peek(block + CAPACITY) <= capacity + (capacity >> 2):
+        ready = block + READY
+        block = peek(ready)
+    if block == 0:
+        return _add_block(arena, capacity, zeroed)
+    poke(ready, peek(block + READY))
+    poke(block + COUNT, 1)
+    return call_c("memset", block, 0, size) if zeroed else block
+
+
+def _add_block(arena: Any, capacity: Any, zeroed: Any) -> Any:
+    while capacity > LARGEST_SMALL and peek(arena + LARGE):  # so those that are ready never add to the peak
+        spare = peek(arena + LARGE)
+        poke(arena + LARGE, peek(spare + READY))
+        _unlink(spare)
+        discard(spare)
+    block = obtain(capacity, zeroed)
+    if block:
+        following = peek(arena + ALL)
+        if following:
+            poke(following + LINK, block + NEXT)
+        poke(block + NEXT, following)
+        poke(block + LINK, arena + ALL)
+        poke(arena + ALL, block)
+        poke(block + COUNT, 1)
+    return block
+
+
+def _dispose(block: Any) -> None:
+    held = peek(block + OBJECT)
+    if not peek(block + GIVEN):
+        discard(block)
+    if held:
+        call_c("Py_DecRef", held)
+
+
+def release(arena: Any, owner: Any) -> Any:
+    if owner & 1:
+        block = owner - 1
+        count = peek(block + COUNT) - 1
+        poke(block + COUNT, count)
+        if count == 0 and (peek(block + OBJECT) or QUARANTINE):
+            _unlink(block)
+            _dispose(block)
+        elif count == 0:
+            ready = _ready_list(arena, peek(block + CAPACITY))[0]
+            poke(block + READY, peek(ready))
+            poke(ready, block)
+    return 0
+
+
+def close(arena: Any) -> Any:
+    block = peek(arena + ALL)
+    while block:
+        following = peek(block + NEXT)
+        _dispose(block)
+        block = following
+    return 0

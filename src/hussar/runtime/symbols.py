@@ -1,0 +1,74 @@
+"""The addresses of what generated code names: shared routines, NumPy's C interface, and the rest of the process.
+
+A shared routine is compiled when it is first named, and stays for good: an array may be freed as Python shuts down.
+"""
+
+from __future__ import annotations
+
+import ctypes
+from functools import cache
+from importlib import import_module
+
+import numpy as np
+
+from hussar.frontend.emitter import SHARED
+from hussar.frontend.options import Options
+from hussar.frontend.types import INT64
+from hussar.link.symbols import process_symbol
+from hussar.targets import host_target
+
+_NUMPY = "numpy."
+# Places in NumPy's table, from __multiarray_api.h. They are the same in NumPy 1 and 2.
+_NUMPY_API = {"PyArray_Type": 2, "PyArray_New": 93, "PyArray_EquivTypenums": 191, "PyArray_SetBaseObject": 282}
+_ALLOCATOR = ("malloc", "calloc", "realloc", "free")
+_keep_for_good = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("Py_IncRef", ctypes.pythonapi))
+
+
+class _Handler(ctypes.Structure):
+    """NumPy's PyDataMem_Handler, and then the name that its capsule must have."""
+
+    _fields_ = (
+        ("name", ctypes.c_char * 127),
+        ("version", ctypes.c_uint8),
+        ("context", ctypes.c_void_p),
+        *[(name, ctypes.c_void_p) for name in _ALLOCATOR],
+        ("capsule_name", ctypes.c_char * 12),
+    )
+
+
+@cache
+def address_of(symbol: str) -> int:
+    if symbol.startswith(SHARED):
+        return _shared_routine(*symbol.removeprefix(SHARED).split("."))
+    if symbol == "numpy.hussar_handler":
+        return _memory_handler()
+    return _numpy_api(_NUMPY_API[symbol.removeprefix(_NUMPY)]) if symbol.startswith(_NUMPY) else process_symbol(symbol)
+
+
+def _shared_routine(module: str, name: str) -> int:
+    from hussar.runtime.kernel import load_kernel, optimised
+
+    routine, target = getattr(import_module(f"hussar.library.routines.{module}"), name), host_target()
+    program = optimised(routine, [INT64] * routine.__code__.co_argcount, Options(), target, library=True)
+    native = load_kernel(program, target).native
+    _keep_for_good(native)
+    return native.address
+
+
+def _numpy_api(place: int) -> int:
+    core = "numpy._core" if np.lib.NumpyVersion(np.__version__).major > 1 else "numpy.core"
+    prototype = ctypes.PYFUNCTYPE(ctypes.POINTER(ctypes.c_size_t), ctypes.py_object, ctypes.c_char_p)
+    table = prototype(("PyCapsule_GetPointer", ctypes.pythonapi))(
+        import_module(f"{core}._multiarray_umath")._ARRAY_API, None
+    )
+    return int(table[place])
+
+
+def _memory_handler() -> int:
+    routines = [address_of(f"{SHARED}array_objects.{name}") for name in _ALLOCATOR]
+    handler = _Handler(b"hussar", 1, None, *routines, b"mem_handler")
+    start = ctypes.addressof(handler)
+    prototype = ctypes.PYFUNCTYPE(ctypes.py_object, *[ctypes.c_void_p] * 3)
+    capsule = prototype(("PyCapsule_New", ctypes.pythonapi))(start, start + _Handler.capsule_name.offset, None)
+    _keep_for_good((handler, capsule))
+    return id(capsule)

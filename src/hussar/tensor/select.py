@@ -1,0 +1,78 @@
+"""Selection by a mask or by arrays of indices."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.ir.types import I64
+from hussar.tensor.builder import State, TensorBuilder
+from hussar.tensor.graph import WORD, Item, Map, Node, Ramp, Shape, Strided, dense
+from hussar.tensor.loops import each
+from hussar.tensor.views import rearranged
+
+_WASTED = 4096  # bytes that a selection may leave unused without being moved
+
+
+def compress(b: TensorBuilder, node: Node, mask: Node) -> Strided:
+    """A new array of the elements where the mask is true. Every element is stored, so there is no branch."""
+    b.graphs.append(("selection", node))
+    element, room = node.element, b.product(node.shape)
+    data, owner = b.allocate([room], element.size)
+
+    def keep(items: list[Item], state: State) -> State:
+        element.store(b, b.offset(data, state, [b.word(element.size)]), items[0])
+        return [b.op(ops.ADD, state[0], b.convert(ops.ZEXT, I64, items[1]))]
+
+    (count,) = each(b, [node, mask], [b.word(0)], keep)
+    size = b.fold(ops.MUL, count, element.size)
+
+    def shrunk() -> State:
+        smaller = b.allocate([count], element.size)
+        b.op(ops.COPY_BLOCK, smaller[0], data, size)
+        b.release(owner)
+        return smaller
+
+    sparse = b.fold(ops.LT, b.offset(b.word(_WASTED), [size], [b.word(2)]), b.fold(ops.MUL, room, element.size))
+    final_data, final_owner = b.either(sparse, shrunk, lambda: (data, owner))
+    b.fresh.add(final_owner)
+    return dense(b, element, [b.op(ops.SMIN, b.op(ops.SMAX, count, 0), room)], final_data, "C", final_owner)
+
+
+def farthest(b: TensorBuilder, indices: Node, length: Value) -> tuple[Value, Value]:
+    """Whether all are in bounds, counting negative ones from the end, and if not, one that is out."""
+
+    def note(items: list[Item], state: State) -> State:
+        return [b.op(ops.UMAX, state[0], b.op(ops.ADD, items[0], length))]
+
+    (most,) = each(b, [indices], [b.word(0)], note)
+    within = b.fold(ops.ULT, most, b.fold(ops.MUL, length, 2))
+    return b.fold(ops.OR, within, b.fold(ops.EQ, b.product(indices.shape), 0)), b.fold(ops.SUB, most, length)
+
+
+def addresses(b: TensorBuilder, array: Strided, indices: dict[int, Node], common: Shape, place: int) -> Node:
+    """Of the elements that the indices select along their axes. Their `common` shape goes at that place."""
+    others = [axis for axis in range(len(array.shape)) if axis not in indices]
+
+    def spread(values: Sequence[Value], middle: Sequence[Value]) -> list[Value]:
+        return [*[values[axis] for axis in others[:place]], *middle, *[values[axis] for axis in others[place:]]]
+
+    shape = spread(array.shape, common)
+    node: Node = (
+        Ramp(shape, array.data, spread(array.strides, [b.word(0)] * len(common)), "A")
+        if others
+        else Ramp((), array.data, (), "A")
+    )
+    for axis, index in indices.items():
+        if after := len(others) - place:
+            index = rearranged(b, index, [*range(len(index.shape)), *[None] * after])
+        node = Map("index", WORD, shape, [node, index], partial(_advance, b, array.shape[axis], array.strides[axis]))
+    return node
+
+
+def _advance(b: TensorBuilder, length: Value, stride: Value, address: Value, index: Value) -> Value:
+    """The indices have been checked, but another thread may have changed them since."""
+    wrapped = b.op(ops.ADD, index, b.op(ops.AND, b.op(ops.ASHR, index, 63), length))
+    return b.offset(address, [b.op(ops.UMIN, wrapped, b.op(ops.SUB, length, 1))], [stride])
