@@ -15,7 +15,7 @@ import hussar
 from hussar import targets
 from support import semantics
 
-LEVELS = (0,)
+LEVELS = (0, 1)
 
 
 def describe(value, widen=False):
