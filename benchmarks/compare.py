@@ -124,7 +124,9 @@ def compare_kernels(group, cases, with_cpython):
             print(f"FAILED: {error}")
             continue
         ratios.append((run[0] / run[1], build[0] / build[1]))
-        print(f"{run[0]:9.2f}{run[1]:9.2f}{ratios[-1][0]:7.2f}{'-' if cpython is None else round(cpython):>9}", end="")
+        print(
+            f"{run[0]:9.2f}{run[1]:9.2f}{ratios[-1][0]:7.2f}{'-' if cpython is None else f'{cpython:.1f}':>9}", end=""
+        )
         print(f"{build[0]:9.1f}{build[1]:9.1f}{ratios[-1][1]:7.2f}")
     if ratios:
         run, build = map(statistics.geometric_mean, zip(*ratios, strict=True))

@@ -10,11 +10,10 @@ from hussar.frontend.conversion import coerce, word
 from hussar.frontend.emitter import Emitter, Held, Reasons, owners_in, take_apart
 from hussar.frontend.program import Program, Reason
 from hussar.frontend.typed import Operand, Role, Specialisation
-from hussar.frontend.types import NONE, Array, Constant, Type, parts
+from hussar.frontend.types import NONE, Constant, Type, parts
 from hussar.ir import ops
 from hussar.ir import types as ir
 from hussar.ir.function import Block, Callee, Function, Position, Signature, Value
-from hussar.tensor.graph import Node, is_small
 
 if TYPE_CHECKING:
     from hussar.frontend.plans import Plans
@@ -97,6 +96,10 @@ class _FunctionEmission:
         hidden = list(function.blocks[0].params)
         self.e.arena = hidden.pop() if program.plans else None
         self.budget = hidden[-1:] if program.recursive else []
+        if self.plan:
+            from hussar.frontend.placement import Placement
+
+            self.placement = Placement(self.e, self.plan)
         self.held: dict[Operand, Held] = {}
         self.blocks: dict[typed.Label, Block] = {}
         self.node: typed.Node | None = None
@@ -128,7 +131,7 @@ class _FunctionEmission:
         e = self.e
         if isinstance(step, typed.Compute):
             held = step.emit(e, *map(self.read, step.operands))
-            self.held[step.result] = self.settled(held, step.result) if step.role is Role.DEFERS else held
+            self.held[step.result] = self.placement.settled(held, step.result) if step.role is Role.DEFERS else held
         elif isinstance(step, typed.Goto):
             e.jump(self.block(step.target), *self.arguments(step))
         elif isinstance(step, typed.Branch):
@@ -144,22 +147,10 @@ class _FunctionEmission:
         held = self.coerced(step.operand, result)
         if plans and not plans.lends(self.source):
             self.count(owners_in(held, result), dying)
+            held = self.placement.moved_out(held)
         else:
             self.count([], dying)
         self.e.ret(*take_apart(held, result))
-
-    def settled(self, node: Node, result: Operand) -> Node:
-        """An array expression, evaluated as far as the plan says."""
-        from hussar.frontend.fusion import Fate
-        from hussar.tensor.loops import in_registers, materialise
-
-        assert self.plan and isinstance(result.type, Array)
-        fate = self.plan.fates[result]
-        if fate is not Fate.STORED and is_small(node.shape):
-            return in_registers(self.e, node)
-        if fate is Fate.FUSED:
-            return node
-        return materialise(self.e, node, result.type.layout, on_stack=not self.plan.ownership.escapes(result))
 
     def count(self, gained: list[Value], dying: Sequence[Operand]) -> None:
         """A reference that is both gained and given up just moves."""

@@ -7,7 +7,7 @@ compound as a tuple of what holds its items, an optional as a pair of its flag a
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from hussar.frontend.arithmetic import fits
@@ -132,7 +132,8 @@ class Emitter(TensorBuilder):
 
     def release(self, owner: Value) -> None:
         if known(owner) is None and self.arena:
-            self.call_shared("blocks.release", self.arena, owner)
+            counted = self.all_of([]) if owner in self.fresh else self.binary(ops.NE, self.binary(ops.AND, owner, 1), 0)
+            self.when(counted, partial(self.call_shared, "blocks.release", self.arena, owner))
 
     def assemble(self, type: Type, parts: Iterator[Value], bounded: bool = False) -> Held:
         """Takes the parts that the type has. `bounded` tells the optimiser that no dimension is large."""

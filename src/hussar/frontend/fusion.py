@@ -8,7 +8,7 @@ a use in the same loop stand between the two.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from enum import Enum
 
 from hussar.frontend import typed
@@ -75,12 +75,8 @@ def _fate(demand: _Demand, place: object, weight: int) -> Fate:
     return Fate.FUSED if in_reach and (demand.reader is not _SEVERAL or weight <= CHEAP) else Fate.EVALUATED
 
 
-def arrays_in(operands: Sequence[Operand]) -> Iterator[Operand]:
-    for operand in operands:
-        if operand.items is not None:
-            yield from arrays_in(operand.items)
-        elif isinstance(operand.type, Array):
-            yield operand
+def arrays_in(operands: Sequence[Operand]) -> list[Operand]:
+    return [operand for operand in typed.flattened(operands) if isinstance(operand.type, Array)]
 
 
 def _places(steps: Sequence[Step], stores: Callable[[Specialisation], bool]) -> list[object]:

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 _ALL = -1
+_LONGEST_RUN = 8
 
 
 class _Summary(NamedTuple):
@@ -39,6 +40,13 @@ class LoopFacts(NamedTuple):
     inputs: list[str]  # read in the loop and not assigned there
 
 
+class Run(NamedTuple):
+    """Neighbouring `if` statements with one test, whose names they leave alone, and the one `if` that does the same."""
+
+    whole: ast.If
+    length: int
+
+
 def arms_of(node: ast.If) -> tuple[list[ast.If], list[ast.stmt]]:
     """An `if` with its `elif`s, and the final `else`."""
     arms = [node]
@@ -48,11 +56,18 @@ def arms_of(node: ast.If) -> tuple[list[ast.If], list[ast.stmt]]:
     return arms, node.orelse
 
 
+def _is_plain(test: ast.expr) -> bool:
+    """Whether only the values of its names decide it."""
+    kinds = ast.Name | ast.Constant | ast.Compare | ast.BoolOp | ast.UnaryOp | ast.BinOp
+    return all(isinstance(node, kinds) for node in ast.walk(test) if isinstance(node, ast.expr))
+
+
 class Liveness:
     def __init__(self, body: list[ast.stmt], names: Iterable[str]) -> None:
         self._names = list(dict.fromkeys(names))
         self.bits = {name: 1 << n for n, name in enumerate(self._names)}
         self.after_if: dict[ast.stmt, Meeting] = {}
+        self.runs: dict[ast.stmt, Run] = {}  # by their first `if`
         self.loops: dict[ast.stmt, LoopFacts] = {}
         self._summaries: dict[ast.stmt, _Summary] = {}
         self._headers: dict[ast.stmt, _Summary] = {}
@@ -136,11 +151,24 @@ class Liveness:
     def _meeting(self, assigns: int, live: int) -> Meeting:
         return Meeting(self._listed(assigns & live), self._listed(assigns & ~live), live)
 
+    def _extend_run(self, node: ast.If, following: ast.If) -> None:
+        rest, length = self.runs.get(following, (following, 1))
+        if length == _LONGEST_RUN or not _is_plain(node.test) or ast.dump(node.test) != ast.dump(rest.test):
+            return
+        assigns = self._summaries[node].assigns
+        if len(arms_of(node)[0]) == len(arms_of(rest)[0]) == 1 and not assigns & self._scan(node.test).reads:
+            whole = ast.copy_location(ast.If(node.test, node.body + rest.body, node.orelse + rest.orelse), node)
+            self._summaries[whole] = _Summary(assigns=assigns | self._summaries[rest].assigns)
+            self.after_if[whole] = self._meeting(self._summaries[whole].assigns, self.after_if[rest].live)
+            self.runs[node] = Run(whole, length + 1)
+
     def _apply(self, block: list[ast.stmt], live: int, at_break: int, at_continue: int) -> None:
-        for node in reversed(block):
+        for node, following in reversed(list(zip(block, [*block[1:], None], strict=False))):
             summary = self._summaries[node]
             if isinstance(node, ast.If):
                 self.after_if[node] = self._meeting(summary.assigns, live)
+                if isinstance(following, ast.If):
+                    self._extend_run(node, following)
                 arms, otherwise = arms_of(node)
                 for body in (*[arm.body for arm in arms], otherwise):
                     self._apply(body, live, at_break, at_continue)

@@ -34,21 +34,36 @@ class Ownership:
         self._roots: dict[Operand, int] = {}
         self.after: dict[int, list[Operand]] = {}
         self.along: dict[typed.Goto, list[Operand]] = {}
+        self._sources: dict[Operand, int] = {}  # what each variable that owns may be given
+        self._passed = 0
         while self._find_owners(fates, lends):
             pass
         self._by_bit = list(self.owners)
-        self.returns_owned = any(self.roots([step.operand]) for step in steps if isinstance(step, typed.Return))
-        self._escaping = 0
-        for step in steps:
-            if _lets_escape(step, keeps):
-                self._escaping |= self.roots(typed.operands_of(step))
+        self._results = [step.operand for step in steps if isinstance(step, typed.Return)]
+        self.returns_owned = bool(self.roots(self._results))
+        self._kept = self.roots([x for step in steps if _may_keep(step, keeps) for x in typed.operands_of(step)])
+        self._live_after: dict[Operand, int] = {}
         live_in: dict[typed.Label, int] = {}
         while self.owners and self._find_deaths(live_in):
             pass
 
-    def escapes(self, owner: Operand) -> bool:
-        """Whether a reference to it may outlive its own uses, so that it cannot be in the frame."""
-        return bool(self.owners[owner] & self._escaping)
+    def is_confined(self, owner: Operand) -> bool:
+        """Whether nothing but its own uses refers to a new array, so that it can be in the frame."""
+        return not self.owners[owner] & (self._kept | self._passed | self.roots(self._results))
+
+    def can_overwrite(self, owner: Operand) -> bool:
+        """Whether a new array can take the place, in the frame, of the one that its step made before.
+
+        If it is returned it must be moved out, so it must be the one array of the result that may be there.
+        """
+        family, before = self.owners[owner], 0
+        while family != before:
+            before = family
+            family |= sum(self.owners[param] for param, sources in self._sources.items() if sources & before)
+        if family & (self._kept | self._live_after[owner] & ~self.owners[owner]):
+            return False
+        returned = [[x for x in typed.flattened([result]) if self.roots([x]) & family] for result in self._results]
+        return all(len(xs) < 2 and all(getattr(x.type, "view", None) is False for x in xs) for xs in returned)
 
     def roots(self, operands: Sequence[Operand]) -> int:
         mask = 0
@@ -77,9 +92,11 @@ class Ownership:
                     self._own(step.result)
             for goto in typed.edges_of(step):
                 for arg, param in zip(goto.args, goto.target.params, strict=True):
-                    if param not in self.owners and self.roots([arg]):
+                    if roots := self.roots([arg]):
+                        again |= param not in self.owners and goto.target in passed
                         self._own(param)
-                        again |= goto.target in passed
+                        self._sources[param] = self._sources.get(param, 0) | roots
+                        self._passed |= roots
         return again
 
     def _find_deaths(self, live_in: dict[typed.Label, int]) -> bool:
@@ -99,6 +116,8 @@ class Ownership:
                 live = 0
             made = step.params if isinstance(step, typed.Label) else [getattr(step, "result", None)]
             defined = sum(self.owners.get(operand, 0) for operand in made if operand)
+            if defined and isinstance(step, typed.Compute):
+                self._live_after[step.result] = live
             self.after[number] = self._listed((used | defined) & ~live)
             live = (live | used) & ~defined
             if isinstance(step, typed.Label):
@@ -113,7 +132,7 @@ class Ownership:
         return owners
 
 
-def _lets_escape(step: Step, keeps: Callable[[Specialisation], bool]) -> bool:
+def _may_keep(step: Step, keeps: Callable[[Specialisation], bool]) -> bool:
     if isinstance(step, typed.Call):
         return keeps(step.callee)
-    return step.role is Role.KEEPS if isinstance(step, typed.Compute) else True
+    return isinstance(step, typed.Compute) and step.role is Role.KEEPS

@@ -14,6 +14,7 @@ import operator
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from hussar.frontend import typed
@@ -27,7 +28,7 @@ from hussar.frontend.paths import NO_VALUE, Path
 from hussar.frontend.raising import raise_exception
 from hussar.frontend.site import Diverges, Specialiser, pack
 from hussar.frontend.typed import Operand, Specialisation
-from hussar.frontend.types import INT, NONE, Array, Type
+from hussar.frontend.types import INT, NONE, Array, Type, holds_references
 from hussar.frontend.unsupported import unsupported
 
 _ATTEMPTS_PER_VARIABLE = 8
@@ -43,7 +44,11 @@ class Statements(Expressions):
     def block(self, body: list[ast.stmt]) -> list[Path]:
         """Returns the path that leaves it at its end, if there is one."""
         try:
-            for node in body:
+            rest = iter(body)
+            for node in rest:
+                if (run := self.liveness.runs.get(node)) and self._is_steady(run.whole.test):
+                    node = run.whole
+                    next(islice(rest, run.length - 2, None))
                 self.node = node
                 method = _METHODS.get(type(node))
                 if method is None:
@@ -52,6 +57,13 @@ class Statements(Expressions):
         except Diverges:
             return []
         return [self.leave()]
+
+    def _is_steady(self, test: ast.expr) -> bool:
+        """Whether no store can change its outcome. Then array expressions fuse across the branches that it decides."""
+        names = [node.id for node in ast.walk(test) if isinstance(node, ast.Name)]
+        if isinstance(test, ast.Compare) and all(isinstance(op, ast.Is | ast.IsNot) for op in test.ops):
+            return all(isinstance(x, ast.Name | ast.Constant) for x in (test.left, *test.comparators))
+        return all(name in self.env and not holds_references(self.env[name].type) for name in names)
 
     def _nothing(self, node: ast.stmt) -> None:
         pass

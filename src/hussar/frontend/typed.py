@@ -118,6 +118,11 @@ class Leave(NamedTuple):
 Step = Compute | Call | Label | Goto | Branch | Return | Fail | Enter | Leave
 
 
+def flattened(operands: Sequence[Operand]) -> list[Operand]:
+    """With each one that was packed replaced by its items."""
+    return [y for x in operands for y in ([x] if x.items is None else flattened(x.items))]
+
+
 def edges_of(step: Step) -> Sequence[Goto]:
     return (step,) if isinstance(step, Goto) else (step.yes, step.no) if isinstance(step, Branch) else ()
 

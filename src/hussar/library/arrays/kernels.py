@@ -43,12 +43,12 @@ class Kernel:
         recorded, site.steps[start:] = site.steps[start:], []
         for step in recorded:
             assert isinstance(step, typed.Compute | typed.Call)
-            if inner.isdisjoint(_flattened(step.operands)):
+            if inner.isdisjoint(typed.flattened(step.operands)):
                 site.steps.append(step)
             else:
                 self.steps.append(step)
                 inner.add(step.result)
-        used = _flattened([self.result, *[x for step in self.steps for x in step.operands]])
+        used = typed.flattened([self.result, *[x for step in self.steps for x in step.operands]])
         self.outer = [x for x in dict.fromkeys(used) if x not in inner]
 
     def bound(self, e: Emitter, outer: Sequence[Held]) -> Callable[..., Item]:
@@ -72,10 +72,6 @@ class Kernel:
             return read(self.result)
 
         return emit
-
-
-def _flattened(operands: Sequence[Operand]) -> list[Operand]:
-    return [y for x in operands for y in ([x] if x.items is None else _flattened(x.items))]
 
 
 def broadcast(e: Emitter, shapes: Sequence[Sequence[Value]], reason: Reason = MISMATCH) -> list[Value]:
