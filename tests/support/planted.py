@@ -89,7 +89,7 @@ FAULTS = [
             "width == 1 and number >= 4", "width == 1 and number > 6", _ENCODING),
     Planted("encode-short-vex", _ENCODE,
             "not extension & 3:", "not extension & 1:", _ENCODING),
-    Planted("entry-byte-order", "runtime/unbox.py",
+    Planted("entry-byte-order", "library/objects/unbox.py",
             "ord(layout.SWAPPED)", 'ord("!")', _ENTRY),
 ]
 # fmt: on

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from hussar.frontend import typed
 from hussar.frontend.conversion import coerce, word
 from hussar.frontend.emitter import Emitter, Held, Reasons, owners_in, take_apart
+from hussar.frontend.objects import Objects
 from hussar.frontend.program import Program, Reason
 from hussar.frontend.typed import Operand, Role, Specialisation
 from hussar.frontend.types import NONE, Constant, Type, parts
@@ -54,6 +55,7 @@ class _ProgramEmission:
 
             self.plans = plans.Plans(self.is_recursive)
         self.reasons = Reasons()
+        self.objects = Objects()
         self._callees: dict[Specialisation, Callee] = {}
         self._pending: list[Specialisation] = []
 
@@ -80,6 +82,7 @@ class _ProgramEmission:
             result=self.entry.result or NONE,
             recursive=self.recursive,
             reasons=self.reasons.by_name,
+            objects=self.objects.by_symbol,
             takes_arena=bool(self.plans),
             allocates=any(e.allocates for e in emitters),
             graphs=[graph for e in emitters for graph in e.graphs],
@@ -92,7 +95,7 @@ class _FunctionEmission:
         self.source = source
         self.plan = program.plans.of(source) if program.plans else None
         function = Function(*program.callee(source), exported=source is program.entry)
-        self.e = Emitter(function, program.reasons, source.options.fastmath, self.call)
+        self.e = Emitter(function, program.reasons, program.objects, source.options.fastmath, self.call)
         hidden = list(function.blocks[0].params)
         self.e.arena = hidden.pop() if program.plans else None
         self.budget = hidden[-1:] if program.recursive else []

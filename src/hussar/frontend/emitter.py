@@ -11,6 +11,7 @@ from functools import cache, partial
 from typing import Any
 
 from hussar.frontend.arithmetic import fits
+from hussar.frontend.objects import ObjectBuilder, Objects
 from hussar.frontend.program import Reason
 from hussar.frontend.types import INT, MAX_DIMENSION, Array, Compound, Constant, Number, OptionalOf, Type
 from hussar.frontend.types import parts as parts_of
@@ -18,7 +19,7 @@ from hussar.ir import ops
 from hussar.ir import types as ir
 from hussar.ir.function import Access, Block, Callee, Function, Signature, Value
 from hussar.ir.ops import Op
-from hussar.tensor.builder import TensorBuilder, known
+from hussar.tensor.builder import known
 from hussar.tensor.graph import Element, Strided, dense
 
 Held = Any
@@ -45,11 +46,13 @@ class Reasons:
         return name
 
 
-class Emitter(TensorBuilder):
+class Emitter(ObjectBuilder):
     """`call_function(specialisation, *held)` calls a typed function, and returns what holds its result."""
 
-    def __init__(self, function: Function, reasons: Reasons, fast: bool, call_function: Callable[..., Held]) -> None:
-        super().__init__(function)
+    def __init__(
+        self, function: Function, reasons: Reasons, objects: Objects, fast: bool, call_function: Callable[..., Held]
+    ) -> None:
+        super().__init__(function, objects)
         self.reasons = reasons
         self.fast = fast or None  # the auxiliary field of the user's float arithmetic
         self.approximate = fast  # whether a maths function may err by a few units in the last place

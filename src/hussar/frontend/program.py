@@ -23,6 +23,7 @@ class Reason(NamedTuple):
     arguments: tuple[str | int | tuple[object], ...] = ()
     payload: tuple[Number, ...] = ()  # each is widened to one 8-byte word
     if_nan: Reason | None = None  # raised instead when the first number is NaN
+    already_set: bool = False  # Python has the exception, and the exit only adds its frames
 
     @property
     def words(self) -> int:
@@ -35,6 +36,9 @@ class Reason(NamedTuple):
             return self.if_nan.exception(payload)
         numbers = [number.scalar_class(word) for number, word in zip(self.payload, words, strict=True)]
         return self.kind(*[_filled(argument, numbers) for argument in self.arguments])
+
+
+ALREADY_SET = Reason(BaseException, ("from Python",), already_set=True)
 
 
 def _filled(argument: str | int | tuple[object], numbers: list[Any]) -> object:
@@ -56,6 +60,7 @@ class Program(NamedTuple):
     result: Type
     recursive: bool
     reasons: dict[str, Reason]
+    objects: dict[str, object]  # every Python object that the code names, by its symbol
     takes_arena: bool
     allocates: bool
     graphs: list[tuple[str, Node]]  # what each loop nest over whole arrays does, and what it evaluates

@@ -175,7 +175,7 @@ class TupleOf(Compound):
 class Record(Compound):
     """What calling `maker` on the items gives: a range, an iterator, a starred list, an f-string or an exception.
 
-    It never crosses to or from Python.
+    It is never an argument or a result of a call from Python.
     """
 
     __slots__ = ("maker",)

@@ -19,13 +19,12 @@ from hussar.frontend.types import Static
 from hussar.ir import ops
 from hussar.ir.function import Block, Callee, Signature, Value
 from hussar.ir.types import I32, I64
+from hussar.library.objects.box import Boxer
+from hussar.library.objects.unbox import Form, Unboxer
 from hussar.runtime import stack
 from hussar.runtime.binding import Default, Shape, Source
-from hussar.runtime.box import box
-from hussar.runtime.forms import Form
 from hussar.runtime.glue import Glue, Native
 from hussar.runtime.kernel import Kernel
-from hussar.runtime.unbox import Unboxer
 
 _VECTORCALL = Signature((I64, I64, I64, I64), (I64,), fallible=True)
 _RECURSION_LIMIT = Callee("Py_GetRecursionLimit", Signature((), (I32,)))
@@ -70,7 +69,7 @@ def build_entry(
 
 def _run(b: Glue, kernel: Kernel, parts: Sequence[Value]) -> Value:
     results = b.call(Callee(b.define("kernel", kernel.native), kernel.signature), *parts)
-    return box(b, kernel.result, iter(results), kernel.allocates)
+    return Boxer(b, iter(results), kernel.allocates).box(kernel.result)
 
 
 def _run_in_arena(b: Glue, kernel: Kernel, parts: Sequence[Value]) -> Value:
@@ -92,7 +91,7 @@ def _expect_shape(unboxer: Unboxer, shape: Shape, nargsf: Value, kwnames: Value)
     unboxer.expect(b.op(ops.SHL, nargsf, 1), shape.positional << 1)  # the top bit is a flag
     if shape.keywords:
         # Name by name, as each call site has a tuple of its own. The names in source code are interned.
-        b.require(b.op(ops.NE, kwnames, 0), unboxer.mismatch)
+        b.proceed_if(b.op(ops.NE, kwnames, 0), unboxer.mismatch)
         unboxer.items(kwnames, tuple([Form(Static(name), str) for name in shape.keywords]))
     else:
         unboxer.expect(kwnames, 0)
@@ -102,7 +101,7 @@ def _recursion_budget(b: Glue, level_bytes: int, unmeasured: Block) -> Value:
     """How many calls may nest: Python's recursion limit, or fewer if this thread's stack cannot hold them."""
     key = b.symbol(b.define("hussar.stack_floor_key", Native(ctypes.addressof(stack.FLOOR_KEY), stack.FLOOR_KEY)))
     floor = b.invoke("pthread_getspecific", b.field(key, 0, I32))
-    b.require(b.op(ops.NE, floor, 0), unmeasured)
+    b.proceed_if(b.op(ops.NE, floor, 0), unmeasured)
     room = b.op(ops.SUB, b.slot(8), floor)
     levels = b.op(ops.SMULH, room, (1 << 64) // level_bytes)  # a division, rounded down
     limit = b.convert(ops.SEXT, I64, b.call(_RECURSION_LIMIT)[0])

@@ -1,28 +1,22 @@
 """What an entry knows of an argument: its type, and the exact classes that the type leaves open.
 
 `np.longlong` and `np.int64` have one type, and so have an `np.memmap` and an `ndarray`. They share a kernel, and
-each has its own entry. `hussar.runtime.unbox` accepts exactly the values for which `form_of` gives an equal form,
+each has its own entry. An exact `Unboxer` accepts exactly the values for which `form_of` gives an equal form,
 except that it knows a static value by identity: `as_expected` makes up for that.
 """
 
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import Any, NamedTuple
+from typing import Any
 
 from hussar.frontend.errors import CompileError
 from hussar.frontend.types import INT, MAX_DIMENSION, Array, Static, TupleOf, Type, typeof
+from hussar.library.objects.unbox import Form
 
 MAX_PARTS = 1000  # tuple items in one argument, at any depth
 MAX_NESTING = 32  # tuples within tuples, which the compiler walks by recursion
 _PASS_ITSELF = "Pass the number, array or function that it stands for."
-
-
-class Form(NamedTuple):
-    type: Type
-    cls: object
-    dtype_class: object = None  # of an array; equal dtypes need not be one object, but have one class
-    items: tuple[Form, ...] = ()
 
 
 def form_of(value: object, name: str) -> Form:

@@ -11,7 +11,7 @@ If the handler itself fails, say for lack of memory, that exception is set inste
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, partial
 
 from hussar.codegen.code import EXIT_HANDLER
 from hussar.ir import ops
@@ -28,24 +28,27 @@ _WORDS = _NUMBER, _PAYLOAD, _PENDING, _PENDING_TYPE, _PENDING_TRACEBACK = range(
 def exit_handler() -> Native:
     b = Glue(EXIT_HANDLER, Signature((I64, I64, I64), ()))
     reporter, number, payload = b.params
-    release = Block()
+    release, state = Block(), b.enter_python()
     frame = b.slot(8 * len(_WORDS))
     pending = [b.at(frame, word) for word in (_PENDING_TYPE, _PENDING, _PENDING_TRACEBACK)]
     b.perform("PyErr_Fetch", *pending)
     b.perform("PyErr_NormalizeException", *pending)
+    error, traceback = b.field(frame, _PENDING), b.field(frame, _PENDING_TRACEBACK)
+    b.when(b.op(ops.NE, traceback, 0), partial(b.perform, "PyException_SetTraceback", error, traceback))
     b.set_field(frame, _PAYLOAD, b.const(I64, 0))
     for word, value in ((_NUMBER, number), (_PAYLOAD, payload)):
         boxed = b.invoke("PyLong_FromLongLong", value)
         b.set_field(frame, word, boxed)
-        b.require(b.op(ops.NE, boxed, 0), release)
+        b.proceed_if(b.op(ops.NE, boxed, 0), release)
     count = b.op(ops.SELECT, b.op(ops.EQ, b.field(frame, _PENDING), 0), 2, 3)
     error = b.invoke("PyObject_Vectorcall", reporter, frame, count, 0)
-    b.require(b.op(ops.NE, error, 0), release)
+    b.proceed_if(b.op(ops.NE, error, 0), release)
     b.perform("PyErr_SetObject", b.field(error, layout.TYPE), error)
     b.perform("Py_DecRef", error)
     b.jump(release)
     b.place(release)
     for word in _WORDS:
         b.perform("Py_DecRef", b.field(frame, word))
+    b.leave_python(state)
     b.ret()
     return b.load_into_process()

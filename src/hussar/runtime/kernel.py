@@ -48,9 +48,11 @@ def load_kernel(program: Program, target: Target) -> Kernel:
     signature = program.module[program.entry].signature
     code = assemble(program.module, target)
     reporter = Reporter(code.exits, program.reasons)
-    needs: list[object] = [reporter]
+    needs: list[object] = [reporter, program.objects]
 
     def resolve(symbol: str) -> int:
+        if symbol in program.objects:
+            return id(program.objects[symbol])
         if symbol == EXIT_HANDLER:
             needs.append(exit_handler())  # its module may be torn down before this kernel is
             return exit_handler().address

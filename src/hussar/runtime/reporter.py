@@ -25,7 +25,7 @@ class Reporter:
     def __call__(self, number: int, payload: int, pending: BaseException | None = None) -> BaseException:
         """An exit without a reason is a call that failed: it adds its frames to the `pending` exception."""
         name, position = self._exits[number]
-        if name is None:
+        if name is None or self._reasons[name].already_set:
             assert pending is not None
             error = pending
         else:

@@ -18,10 +18,11 @@ from hussar.codegen.assemble import assemble
 from hussar.frontend.errors import CompileError, Excerpt
 from hussar.frontend.options import Options
 from hussar.frontend.types import Type
+from hussar.library.objects.unbox import Form
 from hussar.runtime import stack
 from hussar.runtime.binding import Binder, Default, Shape, Source
 from hussar.runtime.entry import build_entry
-from hussar.runtime.forms import Form, as_expected, form_of
+from hussar.runtime.forms import as_expected, form_of
 from hussar.runtime.glue import Native
 from hussar.runtime.kernel import Kernel, load_kernel, optimised
 from hussar.runtime.vectorcall import set_entry

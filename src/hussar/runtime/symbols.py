@@ -21,6 +21,8 @@ _NUMPY = "numpy."
 # Places in NumPy's table, from __multiarray_api.h. They are the same in NumPy 1 and 2.
 _NUMPY_API = {"PyArray_Type": 2, "PyArray_New": 93, "PyArray_EquivTypenums": 191, "PyArray_SetBaseObject": 282}
 _ALLOCATOR = ("malloc", "calloc", "realloc", "free")
+_TP_ALLOC = 47  # from CPython's typeslots.h
+_slot_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_int)(("PyType_GetSlot", ctypes.pythonapi))
 _keep_for_good = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("Py_IncRef", ctypes.pythonapi))
 
 
@@ -40,6 +42,8 @@ class _Handler(ctypes.Structure):
 def address_of(symbol: str) -> int:
     if symbol.startswith(SHARED):
         return _shared_routine(*symbol.removeprefix(SHARED).split("."))
+    if symbol.endswith(".tp_alloc"):
+        return int(_slot_of(np.dtype(symbol.split(".")[1]).type, _TP_ALLOC))
     if symbol == "numpy.hussar_handler":
         return _memory_handler()
     return _numpy_api(_NUMPY_API[symbol.removeprefix(_NUMPY)]) if symbol.startswith(_NUMPY) else process_symbol(symbol)

@@ -16,8 +16,10 @@ import os
 import sys
 from typing import Any
 
+import numpy as np
+
 from hussar.frontend.emitter import COUNT
-from hussar.library.routines.primitives import call_c, peek, poke
+from hussar.library.routines.primitives import call_c, enter_python, leave_python, peek, poke
 
 QUARANTINE = os.environ.get("HUSSAR_QUARANTINE") == "1"
 
@@ -128,12 +130,25 @@ def _add_block(arena: Any, capacity: Any, zeroed: Any) -> Any:
     return block
 
 
+def adopt(arena: Any, held: Any) -> Any:
+    """An owner that has a new reference to the object, or -1 with an exception set. NULL needs none."""
+    if held == 0:
+        return held
+    block = allocate(arena, np.int64(0), np.int64(0))
+    if block == 0:
+        return call_c("PyErr_NoMemory") - 1
+    poke(block + OBJECT, call_c("Py_NewRef", held))
+    return block + 1
+
+
 def _dispose(block: Any) -> None:
     held = peek(block + OBJECT)
     if not peek(block + GIVEN):
         discard(block)
     if held:
+        state = enter_python()
         call_c("Py_DecRef", held)
+        leave_python(state)
 
 
 def release(arena: Any, owner: Any) -> Any:

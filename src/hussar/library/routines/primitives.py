@@ -66,6 +66,7 @@ peek = _fixed(INT64, lambda e, address: e.load(I64, address, WORDS))
 poke = _fixed(NONE, lambda e, address, x: e.store(address, x, WORDS))
 peek_int = _fixed(INT64, lambda e, address: e.convert(ops.SEXT, I64, e.load(I32, address, WORDS)))
 poke_int = _fixed(NONE, lambda e, address, x: e.store(address, e.convert(ops.TRUNC, I32, x), WORDS))
+enter_python, leave_python = _fixed(INT64, Emitter.enter_python), _fixed(NONE, Emitter.leave_python)
 scratch_floats, scratch_ints = _scratch(FLOAT64), _scratch(INT64)
 
 

@@ -1,0 +1,70 @@
+"""What code that deals with Python objects is built with. It holds no addresses: each object is a named symbol."""
+
+from __future__ import annotations
+
+from hussar.ir import ops
+from hussar.ir.builder import Operand
+from hussar.ir.function import Access, Block, Callee, Function, Signature, Value
+from hussar.ir.types import I64, Type
+from hussar.tensor.builder import TensorBuilder
+
+_FIELDS = Access("objects")
+
+
+class Objects:
+    """The Python objects that some code names. Whoever loads the code must hold them for as long as it lives."""
+
+    def __init__(self) -> None:
+        self.by_symbol: dict[str, object] = {}
+        self._symbols: dict[int, str] = {}
+
+    def name(self, held: object) -> str:
+        symbol = self._symbols.setdefault(id(held), f"object.{len(self._symbols)}")
+        self.by_symbol[symbol] = held
+        return symbol
+
+
+class ObjectBuilder(TensorBuilder):
+    def __init__(self, function: Function, objects: Objects) -> None:
+        super().__init__(function)
+        self.objects = objects
+
+    def address_of(self, held: object) -> Value:
+        """A borrowed reference to the object, which lives as long as the code does."""
+        return self.symbol(self.objects.name(held))
+
+    def enter_python(self) -> Value:
+        """Comes before each use of Python's API within a kernel, and gives the word that `leave_python` takes.
+
+        Every kernel holds the GIL throughout, so neither emits anything.
+        """
+        return self.word(0)
+
+    def leave_python(self, state: Value) -> None:
+        """Comes after that use, on every path."""
+
+    def at(self, base: Value, offset: int) -> Value:
+        return self.op(ops.ADD, base, offset) if offset else base
+
+    def field(self, base: Value, offset: int, type: Type = I64) -> Value:
+        return self.load(type, self.at(base, offset), _FIELDS)
+
+    def set_field(self, base: Value, offset: int, value: Value) -> None:
+        self.store(self.at(base, offset), value, _FIELDS)
+
+    def invoke(self, name: str, *args: Operand) -> Value:
+        """Call a C function that returns a word."""
+        return self.call(Callee(name, Signature(_types(args), (I64,))), *args)[0]
+
+    def perform(self, name: str, *args: Operand) -> None:
+        """Call a C function for its effect."""
+        self.call(Callee(name, Signature(_types(args), ())), *args)
+
+    def proceed_if(self, condition: Value, otherwise: Block, *args: Operand) -> None:
+        onward = Block()
+        self.branch(condition, onward, otherwise, no_args=args)
+        self.place(onward)
+
+
+def _types(args: tuple[Operand, ...]) -> tuple[Type, ...]:
+    return tuple([arg.type if isinstance(arg, Value) else I64 for arg in args])

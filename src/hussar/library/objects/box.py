@@ -1,0 +1,149 @@
+"""Emits the code that makes a Python object of a value's parts. `BOXERS` has a row for each class of type.
+
+A tuple is made before its items, and owns each as soon as it exists. So when an allocation fails, releasing the
+unfinished tuples releases everything.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hussar.frontend.emitter import SHARED
+from hussar.frontend.objects import ObjectBuilder
+from hussar.frontend.types import (
+    COMPLEX,
+    FLOAT,
+    INT,
+    Array,
+    Compound,
+    Constant,
+    Number,
+    OptionalOf,
+    Record,
+    Static,
+    TupleOf,
+    Type,
+    parts,
+)
+from hussar.ir import ops
+from hussar.ir.function import Block, Value
+from hussar.ir.types import I64
+from hussar.library import layout
+from hussar.tensor.graph import dense_strides
+
+_PLAIN_RECORDS = (list, range, slice)
+
+
+class Boxer(NamedTuple):
+    """`values` gives the parts. Unless the code `allocates`, an array that is no view is an object already."""
+
+    b: ObjectBuilder
+    values: Iterator[Value]
+    allocates: bool = True
+
+    def box(self, type: Type) -> Value:
+        """A new reference, or NULL with an exception set. It takes the type's parts from `values`."""
+        return BOXERS[type.__class__](self, type)
+
+    def new_reference(self, borrowed: Value) -> Value:
+        return self.b.invoke("Py_NewRef", borrowed)
+
+    def existing(self, held: object) -> Value:
+        return self.new_reference(self.b.address_of(held))
+
+
+def can_box(type: Type) -> bool:
+    if type.__class__ not in BOXERS or (isinstance(type, Record) and type.maker not in _PLAIN_RECORDS):
+        return False
+    inner = type.items if isinstance(type, Compound) else [type.item] if isinstance(type, OptionalOf) else []
+    return all(map(can_box, inner))
+
+
+def _number(boxer: Boxer, type: Number) -> Value:
+    b, (value, *imaginary) = boxer.b, islice(boxer.values, len(parts(type)))
+    if type is INT:
+        return b.invoke("PyLong_FromLongLong", value)
+    if type is FLOAT:
+        return b.invoke("PyFloat_FromDouble", value)
+    if type is COMPLEX:
+        return b.invoke("PyComplex_FromDoubles", value, *imaginary)
+    if type.kind == "bool":
+        true, false = (True, False) if type.python else (np.True_, np.False_)
+        return boxer.new_reference(b.op(ops.SELECT, value, b.address_of(true), b.address_of(false)))
+    # As NumPy's PyArrayScalar_New and PyArrayScalar_ASSIGN do.
+    done = Block(I64)
+    scalar = b.invoke(f"numpy.{type.name}.tp_alloc", b.address_of(type.scalar_class), 0)
+    b.proceed_if(b.op(ops.NE, scalar, 0), done, 0)
+    for number, part in enumerate([value, *imaginary]):
+        b.set_field(scalar, layout.NUMBER_VALUE + number * type.ir.size, part)
+    b.jump(done, scalar)
+    return b.place(done)[0]
+
+
+def _array(boxer: Boxer, type: Array) -> Value:
+    b, (data, *axes, owner) = boxer.b, islice(boxer.values, len(parts(type)))
+    if not boxer.allocates and type.view is False:
+        return boxer.new_reference(owner)
+    from hussar.library.routines.array_objects import AS_BASE, READ_ONLY, VIEW
+
+    strides = dense_strides(b, axes, type.element.bits // 8, type.layout) if type.layout != "A" else []
+    room = b.slot(16 * type.ndim + 8)
+    for number, word in enumerate([*axes, *strides]):
+        b.set_field(room, 8 * number, word)
+    traits = VIEW * bool(type.view) | {True: 0, False: READ_ONLY, None: AS_BASE}[type.writable]
+    return b.invoke(
+        f"{SHARED}array_objects.make", np.dtype(type.element.name).num, type.ndim, room, data, owner, traits
+    )
+
+
+def _tuple(boxer: Boxer, type: Compound) -> Value:
+    b, failed, done = boxer.b, Block(cold=True), Block(I64)
+    made = b.invoke("PyTuple_New", len(type.items))
+    b.proceed_if(b.op(ops.NE, made, 0), failed)
+    for number, item_type in enumerate(type.items):
+        item = boxer.box(item_type)
+        b.proceed_if(b.op(ops.NE, item, 0), failed)
+        b.set_field(made, layout.TUPLE_ITEMS + 8 * number, item)
+    b.jump(done, made)
+    b.place(failed)
+    b.perform("Py_DecRef", made)  # which passes over NULL, as a tuple does with its missing items
+    b.jump(done, 0)
+    return b.place(done)[0]
+
+
+def call_with(boxer: Boxer, function: object, arguments: Compound, keywords: tuple[str, ...] = ()) -> Value:
+    """What the call returns, as `box` would give it. The last arguments go by the names in `keywords`."""
+    b, done = boxer.b, Block(I64)
+    if not arguments.items:
+        return b.invoke("PyObject_CallNoArgs", b.address_of(function))
+    boxed = _tuple(boxer, arguments)
+    b.proceed_if(b.op(ops.NE, boxed, 0), done, 0)
+    count, names = len(arguments.items) - len(keywords), b.address_of(keywords) if keywords else 0
+    result = b.invoke("PyObject_Vectorcall", b.address_of(function), b.at(boxed, layout.TUPLE_ITEMS), count, names)
+    b.perform("Py_DecRef", boxed)
+    b.jump(done, result)
+    return b.place(done)[0]
+
+
+def _optional(boxer: Boxer, type: OptionalOf) -> Value:
+    b, absent, done = boxer.b, Block(), Block(I64)
+    b.proceed_if(next(boxer.values), absent)
+    b.jump(done, boxer.box(type.item))
+    b.place(absent)
+    b.jump(done, boxer.existing(None))
+    return b.place(done)[0]
+
+
+BOXERS: dict[type, Callable[[Boxer, Any], Value]] = {
+    Number: _number,
+    Array: _array,
+    TupleOf: _tuple,
+    OptionalOf: _optional,
+    Record: lambda boxer, type: call_with(boxer, type.maker, type),
+    Constant: lambda boxer, type: boxer.existing(type.number.scalar_class(type.value)),
+    Static: lambda boxer, type: boxer.existing(type.value),
+}

@@ -1,0 +1,87 @@
+"""Calls a Python object from compiled code.
+
+One reference is owned at a time: the tuple of the arguments, and then the result. Each array in the result is adopted:
+a block of the arena takes a reference to it, and is its owner from then on.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from hussar.frontend.emitter import Emitter, Held, owners_in, take_apart
+from hussar.frontend.program import ALREADY_SET
+from hussar.frontend.registry import Refusal
+from hussar.frontend.site import Site, pack
+from hussar.frontend.typed import Operand, Role
+from hussar.frontend.types import NONE, Static, TupleOf, Type, holds_references
+from hussar.ir import ops
+from hussar.ir.function import Block, Value
+from hussar.ir.types import I64
+from hussar.library.objects.box import Boxer, call_with, can_box
+from hussar.library.objects.conform import Conformer
+from hussar.library.objects.unbox import Unboxer, usual_form
+
+
+def call_python(
+    site: Site,
+    function: Callable[..., Any],
+    operands: Sequence[Operand],
+    keywords: Mapping[str, Operand],
+    result: Type,
+    *,
+    stores: bool = True,
+    exact: bool = False,
+) -> Operand:
+    """`stores` says that the function may write to an array. For `exact`, see `Conformer`."""
+    arguments = pack([*operands, *keywords.values()])
+    types, names = arguments.type, tuple(map(sys.intern, keywords))
+    assert isinstance(types, TupleOf)
+    if unfit := [type for type in types.items if not can_box(type)]:
+        raise Refusal(f"A value of type {unfit[0]} cannot be passed to Python.")
+    conformer = Conformer(str(Static(getattr(function, "__wrapped__", function))), result, exact)
+
+    def emit(e: Emitter, held: Held) -> Held:
+        state, failed = e.enter_python(), Block(I64, cold=True)
+        returned = call_with(Boxer(e, iter(take_apart(held, types))), function, types, names)
+        returned, parts = _unboxed(e, returned, conformer, failed)
+        parts = _adopted(e, returned, parts, result, failed)
+        e.perform("Py_DecRef", returned)
+        e.jump(done := Block())
+        e.perform("Py_DecRef", *e.place(failed))
+        e.leave_python(state)
+        e.fail(e.reasons.name(ALREADY_SET))
+        e.place(done)
+        e.leave_python(state)
+        return e.assemble(result, iter(parts), bounded=True)
+
+    role = Role.KEEPS if holds_references(types) or holds_references(result) else Role.PLAIN
+    returned = site.compute(result, emit, arguments, role=role)
+    if stores and result != NONE:
+        site.compute(NONE, lambda e: None)
+    return returned
+
+
+def _unboxed(e: Emitter, returned: Value, conformer: Conformer, failed: Block) -> tuple[Value, list[Value]]:
+    """The result, or what the conformer has given in its place, and its parts. `failed` releases its argument."""
+    test, mismatch, fits = Block(I64), Block(cold=True), Block()
+    e.jump(test, returned)
+    (returned,) = e.place(test)
+    e.proceed_if(e.binary(ops.NE, returned, 0), failed, 0)
+    parts = Unboxer(e, mismatch, exact=False).parts(returned, usual_form(conformer.type))
+    e.jump(fits)
+    e.place(mismatch)
+    conformed = e.invoke("PyObject_CallOneArg", e.address_of(conformer), returned)
+    e.perform("Py_DecRef", returned)
+    e.jump(test, conformed)
+    e.place(fits)
+    return returned, parts
+
+
+def _adopted(e: Emitter, returned: Value, parts: list[Value], type: Type, failed: Block) -> list[Value]:
+    owners = {}
+    for borrowed in owners_in(e.assemble(type, iter(parts)), type):
+        owners[borrowed] = e.call_shared("blocks.adopt", e.use_arena(), borrowed)
+        e.proceed_if(e.binary(ops.NE, owners[borrowed], -1), failed, returned)
+    return [owners.get(part, part) for part in parts]

@@ -1,0 +1,125 @@
+"""Emits the code that tests a Python object against a form, and takes it apart into the parts of its type.
+
+No field is read before the tests that show it is there. No test raises or runs Python code: an object that does
+not fit, even an int that is too large, leaves through `mismatch` with nothing to undo. An array's owner is its own
+object, borrowed. `UNBOXERS` has a row for each class of type.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hussar.frontend.objects import ObjectBuilder
+from hussar.frontend.types import BOOL, INT, MAX_DIMENSION, Array, Number, OptionalOf, Static, TupleOf, Type, parts
+from hussar.ir import ops
+from hussar.ir.builder import Operand
+from hussar.ir.function import Block, Value
+from hussar.ir.types import I8, I32
+from hussar.library import layout
+
+_CONTIGUITY = {"C": layout.C_CONTIGUOUS, "F": layout.F_CONTIGUOUS, "A": 0}
+# By layout, the flags that `typeof` finds clear. An array that is both C- and F-contiguous counts as "C".
+_EXCLUDED = {"C": 0, "F": layout.C_CONTIGUOUS, "A": layout.C_CONTIGUOUS | layout.F_CONTIGUOUS}
+
+
+class Form(NamedTuple):
+    """A type, and the exact classes that it leaves open."""
+
+    type: Type
+    cls: object
+    dtype_class: object = None  # of an array; equal dtypes need not be one object, but have one class
+    items: tuple[Form, ...] = ()
+
+
+def usual_form(type: Type) -> Form:
+    """With the classes that boxing gives."""
+    if isinstance(type, Array):
+        return Form(type, np.ndarray, np.dtype(type.element.name).__class__)
+    if isinstance(type, TupleOf):
+        return Form(type, tuple, items=tuple(map(usual_form, type.items)))
+    if isinstance(type, OptionalOf):
+        return Form(type, None, items=(usual_form(type.item),))
+    return Form(type, type.scalar_class if isinstance(type, Number) else None)
+
+
+class Unboxer(NamedTuple):
+    """If `exact`, an array fits only the type that `typeof` gives it, and otherwise any type that is true of it."""
+
+    b: ObjectBuilder
+    mismatch: Block
+    exact: bool = True
+
+    def parts(self, boxed: Value, form: Form) -> list[Value]:
+        if form.cls and not isinstance(form.type, Static):
+            self.expect(self.b.field(boxed, layout.TYPE), self.b.address_of(form.cls))
+        return UNBOXERS[form.type.__class__](self, boxed, form.type, form)
+
+    def expect(self, value: Value, wanted: Operand) -> None:
+        self.b.proceed_if(self.b.op(ops.EQ, value, wanted), self.mismatch)
+
+    def items(self, boxed: Value, forms: tuple[Form, ...]) -> list[Value]:
+        """Of an object that is known to be a tuple."""
+        self.expect(self.b.field(boxed, layout.TUPLE_SIZE), len(forms))
+        parts = []
+        for number, form in enumerate(forms):
+            parts += self.parts(self.b.field(boxed, layout.TUPLE_ITEMS + 8 * number), form)
+        return parts
+
+
+def _static(unboxer: Unboxer, boxed: Value, type: Static, form: Form) -> list[Value]:
+    unboxer.expect(boxed, unboxer.b.address_of(type.value))
+    return []
+
+
+def _number(unboxer: Unboxer, boxed: Value, type: Number, form: Form) -> list[Value]:
+    b = unboxer.b
+    if type is BOOL:
+        return [b.op(ops.EQ, boxed, b.address_of(True))]
+    if type is INT:
+        overflow = b.slot(8)
+        value = b.invoke("PyLong_AsLongLongAndOverflow", boxed, overflow)
+        unboxer.expect(b.field(overflow, 0, I32), 0)
+        return [value]
+    if type.kind == "bool":
+        return [b.op(ops.NE, b.field(boxed, layout.NUMBER_VALUE, I8), 0)]
+    return [b.field(boxed, layout.NUMBER_VALUE + number * part.size, part) for number, part in enumerate(parts(type))]
+
+
+def _array(unboxer: Unboxer, boxed: Value, type: Array, form: Form) -> list[Value]:
+    b = unboxer.b
+
+    def per_axis(offset: int) -> list[Value]:
+        numbers = b.field(boxed, offset)
+        return [b.field(numbers, 8 * axis) for axis in range(type.ndim)]
+
+    dtype = b.field(boxed, layout.ARRAY_DTYPE)
+    unboxer.expect(b.field(dtype, layout.TYPE), b.address_of(form.dtype_class))
+    b.proceed_if(b.op(ops.NE, b.field(dtype, layout.DTYPE_BYTE_ORDER, I8), ord(layout.SWAPPED)), unboxer.mismatch)
+    unboxer.expect(b.field(boxed, layout.ARRAY_NDIM, I32), type.ndim)
+    wanted = _CONTIGUITY[type.layout] | (layout.WRITEABLE if type.writable else 0)
+    telling = wanted | (_EXCLUDED[type.layout] | layout.WRITEABLE if unboxer.exact else 0)
+    unboxer.expect(b.op(ops.AND, b.field(boxed, layout.ARRAY_FLAGS, I32), telling), wanted)
+    shape = per_axis(layout.ARRAY_SHAPE)
+    for dimension in shape:
+        b.proceed_if(b.op(ops.ULT, dimension, MAX_DIMENSION), unboxer.mismatch)
+    strides = per_axis(layout.ARRAY_STRIDES) if type.layout == "A" else []
+    return [b.field(boxed, layout.ARRAY_DATA), *shape, *strides, boxed]
+
+
+def _optional(unboxer: Unboxer, boxed: Value, type: OptionalOf, form: Form) -> list[Value]:
+    b, done = unboxer.b, Block(*parts(type))
+    b.proceed_if(b.op(ops.NE, boxed, b.address_of(None)), done, *[0] * len(done.params))
+    b.jump(done, 1, *unboxer.parts(boxed, form.items[0]))
+    return b.place(done)
+
+
+UNBOXERS: dict[type, Callable[[Unboxer, Value, Any, Form], list[Value]]] = {
+    Static: _static,
+    Number: _number,
+    Array: _array,
+    TupleOf: lambda unboxer, boxed, type, form: unboxer.items(boxed, form.items),
+    OptionalOf: _optional,
+}
