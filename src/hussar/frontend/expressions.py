@@ -186,10 +186,9 @@ class Expressions(Paths):
             for link in links:
                 operand = link()
                 self.node = node
+                self.env[_VALUE] = operand  # where a fork narrows it
                 sides = ([self.leave()],) * 2 if link is links[-1] else self.fork(operand)
-                for path in sides[not ends_on]:
-                    path.env[_VALUE] = operand
-                    paths.append(path)
+                paths += sides[not ends_on]
                 if link is links[-1] or not self.enter(sides[ends_on]):
                     break
         return self._meet(node, paths)

@@ -18,6 +18,7 @@ from hussar.frontend.program import Reason
 from hussar.frontend.registry import BY_ELEMENT, ON_COMPLEX, Refusal, Registry
 from hussar.frontend.typed import Emit, Operand, Role, Specialisation
 from hussar.frontend.types import (
+    BOOL,
     NONE,
     Array,
     Compound,
@@ -83,6 +84,8 @@ class Site:
         self.arithmetic = target.options.arithmetic
         self.steps: list[typed.Step] = []
         self.node = node  # that steps and errors belong to
+        # For a bool that tests an optional: the optional, and the bool's value when that is not None.
+        self.presences: dict[Operand, tuple[Operand, bool]] = {}
 
     def compute(self, type: Type, emit: Emit, *operands: Operand, role: Role = Role.PLAIN, cost: int = 0) -> Operand:
         result = Operand(type)
@@ -141,6 +144,17 @@ class Site:
             return optional[1]
 
         return self.compute(operand.type.item, unwrap, operand)
+
+    def is_there(self, optional: Operand) -> Operand:
+        """Whether it is not None. A fork on the answer narrows it."""
+        flag = self.compute(BOOL, _picker(0), optional)
+        self.presences[flag] = optional, True
+        return flag
+
+    def item_of(self, optional: Operand) -> Operand:
+        """Its parts are zeros if it is not there."""
+        assert isinstance(optional.type, OptionalOf)
+        return self.compute(optional.type.item, _picker(1), optional)
 
     def truth(self, operand: Operand) -> Operand:
         """A bool, Python's or NumPy's."""

@@ -22,6 +22,11 @@ class Type:
     def __repr__(self) -> str:
         return str(self)
 
+    @property
+    def python_class(self) -> type | None:
+        """The class of its values, if they have one."""
+        return None
+
 
 class Number(Type):
     """`python` tells Python's own numbers from NumPy's scalars. A bool has 8 bits, as in an array.
@@ -62,6 +67,10 @@ class Number(Type):
         return getattr(builtins, self.kind) if self.python else np.dtype(self.name).type
 
     @property
+    def python_class(self) -> type | None:
+        return self.scalar_class  # type: ignore[no-any-return]
+
+    @property
     def real(self) -> Number:
         """The type of a value's `.real`."""
         return Number("float", self.bits // 2, self.python) if self.kind == "complex" else self
@@ -90,6 +99,8 @@ class Array(Type):
             self = cls._all[key] = super().__new__(cls)
             self.element, self.ndim, self.layout, self.writable, self.view = key
         return self
+
+    python_class = np.ndarray
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Array, (self.element, self.ndim, self.layout, self.writable, self.view)
@@ -126,6 +137,10 @@ class Constant(_Keyed):
     def __str__(self) -> str:
         return str(self.number)
 
+    @property
+    def python_class(self) -> type | None:
+        return self.number.python_class
+
 
 class Static(_Keyed):
     """None, or a function, class, dtype, module or string, known at compile time. It has no parts."""
@@ -135,6 +150,10 @@ class Static(_Keyed):
     def __init__(self, value: object) -> None:
         self.value: Any = value
         self._key = (type(value), value)
+
+    @property
+    def python_class(self) -> type | None:
+        return type(self.value)
 
     def __str__(self) -> str:
         value = self.value
@@ -157,6 +176,7 @@ class Compound(_Keyed):
 
 class TupleOf(Compound):
     __slots__ = ("_count", "_depth")
+    python_class: type = tuple
 
     def __init__(self, items: tuple[Type, ...]) -> None:
         self._key = self.items = tuple(items)
@@ -187,6 +207,10 @@ class Record(Compound):
 
     def with_items(self, items: tuple[Type, ...]) -> Compound:
         return Record(self.maker, items)
+
+    @property
+    def python_class(self) -> type | None:
+        return self.maker if isinstance(self.maker, type) else None
 
     def __str__(self) -> str:
         return str(getattr(self.maker, "__name__", self.maker))

@@ -11,6 +11,7 @@ _MODULES = (
     "containers",
     "iteration",
     "builtins",
+    "classes",
     "math_functions",
     "numpy_functions",
     "arrays.elementwise",

@@ -156,7 +156,7 @@ def _equal(site: Site, x: Operand, y: Operand) -> Operand:
     if isinstance(b, OptionalOf) and not isinstance(a, OptionalOf):
         return _equal(site, y, x)
     if isinstance(a, OptionalOf):
-        there, item = _opened(site, x, a)
+        there, item = site.is_there(x), site.item_of(x)
         both_none = combined(site, operator.and_, [negation(site, there), _is(site, y, Operand(NONE))])
         return combined(site, operator.or_, [both_none, combined(site, operator.and_, [there, _equal(site, item, y)])])
     if isinstance(a, TupleOf) and isinstance(b, TupleOf):
@@ -167,11 +167,6 @@ def _equal(site: Site, x: Operand, y: Operand) -> Operand:
         if all(isinstance(v.type, Static | TupleOf) or number_of(v).python for v in (x, y)):  # NumPy would broadcast
             return constant(False)
     return _compare_numbers(operator.eq, site, x, y)
-
-
-def _opened(site: Site, x: Operand, type: OptionalOf) -> tuple[Operand, Operand]:
-    """The flag and the item, whose parts are zeros if it is not there."""
-    return site.compute(BOOL, lambda e, pair: pair[0], x), site.compute(type.item, lambda e, pair: pair[1], x)
 
 
 def _order_tuples(relation: Relation, site: Site, xs: Sequence[Operand], ys: Sequence[Operand]) -> Operand:
@@ -201,7 +196,7 @@ def _truth(site: Site, x: Operand, /) -> Operand:
     if isinstance(type, TupleOf):
         return constant(bool(type.items))
     if isinstance(type, OptionalOf):
-        there, item = _opened(site, x, type)
+        there, item = site.is_there(x), site.item_of(x)
         return combined(site, operator.and_, [there, _truth(site, item)])
     if isinstance(type, Array):
         from hussar.library.arrays.shapes import only_item
@@ -213,7 +208,11 @@ def _truth(site: Site, x: Operand, /) -> Operand:
 @REGISTRY.register(operator.not_, takes_none=True)
 def negation(site: Site, x: Operand, /) -> Operand:
     truth = _truth(site, x)
-    return folded(operator.not_, truth) or site.compute(BOOL, plain(ops.NOT), truth)
+    result = folded(operator.not_, truth) or site.compute(BOOL, plain(ops.NOT), truth)
+    if truth in site.presences:
+        optional, sense = site.presences[truth]
+        site.presences[result] = optional, not sense
+    return result
 
 
 @REGISTRY.register(operator.is_, takes_none=True)
@@ -222,7 +221,7 @@ def _is(site: Site, x: Operand, y: Operand, /) -> Operand:
         x, y = y, x
     a, b = x.type, y.type
     if isinstance(a, OptionalOf) and b == NONE:
-        return negation(site, _opened(site, x, a)[0])
+        return negation(site, site.is_there(x))
     if isinstance(b, Static) and not isinstance(a, OptionalOf):
         return constant(isinstance(a, Static) and a.value is b.value)
     if isinstance(a, Array) and isinstance(b, Array):
