@@ -271,8 +271,8 @@ class Expressions(Paths):
 
     def _in_library(self, function: FunctionType) -> bool:
         """Whether a function that is written in Python is to be looked up, and not compiled."""
-        if self.target.library:
-            return self.specialiser.registry.holds(function)
+        if self.target.library and self.specialiser.registry.holds(function):
+            return True
         return (function.__module__ or "").partition(".")[0] == "numpy"
 
 

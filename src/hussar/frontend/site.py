@@ -7,6 +7,8 @@ from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any, NoReturn, Protocol
 
+import numpy as np
+
 from hussar.frontend import typed
 from hussar.frontend.conversion import convert, converted_constant, keep_imaginary
 from hussar.frontend.emitter import Emitter, Held
@@ -32,7 +34,8 @@ from hussar.frontend.types import (
     is_complex,
 )
 
-ITERATORS = (enumerate, zip, reversed, iter)  # makers of records that Python would use up
+WALKS = (np.flatiter, np.ndindex, np.ndenumerate)  # iterators whose handlers have the key (operation, maker)
+ITERATORS = (enumerate, zip, reversed, iter, *WALKS)  # makers of records that Python would use up
 _NONE_OPERAND = Reason(TypeError, ("an operand is None",))
 _RETURNED = Reason(SystemError, ("a function returned that cannot",))
 

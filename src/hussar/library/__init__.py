@@ -21,6 +21,13 @@ _MODULES = (
     "arrays.indexing",
     "complex_numbers",
     "cmath_functions",
+    "arrays.queries",
+    "arrays.walks",
+    "numpy_routines.joining",
+    "numpy_routines.arithmetic",
+    "numpy_routines.searching",
+    "numpy_routines.sorting",
+    "numpy_routines.ufunc_methods",
 )
 
 REGISTRY = Registry([f"{__name__}.{name}" for name in _MODULES])

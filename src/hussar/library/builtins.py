@@ -20,6 +20,7 @@ from hussar.frontend.types import (
     INT,
     NONE,
     NP_BOOL,
+    UINT64,
     Array,
     Constant,
     Number,
@@ -29,7 +30,7 @@ from hussar.frontend.types import (
 from hussar.ir import ops
 from hussar.library import REGISTRY
 from hussar.library.comparisons import combined
-from hussar.library.containers import as_index
+from hussar.library.containers import array_type, as_index
 from hussar.library.integers import plain
 from hussar.library.operators import folded
 
@@ -49,6 +50,8 @@ def _number(cls: type, number: Number, site: Site, x: Operand | None = None, /) 
             return constant(cls(x.type.value))
         except ValueError as error:
             raise Refusal(str(error)) from None
+    if x and isinstance(x.type, Array) and not x.type.ndim:
+        x = site.apply(operator.getitem, x, pack([]))
     return (folded(cls, x) or site.convert(x, number)) if x else constant(cls())
 
 
@@ -93,7 +96,7 @@ def _better(relation: Callable[[Any, Any], Any], site: Site, best: Operand, othe
             if not any(may_raise(x.type, joined) for x in (best, other)):
                 emit = plain(EXTREMES[relation][joined.kind])
                 return site.compute(joined, emit, site.convert(best, joined), site.convert(other, joined))
-    return _either(site, site.apply(relation, other, best), other, best)
+    return _either(site, site.truth(site.apply(relation, other, best)), other, best)
 
 
 def _extreme(relation: Callable[[Any, Any], Any], site: Site, first: Operand, /, *rest: Operand) -> Operand:
@@ -118,6 +121,8 @@ def _sum(site: Site, iterable: Operand, /, start: Operand | None = None) -> Oper
     if start and isinstance(start.type, Static):
         raise Refusal
     iterable = site.unwrapped(iterable)
+    if isinstance(iterable.type, Array) and iterable.type.ndim > 1:
+        return site.reduce_with(sequences.total_of_rows, iterable, start or constant(0))
     if not isinstance(iterable.type, TupleOf):
         return site.reduce_with(sequences.total, iterable, start or constant(0))
     total, error = start or constant(0), None
@@ -182,14 +187,39 @@ def numpy_round(site: Site, x: Operand, digits: Operand) -> Operand:
 
 
 @REGISTRY.register(".item()")
-def _as_python(site: Site, x: Operand, /) -> Operand:
-    if isinstance(x.type, Array):
+def _as_python(site: Site, x: Operand, /, *where: Operand) -> Operand:
+    if where:
+        index = site.items(where[0]) if len(where) == 1 and isinstance(where[0].type, TupleOf) else where
+        if len(index) not in (1, array_type(x).ndim):
+            raise Refusal("It takes one index, or one for each axis.")
+        index = [as_index(site, k) for k in index]
+        x = site.apply(operator.getitem, *((site.apply(".flat", x), *index) if len(index) == 1 else (x, pack(index))))
+    elif isinstance(x.type, Array):
         from hussar.library.arrays.shapes import only_item
 
         x = only_item(site, x, "can only convert an array of size 1 to a Python scalar, and this has size {0}")
     if number_of(x).python:
         raise Refusal
-    return site.convert(x, {"bool": BOOL, "float": FLOAT}.get(number_of(x).kind, INT))
+    return site.convert(x, {"bool": BOOL, "float": FLOAT, "complex": COMPLEX}.get(number_of(x).kind, INT))
+
+
+@REGISTRY.register(hash)
+def _hash(site: Site, x: Operand, /) -> Operand:
+    from hussar.library.routines import hashes
+
+    if isinstance(x.type, TupleOf):
+        state = site.convert(constant(hashes.TUPLE_START), UINT64)
+        for item in site.items(x):
+            state = site.call_library(hashes.tuple_step, state, _hash(site, item))
+        return site.call_library(hashes.tuple_end, state, constant(len(x.type.items)))
+    kind = number_of(x).kind
+    if kind == "complex":
+        return site.call_library(
+            hashes.of_complex, *[site.convert(site.apply(p, x), FLOAT) for p in (".real", ".imag")]
+        )
+    if kind == "float":
+        return site.call_library(hashes.of_float, site.convert(x, FLOAT))
+    return folded(hash, x) or site.call_library(hashes.of_integer, site.convert(x, UINT64 if kind == "uint" else INT))
 
 
 @REGISTRY.register(".is_integer()")

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import operator
 
+import numpy as np
+
 from hussar.frontend.conversion import INT_OVERFLOW
 from hussar.frontend.emitter import Emitter
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import COUNT, ITEM, Refusal
-from hussar.frontend.site import ITERATORS, Site, pack, value_of
+from hussar.frontend.site import ITERATORS, WALKS, Site, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.frontend.types import INT, NONE, Array, Record, TupleOf
 from hussar.ir import ops
@@ -93,7 +95,7 @@ def _checked_range_length(e: Emitter, bounds: tuple[Value, Value, Value]) -> Val
 
 @REGISTRY.register(len)
 def _len(site: Site, sequence: Operand, /) -> Operand:
-    if _maker(sequence) in ITERATORS:
+    if _maker(sequence) in ITERATORS and _maker(sequence) is not np.flatiter:
         raise Refusal
     return site.compute(INT, _checked_range_length, sequence) if _maker(sequence) is range else _count(site, sequence)
 
@@ -126,6 +128,8 @@ def _item(site: Site, iterable: Operand, k: Operand) -> Operand:
     if maker is range:
         return site.compute(INT, lambda e, r, k: e.binary(ops.ADD, r[0], e.binary(ops.MUL, k, r[2])), iterable, k)
     items = site.items(iterable)
+    if maker in WALKS:
+        return site.apply((ITEM, maker), items[1], k)
     if maker is zip:
         return pack([_item(site, x, k) for x in items])
     if maker is enumerate:

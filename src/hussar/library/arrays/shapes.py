@@ -20,7 +20,7 @@ from hussar.library import REGISTRY
 from hussar.library.arrays.creation import made_dense
 from hussar.library.arrays.kernels import cast_copy, stretched
 from hussar.library.arrays.operands import as_array, constant_axes, dtype_of, integers_of, is_given, text_of, type_of
-from hussar.library.containers import array_type
+from hussar.library.containers import array_type, as_index
 from hussar.tensor.builder import known
 from hussar.tensor.graph import Node, Strided, dense, dense_strides
 from hussar.tensor.loops import item_at, materialise
@@ -270,6 +270,24 @@ def _view(site: Site, array: Operand, /, dtype: Operand | None = None) -> Operan
         return Strided(storage(element), shape, data, [*array.strides[:-1], e.word(new)], layout, array.owner)
 
     return site.compute(Array(element, type.ndim, layout, type.writable, view=True), emit, array)
+
+
+@REGISTRY.register(np.diagonal, ".diagonal()")
+def _diagonal(site: Site, a: Operand, offset: Operand | None = None) -> Operand:
+    type = type_of(a := as_array(site, a))
+    if type.ndim < 2:
+        site.fail(Reason(ValueError, ("diag requires an array of at least two dimensions",)))
+
+    def emit(e: Emitter, array: Strided, k: Value) -> Strided:
+        (rows, columns, *shape), (down, across, *strides) = array.shape, array.strides
+        k = e.fold(ops.SMIN, e.fold(ops.SMAX, k, e.fold(ops.SUB, 0, rows)), columns)
+        top, left = e.fold(ops.SMAX, e.fold(ops.SUB, 0, k), 0), e.fold(ops.SMAX, k, 0)
+        length = e.fold(ops.SMIN, e.fold(ops.SUB, rows, top), e.fold(ops.SUB, columns, left))
+        data = e.offset(array.data, [top, left], [down, across])
+        return array.moved((*shape, length), data, [*strides, e.fold(ops.ADD, down, across)], "A")
+
+    result = Array(type.element, type.ndim - 1, "A", False, view=True)
+    return site.compute(result, emit, a, as_index(site, offset or constant(0)))
 
 
 def _measure(attribute: str, site: Site, a: Operand) -> Operand:

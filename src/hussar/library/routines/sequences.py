@@ -50,6 +50,13 @@ def total(items: Any, result: Any) -> Any:
     return result
 
 
+def total_of_rows(rows: Any, start: Any) -> Any:
+    result = start + (rows[0] if len(rows) else np.zeros(rows.shape[1:], rows.dtype))
+    for row in rows[1:]:
+        result += row
+    return result
+
+
 def product(items: Any, result: Any) -> Any:
     for item in items:
         result = result * item
