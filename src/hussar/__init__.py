@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, ParamSpec, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, overload
 
 from hussar.frontend.errors import CompileError
 
@@ -23,12 +23,17 @@ _R = TypeVar("_R")
 def jit(function: Callable[_P, _R], /, *, fastmath: bool = False) -> Dispatcher[_P, _R]: ...
 @overload
 def jit(*, fastmath: bool = False) -> Callable[[Callable[_P, _R]], Dispatcher[_P, _R]]: ...
+@overload
+def jit(
+    signatures: str | list[Any] | tuple[Any, ...], /, *, fastmath: bool = False
+) -> Callable[[Callable[_P, _R]], Dispatcher[_P, _R]]: ...
 def jit(function: object = ..., /, *, fastmath: bool = False) -> object:
     """Compile the function when it is called, once for each combination of argument types.
 
     Use it as `@jit`, `@jit()` or `@jit(fastmath=True)`. With `fastmath`, floating-point arithmetic may be
     reordered and fused, which lets sums run as vector loops and can change their last digits.
     Loops that call `exp`, `sin` and their like become vector loops too, within a few units in the last place.
+    `@jit("float64(float64[:], int64)")`, or a list of such signatures, compiles those at once and no others.
     """
     from hussar.frontend.options import Options
     from hussar.runtime.dispatcher import decorate
@@ -36,6 +41,7 @@ def jit(function: object = ..., /, *, fastmath: bool = False) -> object:
     if not isinstance(fastmath, bool):
         raise TypeError(f"fastmath must be True or False, not {fastmath!r}")
     options = Options(fastmath=fastmath)
-    if function is ...:
-        return lambda function: decorate(function, options)
+    if function is ... or isinstance(function, str | list | tuple):
+        signatures = None if function is ... else function
+        return lambda function: decorate(function, options, signatures)
     return decorate(function, options)

@@ -53,7 +53,7 @@ def test_fastmath_reaches_the_compiler():
 @pytest.mark.parametrize(
     ("misuse", "message"),
     [
-        (lambda: hussar.jit("f8(f8)"), "needs no signature"),
+        (lambda: hussar.jit("f8")(double), "not a signature"),
         (lambda: hussar.jit(len), "def or lambda"),
         (lambda: hussar.jit()(None), "def or lambda"),
         (lambda: hussar.jit(staticmethod(double)), "Put @staticmethod above"),

@@ -19,6 +19,7 @@ from hussar.frontend.operators import KEYS
 from hussar.frontend.paths import NO_VALUE, Path, Paths
 from hussar.frontend.program import Reason
 from hussar.frontend.raising import FString, is_exception_class
+from hussar.frontend.signatures import declared_call
 from hussar.frontend.site import Diverges, pack, stored
 from hussar.frontend.typed import Operand
 from hussar.frontend.types import NONE, Jitted, Static, TupleOf
@@ -260,6 +261,8 @@ class Expressions(Paths):
     def _invoke(self, callee: Any, positional: list[Operand], keywords: dict[str, Operand]) -> Operand:
         options = self.target.options
         if isinstance(callee, Jitted):
+            if callee.declared and (result := declared_call(self, callee, bind(callee.py_func, positional, keywords))):
+                return result
             callee, options = callee.py_func, callee.options
         if isinstance(callee, FunctionType) and not self._in_library(callee):
             operands = bind(callee, list(map(stored, positional)), {k: stored(x) for k, x in keywords.items()})

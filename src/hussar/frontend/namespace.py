@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections import ChainMap
+from contextlib import suppress
 from types import FunctionType
 
 import numpy as np
@@ -11,8 +12,21 @@ import numpy as np
 from hussar.frontend.errors import CompileError
 from hussar.frontend.types import Constant, Number, Static, TupleOf, Type, typeof
 
+BEING_DECORATED: dict[FunctionType, object] = {}  # functions that are compiled before their names are bound
+
 
 def look_up(function: FunctionType, name: str) -> object:
+    code = function.__code__
+    if function in BEING_DECORATED and name == code.co_name and name in (code.co_qualname, *code.co_freevars):
+        with suppress(CompileError):
+            bound = _bound_to(function, name)
+            if getattr(bound, "__wrapped__", bound) is function:
+                return bound
+        return BEING_DECORATED[function]
+    return _bound_to(function, name)
+
+
+def _bound_to(function: FunctionType, name: str) -> object:
     free = function.__code__.co_freevars
     builtins = function.__builtins__  # type: ignore[attr-defined, unused-ignore]
     try:
@@ -20,7 +34,8 @@ def look_up(function: FunctionType, name: str) -> object:
             return (function.__closure__ or ())[free.index(name)].cell_contents
         return ChainMap(function.__globals__, builtins)[name]
     except (KeyError, ValueError):
-        raise CompileError(f"name `{name}` is not defined", "Define it before the first call.") from None
+        when = "a function with a signature, which is compiled at once" if BEING_DECORATED else "the first call"
+        raise CompileError(f"name `{name}` is not defined", f"Define it before {when}.") from None
 
 
 def frozen_type(value: object, subject: str) -> Type:

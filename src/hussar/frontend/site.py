@@ -48,7 +48,12 @@ class Specialiser(Protocol):
     registry: Registry
 
     def specialise(
-        self, function: FunctionType, types: tuple[Type, ...], options: Options, library: bool
+        self,
+        function: FunctionType,
+        types: tuple[Type, ...],
+        options: Options,
+        library: bool,
+        result: Type | None = None,
     ) -> Specialisation: ...
 
 

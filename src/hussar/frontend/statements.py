@@ -26,6 +26,7 @@ from hussar.frontend.liveness import Liveness, LoopFacts, arms_of
 from hussar.frontend.operators import IN_PLACE, KEYS
 from hussar.frontend.paths import NO_VALUE, Path
 from hussar.frontend.raising import raise_exception
+from hussar.frontend.signatures import declared_result
 from hussar.frontend.site import Diverges, Specialiser, pack
 from hussar.frontend.typed import Operand, Specialisation
 from hussar.frontend.types import INT, NONE, Array, Type, holds_references
@@ -123,7 +124,11 @@ class Statements(Expressions):
             self.assign_name(target, NO_VALUE)
 
     def _return(self, node: ast.Return) -> None:
-        self.steps.append(typed.Return(node, self.expression(node.value) if node.value else Operand(NONE)))
+        operand = self.expression(node.value) if node.value else Operand(NONE)
+        if self.target.declared:
+            self.node = node
+            operand = declared_result(self, operand, self.target.declared)
+        self.steps.append(typed.Return(node, operand))
         raise Diverges
 
     def _raise(self, node: ast.Raise) -> None:

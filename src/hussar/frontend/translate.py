@@ -32,12 +32,17 @@ _REFUSED_FLAGS: dict[int, type[ast.AST]] = {0x08: ast.keyword, 0x20: ast.Yield, 
 
 
 def translate(
-    function: FunctionType, argument_types: Sequence[Type], options: Options, registry: Registry, library: bool = False
+    function: FunctionType,
+    argument_types: Sequence[Type],
+    options: Options,
+    registry: Registry,
+    library: bool = False,
+    result: Type | None = None,
 ) -> Program:
     """`argument_types` follows the code object's order: positional parameters, keyword-only ones, `*args`."""
     specialiser = _Specialiser(registry)
     try:
-        entry = specialiser.specialise(function, tuple(argument_types), options, library)
+        entry = specialiser.specialise(function, tuple(argument_types), options, library, result)
     except RecursionError:
         place = Excerpt(function.__code__.co_filename, function.__name__, function.__code__.co_firstlineno, "")
         advice = "Flatten its deepest expression or chain of calls, or raise sys.setrecursionlimit()."
@@ -57,9 +62,14 @@ class _Specialiser:
         self._guesses: dict[object, Type | None] = {}  # results of the attempt before, to start the next from
 
     def specialise(
-        self, function: FunctionType, types: tuple[Type, ...], options: Options, library: bool
+        self,
+        function: FunctionType,
+        types: tuple[Type, ...],
+        options: Options,
+        library: bool,
+        result: Type | None = None,
     ) -> Specialisation:
-        key = (function, types, options, library)
+        key = (function, types, options, library, result)
         if target := self._typed.get(key):
             if target in self._active:
                 self._assumed.add(target)
@@ -68,7 +78,7 @@ class _Specialiser:
         if sum(active.function is function for active in self._active) > _MAX_ATTEMPTS:
             raise CompileError(f"{function.__name__} calls itself with ever new types", "Keep its arguments' types.")
         target = self._typed[key] = Specialisation(function, types, options, library)
-        target.result = self._guesses.get(key)
+        target.result, target.declared = self._guesses.get(key), result
         self._active.append(target)
         self._settle(target)
         self._active.pop()

@@ -145,3 +145,4 @@ class Specialisation:
         self.params = [Operand(type) for type in types]
         self.steps: list[Step] = []
         self.result: Type | None = None
+        self.declared: Type | None = None  # what a signature has each result converted to

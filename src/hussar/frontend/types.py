@@ -234,6 +234,15 @@ class Jitted:
     __slots__ = ()
     py_func: Any
     options: Any  # a `hussar.frontend.options.Options`
+    declared: tuple[Any, ...] = ()  # its signatures, each a `hussar.frontend.signatures.Declared`
+    closed = False  # whether it takes no other types than those
+
+
+class Spelled:
+    """The base class of type objects, such as Numba's `float32`."""
+
+    def in_compiled_code(self) -> object:
+        return self
 
 
 NONE = Static(None)
@@ -312,6 +321,8 @@ def typeof(value: object) -> Type:
         or isinstance(value, np.dtype | ModuleType | FunctionType | Jitted | type)
     ):
         return Static(value)
+    if isinstance(value, Spelled):
+        return Static(value.in_compiled_code())
     if callable(value) and type(value).__module__.partition(".")[0] in ("builtins", "numpy"):
         return Static(value)
     raise CompileError(

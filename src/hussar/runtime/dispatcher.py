@@ -30,7 +30,7 @@ class Dispatcher(Jitted, Generic[P, R]):
     """A function that is compiled when it is called, once for each combination of argument types."""
 
     # What the entries need is in a slot, out of reach of code that copies or clears `__dict__`.
-    __slots__ = ("__dict__", "__weakref__", "_specialisers", "options", "py_func")
+    __slots__ = ("__dict__", "__weakref__", "_specialisers", "closed", "declared", "options", "py_func")
     py_func: Callable[P, R]
     _specialisers: list[Specialiser]  # the first one counts; racing threads may add more
 
@@ -55,7 +55,9 @@ class Dispatcher(Jitted, Generic[P, R]):
         found: object = sys.modules.get(self.py_func.__module__)
         for name in self.py_func.__qualname__.split("."):
             found = getattr(found, name, None)
-        return (decorate, (self.py_func, self.options)) if found is self.py_func else self.py_func.__qualname__
+        if found is not self.py_func:
+            return self.py_func.__qualname__
+        return decorate, (self.py_func, self.options, list(self.declared) if self.closed else None)
 
     def __repr__(self) -> str:
         return f"<hussar.jit function {self.py_func.__qualname__} at {id(self):#x}>"
@@ -64,6 +66,16 @@ class Dispatcher(Jitted, Generic[P, R]):
     def signatures(self) -> list[tuple[Type, ...]]:
         """The argument types of each specialisation compiled so far, oldest first."""
         return list(self._specialisers[0].kernels) if self._specialisers else []
+
+    def compile(self, signature: object) -> Dispatcher[P, R]:
+        """Compile a signature now. Calls whose arguments have its types will use it."""
+        from hussar.frontend.signature_text import read_signature
+
+        declared = read_signature(signature)
+        if self.closed and declared.parameters not in self.signatures:
+            raise RuntimeError(f"{self.py_func.__name__}() was given its signatures, and compiles no others")
+        self._specialiser().declare(self, [declared])
+        return self
 
     def inspect_ir(self, signature: tuple[Type, ...] | None = None) -> str:
         """The optimised IR of one of `signatures`, or of all."""
@@ -95,7 +107,8 @@ class Dispatcher(Jitted, Generic[P, R]):
 _NativeDispatcher = with_vectorcall(Dispatcher, f"{__name__}.Dispatcher")
 
 
-def decorate(function: object, options: Options) -> Dispatcher[Any, Any]:
+def decorate(function: object, options: Options, signatures: object = None) -> Dispatcher[Any, Any]:
+    """With `signatures`, one or a list, those are compiled now and no others ever."""
     if isinstance(function, Jitted):
         function = function.py_func
     if not isinstance(function, FunctionType):
@@ -103,13 +116,17 @@ def decorate(function: object, options: Options) -> Dispatcher[Any, Any]:
     remember(function)
     dispatcher = _NativeDispatcher()
     dispatcher.py_func, dispatcher.options, dispatcher._specialisers = function, options, []
+    dispatcher.declared, dispatcher.closed = (), False
     functools.update_wrapper(dispatcher, function)
+    if signatures is not None and signatures != []:
+        from hussar.frontend.signature_text import read_signatures
+
+        dispatcher.closed = True
+        dispatcher._specialiser().declare(dispatcher, read_signatures(signatures))
     return dispatcher
 
 
 def _advice(given: object) -> str:
     if isinstance(given, staticmethod | classmethod):
         return f" Put @{type(given).__name__} above @hussar.jit."
-    if isinstance(given, str | list | tuple):
-        return " It needs no signature: the types are those of each call's arguments."
     return ""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from types import FunctionType
 from typing import NamedTuple
 
@@ -37,22 +37,29 @@ class Kernel(NamedTuple):
 
 
 def optimised(
-    function: FunctionType, types: Sequence[Type], options: Options, target: Target, library: bool = False
+    function: FunctionType,
+    types: Sequence[Type],
+    options: Options,
+    target: Target,
+    library: bool = False,
+    result: Type | None = None,
 ) -> Program:
-    program = translate(function, types, options, REGISTRY, library)
+    program = translate(function, types, options, REGISTRY, library, result)
     optimise(program.module, target)
     return program
 
 
-def load_kernel(program: Program, target: Target) -> Kernel:
+def load_kernel(program: Program, target: Target, callees: Mapping[str, Native] = {}) -> Kernel:
     signature = program.module[program.entry].signature
     code = assemble(program.module, target)
     reporter = Reporter(code.exits, program.reasons)
-    needs: list[object] = [reporter, program.objects]
+    needs: list[object] = [reporter, program.objects, callees]
 
     def resolve(symbol: str) -> int:
         if symbol in program.objects:
             return id(program.objects[symbol])
+        if symbol in callees:
+            return callees[symbol].address
         if symbol == EXIT_HANDLER:
             needs.append(exit_handler())  # its module may be torn down before this kernel is
             return exit_handler().address

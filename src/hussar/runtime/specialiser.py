@@ -7,7 +7,7 @@ import os
 import sys
 from _thread import RLock
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -15,11 +15,16 @@ import numpy as np
 
 from hussar import __version__
 from hussar.codegen.assemble import assemble
+from hussar.codegen.target import Target
 from hussar.frontend.errors import CompileError, Excerpt
+from hussar.frontend.namespace import BEING_DECORATED, frozen_type
 from hussar.frontend.options import Options
+from hussar.frontend.program import Program
+from hussar.frontend.signatures import Declared, choose_signature, no_match
 from hussar.frontend.types import Type
 from hussar.library.objects.unbox import Form
 from hussar.runtime import stack
+from hussar.runtime.adapter import adapted
 from hussar.runtime.binding import Binder, Default, Shape, Source
 from hussar.runtime.entry import build_entry
 from hussar.runtime.forms import as_expected, form_of
@@ -46,6 +51,7 @@ class Specialiser:
         self.function = function
         self.options = options
         self.kernels: dict[tuple[Type, ...], Kernel] = {}
+        self._results: dict[tuple[Type, ...], Type | None] = {}  # of declared signatures
         self._binder = Binder(function)
         self._entries: dict[tuple[Shape, tuple[Form, ...]], _Entry] = {}
         self._newest: Native | None = None  # the head of the chain of entries
@@ -59,7 +65,12 @@ class Specialiser:
         sources = self._binder.sources(shape)
         named = zip(self._binder.names, sources, strict=True)
         owner = self.function.__qualname__
-        forms = tuple([form_of(_value(source, values), f"argument `{name}` of {owner}()") for name, source in named])
+        try:
+            forms = tuple(
+                [form_of(_value(source, values), f"argument `{name}` of {owner}()") for name, source in named]
+            )
+        except CompileError as error:
+            raise no_match(dispatcher, f": {error.problem}") if dispatcher.closed else error from None
         entry = self._entries.get((shape, forms)) or self._add_entry(dispatcher, shape, sources, forms)
         if entry.recursive:
             stack.measure_thread()
@@ -76,17 +87,49 @@ class Specialiser:
         from hussar.tensor.printer import format_graph
 
         with self._compiling(types):
-            program = optimised(self.function, types, self.options, host_target())
+            program = self._optimised(types, host_target())
             comments = [f"# {line}\n" for graph in program.graphs for line in format_graph(*graph).splitlines()]
             return "".join(comments) + format_module(program.module)
 
     def assembly_text(self, types: tuple[Type, ...], target_name: str | None) -> str:
         target = host_target() if target_name is None else target_named(target_name)
         with self._compiling(types):
-            return assemble(optimised(self.function, types, self.options, target).module, target, True).listing
+            return assemble(self._optimised(types, target).module, target, True).listing
+
+    def declare(self, dispatcher: Any, signatures: Sequence[Declared]) -> None:
+        """Compile them all, or none. They are declared first, as a recursive call must find them."""
+        for each in signatures:
+            if len(each.parameters) != len(self._binder.names):
+                name, count = self.function.__qualname__, len(self._binder.names)
+                raise TypeError(f"the signature {each} does not fit {name}(), which has {count} parameters")
+        with _COMPILING:
+            before = dispatcher.declared, dict(self.kernels), dict(self._results)
+            for each in signatures:
+                if each.parameters not in self.kernels and each.parameters not in self._results:
+                    self._results[each.parameters] = each.result
+                    dispatcher.declared += (each,)
+            BEING_DECORATED[self.function] = dispatcher
+            try:
+                for each in signatures:
+                    with self._compiling(each.parameters):
+                        self._kernel(each.parameters)
+            except BaseException:
+                dispatcher.declared, self.kernels, self._results = before
+                raise
+            finally:
+                BEING_DECORATED.pop(self.function, None)
+
+    def _optimised(self, types: tuple[Type, ...], target: Target) -> Program:
+        return optimised(self.function, types, self.options, target, result=self._results.get(types))
+
+    def _kernel(self, types: tuple[Type, ...]) -> Kernel:
+        if types not in self.kernels:
+            self.kernels[types] = load_kernel(self._optimised(types, host_target()), host_target())
+        return self.kernels[types]
 
     def _add_entry(self, dispatcher: Any, shape: Shape, sources: list[Source], forms: tuple[Form, ...]) -> _Entry:
         types = tuple([form.type for form in forms])
+        declared = choose_signature(dispatcher, list(map(_known_type, sources, types))) if dispatcher.declared else None
         with self._compiling(types):
             if entry := self._entries.get((shape, forms)):  # another thread was first
                 return entry
@@ -96,10 +139,10 @@ class Specialiser:
                     "Each new combination of argument types and keywords is one, and so is each new function or "
                     "string that is passed. Convert the arguments to fewer types before the call.",
                 )
-            if types not in self.kernels:
-                target = host_target()
-                self.kernels[types] = load_kernel(optimised(self.function, types, self.options, target), target)
-            kernel = self.kernels[types]
+            if declared:
+                kernel = adapted(self.kernels[declared.parameters], types, declared.parameters, self.options.arithmetic)
+            else:
+                kernel = self._kernel(types)
             self._newest = build_entry(kernel, shape, sources, forms, self._newest or dispatcher.__call__)
             # Held, then installed, then found by other threads: an interrupt between these leaves nothing dangling.
             set_entry(dispatcher, self._newest.address)
@@ -141,6 +184,14 @@ def _pass_of(error: Exception) -> str:
     modules = [frame.f_globals.get("__name__", "") for frame, _ in walk_tb(error.__traceback__)]
     own = [name.removeprefix("hussar.") for name in modules if name.startswith("hussar.")]
     return str(next((name for name in own if name not in _DRIVERS), own[-1]))
+
+
+def _known_type(source: Source, type: Type) -> Type:
+    """A default is a constant, which an `Omitted` parameter asks for."""
+    if isinstance(source, Default):
+        with suppress(CompileError):
+            return frozen_type(source.value, "a default")
+    return type
 
 
 def _value(source: Source, values: list[object]) -> object:

@@ -1,0 +1,35 @@
+"""Numba's type objects: `float64`, `int32[:]`, `UniTuple(intp, 2)`, and the classes that overloads test for."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from hussar.frontend import type_objects
+from hussar.frontend.type_objects import Signature, Type, as_dtype, from_dtype, from_frontend, to_frontend, typeof
+
+__all__ = ["Signature", "Type", "as_dtype", "from_dtype", "from_frontend", "to_frontend", "typeof"]
+
+# Hussar gives no value these types, so an overload's test for one is false.
+_UNUSED = (
+    *("IntegerLiteral", "BooleanLiteral", "NPDatetime", "NPTimedelta", "Record", "CharSeq", "UnicodeCharSeq"),
+    *("BaseNamedTuple", "NamedTuple", "NamedUniTuple", "SliceType", "RangeType", "EnumMember", "IntEnumMember"),
+)
+_CLASSES = {name: x for name, x in vars(type_objects).items() if isinstance(x, type) and issubclass(x, Type)}
+PUBLIC: dict[str, Any] = {name: x for name, x in _CLASSES.items() if not name.startswith("_")} | type_objects.NAMES
+PUBLIC |= {name: type(name, (Type,), {}) for name in _UNUSED}
+PUBLIC |= {"Dispatcher": type_objects.Callable, "Function": type_objects.Callable}
+for _name, _members in {
+    "signed": "i1 i2 i4 i8",
+    "unsigned": "u1 u2 u4 u8",
+    "integer": "i1 i2 i4 i8 u1 u2 u4 u8",
+    "real": "f4 f8",
+    "complex": "c8 c16",
+    "number": "i1 i2 i4 i8 u1 u2 u4 u8 f4 f8 c8 c16",
+}.items():
+    PUBLIC[f"{_name}_domain"] = frozenset(map(from_dtype, _members.split()))
+globals().update(PUBLIC)
+__all__ += [name for name in type_objects.NAMES if name != "bool"]
+
+
+def __getattr__(name: str) -> Any:
+    raise AttributeError(f"Hussar has no type like Numba's `types.{name}`")
