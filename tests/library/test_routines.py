@@ -161,8 +161,6 @@ def check(function, ranks, dtypes, rounded, count, seed):
     random.Random(seed).shuffle(signatures)
     for dtype, rank, form in signatures[:count]:
         for n, shape in enumerate([shape for shape in SHAPES[int(rank)] for _ in range(6)]):
-            if form != "C" and np.prod(shape) <= 1 and n % 6:
-                continue
             theirs, ours = (arguments(n, shape, dtype, form) for _ in range(2))
             expected, actual = outcome(function, *theirs), outcome(compiled, *ours)
             assert alike(expected, actual, rounded), f"{arguments(n, shape, dtype, form)}\n{expected}\n{actual}"
@@ -188,13 +186,23 @@ def test_loop(loop, count):
 
 def test_sorting_at_every_length_and_in_hard_orders():
     function = hussar.jit(formula("np.sort(a), np.argsort(a), np.partition(a, k), np.argpartition(a, k)", "a, k"))
+    stable = hussar.jit(formula("np.sort(a, kind='stable'), np.argsort(a, stable=True)", "a"))
     rng = np.random.default_rng(0)
     for n in [*range(1, 140), 1000, 4097, 20001]:
         ramp = np.arange(n, dtype=float)
-        for a in (rng.random(n), ramp, -ramp, ramp % 3, ramp * 0, np.minimum(ramp, n - ramp), np.sin(ramp) // 0.1):
+        for a in (
+            rng.random(n),
+            ramp,
+            -ramp,
+            ramp % 3,
+            np.sin(ramp) * 0,
+            np.minimum(ramp, n - ramp),
+            np.sin(ramp) // 0.1,
+        ):
             k = int(rng.integers(n))
             ordered, order, parted, parting = function(a, k)
-            assert np.array_equal(ordered, np.sort(a)) and np.array_equal(order, np.argsort(a, kind="stable"))
+            assert np.array_equal(ordered, np.sort(a)) and np.array_equal(a[order], ordered)
+            assert [x.tobytes() for x in stable(a)] == [x.tobytes() for x in stable.py_func(a)]
             assert np.array_equal(np.sort(parted), ordered) and np.array_equal(np.sort(parting), ramp)
             for x in (parted, a[parting]):
                 assert x[: k + 1].max() == ordered[k] == x[k] == x[k:].min()
@@ -207,3 +215,33 @@ def test_hash():
     integers = [0, -1, -2, 2**61 - 1, 2**61, -(2**61), 2**63 - 1, -(2**63)]
     for x in [*floats, *integers, True, np.uint64(2**64 - 1), np.float32(-0.1), np.int8(-1), 1.5 - 2e30j]:
         assert function(x) == function.py_func(x)
+
+
+@pytest.mark.parametrize("text", ["a.sort()", "a.partition(0)", "operator.setitem(a.flat, 0, 1)"])
+def test_a_read_only_array_is_not_written(text):
+    a = np.array([2.0, 1.0])
+    a.flags.writeable = False
+    with pytest.raises(ValueError, match="read-only"):
+        hussar.jit(formula(text, "a"))(a)
+    assert a.tolist() == [2, 1]
+
+
+def test_views_share_memory_and_copies_do_not():
+    views = "np.flip(a), np.fliplr(a), np.diag(a), np.diff(a, 0)"
+    copies = "np.take(a, 0, 0), np.tile(a, 1), np.roll(a, 0), np.concatenate((a,)), np.nan_to_num(a), a.flat[:]"
+    a, function = np.arange(6).reshape(2, 3), formula(f"{views}, {copies}", "a")
+    ours, theirs = (
+        [(np.shares_memory(a, x), x.flags.writeable) for x in f(a)] for f in (hussar.jit(function), function)
+    )
+    assert ours == theirs
+
+
+def test_a_result_is_not_changed_by_later_stores():
+    function = define("""
+        def f(a):
+            results = np.diff(a), np.cross(a, a[::-1]), np.isclose(a, 1), np.take(a, [0, 1]), np.triu(a), a.flat[1:]
+            a[:] = np.roll(a, 1)
+            a[:] = np.flip(a)
+            return results, a
+    """)
+    assert alike(hussar.jit(function)(np.array([1.0, 5, 2])), function(np.array([1.0, 5, 2])), False)

@@ -1,4 +1,5 @@
 """Iteration. Every `for` loop has one counter: the value itself for a range, and otherwise the item's number.
+Over several axes it is a tuple of that number and the index.
 
 The counter steps with a saturating add, so a range that ends near the limit of an int needs no overflow check.
 """
@@ -12,7 +13,7 @@ from hussar.frontend.emitter import Emitter
 from hussar.frontend.errors import CompileError
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import COUNT, ITEM
-from hussar.frontend.site import Site, pack, value_of
+from hussar.frontend.site import WALKS, Site, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.frontend.types import BOOL, INT, NONE, Record, TupleOf
 from hussar.ir import ops
@@ -37,7 +38,48 @@ def counter_of(site: Site, iterable: Operand) -> Counter:
     counter = _stepping(site, iterable, constant(0), count, constant(1))
     if value_of(count) == 0:  # its items have no type
         return counter._replace(test=lambda k: constant(False))
+    if isinstance(iterable.type, Record) and (maker := iterable.type.maker) in WALKS:
+        _, shape, *rest = site.items(iterable)
+        if len(site.items(shape)) > 1:
+            return _odometer(site, counter, shape, lambda index: site.apply((ITEM, maker), index, *rest))
     return counter._replace(item=lambda k: site.apply(ITEM, iterable, k))
+
+
+def _odometer(site: Site, plain: Counter, shape: Operand, item: Callable[[Operand], Operand]) -> Counter:
+    """Carries the index along, which `index_at` would have to divide for."""
+
+    def advance(e: Emitter, index: Sequence[Value], shape: Sequence[Value]) -> tuple[Value, ...]:
+        carry, digits = e.word(1), []
+        for k, length in zip(index[::-1], shape[::-1], strict=True):
+            k = e.binary(ops.ADD, k, carry)
+            full = e.binary(ops.EQ, k, length)
+            carry = e.convert(ops.ZEXT, INT.ir, full)
+            digits.append(e.select(full, 0, k))
+        return tuple(digits[::-1])
+
+    def next(state: Operand) -> Operand:
+        k, index = site.items(state)
+        return pack([plain.next(k), site.compute(index.type, advance, index, shape)])
+
+    first = pack([plain.first, pack([constant(0)] * len(site.items(shape)))])
+    return Counter(
+        plain.iterable, first, lambda x: plain.test(site.items(x)[0]), lambda x: item(site.items(x)[1]), next
+    )
+
+
+def index_at(site: Site, shape: Operand, k: Operand) -> Operand:
+    """Of the kth element in C order."""
+
+    def emit(e: Emitter, shape: tuple[Value, ...], k: Value) -> tuple[Value, ...]:
+        index: list[Value] = []
+        for length in shape[:0:-1]:
+            outer = e.fold(ops.UDIV, k, e.fold(ops.SMAX, length, 1))
+            index.append(e.fold(ops.SUB, k, e.fold(ops.MUL, outer, length)))
+            k = outer
+        return (k, *index[::-1])
+
+    ndim = len(site.items(shape))
+    return site.compute(TupleOf((INT,) * ndim), emit, shape, k) if ndim else pack([])
 
 
 def _stepping(site: Site, iterable: Operand, start: Operand, stop: Operand, step: Operand) -> Counter:

@@ -29,7 +29,7 @@ from hussar.frontend.raising import raise_exception
 from hussar.frontend.signatures import declared_result
 from hussar.frontend.site import Diverges, Specialiser, pack
 from hussar.frontend.typed import Operand, Specialisation
-from hussar.frontend.types import INT, NONE, Array, Type, holds_references
+from hussar.frontend.types import NONE, Array, Type, holds_references
 from hussar.frontend.unsupported import unsupported
 
 _ATTEMPTS_PER_VARIABLE = 8
@@ -205,7 +205,7 @@ class Statements(Expressions):
             del self.steps[start:]
             params = [Operand(type) for type in header]
             self.env = env | dict(zip(names, params, strict=True))
-            entry.target = typed.Label([*params, Operand(INT)] if counter else params)
+            entry.target = typed.Label([*params, Operand(widened(counter.first.type))] if counter else params)
             ends, back = self._round(node, facts, counter, entry.target)
             tried.append(header)
             columns = [entered, [x.type for x in back] if back else entered, header if accumulating else entered]

@@ -80,8 +80,13 @@ class _Specialiser:
         target = self._typed[key] = Specialisation(function, types, options, library)
         target.result, target.declared = self._guesses.get(key), result
         self._active.append(target)
-        self._settle(target)
-        self._active.pop()
+        try:
+            self._settle(target)
+        except CompileError:  # which a handler may take as a refusal, so that typing goes on
+            del self._typed[key]
+            raise
+        finally:
+            self._active.pop()
         return target
 
     def _settle(self, target: Specialisation) -> None:

@@ -104,7 +104,7 @@ def _get(site: Site, container: Operand, index: Operand, /) -> Operand:
         return get(site, container, index)
     index = site.present(index)
     if isinstance(type, Record) and type.maker is np.flatiter:
-        return site.apply((operator.getitem, np.flatiter), site.items(container)[1], index)
+        return site.apply((operator.getitem, np.flatiter), site.items(container)[2], index)
     if isinstance(type, TupleOf) and isinstance(index.type, Record) and index.type.maker is slice:
         bounds = site.items(index)
         if not all(b.type == NONE or isinstance(value_of(b), int) for b in bounds) or value_of(bounds[2]) == 0:
@@ -153,7 +153,7 @@ def _set(site: Site, container: Operand, index: Operand, value: Operand, /) -> O
     container, value = site.present(container), site.present(value)
     type = container.type
     if isinstance(type, Record) and type.maker is np.flatiter:
-        return site.apply((operator.setitem, np.flatiter), site.items(container)[1], index, value)
+        return site.apply((operator.setitem, np.flatiter), site.items(container)[2], index, value)
     if not isinstance(type, Array):
         raise Refusal("Only an array's elements can be assigned.")
     indices = _integer_indices(site, type, index)

@@ -7,6 +7,7 @@ import operator
 import numpy as np
 
 from hussar.frontend.conversion import INT_OVERFLOW
+from hussar.frontend.counting import index_at
 from hussar.frontend.emitter import Emitter
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import COUNT, ITEM, Refusal
@@ -129,7 +130,7 @@ def _item(site: Site, iterable: Operand, k: Operand) -> Operand:
         return site.compute(INT, lambda e, r, k: e.binary(ops.ADD, r[0], e.binary(ops.MUL, k, r[2])), iterable, k)
     items = site.items(iterable)
     if maker in WALKS:
-        return site.apply((ITEM, maker), items[1], k)
+        return site.apply((ITEM, maker), index_at(site, items[1], k), *items[2:])
     if maker is zip:
         return pack([_item(site, x, k) for x in items])
     if maker is enumerate:

@@ -1,4 +1,7 @@
-"""`.flat`, `np.ndindex` and `np.ndenumerate`. Each is a record of a range of positions in C order, and its subject."""
+"""`.flat`, `np.ndindex` and `np.ndenumerate`.
+
+Each is a record of a range of positions in C order, a shape, and any array. Its item is found from an index.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +9,7 @@ import operator
 
 import numpy as np
 
+from hussar.frontend.counting import index_at
 from hussar.frontend.emitter import Emitter
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import ITEM, Refusal
@@ -17,13 +21,14 @@ from hussar.ir.function import Value
 from hussar.library import REGISTRY
 from hussar.library.arrays.operands import as_array, integers_of, type_of
 from hussar.library.containers import array_type, as_element, as_index, part_of
+from hussar.tensor.graph import Node
 
 _NEGATIVE = Reason(ValueError, ("negative dimensions are not allowed",))
 _OUTSIDE = Reason(IndexError, ("index {0} is out of bounds for size {1}",), (INT, INT))
 
 
-def _walk(site: Site, maker: type, count: Operand, subject: Operand) -> Operand:
-    return pack([pack([constant(0), count, constant(1)], range), subject], maker)
+def _walk(site: Site, maker: type, count: Operand, shape: Operand, *array: Operand) -> Operand:
+    return pack([pack([constant(0), count, constant(1)], range), shape, *array], maker)
 
 
 @REGISTRY.register(np.ndindex)
@@ -40,41 +45,33 @@ def _ndindex(site: Site, *shape: Operand) -> Operand:
     return _walk(site, np.ndindex, count, pack(lengths))
 
 
-@REGISTRY.register((ITEM, np.ndindex))
-def _index_at(site: Site, shape: Operand, k: Operand) -> Operand:
-    def emit(e: Emitter, shape: tuple[Value, ...], k: Value) -> tuple[Value, ...]:
-        index: list[Value] = []
-        for length in shape[:0:-1]:
-            outer = e.fold(ops.UDIV, k, e.fold(ops.SMAX, length, 1))
-            index.append(e.fold(ops.SUB, k, e.fold(ops.MUL, outer, length)))
-            k = outer
-        return (k, *index[::-1])
-
-    ndim = len(site.items(shape))
-    return site.compute(TupleOf((INT,) * ndim), emit, shape, k) if ndim else pack([])
+REGISTRY.register((ITEM, np.ndindex))(lambda site, index: index)
 
 
 @REGISTRY.register(".flat")
 def _flat(site: Site, array: Operand) -> Operand:
     line = site.apply(np.ravel, array) if array_type(array).layout == "C" else array
-    return _walk(site, np.flatiter, site.apply(".size", array), line)
+    return _walk(site, np.flatiter, site.apply(".size", line), site.apply(".shape", line), line)
 
 
 @REGISTRY.register((ITEM, np.flatiter))
-def _element_at(site: Site, array: Operand, k: Operand) -> Operand:
-    index = site.items(_index_at(site, site.apply(".shape", array), k))
-    return part_of(site, array, type_of(array), index, lambda e, a, axis, k: e.binary(ops.INSIDE, k, a.shape[axis]))
+def _element_at(site: Site, index: Operand, array: Operand) -> Operand:
+    def inside(e: Emitter, array: Node, axis: int, k: Value) -> Value:
+        return e.binary(ops.INSIDE, k, array.shape[axis])
+
+    return part_of(site, array, type_of(array), site.items(index), inside)
 
 
-def _position(site: Site, array: Operand, index: Operand) -> Operand:
+def _index_of(site: Site, array: Operand, index: Operand) -> Operand:
     size = site.apply(".size", array)
-    return site.compute(INT, lambda e, k, n: e.checked(ops.INDEX, k, n, _OUTSIDE), as_index(site, index), size)
+    k = site.compute(INT, lambda e, k, n: e.checked(ops.INDEX, k, n, _OUTSIDE), as_index(site, index), size)
+    return index_at(site, site.apply(".shape", array), k)
 
 
 @REGISTRY.register((operator.getitem, np.flatiter))
-def element_of_flat(site: Site, array: Operand, index: Operand) -> Operand:
+def _get_from_flat(site: Site, array: Operand, index: Operand) -> Operand:
     if isinstance(index.type, Number | Constant):
-        return _element_at(site, array, _position(site, array, index))
+        return _element_at(site, _index_of(site, array, index), array)
     if isinstance(index.type, TupleOf):
         raise Refusal("It takes one index.")
     return site.apply(np.copy, site.apply(operator.getitem, site.apply(np.ravel, array), index))
@@ -85,7 +82,7 @@ def _store_in_flat(site: Site, array: Operand, index: Operand, value: Operand) -
     if not isinstance(value.type, Number | Constant) or isinstance(index.type, TupleOf):
         raise Refusal("Only a number can be stored through .flat, at one index.")
     if isinstance(index.type, Number | Constant):
-        index = _index_at(site, site.apply(".shape", array), _position(site, array, index))
+        index = _index_of(site, array, index)
     elif type_of(array).ndim == 1:
         value = as_element(site, value, type_of(array).element, wraps=True)
     else:
@@ -96,9 +93,9 @@ def _store_in_flat(site: Site, array: Operand, index: Operand, value: Operand) -
 @REGISTRY.register(np.ndenumerate)
 def _ndenumerate(site: Site, arr: Operand) -> Operand:
     array = as_array(site, arr)
-    return _walk(site, np.ndenumerate, site.apply(".size", array), array)
+    return _walk(site, np.ndenumerate, site.apply(".size", array), site.apply(".shape", array), array)
 
 
 @REGISTRY.register((ITEM, np.ndenumerate))
-def _pair_at(site: Site, array: Operand, k: Operand) -> Operand:
-    return pack([_index_at(site, site.apply(".shape", array), k), _element_at(site, array, k)])
+def _pair_at(site: Site, index: Operand, array: Operand) -> Operand:
+    return pack([index, _element_at(site, index, array)])

@@ -15,6 +15,7 @@ import numpy as np
 
 from hussar.library.numpy_routines.support import (
     axis_of,
+    call_numpy,
     check_writable,
     pick,
     put_at,
@@ -26,6 +27,8 @@ from hussar.library.routines.primitives import item_at
 
 _FEW = 12  # items, which are sorted by insertion with no second buffer
 _RUN = 4
+_MANY = 128  # items, from which the vector code of NumPy 2 is faster, call included
+_HAS_VECTOR_SORT = np.lib.NumpyVersion(np.__version__) >= "2.0.0"
 
 
 def _insertion_sort(keys: Any, tags: Any, start: int, stop: int) -> None:
@@ -155,9 +158,15 @@ def _check_real(a: Any) -> None:
 
 
 @routine()
-def _check_kind(kind: Any, stable: Any) -> None:
+def _is_stable(kind: Any, stable: Any) -> bool:
     if kind not in (None, "quicksort", "mergesort", "heapsort", "stable") or not (kind is None or stable is None):
         refuse("It takes the name of a kind of sort, or `stable`.")
+    return kind in ("mergesort", "stable") or bool(stable)
+
+
+@routine()
+def _suits_numpy(keys: Any, kth: Any, stable: bool) -> bool:
+    return _HAS_VECTOR_SORT and kth is None and not stable and keys.itemsize >= 4 and len(keys) >= _MANY
 
 
 @routine()
@@ -173,7 +182,7 @@ def _place(a: Any, kth: Any, axis: int) -> Any:
 
 
 @routine()
-def _order_in_place(a: Any, axis: int, kth: Any) -> None:
+def _order_in_place(a: Any, axis: int, kth: Any, stable: bool = False) -> None:
     _check_real(a)
     check_writable(a)
     axis = axis_of(axis, a.ndim)
@@ -181,26 +190,32 @@ def _order_in_place(a: Any, axis: int, kth: Any) -> None:
     for index in np.ndindex(lanes.shape[:-1]):
         lane = lanes[index]
         keys = np.ascontiguousarray(lane)
-        _order(keys, None, k)
+        if _suits_numpy(keys, k, stable):
+            call_numpy(np.ndarray.sort, None, keys)
+        else:
+            _order(keys, None, k)
         if not lane.flags.c_contiguous:
             lane[:] = keys
 
 
 @routine()
-def _ordered(a: Any, axis: Any, kth: Any) -> Any:
+def _ordered(a: Any, axis: Any, kth: Any, stable: bool = False) -> Any:
     out = np.asarray(a).flatten() if axis is None else np.copy(a)
-    _order_in_place(out, -1 if axis is None else axis, kth)
+    _order_in_place(out, -1 if axis is None else axis, kth, stable)
     return out
 
 
 @routine()
-def _ordering(a: Any, axis: Any, kth: Any) -> Any:
+def _ordering(a: Any, axis: Any, kth: Any, stable: bool = False) -> Any:
     a = np.ravel(a) if axis is None else np.atleast_1d(a)
     _check_real(a)
     axis = 0 if axis is None else axis_of(axis, a.ndim)
     out, k = np.empty(a.shape, np.int64), _place(a, kth, axis)
     lanes, results = np.moveaxis(a, axis, -1), np.moveaxis(out, axis, -1)
     for index in np.ndindex(lanes.shape[:-1]):
+        if _suits_numpy(lanes[index], k, stable):
+            results[index] = call_numpy(np.ndarray.argsort, results[index], lanes[index])
+            continue
         tags = np.ascontiguousarray(results[index])
         for i in range(len(tags)):
             tags[i] = i
@@ -212,20 +227,17 @@ def _ordering(a: Any, axis: Any, kth: Any) -> Any:
 
 @routine(np.sort)
 def sort(a: Any, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> Any:
-    _check_kind(kind, stable)
-    return _ordered(a, axis, None)
+    return _ordered(a, axis, None, _is_stable(kind, stable))
 
 
 @routine(method="sort")
 def sort_in_place(a: Any, /, axis: int = -1, kind: Any = None, *, stable: Any = None) -> None:
-    _check_kind(kind, stable)
-    _order_in_place(a, axis, None)
+    _order_in_place(a, axis, None, _is_stable(kind, stable))
 
 
 @routine(np.argsort, method="argsort")
 def argsort(a: Any, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> Any:
-    _check_kind(kind, stable)
-    return _ordering(a, axis, None)
+    return _ordering(a, axis, None, _is_stable(kind, stable))
 
 
 @routine(np.partition)

@@ -16,13 +16,14 @@ from hussar.frontend.errors import CompileError
 from hussar.frontend.registry import Handler, Refusal
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, constant
-from hussar.frontend.types import NONE, Constant, Number, Static, TupleOf
+from hussar.frontend.types import NONE, Array, Constant, Number, Static, TupleOf
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library import REGISTRY
 from hussar.library.arrays.elementwise import choice, scalar_if_rankless
-from hussar.library.arrays.operands import as_array, constant_axes, numpy_type, text_of, type_of
+from hussar.library.arrays.operands import as_array, constant_axes, new_type, numpy_type, text_of, type_of
 from hussar.library.containers import array_type, as_index, require_writable
+from hussar.library.objects.calls import call_python
 from hussar.tensor.graph import Strided
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -129,6 +130,14 @@ def put_at(site: Site, array: Operand, k: Operand, item: Operand) -> Operand:
 def check_writable(site: Site, array: Operand) -> Operand:
     require_writable(site, type_of(array))
     return Operand(NONE)
+
+
+@_primitive
+def call_numpy(site: Site, function: Operand, model: Operand, *arguments: Operand) -> Operand:
+    """The result is a new array of the model's dtype and rank. With None for a model, the call stores instead."""
+    assert isinstance(function.type, Static)
+    result = new_type(model.type.element, model.type.ndim) if isinstance(model.type, Array) else NONE
+    return call_python(site, function.type.value, arguments, {}, result, stores=result == NONE)
 
 
 @_primitive
