@@ -244,6 +244,7 @@ class Expressions(Paths):
             if isinstance(callee.type, Static):
                 callee = self._attribute(node.func, callee)
             else:
+                callee = self.present(callee, _NO_ATTRIBUTE)
                 positional, callee = [callee], Operand(Static(f".{node.func.attr}()"))
         else:
             callee = self.expression(node.func)

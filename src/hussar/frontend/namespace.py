@@ -9,6 +9,7 @@ from types import FunctionType
 
 import numpy as np
 
+from hussar.frontend.declared import declared_type
 from hussar.frontend.errors import CompileError
 from hussar.frontend.types import Constant, Number, Static, TupleOf, Type, typeof
 
@@ -42,6 +43,8 @@ def frozen_type(value: object, subject: str) -> Type:
     """A type that holds the whole value."""
     if type(value) is tuple:
         return TupleOf(tuple([frozen_type(item, subject) for item in value]))
+    if declared := declared_type(value, lambda item: frozen_type(item, subject)):
+        return declared
     if isinstance(value, np.iinfo | np.finfo) or value is sys.float_info:
         return Static(value)
     if isinstance(value, np.ndarray):

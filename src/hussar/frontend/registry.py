@@ -50,6 +50,10 @@ class Registry:
             import_module(module)
         return self._handlers.get(key)
 
+    def interceptor(self, name: str) -> Callable[..., Operand | None]:
+        """`intercept(site, key, operands, keywords)` of that module. Its None leaves the key to its handler."""
+        return import_module(f"{self._modules[0].rpartition('.')[0]}.{name}").intercept  # type: ignore[no-any-return]
+
     def holds(self, key: object) -> bool:
         """Whether a module that is imported already has registered the key."""
         return key in self._handlers

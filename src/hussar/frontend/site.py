@@ -11,6 +11,7 @@ import numpy as np
 
 from hussar.frontend import typed
 from hussar.frontend.conversion import convert, converted_constant, keep_imaginary
+from hussar.frontend.declared import library_of
 from hussar.frontend.emitter import Emitter, Held
 from hussar.frontend.errors import CompileError
 from hussar.frontend.joins import join, widened
@@ -174,6 +175,8 @@ class Site:
         """Run the library's handler."""
         registry = self.specialiser.registry
         given = operands
+        if result := self._intercepted(key, operands, keywords):
+            return result
         if goes_by_element(key) and any(map(_is_whole, [*operands, *keywords.values()])):
             handler, operands = registry.find(BY_ELEMENT), (Operand(Static(key)), *operands)
         else:
@@ -196,6 +199,17 @@ class Site:
                 raise
             advice = "These are not the arguments that it takes in compiled code."
         raise CompileError(f"{describe(key, given, keywords)} is not supported", advice)
+
+    def _intercepted(self, key: object, operands: Sequence[Operand], keywords: dict[str, Operand]) -> Operand | None:
+        names = [library_of(key), *[x.type.library for x in (*operands, *keywords.values())]]
+        try:
+            for name in dict.fromkeys(filter(None, names)):
+                if result := self.specialiser.registry.interceptor(name)(self, key, operands, keywords):
+                    return result
+        except Refusal as refusal:
+            advice = str(refusal) or _advice(operands)
+            raise CompileError(f"{describe(key, operands, keywords)} is not supported", advice) from None
+        return None
 
     def library(self, function: Callable[..., Any], *types: Type) -> Specialisation:
         """Type a function of the library that is written in the compiled subset."""

@@ -17,7 +17,10 @@ from hussar.ir import types as ir
 
 
 class Type:
+    """A type may name a module of the `library` whose `intercept` sees each operation on its values first."""
+
     __slots__ = ()
+    library: str | None = None
 
     def __repr__(self) -> str:
         return str(self)
@@ -219,10 +222,11 @@ class Record(Compound):
 class OptionalOf(_Keyed):
     """The item or None. Its parts are a bool, true if the item is there, and then the item's."""
 
-    __slots__ = ("item",)
+    __slots__ = ("item", "library")
 
     def __init__(self, item: Type) -> None:
         self._key = self.item = item
+        self.library = item.library
 
     def __str__(self) -> str:
         return f"{self.item} | None"
@@ -325,6 +329,10 @@ def typeof(value: object) -> Type:
         return Static(value.in_compiled_code())
     if callable(value) and type(value).__module__.partition(".")[0] in ("builtins", "numpy"):
         return Static(value)
+    from hussar.frontend.declared import EnumOf, declared_type
+
+    if declared := declared_type(value, typeof):
+        return EnumOf(type(value)) if isinstance(declared, EnumOf) else declared
     raise CompileError(
         f"values of type {type(value).__name__} are not supported",
         "Use a bool, int, float, complex, NumPy scalar, NumPy array or a plain tuple of these.",

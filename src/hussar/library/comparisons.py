@@ -10,6 +10,7 @@ from typing import Any
 
 from hussar.frontend.arithmetic import fits
 from hussar.frontend.conversion import INT_OVERFLOW
+from hussar.frontend.declared import EnumOf
 from hussar.frontend.emitter import Emitter
 from hussar.frontend.registry import COUNT, Refusal
 from hussar.frontend.site import Site, number_of, value_of
@@ -159,6 +160,8 @@ def _equal(site: Site, x: Operand, y: Operand) -> Operand:
         there, item = site.is_there(x), site.item_of(x)
         both_none = combined(site, operator.and_, [negation(site, there), _is(site, y, Operand(NONE))])
         return combined(site, operator.or_, [both_none, combined(site, operator.and_, [there, _equal(site, item, y)])])
+    if isinstance(a, EnumOf) or isinstance(b, EnumOf):
+        return site.truth(site.apply(operator.eq, x, y))
     if isinstance(a, TupleOf) and isinstance(b, TupleOf):
         if len(a.items) != len(b.items):
             return constant(False)
@@ -197,7 +200,7 @@ def _truth(site: Site, x: Operand, /) -> Operand:
         return constant(bool(type.items))
     if isinstance(type, OptionalOf):
         there, item = site.is_there(x), site.item_of(x)
-        return combined(site, operator.and_, [there, _truth(site, item)])
+        return combined(site, operator.and_, [there, site.truth(item)])
     if isinstance(type, Array):
         from hussar.library.arrays.shapes import only_item
 

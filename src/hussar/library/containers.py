@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hussar.frontend.conversion import cast, choose, converted_constant, keep_imaginary
+from hussar.frontend.declared import EnumOf
 from hussar.frontend.emitter import Emitter, Held
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import ITEM, Refusal
@@ -27,6 +28,8 @@ _OUT_OF_RANGE = Reason(IndexError, ("index {0} is out of range for a sequence of
 
 def as_index(site: Site, operand: Operand) -> Operand:
     """What `operator.index` accepts, as a Python int."""
+    if isinstance(operand.type, EnumOf):
+        return site.apply(operator.index, operand)
     number = number_of(operand)
     if number.kind == "float" or number is NP_BOOL:
         raise Refusal("An integer is needed here. Convert with int(), or divide with //.")
@@ -37,6 +40,7 @@ def _integer_indices(site: Site, type: Array, index: Operand) -> list[Operand] |
     """None if there is any other kind."""
     indices = site.items(index) if isinstance(index.type, TupleOf) else [index]
     indices = [site.present(i) if isinstance(i.type, OptionalOf) else i for i in indices]
+    indices = [as_index(site, i) if isinstance(i.type, EnumOf) else i for i in indices]
     if not all(isinstance(i.type, Number | Constant) and number_of(i).kind != "bool" for i in indices):
         return None
     if len(indices) > type.ndim:

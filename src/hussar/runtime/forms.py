@@ -25,7 +25,7 @@ def form_of(value: object, name: str) -> Form:
     for item, depth in pending:  # grows as it goes
         if not _is_what_it_seems(item):
             raise CompileError(f"{name}: values of type {type(item).__name__} are not supported", _PASS_ITSELF)
-        if type(item) is tuple:
+        if isinstance(item, tuple):
             if depth > MAX_NESTING:
                 raise CompileError(f"{name} has tuples nested more than {MAX_NESTING} deep", "Pass a flatter one.")
             pending += [(inner, depth + 1) for inner in item[: MAX_PARTS + 1]]
@@ -46,7 +46,9 @@ def _is_what_it_seems(value: object) -> bool:
 
 def _form(value: Any, kind: Type, name: str) -> Form:
     if isinstance(kind, TupleOf):
-        return Form(kind, tuple, items=tuple([_form(*pair, name) for pair in zip(value, kind.items, strict=True)]))
+        return Form(
+            kind, type(value), items=tuple([_form(*pair, name) for pair in zip(value, kind.items, strict=True)])
+        )
     if isinstance(kind, Array):
         if max(value.shape, default=0) >= MAX_DIMENSION:
             limit = f"2**{MAX_DIMENSION.bit_length() - 1}"
@@ -62,5 +64,5 @@ def _form(value: Any, kind: Type, name: str) -> Form:
 def as_expected(value: Any, form: Form) -> object:
     """The value, with each string or dtype in it replaced by the equal one that the form holds."""
     if form.items:
-        return tuple(map(as_expected, value, form.items))
+        return tuple.__new__(type(value), map(as_expected, value, form.items))
     return form.type.value if isinstance(form.type, Static) else value

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hussar.frontend.declared import EnumOf
 from hussar.frontend.emitter import Emitter, Held
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import Refusal
@@ -68,6 +69,8 @@ def _normal(site: Site, item: Operand) -> Operand:
     if isinstance(item.type, Number | Constant):
         if number_of(item).kind == "bool":
             raise Refusal("NumPy takes a bool index as a mask. Convert it with int().")
+        return as_index(site, item)
+    if isinstance(item.type, EnumOf):
         return as_index(site, item)
     empty = site.unwrapped(item).type == TupleOf(())
     type = type_of(array := as_array(site, item, INT64 if empty else None))

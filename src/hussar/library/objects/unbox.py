@@ -39,10 +39,10 @@ def usual_form(type: Type) -> Form:
     if isinstance(type, Array):
         return Form(type, np.ndarray, np.dtype(type.element.name).__class__)
     if isinstance(type, TupleOf):
-        return Form(type, tuple, items=tuple(map(usual_form, type.items)))
+        return Form(type, type.python_class, items=tuple(map(usual_form, type.items)))
     if isinstance(type, OptionalOf):
         return Form(type, None, items=(usual_form(type.item),))
-    return Form(type, type.scalar_class if isinstance(type, Number) else None)
+    return Form(type, type.python_class)
 
 
 class Unboxer(NamedTuple):
