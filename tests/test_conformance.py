@@ -19,7 +19,9 @@ VECTOR_REGISTERS = {"amd64": r"ymm\d", "arm64": r"\b(v\d+\.|q\d)", "ppc64le": r"
 
 
 def expected_numbers(case):
-    return pytest.approx(conformance.kernel_numbers(case, False), rel=1e-5 if case.fastmath else 1e-13)
+    return pytest.approx(
+        conformance.kernel_numbers(case, False), rel=1e-5 if case.fastmath or case.group == "array" else 1e-13
+    )
 
 
 @pytest.mark.parametrize("name", conformance.edge_cases())

@@ -37,7 +37,6 @@ def one(x, *, k=0):
 
 # A body for an int x, a vector a and a matrix m; what the carets mark; the problem; the way out.
 REFUSED = [
-    ("return sum(i for i in a)", "(i for i in a)", "a generator expression", "Write a for loop"),
     ("try:\n pass\nfinally:\n x = 1", "try:", "`try` is not supported", "Test for the condition"),
     ("import os", "import os", "`import` inside", "top of the module"),
     ("yield x", "def f(x, a, m):", "a generator is not supported", "Fill an array"),
@@ -49,7 +48,7 @@ REFUSED = [
     ("return b'1'", "b'1'", "values of type bytes", "Use a number"),
     ("return a[x / 2]", "a[x / 2]", "indexing float64[::1] with float", "divide with //"),
     ("return a[x, x]", "a[x, x]", "with tuple[int, int]", "has 1 dimension."),
-    ("for i in x:\n pass", "x", "over int is not supported", "Ranges, tuples and arrays"),
+    ("for i in x:\n pass", "x", "over int is not supported", "Ranges, tuples, containers"),
     ("for i in range(a[0]):\n pass", "range(a[0])", "range(np.float64)", "Convert with int()"),
     ("z = zip(a, a)", "z", "an iterator cannot be kept", "in the loop that uses it"),
     ("if x:\n x = a\nreturn x", "if x:", "`x` would need to hold both float64[::1] and int", "one type on all paths"),
@@ -63,9 +62,8 @@ REFUSED = [
     ("return (x, None) < (2, None)", "(x, None) < (2, None)", "tuple[int, None] <", "have no order"),
     ("return math.sine(x)", "math.sine", "math has no attribute `sine`", ""),
     ("return math.sin(x, x)", "math.sin(x, x)", "math.sin(int, int)", "It takes 1 argument."),
-    ("return max(x, 1, key=abs)", "max(x, 1, key=abs)", "max(int, int, key=abs)", "not the arguments"),
     ("return np.sqrt(np.int8(x))", "np.sqrt(np.int8(x))", "np.sqrt(np.int8)", "float16"),
-    ("return max(x)", "max(x)", "max(int) is not supported", "Ranges, tuples and arrays"),
+    ("return max(x)", "max(x)", "max(int) is not supported", "Ranges, tuples, containers"),
     ("return x is 1.5 * x", "x is 1.5 * x", "int is float", "Compare numbers with =="),
     ("return x(1)", "x(1)", "int cannot be called", ""),
     ("return one()", "one()", "one() is missing its argument `x`", ""),

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from hussar.frontend.arithmetic import fits
-from hussar.frontend.emitter import Emitter, Held, take_apart
+from hussar.frontend.emitter import NOTHING, Emitter, Held, take_apart
 from hussar.frontend.joins import UNBOUND, MaybeUnbound
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import Refusal
@@ -20,10 +20,12 @@ from hussar.frontend.types import (
     Array,
     Compound,
     Constant,
+    Container,
     Number,
     OptionalOf,
     Type,
     parts,
+    reference_mask,
 )
 from hussar.ir import ops
 from hussar.ir import types as ir
@@ -194,13 +196,15 @@ def choose(e: Emitter, k: Value, options: Sequence[Held], types: Sequence[Type],
 
 def coerce(e: Emitter, held: Held, source: Type, target: Type) -> Held:
     """`target` is a join of `source` with other types."""
-    if source == target:
+    if source == target or (isinstance(target, Container) and isinstance(source, Container)):
         return held
     if isinstance(target, Number) and isinstance(source, Number | Constant):
         return convert(e, held, source, target)
     if isinstance(target, OptionalOf):
         if source == (UNBOUND if isinstance(target, MaybeUnbound) else NONE):
-            return e.assemble(target, iter([e.const(part, 0) for part in parts(target)]))
+            mask, nothing = reference_mask(target), e.symbol(NOTHING)
+            words = [nothing if mask >> n & 1 else e.const(part, 0) for n, part in enumerate(parts(target))]
+            return e.assemble(target, iter(words))
         if isinstance(source, OptionalOf) and type(source) is type(target):
             return held[0], coerce(e, held[1], source.item, target.item)
         return e.const(ir.BOOL, 1), coerce(e, held, source, target.item)

@@ -15,7 +15,7 @@ from hussar.frontend.program import Reason
 from hussar.frontend.registry import COUNT, ITEM
 from hussar.frontend.site import WALKS, Site, pack, value_of
 from hussar.frontend.typed import Operand, constant
-from hussar.frontend.types import BOOL, INT, NONE, Record, TupleOf
+from hussar.frontend.types import BOOL, INT, NONE, Container, Record, TupleOf, Type
 from hussar.ir import ops
 from hussar.ir.function import Value
 
@@ -42,7 +42,14 @@ def counter_of(site: Site, iterable: Operand) -> Counter:
         _, shape, *rest = site.items(iterable)
         if len(site.items(shape)) > 1:
             return _odometer(site, counter, shape, lambda index: site.apply((ITEM, maker), index, *rest))
+    if _may_change(iterable.type):
+        counter = counter._replace(test=lambda k: site.compute(BOOL, _less, k, site.apply(COUNT, iterable)))
     return counter._replace(item=lambda k: site.apply(ITEM, iterable, k))
+
+
+def _may_change(iterable: Type) -> bool:
+    """Whether its count must be taken again in each round."""
+    return any(map(_may_change, iterable.items)) if isinstance(iterable, Record) else isinstance(iterable, Container)
 
 
 def _odometer(site: Site, plain: Counter, shape: Operand, item: Callable[[Operand], Operand]) -> Counter:

@@ -38,22 +38,18 @@ def _reachable_from(start: Specialisation) -> set[Specialisation]:
     return reached
 
 
-def _needs_arena(source: Specialisation) -> bool:
-    roles = (Role.READS, Role.DEFERS, Role.KEEPS)
-    return any(isinstance(step, typed.Compute) and step.role in roles for step in source.steps)
-
-
 class _ProgramEmission:
     def __init__(self, entry: Specialisation, recursive: bool) -> None:
         self.entry = entry
         reached = _reachable_from(entry)
         self.reaches = {each: _reachable_from(each) for each in reached} if recursive else {}
         self.recursive = any(map(self.is_recursive, self.reaches))
-        self.plans: Plans | None = None  # only if there are whole-array operations
-        if any(map(_needs_arena, [entry, *reached])):
+        self.plans: Plans | None = None  # only if there is memory to count
+        roles = {step.role for each in (entry, *reached) for step in each.steps if isinstance(step, typed.Compute)}
+        if roles & {Role.READS, Role.DEFERS, Role.KEEPS, Role.DROPS}:
             from hussar.frontend import plans
 
-            self.plans = plans.Plans(self.is_recursive)
+            self.plans = plans.Plans(self.is_recursive, Role.DROPS in roles)
         self.reasons = Reasons()
         self.objects = Objects()
         self._callees: dict[Specialisation, Callee] = {}
@@ -135,6 +131,8 @@ class _FunctionEmission:
         if isinstance(step, typed.Compute):
             held = step.emit(e, *map(self.read, step.operands))
             self.held[step.result] = self.placement.settled(held, step.result) if step.role is Role.DEFERS else held
+            if step.role is Role.TAKES and self.plan and step.result in self.plan.ownership.owners:
+                self.count(owners_in(held, step.result.type), ())
         elif isinstance(step, typed.Goto):
             e.jump(self.block(step.target), *self.arguments(step))
         elif isinstance(step, typed.Branch):

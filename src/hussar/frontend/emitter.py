@@ -13,18 +13,18 @@ from typing import Any
 from hussar.frontend.arithmetic import fits
 from hussar.frontend.objects import ObjectBuilder, Objects
 from hussar.frontend.program import Reason
-from hussar.frontend.types import INT, MAX_DIMENSION, Array, Compound, Constant, Number, OptionalOf, Type
+from hussar.frontend.types import INT, MAX_DIMENSION, Array, Compound, Constant, Counted, Number, OptionalOf, Type
 from hussar.frontend.types import parts as parts_of
 from hussar.ir import ops
 from hussar.ir import types as ir
 from hussar.ir.function import Access, Block, Callee, Function, Signature, Value
 from hussar.ir.ops import Op
-from hussar.tensor.builder import known
 from hussar.tensor.graph import Element, Strided, dense
 
 Held = Any
 
 SHARED = "hussar."  # starts the symbol of a shared routine
+NOTHING = "hussar_nothing"  # the symbol of a few words of zeros: an owner that is not there, but can be read
 COUNT = -8  # where a block has its number of references, from its data
 WORDS = Access("words")  # the runtime's own memory
 OUT_OF_MEMORY = Reason(MemoryError, ("unable to allocate {0} bytes",), (INT,))
@@ -128,13 +128,13 @@ class Emitter(ObjectBuilder):
         return self.call(Callee(f"{SHARED}{name}", Signature((ir.I64,) * len(words), (ir.I64,))), *words)[0]
 
     def retain(self, owner: Value) -> None:
-        if known(owner) is None:
+        if owner.block:
             counted = self.binary(ops.NE, self.binary(ops.AND, owner, 1), 0)
             count = self.select(counted, self.binary(ops.ADD, owner, COUNT - 1), self.op(ops.SINK))
             self.store(count, self.binary(ops.ADD, self.load(ir.I64, count, WORDS), 1), WORDS)
 
     def release(self, owner: Value) -> None:
-        if known(owner) is None and self.arena:
+        if owner.block and self.arena:
             counted = self.all_of([]) if owner in self.fresh else self.binary(ops.NE, self.binary(ops.AND, owner, 1), 0)
             self.when(counted, partial(self.call_shared, "blocks.release", self.arena, owner))
 
@@ -156,7 +156,7 @@ class Emitter(ObjectBuilder):
             return tuple([self.assemble(item, parts, bounded) for item in type.items])
         if isinstance(type, OptionalOf):
             return next(parts), self.assemble(type.item, parts, bounded)
-        return None
+        return tuple([next(parts) for _ in range(type.words)]) if isinstance(type, Counted) else None
 
 
 def take_apart(held: Held, type: Type) -> list[Value]:
@@ -168,7 +168,7 @@ def take_apart(held: Held, type: Type) -> list[Value]:
         return [part for pair in zip(held, type.items, strict=True) for part in take_apart(*pair)]
     if isinstance(type, OptionalOf):
         return [held[0], *take_apart(held[1], type.item)]
-    return []
+    return [*held] if isinstance(type, Counted) else []
 
 
 def owners_in(held: Held, type: Type) -> list[Value]:
@@ -177,6 +177,8 @@ def owners_in(held: Held, type: Type) -> list[Value]:
         return [owner for pair in zip(held, type.items, strict=True) for owner in owners_in(*pair)]
     if isinstance(type, OptionalOf):
         return owners_in(held[1], type.item)
+    if isinstance(type, Counted):
+        return [held[-1]]
     return [held.owner] if isinstance(held, Strided) else []
 
 

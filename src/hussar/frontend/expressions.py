@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -10,19 +11,24 @@ from functools import partial
 from types import FunctionType, ModuleType
 from typing import Any
 
+import numpy as np
+
 from hussar.frontend.binding import bind
 from hussar.frontend.errors import CompileError
 from hussar.frontend.joins import UNBOUND, MaybeUnbound, widened
 from hussar.frontend.liveness import Meeting
 from hussar.frontend.namespace import frozen_type, look_up
 from hussar.frontend.operators import KEYS
+from hussar.frontend.options import Options
 from hussar.frontend.paths import NO_VALUE, Path, Paths
 from hussar.frontend.program import Reason
 from hussar.frontend.raising import FString, is_exception_class
+from hussar.frontend.registry import LIST
+from hussar.frontend.scopes import Closure, Comprehension, Scope
 from hussar.frontend.signatures import declared_call
 from hussar.frontend.site import Diverges, pack, stored
 from hussar.frontend.typed import Operand
-from hussar.frontend.types import NONE, Jitted, Static, TupleOf
+from hussar.frontend.types import NONE, Array, Jitted, Record, Static, TupleOf
 from hussar.frontend.unsupported import unsupported
 
 _VALUE = ""  # the name under which an expression's value travels along its paths
@@ -72,7 +78,7 @@ class Expressions(Paths):
         self.node = node
         if node.id not in self.liveness.bits:
             raise CompileError(f"`{node.id}` is not local, so it cannot be assigned", "Return the new value instead.")
-        self.env[node.id] = stored(operand)
+        self.env[node.id] = self.kept(operand)
 
     def _constant(self, node: ast.Constant) -> Operand:
         self.node = node
@@ -82,7 +88,8 @@ class Expressions(Paths):
         name = node.id
         operand = self.env.get(name, NO_VALUE)
         if operand.type is not UNBOUND and not isinstance(operand.type, MaybeUnbound):
-            return operand
+            waits = isinstance(operand.type, Static) and isinstance(operand.type.value, Closure)
+            return self._with_variables(operand) if waits else operand
         self.node = node
         if name not in self.liveness.bits:
             return Operand(frozen_type(look_up(self.target.function, name), f"`{name}`"))
@@ -96,7 +103,7 @@ class Expressions(Paths):
         self.assign_name(node.target, operand)
         return operand
 
-    def _spread(self, nodes: Sequence[ast.expr]) -> list[Operand]:
+    def _spread(self, nodes: Sequence[ast.expr], read: Callable[[ast.expr], Operand]) -> list[Operand]:
         operands: list[Operand] = []
         for node in nodes:
             if isinstance(node, ast.Starred):
@@ -107,17 +114,77 @@ class Expressions(Paths):
                     raise CompileError(f"{operand.type} cannot be spread with *", "Only a tuple can.")
                 operands += self.items(operand)
             else:
-                operands.append(self.expression(node))
+                operands.append(read(node))
         return operands
 
     def _tuple(self, node: ast.Tuple | ast.List) -> Operand:
-        items = self._spread(node.elts)
+        items = self._spread(node.elts, self.expression)
         self.node = node
-        return pack([stored(item) for item in items])
+        return pack([self.kept(item) for item in items])
 
     def _list(self, node: ast.List) -> Operand:
-        """It cannot be changed, so it is a tuple by another name."""
-        return pack([self._tuple(node)], list)
+        if not any(isinstance(each, ast.Starred) for each in node.elts):
+            return self.apply(LIST, *self.items(self._tuple(node)))
+        self.node = node
+        return self._filled(node, self.apply(LIST), ".append()", ".extend()")
+
+    def _set(self, node: ast.Set) -> Operand:
+        self.node = node
+        return self._filled(node, self.apply(set), ".add()", ".update()")
+
+    def _filled(self, node: ast.List | ast.Set, container: Operand, add_one: str, add_all: str) -> Operand:
+        for each in node.elts:
+            operand = self.expression(each.value if isinstance(each, ast.Starred) else each)
+            self.node = node
+            self.apply(add_all if isinstance(each, ast.Starred) else add_one, container, operand)
+        return container
+
+    def _dict(self, node: ast.Dict) -> Operand:
+        self.node = node
+        container = self.apply(dict)
+        for pair in zip(node.keys, node.values, strict=True):
+            operands = [self.expression(each) for each in pair if each]
+            self.node = node
+            self.apply(operator.setitem if pair[0] else ".update()", container, *operands)
+        return container
+
+    def array_like(self, node: ast.expr) -> Operand:
+        """A list display that NumPy reads at once needs no memory, and keeps its length in its type."""
+        if isinstance(node, ast.List | ast.Tuple) and not any(isinstance(each, ast.Starred) for each in node.elts):
+            items = pack([stored(self.array_like(each)) for each in node.elts])
+            return pack([items], list) if isinstance(node, ast.List) else items
+        return self.expression(node)
+
+    def lift(self, node: Scope, reducer: object = None) -> Operand:
+        """The function, still without its variables."""
+        from hussar.frontend.lifting import lift
+
+        self.node, key, known = node, (self.target.function, self.target.options, node), self.specialiser.lifted
+        if key not in known:
+            known[key] = lift(self.target.function, self.target.options, node, self.liveness.captures, reducer)
+        return Operand(Static(known[key]))
+
+    def _closure(self, node: Scope, reducer: object = None) -> Operand:
+        return self._with_variables(self.lift(node, reducer))
+
+    def _with_variables(self, operand: Operand) -> Operand:
+        lifted = operand.type.value  # type: ignore[attr-defined]
+        return pack([self.env.get(name, NO_VALUE) for name in lifted.captured], lifted)
+
+    def _comprehension(self, node: Comprehension, reducer: object = None) -> Operand:
+        return self._call_closure(self._closure(node, reducer), [], {})
+
+    def _call_closure(self, closure: Operand, positional: list[Operand], keywords: dict[str, Operand]) -> Operand:
+        lifted = closure.type.maker  # type: ignore[attr-defined]
+        keywords = keywords | dict(zip(lifted.captured, self.items(closure), strict=True))
+        return self._call_function(lifted.function, lifted.options, positional, keywords)
+
+    def kept(self, operand: Operand) -> Operand:
+        """Refuses to keep a function along with values that its variables may not keep."""
+        lifted = operand.type.maker if isinstance(operand.type, Record) else None
+        if isinstance(lifted, Closure) and self.target.function in lifted.unsteady_in:
+            raise CompileError(f"{lifted} cannot be kept, as a variable that it reads changes", "Call it by its name.")
+        return stored(operand)
 
     def _slice(self, node: ast.Slice) -> Operand:
         bounds = (node.lower, node.upper, node.step)
@@ -221,7 +288,7 @@ class Expressions(Paths):
         return self.env.pop(_VALUE)
 
     def _subscript(self, node: ast.Subscript) -> Operand:
-        container, index = self.expression(node.value), self.expression(node.slice)
+        container, index = self.expression(node.value), self.array_like(node.slice)
         self.node = node
         return self.apply(operator.getitem, container, index)
 
@@ -249,12 +316,22 @@ class Expressions(Paths):
         else:
             callee = self.expression(node.func)
         is_method = bool(positional)
-        positional += self._spread(node.args)
-        keywords = {keyword.arg or "": self.expression(keyword.value) for keyword in node.keywords}
+        known = callee.type.value if isinstance(callee.type, Static) else None
+        read = self.expression
+        if isinstance(positional[0].type, Array) if is_method else _is_numpy(known):
+            read = self.array_like
+        if node.args and isinstance(node.args[0], ast.GeneratorExp) and (is_method or known in _TAKE_ALL):
+            positional.append(self._comprehension(node.args[0], known))
+            if known in (any, all):
+                return positional[0]
+        positional += self._spread(node.args[len(positional) - is_method :], read)
+        keywords = {keyword.arg or "": read(keyword.value) for keyword in node.keywords}
         self.node = node
         if "" in keywords:
             raise CompileError("** in a call is not supported", "Write the keywords out.")
         type = self.present(callee).type
+        if isinstance(type, Record) and isinstance(type.maker, Closure):
+            return self._call_closure(self.present(callee), positional, keywords)
         if not (isinstance(type, Static) and (is_method or callable(type.value))):
             raise CompileError(f"{type} cannot be called")
         return self._invoke(type.value, positional, keywords)
@@ -266,20 +343,32 @@ class Expressions(Paths):
                 return result
             callee, options = callee.py_func, callee.options
         if isinstance(callee, FunctionType) and not self._in_library(callee):
-            operands = bind(callee, list(map(stored, positional)), {k: stored(x) for k, x in keywords.items()})
-            types = tuple([widened(operand.type) for operand in operands])
-            return self.call(self.specialiser.specialise(callee, types, options, self.target.library), operands)
+            return self._call_function(callee, options, positional, keywords)
         if is_exception_class(callee) and not keywords:
             return pack(positional, callee)
         return self.apply(callee, *positional, **keywords)
 
+    def _call_function(
+        self, callee: FunctionType, options: Options, positional: list[Operand], keywords: dict[str, Operand]
+    ) -> Operand:
+        library = self.target.library and callee.__globals__.get("__name__", "").startswith("hussar.")
+        if not library:
+            positional, keywords = list(map(stored, positional)), {k: stored(x) for k, x in keywords.items()}
+        operands = bind(callee, positional, keywords)
+        types = tuple([widened(operand.type) for operand in operands])
+        return self.call(self.specialiser.specialise(callee, types, options, library), operands)
+
     def _in_library(self, function: FunctionType) -> bool:
         """Whether a function that is written in Python is to be looked up, and not compiled."""
-        if self.target.library and self.specialiser.registry.holds(function):
-            return True
-        return (function.__module__ or "").partition(".")[0] == "numpy"
+        package = (function.__module__ or "").partition(".")[0]
+        return package in ("numpy", "heapq") or (self.target.library and self.specialiser.registry.holds(function))
 
 
+def _is_numpy(callee: object) -> bool:
+    return isinstance(callee, np.ufunc) or str(getattr(callee, "__module__", "")).partition(".")[0] == "numpy"
+
+
+_TAKE_ALL = (sum, min, max, any, all, sorted, list, set, dict, math.fsum, math.prod)  # of a generator, or else end it
 _NO_ATTRIBUTE = Reason(AttributeError, ("'NoneType' object has no such attribute",))
 
 _METHODS: dict[type[ast.expr], Callable[[Expressions, Any], Operand]] = {
@@ -288,6 +377,10 @@ _METHODS: dict[type[ast.expr], Callable[[Expressions, Any], Operand]] = {
     ast.NamedExpr: Expressions._walrus,
     ast.Tuple: Expressions._tuple,
     ast.List: Expressions._list,
+    ast.Set: Expressions._set,
+    ast.Dict: Expressions._dict,
+    ast.Lambda: Expressions._closure,
+    **dict.fromkeys((ast.ListComp, ast.SetComp, ast.DictComp), Expressions._comprehension),
     ast.Slice: Expressions._slice,
     ast.JoinedStr: Expressions._f_string,
     ast.UnaryOp: Expressions._unary,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from hussar.frontend.arithmetic import Arithmetic, fits
-from hussar.frontend.types import INT, NONE, Array, Compound, Constant, Number, OptionalOf, Static, Type
+from hussar.frontend.types import INT, NONE, Array, Compound, Constant, Container, Number, OptionalOf, Static, Type
 
 UNBOUND = Static(NotImplemented)  # of a local that has no value
 
@@ -34,6 +34,9 @@ def join(types: Sequence[Type], arithmetic: Arithmetic) -> Type | None:
     arrays = [t for t in types if isinstance(t, Array)]
     if len(arrays) == len(types):
         return _join_arrays(arrays)
+    containers = [t for t in types if isinstance(t, Container) and type(t) is type(first)]
+    if len(containers) == len(types):
+        return _join_containers(containers, arithmetic)
     if isinstance(first, Compound):
         shape = first.with_items((NONE,) * len(first.items))
         alike = [t for t in types if isinstance(t, Compound) and t.with_items((NONE,) * len(t.items)) == shape]
@@ -41,6 +44,15 @@ def join(types: Sequence[Type], arithmetic: Arithmetic) -> Type | None:
             items = [join(column, arithmetic) for column in zip(*[t.items for t in alike], strict=True)]
             return first.with_items(tuple(filter(None, items))) if all(items) else None
     return None
+
+
+def _join_containers(containers: list[Container], arithmetic: Arithmetic) -> Container | None:
+    """Those that hold less than this must still be widened."""
+    columns = [list(filter(None, column)) for column in zip(*[each.items for each in containers], strict=True)]
+    items = tuple([join(column, arithmetic) if column else None for column in columns])
+    if any(column and not item for column, item in zip(columns, items, strict=True)):
+        return None
+    return type(containers[0])(items, frozenset().union(*[each.origins for each in containers]))
 
 
 def _join_arrays(arrays: list[Array]) -> Array | None:

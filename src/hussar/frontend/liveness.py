@@ -11,6 +11,8 @@ import ast
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from hussar.frontend.scopes import SCOPES, Captures, free_names
+
 _ALL = -1
 _LONGEST_RUN = 8
 
@@ -63,9 +65,11 @@ def _is_plain(test: ast.expr) -> bool:
 
 
 class Liveness:
-    def __init__(self, body: list[ast.stmt], names: Iterable[str]) -> None:
+    def __init__(self, body: list[ast.stmt], names: Iterable[str], has_closures: bool) -> None:
         self._names = list(dict.fromkeys(names))
+        self.captures = Captures(body if has_closures else (), self._names)
         self.bits = {name: 1 << n for n, name in enumerate(self._names)}
+        self._reads = self.bits | {f: self.bits[f] | self._mask(read) for f, read in self.captures.by_name.items()}
         self.after_if: dict[ast.stmt, Meeting] = {}
         self.runs: dict[ast.stmt, Run] = {}  # by their first `if`
         self.loops: dict[ast.stmt, LoopFacts] = {}
@@ -75,6 +79,9 @@ class Liveness:
         self._sum_block(body)
         self._apply(body, 0, 0, 0)
         self.in_expression = Meeting(self._listed(self._walrus))
+
+    def _mask(self, names: Iterable[str]) -> int:
+        return sum(self.bits[name] for name in names)
 
     def _listed(self, mask: int) -> list[str]:
         names = []
@@ -93,13 +100,16 @@ class Liveness:
             kind = type(node)
             if kind is ast.Name:
                 if type(node.ctx) is not ast.Store:
-                    reads |= bits.get(node.id, 0)
+                    reads |= self._reads.get(node.id, 0)
                 if type(node.ctx) is not ast.Load:
                     stores |= bits.get(node.id, 0)
             elif kind is ast.BinOp:
                 pending += (node.left, node.right)
             elif kind is list:
                 pending += node
+            elif kind in SCOPES:
+                reads |= self._mask(self.captures.closed(free_names(node)))
+                stores |= bits.get(getattr(node, "name", ""), 0)
             elif kind is ast.NamedExpr:
                 perhaps |= bits.get(node.target.id, 0)
                 pending.append(node.value)

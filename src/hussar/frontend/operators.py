@@ -40,6 +40,7 @@ _ROWS: list[tuple[type[ast.AST] | None, object, str]] = [
     (ast.In, operator.contains, "{1} in {0}"),
     (None, operator.truth, "the truth of {}"),
     (None, operator.getitem, "indexing {} with {}"),
+    (None, operator.delitem, "deleting from {} at {}"),
     (None, operator.setitem, "storing {2} in {0} at {1}"),
 ]
 
@@ -48,6 +49,7 @@ _SPELLINGS = {key: spelling for _, key, spelling in _ROWS}
 _ARITHMETIC = [key for node, key, _ in _ROWS if node and issubclass(node, ast.operator)]
 IN_PLACE = {key: getattr(operator, f"i{key.__name__.rstrip('_')}") for key in _ARITHMETIC}  # type: ignore[attr-defined]
 _SPELLINGS |= {IN_PLACE[key]: _SPELLINGS[key].replace(" {}", "= {}") for key in _ARITHMETIC}
+SYMMETRIC = {*_ARITHMETIC, operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge}
 _BY_ELEMENT = {
     *(*_ARITHMETIC, *IN_PLACE.values(), operator.neg, operator.pos, operator.invert, abs, pow, divmod),
     *(operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge),

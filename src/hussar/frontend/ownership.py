@@ -28,7 +28,9 @@ class Ownership:
         fates: dict[Operand, Fate],
         lends: Callable[[Specialisation], bool],
         keeps: Callable[[Specialisation], bool],
+        drops: bool,
     ) -> None:
+        self._borrowing = (Role.PLAIN, Role.VIEWS) if drops else (Role.PLAIN, Role.VIEWS, Role.TAKES)
         self.steps = steps
         self.owners: dict[Operand, int] = {}  # each one's own bit
         self._roots: dict[Operand, int] = {}
@@ -85,7 +87,7 @@ class Ownership:
                 if isinstance(step, typed.Call):
                     borrows = lends(step.callee)
                 else:
-                    borrows = step.role in (Role.PLAIN, Role.VIEWS) or fates.get(step.result) is Fate.FUSED
+                    borrows = step.role in self._borrowing or fates.get(step.result) is Fate.FUSED
                 if borrows:
                     self._roots[step.result] = self.roots(step.operands)
                 else:

@@ -24,7 +24,8 @@ class Plan(NamedTuple):
 class Plans:
     """A callee is planned before its caller. Of a recursive one the worst is assumed."""
 
-    def __init__(self, is_recursive: Callable[[Specialisation], bool]) -> None:
+    def __init__(self, is_recursive: Callable[[Specialisation], bool], drops: bool) -> None:
+        self._drops = drops
         self._is_recursive = is_recursive
         self._plans: dict[Specialisation, Plan] = {}
 
@@ -46,7 +47,7 @@ class Plans:
             self._plans[source] = Plan(
                 steps,
                 decided,
-                Ownership(steps, decided, self.lends, self._keeps),
+                Ownership(steps, decided, self.lends, self._keeps, self._drops),
                 any(step.result.type == NONE for step in computes) or any(map(self._stores, callees)),
                 any(step.role is Role.KEEPS for step in computes) or any(map(self._keeps, callees)),
             )

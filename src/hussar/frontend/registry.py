@@ -12,12 +12,14 @@ from importlib import import_module
 from typing import TypeVar
 
 from hussar.frontend.typed import Operand
+from hussar.frontend.types import Counted
 
 Handler = Callable[..., Operand]
 _H = TypeVar("_H", bound=Handler)
 
 COUNT = "iterating over"  # (iterable) -> how many items it gives, or the largest int if that is more
 ITEM = "taking an item of"  # (iterable, k) -> the item, for a k that is known to be below the count
+LIST = "a list of"  # (items...) -> a new list
 BY_ELEMENT = "by element"  # (key, operands...) stands in for a function of numbers where an operand is an array
 ON_COMPLEX = "complex"  # (ON_COMPLEX, key) goes before the key where all operands are numbers, and one is complex
 
@@ -53,6 +55,10 @@ class Registry:
     def interceptor(self, name: str) -> Callable[..., Operand | None]:
         """`intercept(site, key, operands, keywords)` of that module. Its None leaves the key to its handler."""
         return import_module(f"{self._modules[0].rpartition('.')[0]}.{name}").intercept  # type: ignore[no-any-return]
+
+    def find_own(self, type: Counted, key: object) -> Handler | None:
+        import_module(type.module)
+        return self._handlers.get((type.__class__, key))
 
     def holds(self, key: object) -> bool:
         """Whether a module that is imported already has registered the key."""

@@ -5,20 +5,21 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Sequence
 from types import FunctionType
-from typing import Any, NoReturn, Protocol
+from typing import Any, NoReturn, Protocol, TypeVar
 
 import numpy as np
 
 from hussar.frontend import typed
+from hussar.frontend.contents import Contents, MixedItems
 from hussar.frontend.conversion import convert, converted_constant, keep_imaginary
 from hussar.frontend.declared import library_of
 from hussar.frontend.emitter import Emitter, Held
 from hussar.frontend.errors import CompileError
 from hussar.frontend.joins import join, widened
-from hussar.frontend.operators import describe, goes_by_element
+from hussar.frontend.operators import SYMMETRIC, describe, goes_by_element
 from hussar.frontend.options import Options
 from hussar.frontend.program import Reason
-from hussar.frontend.registry import BY_ELEMENT, ON_COMPLEX, Refusal, Registry
+from hussar.frontend.registry import BY_ELEMENT, ON_COMPLEX, Handler, Refusal, Registry
 from hussar.frontend.typed import Emit, Operand, Role, Specialisation
 from hussar.frontend.types import (
     BOOL,
@@ -26,17 +27,22 @@ from hussar.frontend.types import (
     Array,
     Compound,
     Constant,
+    Container,
+    Counted,
     Number,
     OptionalOf,
     Record,
     Static,
     TupleOf,
     Type,
+    holds_references,
     is_complex,
 )
 
 WALKS = (np.flatiter, np.ndindex, np.ndenumerate)  # iterators whose handlers have the key (operation, maker)
 ITERATORS = (enumerate, zip, reversed, iter, *WALKS)  # makers of records that Python would use up
+_SEEING_NONE = (operator.eq, operator.ne, operator.truth)
+_C = TypeVar("_C", bound=Container)
 _NONE_OPERAND = Reason(TypeError, ("an operand is None",))
 _RETURNED = Reason(SystemError, ("a function returned that cannot",))
 
@@ -47,6 +53,8 @@ class Diverges(Exception):
 
 class Specialiser(Protocol):
     registry: Registry
+    contents: Contents
+    lifted: dict[object, Any]  # the function that was made of each inner scope
 
     def specialise(
         self,
@@ -125,6 +133,9 @@ class Site:
         if joined is None:
             listed = " and ".join(dict.fromkeys(map(str, types)))
             raise CompileError(f"{subject} would need to hold both {listed}", "Give it one type on all paths.")
+        if holds_references(joined):
+            for type in types:
+                self.specialiser.contents.reconcile(type, joined, self.arithmetic)
         return joined
 
     def items(self, operand: Operand) -> Sequence[Operand]:
@@ -174,16 +185,18 @@ class Site:
     def apply(self, key: object, /, *operands: Operand, **keywords: Operand) -> Operand:
         """Run the library's handler."""
         registry = self.specialiser.registry
-        given = operands
+        given, own = operands, None
         if result := self._intercepted(key, operands, keywords):
             return result
         if goes_by_element(key) and any(map(_is_whole, [*operands, *keywords.values()])):
             handler, operands = registry.find(BY_ELEMENT), (Operand(Static(key)), *operands)
+        elif own := self._own_handler(key, operands):
+            handler, operands = own
         else:
             handler = registry.find(key)
         if handler is None:
             raise CompileError(f"{describe(key, operands, keywords)} is not supported", _advice(operands))
-        for operand in operands:
+        for operand in () if own else operands:
             if not isinstance(operand.type, Number | Constant) and key not in registry.taking_none:
                 operands = tuple(map(self.present, operands))
                 break
@@ -211,12 +224,42 @@ class Site:
             raise CompileError(f"{describe(key, operands, keywords)} is not supported", advice) from None
         return None
 
+    def _own_handler(self, key: object, operands: Sequence[Operand]) -> tuple[Handler, tuple[Operand, ...]] | None:
+        """That of the first operand, or of either operand of an operator, if it is in counted memory."""
+        for number, operand in enumerate(operands[: 2 if key in SYMMETRIC else 1]):
+            optional = isinstance(operand.type, OptionalOf) and key not in _SEEING_NONE
+            type = operand.type.item if optional else operand.type  # type: ignore[attr-defined]
+            if isinstance(type, Counted) and (handler := self.specialiser.registry.find_own(type, key)):
+                return handler, (*operands[:number], self.present(operand), *operands[number + 1 :])
+        return None
+
+    def container(self, kind: type[_C], given: Sequence[Sequence[Type]], tag: object = None) -> _C:
+        """The type of one that is made here, with things of the given types in it, kind by kind."""
+        origin = (self.target.function, self.target.name, self.node, tag)
+        items = [self.specialiser.contents.item_type(origin, *each, self.arithmetic) for each in enumerate(given)]
+        return kind(tuple(items), frozenset([origin]))
+
+    def admit(self, container: Container, slot: int, operand: Operand) -> None:
+        """See that the operand can be coerced to one of the container's item types."""
+        item, contents = container.items[slot], self.specialiser.contents
+        joined = join([item, stored(operand).type], self.arithmetic) if item else None
+        if item and joined and (joined == item or (not container.origins and _is_alike(joined, item))):
+            contents.reconcile(operand.type, item, self.arithmetic)
+            return
+        contents.widen(container, slot, operand.type, self.arithmetic)
+        if not (contents.stale and container.origins):
+            raise MixedItems(f"a {container} cannot hold {operand.type}", "Convert it to the type of the others.")
+        if not (item and joined):
+            self.fail(_RETURNED)  # for this attempt only
+
     def library(self, function: Callable[..., Any], *types: Type) -> Specialisation:
         """Type a function of the library that is written in the compiled subset."""
         assert isinstance(function, FunctionType)
         try:
             return self.specialiser.specialise(function, types, Options(), True)
         except CompileError as error:  # the user knows the call, and not what the routine does inside
+            if error.excerpts or isinstance(error, MixedItems):  # the first is in a function that the user passed
+                raise
             raise Refusal(error.advice) from None
 
     def call_library(self, function: Callable[..., Any], *operands: Operand) -> Operand:
@@ -232,6 +275,15 @@ class Site:
         if callee.result is None:
             self.fail(_RETURNED)
         return result
+
+
+def _is_alike(joined: Type, item: Type) -> bool:
+    """Whether an item type that is fixed will do: it may be Python's for NumPy's numbers, and lack origins."""
+    if isinstance(joined, Number) and isinstance(item, Number):
+        return (joined.kind, joined.bits) == (item.kind, item.bits)
+    if isinstance(joined, Compound) and isinstance(item, Compound):
+        return all(map(_is_alike, joined.items, item.items))
+    return str(joined) == str(item)
 
 
 def _is_whole(operand: Operand) -> bool:

@@ -54,6 +54,7 @@ class _Text:
 
 _versions: dict[str, dict[object, _Text]] = {}  # by file name, then by what tells one version from another
 _definitions: WeakKeyDictionary[CodeType, Definition] = WeakKeyDictionary()
+_made: WeakKeyDictionary[FunctionType, Definition] = WeakKeyDictionary()
 
 
 def remember(function: FunctionType) -> None:
@@ -70,9 +71,14 @@ def remember(function: FunctionType) -> None:
                 pending.append(value)
 
 
+def define(function: FunctionType, node: FunctionNode, lines: list[str]) -> None:
+    """For a function that was made from a tree."""
+    _made[function] = Definition(node, lines)
+
+
 def definition_of(function: FunctionType) -> Definition:
     code = function.__code__
-    if found := _definitions.get(code):
+    if found := _made.get(function) or _definitions.get(code):
         return found
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Python has shown this text's SyntaxWarnings already

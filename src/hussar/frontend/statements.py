@@ -26,10 +26,11 @@ from hussar.frontend.liveness import Liveness, LoopFacts, arms_of
 from hussar.frontend.operators import IN_PLACE, KEYS
 from hussar.frontend.paths import NO_VALUE, Path
 from hussar.frontend.raising import raise_exception
+from hussar.frontend.scopes import named_function
 from hussar.frontend.signatures import declared_result
 from hussar.frontend.site import Diverges, Specialiser, pack
 from hussar.frontend.typed import Operand, Specialisation
-from hussar.frontend.types import NONE, Array, Type, holds_references
+from hussar.frontend.types import NONE, Array, Container, Type, holds_references
 from hussar.frontend.unsupported import unsupported
 
 _ATTEMPTS_PER_VARIABLE = 8
@@ -74,9 +75,13 @@ class Statements(Expressions):
             self.expression(node.value)
 
     def _assign(self, node: ast.Assign) -> None:
-        operand = self.expression(node.value)
+        named = named_function(node)
+        operand = self.lift(named[1]) if named else self.expression(node.value)
         for target in node.targets:
             self._store(target, operand)
+
+    def _define(self, node: ast.FunctionDef) -> None:
+        self.assign_name(ast.copy_location(ast.Name(node.name, ast.Store()), node), self.lift(node))
 
     def _annotated(self, node: ast.AnnAssign) -> None:
         if node.value:
@@ -86,7 +91,7 @@ class Statements(Expressions):
         if isinstance(target, ast.Name):
             self.assign_name(target, operand)
         elif isinstance(target, ast.Subscript):
-            container, index = self.expression(target.value), self.expression(target.slice)
+            container, index = self.expression(target.value), self.array_like(target.slice)
             self.node = target
             self.apply(operator.setitem, container, index, operand)
         elif isinstance(target, ast.Tuple | ast.List):
@@ -101,7 +106,7 @@ class Statements(Expressions):
     def _augmented(self, node: ast.AugAssign) -> None:
         target = node.target
         if isinstance(target, ast.Subscript):
-            place = self.expression(target.value), self.expression(target.slice)
+            place = self.expression(target.value), self.array_like(target.slice)
             self.node = target
             old = self.apply(operator.getitem, *place)
         else:
@@ -109,7 +114,7 @@ class Statements(Expressions):
         change = self.expression(node.value)
         self.node = node
         key, old = KEYS[type(node.op)], self.present(old)
-        new = self.apply(IN_PLACE[key] if isinstance(old.type, Array) else key, old, change)
+        new = self.apply(IN_PLACE[key] if isinstance(old.type, Array | Container) else key, old, change)
         if not isinstance(target, ast.Subscript):
             self._store(target, new)
         elif not (isinstance(new.type, Array) and new.type.view and isinstance(place[0].type, Array)):
@@ -118,6 +123,11 @@ class Statements(Expressions):
 
     def _delete(self, node: ast.Delete) -> None:
         for target in node.targets:
+            if isinstance(target, ast.Subscript):
+                place = self.expression(target.value), self.expression(target.slice)
+                self.node = target
+                self.apply(operator.delitem, *place)
+                continue
             if not isinstance(target, ast.Name):
                 raise unsupported(target)
             self.expression(target)
@@ -252,6 +262,7 @@ _METHODS: dict[type[ast.stmt], Callable[[Statements, Any], None]] = {
     ast.Nonlocal: Statements._nothing,
     ast.Expr: Statements._evaluate,
     ast.Assign: Statements._assign,
+    ast.FunctionDef: Statements._define,
     ast.AnnAssign: Statements._annotated,
     ast.AugAssign: Statements._augmented,
     ast.Delete: Statements._delete,

@@ -10,9 +10,11 @@ from __future__ import annotations
 import ast
 from collections.abc import Sequence
 from types import FunctionType
+from typing import Any
 
 from hussar.frontend import typed
 from hussar.frontend.binding import parameters
+from hussar.frontend.contents import Contents
 from hussar.frontend.emission import emit_program
 from hussar.frontend.errors import CompileError, Excerpt
 from hussar.frontend.joins import widened
@@ -28,6 +30,7 @@ from hussar.frontend.types import OptionalOf, Record, TupleOf, Type
 from hussar.frontend.unsupported import unsupported
 
 _MAX_ATTEMPTS = 16  # at a recursive function's result, and specialisations of one function within each other
+_MAX_WIDENINGS = 200
 _REFUSED_FLAGS: dict[int, type[ast.AST]] = {0x08: ast.keyword, 0x20: ast.Yield, 0x280: ast.AsyncFunctionDef}
 
 
@@ -42,7 +45,7 @@ def translate(
     """`argument_types` follows the code object's order: positional parameters, keyword-only ones, `*args`."""
     specialiser = _Specialiser(registry)
     try:
-        entry = specialiser.specialise(function, tuple(argument_types), options, library, result)
+        entry = specialiser.settled(function, tuple(argument_types), options, library, result)
     except RecursionError:
         place = Excerpt(function.__code__.co_filename, function.__name__, function.__code__.co_firstlineno, "")
         advice = "Flatten its deepest expression or chain of calls, or raise sys.setrecursionlimit()."
@@ -55,11 +58,35 @@ def translate(
 class _Specialiser:
     def __init__(self, registry: Registry) -> None:
         self.registry = registry
+        self.contents = Contents()
+        self.lifted: dict[object, Any] = {}
         self.met_recursion = False
+        self._with_containers: set[Specialisation] = set()
         self._typed: dict[object, Specialisation] = {}
         self._active: list[Specialisation] = []
         self._assumed: set[Specialisation] = set()
         self._guesses: dict[object, Type | None] = {}  # results of the attempt before, to start the next from
+
+    def settled(
+        self, function: FunctionType, types: tuple[Type, ...], options: Options, library: bool, result: Type | None
+    ) -> Specialisation:
+        """Typed again for as long as containers turn out to hold more than was thought."""
+        for _ in range(_MAX_WIDENINGS):
+            self.contents.stale = False
+            try:
+                entry = self.specialise(function, types, options, library, result)
+                if not self.contents.stale:
+                    return entry
+            except CompileError:
+                if not self.contents.stale:
+                    raise
+            stale = self._with_containers
+            self._typed = {
+                key: each for key, each in self._typed.items() if each not in stale and not self.met_recursion
+            }
+            self._guesses = {}
+        place = Excerpt(function.__code__.co_filename, function.__name__, function.__code__.co_firstlineno, "")
+        raise CompileError("the types of these containers do not settle", "A container cannot hold itself.", (place,))
 
     def specialise(
         self,
@@ -74,12 +101,14 @@ class _Specialiser:
             if target in self._active:
                 self._assumed.add(target)
                 self.met_recursion = True
+            self.contents.uses += target in self._with_containers
             return target
         if sum(active.function is function for active in self._active) > _MAX_ATTEMPTS:
             raise CompileError(f"{function.__name__} calls itself with ever new types", "Keep its arguments' types.")
         target = self._typed[key] = Specialisation(function, types, options, library)
         target.result, target.declared = self._guesses.get(key), result
         self._active.append(target)
+        uses = self.contents.uses
         try:
             self._settle(target)
         except CompileError:  # which a handler may take as a refusal, so that typing goes on
@@ -87,6 +116,8 @@ class _Specialiser:
             raise
         finally:
             self._active.pop()
+        if self.contents.uses > uses:
+            self._with_containers.add(target)
         return target
 
     def _settle(self, target: Specialisation) -> None:
@@ -94,7 +125,7 @@ class _Specialiser:
         definition = definition_of(target.function)
         code, node = target.function.__code__, definition.node
         body = _body(node)
-        liveness = Liveness(body, code.co_varnames + code.co_cellvars)
+        liveness = Liveness(body, code.co_varnames + code.co_cellvars, bool(code.co_cellvars))
         older = len(self._typed)
         for attempt in range(_MAX_ATTEMPTS):
             typer = Statements(self, target, node, liveness)

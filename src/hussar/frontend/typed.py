@@ -56,7 +56,7 @@ class Goto:
 
 
 class Role(Enum):
-    """How a step deals with arrays. Unless it is `PLAIN` or `KEEPS`, they may be any nodes of the tensor graph.
+    """How a step deals with arrays. Unless it is `PLAIN` or `KEEPS`, its operands may be any nodes of the tensor graph.
 
     A step that stores to an array has the result None.
     """
@@ -68,6 +68,8 @@ class Role(Enum):
     READS = "reads them, may allocate, and its result is a new reference"
     DEFERS = "gives a node, and leaves it to the plan when that is evaluated"
     KEEPS = "needs them in memory, may allocate and hold on to them, and its result is a new reference"
+    TAKES = "gives an item of a container, which is borrowed from it unless the program drops any"
+    DROPS = "gives up a reference that a container held"
 
 
 class Compute(NamedTuple):
@@ -140,6 +142,7 @@ class Specialisation:
     def __init__(self, function: FunctionType, types: tuple[Type, ...], options: Options, library: bool) -> None:
         self.function = function
         self.types = types
+        self.name = repr(types)  # which does not depend on the origins of containers
         self.options = options
         self.library = library  # Hussar's own, so left out of messages and tracebacks
         self.params = [Operand(type) for type in types]

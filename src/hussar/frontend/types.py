@@ -6,6 +6,7 @@ Types are immutable and hashable. Each `Number` and `Array` exists once, so thos
 from __future__ import annotations
 
 import builtins
+from collections.abc import Hashable
 from types import FunctionType, ModuleType
 from typing import Any, ClassVar
 
@@ -232,6 +233,41 @@ class OptionalOf(_Keyed):
         return f"{self.item} | None"
 
 
+class Counted(_Keyed):
+    """A value in counted memory. It is held as a tuple of its `words`, of which the last is its owner.
+
+    The library's `module` registers handlers under (the type's class, the key), which go before any others.
+    """
+
+    __slots__ = ()
+    words: ClassVar[int] = 1
+    module: ClassVar[str]
+
+
+class Container(Counted):
+    """`items` has the type of each kind of thing in it, or None while it is known to be empty.
+
+    `origins` are the places that may have made it: see `hussar.frontend.contents`.
+    """
+
+    __slots__ = ("items", "origins")
+    name: ClassVar[str]
+
+    def __init__(self, items: tuple[Type | None, ...], origins: frozenset[Hashable] = frozenset()) -> None:
+        self.items = items
+        self.origins = origins
+        self._key = (items, origins)
+
+    def __str__(self) -> str:
+        return f"{self.name}[{', '.join(map(str, self.items))}]" if any(self.items) else self.name
+
+
+class ListOf(Container):
+    __slots__ = ()
+    name = "list"
+    module = "hussar.library.lists"
+
+
 class Jitted:
     """The base class of decorated functions, by which compiled code knows one when it calls it."""
 
@@ -283,13 +319,23 @@ def parts(type: Type) -> tuple[ir.Type, ...]:
         return tuple([part for item in type.items for part in parts(item)])
     if isinstance(type, OptionalOf):
         return (ir.BOOL, *parts(type.item))
-    return ()
+    return (ir.I64,) * type.words if isinstance(type, Counted) else ()
+
+
+def reference_mask(type: Type) -> int:
+    """A bit for each of its parts that is an owner."""
+    if isinstance(type, Compound):
+        mask = 0
+        for item in reversed(type.items):
+            mask = (mask and mask << len(parts(item))) | reference_mask(item)
+        return mask
+    if isinstance(type, OptionalOf):
+        return reference_mask(type.item) << 1
+    return 1 << len(parts(type)) - 1 if isinstance(type, Array | Counted) else 0
 
 
 def holds_references(type: Type) -> bool:
-    if isinstance(type, Compound):
-        return any(map(holds_references, type.items))
-    return holds_references(type.item) if isinstance(type, OptionalOf) else isinstance(type, Array)
+    return reference_mask(type) != 0
 
 
 def is_complex(type: Type) -> bool:

@@ -6,20 +6,10 @@ import ast
 
 from hussar.frontend.errors import CompileError
 
-_LOOP = "Write a for loop."
-_OUTSIDE = "Define it outside of the function, and call it from here."
-_ARRAYS = "Use a tuple, or pass in a NumPy array."
 _FILL = "Fill an array that is passed in."
 
 _SYNTAX: dict[type[ast.AST], tuple[str, str]] = {
-    ast.Dict: ("a dict", _ARRAYS),
-    ast.Set: ("a set", _ARRAYS),
-    ast.ListComp: ("a comprehension", _LOOP),
-    ast.SetComp: ("a comprehension", _LOOP),
-    ast.DictComp: ("a comprehension", _LOOP),
-    ast.GeneratorExp: ("a generator expression", _LOOP),
-    ast.Lambda: ("a lambda inside a compiled function", _OUTSIDE),
-    ast.FunctionDef: ("an inner function", _OUTSIDE),
+    ast.GeneratorExp: ("a generator expression in this place", "Write a list comprehension, or a for loop."),
     ast.ClassDef: ("a class", "Keep the fields in tuples or arrays."),
     ast.Try: ("`try`", "Test for the condition with `if`, or catch the exception in the caller."),
     ast.With: ("`with`", "Put it around the call of the compiled function."),
@@ -27,7 +17,6 @@ _SYNTAX: dict[type[ast.AST], tuple[str, str]] = {
     ast.Import: ("`import` inside a compiled function", "Import at the top of the module."),
     ast.ImportFrom: ("`import` inside a compiled function", "Import at the top of the module."),
     ast.Attribute: ("assigning or deleting an attribute", "Return the new value instead."),
-    ast.Subscript: ("deleting an item", ""),
     ast.Raise: ("`raise` without an exception, or with a cause,", 'Write it like `raise ValueError("message")`.'),
     ast.Yield: ("a generator", _FILL),
     ast.AsyncFunctionDef: ("a coroutine", "Compile a plain function, and call it from the coroutine."),

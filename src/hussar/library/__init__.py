@@ -19,6 +19,7 @@ _MODULES = (
     "arrays.shapes",
     "arrays.reductions",
     "arrays.indexing",
+    "lists",
     "complex_numbers",
     "cmath_functions",
     "arrays.queries",
@@ -28,6 +29,7 @@ _MODULES = (
     "numpy_routines.searching",
     "numpy_routines.sorting",
     "numpy_routines.ufunc_methods",
+    "heaps",
 )
 
 REGISTRY = Registry([f"{__name__}.{name}" for name in _MODULES])

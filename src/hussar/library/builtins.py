@@ -99,7 +99,22 @@ def _better(relation: Callable[[Any, Any], Any], site: Site, best: Operand, othe
     return _either(site, site.truth(site.apply(relation, other, best)), other, best)
 
 
-def _extreme(relation: Callable[[Any, Any], Any], site: Site, first: Operand, /, *rest: Operand) -> Operand:
+def _extreme(
+    relation: Callable[[Any, Any], Any],
+    site: Site,
+    first: Operand,
+    /,
+    *rest: Operand,
+    key: Operand | None = None,
+    default: Operand | None = None,
+) -> Operand:
+    if default or (key and key.type != NONE):
+        from hussar.library.routines.lists import best
+
+        items = pack([first, *rest]) if rest else site.unwrapped(first)
+        return site.call_library(
+            best, items, Operand(Static(relation)), key or Operand(NONE), pack([default] if default else [])
+        )
     operands: Sequence[Operand] = (first, *rest)
     if not rest:
         if not (isinstance(first.type, TupleOf) and first.type.items):

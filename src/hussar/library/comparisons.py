@@ -26,6 +26,8 @@ from hussar.frontend.types import (
     UINT64,
     Array,
     Constant,
+    Container,
+    Counted,
     Number,
     OptionalOf,
     Record,
@@ -150,6 +152,8 @@ def _equal(site: Site, x: Operand, y: Operand) -> Operand:
     a, b = x.type, y.type
     if isinstance(a, Array | Record) or isinstance(b, Array | Record):
         raise Refusal
+    if any(isinstance(t, Counted) for t in (a, b)) and not any(isinstance(t, OptionalOf) for t in (a, b)):
+        return site.apply(operator.eq, x, y)
     if isinstance(a, Static) and isinstance(b, Static):
         return constant(bool(a.value == b.value))
     if NONE in (a, b):
@@ -177,7 +181,7 @@ def _order_tuples(relation: Relation, site: Site, xs: Sequence[Operand], ys: Seq
     for x, y in reversed(list(zip(xs, ys, strict=False))):
         if any(v.type == NONE or isinstance(v.type, OptionalOf) for v in (x, y)):
             raise Refusal("Tuples that may hold None have no order. Compare their items one by one.")
-        here = _compare(relation, site, x, y)
+        here = site.apply(relation, x, y)
         answer = site.join([result.type, here.type], "this comparison")
         result = site.compute(answer, Emitter.select, _equal(site, x, y), result, here)
     return result
@@ -210,7 +214,7 @@ def _truth(site: Site, x: Operand, /) -> Operand:
 
 @REGISTRY.register(operator.not_, takes_none=True)
 def negation(site: Site, x: Operand, /) -> Operand:
-    truth = _truth(site, x)
+    truth = site.convert(site.truth(x), BOOL)
     result = folded(operator.not_, truth) or site.compute(BOOL, plain(ops.NOT), truth)
     if truth in site.presences:
         optional, sense = site.presences[truth]
@@ -231,6 +235,8 @@ def _is(site: Site, x: Operand, y: Operand, /) -> Operand:
         if a.element is not b.element or a.ndim != b.ndim or {a.view, b.view} == {True, False}:
             return constant(False)
         return site.compute(BOOL, _same_array, x, y)
+    if isinstance(a, Container) and isinstance(b, Container):
+        return site.compute(BOOL, lambda e, x, y: e.binary(ops.EQ, x[-1], y[-1]), x, y)
     if number_of(x) is BOOL and number_of(y) is BOOL:
         return _compare(operator.eq, site, x, y)
     raise Refusal("Compare numbers with ==.")

@@ -86,7 +86,7 @@ def part_of(site: Site, container: Operand, type: Array, indices: Sequence[Opera
             rest = [views.Axis(array.shape[axis], axis) for axis in range(count, type.ndim)]
             return views.view(e, array, [*at, *[e.word(0)] * len(rest)], rest)
         if count == type.ndim:
-            return array.element.load(e, _address(e, array, at), _CHECKED)
+            return array.element.load(e, _address(e, array, at), _CHECKED._replace(bounded=count > 0))
         layout = "C" if array.layout == "C" else "A"
         return array.moved(array.shape[count:], _address(e, array, at), array.strides[count:], layout)
 

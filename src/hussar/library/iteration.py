@@ -13,7 +13,7 @@ from hussar.frontend.program import Reason
 from hussar.frontend.registry import COUNT, ITEM, Refusal
 from hussar.frontend.site import ITERATORS, WALKS, Site, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
-from hussar.frontend.types import INT, NONE, Array, Record, TupleOf
+from hussar.frontend.types import INT, NONE, Array, Counted, Record, TupleOf
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library import REGISTRY
@@ -32,12 +32,12 @@ def _maker(operand: Operand) -> object:
 def _iterable(operand: Operand) -> Operand:
     type = operand.type
     if (
-        isinstance(type, TupleOf)
+        isinstance(type, TupleOf | Counted)
         or (isinstance(type, Array) and type.ndim)
         or _maker(operand) in (range, list, *ITERATORS)
     ):
         return operand
-    raise Refusal("Ranges, tuples and arrays with an axis can be iterated over.")
+    raise Refusal("Ranges, tuples, containers and arrays with an axis can be iterated over.")
 
 
 @REGISTRY.register(range)
@@ -74,6 +74,8 @@ def _reversed(site: Site, sequence: Operand, /) -> Operand:
         if value_of(step) == 1 and value_of(start) not in (None, INT.lowest):  # stays a plain counted loop
             last = site.compute(INT, lambda e, stop: e.binary(ops.ADD_SAT, stop, -1), stop)
             return pack([pack([last, constant(value_of(start) - 1), constant(-1)], range)], iter)
+    if isinstance(sequence.type, Counted):  # which may change meanwhile
+        return pack([sequence, site.apply(COUNT, sequence)], reversed)
     return pack([sequence], reversed)
 
 
@@ -110,7 +112,9 @@ def _count(site: Site, iterable: Operand) -> Operand:
         return constant(len(type.items))
     if maker is range:
         return site.compute(INT, lambda e, r: e.binary(ops.UMIN, _range_length(e, r), INT.highest), iterable)
-    counts = [_count(site, x) for x in site.items(iterable)[: None if maker is zip else 1]]
+    if maker is reversed and len(site.items(iterable)) > 1:
+        return site.items(iterable)[1]
+    counts = [site.apply(COUNT, x) for x in site.items(iterable)[: None if maker is zip else 1]]
     if not counts or 0 in map(value_of, counts):
         return constant(0)
     least = counts[0]
@@ -132,10 +136,12 @@ def _item(site: Site, iterable: Operand, k: Operand) -> Operand:
     if maker in WALKS:
         return site.apply((ITEM, maker), index_at(site, items[1], k), *items[2:])
     if maker is zip:
-        return pack([_item(site, x, k) for x in items])
+        return pack([site.apply(ITEM, x, k) for x in items])
     if maker is enumerate:
-        return pack([k if value_of(items[1]) == 0 else site.apply(operator.add, items[1], k), _item(site, items[0], k)])
+        return pack(
+            [k if value_of(items[1]) == 0 else site.apply(operator.add, items[1], k), site.apply(ITEM, items[0], k)]
+        )
     if maker is reversed:
-        count = site.compute(INT, _range_length, items[0]) if _maker(items[0]) is range else _count(site, items[0])
+        count = site.compute(INT, _range_length, items[0]) if _maker(items[0]) is range else _count(site, iterable)
         k = site.compute(INT, lambda e, n, k: e.binary(ops.SUB, e.binary(ops.SUB, n, 1), k), count, k)
-    return _item(site, items[0], k)
+    return site.apply(operator.getitem if len(items) > 1 else ITEM, items[0], k)

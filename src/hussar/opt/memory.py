@@ -6,6 +6,8 @@ change. A store spares other regions, and addresses at a known distance from its
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from hussar.ir import ops
 from hussar.ir.function import Block, Edge, Function, Loop, Value
 from hussar.ir.types import Type
@@ -55,6 +57,10 @@ class Memory:
     def load(self, load: Value) -> Value:
         """An earlier value that the load would give, or else the load."""
         return self._remember((load.args[0], load.type, load.aux.region), load)
+
+    def spares(self, load: Value) -> Callable[[Loop], bool]:
+        """Tells whether a loop leaves alone what the load reads."""
+        return lambda loop: self.written[loop].isdisjoint((ANY_REGION, load.aux.region))
 
     def write(self, writer: Value) -> None:
         if writer.op is not ops.STORE:

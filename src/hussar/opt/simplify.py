@@ -7,12 +7,13 @@ it may run where the program would not have run it.  Needs: flow, preheaders.  M
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from operator import attrgetter
 from typing import Any
 
 from hussar.ir import flow, ops
 from hussar.ir.evaluate import evaluate
-from hussar.ir.function import Block, Edge, Function, Position, Value
+from hussar.ir.function import Block, Edge, Function, Loop, Position, Value
 from hussar.ir.ops import CHECK, CONST, LOAD, Op
 from hussar.ir.types import BOOL, Type
 from hussar.opt.generic_rules import LATE_RULES, SIMPLIFY_RULES
@@ -125,6 +126,8 @@ class Simplifier(Maker):
         if op is LOAD:
             if (earlier := self.memory.load(value)) is not value:
                 return earlier
+            if block.loop and value.aux.bounded and self.hoists and not self.late_rules and not block.cold:
+                block = _outermost_place(value, block, self.memory.spares(value))
         elif op.writes:
             self.memory.write(value)
         elif op is CHECK and self.decided(value.args[0]):
@@ -156,8 +159,8 @@ class Simplifier(Maker):
         return [block.edges.pop(outcome)]
 
 
-def _outermost_place(value: Value, block: Block) -> Block:
-    while loop := block.loop:
+def _outermost_place(value: Value, block: Block, may_leave: Callable[[Loop], bool] = bool) -> Block:
+    while (loop := block.loop) and may_leave(loop):
         first = loop.header.number
         for arg in value.args:
             # An operand dominates its use, so it is either in the loop or before it.

@@ -11,7 +11,7 @@ from importlib import import_module
 
 import numpy as np
 
-from hussar.frontend.emitter import SHARED
+from hussar.frontend.emitter import NOTHING, SHARED
 from hussar.frontend.options import Options
 from hussar.frontend.types import INT64
 from hussar.link.symbols import process_symbol
@@ -44,6 +44,9 @@ def address_of(symbol: str) -> int:
         return _shared_routine(*symbol.removeprefix(SHARED).split("."))
     if symbol.endswith(".tp_alloc"):
         return int(_slot_of(np.dtype(symbol.split(".")[1]).type, _TP_ALLOC))
+    if symbol == NOTHING:
+        _keep_for_good(zeros := (ctypes.c_int64 * 8)())
+        return ctypes.addressof(zeros)
     if symbol == "numpy.hussar_handler":
         return _memory_handler()
     return _numpy_api(_NUMPY_API[symbol.removeprefix(_NUMPY)]) if symbol.startswith(_NUMPY) else process_symbol(symbol)

@@ -24,9 +24,12 @@ from hussar.frontend.types import (
     NONE,
     Array,
     Constant,
+    ListOf,
     Number,
     Record,
     Static,
+    TupleOf,
+    Type,
 )
 from hussar.ir import ops
 from hussar.ir.function import Value
@@ -242,6 +245,13 @@ def _identity(site: Site, n: Operand, dtype: Operand | None = None) -> Operand:
     return _eye(site, n, dtype=dtype)
 
 
+def _innermost(site: Site, type: Type | None) -> Number:
+    """The dtype that NumPy finds for nested lists and tuples."""
+    if isinstance(type, ListOf | TupleOf):
+        return common_type(site, [_innermost(site, item) for item in type.items or [None]])
+    return numpy_type(Operand(type)) if type else FLOAT64
+
+
 @REGISTRY.register(np.array, takes_none=True)
 def _array(
     site: Site,
@@ -252,6 +262,11 @@ def _array(
     order: Operand | None = None,
 ) -> Operand:
     x = site.present(object)
+    if isinstance(x.type, ListOf):
+        from hussar.library.routines.list_arrays import array_of
+
+        x = site.call_library(array_of, x, Operand(Static(np.dtype(dtype_of(dtype, _innermost(site, x.type)).name))))
+        copy = constant(False)
     if isinstance(x.type, Record) and x.type.maker is range:
         start, stop, step = site.items(x)
         return _arange(site, start, stop, step, dtype)

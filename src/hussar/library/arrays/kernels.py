@@ -15,7 +15,7 @@ from hussar.frontend.emitter import Emitter, Held, storage
 from hussar.frontend.program import Reason
 from hussar.frontend.site import Diverges, Site, number_of, pack
 from hussar.frontend.typed import Operand
-from hussar.frontend.types import INT, Array, Number, TupleOf
+from hussar.frontend.types import INT, Array, ListOf, Number, TupleOf
 from hussar.ir.function import Value
 from hussar.library.arrays.operands import as_array, deferred, is_sequence, new_type, type_of
 from hussar.tensor.graph import Item, Map, Node
@@ -102,7 +102,7 @@ def layout_of(arrays: Sequence[Operand]) -> str:
 
 def mapped(site: Site, name: str, function: Function, operands: Sequence[Operand], cost: int = 1) -> Operand:
     """A new array, or a tuple of them if the function gives one. The operands broadcast."""
-    operands = [as_array(site, x) if is_sequence(site, x) else x for x in operands]
+    operands = [as_array(site, x) if is_sequence(site, x) or isinstance(x.type, ListOf) else x for x in operands]
     arrays = [x for x in dict.fromkeys(operands) if isinstance(x.type, Array)]
     params = {x: Operand(type_of(x).element) for x in arrays}
     kernel = Kernel(site, function, [params.get(x, x) for x in operands], list(params.values()))

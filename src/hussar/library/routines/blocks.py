@@ -24,8 +24,10 @@ from hussar.library.routines.primitives import call_c, enter_python, leave_pytho
 QUARANTINE = os.environ.get("HUSSAR_QUARANTINE") == "1"
 
 # The words of a header, after COUNT. LINK is the address of the word that points at the block.
-CAPACITY, START, OBJECT, GIVEN, NEXT, LINK, READY = range(COUNT - 8, COUNT - 64, -8)
-HEADER = ALIGNMENT = 64
+# Unless PATTERN is 0, the first TRACED bytes hold references. It has a bit for each word of an item, and then a 1.
+CAPACITY, START, OBJECT, GIVEN, NEXT, LINK, READY, PATTERN, TRACED = range(COUNT - 8, COUNT - 80, -8)
+HEADER, ALIGNMENT = 80, 64
+LENGTH, CAPACITY_OF_LIST, SLOTS, LIST_BYTES = range(0, 32, 8)  # of a list
 # The words of an arena: all blocks, the large ones that are ready, and the ready ones of each power of two.
 ALL, LARGE, SMALL = 0, 8, 16
 SMALLEST, LARGEST_SMALL = 64, 1 << 14
@@ -62,6 +64,7 @@ def obtain(capacity: Any, zeroed: Any) -> Any:
     poke(block + START, start)
     poke(block + OBJECT, 0)
     poke(block + GIVEN, 0)
+    poke(block + PATTERN, 0)
     return block
 
 
@@ -151,19 +154,63 @@ def _dispose(block: Any) -> None:
         leave_python(state)
 
 
-def release(arena: Any, owner: Any) -> Any:
+def _give_up(owner: Any, dead: Any) -> Any:
+    """Returns the chain of dead blocks, with this one if that was its last reference."""
     if owner & 1:
-        block = owner - 1
-        count = peek(block + COUNT) - 1
-        poke(block + COUNT, count)
-        if count == 0 and (peek(block + OBJECT) or QUARANTINE):
+        count = peek(owner - 1 + COUNT) - 1
+        poke(owner - 1 + COUNT, count)
+        if count == 0:
+            poke(owner - 1 + READY, dead)
+            return owner - 1
+    return dead
+
+
+def release(arena: Any, owner: Any) -> Any:
+    dead = _give_up(owner, 0)
+    while dead:
+        block, dead = dead, peek(dead + READY)
+        if pattern := peek(block + PATTERN):
+            poke(block + PATTERN, 0)
+            bits = pattern
+            for offset in range(0, peek(block + TRACED), 8):
+                if bits & 1:
+                    dead = _give_up(peek(block + offset), dead)
+                bits = pattern if bits < 4 else bits >> 1
+        if peek(block + OBJECT) or QUARANTINE:
             _unlink(block)
             _dispose(block)
-        elif count == 0:
+        else:
             ready = _ready_list(arena, peek(block + CAPACITY))[0]
             poke(block + READY, peek(ready))
             poke(ready, block)
     return 0
+
+
+def new_list(arena: Any) -> Any:
+    block = call_c("hussar.blocks.allocate", arena, LIST_BYTES, 0)
+    if block:
+        for offset in range(0, LIST_BYTES, 8):
+            poke(block + offset, 0)
+        poke(block + PATTERN, 0b1100)
+        poke(block + TRACED, LIST_BYTES)
+    return block
+
+
+def grow_list(arena: Any, items: Any, wanted: Any, size: Any, pattern: Any) -> Any:
+    """Make room for that many items of that size. Returns 0 if there is none."""
+    old = peek(items + CAPACITY_OF_LIST)
+    capacity = max(wanted, 2 * old, SMALLEST // size)
+    block = call_c("hussar.blocks.allocate", arena, capacity * size, pattern) if capacity < (1 << 56) // size else 0
+    if block:
+        if owner := peek(items + SLOTS):
+            call_c("memcpy", block, owner - 1, old * size)
+            poke(owner - 1 + PATTERN, 0)
+            call_c("hussar.blocks.release", arena, owner)
+        poke(block + PATTERN, pattern)
+        poke(block + TRACED, capacity * size)
+        poke(items + SLOTS, block + 1)
+        poke(items + CAPACITY_OF_LIST, capacity)
+    return block
 
 
 def close(arena: Any) -> Any:

@@ -6,7 +6,7 @@ from hussar.frontend.site import Site, number_of
 from hussar.frontend.typed import Operand
 from hussar.library.complex_numbers import from_parts, product
 from hussar.library.floats import libm
-from hussar.library.routines.primitives import _like_first, _named
+from hussar.library.routines.primitives import _like_first, primitive
 
 hypot, atan2, tan, sinh, cosh, tanh, asinh, expm1 = map(
     _like_first, map(libm, ("hypot", "atan2", "tan", "sinh", "cosh", "tanh", "asinh", "expm1"))
@@ -14,7 +14,7 @@ hypot, atan2, tan, sinh, cosh, tanh, asinh, expm1 = map(
 plain_product = _like_first(product)  # by the schoolbook formula, whatever the version of Python
 
 
-@_named
+@primitive
 def like(site: Site, model: Operand, real: Operand, imag: Operand) -> Operand:
     """A complex number of the model's type."""
     return from_parts(site, number_of(model), real, imag)

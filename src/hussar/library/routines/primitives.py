@@ -20,7 +20,7 @@ from hussar.library.integers import plain
 from hussar.tensor.graph import Strided, dense
 
 
-def _named(handler: Handler) -> Callable[..., Any]:
+def primitive(handler: Handler) -> Callable[..., Any]:
     """In a routine, the handler itself stands for what it emits."""
     return REGISTRY.register(handler)(handler)
 
@@ -31,11 +31,11 @@ def _like_first(emit: Emit) -> Callable[..., Any]:
     def handler(site: Site, x: Operand, *rest: Operand) -> Operand:
         return site.compute(number_of(x), emit, x, *[site.convert(y, number_of(x)) for y in rest])
 
-    return _named(handler)
+    return primitive(handler)
 
 
 def _fixed(result: Type, emit: Emit) -> Callable[..., Any]:
-    return _named(lambda site, *operands: site.compute(result, emit, *operands))
+    return primitive(lambda site, *operands: site.compute(result, emit, *operands))
 
 
 def _scratch(element: Number) -> Callable[..., Any]:
@@ -47,11 +47,11 @@ def _scratch(element: Number) -> Callable[..., Any]:
 
         return site.compute(Array(element, 1, "C", True, view=True), emit, length)
 
-    return _named(handler)
+    return primitive(handler)
 
 
-count = _named(lambda site, items: site.apply(COUNT, items))
-item_at = _named(lambda site, items, k: site.apply(ITEM, items, k))  # k must be below the count
+count = primitive(lambda site, items: site.apply(COUNT, items))
+item_at = primitive(lambda site, items, k: site.apply(ITEM, items, k))  # k must be below the count
 floor, nearest, truncate, sqrt, copysign = map(
     _like_first, map(plain, (ops.FLOOR, ops.NEAREST, ops.FTRUNC, ops.SQRT, ops.COPYSIGN))
 )
@@ -70,7 +70,7 @@ enter_python, leave_python = _fixed(INT64, Emitter.enter_python), _fixed(NONE, E
 scratch_floats, scratch_ints = _scratch(FLOAT64), _scratch(INT64)
 
 
-@_named
+@primitive
 def magnitude(site: Site, x: Operand) -> Operand:
     """Of any integer, as np.uint64."""
     if number_of(x).kind != "int":
@@ -78,7 +78,7 @@ def magnitude(site: Site, x: Operand) -> Operand:
     return site.compute(UINT64, plain(ops.ABS), site.convert(x, INT))
 
 
-@_named
+@primitive
 def cast_like(site: Site, x: Operand, model: Operand) -> Operand:
     """To the type of the model, wrapping."""
     return as_element(site, x, number_of(model), wraps=True)
@@ -89,12 +89,12 @@ def _text(operand: Operand) -> str:
     return str(operand.type.value)
 
 
-@_named
+@primitive
 def symbol(site: Site, name: Operand) -> Operand:
     return site.compute(INT64, lambda e: e.symbol(_text(name)))
 
 
-@_named
+@primitive
 def call_c(site: Site, name: Operand, *words: Operand) -> Operand:
     """Call a C function that takes integers or pointers. Only as much of the result is defined as C's type has."""
     callee = Callee(_text(name), Signature((I64,) * len(words), (I64,)))
