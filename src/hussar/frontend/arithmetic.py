@@ -39,6 +39,8 @@ def fits(value: Any, number: Number) -> bool:
 class Arithmetic:
     """CPython's arithmetic with NumPy 2. Another policy overrides these methods."""
 
+    fields_come_first = False  # whether `r.size` is a record's field of that name, and not NumPy's attribute
+
     def promote(self, a: Number, b: Number) -> Number:
         """The type that an operator brings both operands to."""
         if a is b:

@@ -10,8 +10,10 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
+import numpy as np
+
 from hussar.frontend.errors import CompileError
-from hussar.frontend.types import INT, Compound, Constant, TupleOf, Type
+from hussar.frontend.types import INT, MAX_DIMENSION, UINT8, Array, Compound, Constant, TupleOf, Type
 
 # Special methods that no compiled operation would call.
 _HARMLESS = {"new", "new_member", "repr", "str", "format", "getnewargs", "replace", "annotate", "annotate_func"}
@@ -57,8 +59,52 @@ class EnumOf(Compound):
         return issubclass(self.python_class, int)
 
 
+class StructOf(Compound):
+    """A structured array, or one record of one. Its item is the strided array of the first byte of each record."""
+
+    __slots__ = ("dtype", "python_class")
+    library = "structs"
+    python_class: Any  # np.ndarray or np.recarray, and for a record np.void or np.record
+
+    def __init__(self, dtype: Any, cls: type, starts: Type) -> None:
+        self.dtype = dtype
+        self.python_class = cls
+        self.items = (starts,)
+        self._key = (dtype, dtype.type, cls, starts)
+
+    def with_items(self, items: tuple[Type, ...]) -> Compound:
+        return StructOf(self.dtype, self.python_class, *items)
+
+    def __str__(self) -> str:
+        record = f"record({', '.join(f'{name}: {self.dtype[name]}' for name in self.dtype.names)})"
+        return record if self.is_record else str(self.starts).replace(UINT8.name, record)
+
+    @property
+    def is_record(self) -> bool:
+        return issubclass(self.python_class, np.void)
+
+    @property
+    def starts(self) -> Array:
+        assert isinstance(self.items[0], Array)
+        return self.items[0]
+
+
+def check_dtype(dtype: np.dtype[Any]) -> None:
+    if dtype.hasobject or not dtype.itemsize:
+        raise CompileError(f"dtype {dtype} is not supported", "A record must hold data, and no Python objects.")
+
+
+def struct_type(value: Any) -> StructOf:
+    """Of an array or a scalar whose dtype has fields."""
+    check_dtype(value.dtype)
+    cls = np.ndarray if type(value) is np.memmap else type(value)
+    if cls not in (np.ndarray, np.recarray, np.void, np.record) or max(value.shape, default=0) >= MAX_DIMENSION:
+        raise CompileError(f"this structured {cls.__name__} is not supported", "Pass a plain array, or np.recarray.")
+    return StructOf(value.dtype, cls, Array(UINT8, value.ndim, "A", value.flags.writeable))
+
+
 def library_of(value: object) -> str | None:
-    """The module of the library that deals with this class or dtype."""
+    """The module of the library that deals with this class."""
     if not isinstance(value, type):
         return None
     if issubclass(value, tuple) and hasattr(value, "_fields"):
@@ -76,7 +122,7 @@ def declared_type(value: Any, type_of_item: Callable[[object], Type]) -> Type | 
 
 
 def member_type(member: Any) -> EnumOf:
-    cls = type(member)
+    cls: Any = type(member)
     check_plain(cls, "init")
     if isinstance(member, int):
         if not INT.lowest <= int(member) <= INT.highest:

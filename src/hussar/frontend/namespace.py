@@ -47,7 +47,7 @@ def frozen_type(value: object, subject: str) -> Type:
         return declared
     if isinstance(value, np.iinfo | np.finfo) or value is sys.float_info:
         return Static(value)
-    if isinstance(value, np.ndarray):
+    if isinstance(value, np.ndarray | np.void):
         raise CompileError(f"{subject} is an array from outside of the function", "Pass it as an argument.")
     try:
         found = typeof(value)

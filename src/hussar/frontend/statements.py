@@ -30,7 +30,7 @@ from hussar.frontend.scopes import named_function
 from hussar.frontend.signatures import declared_result
 from hussar.frontend.site import Diverges, Specialiser, pack
 from hussar.frontend.typed import Operand, Specialisation
-from hussar.frontend.types import NONE, Array, Container, Type, holds_references
+from hussar.frontend.types import NONE, Array, Container, Static, Type, holds_references
 from hussar.frontend.unsupported import unsupported
 
 _ATTEMPTS_PER_VARIABLE = 8
@@ -99,9 +99,17 @@ class Statements(Expressions):
             star = next((n for n, each in enumerate(target.elts) if isinstance(each, ast.Starred)), None)
             for each, item in zip(target.elts, unpack(self, operand, len(target.elts), star), strict=True):
                 self._store(each.value if isinstance(each, ast.Starred) else each, item)
+        elif isinstance(target, ast.Attribute):
+            self._store_attribute(target, self.expression(target.value), operand)
         else:
             self.node = target
             raise unsupported(target)
+
+    def _store_attribute(self, target: ast.Attribute, owner: Operand, operand: Operand) -> None:
+        self.node = target
+        if not owner.type.library:
+            raise unsupported(target)
+        self.apply(setattr, owner, Operand(Static(target.attr)), operand)
 
     def _augmented(self, node: ast.AugAssign) -> None:
         target = node.target
@@ -109,13 +117,18 @@ class Statements(Expressions):
             place = self.expression(target.value), self.array_like(target.slice)
             self.node = target
             old = self.apply(operator.getitem, *place)
+        elif isinstance(target, ast.Attribute):
+            owner = self.expression(target.value)
+            old = self._attribute(target, owner)
         else:
             old = self.expression(target)
         change = self.expression(node.value)
         self.node = node
         key, old = KEYS[type(node.op)], self.present(old)
         new = self.apply(IN_PLACE[key] if isinstance(old.type, Array | Container) else key, old, change)
-        if not isinstance(target, ast.Subscript):
+        if isinstance(target, ast.Attribute):
+            self._store_attribute(target, owner, new)
+        elif not isinstance(target, ast.Subscript):
             self._store(target, new)
         elif not (isinstance(new.type, Array) and new.type.view and isinstance(place[0].type, Array)):
             self.node = target

@@ -149,10 +149,11 @@ class Constant(_Keyed):
 class Static(_Keyed):
     """None, or a function, class, dtype, module or string, known at compile time. It has no parts."""
 
-    __slots__ = ("value",)
+    __slots__ = ("library", "value")
 
     def __init__(self, value: object) -> None:
         self.value: Any = value
+        self.library = "structs" if isinstance(value, np.dtype) and value.names else None
         self._key = (type(value), value)
 
     @property
@@ -358,6 +359,10 @@ def typeof(value: object) -> Type:
     """The type of an argument."""
     if number := PYTHON_NUMBERS.get(type(value)):
         return number
+    if isinstance(value, np.ndarray | np.void) and value.dtype.names:
+        from hussar.frontend.declared import struct_type
+
+        return struct_type(value)
     if isinstance(value, np.ndarray):
         return _array_type(value)
     if type(value) is tuple:

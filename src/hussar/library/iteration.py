@@ -8,6 +8,7 @@ import numpy as np
 
 from hussar.frontend.conversion import INT_OVERFLOW
 from hussar.frontend.counting import index_at
+from hussar.frontend.declared import StructOf
 from hussar.frontend.emitter import Emitter
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import COUNT, ITEM, Refusal
@@ -34,6 +35,7 @@ def _iterable(operand: Operand) -> Operand:
     if (
         isinstance(type, TupleOf | Counted)
         or (isinstance(type, Array) and type.ndim)
+        or (isinstance(type, StructOf) and type.starts.ndim)
         or _maker(operand) in (range, list, *ITERATORS)
     ):
         return operand

@@ -27,8 +27,13 @@ ARRAY_STRIDES = _HEADER + 24
 ARRAY_DTYPE = _HEADER + 40
 ARRAY_FLAGS = _HEADER + 48
 ARRAY_HANDLER = _HEADER + 72
+DTYPE_CLASS = _HEADER
 DTYPE_BYTE_ORDER = _HEADER + 10
 DTYPE_NUMBER = _HEADER + 12
+# PyVoidScalarObject in arrayscalars.h
+RECORD_DATA = _HEADER + 8
+RECORD_DTYPE = _HEADER + 16
+RECORD_FLAGS = _HEADER + 24
 
 C_CONTIGUOUS = 0x1
 F_CONTIGUOUS = 0x2
@@ -46,6 +51,8 @@ def _holds() -> bool:
 
     array = np.empty((3, 5), np.dtype(np.int16).newbyteorder())
     pair = (array, None)
+    records = np.empty(1, [("x", "i1")])
+    record = records[0]
     return bool(
         field(array, TYPE) == id(np.ndarray)
         and field(pair, TUPLE_SIZE) == 2
@@ -60,6 +67,10 @@ def _holds() -> bool:
         and field(array.dtype, DTYPE_BYTE_ORDER, c_char) == SWAPPED
         and field(array.dtype, DTYPE_NUMBER, c_int) == array.dtype.num
         and field(array, ARRAY_HANDLER) == field(np.empty(1), ARRAY_HANDLER) != field(array.T, ARRAY_HANDLER)
+        and field(array.dtype, DTYPE_CLASS) == id(np.int16)
+        and field(record, RECORD_DATA) == field(records, ARRAY_DATA)
+        and field(record, RECORD_DTYPE) == id(record.dtype)
+        and field(record, RECORD_FLAGS, c_int) & WRITEABLE
         and pair_at(ARRAY_SHAPE) == array.shape  # pointers are followed last
         and pair_at(ARRAY_STRIDES) == array.strides
     )

@@ -27,7 +27,7 @@ def intercept(site: Site, key: Any, operands: Sequence[Operand], keywords: dict[
     if key == "._replace()" and len(operands) == 1:
         return _named(cls, dict(zip(cls._fields, site.items(operands[0]), strict=True)) | keywords)
     if key[1:] in cls._fields and isinstance(getattr(cls, key[1:]), _GETTER):
-        return site.items(operands[0])[cls._fields.index(key[1:])]
+        return site.items(operands[0])[int(cls._fields.index(key[1:]))]
     return None
 
 

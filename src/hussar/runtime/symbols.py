@@ -19,7 +19,14 @@ from hussar.targets import host_target
 
 _NUMPY = "numpy."
 # Places in NumPy's table, from __multiarray_api.h. They are the same in NumPy 1 and 2.
-_NUMPY_API = {"PyArray_Type": 2, "PyArray_New": 93, "PyArray_EquivTypenums": 191, "PyArray_SetBaseObject": 282}
+_NUMPY_API = {
+    "PyArray_Type": 2,
+    "PyArray_New": 93,
+    "PyArray_NewFromDescr": 94,
+    "PyArray_EquivTypes": 182,
+    "PyArray_EquivTypenums": 191,
+    "PyArray_SetBaseObject": 282,
+}
 _ALLOCATOR = ("malloc", "calloc", "realloc", "free")
 _TP_ALLOC = 47  # from CPython's typeslots.h
 _slot_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_int)(("PyType_GetSlot", ctypes.pythonapi))

@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
-from hussar.frontend.declared import EnumOf, NamedTupleOf
-from hussar.frontend.types import INT, Static, TupleOf
+from itertools import islice
+
+import numpy as np
+
+from hussar.frontend.declared import EnumOf, NamedTupleOf, StructOf
+from hussar.frontend.types import INT, MAX_DIMENSION, UINT8, Array, Static, TupleOf, parts
 from hussar.ir import ops
-from hussar.ir.function import Value
+from hussar.ir.function import Block, Value
+from hussar.ir.types import I32, I64
+from hussar.library import layout
 from hussar.library.objects.box import BOXERS, Boxer, call_with
 from hussar.library.objects.unbox import UNBOXERS, Form, Unboxer
+
+_ARRAY_FIELDS = layout.ARRAY_DATA, layout.ARRAY_DTYPE, layout.ARRAY_FLAGS
+_RECORD_FIELDS = layout.RECORD_DATA, layout.RECORD_DTYPE, layout.RECORD_FLAGS
 
 
 def _box_named_tuple(boxer: Boxer, type: NamedTupleOf) -> Value:
@@ -28,5 +37,60 @@ def _unbox_member(unboxer: Unboxer, boxed: Value, type: EnumOf, form: Form) -> l
     return [place]
 
 
-BOXERS.update({NamedTupleOf: _box_named_tuple, EnumOf: _box_member})
-UNBOXERS.update({NamedTupleOf: UNBOXERS[TupleOf], EnumOf: _unbox_member})
+def _box_struct(boxer: Boxer, type: StructOf) -> Value:
+    b, (data, *axes, owner) = boxer.b, islice(boxer.values, len(parts(type)))
+
+    def argument() -> list[Value]:
+        return [boxer.new_reference(owner)]
+
+    def made() -> list[Value]:
+        return [_new_struct(boxer, type, data, axes, owner)]
+
+    if type.starts.view is not False:
+        return made()[0]
+    return b.either(b.op(ops.EQ, b.op(ops.AND, owner, 1), 0), argument, made)[0]
+
+
+def _new_struct(boxer: Boxer, type: StructOf, data: Value, axes: list[Value], owner: Value) -> Value:
+    """Its base is a plain view of its first byte, which keeps the memory alive."""
+    b, ndim, failed, done = boxer.b, type.starts.ndim, Block(cold=True), Block(I64)
+    base = boxer._replace(values=iter([data, owner])).box(Array(UINT8, 0, "C", type.starts.writable, view=True))
+    b.proceed_if(b.op(ops.NE, base, 0), failed)
+    room = b.slot(16 * ndim + 8)
+    for number, word in enumerate(axes):
+        b.set_field(room, 8 * number, word)
+    flags = b.convert(ops.ZEXT, I64, b.op(ops.AND, b.field(base, layout.ARRAY_FLAGS, I32), layout.WRITEABLE))
+    cls, dtype = b.address_of(np.ndarray if type.is_record else type.python_class), boxer.existing(type.dtype)
+    made = b.invoke("numpy.PyArray_NewFromDescr", cls, dtype, ndim, room, b.at(room, 8 * ndim), data, flags, 0)
+    b.proceed_if(b.op(ops.NE, made, 0), failed)
+    b.perform("numpy.PyArray_SetBaseObject", made, base)  # which takes over the reference
+    if type.is_record:
+        array, made = made, b.invoke("PyObject_GetItem", made, b.address_of(()))
+        b.perform("Py_DecRef", array)
+    b.jump(done, made)
+    b.place(failed)
+    b.perform("Py_DecRef", base)
+    b.jump(done, 0)
+    return b.place(done)[0]
+
+
+def _unbox_struct(unboxer: Unboxer, boxed: Value, type: StructOf, form: Form) -> list[Value]:
+    b, ndim = unboxer.b, type.starts.ndim
+    data, dtype, flags = _RECORD_FIELDS if type.is_record else _ARRAY_FIELDS
+    found, wanted = b.field(boxed, dtype), b.address_of(type.dtype)
+    unboxer.expect(b.field(found, layout.DTYPE_CLASS), b.address_of(type.dtype.type))
+    unboxer.expect(b.op(ops.AND, b.invoke("numpy.PyArray_EquivTypes", found, wanted), 0xFF), 1)
+    if unboxer.exact or type.starts.writable:
+        writable = b.op(ops.AND, b.field(boxed, flags, I32), layout.WRITEABLE)
+        unboxer.expect(writable, layout.WRITEABLE if type.starts.writable else 0)
+    if not type.is_record:
+        unboxer.expect(b.field(boxed, layout.ARRAY_NDIM, I32), ndim)
+    lists = (layout.ARRAY_SHAPE, layout.ARRAY_STRIDES)
+    axes = [b.field(b.field(boxed, offset), 8 * axis) for offset in lists for axis in range(ndim)]
+    for length in axes[:ndim]:
+        b.proceed_if(b.op(ops.ULT, length, MAX_DIMENSION), unboxer.mismatch)
+    return [b.field(boxed, data), *axes, boxed]
+
+
+BOXERS.update({StructOf: _box_struct, NamedTupleOf: _box_named_tuple, EnumOf: _box_member})
+UNBOXERS.update({StructOf: _unbox_struct, NamedTupleOf: UNBOXERS[TupleOf], EnumOf: _unbox_member})

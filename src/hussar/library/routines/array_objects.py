@@ -16,6 +16,8 @@ from hussar.library.layout import (
     DTYPE_NUMBER,
     F_CONTIGUOUS,
     OWNS_DATA,
+    RECORD_FLAGS,
+    TYPE,
     WRITEABLE,
 )
 from hussar.library.routines.blocks import CAPACITY, GIVEN, OBJECT, discard, obtain
@@ -59,7 +61,8 @@ def make(number: Any, ndim: Any, axes: Any, data: Any, owner: Any, traits: Any) 
         return call_c("Py_NewRef", base)
     flags = 0 if traits & READ_ONLY else WRITEABLE
     if base and traits & AS_BASE:
-        flags = peek_int(base + ARRAY_FLAGS) & WRITEABLE
+        is_array = call_c("PyType_IsSubtype", peek(base + TYPE), symbol("numpy.PyArray_Type")) & 1
+        flags = peek_int(base + (ARRAY_FLAGS if is_array else RECORD_FLAGS)) & WRITEABLE
     array = _new(number, ndim, axes, axes + 8 * ndim, data, flags)
     if array == 0:
         return array
