@@ -28,7 +28,7 @@ def _options(arguments):
     native = native_levels()
     parser = argparse.ArgumentParser("python3 run.py fuzz", description=__doc__)
     add = parser.add_argument
-    add("generator", choices=FUZZERS, help="IR against the interpreter, or Python against CPython")
+    add("generator", choices=FUZZERS, help="IR against the interpreter, or Python loops or array code against CPython")
     add("--count", type=_positive, default=1000, metavar="N", help="how many programs (default: %(default)s)")
     add("--first", type=int, default=0, metavar="SEED", help="the first seed (default: %(default)s)")
     add(
@@ -65,7 +65,7 @@ def _options(arguments):
     options.target = options.target or native[-1:]
     for level in options.target:
         cpu = level.partition(":")[0]
-        if level not in native and options.generator == "python":
+        if level not in native and options.generator != "ir":
             parser.error(f"Python kernels run in this process, so only on {', '.join(native)}")
         for tool in (QEMU[cpu], f"{TRIPLETS[cpu]}-gcc"):
             if level not in native and not shutil.which(tool):

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 import hussar
+from support import audit
 
 _BUFFER_BYTES = max(16384, mmap.PAGESIZE)
 _FILLER = 0xA5
@@ -112,14 +113,35 @@ def _defined(source, file, **names):
     return names["kernel"]
 
 
+def _described(value, args):
+    if isinstance(value, tuple):
+        return f"({', '.join(_described(item, args) for item in value)})"
+    if not isinstance(value, np.ndarray):
+        return repr(value)
+    shared = [n for n, arg in enumerate(args) if np.shares_memory(value, arg)]
+    return f"{value.dtype}{value.shape} {value.tolist()} in the memory of arguments {shared}"
+
+
+def _new_arrays(result):
+    """How many of its items are in memory that the call made."""
+
+    def is_new(x):
+        return isinstance(x, np.ndarray) and (x.flags.owndata or is_new(x.base))
+
+    return sum(map(is_new, result if isinstance(result, tuple) else [result]))
+
+
 def _outcome(function, call):
     buffers = [_guarded(number) for number in {arg.buffer for arg in call if isinstance(arg, View)}]
     for buffer in buffers:
         buffer[:] = _FILLER
     with warnings.catch_warnings(action="ignore"):
         args = [arg.make() for arg in call]
+        audit.references.value = 0
         try:
-            outcome = {"the result": repr(function(*args))}
+            result = function(*args)
+            held = audit.references.value if hasattr(function, "py_func") else _new_arrays(result)
+            outcome = {"the result": _described(result, args), "references to new arrays": held}
         except (ArithmeticError, IndexError, ValueError) as error:
             outcome = {"the result": type(error).__name__}
     arrays = {n: arg for n, arg in enumerate(args) if isinstance(arg, np.ndarray)}
@@ -129,6 +151,7 @@ def _outcome(function, call):
     return outcome | {"bytes written outside of the arrays": sum(int((each != _FILLER).sum()) for each in buffers)}
 
 
+@audit.audited()
 def check_kernel(source, calls):
     """`source` defines `kernel`, and each call is a list of `View` and `Scalar`."""
     reference = _reference(source, _MOST_ROUNDS * len(calls))

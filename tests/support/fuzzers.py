@@ -14,6 +14,7 @@ from support.cases import calls_of, case_text
 from support.execute import Trial
 from support.execute_python import check_kernel
 from support.machines import LEVELS, Machine
+from support.random_arrays import random_array_kernel
 from support.random_ir import random_program
 from support.random_python import random_kernel
 from support.reduce import reduce
@@ -57,9 +58,9 @@ def check_python(source, calls, level):
         check_kernel(source, calls)
 
 
-def _try_python(seed, levels):
+def _try_python(generate, seed, levels):
     for level in levels:
-        check_python(*random_kernel(seed), level)
+        check_python(*generate(seed), level)
 
 
 def _retry_python(case, level):
@@ -93,7 +94,12 @@ class Fuzzer(NamedTuple):
         return case_text(*reduce(case, self.stages, still_fails, seconds), f"{fault.kind}, on {level}")
 
 
+def _of_python(generate, stages):
+    return Fuzzer(generate, functools.partial(_try_python, generate), _retry_python, stages, ".kernel")
+
+
 FUZZERS = {
     "ir": Fuzzer(random_program, _try_ir, _retry_ir, reduce_ir.STAGES, ".hir", reduce_ir.admission),
-    "python": Fuzzer(random_kernel, _try_python, _retry_python, reduce_python.STAGES, ".kernel"),
+    "python": _of_python(random_kernel, reduce_python.STAGES),
+    "arrays": _of_python(random_array_kernel, reduce_python.ARRAY_STAGES),
 }

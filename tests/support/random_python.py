@@ -193,7 +193,7 @@ class _Writer:
             self.statements()
 
 
-def _numbers(rng, dtype, count):
+def random_numbers(rng, dtype, count):
     if dtype == "bool_":
         return [rng.random() < 0.5 for _ in range(count)]
     if "float" in dtype:
@@ -207,12 +207,12 @@ def _numbers(rng, dtype, count):
     return [rng.choice(edges) if rng.random() < share else number for number in usual]
 
 
-def _layout(rng, rank):
+def random_layout(rng, rank):
     """Steps and order are fixed for a kernel, since each new layout is compiled again."""
     return rng.choice((1, 1, 1, 1, 1, 1, 1, 2, -1)), rank == 2 and rng.random() < 0.25
 
 
-def _view(rng, dtype, rank, layout, length, earlier):
+def random_view(rng, dtype, rank, layout, length, earlier):
     (step, by_columns), size = layout, np.dtype(class_named(dtype)).itemsize
     shape, count = ((length,), length) if rank == 1 else ((3, length), 3 * length)
     steps = (step,) if rank == 1 else (step, 3 * step) if by_columns else (length * step, step)
@@ -224,15 +224,15 @@ def _view(rng, dtype, rank, layout, length, earlier):
         other = rng.choice(alike)
         buffer, at_end = other.buffer, other.at_end
         gap = rng.choice((0, 1, rng.choice(_LENGTHS), max(length - 1, 0), length))
-    return View(dtype, shape, steps, buffer, at_end, gap * size, _numbers(rng, dtype, count))
+    return View(dtype, shape, steps, buffer, at_end, gap * size, random_numbers(rng, dtype, count))
 
 
 def _arguments(rng, writer, layouts):
     usual, views = rng.choice(_LENGTHS), []
     for (dtype, rank), layout in zip(writer.arrays.values(), layouts, strict=True):
         length = usual if rng.random() < 0.92 else rng.choice((max(usual - 1, 0), rng.choice(_LENGTHS)))
-        views.append(_view(rng, dtype, rank, layout, length, views))
-    scalars = [Scalar(writer.scalars[name], *_numbers(rng, writer.scalars[name], 1)) for name in "kxst"]
+        views.append(random_view(rng, dtype, rank, layout, length, views))
+    scalars = [Scalar(writer.scalars[name], *random_numbers(rng, writer.scalars[name], 1)) for name in "kxst"]
     if rng.random() < 0.15:
         scalars[0] = Scalar("int", rng.choice((usual, -usual, 2**63 - 2 - usual, -(2**63) + 1)) + rng.randint(-1, 1))
     return [*views, *scalars]
@@ -244,7 +244,7 @@ def random_kernel(seed):
     writer = _Writer(rng)
     for _ in range(rng.choice((1, 1, 2))):
         writer.loop()
-    layouts = [_layout(rng, rank) for _, rank in writer.arrays.values()]
+    layouts = [random_layout(rng, rank) for _, rank in writer.arrays.values()]
     return "\n".join([*writer.lines, "    return k, x, s, t, n\n"]), [
         _arguments(rng, writer, layouts) for _ in range(6)
     ]

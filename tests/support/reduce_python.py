@@ -17,7 +17,7 @@ def _stage(choices):
         def step(number):
             tree = ast.parse(source)
             choices(tree.body[0], calls[0])[number]()
-            return _without_unused_parameters(tree.body[0], calls)
+            return _without_unused(tree, calls)
 
         return [partial(step, number) for number in range(len(choices(ast.parse(source).body[0], calls[0])))]
 
@@ -47,17 +47,30 @@ def _expressions(function, call):
     """Each gives way to a part of itself that has its type. A result also loses its items."""
     type_of = _typer(function, call)
 
-    def replace(node, other):
-        node.__class__, node.__dict__ = type(other), other.__dict__
-
     edits = []
     for node in ast.walk(function):
         if isinstance(node, ast.Return) and isinstance(node.value, ast.Tuple):
             edits += [partial(_keep_result, function, place) for place in range(len(node.value.elts))]
         elif isinstance(node, ast.BinOp | ast.UnaryOp | ast.BoolOp | ast.IfExp | ast.Call) and (own := type_of(node)):
             parts = [part for part in ast.walk(node) if part is not node and type_of(part) is own]
-            edits += [partial(replace, node, part) for part in parts]
+            edits += [partial(_become, node, part) for part in parts]
     return edits
+
+
+def _operands(function, call):
+    """Each expression gives way to an operand of any type. If that is a wrong one, the kernel fails in another way."""
+    compound = ast.BinOp | ast.UnaryOp | ast.IfExp | ast.Call | ast.Subscript | ast.Tuple
+    return [
+        partial(_become, node, part.value if isinstance(part, ast.Attribute) else part)
+        for node in ast.walk(function)
+        if isinstance(node, compound) and not isinstance(getattr(node, "ctx", None), ast.Store)
+        for part in ast.iter_child_nodes(node)
+        if isinstance(part, compound | ast.Name | ast.Attribute)
+    ]
+
+
+def _become(node, other):
+    node.__class__, node.__dict__ = type(other), other.__dict__
 
 
 def _keep_result(function, place):
@@ -105,11 +118,15 @@ def _typer(function, call):
     return type_of
 
 
-def _without_unused_parameters(function, calls):
+def _without_unused(tree, calls):
+    """Parameters, and helpers."""
+    function, *helpers = tree.body
+    called = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    tree.body = [function, *[helper for helper in helpers if helper.name in called]]
     used = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
     kept = [place for place, parameter in enumerate(function.args.args) if parameter.arg in used]
     function.args.args = [function.args.args[place] for place in kept]
-    return ast.unparse(function) + "\n", [[call[place] for place in kept] for call in calls]
+    return ast.unparse(tree) + "\n", [[call[place] for place in kept] for call in calls]
 
 
 def _arguments(source, calls):
@@ -145,3 +162,4 @@ def _shortened(view, cut):
 
 
 STAGES = (_stage(_statements), _stage(_expressions), _arguments)
+ARRAY_STAGES = (_stage(_statements), _stage(_operands), _arguments)
