@@ -11,9 +11,9 @@ import random
 from typing import NamedTuple
 
 import numpy as np
+from frontend.oracle import define, outcome
 
 import hussar
-from frontend.oracle import define, outcome
 
 REAL = ("bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64", "float32", "float64")
 INEXACT = ("float32", "float64", "complex64", "complex128")
@@ -88,8 +88,12 @@ def _calls(rng, form):
             "i": np.array(picks, index_type),
         }
         rest = {"j": rng.randint(-4, 5), "k": rng.randint(-3, 3), "x": _contents(rng, second, (), form.tame)[()]}
-        yield lambda arrays=arrays, rest=rest: (
-            {name: laid_out(array, layouts[name]) for name, array in arrays.items()} | rest | {"t": np.dtype(second)}
+        yield (
+            lambda arrays=arrays, rest=rest: (
+                {name: laid_out(array, layouts[name]) for name, array in arrays.items()}
+                | rest
+                | {"t": np.dtype(second)}
+            )
         )
 
 

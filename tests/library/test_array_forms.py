@@ -3,7 +3,6 @@
 import random
 
 import pytest
-
 from frontend.oracle import needs_numpy_2
 from library.array_grid import ALL, INEXACT, REAL, Form, check_form, forms
 
@@ -16,7 +15,7 @@ VIEWS = [
         a.ravel(), a.flatten(), np.ravel(a, "F"), a.flatten("F")
         a.reshape(-1), a.reshape(1, -1, 1)
         a.reshape(j, k)
-        np.reshape(a, (2, -1), order="F")
+        np.reshape(a, (2, -1), "F")
         a.reshape(a.shape[::-1])
         np.atleast_1d(a), np.atleast_2d(a), np.atleast_3d(a)
         np.expand_dims(a, 0), np.expand_dims(a, (0, -1))
@@ -25,7 +24,7 @@ VIEWS = [
         a.real, a.imag, np.real(a), np.imag(a)
         np.shape(a), np.ndim(a), np.size(a), a.nbytes, a.itemsize
         np.asarray(a), np.asanyarray(a), np.array(a), np.copy(a), a.copy(), a.copy("F")
-        np.ascontiguousarray(a), np.asfortranarray(a)
+        np.ascontiguousarray(a), np.asfortranarray(a), np.asarray(a, order="F"), np.asarray(a, t, "C").shape
         (a + b).T * 2
     """),
     *forms("""
@@ -66,7 +65,7 @@ CREATION = [
         np.array([j, k, 300], t)
         np.array([x, j]), np.array([x, 0.5]), np.array([True, x])
         np.array([1, 2, 3])[k], np.array([[j, 2], [3, k]]).T[1], np.array([1.0, j, 3.0])[::-1] * x
-        np.array(range(j, k)), np.arange(j), np.arange(k, j)
+        np.array(range(j, 9)), np.arange(j), np.arange(k, j)
         np.arange(j, -j, k)
         np.arange(k, j, 0.3), np.arange(j / 2), np.arange(1, j, dtype=np.float32)
         np.linspace(k, j), np.linspace(0, 1, j), np.linspace(k, 2.5, j, endpoint=False)
@@ -89,10 +88,6 @@ STORES = [
         a[...] = b; a
         a[...] = x; a
         a.fill(x); a
-        a[m] = x; a
-        a[m] = a[m][::-1]; a
-        a[m] += 1; a
-        a[m] = b.ravel()[:1]; a
     """, tame=True),
     *forms("""
         a += b; a
@@ -127,6 +122,10 @@ STORES = [
         a[..., :2] = [j, k]; a
         a[:3] = a[2::-1]; a
         np.add(a[:-1], a[1:], out=a[1:])
+        a[m] = x; a
+        a[m] = a[m][::-1]; a
+        a[m] += 1; a
+        a[m] = b.ravel()[:1]; a
         a[i] = x; a
         a[i] = a[i[::-1]]; a
         a[i] += 1; a
@@ -148,8 +147,6 @@ STORES = [
 
 SELECTION = [
     *forms("""
-        a[m], a[a > b]
-        (a + b)[m].sum()
         np.where(m, a, b), np.where(a, x, 1), np.where(m, 1, 2.5), np.where(j, a, 0)
         np.where(m, a, j * 100)
         np.flatnonzero(a)
@@ -158,6 +155,8 @@ SELECTION = [
     *forms("""
         a[i], a[..., i], a[i[:, None]], a[[0, -1]], a[[]]
         a[i][::-1] + a[i]
+        a[m], a[a > b]
+        (a + b)[m].size
         (a + b)[i]
         a[np.array(k)]
         a[m, None], a[None, m], a[..., m]
@@ -166,7 +165,8 @@ SELECTION = [
         a[i, i], a[i[:, None], i], a[:, i], a[i, 1:], a[i, None, i]
         a[k, i], a[i, ..., k]
         a[i, i[1:]]
-        a[m[:, 0]], a[:, m[0]]
+        a[m[:, 0]]
+        a[:, (a > 0)[0]]
     """, ranks=TWO_AXES),
     *forms("a[i, :, i], a[:, i, i], a[0, :, i], a[m[..., 0], 1:]", ranks=(3,)),
 ]  # fmt: skip
@@ -200,9 +200,9 @@ _TOTALS = "sum prod mean var std min max argmin argmax"
 _REDUCTIONS = [*_TOTALS.split(), *[f"nan{name}" for name in _TOTALS.split()], "any", "all", "ptp", "count_nonzero"]
 REDUCTIONS = [
     *[
-        Form(f"np.{name}(a{rest})", rounded=True, **({"dtypes": REAL} if "prod" in name else {}))
+        Form(f"np.{name}(a{rest})", SOME_AXIS if "axis" in rest else (0, *SOME_AXIS), REAL if "prod" in name else ALL, True)
         for name in _REDUCTIONS
-        for rest in ("", ", axis=0", ", -1, keepdims=True", ", axis=k", ", keepdims=True")
+        for rest in ("", ", axis=0", ", axis=-1, keepdims=True", ", axis=k", ", keepdims=True")
     ],
     *[
         Form(f"np.{name}(a{rest})", rounded=True)
@@ -224,6 +224,7 @@ REDUCTIONS = [
         a.mean(dtype=np.float32), a.var(dtype=np.float64)
         c = np.zeros(a.shape[1:]); np.sum(a, axis=0, out=c)
         np.sum(a, axis=0, out=b)
+        np.max(a, axis=0, out=b)
         np.cumsum(a, axis=0, out=a)
     """, dtypes=REAL[5:], tame=True, rounded=True),
     *forms("a.prod(), a[:2].prod(axis=0)", ranks=(1,), dtypes=ALL[-1:], tame=True),

@@ -167,7 +167,7 @@ class _Writer:
                 f"{target}[{self.mask(kind, 0)}] {update} {self.number(0)}",
                 f"{target}[{self.indices(kind)}] {update} {value}",
                 f"np.subtract({value}, {self.place(kind)}, out={target})",
-                f"{target} += {value}",
+                f"{target.removesuffix('.T')} += {value}",
                 self.call(kind, 0, self.one("bump", "overwrite")),
             )
         )

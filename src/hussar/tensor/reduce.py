@@ -8,14 +8,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import F32, F64
 from hussar.tensor.builder import State, TensorBuilder
-from hussar.tensor.graph import WORD, Element, Fill, Item, Map, Node, Strided, is_small
-from hussar.tensor.loops import Walk, materialise, new_array, order_of, store_all
-from hussar.tensor.views import Axis, indices_of, view
+from hussar.tensor.graph import WORD, Element, Fill, Item, Map, Node, Strided, inputs_first, is_small
+from hussar.tensor.loops import Walk, new_array, order_of, store_all
+from hussar.tensor.views import Axis, indices_of, stretched_strides, view
 
 BLOCK = 256  # elements
 Elements = Callable[[Value], list[Item]]  # by the innermost index
@@ -91,9 +92,24 @@ class FloatSum(Reducer):
 
 
 class Search(Reducer):
-    """The position of the first element that no other beats. `combine` says whether an element beats the best."""
+    """The position of the first element that no other `beats`. `combine` gives the better of two.
+
+    A long row is first reduced by blocks, in vector lanes, and then only the best block is searched.
+    """
 
     in_any_order = False
+
+    def __init__(
+        self,
+        b: TensorBuilder,
+        name: str,
+        element: Element,
+        start: Item,
+        combine: Callable[..., Item],
+        beats: Callable[..., Item],
+    ) -> None:
+        super().__init__(b, name, element, start, combine)
+        self.beats = beats
 
     @property
     def result(self) -> Element:
@@ -102,13 +118,28 @@ class Search(Reducer):
     def first(self) -> State:
         return [self.b.word(0), self.b.word(0), *super().first()]
 
+    def _better(self, new: State, old: State) -> State:
+        """Each is a position and an element."""
+        wins = self.beats(self.element.join(new[1:]), self.element.join(old[1:]))
+        return [self.b.op(ops.SELECT, wins, *pair) for pair in zip(new, old, strict=True)]
+
     def step(self, state: State, *items: Item) -> State:
-        b, (here, *best) = self.b, state
-        better = self.combine(items[0], self.element.join(best[1:]))
-        chosen = [
-            b.op(ops.SELECT, better, *pair) for pair in zip([here, *self.element.split(items[0])], best, strict=True)
-        ]
-        return [b.op(ops.ADD, here, 1), *chosen]
+        here, *best = state
+        return [self.b.op(ops.ADD, here, 1), *self._better([here, *self.element.split(items[0])], best)]
+
+    def row(self, length: Value, elements: Elements, state: State) -> State:
+        b, worst, (here, *best) = self.b, super().first(), state
+
+        def over_block(start: Value, step: Callable[..., State], state: State) -> State:
+            stop = b.op(ops.SMIN, b.op(ops.ADD, start, BLOCK), length)
+            return b.count(stop, state, lambda k, state: step(state, *elements(k)), start)
+
+        def block(start: Value, leader: State) -> State:
+            return self._better([start, *over_block(start, partial(Reducer.step, self), worst)], leader)
+
+        blocked = b.pick(b.fold(ops.LT, BLOCK, length), length, 0)
+        start = b.count(blocked, [b.word(0), *worst], block, step=BLOCK)[0]
+        return [b.op(ops.ADD, here, length), *over_block(start, self.step, [b.op(ops.ADD, here, start), *best])[1:]]
 
     def finish(self, state: State) -> Item:
         return state[1]
@@ -145,29 +176,55 @@ def reduce_axes(reducer: Reducer, node: Node, axes: Sequence[int], layout: str) 
     """A new array in C order, with the other axes."""
     b, element = reducer.b, reducer.result
     b.graphs.append((f"{reducer.name} along {', '.join(map(str, axes))}", node))
-    order = order_of(layout, len(node.shape))
+    order = order_of(layout if reducer.in_any_order else "C", len(node.shape))
     kept = [axis for axis in range(len(node.shape)) if axis not in axes]
-    shape = tuple([node.shape[axis] for axis in kept])
-    if reducer.in_any_order and order and order[-1] in kept:  # so whole rows are combined, in the result
-        result = materialise(b, Fill(element, shape, reducer.start), "C")
+    result = new_array(b, element, tuple([node.shape[axis] for axis in kept]), "C")
+
+    def by_elements() -> State:
+        walk = Walk(b, node.shape, [node], [*kept, *[axis for axis in order if axis in axes]])
+
+        def reduce_one(index: list[Value], state: State) -> State:
+            item = _reduced(reducer, walk.lengths[len(kept) :], lambda rest: walk.at([*index, *rest]))
+            element.store(b, b.offset(result.data, index, result.strides), item)
+            return state
+
+        b.nest(result.shape, (), reduce_one)
+        walk.close()
+        return ()
+
+    def by_rows() -> State:
+        store_all(b, result.addresses(), element, Fill(element, result.shape, reducer.start))
         spread = [Axis(n, kept.index(axis) if axis in kept else None) for axis, n in enumerate(node.shape)]
         places = view(b, result.addresses(), [b.word(0)] * len(kept), spread)
         combined = Map(
             reducer.name, element, node.shape, [places, node], lambda at, x: reducer.combine(element.load(b, at), x)
         )
         store_all(b, places, element, combined, layout)
-        return result
-    result = new_array(b, element, shape, "C")
-    walk = Walk(b, node.shape, [node], [*kept, *[axis for axis in order if axis in axes]])
+        return ()
 
-    def reduce_one(index: list[Value], state: State) -> State:
-        item = _reduced(reducer, walk.lengths[len(kept) :], lambda rest: walk.at([*index, *rest]))
-        element.store(b, b.offset(result.data, index, result.strides), item)
-        return state
-
-    b.nest(shape, (), reduce_one)
-    walk.close()
+    if not (reducer.in_any_order and order and order[-1] in kept):
+        by_elements()
+    elif isinstance(reducer, FloatSum) and axes:
+        b.either(_runs_along(b, node, axes, order[-1]), by_elements, by_rows, rare=True)
+    else:
+        by_rows()
     return result
+
+
+def _runs_along(b: TensorBuilder, node: Node, axes: Sequence[int], inner: int) -> Value:
+    """Whether memory may run along one of the axes, and not the inner one. Only then is NumPy's sum pairwise."""
+
+    def distance(stride: Value) -> Value:
+        return b.fold(ops.SMAX, stride, b.fold(ops.SUB, 0, stride))
+
+    tests = [b.fold(ops.EQ, node.shape[inner], 1)]
+    for leaf in inputs_first([node]):
+        if isinstance(leaf, Strided) and leaf.layout == "A":
+            steps = list(map(distance, stretched_strides(b, leaf, node.shape)))
+            tests += [
+                b.fold(ops.AND, b.fold(ops.LT, 0, steps[n]), b.fold(ops.LT, steps[n], steps[inner])) for n in axes
+            ]
+    return b.any_of(tests)
 
 
 def accumulate(reducer: Reducer, node: Node, axis: int | None) -> Strided:

@@ -42,14 +42,13 @@ def compress(b: TensorBuilder, node: Node, mask: Node) -> Strided:
 
 
 def farthest(b: TensorBuilder, indices: Node, length: Value) -> tuple[Value, Value]:
-    """Whether all are in bounds, counting negative ones from the end, and if not, one that is out."""
+    """Of one or more indices: whether all are in bounds, counting negative ones from the end, and one that is not."""
 
     def note(items: list[Item], state: State) -> State:
         return [b.op(ops.UMAX, state[0], b.op(ops.ADD, items[0], length))]
 
     (most,) = each(b, [indices], [b.word(0)], note)
-    within = b.fold(ops.ULT, most, b.fold(ops.MUL, length, 2))
-    return b.fold(ops.OR, within, b.fold(ops.EQ, b.product(indices.shape), 0)), b.fold(ops.SUB, most, length)
+    return b.fold(ops.ULT, most, b.fold(ops.MUL, length, 2)), b.fold(ops.SUB, most, length)
 
 
 def addresses(b: TensorBuilder, array: Strided, indices: dict[int, Node], common: Shape, place: int) -> Node:

@@ -39,14 +39,8 @@ def stretched_strides(b: TensorBuilder, ramp: Ramp, shape: Shape) -> list[Value]
     added = len(shape) - len(ramp.shape)
     strides = [b.word(0)] * added
     for own, length, stride in zip(ramp.shape, shape[added:], ramp.strides, strict=True):
-        if own is not length:
-            stride = (
-                b.word(0)
-                if known(own) == 1
-                else stride
-                if known(own)
-                else b.pick(b.fold(ops.EQ, own, length), stride, 0)
-            )
+        if own is not length and known(own) in (None, 1):
+            stride = b.word(0) if known(own) else b.pick(b.fold(ops.EQ, own, length), stride, 0)
         strides.append(stride)
     return strides
 

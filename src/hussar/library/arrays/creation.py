@@ -38,6 +38,7 @@ from hussar.library.arrays.elementwise import choice
 from hussar.library.arrays.kernels import as_type, cast_copy, mapped, stretched
 from hussar.library.arrays.operands import (
     as_array,
+    check,
     common_type,
     deferred,
     dtype_of,
@@ -50,7 +51,8 @@ from hussar.library.arrays.operands import (
     type_of,
 )
 from hussar.library.containers import as_element, as_index
-from hussar.tensor.graph import Fill, Map, Node, positions
+from hussar.tensor.graph import Fill, Map, Node, Strided, dense, positions
+from hussar.tensor.loops import materialise
 from hussar.tensor.views import is_dense
 
 _SURELY_THERE = 1 << 32  # bytes, up to which an array that is never stored is taken to fit in memory
@@ -88,11 +90,8 @@ def _filled(site: Site, shape: Operand, value: Operand | None, element: Number, 
     type = new_type(element, type_of(shape).ndim if modelled else len(lengths), layout)
     size = site.apply(".shape", shape) if modelled else pack(lengths)
     if value and isinstance(value.type, Number | Constant):
-        value = (
-            as_element(site, value, element, wraps=True)
-            if number_of(value).kind != "float"
-            else as_element(site, site.convert(value, numpy_type(value)), element, True)
-        )
+        value = site.convert(value, numpy_type(value)) if number_of(value).kind == "float" else value
+        value = as_element(site, value, element, wraps=True)
     elif value:
         value = as_type(site, as_array(site, value), element)
 
@@ -165,7 +164,7 @@ def _arange(
     element = dtype_of(dtype, natural)
     if natural.kind == "complex" or element.kind in ("bool", "complex"):
         raise Refusal("It takes real numbers.")
-    site.compute(INT, lambda e, x: e.require(x, _ZERO_STEP) or e.word(0), site.truth(step))
+    check(site, lambda e, x: e.require(x, _ZERO_STEP), site.truth(step))
     if natural is INT64:
         start, stop, step = (site.convert(x, INT) for x in (start, stop, step))
         count = site.apply(COUNT, pack([start, stop, step], range))
@@ -277,29 +276,23 @@ def _array(
     array = as_array(site, x, dtype_of(dtype, FLOAT64) if is_given(dtype) else None)
     type = type_of(array)
     element, layout = dtype_of(dtype, type.element), _order(order, "K", type.layout)
-    if (array is not x or not flag_of(site, copy, True)) and element is type.element and layout == type.layout:
-        return array
+    if (array is not x or not flag_of(site, copy, True)) and element is type.element:
+        layout = "C" if layout == "F" and type.ndim < 2 else layout
+        return array if layout == type.layout else made_dense(site, array, layout)
     return cast_copy(site, array, element, layout)
 
 
 @REGISTRY.register(np.asarray, np.asanyarray, takes_none=True)
-def _asarray(site: Site, a: Operand, dtype: Operand | None = None) -> Operand:
-    return _array(site, a, dtype, copy=constant(False))
+def _asarray(site: Site, a: Operand, dtype: Operand | None = None, order: Operand | None = None) -> Operand:
+    return _array(site, a, dtype, copy=constant(False), order=order)
 
 
 def _contiguous(layout: str, site: Site, a: Operand, dtype: Operand | None = None) -> Operand:
-    array = site.apply(np.atleast_1d, _asarray(site, a, dtype))
-    type = type_of(array)
-    layout = layout if type.ndim > 1 else "C"
-    if type.layout == layout:
-        return array
-    return made_dense(site, array, layout)
+    return site.apply(np.atleast_1d, _asarray(site, a, dtype, Operand(Static(layout))))
 
 
 def made_dense(site: Site, array: Operand, layout: str) -> Operand:
     """The array itself if it turns out to be contiguous in that order, and otherwise a copy that is."""
-    from hussar.tensor.graph import Strided, dense
-    from hussar.tensor.loops import materialise
 
     def emit(e: Emitter, array: Strided) -> Strided:
         def shared() -> list[Value]:

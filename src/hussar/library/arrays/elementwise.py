@@ -19,7 +19,16 @@ from hussar.frontend.types import INEXACT, INT, NONE, NP_BOOL, Array, Number, St
 from hussar.ir import ops
 from hussar.library import REGISTRY
 from hussar.library.arrays.kernels import COSTLY, as_type, cast_copy, mapped, stretched
-from hussar.library.arrays.operands import as_array, dtype_of, in_memory, is_given, is_sequence, numpy_type, type_of
+from hussar.library.arrays.operands import (
+    as_array,
+    check,
+    dtype_of,
+    in_memory,
+    is_given,
+    is_sequence,
+    numpy_type,
+    type_of,
+)
 from hussar.library.containers import as_element, require_writable
 from hussar.library.floats import libm
 from hussar.library.numpy_functions import OPERATORS
@@ -47,7 +56,7 @@ def _by_element(site: Site, function: Operand, /, *operands: Operand, **keywords
     if key in _UPDATES:
         key, keywords = _UPDATES[key], {"out": operands[0]}
     if isinstance(key, type):
-        return as_type(site, site.present(operands[0]), element_of(np.dtype(key)))
+        return scalar_if_rankless(site, as_type(site, site.present(operands[0]), element_of(np.dtype(key))))
     if key in (".real", np.real, ".imag", np.imag):
         return _part(site, site.present(operands[0]), imaginary=key in (".imag", np.imag))
     if key in (operator.pow, pow) and type(value_of(operands[1])) is int and value_of(operands[1]) == 2:
@@ -88,7 +97,10 @@ def _power(site: Site, x: Operand, y: Operand) -> Operand:
     if number.kind not in INEXACT:
         if exponent.kind == "int" and (value_of(y) or 0) <= 0 and value_of(y) != 0:
             negative = site.apply(np.any, site.apply(np.less, y, constant(0)))
-            site.compute(NONE, lambda e, negative: e.forbid(negative, _NEGATIVE_POWER), negative)
+            used = site.apply(
+                np.logical_and, negative, site.apply(np.size, x) if isinstance(x.type, Array) else constant(1)
+            )
+            check(site, lambda e, used: e.forbid(used, _NEGATIVE_POWER), used)
     elif isinstance(x.type, Array) and value_of(y) in _EXACT_POWERS:
         return _apply(site, _EXACT_POWERS[value_of(y)], [as_type(site, x, number)], {})
     elif isinstance(x.type, Array) and value_of(y) == 0:
@@ -139,7 +151,8 @@ def store_array(site: Site, target: Operand, source: Operand) -> Operand:
 def _part(site: Site, array: Operand, imaginary: bool) -> Operand:
     type = type_of(array)
     if type.element.kind != "complex":
-        return site.apply(np.zeros_like, array) if imaginary else array
+        read_only = Array(type.element, type.ndim, "A", False, view=True)
+        return site.compute(read_only, lambda e, zeros: zeros, site.apply(np.zeros_like, array)) if imaginary else array
     part = storage(type.element.real)
 
     def emit(e: Emitter, whole: Strided) -> Strided:

@@ -9,11 +9,13 @@ import numpy as np
 
 from hussar.frontend.declared import EnumOf
 from hussar.frontend.emitter import Emitter, Held
+from hussar.frontend.joins import widened
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, Role
 from hussar.frontend.types import (
+    INEXACT,
     INT,
     INT64,
     NONE,
@@ -31,7 +33,7 @@ from hussar.ir.function import Value
 from hussar.library import REGISTRY
 from hussar.library.arrays.elementwise import scalar_if_rankless, store_array
 from hussar.library.arrays.kernels import as_type, broadcast, stretched
-from hussar.library.arrays.operands import as_array, deferred, in_memory, new_type, type_of
+from hussar.library.arrays.operands import as_array, check, deferred, in_memory, new_type, type_of
 from hussar.library.arrays.shapes import viewed
 from hussar.library.containers import as_element, as_index, checked_index, out_of_bounds, too_many_indices
 from hussar.tensor import select
@@ -74,14 +76,14 @@ def _normal(site: Site, item: Operand) -> Operand:
         return as_index(site, item)
     empty = site.unwrapped(item).type == TupleOf(())
     type = type_of(array := as_array(site, item, INT64 if empty else None))
-    if type.element.kind not in ("int", "uint") and not (type.element is NP_BOOL and type.ndim):
-        raise Refusal("An array that is an index must hold integers or bools.")
+    if type.element.kind in INEXACT or (type.element is NP_BOOL and not type.ndim):
+        raise Refusal("An array that is an index must hold integers, or be a mask with at least one axis.")
     return array if type.element is NP_BOOL else as_type(site, array, INT64)
 
 
 def _bound(site: Site, x: Operand) -> Operand:
     if isinstance(x.type, OptionalOf):
-        if x.type.item not in (INT, INT64):
+        if widened(x.type.item) not in (INT, INT64):
             raise Refusal("A bound that may be None must otherwise be an int. Convert it with int().")
         return x
     at = value_of(x)
@@ -128,12 +130,11 @@ def _parsed(site: Site, array: Operand, items: list[Operand]) -> _Index:
 
 
 def _check_mask(site: Site, array: Operand, mask: Operand, first: int) -> None:
-    def emit(e: Emitter, array: Node, mask: Node) -> Value:
+    def emit(e: Emitter, array: Node, mask: Node) -> None:
         for lengths in zip(array.shape[first:], mask.shape, strict=False):
             e.require(e.fold(ops.EQ, *lengths), _MASK_SHAPE, *lengths)
-        return e.word(0)
 
-    site.compute(INT, emit, array, mask, role=Role.MEASURES)
+    check(site, emit, array, mask)
 
 
 def _layout(site: Site, layout: str, basic: Sequence[Operand]) -> str:
@@ -181,13 +182,15 @@ def _bounds(e: Emitter, start: Any, stop: Any, step: Any) -> tuple[Value | None,
 
 
 def _addresses(e: Emitter, array: Strided, index: _Index, nodes: Sequence[Node]) -> Node:
-    indices = dict(zip(index.arrays, nodes, strict=True))
     common = broadcast(e, [node.shape for node in nodes], _INDEX_SHAPES)
-    for axis, node in indices.items():
+    return select.addresses(e, array, dict(zip(index.arrays, nodes, strict=True)), tuple(common), index.place)
+
+
+def _check_bounds(e: Emitter, array: Strided, index: _Index, nodes: Sequence[Node]) -> None:
+    unused = e.any_of(e.fold(ops.EQ, length, 0) for node in nodes for length in node.shape)
+    for axis, node in zip(index.arrays, nodes, strict=True):
         within, outlier = select.farthest(e, node, array.shape[axis])
-        within = e.fold(ops.OR, within, e.fold(ops.EQ, e.product(common), 0))
-        e.require(within, out_of_bounds(axis), outlier, array.shape[axis])
-    return select.addresses(e, array, indices, tuple(common), index.place)
+        e.require(e.fold(ops.OR, within, unused), out_of_bounds(axis), outlier, array.shape[axis])
 
 
 def _selected_rank(source: Operand, index: _Index) -> int:
@@ -210,6 +213,7 @@ def get(site: Site, array: Operand, index: Operand) -> Operand:
 
     def emit(e: Emitter, source: Strided, *nodes: Node) -> Node:
         places = _addresses(e, source, parsed, nodes)
+        _check_bounds(e, source, parsed, nodes)
         return Map(
             "gather", source.element, places.shape, [places], lambda at: source.element.load(e, at), reads=source
         )
@@ -226,6 +230,9 @@ def put(site: Site, array: Operand, index: Operand, value: Operand) -> Operand:
         _check_mask(site, array, items[0], 0)
         item = as_element(site, value, element, wraps=True)
         return store_array(site, array, site.apply(np.where, items[0], item, array))
+    if _is_whole_mask(array, items) and isinstance(value.type, Array) and value.type.ndim > 1:
+        _check_mask(site, array, items[0], 0)
+        site.fail(Reason(TypeError, ("the values to store through a mask must have at most one axis",)))
     parsed = _parsed(site, array, items)
     target = _sliced(site, array, parsed.basic)
     if isinstance(value.type, Number | Constant):
@@ -239,7 +246,9 @@ def put(site: Site, array: Operand, index: Operand, value: Operand) -> Operand:
 
     def emit(e: Emitter, target: Strided, node: Node, *nodes: Node) -> None:
         places = _addresses(e, target, parsed, nodes)
-        scatter(e, target, places, stretched(e, node, places.shape))
+        node = stretched(e, node, places.shape)
+        _check_bounds(e, target, parsed, nodes)
+        scatter(e, target, places, node)
 
     return site.compute(NONE, emit, in_memory(site, target), source, *parsed.arrays.values(), role=Role.READS)
 

@@ -39,6 +39,11 @@ def deferred(site: Site, type: Array, emit: Emit, *operands: Operand, cost: int 
     return site.compute(type, emit, *operands, role=Role.DEFERS, cost=cost)
 
 
+def check(site: Site, emit: Emit, *operands: Operand) -> None:
+    """A step that only raises, and looks at no array's elements. Its result is not None, which would mean a store."""
+    site.compute(TupleOf(()), lambda e, *held: emit(e, *held) or (), *operands, role=Role.MEASURES)
+
+
 def in_memory(site: Site, array: Operand) -> Operand:
     return site.compute(array.type, lambda e, array: array, array)
 

@@ -13,7 +13,7 @@ import numpy as np
 from hussar.frontend.emitter import Emitter, Held, take_apart
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import Refusal
-from hussar.frontend.site import Site, value_of
+from hussar.frontend.site import Site, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.frontend.types import (
     FLOAT64,
@@ -36,6 +36,7 @@ from hussar.library.arrays.kernels import Kernel, as_type
 from hussar.library.arrays.operands import (
     as_array,
     bad_axis,
+    check,
     constant_axes,
     dtype_of,
     flag_of,
@@ -49,6 +50,7 @@ from hussar.tensor.graph import Node, Strided, dense
 from hussar.tensor.reduce import FloatSum, Reducer, Search, accumulate, reduce_all, reduce_axes
 
 _EMPTY = Reason(ValueError, ("zero-size array to a reduction that has no identity",))
+_OUTPUT_SHAPE = Reason(ValueError, ("the output does not have the shape of the result",))
 _ALL_NAN = Reason(ValueError, ("All-NaN slice encountered",))
 Axes = Sequence[int] | Operand  # an operand is one axis that is known only at run time, and is in range
 
@@ -87,7 +89,7 @@ def _axes(site: Site, axis: Operand | None, ndim: int) -> Axes:
     axis = site.present(axis)
     if is_sequence(site, axis) or value_of(axis) is not None:
         return [] if not ndim and value_of(axis) in (0, -1) else constant_axes(site, axis, ndim)
-    checked = site.compute(INT, lambda e, k: e.checked(ops.INDEX, k, ndim, bad_axis(ndim)), as_index(site, axis))
+    checked = site.compute(INT, lambda e, k: e.checked(ops.INDEX, k, ndim or 1, bad_axis(ndim)), as_index(site, axis))
     return checked if ndim > 1 else range(ndim)
 
 
@@ -113,17 +115,18 @@ def _reduce(
     combine: Callable[..., Operand],
     kind: Callable[..., Reducer] = Reducer,
     needs_one: bool = False,
+    beats: Callable[..., Operand] | None = None,
 ) -> Operand:
-    """`combine` takes the site and two elements."""
+    """`combine` takes the site and two elements, and so does `beats`, which a search needs."""
     source = type_of(array)
     params = [Operand(source.element), Operand(source.element)]
-    kernel = Kernel(site, partial(combine, site), params, params)
+    kernels = [Kernel(site, partial(function, site), params, params) for function in (combine, beats) if function]
     element = INT64 if kind is Search else source.element
     left = source.ndim - (1 if isinstance(axes, Operand) else len(axes))
     type = new_type(element, source.ndim if keepdims else left)
 
     def emit(e: Emitter, node: Node, chosen: Value | None, first: Held, *outer: Held) -> Held:
-        reducer = kind(e, name, node.element, first, kernel.bound(e, outer))
+        reducer = kind(e, name, node.element, first, *map(Kernel.bound, kernels, [e] * 2, outer))
 
         def along(axes: Sequence[int]) -> Any:
             if needs_one:
@@ -137,7 +140,7 @@ def _reduce(
         return _for_axes(e, chosen if isinstance(axes, Operand) else axes, type, source.ndim, along)  # type: ignore[arg-type]
 
     first = site.convert(constant(start), source.element)
-    operands = [array, axes if isinstance(axes, Operand) else Operand(NONE), first, *kernel.outer]
+    operands = [array, axes if isinstance(axes, Operand) else Operand(NONE), first, *[pack(k.outer) for k in kernels]]
     return site.compute(type if type.ndim else element, emit, *operands, role=Role.READS)
 
 
@@ -180,7 +183,7 @@ def _count(site: Site, array: Operand, axes: Axes) -> Operand:
 
 def _present(site: Site, array: Operand, axes: Axes, keepdims: bool, skips_nan: bool) -> Operand:
     if skips_nan and type_of(array).element.kind in INEXACT:
-        return _total(site, site.apply(np.invert, site.apply(np.isnan, array)), axes, keepdims)
+        return _total(site, as_array(site, site.apply(np.invert, site.apply(np.isnan, array))), axes, keepdims)
     return _count(site, array, axes)
 
 
@@ -247,9 +250,10 @@ def _place(
         raise Refusal("It takes one axis, or None.")
     if skips_nan and type.element.kind in INEXACT:
         missing = site.apply(np.any, _truth(np.bitwise_and, site, site.apply(np.isnan, array), axes, False))
-        site.compute(INT, lambda e, missing: e.forbid(missing, _ALL_NAN) or e.word(0), missing)
+        check(site, lambda e, missing: e.forbid(missing, _ALL_NAN), missing)
         array = _without_nan(site, array, worst.real)
-    return _reduce(site, array, axes, keepdims, name, worst, partial(_beats, relation), Search, needs_one=True)
+    better, beats = partial(_extreme, relation), partial(_beats, relation)
+    return _reduce(site, array, axes, keepdims, name, worst, better, Search, needs_one=True, beats=beats)
 
 
 def _truth(ufunc: np.ufunc, site: Site, array: Operand, axes: Axes, keepdims: bool) -> Operand:
@@ -317,8 +321,22 @@ def _handler(
         _axes(site, keywords.pop("axis", None), type_of(array).ndim),
         flag_of(site, keywords.pop("keepdims", None)),
     )
-    result = reduction(site, array, axes, keepdims, **keywords)
-    return write_out(site, out, result) if out and is_given(out) else result
+    if not (out and is_given(out)):
+        return reduction(site, array, axes, keepdims, **keywords)
+    if not isinstance((out := site.present(out)).type, Array):
+        raise Refusal("`out` must be one array.")
+    if "dtype" in allowed and not is_given(keywords.get("dtype")):
+        wider = site.arithmetic.promote(type_of(array).element, out.type.element)
+        keywords["dtype"] = Operand(Static(np.dtype(wider.name)))
+    result = as_array(site, reduction(site, array, axes, keepdims, **keywords))
+    if type_of(result).ndim != out.type.ndim:
+        site.fail(_OUTPUT_SHAPE)
+
+    def same_shapes(e: Emitter, *nodes: Node) -> None:
+        e.require(e.all_of(map(partial(e.fold, ops.EQ), *[node.shape for node in nodes])), _OUTPUT_SHAPE)
+
+    check(site, same_shapes, result, out)
+    return write_out(site, out, as_type(site, result, out.type.element))
 
 
 _TYPED, _PLAIN, _SPREAD = "axis dtype out keepdims", "axis out keepdims", "axis dtype out ddof keepdims"

@@ -19,7 +19,16 @@ from hussar.ir.types import I64
 from hussar.library import REGISTRY
 from hussar.library.arrays.creation import made_dense
 from hussar.library.arrays.kernels import cast_copy, stretched
-from hussar.library.arrays.operands import as_array, constant_axes, dtype_of, integers_of, is_given, text_of, type_of
+from hussar.library.arrays.operands import (
+    as_array,
+    check,
+    constant_axes,
+    dtype_of,
+    integers_of,
+    is_given,
+    text_of,
+    type_of,
+)
 from hussar.library.containers import array_type, as_index
 from hussar.tensor.builder import known
 from hussar.tensor.graph import Node, Strided, dense, dense_strides
@@ -108,12 +117,7 @@ def _squeeze(site: Site, a: Operand, axis: Operand | None = None) -> Operand:
         raise Refusal("The number of axes would depend on the shape. Name the axis.")
     ndim = type_of(a := as_array(site, a)).ndim
     dropped = constant_axes(site, axis, ndim)
-
-    def check(e: Emitter, node: Node) -> Value:
-        e.require(e.all_of(e.fold(ops.EQ, node.shape[axis], 1) for axis in dropped), _NOT_ONE)
-        return e.word(0)
-
-    site.compute(INT, check, a, role=Role.MEASURES)
+    check(site, lambda e, node: e.require(e.all_of(e.fold(ops.EQ, node.shape[n], 1) for n in dropped), _NOT_ONE), a)
     return with_axes(site, a, [axis for axis in range(ndim) if axis not in dropped])
 
 
@@ -214,13 +218,14 @@ def _in_order(site: Site, array: Operand, order: Operand | None, change: Callabl
     return change(array, False) if letter == "C" else _transpose(site, change(_transpose(site, array), True))
 
 
-@REGISTRY.register(".reshape()", np.reshape)
-def _reshape(
-    site: Site, a: Operand, /, *given: Operand, shape: Operand | None = None, order: Operand | None = None
-) -> Operand:
-    if bool(shape) == bool(given):
-        raise Refusal("It takes one shape.")
-    lengths = integers_of(site, shape or (given[0] if len(given) == 1 else pack(given)))
+@REGISTRY.register(".reshape()")
+def _reshape_method(site: Site, a: Operand, first: Operand, /, *more: Operand, order: Operand | None = None) -> Operand:
+    return _reshape(site, a, pack([first, *more]) if more else first, order)
+
+
+@REGISTRY.register(np.reshape)
+def _reshape(site: Site, a: Operand, /, shape: Operand, order: Operand | None = None) -> Operand:
+    lengths = integers_of(site, shape)
     return _in_order(site, as_array(site, a), order, lambda x, back: _reshaped(site, x, lengths[:: -1 if back else 1]))
 
 
