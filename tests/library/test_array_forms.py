@@ -75,7 +75,7 @@ CREATION = [
         a.astype(t), a.astype(t, copy=False), np.asarray(a, t), np.array(a, dtype=t)
         np.full_like(a, x), np.full_like(a, 2.5), np.full(j, x, a.dtype)
         np.arange(j, dtype=t)
-        np.arange(x), np.arange(1, x, 2)
+        np.arange(x), np.arange(1, x + 1, 2)
         np.linspace(0, x, j)
         np.float32(a), np.int16(a), np.bool_(a)
     """, dtypes=REAL[1:], tame=True),
@@ -139,7 +139,7 @@ STORES = [
         a[1:, 1:] = a[:-1, :-1]; a
         a[i, i] = a[0, 0]; a
         a[i[:, None], i] = 1; a
-        a[m[:, 0]] = 0; a
+        a[a.any(axis=-1)] = 0; a
         a[m] = a; a
     """, ranks=TWO_AXES, tame=True),
     *forms("a.imag[...] = a.real; a", dtypes=INEXACT[2:]),
@@ -165,10 +165,10 @@ SELECTION = [
         a[i, i], a[i[:, None], i], a[:, i], a[i, 1:], a[i, None, i]
         a[k, i], a[i, ..., k]
         a[i, i[1:]]
-        a[m[:, 0]]
+        a[a.any(axis=-1)]
         a[:, (a > 0)[0]]
     """, ranks=TWO_AXES),
-    *forms("a[i, :, i], a[:, i, i], a[0, :, i], a[m[..., 0], 1:]", ranks=(3,)),
+    *forms("a[i, :, i], a[:, i, i], a[0, :, i], a[a.any(axis=2), 1:]", ranks=(3,)),
 ]  # fmt: skip
 
 _EXACT_UNARY = "negative positive absolute sign square isnan isinf isfinite logical_not invert conjugate"
@@ -200,7 +200,7 @@ _TOTALS = "sum prod mean var std min max argmin argmax"
 _REDUCTIONS = [*_TOTALS.split(), *[f"nan{name}" for name in _TOTALS.split()], "any", "all", "ptp", "count_nonzero"]
 REDUCTIONS = [
     *[
-        Form(f"np.{name}(a{rest})", SOME_AXIS if "axis" in rest else (0, *SOME_AXIS), REAL if "prod" in name else ALL, True)
+        Form(f"np.{name}(a{rest})", (*SOME_AXIS, int("axis" in rest)), REAL if "prod" in name else ALL, rounded=True)
         for name in _REDUCTIONS
         for rest in ("", ", axis=0", ", axis=-1, keepdims=True", ", axis=k", ", keepdims=True")
     ],
@@ -241,5 +241,5 @@ def test_a_sample(form):
 @pytest.mark.everywhere
 @pytest.mark.parametrize("form", FORMS, ids=str)
 def test_every_form(form):
-    for seed in (1, 2):
+    for seed in range(1, 4):
         check_form(form, seed)

@@ -1,6 +1,7 @@
 """Runs a Python kernel in CPython and compiled, on arrays between guard pages, and compares what they leave."""
 
 import ast
+import copy
 import ctypes
 import functools
 import itertools
@@ -82,6 +83,13 @@ class _NarrowInts(ast.NodeTransformer):
         node.body.insert(0, ast.parse("count_round()").body[0])
         return node
 
+    def visit_Assign(self, node):
+        """NumPy misses some overlaps along one axis, such as that of `a[::2] = a[:3]`."""
+        node = self.generic_visit(node)
+        if isinstance(node.targets[0], ast.Subscript):
+            node.value = ast.Call(ast.Name("copy", ast.Load()), [node.value], [])
+        return node
+
     def visit_AugAssign(self, node):
         node = self.generic_visit(node)
         if isinstance(node.target, ast.Name):
@@ -103,7 +111,7 @@ def _reference(source, most_rounds):
             raise Endless
 
     narrow = ast.unparse(_NarrowInts().visit(ast.parse(source)))
-    return _defined(narrow, "<reference>", fit=_fit, count_round=count_round)
+    return _defined(narrow, "<reference>", fit=_fit, copy=copy.copy, count_round=count_round)
 
 
 def _defined(source, file, **names):

@@ -15,7 +15,7 @@ LONG, SHORT, TABLE, SQUARE = KINDS = "n", "3", "3, n", "3, 3"
 _NAMES = {LONG: "abuv", SHORT: "pq", TABLE: "mw", SQUARE: "z"}
 _ROWS = {TABLE: LONG, SQUARE: SHORT}
 _TABLES = {row: table for table, row in _ROWS.items()}
-_LENGTHS = (0, 1, 2, 3, 3, 4, 4, 5, 5, 8, 9, 17, 33, 70)
+_LENGTHS = (0, 1, 2, 3, 3, 3, 4, 4, 4, 5, 5, 6, 7, 8, 9, 17, 33, 70)
 
 # Each takes two arrays of one kind and an int, and gives such an array. Those with one return are spliced.
 _HELPERS = {
@@ -105,6 +105,8 @@ class _Writer:
         """A name, or a view of one."""
         if self.names[kind] and self.rng.random() < 0.75:
             return self.rng.choice(self.names[kind])
+        if kind == SQUARE and not self.names[kind]:
+            return f"{self.place(TABLE)}[:, :3]"
         return self.view(kind, self.place)
 
     def call(self, kind, depth, name=None):
@@ -218,9 +220,10 @@ class _Writer:
 
 
 def _arguments(rng, dtype, layouts):
-    usual, views = rng.choice(_LENGTHS), []
+    shortest = 0 if set(layouts) == {(1, False)} else 2  # or else the layouts change, and it is compiled again
+    usual, views = max(rng.choice(_LENGTHS), shortest), []
     for rank, layout in zip((1, 1, 2), layouts, strict=True):
-        views.append(random_view(rng, dtype, rank, layout, usual if rng.random() < 0.97 else 1, views))
+        views.append(random_view(rng, dtype, rank, layout, usual if rng.random() < 0.97 else max(shortest, 1), views))
     return [*views, Scalar("int", rng.randint(-1, 3)), Scalar(dtype, *random_numbers(rng, dtype, 1))]
 
 
@@ -228,7 +231,7 @@ def random_array_kernel(seed):
     """The source of a function `kernel` and its helpers, and lists of arguments for it."""
     rng = random.Random(seed)
     writer = _Writer(rng)
-    writer.statements(rng.randint(3, 6))
+    writer.statements(rng.randint(2, 5))
     for kind in KINDS:  # the last uses, long after the definitions
         for name in writer.names[kind]:
             if name not in "abm" and rng.random() < 0.8:

@@ -65,6 +65,8 @@ def checked_shape(e: Emitter, shape: Sequence[Value], element: Number) -> list[V
     """Raises as allocating such an array would, whether or not it comes to that."""
     for length in shape:
         e.require(e.fold(ops.LE, 0, length), _NEGATIVE)
+    if len(shape) > 2:  # or the strides of an empty array could overflow
+        e.checked_size([e.fold(ops.SMAX, length, 1) for length in shape], element.bits // 8)
     size = e.checked_size(shape, element.bits // 8)
 
     def probe() -> None:

@@ -61,6 +61,8 @@ def _by_element(site: Site, function: Operand, /, *operands: Operand, **keywords
         return _part(site, site.present(operands[0]), imaginary=key in (".imag", np.imag))
     if key in (operator.pow, pow) and type(value_of(operands[1])) is int and value_of(operands[1]) == 2:
         key, operands = (np.square, operands[:1]) if number_of(operands[1]) is INT else (key, operands)
+    if key in (".conj()", ".conjugate()") and numpy_type(array := site.present(operands[0])).kind != "complex":
+        return array
     key = np.conjugate if key in (".conj()", ".conjugate()") else _UFUNCS.get(key, key)
     if isinstance(key, np.ufunc):
         if len(operands) == key.nin + 1:
@@ -96,6 +98,7 @@ def _power(site: Site, x: Operand, y: Operand) -> Operand:
     number = site.arithmetic.promote(base, exponent)
     if number.kind not in INEXACT:
         if exponent.kind == "int" and (value_of(y) or 0) <= 0 and value_of(y) != 0:
+            y = site.convert(y, number) if exponent.python else y
             negative = site.apply(np.any, site.apply(np.less, y, constant(0)))
             used = site.apply(
                 np.logical_and, negative, site.apply(np.size, x) if isinstance(x.type, Array) else constant(1)
