@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, overload
 
 from hussar.frontend.errors import CompileError
 
 if TYPE_CHECKING:
+    from hussar.frontend.options import Options
     from hussar.runtime.dispatcher import Dispatcher
 
-__all__ = ["CompileError", "__version__", "jit"]
+__all__ = ["CompileError", "__version__", "guvectorize", "jit", "vectorize"]
 __version__ = "0.1.0"
 
 CompileError.__module__ = __name__  # tracebacks show the name that users catch it by
@@ -35,13 +36,47 @@ def jit(function: object = ..., /, *, fastmath: bool = False) -> object:
     Loops that call `exp`, `sin` and their like become vector loops too, within a few units in the last place.
     `@jit("float64(float64[:], int64)")`, or a list of such signatures, compiles those at once and no others.
     """
-    from hussar.frontend.options import Options
     from hussar.runtime.dispatcher import decorate
 
-    if not isinstance(fastmath, bool):
-        raise TypeError(f"fastmath must be True or False, not {fastmath!r}")
-    options = Options(fastmath=fastmath)
+    options = _options(fastmath)
     if function is ... or isinstance(function, str | list | tuple):
         signatures = None if function is ... else function
         return lambda function: decorate(function, options, signatures)
     return decorate(function, options)
+
+
+def vectorize(signatures: object = None, /, *, identity: object = None, fastmath: bool = False) -> Any:
+    """Make a function of numbers into a ufunc, with NumPy's broadcasting, `out=`, `reduce` and so on.
+
+    `@vectorize` compiles a loop for each combination of dtypes that it meets. `@vectorize(["f4(f4)", "f8(f8)"])`
+    compiles those at once, and a call takes the first that its arguments can be cast to safely.
+    """
+    from hussar.runtime.ufuncs.elementwise import Vectorized
+
+    options = _options(fastmath)
+    if signatures is None or isinstance(signatures, str | list | tuple):
+        return lambda function: Vectorized(function, options, signatures, identity)
+    return Vectorized(signatures, options, None, identity)
+
+
+def guvectorize(
+    signatures: object, layout: str | None = None, /, *, writable_args: Iterable[int | str] = (), fastmath: bool = False
+) -> Callable[[Callable[..., object]], Any]:
+    """Make a function that fills its last arguments into a generalised ufunc.
+
+    Use it as `@guvectorize(["(f8[:], f8[:])"], "(n)->()")`, or with the layout alone if calls pass the outputs.
+    `writable_args` names the inputs that the function changes.
+    """
+    from hussar.runtime.ufuncs.generalised import Generalised
+
+    options = _options(fastmath)
+    declared, text = (None, signatures) if layout is None else (signatures, layout)
+    return lambda function: Generalised(function, options, declared, text, writable_args)
+
+
+def _options(fastmath: bool) -> Options:
+    from hussar.frontend.options import Options
+
+    if not isinstance(fastmath, bool):
+        raise TypeError(f"fastmath must be True or False, not {fastmath!r}")
+    return Options(fastmath=fastmath)

@@ -28,7 +28,7 @@ from hussar.frontend.scopes import Closure, Comprehension, Scope
 from hussar.frontend.signatures import declared_call
 from hussar.frontend.site import Diverges, pack, stored
 from hussar.frontend.typed import Operand
-from hussar.frontend.types import NONE, Array, Jitted, Record, Static, TupleOf
+from hussar.frontend.types import NONE, Array, Jitted, Record, SelfTyping, Static, TupleOf
 from hussar.frontend.unsupported import unsupported
 
 _VALUE = ""  # the name under which an expression's value travels along its paths
@@ -338,6 +338,8 @@ class Expressions(Paths):
 
     def _invoke(self, callee: Any, positional: list[Operand], keywords: dict[str, Operand]) -> Operand:
         options = self.target.options
+        if isinstance(callee, SelfTyping):
+            return callee.typed_call(self, positional, keywords)
         if isinstance(callee, Jitted):
             if callee.declared and (result := declared_call(self, callee, bind(callee.py_func, positional, keywords))):
                 return result

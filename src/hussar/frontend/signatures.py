@@ -36,7 +36,7 @@ class Declared(NamedTuple):
         return f"{result}({', '.join(map(str, self.parameters))})".replace("np.", "")
 
 
-def _wraps(arithmetic: Arithmetic) -> bool:
+def wraps(arithmetic: Arithmetic) -> bool:
     return arithmetic is not CPYTHON
 
 
@@ -77,7 +77,7 @@ def _total(sources: Sequence[Type], targets: Sequence[Type], any_real: bool) -> 
 
 def choose_signature(callee: Jitted, types: Sequence[Type]) -> Declared | None:
     """The first that fits best. None if the function is to be specialised for the types as they are."""
-    any_real = _wraps(callee.options.arithmetic)
+    any_real = wraps(callee.options.arithmetic)
     costs = {each: _total(types, each.parameters, any_real) for each in callee.declared}
     fitting = {each: cost for each, cost in costs.items() if cost == _EXACT or (callee.closed and cost is not None)}
     if callee.closed and not fitting:
@@ -105,7 +105,7 @@ def converted(e: Emitter, held: Held, source: Type, target: Type, arithmetic: Ar
     if isinstance(source, Constant) and fits(source.value, source.number):
         source = source.number
     if isinstance(source, Number) and isinstance(target, Number):
-        return (cast if _wraps(arithmetic) else convert)(e, held, source, target)
+        return (cast if wraps(arithmetic) else convert)(e, held, source, target)
     return coerce(e, held, source, target)
 
 

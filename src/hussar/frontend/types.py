@@ -6,15 +6,18 @@ Types are immutable and hashable. Each `Number` and `Array` exists once, so thos
 from __future__ import annotations
 
 import builtins
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping, Sequence
 from types import FunctionType, ModuleType
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from hussar.frontend.errors import CompileError
 from hussar.frontend.limits import check_tuple
 from hussar.ir import types as ir
+
+if TYPE_CHECKING:
+    from hussar.frontend.typed import Operand
 
 
 class Type:
@@ -284,6 +287,16 @@ class Spelled:
 
     def in_compiled_code(self) -> object:
         return self
+
+
+class SelfTyping(Spelled):
+    """A callable that types its own calls in compiled code, as a handler of the library does."""
+
+    def typed_call(self, site: Any, operands: Sequence[Operand], keywords: Mapping[str, Operand]) -> Operand:
+        raise NotImplementedError
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        raise NotImplementedError
 
 
 NONE = Static(None)

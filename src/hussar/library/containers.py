@@ -22,7 +22,7 @@ from hussar.tensor.builder import known
 from hussar.tensor.graph import Node, Strided
 
 _CHECKED = Access("array", bounded=True)
-_READ_ONLY = Reason(ValueError, ("assignment destination is read-only",))
+READ_ONLY = Reason(ValueError, ("assignment destination is read-only",))
 _OUT_OF_RANGE = Reason(IndexError, ("index {0} is out of range for a sequence of length {1}",), (INT, INT))
 
 
@@ -149,7 +149,7 @@ def require_writable(site: Site, type: Array) -> None:
     if type.writable is None:
         raise Refusal("This array is read-only on some paths. Store through a name that is always writable.")
     if not type.writable:
-        site.fail(_READ_ONLY)
+        site.fail(READ_ONLY)
 
 
 @REGISTRY.register(operator.setitem, takes_none=True)

@@ -52,7 +52,7 @@ def build_entry(
             for number, item in zip(source, form.items, strict=True):
                 parts += unboxer.parts(b.field(args, 8 * number), item)
     if kernel.level_bytes:
-        parts.append(_recursion_budget(b, kernel.level_bytes, unboxer.mismatch))
+        parts.append(recursion_budget(b, kernel.level_bytes, unboxer.mismatch))
     b.ret(
         _run_in_arena(b, kernel, parts)
         if kernel.allocates
@@ -97,7 +97,7 @@ def _expect_shape(unboxer: Unboxer, shape: Shape, nargsf: Value, kwnames: Value)
         unboxer.expect(kwnames, 0)
 
 
-def _recursion_budget(b: Glue, level_bytes: int, unmeasured: Block) -> Value:
+def recursion_budget(b: Glue, level_bytes: int, unmeasured: Block) -> Value:
     """How many calls may nest: Python's recursion limit, or fewer if this thread's stack cannot hold them."""
     key = b.symbol(b.define("hussar.stack_floor_key", Native(ctypes.addressof(stack.FLOOR_KEY), stack.FLOOR_KEY)))
     floor = b.invoke("pthread_getspecific", b.field(key, 0, I32))

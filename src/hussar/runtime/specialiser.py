@@ -86,14 +86,14 @@ class Specialiser:
         from hussar.ir.printer import format_module
         from hussar.tensor.printer import format_graph
 
-        with self._compiling(types):
+        with self.compiling(types):
             program = self._optimised(types, host_target())
             comments = [f"# {line}\n" for graph in program.graphs for line in format_graph(*graph).splitlines()]
             return "".join(comments) + format_module(program.module)
 
     def assembly_text(self, types: tuple[Type, ...], target_name: str | None) -> str:
         target = host_target() if target_name is None else target_named(target_name)
-        with self._compiling(types):
+        with self.compiling(types):
             return assemble(self._optimised(types, target).module, target, True).listing
 
     def declare(self, dispatcher: Any, signatures: Sequence[Declared]) -> None:
@@ -111,7 +111,7 @@ class Specialiser:
             BEING_DECORATED[self.function] = dispatcher
             try:
                 for each in signatures:
-                    with self._compiling(each.parameters):
+                    with self.compiling(each.parameters):
                         self._kernel(each.parameters)
             except BaseException:
                 dispatcher.declared, self.kernels, self._results = before
@@ -130,7 +130,7 @@ class Specialiser:
     def _add_entry(self, dispatcher: Any, shape: Shape, sources: list[Source], forms: tuple[Form, ...]) -> _Entry:
         types = tuple([form.type for form in forms])
         declared = choose_signature(dispatcher, list(map(_known_type, sources, types))) if dispatcher.declared else None
-        with self._compiling(types):
+        with self.compiling(types):
             if entry := self._entries.get((shape, forms)):  # another thread was first
                 return entry
             if len(self._entries) >= MAX_ENTRIES:
@@ -150,7 +150,7 @@ class Specialiser:
             return entry
 
     @contextmanager
-    def _compiling(self, types: tuple[Type, ...]) -> Iterator[None]:
+    def compiling(self, types: tuple[Type, ...]) -> Iterator[None]:
         with _COMPILING:
             # Nearly all that the compiler allocates lives until it is done, so collecting meanwhile only costs time.
             collecting = gc.isenabled()

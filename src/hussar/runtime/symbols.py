@@ -27,6 +27,8 @@ _NUMPY_API = {
     "PyArray_EquivTypenums": 191,
     "PyArray_SetBaseObject": 282,
 }
+_NUMPY_API = {"PyArray_Type": 2, "PyArray_New": 93, "PyArray_EquivTypenums": 191, "PyArray_SetBaseObject": 282}
+_UFUNC_API = {"PyUFunc_clearfperr": 27, "PyUFunc_FromFuncAndDataAndSignatureAndIdentity": 42}  # __ufunc_api.h
 _ALLOCATOR = ("malloc", "calloc", "realloc", "free")
 _TP_ALLOC = 47  # from CPython's typeslots.h
 _slot_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_int)(("PyType_GetSlot", ctypes.pythonapi))
@@ -54,6 +56,8 @@ def address_of(symbol: str) -> int:
     if symbol == NOTHING:
         _keep_for_good(zeros := (ctypes.c_int64 * 8)())
         return ctypes.addressof(zeros)
+    if symbol.startswith("numpy.PyUFunc_"):
+        return _numpy_api(_UFUNC_API[symbol.removeprefix(_NUMPY)], "_UFUNC_API")
     if symbol == "numpy.hussar_handler":
         return _memory_handler()
     return _numpy_api(_NUMPY_API[symbol.removeprefix(_NUMPY)]) if symbol.startswith(_NUMPY) else process_symbol(symbol)
@@ -69,11 +73,11 @@ def _shared_routine(module: str, name: str) -> int:
     return native.address
 
 
-def _numpy_api(place: int) -> int:
+def _numpy_api(place: int, capsule: str = "_ARRAY_API") -> int:
     core = "numpy._core" if np.lib.NumpyVersion(np.__version__).major > 1 else "numpy.core"
     prototype = ctypes.PYFUNCTYPE(ctypes.POINTER(ctypes.c_size_t), ctypes.py_object, ctypes.c_char_p)
     table = prototype(("PyCapsule_GetPointer", ctypes.pythonapi))(
-        import_module(f"{core}._multiarray_umath")._ARRAY_API, None
+        getattr(import_module(f"{core}._multiarray_umath"), capsule), None
     )
     return int(table[place])
 

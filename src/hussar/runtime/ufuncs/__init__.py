@@ -1,0 +1,1 @@
+"""`vectorize` and `guvectorize`: NumPy ufuncs whose inner loops are compiled."""

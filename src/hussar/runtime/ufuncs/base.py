@@ -1,0 +1,179 @@
+"""What the objects that `vectorize` and `guvectorize` make have in common.
+
+Each stands before real ufuncs, which do the broadcasting and casting. With signatures there is one, which has a loop
+for each. Without, there is one for each combination of argument types, so that no call's result depends on the calls
+before it. An operand with an `__array_ufunc__` of its own is handed this object, which unlike a real ufunc can still
+compile, and can be pickled.
+"""
+
+from __future__ import annotations
+
+import functools
+import operator
+import sys
+from collections.abc import Sequence
+from types import FunctionType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hussar.frontend.errors import CompileError
+from hussar.frontend.namespace import BEING_DECORATED
+from hussar.frontend.options import Options
+from hussar.frontend.signature_text import read_signatures
+from hussar.frontend.signatures import Declared
+from hussar.frontend.types import ELEMENTS, PYTHON_NUMBERS, Number, SelfTyping, element_of
+from hussar.runtime import stack
+from hussar.runtime.dispatcher import decorate
+from hussar.runtime.glue import Native
+from hussar.runtime.specialiser import Specialiser
+
+_PLAIN = {np.ndarray, *PYTHON_NUMBERS, *[element.scalar_class for element in ELEMENTS]}
+
+
+class Loop(NamedTuple):
+    signature: Declared
+    elements: tuple[Number, ...]  # of each input and output
+    native: Native
+
+
+class Ufunc(SelfTyping):
+    nin: int
+    nout: int
+    signature: str | None = None
+    identity: object = None
+    __name__: str
+
+    def __init__(self, function: object, options: Options, signatures: object, settings: Sequence[object]) -> None:
+        """`settings` are the further arguments of the subclass."""
+        self._jitted = decorate(function, options)
+        assert isinstance(self._jitted.py_func, FunctionType)
+        self.py_func = self._jitted.py_func
+        functools.update_wrapper(self, self.py_func, updated=())
+        self._compiling = Specialiser(self.py_func, options).compiling
+        self._declared = [] if signatures is None else read_signatures(signatures)
+        self._settings = settings
+        self._loops: list[Loop] = []
+        self._ufuncs: dict[object, np.ufunc] = {}  # by the arguments' types
+        self._only: np.ufunc | None = None  # if there are signatures
+        self._recursive = False
+        # NumPy, pandas and Dask take a ufunc that has the name of one of NumPy's, or of an operator, to be that.
+        name = self.__name__
+        self._label = f"{name} (vectorized)" if name in vars(np) or f"__{name}__" in vars(operator) else name
+
+    def _compile_declared(self) -> None:
+        if self._declared:
+            BEING_DECORATED[self.py_func] = self
+            try:
+                self._only = self._compile(self._declared)
+            finally:
+                del BEING_DECORATED[self.py_func]
+
+    def _compile(self, signatures: Sequence[Declared]) -> np.ufunc:
+        loops = []
+        for signature in signatures:
+            with self._compiling(signature.parameters):
+                loops.append(self._loop(signature))
+        ufunc = self._numpy_ufunc([(loop.elements, loop.native) for loop in loops])
+        self._loops += loops
+        return ufunc
+
+    def _loop(self, signature: Declared) -> Loop:
+        raise NotImplementedError
+
+    def _numpy_ufunc(self, loops: Sequence[tuple[Sequence[Number], Native]]) -> np.ufunc:
+        raise NotImplementedError
+
+    def _run(self, method: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+        """On operands that leave ufuncs to NumPy."""
+        raise NotImplementedError
+
+    def _for_types(self, signature: Declared) -> np.ufunc:
+        with self._compiling(signature.parameters):
+            if signature not in self._ufuncs:
+                self._ufuncs[signature] = self._compile([signature])
+            return self._ufuncs[signature]
+
+    def _element(self, operand: Any) -> Number:
+        try:
+            return element_of(np.asarray(operand).dtype.newbyteorder("="))
+        except CompileError as error:
+            raise TypeError(f"{self.__name__}(): {error.problem}") from None
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        if kwargs or self._recursive or not _PLAIN.issuperset(map(type, args)):
+            return self._dispatch("__call__", args, kwargs)
+        return self._run("__call__", args, kwargs)
+
+    def _dispatch(self, method: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+        """The protocol of NEP 13: subclasses are asked before their bases, and otherwise from left to right."""
+        if method == "__call__":
+            if not self.nin <= len(args) <= self.nargs:
+                raise TypeError(f"{self.__name__}() takes from {self.nin} to {self.nargs} arguments, not {len(args)}")
+            if len(args) > self.nin:
+                if "out" in kwargs:
+                    raise TypeError("cannot specify 'out' as both a positional and keyword argument")
+                args, kwargs["out"] = args[: self.nin], (*args[self.nin :], *[None] * (self.nargs - len(args)))
+        out = kwargs.pop("out", None)
+        outs = out if isinstance(out, tuple) else (out,)
+        if any(each is not None for each in outs):
+            kwargs["out"] = outs
+        asked: dict[Any, Any] = {type(x): x for x in (*args, *outs, kwargs.get("where")) if _overrides(type(x))}
+        if not asked:
+            if self._recursive:
+                stack.measure_thread()
+            return self._run(method, args, kwargs)
+        names = ", ".join(cls.__name__ for cls in asked)
+        if any(cls.__array_ufunc__ is None for cls in asked):
+            raise TypeError(f"an operand does not support ufuncs (__array_ufunc__=None): {names}")
+        shown = self if self._label == self.__name__ else _Labelled(self, self._label)
+        while asked:
+            cls = next(cls for cls in asked if not any(other is not cls and issubclass(other, cls) for other in asked))
+            if (result := cls.__array_ufunc__(asked.pop(cls), shown, method, *args, **kwargs)) is not NotImplemented:
+                return result
+        raise TypeError(
+            f"operand types all returned NotImplemented from __array_ufunc__({self!r}, {method!r}): {names}"
+        )
+
+    @property
+    def nargs(self) -> int:
+        return self.nin + self.nout
+
+    @property
+    def ntypes(self) -> int:
+        return len(self.types)
+
+    @property
+    def types(self) -> list[str]:
+        codes = ["".join(np.dtype(element.name).char for element in loop.elements) for loop in self._loops]
+        return list(dict.fromkeys([f"{each[: self.nin]}->{each[self.nin :]}" for each in codes]))
+
+    def __repr__(self) -> str:
+        return f"<hussar ufunc {self.__name__!r}>"
+
+    def __reduce__(self) -> str | tuple[object, ...]:
+        """By name if another process can find it so. Otherwise the function is decorated again."""
+        module, name = self.py_func.__module__, self.py_func.__qualname__
+        if module != "__main__" and getattr(sys.modules.get(module), name, None) is self:
+            return name
+        return type(self), (self.py_func, self._jitted.options, self._declared, *self._settings)
+
+
+def _overrides(cls: type) -> bool:
+    return getattr(cls, "__array_ufunc__", np.ndarray.__array_ufunc__) is not np.ndarray.__array_ufunc__
+
+
+class _Labelled:
+    """A ufunc under another name."""
+
+    def __init__(self, ufunc: Ufunc, name: str) -> None:
+        self._ufunc, self.__name__ = ufunc, name
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._ufunc, name)
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self._ufunc(*args, **kwargs)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _Labelled, (self._ufunc, self.__name__)

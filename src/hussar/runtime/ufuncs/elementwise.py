@@ -1,0 +1,182 @@
+"""`vectorize`: a function of numbers as a ufunc."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from inspect import CO_VARARGS
+from numbers import Complex
+from typing import Any
+
+import numpy as np
+
+from hussar.frontend.binding import bind
+from hussar.frontend.errors import CompileError
+from hussar.frontend.joins import widened
+from hussar.frontend.options import Options
+from hussar.frontend.program import Program
+from hussar.frontend.registry import ITEM, Refusal
+from hussar.frontend.signatures import Declared, call_as, wraps
+from hussar.frontend.site import Site, number_of
+from hussar.frontend.translate import translate
+from hussar.frontend.typed import Operand
+from hussar.frontend.types import PYTHON_NUMBERS, Array, Number, TupleOf, Type
+from hussar.library import REGISTRY
+from hussar.library.arrays.elementwise import scalar_if_rankless, write_out
+from hussar.library.arrays.kernels import COSTLY, mapped
+from hussar.library.arrays.operands import as_array, in_memory, is_given, is_sequence
+from hussar.runtime import stack
+from hussar.runtime.glue import Native
+from hussar.runtime.kernel import optimised
+from hussar.runtime.ufuncs.base import Loop, Ufunc
+from hussar.runtime.ufuncs.inner_loops import only_computes, over_elements
+from hussar.runtime.ufuncs.numpy_ufunc import numpy_ufunc
+from hussar.runtime.ufuncs.typing_calls import element_in, first_fitting, routine_program
+from hussar.targets import host_target
+
+_MOST_INPUTS = 31  # NumPy 1 takes 32 operands
+_ROUNDS = 4  # at the type of a reduction, which each round widens
+
+
+def _each(element: Any, inputs: Any, out: Any) -> None:
+    for k in range(len(out)):
+        out[k] = element(inputs, k)
+
+
+class Vectorized(Ufunc):
+    nout = 1
+
+    def __init__(self, function: object, options: Options, signatures: object = None, identity: object = None) -> None:
+        super().__init__(function, options, signatures, [identity])
+        if not (identity is None or isinstance(identity, Complex | np.bool_) or identity == "reorderable"):
+            raise ValueError(f"identity is a number, None or 'reorderable', not {identity!r}")
+        code = self.py_func.__code__
+        self.nin, self.identity = code.co_argcount, None if isinstance(identity, str) else identity
+        if not 0 < self.nin <= _MOST_INPUTS or code.co_kwonlyargcount or code.co_flags & CO_VARARGS:
+            raise TypeError(f"{self.__name__}() must have 1 to {_MOST_INPUTS} positional parameters, and no others")
+        for each in self._declared:
+            if len(each.parameters) != self.nin or not all(isinstance(x, Number) for x in each.parameters):
+                raise TypeError(f"the signature {each} must have a number for each of {self.nin} parameters")
+        self._surveyed: dict[Declared, Program | None] = {}
+        self._compile_declared()
+
+    def _result(self, signature: Declared) -> Number:
+        result = (
+            signature.result or translate(self.py_func, signature.parameters, self._jitted.options, REGISTRY).result
+        )
+        if not isinstance(result, Number):
+            raise CompileError(f"{self.__name__}() must return a number to be a ufunc, and it returns {result}")
+        return element_in(result)
+
+    def _loop(self, signature: Declared) -> Loop:
+        def element(site: Site, inputs: Operand, k: Operand) -> Operand:
+            return call_as(site, self._jitted, signature, [site.apply(ITEM, x, k) for x in site.items(inputs)])
+
+        elements = (*map(element_in, signature.parameters), self._result(signature))
+        programs = []
+        for layout in "CA":
+            *inputs, out = [Array(each, 1, layout, True, view=True) for each in elements]
+            programs.append(routine_program(_each, element, TupleOf(tuple(inputs)), out))
+        if programs[0].recursive:
+            self._recursive = True
+            stack.measure_thread()
+        return Loop(signature, elements, over_elements(programs[0], programs[1], elements))
+
+    def _numpy_ufunc(self, loops: Sequence[tuple[Sequence[Number], Native]]) -> np.ufunc:
+        return numpy_ufunc(self._label, loops, self.nin, identity=self._settings[0])
+
+    def _run(self, method: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+        ufunc = self._only
+        if ufunc is None:
+            key = (method, kwargs.get("dtype"), *[getattr(x, "dtype", type(x)) for x in args])
+            ufunc = self._ufuncs.get(key) or self._lazily(key, method, args, kwargs.get("dtype"))
+        return ufunc(*args, **kwargs) if method == "__call__" else getattr(ufunc, method)(*args, **kwargs)
+
+    def _lazily(self, key: object, method: str, args: Sequence[Any], dtype: Any) -> np.ufunc:
+        folds = method in ("reduce", "accumulate", "reduceat")
+        inputs = [args[0]] * self.nin if folds else [args[0], *args[2:]] if method == "at" else args[: self.nin]
+        if len(inputs) != self.nin:
+            raise TypeError(f"{self.__name__}() takes {self.nin} inputs, and is given {len(inputs)}")
+        if dtype is not None:
+            element = self._element(np.empty(0, dtype))
+            signature = Declared((element,) * self.nin, element)
+        elif folds:
+            signature = self._folding(self._element(args[0]))
+        else:
+            signature = Declared(tuple([PYTHON_NUMBERS.get(type(x)) or self._element(x) for x in inputs]))
+        ufunc = self._for_types(signature)
+        if all(isinstance(x, np.ndarray | np.generic) or type(x) in PYTHON_NUMBERS for x in inputs):
+            self._ufuncs[key] = ufunc  # the key tells the types of these, and not that of a list
+        return ufunc
+
+    def _folding(self, element: Number) -> Declared:
+        """A reduction feeds results back in, so it has one type, which holds both the elements and the results."""
+        with self._compiling((element,) * self.nin):
+            for _ in range(_ROUNDS):
+                result = self._result(Declared((element,) * self.nin))
+                element = self._jitted.options.arithmetic.promote(element, result)
+        return Declared((element,) * self.nin, element)
+
+    def reduce(self, array: Any, /, *args: Any, **kwargs: Any) -> Any:
+        return self._dispatch("reduce", [array], _named(args, "axis dtype out keepdims initial where", kwargs))
+
+    def accumulate(self, array: Any, /, *args: Any, **kwargs: Any) -> Any:
+        return self._dispatch("accumulate", [array], _named(args, "axis dtype out", kwargs))
+
+    def reduceat(self, array: Any, /, indices: Any, *args: Any, **kwargs: Any) -> Any:
+        return self._dispatch("reduceat", [array, indices], _named(args, "axis dtype out", kwargs))
+
+    def outer(self, a: Any, b: Any, /, **kwargs: Any) -> Any:
+        return self._dispatch("outer", [a, b], kwargs)
+
+    def at(self, a: Any, indices: Any, /, *b: Any) -> Any:
+        return self._dispatch("at", [a, indices, *b], {})
+
+    def typed_call(self, site: Site, operands: Sequence[Operand], keywords: Mapping[str, Operand]) -> Operand:
+        named = dict(keywords)
+        out = operands[-1] if len(operands) == self.nin + 1 and "out" not in named else named.pop("out", None)
+        inputs = bind(self.py_func, [x for n, x in enumerate(operands) if n < self.nin or x is not out], named)
+        try:
+            inputs = [as_array(site, x) if is_sequence(site, x) else site.present(x) for x in inputs]
+            result = self._applied(site, inputs)
+            return write_out(site, out, result) if out and is_given(out) else result
+        except Refusal as refusal:
+            raise CompileError(f"{self.__name__}() takes numbers and arrays of them", str(refusal)) from None
+
+    def _applied(self, site: Site, inputs: Sequence[Operand]) -> Operand:
+        given: list[Type] = [x.type.element if isinstance(x.type, Array) else widened(x.type, False) for x in inputs]
+        signature = Declared(tuple(given))
+        if self._declared:
+            signature = first_fitting(self.__name__, self._declared, given, not wraps(site.arithmetic))
+
+        def element(*items: Operand) -> Operand:
+            result = call_as(site, self._jitted, signature, items)
+            return site.convert(result, element_in(number_of(result)))
+
+        if not any(isinstance(x.type, Array) for x in inputs):
+            list(map(element_in, given))
+            return element(*inputs)
+        result = mapped(site, self.__name__, element, inputs, COSTLY)
+        # Only what cannot raise may be put off, and fused into the loops that read it.
+        return scalar_if_rankless(site, result if self._only_computes(signature) else in_memory(site, result))
+
+    def _only_computes(self, signature: Declared) -> bool:
+        if signature not in self._surveyed:
+            self._surveyed[signature] = None
+            try:
+                types, options = signature.parameters, self._jitted.options
+                program = optimised(self.py_func, types, options, host_target(), result=signature.result)
+            finally:
+                del self._surveyed[signature]
+            self._surveyed[signature] = program
+        found = self._surveyed[signature]
+        if found is None or found.recursive:
+            problem = f"{self.__name__}() is recursive, so compiled code cannot apply it to arrays"
+            raise CompileError(problem, "Call it on each element in a loop.")
+        return only_computes(found)
+
+
+def _named(args: Sequence[object], names: str, kwargs: dict[str, Any]) -> dict[str, Any]:
+    given = dict(zip(names.split(), args, strict=False))
+    if len(given) < len(args) or not given.keys().isdisjoint(kwargs):
+        raise TypeError(f"the further arguments are {names.replace(' ', ', ')}, each at most once")
+    return given | kwargs

@@ -1,0 +1,187 @@
+"""`guvectorize`: a function that reads arrays and fills others, as a generalised ufunc."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from hussar.frontend.binding import parameters
+from hussar.frontend.emitter import Emitter
+from hussar.frontend.errors import CompileError
+from hussar.frontend.joins import widened
+from hussar.frontend.options import Options
+from hussar.frontend.program import Program, Reason
+from hussar.frontend.registry import ITEM
+from hussar.frontend.signatures import Declared, call_as, wraps
+from hussar.frontend.site import Site, pack
+from hussar.frontend.typed import Operand, constant
+from hussar.frontend.types import INT, NONE, Array, Number, Static, TupleOf, Type
+from hussar.ir import ops
+from hussar.library.arrays.kernels import cast_copy
+from hussar.library.containers import READ_ONLY
+from hussar.library.objects.calls import call_python
+from hussar.runtime import stack
+from hussar.runtime.glue import Native
+from hussar.runtime.ufuncs.base import Loop, Ufunc
+from hussar.runtime.ufuncs.inner_loops import over_cores
+from hussar.runtime.ufuncs.layouts import read_layout
+from hussar.runtime.ufuncs.numpy_ufunc import numpy_ufunc
+from hussar.runtime.ufuncs.typing_calls import element_in, first_fitting, routine_program
+from hussar.tensor.graph import Node
+
+
+def _once(core: Any, operands: Any) -> None:
+    core(operands)
+
+
+class Generalised(Ufunc):
+    def __init__(
+        self,
+        function: object,
+        options: Options,
+        signatures: object,
+        layout: object,
+        writable_args: Iterable[int | str] = (),
+    ) -> None:
+        writable_args = tuple(writable_args)
+        super().__init__(function, options, signatures, [layout, writable_args])
+        self._layout = read_layout(layout)
+        self.signature, self.nin = self._layout.text, self._layout.inputs
+        self.nout, names = len(self._layout.cores) - self.nin, parameters(self.py_func.__code__)
+        if not len(names) == self.py_func.__code__.co_argcount == self.nargs:
+            raise TypeError(f"{self.__name__}() must have a parameter for each input and output of {self.signature}")
+        numbers: dict[int | str, int] = {key: n for n in range(self.nargs) for key in (n, n - self.nargs, names[n])}
+        if unknown := [each for each in writable_args if each not in numbers]:
+            raise ValueError(f"writable_args has {unknown[0]!r}, which is no parameter of {self.__name__}()")
+        self._written = {numbers[each] for each in writable_args if numbers[each] < self.nin}
+        self._scribbles = False  # on inputs other than those
+        for signature in self._declared:
+            self._check(signature)
+        self._compile_declared()
+
+    def _check(self, signature: Declared) -> None:
+        def fits(number: int, type: Type, core: Sequence[str]) -> bool:
+            if isinstance(type, Array):
+                return type.ndim == max(len(core), 1)
+            return isinstance(type, Number) and not core and number < self.nin
+
+        types = signature.parameters
+        if len(types) != self.nargs or not all(map(fits, range(self.nargs), types, self._layout.cores)):
+            advice = "An output without axes is an array of one element, such as float64[:]"
+            raise TypeError(f"the signature {signature} does not match the layout {self.signature}. {advice}")
+        if signature.result not in (None, NONE):
+            raise TypeError(f"the signature {signature} must return void: the results are the last parameters")
+
+    def _loop(self, signature: Declared) -> Loop:
+        elements = tuple(map(element_in, signature.parameters))
+        # NumPy may pass read-only memory. Where the function needs writable inputs, `_run` sees that they are.
+        programs = []
+        with suppress(CompileError):
+            programs = [self._program(signature, layout, scribbles=False) for layout in "CA"]
+        if not programs or any(READ_ONLY in program.reasons.values() for program in programs):
+            programs = [self._program(signature, layout, scribbles=True) for layout in "CA"]
+            self._scribbles = True
+        if programs[0].recursive:
+            self._recursive = True
+            stack.measure_thread()
+        return Loop(signature, elements, over_cores(programs[0], programs[1], self._layout, elements))
+
+    def _program(self, signature: Declared, layout: str, scribbles: bool) -> Program:
+        arrays = []
+        for number, (type, core) in enumerate(zip(signature.parameters, self._layout.cores, strict=True)):
+            writable = scribbles or number >= self.nin or number in self._written
+            arrays.append(Array(element_in(type), max(len(core), 1), layout, writable, view=True))
+
+        def core_of(site: Site, operands: Operand) -> Operand:
+            pairs = zip(site.items(operands), signature.parameters, strict=True)
+            return self._call(
+                site, signature, [x if isinstance(t, Array) else site.apply(ITEM, x, constant(0)) for x, t in pairs]
+            )
+
+        return routine_program(_once, core_of, TupleOf(tuple(arrays)))
+
+    def _call(self, site: Site, signature: Declared, cores: Sequence[Operand]) -> Operand:
+        """A core that lacks its declared layout is copied, and copied back."""
+        passed = list(cores)
+        for number, (core, wanted) in enumerate(zip(cores, signature.parameters, strict=True)):
+            if isinstance(core.type, Array) and isinstance(wanted, Array):
+                if wanted.layout not in ("A", core.type.layout):
+                    passed[number] = cast_copy(site, core, wanted.element, wanted.layout)
+        call_as(site, self._jitted, signature._replace(result=None), passed)
+        for number, (core, copy) in enumerate(zip(cores, passed, strict=True)):
+            if copy is not core and (number >= self.nin or number in self._written):
+                site.apply(operator.setitem, core, Operand(Static(...)), copy)
+        return Operand(NONE)
+
+    def _numpy_ufunc(self, loops: Sequence[tuple[Sequence[Number], Native]]) -> np.ufunc:
+        return numpy_ufunc(self._label, loops, self.nin, layout=self.signature, written=self._written)
+
+    def _signature_for(self, elements: Sequence[Number]) -> Declared:
+        if len(elements) != self.nargs:
+            raise TypeError(f"{self.__name__}() has no signatures, so it needs its outputs as arguments too")
+        cores = enumerate(zip(elements, self._layout.cores, strict=True))
+        return Declared(
+            tuple([Array(x, len(core) or 1, "A", True) if core or n >= self.nin else x for n, (x, core) in cores])
+        )
+
+    def _run(self, method: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+        ufunc = self._only
+        if ufunc is None:
+            operands = [x for x in (*args, *kwargs.get("out", ())) if x is not None]
+            signature = self._signature_for(list(map(self._element, operands)))
+            ufunc = self._ufuncs.get(signature) or self._for_types(signature)
+        if self._scribbles:
+            args = [x if n >= self.nin or n in self._written else np.require(x, None, "W") for n, x in enumerate(args)]
+        return ufunc(*args, **kwargs)
+
+    def typed_call(self, site: Site, operands: Sequence[Operand], keywords: Mapping[str, Operand]) -> Operand:
+        if (
+            keywords
+            or len(operands) not in (self.nin, self.nargs)
+            or (len(operands) == self.nin and not self._declared)
+        ):
+            problem = f"in compiled code {self.__name__}() takes its inputs and then its outputs, without keywords"
+            raise CompileError(problem, "With signatures, the outputs may be left out.")
+        operands = list(map(site.present, operands))
+        given = [widened(x.type, keep_large=False) for x in operands]
+        if self._declared:
+            signature = first_fitting(self.__name__, self._declared, given[: self.nin], not wraps(site.arithmetic))
+        else:
+            signature = self._signature_for(list(map(element_in, given)))
+        outs = operands[self.nin :]
+        if outs and all(map(self._is_one_core, given, signature.parameters, self._layout.cores)):
+            site.compute(NONE, self._check_lengths, *operands)
+            self._call(site, signature, operands)
+        elif outs:
+            call_python(site, partial(_without_result, self), operands, {}, NONE)
+        else:
+            cores = self._layout.cores
+            loops = max(0, *[getattr(type, "ndim", 0) - len(core) for type, core in zip(given, cores, strict=False)])
+            made = [(element_in(t), loops + len(core)) for t, core in zip(signature.parameters, cores, strict=True)]
+            types: list[Type] = [Array(x, ndim, "A", True) if ndim else x for x, ndim in made[self.nin :]]
+            return call_python(site, self, operands, {}, TupleOf(tuple(types)) if self.nout > 1 else types[0])
+        return pack(outs) if self.nout > 1 else outs[0]
+
+    @staticmethod
+    def _is_one_core(given: Type, wanted: Type, core: Sequence[str]) -> bool:
+        """Whether it can be passed on as it is. A core without axes is given as a number, or needs NumPy's help."""
+        if isinstance(given, Array) and isinstance(wanted, Array):
+            return given.element is wanted.element and given.ndim == len(core) and bool(given.writable)
+        return isinstance(given, Number) and isinstance(wanted, Number)
+
+    def _check_lengths(self, e: Emitter, *held: Any) -> None:
+        lengths = {axis: e.word(int(axis)) for axis in self._layout.axes if axis.isdigit()}
+        for operand, core in zip(held, self._layout.cores, strict=True):
+            for axis, length in zip(core, operand.shape if isinstance(operand, Node) else (), strict=True):
+                message = f"{self.__name__}: core dimension {axis} of {self.signature} has the sizes {{0}} and {{1}}"
+                first = lengths.setdefault(axis, length)
+                e.require(e.binary(ops.EQ, first, length), Reason(ValueError, (message,), (INT, INT)), first, length)
+
+
+def _without_result(ufunc: Ufunc, *operands: object) -> None:
+    ufunc(*operands)

@@ -1,0 +1,61 @@
+"""Makes a real `np.ufunc` of inner loops, through NumPy's C interface."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Collection, Sequence
+from ctypes import POINTER, c_char_p, c_int, c_uint32, c_void_p, py_object
+
+import numpy as np
+
+from hussar.frontend.types import Number
+from hussar.runtime.glue import Native
+from hussar.runtime.symbols import address_of
+
+# From ufuncobject.h and ndarraytypes.h. They are the same in NumPy 1 and 2.
+_NO_IDENTITY, _REORDERABLE, _IDENTITY_VALUE = -1, -2, -3
+_READ_AND_WRITE_BACK = 0x00010000 | 0x00800000
+_MAKER = ctypes.PYFUNCTYPE(
+    py_object, c_void_p, c_void_p, c_char_p, *[c_int] * 4, c_char_p, c_char_p, c_int, c_char_p, py_object
+)
+_new_reference = ctypes.PYFUNCTYPE(c_void_p, py_object)(("Py_NewRef", ctypes.pythonapi))
+
+
+class _Fields(ctypes.Structure):
+    """PyUFuncObject, from after its header. The ufunc releases `obj` when it is freed."""
+
+    _fields_ = (
+        *[(name, c_int) for name in ("nin", "nout", "nargs", "identity")],
+        *[(name, c_void_p) for name in ("functions", "data")],
+        *[(name, c_int) for name in ("ntypes", "reserved1")],
+        *[(name, c_void_p) for name in ("name", "types", "doc", "ptr", "obj", "userloops")],
+        *[(name, c_int) for name in ("core_enabled", "core_num_dim_ix")],
+        *[(name, c_void_p) for name in ("core_num_dims", "core_dim_ixs", "core_offsets", "core_signature")],
+        *[(name, c_void_p) for name in ("type_resolver", "dict", "vectorcall", "reserved3")],
+        ("op_flags", POINTER(c_uint32)),
+    )
+
+
+def numpy_ufunc(
+    name: str,
+    loops: Sequence[tuple[Sequence[Number], Native]],
+    inputs: int,
+    identity: object = None,
+    layout: str | None = None,
+    written: Collection[int] = (),
+) -> np.ufunc:
+    """Each loop comes with the element type of each operand. `written` numbers the inputs that the loops change."""
+    functions = (c_void_p * len(loops))(*[native.address for _, native in loops])
+    data, label = (c_void_p * len(loops))(), name.encode()
+    codes = bytes([np.dtype(element.name).num for elements, _ in loops for element in elements])
+    kind = _NO_IDENTITY if identity is None else _REORDERABLE if isinstance(identity, str) else _IDENTITY_VALUE
+    make = _MAKER(address_of("numpy.PyUFunc_FromFuncAndDataAndSignatureAndIdentity"))
+    counts = len(loops), inputs, len(loops[0][0]) - inputs
+    ufunc: np.ufunc = make(functions, data, codes, *counts, kind, label, None, 0, layout and layout.encode(), identity)
+    fields = _Fields.from_address(id(ufunc) + object.__basicsize__)
+    if (fields.functions, fields.ntypes, fields.obj) != (ctypes.addressof(functions), len(loops), None):
+        raise RuntimeError(f"Hussar does not know how NumPy {np.__version__} lays out a ufunc")
+    fields.obj = _new_reference((functions, data, codes, label, list(loops)))
+    for number in written:
+        fields.op_flags[number] = _READ_AND_WRITE_BACK
+    return ufunc

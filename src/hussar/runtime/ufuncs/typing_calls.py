@@ -1,0 +1,65 @@
+"""What the two kinds of ufunc share in typing: their loops' routines, and the choice of a loop in compiled code."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from hussar.frontend.errors import CompileError
+from hussar.frontend.options import Options
+from hussar.frontend.program import Program
+from hussar.frontend.signatures import Declared
+from hussar.frontend.site import Site
+from hussar.frontend.typed import Operand
+from hussar.frontend.types import Array, Number, SelfTyping, Static, Type
+from hussar.runtime.kernel import optimised
+from hussar.targets import host_target
+
+_KINDS = {"bool": 0, "int": 1, "uint": 1, "float": 2, "complex": 3}
+
+
+class _Step(SelfTyping):
+    def __init__(self, handler: Callable[..., Operand]) -> None:
+        self.handler = handler
+
+    def typed_call(self, site: Site, operands: Sequence[Operand], keywords: Mapping[str, Operand]) -> Operand:
+        return self.handler(site, *operands)
+
+
+def routine_program(routine: Callable[..., None], step: Callable[..., Operand], *types: Type) -> Program:
+    """The routine's first argument is a function, whose calls `step` types."""
+    assert isinstance(routine, FunctionType)
+    return optimised(routine, [Static(_Step(step)), *types], Options(), host_target(), library=True)
+
+
+def element_in(type: Type) -> Number:
+    """Of a number or an array, as NumPy stores it."""
+    number = type.element if isinstance(type, Array) else type
+    if not isinstance(number, Number):
+        raise CompileError(f"a ufunc deals in numbers and arrays of them, and not in {type}")
+    return Number(number.kind, number.bits)
+
+
+def first_fitting(name: str, signatures: Sequence[Declared], given: Sequence[Type], weak: bool) -> Declared:
+    """As NumPy chooses: the first that all inputs can be cast to safely.
+
+    If `weak`, a Python number can be any type of its kind, unless its kind is higher than those of the others.
+    """
+    python = [isinstance(type, Number) and type.python and weak for type in given]
+    elements = list(map(element_in, given))
+    highest = max([_KINDS[x.kind] for x, own in zip(elements, python, strict=True) if not own], default=-1)
+
+    def fits(source: Number, own: bool, parameter: Any) -> bool:
+        target = element_in(parameter)
+        if own and _KINDS[source.kind] <= min(highest, _KINDS[target.kind]):
+            return True
+        return np.can_cast(source.name, target.name)
+
+    for signature in signatures:
+        if all(map(fits, elements, python, signature.parameters)):
+            return signature
+    listed = ", ".join(map(str, signatures))
+    raise CompileError(f"{name}{Declared(tuple(given))} fits none of its signatures: {listed}", "Cast the arguments.")
