@@ -27,7 +27,6 @@ _NUMPY_API = {
     "PyArray_EquivTypenums": 191,
     "PyArray_SetBaseObject": 282,
 }
-_NUMPY_API = {"PyArray_Type": 2, "PyArray_New": 93, "PyArray_EquivTypenums": 191, "PyArray_SetBaseObject": 282}
 _UFUNC_API = {"PyUFunc_clearfperr": 27, "PyUFunc_FromFuncAndDataAndSignatureAndIdentity": 42}  # __ufunc_api.h
 _ALLOCATOR = ("malloc", "calloc", "realloc", "free")
 _TP_ALLOC = 47  # from CPython's typeslots.h

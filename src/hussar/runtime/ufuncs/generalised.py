@@ -22,6 +22,7 @@ from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, constant
 from hussar.frontend.types import INT, NONE, Array, Number, Static, TupleOf, Type
 from hussar.ir import ops
+from hussar.ir.function import Value
 from hussar.library.arrays.kernels import cast_copy
 from hussar.library.containers import READ_ONLY
 from hussar.library.objects.calls import call_python
@@ -32,11 +33,16 @@ from hussar.runtime.ufuncs.inner_loops import over_cores
 from hussar.runtime.ufuncs.layouts import read_layout
 from hussar.runtime.ufuncs.numpy_ufunc import numpy_ufunc
 from hussar.runtime.ufuncs.typing_calls import element_in, first_fitting, routine_program
-from hussar.tensor.graph import Node
+from hussar.tensor.graph import Node, Strided
 
 
-def _once(core: Any, operands: Any) -> None:
-    core(operands)
+def _each(call: Any, firsts: Any, steps: Any, count: Any) -> None:
+    for k in range(count):
+        call(firsts, steps, k)
+
+
+def _kth_core(e: Emitter, first: Strided, step: Value, k: Value) -> Strided:
+    return first.moved(first.shape, e.offset(first.data, [k], [step]), first.strides, first.layout)
 
 
 class Generalised(Ufunc):
@@ -97,13 +103,14 @@ class Generalised(Ufunc):
             writable = scribbles or number >= self.nin or number in self._written
             arrays.append(Array(element_in(type), max(len(core), 1), layout, writable, view=True))
 
-        def core_of(site: Site, operands: Operand) -> Operand:
-            pairs = zip(site.items(operands), signature.parameters, strict=True)
-            return self._call(
-                site, signature, [x if isinstance(t, Array) else site.apply(ITEM, x, constant(0)) for x, t in pairs]
-            )
+        def call(site: Site, firsts: Operand, steps: Operand, k: Operand) -> Operand:
+            cores = []
+            for first, step, type in zip(site.items(firsts), site.items(steps), signature.parameters, strict=True):
+                core = site.compute(first.type, _kth_core, first, step, k)
+                cores.append(core if isinstance(type, Array) else site.apply(ITEM, core, constant(0)))
+            return self._call(site, signature, cores)
 
-        return routine_program(_once, core_of, TupleOf(tuple(arrays)))
+        return routine_program(_each, call, TupleOf(tuple(arrays)), TupleOf((INT,) * self.nargs), INT)
 
     def _call(self, site: Site, signature: Declared, cores: Sequence[Operand]) -> Operand:
         """A core that lacks its declared layout is copied, and copied back."""

@@ -52,7 +52,10 @@ def over_elements(dense: Program, strided: Program, elements: Sequence[Number]) 
 
 
 def over_cores(dense: Program, strided: Program, layout: Layout, elements: Sequence[Number]) -> Native:
-    """The programs take one core of each operand: an array, of one element where the core has no axes."""
+    """The programs take each operand's first core, then each one's step to the next, and then how many there are.
+
+    A core without axes is an array of one element.
+    """
     return _inner_loop(dense, strided, partial(_cores, layout, [element.bits // 8 for element in elements]))
 
 
@@ -119,18 +122,9 @@ def _cores(layout: Layout, sizes: list[int], b: Glue, dense: _Run, strided: _Run
     ]
 
     def each(run: _Run, told: Sequence[Sequence[Value]]) -> State:
-        def core(k: Value, state: State) -> State:
-            operands = zip(data, outer, shapes, told, strict=True)
-            run(
-                [
-                    x
-                    for at, step, shape, own in operands
-                    for x in (b.offset(at, [k], [step]), *shape, *own, b.address_of(_OWNER))
-                ]
-            )
-            return state
-
-        return b.count(count, (), core)
+        cores = zip(data, shapes, told, strict=True)
+        run([*[x for at, shape, own in cores for x in (at, *shape, *own, b.address_of(_OWNER))], *outer, count])
+        return ()
 
     b.either(b.all_of(contiguous), partial(each, dense, [()] * len(sizes)), partial(each, strided, strides))
 
