@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, overload
 
-from hussar.frontend.errors import CompileError
+from hussar.frontend.errors import CompileError, WrapWarning
 
 if TYPE_CHECKING:
     from hussar.frontend.options import Options
     from hussar.runtime.dispatcher import Dispatcher
 
-__all__ = ["CompileError", "__version__", "guvectorize", "jit", "vectorize"]
+__all__ = ["CompileError", "WrapWarning", "__version__", "guvectorize", "jit", "vectorize"]
 __version__ = "0.1.0"
 
-CompileError.__module__ = __name__  # tracebacks show the name that users catch it by
+CompileError.__module__ = WrapWarning.__module__ = __name__  # tracebacks show the name that users catch it by
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")

@@ -6,7 +6,7 @@ The rules are NumPy 2's, written out, so that they do not depend on the NumPy th
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from hussar.frontend.types import (
@@ -21,6 +21,7 @@ from hussar.frontend.types import (
     UINT64,
     Constant,
     Number,
+    Type,
 )
 
 _RANKS = {"bool": 0, "int": 1, "uint": 1, "float": 2, "complex": 3}
@@ -40,6 +41,19 @@ class Arithmetic:
     """CPython's arithmetic with NumPy 2. Another policy overrides these methods."""
 
     fields_come_first = False  # whether `r.size` is a record's field of that name, and not NumPy's attribute
+    casts_wrap = False  # whether even a Python number is cast as in C when it becomes an element
+
+    def handler(self, key: object, types: Sequence[Type]) -> Callable[..., Any] | None:
+        """What takes the library's place where the user's code applies the key to operands of these types."""
+        return None
+
+    def outside(self, value: object) -> Callable[..., Any] | None:
+        """A handler without operands that gives the value of a global, if that is read in a way of its own."""
+        return None
+
+    def boxed(self, type: Type) -> Type:
+        """The type, with the same parts, as which a result reaches Python."""
+        return type
 
     def promote(self, a: Number, b: Number) -> Number:
         """The type that an operator brings both operands to."""

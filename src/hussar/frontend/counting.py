@@ -19,6 +19,8 @@ from hussar.frontend.types import BOOL, INT, NONE, Container, Record, TupleOf, T
 from hussar.ir import ops
 from hussar.ir.function import Value
 
+UNROLLED = "unrolled tuple"  # the maker of a record for whose every item a loop's body is typed anew
+
 
 class Counter(NamedTuple):
     """Each function takes the counter's present value."""

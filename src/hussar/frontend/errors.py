@@ -1,4 +1,4 @@
-"""The one error that compiling raises."""
+"""The one error that compiling raises, and its one warning."""
 
 from __future__ import annotations
 
@@ -39,3 +39,7 @@ class CompileError(Exception):
         if len(self.excerpts) > 1:
             lines += ["Called from:", *map(str, self.excerpts[1:])]
         return "\n".join(filter(None, lines))
+
+
+class WrapWarning(RuntimeWarning):
+    """A total has a narrow integer type that its author may not have meant."""

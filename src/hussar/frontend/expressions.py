@@ -78,7 +78,7 @@ class Expressions(Paths):
         self.node = node
         if node.id not in self.liveness.bits:
             raise CompileError(f"`{node.id}` is not local, so it cannot be assigned", "Return the new value instead.")
-        self.env[node.id] = self.kept(operand)
+        self.env[node.id] = self.declared(node.id, self.kept(operand))
 
     def _constant(self, node: ast.Constant) -> Operand:
         self.node = node
@@ -92,7 +92,7 @@ class Expressions(Paths):
             return self._with_variables(operand) if waits else operand
         self.node = node
         if name not in self.liveness.bits:
-            return Operand(frozen_type(look_up(self.target.function, name), f"`{name}`"))
+            return self.outside(look_up(self.target.function, name), f"`{name}`")
         message = f"cannot access local variable '{name}' where it is not associated with a value"
         if operand.type is UNBOUND:
             self.fail(Reason(UnboundLocalError, (message,)))
@@ -302,7 +302,7 @@ class Expressions(Paths):
             return Operand(Static(holder.bool_))  # NumPy 1 lacks the name
         if not hasattr(holder, node.attr):
             raise CompileError(f"{owner.type} has no attribute `{node.attr}`")
-        return Operand(frozen_type(getattr(holder, node.attr), f"`{owner.type}.{node.attr}`"))
+        return self.outside(getattr(holder, node.attr), f"`{owner.type}.{node.attr}`")
 
     def _call(self, node: ast.Call) -> Operand:
         positional: list[Operand] = []
@@ -337,7 +337,7 @@ class Expressions(Paths):
         return self._invoke(type.value, positional, keywords)
 
     def _invoke(self, callee: Any, positional: list[Operand], keywords: dict[str, Operand]) -> Operand:
-        options = self.target.options
+        options = self.target.options._replace(locals=())
         if isinstance(callee, SelfTyping):
             return callee.typed_call(self, positional, keywords)
         if isinstance(callee, Jitted):
@@ -362,6 +362,8 @@ class Expressions(Paths):
 
     def _in_library(self, function: FunctionType) -> bool:
         """Whether a function that is written in Python is to be looked up, and not compiled."""
+        if self.arithmetic.handler(function, ()):
+            return True
         package = (function.__module__ or "").partition(".")[0]
         return package in ("numpy", "heapq") or (self.target.library and self.specialiser.registry.holds(function))
 

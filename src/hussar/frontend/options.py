@@ -5,8 +5,14 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from hussar.frontend.arithmetic import CPYTHON, Arithmetic
+from hussar.frontend.types import Type
 
 
 class Options(NamedTuple):
     fastmath: bool = False
     arithmetic: Arithmetic = CPYTHON
+    locals: tuple[tuple[str, Type], ...] = ()  # variables whose every value is cast to a type
+    # These three change no result, and nothing reads them yet.
+    cache: bool = False
+    nogil: bool = False
+    parallel: bool = False

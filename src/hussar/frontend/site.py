@@ -16,10 +16,12 @@ from hussar.frontend.declared import library_of
 from hussar.frontend.emitter import Emitter, Held
 from hussar.frontend.errors import CompileError
 from hussar.frontend.joins import join, widened
+from hussar.frontend.namespace import frozen_type
 from hussar.frontend.operators import SYMMETRIC, describe, goes_by_element
 from hussar.frontend.options import Options
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import BY_ELEMENT, ON_COMPLEX, Handler, Refusal, Registry
+from hussar.frontend.totals import narrows, warn_of_total
 from hussar.frontend.typed import Emit, Operand, Role, Specialisation
 from hussar.frontend.types import (
     BOOL,
@@ -103,6 +105,7 @@ class Site:
         self.node = node  # that steps and errors belong to
         # For a bool that tests an optional: the optional, and the bool's value when that is not None.
         self.presences: dict[Operand, tuple[Operand, bool]] = {}
+        self._applying: typed.Node | None = None  # the node whose handler is running
 
     def compute(self, type: Type, emit: Emit, *operands: Operand, role: Role = Role.PLAIN, cost: int = 0) -> Operand:
         result = Operand(type)
@@ -183,12 +186,37 @@ class Site:
         return self.apply(operator.truth, operand)
 
     def apply(self, key: object, /, *operands: Operand, **keywords: Operand) -> Operand:
-        """Run the library's handler."""
+        """Run the library's handler, or the policy's. What a handler itself applies is always the library's."""
+        outer, self._applying = self._applying, self.node
+        try:
+            own = None if outer is self.node else self.arithmetic.handler(key, [x.type for x in operands])
+            return self._handle(own, key, operands, keywords)
+        finally:
+            self._applying = outer
+
+    def outside(self, value: object, subject: str) -> Operand:
+        """The value of a global, a closure's cell or a module's attribute."""
+        own = self.arithmetic.outside(value)
+        return own(self) if own else Operand(frozen_type(value, subject))
+
+    def declared(self, name: str, operand: Operand) -> Operand:
+        """The operand, cast if the options fix the type of that variable."""
+        for declared, type in self.target.options.locals:
+            if declared == name and isinstance(type, Number) and isinstance(operand.type, Number | Constant):
+                return self.apply(Number(type.kind, type.bits).scalar_class, operand)
+        return operand
+
+    def _handle(
+        self, by_policy: Handler | None, key: object, operands: Sequence[Operand], keywords: dict[str, Operand]
+    ) -> Operand:
         registry = self.specialiser.registry
         given, own = operands, None
-        if result := self._intercepted(key, operands, keywords):
+        handler: Handler | None
+        if by_policy:
+            handler, operands = own = by_policy, operands
+        elif result := self._intercepted(key, operands, keywords):
             return result
-        if goes_by_element(key) and any(map(_is_whole, [*operands, *keywords.values()])):
+        elif goes_by_element(key) and any(map(_is_whole, [*operands, *keywords.values()])):
             handler, operands = registry.find(BY_ELEMENT), (Operand(Static(key)), *operands)
         elif own := self._own_handler(key, operands):
             handler, operands = own
@@ -201,7 +229,7 @@ class Site:
                 operands = tuple(map(self.present, operands))
                 break
         types = [operand.type for operand in operands]
-        if any(map(is_complex, types)) and all(isinstance(type, Number | Constant) for type in types):
+        if not by_policy and any(map(is_complex, types)) and all(isinstance(type, Number | Constant) for type in types):
             handler = registry.find((ON_COMPLEX, key)) or handler
         try:
             return handler(self, *operands, **keywords)
@@ -267,7 +295,10 @@ class Site:
 
     def reduce_with(self, function: Callable[..., Any], iterable: Operand, start: Operand) -> Operand:
         """Like `call_library`, but a constant start stays one, and so takes the NumPy type of the items."""
-        return self.call(self.library(function, widened(iterable.type), start.type), (iterable, start))
+        total = self.call(self.library(function, widened(iterable.type), start.type), (iterable, start))
+        if narrows(start.type, total.type):
+            warn_of_total(self.target, self.node.lineno, "this total", total.type)
+        return total
 
     def call(self, callee: Specialisation, operands: Sequence[Operand]) -> Operand:
         result = Operand(callee.result or NONE)

@@ -12,13 +12,13 @@ from __future__ import annotations
 import ast
 import operator
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 from hussar.frontend import typed
-from hussar.frontend.counting import Counter, counter_of, unpack
+from hussar.frontend.counting import UNROLLED, Counter, counter_of, unpack
 from hussar.frontend.errors import CompileError
 from hussar.frontend.expressions import Expressions
 from hussar.frontend.joins import widened
@@ -29,8 +29,9 @@ from hussar.frontend.raising import raise_exception
 from hussar.frontend.scopes import named_function
 from hussar.frontend.signatures import declared_result
 from hussar.frontend.site import Diverges, Specialiser, pack
+from hussar.frontend.totals import check_carried
 from hussar.frontend.typed import Operand, Specialisation
-from hussar.frontend.types import NONE, Array, Container, Static, Type, holds_references
+from hussar.frontend.types import NONE, Array, Container, Record, Static, Type, holds_references
 from hussar.frontend.unsupported import unsupported
 
 _ATTEMPTS_PER_VARIABLE = 8
@@ -195,21 +196,36 @@ class Statements(Expressions):
         raise Diverges
 
     def _loop(self, node: ast.For | ast.While) -> None:
-        counter = None
+        counter, unrolled = None, None
         if isinstance(node, ast.For):
             iterable = self.iterable(node.iter)
             self.node = node.iter
-            counter = counter_of(self, iterable)
+            if isinstance(iterable.type, Record) and iterable.type.maker is UNROLLED:
+                unrolled = self._unroll(node, self.items(iterable))
+            else:
+                counter = counter_of(self, iterable)
         facts = self.liveness.loops[node]
         enclosing = self._breaks, self._continues
-        ends = self._settle(node, facts, counter)
-        breaks = self._breaks
+        ends, breaks = unrolled or (self._settle(node, facts, counter), self._breaks)
         self._breaks, self._continues = enclosing
         if node.orelse and self.enter(ends):
             ends = self.block(node.orelse)
         self.node = node
         if not self.enter(ends + breaks, facts.after):
             raise Diverges
+
+    def _unroll(self, node: ast.For, items: Sequence[Operand]) -> tuple[list[Path], list[Path]]:
+        """Returns the paths that get past the last item, and those that break out."""
+        enclosing, ends, self._breaks = (self._breaks, self._continues), [self.leave()], []
+        for item in items:
+            self._continues = []
+            if self.enter(ends, self.liveness.loops[node].header):
+                ends = []
+                with suppress(Diverges):
+                    self._store(node.target, item)
+                    ends = self.block(node.body) + self._continues
+        breaks, (self._breaks, self._continues) = self._breaks, enclosing
+        return ends, breaks
 
     def _settle(self, node: ast.For | ast.While, facts: LoopFacts, counter: Counter | None) -> list[Path]:
         """Returns the paths on which the loop's test fails."""
@@ -236,6 +252,8 @@ class Statements(Expressions):
             header = [self.join(types, f"`{name}`") for name, *types in zip(names, *columns, strict=False)]
             if header == tried[-1]:
                 self._settled[key] = header
+                for name, before, after in zip(names, entered, back, strict=False):
+                    check_carried(self.target, node, name, before, after.type)
                 entry.args = [*entry.args, counter.first] if counter else entry.args
                 return ends
             accumulating = accumulating or header in tried

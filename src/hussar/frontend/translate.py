@@ -152,7 +152,7 @@ class _Specialiser:
         for flags, syntax in _REFUSED_FLAGS.items():
             if code.co_flags & flags:
                 raise unsupported(syntax)
-        typer.env = dict(zip(parameters(code), target.params, strict=True))
+        typer.env = {name: typer.declared(name, x) for name, x in zip(parameters(code), target.params, strict=True)}
         typer.block(body)
         returns = [step for step in typer.steps if isinstance(step, typed.Return)]
         if not returns:

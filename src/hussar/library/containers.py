@@ -138,7 +138,11 @@ def as_element(site: Site, value: Operand, element: Number, wraps: bool) -> Oper
     """Python's numbers must fit the type. NumPy's are cast as in C if `wraps`, and otherwise must fit too."""
     source = number_of(value)
     keep_imaginary(source, element)
-    if source.python or not wraps or source is element:
+    if site.arithmetic.casts_wrap and source is not element:
+        if isinstance(value.type, Constant) and element.kind in ("int", "uint") and source.kind in ("int", "uint"):
+            return Operand(Constant(element, (value.type.value - element.lowest) % 2**element.bits + element.lowest))
+        source = Number(source.kind, source.bits)
+    elif source.python or not wraps or source is element:
         return site.convert(value, element)
     if isinstance(value.type, Constant) and (result := converted_constant(value.type, element)):
         return Operand(result)

@@ -65,6 +65,9 @@ class Dispatcher(Jitted, Generic[P, R]):
     @property
     def signatures(self) -> list[tuple[Type, ...]]:
         """The argument types of each specialisation compiled so far, oldest first."""
+        return self._compiled()
+
+    def _compiled(self) -> list[tuple[Type, ...]]:
         return list(self._specialisers[0].kernels) if self._specialisers else []
 
     def compile(self, signature: object) -> Dispatcher[P, R]:
@@ -72,7 +75,7 @@ class Dispatcher(Jitted, Generic[P, R]):
         from hussar.frontend.signature_text import read_signature
 
         declared = read_signature(signature)
-        if self.closed and declared.parameters not in self.signatures:
+        if self.closed and declared.parameters not in self._compiled():
             raise RuntimeError(f"{self.py_func.__name__}() was given its signatures, and compiles no others")
         self._specialiser().declare(self, [declared])
         return self
@@ -86,7 +89,7 @@ class Dispatcher(Jitted, Generic[P, R]):
         return self._listing(signature, lambda types: self._specialiser().assembly_text(types, target))
 
     def _listing(self, signature: tuple[Type, ...] | None, text_of: Callable[[tuple[Type, ...]], str]) -> str:
-        name, known = self.py_func.__name__, self.signatures
+        name, known = self.py_func.__name__, self._compiled()
         if not known:
             raise ValueError(f"{name}() has not been compiled yet: call it once, so that its argument types are known")
         if signature is not None and signature not in known:
@@ -107,14 +110,16 @@ class Dispatcher(Jitted, Generic[P, R]):
 _NativeDispatcher = with_vectorcall(Dispatcher, f"{__name__}.Dispatcher")
 
 
-def decorate(function: object, options: Options, signatures: object = None) -> Dispatcher[Any, Any]:
+def decorate(
+    function: object, options: Options, signatures: object = None, cls: Any = _NativeDispatcher
+) -> Dispatcher[Any, Any]:
     """With `signatures`, one or a list, those are compiled now and no others ever."""
     if isinstance(function, Jitted):
         function = function.py_func
     if not isinstance(function, FunctionType):
         raise TypeError(f"hussar.jit takes a function written with def or lambda, not {function!r}.{_advice(function)}")
     remember(function)
-    dispatcher = _NativeDispatcher()
+    dispatcher: Dispatcher[Any, Any] = cls()
     dispatcher.py_func, dispatcher.options, dispatcher._specialisers = function, options, []
     dispatcher.declared, dispatcher.closed = (), False
     functools.update_wrapper(dispatcher, function)

@@ -55,6 +55,7 @@ class Specialiser:
         self._binder = Binder(function)
         self._entries: dict[tuple[Shape, tuple[Form, ...]], _Entry] = {}
         self._newest: Native | None = None  # the head of the chain of entries
+        self._retired: list[Native | None] = []
 
     def prepare(
         self, dispatcher: Any, args: Sequence[object], kwargs: Mapping[str, object]
@@ -119,6 +120,17 @@ class Specialiser:
             finally:
                 BEING_DECORATED.pop(self.function, None)
 
+    def renew(self, dispatcher: Any) -> None:
+        """Compile each kernel again, as the globals are now. The old entries stay, as a thread may be in one."""
+        with _COMPILING:
+            kernels = {}
+            for types in self.kernels:
+                with self._compiling(types):
+                    kernels[types] = load_kernel(self._optimised(types, host_target()), host_target())
+            self._retired.append(self._newest)
+            self.kernels, self._entries, self._newest = kernels, {}, None
+            set_entry(dispatcher, 0)
+
     def _optimised(self, types: tuple[Type, ...], target: Target) -> Program:
         return optimised(self.function, types, self.options, target, result=self._results.get(types))
 
@@ -143,6 +155,7 @@ class Specialiser:
                 kernel = adapted(self.kernels[declared.parameters], types, declared.parameters, self.options.arithmetic)
             else:
                 kernel = self._kernel(types)
+            kernel = kernel._replace(result=self.options.arithmetic.boxed(kernel.result))
             self._newest = build_entry(kernel, shape, sources, forms, self._newest or dispatcher.__call__)
             # Held, then installed, then found by other threads: an interrupt between these leaves nothing dangling.
             set_entry(dispatcher, self._newest.address)
@@ -157,7 +170,7 @@ class Specialiser:
             gc.disable()
             try:
                 yield
-            except (CompileError, MemoryError, RecursionError):
+            except (CompileError, MemoryError, RecursionError, Warning):
                 raise
             except Exception as error:
                 raise self._fault(error, types) from error

@@ -15,9 +15,6 @@ import numpy as np
 from hussar.frontend.emitter import SHARED
 from hussar.frontend.objects import ObjectBuilder
 from hussar.frontend.types import (
-    COMPLEX,
-    FLOAT,
-    INT,
     Array,
     Compound,
     Constant,
@@ -31,11 +28,18 @@ from hussar.frontend.types import (
 )
 from hussar.ir import ops
 from hussar.ir.function import Block, Value
-from hussar.ir.types import I64
+from hussar.ir.types import F64, I64
 from hussar.library import layout
 from hussar.tensor.graph import dense_strides
 
 _PLAIN_RECORDS = (list, range, slice)
+
+_PYTHON_NUMBERS = {
+    "int": ("PyLong_FromLongLong", ops.SEXT, I64),
+    "uint": ("PyLong_FromUnsignedLongLong", ops.ZEXT, I64),
+    "float": ("PyFloat_FromDouble", ops.FCONVERT, F64),
+    "complex": ("PyComplex_FromDoubles", ops.FCONVERT, F64),
+}
 
 
 class Boxer(NamedTuple):
@@ -65,12 +69,9 @@ def can_box(type: Type) -> bool:
 
 def _number(boxer: Boxer, type: Number) -> Value:
     b, (value, *imaginary) = boxer.b, islice(boxer.values, len(parts(type)))
-    if type is INT:
-        return b.invoke("PyLong_FromLongLong", value)
-    if type is FLOAT:
-        return b.invoke("PyFloat_FromDouble", value)
-    if type is COMPLEX:
-        return b.invoke("PyComplex_FromDoubles", value, *imaginary)
+    if type.python and type.kind != "bool":  # of any width, if the arithmetic policy asks for that
+        maker, widen, wide = _PYTHON_NUMBERS[type.kind]
+        return b.invoke(maker, *[x if x.type is wide else b.convert(widen, wide, x) for x in (value, *imaginary)])
     if type.kind == "bool":
         true, false = (True, False) if type.python else (np.True_, np.False_)
         return boxer.new_reference(b.op(ops.SELECT, value, b.address_of(true), b.address_of(false)))

@@ -1,0 +1,60 @@
+"""How Numba chooses among the typed cases of an operation, and casts operands to the one that it chose."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+
+from hussar.frontend.registry import Refusal
+from hussar.frontend.site import Site
+from hussar.frontend.typed import Operand
+from hussar.frontend.types import INEXACT, Array, Constant, Number
+from hussar.library.containers import as_element
+from hussar.numba.policy import firm
+
+Case = tuple[Number, ...]  # the type of each operand
+_UNSAFE, _SAFE, _PROMOTION = 100, 10, 1  # so that one of a kind outweighs any number of the next
+
+
+def numba_type(x: Operand) -> Number:
+    """Of a number, or of an array's elements."""
+    if not isinstance(x.type, Number | Constant | Array):
+        raise Refusal
+    return x.type.element if isinstance(x.type, Array) else firm(x.type)
+
+
+def cast(site: Site, x: Operand, number: Number) -> Operand:
+    """As in C, of a number or an array."""
+    if isinstance(x.type, Array):
+        from hussar.library.arrays.kernels import as_type
+
+        return as_type(site, x, number)
+    return as_element(site, site.convert(x, numba_type(x)), number, wraps=True)
+
+
+def chosen(cases: Sequence[Case], *operands: Operand, unsafe: bool = True) -> Case:
+    """The first of the cases whose casts cost least."""
+    return _cheapest(tuple(cases), tuple(map(numba_type, operands)), unsafe)
+
+
+@cache
+def _cheapest(cases: tuple[Case, ...], given: Case, unsafe: bool) -> Case:
+    costs = {case: list(map(_cost, given, case)) for case in cases if len(case) == len(given)}
+    possible = [case for case, each in costs.items() if max(each) <= (_UNSAFE if unsafe else _SAFE)]
+    if not possible:
+        raise Refusal("Numba has no such operation.")
+    return min(possible, key=lambda case: sum(costs[case]))
+
+
+def _cost(source: Number, target: Number) -> float:
+    if source.kind == target.kind:
+        return 0 if source is target else _PROMOTION if source.bits < target.bits else _UNSAFE
+    if source.kind == "complex":
+        return float("inf")
+    if source.kind == "float":
+        return _SAFE if target.kind == "complex" and source.bits <= target.real.bits else _UNSAFE
+    if source.kind == "bool":
+        return _SAFE
+    if target.kind in INEXACT:
+        return _SAFE if source.highest < 2**15 or target.real.bits == 64 else _UNSAFE
+    return _SAFE if target.kind == "int" and source.bits < target.bits else _UNSAFE

@@ -1,0 +1,159 @@
+"""`jit` and `njit`, with Numba's options, and the attributes that Numba's dispatchers have."""
+
+from __future__ import annotations
+
+import functools
+import sys
+from collections.abc import Mapping
+from types import FunctionType
+from typing import Any, TextIO
+
+from hussar.frontend.errors import CompileError
+from hussar.frontend.options import Options
+from hussar.frontend.type_objects import Signature, from_frontend, to_frontend
+from hussar.numba import config
+from hussar.numba.policy import NumbaArithmetic
+from hussar.numba.refused import Refused
+from hussar.runtime import dispatcher
+from hussar.runtime.vectorcall import with_vectorcall
+
+_FLAGS = {"fast", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"}
+_LIBERTIES = {"reassoc", "contract", "afn"}  # what Hussar's fastmath takes, all or none
+_WITHOUT_EFFECT = {
+    *("nopython", "boundscheck", "inline", "forceinline", "debug", "looplift", "target_backend", "_nrt"),
+    *("no_rewrites", "no_cpython_wrapper", "no_cfunc_wrapper", "_dbg_extend_lifetimes", "_dbg_optnone"),
+}
+
+
+def options_of(
+    *,
+    fastmath: Any = False,
+    error_model: str = "python",
+    locals: Mapping[str, Any] | None = None,
+    cache: object = False,
+    nogil: object = False,
+    parallel: object = False,
+    **others: object,
+) -> Options:
+    if unknown := others.keys() - _WITHOUT_EFFECT:
+        raise TypeError(f"Unrecognized options: {', '.join(sorted(unknown))}")
+    if error_model not in ("python", "numpy"):
+        raise ValueError(f"error_model must be 'python' or 'numpy', not {error_model!r}")
+    if isinstance(fastmath, set | frozenset | dict):
+        flags = {flag for flag in fastmath if not isinstance(fastmath, dict) or fastmath[flag]}
+        if flags - _FLAGS:
+            raise ValueError(f"Unrecognized fastmath flags: {', '.join(sorted(map(str, flags - _FLAGS)))}")
+        fastmath = "fast" in flags or flags >= _LIBERTIES
+    return Options(
+        fastmath=bool(fastmath),
+        arithmetic=NumbaArithmetic(raises=error_model == "python"),
+        locals=tuple([(name, _declared(type)) for name, type in (locals or {}).items()]),
+        cache=bool(cache),
+        nogil=bool(nogil),
+        parallel=bool(parallel),
+    )
+
+
+def _declared(type: Any) -> Any:
+    if isinstance(type, str):
+        from hussar.frontend.signature_text import read_signature
+
+        return read_signature(f"({type},)").parameters[0]
+    return to_frontend(type)
+
+
+class Dispatcher(dispatcher.Dispatcher[..., Any]):
+    """Its signatures are made of Numba's type objects."""
+
+    __slots__ = ()
+    targetoptions: dict[str, Any]
+
+    @property
+    def signatures(self) -> list[Any]:
+        return [signature.args for signature in self.nopython_signatures]
+
+    @property
+    def nopython_signatures(self) -> list[Signature]:
+        kernels = self._specialisers[0].kernels if self._specialisers else {}
+        return [Signature(from_frontend(k.result), tuple(map(from_frontend, types))) for types, k in kernels.items()]
+
+    @property
+    def overloads(self) -> dict[Any, Signature]:
+        return {signature.args: signature for signature in self.nopython_signatures}
+
+    def recompile(self) -> None:
+        """Read the globals again."""
+        self._specialiser().renew(self)
+
+    def disable_compile(self, val: bool = True) -> None:
+        from hussar.frontend.signatures import Declared
+
+        known = [each.parameters for each in self.declared]
+        self.declared += tuple([Declared(types) for types in self._compiled() if types not in known])
+        self.closed = val
+
+    def enable_caching(self) -> None:
+        self.options = self.options._replace(cache=True)
+
+    def inspect_types(self, file: TextIO | None = None, signature: Any = None) -> None:
+        """Print each signature, and its optimised IR."""
+        for types, each in zip(self._compiled(), self.nopython_signatures, strict=True):
+            if signature in (None, each.args):
+                print(f"{self.py_func.__name__} {each}\n{self.inspect_ir(types)}", file=file)
+
+    def _listing(self, signature: Any, text_of: Any) -> str:
+        own = dict(zip(self.signatures, self._compiled(), strict=True))
+        return super()._listing(own.get(signature, signature), text_of)
+
+
+_NativeDispatcher = with_vectorcall(Dispatcher, f"{__name__}.Dispatcher")
+
+
+def jit(signature_or_function: Any = None, locals: Mapping[str, Any] | None = None, **options: Any) -> Any:
+    """Like `hussar.jit`, with Numba's arithmetic and options. With `forceobj=True` the function stays Python's."""
+    forceobj = options.pop("forceobj", False)
+    if forceobj and options.get("nopython"):
+        raise ValueError("Only one of 'nopython' or 'forceobj' can be True.")
+    chosen = options_of(locals=locals, **options)
+    bare = callable(signature_or_function) and not isinstance(signature_or_function, Signature)
+
+    def decorator(function: Any) -> Any:
+        if config.DISABLE_JIT:
+            return function
+        made = (
+            _interpreted(function) if forceobj else _compiled(function, chosen, None if bare else signature_or_function)
+        )
+        made.targetoptions = {"nopython": not forceobj, **options}
+        return made
+
+    return decorator(signature_or_function) if bare else decorator
+
+
+def njit(signature_or_function: Any = None, locals: Mapping[str, Any] | None = None, **options: Any) -> Any:
+    return jit(signature_or_function, locals, **options | {"nopython": True, "forceobj": False})
+
+
+def jit_module(**options: Any) -> None:
+    """Decorate each plain function that the calling module has defined so far."""
+    scope = sys._getframe(1).f_globals
+    for name, value in scope.items():
+        if isinstance(value, FunctionType) and value.__globals__ is scope:
+            scope[name] = jit(value, **options)
+
+
+def _compiled(function: Any, options: Options, signatures: object) -> Any:
+    try:
+        return dispatcher.decorate(function, options, signatures, _NativeDispatcher)
+    except CompileError as error:
+        if sys.modules.get("numba") is not sys.modules[__package__]:
+            raise
+        # Under install(), one function that does not compile must not stop the import of its whole library.
+        stand_in: Any = Refused(function.__name__, error)
+        stand_in.py_func, stand_in.__doc__ = function, function.__doc__
+        return stand_in
+
+
+def _interpreted(function: Any) -> Any:
+    wrapper: Any = functools.wraps(function)(lambda *args, **kwargs: function(*args, **kwargs))
+    wrapper.py_func = function
+    return wrapper

@@ -1,0 +1,66 @@
+"""`numba.extending`: functions that are written for compiled code, and chosen by the types of their arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+from hussar.frontend.options import Options
+from hussar.frontend.types import Jitted
+from hussar.numba.decorators import options_of
+from hussar.numba.refused import Refused, ignoring, refusing
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+
+
+class Overload(NamedTuple):
+    chooser: Callable[..., Any]  # takes type objects, and gives a function or None
+    options: Options
+    owner: Any  # the type, or class of types, whose method or attribute it is
+
+
+OVERLOADS: dict[object, list[Overload]] = {}  # by the registry's key
+
+
+def _registrar(key: object, owner: object, jit_options: Mapping[str, Any]) -> Callable[[_F], _F]:
+    def register(chooser: _F) -> _F:
+        OVERLOADS.setdefault(key, []).append(Overload(chooser, options_of(**jit_options), owner))
+        return chooser
+
+    return register
+
+
+def overload(func: object, jit_options: Mapping[str, Any] = {}, *flags: object, **hints: object) -> Callable[[_F], _F]:
+    return _registrar(func, None, jit_options)
+
+
+def overload_method(typ: object, attr: str, jit_options: Mapping[str, Any] = {}, **hints: object) -> Callable[[_F], _F]:
+    return _registrar(f".{attr}()", typ, jit_options)
+
+
+def overload_attribute(
+    typ: object, attr: str, jit_options: Mapping[str, Any] = {}, **hints: object
+) -> Callable[[_F], _F]:
+    return _registrar(f".{attr}", typ, jit_options)
+
+
+def register_jitable(function: Any = None, /, **options: Any) -> Any:
+    """Compiled code may call any plain function, which takes its caller's options. So this only checks the options."""
+    options_of(**options)
+    return function or (lambda function: function)
+
+
+def is_jitted(function: object) -> bool:
+    return isinstance(function, Jitted)
+
+
+intrinsic = refusing("numba.extending.intrinsic")
+box = unbox = lower_builtin = lower_cast = lower_getattr = type_callable = register_model = ignoring
+make_attribute_wrapper = overload_classmethod = ignoring
+models, NativeValue, get_cython_function_address = (
+    Refused(f"numba.extending.{name}") for name in ("models", "NativeValue", "get_cython_function_address")
+)
+
+
+class typeof_impl:  # noqa: N801 - Numba's name
+    register = ignoring

@@ -1,0 +1,48 @@
+"""Globals that Numba reads and Hussar does not: an array is copied when the function is compiled."""
+
+from __future__ import annotations
+
+from functools import partial
+from hashlib import blake2b
+from typing import Any
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from hussar.frontend.emitter import Emitter, storage
+from hussar.frontend.registry import Handler
+from hussar.frontend.site import Site, pack
+from hussar.frontend.typed import Operand
+from hussar.frontend.types import Array, Static, typeof
+from hussar.library import layout
+from hussar.numba.refused import Refused
+from hussar.numba.stencils import Stencil
+from hussar.tensor.graph import Strided, dense
+
+_COPIES: WeakValueDictionary[object, np.ndarray[Any, Any]] = WeakValueDictionary()  # equal arrays share one
+
+
+def reader_of(value: object) -> Handler | None:
+    if isinstance(value, Refused):
+        return value
+    if isinstance(value, Stencil):
+        return lambda site: Operand(Static(value))
+    if isinstance(value, np.ndarray):
+        return partial(_array, value)
+    if type(value) is tuple and any(map(reader_of, value)):
+        return lambda site: pack([site.outside(item, "an item of this tuple") for item in value])
+    return None
+
+
+def _array(original: np.ndarray[Any, Any], site: Site) -> Operand:
+    copy = np.array(original, order="A")
+    copy.flags.writeable = False
+    type = typeof(copy)
+    assert isinstance(type, Array)
+    copy = _COPIES.setdefault((type, copy.shape, blake2b(copy.ravel("A").data).digest()), copy)
+
+    def emit(e: Emitter) -> Strided:
+        owner, shape = e.address_of(copy), list(map(e.word, copy.shape))
+        return dense(e, storage(type.element), shape, e.field(owner, layout.ARRAY_DATA), type.layout, owner)
+
+    return site.compute(type, emit)

@@ -1,0 +1,86 @@
+"""Which of the policy's handlers, if any, takes the library's place."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from types import FunctionType
+
+import numpy as np
+
+from hussar.frontend.counting import UNROLLED
+from hussar.frontend.joins import widened
+from hussar.frontend.registry import Handler
+from hussar.frontend.site import Site, pack
+from hussar.frontend.typed import Operand, constant
+from hussar.frontend.types import INT, NONE, Array, Constant, Number, OptionalOf, TupleOf, Type
+from hussar.numba import threads
+from hussar.numba.extending import OVERLOADS
+from hussar.numba.functions import FUNCTIONS
+from hussar.numba.operators import OPERATORS
+from hussar.numba.special import literal_unroll
+from hussar.numba.stencils import Stencil
+
+_ON_NUMBERS = OPERATORS | FUNCTIONS
+
+
+def handler_for(key: object, types: Sequence[Type]) -> Handler | None:
+    if key in OVERLOADS:
+        from hussar.numba.overloads import overloaded
+
+        return partial(overloaded, key)
+    return built_in(key, types)
+
+
+def built_in(key: object, types: Sequence[Type]) -> Handler | None:
+    types = [type.item if isinstance(type, OptionalOf) else type for type in types]
+    if isinstance(key, Stencil):
+        from hussar.numba.stencil_loops import apply_stencil
+
+        return partial(apply_stencil, key)
+    if key in _ON_ANYTHING:
+        return _ON_ANYTHING[key]
+    if not types or not all(isinstance(type, Number | Constant | Array) for type in types):
+        return None
+    whole = any(isinstance(type, Array) for type in types)
+    if not whole and not isinstance(key, np.ufunc):
+        return partial(_without_none, _ON_NUMBERS[key]) if key in _ON_NUMBERS else None
+    from hussar.numba import arrays
+
+    ufunc = arrays.UFUNCS.get(key, key)
+    if isinstance(ufunc, np.ufunc) and ufunc.signature is None:
+        return partial(_without_none, partial(arrays.by_loop, ufunc))
+    handler = partial(arrays.update, arrays.UPDATES[key]) if key in arrays.UPDATES else arrays.ON_ARRAYS.get(key)
+    return handler and partial(_without_none, handler)
+
+
+def _without_none(handler: Handler, site: Site, /, *operands: Operand, **keywords: Operand) -> Operand:
+    return handler(site, *map(site.present, operands), **keywords)
+
+
+def _sum(site: Site, items: Operand, /, start: Operand | None = None) -> Operand:
+    from hussar.numba.routines import total
+
+    assert isinstance(total, FunctionType)
+    operands = site.present(items), start or constant(0)
+    types = tuple([widened(x.type) for x in operands])
+    return site.call(site.specialiser.specialise(total, types, site.target.options._replace(locals=()), True), operands)
+
+
+def _unroll(site: Site, items: Operand, /) -> Operand:
+    items = site.unwrapped(items)
+    return pack(site.items(items), UNROLLED) if isinstance(items.type, TupleOf) else items
+
+
+def _in_python(function: Callable[..., object], result: Type, site: Site, /, *operands: Operand) -> Operand:
+    from hussar.library.objects.calls import call_python
+
+    return call_python(site, function, operands, {}, result, stores=False)
+
+
+_ON_ANYTHING: dict[object, Handler] = {
+    sum: _sum,
+    literal_unroll: _unroll,
+    threads.get_num_threads: partial(_in_python, threads.get_num_threads, INT),
+    threads.set_num_threads: partial(_in_python, threads.set_num_threads, NONE),
+}

@@ -1,0 +1,91 @@
+"""Numba's tree of modules, filled with ours, and `install`, which enters it under Numba's name."""
+
+from __future__ import annotations
+
+import sys
+from functools import partial
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+from hussar.frontend.type_objects import Signature, as_dtype, from_dtype, typeof
+from hussar.numba import config, decorators, errors, extending, special, threads, typed, types
+from hussar.numba.refused import Refused, ignoring, refusing
+
+_ROOT = "hussar.numba"
+_JITCLASS = refusing("numba.experimental.jitclass")
+_SIGNATURE = {"signature": lambda result, *args: Signature(result, args), "Signature": Signature}
+_DISPATCHER = {"Dispatcher": decorators.Dispatcher, "CPUDispatcher": decorators.Dispatcher}
+
+# A module of ours, or the names that a module has. In the second kind, any other name is refused when it is used.
+_TREE: dict[str, ModuleType | dict[str, Any]] = {
+    "core": {},
+    "core.types": types,
+    "core.errors": errors,
+    "core.config": config,
+    "core.extending": extending,
+    "core.decorators": decorators,
+    "core.dispatcher": _DISPATCHER,
+    "core.registry": _DISPATCHER,
+    "core.typing": _SIGNATURE,
+    "core.typing.templates": _SIGNATURE,
+    "core.typing.typeof": {"typeof": typeof, "typeof_impl": extending.typeof_impl},
+    "core.imputils": dict.fromkeys(("lower_builtin", "lower_cast", "lower_constant"), ignoring),
+    **{f"core.{name}": {} for name in ("cgutils", "caching", "datamodel", "ccallback", "compiler")},
+    "cpython": {},
+    "cpython.unsafe": {},
+    "cpython.unsafe.tuple": {},
+    "cpython.unsafe.numbers": {},
+    "cuda": {"is_available": lambda: False, "jit": refusing("numba.cuda.jit"), "gpus": ()},
+    "experimental": {"jitclass": _JITCLASS},
+    "experimental.structref": {"register": ignoring(), "define_proxy": ignoring, "define_boxing": ignoring},
+    "misc": {},
+    "misc.special": special,
+    "np": {},
+    "np.linalg": {},
+    "np.numpy_support": {
+        "as_dtype": as_dtype,
+        "from_dtype": from_dtype,
+        "is_nonelike": lambda type: type is None or isinstance(type, types.NoneType | types.Omitted),
+    },
+    "np.ufunc": {},
+    "np.ufunc.parallel": threads,
+    "np.unsafe": {},
+    "np.unsafe.ndarray": {},
+    "typed.typedlist": typed,
+    "typed.typeddict": typed,
+}
+
+
+def _missing(path: str, name: str) -> Refused:
+    if name.startswith("__"):
+        raise AttributeError(name)
+    return Refused(f"numba.{path}.{name}")
+
+
+def _planted() -> dict[str, ModuleType]:
+    """The modules at the top of the tree."""
+    top: dict[str, ModuleType] = {}
+    for path, contents in _TREE.items():
+        module = contents if isinstance(contents, ModuleType) else ModuleType(f"{_ROOT}.{path}")
+        if isinstance(contents, dict):
+            spec = ModuleSpec(module.__name__, None, is_package=True)
+            vars(module).update(contents, __getattr__=partial(_missing, path), __path__=[], __spec__=spec)
+        sys.modules[f"{_ROOT}.{path}"] = module
+        parent, _, name = path.rpartition(".")
+        (vars(sys.modules[f"{_ROOT}.{parent}"]) if parent else top)[name] = module
+    return top
+
+
+SUBMODULES = _planted()
+
+
+def install() -> None:
+    """From now on, `import numba` gives `hussar.numba`. Call it before importing a library that uses Numba."""
+    if sys.modules.get("numba") not in (None, sys.modules[_ROOT]):
+        raise RuntimeError(
+            "the real Numba is imported already, and libraries may hold parts of it. "
+            "Call hussar.numba.install() before anything imports numba."
+        )
+    for path in ("", *[f".{path}" for path in ("config", "errors", "extending", "typed", "types", *_TREE)]):
+        sys.modules[f"numba{path}"] = sys.modules[_ROOT + path]

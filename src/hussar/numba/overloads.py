@@ -1,0 +1,71 @@
+"""Chooses among the overloads of a function, and calls the one that takes the operands."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from inspect import signature
+from types import FunctionType
+from typing import Any
+
+from hussar.frontend.binding import bind
+from hussar.frontend.errors import CompileError
+from hussar.frontend.joins import widened
+from hussar.frontend.registry import Refusal
+from hussar.frontend.site import Site, stored
+from hussar.frontend.type_objects import Type, from_frontend
+from hussar.frontend.typed import Operand
+from hussar.numba.extending import OVERLOADS, Overload
+from hussar.numba.handlers import built_in
+
+
+def overloaded(key: object, site: Site, /, *operands: Operand, **keywords: Operand) -> Operand:
+    """The library gets what no overload takes."""
+    types = tuple([from_frontend(x.type) for x in operands])
+    named = tuple([(name, from_frontend(x.type)) for name, x in keywords.items()])
+    objections = []
+    for overload in OVERLOADS[key]:
+        try:
+            function = _implementation(overload, types, named)
+        except CompileError as error:
+            objections.append(error.problem)
+        else:
+            if function:
+                return call(site, function, overload.options, operands, keywords)
+    if own := built_in(key, [x.type for x in operands]):
+        return own(site, *operands, **keywords)
+    try:
+        return site.apply(key, *operands, **keywords)
+    except CompileError:
+        raise Refusal(" ".join(["None of its overloads takes these types.", *objections])) from None
+
+
+def call(
+    site: Site, function: FunctionType, options: Any, operands: Sequence[Operand], keywords: Mapping[str, Operand]
+) -> Operand:
+    bound = list(map(stored, bind(function, operands, keywords)))
+    return site.call(
+        site.specialiser.specialise(function, tuple([widened(x.type) for x in bound]), options, False), bound
+    )
+
+
+@cache  # a loop is typed more than once, and must meet the same function each time
+def _implementation(overload: Overload, types: tuple[Type, ...], named: tuple[tuple[str, Type], ...]) -> Any:
+    chooser, _, owner = overload
+    if owner is not None and not (isinstance(types[0], owner) if isinstance(owner, type) else types[0] == owner):
+        return None
+    try:
+        signature(chooser).bind(*types, **dict(named))
+    except TypeError:
+        return None
+    try:
+        chosen = chooser(*types, **dict(named))
+    except CompileError:
+        raise
+    except Exception as error:
+        raise CompileError(f"{chooser.__name__}() raised {type(error).__name__}: {error}") from error
+    chosen = chosen[1] if isinstance(chosen, tuple) else chosen  # after a signature
+    chosen = getattr(chosen, "py_func", chosen)
+    if not isinstance(chosen, FunctionType | None):
+        raise CompileError(f"{chooser.__name__}() must return a function or None, and returned {chosen!r}")
+    return chosen

@@ -1,0 +1,55 @@
+"""Numba's arithmetic, as the policy that type inference is handed.
+
+Numba has one type where Hussar has two: Python's int is its int64, and Python's float its float64. So a Python
+number never gives way to a narrower one. The policy's handlers choose types as Numba does, cast the operands to
+them, and leave the rest to the library, whose NumPy scalars already wrap and never raise.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+from hussar.frontend.arithmetic import Arithmetic, fits
+from hussar.frontend.types import INT, UINT64, Compound, Constant, Number, OptionalOf, Type
+
+
+def firm(type: Number | Constant) -> Number:
+    """The NumPy type that stands for Numba's. Only a constant that needs to be is unsigned."""
+    number = type.number if isinstance(type, Constant) else type
+    large = isinstance(type, Constant) and number is INT and not fits(type.value, INT) and type.value > 0
+    return UINT64 if large else Number(number.kind, number.bits)
+
+
+def plain(number: Number) -> Number:
+    """Python's type of the same kind and width, if there is one."""
+    python = (number.kind, number.bits) in (("bool", 8), ("int", 64), ("float", 64), ("complex", 128))
+    return Number(number.kind, number.bits, python)
+
+
+@dataclass(frozen=True)
+class NumbaArithmetic(Arithmetic):
+    raises: bool = True  # on a division by zero, which is error_model="python"
+    casts_wrap = fields_come_first = True
+
+    def join(self, types: Sequence[Number | Constant]) -> Number:
+        return plain(reduce(self.promote, map(firm, types)))
+
+    def handler(self, key: object, types: Sequence[Type]) -> Callable[..., Any] | None:
+        from hussar.numba.handlers import handler_for
+
+        return handler_for(key, types)
+
+    def outside(self, value: object) -> Callable[..., Any] | None:
+        from hussar.numba.frozen import reader_of
+
+        return reader_of(value)
+
+    def boxed(self, type: Type) -> Type:
+        if isinstance(type, Compound):
+            return type.with_items(tuple(map(self.boxed, type.items)))
+        if isinstance(type, OptionalOf):
+            return OptionalOf(self.boxed(type.item))
+        return Number(type.kind, type.bits, True) if isinstance(type, Number) else type

@@ -1,0 +1,52 @@
+"""Stand-ins for the parts of Numba that Hussar lacks. A library may import and define them; only a use raises."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any, NoReturn
+
+from hussar.frontend.errors import CompileError
+
+_ADVICE = "Hussar has no LLVM. Its docs/numba.md lists what is missing."
+
+
+class Refused:
+    """Raises when it is called, or when code that names it is compiled. It can be a base class."""
+
+    def __init__(self, name: str, error: CompileError | None = None) -> None:
+        self.__name__ = name
+        self._error = error or CompileError(f"{name} is not supported", _ADVICE)
+
+    def __call__(self, *args: object, **kwargs: object) -> NoReturn:
+        raise CompileError(self._error.problem, self._error.advice, self._error.excerpts)
+
+    __getitem__ = __call__  # as in the launch of a CUDA kernel
+    __iter__ = None
+
+    def __getattr__(self, name: str) -> Refused:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return Refused(f"{self.__name__}.{name}", self._error)
+
+    def __mro_entries__(self, bases: object) -> tuple[()]:
+        return ()
+
+    def __repr__(self) -> str:
+        return f"<{self.__name__}, which Hussar does not support>"
+
+
+def refusing(name: str) -> Callable[..., Any]:
+    """A decorator, with or without options, whose result is refused."""
+
+    def decorator(subject: object = None, *args: object, **options: object) -> Any:
+        if isinstance(subject, FunctionType | type):
+            return Refused(f"`{subject.__name__}`, which is made with {name},")
+        return decorator
+
+    return decorator
+
+
+def ignoring(*args: object, **options: object) -> Callable[[Any], Any]:
+    """For a decorator that only teaches Numba a type. Compiled code refuses the values of that type by name."""
+    return lambda subject: subject

@@ -1,0 +1,38 @@
+"""Numba's markers, which in Python do what the plain function does."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from hussar.frontend.types import Spelled
+
+_T = TypeVar("_T")
+
+
+class _Parallel(Spelled):
+    """Marks a loop whose rounds may run in any order."""
+
+    def __init__(self, serial: Callable[..., Any]) -> None:
+        self._serial = serial
+
+    def __call__(self, *bounds: Any) -> Any:
+        return self._serial(*bounds)
+
+    def in_compiled_code(self) -> object:
+        return self._serial
+
+
+prange, pndindex = _Parallel(range), _Parallel(np.ndindex)
+
+
+def literal_unroll(container: _T) -> _T:
+    """A loop over this has its body compiled for each item, so the items may differ in type."""
+    return container
+
+
+def literally(value: _T) -> _T:
+    """Strings and functions are always known at compile time. A number stays a run-time value."""
+    return value

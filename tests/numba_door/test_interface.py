@@ -1,0 +1,238 @@
+"""What code that was written for Numba expects of `hussar.numba`, besides its arithmetic."""
+
+import io
+import os
+import subprocess
+import sys
+import textwrap
+
+import numpy as np
+import pytest
+
+import hussar
+import hussar.numba as numba
+from hussar.numba import extending, types
+from hussar.numba.core.errors import TypingError
+
+TABLE = np.array([[1, 2], [3, 4]], np.int16).T
+SCALE = 2
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"cache": True, "nogil": True, "parallel": True, "inline": "always", "debug": True, "nopython": True},
+        {"fastmath": {"nsz", "arcp", "contract", "afn", "reassoc"}, "boundscheck": False, "error_model": "numpy"},
+        {"forceobj": True},
+    ],
+)
+def test_options_change_no_result(options):
+    @numba.jit(**options)
+    def total(a):
+        s = 0
+        for i in numba.prange(a.shape[0]):
+            s += a[i, 0]
+        for i, j in numba.pndindex(a.shape):
+            s += a[i, j]
+        return s
+
+    assert total(np.arange(6).reshape(3, 2)) == total.py_func(np.arange(6).reshape(3, 2)) == 21
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"speed": 1}, "speed"), ({"error_model": "c"}, "error_model"), ({"fastmath": {"quick"}}, "quick")],
+)
+def test_bad_options(options, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        numba.njit(**options)
+
+
+def test_indexing_stays_checked():
+    with pytest.raises(IndexError):
+        numba.njit(lambda a, i: a[i], boundscheck=False)(np.zeros(3), 3)
+
+
+def test_signatures_and_locals():
+    def inner(x):
+        s = x + 300
+        return s
+
+    @numba.njit(numba.float64(numba.uint8[:], numba.int64), locals={"s": numba.uint8, "n": numba.int8})
+    def f(a, n):
+        s = 0
+        for x in a:
+            s += x
+        return s + inner(n) + numba.float32(0.5)
+
+    assert f(np.full(2, 200, np.uint8), 257) == 144 + 301 + 0.5
+    assert f.signatures == [(numba.uint8[:], numba.int64)]
+    assert f.nopython_signatures[0].return_type == numba.float64
+    assert f.targetoptions == {"nopython": True}
+
+
+def test_globals_are_frozen_until_recompiled(monkeypatch):
+    f = numba.njit(lambda i: (TABLE[i, 1] * SCALE, TABLE))
+    assert f(0)[0] == 6
+    monkeypatch.setitem(globals(), "SCALE", 3)
+    monkeypatch.setitem(globals(), "TABLE", TABLE.copy())
+    TABLE[0, 1] = 5
+    assert f(0)[0] == 6
+    assert f(0)[1].tolist() == [[1, 3], [2, 4]]
+    f.recompile()
+    assert f(0)[0] == 15
+    with pytest.raises(ValueError, match="read-only"):
+        numba.njit(lambda: TABLE.fill(0))()
+
+
+def test_inspection_and_closing():
+    f = numba.njit(lambda x: x // 2)
+    assert f(5) == 2
+    f.inspect_types(text := io.StringIO())
+    assert "(int64,) -> int64" in text.getvalue()
+    assert f.inspect_asm(f.signatures[0])
+    f.disable_compile()
+    assert repr(f(5.5)) == "2"
+    assert extending.is_jitted(f) and not extending.is_jitted(f.py_func)
+
+
+def test_functions_that_the_library_calls_keep_the_arithmetic():
+    @numba.njit
+    def f(a):
+        return sorted(a, key=lambda x: x + x)[0], sum(x for x in a), sum([x * x for x in a]), max(a) + min(a)
+
+    assert f(np.array([130, 127], np.uint8)) == (127, 257, 130**2 + 127**2, 257)
+
+
+def test_literal_unroll():
+    @numba.njit
+    def f(items, stop):
+        s = 0
+        for item in numba.literal_unroll(items):
+            if item is None:
+                continue
+            if s > stop:
+                break
+            s += np.sum(item)
+        else:
+            return -s
+        return s
+
+    items = (np.ones(3), None, np.ones((2, 2), np.int8), np.ones(1, np.bool_))
+    assert [f(items, stop) for stop in (0, 5, 99)] == [3, 7, -8]
+
+
+def test_overloads():
+    def size(x, extra=0):
+        raise NotImplementedError
+
+    @extending.overload(size)
+    def _(x, extra=0):
+        if isinstance(x, types.Array):
+            return lambda x, extra=0: x.size + extra
+        if isinstance(x, types.Complex):
+            raise TypingError("no complex numbers")
+        return (lambda x, extra=0: 1) if isinstance(x, types.Integer) else None
+
+    @extending.overload_method(types.Array, "twice_the_size")
+    def _(a):
+        return lambda a: 2 * size(a)
+
+    @extending.register_jitable(inline="always")
+    def add(x, y):
+        return x + y
+
+    f = numba.njit(lambda a, x: add(size(a, extra=10), size(x)) + a.twice_the_size())
+    assert f(np.zeros(4), np.uint8(7)) == 23
+    with pytest.raises(TypingError, match="None of its overloads"):
+        f(np.zeros(4), 1.5)
+    with pytest.raises(TypingError, match="no complex numbers"):
+        f(np.zeros(4), 1j)
+
+
+def test_stencils():
+    a, weights = np.arange(20, dtype=np.float32).reshape(4, 5) ** 2, np.array([1, 10])
+    blur = numba.stencil(lambda a: 0.25 * (a[0, 1] + a[1, 0] + a[0, -SCALE] + a[-1, 0]))
+    wanted = np.zeros((4, 5))
+    wanted[1:-1, 2:-1] = 0.25 * (a[1:-1, 3:] + a[2:, 2:-1] + a[1:-1, :-3] + a[:-2, 2:-1])
+    assert repr(blur(a)) == repr(wanted)
+    assert repr(numba.njit(lambda a: blur(a) + 1)(a)) == repr(wanted + 1)
+    assert blur(a, out=np.full((4, 5), 7.0)).tolist() == np.where(wanted, wanted, 7).tolist()
+
+    @numba.stencil(neighborhood=((-1, 0),), cval=-1, standard_indexing=("w",))
+    def weighted(a, w):
+        s = 0
+        for k in range(-1, 1):
+            s += a[k] * w[k + 1]
+        return s + a[-1:1].sum()
+
+    assert weighted(np.arange(4), weights).tolist() == [-1, 11, 24, 37]
+    with pytest.raises(TypingError, match="neighborhood"):
+        numba.stencil(lambda a, k: a[k])(np.arange(4), 1)
+    with pytest.raises(IndexError):
+        blur(a, out=np.zeros((2, 2)))
+
+
+def test_thread_counts():
+    @numba.njit
+    def f(n):
+        numba.set_num_threads(n)
+        return numba.get_num_threads(), numba.get_thread_id()
+
+    assert f(1) == (1, 0)
+    assert f(numba.config.NUMBA_NUM_THREADS)[0] == numba.get_num_threads() == numba.config.NUMBA_NUM_THREADS
+    with pytest.raises(ValueError, match="between 1 and"):
+        f(0)
+
+
+def test_what_needs_llvm_is_refused_when_it_is_used():
+    @extending.intrinsic
+    def popcount(context, x):
+        raise NotImplementedError
+
+    f = numba.njit(lambda x: popcount(x))
+    with pytest.raises(hussar.CompileError, match=r"(?s)`popcount`.*intrinsic.*lambda x: popcount"):
+        f(1)
+    with pytest.raises(TypingError, match=r"cuda\.jit"):
+        numba.cuda.jit(device=True)(f.py_func)[1, 1](0)
+    with pytest.raises(TypingError, match="jitclass"):
+        numba.experimental.jitclass([])(type("Point", (), {}))()
+    assert not numba.cuda.is_available()
+
+
+def run(tmp_path, text):
+    (script := tmp_path / "script.py").write_text(textwrap.dedent(text))
+    return subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=60, env=os.environ)
+
+
+def test_install(tmp_path):
+    done = run(
+        tmp_path,
+        """
+        import hussar.numba
+        hussar.numba.install()
+        hussar.numba.install()
+        import numba.core.types, numba.np.unsafe.ndarray
+        from numba import njit, int32
+        from numba.core import cgutils
+        from numba.core.errors import TypingError
+        from numba.extending import overload
+        from numba.typed import List
+
+        @njit("int64(int64)")
+        def unused(x):
+            return cgutils.pack_array(x)
+
+        assert numba is hussar.numba and numba.core.types.int32 is int32
+        print(njit(lambda x: x * x)(2**32 + 1))
+        unused(1)
+        """,
+    )
+    assert done.stdout == f"{2**33 + 1}\n"
+    assert "numba.core.cgutils.pack_array is not supported" in done.stderr
+
+
+def test_install_after_the_real_numba(monkeypatch):
+    monkeypatch.setitem(sys.modules, "numba", io)
+    with pytest.raises(RuntimeError, match="real Numba is imported already"):
+        numba.install()
