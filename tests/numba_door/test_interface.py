@@ -173,6 +173,23 @@ def test_stencils():
         blur(a, out=np.zeros((2, 2)))
 
 
+def test_ufuncs_have_the_arithmetic():
+    mean = numba.vectorize(["uint8(uint8, uint8)"], target="parallel", cache=True)(lambda x, y: (x + y) // 2)
+    assert mean(np.full(2, 200, np.uint8), np.uint8(100)).tolist() == [150, 150]
+    with np.errstate(all="ignore"):
+        assert numba.vectorize(lambda x: 1 / x)(np.zeros(1)).tolist() == [np.inf]
+
+    @numba.guvectorize([(numba.uint8[:], numba.int64[:])], "(n)->()", nopython=True)
+    def total(a, out):
+        out[0] = sum(a)
+
+    assert total(np.full((2, 3), 200, np.uint8)).tolist() == [600, 600]
+    numba.guvectorize(["(u1[:], i8[:])"], "(n), (k)")(total.py_func)(np.ones(3, np.uint8), out := np.zeros(2, np.int64))
+    assert out.tolist() == [3, 0]
+    with pytest.raises(TypingError, match="cuda"):
+        numba.vectorize(target="cuda")(lambda x: x)
+
+
 def test_thread_counts():
     @numba.njit
     def f(n):

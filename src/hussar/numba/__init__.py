@@ -9,6 +9,7 @@ from hussar.numba.special import literal_unroll, literally, pndindex, prange
 from hussar.numba.stencils import stencil
 from hussar.numba.threads import *  # noqa: F403
 from hussar.numba.types import *  # noqa: F403
+from hussar.numba.ufuncs import guvectorize, vectorize
 
 __version__ = "0.68.1"  # of the Numba whose behaviour the tests compare with
 version_info = (0, 68, 1)
@@ -18,7 +19,7 @@ carray, farray, objmode = (Refused(f"numba.{name}") for name in ("carray", "farr
 globals().update(SUBMODULES)
 
 __all__ = ["cfunc", "config", "extending", "install", "jit", "jit_module", "literal_unroll", "literally", "njit"]
-__all__ += ["objmode", "pndindex", "prange", "stencil", "typed", "types"]
+__all__ += ["guvectorize", "objmode", "pndindex", "prange", "stencil", "typed", "types", "vectorize"]
 __all__ += errors.__all__
 __all__ += threads.__all__
 __all__ += types.__all__

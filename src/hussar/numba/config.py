@@ -9,7 +9,8 @@ NUMBA_NUM_THREADS = int(os.environ.get("NUMBA_NUM_THREADS") or NUMBA_DEFAULT_NUM
 THREADING_LAYER = "default"
 THREADING_LAYER_PRIORITY = ["tbb", "omp", "workqueue"]
 CACHE_DIR = ""
-BOUNDSCHECK = None
+BOUNDSCHECK = CPU_FEATURES = None
+CPU_NAME = "generic"  # so that libraries choose their code without intrinsics
 DEBUG = ENABLE_CUDASIM = IS_32BITS = IS_WIN32 = USING_SVML = 0
 DISABLE_CUDA = 1
 MACHINE_BITS = 64

@@ -8,12 +8,11 @@ from collections.abc import Mapping
 from types import FunctionType
 from typing import Any, TextIO
 
-from hussar.frontend.errors import CompileError
 from hussar.frontend.options import Options
 from hussar.frontend.type_objects import Signature, from_frontend, to_frontend
 from hussar.numba import config
 from hussar.numba.policy import NumbaArithmetic
-from hussar.numba.refused import Refused
+from hussar.numba.refused import postponing
 from hussar.runtime import dispatcher
 from hussar.runtime.vectorcall import with_vectorcall
 
@@ -116,13 +115,13 @@ def jit(signature_or_function: Any = None, locals: Mapping[str, Any] | None = No
         raise ValueError("Only one of 'nopython' or 'forceobj' can be True.")
     chosen = options_of(locals=locals, **options)
     bare = callable(signature_or_function) and not isinstance(signature_or_function, Signature)
+    signatures = None if bare else signature_or_function
+    compiled = postponing(lambda function: dispatcher.decorate(function, chosen, signatures, _NativeDispatcher))
 
     def decorator(function: Any) -> Any:
         if config.DISABLE_JIT:
             return function
-        made = (
-            _interpreted(function) if forceobj else _compiled(function, chosen, None if bare else signature_or_function)
-        )
+        made = _interpreted(function) if forceobj else compiled(function)
         made.targetoptions = {"nopython": not forceobj, **options}
         return made
 
@@ -139,18 +138,6 @@ def jit_module(**options: Any) -> None:
     for name, value in scope.items():
         if isinstance(value, FunctionType) and value.__globals__ is scope:
             scope[name] = jit(value, **options)
-
-
-def _compiled(function: Any, options: Options, signatures: object) -> Any:
-    try:
-        return dispatcher.decorate(function, options, signatures, _NativeDispatcher)
-    except CompileError as error:
-        if sys.modules.get("numba") is not sys.modules[__package__]:
-            raise
-        # Under install(), one function that does not compile must not stop the import of its whole library.
-        stand_in: Any = Refused(function.__name__, error)
-        stand_in.py_func, stand_in.__doc__ = function, function.__doc__
-        return stand_in
 
 
 def _interpreted(function: Any) -> Any:

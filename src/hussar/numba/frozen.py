@@ -13,10 +13,9 @@ from hussar.frontend.emitter import Emitter, storage
 from hussar.frontend.registry import Handler
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand
-from hussar.frontend.types import Array, Static, typeof
+from hussar.frontend.types import Array, typeof
 from hussar.library import layout
 from hussar.numba.refused import Refused
-from hussar.numba.stencils import Stencil
 from hussar.tensor.graph import Strided, dense
 
 _COPIES: WeakValueDictionary[object, np.ndarray[Any, Any]] = WeakValueDictionary()  # equal arrays share one
@@ -25,8 +24,6 @@ _COPIES: WeakValueDictionary[object, np.ndarray[Any, Any]] = WeakValueDictionary
 def reader_of(value: object) -> Handler | None:
     if isinstance(value, Refused):
         return value
-    if isinstance(value, Stencil):
-        return lambda site: Operand(Static(value))
     if isinstance(value, np.ndarray):
         return partial(_array, value)
     if type(value) is tuple and any(map(reader_of, value)):

@@ -19,7 +19,6 @@ from hussar.numba.extending import OVERLOADS
 from hussar.numba.functions import FUNCTIONS
 from hussar.numba.operators import OPERATORS
 from hussar.numba.special import literal_unroll
-from hussar.numba.stencils import Stencil
 
 _ON_NUMBERS = OPERATORS | FUNCTIONS
 
@@ -34,10 +33,6 @@ def handler_for(key: object, types: Sequence[Type]) -> Handler | None:
 
 def built_in(key: object, types: Sequence[Type]) -> Handler | None:
     types = [type.item if isinstance(type, OptionalOf) else type for type in types]
-    if isinstance(key, Stencil):
-        from hussar.numba.stencil_loops import apply_stencil
-
-        return partial(apply_stencil, key)
     if key in _ON_ANYTHING:
         return _ON_ANYTHING[key]
     if not types or not all(isinstance(type, Number | Constant | Array) for type in types):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from types import FunctionType
 from typing import Any, NoReturn
@@ -45,6 +46,22 @@ def refusing(name: str) -> Callable[..., Any]:
         return decorator
 
     return decorator
+
+
+def postponing(decorator: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Under `install()`, a function that does not compile raises when it is used, so that its library still imports."""
+
+    def patient(function: Any) -> Any:
+        try:
+            return decorator(function)
+        except CompileError as error:
+            if sys.modules.get("numba") is not sys.modules["hussar.numba"]:
+                raise
+            stand_in: Any = Refused(function.__name__, error)
+            stand_in.py_func, stand_in.__doc__ = function, function.__doc__
+            return stand_in
+
+    return patient
 
 
 def ignoring(*args: object, **options: object) -> Callable[[Any], Any]:

@@ -16,7 +16,6 @@ import numpy as np
 from hussar.frontend.binding import bind, parameters
 from hussar.frontend.errors import CompileError
 from hussar.frontend.namespace import look_up
-from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site
 from hussar.frontend.source import definition_of
 from hussar.frontend.typed import Operand, constant
@@ -35,7 +34,7 @@ def apply_stencil(
     arrays = {name: x.type for name, x in zip(names, operands, strict=True) if isinstance(x.type, Array)}
     relative = tuple([name for name in arrays if name not in stencil.standard_indexing])
     if not relative or relative[0] != names[0] or len({arrays[name].ndim for name in relative}) > 1:
-        raise Refusal("Its first argument must be an array with relative indices, and all such must have as many axes.")
+        raise CompileError("a stencil's first argument must be an array, with as many axes as its other arrays")
     ndim, options = arrays[names[0]].ndim, site.target.options._replace(locals=())
     if (relative, ndim) not in stencil.loops:
         stencil.loops[relative, ndim] = _written(stencil, names, relative, ndim)

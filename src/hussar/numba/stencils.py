@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from inspect import signature
 from types import FunctionType
 from typing import Any
 
 from hussar.frontend.source import remember
+from hussar.frontend.types import SelfTyping
 from hussar.numba.decorators import njit
 
 
-class Stencil:
+class Stencil(SelfTyping):
     def __init__(
         self,
         kernel: FunctionType,
@@ -26,8 +28,13 @@ class Stencil:
         self.loops: dict[object, Any] = {}  # what `stencil_loops` has written for it
         self._entry = njit(lambda out, *args: self(*args, out=out))
 
-    def __call__(self, *args: Any, out: Any = None) -> Any:
-        return self._entry(out, *args)
+    def __call__(self, /, *args: Any, out: Any = None, **keywords: Any) -> Any:
+        return self._entry(out, *(signature(self.kernel).bind(*args, **keywords).args if keywords else args))
+
+    def typed_call(self, site: Any, operands: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
+        from hussar.numba.stencil_loops import apply_stencil
+
+        return apply_stencil(self, site, *operands, **keywords)
 
 
 def stencil(func_or_mode: Any = "constant", **options: Any) -> Any:

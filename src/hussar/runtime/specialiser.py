@@ -125,7 +125,7 @@ class Specialiser:
         with _COMPILING:
             kernels = {}
             for types in self.kernels:
-                with self._compiling(types):
+                with self.compiling(types):
                     kernels[types] = load_kernel(self._optimised(types, host_target()), host_target())
             self._retired.append(self._newest)
             self.kernels, self._entries, self._newest = kernels, {}, None
