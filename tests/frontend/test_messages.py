@@ -43,7 +43,6 @@ REFUSED = [
     ("global g\ng = x", "g", "`g` is not local", "Return the new value"),
     ("a.shape = x", "a.shape", "assigning or deleting an attribute", "Return the new value"),
     ("return missing", "missing", "name `missing` is not defined", "Define it before"),
-    ("return TABLE[x]", "TABLE", "`TABLE` is an array from outside", "Pass it as an argument"),
     ("return NAMES[x]", "NAMES", "values of type list", "a tuple of numbers"),
     ("return b'1'", "b'1'", "values of type bytes", "Use a number"),
     ("return a[x / 2]", "a[x / 2]", "indexing float64[::1] with float", "divide with //"),

@@ -7,7 +7,7 @@ from types import CodeType, FunctionType
 
 from hussar.frontend.errors import CompileError
 from hussar.frontend.namespace import frozen_type
-from hussar.frontend.site import pack
+from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand
 
 _VARARGS = 4  # a flag of code objects
@@ -18,7 +18,10 @@ def parameters(code: CodeType) -> tuple[str, ...]:
     return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + bool(code.co_flags & _VARARGS)]
 
 
-def bind(function: FunctionType, positional: Sequence[Operand], keywords: Mapping[str, Operand]) -> list[Operand]:
+def bind(
+    function: FunctionType, positional: Sequence[Operand], keywords: Mapping[str, Operand], site: Site | None = None
+) -> list[Operand]:
+    """Without a site, no default may be an array."""
     code = function.__code__
     names, count = parameters(code), code.co_argcount
     bound = dict(zip(names[:count], positional, strict=False))
@@ -38,5 +41,6 @@ def bind(function: FunctionType, positional: Sequence[Operand], keywords: Mappin
         if name not in bound:
             if name not in defaults:
                 raise CompileError(f"{code.co_name}() is missing its argument `{name}`")
-            bound[name] = Operand(frozen_type(defaults[name], f"the default of `{name}`"))
+            default = defaults[name], f"the default of `{name}`"
+            bound[name] = site.outside(*default) if site else Operand(frozen_type(*default))
     return [bound[name] for name in names]

@@ -341,14 +341,16 @@ class Expressions(Paths):
         if isinstance(callee, SelfTyping):
             return callee.typed_call(self, positional, keywords)
         if isinstance(callee, Jitted):
-            if callee.declared and (result := declared_call(self, callee, bind(callee.py_func, positional, keywords))):
+            if callee.declared and (
+                result := declared_call(self, callee, bind(callee.py_func, positional, keywords, self))
+            ):
                 return result
             callee, options = callee.py_func, callee.options
         if isinstance(callee, FunctionType) and not self._in_library(callee):
             return self._call_function(callee, options, positional, keywords)
         if is_exception_class(callee) and not keywords:
             return pack(positional, callee)
-        return self.apply(callee, *positional, **keywords)
+        return self.apply_or_call(callee, *positional, **keywords)
 
     def _call_function(
         self, callee: FunctionType, options: Options, positional: list[Operand], keywords: dict[str, Operand]
@@ -356,7 +358,7 @@ class Expressions(Paths):
         library = self.target.library and callee.__globals__.get("__name__", "").startswith("hussar.")
         if not library:
             positional, keywords = list(map(stored, positional)), {k: stored(x) for k, x in keywords.items()}
-        operands = bind(callee, positional, keywords)
+        operands = bind(callee, positional, keywords, self)
         types = tuple([widened(operand.type) for operand in operands])
         return self.call(self.specialiser.specialise(callee, types, options, library), operands)
 

@@ -40,19 +40,19 @@ def _bound_to(function: FunctionType, name: str) -> object:
 
 
 def frozen_type(value: object, subject: str) -> Type:
-    """A type that holds the whole value."""
+    """A type that holds the whole value, but for what is in an array or a generator."""
     if type(value) is tuple:
         return TupleOf(tuple([frozen_type(item, subject) for item in value]))
     if declared := declared_type(value, lambda item: frozen_type(item, subject)):
         return declared
     if isinstance(value, np.iinfo | np.finfo) or value is sys.float_info:
         return Static(value)
-    if isinstance(value, np.ndarray | np.void):
-        raise CompileError(f"{subject} is an array from outside of the function", "Pass it as an argument.")
+    if isinstance(value, np.ndarray | np.void) and value.dtype.names:
+        raise CompileError(f"{subject} has records from outside of the function", "Pass it as an argument.")
     try:
         found = typeof(value)
     except CompileError as error:
-        raise CompileError(f"{subject}: {error.problem}", "Use a number, or a tuple of numbers.") from None
+        raise CompileError(f"{subject}: {error.problem}", "Use a number, an array, or a tuple of these.") from None
     if isinstance(found, Number):
         return Constant(found, value.item() if isinstance(value, np.generic) else value)  # type: ignore[arg-type]
     return found

@@ -21,6 +21,8 @@ COUNT = "iterating over"  # (iterable) -> how many items it gives, or the larges
 ITEM = "taking an item of"  # (iterable, k) -> the item, for a k that is known to be below the count
 LIST = "a list of"  # (items...) -> a new list
 BY_ELEMENT = "by element"  # (key, operands...) stands in for a function of numbers where an operand is an array
+OUTER = "outer"  # (object, type, subject), and no operands: an object from outside whose contents may change
+FALLBACK = "calling"  # (callee, operands...) takes a call that has no handler, or that its handler refuses
 ON_COMPLEX = "complex"  # (ON_COMPLEX, key) goes before the key where all operands are numbers, and one is complex
 
 

@@ -20,7 +20,7 @@ from hussar.frontend.namespace import frozen_type
 from hussar.frontend.operators import SYMMETRIC, describe, goes_by_element
 from hussar.frontend.options import Options
 from hussar.frontend.program import Reason
-from hussar.frontend.registry import BY_ELEMENT, ON_COMPLEX, Handler, Refusal, Registry
+from hussar.frontend.registry import BY_ELEMENT, FALLBACK, ON_COMPLEX, OUTER, Handler, Refusal, Registry
 from hussar.frontend.totals import narrows, warn_of_total
 from hussar.frontend.typed import Emit, Operand, Role, Specialisation
 from hussar.frontend.types import (
@@ -102,6 +102,8 @@ class Site:
         self.target = target
         self.arithmetic = target.options.arithmetic
         self.steps: list[typed.Step] = []
+        self.prelude: list[typed.Step] = []  # which comes before them
+        self._outer: dict[int, Operand] = {}
         self.node = node  # that steps and errors belong to
         # For a bool that tests an optional: the optional, and the bool's value when that is not None.
         self.presences: dict[Operand, tuple[Operand, bool]] = {}
@@ -111,6 +113,22 @@ class Site:
         result = Operand(type)
         self.steps.append(typed.Compute(self.node, result, emit, operands, role, cost))
         return result
+
+    def outside(self, value: Any, subject: str) -> Operand:
+        """The value of a global, a cell, an attribute or a default. An array or a generator is borrowed on entry."""
+        if own := self.arithmetic.outside(value):
+            return own(self)  # type: ignore[no-any-return]
+        type = frozen_type(value, subject)
+        if not holds_references(type):
+            return Operand(type)
+        if isinstance(type, TupleOf):
+            return Operand(type, [self.outside(item, subject) for item in value])
+        if id(value) not in self._outer:
+            handler = self.specialiser.registry.find(OUTER)
+            assert handler
+            self._outer[id(value)] = handler(self, value, type, subject)
+            self.prelude.append(self.steps.pop())
+        return self._outer[id(value)]
 
     def fail(self, reason: Reason, *payload: Operand) -> NoReturn:
         step = typed.Fail(self.node, reason, payload)
@@ -194,11 +212,6 @@ class Site:
         finally:
             self._applying = outer
 
-    def outside(self, value: object, subject: str) -> Operand:
-        """The value of a global, a closure's cell or a module's attribute."""
-        own = self.arithmetic.outside(value)
-        return own(self) if own else Operand(frozen_type(value, subject))
-
     def declared(self, name: str, operand: Operand) -> Operand:
         """The operand, cast if the options fix the type of that variable."""
         for declared, type in self.target.options.locals:
@@ -240,6 +253,21 @@ class Site:
                 raise
             advice = "These are not the arguments that it takes in compiled code."
         raise CompileError(f"{describe(key, given, keywords)} is not supported", advice)
+
+    def apply_or_call(self, key: object, /, *operands: Operand, **keywords: Operand) -> Operand:
+        """For a call that the user wrote: what the library cannot do natively, it may leave to Python."""
+        registry, start = self.specialiser.registry, len(self.steps)
+        try:
+            return self.apply(key, *operands, **keywords)
+        except CompileError as error:
+            if self.target.library or error.excerpts or not (fallback := registry.find(FALLBACK)):
+                raise
+            del self.steps[start:]
+            try:
+                return fallback(self, Operand(Static(key)), *operands, **keywords)
+            except Refusal as refusal:
+                error.advice = error.advice if registry.holds(key) else str(refusal) or error.advice
+                raise error from None
 
     def _intercepted(self, key: object, operands: Sequence[Operand], keywords: dict[str, Operand]) -> Operand | None:
         names = [library_of(key), *[x.type.library for x in (*operands, *keywords.values())]]

@@ -132,7 +132,7 @@ class _Specialiser:
             try:
                 result = self._attempt(typer, body)
                 if result == target.result or target not in self._assumed:
-                    target.steps, target.result = typer.steps, result
+                    target.steps, target.result = typer.prelude + typer.steps, result
                     return
                 if attempt == _MAX_ATTEMPTS - 1:
                     raise CompileError("the type of this recursive result does not settle", "Convert it to one type.")

@@ -248,6 +248,25 @@ class Counted(_Keyed):
     module: ClassVar[str]
 
 
+class Instance(Counted):
+    """One of NumPy's random generators, which stays a Python object. Its words are its address and its owner."""
+
+    __slots__ = ("cls",)
+    words = 2
+    module = "hussar.library.random_numbers.calls"
+
+    def __init__(self, cls: type) -> None:
+        self._key = cls
+        self.cls: Any = cls
+
+    @property
+    def python_class(self) -> type | None:
+        return self.cls  # type: ignore[no-any-return]
+
+    def __str__(self) -> str:
+        return str(self.cls.__name__)
+
+
 class Container(Counted):
     """`items` has the type of each kind of thing in it, or None while it is known to be empty.
 
@@ -391,8 +410,13 @@ def typeof(value: object) -> Type:
         return Static(value)
     if isinstance(value, Spelled):
         return Static(value.in_compiled_code())
-    if callable(value) and type(value).__module__.partition(".")[0] in ("builtins", "numpy"):
+    home = type(value).__module__
+    if callable(value) and home.startswith("_cython"):
+        home = getattr(value, "__module__", None) or home
+    if callable(value) and home.partition(".")[0] in ("builtins", "numpy"):
         return Static(value)
+    if home.startswith("numpy.random") and type(value) in (np.random.Generator, np.random.RandomState):
+        return Instance(type(value))
     from hussar.frontend.declared import EnumOf, declared_type
 
     if declared := declared_type(value, typeof):

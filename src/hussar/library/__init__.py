@@ -14,12 +14,14 @@ _MODULES = (
     "classes",
     "math_functions",
     "numpy_functions",
+    "objects.outer",
     "arrays.elementwise",
     "arrays.creation",
     "arrays.shapes",
     "arrays.reductions",
     "arrays.indexing",
     "lists",
+    "arrays.products",
     "complex_numbers",
     "cmath_functions",
     "arrays.queries",
@@ -30,6 +32,7 @@ _MODULES = (
     "numpy_routines.sorting",
     "numpy_routines.ufunc_methods",
     "heaps",
+    "typed_calls.fallback",
 )
 
 REGISTRY = Registry([f"{__name__}.{name}" for name in _MODULES])

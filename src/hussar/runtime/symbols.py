@@ -50,6 +50,10 @@ class _Handler(ctypes.Structure):
 def address_of(symbol: str) -> int:
     if symbol.startswith(SHARED):
         return _shared_routine(*symbol.removeprefix(SHARED).split("."))
+    if symbol.startswith("numpy.random_"):
+        from hussar.library.random_numbers.exports import distribution
+
+        return distribution(symbol)
     if symbol.endswith(".tp_alloc"):
         return int(_slot_of(np.dtype(symbol.split(".")[1]).type, _TP_ALLOC))
     if symbol == NOTHING:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from hussar.frontend.emitter import Emitter, Held, owners_in, take_apart
 from hussar.frontend.program import ALREADY_SET
@@ -24,6 +24,40 @@ from hussar.library.objects.conform import Conformer
 from hussar.library.objects.unbox import Unboxer, usual_form
 
 
+class PythonCall(NamedTuple):
+    """The last `arguments` go by the names in `keywords`. Without a `result`, whatever is returned is dropped."""
+
+    function: Callable[..., Any]
+    arguments: TupleOf
+    keywords: tuple[str, ...] = ()
+    result: Type | None = None
+    exact: bool = False  # see `Conformer`
+
+    def emit(self, e: Emitter, held: Held) -> Held:
+        state, failed, parts = e.enter_python(), Block(I64, cold=True), list[Value]()
+        boxer = Boxer(e, iter(take_apart(held, self.arguments)))
+        returned = call_with(boxer, self.function, self.arguments, self.keywords)
+        if self.result:
+            name = str(Static(getattr(self.function, "function", self.function)))
+            returned, parts = _unboxed(e, returned, Conformer(name, self.result, self.exact), failed)
+            parts = _adopted(e, returned, parts, self.result, failed)
+        else:
+            e.proceed_if(e.binary(ops.NE, returned, 0), failed, 0)
+        e.perform("Py_DecRef", returned)
+        e.jump(done := Block())
+        e.perform("Py_DecRef", *e.place(failed))
+        e.leave_python(state)
+        e.fail(e.reasons.name(ALREADY_SET))
+        e.place(done)
+        e.leave_python(state)
+        return e.assemble(self.result or NONE, iter(parts), bounded=True)
+
+
+def require_boxable(types: Sequence[Type]) -> None:
+    if unfit := [type for type in types if not can_box(type)]:
+        raise Refusal(f"A value of type {unfit[0]} cannot be passed to Python.")
+
+
 def call_python(
     site: Site,
     function: Callable[..., Any],
@@ -36,28 +70,11 @@ def call_python(
 ) -> Operand:
     """`stores` says that the function may write to an array. For `exact`, see `Conformer`."""
     arguments = pack([*operands, *keywords.values()])
-    types, names = arguments.type, tuple(map(sys.intern, keywords))
-    assert isinstance(types, TupleOf)
-    if unfit := [type for type in types.items if not can_box(type)]:
-        raise Refusal(f"A value of type {unfit[0]} cannot be passed to Python.")
-    conformer = Conformer(str(Static(getattr(function, "__wrapped__", function))), result, exact)
-
-    def emit(e: Emitter, held: Held) -> Held:
-        state, failed = e.enter_python(), Block(I64, cold=True)
-        returned = call_with(Boxer(e, iter(take_apart(held, types))), function, types, names)
-        returned, parts = _unboxed(e, returned, conformer, failed)
-        parts = _adopted(e, returned, parts, result, failed)
-        e.perform("Py_DecRef", returned)
-        e.jump(done := Block())
-        e.perform("Py_DecRef", *e.place(failed))
-        e.leave_python(state)
-        e.fail(e.reasons.name(ALREADY_SET))
-        e.place(done)
-        e.leave_python(state)
-        return e.assemble(result, iter(parts), bounded=True)
-
-    role = Role.KEEPS if holds_references(types) or holds_references(result) else Role.PLAIN
-    returned = site.compute(result, emit, arguments, role=role)
+    assert isinstance(arguments.type, TupleOf)
+    require_boxable(arguments.type.items)
+    call = PythonCall(function, arguments.type, tuple(map(sys.intern, keywords)), result, exact)
+    role = Role.KEEPS if holds_references(arguments.type) or holds_references(result) else Role.PLAIN
+    returned = site.compute(result, call.emit, arguments, role=role)
     if stores and result != NONE:
         site.compute(NONE, lambda e: None)
     return returned

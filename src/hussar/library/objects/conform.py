@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hussar.frontend.declared import NamedTupleOf
 from hussar.frontend.errors import CompileError
-from hussar.frontend.types import MAX_DIMENSION, Array, Number, OptionalOf, Static, TupleOf, Type, typeof
+from hussar.frontend.types import MAX_DIMENSION, Array, Instance, Number, OptionalOf, Static, TupleOf, Type, typeof
 
 _RANKS = {"bool": 0, "int": 1, "uint": 1, "float": 2, "complex": 3}
 
@@ -57,6 +58,11 @@ def _static(conformer: Conformer, value: object, type: Static) -> object:
     return type.value
 
 
+def _instance(conformer: Conformer, value: object, type: Instance) -> object:
+    _demand(value.__class__ is type.cls)
+    return value
+
+
 def _number(conformer: Conformer, value: Any, type: Number) -> object:
     found = typeof(value[()] if isinstance(value, np.ndarray) else value)
     if not isinstance(found, Number):
@@ -79,13 +85,15 @@ def _array(conformer: Conformer, value: Any, type: Array) -> object:
 
 def _tuple(conformer: Conformer, value: Any, type: TupleOf) -> object:
     _demand(isinstance(value, tuple | list) and len(value) == len(type.items))
-    return tuple(map(conformer.conformed, value, type.items))
+    return tuple.__new__(type.python_class, map(conformer.conformed, value, type.items))
 
 
 CONFORMERS: dict[type, Callable[[Conformer, Any, Any], object]] = {
     Static: _static,
+    Instance: _instance,
     Number: _number,
     Array: _array,
     TupleOf: _tuple,
+    NamedTupleOf: _tuple,
     OptionalOf: lambda conformer, value, type: None if value is None else conformer.conformed(value, type.item),
 }

@@ -13,7 +13,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hussar.frontend.objects import ObjectBuilder
-from hussar.frontend.types import BOOL, INT, MAX_DIMENSION, Array, Number, OptionalOf, Static, TupleOf, Type, parts
+from hussar.frontend.types import (
+    BOOL,
+    INT,
+    MAX_DIMENSION,
+    Array,
+    Instance,
+    Number,
+    OptionalOf,
+    Static,
+    TupleOf,
+    Type,
+    parts,
+)
 from hussar.ir import ops
 from hussar.ir.builder import Operand
 from hussar.ir.function import Block, Value
@@ -122,4 +134,6 @@ UNBOXERS: dict[type, Callable[[Unboxer, Value, Any, Form], list[Value]]] = {
     Array: _array,
     TupleOf: lambda unboxer, boxed, type, form: unboxer.items(boxed, form.items),
     OptionalOf: _optional,
+    # The owner is a value of its own, so that it can be replaced.
+    Instance: lambda unboxer, boxed, type, form: [boxed, unboxer.b.op(ops.ADD, boxed, 0)],
 }

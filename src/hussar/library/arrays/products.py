@@ -1,0 +1,161 @@
+"""`@`, `np.dot` and their kin, for vectors and matrices. Higher ranks and options are left to typed calls.
+
+Two vectors make a fused sum. With a matrix, a test at run time chooses between plain loops and NumPy's BLAS.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from hussar.frontend.emitter import Emitter, Held
+from hussar.frontend.program import Reason
+from hussar.frontend.registry import Refusal
+from hussar.frontend.site import Site, pack
+from hussar.frontend.typed import Operand, Role
+from hussar.frontend.types import INEXACT, INT, NONE, Array, Number, Static, TupleOf
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.library import REGISTRY
+from hussar.library.arrays.elementwise import write_out
+from hussar.library.arrays.kernels import Kernel, as_type
+from hussar.library.arrays.operands import as_array, common_type, in_memory, new_type, type_of
+from hussar.tensor.builder import State
+from hussar.tensor.graph import Item, Node, Strided
+from hussar.tensor.loops import new_array, zero
+
+MOST_INLINE = 2048  # real multiplications that take about as long as a call of BLAS through NumPy
+_UNALIGNED = Reason(ValueError, ("shapes are not aligned for a product: axes have lengths {0} and {1}",), (INT, INT))
+_NO_AXES = Reason(ValueError, ("matmul: an operand does not have enough dimensions",))
+
+
+def _factors(site: Site, x: Operand, y: Operand) -> list[Operand]:
+    arrays = [as_array(site, each) for each in (x, y)]
+    element = common_type(site, [type_of(array).element for array in arrays])
+    return [as_type(site, array, element) for array in arrays]
+
+
+def _require_equal(site: Site, x: Operand, x_axis: int, y: Operand, y_axis: int) -> None:
+    def emit(e: Emitter, x: Node, y: Node) -> Value:
+        e.require(e.fold(ops.EQ, x.shape[x_axis], y.shape[y_axis]), _UNALIGNED, x.shape[x_axis], y.shape[y_axis])
+        return x.shape[x_axis]
+
+    site.compute(INT, emit, x, y, role=Role.MEASURES)
+
+
+def _product(site: Site, x: Operand, y: Operand) -> Operand:
+    """Of arrays of one dtype, with one or two axes each."""
+    element, rank = type_of(x).element, type_of(x).ndim + type_of(y).ndim - 2
+    _require_equal(site, x, -1, y, 0)
+    if not rank:
+        return site.apply(np.sum, site.apply(np.multiply, x, y), dtype=Operand(Static(np.dtype(element.name))))
+    params = [Operand(element) for _ in range(3)]
+    kernel = Kernel(
+        site, lambda total, *pair: site.apply(np.add, total, site.apply(np.multiply, *pair)), params, params
+    )
+
+    def emit(e: Emitter, x: Strided, y: Strided, *outer: Held) -> Strided:
+        result = new_array(e, x.element, (*x.shape[:-1], *y.shape[1:]), "C")
+        # NumPy has only plain loops for integers. The size of the result is checked, so neither product wraps.
+        size, terms = (e.fold(ops.UMIN, n, MOST_INLINE + 1) for n in (e.product(result.shape), y.shape[0]))
+        small = e.fold(ops.LE, e.product([size, terms, x.element.parts**2]), MOST_INLINE)
+        e.either(
+            small if element.kind in INEXACT else e.all_of([]),
+            lambda: _in_loops(e, x, y, result, kernel.bound(e, outer)),
+            lambda: _by_numpy(e, element, [x, y, result]),
+        )
+        return result
+
+    operands = [in_memory(site, x), in_memory(site, y), *kernel.outer]
+    return site.compute(new_type(element, rank), emit, *operands, role=Role.READS)
+
+
+def _in_loops(e: Emitter, x: Strided, y: Strided, result: Strided, add_product: Callable[..., Item]) -> State:
+    element, rows = x.element, len(x.shape) - 1
+
+    def fill(index: list[Value], state: State) -> State:
+        row, column = e.offset(x.data, index[:rows], x.strides[:-1]), e.offset(y.data, index[rows:], y.strides[1:])
+
+        def add(k: Value, total: State) -> State:
+            places = e.offset(row, [k], x.strides[-1:]), e.offset(column, [k], y.strides[:1])
+            return element.split(add_product(element.join(total), *[element.load(e, place) for place in places]))
+
+        total = e.count(y.shape[0], element.split(zero(e, element)), add)
+        element.store(e, e.offset(result.data, index, result.strides), element.join(total))
+        return state
+
+    return e.nest(result.shape, (), fill)
+
+
+def _by_numpy(e: Emitter, element: Number, arrays: Sequence[Strided]) -> State:
+    """The arrays are only lent, as views of None. So they may be in the frame, and their blocks can be used again."""
+    from hussar.library.objects.calls import PythonCall
+    from hussar.library.typed_calls.quiet import Quiet
+
+    types = TupleOf(tuple([Array(element, len(array.shape), "A", True, view=True) for array in arrays]))
+    lent = [Strided(x.element, x.shape, x.data, x.strides, "A", e.address_of(None)) for x in arrays]
+    PythonCall(Quiet(np.dot), types).emit(e, lent)
+    return ()
+
+
+@REGISTRY.register(operator.matmul, np.matmul)
+def _matmul(site: Site, x: Operand, y: Operand, /) -> Operand:
+    if not any(isinstance(each.type, Array) for each in (x, y)):
+        raise Refusal("It needs arrays.")
+    x, y = _factors(site, x, y)
+    ranks = {type_of(x).ndim, type_of(y).ndim}
+    if 0 in ranks:
+        site.fail(_NO_AXES)
+    if ranks <= {1, 2}:
+        return _product(site, x, y)
+    from hussar.library.typed_calls.trial import typed_call
+
+    return typed_call(site, np.matmul, [x, y], {})
+
+
+@REGISTRY.register(operator.imatmul)
+def _matmul_in_place(site: Site, x: Operand, y: Operand, /) -> Operand:
+    y = as_array(site, y)
+    if type_of(y).ndim < 2:
+        site.fail(_NO_AXES)
+    _require_equal(site, y, -2, y, -1)
+    return write_out(site, x, _matmul(site, x, y))
+
+
+def _contracted(site: Site, x: Operand, y: Operand, transposed: bool) -> Operand:
+    x, y = _factors(site, x, y)
+    ranks = {type_of(x).ndim, type_of(y).ndim}
+    if 0 in ranks:
+        return site.apply(np.multiply, x, y)
+    if not ranks <= {1, 2}:
+        raise Refusal
+    return _product(site, x, site.apply(".T", y) if transposed and type_of(y).ndim > 1 else y)
+
+
+@REGISTRY.register(np.dot, ".dot()")
+def _dot(site: Site, a: Operand, b: Operand) -> Operand:
+    return _contracted(site, a, b, transposed=False)
+
+
+@REGISTRY.register(np.inner)
+def _inner(site: Site, a: Operand, b: Operand, /) -> Operand:
+    return _contracted(site, a, b, transposed=True)
+
+
+def _flat(site: Site, array: Operand) -> Operand:
+    return array if type_of(array).ndim == 1 else site.apply(np.ravel, array)
+
+
+@REGISTRY.register(np.vdot)
+def _vdot(site: Site, a: Operand, b: Operand, /) -> Operand:
+    a, b = (_flat(site, array) for array in _factors(site, a, b))
+    return _product(site, site.apply(np.conjugate, a) if type_of(a).element.kind == "complex" else a, b)
+
+
+@REGISTRY.register(np.outer)
+def _outer(site: Site, a: Operand, b: Operand) -> Operand:
+    a, b = (_flat(site, array) for array in _factors(site, a, b))
+    column = site.apply(operator.getitem, a, pack([Operand(Static(...)), Operand(NONE)]))
+    return site.apply(np.multiply, column, b)

@@ -1,0 +1,31 @@
+"""Calls a function without its warnings. `warnings.catch_warnings` is slow, and would act on all threads."""
+
+from __future__ import annotations
+
+import warnings
+from _thread import get_ident
+from collections.abc import Callable
+from typing import Any
+
+
+class _Thread(int):
+    """Stands where a filter has the pattern for modules."""
+
+    def match(self, module: str) -> bool:
+        return self == get_ident()
+
+
+class Quiet:
+    def __init__(self, function: Callable[..., Any], category: type[Warning] = RuntimeWarning) -> None:
+        self.function = function
+        self.category = category
+
+    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
+        filters: Any = warnings.filters
+        filters.insert(0, ignore := ("ignore", None, self.category, _Thread(get_ident()), 0))
+        try:
+            return self.function(*arguments, **keywords)
+        finally:
+            del arguments  # or a traceback would keep arrays that were only lent
+            if ignore in filters:
+                filters.remove(ignore)

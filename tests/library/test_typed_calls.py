@@ -1,0 +1,127 @@
+"""NumPy's long tail, and arrays from outside of the function, against NumPy."""
+
+import sys
+import warnings
+
+import numpy as np
+import pytest
+from frontend.oracle import agree, define, formula, needs_numpy_2
+
+import hussar
+
+
+def arguments(n=5):
+    rng = np.random.default_rng(n)
+    return rng.random(n), rng.random((n, n)) + np.eye(n) * n, rng.integers(0, n, n), 2
+
+
+CALLS = """
+    np.linalg.solve(m, v), np.linalg.inv(m.T), np.linalg.det(m), np.linalg.cholesky(m), np.linalg.pinv(m[::2])
+    np.linalg.eigh(m)[0], np.linalg.qr(m)[1], np.linalg.svd(m)[2], np.linalg.lstsq(m, v, rcond=None)[2]
+    np.linalg.slogdet(m), np.linalg.eigh(m).eigenvalues
+    np.linalg.matrix_power(m, n), np.linalg.matrix_rank(m), np.linalg.eigvals(np.triu(m)), np.roots(v[:2])
+    np.fft.fft(v), np.fft.irfft(np.fft.rfft(v, 4096)), np.fft.fft2(m), np.fft.fftfreq(n, 0.5)
+    np.quantile(v, 0.3), np.quantile(m, v, axis=0), np.percentile(v, [25, 75]), np.nanmedian(m, 1), np.median(k)
+    np.unique(k, return_counts=True), np.histogram(v, n), np.histogram(v, bins=np.sort(v)), np.bincount(k, v)
+    np.interp(0.5, np.sort(v), v), np.convolve(v, k, "same"), np.cov(m), np.corrcoef(v, k), np.polyfit(v, v, 1)
+    np.einsum("ij,j->i", m, v), np.pad(m, ((1, n), (0, 2)), mode="edge"), np.roll(m, n, axis=1), np.kron(k, m)
+    np.take_along_axis(v, k, 0), np.partition(v, 4), np.average(v[:2], weights=(1, 2)), np.split(v[:4], 2)[1]
+    np.add.reduce(m), np.multiply.outer(v, k), np.spacing(v), np.gradient(m)[1], np.isin(k, [1, n])
+    m.trace(), m.compress(v > 0.5, 0), k.choose((0, 1, 2, 3, 4, 5, 6)), np.max(v, initial=0.7), np.sum(k, where=v > 0.5)
+    np.put(v, k, 7), np.copyto(m, v, where=v > 0.5), np.fill_diagonal(m, n), k.partition(n), np.add.at(v, k, 1)
+    v + 1, np.take(k, k, out=k) is None, np.putmask(v, v > 0.5, 0), v + 1
+    np.linalg.inv(np.zeros((n, n)))
+    np.quantile(v, n)
+    np.median(v[:0]), np.nanmedian(v * np.nan), np.cov(v[:1])
+"""
+
+
+@needs_numpy_2
+@pytest.mark.parametrize("text", [line.strip() for line in CALLS.strip().splitlines()])
+def test_agrees_with_numpy(text):
+    agree(formula(text, "v, m, k, n"), [arguments, lambda: arguments(7)])
+
+
+@pytest.mark.parametrize("dtype", [np.int32, np.float32, np.complex64])
+def test_the_type_follows_the_arguments(dtype):
+    f = formula("np.linalg.inv(m), np.convolve(m[0], m[:, 1]), np.linalg.eigvalsh(m)", "m")
+    agree(f, [(arguments()[1].astype(dtype),)])
+
+
+def test_a_view_stays_one():
+    f = define("""
+        def f(m, n):
+            made = m * 2
+            np.rot90(m, n)[0] = -1
+            return np.rot90(made, n), np.rot90(m, n).sum()
+    """)
+    agree(f, [lambda n=n: (arguments()[1], n) for n in range(4)], lambda a, b: all(map(np.allclose, a, b)))
+
+
+def test_a_type_that_depends_on_values_raises():
+    f = hussar.jit(formula("np.roots(x)", "x"))
+    assert sorted(f(np.array([1.0, -3, 2]))) == pytest.approx([1, 2])
+    with pytest.raises(ValueError, match=r"np.roots returned complex128.*depends on the values"):
+        f(np.array([1.0, 0, 1]))
+
+
+def test_no_warning_is_issued_and_the_filters_are_left_alone():
+    f = hussar.jit(formula("np.cov(x), np.linalg.det(np.eye(3) * 1e200)", "x"))
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        before = list(warnings.filters)
+        assert repr(f(np.ones(1))) == repr((np.array(np.nan), np.float64(np.inf)))
+        assert warnings.filters == before
+
+
+@pytest.mark.parametrize(
+    "text, problem",
+    [
+        ("np.save(path, x)", "not supported"),
+        ("x.tofile(path)", "not supported"),
+        ("np.seterr('raise')", "not supported"),
+        ("np.apply_along_axis(touch, 0, x)", "Only NumPy's own functions"),
+        ("np.linalg.inv(x)", "raises LinAlgError"),
+    ],
+)
+def test_what_is_refused_is_never_tried(text, problem, tmp_path):
+    path, errors = tmp_path / "x.npy", np.geterr()
+    with pytest.raises(hussar.CompileError, match=problem):
+        hussar.jit(formula(text, "x", path=str(path), touch=lambda row: path.touch()))(np.ones(2))
+    assert not path.exists() and np.geterr() == errors
+
+
+def test_references_stay_flat():
+    f = hussar.jit(formula("np.linalg.solve(np.rot90(m), np.roll(v + 1, 1))", "m, v"))
+    (v, m, *_), singular = arguments(), np.zeros((5, 5))
+
+    def counts(calls):
+        for _ in range(calls):
+            f(m, v)
+            with pytest.raises(np.linalg.LinAlgError):
+                f(singular, v)
+        return [sys.getrefcount(x) for x in (m, v, singular)]
+
+    assert counts(1) == counts(200)
+
+
+def test_an_outer_array_is_live():
+    table, log = np.full((2, 3), 5.0), np.zeros(1, np.int32)
+    source = """
+        def row(i, of=table):
+            return of[i]
+
+        def f(i):
+            for _ in range(2):
+                pair[1][0] += 1
+            return table, row(i).sum()
+    """
+    f = hussar.jit(define(source, table=table, pair=(1, log)))
+    assert f(1)[0] is table and log[0] == 2
+    table[1] = 1
+    assert f(1)[1] == 3
+    table.resize((400, 2), refcheck=False)
+    assert f(399)[1] == 0 and f(1)[1] == 3
+    table.resize(3, refcheck=False)
+    with pytest.raises(TypeError, match="`table` is no longer"):
+        f(0)
