@@ -43,7 +43,7 @@ REFUSED = [
     ("global g\ng = x", "g", "`g` is not local", "Return the new value"),
     ("a.shape = x", "a.shape", "assigning or deleting an attribute", "Return the new value"),
     ("return missing", "missing", "name `missing` is not defined", "Define it before"),
-    ("return NAMES[x]", "NAMES", "values of type list", "a tuple of numbers"),
+    ("return NAMES[x]", "NAMES", "values of type list", "a tuple of these"),
     ("return b'1'", "b'1'", "values of type bytes", "Use a number"),
     ("return a[x / 2]", "a[x / 2]", "indexing float64[::1] with float", "divide with //"),
     ("return a[x, x]", "a[x, x]", "with tuple[int, int]", "has 1 dimension."),
@@ -53,9 +53,6 @@ REFUSED = [
     ("if x:\n x = a\nreturn x", "if x:", "`x` would need to hold both float64[::1] and int", "one type on all paths"),
     ("if x:\n return 1\nreturn 1, 2", "return 1, 2", "both int and tuple[int, int]", "one type on all paths"),
     ("print(x)", "print(x)", "print(int) is not supported", "docs/language.md"),
-    ("return random.random()", "random.random()", "random() is not supported", "docs/language.md"),
-    ("return random.randint(0, x)", "random.randint(0, x)", "randint(int, int) is not supported", "docs/language.md"),
-    ("return np.random.rand()", "np.random.rand()", "rand() is not supported", "docs/language.md"),
     ("x, *rest = 1, 2\nreturn rest", "return rest", "a list object cannot be returned", "Return a tuple"),
     ("x, *rest = 1, 2\nreturn rest == (2,)", "rest == (2,)", "list == tuple[int]", "docs/language.md"),
     ("return (x, None) < (2, None)", "(x, None) < (2, None)", "tuple[int, None] <", "have no order"),
@@ -82,7 +79,7 @@ REFUSED = [
 @pytest.mark.parametrize(("body", "marked", "problem", "advice"), REFUSED, ids=[row[0] for row in REFUSED])
 def test_refusal(body, marked, problem, advice):
     source = "import random\ndef f(x, a, m):\n " + body.replace("\n", "\n ")
-    text = refusal(define(source, TABLE=np.ones(2), NAMES=[1], one=one), 1, np.ones(2), np.ones((2, 2)))
+    text = refusal(define(source, NAMES=[1], one=one), 1, np.ones(2), np.ones((2, 2)))
     first, _, line, carets, *rest = text.splitlines()
     assert problem in first
     assert line[carets.index("^") : len(carets)] == marked

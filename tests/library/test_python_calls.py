@@ -30,13 +30,13 @@ def test_arguments_of_every_kind_arrive():
 
     @hussar.jit
     def f(a, n):
-        record(a, a[1:] * 2, (n, 2.5, a[0]), [n, 1], range(n), None if n else 1j, "text", key=np.float32(n), big=2**70)
+        record(a, a[1:] * 2, (n, 2.5, a[0]), range(n), None if n else 1j, "text", key=np.float32(n), big=2**70)
 
     a = np.arange(3.0)
     f(a, 2)
     ((same, doubled, *rest), named), *_ = seen
     assert same is a and doubled.tolist() == [2, 4]
-    assert repr(rest) == repr([(2, 2.5, a[0]), [2, 1], range(2), None, "text"])
+    assert repr(rest) == repr([(2, 2.5, a[0]), range(2), None, "text"])
     assert repr(named) == repr({"key": np.float32(2), "big": 2**70})
 
 

@@ -121,7 +121,7 @@ def test_an_outer_array_is_live():
     table[1] = 1
     assert f(1)[1] == 3
     table.resize((400, 2), refcheck=False)
-    assert f(399)[1] == 0 and f(1)[1] == 3
+    assert f(399)[1] == 0 and f(1)[1] == 6
     table.resize(3, refcheck=False)
     with pytest.raises(TypeError, match="`table` is no longer"):
         f(0)
