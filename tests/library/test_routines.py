@@ -9,6 +9,7 @@ import pytest
 from frontend.oracle import define, formula, needs_numpy_2, outcome
 
 import hussar
+from hussar.frontend.site import Site
 
 pytestmark = needs_numpy_2
 
@@ -118,6 +119,12 @@ LOOPS = [
     "for n, (x, y) in enumerate(zip(a.flat, b.flat)): out[n] = x > y",
     "for n in range(k, a.size + k): a.flat[n] += b.flat[-n // 2]",
 ]
+
+
+@pytest.fixture(autouse=True)
+def only_native(monkeypatch):
+    """A routine that refused would be replaced by a call to NumPy, and NumPy compared with itself."""
+    monkeypatch.setattr(Site, "apply_or_call", Site.apply)
 
 
 def sample(rng, shape, dtype, special):
@@ -245,3 +252,38 @@ def test_a_result_is_not_changed_by_later_stores():
             return results, a
     """)
     assert alike(hussar.jit(function)(np.array([1.0, 5, 2])), function(np.array([1.0, 5, 2])), False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "np.concatenate(parts), np.hstack(parts), np.concatenate(parts, axis=None)",
+        "np.stack(rows, 1), np.vstack(rows), np.column_stack(rows), np.array(rows)",
+        "np.stack(parts)",
+        "np.sort(items), np.diff(items), np.median(items), np.append(items, 1), np.searchsorted(items, 2)",
+        "np.hstack(items), np.take(a, items), np.repeat(items, items), np.isin(a, items), np.bincount(items)",
+    ],
+)
+def test_lists_made_at_run_time(text):
+    function = define(f"""
+        def f(a, n):
+            parts, rows, items = [a[:k] for k in range(n)], [a * k for k in range(n)], [k for k in range(n)]
+            return {text}
+    """)
+    compiled, a = hussar.jit(function), np.array([3.0, 1, 2, 7])
+    for n in (1, 2, 4):
+        assert alike(outcome(function, a, n), outcome(compiled, a, n), False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "np.sort(a * 1j), np.sort(a * 1j), np.sort(a)",
+        "np.unique(a, return_counts=True), np.median(a, keepdims=True), np.diff(a, prepend=0)",
+        "np.linalg.norm(a, 1), np.roll(a, (1, 2), (0, 1)), np.concatenate((a, a), axis=k), np.take(a, 9, mode='clip')",
+    ],
+)
+def test_what_a_routine_refuses_is_left_to_numpy(text, monkeypatch):
+    monkeypatch.undo()
+    function, a = formula(text, "a, k"), np.array([[3.0, 1, 2], [7, 1, 0]])
+    assert alike(hussar.jit(function)(a, 1), function(a, 1), False)

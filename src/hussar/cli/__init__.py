@@ -6,9 +6,9 @@ import argparse
 from collections.abc import Sequence
 
 from hussar import __version__
-from hussar.cli import prove
+from hussar.cli import functions, prove
 
-_COMMANDS = {"prove": prove}
+_COMMANDS = {"functions": functions, "prove": prove}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

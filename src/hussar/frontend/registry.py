@@ -65,3 +65,8 @@ class Registry:
     def holds(self, key: object) -> bool:
         """Whether a module that is imported already has registered the key."""
         return key in self._handlers
+
+    def all_keys(self) -> list[object]:
+        for module in self._modules:
+            import_module(module)
+        return list(self._handlers)

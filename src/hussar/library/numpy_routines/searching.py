@@ -123,11 +123,9 @@ def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Any
         refuse("Only real numbers are interpolated natively.")
     if len(xp) != len(fp):
         raise ValueError("fp and xp are not of the same length.")
-    low, high = np.float64(0), np.float64(0)
-    if len(xp):
-        low, high = np.float64(fp[0] if left is None else left), np.float64(fp[-1] if right is None else right)
-    elif np.size(x):
+    if len(xp) == 0:
         raise ValueError("array of sample points is empty")
+    low, high = np.float64(fp[0] if left is None else left), np.float64(fp[-1] if right is None else right)
     return _each(_interpolated, np.float64, x, xp, fp, low, high)
 
 

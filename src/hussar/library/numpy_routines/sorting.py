@@ -27,7 +27,7 @@ from hussar.library.routines.primitives import item_at
 
 _FEW = 12  # items, which are sorted by insertion with no second buffer
 _RUN = 4
-_MANY = 128  # items, from which the vector code of NumPy 2 is faster, call included
+MANY = 128  # items, from which the vector code of NumPy 2 is faster, call included
 _HAS_VECTOR_SORT = np.lib.NumpyVersion(np.__version__) >= "2.0.0"
 
 
@@ -166,19 +166,24 @@ def _is_stable(kind: Any, stable: Any) -> bool:
 
 @routine()
 def _suits_numpy(keys: Any, kth: Any, stable: bool) -> bool:
-    return _HAS_VECTOR_SORT and kth is None and not stable and keys.itemsize >= 4 and len(keys) >= _MANY
+    return _HAS_VECTOR_SORT and kth is None and not stable and keys.itemsize >= 4 and len(keys) >= MANY
 
 
 @routine()
 def _place(a: Any, kth: Any, axis: int) -> Any:
     if kth is None:
         return None
-    if scalar_or_array(kth).dtype.kind == "b":
+    n = a.shape[axis]
+    if a.size and not -n <= kth < n:
+        raise ValueError(f"kth(={kth}) out of bounds ({n})")
+    return kth + n if kth < 0 else kth
+
+
+@routine()
+def _integer(kth: Any) -> int:
+    if isinstance(kth, bool):
         refuse("`kth` must be an integer.")
-    k, n = operator.index(kth), a.shape[axis]
-    if a.size and not -n <= k < n:
-        raise ValueError(f"kth(={k}) out of bounds ({n})")
-    return k + n if k < 0 else k
+    return operator.index(kth)
 
 
 @routine()
@@ -242,19 +247,19 @@ def argsort(a: Any, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> 
 
 @routine(np.partition)
 def partition(a: Any, kth: int, axis: Any = -1) -> Any:
-    return _ordered(a, axis, operator.index(kth) if kth is None else kth)
+    return _ordered(a, axis, _integer(kth))
 
 
 @routine(method="partition")
 def partition_in_place(a: Any, /, kth: int, axis: int = -1) -> None:
-    _order_in_place(a, axis, operator.index(kth) if kth is None else kth)
+    _order_in_place(a, axis, _integer(kth))
 
 
 @routine(np.argpartition, method="argpartition")
 def argpartition(a: Any, kth: int, axis: Any = -1) -> Any:
     if np.ndim(a) == 0:
         refuse("It needs an axis.")
-    return _ordering(a, axis, operator.index(kth) if kth is None else kth)
+    return _ordering(a, axis, _integer(kth))
 
 
 @routine(np.unique)

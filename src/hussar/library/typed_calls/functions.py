@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-_NAMES = {
+NAMES = {
     "np": """
         all allclose amax amin angle any append apply_along_axis arange argmax argmin argpartition argsort argwhere
         around array array_equal array_equiv array_split asanyarray asarray asarray_chkfinite ascontiguousarray
@@ -50,7 +50,7 @@ UFUNC_METHODS = ("accumulate", "at", "outer", "reduce", "reduceat")
 def typed_functions() -> dict[str, Any]:
     """Those that the installed NumPy has, by name. One that also has a native form is called where that refuses."""
     found = {f"np.{name}": value for name, value in vars(np).items() if isinstance(value, np.ufunc)}
-    for prefix, names in _NAMES.items():
+    for prefix, names in NAMES.items():
         members = vars(np if prefix == "np" else attrgetter(prefix.removeprefix("np."))(np))
         found |= {f"{prefix}.{name}": members[name] for name in names.split() if name in members}
     return found
