@@ -105,7 +105,7 @@ def _only_called(prefix: str) -> set[str]:
     return {name for name, key in zip(names, keys, strict=True) if not REGISTRY.holds(key)}
 
 
-def _draws(cls: type) -> str:
+def _draws(cls: Any) -> str:
     title = {np.random.RandomState: "np.random", np.random.Generator: "np.random.Generator"}.get(cls, "random")
     return _paragraph(title, {name + "*" * (name in DRAWS.get(cls, ())) for name in METHODS[cls]})
 
