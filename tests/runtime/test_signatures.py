@@ -2,6 +2,7 @@
 
 import pickle
 import sys
+from collections import namedtuple
 
 import numpy as np
 import pytest
@@ -139,3 +140,22 @@ def test_type_objects():
     assert isinstance(types.uint8, types.Integer) and not isinstance(types.boolean, types.Number)
     made, cast = hussar.jit(lambda x: (np.zeros(2, types.float32), types.int16(x)))(3.5)
     assert (made.dtype, type(cast), cast) == (np.float32, np.int16, 3)
+
+
+def test_named_tuples_records_and_lists():
+    point = namedtuple("point", "x y")
+    moved = hussar.jit((types.typeof(point(0.0, 0.0)),))(lambda p: p.x + p.y)
+    assert (moved(point(1, 2)), type(moved(point(1, 2)))) == (3, np.float64)
+    with pytest.raises(TypeError, match="No matching"):
+        moved((1.0, 2.0))
+    records = np.ones(3, [("a", "i4"), ("b", "f8")])
+    record = types.from_dtype(records.dtype)
+    first = hussar.jit([types.f8(record[:])])(lambda r: r[0]["a"])
+    assert first(records) == hussar.jit(types.f8(record))(lambda r: r["b"])(records[0]) == 1
+    with pytest.raises(TypeError, match="No matching"):
+        first(np.ones(3, [("a", "f4"), ("b", "f8")]))
+    halves = hussar.jit("List(f8)(i8)")(lambda n: [k / 2 for k in range(n)])
+    last = hussar.jit("f8(List(f8))")(lambda items: items[-1])
+    assert hussar.jit(lambda: last(halves(4)))() == 1.5
+    with pytest.raises(hussar.CompileError, match="No matching"):
+        hussar.jit(lambda: last([1, 2]))()

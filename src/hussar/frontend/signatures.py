@@ -19,7 +19,19 @@ from hussar.frontend.joins import widened
 from hussar.frontend.program import Reason
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
-from hussar.frontend.types import NONE, Array, Constant, Jitted, Number, OptionalOf, TupleOf, Type, parts
+from hussar.frontend.types import (
+    NONE,
+    Array,
+    Compound,
+    Constant,
+    Container,
+    Jitted,
+    Number,
+    OptionalOf,
+    TupleOf,
+    Type,
+    parts,
+)
 
 # What a conversion costs. One of a kind outweighs any number of those before it.
 _EXACT, _WIDER, _SAFE, _LOSSY = 0, 1, 1 << 16, 1 << 32
@@ -42,7 +54,7 @@ def wraps(arithmetic: Arithmetic) -> bool:
 
 def _cost(source: Type, target: Type, any_real: bool) -> int | None:
     """None if there is no conversion."""
-    if source == target:
+    if target in (source, widened(source, keep_large=False)):
         return _EXACT
     if isinstance(target, OptionalOf):
         item = source.item if isinstance(source, OptionalOf) else source
@@ -50,8 +62,16 @@ def _cost(source: Type, target: Type, any_real: bool) -> int | None:
         return None if cost is None else cost + _SAFE
     if isinstance(source, OptionalOf):
         return None if _cost(source.item, target, any_real) is None else _LOSSY
-    if isinstance(source, TupleOf) and isinstance(target, TupleOf):
-        return _total(source.items, target.items, any_real)
+    if isinstance(source, Compound) and isinstance(target, Compound):
+        alike = type(source) is type(target) and source.with_items(target.items) == target
+        plain = isinstance(source, TupleOf) and type(target) is TupleOf  # a named tuple is one too
+        return _total(source.items, target.items, any_real) if alike or plain else None
+    if (
+        isinstance(source, Container) and isinstance(target, Container) and source.name == target.name
+    ):  # it is shared, so nothing is converted
+        pairs = zip(source.items, target.items, strict=True)
+        same = [_cost(own, wanted, any_real) == _EXACT if own and wanted else source.origins for own, wanted in pairs]
+        return _EXACT if all(same) else None
     if isinstance(source, Array) and isinstance(target, Array):
         if (source.element, source.ndim) != (target.element, target.ndim) or (target.writable and not source.writable):
             return None
@@ -91,7 +111,7 @@ def no_match(callee: Jitted, given: str) -> TypeError:
 
 
 def converted(e: Emitter, held: Held, source: Type, target: Type, arithmetic: Arithmetic) -> Held:
-    if not parts(target) and not isinstance(target, TupleOf):
+    if not parts(target):
         return e.assemble(target, iter(()))
     if isinstance(target, OptionalOf) and source != NONE:
         if not isinstance(source, OptionalOf):
@@ -100,7 +120,7 @@ def converted(e: Emitter, held: Held, source: Type, target: Type, arithmetic: Ar
     if isinstance(source, OptionalOf):
         e.require(held[0], _ABSENT)
         return converted(e, held[1], source.item, target, arithmetic)
-    if isinstance(source, TupleOf) and isinstance(target, TupleOf):
+    if isinstance(source, Compound) and isinstance(target, Compound):
         return tuple([converted(e, *each, arithmetic) for each in zip(held, source.items, target.items, strict=True)])
     if isinstance(source, Constant) and fits(source.value, source.number):
         source = source.number
@@ -110,15 +130,15 @@ def converted(e: Emitter, held: Held, source: Type, target: Type, arithmetic: Ar
 
 
 def _kept(source: Type, target: Type) -> Type:
-    """The declared type, with all that is known of each array in it."""
+    """The declared type, with all that is known of each array and container in it."""
     if isinstance(target, OptionalOf):
         item = source.item if isinstance(source, OptionalOf) else source
         return target if source == NONE else OptionalOf(_kept(item, target.item))
     if isinstance(source, OptionalOf):
         return _kept(source.item, target)
-    if isinstance(source, TupleOf) and isinstance(target, TupleOf):
-        return TupleOf(tuple(map(_kept, source.items, target.items)))
-    return source if isinstance(target, Array) else target
+    if isinstance(source, Compound) and isinstance(target, Compound):
+        return target.with_items(tuple(map(_kept, source.items, target.items)))
+    return source if isinstance(target, Array | Container) else target
 
 
 def conformed(site: Site, operand: Operand, declared: Type, arithmetic: Arithmetic) -> Operand:

@@ -6,13 +6,15 @@ and a new kind of value registers itself with both.
 
 from __future__ import annotations
 
+import typing
 from collections.abc import Iterable, Iterator
 from functools import singledispatch
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from hussar.frontend import types as front
+from hussar.frontend.declared import NamedTupleOf, StructOf, struct_type
 from hussar.frontend.errors import CompileError
 from hussar.frontend.limits import check_tuple
 from hussar.frontend.namespace import frozen_type
@@ -51,7 +53,7 @@ class Type(front.Spelled):
         raise TypeError(f"{self} cannot convert {value!r}: a signature is made of types")
 
 
-class Signature(NamedTuple):
+class Signature(typing.NamedTuple):
     return_type: Type | None
     args: tuple[Type, ...]
 
@@ -210,6 +212,31 @@ class Tuple(BaseAnonymousTuple):
         pass
 
 
+class BaseNamedTuple(BaseTuple):
+    def __init__(self, types: Iterable[Type], cls: Any) -> None:
+        self.types, self.instance_class, self.fields = _checked(types), cls, tuple(cls._fields)
+        super().__init__(f"{cls.__name__}({', '.join(map(str, self.types))})")
+
+
+class NamedTuple(BaseNamedTuple):
+    pass
+
+
+class NamedUniTuple(BaseNamedTuple, Sequence):
+    def __init__(self, dtype: Type, count: int, cls: Any) -> None:
+        super().__init__([dtype] * count, cls)
+        self.dtype = dtype
+
+
+class Record(Type):
+    def __init__(self, dtype: np.dtype[Any]) -> None:
+        super().__init__(f"Record({dtype})")
+        self.dtype, self.fields, self.size = dtype, dtype.fields, dtype.itemsize
+
+    def in_compiled_code(self) -> object:
+        return self.dtype
+
+
 class List(Sequence):
     def __init__(self, dtype: Type, reflected: bool = False) -> None:
         (self.dtype,) = _checked([dtype])
@@ -285,12 +312,16 @@ class Callable(Opaque):
 
 def from_dtype(dtype: Any) -> Type:
     dtype = np.dtype(dtype)
+    if dtype.names:
+        return Record(dtype)
     if dtype.kind not in _SCALARS:
         raise NotImplementedError(f"dtype {dtype} has no type in Hussar")
     return _scalar(dtype.name)
 
 
 def as_dtype(type: Type) -> np.dtype[Any]:
+    if isinstance(type, Record):
+        return type.dtype
     if not isinstance(type, _Scalar | DTypeSpec):
         raise NotImplementedError(f"{type} cannot be represented as a NumPy dtype")
     return as_dtype(type.dtype) if isinstance(type, DTypeSpec) else np.dtype(type.name)
@@ -332,6 +363,9 @@ def to_frontend(type: Type) -> front.Type:
 
 
 def _array_to_frontend(type: Array) -> front.Type:
+    if isinstance(type.dtype, Record):
+        whole = struct_type(np.empty((0,) * type.ndim, type.dtype.dtype))
+        return whole.with_items((front.Array(front.UINT8, type.ndim, "A", type.mutable),))
     layout = "C" if type.is_c_contig or not type.ndim else type.layout
     return front.Array(front.element_of(as_dtype(type.dtype)), type.ndim, layout, type.mutable)
 
@@ -339,6 +373,9 @@ def _array_to_frontend(type: Array) -> front.Type:
 to_frontend.register(_Scalar, lambda type: front.element_of(as_dtype(type)))
 to_frontend.register(Array, _array_to_frontend)
 to_frontend.register(BaseTuple, lambda type: front.TupleOf(tuple(map(to_frontend, type.types))))
+to_frontend.register(BaseNamedTuple, lambda t: NamedTupleOf(t.instance_class, tuple(map(to_frontend, t.types))))
+to_frontend.register(Record, lambda type: struct_type(np.zeros(1, type.dtype)[0]))
+to_frontend.register(List | ListType, lambda type: front.ListOf((to_frontend(type.dtype),)))
 to_frontend.register(NoneType, lambda type: front.NONE)
 to_frontend.register(Optional, lambda type: front.OptionalOf(to_frontend(type.type)))
 to_frontend.register(Omitted, lambda type: frozen_type(type.value, "an omitted argument"))
@@ -364,6 +401,19 @@ def _static_from_frontend(type: front.Static) -> Type:
     return Callable(type) if callable(value) else Opaque(type)
 
 
+def _named_from_frontend(type: NamedTupleOf) -> Type:
+    items, cls = list(map(from_frontend, type.items)), type.python_class
+    return NamedUniTuple(items[0], len(items), cls) if len(set(items)) == 1 else NamedTuple(items, cls)
+
+
+def _struct_from_frontend(type: StructOf) -> Type:
+    record, starts = Record(type.dtype), type.starts
+    return record if type.is_record else Array(record, starts.ndim, starts.layout, starts.writable is False)
+
+
+from_frontend.register(NamedTupleOf, _named_from_frontend)
+from_frontend.register(StructOf, _struct_from_frontend)
+from_frontend.register(front.ListOf, lambda type: List(from_frontend(type.items[0] or front.NONE)))
 from_frontend.register(front.Number, lambda type: _scalar(type.name))
 from_frontend.register(front.Constant, lambda type: _scalar(type.number.name))
 from_frontend.register(front.Array, lambda t: Array(_scalar(t.element.name), t.ndim, t.layout, t.writable is False))

@@ -11,8 +11,8 @@ __all__ = ["Signature", "Type", "as_dtype", "from_dtype", "from_frontend", "to_f
 
 # Hussar gives no value these types, so an overload's test for one is false.
 _UNUSED = (
-    *("IntegerLiteral", "BooleanLiteral", "NPDatetime", "NPTimedelta", "Record", "CharSeq", "UnicodeCharSeq"),
-    *("BaseNamedTuple", "NamedTuple", "NamedUniTuple", "SliceType", "RangeType", "EnumMember", "IntEnumMember"),
+    *("IntegerLiteral", "BooleanLiteral", "NPDatetime", "NPTimedelta", "CharSeq", "UnicodeCharSeq"),
+    *("SliceType", "RangeType", "EnumMember", "IntEnumMember"),
 )
 _CLASSES = {name: x for name, x in vars(type_objects).items() if isinstance(x, type) and issubclass(x, Type)}
 PUBLIC: dict[str, Any] = {name: x for name, x in _CLASSES.items() if not name.startswith("_")} | type_objects.NAMES
