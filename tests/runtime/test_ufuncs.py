@@ -75,6 +75,7 @@ def test_out_where_and_casting():
     assert_array_equal(out, GRID + np.array([[-1], [1]]))
     same(minus([1.5], [1], dtype="f4"), np.array([0.5], "f4"))
     same(plus([1], [2], dtype="f4"), np.array([3], "f4"))
+    same(hussar.vectorize(lambda x: x > 1)([2.0], dtype=bool), np.array([True]))
     a = GRID[0].copy()
     minus(a[1:], a[:-1], out=a[1:])
     assert (a == 1).all()

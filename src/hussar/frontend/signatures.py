@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hussar.frontend.arithmetic import CPYTHON, Arithmetic, fits
+from hussar.frontend.arithmetic import Arithmetic, fits
 from hussar.frontend.conversion import cast, coerce, convert
 from hussar.frontend.emitter import Emitter, Held
 from hussar.frontend.errors import CompileError
@@ -46,10 +46,6 @@ class Declared(NamedTuple):
     def __str__(self) -> str:
         result = "" if self.result is None else "void" if self.result == NONE else self.result
         return f"{result}({', '.join(map(str, self.parameters))})".replace("np.", "")
-
-
-def wraps(arithmetic: Arithmetic) -> bool:
-    return arithmetic is not CPYTHON
 
 
 def _cost(source: Type, target: Type, any_real: bool) -> int | None:
@@ -97,7 +93,7 @@ def _total(sources: Sequence[Type], targets: Sequence[Type], any_real: bool) -> 
 
 def choose_signature(callee: Jitted, types: Sequence[Type]) -> Declared | None:
     """The first that fits best. None if the function is to be specialised for the types as they are."""
-    any_real = wraps(callee.options.arithmetic)
+    any_real = callee.options.arithmetic.casts_wrap
     costs = {each: _total(types, each.parameters, any_real) for each in callee.declared}
     fitting = {each: cost for each, cost in costs.items() if cost == _EXACT or (callee.closed and cost is not None)}
     if callee.closed and not fitting:
@@ -125,7 +121,7 @@ def converted(e: Emitter, held: Held, source: Type, target: Type, arithmetic: Ar
     if isinstance(source, Constant) and fits(source.value, source.number):
         source = source.number
     if isinstance(source, Number) and isinstance(target, Number):
-        return (cast if wraps(arithmetic) else convert)(e, held, source, target)
+        return (cast if arithmetic.casts_wrap else convert)(e, held, source, target)
     return coerce(e, held, source, target)
 
 

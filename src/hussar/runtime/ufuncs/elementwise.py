@@ -15,7 +15,7 @@ from hussar.frontend.joins import widened
 from hussar.frontend.options import Options
 from hussar.frontend.program import Program
 from hussar.frontend.registry import ITEM, Refusal
-from hussar.frontend.signatures import Declared, call_as, wraps
+from hussar.frontend.signatures import Declared, call_as
 from hussar.frontend.site import Site, number_of
 from hussar.frontend.translate import translate
 from hussar.frontend.typed import Operand
@@ -96,13 +96,15 @@ class Vectorized(Ufunc):
         inputs = [args[0]] * self.nin if folds else [args[0], *args[2:]] if method == "at" else args[: self.nin]
         if len(inputs) != self.nin:
             raise TypeError(f"{self.__name__}() takes {self.nin} inputs, and is given {len(inputs)}")
-        if dtype is not None:
-            element = self._element(np.empty(0, dtype))
-            signature = Declared((element,) * self.nin, element)
-        elif folds:
+        if folds:
             signature = self._folding(self._element(args[0]))
         else:
             signature = Declared(tuple([PYTHON_NUMBERS.get(type(x)) or self._element(x) for x in inputs]))
+        if dtype is not None:
+            element = self._element(np.empty(0, dtype))
+            if folds or element.kind != "bool":  # a predicate's inputs stay as they are, as with NumPy's own
+                signature = Declared((element,) * self.nin)
+            signature = signature._replace(result=element)
         ufunc = self._for_types(signature)
         if all(isinstance(x, np.ndarray | np.generic) or type(x) in PYTHON_NUMBERS for x in inputs):
             self._ufuncs[key] = ufunc  # the key tells the types of these, and not that of a list
@@ -146,7 +148,7 @@ class Vectorized(Ufunc):
         given: list[Type] = [x.type.element if isinstance(x.type, Array) else widened(x.type, False) for x in inputs]
         signature = Declared(tuple(given))
         if self._declared:
-            signature = first_fitting(self.__name__, self._declared, given, not wraps(site.arithmetic))
+            signature = first_fitting(self.__name__, self._declared, given, not site.arithmetic.casts_wrap)
 
         def element(*items: Operand) -> Operand:
             result = call_as(site, self._jitted, signature, items)

@@ -17,7 +17,7 @@ from hussar.frontend.joins import widened
 from hussar.frontend.options import Options
 from hussar.frontend.program import Program, Reason
 from hussar.frontend.registry import ITEM
-from hussar.frontend.signatures import Declared, call_as, wraps
+from hussar.frontend.signatures import Declared, call_as
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, constant
 from hussar.frontend.types import INT, NONE, Array, Number, Static, TupleOf, Type
@@ -157,7 +157,7 @@ class Generalised(Ufunc):
         operands = list(map(site.present, operands))
         given = [widened(x.type, keep_large=False) for x in operands]
         if self._declared:
-            signature = first_fitting(self.__name__, self._declared, given[: self.nin], not wraps(site.arithmetic))
+            signature = first_fitting(self.__name__, self._declared, given[: self.nin], not site.arithmetic.casts_wrap)
         else:
             signature = self._signature_for(list(map(element_in, given)))
         outs = operands[self.nin :]
