@@ -161,7 +161,7 @@ def test_recursion():
 def test_calls_from_compiled_code():
     def mixed(a, out):
         minus(a, 1, out)
-        return plus(a, a[0]) * 2, minus(a[0, 0], 3), plus(1, 2), out
+        return plus(a, a[0]) * 2, minus(a[0, 0], a[1, 1]), plus(1, 2), out
 
     a = GRID.astype("f4")
     for ours, theirs in zip(hussar.jit(mixed)(a, a * 0), mixed(a, a * 0), strict=True):
