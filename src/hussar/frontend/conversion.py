@@ -10,12 +10,14 @@ from hussar.frontend.emitter import NOTHING, Emitter, Held, take_apart
 from hussar.frontend.joins import UNBOUND, MaybeUnbound
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import Refusal
+from hussar.frontend.text import constant_text
 from hussar.frontend.types import (
     FLOAT,
     FLOAT32,
     INEXACT,
     INT,
     NONE,
+    STR,
     UINT64,
     Array,
     Compound,
@@ -23,6 +25,7 @@ from hussar.frontend.types import (
     Container,
     Number,
     OptionalOf,
+    Static,
     Type,
     parts,
     reference_mask,
@@ -208,6 +211,8 @@ def coerce(e: Emitter, held: Held, source: Type, target: Type) -> Held:
         if isinstance(source, OptionalOf) and type(source) is type(target):
             return held[0], coerce(e, held[1], source.item, target.item)
         return e.const(ir.BOOL, 1), coerce(e, held, source, target.item)
+    if target == STR and isinstance(source, Static):
+        return constant_text(e, source.value)
     if isinstance(target, Array) and isinstance(source, Array):
         return held.moved(held.shape, held.data, held.strides, target.layout)
     assert isinstance(target, Compound) and isinstance(source, Compound)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import math
 import operator
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -28,7 +29,7 @@ from hussar.frontend.scopes import Closure, Comprehension, Scope
 from hussar.frontend.signatures import declared_call
 from hussar.frontend.site import Diverges, pack, stored
 from hussar.frontend.typed import Operand
-from hussar.frontend.types import NONE, Array, Jitted, Record, SelfTyping, Static, TupleOf
+from hussar.frontend.types import NONE, Array, Jitted, Record, SelfTyping, Static, TupleOf, is_text
 from hussar.frontend.unsupported import unsupported
 
 _VALUE = ""  # the name under which an expression's value travels along its paths
@@ -191,6 +192,27 @@ class Expressions(Paths):
         return pack([self.expression(bound) if bound else Operand(NONE) for bound in bounds], slice)
 
     def _f_string(self, node: ast.JoinedStr) -> Operand:
+        result = None
+        for piece in node.values:
+            operand = self.expression(piece)
+            self.node = node
+            result = self.apply(operator.add, result, operand) if result else operand
+        return result or Operand(Static(""))
+
+    def _field(self, node: ast.FormattedValue) -> Operand:
+        operand = self.expression(node.value)
+        spec = [self.expression(node.format_spec)] if node.format_spec else []
+        if node.conversion > 0:
+            operand = self.apply({"s": str, "r": repr, "a": ascii}[chr(node.conversion)], operand)
+        return self.apply(format, operand, *spec)
+
+    def message(self, node: ast.expr) -> Operand:
+        """An f-string in an exception is formatted only when that is made, unless a format has fields of its own."""
+        if not isinstance(node, ast.JoinedStr):
+            return self.expression(node)
+        specs = [getattr(piece, "format_spec", None) for piece in node.values]
+        if any(isinstance(part, ast.FormattedValue) for spec in specs if spec for part in ast.walk(spec)):
+            return self._f_string(node)
         items, endings = [], []
         for piece in node.values:
             ending = ""
@@ -198,9 +220,6 @@ class Expressions(Paths):
                 ending = f"!{chr(piece.conversion)}" if piece.conversion > 0 else ""
                 if isinstance(piece.format_spec, ast.JoinedStr):
                     fixed = [str(part.value) for part in piece.format_spec.values if isinstance(part, ast.Constant)]
-                    if len(fixed) < len(piece.format_spec.values):
-                        self.node = node
-                        raise CompileError("a format that has fields of its own is not supported", "Write it out.")
                     ending += ":" + "".join(fixed)
             items.append(self.expression(piece.value if isinstance(piece, ast.FormattedValue) else piece))
             endings.append(ending)
@@ -300,6 +319,8 @@ class Expressions(Paths):
         holder = owner.type.value
         if isinstance(holder, ModuleType) and holder.__name__ == "numpy" and node.attr == "bool":
             return Operand(Static(holder.bool_))  # NumPy 1 lacks the name
+        if holder is sys and node.attr in ("stdout", "stderr"):  # which are looked up when `print` runs
+            return pack([owner, Operand(Static(node.attr))], getattr)
         if not hasattr(holder, node.attr):
             raise CompileError(f"{owner.type} has no attribute `{node.attr}`")
         return self.outside(getattr(holder, node.attr), f"`{owner.type}.{node.attr}`")
@@ -308,7 +329,7 @@ class Expressions(Paths):
         positional: list[Operand] = []
         if isinstance(node.func, ast.Attribute):
             callee = self.expression(node.func.value)
-            if isinstance(callee.type, Static):
+            if isinstance(callee.type, Static) and not is_text(callee.type):
                 callee = self._attribute(node.func, callee)
             else:
                 callee = self.present(callee, _NO_ATTRIBUTE)
@@ -317,7 +338,7 @@ class Expressions(Paths):
             callee = self.expression(node.func)
         is_method = bool(positional)
         known = callee.type.value if isinstance(callee.type, Static) else None
-        read = self.expression
+        read = self.message if not is_method and is_exception_class(known) else self.expression
         if isinstance(positional[0].type, Array) if is_method else _is_numpy(known):
             read = self.array_like
         if node.args and isinstance(node.args[0], ast.GeneratorExp) and (is_method or known in _TAKE_ALL):
@@ -389,6 +410,7 @@ _METHODS: dict[type[ast.expr], Callable[[Expressions, Any], Operand]] = {
     **dict.fromkeys((ast.ListComp, ast.SetComp, ast.DictComp), Expressions._comprehension),
     ast.Slice: Expressions._slice,
     ast.JoinedStr: Expressions._f_string,
+    ast.FormattedValue: Expressions._field,
     ast.UnaryOp: Expressions._unary,
     ast.BinOp: Expressions._binary,
     ast.Compare: Expressions._compare,

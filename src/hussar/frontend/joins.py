@@ -5,7 +5,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from hussar.frontend.arithmetic import Arithmetic, fits
-from hussar.frontend.types import INT, NONE, Array, Compound, Constant, Container, Number, OptionalOf, Static, Type
+from hussar.frontend.types import (
+    INT,
+    NONE,
+    STR,
+    Array,
+    Compound,
+    Constant,
+    Container,
+    Number,
+    OptionalOf,
+    Static,
+    Type,
+    is_text,
+)
 
 UNBOUND = Static(NotImplemented)  # of a local that has no value
 
@@ -31,6 +44,8 @@ def join(types: Sequence[Type], arithmetic: Arithmetic) -> Type | None:
         if any(t == absent or type(t) is wrapper for t in types):
             item = join([t.item if type(t) is wrapper else t for t in types if t != absent], arithmetic)
             return item and wrapper(item)
+    if all(map(is_text, types)):
+        return STR
     arrays = [t for t in types if isinstance(t, Array)]
     if len(arrays) == len(types):
         return _join_arrays(arrays)

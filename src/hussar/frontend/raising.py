@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple, NoReturn
 
 from hussar.frontend.errors import CompileError
-from hussar.frontend.program import Reason
+from hussar.frontend.program import ALREADY_SET, Reason
+from hussar.frontend.registry import SET_EXCEPTION
 from hussar.frontend.site import Site, number_of
 from hussar.frontend.typed import Operand
 from hussar.frontend.types import Constant, Number, Record, Static, TupleOf, is_complex
@@ -20,6 +21,13 @@ class FString(NamedTuple):
     def __str__(self) -> str:
         return "f-string"
 
+    def __call__(self, *items: object) -> str:
+        return "".join([f"{{0{ending}}}".format(item) for item, ending in zip(items, self.endings, strict=True)])
+
+
+class _NeedsObjects(Exception):
+    """An exit's words cannot carry the arguments."""
+
 
 def is_exception_class(value: object) -> bool:
     return isinstance(value, type) and issubclass(value, BaseException)
@@ -32,9 +40,11 @@ def raise_exception(site: Site, exception: Operand) -> NoReturn:
     if not (isinstance(type, Record) and is_exception_class(type.maker)):
         raise CompileError(f"{type} cannot be raised", 'Write it like `raise ValueError("message")`.')
     message = _Message(site)
-    arguments = tuple(map(message.argument, site.items(exception)))
-    if len(message.payload) > MAX_PAYLOAD:
-        raise CompileError(f"an exception can carry at most {MAX_PAYLOAD} run-time numbers", "Shorten its message.")
+    try:
+        arguments = tuple(map(message.argument, site.items(exception)))
+    except _NeedsObjects:
+        site.apply(SET_EXCEPTION, exception)
+        site.fail(ALREADY_SET)
     site.fail(Reason(type.maker, arguments, tuple(map(number_of, message.payload))), *message.payload)
 
 
@@ -52,14 +62,14 @@ class _Message:
         if isinstance(type, Number):
             return self.report(operand)
         if isinstance(type, TupleOf):
-            raise CompileError("a tuple cannot be an exception's argument", "Put it in an f-string.")
+            raise _NeedsObjects
         return self.field(operand, "")
 
     def report(self, operand: Operand) -> int:
-        if is_complex(operand.type):
-            raise CompileError("an exception cannot carry a complex number", "Show its .real and .imag.")
         if operand not in self.payload:
             self.payload.append(operand)
+        if is_complex(operand.type) or len(self.payload) > MAX_PAYLOAD:
+            raise _NeedsObjects
         return self.payload.index(operand)
 
     def field(self, operand: Operand, ending: str) -> str:
@@ -70,12 +80,12 @@ class _Message:
         if isinstance(type, Number):
             _formatted(type.scalar_class(0), ending)
             return f"{{{self.report(operand)}{ending}}}"
-        if isinstance(type, TupleOf) and ":" not in ending:
+        if type.__class__ is TupleOf and ":" not in ending:
             fields = [self.field(item, "!r") for item in self.site.items(operand)]
             return f"({', '.join(fields)}{',' * (len(fields) == 1)})"
         if isinstance(type, Record) and isinstance(type.maker, FString) and not ending:
             return "".join(map(self.field, self.site.items(operand), type.maker.endings))
-        raise CompileError(f"{type} cannot be shown in a message", "Show numbers, tuples and constant strings.")
+        raise _NeedsObjects
 
 
 def _formatted(value: object, ending: str) -> str:

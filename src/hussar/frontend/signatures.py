@@ -21,6 +21,7 @@ from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
 from hussar.frontend.types import (
     NONE,
+    STR,
     Array,
     Compound,
     Constant,
@@ -30,6 +31,7 @@ from hussar.frontend.types import (
     OptionalOf,
     TupleOf,
     Type,
+    is_text,
     parts,
 )
 
@@ -50,7 +52,7 @@ class Declared(NamedTuple):
 
 def _cost(source: Type, target: Type, any_real: bool) -> int | None:
     """None if there is no conversion."""
-    if target in (source, widened(source, keep_large=False)):
+    if target in (source, widened(source, keep_large=False)) or (target == STR and is_text(source)):
         return _EXACT
     if isinstance(target, OptionalOf):
         item = source.item if isinstance(source, OptionalOf) else source

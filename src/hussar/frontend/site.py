@@ -26,6 +26,7 @@ from hussar.frontend.typed import Emit, Operand, Role, Specialisation
 from hussar.frontend.types import (
     BOOL,
     NONE,
+    STR,
     Array,
     Compound,
     Constant,
@@ -39,6 +40,7 @@ from hussar.frontend.types import (
     Type,
     holds_references,
     is_complex,
+    is_text,
 )
 
 WALKS = (np.flatiter, np.ndindex, np.ndenumerate)  # iterators whose handlers have the key (operation, maker)
@@ -46,6 +48,7 @@ ITERATORS = (enumerate, zip, reversed, iter, *WALKS)  # makers of records that P
 _SEEING_NONE = (operator.eq, operator.ne, operator.truth)
 _C = TypeVar("_C", bound=Container)
 _NONE_OPERAND = Reason(TypeError, ("an operand is None",))
+_SEE_MANUAL = "Hussar's docs/language.md lists what is."
 _RETURNED = Reason(SystemError, ("a function returned that cannot",))
 
 
@@ -108,6 +111,7 @@ class Site:
         # For a bool that tests an optional: the optional, and the bool's value when that is not None.
         self.presences: dict[Operand, tuple[Operand, bool]] = {}
         self._applying: typed.Node | None = None  # the node whose handler is running
+        self.characters: set[Operand] = set()  # strings that are known to have the length 1
 
     def compute(self, type: Type, emit: Emit, *operands: Operand, role: Role = Role.PLAIN, cost: int = 0) -> Operand:
         result = Operand(type)
@@ -236,7 +240,7 @@ class Site:
         else:
             handler = registry.find(key)
         if handler is None:
-            raise CompileError(f"{describe(key, operands, keywords)} is not supported", _advice(operands))
+            raise CompileError(f"{describe(key, operands, keywords)} is not supported", _SEE_MANUAL)
         for operand in () if own else operands:
             if not isinstance(operand.type, Number | Constant) and key not in registry.taking_none:
                 operands = tuple(map(self.present, operands))
@@ -247,7 +251,7 @@ class Site:
         try:
             return handler(self, *operands, **keywords)
         except Refusal as refusal:
-            advice = str(refusal) or _advice(operands)
+            advice = str(refusal) or _SEE_MANUAL
         except TypeError as error:
             if error.__traceback__ and error.__traceback__.tb_next:  # from inside the handler
                 raise
@@ -276,7 +280,7 @@ class Site:
                 if result := self.specialiser.registry.interceptor(name)(self, key, operands, keywords):
                     return result
         except Refusal as refusal:
-            advice = str(refusal) or _advice(operands)
+            advice = str(refusal) or _SEE_MANUAL
             raise CompileError(f"{describe(key, operands, keywords)} is not supported", advice) from None
         return None
 
@@ -285,6 +289,7 @@ class Site:
         for number, operand in enumerate(operands[: 2 if key in SYMMETRIC else 1]):
             optional = isinstance(operand.type, OptionalOf) and key not in _SEEING_NONE
             type = operand.type.item if optional else operand.type  # type: ignore[attr-defined]
+            type = STR if is_text(type) else type
             if isinstance(type, Counted) and (handler := self.specialiser.registry.find_own(type, key)):
                 return handler, (*operands[:number], self.present(operand), *operands[number + 1 :])
         return None
@@ -352,9 +357,3 @@ def _is_whole(operand: Operand) -> bool:
 
 def _picker(n: int) -> Emit:
     return lambda e, items: items[n]
-
-
-def _advice(operands: Sequence[Operand]) -> str:
-    if any(isinstance(operand.type, Static) and isinstance(operand.type.value, str) for operand in operands):
-        return "Strings must be constant. An exception's message may be an f-string."
-    return "Hussar's docs/language.md lists what is."

@@ -168,7 +168,7 @@ class Statements(Expressions):
         yes, no = self.condition(node.test)
         if self.enter(no):
             with suppress(Diverges):
-                exception = pack([self.expression(node.msg)] if node.msg else [], AssertionError)
+                exception = pack([self.message(node.msg)] if node.msg else [], AssertionError)
                 self.node = node
                 raise_exception(self, exception)
         if not self.enter(yes):

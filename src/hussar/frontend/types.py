@@ -291,6 +291,24 @@ class ListOf(Container):
     module = "hussar.library.lists"
 
 
+class Str(Counted):
+    """A run-time string: the address of its characters, their number, the log of their size, and its owner.
+
+    The owner is a counted block, or the borrowed string object that it is a part of.
+    """
+
+    __slots__ = ()
+    words = 4
+    module = "hussar.library.strings"
+    python_class = str
+
+    def __init__(self) -> None:
+        self._key = str
+
+    def __str__(self) -> str:
+        return "str"
+
+
 class Jitted:
     """The base class of decorated functions, by which compiled code knows one when it calls it."""
 
@@ -318,7 +336,7 @@ class SelfTyping(Spelled):
         raise NotImplementedError
 
 
-NONE = Static(None)
+NONE, STR = Static(None), Str()
 BOOL, INT, FLOAT = Number("bool", 8, True), Number("int", 64, True), Number("float", 64, True)
 NP_BOOL = Number("bool", 8)
 INT8, INT16, INT32, INT64 = (Number("int", bits) for bits in (8, 16, 32, 64))
@@ -369,6 +387,11 @@ def reference_mask(type: Type) -> int:
 
 def holds_references(type: Type) -> bool:
     return reference_mask(type) != 0
+
+
+def is_text(type: Type) -> bool:
+    """Whether it is a string, constant or not."""
+    return isinstance(type, Str) or (isinstance(type, Static) and isinstance(type.value, str))
 
 
 def is_complex(type: Type) -> bool:

@@ -32,6 +32,7 @@ _MODULES = (
     "numpy_routines.sorting",
     "numpy_routines.ufunc_methods",
     "heaps",
+    "showing",
     "typed_calls.fallback",
 )
 

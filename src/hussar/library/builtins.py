@@ -225,7 +225,7 @@ def _hash(site: Site, x: Operand, /) -> Operand:
     if isinstance(x.type, TupleOf):
         state = site.convert(constant(hashes.TUPLE_START), UINT64)
         for item in site.items(x):
-            state = site.call_library(hashes.tuple_step, state, _hash(site, item))
+            state = site.call_library(hashes.tuple_step, state, site.apply(hash, item))
         return site.call_library(hashes.tuple_end, state, constant(len(x.type.items)))
     kind = number_of(x).kind
     if kind == "complex":

@@ -22,6 +22,7 @@ from hussar.frontend.types import (
     INT64,
     NONE,
     NP_BOOL,
+    STR,
     UINT8,
     UINT64,
     Array,
@@ -33,6 +34,7 @@ from hussar.frontend.types import (
     Record,
     Static,
     TupleOf,
+    is_text,
 )
 from hussar.ir import ops
 from hussar.ir.function import Value
@@ -229,6 +231,8 @@ def _is(site: Site, x: Operand, y: Operand, /) -> Operand:
     a, b = x.type, y.type
     if isinstance(a, OptionalOf) and b == NONE:
         return negation(site, site.is_there(x))
+    if a == STR and is_text(b):
+        raise Refusal("Compare strings with ==.")
     if isinstance(b, Static) and not isinstance(a, OptionalOf):
         return constant(isinstance(a, Static) and a.value is b.value)
     if isinstance(a, Array) and isinstance(b, Array):

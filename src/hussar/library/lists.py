@@ -81,7 +81,7 @@ def _checked(e: Emitter, k: Value, length: Value) -> Value:
     return e.checked(ops.INDEX, k, length, _OUT_OF_RANGE)
 
 
-def _is_slice(index: Operand) -> bool:
+def is_slice(index: Operand) -> bool:
     return isinstance(index.type, Record) and index.type.maker is slice
 
 
@@ -100,7 +100,7 @@ def span(site: Site, length: Operand, index: Operand) -> list[Operand]:
 
 @_on_lists(operator.getitem)
 def _get(site: Site, items: Operand, index: Operand, /) -> Operand:
-    if _is_slice(index):
+    if is_slice(index):
         return site.call_library(lists.part, items, *span(site, slots.length(site, items), index))
     return slots.take(site, items, as_index(site, site.present(index)), _checked)
 
@@ -111,7 +111,7 @@ def _place(site: Site, items: Operand, index: Operand) -> Operand:
 
 @_on_lists(operator.setitem)
 def _set(site: Site, items: Operand, index: Operand, value: Operand, /) -> Operand:
-    if _is_slice(index):
+    if is_slice(index):
         others = as_new_list(site, site.present(value))
         if item := slots.item_type(others):
             slots.admit(site, items, Operand(item))
@@ -126,7 +126,7 @@ def _set(site: Site, items: Operand, index: Operand, value: Operand, /) -> Opera
 
 @_on_lists(operator.delitem)
 def _delete(site: Site, items: Operand, index: Operand, /) -> Operand:
-    if _is_slice(index):
+    if is_slice(index):
         return site.call_library(lists.delete, items, *span(site, slots.length(site, items), index))
     return site.call_library(lists.delete, items, _place(site, items, index), constant(1), constant(1))
 

@@ -11,7 +11,8 @@ from collections.abc import Hashable
 from typing import Any
 
 from hussar.frontend.errors import CompileError
-from hussar.frontend.types import INT, MAX_DIMENSION, Array, Static, TupleOf, Type, typeof
+from hussar.frontend.text import compact
+from hussar.frontend.types import INT, MAX_DIMENSION, STR, Array, Static, TupleOf, Type, typeof
 from hussar.library.objects.unbox import Form
 
 MAX_PARTS = 1000  # tuple items in one argument, at any depth
@@ -65,4 +66,6 @@ def as_expected(value: Any, form: Form) -> object:
     """The value, with each string or dtype in it replaced by the equal one that the form holds."""
     if form.items:
         return tuple.__new__(type(value), map(as_expected, value, form.items))
+    if form.type == STR:
+        return compact(value)
     return form.type.value if isinstance(form.type, Static) else value

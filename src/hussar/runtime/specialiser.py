@@ -21,7 +21,9 @@ from hussar.frontend.namespace import BEING_DECORATED, frozen_type
 from hussar.frontend.options import Options
 from hussar.frontend.program import Program
 from hussar.frontend.signatures import Declared, choose_signature, no_match
+from hussar.frontend.translate import translate
 from hussar.frontend.types import Type
+from hussar.library import REGISTRY
 from hussar.library.objects.unbox import Form
 from hussar.runtime import stack
 from hussar.runtime.adapter import adapted
@@ -30,6 +32,7 @@ from hussar.runtime.entry import build_entry
 from hussar.runtime.forms import as_expected, form_of
 from hussar.runtime.glue import Native
 from hussar.runtime.kernel import Kernel, load_kernel, optimised
+from hussar.runtime.texts import at_run_time, needed_constants
 from hussar.runtime.vectorcall import set_entry
 from hussar.targets import host_target, target_named
 
@@ -54,6 +57,7 @@ class Specialiser:
         self._results: dict[tuple[Type, ...], Type | None] = {}  # of declared signatures
         self._binder = Binder(function)
         self._entries: dict[tuple[Shape, tuple[Form, ...]], _Entry] = {}
+        self._constants: dict[tuple[Form, ...], frozenset[int]] = {}  # see `hussar.runtime.texts`
         self._newest: Native | None = None  # the head of the chain of entries
         self._retired: list[Native | None] = []
 
@@ -72,7 +76,7 @@ class Specialiser:
             )
         except CompileError as error:
             raise no_match(dispatcher, f": {error.problem}") if dispatcher.closed else error from None
-        entry = self._entries.get((shape, forms)) or self._add_entry(dispatcher, shape, sources, forms)
+        entry = self._entry(dispatcher, shape, sources, forms)
         if entry.recursive:
             stack.measure_thread()
         for source, form in zip(sources, entry.forms, strict=True):
@@ -139,6 +143,26 @@ class Specialiser:
             self.kernels[types] = load_kernel(self._optimised(types, host_target()), host_target())
         return self.kernels[types]
 
+    def _entry(self, dispatcher: Any, shape: Shape, sources: list[Source], given: tuple[Form, ...]) -> _Entry:
+        """Strings are run-time values, unless the function has turned out to need some as constants."""
+        general = at_run_time(given)
+        forms = at_run_time(given, self._constants.get(general, frozenset()))
+        try:
+            return self._entries.get((shape, forms)) or self._add_entry(dispatcher, shape, sources, forms)
+        except CompileError:
+            if forms == given:
+                raise
+        constants = needed_constants(given, self._can_be_typed)
+        entry = self._add_entry(dispatcher, shape, sources, at_run_time(given, constants))
+        self._constants[general] = constants
+        return entry
+
+    def _can_be_typed(self, types: tuple[Type, ...]) -> bool:
+        with suppress(CompileError), self._compiling(types):
+            translate(self.function, types, self.options, REGISTRY)
+            return True
+        return False
+
     def _add_entry(self, dispatcher: Any, shape: Shape, sources: list[Source], forms: tuple[Form, ...]) -> _Entry:
         types = tuple([form.type for form in forms])
         declared = choose_signature(dispatcher, list(map(_known_type, sources, types))) if dispatcher.declared else None
@@ -149,7 +173,7 @@ class Specialiser:
                 raise CompileError(
                     f"{self.function.__qualname__}() has reached the limit of {MAX_ENTRIES} specialisations",
                     "Each new combination of argument types and keywords is one, and so is each new function or "
-                    "string that is passed. Convert the arguments to fewer types before the call.",
+                    "constant string that is passed. Convert the arguments to fewer types before the call.",
                 )
             if declared:
                 kernel = adapted(self.kernels[declared.parameters], types, declared.parameters, self.options.arithmetic)

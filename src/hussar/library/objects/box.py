@@ -14,6 +14,7 @@ import numpy as np
 
 from hussar.frontend.emitter import SHARED
 from hussar.frontend.objects import ObjectBuilder
+from hussar.frontend.raising import FString, is_exception_class
 from hussar.frontend.types import (
     Array,
     Compound,
@@ -33,7 +34,7 @@ from hussar.ir.types import F64, I64
 from hussar.library import layout
 from hussar.tensor.graph import dense_strides
 
-_PLAIN_RECORDS = (list, range, slice)
+_PLAIN_RECORDS = (list, range, slice, getattr)
 
 _PYTHON_NUMBERS = {
     "int": ("PyLong_FromLongLong", ops.SEXT, I64),
@@ -61,8 +62,12 @@ class Boxer(NamedTuple):
         return self.new_reference(self.b.address_of(held))
 
 
+def _can_make(maker: object) -> bool:
+    return maker in _PLAIN_RECORDS or isinstance(maker, FString) or is_exception_class(maker)
+
+
 def can_box(type: Type) -> bool:
-    if type.__class__ not in BOXERS or (isinstance(type, Record) and type.maker not in _PLAIN_RECORDS):
+    if type.__class__ not in BOXERS or (isinstance(type, Record) and not _can_make(type.maker)):
         return False
     inner = type.items if isinstance(type, Compound) else [type.item] if isinstance(type, OptionalOf) else []
     return all(map(can_box, inner))

@@ -1,0 +1,43 @@
+"""Boxing and unboxing of strings. One that comes from Python is read in place, and goes back as the same object."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+from hussar.frontend import text
+from hussar.frontend.types import Str
+from hussar.ir import ops
+from hussar.ir.function import Block, Value
+from hussar.ir.types import I32, I64
+from hussar.library.objects.box import BOXERS, Boxer
+from hussar.library.objects.conform import CONFORMERS, Conformer, Misfit
+from hussar.library.objects.unbox import UNBOXERS, Form, Unboxer
+
+
+def _box(boxer: Boxer, type: Str) -> Value:
+    b, (data, length, shift, owner) = boxer.b, islice(boxer.values, type.words)
+    copy, done = Block(), Block(I64)
+    b.proceed_if(b.op(ops.EQ, b.op(ops.AND, owner, 1), 0), copy)
+    b.proceed_if(b.op(ops.EQ, b.field(owner, text.LENGTH), length), copy)
+    b.jump(done, boxer.new_reference(owner))
+    b.place(copy)
+    b.jump(done, b.invoke("PyUnicode_FromKindAndData", b.op(ops.SHL, b.word(1), shift), data, length))
+    return b.place(done)[0]
+
+
+def _unbox(unboxer: Unboxer, boxed: Value, type: Str, form: Form) -> list[Value]:
+    b = unboxer.b
+    state = b.convert(ops.ZEXT, I64, b.field(boxed, text.STATE, I32))
+    unboxer.expect(b.op(ops.AND, state, text.COMPACT), text.COMPACT)
+    header = b.pick(b.op(ops.NE, b.op(ops.AND, state, text.ASCII), 0), text.ASCII_DATA, text.OTHER_DATA)
+    shift = b.op(ops.AND, b.op(ops.LSHR, state, text.KIND_AT + 1), 3)
+    return [b.op(ops.ADD, boxed, header), b.field(boxed, text.LENGTH), shift, boxed]
+
+
+def _conform(conformer: Conformer, value: object, type: Str) -> str:
+    if not isinstance(value, str):
+        raise Misfit
+    return text.compact(str.__str__(value))
+
+
+BOXERS[Str], UNBOXERS[Str], CONFORMERS[Str] = _box, _unbox, _conform
