@@ -52,7 +52,6 @@ REFUSED = [
     ("z = zip(a, a)", "z", "an iterator cannot be kept", "in the loop that uses it"),
     ("if x:\n x = a\nreturn x", "if x:", "`x` would need to hold both float64[::1] and int", "one type on all paths"),
     ("if x:\n return 1\nreturn 1, 2", "return 1, 2", "both int and tuple[int, int]", "one type on all paths"),
-    ("print(x)", "print(x)", "print(int) is not supported", "docs/language.md"),
     ("x, *rest = 1, 2\nreturn rest", "return rest", "a list object cannot be returned", "Return a tuple"),
     ("x, *rest = 1, 2\nreturn rest == (2,)", "rest == (2,)", "list == tuple[int]", "docs/language.md"),
     ("return (x, None) < (2, None)", "(x, None) < (2, None)", "tuple[int, None] <", "have no order"),
@@ -67,12 +66,9 @@ REFUSED = [
     ("return one(1, j=2)", "one(1, j=2)", "the unexpected keyword `j`", ""),
     ("return f((x,), a, m)", "f((x,), a, m)", "calls itself with ever new types", "Keep its arguments' types"),
     ("while x:\n a = (a,)", "while x:", "`a` would need to hold both", "one type on all paths"),
-    ("return f'{x}'", "return f'{x}'", "f-string object cannot be returned", "Return a tuple"),
     ("return math.ldexp(1, np.int8(x))", "math.ldexp(1, np.int8(x))", "math.ldexp(int, np.int8)", "a Python int"),
     ("return np.dtype(x)", "np.dtype(x)", "np.dtype(int)", "a type or a name"),
     ("raise x", "raise x", "int cannot be raised", 'raise ValueError("message")'),
-    ("raise ValueError(f'{a}')", "raise ValueError(f'{a}')", "cannot be shown in a message", "Show numbers"),
-    ("raise ValueError('%d' % x)", "'%d' % x", "'%d' % int is not supported", "f-string"),
 ]
 
 

@@ -20,7 +20,7 @@ from hussar.frontend.typed import Operand, Role, constant
 from hussar.frontend.types import BOOL, INT, INT64, MAX_DIMENSION, NONE, STR, Static, is_text
 from hussar.ir import ops
 from hussar.ir.function import Access, Block, Value
-from hussar.ir.types import I8, I16, I32, I64
+from hussar.ir.types import I8, I16, I32, I64, Type
 from hussar.library.routines.blocks import CAPACITY, OBJECT
 from hussar.library.routines.primitives import primitive
 
@@ -64,9 +64,12 @@ def read(e: Emitter, s: Text, k: Value) -> Value:
 
 
 def _write(e: Emitter, s: Text, k: Value, code: Value) -> None:
-    at = _address(e, s, k)
-    stores = [lambda type=type: e.store(at, e.convert(ops.TRUNC, type, code), _TEXT) or () for type in (I8, I16, I32)]  # type: ignore[func-returns-value]
-    e.either(e.fold(ops.EQ, s[2], 0), stores[0], partial(e.either, e.fold(ops.EQ, s[2], 1), *stores[1:]))
+    def store(type: Type) -> tuple[()]:
+        e.store(_address(e, s, k), e.convert(ops.TRUNC, type, code), _TEXT)
+        return ()
+
+    wide = partial(e.either, e.fold(ops.EQ, s[2], 1), partial(store, I16), partial(store, I32))
+    e.either(e.fold(ops.EQ, s[2], 0), partial(store, I8), wide)
 
 
 @primitive

@@ -158,7 +158,7 @@ class Specialiser:
         return entry
 
     def _can_be_typed(self, types: tuple[Type, ...]) -> bool:
-        with suppress(CompileError), self._compiling(types):
+        with suppress(CompileError), self.compiling(types):
             translate(self.function, types, self.options, REGISTRY)
             return True
         return False
