@@ -33,6 +33,7 @@ _MODULES = (
     "numpy_routines.ufunc_methods",
     "heaps",
     "showing",
+    "strings",
     "typed_calls.fallback",
 )
 

@@ -160,7 +160,7 @@ def _interpolate(site: Site, template: Operand, values: Operand, /) -> Operand:
     return call_python(site, operator.mod, [as_text(site, template), values], {}, STR, stores=False)
 
 
-@_on_strings(ord)
+@REGISTRY.register(ord)
 def _ord(site: Site, text: Operand, /) -> Operand:
     if not _is_character(site, text):
         text = as_text(site, text)
