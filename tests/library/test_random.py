@@ -58,6 +58,11 @@ def test_python_functions():
     agree(text, lambda: random.seed(1) or random, lambda g: g.getstate())
 
 
+def test_python_ranges():
+    text = "g.randrange(-n, 2**62), g.randint(-(2**63), 2**63 - 1), g.randint(n, n), g.randrange(n)"
+    agree(text, lambda: random.seed(1) or random, lambda g: g.getstate())
+
+
 def test_seeding_inside():
     f = formula("np.random.seed(n), np.random.randn(), random.seed(n), random.random()", "n", random=random)
     assert hussar.jit(f)(5) == f(5)

@@ -29,7 +29,8 @@ CALLS = """
     np.add.reduce(m), np.multiply.outer(v, k), np.spacing(v), np.gradient(m)[1], np.isin(k, [1, n])
     m.trace(), m.compress(v > 0.5, 0), k.choose((0, 1, 2, 3, 4, 5, 6)), np.max(v, initial=0.7), np.sum(k, where=v > 0.5)
     np.put(v, k, 7), np.copyto(m, v, where=v > 0.5), np.fill_diagonal(m, n), k.partition(n), np.add.at(v, k, 1)
-    v + 1, np.take(k, k, out=k) is None, np.putmask(v, v > 0.5, 0), v + 1
+    np.nan_to_num(v, False) is v, np.nan_to_num(w := v + 1, False) is w, np.nan_to_num(v) is v
+    v + 1, np.take(k, k, out=k) is k, np.putmask(v, v > 0.5, 0), v + 1
     np.linalg.inv(np.zeros((n, n)))
     np.quantile(v, n)
     np.median(v[:0]), np.nanmedian(v * np.nan), np.cov(v[:1])

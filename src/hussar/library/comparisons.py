@@ -11,7 +11,7 @@ from typing import Any
 from hussar.frontend.arithmetic import fits
 from hussar.frontend.conversion import INT_OVERFLOW
 from hussar.frontend.declared import EnumOf
-from hussar.frontend.emitter import Emitter
+from hussar.frontend.emitter import WORDS, Emitter
 from hussar.frontend.registry import COUNT, Refusal
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Operand, constant
@@ -38,7 +38,7 @@ from hussar.frontend.types import (
 )
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.ir.types import F64
+from hussar.ir.types import F64, I64
 from hussar.library import REGISTRY
 from hussar.library.integers import plain
 from hussar.library.operators import EXACT_IN_FLOAT, fits_float, folded
@@ -246,8 +246,19 @@ def _is(site: Site, x: Operand, y: Operand, /) -> Operand:
     raise Refusal("Compare numbers with ==.")
 
 
+def _identity(e: Emitter, owner: Value) -> Value:
+    """The array object, if a block holds one: several blocks may hold the same."""
+    from hussar.library.routines.blocks import OBJECT
+
+    def held() -> list[Value]:
+        found = e.load(I64, e.binary(ops.ADD, owner, OBJECT - 1), WORDS)
+        return [e.select(e.binary(ops.EQ, found, 0), owner, found)]
+
+    return e.either(e.fold(ops.NE, e.fold(ops.AND, owner, 1), 0), held, lambda: [owner])[0]
+
+
 def _same_array(e: Emitter, *pair: Strided) -> Value:
-    ours, theirs = ([array.owner, array.data, *array.shape] for array in pair)
+    ours, theirs = ([_identity(e, array.owner), array.data, *array.shape] for array in pair)
     strides = zip(pair[0].shape, pair[0].strides, pair[1].strides, strict=True)
     even = [e.fold(ops.OR, e.fold(ops.LE, n, 1), e.fold(ops.EQ, x, y)) for n, x, y in strides]
     return e.all_of([*map(partial(e.fold, ops.EQ), ours, theirs), *even])

@@ -16,6 +16,7 @@ from hussar.frontend.typed import Operand
 from hussar.frontend.types import INT, Array, Constant, Instance, Number
 from hussar.library import REGISTRY
 from hussar.library.random_numbers.draws import native_draw
+from hussar.library.random_numbers.python_draws import python_draw
 from hussar.library.typed_calls.trial import typed_call
 
 _BOTH = """
@@ -55,7 +56,8 @@ def call_function(site: Site, function: Any, operands: Sequence[Operand], keywor
     if function in (np.random.default_rng, np.random.RandomState):
         return typed_call(site, function, operands, keywords)
     if name := _PYTHON_NAMES.get(function):
-        return typed_call(site, function, operands, keywords, stand_in=getattr(random.Random(0), name))
+        native = None if keywords else python_draw(site, name, operands)
+        return native or typed_call(site, function, operands, keywords, stand_in=getattr(random.Random(0), name))
     if name := _NUMPY_NAMES.get(function):
         generator = site.outside(np.random.mtrand._rand, "NumPy's generator")
         return _native(site, name, generator, operands, keywords) or typed_call(

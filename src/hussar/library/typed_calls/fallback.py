@@ -25,7 +25,7 @@ def _fallback(site: Site, callee: Operand, /, *operands: Operand, **keywords: Op
         function = typed_functions().get(f"np.ndarray.{name}") if isinstance(operands[0].type, Array) else None
     if is_typed(function):
         return typed_call(site, function, operands, keywords)
-    homes = [getattr(each, "__module__", None) or "" for each in (function, getattr(function, "__self__", None))]
+    homes = [getattr(each, "__module__", None) or "" for each in (function, type(getattr(function, "__self__", None)))]
     if any(home.startswith(_RANDOM_MODULES) for home in homes):
         from hussar.library.random_numbers.calls import call_function
 

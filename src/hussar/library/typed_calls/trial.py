@@ -9,8 +9,8 @@ import numpy as np
 
 from hussar.frontend.declared import NamedTupleOf
 from hussar.frontend.errors import CompileError
-from hussar.frontend.registry import Refusal
-from hussar.frontend.site import Site, pack
+from hussar.frontend.registry import LIST, Refusal
+from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
 from hussar.frontend.types import Array, Instance, Static, TupleOf, Type, holds_references, typeof
 from hussar.library.objects.calls import call_python, require_boxable
@@ -37,7 +37,7 @@ def typed_call(
     stores = any(holds_references(type) and not isinstance(type, Instance) for type in types)
     called = function if stand_in and not stores else Quiet(function)  # a draw from plain numbers never warns
     result = call_python(site, called, operands, keywords, type, stores=stores, exact=True)
-    return pack([result], list) if isinstance(value, list) else result
+    return site.apply(LIST, *site.items(result)) if isinstance(value, list) else result
 
 
 def _tried(function: Callable[..., Any], types: Sequence[Type], names: Sequence[str]) -> tuple[Any, Sampler]:
