@@ -43,7 +43,7 @@ REFUSED = [
     ("global g\ng = x", "g", "`g` is not local", "Return the new value"),
     ("a.shape = x", "a.shape", "assigning or deleting an attribute", "Return the new value"),
     ("return missing", "missing", "name `missing` is not defined", "Define it before"),
-    ("return NAMES[x]", "NAMES", "values of type list", "a tuple of these"),
+    ("return NAMES[x]", "NAMES", "is a list from outside", "make it a tuple"),
     ("return b'1'", "b'1'", "values of type bytes", "Use a number"),
     ("return a[x / 2]", "a[x / 2]", "indexing float64[::1] with float", "divide with //"),
     ("return a[x, x]", "a[x, x]", "with tuple[int, int]", "has 1 dimension."),
@@ -86,7 +86,7 @@ def test_refusal(body, marked, problem, advice):
 @pytest.mark.parametrize(
     ("argument", "problem"),
     [
-        ([1], "values of type list"),
+        (frozenset(), "values of type frozenset"),
         (np.ones(1, np.float16), "dtype float16"),
         (np.ones(1, np.dtype(float).newbyteorder()), "foreign byte order"),
         (np.ma.ones(1), "MaskedArray is a subclass of ndarray"),

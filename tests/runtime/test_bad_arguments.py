@@ -1,9 +1,7 @@
 """An argument that only resembles one that compiled code takes is refused by name, or is read rightly."""
 
-import enum
 import functools
 import weakref
-from collections import namedtuple
 from unittest import mock
 
 import numpy as np
@@ -32,15 +30,12 @@ class EqualToInt(type):
 
 UNFIT = {
     "int subclass": lambda: type("Count", (int,), {})(3),
-    "enum": lambda: enum.IntEnum("Colour", "RED").RED,
     "float subclass": lambda: type("Metres", (float,), {})(3),
     "scalar subclass": lambda: type("Metres", (np.float64,), {})(3),
-    "named tuple": lambda: namedtuple("Pair", "x y")(1, 2),
     "half": lambda: np.float16(1),
     "duration": lambda: np.timedelta64(1, "s"),
     "durations": lambda: np.ones(3, "m8[s]"),
     "objects": lambda: ARRAY.astype(object),
-    "records": lambda: np.zeros(3, "i4,i4"),
     "bytes": lambda: np.array([b"12345678"]),
     "swapped ints": lambda: np.ones(3, np.dtype(np.int64).newbyteorder()),
     "matrix": lambda: ARRAY.reshape(2, 3).view(np.matrix),

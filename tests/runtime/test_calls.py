@@ -143,7 +143,7 @@ def test_equal_strings_share_an_entry(monkeypatch):
         (np.ones(3, np.dtype(float).newbyteorder()), hussar.CompileError, "byte order"),
         (np.ones(3, np.float16), hussar.CompileError, "float16"),
         (np.ma.array([1.0, 2.0], mask=[0, 1]), hussar.CompileError, "MaskedArray"),
-        ([1.0], hussar.CompileError, "list"),
+        (frozenset(), hussar.CompileError, "frozenset"),
         ((1.0,) * 1001, hussar.CompileError, "more than 1000 items"),
         (np.broadcast_to(1.0, 2**56), ValueError, r"below 2\*\*56"),
         ((2**63,), OverflowError, "64 bits"),

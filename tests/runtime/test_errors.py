@@ -81,7 +81,7 @@ def test_exception_whose_constructor_fails():
 
 
 def test_compile_error_shows_no_frames_of_the_compiler():
-    error = failure(hussar.jit(lambda x: {x: x}), 1)
+    error = failure(hussar.jit(lambda x: x << 0.5), 1)
     assert isinstance(error, hussar.CompileError)
     assert [name for _, name, *_ in frames(error)] == ["failure"]
     assert traceback.format_exception_only(error)[0].startswith("hussar.CompileError: ")

@@ -92,6 +92,10 @@ class Arithmetic:
                 joined = INT if negative_beside_unsigned else self._holding(joined, constant.number)
         return joined
 
+    def stores_as(self, number: Number, item: Number) -> bool:
+        """Whether a container whose items have a fixed type takes the number."""
+        return (number.kind, number.bits) == (item.kind, item.bits)
+
     def _holding(self, a: Number, b: Number) -> Number:
         if b.python:
             a, b = b, a

@@ -13,7 +13,7 @@ from collections.abc import Hashable, Sequence
 from hussar.frontend.arithmetic import Arithmetic
 from hussar.frontend.errors import CompileError
 from hussar.frontend.joins import join, widened
-from hussar.frontend.types import Compound, Container, OptionalOf, Type
+from hussar.frontend.types import Compound, Container, OptionalOf, Type, holds_references
 
 
 class MixedItems(CompileError):
@@ -36,6 +36,16 @@ class Contents:
         for type in given:
             self.reconcile(type, joined, arithmetic)
         return joined
+
+    def as_argument(self, type: Type, origin: tuple[Hashable, ...], arithmetic: Arithmetic) -> Type:
+        """A container that is passed in empty holds whatever it is given. Any other has a fixed type."""
+        if isinstance(type, Container) and not any(type.items):
+            items = [self.item_type(origin, slot, (), arithmetic) for slot in range(len(type.items))]
+            return type.__class__(tuple(items), frozenset([origin]))
+        if isinstance(type, Container | Compound) and holds_references(type):
+            items = [item and self.as_argument(item, (*origin, n), arithmetic) for n, item in enumerate(type.items)]
+            return type.with_items(tuple(items)) if isinstance(type, Compound) else type.__class__(tuple(items))  # type: ignore[arg-type]
+        return type
 
     def widen(self, container: Container, slot: int, item: Type, arithmetic: Arithmetic) -> None:
         self.uses += 1

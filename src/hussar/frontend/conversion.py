@@ -32,6 +32,7 @@ from hussar.frontend.types import (
 )
 from hussar.ir import ops
 from hussar.ir import types as ir
+from hussar.ir.builder import Builder
 from hussar.ir.domain import round_to
 from hussar.ir.function import Block, Value
 
@@ -197,6 +198,12 @@ def choose(e: Emitter, k: Value, options: Sequence[Held], types: Sequence[Type],
     return e.assemble(target, iter(search(0, len(options))))
 
 
+def absent(b: Builder, type: OptionalOf) -> list[Value]:
+    """The parts of None."""
+    mask = reference_mask(type)
+    return [b.symbol(NOTHING) if mask >> n & 1 else b.const(part, 0) for n, part in enumerate(parts(type))]
+
+
 def coerce(e: Emitter, held: Held, source: Type, target: Type) -> Held:
     """`target` is a join of `source` with other types."""
     if source == target or (isinstance(target, Container) and isinstance(source, Container)):
@@ -205,9 +212,7 @@ def coerce(e: Emitter, held: Held, source: Type, target: Type) -> Held:
         return convert(e, held, source, target)
     if isinstance(target, OptionalOf):
         if source == (UNBOUND if isinstance(target, MaybeUnbound) else NONE):
-            mask, nothing = reference_mask(target), e.symbol(NOTHING)
-            words = [nothing if mask >> n & 1 else e.const(part, 0) for n, part in enumerate(parts(target))]
-            return e.assemble(target, iter(words))
+            return e.assemble(target, iter(absent(e, target)))
         if isinstance(source, OptionalOf) and type(source) is type(target):
             return held[0], coerce(e, held[1], source.item, target.item)
         return e.const(ir.BOOL, 1), coerce(e, held, source, target.item)

@@ -15,7 +15,7 @@ from hussar.frontend.program import Reason
 from hussar.frontend.registry import COUNT, ITEM
 from hussar.frontend.site import WALKS, Site, pack, value_of
 from hussar.frontend.typed import Operand, constant
-from hussar.frontend.types import BOOL, INT, NONE, Container, Record, TupleOf, Type
+from hussar.frontend.types import BOOL, INT, NONE, Counted, Record, TupleOf, Type
 from hussar.ir import ops
 from hussar.ir.function import Value
 
@@ -33,7 +33,7 @@ class Counter(NamedTuple):
 
 
 def counter_of(site: Site, iterable: Operand) -> Counter:
-    iterable = site.unwrapped(iterable)
+    iterable = site.started(site.unwrapped(site.present(iterable)))
     if isinstance(iterable.type, Record) and iterable.type.maker is range:
         return _stepping(site, iterable, *site.items(iterable))
     count = site.apply(COUNT, iterable)
@@ -51,7 +51,7 @@ def counter_of(site: Site, iterable: Operand) -> Counter:
 
 def _may_change(iterable: Type) -> bool:
     """Whether its count must be taken again in each round."""
-    return any(map(_may_change, iterable.items)) if isinstance(iterable, Record) else isinstance(iterable, Container)
+    return any(map(_may_change, iterable.items)) if isinstance(iterable, Record) else isinstance(iterable, Counted)
 
 
 def _odometer(site: Site, plain: Counter, shape: Operand, item: Callable[[Operand], Operand]) -> Counter:

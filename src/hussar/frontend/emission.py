@@ -75,6 +75,7 @@ class _ProgramEmission:
         return Program(
             module={e.function.name: e.function for e in emitters},
             entry=name,
+            parameters=self.entry.types,
             result=self.entry.result or NONE,
             recursive=self.recursive,
             reasons=self.reasons.by_name,

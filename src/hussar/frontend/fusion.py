@@ -49,7 +49,7 @@ def fates(steps: Sequence[Step], stores: Callable[[Specialisation], bool]) -> di
         step = steps[number]
         role = step.role if isinstance(step, typed.Compute) else Role.PLAIN
         memory, place, reader = (
-            role in (Role.PLAIN, Role.KEEPS),
+            role in (Role.PLAIN, Role.KEEPS, Role.DROPS),
             places[number],
             None if role is Role.MEASURES else number,
         )

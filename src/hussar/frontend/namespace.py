@@ -49,6 +49,9 @@ def frozen_type(value: object, subject: str) -> Type:
         return Static(value)
     if isinstance(value, np.ndarray | np.void) and value.dtype.names:
         raise CompileError(f"{subject} has records from outside of the function", "Pass it as an argument.")
+    if isinstance(value, list | dict | set):
+        problem = f"{subject} is a {type(value).__name__} from outside of the function, and may change"
+        raise CompileError(problem, "Pass it as an argument, or make it a tuple.")
     try:
         found = typeof(value)
     except CompileError as error:

@@ -137,4 +137,4 @@ class Ownership:
 def _may_keep(step: Step, keeps: Callable[[Specialisation], bool]) -> bool:
     if isinstance(step, typed.Call):
         return keeps(step.callee)
-    return isinstance(step, typed.Compute) and step.role is Role.KEEPS
+    return isinstance(step, typed.Compute) and step.role in (Role.KEEPS, Role.DROPS)

@@ -49,6 +49,6 @@ class Plans:
                 decided,
                 Ownership(steps, decided, self.lends, self._keeps, self._drops),
                 any(step.result.type == NONE for step in computes) or any(map(self._stores, callees)),
-                any(step.role is Role.KEEPS for step in computes) or any(map(self._keeps, callees)),
+                any(step.role in (Role.KEEPS, Role.DROPS) for step in computes) or any(map(self._keeps, callees)),
             )
         return self._plans[source]

@@ -64,3 +64,4 @@ class Program(NamedTuple):
     takes_arena: bool
     allocates: bool
     graphs: list[tuple[str, Node]]  # what each loop nest over whole arrays does, and what it evaluates
+    parameters: tuple[Type, ...] = ()  # as they were given, but with the types of what empty containers come to hold

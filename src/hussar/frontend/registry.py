@@ -19,6 +19,7 @@ _H = TypeVar("_H", bound=Handler)
 
 COUNT = "iterating over"  # (iterable) -> how many items it gives, or the largest int if that is more
 ITEM = "taking an item of"  # (iterable, k) -> the item, for a k that is known to be below the count
+START = "starting on"  # (a counted iterable) -> what to count and take items of, if that is not the iterable itself
 LIST = "a list of"  # (items...) -> a new list
 SET_EXCEPTION = "raising"  # (exception) makes the object, and sets it as Python's current exception
 BY_ELEMENT = "by element"  # (key, operands...) stands in for a function of numbers where an operand is an array

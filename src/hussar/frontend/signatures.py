@@ -64,12 +64,9 @@ def _cost(source: Type, target: Type, any_real: bool) -> int | None:
         alike = type(source) is type(target) and source.with_items(target.items) == target
         plain = isinstance(source, TupleOf) and type(target) is TupleOf  # a named tuple is one too
         return _total(source.items, target.items, any_real) if alike or plain else None
-    if (
-        isinstance(source, Container) and isinstance(target, Container) and source.name == target.name
-    ):  # it is shared, so nothing is converted
-        pairs = zip(source.items, target.items, strict=True)
-        same = [_cost(own, wanted, any_real) == _EXACT if own and wanted else source.origins for own, wanted in pairs]
-        return _EXACT if all(same) else None
+    if isinstance(source, Container) and isinstance(target, Container):
+        fitting = type(source) is type(target) and all(map(_held_alike, source.items, target.items))
+        return _EXACT if fitting else None
     if isinstance(source, Array) and isinstance(target, Array):
         if (source.element, source.ndim) != (target.element, target.ndim) or (target.writable and not source.writable):
             return None
@@ -86,6 +83,15 @@ def _cost(source: Type, target: Type, any_real: bool) -> int | None:
     if _KINDS[source.kind] <= _KINDS[target.kind]:
         return _LOSSY
     return _LOSSY + _WIDER if any_real and source.kind != "complex" else None
+
+
+def _held_alike(source: Type | None, target: Type | None) -> bool:
+    """Of a container's items, which cannot be converted."""
+    if source is None or target is None:
+        return source is None
+    if isinstance(source, Array) and isinstance(target, Array):
+        return source.layout == target.layout and _cost(source, target, False) is not None
+    return _cost(source, target, False) == _EXACT or str(source) == str(target)
 
 
 def _total(sources: Sequence[Type], targets: Sequence[Type], any_real: bool) -> int | None:
@@ -141,6 +147,8 @@ def _kept(source: Type, target: Type) -> Type:
 
 def conformed(site: Site, operand: Operand, declared: Type, arithmetic: Arithmetic) -> Operand:
     source = operand.type
+    if isinstance(source, Container) and not any(source.items):
+        site.specialiser.contents.reconcile(source, declared, arithmetic)
     target = _kept(source, declared)
     if target == source:
         return operand

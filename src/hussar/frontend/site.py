@@ -10,6 +10,7 @@ from typing import Any, NoReturn, Protocol, TypeVar
 import numpy as np
 
 from hussar.frontend import typed
+from hussar.frontend.arithmetic import Arithmetic
 from hussar.frontend.contents import Contents, MixedItems
 from hussar.frontend.conversion import convert, converted_constant, keep_imaginary
 from hussar.frontend.declared import library_of
@@ -20,7 +21,7 @@ from hussar.frontend.namespace import frozen_type
 from hussar.frontend.operators import SYMMETRIC, describe, goes_by_element
 from hussar.frontend.options import Options
 from hussar.frontend.program import Reason
-from hussar.frontend.registry import BY_ELEMENT, FALLBACK, ON_COMPLEX, OUTER, Handler, Refusal, Registry
+from hussar.frontend.registry import BY_ELEMENT, FALLBACK, ON_COMPLEX, OUTER, START, Handler, Refusal, Registry
 from hussar.frontend.totals import narrows, warn_of_total
 from hussar.frontend.typed import Emit, Operand, Role, Specialisation
 from hussar.frontend.types import (
@@ -171,6 +172,12 @@ class Site:
             return operand.items
         return [self.compute(type, _picker(n), operand) for n, type in enumerate(operand.type.items)]
 
+    def started(self, iterable: Operand) -> Operand:
+        """As a loop that starts here is to see it."""
+        type = iterable.type
+        handler = self.specialiser.registry.find_own(type, START) if isinstance(type, Counted) else None
+        return handler(self, iterable) if handler else iterable
+
     def unwrapped(self, operand: Operand) -> Operand:
         """What a list or a plain iterator runs over. Anything else stays as it is."""
         if isinstance(operand.type, Record) and operand.type.maker in (list, iter):
@@ -300,11 +307,19 @@ class Site:
         items = [self.specialiser.contents.item_type(origin, *each, self.arithmetic) for each in enumerate(given)]
         return kind(tuple(items), frozenset([origin]))
 
+    def admit_all(self, container: Container, operands: Sequence[Operand]) -> None:
+        """One for each of its item types, none of which is known unless all are."""
+        for slot, operand in enumerate(operands):
+            if container.items[slot] is None:
+                self.specialiser.contents.widen(container, slot, stored(operand).type, self.arithmetic)
+        for slot, operand in enumerate(operands):
+            self.admit(container, slot, operand)
+
     def admit(self, container: Container, slot: int, operand: Operand) -> None:
         """See that the operand can be coerced to one of the container's item types."""
         item, contents = container.items[slot], self.specialiser.contents
         joined = join([item, stored(operand).type], self.arithmetic) if item else None
-        if item and joined and (joined == item or (not container.origins and _is_alike(joined, item))):
+        if item and joined and (joined == item or (not container.origins and _is_alike(joined, item, self.arithmetic))):
             contents.reconcile(operand.type, item, self.arithmetic)
             return
         contents.widen(container, slot, operand.type, self.arithmetic)
@@ -341,13 +356,13 @@ class Site:
         return result
 
 
-def _is_alike(joined: Type, item: Type) -> bool:
-    """Whether an item type that is fixed will do: it may be Python's for NumPy's numbers, and lack origins."""
+def _is_alike(joined: Type, item: Type, arithmetic: Arithmetic) -> bool:
+    """Whether an item type that is fixed will do, where it is not quite the join."""
     if isinstance(joined, Number) and isinstance(item, Number):
-        return (joined.kind, joined.bits) == (item.kind, item.bits)
+        return arithmetic.stores_as(joined, item)
     if isinstance(joined, Compound) and isinstance(item, Compound):
-        return all(map(_is_alike, joined.items, item.items))
-    return str(joined) == str(item)
+        return all(_is_alike(*pair, arithmetic) for pair in zip(joined.items, item.items, strict=True))
+    return str(joined) == str(item) and getattr(joined, "writable", None) is getattr(item, "writable", None)
 
 
 def _is_whole(operand: Operand) -> bool:

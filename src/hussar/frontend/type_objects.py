@@ -376,6 +376,8 @@ to_frontend.register(BaseTuple, lambda type: front.TupleOf(tuple(map(to_frontend
 to_frontend.register(BaseNamedTuple, lambda t: NamedTupleOf(t.instance_class, tuple(map(to_frontend, t.types))))
 to_frontend.register(Record, lambda type: struct_type(np.zeros(1, type.dtype)[0]))
 to_frontend.register(List | ListType, lambda type: front.ListOf((to_frontend(type.dtype),)))
+to_frontend.register(Set, lambda type: front.SetOf((to_frontend(type.dtype),)))
+to_frontend.register(DictType, lambda type: front.DictOf((to_frontend(type.key_type), to_frontend(type.value_type))))
 to_frontend.register(NoneType, lambda type: front.NONE)
 to_frontend.register(Optional, lambda type: front.OptionalOf(to_frontend(type.type)))
 to_frontend.register(Omitted, lambda type: frozen_type(type.value, "an omitted argument"))
@@ -422,3 +424,11 @@ from_frontend.register(front.TupleOf, lambda type: Tuple(map(from_frontend, type
 from_frontend.register(front.OptionalOf, lambda type: Optional(from_frontend(type.item)))
 from_frontend.register(front.Str, lambda type: unicode_type)
 from_frontend.register(front.Static, _static_from_frontend)
+
+
+def _container_from_frontend(type: front.Container) -> Type:
+    spelling = Set if isinstance(type, front.SetOf) else DictType
+    return spelling(*map(from_frontend, filter(None, type.items))) if all(type.items) else Opaque(type)
+
+
+from_frontend.register(front.SetOf | front.DictOf, _container_from_frontend)

@@ -69,7 +69,7 @@ class Role(Enum):
     DEFERS = "gives a node, and leaves it to the plan when that is evaluated"
     KEEPS = "needs them in memory, may allocate and hold on to them, and its result is a new reference"
     TAKES = "gives an item of a container, which is borrowed from it unless the program drops any"
-    DROPS = "gives up a reference that a container held"
+    DROPS = "like KEEPS, and may give up a reference that a container held"
 
 
 class Compute(NamedTuple):

@@ -281,6 +281,10 @@ class Container(Counted):
         self.origins = origins
         self._key = (items, origins)
 
+    @property
+    def python_class(self) -> type | None:
+        return getattr(builtins, self.name)  # type: ignore[no-any-return]
+
     def __str__(self) -> str:
         return f"{self.name}[{', '.join(map(str, self.items))}]" if any(self.items) else self.name
 
@@ -307,6 +311,18 @@ class Str(Counted):
 
     def __str__(self) -> str:
         return "str"
+
+
+class DictOf(Container):
+    __slots__ = ()
+    name = "dict"
+    module = "hussar.library.dicts"
+
+
+class SetOf(Container):
+    __slots__ = ()
+    name = "set"
+    module = "hussar.library.dicts"
 
 
 class Jitted:
@@ -431,6 +447,10 @@ def typeof(value: object) -> Type:
         or isinstance(value, np.dtype | ModuleType | FunctionType | Jitted | type)
     ):
         return Static(value)
+    if isinstance(value, list | dict | set):
+        from hussar.frontend.container_types import container_type
+
+        return container_type(value)
     if isinstance(value, Spelled):
         return Static(value.in_compiled_code())
     home = type(value).__module__
@@ -446,7 +466,7 @@ def typeof(value: object) -> Type:
         return EnumOf(type(value)) if isinstance(declared, EnumOf) else declared
     raise CompileError(
         f"values of type {type(value).__name__} are not supported",
-        "Use a bool, int, float, complex, NumPy scalar, NumPy array or a plain tuple of these.",
+        "Use a bool, int, float, complex, NumPy scalar, NumPy array, or a plain tuple or container of these.",
     )
 
 

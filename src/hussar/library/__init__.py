@@ -22,6 +22,7 @@ _MODULES = (
     "arrays.indexing",
     "lists",
     "arrays.products",
+    "dicts",
     "complex_numbers",
     "cmath_functions",
     "arrays.queries",

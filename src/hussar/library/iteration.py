@@ -56,14 +56,14 @@ def _range(site: Site, first: Operand, second: Operand | None = None, step: Oper
 
 @REGISTRY.register(enumerate)
 def _enumerate(site: Site, iterable: Operand, start: Operand | None = None) -> Operand:
-    return pack([_iterable(iterable), as_index(site, start or constant(0))], enumerate)
+    return pack([site.started(_iterable(iterable)), as_index(site, start or constant(0))], enumerate)
 
 
 @REGISTRY.register(zip)
 def _zip(site: Site, *iterables: Operand, strict: Operand | None = None) -> Operand:
     if strict and value_of(strict) is not False:
         raise Refusal("Compare the lengths before the loop instead of passing `strict`.")
-    return pack([_iterable(x) for x in iterables], zip)
+    return pack([site.started(_iterable(x)) for x in iterables], zip)
 
 
 @REGISTRY.register(reversed)
@@ -78,7 +78,7 @@ def _reversed(site: Site, sequence: Operand, /) -> Operand:
             last = site.compute(INT, lambda e, stop: e.binary(ops.ADD_SAT, stop, -1), stop)
             return pack([pack([last, constant(value_of(start) - 1), constant(-1)], range)], iter)
     if isinstance(sequence.type, Counted):  # which may change meanwhile
-        return pack([sequence, site.apply(COUNT, sequence)], reversed)
+        return pack([site.started(sequence), site.apply(COUNT, sequence)], reversed)
     return pack([sequence], reversed)
 
 
@@ -147,4 +147,4 @@ def _item(site: Site, iterable: Operand, k: Operand) -> Operand:
     if maker is reversed:
         count = site.compute(INT, _range_length, items[0]) if _maker(items[0]) is range else _count(site, iterable)
         k = site.compute(INT, lambda e, n, k: e.binary(ops.SUB, e.binary(ops.SUB, n, 1), k), count, k)
-    return site.apply(operator.getitem if len(items) > 1 else ITEM, items[0], k)
+    return site.apply(ITEM, items[0], k)

@@ -16,6 +16,7 @@ _HEADER = object.__basicsize__
 
 TYPE = _HEADER - 8
 TUPLE_SIZE = _HEADER
+LIST_ITEMS = _HEADER + 8  # a list has its size where a tuple does, and then the address of its items
 TUPLE_ITEMS = tuple.__basicsize__
 NUMBER_VALUE = _HEADER  # of a Python float or complex, and of every NumPy scalar
 
@@ -50,13 +51,15 @@ def _holds() -> bool:
         return tuple((c_int64 * 2).from_address(field(array, offset)))
 
     array = np.empty((3, 5), np.dtype(np.int16).newbyteorder())
-    pair = (array, None)
+    pair, listed = (array, None), [array]
     records = np.empty(1, [("x", "i1")])
     record = records[0]
     return bool(
         field(array, TYPE) == id(np.ndarray)
         and field(pair, TUPLE_SIZE) == 2
         and field(pair, TUPLE_ITEMS) == id(array)
+        and field([1, 2, 3], TUPLE_SIZE) == 3
+        and c_void_p.from_address(field(listed, LIST_ITEMS)).value == id(array)
         and field(1.5, NUMBER_VALUE, c_double) == 1.5
         and field(2.5j, NUMBER_VALUE + 8, c_double) == field(np.complex128(2.5j), NUMBER_VALUE + 8, c_double) == 2.5
         and field(np.int16(-300), NUMBER_VALUE, c_int16) == -300

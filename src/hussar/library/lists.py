@@ -24,7 +24,6 @@ from hussar.library.containers import as_index
 from hussar.library.routines import lists, sequences
 from hussar.tensor.views import slice_axis
 
-_OUT_OF_RANGE = Reason(IndexError, ("list index {0} is out of range for length {1}",), (INT, INT))
 _ZERO_STEP = Reason(ValueError, ("slice step cannot be zero",))
 
 
@@ -72,13 +71,7 @@ def _truth(site: Site, items: Operand, /) -> Operand:
     return site.convert(slots.length(site, items), BOOL)
 
 
-@_on_lists(ITEM)
-def _item(site: Site, items: Operand, k: Operand) -> Operand:
-    return slots.take(site, items, k, lambda e, k, length: e.binary(ops.INSIDE, k, length))
-
-
-def _checked(e: Emitter, k: Value, length: Value) -> Value:
-    return e.checked(ops.INDEX, k, length, _OUT_OF_RANGE)
+_on_lists(ITEM)(slots.take)  # checked, as the list may have shrunk since it was counted
 
 
 def is_slice(index: Operand) -> bool:
@@ -102,11 +95,11 @@ def span(site: Site, length: Operand, index: Operand) -> list[Operand]:
 def _get(site: Site, items: Operand, index: Operand, /) -> Operand:
     if is_slice(index):
         return site.call_library(lists.part, items, *span(site, slots.length(site, items), index))
-    return slots.take(site, items, as_index(site, site.present(index)), _checked)
+    return slots.take(site, items, as_index(site, site.present(index)))
 
 
 def _place(site: Site, items: Operand, index: Operand) -> Operand:
-    return site.compute(INT, _checked, as_index(site, site.present(index)), slots.length(site, items))
+    return site.compute(INT, slots.checked, as_index(site, site.present(index)), slots.length(site, items))
 
 
 @_on_lists(operator.setitem)

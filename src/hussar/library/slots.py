@@ -1,13 +1,13 @@
 """How a list is laid out, and the unchecked steps that its methods, and other containers, are written in.
 
-A list is a block of three words: its length, its capacity, and the owner of the block of its slots. A slot has a word
-for each part of an item. If items hold references, each slot's are counted, an empty slot is zeros, and the block has
-a pattern that says which words they are.
+A list is a block that starts with three words: its length, its capacity, and the owner of the block of its slots. A
+slot has a word for each part of an item. If items hold references, each slot's are counted, an empty slot is zeros, and
+the block has a pattern that says which words they are.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from hussar.frontend.conversion import coerce
@@ -15,9 +15,9 @@ from hussar.frontend.emitter import OUT_OF_MEMORY, Emitter, Held, owners_in, tak
 from hussar.frontend.errors import CompileError
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import Refusal
-from hussar.frontend.site import Site, value_of
+from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, Role, constant
-from hussar.frontend.types import INT, NONE, Container, ListOf, Type, holds_references, parts, reference_mask
+from hussar.frontend.types import INT, NONE, Container, ListOf, TupleOf, Type, holds_references, parts, reference_mask
 from hussar.ir import ops
 from hussar.ir.function import Access, Value
 from hussar.ir.types import I64
@@ -28,6 +28,8 @@ from hussar.tensor.graph import Element
 MOST_PARTS = 62  # of an item that holds references
 _HEADER = Access("list", bounded=True)
 _SLOTS = Access("slots", bounded=True)
+_UNCHECKED = Access("slots")
+_OUT_OF_RANGE = Reason(IndexError, ("list index {0} is out of range for length {1}",), (INT, INT))
 _EMPTY = Reason(IndexError, ("the list is empty",))
 List = tuple[Value]
 
@@ -42,24 +44,69 @@ def _word(e: Emitter, items: List, offset: int) -> Value:
     return e.fold(ops.ADD, e.binary(ops.AND, items[0], -2), offset)
 
 
-def _load(e: Emitter, items: List, offset: int) -> Value:
+def load_word(e: Emitter, items: List, offset: int) -> Value:
     return e.load(I64, _word(e, items, offset), _HEADER)
 
 
-def _size(item: Type) -> int:
+def store_word(e: Emitter, items: List, offset: int, x: Value) -> None:
+    e.store(_word(e, items, offset), x, _HEADER._replace(bounded=False))
+
+
+def pattern_of(item: Type) -> int:
+    if holds_references(item) and len(parts(item)) > MOST_PARTS:
+        raise CompileError(f"an item of a container is too large: {item}", "Keep its parts in several containers.")
+    return reference_mask(item) and reference_mask(item) | 1 << len(parts(item))
+
+
+def slot_size(item: Type) -> int:
     return 8 * max(len(parts(item)), 1)
 
 
 def _slot(e: Emitter, items: List, item: Type, k: Value) -> Value:
-    return e.offset(e.binary(ops.ADD, _load(e, items, SLOTS), -1), [k], [e.word(_size(item))])
+    return e.offset(e.binary(ops.ADD, load_word(e, items, SLOTS), -1), [k], [e.word(slot_size(item))])
 
 
-def _read(e: Emitter, slot: Value, item: Type) -> Held:
-    words = [Element("", part).load(e, e.fold(ops.ADD, slot, 8 * n), _SLOTS) for n, part in enumerate(parts(item))]
+def _read(e: Emitter, slot: Value, item: Type, access: Access = _SLOTS) -> Held:
+    words = [Element("", part).load(e, e.fold(ops.ADD, slot, 8 * n), access) for n, part in enumerate(parts(item))]
     return e.assemble(item, iter(words))
 
 
-def new_list(site: Site, type: ListOf) -> Operand:
+def _write(e: Emitter, slot: Value, held: Held, item: Type) -> None:
+    for owner in owners_in(held, item):
+        e.retain(owner)
+    for n, part in enumerate(take_apart(held, item)):
+        Element("", part.type).store(e, e.fold(ops.ADD, slot, 8 * n), part, _UNCHECKED)
+
+
+def _part(e: Emitter, items: List, item: TupleOf, k: Value, n: int) -> Value:
+    return e.fold(ops.ADD, _slot(e, items, item, k), 8 * len(parts(TupleOf(item.items[:n]))))
+
+
+def take_part(site: Site, items: Operand, item: TupleOf, k: Operand, n: int) -> Operand:
+    """The nth part of the kth item, which is there."""
+
+    def emit(e: Emitter, items: List, k: Value) -> Held:
+        return _read(e, _part(e, items, item, k, n), item.items[n], _UNCHECKED)
+
+    return site.compute(item.items[n], emit, items, k, role=Role.TAKES)
+
+
+def put_part(site: Site, items: Operand, item: TupleOf | None, k: Operand, n: int, value: Operand) -> Operand:
+    """In place of what is there."""
+    if item is None:
+        return Operand(NONE)
+    part = item.items[n]
+
+    def emit(e: Emitter, items: List, k: Value, held: Held) -> None:
+        old = _read(e, slot := _part(e, items, item, k, n), part, _UNCHECKED)
+        _write(e, slot, coerce(e, held, value.type, part), part)
+        for owner in owners_in(old, part):
+            e.release(owner)
+
+    return site.compute(NONE, emit, items, k, value, role=Role.DROPS if holds_references(part) else Role.PLAIN)
+
+
+def new_list(site: Site, type: Container) -> Operand:
     def emit(e: Emitter) -> List:
         block = e.call_shared("blocks.new_list", e.use_arena())
         e.require(e.binary(ops.NE, block, 0), OUT_OF_MEMORY, e.word(LIST_BYTES))
@@ -83,15 +130,18 @@ def list_of(site: Site, items: Sequence[Operand], tag: object = None) -> Operand
 def length(site: Site, items: Operand) -> Operand:
     if item_type(items) is None:
         return constant(0)
-    return site.compute(INT, lambda e, items: e.binary(ops.LSHR, _load(e, items, LENGTH), 3), items)
+    return site.compute(INT, lambda e, items: e.binary(ops.LSHR, load_word(e, items, LENGTH), 3), items)
 
 
-def take(site: Site, items: Operand, k: Operand, check: Callable[[Emitter, Value, Value], Value]) -> Operand:
-    """`check` takes the index and the length."""
+def checked(e: Emitter, k: Value, length: Value) -> Value:
+    return e.checked(ops.INDEX, k, length, _OUT_OF_RANGE)
+
+
+def take(site: Site, items: Operand, k: Operand) -> Operand:
     item = item_type(items) or site.fail(_EMPTY)
 
     def emit(e: Emitter, items: List, k: Value, length: Value) -> Held:
-        return _read(e, _slot(e, items, item, check(e, k, length)), item)
+        return _read(e, _slot(e, items, item, checked(e, k, length)), item)
 
     return site.compute(item, emit, items, k, length(site, items), role=Role.TAKES)
 
@@ -103,10 +153,10 @@ def like(site: Site, items: Operand) -> Operand:
 
 
 @primitive
-def admit(site: Site, container: Operand, item: Operand, slot: Operand | None = None) -> Operand:
-    """See that the container's type holds the item, as the one of its kinds that `slot` counts to."""
+def admit(site: Site, container: Operand, item: Operand) -> Operand:
+    """See that the list's type holds the item."""
     assert isinstance(container.type, Container)
-    site.admit(container.type, value_of(slot) if slot else 0, item)
+    site.admit(container.type, 0, item)
     return Operand(NONE)
 
 
@@ -115,17 +165,15 @@ def reserve(site: Site, items: Operand, wanted: Operand) -> Operand:
     item = item_type(items)
     if item is None:
         return Operand(NONE)
-    if holds_references(item) and len(parts(item)) > MOST_PARTS:
-        raise CompileError(f"an item of a container is too large: {item}", "Keep its parts in several containers.")
-    pattern = reference_mask(item) and reference_mask(item) | 1 << len(parts(item))
+    pattern = pattern_of(item)
 
     def emit(e: Emitter, items: List, wanted: Value) -> Value:
         def grow() -> None:
-            words = [_word(e, items, 0), wanted, e.word(_size(item)), e.word(pattern)]
+            words = [_word(e, items, 0), wanted, e.word(slot_size(item)), e.word(pattern)]
             grown = e.call_shared("blocks.grow_list", e.use_arena(), *words)
-            e.require(e.binary(ops.NE, grown, 0), OUT_OF_MEMORY, e.binary(ops.MUL, wanted, _size(item)))
+            e.require(e.binary(ops.NE, grown, 0), OUT_OF_MEMORY, e.binary(ops.MUL, wanted, slot_size(item)))
 
-        e.when(e.binary(ops.LT, _load(e, items, CAPACITY_OF_LIST), wanted), grow, rare=True)
+        e.when(e.binary(ops.LT, load_word(e, items, CAPACITY_OF_LIST), wanted), grow, rare=True)
         return wanted
 
     return site.compute(INT, emit, items, site.convert(wanted, INT), role=Role.KEEPS)
@@ -136,7 +184,7 @@ def set_length(site: Site, items: Operand, length: Operand) -> Operand:
     """It is kept times 8, so that the optimiser sees that it is small."""
 
     def emit(e: Emitter, items: List, length: Value) -> None:
-        e.store(_word(e, items, LENGTH), e.fold(ops.SHL, length, 3), _HEADER._replace(bounded=False))
+        store_word(e, items, LENGTH, e.fold(ops.SHL, length, 3))
 
     return site.compute(NONE, emit, items, site.convert(length, INT))
 
@@ -149,11 +197,7 @@ def put(site: Site, items: Operand, k: Operand, value: Operand) -> Operand:
     assert item
 
     def emit(e: Emitter, items: List, k: Value, held: Held) -> None:
-        held, slot = coerce(e, held, value.type, item), _slot(e, items, item, k)
-        for owner in owners_in(held, item):
-            e.retain(owner)
-        for n, part in enumerate(take_apart(held, item)):
-            Element("", part.type).store(e, e.fold(ops.ADD, slot, 8 * n), part, _SLOTS._replace(bounded=False))
+        _write(e, _slot(e, items, item, k), coerce(e, held, value.type, item), item)
 
     return site.compute(NONE, emit, items, k, value, role=Role.KEEPS if holds_references(item) else Role.PLAIN)
 
@@ -167,11 +211,10 @@ def drop(site: Site, items: Operand, k: Operand) -> Operand:
 
     def emit(e: Emitter, items: List, k: Value) -> None:
         slot = _slot(e, items, item, k)
-        access = _SLOTS._replace(bounded=False)
         places = [e.fold(ops.ADD, slot, 8 * n) for n in range(len(parts(item))) if reference_mask(item) >> n & 1]
         for place in places:
-            owner = e.load(I64, place, access)
-            e.store(place, e.word(0), access)
+            owner = e.load(I64, place, _UNCHECKED)
+            e.store(place, e.word(0), _UNCHECKED)
             e.release(owner)
 
     return site.compute(NONE, emit, items, k, role=Role.DROPS)
@@ -184,7 +227,7 @@ def move(site: Site, items: Operand, to: Operand, start: Operand, count: Operand
 
     def emit(e: Emitter, items: List, to: Value, start: Value, count: Value) -> None:
         assert item
-        size: Any = _size(item)
+        size: Any = slot_size(item)
         e.op(ops.COPY_BLOCK, _slot(e, items, item, to), _slot(e, items, item, start), e.binary(ops.MUL, count, size))
         if holds_references(item):
             left = e.binary(ops.SMIN, e.unary(ops.ABS, e.binary(ops.SUB, to, start)), count)

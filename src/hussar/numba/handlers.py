@@ -8,13 +8,27 @@ from types import FunctionType
 
 import numpy as np
 
+from hussar.frontend import type_objects
 from hussar.frontend.counting import UNROLLED
 from hussar.frontend.joins import widened
-from hussar.frontend.registry import Handler
+from hussar.frontend.registry import Handler, Refusal
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, constant
-from hussar.frontend.types import INT, NONE, Array, Constant, Number, OptionalOf, TupleOf, Type
-from hussar.numba import threads
+from hussar.frontend.types import (
+    INT,
+    NONE,
+    Array,
+    Constant,
+    DictOf,
+    ListOf,
+    Number,
+    OptionalOf,
+    Static,
+    TupleOf,
+    Type,
+    element_of,
+)
+from hussar.numba import threads, typed
 from hussar.numba.extending import OVERLOADS
 from hussar.numba.functions import FUNCTIONS
 from hussar.numba.operators import OPERATORS
@@ -73,7 +87,33 @@ def _in_python(function: Callable[..., object], result: Type, site: Site, /, *op
     return call_python(site, function, operands, {}, result, stores=False)
 
 
+def _declared(operand: Operand) -> Type:
+    """A scalar type stands in compiled code as its NumPy class."""
+    value = operand.type.value if isinstance(operand.type, Static) else None
+    if isinstance(value, type | np.dtype):
+        return element_of(np.dtype(value))
+    if not isinstance(value, type_objects.Type):
+        raise Refusal("It takes types such as float64 or int64[::1], which are named outside of the function.")
+    return type_objects.to_frontend(value)
+
+
+def _empty_list(site: Site, item_type: Operand, allocated: Operand | None = None) -> Operand:
+    from hussar.library.slots import new_list
+
+    return new_list(site, ListOf((_declared(item_type),)))
+
+
+def _empty_dict(site: Site, key_type: Operand, value_type: Operand, n_keys: Operand | None = None) -> Operand:
+    from hussar.library.slots import new_list
+
+    return new_list(site, DictOf((_declared(key_type), _declared(value_type))))
+
+
 _ON_ANYTHING: dict[object, Handler] = {
+    typed.List: lambda site, *items: site.apply(list, *items),
+    typed.Dict: lambda site, *pairs: site.apply(dict, *pairs),
+    typed.List.empty_list: _empty_list,
+    typed.Dict.empty: _empty_dict,
     sum: _sum,
     literal_unroll: _unroll,
     threads.get_num_threads: partial(_in_python, threads.get_num_threads, INT),

@@ -13,7 +13,7 @@ from functools import reduce
 from typing import Any
 
 from hussar.frontend.arithmetic import Arithmetic, fits
-from hussar.frontend.types import INT, UINT64, Compound, Constant, Number, OptionalOf, Type
+from hussar.frontend.types import INT, UINT64, Compound, Constant, Container, Number, OptionalOf, Type
 
 
 def firm(type: Number | Constant) -> Number:
@@ -47,9 +47,14 @@ class NumbaArithmetic(Arithmetic):
 
         return reader_of(value)
 
+    def stores_as(self, number: Number, item: Number) -> bool:
+        return number.kind != "complex" or item.kind == "complex"
+
     def boxed(self, type: Type) -> Type:
         if isinstance(type, Compound):
             return type.with_items(tuple(map(self.boxed, type.items)))
+        if isinstance(type, Container):
+            return type.__class__(tuple([item and self.boxed(item) for item in type.items]))
         if isinstance(type, OptionalOf):
             return OptionalOf(self.boxed(type.item))
         return Number(type.kind, type.bits, True) if isinstance(type, Number) else type

@@ -1,5 +1,36 @@
-"""Numba's typed containers."""
+"""Numba's typed containers. Here they are lists and dicts that know the types of their items."""
 
-from hussar.numba.refused import Refused
+from __future__ import annotations
 
-List, Dict = Refused("numba.typed.List"), Refused("numba.typed.Dict")
+from typing import Any
+
+from hussar.frontend.container_types import DeclaresItems
+from hussar.frontend.type_objects import to_frontend
+from hussar.frontend.types import Number
+
+
+def _as_declared(container: DeclaresItems, slot: int, value: Any) -> Any:
+    type = container.item_types[slot] if container.item_types else None
+    return type.scalar_class(value).item() if isinstance(type, Number) and not type.python else value
+
+
+class List(DeclaresItems, list[Any]):
+    @staticmethod
+    def empty_list(item_type: Any, allocated: int = 0) -> List:
+        made = List()
+        made.item_types = (to_frontend(item_type),)
+        return made
+
+    def append(self, item: Any) -> None:
+        super().append(_as_declared(self, 0, item))
+
+
+class Dict(DeclaresItems, dict[Any, Any]):
+    @staticmethod
+    def empty(key_type: Any, value_type: Any, n_keys: int = 0) -> Dict:
+        made = Dict()
+        made.item_types = (to_frontend(key_type), to_frontend(value_type))
+        return made
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        super().__setitem__(_as_declared(self, 0, key), _as_declared(self, 1, value))

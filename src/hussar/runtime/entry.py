@@ -23,10 +23,12 @@ from hussar.library.objects.box import Boxer
 from hussar.library.objects.unbox import Form, Unboxer
 from hussar.runtime import stack
 from hussar.runtime.binding import Default, Shape, Source
+from hussar.runtime.forms import has_containers, with_type
 from hussar.runtime.glue import Glue, Native
 from hussar.runtime.kernel import Kernel
 
 _VECTORCALL = Signature((I64, I64, I64, I64), (I64,), fallible=True)
+_CLOSE = f"{SHARED}blocks.close"
 _RECURSION_LIMIT = Callee("Py_GetRecursionLimit", Signature((), (I32,)))
 
 
@@ -41,6 +43,13 @@ def build_entry(
     b = Glue("entry", _VECTORCALL)
     _, args, nargsf, kwnames = b.params
     unboxer = Unboxer(b, mismatch=Block(cold=True))
+    arena = reflection = None
+    if any(map(has_containers, forms)):
+        from hussar.library.objects.containers import Reflection
+
+        forms = list(map(with_type, forms, kernel.parameters))
+        reflection = Reflection(b, arena := _new_arena(b), failed=Block(cold=True))
+        unboxer = unboxer._replace(reflection=reflection)
     _expect_shape(unboxer, shape, nargsf, kwnames)
     parts = []
     for source, form in zip(sources, forms, strict=True):
@@ -53,13 +62,22 @@ def build_entry(
                 parts += unboxer.parts(b.field(args, 8 * number), item)
     if kernel.level_bytes:
         parts.append(recursion_budget(b, kernel.level_bytes, unboxer.mismatch))
-    b.ret(
-        _run_in_arena(b, kernel, parts)
-        if kernel.allocates
-        else _run(b, kernel, parts + [b.const(I64, 0)] * kernel.takes_arena)
-    )
+    if arena or kernel.allocates:
+        arena = arena or _new_arena(b)
+        result = _run_in_arena(b, kernel, parts + [arena] * kernel.takes_arena)
+        result = reflection.write_back(result) if reflection else result
+        b.perform(_CLOSE, arena)
+        b.ret(result)
+    else:
+        b.ret(_run(b, kernel, parts + [b.const(I64, 0)] * kernel.takes_arena, False))
+    if reflection:
+        b.place(reflection.failed)
+        b.perform(_CLOSE, reflection.arena)
+        b.ret(0)
 
     b.place(unboxer.mismatch)
+    if reflection:
+        b.perform(_CLOSE, reflection.arena)
     if isinstance(otherwise, Native):
         b.ret(b.invoke(b.define("older_entry", otherwise), *b.params))
     else:
@@ -67,23 +85,24 @@ def build_entry(
     return b.load_into_process()
 
 
-def _run(b: Glue, kernel: Kernel, parts: Sequence[Value]) -> Value:
+def _run(b: Glue, kernel: Kernel, parts: Sequence[Value], has_arena: bool) -> Value:
     results = b.call(Callee(b.define("kernel", kernel.native), kernel.signature), *parts)
-    return Boxer(b, iter(results), kernel.allocates).box(kernel.result)
+    return Boxer(b, iter(results), has_arena, final=True).box(kernel.result)
+
+
+def _new_arena(b: Glue) -> Value:
+    from hussar.library.routines.blocks import ARENA_BYTES
+
+    b.op(ops.ZERO_BLOCK, arena := b.slot(ARENA_BYTES), ARENA_BYTES)
+    return arena
 
 
 def _run_in_arena(b: Glue, kernel: Kernel, parts: Sequence[Value]) -> Value:
     """A function stands in between, whose failure is only a result of 0 here."""
-    from hussar.library.routines.blocks import ARENA_BYTES
-
     inner = Glue("run", Signature(kernel.signature.params, (I64,), fallible=True))
-    inner.ret(_run(inner, kernel, inner.params))
-    arena = b.slot(ARENA_BYTES)
-    b.op(ops.ZERO_BLOCK, arena, ARENA_BYTES)
+    inner.ret(_run(inner, kernel, inner.params, True))
     callee = Callee(b.define("run_kernel", inner.load_into_process()), Signature(kernel.signature.params, (I64,)))
-    (result,) = b.call(callee, *parts, arena)
-    b.perform(f"{SHARED}blocks.close", arena)
-    return result
+    return b.call(callee, *parts)[0]
 
 
 def _expect_shape(unboxer: Unboxer, shape: Shape, nargsf: Value, kwnames: Value) -> None:

@@ -7,13 +7,26 @@ except that it knows a static value by identity: `as_expected` makes up for that
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 from hussar.frontend.errors import CompileError
 from hussar.frontend.text import compact
-from hussar.frontend.types import INT, MAX_DIMENSION, STR, Array, Static, TupleOf, Type, typeof
-from hussar.library.objects.unbox import Form
+from hussar.frontend.types import (
+    INT,
+    MAX_DIMENSION,
+    STR,
+    Array,
+    Container,
+    DictOf,
+    Number,
+    OptionalOf,
+    Static,
+    TupleOf,
+    Type,
+    typeof,
+)
+from hussar.library.objects.unbox import Form, usual_form
 
 MAX_PARTS = 1000  # tuple items in one argument, at any depth
 MAX_NESTING = 32  # tuples within tuples, which the compiler walks by recursion
@@ -46,6 +59,8 @@ def _is_what_it_seems(value: object) -> bool:
 
 
 def _form(value: Any, kind: Type, name: str) -> Form:
+    if isinstance(kind, Container):
+        return _common_form([value], kind, name)
     if isinstance(kind, TupleOf):
         return Form(
             kind, type(value), items=tuple([_form(*pair, name) for pair in zip(value, kind.items, strict=True)])
@@ -62,9 +77,47 @@ def _form(value: Any, kind: Type, name: str) -> Form:
     return Form(kind, type(value))
 
 
+def _common_form(values: Sequence[Any], kind: Type, name: str) -> Form:
+    """That all these items of a container fit. They have joined in the type."""
+    if isinstance(kind, OptionalOf):
+        return Form(kind, None, items=(_common_form([x for x in values if x is not None], kind.item, name),))
+    if not values:
+        return usual_form(kind)
+    classes = dict(zip(map(type, values), values, strict=True))
+    if isinstance(kind, Number):
+        extremes = [f(x for x in values if type(x) is int) for f in (min, max) if int in classes]
+        forms = tuple(dict.fromkeys(_form(x, typeof(x), name) for x in (*classes.values(), *extremes)))
+        return forms[0] if [form.type for form in forms] == [kind] else Form(kind, None, items=forms)
+    if len(classes) == 1 and isinstance(kind, TupleOf):
+        columns = zip(zip(*values, strict=True), kind.items, strict=True)
+        return Form(kind, type(values[0]), items=tuple([_common_form(*pair, name) for pair in columns]))
+    if len(classes) == 1 and isinstance(kind, Container):
+        items = [item for x in values for item in (x.items() if isinstance(x, dict) else x)]
+        item = kind.items[0] and (TupleOf(kind.items) if isinstance(kind, DictOf) else kind.items[0])  # type: ignore[arg-type]
+        return Form(kind, type(values[0]), items=(_common_form(items, item, name),) if item and items else ())
+    form, *others = dict.fromkeys(_form(x, kind, name) for x in values)
+    if others:
+        raise CompileError("the items of a container have several classes", "Convert them to one.")
+    return form._replace(items=(form,)) if isinstance(kind, Array) and any(typeof(x) != kind for x in values) else form
+
+
+def with_type(form: Form, type: Type) -> Form:
+    """With the types that its containers have in the kernel. Of a number it says what the object is, and stays."""
+    if isinstance(type, Container) and isinstance(form.type, Container):
+        item = TupleOf(type.items) if isinstance(type, DictOf) and form.items else type.items[0]  # type: ignore[arg-type]
+        return form._replace(type=type, items=tuple([with_type(each, item) for each in form.items if item]))
+    if isinstance(type, TupleOf) and isinstance(form.type, TupleOf):
+        return form._replace(items=tuple(map(with_type, form.items, type.items)))
+    return with_type(form, type.item) if isinstance(type, OptionalOf) and isinstance(form.type, Container) else form
+
+
+def has_containers(form: Form) -> bool:
+    return isinstance(form.type, Container) or any(map(has_containers, form.items))
+
+
 def as_expected(value: Any, form: Form) -> object:
     """The value, with each string or dtype in it replaced by the equal one that the form holds."""
-    if form.items:
+    if isinstance(form.type, TupleOf):
         return tuple.__new__(type(value), map(as_expected, value, form.items))
     if form.type == STR:
         return compact(value)

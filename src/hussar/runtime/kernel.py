@@ -34,6 +34,7 @@ class Kernel(NamedTuple):
     level_bytes: int  # the most stack that one level of recursion takes, or 0 if there is no recursion
     takes_arena: bool
     allocates: bool
+    parameters: tuple[Type, ...]
 
 
 def optimised(
@@ -69,4 +70,6 @@ def load_kernel(program: Program, target: Target, callees: Mapping[str, Native] 
     # Between two calls that spend from the budget, no function is entered twice.
     level_bytes = max(sum(code.stack_bytes.values()), _LEAST_FRAME) if program.recursive else 0
     native = Native(pages.addresses[program.entry], (pages, needs))
-    return Kernel(native, signature, program.result, level_bytes, program.takes_arena, program.allocates)
+    return Kernel(
+        native, signature, program.result, level_bytes, program.takes_arena, program.allocates, program.parameters
+    )

@@ -7,6 +7,7 @@ unfinished tuples releases everything.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from importlib import import_module
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ from hussar.frontend.types import (
     Array,
     Compound,
     Constant,
+    Container,
     Instance,
     Number,
     OptionalOf,
@@ -50,9 +52,11 @@ class Boxer(NamedTuple):
     b: ObjectBuilder
     values: Iterator[Value]
     allocates: bool = True
+    final: bool = False  # whether the values will not change again, so that a container can become one object for good
 
     def box(self, type: Type) -> Value:
         """A new reference, or NULL with an exception set. It takes the type's parts from `values`."""
+        load_rows(type)
         return BOXERS[type.__class__](self, type)
 
     def new_reference(self, borrowed: Value) -> Value:
@@ -66,11 +70,19 @@ def _can_make(maker: object) -> bool:
     return maker in _PLAIN_RECORDS or isinstance(maker, FString) or is_exception_class(maker)
 
 
+def load_rows(type: Type) -> None:
+    if isinstance(type, Container):
+        import_module("hussar.library.objects.containers")
+
+
 def can_box(type: Type) -> bool:
+    load_rows(type)
     if type.__class__ not in BOXERS or (isinstance(type, Record) and not _can_make(type.maker)):
         return False
-    inner = type.items if isinstance(type, Compound) else [type.item] if isinstance(type, OptionalOf) else []
-    return all(map(can_box, inner))
+    inner = (
+        type.items if isinstance(type, Compound | Container) else [type.item] if isinstance(type, OptionalOf) else []
+    )
+    return all(map(can_box, filter(None, inner)))
 
 
 def _number(boxer: Boxer, type: Number) -> Value:

@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hussar.frontend.conversion import absent, cast
+from hussar.frontend.emitter import Emitter, Reasons, take_apart
 from hussar.frontend.objects import ObjectBuilder
 from hussar.frontend.types import (
     BOOL,
@@ -43,7 +45,7 @@ class Form(NamedTuple):
     type: Type
     cls: object
     dtype_class: object = None  # of an array; equal dtypes need not be one object, but have one class
-    items: tuple[Form, ...] = ()
+    items: tuple[Form, ...] = ()  # of what it holds; for a number or an array, of the several kinds that it joins
 
 
 def usual_form(type: Type) -> Form:
@@ -63,6 +65,8 @@ class Unboxer(NamedTuple):
     b: ObjectBuilder
     mismatch: Block
     exact: bool = True
+    reflection: Any = None  # a `hussar.library.objects.containers.Reflection`, for an entry that takes containers
+    within_container: bool = False
 
     def parts(self, boxed: Value, form: Form) -> list[Value]:
         if form.cls and not isinstance(form.type, Static):
@@ -88,6 +92,8 @@ def _static(unboxer: Unboxer, boxed: Value, type: Static, form: Form) -> list[Va
 
 def _number(unboxer: Unboxer, boxed: Value, type: Number, form: Form) -> list[Value]:
     b = unboxer.b
+    if form.items:
+        return _one_of(unboxer, boxed, type, form.items)
     if type is BOOL:
         return [b.op(ops.EQ, boxed, b.address_of(True))]
     if type is INT:
@@ -98,6 +104,20 @@ def _number(unboxer: Unboxer, boxed: Value, type: Number, form: Form) -> list[Va
     if type.kind == "bool":
         return [b.op(ops.NE, b.field(boxed, layout.NUMBER_VALUE, I8), 0)]
     return [b.field(boxed, layout.NUMBER_VALUE + number * part.size, part) for number, part in enumerate(parts(type))]
+
+
+def _one_of(unboxer: Unboxer, boxed: Value, type: Number, forms: tuple[Form, ...]) -> list[Value]:
+    """An item of a container in which the numbers have several classes."""
+    b, done = unboxer.b, Block(*parts(type))
+    e = Emitter(b.function, Reasons(), b.objects, False, NotImplemented)
+    for form in forms:
+        assert isinstance(form.type, Number)
+        words = unboxer._replace(mismatch=(otherwise := Block())).parts(boxed, form)
+        e.block = b.block
+        b.jump(done, *take_apart(cast(e, e.assemble(form.type, iter(words)), form.type, type), type))
+        b.place(otherwise)
+    b.jump(unboxer.mismatch)
+    return b.place(done)
 
 
 def _array(unboxer: Unboxer, boxed: Value, type: Array, form: Form) -> list[Value]:
@@ -112,7 +132,7 @@ def _array(unboxer: Unboxer, boxed: Value, type: Array, form: Form) -> list[Valu
     b.proceed_if(b.op(ops.NE, b.field(dtype, layout.DTYPE_BYTE_ORDER, I8), ord(layout.SWAPPED)), unboxer.mismatch)
     unboxer.expect(b.field(boxed, layout.ARRAY_NDIM, I32), type.ndim)
     wanted = _CONTIGUITY[type.layout] | (layout.WRITEABLE if type.writable else 0)
-    telling = wanted | (_EXCLUDED[type.layout] | layout.WRITEABLE if unboxer.exact else 0)
+    telling = wanted | (_EXCLUDED[type.layout] | layout.WRITEABLE if unboxer.exact and not form.items else 0)
     unboxer.expect(b.op(ops.AND, b.field(boxed, layout.ARRAY_FLAGS, I32), telling), wanted)
     shape = per_axis(layout.ARRAY_SHAPE)
     for dimension in shape:
@@ -123,7 +143,7 @@ def _array(unboxer: Unboxer, boxed: Value, type: Array, form: Form) -> list[Valu
 
 def _optional(unboxer: Unboxer, boxed: Value, type: OptionalOf, form: Form) -> list[Value]:
     b, done = unboxer.b, Block(*parts(type))
-    b.proceed_if(b.op(ops.NE, boxed, b.address_of(None)), done, *[0] * len(done.params))
+    b.proceed_if(b.op(ops.NE, boxed, b.address_of(None)), done, *absent(b, type))
     b.jump(done, 1, *unboxer.parts(boxed, form.items[0]))
     return b.place(done)
 

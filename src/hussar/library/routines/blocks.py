@@ -27,7 +27,8 @@ QUARANTINE = os.environ.get("HUSSAR_QUARANTINE") == "1"
 # Unless PATTERN is 0, the first TRACED bytes hold references. It has a bit for each word of an item, and then a 1.
 CAPACITY, START, OBJECT, GIVEN, NEXT, LINK, READY, PATTERN, TRACED = range(COUNT - 8, COUNT - 80, -8)
 HEADER, ALIGNMENT = 80, 64
-LENGTH, CAPACITY_OF_LIST, SLOTS, LIST_BYTES = range(0, 32, 8)  # of a list
+# The words of a list, and those that a dict or set adds. SLOTS and INDEX are owners.
+LENGTH, CAPACITY_OF_LIST, SLOTS, INDEX, MASK, LIVE, FILLED, LIST_BYTES = range(0, 64, 8)
 # The words of an arena: all blocks, the large ones that are ready, and the ready ones of each power of two.
 ALL, LARGE, SMALL = 0, 8, 16
 SMALLEST, LARGEST_SMALL = 64, 1 << 14
@@ -191,8 +192,8 @@ def new_list(arena: Any) -> Any:
     if block:
         for offset in range(0, LIST_BYTES, 8):
             poke(block + offset, 0)
-        poke(block + PATTERN, 0b1100)
-        poke(block + TRACED, LIST_BYTES)
+        poke(block + PATTERN, 0b11100)
+        poke(block + TRACED, MASK)
     return block
 
 

@@ -22,7 +22,7 @@ from hussar.tensor.graph import Strided, dense
 
 def primitive(handler: Handler) -> Callable[..., Any]:
     """In a routine, the handler itself stands for what it emits."""
-    return REGISTRY.register(handler)(handler)
+    return REGISTRY.register(handler, takes_none=True)(handler)
 
 
 def _like_first(emit: Emit) -> Callable[..., Any]:

@@ -1,0 +1,97 @@
+"""The records by which `hussar.library.objects.containers` follows the containers that a call was given."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from hussar.frontend.emitter import COUNT
+from hussar.library.layout import TUPLE_SIZE
+from hussar.library.routines.blocks import LENGTH, LIVE, MASK, OBJECT, SLOTS
+from hussar.library.routines.primitives import call_c, peek, poke
+
+# A record's words. The copy of the slots follows them. SNAPSHOT is a list of the items, until they have been taken.
+EARLIER, BLOCK, SNAPSHOT, CHAIN, OLD_LENGTH, BYTES, COPY = range(0, 56, 8)
+
+
+def _holding(arena: Any, size: Any, held: Any) -> Any:
+    """A zeroed block that takes over the reference and lasts as long as the arena, or 0 with an exception set."""
+    block = call_c("hussar.blocks.allocate", arena, size, 1) if held else 0
+    if block:
+        poke(block + OBJECT, held)
+    elif held:
+        call_c("Py_DecRef", held)
+        call_c("PyErr_NoMemory")
+    return block
+
+
+def enter(arena: Any, memo: Any, chain: Any, container: Any, snapshot: Any, size: Any, pattern: Any) -> Any:
+    """The container's record, or 0 with an exception set. A new one has a block whose slots are zeros."""
+    length = peek(snapshot + TUPLE_SIZE) if snapshot else 0
+    record = _holding(arena, COPY + length * size, snapshot)
+    if record and not peek(memo) and (holder := _holding(arena, 0, call_c("PyDict_New"))):
+        poke(memo, peek(holder + OBJECT))
+    if not (record and peek(memo)):
+        return 0
+    key, value = call_c("PyLong_FromLongLong", container), call_c("PyLong_FromLongLong", record)
+    found = call_c("PyDict_SetDefault", peek(memo), key, value) if key and value else 0
+    first = call_c("PyLong_AsLongLong", found) if found else 0
+    call_c("Py_DecRef", key)
+    call_c("Py_DecRef", value)
+    if first != record:
+        if first and peek(first + CHAIN) != chain:
+            raise TypeError("one empty container is passed twice, and is given items of two types")
+        if first:
+            poke(peek(first + BLOCK) + COUNT, peek(peek(first + BLOCK) + COUNT) + 1)
+        return first
+    block = call_c("hussar.blocks.new_list", arena)
+    if not block or (length and not call_c("hussar.blocks.grow_list", arena, block, length, size, pattern)):
+        return call_c("PyErr_NoMemory")
+    if length:
+        call_c("memset", peek(block + SLOTS) - 1, 0, length * size)
+    poke(block + COUNT, 2)  # the record's, and its user's
+    poke(block + OBJECT, call_c("Py_NewRef", container))
+    poke(block + LENGTH, length << 3)
+    poke(block + LIVE, length)
+    poke(record + EARLIER, peek(chain))
+    poke(record + BLOCK, block)
+    poke(record + SNAPSHOT, snapshot)
+    poke(record + CHAIN, chain)
+    poke(record + OLD_LENGTH, length << 3)
+    poke(record + BYTES, length * size)
+    poke(chain, record)
+    return record
+
+
+def remember(record: Any) -> Any:
+    poke(record + SNAPSHOT, 0)
+    return call_c("memcpy", record + COPY, peek(peek(record + BLOCK) + SLOTS) - 1, peek(record + BYTES))
+
+
+def has_changed(record: Any) -> Any:
+    """A table whose hashes were worked out counts as changed only if something else has."""
+    block = peek(record + BLOCK)
+    if peek(block + LENGTH) != peek(record + OLD_LENGTH):
+        return 1
+    slots, length = peek(block + SLOTS) - 1, peek(block + LENGTH) >> 3
+    size = peek(record + BYTES) // max(length, 1)
+    skipped = 8 if peek(block + MASK) else 0
+    if skipped and peek(block + LIVE) != length:
+        return 1
+    for start in range(0, length * size, max(size, 8)):
+        for offset in range(start + skipped, start + size, 8):
+            if peek(slots + offset) != peek(record + COPY + offset):
+                return 1
+    return 0
+
+
+def refill(container: Any, contents: Any, clear: Any, extend: Any) -> Any:
+    """Takes over the reference to the contents, which may be NULL. Returns 0 with an exception set."""
+    result = call_c("PyObject_CallOneArg", clear, container) if contents else 0
+    if result:
+        call_c("Py_DecRef", result)
+        bound = call_c("PyMethod_New", extend, container)
+        result = call_c("PyObject_CallOneArg", bound, contents) if bound else 0
+        call_c("Py_DecRef", bound)
+        call_c("Py_DecRef", result)
+    call_c("Py_DecRef", contents)
+    return result
