@@ -4,7 +4,7 @@
 python3 run.py demo             time a compiled kernel beside CPython
 python3 run.py test [ARGS]      run the tests; ARGS go to pytest
 python3 run.py prove [FILES]    prove the rewrite and lowering rules
-python3 run.py fuzz ir|python   test random programs, and shrink those that fail; see `fuzz --help`
+python3 run.py fuzz GENERATOR   test random programs, and shrink those that fail; see `fuzz --help`
 python3 run.py faults [NAMES]   plant faults in a copy of the compiler, and see that the tests catch each
 python3 run.py bench [ARGS]     run the benchmarks beside Numba and CPython; see `bench --help`
 python3 run.py check            lint, and check formatting, types and layers

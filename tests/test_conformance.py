@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from library.test_array_forms import sample_outcomes
 
 import hussar
 from support import conformance
@@ -68,3 +69,14 @@ def test_foreign_python(level):
     assert {name: got for name, got in edges.items() if got not in conformance.allowed_outcomes(name)} == {}
     assert kernels == {name: expected_numbers(case) for name, case in KERNELS.items()}
     assert len(edges) == len(conformance.edge_cases())
+
+
+@pytest.mark.everywhere
+@pytest.mark.parametrize("level", ["arm64:v8", "ppc64le:power9", "s390x:z14"])
+def test_foreign_array_forms(level):
+    script = "import json; from library.test_array_forms import *; print(json.dumps(sample_outcomes()))"
+    expected = {
+        text: [x if isinstance(x, str) else pytest.approx(x, 1e-4, 1e-4, nan_ok=True) for x in outcomes]
+        for text, outcomes in sample_outcomes().items()
+    }
+    assert json.loads(foreign_python(level, "-c", script)) == expected

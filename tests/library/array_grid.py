@@ -124,12 +124,37 @@ def _is_half(result):
     return any(map(_is_half, result)) if type(result) is tuple else getattr(result, "dtype", None) == np.float16
 
 
-def check_form(form, seed):
-    """Code may be refused only where NumPy raises, or gives float16."""
+def _function(form):
+    """And the names of its parameters."""
     *statements, result = form.text.split("; ")
     used = {node.id for node in ast.walk(ast.parse(form.text)) if isinstance(node, ast.Name)}
     names = [name for name in "abmijkxt" if name in used]
-    function = define("\n    ".join([f"def f({', '.join(names)}):", *statements, f"return {result}\n"]))
+    return define("\n    ".join([f"def f({', '.join(names)}):", *statements, f"return {result}\n"])), names
+
+
+def _plain(result):
+    """As a flat list of text and floats."""
+    if type(result) is tuple:
+        return [x for item in result for x in _plain(item)]
+    if isinstance(result, type):
+        return [result.__name__]
+    array = np.asarray(result)
+    return [f"{array.dtype}{array.shape}", *array.astype(complex).ravel().view(float).tolist()]
+
+
+def compiled_outcomes(form, seed):
+    """For comparing one CPU or version of NumPy with another."""
+    function, names = _function(form)
+    compiled, calls = hussar.jit(function), _calls(random.Random(f"{form.text} {seed}"), form)
+    try:
+        return _plain(tuple(outcome(compiled, *map(make().get, names)) for make in calls))
+    except hussar.CompileError:
+        return ["refused"]
+
+
+def check_form(form, seed):
+    """Code may be refused only where NumPy raises, or gives float16."""
+    function, names = _function(form)
     compiled = hussar.jit(function)
     for make in _calls(random.Random(f"{form.text} {seed}"), form):
         before, their_args, our_args = ([made[name] for name in names] for made in (make(), make(), make()))

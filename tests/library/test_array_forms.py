@@ -4,7 +4,7 @@ import random
 
 import pytest
 from frontend.oracle import needs_numpy_2
-from library.array_grid import ALL, INEXACT, REAL, Form, check_form, forms
+from library.array_grid import ALL, INEXACT, REAL, Form, check_form, compiled_outcomes, forms
 
 pytestmark = needs_numpy_2
 SOME_AXIS, TWO_AXES = (1, 1, 2, 3), (2, 2, 3)
@@ -231,9 +231,15 @@ REDUCTIONS = [
 ]  # fmt: skip
 
 FORMS = [*VIEWS, *CREATION, *STORES, *SELECTION, *ELEMENTWISE, *REDUCTIONS]
+SAMPLE = random.Random(0).sample(FORMS, 60)
 
 
-@pytest.mark.parametrize("form", random.Random(0).sample(FORMS, 60), ids=str)
+def sample_outcomes():
+    """Without what depends on the order of bytes."""
+    return {form.text: compiled_outcomes(form, 0) for form in SAMPLE if "view(t)" not in form.text}
+
+
+@pytest.mark.parametrize("form", SAMPLE, ids=str)
 def test_a_sample(form):
     check_form(form, 0)
 

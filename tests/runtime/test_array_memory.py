@@ -14,8 +14,6 @@ import pytest
 from frontend.oracle import define, formula
 
 import hussar
-from support.execute_python import check_kernel
-from support.random_arrays import random_array_kernel
 
 _PRELUDE = """
 import ctypes, resource
@@ -172,9 +170,3 @@ def test_memory_stays_flat(script, calls):
     """)
     assert result.returncode == 0, result.stderr
     assert int(result.stdout) < 3000  # KB
-
-
-@pytest.mark.parametrize("first", range(0, 16, 4))
-def test_random_array_kernels_agree_with_numpy_and_balance_their_references(first):
-    for seed in range(first, first + 4):
-        check_kernel(*random_array_kernel(seed))

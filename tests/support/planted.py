@@ -19,6 +19,7 @@ _PROGRAMS = ("regressions/test_regressions.py", "targets/test_random_programs.py
 _OPTIMISER = ("opt/test_hazards.py", *_PROGRAMS, "opt/test_random_programs.py", "opt/test_kernels.py")
 _MOVES = ("codegen/test_registers.py",)
 _ENTRY = ("runtime/test_calls.py",)
+_ARRAYS = ("library/test_array_hazards.py",)
 _GENERIC, _LOWER, _ENCODE = "opt/generic.rules", "targets/amd64/lower.rules", "targets/amd64/encode.py"
 
 # fmt: off
@@ -91,5 +92,23 @@ FAULTS = [
             "not extension & 3:", "not extension & 1:", _ENCODING),
     Planted("entry-byte-order", "library/objects/unbox.py",
             "ord(layout.SWAPPED)", 'ord("!")', _ENTRY),
+    Planted("array-fuse-across-store", "frontend/fusion.py",
+            "stored += step.result.type == NONE", "stored += 0", _ARRAYS),
+    Planted("array-fuse-across-call", "frontend/fusion.py",
+            "stored += stores(step.callee)", "stored += 0", _ARRAYS),
+    Planted("array-fuse-into-loop", "frontend/fusion.py",
+            "places.append((loops[-1], stored))", "places.append(stored)", _ARRAYS),
+    Planted("array-leak-on-edge", "frontend/ownership.py",
+            "self._listed(live & ~live_in.get(goto.target, 0))", "[]", _ARRAYS),
+    Planted("array-view-holds-nothing", "frontend/ownership.py",
+            "self._roots[step.result] = self.roots(step.operands)", "self._roots[step.result] = 0", _ARRAYS),
+    Planted("array-overwrite-live", "frontend/ownership.py",
+            "(self._kept | self._live_after[owner] & ~self.owners[owner])", "self._kept", _ARRAYS),
+    Planted("array-overlap-of-gather", "tensor/assign.py",
+            "node.reads if isinstance(node, Map) else node", "node", _ARRAYS),
+    Planted("array-overlap-backward", "tensor/assign.py",
+            "low, high = b.fold(ops.ADD, low, below),", "low, high = low,", _ARRAYS),
+    Planted("array-overlap-of-new", "tensor/assign.py",
+            "(all(unique) or (any(unique) and", "(any(unique) or (any(unique) and", _ARRAYS),
 ]
 # fmt: on
