@@ -33,7 +33,7 @@ HAZARDS = [
     "t = a + 1; u = either(t, b, k); return t, u",
     "t = a + 1; t[0] = 0\n    if k:\n        return b\n    return t",
     "for i in range(4):\n        a, b = a + b, a\n    return b",
-    "p = a[:2]\n    for i in range(4):\n        q = p; p = p + np.array([i, 1]); p[k] += q[k]\n    return p",
+    "p = a[:2] + 1\n    for i in range(4):\n        q = p; p = p + np.array([i, 1]); p[k] += q[k]\n    return p",
 ]
 
 
