@@ -3,6 +3,7 @@
 Numba compiles slowly, so each function holds many expressions, and only `--everywhere` tries every pair of types.
 """
 
+import collections
 import itertools
 import math
 import random
@@ -166,3 +167,24 @@ def test_totals_stores_and_constants():
         results.append((module.njit(function)(np.full(3, 200, np.uint8), np.full(3, 0.1, np.float32), out), out))
     assert repr(results[0]) == repr(results[1])
     assert math.isclose(results[1][0][2], 0.3, rel_tol=1e-7)
+
+
+def test_an_array_expression_is_cast_only_at_its_end():
+    function = formula("(x + y) // 2, (x * y + x) >> y, np.sqrt(x * x + y * y), x + y > x, (x + y) * np.int16(2) / 3")
+    args = np.array([200, 250], np.uint8), np.array([1, 7], np.uint8)
+    assert repr(ours.njit(function)(*args)) == repr(numba.njit(function)(*args))
+
+
+def test_an_unsigned_range_and_a_global_named_tuple():
+    function = define(
+        """
+        def f(n):
+            s = np.uint64(0)
+            for i in range(n):
+                s += i + LIMITS.table[i]
+            return s
+        """,
+        LIMITS=collections.namedtuple("Limits", "table top")(np.arange(3, dtype=np.uint8), 2.0),
+    )
+    for n in (np.uint32(3), 3):
+        assert repr(ours.njit(function)(n)) == repr(numba.njit(function)(n))

@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 from hussar.frontend.emitter import Emitter
 from hussar.frontend.errors import CompileError
+from hussar.frontend.joins import widened
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import COUNT, ITEM
 from hussar.frontend.site import WALKS, Site, pack, value_of
 from hussar.frontend.typed import Operand, constant
-from hussar.frontend.types import BOOL, INT, NONE, Counted, Record, TupleOf, Type
+from hussar.frontend.types import BOOL, INT, NONE, UINT64, Counted, Record, TupleOf, Type
 from hussar.ir import ops
 from hussar.ir.function import Value
 
@@ -35,7 +36,11 @@ class Counter(NamedTuple):
 def counter_of(site: Site, iterable: Operand) -> Counter:
     iterable = site.started(site.unwrapped(site.present(iterable)))
     if isinstance(iterable.type, Record) and iterable.type.maker is range:
-        return _stepping(site, iterable, *site.items(iterable))
+        start, stop, step = site.items(iterable)
+        counter = _stepping(site, iterable, start, stop, step)
+        if widened(stop.type) is UINT64:  # as only Numba's ranges are
+            return counter._replace(item=lambda i: site.compute(UINT64, lambda e, i: i, i))
+        return counter
     count = site.apply(COUNT, iterable)
     counter = _stepping(site, iterable, constant(0), count, constant(1))
     if value_of(count) == 0:  # its items have no type

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import operator
 from functools import cache, partial
 from typing import Any
@@ -14,6 +15,7 @@ from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
 from hussar.frontend.types import FLOAT64, INEXACT, Array, Number, Static, element_of
 from hussar.library.numpy_functions import OPERATORS
+from hussar.numba import fused
 from hussar.numba.casts import Case, cast, numba_type
 
 UFUNCS: dict[object, np.ufunc] = {key: ufunc for ufunc, key in OPERATORS.items()} | {operator.pow: np.power}
@@ -22,7 +24,7 @@ UPDATES = {update: UFUNCS[key] for key, update in IN_PLACE.items() if key in UFU
 
 @cache
 def _loop(ufunc: np.ufunc, given: Case) -> Case:
-    """The first of NumPy's loops that takes the operands. Beside a float, an integer may become any float."""
+    """The inputs and outputs of NumPy's first loop that fits. Beside a float, an integer may become any float."""
     mixed = len({number.kind in INEXACT for number in given if number.kind != "bool"}) > 1
 
     def takes(code: str, number: Number) -> bool:
@@ -31,7 +33,7 @@ def _loop(ufunc: np.ufunc, given: Case) -> Case:
 
     for loop in ufunc.types:
         if all(map(takes, loop, given)) and "e" not in loop:
-            return tuple([element_of(np.dtype(code)) for code in loop[: ufunc.nin]])
+            return tuple([element_of(np.dtype(code)) for code in loop.replace("->", "")])
     raise Refusal
 
 
@@ -40,7 +42,19 @@ def by_loop(ufunc: np.ufunc, site: Site, /, *operands: Operand, **keywords: Oper
     if keywords or len(inputs) < ufunc.nin:
         return site.apply(ufunc, *operands, **keywords)
     loop = _loop(ufunc, tuple(map(numba_type, inputs)))
+    origins, element = fused.origins(site, inputs), loop[-1]
+    is_operator = not isinstance(site.node, ast.Call)
+    wraps = is_operator and ufunc in fused.WRAPPING and element.kind not in INEXACT and element.bits < 64
+    if not wraps and origins != list(inputs):
+        inputs = tuple([fused.unwrapped(site, origin) for origin in origins])
+        if is_operator and element.kind in ("int", "uint"):
+            inputs = tuple(fused.as_words(site, inputs))
+        loop = _loop(ufunc, tuple(map(numba_type, inputs)))
     result = site.apply(ufunc, *map(partial(cast, site), inputs, loop))
+    if wraps:
+        fused.note(site, result, ufunc, origins)
+    elif loop[-1] is not element and ufunc.nout == 1:
+        result = cast(site, result, element)
     for out in outputs:
         if not isinstance(out.type, Array) or ufunc.nout > 1:
             raise Refusal("The output must be one array.")

@@ -26,9 +26,12 @@ def reader_of(value: object) -> Handler | None:
         return value
     if isinstance(value, np.ndarray):
         return partial(_array, value)
-    if type(value) is tuple and any(map(reader_of, value)):
-        return lambda site: pack([site.outside(item, "an item of this tuple") for item in value])
-    return None
+    return partial(_tuple, value) if isinstance(value, tuple) and any(map(reader_of, value)) else None
+
+
+def _tuple(value: tuple[object, ...], site: Site) -> Operand:
+    items = [site.outside(item, "an item of this tuple") for item in value]
+    return pack(items) if type(value) is tuple else site.apply(type(value), *items)
 
 
 def _array(original: np.ndarray[Any, Any], site: Site) -> Operand:

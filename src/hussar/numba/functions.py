@@ -90,7 +90,11 @@ def _extreme(key: Callable[..., Any], site: Site, /, *operands: Operand) -> Oper
 
 
 def _range(site: Site, /, *bounds: Operand) -> Operand:
-    return site.apply(range, *[x if x.type is INT else site.convert(cast(site, x, INT64), INT) for x in bounds])
+    result = site.apply(range, *[x if x.type is INT else site.convert(cast(site, x, INT64), INT) for x in bounds])
+    if all(numba_type(x).kind == "uint" for x in bounds):
+        start, stop, step = site.items(result)
+        return pack([start, cast(site, stop, UINT64), step], range)
+    return result
 
 
 def _gcd(site: Site, x: Operand, y: Operand, /) -> Operand:
