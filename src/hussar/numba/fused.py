@@ -9,7 +9,8 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -22,15 +23,16 @@ WRAPPING = (np.add, np.subtract, np.multiply, np.left_shift)
 _FURTHEST = 200  # steps between an operand and its use
 
 
-class _Wraps(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _Wraps:
     """The emitter of a step that may have to be done again."""
 
     emit: Emit
     ufunc: np.ufunc
     operands: Sequence[Operand | Compute]
 
-    def __call__(self, *args: Any) -> Any:
-        return self.emit(*args)
+    def __call__(self, *args: Any, **keywords: Any) -> Any:
+        return self.emit(*args, **keywords)
 
 
 def origins(site: Site, operands: Sequence[Operand]) -> list[Operand | Compute]:
