@@ -44,7 +44,6 @@ REFUSED = [
     ("a.shape = x", "a.shape", "assigning or deleting an attribute", "Return the new value"),
     ("return missing", "missing", "name `missing` is not defined", "Define it before"),
     ("return NAMES[x]", "NAMES", "is a list from outside", "make it a tuple"),
-    ("return b'1'", "b'1'", "values of type bytes", "Use a number"),
     ("return a[x / 2]", "a[x / 2]", "indexing float64[::1] with float", "divide with //"),
     ("return a[x, x]", "a[x, x]", "with tuple[int, int]", "has 1 dimension."),
     ("for i in x:\n pass", "x", "over int is not supported", "Ranges, tuples, containers"),

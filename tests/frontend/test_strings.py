@@ -31,7 +31,7 @@ def pieces(call):
     [
         "s, len(s), bool(s), not s, s[:], s[1:], s[::-1], s[1::2], s * 3, 0 * s, s + 'é', 'x' + s + s",
         "ord(s), chr(ord(s)), chr(ord(s) + 300)",
-        "s == 'ab', 'β' != s, s == 'ab' * 20, s < 'b', s == 1, s == None, s in ('a', 'é', 3), s in 'aβ'",
+        "s == 'ab', 'β' != s, s == 'ab' * 20, s < 'b', s == None, 'a' == [s], s in ('a', 'é', 3), s in 'aβ'",
         "s[0] == 'a', s[-1] in 'aβ😀', 'a' <= s[0] <= 'z', s[0] == s[-1], s[0] == 'ab', min(s), max(s)",
         "s.upper(), s.lower(), s.title(), s.swapcase(), s.zfill(4), s.center(7, 'é'), s.ljust(3), s.rjust(3)",
         "s.strip(), s.lstrip(), s.rstrip('\\n b'), s.isascii(), s.isidentifier()",
@@ -70,6 +70,18 @@ def test_two_strings(text):
 )
 def test_bounds(text):
     agree(formula(text, "s, t, i, j"), list(itertools.product(TEXTS[::3], ("", "a", "ab"), BOUNDS, BOUNDS)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x, len(x), bool(x), sum(x), x[1:], x[::-1], x + y + b'\\xff', x * 2, x if y else b'none', b'ab'[len(x) % 2]",
+        "x == y, x != b'ab', x < y, x in y, 97 in x, x == 'a', x.find(y), x.count(98), x.startswith((y, b'1'))",
+        "x[2], x.removeprefix(y), x.hex(), x.upper(), x.strip(), x.decode().encode() == x, bytes(len(y))",
+    ],
+)
+def test_bytes(text):
+    agree(formula(text), [tuple(s.encode(errors="surrogatepass") for s in pair) for pair in PAIRS])
 
 
 def test_each_character_is_classed_as_python_does():
@@ -114,6 +126,18 @@ def test_constants_join():
         return name, name == "a", total, ["p", "q"][n % 2], name.upper() if name else "?"
     """
     agree(define(source), [(n,) for n in range(5)])
+
+
+def test_strings_in_containers():
+    source = """
+    def f(s, more):
+        counts = {"a": 0}
+        for word in s.split() + more:
+            counts[word] = counts.get(word, 0) + 1
+        more.append(s[1:] + "!")
+        return counts, sorted(set(s)), "a" in more
+    """
+    agree(define(source), [lambda s=s: (s, ["a", "β"]) for s in TEXTS])
 
 
 def test_an_argument_is_a_constant_only_where_it_must_be():

@@ -17,7 +17,6 @@ from hussar.frontend.types import (
     INEXACT,
     INT,
     NONE,
-    STR,
     UINT64,
     Array,
     Compound,
@@ -26,6 +25,7 @@ from hussar.frontend.types import (
     Number,
     OptionalOf,
     Static,
+    Str,
     Type,
     parts,
     reference_mask,
@@ -216,7 +216,7 @@ def coerce(e: Emitter, held: Held, source: Type, target: Type) -> Held:
         if isinstance(source, OptionalOf) and type(source) is type(target):
             return held[0], coerce(e, held[1], source.item, target.item)
         return e.const(ir.BOOL, 1), coerce(e, held, source, target.item)
-    if target == STR and isinstance(source, Static):
+    if isinstance(target, Str) and isinstance(source, Static):
         return constant_text(e, source.value)
     if isinstance(target, Array) and isinstance(source, Array):
         return held.moved(held.shape, held.data, held.strides, target.layout)

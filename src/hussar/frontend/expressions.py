@@ -29,7 +29,7 @@ from hussar.frontend.scopes import Closure, Comprehension, Scope
 from hussar.frontend.signatures import declared_call
 from hussar.frontend.site import Diverges, pack, stored
 from hussar.frontend.typed import Operand
-from hussar.frontend.types import NONE, Array, Jitted, Record, SelfTyping, Static, TupleOf, is_text
+from hussar.frontend.types import NONE, Array, Jitted, Record, SelfTyping, Static, TupleOf, text_type
 from hussar.frontend.unsupported import unsupported
 
 _VALUE = ""  # the name under which an expression's value travels along its paths
@@ -329,7 +329,7 @@ class Expressions(Paths):
         positional: list[Operand] = []
         if isinstance(node.func, ast.Attribute):
             callee = self.expression(node.func.value)
-            if isinstance(callee.type, Static) and not is_text(callee.type):
+            if isinstance(callee.type, Static) and not text_type(callee.type):
                 callee = self._attribute(node.func, callee)
             else:
                 callee = self.present(callee, _NO_ATTRIBUTE)

@@ -8,7 +8,6 @@ from hussar.frontend.arithmetic import Arithmetic, fits
 from hussar.frontend.types import (
     INT,
     NONE,
-    STR,
     Array,
     Compound,
     Constant,
@@ -17,7 +16,7 @@ from hussar.frontend.types import (
     OptionalOf,
     Static,
     Type,
-    is_text,
+    text_type,
 )
 
 UNBOUND = Static(NotImplemented)  # of a local that has no value
@@ -44,8 +43,8 @@ def join(types: Sequence[Type], arithmetic: Arithmetic) -> Type | None:
         if any(t == absent or type(t) is wrapper for t in types):
             item = join([t.item if type(t) is wrapper else t for t in types if t != absent], arithmetic)
             return item and wrapper(item)
-    if all(map(is_text, types)):
-        return STR
+    if (text := text_type(first)) and all(text_type(t) is text for t in types):
+        return text
     arrays = [t for t in types if isinstance(t, Array)]
     if len(arrays) == len(types):
         return _join_arrays(arrays)

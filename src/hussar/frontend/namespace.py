@@ -45,7 +45,7 @@ def frozen_type(value: object, subject: str) -> Type:
         return TupleOf(tuple([frozen_type(item, subject) for item in value]))
     if declared := declared_type(value, lambda item: frozen_type(item, subject)):
         return declared
-    if isinstance(value, np.iinfo | np.finfo) or value is sys.float_info:
+    if isinstance(value, np.iinfo | np.finfo) or type(value) is bytes or value is sys.float_info:
         return Static(value)
     if isinstance(value, np.ndarray | np.void) and value.dtype.names:
         raise CompileError(f"{subject} has records from outside of the function", "Pass it as an argument.")

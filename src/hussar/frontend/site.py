@@ -27,7 +27,6 @@ from hussar.frontend.typed import Emit, Operand, Role, Specialisation
 from hussar.frontend.types import (
     BOOL,
     NONE,
-    STR,
     Array,
     Compound,
     Constant,
@@ -41,7 +40,7 @@ from hussar.frontend.types import (
     Type,
     holds_references,
     is_complex,
-    is_text,
+    text_type,
 )
 
 WALKS = (np.flatiter, np.ndindex, np.ndenumerate)  # iterators whose handlers have the key (operation, maker)
@@ -296,7 +295,7 @@ class Site:
         for number, operand in enumerate(operands[: 2 if key in SYMMETRIC else 1]):
             optional = isinstance(operand.type, OptionalOf) and key not in _SEEING_NONE
             type = operand.type.item if optional else operand.type  # type: ignore[attr-defined]
-            type = STR if is_text(type) else type
+            type = text_type(type) or type
             if isinstance(type, Counted) and (handler := self.specialiser.registry.find_own(type, key)):
                 return handler, (*operands[:number], self.present(operand), *operands[number + 1 :])
         return None

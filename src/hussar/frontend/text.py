@@ -46,6 +46,7 @@ def _flags_are_at(first: int, text: str) -> bool:
 _FIRST = next((first for first in (2, 8, 16) if all(_flags_are_at(first, sample) for sample in _SAMPLES)), None)
 if _FIRST is None:
     raise ImportError(f"Hussar does not know how Python {sys.version} lays out strings")
+BYTES_DATA = bytes.__basicsize__ - 1
 KIND_AT, COMPACT, ASCII = _place(_FIRST, 3), 1 << _place(_FIRST + 3, 1), 1 << _place(_FIRST + 4, 1)
 
 
@@ -54,6 +55,7 @@ def compact(text: str) -> str:
     return text if c_uint32.from_address(id(text) + STATE).value & COMPACT else (text + " ")[:-1]
 
 
-def constant_text(b: ObjectBuilder, text: str) -> Text:
+def constant_text(b: ObjectBuilder, text: str | bytes) -> Text:
+    text = text.decode("latin-1") if isinstance(text, bytes) else text
     owner = b.address_of(compact(text))
     return b.at(owner, _data_of(text)), b.word(len(text)), b.word(_shift_of(text)), owner

@@ -165,7 +165,7 @@ class Static(_Keyed):
 
     def __str__(self) -> str:
         value = self.value
-        if value is None or value is ... or isinstance(value, str | np.dtype):
+        if value is None or value is ... or isinstance(value, str | bytes | np.dtype):
             return repr(value)
         module = "numpy" if isinstance(value, np.ufunc) else getattr(value, "__module__", None)
         prefix = {"numpy": "np.", "math": "math.", "cmath": "cmath."}.get(str(module).partition(".")[0], "")
@@ -304,13 +304,21 @@ class Str(Counted):
     __slots__ = ()
     words = 4
     module = "hussar.library.strings"
-    python_class = str
+    python_class: type = str
 
     def __init__(self) -> None:
-        self._key = str
+        self._key = self.python_class
 
     def __str__(self) -> str:
-        return "str"
+        return self.python_class.__name__
+
+
+class Bytes(Str):
+    """Held as a string of one-byte characters is."""
+
+    __slots__ = ()
+    module = "hussar.library.byte_strings"
+    python_class = bytes
 
 
 class DictOf(Container):
@@ -352,7 +360,7 @@ class SelfTyping(Spelled):
         raise NotImplementedError
 
 
-NONE, STR = Static(None), Str()
+NONE, STR, BYTES = Static(None), Str(), Bytes()
 BOOL, INT, FLOAT = Number("bool", 8, True), Number("int", 64, True), Number("float", 64, True)
 NP_BOOL = Number("bool", 8)
 INT8, INT16, INT32, INT64 = (Number("int", bits) for bits in (8, 16, 32, 64))
@@ -405,9 +413,14 @@ def holds_references(type: Type) -> bool:
     return reference_mask(type) != 0
 
 
+def text_type(type: Type) -> Str | None:
+    """The run-time type of a string or of bytes, constant or not."""
+    cls = type.python_class if isinstance(type, Str | Static) else None
+    return STR if cls is str else BYTES if cls is bytes else None
+
+
 def is_text(type: Type) -> bool:
-    """Whether it is a string, constant or not."""
-    return isinstance(type, Str) or (isinstance(type, Static) and isinstance(type.value, str))
+    return text_type(type) is STR
 
 
 def is_complex(type: Type) -> bool:
@@ -447,6 +460,8 @@ def typeof(value: object) -> Type:
         or isinstance(value, np.dtype | ModuleType | FunctionType | Jitted | type)
     ):
         return Static(value)
+    if type(value) is bytes:
+        return BYTES
     if isinstance(value, list | dict | set):
         from hussar.frontend.container_types import container_type
 

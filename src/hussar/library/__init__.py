@@ -35,6 +35,7 @@ _MODULES = (
     "heaps",
     "showing",
     "strings",
+    "byte_strings",
     "typed_calls.fallback",
 )
 

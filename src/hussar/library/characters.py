@@ -23,6 +23,7 @@ from hussar.ir.function import Access, Block, Value
 from hussar.ir.types import I8, I16, I32, I64, Type
 from hussar.library.routines.blocks import CAPACITY, OBJECT
 from hussar.library.routines.primitives import primitive
+from hussar.tensor.builder import known
 
 _TEXT = Access("text")
 _MARK = 8  # bytes of a block before its characters
@@ -37,25 +38,23 @@ def as_text(site: Site, x: Operand) -> Operand:
     x = site.present(x)
     if not is_text(x.type):
         raise Refusal("A string is needed here.")
-    known = literal(x)
-    return x if known is None else site.compute(STR, lambda e: constant_text(e, known))
+    given = literal(x)
+    return x if given is None else site.compute(STR, lambda e: constant_text(e, given))
 
 
 def length(site: Site, text: Operand, /) -> Operand:
-    if (known := literal(text)) is not None:
-        return constant(len(known))
-    return site.compute(INT, lambda e, s: s[1] if s[1].block is None else _small(e, s[1]), text)
-
-
-def _small(e: Emitter, n: Value) -> Value:
-    return e.binary(ops.INSIDE, n, MAX_DIMENSION)
+    if (given := literal(text)) is not None:
+        return constant(len(given))
+    return site.compute(INT, lambda e, s: e.fold(ops.INSIDE, s[1], MAX_DIMENSION), text)
 
 
 def _address(e: Emitter, s: Text, k: Value) -> Value:
-    return e.fold(ops.ADD, s[0], e.fold(ops.SHL, k, s[2]))
+    return e.fold(ops.ADD, s[0], k if known(s[2]) == 0 else e.fold(ops.SHL, k, s[2]))
 
 
 def read(e: Emitter, s: Text, k: Value) -> Value:
+    if known(s[2]) == 0:
+        return e.convert(ops.ZEXT, I64, e.load(I8, _address(e, s, k), _TEXT))
     size = e.fold(ops.SHL, 1, s[2])
     start = e.fold(ops.ADD, _address(e, s, k), e.fold(ops.SUB, size, 4))
     word, spare = e.load(I32, start, _TEXT), e.convert(ops.TRUNC, I32, e.fold(ops.SUB, 32, e.fold(ops.SHL, size, 3)))
@@ -91,6 +90,12 @@ def address(site: Site, text: Operand, k: Operand) -> Operand:
 @primitive
 def shift(site: Site, text: Operand) -> Operand:
     return site.compute(INT, lambda e, s: e.fold(ops.AND, s[2], 3), text)
+
+
+@primitive
+def narrow(site: Site, text: Operand) -> Operand:
+    """A string that is known to have one-byte characters. Loops over it can be vectorised."""
+    return site.compute(STR, lambda e, s: (s[0], s[1], e.word(0), s[3]), text)
 
 
 @primitive

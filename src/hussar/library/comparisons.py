@@ -22,7 +22,6 @@ from hussar.frontend.types import (
     INT64,
     NONE,
     NP_BOOL,
-    STR,
     UINT8,
     UINT64,
     Array,
@@ -33,8 +32,9 @@ from hussar.frontend.types import (
     OptionalOf,
     Record,
     Static,
+    Str,
     TupleOf,
-    is_text,
+    text_type,
 )
 from hussar.ir import ops
 from hussar.ir.function import Value
@@ -231,7 +231,7 @@ def _is(site: Site, x: Operand, y: Operand, /) -> Operand:
     a, b = x.type, y.type
     if isinstance(a, OptionalOf) and b == NONE:
         return negation(site, site.is_there(x))
-    if a == STR and is_text(b):
+    if isinstance(a, Str) and text_type(b):
         raise Refusal("Compare strings with ==.")
     if isinstance(b, Static) and not isinstance(a, OptionalOf):
         return constant(isinstance(a, Static) and a.value is b.value)

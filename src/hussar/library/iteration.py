@@ -14,7 +14,7 @@ from hussar.frontend.program import Reason
 from hussar.frontend.registry import COUNT, ITEM, Refusal
 from hussar.frontend.site import ITERATORS, WALKS, Site, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
-from hussar.frontend.types import INT, NONE, Array, Counted, Record, TupleOf, is_text
+from hussar.frontend.types import INT, NONE, Array, Counted, Record, TupleOf, text_type
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library import REGISTRY
@@ -34,7 +34,7 @@ def _iterable(operand: Operand) -> Operand:
     type = operand.type
     if (
         isinstance(type, TupleOf | Counted)
-        or is_text(type)
+        or text_type(type)
         or (isinstance(type, Array) and type.ndim)
         or (isinstance(type, StructOf) and type.starts.ndim)
         or _maker(operand) in (range, list, *ITERATORS)

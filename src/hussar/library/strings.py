@@ -17,12 +17,12 @@ from hussar.frontend.text import Text
 from hussar.frontend.typed import Operand, constant
 from hussar.frontend.types import (
     BOOL,
+    BYTES,
     FLOAT,
     INT,
     NONE,
     STR,
     UINT64,
-    Array,
     Constant,
     OptionalOf,
     Static,
@@ -48,6 +48,7 @@ _NATIVE = (
 )
 _IN_PYTHON: dict[Type, str] = {
     STR: "capitalize casefold center expandtabs format ljust rjust swapcase title zfill",
+    BYTES: "encode",
     BOOL: "isidentifier isprintable istitle",
 }
 _TESTS = "isalnum isalpha isdecimal isdigit islower isnumeric isspace isupper"
@@ -101,11 +102,11 @@ def _code(site: Site, character: Operand) -> Operand:
 
 
 def _equal(site: Site, x: Operand, y: Operand) -> Operand:
-    x, y = (x, y) if x.type == STR else (y, x)
-    if not is_text(y.type):
-        if isinstance(y.type, Array) or isinstance(getattr(y.type, "value", None), np.dtype):
+    if not (is_text(x.type) and is_text(y.type)):
+        if any(isinstance(each.type, Static) and isinstance(each.type.value, np.dtype) for each in (x, y)):
             raise Refusal("The string must be a constant.")
         return constant(False)
+    x, y = (x, y) if x.type == STR else (y, x)
     if (given := literal(y)) is not None and len(given) <= _WRITTEN_OUT:
         return site.compute(BOOL, partial(_equals_constant, given), x)
     return site.call_library(strings.equal, x, as_text(site, y))
@@ -113,7 +114,8 @@ def _equal(site: Site, x: Operand, y: Operand) -> Operand:
 
 def _compare(relation: Callable[[Any, Any], Any], site: Site, x: Operand, y: Operand, /) -> Operand:
     equality = relation in (operator.eq, operator.ne)
-    if equality and (STR not in (x.type, y.type) or any(isinstance(each.type, OptionalOf) for each in (x, y))):
+    types = x.type, y.type
+    if equality and (all(isinstance(t, Static) for t in types) or any(isinstance(t, OptionalOf) for t in types)):
         return _generally(relation, site, x, y)
     if _is_character(site, x) and _is_character(site, y):
         return site.apply(relation, _code(site, x), _code(site, y))

@@ -1,11 +1,11 @@
-"""Boxing and unboxing of strings. One that comes from Python is read in place, and goes back as the same object."""
+"""Boxing and unboxing of strings and bytes. Both are read in place, and a whole string goes back as itself."""
 
 from __future__ import annotations
 
 from itertools import islice
 
 from hussar.frontend import text
-from hussar.frontend.types import Str
+from hussar.frontend.types import BYTES, STR, Bytes, Str
 from hussar.ir import ops
 from hussar.ir.function import Block, Value
 from hussar.ir.types import I32, I64
@@ -34,10 +34,23 @@ def _unbox(unboxer: Unboxer, boxed: Value, type: Str, form: Form) -> list[Value]
     return [b.op(ops.ADD, boxed, header), b.field(boxed, text.LENGTH), shift, boxed]
 
 
-def _conform(conformer: Conformer, value: object, type: Str) -> str:
-    if not isinstance(value, str):
-        raise Misfit
-    return text.compact(str.__str__(value))
+def _conform(conformer: Conformer, value: object, type: Str) -> str | bytes:
+    if isinstance(value, str) and type == STR:
+        return text.compact(str.__str__(value))
+    if isinstance(value, bytes) and type == BYTES:
+        return bytes(memoryview(value))
+    raise Misfit
+
+
+def _box_bytes(boxer: Boxer, type: Bytes) -> Value:
+    data, length, _, _ = islice(boxer.values, type.words)
+    return boxer.b.invoke("PyBytes_FromStringAndSize", data, length)
+
+
+def _unbox_bytes(unboxer: Unboxer, boxed: Value, type: Bytes, form: Form) -> list[Value]:
+    b = unboxer.b
+    return [b.at(boxed, text.BYTES_DATA), b.field(boxed, text.LENGTH), b.word(0), boxed]
 
 
 BOXERS[Str], UNBOXERS[Str], CONFORMERS[Str] = _box, _unbox, _conform
+BOXERS[Bytes], UNBOXERS[Bytes], CONFORMERS[Bytes] = _box_bytes, _unbox_bytes, _conform

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from hussar.library.characters import address, as_text, blank, claim, code_at, in_python, set_code, shift, view
+from hussar.library.characters import address, as_text, blank, claim, code_at, in_python, narrow, set_code, shift, view
 from hussar.library.routines.primitives import call_c, cast_like, magnitude
 
 _LATIN = "".join(map(chr, range(256)))
@@ -100,6 +100,12 @@ def character(code: int) -> Any:
     result = blank(1, 1 + (code > 0xFFFF))
     set_code(result, 0, code)
     return result
+
+
+def byte(code: int) -> Any:
+    if not 0 <= code < 256:
+        raise ValueError("byte must be in range(0, 256)")
+    return view(as_text(_LATIN), code, 1)
 
 
 def decimal(number: Any) -> Any:
@@ -341,10 +347,12 @@ def replace(text: str, old: str, new: str, most: int = -1, /) -> Any:
 
 
 def isascii(text: str, /) -> bool:
-    bits = 0
+    if shift(text):
+        return all(code_at(text, k) < 128 for k in range(len(text)))
+    bits = np.uint8(0)
     for k in range(len(text)):
-        bits |= code_at(text, k)
-    return bits < 128
+        bits |= cast_like(np.int64(code_at(narrow(text), k)), bits)
+    return bool(bits < 128)
 
 
 def _is_in(code: int, mask: tuple[Any, Any]) -> Any:
@@ -367,13 +375,12 @@ def passes(text: str, name: str, all_in: tuple[Any, Any], some_in: tuple[Any, An
 
 def recased(text: str, name: str, first: int) -> Any:
     """`first` is the first of the letters that change."""
-    if not isascii(text):
-        return in_python(name, str, text)
-    if len(text) == 1:
-        code = code_at(text, 0)
+    if len(text) == 1 and (code := code_at(text, 0)) < 128:
         return view(as_text(_LATIN), code ^ 32 if first <= code < first + 26 else code, 1)
-    result = blank(len(text), 0)
+    if shift(text) or not isascii(text):
+        return in_python(name, str, text)
+    result, start = blank(len(text), 0), cast_like(np.int64(first), np.uint8(0))
     for k in range(len(text)):
-        code = code_at(text, k)
-        set_code(result, k, code ^ 32 * ((first <= code) & (code < first + 26)))
+        code = cast_like(np.int64(code_at(narrow(text), k)), start)
+        set_code(result, k, int(code ^ np.uint8(32) if code - start < 26 else code))
     return result

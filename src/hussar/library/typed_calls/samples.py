@@ -18,6 +18,7 @@ from hussar.frontend.registry import Refusal
 from hussar.frontend.types import (
     INEXACT,
     Array,
+    Bytes,
     Compound,
     Constant,
     Instance,
@@ -128,6 +129,7 @@ SAMPLERS: dict[type, Callable[[Sampler, Any], Any]] = {
     Constant: _constant,
     Array: _array,
     Static: _static,
+    Bytes: lambda sampler, type: bytes(16 * sampler.length),
     TupleOf: lambda sampler, type: tuple(map(sampler.sample, type.items)),
     NamedTupleOf: lambda sampler, type: tuple(map(sampler.sample, type.items)),
     ListOf: lambda sampler, type: [sampler.sample(item) for item in type.items * sampler.length if item],
