@@ -78,6 +78,7 @@ def test_bounds(text):
         "x, len(x), bool(x), sum(x), x[1:], x[::-1], x + y + b'\\xff', x * 2, x if y else b'none', b'ab'[len(x) % 2]",
         "x == y, x != b'ab', x < y, x in y, 97 in x, x == 'a', x.find(y), x.count(98), x.startswith((y, b'1'))",
         "x[2], x.removeprefix(y), x.hex(), x.upper(), x.strip(), x.decode().encode() == x, bytes(len(y))",
+        "np.frombuffer(x, np.uint8), np.frombuffer(x[1:], np.uint8) + 1",
     ],
 )
 def test_bytes(text):
