@@ -213,6 +213,8 @@ REDUCTIONS = [
         (a * b).sum(), (a + b).max(), (a > b).any(), (a + b).argmin()
         (a + b).sum(axis=k, keepdims=True)
         a.sum(axis=(0, -1)), a.max(axis=(-1, 0), keepdims=True)
+        a.sum(initial=2), a.max(initial=1), a.min(axis=k, initial=1)
+        np.nanmax(a, initial=1), np.nansum(a, keepdims=True, initial=j & 3), np.prod(a > 0, initial=3)
         a.sum(axis=()), a.mean(axis=None)
         a.var(ddof=1), a.std(axis=0, ddof=j), np.nanvar(a, ddof=j)
         a - a.mean(axis=-1, keepdims=True)

@@ -52,10 +52,11 @@ from hussar.tensor.reduce import FloatSum, Reducer, Search, accumulate, reduce_a
 _EMPTY = Reason(ValueError, ("zero-size array to a reduction that has no identity",))
 _OUTPUT_SHAPE = Reason(ValueError, ("the output does not have the shape of the result",))
 _ALL_NAN = Reason(ValueError, ("All-NaN slice encountered",))
+Relation = Callable[[Any, Any], Any]
 Axes = Sequence[int] | Operand  # an operand is one axis that is known only at run time, and is in range
 
 
-def _extreme(relation: Callable[[Any, Any], Any], site: Site, best: Operand, x: Operand) -> Operand:
+def _extreme(relation: Relation, site: Site, best: Operand, x: Operand) -> Operand:
     """With floats in the form that the vectoriser knows."""
     if not (isinstance(x.type, Number) and x.type.kind == "float"):
         return site.apply(np.minimum if relation is operator.lt else np.maximum, best, x)
@@ -67,7 +68,7 @@ def _extreme(relation: Callable[[Any, Any], Any], site: Site, best: Operand, x: 
     return site.compute(x.type, emit, best, x)
 
 
-def _beats(relation: Callable[[Any, Any], Any], site: Site, x: Operand, best: Operand) -> Operand:
+def _beats(relation: Relation, site: Site, x: Operand, best: Operand) -> Operand:
     """The first NaN beats everything."""
     better = site.apply(relation, x, best)
     if isinstance(x.type, Number) and x.type.kind in INEXACT:
@@ -76,7 +77,7 @@ def _beats(relation: Callable[[Any, Any], Any], site: Site, x: Operand, best: Op
     return better
 
 
-def _worst(relation: Callable[[Any, Any], Any], number: Number) -> complex:
+def _worst(relation: Relation, number: Number) -> complex:
     if number.kind not in INEXACT:
         return number.highest if relation is operator.lt else number.lowest
     infinity = math.inf if relation is operator.lt else -math.inf
@@ -116,9 +117,11 @@ def _reduce(
     kind: Callable[..., Reducer] = Reducer,
     needs_one: bool = False,
     beats: Callable[..., Operand] | None = None,
+    initial: Operand | None = None,
 ) -> Operand:
     """`combine` takes the site and two elements, and so does `beats`, which a search needs."""
     source = type_of(array)
+    initial = as_element(site, site.present(initial), source.element, wraps=True) if initial else None
     params = [Operand(source.element), Operand(source.element)]
     kernels = [Kernel(site, partial(function, site), params, params) for function in (combine, beats) if function]
     element = INT64 if kind is Search else source.element
@@ -129,7 +132,7 @@ def _reduce(
         reducer = kind(e, name, node.element, first, *map(Kernel.bound, kernels, [e] * 2, outer))
 
         def along(axes: Sequence[int]) -> Any:
-            if needs_one:
+            if needs_one and not initial:
                 e.require(e.all_of(e.fold(ops.NE, node.shape[axis], 0) for axis in axes), _EMPTY)
             if not type.ndim:
                 return reduce_all(reducer, node, source.layout)
@@ -141,7 +144,8 @@ def _reduce(
 
     first = site.convert(constant(start), source.element)
     operands = [array, axes if isinstance(axes, Operand) else Operand(NONE), first, *[pack(k.outer) for k in kernels]]
-    return site.compute(type if type.ndim else element, emit, *operands, role=Role.READS)
+    result = site.compute(type if type.ndim else element, emit, *operands, role=Role.READS)
+    return combine(site, result, initial) if initial else result
 
 
 def _ufunc(ufunc: np.ufunc, site: Site, x: Operand, y: Operand) -> Operand:
@@ -158,15 +162,21 @@ def _without_nan(site: Site, array: Operand, instead: complex) -> Operand:
     return site.apply(np.where, site.apply(np.isnan, array), constant(instead), array)
 
 
-def _total(site: Site, array: Operand, axes: Axes, keepdims: bool, dtype: Operand | None = None) -> Operand:
+def _total(
+    site: Site, array: Operand, axes: Axes, keepdims: bool, dtype: Operand | None = None, **initial: Any
+) -> Operand:
     element = dtype_of(dtype, _widened(type_of(array).element))
     kind = FloatSum if element.kind in INEXACT else Reducer
-    return _reduce(site, as_type(site, array, element), axes, keepdims, "sum", 0, partial(_ufunc, np.add), kind)
+    return _reduce(
+        site, as_type(site, array, element), axes, keepdims, "sum", 0, partial(_ufunc, np.add), kind, **initial
+    )
 
 
-def _product(site: Site, array: Operand, axes: Axes, keepdims: bool, dtype: Operand | None = None) -> Operand:
+def _product(
+    site: Site, array: Operand, axes: Axes, keepdims: bool, dtype: Operand | None = None, **initial: Any
+) -> Operand:
     array = as_type(site, array, dtype_of(dtype, _widened(type_of(array).element)))
-    return _reduce(site, array, axes, keepdims, "prod", 1, partial(_ufunc, np.multiply))
+    return _reduce(site, array, axes, keepdims, "prod", 1, partial(_ufunc, np.multiply), **initial)
 
 
 def _cast(site: Site, x: Operand, element: Number) -> Operand:
@@ -230,20 +240,26 @@ def _deviation(skips_nan: bool, site: Site, *given: Any, **keywords: Any) -> Ope
 
 
 def _best(
-    relation: Callable[[Any, Any], Any], skips_nan: bool, site: Site, array: Operand, axes: Axes, keepdims: bool
+    relation: Relation, skips_nan: bool, site: Site, array: Operand, axes: Axes, keepdims: bool, **initial: Any
 ) -> Operand:
     element, name = type_of(array).element, "min" if relation is operator.lt else "max"
     if skips_nan and element.kind in INEXACT:
         combine = partial(_ufunc, np.fmin if relation is operator.lt else np.fmax)
-        return _reduce(site, array, axes, keepdims, f"nan{name}", math.nan, combine, needs_one=True)
+        return _reduce(site, array, axes, keepdims, f"nan{name}", math.nan, combine, needs_one=True, **initial)
     return _reduce(
-        site, array, axes, keepdims, name, _worst(relation, element), partial(_extreme, relation), needs_one=True
+        site,
+        array,
+        axes,
+        keepdims,
+        name,
+        _worst(relation, element),
+        partial(_extreme, relation),
+        needs_one=True,
+        **initial,
     )
 
 
-def _place(
-    relation: Callable[[Any, Any], Any], skips_nan: bool, site: Site, array: Operand, axes: Axes, keepdims: bool
-) -> Operand:
+def _place(relation: Relation, skips_nan: bool, site: Site, array: Operand, axes: Axes, keepdims: bool) -> Operand:
     type, name = type_of(array), "argmin" if relation is operator.lt else "argmax"
     worst = _worst(relation, type.element)
     if not isinstance(axes, Operand) and len(axes) not in (1, type.ndim):
@@ -341,8 +357,8 @@ def _handler(
 
 _TYPED, _PLAIN, _SPREAD = "axis dtype out keepdims", "axis out keepdims", "axis dtype out ddof keepdims"
 _REDUCTIONS: dict[str, tuple[Callable[..., Operand], str]] = {
-    "sum": (_total, _TYPED),
-    "prod": (_product, _TYPED),
+    "sum": (_total, f"{_TYPED} initial"),
+    "prod": (_product, f"{_TYPED} initial"),
     "cumsum": (partial(_running, np.add), "axis dtype out"),
     "cumprod": (partial(_running, np.multiply), "axis dtype out"),
     "any": (partial(_truth, np.bitwise_or), _PLAIN),
@@ -357,7 +373,7 @@ for _prefix, _skips in {"": False, "nan": True}.items():
     _REDUCTIONS[f"{_prefix}var"] = (partial(_variance, _skips), _SPREAD)
     _REDUCTIONS[f"{_prefix}std"] = (partial(_deviation, _skips), _SPREAD)
     for _name, _relation in {"min": operator.lt, "max": operator.gt}.items():
-        _REDUCTIONS[f"{_prefix}{_name}"] = (partial(_best, _relation, _skips), _PLAIN)
+        _REDUCTIONS[f"{_prefix}{_name}"] = (partial(_best, _relation, _skips), f"{_PLAIN} initial")
         _REDUCTIONS[f"{_prefix}arg{_name}"] = (partial(_place, _relation, _skips), _PLAIN)
 _REDUCTIONS |= {"amin": _REDUCTIONS["min"], "amax": _REDUCTIONS["max"]}
 
