@@ -18,26 +18,37 @@ NAMES = {
         delete diag diag_indices diag_indices_from diagflat diagonal diff digitize dot dsplit dstack ediff1d einsum
         empty empty_like expand_dims extract eye fill_diagonal fix flatnonzero flip fliplr flipud full full_like
         frombuffer geomspace gradient hamming hanning histogram histogram2d histogram_bin_edges hsplit hstack i0
-        identity imag in1d indices inner insert interp intersect1d isclose iscomplex iscomplexobj isfortran isin
-        isneginf isposinf isreal isrealobj isscalar issubdtype ix_ kaiser kron lexsort linspace logspace
-        matrix_transpose max may_share_memory mean median meshgrid min moveaxis nan_to_num nanargmax nanargmin
-        nancumprod nancumsum nanmax nanmean nanmedian nanmin nanpercentile nanprod nanquantile nanstd nansum nanvar ndim
-        nonzero ones ones_like outer packbits pad partition percentile permute_dims piecewise place poly polyadd polyder
-        polydiv polyfit polyint polymul polysub polyval prod promote_types ptp put put_along_axis putmask quantile ravel
+        identity imag
+        in1d indices inner insert interp intersect1d isclose iscomplex iscomplexobj isfortran isin isneginf isposinf
+        isreal isrealobj isscalar issubdtype ix_ kaiser kron lexsort linspace logspace matrix_transpose max
+        may_share_memory mean median meshgrid min moveaxis nan_to_num nanargmax nanargmin nancumprod nancumsum nanmax
+        nanmean nanmedian nanmin nanpercentile nanprod nanquantile nanstd nansum nanvar ndim nonzero ones ones_like
+        outer packbits pad partition percentile permute_dims piecewise place poly polyadd polyder polydiv polyfit
+        polyint polymul polysub polyval prod promote_types ptp put put_along_axis putmask quantile ravel
         ravel_multi_index real real_if_close repeat require reshape resize result_type roll rollaxis roots rot90 round
         row_stack searchsorted select setdiff1d setxor1d shape shares_memory sinc size sort sort_complex split squeeze
-        stack std sum swapaxes take take_along_axis tensordot tile trace transpose trapezoid trapz tri tril tril_indices
-        tril_indices_from trim_zeros triu triu_indices triu_indices_from union1d unique unique_all unique_counts
-        unique_inverse unique_values unpackbits unravel_index unwrap vander var vdot vsplit vstack where zeros
-        zeros_like""", "np.linalg": """ cholesky cond cross det diagonal eig eigh eigvals eigvalsh inv lstsq matmul
-        matrix_norm matrix_power matrix_rank matrix_transpose multi_dot norm outer pinv qr slogdet solve svd svdvals
-        tensordot tensorinv tensorsolve trace vecdot vector_norm""", "np.fft": """ fft fft2 fftfreq fftn fftshift hfft
-        ifft ifft2 ifftn ifftshift ihfft irfft irfft2 irfftn rfft rfft2 rfftfreq rfftn""", "np.lib.stride_tricks":
-        "sliding_window_view", "np.ndarray": """ all any argmax argmin argpartition argsort astype byteswap choose clip
-        compress conj conjugate copy cumprod cumsum diagonal dot fill flatten item max mean min nonzero partition prod
-        put ravel repeat reshape round searchsorted sort squeeze std sum swapaxes take trace transpose var view""", }
-        UFUNC_METHODS = ("accumulate", "at", "outer", "reduce", "reduceat") @cache def typed_functions() -> dict[str,
-        Any]:
+        stack std sum swapaxes take take_along_axis tensordot tile trace transpose trapezoid trapz tri tril
+        tril_indices tril_indices_from trim_zeros triu triu_indices triu_indices_from union1d unique unique_all
+        unique_counts unique_inverse unique_values unpackbits unravel_index unwrap vander var vdot vsplit vstack where
+        zeros zeros_like""",
+    "np.linalg": """
+        cholesky cond cross det diagonal eig eigh eigvals eigvalsh inv lstsq matmul matrix_norm matrix_power
+        matrix_rank matrix_transpose multi_dot norm outer pinv qr slogdet solve svd svdvals tensordot tensorinv
+        tensorsolve trace vecdot vector_norm""",
+    "np.fft": """
+        fft fft2 fftfreq fftn fftshift hfft ifft ifft2 ifftn ifftshift ihfft irfft irfft2 irfftn rfft rfft2 rfftfreq
+        rfftn""",
+    "np.lib.stride_tricks": "sliding_window_view",
+    "np.ndarray": """
+        all any argmax argmin argpartition argsort astype byteswap choose clip compress conj conjugate copy cumprod
+        cumsum diagonal dot fill flatten item max mean min nonzero partition prod put ravel repeat reshape round
+        searchsorted sort squeeze std sum swapaxes take trace transpose var view""",
+}
+UFUNC_METHODS = ("accumulate", "at", "outer", "reduce", "reduceat")
+
+
+@cache
+def typed_functions() -> dict[str, Any]:
     """Those that the installed NumPy has, by name. One that also has a native form is called where that refuses."""
     found = {f"np.{name}": value for name, value in vars(np).items() if isinstance(value, np.ufunc)}
     for prefix, names in NAMES.items():
