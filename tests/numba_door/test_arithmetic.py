@@ -66,7 +66,7 @@ def is_defined(text, x, y=0):
     if text.startswith(TO_INTEGER) and x.dtype.kind == "f":
         return (-1 if "uint" in text else -128) < x < 127
     if text.startswith(("math.floor", "math.ceil", "math.trunc", "math.hypot")):
-        return not any(isinstance(v, np.uint64) and v > 2**53 for v in (x, y))  # Numba loses their digits or sign
+        return not any(isinstance(v, np.integer) and abs(int(v)) > 2**53 for v in (x, y))  # Numba loses digits
     return True
 
 
