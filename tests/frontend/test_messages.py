@@ -37,7 +37,8 @@ def one(x, *, k=0):
 
 # A body for an int x, a vector a and a matrix m; what the carets mark; the problem; the way out.
 REFUSED = [
-    ("try:\n pass\nfinally:\n x = 1", "try:", "`try` is not supported", "Test for the condition"),
+    ("try:\n pass\nexcept* OSError:\n x = 1", "try:", "`except*` is not supported", "plain `except`"),
+    ("raise", "raise", "must be in an `except` clause", "Name the error"),
     ("import os", "import os", "`import` inside", "top of the module"),
     ("yield x", "def f(x, a, m):", "a generator is not supported", "Fill an array"),
     ("global g\ng = x", "g", "`g` is not local", "Return the new value"),

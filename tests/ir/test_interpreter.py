@@ -8,11 +8,11 @@ import pytest
 from hussar.ir import ops
 from hussar.ir.builder import Builder, Variable
 from hussar.ir.evaluate import evaluate
-from hussar.ir.function import Block, Function, Signature
+from hussar.ir.function import Block, Callee, Function, Signature
 from hussar.ir.interpret import Failure, Interpreter, UndefinedBehaviour
 from hussar.ir.parser import parse_module
 from hussar.ir.types import BOOL, F32, F64, I8, I32, I64
-from hussar.ir.verify import verify
+from hussar.ir.verify import verify, verify_module
 from support.execute import edge_numbers
 
 SIGNED = (
@@ -66,6 +66,16 @@ def test_variables_become_parameters():
     b.ret(b.read(low))
     verify(function := b.finish())
     assert [Interpreter({"fibonacci": function}).run("fibonacci", n) for n in (0, 1, 50)] == [[0], [1], [12586269025]]
+
+
+def test_a_call_may_catch():
+    inner = Builder(Function("inner", Signature((I64,), (I64,), fallible=True)))
+    inner.ret(inner.op(ops.CHECKED_ADD, inner.block.params[0], 1, aux="overflow"))
+    outer = Builder(Function("outer", Signature((I64,), (I64,))))
+    outer.ret(outer.op(ops.ADD, outer.call(Callee("inner", outer.function.signature), *outer.block.params)[0], 100))
+    module = {b.function.name: b.function for b in (inner, outer)}
+    verify_module(module)
+    assert [Interpreter(module).run("outer", x) for x in (5, I64.highest)] == [[106], [100]]
 
 
 def test_exits_and_stray_accesses_are_reported():

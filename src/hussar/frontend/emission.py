@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from hussar.frontend import typed
@@ -17,6 +18,7 @@ from hussar.ir import types as ir
 from hussar.ir.function import Block, Callee, Function, Position, Signature, Value
 
 if TYPE_CHECKING:
+    from hussar.frontend.catching import Kinds
     from hussar.frontend.plans import Plans
 
 _TOO_DEEP = Reason(RecursionError, ("maximum recursion depth exceeded",))
@@ -54,6 +56,9 @@ class _ProgramEmission:
         self.objects = Objects()
         self._callees: dict[Specialisation, Callee] = {}
         self._pending: list[Specialisation] = []
+        self._emitters: dict[str, Emitter | None] = {}  # None while it is at work
+        self._sources: dict[str, Specialisation] = {}
+        self._raised: dict[str, Kinds] = {}
 
     def is_recursive(self, source: Specialisation) -> bool:
         return source in self.reaches.get(source, ())
@@ -67,13 +72,33 @@ class _ProgramEmission:
             params += [ir.I64] * (self.recursive + bool(self.plans))
             self._callees[source] = Callee(name, Signature(tuple(params), parts(source.result or NONE), True))
             self._pending.append(source)
+            self._sources[name] = source
         return self._callees[source]
+
+    def _emitted(self, name: str) -> Emitter | None:
+        if name not in self._emitters:
+            self._emitters[name] = None
+            self._emitters[name] = _FunctionEmission(self, self._sources[name]).run()
+        return self._emitters[name]
+
+    def raised_by(self, name: str) -> Kinds:
+        from hussar.frontend.catching import kinds_of
+
+        if name not in self._raised:
+            self._raised[name] = None
+            if name in self._sources and (e := self._emitted(name)):
+                values = list(e.function.values())
+                calls = [v.aux for v in values if v.op is ops.CALL and v.aux.signature.fallible]
+                found = [kinds_of(self.reasons.by_name[v.aux]) for v in values if v.op.exits]
+                found += [self.raised_by(callee.name) for callee in calls]
+                self._raised[name] = None if None in found else {kind for kinds in found for kind in kinds or ()}
+        return self._raised[name]
 
     def program(self) -> Program:
         name = self.callee(self.entry).name
-        emitters = [_FunctionEmission(self, source).run() for source in self._pending]  # grows as it goes
+        emitters = [e for source in self._pending if (e := self._emitted(self.callee(source).name))]  # grows as it goes
         return Program(
-            module={e.function.name: e.function for e in emitters},
+            module={function.name: function for e in emitters for function in (e.function, *e.helpers)},
             entry=name,
             parameters=self.entry.types,
             result=self.entry.result or NONE,
@@ -92,7 +117,11 @@ class _FunctionEmission:
         self.source = source
         self.plan = program.plans.of(source) if program.plans else None
         function = Function(*program.callee(source), exported=source is program.entry)
-        self.e = Emitter(function, program.reasons, program.objects, source.options.fastmath, self.call)
+        self.steps = self.plan.steps if self.plan else source.steps
+        emitter = Emitter
+        if any(isinstance(step, typed.Attempt) for step in self.steps):
+            from hussar.frontend.catching import CatchingEmitter as emitter  # noqa: N813
+        self.e = emitter(function, program.reasons, program.objects, source.options.fastmath, self.call)
         hidden = list(function.blocks[0].params)
         self.e.arena = hidden.pop() if program.plans else None
         self.budget = hidden[-1:] if program.recursive else []
@@ -111,19 +140,22 @@ class _FunctionEmission:
         for param in self.source.params:
             self.held[param] = e.assemble(param.type, given, bounded=True)
         reached = True
-        for number, step in enumerate(plan.steps if plan else self.source.steps):
+        for number, step in enumerate(self.steps):
             dying = plan.ownership.after.get(number, ()) if plan else ()
             if isinstance(step, typed.Label):
                 reached = self.label(step)
             elif isinstance(step, typed.Enter | typed.Leave):
                 self.change_frame(step)
-            elif reached:
+            elif reached and not isinstance(step, typed.Attempt):
                 self.locate(step.node)
                 if isinstance(step, typed.Return):
                     self.leave(step, dying)
                     continue
-                self.step(step)
-            if dying and reached:
+                if number and isinstance(attempt := self.steps[number - 1], typed.Attempt):
+                    self.attempt(attempt, step)
+                else:
+                    self.step(step)
+            if dying and reached and not isinstance(step, typed.Fail):
                 self.count([], dying)
         return e
 
@@ -143,6 +175,16 @@ class _FunctionEmission:
             self.held[step.result] = self.call(step.callee, *[self.coerced(*pair) for pair in pairs])
         elif isinstance(step, typed.Fail):
             e.fail(e.reasons.name(step.reason), *self.payload(step))
+
+    def attempt(self, attempt: typed.Attempt, step: typed.Step) -> None:
+        from hussar.frontend.catching import CatchingEmitter
+
+        def onward(clause: Value) -> None:
+            self.held[attempt.goto.args[-1]] = clause
+            self.step(attempt.goto)
+
+        assert isinstance(self.e, CatchingEmitter)
+        self.e.attempt(attempt.catcher, self.program.raised_by, partial(self.step, step), onward)
 
     def leave(self, step: typed.Return, dying: Sequence[Operand]) -> None:
         result, plans = self.source.result or NONE, self.program.plans

@@ -59,6 +59,7 @@ class Emitter(ObjectBuilder):
         self.call_function = call_function
         self.arena: Value | None = None
         self.allocates = False
+        self.helpers: list[Function] = []  # that were made for this one to call
 
     def pure_call(self, name: str, type: ir.Type, *args: Value) -> Value:
         loose = self.approximate and name in ops.APPROXIMABLE

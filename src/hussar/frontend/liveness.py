@@ -42,6 +42,13 @@ class LoopFacts(NamedTuple):
     inputs: list[str]  # read in the loop and not assigned there
 
 
+class TryFacts(NamedTuple):
+    catching: Meeting  # where the `except` clauses begin
+    unwinding: Meeting  # where `finally` begins after an exception
+    finishing: Meeting  # where it begins otherwise
+    after: Meeting
+
+
 class Run(NamedTuple):
     """Neighbouring `if` statements with one test, whose names they leave alone, and the one `if` that does the same."""
 
@@ -75,6 +82,9 @@ class Liveness:
         self.loops: dict[ast.stmt, LoopFacts] = {}
         self._summaries: dict[ast.stmt, _Summary] = {}
         self._headers: dict[ast.stmt, _Summary] = {}
+        self.tries: dict[ast.stmt, TryFacts] = {}
+        self._sections: dict[ast.stmt, tuple[_Summary, _Summary, _Summary, _Summary]] = {}
+        self._if_raised = 0  # what is live in the handlers around, and so everywhere
         self._walrus = 0
         self._sum_block(body)
         self._apply(body, 0, 0, 0)
@@ -82,6 +92,9 @@ class Liveness:
 
     def _mask(self, names: Iterable[str]) -> int:
         return sum(self.bits[name] for name in names)
+
+    def live_at(self, meeting: Meeting) -> list[str]:
+        return self._listed(meeting.live)
 
     def _listed(self, mask: int) -> list[str]:
         names = []
@@ -140,6 +153,8 @@ class Liveness:
             return total
         if isinstance(node, ast.For | ast.While):
             return self._sum_loop(node)
+        if isinstance(node, ast.Try):
+            return self._sum_try(node)
         if isinstance(node, ast.Break | ast.Continue):
             return _Summary(0, 0, 0, _ALL, 0) if isinstance(node, ast.Break) else _Summary(0, 0, 0, 0, _ALL)
         if isinstance(node, ast.AnnAssign) and not node.value:
@@ -158,7 +173,43 @@ class Liveness:
         before = self._scan(node.iter) if isinstance(node, ast.For) else _Summary()
         return _Summary(header.reads | before.reads, body.assigns | rest.assigns | before.assigns, *header[2:])
 
+    def _sum_try(self, node: ast.Try) -> _Summary:
+        """The body may raise before it has assigned anything."""
+        body, handlers = self._sum_block(node.body), _Summary(to_next=0)
+        for handler in node.handlers:
+            bound = self.bits.get(handler.name or "", 0)
+            start = _Summary(self._scan(handler.type).reads if handler.type else 0, bound, ~bound)
+            handlers = _Summary(*map(int.__or__, handlers, self._sum_block(handler.body, start)))
+        whole = _Summary(*map(int.__or__, handlers, self._sum_block(node.orelse, body)))
+        final = self._sum_block(node.finalbody)
+        self._sections[node] = body, handlers, whole, final
+        return _Summary(
+            whole.reads | final.reads,
+            whole.assigns | final.assigns,
+            whole.to_next & final.to_next,
+            whole.to_break & final.to_next | final.to_break,
+            whole.to_continue & final.to_next | final.to_continue,
+        )
+
+    def _apply_try(self, node: ast.Try, live: int, at_break: int, at_continue: int) -> None:
+        body, handlers, whole, final = self._sections[node]
+        around, after = self._if_raised, self._meeting(whole.assigns | final.assigns, live)
+        self._apply(node.finalbody, live | at_break | at_continue, at_break, at_continue)
+        ways_out = [final.live(each, at_break, at_continue) for each in (live, at_break, at_continue)]
+        self._if_raised |= final.live(0, at_break, at_continue)
+        unwinding, finishing = self._meeting(whole.assigns, 0), self._meeting(whole.assigns, ways_out[0])
+        for block in (node.orelse, *[handler.body for handler in node.handlers]):
+            self._apply(block, *ways_out)
+        self._if_raised |= handlers.live(*ways_out)
+        self.tries[node] = TryFacts(self._meeting(body.assigns, 0), unwinding, finishing, after)
+        before_else = ways_out[0]
+        for statement in reversed(node.orelse):
+            before_else = self._summaries[statement].live(before_else, *ways_out[1:])
+        self._apply(node.body, before_else, *ways_out[1:])
+        self._if_raised = around
+
     def _meeting(self, assigns: int, live: int) -> Meeting:
+        live |= self._if_raised
         return Meeting(self._listed(assigns & live), self._listed(assigns & ~live), live)
 
     def _extend_run(self, node: ast.If, following: ast.If) -> None:
@@ -192,4 +243,6 @@ class Liveness:
                 )
                 self._apply(node.body, at_header, live, at_header)
                 self._apply(node.orelse, live, at_break, at_continue)
+            elif isinstance(node, ast.Try):
+                self._apply_try(node, live, at_break, at_continue)
             live = summary.live(live, at_break, at_continue)

@@ -2,8 +2,8 @@
 
 A new array, and a variable that may hold one where paths join, owns a reference, and gives it up after its last use.
 Everything else borrows: a parameter from its caller, and a view, a tuple or a fused expression from the owners that
-it was made of, which its uses keep alive. So taking a view counts nothing. A path that raises releases nothing either:
-the call's arena frees whatever is left. Sets of owners are bit masks.
+it was made of, which its uses keep alive. So taking a view counts nothing. A path that raises out of its function
+releases nothing either: the call's arena frees whatever is left. Sets of owners are bit masks.
 """
 
 from __future__ import annotations
@@ -107,6 +107,11 @@ class Ownership:
         for number in reversed(range(len(self.steps))):
             step = self.steps[number]
             used = self.roots(typed.operands_of(step))
+            if isinstance(step, typed.Attempt):
+                self.along[step.goto] = self._listed(live & ~live_in.get(step.goto.target, 0))
+                continue
+            if number and isinstance(attempt := self.steps[number - 1], typed.Attempt):  # whose edge starts within it
+                used |= self.roots(attempt.goto.args) | live_in.get(attempt.goto.target, 0)
             if edges := typed.edges_of(step):
                 live = used
                 for goto in edges:

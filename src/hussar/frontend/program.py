@@ -39,6 +39,7 @@ class Reason(NamedTuple):
 
 
 ALREADY_SET = Reason(BaseException, ("from Python",), already_set=True)
+PASSED_ON = Reason(BaseException, ("passed on",), already_set=True)  # and has its frames
 
 
 def _filled(argument: str | int | tuple[object], numbers: list[Any]) -> object:

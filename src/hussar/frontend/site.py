@@ -113,9 +113,13 @@ class Site:
         self._applying: typed.Node | None = None  # the node whose handler is running
         self.characters: set[Operand] = set()  # strings that are known to have the length 1
 
+    def record(self, step: typed.Step) -> None:
+        """One that may raise."""
+        self.steps.append(step)
+
     def compute(self, type: Type, emit: Emit, *operands: Operand, role: Role = Role.PLAIN, cost: int = 0) -> Operand:
         result = Operand(type)
-        self.steps.append(typed.Compute(self.node, result, emit, operands, role, cost))
+        self.record(typed.Compute(self.node, result, emit, operands, role, cost))
         return result
 
     def outside(self, value: Any, subject: str) -> Operand:
@@ -138,7 +142,7 @@ class Site:
         step = typed.Fail(self.node, reason, payload)
         if self.steps and isinstance(label := self.steps[-1], typed.Label) and not label.params:
             label.failure = step
-        self.steps.append(step)
+        self.record(step)
         raise Diverges
 
     def convert(self, operand: Operand, target: Number) -> Operand:
@@ -349,7 +353,7 @@ class Site:
 
     def call(self, callee: Specialisation, operands: Sequence[Operand]) -> Operand:
         result = Operand(callee.result or NONE)
-        self.steps.append(typed.Call(self.node, result, callee, operands))
+        self.record(typed.Call(self.node, result, callee, operands))
         if callee.result is None:
             self.fail(_RETURNED)
         return result

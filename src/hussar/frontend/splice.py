@@ -52,6 +52,8 @@ class _Splicer:
                 step = typed.Return(step.node, _twin(step.operand, twins))
             elif isinstance(step, typed.Fail):
                 step = step._replace(payload=_renamed(step.payload, twins))
+            elif isinstance(step, typed.Attempt):
+                step = step._replace(goto=goto(step.goto))
             elif isinstance(step, typed.Call) and self._is_worth(step.callee, offers_arrays):
                 twins[step.result] = self._enter(step, _renamed(step.operands, twins))
                 continue
@@ -65,6 +67,8 @@ class _Splicer:
 
     def _is_worth(self, callee: Specialisation, offers_arrays: bool) -> bool:
         steps = callee.steps
+        if self.steps and isinstance(self.steps[-1], typed.Attempt):  # which guards one step
+            return False
         if len(steps) > LARGEST_CALLEE or len(self.steps) > MOST_STEPS or self.is_recursive(callee):
             return False
         if [n for n, step in enumerate(steps) if isinstance(step, typed.Return)] != [len(steps) - 1]:

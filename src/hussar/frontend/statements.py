@@ -20,7 +20,7 @@ from typing import Any
 from hussar.frontend import typed
 from hussar.frontend.counting import UNROLLED, Counter, counter_of, unpack
 from hussar.frontend.errors import CompileError
-from hussar.frontend.expressions import Expressions
+from hussar.frontend.handlers import Handlers
 from hussar.frontend.joins import widened
 from hussar.frontend.liveness import Liveness, LoopFacts, arms_of
 from hussar.frontend.operators import IN_PLACE, KEYS
@@ -37,11 +37,9 @@ from hussar.frontend.unsupported import unsupported
 _ATTEMPTS_PER_VARIABLE = 8
 
 
-class Statements(Expressions):
+class Statements(Handlers):
     def __init__(self, specialiser: Specialiser, target: Specialisation, node: typed.Node, liveness: Liveness) -> None:
         super().__init__(specialiser, target, node, liveness)
-        self._breaks: list[Path] = []
-        self._continues: list[Path] = []
         self._settled: dict[object, list[Type]] = {}
 
     def block(self, body: list[ast.stmt]) -> list[Path]:
@@ -149,18 +147,12 @@ class Statements(Expressions):
 
     def _return(self, node: ast.Return) -> None:
         operand = self.expression(node.value) if node.value else Operand(NONE)
+        self.unwind(to_loop=False)
         if self.target.declared:
             self.node = node
             operand = declared_result(self, operand, self.target.declared)
         self.steps.append(typed.Return(node, operand))
         raise Diverges
-
-    def _raise(self, node: ast.Raise) -> None:
-        if not node.exc or (node.cause and not (isinstance(node.cause, ast.Constant) and node.cause.value is None)):
-            raise unsupported(node)
-        exception = self.expression(node.exc)
-        self.node = node
-        raise_exception(self, exception)
 
     def _assert(self, node: ast.Assert) -> None:
         if sys.flags.optimize:
@@ -192,6 +184,7 @@ class Statements(Expressions):
             raise Diverges
 
     def _jump(self, node: ast.Break | ast.Continue) -> None:
+        self.unwind(to_loop=True)
         (self._breaks if isinstance(node, ast.Break) else self._continues).append(self.leave())
         raise Diverges
 
@@ -299,6 +292,7 @@ _METHODS: dict[type[ast.stmt], Callable[[Statements, Any], None]] = {
     ast.Delete: Statements._delete,
     ast.Return: Statements._return,
     ast.Raise: Statements._raise,
+    ast.Try: Statements._try,
     ast.Assert: Statements._assert,
     ast.If: Statements._if,
     ast.Break: Statements._jump,

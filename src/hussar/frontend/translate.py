@@ -26,7 +26,7 @@ from hussar.frontend.registry import Registry
 from hussar.frontend.source import Definition, definition_of
 from hussar.frontend.statements import Statements
 from hussar.frontend.typed import Specialisation
-from hussar.frontend.types import Container, Counted, OptionalOf, Record, TupleOf, Type
+from hussar.frontend.types import CAUGHT, Container, Counted, OptionalOf, Record, TupleOf, Type
 from hussar.frontend.unsupported import unsupported
 
 _MAX_ATTEMPTS = 16  # at a recursive function's result, and specialisations of one function within each other
@@ -177,7 +177,7 @@ def _body(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> list[ast
 def _check_returnable(type: Type) -> None:
     if isinstance(type, Record):
         raise CompileError(f"a {type} object cannot be returned to Python", "Return a tuple of the numbers in it.")
-    if isinstance(type, Counted) and not type.python_class:
+    if isinstance(type, Counted) and not type.python_class and type != CAUGHT:
         raise CompileError(f"{type} cannot be returned to Python", "Return list() of it.")
     inner = type.items if isinstance(type, TupleOf | Container) else [type.item] if isinstance(type, OptionalOf) else []
     for item in filter(None, inner):

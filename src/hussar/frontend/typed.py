@@ -106,6 +106,26 @@ class Fail(NamedTuple):
     payload: Sequence[Operand]
 
 
+class Clause(NamedTuple):
+    classes: tuple[type[BaseException], ...]
+    needs_object: bool
+
+
+class Catcher(NamedTuple):
+    """The `except` clauses of a `try`, and those around it in its function."""
+
+    clauses: tuple[Clause, ...]
+    outer: Catcher | None
+
+
+class Attempt(NamedTuple):
+    """The edge is taken if the next step raises. Its last argument stands for the number of the clause that catches."""
+
+    node: Node
+    goto: Goto
+    catcher: Catcher
+
+
 class Enter(NamedTuple):
     """The steps up to the matching `Leave` were written out from a callee."""
 
@@ -117,7 +137,7 @@ class Leave(NamedTuple):
     node: Node
 
 
-Step = Compute | Call | Label | Goto | Branch | Return | Fail | Enter | Leave
+Step = Compute | Call | Label | Goto | Branch | Return | Fail | Attempt | Enter | Leave
 
 
 def flattened(operands: Sequence[Operand]) -> list[Operand]:
@@ -126,6 +146,8 @@ def flattened(operands: Sequence[Operand]) -> list[Operand]:
 
 
 def edges_of(step: Step) -> Sequence[Goto]:
+    if isinstance(step, Attempt):
+        return (step.goto,)
     return (step,) if isinstance(step, Goto) else (step.yes, step.no) if isinstance(step, Branch) else ()
 
 

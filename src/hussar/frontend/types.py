@@ -333,6 +333,19 @@ class SetOf(Container):
     module = "hussar.library.dicts"
 
 
+class Caught(Counted):
+    """An exception that was caught."""
+
+    __slots__ = ()
+    module = "hussar.library.exceptions"
+
+    def __init__(self) -> None:
+        self._key = None
+
+    def __str__(self) -> str:
+        return "exception"
+
+
 class Jitted:
     """The base class of decorated functions, by which compiled code knows one when it calls it."""
 
@@ -360,7 +373,7 @@ class SelfTyping(Spelled):
         raise NotImplementedError
 
 
-NONE, STR, BYTES = Static(None), Str(), Bytes()
+NONE, STR, BYTES, CAUGHT = Static(None), Str(), Bytes(), Caught()
 BOOL, INT, FLOAT = Number("bool", 8, True), Number("int", 64, True), Number("float", 64, True)
 NP_BOOL = Number("bool", 8)
 INT8, INT16, INT32, INT64 = (Number("int", bits) for bits in (8, 16, 32, 64))

@@ -35,7 +35,7 @@ class Access(NamedTuple):
 
 
 class Signature(NamedTuple):
-    """A `fallible` function may leave through an exit, and its callers then do too."""
+    """A `fallible` function may leave through an exit, and its callers then do too, unless they `catch`."""
 
     params: tuple[Type, ...]
     results: tuple[Type, ...]
@@ -172,3 +172,8 @@ class Function:
 
 
 Module = dict[str, Function]
+
+
+def catches(call: Value, module: Module) -> bool:
+    """Whether it calls a fallible function as if it were not. If that fails, the first result is 0."""
+    return module[call.aux.name].signature.fallible and not call.aux.signature.fallible

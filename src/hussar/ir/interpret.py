@@ -9,7 +9,7 @@ from typing import Any
 from hussar.ir import ops
 from hussar.ir.domain import Number, lane_format, normalise
 from hussar.ir.evaluate import evaluate
-from hussar.ir.function import Function, Module, Position, Value
+from hussar.ir.function import Function, Module, Position, Value, catches
 from hussar.ir.types import Type
 
 Datum = Any  # a number, or a tuple of them for a vector
@@ -73,8 +73,12 @@ class Interpreter:
                 results = stop.value
                 del frames[-1], calls[-1:]
             except Failure as failure:
-                failure.trail += [call.position for call in reversed(calls)]
-                raise
+                depth = next((n for n in reversed(range(len(calls))) if catches(calls[n], self.module)), None)
+                if depth is None:
+                    failure.trail += [call.position for call in reversed(calls)]
+                    raise
+                results = [normalise(type, 0) for type in calls[depth].aux.signature.results]
+                del frames[depth + 1 :], calls[depth:]
             else:
                 frames.append(self._frame(self.module[call.aux.name], given))
                 calls.append(call)

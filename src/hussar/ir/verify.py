@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from hussar.ir import flow, ops
-from hussar.ir.function import Block, Function, Module, Signature, Value
+from hussar.ir.function import Block, Function, Module, Signature, Value, catches
 from hussar.ir.printer import Printer
 from hussar.ir.types import F64, I64, VOID, Type, by_letter
 
@@ -21,7 +21,10 @@ def verify_module(module: Module) -> None:
             callee = module.get(value.aux.name) if value.op is ops.CALL else None
             if value.op is ops.CALL and not callee and _has_vectors(value.aux.signature):
                 raise VerifyError(f"@{function.name} calls @{value.aux.name}: vectors do not pass to C functions")
-            if callee and callee.signature != value.aux.signature:
+            catching = callee and callee.signature.results[:1] == (I64,) and catches(value, module)
+            if callee and callee.signature != (
+                value.aux.signature._replace(fallible=True) if catching else value.aux.signature
+            ):
                 raise VerifyError(f"@{function.name} calls @{callee.name} with another signature than it has")
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, constant
-from hussar.frontend.types import NONE, OptionalOf, Static, TupleOf, Type
+from hussar.frontend.types import CAUGHT, NONE, OptionalOf, Static, TupleOf, Type
 from hussar.library import REGISTRY
 from hussar.library.comparisons import negation
 
@@ -40,6 +40,10 @@ def _is_instance(kind: Type, classes: tuple[type, ...]) -> bool:
 @REGISTRY.register(isinstance, takes_none=True)
 def _isinstance(site: Site, x: Operand, named: Operand, /) -> Operand:
     classes = _classes(named.type)
+    if x.type == CAUGHT:
+        from hussar.library.exceptions import is_instance
+
+        return is_instance(site, x, classes)
     if not isinstance(x.type, OptionalOf):
         return constant(_is_instance(x.type, classes))
     if_there = _is_instance(x.type.item, classes)

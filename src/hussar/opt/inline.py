@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import Counter
 
 from hussar.ir import flow, ops
-from hussar.ir.function import Block, Function, Module, Position, Value
+from hussar.ir.function import Block, Function, Module, Position, Value, catches
 from hussar.opt.copy import copy_blocks
 
 SMALL = 200  # values and blocks in a function that is worth inlining at every call
@@ -28,7 +28,7 @@ def inline(module: Module) -> None:
         growth = 0
         for call in calls:
             callee = module[call.aux.name]
-            if callee.name in sizes and not (call.block and call.block.cold):
+            if callee.name in sizes and not catches(call, module) and not (call.block and call.block.cold):
                 if sites[callee.name] == 1 and not callee.exported:
                     chosen[call] = callee
                 elif sizes[callee.name] <= SMALL and growth < MOST_GROWTH:
@@ -36,6 +36,7 @@ def inline(module: Module) -> None:
                     growth += sizes[callee.name]
         _splice(function, chosen)
         own = [call for call in _calls(function, module) if call.aux.name == function.name] if calls else []
+        own = [call for call in own if not catches(call, module)]
         if not own:
             sizes[function.name] = _size(function)
         elif _size(function) <= SMALL_RECURSIVE:
