@@ -86,7 +86,7 @@ def test_named_tuples_hold_arrays_through_loops_and_calls():
 @pytest.mark.parametrize(
     "text",
     [
-        "c, c.value, c == Colour.RED, c != Colour.BLUE, c is Colour.CRIMSON, c is not Level.LOW, c == 0, not c",
+        "c, c.name, c.value, c == Colour.RED, c != Colour.BLUE, c is Colour.CRIMSON, c is not Level.LOW, c == 0, not c",
         "c in (Colour.RED, Colour.BLUE), (c, n) == (Colour.GREEN, 5), c == Level.LOW, c is None",
         "Colour.GREEN.name, Colour.BLUE.value, Colour(5), Level(200), DEFAULTS.x is c, isinstance(c, Colour)",
         "[c, Colour.RED][1], c in [x for x in (Colour.RED, Colour.BLUE)], ([Level.LOW] * n)[0]",

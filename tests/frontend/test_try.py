@@ -60,6 +60,7 @@ CASES = [lambda n=n: (np.arange(40), n) for n in (-41, -1, 0, 1, 2, 3, 40)]
         "b = [1]\ntry:\n b.append(risky(n))\n b.pop()\n b.pop()\n b.pop()\nexcept LookupError:\n return len(b)",
         "try:\n return {1: 2}[n] + int(('3', 'x')[n - 1])\nexcept KeyError:\n raise OwnError(str(n))",
         "try:\n return float(np.linalg.inv(np.eye(2) * n)[0, 0])\nexcept np.linalg.LinAlgError:\n return -1.0",
+        "try:\n risky(n)\nexcept (OwnError, KeyError) as e:\n return str(e), f'{e!r}'",
         "x = n if n > 0 else None\ntry:\n if x is not None:\n  risky(x)\n x + 1\nexcept Exception:\n return x",
         "try:\n return f(a, n - 1) if n > 0 else risky(n)\nexcept ZeroDivisionError:\n if n < 2:\n  raise\n return n",
     ],
