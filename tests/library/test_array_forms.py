@@ -125,6 +125,7 @@ STORES = [
         a[m] = x; a
         a[m] = a[m][::-1]; a
         a[m] += 1; a
+        a[m[:0]] = x; a
         a[m] = b.ravel()[:1]; a
         a[i] = x; a
         a[i] = a[i[::-1]]; a
@@ -156,6 +157,7 @@ SELECTION = [
         a[i], a[..., i], a[i[:, None]], a[[0, -1]], a[[]]
         a[i][::-1] + a[i]
         a[m], a[a > b]
+        a[m[:0]], (a + a)[m[..., :0]], a[m[:0], None]
         (a + b)[m].size
         (a + b)[i]
         a[np.array(k)]

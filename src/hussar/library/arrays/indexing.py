@@ -132,9 +132,20 @@ def _parsed(site: Site, array: Operand, items: list[Operand]) -> _Index:
 def _check_mask(site: Site, array: Operand, mask: Operand, first: int) -> None:
     def emit(e: Emitter, array: Node, mask: Node) -> None:
         for lengths in zip(array.shape[first:], mask.shape, strict=False):
-            e.require(e.fold(ops.EQ, *lengths), _MASK_SHAPE, *lengths)
+            fits = e.fold(ops.OR, e.fold(ops.EQ, *lengths), e.fold(ops.EQ, lengths[1], 0))  # as NumPy allows
+            e.require(fits, _MASK_SHAPE, *lengths)
 
     check(site, emit, array, mask)
+
+
+def _under_mask(site: Site, array: Operand, mask: Operand) -> Operand:
+    """A view with the mask's shape: the whole array, or nothing if the mask is empty."""
+    _check_mask(site, array, mask, 0)
+
+    def emit(e: Emitter, node: Node, layout: str, shape: Sequence[Value]) -> Node:
+        return view(e, node, [e.word(0)] * len(shape), [Axis(n, axis) for axis, n in enumerate(shape)], layout)
+
+    return viewed(site, array, type_of(array).ndim, type_of(array).layout, emit, site.apply(".shape", mask))
 
 
 def _layout(site: Site, layout: str, basic: Sequence[Operand]) -> str:
@@ -204,7 +215,7 @@ def _is_whole_mask(array: Operand, items: Sequence[Operand]) -> bool:
 def get(site: Site, array: Operand, index: Operand) -> Operand:
     items, element = _items(site, array, index), type_of(array).element
     if _is_whole_mask(array, items):
-        _check_mask(site, array, items[0], 0)
+        array = _under_mask(site, array, items[0])
         return site.compute(new_type(element, 1), select.compress, array, items[0], role=Role.READS)
     parsed = _parsed(site, array, items)
     source = _sliced(site, array, parsed.basic)
@@ -227,7 +238,7 @@ def get(site: Site, array: Operand, index: Operand) -> Operand:
 def put(site: Site, array: Operand, index: Operand, value: Operand) -> Operand:
     items, element = _items(site, array, index), type_of(array).element
     if _is_whole_mask(array, items) and isinstance(value.type, Number | Constant):
-        _check_mask(site, array, items[0], 0)
+        array = _under_mask(site, array, items[0])
         item = as_element(site, value, element, wraps=True)
         return store_array(site, array, site.apply(np.where, items[0], item, array))
     if _is_whole_mask(array, items) and isinstance(value.type, Array) and value.type.ndim > 1:
