@@ -15,8 +15,6 @@ import hussar
 from hussar import targets
 from support import semantics
 
-LEVELS = (0, 1)
-
 
 def describe(value, widen=False):
     """Scalars by kind and exact value, and arrays by dtype too."""
@@ -40,7 +38,7 @@ def outcome(function, args):
 
 
 def edge_cases():
-    return {function.__name__: (function, make) for function, make, level in semantics.CASES if level in LEVELS}
+    return {function.__name__: (function, make) for function, make, _ in semantics.CASES}
 
 
 def allowed_outcomes(name):

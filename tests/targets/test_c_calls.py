@@ -1,14 +1,21 @@
-"""Calls to and from code that gcc compiled, with random signatures, on the oldest CPU of each level."""
+"""Calls to and from code that gcc or clang compiled, with random signatures, on the oldest CPU of each level."""
 
 import random
 import struct
+import subprocess
+from contextlib import closing
+
+import pytest
 
 from hussar.codegen.assemble import assemble
+from hussar.codegen.code import EXIT_CONTEXT
 from hussar.ir import ops
 from hussar.ir.builder import Builder
 from hussar.ir.function import Access, Callee, Function, Signature
 from hussar.ir.types import F32, F64, I8, I16, I32, I64
+from hussar.targets import target_named
 from support.execute import DRIVER, MEMORY_BYTES
+from support.machines import Machine
 
 C_TYPES = {I8: "signed char", I16: "short", I32: "int", I64: "long", F32: "float", F64: "double"}
 SIGNATURES = 40
@@ -35,8 +42,9 @@ def c_source(n, params, result, args):
     loads = " ".join(f"long i{k} = seed + {k}; double d{k} = seed + {k}.5;" for k in range(HELD))
     intact = " && ".join(f"i{k} == seed + {k} && d{k} == seed + {k}.5" for k in range(HELD))
     return f"""
-        {C_TYPES[result]} theirs{n}({declared}) {{ return (long)({total}); }}
-        double back{n}({C_TYPES[result]} (*ours)({declared})) {{
+        ABI {C_TYPES[result]} theirs{n}({declared}) {{ SCRIBBLE; return (long)({total}); }}
+        ABI double back{n}({C_TYPES[result]} (ABI *ours)({declared})) {{
+            volatile long seed = 1000;
             {loads}
             double result = ours({", ".join(map(str, args))});
             return {intact} ? result : 0.25;
@@ -44,10 +52,47 @@ def c_source(n, params, result, args):
 
 
 def test_calls_agree_with_gcc(machine):
+    def build(source):
+        return machine.compile_c(f"#define ABI\n#define SCRIBBLE\n{source}", "calls.so", "-shared", "-fPIC")
+
+    check_calls(machine, machine.target, build)
+
+
+@pytest.mark.parametrize("level", ["v1", "v3"])
+def test_win64_calls_agree_with_gcc(tool, level):
+    """A callee may write over the 32 bytes above its return address."""
+    prelude = """
+        #define ABI __attribute__((ms_abi))
+        #define SCRIBBLE for (int k = 0; k < 4; k++) ((volatile long *)__builtin_dwarf_cfa())[k] = -1
+    """
+    with closing(Machine(f"amd64:{level}", tool)) as machine:
+        check_calls(
+            machine,
+            target_named(f"amd64-windows:{level}"),
+            lambda source: machine.compile_c(prelude + source, "calls.so", "-shared", "-fPIC"),
+        )
+
+
+@pytest.mark.parametrize(("cpu", "triple"), [("arm64", "arm64"), ("amd64", "x86_64")])
+def test_apple_calls_agree_with_clang(tool, tmp_path, cpu, triple):
+    """Code for macOS in an ELF file runs on Linux, as long as it names no data."""
+
+    def build(source):
+        options = ["-O2", "-DABI=", "-DSCRIBBLE=", "-fPIC", "-fno-slp-vectorize", "-fno-stack-protector", "-c"]
+        clang = [tool("clang"), f"--target={triple}-apple-macos11-elf", *options, "-x", "c", "-"]
+        subprocess.run([*clang, "-o", tmp_path / "calls.o"], input=source, text=True, check=True)
+        return machine.compile_c("", "calls.so", "-shared", "-x", "none", tmp_path / "calls.o")
+
+    with closing(Machine({"arm64": "arm64:v8", "amd64": "amd64:v3"}[cpu], tool)) as machine:
+        check_calls(machine, target_named(f"{cpu}-macos"), build)
+
+
+def check_calls(machine, target, build):
     rng = random.Random(0)
-    module, source, expected = {}, ["static volatile long seed = 1000;"], []
-    driver = Builder(Function(DRIVER, Signature((I64,), ()), exported=True))
-    (memory,) = driver.block.params
+    module, source, expected = {}, [], []
+    driver = Builder(Function(DRIVER, Signature((), ()), exported=True))
+    # The runner calls by Linux's convention. It also gives its memory as this symbol.
+    memory = driver.symbol(EXIT_CONTEXT)
     for n in range(SIGNATURES):
         kinds = rng.choice([list(C_TYPES), [I8, I32, I64, F64], [F32, F64, F64, I16]])
         params, result = tuple(rng.choices(kinds, k=n)), rng.choice(list(C_TYPES))
@@ -73,6 +118,5 @@ def test_calls_agree_with_gcc(machine):
             driver.store(driver.op(ops.ADD, memory, 16 * n + 8 * k), value, Access("results"))
     driver.ret()
     module[DRIVER] = driver.finish()
-    library = machine.compile_c("\n".join(source), "calls.so", "-shared", "-fPIC")
-    (left,) = machine.run(assemble(module, machine.target), [bytes(MEMORY_BYTES)], library)
+    (left,) = machine.run(assemble(module, target), [bytes(MEMORY_BYTES)], build("\n".join(source)))
     assert list(struct.unpack_from(f"{machine.target.byte_order}{2 * SIGNATURES}d", left)) == expected

@@ -34,14 +34,19 @@ def argument_places(convention: Convention, types: Sequence[Type]) -> list[int |
     places: list[int | OnStack] = []
     for type in types:
         kind = class_of(type)
-        places.append(free[kind].pop() if free[kind] else OnStack(offset))
+        size = type.size if convention.packs else WORD
+        start = offset + -offset % size
+        places.append(free[kind].pop() if free[kind] else OnStack(start))
         if convention.positional and kind != GENERAL:
             del free[GENERAL][-1:]
+        if convention.floats_positional and kind == GENERAL:
+            del floating[-1:]
         if convention.positional or isinstance(places[-1], OnStack):
-            offset += WORD
+            offset = start + size
     return places
 
 
+# It writes a whole word. Where arguments are packed, each next one overwrites the excess.
 PASS_ON_STACK = MachineOp(lambda asm, t, out, value, place: asm.store_frame(t, value, place.offset))
 
 
@@ -71,14 +76,15 @@ def receive_parameters(m: Lowering) -> None:
 
 def lower_call(call: Value, m: Lowering) -> Any:
     convention = m.target.convention
-    args, name, fallible = [_widened(arg, m) for arg in call.args], call.aux, False
+    args, name, fallible = list(call.args), call.aux, False
     if call.op is ops.CALL:
         name, fallible = call.aux.name, call.aux.signature.fallible
         if len(call.aux.signature.results) > 1:
             args.append(_result_area(call, m))
     in_registers: list[Value] = []
     fixed: list[int] = []
-    for arg, place in zip(args, argument_places(convention, [arg.type for arg in args]), strict=True):
+    places = argument_places(convention, [arg.type for arg in args])
+    for arg, place in zip([_widened(arg, m) for arg in args], places, strict=True):
         if isinstance(place, OnStack):
             m.machine(PASS_ON_STACK, arg.type, (arg, place)).type = VOID
         else:

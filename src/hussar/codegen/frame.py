@@ -43,6 +43,8 @@ class Frame:
                 if value.op is PASS_ON_STACK:
                     size = max(size, value.aux.operands[1].offset + WORD)
                 self.calls = self.calls or value.aux.op.calls
+        if self.calls or self.fallible:
+            size = max(size, target.convention.shadow)
         self.payload = size
         size += WORD * ops.MAX_PAYLOAD * self.fallible
         self.offsets: dict[Value, int] = {}

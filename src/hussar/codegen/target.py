@@ -23,6 +23,9 @@ class Convention(NamedTuple):
     callee_saved: int  # for scalars: no vector stays in a register across a call
     stack_arguments: int = 0  # bytes between the stack pointer at a call and the first argument in memory
     positional: bool = False  # each argument has its word of that memory, and uses up a general register
+    floats_positional: bool = False  # and a floating one too
+    shadow: int = 0  # bytes of that memory which any callee may write to
+    packs: bool = False  # there an argument takes only its own size, and is aligned to that
     extends: bool = False  # narrow integers travel sign-extended to a word
 
 

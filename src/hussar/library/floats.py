@@ -13,6 +13,7 @@ from hussar.ir.function import Value
 from hussar.ir.ops import Op
 from hussar.ir.types import F32, F64, I64, INTEGERS
 from hussar.library.integers import known_in, repeated_product, require_divisor
+from hussar.systems import host_system
 from hussar.tensor.builder import known
 
 RANGE_ERROR = Reason(OverflowError, ("math range error",))
@@ -95,11 +96,13 @@ def _square(e: Emitter, x: Value, by_pow: Callable[[], Value]) -> Value:
 
     glibc and musl document that pow errs by at most 0.011 + 1.5 * 2**-15 * |ln(result)| of a unit in the last
     place before it rounds. That is under 1/64 for results between 2**-128 and 2**128, so among those only a true
-    square within 1/64 of halfway between two floats needs the call.
+    square within 1/64 of halfway between two floats needs the call. Other C libraries promise nothing.
     """
     square = e.binary(ops.FMUL, x, x)
     if e.approximate:
         return square
+    if not host_system().precise_pow:
+        return by_pow()
     if x.type is F32:  # this margin agrees with glibc's powf on every float32
         wide = e.convert(ops.FCONVERT, F64, x)
         exact = e.binary(ops.FMUL, wide, wide)

@@ -38,7 +38,7 @@ def read_source(path: Path, cpu: str = "") -> Source:
 
 def _levels_of(cpu: str) -> list[Target]:
     package = targets.package(cpu)
-    return [package.describe(features) for features in package.LEVELS.values()]
+    return [package.describe(features, package.CONVENTIONS["linux"]) for features in package.LEVELS.values()]
 
 
 class Book:

@@ -11,7 +11,6 @@ The kernel is fallible and so is the entry: when the kernel fails, with its exce
 
 from __future__ import annotations
 
-import ctypes
 from collections.abc import Callable, Sequence
 
 from hussar.frontend.emitter import SHARED
@@ -118,8 +117,8 @@ def _expect_shape(unboxer: Unboxer, shape: Shape, nargsf: Value, kwnames: Value)
 
 def recursion_budget(b: Glue, level_bytes: int, unmeasured: Block) -> Value:
     """How many calls may nest: Python's recursion limit, or fewer if this thread's stack cannot hold them."""
-    key = b.symbol(b.define("hussar.stack_floor_key", Native(ctypes.addressof(stack.FLOOR_KEY), stack.FLOOR_KEY)))
-    floor = b.invoke("pthread_getspecific", b.field(key, 0, I32))
+    key = b.symbol(b.define("hussar.stack_floor_key", Native(stack.FLOOR_KEY, None)))
+    floor = b.invoke("PyThread_tss_get", key)
     b.proceed_if(b.op(ops.NE, floor, 0), unmeasured)
     room = b.op(ops.SUB, b.slot(8), floor)
     levels = b.op(ops.SMULH, room, (1 << 64) // level_bytes)  # a division, rounded down

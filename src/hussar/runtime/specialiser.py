@@ -41,7 +41,8 @@ _DRIVERS = ("runtime.specialiser", "runtime.kernel", "opt.pipeline", "codegen.as
 
 # One compilation at a time, as the compiler fills its tables on first use. A fork waits for it to end.
 _COMPILING = RLock()
-os.register_at_fork(before=_COMPILING.acquire, after_in_parent=_COMPILING.release, after_in_child=_COMPILING.release)
+if sys.platform != "win32":
+    os.register_at_fork(before=_COMPILING.acquire, after_in_parent=_COMPILING.release, after_in_child=_COMPILING.release)
 
 
 class _Entry(NamedTuple):
@@ -209,7 +210,8 @@ class Specialiser:
             f"{type(error).__name__}: {error}",
             "Please report it to Hussar's maintainers, with the function's source, this whole traceback and this line:"
             f"\n{code.co_name}({', '.join(map(str, types))}), fastmath={self.options.fastmath}, "
-            f"Hussar {__version__}, NumPy {np.__version__}, Python {sys.version.split()[0]}, {os.uname().machine}",
+            f"Hussar {__version__}, NumPy {np.__version__}, Python {sys.version.split()[0]}, "
+            f"{host_target().name} {sys.platform}",
             (Excerpt(code.co_filename, code.co_name, code.co_firstlineno, ""),),
         )
 

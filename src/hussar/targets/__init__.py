@@ -1,56 +1,60 @@
 """The CPUs that Hussar writes code for. Each is a package, loaded when it is first asked for.
 
-A package offers `LEVELS`, its named sets of features from the oldest CPU to the newest; `describe(features)`,
-which gives the `Target`; and `host_features()`, which asks the CPU that it runs on.
+A package offers `LEVELS`, its named sets of features from the oldest CPU to the newest; `CONVENTIONS`, by the name of
+each system that it runs on; `describe(features, convention)`, which gives the `Target`; and `host_features()`, which
+asks the CPU that it runs on.
 """
 
 from __future__ import annotations
 
 import importlib
-import os
-import sys
 from functools import cache
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from hussar.systems import UnsupportedTarget, host_system
+
 if TYPE_CHECKING:
     from hussar.codegen.target import Target
 
-# Our names, by what `uname -m` says.
+# Our names, by what the systems say.
 _BY_MACHINE = {
     "x86_64": "amd64",
+    "amd64": "amd64",
     "aarch64": "arm64",
+    "arm64": "arm64",
     "ppc64le": "ppc64le",
     "s390x": "s390x",
 }
 NAMES = tuple(dict.fromkeys(_BY_MACHINE.values()))
 
 
-class UnsupportedTarget(ValueError):
-    pass
-
-
 @cache
 def host_target() -> Target:
-    machine = os.uname().machine if sys.platform == "linux" else ""
-    if machine not in _BY_MACHINE or sys.maxsize < 2**32:
-        here = f"{sys.maxsize.bit_length() + 1}-bit Python on {sys.platform} {machine}".strip()
-        raise UnsupportedTarget(f"Hussar runs in 64-bit Python on Linux for {', '.join(NAMES)}; this is {here}")
-    cpu = package(_BY_MACHINE[machine])
-    target: Target = cpu.describe(cpu.host_features())
-    return target
+    system = host_system()
+    if (machine := system.machine()) not in _BY_MACHINE:
+        raise UnsupportedTarget(f"Hussar runs on {', '.join(NAMES)}; this is {system.name} on {machine}")
+    return _described(_BY_MACHINE[machine], system.name, None)
 
 
 @cache
 def target_named(name: str) -> Target:
-    """`name` is a CPU, meaning its newest level, or `cpu:level`."""
-    cpu, _, level = name.partition(":")
+    """`name` is `cpu-system:level`. The system may be left out for Linux, and the level for the newest."""
+    platform, _, level = name.partition(":")
+    cpu, _, system = platform.partition("-")
     if cpu not in NAMES:
         raise UnsupportedTarget(f"unknown target {name!r}; the supported ones are {', '.join(NAMES)}")
     levels = package(cpu).LEVELS
     if level and level not in levels:
         raise UnsupportedTarget(f"unknown level {level!r}; those of {cpu} are {', '.join(levels)}")
-    target: Target = package(cpu).describe(levels[level or list(levels)[-1]])
+    return _described(cpu, system or "linux", levels[level or list(levels)[-1]])
+
+
+def _described(name: str, system: str, features: frozenset[str] | None) -> Target:
+    cpu = package(name)
+    if system not in cpu.CONVENTIONS:
+        raise UnsupportedTarget(f"Hussar supports {name} on {', '.join(cpu.CONVENTIONS)}, and not on {system}")
+    target: Target = cpu.describe(cpu.host_features() if features is None else features, cpu.CONVENTIONS[system])
     return target
 
 

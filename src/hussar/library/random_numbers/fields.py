@@ -37,7 +37,7 @@ def fields_of(cls: Any) -> Fields | None:
     lock_at = _bytes_of(generator).find(struct.pack("P", id(lock)))
     before = _bytes_of(lock)
     with lock:
-        during = _bytes_of(lock).replace(struct.pack("L", get_ident()), bytes(8))
+        during = _bytes_of(lock).replace(struct.pack("L", get_ident()), bytes(struct.calcsize("L")))
     states = list(zip(before, during, _bytes_of(lock), strict=True))[object.__basicsize__ :]
     if min(bitgen, lock_at) < 0 or (0, 1, 0) not in states:
         return None

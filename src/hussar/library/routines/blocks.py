@@ -11,15 +11,15 @@ All numbers here are np.int64, so that nothing is checked and nothing raises.
 
 from __future__ import annotations
 
-import mmap
 import os
-import sys
 from typing import Any
 
 import numpy as np
 
 from hussar.frontend.emitter import COUNT
+from hussar.library.routines.pages import PAGE, guarded, retire
 from hussar.library.routines.primitives import call_c, enter_python, leave_python, peek, poke
+from hussar.systems import host_system
 
 QUARANTINE = os.environ.get("HUSSAR_QUARANTINE") == "1"
 
@@ -35,11 +35,7 @@ SMALLEST, LARGEST_SMALL = 64, 1 << 14
 ARENA_BYTES = SMALL + 8 * (LARGEST_SMALL // SMALLEST).bit_length()
 
 _HUGE = 4 << 20  # bytes, from which NumPy too asks for huge pages
-_MADV_HUGEPAGE = 14 if sys.platform == "linux" else 0
-_PAGE = mmap.PAGESIZE
-_READ_WRITE = mmap.PROT_READ | mmap.PROT_WRITE
-_PRIVATE = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS
-_MAP_FIXED = 0x10
+_MADV_HUGEPAGE = host_system().huge_pages
 
 
 def obtain(capacity: Any, zeroed: Any) -> Any:
@@ -47,11 +43,10 @@ def obtain(capacity: Any, zeroed: Any) -> Any:
     if capacity >> 62:
         return 0
     if QUARANTINE:
-        size = (capacity + HEADER + 16 + _PAGE) & -_PAGE
-        start = call_c("mmap", 0, size + _PAGE, _READ_WRITE, _PRIVATE, -1, 0)
-        if start == -1:
+        size = (capacity + HEADER + 16 + PAGE) & -PAGE
+        start = guarded(size)
+        if start == 0:
             return 0
-        call_c("mprotect", start + size, _PAGE, 0)
         block = (start + size - capacity) & -16
     else:
         size = capacity + HEADER + ALIGNMENT
@@ -60,7 +55,7 @@ def obtain(capacity: Any, zeroed: Any) -> Any:
             return 0
         block = (start + HEADER + ALIGNMENT - 1) & -ALIGNMENT
         if _MADV_HUGEPAGE and capacity >= _HUGE:
-            call_c("madvise", (start + _PAGE) & -_PAGE, capacity - _PAGE, _MADV_HUGEPAGE)
+            call_c("madvise", (start + PAGE) & -PAGE, capacity - PAGE, _MADV_HUGEPAGE)
     poke(block + CAPACITY, capacity)
     poke(block + START, start)
     poke(block + OBJECT, 0)
@@ -72,7 +67,7 @@ def obtain(capacity: Any, zeroed: Any) -> Any:
 def discard(block: Any) -> Any:
     start = peek(block + START)
     if QUARANTINE:
-        call_c("mmap", start, block + peek(block + CAPACITY) - start, 0, _PRIVATE | _MAP_FIXED, -1, 0)
+        retire(start, (block + peek(block + CAPACITY) - start + PAGE - 1) & -PAGE)
     else:
         call_c("free", start)
     return 0

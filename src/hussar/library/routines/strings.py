@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from hussar.systems import host_system
 from hussar.library.characters import address, as_text, blank, claim, code_at, in_python, narrow, set_code, shift, view
 from hussar.library.routines.primitives import call_c, cast_like, magnitude
 
 _LATIN = "".join(map(chr, range(256)))
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
+_HAS_MEMMEM = host_system().has_memmem
 _SHORT = 12  # characters, up to which a loop beats a call of the C library
 
 
@@ -139,13 +141,16 @@ def _bounds(text: str, start: Any, end: Any) -> tuple[int, int]:
     return max(first + length, 0) if first < 0 else first, max(last + length, 0) if last < 0 else min(last, length)
 
 
+def _place_of(text: str, found: Any) -> int:
+    return int(found - address(text, 0)) if found else -1
+
+
 def _search(text: str, part: str, start: int, end: int) -> int:
     if end - start - len(part) > _SHORT and len(part) and shift(text) | shift(part) == 0:
         if len(part) == 1:
-            found = call_c("memchr", address(text, start), code_at(part, 0), end - start)
-        else:
-            found = call_c("memmem", address(text, start), end - start, address(part, 0), len(part))
-        return int(found - address(text, 0)) if found else -1
+            return _place_of(text, call_c("memchr", address(text, start), code_at(part, 0), end - start))
+        if _HAS_MEMMEM:
+            return _place_of(text, call_c("memmem", address(text, start), end - start, address(part, 0), len(part)))
     for at in range(start, end - len(part) + 1):
         if _occurs_at(text, at, part):
             return at

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from hussar.codegen.target import Target
+from hussar.codegen.machine import ids, mask
+from hussar.codegen.target import Convention, Target
 from hussar.targets.amd64 import lower_rules, registers
 from hussar.targets.amd64.assembler import Amd64Assembler
 from hussar.targets.amd64.features import LEVELS, host_features
+from hussar.targets.amd64.registers import CONVENTIONS
 
-__all__ = ["LEVELS", "describe", "host_features"]
+__all__ = ["CONVENTIONS", "LEVELS", "describe", "host_features"]
 
 
-def describe(features: frozenset[str]) -> Target:
+def describe(features: frozenset[str], convention: Convention) -> Target:
+    floating = mask(*ids(*registers.XMM))
+    scratch = (floating & ~convention.callee_saved).bit_length() - 1  # the last that need not be saved
+    floating &= ~mask(scratch)
     return Target(
         name="amd64",
         features=features,
@@ -19,9 +24,9 @@ def describe(features: frozenset[str]) -> Target:
         scales_index=lambda scale, type: scale in (1, 2, 4, 8),
         offsets_index=True,
         registers=registers.ALL,
-        allocatable=registers.ALLOCATABLE,
-        scratch=(registers.SCRATCH.id, registers.FLOAT_SCRATCH.id, registers.FLOAT_SCRATCH.id),
-        convention=registers.SYSTEM_V,
+        allocatable=(0xFFFF & ~mask(*ids(registers.RSP, registers.SCRATCH)), floating, floating),
+        scratch=(registers.SCRATCH.id, scratch, scratch),
+        convention=convention,
         lower=lower_rules.lower,
         condition=lower_rules.condition,
         assembler=Amd64Assembler,

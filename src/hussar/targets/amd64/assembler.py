@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 
 from hussar.codegen.assembler import Assembler
 from hussar.codegen.buffer import Form, Label
-from hussar.codegen.machine import GENERAL, Register, class_of
+from hussar.codegen.machine import FLOATING, GENERAL, Register, class_of
 from hussar.codegen.target import Target
 from hussar.ir.domain import Number
 from hussar.ir.types import I64, Type
@@ -62,6 +62,7 @@ class Amd64Assembler(Assembler):
 
     def __init__(self, target: Target, listing: bool) -> None:
         super().__init__(target, listing)
+        self.float_scratch = ALL[target.scratch[FLOATING]]
         self.avx = "v3" in target.features
         self.v = "v" if self.avx else ""  # turns the name of an SSE instruction into that of its VEX form
 
@@ -168,8 +169,8 @@ class Amd64Assembler(Assembler):
             super().call_function(name, fallible)
 
     def prologue(self) -> int:
-        for register in self.frame.saved:
-            self.put("push", 8, ALL[register])
+        for register in self._saved("r"):
+            self.put("push", 8, register)
         pages, rest = divmod(self._reserved(), _PAGE)
         if pages:  # touch each, so that none of them can skip the guard page
             self.load_constant(I64, SCRATCH, pages)
@@ -180,24 +181,31 @@ class Amd64Assembler(Assembler):
             self.jump_if("ne", probe)
         if rest:
             self.put("sub", 8, RSP, rest)
-        return self._reserved() + 8 * len(self.frame.saved) + 8
+        for number, register in enumerate(self._saved("x")):
+            self.put(f"{self.v}movups", 16, Memory(RSP, offset=self.frame.size + 16 * number), register)
+        return self._reserved() + 8 * len(self._saved("r")) + 8
 
     def epilogue(self) -> None:
         if not self.frame.returns_vector:
             self._clear_upper_halves()
+        for number, register in enumerate(self._saved("x")):
+            self.put(f"{self.v}movups", 16, register, Memory(RSP, offset=self.frame.size + 16 * number))
         if self._reserved():
             self.put("add", 8, RSP, self._reserved())
-        for register in reversed(self.frame.saved):
-            self.put("pop", 8, ALL[register])
+        for register in reversed(self._saved("r")):
+            self.put("pop", 8, register)
         self.put("ret", 4)
 
     def padding(self, length: int) -> bytes:
         whole, rest = divmod(length, len(_NOPS))
         return _NOPS[-1] * whole + (_NOPS[rest - 1] if rest else b"")
 
+    def _saved(self, kind: str) -> list[Register]:
+        return [ALL[id] for id in self.frame.saved if ALL[id].kind == kind]
+
     def _reserved(self) -> int:
-        """Bytes below the saved registers. Calls need the stack aligned to 16."""
-        return self.frame.size + (8 if len(self.frame.saved) % 2 == 0 else 0)
+        """Bytes below the pushed registers. Calls need the stack aligned to 16."""
+        return self.frame.size + 16 * len(self._saved("x")) + (8 if len(self._saved("r")) % 2 == 0 else 0)
 
     def _clear_upper_halves(self) -> None:
         # SSE code runs slowly while they are in use.

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import ctypes
-import mmap
 
+from hussar.codegen.machine import GENERAL
+from hussar.systems import host_system
 from hussar.targets.amd64.encode import Memory, encode
-from hussar.targets.amd64.registers import R8, RAX, RBX, RCX, RDI, RSI
+from hussar.targets.amd64.registers import ALL, CONVENTIONS, R8, R9, RAX, RBX, RCX
 
 LEVELS: dict[str, frozenset[str]] = {"v1": frozenset(), "v3": frozenset({"v3"})}
 
@@ -18,29 +19,27 @@ _SAVES_XMM_YMM = 0b110  # XCR0
 
 def host_features() -> frozenset[str]:
     cpuid, xgetbv = _question("cpuid"), _question("xgetbv")
-    with mmap.mmap(-1, mmap.PAGESIZE, mmap.MAP_PRIVATE) as page:
-        page.write(cpuid + xgetbv)
-        start = ctypes.addressof(ctypes.c_char.from_buffer(page))
-        libc = ctypes.CDLL(None, use_errno=True)
-        if libc.mprotect(ctypes.c_void_p(start), ctypes.c_size_t(mmap.PAGESIZE), mmap.PROT_READ | mmap.PROT_EXEC):
-            raise OSError(ctypes.get_errno(), "this process may not make memory executable")
+    pages = host_system().executable(cpuid + xgetbv, b"")
 
-        def ask(offset: int, leaf: int, register: int) -> int:
-            answer = (ctypes.c_uint32 * 3)()
-            ctypes.CFUNCTYPE(None, ctypes.c_uint32, ctypes.c_void_p)(start + offset)(leaf, answer)
-            return int(answer[register])
+    def ask(offset: int, leaf: int, register: int) -> int:
+        answer = (ctypes.c_uint32 * 3)()
+        ctypes.CFUNCTYPE(None, ctypes.c_uint32, ctypes.c_void_p)(pages.start + offset)(leaf, answer)
+        return int(answer[register])
 
-        modern = (
-            ask(0, 0, _EAX) >= 7
-            and ask(0, 1, _ECX) & _FMA_OSXSAVE_AVX == _FMA_OSXSAVE_AVX
-            and ask(0, 7, _EBX) & _AVX2_BMI2 == _AVX2_BMI2
-            and ask(len(cpuid), 0, _EAX) & _SAVES_XMM_YMM == _SAVES_XMM_YMM
-        )
+    modern = (
+        ask(0, 0, _EAX) >= 7
+        and ask(0, 1, _ECX) & _FMA_OSXSAVE_AVX == _FMA_OSXSAVE_AVX
+        and ask(0, 7, _EBX) & _AVX2_BMI2 == _AVX2_BMI2
+        and ask(len(cpuid), 0, _EAX) & _SAVES_XMM_YMM == _SAVES_XMM_YMM
+    )
     return LEVELS["v3" if modern else "v1"]
 
 
 def _question(instruction: str) -> bytes:
     """A function of (leaf, answer) that runs the instruction and stores EAX, EBX and ECX."""
-    before = [encode("mov", 8, (R8, RBX)), encode("mov", 4, (RAX, RDI)), encode("xor", 4, (RCX, RCX))]
-    stores = [encode("mov", 4, (Memory(RSI, offset=4 * n), source)) for n, source in enumerate((RAX, RBX, RCX))]
+    leaf, answer = (ALL[id] for id in CONVENTIONS[host_system().name].arguments[GENERAL][:2])
+    before = [encode("mov", 8, pair) for pair in ((R8, RBX), (R9, answer), (RAX, leaf))] + [
+        encode("xor", 4, (RCX, RCX))
+    ]
+    stores = [encode("mov", 4, (Memory(R9, offset=4 * n), source)) for n, source in enumerate((RAX, RBX, RCX))]
     return b"".join([*before, encode(instruction, 4, ()), *stores, encode("mov", 8, (RBX, R8)), encode("ret", 4, ())])

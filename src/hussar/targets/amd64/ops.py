@@ -14,7 +14,7 @@ from hussar.ir.types import I64, Type
 from hussar.targets.amd64.assembler import Amd64Assembler as Asm
 from hussar.targets.amd64.assembler import vector_size, word_size
 from hussar.targets.amd64.encode import Memory, Operand
-from hussar.targets.amd64.registers import FLOAT_SCRATCH, RAX, RCX, RDX, SCRATCH
+from hussar.targets.amd64.registers import RAX, RCX, RDX, SCRATCH
 
 OPPOSITE = common_ops.OPPOSITE
 LOAD = common_ops.LOAD
@@ -174,7 +174,7 @@ def _sse(asm: Asm, t: Type, out: Register, name: str, x: Register, y: Operand, *
     elif out is y and (name in _COMMUTING or name[:-2] in _COMMUTING):
         asm.put(name, 16, out, x)
     else:
-        work = FLOAT_SCRATCH if out is y and out is not x else out
+        work = asm.float_scratch if out is y and out is not x else out
         asm.copy(t, work, x)
         asm.put(name, 16, work, y, *immediate)
         asm.copy(t, out, work)
@@ -211,8 +211,8 @@ def _blend(asm: Asm, t: Type, out: Register, no: Register, yes: Register, chosen
 def _fused(asm: Asm, t: Type, out: Register, name: str, z: Register, x: Register, y: Operand) -> None:
     if out is not z and (out is x or out is y):
         if isinstance(y, Memory):
-            asm.load(t, FLOAT_SCRATCH, y)
-            y = FLOAT_SCRATCH
+            asm.load(t, asm.float_scratch, y)
+            y = asm.float_scratch
         asm.put(f"v{name}213{_suffix(t)}", vector_size(t), out, y if out is x else x, z)
     else:
         asm.copy(t, out, z)
@@ -235,8 +235,8 @@ def _narrow(asm: Asm, t: Type, out: Register, bits: int, x: Register) -> None:
     size = vector_size(t)
     asm.put_relative("vpshufb", size, asm.constant(bytes(kept).ljust(16, b"\x80") * (size // 16)), out, x)
     if size == 32:
-        asm.put("vextracti128", 32, FLOAT_SCRATCH, out, 1)
-        asm.put({2: "vpunpcklwd", 4: "vpunpckldq", 8: "vpunpcklqdq"}[len(kept)], 16, out, out, FLOAT_SCRATCH)
+        asm.put("vextracti128", 32, asm.float_scratch, out, 1)
+        asm.put({2: "vpunpcklwd", 4: "vpunpckldq", 8: "vpunpcklqdq"}[len(kept)], 16, out, out, asm.float_scratch)
 
 
 def _upper_half(asm: Asm, t: Type, out: Register, x: Register) -> None:

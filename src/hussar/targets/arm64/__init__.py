@@ -1,12 +1,13 @@
-"""AArch64. Every such CPU that runs Linux has NEON, so there is one level."""
+"""AArch64. Every such CPU that runs Linux or macOS has NEON, so there is one level."""
 
 from __future__ import annotations
 
 from hussar.codegen.machine import ids
-from hussar.codegen.target import Target
+from hussar.codegen.target import Convention, Target
 from hussar.targets.arm64 import lower_rules, registers
 from hussar.targets.arm64.assembler import Arm64Assembler, flush_routine
 
+CONVENTIONS = {"linux": registers.AAPCS64, "macos": registers.APPLE}
 LEVELS: dict[str, frozenset[str]] = {"v8": frozenset()}
 
 
@@ -14,7 +15,7 @@ def host_features() -> frozenset[str]:
     return LEVELS["v8"]
 
 
-def describe(features: frozenset[str]) -> Target:
+def describe(features: frozenset[str], convention: Convention) -> Target:
     general, floating = ids(registers.SCRATCH, registers.FLOAT_SCRATCH)
     return Target(
         name="arm64",
@@ -26,7 +27,7 @@ def describe(features: frozenset[str]) -> Target:
         registers=registers.ALL,
         allocatable=registers.ALLOCATABLE,
         scratch=(general, floating, floating),
-        convention=registers.AAPCS64,
+        convention=convention,
         lower=lower_rules.lower,
         condition=lower_rules.condition,
         assembler=Arm64Assembler,

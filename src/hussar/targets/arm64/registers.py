@@ -19,3 +19,4 @@ AAPCS64 = Convention(
     status=X[1].id,
     callee_saved=mask(*ids(*X[19:29], *V[8:16])),
 )
+APPLE = AAPCS64._replace(packs=True, extends=True)  # from "Writing ARM64 code for Apple platforms"

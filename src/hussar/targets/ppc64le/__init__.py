@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from hussar.codegen.machine import ids
-from hussar.codegen.target import Target
+from hussar.codegen.target import Convention, Target
 from hussar.targets.capabilities import HWCAP2, capabilities
 from hussar.targets.ppc64le import lower_rules, registers
 from hussar.targets.ppc64le.assembler import PowerAssembler, flush_routine
 
+CONVENTIONS = {"linux": registers.ELF_V2}
 LEVELS: dict[str, frozenset[str]] = {"power8": frozenset(), "power9": frozenset({"power9"})}
 _ARCH_3_00 = 0x800000
 
@@ -16,7 +17,7 @@ def host_features() -> frozenset[str]:
     return LEVELS["power9" if capabilities(HWCAP2) & _ARCH_3_00 else "power8"]
 
 
-def describe(features: frozenset[str]) -> Target:
+def describe(features: frozenset[str], convention: Convention) -> Target:
     general, floating, vector = ids(registers.SCRATCH, registers.FLOAT_SCRATCH, registers.VECTOR_SCRATCH)
     return Target(
         name="ppc64le",
@@ -28,7 +29,7 @@ def describe(features: frozenset[str]) -> Target:
         registers=registers.ALL,
         allocatable=registers.ALLOCATABLE,
         scratch=(general, floating, vector),
-        convention=registers.ELF_V2,
+        convention=convention,
         lower=lower_rules.lower,
         condition=lower_rules.condition,
         assembler=PowerAssembler,

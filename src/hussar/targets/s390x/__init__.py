@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from hussar.codegen.machine import ids
-from hussar.codegen.target import Target
+from hussar.codegen.target import Convention, Target
 from hussar.targets.capabilities import HWCAP, capabilities
 from hussar.targets.s390x import lower_rules, registers
 from hussar.targets.s390x.assembler import ZAssembler
 
+CONVENTIONS = {"linux": registers.ELF}
 LEVELS: dict[str, frozenset[str]] = {
     "novector": frozenset(),
     "z13": frozenset({"vector"}),
@@ -21,7 +22,7 @@ def host_features() -> frozenset[str]:
     return LEVELS["z14" if offered & _VECTOR_ENHANCEMENTS else "z13" if offered & _VECTORS else "novector"]
 
 
-def describe(features: frozenset[str]) -> Target:
+def describe(features: frozenset[str], convention: Convention) -> Target:
     general, floating, vector = ids(registers.SCRATCH, registers.FLOAT_SCRATCH, registers.VECTOR_SCRATCH)
     return Target(
         name="s390x",
@@ -33,7 +34,7 @@ def describe(features: frozenset[str]) -> Target:
         registers=registers.ALL,
         allocatable=registers.ALLOCATABLE,
         scratch=(general, floating, vector),
-        convention=registers.ELF,
+        convention=convention,
         lower=lower_rules.lower,
         condition=lower_rules.condition,
         assembler=ZAssembler,

@@ -1,0 +1,54 @@
+"""Linux, with glibc or musl."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+from collections.abc import Callable
+from ctypes import byref, c_size_t, c_void_p
+from functools import cache
+
+from hussar.systems import Pages, System, posix
+
+_MADV_HUGEPAGE = 14
+_ATTRIBUTE_WORDS = 32  # room for a pthread_attr_t, which takes at most 8
+
+
+def _executable(image: bytes, flush: bytes) -> Pages:
+    start, pages = posix.new_pages(len(image))
+    posix.write_and_seal(start, image)
+    if flush:
+        _flusher(flush)(start, start + len(image))
+    return Pages(start, pages)
+
+
+@cache
+def _flusher(routine: bytes) -> Callable[[int, int], object]:
+    """Its own page cannot flush itself. That relies on Linux, which does so when a page is first executed."""
+    pages = _executable(routine, b"")
+    return lambda start, end: ctypes.CFUNCTYPE(None, c_void_p, c_void_p)(pages.start)(start, end)
+
+
+def _stack() -> range:
+    def call(name: str, *args: object) -> None:
+        if number := getattr(posix.PROCESS, name)(*args):
+            raise OSError(number, f"cannot find the size of this thread's stack: {name}: {os.strerror(number)}")
+
+    attributes, lowest, size = (ctypes.c_uint64 * _ATTRIBUTE_WORDS)(), c_size_t(), c_size_t()
+    thread = ctypes.CFUNCTYPE(c_void_p)(("pthread_self", posix.PROCESS))()
+    call("pthread_getattr_np", c_void_p(thread), attributes)
+    call("pthread_attr_getstack", attributes, byref(lowest), byref(size))
+    call("pthread_attr_destroy", attributes)
+    return range(lowest.value, lowest.value + size.value)
+
+
+SYSTEM = System(
+    "linux",
+    posix.machine,
+    _executable,
+    posix.symbol,
+    _stack,
+    huge_pages=_MADV_HUGEPAGE,
+    precise_pow=True,
+    familiar=True,
+)
