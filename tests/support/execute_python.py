@@ -8,6 +8,7 @@ import itertools
 import linecache
 import math
 import mmap
+import sys
 import warnings
 from typing import NamedTuple
 
@@ -19,7 +20,6 @@ from support import audit
 _BUFFER_BYTES = max(16384, mmap.PAGESIZE)
 _FILLER = 0xA5
 _MOST_ROUNDS = 40_000  # of `while` loops, in one call
-_libc = ctypes.CDLL(None)
 
 
 class Endless(Exception):
@@ -64,9 +64,13 @@ class View(NamedTuple):
 @functools.cache
 def _guarded(number):
     """Bytes with a page on either side that must not be touched."""
-    whole = np.frombuffer(mmap.mmap(-1, _BUFFER_BYTES + 2 * mmap.PAGESIZE, mmap.MAP_PRIVATE), np.uint8)
+    whole = np.frombuffer(mmap.mmap(-1, _BUFFER_BYTES + 2 * mmap.PAGESIZE, access=mmap.ACCESS_COPY), np.uint8)
     for offset in (0, mmap.PAGESIZE + _BUFFER_BYTES):
-        assert _libc.mprotect(ctypes.c_void_p(whole.ctypes.data + offset), mmap.PAGESIZE, 0) == 0
+        page = ctypes.c_void_p(whole.ctypes.data + offset), ctypes.c_size_t(mmap.PAGESIZE)
+        if sys.platform == "win32":
+            assert ctypes.windll.kernel32.VirtualProtect(*page, 1, ctypes.byref(ctypes.c_uint32()))  # PAGE_NOACCESS
+        else:
+            assert ctypes.CDLL(None).mprotect(*page, 0) == 0
     return whole[mmap.PAGESIZE : -mmap.PAGESIZE]
 
 

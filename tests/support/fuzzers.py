@@ -8,6 +8,7 @@ from typing import NamedTuple
 from unittest import mock
 
 from hussar.runtime import specialiser
+from hussar.systems import host_system
 from hussar.targets import target_named
 from support import reduce_ir, reduce_python
 from support.cases import calls_of, case_text
@@ -54,7 +55,9 @@ def _retry_ir(case, level):
 
 
 def check_python(source, calls, level):
-    with mock.patch.object(specialiser, "host_target", lambda: target_named(level)):
+    with mock.patch.object(
+        specialiser, "host_target", lambda: target_named(level.replace(":", f"-{host_system().name}:"))
+    ):
         check_kernel(source, calls)
 
 

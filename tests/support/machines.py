@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from hussar import targets
+from hussar.systems import host_system
 from support.execute import DRIVER, MEMORY_BYTES, run_here
 
 LEVELS = [f"{name}:{level}" for name in targets.NAMES for level in targets.package(name).LEVELS]
@@ -32,7 +33,8 @@ QEMU_CPUS = {
 class Machine:
     def __init__(self, level, tool):
         self.level, self.tool = level, tool
-        self.target, host = targets.target_named(level), targets.host_target()
+        host, system = targets.host_target(), host_system().name
+        self.target = targets.target_named(level.replace(f"{host.name}:", f"{host.name}-{system}:"))
         self.native = self.target.name == host.name and self.target.features <= host.features
         self._folder = tempfile.TemporaryDirectory()
         self._runner = None

@@ -73,13 +73,16 @@ def test_win64_calls_agree_with_gcc(tool, level):
         )
 
 
-@pytest.mark.parametrize(("cpu", "triple"), [("arm64", "arm64"), ("amd64", "x86_64")])
+@pytest.mark.parametrize(("cpu", "triple"), [("arm64", "arm64-apple-macos11-elf"), ("amd64", "x86_64-linux-gnu")])
 def test_apple_calls_agree_with_clang(tool, tmp_path, cpu, triple):
-    """Code for macOS in an ELF file runs on Linux, as long as it names no data."""
+    """Code for macOS in an ELF file runs on Linux, as long as it names no data.
+
+    On amd64 clang cannot write that, but it counts on extended arguments for Linux just as it does for macOS.
+    """
 
     def build(source):
         options = ["-O2", "-DABI=", "-DSCRIBBLE=", "-fPIC", "-fno-slp-vectorize", "-fno-stack-protector", "-c"]
-        clang = [tool("clang"), f"--target={triple}-apple-macos11-elf", *options, "-x", "c", "-"]
+        clang = [tool("clang"), f"--target={triple}", *options, "-x", "c", "-"]
         subprocess.run([*clang, "-o", tmp_path / "calls.o"], input=source, text=True, check=True)
         return machine.compile_c("", "calls.so", "-shared", "-x", "none", tmp_path / "calls.o")
 

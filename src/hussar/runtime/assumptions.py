@@ -8,17 +8,24 @@ from __future__ import annotations
 
 import ctypes
 from functools import cache
+from typing import Any
 
 from hussar.codegen.assemble import assemble
 from hussar.ir import ops
 from hussar.ir.builder import Builder
 from hussar.ir.function import Function, Signature
-from hussar.ir.types import F32, F64, I8, I32, I64
+from hussar.ir.types import F32, F64, I8, I32, I64, Type
 from hussar.link.memory import LoadedCode
 from hussar.systems import UnsupportedTarget, host_system
 from hussar.targets import host_target
 
-_C_TYPES = {I8: ctypes.c_int8, I32: ctypes.c_int32, I64: ctypes.c_int64, F32: ctypes.c_float, F64: ctypes.c_double}
+_C_TYPES: dict[Type, Any] = {
+    I8: ctypes.c_int8,
+    I32: ctypes.c_int32,
+    I64: ctypes.c_int64,
+    F32: ctypes.c_float,
+    F64: ctypes.c_double,
+}
 _PARAMETERS = (I64, F64, I32, F32, I8) * 5  # more of each class than any convention has registers for
 
 

@@ -42,7 +42,9 @@ _DRIVERS = ("runtime.specialiser", "runtime.kernel", "opt.pipeline", "codegen.as
 # One compilation at a time, as the compiler fills its tables on first use. A fork waits for it to end.
 _COMPILING = RLock()
 if sys.platform != "win32":
-    os.register_at_fork(before=_COMPILING.acquire, after_in_parent=_COMPILING.release, after_in_child=_COMPILING.release)
+    os.register_at_fork(
+        before=_COMPILING.acquire, after_in_parent=_COMPILING.release, after_in_child=_COMPILING.release
+    )
 
 
 class _Entry(NamedTuple):

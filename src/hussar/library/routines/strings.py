@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from hussar.systems import host_system
 from hussar.library.characters import address, as_text, blank, claim, code_at, in_python, narrow, set_code, shift, view
 from hussar.library.routines.primitives import call_c, cast_like, magnitude
+from hussar.systems import host_system
 
 _LATIN = "".join(map(chr, range(256)))
 _MIXER = np.uint64(0x9E3779B97F4A7C15)

@@ -182,14 +182,14 @@ class Amd64Assembler(Assembler):
         if rest:
             self.put("sub", 8, RSP, rest)
         for number, register in enumerate(self._saved("x")):
-            self.put(f"{self.v}movups", 16, Memory(RSP, offset=self.frame.size + 16 * number), register)
+            self.put(f"{self.v}movaps", 16, Memory(RSP, offset=self.frame.size + 16 * number), register)
         return self._reserved() + 8 * len(self._saved("r")) + 8
 
     def epilogue(self) -> None:
         if not self.frame.returns_vector:
             self._clear_upper_halves()
         for number, register in enumerate(self._saved("x")):
-            self.put(f"{self.v}movups", 16, register, Memory(RSP, offset=self.frame.size + 16 * number))
+            self.put(f"{self.v}movaps", 16, register, Memory(RSP, offset=self.frame.size + 16 * number))
         if self._reserved():
             self.put("add", 8, RSP, self._reserved())
         for register in reversed(self._saved("r")):

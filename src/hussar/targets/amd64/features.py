@@ -38,8 +38,7 @@ def host_features() -> frozenset[str]:
 def _question(instruction: str) -> bytes:
     """A function of (leaf, answer) that runs the instruction and stores EAX, EBX and ECX."""
     leaf, answer = (ALL[id] for id in CONVENTIONS[host_system().name].arguments[GENERAL][:2])
-    before = [encode("mov", 8, pair) for pair in ((R8, RBX), (R9, answer), (RAX, leaf))] + [
-        encode("xor", 4, (RCX, RCX))
-    ]
+    before = [encode("mov", 8, pair) for pair in ((R8, RBX), (R9, answer), (RAX, leaf))]
+    before.append(encode("xor", 4, (RCX, RCX)))
     stores = [encode("mov", 4, (Memory(R9, offset=4 * n), source)) for n, source in enumerate((RAX, RBX, RCX))]
     return b"".join([*before, encode(instruction, 4, ()), *stores, encode("mov", 8, (RBX, R8)), encode("ret", 4, ())])

@@ -114,8 +114,10 @@ def _scalar_float_forms() -> None:
     for name, opcode in _pairs("andps 54 orps 56 xorps 57"):
         _form(name, _TWO, f"0F {opcode}", _XMM)
         _form(f"v{name}", _THREE, f"VEX 0F {opcode}", _PACKED)
-    _form("movaps", "R:x M:x", "0F 28", _XMM)
-    _form("vmovaps", "R:x M:x", "VEX 0F 28", _PACKED)
+    _form("movaps", "R:x M:xm", "0F 28", _XMM)
+    _form("movaps", "M:m R:x", "0F 29", _XMM)
+    _form("vmovaps", "M:m R:x", "VEX 0F 29", _PACKED)
+    _form("vmovaps", "R:x M:xm", "VEX 0F 28", _PACKED)
 
 
 def _vector_forms() -> None:
