@@ -20,11 +20,9 @@ _MEM_COMMIT, _MEM_RESERVE, _MEM_DECOMMIT, _PAGE_READWRITE = 0x1000, 0x2000, 0x40
 
 
 def _mapped(size: Any) -> Any:
-    start = call_c("mmap", 0, size + PAGE, _PROT_READ_WRITE, _MAP_PRIVATE_ANONYMOUS, -1, 0)
-    if start == -1:
-        return 0
-    call_c("mprotect", start + size, PAGE, 0)
-    return start
+    """The guard is mapped as retired pages are, so that Linux merges them: a process may have only 65,530 mappings."""
+    start = call_c("mmap", 0, size + PAGE, 0, _MAP_PRIVATE_ANONYMOUS, -1, 0)
+    return 0 if start == -1 or call_c("mprotect", start, size, _PROT_READ_WRITE) & 1 else start
 
 
 def _map_over(start: Any, size: Any) -> None:
