@@ -37,7 +37,7 @@ def has_shorter_twin(name, operands):
     """LLVM knows a few short forms that the table does without."""
     immediate = bool(operands) and isinstance(operands[-1], int)
     if name == "vmovaps":
-        return operands[0].number < 8 <= operands[1].number
+        return Memory not in map(type, operands) and operands[0].number < 8 <= operands[1].number
     if name in ("shl", "shr", "sar"):
         return operands[-1] == 1
     return immediate and operands[0] is RAX and name in ("add", "or", "and", "sub", "xor", "cmp", "test")
