@@ -37,7 +37,7 @@ def pieces(call):
         "s.strip(), s.lstrip(), s.rstrip('\\n b'), s.isascii(), s.isidentifier()",
         "repr(s), str(s), f'{s}{s!r:>9}{s!a}', '%s and %d' % (s, 3), '{} {x}'.format(s, x=1.5)",
         ", ".join(map(pieces, ["s.split()", "s.split(None, 1)", "s.splitlines()", "s.splitlines(True)"])),
-        ", ".join(map(pieces, ["s.rsplit()", "s.rsplit(maxsplit=1)", "sorted(s)", "list(reversed(s))"])),
+        ", ".join(map(pieces, ["s.rsplit()", "s.rsplit(maxsplit=1)", "sorted(s, key=str.lower)", "list(reversed(s))"])),
         "'-'.join(s), s.join(('x', s, 'β')), s.join([]), ''.join(c for k, c in enumerate(s) if k % 2)",
     ],
 )

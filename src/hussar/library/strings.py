@@ -55,7 +55,9 @@ _TESTS = "isalnum isalpha isdecimal isdigit islower isnumeric isspace isupper"
 
 
 def _on_strings(*keys: object) -> Callable[[Handler], Handler]:
-    return REGISTRY.register(*[(Str, key) for key in keys], takes_none=True)
+    """A method is also a function, as in `key=str.lower`."""
+    unbound = [getattr(str, key[1:-2]) for key in keys if isinstance(key, str) and key.endswith("()")]
+    return REGISTRY.register(*[(Str, key) for key in (*keys, *unbound)], takes_none=True)
 
 
 _on_strings(COUNT, len)(length)
