@@ -57,9 +57,10 @@ def fresh_kernels():
 
 def decorated(case, jit):
     kernels = fresh_kernels()
+    kernels.prange = hussar.prange if jit is hussar.jit else numba.prange
     for name, value in list(vars(kernels).items()):
         if inspect.isfunction(value) and value.__module__ == kernels.__name__ and not name.startswith("_"):
-            setattr(kernels, name, jit(fastmath=case.fastmath)(value))
+            setattr(kernels, name, jit(fastmath=case.fastmath, parallel=case.parallel)(value))
     return getattr(kernels, case.function.__name__)
 
 

@@ -6,39 +6,53 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, overload
 
 from hussar.frontend.errors import CompileError, WrapWarning
+from hussar.frontend.prange import prange
 
 if TYPE_CHECKING:
     from hussar.frontend.options import Options
     from hussar.runtime.dispatcher import Dispatcher
 
-__all__ = ["CompileError", "WrapWarning", "__version__", "guvectorize", "jit", "vectorize"]
+__all__ = [
+    "CompileError",
+    "WrapWarning",
+    "__version__",
+    "get_num_threads",
+    "guvectorize",
+    "jit",
+    "prange",
+    "set_num_threads",
+    "vectorize",
+]
 __version__ = "0.1.0"
 
-CompileError.__module__ = WrapWarning.__module__ = __name__  # tracebacks show the name that users catch it by
+CompileError.__module__ = WrapWarning.__module__ = prange.__module__ = __name__  # the names that users know
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
 
 
 @overload
-def jit(function: Callable[_P, _R], /, *, fastmath: bool = False) -> Dispatcher[_P, _R]: ...
+def jit(function: Callable[_P, _R], /, **options: bool) -> Dispatcher[_P, _R]: ...
 @overload
-def jit(*, fastmath: bool = False) -> Callable[[Callable[_P, _R]], Dispatcher[_P, _R]]: ...
+def jit(**options: bool) -> Callable[[Callable[_P, _R]], Dispatcher[_P, _R]]: ...
 @overload
 def jit(
-    signatures: str | list[Any] | tuple[Any, ...], /, *, fastmath: bool = False
+    signatures: str | list[Any] | tuple[Any, ...], /, **options: bool
 ) -> Callable[[Callable[_P, _R]], Dispatcher[_P, _R]]: ...
-def jit(function: object = ..., /, *, fastmath: bool = False) -> object:
+def jit(  # type: ignore[misc]
+    function: object = ..., /, *, fastmath: bool = False, parallel: bool = False, nogil: bool = False
+) -> object:
     """Compile the function when it is called, once for each combination of argument types.
 
     Use it as `@jit`, `@jit()` or `@jit(fastmath=True)`. With `fastmath`, floating-point arithmetic may be
     reordered and fused, which lets sums run as vector loops and can change their last digits.
     Loops that call `exp`, `sin` and their like become vector loops too, within a few units in the last place.
     `@jit("float64(float64[:], int64)")`, or a list of such signatures, compiles those at once and no others.
+    With `parallel`, loops over `prange` and large array expressions use several threads. `nogil` releases the GIL.
     """
     from hussar.runtime.dispatcher import decorate
 
-    options = _options(fastmath)
+    options = _options(fastmath=fastmath, parallel=parallel, nogil=nogil)
     if function is ... or isinstance(function, str | list | tuple):
         signatures = None if function is ... else function
         return lambda function: decorate(function, options, signatures)
@@ -53,7 +67,7 @@ def vectorize(signatures: object = None, /, *, identity: object = None, fastmath
     """
     from hussar.runtime.ufuncs.elementwise import Vectorized
 
-    options = _options(fastmath)
+    options = _options(fastmath=fastmath)
     if signatures is None or isinstance(signatures, str | list | tuple):
         return lambda function: Vectorized(function, options, signatures, identity)
     return Vectorized(signatures, options, None, identity)
@@ -69,14 +83,29 @@ def guvectorize(
     """
     from hussar.runtime.ufuncs.generalised import Generalised
 
-    options = _options(fastmath)
+    options = _options(fastmath=fastmath)
     declared, text = (None, signatures) if layout is None else (signatures, layout)
     return lambda function: Generalised(function, options, declared, text, writable_args)
 
 
-def _options(fastmath: bool) -> Options:
+def get_num_threads() -> int:
+    """How many threads a parallel loop uses. At first, as many as this process has CPUs."""
+    from hussar.runtime import threads
+
+    return threads.get_num_threads()
+
+
+def set_num_threads(count: int) -> None:
+    """For every thread of this process."""
+    from hussar.runtime import threads
+
+    threads.set_num_threads(count)
+
+
+def _options(**flags: Any) -> Options:
     from hussar.frontend.options import Options
 
-    if not isinstance(fastmath, bool):
-        raise TypeError(f"fastmath must be True or False, not {fastmath!r}")
-    return Options(fastmath=fastmath)
+    for name, flag in flags.items():
+        if not isinstance(flag, bool):
+            raise TypeError(f"{name} must be True or False, not {flag!r}")
+    return Options(**flags)

@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 
 from hussar.codegen.calls import OnStack, argument_places
 from hussar.codegen.liveness import Liveness
+from hussar.codegen.lower import POLL
 from hussar.codegen.machine import MachineOp, class_of
 from hussar.codegen.moves import Move, in_order
 from hussar.codegen.target import Target
@@ -108,6 +109,9 @@ class _Allocator:
                 if last_use.get(arg) == position and arg in where and (arg.block or arg not in resident):
                     self.free |= 1 << where.pop(arg)
             out = None
+            if op is POLL:
+                lost = [(n, v.type) for v, n in where.items() if v.type.lanes > 1 or not self.callee_saved >> n & 1]
+                value.aux.operands[-1][:] = lost
             if value.type is not VOID:
                 out = op.result_register
                 if out is None:

@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 
 from hussar.codegen.buffer import Buffer, Label
 from hussar.codegen.calls import WORD
-from hussar.codegen.code import EXIT_CONTEXT, EXIT_HANDLER, Code, Exit, Relocation
+from hussar.codegen.code import EXIT_CONTEXT, EXIT_HANDLER, POLL_HANDLER, Code, Exit, Relocation
 from hussar.codegen.frame import Frame
 from hussar.codegen.machine import GENERAL, class_of
 from hussar.codegen.moves import Move
@@ -87,6 +87,9 @@ class Assembler(ABC):
         """Call one of `functions`, or else an outside symbol."""
 
     @abstractmethod
+    def call_address(self, register: Any) -> None: ...
+
+    @abstractmethod
     def prologue(self) -> int:
         """Make `frame`. Returns how far the stack pointer now is below where the caller had it."""
 
@@ -143,8 +146,28 @@ class Assembler(ABC):
             self._stubs[key] = self.out_of_line(lambda: self._write_exit(exit, payload))
         return self._stubs[key]
 
-    def call_function(self, name: str, fallible: bool) -> None:
-        self.call(name)
+    def poll(self, condition: Any, kept: list[tuple[int, Type]]) -> None:
+        """`kept` are the registers in use that a call would change."""
+        target, back, leave = self.target, self.label(), self.exit()
+
+        def write() -> None:
+            places = [
+                (type, target.registers[n], self.frame.kept + self.frame.widest * k) for k, (n, type) in enumerate(kept)
+            ]
+            for place in places:
+                self.store_frame(*place)
+            self.call(POLL_HANDLER)
+            self.jump_if(self.nonzero(target.registers[target.convention.results[GENERAL]]), leave)
+            for place in places:
+                self.load_frame(*place)
+            self.jump(back)
+
+        self.jump_if(condition, self.out_of_line(write))
+        self.place(back)
+
+    def call_function(self, callee: Any, fallible: bool) -> None:
+        """By its name, or by the register that has its address."""
+        self.call(callee) if isinstance(callee, str) else self.call_address(callee)
         if fallible:
             status = self.target.registers[self.target.convention.status]
             self.jump_if(self.nonzero(status), self.exit() if self.current.position else self._failed)

@@ -53,7 +53,7 @@ PASS_ON_STACK = MachineOp(lambda asm, t, out, value, place: asm.store_frame(t, v
 @cache
 def _call_op(fixed: tuple[int, ...], result: int | None, clobbers: int) -> MachineOp:
     def call(asm: Any, t: Type, out: Any, name: str, fallible: bool, *arguments: Any) -> None:
-        asm.call_function(name, fallible)
+        asm.call_function(name or arguments[-1], fallible)
 
     return MachineOp(call, fixed=fixed, result=result, clobbers=clobbers, calls=True)
 
@@ -81,6 +81,7 @@ def lower_call(call: Value, m: Lowering) -> Any:
         name, fallible = call.aux.name, call.aux.signature.fallible
         if len(call.aux.signature.results) > 1:
             args.append(_result_area(call, m))
+    address = [] if name else [args.pop(0)]
     in_registers: list[Value] = []
     fixed: list[int] = []
     places = argument_places(convention, [arg.type for arg in args])
@@ -92,7 +93,7 @@ def lower_call(call: Value, m: Lowering) -> Any:
             fixed.append(place)
     result = None if call.type is VOID else convention.results[class_of(call.type)]
     op = _call_op(tuple(fixed), result, m.target.all_allocatable & ~convention.callee_saved)
-    return m.machine(op, call.type, (name, fallible, *in_registers))
+    return m.machine(op, call.type, (name, fallible, *in_registers, *address))
 
 
 def lower_result(result: Value, m: Lowering) -> Value:

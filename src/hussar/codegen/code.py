@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from hussar.ir.function import Position
 
+POLL_HANDLER = "hussar_poll"
 EXIT_HANDLER = "hussar.exit_handler"
 EXIT_CONTEXT = "hussar.exit_context"
 

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 from hussar.codegen.allocate import Allocation, Step
 from hussar.codegen.calls import PASS_ON_STACK, WORD, OnStack
+from hussar.codegen.lower import POLL
 from hussar.codegen.machine import members
 from hussar.codegen.moves import Move
 from hussar.codegen.target import Target
@@ -25,7 +26,8 @@ class Frame:
         self.saved = members(allocation.used & target.convention.callee_saved)
         self.incoming = {v: place.offset for v, place in allocation.parameters.items() if isinstance(place, OnStack)}
         self.calls = False  # other than to the handler of exits
-        self.widest = 0  # bytes in the widest value
+        most_kept = 0
+        self.widest = WORD  # bytes in the widest value
         size = target.convention.stack_arguments
         homes: dict[Value, None] = {}
         runs: list[Sequence[Step | Move]] = [*allocation.steps.values(), *allocation.moves.values()]
@@ -42,11 +44,15 @@ class Frame:
                     self.widest = value.type.size
                 if value.op is PASS_ON_STACK:
                     size = max(size, value.aux.operands[1].offset + WORD)
+                elif value.op is POLL:
+                    most_kept = max(most_kept, len(value.aux.operands[-1]))
                 self.calls = self.calls or value.aux.op.calls
         if self.calls or self.fallible:
             size = max(size, target.convention.shadow)
         self.payload = size
         size += WORD * ops.MAX_PAYLOAD * self.fallible
+        self.kept = size = size + -size % 16  # where a poll saves registers
+        size += most_kept * self.widest
         self.offsets: dict[Value, int] = {}
         for home in sorted(homes, key=lambda home: home.op is ops.SLOT):
             needed = home.aux if home.op is ops.SLOT else home.type.size

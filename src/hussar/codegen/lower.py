@@ -167,12 +167,14 @@ def _substitute(function: Function, same: dict[Value, Value]) -> None:
 JUMP = MachineOp(lambda asm, t, out: None)
 BRANCH = MachineOp(lambda asm, t, out, condition: condition)
 CHECK = MachineOp(lambda asm, t, out, holds, *payload: asm.jump_if(asm.opposite(holds), asm.exit(*payload)))
+POLL = MachineOp(lambda asm, t, out, condition, kept: asm.poll(condition, kept))  # the allocator fills `kept`
 FAIL = MachineOp(lambda asm, t, out, *payload: asm.jump(asm.exit(*payload)))
 
 _SPECIAL: dict[Op, Callable[[Value, Lowering], Any]] = {
     ops.JUMP: lambda v, m: m.machine(JUMP, VOID, ()),
     ops.BRANCH: lambda v, m: m.machine(BRANCH, VOID, (m.target.condition(v.args[0], m),)),
     ops.CHECK: lambda v, m: m.machine(CHECK, VOID, (m.target.condition(v.args[0], m), *v.args[1:])),
+    ops.POLL: lambda v, m: m.machine(POLL, VOID, (m.target.condition(v.args[0], m), [])),
     ops.FAIL: lambda v, m: m.machine(FAIL, VOID, v.args),
     ops.CALL: calls.lower_call,
     ops.PURE_CALL: calls.lower_call,

@@ -55,6 +55,8 @@ class Arithmetic:
         """The type, with the same parts, as which a result reaches Python."""
         return type
 
+    refuses_unshareable = True  # a parallel loop whose rounds depend on each other, where it could run on one thread
+
     def promote(self, a: Number, b: Number) -> Number:
         """The type that an operator brings both operands to."""
         if a is b:

@@ -12,7 +12,7 @@ from hussar.frontend.emitter import Emitter, Held, Reasons, owners_in, take_apar
 from hussar.frontend.objects import Objects
 from hussar.frontend.program import Program, Reason
 from hussar.frontend.typed import Operand, Role, Specialisation
-from hussar.frontend.types import NONE, Constant, Type, parts
+from hussar.frontend.types import NONE, Constant, Container, Type, parts
 from hussar.ir import ops
 from hussar.ir import types as ir
 from hussar.ir.function import Block, Callee, Function, Position, Signature, Value
@@ -29,22 +29,11 @@ def emit_program(entry: Specialisation, recursive: bool) -> Program:
     return _ProgramEmission(entry, recursive).program()
 
 
-def _reachable_from(start: Specialisation) -> set[Specialisation]:
-    """Through at least one call."""
-    reached: set[Specialisation] = set()
-    pending = [start]
-    while pending:
-        callees = {step.callee for step in pending.pop().steps if isinstance(step, typed.Call)}
-        pending += callees - reached
-        reached |= callees
-    return reached
-
-
 class _ProgramEmission:
     def __init__(self, entry: Specialisation, recursive: bool) -> None:
         self.entry = entry
-        reached = _reachable_from(entry)
-        self.reaches = {each: _reachable_from(each) for each in reached} if recursive else {}
+        reached = typed.reachable_from(entry)
+        self.reaches = {each: typed.reachable_from(each) for each in reached} if recursive else {}
         self.recursive = any(map(self.is_recursive, self.reaches))
         self.plans: Plans | None = None  # only if there is memory to count
         roles = {step.role for each in (entry, *reached) for step in each.steps if isinstance(step, typed.Compute)}
@@ -52,6 +41,7 @@ class _ProgramEmission:
             from hussar.frontend import plans
 
             self.plans = plans.Plans(self.is_recursive, Role.DROPS in roles)
+        self.threaded = any(each.options.parallel for each in (entry, *reached))
         self.reasons = Reasons()
         self.objects = Objects()
         self._callees: dict[Specialisation, Callee] = {}
@@ -100,6 +90,7 @@ class _ProgramEmission:
         return Program(
             module={function.name: function for e in emitters for function in (e.function, *e.helpers)},
             entry=name,
+            nogil=self.entry.options.nogil,
             parameters=self.entry.types,
             result=self.entry.result or NONE,
             recursive=self.recursive,
@@ -122,6 +113,8 @@ class _FunctionEmission:
         if any(isinstance(step, typed.Attempt) for step in self.steps):
             from hussar.frontend.catching import CatchingEmitter as emitter  # noqa: N813
         self.e = emitter(function, program.reasons, program.objects, source.options.fastmath, self.call)
+        self.e.threaded, self.e.parallel = program.threaded, source.options.parallel
+        self.e.holds_gil = not (program.threaded or program.entry.options.nogil or program.entry.library)
         hidden = list(function.blocks[0].params)
         self.e.arena = hidden.pop() if program.plans else None
         self.budget = hidden[-1:] if program.recursive else []
@@ -214,6 +207,7 @@ class _FunctionEmission:
         else:
             e.position = self.frames.pop()[1]
         e.approximate = self.frames[-1][0].options.fastmath
+        e.parallel = self.source.options.parallel or self.frames[-1][0].options.parallel
         e.fast, self.node = e.approximate or None, None
 
     def locate(self, node: typed.Node) -> None:
@@ -245,6 +239,8 @@ class _FunctionEmission:
     def label(self, label: typed.Label) -> bool:
         """Whether any edge leads there. None does if all have become checks."""
         if label in self.blocks:
+            source = self.frames[-1][0]  # a container is not whole while one of its methods runs
+            self.blocks[label].unbroken = source.library and any(isinstance(t, Container) for t in source.types)
             given = iter(self.e.place(self.blocks[label]))
             for param in label.params:
                 self.held[param] = self.e.assemble(param.type, given)

@@ -25,7 +25,8 @@ Held = Any
 
 SHARED = "hussar."  # starts the symbol of a shared routine
 NOTHING = "hussar_nothing"  # the symbol of a few words of zeros: an owner that is not there, but can be read
-COUNT = -8  # where a block has its number of references, from its data
+COUNT, HOME = -8, -16  # where a block has its number of references and its arena, from its data
+ARENA_BYTES = 88
 WORDS = Access("words")  # the runtime's own memory
 OUT_OF_MEMORY = Reason(MemoryError, ("unable to allocate {0} bytes",), (INT,))
 TOO_BIG = Reason(ValueError, ("array is too big",))
@@ -60,6 +61,7 @@ class Emitter(ObjectBuilder):
         self.arena: Value | None = None
         self.allocates = False
         self.helpers: list[Function] = []  # that were made for this one to call
+        self.threaded = False  # whether blocks of other threads' arenas may be met, whose counts are not to be touched
 
     def pure_call(self, name: str, type: ir.Type, *args: Value) -> Value:
         loose = self.approximate and name in ops.APPROXIMABLE
@@ -118,6 +120,11 @@ class Emitter(ObjectBuilder):
             total = self.fold(ops.CHECKED_MUL, total, length, self.reasons.name(TOO_BIG))
         return total
 
+    def share_out(self, units: Value, worth_it: Value, piece: Callable[[Value, Value], object]) -> None:
+        from hussar.frontend.outlining import share_out
+
+        share_out(self, units, worth_it, piece)
+
     def use_arena(self) -> Value:
         """The call's arena, for a routine that puts something in it."""
         assert self.arena
@@ -131,6 +138,11 @@ class Emitter(ObjectBuilder):
     def retain(self, owner: Value) -> None:
         if owner.block:
             counted = self.binary(ops.NE, self.binary(ops.AND, owner, 1), 0)
+            if self.threaded and self.arena:
+                home = self.load(
+                    ir.I64, self.select(counted, self.binary(ops.ADD, owner, HOME - 1), self.op(ops.SINK)), WORDS
+                )
+                counted = self.binary(ops.AND, counted, self.binary(ops.EQ, home, self.arena))
             count = self.select(counted, self.binary(ops.ADD, owner, COUNT - 1), self.op(ops.SINK))
             self.store(count, self.binary(ops.ADD, self.load(ir.I64, count, WORDS), 1), WORDS)
 

@@ -111,3 +111,21 @@ def _literal(default: ast.expr) -> object:
         raise CompileError(
             "the default of an inner function must be a literal", "Pass the value in each call."
         ) from None
+
+
+def lift_loop(
+    outer: FunctionType, loop: ast.For, inputs: list[str], totals: list[str], private: list[str]
+) -> FunctionType:
+    """It takes a range, the inputs, the totals and a tuple of no value, and gives the totals.
+
+    Each round starts with no value in the private variables.
+    """
+    nothing = ast.Subscript(ast.Name(".nothing", ast.Load()), ast.Constant(0), ast.Load())
+    resets: list[ast.stmt] = [ast.Assign([ast.Name(name, ast.Store())], nothing) for name in private]
+    rounds = ast.For(loop.target, ast.Name(".rounds", ast.Load()), [*resets, *loop.body], [])
+    result = ast.Return(ast.Tuple([ast.Name(name, ast.Load()) for name in totals], ast.Load()))
+    node = _definition(outer.__code__.co_name, None, [ast.copy_location(rounds, loop), result])
+    node.args.args = [ast.arg(name) for name in (".rounds", *inputs, *totals, ".nothing")]
+    function = _compiled(outer, ast.fix_missing_locations(ast.copy_location(node, loop)))
+    define(function, node, definition_of(outer).lines)
+    return function

@@ -28,20 +28,20 @@ class ObjectBuilder(TensorBuilder):
     def __init__(self, function: Function, objects: Objects) -> None:
         super().__init__(function)
         self.objects = objects
+        self.holds_gil = True  # for certain
 
     def address_of(self, held: object) -> Value:
         """A borrowed reference to the object, which lives as long as the code does."""
         return self.symbol(self.objects.name(held))
 
     def enter_python(self) -> Value:
-        """Comes before each use of Python's API within a kernel, and gives the word that `leave_python` takes.
-
-        Every kernel holds the GIL throughout, so neither emits anything.
-        """
-        return self.word(0)
+        """Comes before each use of Python's API within a kernel, and gives the word that `leave_python` takes."""
+        return self.word(0) if self.holds_gil else self.invoke("PyGILState_Ensure")
 
     def leave_python(self, state: Value) -> None:
         """Comes after that use, on every path."""
+        if not self.holds_gil:
+            self.perform("PyGILState_Release", state)
 
     def at(self, base: Value, offset: int) -> Value:
         return self.op(ops.ADD, base, offset) if offset else base

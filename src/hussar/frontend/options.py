@@ -12,7 +12,6 @@ class Options(NamedTuple):
     fastmath: bool = False
     arithmetic: Arithmetic = CPYTHON
     locals: tuple[tuple[str, Type], ...] = ()  # variables whose every value is cast to a type
-    # These three change no result, and nothing reads them yet.
     cache: bool = False
     nogil: bool = False
     parallel: bool = False

@@ -66,3 +66,4 @@ class Program(NamedTuple):
     allocates: bool
     graphs: list[tuple[str, Node]]  # what each loop nest over whole arrays does, and what it evaluates
     parameters: tuple[Type, ...] = ()  # as they were given, but with the types of what empty containers come to hold
+    nogil: bool = False  # whether it is to run without the GIL

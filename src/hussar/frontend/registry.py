@@ -20,6 +20,7 @@ _H = TypeVar("_H", bound=Handler)
 COUNT = "iterating over"  # (iterable) -> how many items it gives, or the largest int if that is more
 ITEM = "taking an item of"  # (iterable, k) -> the item, for a k that is known to be below the count
 START = "starting on"  # (a counted iterable) -> what to count and take items of, if that is not the iterable itself
+COMBINE = "combining"  # (function, total, array of the runs' totals, their type) -> the total of a parallel loop
 LIST = "a list of"  # (items...) -> a new list
 SET_EXCEPTION = "raising"  # (exception) makes the object, and sets it as Python's current exception
 TAKE_EXCEPTION = "taking an exception"  # (an operand of its type) -> the one that Python has set, which it clears

@@ -25,6 +25,7 @@ from hussar.frontend.joins import widened
 from hussar.frontend.liveness import Liveness, LoopFacts, arms_of
 from hussar.frontend.operators import IN_PLACE, KEYS
 from hussar.frontend.paths import NO_VALUE, Path
+from hussar.frontend.prange import prange
 from hussar.frontend.raising import raise_exception
 from hussar.frontend.scopes import named_function
 from hussar.frontend.signatures import declared_result
@@ -193,6 +194,10 @@ class Statements(Handlers):
         if isinstance(node, ast.For):
             iterable = self.iterable(node.iter)
             self.node = node.iter
+            if self.target.options.parallel and self._in_parallel(node, iterable):
+                if not self.enter(self.block(node.orelse)):
+                    raise Diverges
+                return
             if isinstance(iterable.type, Record) and iterable.type.maker is UNROLLED:
                 unrolled = self._unroll(node, self.items(iterable))
             else:
@@ -206,6 +211,21 @@ class Statements(Handlers):
         self.node = node
         if not self.enter(ends + breaks, facts.after):
             raise Diverges
+
+    def _in_parallel(self, node: ast.For, rounds: Operand) -> bool:
+        """Whether it is a loop over a prange, and has been recorded as one for the threads."""
+        from hussar.frontend.parallel import Unshareable, parallel_loop
+
+        maker = node.iter.func if isinstance(node.iter, ast.Call) else None
+        if not isinstance(maker, ast.Name | ast.Attribute) or self.expression(maker).type != Static(prange):
+            return False
+        self.node = node
+        try:
+            return parallel_loop(self, node, rounds)
+        except Unshareable:
+            if self.arithmetic.refuses_unshareable:
+                raise
+            return False
 
     def _unroll(self, node: ast.For, items: Sequence[Operand]) -> tuple[list[Path], list[Path]]:
         """Returns the paths that get past the last item, and those that break out."""

@@ -427,7 +427,7 @@ from_frontend.register(front.Static, _static_from_frontend)
 
 
 def _container_from_frontend(type: front.Container) -> Type:
-    spelling = Set if isinstance(type, front.SetOf) else DictType
+    spelling: Any = Set if isinstance(type, front.SetOf) else DictType
     return spelling(*map(from_frontend, filter(None, type.items))) if all(type.items) else Opaque(type)
 
 

@@ -79,6 +79,7 @@ class Compute(NamedTuple):
     operands: Sequence[Operand]
     role: Role = Role.PLAIN
     cost: int = 0  # of one element, if it defers
+    runs: Specialisation | None = None  # what it calls on other threads
 
 
 class Call(NamedTuple):
@@ -171,3 +172,16 @@ class Specialisation:
         self.steps: list[Step] = []
         self.result: Type | None = None
         self.declared: Type | None = None  # what a signature has each result converted to
+
+
+def reachable_from(start: Specialisation) -> set[Specialisation]:
+    """Through at least one call."""
+    reached: set[Specialisation] = set()
+    pending = [start]
+    while pending:
+        steps = pending.pop().steps
+        callees = {step.callee for step in steps if isinstance(step, Call)}
+        callees |= {step.runs for step in steps if isinstance(step, Compute) and step.runs}
+        pending += callees - reached
+        reached |= callees
+    return reached

@@ -43,7 +43,7 @@ class Signature(NamedTuple):
 
 
 class Callee(NamedTuple):
-    """A function of the module, or else an outside symbol."""
+    """A function of the module, or else an outside symbol. If it has no name, the first operand is its address."""
 
     name: str
     signature: Signature
@@ -87,7 +87,20 @@ class Block:
     `incoming` and the fields after it are filled by `hussar.ir.flow`, and go stale when edges change.
     """
 
-    __slots__ = ("cold", "dominator", "edges", "end", "first", "incoming", "last", "loop", "number", "params", "values")
+    __slots__ = (
+        "cold",
+        "dominator",
+        "edges",
+        "end",
+        "first",
+        "incoming",
+        "last",
+        "loop",
+        "number",
+        "params",
+        "unbroken",
+        "values",
+    )
     end: Value
     incoming: list[Edge]
     number: int
@@ -101,6 +114,7 @@ class Block:
         self.values: list[Value] = []
         self.edges: list[Edge] = []
         self.cold = cold  # seldom run
+        self.unbroken = False  # a loop that starts here must not be left at a poll
 
     def add_param(self, type: Type) -> Value:
         self.params.append(Value(PARAM, type, block=self))

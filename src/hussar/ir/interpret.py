@@ -136,6 +136,12 @@ def _lane(value: Value, operands: Sequence[Number]) -> Number:
     return 0
 
 
+def _poll(interpreter: Interpreter, value: Value, due: int) -> Datum:
+    if due and interpreter.outside["hussar_poll"]():
+        raise Failure(value.aux, (), value.position)
+    return 0
+
+
 def _format(interpreter: Interpreter, type: Type) -> str:
     return f"{interpreter.byte_order}{type.lanes}{lane_format(type)}"
 
@@ -187,6 +193,7 @@ _SPECIAL: dict[ops.Op, Callable[..., Datum]] = {
     ops.SINK: lambda interpreter, value: interpreter.memory.map(bytearray(8)),
     ops.SPLAT: lambda interpreter, value, lane: (lane,) * value.type.lanes,
     ops.IOTA: lambda interpreter, value: tuple(range(value.type.lanes)),
+    ops.POLL: _poll,
     ops.PURE_CALL: _pure_call,
     ops.APPROXIMATE: _pure_call,
 }

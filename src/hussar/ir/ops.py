@@ -228,6 +228,10 @@ STORE_IF = _op("store_if", "i64 T C ->", over="int float", aux="access", writes=
 COPY_BLOCK = _op("copy_block", "i64 i64 i64 ->", writes=True)  # to, from, bytes; they may overlap
 ZERO_BLOCK = _op("zero_block", "i64 i64 ->", writes=True)  # at, bytes
 
+# If its operand is true it calls the outside function `hussar_poll`, and exits if that gives anything but 0. The call
+# changes no memory that the function uses, and no register.
+POLL = _op("poll", "bool ->", exits=True)
+
 # A call's value is its first result; a `result` for each further one follows it directly.
 CALL = _op("call", "* -> T", over=f"void {_ANY}", aux="callee", writes=True)
 RESULT = _op("result", "* -> T", over=_ANY, aux="count", pinned=True)

@@ -33,6 +33,7 @@ _MODULES = (
     "numpy_routines.sorting",
     "numpy_routines.ufunc_methods",
     "heaps",
+    "parallel",
     "showing",
     "strings",
     "byte_strings",

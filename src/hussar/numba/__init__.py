@@ -1,11 +1,12 @@
 """Numba's interface, with Numba's arithmetic. Write `import hussar.numba as numba`, or call `install()`."""
 
+from hussar.frontend.prange import prange
 from hussar.numba import config, errors, extending, threads, typed, types
 from hussar.numba.decorators import jit, jit_module, njit
 from hussar.numba.errors import *  # noqa: F403
 from hussar.numba.modules import SUBMODULES, install
 from hussar.numba.refused import Refused, refusing
-from hussar.numba.special import literal_unroll, literally, pndindex, prange
+from hussar.numba.special import literal_unroll, literally, pndindex
 from hussar.numba.stencils import stencil
 from hussar.numba.threads import *  # noqa: F403
 from hussar.numba.types import *  # noqa: F403

@@ -3,7 +3,7 @@
 import os
 
 DISABLE_JIT = int(os.environ.get("NUMBA_DISABLE_JIT") or 0)
-NUMBA_DEFAULT_NUM_THREADS = os.cpu_count() or 1
+NUMBA_DEFAULT_NUM_THREADS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 NUMBA_NUM_THREADS = int(os.environ.get("NUMBA_NUM_THREADS") or NUMBA_DEFAULT_NUM_THREADS)
 
 THREADING_LAYER = "default"

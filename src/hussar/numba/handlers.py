@@ -10,6 +10,7 @@ import numpy as np
 
 from hussar.frontend import type_objects
 from hussar.frontend.counting import UNROLLED
+from hussar.frontend.emitter import Emitter
 from hussar.frontend.joins import widened
 from hussar.frontend.registry import Handler, Refusal
 from hussar.frontend.site import Site, pack
@@ -28,6 +29,8 @@ from hussar.frontend.types import (
     Type,
     element_of,
 )
+from hussar.ir import ops
+from hussar.ir.function import Value
 from hussar.numba import threads, typed
 from hussar.numba.extending import OVERLOADS
 from hussar.numba.functions import FUNCTIONS
@@ -81,6 +84,10 @@ def _unroll(site: Site, items: Operand, /) -> Operand:
     return pack(site.items(items), UNROLLED) if isinstance(items.type, TupleOf) else items
 
 
+def _thread_number(e: Emitter) -> Value:
+    return e.fold(ops.SMAX, e.call_shared("threads.member", e.word(0)), 0)
+
+
 def _in_python(function: Callable[..., object], result: Type, site: Site, /, *operands: Operand) -> Operand:
     from hussar.library.objects.calls import call_python
 
@@ -116,6 +123,7 @@ _ON_ANYTHING: dict[object, Handler] = {
     typed.Dict.empty: _empty_dict,
     sum: _sum,
     literal_unroll: _unroll,
+    threads.get_thread_id: lambda site: site.compute(INT, _thread_number),
     threads.get_num_threads: partial(_in_python, threads.get_num_threads, INT),
     threads.set_num_threads: partial(_in_python, threads.set_num_threads, NONE),
 }

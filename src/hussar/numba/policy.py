@@ -47,6 +47,8 @@ class NumbaArithmetic(Arithmetic):
 
         return reader_of(value)
 
+    refuses_unshareable = False
+
     def stores_as(self, number: Number, item: Number) -> bool:
         return number.kind != "complex" or item.kind == "complex"
 

@@ -25,7 +25,7 @@ class _Parallel(Spelled):
         return self._serial
 
 
-prange, pndindex = _Parallel(range), _Parallel(np.ndindex)
+pndindex = _Parallel(np.ndindex)
 
 
 def literal_unroll(container: _T) -> _T:

@@ -16,6 +16,7 @@ def copy_blocks(
     """
     twins = {block: Block(*[param.type for param in block.params], cold=block.cold) for block in blocks}
     for block, twin in twins.items():
+        twin.unbroken = block.unbroken
         copies.update(zip(block.params, twin.params, strict=True))
         for value in (*block.values, block.end):
             args = tuple([copies.get(arg, arg) for arg in value.args])

@@ -13,7 +13,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from hussar.frontend.emitter import SHARED
+from hussar.frontend.emitter import ARENA_BYTES, SHARED
 from hussar.frontend.types import Static
 from hussar.ir import ops
 from hussar.ir.function import Block, Callee, Signature, Value
@@ -85,13 +85,19 @@ def build_entry(
 
 
 def _run(b: Glue, kernel: Kernel, parts: Sequence[Value], has_arena: bool) -> Value:
-    results = b.call(Callee(b.define("kernel", kernel.native), kernel.signature), *parts)
+    callee = Callee(b.define("kernel", kernel.native), kernel.signature._replace(fallible=not kernel.nogil))
+    saved = b.invoke("PyEval_SaveThread") if kernel.nogil else None
+    results = b.call(callee, *parts)
+    if saved:
+        b.perform("PyEval_RestoreThread", saved)
+        b.branch(b.op(ops.EQ, b.invoke("PyErr_Occurred"), 0), succeeded := Block(), failed := Block(cold=True))
+        b.place(failed)
+        b.ret(0)
+        b.place(succeeded)
     return Boxer(b, iter(results), has_arena, final=True).box(kernel.result)
 
 
 def _new_arena(b: Glue) -> Value:
-    from hussar.library.routines.blocks import ARENA_BYTES
-
     b.op(ops.ZERO_BLOCK, arena := b.slot(ARENA_BYTES), ARENA_BYTES)
     return arena
 

@@ -28,6 +28,7 @@ _WORDS = _NUMBER, _PAYLOAD, _PENDING, _PENDING_TYPE, _PENDING_TRACEBACK = range(
 def exit_handler() -> Native:
     b = Glue(EXIT_HANDLER, Signature((I64, I64, I64), ()))
     reporter, number, payload = b.params
+    b.holds_gil = False
     release, state = Block(), b.enter_python()
     frame = b.slot(8 * len(_WORDS))
     pending = [b.at(frame, word) for word in (_PENDING_TYPE, _PENDING, _PENDING_TRACEBACK)]

@@ -10,18 +10,20 @@ from hussar.codegen.assemble import assemble
 from hussar.codegen.code import EXIT_CONTEXT, EXIT_HANDLER
 from hussar.codegen.target import Target
 from hussar.frontend.options import Options
-from hussar.frontend.program import Program
+from hussar.frontend.program import ALREADY_SET, Program
 from hussar.frontend.translate import translate
 from hussar.frontend.types import Type
 from hussar.ir.function import Signature
 from hussar.library import REGISTRY
 from hussar.link.memory import LoadedCode
 from hussar.opt.pipeline import optimise
+from hussar.opt.polls import add_polls
 from hussar.runtime.glue import Native
 from hussar.runtime.handler import exit_handler
 from hussar.runtime.reporter import Reporter
-from hussar.runtime.symbols import address_of
+from hussar.runtime.symbols import THREADS, address_of
 
+_INTERRUPTED = "interrupted"
 _LEAST_FRAME = 16  # bytes: a return address, aligned
 
 
@@ -35,6 +37,7 @@ class Kernel(NamedTuple):
     takes_arena: bool
     allocates: bool
     parameters: tuple[Type, ...]
+    nogil: bool
 
 
 def optimised(
@@ -44,9 +47,13 @@ def optimised(
     target: Target,
     library: bool = False,
     result: Type | None = None,
+    polls: bool = True,
 ) -> Program:
     program = translate(function, types, options, REGISTRY, library, result)
     optimise(program.module, target)
+    if polls and not library:
+        program.reasons[_INTERRUPTED] = ALREADY_SET
+        add_polls(program.module, THREADS, _INTERRUPTED)
     return program
 
 
@@ -71,5 +78,12 @@ def load_kernel(program: Program, target: Target, callees: Mapping[str, Native] 
     level_bytes = max(sum(code.stack_bytes.values()), _LEAST_FRAME) if program.recursive else 0
     native = Native(pages.addresses[program.entry], (pages, needs))
     return Kernel(
-        native, signature, program.result, level_bytes, program.takes_arena, program.allocates, program.parameters
+        native,
+        signature,
+        program.result,
+        level_bytes,
+        program.takes_arena,
+        program.allocates,
+        program.parameters,
+        program.nogil,
     )

@@ -11,6 +11,7 @@ from importlib import import_module
 
 import numpy as np
 
+from hussar.codegen.code import POLL_HANDLER
 from hussar.frontend.emitter import NOTHING, SHARED
 from hussar.frontend.options import Options
 from hussar.frontend.types import INT64
@@ -28,6 +29,7 @@ _NUMPY_API = {
     "PyArray_SetBaseObject": 282,
 }
 _UFUNC_API = {"PyUFunc_clearfperr": 27, "PyUFunc_FromFuncAndDataAndSignatureAndIdentity": 42}  # __ufunc_api.h
+THREADS = "hussar_threads"  # the state of the pool, whose first word is the flag that polls look at
 _ALLOCATOR = ("malloc", "calloc", "realloc", "free")
 _TP_ALLOC = 47  # from CPython's typeslots.h
 _slot_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_int)(("PyType_GetSlot", ctypes.pythonapi))
@@ -56,6 +58,12 @@ def address_of(symbol: str) -> int:
         return distribution(symbol)
     if symbol.endswith(".tp_alloc"):
         return int(_slot_of(np.dtype(symbol.split(".")[1]).type, _TP_ALLOC))
+    if symbol == POLL_HANDLER:
+        return address_of(f"{SHARED}threads.poll")
+    if symbol == THREADS:
+        from hussar.runtime.threads import state_address
+
+        return state_address()
     if symbol == NOTHING:
         _keep_for_good(zeros := (ctypes.c_int64 * 8)())
         return ctypes.addressof(zeros)

@@ -23,17 +23,17 @@ def assign(b: TensorBuilder, target: Strided, node: Node) -> None:
     element, layout = target.element, "F" if target.layout == "F" else "C"
     clash = _overlaps(b, target, node, in_step=True)
     if known(clash) == 0:
-        store_all(b, target.addresses(), element, node, layout)
+        store_all(b, target.addresses(), element, node, layout, apart=True)
         return
     data, owner = b.either(clash, lambda: b.allocate(target.shape, element.size), lambda: [target.data, b.word(0)])
     strides = dense_strides(b, target.shape, element.size, layout)
     if target.layout == "A":
         strides = [b.pick(clash, *pair) for pair in zip(strides, target.strides, strict=True)]
     first = target.moved(target.shape, data, strides, target.layout)
-    store_all(b, first.addresses(), element, node, layout)
+    store_all(b, first.addresses(), element, node, layout, apart=True)
 
     def copy_back() -> None:
-        store_all(b, target.addresses(), element, first, layout)
+        store_all(b, target.addresses(), element, first, layout, apart=True)
         b.release(owner)
 
     b.when(clash, copy_back)

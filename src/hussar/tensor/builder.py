@@ -13,6 +13,7 @@ from hussar.ir.ops import Op
 from hussar.ir.types import BOOL, I64
 
 State = Sequence[Value]
+RUNS = 256  # that a parallel reduction is cut into, however many threads there are
 _NEUTRAL = {ops.ADD: 0, ops.SUB: 0, ops.MUL: 1, ops.CHECKED_MUL: 1, ops.UDIV: 1, ops.AND: 1, ops.OR: 0}
 _ABSORBING = {ops.MUL: 0, ops.AND: 0, ops.OR: 1}
 _WITH_ITSELF = {ops.SUB: 0, ops.EQ: 1, ops.LE: 1, ops.ULE: 1, ops.NE: 0, ops.LT: 0}
@@ -29,6 +30,7 @@ class TensorBuilder(Builder):
     def __init__(self, function: Function) -> None:
         super().__init__(function)
         self.fresh: set[Value] = set()  # owners that no other owner in this set, and no parameter, can equal
+        self.parallel = False  # whether large loop nests are shared out among threads
         self.graphs: list[tuple[str, Any]] = []  # what each loop nest does, and the node that it evaluates
 
     def allocate(self, shape: Sequence[Value], size: int, zeroed: bool = False) -> tuple[Value, Value]:
@@ -37,6 +39,18 @@ class TensorBuilder(Builder):
 
     def release(self, owner: Value) -> None:
         raise NotImplementedError
+
+    def share_out(self, units: Value, worth_it: Value, piece: Callable[[Value, Value], object]) -> None:
+        """`piece` emits the work on a range of the units. Several may run at once, if that is worth it."""
+        raise NotImplementedError
+
+    def bounds_of_run(self, k: Value, runs: Value, length: Value) -> list[Value]:
+        """Of the kth among runs whose lengths differ by at most 1."""
+        each, spare = (self.fold(op, length, self.fold(ops.SMAX, runs, 1)) for op in (ops.UDIV, ops.UREM))
+        return [self.offset(self.fold(ops.SMIN, n, spare), [n], [each]) for n in (k, self.fold(ops.ADD, k, 1))]
+
+    def move_to(self, function: Function, block: Block) -> None:
+        self.function, self.block, self.const, self.symbol = function, block, function.const, function.symbol
 
     def word(self, x: Operand) -> Value:
         return x if isinstance(x, Value) else self.const(I64, x)

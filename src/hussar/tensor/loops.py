@@ -29,6 +29,7 @@ from hussar.tensor.graph import (
 )
 from hussar.tensor.views import indices_of, item_of, stretched_strides
 
+_WORTH_A_THREAD = 1 << 16  # elements
 LARGEST_ON_STACK = 1024  # bytes
 
 
@@ -76,6 +77,8 @@ class Walk:
         pairs = dict.fromkeys(pair for leaf in leaves for pair in zip(leaf.shape, shape, strict=True))
         if not any(known(own) == 1 and own is not length for own, length in pairs):
             flat = b.all_of(b.fold(ops.EQ, *pair) for pair in pairs)
+            if b.parallel and known(flat) is None:  # the outermost length is what is shared out
+                return self
             whole = [*[b.word(1)] * (len(shape) - 1), b.product(shape)]
             self.lengths = [b.pick(flat, *pair) for pair in zip(whole, self.lengths, strict=True)]
         return self
@@ -109,6 +112,24 @@ class Walk:
         self.close()
         return state
 
+    def can_share(self) -> bool:
+        return self.b.parallel and not self.unrolled and any(known(length) != 1 for length in self.lengths)
+
+    def work(self) -> Value:
+        """About how many times it is worth waking a thread for."""
+        costly = any(isinstance(node, Map) and node.costly for node in self.nodes)
+        return self.b.fold(ops.UDIV, self.b.product(self.lengths), _WORTH_A_THREAD // (8 if costly else 1))
+
+    def outermost(self) -> int:
+        """The first of the loops that is one."""
+        return next(n for n, length in enumerate(self.lengths) if known(length) != 1)
+
+    def part(self, start: Value, stop: Value) -> tuple[list[Value], Callable[[Sequence[Value]], list[Item]]]:
+        """The lengths and the elements of a range of the outermost loop."""
+        b, n = self.b, self.outermost()
+        lengths = [*self.lengths[:n], b.fold(ops.SUB, stop, start), *self.lengths[n + 1 :]]
+        return lengths, lambda index: self.at([*index[:n], b.fold(ops.ADD, index[n], start), *index[n + 1 :]])
+
     def close(self) -> None:
         for temporary in self.temporaries.values():
             self.b.release(temporary.owner)
@@ -134,14 +155,25 @@ def item_at(b: TensorBuilder, node: Node, index: Sequence[Value]) -> Item:
     return Walk(b, node.shape, [node], range(len(index)), once=True).at(index)[0]
 
 
-def store_all(b: TensorBuilder, addresses: Node, element: Element, node: Node, layout: str = "C") -> None:
-    """Store each element of the node at the address that has its index."""
+def store_all(
+    b: TensorBuilder, addresses: Node, element: Element, node: Node, layout: str = "C", apart: bool = False
+) -> None:
+    """Store each element of the node at the address that has its index. If those are `apart`, in any order."""
 
     def store(items: list[Item], state: State) -> State:
         element.store(b, *items)
         return state
 
-    each(b, [addresses, node], (), store, layout)
+    def piece(start: Value, stop: Value) -> None:
+        lengths, at = walk.part(start, stop)
+        b.nest(lengths, (), lambda index, state: store(at(index), state))
+
+    walk = Walk(b, addresses.shape, [addresses, node], order_of(layout, len(addresses.shape))).merge()
+    if apart and walk.can_share():
+        b.share_out(walk.lengths[walk.outermost()], b.fold(ops.LT, 0, walk.work()), piece)
+        walk.close()
+    else:
+        walk.run((), store)
 
 
 def in_registers(b: TensorBuilder, node: Node) -> Node:
@@ -173,5 +205,5 @@ def materialise(b: TensorBuilder, node: Node, layout: str, on_stack: bool = Fals
     array = new_array(b, node.element, node.shape, layout, on_stack, zeroed)
     b.graphs.append(("a new array" if known(array.owner) is None else "an array on the stack", node))
     if not blank and not zeroed:
-        store_all(b, array.addresses(), node.element, node, layout)
+        store_all(b, array.addresses(), node.element, node, layout, apart=True)
     return array

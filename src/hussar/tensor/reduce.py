@@ -13,7 +13,7 @@ from functools import partial
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import F32, F64
-from hussar.tensor.builder import State, TensorBuilder
+from hussar.tensor.builder import RUNS, State, TensorBuilder
 from hussar.tensor.graph import WORD, Element, Fill, Item, Map, Node, Strided, inputs_first, is_small
 from hussar.tensor.loops import Walk, new_array, order_of, store_all
 from hussar.tensor.views import Axis, indices_of, stretched_strides, view
@@ -167,9 +167,26 @@ def reduce_all(reducer: Reducer, node: Node, layout: str) -> Item:
     b.graphs.append((reducer.name, node))
     order = order_of(layout if reducer.in_any_order else "C", len(node.shape))
     walk = Walk(b, node.shape, [node], order).merge()
-    result = _reduced(reducer, walk.lengths, walk.at)
+    shares = reducer.in_any_order and walk.can_share()
+    result = _shared(reducer, walk) if shares else _reduced(reducer, walk.lengths, walk.at)
     walk.close()
     return result
+
+
+def _shared(reducer: Reducer, walk: Walk) -> Item:
+    """How it is cut up depends on the shape alone, so the result is the same on every run."""
+    b, element, length = reducer.b, reducer.element, walk.lengths[walk.outermost()]
+    runs = b.fold(ops.SMIN, b.fold(ops.SMIN, length, RUNS), b.fold(ops.ADD, walk.work(), 1))
+    partials, size = b.slot(RUNS * element.size), [b.word(element.size)]
+
+    def one_run(k: Value, state: State) -> State:
+        element.store(
+            b, b.offset(partials, [k], size), _reduced(reducer, *walk.part(*b.bounds_of_run(k, runs, length)))
+        )
+        return state
+
+    b.share_out(runs, b.all_of([]), lambda start, stop: b.count(stop, (), one_run, start))
+    return _reduced(reducer, [runs], lambda index: [element.load(b, b.offset(partials, index, size))])
 
 
 def reduce_axes(reducer: Reducer, node: Node, axes: Sequence[int], layout: str) -> Strided:

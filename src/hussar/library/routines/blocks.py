@@ -16,23 +16,23 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.emitter import COUNT
+from hussar.frontend.emitter import ARENA_BYTES, COUNT, HOME
 from hussar.library.routines.pages import PAGE, guarded, retire
 from hussar.library.routines.primitives import call_c, enter_python, leave_python, peek, poke
 from hussar.systems import host_system
 
 QUARANTINE = os.environ.get("HUSSAR_QUARANTINE") == "1"
 
-# The words of a header, after COUNT. LINK is the address of the word that points at the block.
+# The words of a header, after COUNT and HOME. LINK is the address of the word that points at the block.
 # Unless PATTERN is 0, the first TRACED bytes hold references. It has a bit for each word of an item, and then a 1.
-CAPACITY, START, OBJECT, GIVEN, NEXT, LINK, READY, PATTERN, TRACED = range(COUNT - 8, COUNT - 80, -8)
-HEADER, ALIGNMENT = 80, 64
+CAPACITY, START, OBJECT, GIVEN, NEXT, LINK, READY, PATTERN, TRACED = range(HOME - 8, HOME - 80, -8)
+HEADER, ALIGNMENT = 96, 64
 # The words of a list, and those that a dict or set adds. SLOTS and INDEX are owners.
 LENGTH, CAPACITY_OF_LIST, SLOTS, INDEX, MASK, LIVE, FILLED, LIST_BYTES = range(0, 64, 8)
 # The words of an arena: all blocks, the large ones that are ready, and the ready ones of each power of two.
 ALL, LARGE, SMALL = 0, 8, 16
-SMALLEST, LARGEST_SMALL = 64, 1 << 14
-ARENA_BYTES = SMALL + 8 * (LARGEST_SMALL // SMALLEST).bit_length()
+SMALLEST = 64
+LARGEST_SMALL = SMALLEST << (ARENA_BYTES - SMALL) // 8 - 1
 
 _HUGE = 4 << 20  # bytes, from which NumPy too asks for huge pages
 _MADV_HUGEPAGE = host_system().huge_pages
@@ -125,6 +125,7 @@ def _add_block(arena: Any, capacity: Any, zeroed: Any) -> Any:
         poke(block + NEXT, following)
         poke(block + LINK, arena + ALL)
         poke(arena + ALL, block)
+        poke(block + HOME, arena)
         poke(block + COUNT, 1)
     return block
 
@@ -150,9 +151,9 @@ def _dispose(block: Any) -> None:
         leave_python(state)
 
 
-def _give_up(owner: Any, dead: Any) -> Any:
-    """Returns the chain of dead blocks, with this one if that was its last reference."""
-    if owner & 1:
+def _give_up(arena: Any, owner: Any, dead: Any) -> Any:
+    """Returns the chain of dead blocks, with this one if that was its last reference. Another thread's is borrowed."""
+    if owner & 1 and peek(owner - 1 + HOME) == arena:
         count = peek(owner - 1 + COUNT) - 1
         poke(owner - 1 + COUNT, count)
         if count == 0:
@@ -162,7 +163,7 @@ def _give_up(owner: Any, dead: Any) -> Any:
 
 
 def release(arena: Any, owner: Any) -> Any:
-    dead = _give_up(owner, 0)
+    dead = _give_up(arena, owner, 0)
     while dead:
         block, dead = dead, peek(dead + READY)
         if pattern := peek(block + PATTERN):
@@ -170,7 +171,7 @@ def release(arena: Any, owner: Any) -> Any:
             bits = pattern
             for offset in range(0, peek(block + TRACED), 8):
                 if bits & 1:
-                    dead = _give_up(peek(block + offset), dead)
+                    dead = _give_up(arena, peek(block + offset), dead)
                 bits = pattern if bits < 4 else bits >> 1
         if peek(block + OBJECT) or QUARANTINE:
             _unlink(block)

@@ -99,3 +99,8 @@ def call_c(site: Site, name: Operand, *words: Operand) -> Operand:
     """Call a C function that takes integers or pointers. Only as much of the result is defined as C's type has."""
     callee = Callee(_text(name), Signature((I64,) * len(words), (I64,)))
     return site.compute(INT64, lambda e, *args: e.call(callee, *args)[0], *[site.convert(x, INT64) for x in words])
+
+
+@primitive
+def call_at(site: Site, address: Operand, *words: Operand) -> Operand:
+    return call_c(site, Operand(Static("")), address, *words)  # type: ignore[no-any-return]

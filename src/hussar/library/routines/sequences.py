@@ -85,3 +85,9 @@ def compensated_step(partial: float, error: float, x: float) -> tuple[float, flo
 
 def compensated_total(partial: float, error: float) -> float:
     return partial + error if error != 0 and math.isfinite(error) else partial
+
+
+def combined(function: Any, total: Any, partials: Any, model: Any) -> Any:
+    for partial in partials:
+        total = function(total, cast_like(partial, model))
+    return total

@@ -166,7 +166,7 @@ class Vectorized(Ufunc):
             self._surveyed[signature] = None
             try:
                 types, options = signature.parameters, self._jitted.options
-                program = optimised(self.py_func, types, options, host_target(), result=signature.result)
+                program = optimised(self.py_func, types, options, host_target(), result=signature.result, polls=False)
             finally:
                 del self._surveyed[signature]
             self._surveyed[signature] = program

@@ -14,13 +14,12 @@ from functools import partial
 
 import numpy as np
 
-from hussar.frontend.emitter import SHARED
+from hussar.frontend.emitter import ARENA_BYTES, SHARED
 from hussar.frontend.program import Program
 from hussar.frontend.types import Number
 from hussar.ir import ops
 from hussar.ir.function import Block, Callee, Signature, Value
 from hussar.ir.types import BY_NAME, I64
-from hussar.library.routines.blocks import ARENA_BYTES
 from hussar.runtime.entry import recursion_budget
 from hussar.runtime.glue import Glue, Native
 from hussar.runtime.kernel import Kernel, load_kernel

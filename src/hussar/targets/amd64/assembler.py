@@ -155,6 +155,10 @@ class Amd64Assembler(Assembler):
         self.put("test", 8, register, register)
         return "ne"
 
+    def call_address(self, register: Register) -> None:
+        self._clear_upper_halves()
+        self.put("call", 8, register)
+
     def call(self, name: str) -> None:
         self._clear_upper_halves()
         if name in self.functions:

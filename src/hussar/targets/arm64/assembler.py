@@ -143,7 +143,10 @@ class Arm64Assembler(FieldAssembler):
             self.refer(self.functions[name], self.near("bl"))
         else:
             self.symbol_address(SCRATCH, name)
-            self.put("blr", SCRATCH)
+            self.call_address(SCRATCH)
+
+    def call_address(self, register: Register) -> None:
+        self.put("blr", register)
 
     def prologue(self) -> int:
         pairs = self._saved_pairs()

@@ -146,9 +146,14 @@ class PowerAssembler(FieldAssembler):
             self.refer(self._local_entry(self.functions[name]), self.near("bl"))
         else:
             self.symbol_address(SPARE, name)
-            self.put("mtctr", SPARE)
-            self.put("bctrl")
-            self.put("ld", TOC, _SAVED_TOC, STACK_POINTER)
+            self.call_address(SPARE)
+
+    def call_address(self, register: Register) -> None:
+        if register is not SPARE:  # where the callee finds its TOC from
+            self.copy(I64, SPARE, register)
+        self.put("mtctr", SPARE)
+        self.put("bctrl")
+        self.put("ld", TOC, _SAVED_TOC, STACK_POINTER)
 
     def prologue(self) -> int:
         self.refer(self.pool, _sum(TOC, SPARE), origin=self.entry)

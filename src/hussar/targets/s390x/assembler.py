@@ -103,7 +103,10 @@ class ZAssembler(FieldAssembler):
             self.refer(self.functions[name], self.near("brasl", LINK))
         else:
             self.symbol_address(SPARE, name)
-            self.put("basr", LINK, SPARE)
+            self.call_address(SPARE)
+
+    def call_address(self, register: Register) -> None:
+        self.put("basr", LINK, register)
 
     def prologue(self) -> int:
         if first := self._first_saved():
