@@ -57,6 +57,8 @@ def row_totals(m):
         "r = []\nfor i in prange(n):\n r.append(i)\nreturn r",
         "b = np.zeros(3)\nfor i in prange(n):\n b += i\nreturn b",
         "for i in prange(n):\n a[i] = row_totals(np.ones((3, i % 5)))[1] + np.percentile(np.arange(3), 50)\nreturn a",
+        "try:\n for i in prange(n):\n  a[i] = 1 // (i - 200)\nexcept ZeroDivisionError:\n return -1\nreturn 0",
+        "s = 'ab' * n\ns += 'c'\nfor i in prange(n):\n t = s + str(i)\n a[i] = int(t[len(s) :])\nreturn a",
         "for i in prange(n):\n a[i] = 1 // (i - 200)",
     ],
 )
@@ -168,6 +170,7 @@ ENDLESS = {
     "counted": ("t = 0.0\nfor i in range(n << 50):\n t += i\nreturn t", ""),
     "vector loops in a loop": ("for _ in range(n << 50):\n a += np.sin(a)", ""),
     "recursion": ("return 1 if n > 90 else f(a, n + 1) + f(a, n + 2)", ""),
+    "past finally": ("try:\n while n:\n  a[0] += 1\nfinally:\n if n:\n  raise SystemExit(4)", ""),
     "without the GIL": ("while n:\n n = n * 5 % 1001 + 1", "nogil=True"),
     "in parallel": ("for i in prange(9):\n while i * n:\n  a[i] += 1", "parallel=True"),
 }
@@ -200,7 +203,7 @@ def test_ctrl_c(name, tmp_path):
             process.stdout.readline()
             time.sleep(0.15)
             process.send_signal(signal.SIGINT)
-            assert process.wait(20) == 3
+            assert process.wait(20) == 3 + ("finally" in body)
         finally:
             process.kill()
 

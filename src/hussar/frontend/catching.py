@@ -11,8 +11,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from hussar.frontend.emitter import Emitter
-from hussar.frontend.program import PASSED_ON, Reason
+from hussar.frontend.emitter import THREADS, WORDS, Emitter
+from hussar.frontend.program import ALREADY_SET, PASSED_ON, Reason
 from hussar.frontend.typed import Catcher
 from hussar.ir import ops
 from hussar.ir.builder import Builder, Operand
@@ -34,7 +34,7 @@ def _clause(catcher: Catcher, kind: type[BaseException]) -> int | None:
     return next((n for n, clause in enumerate(catcher.clauses) if issubclass(kind, clause.classes)), None)
 
 
-def _may_catch(catcher: Catcher | None, kinds: Kinds) -> bool:
+def may_catch(catcher: Catcher | None, kinds: Kinds) -> bool:
     while catcher and kinds is not None and all(_clause(catcher, kind) is None for kind in kinds):
         catcher = catcher.outer
     return catcher is not None
@@ -62,6 +62,19 @@ class CatchingEmitter(Emitter):
             onward(*self.place(self._landing))
         self.block = here
 
+    def place(self, block: Block) -> list[Value]:
+        """The polls that the optimiser adds would get past the clauses."""
+        block.unbroken = may_catch(self._catcher, {KeyboardInterrupt})
+        return super().place(block)
+
+    def share_out(self, units: Value, worth_it: Value, piece: Callable[[Value, Value], object]) -> None:
+        def unguarded(start: Value, stop: Value) -> None:
+            catcher, self._catcher = self._catcher, None
+            piece(start, stop)
+            self._catcher = catcher
+
+        super().share_out(units, worth_it, unguarded)
+
     def _match(self, catcher: Catcher) -> None:
         for number, clause in enumerate(catcher.clauses):
             state, yes, no = self.enter_python(), Block(), Block()
@@ -80,7 +93,7 @@ class CatchingEmitter(Emitter):
             self.fail(self.reasons.name(PASSED_ON))
 
     def _catches(self, reason: str) -> bool:
-        return _may_catch(self._catcher, kinds_of(self.reasons.by_name[reason]))
+        return may_catch(self._catcher, kinds_of(self.reasons.by_name[reason]))
 
     def append(self, op: Op, type: Type, args: tuple[Value, ...], aux: Any = None) -> Value:
         if not (op.exits and self._catches(aux)) or (op is ops.CHECK and known(args[0])):
@@ -128,7 +141,7 @@ class CatchingEmitter(Emitter):
 
     def call(self, callee: Callee, *operands: Operand) -> list[Value]:
         params, results, fallible = callee.signature
-        if not (fallible and self._catcher and _may_catch(self._catcher, self._raised_by(callee.name))):
+        if not (fallible and self._catcher and may_catch(self._catcher, self._raised_by(callee.name))):
             return super().call(callee, *operands)
         succeeded, *given = self._call_catching(
             self._typed(params, operands), results, lambda b, params: b.ret(1, *b.call(callee, *params))
@@ -146,3 +159,11 @@ class CatchingEmitter(Emitter):
         body(b, b.block.params)
         self.helpers.append(b.function)
         return super().call(Callee(b.function.name, signature), *args)
+
+
+def poll_at_header(e: Emitter) -> Value:
+    """In place of the optimiser's poll, one whose exception the clauses see."""
+    e.block.unbroken = True
+    due = e.binary(ops.NE, e.load(I64, e.symbol(THREADS), WORDS), 0)
+    e.when(due, lambda: e.require(e.binary(ops.EQ, e.call_shared("threads.poll"), 0), ALREADY_SET), rare=True)
+    return e.word(0)

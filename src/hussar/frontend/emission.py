@@ -80,6 +80,7 @@ class _ProgramEmission:
                 values = list(e.function.values())
                 calls = [v.aux for v in values if v.op is ops.CALL and v.aux.signature.fallible]
                 found = [kinds_of(self.reasons.by_name[v.aux]) for v in values if v.op.exits]
+                found += [{KeyboardInterrupt}] * (len(e.function.blocks) > 1)  # in case there is a loop
                 found += [self.raised_by(callee.name) for callee in calls]
                 self._raised[name] = None if None in found else {kind for kinds in found for kind in kinds or ()}
         return self._raised[name]

@@ -25,6 +25,7 @@ Held = Any
 
 SHARED = "hussar."  # starts the symbol of a shared routine
 NOTHING = "hussar_nothing"  # the symbol of a few words of zeros: an owner that is not there, but can be read
+THREADS = "hussar_threads"  # the state of the pool, whose first word is the flag that polls look at
 COUNT, HOME = -8, -16  # where a block has its number of references and its arena, from its data
 ARENA_BYTES = 88
 WORDS = Access("words")  # the runtime's own memory

@@ -68,6 +68,14 @@ class Handlers(Expressions):
         if guard := self._context.guard:
             guard.before[_identity(step)] = step, {name: self.env[name] for name in guard.names if name in self.env}
 
+    def poll(self) -> None:
+        """At the header of a loop, if Ctrl-C is this function's business."""
+        if guard := self._context.guard:
+            from hussar.frontend.catching import may_catch, poll_at_header
+
+            if may_catch(guard.catcher, {KeyboardInterrupt}):
+                self.compute(INT, poll_at_header)
+
     def unwind(self, to_loop: bool) -> None:
         """Run each `finally` on the way out of the innermost loop, or of the function."""
         saved = self._context, self._breaks, self._continues

@@ -43,8 +43,14 @@ from hussar.tensor.builder import RUNS, State
 from hussar.tensor.graph import dense
 
 _COMBINED_BY: dict[object, Callable[[Any, Any], Any]] = {
-    ast.Add: operator.add, ast.Sub: operator.add, ast.Mult: operator.mul,
-    ast.BitAnd: operator.and_, ast.BitOr: operator.or_, ast.BitXor: operator.xor, "min": min, "max": max,
+    ast.Add: operator.add,
+    ast.Sub: operator.add,
+    ast.Mult: operator.mul,
+    ast.BitAnd: operator.and_,
+    ast.BitOr: operator.or_,
+    ast.BitXor: operator.xor,
+    "min": min,
+    "max": max,
 }
 _STARTS = {operator.add: 0, operator.mul: 1, operator.xor: 0}  # the others may repeat the value so far
 

@@ -12,7 +12,7 @@ from __future__ import annotations
 import sys
 from functools import partial
 
-from hussar.frontend.emitter import WORDS, Emitter
+from hussar.frontend.emitter import HOME, WORDS, Emitter
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site
 from hussar.frontend.text import Text, constant_text
@@ -126,6 +126,8 @@ def claim(site: Site, text: Operand, count: Operand) -> Operand:
         further = e.fold(ops.ADD, end, e.fold(ops.SHL, count, s[2]))
         e.proceed_if(e.fold(ops.NE, e.fold(ops.AND, s[3], 1), 0), done, 0)
         e.proceed_if(e.fold(ops.EQ, e.load(I64, e.at(block, OBJECT), WORDS), 0), done, 0)  # or else it has no text
+        if e.threaded and e.arena:
+            e.proceed_if(e.fold(ops.EQ, e.load(I64, e.at(block, HOME), WORDS), e.arena), done, 0)
         e.proceed_if(e.fold(ops.EQ, e.load(I64, block, _TEXT), end), done, 0)
         capacity = e.load(I64, e.at(block, CAPACITY), WORDS)
         e.proceed_if(e.fold(ops.ULE, e.fold(ops.SUB, further, block), capacity), done, 0)

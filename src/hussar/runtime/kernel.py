@@ -9,6 +9,7 @@ from typing import NamedTuple
 from hussar.codegen.assemble import assemble
 from hussar.codegen.code import EXIT_CONTEXT, EXIT_HANDLER
 from hussar.codegen.target import Target
+from hussar.frontend.emitter import THREADS
 from hussar.frontend.options import Options
 from hussar.frontend.program import ALREADY_SET, Program
 from hussar.frontend.translate import translate
@@ -21,7 +22,7 @@ from hussar.opt.polls import add_polls
 from hussar.runtime.glue import Native
 from hussar.runtime.handler import exit_handler
 from hussar.runtime.reporter import Reporter
-from hussar.runtime.symbols import THREADS, address_of
+from hussar.runtime.symbols import address_of
 
 _INTERRUPTED = "interrupted"
 _LEAST_FRAME = 16  # bytes: a return address, aligned

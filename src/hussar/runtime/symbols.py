@@ -12,7 +12,7 @@ from importlib import import_module
 import numpy as np
 
 from hussar.codegen.code import POLL_HANDLER
-from hussar.frontend.emitter import NOTHING, SHARED
+from hussar.frontend.emitter import NOTHING, SHARED, THREADS
 from hussar.frontend.options import Options
 from hussar.frontend.types import INT64
 from hussar.link.symbols import process_symbol
@@ -29,7 +29,6 @@ _NUMPY_API = {
     "PyArray_SetBaseObject": 282,
 }
 _UFUNC_API = {"PyUFunc_clearfperr": 27, "PyUFunc_FromFuncAndDataAndSignatureAndIdentity": 42}  # __ufunc_api.h
-THREADS = "hussar_threads"  # the state of the pool, whose first word is the flag that polls look at
 _ALLOCATOR = ("malloc", "calloc", "realloc", "free")
 _TP_ALLOC = 47  # from CPython's typeslots.h
 _slot_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_int)(("PyType_GetSlot", ctypes.pythonapi))
