@@ -46,17 +46,22 @@ class WrongResult(Exception):
     pass
 
 
-def fresh_kernels():
+def fresh_kernels(file):
     """A new copy of the module, so that no kernel inherits another's compiled helpers."""
     name = f"kernels_{len(sys.modules)}"
-    spec = importlib.util.spec_from_file_location(name, Path(__file__).with_name("kernels.py"))
+    spec = importlib.util.spec_from_file_location(name, Path(__file__).with_name(file))
     kernels = sys.modules[name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(kernels)
     return kernels
 
 
+def all_cases():
+    kernels = fresh_kernels("kernels.py")
+    return [*kernels.CASES, *(kernels.Case("everyday", *row) for row in fresh_kernels("everyday_kernels.py").ROWS)]
+
+
 def decorated(case, jit):
-    kernels = fresh_kernels()
+    kernels = fresh_kernels(Path(case.function.__code__.co_filename).name)
     kernels.prange = hussar.prange if jit is hussar.jit else numba.prange
     for name, value in list(vars(kernels).items()):
         if inspect.isfunction(value) and value.__module__ == kernels.__name__ and not name.startswith("_"):
@@ -168,7 +173,7 @@ def compare_latency():
 
 
 def main():
-    cases = fresh_kernels().CASES
+    cases = all_cases()
     groups = list(dict.fromkeys(case.group for case in cases))
     known = [*groups, "latency", *(case.function.__name__ for case in cases)]
     parser = argparse.ArgumentParser(description=__doc__)
