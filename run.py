@@ -3,6 +3,7 @@
 
 python3 run.py demo             time a compiled kernel beside CPython
 python3 run.py test [ARGS]      run the tests; ARGS go to pytest
+python3 run.py pythons [ARGS]   run them on each CPython; leading ARGS such as 3.15 or 3.14t choose among those
 python3 run.py prove [FILES]    prove the rewrite and lowering rules
 python3 run.py fuzz GENERATOR   test random programs, and shrink those that fail; see `fuzz --help`
 python3 run.py faults [NAMES]   plant faults in a copy of the compiler, and see that the tests catch each
@@ -12,8 +13,10 @@ python3 run.py lock [ARGS]      renew requirements.lock; ARGS go to `uv pip comp
 """
 
 import os
+import shutil
 import subprocess
 import sys
+from itertools import takewhile
 from pathlib import Path
 
 if sys.version_info < (3, 11):  # noqa: UP036 - this script is what tells the user so
@@ -23,8 +26,9 @@ import tomllib
 
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
-PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
-PYTHON = PROGRAMS / "python"
+PROGRAMS = "Scripts" if os.name == "nt" else "bin"
+VERSIONS = ("3.11", "3.12", "3.13", "3.14", "3.14t", "3.15")  # a `t` is free-threaded
+PYTEST = ("-m", "pytest", "--numprocesses=auto", "--maxprocesses=8")
 PROJECT = ROOT / "pyproject.toml"
 LOCK = ROOT / "requirements.lock"
 
@@ -34,18 +38,45 @@ def run(*command: str | Path) -> None:
         sys.exit(status)
 
 
-def install(group: str, requirements: list[str]) -> None:
+def install(group: str, requirements: list[str], environment: Path = ENVIRONMENT, python: str = sys.executable) -> None:
     """Bring the environment up to date. A stamp in it records what the group was last installed from."""
-    stamp = ENVIRONMENT / f"{group}.stamp"
+    stamp = environment / f"{group}.stamp"
     wanted = bytes(ROOT) + PROJECT.read_bytes() + LOCK.read_bytes()
     if stamp.exists() and stamp.read_bytes() == wanted:
         return
-    print(f"Installing what `{group}` needs into {ENVIRONMENT}", file=sys.stderr, flush=True)
-    if not any(ENVIRONMENT.glob("*.stamp")):
-        run(sys.executable, "-m", "venv", ENVIRONMENT)
+    print(f"Installing what `{group}` needs into {environment}", file=sys.stderr, flush=True)
+    if not any(environment.glob("*.stamp")):
+        run(python, "-m", "venv", environment)
     pip = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    run(PYTHON, *pip, "--constraint", LOCK.name, "--editable", ".", *requirements)
+    run(environment / PROGRAMS / "python", *pip, "--constraint", LOCK.name, "--editable", ".", *requirements)
     stamp.write_bytes(wanted)
+
+
+def interpreter(version: str, folder: Path) -> str:
+    """One from PATH, or else from conda-forge."""
+    fetched = folder / ("python.exe" if os.name == "nt" else "bin/python")
+    for path in filter(None, (shutil.which(f"python{version}"), shutil.which(fetched))):
+        if subprocess.run([path, "-c", "import ensurepip"], capture_output=True, check=False).returncode == 0:
+            return path
+    if not shutil.which("micromamba"):
+        sys.exit(f"Python {version} is missing. Put python{version} on PATH, or install micromamba, which fetches it.")
+    packages = [f"python={version.rstrip('t')}", "python-freethreading" if version.endswith("t") else "python-gil"]
+    run("micromamba", "create", "-qy", "--prefix", folder, "--override-channels", "--channel=conda-forge", *packages)
+    return str(fetched)
+
+
+def test_pythons(requirements: list[str], args: tuple[str, ...]) -> None:
+    chosen = list(takewhile(lambda arg: arg.startswith("3."), args))
+    if unknown := [version for version in chosen if version not in VERSIONS]:
+        sys.exit(f"Python {unknown[0]} is not among those that Hussar supports: {', '.join(VERSIONS)}")
+    statuses = {}
+    for version in chosen or VERSIONS:
+        folder = ROOT / "build/pythons" / version
+        install("test", requirements, folder / "venv", interpreter(version, folder / "python"))
+        command = [str(folder / "venv" / PROGRAMS / "python"), *PYTEST, *args[len(chosen) :]]
+        statuses[version] = subprocess.run(command, cwd=ROOT, check=False).returncode
+    print(", ".join(f"{version} {'FAILED' if status else 'passed'}" for version, status in statuses.items()))
+    sys.exit(any(statuses.values()))
 
 
 def main(name: str = "", *args: str) -> None:
@@ -53,7 +84,7 @@ def main(name: str = "", *args: str) -> None:
     lock = ["pip", "compile", PROJECT.name, *(f"--group={group}" for group in groups), "--output-file", LOCK.name]
     commands = {
         "demo": [["python", "examples/demo.py"]],
-        "test": [["python", "-m", "pytest", "--numprocesses=auto", "--maxprocesses=8", *args]],
+        "test": [["python", *PYTEST, *args]],
         "prove": [["python", "-m", "hussar", "prove", *args]],
         "fuzz": [["python", "tests/fuzz.py", *args]],
         "faults": [["python", "tests/faults.py", *args]],
@@ -61,12 +92,15 @@ def main(name: str = "", *args: str) -> None:
         "check": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports", "--no-cache"]],
         "lock": [["uv", *lock, "--universal", "--python-version=3.11", "--no-header", "--no-annotate", "-q", *args]],
     }
+    if name == "pythons":
+        test_pythons(groups["test"], args)
+        return
     if name not in commands:
         print(__doc__)
         sys.exit(0 if name in ("-h", "--help") else 2)
     install(name, groups[name])
     for program, *arguments in commands[name]:
-        run(PROGRAMS / program, *arguments)
+        run(ENVIRONMENT / PROGRAMS / program, *arguments)
 
 
 if __name__ == "__main__":
