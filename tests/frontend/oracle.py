@@ -36,6 +36,7 @@ _FLOATS = [
     -math.inf,
     math.nan,
 ]
+_TWINS = {np.intc: np.int32, np.uintc: np.uint32}  # on Windows these are four classes
 _files = itertools.count()
 
 
@@ -92,7 +93,7 @@ def promised(result):
 
 def same(a, b, ulps=0):
     """In type and in every bit, except that all NaNs are alike."""
-    if type(a) is not type(b):
+    if _TWINS.get(type(a), type(a)) is not _TWINS.get(type(b), type(b)):
         return False
     if type(a) is tuple:
         return len(a) == len(b) and all(same(x, y, ulps) for x, y in zip(a, b, strict=True))

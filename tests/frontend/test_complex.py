@@ -4,6 +4,7 @@ import cmath
 import itertools
 import math
 import random
+import sys
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from frontend.oracle import TYPES, agree, define, edges, equal, formula, needs_n
 import hussar
 
 pytestmark = needs_numpy_2
+needs_c99 = pytest.mark.skipif(sys.platform == "win32", reason="there NumPy's complex functions stray from C99's")
 
 NUMPY_COMPLEX = [np.complex64, np.complex128]
 COMPLEX = [complex, *NUMPY_COMPLEX]
@@ -69,8 +71,13 @@ def test_python_powers():
 
 
 @pytest.mark.parametrize("cls", NUMPY_COMPLEX)
-def test_numpy_powers(cls):
+def test_numpy_whole_powers(cls):
     check("x ** y", list(itertools.product(values(cls), [*range(-5, 9), 99, -99])))
+
+
+@needs_c99
+@pytest.mark.parametrize("cls", NUMPY_COMPLEX)
+def test_numpy_powers(cls):
     check("x ** y, np.power(x, y)", list(zip(scattered(cls, 500), scattered(cls, 500, 1), strict=True)))
     check("x ** y", pairs(cls, cls), close)
 
@@ -129,6 +136,7 @@ def test_complex_of_two_complex_numbers():
 UFUNCS = "sqrt exp exp2 expm1 log log2 log10 log1p sin cos tan sinh cosh tanh angle abs"
 
 
+@needs_c99
 @pytest.mark.parametrize("name", [*UFUNCS.split(), "arcsin", "arccos", "arctan", "arcsinh", "arccosh", "arctanh"])
 def test_ufuncs(name):
     # C leaves the sign of an infinity open where the operand or the result has a NaN.

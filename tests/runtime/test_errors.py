@@ -99,7 +99,13 @@ def test_recursion_follows_the_limit():
 
 
 RUNAWAY = """
-import os, resource, sys, threading
+import os, sys, threading
+
+if os.name == "posix" and len(sys.argv) == 1:  # Python notes the limit as it starts
+    import resource
+    resource.setrlimit(resource.RLIMIT_STACK, (2 << 20, resource.getrlimit(resource.RLIMIT_STACK)[1]))
+    os.execv(sys.executable, [sys.executable, __file__, "again"])
+
 import hussar
 
 @hussar.jit
@@ -112,11 +118,10 @@ def attempt():
     except RecursionError:
         print(depth_of(10))
 
-resource.setrlimit(resource.RLIMIT_STACK, (2 << 20, resource.getrlimit(resource.RLIMIT_STACK)[1]))
 sys.setrecursionlimit(2**31 - 1)
 depth_of(1)
 smallest = 56 << 10 if sys.version_info >= (3, 14) else 32 << 10
-for size in (max(smallest, os.sysconf("SC_THREAD_STACK_MIN")), 256 << 10, 1 << 20):
+for size in (max(smallest, os.sysconf("SC_THREAD_STACK_MIN") if os.name == "posix" else 64 << 10), 256 << 10, 1 << 20):
     threading.stack_size(size)
     thread = threading.Thread(target=attempt)
     thread.start()

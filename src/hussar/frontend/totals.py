@@ -13,7 +13,7 @@ from hussar.frontend.typed import Specialisation
 from hussar.frontend.types import INT, Number, Type
 
 _GROWING = ast.Add | ast.Sub | ast.Mult | ast.LShift
-_warned: WeakKeyDictionary[CodeType, set[tuple[int, str]]] = WeakKeyDictionary()
+_warned: WeakKeyDictionary[CodeType, set[tuple[str, int, str]]] = WeakKeyDictionary()  # equal code may be of two files
 
 
 def narrows(start: Type, end: Type) -> bool:
@@ -43,10 +43,10 @@ def warn_of_total(target: Specialisation, line: int, subject: str, type: Type) -
     assert isinstance(type, Number)
     code = target.function.__code__
     seen = _warned.setdefault(code, set())
-    if not target.library and (line, subject) not in seen:
+    if not target.library and (code.co_filename, line, subject) not in seen:
         message = (
             f"{subject} starts as a Python int and becomes {type} from its terms, so it wraps past {type.highest}, "
             f"as it does in CPython. Start it as np.int64(...), or convert each term with int()."
         )
         warnings.warn_explicit(message, WrapWarning, code.co_filename, line, target.function.__module__ or "")
-        seen.add((line, subject))
+        seen.add((code.co_filename, line, subject))

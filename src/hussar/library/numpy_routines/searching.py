@@ -15,6 +15,8 @@ from hussar.library.numpy_routines.support import (
 )
 from hussar.library.routines.primitives import item_at
 
+_INTERPOLATES_NOTHING = np.lib.NumpyVersion(np.__version__) >= "2.5.0"
+
 
 @routine()
 def _each(function: Any, dtype: Any, x: Any, *rest: Any) -> Any:
@@ -123,9 +125,12 @@ def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Any
         refuse("Only real numbers are interpolated natively.")
     if len(xp) != len(fp):
         raise ValueError("fp and xp are not of the same length.")
-    if len(xp) == 0:
+    if len(xp):
+        low, high = np.float64(fp[0] if left is None else left), np.float64(fp[-1] if right is None else right)
+    elif np.size(x) == 0 and _INTERPOLATES_NOTHING:
+        low = high = np.float64(0)
+    else:
         raise ValueError("array of sample points is empty")
-    low, high = np.float64(fp[0] if left is None else left), np.float64(fp[-1] if right is None else right)
     return _each(_interpolated, np.float64, x, xp, fp, low, high)
 
 

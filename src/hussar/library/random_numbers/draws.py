@@ -72,9 +72,14 @@ def _integer(masked: bool, e: Emitter, bitgen: Value, low: Value, high: Value) -
 
 
 def _integers(masked: bool, gives: Number) -> Draw:
-    return Draw(
-        partial(_integer, masked), {"low": None, "high": None}, lambda e, *ends: [e.binary(ops.LT, *ends)], INT, gives
-    )
+    """The legacy generator, which masks, draws a C long."""
+
+    def ordinary(e: Emitter, low: Value, high: Value) -> list[Value]:
+        ends = np.iinfo("l" if masked else "q")
+        fits = [e.binary(ops.LE, ends.min, low), e.binary(ops.LE, high, ends.max)] if ends.bits < 64 else []
+        return [e.binary(ops.LT, low, high), *fits]
+
+    return Draw(partial(_integer, masked), {"low": None, "high": None}, ordinary, INT, gives)
 
 
 def _legacy_exponential(e: Emitter, bitgen: Value) -> Value:

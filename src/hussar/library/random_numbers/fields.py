@@ -8,6 +8,7 @@ from __future__ import annotations
 import ctypes
 import math
 import struct
+import sys
 from _thread import get_ident
 from functools import cache
 from typing import Any, NamedTuple
@@ -31,6 +32,8 @@ def _bytes_of(sample: object) -> bytes:
 
 @cache
 def fields_of(cls: Any) -> Fields | None:
+    if not getattr(sys, "_is_gil_enabled", lambda: True)():
+        return None  # a native draw only sees that the lock is free, and counts on the GIL to keep it so
     source = np.random.MT19937(0)
     generator, lock = cls(source), source.lock
     bitgen = _bytes_of(generator).find(ctypes.string_at(source.ctypes.bit_generator, _BITGEN_BYTES))

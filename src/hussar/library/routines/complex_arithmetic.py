@@ -12,6 +12,7 @@ from hussar.library.routines.complex_primitives import atan2, hypot, like, plain
 from hussar.library.routines.primitives import cos, exp, floor, log, power, sin
 
 _MOST_PRODUCTS = 100  # whole exponents up to about this size are worked out by multiplying
+_MULTIPLIES = 1j**460j != 0  # by exp(-x), where older releases of CPython divide by exp(x), which overflows here
 
 
 def python_absolute(z: complex) -> float:
@@ -148,7 +149,7 @@ def _polar_power(z: complex, w: complex) -> complex:
     radius, angle = hypot(np.float64(z.real), z.imag), atan2(z.imag, z.real)
     size, turn = power(radius, w.real), angle * w.real
     if w.imag != 0:
-        size = size * exp(-angle * w.imag) if FOLLOWS_C else size / exp(angle * w.imag)
+        size = size * exp(-angle * w.imag) if _MULTIPLIES else size / exp(angle * w.imag)
         turn += w.imag * log(radius)
     if math.isinf(turn):  # CPython takes the cosine's domain error for this one
         raise ZeroDivisionError("zero to a negative or complex power")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 from math import inf, isfinite, isinf, isnan, nan
 from typing import Any
 
@@ -10,6 +11,11 @@ import numpy as np
 from hussar.library.routines.complex_functions import log
 from hussar.library.routines.complex_primitives import atan2
 from hussar.library.routines.primitives import cos, sin
+
+try:  # whether an angle that underflows to zero is an error depends on the C library
+    _REPORTS_UNDERFLOW = cmath.phase(1e308 + 1e-308j) != 0
+except OverflowError:
+    _REPORTS_UNDERFLOW = True
 
 
 def total(function: Any, z: Any) -> complex:
@@ -43,9 +49,8 @@ def log_to_base(z: Any, base: Any) -> complex:
 
 
 def phase(z: complex) -> float:
-    """CPython reports an angle that underflows to zero."""
     angle: float = atan2(z.imag, z.real)
-    if angle == 0 and z.imag != 0 and isfinite(z.real):
+    if _REPORTS_UNDERFLOW and angle == 0 and z.imag != 0 and isfinite(z.real):
         raise OverflowError("math range error")
     return angle
 

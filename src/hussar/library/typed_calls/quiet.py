@@ -7,6 +7,9 @@ from _thread import get_ident
 from collections.abc import Callable
 from typing import Any
 
+# From Python 3.14 they may belong to the context, and do in a free-threaded build.
+_filters = getattr(warnings, "_get_filters", lambda: warnings.filters)
+
 
 class _Thread(int):
     """Stands where a filter has the pattern for modules."""
@@ -21,7 +24,7 @@ class Quiet:
         self.category = category
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
-        filters: Any = warnings.filters
+        filters: Any = _filters()
         filters.insert(0, ignore := ("ignore", None, self.category, _Thread(get_ident()), 0))
         try:
             return self.function(*arguments, **keywords)
