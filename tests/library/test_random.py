@@ -2,6 +2,7 @@
 
 import random
 import sys
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -103,14 +104,15 @@ def test_a_draw_waits_for_the_lock():
     assert drawn == [np.random.default_rng(1).random(2)[1]]
 
 
+@pytest.mark.skipif(not getattr(sys, "_is_gil_enabled", lambda: True)(), reason="native draws need the GIL")
 def test_this_numpy_allows_native_draws():
     assert draws.exports_distributions() and all(map(fields_of, draws.DRAWS))
 
 
 def test_threads_that_share_a_generator_draw_each_number_once():
     fill = hussar.jit(define("def f(rng, out):\n    for i in range(len(out)):\n        out[i] = rng.random()"))
-    rng, out = np.random.Generator(np.random.MT19937(1)), np.empty((4, 30_000))
+    rng, out = np.random.Generator(np.random.MT19937(1)), np.empty((4, 100_000))
     fill(rng, out[0, :0])
     with ThreadPoolExecutor(len(out)) as pool:
         list(pool.map(fill, [rng] * len(out), out))
-    assert sorted(out.ravel()) == sorted(np.random.Generator(np.random.MT19937(1)).random(out.size))
+    assert np.array_equal(np.sort(out, None), np.sort(np.random.Generator(np.random.MT19937(1)).random(out.size)))

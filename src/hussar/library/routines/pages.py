@@ -17,6 +17,7 @@ PAGE = mmap.PAGESIZE
 _PROT_READ_WRITE, _MAP_FIXED = 3, 0x10
 _MAP_PRIVATE_ANONYMOUS = 2 | getattr(mmap, "MAP_ANONYMOUS", 0)
 _MEM_COMMIT, _MEM_RESERVE, _MEM_DECOMMIT, _PAGE_READWRITE = 0x1000, 0x2000, 0x4000, 4
+_GRANULE = 1 << 16  # Windows reserves addresses in these
 
 
 def _mapped(size: Any) -> Any:
@@ -30,7 +31,7 @@ def _map_over(start: Any, size: Any) -> None:
 
 
 def _committed(size: Any) -> Any:
-    start = call_c("VirtualAlloc", 0, size + PAGE, _MEM_RESERVE, _PAGE_READWRITE)
+    start = call_c("VirtualAlloc", 0, (size + _GRANULE) & -_GRANULE, _MEM_RESERVE, _PAGE_READWRITE)
     return call_c("VirtualAlloc", start, size, _MEM_COMMIT, _PAGE_READWRITE) if start else start
 
 
