@@ -2,7 +2,6 @@
 
 import random
 import sys
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
