@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 
 import pytest
 
@@ -18,7 +19,7 @@ pipeline.OBSERVERS.append(lambda name, function: verify(function))
 
 def pytest_addoption(parser):
     parser.addoption("--regenerate", action="store_true", help="rewrite the expected output of the IR tests")
-    parser.addoption("--everywhere", action="store_true", help="add the older emulated CPUs, and CPython on each CPU")
+    parser.addoption("--everywhere", action="store_true", help="add the older emulated CPUs, and foreign Pythons")
 
 
 def pytest_collection_modifyitems(config, items):
@@ -29,6 +30,11 @@ def pytest_collection_modifyitems(config, items):
     if not config.getoption("--everywhere"):
         config.hook.pytest_deselected(items=list(filter(is_slow, items)))
         items[:] = [item for item in items if not is_slow(item)]
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("linux") and sys.platform != "linux":
+        pytest.skip("it needs Linux")
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""The edge cases and the benchmark's kernels against CPython: here, and in a real CPython for each other CPU."""
+"""The edge cases and the benchmark's kernels against CPython: here, and in a real CPython for each other CPU and Windows."""
 
 import json
 import os
@@ -80,3 +80,22 @@ def test_foreign_array_forms(level):
         for text, outcomes in sample_outcomes().items()
     }
     assert json.loads(foreign_python(level, "-c", script)) == expected
+
+
+ON_WINDOWS = """
+    test_conformance.py frontend/test_arrays.py frontend/test_functions.py frontend/test_try.py library/test_random.py
+    runtime/test_array_memory.py runtime/test_calls.py runtime/test_errors.py runtime/test_memory.py
+    runtime/test_systems.py runtime/test_threads.py"""
+
+
+@pytest.mark.everywhere
+def test_windows_python(tool):
+    """The tests above and those that are closest to the system, against that Python and its NumPy."""
+    tool("wine")
+    files = [f"tests/{name}" for name in ON_WINDOWS.split()]
+    command = [ROOT / "tools/windows-python", "-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider", *files]
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+    environment["PYTHONPATH"] = str(ROOT / "src")
+    result = subprocess.run(command, env=environment, cwd=ROOT, input="", capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stdout[-6000:] + result.stderr[-3000:]
+    assert int(re.search(r"(\d+) passed", result.stdout)[1]) > len(conformance.edge_cases()) + len(KERNELS)

@@ -2,7 +2,6 @@
 
 import gc
 import random
-import resource
 import textwrap
 import traceback
 import weakref
@@ -177,6 +176,7 @@ def test_catching_in_a_loop_keeps_memory_flat():
     f = hussar.jit(define(source, CountingError=CountingError))
     f(1)
     gc.collect()
+    resource = pytest.importorskip("resource")
     before, peak = len(ALIVE), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     assert f(1000) == 3000
     assert (max(counts[1:]), len(ALIVE)) == (before + 1, before)

@@ -110,7 +110,7 @@ def test_this_numpy_allows_native_draws():
 
 def test_threads_that_share_a_generator_draw_each_number_once():
     fill = hussar.jit(define("def f(rng, out):\n    for i in range(len(out)):\n        out[i] = rng.random()"))
-    rng, out = np.random.Generator(np.random.MT19937(1)), np.empty((4, 100_000))
+    rng, out = np.random.Generator(np.random.MT19937(1)), np.empty((4, 500_000))
     fill(rng, out[0, :0])
     with ThreadPoolExecutor(len(out)) as pool:
         list(pool.map(fill, [rng] * len(out), out))

@@ -16,7 +16,7 @@ from frontend.oracle import define, formula
 import hussar
 
 _PRELUDE = """
-import ctypes, resource
+import ctypes, sys
 import numpy as np
 import hussar
 """
@@ -116,7 +116,9 @@ def test_arrays_outlive_the_start_of_shutdown(script):
 def test_a_freed_block_and_the_end_of_a_block_fault_in_quarantine(script, misuse):
     result = script(
         f"""
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        if sys.platform != "win32":
+            import resource
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         array = hussar.jit(lambda n: np.ones(n))(4)
         address = array.ctypes.data
         print(len(ctypes.string_at(address, 32)), flush=True)
@@ -124,9 +126,11 @@ def test_a_freed_block_and_the_end_of_a_block_fault_in_quarantine(script, misuse
         """,
         quarantine=True,
     )
-    assert (result.returncode, result.stdout) == (-signal.SIGSEGV, "32\n")
+    assert result.stdout == "32\n"
+    assert result.returncode == -signal.SIGSEGV or "OSError: exception: access violation" in result.stderr  # on Windows
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("calls", [50_000, pytest.param(1_000_000, marks=pytest.mark.everywhere)])
 def test_memory_stays_flat(script, calls):
     """A block that leaked in each call or round would take over 10 MB."""

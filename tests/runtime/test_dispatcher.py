@@ -116,6 +116,7 @@ def test_threads_compile_once(monkeypatch):
     assert len(compiled) == 2
 
 
+@pytest.mark.linux
 def test_an_unknown_cpu_is_refused_with_the_supported_ones(monkeypatch):
     monkeypatch.setattr(os, "uname", lambda: os.uname_result(("Linux", "", "", "", "riscv64")))
     host_target.cache_clear()

@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import mmap
+import sys
 from pathlib import Path
 
 import pytest
@@ -14,8 +15,14 @@ from hussar.link.memory import LoadedCode
 from hussar.link.symbols import LinkError
 from hussar.targets import host_target
 
+pytestmark = pytest.mark.skipif(sys.platform == "darwin", reason="it has no /proc")
+
 
 def permissions(address):
+    if sys.platform == "win32":
+        region = (ctypes.c_uint32 * 12)()  # a MEMORY_BASIC_INFORMATION
+        assert ctypes.windll.kernel32.VirtualQuery(ctypes.c_void_p(address), region, ctypes.c_size_t(48))
+        return "r-xp" if region[9] == 0x20 else hex(region[9])
     for line in Path("/proc/self/maps").read_text().splitlines():
         span, letters = line.split()[:2]
         start, end = (int(bound, 16) for bound in span.split("-"))

@@ -102,7 +102,7 @@ print((ctypes.c_char * 1000).in_dll(library, "calls").value.decode())
 """
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's pthreads")
+@pytest.mark.linux
 @pytest.mark.parametrize(
     ("switch", "hardened", "calls"), [(1, False, "write execute flush "), (0, False, "flush "), (1, True, "flush ")]
 )
