@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import argparse
 
-HELP = "list the functions that compiled code can call"
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     pass

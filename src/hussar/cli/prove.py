@@ -1,4 +1,7 @@
-"""Prove rewrite and lowering rules. Exits with 1 if a rule is false or can never apply, and with 2 on bad input."""
+"""Prove rewrite and lowering rules.
+
+Exits with 1 if a rule is false or can never apply, and with 2 on bad input.
+"""
 
 from __future__ import annotations
 
@@ -11,8 +14,6 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from hussar import targets
-
-HELP = "prove rewrite and lowering rules"
 
 
 def _positive(text: str) -> int:
