@@ -26,7 +26,9 @@ def assemble(module: Module, target: Target, listing: bool = False) -> Code:
         flow.analyse(function)
         mark_cold_blocks(function)
         lower(function, target)
+        function.note("timed", "lower")
         allocation = allocate(function, target)
+        function.note("timed", "allocate")
         for observe in OBSERVERS:
             observe(function, target, allocation)
         emit(function, allocation, asm)

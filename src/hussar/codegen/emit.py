@@ -34,6 +34,7 @@ def emit(function: Function, allocation: Allocation, asm: Assembler) -> None:
     asm.begin_function(function.name, Frame(function, asm.target, allocation))
     _Emitter(function, allocation, asm).run()
     asm.end_function()
+    function.note("timed", "emit")
 
 
 class _Emitter:
@@ -77,8 +78,10 @@ class _Emitter:
 
     def _write_block(self, block: Block, following: Block | None, again: bool = False) -> None:
         asm, registers = self.asm, self.asm.target.registers
-        outcome = None
+        outcome, watcher = None, self.function.watcher
         for step in self.steps[block]:
+            if watcher:
+                watcher("emitting", step, asm.lines)
             if isinstance(step, Step):
                 value, out, numbers = step
                 asm.current = value

@@ -80,6 +80,7 @@ class Expressions(Paths):
         if node.id not in self.liveness.bits:
             raise CompileError(f"`{node.id}` is not local, so it cannot be assigned", "Return the new value instead.")
         self.env[node.id] = self.declared(node.id, self.kept(operand))
+        self.note("assigned", node, self.env[node.id].type)
 
     def _constant(self, node: ast.Constant) -> Operand:
         self.node = node

@@ -136,7 +136,8 @@ def parallel_loop(site: Expressions, node: ast.For, rounds: Operand) -> bool:
     private = [name for name in facts.header.merged if name not in facts.after.merged]
     private = [name for name in private if not _is_bound(env.get(name, NO_VALUE).type)]
     totals = {name: _reduction(node, name) for name in facts.header.merged if name not in private}
-    if not all(isinstance(env.get(name, NO_VALUE).type, Number | Constant) for name in totals):
+    if others := [name for name in totals if not isinstance(env.get(name, NO_VALUE).type, Number | Constant)]:
+        site.note("serial", node, f"the total `{others[0]}` is not a number")
         return False
     key = (site.target.function, site.target.options, node, *private)
     if key not in site.specialiser.lifted:
@@ -153,6 +154,8 @@ def parallel_loop(site: Expressions, node: ast.For, rounds: Operand) -> bool:
     numbers = [Number(type.kind, type.bits) for type in results if isinstance(type, Number)]
     if len(numbers) < len(results) or _may_reshape(piece):
         del site.steps[recorded:]
+        shared = "a round may change the size or keys of a container that the rounds share"
+        site.note("serial", node, shared if len(numbers) == len(results) else "a total does not stay a number")
         return False
 
     def emit(e: Emitter, count: Value, first: Value, stop: Value, step: Value, *held: Held) -> Held:
@@ -183,6 +186,7 @@ def parallel_loop(site: Expressions, node: ast.For, rounds: Operand) -> bool:
         env[name] = site.apply(COMBINE, Operand(Static(combine)), env[name], each, Operand(Static(result)))
     for name in (*facts.header.dead, *private):
         env.pop(name, None)
+    site.note("parallel", node, list(totals))
     return True
 
 

@@ -31,7 +31,7 @@ class Placement:
         confined = ownership.is_confined(result)
         if confined or not is_small(node.shape) or not ownership.can_overwrite(result):
             return materialise(e, node, result.type.layout, on_stack=confined)
-        e.graphs.append(("an array on the stack", node))
+        e.add_graph("an array on the stack", node)
         entry = e.function.blocks[0]
         slot = Value(ops.SLOT, I64, (), (known_size(node.shape) or 0) * node.element.size, block=entry)
         entry.values.insert(0, slot)

@@ -6,7 +6,7 @@ import struct
 from typing import Any, NamedTuple
 
 from hussar.frontend.types import Number, Type
-from hussar.ir.function import Module
+from hussar.ir.function import Module, Position
 from hussar.tensor.graph import Node
 
 _WORD_FORMATS = {"bool": "q", "int": "q", "uint": "Q", "float": "d"}
@@ -64,6 +64,6 @@ class Program(NamedTuple):
     objects: dict[str, object]  # every Python object that the code names, by its symbol
     takes_arena: bool
     allocates: bool
-    graphs: list[tuple[str, Node]]  # what each loop nest over whole arrays does, and what it evaluates
+    graphs: list[tuple[str, Node, Position | None]]  # of each loop nest over whole arrays: what it does, to what, where
     parameters: tuple[Type, ...] = ()  # as they were given, but with the types of what empty containers come to hold
     nogil: bool = False  # whether it is to run without the GIL

@@ -42,6 +42,7 @@ from hussar.frontend.types import (
     is_complex,
     text_type,
 )
+from hussar.ir.function import Watcher
 
 WALKS = (np.flatiter, np.ndindex, np.ndenumerate)  # iterators whose handlers have the key (operation, maker)
 ITERATORS = (enumerate, zip, reversed, iter, *WALKS)  # makers of records that Python would use up
@@ -59,6 +60,7 @@ class Diverges(Exception):
 class Specialiser(Protocol):
     registry: Registry
     contents: Contents
+    watcher: Watcher | None
     lifted: dict[object, Any]  # the function that was made of each inner scope
 
     def specialise(
@@ -116,6 +118,10 @@ class Site:
     def record(self, step: typed.Step) -> None:
         """One that may raise."""
         self.steps.append(step)
+
+    def note(self, event: str, *details: object) -> None:
+        if self.specialiser.watcher:
+            self.specialiser.watcher(event, self, *details)
 
     def compute(self, type: Type, emit: Emit, *operands: Operand, role: Role = Role.PLAIN, cost: int = 0) -> Operand:
         result = Operand(type)

@@ -222,9 +222,10 @@ class Statements(Handlers):
         self.node = node
         try:
             return parallel_loop(self, node, rounds)
-        except Unshareable:
+        except Unshareable as obstacle:
             if self.arithmetic.refuses_unshareable:
                 raise
+            self.note("serial", node, obstacle.problem)
             return False
 
     def _unroll(self, node: ast.For, items: Sequence[Operand]) -> tuple[list[Path], list[Path]]:

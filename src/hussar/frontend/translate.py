@@ -28,6 +28,7 @@ from hussar.frontend.statements import Statements
 from hussar.frontend.typed import Specialisation
 from hussar.frontend.types import CAUGHT, Container, Counted, OptionalOf, Record, TupleOf, Type
 from hussar.frontend.unsupported import unsupported
+from hussar.ir.function import Watcher
 
 _MAX_ATTEMPTS = 16  # at a recursive function's result, and specialisations of one function within each other
 _MAX_WIDENINGS = 200
@@ -41,9 +42,10 @@ def translate(
     registry: Registry,
     library: bool = False,
     result: Type | None = None,
+    watcher: Watcher | None = None,
 ) -> Program:
     """`argument_types` follows the code object's order: positional parameters, keyword-only ones, `*args`."""
-    specialiser = _Specialiser(registry)
+    specialiser = _Specialiser(registry, watcher)
     try:
         entry = specialiser.settled(function, tuple(argument_types), options, library, result)
     except RecursionError:
@@ -52,12 +54,18 @@ def translate(
         raise CompileError("this function is nested too deeply to compile", advice, (place,)) from None
     except CompileError as error:
         raise error.with_traceback(None) from None
-    return emit_program(entry, specialiser.met_recursion)
+    if watcher:
+        watcher("typed", entry)
+    program = emit_program(entry, specialiser.met_recursion)
+    if watcher:
+        watcher("translated", program)
+    return program
 
 
 class _Specialiser:
-    def __init__(self, registry: Registry) -> None:
+    def __init__(self, registry: Registry, watcher: Watcher | None) -> None:
         self.registry = registry
+        self.watcher = watcher
         self.contents = Contents()
         self.lifted: dict[object, Any] = {}
         self.met_recursion = False

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from hussar.ir.domain import Number, normalise
 from hussar.ir.ops import CONST, JUMP, PARAM, SYMBOL, Op
 from hussar.ir.types import I64, VOID, Type
+
+# Is told the name of an event and its details, as the compiler works. `hussar.explain.recorder` has the events.
+Watcher = Callable[..., None]
 
 
 class Position(NamedTuple):
@@ -157,7 +160,12 @@ class Function:
         self.exported = exported  # kept even if nothing in the module calls it
         self.blocks = [Block(*signature.params)]
         self.loops: list[Loop] = []  # outer before inner; filled by `hussar.ir.flow`
+        self.watcher: Watcher | None = None
         self._leaves: dict[object, Value] = {}
+
+    def note(self, event: str, *details: object) -> None:
+        if self.watcher:
+            self.watcher(event, self, *details)
 
     def const(self, type: Type, number: Number) -> Value:
         key = (type, struct.pack("d", number) if type.kind == "float" else number)

@@ -34,6 +34,7 @@ def _prove_and_version(function: Function, machine: Machine) -> bool:
     intervals = prove(function)
     if function.loops:
         clean(function)
+        function.note("passed", "prove")
         return version_loops(function, intervals)
     return True
 
@@ -59,9 +60,11 @@ def optimise(module: Module, machine: Machine) -> None:
     inline(module)
     for function in module.values():
         clean(function)
+        function.note("passed", "inline")
         for each in PASSES:
             while run_pass(each, function, machine) and each.repeats:
                 pass
+            function.note("passed", each.name)
     values = (value for function in module.values() for block in function.blocks for value in block.values)
     if calls := [value for value in values if value.op is ops.APPROXIMATE and value.type.lanes > 1]:
         from hussar.opt.maths.routines import call_routines  # few modules need it

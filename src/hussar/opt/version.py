@@ -29,6 +29,8 @@ def version_loops(function: Function, static: dict[Value, Interval]) -> bool:
         # Beside a call, checks cost nothing that matters.
         if len(values) <= LARGEST_LOOP and not any(v.op in (ops.CALL, ops.PURE_CALL) and _is_hot(v) for v in values):
             changed |= _version(function, shape, static)
+        else:
+            function.note("unversioned", shape, "long" if len(values) > LARGEST_LOOP else "calls")
     return changed
 
 
@@ -43,6 +45,7 @@ def _version(function: Function, shape: Shape, static: dict[Value, Interval]) ->
     candidates = [v for v in shape.values() if v.op in _CANDIDATES or (v.op is ops.INSIDE and v.block in conditional)]
     count = shape.count(shape.may_be_invariant, CAREFUL_ADDS)
     if not candidates or not count or not _can_redo_exits(shape):
+        function.note("unversioned", shape, "exits" if count else "uncounted")
         return False
     guard = Block()
     estimator = Estimator(builder_in(function, guard), shape, count, static)
@@ -146,6 +149,7 @@ def _add_fast_loop(function: Function, shape: Shape, guard: Block, test: Value, 
     header, exits = shape.header, shape.exits()
     twins = copy_blocks(shape.loop.blocks, {}, adjust)
     fast = twins[header]
+    function.note("versioned", header, fast)
     onward = _gather_results(shape) if len(exits) == 1 and _only_tests(header) else header
     for edge in exits:
         twin = twins[edge.source].edges[edge.source.edges.index(edge)]

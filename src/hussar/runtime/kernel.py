@@ -14,7 +14,7 @@ from hussar.frontend.options import Options
 from hussar.frontend.program import ALREADY_SET, Program
 from hussar.frontend.translate import translate
 from hussar.frontend.types import Type
-from hussar.ir.function import Signature
+from hussar.ir.function import Signature, Watcher
 from hussar.library import REGISTRY
 from hussar.link.memory import LoadedCode
 from hussar.opt.pipeline import optimise
@@ -49,8 +49,9 @@ def optimised(
     library: bool = False,
     result: Type | None = None,
     polls: bool = True,
+    watcher: Watcher | None = None,
 ) -> Program:
-    program = translate(function, types, options, REGISTRY, library, result)
+    program = translate(function, types, options, REGISTRY, library, result, watcher)
     optimise(program.module, target)
     if polls and not library:
         program.reasons[_INTERRUPTED] = ALREADY_SET

@@ -17,7 +17,7 @@ from hussar.tensor.views import stretched_strides
 
 def assign(b: TensorBuilder, target: Strided, node: Node) -> None:
     """The node broadcasts to the target's shape."""
-    b.graphs.append(("assignment", node))
+    b.add_graph("assignment", node)
     if is_small(node.shape):
         node = in_registers(b, node)
     element, layout = target.element, "F" if target.layout == "F" else "C"
@@ -41,7 +41,7 @@ def assign(b: TensorBuilder, target: Strided, node: Node) -> None:
 
 def scatter(b: TensorBuilder, target: Strided, addresses: Node, node: Node) -> None:
     """The addresses lie anywhere in the target. Where two are equal, the later element stays."""
-    b.graphs.append(("scatter", node))
+    b.add_graph("scatter", node)
     clash = b.any_of(_overlaps(b, target, each, in_step=False) for each in (addresses, node))
 
     def by_copies() -> list[Value]:

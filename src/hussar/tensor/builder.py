@@ -8,7 +8,7 @@ from typing import Any
 from hussar.ir import ops
 from hussar.ir.builder import Builder, Operand
 from hussar.ir.evaluate import evaluate
-from hussar.ir.function import Block, Function, Value
+from hussar.ir.function import Block, Function, Position, Value
 from hussar.ir.ops import Op
 from hussar.ir.types import BOOL, I64
 
@@ -31,7 +31,11 @@ class TensorBuilder(Builder):
         super().__init__(function)
         self.fresh: set[Value] = set()  # owners that no other owner in this set, and no parameter, can equal
         self.parallel = False  # whether large loop nests are shared out among threads
-        self.graphs: list[tuple[str, Any]] = []  # what each loop nest does, and the node that it evaluates
+        self.graphs: list[tuple[str, Any, Position | None]] = []
+
+    def add_graph(self, purpose: str, node: Any) -> None:
+        """Record what the loop nest that comes next does, and the node that it evaluates."""
+        self.graphs.append((purpose, node, self.position))
 
     def allocate(self, shape: Sequence[Value], size: int, zeroed: bool = False) -> tuple[Value, Value]:
         """The address and the owner of room for that many elements of that size."""

@@ -203,7 +203,7 @@ def materialise(b: TensorBuilder, node: Node, layout: str, on_stack: bool = Fals
     blank = isinstance(node, Fill) and node.item is None
     zeroed = isinstance(node, Fill) and not blank and not is_small(node.shape) and node.item == zero(b, node.element)
     array = new_array(b, node.element, node.shape, layout, on_stack, zeroed)
-    b.graphs.append(("a new array" if known(array.owner) is None else "an array on the stack", node))
+    b.add_graph("a new array" if known(array.owner) is None else "an array on the stack", node)
     if not blank and not zeroed:
         store_all(b, array.addresses(), node.element, node, layout, apart=True)
     return array

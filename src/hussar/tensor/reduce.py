@@ -164,7 +164,7 @@ def _reduced(reducer: Reducer, lengths: Sequence[Value], at: Callable[[list[Valu
 def reduce_all(reducer: Reducer, node: Node, layout: str) -> Item:
     """`layout` is the order in which the node's memory is best read."""
     b = reducer.b
-    b.graphs.append((reducer.name, node))
+    b.add_graph(reducer.name, node)
     order = order_of(layout if reducer.in_any_order else "C", len(node.shape))
     walk = Walk(b, node.shape, [node], order).merge()
     shares = reducer.in_any_order and walk.can_share()
@@ -192,7 +192,7 @@ def _shared(reducer: Reducer, walk: Walk) -> Item:
 def reduce_axes(reducer: Reducer, node: Node, axes: Sequence[int], layout: str) -> Strided:
     """A new array in C order, with the other axes."""
     b, element = reducer.b, reducer.result
-    b.graphs.append((f"{reducer.name} along {', '.join(map(str, axes))}", node))
+    b.add_graph(f"{reducer.name} along {', '.join(map(str, axes))}", node)
     order = order_of(layout if reducer.in_any_order else "C", len(node.shape))
     kept = [axis for axis in range(len(node.shape)) if axis not in axes]
     result = new_array(b, element, tuple([node.shape[axis] for axis in kept]), "C")
@@ -247,7 +247,7 @@ def _runs_along(b: TensorBuilder, node: Node, axes: Sequence[int], inner: int) -
 def accumulate(reducer: Reducer, node: Node, axis: int | None) -> Strided:
     """A new array of the running results along the axis, or through all elements in C order."""
     b, element, rank = reducer.b, reducer.element, len(node.shape)
-    b.graphs.append((f"running {reducer.name}", node))
+    b.add_graph(f"running {reducer.name}", node)
     result = new_array(b, element, node.shape, "C")
     inner = list(range(rank)) if axis is None else [axis]
     outer = [each for each in range(rank) if each not in inner]

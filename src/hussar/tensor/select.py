@@ -18,7 +18,7 @@ _WASTED = 4096  # bytes that a selection may leave unused without being moved
 
 def compress(b: TensorBuilder, node: Node, mask: Node) -> Strided:
     """A new array of the elements where the mask is true. Every element is stored, so there is no branch."""
-    b.graphs.append(("selection", node))
+    b.add_graph("selection", node)
     element, room = node.element, b.product(node.shape)
     data, owner = b.allocate([room], element.size)
 

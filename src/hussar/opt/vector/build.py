@@ -10,7 +10,6 @@ Nothing is joined to the function until the target has agreed to every instructi
 
 from __future__ import annotations
 
-from contextlib import suppress
 from functools import partial, reduce
 from typing import Any
 
@@ -34,9 +33,11 @@ Lanes = dict[Value, Value]  # the vector that stands for each scalar
 def vectorise(function: Function, machine: Machine) -> bool:
     changed = False
     for shape in innermost(function) if machine.vector_bytes else ():
-        with suppress(Unsuitable):
+        try:
             _Vectoriser(function, Plan(shape), machine).run()
             changed = True
+        except Unsuitable as obstacle:
+            function.note("scalar", shape, str(obstacle))
     return changed
 
 
@@ -71,12 +72,14 @@ class _Vectoriser:
         start = b.block = Block()
         fitting = 1 if plan.checks or self.calls else max(_UNROLLED_SIZE // len(plan.values), 1)
         done = self._stage(min(_MOST_COPIES, 1 << fitting.bit_length() - 1), rounds, b.const(I64, 0))
+        lanes = self.lanes
         if self.lanes > _FEW_LANES:
             self.lanes = _FEW_LANES
             self._stage(1, rounds, done)
         self._finish()
         self.before.jump(start)
         shape.entry.target, shape.entry.args = self.guard, []
+        b.function.note("vectorised", shape, lanes)
         if self.calls:
             self._share_routines()
 
