@@ -26,6 +26,7 @@ def unroll_short_loops(function: Function) -> bool:
             rounds = max(-((start - stop) // step), 0)
             small = rounds <= MOST_ROUNDS and rounds * len(shape.values()) <= MOST_VALUES
             if small and I64.lowest <= start + rounds * step <= I64.highest and len(shape.exits()) == 1:
+                function.note("unrolled", shape, rounds)
                 _unroll(shape, rounds)
                 changed = True
     return changed

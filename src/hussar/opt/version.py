@@ -59,11 +59,14 @@ def _version(function: Function, shape: Shape, static: dict[Value, Interval]) ->
         if value.block is shape.header and any(_varies(arg, estimator) for arg in value.args):
             continue  # it also runs once after the last round
         if steered and value.block in conditional and value.op not in UNCHECKED:
+            function.note("steered", value)
             continue
         needs = _needs(value, estimator)
         if needs is not None and all(need.op is not ops.CONST or need.aux for need in needs):
             conditions |= needs
             covered.add(value)
+        else:
+            function.note("unbounded", value)
     if covered:
         _add_fast_loop(function, shape, guard, all_of(estimator.b, _essential(conditions, guard)), covered)
     return bool(covered)
@@ -149,7 +152,7 @@ def _add_fast_loop(function: Function, shape: Shape, guard: Block, test: Value, 
     header, exits = shape.header, shape.exits()
     twins = copy_blocks(shape.loop.blocks, {}, adjust)
     fast = twins[header]
-    function.note("versioned", header, fast)
+    function.note("versioned", header, fast, covered)
     onward = _gather_results(shape) if len(exits) == 1 and _only_tests(header) else header
     for edge in exits:
         twin = twins[edge.source].edges[edge.source.edges.index(edge)]

@@ -37,7 +37,7 @@ def vectorise(function: Function, machine: Machine) -> bool:
             _Vectoriser(function, Plan(shape), machine).run()
             changed = True
         except Unsuitable as obstacle:
-            function.note("scalar", shape, str(obstacle))
+            function.note("scalar", shape, *obstacle.args)
     return changed
 
 
@@ -79,7 +79,7 @@ class _Vectoriser:
         self._finish()
         self.before.jump(start)
         shape.entry.target, shape.entry.args = self.guard, []
-        b.function.note("vectorised", shape, lanes)
+        b.function.note("vectorised", plan, lanes, tests[2:])
         if self.calls:
             self._share_routines()
 
@@ -114,7 +114,7 @@ class _Vectoriser:
         key = (op, type, *[arg if arg.op is ops.CONST else arg.type for arg in args])
         if key not in self.accepted and any(each.type.lanes > 1 for each in (value, *args)):
             if not self.machine.supports(value):
-                raise Unsuitable(f"the target has no vector form of {op} for {type}")
+                raise Unsuitable(f"the target has no vector form of {op} for {type}", value)
             self.accepted.add(key)
         return value
 
@@ -238,7 +238,7 @@ class _Vectoriser:
             self._op(ops.FMA, *args[:1] * 3)  # a target that has this has all that the routines need
             return self.b.append(op, args[0].type, args, value.aux)
         if "T" not in op.operands:
-            raise Unsuitable(f"there is no vector form of {op}")
+            raise Unsuitable(f"there is no vector form of {op}", value)
         # Masks take the width of the data that they work on, or else that of the first among them.
         bits = value.type.bits if value.type is not BOOL else next(lanes[a].type.bits for a in value.args if a in lanes)
         args = tuple([self._vector(arg, lanes, bits) for arg in value.args])

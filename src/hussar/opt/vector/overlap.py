@@ -34,7 +34,7 @@ def independence_tests(b: Builder, plan: Plan, lanes: int, rounds: Value) -> lis
         key = (_key(lead), size, late.type.size, not early.stride, not late.stride)
         if together and (distance := constant(lead)) is not None:
             if 0 < distance < lanes * size:
-                raise Unsuitable("a round needs what an earlier one stored")
+                raise Unsuitable("a round needs what an earlier one stored", late.access, early.access)
         elif key in tests:
             continue
         elif together:

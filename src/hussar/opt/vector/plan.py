@@ -33,7 +33,7 @@ _COMBINED_BY = {ops.SUB: ops.ADD, ops.FSUB: ops.FADD}
 
 
 class Unsuitable(Exception):
-    """Its message says what stands in the way."""
+    """Its message says what stands in the way, and the values to blame follow. `hussar.explain.words` words it."""
 
 
 class Reduction(NamedTuple):
@@ -111,7 +111,7 @@ class Plan:
             raise Unsuitable("the loop computes nothing")
         totals = [shape.next[param] for param in self.reductions]
         if any(self.checks or store.args[1] not in totals for store in self.final):
-            raise Unsuitable("every round stores to the same place")
+            raise Unsuitable("every round stores to the same place", *self.final)
         if self.stores and any(reduction.op is ops.SELECT for reduction in self.reductions.values()):
             raise Unsuitable("the sign of a zero minimum or maximum depends on the order")
 
@@ -151,7 +151,7 @@ class Plan:
                     break
                 link = value
         if link is not last or link is param or uses[last] != 1 or op not in IDENTITIES or param.type.lanes > 1:
-            raise Unsuitable("a value is carried from one round to the next")
+            raise Unsuitable("a value is carried from one round to the next", last)
         return Reduction(op)
 
     def _classify(self, value: Value, affine: Affine) -> None:
@@ -160,10 +160,10 @@ class Plan:
             self._add_stream(value, affine)
         elif op is ops.CHECK:
             if self.stores:
-                raise Unsuitable("a check follows a store")
+                raise Unsuitable("a check follows a store", value)
             self.checks = True
         elif op.pinned or not (op.meaning or op is ops.APPROXIMATE) or value.type.lanes > 1:
-            raise Unsuitable(f"there is no vector form of {op}")
+            raise Unsuitable(f"there is no vector form of {op}", value)
         elif all(map(self.is_uniform, value.args)):
             self.uniform.add(value)
 
@@ -172,7 +172,7 @@ class Plan:
         masked = masked_address(access) if access.op is ops.STORE else None
         address = affine.of(masked.address if masked else access.args[0])
         if address is None or type.lanes > 1:
-            raise Unsuitable("an address does not advance evenly")
+            raise Unsuitable("an address does not advance evenly", access)
         stride = affine.stride(address)
         self.streams[access] = Stream(access, type, affine.first(address), stride)
         self.stores |= access.op is ops.STORE
@@ -183,7 +183,7 @@ class Plan:
             return
         elif step is not None:
             if step not in (type.size, -type.size) or step * self.direction < 0:
-                raise Unsuitable("an access does not step through neighbouring elements")
+                raise Unsuitable("an access does not step through neighbouring elements", access)
             self.direction = step // type.size
         elif len(stride) > 1 or any(len(term) > 1 or term[0].type is not I64 or n != 1 for term, n in stride.items()):
-            raise Unsuitable("an access steps over whole rows")
+            raise Unsuitable("an access steps over whole rows", access)
