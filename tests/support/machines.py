@@ -70,13 +70,17 @@ class Machine:
 
     def _process(self, library):
         if library not in self._processes or self._processes[library].poll() is not None:
-            name = self.target.name
-            emulator = [self.tool(QEMU[name]), "-cpu", QEMU_CPUS[self.level], "-L", f"/usr/{TRIPLETS[name]}"]
             self._runner = self._runner or self.compile_c(Path(__file__).with_name("runner.c").read_text(), "runner")
-            # The host's ld.so.cache would mislead the loader of another CPU.
-            paths = ["-E", f"LD_LIBRARY_PATH=/usr/{TRIPLETS[name]}/lib"]
             pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
             self._processes[library] = subprocess.Popen(
-                [*emulator, *paths, self._runner, *[library] * bool(library)], **pipes
+                [*emulator(self.level, self.tool), self._runner, *[library] * bool(library)], **pipes
             )
         return self._processes[library]
+
+
+def emulator(level, tool):
+    """The start of a command that runs a program of the level, with the cross compiler's libraries."""
+    name = level.partition(":")[0]
+    # The host's ld.so.cache would mislead the loader of another CPU.
+    paths = ["-L", f"/usr/{TRIPLETS[name]}", "-E", f"LD_LIBRARY_PATH=/usr/{TRIPLETS[name]}/lib"]
+    return [tool(QEMU[name]), "-cpu", QEMU_CPUS[level], *paths]

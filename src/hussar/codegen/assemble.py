@@ -10,6 +10,7 @@ from hussar.codegen.buffer import Label
 from hussar.codegen.code import Code
 from hussar.codegen.emit import emit, mark_cold_blocks
 from hussar.codegen.lower import lower
+from hussar.codegen.notes import Notes
 from hussar.codegen.target import Target
 from hussar.ir import flow
 from hussar.ir.function import Function, Module
@@ -18,9 +19,11 @@ from hussar.ir.function import Function, Module
 OBSERVERS: list[Callable[[Function, Target, Allocation], None]] = []
 
 
-def assemble(module: Module, target: Target, listing: bool = False) -> Code:
-    """The functions are lowered in place, and are no IR afterwards."""
+def assemble(module: Module, target: Target, listing: bool = False, for_file: bool = False) -> Code:
+    """The functions are lowered in place, and are no IR afterwards. Code is either for memory or `for_file`."""
     asm = target.assembler(target, listing)
+    if for_file:
+        asm.notes = Notes({name for name, function in module.items() if function.exported})
     asm.functions = {name: Label(quoted(name)) for name in module}
     for function in module.values():
         flow.analyse(function)

@@ -16,6 +16,7 @@ from hussar.codegen.code import EXIT_CONTEXT, EXIT_HANDLER, POLL_HANDLER, Code, 
 from hussar.codegen.frame import Frame
 from hussar.codegen.machine import GENERAL, class_of
 from hussar.codegen.moves import Move
+from hussar.codegen.notes import Notes
 from hussar.codegen.target import Target
 from hussar.ir import ops
 from hussar.ir.domain import Number, pack
@@ -35,6 +36,7 @@ class Assembler(ABC):
         self.lines: list[str] | None = [] if listing else None
         self.functions: dict[str, Label] = {}
         self.pool = Label(".Lpool")  # where the constants begin
+        self.notes: Notes | None = None  # only code for a file has them
         self._labels = 0
         self._constants: dict[bytes, Label] = {}
         self._symbols: dict[str, Label] = {}
@@ -132,6 +134,11 @@ class Assembler(ABC):
             self._symbols[name] = Label(f".S{len(self._symbols)}")
         return self._symbols[name]
 
+    def note(self, event: str, register: int = 0, amount: int = 0) -> None:
+        """What the last instruction did to the frame, as a `FrameNote`."""
+        if self.notes:
+            self.notes.frame(self.buffer, event, register, amount)
+
     def out_of_line(self, write: Callable[[], None]) -> Label:
         """A label for code that `write` adds after the function's last block."""
         label = self.label()
@@ -176,7 +183,7 @@ class Assembler(ABC):
     def succeed(self) -> None:
         if self.frame.fallible:
             self.load_constant(I64, self.target.registers[self.target.convention.status], 0)
-        self.epilogue()
+        self._leave()
 
     # What `hussar.codegen.emit` drives
 
@@ -187,6 +194,8 @@ class Assembler(ABC):
         self.align()
         self.entry = self.functions[name]
         self.place(self.entry)
+        if self.notes:
+            self.notes.begin_function(name)
         self._caller_stack = self._stack_bytes[name] = self.prologue()
 
     def end_function(self) -> None:
@@ -203,7 +212,9 @@ class Assembler(ABC):
             self.place(self._failed)
             self.load_constant(I64, registers[convention.results[GENERAL]], 0)
             self.load_constant(I64, registers[convention.status], 1)
-            self.epilogue()
+            self._leave()
+        if self.notes:
+            self.notes.end_function(self.buffer)
 
     def move(self, move: Move) -> None:
         to, source, type = move
@@ -243,7 +254,13 @@ class Assembler(ABC):
             self._stack_bytes,
             "".join(f"{line}\n" for line in self.lines or ()),
             self.target.flush,
+            linkage=self.notes.linkage(self.pool) if self.notes else None,
         )
+
+    def _leave(self) -> None:
+        self.note("leaving")
+        self.epilogue()
+        self.note("left")
 
     def _home(self, value: Value) -> int:
         frame = self.frame
@@ -251,6 +268,8 @@ class Assembler(ABC):
 
     def _write_exit(self, exit: Exit, payload: tuple[Any, ...]) -> None:
         target = self.target
+        if self.notes:
+            self.notes.position(self.buffer, exit.position)
         for number, register in enumerate(payload):
             general = target.allocatable[GENERAL] >> target.registers.index(register) & 1
             self.store_frame(I64 if general else F64, register, self.frame.payload + WORD * number)

@@ -11,13 +11,15 @@ Each call on the way out that has a position is an exit too, with no reason and 
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from hussar.ir.function import Position
+from hussar.ir.function import Position as Position
 
 POLL_HANDLER = "hussar_poll"
 EXIT_HANDLER = "hussar.exit_handler"
 EXIT_CONTEXT = "hussar.exit_context"
+RETURN_ADDRESS = -1  # as a register's number, where the allocator has none for it
 
 
 class Exit(NamedTuple):
@@ -30,6 +32,43 @@ class Relocation(NamedTuple):
     symbol: str
 
 
+class Data(NamedTuple):
+    """Named memory, which code reaches as it does any symbol."""
+
+    content: bytes  # what it starts with; the rest is zero
+    size: int
+    alignment: int = 8
+    writable: bool = False
+    exported: bool = False
+    addresses: tuple[tuple[int, str, int], ...] = ()  # 8-byte words: an offset, a symbol, and what is added to it
+
+
+class FrameNote(NamedTuple):
+    """What an unwinder must know from `offset` on. Amounts are bytes, from the stack pointer before the call."""
+
+    offset: int
+    event: str  # the stack pointer is "below" by so much, a register is "saved" or "restored", "leaving" or "left"
+    register: int = 0
+    amount: int = 0
+
+
+class Extent(NamedTuple):
+    """Of a function."""
+
+    end: int
+    exported: bool
+    frame: list[FrameNote]
+    lines: list[tuple[int, Position]]
+
+
+class Linkage(NamedTuple):
+    """What code for a file has. Its image is never written to, so the words to relocate lie elsewhere."""
+
+    loads: list[Relocation]  # the instructions that load a symbol's word, for `ElfAbi.load` to complete
+    pool: int  # where the constants begin
+    extents: dict[str, Extent]
+
+
 class Code(NamedTuple):
     image: bytes  # instructions, then constants and the words to relocate; to be aligned to 64
     functions: dict[str, int]  # offsets into the image
@@ -38,3 +77,5 @@ class Code(NamedTuple):
     stack_bytes: dict[str, int]  # what one call of each function takes, without its callees
     listing: str  # assembly text, if it was asked for
     flush: bytes  # `Target.flush`
+    data: Mapping[str, Data] = {}
+    linkage: Linkage | None = None  # in place of `relocations`, if it was assembled for a file

@@ -85,6 +85,8 @@ class _Emitter:
             if isinstance(step, Step):
                 value, out, numbers = step
                 asm.current = value
+                if asm.notes:
+                    asm.notes.position(asm.buffer, value.position)
                 operation = value.aux
                 operands = _operands(operation, asm, iter([registers[number] for number in numbers]))
                 outcome = operation.op.emit(asm, operation.type, None if out is None else registers[out], *operands)

@@ -59,6 +59,10 @@ class FieldAssembler(Assembler):
     def load_labelled(self, type: Type, to: Register, label: Label) -> None: ...
 
     @abstractmethod
+    def load_far_word(self, to: Register) -> None:
+        """With a distance of zero, for `ElfAbi.load` to complete."""
+
+    @abstractmethod
     def label_address(self, to: Register, label: Label) -> None: ...
 
     @abstractmethod
@@ -140,6 +144,9 @@ class FieldAssembler(Assembler):
     def symbol_address(self, to: Register, name: str) -> None:
         if name in self.functions:
             self.label_address(to, self.functions[name])
+        elif self.notes:
+            self.load_far_word(to)
+            self.notes.load(self.buffer, name)
         else:
             self.load_labelled(I64, to, self.symbol_word(name))
 

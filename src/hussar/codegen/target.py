@@ -12,6 +12,7 @@ from hussar.rewrite.maker import Matcher
 
 if TYPE_CHECKING:
     from hussar.codegen.assembler import Assembler
+    from hussar.codegen.elf_abi import ElfAbi
 
 
 class Convention(NamedTuple):
@@ -43,6 +44,7 @@ class Target(NamedTuple):
     lower: Matcher  # a value's machine instruction, or an expression of simpler values
     condition: Matcher  # the mode that `Assembler.jump_if` takes for a boolean
     assembler: Callable[[Target, bool], Assembler]
+    elf: Callable[[], ElfAbi]
     flush: bytes = b""  # a C function of (start, end) that makes new code visible to the CPU, where one is needed
 
     @property

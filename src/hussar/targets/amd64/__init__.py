@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from importlib import import_module
+
 from hussar.codegen.machine import ids, mask
 from hussar.codegen.target import Convention, Target
 from hussar.targets.amd64 import lower_rules, registers
@@ -30,4 +32,5 @@ def describe(features: frozenset[str], convention: Convention) -> Target:
         lower=lower_rules.lower,
         condition=lower_rules.condition,
         assembler=Amd64Assembler,
+        elf=lambda: import_module(f"{__name__}.elf").ABI,
     )

@@ -131,7 +131,7 @@ class Amd64Assembler(Assembler):
         if name in self.functions:
             self.put_relative("lea", 8, self.functions[name], to)
         else:
-            self.put_relative("mov", 8, self.symbol_word(name), to)
+            self._put_with_word("mov", name, to)
 
     def jump(self, label: Label) -> None:
         self._go("jmp", label)
@@ -164,7 +164,7 @@ class Amd64Assembler(Assembler):
         if name in self.functions:
             self._go("call", self.functions[name])
         else:
-            self.put_relative("call", 8, self.symbol_word(name))
+            self._put_with_word("call", name)
 
     def call_function(self, name: str, fallible: bool) -> None:
         if self.current.type.lanes > 1:  # its arguments need their upper halves
@@ -173,8 +173,11 @@ class Amd64Assembler(Assembler):
             super().call_function(name, fallible)
 
     def prologue(self) -> int:
+        pushed = 8  # the return address
         for register in self._saved("r"):
             self.put("push", 8, register)
+            self.note("below", amount=(pushed := pushed + 8))
+            self.note("saved", register.id, -pushed)
         pages, rest = divmod(self._reserved(), _PAGE)
         if pages:  # touch each, so that none of them can skip the guard page
             self.load_constant(I64, SCRATCH, pages)
@@ -185,9 +188,10 @@ class Amd64Assembler(Assembler):
             self.jump_if("ne", probe)
         if rest:
             self.put("sub", 8, RSP, rest)
+        self.note("below", amount=self._reserved() + pushed)
         for number, register in enumerate(self._saved("x")):
             self.put(f"{self.v}movaps", 16, Memory(RSP, offset=self.frame.size + 16 * number), register)
-        return self._reserved() + 8 * len(self._saved("r")) + 8
+        return self._reserved() + pushed
 
     def epilogue(self) -> None:
         if not self.frame.returns_vector:
@@ -196,13 +200,22 @@ class Amd64Assembler(Assembler):
             self.put(f"{self.v}movaps", 16, register, Memory(RSP, offset=self.frame.size + 16 * number))
         if self._reserved():
             self.put("add", 8, RSP, self._reserved())
+        self.note("below", amount=(pushed := 8 * len(self._saved("r")) + 8))
         for register in reversed(self._saved("r")):
             self.put("pop", 8, register)
+            self.note("below", amount=(pushed := pushed - 8))
         self.put("ret", 4)
 
     def padding(self, length: int) -> bytes:
         whole, rest = divmod(length, len(_NOPS))
         return _NOPS[-1] * whole + (_NOPS[rest - 1] if rest else b"")
+
+    def _put_with_word(self, name: str, symbol: str, *registers: Register) -> None:
+        if self.notes:
+            self.put(name, 8, *registers, Memory(None, label=self.pool))  # the distance is left zero
+            self.notes.load(self.buffer, symbol)
+        else:
+            self.put_relative(name, 8, self.symbol_word(symbol), *registers)
 
     def _saved(self, kind: str) -> list[Register]:
         return [ALL[id] for id in self.frame.saved if ALL[id].kind == kind]

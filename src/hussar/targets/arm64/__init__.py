@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from importlib import import_module
+
 from hussar.codegen.machine import ids
 from hussar.codegen.target import Convention, Target
 from hussar.targets.arm64 import lower_rules, registers
@@ -31,5 +33,6 @@ def describe(features: frozenset[str], convention: Convention) -> Target:
         lower=lower_rules.lower,
         condition=lower_rules.condition,
         assembler=Arm64Assembler,
+        elf=lambda: import_module(f"{__name__}.elf").ABI,
         flush=flush_routine(),
     )

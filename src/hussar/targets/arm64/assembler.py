@@ -125,6 +125,10 @@ class Arm64Assembler(FieldAssembler):
         far: Way = _FAR_BITS, lambda distance: [*_far_address(SPARE, distance), (form, to, SPARE, 0)]
         self.refer(label, self.near(f"{form}.literal", to), far)
 
+    def load_far_word(self, to: Register) -> None:
+        self.put("adrp", to)
+        self.put("ldr.x", to, to, 0)
+
     def label_address(self, to: Register, label: Label) -> None:
         self.refer(label, self.near("adr", to), (_FAR_BITS, lambda distance: _far_address(to, distance)))
 
@@ -150,8 +154,11 @@ class Arm64Assembler(FieldAssembler):
 
     def prologue(self) -> int:
         pairs = self._saved_pairs()
-        for first, second in pairs:
+        for number, (first, second) in enumerate(pairs, 1):
             self.put("stp.x" if first.kind == "x" else "stp.d", first, second)
+            self.note("below", amount=16 * number)
+            self.note("saved", first.id, -16 * number)
+            self.note("saved", second.id, 8 - 16 * number)
             if first is FRAME_POINTER:
                 self.add(FRAME_POINTER, STACK_POINTER, 0)
         pages, rest = divmod(self.frame.size, PAGE)
@@ -164,13 +171,20 @@ class Arm64Assembler(FieldAssembler):
             self.jump_if(self.nonzero(SCRATCH), probe)
         if rest:
             self.add(STACK_POINTER, STACK_POINTER, -rest)
+        self.note("below", amount=self.frame.size + 16 * len(pairs))
         return self.frame.size + 16 * len(pairs)
 
     def epilogue(self) -> None:
         if self.frame.size:
             self.add(STACK_POINTER, STACK_POINTER, self.frame.size)
-        for first, second in reversed(self._saved_pairs()):
+        pairs = self._saved_pairs()
+        self.note("below", amount=16 * len(pairs))
+        while pairs:
+            first, second = pairs.pop()
             self.put("ldp.x" if first.kind == "x" else "ldp.d", first, second)
+            self.note("below", amount=16 * len(pairs))
+            self.note("restored", first.id)
+            self.note("restored", second.id)
         self.put("ret")
 
     def _saved_pairs(self) -> list[tuple[Register, Register]]:

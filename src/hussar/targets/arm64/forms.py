@@ -222,6 +222,7 @@ FORMS: Forms = {
     **forms("v{vd}.16b, v{vn}.16b, v{vm}.16b, {byte}", "ext:6E000000"),
     **forms("v{vd}.2d, 0", "movi:6F00E400"),
     **forms("x{d}, {to21}", "adr:10000000"),
+    **forms("x{d}, #0", "adrp:90000000"),
     **forms("{to26}", "b:14000000 bl:94000000"),
     **forms("{to19}", " ".join(f"b.{code}:{0x54000000 + n:X}" for n, code in enumerate(CODES))),
     **forms("x{d}, {bit}, {to14}", "tbz:36000000 tbnz:37000000"),

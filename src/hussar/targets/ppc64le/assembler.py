@@ -8,6 +8,7 @@ so a short one is in what the manual calls the second doubleword.
 from __future__ import annotations
 
 from hussar.codegen.buffer import Label
+from hussar.codegen.code import RETURN_ADDRESS
 from hussar.codegen.field_assembler import PAGE, Address, Condition, FieldAssembler, Way
 from hussar.codegen.fields import Instruction
 from hussar.codegen.machine import Register
@@ -126,6 +127,19 @@ class PowerAssembler(FieldAssembler):
         near: Way = 16, lambda distance: [(name, to, distance, TOC)]
         self.refer(label, near, (bits, lambda distance: [*far(distance), (name, to, 0, SPARE)]), origin=self.pool)
 
+    def load_far_word(self, to: Register) -> None:
+        self.put("addis.ha", SPARE, TOC, 0)
+        self.put("ld", to, 0, SPARE)
+
+    def find_pool(self) -> None:
+        """Without r12, which a direct call from another object of the same file does not set."""
+        self.put("mflr", SCRATCH)
+        self.put("bcl")
+        self.place(here := self.label())
+        self.put("mflr", SPARE)
+        self.put("mtlr", SCRATCH)
+        self.refer(self.pool, _sum(TOC, SPARE), origin=here)
+
     def label_address(self, to: Register, label: Label) -> None:
         self.refer(label, _sum(SPARE, TOC), origin=self.pool)
         self.copy(I64, to, SPARE)
@@ -156,13 +170,18 @@ class PowerAssembler(FieldAssembler):
         self.put("ld", TOC, _SAVED_TOC, STACK_POINTER)
 
     def prologue(self) -> int:
-        self.refer(self.pool, _sum(TOC, SPARE), origin=self.entry)
+        if self.notes:
+            self.find_pool()
+        else:
+            self.refer(self.pool, _sum(TOC, SPARE), origin=self.entry)
         self.place(self._local_entry(self.entry))
         if self._calls():
             self.put("mflr", SCRATCH)
             self.put("std", SCRATCH, _SAVED_LINK, STACK_POINTER)
+            self.note("saved", RETURN_ADDRESS, _SAVED_LINK)
         for type, register, address in self._saves():
             self.store(type, address, register)
+            self.note("saved", register.id, address.offset)
         pages, rest = divmod(self._reserved(), PAGE)
         back_chain = SCRATCH if pages else STACK_POINTER
         if pages:  # touch each, so that none of them can skip the guard page
@@ -173,6 +192,7 @@ class PowerAssembler(FieldAssembler):
             self.put("bdnz", -4)
         if rest:
             self.put("stdu", back_chain, -rest, STACK_POINTER)
+        self.note("below", amount=self._reserved())
         if self._calls():
             self.put("std", TOC, _SAVED_TOC, STACK_POINTER)
         return self._reserved()
@@ -180,6 +200,7 @@ class PowerAssembler(FieldAssembler):
     def epilogue(self) -> None:
         if self._reserved():
             self.add(STACK_POINTER, STACK_POINTER, self._reserved())
+            self.note("below")
         if self._calls():
             self.put("ld", SCRATCH, _SAVED_LINK, STACK_POINTER)
             self.put("mtlr", SCRATCH)

@@ -181,6 +181,7 @@ FORMS: Forms = {
     **forms("{to24}", "b:48000000 bl:48000001"),
     **forms("{to14}", "blt:41800000 bgt:41810000 beq:41820000 bge:40800000 ble:40810000 bne:40820000 bdnz:42000000"),
     **forms("{t}", "mflr:7C0802A6 mtlr:7C0803A6 mtctr:7C0903A6"),
+    **forms("20, 31, .+4", "bcl:429F0005"),  # the one call that the return predictor ignores
     **forms("0, {b}", _x("dcbst:54 icbi:982")),
     **forms("", "blr:4E800020 bctrl:4E800421 nop:60000000 sync:7C0004AC isync:4C00012C"),
 }

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from importlib import import_module
+
 from hussar.codegen.machine import ids
 from hussar.codegen.target import Convention, Target
 from hussar.targets.capabilities import HWCAP, capabilities
@@ -38,4 +40,5 @@ def describe(features: frozenset[str], convention: Convention) -> Target:
         lower=lower_rules.lower,
         condition=lower_rules.condition,
         assembler=ZAssembler,
+        elf=lambda: import_module(f"{__name__}.elf").ABI,
     )

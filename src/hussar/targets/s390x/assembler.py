@@ -86,6 +86,9 @@ class ZAssembler(FieldAssembler):
             self.label_address(SPARE, label)
             self.load(type, to, Address(SPARE))
 
+    def load_far_word(self, to: Register) -> None:
+        self.put("lgrl", to, 0)
+
     def label_address(self, to: Register, label: Label) -> None:
         self.refer(label, self.near("larl", to))
 
@@ -111,6 +114,8 @@ class ZAssembler(FieldAssembler):
     def prologue(self) -> int:
         if first := self._first_saved():
             self.put("stmg", first, LINK, 8 * first.number, STACK_POINTER)  # the caller has made room
+            for id in range(first.id, LINK.id + 1):
+                self.note("saved", id, 8 * id)
         pages, rest = divmod(self._reserved(), PAGE)
         if pages:  # touch each, so that none of them can skip the guard page
             self.load_integer(SCRATCH, pages)
@@ -120,15 +125,19 @@ class ZAssembler(FieldAssembler):
             self.refer(probe, self.near("brctg", SCRATCH))
         if rest:
             self.add(STACK_POINTER, STACK_POINTER, -rest)
+        self.note("below", amount=self._reserved())
         for offset, register in self._saved_floats():
             self.store_frame(F64, register, offset)
+            self.note("saved", register.id, offset - self._reserved())
         return self._reserved()
 
     def epilogue(self) -> None:
         for offset, register in self._saved_floats():
             self.load_frame(F64, register, offset)
+            self.note("restored", register.id)
         if self._reserved():
             self.add(STACK_POINTER, STACK_POINTER, self._reserved())
+            self.note("below")
         if first := self._first_saved():
             self.put("lmg", first, LINK, 8 * first.number, STACK_POINTER)
         self.put("br", LINK)

@@ -1,0 +1,52 @@
+"""ELF64 files for Linux, from code that was assembled `for_file`. The same code gives the same bytes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from hussar.codegen.buffer import Label
+from hussar.codegen.code import Code
+from hussar.codegen.elf_abi import MAIN
+from hussar.codegen.notes import Notes
+from hussar.codegen.target import Target
+from hussar.link.elf.contents import Contents
+from hussar.link.elf.dynamic import linked
+from hussar.link.elf.file import relocatable
+from hussar.link.symbols import LinkError
+
+C_LIBRARIES = ("libm.so.6", "libc.so.6")
+_START = "_start"
+
+
+def object_file(code: Code, target: Target) -> bytes:
+    """For another linker to take."""
+    contents = Contents(target)
+    contents.add(code)
+    return relocatable(contents)
+
+
+def shared_library(code: Code, target: Target, libraries: Sequence[str] = C_LIBRARIES, soname: str = "") -> bytes:
+    contents = Contents(target)
+    contents.add(code)
+    return linked(contents, libraries, soname)
+
+
+def executable(code: Code, target: Target, libraries: Sequence[str] = C_LIBRARIES) -> bytes:
+    """Position-independent, and linked to glibc. It runs C's `main`."""
+    if MAIN not in code.functions:
+        raise LinkError(f"an executable needs a function named {MAIN!r}")
+    contents = Contents(target)
+    scope = contents.add(code)
+    entry = contents.add(_start(target), {MAIN: scope[MAIN]}, outermost=True)[_START]
+    return linked(contents, libraries, entry=entry)
+
+
+def _start(target: Target) -> Code:
+    asm = target.assembler(target, False)
+    asm.notes = Notes(exported=())
+    asm.functions = {_START: Label()}
+    asm.place(asm.functions[_START])
+    asm.notes.begin_function(_START)
+    target.elf().start(asm)
+    asm.notes.end_function(asm.buffer)
+    return asm.finish()
