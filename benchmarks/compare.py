@@ -6,8 +6,6 @@ defaults, which check no index. The exit status is 1 if any result is wrong.
 
 import argparse
 import compileall
-import importlib.util
-import inspect
 import platform
 import statistics
 import subprocess
@@ -19,6 +17,7 @@ from pathlib import Path
 
 import numba
 import numpy as np
+from cases import all_cases, decorated
 
 import hussar
 
@@ -44,29 +43,6 @@ assert smooth(np.ones(100), np.empty(100), 0.5) == 1.0
 
 class WrongResult(Exception):
     pass
-
-
-def fresh_kernels(file):
-    """A new copy of the module, so that no kernel inherits another's compiled helpers."""
-    name = f"kernels_{len(sys.modules)}"
-    spec = importlib.util.spec_from_file_location(name, Path(__file__).with_name(file))
-    kernels = sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(kernels)
-    return kernels
-
-
-def all_cases():
-    kernels = fresh_kernels("kernels.py")
-    return [*kernels.CASES, *(kernels.Case("everyday", *row) for row in fresh_kernels("everyday_kernels.py").ROWS)]
-
-
-def decorated(case, jit):
-    kernels = fresh_kernels(Path(case.function.__code__.co_filename).name)
-    kernels.prange = hussar.prange if jit is hussar.jit else numba.prange
-    for name, value in list(vars(kernels).items()):
-        if inspect.isfunction(value) and value.__module__ == kernels.__name__ and not name.startswith("_"):
-            setattr(kernels, name, jit(fastmath=case.fastmath, parallel=case.parallel)(value))
-    return getattr(kernels, case.function.__name__)
 
 
 def timed(function, args):
@@ -98,7 +74,7 @@ def interleaved(measure, subjects, rounds=ROUNDS, summary=min):
 def measure_kernel(case, with_cpython):
     """Hussar's and Numba's run times, their compile times, and CPython's run time if it is wanted."""
     small, large = case.arguments(case.small), case.arguments(case.large)
-    functions = [decorated(case, jit) for jit in COMPILERS]
+    functions = [decorated(case, hussar.jit, hussar.prange), decorated(case, numba.njit, numba.prange)]
     compile_times, outcomes = zip(*(timed(function, small) for function in functions), strict=True)
     if not agree(outcomes[0], timed(case.function, small)[1]):
         raise WrongResult("differs from CPython at the small size")

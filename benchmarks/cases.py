@@ -1,0 +1,29 @@
+"""Loads the benchmark's kernels, and decorates them for a compiler."""
+
+import importlib.util
+import inspect
+import sys
+from pathlib import Path
+
+
+def fresh_kernels(file):
+    """A new copy of the module, so that no kernel inherits another's compiled helpers."""
+    name = f"kernels_{len(sys.modules)}"
+    spec = importlib.util.spec_from_file_location(name, Path(__file__).with_name(file))
+    kernels = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(kernels)
+    return kernels
+
+
+def all_cases():
+    kernels = fresh_kernels("kernels.py")
+    return [*kernels.CASES, *(kernels.Case("everyday", *row) for row in fresh_kernels("everyday_kernels.py").ROWS)]
+
+
+def decorated(case, jit, prange):
+    kernels = fresh_kernels(Path(case.function.__code__.co_filename).name)
+    kernels.prange = prange
+    for name, value in list(vars(kernels).items()):
+        if inspect.isfunction(value) and value.__module__ == kernels.__name__ and not name.startswith("_"):
+            setattr(kernels, name, jit(fastmath=case.fastmath, parallel=case.parallel)(value))
+    return getattr(kernels, case.function.__name__)
