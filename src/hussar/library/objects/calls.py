@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from hussar.frontend.emitter import Emitter, Held, owners_in, take_apart
+from hussar.frontend.emitter import NOTHING, Emitter, Held, owners_in, take_apart
 from hussar.frontend.program import ALREADY_SET
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site, pack
@@ -99,6 +99,8 @@ def _unboxed(e: Emitter, returned: Value, conformer: Conformer, failed: Block) -
 def _adopted(e: Emitter, returned: Value, parts: list[Value], type: Type, failed: Block) -> list[Value]:
     owners = {}
     for borrowed in owners_in(e.assemble(type, iter(parts)), type):
-        owners[borrowed] = e.call_shared("blocks.adopt", e.use_arena(), borrowed)
-        e.proceed_if(e.binary(ops.NE, owners[borrowed], -1), failed, returned)
+        absent = e.binary(ops.EQ, borrowed, e.symbol(NOTHING))
+        owner = e.call_shared("blocks.adopt", e.use_arena(), e.select(absent, e.const(I64, 0), borrowed))
+        e.proceed_if(e.binary(ops.NE, owner, -1), failed, returned)
+        owners[borrowed] = e.select(absent, borrowed, owner)
     return [owners.get(part, part) for part in parts]
