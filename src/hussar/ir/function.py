@@ -101,6 +101,7 @@ class Block:
         "loop",
         "number",
         "params",
+        "spare",
         "unbroken",
         "values",
     )
@@ -117,6 +118,7 @@ class Block:
         self.values: list[Value] = []
         self.edges: list[Edge] = []
         self.cold = cold  # seldom run
+        self.spare = False  # a loop that starts here only does what a faster copy of it has left
         self.unbroken = False  # a loop that starts here must not be left at a poll
 
     def add_param(self, type: Type) -> Value:

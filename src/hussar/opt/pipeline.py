@@ -13,9 +13,10 @@ from hussar.opt.ifconvert import convert_branches
 from hussar.opt.inline import inline
 from hussar.opt.machine import Machine
 from hussar.opt.prove import prove
+from hussar.opt.rarities import move_rarities
 from hussar.opt.simplify import simplify, simplify_late
 from hussar.opt.strength import reduce_strength
-from hussar.opt.unroll import unroll_short_loops
+from hussar.opt.unroll import unroll_short_loops, unroll_small_loops
 from hussar.opt.vector.build import vectorise
 from hussar.opt.vector.narrow import narrow_loops
 from hussar.opt.version import version_loops
@@ -49,7 +50,9 @@ PASSES = (
     Pass("carry", lambda function, _: carry_loads(function), simplify_late),  # turns a sum in memory into a reduction
     Pass("narrow", lambda function, machine: machine.vector_bytes > 0 and narrow_loops(function), simplify_late),
     Pass("vectorise", vectorise),  # needs one block, with what does not vary outside of it
+    Pass("repeat", lambda function, _: unroll_small_loops(function), simplify_late),  # of the loops left scalar
     Pass("strength", reduce_strength, simplify_late),  # after the passes that copy loops, whose work it also tidies
+    Pass("rarities", lambda function, _: move_rarities(function)),  # splits bodies, which the others want whole
 )
 
 # Each is shown the function after every pass that changed it. The tests add the verifier here.

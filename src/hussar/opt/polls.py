@@ -14,7 +14,7 @@ from hussar.opt.loops import Shape, builder_in
 
 _FLAG = Access("poll")
 _SHORT = 80  # values in a loop
-_SLOW = {ops.CALL, *ops.PURE_CALLS, ops.SDIV, ops.SREM, ops.FLOORDIV, ops.FLOORMOD, ops.UDIV, ops.UREM}
+_SLOW = {ops.CALL, *ops.PURE_CALLS, *ops.DIVISIONS}
 
 
 def add_polls(module: Module, flag: str, reason: str) -> None:

@@ -21,7 +21,6 @@ from hussar.opt.memory import Memory
 from hussar.rewrite.maker import Maker
 
 _DEEPEST_REWRITE = 12
-_DIVISIONS = (ops.SDIV, ops.SREM, ops.FLOORDIV, ops.FLOORMOD, ops.UDIV, ops.UREM)
 
 
 def simplify(function: Function) -> bool:
@@ -39,7 +38,7 @@ def make_alias(function: Function, value: Value, other: Value) -> None:
 
 
 def can_run_anywhere(value: Value) -> bool:
-    if value.op in _DIVISIONS:
+    if value.op in ops.DIVISIONS:
         return value.args[1].op is CONST and value.args[1].aux > 0
     return not value.op.pinned
 

@@ -159,6 +159,7 @@ def _add_fast_loop(function: Function, shape: Shape, guard: Block, test: Value, 
         twin.target, twin.args = onward, list(fast.params)
     builder_in(function, guard).branch(test, fast, header, shape.entry.args, shape.entry.args)
     shape.entry.target, shape.entry.args = guard, []
+    header.spare = True
 
 
 def _only_tests(header: Block) -> bool:

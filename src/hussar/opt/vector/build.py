@@ -11,28 +11,28 @@ Nothing is joined to the function until the target has agreed to every instructi
 from __future__ import annotations
 
 from functools import partial, reduce
-from typing import Any
 
 from hussar.ir import ops
 from hussar.ir.function import Block, Function, Value
-from hussar.ir.ops import Op
-from hussar.ir.types import BOOL, I64, INTEGERS, VOID, Type, by_letter, condition_of, mask_of, vector_of
+from hussar.ir.types import BOOL, I64, INTEGERS, VOID, vector_of
 from hussar.opt.affine import compute
 from hussar.opt.loops import all_of, builder_in, innermost
 from hussar.opt.machine import Machine
 from hussar.opt.vector.overlap import independence_tests
 from hussar.opt.vector.plan import IDENTITIES, Plan, Reduction, Unsuitable, masked_address
+from hussar.opt.vector.widen import Lanes, Widener
 
 _MOST_ROUNDS = 2**56
 _UNROLLED_SIZE = 28  # values in a body after unrolling
 _MOST_COPIES = 4
 _FEW_LANES = 8
-Lanes = dict[Value, Value]  # the vector that stands for each scalar
 
 
 def vectorise(function: Function, machine: Machine) -> bool:
     changed = False
     for shape in innermost(function) if machine.vector_bytes else ():
+        if shape.header.spare:
+            continue
         try:
             _Vectoriser(function, Plan(shape), machine).run()
             changed = True
@@ -41,20 +41,16 @@ def vectorise(function: Function, machine: Machine) -> bool:
     return changed
 
 
-class _Vectoriser:
+class _Vectoriser(Widener):
     def __init__(self, function: Function, plan: Plan, machine: Machine) -> None:
         self.plan = plan
-        self.machine = machine
         varying = [value for value in plan.needed if not plan.is_uniform(value)]
         stored = [stream.type for stream in plan.streams.values() if stream.stride]
-        self.widest = max([8, *(value.type.bits for value in varying), *(type.bits for type in stored)])
-        self.lanes = 8 * machine.vector_bytes // self.widest
+        widest = max([8, *(value.type.bits for value in varying), *(type.bits for type in stored)])
         self.guard, self.setup = Block(), Block()
-        self.b = builder_in(function, self.guard)
+        super().__init__(builder_in(function, self.guard), machine, widest)
         self.before = builder_in(function, self.setup)
-        self.scalars: dict[Value, Value] = {}  # uniform values, computed before the loops
         self.bases: dict[Value, Value] = {}
-        self.accepted: set[object] = set()
         self.inductions = [param for param in plan.steps if param in plan.needed]
         self.reached = dict(plan.shape.start)  # each parameter's value after the vector loops so far
         self.partial: dict[Value, list[Value]] = {param: [] for param in plan.reductions}  # all of its accumulators
@@ -80,6 +76,7 @@ class _Vectoriser:
         self.before.jump(start)
         shape.entry.target, shape.entry.args = self.guard, []
         b.function.note("vectorised", plan, lanes, tests[2:])
+        shape.header.spare = True
         if self.calls:
             self._share_routines()
 
@@ -109,40 +106,18 @@ class _Vectoriser:
                 args = [self.bases[value]] if value.op is ops.LOAD else [self.scalars.get(a, a) for a in value.args]
                 self.scalars[value] = b.append(value.op, value.type, tuple(args), value.aux)
 
-    def _emit(self, op: Op, type: Type, args: tuple[Value, ...], aux: Any = None) -> Value:
-        value = self.b.append(op, type, args, aux)
-        key = (op, type, *[arg if arg.op is ops.CONST else arg.type for arg in args])
-        if key not in self.accepted and any(each.type.lanes > 1 for each in (value, *args)):
-            if not self.machine.supports(value):
-                raise Unsuitable(f"the target has no vector form of {op} for {type}", value)
-            self.accepted.add(key)
-        return value
-
-    def _op(self, op: Op, *args: Value, aux: Any = None) -> Value:
-        return self._emit(op, by_letter(op.result, args[-1].type), args, aux)
-
-    def _splat(self, scalar: Value, mask_bits: int = 0) -> Value:
-        """The simplifier moves it out of the loop."""
-        boolean = scalar.type is BOOL
-        type = mask_of(mask_bits or self.widest, self.lanes) if boolean else vector_of(scalar.type, self.lanes)
-        if type.size > self.machine.vector_bytes:
-            raise Unsuitable("an operand is wider than the results")
-        if scalar.op is ops.CONST:
-            return self.b.const(type, scalar.aux)
-        return self._emit(ops.SPLAT, type, (self.scalars.get(scalar, scalar),))
-
     def _fresh(self, param: Value) -> Value:
         identity = IDENTITIES.get(self.plan.reductions[param].op)
-        return self._splat(self.reached[param] if identity is None else self.b.const(param.type, identity))
+        return self.splat(self.reached[param] if identity is None else self.b.const(param.type, identity))
 
     def _first_lanes(self, param: Value) -> Value:
-        places = self._emit(ops.IOTA, vector_of(param.type, self.lanes), ())
+        places = self.emit(ops.IOTA, vector_of(param.type, self.lanes), ())
         if self.plan.direction < 0:
-            places = self._op(ops.SUB, self.b.const(places.type, self.lanes - 1), places)
+            places = self.op(ops.SUB, self.b.const(places.type, self.lanes - 1), places)
         step = self.plan.steps[param]
         if step.aux != 1 or step.op is not ops.CONST:
-            places = self._op(ops.MUL, places, self._splat(step))
-        return self._op(ops.ADD, places, self._splat(self.reached[param]))
+            places = self.op(ops.MUL, places, self.splat(step))
+        return self.op(ops.ADD, places, self.splat(self.reached[param]))
 
     def _stage(self, copies: int, rounds: Value, done: Value) -> Value:
         """The loops of the current number of lanes, which go on from `reached` and bring it up to date."""
@@ -166,7 +141,7 @@ class _Vectoriser:
         state = [done, *inductions, *accumulators]
         state += [self._fresh(param) for _ in range(1, copies) for param in plan.reductions]
         limit = b.op(ops.AND, rounds, -copies * self.lanes)
-        strides = [self._splat(b.op(ops.MUL, plan.steps[param], self.lanes)) for param in self.inductions]
+        strides = [self.splat(b.op(ops.MUL, plan.steps[param], self.lanes)) for param in self.inductions]
         header, body, after = Block(*[value.type for value in state]), Block(), Block()
         b.jump(header, *state)
         b.block = header
@@ -180,8 +155,8 @@ class _Vectoriser:
         for number, group in enumerate(groups):
             lanes = dict(zip([*self.inductions, *plan.reductions], [*current, *group], strict=True))
             self._round(lanes, done, number * self.lanes, after)
-            results += [self._vector(plan.shape.next[p], lanes, lanes[p].type.bits) for p in plan.reductions]
-            current = [self._op(ops.ADD, *pair) for pair in zip(current, strides, strict=True)]
+            results += [self.vector(plan.shape.next[p], lanes, lanes[p].type.bits) for p in plan.reductions]
+            current = [self.op(ops.ADD, *pair) for pair in zip(current, strides, strict=True)]
         b.jump(header, b.op(ops.ADD, done, copies * self.lanes), *current, *results)
         b.block = after
         for param, *vectors in zip(plan.reductions, *groups, strict=True):
@@ -200,77 +175,53 @@ class _Vectoriser:
             op = value.op
             if op is ops.LOAD:
                 address = self._address(value, done, ahead)
-                lanes[value] = self._emit(op, vector_of(value.type, self.lanes), (address,), value.aux)
+                lanes[value] = self.emit(op, vector_of(value.type, self.lanes), (address,), value.aux)
             elif op is ops.STORE:
                 self._store(value, self._address(value, done, ahead), lanes)
             elif op is ops.CHECK:
                 passed = Block()
-                b.branch(self._emit(ops.ALL, BOOL, (self._vector(value.args[0], lanes),)), passed, bail_out)
+                b.branch(self.emit(ops.ALL, BOOL, (self.vector(value.args[0], lanes),)), passed, bail_out)
                 b.block = passed
             else:
-                lanes[value] = self._lanewise(value, lanes)
+                lanes[value] = self.lanewise(value, lanes)
 
     def _store(self, store: Value, address: Value, lanes: Lanes) -> None:
-        stored = self._vector(store.args[1], lanes)
+        stored = self.vector(store.args[1], lanes)
         if masked := masked_address(store):
-            mask = self._vector(masked.condition, lanes, stored.type.bits)
-            self._emit(
-                ops.STORE_IF, VOID, (address, stored, mask if masked.when else self._op(ops.NOT, mask)), store.aux
-            )
+            mask = self.vector(masked.condition, lanes, stored.type.bits)
+            self.emit(ops.STORE_IF, VOID, (address, stored, mask if masked.when else self.op(ops.NOT, mask)), store.aux)
         else:
-            self._emit(ops.STORE, VOID, (address, stored), store.aux)
+            self.emit(ops.STORE, VOID, (address, stored), store.aux)
 
     def _address(self, access: Value, done: Value, ahead: int) -> Value:
         b, stride = self.b, self.plan.direction * self.plan.streams[access].type.size
         lowest = ahead if stride > 0 else ahead + self.lanes - 1
         return b.op(ops.ADD, b.op(ops.ADD, self.bases[access], b.op(ops.MUL, done, stride)), lowest * stride)
 
-    def _vector(self, value: Value, lanes: Lanes, mask_bits: int = 0) -> Value:
-        vector = lanes.get(value) or self._splat(value, mask_bits)
-        if value.type is BOOL and mask_bits and vector.type.bits != mask_bits:
-            return self._emit(ops.REMASK, mask_of(mask_bits, self.lanes), (vector,))
-        return vector
-
-    def _lanewise(self, value: Value, lanes: Lanes) -> Value:
-        op = value.op
-        if op is ops.APPROXIMATE:
-            args = tuple([self._vector(arg, lanes) for arg in value.args])
-            self._op(ops.FMA, *args[:1] * 3)  # a target that has this has all that the routines need
-            return self.b.append(op, args[0].type, args, value.aux)
-        if "T" not in op.operands:
-            raise Unsuitable(f"there is no vector form of {op}", value)
-        # Masks take the width of the data that they work on, or else that of the first among them.
-        bits = value.type.bits if value.type is not BOOL else next(lanes[a].type.bits for a in value.args if a in lanes)
-        args = tuple([self._vector(arg, lanes, bits) for arg in value.args])
-        type = condition_of(args[-1].type) if value.type is BOOL else vector_of(value.type, self.lanes)
-        return self._emit(op, type, args, value.aux)
-
     def _combine(self, reduction: Reduction, x: Value, y: Value) -> Value:
         if reduction.op is not ops.SELECT:
-            return self._op(reduction.op, x, y, aux=True if reduction.op.aux else None)
-        better = self._op(ops.FLT, *((y, x) if reduction.least else (x, y)))
+            return self.op(reduction.op, x, y, aux=True if reduction.op.aux else None)
+        better = self.op(ops.FLT, *((y, x) if reduction.least else (x, y)))
         if reduction.nan_wins:
-            better = self._op(ops.OR, better, self._op(ops.FNE, y, y))
-        return self._op(ops.SELECT, better, y, x)
+            better = self.op(ops.OR, better, self.op(ops.FNE, y, y))
+        return self.op(ops.SELECT, better, y, x)
 
     def _across(self, reduction: Reduction, vector: Value) -> Value:
         if vector.type.kind == "bool":
             if reduction.op is ops.AND:
-                return self._op(ops.ALL, vector)
-            return self._op(ops.NOT, self._op(ops.ALL, self._op(ops.NOT, vector)))
+                return self.op(ops.ALL, vector)
+            return self.op(ops.NOT, self.op(ops.ALL, self.op(ops.NOT, vector)))
         while vector.type.lanes > 1:
-            vector = self._combine(reduction, self._op(ops.LOW, vector), self._op(ops.HIGH, vector))
+            vector = self._combine(reduction, self.op(ops.LOW, vector), self.op(ops.HIGH, vector))
         return vector
 
     def _is_unambiguous(self, param: Value) -> Value:
         """Whether a least or greatest float is not a zero of which some lane has the opposite."""
         b, result = self.b, self.reached[param]
         integers = vector_of(INTEGERS[param.type.bits], self.lanes)
-        opposite = self._splat(b.convert(ops.TO_BITS, integers.lane, b.op(ops.FNEG, result)))
-        differing = [self._op(ops.NE, self._emit(ops.TO_BITS, integers, (x,)), opposite) for x in self.partial[param]]
-        return b.op(
-            ops.OR, b.op(ops.FNE, result, 0.0), self._op(ops.ALL, reduce(partial(self._op, ops.AND), differing))
-        )
+        opposite = self.splat(b.convert(ops.TO_BITS, integers.lane, b.op(ops.FNEG, result)))
+        differing = [self.op(ops.NE, self.emit(ops.TO_BITS, integers, (x,)), opposite) for x in self.partial[param]]
+        return b.op(ops.OR, b.op(ops.FNE, result, 0.0), self.op(ops.ALL, reduce(partial(self.op, ops.AND), differing)))
 
     def _finish(self) -> None:
         b, plan, shape = self.b, self.plan, self.plan.shape

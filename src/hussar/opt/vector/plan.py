@@ -81,6 +81,10 @@ def _extreme(param: Value, last: Value, uses: Counter[Value]) -> Reduction | Non
     return Reduction(ops.SELECT, least=test.args[0] is x, nan_wins=test is not condition)
 
 
+def _is_scaled(stride: Value) -> bool:
+    return stride.type is not I64 or stride.op in (ops.MUL, ops.SHL)
+
+
 class Plan:
     def __init__(self, shape: Shape) -> None:
         count = shape.count(shape.is_outside)
@@ -185,5 +189,5 @@ class Plan:
             if step not in (type.size, -type.size) or step * self.direction < 0:
                 raise Unsuitable("an access does not step through neighbouring elements", access)
             self.direction = step // type.size
-        elif len(stride) > 1 or any(len(term) > 1 or term[0].type is not I64 or n != 1 for term, n in stride.items()):
+        elif len(stride) > 1 or any(len(term) > 1 or _is_scaled(term[0]) or n != 1 for term, n in stride.items()):
             raise Unsuitable("an access steps over whole rows", access)

@@ -1,0 +1,131 @@
+"""Moves work that is seldom needed out of loops' bodies, behind a branch that is seldom taken.
+
+This comes after the passes that want a body to be one block.  Needs: flow.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+
+from hussar.ir import ops
+from hussar.ir.function import Block, Function, Value
+from hussar.ir.types import I64
+from hussar.opt.loops import builder_in
+
+_TRUNCATING = {ops.FLOORDIV: ops.SDIV, ops.FLOORMOD: ops.SREM}
+_LEAST_SAFE = 1 << 40  # below which an operand may not be so rare
+
+
+def move_rarities(function: Function) -> bool:
+    blocks = [block for block in function.blocks if block.loop and not block.cold]
+    blocks = [block for block in blocks if any(map(_method_for, block.values))]
+    if blocks:
+        uses = Counter([arg for value in function.values() for arg in value.args])
+        uses.update([arg for block in function.blocks for edge in block.edges for arg in edge.args])
+        for block in blocks:
+            _Splitter(function, block, uses).run()
+    return bool(blocks)
+
+
+def _method_for(value: Value) -> Callable[[_Splitter, Value], bool] | None:
+    if value.op in _TRUNCATING and value.args[1].op is not ops.CONST:
+        return _Splitter.round_down
+    if value.op is ops.CHECKED_MUL and value.args[1].op is ops.CONST and value.args[0].op is ops.SELECT:
+        return _Splitter.check_if_large
+    if value.op is ops.CHECK and value.args[0].op is ops.FLT and value.args[0].args[1].op is ops.CONST:
+        return _Splitter.check_magnitude
+    return None
+
+
+class _Splitter:
+    """Writes a block out again. Each method says whether it has dealt with the value."""
+
+    def __init__(self, function: Function, block: Block, uses: Counter[Value]) -> None:
+        self.b = builder_in(function, block)
+        self.uses = uses
+        self.pending, block.values = block.values[::-1], []
+
+    def run(self) -> None:
+        rest = Block()
+        rest.take_end_of(self.b.block)
+        while self.pending:
+            value = self.pending.pop()
+            self.b.position = value.position
+            if not ((method := _method_for(value)) and method(self, value)):
+                self._keep(value)
+        self.b.block.take_end_of(rest)
+
+    def round_down(self, division: Value) -> bool:
+        """A division that truncates is right unless the signs differ, which is known before it is done."""
+        b, (x, y) = self.b, division.args
+        truncated = b.op(_TRUNCATING[division.op], x, y)
+        after = self._unless(b.op(ops.LE, 0, b.op(ops.XOR, x, y)), truncated)
+        modulo = division.op is ops.FLOORMOD
+        exact = b.op(ops.EQ, truncated, 0) if modulo else b.op(ops.EQ, b.op(ops.MUL, truncated, y), x)
+        self._rejoin(after, b.op(ops.SELECT, exact, truncated, b.op(ops.ADD, truncated, y if modulo else -1)))
+        division.op, division.args, division.block = ops.PARAM, (), after
+        after.params[0] = division
+        return True
+
+    def check_if_large(self, product: Value) -> bool:
+        """If-conversion keeps `checked_mul(select(c, x, 0), constant)` only for its check.
+
+        One test of the size of x stands for that, and for the check of a constant that is added next.
+        """
+        b, (condition, *sides), checks, added = self.b, product.args[0].args, [product], 0
+        operands = [side for side in sides if not (side.op is ops.CONST and side.aux == 0)]
+        following = self._next_effect()
+        if following and following.op is ops.CHECKED_ADD and following.args[0] is product:
+            if following.args[1].op is ops.CONST:
+                checks, added = [product, following], abs(following.args[1].aux)
+        safe = (I64.highest - added) // max(abs(product.args[1].aux), 2)
+        if len(operands) > 1 or safe < _LEAST_SAFE or self.uses[checks[-1]] or self.uses[product] >= len(checks):
+            return False
+        safe = 1 << safe.bit_length() - 1
+        after = self._unless(b.op(ops.ULT, b.op(ops.ADD, (operands or sides)[0], safe), 2 * safe))
+        product.args = (b.op(ops.SELECT, self._again(condition), *sides), product.args[1])
+        self._rejoin_after(checks, after)
+        return True
+
+    def check_magnitude(self, upper: Value) -> bool:
+        """A float that is to become an integer is checked for `x < limit`, and then for `-limit <= x`."""
+        b, (x, limit), lower = self.b, upper.args[0].args, self._next_effect()
+        if not lower or lower.op is not ops.CHECK or lower.args[1:] != upper.args[1:]:
+            return False
+        if (lower.args[0].op, lower.args[0].args) != (ops.FLE, (b.const(x.type, -limit.aux), x)):
+            return False
+        after = self._unless(b.op(ops.FLT, b.op(ops.FABS, x), limit))
+        for check in (upper, lower):
+            check.args = (self._again(check.args[0]), *check.args[1:])
+        self._rejoin_after([upper, lower], after)
+        return True
+
+    def _next_effect(self) -> Value | None:
+        return next((value for value in reversed(self.pending) if value.op.pinned), None)
+
+    def _again(self, condition: Value) -> Value:
+        """A comparison is folded into its user only in its own block."""
+        return self.b.op(condition.op, *condition.args) if condition.op.result == "C" else condition
+
+    def _keep(self, value: Value) -> None:
+        value.block = self.b.block
+        value.block.values.append(value)
+
+    def _unless(self, usual: Value, *results: Value) -> Block:
+        """Goes on in the cold block, and returns the one in which the two ways join."""
+        cold, after = Block(cold=True), Block(*[value.type for value in results])
+        self.b.branch(usual, after, cold, results)
+        self.b.place(cold)
+        return after
+
+    def _rejoin(self, after: Block, *results: Value) -> None:
+        self.b.jump(after, *results)
+        self.b.place(after)
+
+    def _rejoin_after(self, checks: list[Value], after: Block) -> None:
+        for check in checks[1:]:
+            self.pending.remove(check)
+        for check in checks:
+            self._keep(check)
+        self._rejoin(after)

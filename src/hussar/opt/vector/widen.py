@@ -1,0 +1,69 @@
+"""Makes the vector form of scalar instructions, as long as the target has one."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from hussar.ir import ops
+from hussar.ir.builder import Builder
+from hussar.ir.function import Value
+from hussar.ir.ops import Op
+from hussar.ir.types import BOOL, Type, by_letter, condition_of, mask_of, vector_of
+from hussar.opt.machine import Machine
+from hussar.opt.vector.plan import Unsuitable
+
+Lanes = dict[Value, Value]  # the vector that stands for each scalar
+
+
+class Widener:
+    """There are as many lanes as fit of `widest` bits."""
+
+    def __init__(self, b: Builder, machine: Machine, widest: int) -> None:
+        self.b = b
+        self.machine = machine
+        self.widest = widest
+        self.lanes = 8 * machine.vector_bytes // widest
+        self.scalars: dict[Value, Value] = {}  # copies of the values that are the same in every lane
+        self.accepted: set[object] = set()
+
+    def emit(self, op: Op, type: Type, args: tuple[Value, ...], aux: Any = None) -> Value:
+        value = self.b.append(op, type, args, aux)
+        key = (op, type, *[arg if arg.op is ops.CONST else arg.type for arg in args])
+        if key not in self.accepted and any(each.type.lanes > 1 for each in (value, *args)):
+            if not self.machine.supports(value):
+                raise Unsuitable(f"the target has no vector form of {op} for {type}", value)
+            self.accepted.add(key)
+        return value
+
+    def op(self, op: Op, *args: Value, aux: Any = None) -> Value:
+        return self.emit(op, by_letter(op.result, args[-1].type), args, aux)
+
+    def splat(self, scalar: Value, mask_bits: int = 0) -> Value:
+        """The simplifier moves it out of the loop."""
+        boolean = scalar.type is BOOL
+        type = mask_of(mask_bits or self.widest, self.lanes) if boolean else vector_of(scalar.type, self.lanes)
+        if type.size > self.machine.vector_bytes:
+            raise Unsuitable("an operand is wider than the results")
+        if scalar.op is ops.CONST:
+            return self.b.const(type, scalar.aux)
+        return self.emit(ops.SPLAT, type, (self.scalars.get(scalar, scalar),))
+
+    def vector(self, value: Value, lanes: Lanes, mask_bits: int = 0) -> Value:
+        vector = lanes.get(value) or self.splat(value, mask_bits)
+        if value.type is BOOL and mask_bits and vector.type.bits != mask_bits:
+            return self.emit(ops.REMASK, mask_of(mask_bits, self.lanes), (vector,))
+        return vector
+
+    def lanewise(self, value: Value, lanes: Lanes) -> Value:
+        op = value.op
+        if op is ops.APPROXIMATE:
+            args = tuple([self.vector(arg, lanes) for arg in value.args])
+            self.op(ops.FMA, *args[:1] * 3)  # a target that has this has all that the routines need
+            return self.b.append(op, args[0].type, args, value.aux)
+        if "T" not in op.operands:
+            raise Unsuitable(f"there is no vector form of {op}", value)
+        # Masks take the width of the data that they work on, or else that of the first among them.
+        bits = value.type.bits if value.type is not BOOL else next(lanes[a].type.bits for a in value.args if a in lanes)
+        args = tuple([self.vector(arg, lanes, bits) for arg in value.args])
+        type = condition_of(args[-1].type) if value.type is BOOL else vector_of(value.type, self.lanes)
+        return self.emit(op, type, args, value.aux)
