@@ -29,6 +29,7 @@ from hussar.ir.types import VOID
 State = dict[Value, int]
 _HINT_REACH = 5
 _KEPT_FOR_TEMPORARIES = 3
+_BIT = (1).__lshift__
 
 
 class Step(NamedTuple):
@@ -95,6 +96,7 @@ class _Allocator:
     def _scan(self, block: Block) -> None:
         last_use = self.liveness.last_use[block]
         where, steps, resident = self.where, self.steps, self.resident
+        register_of = where.__getitem__
         for value in (*block.values, block.end):
             op: Any = value.op
             position = self.position
@@ -102,7 +104,7 @@ class _Allocator:
                 registers = self._fixed_operands(value, op, last_use)
             else:
                 try:
-                    registers = [where[arg] for arg in value.args]
+                    registers = list(map(register_of, value.args))
                 except KeyError:
                     registers = self._loaded_operands(value.args)
             for arg in value.args:
@@ -135,7 +137,7 @@ class _Allocator:
                 self._hold(arg, register)
                 self.steps.append(Move(register, arg, arg.type))
                 busy |= 1 << register
-        return [where[arg] for arg in args]
+        return list(map(where.__getitem__, args))
 
     def _result_register(self, value: Value, op: MachineOp, registers: list[int]) -> int:
         busy = op.blocked
@@ -221,15 +223,13 @@ class _Allocator:
 
     def _enter(self, state: State) -> None:
         self.where = state
-        self.free = self.allocatable
-        for register in state.values():
-            self.free &= ~(1 << register)
+        self.free = self.allocatable & ~sum(map(_BIT, state.values()))
 
     def _expect(self, loop: Loop | None) -> None:
         resident = self.first[loop.header] if loop else {}
         if resident is not self.resident:
             self.resident = resident
-            self.reserved = sum([1 << register for register in resident.values()])
+            self.reserved = sum(map(_BIT, resident.values()))
 
     def _begin(self, block: Block) -> None:
         edge = block.incoming[0]
@@ -242,7 +242,8 @@ class _Allocator:
         self._expect(loop.parent if loop and is_header else loop)
         live, resident = self.liveness.live.at_start(block, before), self.resident
         state = {v: r for v, r in before.items() if v in live or (not v.block and v in resident)}
-        arrivals = {p: before.get(a) for p, a in zip(block.params, edge.args, strict=True) if p in self.liveness.uses}
+        passed = zip(block.params, edge.args, strict=True) if edge.args else ()
+        arrivals = {param: before.get(arg) for param, arg in passed if param in self.liveness.uses}
         if loop and is_header and not all(inner.cold for inner in loop.blocks[1:2] or loop.blocks):
             self._begin_loop(loop, state, arrivals)
             return
@@ -262,8 +263,9 @@ class _Allocator:
         room = {pool: pool.bit_count() for pool in pools}
         safe = {pool: (pool & self.callee_saved).bit_count() for pool in pools}
         chosen: dict[Value, int] = {}  # and the registers that each must not have
-        for value in sorted(weights, key=lambda value: -weights[value]):
-            pool, spare = pools[class_of(value.type)], use.temporaries[class_of(value.type)]
+        for value in sorted(weights, key=weights.__getitem__, reverse=True):
+            kind = class_of(value.type)
+            pool, spare = pools[kind], use.temporaries[kind]
             crosses = use.calls and value in liveness.crosses_call
             fits = room[pool] > (min(spare, _KEPT_FOR_TEMPORARIES) if weights[value] else spare + 1)
             if not fits or (crosses and (not safe[pool] or value.type.lanes > 1)):
@@ -287,6 +289,8 @@ class _Allocator:
 
     def _edge_moves(self, edge: Edge) -> list[Move]:
         before, after = self.last[edge.source], self.first[edge.target]
+        if not edge.args and after.items() <= before.items():
+            return []
         passed = dict(zip(edge.target.params, edge.args, strict=True))
         moves = [
             Move(register, before.get(value, value), value.type)
@@ -294,8 +298,8 @@ class _Allocator:
             if before.get(value) != register and value not in passed
         ]
         for param, arg in passed.items():
-            if param in self.liveness.uses:
-                moves.append(Move(after.get(param, param), before.get(arg, arg), param.type))
+            if param in self.liveness.uses and (to := after.get(param, param)) != (source := before.get(arg, arg)):
+                moves.append(Move(to, source, param.type))
         return in_order(moves, self.target.scratch) if moves else moves
 
     def _with_stores(self, block: Block, steps: list[Step | Move]) -> list[Step | Move]:

@@ -7,6 +7,7 @@ jump back to a short header is replaced by a copy of it, which leaves one branch
 from __future__ import annotations
 
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import Any
 
 from hussar.codegen.allocate import Allocation, Step
@@ -15,7 +16,6 @@ from hussar.codegen.buffer import Label
 from hussar.codegen.frame import Frame
 from hussar.codegen.lower import BRANCH, JUMP
 from hussar.codegen.machine import REGISTER, Operation
-from hussar.codegen.moves import Move
 from hussar.ir import ops
 from hussar.ir.function import Block, Edge, Function
 
@@ -25,8 +25,8 @@ _LONGEST_COPIED_HEADER = 8
 def mark_cold_blocks(function: Function) -> None:
     """Also cold are the blocks that fail, and those that only cold ones lead to. Needs: flow."""
     for block in function.blocks[1:]:
-        forward = [edge.source for edge in block.incoming if edge.source.number < block.number]
-        block.cold = block.cold or block.end.op is ops.FAIL or all(source.cold for source in forward)
+        forward = [edge.source.cold for edge in block.incoming if edge.source.number < block.number]
+        block.cold = block.cold or block.end.op is ops.FAIL or all(forward)
     function.blocks[0].cold = False
 
 
@@ -43,11 +43,14 @@ class _Emitter:
         self.steps = allocation.steps
         self.moves = allocation.moves
         self.asm = asm
+        self.destinations: dict[Block, Block] = {}  # where an edge to each block can lead
+        for block in reversed(function.blocks):
+            self.destinations[block] = self.destinations[block.edges[0].target] if self._is_passage(block) else block
         self.labels = {block: asm.label() for block in function.blocks}
 
     def run(self) -> None:
         blocks = self.function.blocks
-        order = sorted((block for block in blocks if not self._is_passage(block)), key=lambda block: block.cold)
+        order = sorted([block for block in blocks if self.destinations[block] is block], key=attrgetter("cold"))
         loop_tops = {
             loop.blocks[1] if self._is_copied(loop.header) else loop.header
             for loop in self.function.loops
@@ -64,12 +67,6 @@ class _Emitter:
         if block.end.op is not JUMP or len(self.steps[block]) > 1 or self.moves[block.edges[0]]:
             return False
         return 0 < block.number < block.edges[0].target.number
-
-    def _destination(self, edge: Edge) -> Block:
-        block = edge.target
-        while self._is_passage(block):
-            block = block.edges[0].target
-        return block
 
     def _is_copied(self, block: Block) -> bool:
         loop = block.loop
@@ -88,7 +85,7 @@ class _Emitter:
                 if asm.notes:
                     asm.notes.position(asm.buffer, value.position)
                 operation = value.aux
-                operands = _operands(operation, asm, iter([registers[number] for number in numbers]))
+                operands = _operands(operation, asm, map(registers.__getitem__, numbers))
                 outcome = operation.op.emit(asm, operation.type, None if out is None else registers[out], *operands)
             else:
                 asm.move(step)
@@ -100,7 +97,7 @@ class _Emitter:
     def _write_branch(self, block: Block, condition: Any, following: Block | None, again: bool) -> None:
         def merit(edge: Edge) -> tuple[bool, ...]:
             """As the edge that is reached without a conditional jump."""
-            target = self._destination(edge)
+            target = self.destinations[edge.target]
             if again:
                 return (not (block.loop and block.loop.holds(target)),)
             return not target.cold, target is following, bool(self.moves[edge])
@@ -114,19 +111,16 @@ class _Emitter:
     def _entrance(self, edge: Edge) -> Label:
         if self.moves[edge]:
             return self.asm.out_of_line(lambda: self._follow(edge, None, again=True))
-        return self.labels[self._destination(edge)]
+        return self.labels[self.destinations[edge.target]]
 
     def _follow(self, edge: Edge, following: Block | None, again: bool) -> None:
-        self._write_moves(self.moves[edge])
-        target = self._destination(edge)
+        for move in self.moves[edge]:
+            self.asm.move(move)
+        target = self.destinations[edge.target]
         if target.number <= edge.source.number and self._is_copied(target) and not again and not edge.source.cold:
             self._write_block(target, following, again=True)
         elif target is not following:
             self.asm.jump(self.labels[target])
-
-    def _write_moves(self, moves: list[Move]) -> None:
-        for move in moves:
-            self.asm.move(move)
 
 
 def _operands(operation: Operation, asm: Assembler, registers: Iterator[Any]) -> list[Any]:

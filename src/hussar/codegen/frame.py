@@ -34,7 +34,8 @@ class Frame:
         for steps in runs:
             for step in steps:
                 if isinstance(step, Move):
-                    self.widest = max(self.widest, step.type.size)
+                    if step.type.size > self.widest:
+                        self.widest = step.type.size
                     for end in (step.to, step.source):
                         if isinstance(end, Value) and (end.block or end.op is ops.SLOT) and end not in self.incoming:
                             homes[end] = None

@@ -7,6 +7,7 @@ again when needed. Sets are only asked for membership, so the outcome does not d
 from __future__ import annotations
 
 from bisect import bisect_left
+from operator import attrgetter
 from typing import Any
 
 from hussar.codegen.live_sets import LiveSets
@@ -17,6 +18,7 @@ from hussar.ir.types import VOID
 INNER_LOOP_WEIGHT = 8
 _AFTER_THE_LOOP = 1 << 30
 _NEVER = 1 << 62
+_ARGS = attrgetter("args")
 
 
 class LoopUse:
@@ -61,20 +63,22 @@ class Liveness:
         """Returns what each block reads from other blocks."""
         uses = self.uses
         position = 0
-        inputs = {}
+        inputs: dict[Block, set[Value]] = {}
         for block in function.blocks:
             self.start[block] = position
-            used: list[Value] = []
-            for value in (*block.values, block.end):
-                args = value.args if value is not block.end else (*value.args, *_passed(block))
-                used += args
+            inputs[block] = read = set()
+            at_end = list(block.end.args)
+            for edge in block.edges:
+                at_end += edge.args
+            for args in (*map(_ARGS, block.values), at_end):
                 for arg in args:
                     if arg in uses:
                         uses[arg].append(position)
                     else:
                         uses[arg] = [position]
+                    if arg.block is not block and arg.block:
+                        read.add(arg)
                 position += 1
-            inputs[block] = {arg for arg in used if arg.block is not block and arg.block}
         return inputs
 
     def _scan(self, block: Block) -> bool:
@@ -86,7 +90,7 @@ class Liveness:
         last_use = self.last_use[block] = {}
         position = self.start[block] + len(block.values)
         for edge in block.edges:
-            for arg, param in zip(edge.args, edge.target.params, strict=True):
+            for arg, param in zip(edge.args, edge.target.params, strict=True) if edge.args else ():
                 if arg.block:
                     live.add(arg)
                     if arg not in hints or edge.target.number <= block.number:
@@ -116,7 +120,8 @@ class Liveness:
                     if use and arg.block is block:
                         kind = class_of(arg.type)
                         temporaries[kind] += 1
-                        use.temporaries[kind] = max(use.temporaries[kind], temporaries[kind])
+                        if temporaries[kind] > use.temporaries[kind]:
+                            use.temporaries[kind] = temporaries[kind]
                 if use:
                     use.weights[arg] = use.weights.get(arg, 0) + 1
             if op.fixed:
@@ -136,7 +141,3 @@ class Liveness:
         outer.temporaries = list(map(max, outer.temporaries, inner.temporaries))
         for value, weight in inner.weights.items():
             outer.weights[value] = outer.weights.get(value, 0) + INNER_LOOP_WEIGHT * weight
-
-
-def _passed(block: Block) -> list[Value]:
-    return [arg for edge in block.edges for arg in edge.args]

@@ -10,7 +10,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from hussar.codegen import calls
@@ -66,8 +65,8 @@ class Lowering(Maker):
     def make(self, op: Op, type: Type, args: tuple[Value, ...], aux: Any = None) -> Value:
         if op.commutes and args[0].op is ops.CONST:
             args = args[::-1]
-        self.pending.append(Value(op, type, args, aux, self.current.position, self.block))
-        return self.pending[-1]
+        self.pending.append(value := Value(op, type, args, aux, self.current.position, self.block))
+        return value
 
     def machine(self, op: MachineOp | Mode, type: Type, operands: tuple[Any, ...]) -> Any:
         """An instruction, or for a mode the pair of its operation and the values that it needs."""
@@ -97,7 +96,7 @@ class Lowering(Maker):
     def run(self) -> None:
         blocks = self.function.blocks
         passed = [arg for block in blocks for edge in block.edges for arg in edge.args]
-        self.uses.update(chain(passed, chain.from_iterable([value.args for value in self.function.values()])))
+        self.uses.update(passed + [arg for value in self.function.values() for arg in value.args])
         needed = set(passed)
         same: dict[Value, Value] = {}
         calls.receive_parameters(self)
@@ -160,7 +159,8 @@ def _substitute(function: Function, same: dict[Value, Value]) -> None:
             if not replaced.isdisjoint(value.args):
                 value.args = tuple(map(original, value.args))
         for edge in block.edges:
-            edge.args = list(map(original, edge.args))
+            if not replaced.isdisjoint(edge.args):
+                edge.args = list(map(original, edge.args))
 
 
 # The ends of blocks are written by `hussar.codegen.emit`, which knows what comes next: it gets their operands.

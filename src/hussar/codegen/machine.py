@@ -84,13 +84,16 @@ class Mode(NamedTuple):
     emit: Callable[..., Any]
 
 
-class Operation(NamedTuple):
+class Operation:
     """An op's or a mode's operands: immediates, further operations, and `REGISTER` for each next argument."""
 
-    op: MachineOp | Mode
-    type: Type
-    operands: list[Any]
-    reason: str | None = None  # of the exit that it may take
+    __slots__ = ("op", "operands", "reason", "type")
+
+    def __init__(self, op: MachineOp | Mode, type: Type, operands: list[Any], reason: str | None = None) -> None:
+        self.op = op
+        self.type = type
+        self.operands = operands
+        self.reason = reason  # of the exit that it may take
 
 
 REGISTER = object()

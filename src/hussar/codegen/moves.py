@@ -28,7 +28,10 @@ def in_order(parallel: list[Move], scratch: tuple[int, ...]) -> list[Move]:
     pending = {move.to: move for move in parallel if move.to != move.source}
     if len(pending) < 2:
         return list(pending.values())
-    readers = Counter([move.source for move in pending.values()])
+    sources = [move.source for move in pending.values()]
+    if pending.keys().isdisjoint(sources):
+        return list(pending.values())
+    readers = Counter(sources)
     ordered: list[Move] = []
 
     def drain(to: Location) -> None:

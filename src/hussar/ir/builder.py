@@ -42,14 +42,18 @@ class Builder:
 
     def op(self, op: Op, *operands: Operand, aux: Any = None) -> Value:
         """An op whose type follows from its operands."""
-        main = I64
-        for letter, operand in zip(op.operands, operands, strict=True):
-            if letter == "T" and isinstance(operand, Value):
+        main, letters = I64, op.operands
+        if len(operands) != len(letters):
+            raise ValueError(f"{op} takes {len(letters)} operands, not {len(operands)}")
+        args: list[Any] = list(operands)
+        numbers = []
+        for place, operand in enumerate(operands):
+            if not isinstance(operand, Value):
+                numbers.append(place)
+            elif letters[place] == "T":
                 main = operand.type
-        args = [
-            operand if isinstance(operand, Value) else self.const(by_letter(letter, main), operand)
-            for letter, operand in zip(op.operands, operands, strict=True)
-        ]
+        for place in numbers:
+            args[place] = self.const(by_letter(letters[place], main), args[place])
         return self.append(op, by_letter(op.result, main), tuple(args), aux)
 
     def convert(self, op: Op, type: Type, value: Value) -> Value:
@@ -126,6 +130,8 @@ class Builder:
         return tuple([x if isinstance(x, Value) else self.const(t, x) for t, x in zip(types, operands, strict=True)])
 
     def _edge(self, target: Block, args: Sequence[Operand]) -> Edge:
+        if not args:
+            return Edge(self.block, target, [])
         types = [param.type for param in target.params[: len(args)]]  # any others are variables'
         return Edge(self.block, target, list(self._typed(types, args)))
 

@@ -10,10 +10,18 @@ their latches and stepping over the loops found already.
 
 from __future__ import annotations
 
-from hussar.ir.function import Block, Edge, Function, Loop
+from operator import attrgetter
+
+from hussar.ir.function import Block, Edge, Function, Loop, Value
+
+Arrivals = dict[Value, tuple[Value, ...]]
+_ARGS = attrgetter("args")
 
 
 def analyse(function: Function) -> None:
+    """Costs little if no block or edge has changed since the last time."""
+    if function.analysed and function.analysed == _graph(function):
+        return
     order = _reverse_postorder(function.blocks[0])
     for number, block in enumerate(order):
         block.number = number
@@ -28,10 +36,25 @@ def analyse(function: Function) -> None:
     _find_dominators(order, closing)
     function.loops = _find_loops(closing)
     function.blocks = _keep_loops_together(order) if function.loops else order
+    function.analysed = _graph(function)
 
 
 def dominates(above: Block, block: Block) -> bool:
     return above.first <= block.first <= above.last
+
+
+def arrivals(function: Function) -> Arrivals:
+    """What each parameter is given along each edge into its block. The entry's are left out."""
+    passed: Arrivals = {}
+    for block in function.blocks[1:]:
+        if block.params:
+            passed.update(zip(block.params, zip(*map(_ARGS, block.incoming), strict=True), strict=True))
+    return passed
+
+
+def _graph(function: Function) -> object:
+    blocks = function.blocks
+    return blocks.copy(), [(block, edge, edge.target) for block in blocks for edge in block.edges]
 
 
 def _reverse_postorder(entry: Block) -> list[Block]:
@@ -67,7 +90,7 @@ def _refine_dominators(order: list[Block], first: bool) -> bool:
     climbed_for: dict[Block, Block] = {}  # so that the many edges into one block do not each climb the same chain
     for block in order[1:]:
         common = block.incoming[0].source
-        for edge in reversed(block.incoming):
+        for edge in block.incoming[:0:-1]:
             other = edge.source
             if first and other.number >= block.number:
                 continue
@@ -111,7 +134,8 @@ def _find_loops(closing: list[Edge]) -> list[Loop]:
                     continue
                 inner.parent, loop.innermost = loop, False
                 block = inner.header
-            pending += [edge.source for edge in block.incoming]
+            for edge in block.incoming:
+                pending.append(edge.source)
     loops.reverse()
     for loop in loops:
         loop.depth = loop.parent.depth + 1 if loop.parent else 1

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hussar.ir.domain import Number, normalise
@@ -75,6 +75,10 @@ class Value:
         return f"<{self.op} {self.type}{'' if self.aux is None else f' {self.aux}'}>"
 
 
+def substituted(values: Sequence[Value], by: Mapping[Value, Value]) -> tuple[Value, ...]:
+    return tuple(map(by.get, values, values))
+
+
 class Edge:
     __slots__ = ("args", "source", "target")
 
@@ -114,7 +118,7 @@ class Block:
     loop: Loop | None
 
     def __init__(self, *params: Type, cold: bool = False) -> None:
-        self.params = [Value(PARAM, type, block=self) for type in params]
+        self.params = [Value(PARAM, type, (), None, None, self) for type in params] if params else []
         self.values: list[Value] = []
         self.edges: list[Edge] = []
         self.cold = cold  # seldom run
@@ -163,6 +167,7 @@ class Function:
         self.blocks = [Block(*signature.params)]
         self.loops: list[Loop] = []  # outer before inner; filled by `hussar.ir.flow`
         self.watcher: Watcher | None = None
+        self.analysed: object = None  # the graph as `hussar.ir.flow` last left it
         self._leaves: dict[object, Value] = {}
 
     def note(self, event: str, *details: object) -> None:

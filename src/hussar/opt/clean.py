@@ -6,8 +6,10 @@ only fails becomes a check.  Gives: flow, preheaders.
 
 from __future__ import annotations
 
+from itertools import compress
+
 from hussar.ir import flow, ops
-from hussar.ir.function import Block, Edge, Function, Value
+from hussar.ir.function import Block, Edge, Function, Value, substituted
 from hussar.ir.types import BOOL, VOID
 
 _LONGEST_FAILURE = 4  # values that may be computed ahead of a check, for its payload
@@ -15,61 +17,68 @@ _LONGEST_FAILURE = 4  # values that may be computed ahead of a check, for its pa
 
 def clean(function: Function) -> None:
     flow.analyse(function)
-    _sweep(function, _needless_params(function))
+    passed = flow.arrivals(function)
+    _sweep(function, passed, _needless_params(passed))
     if _shorten_edges(function) | _normalise_loops(function) | _merge_blocks(function):
         flow.analyse(function)
 
 
-def _needless_params(function: Function) -> dict[Value, Value]:
+def _needless_params(passed: flow.Arrivals) -> dict[Value, Value]:
     """Those that only ever get one value, apart from themselves."""
     same: dict[Value, Value] = {}
-
-    def original(value: Value) -> Value:
-        while value in same:
-            value = same[value]
-        return value
-
-    blocks = [block for block in function.blocks[1:] if block.params]
     found = -1
     while found != len(same):
         found = len(same)
-        for block in blocks:
-            for param, *args in zip(block.params, *[edge.args for edge in block.incoming], strict=True):
-                if param not in same:
-                    sources = {original(arg) if arg in same else arg for arg in args}
-                    sources.discard(param)
-                    if len(sources) == 1:
-                        same[param] = sources.pop()
-    for param in same:
-        same[param] = original(param)
+        for param, args in passed.items():
+            if param in same:
+                continue
+            only = None
+            for arg in args:
+                while arg in same:
+                    arg = same[arg]
+                if arg is not param and arg is not only:
+                    if only:
+                        break
+                    only = arg
+            else:
+                if only:
+                    same[param] = only
+    for param, value in same.items():
+        while value in same:
+            value = same[value]
+        same[param] = value
     return same
 
 
-def _sweep(function: Function, same: dict[Value, Value]) -> None:
+def _sweep(function: Function, passed: flow.Arrivals, same: dict[Value, Value]) -> None:
     blocks = function.blocks
-    passed: dict[Value, list[Value]] = {}
-    for block in blocks[1:]:
-        if block.params:
-            for param, *args in zip(block.params, *[edge.args for edge in block.incoming], strict=True):
-                passed[param] = [same.get(arg, arg) for arg in args]
     pending = [value for block in blocks for value in block.values if value.op.effect]
     pending += [block.end for block in blocks]
     live = set(pending)
-    stale = same.keys()
     for value in pending:  # grows
-        if not stale.isdisjoint(value.args):
-            value.args = tuple([same.get(arg, arg) for arg in value.args])
         for arg in value.args or passed.get(value, ()):
             if arg not in live:
+                if arg in same:
+                    value.args = substituted(value.args, same)
+                    arg = same[arg]
+                    if arg in live:
+                        continue
                 live.add(arg)
                 pending.append(arg)
     for block in blocks:
         if not live.issuperset(block.values):
             block.values = [value for value in block.values if value in live]
         if block.params and block.incoming:
-            block.params = [param for param in block.params if param in live]
-            for number, edge in enumerate(block.incoming):
-                edge.args = [passed[param][number] for param in block.params]
+            if not live.issuperset(block.params):
+                _keep_params(block, [param in live for param in block.params])
+            for edge in block.incoming:
+                edge.args = list(substituted(edge.args, same) if same else edge.args)
+
+
+def _keep_params(block: Block, kept: list[bool]) -> None:
+    block.params = list(compress(block.params, kept))
+    for edge in block.incoming:
+        edge.args = list(compress(edge.args, kept))
 
 
 def _is_header(block: Block) -> bool:
@@ -103,7 +112,7 @@ def _shorten_edges(function: Function) -> bool:
 def _drop_branch(block: Block) -> bool:
     yes, no = block.edges
     if yes.target is not no.target or yes.args != no.args:
-        failing = next((edge for edge in (no, yes) if _only_fails(edge.target)), None)
+        failing = no if _only_fails(no.target) else yes if _only_fails(yes.target) else None
         if failing is None:
             return False
         holds, failure = block.end.args[0], failing.target
@@ -137,8 +146,10 @@ def _normalise_loops(function: Function) -> bool:
     changed = False
     for loop in function.loops:
         header = loop.header
-        latches = [edge for edge in header.incoming if loop.holds(edge.source)]
-        entries = [edge for edge in header.incoming if not loop.holds(edge.source)]
+        entries: list[Edge] = []
+        latches: list[Edge] = []
+        for edge in header.incoming:
+            (latches if loop.holds(edge.source) else entries).append(edge)
         for edges in (entries, latches):
             if len(edges) > 1 or (edges is entries and len(edges[0].source.edges) > 1):
                 funnel = Block(*[param.type for param in header.params] if len(edges) > 1 else [])

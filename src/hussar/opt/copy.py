@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from hussar.ir.function import Block, Edge, Value
+from hussar.ir.function import Block, Edge, Value, substituted
 
 
 def copy_blocks(
@@ -19,15 +19,14 @@ def copy_blocks(
         twin.unbroken = block.unbroken
         copies.update(zip(block.params, twin.params, strict=True))
         for value in (*block.values, block.end):
-            args = tuple([copies.get(arg, arg) for arg in value.args])
-            copy = Value(value.op, value.type, args, value.aux, value.position, twin)
+            copy = Value(value.op, value.type, substituted(value.args, copies), value.aux, value.position, twin)
             copies[value] = adjust(value, copy)
             if value is block.end:
                 twin.end = copy
             elif copies[value] is copy:
                 twin.values.append(copy)
         twin.edges = [
-            Edge(twin, twins.get(edge.target, edge.target), [copies.get(arg, arg) for arg in edge.args])
+            Edge(twin, twins.get(edge.target, edge.target), list(substituted(edge.args, copies)))
             for edge in block.edges
         ]
     return twins

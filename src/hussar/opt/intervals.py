@@ -7,10 +7,11 @@ from collections.abc import Callable
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.ops import Op
-from hussar.ir.types import Type
+from hussar.ir.types import BOOL, INTEGERS, Type
 
 Interval = tuple[int, int]
 TRUE, FALSE, EITHER = (1, 1), (0, 0), (0, 1)
+is_tracked = frozenset([BOOL, *INTEGERS.values()]).__contains__  # of a type
 
 
 def whole(type: Type) -> Interval:
@@ -18,21 +19,17 @@ def whole(type: Type) -> Interval:
 
 
 def union(x: Interval, y: Interval) -> Interval:
-    return min(x[0], y[0]), max(x[1], y[1])
+    return x[0] if x[0] < y[0] else y[0], x[1] if x[1] > y[1] else y[1]  # twice as fast as `min` and `max`
 
 
 def meet(x: Interval, y: Interval) -> Interval:
     """Where they have nothing in common the code cannot run, and any interval will do."""
-    low, high = max(x[0], y[0]), min(x[1], y[1])
+    low, high = x[0] if x[0] > y[0] else y[0], x[1] if x[1] < y[1] else y[1]
     return (low, high) if low <= high else x
 
 
 def within(x: Interval, type: Type) -> bool:
     return type.lowest <= x[0] and x[1] <= type.highest
-
-
-def is_tracked(type: Type) -> bool:
-    return type.lanes == 1 and type.kind in ("int", "bool")
 
 
 def _product(x: Interval, y: Interval) -> Interval:

@@ -22,8 +22,9 @@ def written_regions(function: Function) -> dict[Loop, set[str]]:
     written: dict[Loop, set[str]] = {loop: set() for loop in function.loops}
     for block in function.blocks:
         if block.loop:
-            writers = [value for value in block.values if value.op.writes]
-            written[block.loop].update([v.aux.region if v.op is ops.STORE else ANY_REGION for v in writers])
+            for value in block.values:
+                if value.op.writes:
+                    written[block.loop].add(value.aux.region if value.op is ops.STORE else ANY_REGION)
     for loop in reversed(function.loops):
         if loop.parent:
             written[loop.parent] |= written[loop]
@@ -43,6 +44,9 @@ class Memory:
         self.known: Contents = {}
 
     def enter(self, block: Block, incoming: list[Edge]) -> None:
+        if len(incoming) == 1 and incoming[0].source in self.at_end:
+            self.known = self.at_end[block] = self.at_end[incoming[0].source].copy()
+            return
         sources = [self.at_end[edge.source] for edge in incoming if edge.source in self.at_end]
         known = dict(sources[0]) if sources else {}
         for other in sources[1:]:

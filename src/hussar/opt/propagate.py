@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from heapq import heappop, heappush
 
-from hussar.ir import ops
+from hussar.ir import flow, ops
 from hussar.ir.function import Block, Edge, Function, Value
 from hussar.ir.types import I64
 from hussar.opt.intervals import HAS_RULE, Interval, is_tracked, meet, result_interval, union, whole
@@ -18,6 +18,7 @@ from hussar.opt.intervals import HAS_RULE, Interval, is_tracked, meet, result_in
 COUNTER_LIMIT = 2**62
 _COUNTER_START = 2**56
 _GROWTHS_BEFORE_WIDENING = 1
+_STEPS = {ops.CHECKED_ADD, ops.CHECKED_SUB, ops.ADD_SAT, ops.ADD}
 
 
 def propagate(function: Function) -> dict[Value, Interval]:
@@ -113,14 +114,11 @@ class _Propagation:
 
 def _counters(function: Function) -> set[Value]:
     """The values that are a small start plus or minus one, any number of times."""
-    sources: dict[Value, list[Value]] = {}
+    sources = {param: args for param, args in flow.arrivals(function).items() if param.type is I64}
     for block in function.blocks[1:]:
-        for param, *args in zip(block.params, *[edge.args for edge in block.incoming], strict=True):
-            if param.type is I64:
-                sources[param] = args
         for value in block.values:
-            if value.op in (ops.CHECKED_ADD, ops.CHECKED_SUB, ops.ADD_SAT, ops.ADD) and _is_unit(value.args[1]):
-                sources[value] = [value.args[0]]
+            if value.op in _STEPS and _is_unit(value.args[1]):
+                sources[value] = value.args[:1]
     users: dict[Value, list[Value]] = {}
     for value, args in sources.items():
         for arg in args:

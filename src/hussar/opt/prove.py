@@ -64,7 +64,8 @@ class _Prover(Simplifier):
         facts = self.facts
         if self.scopes:  # the block just left is still in scope
             for edge in self.scopes[-1][0].edges:
-                self.passed[edge] = [facts.interval(arg) if is_tracked(arg.type) else None for arg in edge.args]
+                if edge.args:
+                    self.passed[edge] = [facts.interval(arg) if is_tracked(arg.type) else None for arg in edge.args]
         while self.scopes and not flow.dominates(self.scopes[-1][0], block):
             facts.undo_to(self.scopes.pop()[1])
         self.scopes.append((block, len(facts.log)))
@@ -101,7 +102,7 @@ class _Prover(Simplifier):
             if op is ops.CHECK and result is value:
                 facts.assume(value.args[0], True)
             return result
-        operands = [facts.interval(arg) for arg in value.args]
+        operands = list(map(facts.interval, value.args))
         low, high = interval = result_interval(value, operands)
         if value in self.everywhere:
             low, high = meet(interval, self.everywhere[value])

@@ -13,7 +13,7 @@ from typing import Any
 
 from hussar.ir import flow, ops
 from hussar.ir.evaluate import evaluate
-from hussar.ir.function import Block, Edge, Function, Loop, Position, Value
+from hussar.ir.function import Block, Edge, Function, Loop, Position, Value, substituted
 from hussar.ir.ops import CHECK, CONST, LOAD, Op
 from hussar.ir.types import BOOL, Type
 from hussar.opt.generic_rules import LATE_RULES, SIMPLIFY_RULES
@@ -63,9 +63,10 @@ class Simplifier(Maker):
         replaced = self.replaced
         stale = replaced.keys()
         for block in sorted(self.function.blocks, key=attrgetter("first")):
-            incoming = [edge for edge in block.incoming if edge not in never_taken]
-            entered = block.dominator in reached and not all(flow.dominates(block, edge.source) for edge in incoming)
-            if block.incoming and not entered:
+            incoming = [edge for edge in block.incoming if edge not in never_taken] if never_taken else block.incoming
+            if never_taken and (
+                block.dominator not in reached or all(flow.dominates(block, edge.source) for edge in incoming)
+            ):
                 never_taken.update(block.edges)
                 continue
             reached.add(block)
@@ -75,20 +76,22 @@ class Simplifier(Maker):
             self.enter(block, incoming)
             for value in values:
                 if not stale.isdisjoint(value.args):
-                    value.args = tuple([replaced.get(arg, arg) for arg in value.args])
+                    value.args = substituted(value.args, replaced)
                 self.position = value.position
                 result = self.visit(value)
                 if result is not value:
                     replaced[value] = result
-            block.end.args = tuple([replaced.get(arg, arg) for arg in block.end.args])
+            if not stale.isdisjoint(block.end.args):
+                block.end.args = substituted(block.end.args, replaced)
             for edge in block.edges:
-                edge.args = [replaced.get(arg, arg) for arg in edge.args]
+                if not stale.isdisjoint(edge.args):
+                    edge.args = list(substituted(edge.args, replaced))
             if block.end.op is ops.BRANCH:
                 never_taken.update(self._settle_branch(block))
         return bool(replaced or never_taken or self.function.loops)
 
     def enter(self, block: Block, incoming: list[Edge]) -> None:
-        if len(incoming) == 1 and incoming[0].source is block.dominator:
+        if block.params and len(incoming) == 1 and incoming[0].source is block.dominator:
             self.replaced.update(zip(block.params, incoming[0].args, strict=True))
 
     def decided(self, condition: Value) -> bool | None:
@@ -104,7 +107,7 @@ class Simplifier(Maker):
         """Returns the value that stands for this one from now on."""
         op, args = value.op, value.args
         if args and args[0].op is CONST:
-            if op.meaning and all(arg.op is CONST for arg in args):
+            if op.meaning and args[-1].op is CONST and all(arg.op is CONST for arg in args):
                 number = evaluate(op, value.type, [arg.type for arg in args], [arg.aux for arg in args])
                 if number is not None:
                     return self.const(value.type, number)
@@ -158,8 +161,8 @@ class Simplifier(Maker):
         return [block.edges.pop(outcome)]
 
 
-def _outermost_place(value: Value, block: Block, may_leave: Callable[[Loop], bool] = bool) -> Block:
-    while (loop := block.loop) and may_leave(loop):
+def _outermost_place(value: Value, block: Block, may_leave: Callable[[Loop], bool] | None = None) -> Block:
+    while (loop := block.loop) and (may_leave is None or may_leave(loop)):
         first = loop.header.number
         for arg in value.args:
             # An operand dominates its use, so it is either in the loop or before it.
