@@ -9,6 +9,7 @@ python3 run.py fuzz GENERATOR   test random programs, and shrink those that fail
 python3 run.py faults [NAMES]   plant faults in a copy of the compiler, and see that the tests catch each
 python3 run.py bench [ARGS]     run the benchmarks beside Numba and CPython; see `bench --help`
 python3 run.py digest [ARGS]    print a digest of each benchmark kernel's machine code; see `digest --help`
+python3 run.py packages [NAMES] compare the jitted functions of packages from PyPI under Hussar and under Numba
 python3 run.py check            lint, and check formatting, types and layers
 python3 run.py lock [ARGS]      renew requirements.lock; ARGS go to `uv pip compile`, such as --upgrade
 """
@@ -91,6 +92,7 @@ def main(name: str = "", *args: str) -> None:
         "faults": [["python", "tests/faults.py", *args]],
         "bench": [["python", "benchmarks/compare.py", *args]],
         "digest": [["python", "benchmarks/digest.py", *args]],
+        "packages": [["python", "benchmarks/packages.py", *args]],
         "check": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports", "--no-cache"]],
         "lock": [["uv", *lock, "--universal", "--python-version=3.11", "--no-header", "--no-annotate", "-q", *args]],
     }

@@ -1,0 +1,59 @@
+"""What a call did, as plain data, and how two such outcomes differ."""
+
+from collections.abc import Iterator, Mapping, Sequence, Set
+from itertools import islice
+
+import numpy as np
+
+_TOLERANCE = {2: 1e-2, 4: 1e-4, 8: 1e-7}  # by a float's size, relative to an item or to its array's median
+
+
+def outcome(function, args, kwargs):
+    """The result and what is left in the arguments. A refusal to compile is the caller's to catch."""
+    from numba.core.errors import NumbaError
+
+    try:
+        result = _plain(function(*args, **kwargs))
+    except NumbaError:
+        raise
+    except Exception as error:
+        return {"error": type(error).__name__, "message": str(error)}
+    return {"result": result, "arguments": _plain(args), "keywords": _plain(kwargs)}
+
+
+def _plain(value):
+    if isinstance(value, np.ndarray | np.generic):
+        return value.copy()
+    if isinstance(value, int | float | complex | str | bytes):
+        return value
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, Sequence | Iterator | Set):
+        return [_plain(item) for item in islice(sorted(value) if isinstance(value, Set) else value, 100_000)]
+    return None
+
+
+def difference(ours, theirs, place="the"):
+    """The first, in words."""
+    if isinstance(theirs, dict) and isinstance(ours, dict) and ours.keys() == theirs.keys():
+        parts = [(ours[key], theirs[key], f"{place} {key}") for key in theirs if key != "message"]
+    elif isinstance(theirs, list) and isinstance(ours, list) and len(ours) == len(theirs):
+        parts = [(a, b, f"{place}[{i}]") for i, (a, b) in enumerate(zip(ours, theirs, strict=True))]
+    else:
+        return None if _same(ours, theirs) else f"{place}: {ours!r:.200}, where Numba has {theirs!r:.200}"
+    return next(filter(None, (difference(*part) for part in parts)), None)
+
+
+def _same(ours, theirs):
+    if np.ma.isMaskedArray(theirs) and np.shape(ours) == theirs.shape:  # where nothing was assigned
+        ours, theirs = ours[~theirs.mask], theirs.compressed()
+    if type(ours) is not type(theirs) or isinstance(ours, dict | list):
+        return False
+    a, b = np.asarray(ours), np.asarray(theirs)
+    if (a.dtype, a.shape) != (b.dtype, b.shape):
+        return False
+    if a.dtype.kind not in "fc":
+        return np.array_equal(a, b)
+    tolerance = _TOLERANCE[b.real.itemsize]
+    scale = np.median(np.abs(b[np.isfinite(b)])) if np.isfinite(b).any() else 0
+    return np.allclose(a, b, rtol=tolerance, atol=tolerance * max(scale, 1e-6), equal_nan=True)

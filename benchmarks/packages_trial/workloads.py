@@ -1,0 +1,137 @@
+"""What each package is asked to do. A workload yields once, when it has its first result."""
+
+import contextlib
+import doctest
+import importlib
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+
+def _series(n=300, seed=0):
+    return np.random.default_rng(seed).normal(size=n).cumsum()
+
+
+def _with_gaps(*shape):
+    values = np.random.default_rng(1).random(shape)
+    values[values < 0.1] = np.nan
+    return values
+
+
+def pytest_of(*arguments):
+    import pytest
+
+    return pytest.main(["-q", "--tb=line", "-p", "no:cacheprovider", "--pyargs", *arguments]) == 0
+
+
+def doctest_of(*modules):
+    np.set_printoptions(legacy="1.25")
+    results = [doctest.testmod(importlib.import_module(name), verbose=False) for name in modules]
+    failed, attempted = map(sum, zip(*results, strict=True))
+    print(f"{attempted - failed} of {attempted} examples passed")
+    return not failed
+
+
+def antropy():
+    import antropy
+
+    x = _series()
+    yield antropy.sample_entropy(x)
+    antropy.higuchi_fd(x)
+    antropy.detrended_fluctuation(x)
+    antropy.lziv_complexity(x > 0)
+
+
+def numbagg():
+    import numbagg
+
+    a, b, labels = _with_gaps(4, 30), _with_gaps(4, 30)[::-1], np.arange(30) % 4
+    yield numbagg.nanmean(a, axis=1)
+    for function in numbagg.AGGREGATION_FUNCS:
+        function(*((a, [0.25, 0.5]) if function is numbagg.nanquantile else (a,)), axis=-1)
+    for function in (numbagg.ffill, numbagg.bfill, numbagg.nancorrmatrix, numbagg.nancovmatrix):
+        function(a)
+    for function in numbagg.GROUPED_FUNCS:
+        function(a, labels, axis=-1)
+    for functions, option in ((numbagg.MOVE_FUNCS, {"window": 5}), (numbagg.MOVE_EXP_FUNCS, {"alpha": 0.3})):
+        for function in functions:
+            function(*((a, b) if function.__name__.endswith(("corr", "cov")) else (a,)), **option)
+    for function in numbagg.MOVE_MATRIX_FUNCS:
+        function(a.T, window=5)
+    for function in numbagg.MOVE_EXP_MATRIX_FUNCS:
+        function(a.T, alpha=0.3)
+
+
+def numpy_groupies():
+    from numpy_groupies import aggregate_nb
+
+    x, groups = _series(), np.random.default_rng(2).integers(0, 9, 300)
+    yield aggregate_nb(groups, x, "sum")
+    for name in ("prod", "mean", "std", "min", "max", "argmax", "first", "last", "any", "len", "cumsum", "median"):
+        aggregate_nb(groups, x, name)
+    for name in ("nansum", "nanvar", "nanargmin"):
+        aggregate_nb(groups, _with_gaps(300), name)
+
+
+def pynndescent():
+    from pynndescent import NNDescent, distances, sparse
+
+    points = np.random.default_rng(3).random((200, 12), dtype=np.float32)
+    x, y = np.where(points[:2] < 0.3, np.float32(0), points[:2])
+    yield distances.euclidean(x, y)
+    i, j = np.flatnonzero(x).astype(np.int32), np.flatnonzero(y).astype(np.int32)
+    for table, arguments in ((distances.named_distances, (x, y)), (sparse.sparse_named_distances, (i, x[i], j, y[j]))):
+        for function in dict.fromkeys(table.values()):
+            code = function.py_func.__code__
+            if code.co_argcount == len(arguments) and not function.__name__.startswith(("bit_", "haversine")):
+                function(*arguments)
+    NNDescent(points, n_neighbors=5, random_state=0, n_jobs=1)
+
+
+def quantecon():
+    import quantecon
+
+    yield quantecon.tauchen(5, 0.9, 0.1).stationary_distributions
+    with contextlib.redirect_stdout(None):
+        pytest_of("quantecon", "-m", "not slow")
+
+
+def resampy():
+    import resampy
+
+    yield resampy.resample(_series(), 400, 300)
+    resampy.resample(_series().astype(np.float32), 300, 400, parallel=True)
+    resampy.resample_nu(_series(), 400, np.linspace(0, 0.7, 50))
+
+
+def stumpy():
+    import stumpy
+
+    x = _series(120)
+    yield stumpy.stump(x, 10)
+    stumpy.mass(x[:10], x)
+    stumpy.aamp(x, 10)
+    stumpy.mstump(np.stack([x, _series(120, 1)]), 10)
+    stumpy.stumpi(x, 10).update(0.5)
+
+
+class Package(NamedTuple):
+    requirement: str
+    field: str
+    workload: Callable[[], Iterator[object]]
+    own_tests: Callable[[], bool] | None = None  # those that its wheel has
+    generates_code: bool = False  # so that its workload must run before a replay
+
+
+PACKAGES = {
+    "antropy": Package(
+        "antropy==0.2.3", "EEG signals", antropy, lambda: doctest_of("antropy.entropy", "antropy.fractal")
+    ),
+    "resampy": Package("resampy==0.4.3", "Audio", resampy, lambda: doctest_of("resampy.core")),
+    "numbagg": Package("numbagg==0.10.0", "Moving windows", numbagg, generates_code=True),
+    "numpy_groupies": Package("numpy-groupies==0.17.2", "Grouped data", numpy_groupies, generates_code=True),
+    "stumpy": Package("stumpy==1.14.1", "Time series", stumpy),
+    "pynndescent": Package("pynndescent==0.8.0", "Nearest neighbours", pynndescent),
+    "quantecon": Package("quantecon==0.11.4", "Economics", quantecon, lambda: pytest_of("quantecon")),
+}
