@@ -249,6 +249,32 @@ def test_install(tmp_path):
     assert "numba.core.cgutils.pack_array is not supported" in done.stderr
 
 
+def test_install_finds_the_source_of_generated_functions(tmp_path):
+    done = run(
+        tmp_path,
+        """
+        import ast, hussar.numba
+        hussar.numba.install()
+        from numba import njit
+
+        def made(source):
+            exec(source, scope := {})
+            return njit(scope["f"])
+
+        functions = [made(f"def f(x):\\n    return x + {n}") for n in (1, 2)]
+        tree = ast.parse("def f(x):\\n    return x + 3")
+        functions += [made(compile(tree, "<tree>", "exec")), njit(eval("lambda x: x + 4"))]
+        print([f(10) for f in functions])
+        tree = ast.parse("def f(x):\\n    return x + 5")
+        changed = made(compile(tree, "<tree>", "exec"))
+        tree.body[0].body[0].value.op = ast.Sub()
+        changed(10)
+        """,
+    )
+    assert done.stdout == "[11, 12, 13, 14]\n"
+    assert "the source of f cannot be found" in done.stderr
+
+
 def test_install_after_the_real_numba(monkeypatch):
     monkeypatch.setitem(sys.modules, "numba", io)
     with pytest.raises(RuntimeError, match="real Numba is imported already"):

@@ -18,6 +18,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
+from hussar.frontend import overheard
 from hussar.frontend.errors import CompileError, Excerpt
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
@@ -87,6 +88,9 @@ def definition_of(function: FunctionType) -> Definition:
                 if _compiles_to(code, node, text.lines(), imports):
                     found = _definitions[code] = Definition(_mangled(node, code), text.lines())
                     return found
+        if found := _from_tree(code):
+            _definitions[code] = found
+            return found
     place = (Excerpt(code.co_filename, code.co_name, code.co_firstlineno, ""),)
     if _versions.get(code.co_filename):
         problem = f"the source of {code.co_name} no longer matches the function that was imported"
@@ -160,6 +164,36 @@ def _texts(function: FunctionType) -> Iterator[_Text]:
     if len(versions) == len(kept):
         _snapshot_unfiled(function)
     yield from list(versions.values())[len(kept) :]
+    for file, text in reversed(list(overheard.TEXTS)):
+        if file == function.__code__.co_filename and function.__code__.co_name.strip("<>").encode() in text:
+            yield _Text(text.decode(errors="replace").replace("\r\n", "\n"))
+
+
+def _from_tree(code: CodeType) -> Definition | None:
+    """Of a function that was compiled from a tree. Its lines are those of the tree written out."""
+    for tree in reversed(list(overheard.TREES)):
+        nodes = [n for n in ast.walk(tree) if isinstance(n, FunctionNode) and _name_of(n) == code.co_name]
+        if len(nodes) != 1:
+            continue
+        try:
+            codes = [compile(tree, "", "exec" if isinstance(tree, ast.Module) else "eval", _future(code), True)]  # type: ignore[call-overload]
+        except (SyntaxError, TypeError, ValueError):
+            continue
+        for outer in codes:  # grows as it goes
+            codes += _inner(outer)
+        if _essence(code) in map(_essence, codes):
+            text = ast.unparse(nodes[0])
+            node = next(n for n in ast.walk(ast.parse(text)) if isinstance(n, FunctionNode))
+            return Definition(_mangled(node, code), text.split("\n"))
+    return None
+
+
+def _name_of(node: FunctionNode) -> str:
+    return getattr(node, "name", "<lambda>")
+
+
+def _future(code: CodeType) -> int:
+    return code.co_flags & __future__.annotations.compiler_flag
 
 
 def _parse(text: str) -> ast.Module | None:
@@ -207,7 +241,7 @@ def _first_line(node: FunctionNode) -> int:
 
 
 def _compiles_to(code: CodeType, node: FunctionNode, lines: list[str], imports: list[str]) -> bool:
-    if getattr(node, "name", "<lambda>") != code.co_name:
+    if _name_of(node) != code.co_name:
         return False
     own = lines[node.lineno - 1 : node.end_lineno]
     if isinstance(node, ast.Lambda):
@@ -216,12 +250,11 @@ def _compiles_to(code: CodeType, node: FunctionNode, lines: list[str], imports: 
     if enclosed := own[0].startswith((" ", "\t")):
         own.insert(0, f"def enclosing({', '.join(code.co_freevars)}):")
     text = "\n".join([*[f"import {name}" for name in imports], *own, ""])
-    flags = code.co_flags & __future__.annotations.compiler_flag
     try:
         source: str | ast.Module = _as_pytest_would(text) if "@pytest_ar" in code.co_names else text
         if _private_prefix(code) and "__" in text:
             source = _mangled(ast.parse(source), code)
-        again = compile(source, "", "exec", flags, True)
+        again = compile(source, "", "exec", _future(code), True)
     except (SyntaxError, ValueError):
         return False
     level = _inner(again) if enclosed else [again]

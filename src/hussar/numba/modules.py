@@ -8,6 +8,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
+from hussar.frontend import overheard
 from hussar.frontend.type_objects import Signature, as_dtype, from_dtype, typeof
 from hussar.numba import config, decorators, errors, extending, special, threads, typed, types
 from hussar.numba.refused import Refused, ignoring, refusing
@@ -89,5 +90,6 @@ def install() -> None:
             "the real Numba is imported already, and libraries may hold parts of it. "
             "Call hussar.numba.install() before anything imports numba."
         )
+    overheard.listen()
     for path in ("", *[f".{path}" for path in ("config", "errors", "extending", "typed", "types", *_TREE)]):
         sys.modules[f"numba{path}"] = sys.modules[_ROOT + path]
