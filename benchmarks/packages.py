@@ -17,7 +17,14 @@ from packages_trial.workloads import PACKAGES
 
 HERE = Path(__file__).resolve().parent
 FOLDER = HERE.parent / "build" / "packages"
-SHARED = ["numba==0.68.1", "numpy==2.4.6", "scipy==1.17.1", "scikit-learn==1.9.1", "cloudpickle==3.1.3", "pytest==9.2.0"]
+SHARED = [
+    "numba==0.68.1",
+    "numpy==2.4.6",
+    "scipy==1.17.1",
+    "scikit-learn==1.9.1",
+    "cloudpickle==3.1.3",
+    "pytest==9.2.0",
+]
 VERDICTS = ("agrees", "refused", "differs", "crashed")
 HOUR = 3600
 
