@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import copy
+from functools import lru_cache
+from operator import attrgetter
 
 from hussar.ir import flow, ops
 from hussar.ir.function import Block, Function, Module, Signature, Value, catches
 from hussar.ir.printer import Printer
 from hussar.ir.types import F64, I64, VOID, Type, by_letter
+
+_TYPE = attrgetter("type")
 
 
 class VerifyError(Exception):
@@ -41,7 +46,7 @@ def verify(function: Function) -> None:
     params, results, fallible = signature = function.signature
     if _has_vectors(signature) and (fallible or len(params) > 2 or len(results) != 1 or results[0].lanes == 1):
         raise VerifyError(f"@{function.name}: only a function from one or two values to a vector can pass vectors")
-    printer = Printer(function)
+    as_written = copy(function)  # a message counts the blocks in their order, which the analysis changes
     flow.analyse(function)
     entry = function.blocks[0]
     if entry.incoming or tuple(param.type for param in entry.params) != function.signature.params:
@@ -51,10 +56,16 @@ def verify(function: Function) -> None:
         defined.update(block.params)
         call = None  # that only results have followed so far
         for value in (*block.values, block.end):
-            fault = _placement_fault(value, block, defined) or type_fault(value) or _role_fault(value, function)
+            given = tuple(map(_TYPE, value.args))
+            fault = (
+                _placement_fault(value, block, defined)
+                or _signature_fault(value.op, given, value.type)
+                or _role_fault(value, given, function)
+            )
             if not fault and value.op is ops.RESULT and value.args[0] is not call:
                 fault = "a result must follow its call directly"
             if fault:
+                printer = Printer(as_written)
                 text = printer.instruction(value, block.edges if value is block.end else [])
                 raise VerifyError(f"@{function.name}, {printer.labels[block]}: {text}: {fault}")
             defined.add(value)
@@ -63,31 +74,37 @@ def verify(function: Function) -> None:
 
 
 def _placement_fault(value: Value, block: Block, defined: set[Value]) -> str | None:
-    if value.block is not block or value in defined or any(param.block is not block for param in block.params):
+    if value.block is not block or value in defined:
         return "it is recorded in another block, or stands twice"
     if value.op.ends != (value is block.end):
         return "a block has one end, and has it last"
-    used = list(value.args)
+    used = value.args
     if value.op.ends:
+        if any(param.block is not block for param in block.params):
+            return "a parameter of its block is recorded in another"
         if len(block.edges) != {ops.JUMP: 1, ops.BRANCH: 2}.get(value.op, 0):
             return "wrong number of edges"
         for edge in block.edges:
             if edge.source is not block or [arg.type for arg in edge.args] != [p.type for p in edge.target.params]:
                 return "an edge's arguments do not match its target's parameters"
-            used += edge.args
+            used += tuple(edge.args)
     for arg in used:
-        leaf = arg.op in (ops.CONST, ops.SYMBOL)
-        if not leaf and not (arg in defined and arg.block and flow.dominates(arg.block, block)):
+        reaches = arg in defined and arg.block and (arg.block is block or flow.dominates(arg.block, block))
+        if not reaches and arg.op not in (ops.CONST, ops.SYMBOL):
             return "an operand is not defined on every path to here"
     return None
 
 
 def type_fault(value: Value) -> str | None:
-    op = value.op
+    return _signature_fault(value.op, tuple(map(_TYPE, value.args)), value.type)
+
+
+@lru_cache(maxsize=4096)
+def _signature_fault(op: ops.Op, given: tuple[Type, ...], result: Type) -> str | None:
     letters = [letter for letter in op.operands if letter != "*"]
-    if len(value.args) < len(letters) or (len(value.args) > len(letters) and "*" not in op.operands):
+    if len(given) < len(letters) or (len(given) > len(letters) and "*" not in op.operands):
         return f"{op} takes {len(letters)} operands"
-    pairs = [*zip(letters, (arg.type for arg in value.args), strict=False), (op.result, value.type)]
+    pairs = [*zip(letters, given, strict=False), (op.result, result)]
     main = next((type for letter, type in pairs if letter == "T"), None)
     if main and (main.kind not in op.over or (main.lanes == 1 and op in (ops.LOW, ops.HIGH, ops.ALL, ops.STORE_IF))):
         return f"{op} does not work on {main}"
@@ -115,9 +132,9 @@ _WIDTHS: dict[ops.Op, Callable[[Type, Type], bool]] = {
 }
 
 
-def _role_fault(value: Value, function: Function) -> str | None:
+def _role_fault(value: Value, given: tuple[Type, ...], function: Function) -> str | None:
     """What the signature in the op table cannot say."""
-    op, given = value.op, tuple(arg.type for arg in value.args)
+    op = value.op
     if (op.exits or (op is ops.CALL and value.aux.signature.fallible)) and not function.signature.fallible:
         return "only a fallible function may have exits"
     if op in (ops.CHECK, ops.FAIL):
