@@ -35,6 +35,7 @@ class _Command(NamedTuple):
 _COMMANDS = {
     "functions": _Command("list the functions that compiled code can call", ("functions",)),
     "prove": _Command("prove rewrite and lowering rules", ("prove my.rules", "prove --target arm64 lower.rules")),
+    "run": _Command("compile a file of IR text and run it", ("run program.hir", "run program.hir one two")),
 }
 _STATUSES = "exit status: 0 on success, 1 if the work failed, 2 if the command was misused"
 

@@ -17,11 +17,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from hussar.codegen.calls import OnStack, argument_places
+from hussar.codegen.calls import argument_places
 from hussar.codegen.liveness import Liveness
 from hussar.codegen.lower import POLL
 from hussar.codegen.machine import MachineOp, class_of
 from hussar.codegen.moves import Move, in_order
+from hussar.codegen.placement import OnStack
 from hussar.codegen.target import Target
 from hussar.ir.function import Block, Edge, Function, Loop, Value
 from hussar.ir.types import VOID

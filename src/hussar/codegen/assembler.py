@@ -11,12 +11,12 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 from hussar.codegen.buffer import Buffer, Label
-from hussar.codegen.calls import WORD
 from hussar.codegen.code import EXIT_CONTEXT, EXIT_HANDLER, POLL_HANDLER, Code, Exit, Relocation
 from hussar.codegen.frame import Frame
 from hussar.codegen.machine import GENERAL, class_of
 from hussar.codegen.moves import Move
 from hussar.codegen.notes import Notes
+from hussar.codegen.placement import WORD
 from hussar.codegen.target import Target
 from hussar.ir import ops
 from hussar.ir.domain import Number, pack
@@ -43,7 +43,7 @@ class Assembler(ABC):
         self._exits: dict[Exit, int] = {}
         self._stack_bytes: dict[str, int] = {}
         # Of the function being written.
-        self._caller_stack = 0
+        self.caller_stack = 0
         self._cold: list[Callable[[], None]] = []
         self._stubs: dict[tuple[Any, ...], Label] = {}
         self._report = self._failed = Label()
@@ -196,7 +196,7 @@ class Assembler(ABC):
         self.place(self.entry)
         if self.notes:
             self.notes.begin_function(name)
-        self._caller_stack = self._stack_bytes[name] = self.prologue()
+        self.caller_stack = self._stack_bytes[name] = self.prologue()
 
     def end_function(self) -> None:
         for write in self._cold:  # may grow
@@ -264,7 +264,7 @@ class Assembler(ABC):
 
     def _home(self, value: Value) -> int:
         frame = self.frame
-        return frame.offsets[value] if value in frame.offsets else self._caller_stack + frame.incoming[value]
+        return frame.offsets[value] if value in frame.offsets else self.caller_stack + frame.incoming[value]
 
     def _write_exit(self, exit: Exit, payload: tuple[Any, ...]) -> None:
         target = self.target

@@ -10,7 +10,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hussar.codegen.machine import GENERAL, MachineOp, class_of
+from hussar.codegen.machine import MachineOp, class_of
+from hussar.codegen.placement import WORD, OnStack, Placer
 from hussar.ir import ops
 from hussar.ir.function import Access, Value
 from hussar.ir.types import BOOL, I8, I64, VOID, Type
@@ -19,31 +20,24 @@ if TYPE_CHECKING:
     from hussar.codegen.lower import Lowering
     from hussar.codegen.target import Convention
 
-WORD = 8
 _RESULTS = Access("results")
 
 
-class OnStack(NamedTuple):
-    offset: int  # from the stack pointer at the call
+class Placed(NamedTuple):
+    """The callee of a call that `hussar.codegen.prototypes` has taken apart."""
+
+    name: str
+    places: list[int | OnStack]
+    stack: int
 
 
 def argument_places(convention: Convention, types: Sequence[Type]) -> list[int | OnStack]:
-    general, floating, vector = (list(reversed(registers)) for registers in convention.arguments)
-    free = [general, floating, floating if vector == floating else vector]
-    offset = convention.stack_arguments
-    places: list[int | OnStack] = []
-    for type in types:
-        kind = class_of(type)
-        size = type.size if convention.packs else WORD
-        start = offset + -offset % size
-        places.append(free[kind].pop() if free[kind] else OnStack(start))
-        if convention.positional and kind != GENERAL:
-            del free[GENERAL][-1:]
-        if convention.floats_positional and kind == GENERAL:
-            del floating[-1:]
-        if convention.positional or isinstance(places[-1], OnStack):
-            offset = start + size
-    return places
+    return list(map(Placer(convention).place, types))
+
+
+def stack_bytes(placer: Placer) -> int:
+    """From the stack pointer to the end of the arguments. A callee may write to all of their memory."""
+    return placer.offset + -placer.offset % WORD + WORD * placer.packs if placer.uses_stack else 0
 
 
 # It writes a whole word. Where arguments are packed, each next one overwrites the excess.
@@ -51,11 +45,11 @@ PASS_ON_STACK = MachineOp(lambda asm, t, out, value, place: asm.store_frame(t, v
 
 
 @cache
-def _call_op(fixed: tuple[int, ...], result: int | None, clobbers: int) -> MachineOp:
+def _call_op(fixed: tuple[int, ...], result: int | None, clobbers: int, stack: int) -> MachineOp:
     def call(asm: Any, t: Type, out: Any, name: str, fallible: bool, *arguments: Any) -> None:
         asm.call_function(name or arguments[-1], fallible)
 
-    return MachineOp(call, fixed=fixed, result=result, clobbers=clobbers, calls=True)
+    return MachineOp(call, fixed=fixed, result=result, clobbers=clobbers, calls=True, stack=stack)
 
 
 @cache
@@ -75,25 +69,32 @@ def receive_parameters(m: Lowering) -> None:
 
 
 def lower_call(call: Value, m: Lowering) -> Any:
-    convention = m.target.convention
-    args, name, fallible = list(call.args), call.aux, False
-    if call.op is ops.CALL:
-        name, fallible = call.aux.name, call.aux.signature.fallible
-        if len(call.aux.signature.results) > 1:
-            args.append(_result_area(call, m))
-    address = [] if name else [args.pop(0)]
+    convention, callee = m.target.convention, call.aux
+    name = callee.name if call.op is ops.CALL else callee
+    address, args = ([], list(call.args)) if name else ([call.args[0]], list(call.args[1:]))
+    fallible = False
+    if isinstance(callee, Placed):
+        _, places, stack = callee
+    else:
+        if call.op is ops.CALL:
+            fallible = callee.signature.fallible
+            if len(callee.signature.results) > 1:
+                args.append(_result_area(call, m))
+        placer = Placer(convention)
+        places = [placer.place(arg.type) for arg in args]
+        args, stack = [_widened(arg, m) for arg in args], stack_bytes(placer)
     in_registers: list[Value] = []
     fixed: list[int] = []
-    places = argument_places(convention, [arg.type for arg in args])
-    for arg, place in zip([_widened(arg, m) for arg in args], places, strict=True):
+    for arg, place in zip(args, places, strict=True):
         if isinstance(place, OnStack):
             m.machine(PASS_ON_STACK, arg.type, (arg, place)).type = VOID
         else:
             in_registers.append(arg)
             fixed.append(place)
     result = None if call.type is VOID else convention.results[class_of(call.type)]
-    op = _call_op(tuple(fixed), result, m.target.all_allocatable & ~convention.callee_saved)
-    return m.machine(op, call.type, (name, fallible, *in_registers, *address))
+    op = _call_op(tuple(fixed), result, m.target.all_allocatable & ~convention.callee_saved, stack)
+    made = m.machine(op, I8 if call.type is BOOL else call.type, (name, fallible, *in_registers, *address))
+    return m.make(ops.NE, BOOL, (made, m.const(I8, 0))) if call.type is BOOL else made  # C defines only a byte
 
 
 def lower_result(result: Value, m: Lowering) -> Value:
@@ -104,6 +105,8 @@ def lower_result(result: Value, m: Lowering) -> Value:
 
 
 def lower_return(end: Value, m: Lowering) -> Any:
+    if end.aux is not None:  # the registers, from a prototype
+        return m.machine(_return_op(end.aux), VOID, end.args)
     for number, result in enumerate(end.args[1:]):
         address = m.make(ops.ADD, I64, (m.result_areas[None], m.const(I64, WORD * number)))
         stored = m.make(ops.ZEXT, I64, (result,)) if result.type is BOOL else result

@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from hussar.codegen.allocate import Allocation, Step
-from hussar.codegen.calls import PASS_ON_STACK, WORD, OnStack
 from hussar.codegen.lower import POLL
 from hussar.codegen.machine import members
 from hussar.codegen.moves import Move
+from hussar.codegen.placement import WORD, OnStack
 from hussar.codegen.target import Target
 from hussar.ir import ops
 from hussar.ir.function import Function, Value
@@ -43,11 +43,10 @@ class Frame:
                 value = step.value
                 if value.type.size > self.widest:
                     self.widest = value.type.size
-                if value.op is PASS_ON_STACK:
-                    size = max(size, value.aux.operands[1].offset + WORD)
+                if value.aux.op.calls:
+                    self.calls, size = True, max(size, value.aux.op.stack)
                 elif value.op is POLL:
                     most_kept = max(most_kept, len(value.aux.operands[-1]))
-                self.calls = self.calls or value.aux.op.calls
         if self.calls or self.fallible:
             size = max(size, target.convention.shadow)
         self.payload = size

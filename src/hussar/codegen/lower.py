@@ -16,6 +16,7 @@ from hussar.codegen import calls
 from hussar.codegen.blocks import lower_block
 from hussar.codegen.expand_rules import expand
 from hussar.codegen.machine import REGISTER, MachineOp, Mode, Operation
+from hussar.codegen.placement import WORD
 from hussar.ir import ops
 from hussar.ir.function import Block, Function, Signature, Value
 from hussar.ir.ops import Op
@@ -31,6 +32,11 @@ class NoInstruction(Exception):
 
 
 def lower(function: Function, target: Target) -> None:
+    called = [v.aux.signature for block in function.blocks for v in block.values if v.op is ops.CALL]
+    if any(signature.prototype for signature in (function.signature, *called)):
+        from hussar.codegen.prototypes import expand_prototypes  # few functions need it
+
+        _substitute(function, expand_prototypes(function, target.convention))
     Lowering(function, target).run()
 
 
@@ -181,7 +187,7 @@ _SPECIAL: dict[Op, Callable[[Value, Lowering], Any]] = {
     ops.APPROXIMATE: calls.lower_call,
     ops.COPY_BLOCK: lower_block,
     ops.ZERO_BLOCK: lower_block,
-    ops.SINK: lambda v, m: m.make(ops.SLOT, v.type, (), calls.WORD),
+    ops.SINK: lambda v, m: m.make(ops.SLOT, v.type, (), WORD),
     ops.RESULT: calls.lower_result,
     ops.RETURN: calls.lower_return,
 }

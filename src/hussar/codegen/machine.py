@@ -63,6 +63,7 @@ class MachineOp(Op):
         result: int | None = None,
         clobbers: int = 0,
         calls: bool = False,
+        stack: int = 0,
     ) -> None:
         super().__init__(emit.__name__.strip("_<>"), "*")
         self.emit = emit
@@ -73,6 +74,7 @@ class MachineOp(Op):
         self.clobbers = clobbers | (0 if result is None else 1 << result)
         self.blocked = self.clobbers | mask(*(register for register in fixed if register is not None))
         self.calls = calls
+        self.stack = stack  # bytes above the stack pointer that a call's arguments take
 
 
 class Mode(NamedTuple):

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hussar.codegen.lower import selects
+from hussar.codegen.placement import StructRules
 from hussar.ir.function import Value
 from hussar.ir.types import Type
 from hussar.rewrite.maker import Matcher
@@ -15,6 +17,16 @@ if TYPE_CHECKING:
     from hussar.codegen.elf_abi import ElfAbi
 
 
+class Variadic(Enum):
+    """What differs in a variadic call."""
+
+    NOTHING = auto()
+    COUNTED = auto()  # the register for an integer result says how many floating registers hold arguments
+    COPIED = auto()  # a float is also in the general register of its position
+    GENERAL = auto()  # no variadic argument is in a floating register
+    STACK = auto()  # nor in any other, and each takes whole words
+
+
 class Convention(NamedTuple):
     """A C calling convention. Triples are by class of register. Vectors pass only within a module."""
 
@@ -22,6 +34,8 @@ class Convention(NamedTuple):
     results: tuple[int, int, int]
     status: int  # a caller-saved register, zero after a fallible function that succeeded
     callee_saved: int  # for scalars: no vector stays in a register across a call
+    structs: StructRules
+    variadic: Variadic = Variadic.NOTHING
     stack_arguments: int = 0  # bytes between the stack pointer at a call and the first argument in memory
     positional: bool = False  # each argument has its word of that memory, and uses up a general register
     floats_positional: bool = False  # and a floating one too

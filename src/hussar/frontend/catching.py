@@ -140,7 +140,7 @@ class CatchingEmitter(Emitter):
         self.jump(self._matching)
 
     def call(self, callee: Callee, *operands: Operand) -> list[Value]:
-        params, results, fallible = callee.signature
+        params, results, fallible = callee.signature[:3]
         if not (fallible and self._catcher and may_catch(self._catcher, self._raised_by(callee.name))):
             return super().call(callee, *operands)
         succeeded, *given = self._call_catching(

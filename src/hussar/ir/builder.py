@@ -72,7 +72,7 @@ class Builder:
         self.append(ops.STORE, VOID, (address, value), access)
 
     def call(self, callee: Callee, *operands: Operand) -> list[Value]:
-        params, results, _ = callee.signature
+        params, results = callee.signature[:2]
         call = self.append(ops.CALL, results[0] if results else VOID, self._typed(params, operands), callee)
         further = [self.append(ops.RESULT, results[n], (call,), n) for n in range(1, len(results))]
         return [call, *further] if results else []

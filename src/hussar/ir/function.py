@@ -6,6 +6,7 @@ import struct
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from hussar.ir.c_types import CType, Prototype, Struct, held_as
 from hussar.ir.domain import Number, normalise
 from hussar.ir.ops import CONST, JUMP, PARAM, SYMBOL, Op
 from hussar.ir.types import I64, VOID, Type
@@ -43,6 +44,16 @@ class Signature(NamedTuple):
     params: tuple[Type, ...]
     results: tuple[Type, ...]
     fallible: bool = False
+    prototype: Prototype | None = None  # only where the types alone do not say how C passes the values
+
+
+def c_signature(params: Sequence[CType], result: CType | None, fixed: int | None = None) -> Signature:
+    held = tuple(map(held_as, params))
+    plain = fixed is None and all(isinstance(type, Type | None) for type in (*params, result))
+    prototype = None if plain else Prototype(tuple(params), result, fixed)
+    if isinstance(result, Struct):
+        return Signature((I64, *held), (), False, prototype)
+    return Signature(held, (held_as(result),) if result else (), False, prototype)
 
 
 class Callee(NamedTuple):
@@ -50,6 +61,11 @@ class Callee(NamedTuple):
 
     name: str
     signature: Signature
+
+
+def indirect(signature: Signature) -> Callee:
+    """For a call of the function whose address is the first operand."""
+    return Callee("", signature._replace(params=(I64, *signature.params)))
 
 
 class Value:

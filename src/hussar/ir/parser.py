@@ -9,8 +9,22 @@ from collections.abc import Callable
 from typing import Any, NoReturn, TypeVar
 
 from hussar.ir import ops, types
+from hussar.ir.c_types import MAX_BYTES, MAX_NESTING, UNSIGNED, Array, CType, Member, Struct, held_as, promoted
+from hussar.ir.data import FORMAT_VERSION, Data, Item, Scalar, Unit, Zeros
 from hussar.ir.domain import normalise
-from hussar.ir.function import Access, Block, Callee, Edge, Function, Module, Position, Signature, Value
+from hussar.ir.function import (
+    Access,
+    Block,
+    Callee,
+    Edge,
+    Function,
+    Module,
+    Position,
+    Signature,
+    Value,
+    c_signature,
+    indirect,
+)
 from hussar.ir.types import BOOL, F64, I64, VOID, Type
 
 T = TypeVar("T")
@@ -24,35 +38,54 @@ class ParseError(Exception):
 
 
 def parse_module(text: str, file: str = "<text>") -> Module:
-    module: Module = {}
-    reader: _FunctionReader | None = None
+    return parse_unit(text, file).functions
+
+
+def parse_unit(text: str, file: str = "<text>", locate: bool = False) -> Unit:
+    """With `locate`, an instruction that names no position has that of its line."""
+    unit = Unit({}, {})
+    reader: _FunctionReader | _DataReader | None = None
     for number, source in enumerate(re.split("\r\n?|\n", text.removeprefix("\ufeff")), 1):
-        line = _Line(source, f"{file}:{number}")
+        line = _Line(source, file, number)
         if not line.tokens:
             continue
-        if reader is None:
-            reader = _FunctionReader(line)
-            if module.setdefault(reader.function.name, reader.function) is not reader.function:
-                line.refuse(f"function @{reader.function.name} is defined twice")
-        elif line.accept("}"):
-            reader.finish(line)
-            reader = None
+        if reader is None and not any(unit) and line.accept("version"):
+            if not 1 <= (version := line.count()) <= FORMAT_VERSION:
+                line.refuse(f"the text has version {version}, and this Hussar reads only up to {FORMAT_VERSION}")
         else:
-            reader.read(line)
+            reader = reader or _open(line, unit, locate)
+            if isinstance(reader, _DataReader):
+                reader.read(line)
+            if line.accept("}"):
+                reader.finish(line)
+                reader = None
+            elif line is not reader.opening and line.tokens:
+                reader.read(line)
         if line.tokens:
             line.refuse(f"unexpected {line.peek()!r}")
     if reader:
-        reader.opening.refuse("this function has no closing '}'")
-    return module
+        reader.opening.refuse(f"this {'data' if isinstance(reader, _DataReader) else 'function'} has no closing '}}'")
+    return unit
+
+
+def _open(line: _Line, unit: Unit, locate: bool) -> _FunctionReader | _DataReader:
+    exported = line.accept("export")
+    kind, name = line.take("'function' or 'data'", ("function", "data").__contains__), line.symbol()
+    if name in unit.functions or name in unit.data:
+        line.refuse(f"{kind} @{name} is defined twice")
+    if kind == "data":
+        return _DataReader(line, unit, name, exported)
+    unit.functions[name] = Function(name, line.signature(), exported)
+    return _FunctionReader(line, unit.functions[name], locate)
 
 
 class _Line:
-    def __init__(self, source: str, place: str) -> None:
+    def __init__(self, source: str, file: str, number: int) -> None:
         self.tokens: list[str] = [token for token in _TOKEN.findall(source.rstrip()) if token][::-1]
-        self.place = place
+        self.file, self.number = file, number
 
     def refuse(self, cause: str) -> NoReturn:
-        raise ParseError(f"{self.place}: {cause}")
+        raise ParseError(f"{self.file}:{self.number}: {cause}")
 
     def peek(self) -> str:
         return self.tokens[-1] if self.tokens else ""
@@ -103,9 +136,69 @@ class _Line:
         return items
 
     def signature(self) -> Signature:
-        params = self.bracketed(self.type)
-        results = self.bracketed(self.type) if self.accept("->") else []
-        return Signature(tuple(params), tuple(results), self.accept("fallible"))
+        listed = self.bracketed(lambda: None if self.accept("...") else self.c_type())
+        results = self.bracketed(self.c_type) if self.accept("->") else []
+        fallible, params = self.accept("fallible"), [type for type in listed if type]
+        if all(isinstance(type, Type) for type in (*listed, *results)):
+            return Signature(tuple(map(held_as, params)), tuple(map(held_as, results)), fallible)
+        if (
+            fallible
+            or len(results) > 1
+            or listed.count(None) > 1
+            or any(held_as(t).lanes > 1 for t in params + results)
+        ):
+            self.refuse("a C signature has at most one result and one '...', no vectors, and is not fallible")
+        fixed = listed.index(None) if None in listed else None
+        for type in () if fixed is None else params[fixed:]:
+            if promoted(type) != type:
+                self.refuse(f"C passes no {type} after '...': convert it to {promoted(type)}")
+        return c_signature(params, results[0] if results else None, fixed)
+
+    def callee(self) -> Callee:
+        return Callee(self.symbol(), self.signature()) if self.peek() == "@" else indirect(self.signature())
+
+    def c_type(self, depth: int = 0) -> CType:
+        if not self.accept("{"):
+            return UNSIGNED[self.tokens.pop()] if self.peek() in UNSIGNED else self.type()
+        members = [self.member(depth + 1)]
+        while not self.accept("}"):
+            self.expect(",")
+            members.append(self.member(depth + 1))
+        if (struct := Struct(members)).size > MAX_BYTES:
+            self.refuse(f"a struct has at most {MAX_BYTES} bytes")
+        return struct
+
+    def member(self, depth: int) -> Member:
+        if depth > MAX_NESTING:
+            self.refuse(f"structs nest at most {MAX_NESTING} deep")
+        type = self.c_type(depth)
+        member: Member = type if isinstance(type, Struct) else held_as(type)
+        if isinstance(member, Type) and member.lanes > 1:
+            self.refuse("a struct cannot hold vectors")
+        if self.accept("["):
+            member = Array(member, self.count() or self.refuse("an array has at least one element"))
+            self.expect("]")
+        return member
+
+    def at_constant(self) -> bool:
+        return self.peek() in ("true", "false") or bool(_NUMBER.fullmatch(self.peek()))
+
+    def constant(self) -> Scalar:
+        if self.peek() in ("true", "false"):
+            return Scalar(BOOL, int(self.tokens.pop() == "true"))
+        text = self.tokens.pop()
+        type = self.type() if self.accept(":") else I64 if text.lstrip("-").isdigit() else F64
+        try:
+            number = float(text) if type.kind == "float" else int(text)
+        except ValueError:
+            self.refuse(f"{text} is no {type}")
+        if type.kind == "float":
+            fits = text.endswith("inf") or not math.isinf(normalise(type, number))
+        else:
+            fits = type.lowest <= number <= type.highest - type.lowest
+        if not fits:
+            self.refuse(f"{text} does not fit {type}")
+        return Scalar(type, normalise(type, number))
 
     def position(self) -> Position | None:
         spans = []
@@ -123,15 +216,48 @@ _AUX: dict[str, Callable[[_Line], Any]] = {
     "count": _Line.count,
     "fast": lambda line: bool(line.take("'fast'", "fast".__eq__)),
     "access": lambda line: Access(line.name(), line.accept("bounded")),
-    "callee": lambda line: Callee(line.symbol(), line.signature()),
+    "callee": _Line.callee,
 }
 
 
+class _DataReader:
+    def __init__(self, line: _Line, unit: Unit, name: str, exported: bool) -> None:
+        self.opening, self.unit, self.name = line, unit, name
+        self.empty = Data((), line.accept("writable"), exported)
+        self.items: list[Item] = []
+        line.expect("{")
+
+    def read(self, line: _Line) -> None:
+        while line.peek() not in ("", "}"):
+            self.items.append(self._item(line))
+            if line.peek() not in ("", "}"):
+                line.expect(",")
+
+    def finish(self, line: _Line) -> None:
+        data = self.unit.data[self.name] = self.empty._replace(items=tuple(self.items))
+        if data.layout()[1] > MAX_BYTES:
+            self.opening.refuse(f"data has at most {MAX_BYTES} bytes")
+
+    def _item(self, line: _Line) -> Item:
+        if line.peek() == "@":
+            return line.symbol()
+        if line.accept("zeros"):
+            return Zeros(line.count())
+        if line.at_constant():
+            scalar = line.constant()
+            return scalar if scalar.type.lanes == 1 else line.refuse("write a vector in data lane by lane")
+        is_hex = line.accept("hex")
+        if not line.peek().startswith('"'):
+            line.refuse("expected a constant, a symbol, a string, 'hex' or 'zeros'")
+        try:
+            return bytes.fromhex(line.name()) if is_hex else line.name().encode()
+        except ValueError:
+            line.refuse("expected pairs of hexadecimal digits" if is_hex else "the string has half a surrogate pair")
+
+
 class _FunctionReader:
-    def __init__(self, line: _Line) -> None:
-        exported = line.accept("export")
-        line.expect("function")
-        self.function = Function(line.symbol(), line.signature(), exported)
+    def __init__(self, line: _Line, function: Function, locate: bool) -> None:
+        self.function, self.locate = function, locate
         line.expect("{")
         self.function.blocks = []
         self.opening = line
@@ -194,6 +320,8 @@ class _FunctionReader:
             value.aux = _AUX[op.aux](line)
             line.expect("}")
         value.args, value.position, value.block = tuple(args), line.position(), block
+        if self.locate and not value.position:
+            value.position = Position(line.file, self.function.name, line.number)
         if op.ends:
             block.end, self.block = value, None
         else:
@@ -222,25 +350,8 @@ class _FunctionReader:
     def _operand(self, line: _Line) -> Value:
         if line.peek() == "@":
             return self.function.symbol(line.symbol())
-        if line.peek() in ("true", "false"):
-            return self.function.const(BOOL, line.tokens.pop() == "true")
-        if _NUMBER.fullmatch(line.peek()):
-            return self._constant(line)
+        if line.at_constant():
+            return self.function.const(*line.constant())
         name = line.take("an operand", _WORD.fullmatch)
         self.first_use.setdefault(("value", name), line)
         return self.values.setdefault(name, Value(ops.PARAM, VOID))
-
-    def _constant(self, line: _Line) -> Value:
-        text = line.tokens.pop()
-        type = line.type() if line.accept(":") else I64 if text.lstrip("-").isdigit() else F64
-        try:
-            number = float(text) if type.kind == "float" else int(text)
-        except ValueError:
-            line.refuse(f"{text} is no {type}")
-        if type.kind == "float":
-            fits = text.endswith("inf") or not math.isinf(normalise(type, number))
-        else:
-            fits = type.lowest <= number <= type.highest - type.lowest
-        if not fits:
-            line.refuse(f"{text} does not fit {type}")
-        return self.function.const(type, number)

@@ -9,8 +9,15 @@ from collections.abc import Callable
 from typing import Any
 
 from hussar.ir import ops
-from hussar.ir.function import Edge, Function, Module, Position, Signature, Value
-from hussar.ir.types import BOOL, F64, I64, VOID
+from hussar.ir.data import FORMAT_VERSION, Data, Item, Scalar, Unit, Zeros
+from hussar.ir.domain import Number
+from hussar.ir.function import Callee, Edge, Function, Module, Position, Signature, Value
+from hussar.ir.types import BOOL, F64, I64, VOID, Type
+
+
+def format_unit(unit: Unit) -> str:
+    data = "".join(_data(name, each) for name, each in unit.data.items())
+    return "\n".join(filter(None, [f"version {FORMAT_VERSION}\n", data, format_module(unit.functions)]))
 
 
 def format_module(module: Module, positions: bool = False) -> str:
@@ -52,13 +59,32 @@ class Printer:
     def operand(self, value: Value) -> str:
         if value.op is ops.SYMBOL:
             return _symbol(value.aux)
-        if value.op is not ops.CONST:
-            return self.names.get(value, "v?")
-        if value.type is BOOL:
-            return "true" if value.aux else "false"
-        negative_nan = value.aux != value.aux and math.copysign(1, value.aux) < 0
-        number = "-nan" if negative_nan else repr(value.aux)
-        return number if value.type in (I64, F64) else f"{number}:{value.type}"
+        return _constant(value.type, value.aux) if value.op is ops.CONST else self.names.get(value, "v?")
+
+
+def _constant(type: Type, number: Number) -> str:
+    if type is BOOL:
+        return "true" if number else "false"
+    text = "-nan" if number != number and math.copysign(1, number) < 0 else repr(number)
+    return text if type in (I64, F64) else f"{text}:{type}"
+
+
+def _data(name: str, data: Data) -> str:
+    items = ", ".join(map(_item, data.items))
+    return f"{'export ' * data.exported}data {_symbol(name)}{' writable' * data.writable} {{{items}}}\n"
+
+
+def _item(item: Item) -> str:
+    if isinstance(item, Scalar):
+        return _constant(*item)
+    if isinstance(item, Zeros):
+        return f"zeros {item.size}"
+    if isinstance(item, str):
+        return _symbol(item)
+    try:
+        return json.dumps(item.decode())
+    except UnicodeDecodeError:
+        return f'hex "{item.hex()}"'
 
 
 def _name(name: str) -> str:
@@ -70,8 +96,20 @@ def _symbol(name: str) -> str:
 
 
 def _signature(signature: Signature) -> str:
-    params, results = (", ".join(t.name for t in types) for types in (signature.params, signature.results))
+    taken, given = list(map(str, signature.params)), list(map(str, signature.results))
+    if prototype := signature.prototype:
+        taken, given = list(map(str, prototype.params)), [str(prototype.result)] if prototype.result else []
+        if prototype.fixed is not None:
+            taken.insert(prototype.fixed, "...")
+    params, results = ", ".join(taken), ", ".join(given)
     return f"({params}){f' -> ({results})' if results else ''}{' fallible' if signature.fallible else ''}"
+
+
+def _callee(callee: Callee) -> str:
+    name, signature = callee
+    return (
+        _symbol(name) + _signature(signature) if name else _signature(signature._replace(params=signature.params[1:]))
+    )
 
 
 def _position(position: Position | None) -> str:
@@ -87,5 +125,5 @@ _AUX: dict[str, Callable[[Any], str]] = {
     "name": _symbol,
     "fast": lambda _: "fast",
     "access": lambda access: _name(access.region) + (" bounded" if access.bounded else ""),
-    "callee": lambda callee: _symbol(callee.name) + _signature(callee.signature),
+    "callee": _callee,
 }

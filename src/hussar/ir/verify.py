@@ -8,7 +8,7 @@ from functools import lru_cache
 from operator import attrgetter
 
 from hussar.ir import flow, ops
-from hussar.ir.function import Block, Function, Module, Signature, Value, catches
+from hussar.ir.function import Block, Function, Module, Position, Signature, Value, catches
 from hussar.ir.printer import Printer
 from hussar.ir.types import F64, I64, VOID, Type, by_letter
 
@@ -18,6 +18,10 @@ _TYPE = attrgetter("type")
 class VerifyError(Exception):
     """Its message names the function, the block and the instruction."""
 
+    def __init__(self, message: str, position: Position | None = None) -> None:
+        super().__init__(message)
+        self.position = position
+
 
 def verify_module(module: Module) -> None:
     for function in module.values():
@@ -25,12 +29,16 @@ def verify_module(module: Module) -> None:
         for value in function.values():
             callee = module.get(value.aux.name) if value.op is ops.CALL else None
             if value.op is ops.CALL and not callee and _has_vectors(value.aux.signature):
-                raise VerifyError(f"@{function.name} calls @{value.aux.name}: vectors do not pass to C functions")
+                raise VerifyError(
+                    f"@{function.name} calls @{value.aux.name}: vectors do not pass to C functions", value.position
+                )
             catching = callee and callee.signature.results[:1] == (I64,) and catches(value, module)
             if callee and callee.signature != (
                 value.aux.signature._replace(fallible=True) if catching else value.aux.signature
             ):
-                raise VerifyError(f"@{function.name} calls @{callee.name} with another signature than it has")
+                raise VerifyError(
+                    f"@{function.name} calls @{callee.name} with another signature than it has", value.position
+                )
 
 
 def _has_vectors(signature: Signature) -> bool:
@@ -43,7 +51,9 @@ def verify(function: Function) -> None:
     for number, block in enumerate(function.blocks):
         if not hasattr(block, "end") or any(edge.target not in listed for edge in block.edges):
             raise VerifyError(f"@{function.name}, b{number}: the block has no end, or leads out of the function")
-    params, results, fallible = signature = function.signature
+    params, results, fallible, prototype = signature = function.signature
+    if prototype and prototype.fixed is not None:
+        raise VerifyError(f"@{function.name}: a variadic function can be called, but not defined")
     if _has_vectors(signature) and (fallible or len(params) > 2 or len(results) != 1 or results[0].lanes == 1):
         raise VerifyError(f"@{function.name}: only a function from one or two values to a vector can pass vectors")
     as_written = copy(function)  # a message counts the blocks in their order, which the analysis changes
@@ -67,7 +77,7 @@ def verify(function: Function) -> None:
             if fault:
                 printer = Printer(as_written)
                 text = printer.instruction(value, block.edges if value is block.end else [])
-                raise VerifyError(f"@{function.name}, {printer.labels[block]}: {text}: {fault}")
+                raise VerifyError(f"@{function.name}, {printer.labels[block]}: {text}: {fault}", value.position)
             defined.add(value)
             if value.op is not ops.RESULT:
                 call = value

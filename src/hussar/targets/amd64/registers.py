@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from hussar.codegen.machine import Register, ids, mask
-from hussar.codegen.target import Convention
+from hussar.codegen.target import Convention, Variadic
+from hussar.targets.amd64 import structs
 
 ALL = tuple(Register(id, id & 15, "r" if id < 16 else "x") for id in range(32))
 RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15 = ALL[:16]
@@ -15,14 +16,19 @@ SYSTEM_V = Convention(
     results=(RAX.id, XMM[0].id, XMM[0].id),
     status=RDX.id,
     callee_saved=mask(*ids(RBX, RBP, R12, R13, R14, R15)),
+    structs=structs.system_v(ids(RAX, RDX), ids(*XMM[:2])),
+    variadic=Variadic.COUNTED,
+    extends=True,  # the ABI does not ask for it, but clang counts on it
 )
 WIN64 = Convention(
     arguments=(ids(RCX, RDX, R8, R9), ids(*XMM[:4]), ids(*XMM[:4])),
     results=SYSTEM_V.results,
     status=RDX.id,
     callee_saved=SYSTEM_V.callee_saved | mask(*ids(RSI, RDI, *XMM[6:])),
+    structs=structs.win64(RAX.id),
+    variadic=Variadic.COPIED,
     positional=True,
     floats_positional=True,
     shadow=32,
 )
-CONVENTIONS = {"linux": SYSTEM_V, "macos": SYSTEM_V._replace(extends=True), "windows": WIN64}
+CONVENTIONS = {"linux": SYSTEM_V, "macos": SYSTEM_V, "windows": WIN64}

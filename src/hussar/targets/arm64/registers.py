@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from hussar.codegen.machine import Register, ids, mask
-from hussar.codegen.target import Convention
+from hussar.codegen.target import Convention, Variadic
+from hussar.targets.arm64 import structs
 
 ALL = tuple(Register(id, id & 31, "x" if id < 32 else "v") for id in range(64))
 X, V = ALL[:32], ALL[32:]
@@ -18,5 +19,7 @@ AAPCS64 = Convention(
     results=(X[0].id, V[0].id, V[0].id),
     status=X[1].id,
     callee_saved=mask(*ids(*X[19:29], *V[8:16])),
+    structs=structs.aapcs64(ids(*X[:2]), ids(*V[:4]), X[8].id),
 )
-APPLE = AAPCS64._replace(packs=True, extends=True)  # from "Writing ARM64 code for Apple platforms"
+# From "Writing ARM64 code for Apple platforms".
+APPLE = AAPCS64._replace(packs=True, extends=True, variadic=Variadic.STACK)

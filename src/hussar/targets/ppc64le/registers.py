@@ -7,7 +7,8 @@ The floating registers are the first 32 of VSX, and the vector registers the oth
 from __future__ import annotations
 
 from hussar.codegen.machine import Register, ids, mask
-from hussar.codegen.target import Convention
+from hussar.codegen.target import Convention, Variadic
+from hussar.targets.ppc64le import structs
 
 ALL = tuple(Register(id, id % 32 + 32 * (id >= 64), "rfv"[id // 32]) for id in range(96))
 R, F, V = ALL[:32], ALL[32:64], ALL[64:]
@@ -23,6 +24,8 @@ ELF_V2 = Convention(
     results=(R[3].id, F[1].id, V[2].id),
     status=R[4].id,
     callee_saved=mask(*ids(*R[14:], *F[14:])),
+    structs=structs.elf_v2(ids(*R[3:5]), ids(*F[1:9])),
+    variadic=Variadic.GENERAL,
     stack_arguments=32,
     positional=True,
     extends=True,

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from hussar.codegen.machine import Register, ids, mask
 from hussar.codegen.target import Convention
+from hussar.targets.s390x import structs
 
 ALL = tuple(Register(id, id if id < 16 else id - 16, "rfv"[id // 16]) for id in range(48))
 R, F, V = ALL[:16], ALL[16:32], ALL[32:]
@@ -21,6 +22,7 @@ ELF = Convention(
     results=(R[2].id, F[0].id, V[8].id),
     status=R[3].id,
     callee_saved=mask(*ids(*R[6:14], *F[8:])),
+    structs=structs.RULES,
     stack_arguments=160,
     extends=True,
 )

@@ -1,0 +1,86 @@
+"""Whole programs: IR text, the commands that take it, and the example of a small language."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from hussar.backend import BuildError, Module
+from hussar.cli import main
+from hussar.ir.parser import parse_unit
+from hussar.ir.printer import format_unit
+from support.elf_files import check_sound
+from support.machines import QEMU, QEMU_CPUS, TRIPLETS
+
+SAMPLE = Path(__file__).with_name("version1.hir")
+TEXT, OUTPUT = SAMPLE.read_text("utf-8"), "ok: 400 2.5 10 é\n".encode()
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def run_on(tool, cpu, program, *arguments):
+    """On the oldest CPU of its kind."""
+    oldest, root = next(name for level, name in QEMU_CPUS.items() if level.startswith(cpu)), f"/usr/{TRIPLETS[cpu]}"
+    emulator = [tool(QEMU[cpu]), "-cpu", oldest, "-L", root, "-E", f"LD_LIBRARY_PATH={root}/lib"]
+    done = subprocess.run([*emulator, program, *arguments], capture_output=True)
+    return done.returncode, done.stdout, done.stderr
+
+
+@pytest.mark.linux
+def test_run_gives_the_programs_output_and_status():
+    done = subprocess.run([sys.executable, "-m", "hussar", "run", SAMPLE, "a", "--help"], capture_output=True)
+    assert (done.returncode, done.stdout, done.stderr) == (3, OUTPUT, b"")
+
+
+@pytest.mark.parametrize("cpu", QEMU)
+def test_version_1_on_each_cpu(tool, tmp_path, cpu):
+    Module.parse(TEXT, SAMPLE.name).write(program := tmp_path / "program", target=cpu)
+    assert "version1.hir" in check_sound(tool, program)
+    assert run_on(tool, cpu, program, "a") == (2, OUTPUT, b"")
+
+
+def test_text_is_the_same_with_no_version_and_when_printed_again():
+    printed = format_unit(parse_unit(TEXT))
+    assert printed.startswith("version 1\n")
+    for text in (printed, TEXT.replace("version 1", ""), "\ufeff" + TEXT.replace("\n", "\r\n").replace("    ", "\t")):
+        assert format_unit(parse_unit(text)) == printed
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("version 1", "version 2", "2: the text has version 2, and this Hussar reads only up to 1"),
+        ("6f6b00", "6f6", "5: expected pairs of hexadecimal digits"),
+        ("data @name", "data @format", "5: data @format is defined twice"),
+        ("zeros 8", "zeros 99999999999", "10: data has at most"),
+        ("add wide, wide", "add wide, x", "15: @twice, b0: v2: i32 = add v1, v0: expected i32, found i8"),
+        ("i32, f64, i64) ->", "i32, f32, i64) ->", "58: C passes no f32 after '...'"),
+        ("{@printf", "{@name", "58: @name is data, and cannot be called"),
+        ("@main(i32, i64) -> (i32)", "@main(i32, i64) -> (i32) fallible", "32: @main is fallible"),
+    ],
+)
+def test_faults_in_text_name_their_line(old, new, message):
+    with pytest.raises(BuildError) as raised:
+        Module.parse(TEXT.replace(old, new), "a.hir")
+    assert str(raised.value).startswith(f"a.hir:{message}")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [(None, "No such file"), (b"\xff", "not UTF-8"), (b"", "must export a function `main`"), (b"\nfn", ":2: expected")],
+)
+def test_run_reports_in_one_line(tmp_path, capsys, content, message):
+    path = tmp_path / "a.hir"
+    if content is not None:
+        path.write_bytes(content)
+    assert main(["run", str(path)]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert line.startswith(f"hussar: {path}")
+    assert message in line
+
+
+def test_the_small_language_on_each_cpu(tool, tmp_path):
+    command = [sys.executable, EXAMPLES / "tiny.py", EXAMPLES / "primes.tiny", "-o", tmp_path / "primes"]
+    subprocess.run(command, check=True)
+    for cpu in QEMU:
+        assert run_on(tool, cpu, tmp_path / f"primes-{cpu}") == (0, b"1229 primes below 10000\nfib(25) = 75025\n", b"")
