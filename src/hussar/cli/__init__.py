@@ -33,6 +33,10 @@ class _Command(NamedTuple):
 
 
 _COMMANDS = {
+    "explain": _Command(
+        "say what the compiler does to a function",
+        ('explain kernels.py:axpy --args "2.0, np.ones(9), np.ones(9)"', "explain kernels.py:axpy --html axpy.html"),
+    ),
     "functions": _Command("list the functions that compiled code can call", ("functions",)),
     "prove": _Command("prove rewrite and lowering rules", ("prove my.rules", "prove --target arm64 lower.rules")),
     "run": _Command("compile a file of IR text and run it", ("run program.hir", "run program.hir one two")),

@@ -15,7 +15,7 @@ from hussar.frontend.typed import Operand, Role, Specialisation
 from hussar.frontend.types import NONE, Constant, Container, Type, parts
 from hussar.ir import ops
 from hussar.ir import types as ir
-from hussar.ir.function import Block, Callee, Function, Position, Signature, Value
+from hussar.ir.function import ROUTINE, Block, Callee, Function, Position, Signature, Value
 
 if TYPE_CHECKING:
     from hussar.frontend.catching import Kinds
@@ -242,6 +242,9 @@ class _FunctionEmission:
         if label in self.blocks:
             source = self.frames[-1][0]  # a container is not whole while one of its methods runs
             self.blocks[label].unbroken = source.library and any(isinstance(t, Container) for t in source.types)
+            if label.loop:
+                self.locate(label.loop)
+                self.blocks[label].origin = ROUTINE if source.library else self.e.position
             given = iter(self.e.place(self.blocks[label]))
             for param in label.params:
                 self.held[param] = self.e.assemble(param.type, given)

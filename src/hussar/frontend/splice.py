@@ -62,6 +62,7 @@ class _Splicer:
                 step = step._replace(result=twins[step.result], operands=_renamed(step.operands, twins))
             self.steps.append(step)
         for old, new in labels.items():
+            new.loop = old.loop
             if old.failure:
                 new.failure = old.failure._replace(payload=_renamed(old.failure.payload, twins))
 

@@ -278,6 +278,7 @@ class Statements(Handlers):
     ) -> tuple[list[Path], list[Operand]]:
         """Type the loop once. Returns the paths on which its test fails, and the arguments of its back edge."""
         self.steps.append(header)
+        header.loop = node
         self.poll()
         self._breaks, self._continues = [], []
         if isinstance(node, ast.While):

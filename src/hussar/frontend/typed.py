@@ -35,13 +35,14 @@ def constant(value: complex) -> Operand:
 
 
 class Label:
-    """The start of a block. `failure` is set if all that the block does is raise."""
+    """The start of a block. `failure` is set if all that the block does is raise, and `loop` if it heads one."""
 
-    __slots__ = ("failure", "params")
+    __slots__ = ("failure", "loop", "params")
 
     def __init__(self, params: Sequence[Operand] = ()) -> None:
         self.params = params
         self.failure: Fail | None = None
+        self.loop: Node | None = None
 
 
 class Goto:

@@ -27,6 +27,9 @@ class Position(NamedTuple):
     caller: Position | None = None  # the call that this was inlined at
 
 
+ROUTINE = Position("", "", 0)  # stands for a place in Hussar's own library
+
+
 class Access(NamedTuple):
     """What a load or store touches. Different regions never overlap.
 
@@ -120,6 +123,7 @@ class Block:
         "last",
         "loop",
         "number",
+        "origin",
         "params",
         "spare",
         "unbroken",
@@ -140,6 +144,7 @@ class Block:
         self.cold = cold  # seldom run
         self.spare = False  # a loop that starts here only does what a faster copy of it has left
         self.unbroken = False  # a loop that starts here must not be left at a poll
+        self.origin: Position | None = None  # of the loop statement that starts here
 
     def add_param(self, type: Type) -> Value:
         self.params.append(Value(PARAM, type, block=self))

@@ -16,7 +16,7 @@ def copy_blocks(
     """
     twins = {block: Block(*[param.type for param in block.params], cold=block.cold) for block in blocks}
     for block, twin in twins.items():
-        twin.unbroken = block.unbroken
+        twin.unbroken, twin.origin = block.unbroken, block.origin
         copies.update(zip(block.params, twin.params, strict=True))
         for value in (*block.values, block.end):
             copy = Value(value.op, value.type, substituted(value.args, copies), value.aux, value.position, twin)

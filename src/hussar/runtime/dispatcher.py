@@ -20,6 +20,7 @@ from hussar.runtime.vectorcall import with_vectorcall
 from hussar.targets import host_target
 
 if TYPE_CHECKING:
+    from hussar.explain.explanation import Explanation
     from hussar.runtime.specialiser import Specialiser
 
 P = ParamSpec("P")
@@ -87,6 +88,12 @@ class Dispatcher(Jitted, Generic[P, R]):
     def inspect_asm(self, signature: tuple[Type, ...] | None = None, *, target: str | None = None) -> str:
         """The assembly of one of `signatures`, or of all, for this CPU or for the named target."""
         return self._listing(signature, lambda types: self._specialiser().assembly_text(types, target))
+
+    def explain(self, signature: object = None, *, target: str | None = None, times: bool = False) -> Explanation:
+        """What the compiler does for a signature, or for each of `signatures`, by source line."""
+        from hussar.runtime.explaining import explain
+
+        return explain(self._specialiser(), self._compiled(), self.declared, signature, target, times)
 
     def _listing(self, signature: tuple[Type, ...] | None, text_of: Callable[[tuple[Type, ...]], str]) -> str:
         name, known = self.py_func.__name__, self._compiled()

@@ -23,7 +23,6 @@ from hussar.frontend.program import Program
 from hussar.frontend.signatures import Declared, choose_signature, no_match
 from hussar.frontend.translate import translate
 from hussar.frontend.types import Type
-from hussar.ir.function import Watcher
 from hussar.library import REGISTRY
 from hussar.library.objects.unbox import Form
 from hussar.runtime import stack
@@ -139,8 +138,8 @@ class Specialiser:
             self.kernels, self._entries, self._newest = kernels, {}, None
             set_entry(dispatcher, 0)
 
-    def _optimised(self, types: tuple[Type, ...], target: Target, watcher: Watcher | None = None) -> Program:
-        return optimised(self.function, types, self.options, target, result=self._results.get(types), watcher=watcher)
+    def _optimised(self, types: tuple[Type, ...], target: Target) -> Program:
+        return optimised(self.function, types, self.options, target, result=self._results.get(types))
 
     def _kernel(self, types: tuple[Type, ...]) -> Kernel:
         if types not in self.kernels:

@@ -1,0 +1,100 @@
+"""Reports as one HTML page. All text goes through `escape` into elements, and none into the script or the style."""
+
+from __future__ import annotations
+
+import re
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from hashlib import sha256
+from html import escape
+from importlib.resources import files
+from itertools import chain
+
+from hussar.explain.report import Place, Remark, Report, Row
+from hussar.explain.text import source_lines
+
+_OPEN_AT_FIRST = ("source", "optimised", "assembly")
+_VALUE = re.compile(r"(?<=[ (])v\d+\b")
+_KEYS = (
+    "Click a line or a value to mark it everywhere. <kbd>&uarr;</kbd><kbd>&darr;</kbd> line "
+    "<kbd>&larr;</kbd><kbd>&rarr;</kbd> column <kbd>Enter</kbd> next value <kbd>Esc</kbd> clear"
+)
+
+
+def format_page(reports: Sequence[Report]) -> str:
+    """In ASCII, so that it can be saved in any encoding."""
+    style, script = (files("hussar.explain").joinpath(name).read_text("ascii") for name in ("page.css", "page.js"))
+    digest = b64encode(sha256(script.encode()).digest()).decode()
+    policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+    page = (
+        '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
+        f"<title>{escape(reports[0].title)}</title><style>{style}</style></head>\n"
+        f"<body>{''.join(map(_report, reports))}<script>{script}</script></body></html>\n"
+    )
+    return page.encode("ascii", "xmlcharrefreplace").decode()
+
+
+def format_frame(reports: Sequence[Report]) -> str:
+    """For a notebook, whose styles, keys and scripts the frame keeps apart from the page's."""
+    style = "width: 100%; height: 36rem; border: 1px solid #8884; border-radius: 6px; resize: vertical"
+    title, page = escape(reports[0].title), escape(format_page(reports))
+    return f'<iframe title="{title}" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+
+
+def _report(report: Report) -> str:
+    numbers = {place: number for number, place in enumerate(report.source)}
+    columns = {"source": "".join(_source(report, numbers))}
+    columns |= {stage: "".join(_row(row, numbers, stage) for row in rows) for stage, rows in report.columns.items()}
+    if report.seconds:
+        columns["times"] = "".join(_times(report.seconds))
+    return (
+        f'<article><header><h1>{escape(report.title)}</h1><span class="target">{escape(report.target)}</span>'
+        f'<button class="all" aria-pressed="false">All passes</button><p>{_KEYS}</p></header>'
+        f'<div class="columns">{"".join(_column(*each) for each in columns.items())}</div></article>\n'
+    )
+
+
+def _column(name: str, rows: str) -> str:
+    shown = str(name in (*_OPEN_AT_FIRST, "times")).lower()
+    return (
+        f'<section data-name="{name}" data-first="{shown}"><h2><button aria-expanded="{shown}">{name}</button></h2>'
+        f'<div class="rows" tabindex="0" role="group" aria-label="{name}"><div>{rows}</div></div></section>\n'
+    )
+
+
+def _source(report: Report, numbers: dict[Place, int]) -> Iterator[str]:
+    for place, text, starts in source_lines(report):
+        if starts:
+            yield f'<div class="file">{escape(place.file)}</div>'
+        remarks = "".join(map(_remark, report.remarks.get(place, ())))
+        yield (
+            f'<div class="row" data-lines="{numbers[place]}"><i>{place.line}</i><pre>{escape(text)}</pre>'
+            f"{remarks and f'<ul>{remarks}</ul>'}</div>"
+        )
+
+
+def _remark(remark: Remark) -> str:
+    text = re.sub("`([^`]*)`", r"<code>\1</code>", escape(remark.text))
+    return f'<li class="{remark.tone}"><b>{remark.topic}</b><span>{text}</span></li>'
+
+
+def _row(row: Row, numbers: dict[Place, int], stage: str) -> str:
+    if stage == "assembly":  # whose registers may look like values
+        text = escape(row.text) + (row.value and f'<var class="aside">{row.value}</var>')
+    else:
+        code, brace, aux = row.text.partition(" {")
+        text = _VALUE.sub(r"<var>\g<0></var>", escape(code)) + (brace and f"<small>{escape(brace + aux)}</small>")
+    lines = " ".join(str(numbers[place]) for place in row.places)
+    attributes = chain([f' data-lines="{lines}"'] * bool(lines), [f' data-value="{row.value}"'] * bool(row.value))
+    number = row.places[0].line if row.places else ""
+    kind = "row" if row.text.startswith(" ") else "row label"
+    return f'<div class="{kind}"{"".join(attributes)}><i>{number}</i><pre>{text}</pre></div>'
+
+
+def _times(seconds: dict[str, float]) -> Iterator[str]:
+    total = sum(seconds.values())
+    for stage, spent in [*seconds.items(), ("in all", total)]:
+        bar = f'<meter value="{spent / total:.3f}"></meter>'
+        yield f'<div class="row"><pre> {stage:10}{spent * 1000:8.2f} ms {bar} </pre></div>'
