@@ -80,7 +80,7 @@ def test_a_line_and_a_value_are_marked_in_every_column(page):
 
 
 def test_columns_open_and_close(page):
-    (pane,), (button,), (every,) = find(page, ".rows", "vectorise"), find(page, "button", "vectorise"), find(page, ".all")
+    (pane,), (button,), (every,) = find(page, ".rows", "vectorise"), find(page, "[name=vectorise]"), find(page, ".all")
     shown = []
     for control in (button, button, every, every):
         control.click()

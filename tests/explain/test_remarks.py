@@ -124,7 +124,9 @@ def threads(x):
 )
 def test_each_line_gets_its_remarks(function, signature, options):
     remarks, (lines, first) = said(function, signature, **options), inspect.getsourcelines(function)
-    claims = [(n, each) for n, line in enumerate(lines, first) for each in line.partition("  # ")[2].strip().split("; ")]
+    claims = [
+        (n, each) for n, line in enumerate(lines, first) for each in line.partition("  # ")[2].strip().split("; ")
+    ]
     assert any(claim for _, claim in claims)
     for line, claim in claims:
         assert claim[4:] not in remarks[line] if claim.startswith("not ") else claim in remarks[line], (claim, remarks)

@@ -33,18 +33,19 @@ for (const article of document.querySelectorAll("article")) {
   }
 
   function show(button, shown) {
-    button.setAttribute("aria-expanded", shown);
-    const pane = button.closest("section").querySelector(".rows");
+    button.setAttribute("aria-pressed", shown);
+    const pane = article.querySelector(`[data-name="${button.name}"] .rows`);
+    pane.parentElement.hidden = !shown;
     reveal(pane, firstMarked(pane), true);
   }
 
   article.addEventListener("click", ({ target }) => {
-    if (target.matches("h2 button")) {
-      show(target, target.getAttribute("aria-expanded") === "false");
+    const pressed = target.getAttribute("aria-pressed") === "false";
+    if (target.matches("button[name]")) {
+      show(target, pressed);
     } else if (target.matches(".all")) {
-      const pressed = target.getAttribute("aria-pressed") === "false";
       target.setAttribute("aria-pressed", pressed);
-      for (const button of all("h2 button")) show(button, pressed || button.closest("section").dataset.first);
+      for (const button of all("button[name]")) show(button, pressed || button.value === "true");
     } else if (target.closest(".row")) {
       mark(target.closest(".row"), target.matches("var") ? target.textContent : undefined);
     }

@@ -13,7 +13,7 @@ from itertools import chain
 from hussar.explain.report import Place, Remark, Report, Row
 from hussar.explain.text import source_lines
 
-_OPEN_AT_FIRST = ("source", "optimised", "assembly")
+_OPEN_AT_FIRST = ("source", "optimised", "assembly", "times")
 _VALUE = re.compile(r"(?<=[ (])v\d+\b")
 _KEYS = (
     "Click a line or a value to mark it everywhere. <kbd>&uarr;</kbd><kbd>&darr;</kbd> line "
@@ -51,15 +51,20 @@ def _report(report: Report) -> str:
         columns["times"] = "".join(_times(report.seconds))
     return (
         f'<article><header><h1>{escape(report.title)}</h1><span class="target">{escape(report.target)}</span>'
-        f'<button class="all" aria-pressed="false">All passes</button><p>{_KEYS}</p></header>'
+        f'<p>{_KEYS}</p><nav aria-label="Columns">{"".join(map(_button, columns))}'
+        '<button class="all" aria-pressed="false">all</button></nav></header>'
         f'<div class="columns">{"".join(_column(*each) for each in columns.items())}</div></article>\n'
     )
 
 
+def _button(name: str) -> str:
+    shown = str(name in _OPEN_AT_FIRST).lower()
+    return f'<button name="{name}" value="{shown}" aria-pressed="{shown}">{name}</button>'
+
+
 def _column(name: str, rows: str) -> str:
-    shown = str(name in (*_OPEN_AT_FIRST, "times")).lower()
     return (
-        f'<section data-name="{name}" data-first="{shown}"><h2><button aria-expanded="{shown}">{name}</button></h2>'
+        f'<section data-name="{name}"{" hidden" * (name not in _OPEN_AT_FIRST)}><h2>{name}</h2>'
         f'<div class="rows" tabindex="0" role="group" aria-label="{name}"><div>{rows}</div></div></section>\n'
     )
 
@@ -82,7 +87,8 @@ def _remark(remark: Remark) -> str:
 
 def _row(row: Row, numbers: dict[Place, int], stage: str) -> str:
     if stage == "assembly":  # whose registers may look like values
-        text = escape(row.text) + (row.value and f'<var class="aside">{row.value}</var>')
+        text = f"<var>{row.value}</var>" * bool(row.value) + " " * (4 - len(row.value)) * row.text.startswith(" ")
+        text += escape(row.text)
     else:
         code, brace, aux = row.text.partition(" {")
         text = _VALUE.sub(r"<var>\g<0></var>", escape(code)) + (brace and f"<small>{escape(brace + aux)}</small>")
