@@ -34,7 +34,7 @@ def browser(tool, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def explanation():
-    return hussar.jit(kernel).explain("(f8, f8[::1], f8[::1])", target="amd64", times=True)
+    return hussar.jit(kernel).explain("(f8, f8[::1], f8[::1])", target="amd64:v3", times=True)
 
 
 @pytest.fixture(params=["file", "notebook"])

@@ -15,7 +15,7 @@ V = "f8[::1]"
 
 def said(function, signature, **options):
     """The remarks by line number."""
-    text = str(hussar.jit(**options)(function).explain(signature, target="amd64"))
+    text = str(hussar.jit(**options)(function).explain(signature, target="amd64:v3"))
     stretches = re.findall(r"^ *(\d+) \|.*((?:\n +[^\d\s].*)*)", text, re.MULTILINE)
     return {int(line): " ".join(remarks.split()) for line, remarks in stretches}
 
@@ -68,13 +68,18 @@ def obstacles(x, m, n):
     for i in range(0, len(x), 2):  # `x[i]` skips elements
         x[i] = 2
     for j in range(m.shape[1]):  # holds other loops
-        for i in range(m.shape[0]):  # only if the elements of `m[i, j]` are adjacent; not + loop
+        for i in range(m.shape[0]):  # `m[i, j]` jumps a whole row
             m[i, j] = 3
     k = int(n)
     while True:  # its rounds cannot be counted
         if k < 2:
             return
         k = k // 2 if k % 2 == 0 else 3 * k + 1  # (OverflowError), because it depends on a value that is carried
+
+
+def strided(x):
+    for i in range(len(x)):  # only if the elements of `x[i]` are adjacent; not + loop
+        x[i] = 1
 
 
 def short(x):
@@ -115,6 +120,7 @@ def threads(x):
         (settling, f"({V},)", {}),
         (fast, f"({V}, {V})", {"fastmath": True}),
         (obstacles, f"({V}, f8[:, ::1], i8)", {}),
+        (strided, "(f8[:],)", {}),
         (short, f"({V},)", {}),
         (beyond, f"({V},)", {}),
         (arrays, f"({V}, {V}, f8[:, ::1])", {}),

@@ -15,7 +15,8 @@ from typing import Any
 
 from hussar import CompileError, jit
 from hussar.cli import MISUSED, CommandError
-from hussar.cli.files import import_file, write_file
+from hussar.cli.importing import import_file
+from hussar.link.files import write_whole
 from hussar.runtime.dispatcher import Dispatcher, decorate
 
 
@@ -45,7 +46,7 @@ def run(options: argparse.Namespace) -> int:
     except (TypeError, ValueError, OverflowError) as error:
         raise error if isinstance(error, CompileError) else CommandError(error, MISUSED) from None
     if options.html:
-        write_file(options.html, explanation.html().encode())
+        write_whole(options.html, explanation.html().encode())
     else:
         print(explanation)
     return 0

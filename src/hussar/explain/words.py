@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from hussar.explain.source import Source
+from hussar.frontend.emitter import SHARED
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.opt.loops import Shape
@@ -25,6 +26,8 @@ _WORDS = {
     "whole rows": "{} jumps a whole row in each round. Let the innermost loop run along the contiguous axis",
     "earlier one stored": "{} touches an element that a nearby round writes",
     "might overlap": "it uses too many arrays that might overlap. Split it into several loops",
+    "loop's test": "its body uses the result of the loop's own condition",
+    "operand is wider": "it mixes narrow elements with a wider number. Give that number the elements' type",
     "target has no": "this CPU has no vector instruction that {} needs ({detail})",
     "no vector form": "Hussar has no vector form of {}",
 }
@@ -56,6 +59,8 @@ def _branches(source: Source, shape: Shape) -> str:
         blamed = source.quote(call.position) or "something in it"
         if call.aux.name.endswith("grow_list"):
             return f"{blamed} makes a container grow. Fill an array of the right size instead"
+        if call.aux.name.startswith(f"{SHARED}blocks."):
+            return f"{blamed} may allocate or free memory in the loop"
         if call.block in blocks:
             return f"{blamed} makes a call in the loop"
     for edge in shape.exits():

@@ -1,8 +1,7 @@
-"""The user's files: importing one, and writing one whole."""
+"""Imports a Python file that the command line names."""
 
 from __future__ import annotations
 
-import os
 import sys
 from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_loader
@@ -37,20 +36,3 @@ def import_file(path: Path) -> ModuleType:
         place = f"{path}:{lines[-1]}" if lines else path
         raise CommandError(f"{place}: importing it raised {type(error).__name__}: {error}") from None
     return module
-
-
-def write_file(path: Path, data: bytes) -> None:
-    """A failure leaves the old file as it was."""
-    if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
-        path.write_bytes(data)
-        return
-    real = path.resolve()
-    draft = real.with_name(f".{real.name}.{os.getpid()}")
-    try:
-        draft.write_bytes(data)
-        draft.replace(real)
-    except OSError as error:
-        raise CommandError(f"{path}: {error.strerror}") from None
-    finally:
-        if draft.exists():
-            draft.unlink()
