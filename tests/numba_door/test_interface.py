@@ -190,6 +190,17 @@ def test_ufuncs_have_the_arithmetic():
         numba.vectorize(target="cuda")(lambda x: x)
 
 
+def test_a_gufunc_without_outputs_may_write_to_any_argument():
+    @numba.guvectorize(["(float64[:], float64[::1], float64)"], "(n),(m),()")
+    def fill(values, totals, scale):
+        totals[0] += values.sum() * scale
+
+    totals = np.zeros((2, 4))
+    assert fill(np.ones((2, 3)), totals[:, ::2], 2.0) == ()
+    numba.njit(lambda totals: fill(np.ones(3), totals[1], 1.0))(totals)
+    assert totals[:, 0].tolist() == [6, 9]
+
+
 def test_thread_counts():
     @numba.njit
     def f(n):

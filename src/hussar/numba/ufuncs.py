@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -29,7 +28,7 @@ def guvectorize(
 
     declared, layout = (None, ftylist) if signature is None else (ftylist or None, signature)
     if isinstance(layout, str) and "->" not in layout:  # Numba allows no outputs; the caller passes what is written
-        layout = re.sub(r",\s*(?=\([^(]*$)", "->", layout)
+        layout = f"{layout}->"
     return postponing(lambda function: Generalised(function, _options(**options), declared, layout, writable_args))
 
 

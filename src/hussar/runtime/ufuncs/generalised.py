@@ -121,7 +121,7 @@ class Generalised(Ufunc):
                     passed[number] = cast_copy(site, core, wanted.element, wanted.layout)
         call_as(site, self._jitted, signature._replace(result=None), passed)
         for number, (core, copy) in enumerate(zip(cores, passed, strict=True)):
-            if copy is not core and (number >= self.nin or number in self._written):
+            if copy is not core and (number >= self.nin or number in self._written or not self.nout):
                 site.apply(operator.setitem, core, Operand(Static(...)), copy)
         return Operand(NONE)
 
@@ -150,7 +150,7 @@ class Generalised(Ufunc):
         if (
             keywords
             or len(operands) not in (self.nin, self.nargs)
-            or (len(operands) == self.nin and not self._declared)
+            or (len(operands) < self.nargs and not self._declared)
         ):
             problem = f"in compiled code {self.__name__}() takes its inputs and then its outputs, without keywords"
             raise CompileError(problem, "With signatures, the outputs may be left out.")
@@ -161,10 +161,11 @@ class Generalised(Ufunc):
         else:
             signature = self._signature_for(list(map(element_in, given)))
         outs = operands[self.nin :]
-        if outs and all(map(self._is_one_core, given, signature.parameters, self._layout.cores)):
+        complete = len(operands) == self.nargs
+        if complete and all(map(self._is_one_core, given, signature.parameters, self._layout.cores)):
             site.compute(NONE, self._check_lengths, *operands)
             self._call(site, signature, operands)
-        elif outs:
+        elif complete:
             call_python(site, partial(_without_result, self), operands, {}, NONE)
         else:
             cores = self._layout.cores
@@ -172,7 +173,7 @@ class Generalised(Ufunc):
             made = [(element_in(t), loops + len(core)) for t, core in zip(signature.parameters, cores, strict=True)]
             types: list[Type] = [Array(x, ndim, "A", True) if ndim else x for x, ndim in made[self.nin :]]
             return call_python(site, self, operands, {}, TupleOf(tuple(types)) if self.nout > 1 else types[0])
-        return pack(outs) if self.nout > 1 else outs[0]
+        return outs[0] if self.nout == 1 else pack(outs)
 
     @staticmethod
     def _is_one_core(given: Type, wanted: Type, core: Sequence[str]) -> bool:

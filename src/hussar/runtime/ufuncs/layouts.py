@@ -23,7 +23,7 @@ class Layout(NamedTuple):
 
 def read_layout(text: object) -> Layout:
     tight = "".join(text.split()) if isinstance(text, str) else ""
-    if not re.fullmatch(f"{_CORES}->{_CORES}", tight, re.ASCII):
+    if not re.fullmatch(f"{_CORES}->(?:{_CORES})?", tight, re.ASCII):
         raise ValueError(f'{text!r} is not a layout, such as "(m,n),(n)->(m)"')
     cores = [tuple(re.findall(r"\w+", core)) for core in re.findall(_CORE, tight)]
-    return Layout(tight, tight.partition("->")[0].count("("), tuple(cores))
+    return Layout(tight.removesuffix("->"), tight.partition("->")[0].count("("), tuple(cores))
