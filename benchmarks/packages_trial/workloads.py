@@ -1,6 +1,5 @@
 """What each package is asked to do. A workload yields once, when it has its first result."""
 
-import contextlib
 import doctest
 import importlib
 from collections.abc import Callable, Iterator
@@ -93,8 +92,8 @@ def quantecon():
     import quantecon
 
     yield quantecon.tauchen(5, 0.9, 0.1).stationary_distributions
-    with contextlib.redirect_stdout(None):
-        pytest_of("quantecon", "-m", "not slow")
+    if not pytest_of("quantecon", "-m", "not slow"):
+        raise RuntimeError("its tests fail")
 
 
 def resampy():
@@ -114,6 +113,16 @@ def stumpy():
     stumpy.aamp(x, 10)
     stumpy.mstump(np.stack([x, _series(120, 1)]), 10)
     stumpy.stumpi(x, 10).update(0.5)
+    stumpy.aampi(x, 10, k=2).update(0.5)
+    stumpy.maamp(np.stack([x, _series(120, 1)]), 10)
+    for normalize in (True, False):
+        np.random.seed(0)
+        stumpy.scrump(x, 10, pre_scrump=True, normalize=normalize).update()
+        stumpy.match(x[:10], x, normalize=normalize)
+    profile = stumpy.stump(x, 10)
+    stumpy.motifs(x, profile.P_)
+    stumpy.fluss(profile.I_, 10, 2, excl_factor=1)
+    stumpy.snippets(x, 20, 2)
 
 
 class Package(NamedTuple):
