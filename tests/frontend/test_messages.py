@@ -40,7 +40,7 @@ REFUSED = [
     ("try:\n pass\nexcept* OSError:\n x = 1", "try:", "`except*` is not supported", "plain `except`"),
     ("raise", "raise", "must be in an `except` clause", "Name the error"),
     ("import os", "import os", "`import` inside", "top of the module"),
-    ("yield x", "def f(x, a, m):", "a generator is not supported", "Fill an array"),
+    ("y = yield x", "yield x", "the value of a `yield` is not supported", "a statement of its own"),
     ("global g\ng = x", "g", "`g` is not local", "Return the new value"),
     ("a.shape = x", "a.shape", "assigning or deleting an attribute", "Return the new value"),
     ("return missing", "missing", "name `missing` is not defined", "Define it before"),

@@ -14,7 +14,7 @@ from hussar.frontend.errors import CompileError
 from hussar.frontend.joins import widened
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import COUNT, ITEM
-from hussar.frontend.site import WALKS, Site, pack, value_of
+from hussar.frontend.site import WALKS, Site, is_generator, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.frontend.types import BOOL, INT, NONE, UINT64, Counted, Record, TupleOf, Type
 from hussar.ir import ops
@@ -31,10 +31,45 @@ class Counter(NamedTuple):
     test: Callable[[Operand], Operand]
     item: Callable[[Operand], Operand]
     next: Callable[[Operand], Operand]
+    fixed_type: Type | None = None
+
+    @property
+    def type(self) -> Type:
+        return self.fixed_type or widened(self.first.type)
 
 
-def counter_of(site: Site, iterable: Operand) -> Counter:
+def counter_of(site: Site, iterable: Operand, previous: Operand | None = None) -> Counter:
+    """A loop that is resumed starts at what follows its `previous` value."""
     iterable = site.started(site.unwrapped(site.present(iterable)))
+    if is_generator(iterable.type):
+        from hussar.frontend.generators import generator_counter
+
+        return generator_counter(site, iterable, previous)
+    if isinstance(iterable.type, Record) and iterable.type.maker is enumerate and is_generator(iterable.type.items[0]):
+        return _numbered(site, iterable, previous)
+    counter = _by_count(site, iterable)
+    return counter._replace(first=counter.next(previous)) if previous else counter
+
+
+def _numbered(site: Site, iterable: Operand, previous: Operand | None) -> Counter:
+    """`enumerate` of what has no count."""
+    source, number = site.items(iterable)
+    inner = counter_of(site, source, previous and site.items(previous)[1])
+
+    def following(both: Operand) -> Operand:
+        return site.compute(INT, _advance, site.items(both)[0], constant(1))
+
+    return Counter(
+        iterable,
+        pack([following(previous) if previous else number, inner.first]),
+        lambda both: inner.test(site.items(both)[1]),
+        lambda both: pack([site.items(both)[0], inner.item(site.items(both)[1])]),
+        lambda both: pack([following(both), inner.next(site.items(both)[1])]),
+        TupleOf((INT, inner.type)),
+    )
+
+
+def _by_count(site: Site, iterable: Operand) -> Counter:
     if isinstance(iterable.type, Record) and iterable.type.maker is range:
         start, stop, step = site.items(iterable)
         counter = _stepping(site, iterable, start, stop, step)

@@ -25,7 +25,7 @@ from hussar.frontend.paths import NO_VALUE, Path, Paths
 from hussar.frontend.program import Reason
 from hussar.frontend.raising import FString, is_exception_class
 from hussar.frontend.registry import LIST
-from hussar.frontend.scopes import Closure, Comprehension, Scope
+from hussar.frontend.scopes import Closure, Comprehension, Scope, yields
 from hussar.frontend.signatures import declared_call
 from hussar.frontend.site import Diverges, pack, stored
 from hussar.frontend.typed import Operand
@@ -178,6 +178,8 @@ class Expressions(Paths):
 
     def _call_closure(self, closure: Operand, positional: list[Operand], keywords: dict[str, Operand]) -> Operand:
         lifted = closure.type.maker  # type: ignore[attr-defined]
+        if lifted.unsteady_in and yields(lifted.function.__code__):
+            raise CompileError(f"the generator {lifted} reads a variable that may change", "Pass it as an argument.")
         keywords = keywords | dict(zip(lifted.captured, self.items(closure), strict=True))
         return self._call_function(lifted.function, lifted.options, positional, keywords)
 

@@ -65,6 +65,10 @@ def arms_of(node: ast.If) -> tuple[list[ast.If], list[ast.stmt]]:
     return arms, node.orelse
 
 
+def is_yield(node: ast.AST) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Yield)
+
+
 def _is_plain(test: ast.expr) -> bool:
     """Whether only the values of its names decide it."""
     kinds = ast.Name | ast.Constant | ast.Compare | ast.BoolOp | ast.UnaryOp | ast.BinOp
@@ -78,6 +82,7 @@ class Liveness:
         self.bits = {name: 1 << n for n, name in enumerate(self._names)}
         self._reads = self.bits | {f: self.bits[f] | self._mask(read) for f, read in self.captures.by_name.items()}
         self.after_if: dict[ast.stmt, Meeting] = {}
+        self.after_yield: dict[ast.stmt, list[str]] = {}  # the locals that are live
         self.runs: dict[ast.stmt, Run] = {}  # by their first `if`
         self.loops: dict[ast.stmt, LoopFacts] = {}
         self._summaries: dict[ast.stmt, _Summary] = {}
@@ -245,4 +250,6 @@ class Liveness:
                 self._apply(node.orelse, live, at_break, at_continue)
             elif isinstance(node, ast.Try):
                 self._apply_try(node, live, at_break, at_continue)
+            elif is_yield(node):
+                self.after_yield[node] = self._listed(live)
             live = summary.live(live, at_break, at_continue)

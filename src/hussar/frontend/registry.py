@@ -26,6 +26,7 @@ SET_EXCEPTION = "raising"  # (exception) makes the object, and sets it as Python
 TAKE_EXCEPTION = "taking an exception"  # (an operand of its type) -> the one that Python has set, which it clears
 RESTORE_EXCEPTION = "raising again"  # (exception) gives it to Python again
 SET_CAUSE = "giving a cause to"  # (exception, cause)
+GENERATOR_OBJECT = "returning"  # (a generator) -> one that Python can run
 BY_ELEMENT = "by element"  # (key, operands...) stands in for a function of numbers where an operand is an array
 OUTER = "outer"  # (object, type, subject), and no operands: an object from outside whose contents may change
 FALLBACK = "calling"  # (callee, operands...) takes a call that has no handler, or that its handler refuses

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import NamedTuple
 
 from hussar.frontend.options import Options
@@ -27,6 +27,10 @@ class Closure(NamedTuple):
 
     def __str__(self) -> str:
         return self.function.__name__
+
+
+def yields(code: CodeType) -> bool:
+    return bool(code.co_flags & 0x20)  # inspect.CO_GENERATOR
 
 
 def own_nodes(roots: Iterable[ast.AST]) -> Iterator[ast.AST]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Sequence
 from types import FunctionType
-from typing import Any, NoReturn, Protocol, TypeVar
+from typing import Any, NamedTuple, NoReturn, Protocol, TypeVar
 
 import numpy as np
 
@@ -61,6 +61,7 @@ class Specialiser(Protocol):
     registry: Registry
     contents: Contents
     watcher: Watcher | None
+    active: list[Specialisation]  # being typed, the entry first
     lifted: dict[object, Any]  # the function that was made of each inner scope
 
     def specialise(
@@ -94,9 +95,24 @@ def pack(items: Sequence[Operand], maker: object = None) -> Operand:
     return Operand(Record(maker, types) if maker else TupleOf(types), items)
 
 
+class Generator(NamedTuple):
+    """The maker of the record that calling a generator function gives. The items are the arguments."""
+
+    function: FunctionType
+    options: Options
+    yields: int
+
+    def __str__(self) -> str:
+        return f"generator {self.function.__name__}"
+
+
+def is_generator(type: Type) -> bool:
+    return isinstance(type, Record) and isinstance(type.maker, Generator)
+
+
 def stored(operand: Operand) -> Operand:
     """Refuses to keep an iterator, since a second use would not find it used up."""
-    if isinstance(operand.type, Record) and operand.type.maker in ITERATORS:
+    if isinstance(operand.type, Record) and (operand.type.maker in ITERATORS or is_generator(operand.type)):
         raise CompileError("an iterator cannot be kept or passed on", "Write it in the loop that uses it.")
     return operand
 

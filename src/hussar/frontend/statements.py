@@ -18,18 +18,20 @@ from itertools import islice
 from typing import Any
 
 from hussar.frontend import typed
+from hussar.frontend.binding import parameters
 from hussar.frontend.counting import UNROLLED, Counter, counter_of, unpack
 from hussar.frontend.errors import CompileError
 from hussar.frontend.handlers import Handlers
 from hussar.frontend.joins import widened
-from hussar.frontend.liveness import Liveness, LoopFacts, arms_of
+from hussar.frontend.liveness import Liveness, LoopFacts, arms_of, is_yield
 from hussar.frontend.operators import IN_PLACE, KEYS
 from hussar.frontend.paths import NO_VALUE, Path
 from hussar.frontend.prange import prange
 from hussar.frontend.raising import raise_exception
+from hussar.frontend.registry import GENERATOR_OBJECT
 from hussar.frontend.scopes import named_function
 from hussar.frontend.signatures import declared_result
-from hussar.frontend.site import Diverges, Specialiser, pack
+from hussar.frontend.site import Diverges, Specialiser, is_generator, pack
 from hussar.frontend.totals import check_carried
 from hussar.frontend.typed import Operand, Specialisation
 from hussar.frontend.types import NONE, Array, Container, Record, Static, Type, holds_references
@@ -42,6 +44,12 @@ class Statements(Handlers):
     def __init__(self, specialiser: Specialiser, target: Specialisation, node: typed.Node, liveness: Liveness) -> None:
         super().__init__(specialiser, target, node, liveness)
         self._settled: dict[object, list[Type]] = {}
+        self.rounds: dict[ast.stmt, Sequence[Operand]] = {}  # of each `for`: its iterable and its counter
+
+    def run(self, body: list[ast.stmt], arguments: Sequence[Operand]) -> None:
+        names = parameters(self.target.function.__code__)
+        self.env = {name: self.declared(name, x) for name, x in zip(names, arguments, strict=True)}
+        self.block(body)
 
     def block(self, body: list[ast.stmt]) -> list[Path]:
         """Returns the path that leaves it at its end, if there is one."""
@@ -71,8 +79,13 @@ class Statements(Handlers):
         pass
 
     def _evaluate(self, node: ast.Expr) -> None:
-        if not isinstance(node.value, ast.Constant):
+        if is_yield(node):
+            self.suspend(node)
+        elif not isinstance(node.value, ast.Constant):
             self.expression(node.value)
+
+    def suspend(self, node: ast.Expr) -> None:
+        raise unsupported(node.value)
 
     def _assign(self, node: ast.Assign) -> None:
         named = named_function(node)
@@ -147,8 +160,12 @@ class Statements(Handlers):
             self.assign_name(target, NO_VALUE)
 
     def _return(self, node: ast.Return) -> None:
-        operand = self.expression(node.value) if node.value else Operand(NONE)
+        self.give(node, self.expression(node.value) if node.value else Operand(NONE))
+
+    def give(self, node: ast.stmt, operand: Operand) -> None:
         self.unwind(to_loop=False)
+        if is_generator(operand.type) and self.target is self.specialiser.active[0]:
+            operand = self.apply(GENERATOR_OBJECT, operand)
         if self.target.declared:
             self.node = node
             operand = declared_result(self, operand, self.target.declared)
@@ -206,10 +223,13 @@ class Statements(Handlers):
         enclosing = self._breaks, self._continues
         ends, breaks = unrolled or (self._settle(node, facts, counter), self._breaks)
         self._breaks, self._continues = enclosing
+        self.end_loop(node, ends, breaks)
+
+    def end_loop(self, node: ast.For | ast.While, ends: list[Path], breaks: list[Path]) -> None:
         if node.orelse and self.enter(ends):
             ends = self.block(node.orelse)
         self.node = node
-        if not self.enter(ends + breaks, facts.after):
+        if not self.enter(ends + breaks, self.liveness.loops[node].after):
             raise Diverges
 
     def _in_parallel(self, node: ast.For, rounds: Operand) -> bool:
@@ -258,7 +278,7 @@ class Statements(Handlers):
             del self.steps[start:]
             params = [Operand(type) for type in header]
             self.env = env | dict(zip(names, params, strict=True))
-            entry.target = typed.Label([*params, Operand(widened(counter.first.type))] if counter else params)
+            entry.target = typed.Label([*params, Operand(counter.type)] if counter else params)
             ends, back = self._round(node, facts, counter, entry.target)
             tried.append(header)
             columns = [entered, [x.type for x in back] if back else entered, header if accumulating else entered]
@@ -284,7 +304,7 @@ class Statements(Handlers):
         if isinstance(node, ast.While):
             yes, no = self.condition(node.test)
         elif counter:
-            self.node = node.iter
+            self.node, self.rounds[node] = node.iter, (counter.iterable, header.params[-1])
             yes, no = self.fork(counter.test(header.params[-1]))
         ends: list[Path] = []
         if self.enter(yes):

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Sequence
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any
 
 from hussar.frontend import typed
@@ -23,6 +23,7 @@ from hussar.frontend.liveness import Liveness
 from hussar.frontend.options import Options
 from hussar.frontend.program import Program
 from hussar.frontend.registry import Registry
+from hussar.frontend.scopes import yields
 from hussar.frontend.source import Definition, definition_of
 from hussar.frontend.statements import Statements
 from hussar.frontend.typed import Specialisation
@@ -32,7 +33,7 @@ from hussar.ir.function import Watcher
 
 _MAX_ATTEMPTS = 16  # at a recursive function's result, and specialisations of one function within each other
 _MAX_WIDENINGS = 200
-_REFUSED_FLAGS: dict[int, type[ast.AST]] = {0x08: ast.keyword, 0x20: ast.Yield, 0x280: ast.AsyncFunctionDef}
+_REFUSED_FLAGS: dict[int, type[ast.AST]] = {0x08: ast.keyword, 0x280: ast.AsyncFunctionDef}
 
 
 def translate(
@@ -71,7 +72,7 @@ class _Specialiser:
         self.met_recursion = False
         self._with_containers: set[Specialisation] = set()
         self._typed: dict[object, Specialisation] = {}
-        self._active: list[Specialisation] = []
+        self.active: list[Specialisation] = []
         self._assumed: set[Specialisation] = set()
         self._guesses: dict[object, Type | None] = {}  # results of the attempt before, to start the next from
 
@@ -107,16 +108,16 @@ class _Specialiser:
     ) -> Specialisation:
         key = (function, types, options, library, result)
         if target := self._typed.get(key):
-            if target in self._active:
+            if target in self.active:
                 self._assumed.add(target)
                 self.met_recursion = True
             self.contents.uses += target in self._with_containers
             return target
-        if sum(active.function is function for active in self._active) > _MAX_ATTEMPTS:
+        if sum(active.function is function for active in self.active) > _MAX_ATTEMPTS:
             raise CompileError(f"{function.__name__} calls itself with ever new types", "Keep its arguments' types.")
         target = self._typed[key] = Specialisation(function, types, options, library)
         target.result, target.declared = self._guesses.get(key), result
-        self._active.append(target)
+        self.active.append(target)
         uses = self.contents.uses
         try:
             self._settle(target)
@@ -124,7 +125,7 @@ class _Specialiser:
             del self._typed[key]
             raise
         finally:
-            self._active.pop()
+            self.active.pop()
         if self.contents.uses > uses:
             self._with_containers.add(target)
         return target
@@ -133,11 +134,11 @@ class _Specialiser:
         check_lines(target.function.__code__)
         definition = definition_of(target.function)
         code, node = target.function.__code__, definition.node
-        body = _body(node)
+        body = self._with_cells(target, _body(node)) if code.co_cellvars else _body(node)
         liveness = Liveness(body, code.co_varnames + code.co_cellvars, bool(code.co_cellvars))
         older = len(self._typed)
         for attempt in range(_MAX_ATTEMPTS):
-            typer = Statements(self, target, node, liveness)
+            typer = _typer_of(code)(self, target, node, liveness)
             try:
                 result = self._attempt(typer, body)
                 if result == target.result or target not in self._assumed:
@@ -155,24 +156,48 @@ class _Specialiser:
                 key, stale = self._typed.popitem()
                 self._guesses[key] = stale.result
 
+    def _with_cells(self, target: Specialisation, body: list[ast.stmt]) -> list[ast.stmt]:
+        """Made once, as the origins of containers and the lifted functions go by their nodes."""
+        code = target.function.__code__
+        declared = [node for statement in body for node in ast.walk(statement) if isinstance(node, ast.Nonlocal)]
+        names = {name for node in declared for name in node.names if name in code.co_cellvars}
+        if names and (key := (target.function, target.options, ast.Nonlocal)) not in self.lifted:
+            from hussar.frontend.cells import with_cells
+
+            try:
+                if target.options.parallel:
+                    raise CompileError("`nonlocal` is not supported with parallel=True", "Return the new value.")
+                self.lifted[key] = with_cells(body, names, parameters(code))
+            except CompileError as error:
+                error.excerpts += (_excerpt(target.function, definition_of(target.function), declared[0]),)
+                raise
+        return self.lifted[key] if names else body
+
     def _attempt(self, typer: Statements, body: list[ast.stmt]) -> Type | None:
         target = typer.target
         code = target.function.__code__
         for flags, syntax in _REFUSED_FLAGS.items():
             if code.co_flags & flags:
                 raise unsupported(syntax)
-        typer.env = {name: typer.declared(name, x) for name, x in zip(parameters(code), target.params, strict=True)}
-        typer.block(body)
+        typer.run(body, target.params)
         returns = [step for step in typer.steps if isinstance(step, typed.Return)]
         if not returns:
             return None
         types = [step.operand.type for step in returns]
         typer.node = next((step.node for step in returns if step.operand.type != types[0]), returns[0].node)
         result = typer.join(types, "the result")
-        if target is not self._active[0]:
+        if target is not self.active[0]:
             return result
         _check_returnable(result)
         return widened(result, keep_large=False)
+
+
+def _typer_of(code: CodeType) -> type[Statements]:
+    if not yields(code):
+        return Statements
+    from hussar.frontend.generators import GeneratorStatements
+
+    return GeneratorStatements
 
 
 def _body(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> list[ast.stmt]:

@@ -6,8 +6,6 @@ import ast
 
 from hussar.frontend.errors import CompileError
 
-_FILL = "Fill an array that is passed in."
-
 _SYNTAX: dict[type[ast.AST], tuple[str, str]] = {
     ast.GeneratorExp: ("a generator expression in this place", "Write a list comprehension, or a for loop."),
     ast.ClassDef: ("a class", "Keep the fields in tuples or arrays."),
@@ -17,7 +15,8 @@ _SYNTAX: dict[type[ast.AST], tuple[str, str]] = {
     ast.Import: ("`import` inside a compiled function", "Import at the top of the module."),
     ast.ImportFrom: ("`import` inside a compiled function", "Import at the top of the module."),
     ast.Attribute: ("assigning or deleting an attribute", "Return the new value instead."),
-    ast.Yield: ("a generator", _FILL),
+    ast.Yield: ("the value of a `yield`", "Write it as a statement of its own."),
+    ast.YieldFrom: ("`yield from`", "Write a for loop that yields each item."),
     ast.AsyncFunctionDef: ("a coroutine", "Compile a plain function, and call it from the coroutine."),
     ast.keyword: ("a ** parameter", "Name each parameter."),
 }

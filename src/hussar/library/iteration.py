@@ -12,7 +12,7 @@ from hussar.frontend.declared import StructOf
 from hussar.frontend.emitter import Emitter
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import COUNT, ITEM, Refusal
-from hussar.frontend.site import ITERATORS, WALKS, Site, pack, value_of
+from hussar.frontend.site import ITERATORS, WALKS, Site, is_generator, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.frontend.types import INT, NONE, Array, Counted, Record, TupleOf, text_type
 from hussar.ir import ops
@@ -56,7 +56,8 @@ def _range(site: Site, first: Operand, second: Operand | None = None, step: Oper
 
 @REGISTRY.register(enumerate)
 def _enumerate(site: Site, iterable: Operand, start: Operand | None = None) -> Operand:
-    return pack([site.started(_iterable(iterable)), as_index(site, start or constant(0))], enumerate)
+    source = iterable if is_generator(iterable.type) else site.started(_iterable(iterable))
+    return pack([source, as_index(site, start or constant(0))], enumerate)
 
 
 @REGISTRY.register(zip)

@@ -66,12 +66,12 @@ def _slot(e: Emitter, items: List, item: Type, k: Value) -> Value:
     return e.offset(e.binary(ops.ADD, load_word(e, items, SLOTS), -1), [k], [e.word(slot_size(item))])
 
 
-def _read(e: Emitter, slot: Value, item: Type, access: Access = _SLOTS) -> Held:
+def read_slot(e: Emitter, slot: Value, item: Type, access: Access = _SLOTS) -> Held:
     words = [Element("", part).load(e, e.fold(ops.ADD, slot, 8 * n), access) for n, part in enumerate(parts(item))]
     return e.assemble(item, iter(words))
 
 
-def _write(e: Emitter, slot: Value, held: Held, item: Type) -> None:
+def write_slot(e: Emitter, slot: Value, held: Held, item: Type) -> None:
     for owner in owners_in(held, item):
         e.retain(owner)
     for n, part in enumerate(take_apart(held, item)):
@@ -86,7 +86,7 @@ def take_part(site: Site, items: Operand, item: TupleOf, k: Operand, n: int) -> 
     """The nth part of the kth item, which is there."""
 
     def emit(e: Emitter, items: List, k: Value) -> Held:
-        return _read(e, _part(e, items, item, k, n), item.items[n], _UNCHECKED)
+        return read_slot(e, _part(e, items, item, k, n), item.items[n], _UNCHECKED)
 
     return site.compute(item.items[n], emit, items, k, role=Role.TAKES)
 
@@ -98,8 +98,8 @@ def put_part(site: Site, items: Operand, item: TupleOf | None, k: Operand, n: in
     part = item.items[n]
 
     def emit(e: Emitter, items: List, k: Value, held: Held) -> None:
-        old = _read(e, slot := _part(e, items, item, k, n), part, _UNCHECKED)
-        _write(e, slot, coerce(e, held, value.type, part), part)
+        old = read_slot(e, slot := _part(e, items, item, k, n), part, _UNCHECKED)
+        write_slot(e, slot, coerce(e, held, value.type, part), part)
         for owner in owners_in(old, part):
             e.release(owner)
 
@@ -141,7 +141,7 @@ def take(site: Site, items: Operand, k: Operand) -> Operand:
     item = item_type(items) or site.fail(_EMPTY)
 
     def emit(e: Emitter, items: List, k: Value, length: Value) -> Held:
-        return _read(e, _slot(e, items, item, checked(e, k, length)), item)
+        return read_slot(e, _slot(e, items, item, checked(e, k, length)), item)
 
     return site.compute(item, emit, items, k, length(site, items), role=Role.TAKES)
 
@@ -197,7 +197,7 @@ def put(site: Site, items: Operand, k: Operand, value: Operand) -> Operand:
     assert item
 
     def emit(e: Emitter, items: List, k: Value, held: Held) -> None:
-        _write(e, _slot(e, items, item, k), coerce(e, held, value.type, item), item)
+        write_slot(e, _slot(e, items, item, k), coerce(e, held, value.type, item), item)
 
     return site.compute(NONE, emit, items, k, value, role=Role.KEEPS if holds_references(item) else Role.PLAIN)
 

@@ -12,7 +12,10 @@ from hussar.codegen.target import Target
 from hussar.frontend.emitter import THREADS
 from hussar.frontend.options import Options
 from hussar.frontend.program import ALREADY_SET, Program
+from hussar.frontend.registry import GENERATOR_OBJECT
+from hussar.frontend.site import Site
 from hussar.frontend.translate import translate
+from hussar.frontend.typed import Operand
 from hussar.frontend.types import Type
 from hussar.ir.function import Signature, Watcher
 from hussar.library import REGISTRY
@@ -39,6 +42,13 @@ class Kernel(NamedTuple):
     allocates: bool
     parameters: tuple[Type, ...]
     nogil: bool
+
+
+@REGISTRY.register(GENERATOR_OBJECT)
+def _generator_object(site: Site, generator: Operand) -> Operand:
+    from hussar.runtime.generators import for_python
+
+    return for_python(site, generator)
 
 
 def optimised(
