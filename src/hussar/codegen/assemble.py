@@ -10,7 +10,6 @@ from hussar.codegen.buffer import Label
 from hussar.codegen.code import Code
 from hussar.codegen.emit import emit, mark_cold_blocks
 from hussar.codegen.lower import lower
-from hussar.codegen.notes import Notes
 from hussar.codegen.target import Target
 from hussar.ir import flow
 from hussar.ir.function import Function, Module
@@ -23,6 +22,8 @@ def assemble(module: Module, target: Target, listing: bool = False, for_file: bo
     """The functions are lowered in place, and are no IR afterwards. Code is either for memory or `for_file`."""
     asm = target.assembler(target, listing)
     if for_file:
+        from hussar.codegen.notes import Notes
+
         asm.notes = Notes({name for name, function in module.items() if function.exported})
     asm.functions = {name: Label(quoted(name)) for name in module}
     for function in module.values():

@@ -8,20 +8,22 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from hussar.codegen.buffer import Buffer, Label
 from hussar.codegen.code import EXIT_CONTEXT, EXIT_HANDLER, POLL_HANDLER, Code, Exit, Relocation
 from hussar.codegen.frame import Frame
 from hussar.codegen.machine import GENERAL, class_of
 from hussar.codegen.moves import Move
-from hussar.codegen.notes import Notes
 from hussar.codegen.placement import WORD
 from hussar.codegen.target import Target
 from hussar.ir import ops
 from hussar.ir.domain import Number, pack
 from hussar.ir.function import Value
 from hussar.ir.types import F64, I64, Type
+
+if TYPE_CHECKING:
+    from hussar.codegen.notes import Notes
 
 
 class Assembler(ABC):

@@ -12,9 +12,12 @@ Each call on the way out that has a position is an exit too, with no reason and 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hussar.ir.function import Position as Position
+
+if TYPE_CHECKING:
+    from hussar.codegen.notes import Linkage
 
 POLL_HANDLER = "hussar_poll"
 EXIT_HANDLER = "hussar.exit_handler"
@@ -41,32 +44,6 @@ class Data(NamedTuple):
     writable: bool = False
     exported: bool = False
     addresses: tuple[tuple[int, str, int], ...] = ()  # 8-byte words: an offset, a symbol, and what is added to it
-
-
-class FrameNote(NamedTuple):
-    """What an unwinder must know from `offset` on. Amounts are bytes, from the stack pointer before the call."""
-
-    offset: int
-    event: str  # the stack pointer is "below" by so much, a register is "saved" or "restored", "leaving" or "left"
-    register: int = 0
-    amount: int = 0
-
-
-class Extent(NamedTuple):
-    """Of a function."""
-
-    end: int
-    exported: bool
-    frame: list[FrameNote]
-    lines: list[tuple[int, Position]]
-
-
-class Linkage(NamedTuple):
-    """What code for a file has. Its image is never written to, so the words to relocate lie elsewhere."""
-
-    loads: list[Relocation]  # the instructions that load a symbol's word, for `ElfAbi.load` to complete
-    pool: int  # where the constants begin
-    extents: dict[str, Extent]
 
 
 class Code(NamedTuple):

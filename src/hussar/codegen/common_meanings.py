@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from hussar.codegen import common_ops
+from hussar.codegen import common_ops, field_assembler
 from hussar.codegen.model import Contents, Model, Pointer
 from hussar.ir import ops as ir
 from hussar.ir.ops import Op
@@ -146,7 +146,7 @@ COMMON: dict[object, Meaning] = {
     common_ops.COPY: lambda m, t, x: x,
     common_ops.IOTA: lambda m, t: m.held(t, *[m.read(n, t) for n in range(t.lanes)]),
     common_ops.BRANCHING: choose,
-    common_ops.BASED: lambda m, t, base, offset: Pointer(m.read(base, I64) + m.read(offset, I64)),
-    common_ops.INDEXED: _indexed,
-    common_ops.INDEX: _index,
+    field_assembler.BASED: lambda m, t, base, offset: Pointer(m.read(base, I64) + m.read(offset, I64)),
+    field_assembler.INDEXED: _indexed,
+    field_assembler.INDEX: _index,
 }

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple
 from hussar.codegen.assembler import Assembler
 from hussar.codegen.buffer import Form, Label
 from hussar.codegen.fields import Encoder, Instruction
-from hussar.codegen.machine import GENERAL, Register, class_of
+from hussar.codegen.machine import GENERAL, MachineOp, Mode, Register, class_of
 from hussar.ir.domain import Number
 from hussar.ir.types import I64, Type
 
@@ -162,3 +162,24 @@ class FieldAssembler(Assembler):
     def _form(self, bits: int, instructions: Callable[[Any], list[Instruction]]) -> Form:
         join, reach = self.encoder.join, (1 << bits - 1) - _SLACK
         return Form(len(join(instructions(0))), -reach, reach, lambda distance: join(instructions(distance)))
+
+
+def _index(asm: FieldAssembler, t: Type, out: Register, i: Register, n: Register) -> None:
+    done, outside = asm.label(), asm.exit(i, n)
+    scratch = asm.scratch(I64)
+
+    def wrap() -> None:
+        asm.add(scratch, i, n)
+        asm.jump_if(asm.not_below(scratch, n), outside)
+        asm.copy(I64, out, scratch)
+        asm.jump(done)
+
+    asm.jump_if(asm.not_below(i, n), asm.out_of_line(wrap))
+    asm.copy(I64, out, i)
+    asm.place(done)
+
+
+# The modes and the op that all these targets write alike.
+BASED = Mode(lambda asm, t, base, offset: Address(base, offset=offset))
+INDEXED = Mode(lambda asm, t, *parts: Address(*parts))
+INDEX = MachineOp(_index, reuses=0)

@@ -3,10 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Container
+from typing import NamedTuple
 
 from hussar.codegen.buffer import Buffer, Label
-from hussar.codegen.code import Extent, FrameNote, Linkage, Relocation
+from hussar.codegen.code import Relocation
 from hussar.ir.function import Position
+
+
+class FrameNote(NamedTuple):
+    """What an unwinder must know from `offset` on. Amounts are bytes, from the stack pointer before the call."""
+
+    offset: int
+    event: str  # the stack pointer is "below" by so much, a register is "saved" or "restored", "leaving" or "left"
+    register: int = 0
+    amount: int = 0
+
+
+class Extent(NamedTuple):
+    """Of a function."""
+
+    end: int
+    exported: bool
+    frame: list[FrameNote]
+    lines: list[tuple[int, Position]]
+
+
+class Linkage(NamedTuple):
+    """What code for a file has. Its image is never written to, so the words to relocate lie elsewhere."""
+
+    loads: list[Relocation]  # the instructions that load a symbol's word, for `ElfAbi.load` to complete
+    pool: int  # where the constants begin
+    extents: dict[str, Extent]
 
 
 class _Function:

@@ -69,6 +69,10 @@ class Registry:
         import_module(type.module)
         return self._handlers.get((type.__class__, key))
 
+    def is_primitive(self, key: object) -> bool:
+        """Whether the key is a handler that stands for itself, whatever its operands' types."""
+        return self._handlers.get(key, self) is key
+
     def holds(self, key: object) -> bool:
         """Whether a module that is imported already has registered the key."""
         return key in self._handlers

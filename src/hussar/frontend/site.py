@@ -267,7 +267,7 @@ class Site:
             return result
         elif goes_by_element(key) and any(map(_is_whole, [*operands, *keywords.values()])):
             handler, operands = registry.find(BY_ELEMENT), (Operand(Static(key)), *operands)
-        elif own := self._own_handler(key, operands):
+        elif not registry.is_primitive(key) and (own := self._own_handler(key, operands)):
             handler, operands = own
         else:
             handler = registry.find(key)

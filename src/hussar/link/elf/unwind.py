@@ -5,8 +5,9 @@ from __future__ import annotations
 
 import struct
 
-from hussar.codegen.code import RETURN_ADDRESS, FrameNote
+from hussar.codegen.code import RETURN_ADDRESS
 from hussar.codegen.elf_abi import ElfAbi
+from hussar.codegen.notes import FrameNote
 from hussar.link.elf.leb128 import signed, unsigned
 from hussar.link.elf.sections import ALLOC, Link, Section, Symbol
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from hussar.codegen import common_ops
+from hussar.codegen import common_ops, field_assembler
 from hussar.codegen.field_assembler import Address, Condition
 from hussar.codegen.machine import MachineOp, Mode, Register
 from hussar.ir.types import I64, Type
@@ -14,14 +14,14 @@ from hussar.targets.arm64.assembler import Shifted, flags, shape
 from hussar.targets.arm64.forms import ARRANGEMENTS, CODES
 from hussar.targets.arm64.registers import FLOAT_SCRATCH, SCRATCH, SPARE, ZERO
 
-BASED = common_ops.BASED
-INDEXED = common_ops.INDEXED
+BASED = field_assembler.BASED
+INDEXED = field_assembler.INDEXED
 OPPOSITE = common_ops.OPPOSITE
 LOAD = common_ops.LOAD
 STORE = common_ops.STORE
 COPY = common_ops.COPY
 IOTA = common_ops.IOTA
-INDEX = common_ops.INDEX
+INDEX = field_assembler.INDEX
 
 SHIFTED = Mode(lambda asm, t, *parts: Shifted(*parts))
 

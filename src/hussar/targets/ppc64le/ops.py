@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from hussar.codegen import common_ops
+from hussar.codegen import common_ops, field_assembler
 from hussar.codegen.field_assembler import Address, Condition
 from hussar.codegen.machine import MachineOp, Mode, Register
 from hussar.ir.types import F32, I64, Type
@@ -17,14 +17,14 @@ from hussar.targets.ppc64le.assembler import flags
 from hussar.targets.ppc64le.forms import CONDITION_BITS, LANE_LETTERS, OPPOSITES
 from hussar.targets.ppc64le.registers import FLOAT_SCRATCH, SCRATCH, SPARE, VECTOR_SCRATCH
 
-BASED = common_ops.BASED
-INDEXED = common_ops.INDEXED
+BASED = field_assembler.BASED
+INDEXED = field_assembler.INDEXED
 OPPOSITE = common_ops.OPPOSITE
 LOAD = common_ops.LOAD
 STORE = common_ops.STORE
 COPY = common_ops.COPY
 IOTA = common_ops.IOTA
-INDEX = common_ops.INDEX
+INDEX = field_assembler.INDEX
 BRANCHING = common_ops.BRANCHING
 
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from hussar.codegen import common_ops
+from hussar.codegen import common_ops, field_assembler
 from hussar.codegen.field_assembler import Address, Condition
 from hussar.codegen.machine import MachineOp, Mode, Register
 from hussar.ir.types import F32, F64, I64, Type
@@ -17,14 +17,14 @@ from hussar.targets.s390x.assembler import flags
 from hussar.targets.s390x.forms import ENCODER, LANE_LETTERS
 from hussar.targets.s390x.registers import SCRATCH, SPARE
 
-BASED = common_ops.BASED
-INDEXED = common_ops.INDEXED
+BASED = field_assembler.BASED
+INDEXED = field_assembler.INDEXED
 OPPOSITE = common_ops.OPPOSITE
 LOAD = common_ops.LOAD
 STORE = common_ops.STORE
 COPY = common_ops.COPY
 IOTA = common_ops.IOTA
-INDEX = common_ops.INDEX
+INDEX = field_assembler.INDEX
 BRANCHING = common_ops.BRANCHING
 
 _COMMUTING = frozenset({"msgr", "a?br", "m?br"})
