@@ -28,7 +28,7 @@ def _options(arguments):
     native = native_levels()
     parser = argparse.ArgumentParser("python3 run.py fuzz", description=__doc__)
     add = parser.add_argument
-    add("generator", choices=FUZZERS, help="IR against the interpreter, or Python loops or array code against CPython")
+    add("generator", choices=FUZZERS, help="IR against the interpreter, or Python of some kind against CPython")
     add("--count", type=_positive, default=1000, metavar="N", help="how many programs (default: %(default)s)")
     add("--first", type=int, default=0, metavar="SEED", help="the first seed (default: %(default)s)")
     add(

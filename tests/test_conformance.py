@@ -1,4 +1,4 @@
-"""The edge cases and the benchmark's kernels against CPython: here, and in a real CPython for each other CPU and Windows."""
+"""The edge cases and the benchmark's kernels against CPython: here, on each other CPU, and on Windows."""
 
 import json
 import os

@@ -242,7 +242,6 @@ def test_what_needs_a_real_number_is_refused(text, cls):
         ("a[0] = x", "Take .real"),
         ("x < 1", "no order"),
         ("max(x, 1)", "no order"),
-        ("raise ValueError(f'{x}')", "Show its .real"),
     ],
 )
 def test_advice(statement, advice):

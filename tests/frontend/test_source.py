@@ -58,7 +58,7 @@ def test_no_source():
 
 
 TEXT = (
-    "def f(é):\n    '''Größe'''\n    if é < 0:\n        return 'ß', {é}\n"
+    "def f(é):\n    '''Größe'''\n    if é < 0:\n        return 'ß', [*é]\n"
     "    return é + \\\n        1\ndef g(é):\n    return é + 1\n"
 )
 SAVED = {
@@ -80,7 +80,7 @@ def test_ways_to_save_a_file(tmp_path, name):
     assert hussar.jit(module["g"])(1) == 2
     with pytest.raises(hussar.CompileError) as caught:
         hussar.jit(module["f"])(1)
-    assert str(caught.value).splitlines()[2:4] == ["    return 'ß', {é}", "                ^^^"]
+    assert str(caught.value).splitlines()[2:4] == ["    return 'ß', [*é]", "                ^^^^"]
 
 
 PLACES = {

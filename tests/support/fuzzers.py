@@ -17,6 +17,7 @@ from support.execute_python import check_kernel
 from support.machines import LEVELS, Machine
 from support.random_arrays import random_array_kernel
 from support.random_ir import random_program
+from support.random_nests import random_nest
 from support.random_python import random_kernel
 from support.reduce import reduce
 
@@ -104,5 +105,6 @@ def _of_python(generate, stages):
 FUZZERS = {
     "ir": Fuzzer(random_program, _try_ir, _retry_ir, reduce_ir.STAGES, ".hir", reduce_ir.admission),
     "python": _of_python(random_kernel, reduce_python.STAGES),
+    "nests": _of_python(random_nest, reduce_python.STAGES),
     "arrays": _of_python(random_array_kernel, reduce_python.ARRAY_STAGES),
 }

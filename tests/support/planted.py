@@ -17,6 +17,7 @@ _OPS = ("opt/test_constants.py", "targets/test_ops.py")
 _ENCODING = ("targets/test_amd64_encoding.py",)
 _PROGRAMS = ("regressions/test_regressions.py", "targets/test_random_programs.py")
 _OPTIMISER = ("opt/test_hazards.py", *_PROGRAMS, "opt/test_random_programs.py", "opt/test_kernels.py")
+_NESTS = ("opt/test_nests.py",)
 _MOVES = ("codegen/test_registers.py",)
 _ENTRY = ("runtime/test_calls.py",)
 _ARRAYS = ("library/test_array_hazards.py",)
@@ -60,6 +61,14 @@ FAULTS = [
             "dict.fromkeys(safe))", "dict.fromkeys(safe[:1]))", _OPTIMISER),
     Planted("memory-partial-overlap", "opt/memory.py",
             "stored.type.size <= (other_offset", "1 <= (other_offset", _OPTIMISER),
+    Planted("nest-last-fill", "opt/nests/ahead.py",
+            "nest.count.stop, -self.rounds))", "nest.count.stop, 1 - self.rounds))", _NESTS),
+    Planted("nest-overlap", "opt/nests/guard.py",
+            "if load.aux.region == store.aux.region:", "if load.aux.region != store.aux.region:", _NESTS),
+    Planted("nest-inner-counter", "opt/nests/guard.py",
+            "-1 if count.rises else 1)", "-2 if count.rises else 1)", _NESTS),
+    Planted("nest-row-order", "opt/nests/jam.py",
+            "store.args[1], number - 1)", "store.args[1], 0)", _NESTS),
     Planted("vector-distance", "opt/vector/overlap.py",
             "ops.ULE, lanes * size - 1,", "ops.ULE, (lanes - 1) * size - 1,", _OPTIMISER),
     Planted("vector-known-distance", "opt/vector/overlap.py",

@@ -37,6 +37,11 @@ class Shape:
     def exits(self) -> list[Edge]:
         return [edge for block in self.loop.blocks for edge in block.edges if not self.loop.holds(edge.target)]
 
+    def only_tests(self) -> bool:
+        """Of the header. Then the loop's parameters are all that the code after an exit there can see."""
+        tests = self.header.end.args
+        return bool(tests) and self.header.values == list(tests)
+
     def step(self, param: Value, adds: tuple[Op, ...] = (ops.ADD,)) -> Value | None:
         """What is added to the parameter in each round, if that is always the same."""
         following = self.next.get(param)
@@ -105,3 +110,27 @@ def all_of(b: Builder, conditions: list[Value]) -> Value:
     for condition in conditions[1:]:
         result = b.op(ops.AND, result, condition)
     return result
+
+
+def gather_results(shape: Shape) -> Block:
+    """Put a block on the loop's one exit, which takes over its parameters. The loop gets new ones."""
+    header, (exit,) = shape.header, shape.exits()
+    results = Block()
+    results.number = header.number  # for the loops that are still to be looked at, and come after this one
+    results.params, header.params = header.params, []
+    inner = {param: header.add_param(param.type) for param in results.params}
+    for param in results.params:
+        param.block = results
+    # The test may be in use after the loop too, where it has a known value.
+    test = header.values[0]
+    inner[test] = header.values[0] = Value(test.op, test.type, test.args, None, test.position, header)
+    test.block = results
+    results.values.append(test)
+    results.jump(exit.target, exit.args)
+    exit.target, exit.args = results, list(results.params)
+    for block in shape.loop.blocks:
+        for value in (*block.values, block.end):
+            value.args = tuple([inner.get(arg, arg) for arg in value.args])
+        for edge in block.edges:
+            edge.args = [inner.get(arg, arg) for arg in edge.args]
+    return results

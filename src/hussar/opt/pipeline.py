@@ -36,7 +36,13 @@ def _prove_and_version(function: Function, machine: Machine) -> bool:
     if function.loops:
         clean(function)
         function.note("passed", "prove")
-        return version_loops(function, intervals)
+        jammed = False
+        if not all(loop.innermost for loop in function.loops):
+            from hussar.opt.nests.choice import jam_nests  # the first compile need not load it
+
+            if jammed := jam_nests(function, intervals, machine):
+                clean(function)
+        return version_loops(function, intervals) or jammed
     return True
 
 

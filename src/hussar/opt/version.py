@@ -15,7 +15,7 @@ from hussar.ir.types import I64
 from hussar.opt.bounds import Estimator, is_loose
 from hussar.opt.copy import copy_blocks
 from hussar.opt.intervals import UNCHECKED, Interval
-from hussar.opt.loops import CAREFUL_ADDS, Shape, all_of, builder_in, innermost, place_of
+from hussar.opt.loops import CAREFUL_ADDS, Shape, all_of, builder_in, gather_results, innermost, place_of
 
 LARGEST_LOOP = 300  # values
 _CANDIDATES = {ops.CHECK, ops.INDEX, *UNCHECKED}
@@ -61,18 +61,18 @@ def _version(function: Function, shape: Shape, static: dict[Value, Interval]) ->
         if steered and value.block in conditional and value.op not in UNCHECKED:
             function.note("steered", value)
             continue
-        needs = _needs(value, estimator)
+        needs = needs_of(value, estimator)
         if needs is not None and all(need.op is not ops.CONST or need.aux for need in needs):
             conditions |= needs
             covered.add(value)
         else:
             function.note("unbounded", value)
     if covered:
-        _add_fast_loop(function, shape, guard, all_of(estimator.b, _essential(conditions, guard)), covered)
+        _add_fast_loop(function, shape, guard, all_of(estimator.b, essential(conditions, guard)), covered)
     return bool(covered)
 
 
-def _essential(conditions: Conditions, guard: Block) -> list[Value]:
+def essential(conditions: Conditions, guard: Block) -> list[Value]:
     """Without those that others imply, and the earliest known first, so that outer loops can combine those."""
     tests: dict[object, Value] = {}
     for test in conditions:
@@ -99,7 +99,7 @@ def _depends_on_counter(end: Value, estimator: Estimator) -> bool:
     return any((b := estimator.of(arg)) and b.low is not b.high and not is_loose(b.conditions) for arg in operands)
 
 
-def _needs(value: Value, estimator: Estimator) -> Conditions | None:
+def needs_of(value: Value, estimator: Estimator) -> Conditions | None:
     """The conditions under which the value's check passes in every round."""
     if value.op in UNCHECKED:
         x, y = map(estimator.of, value.args)
@@ -153,39 +153,10 @@ def _add_fast_loop(function: Function, shape: Shape, guard: Block, test: Value, 
     twins = copy_blocks(shape.loop.blocks, {}, adjust)
     fast = twins[header]
     function.note("versioned", header, fast, covered)
-    onward = _gather_results(shape) if len(exits) == 1 and _only_tests(header) else header
+    onward = gather_results(shape) if len(exits) == 1 and shape.only_tests() else header
     for edge in exits:
         twin = twins[edge.source].edges[edge.source.edges.index(edge)]
         twin.target, twin.args = onward, list(fast.params)
     builder_in(function, guard).branch(test, fast, header, shape.entry.args, shape.entry.args)
     shape.entry.target, shape.entry.args = guard, []
     header.spare = True
-
-
-def _only_tests(header: Block) -> bool:
-    """Then the loop's parameters are all that the code after it can see."""
-    return header.values == list(header.end.args) and header.end.args[0].op is not ops.PARAM
-
-
-def _gather_results(shape: Shape) -> Block:
-    """Put a block on the loop's one exit, which takes over its parameters. The loop gets new ones."""
-    header, (exit,) = shape.header, shape.exits()
-    results = Block()
-    results.number = header.number  # for the loops that are still to be looked at, and come after this one
-    results.params, header.params = header.params, []
-    inner = {param: header.add_param(param.type) for param in results.params}
-    for param in results.params:
-        param.block = results
-    # The test may be in use after the loop too, where it has a known value.
-    test = header.values[0]
-    inner[test] = header.values[0] = Value(test.op, test.type, test.args, None, test.position, header)
-    test.block = results
-    results.values.append(test)
-    results.jump(exit.target, exit.args)
-    exit.target, exit.args = results, list(results.params)
-    for block in shape.loop.blocks:
-        for value in (*block.values, block.end):
-            value.args = tuple([inner.get(arg, arg) for arg in value.args])
-        for edge in block.edges:
-            edge.args = [inner.get(arg, arg) for arg in edge.args]
-    return results

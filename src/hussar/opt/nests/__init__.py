@@ -1,0 +1,1 @@
+"""Does several rounds of an outer loop in one pass through an inner one."""

@@ -1,0 +1,184 @@
+"""Vectorises across the outer loop where the inner one is a chain of float operations that must keep its order.
+
+Each lane is one round of the outer loop, and does that round's operations in their order, so results stay exact. The
+outer loop itself is kept whole. Where it ran the nest, it now fetches the nest's results from a buffer, and fills that
+for the rounds ahead whenever it has run out:
+
+    guard ? (i is in the buffer ? fetch : fill, then fetch) : the nest as it was
+
+The last fill starts early enough to end with the loop. If a check fails in any lane, the old nest does that round.
+Where neighbouring rounds do not read neighbouring elements, a few scalar chains run side by side instead.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from hussar.ir import ops
+from hussar.ir.builder import Operand
+from hussar.ir.function import Access, Block, Function, Value
+from hussar.ir.types import BOOL, I64, vector_of
+from hussar.opt.clean import move_values
+from hussar.opt.intervals import Interval
+from hussar.opt.loops import builder_in, gather_results
+from hussar.opt.machine import Machine
+from hussar.opt.nests.copier import Copier
+from hussar.opt.nests.guard import Guard
+from hussar.opt.nests.nest import Nest, closure, sources
+from hussar.opt.vector.plan import Unsuitable
+from hussar.opt.vector.widen import Widener
+
+_BUFFER = Access("ahead")
+_CHAINED = (ops.FADD, ops.FSUB, ops.FMUL, ops.FDIV)
+_MOST_COPIES = 4
+_MOST_ROUNDS = 16  # of 64-bit floats at once; a shorter outer loop gains nothing
+_COPIED_SIZE = 48  # values that vary, in all copies of a body together
+
+
+def look_ahead(function: Function, nest: Nest, static: dict[Value, Interval], machine: Machine) -> None:
+    inner = nest.inner
+    chains = [p for p in inner.header.params if p in nest.varying]
+    if not any(v.op in _CHAINED and not v.aux and _is_carried(v, nest) for v in nest.values if v in nest.varying):
+        raise Unsuitable("the inner loop has no chain of float operations")
+    writes = [value for value in nest.outer.values() if value.op.writes]
+    if any(value.op is not ops.STORE or not inner.is_outside(value) for value in writes):
+        raise Unsuitable("the inner loop stores, or the outer one calls")
+    if any(p.type is BOOL for p in chains) or not all(load.aux.bounded for load in nest.loads):
+        raise Unsuitable("a round cannot be done ahead of its time")
+    guard = Guard(builder_in(function, Block()), nest, static)
+    guard.cover([*nest.feeders, *nest.values])
+    guard.part(writes, nest.loads)
+    try:
+        fill = _Fill(function, nest, guard, machine)
+    except Unsuitable:
+        fill = _Fill(function, nest, guard, None)
+    function.note("jammed", nest.outer, inner, fill.rounds, fill.copier.lanes)
+    params = inner.header.params
+    fill.join()
+    static.update({new: static[old] for old, new in zip(params, inner.header.params, strict=True) if old in static})
+
+
+def _is_carried(value: Value, nest: Nest) -> bool:
+    return value in nest.dependent_on(nest.users.get(value, []))
+
+
+class _Fill:
+    """Until `join`, none of its code is part of the function. Without a machine it is scalar."""
+
+    def __init__(self, function: Function, nest: Nest, guard: Guard, machine: Machine | None) -> None:
+        self.function, self.nest, self.guard = function, nest, guard
+        self.before = builder_in(function, Block())
+        self.room = self.before.slot(8)  # starts with the first round that the buffers hold
+        self.start = Block()
+        b = self.b = builder_in(function, self.start)
+        self.results = [param for param in nest.inner.header.params if param in nest.varying]
+        self.gathered: list[Value] = []
+        size = sum(value in nest.varying and value not in nest.early for value in nest.values if value.type is not I64)
+        copies = min(_MOST_COPIES, _COPIED_SIZE // max(size, 1), 2 * _MOST_COPIES // len(self.results))
+        copies = 1 << max(copies, 1).bit_length() - 1
+        if machine:
+            self.copier = self._wide_copier(machine, copies)
+        elif copies > 1 and not any(value.op in (ops.FDIV, ops.SQRT) for value in nest.values):
+            self.copier = Copier(b, nest, guard.covered, copies)
+        else:
+            raise Unsuitable("the inner loop is busy enough")
+        copier = self.copier
+        self.rounds = copier.lanes * len(copier.scalars)
+        self.first = b.op(ops.SMIN, nest.count.param, b.op(ops.ADD, nest.count.stop, -self.rounds))
+        if self.gathered:
+            self._gather()
+        copier.copy_early(self.first)
+        copier.copy_loops(spare=True)
+        self.buffers: dict[Value, int] = {}
+        for param in nest.inner.header.params:
+            buffer = self.buffers[param] = self._buffer_for(param)
+            for number in range(len(copier.scalars) if param in nest.varying else 1):
+                result = copier.result(param, number) if param in nest.varying else copier.scalar(param, 0)
+                b.store(b.op(ops.ADD, self.room, buffer + number * result.type.size), result, _BUFFER)
+
+    def _buffer_for(self, value: Value) -> int:
+        """Its offset in the room, which grows."""
+        offset: int = self.room.aux
+        self.room.aux += -(-self.rounds * value.type.size // 8) * 8
+        return offset
+
+    def _element(self, buffer: int, number: Operand, like: Value) -> Value:
+        b = self.b
+        return b.op(ops.ADD, b.op(ops.ADD, self.room, b.op(ops.MUL, number, like.type.size)), buffer)
+
+    def _wide_copier(self, machine: Machine, copies: int) -> Copier:
+        nest, addresses, strides = self.nest, list[Value](), self.nest.strides(self.nest.count.param)
+
+        def operands(value: Value) -> list[Value]:
+            if value.op is ops.LOAD and strides.get(value.args[0]) == value.type.size:
+                addresses.append(value.args[0])
+            elif value in nest.early and value.type is not BOOL:
+                self.gathered.append(value)
+            elif value.op is ops.CHECK:
+                return [value.args[0]]
+            elif value.op.pinned and (value.op is not ops.PARAM or value.type is BOOL):
+                raise Unsuitable("neighbouring rounds do not read neighbouring elements", value)
+            else:
+                return _varying(sources(value), nest)
+            return []
+
+        checks = [value for value in nest.values if value.op is ops.CHECK and value not in self.guard.covered]
+        wide = closure(_varying([*self.results, *checks], nest), operands)
+        widest = max(value.type.bits for value in wide)
+        if 8 * machine.vector_bytes <= widest:
+            raise Unsuitable("the target has no vectors")
+        self.gathered = [value for value in (nest.count.param, *nest.feeders, *nest.values) if value in self.gathered]
+        widener = Widener(self.b, machine, widest)
+        copier = Copier(self.b, nest, self.guard.covered, max(min(copies, _MOST_ROUNDS * 8 // machine.vector_bytes), 1))
+        copier.widen(widener, closure(addresses, lambda value: _varying(value.args, nest)), wide)
+        return copier
+
+    def _gather(self) -> None:
+        """A loop computes these early values round by round, and the vectors are read from where it puts them."""
+        b, widener = self.b, self.copier.widener
+        assert widener
+        buffers = {value: self._buffer_for(value) for value in self.gathered}
+        header, body, after = Block(I64), Block(), Block()
+        header.spare = True
+        b.jump(header, 0)
+        b.block, (number,) = header, header.params
+        b.branch(b.op(ops.LT, number, self.rounds), body, after)
+        b.block = body
+        single = Copier(b, self.nest, self.guard.covered, 1)
+        single.copy_early(b.op(ops.ADD, self.first, number))
+        for value, buffer in buffers.items():
+            b.store(self._element(buffer, number, value), single.scalar(value, 0), _BUFFER)
+        b.jump(header, b.op(ops.ADD, number, 1))
+        b.block = after
+        for value, buffer in buffers.items():
+            type = vector_of(value.type, widener.lanes)
+            for place, vectors in enumerate(self.copier.vectors):
+                address = b.op(ops.ADD, self.room, buffer + place * type.size)
+                vectors[value] = widener.emit(ops.LOAD, type, (address,), _BUFFER)
+
+    def join(self) -> None:
+        b, nest, inner, before = self.b, self.nest, self.nest.inner, self.before
+        counter, buffers = nest.count.param, list(self.buffers.items())
+        allowed = self.guard.test(self.rounds)
+        before.store(self.room, before.op(ops.ADD, nest.count.start, -self.rounds), _BUFFER)
+        for block in (self.guard.b.block, before.block):
+            move_values(block, nest.outer.entry.source)
+        b.store(self.room, self.first, _BUFFER)
+        choose, look, fetch, itself = Block(), Block(), Block(I64), Block()
+        b.jump(fetch, b.op(ops.SUB, counter, self.first))
+        itself.jump(inner.header, inner.entry.args)
+        self.copier.failed.jump(itself, [])
+        inner.entry.target, inner.entry.args = choose, []
+        b.block = choose
+        b.branch(allowed, look, itself)
+        b.block = look
+        place = b.op(ops.SUB, counter, b.load(I64, self.room, _BUFFER))
+        b.branch(b.op(ops.ULT, place, self.rounds), fetch, self.start, [place])
+        b.block, (place,) = fetch, fetch.params
+        addresses = [self._element(buffer, place if p in nest.varying else 0, p) for p, buffer in buffers]
+        results = [b.load(param.type, address, _BUFFER) for (param, _), address in zip(buffers, addresses, strict=True)]
+        b.jump(gather_results(inner), *results)
+
+
+def _varying(values: Iterable[Value], nest: Nest) -> list[Value]:
+    return [value for value in values if value in nest.varying]

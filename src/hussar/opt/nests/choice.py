@@ -1,0 +1,31 @@
+"""Tries both methods on each loop within another.  Needs: flow, preheaders, intervals from `prove`."""
+
+from __future__ import annotations
+
+from hussar.ir.function import Function, Loop, Value
+from hussar.opt.intervals import Interval
+from hussar.opt.machine import Machine
+from hussar.opt.nests.ahead import look_ahead
+from hussar.opt.nests.jam import jam
+from hussar.opt.nests.nest import Nest
+from hussar.opt.vector.plan import Unsuitable
+
+
+def jam_nests(function: Function, static: dict[Value, Interval], machine: Machine) -> bool:
+    """Of the loops around one another it changes one pair, since that leaves their flow stale."""
+    stale: set[Loop] = set()
+    for loop in reversed(function.loops):
+        if loop.parent and not loop.header.cold and loop not in stale and loop.parent not in stale:
+            try:
+                nest = Nest(loop, loop.parent)
+                if any(value.op.writes for value in nest.values):
+                    jam(function, nest, static)
+                else:
+                    look_ahead(function, nest, static, machine)
+            except Unsuitable:
+                continue
+            around: Loop | None = loop
+            while around:
+                stale.add(around)
+                around = around.parent
+    return bool(stale)

@@ -1,0 +1,80 @@
+"""Unroll-and-jam, for a nest in which each round of the outer loop updates the same row:
+
+    for k:  for j:  row[j] = f(row[j], a[k, j])
+
+A loop in front does four values of k in one pass along the row, in their order, and loads and stores each element
+once. The nest stays for the last rounds. Both are left to the vectoriser.
+"""
+
+from __future__ import annotations
+
+from hussar.ir import ops
+from hussar.ir.function import Block, Function, Value
+from hussar.ir.types import I64
+from hussar.opt.intervals import Interval
+from hussar.opt.loops import builder_in
+from hussar.opt.nests.copier import Copier
+from hussar.opt.nests.guard import Guard
+from hussar.opt.nests.nest import Nest
+from hussar.opt.vector.plan import Unsuitable
+
+_COPIES = 4
+_LARGEST = 40  # values in the inner loop
+
+
+class _RowCopier(Copier):
+    """Passes the element from one copy to the next in a register."""
+
+    update: tuple[Value, Value]
+
+    def copy_scalar(self, value: Value, number: int) -> Value:
+        load, store = self.update
+        if value is load and number:
+            return self.scalar(store.args[1], number - 1)
+        return value if value is store and number < _COPIES - 1 else super().copy_scalar(value, number)
+
+
+def jam(function: Function, nest: Nest, static: dict[Value, Interval]) -> None:
+    outer, count = nest.outer, nest.count
+    load, store = _update(nest)
+    others = [each for each in nest.loads if each is not load]
+    if not any(each in nest.varying and each not in nest.early for each in others):
+        raise Unsuitable("every round reads the same elements")
+    b = builder_in(function, before := Block())
+    guard = Guard(b, nest, static)
+    guard.cover(outer.values())
+    if any(value.op.effect and value is not store and value not in guard.covered for value in outer.values()):
+        raise Unsuitable("a round may raise, or does more than update the row")
+    guard.part([store], others)
+    function.note("jammed", outer, nest.inner, _COPIES, 1)
+    header, body = Block(I64), Block()
+    header.unbroken = outer.header.unbroken
+    limit = b.op(ops.ADD, count.stop, 1 - _COPIES)
+    b.branch(guard.test(_COPIES), header, outer.header, [count.start], [count.start])
+    b.block, (counter,), b.position = header, header.params, outer.header.end.position
+    b.branch(b.op(ops.LT, counter, limit), body, outer.header, (), [counter])
+    b.block = body
+    nest.varying |= nest.dependent_on([load])
+    copier = _RowCopier(b, nest, guard.covered, _COPIES)
+    copier.update = load, store
+    copier.copy_early(counter)
+    copier.copy_loops(spare=False)
+    b.jump(header, b.op(ops.ADD, counter, _COPIES))
+    outer.entry.target, outer.entry.args = before, []
+
+
+def _update(nest: Nest) -> tuple[Value, Value]:
+    """The load and the store of the row's element, which is another in each round of the inner loop."""
+    inner, outer = nest.inner, nest.outer
+    stores = [value for value in nest.values if value.op is ops.STORE]
+    plain = len(inner.loop.blocks) == 2 and sum(len(block.edges) > 1 for block in outer.loop.blocks) == 2
+    if not plain or len(stores) != 1 or len(nest.values) > _LARGEST or not outer.only_tests():
+        raise Unsuitable("the nest is not a plain one")
+    (store,), count = stores, inner.count(inner.is_outside)
+    address, type = store.args[0], store.args[1].type
+    loads = [v for v in nest.values[: nest.values.index(store)] if v.op is ops.LOAD and v.args[0] is address]
+    counters = len(inner.header.params) + len(outer.header.params)
+    stride = nest.strides(count.param).get(address, 0) * count.step.aux if count and count.step.op is ops.CONST else 0
+    if counters > 2 or address in nest.varying or abs(stride) != type.size or [v.type for v in loads] != [type]:
+        raise Unsuitable("the rounds do not update one row")
+    return loads[0], store

@@ -1,0 +1,103 @@
+"""An inner loop, with the loops in it, that takes the same way in every round of a counted outer loop.
+
+Its `feeders` are what it needs of the rest of the outer loop's body. They depend on the outer counter alone, so any
+round's can be computed at any time. `early` adds those of its own values that depend on nothing else. An early load
+may be done where the program would not have done it, so it must be bounded.  Needs: flow, preheaders.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from hussar.ir import ops
+from hussar.ir.function import Loop, Value
+from hussar.opt.intervals import UNCHECKED
+from hussar.opt.loops import Count, Shape
+from hussar.opt.simplify import can_run_anywhere
+from hussar.opt.vector.plan import Unsuitable
+
+GUARDED = {ops.INDEX, ops.INSIDE, *UNCHECKED}  # what a test before the outer loop must show to be harmless
+_LARGEST = 120  # values
+# The stride of a result, from those of its operands and the second one's number.
+_LINEAR: dict[ops.Op, Callable[[int, int, int], int]] = {
+    ops.INDEX: lambda x, y, _: x,
+    ops.INSIDE: lambda x, y, _: x,
+    ops.ADD: lambda x, y, _: x + y,
+    ops.SUB: lambda x, y, _: x - y,
+    ops.MUL: lambda x, _, factor: x * factor,
+    ops.SHL: lambda x, _, count: x << (count & 63),
+}
+
+
+def sources(value: Value) -> Iterable[Value]:
+    if value.op is ops.PARAM and value.block:
+        place = value.block.params.index(value)
+        return [edge.args[place] for edge in value.block.incoming]
+    return value.args
+
+
+def closure(roots: Iterable[Value], follow: Callable[[Value], Iterable[Value]]) -> set[Value]:
+    pending = list(roots)
+    found = set(pending)
+    for value in pending:  # grows
+        fresh = set(follow(value)) - found
+        found |= fresh
+        pending += fresh
+    return found
+
+
+class Nest:
+    def __init__(self, loop: Loop, outer: Loop) -> None:
+        self.inner, self.outer = Shape(loop), Shape(outer)
+        count = self.outer.count(self.outer.is_outside)
+        if not count or count.step.op is not ops.CONST or count.step.aux != 1 or count.inclusive:
+            raise Unsuitable("the outer loop does not count up by one")
+        self.count: Count = count
+        self.values = self.inner.values()
+        exits = [edge.source for edge in self.inner.exits()]
+        if len(self.values) > _LARGEST or exits != [loop.header] or not self.inner.only_tests():
+            raise Unsuitable("the inner loop is long, or leaves early")
+        own = [*self.values, *(block.end for block in loop.blocks), *(p for b in loop.blocks for p in b.params)]
+        needed = closure(own, self._inputs) - set(own)
+        self.feeders = [value for value in self.outer.values() if value in needed]
+        if len(needed - {count.param}) > len(self.feeders) or not all(map(_is_movable, self.feeders)):
+            raise Unsuitable("the inner loop needs more than the outer counter")
+        self.early = {count.param, *self.feeders}
+        for value in self.values:
+            if _is_movable(value) and all(arg in self.early or self.outer.is_outside(arg) for arg in value.args):
+                self.early.add(value)
+            elif value.op in ops.PURE_CALLS or not (_is_movable(value) or value.op in (ops.LOAD, ops.STORE, ops.CHECK)):
+                raise Unsuitable("the inner loop calls or divides")
+        self.users: dict[Value, list[Value]] = {}
+        for value in (*self.feeders, *own):
+            for source in sources(value):
+                self.users.setdefault(source, []).append(value)
+        self.varying = self.dependent_on([count.param])
+        if any(block.end in self.varying for block in loop.blocks):
+            raise Unsuitable("the inner loop's way differs from round to round")
+        self.loads = [value for value in (*self.feeders, *self.values) if value.op is ops.LOAD]
+
+    def dependent_on(self, roots: list[Value]) -> set[Value]:
+        return closure(roots, lambda value: self.users.get(value, ()))
+
+    def strides(self, counter: Value) -> dict[Value, int]:
+        """What integers gain when the counter gains 1, where that is a constant."""
+        dependent, found = self.dependent_on([counter]), {counter: 1}
+        for value in (*self.feeders, *self.values):
+            op = UNCHECKED.get(value.op, value.op)
+            if value in dependent and op in _LINEAR and all(arg in found or arg not in dependent for arg in value.args):
+                x, y = (found.get(arg, 0) for arg in value.args)
+                if op not in (ops.MUL, ops.SHL) or value.args[1].op is ops.CONST:
+                    found[value] = _LINEAR[op](x, y, value.args[1].aux)
+        return found
+
+    def _inputs(self, value: Value) -> list[Value]:
+        if value.op is ops.PARAM and self.inner.is_outside(value):
+            return []
+        return [source for source in sources(value) if not self.outer.is_outside(source)]
+
+
+def _is_movable(value: Value) -> bool:
+    if value.op is ops.LOAD:
+        return bool(value.aux.bounded)
+    return value.op in GUARDED or (can_run_anywhere(value) and value.op not in ops.PURE_CALLS and value.type.lanes == 1)

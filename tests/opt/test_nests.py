@@ -1,0 +1,111 @@
+"""Outer rounds that are done together give the bits, writes and errors of rounds that are done one by one."""
+
+import math
+
+import numpy as np
+import pytest
+
+import hussar
+from hussar.frontend.options import Options
+from hussar.frontend.types import typeof
+from hussar.ir import ops
+from hussar.runtime.kernel import optimised
+from hussar.targets import NAMES, target_named
+from support.execute_python import check_kernel
+from support.random_nests import random_nest
+
+
+def columns(a, x, out):
+    for i in range(len(out)):
+        total = 0.0
+        for k in range(len(x)):
+            total += a[k, i] * x[k]
+        out[i] = total
+
+
+def rows(a, x, out):
+    for i in range(len(out)):
+        total = 0.0
+        for k in range(len(x)):
+            total += a[i, k] * x[k]
+        out[i] = total
+
+
+def pairs(a, x, out):
+    for i in range(len(out)):
+        total = 0.0
+        for k in range(len(x)):
+            total += math.sqrt(a[i, 1] - x[k])
+        out[i] = total
+
+
+def updates(a, x, out):
+    for k in range(len(x)):
+        for i in range(len(out)):
+            out[i] += a[k, i] * x[k]
+
+
+def arguments(size=37, spare=0):
+    rng = np.random.default_rng(0)
+    return rng.random((size, size)) + 1, rng.random(size), rng.random(size + spare)
+
+
+def sums_in_a_round(function, target):
+    """The most float additions that any innermost loop makes, lanes counted; and those loops."""
+    program = optimised(function, list(map(typeof, arguments())), Options(), target_named(target))
+    loops = [loop for loop in program.module[program.entry].loops if loop.innermost]
+    bodies = [[value for block in loop.blocks for value in block.values] for loop in loops]
+    return max(sum(value.type.lanes for value in body if value.op is ops.FADD) for body in bodies), bodies
+
+
+@pytest.mark.parametrize("target", ["amd64:v3", *NAMES[1:]])
+def test_chains_run_side_by_side(target):
+    lanes = target_named(target).vector_bytes // 8
+    assert sums_in_a_round(columns, target)[0] == sums_in_a_round(pairs, target)[0] == 4 * lanes
+    assert sums_in_a_round(rows, target)[0] == 4
+
+
+def test_a_row_is_stored_once_for_four_updates():
+    def count(body, op):
+        return sum(value.op is op and (value.args[-1].type.lanes > 1) for value in body)
+
+    bodies = sums_in_a_round(updates, "amd64:v3")[1]
+    assert any(count(body, ops.FADD) == 4 * count(body, ops.STORE) > 0 for body in bodies)
+
+
+def outcome(function, args):
+    try:
+        function(*args)
+    except (IndexError, ValueError) as error:
+        return type(error), [arg.tobytes() for arg in args]
+    return None, [arg.tobytes() for arg in args]
+
+
+def hazards():
+    for size in (0, 3, 4, 15, 16, 17, 37):
+        yield arguments(size)
+    yield arguments(spare=1)
+    a, x, out = arguments()
+    yield a, x, x
+    for row in (0, 20, 36):
+        a, x, out = arguments()
+        yield a, x, a[row]
+        a, x, out = arguments()
+        a[row, 1] = 0
+        yield a, x, out
+    whole = np.linspace(0, 1, 80)
+    yield arguments()[0], whole[36:73], whole[:37]
+    whole = np.linspace(0, 1, 80)
+    yield arguments()[0], whole[:37], whole[36:73]
+
+
+@pytest.mark.parametrize("function", [columns, rows, pairs, updates])
+def test_overlaps_errors_and_last_rounds(function):
+    compiled = hussar.jit(function)
+    for theirs, ours in zip(hazards(), hazards(), strict=True):
+        assert outcome(compiled, ours) == outcome(function, theirs)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_random_nests(seed):
+    check_kernel(*random_nest(seed))
