@@ -72,7 +72,7 @@ def test_the_checker_misses_no_lost_move_and_no_wrong_register():
         for n, step in enumerate(intact):
             if isinstance(step, Step) and not step.registers:
                 continue
-            wrong = [step._replace(registers=[r ^ 1 for r in step.registers])] if isinstance(step, Step) else []
+            wrong = [Step(step.value, step.out, [r ^ 1 for r in step.registers])] if isinstance(step, Step) else []
             steps[n : n + 1] = wrong
             with pytest.raises(AllocationError):
                 check_allocation(function, TARGET, allocation)

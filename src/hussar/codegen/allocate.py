@@ -33,10 +33,13 @@ _KEPT_FOR_TEMPORARIES = 3
 _BIT = (1).__lshift__
 
 
-class Step(NamedTuple):
-    value: Value
-    out: int | None
-    registers: Sequence[int]  # of its arguments
+class Step:
+    __slots__ = ("out", "registers", "value")
+
+    def __init__(self, value: Value, out: int | None, registers: Sequence[int]) -> None:
+        self.value = value
+        self.out = out
+        self.registers = registers  # of its arguments
 
 
 class Allocation(NamedTuple):

@@ -24,16 +24,13 @@ class Form(NamedTuple):
 
 
 class _Reference:
-    __slots__ = ("forms", "label", "offset", "origin")
+    __slots__ = ("distance", "forms", "label", "offset", "origin")
 
     def __init__(self, label: Label, forms: Sequence[Form], origin: Label | None) -> None:
         self.label = label
         self.forms = forms  # the first is the current choice
         self.origin = origin
-        self.offset = 0
-
-    def distance(self) -> int:
-        return self.label.offset - (self.origin or self).offset
+        self.offset = self.distance = 0
 
 
 class _Alignment(NamedTuple):
@@ -69,7 +66,8 @@ class Buffer:
             grown = False
             for reference in references:
                 form = reference.forms[0]
-                if not form.lowest <= reference.distance() <= form.highest:
+                reference.distance = reference.label.offset - (reference.origin or reference).offset
+                if not form.lowest <= reference.distance <= form.highest:
                     reference.forms, grown = reference.forms[1:], True
                     if not reference.forms:
                         raise OutOfReach("the code is too large for the target's longest branch")
@@ -77,7 +75,7 @@ class Buffer:
         for before, item in self._items:
             image += before
             if isinstance(item, _Reference):
-                image += item.forms[0].encode(item.distance())
+                image += item.forms[0].encode(item.distance)
             elif isinstance(item, _Alignment):
                 image += item.padding(-len(image) % item.boundary)
         return bytes(image + self.tail)

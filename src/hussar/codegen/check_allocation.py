@@ -104,7 +104,7 @@ class _Machine:
         self._write(to, frozenset([value for value in values if value.type.size <= size]))
 
     def _execute(self, step: Step) -> None:
-        value, out, registers = step
+        value, out, registers = step.value, step.out, step.registers
         op: Any = value.op
         if len(registers) != len(value.args):
             self._fail("its operands and their registers do not go together", value)

@@ -80,12 +80,12 @@ class _Emitter:
             if watcher:
                 watcher("emitting", step, asm.lines)
             if isinstance(step, Step):
-                value, out, numbers = step
+                value, out = step.value, step.out
                 asm.current = value
                 if asm.notes:
                     asm.notes.position(asm.buffer, value.position)
                 operation = value.aux
-                operands = _operands(operation, asm, map(registers.__getitem__, numbers))
+                operands = _operands(operation, asm, map(registers.__getitem__, step.registers))
                 outcome = operation.op.emit(asm, operation.type, None if out is None else registers[out], *operands)
             else:
                 asm.move(step)

@@ -90,7 +90,9 @@ class Lowering(Maker):
         if isinstance(op, Mode):
             return Operation(op, type, shape), args
         reason = self.current.aux if self.current.op.exits else None
-        return self.make(op, type, tuple(args), Operation(op, type, shape, reason))
+        operation = Operation(op, type, shape, reason)
+        self.pending.append(value := Value(op, type, tuple(args), operation, self.current.position, self.block))
+        return value
 
     def once(self, value: Value) -> bool:
         return self.uses[value] <= 1
@@ -102,7 +104,7 @@ class Lowering(Maker):
     def run(self) -> None:
         blocks = self.function.blocks
         passed = [arg for block in blocks for edge in block.edges for arg in edge.args]
-        self.uses.update(passed + [arg for value in self.function.values() for arg in value.args])
+        self.uses.update(passed + [arg for block in blocks for v in (*block.values, block.end) for arg in v.args])
         needed = set(passed)
         same: dict[Value, Value] = {}
         calls.receive_parameters(self)

@@ -37,7 +37,7 @@ class Columns:
         self._stages.setdefault(stage, {})[function.name] = self._latest[function.name] = rows
 
     def emitting(self, step: object, listing: Sequence[str]) -> None:
-        self._starts.append((len(listing), step[0] if isinstance(step, Step) else None))
+        self._starts.append((len(listing), step.value if isinstance(step, Step) else None))
 
     def finish(self, listing: str) -> dict[str, list[Row]]:
         """Without the passes that changed nothing."""

@@ -14,6 +14,7 @@ from hussar.opt.memory import split_offset
 
 Sum = dict[tuple[Value, ...], int]
 _MOST_TERMS, _MOST_FACTORS = 12, 4
+_DERIVED = {ops.ADD, ops.SUB, ops.MUL, ops.SHL, ops.NEG}
 
 
 def add(x: Sum, y: Sum, factor: int = 1) -> Sum:
@@ -67,7 +68,7 @@ class Affine:
         self.steps = {p: step for p in shape.header.params if p.type is I64 and (step := shape.step(p))}
         self.sums: dict[Value, Sum] = {param: {(param,): 1} for param in self.steps}
         for value in shape.values():
-            if value.type is I64 and value.op in (ops.ADD, ops.SUB, ops.MUL, ops.SHL, ops.NEG):
+            if value.type is I64 and value.op in _DERIVED:
                 result = self._derive(value)
                 if result is not None and len(result) <= _MOST_TERMS:
                     self.sums[value] = result
@@ -96,8 +97,7 @@ class Affine:
         return result
 
     def _derive(self, value: Value) -> Sum | None:
-        x, y = self.of(value.args[0]), self.of(value.args[-1])
-        if x is None or y is None:
+        if (x := self.of(value.args[0])) is None or (y := self.of(value.args[-1])) is None:
             return None
         if value.op is ops.NEG:
             return add({}, x, -1)
