@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, overload
 
@@ -24,6 +25,7 @@ __all__ = [
     "vectorize",
 ]
 __version__ = "0.1.0"
+_IMPORTED = time.time_ns()  # the cache distrusts a Hussar whose files are newer
 
 CompileError.__module__ = WrapWarning.__module__ = prange.__module__ = __name__  # the names that users know
 
@@ -40,7 +42,13 @@ def jit(
     signatures: str | list[Any] | tuple[Any, ...], /, **options: bool
 ) -> Callable[[Callable[_P, _R]], Dispatcher[_P, _R]]: ...
 def jit(  # type: ignore[misc]
-    function: object = ..., /, *, fastmath: bool = False, parallel: bool = False, nogil: bool = False
+    function: object = ...,
+    /,
+    *,
+    fastmath: bool = False,
+    parallel: bool = False,
+    nogil: bool = False,
+    cache: bool = False,
 ) -> object:
     """Compile the function when it is called, once for each combination of argument types.
 
@@ -49,17 +57,20 @@ def jit(  # type: ignore[misc]
     Loops that call `exp`, `sin` and their like become vector loops too, within a few units in the last place.
     `@jit("float64(float64[:], int64)")`, or a list of such signatures, compiles those at once and no others.
     With `parallel`, loops over `prange` and large array expressions use several threads. `nogil` releases the GIL.
+    `cache` keeps the code on disk, for later processes.
     """
     from hussar.runtime.dispatcher import decorate
 
-    options = _options(fastmath=fastmath, parallel=parallel, nogil=nogil)
+    options = _options(fastmath=fastmath, parallel=parallel, nogil=nogil, cache=cache)
     if function is ... or isinstance(function, str | list | tuple):
         signatures = None if function is ... else function
         return lambda function: decorate(function, options, signatures)
     return decorate(function, options)
 
 
-def vectorize(signatures: object = None, /, *, identity: object = None, fastmath: bool = False) -> Any:
+def vectorize(
+    signatures: object = None, /, *, identity: object = None, fastmath: bool = False, cache: bool = False
+) -> Any:
     """Make a function of numbers into a ufunc, with NumPy's broadcasting, `out=`, `reduce` and so on.
 
     `@vectorize` compiles a loop for each combination of dtypes that it meets. `@vectorize(["f4(f4)", "f8(f8)"])`
@@ -67,14 +78,20 @@ def vectorize(signatures: object = None, /, *, identity: object = None, fastmath
     """
     from hussar.runtime.ufuncs.elementwise import Vectorized
 
-    options = _options(fastmath=fastmath)
+    options = _options(fastmath=fastmath, cache=cache)
     if signatures is None or isinstance(signatures, str | list | tuple):
         return lambda function: Vectorized(function, options, signatures, identity)
     return Vectorized(signatures, options, None, identity)
 
 
 def guvectorize(
-    signatures: object, layout: str | None = None, /, *, writable_args: Iterable[int | str] = (), fastmath: bool = False
+    signatures: object,
+    layout: str | None = None,
+    /,
+    *,
+    writable_args: Iterable[int | str] = (),
+    fastmath: bool = False,
+    cache: bool = False,
 ) -> Callable[[Callable[..., object]], Any]:
     """Make a function that fills its last arguments into a generalised ufunc.
 
@@ -83,7 +100,7 @@ def guvectorize(
     """
     from hussar.runtime.ufuncs.generalised import Generalised
 
-    options = _options(fastmath=fastmath)
+    options = _options(fastmath=fastmath, cache=cache)
     declared, text = (None, signatures) if layout is None else (signatures, layout)
     return lambda function: Generalised(function, options, declared, text, writable_args)
 

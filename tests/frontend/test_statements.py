@@ -221,15 +221,6 @@ def test_globals_and_closures():
     agree(formula("abs(x) + LIMIT", "x", abs=scaled, LIMIT=7), grid(float))
 
 
-def test_globals_are_read_when_a_function_is_compiled():
-    function = formula("x + STEP", "x", STEP=1)
-    compiled = hussar.jit(function)
-    function.__globals__["STEP"] = 2
-    assert compiled(0) == 2
-    function.__globals__["STEP"] = 3
-    assert compiled(0) == 2
-
-
 def test_long_chains_need_no_recursion():
     agree(formula(" + ".join(["x", "y"] * 200)), SMALL)
     agree(function_of("if x == 0:\n return 0\n" + "".join(f"elif x == {n}:\n return y\n" for n in range(150))), SMALL)

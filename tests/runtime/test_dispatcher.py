@@ -14,7 +14,7 @@ import pytest
 
 import hussar
 from hussar.runtime import kernel
-from hussar.targets import NAMES, UnsupportedTarget, host_target
+from hussar.targets import NAMES, UnsupportedTarget, host_cpu
 
 
 @hussar.jit
@@ -119,7 +119,7 @@ def test_threads_compile_once(monkeypatch):
 @pytest.mark.linux
 def test_an_unknown_cpu_is_refused_with_the_supported_ones(monkeypatch):
     monkeypatch.setattr(os, "uname", lambda: os.uname_result(("Linux", "", "", "", "riscv64")))
-    host_target.cache_clear()
+    host_cpu.cache_clear()
     with pytest.raises(UnsupportedTarget, match="amd64, arm64, ppc64le, s390x; this is linux on riscv64"):
         hussar.jit(double)(1)
 

@@ -33,6 +33,7 @@ class _Command(NamedTuple):
 
 
 _COMMANDS = {
+    "cache": _Command("show or clear the cache of compiled code", ("cache", "cache clear")),
     "explain": _Command(
         "say what the compiler does to a function",
         ('explain kernels.py:axpy --args "2.0, np.ones(9), np.ones(9)"', "explain kernels.py:axpy --html axpy.html"),

@@ -6,15 +6,14 @@ from collections.abc import Callable
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hussar.codegen.lower import selects
 from hussar.codegen.placement import StructRules
 from hussar.ir.function import Value
 from hussar.ir.types import Type
-from hussar.rewrite.maker import Matcher
 
 if TYPE_CHECKING:
     from hussar.codegen.assembler import Assembler
     from hussar.codegen.elf_abi import ElfAbi
+    from hussar.rewrite.maker import Matcher
 
 
 class Variadic(Enum):
@@ -68,4 +67,6 @@ class Target(NamedTuple):
 
     def supports(self, value: Value) -> bool:
         """Whether there are instructions for this vector value."""
+        from hussar.codegen.lower import selects
+
         return selects(self, value)

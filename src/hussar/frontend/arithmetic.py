@@ -40,8 +40,14 @@ def fits(value: Any, number: Number) -> bool:
 class Arithmetic:
     """CPython's arithmetic with NumPy 2. Another policy overrides these methods."""
 
+    name = "python"  # in pickles
+    freezes_globals = False  # whether code goes on with the values that it was compiled for
     fields_come_first = False  # whether `r.size` is a record's field of that name, and not NumPy's attribute
     casts_wrap = False  # whether even a Python number is cast as in C when it becomes an element
+
+    def identity(self) -> object:
+        """All in it that shapes code, as plain data."""
+        return self.name
 
     def handler(self, key: object, types: Sequence[Type]) -> Callable[..., Any] | None:
         """What takes the library's place where the user's code applies the key to operands of these types."""

@@ -3,29 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from types import CodeType, FunctionType
+from types import FunctionType
+from typing import Any
 
 from hussar.frontend.errors import CompileError
 from hussar.frontend.namespace import frozen_type
+from hussar.frontend.reads import MISSING, Place
 from hussar.frontend.site import Site, pack
+from hussar.frontend.source import VARARGS, parameters
 from hussar.frontend.typed import Operand
-
-_VARARGS = 4  # a flag of code objects
-
-
-def parameters(code: CodeType) -> tuple[str, ...]:
-    """The positional ones, the keyword-only ones, and then `*args`."""
-    return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + bool(code.co_flags & _VARARGS)]
 
 
 def bind(
     function: FunctionType, positional: Sequence[Operand], keywords: Mapping[str, Operand], site: Site | None = None
 ) -> list[Operand]:
-    """Without a site, no default may be an array."""
-    code = function.__code__
+    """Without a site, no default may be an array, and a change to the function goes unnoticed."""
+    code = site.read(Place(function, "__code__")).value if site else function.__code__
     names, count = parameters(code), code.co_argcount
     bound = dict(zip(names[:count], positional, strict=False))
-    if code.co_flags & _VARARGS:
+    if code.co_flags & VARARGS:
         bound[names[-1]] = pack(positional[count:])
     elif len(positional) > count:
         taken = f"{count} positional argument{'s' * (count != 1)}"
@@ -35,12 +31,19 @@ def bind(
             fault = "a second value for" if name in bound else "the unexpected keyword"
             raise CompileError(f"{code.co_name}() is given {fault} `{name}`")
         bound[name] = operand
-    defaults = dict(zip(reversed(names[:count]), reversed(function.__defaults__ or ()), strict=False))
-    defaults.update(function.__kwdefaults__ or {})
-    for name in names:
-        if name not in bound:
-            if name not in defaults:
-                raise CompileError(f"{code.co_name}() is missing its argument `{name}`")
-            default = defaults[name], f"the default of `{name}`"
-            bound[name] = site.outside(*default) if site else Operand(frozen_type(*default))
-    return [bound[name] for name in names]
+    return [bound[name] if name in bound else _default(function, name, site) for name in names]
+
+
+def _default(function: FunctionType, name: str, site: Site | None) -> Operand:
+    def value_at(holder: object, name: str) -> Any:
+        return site.read(Place(holder, name)).value if site else Place(holder, name).value()
+
+    code, subject = function.__code__, f"the default of `{name}`"
+    if name in (positional := code.co_varnames[: code.co_argcount]):
+        defaults = dict(zip(reversed(positional), reversed(value_at(function, "__defaults__") or ()), strict=False))
+        value = defaults.get(name, MISSING)
+    else:
+        value = value_at(by_name, name) if (by_name := value_at(function, "__kwdefaults__")) else MISSING
+    if value is MISSING:
+        raise CompileError(f"{code.co_name}() is missing its argument `{name}`")
+    return site.outside(value, subject) if site else Operand(frozen_type(value, subject))

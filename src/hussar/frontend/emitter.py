@@ -12,6 +12,9 @@ from typing import Any
 
 from hussar.frontend.arithmetic import fits
 from hussar.frontend.objects import ObjectBuilder, Objects
+from hussar.frontend.program import NOTHING as NOTHING
+from hussar.frontend.program import SHARED as SHARED
+from hussar.frontend.program import THREADS as THREADS
 from hussar.frontend.program import Reason
 from hussar.frontend.types import INT, MAX_DIMENSION, Array, Compound, Constant, Counted, Number, OptionalOf, Type
 from hussar.frontend.types import parts as parts_of
@@ -23,9 +26,7 @@ from hussar.tensor.graph import Element, Strided, dense
 
 Held = Any
 
-SHARED = "hussar."  # starts the symbol of a shared routine
-NOTHING = "hussar_nothing"  # the symbol of a few words of zeros: an owner that is not there, but can be read
-THREADS = "hussar_threads"  # the state of the pool, whose first word is the flag that polls look at
+
 COUNT, HOME = -8, -16  # where a block has its number of references and its arena, from its data
 ARENA_BYTES = 88
 WORDS = Access("words")  # the runtime's own memory

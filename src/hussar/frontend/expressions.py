@@ -24,6 +24,7 @@ from hussar.frontend.options import Options
 from hussar.frontend.paths import NO_VALUE, Path, Paths
 from hussar.frontend.program import Reason
 from hussar.frontend.raising import FString, is_exception_class
+from hussar.frontend.reads import MISSING, Place
 from hussar.frontend.registry import LIST
 from hussar.frontend.scopes import Closure, Comprehension, Scope, yields
 from hussar.frontend.signatures import declared_call
@@ -94,7 +95,7 @@ class Expressions(Paths):
             return self._with_variables(operand) if waits else operand
         self.node = node
         if name not in self.liveness.bits:
-            return self.outside(look_up(self.target.function, name), f"`{name}`")
+            return self.value_read(look_up(self.target.function, name, self.read), f"`{name}`")
         message = f"cannot access local variable '{name}' where it is not associated with a value"
         if operand.type is UNBOUND:
             self.fail(Reason(UnboundLocalError, (message,)))
@@ -181,7 +182,7 @@ class Expressions(Paths):
         if lifted.unsteady_in and yields(lifted.function.__code__):
             raise CompileError(f"the generator {lifted} reads a variable that may change", "Pass it as an argument.")
         keywords = keywords | dict(zip(lifted.captured, self.items(closure), strict=True))
-        return self._call_function(lifted.function, lifted.options, positional, keywords)
+        return self._call_function(lifted.function, lifted.options, positional, keywords, lifted=True)
 
     def kept(self, operand: Operand) -> Operand:
         """Refuses to keep a function along with values that its variables may not keep."""
@@ -324,9 +325,9 @@ class Expressions(Paths):
             return Operand(Static(holder.bool_))  # NumPy 1 lacks the name
         if holder is sys and node.attr in ("stdout", "stderr"):  # which are looked up when `print` runs
             return pack([owner, Operand(Static(node.attr))], getattr)
-        if not hasattr(holder, node.attr):
+        if (read := self.read(Place(holder, node.attr))).value is MISSING:
             raise CompileError(f"{owner.type} has no attribute `{node.attr}`")
-        return self.outside(getattr(holder, node.attr), f"`{owner.type}.{node.attr}`")
+        return self.value_read(read, f"`{owner.type}.{node.attr}`")
 
     def _call(self, node: ast.Call) -> Operand:
         positional: list[Operand] = []
@@ -377,12 +378,17 @@ class Expressions(Paths):
         return self.apply_or_call(callee, *positional, **keywords)
 
     def _call_function(
-        self, callee: FunctionType, options: Options, positional: list[Operand], keywords: dict[str, Operand]
+        self,
+        callee: FunctionType,
+        options: Options,
+        positional: list[Operand],
+        keywords: dict[str, Operand],
+        lifted: bool = False,
     ) -> Operand:
         library = self.target.library and callee.__globals__.get("__name__", "").startswith("hussar.")
         if not library:
             positional, keywords = list(map(stored, positional)), {k: stored(x) for k, x in keywords.items()}
-        operands = bind(callee, positional, keywords, self)
+        operands = bind(callee, positional, keywords, None if lifted else self)
         types = tuple([widened(operand.type) for operand in operands])
         return self.call(self.specialiser.specialise(callee, types, options, library), operands)
 

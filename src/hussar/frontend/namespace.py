@@ -3,40 +3,42 @@
 from __future__ import annotations
 
 import sys
-from collections import ChainMap
-from contextlib import suppress
+from collections.abc import Callable
 from types import FunctionType
 
 import numpy as np
 
 from hussar.frontend.declared import declared_type
 from hussar.frontend.errors import CompileError
+from hussar.frontend.reads import MISSING, Place, Read
 from hussar.frontend.types import Constant, Number, Static, TupleOf, Type, typeof
 
 BEING_DECORATED: dict[FunctionType, object] = {}  # functions that are compiled before their names are bound
 
 
-def look_up(function: FunctionType, name: str) -> object:
-    code = function.__code__
-    if function in BEING_DECORATED and name == code.co_name and name in (code.co_qualname, *code.co_freevars):
-        with suppress(CompileError):
-            bound = _bound_to(function, name)
-            if getattr(bound, "__wrapped__", bound) is function:
-                return bound
-        return BEING_DECORATED[function]
-    return _bound_to(function, name)
+def look_up(function: FunctionType, name: str, read: Callable[[Place], Read]) -> Read:
+    for place in _places(function, name):
+        if (found := read(place)).value is not MISSING:
+            return found
+    when = "a function with a signature, which is compiled at once" if BEING_DECORATED else "the first call"
+    raise CompileError(f"name `{name}` is not defined", f"Define it before {when}.")
 
 
-def _bound_to(function: FunctionType, name: str) -> object:
-    free = function.__code__.co_freevars
+def _places(function: FunctionType, name: str) -> list[Place]:
+    if name in (free := function.__code__.co_freevars):
+        return [Place((function.__closure__ or ())[free.index(name)], "cell_contents")]
     builtins = function.__builtins__  # type: ignore[attr-defined, unused-ignore]
-    try:
-        if name in free:
-            return (function.__closure__ or ())[free.index(name)].cell_contents
-        return ChainMap(function.__globals__, builtins)[name]
-    except (KeyError, ValueError):
-        when = "a function with a signature, which is compiled at once" if BEING_DECORATED else "the first call"
-        raise CompileError(f"name `{name}` is not defined", f"Define it before {when}.") from None
+    return [Place(function.__globals__, name), Place(builtins, name)]
+
+
+def about_to_be(place: Place) -> object:
+    """What its decorator will give, if this is the name of a function that is being decorated. Otherwise MISSING."""
+    for function, made in BEING_DECORATED.items():
+        code = function.__code__
+        own = _places(function, code.co_name)[0] if code.co_name in (code.co_qualname, *code.co_freevars) else None
+        if own and own.key == place.key and getattr(place.value(), "__wrapped__", place.value()) is not function:
+            return made
+    return MISSING
 
 
 def frozen_type(value: object, subject: str) -> Type:

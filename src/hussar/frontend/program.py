@@ -3,11 +3,17 @@
 from __future__ import annotations
 
 import struct
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hussar.frontend.types import Number, Type
 from hussar.ir.function import Module, Position
-from hussar.tensor.graph import Node
+
+if TYPE_CHECKING:
+    from hussar.tensor.graph import Node
+
+SHARED = "hussar."  # starts the symbol of a shared routine
+NOTHING = "hussar_nothing"  # the symbol of a few words of zeros: an owner that is not there, but can be read
+THREADS = "hussar_threads"  # the state of the pool, whose first word is the flag that polls look at
 
 _WORD_FORMATS = {"bool": "q", "int": "q", "uint": "Q", "float": "d"}
 

@@ -29,6 +29,7 @@ SET_CAUSE = "giving a cause to"  # (exception, cause)
 GENERATOR_OBJECT = "returning"  # (a generator) -> one that Python can run
 BY_ELEMENT = "by element"  # (key, operands...) stands in for a function of numbers where an operand is an array
 OUTER = "outer"  # (object, type, subject), and no operands: an object from outside whose contents may change
+LIVE = "live"  # as OUTER, of the slot that holds a number or a tuple of them: see `hussar.frontend.reads`
 FALLBACK = "calling"  # (callee, operands...) takes a call that has no handler, or that its handler refuses
 ON_COMPLEX = "complex"  # (ON_COMPLEX, key) goes before the key where all operands are numbers, and one is complex
 

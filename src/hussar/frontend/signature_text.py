@@ -6,7 +6,7 @@ import ast
 from typing import Any
 
 from hussar.frontend import type_objects
-from hussar.frontend.signatures import Declared
+from hussar.frontend.matching import Declared
 from hussar.frontend.type_objects import NAMES, Signature, to_frontend
 from hussar.frontend.types import Type
 

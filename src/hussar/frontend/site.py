@@ -17,11 +17,12 @@ from hussar.frontend.declared import library_of
 from hussar.frontend.emitter import Emitter, Held
 from hussar.frontend.errors import CompileError
 from hussar.frontend.joins import join, widened
-from hussar.frontend.namespace import frozen_type
+from hussar.frontend.namespace import about_to_be, frozen_type
 from hussar.frontend.operators import SYMMETRIC, describe, goes_by_element
 from hussar.frontend.options import Options
 from hussar.frontend.program import Reason
-from hussar.frontend.registry import BY_ELEMENT, FALLBACK, ON_COMPLEX, OUTER, START, Handler, Refusal, Registry
+from hussar.frontend.reads import Place, Read, recorded
+from hussar.frontend.registry import BY_ELEMENT, FALLBACK, LIVE, ON_COMPLEX, OUTER, START, Handler, Refusal, Registry
 from hussar.frontend.totals import narrows, warn_of_total
 from hussar.frontend.typed import Emit, Operand, Role, Specialisation
 from hussar.frontend.types import (
@@ -41,6 +42,7 @@ from hussar.frontend.types import (
     holds_references,
     is_complex,
     text_type,
+    typeof,
 )
 from hussar.ir.function import Watcher
 
@@ -144,6 +146,14 @@ class Site:
         self.record(typed.Compute(self.node, result, emit, operands, role, cost))
         return result
 
+    def read(self, place: Place) -> Read:
+        return recorded(self.target.function, place, self.arithmetic.freezes_globals, about_to_be(place))
+
+    def value_read(self, read: Read, subject: str) -> Operand:
+        if read.slot is None:
+            return self.outside(read.value, subject)
+        return self._on_entry(LIVE, read.slot, typeof(read.value), subject)
+
     def outside(self, value: Any, subject: str) -> Operand:
         """The value of a global, a cell, an attribute or a default. An array or a generator is borrowed on entry."""
         if own := self.arithmetic.outside(value):
@@ -153,8 +163,11 @@ class Site:
             return Operand(type)
         if isinstance(type, TupleOf):
             return Operand(type, [self.outside(item, subject) for item in value])
+        return self._on_entry(OUTER, value, type, subject)
+
+    def _on_entry(self, key: str, value: object, type: Type, subject: str) -> Operand:
         if id(value) not in self._outer:
-            handler = self.specialiser.registry.find(OUTER)
+            handler = self.specialiser.registry.find(key)
             assert handler
             self._outer[id(value)] = handler(self, value, type, subject)
             self.prelude.append(self.steps.pop())

@@ -24,6 +24,7 @@ from hussar.frontend.errors import CompileError, Excerpt
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 _Tree = TypeVar("_Tree", bound=ast.AST)
 _NAME_FIELDS: dict[type, str] = {ast.Name: "id", ast.arg: "arg", ast.Attribute: "attr"}
+VARARGS = 4  # a flag of code objects
 _KIND_FLAGS = 0x2AC  # of a code object: *args, **kwargs, generator, coroutine, asynchronous generator
 
 
@@ -56,6 +57,11 @@ class _Text:
 _versions: dict[str, dict[object, _Text]] = {}  # by file name, then by what tells one version from another
 _definitions: WeakKeyDictionary[CodeType, Definition] = WeakKeyDictionary()
 _made: WeakKeyDictionary[FunctionType, Definition] = WeakKeyDictionary()
+
+
+def parameters(code: CodeType) -> tuple[str, ...]:
+    """The positional ones, the keyword-only ones, and then `*args`."""
+    return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + bool(code.co_flags & VARARGS)]
 
 
 def remember(function: FunctionType) -> None:

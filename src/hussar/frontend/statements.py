@@ -18,7 +18,6 @@ from itertools import islice
 from typing import Any
 
 from hussar.frontend import typed
-from hussar.frontend.binding import parameters
 from hussar.frontend.counting import UNROLLED, Counter, counter_of, unpack
 from hussar.frontend.errors import CompileError
 from hussar.frontend.handlers import Handlers
@@ -32,6 +31,7 @@ from hussar.frontend.registry import GENERATOR_OBJECT
 from hussar.frontend.scopes import named_function
 from hussar.frontend.signatures import declared_result
 from hussar.frontend.site import Diverges, Specialiser, is_generator, pack
+from hussar.frontend.source import parameters
 from hussar.frontend.totals import check_carried
 from hussar.frontend.typed import Operand, Specialisation
 from hussar.frontend.types import NONE, Array, Container, Record, Static, Type, holds_references

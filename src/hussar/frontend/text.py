@@ -7,11 +7,14 @@ from __future__ import annotations
 
 import sys
 from ctypes import c_int64, c_uint32, string_at
+from typing import TYPE_CHECKING
 
-from hussar.frontend.objects import ObjectBuilder
-from hussar.ir.function import Value
+if TYPE_CHECKING:
+    from hussar.frontend.objects import ObjectBuilder
+    from hussar.ir.function import Value
 
-Text = tuple[Value, Value, Value, Value]  # the words of a `Str`
+
+Text = tuple["Value", "Value", "Value", "Value"]  # the words of a `Str`
 
 LENGTH, STATE = object.__basicsize__, object.__basicsize__ + 16
 _SAMPLES = [chr(code) * 3 for code in (0x61, 0xE9, 0x3B1, 0x1F600)]

@@ -13,7 +13,6 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from hussar.frontend import typed
-from hussar.frontend.binding import parameters
 from hussar.frontend.contents import Contents
 from hussar.frontend.emission import emit_program
 from hussar.frontend.errors import CompileError, Excerpt
@@ -24,7 +23,7 @@ from hussar.frontend.options import Options
 from hussar.frontend.program import Program
 from hussar.frontend.registry import Registry
 from hussar.frontend.scopes import yields
-from hussar.frontend.source import Definition, definition_of
+from hussar.frontend.source import Definition, definition_of, parameters
 from hussar.frontend.statements import Statements
 from hussar.frontend.typed import Specialisation
 from hussar.frontend.types import CAUGHT, Container, Counted, OptionalOf, Record, TupleOf, Type

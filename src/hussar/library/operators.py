@@ -11,6 +11,7 @@ import numpy as np
 
 from hussar.frontend.emitter import Emitter
 from hussar.frontend.limits import check_tuple
+from hussar.frontend.reads import prefer_constant
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Emit, Operand, constant
@@ -176,6 +177,8 @@ def _power(site: Site, key: Callable[..., Any], number: Number, x: Operand, y: O
     exponent = value_of(y)
     if number.kind == "float" or (number is INT and exponent is not None and exponent < 0):
         return _in_type(site, key, FLOAT if number is INT else number, x, y)
+    if number is INT and exponent is None:  # which may then not be negative
+        prefer_constant(getattr(site.node, "right", site.node))
     x, y = site.convert(x, number), site.convert(y, number)
     if exponent is not None and 0 < exponent <= UINT64.highest:
         multiply = _ROWS[operator.mul].emitter(number)

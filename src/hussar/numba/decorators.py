@@ -85,14 +85,14 @@ class Dispatcher(dispatcher.Dispatcher[..., Any]):
         self._specialiser().renew(self)
 
     def disable_compile(self, val: bool = True) -> None:
-        from hussar.frontend.signatures import Declared
+        from hussar.frontend.matching import Declared
 
         known = [each.parameters for each in self.declared]
         self.declared += tuple([Declared(types) for types in self._compiled() if types not in known])
         self.closed = val
 
     def enable_caching(self) -> None:
-        self.options = self.options._replace(cache=True)
+        self.options = self._specialiser().options = self.options._replace(cache=True)
 
     def inspect_types(self, file: TextIO | None = None, signature: Any = None) -> None:
         """Print each signature, and its optimised IR."""

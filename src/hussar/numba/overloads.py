@@ -11,6 +11,7 @@ from typing import Any
 from hussar.frontend.binding import bind
 from hussar.frontend.errors import CompileError
 from hussar.frontend.joins import widened
+from hussar.frontend.reads import note_unknown_reads
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site, stored
 from hussar.frontend.type_objects import Type, from_frontend
@@ -21,6 +22,7 @@ from hussar.numba.handlers import built_in
 
 def overloaded(key: object, site: Site, /, *operands: Operand, **keywords: Operand) -> Operand:
     """The library gets what no overload takes."""
+    note_unknown_reads()
     types = tuple([from_frontend(x.type) for x in operands])
     named = tuple([(name, from_frontend(x.type)) for name, x in keywords.items()])
     objections = []

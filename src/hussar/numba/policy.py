@@ -32,7 +32,16 @@ def plain(number: Number) -> Number:
 @dataclass(frozen=True)
 class NumbaArithmetic(Arithmetic):
     raises: bool = True  # on a division by zero, which is error_model="python"
-    casts_wrap = fields_come_first = True
+    casts_wrap = fields_come_first = freezes_globals = True
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return "numba" if self.raises else "numba, not raising"
+
+    def identity(self) -> object:
+        from hussar.numba.extending import OVERLOADS
+
+        return self.name, sorted([str(getattr(key, "__name__", key)) for key in OVERLOADS])
 
     def join(self, types: Sequence[Number | Constant]) -> Number:
         return plain(reduce(self.promote, map(firm, types)))

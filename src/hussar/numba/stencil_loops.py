@@ -13,11 +13,12 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.binding import bind, parameters
+from hussar.frontend.binding import bind
 from hussar.frontend.errors import CompileError
 from hussar.frontend.namespace import look_up
+from hussar.frontend.reads import Read
 from hussar.frontend.site import Site
-from hussar.frontend.source import definition_of
+from hussar.frontend.source import definition_of, parameters
 from hussar.frontend.typed import Operand, constant
 from hussar.frontend.types import INT, NONE, Array, Static
 from hussar.numba.casts import numba_type
@@ -53,7 +54,8 @@ def apply_stencil(
 
 def _written(stencil: Stencil, names: Sequence[str], relative: Sequence[str], ndim: int) -> list[FunctionType]:
     function, code = stencil.kernel, stencil.kernel.__code__
-    scope: dict[str, Any] = function.__globals__ | {name: look_up(function, name) for name in code.co_freevars}
+    cells = {name: look_up(function, name, lambda at: Read(at, at.value())).value for name in code.co_freevars}
+    scope: dict[str, Any] = function.__globals__ | cells
     node = copy.deepcopy(definition_of(function).node)
     body: list[ast.stmt] = [ast.Return(node.body)] if isinstance(node, ast.Lambda) else node.body
     places = [f"_at{axis}" for axis in range(ndim)]

@@ -11,7 +11,8 @@ from hussar.frontend.program import Program
 from hussar.frontend.signatures import converted
 from hussar.frontend.types import Type, parts
 from hussar.ir.function import Callee, Function, Signature
-from hussar.runtime.kernel import Kernel, load_kernel
+from hussar.runtime.kernel import load_kernel
+from hussar.runtime.native import Kernel
 from hussar.targets import host_target
 
 

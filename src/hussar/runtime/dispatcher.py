@@ -1,7 +1,7 @@
 """The object that `hussar.jit` makes of a function.
 
-A call goes straight to the newest native entry. `__call__` runs only when no entry accepts it: it has one built,
-and repeats the call. The compiler is not loaded before then.
+A call goes to the newest native entry, through the gate if there are globals to watch. `__call__` runs only when one
+of those has changed or no entry accepts the call: it has one built, and calls that.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ from __future__ import annotations
 import functools
 import sys
 from collections.abc import Callable
-from types import FunctionType, MethodType
+from types import CellType, FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
 from hussar.frontend.errors import CompileError
@@ -17,7 +17,7 @@ from hussar.frontend.options import Options
 from hussar.frontend.source import remember
 from hussar.frontend.types import Jitted, Type
 from hussar.runtime.vectorcall import with_vectorcall
-from hussar.targets import host_target
+from hussar.targets import host_cpu
 
 if TYPE_CHECKING:
     from hussar.explain.explanation import Explanation
@@ -31,19 +31,19 @@ class Dispatcher(Jitted, Generic[P, R]):
     """A function that is compiled when it is called, once for each combination of argument types."""
 
     # What the entries need is in a slot, out of reach of code that copies or clears `__dict__`.
-    __slots__ = ("__dict__", "__weakref__", "_specialisers", "closed", "declared", "options", "py_func")
+    __slots__ = ("__dict__", "__weakref__", "_specialisers", "_watch", "closed", "declared", "options", "py_func")
     py_func: Callable[P, R]
     _specialisers: list[Specialiser]  # the first one counts; racing threads may add more
+    _watch: CellType  # see `hussar.runtime.gate`
 
     def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R:
         try:
-            positional, named = self._specialiser().prepare(self, args, kwargs)
+            entry, positional, named = self._specialiser().prepare(self, args, kwargs)
         except (CompileError, TypeError, OverflowError) as refusal:
             refusal.__traceback__ = None  # it is about the caller's code, so Hussar's frames would only be noise
             raise
-        entry: Callable[..., R] = self
         try:
-            return entry(*positional, **named)
+            return entry(*positional, **named)  # type: ignore[no-any-return]
         except BaseException as error:
             error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next  # as a warm call would leave it
             raise
@@ -69,7 +69,7 @@ class Dispatcher(Jitted, Generic[P, R]):
         return self._compiled()
 
     def _compiled(self) -> list[tuple[Type, ...]]:
-        return list(self._specialisers[0].kernels) if self._specialisers else []
+        return list(self._specialisers[0].signatures) if self._specialisers else []
 
     def compile(self, signature: object) -> Dispatcher[P, R]:
         """Compile a signature now. Calls whose arguments have its types will use it."""
@@ -104,13 +104,13 @@ class Dispatcher(Jitted, Generic[P, R]):
         chosen = known if signature is None else [signature]
         return "\n".join(f"# {name}({', '.join(map(str, types))})\n{text_of(types)}" for types in chosen)
 
-    def _specialiser(self) -> Specialiser:
+    def _specialiser(self, in_memory: bool = False) -> Specialiser:
         if not self._specialisers:
-            host_target()  # refuses an unknown system before anything relies on it
+            host_cpu()  # refuses an unknown system before anything relies on it
             from hussar.runtime.specialiser import Specialiser
 
             assert isinstance(self.py_func, FunctionType)
-            self._specialisers.append(Specialiser(self.py_func, self.options))
+            self._specialisers.append(Specialiser(self.py_func, self.options, in_memory))
         return self._specialisers[0]
 
 
@@ -128,7 +128,7 @@ def decorate(
     remember(function)
     dispatcher: Dispatcher[Any, Any] = cls()
     dispatcher.py_func, dispatcher.options, dispatcher._specialisers = function, options, []
-    dispatcher.declared, dispatcher.closed = (), False
+    dispatcher.declared, dispatcher.closed, dispatcher._watch = (), False, CellType()
     functools.update_wrapper(dispatcher, function)
     if signatures is not None and signatures != []:
         from hussar.frontend.signature_text import read_signatures

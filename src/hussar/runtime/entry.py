@@ -14,17 +14,18 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from hussar.frontend.emitter import ARENA_BYTES, SHARED
+from hussar.frontend.forms import Form
 from hussar.frontend.types import Static
 from hussar.ir import ops
 from hussar.ir.function import Block, Callee, Signature, Value
 from hussar.ir.types import I32, I64
 from hussar.library.objects.box import Boxer
-from hussar.library.objects.unbox import Form, Unboxer
+from hussar.library.objects.unbox import Unboxer
 from hussar.runtime import stack
 from hussar.runtime.binding import Default, Shape, Source
 from hussar.runtime.forms import has_containers, with_type
-from hussar.runtime.glue import Glue, Native
-from hussar.runtime.kernel import Kernel
+from hussar.runtime.glue import Glue
+from hussar.runtime.native import Kernel, Native
 
 _VECTORCALL = Signature((I64, I64, I64, I64), (I64,), fallible=True)
 _CLOSE = f"{SHARED}blocks.close"
@@ -123,8 +124,7 @@ def _expect_shape(unboxer: Unboxer, shape: Shape, nargsf: Value, kwnames: Value)
 
 def recursion_budget(b: Glue, level_bytes: int, unmeasured: Block) -> Value:
     """How many calls may nest: Python's recursion limit, or fewer if this thread's stack cannot hold them."""
-    key = b.symbol(b.define("hussar.stack_floor_key", Native(stack.FLOOR_KEY, None)))
-    floor = b.invoke("PyThread_tss_get", key)
+    floor = b.invoke("PyThread_tss_get", b.symbol(stack.FLOOR_SYMBOL))
     b.proceed_if(b.op(ops.NE, floor, 0), unmeasured)
     room = b.op(ops.SUB, b.slot(8), floor)
     levels = b.op(ops.SMULH, room, (1 << 64) // level_bytes)  # a division, rounded down

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from hussar.explain.explanation import Explanation
 from hussar.explain.recorder import record
-from hussar.frontend.binding import parameters
+from hussar.frontend.matching import Declared
 from hussar.frontend.signature_text import read_signature
-from hussar.frontend.signatures import Declared
+from hussar.frontend.source import parameters
 from hussar.runtime.kernel import optimised
 from hussar.targets import host_target, target_named
 

@@ -11,6 +11,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from hussar.frontend.errors import CompileError
+from hussar.frontend.forms import Form, usual_form
 from hussar.frontend.text import compact
 from hussar.frontend.types import (
     INT,
@@ -26,7 +27,6 @@ from hussar.frontend.types import (
     Type,
     typeof,
 )
-from hussar.library.objects.unbox import Form, usual_form
 
 MAX_PARTS = 1000  # tuple items in one argument, at any depth
 MAX_NESTING = 32  # tuples within tuples, which the compiler walks by recursion

@@ -41,7 +41,7 @@ from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library.objects.calls import PythonCall, call_python, require_boxable
 from hussar.library.slots import read_slot, write_slot
-from hussar.runtime.dispatcher import decorate
+from hussar.runtime.dispatcher import Dispatcher, decorate
 from hussar.runtime.symbols import address_of
 
 _LAYOUT, _STATE = ARENA_BYTES, ARENA_BYTES + 8
@@ -73,13 +73,16 @@ class _Runner(SelfTyping):
         memory = np.zeros(_BYTES // 8, np.int64)
         address = memory.ctypes.data
         try:
-            while step(address, arguments):
+            more = step(address, arguments)
+            resume = step._specialiser().present_entry() or step  # the state is laid out for this code
+            while more:
                 yield _items.pop(address)
+                more = resume(address, arguments)
         finally:
             close(address)
 
     @cached_property
-    def _routines(self) -> tuple[Callable[..., bool], Callable[[int], object]]:
+    def _routines(self) -> tuple[Dispatcher[..., bool], Callable[[int], object]]:
         def step(address: int, arguments: object) -> Any:
             return self(address, arguments)
 

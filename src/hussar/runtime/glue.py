@@ -5,21 +5,11 @@ They are assembled without optimisation, since they are built while a caller wai
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from hussar.codegen.assemble import assemble
 from hussar.frontend.objects import ObjectBuilder, Objects
 from hussar.ir.function import Function, Signature
-from hussar.link.memory import LoadedCode
-from hussar.runtime import symbols
+from hussar.runtime.native import Native, link
 from hussar.targets import host_target
-
-
-class Native(NamedTuple):
-    """Code that can be called at `address` for as long as this is held."""
-
-    address: int
-    needs: object  # its pages, and all that their symbols point at
 
 
 class Glue(ObjectBuilder):
@@ -35,6 +25,4 @@ class Glue(ObjectBuilder):
     def load_into_process(self) -> Native:
         name = self.function.name
         code = assemble({name: self.finish()}, host_target())
-        known = self._defined | {symbol: Native(id(held), held) for symbol, held in self.objects.by_symbol.items()}
-        pages = LoadedCode(code, lambda name: known[name].address if name in known else symbols.address_of(name))
-        return Native(pages.addresses[name], (pages, known))
+        return link(code, name, {**self._defined, **self.objects.by_symbol})

@@ -11,20 +11,20 @@ If the handler itself fails, say for lack of memory, that exception is set inste
 
 from __future__ import annotations
 
-from functools import cache, partial
+from functools import partial
 
 from hussar.codegen.code import EXIT_HANDLER
 from hussar.ir import ops
 from hussar.ir.function import Block, Signature
 from hussar.ir.types import I64
 from hussar.library import layout
-from hussar.runtime.glue import Glue, Native
+from hussar.runtime.glue import Glue
+from hussar.runtime.native import Native
 
 # Words of the frame, each NULL or an owned reference. The first three are the reporter's arguments.
 _WORDS = _NUMBER, _PAYLOAD, _PENDING, _PENDING_TYPE, _PENDING_TRACEBACK = range(0, 40, 8)
 
 
-@cache
 def exit_handler() -> Native:
     b = Glue(EXIT_HANDLER, Signature((I64, I64, I64), ()))
     reporter, number, payload = b.params

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from types import FunctionType
-from typing import NamedTuple
 
 from hussar.codegen.assemble import assemble
-from hussar.codegen.code import EXIT_CONTEXT, EXIT_HANDLER
+from hussar.codegen.code import EXIT_CONTEXT
 from hussar.codegen.target import Target
 from hussar.frontend.emitter import THREADS
 from hussar.frontend.options import Options
@@ -17,31 +16,15 @@ from hussar.frontend.site import Site
 from hussar.frontend.translate import translate
 from hussar.frontend.typed import Operand
 from hussar.frontend.types import Type
-from hussar.ir.function import Signature, Watcher
+from hussar.ir.function import Watcher
 from hussar.library import REGISTRY
-from hussar.link.memory import LoadedCode
 from hussar.opt.pipeline import optimise
 from hussar.opt.polls import add_polls
-from hussar.runtime.glue import Native
-from hussar.runtime.handler import exit_handler
+from hussar.runtime.native import Kernel, Native, link
 from hussar.runtime.reporter import Reporter
-from hussar.runtime.symbols import address_of
 
 _INTERRUPTED = "interrupted"
 _LEAST_FRAME = 16  # bytes: a return address, aligned
-
-
-class Kernel(NamedTuple):
-    """One specialisation, callable by the C convention on the parts of its arguments."""
-
-    native: Native
-    signature: Signature
-    result: Type
-    level_bytes: int  # the most stack that one level of recursion takes, or 0 if there is no recursion
-    takes_arena: bool
-    allocates: bool
-    parameters: tuple[Type, ...]
-    nogil: bool
 
 
 @REGISTRY.register(GENERATOR_OBJECT)
@@ -72,23 +55,10 @@ def optimised(
 def load_kernel(program: Program, target: Target, callees: Mapping[str, Native] = {}) -> Kernel:
     signature = program.module[program.entry].signature
     code = assemble(program.module, target)
-    reporter = Reporter(code.exits, program.reasons)
-    needs: list[object] = [reporter, program.objects, callees]
-
-    def resolve(symbol: str) -> int:
-        if symbol in program.objects:
-            return id(program.objects[symbol])
-        if symbol in callees:
-            return callees[symbol].address
-        if symbol == EXIT_HANDLER:
-            needs.append(exit_handler())  # its module may be torn down before this kernel is
-            return exit_handler().address
-        return id(reporter) if symbol == EXIT_CONTEXT else address_of(symbol)
-
-    pages = LoadedCode(code, resolve)
     # Between two calls that spend from the budget, no function is entered twice.
     level_bytes = max(sum(code.stack_bytes.values()), _LEAST_FRAME) if program.recursive else 0
-    native = Native(pages.addresses[program.entry], (pages, needs))
+    links = {**program.objects, **callees, EXIT_CONTEXT: Reporter(code.exits, program.reasons)}
+    native = link(code, program.entry, links)
     return Kernel(
         native,
         signature,

@@ -1,73 +1,75 @@
-"""The kernels and entries of one decorated function, and the rules under which the compiler runs."""
+"""The kernels and entries of one decorated function, and the rules under which the compiler runs.
+
+The compiler is imported only where code is built, so that a process which finds all its code cached never loads it.
+"""
 
 from __future__ import annotations
 
 import gc
-import os
 import sys
-from _thread import RLock
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from types import FunctionType
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from hussar import __version__
-from hussar.codegen.assemble import assemble
-from hussar.codegen.target import Target
 from hussar.frontend.errors import CompileError, Excerpt
+from hussar.frontend.forms import Form
+from hussar.frontend.matching import Declared, choose_signature, no_match
 from hussar.frontend.namespace import BEING_DECORATED, frozen_type
 from hussar.frontend.options import Options
-from hussar.frontend.program import Program
-from hussar.frontend.signatures import Declared, choose_signature, no_match
-from hussar.frontend.translate import translate
 from hussar.frontend.types import Type
-from hussar.library import REGISTRY
-from hussar.library.objects.unbox import Form
 from hussar.runtime import stack
-from hussar.runtime.adapter import adapted
 from hussar.runtime.binding import Binder, Default, Shape, Source
-from hussar.runtime.entry import build_entry
+from hussar.runtime.builds import COMPILING, Builds
 from hussar.runtime.forms import as_expected, form_of
-from hussar.runtime.glue import Native
-from hussar.runtime.kernel import Kernel, load_kernel, optimised
+from hussar.runtime.native import Kernel, Native
 from hussar.runtime.texts import at_run_time, needed_constants
-from hussar.runtime.vectorcall import set_entry
+from hussar.runtime.vectorcall import callable_at, set_entry
+from hussar.runtime.watch import gate_address, watch
 from hussar.targets import host_target, target_named
 
-MAX_ENTRIES = 256  # for one function
-_DRIVERS = ("runtime.specialiser", "runtime.kernel", "opt.pipeline", "codegen.assemble")
+if TYPE_CHECKING:
+    from hussar.codegen.target import Target
+    from hussar.frontend.program import Program
 
-# One compilation at a time, as the compiler fills its tables on first use. A fork waits for it to end.
-_COMPILING = RLock()
-if sys.platform != "win32":
-    os.register_at_fork(
-        before=_COMPILING.acquire, after_in_parent=_COMPILING.release, after_in_child=_COMPILING.release
-    )
+MAX_ENTRIES = 256  # for one function
+_DRIVERS = (
+    "runtime.specialiser",
+    "runtime.builds",
+    "runtime.symbols",
+    "runtime.kernel",
+    "opt.pipeline",
+    "codegen.assemble",
+)
 
 
 class _Entry(NamedTuple):
+    native: Native
     forms: tuple[Form, ...]
     recursive: bool
 
 
 class Specialiser:
-    def __init__(self, function: FunctionType, options: Options) -> None:
+    def __init__(self, function: FunctionType, options: Options, in_memory: bool = False) -> None:
         self.function = function
         self.options = options
         self.kernels: dict[tuple[Type, ...], Kernel] = {}
+        self.signatures: dict[tuple[Type, ...], None] = {}  # also of kernels that are outdated
+        self._builds = Builds(in_memory)
         self._results: dict[tuple[Type, ...], Type | None] = {}  # of declared signatures
         self._binder = Binder(function)
         self._entries: dict[tuple[Shape, tuple[Form, ...]], _Entry] = {}
         self._constants: dict[tuple[Form, ...], frozenset[int]] = {}  # see `hussar.runtime.texts`
         self._newest: Native | None = None  # the head of the chain of entries
-        self._retired: list[Native | None] = []
+        self._unwatched: dict[int, Native] = {}  # entries that calls have reached directly, and so may still be in
 
     def prepare(
         self, dispatcher: Any, args: Sequence[object], kwargs: Mapping[str, object]
-    ) -> tuple[list[object], dict[str, object]]:
-        """See that one of the dispatcher's entries accepts the call, and return the arguments to repeat it with."""
+    ) -> tuple[Callable[..., Any], list[object], dict[str, object]]:
+        """See that one of the dispatcher's entries accepts the call. Gives it, and the arguments to call it with."""
         shape = Shape(len(args), tuple([sys.intern(str.__str__(name)) for name in kwargs]))
         values = [*args, *kwargs.values()]
         sources = self._binder.sources(shape)
@@ -79,7 +81,10 @@ class Specialiser:
             )
         except CompileError as error:
             raise no_match(dispatcher, f": {error.problem}") if dispatcher.closed else error from None
-        entry = self._entry(dispatcher, shape, sources, forms)
+        with COMPILING:
+            self._builds.refresh(self._forget)
+            entry = self._entry(dispatcher, shape, sources, forms)
+            self._install(dispatcher)
         if entry.recursive:
             stack.measure_thread()
         for source, form in zip(sources, entry.forms, strict=True):
@@ -88,7 +93,8 @@ class Specialiser:
             elif not isinstance(source, Default):
                 for number, item in zip(source, form.items, strict=True):
                     values[number] = as_expected(values[number], item)
-        return values[: shape.positional], dict(zip(shape.keywords, values[shape.positional :], strict=True))
+        keywords = dict(zip(shape.keywords, values[shape.positional :], strict=True))
+        return callable_at(entry.native.address, entry), values[: shape.positional], keywords
 
     def ir_text(self, types: tuple[Type, ...]) -> str:
         from hussar.ir.printer import format_module
@@ -100,51 +106,83 @@ class Specialiser:
             return "".join(comments) + format_module(program.module)
 
     def assembly_text(self, types: tuple[Type, ...], target_name: str | None) -> str:
+        from hussar.codegen.assemble import assemble
+
         target = host_target() if target_name is None else target_named(target_name)
         with self.compiling(types):
             return assemble(self._optimised(types, target).module, target, True).listing
 
-    def declare(self, dispatcher: Any, signatures: Sequence[Declared]) -> None:
+    def declare(self, dispatcher: Any, signatures: Sequence[Declared], at_once: bool = True) -> None:
         """Compile them all, or none. They are declared first, as a recursive call must find them."""
         for each in signatures:
             if len(each.parameters) != len(self._binder.names):
                 name, count = self.function.__qualname__, len(self._binder.names)
                 raise TypeError(f"the signature {each} does not fit {name}(), which has {count} parameters")
-        with _COMPILING:
-            before = dispatcher.declared, dict(self.kernels), dict(self._results)
+        with COMPILING:
+            before = dispatcher.declared, dict(self.kernels), dict(self.signatures), dict(self._results)
             for each in signatures:
-                if each.parameters not in self.kernels and each.parameters not in self._results:
+                if each.parameters not in self.signatures and each.parameters not in self._results:
                     self._results[each.parameters] = each.result
                     dispatcher.declared += (each,)
             BEING_DECORATED[self.function] = dispatcher
             try:
-                for each in signatures:
+                for each in signatures if at_once else ():
                     with self.compiling(each.parameters):
                         self._kernel(each.parameters)
             except BaseException:
-                dispatcher.declared, self.kernels, self._results = before
+                dispatcher.declared, self.kernels, self.signatures, self._results = before
                 raise
             finally:
                 BEING_DECORATED.pop(self.function, None)
 
     def renew(self, dispatcher: Any) -> None:
-        """Compile each kernel again, as the globals are now. The old entries stay, as a thread may be in one."""
-        with _COMPILING:
+        """Compile each kernel again, as the globals are now."""
+        with COMPILING:
             kernels = {}
-            for types in self.kernels:
+            for types in self.signatures:
                 with self.compiling(types):
-                    kernels[types] = load_kernel(self._optimised(types, host_target()), host_target())
-            self._retired.append(self._newest)
-            self.kernels, self._entries, self._newest = kernels, {}, None
+                    kernels[types] = self._obtain_kernel(types)
+            self._forget()
+            self.kernels = kernels
             set_entry(dispatcher, 0)
 
+    def present_entry(self) -> Any:
+        """Calls the code that there is now, whatever is rebound later. None if there is none."""
+        return (newest := self._newest) and callable_at(newest.address, newest)
+
+    def _forget(self) -> None:
+        self.kernels, self._entries, self._constants, self._newest = {}, {}, {}, None
+
+    def _install(self, dispatcher: Any) -> None:
+        """Calls go through the gate if the code has read anything that can be rebound."""
+        assert self._newest
+        if self._builds.bindings:
+            gate = gate_address(dispatcher, self.options.cache)
+            dispatcher._watch.cell_contents = watch(self._builds.bindings.values(), self._newest, dispatcher.__call__)
+            set_entry(dispatcher, gate)
+        else:
+            self._unwatched[self._newest.address] = self._newest
+            set_entry(dispatcher, self._newest.address)
+
     def _optimised(self, types: tuple[Type, ...], target: Target) -> Program:
+        from hussar.runtime.kernel import optimised
+
         return optimised(self.function, types, self.options, target, result=self._results.get(types))
 
     def _kernel(self, types: tuple[Type, ...]) -> Kernel:
         if types not in self.kernels:
-            self.kernels[types] = load_kernel(self._optimised(types, host_target()), host_target())
+            self.kernels[types] = self._obtain_kernel(types)
+            self.signatures[types] = None
         return self.kernels[types]
+
+    def _obtain_kernel(self, types: tuple[Type, ...]) -> Kernel:
+        def build() -> Kernel:
+            from hussar.runtime.kernel import load_kernel
+
+            return load_kernel(self._optimised(types, host_target()), host_target())
+
+        what = ("kernel", self.function, types, self.options, self._results.get(types))
+        return self._builds.obtain(what, build, self.options.cache)
 
     def _entry(self, dispatcher: Any, shape: Shape, sources: list[Source], given: tuple[Form, ...]) -> _Entry:
         """Strings are run-time values, unless the function has turned out to need some as constants."""
@@ -161,6 +199,9 @@ class Specialiser:
         return entry
 
     def _can_be_typed(self, types: tuple[Type, ...]) -> bool:
+        from hussar.frontend.translate import translate
+        from hussar.library import REGISTRY
+
         with suppress(CompileError), self.compiling(types):
             translate(self.function, types, self.options, REGISTRY)
             return True
@@ -170,7 +211,7 @@ class Specialiser:
         types = tuple([form.type for form in forms])
         declared = choose_signature(dispatcher, list(map(_known_type, sources, types))) if dispatcher.declared else None
         with self.compiling(types):
-            if entry := self._entries.get((shape, forms)):  # another thread was first
+            if entry := self._entries.get((shape, forms)):
                 return entry
             if len(self._entries) >= MAX_ENTRIES:
                 raise CompileError(
@@ -178,20 +219,25 @@ class Specialiser:
                     "Each new combination of argument types and keywords is one, and so is each new function or "
                     "constant string that is passed. Convert the arguments to fewer types before the call.",
                 )
-            if declared:
-                kernel = adapted(self.kernels[declared.parameters], types, declared.parameters, self.options.arithmetic)
-            else:
-                kernel = self._kernel(types)
-            kernel = kernel._replace(result=self.options.arithmetic.boxed(kernel.result))
-            self._newest = build_entry(kernel, shape, sources, forms, self._newest or dispatcher.__call__)
-            # Held, then installed, then found by other threads: an interrupt between these leaves nothing dangling.
-            set_entry(dispatcher, self._newest.address)
-            entry = self._entries[shape, forms] = _Entry(forms, kernel.level_bytes > 0)
+            kernel = self._kernel(declared.parameters if declared else types)
+            otherwise, arithmetic = self._newest or dispatcher.__call__, self.options.arithmetic
+
+            def build() -> _Entry:
+                from hussar.runtime.adapter import adapted
+                from hussar.runtime.entry import build_entry
+
+                called = adapted(kernel, types, declared.parameters, arithmetic) if declared else kernel
+                called = called._replace(result=arithmetic.boxed(called.result))
+                return _Entry(build_entry(called, shape, sources, forms, otherwise), forms, kernel.level_bytes > 0)
+
+            what = ("entry", kernel[1:], declared, arithmetic, shape, tuple(sources), forms)
+            entry = self._builds.obtain(what, build, self.options.cache, given=(kernel.native, otherwise))
+            self._newest, self._entries[shape, forms] = entry.native, entry
             return entry
 
     @contextmanager
     def compiling(self, types: tuple[Type, ...]) -> Iterator[None]:
-        with _COMPILING:
+        with COMPILING:
             # Nearly all that the compiler allocates lives until it is done, so collecting meanwhile only costs time.
             collecting = gc.isenabled()
             gc.disable()

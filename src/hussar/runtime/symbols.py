@@ -6,16 +6,20 @@ A shared routine is compiled when it is first named, and stays for good: an arra
 from __future__ import annotations
 
 import ctypes
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from importlib import import_module
+from typing import Any
 
 import numpy as np
 
-from hussar.codegen.code import POLL_HANDLER
-from hussar.frontend.emitter import NOTHING, SHARED, THREADS
+from hussar.codegen.code import EXIT_HANDLER, POLL_HANDLER
 from hussar.frontend.options import Options
+from hussar.frontend.program import NOTHING, SHARED, THREADS
 from hussar.frontend.types import INT64
 from hussar.link.symbols import process_symbol
+from hussar.runtime import stack
+from hussar.runtime.builds import ON_DISK, Builds
 from hussar.targets import host_target
 
 _NUMPY = "numpy."
@@ -49,8 +53,12 @@ class _Handler(ctypes.Structure):
 
 @cache
 def address_of(symbol: str) -> int:
+    if symbol == EXIT_HANDLER:
+        return shared_code(symbol, _exit_handler)
     if symbol.startswith(SHARED):
-        return _shared_routine(*symbol.removeprefix(SHARED).split("."))
+        return shared_code(symbol, partial(_routine, *symbol.removeprefix(SHARED).split(".")))
+    if symbol == stack.FLOOR_SYMBOL:
+        return stack.FLOOR_KEY
     if symbol.startswith("numpy.random_"):
         from hussar.library.random_numbers.exports import distribution
 
@@ -73,14 +81,25 @@ def address_of(symbol: str) -> int:
     return _numpy_api(_NUMPY_API[symbol.removeprefix(_NUMPY)]) if symbol.startswith(_NUMPY) else process_symbol(symbol)
 
 
-def _shared_routine(module: str, name: str) -> int:
+def shared_code(what: object, build: Callable[[], Any], on_disk: bool = False) -> int:
+    """`build` gives a `Native`. It is also cached if the code that first needs it is."""
+    native = Builds().obtain(what, build, on_disk or ON_DISK.get())
+    _keep_for_good(native)
+    return int(native.address)
+
+
+def _exit_handler() -> object:
+    from hussar.runtime.handler import exit_handler
+
+    return exit_handler()
+
+
+def _routine(module: str, name: str) -> object:
     from hussar.runtime.kernel import load_kernel, optimised
 
     routine, target = getattr(import_module(f"hussar.library.routines.{module}"), name), host_target()
     program = optimised(routine, [INT64] * routine.__code__.co_argcount, Options(), target, library=True)
-    native = load_kernel(program, target).native
-    _keep_for_good(native)
-    return native.address
+    return load_kernel(program, target).native
 
 
 def _numpy_api(place: int, capsule: str = "_ARRAY_API") -> int:

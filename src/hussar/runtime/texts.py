@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 
+from hussar.frontend.forms import Form
 from hussar.frontend.types import STR, TupleOf, Type, is_text
-from hussar.library.objects.unbox import Form
 
 
 def at_run_time(forms: Sequence[Form], constants: frozenset[int] = frozenset()) -> tuple[Form, ...]:

@@ -9,7 +9,7 @@ import threading
 import time
 from functools import cache
 
-from hussar.library.routines import threads as words
+from hussar.frontend import pool_state as words
 
 _new_lock = ctypes.PYFUNCTYPE(ctypes.c_int64)(("PyThread_allocate_lock", ctypes.pythonapi))
 _acquire = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_int64, ctypes.c_int)(("PyThread_acquire_lock", ctypes.pythonapi))

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import ctypes
 from ctypes import c_char_p, c_int, c_ssize_t, c_uint, c_void_p, py_object
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
@@ -54,3 +54,21 @@ def with_vectorcall(base: type[T], name: str) -> type[T]:
 def set_entry(instance: object, address: int) -> None:
     """From now on the instance is called through the C function `(instance, args, nargsf, kwnames)` there."""
     c_void_p.from_address(id(instance) + type(instance).__basicsize__ - _POINTER_BYTES).value = address
+
+
+class _Holder:
+    __slots__ = ("held",)
+
+    def __call__(self) -> None:
+        """CPython takes nothing to be callable without this, and then calls the entry."""
+
+
+_Callable = with_vectorcall(_Holder, f"{__name__}.Callable")
+
+
+def callable_at(address: int, held: object) -> Any:
+    """Calls that vectorcall function, which `held` keeps alive."""
+    made: Any = _Callable()
+    made.held = held
+    set_entry(made, address)
+    return made

@@ -30,11 +30,18 @@ NAMES = tuple(dict.fromkeys(_BY_MACHINE.values()))
 
 
 @cache
-def host_target() -> Target:
+def host_cpu() -> tuple[str, frozenset[str]]:
+    """Its name and its features. This loads neither rules nor assembler, which cached code does without."""
     system = host_system()
     if (machine := system.machine()) not in _BY_MACHINE:
         raise UnsupportedTarget(f"Hussar runs on {', '.join(NAMES)}; this is {system.name} on {machine}")
-    return _described(_BY_MACHINE[machine], system.name, None)
+    return _BY_MACHINE[machine], _package_for(_BY_MACHINE[machine], system.name).host_features()
+
+
+@cache
+def host_target() -> Target:
+    name, features = host_cpu()
+    return _described(name, host_system().name, features)
 
 
 @cache
@@ -50,12 +57,17 @@ def target_named(name: str) -> Target:
     return _described(cpu, system or "linux", levels[level or list(levels)[-1]])
 
 
-def _described(name: str, system: str, features: frozenset[str] | None) -> Target:
+def _described(name: str, system: str, features: frozenset[str]) -> Target:
+    cpu = _package_for(name, system)
+    target: Target = cpu.describe(features, cpu.CONVENTIONS[system])
+    return target
+
+
+def _package_for(name: str, system: str) -> ModuleType:
     cpu = package(name)
     if system not in cpu.CONVENTIONS:
         raise UnsupportedTarget(f"Hussar supports {name} on {', '.join(cpu.CONVENTIONS)}, and not on {system}")
-    target: Target = cpu.describe(cpu.host_features() if features is None else features, cpu.CONVENTIONS[system])
-    return target
+    return cpu
 
 
 def package(name: str) -> ModuleType:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hussar.frontend.emitter import NOTHING, Emitter, Held, owners_in, take_apart
+from hussar.frontend.forms import usual_form
 from hussar.frontend.program import ALREADY_SET
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site, pack
@@ -21,7 +22,7 @@ from hussar.ir.function import Block, Value
 from hussar.ir.types import I64
 from hussar.library.objects.box import Boxer, call_with, can_box
 from hussar.library.objects.conform import Conformer
-from hussar.library.objects.unbox import Unboxer, usual_form
+from hussar.library.objects.unbox import Unboxer
 
 
 class PythonCall(NamedTuple):

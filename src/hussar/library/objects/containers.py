@@ -11,6 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from hussar.frontend.emitter import SHARED
+from hussar.frontend.forms import Form
 from hussar.frontend.objects import ObjectBuilder
 from hussar.frontend.types import Container, DictOf, ListOf, SetOf, TupleOf, Type, parts
 from hussar.ir import ops
@@ -18,7 +19,7 @@ from hussar.ir.function import Block, Value
 from hussar.ir.types import I64
 from hussar.library import layout
 from hussar.library.objects.box import BOXERS, Boxer
-from hussar.library.objects.unbox import UNBOXERS, Form, Unboxer
+from hussar.library.objects.unbox import UNBOXERS, Unboxer
 from hussar.library.routines.blocks import LENGTH, OBJECT, SLOTS
 from hussar.library.routines.reflection import BLOCK, EARLIER, SNAPSHOT
 from hussar.library.slots import pattern_of, slot_size

@@ -7,13 +7,14 @@ from itertools import islice
 import numpy as np
 
 from hussar.frontend.declared import EnumOf, NamedTupleOf, StructOf
+from hussar.frontend.forms import Form
 from hussar.frontend.types import INT, MAX_DIMENSION, UINT8, Array, Static, TupleOf, parts
 from hussar.ir import ops
 from hussar.ir.function import Block, Value
 from hussar.ir.types import I32, I64
 from hussar.library import layout
 from hussar.library.objects.box import BOXERS, Boxer, call_with
-from hussar.library.objects.unbox import UNBOXERS, Form, Unboxer
+from hussar.library.objects.unbox import UNBOXERS, Unboxer
 
 _ARRAY_FIELDS = layout.ARRAY_DATA, layout.ARRAY_DTYPE, layout.ARRAY_FLAGS
 _RECORD_FIELDS = layout.RECORD_DATA, layout.RECORD_DTYPE, layout.RECORD_FLAGS

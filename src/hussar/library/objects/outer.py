@@ -5,15 +5,22 @@ An array's fields are read, and tested against its type, each time the function 
 
 from __future__ import annotations
 
+from itertools import count
+from typing import Any
+
 from hussar.frontend.emitter import Emitter, Held
+from hussar.frontend.forms import Form
 from hussar.frontend.program import Reason
-from hussar.frontend.registry import OUTER
+from hussar.frontend.reads import SLOT_STEP
+from hussar.frontend.registry import LIVE, OUTER
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
-from hussar.frontend.types import Type
+from hussar.frontend.types import Number, Type
+from hussar.ir import ops
 from hussar.ir.function import Block
-from hussar.library import REGISTRY
-from hussar.library.objects.unbox import Form, Unboxer
+from hussar.ir.types import I8
+from hussar.library import REGISTRY, layout
+from hussar.library.objects.unbox import Unboxer
 
 
 @REGISTRY.register(OUTER)
@@ -31,3 +38,22 @@ def _borrowed(site: Site, value: object, type: Type, subject: str) -> Operand:
         return e.assemble(type, iter(parts), bounded=True)
 
     return site.compute(type, emit)
+
+
+@REGISTRY.register(LIVE)
+def _live(site: Site, slot: object, type: Type, subject: str) -> Operand:
+    def emit(e: Emitter) -> Held:
+        data, parts = e.field(e.address_of(slot), layout.ARRAY_DATA), []
+        for start, number in zip(count(0, SLOT_STEP), _numbers_in(type)):
+            if number.kind == "bool":
+                parts.append(e.binary(ops.NE, e.field(data, start, I8), 0))
+            else:
+                offsets = range(0, number.bits // 8, number.ir.size)
+                parts += [e.field(data, start + offset, number.ir) for offset in offsets]
+        return e.assemble(type, iter(parts))
+
+    return site.compute(type, emit)
+
+
+def _numbers_in(type: Any) -> list[Number]:
+    return [type] if isinstance(type, Number) else [number for item in type.items for number in _numbers_in(item)]

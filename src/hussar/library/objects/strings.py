@@ -5,13 +5,14 @@ from __future__ import annotations
 from itertools import islice
 
 from hussar.frontend import text
+from hussar.frontend.forms import Form
 from hussar.frontend.types import BYTES, STR, Bytes, Str
 from hussar.ir import ops
 from hussar.ir.function import Block, Value
 from hussar.ir.types import I32, I64
 from hussar.library.objects.box import BOXERS, Boxer
 from hussar.library.objects.conform import CONFORMERS, Conformer, Misfit
-from hussar.library.objects.unbox import UNBOXERS, Form, Unboxer
+from hussar.library.objects.unbox import UNBOXERS, Unboxer
 
 
 def _box(boxer: Boxer, type: Str) -> Value:

@@ -10,10 +10,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from hussar.frontend.conversion import absent, cast
 from hussar.frontend.emitter import Emitter, Reasons, take_apart
+from hussar.frontend.forms import Form
 from hussar.frontend.objects import ObjectBuilder
 from hussar.frontend.types import (
     BOOL,
@@ -25,7 +24,6 @@ from hussar.frontend.types import (
     OptionalOf,
     Static,
     TupleOf,
-    Type,
     parts,
 )
 from hussar.ir import ops
@@ -37,26 +35,6 @@ from hussar.library import layout
 _CONTIGUITY = {"C": layout.C_CONTIGUOUS, "F": layout.F_CONTIGUOUS, "A": 0}
 # By layout, the flags that `typeof` finds clear. An array that is both C- and F-contiguous counts as "C".
 _EXCLUDED = {"C": 0, "F": layout.C_CONTIGUOUS, "A": layout.C_CONTIGUOUS | layout.F_CONTIGUOUS}
-
-
-class Form(NamedTuple):
-    """A type, and the exact classes that it leaves open."""
-
-    type: Type
-    cls: object
-    dtype_class: object = None  # of an array; equal dtypes need not be one object, but have one class
-    items: tuple[Form, ...] = ()  # of what it holds; for a number or an array, of the several kinds that it joins
-
-
-def usual_form(type: Type) -> Form:
-    """With the classes that boxing gives."""
-    if isinstance(type, Array):
-        return Form(type, np.ndarray, np.dtype(type.element.name).__class__)
-    if isinstance(type, TupleOf):
-        return Form(type, type.python_class, items=tuple(map(usual_form, type.items)))
-    if isinstance(type, OptionalOf):
-        return Form(type, None, items=(usual_form(type.item),))
-    return Form(type, type.python_class)
 
 
 class Unboxer(NamedTuple):

@@ -14,14 +14,35 @@ from __future__ import annotations
 
 from typing import Any
 
+from hussar.frontend.pool_state import (
+    ACTIVE,
+    BUSY,
+    CONTEXT,
+    DONE,
+    FAILED,
+    FLAG,
+    GATES,
+    IDLE,
+    JOINED,
+    LIMIT,
+    MAIN,
+    MAIN_WORKS,
+    MEMBERS,
+    MUTEX,
+    NEXT,
+    OPEN,
+    SERVE,
+    STARTED,
+    TASK,
+    TICK,
+    TRACEBACK,
+    TYPE,
+    UNITS,
+    VALUE,
+    WAITING,
+)
 from hussar.library.routines.primitives import call_at, call_c, peek, poke, symbol
 
-MOST_THREADS = 1024
-# The words of the state. TYPE, VALUE and TRACEBACK are the job's first exception.
-FLAG, MAIN, MUTEX, DONE, TICK, LIMIT, STARTED, IDLE, BUSY, OPEN, JOINED, ACTIVE, WAITING = range(0, 104, 8)
-TASK, CONTEXT, NEXT, UNITS, FAILED, TYPE, VALUE, TRACEBACK, MAIN_WORKS, SERVE, MEMBERS = range(104, 192, 8)
-GATES = MEMBERS + 8 * MOST_THREADS  # the locks of the idle threads; MEMBERS has the ids of the job's
-STATE_BYTES = GATES + 8 * MOST_THREADS
 TICK_MICROSECONDS = 25_000
 _GRACE = 5000  # looks at FLAG, for the main thread to see it too
 

@@ -18,14 +18,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hussar.frontend.errors import CompileError
+from hussar.frontend.matching import Declared
 from hussar.frontend.namespace import BEING_DECORATED
 from hussar.frontend.options import Options
 from hussar.frontend.signature_text import read_signatures
-from hussar.frontend.signatures import Declared
 from hussar.frontend.types import ELEMENTS, PYTHON_NUMBERS, Number, SelfTyping, element_of
 from hussar.runtime import stack
+from hussar.runtime.builds import COMPILING, Builds
 from hussar.runtime.dispatcher import decorate
-from hussar.runtime.glue import Native
+from hussar.runtime.native import Native
 from hussar.runtime.specialiser import Specialiser
 
 _PLAIN = {np.ndarray, *PYTHON_NUMBERS, *[element.scalar_class for element in ELEMENTS]}
@@ -35,6 +36,8 @@ class Loop(NamedTuple):
     signature: Declared
     elements: tuple[Number, ...]  # of each input and output
     native: Native
+    recursive: bool
+    scribbles: bool = False  # on inputs that are not named as writable
 
 
 class Ufunc(SelfTyping):
@@ -56,24 +59,48 @@ class Ufunc(SelfTyping):
         self._loops: list[Loop] = []
         self._ufuncs: dict[object, np.ufunc] = {}  # by the arguments' types
         self._only: np.ufunc | None = None  # if there are signatures
-        self._recursive = False
+        self._recursive = self._scribbles = False
+        self._builds = Builds()
         # NumPy, pandas and Dask take a ufunc that has the name of one of NumPy's, or of an operator, to be that.
         name = self.__name__
         self._label = f"{name} (vectorized)" if name in vars(np) or f"__{name}__" in vars(operator) else name
 
+    def made_of(self) -> tuple[object, ...]:
+        function = self.py_func
+        return function, function.__defaults__, self._jitted.options, tuple(self._declared), *self._settings
+
     def _compile_declared(self) -> None:
-        if self._declared:
+        with COMPILING:
             BEING_DECORATED[self.py_func] = self
             try:
-                self._only = self._compile(self._declared)
+                self._declared_ufunc()
             finally:
                 del BEING_DECORATED[self.py_func]
+
+    def _declared_ufunc(self) -> np.ufunc | None:
+        """None without signatures. Every call starts here, so this is where outdated loops are dropped."""
+        if not self._builds.is_unchanged():
+            with COMPILING:
+                self._builds.refresh(self._forget)
+        if (only := self._only) or not self._declared:
+            return only
+        with COMPILING:
+            self._only = self._only or self._compile(self._declared)
+            return self._only
+
+    def _forget(self) -> None:
+        self._loops, self._ufuncs, self._only = [], {}, None
 
     def _compile(self, signatures: Sequence[Declared]) -> np.ufunc:
         loops = []
         for signature in signatures:
             with self._compiling(signature.parameters):
-                loops.append(self._loop(signature))
+                build = functools.partial(self._loop, signature)
+                loops.append(self._builds.obtain(("loop", self, signature), build, self._jitted.options.cache))
+        self._scribbles |= any(loop.scribbles for loop in loops)
+        self._recursive |= any(loop.recursive for loop in loops)
+        if self._recursive:
+            stack.measure_thread()
         ufunc = self._numpy_ufunc([(loop.elements, loop.native) for loop in loops])
         self._loops += loops
         return ufunc
@@ -145,6 +172,7 @@ class Ufunc(SelfTyping):
 
     @property
     def types(self) -> list[str]:
+        self._declared_ufunc()
         codes = ["".join(np.dtype(element.name).char for element in loop.elements) for loop in self._loops]
         return list(dict.fromkeys([f"{each[: self.nin]}->{each[self.nin :]}" for each in codes]))
 

@@ -12,10 +12,10 @@ import numpy as np
 from hussar.frontend.binding import bind
 from hussar.frontend.errors import CompileError
 from hussar.frontend.joins import widened
+from hussar.frontend.matching import Declared
 from hussar.frontend.options import Options
-from hussar.frontend.program import Program
 from hussar.frontend.registry import ITEM, Refusal
-from hussar.frontend.signatures import Declared, call_as
+from hussar.frontend.signatures import call_as
 from hussar.frontend.site import Site, number_of
 from hussar.frontend.translate import translate
 from hussar.frontend.typed import Operand
@@ -24,9 +24,9 @@ from hussar.library import REGISTRY
 from hussar.library.arrays.elementwise import scalar_if_rankless, write_out
 from hussar.library.arrays.kernels import COSTLY, mapped
 from hussar.library.arrays.operands import as_array, in_memory, is_given, is_sequence
-from hussar.runtime import stack
-from hussar.runtime.glue import Native
+from hussar.runtime.builds import COMPILING
 from hussar.runtime.kernel import optimised
+from hussar.runtime.native import Native
 from hussar.runtime.ufuncs.base import Loop, Ufunc
 from hussar.runtime.ufuncs.inner_loops import only_computes, over_elements
 from hussar.runtime.ufuncs.numpy_ufunc import numpy_ufunc
@@ -56,7 +56,7 @@ class Vectorized(Ufunc):
         for each in self._declared:
             if len(each.parameters) != self.nin or not all(isinstance(x, Number) for x in each.parameters):
                 raise TypeError(f"the signature {each} must have a number for each of {self.nin} parameters")
-        self._surveyed: dict[Declared, Program | None] = {}
+        self._surveying: set[Declared] = set()
         self._compile_declared()
 
     def _result(self, signature: Declared) -> Number:
@@ -76,16 +76,13 @@ class Vectorized(Ufunc):
         for layout in "CA":
             *inputs, out = [Array(each, 1, layout, True, view=True) for each in elements]
             programs.append(routine_program(_each, element, TupleOf(tuple(inputs)), out))
-        if programs[0].recursive:
-            self._recursive = True
-            stack.measure_thread()
-        return Loop(signature, elements, over_elements(programs[0], programs[1], elements))
+        return Loop(signature, elements, over_elements(programs[0], programs[1], elements), programs[0].recursive)
 
     def _numpy_ufunc(self, loops: Sequence[tuple[Sequence[Number], Native]]) -> np.ufunc:
         return numpy_ufunc(self._label, loops, self.nin, identity=self._settings[0])
 
     def _run(self, method: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
-        ufunc = self._only
+        ufunc = self._declared_ufunc()
         if ufunc is None:
             key = (method, kwargs.get("dtype"), *[getattr(x, "dtype", type(x)) for x in args])
             ufunc = self._ufuncs.get(key) or self._lazily(key, method, args, kwargs.get("dtype"))
@@ -105,9 +102,10 @@ class Vectorized(Ufunc):
             if folds or element.kind != "bool":  # a predicate's inputs stay as they are, as with NumPy's own
                 signature = Declared((element,) * self.nin)
             signature = signature._replace(result=element)
-        ufunc = self._for_types(signature)
+        with COMPILING:
+            ufunc, known = self._for_types(signature), self._ufuncs
         if all(isinstance(x, np.ndarray | np.generic) or type(x) in PYTHON_NUMBERS for x in inputs):
-            self._ufuncs[key] = ufunc  # the key tells the types of these, and not that of a list
+            known[key] = ufunc  # the key tells the types of these, and not that of a list
         return ufunc
 
     def _folding(self, element: Number) -> Declared:
@@ -159,18 +157,19 @@ class Vectorized(Ufunc):
             return element(*inputs)
         result = mapped(site, self.__name__, element, inputs, COSTLY)
         # Only what cannot raise may be put off, and fused into the loops that read it.
-        return scalar_if_rankless(site, result if self._only_computes(signature) else in_memory(site, result))
+        return scalar_if_rankless(site, result if self._only_computes(site, signature) else in_memory(site, result))
 
-    def _only_computes(self, signature: Declared) -> bool:
-        if signature not in self._surveyed:
-            self._surveyed[signature] = None
+    def _only_computes(self, site: Site, signature: Declared) -> bool:
+        known = site.specialiser.lifted  # of this compilation, as the next may find other globals
+        if (self, signature) not in known and signature not in self._surveying:
+            self._surveying.add(signature)
             try:
                 types, options = signature.parameters, self._jitted.options
                 program = optimised(self.py_func, types, options, host_target(), result=signature.result, polls=False)
             finally:
-                del self._surveyed[signature]
-            self._surveyed[signature] = program
-        found = self._surveyed[signature]
+                self._surveying.remove(signature)
+            known[self, signature] = program
+        found = known.get((self, signature))
         if found is None or found.recursive:
             problem = f"{self.__name__}() is recursive, so compiled code cannot apply it to arrays"
             raise CompileError(problem, "Call it on each element in a loop.")

@@ -10,15 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.binding import parameters
 from hussar.frontend.emitter import Emitter
 from hussar.frontend.errors import CompileError
 from hussar.frontend.joins import widened
+from hussar.frontend.matching import Declared
 from hussar.frontend.options import Options
 from hussar.frontend.program import Program, Reason
 from hussar.frontend.registry import ITEM
-from hussar.frontend.signatures import Declared, call_as
+from hussar.frontend.signatures import call_as
 from hussar.frontend.site import Site, pack
+from hussar.frontend.source import parameters
 from hussar.frontend.typed import Operand, constant
 from hussar.frontend.types import INT, NONE, Array, Number, Static, TupleOf, Type
 from hussar.ir import ops
@@ -26,8 +27,7 @@ from hussar.ir.function import Value
 from hussar.library.arrays.kernels import cast_copy
 from hussar.library.containers import READ_ONLY
 from hussar.library.objects.calls import call_python
-from hussar.runtime import stack
-from hussar.runtime.glue import Native
+from hussar.runtime.native import Native
 from hussar.runtime.ufuncs.base import Loop, Ufunc
 from hussar.runtime.ufuncs.inner_loops import over_cores
 from hussar.runtime.ufuncs.layouts import read_layout
@@ -65,7 +65,6 @@ class Generalised(Ufunc):
         if unknown := [each for each in writable_args if each not in numbers]:
             raise ValueError(f"writable_args has {unknown[0]!r}, which is no parameter of {self.__name__}()")
         self._written = {numbers[each] for each in writable_args if numbers[each] < self.nin}
-        self._scribbles = False  # on inputs other than those
         for signature in self._declared:
             self._check(signature)
         self._compile_declared()
@@ -89,13 +88,10 @@ class Generalised(Ufunc):
         programs = []
         with suppress(CompileError):
             programs = [self._program(signature, layout, scribbles=False) for layout in "CA"]
-        if not programs or any(READ_ONLY in program.reasons.values() for program in programs):
+        if scribbles := not programs or any(READ_ONLY in program.reasons.values() for program in programs):
             programs = [self._program(signature, layout, scribbles=True) for layout in "CA"]
-            self._scribbles = True
-        if programs[0].recursive:
-            self._recursive = True
-            stack.measure_thread()
-        return Loop(signature, elements, over_cores(programs[0], programs[1], self._layout, elements))
+        native = over_cores(programs[0], programs[1], self._layout, elements)
+        return Loop(signature, elements, native, programs[0].recursive, scribbles)
 
     def _program(self, signature: Declared, layout: str, scribbles: bool) -> Program:
         arrays = []
@@ -137,7 +133,7 @@ class Generalised(Ufunc):
         )
 
     def _run(self, method: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
-        ufunc = self._only
+        ufunc = self._declared_ufunc()
         if ufunc is None:
             operands = [x for x in (*args, *kwargs.get("out", ())) if x is not None]
             signature = self._signature_for(list(map(self._element, operands)))

@@ -21,8 +21,9 @@ from hussar.ir import ops
 from hussar.ir.function import Block, Callee, Signature, Value
 from hussar.ir.types import BY_NAME, I64
 from hussar.runtime.entry import recursion_budget
-from hussar.runtime.glue import Glue, Native
-from hussar.runtime.kernel import Kernel, load_kernel
+from hussar.runtime.glue import Glue
+from hussar.runtime.kernel import load_kernel
+from hussar.runtime.native import Kernel, Native
 from hussar.runtime.ufuncs.layouts import Layout
 from hussar.targets import host_target
 from hussar.tensor.builder import State

@@ -9,7 +9,7 @@ from ctypes import POINTER, c_char_p, c_int, c_uint32, c_void_p, py_object
 import numpy as np
 
 from hussar.frontend.types import Number
-from hussar.runtime.glue import Native
+from hussar.runtime.native import Native
 from hussar.runtime.symbols import address_of
 
 # From ufuncobject.h and ndarraytypes.h. They are the same in NumPy 1 and 2.

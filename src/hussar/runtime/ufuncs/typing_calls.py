@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from hussar.frontend.errors import CompileError
+from hussar.frontend.matching import Declared
 from hussar.frontend.options import Options
 from hussar.frontend.program import Program
-from hussar.frontend.signatures import Declared
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
 from hussar.frontend.types import Array, Number, SelfTyping, Static, Type

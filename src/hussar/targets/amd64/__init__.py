@@ -6,8 +6,7 @@ from importlib import import_module
 
 from hussar.codegen.machine import ids, mask
 from hussar.codegen.target import Convention, Target
-from hussar.targets.amd64 import lower_rules, registers
-from hussar.targets.amd64.assembler import Amd64Assembler
+from hussar.targets.amd64 import registers
 from hussar.targets.amd64.features import LEVELS, host_features
 from hussar.targets.amd64.registers import CONVENTIONS
 
@@ -15,6 +14,9 @@ __all__ = ["CONVENTIONS", "LEVELS", "describe", "host_features"]
 
 
 def describe(features: frozenset[str], convention: Convention) -> Target:
+    from hussar.targets.amd64 import lower_rules
+    from hussar.targets.amd64.assembler import Amd64Assembler
+
     floating = mask(*ids(*registers.XMM))
     scratch = (floating & ~convention.callee_saved).bit_length() - 1  # the last that need not be saved
     floating &= ~mask(scratch)

@@ -6,8 +6,7 @@ from importlib import import_module
 
 from hussar.codegen.machine import ids
 from hussar.codegen.target import Convention, Target
-from hussar.targets.arm64 import lower_rules, registers
-from hussar.targets.arm64.assembler import Arm64Assembler, flush_routine
+from hussar.targets.arm64 import registers
 
 CONVENTIONS = {"linux": registers.AAPCS64, "macos": registers.APPLE}
 LEVELS: dict[str, frozenset[str]] = {"v8": frozenset()}
@@ -18,6 +17,9 @@ def host_features() -> frozenset[str]:
 
 
 def describe(features: frozenset[str], convention: Convention) -> Target:
+    from hussar.targets.arm64 import lower_rules
+    from hussar.targets.arm64.assembler import Arm64Assembler, flush_routine
+
     general, floating = ids(registers.SCRATCH, registers.FLOAT_SCRATCH)
     return Target(
         name="arm64",

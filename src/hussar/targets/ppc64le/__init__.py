@@ -7,8 +7,7 @@ from importlib import import_module
 from hussar.codegen.machine import ids
 from hussar.codegen.target import Convention, Target
 from hussar.targets.capabilities import HWCAP2, capabilities
-from hussar.targets.ppc64le import lower_rules, registers
-from hussar.targets.ppc64le.assembler import PowerAssembler, flush_routine
+from hussar.targets.ppc64le import registers
 
 CONVENTIONS = {"linux": registers.ELF_V2}
 LEVELS: dict[str, frozenset[str]] = {"power8": frozenset(), "power9": frozenset({"power9"})}
@@ -20,6 +19,9 @@ def host_features() -> frozenset[str]:
 
 
 def describe(features: frozenset[str], convention: Convention) -> Target:
+    from hussar.targets.ppc64le import lower_rules
+    from hussar.targets.ppc64le.assembler import PowerAssembler, flush_routine
+
     general, floating, vector = ids(registers.SCRATCH, registers.FLOAT_SCRATCH, registers.VECTOR_SCRATCH)
     return Target(
         name="ppc64le",

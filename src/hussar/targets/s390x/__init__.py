@@ -7,8 +7,7 @@ from importlib import import_module
 from hussar.codegen.machine import ids
 from hussar.codegen.target import Convention, Target
 from hussar.targets.capabilities import HWCAP, capabilities
-from hussar.targets.s390x import lower_rules, registers
-from hussar.targets.s390x.assembler import ZAssembler
+from hussar.targets.s390x import registers
 
 CONVENTIONS = {"linux": registers.ELF}
 LEVELS: dict[str, frozenset[str]] = {
@@ -25,6 +24,9 @@ def host_features() -> frozenset[str]:
 
 
 def describe(features: frozenset[str], convention: Convention) -> Target:
+    from hussar.targets.s390x import lower_rules
+    from hussar.targets.s390x.assembler import ZAssembler
+
     general, floating, vector = ids(registers.SCRATCH, registers.FLOAT_SCRATCH, registers.VECTOR_SCRATCH)
     return Target(
         name="s390x",

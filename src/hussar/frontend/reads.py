@@ -1,0 +1,120 @@
+"""The record of what one compilation reads from outside: globals, cells, attributes, defaults and callees' code.
+
+The runtime watches these places for rebinding, and keys kept code on their values. What Hussar's own functions read
+never changes, and is left out.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from contextvars import ContextVar
+from types import CellType, FunctionType, ModuleType
+from typing import Any, NamedTuple
+
+from hussar.frontend.types import Jitted, SelfTyping
+
+MISSING: Any = type("Missing", (), {})()
+FIELDS = ("__code__", "__defaults__", "__kwdefaults__")  # of a function
+SLOT_STEP = 16  # bytes for each number of a live value
+IMMUTABLE = 1 << 8  # a flag of classes
+
+
+class Place(NamedTuple):
+    """An entry of a dict, the contents of a cell, or an attribute of anything else."""
+
+    holder: Any
+    name: str
+
+    @property
+    def key(self) -> tuple[int, str]:
+        return id(self.holder), self.name
+
+    def value(self) -> Any:
+        if isinstance(self.holder, dict):
+            return self.holder.get(self.name, MISSING)
+        try:
+            return getattr(self.holder, self.name, MISSING)
+        except ValueError:  # an empty cell
+            return MISSING
+
+    def stores(self) -> list[Place]:
+        """The entries, cells and fields whose rebinding would change the value."""
+        holder, name = self
+        if isinstance(holder, dict | CellType) or (isinstance(holder, FunctionType) and name in FIELDS):
+            return [self]
+        if not isinstance(holder, type):
+            return [Place(vars(holder), name)] if hasattr(holder, "__dict__") else []
+        from gc import get_referents
+
+        last = next((n for n, cls in enumerate(holder.__mro__) if name in vars(cls)), len(holder.__mro__))
+        bases = [cls for cls in holder.__mro__[: last + 1] if not cls.__flags__ & IMMUTABLE]
+        return [Place(get_referents(vars(cls))[0], name) for cls in bases]
+
+
+class Read(NamedTuple):
+    place: Place
+    value: Any
+    seen: tuple[tuple[Place, object], ...] = ()  # in its stores; none if the read is frozen
+    slot: Any = None  # for a live value, the array of bytes that holds it
+
+
+class Reads:
+    """`slot_for(store, value)` gives a slot if the value is to be read live."""
+
+    def __init__(self, slot_for: Callable[[Place, object], Any]) -> None:
+        self.all: dict[tuple[int, str, bool], Read] = {}
+        self.last_live: Read | None = None
+        self.needed: set[tuple[int, str]] = set()  # the stores of live values that should have been constants
+        self.complete = True  # unless code of the user's has had a say in the compilation
+        self._slot_for = slot_for
+
+    def take(self, place: Place, frozen: bool, instead: object = MISSING) -> Read:
+        """The same each time, so that a compilation sees one value. `instead` is what the place is about to hold."""
+        key = (*place.key, frozen)
+        if key not in self.all:
+            place.value()  # a module may make the attribute when it is first asked for
+            seen = [] if frozen else [(store, store.value()) for store in place.stores()]
+            value = place.value() if instead is MISSING else instead
+            if instead is not MISSING:
+                seen = [(store, instead) for store, _ in seen]
+            plain = seen and seen[-1][1] is value and place.name not in FIELDS
+            self.all[key] = Read(place, value, tuple(seen), self._slot_for(seen[-1][0], value) if plain else None)
+        if self.all[key].slot is not None:
+            self.last_live = self.all[key]
+        return self.all[key]
+
+
+RECORD: ContextVar[Reads | None] = ContextVar("reads", default=None)
+
+
+def recorded(reader: FunctionType, place: Place, frozen: bool, instead: object = MISSING) -> Read:
+    """On behalf of the code of `reader`."""
+    record = RECORD.get()
+    if record is None or is_own(reader) or not _can_change(place.holder):
+        return Read(place, place.value() if instead is MISSING else instead)
+    return record.take(place, frozen, instead)
+
+
+def is_own(function: FunctionType) -> bool:
+    return str(function.__globals__.get("__name__")).startswith("hussar.")
+
+
+def prefer_constant(expression: ast.AST) -> None:
+    """It can do more as a constant, so what it names is not to be live."""
+    if (record := RECORD.get()) and record.last_live:
+        names = {getattr(node, "id", None) or getattr(node, "attr", None) for node in ast.walk(expression)}
+        for read in record.all.values():
+            if read.slot is not None and (read.place.name in names or isinstance(read.place.holder, CellType)):
+                record.needed.add(read.seen[-1][0].key)
+
+
+def note_unknown_reads() -> None:
+    if record := RECORD.get():
+        record.complete = False
+
+
+def _can_change(holder: object) -> bool:
+    if isinstance(holder, type):
+        return not holder.__flags__ & IMMUTABLE
+    return isinstance(holder, dict | CellType | ModuleType | FunctionType | Jitted | SelfTyping)

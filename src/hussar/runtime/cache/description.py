@@ -1,0 +1,173 @@
+"""Describes a value by all that the compiler can learn from it, in plain data that is the same in any process.
+
+Each object with an identity is numbered when it is first met, and is its number from then on. So equal descriptions
+number corresponding objects alike, and stored code names an object by its number. The attributes of modules, classes
+and functions are left out: the record of reads has those that mattered.
+"""
+
+from __future__ import annotations
+
+import enum
+import sys
+from hashlib import blake2b
+from operator import attrgetter
+from types import CellType, CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from hussar.frontend.arithmetic import Arithmetic
+from hussar.frontend.errors import CompileError
+from hussar.frontend.reads import IMMUTABLE, MISSING, is_own
+from hussar.frontend.types import Array, Container, Jitted, Number, SelfTyping, Spelled, Type, typeof
+from hussar.ir import types as ir
+
+PLAIN = frozenset([type(None), type(...), bool, int, float, complex, str, bytes])
+# What the `random` modules' functions draw from.
+GENERATORS = (("numpy.random.mtrand", "_rand"), ("random", "_inst"))
+_CODE_FIELDS = attrgetter(
+    *("co_code", "co_exceptiontable", "co_flags", "co_argcount", "co_posonlyargcount", "co_kwonlyargcount"),
+    *("co_names", "co_varnames", "co_freevars", "co_cellvars"),
+    *("co_name", "co_qualname", "co_filename", "co_firstlineno", "co_linetable"),
+)
+
+
+class Indescribable(Exception):
+    pass
+
+
+def is_installed(module: object) -> bool:
+    """Whether the versions of Python, NumPy and Hussar say what is in it."""
+    package = str(module).partition(".")[0]
+    return package in ("numpy", "hussar") or package in sys.stdlib_module_names
+
+
+def public_name(value: object) -> tuple[str, str] | None:
+    """The module and the name under which it is installed."""
+    for module, name in GENERATORS:
+        if getattr(sys.modules.get(module), name, MISSING) is value:
+            return module, name
+    module = "numpy" if isinstance(value, np.ufunc) else getattr(value, "__module__", "")
+    for label in ("__qualname__", "__name__") if is_installed(module) else ():
+        found, name = sys.modules.get(module), str(getattr(value, label, ""))
+        for part in name.split("."):
+            found = getattr(found, part, None)
+        if found is value:
+            return module, name
+    return None
+
+
+class Describer:
+    def __init__(self) -> None:
+        self.objects: list[object] = []
+        self.numbers: dict[int, int] = {}  # by id
+
+    def number(self, value: object) -> int:
+        if id(value) not in self.numbers:
+            self.numbers[id(value)] = len(self.objects)
+            self.objects.append(value)
+        return self.numbers[id(value)]
+
+    def describe(self, value: Any, frozen: bool = False) -> object:
+        """The contents of a `frozen` array count too."""
+        cls = type(value)
+        if cls is float or cls is complex or (isinstance(value, np.generic) and cls is not np.void):
+            return cls.__name__, np.asarray(value).tobytes()
+        if cls in PLAIN or cls is ir.Type:
+            return hex(value) if cls is int else repr(value)
+        if value is MISSING:
+            return "missing"
+        if isinstance(value, tuple) and value is not sys.float_info:
+            return cls is tuple or self.describe(cls), [self.describe(item, frozen) for item in value]
+        if isinstance(value, Type):
+            return cls.__name__, self.describe(_type_key(value))
+        if isinstance(value, Arithmetic):
+            return value.identity()
+        if cls is slice:
+            return repr(value)
+        if cls is frozenset:
+            return sorted([repr(self.describe(item)) for item in value])
+        if cls is CodeType:
+            return _CODE_FIELDS(value), self.describe(value.co_consts)
+        contents = blake2b(value.tobytes()).digest() if frozen and isinstance(value, np.ndarray | np.void) else None
+        shape = contents and value.shape
+        if id(value) in self.numbers:
+            return self.numbers[id(value)], contents, shape
+        self.number(value)
+        return self._object(value), contents, shape
+
+    def _object(self, value: Any) -> object:
+        cls = type(value)
+        if cls is dict or cls is CellType:
+            return cls.__name__
+        if isinstance(value, np.dtype):
+            return repr(value), value.char, self.describe(value.metadata and tuple(value.metadata.items()))
+        if isinstance(value, ModuleType):
+            return "module", value.__name__
+        if isinstance(value, np.ndarray | np.void):
+            return self.describe((cls, value.dtype, _typed(value)))
+        if isinstance(value, Jitted):
+            return "jitted", self.describe((value.py_func, value.options, value.declared, value.closed))
+        if isinstance(value, SelfTyping):
+            if (parts := value.made_of()) is None:
+                raise Indescribable
+            return self.describe((cls, parts))
+        if isinstance(value, Spelled) and value.in_compiled_code() is not value:
+            return "spelled", self.describe(value.in_compiled_code())
+        if cls is FunctionType:
+            if value.__closure__ and is_own(value):  # whose reads are not recorded
+                raise Indescribable
+            scopes = (value.__globals__, value.__builtins__, value.__closure__)
+            return self.describe((value.__module__, value.__code__, scopes))
+        if name := public_name(value):
+            return name
+        if isinstance(value, type):
+            return self._class(value)
+        if isinstance(value, enum.Enum):
+            own = tuple([pair for pair in vars(value).items() if not pair[0].startswith("_")])
+            return self.describe((cls, value._name_, value._value_, own))
+        if isinstance(value, np.iinfo | np.finfo) or value is sys.float_info:
+            return cls.__name__, str(getattr(value, "dtype", ""))
+        if cls.__module__.startswith("numpy.random") and not callable(value):
+            return self.describe(cls)
+        owner = getattr(value, "__self__", None) or getattr(value, "__objclass__", None)
+        if owner is not None and getattr(owner, getattr(value, "__name__", ""), None) == value:
+            return "method", self.describe(owner), value.__name__
+        raise Indescribable
+
+    def _class(self, cls: Any) -> object:
+        own = vars(cls)
+        names = sorted([(name, type(own[name]).__name__) for name in own if name not in _ON_DEMAND])
+        facts: list[object] = [cls.__module__, cls.__qualname__, cls.__bases__, type(cls)]
+        if cls.__flags__ & IMMUTABLE:
+            return self.describe(tuple(facts))
+        if issubclass(cls, enum.Enum):
+            # The compiler would run the user's methods, which may read anything.
+            runs = [x for name, x in own.items() if name == "_missing_" or not name.startswith("_")]
+            if any(hasattr(x, "__get__") and not isinstance(x, FunctionType) and not _is_member(cls, x) for x in runs):
+                raise Indescribable
+            facts += [tuple(cls.__members__.items()), str(getattr(cls, "_boundary_", None))]
+            facts += [pair for pair in own.items() if not pair[0].startswith("_") and not hasattr(pair[1], "__get__")]
+        if issubclass(cls, tuple) and hasattr(cls, "_fields"):
+            facts += [cls._fields, getattr(cls.__new__, "__defaults__", None)]
+        return names, self.describe(tuple(facts))
+
+
+_ON_DEMAND = ("__slotnames__", "__annotations__", "__annotations_cache__")  # Python adds these to a class when asked
+
+
+def _is_member(cls: Any, descriptor: object) -> bool:
+    return isinstance(descriptor, enum.property) and getattr(descriptor, "name", None) in cls.__members__
+
+
+def _typed(value: object) -> Type:
+    try:
+        return typeof(value)
+    except CompileError:
+        raise Indescribable from None
+
+
+def _type_key(type: Any) -> object:
+    if isinstance(type, Number | Array):
+        return type.__reduce__()[1]
+    return type.items if isinstance(type, Container) else type._key
