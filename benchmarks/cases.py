@@ -27,3 +27,21 @@ def decorated(case, jit, prange):
         if inspect.isfunction(value) and value.__module__ == kernels.__name__ and not name.startswith("_"):
             setattr(kernels, name, jit(fastmath=case.fastmath, parallel=case.parallel)(value))
     return getattr(kernels, case.function.__name__)
+
+
+def declared(names):
+    """The kernels by name, each with the signature that a call would give it: what a module to build must hold."""
+    import hussar
+    from hussar.frontend.types import typeof
+
+    cases = {case.function.__name__: case for case in all_cases()}
+    return {
+        name: decorated(case, hussar.jit, hussar.prange).compile(tuple(map(typeof, case.arguments(case.small))))
+        for name in names
+        if (case := cases[name])
+    }
+
+
+def write_module(path, names):
+    search = f"import sys\nsys.path.append({str(Path(__file__).parent)!r})\n"
+    path.write_text(f"{search}from cases import declared\nglobals().update(declared({list(names)!r}))\n")

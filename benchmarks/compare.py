@@ -6,6 +6,7 @@ defaults, which check no index. The exit status is 1 if any result is wrong.
 
 import argparse
 import compileall
+import importlib
 import platform
 import statistics
 import subprocess
@@ -17,9 +18,10 @@ from pathlib import Path
 
 import numba
 import numpy as np
-from cases import all_cases, decorated
+from cases import all_cases, decorated, write_module
 
 import hussar
+from hussar import targets
 
 COMPILERS = (hussar.jit, numba.njit)
 ROUNDS = 9
@@ -116,6 +118,33 @@ def compare_kernels(group, cases, with_cpython):
     return len(ratios) == len(cases)
 
 
+def compare_built(cases):
+    """Prints a built module's times beside the JIT's, and returns whether every result was the same."""
+    name, features = targets.host_cpu()
+    cpu, better = targets.package(name), targets.target_named(name).elf().better
+    usable = features & cpu.LEVELS[better.level] if better else frozenset()
+    cpu.host_features = lambda: usable  # so the JIT has the same vectors
+    targets.host_cpu.cache_clear()
+    with tempfile.TemporaryDirectory() as folder:
+        write_module(Path(folder, "built_kernels.py"), [case.function.__name__ for case in cases])
+        subprocess.run(
+            [sys.executable, "-m", "hussar", "build", f"{folder}/built_kernels.py", "-o", folder], check=True
+        )
+        sys.path.insert(0, folder)
+        module = importlib.import_module("built_kernels")
+    print(f"\n{'run, ms':20}{'built':>9}{'JIT':>9}{'ratio':>7}")
+    ratios, right = [], True
+    for case in cases:
+        name, large = case.function.__name__, case.arguments(case.large)
+        functions = [getattr(module, name), decorated(case, hussar.jit, hussar.prange)]
+        right &= (same := agree(*(timed(function, large)[1] for function in functions)))
+        built, jit = interleaved(lambda function, large=large: timed(function, large)[0], functions)
+        ratios.append(built / jit)
+        print(f"{name:20}{built:9.2f}{jit:9.2f}{ratios[-1]:7.2f}{'' if same else '  WRONG'}", flush=True)
+    print(f"{'geometric mean':20}{statistics.geometric_mean(ratios):25.2f}\n{'worst':20}{max(ratios):25.2f}")
+    return right
+
+
 def cold_start():
     """Milliseconds for a new process to import, compile and call: under Hussar, under Numba and uncompiled."""
     definitions = ["from hussar import jit", "from numba import njit as jit", "jit = lambda function: function"]
@@ -155,6 +184,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help=f"what to measure (default: all): {', '.join(known)}")
     parser.add_argument("--quick", action="store_true", help="leave out CPython's run times, which take minutes")
+    parser.add_argument("--built", action="store_true", help="time a module from `hussar build` beside the JIT")
     options = parser.parse_args()
     chosen = set(options.only or known)
     if unknown := chosen.difference(known):
@@ -162,6 +192,8 @@ def main():
 
     print(f"Hussar {hussar.__version__}, Numba {numba.__version__}, NumPy {np.__version__}, ", end="")
     print(f"CPython {platform.python_version()} on {platform.machine()}")
+    if options.built:
+        return 0 if compare_built([case for case in cases if {case.group, case.function.__name__} & chosen]) else 1
     for jit in COMPILERS:  # one-off start-up belongs to the cold start, not to the first kernel
         jit(first)(np.ones(1))
     right = True

@@ -10,7 +10,6 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-
 from packages_trial.outcomes import difference, outcome
 from packages_trial.workloads import PACKAGES
 

@@ -5,7 +5,8 @@ import subprocess
 
 
 def readelf(tool, path, *options):
-    done = subprocess.run([tool("readelf"), "--wide", *options, path], capture_output=True, text=True, check=True)
+    command = [tool("readelf"), "--wide", *options, path]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=True)
     # An object's sections may be empty, as gcc's are.
     assert [line for line in done.stderr.splitlines() if "has a size of zero" not in line] == []
     return done.stdout

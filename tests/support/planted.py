@@ -100,7 +100,7 @@ FAULTS = [
     Planted("encode-short-vex", _ENCODE,
             "not extension & 3:", "not extension & 1:", _ENCODING),
     Planted("entry-byte-order", "library/objects/unbox.py",
-            "ord(layout.SWAPPED)", 'ord("!")', _ENTRY),
+            "ord(layout.SWAPPED[byte_order()])", 'ord("!")', _ENTRY),
     Planted("array-fuse-across-store", "frontend/fusion.py",
             "stored += step.result.type == NONE", "stored += 0", _ARRAYS),
     Planted("array-fuse-across-call", "frontend/fusion.py",

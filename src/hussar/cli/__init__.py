@@ -33,6 +33,10 @@ class _Command(NamedTuple):
 
 
 _COMMANDS = {
+    "build": _Command(
+        "write extension modules that need only NumPy",
+        ("build kernels.py", "build kernels.py filters.py --target arm64 -o dist/arm64"),
+    ),
     "cache": _Command("show or clear the cache of compiled code", ("cache", "cache clear")),
     "explain": _Command(
         "say what the compiler does to a function",

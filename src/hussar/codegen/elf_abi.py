@@ -25,6 +25,13 @@ class Fixup(NamedTuple):
     from_pool: bool = False  # it holds the distance from the constants, and not from itself
 
 
+class Better(NamedTuple):
+    """A level above the baseline that is worth a second copy of the code."""
+
+    level: str
+    ask: Callable[[Any], None]  # has the target's assembler write a C function that says whether this CPU has it
+
+
 class ElfAbi(NamedTuple):
     machine: int
     platform: str  # in the names of Linux's files and wheels
@@ -41,6 +48,7 @@ class ElfAbi(NamedTuple):
     frame_bias: int = 0  # how far DWARF's frame address is above the stack pointer before a call
     flags: int = 0
     function_other: int = 0  # `st_other` of an exported function
+    better: Better | None = None
 
 
 def absolute(target: int, place: int) -> int:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import sys
+from contextvars import ContextVar
+
 from hussar.ir import ops
 from hussar.ir.builder import Operand
 from hussar.ir.function import Access, Block, Callee, Function, Signature, Value
@@ -9,6 +12,14 @@ from hussar.ir.types import I64, Type
 from hussar.tensor.builder import TensorBuilder
 
 _FIELDS = Access("objects")
+MEASURED = "measured."  # starts the symbol whose address is the number that a module has under a name
+# While code is made for a file, and so for another Python than this one: the byte order of its CPU.
+ELSEWHERE: ContextVar[str | None] = ContextVar("elsewhere", default=None)
+
+
+def byte_order() -> str:
+    """Where the code will run."""
+    return ELSEWHERE.get() or ("<" if sys.byteorder == "little" else ">")
 
 
 class Objects:
@@ -34,6 +45,10 @@ class ObjectBuilder(TensorBuilder):
         """A borrowed reference to the object, which lives as long as the code does."""
         return self.symbol(self.objects.name(held))
 
+    def measured(self, module: str, name: str) -> Value | int:
+        """A number that differs between Pythons. Code for a file gets it as it is loaded."""
+        return self.symbol(f"{MEASURED}{module}.{name}") if ELSEWHERE.get() else int(vars(sys.modules[module])[name])
+
     def enter_python(self) -> Value:
         """Comes before each use of Python's API within a kernel, and gives the word that `leave_python` takes."""
         return self.word(0) if self.holds_gil else self.invoke("PyGILState_Ensure")
@@ -43,13 +58,13 @@ class ObjectBuilder(TensorBuilder):
         if not self.holds_gil:
             self.perform("PyGILState_Release", state)
 
-    def at(self, base: Value, offset: int) -> Value:
+    def at(self, base: Value, offset: Value | int) -> Value:
         return self.op(ops.ADD, base, offset) if offset else base
 
-    def field(self, base: Value, offset: int, type: Type = I64) -> Value:
+    def field(self, base: Value, offset: Value | int, type: Type = I64) -> Value:
         return self.load(type, self.at(base, offset), _FIELDS)
 
-    def set_field(self, base: Value, offset: int, value: Value) -> None:
+    def set_field(self, base: Value, offset: Value | int, value: Value) -> None:
         self.store(self.at(base, offset), value, _FIELDS)
 
     def invoke(self, name: str, *args: Operand) -> Value:

@@ -50,7 +50,7 @@ _FIRST = next((first for first in (2, 8, 16) if all(_flags_are_at(first, sample)
 if _FIRST is None:
     raise ImportError(f"Hussar does not know how Python {sys.version} lays out strings")
 BYTES_DATA = bytes.__basicsize__ - 1
-KIND_AT, COMPACT, ASCII = _place(_FIRST, 3), 1 << _place(_FIRST + 3, 1), 1 << _place(_FIRST + 4, 1)
+SHIFT_AT, COMPACT, ASCII = _place(_FIRST, 3) + 1, 1 << _place(_FIRST + 3, 1), 1 << _place(_FIRST + 4, 1)
 
 
 def compact(text: str) -> str:
@@ -61,4 +61,5 @@ def compact(text: str) -> str:
 def constant_text(b: ObjectBuilder, text: str | bytes) -> Text:
     text = text.decode("latin-1") if isinstance(text, bytes) else text
     owner = b.address_of(compact(text))
-    return b.at(owner, _data_of(text)), b.word(len(text)), b.word(_shift_of(text)), owner
+    data = b.at(owner, b.measured(__name__, "ASCII_DATA" if text.isascii() else "OTHER_DATA"))
+    return data, b.word(len(text)), b.word(_shift_of(text)), owner

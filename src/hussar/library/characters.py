@@ -9,10 +9,10 @@ can be extended in place, whoever else refers to the block.
 
 from __future__ import annotations
 
-import sys
 from functools import partial
 
 from hussar.frontend.emitter import HOME, WORDS, Emitter
+from hussar.frontend.objects import byte_order
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site
 from hussar.frontend.text import Text, constant_text
@@ -58,7 +58,7 @@ def read(e: Emitter, s: Text, k: Value) -> Value:
     size = e.fold(ops.SHL, 1, s[2])
     start = e.fold(ops.ADD, _address(e, s, k), e.fold(ops.SUB, size, 4))
     word, spare = e.load(I32, start, _TEXT), e.convert(ops.TRUNC, I32, e.fold(ops.SUB, 32, e.fold(ops.SHL, size, 3)))
-    word = word if sys.byteorder == "little" else e.binary(ops.SHL, word, spare)
+    word = word if byte_order() == "<" else e.binary(ops.SHL, word, spare)
     return e.convert(ops.ZEXT, I64, e.binary(ops.LSHR, word, spare))
 
 

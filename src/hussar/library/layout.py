@@ -40,7 +40,7 @@ C_CONTIGUOUS = 0x1
 F_CONTIGUOUS = 0x2
 OWNS_DATA = 0x4
 WRITEABLE = 0x400
-SWAPPED = b">" if sys.byteorder == "little" else b"<"  # the other orders are "=", "|" and the host's own
+SWAPPED = {"<": ">", ">": "<"}  # by the CPU's order. The other orders of a dtype are "=", "|" and that one
 
 
 def _holds() -> bool:
@@ -67,7 +67,7 @@ def _holds() -> bool:
         and field(array, ARRAY_NDIM, c_int) == 2
         and field(array, ARRAY_DTYPE) == id(array.dtype)
         and field(array, ARRAY_FLAGS, c_int) & (C_CONTIGUOUS | F_CONTIGUOUS | WRITEABLE) == C_CONTIGUOUS | WRITEABLE
-        and field(array.dtype, DTYPE_BYTE_ORDER, c_char) == SWAPPED
+        and field(array.dtype, DTYPE_BYTE_ORDER, c_char) == array.dtype.byteorder.encode()
         and field(array.dtype, DTYPE_NUMBER, c_int) == array.dtype.num
         and field(array, ARRAY_HANDLER) == field(np.empty(1), ARRAY_HANDLER) != field(array.T, ARRAY_HANDLER)
         and field(array.dtype, DTYPE_CLASS) == id(np.int16)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import struct
+import sys
 from collections.abc import Callable
 
 from hussar.codegen.code import Code
@@ -21,3 +23,7 @@ class LoadedCode:
             struct.pack_into("=Q", image, offset, resolve(symbol))
         start, self._pages = host_system().executable(bytes(image), code.flush)
         self.addresses = {name: start + offset for name, offset in code.functions.items()}
+        if sys.platform == "linux" and os.environ.get("HUSSAR_PERF_MAP") == "1":
+            from hussar.link.perf_map import name_for_perf
+
+            name_for_perf(code, start, self._pages)

@@ -38,11 +38,13 @@ def build_entry(
     sources: Sequence[Source],
     forms: Sequence[Form],
     otherwise: Native | Callable[..., object],
+    glue: Callable[[str, Signature], Glue] = Glue,
+    exact: bool = True,
 ) -> Native:
-    """`sources` and `forms` have one item for each parameter."""
-    b = Glue("entry", _VECTORCALL)
+    """`sources` and `forms` have one item for each parameter. Unless `exact`, it takes all that they are true of."""
+    b = glue("entry", _VECTORCALL)
     _, args, nargsf, kwnames = b.params
-    unboxer = Unboxer(b, mismatch=Block(cold=True))
+    unboxer = Unboxer(b, Block(cold=True), exact, within_container=not exact)
     arena = reflection = None
     if any(map(has_containers, forms)):
         from hussar.library.objects.containers import Reflection
@@ -64,7 +66,7 @@ def build_entry(
         parts.append(recursion_budget(b, kernel.level_bytes, unboxer.mismatch))
     if arena or kernel.allocates:
         arena = arena or _new_arena(b)
-        result = _run_in_arena(b, kernel, parts + [arena] * kernel.takes_arena)
+        result = _run_in_arena(b, kernel, parts + [arena] * kernel.takes_arena, glue)
         result = reflection.write_back(result) if reflection else result
         b.perform(_CLOSE, arena)
         b.ret(result)
@@ -103,9 +105,9 @@ def _new_arena(b: Glue) -> Value:
     return arena
 
 
-def _run_in_arena(b: Glue, kernel: Kernel, parts: Sequence[Value]) -> Value:
+def _run_in_arena(b: Glue, kernel: Kernel, parts: Sequence[Value], glue: Callable[[str, Signature], Glue]) -> Value:
     """A function stands in between, whose failure is only a result of 0 here."""
-    inner = Glue("run", Signature(kernel.signature.params, (I64,), fallible=True))
+    inner = glue("run", Signature(kernel.signature.params, (I64,), fallible=True))
     inner.ret(_run(inner, kernel, inner.params, True))
     callee = Callee(b.define("run_kernel", inner.load_into_process()), Signature(kernel.signature.params, (I64,)))
     return b.call(callee, *parts)[0]

@@ -16,13 +16,13 @@ class Glue(ObjectBuilder):
     def __init__(self, name: str, signature: Signature) -> None:
         super().__init__(Function(name, signature, exported=True), Objects())
         self.params = self.block.params
-        self._defined: dict[str, Native] = {}
+        self.defined: dict[str, Native] = {}
 
     def define(self, name: str, target: Native) -> str:
-        self._defined[name] = target
+        self.defined[name] = target
         return name
 
     def load_into_process(self) -> Native:
         name = self.function.name
         code = assemble({name: self.finish()}, host_target())
-        return link(code, name, {**self._defined, **self.objects.by_symbol})
+        return link(code, name, {**self.defined, **self.objects.by_symbol})

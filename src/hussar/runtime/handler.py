@@ -11,6 +11,7 @@ If the handler itself fails, say for lack of memory, that exception is set inste
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 
 from hussar.codegen.code import EXIT_HANDLER
@@ -25,8 +26,8 @@ from hussar.runtime.native import Native
 _WORDS = _NUMBER, _PAYLOAD, _PENDING, _PENDING_TYPE, _PENDING_TRACEBACK = range(0, 40, 8)
 
 
-def exit_handler() -> Native:
-    b = Glue(EXIT_HANDLER, Signature((I64, I64, I64), ()))
+def exit_handler(glue: Callable[[str, Signature], Glue] = Glue) -> Native:
+    b = glue(EXIT_HANDLER, Signature((I64, I64, I64), ()))
     reporter, number, payload = b.params
     b.holds_gil = False
     release, state = Block(), b.enter_python()

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from types import FunctionType
 
 from hussar.codegen.assemble import assemble
-from hussar.codegen.code import EXIT_CONTEXT
+from hussar.codegen.code import EXIT_CONTEXT, Code
 from hussar.codegen.target import Target
 from hussar.frontend.emitter import THREADS
 from hussar.frontend.options import Options
@@ -16,7 +16,7 @@ from hussar.frontend.site import Site
 from hussar.frontend.translate import translate
 from hussar.frontend.typed import Operand
 from hussar.frontend.types import Type
-from hussar.ir.function import Watcher
+from hussar.ir.function import Signature, Watcher
 from hussar.library import REGISTRY
 from hussar.opt.pipeline import optimise
 from hussar.opt.polls import add_polls
@@ -55,10 +55,13 @@ def optimised(
 def load_kernel(program: Program, target: Target, callees: Mapping[str, Native] = {}) -> Kernel:
     signature = program.module[program.entry].signature
     code = assemble(program.module, target)
+    links = {**program.objects, **callees, EXIT_CONTEXT: Reporter(code.exits, program.reasons)}
+    return kernel_of(program, signature, code, link(code, program.entry, links))
+
+
+def kernel_of(program: Program, signature: Signature, code: Code, native: Native) -> Kernel:
     # Between two calls that spend from the budget, no function is entered twice.
     level_bytes = max(sum(code.stack_bytes.values()), _LEAST_FRAME) if program.recursive else 0
-    links = {**program.objects, **callees, EXIT_CONTEXT: Reporter(code.exits, program.reasons)}
-    native = link(code, program.entry, links)
     return Kernel(
         native,
         signature,

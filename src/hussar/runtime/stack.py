@@ -20,13 +20,20 @@ _set = PYFUNCTYPE(c_int, c_void_p, c_void_p)(("PyThread_tss_set", pythonapi))
 
 
 def measure_thread() -> None:
-    if _get(FLOOR_KEY):
+    if is_measured():
         return
     if not host_system().familiar:
         from hussar.runtime.assumptions import check_assumptions
 
         check_assumptions()
-    stack = host_system().stack()
+    note_stack(host_system().stack())
+
+
+def is_measured() -> bool:
+    return bool(_get(FLOOR_KEY))
+
+
+def note_stack(stack: range) -> None:
     depth = min(len(stack) - min(MARGIN, len(stack) // 2), MAX_DEPTH)
     if _set(FLOOR_KEY, stack.stop - depth):
         raise MemoryError("no room to note the size of this thread's stack")

@@ -29,7 +29,7 @@ def _flusher(routine: bytes) -> Callable[[int, int], object]:
     return lambda start, end: ctypes.CFUNCTYPE(None, c_void_p, c_void_p)(pages.start)(start, end)
 
 
-def _stack() -> range:
+def thread_stack() -> range:
     def call(name: str, *args: object) -> None:
         if number := getattr(posix.PROCESS, name)(*args):
             raise OSError(number, f"cannot find the size of this thread's stack: {name}: {os.strerror(number)}")
@@ -47,7 +47,7 @@ SYSTEM = System(
     posix.machine,
     _executable,
     posix.symbol,
-    _stack,
+    thread_stack,
     huge_pages=_MADV_HUGEPAGE,
     precise_pow=True,
     familiar=True,

@@ -66,6 +66,12 @@ class Boxer(NamedTuple):
         return self.new_reference(self.b.address_of(held))
 
 
+def tuple_item(b: ObjectBuilder, boxed: Value, number: int) -> tuple[Value, int]:
+    """A base and an offset."""
+    first = b.measured(layout.__name__, "TUPLE_ITEMS")
+    return (boxed, first + 8 * number) if isinstance(first, int) else (b.at(boxed, first), 8 * number)
+
+
 def _can_make(maker: object) -> bool:
     return maker in _PLAIN_RECORDS or isinstance(maker, FString) or is_exception_class(maker)
 
@@ -126,7 +132,7 @@ def _tuple(boxer: Boxer, type: Compound) -> Value:
     for number, item_type in enumerate(type.items):
         item = boxer.box(item_type)
         b.proceed_if(b.op(ops.NE, item, 0), failed)
-        b.set_field(made, layout.TUPLE_ITEMS + 8 * number, item)
+        b.set_field(*tuple_item(b, made, number), item)
     b.jump(done, made)
     b.place(failed)
     b.perform("Py_DecRef", made)  # which passes over NULL, as a tuple does with its missing items
@@ -142,7 +148,7 @@ def call_with(boxer: Boxer, function: object, arguments: Compound, keywords: tup
     boxed = _tuple(boxer, arguments)
     b.proceed_if(b.op(ops.NE, boxed, 0), done, 0)
     count, names = len(arguments.items) - len(keywords), b.address_of(keywords) if keywords else 0
-    result = b.invoke("PyObject_Vectorcall", b.address_of(function), b.at(boxed, layout.TUPLE_ITEMS), count, names)
+    result = b.invoke("PyObject_Vectorcall", b.address_of(function), b.at(*tuple_item(b, boxed, 0)), count, names)
     b.perform("Py_DecRef", boxed)
     b.jump(done, result)
     return b.place(done)[0]

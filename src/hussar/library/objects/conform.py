@@ -9,7 +9,20 @@ import numpy as np
 
 from hussar.frontend.declared import NamedTupleOf
 from hussar.frontend.errors import CompileError
-from hussar.frontend.types import MAX_DIMENSION, Array, Instance, Number, OptionalOf, Static, TupleOf, Type, typeof
+from hussar.frontend.text import compact
+from hussar.frontend.types import (
+    MAX_DIMENSION,
+    Array,
+    Bytes,
+    Instance,
+    Number,
+    OptionalOf,
+    Static,
+    Str,
+    TupleOf,
+    Type,
+    typeof,
+)
 
 _RANKS = {"bool": 0, "int": 1, "uint": 1, "float": 2, "complex": 3}
 
@@ -83,6 +96,11 @@ def _array(conformer: Conformer, value: Any, type: Array) -> object:
     return array.copy("K") if type.writable and not array.flags.writeable else array
 
 
+def _text(conformer: Conformer, value: Any, type: Str) -> str | bytes:
+    _demand(isinstance(value, type.python_class))
+    return compact(str.__str__(value)) if isinstance(value, str) else bytes(memoryview(value))
+
+
 def _tuple(conformer: Conformer, value: Any, type: TupleOf) -> object:
     _demand(isinstance(value, tuple | list) and len(value) == len(type.items))
     return tuple.__new__(type.python_class, map(conformer.conformed, value, type.items))
@@ -93,6 +111,8 @@ CONFORMERS: dict[type, Callable[[Conformer, Any, Any], object]] = {
     Instance: _instance,
     Number: _number,
     Array: _array,
+    Str: _text,
+    Bytes: _text,
     TupleOf: _tuple,
     NamedTupleOf: _tuple,
     OptionalOf: lambda conformer, value, type: None if value is None else conformer.conformed(value, type.item),

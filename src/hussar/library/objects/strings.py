@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import islice
 
 from hussar.frontend import text
 from hussar.frontend.forms import Form
-from hussar.frontend.types import BYTES, STR, Bytes, Str
+from hussar.frontend.types import Bytes, Str
 from hussar.ir import ops
 from hussar.ir.function import Block, Value
 from hussar.ir.types import I32, I64
 from hussar.library.objects.box import BOXERS, Boxer
-from hussar.library.objects.conform import CONFORMERS, Conformer, Misfit
 from hussar.library.objects.unbox import UNBOXERS, Unboxer
 
 
@@ -29,18 +29,11 @@ def _box(boxer: Boxer, type: Str) -> Value:
 def _unbox(unboxer: Unboxer, boxed: Value, type: Str, form: Form) -> list[Value]:
     b = unboxer.b
     state = b.convert(ops.ZEXT, I64, b.field(boxed, text.STATE, I32))
-    unboxer.expect(b.op(ops.AND, state, text.COMPACT), text.COMPACT)
-    header = b.pick(b.op(ops.NE, b.op(ops.AND, state, text.ASCII), 0), text.ASCII_DATA, text.OTHER_DATA)
-    shift = b.op(ops.AND, b.op(ops.LSHR, state, text.KIND_AT + 1), 3)
+    its = partial(b.measured, text.__name__)
+    unboxer.expect(b.op(ops.AND, state, its("COMPACT")), its("COMPACT"))
+    header = b.pick(b.op(ops.NE, b.op(ops.AND, state, its("ASCII")), 0), its("ASCII_DATA"), its("OTHER_DATA"))
+    shift = b.op(ops.AND, b.op(ops.LSHR, state, its("SHIFT_AT")), 3)
     return [b.op(ops.ADD, boxed, header), b.field(boxed, text.LENGTH), shift, boxed]
-
-
-def _conform(conformer: Conformer, value: object, type: Str) -> str | bytes:
-    if isinstance(value, str) and type == STR:
-        return text.compact(str.__str__(value))
-    if isinstance(value, bytes) and type == BYTES:
-        return bytes(memoryview(value))
-    raise Misfit
 
 
 def _box_bytes(boxer: Boxer, type: Bytes) -> Value:
@@ -50,8 +43,8 @@ def _box_bytes(boxer: Boxer, type: Bytes) -> Value:
 
 def _unbox_bytes(unboxer: Unboxer, boxed: Value, type: Bytes, form: Form) -> list[Value]:
     b = unboxer.b
-    return [b.at(boxed, text.BYTES_DATA), b.field(boxed, text.LENGTH), b.word(0), boxed]
+    return [b.at(boxed, b.measured(text.__name__, "BYTES_DATA")), b.field(boxed, text.LENGTH), b.word(0), boxed]
 
 
-BOXERS[Str], UNBOXERS[Str], CONFORMERS[Str] = _box, _unbox, _conform
-BOXERS[Bytes], UNBOXERS[Bytes], CONFORMERS[Bytes] = _box_bytes, _unbox_bytes, _conform
+BOXERS[Str], UNBOXERS[Str] = _box, _unbox
+BOXERS[Bytes], UNBOXERS[Bytes] = _box_bytes, _unbox_bytes

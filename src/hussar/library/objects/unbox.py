@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from hussar.frontend.conversion import absent, cast
 from hussar.frontend.emitter import Emitter, Reasons, take_apart
 from hussar.frontend.forms import Form
-from hussar.frontend.objects import ObjectBuilder
+from hussar.frontend.objects import ObjectBuilder, byte_order
 from hussar.frontend.types import (
     BOOL,
     INT,
@@ -31,6 +31,7 @@ from hussar.ir.builder import Operand
 from hussar.ir.function import Block, Value
 from hussar.ir.types import I8, I32
 from hussar.library import layout
+from hussar.library.objects.box import tuple_item
 
 _CONTIGUITY = {"C": layout.C_CONTIGUOUS, "F": layout.F_CONTIGUOUS, "A": 0}
 # By layout, the flags that `typeof` finds clear. An array that is both C- and F-contiguous counts as "C".
@@ -59,7 +60,7 @@ class Unboxer(NamedTuple):
         self.expect(self.b.field(boxed, layout.TUPLE_SIZE), len(forms))
         parts = []
         for number, form in enumerate(forms):
-            parts += self.parts(self.b.field(boxed, layout.TUPLE_ITEMS + 8 * number), form)
+            parts += self.parts(self.b.field(*tuple_item(self.b, boxed, number)), form)
         return parts
 
 
@@ -85,12 +86,15 @@ def _number(unboxer: Unboxer, boxed: Value, type: Number, form: Form) -> list[Va
 
 
 def _one_of(unboxer: Unboxer, boxed: Value, type: Number, forms: tuple[Form, ...]) -> list[Value]:
-    """An item of a container in which the numbers have several classes."""
+    """A number that may have several classes. A Python int fits an integer type only if that holds it."""
     b, done = unboxer.b, Block(*parts(type))
     e = Emitter(b.function, Reasons(), b.objects, False, NotImplemented)
     for form in forms:
         assert isinstance(form.type, Number)
         words = unboxer._replace(mismatch=(otherwise := Block())).parts(boxed, form)
+        if form.type is INT and type.kind in ("int", "uint") and type.name != INT.name:
+            b.proceed_if(b.op(ops.LE, type.lowest, words[0]), otherwise)
+            b.proceed_if(b.op(ops.LE, words[0], min(type.highest, INT.highest)), otherwise)
         e.block = b.block
         b.jump(done, *take_apart(cast(e, e.assemble(form.type, iter(words)), form.type, type), type))
         b.place(otherwise)
@@ -107,7 +111,8 @@ def _array(unboxer: Unboxer, boxed: Value, type: Array, form: Form) -> list[Valu
 
     dtype = b.field(boxed, layout.ARRAY_DTYPE)
     unboxer.expect(b.field(dtype, layout.TYPE), b.address_of(form.dtype_class))
-    b.proceed_if(b.op(ops.NE, b.field(dtype, layout.DTYPE_BYTE_ORDER, I8), ord(layout.SWAPPED)), unboxer.mismatch)
+    swapped = ord(layout.SWAPPED[byte_order()])
+    b.proceed_if(b.op(ops.NE, b.field(dtype, layout.DTYPE_BYTE_ORDER, I8), swapped), unboxer.mismatch)
     unboxer.expect(b.field(boxed, layout.ARRAY_NDIM, I32), type.ndim)
     wanted = _CONTIGUITY[type.layout] | (layout.WRITEABLE if type.writable else 0)
     telling = wanted | (_EXCLUDED[type.layout] | layout.WRITEABLE if unboxer.exact and not form.items else 0)

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hussar.frontend.emitter import WORDS, Emitter, Held
+from hussar.frontend.objects import ELSEWHERE
 from hussar.frontend.site import Site, number_of, pack
 from hussar.frontend.typed import Operand, constant
 from hussar.frontend.types import FLOAT, INT, INT64, NONE, UINT64, Constant, Instance, Number, TupleOf
@@ -193,7 +194,7 @@ def native_draw(
     """None if this call of the method has no native form."""
     assert isinstance(generator.type, Instance)
     cls = generator.type.cls
-    draw = DRAWS[cls].get(name)
+    draw = None if ELSEWHERE.get() else DRAWS[cls].get(name)  # another NumPy may lay its generators out otherwise
     if not draw or (given := _bound(draw, operands, keywords)) is None or not exports_distributions():
         return None
     if not (fields := fields_of(cls)) or (draw is _LEGACY_NORMAL.get(name) and not knows_legacy_normal()):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from hussar.codegen.buffer import Label
 from hussar.codegen.code import Code
@@ -37,16 +38,19 @@ def executable(code: Code, target: Target, libraries: Sequence[str] = C_LIBRARIE
         raise LinkError(f"an executable needs a function named {MAIN!r}")
     contents = Contents(target)
     scope = contents.add(code)
-    entry = contents.add(_start(target), {MAIN: scope[MAIN]}, outermost=True)[_START]
+    entry = contents.add(written_by_hand(target, _START, contents.abi.start), {MAIN: scope[MAIN]}, outermost=True)[
+        _START
+    ]
     return linked(contents, libraries, entry=entry)
 
 
-def _start(target: Target) -> Code:
+def written_by_hand(target: Target, name: str, write: Callable[[Any], None]) -> Code:
+    """One function, without a frame. `write` is given the target's assembler."""
     asm = target.assembler(target, False)
     asm.notes = Notes(exported=())
-    asm.functions = {_START: Label()}
-    asm.place(asm.functions[_START])
-    asm.notes.begin_function(_START)
-    target.elf().start(asm)
+    asm.functions = {name: Label()}
+    asm.place(asm.functions[name])
+    asm.notes.begin_function(name)
+    write(asm)
     asm.notes.end_function(asm.buffer)
     return asm.finish()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import struct
+from itertools import groupby
 
 from hussar.codegen.code import Position
 from hussar.codegen.elf_abi import ElfAbi
@@ -12,13 +13,15 @@ from hussar.link.elf.sections import Section, Symbol, terminated
 Rows = list[tuple[int, Position]]  # by offset in the section
 
 _VERSION = 4
-_UNIT, _FUNCTION = 1, 2
+_UNIT, _FUNCTION, _BLOCK, _TYPEDEF = range(1, 5)
 _NAME, _START, _LENGTH = (0x03, 0x08), (0x11, 0x01), (0x12, 0x06)  # an attribute, and its form
 _PRODUCER, _LANGUAGE, _LINES, _EXTERNAL = (0x25, 0x08), (0x13, 0x0B), (0x10, 0x17), (0x3F, 0x0C)
 _ABBREVIATIONS = bytes(
     [
         *(_UNIT, 0x11, True, *_NAME, *_PRODUCER, *_LANGUAGE, *_START, *_LENGTH, *_LINES, 0, 0),
-        *(_FUNCTION, 0x2E, False, *_NAME, *_EXTERNAL, *_START, *_LENGTH, 0, 0),
+        *(_FUNCTION, 0x2E, True, *_NAME, *_EXTERNAL, *_START, *_LENGTH, 0, 0),
+        *(_BLOCK, 0x0B, True, *_START, *_LENGTH, 0, 0),
+        *(_TYPEDEF, 0x16, False, *_NAME, 0, 0),
         0,
     ]
 )
@@ -28,6 +31,11 @@ _SET_ADDRESS, _END_SEQUENCE = b"\0\x09\2", b"\0\1\1"
 # One byte to a step, one operation to an instruction, rows are statements; special opcodes, which go unused; then
 # how many operands each standard opcode has, and no directories.
 _PARAMETERS = bytes([1, 1, 1, 0, 1, 13, 0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1, 0])
+
+
+def _lines_at(rows: Rows) -> dict[int, tuple[str, int]]:
+    """Of the rows at one offset, only the last has instructions."""
+    return {offset: (position.file, position.line) for offset, position in rows}
 
 
 class LineTables:
@@ -57,6 +65,8 @@ class LineTables:
                 info.append(bytes([_FUNCTION]) + terminated(function.name) + bytes([function.exported]))
                 self._address(info, function)
                 info.append(self._word(function.size))
+                self._blocks(function, rows)
+                info.append(b"\0")
         info.append(b"\0")
         self._end(info, start)
 
@@ -69,12 +79,24 @@ class LineTables:
                 self._sequence(function, rows, numbers)
         self._end(self._lines, start)
 
+    def _blocks(self, function: Symbol, rows: Rows) -> None:
+        """A block around each stretch of a line but its first. A loop may have several versions, and gdb breaks only
+        once in a block. It drops a block that declares nothing."""
+        assert function.section
+        stretches = [next(run) for _, run in groupby(_lines_at(rows).items(), lambda row: row[1])]
+        ends, seen = [*(start for start, _ in stretches[1:]), function.offset + function.size], set()
+        for (start, line), end in zip(stretches, ends, strict=True):
+            if line in seen and start < end:
+                self._info.append(bytes([_BLOCK]))
+                self._info.append_link(self._abi.address, function.section.start, start)
+                self._info.append(self._word(end - start) + bytes([_TYPEDEF]) + terminated("_") + b"\0")
+            seen.add(line)
+
     def _sequence(self, function: Symbol, rows: Rows, files: dict[str, int]) -> None:
         self._lines.append(_SET_ADDRESS)
         self._address(self._lines, function)
-        # Of the rows at one offset, only the last has instructions. The prologue has a row of its own.
-        lines = {offset: (files[position.file], position.line) for offset, position in rows}
-        body = next(iter(lines))
+        lines = {offset: (files[file], line) for offset, (file, line) in _lines_at(rows).items()}
+        body = next(iter(lines))  # the prologue has a row of its own
         program, offset, file, line = bytearray(), function.offset, 1, 1
         for to, (next_file, next_line) in ({offset: lines[body]} | lines).items():
             if to <= body or (next_file, next_line) != (file, line):

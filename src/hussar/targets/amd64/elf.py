@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from hussar.codegen.code import RETURN_ADDRESS
-from hussar.codegen.elf_abi import MAIN, START_MAIN, ElfAbi, Fixup, RelocationType, absolute, distance
+from hussar.codegen.elf_abi import MAIN, START_MAIN, Better, ElfAbi, Fixup, RelocationType, absolute, distance
 from hussar.ir.types import I64
+from hussar.targets.amd64 import features
 from hussar.targets.amd64.assembler import Amd64Assembler
 from hussar.targets.amd64.registers import ALL, R8, R9, RAX, RBP, RBX, RCX, RDI, RDX, RSI, RSP
 
@@ -26,6 +27,36 @@ def _start(asm: Amd64Assembler) -> None:
     asm.put("call", 8, RAX)
 
 
+def _ask_for_v3(asm: Amd64Assembler) -> None:
+    no = asm.label()
+
+    def ask(instruction: str, leaf: int) -> None:
+        asm.load_constant(I64, RAX, leaf)
+        asm.load_constant(I64, RCX, 0)
+        asm.copy(I64, R8, RBX)
+        asm.put(instruction, 4)
+        asm.copy(I64, RDX, RBX)
+        asm.copy(I64, RBX, R8)
+
+    asm.load_constant(I64, R9, 0)
+    ask("cpuid", 0)
+    asm.put("cmp", 4, RAX, 7)
+    asm.jump_if("b", no)
+    for instruction, leaf, register, bits in (
+        ("cpuid", 1, RCX, features._FMA_OSXSAVE_AVX),
+        ("cpuid", 7, RDX, features._AVX2_BMI2),
+        ("xgetbv", 0, RAX, features._SAVES_XMM_YMM),
+    ):
+        ask(instruction, leaf)
+        asm.put("and", 4, register, bits)
+        asm.put("cmp", 4, register, bits)
+        asm.jump_if("ne", no)
+    asm.load_constant(I64, R9, 1)
+    asm.place(no)
+    asm.copy(I64, RAX, R9)
+    asm.put("ret", 4)
+
+
 ABI = ElfAbi(
     machine=62,
     platform="x86_64",
@@ -39,4 +70,5 @@ ABI = ElfAbi(
     dwarf_registers={register.id: number for number, register in enumerate(_IN_DWARF_ORDER)} | {RETURN_ADDRESS: 16},
     stack_pointer=7,
     pushed=8,
+    better=Better("v3", _ask_for_v3),
 )

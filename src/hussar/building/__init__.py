@@ -1,0 +1,5 @@
+"""Extension modules, built ahead of time. `extension.py` is the place to start reading.
+
+A built module needs nothing of the Hussar that is installed where it runs, if any is: it carries its own copy of the
+Python that its code calls. So there is no format to keep compatible, and an old module works as it did.
+"""

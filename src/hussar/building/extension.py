@@ -1,0 +1,98 @@
+"""From an imported Python module to the bytes of an extension module.
+
+The file has the code that the JIT would make, a table of words through which that reaches all else, and a cargo: the
+Python objects that the code names, and the parts of Hussar's source that those need. On import, `startup` runs
+`inside.importer`, which has `inside.loader` unpack the objects and fill the table.
+"""
+
+from __future__ import annotations
+
+import pickle
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from hussar.building.carrying import Need, carried
+from hussar.building.entries import add_function
+from hussar.building.image import Image
+from hussar.building.inside.importer import LOADER
+from hussar.building.pickling import PROTOCOL, Pickler
+from hussar.building.startup import HEADER_BYTES, TABLE, startup_code
+from hussar.frontend.errors import CompileError, Excerpt
+from hussar.frontend.objects import ELSEWHERE, MEASURED
+from hussar.frontend.types import Jitted
+from hussar.library import layout
+from hussar.link.elf.dynamic import linked
+from hussar.runtime.ufuncs.base import Ufunc
+
+_EXAMPLE = '@hussar.jit("float64(float64[:], int64)")'
+_COMPILER = "hussar.frontend.registry"  # what cannot be carried without all the rest
+
+
+def extension_module(module: ModuleType, cpu: str) -> tuple[bytes, list[str]]:
+    """Also returns the names of its functions."""
+    if object.__basicsize__ != HEADER_BYTES:
+        raise CompileError("a free-threaded Python cannot build modules", "Run `hussar build` with a usual one.")
+    functions = _functions_of(module)
+    image = Image(cpu, Path(module.__file__ or "").parent)
+    members: dict[str, object] = {"__doc__": module.__doc__}
+    elsewhere = ELSEWHERE.set(image.target.byte_order)
+    try:
+        image.name_symbol(f"{MEASURED}{layout.__name__}.TUPLE_ITEMS")  # so that the loader tries all of the layout
+        built: dict[int, object] = {}
+        for name, jitted in functions.items():
+            if id(jitted) not in built:
+                built[id(jitted)] = _add_checked(image, name, jitted, module)
+            members[name] = built[id(jitted)]
+    finally:
+        ELSEWHERE.reset(elsewhere)
+
+    pickler = Pickler(module)
+    pickler.dump(image.plan)
+    pickler.dump(members | {name: value for name, value in vars(module).items() if id(value) in pickler.copied})
+    sources = carried([(LOADER, "load"), *pickler.needs, *_measures(image)])
+    cargo = pickle.dumps((sources, len(image.pieces), pickler.stream.getvalue()), PROTOCOL)
+    pieces = {f"piece.{number}": symbol for number, symbol in enumerate(image.pieces)}
+    startup = startup_code(module.__name__.rpartition(".")[2], cargo, list(pieces), image.target)
+    image.contents.add(startup, pieces | {TABLE: image.contents.zeros.start})
+    return linked(image.contents, ()), list(functions)
+
+
+def _functions_of(module: ModuleType) -> dict[str, Jitted]:
+    for name, value in vars(module).items():
+        if isinstance(value, Ufunc) and value._declared and not name.startswith("_"):
+            advice = "Call it from a function with a signature, and start its own name with an underscore."
+            raise CompileError(
+                f"{name} is a ufunc, and a built module cannot hold one", advice, _place_of(value.py_func)
+            )
+    functions = {name: value for name, value in vars(module).items() if isinstance(value, Jitted) and value.declared}
+    if not functions:
+        raise CompileError("no function has a signature", f"Give one to each that is to be built, as in {_EXAMPLE}.")
+    return functions
+
+
+def _add_checked(image: Image, name: str, jitted: Jitted, module: ModuleType) -> object:
+    """The objects that it names are tried by themselves, so that a refusal can name the function."""
+    before = set(image.plan.objects)
+    try:
+        member = add_function(image, name, jitted)
+        pickler = Pickler(module)
+        try:
+            pickler.dump([member, [held for place, held in image.plan.objects.items() if place not in before]])
+        except (pickle.PicklingError, TypeError, AttributeError) as error:
+            raise CompileError(f"this function names an object that cannot be stored: {error}") from None
+        if _COMPILER in carried(pickler.needs):
+            raise CompileError("this function calls Python that needs the compiler, which a built module lacks")
+    except CompileError as error:
+        raise CompileError(error.problem, error.advice, error.excerpts or _place_of(jitted.py_func)) from None
+    return member
+
+
+def _place_of(function: Any) -> tuple[Excerpt]:
+    code = function.__code__
+    return (Excerpt(code.co_filename, code.co_name, code.co_firstlineno, ""),)
+
+
+def _measures(image: Image) -> list[Need]:
+    paths = [symbol.removeprefix(MEASURED) for symbol in image.plan.symbols.values() if symbol.startswith(MEASURED)]
+    return [path.rpartition(".")[::2] for path in paths]

@@ -1,0 +1,137 @@
+"""Gathers a built module's pieces of code, and the plan by which its loader links them.
+
+A piece is what the JIT would load into pages of its own. Each symbol that it names is a word of one table.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple, TypeVar, cast
+
+from hussar.building.inside.loader import Plan
+from hussar.building.pickling import AtLoad
+from hussar.codegen.assemble import assemble
+from hussar.codegen.code import EXIT_CONTEXT, EXIT_HANDLER, POLL_HANDLER, Code
+from hussar.frontend.program import SHARED, Program
+from hussar.ir.function import Position, Signature
+from hussar.link.elf import written_by_hand
+from hussar.link.elf.contents import Contents
+from hussar.link.elf.sections import Symbol
+from hussar.runtime.glue import Glue
+from hussar.runtime.handler import exit_handler
+from hussar.runtime.kernel import kernel_of
+from hussar.runtime.native import Kernel, Native
+from hussar.runtime.reporter import Reporter
+from hussar.runtime.symbols import ALLOCATOR_ROUTINES, MEMORY_HANDLER, POLL_ROUTINE, routine_program
+from hussar.targets import package, target_named
+
+_T = TypeVar("_T")
+
+
+class Pieces(NamedTuple):
+    """Stands where the JIT has a `Native`: one piece for each level of the CPU, or one for all."""
+
+    numbers: tuple[int, ...]
+
+
+class Image:
+    def __init__(self, cpu: str, folder: Path) -> None:
+        """Files of source are named from the `folder`."""
+        self.target = target_named(f"{cpu}:{next(iter(package(cpu).LEVELS))}")
+        self.contents = Contents(self.target)
+        self.pieces: list[Symbol] = []
+        self.plan = Plan({}, {}, {}, {}, None)
+        self.levels = [self.target]
+        self._words: dict[object, Symbol] = {}
+        self._roots = [str(folder), *sorted(map(os.path.abspath, sys.path), key=len, reverse=True)]
+        if better := self.contents.abi.better:
+            self.levels.append(target_named(f"{cpu}:{better.level}"))
+            probe = written_by_hand(self.target, "hussar.is_better", better.ask)
+            self.plan = self.plan._replace(is_better=self._add(probe, "hussar.is_better", {}))
+
+    def kernel(self, program_for: Callable[..., Program]) -> Kernel:
+        """`program_for(target)` is called for each level."""
+        kernels, numbers = [], []
+        for target in self.levels:
+            program = program_for(target)
+            signature, code = program.module[program.entry].signature, assemble(program.module, target, for_file=True)
+            numbers.append(self._add_program(program, code))
+            kernels.append(kernel_of(program, signature, code, cast(Native, None)))
+        deepest = max(kernels, key=lambda kernel: kernel.level_bytes)
+        return deepest._replace(native=cast(Native, Pieces(tuple(numbers))))
+
+    def glue(self, prefix: str) -> Callable[[str, Signature], Glue]:
+        """What makes glue whose code goes here, and not into the process."""
+        image = self
+
+        class FileGlue(Glue):
+            def load_into_process(self) -> Native:
+                name = self.function.name
+                code = assemble({name: self.finish()}, image.target, for_file=True)
+                return cast(Native, Pieces((image._add(code, name, {**self.defined, **self.objects.by_symbol}),)))
+
+        return lambda name, signature: FileGlue(prefix + name, signature)
+
+    def name_symbol(self, symbol: str) -> Symbol:
+        """The word that will hold its address."""
+        symbol = POLL_ROUTINE if symbol == POLL_HANDLER else symbol
+        if symbol not in self._words:
+            self._word(symbol, self.plan.symbols, symbol)
+            if symbol == EXIT_HANDLER:
+                (self.plan.routines[symbol],) = cast(Pieces, exit_handler(self.glue(""))).numbers
+            elif symbol.startswith(SHARED):
+                program = routine_program(symbol, self.target)
+                code = assemble(program.module, self.target, for_file=True)
+                self.plan.routines[symbol] = self._add_program(program, code)
+            for routine in ALLOCATOR_ROUTINES if symbol == MEMORY_HANDLER else ():
+                self.name_symbol(routine)
+        return self._words[symbol]
+
+    def _add_program(self, program: Program, code: Code) -> int:
+        def at_load(position: Position | None) -> Position | None:
+            if position and position not in positions:
+                file = cast(str, AtLoad("source_file", self._relative(position.file)))
+                positions[position] = position._replace(file=file, caller=at_load(position.caller))
+            return position and positions[position]
+
+        positions: dict[Position, Position] = {}
+        reporter = Reporter([exit._replace(position=at_load(exit.position)) for exit in code.exits], program.reasons)
+        return self._add(code, program.entry, {**program.objects, EXIT_CONTEXT: reporter})
+
+    def _add(self, code: Code, entry: str, links: Mapping[str, object]) -> int:
+        assert code.linkage
+        words, functions, extents = {}, {}, {}
+        for _, symbol in code.linkage.loads:
+            if symbol not in links:
+                words[symbol] = self.name_symbol(symbol)
+            elif isinstance(held := links[symbol], Pieces):
+                words[symbol] = self._word(held, self.plan.code, held.numbers)
+            else:
+                words[symbol] = self._word(id(held), self.plan.objects, held)
+        for name, extent in code.linkage.extents.items():
+            lines = [(at, position._replace(file=self._relative(position.file))) for at, position in extent.lines]
+            functions[_shown(name)] = code.functions[name]
+            extents[_shown(name)] = extent._replace(exported=False, lines=lines)
+        code = code._replace(functions=functions, linkage=code.linkage._replace(extents=extents))
+        self.pieces.append(self.contents.add(code, words=words)[_shown(entry)])
+        return len(self.pieces) - 1
+
+    def _word(self, key: object, part: dict[int, _T], content: _T) -> Symbol:
+        """The table is all that `.bss` has until the last piece is there."""
+        if key not in self._words:
+            offset = self.contents.zeros.reserve(8, 8)
+            self._words[key], part[offset // 8] = Symbol("", self.contents.zeros, offset), content
+        return self._words[key]
+
+    def _relative(self, file: str) -> str:
+        """So that the bytes do not depend on where they were built."""
+        root = next((root for root in self._roots if file.startswith(os.path.join(root, ""))), None)
+        return file if root is None else file[len(os.path.join(root, "")) :].replace(os.sep, "/")
+
+
+def _shown(name: str) -> str:
+    """So that a debugger finds a kernel under its function's name."""
+    return name.removesuffix(".entry")

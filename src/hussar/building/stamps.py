@@ -1,0 +1,54 @@
+"""What a built module was made from. That is noted after the end of its ELF content, so the two cannot part."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import sys
+from collections.abc import Iterable
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+import hussar
+
+_MARK = b"\0built by Hussar from\0"
+
+
+def stamped(content: bytes, source: Path, cpu: str, inputs: Iterable[str]) -> bytes:
+    """`inputs` are the files that it depends on, named from the folder of the `source`."""
+    names = sorted({*inputs, source.name})
+    digests = {name: _digest_of(source.parent / name) for name in names}
+    return content + _MARK + json.dumps([cpu, _tools(), _digest(content), digests]).encode()
+
+
+def is_up_to_date(output: Path, source: Path, cpu: str) -> bool:
+    try:
+        whole = output.read_bytes()
+        content, _, stamp = whole.rpartition(_MARK)
+        return stamped(content, source, cpu, json.loads(stamp)[-1]) == whole
+    except (OSError, ValueError, TypeError, LookupError):
+        return False
+
+
+def relative(file: str, source: Path) -> str:
+    try:
+        return Path(os.path.relpath(file, source.parent)).as_posix()
+    except ValueError:  # on another drive
+        return file
+
+
+@cache
+def _tools() -> str:
+    """Some functions follow the Python and the NumPy that compile them."""
+    sources = sorted(Path(hussar.__file__).parent.rglob("*.py"))
+    return _digest(repr((sys.version_info[:2], version("numpy"), list(map(_digest_of, sources)))).encode())
+
+
+def _digest_of(path: Path) -> str:
+    return _digest(path.read_bytes())
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

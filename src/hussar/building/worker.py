@@ -1,0 +1,86 @@
+"""Builds one module, in a process of its own: `python -m hussar.building.worker SOURCE OUTPUT CPU REPORT`.
+
+The file REPORT gets what was built, or what went wrong. Whatever the user's module prints goes its usual way.
+"""
+
+from __future__ import annotations
+
+import os
+import site
+import sys
+import sysconfig
+import traceback
+from importlib import import_module, machinery, util
+from pathlib import Path
+from types import ModuleType
+
+import numpy as np
+
+import hussar
+from hussar.building.extension import extension_module
+from hussar.building.stamps import relative, stamped
+from hussar.frontend.errors import CompileError
+
+
+def main(source: Path, output: Path, cpu: str, report: Path) -> int:
+    opened = set[str]()
+
+    def note(event: str, arguments: tuple[object, ...]) -> None:
+        if event == "open" and isinstance(path := arguments[0], str | bytes | os.PathLike):
+            opened.add(os.path.abspath(os.fsdecode(path)))
+
+    sys.addaudithook(note)
+    try:
+        module = _imported(source)
+        read = opened | {getattr(each, "__dict__", {}).get("__file__") or "" for each in list(sys.modules.values())}
+        inputs = [relative(file, source) for file in read if _is_input(file)]
+        content, names = extension_module(module, cpu)
+        output.write_bytes(stamped(content, source, cpu, inputs))
+        status, message = 0, f"{len(names)} function{'s' * (len(names) != 1)}"
+    except CompileError as error:
+        status, message = 1, str(error)
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [frame for frame in frames if _is_input(frame.filename)] or frames * (not isinstance(error, SyntaxError))
+        status, message = 1, "".join([*traceback.format_list(own[-1:]), *traceback.format_exception_only(error)])
+    report.write_text(message.rstrip(), encoding="utf-8", errors="backslashreplace")
+    return status
+
+
+def _imported(source: Path) -> ModuleType:
+    """In its package, if it has one. Source goes before an extension of the same name, which an earlier build made."""
+    root, parts = source.parent, [source.stem]
+    while (root / "__init__.py").is_file():
+        root, parts = root.parent, [root.name, *parts]
+    loaders = [
+        (machinery.SourceFileLoader, machinery.SOURCE_SUFFIXES),
+        (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
+        (machinery.SourcelessFileLoader, machinery.BYTECODE_SUFFIXES),
+    ]
+    sys.path_hooks.insert(0, machinery.FileFinder.path_hook(*loaders))
+    sys.path_importer_cache.clear()
+    sys.path.insert(0, str(root))
+    sys.dont_write_bytecode = True
+    name = ".".join(parts)
+    if len(parts) > 1:
+        return import_module(name)
+    spec = util.spec_from_file_location(name, source)  # also if a module of that name is imported already
+    assert spec and spec.loader
+    module = sys.modules[name] = util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _is_input(file: str) -> bool:
+    """Python, NumPy and Hussar go by their versions."""
+
+    def lies_in(*folders: str) -> bool:
+        return file.startswith(tuple([os.path.join(folder, "") for folder in folders]))
+
+    standard = lies_in(*map(sysconfig.get_path, ("stdlib", "platstdlib"))) and not lies_in(*site.getsitepackages())
+    ours = lies_in(*np.__path__, *hussar.__path__, "/proc", "/sys")
+    return os.path.isfile(file) and not (standard or ours or file.endswith(".pyc"))
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3], Path(sys.argv[4])))

@@ -1,0 +1,229 @@
+"""`hussar build`, with nothing on PATH, and its modules in Pythons that cannot import Hussar.
+
+With BUILD_ALL_KERNELS=1 the foreign Pythons get every kernel of the benchmark. BUILT_PYTHONS lists further
+interpreters that have NumPy, as PATH lists folders.
+"""
+
+import importlib.util
+import json
+import os
+import re
+import runpy
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+from test_conformance import KERNELS, expected_numbers
+
+from hussar.building.extension import extension_module
+from hussar.cli import main
+from hussar.frontend.errors import CompileError
+from hussar.targets import host_cpu
+from support.elf_files import check_sound
+
+HERE, ROOT = Path(__file__).parent, Path(__file__).parents[2]
+FREE_THREADED = bool(sysconfig.get_config_var("Py_GIL_DISABLED"))
+pytestmark = [pytest.mark.linux, pytest.mark.skipif(FREE_THREADED, reason="built modules need the GIL")]
+WITHOUT_HUSSAR = "import sys, runpy; sys.modules['hussar'] = None; runpy.run_path(sys.argv[1])"
+SOME_KERNELS = ["nbody", "jacobi", "softmax_rows", "integrate_pi"]
+TOTAL = """\
+import hussar
+
+@hussar.jit("(float64[::1], float64)")
+def total(a, by):
+    sum = 0.0
+    for i in range(len(a)):
+        a[i] *= by
+    for x in a:
+        sum += x
+    return sum
+"""
+
+
+def build(*arguments, cwd):
+    command = [sys.executable, "-m", "hussar", "build", *arguments]
+    environment = os.environ | {"PATH": ""}
+    return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, check=False)
+
+
+def built(*arguments, cwd):
+    done = build(*arguments, cwd=cwd)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+def output_of(*command, paths):
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, paths)), "PYTHONDONTWRITEBYTECODE": "1"}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr[-3000:]
+    return done.stdout
+
+
+def exercised(folder, *python):
+    """With what NumPy's version and the byte order change in a text left out."""
+    lines = output_of(*python, "-c", WITHOUT_HUSSAR, HERE / "exercise.py", paths=[folder])
+    return comparable(lines)
+
+
+def comparable(lines):
+    return re.sub(r"np\.\w+\((.*?)\)|[<>](f8)", r"\1\2", lines).splitlines()
+
+
+@pytest.fixture(scope="module")
+def by_the_jit():
+    lines = comparable(output_of(sys.executable, HERE / "exercise.py", paths=[ROOT / "src"]))
+    assert "'m.fibonacci(20)': int64 6765" in lines
+    assert not [line for line in lines if re.search("NameError|AttributeError|CompileError", line)]
+    return lines
+
+
+@pytest.fixture(scope="module")
+def samples(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("samples")
+    assert built(HERE / "samples.py", cwd=folder) == "[1/1] samples.abi3.so: 12 functions\n"
+    return folder
+
+
+@pytest.fixture(scope="module")
+def package(tmp_path_factory):
+    """Two modules built in place, in a package that imports one. The other has a name that is not ASCII."""
+    folder = tmp_path_factory.mktemp("package") / "pkg"
+    folder.mkdir()
+    (folder / "__init__.py").write_text("from .first import total")
+    (folder / "first.py").write_text(TOTAL)
+    (folder / "factor.txt").write_text("2")
+    (folder / "größe.py").write_bytes(
+        b"\xef\xbb\xbfimport hussar\r\nfrom .first import total as _total\r\n"
+        b"FACTOR = int(open('factor.txt').read())\r\n"
+        b"@hussar.jit('(float64[::1],)')\r\ndef scaled(a):\r\n\treturn _total(a, FACTOR)\r\n"
+    )
+    progress = built("first.py", "größe.py", cwd=folder)
+    assert sorted(re.findall(r"^\[[12]/2\] (.*)", progress, re.MULTILINE)) == [
+        "first.abi3.so: 1 function",
+        "größe.abi3.so: 2 functions",
+    ]
+    return folder
+
+
+def test_it_does_what_the_jit_does(samples, by_the_jit, tool):
+    check_sound(tool, samples / "samples.abi3.so")
+    for python in [sys.executable, *filter(None, os.environ.get("BUILT_PYTHONS", "").split(os.pathsep))]:
+        assert exercised(samples, python) == by_the_jit
+
+
+def test_a_package_imports_it_and_does_so_again(package):
+    script = """if True:
+        import sys, numpy as np
+        sys.modules["hussar"] = None
+        import pkg.größe
+        del sys.modules["pkg.größe"]
+        import pkg.größe
+        print(pkg.größe.scaled(np.ones(3)), pkg.total(np.ones(2), 5), pkg.total.__module__)
+    """
+    assert output_of(sys.executable, "-c", script, paths=[package.parent]) == "6.0 10.0 pkg.first\n"
+
+
+def test_only_what_is_outdated_is_built_and_a_failure_leaves_the_old_file(package, tmp_path):
+    folder = shutil.copytree(package, tmp_path / "pkg")
+    assert built("first.py", "größe.py", cwd=folder).count("up to date") == 2
+    (folder / "factor.txt").write_text("two")
+    done = build("first.py", "größe.py", cwd=folder)
+    assert (done.returncode, done.stdout) == (1, "[1/2] first.abi3.so: up to date\n")
+    assert re.fullmatch(r'\[2/2\] größe.py failed:\n  File ".*", line 3, .*\n(    .*\n)+ValueError: .*\n', done.stderr)
+    assert sorted(os.listdir(folder)) == sorted(os.listdir(package))
+    assert (folder / "größe.abi3.so").read_bytes() == (package / "größe.abi3.so").read_bytes()
+
+
+@pytest.mark.everywhere
+def test_a_damaged_module_is_built_again_with_the_same_bytes_in_another_folder(package, tmp_path):
+    folder = shutil.copytree(package, tmp_path / "pkg")
+    whole = (folder / "größe.abi3.so").read_bytes()
+    (folder / "größe.abi3.so").write_bytes(bytes(8) + whole[8:])
+    assert "2 functions" in built("größe.py", cwd=folder)
+    assert (folder / "größe.abi3.so").read_bytes() == whole
+
+
+@pytest.mark.parametrize(
+    ("source", "problem"),
+    [
+        ("@hussar.jit\ndef f(): pass", "no function has a signature"),
+        ("@hussar.vectorize(['f8(f8)'])\ndef f(x): return x", "f is a ufunc.*line 2"),
+        (
+            "class E(Exception):\n def __str__(self): return ''\n@hussar.jit('()')\ndef f(): raise E",
+            "E has methods.*line 4, in f",
+        ),
+        (
+            "A = np.zeros(2)\nB = A[1:]\n@hussar.jit('()')\ndef f(): A[1] = 1; return B[0]",
+            "two global arrays share writable memory",
+        ),
+        ("g = hussar.jit(lambda: 1)\n@hussar.jit('()')\ndef f(): return g", "cannot hand the compiled function"),
+    ],
+)
+def test_what_cannot_be_built_is_refused(source, problem, tmp_path):
+    (tmp_path / "refused.py").write_text(f"import hussar, numpy as np\n{source}\n")
+    spec = importlib.util.spec_from_file_location("refused", tmp_path / "refused.py")
+    spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
+    with pytest.raises(CompileError, match=re.compile(problem, re.DOTALL)):
+        extension_module(module, "arm64")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["absent.py"], 1, "absent.py: No such file or directory"),
+        (["a-b.py"], 2, "'a-b' cannot be the name of an extension module"),
+        (["a.py", "inner/a.py"], 2, "would both become a.abi3.so"),
+        (["inner"], 2, "this is not a file of Python source"),
+        (["a.py", "-j0"], 2, "--jobs must be at least 1"),
+    ],
+)
+def test_bad_arguments(arguments, status, message, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "inner").mkdir()
+    for name in ("a.py", "a-b.py", "inner/a.py"):
+        (tmp_path / name).touch()
+    assert main(["build", *arguments]) == status
+    assert message in capsys.readouterr().err
+
+
+@pytest.mark.everywhere
+def test_gdb_steps_by_python_lines(package, tool):
+    steps = ["set breakpoint pending on", "break first.py:7", "run", "backtrace", "disassemble", "delete"]
+    steps += ["next"] * 12
+    command = [tool("gdb"), "--batch", "--nx", f"--directory={package}", *(f"--eval-command={each}" for each in steps)]
+    script = "import numpy as np, pkg; print('total', pkg.total(np.ones(3), 2.0))"
+    session = output_of(*command, "-ex=continue", "--args", sys.executable, "-c", script, paths=[package.parent])
+    assert re.search(r"total \(\) at first.py:7\n7\s+a\[i\] \*= by\n", session)
+    assert re.search(r"#1 .* total.python_entry .*Py_(BytesMain|RunMain)", session, re.DOTALL)
+    assert re.search("7.*6.*7.*8.*9", "".join(re.findall(r"^(\d+)\t", session, re.MULTILINE)))
+    assert "total 6.0" in session
+    assert ("%ymm" in session) == ("v3" in host_cpu()[1])
+
+
+@pytest.mark.everywhere
+@pytest.mark.skipif(host_cpu()[0] != "amd64", reason="it emulates this Python")
+def test_a_cpu_without_avx2_gets_the_baseline(package, tool):
+    script = "import numpy as np, pkg; print(pkg.total(np.ones(99), 2.0))"
+    emulator = [tool("qemu-x86_64"), "-cpu", "SandyBridge"]
+    assert output_of(*emulator, sys.executable, "-c", script, paths=[package.parent]) == "198.0\n"
+
+
+@pytest.mark.everywhere
+@pytest.mark.parametrize("cpu", ["amd64", "arm64", "ppc64le", "s390x"])
+def test_kernels_in_each_target_s_python(cpu, tool, tmp_path):
+    names = list(KERNELS) if os.environ.get("BUILD_ALL_KERNELS") else SOME_KERNELS
+    runpy.run_path(ROOT / "benchmarks/cases.py")["write_module"](tmp_path / "built_kernels.py", names)
+    built("built_kernels.py", "--target", cpu, "-o", "out", cwd=tmp_path)
+    check_sound(tool, tmp_path / "out/built_kernels.abi3.so")
+    python = [sys.executable] if cpu == host_cpu()[0] else [ROOT / "tools/foreign-python", cpu]
+    numbers = output_of(*python, HERE / "kernel_numbers.py", paths=[tmp_path / "out", ROOT / "benchmarks"])
+    assert json.loads(numbers) == {name: expected_numbers(KERNELS[name]) for name in names}
+
+
+@pytest.mark.everywhere
+def test_it_does_the_same_with_the_other_byte_order_and_numpy_1(by_the_jit, tmp_path):
+    built(HERE / "samples.py", "--target", "s390x", cwd=tmp_path)
+    assert exercised(tmp_path, ROOT / "tools/foreign-python", "s390x") == by_the_jit
