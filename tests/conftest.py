@@ -8,7 +8,7 @@ from hussar.codegen import assemble
 from hussar.codegen.check_allocation import check_allocation
 from hussar.ir.verify import verify
 from hussar.opt import pipeline
-from support.machines import LEVELS, OLDER_LEVELS, Machine
+from support.machines import LEVELS, OLDER_LEVELS, Machine, can_run
 
 os.environ.setdefault("HUSSAR_QUARANTINE", "1")  # so any use of freed memory faults
 
@@ -51,9 +51,9 @@ def tool():
     return find
 
 
-@pytest.fixture(scope="session", params=LEVELS)
+@pytest.fixture(scope="session", params=list(filter(can_run, LEVELS)))
 def machine(request, tool):
-    """Each level of each target, with a way to run its code."""
+    """Each level of each target that can run here, with a way to run its code."""
     machine = Machine(request.param, tool)
     yield machine
     machine.close()

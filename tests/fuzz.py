@@ -11,7 +11,7 @@ from multiprocessing.connection import wait
 from pathlib import Path
 
 from support.fuzzers import FUZZERS, native_levels
-from support.machines import LEVELS, QEMU, TRIPLETS
+from support.machines import LEVELS, QEMU, TRIPLETS, can_run
 from support.worker import Worker
 
 _REPORT_SECONDS = 10
@@ -67,6 +67,8 @@ def _options(arguments):
         cpu = level.partition(":")[0]
         if level not in native and options.generator != "ir":
             parser.error(f"Python kernels run in this process, so only on {', '.join(native)}")
+        if not can_run(level):
+            parser.error(f"{level} needs a CPU that has it, as qemu cannot emulate one")
         for tool in (QEMU[cpu], f"{TRIPLETS[cpu]}-gcc"):
             if level not in native and not shutil.which(tool):
                 parser.error(f"{level} needs {tool}, which is not installed")

@@ -10,7 +10,6 @@ from hussar.systems import host_system
 from support.execute import DRIVER, MEMORY_BYTES, run_here
 
 LEVELS = [f"{name}:{level}" for name in targets.NAMES for level in targets.package(name).LEVELS]
-OLDER_LEVELS = ("ppc64le:power8", "s390x:novector", "s390x:z13")
 TRIPLETS = {
     "amd64": "x86_64-linux-gnu",
     "arm64": "aarch64-linux-gnu",
@@ -28,6 +27,14 @@ QEMU_CPUS = {
     "s390x:z13": "qemu,vxeh=off,vxeh2=off",
     "s390x:z14": "qemu,vxeh2=off",
 }
+
+
+def can_run(level):
+    """qemu has no AVX-512, so that takes a CPU with it."""
+    return level in QEMU_CPUS or targets.target_named(level).features <= targets.host_target().features
+
+
+OLDER_LEVELS = ("ppc64le:power8", "s390x:novector", "s390x:z13", *["amd64:v3"] * can_run("amd64:v4"))
 
 
 class Machine:
@@ -80,6 +87,8 @@ class Machine:
 
 def emulator(level, tool):
     """The start of a command that runs a program of the level, with the cross compiler's libraries."""
+    if level not in QEMU_CPUS:  # then this CPU runs it
+        return []
     name = level.partition(":")[0]
     # The host's ld.so.cache would mislead the loader of another CPU.
     paths = ["-L", f"/usr/{TRIPLETS[name]}", "-E", f"LD_LIBRARY_PATH=/usr/{TRIPLETS[name]}/lib"]

@@ -10,12 +10,11 @@ from hussar.ir.types import BOOL, I8, I64, INTEGERS
 from support.execute import AREA_BYTES, Address, Trial, edge_numbers
 from support.random_ir import OPS_BY_RESULT, defined_op
 
-ROUNDS = 37  # a vector of bytes, and a remainder
 ARRAY = Access("array", bounded=True)
 OPS = list(dict.fromkeys(op for by_op in OPS_BY_RESULT.values() for op in by_op))
 
 
-def loop_of(op, main, result, constant=None, place=-1):
+def loop_of(op, main, result, constant, place, rounds):
     """out[i] = op(a[i], b[i], ...). Booleans are stored as bytes, and made by comparing integers."""
     read = I8 if main is BOOL else main
     written = INTEGERS[read.bits] if result is BOOL else result
@@ -40,10 +39,11 @@ def loop_of(op, main, result, constant=None, place=-1):
     b.jump(header, b.op(ops.ADD, i, 1))
     b.place(done)
     b.ret()
-    return format_function(b.finish()), [[Address(read), Address(written, AREA_BYTES // 2), ROUNDS]]
+    return format_function(b.finish()), [[Address(read), Address(written, AREA_BYTES // 2), rounds]]
 
 
-def trials(op, byte_order, constants=2):
+def trials(op, target, constants=2):
+    rounds = 77 if target.vector_bytes > 32 else 37  # a vector of bytes, and a remainder
     rng = random.Random(op.name)
     for result, by_op in OPS_BY_RESULT.items():
         for main in by_op.get(op, ()):
@@ -54,5 +54,5 @@ def trials(op, byte_order, constants=2):
                 choices += [(number, -1) for number in rng.sample(numbers, constants)]
                 choices += [(7, -1)] * (main.kind == "int")
             for constant, place in choices:
-                text, calls = loop_of(op, main, result, constant, place)
-                yield Trial(text, "loop", calls, byte_order)
+                text, calls = loop_of(op, main, result, constant, place, rounds)
+                yield Trial(text, "loop", calls, target.byte_order)

@@ -18,7 +18,7 @@ from support.execute import AREA_BYTES, AREAS, Address, Trial, edge_numbers, ran
 from support.random_ir import defined_op
 
 INSTANCES, ATTEMPTS, CALLS = 4, 400, 8
-SLOTS, SLOT_BYTES = 24, 32  # for results, in the second half of each area
+RESULT_BYTES = 768  # in the second half of each area
 PARAMS = [type for type in AREAS for _ in range(3)]
 _MEMORY = Access("memory")
 _USERS = (ops.ADD, ops.SUB, ops.AND, ops.LT, ops.ULT)  # which take their last operand from a group
@@ -93,9 +93,10 @@ class _Writer:
         self.b = Builder(Function("rules", Signature((I64, *PARAMS), (), fallible=True)))
         self.memory, *self.params = self.b.block.params
         self.slots = dict.fromkeys(AREAS, 0)
+        self.slot_bytes = max(target.vector_bytes, 32)
 
     def is_full(self):
-        return max(self.slots.values()) > SLOTS - len(_USERS)
+        return max(self.slots.values()) > RESULT_BYTES // self.slot_bytes - len(_USERS)
 
     def add(self, rule, pattern):
         b, type = self.b, pattern.type
@@ -173,7 +174,7 @@ class _Writer:
 
     def _slot(self, type):
         self.slots[type.lane] += 1
-        return self._address(type, AREA_BYTES // 2 + SLOT_BYTES * self.slots[type.lane])
+        return self._address(type, AREA_BYTES // 2 + self.slot_bytes * self.slots[type.lane])
 
     def _address(self, type, offset):
         return self.b.op(ops.ADD, self.memory, AREAS[type.lane] - AREAS[I8] + offset)

@@ -10,16 +10,17 @@ from hussar.codegen.assemble import assemble
 from hussar.ir.parser import parse_module
 from hussar.opt.pipeline import optimise
 from hussar.targets import target_named
-from hussar.targets.amd64.encode import Memory, encode, form_for, forms_of, spell
+from hussar.targets.amd64.encode import Memory, Only, encode, form_for, forms_of, spell
 from hussar.targets.amd64.forms import FORMS
-from hussar.targets.amd64.registers import ALL, R12, R13, RAX, RBP, RCX, RSP, XMM
+from hussar.targets.amd64.registers import ALL, OPMASKS, R12, R13, RAX, RBP, RCX, RSP, UPPER_XMM, XMM
 from support.random_ir import random_program
 
-SAMPLES = 16
-OFFSETS = (0, 0, 1, -1, 127, 128, -128, -129, 2**31 - 1, -(2**31))
+SAMPLES = 12
+OFFSETS = (0, 0, 1, -1, 127, 128, -128, -129, 2**31 - 1, -(2**31), 64, 127 * 4, 128 * 16, 127 * 64, -128 * 64)
+UNDER_OPMASKS = ("vpblendm", "vmovdqu", "vpadd", "vpsub", "vaddp", "vsubp", "vmulp")
 
 
-def random_operand(rng, role, kinds, width):
+def random_operand(rng, evex, role, kinds, width):
     if role == "C":
         return RCX
     if role == "I":
@@ -27,7 +28,7 @@ def random_operand(rng, role, kinds, width):
         return rng.choice((low, high, 2, rng.randint(low, high)))
     kind = rng.choice(kinds)
     if kind != "m":
-        return rng.choice(XMM if kind == "x" else ALL[:16])
+        return rng.choice({"x": XMM + UPPER_XMM * evex, "k": OPMASKS, "r": ALL[:16]}[kind])
     base = rng.choice((RSP, RBP, R12, R13, *ALL[:16]))
     scaled = rng.choice([None] * 8 + [register for register in ALL[:16] if register is not RSP])
     return Memory(base, scaled, rng.choice((1, 2, 4, 8)) if scaled else 1, rng.choice(OFFSETS))
@@ -37,7 +38,9 @@ def has_shorter_twin(name, operands):
     """LLVM knows a few short forms that the table does without."""
     immediate = bool(operands) and isinstance(operands[-1], int)
     if name == "vmovaps":
-        return Memory not in map(type, operands) and operands[0].number < 8 <= operands[1].number
+        return Memory not in map(type, operands) and operands[0].number < 8 <= operands[1].number < 16
+    if name.startswith("vpcmp") and immediate:
+        return operands[-1] == 0
     if name in ("shl", "shr", "sar"):
         return operands[-1] == 1
     return immediate and operands[0] is RAX and name in ("add", "or", "and", "sub", "xor", "cmp", "test")
@@ -45,7 +48,9 @@ def has_shorter_twin(name, operands):
 
 def samples(rng, name, size, form):
     for _ in range(SAMPLES * 20):
-        operands = tuple(map(random_operand, [rng] * 4, form.roles, form.classes, form.widths))
+        operands = tuple(map(random_operand, [rng] * 4, [form.evex] * 4, form.roles, form.classes, form.widths))
+        if form.evex and name.startswith(UNDER_OPMASKS) and rng.random() < 0.5:
+            operands += (Only(rng.choice(OPMASKS)),)
         if form_for(name, size, operands) is form and not has_shorter_twin(name, operands):
             yield operands
 
@@ -77,7 +82,7 @@ def test_an_operand_without_a_form_is_refused():
         encode("add", 8, (RAX, 2**31))
 
 
-@pytest.mark.parametrize("level", ["amd64:v1", "amd64:v3"])
+@pytest.mark.parametrize("level", ["amd64:v1", "amd64:v3", "amd64:v4"])
 def test_listings_are_assembly(level, tool):
     for seed in range(4):
         module, target = parse_module(random_program(seed)[0]), target_named(level)

@@ -7,6 +7,6 @@ from support.op_loops import OPS, trials
 
 @pytest.mark.parametrize("op", OPS, ids=str)
 def test_op_matches_its_meaning(op, machine):
-    for trial in trials(op, machine.target.byte_order, constants=1):
+    for trial in trials(op, machine.target, constants=1):
         machine.check(trial, optimised=False)
         machine.check(trial, optimised=True)

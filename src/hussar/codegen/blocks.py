@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from hussar.codegen.lower import Lowering
 
 MOST_MOVES = 8
+_WIDEST_MOVE = 32  # one instruction on 64 bytes slows some CPUs' clocks
 _MEMMOVE = Callee("memmove", Signature((I64, I64, I64), ()))
 _MEMSET = Callee("memset", Signature((I64, I32, I64), ()))
 _ANYWHERE = Access("block")
@@ -36,5 +37,5 @@ def lower_block(value: Value, m: Lowering) -> Value:
 
 
 def _widest_unit(size: int, vector_bytes: int) -> Type:
-    width = min(1 << size.bit_length() - 1, max(vector_bytes, 8))
+    width = min(1 << size.bit_length() - 1, max(vector_bytes, 8), _WIDEST_MOVE)
     return INTEGERS[8 * width] if width <= 8 else vector_of(I64, width // 8)

@@ -1,4 +1,4 @@
-"""x86-64, at two levels: SSE2, which every such CPU has, and AVX2 with BMI2 and FMA."""
+"""x86-64, at three levels: SSE2, which every such CPU has; AVX2 with BMI2 and FMA; and AVX-512."""
 
 from __future__ import annotations
 
@@ -17,14 +17,14 @@ def describe(features: frozenset[str], convention: Convention) -> Target:
     from hussar.targets.amd64 import lower_rules
     from hussar.targets.amd64.assembler import Amd64Assembler
 
-    floating = mask(*ids(*registers.XMM))
+    floating = mask(*ids(*registers.XMM, *registers.UPPER_XMM * ("v4" in features)))
     scratch = (floating & ~convention.callee_saved).bit_length() - 1  # the last that need not be saved
     floating &= ~mask(scratch)
     return Target(
         name="amd64",
         features=features,
         byte_order="<",
-        vector_bytes=32 if "v3" in features else 0,
+        vector_bytes=64 if "v4" in features else 32 if "v3" in features else 0,
         scales_index=lambda scale, type: scale in (1, 2, 4, 8),
         offsets_index=True,
         registers=registers.ALL,

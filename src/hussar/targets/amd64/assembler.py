@@ -6,6 +6,7 @@ A condition is the suffix of a `jcc`, or "feq" or "fne", which also look at the 
 from __future__ import annotations
 
 from functools import cache, lru_cache
+from itertools import cycle
 
 from hussar.codegen.assembler import Assembler
 from hussar.codegen.buffer import Form, Label
@@ -15,7 +16,7 @@ from hussar.ir.domain import Number
 from hussar.ir.types import I64, Type
 from hussar.targets.amd64.encode import Memory, Operand, encode, spell
 from hussar.targets.amd64.forms import CONDITIONS
-from hussar.targets.amd64.registers import ALL, RSP, SCRATCH
+from hussar.targets.amd64.registers import ALL, OPMASKS, RSP, SCRATCH
 
 _PAGE = 4096
 _OPPOSITES = {name: CONDITIONS[n ^ 1] for n, name in enumerate(CONDITIONS)} | {"feq": "fne", "fne": "feq"}
@@ -28,7 +29,7 @@ _encoded = lru_cache(maxsize=4096)(encode)
 
 def vector_size(type: Type) -> int:
     """Of the register that holds it. Shorter vectors and floats are in its low lanes."""
-    return 32 if type.size == 32 else 16
+    return type.size if type.size > 16 else 16
 
 
 def word_size(type: Type) -> int:
@@ -65,6 +66,7 @@ class Amd64Assembler(Assembler):
         self.float_scratch = ALL[target.scratch[FLOATING]]
         self.avx = "v3" in target.features
         self.v = "v" if self.avx else ""  # turns the name of an SSE instruction into that of its VEX form
+        self.opmasks = cycle(OPMASKS)  # no op needs more than a few
 
     def put(self, name: str, size: int, *operands: Operand) -> None:
         self.buffer.tail += _encoded(name, size, operands)
@@ -119,10 +121,12 @@ class Amd64Assembler(Assembler):
 
     def load_lanes(self, type: Type, to: Register, numbers: list[Number]) -> None:
         data = self.lanes(type, numbers).ljust(4, b"\0")
-        if any(data):
-            self.put_relative(self._float_move(type), vector_size(type), self.constant(data), to)
-        else:
+        if not any(data):
             self.clear(to)
+        elif len(data) > 16 and data == data[:8] * (len(data) // 8):
+            self.put_relative("vpbroadcastq", len(data), self.constant(data[:8]), to)
+        else:
+            self.put_relative(self._float_move(type), vector_size(type), self.constant(data), to)
 
     def clear(self, register: Register) -> None:
         self.put(f"{self.v}xorps", 16, *[register] * (3 if self.avx else 2))
@@ -226,7 +230,7 @@ class Amd64Assembler(Assembler):
 
     def _clear_upper_halves(self) -> None:
         # SSE code runs slowly while they are in use.
-        if self.frame.widest == 32:
+        if self.frame.widest >= 32:
             self.put("vzeroupper", 16)
 
     def _float_move(self, type: Type) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hussar.codegen.buffer import Label
 from hussar.codegen.machine import Register
-from hussar.targets.amd64.forms import FORMS
+from hussar.targets.amd64.forms import EVEX_NAMES, FORMS
 
 
 class Memory(NamedTuple):
@@ -22,7 +22,13 @@ class Memory(NamedTuple):
     kind: str = "m"
 
 
-Operand = Register | Memory | int
+class Only(NamedTuple):
+    """After the operands of an EVEX instruction: it writes only the lanes that are set in this opmask register."""
+
+    lanes: Register
+
+
+Operand = Register | Memory | Only | int
 _OPERAND = re.compile(r"(\w):([a-z]+)(/?)(\d*)")
 _VEX_PREFIXES = {b"": 0, b"\x66": 1, b"\xf3": 2, b"\xf2": 3}
 _VEX_MAPS = {b"\x0f": 1, b"\x0f\x38": 2, b"\x0f\x3a": 3}
@@ -30,9 +36,9 @@ _SCALES = {1: 0, 2: 0x40, 4: 0x80, 8: 0xC0}
 
 
 class Form:
-    """A row of the table, at one size."""
+    """A row of the table, at one size and with one kind of prefix."""
 
-    def __init__(self, operands: str, encoding: str, size: int) -> None:
+    def __init__(self, operands: str, encoding: str, size: int, evex: bool) -> None:
         self.roles: list[str] = []
         self.classes: list[str] = []
         self.widths: list[int] = []
@@ -42,17 +48,21 @@ class Form:
             self.widths.append(size // int(number) if divided else int(number or size))
         words = encoding.split()
         code = bytes.fromhex("".join(word for word in words if re.fullmatch("[0-9A-F]{2}", word)))
-        self.vex = "VEX" in words
+        self.evex = evex
+        self.vex = evex or "VEX" in words
         self.prefix = code[:1] if code[0] in b"\x66\xf2\xf3" else b""
         self.opcode = code[len(self.prefix) :]
         self.digit = next((int(word[1]) for word in words if word[0] == "/"), 0)
         self.wide = "W1" in words or (size == 8 and ("W" in words if self.vex else "W0" not in words))
-        self.long = size == 32
+        self.wide |= evex and "EVEX1" in words
+        self.length = size // 32
         if size == 2:
             self.prefix = b"\x66"
         self.immediate_bytes = self.widths[-1] if self.roles[-1:] == ["I"] else int("S" in self.roles)
 
     def accepts(self, operands: tuple[Operand, ...]) -> bool:
+        if self.evex and isinstance(operands[-1], Only):
+            operands = operands[:-1]
         if len(operands) != len(self.roles):
             return False
         for operand, kinds, width in zip(operands, self.classes, self.widths, strict=True):
@@ -60,14 +70,19 @@ class Form:
                 lowest = 0 if kinds == "u" else -(1 << 8 * width - 1)
                 if kinds not in ("i", "u") or not 0 <= operand - lowest < 1 << 8 * width:
                     return False
-            elif operand.kind not in kinds:
+            elif isinstance(operand, Only) or operand.kind not in kinds:
+                return False
+            elif isinstance(operand, Register) and operand.number >= 16 and not self.evex:
                 return False
         return True
 
 
 @cache
 def forms_of(name: str, size: int) -> list[Form]:
-    return [Form(operands, encoding, size) for operands, encoding, sizes in FORMS[name] if size in sizes]
+    """EVEX is longer, so it comes last."""
+    rows = [(operands, encoding) for operands, encoding, sizes in FORMS[name] if size in sizes]
+    short = [Form(*row, size, False) for row in rows if size < 64 and not row[1].startswith("EVEX")]
+    return short + [Form(*row, size, True) for row in rows if "EVEX" in row[1]]
 
 
 def form_for(name: str, size: int, operands: tuple[Operand, ...]) -> Form:
@@ -84,7 +99,7 @@ def encode(name: str, size: int, operands: tuple[Operand, ...]) -> bytes:
     needs_rex = False
     modrm: int | None = None
     tail = immediate = b""
-    for operand, role, width in zip(operands, form.roles, form.widths, strict=True):
+    for operand, role, width in zip(operands, form.roles, form.widths, strict=False):
         if isinstance(operand, Register):
             number = operand.number
             needs_rex = needs_rex or (width == 1 and number >= 4 and operand.kind == "r")  # or it would be AH...BH
@@ -100,32 +115,41 @@ def encode(name: str, size: int, operands: tuple[Operand, ...]) -> bytes:
                 immediate = bytes([number << 4])
         elif isinstance(operand, int):
             immediate = (operand & (1 << 8 * width) - 1).to_bytes(width, "little")
-        else:
-            modrm, extension, tail = _address(operand)
+        elif isinstance(operand, Memory):
+            modrm, extension, tail = _address(operand, width if form.evex else 1)
     if modrm is not None:
         tail = bytes([modrm | (reg & 7) << 3]) + tail
-    extension |= reg >> 3 << 2
+    extension |= (reg & 8) >> 1
     if not form.vex:
         rex = form.wide << 3 | extension
         return form.prefix + (bytes([0x40 | rex]) if rex or needs_rex else b"") + opcode + tail + immediate
-    last = (~vvvv & 15) << 3 | form.long << 2 | _VEX_PREFIXES[form.prefix]
+    last = (~vvvv & 15) << 3 | _VEX_PREFIXES[form.prefix]
     table = _VEX_MAPS[opcode[:-1]]
+    if form.evex:
+        only = operands[-1].lanes.number if isinstance(operands[-1], Only) else 0
+        first, third = (~extension & 7) << 5 | ~reg & 16 | table, form.length << 5 | (~vvvv & 16) >> 1 | only
+        return bytes([0x62, first, form.wide << 7 | last | 4, third, opcode[-1]]) + tail + immediate
+    last |= form.length << 2
     if table == 1 and not form.wide and not extension & 3:
         return bytes([0xC5, (~extension & 4) << 5 | last, opcode[-1]]) + tail + immediate
     return bytes([0xC4, (~extension & 7) << 5 | table, form.wide << 7 | last, opcode[-1]]) + tail + immediate
 
 
-def _address(memory: Memory) -> tuple[int, int, bytes]:
-    """ModRM without its reg field, REX's X and B, and the SIB byte with the displacement."""
+def _address(memory: Memory, unit: int) -> tuple[int, int, bytes]:
+    """ModRM without its reg field, REX's X and B, and the SIB byte with the displacement.
+
+    A displacement of one byte counts in `unit`s.
+    """
     base, scaled, scale, offset, _, _ = memory
     if base is None:
         return 5, 0, bytes(4)
     low = base.number & 7
     if not offset and low != 5:  # RBP and R13 have no form without a displacement
         mode, displacement = 0, b""
+    elif offset % unit == 0 and -128 <= offset // unit < 128:
+        mode, displacement = 0x40, (offset // unit).to_bytes(1, "little", signed=True)
     else:
-        mode, length = (0x40, 1) if -128 <= offset < 128 else (0x80, 4)
-        displacement = offset.to_bytes(length, "little", signed=True)
+        mode, displacement = 0x80, offset.to_bytes(4, "little", signed=True)
     if scaled is None and low != 4:  # RSP and R12 have none without a SIB byte
         return mode | low, base.number >> 3, displacement
     index = scaled.number if scaled else 4
@@ -133,11 +157,15 @@ def _address(memory: Memory) -> tuple[int, int, bytes]:
 
 
 _OLD_NAMES = ("ax", "cx", "dx", "bx", "sp", "bp", "si", "di")
-_POINTERS = {0: "", 1: "byte", 2: "word", 4: "dword", 8: "qword", 16: "xmmword", 32: "ymmword"}
+_POINTERS = {0: "", 1: "byte", 2: "word", 4: "dword", 8: "qword", 16: "xmmword", 32: "ymmword", 64: "zmmword"}
 
 
 def spell(name: str, size: int, operands: tuple[Operand, ...]) -> str:
-    words = map(_spell_operand, operands, form_for(name, size, operands).widths)
+    form = form_for(name, size, operands)
+    words = list(map(_spell_operand, operands, [*form.widths, 0]))
+    if len(words) > len(form.widths):
+        words[0] += words.pop()
+    name = EVEX_NAMES.get(name, name) if form.evex else name
     return f"{name.partition('.')[0]} {', '.join(words)}".strip()
 
 
@@ -146,6 +174,8 @@ def _spell_operand(operand: Operand, width: int) -> str:
         return str(operand)
     if isinstance(operand, Register):
         return _spell_register(operand, width)
+    if isinstance(operand, Only):
+        return f" {{k{operand.lanes.number}}}"
     address = _spell_register(operand.base, 8) if operand.base else "rip"
     if operand.label:
         address += f" + {operand.label.name}"
@@ -158,7 +188,9 @@ def _spell_operand(operand: Operand, width: int) -> str:
 
 def _spell_register(register: Register, width: int) -> str:
     if register.kind == "x":
-        return f"{'y' if width == 32 else 'x'}mm{register.number}"
+        return f"{'xyz'[width // 32]}mm{register.number}"
+    if register.kind == "k":
+        return f"k{register.number}"
     if register.number >= 8:
         return f"r{register.number}" + {1: "b", 2: "w", 4: "d", 8: ""}[width]
     word = _OLD_NAMES[register.number]

@@ -9,12 +9,14 @@ from hussar.systems import host_system
 from hussar.targets.amd64.encode import Memory, encode
 from hussar.targets.amd64.registers import ALL, CONVENTIONS, R8, R9, RAX, RBX, RCX
 
-LEVELS: dict[str, frozenset[str]] = {"v1": frozenset(), "v3": frozenset({"v3"})}
+LEVELS: dict[str, frozenset[str]] = {"v1": frozenset(), "v3": frozenset({"v3"}), "v4": frozenset({"v3", "v4"})}
 
 _EAX, _EBX, _ECX = 0, 1, 2
 _FMA_OSXSAVE_AVX = 1 << 12 | 1 << 27 | 1 << 28  # leaf 1, ECX
 _AVX2_BMI2 = 1 << 5 | 1 << 8  # leaf 7, EBX
+_AVX512_F_DQ_CD_BW_VL = 1 << 16 | 1 << 17 | 1 << 28 | 1 << 30 | 1 << 31  # leaf 7, EBX
 _SAVES_XMM_YMM = 0b110  # XCR0
+_SAVES_OPMASKS_ZMM = 0b11100000
 
 
 def host_features() -> frozenset[str]:
@@ -32,7 +34,12 @@ def host_features() -> frozenset[str]:
         and ask(0, 7, _EBX) & _AVX2_BMI2 == _AVX2_BMI2
         and ask(len(cpuid), 0, _EAX) & _SAVES_XMM_YMM == _SAVES_XMM_YMM
     )
-    return LEVELS["v3" if modern else "v1"]
+    wide = (
+        modern
+        and ask(0, 7, _EBX) & _AVX512_F_DQ_CD_BW_VL == _AVX512_F_DQ_CD_BW_VL
+        and ask(len(cpuid), 0, _EAX) & _SAVES_OPMASKS_ZMM == _SAVES_OPMASKS_ZMM
+    )
+    return LEVELS["v4" if wide else "v3" if modern else "v1"]
 
 
 def _question(instruction: str) -> bytes:

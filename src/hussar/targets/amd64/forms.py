@@ -2,12 +2,14 @@
 
 An operand is `role:class`. Roles are the manual's: R is ModRM.reg, M is ModRM.rm, V is VEX.vvvv, O is added
 to the opcode, I is an immediate, S is a register in an immediate's upper half, and C is CL. Classes are `r`
-(general), `x` (XMM or YMM), `m` (memory) or a union such as `rm`, as wide as the instruction's size unless
+(general), `x` (XMM, YMM or ZMM), `k` (opmask), `m` (memory) or a union such as `rm`, as wide as the size unless
 a number of bytes or a `/divisor` follows. `i1` and `i4` are sign-extended immediates, `u1` is unsigned, and
 `i` is as wide as the size.
 
 An encoding is bytes, with `/n` for a fixed ModRM.reg. Unless it starts with `VEX` or says `W0`, size 2 adds
 the prefix 66 and size 8 REX.W. Under `VEX`, size 32 sets L, and W is set by `W1`, or by `W` at size 8.
+`EVEX0` and `EVEX1` are EVEX with that W. A row that starts with `VEX` and has one of them too is written
+with EVEX where VEX cannot do: at size 64, with a register above 15, or under an opmask.
 After a dot, a name has what tells apart two instructions that assemblers spell alike.
 """
 
@@ -16,8 +18,14 @@ from __future__ import annotations
 Row = tuple[str, str, tuple[int, ...]]
 FORMS: dict[str, list[Row]] = {}
 
+# What assemblers call an instruction when it has EVEX.
+EVEX_NAMES = {
+    **{name: f"{name}q" for name in ("vpand", "vpandn", "vpor", "vpxor")},
+    **{f"vround{kind}": f"vrndscale{kind}" for kind in ("ss", "sd", "ps", "pd")},
+    "vextracti128": "vextracti32x4",
+}
 CONDITIONS = ("o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g")
-_WIDE, _LONG, _PACKED, _XMM = (2, 4, 8), (4, 8), (16, 32), (16,)
+_WIDE, _LONG, _PACKED, _XMM = (2, 4, 8), (4, 8), (16, 32, 64), (16,)
 _THREE, _TWO = "R:x V:x M:xm", "R:x M:xm"
 
 
@@ -85,9 +93,12 @@ def _scalar_float_forms() -> None:
 
     def both(name: str, operands: str, encoding: str, merges: bool = False, sizes: tuple[int, ...] = _XMM) -> None:
         _form(name, operands, encoding, sizes)
-        _form(f"v{name}", operands.replace(" ", " V:x16 ", 1) if merges else operands, f"VEX W {encoding}", sizes)
+        twin = "" if name.startswith("cmp") else evex if sizes == _XMM else "EVEX0"
+        operands = operands.replace(" ", " V:x16 ", 1) if merges else operands
+        _form(f"v{name}", operands, f"VEX {twin} W {encoding}", sizes)
 
     for letter, width, prefix, packed in (("s", 4, "F3", ""), ("d", 8, "F2", "66")):
+        evex = f"EVEX{width // 8}"
         for name, opcode in _pairs("add 58 mul 59 sub 5C min 5D div 5E max 5F sqrt 51"):
             both(f"{name}s{letter}", f"R:x M:xm{width}", f"{prefix} 0F {opcode}", merges=True)
         both(f"cvts{letter}2s{'d' if width == 4 else 's'}", f"R:x M:xm{width}", f"{prefix} 0F 5A", merges=True)
@@ -99,65 +110,109 @@ def _scalar_float_forms() -> None:
         both(f"ucomis{letter}", f"R:x M:xm{width}", f"{packed} 0F 2E")
         both("movd" if width == 4 else "movq", "R:x16 M:r", "66 0F 6E", sizes=(width,))
         both("movd" if width == 4 else "movq", "M:r R:x16", "66 0F 7E", sizes=(width,))
-        _form(f"vrounds{letter}", f"R:x V:x M:xm{width} I:u1", f"VEX 66 0F 3A 0{'A' if width == 4 else 'B'}", _XMM)
+        _form(f"vrounds{letter}", f"R:x V:x M:xm{width} I:u1", f"VEX {evex} 66 0F 3A {10 + width // 8:02X}", _XMM)
         for name, kind in (("fmadd", 0x08), ("fmsub", 0x0A), ("fnmadd", 0x0C)):
             for order, base in (("213", 0xA0), ("231", 0xB0)):
-                start = f"VEX W{width // 8} 66 0F 38"
+                start = f"VEX {evex} W{width // 8} 66 0F 38"
                 _form(f"v{name}{order}s{letter}", f"{_THREE}{width}", f"{start} {base + kind + 1:02X}", _XMM)
                 _form(f"v{name}{order}p{letter}", _THREE, f"{start} {base + kind:02X}", _PACKED)
         for name, opcode in _pairs("add 58 mul 59 sub 5C min 5D div 5E max 5F"):
-            _form(f"v{name}p{letter}", _THREE, f"VEX {packed} 0F {opcode}", _PACKED)
-        _form(f"vsqrtp{letter}", _TWO, f"VEX {packed} 0F 51", _PACKED)
+            _form(f"v{name}p{letter}", _THREE, f"VEX {evex} {packed} 0F {opcode}", _PACKED)
+        _form(f"vsqrtp{letter}", _TWO, f"VEX {evex} {packed} 0F 51", _PACKED)
         _form(f"vcmpp{letter}", f"{_THREE} I:u1", f"VEX {packed} 0F C2", _PACKED)
-        _form(f"vroundp{letter}", f"{_TWO} I:u1", f"VEX 66 0F 3A 0{8 + width // 8}", _PACKED)
+        _form(f"vroundp{letter}", f"{_TWO} I:u1", f"VEX {evex} 66 0F 3A 0{8 + width // 8}", _PACKED)
+        _form(f"vcmpp{letter}", "R:k V:x M:xm I:u1", f"{evex} {packed} 0F C2", _PACKED)
+        _form(f"vcmps{letter}", f"R:k V:x M:xm{width} I:u1", f"{evex} {prefix} 0F C2", _XMM)
+        _form(f"vcvtusi2s{letter}", "R:x16 V:x16 M:rm", f"EVEX0 W {prefix} 0F 7B", _LONG)
         _form(f"vblendvp{letter}", f"{_THREE} S:x", f"VEX 66 0F 3A 4{'A' if width == 4 else 'B'}", _PACKED)
     for name, opcode in _pairs("andps 54 orps 56 xorps 57"):
         _form(name, _TWO, f"0F {opcode}", _XMM)
-        _form(f"v{name}", _THREE, f"VEX 0F {opcode}", _PACKED)
+        _form(f"v{name}", _THREE, f"VEX EVEX0 0F {opcode}", _PACKED)
     _form("movaps", "R:x M:xm", "0F 28", _XMM)
     _form("movaps", "M:m R:x", "0F 29", _XMM)
-    _form("vmovaps", "M:m R:x", "VEX 0F 29", _PACKED)
-    _form("vmovaps", "R:x M:xm", "VEX 0F 28", _PACKED)
+    _form("vmovaps", "M:m R:x", "VEX EVEX0 0F 29", _PACKED)
+    _form("vmovaps", "R:x M:xm", "VEX EVEX0 0F 28", _PACKED)
 
 
 def _vector_forms() -> None:
     in_0f = """
         paddb FC paddw FD paddd FE paddq D4 psubb F8 psubw F9 psubd FA psubq FB pmullw D5 pmuludq F4
         pmulhw E5 pmulhuw E4 pand DB pandn DF por EB pxor EF pcmpeqb 74 pcmpeqw 75 pcmpeqd 76 pcmpgtb 64
-        pcmpgtw 65 pcmpgtd 66 pminub DA pmaxub DE pminsw EA pmaxsw EE punpcklwd 61 punpckldq 62 punpcklqdq 6C"""
+        pcmpgtw 65 pcmpgtd 66 pminub DA pmaxub DE pminsw EA pmaxsw EE"""
     in_0f38 = """
         pshufb 00 pcmpeqq 29 pcmpgtq 37 pminsb 38 pminsd 39 pminuw 3A pminud 3B pmaxsb 3C pmaxsd 3D
         pmaxuw 3E pmaxud 3F pmulld 40 psrlvd 45 psravd 46 psllvd 47"""
     for escape, names in (("0F", in_0f), ("0F 38", in_0f38)):
         for name, opcode in _pairs(names):
-            _form(f"v{name}", _THREE, f"VEX 66 {escape} {opcode}", _PACKED)
+            twin = "" if name.startswith("pcmp") else f"EVEX{int(name[-1] == 'q' or f'v{name}' in EVEX_NAMES)}"
+            _form(f"v{name}", _THREE, f"VEX {twin} 66 {escape} {opcode}", _PACKED)
+    for name, opcode in _pairs("vpunpcklwd 61 vpunpckldq 62 vpunpcklqdq 6C"):
+        _form(name, _THREE, f"VEX 66 0F {opcode}", _XMM)
     for name, opcode in _pairs("vpsrlvq 45 vpsllvq 47"):
-        _form(name, _THREE, f"VEX W1 66 0F 38 {opcode}", _PACKED)
+        _form(name, _THREE, f"VEX EVEX1 W1 66 0F 38 {opcode}", _PACKED)
     for name, code in _pairs("rlw 712 raw 714 llw 716 rld 722 rad 724 lld 726 rlq 732 rldq 733 llq 736"):
-        _form(f"vps{name}", "V:x M:x I:u1", f"VEX 66 0F {code[:2]} /{code[2]}", _PACKED)
+        _form(f"vps{name}", "V:x M:x I:u1", f"VEX EVEX{int(name[2] == 'q')} 66 0F {code[:2]} /{code[2]}", _PACKED)
     for name, opcode in _pairs("vpabsb 1C vpabsw 1D vpabsd 1E"):
-        _form(name, _TWO, f"VEX 66 0F 38 {opcode}", _PACKED)
+        _form(name, _TWO, f"VEX EVEX0 66 0F 38 {opcode}", _PACKED)
     for number, (letters, divisor) in enumerate(_pairs("bw 2 bd 4 bq 8 wd 2 wq 4 dq 2")):
-        _form(f"vpmovsx{letters}", f"{_TWO}/{divisor}", f"VEX 66 0F 38 2{number}", _PACKED)
-        _form(f"vpmovzx{letters}", f"{_TWO}/{divisor}", f"VEX 66 0F 38 3{number}", _PACKED)
+        _form(f"vpmovsx{letters}", f"{_TWO}/{divisor}", f"VEX EVEX0 66 0F 38 2{number}", _PACKED)
+        _form(f"vpmovzx{letters}", f"{_TWO}/{divisor}", f"VEX EVEX0 66 0F 38 3{number}", _PACKED)
+        _form(f"vpmov{letters[::-1]}", f"M:x/{divisor} R:x", f"EVEX0 F3 0F 38 3{number}", _PACKED)
     for letter, width, opcode in (("b", 1, "78"), ("w", 2, "79"), ("d", 4, "58"), ("q", 8, "59")):
-        _form(f"vpbroadcast{letter}", f"{_TWO}{width}", f"VEX 66 0F 38 {opcode}", _PACKED)
+        _form(f"vpbroadcast{letter}", f"{_TWO}{width}", f"VEX EVEX{width // 8} 66 0F 38 {opcode}", _PACKED)
     _form("vpblendvb", f"{_THREE} S:x", "VEX 66 0F 3A 4C", _PACKED)
     _form("vpmaskmovd", "M:m V:x R:x", "VEX 66 0F 38 8E", _PACKED)
     _form("vpmaskmovq", "M:m V:x R:x", "VEX W1 66 0F 38 8E", _PACKED)
-    _form("vmovups", "R:x M:m", "VEX 0F 10", _PACKED)
-    _form("vmovups", "M:m R:x", "VEX 0F 11", _PACKED)
-    _form("vextracti128", "M:x16 R:x I:u1", "VEX 66 0F 3A 39", (32,))
+    _form("vmovups", "R:x M:m", "VEX EVEX0 0F 10", _PACKED)
+    _form("vmovups", "M:m R:x", "VEX EVEX0 0F 11", _PACKED)
+    _form("vextracti128", "M:x16 R:x I:u1", "VEX EVEX0 66 0F 3A 39", (32,))
     _form("vpmovmskb", "R:r4 M:x", "VEX 66 0F D7", _PACKED)
-    _form("vcvtdq2ps", _TWO, "VEX 0F 5B", _PACKED)
-    _form("vcvttps2dq", _TWO, "VEX F3 0F 5B", _PACKED)
-    _form("vcvtdq2pd", f"{_TWO}/2", "VEX F3 0F E6", _PACKED)
-    _form("vcvtps2pd", f"{_TWO}/2", "VEX 0F 5A", _PACKED)
-    _form("vcvttpd2dq", "R:x16 M:x", "VEX 66 0F E6", _PACKED)
-    _form("vcvtpd2ps", "R:x16 M:x", "VEX 66 0F 5A", _PACKED)
+    _form("vcvtdq2ps", _TWO, "VEX EVEX0 0F 5B", _PACKED)
+    _form("vcvttps2dq", _TWO, "VEX EVEX0 F3 0F 5B", _PACKED)
+    _form("vcvtdq2pd", f"{_TWO}/2", "VEX EVEX0 F3 0F E6", _PACKED)
+    _form("vcvtps2pd", f"{_TWO}/2", "VEX EVEX0 0F 5A", _PACKED)
+    _form("vcvttpd2dq", "R:x/2 M:x", "VEX EVEX1 66 0F E6", _PACKED)
+    _form("vcvtpd2ps", "R:x/2 M:x", "VEX EVEX1 66 0F 5A", _PACKED)
     _form("vzeroupper", "", "VEX 0F 77", _XMM)
+
+
+def _avx512_forms() -> None:
+    wide = "mullq 40 minsq 39 minuq 3B maxsq 3D maxuq 3F sravq 46 srlvw 10 sravw 11 sllvw 12"
+    for name, opcode in _pairs(wide):
+        _form(f"vp{name}", _THREE, f"EVEX1 66 0F 38 {opcode}", _PACKED)
+    _form("vpabsq", _TWO, "EVEX1 66 0F 38 1F", _PACKED)
+    for name, w, digit in (("vpsraq", 1, 4), ("vprold", 0, 1), ("vprolq", 1, 1)):
+        _form(name, "V:x M:x I:u1", f"EVEX{w} 66 0F 72 /{digit}", _PACKED)
+    _form("vextracti64x4", "M:x32 R:x I:u1", "EVEX1 66 0F 3A 3B", (64,))
+    for name, operands, encoding in (
+        ("vcvtqq2pd", _TWO, "EVEX1 F3 0F E6"),
+        ("vcvtuqq2pd", _TWO, "EVEX1 F3 0F 7A"),
+        ("vcvtqq2ps", "R:x/2 M:x", "EVEX1 0F 5B"),
+        ("vcvtuqq2ps", "R:x/2 M:x", "EVEX1 F2 0F 7A"),
+        ("vcvtudq2ps", _TWO, "EVEX0 F2 0F 7A"),
+        ("vcvtudq2pd", f"{_TWO}/2", "EVEX0 F3 0F 7A"),
+        ("vcvttpd2qq", _TWO, "EVEX1 66 0F 7A"),
+        ("vcvttps2qq", f"{_TWO}/2", "EVEX0 66 0F 7A"),
+    ):
+        _form(name, operands, encoding, _PACKED)
+    for number, letter in enumerate("bwdq"):
+        evex, narrow = f"EVEX{number & 1}", number < 2
+        _form(f"vpcmp{letter}", "R:k V:x M:xm I:u1", f"{evex} 66 0F 3A {'3F' if narrow else '1F'}", _PACKED)
+        _form(f"vpcmpu{letter}", "R:k V:x M:xm I:u1", f"{evex} 66 0F 3A {'3E' if narrow else '1E'}", _PACKED)
+        _form(f"vpblendm{letter}", _THREE, f"{evex} 66 0F 38 {'66' if narrow else '64'}", _PACKED)
+        _form(f"vpmovm2{letter}", "R:x M:k", f"{evex} F3 0F 38 {'28' if narrow else '38'}", _PACKED)
+        _form(f"vpmov{letter}2m", "R:k M:x", f"{evex} F3 0F 38 {'29' if narrow else '39'}", _PACKED)
+        _form(f"vmovdqu{8 << number}", "M:m R:x", f"{evex} {'F2' if narrow else 'F3'} 0F 7F", _PACKED)
+        _form(f"kortest{letter}", "R:k M:k", f"VEX W{number >> 1} {'' if number & 1 else '66'} 0F 98", _XMM)
+    for name, opcode in _pairs("kandq 41 korq 45"):
+        _form(name, "R:k V:k M:k", f"VEX W1 0F {opcode}", (32,))
+    _form("knotq", "R:k M:k", "VEX W1 0F 44", _XMM)
+    for name, opcode in _pairs("kshiftlw 32 kshiftrw 30"):
+        _form(name, "R:k M:k I:u1", f"VEX W1 66 0F 3A {opcode}", _XMM)
+    _form("kmovd", "R:r4 M:k", "VEX F2 0F 93", _XMM)
 
 
 _integer_forms()
 _scalar_float_forms()
 _vector_forms()
+_avx512_forms()

@@ -3,7 +3,7 @@
 from typing import Any
 
 from hussar.ir.function import Value
-from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ALL, AND, ASHR, CEIL, CHECKED_ADD, CHECKED_MUL, CHECKED_SUB, CONST, COPYSIGN, EQ, FABS, FADD, FCONVERT, FDIV, FEQ, FLE, FLOOR, FLT, FMA, FMUL, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTRUNC, HIGH, INDEX, IOTA, LE, LOAD, LOW, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, REMASK, SDIV, SELECT, SEXT, SHL, SITOF, SMAX, SMIN, SMULH, SPLAT, SQRT, SREM, STORE, STORE_IF, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, ULE, ULT, UMAX, UMIN, UMULH, UREM, XOR, ZEXT
+from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ALL, AND, ASHR, CEIL, CHECKED_ADD, CHECKED_MUL, CHECKED_SUB, CONST, COPYSIGN, EQ, FABS, FADD, FCONVERT, FDIV, FEQ, FLE, FLOOR, FLT, FMA, FMUL, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTRUNC, HIGH, INDEX, IOTA, LE, LOAD, LOW, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, REMASK, SDIV, SELECT, SEXT, SHL, SITOF, SMAX, SMIN, SMULH, SPLAT, SQRT, SREM, STORE, STORE_IF, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, UITOF, ULE, ULT, UMAX, UMIN, UMULH, UREM, XOR, ZEXT
 from hussar.ir.types import BOOL, F32, F64, I16, I32, I64, I8, condition_of
 from hussar.rewrite.arithmetic import fits
 from hussar.rewrite.maker import Matcher, named_types
@@ -17,18 +17,19 @@ _VI32_OR_VI64_OR_VFLOAT = named_types('i32x2 i32x4 i32x8 i32x16 i64x2 i64x4 i64x
 _I32_OR_I64 = named_types('i32 i64')
 _FLOAT = named_types('f32 f64')
 _INT_OR_FLOAT = named_types('i8 i16 i32 i64 f32 f64')
-_VINT = named_types('i8x2 i8x4 i8x8 i8x16 i8x32 i8x64 i16x2 i16x4 i16x8 i16x16 i16x32 i32x2 i32x4 i32x8 i32x16 i64x2 i64x4 i64x8')
 _MASK = named_types('m8x2 m8x4 m8x8 m8x16 m8x32 m8x64 m16x2 m16x4 m16x8 m16x16 m16x32 m32x2 m32x4 m32x8 m32x16 m64x2 m64x4 m64x8')
-_VI16_OR_VI32 = named_types('i16x2 i16x4 i16x8 i16x16 i16x32 i32x2 i32x4 i32x8 i32x16')
+_VINT = named_types('i8x2 i8x4 i8x8 i8x16 i8x32 i8x64 i16x2 i16x4 i16x8 i16x16 i16x32 i32x2 i32x4 i32x8 i32x16 i64x2 i64x4 i64x8')
+_VI32_OR_VI64 = named_types('i32x2 i32x4 i32x8 i32x16 i64x2 i64x4 i64x8')
 _VI64 = named_types('i64x2 i64x4 i64x8')
+_VF64 = named_types('f64x2 f64x4 f64x8')
+_VF32 = named_types('f32x2 f32x4 f32x8 f32x16')
 _VI32 = named_types('i32x2 i32x4 i32x8 i32x16')
+_VI16_OR_VI32 = named_types('i16x2 i16x4 i16x8 i16x16 i16x32 i32x2 i32x4 i32x8 i32x16')
 _VI8 = named_types('i8x2 i8x4 i8x8 i8x16 i8x32 i8x64')
 _VI16 = named_types('i16x2 i16x4 i16x8 i16x16 i16x32')
 _VI8_OR_VI16_OR_VI32 = named_types('i8x2 i8x4 i8x8 i8x16 i8x32 i8x64 i16x2 i16x4 i16x8 i16x16 i16x32 i32x2 i32x4 i32x8 i32x16')
-_VI32_OR_VI64 = named_types('i32x2 i32x4 i32x8 i32x16 i64x2 i64x4 i64x8')
+_VI16_OR_VI64 = named_types('i16x2 i16x4 i16x8 i16x16 i16x32 i64x2 i64x4 i64x8')
 _VFLOAT = named_types('f32x2 f32x4 f32x8 f32x16 f64x2 f64x4 f64x8')
-_VF32 = named_types('f32x2 f32x4 f32x8 f32x16')
-_VF64 = named_types('f64x2 f64x4 f64x8')
 
 
 def _address_add(v: Value, m: Any) -> Any:
@@ -186,9 +187,213 @@ def source(v: Value, m: Any) -> Any:
     return n0
 
 
+def _opmask_not(v: Value, m: Any) -> Any:
+    a0 = v.args[0]
+    # line 38: (not m) => (OPMASK_LOGIC "not" (opmask m))
+    n0 = opmask(a0, m)
+    n1 = m.machine(machine.OPMASK_LOGIC, v.type, ('not', n0))
+    return n1
+
+
+def _opmask_remask(v: Value, m: Any) -> Any:
+    a0 = v.args[0]
+    # line 39: (remask m) => (SAME_OPMASK [bits(m)] (opmask m))
+    n0 = opmask(a0, m)
+    n1 = m.machine(machine.SAME_OPMASK, v.type, (a0.type.bits, n0))
+    return n1
+
+
+def _opmask_and(v: Value, m: Any) -> Any:
+    a0, a1 = v.args
+    if m.once(v):
+        # line 40: (and x y) if once(v) => (OPMASK_LOGIC "and" (compared x) (compared y))
+        n0 = compared(a0, m)
+        n1 = compared(a1, m)
+        n2 = m.machine(machine.OPMASK_LOGIC, v.type, ('and', n0, n1))
+        return n2
+    return None
+
+
+def _opmask_or(v: Value, m: Any) -> Any:
+    a0, a1 = v.args
+    if m.once(v):
+        # line 40: (or x y) if once(v) => (OPMASK_LOGIC "or" (compared x) (compared y))
+        n0 = compared(a0, m)
+        n1 = compared(a1, m)
+        n2 = m.machine(machine.OPMASK_LOGIC, v.type, ('or', n0, n1))
+        return n2
+    return None
+
+
+OPMASK_RULES: dict[Op, Matcher] = {
+    NOT: _opmask_not,
+    REMASK: _opmask_remask,
+    AND: _opmask_and,
+    OR: _opmask_or,
+}
+
+
+def opmask(v: Value, m: Any) -> Any:
+    matcher = OPMASK_RULES.get(v.op)
+    if matcher and (result := matcher(v, m)) is not None:
+        return result
+    # line 41: m => (compared m)
+    n0 = compared(v, m)
+    return n0
+
+
+def _compared_not(v: Value, m: Any) -> Any:
+    a0 = v.args[0]
+    # line 45: (not m) => (OPMASK_LOGIC "not" (compared m))
+    n0 = compared(a0, m)
+    n1 = m.machine(machine.OPMASK_LOGIC, v.type, ('not', n0))
+    return n1
+
+
+def _compared_remask(v: Value, m: Any) -> Any:
+    a0 = v.args[0]
+    # line 46: (remask m) => (SAME_OPMASK [bits(m)] (compared m))
+    n0 = compared(a0, m)
+    n1 = m.machine(machine.SAME_OPMASK, v.type, (a0.type.bits, n0))
+    return n1
+
+
+def _compared_lt(v: Value, m: Any) -> Any:
+    a0, a1 = v.args
+    if a0.op is LOAD:
+        a00 = a0.args[0]
+        if m.foldable(a0):
+            # line 47: (lt l=(load _) y) if foldable(l) => (COMPARE_LANES:y "vpcmp" y (readable l) 6)
+            n0 = readable(a0, m)
+            n1 = m.machine(machine.COMPARE_LANES, a1.type, ('vpcmp', a1, n0, 6))
+            return n1
+    # line 48: (lt x y) => (COMPARE_LANES:x "vpcmp" x (readable y) 1)
+    n0 = readable(a1, m)
+    n1 = m.machine(machine.COMPARE_LANES, a0.type, ('vpcmp', a0, n0, 1))
+    return n1
+
+
+def _compared_le(v: Value, m: Any) -> Any:
+    a0, a1 = v.args
+    if a0.op is LOAD:
+        a00 = a0.args[0]
+        if m.foldable(a0):
+            # line 47: (le l=(load _) y) if foldable(l) => (COMPARE_LANES:y "vpcmp" y (readable l) 5)
+            n0 = readable(a0, m)
+            n1 = m.machine(machine.COMPARE_LANES, a1.type, ('vpcmp', a1, n0, 5))
+            return n1
+    # line 48: (le x y) => (COMPARE_LANES:x "vpcmp" x (readable y) 2)
+    n0 = readable(a1, m)
+    n1 = m.machine(machine.COMPARE_LANES, a0.type, ('vpcmp', a0, n0, 2))
+    return n1
+
+
+def _compared_ult(v: Value, m: Any) -> Any:
+    a0, a1 = v.args
+    if a0.op is LOAD:
+        a00 = a0.args[0]
+        if m.foldable(a0):
+            # line 47: (ult l=(load _) y) if foldable(l) => (COMPARE_LANES:y "vpcmpu" y (readable l) 6)
+            n0 = readable(a0, m)
+            n1 = m.machine(machine.COMPARE_LANES, a1.type, ('vpcmpu', a1, n0, 6))
+            return n1
+    # line 49: (ult x y) => (COMPARE_LANES:x "vpcmpu" x (readable y) 1)
+    n0 = readable(a1, m)
+    n1 = m.machine(machine.COMPARE_LANES, a0.type, ('vpcmpu', a0, n0, 1))
+    return n1
+
+
+def _compared_ule(v: Value, m: Any) -> Any:
+    a0, a1 = v.args
+    if a0.op is LOAD:
+        a00 = a0.args[0]
+        if m.foldable(a0):
+            # line 47: (ule l=(load _) y) if foldable(l) => (COMPARE_LANES:y "vpcmpu" y (readable l) 5)
+            n0 = readable(a0, m)
+            n1 = m.machine(machine.COMPARE_LANES, a1.type, ('vpcmpu', a1, n0, 5))
+            return n1
+    # line 49: (ule x y) => (COMPARE_LANES:x "vpcmpu" x (readable y) 2)
+    n0 = readable(a1, m)
+    n1 = m.machine(machine.COMPARE_LANES, a0.type, ('vpcmpu', a0, n0, 2))
+    return n1
+
+
+def _compared_eq(v: Value, m: Any) -> Any:
+    a0, a1 = v.args
+    # line 48: (eq x y) => (COMPARE_LANES:x "vpcmp" x (readable y) 0)
+    n0 = readable(a1, m)
+    n1 = m.machine(machine.COMPARE_LANES, a0.type, ('vpcmp', a0, n0, 0))
+    return n1
+
+
+def _compared_ne(v: Value, m: Any) -> Any:
+    a0, a1 = v.args
+    # line 48: (ne x y) => (COMPARE_LANES:x "vpcmp" x (readable y) 4)
+    n0 = readable(a1, m)
+    n1 = m.machine(machine.COMPARE_LANES, a0.type, ('vpcmp', a0, n0, 4))
+    return n1
+
+
+def _compared_feq(v: Value, m: Any) -> Any:
+    a0, a1 = v.args
+    # line 50: (feq x y) => (COMPARE_LANES:x "vcmp" x (readable y) 0)
+    n0 = readable(a1, m)
+    n1 = m.machine(machine.COMPARE_LANES, a0.type, ('vcmp', a0, n0, 0))
+    return n1
+
+
+def _compared_fne(v: Value, m: Any) -> Any:
+    a0, a1 = v.args
+    # line 50: (fne x y) => (COMPARE_LANES:x "vcmp" x (readable y) 4)
+    n0 = readable(a1, m)
+    n1 = m.machine(machine.COMPARE_LANES, a0.type, ('vcmp', a0, n0, 4))
+    return n1
+
+
+def _compared_flt(v: Value, m: Any) -> Any:
+    a0, a1 = v.args
+    # line 50: (flt x y) => (COMPARE_LANES:x "vcmp" x (readable y) 1)
+    n0 = readable(a1, m)
+    n1 = m.machine(machine.COMPARE_LANES, a0.type, ('vcmp', a0, n0, 1))
+    return n1
+
+
+def _compared_fle(v: Value, m: Any) -> Any:
+    a0, a1 = v.args
+    # line 50: (fle x y) => (COMPARE_LANES:x "vcmp" x (readable y) 2)
+    n0 = readable(a1, m)
+    n1 = m.machine(machine.COMPARE_LANES, a0.type, ('vcmp', a0, n0, 2))
+    return n1
+
+
+COMPARED_RULES: dict[Op, Matcher] = {
+    NOT: _compared_not,
+    REMASK: _compared_remask,
+    LT: _compared_lt,
+    LE: _compared_le,
+    ULT: _compared_ult,
+    ULE: _compared_ule,
+    EQ: _compared_eq,
+    NE: _compared_ne,
+    FEQ: _compared_feq,
+    FNE: _compared_fne,
+    FLT: _compared_flt,
+    FLE: _compared_fle,
+}
+
+
+def compared(v: Value, m: Any) -> Any:
+    matcher = COMPARED_RULES.get(v.op)
+    if matcher and (result := matcher(v, m)) is not None:
+        return result
+    # line 51: m => (TO_OPMASK m)
+    n0 = m.machine(machine.TO_OPMASK, v.type, (v,))
+    return n0
+
+
 def _flags_not(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 38: (not c) => (OPPOSITE (flags c))
+    # line 56: (not c) => (OPPOSITE (flags c))
     n0 = flags(a0, m)
     n1 = m.machine(machine.OPPOSITE, v.type, (n0,))
     return n1
@@ -202,29 +407,29 @@ def _flags_eq(v: Value, m: Any) -> Any:
             if a1.op is CONST:
                 if a1.aux == 0:
                     if fits(a01.aux, 32):
-                        # line 39: (eq (and x $c) 0) if fits(c, 32) => (COMPARE:x "test" x [c] "e")
+                        # line 57: (eq (and x $c) 0) if fits(c, 32) => (COMPARE:x "test" x [c] "e")
                         n0 = m.machine(machine.COMPARE, a00.type, ('test', a00, a01.aux, 'e'))
                         return n0
         if a1.op is CONST:
             if a1.aux == 0:
                 if m.once(a0):
-                    # line 40: (eq t=(and x y) 0) if once(t) => (COMPARE:x "test" x y "e")
+                    # line 58: (eq t=(and x y) 0) if once(t) => (COMPARE:x "test" x y "e")
                     n0 = m.machine(machine.COMPARE, a00.type, ('test', a00, a01, 'e'))
                     return n0
     if a0.op is LOAD:
         a00 = a0.args[0]
         if a1.op is CONST:
             if m.foldable(a0) and fits(a1.aux, 32):
-                # line 41: (eq l=(load a) $c) if foldable(l) and fits(c, 32) => (COMPARE:l "cmp" (address a) [c] "e")
+                # line 59: (eq l=(load a) $c) if foldable(l) and fits(c, 32) => (COMPARE:l "cmp" (address a) [c] "e")
                 n0 = address(a00, m)
                 n1 = m.machine(machine.COMPARE, a0.type, ('cmp', n0, a1.aux, 'e'))
                 return n1
     if a1.op is CONST:
         if a1.aux == 0:
-            # line 43: (eq x 0) => (COMPARE:x "test" x x "e")
+            # line 61: (eq x 0) => (COMPARE:x "test" x x "e")
             n0 = m.machine(machine.COMPARE, a0.type, ('test', a0, a0, 'e'))
             return n0
-    # line 46: (eq x y) => (COMPARE:x "cmp" x (source y) "e")
+    # line 64: (eq x y) => (COMPARE:x "cmp" x (source y) "e")
     n0 = source(a1, m)
     n1 = m.machine(machine.COMPARE, a0.type, ('cmp', a0, n0, 'e'))
     return n1
@@ -238,29 +443,29 @@ def _flags_ne(v: Value, m: Any) -> Any:
             if a1.op is CONST:
                 if a1.aux == 0:
                     if fits(a01.aux, 32):
-                        # line 39: (ne (and x $c) 0) if fits(c, 32) => (COMPARE:x "test" x [c] "ne")
+                        # line 57: (ne (and x $c) 0) if fits(c, 32) => (COMPARE:x "test" x [c] "ne")
                         n0 = m.machine(machine.COMPARE, a00.type, ('test', a00, a01.aux, 'ne'))
                         return n0
         if a1.op is CONST:
             if a1.aux == 0:
                 if m.once(a0):
-                    # line 40: (ne t=(and x y) 0) if once(t) => (COMPARE:x "test" x y "ne")
+                    # line 58: (ne t=(and x y) 0) if once(t) => (COMPARE:x "test" x y "ne")
                     n0 = m.machine(machine.COMPARE, a00.type, ('test', a00, a01, 'ne'))
                     return n0
     if a0.op is LOAD:
         a00 = a0.args[0]
         if a1.op is CONST:
             if m.foldable(a0) and fits(a1.aux, 32):
-                # line 41: (ne l=(load a) $c) if foldable(l) and fits(c, 32) => (COMPARE:l "cmp" (address a) [c] "ne")
+                # line 59: (ne l=(load a) $c) if foldable(l) and fits(c, 32) => (COMPARE:l "cmp" (address a) [c] "ne")
                 n0 = address(a00, m)
                 n1 = m.machine(machine.COMPARE, a0.type, ('cmp', n0, a1.aux, 'ne'))
                 return n1
     if a1.op is CONST:
         if a1.aux == 0:
-            # line 43: (ne x 0) => (COMPARE:x "test" x x "ne")
+            # line 61: (ne x 0) => (COMPARE:x "test" x x "ne")
             n0 = m.machine(machine.COMPARE, a0.type, ('test', a0, a0, 'ne'))
             return n0
-    # line 46: (ne x y) => (COMPARE:x "cmp" x (source y) "ne")
+    # line 64: (ne x y) => (COMPARE:x "cmp" x (source y) "ne")
     n0 = source(a1, m)
     n1 = m.machine(machine.COMPARE, a0.type, ('cmp', a0, n0, 'ne'))
     return n1
@@ -272,26 +477,26 @@ def _flags_lt(v: Value, m: Any) -> Any:
         a00 = a0.args[0]
         if a1.op is CONST:
             if m.foldable(a0) and fits(a1.aux, 32):
-                # line 41: (lt l=(load a) $c) if foldable(l) and fits(c, 32) => (COMPARE:l "cmp" (address a) [c] "l")
+                # line 59: (lt l=(load a) $c) if foldable(l) and fits(c, 32) => (COMPARE:l "cmp" (address a) [c] "l")
                 n0 = address(a00, m)
                 n1 = m.machine(machine.COMPARE, a0.type, ('cmp', n0, a1.aux, 'l'))
                 return n1
     if a1.op is CONST:
         if a1.aux == 0:
-            # line 43: (lt x 0) => (COMPARE:x "test" x x "l")
+            # line 61: (lt x 0) => (COMPARE:x "test" x x "l")
             n0 = m.machine(machine.COMPARE, a0.type, ('test', a0, a0, 'l'))
             return n0
     if a0.op is CONST:
         if a0.aux == 0:
-            # line 44: (lt 0 x) => (COMPARE:x "test" x x "g")
+            # line 62: (lt 0 x) => (COMPARE:x "test" x x "g")
             n0 = m.machine(machine.COMPARE, a1.type, ('test', a1, a1, 'g'))
             return n0
         if fits(a0.aux, 32):
-            # line 45: (lt $c x) if fits(c, 32) => (COMPARE:x "cmp" (exactly x) [c] "g")
+            # line 63: (lt $c x) if fits(c, 32) => (COMPARE:x "cmp" (exactly x) [c] "g")
             n0 = exactly(a1, m)
             n1 = m.machine(machine.COMPARE, a1.type, ('cmp', n0, a0.aux, 'g'))
             return n1
-    # line 46: (lt x y) => (COMPARE:x "cmp" x (source y) "l")
+    # line 64: (lt x y) => (COMPARE:x "cmp" x (source y) "l")
     n0 = source(a1, m)
     n1 = m.machine(machine.COMPARE, a0.type, ('cmp', a0, n0, 'l'))
     return n1
@@ -303,26 +508,26 @@ def _flags_le(v: Value, m: Any) -> Any:
         a00 = a0.args[0]
         if a1.op is CONST:
             if m.foldable(a0) and fits(a1.aux, 32):
-                # line 41: (le l=(load a) $c) if foldable(l) and fits(c, 32) => (COMPARE:l "cmp" (address a) [c] "le")
+                # line 59: (le l=(load a) $c) if foldable(l) and fits(c, 32) => (COMPARE:l "cmp" (address a) [c] "le")
                 n0 = address(a00, m)
                 n1 = m.machine(machine.COMPARE, a0.type, ('cmp', n0, a1.aux, 'le'))
                 return n1
     if a1.op is CONST:
         if a1.aux == 0:
-            # line 43: (le x 0) => (COMPARE:x "test" x x "le")
+            # line 61: (le x 0) => (COMPARE:x "test" x x "le")
             n0 = m.machine(machine.COMPARE, a0.type, ('test', a0, a0, 'le'))
             return n0
     if a0.op is CONST:
         if a0.aux == 0:
-            # line 44: (le 0 x) => (COMPARE:x "test" x x "ge")
+            # line 62: (le 0 x) => (COMPARE:x "test" x x "ge")
             n0 = m.machine(machine.COMPARE, a1.type, ('test', a1, a1, 'ge'))
             return n0
         if fits(a0.aux, 32):
-            # line 45: (le $c x) if fits(c, 32) => (COMPARE:x "cmp" (exactly x) [c] "ge")
+            # line 63: (le $c x) if fits(c, 32) => (COMPARE:x "cmp" (exactly x) [c] "ge")
             n0 = exactly(a1, m)
             n1 = m.machine(machine.COMPARE, a1.type, ('cmp', n0, a0.aux, 'ge'))
             return n1
-    # line 46: (le x y) => (COMPARE:x "cmp" x (source y) "le")
+    # line 64: (le x y) => (COMPARE:x "cmp" x (source y) "le")
     n0 = source(a1, m)
     n1 = m.machine(machine.COMPARE, a0.type, ('cmp', a0, n0, 'le'))
     return n1
@@ -334,17 +539,17 @@ def _flags_ult(v: Value, m: Any) -> Any:
         a00 = a0.args[0]
         if a1.op is CONST:
             if m.foldable(a0) and fits(a1.aux, 32):
-                # line 41: (ult l=(load a) $c) if foldable(l) and fits(c, 32) => (COMPARE:l "cmp" (address a) [c] "b")
+                # line 59: (ult l=(load a) $c) if foldable(l) and fits(c, 32) => (COMPARE:l "cmp" (address a) [c] "b")
                 n0 = address(a00, m)
                 n1 = m.machine(machine.COMPARE, a0.type, ('cmp', n0, a1.aux, 'b'))
                 return n1
     if a0.op is CONST:
         if fits(a0.aux, 32):
-            # line 45: (ult $c x) if fits(c, 32) => (COMPARE:x "cmp" (exactly x) [c] "a")
+            # line 63: (ult $c x) if fits(c, 32) => (COMPARE:x "cmp" (exactly x) [c] "a")
             n0 = exactly(a1, m)
             n1 = m.machine(machine.COMPARE, a1.type, ('cmp', n0, a0.aux, 'a'))
             return n1
-    # line 46: (ult x y) => (COMPARE:x "cmp" x (source y) "b")
+    # line 64: (ult x y) => (COMPARE:x "cmp" x (source y) "b")
     n0 = source(a1, m)
     n1 = m.machine(machine.COMPARE, a0.type, ('cmp', a0, n0, 'b'))
     return n1
@@ -356,17 +561,17 @@ def _flags_ule(v: Value, m: Any) -> Any:
         a00 = a0.args[0]
         if a1.op is CONST:
             if m.foldable(a0) and fits(a1.aux, 32):
-                # line 41: (ule l=(load a) $c) if foldable(l) and fits(c, 32) => (COMPARE:l "cmp" (address a) [c] "be")
+                # line 59: (ule l=(load a) $c) if foldable(l) and fits(c, 32) => (COMPARE:l "cmp" (address a) [c] "be")
                 n0 = address(a00, m)
                 n1 = m.machine(machine.COMPARE, a0.type, ('cmp', n0, a1.aux, 'be'))
                 return n1
     if a0.op is CONST:
         if fits(a0.aux, 32):
-            # line 45: (ule $c x) if fits(c, 32) => (COMPARE:x "cmp" (exactly x) [c] "ae")
+            # line 63: (ule $c x) if fits(c, 32) => (COMPARE:x "cmp" (exactly x) [c] "ae")
             n0 = exactly(a1, m)
             n1 = m.machine(machine.COMPARE, a1.type, ('cmp', n0, a0.aux, 'ae'))
             return n1
-    # line 46: (ule x y) => (COMPARE:x "cmp" x (source y) "be")
+    # line 64: (ule x y) => (COMPARE:x "cmp" x (source y) "be")
     n0 = source(a1, m)
     n1 = m.machine(machine.COMPARE, a0.type, ('cmp', a0, n0, 'be'))
     return n1
@@ -374,7 +579,7 @@ def _flags_ule(v: Value, m: Any) -> Any:
 
 def _flags_flt(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 47: (flt x y) => (COMPARE_FLOATS:x y (readable x) "a")
+    # line 65: (flt x y) => (COMPARE_FLOATS:x y (readable x) "a")
     n0 = readable(a0, m)
     n1 = m.machine(machine.COMPARE_FLOATS, a0.type, (a1, n0, 'a'))
     return n1
@@ -382,7 +587,7 @@ def _flags_flt(v: Value, m: Any) -> Any:
 
 def _flags_fle(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 47: (fle x y) => (COMPARE_FLOATS:x y (readable x) "ae")
+    # line 65: (fle x y) => (COMPARE_FLOATS:x y (readable x) "ae")
     n0 = readable(a0, m)
     n1 = m.machine(machine.COMPARE_FLOATS, a0.type, (a1, n0, 'ae'))
     return n1
@@ -390,7 +595,7 @@ def _flags_fle(v: Value, m: Any) -> Any:
 
 def _flags_add_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 48: (add_overflows x y) => (OVERFLOW:x "add" x (immediate y))
+    # line 66: (add_overflows x y) => (OVERFLOW:x "add" x (immediate y))
     n0 = immediate(a1, m)
     n1 = m.machine(machine.OVERFLOW, a0.type, ('add', a0, n0))
     return n1
@@ -398,7 +603,7 @@ def _flags_add_overflows(v: Value, m: Any) -> Any:
 
 def _flags_sub_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 48: (sub_overflows x y) => (OVERFLOW:x "sub" x (immediate y))
+    # line 66: (sub_overflows x y) => (OVERFLOW:x "sub" x (immediate y))
     n0 = immediate(a1, m)
     n1 = m.machine(machine.OVERFLOW, a0.type, ('sub', a0, n0))
     return n1
@@ -406,7 +611,7 @@ def _flags_sub_overflows(v: Value, m: Any) -> Any:
 
 def _flags_mul_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 48: (mul_overflows x y) => (OVERFLOW:x "imul" x (immediate y))
+    # line 66: (mul_overflows x y) => (OVERFLOW:x "imul" x (immediate y))
     n0 = immediate(a1, m)
     n1 = m.machine(machine.OVERFLOW, a0.type, ('imul', a0, n0))
     return n1
@@ -414,7 +619,12 @@ def _flags_mul_overflows(v: Value, m: Any) -> Any:
 
 def _flags_all(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 49: (all m) => (ALL_LANES:m m)
+    if 'v4' in m.features:
+        # line 67: (all m) if has(v4) => (ALL_SET:m (opmask m))
+        n0 = opmask(a0, m)
+        n1 = m.machine(machine.ALL_SET, a0.type, (n0,))
+        return n1
+    # line 68: (all m) => (ALL_LANES:m m)
     n0 = m.machine(machine.ALL_LANES, a0.type, (a0,))
     return n0
 
@@ -422,7 +632,7 @@ def _flags_all(v: Value, m: Any) -> Any:
 def _flags_and(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if m.once(v):
-        # line 50: (and x y) if once(v) => (COMPARE:i32 "test" x y "ne")
+        # line 69: (and x y) if once(v) => (COMPARE:i32 "test" x y "ne")
         n0 = m.machine(machine.COMPARE, I32, ('test', a0, a1, 'ne'))
         return n0
     return None
@@ -450,14 +660,14 @@ def flags(v: Value, m: Any) -> Any:
     matcher = FLAGS_RULES.get(v.op)
     if matcher and (result := matcher(v, m)) is not None:
         return result
-    # line 51: c => (COMPARE:i32 "test" c c "ne")
+    # line 70: c => (COMPARE:i32 "test" c c "ne")
     n0 = m.machine(machine.COMPARE, I32, ('test', v, v, 'ne'))
     return n0
 
 
 def _condition_not(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 55: (not c) => (OPPOSITE (condition c))
+    # line 74: (not c) => (OPPOSITE (condition c))
     n0 = condition(a0, m)
     n1 = m.machine(machine.OPPOSITE, v.type, (n0,))
     return n1
@@ -465,7 +675,7 @@ def _condition_not(v: Value, m: Any) -> Any:
 
 def _condition_feq(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 56: (feq x y) => (COMPARE_FLOATS:x x (readable y) "feq")
+    # line 75: (feq x y) => (COMPARE_FLOATS:x x (readable y) "feq")
     n0 = readable(a1, m)
     n1 = m.machine(machine.COMPARE_FLOATS, a0.type, (a0, n0, 'feq'))
     return n1
@@ -473,7 +683,7 @@ def _condition_feq(v: Value, m: Any) -> Any:
 
 def _condition_fne(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 56: (fne x y) => (COMPARE_FLOATS:x x (readable y) "fne")
+    # line 75: (fne x y) => (COMPARE_FLOATS:x x (readable y) "fne")
     n0 = readable(a1, m)
     n1 = m.machine(machine.COMPARE_FLOATS, a0.type, (a0, n0, 'fne'))
     return n1
@@ -490,7 +700,7 @@ def condition(v: Value, m: Any) -> Any:
     matcher = CONDITION_RULES.get(v.op)
     if matcher and (result := matcher(v, m)) is not None:
         return result
-    # line 57: c => (flags c)
+    # line 76: c => (flags c)
     n0 = flags(v, m)
     return n0
 
@@ -498,7 +708,7 @@ def condition(v: Value, m: Any) -> Any:
 def _lower_load(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type.size >= 4 or v.type.lanes == 1:
-        # line 63: (load a) if size(v) >= 4 or lanes(v) == 1 => (LOAD (address a))
+        # line 82: (load a) if size(v) >= 4 or lanes(v) == 1 => (LOAD (address a))
         n0 = address(a0, m)
         n1 = m.machine(machine.LOAD, v.type, (n0,))
         return n1
@@ -514,7 +724,7 @@ def _lower_store(v: Value, m: Any) -> Any:
                 a100 = a10.args[0]
                 if a100 is a0:
                     if m.once(a1) and m.foldable(a10):
-                        # line 64: (store a r=(add:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "add" (address a) (immediate y))
+                        # line 83: (store a r=(add:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "add" (address a) (immediate y))
                         n0 = address(a0, m)
                         n1 = immediate(a11, m)
                         n2 = m.machine(machine.UPDATE, a1.type, ('add', n0, n1))
@@ -523,7 +733,7 @@ def _lower_store(v: Value, m: Any) -> Any:
                 a110 = a11.args[0]
                 if a110 is a0:
                     if m.once(a1) and m.foldable(a11):
-                        # line 64: (store a r=(add:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "add" (address a) (immediate y))
+                        # line 83: (store a r=(add:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "add" (address a) (immediate y))
                         n0 = address(a0, m)
                         n1 = immediate(a10, m)
                         n2 = m.machine(machine.UPDATE, a1.type, ('add', n0, n1))
@@ -535,7 +745,7 @@ def _lower_store(v: Value, m: Any) -> Any:
                 a100 = a10.args[0]
                 if a100 is a0:
                     if m.once(a1) and m.foldable(a10):
-                        # line 64: (store a r=(sub:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "sub" (address a) (immediate y))
+                        # line 83: (store a r=(sub:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "sub" (address a) (immediate y))
                         n0 = address(a0, m)
                         n1 = immediate(a11, m)
                         n2 = m.machine(machine.UPDATE, a1.type, ('sub', n0, n1))
@@ -547,7 +757,7 @@ def _lower_store(v: Value, m: Any) -> Any:
                 a100 = a10.args[0]
                 if a100 is a0:
                     if m.once(a1) and m.foldable(a10):
-                        # line 64: (store a r=(and:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "and" (address a) (immediate y))
+                        # line 83: (store a r=(and:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "and" (address a) (immediate y))
                         n0 = address(a0, m)
                         n1 = immediate(a11, m)
                         n2 = m.machine(machine.UPDATE, a1.type, ('and', n0, n1))
@@ -556,7 +766,7 @@ def _lower_store(v: Value, m: Any) -> Any:
                 a110 = a11.args[0]
                 if a110 is a0:
                     if m.once(a1) and m.foldable(a11):
-                        # line 64: (store a r=(and:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "and" (address a) (immediate y))
+                        # line 83: (store a r=(and:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "and" (address a) (immediate y))
                         n0 = address(a0, m)
                         n1 = immediate(a10, m)
                         n2 = m.machine(machine.UPDATE, a1.type, ('and', n0, n1))
@@ -568,7 +778,7 @@ def _lower_store(v: Value, m: Any) -> Any:
                 a100 = a10.args[0]
                 if a100 is a0:
                     if m.once(a1) and m.foldable(a10):
-                        # line 64: (store a r=(or:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "or" (address a) (immediate y))
+                        # line 83: (store a r=(or:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "or" (address a) (immediate y))
                         n0 = address(a0, m)
                         n1 = immediate(a11, m)
                         n2 = m.machine(machine.UPDATE, a1.type, ('or', n0, n1))
@@ -577,7 +787,7 @@ def _lower_store(v: Value, m: Any) -> Any:
                 a110 = a11.args[0]
                 if a110 is a0:
                     if m.once(a1) and m.foldable(a11):
-                        # line 64: (store a r=(or:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "or" (address a) (immediate y))
+                        # line 83: (store a r=(or:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "or" (address a) (immediate y))
                         n0 = address(a0, m)
                         n1 = immediate(a10, m)
                         n2 = m.machine(machine.UPDATE, a1.type, ('or', n0, n1))
@@ -589,7 +799,7 @@ def _lower_store(v: Value, m: Any) -> Any:
                 a100 = a10.args[0]
                 if a100 is a0:
                     if m.once(a1) and m.foldable(a10):
-                        # line 64: (store a r=(xor:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "xor" (address a) (immediate y))
+                        # line 83: (store a r=(xor:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "xor" (address a) (immediate y))
                         n0 = address(a0, m)
                         n1 = immediate(a11, m)
                         n2 = m.machine(machine.UPDATE, a1.type, ('xor', n0, n1))
@@ -598,13 +808,13 @@ def _lower_store(v: Value, m: Any) -> Any:
                 a110 = a11.args[0]
                 if a110 is a0:
                     if m.once(a1) and m.foldable(a11):
-                        # line 64: (store a r=(xor:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "xor" (address a) (immediate y))
+                        # line 83: (store a r=(xor:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "xor" (address a) (immediate y))
                         n0 = address(a0, m)
                         n1 = immediate(a10, m)
                         n2 = m.machine(machine.UPDATE, a1.type, ('xor', n0, n1))
                         return n2
     if a1.type.size >= 4 or a1.type.lanes == 1:
-        # line 66: (store a x) if size(x) >= 4 or lanes(x) == 1 => (STORE:x (address a) (immediate x))
+        # line 85: (store a x) if size(x) >= 4 or lanes(x) == 1 => (STORE:x (address a) (immediate x))
         n0 = address(a0, m)
         n1 = immediate(a1, m)
         n2 = m.machine(machine.STORE, a1.type, (n0, n1))
@@ -614,9 +824,16 @@ def _lower_store(v: Value, m: Any) -> Any:
 
 def _lower_store_if(v: Value, m: Any) -> Any:
     a0, a1, a2 = v.args
+    if a1.type in _VECTOR:
+        if 'v4' in m.features:
+            # line 86: (store_if a x:vector m) if has(v4) => (STORE_UNDER:x (address a) x (opmask m))
+            n0 = address(a0, m)
+            n1 = opmask(a2, m)
+            n2 = m.machine(machine.STORE_UNDER, a1.type, (n0, a1, n1))
+            return n2
     if a1.type in _VI32_OR_VI64_OR_VFLOAT:
         if a1.type.size >= 16:
-            # line 67: (store_if a x:vi32|vi64|vfloat m) if size(x) >= 16 => (MASKED_STORE:x (address a) m x)
+            # line 87: (store_if a x:vi32|vi64|vfloat m) if size(x) >= 16 => (MASKED_STORE:x (address a) m x)
             n0 = address(a0, m)
             n1 = m.machine(machine.MASKED_STORE, a1.type, (n0, a2, a1))
             return n1
@@ -633,7 +850,7 @@ def _lower_add(v: Value, m: Any) -> Any:
                 if a011.op is CONST:
                     if a1.op is CONST:
                         if 0 < a011.aux <= 3 and fits(a1.aux, 32):
-                            # line 71: (add:i64 (add b (shl i $k)) $c) if 0 < k <= 3 and fits(c, 32) => (PLAIN "lea" (address v))
+                            # line 91: (add:i64 (add b (shl i $k)) $c) if 0 < k <= 3 and fits(c, 32) => (PLAIN "lea" (address v))
                             n0 = address(v, m)
                             n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                             return n1
@@ -642,13 +859,13 @@ def _lower_add(v: Value, m: Any) -> Any:
                 if a001.op is CONST:
                     if a1.op is CONST:
                         if 0 < a001.aux <= 3 and fits(a1.aux, 32):
-                            # line 71: (add:i64 (add b (shl i $k)) $c) if 0 < k <= 3 and fits(c, 32) => (PLAIN "lea" (address v))
+                            # line 91: (add:i64 (add b (shl i $k)) $c) if 0 < k <= 3 and fits(c, 32) => (PLAIN "lea" (address v))
                             n0 = address(v, m)
                             n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                             return n1
             if a1.op is CONST:
                 if m.once(a0) and fits(a1.aux, 32):
-                    # line 72: (add:i64 s=(add b i) $c) if once(s) and fits(c, 32) => (PLAIN "lea" (address v))
+                    # line 92: (add:i64 s=(add b i) $c) if once(s) and fits(c, 32) => (PLAIN "lea" (address v))
                     n0 = address(v, m)
                     n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                     return n1
@@ -658,20 +875,20 @@ def _lower_add(v: Value, m: Any) -> Any:
             if a01.op is CONST:
                 if a1.op is CONST:
                     if m.once(a0) and a01.aux in (3, 5, 9) and fits(a1.aux, 32):
-                        # line 73: (add:int p=(mul x $k) $c) if once(p) and k in (3, 5, 9) and fits(c, 32) => (PLAIN "lea" (INDEXED x x [k - 1] [c]))
+                        # line 93: (add:int p=(mul x $k) $c) if once(p) and k in (3, 5, 9) and fits(c, 32) => (PLAIN "lea" (INDEXED x x [k - 1] [c]))
                         n0 = m.machine(machine.INDEXED, v.type, (a00, a00, a01.aux - 1, a1.aux))
                         n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                         return n1
         if a1.op is CONST:
             if fits(a1.aux, 32):
-                # line 74: (add:int x $c) if fits(c, 32) => (ADD x [c])
+                # line 94: (add:int x $c) if fits(c, 32) => (ADD x [c])
                 n0 = m.machine(machine.ADD, v.type, (a0, a1.aux))
                 return n0
         if a1.op is SHL:
             a10, a11 = a1.args
             if a11.op is CONST:
                 if 0 < a11.aux <= 3:
-                    # line 75: (add:int b (shl i $k)) if 0 < k <= 3 => (PLAIN "lea" (INDEXED b i [1 << k] 0))
+                    # line 95: (add:int b (shl i $k)) if 0 < k <= 3 => (PLAIN "lea" (INDEXED b i [1 << k] 0))
                     n0 = m.machine(machine.INDEXED, v.type, (a0, a10, 1 << a11.aux, 0))
                     n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                     return n1
@@ -679,25 +896,25 @@ def _lower_add(v: Value, m: Any) -> Any:
             a00, a01 = a0.args
             if a01.op is CONST:
                 if 0 < a01.aux <= 3:
-                    # line 75: (add:int b (shl i $k)) if 0 < k <= 3 => (PLAIN "lea" (INDEXED b i [1 << k] 0))
+                    # line 95: (add:int b (shl i $k)) if 0 < k <= 3 => (PLAIN "lea" (INDEXED b i [1 << k] 0))
                     n0 = m.machine(machine.INDEXED, v.type, (a1, a00, 1 << a01.aux, 0))
                     n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                     return n1
         if a0.op is LOAD:
             a00 = a0.args[0]
             if m.foldable(a0) and v.type.bits >= 32:
-                # line 76: (add:int l=(load _) y) if foldable(l) and bits(v) >= 32 => (ADD y (readable l))
+                # line 96: (add:int l=(load _) y) if foldable(l) and bits(v) >= 32 => (ADD y (readable l))
                 n0 = readable(a0, m)
                 n1 = m.machine(machine.ADD, v.type, (a1, n0))
                 return n1
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1) and v.type.bits >= 32:
-                # line 76: (add:int l=(load _) y) if foldable(l) and bits(v) >= 32 => (ADD y (readable l))
+                # line 96: (add:int l=(load _) y) if foldable(l) and bits(v) >= 32 => (ADD y (readable l))
                 n0 = readable(a1, m)
                 n1 = m.machine(machine.ADD, v.type, (a0, n0))
                 return n1
-        # line 77: (add:int x y) => (ADD x (source y))
+        # line 97: (add:int x y) => (ADD x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ADD, v.type, (a0, n0))
         return n1
@@ -705,30 +922,64 @@ def _lower_add(v: Value, m: Any) -> Any:
         if a1.op is ZEXT:
             a10 = a1.args[0]
             if a10.type in _MASK:
-                # line 134: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
+                if 'v4' in m.features:
+                    # line 157: (add:vint x (zext m:mask)) if has(v4) => (PACKED_UNDER "vpadd" x [1]:v (opmask m))
+                    n0 = opmask(a10, m)
+                    n1 = m.machine(machine.PACKED_UNDER, v.type, ('vpadd', a0, m.const(v.type, 1), n0))
+                    return n1
+        if a0.op is ZEXT:
+            a00 = a0.args[0]
+            if a00.type in _MASK:
+                if 'v4' in m.features:
+                    # line 157: (add:vint x (zext m:mask)) if has(v4) => (PACKED_UNDER "vpadd" x [1]:v (opmask m))
+                    n0 = opmask(a00, m)
+                    n1 = m.machine(machine.PACKED_UNDER, v.type, ('vpadd', a1, m.const(v.type, 1), n0))
+                    return n1
+        if a1.op is SELECT:
+            a10, a11, a12 = a1.args
+            if a12.op is CONST:
+                if a12.aux == 0:
+                    if 'v4' in m.features and m.once(a1):
+                        # line 158: (add:vint x s=(select m y 0)) if has(v4) and once(s) => (PACKED_UNDER "vpadd" x y (opmask m))
+                        n0 = opmask(a10, m)
+                        n1 = m.machine(machine.PACKED_UNDER, v.type, ('vpadd', a0, a11, n0))
+                        return n1
+        if a0.op is SELECT:
+            a00, a01, a02 = a0.args
+            if a02.op is CONST:
+                if a02.aux == 0:
+                    if 'v4' in m.features and m.once(a0):
+                        # line 158: (add:vint x s=(select m y 0)) if has(v4) and once(s) => (PACKED_UNDER "vpadd" x y (opmask m))
+                        n0 = opmask(a00, m)
+                        n1 = m.machine(machine.PACKED_UNDER, v.type, ('vpadd', a1, a01, n0))
+                        return n1
+        if a1.op is ZEXT:
+            a10 = a1.args[0]
+            if a10.type in _MASK:
+                # line 175: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
                 n0 = m.machine(machine.PACKED, v.type, ('vpsub', a0, a10))
                 return n0
         if a0.op is ZEXT:
             a00 = a0.args[0]
             if a00.type in _MASK:
-                # line 134: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
+                # line 175: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
                 n0 = m.machine(machine.PACKED, v.type, ('vpsub', a1, a00))
                 return n0
         if a0.op is LOAD:
             a00 = a0.args[0]
             if m.foldable(a0):
-                # line 135: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
+                # line 176: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
                 n0 = readable(a0, m)
                 n1 = m.machine(machine.PACKED, v.type, ('vpadd', a1, n0))
                 return n1
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1):
-                # line 135: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
+                # line 176: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
                 n0 = readable(a1, m)
                 n1 = m.machine(machine.PACKED, v.type, ('vpadd', a0, n0))
                 return n1
-        # line 136: (add:vint x y) => (PACKED "vpadd" x (readable y))
+        # line 177: (add:vint x y) => (PACKED "vpadd" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpadd', a0, n0))
         return n1
@@ -740,17 +991,17 @@ def _lower_mul(v: Value, m: Any) -> Any:
     if v.type in _INT:
         if a1.op is CONST:
             if a1.aux in (3, 5, 9):
-                # line 78: (mul:int x $c) if c in (3, 5, 9) => (PLAIN "lea" (INDEXED x x [c - 1] 0))
+                # line 98: (mul:int x $c) if c in (3, 5, 9) => (PLAIN "lea" (INDEXED x x [c - 1] 0))
                 n0 = m.machine(machine.INDEXED, v.type, (a0, a0, a1.aux - 1, 0))
                 n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                 return n1
     if v.type in _INT_OR_BOOL:
-        # line 80: (mul:int|bool x y) => (ARITHMETIC "imul" x (source y))
+        # line 100: (mul:int|bool x y) => (ARITHMETIC "imul" x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('imul', a0, n0))
         return n1
     if v.type in _VI16_OR_VI32:
-        # line 139: (mul:vi16|vi32 x y) => (PACKED "vpmull" x (readable y))
+        # line 180: (mul:vi16|vi32 x y) => (PACKED "vpmull" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmull', a0, n0))
         return n1
@@ -761,7 +1012,7 @@ def _lower_mul(v: Value, m: Any) -> Any:
                 if a1.op is ZEXT:
                     a10 = a1.args[0]
                     if a10.type in _VI32:
-                        # line 140: (mul:vi64 (zext x:vi32) (zext y:vi32)) => (VECTOR "vpmuludq" (zext:v x) (zext:v y))
+                        # line 181: (mul:vi64 (zext x:vi32) (zext y:vi32)) => (VECTOR "vpmuludq" (zext:v x) (zext:v y))
                         n0 = m.make(ZEXT, v.type, (a00,))
                         n1 = m.make(ZEXT, v.type, (a10,))
                         n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n0, n1))
@@ -770,16 +1021,21 @@ def _lower_mul(v: Value, m: Any) -> Any:
                         n1 = m.make(ZEXT, v.type, (a00,))
                         n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n0, n1))
                         return n2
+        if 'v4' in m.features:
+            # line 182: (mul:vi64 x y) if has(v4) => (PACKED "vpmull" x (readable y))
+            n0 = readable(a1, m)
+            n1 = m.machine(machine.PACKED, v.type, ('vpmull', a0, n0))
+            return n1
         if a1.op is CONST:
             if 0 <= a1.aux < 1 << 32:
-                # line 141: (mul:vi64 x $c) if 0 <= c < 1 << 32 => (add (VECTOR "vpmuludq" x c) (shl:v (VECTOR "vpmuludq" (lshr x 32) c) 32))
+                # line 183: (mul:vi64 x $c) if 0 <= c < 1 << 32 => (add (VECTOR "vpmuludq" x c) (shl:v (VECTOR "vpmuludq" (lshr x 32) c) 32))
                 n0 = m.machine(machine.VECTOR, v.type, ('vpmuludq', a0, a1))
                 n1 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
                 n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n1, a1))
                 n3 = m.make(SHL, v.type, (n2, m.const(v.type, 32)))
                 n4 = m.make(ADD, v.type, (n0, n3))
                 return n4
-        # line 142: (mul:vi64 x y) => (add (VECTOR "vpmuludq" x y) (shl:v (add (VECTOR "vpmuludq" (lshr x 32) y) (VECTOR "vpmuludq" x (lshr y 32))) 32))
+        # line 184: (mul:vi64 x y) => (add (VECTOR "vpmuludq" x y) (shl:v (add (VECTOR "vpmuludq" (lshr x 32) y) (VECTOR "vpmuludq" x (lshr y 32))) 32))
         n0 = m.machine(machine.VECTOR, v.type, ('vpmuludq', a0, a1))
         n1 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
         n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n1, a1))
@@ -790,7 +1046,7 @@ def _lower_mul(v: Value, m: Any) -> Any:
         n7 = m.make(ADD, v.type, (n0, n6))
         return n7
     if v.type in _VI8:
-        # line 144: (mul:vi8 x y) => (or (VECTOR "vpsrlw" (VECTOR "vpsllw" (VECTOR "vpmullw" x y) 8) 8) (VECTOR "vpsllw" (VECTOR "vpmullw" (VECTOR "vpsrlw" x 8) (VECTOR "vpsrlw" y 8)) 8))
+        # line 186: (mul:vi8 x y) => (or (VECTOR "vpsrlw" (VECTOR "vpsllw" (VECTOR "vpmullw" x y) 8) 8) (VECTOR "vpsllw" (VECTOR "vpmullw" (VECTOR "vpsrlw" x 8) (VECTOR "vpsrlw" y 8)) 8))
         n0 = m.machine(machine.VECTOR, v.type, ('vpmullw', a0, a1))
         n1 = m.machine(machine.VECTOR, v.type, ('vpsllw', n0, 8))
         n2 = m.machine(machine.VECTOR, v.type, ('vpsrlw', n1, 8))
@@ -808,27 +1064,27 @@ def _lower_and(v: Value, m: Any) -> Any:
     if v.type is I64:
         if a1.op is CONST:
             if a1.aux == 4294967295:
-                # line 79: (and:i64 x 0xFFFFFFFF) => (PLAIN:i32 "mov" x)
+                # line 99: (and:i64 x 0xFFFFFFFF) => (PLAIN:i32 "mov" x)
                 n0 = m.machine(machine.PLAIN, I32, ('mov', a0))
                 return n0
     if v.type in _INT_OR_BOOL:
-        # line 80: (and:int|bool x y) => (ARITHMETIC "and" x (source y))
+        # line 100: (and:int|bool x y) => (ARITHMETIC "and" x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('and', a0, n0))
         return n1
     if v.type in _MASK:
         if a0.op is NOT:
             a00 = a0.args[0]
-            # line 137: (and:mask (not x) y) => (VECTOR "vpandn" x y)
+            # line 178: (and:mask (not x) y) => (VECTOR "vpandn" x y)
             n0 = m.machine(machine.VECTOR, v.type, ('vpandn', a00, a1))
             return n0
         if a1.op is NOT:
             a10 = a1.args[0]
-            # line 137: (and:mask (not x) y) => (VECTOR "vpandn" x y)
+            # line 178: (and:mask (not x) y) => (VECTOR "vpandn" x y)
             n0 = m.machine(machine.VECTOR, v.type, ('vpandn', a10, a0))
             return n0
     if v.type in _VECTOR:
-        # line 138: (and:vector x y) => (VECTOR "vpand" x (readable y))
+        # line 179: (and:vector x y) => (VECTOR "vpand" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.VECTOR, v.type, ('vpand', a0, n0))
         return n1
@@ -838,12 +1094,21 @@ def _lower_and(v: Value, m: Any) -> Any:
 def _lower_sub(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _INT_OR_BOOL:
-        # line 80: (sub:int|bool x y) => (ARITHMETIC "sub" x (source y))
+        # line 100: (sub:int|bool x y) => (ARITHMETIC "sub" x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('sub', a0, n0))
         return n1
     if v.type in _VINT:
-        # line 136: (sub:vint x y) => (PACKED "vpsub" x (readable y))
+        if a1.op is SELECT:
+            a10, a11, a12 = a1.args
+            if a12.op is CONST:
+                if a12.aux == 0:
+                    if 'v4' in m.features and m.once(a1):
+                        # line 158: (sub:vint x s=(select m y 0)) if has(v4) and once(s) => (PACKED_UNDER "vpsub" x y (opmask m))
+                        n0 = opmask(a10, m)
+                        n1 = m.machine(machine.PACKED_UNDER, v.type, ('vpsub', a0, a11, n0))
+                        return n1
+        # line 177: (sub:vint x y) => (PACKED "vpsub" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpsub', a0, n0))
         return n1
@@ -853,12 +1118,35 @@ def _lower_sub(v: Value, m: Any) -> Any:
 def _lower_or(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _INT_OR_BOOL:
-        # line 80: (or:int|bool x y) => (ARITHMETIC "or" x (source y))
+        # line 100: (or:int|bool x y) => (ARITHMETIC "or" x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('or', a0, n0))
         return n1
+    if v.type in _VI32_OR_VI64:
+        if a0.op is SHL:
+            a00, a01 = a0.args
+            if a01.op is CONST:
+                if a1.op is LSHR:
+                    a10, a11 = a1.args
+                    if a10 is a00:
+                        if a11.op is CONST:
+                            if 'v4' in m.features and 0 < a01.aux < a00.type.bits and (a01.aux + a11.aux == a00.type.bits):
+                                # line 164: (or:vi32|vi64 (shl x $n) (lshr x $k)) if has(v4) and 0 < n < bits(x) and n + k == bits(x) => (PACKED "vprol" x [n])
+                                n0 = m.machine(machine.PACKED, v.type, ('vprol', a00, a01.aux))
+                                return n0
+        if a0.op is LSHR:
+            a00, a01 = a0.args
+            if a01.op is CONST:
+                if a1.op is SHL:
+                    a10, a11 = a1.args
+                    if a10 is a00:
+                        if a11.op is CONST:
+                            if 'v4' in m.features and 0 < a11.aux < a00.type.bits and (a11.aux + a01.aux == a00.type.bits):
+                                # line 164: (or:vi32|vi64 (shl x $n) (lshr x $k)) if has(v4) and 0 < n < bits(x) and n + k == bits(x) => (PACKED "vprol" x [n])
+                                n0 = m.machine(machine.PACKED, v.type, ('vprol', a00, a11.aux))
+                                return n0
     if v.type in _VECTOR:
-        # line 138: (or:vector x y) => (VECTOR "vpor" x (readable y))
+        # line 179: (or:vector x y) => (VECTOR "vpor" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.VECTOR, v.type, ('vpor', a0, n0))
         return n1
@@ -868,12 +1156,12 @@ def _lower_or(v: Value, m: Any) -> Any:
 def _lower_xor(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _INT_OR_BOOL:
-        # line 80: (xor:int|bool x y) => (ARITHMETIC "xor" x (source y))
+        # line 100: (xor:int|bool x y) => (ARITHMETIC "xor" x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('xor', a0, n0))
         return n1
     if v.type in _VECTOR:
-        # line 138: (xor:vector x y) => (VECTOR "vpxor" x (readable y))
+        # line 179: (xor:vector x y) => (VECTOR "vpxor" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.VECTOR, v.type, ('vpxor', a0, n0))
         return n1
@@ -883,7 +1171,7 @@ def _lower_xor(v: Value, m: Any) -> Any:
 def _lower_neg(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 81: (neg:int x) => (UNARY "neg" x)
+        # line 101: (neg:int x) => (UNARY "neg" x)
         n0 = m.machine(machine.UNARY, v.type, ('neg', a0))
         return n0
     return None
@@ -892,12 +1180,12 @@ def _lower_neg(v: Value, m: Any) -> Any:
 def _lower_not(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 81: (not:int x) => (UNARY "not" x)
+        # line 101: (not:int x) => (UNARY "not" x)
         n0 = m.machine(machine.UNARY, v.type, ('not', a0))
         return n0
     if v.type is BOOL:
         if m.once(a0):
-            # line 94: (not:bool c) if once(c) => (SET (flags v))
+            # line 114: (not:bool c) if once(c) => (SET (flags v))
             n0 = flags(v, m)
             n1 = m.machine(machine.SET, v.type, (n0,))
             return n1
@@ -909,36 +1197,42 @@ def _lower_shl(v: Value, m: Any) -> Any:
     if v.type in _INT:
         if a1.op is CONST:
             if 0 < a1.aux <= 1:
-                # line 82: (shl:int x $n) if 0 < n <= 1 => (ADD x x)
+                # line 102: (shl:int x $n) if 0 < n <= 1 => (ADD x x)
                 n0 = m.machine(machine.ADD, v.type, (a0, a0))
                 return n0
-            # line 83: (shl:int x $n) => (ARITHMETIC "shl" x [n & bits(x) - 1])
+            # line 103: (shl:int x $n) => (ARITHMETIC "shl" x [n & bits(x) - 1])
             n0 = m.machine(machine.ARITHMETIC, v.type, ('shl', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _I32_OR_I64:
         if 'v3' in m.features:
-            # line 85: (shl:i32|i64 x n) if has(v3) => (PLAIN "shlx" x n)
+            # line 105: (shl:i32|i64 x n) if has(v3) => (PLAIN "shlx" x n)
             n0 = m.machine(machine.PLAIN, v.type, ('shlx', a0, a1))
             return n0
-        # line 86: (shl:i32|i64 x n) => (SHIFT_BY_CL "shl" n x)
+        # line 106: (shl:i32|i64 x n) => (SHIFT_BY_CL "shl" n x)
         n0 = m.machine(machine.SHIFT_BY_CL, v.type, ('shl', a1, a0))
         return n0
     if v.type in _VI8:
         if a1.op is CONST:
-            # line 149: (shl:vi8 x $n) => (and (VECTOR "vpsllw" x [n & 7]) [0xFF << (n & 7)])
+            # line 191: (shl:vi8 x $n) => (and (VECTOR "vpsllw" x [n & 7]) [0xFF << (n & 7)])
             n0 = m.machine(machine.VECTOR, v.type, ('vpsllw', a0, a1.aux & 7))
             n1 = m.make(AND, v.type, (n0, m.const(v.type, 255 << (a1.aux & 7))))
             return n1
     if v.type in _VINT:
         if a1.op is CONST:
-            # line 151: (shl:vint x $n) => (PACKED "vpsll" x [n & bits(x) - 1])
+            # line 193: (shl:vint x $n) => (PACKED "vpsll" x [n & bits(x) - 1])
             n0 = m.machine(machine.PACKED, v.type, ('vpsll', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _VI32_OR_VI64:
-        # line 153: (shl:vi32|vi64 x n) => (PACKED "vpsllv" x (and n [bits(x) - 1]))
+        # line 196: (shl:vi32|vi64 x n) => (PACKED "vpsllv" x (and n [bits(x) - 1]))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
         n1 = m.machine(machine.PACKED, v.type, ('vpsllv', a0, n0))
         return n1
+    if v.type in _VI16_OR_VI64:
+        if 'v4' in m.features:
+            # line 198: (shl:vi16|vi64 x n) if has(v4) => (PACKED "vpsllv" x (and n [bits(x) - 1]))
+            n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
+            n1 = m.machine(machine.PACKED, v.type, ('vpsllv', a0, n0))
+            return n1
     return None
 
 
@@ -946,32 +1240,38 @@ def _lower_lshr(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
         if a1.op is CONST:
-            # line 84: (lshr:i32|i64 x $n) => (ARITHMETIC "shr" x [n & bits(x) - 1])
+            # line 104: (lshr:i32|i64 x $n) => (ARITHMETIC "shr" x [n & bits(x) - 1])
             n0 = m.machine(machine.ARITHMETIC, v.type, ('shr', a0, a1.aux & a0.type.bits - 1))
             return n0
         if 'v3' in m.features:
-            # line 85: (lshr:i32|i64 x n) if has(v3) => (PLAIN "shrx" x n)
+            # line 105: (lshr:i32|i64 x n) if has(v3) => (PLAIN "shrx" x n)
             n0 = m.machine(machine.PLAIN, v.type, ('shrx', a0, a1))
             return n0
-        # line 86: (lshr:i32|i64 x n) => (SHIFT_BY_CL "shr" n x)
+        # line 106: (lshr:i32|i64 x n) => (SHIFT_BY_CL "shr" n x)
         n0 = m.machine(machine.SHIFT_BY_CL, v.type, ('shr', a1, a0))
         return n0
     if v.type in _VI8:
         if a1.op is CONST:
-            # line 150: (lshr:vi8 x $n) => (and (VECTOR "vpsrlw" x [n & 7]) [0xFF >> (n & 7)])
+            # line 192: (lshr:vi8 x $n) => (and (VECTOR "vpsrlw" x [n & 7]) [0xFF >> (n & 7)])
             n0 = m.machine(machine.VECTOR, v.type, ('vpsrlw', a0, a1.aux & 7))
             n1 = m.make(AND, v.type, (n0, m.const(v.type, 255 >> (a1.aux & 7))))
             return n1
     if v.type in _VINT:
         if a1.op is CONST:
-            # line 151: (lshr:vint x $n) => (PACKED "vpsrl" x [n & bits(x) - 1])
+            # line 193: (lshr:vint x $n) => (PACKED "vpsrl" x [n & bits(x) - 1])
             n0 = m.machine(machine.PACKED, v.type, ('vpsrl', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _VI32_OR_VI64:
-        # line 153: (lshr:vi32|vi64 x n) => (PACKED "vpsrlv" x (and n [bits(x) - 1]))
+        # line 196: (lshr:vi32|vi64 x n) => (PACKED "vpsrlv" x (and n [bits(x) - 1]))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
         n1 = m.machine(machine.PACKED, v.type, ('vpsrlv', a0, n0))
         return n1
+    if v.type in _VI16_OR_VI64:
+        if 'v4' in m.features:
+            # line 198: (lshr:vi16|vi64 x n) if has(v4) => (PACKED "vpsrlv" x (and n [bits(x) - 1]))
+            n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
+            n1 = m.machine(machine.PACKED, v.type, ('vpsrlv', a0, n0))
+            return n1
     return None
 
 
@@ -979,33 +1279,45 @@ def _lower_ashr(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
         if a1.op is CONST:
-            # line 84: (ashr:i32|i64 x $n) => (ARITHMETIC "sar" x [n & bits(x) - 1])
+            # line 104: (ashr:i32|i64 x $n) => (ARITHMETIC "sar" x [n & bits(x) - 1])
             n0 = m.machine(machine.ARITHMETIC, v.type, ('sar', a0, a1.aux & a0.type.bits - 1))
             return n0
         if 'v3' in m.features:
-            # line 85: (ashr:i32|i64 x n) if has(v3) => (PLAIN "sarx" x n)
+            # line 105: (ashr:i32|i64 x n) if has(v3) => (PLAIN "sarx" x n)
             n0 = m.machine(machine.PLAIN, v.type, ('sarx', a0, a1))
             return n0
-        # line 86: (ashr:i32|i64 x n) => (SHIFT_BY_CL "sar" n x)
+        # line 106: (ashr:i32|i64 x n) => (SHIFT_BY_CL "sar" n x)
         n0 = m.machine(machine.SHIFT_BY_CL, v.type, ('sar', a1, a0))
         return n0
     if v.type in _VI16_OR_VI32:
         if a1.op is CONST:
-            # line 152: (ashr:vi16|vi32 x $n) => (PACKED "vpsra" x [n & bits(x) - 1])
+            # line 194: (ashr:vi16|vi32 x $n) => (PACKED "vpsra" x [n & bits(x) - 1])
             n0 = m.machine(machine.PACKED, v.type, ('vpsra', a0, a1.aux & a0.type.bits - 1))
             return n0
+    if v.type in _VI64:
+        if a1.op is CONST:
+            if 'v4' in m.features:
+                # line 195: (ashr:vi64 x $n) if has(v4) => (PACKED "vpsra" x [n & 63])
+                n0 = m.machine(machine.PACKED, v.type, ('vpsra', a0, a1.aux & 63))
+                return n0
     if v.type in _VI32:
-        # line 154: (ashr:vi32 x n) => (PACKED "vpsrav" x (and n 31))
+        # line 197: (ashr:vi32 x n) => (PACKED "vpsrav" x (and n 31))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 31)))
         n1 = m.machine(machine.PACKED, v.type, ('vpsrav', a0, n0))
         return n1
+    if v.type in _VI16_OR_VI64:
+        if 'v4' in m.features:
+            # line 198: (ashr:vi16|vi64 x n) if has(v4) => (PACKED "vpsrav" x (and n [bits(x) - 1]))
+            n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
+            n1 = m.machine(machine.PACKED, v.type, ('vpsrav', a0, n0))
+            return n1
     return None
 
 
 def _lower_sdiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
-        # line 87: (sdiv:i32|i64 x y) => (QUOTIENT "idiv" x y)
+        # line 107: (sdiv:i32|i64 x y) => (QUOTIENT "idiv" x y)
         n0 = m.machine(machine.QUOTIENT, v.type, ('idiv', a0, a1))
         return n0
     return None
@@ -1014,7 +1326,7 @@ def _lower_sdiv(v: Value, m: Any) -> Any:
 def _lower_udiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
-        # line 87: (udiv:i32|i64 x y) => (QUOTIENT "div" x y)
+        # line 107: (udiv:i32|i64 x y) => (QUOTIENT "div" x y)
         n0 = m.machine(machine.QUOTIENT, v.type, ('div', a0, a1))
         return n0
     return None
@@ -1023,7 +1335,7 @@ def _lower_udiv(v: Value, m: Any) -> Any:
 def _lower_srem(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
-        # line 88: (srem:i32|i64 x y) => (REMAINDER "idiv" x y)
+        # line 108: (srem:i32|i64 x y) => (REMAINDER "idiv" x y)
         n0 = m.machine(machine.REMAINDER, v.type, ('idiv', a0, a1))
         return n0
     return None
@@ -1032,7 +1344,7 @@ def _lower_srem(v: Value, m: Any) -> Any:
 def _lower_urem(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
-        # line 88: (urem:i32|i64 x y) => (REMAINDER "div" x y)
+        # line 108: (urem:i32|i64 x y) => (REMAINDER "div" x y)
         n0 = m.machine(machine.REMAINDER, v.type, ('div', a0, a1))
         return n0
     return None
@@ -1041,11 +1353,11 @@ def _lower_urem(v: Value, m: Any) -> Any:
 def _lower_smulh(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is I64:
-        # line 89: (smulh:i64 x y) => (HIGH_PRODUCT "imul" y x)
+        # line 109: (smulh:i64 x y) => (HIGH_PRODUCT "imul" y x)
         n0 = m.machine(machine.HIGH_PRODUCT, v.type, ('imul', a1, a0))
         return n0
     if v.type in _VI16:
-        # line 146: (smulh:vi16 x y) => (VECTOR "vpmulhw" x y)
+        # line 188: (smulh:vi16 x y) => (VECTOR "vpmulhw" x y)
         n0 = m.machine(machine.VECTOR, v.type, ('vpmulhw', a0, a1))
         return n0
     return None
@@ -1054,11 +1366,11 @@ def _lower_smulh(v: Value, m: Any) -> Any:
 def _lower_umulh(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is I64:
-        # line 89: (umulh:i64 x y) => (HIGH_PRODUCT "mul" y x)
+        # line 109: (umulh:i64 x y) => (HIGH_PRODUCT "mul" y x)
         n0 = m.machine(machine.HIGH_PRODUCT, v.type, ('mul', a1, a0))
         return n0
     if v.type in _VI16:
-        # line 146: (umulh:vi16 x y) => (VECTOR "vpmulhuw" x y)
+        # line 188: (umulh:vi16 x y) => (VECTOR "vpmulhuw" x y)
         n0 = m.machine(machine.VECTOR, v.type, ('vpmulhuw', a0, a1))
         return n0
     return None
@@ -1067,12 +1379,18 @@ def _lower_umulh(v: Value, m: Any) -> Any:
 def _lower_eq(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 91: (eq:bool _ _) => (SET (flags v))
+        # line 111: (eq:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
+    if v.type in _MASK:
+        if 'v4' in m.features:
+            # line 155: (eq:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            n0 = compared(v, m)
+            n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
+            return n1
     if a0.type in _VINT:
-        # line 156: (eq x:vint y) => (PACKED "vpcmpeq" x (readable y))
+        # line 200: (eq x:vint y) => (PACKED "vpcmpeq" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpcmpeq', a0, n0))
         return n1
@@ -1082,22 +1400,34 @@ def _lower_eq(v: Value, m: Any) -> Any:
 def _lower_ne(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 91: (ne:bool _ _) => (SET (flags v))
+        # line 111: (ne:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
+    if v.type in _MASK:
+        if 'v4' in m.features:
+            # line 155: (ne:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            n0 = compared(v, m)
+            n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
+            return n1
     return None
 
 
 def _lower_lt(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 91: (lt:bool _ _) => (SET (flags v))
+        # line 111: (lt:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
+    if v.type in _MASK:
+        if 'v4' in m.features:
+            # line 155: (lt:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            n0 = compared(v, m)
+            n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
+            return n1
     if a0.type in _VINT:
-        # line 157: (lt x:vint y) => (PACKED "vpcmpgt" y (readable x))
+        # line 201: (lt x:vint y) => (PACKED "vpcmpgt" y (readable x))
         n0 = readable(a0, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpcmpgt', a1, n0))
         return n1
@@ -1107,32 +1437,50 @@ def _lower_lt(v: Value, m: Any) -> Any:
 def _lower_le(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 91: (le:bool _ _) => (SET (flags v))
+        # line 111: (le:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
+    if v.type in _MASK:
+        if 'v4' in m.features:
+            # line 155: (le:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            n0 = compared(v, m)
+            n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
+            return n1
     return None
 
 
 def _lower_ult(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 91: (ult:bool _ _) => (SET (flags v))
+        # line 111: (ult:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
+    if v.type in _MASK:
+        if 'v4' in m.features:
+            # line 155: (ult:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            n0 = compared(v, m)
+            n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
+            return n1
     return None
 
 
 def _lower_ule(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 91: (ule:bool _ _) => (SET (flags v))
+        # line 111: (ule:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
+    if v.type in _MASK:
+        if 'v4' in m.features:
+            # line 155: (ule:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            n0 = compared(v, m)
+            n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
+            return n1
     if a0.type in _VI8_OR_VI16_OR_VI32:
-        # line 158: (ule x:vi8|vi16|vi32 y) => (eq (umin x y) x)
+        # line 202: (ule x:vi8|vi16|vi32 y) => (eq (umin x y) x)
         n0 = m.make(UMIN, a0.type, (a0, a1))
         n1 = m.make(EQ, condition_of(a0.type), (n0, a0))
         return n1
@@ -1142,12 +1490,18 @@ def _lower_ule(v: Value, m: Any) -> Any:
 def _lower_flt(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 91: (flt:bool _ _) => (SET (flags v))
+        # line 111: (flt:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
+    if v.type in _MASK:
+        if 'v4' in m.features:
+            # line 155: (flt:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            n0 = compared(v, m)
+            n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
+            return n1
     if a0.type in _VFLOAT:
-        # line 159: (flt x:vfloat y) => (FLOAT:x "cmp" x (readable y) 1)
+        # line 203: (flt x:vfloat y) => (FLOAT:x "cmp" x (readable y) 1)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 1))
         return n1
@@ -1157,12 +1511,18 @@ def _lower_flt(v: Value, m: Any) -> Any:
 def _lower_fle(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 91: (fle:bool _ _) => (SET (flags v))
+        # line 111: (fle:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
+    if v.type in _MASK:
+        if 'v4' in m.features:
+            # line 155: (fle:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            n0 = compared(v, m)
+            n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
+            return n1
     if a0.type in _VFLOAT:
-        # line 159: (fle x:vfloat y) => (FLOAT:x "cmp" x (readable y) 2)
+        # line 203: (fle x:vfloat y) => (FLOAT:x "cmp" x (readable y) 2)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 2))
         return n1
@@ -1171,7 +1531,7 @@ def _lower_fle(v: Value, m: Any) -> Any:
 
 def _lower_add_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 92: (add_overflows _ _) => (SET (flags v))
+    # line 112: (add_overflows _ _) => (SET (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.SET, v.type, (n0,))
     return n1
@@ -1179,7 +1539,7 @@ def _lower_add_overflows(v: Value, m: Any) -> Any:
 
 def _lower_sub_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 92: (sub_overflows _ _) => (SET (flags v))
+    # line 112: (sub_overflows _ _) => (SET (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.SET, v.type, (n0,))
     return n1
@@ -1187,7 +1547,7 @@ def _lower_sub_overflows(v: Value, m: Any) -> Any:
 
 def _lower_mul_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 92: (mul_overflows _ _) => (SET (flags v))
+    # line 112: (mul_overflows _ _) => (SET (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.SET, v.type, (n0,))
     return n1
@@ -1195,7 +1555,7 @@ def _lower_mul_overflows(v: Value, m: Any) -> Any:
 
 def _lower_all(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 93: (all _) => (SET (flags v))
+    # line 113: (all _) => (SET (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.SET, v.type, (n0,))
     return n1
@@ -1204,7 +1564,7 @@ def _lower_all(v: Value, m: Any) -> Any:
 def _lower_select(v: Value, m: Any) -> Any:
     a0, a1, a2 = v.args
     if v.type in _INT_OR_BOOL:
-        # line 95: (select:int|bool c x y) => (CHOOSE y x (flags c))
+        # line 115: (select:int|bool c x y) => (CHOOSE y x (flags c))
         n0 = flags(a0, m)
         n1 = m.machine(machine.CHOOSE, v.type, (a2, a1, n0))
         return n1
@@ -1212,51 +1572,96 @@ def _lower_select(v: Value, m: Any) -> Any:
         a00, a01 = a0.args
         if a1 is a00:
             if a2 is a01:
-                # line 115: (select (flt x y) x y) => (FLOAT "min" x y)
+                # line 135: (select (flt x y) x y) => (FLOAT "min" x y)
                 n0 = m.machine(machine.FLOAT, v.type, ('min', a00, a01))
                 return n0
         if a1 is a01:
             if a2 is a00:
-                # line 116: (select (flt y x) x y) => (FLOAT "max" x y)
+                # line 136: (select (flt y x) x y) => (FLOAT "max" x y)
                 n0 = m.machine(machine.FLOAT, v.type, ('max', a01, a00))
                 return n0
     if v.type in _FLOAT:
         if a0.op is FEQ:
             a00, a01 = a0.args
             if 'v3' in m.features and a00.type.bits == v.type.bits:
-                # line 118: (select:float c=(feq a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 0))
+                # line 138: (select:float c=(feq a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 0))
                 n0 = m.machine(machine.FLOAT, v.type, ('cmp', a00, a01, 0))
                 n1 = m.machine(machine.BLEND, v.type, (a2, a1, n0))
                 return n1
         if a0.op is FNE:
             a00, a01 = a0.args
             if 'v3' in m.features and a00.type.bits == v.type.bits:
-                # line 118: (select:float c=(fne a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 4))
+                # line 138: (select:float c=(fne a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 4))
                 n0 = m.machine(machine.FLOAT, v.type, ('cmp', a00, a01, 4))
                 n1 = m.machine(machine.BLEND, v.type, (a2, a1, n0))
                 return n1
         if a0.op is FLT:
             a00, a01 = a0.args
             if 'v3' in m.features and a00.type.bits == v.type.bits:
-                # line 118: (select:float c=(flt a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 1))
+                # line 138: (select:float c=(flt a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 1))
                 n0 = m.machine(machine.FLOAT, v.type, ('cmp', a00, a01, 1))
                 n1 = m.machine(machine.BLEND, v.type, (a2, a1, n0))
                 return n1
         if a0.op is FLE:
             a00, a01 = a0.args
             if 'v3' in m.features and a00.type.bits == v.type.bits:
-                # line 118: (select:float c=(fle a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 2))
+                # line 138: (select:float c=(fle a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 2))
                 n0 = m.machine(machine.FLOAT, v.type, ('cmp', a00, a01, 2))
                 n1 = m.machine(machine.BLEND, v.type, (a2, a1, n0))
                 return n1
-        # line 120: (select:float c x y) => (BRANCHING y x (condition c))
+        # line 140: (select:float c x y) => (BRANCHING y x (condition c))
         n0 = condition(a0, m)
         n1 = m.machine(machine.BRANCHING, v.type, (a2, a1, n0))
         return n1
     if v.type in _VECTOR:
+        if a1.op is ADD:
+            a10, a11 = a1.args
+            if a2 is a10:
+                if 'v4' in m.features and m.once(a1):
+                    # line 159: (select:vector m s=(add x y) x) if has(v4) and once(s) => (PACKED_UNDER "vpadd" x (readable y) (opmask m))
+                    n0 = readable(a11, m)
+                    n1 = opmask(a0, m)
+                    n2 = m.machine(machine.PACKED_UNDER, v.type, ('vpadd', a10, n0, n1))
+                    return n2
+        if a1.op is SUB:
+            a10, a11 = a1.args
+            if a2 is a10:
+                if 'v4' in m.features and m.once(a1):
+                    # line 159: (select:vector m s=(sub x y) x) if has(v4) and once(s) => (PACKED_UNDER "vpsub" x (readable y) (opmask m))
+                    n0 = readable(a11, m)
+                    n1 = opmask(a0, m)
+                    n2 = m.machine(machine.PACKED_UNDER, v.type, ('vpsub', a10, n0, n1))
+                    return n2
+        if a1.op is FADD:
+            a10, a11 = a1.args
+            if a2 is a10:
+                if 'v4' in m.features and m.once(a1):
+                    # line 159: (select:vector m s=(fadd x y) x) if has(v4) and once(s) => (PACKED_UNDER "vadd" x (readable y) (opmask m))
+                    n0 = readable(a11, m)
+                    n1 = opmask(a0, m)
+                    n2 = m.machine(machine.PACKED_UNDER, v.type, ('vadd', a10, n0, n1))
+                    return n2
+        if a1.op is FSUB:
+            a10, a11 = a1.args
+            if a2 is a10:
+                if 'v4' in m.features and m.once(a1):
+                    # line 159: (select:vector m s=(fsub x y) x) if has(v4) and once(s) => (PACKED_UNDER "vsub" x (readable y) (opmask m))
+                    n0 = readable(a11, m)
+                    n1 = opmask(a0, m)
+                    n2 = m.machine(machine.PACKED_UNDER, v.type, ('vsub', a10, n0, n1))
+                    return n2
+        if a1.op is FMUL:
+            a10, a11 = a1.args
+            if a2 is a10:
+                if 'v4' in m.features and m.once(a1):
+                    # line 159: (select:vector m s=(fmul x y) x) if has(v4) and once(s) => (PACKED_UNDER "vmul" x (readable y) (opmask m))
+                    n0 = readable(a11, m)
+                    n1 = opmask(a0, m)
+                    n2 = m.machine(machine.PACKED_UNDER, v.type, ('vmul', a10, n0, n1))
+                    return n2
         if a0.op is NOT:
             a00 = a0.args[0]
-            # line 160: (select:vector (not m) x y) => (select m y x)
+            # line 161: (select:vector (not m) x y) => (select m y x)
             n0 = m.make(SELECT, a2.type, (a00, a2, a1))
             return n0
     if v.type in _VINT:
@@ -1264,20 +1669,28 @@ def _lower_select(v: Value, m: Any) -> Any:
             if a1.aux == -1:
                 if a2.op is CONST:
                     if a2.aux == 0:
-                        # line 161: (select:vint m -1 0) => m
+                        # line 162: (select:vint m -1 0) => m
                         return a0
+    if v.type in _VECTOR:
+        if 'v4' in m.features:
+            # line 163: (select:vector m x y) if has(v4) => (BLEND_UNDER y (readable x) (opmask m))
+            n0 = readable(a1, m)
+            n1 = opmask(a0, m)
+            n2 = m.machine(machine.BLEND_UNDER, v.type, (a2, n0, n1))
+            return n2
+    if v.type in _VINT:
         if a2.op is CONST:
             if a2.aux == 0:
-                # line 162: (select:vint m x 0) => (VECTOR "vpand" m x)
+                # line 204: (select:vint m x 0) => (VECTOR "vpand" m x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vpand', a0, a1))
                 return n0
         if a1.op is CONST:
             if a1.aux == 0:
-                # line 163: (select:vint m 0 y) => (VECTOR "vpandn" m y)
+                # line 205: (select:vint m 0 y) => (VECTOR "vpandn" m y)
                 n0 = m.machine(machine.VECTOR, v.type, ('vpandn', a0, a2))
                 return n0
     if v.type in _VECTOR:
-        # line 164: (select:vector m x y) => (BLEND y x m)
+        # line 206: (select:vector m x y) => (BLEND y x m)
         n0 = m.machine(machine.BLEND, v.type, (a2, a1, a0))
         return n0
     return None
@@ -1286,30 +1699,30 @@ def _lower_select(v: Value, m: Any) -> Any:
 def _lower_zext(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is BOOL:
-        # line 97: (zext x:bool) => x
+        # line 117: (zext x:bool) => x
         return a0
     if a0.type is I8:
-        # line 99: (zext x:i8) => (PLAIN:i32 "movzx.1" (exactly x))
+        # line 119: (zext x:i8) => (PLAIN:i32 "movzx.1" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, I32, ('movzx.1', n0))
         return n1
     if a0.type is I16:
-        # line 99: (zext x:i16) => (PLAIN:i32 "movzx.2" (exactly x))
+        # line 119: (zext x:i16) => (PLAIN:i32 "movzx.2" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, I32, ('movzx.2', n0))
         return n1
     if a0.type is I32:
-        # line 99: (zext x:i32) => (PLAIN:i32 "mov" (exactly x))
+        # line 119: (zext x:i32) => (PLAIN:i32 "mov" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, I32, ('mov', n0))
         return n1
     if a0.type in _VINT:
         if v.type.size >= 16:
-            # line 168: (zext x:vint) if size(v) >= 16 => (EXTEND "vpmovzx" [bits(x)] (exactly x))
+            # line 210: (zext x:vint) if size(v) >= 16 => (EXTEND "vpmovzx" [bits(x)] (exactly x))
             n0 = exactly(a0, m)
             n1 = m.machine(machine.EXTEND, v.type, ('vpmovzx', a0.type.bits, n0))
             return n1
-        # line 169: (zext x:vint) => (EXTEND "vpmovzx" [bits(x)] x)
+        # line 211: (zext x:vint) => (EXTEND "vpmovzx" [bits(x)] x)
         n0 = m.machine(machine.EXTEND, v.type, ('vpmovzx', a0.type.bits, a0))
         return n0
     return None
@@ -1318,10 +1731,15 @@ def _lower_zext(v: Value, m: Any) -> Any:
 def _lower_trunc(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 98: (trunc:int x) => x
+        # line 118: (trunc:int x) => x
         return a0
+    if a0.type in _VINT:
+        if 'v4' in m.features:
+            # line 167: (trunc x:vint) if has(v4) => (TRUNCATE:x [bits(v)] x)
+            n0 = m.machine(machine.TRUNCATE, a0.type, (v.type.bits, a0))
+            return n0
     if a0.type in _VECTOR:
-        # line 171: (trunc x:vector) => (NARROW:x [bits(v)] x)
+        # line 213: (trunc x:vector) => (NARROW:x [bits(v)] x)
         n0 = m.machine(machine.NARROW, a0.type, (v.type.bits, a0))
         return n0
     return None
@@ -1330,27 +1748,27 @@ def _lower_trunc(v: Value, m: Any) -> Any:
 def _lower_sext(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is I8:
-        # line 100: (sext x:i8) => (PLAIN "movsx.1" (exactly x))
+        # line 120: (sext x:i8) => (PLAIN "movsx.1" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, v.type, ('movsx.1', n0))
         return n1
     if a0.type is I16:
-        # line 100: (sext x:i16) => (PLAIN "movsx.2" (exactly x))
+        # line 120: (sext x:i16) => (PLAIN "movsx.2" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, v.type, ('movsx.2', n0))
         return n1
     if a0.type is I32:
-        # line 100: (sext x:i32) => (PLAIN "movsxd" (exactly x))
+        # line 120: (sext x:i32) => (PLAIN "movsxd" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, v.type, ('movsxd', n0))
         return n1
     if a0.type in _VINT:
         if v.type.size >= 16:
-            # line 168: (sext x:vint) if size(v) >= 16 => (EXTEND "vpmovsx" [bits(x)] (exactly x))
+            # line 210: (sext x:vint) if size(v) >= 16 => (EXTEND "vpmovsx" [bits(x)] (exactly x))
             n0 = exactly(a0, m)
             n1 = m.machine(machine.EXTEND, v.type, ('vpmovsx', a0.type.bits, n0))
             return n1
-        # line 169: (sext x:vint) => (EXTEND "vpmovsx" [bits(x)] x)
+        # line 211: (sext x:vint) => (EXTEND "vpmovsx" [bits(x)] x)
         n0 = m.machine(machine.EXTEND, v.type, ('vpmovsx', a0.type.bits, a0))
         return n0
     return None
@@ -1358,7 +1776,7 @@ def _lower_sext(v: Value, m: Any) -> Any:
 
 def _lower_checked_add(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 102: (checked_add x y) => (CHECKED "add" x (source y))
+    # line 122: (checked_add x y) => (CHECKED "add" x (source y))
     n0 = source(a1, m)
     n1 = m.machine(machine.CHECKED, v.type, ('add', a0, n0))
     return n1
@@ -1366,7 +1784,7 @@ def _lower_checked_add(v: Value, m: Any) -> Any:
 
 def _lower_checked_sub(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 102: (checked_sub x y) => (CHECKED "sub" x (source y))
+    # line 122: (checked_sub x y) => (CHECKED "sub" x (source y))
     n0 = source(a1, m)
     n1 = m.machine(machine.CHECKED, v.type, ('sub', a0, n0))
     return n1
@@ -1374,7 +1792,7 @@ def _lower_checked_sub(v: Value, m: Any) -> Any:
 
 def _lower_checked_mul(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 102: (checked_mul x y) => (CHECKED "imul" x (source y))
+    # line 122: (checked_mul x y) => (CHECKED "imul" x (source y))
     n0 = source(a1, m)
     n1 = m.machine(machine.CHECKED, v.type, ('imul', a0, n0))
     return n1
@@ -1382,7 +1800,7 @@ def _lower_checked_mul(v: Value, m: Any) -> Any:
 
 def _lower_index(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 103: (index i n) => (INDEX i n)
+    # line 123: (index i n) => (INDEX i n)
     n0 = m.machine(machine.INDEX, v.type, (a0, a1))
     return n0
 
@@ -1394,7 +1812,7 @@ def _lower_fadd(v: Value, m: Any) -> Any:
             if a0.aux:
                 a00, a01 = a0.args
                 if 'v3' in m.features and m.once(a0):
-                    # line 107: (fadd.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmadd" z x (readable y))
+                    # line 127: (fadd.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmadd" z x (readable y))
                     n0 = readable(a01, m)
                     n1 = m.machine(machine.FUSED, v.type, ('fmadd', a1, a00, n0))
                     return n1
@@ -1402,25 +1820,25 @@ def _lower_fadd(v: Value, m: Any) -> Any:
             if a1.aux:
                 a10, a11 = a1.args
                 if 'v3' in m.features and m.once(a1):
-                    # line 107: (fadd.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmadd" z x (readable y))
+                    # line 127: (fadd.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmadd" z x (readable y))
                     n0 = readable(a11, m)
                     n1 = m.machine(machine.FUSED, v.type, ('fmadd', a0, a10, n0))
                     return n1
     if a0.op is LOAD:
         a00 = a0.args[0]
         if m.foldable(a0):
-            # line 113: (fadd l=(load _) y) if foldable(l) => (FLOAT "add" y (readable l))
+            # line 133: (fadd l=(load _) y) if foldable(l) => (FLOAT "add" y (readable l))
             n0 = readable(a0, m)
             n1 = m.machine(machine.FLOAT, v.type, ('add', a1, n0))
             return n1
     if a1.op is LOAD:
         a10 = a1.args[0]
         if m.foldable(a1):
-            # line 113: (fadd l=(load _) y) if foldable(l) => (FLOAT "add" y (readable l))
+            # line 133: (fadd l=(load _) y) if foldable(l) => (FLOAT "add" y (readable l))
             n0 = readable(a1, m)
             n1 = m.machine(machine.FLOAT, v.type, ('add', a0, n0))
             return n1
-    # line 114: (fadd x y) => (FLOAT "add" x (readable y))
+    # line 134: (fadd x y) => (FLOAT "add" x (readable y))
     n0 = readable(a1, m)
     n1 = m.machine(machine.FLOAT, v.type, ('add', a0, n0))
     return n1
@@ -1433,7 +1851,7 @@ def _lower_fsub(v: Value, m: Any) -> Any:
             if a0.aux:
                 a00, a01 = a0.args
                 if 'v3' in m.features and m.once(a0):
-                    # line 108: (fsub.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmsub" z x (readable y))
+                    # line 128: (fsub.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmsub" z x (readable y))
                     n0 = readable(a01, m)
                     n1 = m.machine(machine.FUSED, v.type, ('fmsub', a1, a00, n0))
                     return n1
@@ -1441,11 +1859,11 @@ def _lower_fsub(v: Value, m: Any) -> Any:
             if a1.aux:
                 a10, a11 = a1.args
                 if 'v3' in m.features and m.once(a1):
-                    # line 109: (fsub.fast z p=(fmul.fast x y)) if has(v3) and once(p) => (FUSED "fnmadd" z x (readable y))
+                    # line 129: (fsub.fast z p=(fmul.fast x y)) if has(v3) and once(p) => (FUSED "fnmadd" z x (readable y))
                     n0 = readable(a11, m)
                     n1 = m.machine(machine.FUSED, v.type, ('fnmadd', a0, a10, n0))
                     return n1
-    # line 114: (fsub x y) => (FLOAT "sub" x (readable y))
+    # line 134: (fsub x y) => (FLOAT "sub" x (readable y))
     n0 = readable(a1, m)
     n1 = m.machine(machine.FLOAT, v.type, ('sub', a0, n0))
     return n1
@@ -1456,17 +1874,17 @@ def _lower_fma(v: Value, m: Any) -> Any:
     if a0.op is FNEG:
         a00 = a0.args[0]
         if 'v3' in m.features:
-            # line 110: (fma (fneg x) y z) if has(v3) => (FUSED "fnmadd" z x y)
+            # line 130: (fma (fneg x) y z) if has(v3) => (FUSED "fnmadd" z x y)
             n0 = m.machine(machine.FUSED, v.type, ('fnmadd', a2, a00, a1))
             return n0
     if a2.op is FNEG:
         a20 = a2.args[0]
         if 'v3' in m.features:
-            # line 111: (fma x y (fneg z)) if has(v3) => (FUSED "fmsub" z x y)
+            # line 131: (fma x y (fneg z)) if has(v3) => (FUSED "fmsub" z x y)
             n0 = m.machine(machine.FUSED, v.type, ('fmsub', a20, a0, a1))
             return n0
     if 'v3' in m.features:
-        # line 112: (fma x y z) if has(v3) => (FUSED "fmadd" z x y)
+        # line 132: (fma x y z) if has(v3) => (FUSED "fmadd" z x y)
         n0 = m.machine(machine.FUSED, v.type, ('fmadd', a2, a0, a1))
         return n0
     return None
@@ -1477,18 +1895,18 @@ def _lower_fmul(v: Value, m: Any) -> Any:
     if a0.op is LOAD:
         a00 = a0.args[0]
         if m.foldable(a0):
-            # line 113: (fmul l=(load _) y) if foldable(l) => (FLOAT "mul" y (readable l))
+            # line 133: (fmul l=(load _) y) if foldable(l) => (FLOAT "mul" y (readable l))
             n0 = readable(a0, m)
             n1 = m.machine(machine.FLOAT, v.type, ('mul', a1, n0))
             return n1
     if a1.op is LOAD:
         a10 = a1.args[0]
         if m.foldable(a1):
-            # line 113: (fmul l=(load _) y) if foldable(l) => (FLOAT "mul" y (readable l))
+            # line 133: (fmul l=(load _) y) if foldable(l) => (FLOAT "mul" y (readable l))
             n0 = readable(a1, m)
             n1 = m.machine(machine.FLOAT, v.type, ('mul', a0, n0))
             return n1
-    # line 114: (fmul x y) => (FLOAT "mul" x (readable y))
+    # line 134: (fmul x y) => (FLOAT "mul" x (readable y))
     n0 = readable(a1, m)
     n1 = m.machine(machine.FLOAT, v.type, ('mul', a0, n0))
     return n1
@@ -1496,7 +1914,7 @@ def _lower_fmul(v: Value, m: Any) -> Any:
 
 def _lower_fdiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 114: (fdiv x y) => (FLOAT "div" x (readable y))
+    # line 134: (fdiv x y) => (FLOAT "div" x (readable y))
     n0 = readable(a1, m)
     n1 = m.machine(machine.FLOAT, v.type, ('div', a0, n0))
     return n1
@@ -1505,13 +1923,19 @@ def _lower_fdiv(v: Value, m: Any) -> Any:
 def _lower_feq(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 117: (feq:bool x y) => (ARITHMETIC "and" (MOVE_BITS:i32 (FLOAT:x "cmp" x y 0)) 1)
+        # line 137: (feq:bool x y) => (ARITHMETIC "and" (MOVE_BITS:i32 (FLOAT:x "cmp" x y 0)) 1)
         n0 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, a1, 0))
         n1 = m.machine(machine.MOVE_BITS, I32, (n0,))
         n2 = m.machine(machine.ARITHMETIC, v.type, ('and', n1, 1))
         return n2
+    if v.type in _MASK:
+        if 'v4' in m.features:
+            # line 155: (feq:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            n0 = compared(v, m)
+            n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
+            return n1
     if a0.type in _VFLOAT:
-        # line 159: (feq x:vfloat y) => (FLOAT:x "cmp" x (readable y) 0)
+        # line 203: (feq x:vfloat y) => (FLOAT:x "cmp" x (readable y) 0)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 0))
         return n1
@@ -1521,13 +1945,19 @@ def _lower_feq(v: Value, m: Any) -> Any:
 def _lower_fne(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 117: (fne:bool x y) => (ARITHMETIC "and" (MOVE_BITS:i32 (FLOAT:x "cmp" x y 4)) 1)
+        # line 137: (fne:bool x y) => (ARITHMETIC "and" (MOVE_BITS:i32 (FLOAT:x "cmp" x y 4)) 1)
         n0 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, a1, 4))
         n1 = m.machine(machine.MOVE_BITS, I32, (n0,))
         n2 = m.machine(machine.ARITHMETIC, v.type, ('and', n1, 1))
         return n2
+    if v.type in _MASK:
+        if 'v4' in m.features:
+            # line 155: (fne:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            n0 = compared(v, m)
+            n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
+            return n1
     if a0.type in _VFLOAT:
-        # line 159: (fne x:vfloat y) => (FLOAT:x "cmp" x (readable y) 4)
+        # line 203: (fne x:vfloat y) => (FLOAT:x "cmp" x (readable y) 4)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 4))
         return n1
@@ -1537,7 +1967,7 @@ def _lower_fne(v: Value, m: Any) -> Any:
 def _lower_fneg(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 121: (fneg:float x) => (BITWISE_CONSTANT "xorps" x [1 << bits(x) - 1])
+        # line 141: (fneg:float x) => (BITWISE_CONSTANT "xorps" x [1 << bits(x) - 1])
         n0 = m.machine(machine.BITWISE_CONSTANT, v.type, ('xorps', a0, 1 << a0.type.bits - 1))
         return n0
     return None
@@ -1546,7 +1976,7 @@ def _lower_fneg(v: Value, m: Any) -> Any:
 def _lower_fabs(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 122: (fabs:float x) => (BITWISE_CONSTANT "andps" x [(1 << bits(x) - 1) - 1])
+        # line 142: (fabs:float x) => (BITWISE_CONSTANT "andps" x [(1 << bits(x) - 1) - 1])
         n0 = m.machine(machine.BITWISE_CONSTANT, v.type, ('andps', a0, (1 << a0.type.bits - 1) - 1))
         return n0
     return None
@@ -1555,7 +1985,7 @@ def _lower_fabs(v: Value, m: Any) -> Any:
 def _lower_copysign(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _FLOAT:
-        # line 123: (copysign:float x y) => (BITWISE "orps" (fabs x) (BITWISE_CONSTANT "andps" y [1 << bits(x) - 1]))
+        # line 143: (copysign:float x y) => (BITWISE "orps" (fabs x) (BITWISE_CONSTANT "andps" y [1 << bits(x) - 1]))
         n0 = m.make(FABS, a0.type, (a0,))
         n1 = m.machine(machine.BITWISE_CONSTANT, v.type, ('andps', a1, 1 << a0.type.bits - 1))
         n2 = m.machine(machine.BITWISE, v.type, ('orps', n0, n1))
@@ -1566,15 +1996,15 @@ def _lower_copysign(v: Value, m: Any) -> Any:
 def _lower_sqrt(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
-        # line 124: (sqrt:f32 x) => (MERGING "sqrtss" x)
+        # line 144: (sqrt:f32 x) => (MERGING "sqrtss" x)
         n0 = m.machine(machine.MERGING, v.type, ('sqrtss', a0))
         return n0
     if v.type is F64:
-        # line 124: (sqrt:f64 x) => (MERGING "sqrtsd" x)
+        # line 144: (sqrt:f64 x) => (MERGING "sqrtsd" x)
         n0 = m.machine(machine.MERGING, v.type, ('sqrtsd', a0))
         return n0
     if v.type in _VFLOAT:
-        # line 166: (sqrt:vfloat x) => (PACKED "vsqrt" x)
+        # line 208: (sqrt:vfloat x) => (PACKED "vsqrt" x)
         n0 = m.machine(machine.PACKED, v.type, ('vsqrt', a0))
         return n0
     return None
@@ -1583,19 +2013,19 @@ def _lower_sqrt(v: Value, m: Any) -> Any:
 def _lower_fconvert(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
-        # line 125: (fconvert:f32 x) => (MERGING "cvtsd2ss" x)
+        # line 145: (fconvert:f32 x) => (MERGING "cvtsd2ss" x)
         n0 = m.machine(machine.MERGING, v.type, ('cvtsd2ss', a0))
         return n0
     if v.type is F64:
-        # line 125: (fconvert:f64 x) => (MERGING "cvtss2sd" x)
+        # line 145: (fconvert:f64 x) => (MERGING "cvtss2sd" x)
         n0 = m.machine(machine.MERGING, v.type, ('cvtss2sd', a0))
         return n0
     if v.type in _VF64:
-        # line 174: (fconvert:vf64 x) => (VECTOR "vcvtps2pd" x)
+        # line 216: (fconvert:vf64 x) => (VECTOR "vcvtps2pd" x)
         n0 = m.machine(machine.VECTOR, v.type, ('vcvtps2pd', a0))
         return n0
     if v.type in _VF32:
-        # line 175: (fconvert:vf32 x) => (VECTOR:x "vcvtpd2ps" x)
+        # line 217: (fconvert:vf32 x) => (VECTOR:x "vcvtpd2ps" x)
         n0 = m.machine(machine.VECTOR, a0.type, ('vcvtpd2ps', a0))
         return n0
     return None
@@ -1605,16 +2035,16 @@ def _lower_nearest(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
         if 'v3' in m.features:
-            # line 126: (nearest:f32 x) if has(v3) => (MERGING "roundss" x 8)
+            # line 146: (nearest:f32 x) if has(v3) => (MERGING "roundss" x 8)
             n0 = m.machine(machine.MERGING, v.type, ('roundss', a0, 8))
             return n0
     if v.type is F64:
         if 'v3' in m.features:
-            # line 127: (nearest:f64 x) if has(v3) => (MERGING "roundsd" x 8)
+            # line 147: (nearest:f64 x) if has(v3) => (MERGING "roundsd" x 8)
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 8))
             return n0
     if v.type in _VFLOAT:
-        # line 167: (nearest:vfloat x) => (PACKED "vround" x 8)
+        # line 209: (nearest:vfloat x) => (PACKED "vround" x 8)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 8))
         return n0
     return None
@@ -1624,16 +2054,16 @@ def _lower_floor(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
         if 'v3' in m.features:
-            # line 126: (floor:f32 x) if has(v3) => (MERGING "roundss" x 9)
+            # line 146: (floor:f32 x) if has(v3) => (MERGING "roundss" x 9)
             n0 = m.machine(machine.MERGING, v.type, ('roundss', a0, 9))
             return n0
     if v.type is F64:
         if 'v3' in m.features:
-            # line 127: (floor:f64 x) if has(v3) => (MERGING "roundsd" x 9)
+            # line 147: (floor:f64 x) if has(v3) => (MERGING "roundsd" x 9)
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 9))
             return n0
     if v.type in _VFLOAT:
-        # line 167: (floor:vfloat x) => (PACKED "vround" x 9)
+        # line 209: (floor:vfloat x) => (PACKED "vround" x 9)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 9))
         return n0
     return None
@@ -1643,16 +2073,16 @@ def _lower_ceil(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
         if 'v3' in m.features:
-            # line 126: (ceil:f32 x) if has(v3) => (MERGING "roundss" x 10)
+            # line 146: (ceil:f32 x) if has(v3) => (MERGING "roundss" x 10)
             n0 = m.machine(machine.MERGING, v.type, ('roundss', a0, 10))
             return n0
     if v.type is F64:
         if 'v3' in m.features:
-            # line 127: (ceil:f64 x) if has(v3) => (MERGING "roundsd" x 10)
+            # line 147: (ceil:f64 x) if has(v3) => (MERGING "roundsd" x 10)
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 10))
             return n0
     if v.type in _VFLOAT:
-        # line 167: (ceil:vfloat x) => (PACKED "vround" x 10)
+        # line 209: (ceil:vfloat x) => (PACKED "vround" x 10)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 10))
         return n0
     return None
@@ -1662,16 +2092,16 @@ def _lower_ftrunc(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
         if 'v3' in m.features:
-            # line 126: (ftrunc:f32 x) if has(v3) => (MERGING "roundss" x 11)
+            # line 146: (ftrunc:f32 x) if has(v3) => (MERGING "roundss" x 11)
             n0 = m.machine(machine.MERGING, v.type, ('roundss', a0, 11))
             return n0
     if v.type is F64:
         if 'v3' in m.features:
-            # line 127: (ftrunc:f64 x) if has(v3) => (MERGING "roundsd" x 11)
+            # line 147: (ftrunc:f64 x) if has(v3) => (MERGING "roundsd" x 11)
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 11))
             return n0
     if v.type in _VFLOAT:
-        # line 167: (ftrunc:vfloat x) => (PACKED "vround" x 11)
+        # line 209: (ftrunc:vfloat x) => (PACKED "vround" x 11)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 11))
         return n0
     return None
@@ -1680,19 +2110,63 @@ def _lower_ftrunc(v: Value, m: Any) -> Any:
 def _lower_sitof(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _I32_OR_I64:
-        # line 128: (sitof x:i32|i64) => (FROM_INTEGER [size(x)] x)
-        n0 = m.machine(machine.FROM_INTEGER, v.type, (a0.type.size, a0))
+        # line 148: (sitof x:i32|i64) => (FROM_INTEGER "cvtsi2" [size(x)] x)
+        n0 = m.machine(machine.FROM_INTEGER, v.type, ('cvtsi2', a0.type.size, a0))
         return n0
+    if v.type in _VF64:
+        if a0.type in _VI64:
+            if 'v4' in m.features:
+                # line 168: (sitof:vf64 x:vi64) if has(v4) => (VECTOR "vcvtqq2pd" x)
+                n0 = m.machine(machine.VECTOR, v.type, ('vcvtqq2pd', a0))
+                return n0
     if v.type in _VF32:
+        if a0.type in _VI64:
+            if 'v4' in m.features:
+                # line 169: (sitof:vf32 x:vi64) if has(v4) => (VECTOR:x "vcvtqq2ps" x)
+                n0 = m.machine(machine.VECTOR, a0.type, ('vcvtqq2ps', a0))
+                return n0
         if a0.type in _VI32:
-            # line 172: (sitof:vf32 x:vi32) => (VECTOR "vcvtdq2ps" x)
+            # line 214: (sitof:vf32 x:vi32) => (VECTOR "vcvtdq2ps" x)
             n0 = m.machine(machine.VECTOR, v.type, ('vcvtdq2ps', a0))
             return n0
     if v.type in _VF64:
         if a0.type in _VI32:
-            # line 172: (sitof:vf64 x:vi32) => (VECTOR "vcvtdq2pd" x)
+            # line 214: (sitof:vf64 x:vi32) => (VECTOR "vcvtdq2pd" x)
             n0 = m.machine(machine.VECTOR, v.type, ('vcvtdq2pd', a0))
             return n0
+    return None
+
+
+def _lower_uitof(v: Value, m: Any) -> Any:
+    a0 = v.args[0]
+    if a0.type is I64:
+        if 'v4' in m.features:
+            # line 149: (uitof x:i64) if has(v4) => (FROM_INTEGER "cvtusi2" 8 x)
+            n0 = m.machine(machine.FROM_INTEGER, v.type, ('cvtusi2', 8, a0))
+            return n0
+    if v.type in _VF64:
+        if a0.type in _VI64:
+            if 'v4' in m.features:
+                # line 168: (uitof:vf64 x:vi64) if has(v4) => (VECTOR "vcvtuqq2pd" x)
+                n0 = m.machine(machine.VECTOR, v.type, ('vcvtuqq2pd', a0))
+                return n0
+    if v.type in _VF32:
+        if a0.type in _VI64:
+            if 'v4' in m.features:
+                # line 169: (uitof:vf32 x:vi64) if has(v4) => (VECTOR:x "vcvtuqq2ps" x)
+                n0 = m.machine(machine.VECTOR, a0.type, ('vcvtuqq2ps', a0))
+                return n0
+        if a0.type in _VI32:
+            if 'v4' in m.features:
+                # line 170: (uitof:vf32 x:vi32) if has(v4) => (VECTOR "vcvtudq2ps" x)
+                n0 = m.machine(machine.VECTOR, v.type, ('vcvtudq2ps', a0))
+                return n0
+    if v.type in _VF64:
+        if a0.type in _VI32:
+            if 'v4' in m.features:
+                # line 170: (uitof:vf64 x:vi32) if has(v4) => (VECTOR "vcvtudq2pd" x)
+                n0 = m.machine(machine.VECTOR, v.type, ('vcvtudq2pd', a0))
+                return n0
     return None
 
 
@@ -1700,20 +2174,31 @@ def _lower_ftosi(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _I32_OR_I64:
         if a0.type is F32:
-            # line 129: (ftosi:i32|i64 x:f32) => (TO_INTEGER "cvttss2si" x)
+            # line 150: (ftosi:i32|i64 x:f32) => (TO_INTEGER "cvttss2si" x)
             n0 = m.machine(machine.TO_INTEGER, v.type, ('cvttss2si', a0))
             return n0
         if a0.type is F64:
-            # line 129: (ftosi:i32|i64 x:f64) => (TO_INTEGER "cvttsd2si" x)
+            # line 150: (ftosi:i32|i64 x:f64) => (TO_INTEGER "cvttsd2si" x)
             n0 = m.machine(machine.TO_INTEGER, v.type, ('cvttsd2si', a0))
             return n0
+    if v.type in _VI64:
+        if a0.type in _VF32:
+            if 'v4' in m.features:
+                # line 171: (ftosi:vi64 x:vf32) if has(v4) => (VECTOR "vcvttps2qq" x)
+                n0 = m.machine(machine.VECTOR, v.type, ('vcvttps2qq', a0))
+                return n0
+        if a0.type in _VF64:
+            if 'v4' in m.features:
+                # line 171: (ftosi:vi64 x:vf64) if has(v4) => (VECTOR "vcvttpd2qq" x)
+                n0 = m.machine(machine.VECTOR, v.type, ('vcvttpd2qq', a0))
+                return n0
     if v.type in _VI32:
         if a0.type in _VF32:
-            # line 173: (ftosi:vi32 x:vf32) => (VECTOR:x "vcvttps2dq" x)
+            # line 215: (ftosi:vi32 x:vf32) => (VECTOR:x "vcvttps2dq" x)
             n0 = m.machine(machine.VECTOR, a0.type, ('vcvttps2dq', a0))
             return n0
         if a0.type in _VF64:
-            # line 173: (ftosi:vi32 x:vf64) => (VECTOR:x "vcvttpd2dq" x)
+            # line 215: (ftosi:vi32 x:vf64) => (VECTOR:x "vcvttpd2dq" x)
             n0 = m.machine(machine.VECTOR, a0.type, ('vcvttpd2dq', a0))
             return n0
     return None
@@ -1722,11 +2207,11 @@ def _lower_ftosi(v: Value, m: Any) -> Any:
 def _lower_to_bits(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _INT_OR_FLOAT:
-        # line 130: (to_bits x:int|float) => (MOVE_BITS x)
+        # line 151: (to_bits x:int|float) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
     if a0.type in _VECTOR:
-        # line 176: (to_bits x:vector) => x
+        # line 218: (to_bits x:vector) => x
         return a0
     return None
 
@@ -1734,19 +2219,43 @@ def _lower_to_bits(v: Value, m: Any) -> Any:
 def _lower_from_bits(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _INT_OR_FLOAT:
-        # line 130: (from_bits x:int|float) => (MOVE_BITS x)
+        # line 151: (from_bits x:int|float) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
     if a0.type in _VECTOR:
-        # line 176: (from_bits x:vector) => x
+        # line 218: (from_bits x:vector) => x
         return a0
+    return None
+
+
+def _lower_remask(v: Value, m: Any) -> Any:
+    a0 = v.args[0]
+    if 'v4' in m.features:
+        # line 156: (remask m) if has(v4) => (FROM_OPMASK (opmask v))
+        n0 = opmask(v, m)
+        n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
+        return n1
+    if v.type.bits > a0.type.bits:
+        # line 212: (remask m) if bits(v) > bits(m) => (EXTEND "vpmovsx" [bits(m)] m)
+        n0 = m.machine(machine.EXTEND, v.type, ('vpmovsx', a0.type.bits, a0))
+        return n0
+    if a0.type in _VECTOR:
+        # line 213: (remask x:vector) => (NARROW:x [bits(v)] x)
+        n0 = m.machine(machine.NARROW, a0.type, (v.type.bits, a0))
+        return n0
     return None
 
 
 def _lower_smin(v: Value, m: Any) -> Any:
     a0, a1 = v.args
+    if v.type in _VI64:
+        if 'v4' in m.features:
+            # line 165: (smin:vi64 x y) if has(v4) => (PACKED "vpmins" x (readable y))
+            n0 = readable(a1, m)
+            n1 = m.machine(machine.PACKED, v.type, ('vpmins', a0, n0))
+            return n1
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 147: (smin:vi8|vi16|vi32 x y) => (PACKED "vpmins" x (readable y))
+        # line 189: (smin:vi8|vi16|vi32 x y) => (PACKED "vpmins" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmins', a0, n0))
         return n1
@@ -1755,8 +2264,14 @@ def _lower_smin(v: Value, m: Any) -> Any:
 
 def _lower_smax(v: Value, m: Any) -> Any:
     a0, a1 = v.args
+    if v.type in _VI64:
+        if 'v4' in m.features:
+            # line 165: (smax:vi64 x y) if has(v4) => (PACKED "vpmaxs" x (readable y))
+            n0 = readable(a1, m)
+            n1 = m.machine(machine.PACKED, v.type, ('vpmaxs', a0, n0))
+            return n1
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 147: (smax:vi8|vi16|vi32 x y) => (PACKED "vpmaxs" x (readable y))
+        # line 189: (smax:vi8|vi16|vi32 x y) => (PACKED "vpmaxs" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmaxs', a0, n0))
         return n1
@@ -1765,8 +2280,14 @@ def _lower_smax(v: Value, m: Any) -> Any:
 
 def _lower_umin(v: Value, m: Any) -> Any:
     a0, a1 = v.args
+    if v.type in _VI64:
+        if 'v4' in m.features:
+            # line 165: (umin:vi64 x y) if has(v4) => (PACKED "vpminu" x (readable y))
+            n0 = readable(a1, m)
+            n1 = m.machine(machine.PACKED, v.type, ('vpminu', a0, n0))
+            return n1
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 147: (umin:vi8|vi16|vi32 x y) => (PACKED "vpminu" x (readable y))
+        # line 189: (umin:vi8|vi16|vi32 x y) => (PACKED "vpminu" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpminu', a0, n0))
         return n1
@@ -1775,8 +2296,14 @@ def _lower_umin(v: Value, m: Any) -> Any:
 
 def _lower_umax(v: Value, m: Any) -> Any:
     a0, a1 = v.args
+    if v.type in _VI64:
+        if 'v4' in m.features:
+            # line 165: (umax:vi64 x y) if has(v4) => (PACKED "vpmaxu" x (readable y))
+            n0 = readable(a1, m)
+            n1 = m.machine(machine.PACKED, v.type, ('vpmaxu', a0, n0))
+            return n1
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 147: (umax:vi8|vi16|vi32 x y) => (PACKED "vpmaxu" x (readable y))
+        # line 189: (umax:vi8|vi16|vi32 x y) => (PACKED "vpmaxu" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmaxu', a0, n0))
         return n1
@@ -1785,22 +2312,14 @@ def _lower_umax(v: Value, m: Any) -> Any:
 
 def _lower_abs(v: Value, m: Any) -> Any:
     a0 = v.args[0]
+    if v.type in _VI64:
+        if 'v4' in m.features:
+            # line 166: (abs:vi64 x) if has(v4) => (PACKED "vpabs" x)
+            n0 = m.machine(machine.PACKED, v.type, ('vpabs', a0))
+            return n0
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 148: (abs:vi8|vi16|vi32 x) => (PACKED "vpabs" x)
+        # line 190: (abs:vi8|vi16|vi32 x) => (PACKED "vpabs" x)
         n0 = m.machine(machine.PACKED, v.type, ('vpabs', a0))
-        return n0
-    return None
-
-
-def _lower_remask(v: Value, m: Any) -> Any:
-    a0 = v.args[0]
-    if v.type.bits > a0.type.bits:
-        # line 170: (remask m) if bits(v) > bits(m) => (EXTEND "vpmovsx" [bits(m)] m)
-        n0 = m.machine(machine.EXTEND, v.type, ('vpmovsx', a0.type.bits, a0))
-        return n0
-    if a0.type in _VECTOR:
-        # line 171: (remask x:vector) => (NARROW:x [bits(v)] x)
-        n0 = m.machine(machine.NARROW, a0.type, (v.type.bits, a0))
         return n0
     return None
 
@@ -1808,19 +2327,19 @@ def _lower_remask(v: Value, m: Any) -> Any:
 def _lower_splat(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _MASK:
-        # line 177: (splat:mask c) => (VECTOR "vpbroadcastb" (MOVE_BITS:f32 (neg:i32 (zext:i32 c))))
+        # line 219: (splat:mask c) => (VECTOR "vpbroadcastb" (MOVE_BITS:f32 (neg:i32 (zext:i32 c))))
         n0 = m.make(ZEXT, I32, (a0,))
         n1 = m.make(NEG, I32, (n0,))
         n2 = m.machine(machine.MOVE_BITS, F32, (n1,))
         n3 = m.machine(machine.VECTOR, v.type, ('vpbroadcastb', n2))
         return n3
-    # line 178: (splat x) => (SPLAT x)
+    # line 220: (splat x) => (SPLAT x)
     n0 = m.machine(machine.SPLAT, v.type, (a0,))
     return n0
 
 
 def _lower_iota(v: Value, m: Any) -> Any:
-    # line 179: (iota) => (IOTA)
+    # line 221: (iota) => (IOTA)
     n0 = m.machine(machine.IOTA, v.type, ())
     return n0
 
@@ -1828,10 +2347,10 @@ def _lower_iota(v: Value, m: Any) -> Any:
 def _lower_low(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 180: (low:int x) => (MOVE_BITS x)
+        # line 222: (low:int x) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
-    # line 181: (low x) => (COPY x)
+    # line 223: (low x) => (COPY x)
     n0 = m.machine(machine.COPY, v.type, (a0,))
     return n0
 
@@ -1839,11 +2358,11 @@ def _lower_low(v: Value, m: Any) -> Any:
 def _lower_high(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 182: (high:int x) => (MOVE_BITS (UPPER_HALF:x x))
+        # line 224: (high:int x) => (MOVE_BITS (UPPER_HALF:x x))
         n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
         n1 = m.machine(machine.MOVE_BITS, v.type, (n0,))
         return n1
-    # line 183: (high x) => (UPPER_HALF:x x)
+    # line 225: (high x) => (UPPER_HALF:x x)
     n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
     return n0
 
@@ -1906,15 +2425,16 @@ LOWER_RULES: dict[Op, Matcher] = {
     CEIL: _lower_ceil,
     FTRUNC: _lower_ftrunc,
     SITOF: _lower_sitof,
+    UITOF: _lower_uitof,
     FTOSI: _lower_ftosi,
     TO_BITS: _lower_to_bits,
     FROM_BITS: _lower_from_bits,
+    REMASK: _lower_remask,
     SMIN: _lower_smin,
     SMAX: _lower_smax,
     UMIN: _lower_umin,
     UMAX: _lower_umax,
     ABS: _lower_abs,
-    REMASK: _lower_remask,
     SPLAT: _lower_splat,
     IOTA: _lower_iota,
     LOW: _lower_low,

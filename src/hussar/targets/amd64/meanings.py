@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import reduce
+from operator import and_
 from typing import Any
 
 from hussar.codegen import common_meanings as common
@@ -43,6 +45,11 @@ _AFTER_CMP = {"e": ir.EQ, "ne": ir.NE, "l": ir.LT, "le": ir.LE, "b": ir.ULT, "be
 _MIRRORED = {"g": "l", "ge": "le", "a": "b", "ae": "be"}
 _FLOAT = {"add": ir.FADD, "sub": ir.FSUB, "mul": ir.FMUL, "div": ir.FDIV}
 _PREDICATES = {0: ir.FEQ, 1: ir.FLT, 2: ir.FLE, 4: ir.FNE}
+_LANE_PREDICATES = {
+    "vcmp": _PREDICATES,
+    "vpcmp": {0: ir.EQ, 1: ir.LT, 2: ir.LE, 4: ir.NE},
+    "vpcmpu": {1: ir.ULT, 2: ir.ULE},
+}
 _ROUNDINGS = {8: ir.NEAREST, 9: ir.FLOOR, 10: ir.CEIL, 11: ir.FTRUNC}
 _PACKED = {
     "vpadd": ir.ADD,
@@ -51,6 +58,9 @@ _PACKED = {
     "vpabs": ir.ABS,
     "vpcmpeq": ir.EQ,
     "vsqrt": ir.SQRT,
+    "vadd": ir.FADD,
+    "vsub": ir.FSUB,
+    "vmul": ir.FMUL,
     "vpmins": ir.SMIN,
     "vpmaxs": ir.SMAX,
     "vpminu": ir.UMIN,
@@ -62,6 +72,14 @@ _ON_BITS = {"vpand": ir.AND, "vpor": ir.OR, "vpxor": ir.XOR}
 _CONVERSIONS = {
     "vcvtdq2ps": (ir.SITOF, I32, F32),
     "vcvtdq2pd": (ir.SITOF, I32, F64),
+    "vcvtudq2ps": (ir.UITOF, I32, F32),
+    "vcvtudq2pd": (ir.UITOF, I32, F64),
+    "vcvtqq2ps": (ir.SITOF, I64, F32),
+    "vcvtqq2pd": (ir.SITOF, I64, F64),
+    "vcvtuqq2ps": (ir.UITOF, I64, F32),
+    "vcvtuqq2pd": (ir.UITOF, I64, F64),
+    "vcvttps2qq": (ir.FTOSI, F32, I64),
+    "vcvttpd2qq": (ir.FTOSI, F64, I64),
     "vcvttps2dq": (ir.FTOSI, F32, I32),
     "vcvttpd2dq": (ir.FTOSI, F64, I32),
     "vcvtps2pd": (ir.FCONVERT, F32, F64),
@@ -162,6 +180,8 @@ def _packed(m: Model, t: Type, name: str, x: Any, *more: Any) -> Contents:
         return m.apply(ir.LT, t, *more, x)
     if name == "vround":
         return m.apply(_ROUNDINGS[more[0]], t, x)
+    if name == "vprol":
+        return m.apply(ir.OR, t, m.apply(ir.SHL, t, x, more[0]), m.apply(ir.LSHR, t, x, -more[0]))
     if name in _PACKED:
         return m.apply(_PACKED[name], t, x, *more)
     # Counts are not taken modulo the width: beyond it, all bits are shifted out.
@@ -197,6 +217,36 @@ def _masked_store(m: Model, t: Type, address: Pointer, chosen: Any, x: Any) -> N
     m.store(address, t, _blend(m, t, address, x, chosen))
 
 
+def _from_integer(m: Model, t: Type, name: str, size: int, x: Any) -> Contents:
+    return m.apply(ir.SITOF if name == "cvtsi2" else ir.UITOF, INTEGERS[8 * size], x, result=t)
+
+
+def _truncated(m: Model, t: Type, bits: int, x: Any) -> Contents:
+    return m.apply(ir.TRUNC, bits_of(t), x, result=vector_of(INTEGERS[bits], t.lanes))
+
+
+# An opmask stands here as the mask that has the same lanes set.
+
+
+def _set_lanes(m: Model, t: Type, lanes: Any) -> list[Any]:
+    return [lane < 0 for lane in m.lanes(lanes, bits_of(t))]
+
+
+def _opmask(m: Model, t: Type, lanes: Any) -> Contents:
+    return m.held(t, *_set_lanes(m, t, lanes))
+
+
+def _compare_lanes(m: Model, t: Type, name: str, x: Any, y: Any, predicate: int) -> Contents:
+    if predicate > 4:  # "not less" and "not less or equal", of integers
+        x, y, predicate = y, x, 7 - predicate
+    return m.apply(_LANE_PREDICATES[name][predicate], t, x, y)
+
+
+def _blend_under(m: Model, t: Type, no: Any, yes: Any, lanes: Any) -> Contents:
+    t = bits_of(t) if t.kind == "bool" else t
+    return m.held(t, *map(m.d.ite, _set_lanes(m, t, lanes), m.lanes(yes, t), m.lanes(no, t)))
+
+
 MEANINGS: dict[object, Meaning] = {
     **common.COMMON,
     ops.BASED: lambda m, t, base, offset: Pointer(m.read(base, I64) + m.read(offset, I64)),
@@ -224,7 +274,7 @@ MEANINGS: dict[object, Meaning] = {
     ops.BITWISE: lambda m, t, name, x, y: m.apply(_INTEGER[name], bits_of(t), x, y),
     ops.BITWISE_CONSTANT: lambda m, t, name, x, bits: m.apply(_INTEGER[name], bits_of(t), x, bits),
     ops.MERGING: _merging,
-    ops.FROM_INTEGER: lambda m, t, size, x: m.apply(ir.SITOF, INTEGERS[8 * size], x, result=t),
+    ops.FROM_INTEGER: _from_integer,
     ops.TO_INTEGER: lambda m, t, name, x: _written(m, m.apply(ir.FTOSI, F32 if "ss2" in name else F64, x, result=t)),
     ops.MOVE_BITS: lambda m, t, x: _written(m, m.held(_word(t), m.read(x, _word(t)))),
     ops.BLEND: _blend,
@@ -234,6 +284,16 @@ MEANINGS: dict[object, Meaning] = {
     ops.VECTOR: _vector,
     ops.SPLAT: common.splat,
     ops.EXTEND: _extend,
-    ops.NARROW: lambda m, t, bits, x: m.apply(ir.TRUNC, bits_of(t), x, result=vector_of(INTEGERS[bits], t.lanes)),
+    ops.NARROW: _truncated,
     ops.UPPER_HALF: common.upper_half,
+    ops.COMPARE_LANES: _compare_lanes,
+    ops.TO_OPMASK: _opmask,
+    ops.OPMASK_LOGIC: lambda m, t, name, *sources: m.apply(_INTEGER[name], bits_of(t), *sources),
+    ops.SAME_OPMASK: lambda m, t, bits, lanes: m.held(t, *_set_lanes(m, mask_of(bits, t.lanes), lanes)),
+    ops.ALL_SET: lambda m, t, lanes: reduce(and_, _set_lanes(m, t, lanes)),
+    ops.FROM_OPMASK: _opmask,
+    ops.BLEND_UNDER: _blend_under,
+    ops.PACKED_UNDER: lambda m, t, name, x, y, lanes: _blend_under(m, t, x, _packed(m, t, name, x, y), lanes),
+    ops.STORE_UNDER: lambda m, t, address, x, lanes: m.store(address, t, _blend_under(m, t, address, x, lanes)),
+    ops.TRUNCATE: _truncated,
 }

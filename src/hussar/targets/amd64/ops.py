@@ -13,7 +13,7 @@ from hussar.codegen.machine import MachineOp, Mode, Register, mask
 from hussar.ir.types import I64, Type
 from hussar.targets.amd64.assembler import Amd64Assembler as Asm
 from hussar.targets.amd64.assembler import vector_size, word_size
-from hussar.targets.amd64.encode import Memory, Operand
+from hussar.targets.amd64.encode import Memory, Only, Operand
 from hussar.targets.amd64.registers import RAX, RCX, RDX, SCRATCH
 
 OPPOSITE = common_ops.OPPOSITE
@@ -180,6 +180,18 @@ def _sse(asm: Asm, t: Type, out: Register, name: str, x: Register, y: Operand, *
         asm.copy(t, out, work)
 
 
+def _any_upper(*operands: Operand) -> bool:
+    """Whether one is a register that only EVEX can name. Under it, comparisons and blends take an opmask."""
+    return any(isinstance(operand, Register) and operand.number >= 16 for operand in operands)
+
+
+def _float(asm: Asm, t: Type, out: Register, name: str, x: Register, y: Operand, *predicate: int) -> None:
+    if predicate and _any_upper(out, x, y):
+        _from_opmask(asm, t, out, _compare_lanes(asm, t, "vcmp", x, y, *predicate))
+    else:
+        _sse(asm, t, out, name + _suffix(t), x, y, *predicate)
+
+
 def _bitwise_constant(asm: Asm, t: Type, out: Register, name: str, x: Register, bits: int) -> None:
     constant = asm.constant(bits.to_bytes(16, "little"))
     if asm.avx:
@@ -194,9 +206,9 @@ def _merging(asm: Asm, t: Type, out: Register, name: str, x: Register, *immediat
     _sse(asm, t, out, name, x, x, *immediate)
 
 
-def _from_integer(asm: Asm, t: Type, out: Register, size: int, x: Register) -> None:
+def _from_integer(asm: Asm, t: Type, out: Register, name: str, size: int, x: Register) -> None:
     asm.clear(out)  # or it would wait for the register's last value
-    asm.put(f"{asm.v}cvtsi2{_suffix(t)}", size, *[out] * (1 + asm.avx), x)
+    asm.put(asm.v + name + _suffix(t), size, *[out] * (1 + asm.avx), x)
 
 
 def _move_bits(asm: Asm, t: Type, out: Register, x: Register) -> None:
@@ -204,8 +216,11 @@ def _move_bits(asm: Asm, t: Type, out: Register, x: Register) -> None:
 
 
 def _blend(asm: Asm, t: Type, out: Register, no: Register, yes: Register, chosen: Register) -> None:
-    name = f"vblendvp{'s' if t.bits == 32 else 'd'}" if t.bits >= 32 else "vpblendvb"
-    asm.put(name, vector_size(t), out, no, yes, chosen)
+    if _any_upper(out, no, yes, chosen):
+        _blend_under(asm, t, out, no, yes, _to_opmask(asm, t, chosen))
+    else:
+        name = f"vblendvp{'s' if t.bits == 32 else 'd'}" if t.bits >= 32 else "vpblendvb"
+        asm.put(name, vector_size(t), out, no, yes, chosen)
 
 
 def _fused(asm: Asm, t: Type, out: Register, name: str, z: Register, x: Register, y: Operand) -> None:
@@ -240,13 +255,13 @@ def _narrow(asm: Asm, t: Type, out: Register, bits: int, x: Register) -> None:
 
 
 def _upper_half(asm: Asm, t: Type, out: Register, x: Register) -> None:
-    if t.size == 32:
-        asm.put("vextracti128", 32, out, x, 1)
+    if t.size >= 32:
+        asm.put("vextracti128" if t.size == 32 else "vextracti64x4", t.size, out, x, 1)
     else:
         asm.put("vpsrldq", 16, out, x, t.size // 2)
 
 
-FLOAT = MachineOp(lambda asm, t, out, name, *rest: _sse(asm, t, out, name + _suffix(t), *rest), reuses=0)
+FLOAT = MachineOp(_float, reuses=0)
 BITWISE = MachineOp(_sse, reuses=0)
 BITWISE_CONSTANT = MachineOp(_bitwise_constant, reuses=0)
 MERGING = MachineOp(_merging, reuses=0)
@@ -262,3 +277,70 @@ SPLAT = MachineOp(_splat)
 EXTEND = MachineOp(_extend)
 NARROW = MachineOp(_narrow)
 UPPER_HALF = MachineOp(_upper_half)
+
+
+# AVX-512. An opmask is a mode, like a condition. Its bits beyond the vector's lanes are arbitrary.
+
+
+def _compare_lanes(asm: Asm, t: Type, name: str, x: Register, y: Operand, predicate: int) -> Register:
+    asm.put(name + _suffix(t), vector_size(t), lanes := next(asm.opmasks), x, y, predicate)
+    return lanes
+
+
+def _to_opmask(asm: Asm, t: Type, x: Register) -> Register:
+    asm.put(f"vpmov{_LANE_LETTERS[t.bits]}2m", vector_size(t), lanes := next(asm.opmasks), x)
+    return lanes
+
+
+def _opmask_logic(asm: Asm, t: Type, name: str, *sources: Register) -> Register:
+    asm.put(f"k{name}q", 16 * len(sources), sources[0], *sources)
+    return sources[0]
+
+
+def _all_set(asm: Asm, t: Type, lanes: Register) -> str:
+    if t.lanes >= 8:
+        asm.put(f"kortest{_LANE_LETTERS[t.lanes]}", 16, lanes, lanes)
+        return "b"
+    asm.put("kmovd", 16, SCRATCH, lanes)
+    asm.put("not", 4, SCRATCH)
+    asm.put("test", 4, SCRATCH, (1 << t.lanes) - 1)
+    return "e"
+
+
+def _from_opmask(asm: Asm, t: Type, out: Register, lanes: Register) -> None:
+    asm.put(f"vpmovm2{_LANE_LETTERS[t.bits]}", vector_size(t), out, lanes)
+
+
+def _blend_under(asm: Asm, t: Type, out: Register, no: Register, yes: Operand, lanes: Register) -> None:
+    asm.put(f"vpblendm{_LANE_LETTERS[t.bits]}", vector_size(t), out, no, yes, Only(lanes))
+
+
+def _packed_under(asm: Asm, t: Type, out: Register, name: str, x: Register, y: Operand, lanes: Register) -> None:
+    """The other lanes are those of `x`."""
+    work = asm.float_scratch if out is y and out is not x else out
+    asm.copy(t, work, x)
+    asm.put(name + _suffix(t), vector_size(t), work, x, y, Only(lanes))
+    asm.copy(t, out, work)
+
+
+def _store_under(asm: Asm, t: Type, out: None, address: Memory, x: Register, lanes: Register) -> None:
+    if t.size < 16:  # the register has more lanes than the vector
+        asm.put("kshiftlw", 16, lanes, lanes, 16 - t.lanes)
+        asm.put("kshiftrw", 16, lanes, lanes, 16 - t.lanes)
+    asm.put(f"vmovdqu{t.bits}", vector_size(t), address, x, Only(lanes))
+
+
+def _truncate(asm: Asm, t: Type, out: Register, bits: int, x: Register) -> None:
+    asm.put(f"vpmov{_LANE_LETTERS[t.bits]}{_LANE_LETTERS[bits]}", vector_size(t), out, x)
+
+
+COMPARE_LANES = Mode(_compare_lanes)
+TO_OPMASK = Mode(_to_opmask)
+OPMASK_LOGIC = Mode(_opmask_logic)
+SAME_OPMASK = Mode(lambda asm, t, bits, lanes: lanes)  # for lanes of another width
+ALL_SET = Mode(_all_set)
+FROM_OPMASK = MachineOp(_from_opmask)
+BLEND_UNDER = MachineOp(_blend_under)
+PACKED_UNDER = MachineOp(_packed_under, reuses=0)
+STORE_UNDER = MachineOp(_store_under)
+TRUNCATE = MachineOp(_truncate)

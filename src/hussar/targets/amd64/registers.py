@@ -6,9 +6,10 @@ from hussar.codegen.machine import Register, ids, mask
 from hussar.codegen.target import Convention, Variadic
 from hussar.targets.amd64 import structs
 
-ALL = tuple(Register(id, id & 15, "r" if id < 16 else "x") for id in range(32))
+ALL = tuple(Register(id, id if id < 16 else id - 16, "r" if id < 16 else "x") for id in range(48))
 RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15 = ALL[:16]
-XMM = ALL[16:]
+XMM, UPPER_XMM = ALL[16:32], ALL[32:]  # the upper ones come with AVX-512, and no convention saves them
+OPMASKS = tuple(Register(-1, number, "k") for number in range(1, 8))  # never allocated: like flags, they last one op
 SCRATCH = R11
 
 SYSTEM_V = Convention(
