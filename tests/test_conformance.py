@@ -16,7 +16,12 @@ from support.machines import QEMU_CPUS
 ROOT = Path(__file__).parents[1]
 KERNELS = conformance.kernel_cases()
 FOREIGN_LEVELS = ["arm64:v8", "ppc64le:power8", "ppc64le:power9", "s390x:z13", "s390x:z14"]
-VECTOR_REGISTERS = {"amd64": r"[yz]mm\d", "arm64": r"\b(v\d+\.|q\d)", "ppc64le": r"%v\d|%vs3[2-9]", "s390x": r"%v[12]\d"}
+VECTOR_REGISTERS = {
+    "amd64": r"[yz]mm\d",
+    "arm64": r"\b(v\d+\.|q\d)",
+    "ppc64le": r"%v\d|%vs3[2-9]",
+    "s390x": r"%v[12]\d",
+}
 
 
 def expected_numbers(case):

@@ -190,7 +190,7 @@ def test_the_oldest_cpus_agree_with_gcc(tool, level):
 def test_win64_agrees_with_gcc(tool):
     """On Linux, gcc's `va_arg` does not know that Windows passes a large struct by its address."""
     with closing(Machine("amd64:v3", tool)) as machine:
-        check_signatures(machine, target_named("amd64-windows"), with_gcc(machine, WINDOWS), variadic_structs=False)
+        check_signatures(machine, target_named("amd64-windows:v3"), with_gcc(machine, WINDOWS), variadic_structs=False)
 
 
 @pytest.mark.everywhere

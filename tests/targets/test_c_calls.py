@@ -87,7 +87,7 @@ def test_apple_calls_agree_with_clang(tool, tmp_path, cpu, triple):
         return machine.compile_c("", "calls.so", "-shared", "-x", "none", tmp_path / "calls.o")
 
     with closing(Machine({"arm64": "arm64:v8", "amd64": "amd64:v3"}[cpu], tool)) as machine:
-        check_calls(machine, target_named(f"{cpu}-macos"), build)
+        check_calls(machine, target_named(machine.level.replace(":", "-macos:")), build)
 
 
 def check_calls(machine, target, build):

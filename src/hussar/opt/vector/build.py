@@ -11,6 +11,7 @@ Nothing is joined to the function until the target has agreed to every instructi
 from __future__ import annotations
 
 from functools import partial, reduce
+from itertools import groupby
 
 from hussar.ir import ops
 from hussar.ir.function import Block, Function, Value
@@ -218,10 +219,14 @@ class _Vectoriser(Widener):
     def _is_unambiguous(self, param: Value) -> Value:
         """Whether a least or greatest float is not a zero of which some lane has the opposite."""
         b, result = self.b, self.reached[param]
-        integers = vector_of(INTEGERS[param.type.bits], self.lanes)
-        opposite = self.splat(b.convert(ops.TO_BITS, integers.lane, b.op(ops.FNEG, result)))
-        differing = [self.op(ops.NE, self.emit(ops.TO_BITS, integers, (x,)), opposite) for x in self.partial[param]]
-        return b.op(ops.OR, b.op(ops.FNE, result, 0.0), self.op(ops.ALL, reduce(partial(self.op, ops.AND), differing)))
+        opposite = b.convert(ops.TO_BITS, INTEGERS[param.type.bits], b.op(ops.FNEG, result))
+        tests = []
+        for lanes, vectors in groupby(self.partial[param], key=lambda vector: vector.type.lanes):
+            integers = vector_of(opposite.type, lanes)
+            opposites = self.emit(ops.SPLAT, integers, (opposite,))
+            differing = [self.op(ops.NE, self.emit(ops.TO_BITS, integers, (x,)), opposites) for x in vectors]
+            tests.append(self.op(ops.ALL, reduce(partial(self.op, ops.AND), differing)))
+        return b.op(ops.OR, b.op(ops.FNE, result, 0.0), all_of(b, tests))
 
     def _finish(self) -> None:
         b, plan, shape = self.b, self.plan, self.plan.shape

@@ -35,6 +35,11 @@ _VEX_MAPS = {b"\x0f": 1, b"\x0f\x38": 2, b"\x0f\x3a": 3}
 _SCALES = {1: 0, 2: 0x40, 4: 0x80, 8: 0xC0}
 
 
+def is_upper(operand: Operand) -> bool:
+    """Whether it is a register that only EVEX can name."""
+    return isinstance(operand, Register) and operand.number >= 16
+
+
 class Form:
     """A row of the table, at one size and with one kind of prefix."""
 
@@ -70,9 +75,7 @@ class Form:
                 lowest = 0 if kinds == "u" else -(1 << 8 * width - 1)
                 if kinds not in ("i", "u") or not 0 <= operand - lowest < 1 << 8 * width:
                     return False
-            elif isinstance(operand, Only) or operand.kind not in kinds:
-                return False
-            elif isinstance(operand, Register) and operand.number >= 16 and not self.evex:
+            elif isinstance(operand, Only) or operand.kind not in kinds or (is_upper(operand) and not self.evex):
                 return False
         return True
 

@@ -13,7 +13,7 @@ from hussar.codegen.machine import MachineOp, Mode, Register, mask
 from hussar.ir.types import I64, Type
 from hussar.targets.amd64.assembler import Amd64Assembler as Asm
 from hussar.targets.amd64.assembler import vector_size, word_size
-from hussar.targets.amd64.encode import Memory, Only, Operand
+from hussar.targets.amd64.encode import Memory, Only, Operand, is_upper
 from hussar.targets.amd64.registers import RAX, RCX, RDX, SCRATCH
 
 OPPOSITE = common_ops.OPPOSITE
@@ -89,7 +89,7 @@ def _arithmetic(asm: Asm, t: Type, out: Register, name: str, x: Register, y: Ope
         asm.copy(t, out, work)
 
 
-def _add(asm: Asm, t: Type, out: Register, x: Register, y: Operand) -> None:
+def _add(asm: Asm, t: Type, out: Register, x: Register, y: Register | Memory | int) -> None:
     if out is x or out is y or isinstance(y, Memory):
         _arithmetic(asm, t, out, "add", x, y)
     else:
@@ -180,13 +180,8 @@ def _sse(asm: Asm, t: Type, out: Register, name: str, x: Register, y: Operand, *
         asm.copy(t, out, work)
 
 
-def _any_upper(*operands: Operand) -> bool:
-    """Whether one is a register that only EVEX can name. Under it, comparisons and blends take an opmask."""
-    return any(isinstance(operand, Register) and operand.number >= 16 for operand in operands)
-
-
 def _float(asm: Asm, t: Type, out: Register, name: str, x: Register, y: Operand, *predicate: int) -> None:
-    if predicate and _any_upper(out, x, y):
+    if predicate and any(map(is_upper, (out, x, y))):  # EVEX compares only into an opmask
         _from_opmask(asm, t, out, _compare_lanes(asm, t, "vcmp", x, y, *predicate))
     else:
         _sse(asm, t, out, name + _suffix(t), x, y, *predicate)
@@ -216,7 +211,7 @@ def _move_bits(asm: Asm, t: Type, out: Register, x: Register) -> None:
 
 
 def _blend(asm: Asm, t: Type, out: Register, no: Register, yes: Register, chosen: Register) -> None:
-    if _any_upper(out, no, yes, chosen):
+    if any(map(is_upper, (out, no, yes, chosen))):
         _blend_under(asm, t, out, no, yes, _to_opmask(asm, t, chosen))
     else:
         name = f"vblendvp{'s' if t.bits == 32 else 'd'}" if t.bits >= 32 else "vpblendvb"
