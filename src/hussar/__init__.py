@@ -11,12 +11,15 @@ from hussar.frontend.prange import prange
 
 if TYPE_CHECKING:
     from hussar.frontend.options import Options
+    from hussar.library.pointers import carray
     from hussar.runtime.dispatcher import Dispatcher
 
 __all__ = [
     "CompileError",
     "WrapWarning",
     "__version__",
+    "carray",
+    "cfunc",
     "get_num_threads",
     "guvectorize",
     "jit",
@@ -105,6 +108,16 @@ def guvectorize(
     return lambda function: Generalised(function, options, declared, text, writable_args)
 
 
+def cfunc(signature: object, /, *, fastmath: bool = False) -> Callable[[Callable[..., object]], Any]:
+    """Compile the function at once into a ctypes function pointer, as in `@cfunc("float64(float64, voidptr)")`.
+
+    An exception cannot pass through C: it goes to `sys.unraisablehook`, and the result is NaN or 0.
+    """
+    from hussar.runtime.cfunc import decorator
+
+    return decorator(signature, _options(fastmath=fastmath), float("nan"))
+
+
 def get_num_threads() -> int:
     """How many threads a parallel loop uses. At first, as many as this process has CPUs."""
     from hussar.runtime import threads
@@ -117,6 +130,16 @@ def set_num_threads(count: int) -> None:
     from hussar.runtime import threads
 
     threads.set_num_threads(count)
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        if name != "carray":
+            raise AttributeError(f"module 'hussar' has no attribute {name!r}")
+        from hussar.library.pointers import carray
+
+        return carray
 
 
 def _options(**flags: Any) -> Options:

@@ -13,6 +13,8 @@ from hussar.frontend.conversion import cast, coerce, convert
 from hussar.frontend.emitter import Emitter, Held
 from hussar.frontend.errors import CompileError
 from hussar.frontend.matching import Declared, choose_signature, cost_of
+from hussar.frontend.joins import widened
+from hussar.frontend.pointers import Pointer
 from hussar.frontend.program import Reason
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
@@ -26,6 +28,7 @@ from hussar.frontend.types import (
     Number,
     OptionalOf,
     Type,
+    holds_references,
     parts,
 )
 
@@ -91,6 +94,12 @@ def call_as(site: Site, callee: Jitted, signature: Declared, operands: Sequence[
 
 
 def declared_result(site: Site, operand: Operand, declared: Type) -> Operand:
+    if isinstance(declared, Pointer) and operand.type in (NONE, Pointer(None)):
+        return site.compute(declared, lambda e, held: held or (e.word(0), None), operand)
+    if declared == Pointer(None) and isinstance(operand.type, Pointer) and not holds_references(operand.type):
+        return site.compute(declared, lambda e, held: held, operand)
+    if isinstance(declared, Pointer) and isinstance(operand.type, OptionalOf):
+        return declared_result(site, site.item_of(operand), declared)  # which is zero if it is not there
     if cost_of(operand.type, declared, any_real=True) is None:
         problem = f"the signature's result is {declared}, and {operand.type} cannot be converted to that"
         raise CompileError(problem, "Return the declared type on every path, or change the signature.")

@@ -20,13 +20,14 @@ from hussar.frontend.joins import widened
 from hussar.frontend.limits import check_lines
 from hussar.frontend.liveness import Liveness
 from hussar.frontend.options import Options
+from hussar.frontend.pointers import Pointer
 from hussar.frontend.program import Program
 from hussar.frontend.registry import Registry
 from hussar.frontend.scopes import yields
 from hussar.frontend.source import Definition, definition_of, parameters
 from hussar.frontend.statements import Statements
 from hussar.frontend.typed import Specialisation
-from hussar.frontend.types import CAUGHT, Container, Counted, OptionalOf, Record, TupleOf, Type
+from hussar.frontend.types import CAUGHT, Container, Counted, OptionalOf, Record, TupleOf, Type, holds_references
 from hussar.frontend.unsupported import unsupported
 from hussar.ir.function import Watcher
 
@@ -207,6 +208,8 @@ def _body(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> list[ast
 
 
 def _check_returnable(type: Type) -> None:
+    if isinstance(type, Pointer) and holds_references(type):
+        raise CompileError("an array's .ctypes cannot be returned to Python", "Return the array, or .ctypes.data.")
     if isinstance(type, Record):
         raise CompileError(f"a {type} object cannot be returned to Python", "Return a tuple of the numbers in it.")
     if isinstance(type, Counted) and not type.python_class and type != CAUGHT:

@@ -18,6 +18,7 @@ from hussar.frontend.declared import NamedTupleOf, StructOf, struct_type
 from hussar.frontend.errors import CompileError
 from hussar.frontend.limits import check_tuple
 from hussar.frontend.namespace import frozen_type
+from hussar.frontend.pointers import Pointer
 
 
 class Type(front.Spelled):
@@ -127,6 +128,16 @@ class Optional(Type):
     def __init__(self, type: Type) -> None:
         (self.type,) = _checked([type])
         super().__init__(f"OptionalType({type})")
+
+
+class CPointer(Type):
+    def __init__(self, dtype: Type) -> None:
+        (self.dtype,) = _checked([dtype])
+        super().__init__(f"{dtype}*")
+
+
+class RawPointer(Type):
+    pass
 
 
 class IterableType(Type):
@@ -355,6 +366,7 @@ for _element in front.ELEMENTS:
 NAMES: dict[str, Any] = {name: _scalar(np.dtype(code).name) for name, code in _DTYPE_CODES.items()}
 NAMES |= {"none": none, "void": none, "unicode_type": unicode_type, "string": unicode_type, "optional": Optional}
 NAMES |= {cls.__name__: cls for cls in (Array, UniTuple, Tuple, Optional, Omitted, List, ListType, Set, DictType)}
+NAMES |= {"CPointer": CPointer, "voidptr": RawPointer("void*")}
 
 
 @singledispatch
@@ -378,6 +390,8 @@ to_frontend.register(Record, lambda type: struct_type(np.zeros(1, type.dtype)[0]
 to_frontend.register(List | ListType, lambda type: front.ListOf((to_frontend(type.dtype),)))
 to_frontend.register(Set, lambda type: front.SetOf((to_frontend(type.dtype),)))
 to_frontend.register(DictType, lambda type: front.DictOf((to_frontend(type.key_type), to_frontend(type.value_type))))
+to_frontend.register(CPointer, lambda type: Pointer(None if type.dtype is none else to_frontend(type.dtype)))
+to_frontend.register(RawPointer, lambda type: Pointer(None))
 to_frontend.register(NoneType, lambda type: front.NONE)
 to_frontend.register(Optional, lambda type: front.OptionalOf(to_frontend(type.type)))
 to_frontend.register(Omitted, lambda type: frozen_type(type.value, "an omitted argument"))
@@ -422,6 +436,7 @@ from_frontend.register(front.Constant, lambda type: _scalar(type.number.name))
 from_frontend.register(front.Array, lambda t: Array(_scalar(t.element.name), t.ndim, t.layout, t.writable is False))
 from_frontend.register(front.TupleOf, lambda type: Tuple(map(from_frontend, type.items)))
 from_frontend.register(front.OptionalOf, lambda type: Optional(from_frontend(type.item)))
+from_frontend.register(Pointer, lambda t: CPointer(from_frontend(t.element)) if t.element else NAMES["voidptr"])
 from_frontend.register(front.Str, lambda type: unicode_type)
 from_frontend.register(front.Static, _static_from_frontend)
 

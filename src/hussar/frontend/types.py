@@ -6,7 +6,9 @@ Types are immutable and hashable. Each `Number` and `Array` exists once, so thos
 from __future__ import annotations
 
 import builtins
+import ctypes
 from collections.abc import Hashable, Mapping, Sequence
+from importlib import import_module
 from types import FunctionType, ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -485,6 +487,10 @@ def typeof(value: object) -> Type:
         return container_type(value)
     if isinstance(value, Spelled):
         return Static(value.in_compiled_code())
+    if isinstance(value, ctypes.CDLL):
+        return Static(value)
+    if isinstance(value, ctypes._CFuncPtr):  # type: ignore[attr-defined]
+        return Static(import_module("hussar.library.c_calls").CFunction(value))
     home = type(value).__module__
     if callable(value) and home.startswith("_cython"):
         home = getattr(value, "__module__", None) or home

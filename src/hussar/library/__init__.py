@@ -37,6 +37,7 @@ _MODULES = (
     "showing",
     "strings",
     "byte_strings",
+    "pointers",
     "typed_calls.fallback",
 )
 

@@ -15,6 +15,7 @@ import numpy as np
 _HEADER = object.__basicsize__
 
 TYPE = _HEADER - 8
+CTYPES_BUFFER = _HEADER  # `b_ptr`, the address of any ctypes object's bytes
 TUPLE_SIZE = _HEADER
 LIST_ITEMS = _HEADER + 8  # a list has its size where a tuple does, and then the address of its items
 TUPLE_ITEMS = tuple.__basicsize__

@@ -132,6 +132,14 @@ def njit(signature_or_function: Any = None, locals: Mapping[str, Any] | None = N
     return jit(signature_or_function, locals, **options | {"nopython": True, "forceobj": False})
 
 
+def cfunc(sig: Any, locals: Mapping[str, Any] | None = None, **options: Any) -> Any:
+    """Like `hussar.cfunc`, but after an exception a float result is 0, as in Numba."""
+    from hussar.runtime.cfunc import decorator
+
+    chosen = options_of(locals=locals, **options)
+    return postponing(lambda function: decorator(sig, chosen, 0.0)(function))
+
+
 def jit_module(**options: Any) -> None:
     """Decorate each plain function that the calling module has defined so far."""
     scope = sys._getframe(1).f_globals

@@ -70,7 +70,7 @@ def _form(value: Any, kind: Type, name: str) -> Form:
             limit = f"2**{MAX_DIMENSION.bit_length() - 1}"
             raise ValueError(f"{name} has shape {value.shape}, and compiled code needs every dimension below {limit}")
         return Form(kind, type(value), type(value.dtype))
-    if isinstance(kind, Static) and not isinstance(value, Hashable):
+    if isinstance(kind, Static) and not isinstance(kind.value, Hashable):
         raise CompileError(f"values of type {type(value).__name__} are not supported", _PASS_ITSELF)
     if kind is INT and not INT.lowest <= value <= INT.highest:
         raise OverflowError(f"{name}: Python int too large to fit in 64 bits")

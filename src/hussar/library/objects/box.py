@@ -15,6 +15,7 @@ import numpy as np
 
 from hussar.frontend.emitter import SHARED
 from hussar.frontend.objects import ObjectBuilder
+from hussar.frontend.pointers import Pointer
 from hussar.frontend.raising import FString, is_exception_class
 from hussar.frontend.types import (
     Array,
@@ -168,6 +169,7 @@ BOXERS: dict[type, Callable[[Boxer, Any], Value]] = {
     Array: _array,
     TupleOf: _tuple,
     OptionalOf: _optional,
+    Pointer: lambda boxer, type: boxer.b.invoke("PyLong_FromVoidPtr", *[*islice(boxer.values, len(parts(type)))][:1]),
     Instance: lambda boxer, type: boxer.new_reference(*list(islice(boxer.values, 2))[:1]),
     Record: lambda boxer, type: call_with(boxer, type.maker, type),
     Constant: lambda boxer, type: boxer.existing(type.number.scalar_class(type.value)),

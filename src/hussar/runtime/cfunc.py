@@ -1,0 +1,157 @@
+"""Makes a C function of a Python one.
+
+Any thread may call it, with or without the GIL, so its kernel is compiled for `nogil`. C has no exceptions: one that
+gets out is given to `sys.unraisablehook`. An exception lives in its thread's state, so a thread that Python does not
+know is lent one for the call.
+"""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Callable, Sequence
+from types import FunctionType
+from typing import Any
+
+from hussar.frontend.emitter import ARENA_BYTES, SHARED
+from hussar.frontend.errors import CompileError
+from hussar.frontend.options import Options
+from hussar.frontend.signature_text import read_signature
+from hussar.frontend.source import remember
+from hussar.frontend.types import NONE, Jitted, Type
+from hussar.ir import ops
+from hussar.ir.function import Block, Callee, Signature, Value
+from hussar.ir.types import BOOL, I64
+from hussar.library.c_calls import signature_in_c
+from hussar.library.pointers import to_ctypes
+from hussar.runtime import stack
+from hussar.runtime.entry import recursion_budget
+from hussar.runtime.glue import Glue, Native
+from hussar.runtime.kernel import Kernel, load_kernel, optimised
+from hussar.runtime.specialiser import Specialiser
+from hussar.runtime.symbols import keep_for_good
+from hussar.runtime.ufuncs.inner_loops import only_computes
+from hussar.targets import host_target
+
+
+def decorator(signature: object, options: Options, failed_float: float) -> Callable[[Any], Any]:
+    if isinstance(signature, FunctionType):
+        raise TypeError('cfunc needs a signature, as in @cfunc("float64(float64)")')
+    params, declared = read_signature(signature)
+    if declared is None:
+        raise TypeError(f'the signature of a C function must name its result, as in "void(intc)": {signature!r}')
+    result = declared
+    for type in (*params, *[result] * (result != NONE)):
+        if not to_ctypes(type):
+            raise CompileError(f"a C function cannot pass {type}", "Use real numbers, CPointer(...) and voidptr.")
+
+    def decorate(function: Any) -> Any:
+        function = function.py_func if isinstance(function, Jitted) else function
+        if not isinstance(function, FunctionType):
+            raise TypeError(f"cfunc takes a function written with def or lambda, not {function!r}")
+        code = function.__code__
+        if code.co_argcount != len(params) or code.co_kwonlyargcount or code.co_flags & _STARS:
+            raise TypeError(f"the signature {signature!r} does not fit the parameters of {function.__qualname__}()")
+        remember(function)
+        with Specialiser(function, options).compiling(params):
+            program = optimised(
+                function, params, options._replace(nogil=True), host_target(), result=result, polls=False
+            )
+            can_fail = not only_computes(program)
+            kernel = load_kernel(program, host_target())
+            native = _entry(kernel, signature_in_c(params, result), function, can_fail, failed_float)
+        keep_for_good(native)  # nothing says when C has let go of the address
+        return _pointer_class(params, result)(native.address)._describe(function)
+
+    return decorate
+
+
+_STARS = 0x04 | 0x08  # the flags of code with *args and with **kwargs
+
+
+class _Described:
+    py_func: Any
+
+    def _describe(self, function: FunctionType) -> _Described:
+        vars(self).update({name: getattr(function, name) for name in ("__name__", "__qualname__", "__doc__")})
+        self.py_func = self.__wrapped__ = function
+        return self
+
+    def __repr__(self) -> str:
+        return f"<hussar.cfunc {self.py_func.__qualname__} at {self.address:#x}>"
+
+    @property
+    def address(self) -> int:
+        return ctypes.cast(self, ctypes.c_void_p).value or 0  # type: ignore[arg-type]
+
+    @property
+    def ctypes(self) -> Any:
+        return self
+
+
+def _pointer_class(params: Sequence[Type], result: Type) -> Any:
+    prototype: Any = ctypes.CFUNCTYPE(to_ctypes(result), *map(to_ctypes, params))
+    fields = {name: getattr(prototype, name) for name in ("_argtypes_", "_restype_", "_flags_")}
+    return type(prototype)("cfunc", (_Described, prototype), fields)
+
+
+def _entry(kernel: Kernel, signature: Signature, function: FunctionType, can_fail: bool, failed_float: float) -> Native:
+    b = Glue("cfunc", signature)
+    b.holds_gil = False
+    args = list(b.params)
+    if not (can_fail or kernel.allocates):
+        callee = Callee(b.define("kernel", kernel.native), kernel.signature._replace(fallible=False))
+        b.ret(*b.call(callee, *args, *[0] * kernel.takes_arena))
+        return b.load_into_process()
+
+    known = b.op(ops.NE, b.invoke("PyGILState_GetThisThreadState"), 0)
+    lent = b.either(known, lambda: [b.word(0)] * 2, lambda: [b.enter_python(), b.invoke("PyEval_SaveThread")])
+    if kernel.level_bytes:
+        args.append(_budget(b, kernel.level_bytes))
+    arena, room = b.slot(ARENA_BYTES), b.slot(8)
+    b.op(ops.ZERO_BLOCK, arena, ARENA_BYTES * kernel.allocates)
+    for type in signature.results:
+        b.set_field(room, 0, b.const(type, failed_float) if type.kind == "float" else b.word(0))
+    args += [arena] * kernel.takes_arena
+    succeeded = b.invoke(b.define("attempt", _attempt(kernel)), *args, room)
+    b.when(b.op(ops.EQ, succeeded, 0), lambda: _with_gil(b, "PyErr_WriteUnraisable", b.address_of(function)))
+    if kernel.allocates:
+        _with_gil(b, f"{SHARED}blocks.close", arena)
+
+    def give_back() -> None:
+        b.perform("PyEval_RestoreThread", lent[1])
+        b.leave_python(lent[0])
+
+    b.when(b.op(ops.NOT, known), give_back)
+    b.ret(*[b.op(ops.NE, b.field(room, 0), 0) if t is BOOL else b.field(room, 0, t) for t in signature.results])
+    return b.load_into_process()
+
+
+def _attempt(kernel: Kernel) -> Native:
+    """It stores the result at its last argument. To a caller that does not look at its status, it gives 0 or 1."""
+    b = Glue("attempt", Signature((*kernel.signature.params, I64), (I64,), fallible=True))
+    for result in b.call(Callee(b.define("kernel", kernel.native), kernel.signature), *b.params[:-1]):
+        b.set_field(b.params[-1], 0, b.convert(ops.ZEXT, I64, result) if result.type is BOOL else result)
+    b.ret(1)
+    return b.load_into_process()
+
+
+def _with_gil(b: Glue, name: str, argument: Value) -> None:
+    state = b.enter_python()
+    b.perform(name, argument)
+    b.leave_python(state)
+
+
+def _budget(b: Glue, level_bytes: int) -> Value:
+    """If the thread's stack cannot be measured, no call may nest."""
+    state, again, unmeasured, done = b.enter_python(), Block(), Block(cold=True), Block(I64)
+    b.jump(again)
+    b.place(again)
+    b.jump(done, recursion_budget(b, level_bytes, unmeasured))
+    b.place(unmeasured)
+    measured = b.invoke("PyObject_CallNoArgs", b.address_of(stack.measure_thread))
+    b.perform("Py_DecRef", measured)
+    b.perform("PyErr_Clear")
+    b.branch(b.op(ops.NE, measured, 0), again, done, no_args=[0])
+    (budget,) = b.place(done)
+    b.leave_python(state)
+    return budget
