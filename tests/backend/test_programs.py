@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from hussar.backend import BuildError, Module
+from hussar.backend import BuildError, Module, Signature, f64, i32, pointer
 from hussar.cli import main
 from hussar.ir.parser import parse_unit
 from hussar.ir.printer import format_unit
@@ -37,6 +37,17 @@ def test_version_1_on_each_cpu(tool, tmp_path, cpu):
     Module.parse(TEXT, SAMPLE.name).write(program := tmp_path / "program", target=cpu)
     assert "version1.hir" in check_sound(tool, program)
     assert run_on(tool, cpu, program, "a") == (2, OUTPUT, b"")
+
+
+@pytest.mark.parametrize("cpu", QEMU)
+def test_variadic_arguments_that_are_declared_fixed(tool, tmp_path, cpu):
+    """As in a call of a ctypes function."""
+    module = Module()
+    printf = module.external("printf", Signature([pointer, *[f64] * 15], i32, variadic=True))
+    f = module.function("main", Signature([], i32), export=True)
+    f.ret(f.call(printf, module.data("format", b"%.0f" * 15 + b"\0"), *range(15)))
+    module.write(program := tmp_path / "program", target=cpu)
+    assert run_on(tool, cpu, program) == (20, b"01234567891011121314", b"")
 
 
 def test_text_is_the_same_with_no_version_and_when_printed_again():

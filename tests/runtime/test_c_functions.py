@@ -138,6 +138,20 @@ def test_an_array_outlives_its_address():
     assert differs(1000) == (0, True)
 
 
+def test_a_void_pointer_from_c_is_an_int_or_none():
+    find, free = declared("memchr", c_void_p, c_void_p, c_int, c_size_t), declared("free", None, c_void_p)
+
+    def after(a, byte, find=find):
+        found = find(a.ctypes.data, byte, len(a))
+        if found is None:
+            free(find(a.ctypes.data, byte, 0))
+            return -1, -1
+        return found - a.ctypes.data, int(carray(found, 2, np.uint8)[1])
+
+    a = np.array([5, 6, 7], np.uint8)
+    assert [jit(after)(a, byte) for byte in (6, 9)] == [after(a, byte) for byte in (6, 9)] == [(1, 7), (-1, -1)]
+
+
 def test_carray_is_the_same_in_python():
     def corner(pointer):
         return numba.farray(pointer, (2, 3))[1, 0] + 10 * carray(pointer, (2, 3))[1, 0]
@@ -170,6 +184,8 @@ def test_refused_signatures_and_pointers():
         cfunc("(f8,)")
     with pytest.raises(TypeError, match="does not fit"):
         cfunc("f8(f8)")(lambda x, y: x)
+    with pytest.raises(CompileError, match="not pointer"):
+        cfunc("b1(voidptr)")(lambda p: p is None)
     with pytest.raises(CompileError, match="no items"):
         cfunc("f8(voidptr)")(lambda p: p[0])
     with pytest.raises(CompileError, match="cannot be returned"):

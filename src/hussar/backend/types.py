@@ -17,7 +17,7 @@ _T = TypeVar("_T")
 
 
 class BuildError(Exception):
-    """The call that raised it was wrong, and has changed nothing."""
+    """The call that raised it was wrong, and has appended nothing."""
 
     __module__ = "hussar.backend"
 

@@ -47,13 +47,16 @@ def _plan(prototype: Prototype, convention: Convention) -> _Plan:
     general, floating, _ = convention.arguments
 
     def scalar(type: CType) -> tuple[CType, Passed]:
-        carrier = _carrier(type)
+        carrier, offset = _carrier(type), placer.offset
         place = placer.place(carrier)
         parts = [(Part(0, carrier), place)]
         if place in general and carrier.kind == "float":
             parts = [(Part(0, INTEGERS[carrier.bits]), place)]
-        elif place in floating and prototype.fixed is not None and convention.variadic is Variadic.COPIED:
-            parts.append((Part(0, INTEGERS[carrier.bits]), general[floating.index(place)]))
+        elif place in floating and prototype.fixed is not None and convention.positional:
+            # Also where `va_arg` looks. Even a fixed one, as ctypes does not say which those are.
+            word = (offset - convention.stack_arguments) // WORD
+            placer.uses_stack |= word >= len(general)
+            parts.append((Part(0, INTEGERS[carrier.bits]), general[word] if word < len(general) else OnStack(offset)))
         return type, Passed(parts)
 
     params: list[tuple[CType, Passed]] = []

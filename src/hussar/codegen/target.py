@@ -17,11 +17,10 @@ if TYPE_CHECKING:
 
 
 class Variadic(Enum):
-    """What differs in a variadic call."""
+    """What differs in a variadic call. Where arguments are positional, a float is also in its general place."""
 
     NOTHING = auto()
     COUNTED = auto()  # the register for an integer result says how many floating registers hold arguments
-    COPIED = auto()  # a float is also in the general register of its position
     GENERAL = auto()  # no variadic argument is in a floating register
     STACK = auto()  # nor in any other, and each takes whole words
 

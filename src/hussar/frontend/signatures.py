@@ -19,6 +19,7 @@ from hussar.frontend.program import Reason
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
 from hussar.frontend.types import (
+    INT,
     NONE,
     Array,
     Compound,
@@ -96,6 +97,8 @@ def call_as(site: Site, callee: Jitted, signature: Declared, operands: Sequence[
 def declared_result(site: Site, operand: Operand, declared: Type) -> Operand:
     if isinstance(declared, Pointer) and operand.type in (NONE, Pointer(None)):
         return site.compute(declared, lambda e, held: held or (e.word(0), None), operand)
+    if declared == Pointer(None) and widened(operand.type) is INT:
+        return site.compute(declared, lambda e, address: (address, None), operand)
     if declared == Pointer(None) and isinstance(operand.type, Pointer) and not holds_references(operand.type):
         return site.compute(declared, lambda e, held: held, operand)
     if isinstance(declared, Pointer) and isinstance(operand.type, OptionalOf):

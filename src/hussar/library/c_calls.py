@@ -13,8 +13,8 @@ from hussar.frontend.pointers import Pointer
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site, number_of
 from hussar.frontend.typed import Operand
-from hussar.frontend.types import BOOL, FLOAT, INT, NONE, UINT64, Constant, Number, SelfTyping, Static, Type
-from hussar.ir import c_types
+from hussar.frontend.types import BOOL, FLOAT, INT, NONE, UINT64, Constant, Number, OptionalOf, SelfTyping, Static, Type
+from hussar.ir import c_types, ops
 from hussar.ir.function import Signature, Value, c_signature, indirect
 from hussar.ir.types import I64
 from hussar.library import layout
@@ -68,6 +68,8 @@ class CFunction(SelfTyping):
 
         returned = site.compute(result, emit, *args)
         site.compute(NONE, lambda e: None)  # it may have stored to an array
+        if self._result is ctypes.c_void_p and not site.arithmetic.casts_wrap:  # ctypes gives an int or None
+            return site.compute(OptionalOf(INT), lambda e, held: (e.binary(ops.NE, held[0], 0), held[0]), returned)
         if not isinstance(result, Number) or result is UINT64 or site.arithmetic.casts_wrap:
             return returned
         return site.convert(returned, {"bool": BOOL, "float": FLOAT}.get(result.kind, INT))
@@ -104,8 +106,10 @@ def _held_address(e: Emitter, pointer: object) -> Value:
 
 def _argument(site: Site, operand: Operand, target: Type, cls: Any) -> Operand:
     source = operand.type
-    if source != NONE or not isinstance(target, Pointer):
+    if not isinstance(target, Pointer):
         source = (operand := site.present(operand)).type
+    elif isinstance(source, OptionalOf):  # which is zero if it is not there
+        source = (operand := site.item_of(operand)).type
     kind = number_of(operand).kind if isinstance(source, Number | Constant) else None
     if isinstance(target, Number) and kind:
         if kind != "complex" and (kind != "float" or target.kind in ("float", "bool")):

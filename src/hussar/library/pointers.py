@@ -63,6 +63,8 @@ def to_ctypes(type: Type | None) -> Any:
 
 
 def intercept(site: Site, key: Any, operands: Sequence[Operand], keywords: dict[str, Operand]) -> Operand | None:
+    if key in (operator.is_, operator.is_not) and any(x.type == Pointer(None) for x in operands):
+        raise Refusal("Test for a null pointer with `not pointer`.")
     if not operands or operands[0].type.library != Pointer.library or keywords or key not in _OPERATIONS:
         return None
     handler, count = _OPERATIONS[key]
@@ -144,7 +146,7 @@ _OPERATIONS: dict[object, tuple[Any, int]] = {
 
 
 class _ArrayOver(SelfTyping):
-    """(pointer, shape, dtype=None) -> an array over that memory. A `voidptr` needs the dtype."""
+    """(pointer, shape, dtype=None) -> an array over that memory. A `voidptr` or an int needs the dtype."""
 
     def __init__(self, name: str, order: Literal["C", "F"]) -> None:
         self.__name__, self._order = name, order
@@ -170,6 +172,8 @@ class _ArrayOver(SelfTyping):
             raise CompileError(f"this call of {self.__name__}() is not supported", str(refusal)) from None
 
     def _view(self, site: Site, pointer: Operand, shape: Operand, dtype: Operand | None = None) -> Operand:
+        if not isinstance((pointer := site.present(pointer)).type, Pointer):
+            pointer = site.compute(Pointer(None), lambda e, address: (address, None), as_index(site, pointer))
         own, holder = _type(pointer).element, _type(pointer).items[1]
         if not (isinstance(own, Number) or is_given(dtype)):
             raise Refusal("Give the dtype, as the pointer's type names no number.")

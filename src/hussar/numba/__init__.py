@@ -1,7 +1,6 @@
 """Numba's interface, with Numba's arithmetic. Write `import hussar.numba as numba`, or call `install()`."""
 
 from hussar.frontend.prange import prange
-from hussar.library.pointers import carray, farray
 from hussar.numba import config, errors, extending, threads, typed, types
 from hussar.numba.decorators import cfunc, jit, jit_module, njit
 from hussar.numba.errors import *  # noqa: F403
@@ -20,18 +19,16 @@ objmode = Refused("numba.objmode")
 globals().update(SUBMODULES)
 
 __all__ = ["cfunc", "config", "extending", "install", "jit", "jit_module", "literal_unroll", "literally", "njit"]
-__all__ += [
-    "carray",
-    "farray",
-    "guvectorize",
-    "objmode",
-    "pndindex",
-    "prange",
-    "stencil",
-    "typed",
-    "types",
-    "vectorize",
-]
+__all__ += ["carray", "farray"]  # noqa: F405 - loaded when they are asked for
+__all__ += ["guvectorize", "objmode", "pndindex", "prange", "stencil", "typed", "types", "vectorize"]
 __all__ += errors.__all__
 __all__ += threads.__all__
 __all__ += types.__all__
+
+
+def __getattr__(name: str) -> object:
+    if name not in ("carray", "farray"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from hussar.library import pointers
+
+    return getattr(pointers, name)

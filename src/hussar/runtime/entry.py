@@ -56,7 +56,7 @@ def build_entry(
     parts = []
     for source, form in zip(sources, forms, strict=True):
         if isinstance(source, Default):
-            parts += unboxer.parts(b.address_of(source.value), form)
+            parts += [] if isinstance(form.type, Static) else unboxer.parts(b.address_of(source.value), form)
         elif isinstance(source, int):
             parts += unboxer.parts(b.field(args, 8 * source), form)
         else:

@@ -27,7 +27,6 @@ WIN64 = Convention(
     status=RDX.id,
     callee_saved=SYSTEM_V.callee_saved | mask(*ids(RSI, RDI, *XMM[6:])),
     structs=structs.win64(RAX.id),
-    variadic=Variadic.COPIED,
     positional=True,
     floats_positional=True,
     shadow=32,
