@@ -90,6 +90,7 @@ def test_run_reports_in_one_line(tmp_path, capsys, content, message):
     assert message in line
 
 
+@pytest.mark.everywhere
 def test_the_small_language_on_each_cpu(tool, tmp_path):
     command = [sys.executable, EXAMPLES / "tiny.py", EXAMPLES / "primes.tiny", "-o", tmp_path / "primes"]
     subprocess.run(command, check=True)

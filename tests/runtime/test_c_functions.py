@@ -28,6 +28,7 @@ def unraisable(monkeypatch):
     return seen
 
 
+@pytest.mark.everywhere
 def test_scipy_takes_it():
     from scipy import LowLevelCallable, integrate, ndimage
 
@@ -196,3 +197,11 @@ def test_a_pointer_can_be_the_result():
     assert cfunc("voidptr(CPointer(f8))")(lambda p: p)(ctypes.cast(8, DOUBLES)) == 8
     chosen = cfunc("voidptr(voidptr, boolean)")(lambda p, keep: p if keep else None)
     assert (chosen(8, True), chosen(8, False)) == (8, None)
+
+
+def test_a_function_that_is_bound_anew():
+    function = None
+    call = jit(lambda x: function(x))
+    for name in ("sin", "cos", "tan", "exp", "sin"):
+        function = declared(name, c_double, c_double)
+        assert call(0.5) == getattr(math, name)(0.5)

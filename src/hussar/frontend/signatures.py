@@ -12,8 +12,8 @@ from hussar.frontend.arithmetic import Arithmetic, fits
 from hussar.frontend.conversion import cast, coerce, convert
 from hussar.frontend.emitter import Emitter, Held
 from hussar.frontend.errors import CompileError
-from hussar.frontend.matching import Declared, choose_signature, cost_of
 from hussar.frontend.joins import widened
+from hussar.frontend.matching import Declared, choose_signature, cost_of
 from hussar.frontend.pointers import Pointer
 from hussar.frontend.program import Reason
 from hussar.frontend.site import Site

@@ -25,8 +25,9 @@ from hussar.library.c_calls import signature_in_c
 from hussar.library.pointers import to_ctypes
 from hussar.runtime import stack
 from hussar.runtime.entry import recursion_budget
-from hussar.runtime.glue import Glue, Native
-from hussar.runtime.kernel import Kernel, load_kernel, optimised
+from hussar.runtime.glue import Glue
+from hussar.runtime.kernel import load_kernel, optimised
+from hussar.runtime.native import Kernel, Native
 from hussar.runtime.specialiser import Specialiser
 from hussar.runtime.symbols import keep_for_good
 from hussar.runtime.ufuncs.inner_loops import only_computes
