@@ -1,5 +1,6 @@
 """Whole programs: IR text, the commands that take it, and the example of a small language."""
 
+import ctypes
 import subprocess
 import sys
 from pathlib import Path
@@ -34,7 +35,8 @@ def test_run_gives_the_programs_output_and_status():
 
 @pytest.mark.parametrize("cpu", QEMU)
 def test_version_1_on_each_cpu(tool, tmp_path, cpu):
-    Module.parse(TEXT, SAMPLE.name).write(program := tmp_path / "program", target=cpu)
+    assert main(["build", str(SAMPLE), "--target", cpu, "-o", str(tmp_path / "new")]) == 0
+    program = tmp_path / "new" / "version1"
     assert "version1.hir" in check_sound(tool, program)
     assert run_on(tool, cpu, program, "a") == (2, OUTPUT, b"")
 
@@ -48,6 +50,24 @@ def test_variadic_arguments_that_are_declared_fixed(tool, tmp_path, cpu):
     f.ret(f.call(printf, module.data("format", b"%.0f" * 15 + b"\0"), *range(15)))
     module.write(program := tmp_path / "program", target=cpu)
     assert run_on(tool, cpu, program) == (20, b"01234567891011121314", b"")
+
+
+@pytest.mark.linux
+def test_a_library_and_an_object(tool, tmp_path):
+    for kind in ("shared", "object"):
+        assert main(["build", str(SAMPLE), "--kind", kind, "-o", str(tmp_path)]) == 0
+    library = ctypes.CDLL(tmp_path / "version1.so")
+    assert (ctypes.c_int64.in_dll(library, "counter").value, hasattr(library, "twice")) == (0, False)
+    subprocess.run([tool("gcc"), tmp_path / "version1.o", "-o", tmp_path / "linked"], check=True)
+    assert subprocess.run([tmp_path / "linked"], capture_output=True).stdout == OUTPUT
+
+
+def test_a_failed_build_leaves_the_old_file(tmp_path, capsys):
+    (tmp_path / "a.hir").write_text(TEXT.replace("@main", "@other"), "utf-8")
+    (tmp_path / "a").write_text("old")
+    assert main(["build", str(tmp_path / "a.hir"), "-o", str(tmp_path)]) == 1
+    assert "must export a function `main`" in capsys.readouterr().err
+    assert ((tmp_path / "a").read_text(), len(list(tmp_path.iterdir()))) == ("old", 2)
 
 
 def test_text_is_the_same_with_no_version_and_when_printed_again():

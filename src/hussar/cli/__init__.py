@@ -34,8 +34,8 @@ class _Command(NamedTuple):
 
 _COMMANDS = {
     "build": _Command(
-        "write extension modules that need only NumPy",
-        ("build kernels.py", "build kernels.py filters.py --target arm64 -o dist/arm64"),
+        "write extension modules that need only NumPy, or programs from IR text",
+        ("build kernels.py", "build kernels.py filters.py --target arm64 -o dist/arm64", "build program.hir"),
     ),
     "cache": _Command("show or clear the cache of compiled code", ("cache", "cache clear")),
     "explain": _Command(
