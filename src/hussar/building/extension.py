@@ -79,7 +79,7 @@ def _add_checked(image: Image, name: str, jitted: Jitted, module: ModuleType) ->
         pickler = Pickler(module)
         try:
             pickler.dump([member, [held for place, held in image.plan.objects.items() if place not in before]])
-        except (pickle.PicklingError, TypeError, AttributeError) as error:
+        except (pickle.PicklingError, TypeError, ValueError, AttributeError) as error:
             raise CompileError(f"this function names an object that cannot be stored: {error}") from None
         if _COMPILER in carried(pickler.needs):
             raise CompileError("this function calls Python that needs the compiler, which a built module lacks")
