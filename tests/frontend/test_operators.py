@@ -5,7 +5,7 @@ import random
 
 import numpy as np
 import pytest
-from frontend.oracle import TYPES, agree, agree_or_refuse, formula, grid, needs_numpy_2, same
+from frontend.oracle import TYPES, agree, agree_or_refuse, define, edges, formula, grid, needs_numpy_2, same
 
 import hussar
 
@@ -124,6 +124,15 @@ def test_a_square_has_every_bit_of_pow(cls):
     xs = np.ldexp(r.uniform(-2, 2, 60_000), np.concatenate([r.integers(-n, n, 30_000) for n in (8, spread)]))
     agree(squares, [lambda: (xs, np.zeros(len(xs)))])
     agree(formula("x ** 2", "x"), grid(cls))
+
+
+@pytest.mark.parametrize("exponent", [3, 4, 7, 16, 0.5, 1.5, -0.5, -1, -2, -3.5])
+def test_a_small_power_has_every_bit_of_pow(exponent):
+    powers = define(f"def f(xs, out):\n    for i in range(len(xs)):\n        out[i] = xs[i] ** {exponent}")
+    r = np.random.default_rng(3)
+    xs = np.ldexp(r.uniform(-1, 2, 12_000), np.concatenate([r.integers(-n, n, 6_000) for n in (4, 300)]))
+    agree(powers, [lambda: (np.append(xs, edges(float)), np.zeros(len(xs) + len(edges(float))))])
+    agree(formula(f"x ** {exponent}", "x"), [(x,) for x in edges(float) if x >= 0 or exponent % 1 == 0])
 
 
 def test_a_fast_square_is_one_product():

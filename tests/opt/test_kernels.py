@@ -12,7 +12,7 @@ from hussar.frontend.types import typeof
 from hussar.ir import ops
 from hussar.runtime.kernel import optimised
 from hussar.targets import NAMES, target_named
-from support.execute_python import check_kernel
+from support.execute_python import Scalar, View, check_kernel
 from support.random_python import DTYPES, random_kernel
 
 
@@ -186,3 +186,39 @@ def test_provable_checks_leave_no_second_loop():
 def test_random_kernels_agree_with_cpython(first):
     for seed in range(first, first + 50):
         check_kernel(*random_kernel(seed))
+
+
+def ring(a, out, n, k):
+    for i in range(len(out)):
+        out[i] = a[(i + 1) % n] - a[(i - 2) % n] + k // n + (i - k) // n + (k - i) % n
+
+
+@pytest.mark.parametrize("n", [1, 2, 9, 12, -1, -5, -12])
+@pytest.mark.parametrize("k", [0, 5, -7])
+def test_divisions_in_a_loop_round_down(n, k):
+    assert agrees(ring, numbers("int64", 12), numbers("int64", 12), n, k)
+
+
+def test_a_division_that_never_runs_does_not_trap_before_its_loop():
+    def guarded(a, x, y):
+        for i in range(len(a)):
+            if a[i] > 1000:
+                a[i] = x // y + x % y
+
+    assert agrees(guarded, numbers("int64"), 1, 0) and agrees(guarded, numbers("int64"), -(2**63), -1)
+    assert not any(v.op in ops.DIVISIONS for loop in inner_loops(guarded, numbers("int64"), 1, 1) for v in loop)
+
+
+def test_checks_that_were_moved_to_a_cold_block_still_fail_exactly():
+    source = """def kernel(a, out, k):
+    for i in range(len(out)):
+        k = k // 2 if k % 2 == 0 else 3 * k + 1
+        out[i] = k + int(a[i])
+"""
+    edge = (2**63 - 2) // 3
+    pairs = [(0.0, k) for k in (7, edge - 1, edge + 1, 2**62, 2**61 + 1, -edge - 1, -edge - 3)]
+    pairs += [(x, 0) for x in (2.0**63, -(2.0**63), 2.0**63 - 1024, -(2.0**63) - 2048, math.nan)]
+    out = View("int64", (1,), (1,), 0, False, 0, [0])
+    check_kernel(
+        source, [[out._replace(dtype="float64", buffer=1, numbers=[x]), out, Scalar("int", k)] for x, k in pairs]
+    )

@@ -58,6 +58,7 @@ class Target(NamedTuple):
     assembler: Callable[[Target, bool], Assembler]
     elf: Callable[[], ElfAbi]
     flush: bytes = b""  # a C function of (start, end) that makes new code visible to the CPU, where one is needed
+    precise_pow: bool = False  # the system's `pow` is documented to err by under 1/64 of a unit before it rounds
 
     @property
     def all_allocatable(self) -> int:
@@ -65,7 +66,7 @@ class Target(NamedTuple):
         return general | floating | vector
 
     def supports(self, value: Value) -> bool:
-        """Whether there are instructions for this vector value."""
+        """Whether there are instructions for this value."""
         from hussar.codegen.lower import selects
 
         return selects(self, value)

@@ -20,6 +20,7 @@ class Loops:
         self._source = source
         self._fallbacks = fallbacks
         self._written: dict[Position, dict[str, Tone]] = {}  # the outcomes, by site
+        self._jammed: set[Position | None] = set()
         self._implied: dict[Position, dict[str, Tone]] = {}
 
     def vectorised(self, function: Function, plan: Plan, lanes: int, tests: Sequence[Value]) -> None:
@@ -43,14 +44,19 @@ class Loops:
     def unrolled(self, function: Function, shape: Shape, rounds: int) -> None:
         self._add(shape.header, f"unrolled: its {rounds} round{'s are' if rounds != 1 else ' is'} written out", "good")
 
+    def jammed(self, function: Function, outer: Shape, inner: Shape, rounds: int, lanes: int) -> None:
+        how = f"in vectors of {lanes}" if lanes > 1 else "in one pass"
+        self._add(outer.header, f"{rounds} of its rounds go through the inner loop together, {how}", "good")
+        self._jammed.add(self._source.site(outer.header.origin))
+
     def _add(self, header: Block, outcome: str, tone: Tone) -> None:
         if header not in self._fallbacks and (site := self._source.site(header.origin or header.end.position)):
             (self._written if header.origin else self._implied).setdefault(site, {})[outcome] = tone
 
     def remarks(self, program: Program, has_vectors: bool) -> Iterator[Remark]:
         for loop in [loop for function in program.module.values() for loop in function.loops if not loop.header.cold]:
-            if loop.header.origin and not loop.innermost:
-                self._add(loop.header, "holds other loops, and only the innermost are vectorised", "plain")
+            if loop.header.origin and not loop.innermost and self._source.site(loop.header.origin) not in self._jammed:
+                self._add(loop.header, "holds other loops, and its rounds run one by one", "plain")
             elif loop.innermost and not has_vectors:
                 self._add(loop.header, "not vectorised: Hussar uses no vector instructions on this CPU", "costly")
         for site, outcomes in self._written.items():

@@ -14,7 +14,7 @@ from hussar.ir.builder import Builder
 from hussar.ir.function import Block, Edge, Function, Loop, Value
 from hussar.opt.clean import move_values
 from hussar.opt.intervals import UNCHECKED
-from hussar.opt.loops import builder_in, innermost
+from hussar.opt.loops import CAREFUL_ADDS, Shape, builder_in, innermost
 from hussar.opt.machine import Machine
 from hussar.opt.simplify import can_run_anywhere, make_alias
 
@@ -61,7 +61,7 @@ def _convert(function: Function, head: Block, for_vectors: bool) -> bool:
     cost = len(choices) + sum(_COSTS.get(value.op, 1) for value in (*yes, *no))
     if cost > (VECTOR_BUDGET if for_vectors else SCALAR_BUDGET) or not all(map(_can_be_forced, (*yes, *no))):
         return False
-    if any(stores) and not for_vectors:
+    if (any(stores) and not for_vectors) or _tracks_best(head, choices):
         return False
     condition = head.end.args[0]
     b = builder_in(function, head)
@@ -76,6 +76,23 @@ def _convert(function: Function, head: Block, for_vectors: bool) -> bool:
     if len(join.incoming) == 1 and len(join.values) <= VECTOR_BUDGET:
         _absorb(function, head, join)
     return True
+
+
+def _tracks_best(head: Block, choices: list[tuple[Value, Value]]) -> bool:
+    """As in `if a[j] > a[best]: best = j`. That is seldom true, and a select would make each load wait for the last."""
+    loop = head.loop
+    loads = [arg for arg in head.end.args[0].args if arg.op is ops.LOAD]
+    if not loop or not loads:
+        return False
+    shape = Shape(loop)
+    kept = [x for pair in choices for x, y in (pair, pair[::-1]) if x in shape.next and shape.step(y, CAREFUL_ADDS)]
+    return any(_is_computed_from(load.args[0], x, 0) for x in kept for load in loads)
+
+
+def _is_computed_from(value: Value, source: Value, depth: int) -> bool:
+    return value is source or (
+        depth < _DEEPEST_ADDRESS and any(_is_computed_from(arg, source, depth + 1) for arg in value.args)
+    )
 
 
 def _absorb(function: Function, head: Block, join: Block) -> None:

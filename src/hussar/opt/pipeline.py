@@ -9,9 +9,11 @@ from hussar.ir import ops
 from hussar.ir.function import Function, Module
 from hussar.opt.carry import carry_loads
 from hussar.opt.clean import clean
+from hussar.opt.divisions import hoist_divisions
 from hussar.opt.ifconvert import convert_branches
 from hussar.opt.inline import inline
 from hussar.opt.machine import Machine
+from hussar.opt.powers import expand_powers
 from hussar.opt.prove import prove
 from hussar.opt.rarities import move_rarities
 from hussar.opt.simplify import simplify, simplify_late
@@ -50,6 +52,8 @@ def _prove_and_version(function: Function, machine: Machine) -> bool:
 PASSES = (
     Pass("simplify", lambda function, _: simplify(function)),
     Pass("unroll", lambda function, _: unroll_short_loops(function), simplify, repeats=True),  # needs folded bounds
+    Pass("powers", expand_powers),  # after what does not vary has left the loops, and before calls count
+    Pass("divisions", lambda function, _: hoist_divisions(function), simplify),  # so that versioning sees no change
     Pass("version", _prove_and_version),  # needs equal values numbered, and bounds moved out of loops
     Pass("ifconvert", convert_branches),  # needs arms without index checks
     Pass("late", lambda function, _: simplify_late(function)),  # after the last pass that reads `inside`

@@ -11,61 +11,69 @@ from collections.abc import Callable
 from hussar.ir import ops
 from hussar.ir.function import Block, Function, Value
 from hussar.ir.types import I64
-from hussar.opt.loops import builder_in
+from hussar.opt.loops import Shape
+from hussar.opt.memory import split_offset
+from hussar.opt.split import Splitter
 
 _TRUNCATING = {ops.FLOORDIV: ops.SDIV, ops.FLOORMOD: ops.SREM}
 _LEAST_SAFE = 1 << 40  # below which an operand may not be so rare
+Method = Callable[["_Mover", Value], bool]
 
 
 def move_rarities(function: Function) -> bool:
     blocks = [block for block in function.blocks if block.loop and not block.cold]
-    blocks = [block for block in blocks if any(map(_method_for, block.values))]
-    if blocks:
+    methods = {value: method for block in blocks for value in block.values if (method := _method_for(value))}
+    if methods:
         uses = Counter([arg for value in function.values() for arg in value.args])
         uses.update([arg for block in function.blocks for edge in block.edges for arg in edge.args])
         for block in blocks:
-            _Splitter(function, block, uses).run()
-    return bool(blocks)
+            if not methods.keys().isdisjoint(block.values):
+                _Mover(function, block, uses, methods).run()
+    return bool(methods)
 
 
-def _method_for(value: Value) -> Callable[[_Splitter, Value], bool] | None:
+def _method_for(value: Value) -> Method | None:
+    if value.op in (ops.FLOORMOD, ops.UREM) and value.args[1].op is not ops.CONST and _is_neighbour(value):
+        return _Mover.wrap_around
     if value.op in _TRUNCATING and value.args[1].op is not ops.CONST:
-        return _Splitter.round_down
+        return _Mover.round_down
     if value.op is ops.CHECKED_MUL and value.args[1].op is ops.CONST and value.args[0].op is ops.SELECT:
-        return _Splitter.check_if_large
+        return _Mover.check_if_large
     if value.op is ops.CHECK and value.args[0].op is ops.FLT and value.args[0].args[1].op is ops.CONST:
-        return _Splitter.check_magnitude
+        return _Mover.check_magnitude
     return None
 
 
-class _Splitter:
-    """Writes a block out again. Each method says whether it has dealt with the value."""
+def _is_neighbour(remainder: Value) -> bool:
+    """As in `(i + 1) % n`, in the loop that counts i."""
+    (counter, offset), loop = split_offset(remainder.args[0]), remainder.block and remainder.block.loop
+    return bool(offset and loop and not loop.holds(remainder.args[1].block) and Shape(loop).step(counter))
 
-    def __init__(self, function: Function, block: Block, uses: Counter[Value]) -> None:
-        self.b = builder_in(function, block)
-        self.uses = uses
-        self.pending, block.values = block.values[::-1], []
 
-    def run(self) -> None:
-        rest = Block()
-        rest.take_end_of(self.b.block)
-        while self.pending:
-            value = self.pending.pop()
-            self.b.position = value.position
-            if not ((method := _method_for(value)) and method(self, value)):
-                self._keep(value)
-        self.b.block.take_end_of(rest)
+class _Mover(Splitter):
+    def __init__(self, function: Function, block: Block, uses: Counter[Value], methods: dict[Value, Method]) -> None:
+        super().__init__(function, block)
+        self.uses, self.methods = uses, methods
+
+    def rewrite(self, value: Value) -> bool:
+        return value in self.methods and self.methods[value](self, value)
+
+    def wrap_around(self, remainder: Value) -> bool:
+        """Only the neighbours at the ends need a division."""
+        b, (x, y) = self.b, remainder.args
+        after = self.unless([b.op(ops.ULT, x, b.op(ops.SMAX, y, 0))], x)
+        self.rejoin_as(remainder, after, b.op(remainder.op, x, y))
+        return True
 
     def round_down(self, division: Value) -> bool:
         """A division that truncates is right unless the signs differ, which is known before it is done."""
         b, (x, y) = self.b, division.args
         truncated = b.op(_TRUNCATING[division.op], x, y)
-        after = self._unless(b.op(ops.LE, 0, b.op(ops.XOR, x, y)), truncated)
+        after = self.unless([b.op(ops.LE, 0, b.op(ops.XOR, x, y))], truncated)
         modulo = division.op is ops.FLOORMOD
         exact = b.op(ops.EQ, truncated, 0) if modulo else b.op(ops.EQ, b.op(ops.MUL, truncated, y), x)
-        self._rejoin(after, b.op(ops.SELECT, exact, truncated, b.op(ops.ADD, truncated, y if modulo else -1)))
-        division.op, division.args, division.block = ops.PARAM, (), after
-        after.params[0] = division
+        lower = b.op(ops.ADD, truncated, y if modulo else -1)
+        self.rejoin_as(division, after, b.op(ops.SELECT, exact, truncated, lower))
         return True
 
     def check_if_large(self, product: Value) -> bool:
@@ -83,8 +91,8 @@ class _Splitter:
         if len(operands) > 1 or safe < _LEAST_SAFE or self.uses[checks[-1]] or self.uses[product] >= len(checks):
             return False
         safe = 1 << safe.bit_length() - 1
-        after = self._unless(b.op(ops.ULT, b.op(ops.ADD, (operands or sides)[0], safe), 2 * safe))
-        product.args = (b.op(ops.SELECT, self._again(condition), *sides), product.args[1])
+        after = self.unless([b.op(ops.ULT, b.op(ops.ADD, (operands or sides)[0], safe), 2 * safe)])
+        product.args = (b.op(ops.SELECT, self.again(condition), *sides), product.args[1])
         self._rejoin_after(checks, after)
         return True
 
@@ -95,37 +103,18 @@ class _Splitter:
             return False
         if (lower.args[0].op, lower.args[0].args) != (ops.FLE, (b.const(x.type, -limit.aux), x)):
             return False
-        after = self._unless(b.op(ops.FLT, b.op(ops.FABS, x), limit))
+        after = self.unless([b.op(ops.FLT, b.op(ops.FABS, x), limit)])
         for check in (upper, lower):
-            check.args = (self._again(check.args[0]), *check.args[1:])
+            check.args = (self.again(check.args[0]), *check.args[1:])
         self._rejoin_after([upper, lower], after)
         return True
 
     def _next_effect(self) -> Value | None:
         return next((value for value in reversed(self.pending) if value.op.pinned), None)
 
-    def _again(self, condition: Value) -> Value:
-        """A comparison is folded into its user only in its own block."""
-        return self.b.op(condition.op, *condition.args) if condition.op.result == "C" else condition
-
-    def _keep(self, value: Value) -> None:
-        value.block = self.b.block
-        value.block.values.append(value)
-
-    def _unless(self, usual: Value, *results: Value) -> Block:
-        """Goes on in the cold block, and returns the one in which the two ways join."""
-        cold, after = Block(cold=True), Block(*[value.type for value in results])
-        self.b.branch(usual, after, cold, results)
-        self.b.place(cold)
-        return after
-
-    def _rejoin(self, after: Block, *results: Value) -> None:
-        self.b.jump(after, *results)
-        self.b.place(after)
-
     def _rejoin_after(self, checks: list[Value], after: Block) -> None:
         for check in checks[1:]:
             self.pending.remove(check)
         for check in checks:
-            self._keep(check)
-        self._rejoin(after)
+            self.keep(check)
+        self.rejoin(after)

@@ -129,7 +129,7 @@ class Simplifier(Maker):
             if (earlier := self.memory.load(value)) is not value:
                 return earlier
             if block.loop and value.aux.bounded and self.hoists and not self.late_rules and not block.cold:
-                block = _outermost_place(value, block, self.memory.spares(value))
+                block = outermost_place(value, block, self.memory.spares(value))
         elif op.writes:
             self.memory.write(value)
         elif op is CHECK and self.decided(value.args[0]):
@@ -143,7 +143,7 @@ class Simplifier(Maker):
                 return twin
             self.numbered[key] = value
             if block.loop and self.hoists and not block.cold and can_run_anywhere(value):
-                block = _outermost_place(value, block)
+                block = outermost_place(value, block)
         value.block = block
         block.values.append(value)
         return value
@@ -161,7 +161,7 @@ class Simplifier(Maker):
         return [block.edges.pop(outcome)]
 
 
-def _outermost_place(value: Value, block: Block, may_leave: Callable[[Loop], bool] | None = None) -> Block:
+def outermost_place(value: Value, block: Block, may_leave: Callable[[Loop], bool] | None = None) -> Block:
     while (loop := block.loop) and (may_leave is None or may_leave(loop)):
         first = loop.header.number
         for arg in value.args:

@@ -33,7 +33,6 @@ class System(NamedTuple):
     stack: Callable[[], range]  # the addresses of this thread's
     has_memmem: bool = True
     huge_pages: int = 0  # the advice that asks `madvise` for them
-    precise_pow: bool = False  # `pow` is documented to err by under 1/64 of a unit before it rounds
     familiar: bool = False  # the tests run on the real thing, so the checks at start can be spared
 
 

@@ -49,6 +49,5 @@ SYSTEM = System(
     posix.symbol,
     thread_stack,
     huge_pages=_MADV_HUGEPAGE,
-    precise_pow=True,
     familiar=True,
 )

@@ -44,7 +44,7 @@ class Copier:
         blocks = nest.inner.loop.blocks
         twins = {block: Block(cold=block.cold) for block in blocks}
         for block, twin in twins.items():
-            twin.unbroken, twin.spare = block.unbroken, spare
+            twin.unbroken, twin.origin, twin.spare = block.unbroken, block.origin, spare
             for param in block.params:
                 for held, type in self._forms(param):
                     held[param] = twin.add_param(type)

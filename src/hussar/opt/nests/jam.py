@@ -48,7 +48,7 @@ def jam(function: Function, nest: Nest, static: dict[Value, Interval]) -> None:
     guard.part([store], others)
     function.note("jammed", outer, nest.inner, _COPIES, 1)
     header, body = Block(I64), Block()
-    header.unbroken = outer.header.unbroken
+    header.unbroken, header.origin = outer.header.unbroken, outer.header.origin
     limit = b.op(ops.ADD, count.stop, 1 - _COPIES)
     b.branch(guard.test(_COPIES), header, outer.header, [count.start], [count.start])
     b.block, (counter,), b.position = header, header.params, outer.header.end.position
