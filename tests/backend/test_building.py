@@ -3,6 +3,9 @@
 import ctypes
 import gc
 import operator
+import os
+import random
+from functools import partial
 
 import numpy as np
 import pytest
@@ -186,3 +189,65 @@ def test_a_value_off_its_path_raises_at_once_and_building_goes_on(used_first):
         misuse()
     f.ret(7)
     assert module.load().function(f)(1) == 7
+
+
+def random_graph(rng):
+    """Blocks of statements over three variables and a cell of memory, each with the blocks that it may lead to."""
+    count = rng.randint(1, 7)
+
+    def statement():
+        return rng.randrange(4), rng.choice("+-*^"), rng.randrange(4), rng.randrange(4), rng.randint(-3, 9)
+
+    def block():
+        statements = [statement() for _ in range(rng.choice([0, 0, 1, 3]))]
+        return statements, rng.randrange(4), rng.choices(range(count + 1), k=rng.choice([1, 1, 2, 2, 6]))
+
+    return [block() for _ in range(count)]
+
+
+def follow(graph, x):
+    """None if it does not end soon."""
+    meanings = {"+": operator.add, "-": operator.sub, "*": operator.mul, "^": operator.xor}
+    state, at = [x, 0, 0, 1], 0
+    for _ in range(300):
+        if at == len(graph):
+            return sum(state) % 2**64
+        statements, tested, targets = graph[at]
+        for to, name, left, right, number in statements:
+            state[to] = i64.ctype(meanings[name](state[left], state[right]) + number).value
+        if len(targets) == 2:
+            at = targets[state[tested] >= 7]
+        else:
+            at = targets[state[tested] if 0 <= state[tested] < len(targets) else -1]
+    return None
+
+
+def build_graph(graph, f, x, cell):
+    variables, labels = [f.variable(i64) for _ in range(3)], [f.label() for _ in range(len(graph) + 1)]
+
+    def get(number):
+        return f.get(variables[number]) if number < 3 else f.load(i64, cell)
+
+    f.set(variables[0], x)
+    for label, (statements, tested, targets) in zip(labels, graph, strict=False):
+        f.place(label)
+        for to, name, left, right, number in statements:
+            value = f.binary("+", f.binary(name, get(left), get(right)), number)
+            f.set(variables[to], value) if to < 3 else f.store(value, cell)
+        *cases, default = [labels[target] for target in targets]
+        if len(cases) == 1:
+            f.branch(f.binary("<", get(tested), 7), *cases, default)
+        else:
+            f.switch(get(tested), dict(enumerate(cases)), default)
+    f.place(labels[-1])
+    return f.convert(f.binary("+", f.binary("+", get(0), get(1)), f.binary("+", get(2), get(3))), u64)
+
+
+def test_any_graph_of_jumps():
+    """Endless loops, empty ones, and those with several entries are among them."""
+    for seed in (147, *range(int(os.environ.get("HUSSAR_GRAPHS", "60")))):
+        graph = random_graph(random.Random(seed))
+        function = compiled([i64, pointer], u64, partial(build_graph, graph))
+        for x in (-5, 0, 2, 8):
+            if (expected := follow(graph, x)) is not None:
+                assert function(x, ctypes.byref(ctypes.c_int64(1))) == expected, seed

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from hussar.backend import BuildError, Module
+from hussar.backend.modules import Kind
 from hussar.cli import MISUSED, CommandError
 
 _SUFFIXES = {"executable": "", "shared": ".so", "object": ".o"}
@@ -27,7 +28,8 @@ def opened(path: Path) -> Iterator[Module]:
 
 
 def build(options: argparse.Namespace) -> int:
-    kind, sources = options.kind or "executable", dict[Path, Path]()
+    kind: Kind = options.kind or "executable"
+    sources: dict[Path, Path] = {}
     if kind == "object" and options.library:
         raise CommandError("an object needs no --library: name it when you link", MISUSED)
     for file in options.files:

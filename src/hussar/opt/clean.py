@@ -21,6 +21,8 @@ def clean(function: Function) -> None:
     _sweep(function, passed, _needless_params(passed))
     if _shorten_edges(function) | _normalise_loops(function) | _merge_blocks(function):
         flow.analyse(function)
+        if _normalise_loops(function):  # a cycle that had several entries may have become a loop
+            flow.analyse(function)
 
 
 def _needless_params(passed: flow.Arrivals) -> dict[Value, Value]:
@@ -99,7 +101,7 @@ def _shorten_edges(function: Function) -> bool:
             via = edge.target
             if not via.values and not via.params and via.end.op is ops.JUMP and not via.cold:
                 onward = via.edges[0]
-                if via.number < onward.target.number and not _is_header(onward.target):
+                if via.number < onward.target.number and not (_is_header(via) or _is_header(onward.target)):
                     redirect(edge, onward.target, list(onward.args))
                     if not via.incoming:
                         onward.target.incoming.remove(onward)
