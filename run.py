@@ -86,7 +86,7 @@ def main(name: str = "", *args: str) -> None:
     lock = ["pip", "compile", PROJECT.name, *(f"--group={group}" for group in groups), "--output-file", LOCK.name]
     commands = {
         "demo": [["python", "examples/demo.py"]],
-        "test": [["python", *PYTEST, *args]],
+        "test": [["python", "-m", "compileall", "-q", "src"], ["python", *PYTEST, *args]],  # many tests start a Python
         "prove": [["python", "-m", "hussar", "prove", *args]],
         "fuzz": [["python", "tests/fuzz.py", *args]],
         "faults": [["python", "tests/faults.py", *args]],

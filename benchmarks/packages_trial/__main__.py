@@ -10,6 +10,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+
 from packages_trial.outcomes import difference, outcome
 from packages_trial.workloads import PACKAGES
 

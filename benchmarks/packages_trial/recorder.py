@@ -18,6 +18,7 @@ from numba.core.errors import NumbaError
 from numba.core.registry import CPUDispatcher
 from numba.np.ufunc.dufunc import DUFunc
 from numba.np.ufunc.gufunc import GUFunc
+
 from packages_trial.outcomes import outcome
 from packages_trial.pickling import RECIPES, dumps
 

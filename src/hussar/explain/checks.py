@@ -19,6 +19,7 @@ _UNVERSIONED = {
     "long": "the loop is too long to be given a copy without checks",
     "calls": "the loop makes a call, beside which a check costs little",
     "uncounted": "the loop's number of rounds is not known when it starts",
+    "short": "the loop may end early, and then a test before it would cost more",
     "exits": "the loop may end early after it has written to memory",
 }
 _REMOVED, _BEFORE, _OUTSIDE, _ROUTINE, _OUTER, _INNER = range(6)  # where a check ends up, from the cheapest

@@ -67,6 +67,9 @@ def _version(function: Function, shape: Shape, static: dict[Value, Interval]) ->
             covered.add(value)
         else:
             function.note("unbounded", value)
+    if len(covered) == 1 and len(shape.exits()) > 1:  # such a loop is often short, and its last round would run twice
+        function.note("unversioned", shape, "short")
+        return False
     if covered:
         _add_fast_loop(function, shape, guard, all_of(estimator.b, essential(conditions, guard)), covered)
     return bool(covered)

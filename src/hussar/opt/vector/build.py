@@ -15,7 +15,7 @@ from itertools import groupby
 
 from hussar.ir import ops
 from hussar.ir.function import Block, Function, Value
-from hussar.ir.types import BOOL, I64, INTEGERS, VOID, vector_of
+from hussar.ir.types import I64, INTEGERS, VOID, vector_of
 from hussar.opt.affine import compute
 from hussar.opt.loops import all_of, builder_in, innermost
 from hussar.opt.machine import Machine
@@ -169,22 +169,27 @@ class _Vectoriser(Widener):
 
     def _round(self, lanes: Lanes, done: Value, ahead: int, bail_out: Block) -> None:
         b, plan = self.b, self.plan
+        passed: Value | None = None  # the checks since the last access, which are tested together
         for value in plan.values:
             if value in plan.uniform or value in plan.final:
                 continue
             b.position = value.position
             op = value.op
+            if passed and op in (ops.LOAD, ops.STORE):
+                self.leave_unless(passed, bail_out)
+                passed = None
             if op is ops.LOAD:
                 address = self._address(value, done, ahead)
                 lanes[value] = self.emit(op, vector_of(value.type, self.lanes), (address,), value.aux)
             elif op is ops.STORE:
                 self._store(value, self._address(value, done, ahead), lanes)
             elif op is ops.CHECK:
-                passed = Block()
-                b.branch(self.emit(ops.ALL, BOOL, (self.vector(value.args[0], lanes),)), passed, bail_out)
-                b.block = passed
+                mask = self.vector(value.args[0], lanes, passed.type.bits if passed else 0)
+                passed = self.op(ops.AND, passed, mask) if passed else mask
             else:
                 lanes[value] = self.lanewise(value, lanes)
+        if passed:
+            self.leave_unless(passed, bail_out)
 
     def _store(self, store: Value, address: Value, lanes: Lanes) -> None:
         stored = self.vector(store.args[1], lanes)

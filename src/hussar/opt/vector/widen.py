@@ -6,7 +6,7 @@ from typing import Any
 
 from hussar.ir import ops
 from hussar.ir.builder import Builder
-from hussar.ir.function import Value
+from hussar.ir.function import Block, Value
 from hussar.ir.ops import Op
 from hussar.ir.types import BOOL, Type, by_letter, condition_of, mask_of, vector_of
 from hussar.opt.machine import Machine
@@ -37,6 +37,10 @@ class Widener:
 
     def op(self, op: Op, *args: Value, aux: Any = None) -> Value:
         return self.emit(op, by_letter(op.result, args[-1].type), args, aux)
+
+    def leave_unless(self, mask: Value, way_out: Block) -> None:
+        self.b.branch(self.emit(ops.ALL, BOOL, (mask,)), passed := Block(), way_out)
+        self.b.block = passed
 
     def splat(self, scalar: Value, mask_bits: int = 0) -> Value:
         """The simplifier moves it out of the loop."""

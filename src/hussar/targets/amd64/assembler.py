@@ -146,8 +146,8 @@ class Amd64Assembler(Assembler):
             self._go("jp", label)
         elif condition == "feq":
             unequal = self.label()
-            self._go("jne", unequal)
-            self._go("jnp", label)
+            self._go("jp", unequal)  # which is rare, so that unequal numbers take no jump
+            self._go("je", label)
             self.place(unequal)
         else:
             self._go(f"j{condition}", label)
