@@ -91,6 +91,7 @@ def main(name: str = "", *args: str) -> None:
         "fuzz": [["python", "tests/fuzz.py", *args]],
         "faults": [["python", "tests/faults.py", *args]],
         "bench": [["python", "benchmarks/compare.py", *args]],
+        "cached": [["python", "benchmarks/cached.py", *args]],
         "digest": [["python", "benchmarks/digest.py", *args]],
         "packages": [["python", "benchmarks/packages.py", *args]],
         "check": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports", "--no-cache"]],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, overload
@@ -62,13 +63,16 @@ def jit(  # type: ignore[misc]
     With `parallel`, loops over `prange` and large array expressions use several threads. `nogil` releases the GIL.
     `cache` keeps the code on disk, for later processes.
     """
-    from hussar.runtime.dispatcher import decorate
+    from hussar.runtime.dispatcher import decorate, left_plain
 
     options = _options(fastmath=fastmath, parallel=parallel, nogil=nogil, cache=cache)
-    if function is ... or isinstance(function, str | list | tuple):
-        signatures = None if function is ... else function
-        return lambda function: decorate(function, options, signatures)
-    return decorate(function, options)
+    bare = not (function is ... or isinstance(function, str | list | tuple))
+    signatures = None if bare or function is ... else function
+
+    def decorator(function: Any) -> object:
+        return left_plain(function) if _is_disabled() else decorate(function, options, signatures)
+
+    return decorator(function) if bare else decorator
 
 
 def vectorize(
@@ -140,6 +144,17 @@ if not TYPE_CHECKING:
         from hussar.library.pointers import carray
 
         return carray
+
+
+def _is_disabled() -> bool:
+    return os.environ.get("HUSSAR_DISABLE", "") not in ("", "0")
+
+
+def _unpickle(version: int, recipe: Any) -> object:
+    """Stored pickles name this, so it stays here for ever."""
+    from hussar.runtime.pickles import restored
+
+    return restored(version, recipe)
 
 
 def _options(**flags: Any) -> Options:

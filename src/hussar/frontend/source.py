@@ -92,7 +92,7 @@ def definition_of(function: FunctionType) -> Definition:
         for text in _texts(function):
             for node, imports in _candidates(function, text):
                 if _compiles_to(code, node, text.lines(), imports):
-                    found = _definitions[code] = Definition(_mangled(node, code), text.lines())
+                    found = _definitions[code] = Definition(mangled(node, code.co_qualname), text.lines())
                     return found
         if found := _from_tree(code):
             _definitions[code] = found
@@ -190,7 +190,7 @@ def _from_tree(code: CodeType) -> Definition | None:
         if _essence(code) in map(_essence, codes):
             text = ast.unparse(nodes[0])
             node = next(n for n in ast.walk(ast.parse(text)) if isinstance(n, FunctionNode))
-            return Definition(_mangled(node, code), text.split("\n"))
+            return Definition(mangled(node, code.co_qualname), text.split("\n"))
     return None
 
 
@@ -258,8 +258,8 @@ def _compiles_to(code: CodeType, node: FunctionNode, lines: list[str], imports: 
     text = "\n".join([*[f"import {name}" for name in imports], *own, ""])
     try:
         source: str | ast.Module = _as_pytest_would(text) if "@pytest_ar" in code.co_names else text
-        if _private_prefix(code) and "__" in text:
-            source = _mangled(ast.parse(source), code)
+        if _private_prefix(code.co_qualname) and "__" in text:
+            source = mangled(ast.parse(source), code.co_qualname)
         again = compile(source, "", "exec", _future(code), True)
     except (SyntaxError, ValueError):
         return False
@@ -271,15 +271,15 @@ def _compiles_to(code: CodeType, node: FunctionNode, lines: list[str], imports: 
     return False
 
 
-def _private_prefix(code: CodeType) -> str:
+def _private_prefix(qualname: str) -> str:
     """What Python puts before a `__name` in this function: the name of the innermost class around it."""
-    scopes = code.co_qualname.split(".")
+    scopes = qualname.split(".")
     classes = [name for name, inner in pairwise(scopes) if "<locals>" not in (name, inner)]
     return "_" + classes[-1].lstrip("_") if classes and classes[-1].strip("_") else ""
 
 
-def _mangled(tree: _Tree, code: CodeType) -> _Tree:
-    prefix = _private_prefix(code)
+def mangled(tree: _Tree, qualname: str) -> _Tree:
+    prefix = _private_prefix(qualname)
     for node in ast.walk(tree) if prefix else ():
         if field := _NAME_FIELDS.get(type(node)):
             name = getattr(node, field)

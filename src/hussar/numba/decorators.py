@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from types import FunctionType
 from typing import Any, TextIO
 
+import hussar
 from hussar.frontend.options import Options
 from hussar.frontend.type_objects import Signature, from_frontend, to_frontend
 from hussar.numba import config
@@ -119,8 +120,8 @@ def jit(signature_or_function: Any = None, locals: Mapping[str, Any] | None = No
     compiled = postponing(lambda function: dispatcher.decorate(function, chosen, signatures, _NativeDispatcher))
 
     def decorator(function: Any) -> Any:
-        if config.DISABLE_JIT:
-            return function
+        if config.DISABLE_JIT or hussar._is_disabled():
+            return dispatcher.left_plain(function)
         made = _interpreted(function) if forceobj else compiled(function)
         made.targetoptions = {"nopython": not forceobj, **options}
         return made

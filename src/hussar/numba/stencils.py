@@ -10,7 +10,8 @@ from typing import Any
 
 from hussar.frontend.source import remember
 from hussar.frontend.types import SelfTyping
-from hussar.numba.decorators import njit
+from hussar.numba.decorators import options_of
+from hussar.runtime.dispatcher import decorate
 
 
 class Stencil(SelfTyping):
@@ -26,7 +27,7 @@ class Stencil(SelfTyping):
         self.kernel, self.neighborhood, self.cval = kernel, neighborhood, cval
         self.standard_indexing = [standard_indexing] if isinstance(standard_indexing, str) else standard_indexing
         self.loops: dict[object, Any] = {}  # what `stencil_loops` has written for it
-        self._entry = njit(lambda out, *args: self(*args, out=out))
+        self._entry = decorate(lambda out, *args: self(*args, out=out), options_of())  # it has no plain form
 
     def __call__(self, /, *args: Any, out: Any = None, **keywords: Any) -> Any:
         return self._entry(out, *(signature(self.kernel).bind(*args, **keywords).args if keywords else args))

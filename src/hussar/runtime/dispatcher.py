@@ -7,10 +7,9 @@ of those has changed or no entry accepts the call: it has one built, and calls t
 from __future__ import annotations
 
 import functools
-import sys
 from collections.abc import Callable
 from types import CellType, FunctionType, MethodType
-from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, Self, TypeVar
 
 from hussar.frontend.errors import CompileError
 from hussar.frontend.options import Options
@@ -52,13 +51,21 @@ class Dispatcher(Jitted, Generic[P, R]):
         return self if instance is None else MethodType(self, instance)
 
     def __reduce__(self) -> str | tuple[object, ...]:
-        """By name, like a function. If the name is still the plain function's, that is decorated again."""
-        found: object = sys.modules.get(self.py_func.__module__)
-        for name in self.py_func.__qualname__.split("."):
-            found = getattr(found, name, None)
-        if found is not self.py_func:
-            return self.py_func.__qualname__
-        return decorate, (self.py_func, self.options, list(self.declared) if self.closed else None)
+        from hussar.runtime.pickles import reduced
+
+        return reduced(self, self.options, vars(self), kind="jit", signatures=self.declared, closed=self.closed)
+
+    def __setstate__(self, state: object) -> None:
+        """A worker gets a new copy with each task, so they share their code."""
+        from hussar.runtime.pickles import fill
+
+        fill(self, state)
+        self._specialiser(in_memory=True).declare(self, self.declared, at_once=False)
+
+    def __copy__(self, memo: object = None) -> Self:
+        return self
+
+    __deepcopy__ = __copy__
 
     def __repr__(self) -> str:
         return f"<hussar.jit function {self.py_func.__qualname__} at {id(self):#x}>"
@@ -136,6 +143,13 @@ def decorate(
         dispatcher.closed = True
         dispatcher._specialiser().declare(dispatcher, read_signatures(signatures))
     return dispatcher
+
+
+def left_plain(function: Any) -> Any:
+    """What a decorator gives when compiling is turned off."""
+    if isinstance(function, FunctionType):
+        vars(function)["py_func"] = function
+    return function
 
 
 def _advice(given: object) -> str:

@@ -123,12 +123,13 @@ class Specialiser:
             for each in signatures:
                 if each.parameters not in self.signatures and each.parameters not in self._results:
                     self._results[each.parameters] = each.result
-                    dispatcher.declared += (each,)
+                    dispatcher.declared += () if each in dispatcher.declared else (each,)
             BEING_DECORATED[self.function] = dispatcher
             try:
                 for each in signatures if at_once else ():
                     with self.compiling(each.parameters):
                         self._kernel(each.parameters)
+                self.signatures |= dict.fromkeys([each.parameters for each in signatures])
             except BaseException:
                 dispatcher.declared, self.kernels, self.signatures, self._results = before
                 raise

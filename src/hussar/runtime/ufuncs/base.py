@@ -10,13 +10,13 @@ from __future__ import annotations
 
 import functools
 import operator
-import sys
 from collections.abc import Sequence
 from types import FunctionType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
+import hussar
 from hussar.frontend.errors import CompileError
 from hussar.frontend.matching import Declared
 from hussar.frontend.namespace import BEING_DECORATED
@@ -28,6 +28,7 @@ from hussar.runtime.builds import COMPILING, Builds
 from hussar.runtime.dispatcher import decorate
 from hussar.runtime.native import Native
 from hussar.runtime.specialiser import Specialiser
+from hussar.runtime.ufuncs.plain import Raising
 
 _PLAIN = {np.ndarray, *PYTHON_NUMBERS, *[element.scalar_class for element in ELEMENTS]}
 
@@ -61,6 +62,7 @@ class Ufunc(SelfTyping):
         self._only: np.ufunc | None = None  # if there are signatures
         self._recursive = self._scribbles = False
         self._builds = Builds()
+        self._plain = hussar._is_disabled()
         # NumPy, pandas and Dask take a ufunc that has the name of one of NumPy's, or of an operator, to be that.
         name = self.__name__
         self._label = f"{name} (vectorized)" if name in vars(np) or f"__{name}__" in vars(operator) else name
@@ -96,14 +98,15 @@ class Ufunc(SelfTyping):
         for signature in signatures:
             with self._compiling(signature.parameters):
                 build = functools.partial(self._loop, signature)
-                loops.append(self._builds.obtain(("loop", self, signature), build, self._jitted.options.cache))
+                what = ("loop", self, signature)
+                loops.append(build() if self._plain else self._builds.obtain(what, build, self._jitted.options.cache))
         self._scribbles |= any(loop.scribbles for loop in loops)
         self._recursive |= any(loop.recursive for loop in loops)
         if self._recursive:
             stack.measure_thread()
         ufunc = self._numpy_ufunc([(loop.elements, loop.native) for loop in loops])
         self._loops += loops
-        return ufunc
+        return cast(np.ufunc, Raising(ufunc)) if self._plain else ufunc
 
     def _loop(self, signature: Declared) -> Loop:
         raise NotImplementedError
@@ -180,11 +183,21 @@ class Ufunc(SelfTyping):
         return f"<hussar ufunc {self.__name__!r}>"
 
     def __reduce__(self) -> str | tuple[object, ...]:
-        """By name if another process can find it so. Otherwise the function is decorated again."""
-        module, name = self.py_func.__module__, self.py_func.__qualname__
-        if module != "__main__" and getattr(sys.modules.get(module), name, None) is self:
-            return name
-        return type(self), (self.py_func, self._jitted.options, self._declared, *self._settings)
+        from hussar.runtime.pickles import reduced
+
+        kind = "vectorize" if self.signature is None else "guvectorize"
+        return reduced(self, self._jitted.options, {}, kind=kind, signatures=self._declared, settings=self._settings)
+
+    def __setstate__(self, state: object) -> None:
+        from hussar.runtime.pickles import fill
+
+        fill(self, state)
+        self._builds.in_memory = True
+
+    def __copy__(self, memo: object = None) -> Self:
+        return self
+
+    __deepcopy__ = __copy__
 
 
 def _overrides(cls: type) -> bool:

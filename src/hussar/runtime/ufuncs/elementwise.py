@@ -19,7 +19,7 @@ from hussar.frontend.signatures import call_as
 from hussar.frontend.site import Site, number_of
 from hussar.frontend.translate import translate
 from hussar.frontend.typed import Operand
-from hussar.frontend.types import PYTHON_NUMBERS, Array, Number, TupleOf, Type
+from hussar.frontend.types import FLOAT64, PYTHON_NUMBERS, Array, Number, TupleOf, Type
 from hussar.library import REGISTRY
 from hussar.library.arrays.elementwise import scalar_if_rankless, write_out
 from hussar.library.arrays.kernels import COSTLY, mapped
@@ -30,6 +30,7 @@ from hussar.runtime.native import Native
 from hussar.runtime.ufuncs.base import Loop, Ufunc
 from hussar.runtime.ufuncs.inner_loops import only_computes, over_elements
 from hussar.runtime.ufuncs.numpy_ufunc import numpy_ufunc
+from hussar.runtime.ufuncs.plain import plain_loop
 from hussar.runtime.ufuncs.typing_calls import element_in, first_fitting, routine_program
 from hussar.targets import host_target
 
@@ -45,7 +46,14 @@ def _each(element: Any, inputs: Any, out: Any) -> None:
 class Vectorized(Ufunc):
     nout = 1
 
-    def __init__(self, function: object, options: Options, signatures: object = None, identity: object = None) -> None:
+    def __init__(
+        self,
+        function: object,
+        options: Options,
+        signatures: object = None,
+        identity: object = None,
+        at_once: bool = True,
+    ) -> None:
         super().__init__(function, options, signatures, [identity])
         if not (identity is None or isinstance(identity, Complex | np.bool_) or identity == "reorderable"):
             raise ValueError(f"identity is a number, None or 'reorderable', not {identity!r}")
@@ -57,9 +65,18 @@ class Vectorized(Ufunc):
             if len(each.parameters) != self.nin or not all(isinstance(x, Number) for x in each.parameters):
                 raise TypeError(f"the signature {each} must have a number for each of {self.nin} parameters")
         self._surveying: set[Declared] = set()
-        self._compile_declared()
+        if at_once:
+            self._compile_declared()
 
     def _result(self, signature: Declared) -> Number:
+        try:
+            return self._typed_result(signature)
+        except CompileError:
+            if not self._plain:
+                raise
+            return FLOAT64  # the function may well call a debugger
+
+    def _typed_result(self, signature: Declared) -> Number:
         result = (
             signature.result or translate(self.py_func, signature.parameters, self._jitted.options, REGISTRY).result
         )
@@ -72,6 +89,8 @@ class Vectorized(Ufunc):
             return call_as(site, self._jitted, signature, [site.apply(ITEM, x, k) for x in site.items(inputs)])
 
         elements = (*map(element_in, signature.parameters), self._result(signature))
+        if self._plain:
+            return Loop(signature, elements, plain_loop(self.py_func, signature.parameters, elements), False)
         programs = []
         for layout in "CA":
             *inputs, out = [Array(each, 1, layout, True, view=True) for each in elements]

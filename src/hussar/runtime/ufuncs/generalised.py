@@ -32,6 +32,7 @@ from hussar.runtime.ufuncs.base import Loop, Ufunc
 from hussar.runtime.ufuncs.inner_loops import over_cores
 from hussar.runtime.ufuncs.layouts import read_layout
 from hussar.runtime.ufuncs.numpy_ufunc import numpy_ufunc
+from hussar.runtime.ufuncs.plain import plain_loop
 from hussar.runtime.ufuncs.typing_calls import element_in, first_fitting, routine_program
 from hussar.tensor.graph import Node, Strided
 
@@ -53,6 +54,7 @@ class Generalised(Ufunc):
         signatures: object,
         layout: object,
         writable_args: Iterable[int | str] = (),
+        at_once: bool = True,
     ) -> None:
         writable_args = tuple(writable_args)
         super().__init__(function, options, signatures, [layout, writable_args])
@@ -67,7 +69,8 @@ class Generalised(Ufunc):
         self._written = {numbers[each] for each in writable_args if numbers[each] < self.nin}
         for signature in self._declared:
             self._check(signature)
-        self._compile_declared()
+        if at_once:
+            self._compile_declared()
 
     def _check(self, signature: Declared) -> None:
         def fits(number: int, type: Type, core: Sequence[str]) -> bool:
@@ -84,6 +87,9 @@ class Generalised(Ufunc):
 
     def _loop(self, signature: Declared) -> Loop:
         elements = tuple(map(element_in, signature.parameters))
+        if self._plain:
+            loop = plain_loop(self.py_func, signature.parameters, elements, self._layout)
+            return Loop(signature, elements, loop, recursive=False, scribbles=True)
         # NumPy may pass read-only memory. Where the function needs writable inputs, `_run` sees that they are.
         programs = []
         with suppress(CompileError):

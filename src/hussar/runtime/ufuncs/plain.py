@@ -1,0 +1,79 @@
+"""Inner loops that call the plain function, for HUSSAR_DISABLE. NumPy drives them as it does compiled ones."""
+
+from __future__ import annotations
+
+import ctypes
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+
+from hussar.frontend.types import Array, Number, Type
+from hussar.runtime.ufuncs.layouts import Layout
+
+_WORDS = ctypes.POINTER(ctypes.c_ssize_t)
+_LOOP = ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_size_t), _WORDS, _WORDS, ctypes.c_void_p)
+_pending = threading.local()  # its `error`, as none can leave a callback
+
+
+class Callback(NamedTuple):
+    """Stands for a `Native`."""
+
+    address: int | None
+    held: object
+
+
+class Raising:
+    """A ufunc of such loops, which raises what the function did."""
+
+    def __init__(self, ufunc: np.ufunc) -> None:
+        self._ufunc = ufunc
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return _raising(self._ufunc, *args, **kwargs)
+
+    def __getattr__(self, method: str) -> Any:
+        return partial(_raising, getattr(self._ufunc, method))
+
+
+def _raising(method: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    try:
+        return method(*args, **kwargs)
+    finally:
+        if error := vars(_pending).pop("error", None):
+            raise error
+
+
+def plain_loop(
+    function: Callable[..., Any], parameters: Sequence[Type], elements: Sequence[Number], layout: Layout | None = None
+) -> Any:
+    """Without a layout, the function's result is the last operand."""
+    cores, axes = (layout.cores, layout.axes) if layout else ([()] * len(elements), ())
+
+    def operands(data: Any, lengths: Any, steps: Any) -> Iterator[Any]:
+        inner = iter(steps[len(cores) : len(cores) + sum(map(len, cores))])
+        for number, (element, core) in enumerate(zip(elements, cores, strict=True)):
+            memory: Any = (ctypes.c_char * (element.bits // 8)).from_address(data[number])
+            first = np.frombuffer(memory, element.name)
+            shape = [lengths[1 + axes.index(axis)] for axis in core] or [1]
+            strides = [next(inner) for _ in core] or [first.itemsize]
+            yield as_strided(first, [lengths[0], *shape], [steps[number], *strides])
+
+    def loop(data: Any, lengths: Any, steps: Any, _: object) -> None:
+        try:
+            for row in () if vars(_pending) else zip(*operands(data, lengths, steps), strict=True):
+                result = function(*map(_argument, parameters, row))
+                if not layout:
+                    row[-1][:] = np.array(result)
+        except BaseException as error:
+            _pending.error = error
+
+    callback = _LOOP(loop)
+    return Callback(ctypes.cast(callback, ctypes.c_void_p).value, callback)
+
+
+def _argument(parameter: Any, core: Any) -> object:
+    return core if isinstance(parameter, Array) else core.item() if parameter.python else core[0]
