@@ -7,6 +7,7 @@ from typing import Any
 
 from hussar.frontend import types
 from hussar.frontend.declared import EnumOf, NamedTupleOf, StructOf
+from hussar.frontend.pointers import Pointer
 
 _ROWS: dict[str, tuple[type, Callable[[Any], tuple[object, ...]]]] = {
     "number": (types.Number, lambda x: (x.kind, x.bits, x.python)),
@@ -18,6 +19,7 @@ _ROWS: dict[str, tuple[type, Callable[[Any], tuple[object, ...]]]] = {
     "enum": (EnumOf, lambda x: (x.python_class, *x.items)),
     "records": (StructOf, lambda x: (x.dtype, x.python_class, x.starts)),
     "optional": (types.OptionalOf, lambda x: (x.item,)),
+    "pointer": (Pointer, lambda x: (x.element,)),
     "instance": (types.Instance, lambda x: (x.cls,)),
     "list": (types.ListOf, lambda x: (x.items,)),
     "dict": (types.DictOf, lambda x: (x.items,)),
