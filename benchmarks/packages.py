@@ -33,8 +33,10 @@ def environment(names):
     python = FOLDER / "environment" / ("Scripts" if os.name == "nt" else "bin") / "python"
     if not python.parent.exists():
         subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
-    pins = [*SHARED, *[PACKAGES[name].requirement for name in names]]
-    subprocess.run([python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *pins], check=True)
+    install = [python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-warn-conflicts"]
+    subprocess.run([*install, *SHARED, *[PACKAGES[name].requirement for name in names]], check=True)
+    if needs := [pin for name in names for pin in PACKAGES[name].test_needs]:
+        subprocess.run([*install, "--no-deps", *needs], check=True)
     return python
 
 
@@ -57,16 +59,16 @@ def merged(findings):
     return {key: value for finding in findings for key, value in finding.items()}
 
 
-def recorded(python, name, again):
-    """Numba's times."""
-    times = FOLDER / f"{name}.times"
-    if again or not times.exists():
+def record(python, name, again):
+    if again or not (FOLDER / f"{name}.pickle").exists():
         print(f"Recording {name} under Numba", file=sys.stderr)
-        findings, finished = step(python, "record", name)
-        if not finished:
+        if not step(python, "record", name)[1]:
             sys.exit(f"{name} does not run under Numba: see {FOLDER / name}.record.log")
-        times.write_text(json.dumps(merged(findings)))
-    return json.loads(times.read_text())
+
+
+def seconds(python, kind, name):
+    first = merged(step(python, kind, name)[0]).get("first")
+    return "fails" if first is None else f"{first:.1f}"
 
 
 def replayed(python, name):
@@ -91,20 +93,18 @@ def main():
         parser.error(f"no such package: {', '.join(sorted(unknown))}")
     python, total, failed = environment(names), Counter(), False
     for name in names:
-        package, theirs = PACKAGES[name], recorded(python, name, options.record)
-        functions = replayed(python, name)
+        record(python, name, options.record)
+        package, functions = PACKAGES[name], replayed(python, name)
         counts = Counter(each["verdict"] for each in functions)
         total += counts
         print(f"{package.requirement} ({package.field}): " + ", ".join(f"{counts[v]} {v}" for v in VERDICTS))
         for each in functions:
             if each["verdict"] != "agrees":
-                print(f"  {each['function']} {each['verdict']}: " + each["detail"].replace("\n", "\n      "))
+                print(f"  {each['function']} {each['verdict']}: " + each["detail"].partition("\n")[0])
         if options.quick:
             continue
-        ours = merged(step(python, "time", name)[0])
-        for key, subject in (("first", "to the first result"), ("whole", "for the workload")):
-            seconds = f"{ours[key]:.1f}" if key in ours else "fails"
-            print(f"  CPU seconds {subject}: Hussar {seconds}, Numba {theirs[key]:.1f}")
+        ours, theirs = (seconds(python, kind, name) for kind in ("time", "time-numba"))
+        print(f"  CPU seconds to the first result: Hussar {ours}, Numba {theirs}", flush=True)
         if package.own_tests:
             passed = merged(step(python, "test", name)[0]).get("passed")
             print(f"  Its own tests {'pass' if passed else 'fail'}: see {FOLDER / name}.test.log", flush=True)

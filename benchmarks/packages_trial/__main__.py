@@ -22,20 +22,17 @@ def report(**finding):
     print(json.dumps(finding), file=FINDINGS, flush=True)
 
 
-def run_workload(package, overhead=lambda: 0.0):
-    """Report the CPU seconds since the process began."""
-    steps = PACKAGES[package].workload()
-    next(steps)
-    report(first=time.process_time() - overhead())
-    list(steps)
-    report(whole=time.process_time() - overhead())
+def time_first_result(package):
+    """In CPU seconds since the process began."""
+    next(PACKAGES[package].workload())
+    report(first=time.process_time())
 
 
 def record(package, recording):
     from packages_trial.recorder import Recorder
 
     recorder = Recorder(package)
-    run_workload(package, lambda: recorder.seconds)
+    list(PACKAGES[package].workload())
     partial = recording.with_suffix(".partial")
     partial.write_bytes(pickle.dumps(recorder.finish()))
     partial.replace(recording)
@@ -70,12 +67,14 @@ def main(step, package, recording, first="0"):
     warnings.simplefilter("ignore")
     if step == "record":
         return record(package, Path(recording))
+    if step == "time-numba":
+        return time_first_result(package)
     import hussar.numba
 
     hussar.numba.install()
     if step == "replay":
         return replay(package, Path(recording), int(first))
-    return run_workload(package) if step == "time" else report(passed=PACKAGES[package].own_tests())
+    return time_first_result(package) if step == "time" else report(passed=PACKAGES[package].own_tests())
 
 
 main(*sys.argv[1:])

@@ -40,7 +40,9 @@ def difference(ours, theirs, place="the"):
     elif isinstance(theirs, list) and isinstance(ours, list) and len(ours) == len(theirs):
         parts = [(a, b, f"{place}[{i}]") for i, (a, b) in enumerate(zip(ours, theirs, strict=True))]
     else:
-        return None if _same(ours, theirs) else f"{place}: {ours!r:.200}, where Numba has {theirs!r:.200}"
+        if _same(ours, theirs):
+            return None
+        return " ".join(f"{place}: {ours!r:.200}, where Numba has {theirs!r:.200}".split())
     return next(filter(None, (difference(*part) for part in parts)), None)
 
 

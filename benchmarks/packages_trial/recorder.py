@@ -8,7 +8,6 @@ Python too, and are saved in their turn.
 import functools
 import pickle
 import sys
-import time
 from collections import defaultdict
 from types import FunctionType, ModuleType
 
@@ -32,7 +31,6 @@ class Recorder:
         self.seen = defaultdict(set)
         self.definitions = defaultdict(dict)
         self.pending = []
-        self.seconds = 0.0  # spent on saving
         self.ufuncs = []  # kept, so that their ids stay theirs
         for cls in (CPUDispatcher, DUFunc, GUFunc, _Ufunc):
             cls.__call__ = self._watched(cls.__call__)
@@ -41,9 +39,7 @@ class Recorder:
 
     def _watched(self, call):
         def watched(compiled, /, *args, **kwargs):
-            start = time.process_time()
             self._save(compiled, args, kwargs)
-            self.seconds += time.process_time() - start
             return call(compiled, *args, **kwargs)
 
         return watched

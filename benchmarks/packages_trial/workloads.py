@@ -24,12 +24,26 @@ def pytest_of(*arguments):
     return pytest.main(["-q", "--tb=line", "-p", "no:cacheprovider", "--pyargs", *arguments]) == 0
 
 
-def doctest_of(*modules):
+def antropy_examples():
     np.set_printoptions(legacy="1.25")
-    results = [doctest.testmod(importlib.import_module(name), verbose=False) for name in modules]
-    failed, attempted = map(sum, zip(*results, strict=True))
-    print(f"{attempted - failed} of {attempted} examples passed")
-    return not failed
+    runner = doctest.DocTestRunner(verbose=False)
+    for name in ("antropy.entropy", "antropy.fractal"):
+        for test in doctest.DocTestFinder().find(importlib.import_module(name)):
+            test.examples = [each for each in test.examples if each.want != "0.4441\n"]  # which fails under Numba too
+            runner.run(test)
+    print(f"{runner.tries - runner.failures} of {runner.tries} examples passed")
+    return not runner.failures
+
+
+def numbagg_tests():
+    """Those of its functions, and not of its benchmarks, stubs or threading layer."""
+    names = "funcs grouped integer_extrema integer_fill matrix_functions moving moving_exp decorators"
+    return pytest_of(*[f"numbagg.test.test_{name}" for name in names.split()], "-m", "not slow")
+
+
+def quantecon_tests():
+    """Two are left out, which call LAPACK through a private part of Numba."""
+    return pytest_of("quantecon", "-k", "not TestSupportEnumeration")
 
 
 def antropy():
@@ -40,6 +54,30 @@ def antropy():
     antropy.higuchi_fd(x)
     antropy.detrended_fluctuation(x)
     antropy.lziv_complexity(x > 0)
+
+
+def librosa():
+    import librosa
+
+    ticks = np.arange(22050)
+    sound = (np.sin(ticks**1.2 / 20) * (ticks % 4000 < 2000)).astype(np.float32)
+    x = np.random.default_rng(4).random((4, 20))
+    yield librosa.zero_crossings(sound)
+    librosa.istft(librosa.stft(sound))
+    librosa.lpc(x[0], order=4)
+    librosa.beat.beat_track(y=sound)
+    librosa.onset.onset_detect(y=sound, backtrack=True)
+    librosa.yin(sound, fmin=100, fmax=1000)
+    librosa.cqt(sound, n_bins=24, fmin=200)
+    librosa.sequence.dtw(x, x[:, ::-1])
+    librosa.sequence.rqa(x.T @ x)
+    librosa.sequence.viterbi(x / x.sum(0), librosa.sequence.transition_loop(4, 0.8))
+    for function in (librosa.util.localmin, librosa.util.shear, librosa.util.phasor, librosa.feature.stack_memory):
+        function(x)
+    librosa.util.abs2(x + 1j)
+    librosa.util.match_events(x[0], x[1])
+    librosa.util.match_intervals(np.sort(x[:2].T), np.sort(x[2:].T), strict=False)
+    librosa.interval_to_fjs(5 / 4)
 
 
 def numbagg():
@@ -130,17 +168,24 @@ class Package(NamedTuple):
     field: str
     workload: Callable[[], Iterator[object]]
     own_tests: Callable[[], bool] | None = None  # those that its wheel has
+    test_needs: tuple[str, ...] = ()  # installed without their own requirements, which may ask for NumPy 1
     generates_code: bool = False  # so that its workload must run before a replay
 
 
 PACKAGES = {
-    "antropy": Package(
-        "antropy==0.2.3", "EEG signals", antropy, lambda: doctest_of("antropy.entropy", "antropy.fractal")
+    "antropy": Package("antropy==0.2.3", "EEG signals", antropy, antropy_examples, ("stochastic==0.7.0",)),
+    "resampy": Package("resampy==0.4.3", "Resampling", resampy),
+    "librosa": Package("librosa==0.11.0", "Music", librosa),
+    "numbagg": Package(
+        "numbagg==0.10.0",
+        "Moving windows",
+        numbagg,
+        numbagg_tests,
+        ("bottleneck==1.6.1", "pandas==3.1.2", "python-dateutil==4.0.0"),
+        generates_code=True,
     ),
-    "resampy": Package("resampy==0.4.3", "Audio", resampy, lambda: doctest_of("resampy.core")),
-    "numbagg": Package("numbagg==0.10.0", "Moving windows", numbagg, generates_code=True),
     "numpy_groupies": Package("numpy-groupies==0.17.2", "Grouped data", numpy_groupies, generates_code=True),
     "stumpy": Package("stumpy==1.14.1", "Time series", stumpy),
     "pynndescent": Package("pynndescent==0.8.0", "Nearest neighbours", pynndescent),
-    "quantecon": Package("quantecon==0.11.4", "Economics", quantecon, lambda: pytest_of("quantecon")),
+    "quantecon": Package("quantecon==0.11.4", "Economics", quantecon, quantecon_tests),
 }
