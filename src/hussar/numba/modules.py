@@ -22,6 +22,7 @@ _DISPATCHER = {"Dispatcher": decorators.Dispatcher, "CPUDispatcher": decorators.
 _TREE: dict[str, ModuleType | dict[str, Any]] = {
     "core": {},
     "core.types": types,
+    **{f"core.types.{name}": types for name in ("abstract", "containers", "functions", "misc", "npytypes", "scalars")},
     "core.errors": errors,
     "core.config": config,
     "core.extending": extending,

@@ -11,14 +11,24 @@ __all__ = ["Signature", "Type", "as_dtype", "from_dtype", "from_frontend", "to_f
 
 # Hussar gives no value these types, so an overload's test for one is false.
 _UNUSED = (
-    *("StructRef", "FunctionType", "TypeRef"),
+    *("StructRef", "TypeRef"),
     *("IntegerLiteral", "BooleanLiteral", "NPDatetime", "NPTimedelta", "CharSeq", "UnicodeCharSeq"),
     *("SliceType", "RangeType", "EnumMember", "IntEnumMember"),
 )
+
+
+class FunctionType(Type):
+    """It holds a signature, and no value has it."""
+
+    def __init__(self, signature: Signature) -> None:
+        super().__init__(f"FunctionType[{signature}]")
+        self.signature = signature
+
+
 _CLASSES = {name: x for name, x in vars(type_objects).items() if isinstance(x, type) and issubclass(x, Type)}
 PUBLIC: dict[str, Any] = {name: x for name, x in _CLASSES.items() if not name.startswith("_")} | type_objects.NAMES
 PUBLIC |= {name: type(name, (Type,), {}) for name in _UNUSED}
-PUBLIC |= {"Dispatcher": type_objects.Callable, "Function": type_objects.Callable}
+PUBLIC |= {"Dispatcher": type_objects.Callable, "Function": type_objects.Callable, "FunctionType": FunctionType}
 for _name, _members in {
     "signed": "i1 i2 i4 i8",
     "unsigned": "u1 u2 u4 u8",
