@@ -201,6 +201,41 @@ def test_a_gufunc_without_outputs_may_write_to_any_argument():
     assert totals[:, 0].tolist() == [6, 9]
 
 
+@pytest.mark.parametrize(("prefer_literal", "expected"), [(False, (-1, 30, 20)), (True, (70, 30, 20))])
+def test_overloads_see_integer_literals(prefer_literal, expected):
+    def tenfold(k, strict):
+        pass
+
+    @extending.overload(tenfold, prefer_literal=prefer_literal)
+    def choose(k, strict):
+        if isinstance(k, types.IntegerLiteral):
+            value = 10 * k.literal_value
+            return lambda k, strict: value
+        return (lambda k, strict: -1) if strict == types.none else None
+
+    @numba.njit
+    def passing(k=2):
+        return tenfold(numba.literally(k), "yes")
+
+    assert numba.njit(lambda: (tenfold(7, None), passing(3), passing()))() == expected
+
+
+def test_a_subclass_of_ndarray_gives_its_data():
+    class Doubling(np.ndarray):
+        def __getitem__(self, index):
+            return 2 * super().__getitem__(index)
+
+    @numba.njit(types.FunctionType(types.float64(types.float64[:])).signature)
+    def bump(a):
+        a[0] += 1
+        return a[0]
+
+    a = np.ones(2).view(Doubling)
+    assert (bump(a), bump(a=a), a.tolist()) == (2, 3, [3, 1])
+    with pytest.raises(TypeError, match="MaskedArray"):
+        bump(np.ma.ones(2))
+
+
 def test_thread_counts():
     @numba.njit
     def f(n):
@@ -240,7 +275,7 @@ def test_install(tmp_path):
         import hussar.numba
         hussar.numba.install()
         hussar.numba.install()
-        import numba.core.types, numba.np.unsafe.ndarray
+        import numba.core.types.misc, numba.np.unsafe.ndarray
         from numba import njit, int32
         from numba.core import cgutils
         from numba.core.errors import TypingError

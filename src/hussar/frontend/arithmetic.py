@@ -6,7 +6,8 @@ The rules are NumPy 2's, written out, so that they do not depend on the NumPy th
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from types import FunctionType
 from typing import Any
 
 from hussar.frontend.types import (
@@ -56,6 +57,14 @@ class Arithmetic:
     def outside(self, value: object) -> Callable[..., Any] | None:
         """A handler without operands that gives the value of a global, if that is read in a way of its own."""
         return None
+
+    def argument(self, value: object) -> object:
+        """What to take in its place, for a call from Python that no entry accepts."""
+        return value
+
+    def literal_parameters(self, function: FunctionType) -> Collection[str]:
+        """Those for which a constant that compiled code passes stays one."""
+        return ()
 
     def boxed(self, type: Type) -> Type:
         """The type, with the same parts, as which a result reaches Python."""

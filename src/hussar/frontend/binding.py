@@ -6,12 +6,22 @@ from collections.abc import Mapping, Sequence
 from types import FunctionType
 from typing import Any
 
+from hussar.frontend.arithmetic import Arithmetic
 from hussar.frontend.errors import CompileError
+from hussar.frontend.joins import widened
 from hussar.frontend.namespace import frozen_type
 from hussar.frontend.reads import MISSING, Place
 from hussar.frontend.site import Site, pack
 from hussar.frontend.source import VARARGS, parameters
 from hussar.frontend.typed import Operand
+from hussar.frontend.types import Type
+
+
+def parameter_types(function: FunctionType, operands: Sequence[Operand], arithmetic: Arithmetic) -> tuple[Type, ...]:
+    """To specialise it for."""
+    literal = arithmetic.literal_parameters(function)
+    named = zip(parameters(function.__code__), operands, strict=True)
+    return tuple([x.type if name in literal else widened(x.type) for name, x in named])
 
 
 def bind(

@@ -14,9 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.binding import bind
+from hussar.frontend.binding import bind, parameter_types
 from hussar.frontend.errors import CompileError
-from hussar.frontend.joins import UNBOUND, MaybeUnbound, widened
+from hussar.frontend.joins import UNBOUND, MaybeUnbound
 from hussar.frontend.liveness import Meeting
 from hussar.frontend.namespace import frozen_type, look_up
 from hussar.frontend.operators import KEYS
@@ -389,7 +389,7 @@ class Expressions(Paths):
         if not library:
             positional, keywords = list(map(stored, positional)), {k: stored(x) for k, x in keywords.items()}
         operands = bind(callee, positional, keywords, None if lifted else self)
-        types = tuple([widened(operand.type) for operand in operands])
+        types = parameter_types(callee, operands, options.arithmetic)
         return self.call(self.specialiser.specialise(callee, types, options, library), operands)
 
     def _in_library(self, function: FunctionType) -> bool:

@@ -288,6 +288,20 @@ class StringLiteral(Literal, UnicodeType):
         super().__init__(f"Literal[str]({value})")
 
 
+class IntegerLiteral(Literal, Integer):
+    """It has the name of int64, so that it stands for that in a signature or as a dtype."""
+
+    def __init__(self, value: int) -> None:
+        self.literal_value = value
+        super().__init__("int64")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, IntegerLiteral) and other.literal_value == self.literal_value
+
+    def __hash__(self) -> int:
+        return hash(self.literal_value)
+
+
 class DTypeSpec(Type):
     """Of a value that names a dtype."""
 

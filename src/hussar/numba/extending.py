@@ -17,31 +17,34 @@ class Overload(NamedTuple):
     chooser: Callable[..., Any]  # takes type objects, and gives a function or None
     options: Options
     owner: Any  # the type, or class of types, whose method or attribute it is
+    prefers_literal: bool
 
 
 OVERLOADS: dict[object, list[Overload]] = {}  # by the registry's key
 
 
-def _registrar(key: object, owner: object, jit_options: Mapping[str, Any]) -> Callable[[_F], _F]:
+def _registrar(
+    key: object, owner: object, jit_options: Mapping[str, Any], prefer_literal: object = False, **hints: object
+) -> Callable[[_F], _F]:
     def register(chooser: _F) -> _F:
-        OVERLOADS.setdefault(key, []).append(Overload(chooser, options_of(**jit_options), owner))
+        OVERLOADS.setdefault(key, []).append(Overload(chooser, options_of(**jit_options), owner, bool(prefer_literal)))
         return chooser
 
     return register
 
 
 def overload(func: object, jit_options: Mapping[str, Any] = {}, *flags: object, **hints: object) -> Callable[[_F], _F]:
-    return _registrar(func, None, jit_options)
+    return _registrar(func, None, jit_options, **hints)
 
 
 def overload_method(typ: object, attr: str, jit_options: Mapping[str, Any] = {}, **hints: object) -> Callable[[_F], _F]:
-    return _registrar(f".{attr}()", typ, jit_options)
+    return _registrar(f".{attr}()", typ, jit_options, **hints)
 
 
 def overload_attribute(
     typ: object, attr: str, jit_options: Mapping[str, Any] = {}, **hints: object
 ) -> Callable[[_F], _F]:
-    return _registrar(f".{attr}", typ, jit_options)
+    return _registrar(f".{attr}", typ, jit_options, **hints)
 
 
 def register_jitable(function: Any = None, /, **options: Any) -> Any:

@@ -35,7 +35,7 @@ from hussar.numba import threads, typed
 from hussar.numba.extending import OVERLOADS
 from hussar.numba.functions import FUNCTIONS
 from hussar.numba.operators import OPERATORS
-from hussar.numba.special import literal_unroll
+from hussar.numba.special import literal_unroll, literally
 
 _ON_NUMBERS = OPERATORS | FUNCTIONS
 
@@ -123,6 +123,7 @@ _ON_ANYTHING: dict[object, Handler] = {
     typed.Dict.empty: _empty_dict,
     sum: _sum,
     literal_unroll: _unroll,
+    literally: lambda site, value: value,
     threads.get_thread_id: lambda site: site.compute(INT, _thread_number),
     threads.get_num_threads: partial(_in_python, threads.get_num_threads, INT),
     threads.set_num_threads: partial(_in_python, threads.set_num_threads, NONE),

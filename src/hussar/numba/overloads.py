@@ -8,25 +8,31 @@ from inspect import signature
 from types import FunctionType
 from typing import Any
 
-from hussar.frontend.binding import bind
+from hussar.frontend.binding import bind, parameter_types
 from hussar.frontend.errors import CompileError
-from hussar.frontend.joins import widened
 from hussar.frontend.reads import note_unknown_reads
 from hussar.frontend.registry import Refusal
-from hussar.frontend.site import Site, stored
-from hussar.frontend.type_objects import Type, from_frontend
+from hussar.frontend.site import Site, stored, value_of
+from hussar.frontend.type_objects import IntegerLiteral, Type, from_frontend
 from hussar.frontend.typed import Operand
+from hussar.frontend.types import Constant
 from hussar.numba.extending import OVERLOADS, Overload
 from hussar.numba.handlers import built_in
 
 
 def overloaded(key: object, site: Site, /, *operands: Operand, **keywords: Operand) -> Operand:
-    """The library gets what no overload takes."""
+    """Each overload sees a constant int as int64 and then as a literal, or the other way if it prefers that.
+
+    The library gets what no overload takes.
+    """
     note_unknown_reads()
-    types = tuple([from_frontend(x.type) for x in operands])
-    named = tuple([(name, from_frontend(x.type)) for name, x in keywords.items()])
+    views = [
+        (tuple(map(spelling, operands)), tuple([(name, spelling(x)) for name, x in keywords.items()]))
+        for spelling in (lambda x: from_frontend(x.type), _literal)
+    ]
+    trials = [(each, *view) for each in OVERLOADS[key] for view in (views[::-1] if each.prefers_literal else views)]
     objections = []
-    for overload in OVERLOADS[key]:
+    for overload, types, named in dict.fromkeys(trials):
         try:
             function = _implementation(overload, types, named)
         except CompileError as error:
@@ -39,7 +45,12 @@ def overloaded(key: object, site: Site, /, *operands: Operand, **keywords: Opera
     try:
         return site.apply(key, *operands, **keywords)
     except CompileError:
-        raise Refusal(" ".join(["None of its overloads takes these types.", *objections])) from None
+        raise Refusal(" ".join(["None of its overloads takes these types.", *dict.fromkeys(objections)])) from None
+
+
+def _literal(x: Operand) -> Type:
+    is_int = isinstance(x.type, Constant) and x.type.number.name == "int64"
+    return IntegerLiteral(value_of(x)) if is_int else from_frontend(x.type)
 
 
 def call(
@@ -47,13 +58,14 @@ def call(
 ) -> Operand:
     bound = list(map(stored, bind(function, operands, keywords)))
     return site.call(
-        site.specialiser.specialise(function, tuple([widened(x.type) for x in bound]), options, False), bound
+        site.specialiser.specialise(function, parameter_types(function, bound, options.arithmetic), options, False),
+        bound,
     )
 
 
 @cache  # a loop is typed more than once, and must meet the same function each time
 def _implementation(overload: Overload, types: tuple[Type, ...], named: tuple[tuple[str, Type], ...]) -> Any:
-    chooser, _, owner = overload
+    chooser, owner = overload.chooser, overload.owner
     if owner is not None and not (isinstance(types[0], owner) if isinstance(owner, type) else types[0] == owner):
         return None
     try:

@@ -7,13 +7,19 @@ them, and leave the rest to the library, whose NumPy scalars already wrap and ne
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import ast
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from types import FunctionType
 from typing import Any
 
+import numpy as np
+
 from hussar.frontend.arithmetic import Arithmetic, fits
-from hussar.frontend.types import INT, UINT64, Compound, Constant, Container, Number, OptionalOf, Type
+from hussar.frontend.errors import CompileError
+from hussar.frontend.source import definition_of
+from hussar.frontend.types import INT, UINT64, Compound, Constant, Container, Number, OptionalOf, Type, typeof
 
 
 def firm(type: Number | Constant) -> Number:
@@ -42,6 +48,21 @@ class NumbaArithmetic(Arithmetic):
         from hussar.numba.extending import OVERLOADS
 
         return self.name, sorted([str(getattr(key, "__name__", key)) for key in OVERLOADS])
+
+    def argument(self, value: object) -> object:
+        """Numba takes the data of any subclass of ndarray, but for a masked array."""
+        if issubclass(type(value), np.ndarray) and type(value) is not np.ndarray and not hasattr(value, "_mask"):
+            try:
+                typeof(value)
+            except CompileError:
+                return np.asarray(value)
+        return value
+
+    def literal_parameters(self, function: FunctionType) -> Collection[str]:
+        if "literally" not in function.__code__.co_names:
+            return ()
+        calls = [node for node in ast.walk(definition_of(function).node) if isinstance(node, ast.Call)]
+        return {ast.unparse(x) for call in calls if ast.unparse(call.func).endswith("literally") for x in call.args}
 
     def join(self, types: Sequence[Number | Constant]) -> Number:
         return plain(reduce(self.promote, map(firm, types)))

@@ -34,5 +34,5 @@ def literal_unroll(container: _T) -> _T:
 
 
 def literally(value: _T) -> _T:
-    """Strings and functions are always known at compile time. A number stays a run-time value."""
+    """A parameter that is given to this stays a constant, if compiled code passes one."""
     return value

@@ -12,7 +12,7 @@ __all__ = ["Signature", "Type", "as_dtype", "from_dtype", "from_frontend", "to_f
 # Hussar gives no value these types, so an overload's test for one is false.
 _UNUSED = (
     *("StructRef", "TypeRef"),
-    *("IntegerLiteral", "BooleanLiteral", "NPDatetime", "NPTimedelta", "CharSeq", "UnicodeCharSeq"),
+    *("BooleanLiteral", "NPDatetime", "NPTimedelta", "CharSeq", "UnicodeCharSeq"),
     *("SliceType", "RangeType", "EnumMember", "IntEnumMember"),
 )
 

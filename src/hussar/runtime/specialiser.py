@@ -71,7 +71,7 @@ class Specialiser:
     ) -> tuple[Callable[..., Any], list[object], dict[str, object]]:
         """See that one of the dispatcher's entries accepts the call. Gives it, and the arguments to call it with."""
         shape = Shape(len(args), tuple([sys.intern(str.__str__(name)) for name in kwargs]))
-        values = [*args, *kwargs.values()]
+        values = list(map(self.options.arithmetic.argument, [*args, *kwargs.values()]))
         sources = self._binder.sources(shape)
         named = zip(self._binder.names, sources, strict=True)
         owner = self.function.__qualname__
