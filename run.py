@@ -7,7 +7,7 @@ python3 run.py pythons [ARGS]   run them on each CPython; leading ARGS such as 3
 python3 run.py prove [FILES]    prove the rewrite and lowering rules
 python3 run.py fuzz GENERATOR   test random programs, and shrink those that fail; see `fuzz --help`
 python3 run.py faults [NAMES]   plant faults in a copy of the compiler, and see that the tests catch each
-python3 run.py bench [ARGS]     run the benchmarks beside Numba and CPython; see `bench --help`
+python3 run.py bench [ARGS]     run the benchmarks beside Numba, gcc and CPython; see `bench --help`
 python3 run.py cached           time the start of a module of cached functions beside Numba
 python3 run.py digest [ARGS]    print a digest of each benchmark kernel's machine code; see `digest --help`
 python3 run.py packages [NAMES] compare the jitted functions of packages from PyPI under Hussar and under Numba

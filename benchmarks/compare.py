@@ -1,13 +1,14 @@
-"""Time Hussar beside Numba and CPython in one run, and check every result.
+"""Time Hussar beside Numba, gcc and CPython in one run, and check every result.
 
-Each ratio is Hussar's time over Numba's, so lower is better. Hussar keeps all its checks; Numba runs with its
-defaults, which check no index. The exit status is 1 if any result is wrong.
+Each ratio is Hussar's time over its peer's, so lower is better. Hussar keeps all its checks; Numba runs with its
+defaults, which check no index, and the C has none. The exit status is 1 if any result is wrong.
 """
 
 import argparse
 import compileall
 import importlib
 import platform
+import shutil
 import statistics
 import subprocess
 import sys
@@ -16,13 +17,17 @@ import time
 import timeit
 from pathlib import Path
 
+import c_kernels
+import chart
 import numba
 import numpy as np
 from cases import all_cases, decorated, write_module
+from tables import MarkdownTable, TextTable
 
 import hussar
 from hussar import targets
 
+CHART = Path(__file__).resolve().parents[1] / "docs/ratios.svg"
 COMPILERS = (hussar.jit, numba.njit)
 ROUNDS = 9
 COLD_ROUNDS = 5
@@ -95,30 +100,62 @@ def first(x):
     return x[0]
 
 
-def compare_kernels(group, cases, with_cpython):
-    """Prints a table, and returns whether every result was right."""
-    print(f"\n{group:20}{'run, ms':>25}{'compile, ms':>34}")
-    print(f"{'':20}{'Hussar':>9}{'Numba':>9}{'ratio':>7}{'CPython':>9}{'Hussar':>9}{'Numba':>9}{'ratio':>7}")
+def beside(times, digits):
+    """The cells for Hussar's time, its peer's and their ratio."""
+    ours, theirs = times
+    return f"{ours:,.{digits}f}", f"{theirs:,.{digits}f}", f"{ours / theirs:.2f}"
+
+
+def compare_kernels(group, cases, with_cpython, new_table):
+    """Prints a table. Returns the mean ratios of run time and of compile time, or None if a kernel failed."""
+    headings = ["Kernel", "Run, ms", "Numba", "Ratio", "Compile, ms", "Numba", "Ratio"]
+    table = new_table(f"{group.capitalize()} kernels", *headings, *(["CPython, ms"] if with_cpython else []))
     ratios = []
     for case in cases:
-        print(f"{case.function.__name__:20}", end="", flush=True)
+        name = case.function.__name__
         try:
             run, build, cpython = measure_kernel(case, with_cpython)
         except (WrongResult, hussar.CompileError) as error:
-            print(f"FAILED: {error}")
+            table.kernel(name, "FAILED")
+            print(f"{name}: {error}", file=sys.stderr)
             continue
         ratios.append((run[0] / run[1], build[0] / build[1]))
-        print(
-            f"{run[0]:9.2f}{run[1]:9.2f}{ratios[-1][0]:7.2f}{'-' if cpython is None else f'{cpython:.1f}':>9}", end=""
-        )
-        print(f"{build[0]:9.1f}{build[1]:9.1f}{ratios[-1][1]:7.2f}")
-    if ratios:
-        run, build = map(statistics.geometric_mean, zip(*ratios, strict=True))
-        print(f"{'geometric mean':20}{run:25.2f}{build:34.2f}")
-    return len(ratios) == len(cases)
+        table.kernel(name, *beside(run, 2), *beside(build, 1), *([f"{cpython:,.1f}"] if with_cpython else []))
+    if len(ratios) < len(cases):
+        return None
+    run, build = map(statistics.geometric_mean, zip(*ratios, strict=True))
+    table.summary("Geometric mean", "", "", f"{run:.2f}", "", "", f"{build:.2f}")
+    return run, build
 
 
-def compare_built(cases):
+def compare_pairs(table, pairs):
+    """Times two functions for each case, and returns whether their results always agreed."""
+    ratios, right = [], True
+    for case, *functions in pairs:
+        large = case.arguments(case.large)
+        right &= (same := agree(*(timed(function, large)[1] for function in functions)))
+        times = interleaved(lambda function, large=large: timed(function, large)[0], functions)
+        ratios.append(times[0] / times[1])
+        table.kernel(case.function.__name__, *(beside(times, 2) if same else ["WRONG"]))
+    if right:
+        table.summary("Geometric mean", "", "", f"{statistics.geometric_mean(ratios):.2f}")
+        table.row("Worst", "", "", f"{max(ratios):.2f}")
+    return right
+
+
+def compare_gcc(cases, new_table):
+    version = subprocess.check_output(["gcc", "-dumpfullversion", "-dumpversion"], text=True).strip()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # Windows keeps a loaded library
+        in_c = c_kernels.compiled(folder)
+    pairs = [
+        (case, decorated(case, hussar.jit, hussar.prange), in_c[case.function.__name__])
+        for case in cases
+        if case.function.__name__ in in_c
+    ]
+    return compare_pairs(new_table(f"Beside gcc {version}", "Kernel", "Run, ms", "gcc", "Ratio"), pairs)
+
+
+def compare_built(cases, new_table):
     """Prints a built module's times beside the JIT's, and returns whether every result was the same."""
     name, features = targets.host_cpu()
     cpu, better = targets.package(name), targets.target_named(name).elf().better
@@ -132,17 +169,10 @@ def compare_built(cases):
         )
         sys.path.insert(0, folder)
         module = importlib.import_module("built_kernels")
-    print(f"\n{'run, ms':20}{'built':>9}{'JIT':>9}{'ratio':>7}")
-    ratios, right = [], True
-    for case in cases:
-        name, large = case.function.__name__, case.arguments(case.large)
-        functions = [getattr(module, name), decorated(case, hussar.jit, hussar.prange)]
-        right &= (same := agree(*(timed(function, large)[1] for function in functions)))
-        built, jit = interleaved(lambda function, large=large: timed(function, large)[0], functions)
-        ratios.append(built / jit)
-        print(f"{name:20}{built:9.2f}{jit:9.2f}{ratios[-1]:7.2f}{'' if same else '  WRONG'}", flush=True)
-    print(f"{'geometric mean':20}{statistics.geometric_mean(ratios):25.2f}\n{'worst':20}{max(ratios):25.2f}")
-    return right
+    pairs = [
+        (case, getattr(module, case.function.__name__), decorated(case, hussar.jit, hussar.prange)) for case in cases
+    ]
+    return compare_pairs(new_table("Built modules", "Kernel", "Run, ms", "JIT", "Ratio"), pairs)
 
 
 def cold_start():
@@ -166,42 +196,78 @@ def call_overhead(function, arguments):
     return interleaved(lambda timer: timer.timeit(CALLS) / CALLS * 1e9, timers)
 
 
-def compare_latency():
-    print(f"\n{'latency':20}{'Hussar':>9}{'Numba':>9}{'ratio':>7}{'CPython':>9}")
-    for label, (ours, numbas, cpython) in {
-        "cold start, ms": cold_start(),
-        "f(3, 4), ns": call_overhead(add, "3, 4"),
-        "f(3, b=4), ns": call_overhead(add, "3, b=4"),
-        "f(array), ns": call_overhead(first, "array"),
-    }.items():
-        print(f"{label:20}{ours:9.0f}{numbas:9.0f}{ours / numbas:7.2f}{cpython:9.0f}")
+def compare_latency(new_table):
+    """Prints a table, and returns its ratios by label."""
+    table, ratios = new_table("Latency", "", "Hussar", "Numba", "Ratio", "CPython"), {}
+    for label, unit, (ours, numbas, cpython) in [
+        ("Cold start", "ms", cold_start()),
+        ("Call with ints", "ns", call_overhead(add, "3, 4")),
+        ("Call with a keyword", "ns", call_overhead(add, "3, b=4")),
+        ("Call with an array", "ns", call_overhead(first, "array")),
+    ]:
+        table.row(f"{label}, {unit}", *beside((ours, numbas), 0), f"{cpython:,.0f}")
+        ratios[label] = ours / numbas
+    return ratios
+
+
+def write_chart(cases, means, latency, versions):
+    labels = {group: f"{sum(case.group == group for case in cases)} {group} kernels" for group in means}
+    sections = {
+        "Run time, geometric mean": {labels[group]: run for group, (run, _) in means.items()},
+        "Compile time, geometric mean": {labels[group]: build for group, (_, build) in means.items()},
+        "Latency": latency,
+    }
+    draft = CHART.with_suffix(".tmp")
+    draft.write_text(chart.draw(sections, versions), encoding="utf-8")
+    draft.replace(CHART)
+    print(f"Wrote {CHART}", file=sys.stderr)
 
 
 def main():
     cases = all_cases()
     groups = list(dict.fromkeys(case.group for case in cases))
-    known = [*groups, "latency", *(case.function.__name__ for case in cases)]
+    known = [*groups, "gcc", "latency", *(case.function.__name__ for case in cases)]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help=f"what to measure (default: all): {', '.join(known)}")
     parser.add_argument("--quick", action="store_true", help="leave out CPython's run times, which take minutes")
     parser.add_argument("--built", action="store_true", help="time a module from `hussar build` beside the JIT")
+    parser.add_argument("--markdown", action="store_true", help="print the tables as in docs/performance.md")
+    parser.add_argument("--chart", action="store_true", help="write docs/ratios.svg, if every result is right")
     options = parser.parse_args()
     chosen = set(options.only or known)
     if unknown := chosen.difference(known):
         parser.error(f"no benchmark is called {', '.join(sorted(unknown))}; see --help")
+    if options.chart and (options.only or options.built):
+        parser.error("--chart draws the whole benchmark, so it takes no names and no --built")
+    if "gcc" in options.only and not shutil.which("gcc"):
+        parser.error("gcc is not installed")
+    new_table = MarkdownTable if options.markdown else TextTable
+    members = [case for case in cases if {case.group, case.function.__name__} & chosen]
+    if options.built and not members:
+        parser.error("--built needs a kernel or a group of them")
 
-    print(f"Hussar {hussar.__version__}, Numba {numba.__version__}, NumPy {np.__version__}, ", end="")
-    print(f"CPython {platform.python_version()} on {platform.machine()}")
+    versions = f"Hussar {hussar.__version__}, Numba {numba.__version__}, NumPy {np.__version__}, "
+    versions += f"CPython {platform.python_version()} on {platform.machine()}"
+    print(versions)
     if options.built:
-        return 0 if compare_built([case for case in cases if {case.group, case.function.__name__} & chosen]) else 1
+        return 0 if compare_built(members, new_table) else 1
     for jit in COMPILERS:  # one-off start-up belongs to the cold start, not to the first kernel
         jit(first)(np.ones(1))
-    right = True
-    for group in groups:
-        if members := [case for case in cases if case.group == group and {group, case.function.__name__} & chosen]:
-            right &= compare_kernels(group, members, not options.quick)
+    means = {
+        group: compare_kernels(group, among, not options.quick, new_table)
+        for group in groups
+        if (among := [case for case in members if case.group == group])
+    }
+    right = all(means.values())
+    if "gcc" in chosen:
+        if shutil.which("gcc"):
+            right &= compare_gcc(cases, new_table)
+        else:
+            print("gcc is not installed, so its table is left out", file=sys.stderr)
     if "latency" in chosen:
-        compare_latency()
+        latency = compare_latency(new_table)
+        if options.chart and right:
+            write_chart(cases, means, latency, versions)
     return 0 if right else 1
 
 
