@@ -114,6 +114,7 @@ def test_it_does_what_the_jit_does(samples, by_the_jit, tool):
         assert exercised(samples, python) == by_the_jit
 
 
+@pytest.mark.everywhere
 def test_a_package_imports_it_and_does_so_again(package):
     script = """if True:
         import sys, numpy as np
@@ -126,6 +127,7 @@ def test_a_package_imports_it_and_does_so_again(package):
     assert output_of(sys.executable, "-c", script, paths=[package.parent]) == "6.0 10.0 pkg.first\n"
 
 
+@pytest.mark.everywhere
 def test_only_what_is_outdated_is_built_and_a_failure_leaves_the_old_file(package, tmp_path):
     folder = shutil.copytree(package, tmp_path / "pkg")
     assert built("first.py", "größe.py", cwd=folder).count("up to date") == 2
@@ -146,6 +148,13 @@ def test_a_damaged_module_is_built_again_with_the_same_bytes_in_another_folder(p
     assert (folder / "größe.abi3.so").read_bytes() == whole
 
 
+@pytest.mark.everywhere
+def test_a_file_that_changes_during_the_build_fails_it(tmp_path):
+    (tmp_path / "restless.py").write_text(f"{TOTAL}import os; os.utime(__file__, (0, 0))")
+    assert "restless.py changed during the build" in build("restless.py", cwd=tmp_path).stderr
+    assert os.listdir(tmp_path) == ["restless.py"]
+
+
 @pytest.mark.parametrize(
     ("source", "problem"),
     [
@@ -159,7 +168,10 @@ def test_a_damaged_module_is_built_again_with_the_same_bytes_in_another_folder(p
             "A = np.zeros(2)\nB = A[1:]\n@hussar.jit('()')\ndef f(): A[1] = 1; return B[0]",
             "two global arrays share writable memory",
         ),
-        ("g = hussar.jit(lambda: 1)\n@hussar.jit('()')\ndef f(): return g", "cannot hand the compiled function"),
+        ("g = hussar.jit(lambda: 1)\n@hussar.jit('()')\ndef f(): return g", "cannot hand .* a compiled function"),
+        ("@hussar.jit('()')\ndef f(): yield 1", "cannot hand a generator"),
+        ("@hussar.cfunc('f8()')\ndef f(): return 1.0", "f is a cfunc"),
+        ("_g = hussar.cfunc('f8()')(lambda: 1.0)\n@hussar.jit('()')\ndef f(): return _g()", "cannot hold a ctypes"),
     ],
 )
 def test_what_cannot_be_built_is_refused(source, problem, tmp_path):

@@ -16,7 +16,7 @@ from hussar.building.carrying import Need, carried
 from hussar.building.entries import add_function
 from hussar.building.image import Image
 from hussar.building.inside.importer import LOADER
-from hussar.building.pickling import PROTOCOL, Pickler
+from hussar.building.pickling import C_FUNCTION, PROTOCOL, Pickler
 from hussar.building.startup import HEADER_BYTES, TABLE, startup_code
 from hussar.frontend.errors import CompileError, Excerpt
 from hussar.frontend.objects import ELSEWHERE, MEASURED
@@ -60,11 +60,10 @@ def extension_module(module: ModuleType, cpu: str) -> tuple[bytes, list[str]]:
 
 def _functions_of(module: ModuleType) -> dict[str, Jitted]:
     for name, value in vars(module).items():
-        if isinstance(value, Ufunc) and value._declared and not name.startswith("_"):
-            advice = "Call it from a function with a signature, and start its own name with an underscore."
-            raise CompileError(
-                f"{name} is a ufunc, and a built module cannot hold one", advice, _place_of(value.py_func)
-            )
+        is_cfunc = isinstance(value, C_FUNCTION) and hasattr(value, "py_func")
+        if (is_cfunc or (isinstance(value, Ufunc) and value._declared)) and not name.startswith("_"):
+            problem = f"{name} is a {'cfunc' if is_cfunc else 'ufunc'}, and a built module cannot offer one"
+            raise CompileError(problem, "To leave it out, start its name with an underscore.", _place_of(value.py_func))
     functions = {name: value for name, value in vars(module).items() if isinstance(value, Jitted) and value.declared}
     if not functions:
         raise CompileError("no function has a signature", f"Give one to each that is to be built, as in {_EXAMPLE}.")

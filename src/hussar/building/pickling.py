@@ -5,6 +5,7 @@ NumPy's own pickles will not do: they name private modules, which moved in NumPy
 
 from __future__ import annotations
 
+import ctypes
 import enum
 import io
 import pickle
@@ -21,6 +22,7 @@ from hussar.frontend.errors import CompileError
 from hussar.frontend.types import Container, Jitted, SelfTyping
 
 PROTOCOL = 4
+C_FUNCTION: Any = ctypes._CFuncPtr  # type: ignore[attr-defined]
 _HOMES = ("numpy", "numpy.linalg", "numpy.fft", "numpy.random", "numpy.lib.stride_tricks", "random")
 _MOVE_IT = "Move it to a module of its own, which does not import Hussar: the built module will import that."
 
@@ -57,7 +59,10 @@ class Pickler(pickle.Pickler):
         if isinstance(value, Made):
             return tuple(value)
         if isinstance(value, Jitted | SelfTyping):
-            raise CompileError(f"a built module cannot hand the compiled function {value!r} to Python")
+            problem = "a built module cannot hand a generator or a compiled function to Python"
+            raise CompileError(problem, "Use it only within compiled code, and return a list or an array.")
+        if isinstance(value, C_FUNCTION):
+            raise CompileError("a built module cannot hold a ctypes function or a cfunc", "Call it from Python.")
         if isinstance(value, Container):
             return type(value), (value.items,)
         if isinstance(value, ModuleType):

@@ -13,6 +13,7 @@ import traceback
 from importlib import import_module, machinery, util
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import numpy as np
 
@@ -20,22 +21,28 @@ import hussar
 from hussar.building.extension import extension_module
 from hussar.building.stamps import relative, stamped
 from hussar.frontend.errors import CompileError
+from hussar.runtime.cache.folder import Folder
+
+_WRITES = os.O_WRONLY | os.O_RDWR
 
 
 def main(source: Path, output: Path, cpu: str, report: Path) -> int:
-    opened = set[str]()
+    opened = {str(source): _modified(source)}
 
-    def note(event: str, arguments: tuple[object, ...]) -> None:
-        if event == "open" and isinstance(path := arguments[0], str | bytes | os.PathLike):
-            opened.add(os.path.abspath(os.fsdecode(path)))
+    def note(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and isinstance(arguments[0], str | bytes | os.PathLike) and not arguments[2] & _WRITES:
+            path = os.path.abspath(os.fsdecode(arguments[0]))
+            opened.setdefault(path, _modified(path))
 
     sys.addaudithook(note)
     try:
         module = _imported(source)
-        read = opened | {getattr(each, "__dict__", {}).get("__file__") or "" for each in list(sys.modules.values())}
-        inputs = [relative(file, source) for file in read if _is_input(file)]
+        files = [getattr(each, "__dict__", {}).get("__file__") or "" for each in list(sys.modules.values())]
+        inputs = {file: opened.get(file, _modified(file)) for file in [*opened, *files] if _is_input(file)}
         content, names = extension_module(module, cpu)
-        output.write_bytes(stamped(content, source, cpu, inputs))
+        output.write_bytes(stamped(content, source, cpu, [relative(file, source) for file in inputs]))
+        if changed := [file for file, time in inputs.items() if time not in (None, _modified(file))]:
+            raise CompileError(f"{changed[0]} changed during the build", "Build again.")
         status, message = 0, f"{len(names)} function{'s' * (len(names) != 1)}"
     except CompileError as error:
         status, message = 1, str(error)
@@ -45,6 +52,13 @@ def main(source: Path, output: Path, cpu: str, report: Path) -> int:
         status, message = 1, "".join([*traceback.format_list(own[-1:]), *traceback.format_exception_only(error)])
     report.write_text(message.rstrip(), encoding="utf-8", errors="backslashreplace")
     return status
+
+
+def _modified(file: str | Path) -> int | None:
+    try:
+        return os.stat(file).st_mtime_ns
+    except (OSError, ValueError):
+        return None
 
 
 def _imported(source: Path) -> ModuleType:
@@ -78,7 +92,7 @@ def _is_input(file: str) -> bool:
         return file.startswith(tuple([os.path.join(folder, "") for folder in folders]))
 
     standard = lies_in(*map(sysconfig.get_path, ("stdlib", "platstdlib"))) and not lies_in(*site.getsitepackages())
-    ours = lies_in(*np.__path__, *hussar.__path__, "/proc", "/sys")
+    ours = lies_in(*np.__path__, *hussar.__path__, os.path.abspath(Folder().path), "/proc", "/sys")
     return os.path.isfile(file) and not (standard or ours or file.endswith(".pyc"))
 
 
