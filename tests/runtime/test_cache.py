@@ -97,6 +97,11 @@ def test_it_is_never_stale(cell):
         assert repr(main.f(2)) == repr(main.f.py_func(2)), edit
 
 
+def test_the_defaults_of_a_function_that_the_library_calls_are_in_the_key(cell):
+    text = "def key(x, sign={}): return sign * x\nf = hussar.jit(lambda: max([1, 2], key=key), cache=True)"
+    assert [cell(text.format(sign)).f() for sign in ("+1", "-1")] == [2, 1]
+
+
 def test_options_and_the_cpu_are_in_the_key(cell, compilations, monkeypatch):
     main = cell("def f(x): return x + x")
     assert hussar.jit(main.f, cache=True)(np.uint8(100)) == 200

@@ -10,7 +10,7 @@ from hussar.frontend.arithmetic import Arithmetic
 from hussar.frontend.errors import CompileError
 from hussar.frontend.joins import widened
 from hussar.frontend.namespace import frozen_type
-from hussar.frontend.reads import MISSING, Place
+from hussar.frontend.reads import MISSING, Place, recorded
 from hussar.frontend.site import Site, pack
 from hussar.frontend.source import VARARGS, parameters
 from hussar.frontend.typed import Operand
@@ -28,7 +28,7 @@ def bind(
     function: FunctionType, positional: Sequence[Operand], keywords: Mapping[str, Operand], site: Site | None = None
 ) -> list[Operand]:
     """Without a site, no default may be an array, and a change to the function goes unnoticed."""
-    code = site.read(Place(function, "__code__")).value if site else function.__code__
+    code = _read(function, Place(function, "__code__"), site)
     names, count = parameters(code), code.co_argcount
     bound = dict(zip(names[:count], positional, strict=False))
     if code.co_flags & VARARGS:
@@ -44,9 +44,14 @@ def bind(
     return [bound[name] if name in bound else _default(function, name, site) for name in names]
 
 
+def _read(callee: FunctionType, place: Place, site: Site | None) -> Any:
+    """On the callee's behalf, as the caller may be a routine of the library."""
+    return recorded(callee, place, site.arithmetic.freezes_globals).value if site else place.value()
+
+
 def _default(function: FunctionType, name: str, site: Site | None) -> Operand:
     def value_at(holder: object, name: str) -> Any:
-        return site.read(Place(holder, name)).value if site else Place(holder, name).value()
+        return _read(function, Place(holder, name), site)
 
     code, subject = function.__code__, f"the default of `{name}`"
     if name in (positional := code.co_varnames[: code.co_argcount]):

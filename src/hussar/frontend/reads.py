@@ -7,6 +7,8 @@ never changes, and is left out.
 from __future__ import annotations
 
 import ast
+import builtins
+import sys
 from collections.abc import Callable
 from contextvars import ContextVar
 from types import CellType, FunctionType, ModuleType
@@ -93,7 +95,20 @@ def recorded(reader: FunctionType, place: Place, frozen: bool, instead: object =
     record = RECORD.get()
     if record is None or is_own(reader) or not _can_change(place.holder):
         return Read(place, place.value() if instead is MISSING else instead)
-    return record.take(place, frozen, instead)
+    return record.take(place, frozen or _has_library_function(place), instead)
+
+
+def is_installed(module: object) -> bool:
+    """Whether the versions of Python, NumPy and Hussar say what is in it."""
+    package = str(module).partition(".")[0]
+    return package in ("numpy", "hussar") or package in sys.stdlib_module_names
+
+
+def _has_library_function(place: Place) -> bool:
+    """These are not watched. They are most of what code reads, and each would cost every call a nanosecond or two."""
+    holder = place.holder
+    installed = holder is vars(builtins) or (isinstance(holder, ModuleType) and is_installed(holder.__name__))
+    return installed and callable(value := place.value()) and is_installed(getattr(value, "__module__", "numpy"))
 
 
 def is_own(function: FunctionType) -> bool:

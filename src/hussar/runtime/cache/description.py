@@ -18,7 +18,7 @@ import numpy as np
 
 from hussar.frontend.arithmetic import Arithmetic
 from hussar.frontend.errors import CompileError
-from hussar.frontend.reads import IMMUTABLE, MISSING, is_own
+from hussar.frontend.reads import IMMUTABLE, MISSING, is_installed, is_own
 from hussar.frontend.types import Array, Container, Jitted, Number, SelfTyping, Spelled, Type, typeof
 from hussar.ir import types as ir
 
@@ -34,12 +34,6 @@ _CODE_FIELDS = attrgetter(
 
 class Indescribable(Exception):
     pass
-
-
-def is_installed(module: object) -> bool:
-    """Whether the versions of Python, NumPy and Hussar say what is in it."""
-    package = str(module).partition(".")[0]
-    return package in ("numpy", "hussar") or package in sys.stdlib_module_names
 
 
 def public_name(value: object) -> tuple[str, str] | None:

@@ -17,9 +17,10 @@ from typing import Any
 
 import numpy as np
 
+from hussar.frontend.reads import is_installed
 from hussar.frontend.types import Container, Static
 from hussar.ir import types as ir
-from hussar.runtime.cache.description import PLAIN, Describer, Indescribable, is_installed, public_name
+from hussar.runtime.cache.description import PLAIN, Describer, Indescribable, public_name
 from hussar.runtime.native import Native, link
 
 _BY_PICKLE = PLAIN | {tuple, list, dict, set, frozenset, bytearray, range, slice, partial}
