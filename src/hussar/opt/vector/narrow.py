@@ -10,7 +10,8 @@ from hussar.ir import ops
 from hussar.ir.function import Function, Value
 from hussar.ir.types import BOOL, I16, I32, Type
 from hussar.opt.intervals import HAS_RULE, Interval, is_tracked, result_interval, whole, within
-from hussar.opt.loops import builder_in, innermost
+from hussar.opt.loops import Shape, builder_in, innermost
+from hussar.opt.vector.plan import Plan, Unsuitable
 
 _SHIFTS = (ops.SHL, ops.ASHR, ops.LSHR)
 _SIGNED_OPS = {
@@ -24,12 +25,12 @@ def narrow_loops(function: Function) -> bool:
     changed = False
     for shape in innermost(function):
         body = shape.back.source
-        if len(shape.loop.blocks) != 2 or not any(v.op in (ops.ZEXT, ops.SEXT) for v in body.values):
+        if not any(v.op in (ops.ZEXT, ops.SEXT) for v in body.values) or not _may_be_vectorised(shape):
             continue
         known: dict[Value, Interval] = {}
         fitting = {value: type for value in body.values if (type := _least_type(value, known))}
         width = max(fitting.values(), key=lambda type: type.bits, default=I32)
-        if not fitting or any(value.op is ops.INDEX for value in body.values):
+        if not fitting:
             continue
         values, body.values = body.values, []
         b = builder_in(function, body)
@@ -41,6 +42,14 @@ def narrow_loops(function: Function) -> bool:
                 value.args, changed = args, True
             body.values.append(value)
     return changed
+
+
+def _may_be_vectorised(shape: Shape) -> bool:
+    """In a scalar loop the conversions would only cost time."""
+    try:
+        return not shape.header.spare and bool(Plan(shape))
+    except Unsuitable:
+        return False
 
 
 def _least_type(value: Value, known: dict[Value, Interval]) -> Type | None:
