@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 class Assembler(ABC):
-    alignment: ClassVar[int]  # of functions, hot loops and the constants, none of which is longer
+    alignment: ClassVar[int]  # of functions, hot loops and the constants
     entry: Label  # of the function being written
     frame: Frame
     current: Value  # the instruction being written
@@ -122,7 +122,7 @@ class Assembler(ABC):
             self.lines.append(f"    .balign {self.alignment}")
 
     def constant(self, data: bytes) -> Label:
-        """Where these bytes will lie, aligned to their length, which is a power of two."""
+        """Where these bytes will lie, aligned to their length, a power of two, or to `alignment` if that is less."""
         if data not in self._constants:
             self._constants[data] = Label(f".C{len(self._constants)}")
         return self._constants[data]

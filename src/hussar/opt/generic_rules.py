@@ -3,7 +3,7 @@
 from typing import Any
 
 from hussar.ir.function import Value
-from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ADD_SAT, AND, ASHR, CEIL, CHECKED_ADD, CHECKED_MUL, CHECKED_SUB, CONST, EQ, FABS, FADD, FCONVERT, FDIV, FEQ, FLE, FLOOR, FLOORDIV, FLOORMOD, FLT, FMUL, FNE, FNEG, FROM_BITS, FSUB, FTRUNC, INSIDE, LE, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, SDIV, SELECT, SEXT, SHL, SITOF, SMAX, SMIN, SMULH, SREM, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, UITOF, ULE, ULT, UMAX, UMIN, UMULH, UREM, XOR, ZEXT
+from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ADD_SAT, AND, ASHR, CEIL, CHECKED_ADD, CHECKED_MUL, CHECKED_SUB, CONST, EQ, FABS, FADD, FCONVERT, FDIV, FEQ, FLE, FLOOR, FLOORDIV, FLOORMOD, FLT, FMUL, FNE, FNEG, FROM_BITS, FSUB, FTRUNC, INSIDE, LE, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, SDIV, SELECT, SEXT, SHL, SITOF, SMAX, SMIN, SMULH, SQRT, SREM, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, UITOF, ULE, ULT, UMAX, UMIN, UMULH, UREM, XOR, ZEXT
 from hussar.ir.types import BOOL, F32, I64, condition_of
 from hussar.rewrite.arithmetic import fits, has_exact_reciprocal, is_power_of_two, log2, magic_factor, magic_shift
 from hussar.rewrite.maker import Matcher, named_types
@@ -690,42 +690,42 @@ def _simplify_not(v: Value, m: Any) -> Any:
         return a00
     if a0.op is EQ:
         a00, a01 = a0.args
-        # line 105: (not (eq x y)) => (ne x y)
+        # line 106: (not (eq x y)) => (ne x y)
         n0 = m.make(NE, condition_of(a00.type), (a00, a01))
         return n0
     if a0.op is NE:
         a00, a01 = a0.args
-        # line 105: (not (ne x y)) => (eq x y)
+        # line 106: (not (ne x y)) => (eq x y)
         n0 = m.make(EQ, condition_of(a00.type), (a00, a01))
         return n0
     if a0.op is FEQ:
         a00, a01 = a0.args
-        # line 105: (not (feq x y)) => (fne x y)
+        # line 106: (not (feq x y)) => (fne x y)
         n0 = m.make(FNE, condition_of(a00.type), (a00, a01))
         return n0
     if a0.op is FNE:
         a00, a01 = a0.args
-        # line 105: (not (fne x y)) => (feq x y)
+        # line 106: (not (fne x y)) => (feq x y)
         n0 = m.make(FEQ, condition_of(a00.type), (a00, a01))
         return n0
     if a0.op is LT:
         a00, a01 = a0.args
-        # line 106: (not (lt x y)) => (le y x)
+        # line 107: (not (lt x y)) => (le y x)
         n0 = m.make(LE, condition_of(a01.type), (a01, a00))
         return n0
     if a0.op is LE:
         a00, a01 = a0.args
-        # line 106: (not (le x y)) => (lt y x)
+        # line 107: (not (le x y)) => (lt y x)
         n0 = m.make(LT, condition_of(a01.type), (a01, a00))
         return n0
     if a0.op is ULT:
         a00, a01 = a0.args
-        # line 106: (not (ult x y)) => (ule y x)
+        # line 107: (not (ult x y)) => (ule y x)
         n0 = m.make(ULE, condition_of(a01.type), (a01, a00))
         return n0
     if a0.op is ULE:
         a00, a01 = a0.args
-        # line 106: (not (ule x y)) => (ult y x)
+        # line 107: (not (ule x y)) => (ult y x)
         n0 = m.make(ULT, condition_of(a01.type), (a01, a00))
         return n0
     return None
@@ -1055,6 +1055,15 @@ def _simplify_fconvert(v: Value, m: Any) -> Any:
         if a00.type is F32:
             # line 98: (fconvert (fconvert x:f32)) => x
             return a00
+    if v.type is F32:
+        if a0.op is SQRT:
+            a00 = a0.args[0]
+            if a00.op is FCONVERT:
+                a000 = a00.args[0]
+                if a000.type is F32:
+                    # line 99: (fconvert:f32 (sqrt (fconvert x:f32))) => (sqrt x)
+                    n0 = m.make(SQRT, a000.type, (a000,))
+                    return n0
     return None
 
 
@@ -1062,7 +1071,7 @@ def _simplify_from_bits(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.op is TO_BITS:
         a00 = a0.args[0]
-        # line 99: (from_bits (to_bits x)) => x
+        # line 100: (from_bits (to_bits x)) => x
         return a00
     return None
 
@@ -1070,27 +1079,27 @@ def _simplify_from_bits(v: Value, m: Any) -> Any:
 def _simplify_eq(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1 is a0:
-        # line 103: (eq x x) => true
+        # line 104: (eq x x) => true
         return m.const(v.type, True)
     if a0.op is ADD:
         a00, a01 = a0.args
         if a01.op is CONST:
             if a1.op is CONST:
-                # line 110: (eq (add x $a) $b) => (eq x [b - a])
+                # line 111: (eq (add x $a) $b) => (eq x [b - a])
                 n0 = m.make(EQ, condition_of(a00.type), (a00, m.const(a00.type, a1.aux - a01.aux)))
                 return n0
     if a0.op is SUB:
         a00, a01 = a0.args
         if a1.op is CONST:
             if a1.aux == 0:
-                # line 111: (eq (sub x y) 0) => (eq x y)
+                # line 112: (eq (sub x y) 0) => (eq x y)
                 n0 = m.make(EQ, condition_of(a00.type), (a00, a01))
                 return n0
     if a0.op is XOR:
         a00, a01 = a0.args
         if a1.op is CONST:
             if a1.aux == 0:
-                # line 112: (eq (xor x y) 0) => (eq x y)
+                # line 113: (eq (xor x y) 0) => (eq x y)
                 n0 = m.make(EQ, condition_of(a00.type), (a00, a01))
                 return n0
     if a0.op is ZEXT:
@@ -1098,10 +1107,10 @@ def _simplify_eq(v: Value, m: Any) -> Any:
         if a00.type is BOOL:
             if a1.op is CONST:
                 if a1.aux == 1:
-                    # line 113: (eq (zext b:bool) 1) => b
+                    # line 114: (eq (zext b:bool) 1) => b
                     return a00
                 if a1.aux == 0:
-                    # line 114: (eq (zext b:bool) 0) => (not b)
+                    # line 115: (eq (zext b:bool) 0) => (not b)
                     n0 = m.make(NOT, a00.type, (a00,))
                     return n0
         if a00.type in _INT:
@@ -1109,16 +1118,16 @@ def _simplify_eq(v: Value, m: Any) -> Any:
                 a10 = a1.args[0]
                 if a10.type in _INT:
                     if a00.type.bits == a10.type.bits:
-                        # line 116: (eq (zext x:int) (zext y:int)) if bits(x) == bits(y) => (eq x y)
+                        # line 117: (eq (zext x:int) (zext y:int)) if bits(x) == bits(y) => (eq x y)
                         n0 = m.make(EQ, condition_of(a00.type), (a00, a10))
                         return n0
                     if a10.type.bits == a00.type.bits:
-                        # line 116: (eq (zext x:int) (zext y:int)) if bits(x) == bits(y) => (eq x y)
+                        # line 117: (eq (zext x:int) (zext y:int)) if bits(x) == bits(y) => (eq x y)
                         n0 = m.make(EQ, condition_of(a10.type), (a10, a00))
                         return n0
             if a1.op is CONST:
                 if 0 <= a1.aux < 1 << a00.type.bits:
-                    # line 119: (eq (zext x:int) $c) if 0 <= c < 1 << bits(x) => (eq x [c])
+                    # line 120: (eq (zext x:int) $c) if 0 <= c < 1 << bits(x) => (eq x [c])
                     n0 = m.make(EQ, condition_of(a00.type), (a00, m.const(a00.type, a1.aux)))
                     return n0
     if a0.op is SEXT:
@@ -1126,16 +1135,16 @@ def _simplify_eq(v: Value, m: Any) -> Any:
         if a1.op is SEXT:
             a10 = a1.args[0]
             if a00.type.bits == a10.type.bits:
-                # line 115: (eq (sext x) (sext y)) if bits(x) == bits(y) => (eq x y)
+                # line 116: (eq (sext x) (sext y)) if bits(x) == bits(y) => (eq x y)
                 n0 = m.make(EQ, condition_of(a00.type), (a00, a10))
                 return n0
             if a10.type.bits == a00.type.bits:
-                # line 115: (eq (sext x) (sext y)) if bits(x) == bits(y) => (eq x y)
+                # line 116: (eq (sext x) (sext y)) if bits(x) == bits(y) => (eq x y)
                 n0 = m.make(EQ, condition_of(a10.type), (a10, a00))
                 return n0
         if a1.op is CONST:
             if fits(a1.aux, a00.type.bits):
-                # line 117: (eq (sext x) $c) if fits(c, bits(x)) => (eq x [c])
+                # line 118: (eq (sext x) $c) if fits(c, bits(x)) => (eq x [c])
                 n0 = m.make(EQ, condition_of(a00.type), (a00, m.const(a00.type, a1.aux)))
                 return n0
     return None
@@ -1144,19 +1153,19 @@ def _simplify_eq(v: Value, m: Any) -> Any:
 def _simplify_le(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1 is a0:
-        # line 103: (le x x) => true
+        # line 104: (le x x) => true
         return m.const(v.type, True)
     if a0.op is SEXT:
         a00 = a0.args[0]
         if a1.op is SEXT:
             a10 = a1.args[0]
             if a00.type.bits == a10.type.bits:
-                # line 115: (le (sext x) (sext y)) if bits(x) == bits(y) => (le x y)
+                # line 116: (le (sext x) (sext y)) if bits(x) == bits(y) => (le x y)
                 n0 = m.make(LE, condition_of(a00.type), (a00, a10))
                 return n0
         if a1.op is CONST:
             if fits(a1.aux, a00.type.bits):
-                # line 117: (le (sext x) $c) if fits(c, bits(x)) => (le x [c])
+                # line 118: (le (sext x) $c) if fits(c, bits(x)) => (le x [c])
                 n0 = m.make(LE, condition_of(a00.type), (a00, m.const(a00.type, a1.aux)))
                 return n0
     if a0.op is ZEXT:
@@ -1166,26 +1175,26 @@ def _simplify_le(v: Value, m: Any) -> Any:
                 a10 = a1.args[0]
                 if a10.type in _INT:
                     if a00.type.bits == a10.type.bits:
-                        # line 116: (le (zext x:int) (zext y:int)) if bits(x) == bits(y) => (ule x y)
+                        # line 117: (le (zext x:int) (zext y:int)) if bits(x) == bits(y) => (ule x y)
                         n0 = m.make(ULE, condition_of(a00.type), (a00, a10))
                         return n0
             if a1.op is CONST:
                 if 0 <= a1.aux < 1 << a00.type.bits:
-                    # line 119: (le (zext x:int) $c) if 0 <= c < 1 << bits(x) => (ule x [c])
+                    # line 120: (le (zext x:int) $c) if 0 <= c < 1 << bits(x) => (ule x [c])
                     n0 = m.make(ULE, condition_of(a00.type), (a00, m.const(a00.type, a1.aux)))
                     return n0
     if a0.op is CONST:
         if a1.op is SEXT:
             a10 = a1.args[0]
             if fits(a0.aux, a10.type.bits):
-                # line 118: (le $c (sext x)) if fits(c, bits(x)) => (le [c] x)
+                # line 119: (le $c (sext x)) if fits(c, bits(x)) => (le [c] x)
                 n0 = m.make(LE, condition_of(a10.type), (m.const(a10.type, a0.aux), a10))
                 return n0
         if a1.op is ZEXT:
             a10 = a1.args[0]
             if a10.type in _INT:
                 if 0 <= a0.aux < 1 << a10.type.bits:
-                    # line 120: (le $c (zext x:int)) if 0 <= c < 1 << bits(x) => (ule [c] x)
+                    # line 121: (le $c (zext x:int)) if 0 <= c < 1 << bits(x) => (ule [c] x)
                     n0 = m.make(ULE, condition_of(a10.type), (m.const(a10.type, a0.aux), a10))
                     return n0
     return None
@@ -1194,18 +1203,18 @@ def _simplify_le(v: Value, m: Any) -> Any:
 def _simplify_ule(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1 is a0:
-        # line 103: (ule x x) => true
+        # line 104: (ule x x) => true
         return m.const(v.type, True)
     if a0.op is CONST:
         if a0.aux == 0:
-            # line 108: (ule 0 _) => true
+            # line 109: (ule 0 _) => true
             return m.const(v.type, True)
     if a0.op is SEXT:
         a00 = a0.args[0]
         if a1.op is SEXT:
             a10 = a1.args[0]
             if a00.type.bits == a10.type.bits:
-                # line 115: (ule (sext x) (sext y)) if bits(x) == bits(y) => (ule x y)
+                # line 116: (ule (sext x) (sext y)) if bits(x) == bits(y) => (ule x y)
                 n0 = m.make(ULE, condition_of(a00.type), (a00, a10))
                 return n0
     if a0.op is ZEXT:
@@ -1215,7 +1224,7 @@ def _simplify_ule(v: Value, m: Any) -> Any:
                 a10 = a1.args[0]
                 if a10.type in _INT:
                     if a00.type.bits == a10.type.bits:
-                        # line 116: (ule (zext x:int) (zext y:int)) if bits(x) == bits(y) => (ule x y)
+                        # line 117: (ule (zext x:int) (zext y:int)) if bits(x) == bits(y) => (ule x y)
                         n0 = m.make(ULE, condition_of(a00.type), (a00, a10))
                         return n0
     return None
@@ -1224,27 +1233,27 @@ def _simplify_ule(v: Value, m: Any) -> Any:
 def _simplify_ne(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1 is a0:
-        # line 104: (ne x x) => false
+        # line 105: (ne x x) => false
         return m.const(v.type, False)
     if a0.op is ADD:
         a00, a01 = a0.args
         if a01.op is CONST:
             if a1.op is CONST:
-                # line 110: (ne (add x $a) $b) => (ne x [b - a])
+                # line 111: (ne (add x $a) $b) => (ne x [b - a])
                 n0 = m.make(NE, condition_of(a00.type), (a00, m.const(a00.type, a1.aux - a01.aux)))
                 return n0
     if a0.op is SUB:
         a00, a01 = a0.args
         if a1.op is CONST:
             if a1.aux == 0:
-                # line 111: (ne (sub x y) 0) => (ne x y)
+                # line 112: (ne (sub x y) 0) => (ne x y)
                 n0 = m.make(NE, condition_of(a00.type), (a00, a01))
                 return n0
     if a0.op is XOR:
         a00, a01 = a0.args
         if a1.op is CONST:
             if a1.aux == 0:
-                # line 112: (ne (xor x y) 0) => (ne x y)
+                # line 113: (ne (xor x y) 0) => (ne x y)
                 n0 = m.make(NE, condition_of(a00.type), (a00, a01))
                 return n0
     if a0.op is ZEXT:
@@ -1252,10 +1261,10 @@ def _simplify_ne(v: Value, m: Any) -> Any:
         if a00.type is BOOL:
             if a1.op is CONST:
                 if a1.aux == 0:
-                    # line 113: (ne (zext b:bool) 0) => b
+                    # line 114: (ne (zext b:bool) 0) => b
                     return a00
                 if a1.aux == 1:
-                    # line 114: (ne (zext b:bool) 1) => (not b)
+                    # line 115: (ne (zext b:bool) 1) => (not b)
                     n0 = m.make(NOT, a00.type, (a00,))
                     return n0
         if a00.type in _INT:
@@ -1263,16 +1272,16 @@ def _simplify_ne(v: Value, m: Any) -> Any:
                 a10 = a1.args[0]
                 if a10.type in _INT:
                     if a00.type.bits == a10.type.bits:
-                        # line 116: (ne (zext x:int) (zext y:int)) if bits(x) == bits(y) => (ne x y)
+                        # line 117: (ne (zext x:int) (zext y:int)) if bits(x) == bits(y) => (ne x y)
                         n0 = m.make(NE, condition_of(a00.type), (a00, a10))
                         return n0
                     if a10.type.bits == a00.type.bits:
-                        # line 116: (ne (zext x:int) (zext y:int)) if bits(x) == bits(y) => (ne x y)
+                        # line 117: (ne (zext x:int) (zext y:int)) if bits(x) == bits(y) => (ne x y)
                         n0 = m.make(NE, condition_of(a10.type), (a10, a00))
                         return n0
             if a1.op is CONST:
                 if 0 <= a1.aux < 1 << a00.type.bits:
-                    # line 119: (ne (zext x:int) $c) if 0 <= c < 1 << bits(x) => (ne x [c])
+                    # line 120: (ne (zext x:int) $c) if 0 <= c < 1 << bits(x) => (ne x [c])
                     n0 = m.make(NE, condition_of(a00.type), (a00, m.const(a00.type, a1.aux)))
                     return n0
     if a0.op is SEXT:
@@ -1280,16 +1289,16 @@ def _simplify_ne(v: Value, m: Any) -> Any:
         if a1.op is SEXT:
             a10 = a1.args[0]
             if a00.type.bits == a10.type.bits:
-                # line 115: (ne (sext x) (sext y)) if bits(x) == bits(y) => (ne x y)
+                # line 116: (ne (sext x) (sext y)) if bits(x) == bits(y) => (ne x y)
                 n0 = m.make(NE, condition_of(a00.type), (a00, a10))
                 return n0
             if a10.type.bits == a00.type.bits:
-                # line 115: (ne (sext x) (sext y)) if bits(x) == bits(y) => (ne x y)
+                # line 116: (ne (sext x) (sext y)) if bits(x) == bits(y) => (ne x y)
                 n0 = m.make(NE, condition_of(a10.type), (a10, a00))
                 return n0
         if a1.op is CONST:
             if fits(a1.aux, a00.type.bits):
-                # line 117: (ne (sext x) $c) if fits(c, bits(x)) => (ne x [c])
+                # line 118: (ne (sext x) $c) if fits(c, bits(x)) => (ne x [c])
                 n0 = m.make(NE, condition_of(a00.type), (a00, m.const(a00.type, a1.aux)))
                 return n0
     return None
@@ -1298,19 +1307,19 @@ def _simplify_ne(v: Value, m: Any) -> Any:
 def _simplify_lt(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1 is a0:
-        # line 104: (lt x x) => false
+        # line 105: (lt x x) => false
         return m.const(v.type, False)
     if a0.op is SEXT:
         a00 = a0.args[0]
         if a1.op is SEXT:
             a10 = a1.args[0]
             if a00.type.bits == a10.type.bits:
-                # line 115: (lt (sext x) (sext y)) if bits(x) == bits(y) => (lt x y)
+                # line 116: (lt (sext x) (sext y)) if bits(x) == bits(y) => (lt x y)
                 n0 = m.make(LT, condition_of(a00.type), (a00, a10))
                 return n0
         if a1.op is CONST:
             if fits(a1.aux, a00.type.bits):
-                # line 117: (lt (sext x) $c) if fits(c, bits(x)) => (lt x [c])
+                # line 118: (lt (sext x) $c) if fits(c, bits(x)) => (lt x [c])
                 n0 = m.make(LT, condition_of(a00.type), (a00, m.const(a00.type, a1.aux)))
                 return n0
     if a0.op is ZEXT:
@@ -1320,26 +1329,26 @@ def _simplify_lt(v: Value, m: Any) -> Any:
                 a10 = a1.args[0]
                 if a10.type in _INT:
                     if a00.type.bits == a10.type.bits:
-                        # line 116: (lt (zext x:int) (zext y:int)) if bits(x) == bits(y) => (ult x y)
+                        # line 117: (lt (zext x:int) (zext y:int)) if bits(x) == bits(y) => (ult x y)
                         n0 = m.make(ULT, condition_of(a00.type), (a00, a10))
                         return n0
             if a1.op is CONST:
                 if 0 <= a1.aux < 1 << a00.type.bits:
-                    # line 119: (lt (zext x:int) $c) if 0 <= c < 1 << bits(x) => (ult x [c])
+                    # line 120: (lt (zext x:int) $c) if 0 <= c < 1 << bits(x) => (ult x [c])
                     n0 = m.make(ULT, condition_of(a00.type), (a00, m.const(a00.type, a1.aux)))
                     return n0
     if a0.op is CONST:
         if a1.op is SEXT:
             a10 = a1.args[0]
             if fits(a0.aux, a10.type.bits):
-                # line 118: (lt $c (sext x)) if fits(c, bits(x)) => (lt [c] x)
+                # line 119: (lt $c (sext x)) if fits(c, bits(x)) => (lt [c] x)
                 n0 = m.make(LT, condition_of(a10.type), (m.const(a10.type, a0.aux), a10))
                 return n0
         if a1.op is ZEXT:
             a10 = a1.args[0]
             if a10.type in _INT:
                 if 0 <= a0.aux < 1 << a10.type.bits:
-                    # line 120: (lt $c (zext x:int)) if 0 <= c < 1 << bits(x) => (ult [c] x)
+                    # line 121: (lt $c (zext x:int)) if 0 <= c < 1 << bits(x) => (ult [c] x)
                     n0 = m.make(ULT, condition_of(a10.type), (m.const(a10.type, a0.aux), a10))
                     return n0
     return None
@@ -1348,15 +1357,15 @@ def _simplify_lt(v: Value, m: Any) -> Any:
 def _simplify_ult(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1 is a0:
-        # line 104: (ult x x) => false
+        # line 105: (ult x x) => false
         return m.const(v.type, False)
     if a1.op is CONST:
         if a1.aux == 0:
-            # line 107: (ult _ 0) => false
+            # line 108: (ult _ 0) => false
             return m.const(v.type, False)
     if a0.op is CONST:
         if a0.aux == 0:
-            # line 109: (ult 0 x) => (ne x 0)
+            # line 110: (ult 0 x) => (ne x 0)
             n0 = m.make(NE, condition_of(a1.type), (a1, m.const(a1.type, 0)))
             return n0
     if a0.op is SEXT:
@@ -1364,7 +1373,7 @@ def _simplify_ult(v: Value, m: Any) -> Any:
         if a1.op is SEXT:
             a10 = a1.args[0]
             if a00.type.bits == a10.type.bits:
-                # line 115: (ult (sext x) (sext y)) if bits(x) == bits(y) => (ult x y)
+                # line 116: (ult (sext x) (sext y)) if bits(x) == bits(y) => (ult x y)
                 n0 = m.make(ULT, condition_of(a00.type), (a00, a10))
                 return n0
     if a0.op is ZEXT:
@@ -1374,7 +1383,7 @@ def _simplify_ult(v: Value, m: Any) -> Any:
                 a10 = a1.args[0]
                 if a10.type in _INT:
                     if a00.type.bits == a10.type.bits:
-                        # line 116: (ult (zext x:int) (zext y:int)) if bits(x) == bits(y) => (ult x y)
+                        # line 117: (ult (zext x:int) (zext y:int)) if bits(x) == bits(y) => (ult x y)
                         n0 = m.make(ULT, condition_of(a00.type), (a00, a10))
                         return n0
     return None
@@ -1388,10 +1397,15 @@ def _simplify_feq(v: Value, m: Any) -> Any:
             if a1.op is FCONVERT:
                 a10 = a1.args[0]
                 if a10.type is F32:
-                    # line 121: (feq (fconvert x:f32) (fconvert y:f32)) => (feq x y)
+                    # line 122: (feq (fconvert x:f32) (fconvert y:f32)) => (feq x y)
                     n0 = m.make(FEQ, condition_of(a00.type), (a00, a10))
                     return n0
                     n0 = m.make(FEQ, condition_of(a10.type), (a10, a00))
+                    return n0
+            if a1.op is CONST:
+                if str(a1.aux) == '0.0':
+                    # line 123: (feq (fconvert x:f32) 0.0) => (feq x 0.0)
+                    n0 = m.make(FEQ, condition_of(a00.type), (a00, m.const(a00.type, 0.0)))
                     return n0
     return None
 
@@ -1404,10 +1418,15 @@ def _simplify_fne(v: Value, m: Any) -> Any:
             if a1.op is FCONVERT:
                 a10 = a1.args[0]
                 if a10.type is F32:
-                    # line 121: (fne (fconvert x:f32) (fconvert y:f32)) => (fne x y)
+                    # line 122: (fne (fconvert x:f32) (fconvert y:f32)) => (fne x y)
                     n0 = m.make(FNE, condition_of(a00.type), (a00, a10))
                     return n0
                     n0 = m.make(FNE, condition_of(a10.type), (a10, a00))
+                    return n0
+            if a1.op is CONST:
+                if str(a1.aux) == '0.0':
+                    # line 123: (fne (fconvert x:f32) 0.0) => (fne x 0.0)
+                    n0 = m.make(FNE, condition_of(a00.type), (a00, m.const(a00.type, 0.0)))
                     return n0
     return None
 
@@ -1420,8 +1439,13 @@ def _simplify_flt(v: Value, m: Any) -> Any:
             if a1.op is FCONVERT:
                 a10 = a1.args[0]
                 if a10.type is F32:
-                    # line 121: (flt (fconvert x:f32) (fconvert y:f32)) => (flt x y)
+                    # line 122: (flt (fconvert x:f32) (fconvert y:f32)) => (flt x y)
                     n0 = m.make(FLT, condition_of(a00.type), (a00, a10))
+                    return n0
+            if a1.op is CONST:
+                if str(a1.aux) == '0.0':
+                    # line 123: (flt (fconvert x:f32) 0.0) => (flt x 0.0)
+                    n0 = m.make(FLT, condition_of(a00.type), (a00, m.const(a00.type, 0.0)))
                     return n0
     return None
 
@@ -1434,8 +1458,13 @@ def _simplify_fle(v: Value, m: Any) -> Any:
             if a1.op is FCONVERT:
                 a10 = a1.args[0]
                 if a10.type is F32:
-                    # line 121: (fle (fconvert x:f32) (fconvert y:f32)) => (fle x y)
+                    # line 122: (fle (fconvert x:f32) (fconvert y:f32)) => (fle x y)
                     n0 = m.make(FLE, condition_of(a00.type), (a00, a10))
+                    return n0
+            if a1.op is CONST:
+                if str(a1.aux) == '0.0':
+                    # line 123: (fle (fconvert x:f32) 0.0) => (fle x 0.0)
+                    n0 = m.make(FLE, condition_of(a00.type), (a00, m.const(a00.type, 0.0)))
                     return n0
     return None
 
@@ -1443,66 +1472,66 @@ def _simplify_fle(v: Value, m: Any) -> Any:
 def _simplify_select(v: Value, m: Any) -> Any:
     a0, a1, a2 = v.args
     if a2 is a1:
-        # line 125: (select _ x x) => x
+        # line 127: (select _ x x) => x
         return a1
     if a0.op is CONST:
         if a0.aux == 1:
-            # line 126: (select true x _) => x
+            # line 128: (select true x _) => x
             return a1
         if a0.aux == 0:
-            # line 127: (select false _ y) => y
+            # line 129: (select false _ y) => y
             return a2
     if a0.op is NOT:
         a00 = a0.args[0]
-        # line 128: (select (not c) x y) => (select c y x)
+        # line 130: (select (not c) x y) => (select c y x)
         n0 = m.make(SELECT, a2.type, (a00, a2, a1))
         return n0
     if a1.op is SELECT:
         a10, a11, a12 = a1.args
         if a10 is a0:
-            # line 129: (select c (select c x _) y) => (select c x y)
+            # line 131: (select c (select c x _) y) => (select c x y)
             n0 = m.make(SELECT, a11.type, (a0, a11, a2))
             return n0
     if a2.op is SELECT:
         a20, a21, a22 = a2.args
         if a20 is a0:
-            # line 130: (select c x (select c _ y)) => (select c x y)
+            # line 132: (select c x (select c _ y)) => (select c x y)
             n0 = m.make(SELECT, a1.type, (a0, a1, a22))
             return n0
     if a1.op is SELECT:
         a10, a11, a12 = a1.args
         if a2 is a12:
-            # line 131: (select c (select d x y) y) => (select (and c d) x y)
+            # line 133: (select c (select d x y) y) => (select (and c d) x y)
             n0 = m.make(AND, a0.type, (a0, a10))
             n1 = m.make(SELECT, a11.type, (n0, a11, a12))
             return n1
     if a2.op is SELECT:
         a20, a21, a22 = a2.args
         if a21 is a1:
-            # line 132: (select c x (select d x y)) => (select (or c d) x y)
+            # line 134: (select c x (select d x y)) => (select (or c d) x y)
             n0 = m.make(OR, a0.type, (a0, a20))
             n1 = m.make(SELECT, a1.type, (n0, a1, a22))
             return n1
     if v.type is BOOL:
         if a1.op is CONST:
             if a1.aux == 1:
-                # line 133: (select:bool c true y) => (or c y)
+                # line 135: (select:bool c true y) => (or c y)
                 n0 = m.make(OR, a0.type, (a0, a2))
                 return n0
         if a2.op is CONST:
             if a2.aux == 0:
-                # line 134: (select:bool c x false) => (and c x)
+                # line 136: (select:bool c x false) => (and c x)
                 n0 = m.make(AND, a0.type, (a0, a1))
                 return n0
         if a1.op is CONST:
             if a1.aux == 0:
-                # line 135: (select:bool c false y) => (and (not c) y)
+                # line 137: (select:bool c false y) => (and (not c) y)
                 n0 = m.make(NOT, a0.type, (a0,))
                 n1 = m.make(AND, a0.type, (n0, a2))
                 return n1
         if a2.op is CONST:
             if a2.aux == 1:
-                # line 136: (select:bool c x true) => (or (not c) x)
+                # line 138: (select:bool c x true) => (or (not c) x)
                 n0 = m.make(NOT, a0.type, (a0,))
                 n1 = m.make(OR, a0.type, (n0, a1))
                 return n1
@@ -1511,13 +1540,13 @@ def _simplify_select(v: Value, m: Any) -> Any:
             if a1.aux == 1:
                 if a2.op is CONST:
                     if a2.aux == 0:
-                        # line 137: (select:int c 1 0) => (zext c)
+                        # line 139: (select:int c 1 0) => (zext c)
                         n0 = m.make(ZEXT, v.type, (a0,))
                         return n0
             if a1.aux == 0:
                 if a2.op is CONST:
                     if a2.aux == 1:
-                        # line 138: (select:int c 0 1) => (zext (not c))
+                        # line 140: (select:int c 0 1) => (zext (not c))
                         n0 = m.make(NOT, a0.type, (a0,))
                         n1 = m.make(ZEXT, v.type, (n0,))
                         return n1
@@ -1525,12 +1554,12 @@ def _simplify_select(v: Value, m: Any) -> Any:
         a00, a01 = a0.args
         if a1 is a00:
             if a2 is a01:
-                # line 139: (select (lt x y) x y) => (smin x y)
+                # line 141: (select (lt x y) x y) => (smin x y)
                 n0 = m.make(SMIN, a00.type, (a00, a01))
                 return n0
         if a1 is a01:
             if a2 is a00:
-                # line 140: (select (lt x y) y x) => (smax x y)
+                # line 142: (select (lt x y) y x) => (smax x y)
                 n0 = m.make(SMAX, a00.type, (a00, a01))
                 return n0
         if a01.op is CONST:
@@ -1539,132 +1568,132 @@ def _simplify_select(v: Value, m: Any) -> Any:
                     a10 = a1.args[0]
                     if a10 is a00:
                         if a2 is a00:
-                            # line 141: (select (lt x 0) (neg x) x) => (abs x)
+                            # line 143: (select (lt x 0) (neg x) x) => (abs x)
                             n0 = m.make(ABS, a00.type, (a00,))
                             return n0
     if a0.op is LE:
         a00, a01 = a0.args
         if a1 is a00:
             if a2 is a01:
-                # line 139: (select (le x y) x y) => (smin x y)
+                # line 141: (select (le x y) x y) => (smin x y)
                 n0 = m.make(SMIN, a00.type, (a00, a01))
                 return n0
         if a1 is a01:
             if a2 is a00:
-                # line 140: (select (le x y) y x) => (smax x y)
+                # line 142: (select (le x y) y x) => (smax x y)
                 n0 = m.make(SMAX, a00.type, (a00, a01))
                 return n0
     if a0.op is ULT:
         a00, a01 = a0.args
         if a1 is a00:
             if a2 is a01:
-                # line 139: (select (ult x y) x y) => (umin x y)
+                # line 141: (select (ult x y) x y) => (umin x y)
                 n0 = m.make(UMIN, a00.type, (a00, a01))
                 return n0
         if a1 is a01:
             if a2 is a00:
-                # line 140: (select (ult x y) y x) => (umax x y)
+                # line 142: (select (ult x y) y x) => (umax x y)
                 n0 = m.make(UMAX, a00.type, (a00, a01))
                 return n0
     if a0.op is ULE:
         a00, a01 = a0.args
         if a1 is a00:
             if a2 is a01:
-                # line 139: (select (ule x y) x y) => (umin x y)
+                # line 141: (select (ule x y) x y) => (umin x y)
                 n0 = m.make(UMIN, a00.type, (a00, a01))
                 return n0
         if a1 is a01:
             if a2 is a00:
-                # line 140: (select (ule x y) y x) => (umax x y)
+                # line 142: (select (ule x y) y x) => (umax x y)
                 n0 = m.make(UMAX, a00.type, (a00, a01))
                 return n0
     if a1.op is ADD:
         a10, a11 = a1.args
         if a2 is a10:
-            # line 144: (select c (add x y) x) => (add x (select c y 0))
+            # line 146: (select c (add x y) x) => (add x (select c y 0))
             n0 = m.make(SELECT, a11.type, (a0, a11, m.const(a11.type, 0)))
             n1 = m.make(ADD, a10.type, (a10, n0))
             return n1
     if a1.op is SUB:
         a10, a11 = a1.args
         if a2 is a10:
-            # line 144: (select c (sub x y) x) => (sub x (select c y 0))
+            # line 146: (select c (sub x y) x) => (sub x (select c y 0))
             n0 = m.make(SELECT, a11.type, (a0, a11, m.const(a11.type, 0)))
             n1 = m.make(SUB, a10.type, (a10, n0))
             return n1
     if a1.op is OR:
         a10, a11 = a1.args
         if a2 is a10:
-            # line 144: (select c (or x y) x) => (or x (select c y 0))
+            # line 146: (select c (or x y) x) => (or x (select c y 0))
             n0 = m.make(SELECT, a11.type, (a0, a11, m.const(a11.type, 0)))
             n1 = m.make(OR, a10.type, (a10, n0))
             return n1
     if a1.op is XOR:
         a10, a11 = a1.args
         if a2 is a10:
-            # line 144: (select c (xor x y) x) => (xor x (select c y 0))
+            # line 146: (select c (xor x y) x) => (xor x (select c y 0))
             n0 = m.make(SELECT, a11.type, (a0, a11, m.const(a11.type, 0)))
             n1 = m.make(XOR, a10.type, (a10, n0))
             return n1
     if a1.op is MUL:
         a10, a11 = a1.args
         if a2 is a10:
-            # line 144: (select c (mul x y) x) => (mul x (select c y 1))
+            # line 146: (select c (mul x y) x) => (mul x (select c y 1))
             n0 = m.make(SELECT, a11.type, (a0, a11, m.const(a11.type, 1)))
             n1 = m.make(MUL, a10.type, (a10, n0))
             return n1
     if a2.op is ADD:
         a20, a21 = a2.args
         if a20 is a1:
-            # line 145: (select c x (add x y)) => (add x (select c 0 y))
+            # line 147: (select c x (add x y)) => (add x (select c 0 y))
             n0 = m.make(SELECT, a21.type, (a0, m.const(a21.type, 0), a21))
             n1 = m.make(ADD, a1.type, (a1, n0))
             return n1
         if a21 is a1:
-            # line 145: (select c x (add x y)) => (add x (select c 0 y))
+            # line 147: (select c x (add x y)) => (add x (select c 0 y))
             n0 = m.make(SELECT, a20.type, (a0, m.const(a20.type, 0), a20))
             n1 = m.make(ADD, a1.type, (a1, n0))
             return n1
     if a2.op is SUB:
         a20, a21 = a2.args
         if a20 is a1:
-            # line 145: (select c x (sub x y)) => (sub x (select c 0 y))
+            # line 147: (select c x (sub x y)) => (sub x (select c 0 y))
             n0 = m.make(SELECT, a21.type, (a0, m.const(a21.type, 0), a21))
             n1 = m.make(SUB, a1.type, (a1, n0))
             return n1
     if a2.op is OR:
         a20, a21 = a2.args
         if a20 is a1:
-            # line 145: (select c x (or x y)) => (or x (select c 0 y))
+            # line 147: (select c x (or x y)) => (or x (select c 0 y))
             n0 = m.make(SELECT, a21.type, (a0, m.const(a21.type, 0), a21))
             n1 = m.make(OR, a1.type, (a1, n0))
             return n1
         if a21 is a1:
-            # line 145: (select c x (or x y)) => (or x (select c 0 y))
+            # line 147: (select c x (or x y)) => (or x (select c 0 y))
             n0 = m.make(SELECT, a20.type, (a0, m.const(a20.type, 0), a20))
             n1 = m.make(OR, a1.type, (a1, n0))
             return n1
     if a2.op is XOR:
         a20, a21 = a2.args
         if a20 is a1:
-            # line 145: (select c x (xor x y)) => (xor x (select c 0 y))
+            # line 147: (select c x (xor x y)) => (xor x (select c 0 y))
             n0 = m.make(SELECT, a21.type, (a0, m.const(a21.type, 0), a21))
             n1 = m.make(XOR, a1.type, (a1, n0))
             return n1
         if a21 is a1:
-            # line 145: (select c x (xor x y)) => (xor x (select c 0 y))
+            # line 147: (select c x (xor x y)) => (xor x (select c 0 y))
             n0 = m.make(SELECT, a20.type, (a0, m.const(a20.type, 0), a20))
             n1 = m.make(XOR, a1.type, (a1, n0))
             return n1
     if a2.op is MUL:
         a20, a21 = a2.args
         if a20 is a1:
-            # line 145: (select c x (mul x y)) => (mul x (select c 1 y))
+            # line 147: (select c x (mul x y)) => (mul x (select c 1 y))
             n0 = m.make(SELECT, a21.type, (a0, m.const(a21.type, 1), a21))
             n1 = m.make(MUL, a1.type, (a1, n0))
             return n1
         if a21 is a1:
-            # line 145: (select c x (mul x y)) => (mul x (select c 1 y))
+            # line 147: (select c x (mul x y)) => (mul x (select c 1 y))
             n0 = m.make(SELECT, a20.type, (a0, m.const(a20.type, 1), a20))
             n1 = m.make(MUL, a1.type, (a1, n0))
             return n1
@@ -1673,19 +1702,19 @@ def _simplify_select(v: Value, m: Any) -> Any:
         if a2.op is ADD:
             a20, a21 = a2.args
             if a20 is a10:
-                # line 146: (select c (add x y) (add x z)) => (add x (select c y z))
+                # line 148: (select c (add x y) (add x z)) => (add x (select c y z))
                 n0 = m.make(SELECT, a11.type, (a0, a11, a21))
                 n1 = m.make(ADD, a10.type, (a10, n0))
                 return n1
             if a21 is a10:
-                # line 146: (select c (add x y) (add x z)) => (add x (select c y z))
+                # line 148: (select c (add x y) (add x z)) => (add x (select c y z))
                 n0 = m.make(SELECT, a11.type, (a0, a11, a20))
                 n1 = m.make(ADD, a10.type, (a10, n0))
                 return n1
         if a2.op is SUB:
             a20, a21 = a2.args
             if a20 is a10:
-                # line 147: (select c (add x y) (sub x z)) => (add x (select c y (neg z)))
+                # line 149: (select c (add x y) (sub x z)) => (add x (select c y (neg z)))
                 n0 = m.make(NEG, a21.type, (a21,))
                 n1 = m.make(SELECT, a11.type, (a0, a11, n0))
                 n2 = m.make(ADD, a10.type, (a10, n1))
@@ -1695,13 +1724,13 @@ def _simplify_select(v: Value, m: Any) -> Any:
         if a2.op is ADD:
             a20, a21 = a2.args
             if a20 is a10:
-                # line 148: (select c (sub x y) (add x z)) => (add x (select c (neg y) z))
+                # line 150: (select c (sub x y) (add x z)) => (add x (select c (neg y) z))
                 n0 = m.make(NEG, a11.type, (a11,))
                 n1 = m.make(SELECT, a11.type, (a0, n0, a21))
                 n2 = m.make(ADD, a10.type, (a10, n1))
                 return n2
             if a21 is a10:
-                # line 148: (select c (sub x y) (add x z)) => (add x (select c (neg y) z))
+                # line 150: (select c (sub x y) (add x z)) => (add x (select c (neg y) z))
                 n0 = m.make(NEG, a11.type, (a11,))
                 n1 = m.make(SELECT, a11.type, (a0, n0, a20))
                 n2 = m.make(ADD, a10.type, (a10, n1))
@@ -1710,7 +1739,7 @@ def _simplify_select(v: Value, m: Any) -> Any:
         if a1.aux:
             a10, a11 = a1.args
             if a2 is a10:
-                # line 149: (select c (fadd.fast x y) x) => (fadd.fast x (select c y -0.0))
+                # line 151: (select c (fadd.fast x y) x) => (fadd.fast x (select c y -0.0))
                 n0 = m.make(SELECT, a11.type, (a0, a11, m.const(a11.type, -0.0)))
                 n1 = m.make(FADD, a10.type, (a10, n0), True)
                 return n1
@@ -1718,7 +1747,7 @@ def _simplify_select(v: Value, m: Any) -> Any:
         if a1.aux:
             a10, a11 = a1.args
             if a2 is a10:
-                # line 149: (select c (fsub.fast x y) x) => (fsub.fast x (select c y 0.0))
+                # line 151: (select c (fsub.fast x y) x) => (fsub.fast x (select c y 0.0))
                 n0 = m.make(SELECT, a11.type, (a0, a11, m.const(a11.type, 0.0)))
                 n1 = m.make(FSUB, a10.type, (a10, n0), True)
                 return n1
@@ -1726,7 +1755,7 @@ def _simplify_select(v: Value, m: Any) -> Any:
         if a1.aux:
             a10, a11 = a1.args
             if a2 is a10:
-                # line 149: (select c (fmul.fast x y) x) => (fmul.fast x (select c y 1.0))
+                # line 151: (select c (fmul.fast x y) x) => (fmul.fast x (select c y 1.0))
                 n0 = m.make(SELECT, a11.type, (a0, a11, m.const(a11.type, 1.0)))
                 n1 = m.make(FMUL, a10.type, (a10, n0), True)
                 return n1
@@ -1734,12 +1763,12 @@ def _simplify_select(v: Value, m: Any) -> Any:
         if a2.aux:
             a20, a21 = a2.args
             if a20 is a1:
-                # line 150: (select c x (fadd.fast x y)) => (fadd.fast x (select c -0.0 y))
+                # line 152: (select c x (fadd.fast x y)) => (fadd.fast x (select c -0.0 y))
                 n0 = m.make(SELECT, a21.type, (a0, m.const(a21.type, -0.0), a21))
                 n1 = m.make(FADD, a1.type, (a1, n0), True)
                 return n1
             if a21 is a1:
-                # line 150: (select c x (fadd.fast x y)) => (fadd.fast x (select c -0.0 y))
+                # line 152: (select c x (fadd.fast x y)) => (fadd.fast x (select c -0.0 y))
                 n0 = m.make(SELECT, a20.type, (a0, m.const(a20.type, -0.0), a20))
                 n1 = m.make(FADD, a1.type, (a1, n0), True)
                 return n1
@@ -1747,7 +1776,7 @@ def _simplify_select(v: Value, m: Any) -> Any:
         if a2.aux:
             a20, a21 = a2.args
             if a20 is a1:
-                # line 150: (select c x (fsub.fast x y)) => (fsub.fast x (select c 0.0 y))
+                # line 152: (select c x (fsub.fast x y)) => (fsub.fast x (select c 0.0 y))
                 n0 = m.make(SELECT, a21.type, (a0, m.const(a21.type, 0.0), a21))
                 n1 = m.make(FSUB, a1.type, (a1, n0), True)
                 return n1
@@ -1755,12 +1784,12 @@ def _simplify_select(v: Value, m: Any) -> Any:
         if a2.aux:
             a20, a21 = a2.args
             if a20 is a1:
-                # line 150: (select c x (fmul.fast x y)) => (fmul.fast x (select c 1.0 y))
+                # line 152: (select c x (fmul.fast x y)) => (fmul.fast x (select c 1.0 y))
                 n0 = m.make(SELECT, a21.type, (a0, m.const(a21.type, 1.0), a21))
                 n1 = m.make(FMUL, a1.type, (a1, n0), True)
                 return n1
             if a21 is a1:
-                # line 150: (select c x (fmul.fast x y)) => (fmul.fast x (select c 1.0 y))
+                # line 152: (select c x (fmul.fast x y)) => (fmul.fast x (select c 1.0 y))
                 n0 = m.make(SELECT, a20.type, (a0, m.const(a20.type, 1.0), a20))
                 n1 = m.make(FMUL, a1.type, (a1, n0), True)
                 return n1
@@ -1771,7 +1800,7 @@ def _simplify_fmul(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if a1.aux == 1.0:
-            # line 154: (fmul x 1.0) => x
+            # line 156: (fmul x 1.0) => x
             return a0
     return None
 
@@ -1780,17 +1809,17 @@ def _simplify_fdiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if a1.aux == 1.0:
-            # line 154: (fdiv x 1.0) => x
+            # line 156: (fdiv x 1.0) => x
             return a0
     if v.aux:
         if a1.op is CONST:
             if 1e-30 < abs(a1.aux) < 1e+30:
-                # line 157: (fdiv.fast x $c) if 1e-30 < abs(c) < 1e30 => (fmul.fast x [1 / c])
+                # line 159: (fdiv.fast x $c) if 1e-30 < abs(c) < 1e30 => (fmul.fast x [1 / c])
                 n0 = m.make(FMUL, a0.type, (a0, m.const(a0.type, 1 / a1.aux)), True)
                 return n0
     if a1.op is CONST:
         if has_exact_reciprocal(a1.aux):
-            # line 158: (fdiv x $c) if has_exact_reciprocal(c) => (fmul x [1 / c])
+            # line 160: (fdiv x $c) if has_exact_reciprocal(c) => (fmul x [1 / c])
             n0 = m.make(FMUL, a0.type, (a0, m.const(a0.type, 1 / a1.aux)))
             return n0
     return None
@@ -1800,7 +1829,7 @@ def _simplify_fadd(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if str(a1.aux) == '-0.0':
-            # line 155: (fadd x -0.0) => x
+            # line 157: (fadd x -0.0) => x
             return a0
     return None
 
@@ -1809,7 +1838,7 @@ def _simplify_fsub(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if str(a1.aux) == '0.0':
-            # line 156: (fsub x 0.0) => x
+            # line 158: (fsub x 0.0) => x
             return a0
     return None
 
@@ -1818,7 +1847,7 @@ def _simplify_fneg(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.op is FNEG:
         a00 = a0.args[0]
-        # line 159: (fneg (fneg x)) => x
+        # line 161: (fneg (fneg x)) => x
         return a00
     return None
 
@@ -1827,12 +1856,12 @@ def _simplify_fabs(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.op is FABS:
         a00 = a0.args[0]
-        # line 160: (fabs (fabs x)) => (fabs x)
+        # line 162: (fabs (fabs x)) => (fabs x)
         n0 = m.make(FABS, a00.type, (a00,))
         return n0
     if a0.op is FNEG:
         a00 = a0.args[0]
-        # line 160: (fabs (fneg x)) => (fabs x)
+        # line 162: (fabs (fneg x)) => (fabs x)
         n0 = m.make(FABS, a00.type, (a00,))
         return n0
     return None
@@ -1842,7 +1871,7 @@ def _simplify_floor(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.op is SITOF:
         a00 = a0.args[0]
-        # line 161: (floor x=(sitof _)) => x
+        # line 163: (floor x=(sitof _)) => x
         return a0
     return None
 
@@ -1851,7 +1880,7 @@ def _simplify_ceil(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.op is SITOF:
         a00 = a0.args[0]
-        # line 161: (ceil x=(sitof _)) => x
+        # line 163: (ceil x=(sitof _)) => x
         return a0
     return None
 
@@ -1860,7 +1889,7 @@ def _simplify_ftrunc(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.op is SITOF:
         a00 = a0.args[0]
-        # line 161: (ftrunc x=(sitof _)) => x
+        # line 163: (ftrunc x=(sitof _)) => x
         return a0
     return None
 
@@ -1869,7 +1898,7 @@ def _simplify_nearest(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.op is SITOF:
         a00 = a0.args[0]
-        # line 161: (nearest x=(sitof _)) => x
+        # line 163: (nearest x=(sitof _)) => x
         return a0
     return None
 
@@ -1946,7 +1975,7 @@ def simplify(v: Value, m: Any) -> Any:
 
 def _late_inside(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 166: (inside i _) => i
+    # line 168: (inside i _) => i
     return a0
 
 
@@ -1958,7 +1987,7 @@ def _late_add(v: Value, m: Any) -> Any:
             a100, a101 = a10.args
             if a101.op is CONST:
                 if a11.op is CONST:
-                    # line 167: (add b (shl (add i $c) $k)) => (add (add b (shl i k)) [c << (k & bits(i) - 1)])
+                    # line 169: (add b (shl (add i $c) $k)) => (add (add b (shl i k)) [c << (k & bits(i) - 1)])
                     n0 = m.make(SHL, a100.type, (a100, a11))
                     n1 = m.make(ADD, a0.type, (a0, n0))
                     n2 = m.make(ADD, a0.type, (n1, m.const(a0.type, a101.aux << (a11.aux & a100.type.bits - 1))))
@@ -1969,7 +1998,7 @@ def _late_add(v: Value, m: Any) -> Any:
             a000, a001 = a00.args
             if a001.op is CONST:
                 if a01.op is CONST:
-                    # line 167: (add b (shl (add i $c) $k)) => (add (add b (shl i k)) [c << (k & bits(i) - 1)])
+                    # line 169: (add b (shl (add i $c) $k)) => (add (add b (shl i k)) [c << (k & bits(i) - 1)])
                     n0 = m.make(SHL, a000.type, (a000, a01))
                     n1 = m.make(ADD, a1.type, (a1, n0))
                     n2 = m.make(ADD, a1.type, (n1, m.const(a1.type, a001.aux << (a01.aux & a000.type.bits - 1))))
@@ -1981,17 +2010,17 @@ def _late_udiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if a1.aux < 0:
-            # line 169: (udiv x $d) if d < 0 => (zext (ule d x))
+            # line 171: (udiv x $d) if d < 0 => (zext (ule d x))
             n0 = m.make(ULE, condition_of(a1.type), (a1, a0))
             n1 = m.make(ZEXT, v.type, (n0,))
             return n1
         if a1.aux > 2 and magic_factor(a1.aux, a0.type.bits, a0.type.bits) < 1 << a0.type.bits:
-            # line 170: (udiv x $d) if d > 2 and magic_factor(d, bits(x), bits(x)) < 1 << bits(x) => (lshr (umulh x [magic_factor(d, bits(x), bits(x))]) [magic_shift(d, bits(x), bits(x))])
+            # line 172: (udiv x $d) if d > 2 and magic_factor(d, bits(x), bits(x)) < 1 << bits(x) => (lshr (umulh x [magic_factor(d, bits(x), bits(x))]) [magic_shift(d, bits(x), bits(x))])
             n0 = m.make(UMULH, a0.type, (a0, m.const(a0.type, magic_factor(a1.aux, a0.type.bits, a0.type.bits))))
             n1 = m.make(LSHR, a0.type, (n0, m.const(a0.type, magic_shift(a1.aux, a0.type.bits, a0.type.bits))))
             return n1
         if a1.aux > 2 and (not is_power_of_two(a1.aux)) and (magic_factor(a1.aux, a0.type.bits, a0.type.bits) >= 1 << a0.type.bits):
-            # line 172: (udiv x $d) if d > 2 and not is_power_of_two(d) and magic_factor(d, bits(x), bits(x)) >= 1 << bits(x) => (lshr (add t=(umulh x [magic_factor(d, bits(x), bits(x))]) (lshr (sub x t) 1)) [magic_shift(d, bits(x), bits(x)) - 1])
+            # line 174: (udiv x $d) if d > 2 and not is_power_of_two(d) and magic_factor(d, bits(x), bits(x)) >= 1 << bits(x) => (lshr (add t=(umulh x [magic_factor(d, bits(x), bits(x))]) (lshr (sub x t) 1)) [magic_shift(d, bits(x), bits(x)) - 1])
             n0 = m.make(UMULH, a0.type, (a0, m.const(a0.type, magic_factor(a1.aux, a0.type.bits, a0.type.bits))))
             n1 = m.make(SUB, a0.type, (a0, n0))
             n2 = m.make(LSHR, a0.type, (n1, m.const(a0.type, 1)))
@@ -2005,7 +2034,7 @@ def _late_floordiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if a1.aux > 2:
-            # line 177: (floordiv x $d) if d > 2 => (xor sign=(ashr x [bits(x) - 1]) (lshr (umulh (xor x sign) [magic_factor(d, bits(x), bits(x) - 1)]) [magic_shift(d, bits(x), bits(x) - 1)]))
+            # line 179: (floordiv x $d) if d > 2 => (xor sign=(ashr x [bits(x) - 1]) (lshr (umulh (xor x sign) [magic_factor(d, bits(x), bits(x) - 1)]) [magic_shift(d, bits(x), bits(x) - 1)]))
             n0 = m.make(ASHR, a0.type, (a0, m.const(a0.type, a0.type.bits - 1)))
             n1 = m.make(XOR, a0.type, (a0, n0))
             n2 = m.make(UMULH, a0.type, (n1, m.const(a0.type, magic_factor(a1.aux, a0.type.bits, a0.type.bits - 1))))
@@ -2019,7 +2048,7 @@ def _late_sdiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if a1.aux > 1:
-            # line 180: (sdiv x $d) if d > 1 => (sub (xor (udiv (abs x) d) sign=(ashr x [bits(x) - 1])) sign)
+            # line 182: (sdiv x $d) if d > 1 => (sub (xor (udiv (abs x) d) sign=(ashr x [bits(x) - 1])) sign)
             n0 = m.make(ABS, a0.type, (a0,))
             n1 = m.make(UDIV, a0.type, (n0, a1))
             n2 = m.make(ASHR, a0.type, (a0, m.const(a0.type, a0.type.bits - 1)))
@@ -2033,7 +2062,7 @@ def _late_urem(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if a1.aux > 1:
-            # line 181: (urem x $d) if d > 1 => (sub x (mul (udiv x d) d))
+            # line 183: (urem x $d) if d > 1 => (sub x (mul (udiv x d) d))
             n0 = m.make(UDIV, a0.type, (a0, a1))
             n1 = m.make(MUL, a0.type, (n0, a1))
             n2 = m.make(SUB, a0.type, (a0, n1))
@@ -2045,7 +2074,7 @@ def _late_srem(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if a1.aux > 1:
-            # line 181: (srem x $d) if d > 1 => (sub x (mul (sdiv x d) d))
+            # line 183: (srem x $d) if d > 1 => (sub x (mul (sdiv x d) d))
             n0 = m.make(SDIV, a0.type, (a0, a1))
             n1 = m.make(MUL, a0.type, (n0, a1))
             n2 = m.make(SUB, a0.type, (a0, n1))
@@ -2057,7 +2086,7 @@ def _late_floormod(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if a1.aux > 1:
-            # line 181: (floormod x $d) if d > 1 => (sub x (mul (floordiv x d) d))
+            # line 183: (floormod x $d) if d > 1 => (sub x (mul (floordiv x d) d))
             n0 = m.make(FLOORDIV, a0.type, (a0, a1))
             n1 = m.make(MUL, a0.type, (n0, a1))
             n2 = m.make(SUB, a0.type, (a0, n1))

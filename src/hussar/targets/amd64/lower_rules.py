@@ -28,6 +28,7 @@ _VI16_OR_VI32 = named_types('i16x2 i16x4 i16x8 i16x16 i16x32 i32x2 i32x4 i32x8 i
 _VI8 = named_types('i8x2 i8x4 i8x8 i8x16 i8x32 i8x64')
 _VI16 = named_types('i16x2 i16x4 i16x8 i16x16 i16x32')
 _VI8_OR_VI16_OR_VI32 = named_types('i8x2 i8x4 i8x8 i8x16 i8x32 i8x64 i16x2 i16x4 i16x8 i16x16 i16x32 i32x2 i32x4 i32x8 i32x16')
+_VI8_OR_VI64 = named_types('i8x2 i8x4 i8x8 i8x16 i8x32 i8x64 i64x2 i64x4 i64x8')
 _VI16_OR_VI64 = named_types('i16x2 i16x4 i16x8 i16x16 i16x32 i64x2 i64x4 i64x8')
 _VFLOAT = named_types('f32x2 f32x4 f32x8 f32x16 f64x2 f64x4 f64x8')
 
@@ -267,7 +268,7 @@ def _compared_lt(v: Value, m: Any) -> Any:
             n0 = readable(a0, m)
             n1 = m.machine(machine.COMPARE_LANES, a1.type, ('vpcmp', a1, n0, 6))
             return n1
-    # line 48: (lt x y) => (COMPARE_LANES:x "vpcmp" x (readable y) 1)
+    # line 49: (lt x y) => (COMPARE_LANES:x "vpcmp" x (readable y) 1)
     n0 = readable(a1, m)
     n1 = m.machine(machine.COMPARE_LANES, a0.type, ('vpcmp', a0, n0, 1))
     return n1
@@ -282,7 +283,7 @@ def _compared_le(v: Value, m: Any) -> Any:
             n0 = readable(a0, m)
             n1 = m.machine(machine.COMPARE_LANES, a1.type, ('vpcmp', a1, n0, 5))
             return n1
-    # line 48: (le x y) => (COMPARE_LANES:x "vpcmp" x (readable y) 2)
+    # line 49: (le x y) => (COMPARE_LANES:x "vpcmp" x (readable y) 2)
     n0 = readable(a1, m)
     n1 = m.machine(machine.COMPARE_LANES, a0.type, ('vpcmp', a0, n0, 2))
     return n1
@@ -297,7 +298,7 @@ def _compared_ult(v: Value, m: Any) -> Any:
             n0 = readable(a0, m)
             n1 = m.machine(machine.COMPARE_LANES, a1.type, ('vpcmpu', a1, n0, 6))
             return n1
-    # line 49: (ult x y) => (COMPARE_LANES:x "vpcmpu" x (readable y) 1)
+    # line 50: (ult x y) => (COMPARE_LANES:x "vpcmpu" x (readable y) 1)
     n0 = readable(a1, m)
     n1 = m.machine(machine.COMPARE_LANES, a0.type, ('vpcmpu', a0, n0, 1))
     return n1
@@ -312,7 +313,7 @@ def _compared_ule(v: Value, m: Any) -> Any:
             n0 = readable(a0, m)
             n1 = m.machine(machine.COMPARE_LANES, a1.type, ('vpcmpu', a1, n0, 5))
             return n1
-    # line 49: (ule x y) => (COMPARE_LANES:x "vpcmpu" x (readable y) 2)
+    # line 50: (ule x y) => (COMPARE_LANES:x "vpcmpu" x (readable y) 2)
     n0 = readable(a1, m)
     n1 = m.machine(machine.COMPARE_LANES, a0.type, ('vpcmpu', a0, n0, 2))
     return n1
@@ -320,7 +321,7 @@ def _compared_ule(v: Value, m: Any) -> Any:
 
 def _compared_eq(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 48: (eq x y) => (COMPARE_LANES:x "vpcmp" x (readable y) 0)
+    # line 49: (eq x y) => (COMPARE_LANES:x "vpcmp" x (readable y) 0)
     n0 = readable(a1, m)
     n1 = m.machine(machine.COMPARE_LANES, a0.type, ('vpcmp', a0, n0, 0))
     return n1
@@ -328,7 +329,7 @@ def _compared_eq(v: Value, m: Any) -> Any:
 
 def _compared_ne(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 48: (ne x y) => (COMPARE_LANES:x "vpcmp" x (readable y) 4)
+    # line 49: (ne x y) => (COMPARE_LANES:x "vpcmp" x (readable y) 4)
     n0 = readable(a1, m)
     n1 = m.machine(machine.COMPARE_LANES, a0.type, ('vpcmp', a0, n0, 4))
     return n1
@@ -336,7 +337,7 @@ def _compared_ne(v: Value, m: Any) -> Any:
 
 def _compared_feq(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 50: (feq x y) => (COMPARE_LANES:x "vcmp" x (readable y) 0)
+    # line 51: (feq x y) => (COMPARE_LANES:x "vcmp" x (readable y) 0)
     n0 = readable(a1, m)
     n1 = m.machine(machine.COMPARE_LANES, a0.type, ('vcmp', a0, n0, 0))
     return n1
@@ -344,7 +345,7 @@ def _compared_feq(v: Value, m: Any) -> Any:
 
 def _compared_fne(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 50: (fne x y) => (COMPARE_LANES:x "vcmp" x (readable y) 4)
+    # line 51: (fne x y) => (COMPARE_LANES:x "vcmp" x (readable y) 4)
     n0 = readable(a1, m)
     n1 = m.machine(machine.COMPARE_LANES, a0.type, ('vcmp', a0, n0, 4))
     return n1
@@ -352,7 +353,7 @@ def _compared_fne(v: Value, m: Any) -> Any:
 
 def _compared_flt(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 50: (flt x y) => (COMPARE_LANES:x "vcmp" x (readable y) 1)
+    # line 51: (flt x y) => (COMPARE_LANES:x "vcmp" x (readable y) 1)
     n0 = readable(a1, m)
     n1 = m.machine(machine.COMPARE_LANES, a0.type, ('vcmp', a0, n0, 1))
     return n1
@@ -360,7 +361,7 @@ def _compared_flt(v: Value, m: Any) -> Any:
 
 def _compared_fle(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 50: (fle x y) => (COMPARE_LANES:x "vcmp" x (readable y) 2)
+    # line 51: (fle x y) => (COMPARE_LANES:x "vcmp" x (readable y) 2)
     n0 = readable(a1, m)
     n1 = m.machine(machine.COMPARE_LANES, a0.type, ('vcmp', a0, n0, 2))
     return n1
@@ -386,14 +387,14 @@ def compared(v: Value, m: Any) -> Any:
     matcher = COMPARED_RULES.get(v.op)
     if matcher and (result := matcher(v, m)) is not None:
         return result
-    # line 51: m => (TO_OPMASK m)
+    # line 52: m => (TO_OPMASK m)
     n0 = m.machine(machine.TO_OPMASK, v.type, (v,))
     return n0
 
 
 def _flags_not(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 56: (not c) => (OPPOSITE (flags c))
+    # line 57: (not c) => (OPPOSITE (flags c))
     n0 = flags(a0, m)
     n1 = m.machine(machine.OPPOSITE, v.type, (n0,))
     return n1
@@ -407,29 +408,29 @@ def _flags_eq(v: Value, m: Any) -> Any:
             if a1.op is CONST:
                 if a1.aux == 0:
                     if fits(a01.aux, 32):
-                        # line 57: (eq (and x $c) 0) if fits(c, 32) => (COMPARE:x "test" x [c] "e")
+                        # line 58: (eq (and x $c) 0) if fits(c, 32) => (COMPARE:x "test" x [c] "e")
                         n0 = m.machine(machine.COMPARE, a00.type, ('test', a00, a01.aux, 'e'))
                         return n0
         if a1.op is CONST:
             if a1.aux == 0:
                 if m.once(a0):
-                    # line 58: (eq t=(and x y) 0) if once(t) => (COMPARE:x "test" x y "e")
+                    # line 59: (eq t=(and x y) 0) if once(t) => (COMPARE:x "test" x y "e")
                     n0 = m.machine(machine.COMPARE, a00.type, ('test', a00, a01, 'e'))
                     return n0
     if a0.op is LOAD:
         a00 = a0.args[0]
         if a1.op is CONST:
             if m.foldable(a0) and fits(a1.aux, 32):
-                # line 59: (eq l=(load a) $c) if foldable(l) and fits(c, 32) => (COMPARE:l "cmp" (address a) [c] "e")
+                # line 60: (eq l=(load a) $c) if foldable(l) and fits(c, 32) => (COMPARE:l "cmp" (address a) [c] "e")
                 n0 = address(a00, m)
                 n1 = m.machine(machine.COMPARE, a0.type, ('cmp', n0, a1.aux, 'e'))
                 return n1
     if a1.op is CONST:
         if a1.aux == 0:
-            # line 61: (eq x 0) => (COMPARE:x "test" x x "e")
+            # line 62: (eq x 0) => (COMPARE:x "test" x x "e")
             n0 = m.machine(machine.COMPARE, a0.type, ('test', a0, a0, 'e'))
             return n0
-    # line 64: (eq x y) => (COMPARE:x "cmp" x (source y) "e")
+    # line 65: (eq x y) => (COMPARE:x "cmp" x (source y) "e")
     n0 = source(a1, m)
     n1 = m.machine(machine.COMPARE, a0.type, ('cmp', a0, n0, 'e'))
     return n1
@@ -443,29 +444,29 @@ def _flags_ne(v: Value, m: Any) -> Any:
             if a1.op is CONST:
                 if a1.aux == 0:
                     if fits(a01.aux, 32):
-                        # line 57: (ne (and x $c) 0) if fits(c, 32) => (COMPARE:x "test" x [c] "ne")
+                        # line 58: (ne (and x $c) 0) if fits(c, 32) => (COMPARE:x "test" x [c] "ne")
                         n0 = m.machine(machine.COMPARE, a00.type, ('test', a00, a01.aux, 'ne'))
                         return n0
         if a1.op is CONST:
             if a1.aux == 0:
                 if m.once(a0):
-                    # line 58: (ne t=(and x y) 0) if once(t) => (COMPARE:x "test" x y "ne")
+                    # line 59: (ne t=(and x y) 0) if once(t) => (COMPARE:x "test" x y "ne")
                     n0 = m.machine(machine.COMPARE, a00.type, ('test', a00, a01, 'ne'))
                     return n0
     if a0.op is LOAD:
         a00 = a0.args[0]
         if a1.op is CONST:
             if m.foldable(a0) and fits(a1.aux, 32):
-                # line 59: (ne l=(load a) $c) if foldable(l) and fits(c, 32) => (COMPARE:l "cmp" (address a) [c] "ne")
+                # line 60: (ne l=(load a) $c) if foldable(l) and fits(c, 32) => (COMPARE:l "cmp" (address a) [c] "ne")
                 n0 = address(a00, m)
                 n1 = m.machine(machine.COMPARE, a0.type, ('cmp', n0, a1.aux, 'ne'))
                 return n1
     if a1.op is CONST:
         if a1.aux == 0:
-            # line 61: (ne x 0) => (COMPARE:x "test" x x "ne")
+            # line 62: (ne x 0) => (COMPARE:x "test" x x "ne")
             n0 = m.machine(machine.COMPARE, a0.type, ('test', a0, a0, 'ne'))
             return n0
-    # line 64: (ne x y) => (COMPARE:x "cmp" x (source y) "ne")
+    # line 65: (ne x y) => (COMPARE:x "cmp" x (source y) "ne")
     n0 = source(a1, m)
     n1 = m.machine(machine.COMPARE, a0.type, ('cmp', a0, n0, 'ne'))
     return n1
@@ -477,26 +478,26 @@ def _flags_lt(v: Value, m: Any) -> Any:
         a00 = a0.args[0]
         if a1.op is CONST:
             if m.foldable(a0) and fits(a1.aux, 32):
-                # line 59: (lt l=(load a) $c) if foldable(l) and fits(c, 32) => (COMPARE:l "cmp" (address a) [c] "l")
+                # line 60: (lt l=(load a) $c) if foldable(l) and fits(c, 32) => (COMPARE:l "cmp" (address a) [c] "l")
                 n0 = address(a00, m)
                 n1 = m.machine(machine.COMPARE, a0.type, ('cmp', n0, a1.aux, 'l'))
                 return n1
     if a1.op is CONST:
         if a1.aux == 0:
-            # line 61: (lt x 0) => (COMPARE:x "test" x x "l")
+            # line 62: (lt x 0) => (COMPARE:x "test" x x "l")
             n0 = m.machine(machine.COMPARE, a0.type, ('test', a0, a0, 'l'))
             return n0
     if a0.op is CONST:
         if a0.aux == 0:
-            # line 62: (lt 0 x) => (COMPARE:x "test" x x "g")
+            # line 63: (lt 0 x) => (COMPARE:x "test" x x "g")
             n0 = m.machine(machine.COMPARE, a1.type, ('test', a1, a1, 'g'))
             return n0
         if fits(a0.aux, 32):
-            # line 63: (lt $c x) if fits(c, 32) => (COMPARE:x "cmp" (exactly x) [c] "g")
+            # line 64: (lt $c x) if fits(c, 32) => (COMPARE:x "cmp" (exactly x) [c] "g")
             n0 = exactly(a1, m)
             n1 = m.machine(machine.COMPARE, a1.type, ('cmp', n0, a0.aux, 'g'))
             return n1
-    # line 64: (lt x y) => (COMPARE:x "cmp" x (source y) "l")
+    # line 65: (lt x y) => (COMPARE:x "cmp" x (source y) "l")
     n0 = source(a1, m)
     n1 = m.machine(machine.COMPARE, a0.type, ('cmp', a0, n0, 'l'))
     return n1
@@ -508,26 +509,26 @@ def _flags_le(v: Value, m: Any) -> Any:
         a00 = a0.args[0]
         if a1.op is CONST:
             if m.foldable(a0) and fits(a1.aux, 32):
-                # line 59: (le l=(load a) $c) if foldable(l) and fits(c, 32) => (COMPARE:l "cmp" (address a) [c] "le")
+                # line 60: (le l=(load a) $c) if foldable(l) and fits(c, 32) => (COMPARE:l "cmp" (address a) [c] "le")
                 n0 = address(a00, m)
                 n1 = m.machine(machine.COMPARE, a0.type, ('cmp', n0, a1.aux, 'le'))
                 return n1
     if a1.op is CONST:
         if a1.aux == 0:
-            # line 61: (le x 0) => (COMPARE:x "test" x x "le")
+            # line 62: (le x 0) => (COMPARE:x "test" x x "le")
             n0 = m.machine(machine.COMPARE, a0.type, ('test', a0, a0, 'le'))
             return n0
     if a0.op is CONST:
         if a0.aux == 0:
-            # line 62: (le 0 x) => (COMPARE:x "test" x x "ge")
+            # line 63: (le 0 x) => (COMPARE:x "test" x x "ge")
             n0 = m.machine(machine.COMPARE, a1.type, ('test', a1, a1, 'ge'))
             return n0
         if fits(a0.aux, 32):
-            # line 63: (le $c x) if fits(c, 32) => (COMPARE:x "cmp" (exactly x) [c] "ge")
+            # line 64: (le $c x) if fits(c, 32) => (COMPARE:x "cmp" (exactly x) [c] "ge")
             n0 = exactly(a1, m)
             n1 = m.machine(machine.COMPARE, a1.type, ('cmp', n0, a0.aux, 'ge'))
             return n1
-    # line 64: (le x y) => (COMPARE:x "cmp" x (source y) "le")
+    # line 65: (le x y) => (COMPARE:x "cmp" x (source y) "le")
     n0 = source(a1, m)
     n1 = m.machine(machine.COMPARE, a0.type, ('cmp', a0, n0, 'le'))
     return n1
@@ -539,17 +540,17 @@ def _flags_ult(v: Value, m: Any) -> Any:
         a00 = a0.args[0]
         if a1.op is CONST:
             if m.foldable(a0) and fits(a1.aux, 32):
-                # line 59: (ult l=(load a) $c) if foldable(l) and fits(c, 32) => (COMPARE:l "cmp" (address a) [c] "b")
+                # line 60: (ult l=(load a) $c) if foldable(l) and fits(c, 32) => (COMPARE:l "cmp" (address a) [c] "b")
                 n0 = address(a00, m)
                 n1 = m.machine(machine.COMPARE, a0.type, ('cmp', n0, a1.aux, 'b'))
                 return n1
     if a0.op is CONST:
         if fits(a0.aux, 32):
-            # line 63: (ult $c x) if fits(c, 32) => (COMPARE:x "cmp" (exactly x) [c] "a")
+            # line 64: (ult $c x) if fits(c, 32) => (COMPARE:x "cmp" (exactly x) [c] "a")
             n0 = exactly(a1, m)
             n1 = m.machine(machine.COMPARE, a1.type, ('cmp', n0, a0.aux, 'a'))
             return n1
-    # line 64: (ult x y) => (COMPARE:x "cmp" x (source y) "b")
+    # line 65: (ult x y) => (COMPARE:x "cmp" x (source y) "b")
     n0 = source(a1, m)
     n1 = m.machine(machine.COMPARE, a0.type, ('cmp', a0, n0, 'b'))
     return n1
@@ -561,17 +562,17 @@ def _flags_ule(v: Value, m: Any) -> Any:
         a00 = a0.args[0]
         if a1.op is CONST:
             if m.foldable(a0) and fits(a1.aux, 32):
-                # line 59: (ule l=(load a) $c) if foldable(l) and fits(c, 32) => (COMPARE:l "cmp" (address a) [c] "be")
+                # line 60: (ule l=(load a) $c) if foldable(l) and fits(c, 32) => (COMPARE:l "cmp" (address a) [c] "be")
                 n0 = address(a00, m)
                 n1 = m.machine(machine.COMPARE, a0.type, ('cmp', n0, a1.aux, 'be'))
                 return n1
     if a0.op is CONST:
         if fits(a0.aux, 32):
-            # line 63: (ule $c x) if fits(c, 32) => (COMPARE:x "cmp" (exactly x) [c] "ae")
+            # line 64: (ule $c x) if fits(c, 32) => (COMPARE:x "cmp" (exactly x) [c] "ae")
             n0 = exactly(a1, m)
             n1 = m.machine(machine.COMPARE, a1.type, ('cmp', n0, a0.aux, 'ae'))
             return n1
-    # line 64: (ule x y) => (COMPARE:x "cmp" x (source y) "be")
+    # line 65: (ule x y) => (COMPARE:x "cmp" x (source y) "be")
     n0 = source(a1, m)
     n1 = m.machine(machine.COMPARE, a0.type, ('cmp', a0, n0, 'be'))
     return n1
@@ -579,7 +580,7 @@ def _flags_ule(v: Value, m: Any) -> Any:
 
 def _flags_flt(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 65: (flt x y) => (COMPARE_FLOATS:x y (readable x) "a")
+    # line 66: (flt x y) => (COMPARE_FLOATS:x y (readable x) "a")
     n0 = readable(a0, m)
     n1 = m.machine(machine.COMPARE_FLOATS, a0.type, (a1, n0, 'a'))
     return n1
@@ -587,7 +588,7 @@ def _flags_flt(v: Value, m: Any) -> Any:
 
 def _flags_fle(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 65: (fle x y) => (COMPARE_FLOATS:x y (readable x) "ae")
+    # line 66: (fle x y) => (COMPARE_FLOATS:x y (readable x) "ae")
     n0 = readable(a0, m)
     n1 = m.machine(machine.COMPARE_FLOATS, a0.type, (a1, n0, 'ae'))
     return n1
@@ -595,7 +596,7 @@ def _flags_fle(v: Value, m: Any) -> Any:
 
 def _flags_add_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 66: (add_overflows x y) => (OVERFLOW:x "add" x (immediate y))
+    # line 67: (add_overflows x y) => (OVERFLOW:x "add" x (immediate y))
     n0 = immediate(a1, m)
     n1 = m.machine(machine.OVERFLOW, a0.type, ('add', a0, n0))
     return n1
@@ -603,7 +604,7 @@ def _flags_add_overflows(v: Value, m: Any) -> Any:
 
 def _flags_sub_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 66: (sub_overflows x y) => (OVERFLOW:x "sub" x (immediate y))
+    # line 67: (sub_overflows x y) => (OVERFLOW:x "sub" x (immediate y))
     n0 = immediate(a1, m)
     n1 = m.machine(machine.OVERFLOW, a0.type, ('sub', a0, n0))
     return n1
@@ -611,7 +612,7 @@ def _flags_sub_overflows(v: Value, m: Any) -> Any:
 
 def _flags_mul_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 66: (mul_overflows x y) => (OVERFLOW:x "imul" x (immediate y))
+    # line 67: (mul_overflows x y) => (OVERFLOW:x "imul" x (immediate y))
     n0 = immediate(a1, m)
     n1 = m.machine(machine.OVERFLOW, a0.type, ('imul', a0, n0))
     return n1
@@ -620,11 +621,11 @@ def _flags_mul_overflows(v: Value, m: Any) -> Any:
 def _flags_all(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if 'v4' in m.features:
-        # line 67: (all m) if has(v4) => (ALL_SET:m (opmask m))
+        # line 68: (all m) if has(v4) => (ALL_SET:m (opmask m))
         n0 = opmask(a0, m)
         n1 = m.machine(machine.ALL_SET, a0.type, (n0,))
         return n1
-    # line 68: (all m) => (ALL_LANES:m m)
+    # line 69: (all m) => (ALL_LANES:m m)
     n0 = m.machine(machine.ALL_LANES, a0.type, (a0,))
     return n0
 
@@ -632,7 +633,7 @@ def _flags_all(v: Value, m: Any) -> Any:
 def _flags_and(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if m.once(v):
-        # line 69: (and x y) if once(v) => (COMPARE:i32 "test" x y "ne")
+        # line 70: (and x y) if once(v) => (COMPARE:i32 "test" x y "ne")
         n0 = m.machine(machine.COMPARE, I32, ('test', a0, a1, 'ne'))
         return n0
     return None
@@ -660,14 +661,14 @@ def flags(v: Value, m: Any) -> Any:
     matcher = FLAGS_RULES.get(v.op)
     if matcher and (result := matcher(v, m)) is not None:
         return result
-    # line 70: c => (COMPARE:i32 "test" c c "ne")
+    # line 71: c => (COMPARE:i32 "test" c c "ne")
     n0 = m.machine(machine.COMPARE, I32, ('test', v, v, 'ne'))
     return n0
 
 
 def _condition_not(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 74: (not c) => (OPPOSITE (condition c))
+    # line 75: (not c) => (OPPOSITE (condition c))
     n0 = condition(a0, m)
     n1 = m.machine(machine.OPPOSITE, v.type, (n0,))
     return n1
@@ -675,7 +676,7 @@ def _condition_not(v: Value, m: Any) -> Any:
 
 def _condition_feq(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 75: (feq x y) => (COMPARE_FLOATS:x x (readable y) "feq")
+    # line 76: (feq x y) => (COMPARE_FLOATS:x x (readable y) "feq")
     n0 = readable(a1, m)
     n1 = m.machine(machine.COMPARE_FLOATS, a0.type, (a0, n0, 'feq'))
     return n1
@@ -683,7 +684,7 @@ def _condition_feq(v: Value, m: Any) -> Any:
 
 def _condition_fne(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 75: (fne x y) => (COMPARE_FLOATS:x x (readable y) "fne")
+    # line 76: (fne x y) => (COMPARE_FLOATS:x x (readable y) "fne")
     n0 = readable(a1, m)
     n1 = m.machine(machine.COMPARE_FLOATS, a0.type, (a0, n0, 'fne'))
     return n1
@@ -700,7 +701,7 @@ def condition(v: Value, m: Any) -> Any:
     matcher = CONDITION_RULES.get(v.op)
     if matcher and (result := matcher(v, m)) is not None:
         return result
-    # line 76: c => (flags c)
+    # line 77: c => (flags c)
     n0 = flags(v, m)
     return n0
 
@@ -708,7 +709,7 @@ def condition(v: Value, m: Any) -> Any:
 def _lower_load(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type.size >= 4 or v.type.lanes == 1:
-        # line 82: (load a) if size(v) >= 4 or lanes(v) == 1 => (LOAD (address a))
+        # line 83: (load a) if size(v) >= 4 or lanes(v) == 1 => (LOAD (address a))
         n0 = address(a0, m)
         n1 = m.machine(machine.LOAD, v.type, (n0,))
         return n1
@@ -724,7 +725,7 @@ def _lower_store(v: Value, m: Any) -> Any:
                 a100 = a10.args[0]
                 if a100 is a0:
                     if m.once(a1) and m.foldable(a10):
-                        # line 83: (store a r=(add:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "add" (address a) (immediate y))
+                        # line 84: (store a r=(add:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "add" (address a) (immediate y))
                         n0 = address(a0, m)
                         n1 = immediate(a11, m)
                         n2 = m.machine(machine.UPDATE, a1.type, ('add', n0, n1))
@@ -733,7 +734,7 @@ def _lower_store(v: Value, m: Any) -> Any:
                 a110 = a11.args[0]
                 if a110 is a0:
                     if m.once(a1) and m.foldable(a11):
-                        # line 83: (store a r=(add:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "add" (address a) (immediate y))
+                        # line 84: (store a r=(add:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "add" (address a) (immediate y))
                         n0 = address(a0, m)
                         n1 = immediate(a10, m)
                         n2 = m.machine(machine.UPDATE, a1.type, ('add', n0, n1))
@@ -745,7 +746,7 @@ def _lower_store(v: Value, m: Any) -> Any:
                 a100 = a10.args[0]
                 if a100 is a0:
                     if m.once(a1) and m.foldable(a10):
-                        # line 83: (store a r=(sub:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "sub" (address a) (immediate y))
+                        # line 84: (store a r=(sub:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "sub" (address a) (immediate y))
                         n0 = address(a0, m)
                         n1 = immediate(a11, m)
                         n2 = m.machine(machine.UPDATE, a1.type, ('sub', n0, n1))
@@ -757,7 +758,7 @@ def _lower_store(v: Value, m: Any) -> Any:
                 a100 = a10.args[0]
                 if a100 is a0:
                     if m.once(a1) and m.foldable(a10):
-                        # line 83: (store a r=(and:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "and" (address a) (immediate y))
+                        # line 84: (store a r=(and:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "and" (address a) (immediate y))
                         n0 = address(a0, m)
                         n1 = immediate(a11, m)
                         n2 = m.machine(machine.UPDATE, a1.type, ('and', n0, n1))
@@ -766,7 +767,7 @@ def _lower_store(v: Value, m: Any) -> Any:
                 a110 = a11.args[0]
                 if a110 is a0:
                     if m.once(a1) and m.foldable(a11):
-                        # line 83: (store a r=(and:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "and" (address a) (immediate y))
+                        # line 84: (store a r=(and:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "and" (address a) (immediate y))
                         n0 = address(a0, m)
                         n1 = immediate(a10, m)
                         n2 = m.machine(machine.UPDATE, a1.type, ('and', n0, n1))
@@ -778,7 +779,7 @@ def _lower_store(v: Value, m: Any) -> Any:
                 a100 = a10.args[0]
                 if a100 is a0:
                     if m.once(a1) and m.foldable(a10):
-                        # line 83: (store a r=(or:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "or" (address a) (immediate y))
+                        # line 84: (store a r=(or:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "or" (address a) (immediate y))
                         n0 = address(a0, m)
                         n1 = immediate(a11, m)
                         n2 = m.machine(machine.UPDATE, a1.type, ('or', n0, n1))
@@ -787,7 +788,7 @@ def _lower_store(v: Value, m: Any) -> Any:
                 a110 = a11.args[0]
                 if a110 is a0:
                     if m.once(a1) and m.foldable(a11):
-                        # line 83: (store a r=(or:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "or" (address a) (immediate y))
+                        # line 84: (store a r=(or:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "or" (address a) (immediate y))
                         n0 = address(a0, m)
                         n1 = immediate(a10, m)
                         n2 = m.machine(machine.UPDATE, a1.type, ('or', n0, n1))
@@ -799,7 +800,7 @@ def _lower_store(v: Value, m: Any) -> Any:
                 a100 = a10.args[0]
                 if a100 is a0:
                     if m.once(a1) and m.foldable(a10):
-                        # line 83: (store a r=(xor:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "xor" (address a) (immediate y))
+                        # line 84: (store a r=(xor:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "xor" (address a) (immediate y))
                         n0 = address(a0, m)
                         n1 = immediate(a11, m)
                         n2 = m.machine(machine.UPDATE, a1.type, ('xor', n0, n1))
@@ -808,13 +809,13 @@ def _lower_store(v: Value, m: Any) -> Any:
                 a110 = a11.args[0]
                 if a110 is a0:
                     if m.once(a1) and m.foldable(a11):
-                        # line 83: (store a r=(xor:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "xor" (address a) (immediate y))
+                        # line 84: (store a r=(xor:int l=(load a) y)) if once(r) and foldable(l) => (UPDATE:r "xor" (address a) (immediate y))
                         n0 = address(a0, m)
                         n1 = immediate(a10, m)
                         n2 = m.machine(machine.UPDATE, a1.type, ('xor', n0, n1))
                         return n2
     if a1.type.size >= 4 or a1.type.lanes == 1:
-        # line 85: (store a x) if size(x) >= 4 or lanes(x) == 1 => (STORE:x (address a) (immediate x))
+        # line 86: (store a x) if size(x) >= 4 or lanes(x) == 1 => (STORE:x (address a) (immediate x))
         n0 = address(a0, m)
         n1 = immediate(a1, m)
         n2 = m.machine(machine.STORE, a1.type, (n0, n1))
@@ -826,14 +827,14 @@ def _lower_store_if(v: Value, m: Any) -> Any:
     a0, a1, a2 = v.args
     if a1.type in _VECTOR:
         if 'v4' in m.features:
-            # line 86: (store_if a x:vector m) if has(v4) => (STORE_UNDER:x (address a) x (opmask m))
+            # line 87: (store_if a x:vector m) if has(v4) => (STORE_UNDER:x (address a) x (opmask m))
             n0 = address(a0, m)
             n1 = opmask(a2, m)
             n2 = m.machine(machine.STORE_UNDER, a1.type, (n0, a1, n1))
             return n2
     if a1.type in _VI32_OR_VI64_OR_VFLOAT:
         if a1.type.size >= 16:
-            # line 87: (store_if a x:vi32|vi64|vfloat m) if size(x) >= 16 => (MASKED_STORE:x (address a) m x)
+            # line 88: (store_if a x:vi32|vi64|vfloat m) if size(x) >= 16 => (MASKED_STORE:x (address a) m x)
             n0 = address(a0, m)
             n1 = m.machine(machine.MASKED_STORE, a1.type, (n0, a2, a1))
             return n1
@@ -850,7 +851,7 @@ def _lower_add(v: Value, m: Any) -> Any:
                 if a011.op is CONST:
                     if a1.op is CONST:
                         if 0 < a011.aux <= 3 and fits(a1.aux, 32):
-                            # line 91: (add:i64 (add b (shl i $k)) $c) if 0 < k <= 3 and fits(c, 32) => (PLAIN "lea" (address v))
+                            # line 92: (add:i64 (add b (shl i $k)) $c) if 0 < k <= 3 and fits(c, 32) => (PLAIN "lea" (address v))
                             n0 = address(v, m)
                             n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                             return n1
@@ -859,13 +860,13 @@ def _lower_add(v: Value, m: Any) -> Any:
                 if a001.op is CONST:
                     if a1.op is CONST:
                         if 0 < a001.aux <= 3 and fits(a1.aux, 32):
-                            # line 91: (add:i64 (add b (shl i $k)) $c) if 0 < k <= 3 and fits(c, 32) => (PLAIN "lea" (address v))
+                            # line 92: (add:i64 (add b (shl i $k)) $c) if 0 < k <= 3 and fits(c, 32) => (PLAIN "lea" (address v))
                             n0 = address(v, m)
                             n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                             return n1
             if a1.op is CONST:
                 if m.once(a0) and fits(a1.aux, 32):
-                    # line 92: (add:i64 s=(add b i) $c) if once(s) and fits(c, 32) => (PLAIN "lea" (address v))
+                    # line 93: (add:i64 s=(add b i) $c) if once(s) and fits(c, 32) => (PLAIN "lea" (address v))
                     n0 = address(v, m)
                     n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                     return n1
@@ -875,20 +876,20 @@ def _lower_add(v: Value, m: Any) -> Any:
             if a01.op is CONST:
                 if a1.op is CONST:
                     if m.once(a0) and a01.aux in (3, 5, 9) and fits(a1.aux, 32):
-                        # line 93: (add:int p=(mul x $k) $c) if once(p) and k in (3, 5, 9) and fits(c, 32) => (PLAIN "lea" (INDEXED x x [k - 1] [c]))
+                        # line 94: (add:int p=(mul x $k) $c) if once(p) and k in (3, 5, 9) and fits(c, 32) => (PLAIN "lea" (INDEXED x x [k - 1] [c]))
                         n0 = m.machine(machine.INDEXED, v.type, (a00, a00, a01.aux - 1, a1.aux))
                         n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                         return n1
         if a1.op is CONST:
             if fits(a1.aux, 32):
-                # line 94: (add:int x $c) if fits(c, 32) => (ADD x [c])
+                # line 95: (add:int x $c) if fits(c, 32) => (ADD x [c])
                 n0 = m.machine(machine.ADD, v.type, (a0, a1.aux))
                 return n0
         if a1.op is SHL:
             a10, a11 = a1.args
             if a11.op is CONST:
                 if 0 < a11.aux <= 3:
-                    # line 95: (add:int b (shl i $k)) if 0 < k <= 3 => (PLAIN "lea" (INDEXED b i [1 << k] 0))
+                    # line 96: (add:int b (shl i $k)) if 0 < k <= 3 => (PLAIN "lea" (INDEXED b i [1 << k] 0))
                     n0 = m.machine(machine.INDEXED, v.type, (a0, a10, 1 << a11.aux, 0))
                     n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                     return n1
@@ -896,25 +897,25 @@ def _lower_add(v: Value, m: Any) -> Any:
             a00, a01 = a0.args
             if a01.op is CONST:
                 if 0 < a01.aux <= 3:
-                    # line 95: (add:int b (shl i $k)) if 0 < k <= 3 => (PLAIN "lea" (INDEXED b i [1 << k] 0))
+                    # line 96: (add:int b (shl i $k)) if 0 < k <= 3 => (PLAIN "lea" (INDEXED b i [1 << k] 0))
                     n0 = m.machine(machine.INDEXED, v.type, (a1, a00, 1 << a01.aux, 0))
                     n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                     return n1
         if a0.op is LOAD:
             a00 = a0.args[0]
             if m.foldable(a0) and v.type.bits >= 32:
-                # line 96: (add:int l=(load _) y) if foldable(l) and bits(v) >= 32 => (ADD y (readable l))
+                # line 97: (add:int l=(load _) y) if foldable(l) and bits(v) >= 32 => (ADD y (readable l))
                 n0 = readable(a0, m)
                 n1 = m.machine(machine.ADD, v.type, (a1, n0))
                 return n1
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1) and v.type.bits >= 32:
-                # line 96: (add:int l=(load _) y) if foldable(l) and bits(v) >= 32 => (ADD y (readable l))
+                # line 97: (add:int l=(load _) y) if foldable(l) and bits(v) >= 32 => (ADD y (readable l))
                 n0 = readable(a1, m)
                 n1 = m.machine(machine.ADD, v.type, (a0, n0))
                 return n1
-        # line 97: (add:int x y) => (ADD x (source y))
+        # line 98: (add:int x y) => (ADD x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ADD, v.type, (a0, n0))
         return n1
@@ -923,7 +924,7 @@ def _lower_add(v: Value, m: Any) -> Any:
             a10 = a1.args[0]
             if a10.type in _MASK:
                 if 'v4' in m.features:
-                    # line 157: (add:vint x (zext m:mask)) if has(v4) => (PACKED_UNDER "vpadd" x [1]:v (opmask m))
+                    # line 158: (add:vint x (zext m:mask)) if has(v4) => (PACKED_UNDER "vpadd" x [1]:v (opmask m))
                     n0 = opmask(a10, m)
                     n1 = m.machine(machine.PACKED_UNDER, v.type, ('vpadd', a0, m.const(v.type, 1), n0))
                     return n1
@@ -931,7 +932,7 @@ def _lower_add(v: Value, m: Any) -> Any:
             a00 = a0.args[0]
             if a00.type in _MASK:
                 if 'v4' in m.features:
-                    # line 157: (add:vint x (zext m:mask)) if has(v4) => (PACKED_UNDER "vpadd" x [1]:v (opmask m))
+                    # line 158: (add:vint x (zext m:mask)) if has(v4) => (PACKED_UNDER "vpadd" x [1]:v (opmask m))
                     n0 = opmask(a00, m)
                     n1 = m.machine(machine.PACKED_UNDER, v.type, ('vpadd', a1, m.const(v.type, 1), n0))
                     return n1
@@ -940,7 +941,7 @@ def _lower_add(v: Value, m: Any) -> Any:
             if a12.op is CONST:
                 if a12.aux == 0:
                     if 'v4' in m.features and m.once(a1):
-                        # line 158: (add:vint x s=(select m y 0)) if has(v4) and once(s) => (PACKED_UNDER "vpadd" x y (opmask m))
+                        # line 159: (add:vint x s=(select m y 0)) if has(v4) and once(s) => (PACKED_UNDER "vpadd" x y (opmask m))
                         n0 = opmask(a10, m)
                         n1 = m.machine(machine.PACKED_UNDER, v.type, ('vpadd', a0, a11, n0))
                         return n1
@@ -949,37 +950,37 @@ def _lower_add(v: Value, m: Any) -> Any:
             if a02.op is CONST:
                 if a02.aux == 0:
                     if 'v4' in m.features and m.once(a0):
-                        # line 158: (add:vint x s=(select m y 0)) if has(v4) and once(s) => (PACKED_UNDER "vpadd" x y (opmask m))
+                        # line 159: (add:vint x s=(select m y 0)) if has(v4) and once(s) => (PACKED_UNDER "vpadd" x y (opmask m))
                         n0 = opmask(a00, m)
                         n1 = m.machine(machine.PACKED_UNDER, v.type, ('vpadd', a1, a01, n0))
                         return n1
         if a1.op is ZEXT:
             a10 = a1.args[0]
             if a10.type in _MASK:
-                # line 175: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
+                # line 176: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
                 n0 = m.machine(machine.PACKED, v.type, ('vpsub', a0, a10))
                 return n0
         if a0.op is ZEXT:
             a00 = a0.args[0]
             if a00.type in _MASK:
-                # line 175: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
+                # line 176: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
                 n0 = m.machine(machine.PACKED, v.type, ('vpsub', a1, a00))
                 return n0
         if a0.op is LOAD:
             a00 = a0.args[0]
             if m.foldable(a0):
-                # line 176: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
+                # line 177: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
                 n0 = readable(a0, m)
                 n1 = m.machine(machine.PACKED, v.type, ('vpadd', a1, n0))
                 return n1
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1):
-                # line 176: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
+                # line 177: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
                 n0 = readable(a1, m)
                 n1 = m.machine(machine.PACKED, v.type, ('vpadd', a0, n0))
                 return n1
-        # line 177: (add:vint x y) => (PACKED "vpadd" x (readable y))
+        # line 178: (add:vint x y) => (PACKED "vpadd" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpadd', a0, n0))
         return n1
@@ -991,17 +992,17 @@ def _lower_mul(v: Value, m: Any) -> Any:
     if v.type in _INT:
         if a1.op is CONST:
             if a1.aux in (3, 5, 9):
-                # line 98: (mul:int x $c) if c in (3, 5, 9) => (PLAIN "lea" (INDEXED x x [c - 1] 0))
+                # line 99: (mul:int x $c) if c in (3, 5, 9) => (PLAIN "lea" (INDEXED x x [c - 1] 0))
                 n0 = m.machine(machine.INDEXED, v.type, (a0, a0, a1.aux - 1, 0))
                 n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                 return n1
     if v.type in _INT_OR_BOOL:
-        # line 100: (mul:int|bool x y) => (ARITHMETIC "imul" x (source y))
+        # line 101: (mul:int|bool x y) => (ARITHMETIC "imul" x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('imul', a0, n0))
         return n1
     if v.type in _VI16_OR_VI32:
-        # line 180: (mul:vi16|vi32 x y) => (PACKED "vpmull" x (readable y))
+        # line 181: (mul:vi16|vi32 x y) => (PACKED "vpmull" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmull', a0, n0))
         return n1
@@ -1012,7 +1013,7 @@ def _lower_mul(v: Value, m: Any) -> Any:
                 if a1.op is ZEXT:
                     a10 = a1.args[0]
                     if a10.type in _VI32:
-                        # line 181: (mul:vi64 (zext x:vi32) (zext y:vi32)) => (VECTOR "vpmuludq" (zext:v x) (zext:v y))
+                        # line 182: (mul:vi64 (zext x:vi32) (zext y:vi32)) => (VECTOR "vpmuludq" (zext:v x) (zext:v y))
                         n0 = m.make(ZEXT, v.type, (a00,))
                         n1 = m.make(ZEXT, v.type, (a10,))
                         n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n0, n1))
@@ -1022,20 +1023,20 @@ def _lower_mul(v: Value, m: Any) -> Any:
                         n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n0, n1))
                         return n2
         if 'v4' in m.features:
-            # line 182: (mul:vi64 x y) if has(v4) => (PACKED "vpmull" x (readable y))
+            # line 183: (mul:vi64 x y) if has(v4) => (PACKED "vpmull" x (readable y))
             n0 = readable(a1, m)
             n1 = m.machine(machine.PACKED, v.type, ('vpmull', a0, n0))
             return n1
         if a1.op is CONST:
             if 0 <= a1.aux < 1 << 32:
-                # line 183: (mul:vi64 x $c) if 0 <= c < 1 << 32 => (add (VECTOR "vpmuludq" x c) (shl:v (VECTOR "vpmuludq" (lshr x 32) c) 32))
+                # line 184: (mul:vi64 x $c) if 0 <= c < 1 << 32 => (add (VECTOR "vpmuludq" x c) (shl:v (VECTOR "vpmuludq" (lshr x 32) c) 32))
                 n0 = m.machine(machine.VECTOR, v.type, ('vpmuludq', a0, a1))
                 n1 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
                 n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n1, a1))
                 n3 = m.make(SHL, v.type, (n2, m.const(v.type, 32)))
                 n4 = m.make(ADD, v.type, (n0, n3))
                 return n4
-        # line 184: (mul:vi64 x y) => (add (VECTOR "vpmuludq" x y) (shl:v (add (VECTOR "vpmuludq" (lshr x 32) y) (VECTOR "vpmuludq" x (lshr y 32))) 32))
+        # line 185: (mul:vi64 x y) => (add (VECTOR "vpmuludq" x y) (shl:v (add (VECTOR "vpmuludq" (lshr x 32) y) (VECTOR "vpmuludq" x (lshr y 32))) 32))
         n0 = m.machine(machine.VECTOR, v.type, ('vpmuludq', a0, a1))
         n1 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
         n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n1, a1))
@@ -1046,7 +1047,7 @@ def _lower_mul(v: Value, m: Any) -> Any:
         n7 = m.make(ADD, v.type, (n0, n6))
         return n7
     if v.type in _VI8:
-        # line 186: (mul:vi8 x y) => (or (VECTOR "vpsrlw" (VECTOR "vpsllw" (VECTOR "vpmullw" x y) 8) 8) (VECTOR "vpsllw" (VECTOR "vpmullw" (VECTOR "vpsrlw" x 8) (VECTOR "vpsrlw" y 8)) 8))
+        # line 187: (mul:vi8 x y) => (or (VECTOR "vpsrlw" (VECTOR "vpsllw" (VECTOR "vpmullw" x y) 8) 8) (VECTOR "vpsllw" (VECTOR "vpmullw" (VECTOR "vpsrlw" x 8) (VECTOR "vpsrlw" y 8)) 8))
         n0 = m.machine(machine.VECTOR, v.type, ('vpmullw', a0, a1))
         n1 = m.machine(machine.VECTOR, v.type, ('vpsllw', n0, 8))
         n2 = m.machine(machine.VECTOR, v.type, ('vpsrlw', n1, 8))
@@ -1064,27 +1065,27 @@ def _lower_and(v: Value, m: Any) -> Any:
     if v.type is I64:
         if a1.op is CONST:
             if a1.aux == 4294967295:
-                # line 99: (and:i64 x 0xFFFFFFFF) => (PLAIN:i32 "mov" x)
+                # line 100: (and:i64 x 0xFFFFFFFF) => (PLAIN:i32 "mov" x)
                 n0 = m.machine(machine.PLAIN, I32, ('mov', a0))
                 return n0
     if v.type in _INT_OR_BOOL:
-        # line 100: (and:int|bool x y) => (ARITHMETIC "and" x (source y))
+        # line 101: (and:int|bool x y) => (ARITHMETIC "and" x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('and', a0, n0))
         return n1
     if v.type in _MASK:
         if a0.op is NOT:
             a00 = a0.args[0]
-            # line 178: (and:mask (not x) y) => (VECTOR "vpandn" x y)
+            # line 179: (and:mask (not x) y) => (VECTOR "vpandn" x y)
             n0 = m.machine(machine.VECTOR, v.type, ('vpandn', a00, a1))
             return n0
         if a1.op is NOT:
             a10 = a1.args[0]
-            # line 178: (and:mask (not x) y) => (VECTOR "vpandn" x y)
+            # line 179: (and:mask (not x) y) => (VECTOR "vpandn" x y)
             n0 = m.machine(machine.VECTOR, v.type, ('vpandn', a10, a0))
             return n0
     if v.type in _VECTOR:
-        # line 179: (and:vector x y) => (VECTOR "vpand" x (readable y))
+        # line 180: (and:vector x y) => (VECTOR "vpand" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.VECTOR, v.type, ('vpand', a0, n0))
         return n1
@@ -1094,7 +1095,7 @@ def _lower_and(v: Value, m: Any) -> Any:
 def _lower_sub(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _INT_OR_BOOL:
-        # line 100: (sub:int|bool x y) => (ARITHMETIC "sub" x (source y))
+        # line 101: (sub:int|bool x y) => (ARITHMETIC "sub" x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('sub', a0, n0))
         return n1
@@ -1104,11 +1105,11 @@ def _lower_sub(v: Value, m: Any) -> Any:
             if a12.op is CONST:
                 if a12.aux == 0:
                     if 'v4' in m.features and m.once(a1):
-                        # line 158: (sub:vint x s=(select m y 0)) if has(v4) and once(s) => (PACKED_UNDER "vpsub" x y (opmask m))
+                        # line 159: (sub:vint x s=(select m y 0)) if has(v4) and once(s) => (PACKED_UNDER "vpsub" x y (opmask m))
                         n0 = opmask(a10, m)
                         n1 = m.machine(machine.PACKED_UNDER, v.type, ('vpsub', a0, a11, n0))
                         return n1
-        # line 177: (sub:vint x y) => (PACKED "vpsub" x (readable y))
+        # line 178: (sub:vint x y) => (PACKED "vpsub" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpsub', a0, n0))
         return n1
@@ -1118,7 +1119,7 @@ def _lower_sub(v: Value, m: Any) -> Any:
 def _lower_or(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _INT_OR_BOOL:
-        # line 100: (or:int|bool x y) => (ARITHMETIC "or" x (source y))
+        # line 101: (or:int|bool x y) => (ARITHMETIC "or" x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('or', a0, n0))
         return n1
@@ -1131,7 +1132,7 @@ def _lower_or(v: Value, m: Any) -> Any:
                     if a10 is a00:
                         if a11.op is CONST:
                             if 'v4' in m.features and 0 < a01.aux < a00.type.bits and (a01.aux + a11.aux == a00.type.bits):
-                                # line 164: (or:vi32|vi64 (shl x $n) (lshr x $k)) if has(v4) and 0 < n < bits(x) and n + k == bits(x) => (PACKED "vprol" x [n])
+                                # line 165: (or:vi32|vi64 (shl x $n) (lshr x $k)) if has(v4) and 0 < n < bits(x) and n + k == bits(x) => (PACKED "vprol" x [n])
                                 n0 = m.machine(machine.PACKED, v.type, ('vprol', a00, a01.aux))
                                 return n0
         if a0.op is LSHR:
@@ -1142,11 +1143,11 @@ def _lower_or(v: Value, m: Any) -> Any:
                     if a10 is a00:
                         if a11.op is CONST:
                             if 'v4' in m.features and 0 < a11.aux < a00.type.bits and (a11.aux + a01.aux == a00.type.bits):
-                                # line 164: (or:vi32|vi64 (shl x $n) (lshr x $k)) if has(v4) and 0 < n < bits(x) and n + k == bits(x) => (PACKED "vprol" x [n])
+                                # line 165: (or:vi32|vi64 (shl x $n) (lshr x $k)) if has(v4) and 0 < n < bits(x) and n + k == bits(x) => (PACKED "vprol" x [n])
                                 n0 = m.machine(machine.PACKED, v.type, ('vprol', a00, a11.aux))
                                 return n0
     if v.type in _VECTOR:
-        # line 179: (or:vector x y) => (VECTOR "vpor" x (readable y))
+        # line 180: (or:vector x y) => (VECTOR "vpor" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.VECTOR, v.type, ('vpor', a0, n0))
         return n1
@@ -1156,12 +1157,12 @@ def _lower_or(v: Value, m: Any) -> Any:
 def _lower_xor(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _INT_OR_BOOL:
-        # line 100: (xor:int|bool x y) => (ARITHMETIC "xor" x (source y))
+        # line 101: (xor:int|bool x y) => (ARITHMETIC "xor" x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('xor', a0, n0))
         return n1
     if v.type in _VECTOR:
-        # line 179: (xor:vector x y) => (VECTOR "vpxor" x (readable y))
+        # line 180: (xor:vector x y) => (VECTOR "vpxor" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.VECTOR, v.type, ('vpxor', a0, n0))
         return n1
@@ -1171,7 +1172,7 @@ def _lower_xor(v: Value, m: Any) -> Any:
 def _lower_neg(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 101: (neg:int x) => (UNARY "neg" x)
+        # line 102: (neg:int x) => (UNARY "neg" x)
         n0 = m.machine(machine.UNARY, v.type, ('neg', a0))
         return n0
     return None
@@ -1180,12 +1181,12 @@ def _lower_neg(v: Value, m: Any) -> Any:
 def _lower_not(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 101: (not:int x) => (UNARY "not" x)
+        # line 102: (not:int x) => (UNARY "not" x)
         n0 = m.machine(machine.UNARY, v.type, ('not', a0))
         return n0
     if v.type is BOOL:
         if m.once(a0):
-            # line 114: (not:bool c) if once(c) => (SET (flags v))
+            # line 115: (not:bool c) if once(c) => (SET (flags v))
             n0 = flags(v, m)
             n1 = m.machine(machine.SET, v.type, (n0,))
             return n1
@@ -1197,42 +1198,76 @@ def _lower_shl(v: Value, m: Any) -> Any:
     if v.type in _INT:
         if a1.op is CONST:
             if 0 < a1.aux <= 1:
-                # line 102: (shl:int x $n) if 0 < n <= 1 => (ADD x x)
+                # line 103: (shl:int x $n) if 0 < n <= 1 => (ADD x x)
                 n0 = m.machine(machine.ADD, v.type, (a0, a0))
                 return n0
-            # line 103: (shl:int x $n) => (ARITHMETIC "shl" x [n & bits(x) - 1])
+            # line 104: (shl:int x $n) => (ARITHMETIC "shl" x [n & bits(x) - 1])
             n0 = m.machine(machine.ARITHMETIC, v.type, ('shl', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _I32_OR_I64:
         if 'v3' in m.features:
-            # line 105: (shl:i32|i64 x n) if has(v3) => (PLAIN "shlx" x n)
+            # line 106: (shl:i32|i64 x n) if has(v3) => (PLAIN "shlx" x n)
             n0 = m.machine(machine.PLAIN, v.type, ('shlx', a0, a1))
             return n0
-        # line 106: (shl:i32|i64 x n) => (SHIFT_BY_CL "shl" n x)
+        # line 107: (shl:i32|i64 x n) => (SHIFT_BY_CL "shl" n x)
         n0 = m.machine(machine.SHIFT_BY_CL, v.type, ('shl', a1, a0))
         return n0
     if v.type in _VI8:
         if a1.op is CONST:
-            # line 191: (shl:vi8 x $n) => (and (VECTOR "vpsllw" x [n & 7]) [0xFF << (n & 7)])
+            # line 203: (shl:vi8 x $n) => (and (VECTOR "vpsllw" x [n & 7]) [0xFF << (n & 7)])
             n0 = m.machine(machine.VECTOR, v.type, ('vpsllw', a0, a1.aux & 7))
             n1 = m.make(AND, v.type, (n0, m.const(v.type, 255 << (a1.aux & 7))))
             return n1
     if v.type in _VINT:
         if a1.op is CONST:
-            # line 193: (shl:vint x $n) => (PACKED "vpsll" x [n & bits(x) - 1])
+            # line 205: (shl:vint x $n) => (PACKED "vpsll" x [n & bits(x) - 1])
             n0 = m.machine(machine.PACKED, v.type, ('vpsll', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _VI32_OR_VI64:
-        # line 196: (shl:vi32|vi64 x n) => (PACKED "vpsllv" x (and n [bits(x) - 1]))
+        # line 210: (shl:vi32|vi64 x n) => (PACKED "vpsllv" x (and n [bits(x) - 1]))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
         n1 = m.machine(machine.PACKED, v.type, ('vpsllv', a0, n0))
         return n1
     if v.type in _VI16_OR_VI64:
         if 'v4' in m.features:
-            # line 198: (shl:vi16|vi64 x n) if has(v4) => (PACKED "vpsllv" x (and n [bits(x) - 1]))
+            # line 212: (shl:vi16|vi64 x n) if has(v4) => (PACKED "vpsllv" x (and n [bits(x) - 1]))
             n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
             n1 = m.machine(machine.PACKED, v.type, ('vpsllv', a0, n0))
             return n1
+    if v.type in _VI8:
+        # line 215: (shl:vi8 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) x (shl x 4)) (shl by4 2)) (shl by2 1))
+        n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 1)))
+        n1 = m.make(EQ, condition_of(a1.type), (n0, m.const(a1.type, 0)))
+        n2 = m.make(AND, a1.type, (a1, m.const(a1.type, 2)))
+        n3 = m.make(EQ, condition_of(a1.type), (n2, m.const(a1.type, 0)))
+        n4 = m.make(AND, a1.type, (a1, m.const(a1.type, 4)))
+        n5 = m.make(EQ, condition_of(a1.type), (n4, m.const(a1.type, 0)))
+        n6 = m.make(SHL, a0.type, (a0, m.const(a0.type, 4)))
+        n7 = m.make(SELECT, a0.type, (n5, a0, n6))
+        n8 = m.make(SHL, n7.type, (n7, m.const(n7.type, 2)))
+        n9 = m.make(SELECT, a0.type, (n3, n7, n8))
+        n10 = m.make(SHL, n9.type, (n9, m.const(n9.type, 1)))
+        n11 = m.make(SELECT, a0.type, (n1, n9, n10))
+        return n11
+    if v.type in _VI16:
+        # line 219: (shl:vi16 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) by8=(select (eq (and n 8) 0) x (shl x 8)) (shl by8 4)) (shl by4 2)) (shl by2 1))
+        n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 1)))
+        n1 = m.make(EQ, condition_of(a1.type), (n0, m.const(a1.type, 0)))
+        n2 = m.make(AND, a1.type, (a1, m.const(a1.type, 2)))
+        n3 = m.make(EQ, condition_of(a1.type), (n2, m.const(a1.type, 0)))
+        n4 = m.make(AND, a1.type, (a1, m.const(a1.type, 4)))
+        n5 = m.make(EQ, condition_of(a1.type), (n4, m.const(a1.type, 0)))
+        n6 = m.make(AND, a1.type, (a1, m.const(a1.type, 8)))
+        n7 = m.make(EQ, condition_of(a1.type), (n6, m.const(a1.type, 0)))
+        n8 = m.make(SHL, a0.type, (a0, m.const(a0.type, 8)))
+        n9 = m.make(SELECT, a0.type, (n7, a0, n8))
+        n10 = m.make(SHL, n9.type, (n9, m.const(n9.type, 4)))
+        n11 = m.make(SELECT, a0.type, (n5, n9, n10))
+        n12 = m.make(SHL, n11.type, (n11, m.const(n11.type, 2)))
+        n13 = m.make(SELECT, a0.type, (n3, n11, n12))
+        n14 = m.make(SHL, n13.type, (n13, m.const(n13.type, 1)))
+        n15 = m.make(SELECT, a0.type, (n1, n13, n14))
+        return n15
     return None
 
 
@@ -1240,38 +1275,72 @@ def _lower_lshr(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
         if a1.op is CONST:
-            # line 104: (lshr:i32|i64 x $n) => (ARITHMETIC "shr" x [n & bits(x) - 1])
+            # line 105: (lshr:i32|i64 x $n) => (ARITHMETIC "shr" x [n & bits(x) - 1])
             n0 = m.machine(machine.ARITHMETIC, v.type, ('shr', a0, a1.aux & a0.type.bits - 1))
             return n0
         if 'v3' in m.features:
-            # line 105: (lshr:i32|i64 x n) if has(v3) => (PLAIN "shrx" x n)
+            # line 106: (lshr:i32|i64 x n) if has(v3) => (PLAIN "shrx" x n)
             n0 = m.machine(machine.PLAIN, v.type, ('shrx', a0, a1))
             return n0
-        # line 106: (lshr:i32|i64 x n) => (SHIFT_BY_CL "shr" n x)
+        # line 107: (lshr:i32|i64 x n) => (SHIFT_BY_CL "shr" n x)
         n0 = m.machine(machine.SHIFT_BY_CL, v.type, ('shr', a1, a0))
         return n0
     if v.type in _VI8:
         if a1.op is CONST:
-            # line 192: (lshr:vi8 x $n) => (and (VECTOR "vpsrlw" x [n & 7]) [0xFF >> (n & 7)])
+            # line 204: (lshr:vi8 x $n) => (and (VECTOR "vpsrlw" x [n & 7]) [0xFF >> (n & 7)])
             n0 = m.machine(machine.VECTOR, v.type, ('vpsrlw', a0, a1.aux & 7))
             n1 = m.make(AND, v.type, (n0, m.const(v.type, 255 >> (a1.aux & 7))))
             return n1
     if v.type in _VINT:
         if a1.op is CONST:
-            # line 193: (lshr:vint x $n) => (PACKED "vpsrl" x [n & bits(x) - 1])
+            # line 205: (lshr:vint x $n) => (PACKED "vpsrl" x [n & bits(x) - 1])
             n0 = m.machine(machine.PACKED, v.type, ('vpsrl', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _VI32_OR_VI64:
-        # line 196: (lshr:vi32|vi64 x n) => (PACKED "vpsrlv" x (and n [bits(x) - 1]))
+        # line 210: (lshr:vi32|vi64 x n) => (PACKED "vpsrlv" x (and n [bits(x) - 1]))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
         n1 = m.machine(machine.PACKED, v.type, ('vpsrlv', a0, n0))
         return n1
     if v.type in _VI16_OR_VI64:
         if 'v4' in m.features:
-            # line 198: (lshr:vi16|vi64 x n) if has(v4) => (PACKED "vpsrlv" x (and n [bits(x) - 1]))
+            # line 212: (lshr:vi16|vi64 x n) if has(v4) => (PACKED "vpsrlv" x (and n [bits(x) - 1]))
             n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
             n1 = m.machine(machine.PACKED, v.type, ('vpsrlv', a0, n0))
             return n1
+    if v.type in _VI8:
+        # line 215: (lshr:vi8 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) x (lshr x 4)) (lshr by4 2)) (lshr by2 1))
+        n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 1)))
+        n1 = m.make(EQ, condition_of(a1.type), (n0, m.const(a1.type, 0)))
+        n2 = m.make(AND, a1.type, (a1, m.const(a1.type, 2)))
+        n3 = m.make(EQ, condition_of(a1.type), (n2, m.const(a1.type, 0)))
+        n4 = m.make(AND, a1.type, (a1, m.const(a1.type, 4)))
+        n5 = m.make(EQ, condition_of(a1.type), (n4, m.const(a1.type, 0)))
+        n6 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 4)))
+        n7 = m.make(SELECT, a0.type, (n5, a0, n6))
+        n8 = m.make(LSHR, n7.type, (n7, m.const(n7.type, 2)))
+        n9 = m.make(SELECT, a0.type, (n3, n7, n8))
+        n10 = m.make(LSHR, n9.type, (n9, m.const(n9.type, 1)))
+        n11 = m.make(SELECT, a0.type, (n1, n9, n10))
+        return n11
+    if v.type in _VI16:
+        # line 219: (lshr:vi16 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) by8=(select (eq (and n 8) 0) x (lshr x 8)) (lshr by8 4)) (lshr by4 2)) (lshr by2 1))
+        n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 1)))
+        n1 = m.make(EQ, condition_of(a1.type), (n0, m.const(a1.type, 0)))
+        n2 = m.make(AND, a1.type, (a1, m.const(a1.type, 2)))
+        n3 = m.make(EQ, condition_of(a1.type), (n2, m.const(a1.type, 0)))
+        n4 = m.make(AND, a1.type, (a1, m.const(a1.type, 4)))
+        n5 = m.make(EQ, condition_of(a1.type), (n4, m.const(a1.type, 0)))
+        n6 = m.make(AND, a1.type, (a1, m.const(a1.type, 8)))
+        n7 = m.make(EQ, condition_of(a1.type), (n6, m.const(a1.type, 0)))
+        n8 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 8)))
+        n9 = m.make(SELECT, a0.type, (n7, a0, n8))
+        n10 = m.make(LSHR, n9.type, (n9, m.const(n9.type, 4)))
+        n11 = m.make(SELECT, a0.type, (n5, n9, n10))
+        n12 = m.make(LSHR, n11.type, (n11, m.const(n11.type, 2)))
+        n13 = m.make(SELECT, a0.type, (n3, n11, n12))
+        n14 = m.make(LSHR, n13.type, (n13, m.const(n13.type, 1)))
+        n15 = m.make(SELECT, a0.type, (n1, n13, n14))
+        return n15
     return None
 
 
@@ -1279,45 +1348,94 @@ def _lower_ashr(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
         if a1.op is CONST:
-            # line 104: (ashr:i32|i64 x $n) => (ARITHMETIC "sar" x [n & bits(x) - 1])
+            # line 105: (ashr:i32|i64 x $n) => (ARITHMETIC "sar" x [n & bits(x) - 1])
             n0 = m.machine(machine.ARITHMETIC, v.type, ('sar', a0, a1.aux & a0.type.bits - 1))
             return n0
         if 'v3' in m.features:
-            # line 105: (ashr:i32|i64 x n) if has(v3) => (PLAIN "sarx" x n)
+            # line 106: (ashr:i32|i64 x n) if has(v3) => (PLAIN "sarx" x n)
             n0 = m.machine(machine.PLAIN, v.type, ('sarx', a0, a1))
             return n0
-        # line 106: (ashr:i32|i64 x n) => (SHIFT_BY_CL "sar" n x)
+        # line 107: (ashr:i32|i64 x n) => (SHIFT_BY_CL "sar" n x)
         n0 = m.machine(machine.SHIFT_BY_CL, v.type, ('sar', a1, a0))
         return n0
     if v.type in _VI16_OR_VI32:
         if a1.op is CONST:
-            # line 194: (ashr:vi16|vi32 x $n) => (PACKED "vpsra" x [n & bits(x) - 1])
+            # line 206: (ashr:vi16|vi32 x $n) => (PACKED "vpsra" x [n & bits(x) - 1])
             n0 = m.machine(machine.PACKED, v.type, ('vpsra', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _VI64:
         if a1.op is CONST:
             if 'v4' in m.features:
-                # line 195: (ashr:vi64 x $n) if has(v4) => (PACKED "vpsra" x [n & 63])
+                # line 207: (ashr:vi64 x $n) if has(v4) => (PACKED "vpsra" x [n & 63])
                 n0 = m.machine(machine.PACKED, v.type, ('vpsra', a0, a1.aux & 63))
                 return n0
+    if v.type in _VI8_OR_VI64:
+        if a1.op is CONST:
+            # line 208: (ashr:vi8|vi64 x $n) => (sub (xor (lshr x n) [1 << bits(x) - 1 - (n & bits(x) - 1)]) [1 << bits(x) - 1 - (n & bits(x) - 1)])
+            n0 = m.make(LSHR, a0.type, (a0, a1))
+            n1 = m.make(XOR, a0.type, (n0, m.const(a0.type, 1 << a0.type.bits - 1 - (a1.aux & a0.type.bits - 1))))
+            n2 = m.make(SUB, a0.type, (n1, m.const(a0.type, 1 << a0.type.bits - 1 - (a1.aux & a0.type.bits - 1))))
+            return n2
     if v.type in _VI32:
-        # line 197: (ashr:vi32 x n) => (PACKED "vpsrav" x (and n 31))
+        # line 211: (ashr:vi32 x n) => (PACKED "vpsrav" x (and n 31))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 31)))
         n1 = m.machine(machine.PACKED, v.type, ('vpsrav', a0, n0))
         return n1
     if v.type in _VI16_OR_VI64:
         if 'v4' in m.features:
-            # line 198: (ashr:vi16|vi64 x n) if has(v4) => (PACKED "vpsrav" x (and n [bits(x) - 1]))
+            # line 212: (ashr:vi16|vi64 x n) if has(v4) => (PACKED "vpsrav" x (and n [bits(x) - 1]))
             n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
             n1 = m.machine(machine.PACKED, v.type, ('vpsrav', a0, n0))
             return n1
+    if v.type in _VI64:
+        # line 213: (ashr:vi64 x n) => (xor (lshr (xor x sign=(select (lt x 0) [-1]:v 0)) n) sign)
+        n0 = m.make(LT, condition_of(a0.type), (a0, m.const(a0.type, 0)))
+        n1 = m.make(SELECT, v.type, (n0, m.const(v.type, -1), m.const(v.type, 0)))
+        n2 = m.make(XOR, a0.type, (a0, n1))
+        n3 = m.make(LSHR, a0.type, (n2, a1))
+        n4 = m.make(XOR, a0.type, (n3, n1))
+        return n4
+    if v.type in _VI8:
+        # line 215: (ashr:vi8 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) x (ashr x 4)) (ashr by4 2)) (ashr by2 1))
+        n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 1)))
+        n1 = m.make(EQ, condition_of(a1.type), (n0, m.const(a1.type, 0)))
+        n2 = m.make(AND, a1.type, (a1, m.const(a1.type, 2)))
+        n3 = m.make(EQ, condition_of(a1.type), (n2, m.const(a1.type, 0)))
+        n4 = m.make(AND, a1.type, (a1, m.const(a1.type, 4)))
+        n5 = m.make(EQ, condition_of(a1.type), (n4, m.const(a1.type, 0)))
+        n6 = m.make(ASHR, a0.type, (a0, m.const(a0.type, 4)))
+        n7 = m.make(SELECT, a0.type, (n5, a0, n6))
+        n8 = m.make(ASHR, n7.type, (n7, m.const(n7.type, 2)))
+        n9 = m.make(SELECT, a0.type, (n3, n7, n8))
+        n10 = m.make(ASHR, n9.type, (n9, m.const(n9.type, 1)))
+        n11 = m.make(SELECT, a0.type, (n1, n9, n10))
+        return n11
+    if v.type in _VI16:
+        # line 219: (ashr:vi16 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) by8=(select (eq (and n 8) 0) x (ashr x 8)) (ashr by8 4)) (ashr by4 2)) (ashr by2 1))
+        n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 1)))
+        n1 = m.make(EQ, condition_of(a1.type), (n0, m.const(a1.type, 0)))
+        n2 = m.make(AND, a1.type, (a1, m.const(a1.type, 2)))
+        n3 = m.make(EQ, condition_of(a1.type), (n2, m.const(a1.type, 0)))
+        n4 = m.make(AND, a1.type, (a1, m.const(a1.type, 4)))
+        n5 = m.make(EQ, condition_of(a1.type), (n4, m.const(a1.type, 0)))
+        n6 = m.make(AND, a1.type, (a1, m.const(a1.type, 8)))
+        n7 = m.make(EQ, condition_of(a1.type), (n6, m.const(a1.type, 0)))
+        n8 = m.make(ASHR, a0.type, (a0, m.const(a0.type, 8)))
+        n9 = m.make(SELECT, a0.type, (n7, a0, n8))
+        n10 = m.make(ASHR, n9.type, (n9, m.const(n9.type, 4)))
+        n11 = m.make(SELECT, a0.type, (n5, n9, n10))
+        n12 = m.make(ASHR, n11.type, (n11, m.const(n11.type, 2)))
+        n13 = m.make(SELECT, a0.type, (n3, n11, n12))
+        n14 = m.make(ASHR, n13.type, (n13, m.const(n13.type, 1)))
+        n15 = m.make(SELECT, a0.type, (n1, n13, n14))
+        return n15
     return None
 
 
 def _lower_sdiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
-        # line 107: (sdiv:i32|i64 x y) => (QUOTIENT "idiv" x y)
+        # line 108: (sdiv:i32|i64 x y) => (QUOTIENT "idiv" x y)
         n0 = m.machine(machine.QUOTIENT, v.type, ('idiv', a0, a1))
         return n0
     return None
@@ -1326,7 +1444,7 @@ def _lower_sdiv(v: Value, m: Any) -> Any:
 def _lower_udiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
-        # line 107: (udiv:i32|i64 x y) => (QUOTIENT "div" x y)
+        # line 108: (udiv:i32|i64 x y) => (QUOTIENT "div" x y)
         n0 = m.machine(machine.QUOTIENT, v.type, ('div', a0, a1))
         return n0
     return None
@@ -1335,7 +1453,7 @@ def _lower_udiv(v: Value, m: Any) -> Any:
 def _lower_srem(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
-        # line 108: (srem:i32|i64 x y) => (REMAINDER "idiv" x y)
+        # line 109: (srem:i32|i64 x y) => (REMAINDER "idiv" x y)
         n0 = m.machine(machine.REMAINDER, v.type, ('idiv', a0, a1))
         return n0
     return None
@@ -1344,7 +1462,7 @@ def _lower_srem(v: Value, m: Any) -> Any:
 def _lower_urem(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
-        # line 108: (urem:i32|i64 x y) => (REMAINDER "div" x y)
+        # line 109: (urem:i32|i64 x y) => (REMAINDER "div" x y)
         n0 = m.machine(machine.REMAINDER, v.type, ('div', a0, a1))
         return n0
     return None
@@ -1353,11 +1471,11 @@ def _lower_urem(v: Value, m: Any) -> Any:
 def _lower_smulh(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is I64:
-        # line 109: (smulh:i64 x y) => (HIGH_PRODUCT "imul" y x)
+        # line 110: (smulh:i64 x y) => (HIGH_PRODUCT "imul" y x)
         n0 = m.machine(machine.HIGH_PRODUCT, v.type, ('imul', a1, a0))
         return n0
     if v.type in _VI16:
-        # line 188: (smulh:vi16 x y) => (VECTOR "vpmulhw" x y)
+        # line 189: (smulh:vi16 x y) => (VECTOR "vpmulhw" x y)
         n0 = m.machine(machine.VECTOR, v.type, ('vpmulhw', a0, a1))
         return n0
     return None
@@ -1366,31 +1484,72 @@ def _lower_smulh(v: Value, m: Any) -> Any:
 def _lower_umulh(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is I64:
-        # line 109: (umulh:i64 x y) => (HIGH_PRODUCT "mul" y x)
+        # line 110: (umulh:i64 x y) => (HIGH_PRODUCT "mul" y x)
         n0 = m.machine(machine.HIGH_PRODUCT, v.type, ('mul', a1, a0))
         return n0
     if v.type in _VI16:
-        # line 188: (umulh:vi16 x y) => (VECTOR "vpmulhuw" x y)
+        # line 189: (umulh:vi16 x y) => (VECTOR "vpmulhuw" x y)
         n0 = m.machine(machine.VECTOR, v.type, ('vpmulhuw', a0, a1))
         return n0
+    if v.type in _VI8:
+        if a1.op is CONST:
+            # line 191: (umulh:vi8 x $c) => (or (VECTOR "vpmulhuw" (VECTOR "vpsllw" x 8) factor=(VECTOR "vpsrlw" c 8)) (VECTOR "vpsllw" (VECTOR "vpsrlw" (VECTOR "vpmullw" (VECTOR "vpsrlw" x 8) factor) 8) 8))
+            n0 = m.machine(machine.VECTOR, v.type, ('vpsllw', a0, 8))
+            n1 = m.machine(machine.VECTOR, v.type, ('vpsrlw', a1, 8))
+            n2 = m.machine(machine.VECTOR, v.type, ('vpmulhuw', n0, n1))
+            n3 = m.machine(machine.VECTOR, v.type, ('vpsrlw', a0, 8))
+            n4 = m.machine(machine.VECTOR, v.type, ('vpmullw', n3, n1))
+            n5 = m.machine(machine.VECTOR, v.type, ('vpsrlw', n4, 8))
+            n6 = m.machine(machine.VECTOR, v.type, ('vpsllw', n5, 8))
+            n7 = m.make(OR, v.type, (n2, n6))
+            return n7
+    if v.type in _VI32:
+        if a1.op is CONST:
+            # line 194: (umulh:vi32 x $c) => (or (VECTOR "vpsrlq" (VECTOR "vpmuludq" x c) 32) (VECTOR "vpsllq" (VECTOR "vpsrlq" (VECTOR "vpmuludq" (VECTOR "vpsrlq" x 32) c) 32) 32))
+            n0 = m.machine(machine.VECTOR, v.type, ('vpmuludq', a0, a1))
+            n1 = m.machine(machine.VECTOR, v.type, ('vpsrlq', n0, 32))
+            n2 = m.machine(machine.VECTOR, v.type, ('vpsrlq', a0, 32))
+            n3 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n2, a1))
+            n4 = m.machine(machine.VECTOR, v.type, ('vpsrlq', n3, 32))
+            n5 = m.machine(machine.VECTOR, v.type, ('vpsllq', n4, 32))
+            n6 = m.make(OR, v.type, (n1, n5))
+            return n6
+    if v.type in _VI64:
+        if a1.op is CONST:
+            if 'v4' in m.features:
+                # line 197: (umulh:vi64 x $c) if has(v4) => (add (add (VECTOR "vpmuludq" top=(lshr x 32) [c >> 32]:v) (lshr:v carry=(add:v (VECTOR "vpmuludq" top c) (lshr:v (VECTOR "vpmuludq" x c) 32)) 32)) (lshr:v (add:v (VECTOR "vpmuludq" x [c >> 32]:v) (and carry 0xFFFFFFFF)) 32))
+                n0 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
+                n1 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n0, m.const(v.type, a1.aux >> 32)))
+                n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n0, a1))
+                n3 = m.machine(machine.VECTOR, v.type, ('vpmuludq', a0, a1))
+                n4 = m.make(LSHR, v.type, (n3, m.const(v.type, 32)))
+                n5 = m.make(ADD, v.type, (n2, n4))
+                n6 = m.make(LSHR, v.type, (n5, m.const(v.type, 32)))
+                n7 = m.make(ADD, v.type, (n1, n6))
+                n8 = m.machine(machine.VECTOR, v.type, ('vpmuludq', a0, m.const(v.type, a1.aux >> 32)))
+                n9 = m.make(AND, n5.type, (n5, m.const(n5.type, 4294967295)))
+                n10 = m.make(ADD, v.type, (n8, n9))
+                n11 = m.make(LSHR, v.type, (n10, m.const(v.type, 32)))
+                n12 = m.make(ADD, v.type, (n7, n11))
+                return n12
     return None
 
 
 def _lower_eq(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 111: (eq:bool _ _) => (SET (flags v))
+        # line 112: (eq:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 155: (eq:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 156: (eq:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VINT:
-        # line 200: (eq x:vint y) => (PACKED "vpcmpeq" x (readable y))
+        # line 226: (eq x:vint y) => (PACKED "vpcmpeq" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpcmpeq', a0, n0))
         return n1
@@ -1400,13 +1559,13 @@ def _lower_eq(v: Value, m: Any) -> Any:
 def _lower_ne(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 111: (ne:bool _ _) => (SET (flags v))
+        # line 112: (ne:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 155: (ne:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 156: (ne:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
@@ -1416,18 +1575,18 @@ def _lower_ne(v: Value, m: Any) -> Any:
 def _lower_lt(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 111: (lt:bool _ _) => (SET (flags v))
+        # line 112: (lt:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 155: (lt:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 156: (lt:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VINT:
-        # line 201: (lt x:vint y) => (PACKED "vpcmpgt" y (readable x))
+        # line 227: (lt x:vint y) => (PACKED "vpcmpgt" y (readable x))
         n0 = readable(a0, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpcmpgt', a1, n0))
         return n1
@@ -1437,13 +1596,13 @@ def _lower_lt(v: Value, m: Any) -> Any:
 def _lower_le(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 111: (le:bool _ _) => (SET (flags v))
+        # line 112: (le:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 155: (le:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 156: (le:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
@@ -1453,13 +1612,13 @@ def _lower_le(v: Value, m: Any) -> Any:
 def _lower_ult(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 111: (ult:bool _ _) => (SET (flags v))
+        # line 112: (ult:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 155: (ult:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 156: (ult:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
@@ -1469,18 +1628,18 @@ def _lower_ult(v: Value, m: Any) -> Any:
 def _lower_ule(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 111: (ule:bool _ _) => (SET (flags v))
+        # line 112: (ule:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 155: (ule:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 156: (ule:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VI8_OR_VI16_OR_VI32:
-        # line 202: (ule x:vi8|vi16|vi32 y) => (eq (umin x y) x)
+        # line 228: (ule x:vi8|vi16|vi32 y) => (eq (umin x y) x)
         n0 = m.make(UMIN, a0.type, (a0, a1))
         n1 = m.make(EQ, condition_of(a0.type), (n0, a0))
         return n1
@@ -1490,18 +1649,18 @@ def _lower_ule(v: Value, m: Any) -> Any:
 def _lower_flt(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 111: (flt:bool _ _) => (SET (flags v))
+        # line 112: (flt:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 155: (flt:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 156: (flt:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VFLOAT:
-        # line 203: (flt x:vfloat y) => (FLOAT:x "cmp" x (readable y) 1)
+        # line 229: (flt x:vfloat y) => (FLOAT:x "cmp" x (readable y) 1)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 1))
         return n1
@@ -1511,18 +1670,18 @@ def _lower_flt(v: Value, m: Any) -> Any:
 def _lower_fle(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 111: (fle:bool _ _) => (SET (flags v))
+        # line 112: (fle:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 155: (fle:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 156: (fle:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VFLOAT:
-        # line 203: (fle x:vfloat y) => (FLOAT:x "cmp" x (readable y) 2)
+        # line 229: (fle x:vfloat y) => (FLOAT:x "cmp" x (readable y) 2)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 2))
         return n1
@@ -1531,7 +1690,7 @@ def _lower_fle(v: Value, m: Any) -> Any:
 
 def _lower_add_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 112: (add_overflows _ _) => (SET (flags v))
+    # line 113: (add_overflows _ _) => (SET (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.SET, v.type, (n0,))
     return n1
@@ -1539,7 +1698,7 @@ def _lower_add_overflows(v: Value, m: Any) -> Any:
 
 def _lower_sub_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 112: (sub_overflows _ _) => (SET (flags v))
+    # line 113: (sub_overflows _ _) => (SET (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.SET, v.type, (n0,))
     return n1
@@ -1547,7 +1706,7 @@ def _lower_sub_overflows(v: Value, m: Any) -> Any:
 
 def _lower_mul_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 112: (mul_overflows _ _) => (SET (flags v))
+    # line 113: (mul_overflows _ _) => (SET (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.SET, v.type, (n0,))
     return n1
@@ -1555,7 +1714,7 @@ def _lower_mul_overflows(v: Value, m: Any) -> Any:
 
 def _lower_all(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 113: (all _) => (SET (flags v))
+    # line 114: (all _) => (SET (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.SET, v.type, (n0,))
     return n1
@@ -1564,7 +1723,7 @@ def _lower_all(v: Value, m: Any) -> Any:
 def _lower_select(v: Value, m: Any) -> Any:
     a0, a1, a2 = v.args
     if v.type in _INT_OR_BOOL:
-        # line 115: (select:int|bool c x y) => (CHOOSE y x (flags c))
+        # line 116: (select:int|bool c x y) => (CHOOSE y x (flags c))
         n0 = flags(a0, m)
         n1 = m.machine(machine.CHOOSE, v.type, (a2, a1, n0))
         return n1
@@ -1572,44 +1731,44 @@ def _lower_select(v: Value, m: Any) -> Any:
         a00, a01 = a0.args
         if a1 is a00:
             if a2 is a01:
-                # line 135: (select (flt x y) x y) => (FLOAT "min" x y)
+                # line 136: (select (flt x y) x y) => (FLOAT "min" x y)
                 n0 = m.machine(machine.FLOAT, v.type, ('min', a00, a01))
                 return n0
         if a1 is a01:
             if a2 is a00:
-                # line 136: (select (flt y x) x y) => (FLOAT "max" x y)
+                # line 137: (select (flt y x) x y) => (FLOAT "max" x y)
                 n0 = m.machine(machine.FLOAT, v.type, ('max', a01, a00))
                 return n0
     if v.type in _FLOAT:
         if a0.op is FEQ:
             a00, a01 = a0.args
             if 'v3' in m.features and a00.type.bits == v.type.bits:
-                # line 138: (select:float c=(feq a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 0))
+                # line 139: (select:float c=(feq a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 0))
                 n0 = m.machine(machine.FLOAT, v.type, ('cmp', a00, a01, 0))
                 n1 = m.machine(machine.BLEND, v.type, (a2, a1, n0))
                 return n1
         if a0.op is FNE:
             a00, a01 = a0.args
             if 'v3' in m.features and a00.type.bits == v.type.bits:
-                # line 138: (select:float c=(fne a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 4))
+                # line 139: (select:float c=(fne a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 4))
                 n0 = m.machine(machine.FLOAT, v.type, ('cmp', a00, a01, 4))
                 n1 = m.machine(machine.BLEND, v.type, (a2, a1, n0))
                 return n1
         if a0.op is FLT:
             a00, a01 = a0.args
             if 'v3' in m.features and a00.type.bits == v.type.bits:
-                # line 138: (select:float c=(flt a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 1))
+                # line 139: (select:float c=(flt a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 1))
                 n0 = m.machine(machine.FLOAT, v.type, ('cmp', a00, a01, 1))
                 n1 = m.machine(machine.BLEND, v.type, (a2, a1, n0))
                 return n1
         if a0.op is FLE:
             a00, a01 = a0.args
             if 'v3' in m.features and a00.type.bits == v.type.bits:
-                # line 138: (select:float c=(fle a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 2))
+                # line 139: (select:float c=(fle a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 2))
                 n0 = m.machine(machine.FLOAT, v.type, ('cmp', a00, a01, 2))
                 n1 = m.machine(machine.BLEND, v.type, (a2, a1, n0))
                 return n1
-        # line 140: (select:float c x y) => (BRANCHING y x (condition c))
+        # line 141: (select:float c x y) => (BRANCHING y x (condition c))
         n0 = condition(a0, m)
         n1 = m.machine(machine.BRANCHING, v.type, (a2, a1, n0))
         return n1
@@ -1618,7 +1777,7 @@ def _lower_select(v: Value, m: Any) -> Any:
             a10, a11 = a1.args
             if a2 is a10:
                 if 'v4' in m.features and m.once(a1):
-                    # line 159: (select:vector m s=(add x y) x) if has(v4) and once(s) => (PACKED_UNDER "vpadd" x (readable y) (opmask m))
+                    # line 160: (select:vector m s=(add x y) x) if has(v4) and once(s) => (PACKED_UNDER "vpadd" x (readable y) (opmask m))
                     n0 = readable(a11, m)
                     n1 = opmask(a0, m)
                     n2 = m.machine(machine.PACKED_UNDER, v.type, ('vpadd', a10, n0, n1))
@@ -1627,7 +1786,7 @@ def _lower_select(v: Value, m: Any) -> Any:
             a10, a11 = a1.args
             if a2 is a10:
                 if 'v4' in m.features and m.once(a1):
-                    # line 159: (select:vector m s=(sub x y) x) if has(v4) and once(s) => (PACKED_UNDER "vpsub" x (readable y) (opmask m))
+                    # line 160: (select:vector m s=(sub x y) x) if has(v4) and once(s) => (PACKED_UNDER "vpsub" x (readable y) (opmask m))
                     n0 = readable(a11, m)
                     n1 = opmask(a0, m)
                     n2 = m.machine(machine.PACKED_UNDER, v.type, ('vpsub', a10, n0, n1))
@@ -1636,7 +1795,7 @@ def _lower_select(v: Value, m: Any) -> Any:
             a10, a11 = a1.args
             if a2 is a10:
                 if 'v4' in m.features and m.once(a1):
-                    # line 159: (select:vector m s=(fadd x y) x) if has(v4) and once(s) => (PACKED_UNDER "vadd" x (readable y) (opmask m))
+                    # line 160: (select:vector m s=(fadd x y) x) if has(v4) and once(s) => (PACKED_UNDER "vadd" x (readable y) (opmask m))
                     n0 = readable(a11, m)
                     n1 = opmask(a0, m)
                     n2 = m.machine(machine.PACKED_UNDER, v.type, ('vadd', a10, n0, n1))
@@ -1645,7 +1804,7 @@ def _lower_select(v: Value, m: Any) -> Any:
             a10, a11 = a1.args
             if a2 is a10:
                 if 'v4' in m.features and m.once(a1):
-                    # line 159: (select:vector m s=(fsub x y) x) if has(v4) and once(s) => (PACKED_UNDER "vsub" x (readable y) (opmask m))
+                    # line 160: (select:vector m s=(fsub x y) x) if has(v4) and once(s) => (PACKED_UNDER "vsub" x (readable y) (opmask m))
                     n0 = readable(a11, m)
                     n1 = opmask(a0, m)
                     n2 = m.machine(machine.PACKED_UNDER, v.type, ('vsub', a10, n0, n1))
@@ -1654,14 +1813,14 @@ def _lower_select(v: Value, m: Any) -> Any:
             a10, a11 = a1.args
             if a2 is a10:
                 if 'v4' in m.features and m.once(a1):
-                    # line 159: (select:vector m s=(fmul x y) x) if has(v4) and once(s) => (PACKED_UNDER "vmul" x (readable y) (opmask m))
+                    # line 160: (select:vector m s=(fmul x y) x) if has(v4) and once(s) => (PACKED_UNDER "vmul" x (readable y) (opmask m))
                     n0 = readable(a11, m)
                     n1 = opmask(a0, m)
                     n2 = m.machine(machine.PACKED_UNDER, v.type, ('vmul', a10, n0, n1))
                     return n2
         if a0.op is NOT:
             a00 = a0.args[0]
-            # line 161: (select:vector (not m) x y) => (select m y x)
+            # line 162: (select:vector (not m) x y) => (select m y x)
             n0 = m.make(SELECT, a2.type, (a00, a2, a1))
             return n0
     if v.type in _VINT:
@@ -1669,11 +1828,11 @@ def _lower_select(v: Value, m: Any) -> Any:
             if a1.aux == -1:
                 if a2.op is CONST:
                     if a2.aux == 0:
-                        # line 162: (select:vint m -1 0) => m
+                        # line 163: (select:vint m -1 0) => m
                         return a0
     if v.type in _VECTOR:
         if 'v4' in m.features:
-            # line 163: (select:vector m x y) if has(v4) => (BLEND_UNDER y (readable x) (opmask m))
+            # line 164: (select:vector m x y) if has(v4) => (BLEND_UNDER y (readable x) (opmask m))
             n0 = readable(a1, m)
             n1 = opmask(a0, m)
             n2 = m.machine(machine.BLEND_UNDER, v.type, (a2, n0, n1))
@@ -1681,16 +1840,16 @@ def _lower_select(v: Value, m: Any) -> Any:
     if v.type in _VINT:
         if a2.op is CONST:
             if a2.aux == 0:
-                # line 204: (select:vint m x 0) => (VECTOR "vpand" m x)
+                # line 230: (select:vint m x 0) => (VECTOR "vpand" m x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vpand', a0, a1))
                 return n0
         if a1.op is CONST:
             if a1.aux == 0:
-                # line 205: (select:vint m 0 y) => (VECTOR "vpandn" m y)
+                # line 231: (select:vint m 0 y) => (VECTOR "vpandn" m y)
                 n0 = m.machine(machine.VECTOR, v.type, ('vpandn', a0, a2))
                 return n0
     if v.type in _VECTOR:
-        # line 206: (select:vector m x y) => (BLEND y x m)
+        # line 232: (select:vector m x y) => (BLEND y x m)
         n0 = m.machine(machine.BLEND, v.type, (a2, a1, a0))
         return n0
     return None
@@ -1699,30 +1858,30 @@ def _lower_select(v: Value, m: Any) -> Any:
 def _lower_zext(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is BOOL:
-        # line 117: (zext x:bool) => x
+        # line 118: (zext x:bool) => x
         return a0
     if a0.type is I8:
-        # line 119: (zext x:i8) => (PLAIN:i32 "movzx.1" (exactly x))
+        # line 120: (zext x:i8) => (PLAIN:i32 "movzx.1" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, I32, ('movzx.1', n0))
         return n1
     if a0.type is I16:
-        # line 119: (zext x:i16) => (PLAIN:i32 "movzx.2" (exactly x))
+        # line 120: (zext x:i16) => (PLAIN:i32 "movzx.2" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, I32, ('movzx.2', n0))
         return n1
     if a0.type is I32:
-        # line 119: (zext x:i32) => (PLAIN:i32 "mov" (exactly x))
+        # line 120: (zext x:i32) => (PLAIN:i32 "mov" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, I32, ('mov', n0))
         return n1
     if a0.type in _VINT:
         if v.type.size >= 16:
-            # line 210: (zext x:vint) if size(v) >= 16 => (EXTEND "vpmovzx" [bits(x)] (exactly x))
+            # line 236: (zext x:vint) if size(v) >= 16 => (EXTEND "vpmovzx" [bits(x)] (exactly x))
             n0 = exactly(a0, m)
             n1 = m.machine(machine.EXTEND, v.type, ('vpmovzx', a0.type.bits, n0))
             return n1
-        # line 211: (zext x:vint) => (EXTEND "vpmovzx" [bits(x)] x)
+        # line 237: (zext x:vint) => (EXTEND "vpmovzx" [bits(x)] x)
         n0 = m.machine(machine.EXTEND, v.type, ('vpmovzx', a0.type.bits, a0))
         return n0
     return None
@@ -1731,15 +1890,15 @@ def _lower_zext(v: Value, m: Any) -> Any:
 def _lower_trunc(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 118: (trunc:int x) => x
+        # line 119: (trunc:int x) => x
         return a0
     if a0.type in _VINT:
         if 'v4' in m.features:
-            # line 167: (trunc x:vint) if has(v4) => (TRUNCATE:x [bits(v)] x)
+            # line 168: (trunc x:vint) if has(v4) => (TRUNCATE:x [bits(v)] x)
             n0 = m.machine(machine.TRUNCATE, a0.type, (v.type.bits, a0))
             return n0
     if a0.type in _VECTOR:
-        # line 213: (trunc x:vector) => (NARROW:x [bits(v)] x)
+        # line 239: (trunc x:vector) => (NARROW:x [bits(v)] x)
         n0 = m.machine(machine.NARROW, a0.type, (v.type.bits, a0))
         return n0
     return None
@@ -1748,27 +1907,27 @@ def _lower_trunc(v: Value, m: Any) -> Any:
 def _lower_sext(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is I8:
-        # line 120: (sext x:i8) => (PLAIN "movsx.1" (exactly x))
+        # line 121: (sext x:i8) => (PLAIN "movsx.1" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, v.type, ('movsx.1', n0))
         return n1
     if a0.type is I16:
-        # line 120: (sext x:i16) => (PLAIN "movsx.2" (exactly x))
+        # line 121: (sext x:i16) => (PLAIN "movsx.2" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, v.type, ('movsx.2', n0))
         return n1
     if a0.type is I32:
-        # line 120: (sext x:i32) => (PLAIN "movsxd" (exactly x))
+        # line 121: (sext x:i32) => (PLAIN "movsxd" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, v.type, ('movsxd', n0))
         return n1
     if a0.type in _VINT:
         if v.type.size >= 16:
-            # line 210: (sext x:vint) if size(v) >= 16 => (EXTEND "vpmovsx" [bits(x)] (exactly x))
+            # line 236: (sext x:vint) if size(v) >= 16 => (EXTEND "vpmovsx" [bits(x)] (exactly x))
             n0 = exactly(a0, m)
             n1 = m.machine(machine.EXTEND, v.type, ('vpmovsx', a0.type.bits, n0))
             return n1
-        # line 211: (sext x:vint) => (EXTEND "vpmovsx" [bits(x)] x)
+        # line 237: (sext x:vint) => (EXTEND "vpmovsx" [bits(x)] x)
         n0 = m.machine(machine.EXTEND, v.type, ('vpmovsx', a0.type.bits, a0))
         return n0
     return None
@@ -1776,7 +1935,7 @@ def _lower_sext(v: Value, m: Any) -> Any:
 
 def _lower_checked_add(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 122: (checked_add x y) => (CHECKED "add" x (source y))
+    # line 123: (checked_add x y) => (CHECKED "add" x (source y))
     n0 = source(a1, m)
     n1 = m.machine(machine.CHECKED, v.type, ('add', a0, n0))
     return n1
@@ -1784,7 +1943,7 @@ def _lower_checked_add(v: Value, m: Any) -> Any:
 
 def _lower_checked_sub(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 122: (checked_sub x y) => (CHECKED "sub" x (source y))
+    # line 123: (checked_sub x y) => (CHECKED "sub" x (source y))
     n0 = source(a1, m)
     n1 = m.machine(machine.CHECKED, v.type, ('sub', a0, n0))
     return n1
@@ -1792,7 +1951,7 @@ def _lower_checked_sub(v: Value, m: Any) -> Any:
 
 def _lower_checked_mul(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 122: (checked_mul x y) => (CHECKED "imul" x (source y))
+    # line 123: (checked_mul x y) => (CHECKED "imul" x (source y))
     n0 = source(a1, m)
     n1 = m.machine(machine.CHECKED, v.type, ('imul', a0, n0))
     return n1
@@ -1800,7 +1959,7 @@ def _lower_checked_mul(v: Value, m: Any) -> Any:
 
 def _lower_index(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 123: (index i n) => (INDEX i n)
+    # line 124: (index i n) => (INDEX i n)
     n0 = m.machine(machine.INDEX, v.type, (a0, a1))
     return n0
 
@@ -1812,7 +1971,7 @@ def _lower_fadd(v: Value, m: Any) -> Any:
             if a0.aux:
                 a00, a01 = a0.args
                 if 'v3' in m.features and m.once(a0):
-                    # line 127: (fadd.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmadd" z x (readable y))
+                    # line 128: (fadd.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmadd" z x (readable y))
                     n0 = readable(a01, m)
                     n1 = m.machine(machine.FUSED, v.type, ('fmadd', a1, a00, n0))
                     return n1
@@ -1820,25 +1979,25 @@ def _lower_fadd(v: Value, m: Any) -> Any:
             if a1.aux:
                 a10, a11 = a1.args
                 if 'v3' in m.features and m.once(a1):
-                    # line 127: (fadd.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmadd" z x (readable y))
+                    # line 128: (fadd.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmadd" z x (readable y))
                     n0 = readable(a11, m)
                     n1 = m.machine(machine.FUSED, v.type, ('fmadd', a0, a10, n0))
                     return n1
     if a0.op is LOAD:
         a00 = a0.args[0]
         if m.foldable(a0):
-            # line 133: (fadd l=(load _) y) if foldable(l) => (FLOAT "add" y (readable l))
+            # line 134: (fadd l=(load _) y) if foldable(l) => (FLOAT "add" y (readable l))
             n0 = readable(a0, m)
             n1 = m.machine(machine.FLOAT, v.type, ('add', a1, n0))
             return n1
     if a1.op is LOAD:
         a10 = a1.args[0]
         if m.foldable(a1):
-            # line 133: (fadd l=(load _) y) if foldable(l) => (FLOAT "add" y (readable l))
+            # line 134: (fadd l=(load _) y) if foldable(l) => (FLOAT "add" y (readable l))
             n0 = readable(a1, m)
             n1 = m.machine(machine.FLOAT, v.type, ('add', a0, n0))
             return n1
-    # line 134: (fadd x y) => (FLOAT "add" x (readable y))
+    # line 135: (fadd x y) => (FLOAT "add" x (readable y))
     n0 = readable(a1, m)
     n1 = m.machine(machine.FLOAT, v.type, ('add', a0, n0))
     return n1
@@ -1851,7 +2010,7 @@ def _lower_fsub(v: Value, m: Any) -> Any:
             if a0.aux:
                 a00, a01 = a0.args
                 if 'v3' in m.features and m.once(a0):
-                    # line 128: (fsub.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmsub" z x (readable y))
+                    # line 129: (fsub.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmsub" z x (readable y))
                     n0 = readable(a01, m)
                     n1 = m.machine(machine.FUSED, v.type, ('fmsub', a1, a00, n0))
                     return n1
@@ -1859,11 +2018,11 @@ def _lower_fsub(v: Value, m: Any) -> Any:
             if a1.aux:
                 a10, a11 = a1.args
                 if 'v3' in m.features and m.once(a1):
-                    # line 129: (fsub.fast z p=(fmul.fast x y)) if has(v3) and once(p) => (FUSED "fnmadd" z x (readable y))
+                    # line 130: (fsub.fast z p=(fmul.fast x y)) if has(v3) and once(p) => (FUSED "fnmadd" z x (readable y))
                     n0 = readable(a11, m)
                     n1 = m.machine(machine.FUSED, v.type, ('fnmadd', a0, a10, n0))
                     return n1
-    # line 134: (fsub x y) => (FLOAT "sub" x (readable y))
+    # line 135: (fsub x y) => (FLOAT "sub" x (readable y))
     n0 = readable(a1, m)
     n1 = m.machine(machine.FLOAT, v.type, ('sub', a0, n0))
     return n1
@@ -1874,17 +2033,17 @@ def _lower_fma(v: Value, m: Any) -> Any:
     if a0.op is FNEG:
         a00 = a0.args[0]
         if 'v3' in m.features:
-            # line 130: (fma (fneg x) y z) if has(v3) => (FUSED "fnmadd" z x y)
+            # line 131: (fma (fneg x) y z) if has(v3) => (FUSED "fnmadd" z x y)
             n0 = m.machine(machine.FUSED, v.type, ('fnmadd', a2, a00, a1))
             return n0
     if a2.op is FNEG:
         a20 = a2.args[0]
         if 'v3' in m.features:
-            # line 131: (fma x y (fneg z)) if has(v3) => (FUSED "fmsub" z x y)
+            # line 132: (fma x y (fneg z)) if has(v3) => (FUSED "fmsub" z x y)
             n0 = m.machine(machine.FUSED, v.type, ('fmsub', a20, a0, a1))
             return n0
     if 'v3' in m.features:
-        # line 132: (fma x y z) if has(v3) => (FUSED "fmadd" z x y)
+        # line 133: (fma x y z) if has(v3) => (FUSED "fmadd" z x y)
         n0 = m.machine(machine.FUSED, v.type, ('fmadd', a2, a0, a1))
         return n0
     return None
@@ -1895,18 +2054,18 @@ def _lower_fmul(v: Value, m: Any) -> Any:
     if a0.op is LOAD:
         a00 = a0.args[0]
         if m.foldable(a0):
-            # line 133: (fmul l=(load _) y) if foldable(l) => (FLOAT "mul" y (readable l))
+            # line 134: (fmul l=(load _) y) if foldable(l) => (FLOAT "mul" y (readable l))
             n0 = readable(a0, m)
             n1 = m.machine(machine.FLOAT, v.type, ('mul', a1, n0))
             return n1
     if a1.op is LOAD:
         a10 = a1.args[0]
         if m.foldable(a1):
-            # line 133: (fmul l=(load _) y) if foldable(l) => (FLOAT "mul" y (readable l))
+            # line 134: (fmul l=(load _) y) if foldable(l) => (FLOAT "mul" y (readable l))
             n0 = readable(a1, m)
             n1 = m.machine(machine.FLOAT, v.type, ('mul', a0, n0))
             return n1
-    # line 134: (fmul x y) => (FLOAT "mul" x (readable y))
+    # line 135: (fmul x y) => (FLOAT "mul" x (readable y))
     n0 = readable(a1, m)
     n1 = m.machine(machine.FLOAT, v.type, ('mul', a0, n0))
     return n1
@@ -1914,7 +2073,7 @@ def _lower_fmul(v: Value, m: Any) -> Any:
 
 def _lower_fdiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 134: (fdiv x y) => (FLOAT "div" x (readable y))
+    # line 135: (fdiv x y) => (FLOAT "div" x (readable y))
     n0 = readable(a1, m)
     n1 = m.machine(machine.FLOAT, v.type, ('div', a0, n0))
     return n1
@@ -1923,19 +2082,19 @@ def _lower_fdiv(v: Value, m: Any) -> Any:
 def _lower_feq(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 137: (feq:bool x y) => (ARITHMETIC "and" (MOVE_BITS:i32 (FLOAT:x "cmp" x y 0)) 1)
+        # line 138: (feq:bool x y) => (ARITHMETIC "and" (MOVE_BITS:i32 (FLOAT:x "cmp" x y 0)) 1)
         n0 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, a1, 0))
         n1 = m.machine(machine.MOVE_BITS, I32, (n0,))
         n2 = m.machine(machine.ARITHMETIC, v.type, ('and', n1, 1))
         return n2
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 155: (feq:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 156: (feq:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VFLOAT:
-        # line 203: (feq x:vfloat y) => (FLOAT:x "cmp" x (readable y) 0)
+        # line 229: (feq x:vfloat y) => (FLOAT:x "cmp" x (readable y) 0)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 0))
         return n1
@@ -1945,19 +2104,19 @@ def _lower_feq(v: Value, m: Any) -> Any:
 def _lower_fne(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 137: (fne:bool x y) => (ARITHMETIC "and" (MOVE_BITS:i32 (FLOAT:x "cmp" x y 4)) 1)
+        # line 138: (fne:bool x y) => (ARITHMETIC "and" (MOVE_BITS:i32 (FLOAT:x "cmp" x y 4)) 1)
         n0 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, a1, 4))
         n1 = m.machine(machine.MOVE_BITS, I32, (n0,))
         n2 = m.machine(machine.ARITHMETIC, v.type, ('and', n1, 1))
         return n2
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 155: (fne:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 156: (fne:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VFLOAT:
-        # line 203: (fne x:vfloat y) => (FLOAT:x "cmp" x (readable y) 4)
+        # line 229: (fne x:vfloat y) => (FLOAT:x "cmp" x (readable y) 4)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 4))
         return n1
@@ -1967,7 +2126,7 @@ def _lower_fne(v: Value, m: Any) -> Any:
 def _lower_fneg(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 141: (fneg:float x) => (BITWISE_CONSTANT "xorps" x [1 << bits(x) - 1])
+        # line 142: (fneg:float x) => (BITWISE_CONSTANT "xorps" x [1 << bits(x) - 1])
         n0 = m.machine(machine.BITWISE_CONSTANT, v.type, ('xorps', a0, 1 << a0.type.bits - 1))
         return n0
     return None
@@ -1976,7 +2135,7 @@ def _lower_fneg(v: Value, m: Any) -> Any:
 def _lower_fabs(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 142: (fabs:float x) => (BITWISE_CONSTANT "andps" x [(1 << bits(x) - 1) - 1])
+        # line 143: (fabs:float x) => (BITWISE_CONSTANT "andps" x [(1 << bits(x) - 1) - 1])
         n0 = m.machine(machine.BITWISE_CONSTANT, v.type, ('andps', a0, (1 << a0.type.bits - 1) - 1))
         return n0
     return None
@@ -1985,7 +2144,7 @@ def _lower_fabs(v: Value, m: Any) -> Any:
 def _lower_copysign(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _FLOAT:
-        # line 143: (copysign:float x y) => (BITWISE "orps" (fabs x) (BITWISE_CONSTANT "andps" y [1 << bits(x) - 1]))
+        # line 144: (copysign:float x y) => (BITWISE "orps" (fabs x) (BITWISE_CONSTANT "andps" y [1 << bits(x) - 1]))
         n0 = m.make(FABS, a0.type, (a0,))
         n1 = m.machine(machine.BITWISE_CONSTANT, v.type, ('andps', a1, 1 << a0.type.bits - 1))
         n2 = m.machine(machine.BITWISE, v.type, ('orps', n0, n1))
@@ -1996,15 +2155,15 @@ def _lower_copysign(v: Value, m: Any) -> Any:
 def _lower_sqrt(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
-        # line 144: (sqrt:f32 x) => (MERGING "sqrtss" x)
+        # line 145: (sqrt:f32 x) => (MERGING "sqrtss" x)
         n0 = m.machine(machine.MERGING, v.type, ('sqrtss', a0))
         return n0
     if v.type is F64:
-        # line 144: (sqrt:f64 x) => (MERGING "sqrtsd" x)
+        # line 145: (sqrt:f64 x) => (MERGING "sqrtsd" x)
         n0 = m.machine(machine.MERGING, v.type, ('sqrtsd', a0))
         return n0
     if v.type in _VFLOAT:
-        # line 208: (sqrt:vfloat x) => (PACKED "vsqrt" x)
+        # line 234: (sqrt:vfloat x) => (PACKED "vsqrt" x)
         n0 = m.machine(machine.PACKED, v.type, ('vsqrt', a0))
         return n0
     return None
@@ -2013,19 +2172,19 @@ def _lower_sqrt(v: Value, m: Any) -> Any:
 def _lower_fconvert(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
-        # line 145: (fconvert:f32 x) => (MERGING "cvtsd2ss" x)
+        # line 146: (fconvert:f32 x) => (MERGING "cvtsd2ss" x)
         n0 = m.machine(machine.MERGING, v.type, ('cvtsd2ss', a0))
         return n0
     if v.type is F64:
-        # line 145: (fconvert:f64 x) => (MERGING "cvtss2sd" x)
+        # line 146: (fconvert:f64 x) => (MERGING "cvtss2sd" x)
         n0 = m.machine(machine.MERGING, v.type, ('cvtss2sd', a0))
         return n0
     if v.type in _VF64:
-        # line 216: (fconvert:vf64 x) => (VECTOR "vcvtps2pd" x)
+        # line 243: (fconvert:vf64 x) => (VECTOR "vcvtps2pd" x)
         n0 = m.machine(machine.VECTOR, v.type, ('vcvtps2pd', a0))
         return n0
     if v.type in _VF32:
-        # line 217: (fconvert:vf32 x) => (VECTOR:x "vcvtpd2ps" x)
+        # line 244: (fconvert:vf32 x) => (VECTOR:x "vcvtpd2ps" x)
         n0 = m.machine(machine.VECTOR, a0.type, ('vcvtpd2ps', a0))
         return n0
     return None
@@ -2035,16 +2194,16 @@ def _lower_nearest(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
         if 'v3' in m.features:
-            # line 146: (nearest:f32 x) if has(v3) => (MERGING "roundss" x 8)
+            # line 147: (nearest:f32 x) if has(v3) => (MERGING "roundss" x 8)
             n0 = m.machine(machine.MERGING, v.type, ('roundss', a0, 8))
             return n0
     if v.type is F64:
         if 'v3' in m.features:
-            # line 147: (nearest:f64 x) if has(v3) => (MERGING "roundsd" x 8)
+            # line 148: (nearest:f64 x) if has(v3) => (MERGING "roundsd" x 8)
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 8))
             return n0
     if v.type in _VFLOAT:
-        # line 209: (nearest:vfloat x) => (PACKED "vround" x 8)
+        # line 235: (nearest:vfloat x) => (PACKED "vround" x 8)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 8))
         return n0
     return None
@@ -2054,16 +2213,16 @@ def _lower_floor(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
         if 'v3' in m.features:
-            # line 146: (floor:f32 x) if has(v3) => (MERGING "roundss" x 9)
+            # line 147: (floor:f32 x) if has(v3) => (MERGING "roundss" x 9)
             n0 = m.machine(machine.MERGING, v.type, ('roundss', a0, 9))
             return n0
     if v.type is F64:
         if 'v3' in m.features:
-            # line 147: (floor:f64 x) if has(v3) => (MERGING "roundsd" x 9)
+            # line 148: (floor:f64 x) if has(v3) => (MERGING "roundsd" x 9)
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 9))
             return n0
     if v.type in _VFLOAT:
-        # line 209: (floor:vfloat x) => (PACKED "vround" x 9)
+        # line 235: (floor:vfloat x) => (PACKED "vround" x 9)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 9))
         return n0
     return None
@@ -2073,16 +2232,16 @@ def _lower_ceil(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
         if 'v3' in m.features:
-            # line 146: (ceil:f32 x) if has(v3) => (MERGING "roundss" x 10)
+            # line 147: (ceil:f32 x) if has(v3) => (MERGING "roundss" x 10)
             n0 = m.machine(machine.MERGING, v.type, ('roundss', a0, 10))
             return n0
     if v.type is F64:
         if 'v3' in m.features:
-            # line 147: (ceil:f64 x) if has(v3) => (MERGING "roundsd" x 10)
+            # line 148: (ceil:f64 x) if has(v3) => (MERGING "roundsd" x 10)
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 10))
             return n0
     if v.type in _VFLOAT:
-        # line 209: (ceil:vfloat x) => (PACKED "vround" x 10)
+        # line 235: (ceil:vfloat x) => (PACKED "vround" x 10)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 10))
         return n0
     return None
@@ -2092,16 +2251,16 @@ def _lower_ftrunc(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
         if 'v3' in m.features:
-            # line 146: (ftrunc:f32 x) if has(v3) => (MERGING "roundss" x 11)
+            # line 147: (ftrunc:f32 x) if has(v3) => (MERGING "roundss" x 11)
             n0 = m.machine(machine.MERGING, v.type, ('roundss', a0, 11))
             return n0
     if v.type is F64:
         if 'v3' in m.features:
-            # line 147: (ftrunc:f64 x) if has(v3) => (MERGING "roundsd" x 11)
+            # line 148: (ftrunc:f64 x) if has(v3) => (MERGING "roundsd" x 11)
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 11))
             return n0
     if v.type in _VFLOAT:
-        # line 209: (ftrunc:vfloat x) => (PACKED "vround" x 11)
+        # line 235: (ftrunc:vfloat x) => (PACKED "vround" x 11)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 11))
         return n0
     return None
@@ -2110,28 +2269,28 @@ def _lower_ftrunc(v: Value, m: Any) -> Any:
 def _lower_sitof(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _I32_OR_I64:
-        # line 148: (sitof x:i32|i64) => (FROM_INTEGER "cvtsi2" [size(x)] x)
+        # line 149: (sitof x:i32|i64) => (FROM_INTEGER "cvtsi2" [size(x)] x)
         n0 = m.machine(machine.FROM_INTEGER, v.type, ('cvtsi2', a0.type.size, a0))
         return n0
     if v.type in _VF64:
         if a0.type in _VI64:
             if 'v4' in m.features:
-                # line 168: (sitof:vf64 x:vi64) if has(v4) => (VECTOR "vcvtqq2pd" x)
+                # line 169: (sitof:vf64 x:vi64) if has(v4) => (VECTOR "vcvtqq2pd" x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vcvtqq2pd', a0))
                 return n0
     if v.type in _VF32:
         if a0.type in _VI64:
             if 'v4' in m.features:
-                # line 169: (sitof:vf32 x:vi64) if has(v4) => (VECTOR:x "vcvtqq2ps" x)
+                # line 170: (sitof:vf32 x:vi64) if has(v4) => (VECTOR:x "vcvtqq2ps" x)
                 n0 = m.machine(machine.VECTOR, a0.type, ('vcvtqq2ps', a0))
                 return n0
         if a0.type in _VI32:
-            # line 214: (sitof:vf32 x:vi32) => (VECTOR "vcvtdq2ps" x)
+            # line 240: (sitof:vf32 x:vi32) => (VECTOR "vcvtdq2ps" x)
             n0 = m.machine(machine.VECTOR, v.type, ('vcvtdq2ps', a0))
             return n0
     if v.type in _VF64:
         if a0.type in _VI32:
-            # line 214: (sitof:vf64 x:vi32) => (VECTOR "vcvtdq2pd" x)
+            # line 240: (sitof:vf64 x:vi32) => (VECTOR "vcvtdq2pd" x)
             n0 = m.machine(machine.VECTOR, v.type, ('vcvtdq2pd', a0))
             return n0
     return None
@@ -2141,32 +2300,42 @@ def _lower_uitof(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is I64:
         if 'v4' in m.features:
-            # line 149: (uitof x:i64) if has(v4) => (FROM_INTEGER "cvtusi2" 8 x)
+            # line 150: (uitof x:i64) if has(v4) => (FROM_INTEGER "cvtusi2" 8 x)
             n0 = m.machine(machine.FROM_INTEGER, v.type, ('cvtusi2', 8, a0))
             return n0
     if v.type in _VF64:
         if a0.type in _VI64:
             if 'v4' in m.features:
-                # line 168: (uitof:vf64 x:vi64) if has(v4) => (VECTOR "vcvtuqq2pd" x)
+                # line 169: (uitof:vf64 x:vi64) if has(v4) => (VECTOR "vcvtuqq2pd" x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vcvtuqq2pd', a0))
                 return n0
     if v.type in _VF32:
         if a0.type in _VI64:
             if 'v4' in m.features:
-                # line 169: (uitof:vf32 x:vi64) if has(v4) => (VECTOR:x "vcvtuqq2ps" x)
+                # line 170: (uitof:vf32 x:vi64) if has(v4) => (VECTOR:x "vcvtuqq2ps" x)
                 n0 = m.machine(machine.VECTOR, a0.type, ('vcvtuqq2ps', a0))
                 return n0
         if a0.type in _VI32:
             if 'v4' in m.features:
-                # line 170: (uitof:vf32 x:vi32) if has(v4) => (VECTOR "vcvtudq2ps" x)
+                # line 171: (uitof:vf32 x:vi32) if has(v4) => (VECTOR "vcvtudq2ps" x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vcvtudq2ps', a0))
                 return n0
     if v.type in _VF64:
         if a0.type in _VI32:
             if 'v4' in m.features:
-                # line 170: (uitof:vf64 x:vi32) if has(v4) => (VECTOR "vcvtudq2pd" x)
+                # line 171: (uitof:vf64 x:vi32) if has(v4) => (VECTOR "vcvtudq2pd" x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vcvtudq2pd', a0))
                 return n0
+    if v.type in _VF32:
+        if a0.type in _VI32:
+            # line 241: (uitof:vf32 x:vi32) => (fadd (fmul (sitof:v (lshr x 16)) 65536.0) (sitof:v (and x 0xFFFF)))
+            n0 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 16)))
+            n1 = m.make(SITOF, v.type, (n0,))
+            n2 = m.make(FMUL, v.type, (n1, m.const(v.type, 65536.0)))
+            n3 = m.make(AND, a0.type, (a0, m.const(a0.type, 65535)))
+            n4 = m.make(SITOF, v.type, (n3,))
+            n5 = m.make(FADD, v.type, (n2, n4))
+            return n5
     return None
 
 
@@ -2174,31 +2343,31 @@ def _lower_ftosi(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _I32_OR_I64:
         if a0.type is F32:
-            # line 150: (ftosi:i32|i64 x:f32) => (TO_INTEGER "cvttss2si" x)
+            # line 151: (ftosi:i32|i64 x:f32) => (TO_INTEGER "cvttss2si" x)
             n0 = m.machine(machine.TO_INTEGER, v.type, ('cvttss2si', a0))
             return n0
         if a0.type is F64:
-            # line 150: (ftosi:i32|i64 x:f64) => (TO_INTEGER "cvttsd2si" x)
+            # line 151: (ftosi:i32|i64 x:f64) => (TO_INTEGER "cvttsd2si" x)
             n0 = m.machine(machine.TO_INTEGER, v.type, ('cvttsd2si', a0))
             return n0
     if v.type in _VI64:
         if a0.type in _VF32:
             if 'v4' in m.features:
-                # line 171: (ftosi:vi64 x:vf32) if has(v4) => (VECTOR "vcvttps2qq" x)
+                # line 172: (ftosi:vi64 x:vf32) if has(v4) => (VECTOR "vcvttps2qq" x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vcvttps2qq', a0))
                 return n0
         if a0.type in _VF64:
             if 'v4' in m.features:
-                # line 171: (ftosi:vi64 x:vf64) if has(v4) => (VECTOR "vcvttpd2qq" x)
+                # line 172: (ftosi:vi64 x:vf64) if has(v4) => (VECTOR "vcvttpd2qq" x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vcvttpd2qq', a0))
                 return n0
     if v.type in _VI32:
         if a0.type in _VF32:
-            # line 215: (ftosi:vi32 x:vf32) => (VECTOR:x "vcvttps2dq" x)
+            # line 242: (ftosi:vi32 x:vf32) => (VECTOR:x "vcvttps2dq" x)
             n0 = m.machine(machine.VECTOR, a0.type, ('vcvttps2dq', a0))
             return n0
         if a0.type in _VF64:
-            # line 215: (ftosi:vi32 x:vf64) => (VECTOR:x "vcvttpd2dq" x)
+            # line 242: (ftosi:vi32 x:vf64) => (VECTOR:x "vcvttpd2dq" x)
             n0 = m.machine(machine.VECTOR, a0.type, ('vcvttpd2dq', a0))
             return n0
     return None
@@ -2207,11 +2376,11 @@ def _lower_ftosi(v: Value, m: Any) -> Any:
 def _lower_to_bits(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _INT_OR_FLOAT:
-        # line 151: (to_bits x:int|float) => (MOVE_BITS x)
+        # line 152: (to_bits x:int|float) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
     if a0.type in _VECTOR:
-        # line 218: (to_bits x:vector) => x
+        # line 245: (to_bits x:vector) => x
         return a0
     return None
 
@@ -2219,11 +2388,11 @@ def _lower_to_bits(v: Value, m: Any) -> Any:
 def _lower_from_bits(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _INT_OR_FLOAT:
-        # line 151: (from_bits x:int|float) => (MOVE_BITS x)
+        # line 152: (from_bits x:int|float) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
     if a0.type in _VECTOR:
-        # line 218: (from_bits x:vector) => x
+        # line 245: (from_bits x:vector) => x
         return a0
     return None
 
@@ -2231,16 +2400,16 @@ def _lower_from_bits(v: Value, m: Any) -> Any:
 def _lower_remask(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if 'v4' in m.features:
-        # line 156: (remask m) if has(v4) => (FROM_OPMASK (opmask v))
+        # line 157: (remask m) if has(v4) => (FROM_OPMASK (opmask v))
         n0 = opmask(v, m)
         n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
         return n1
     if v.type.bits > a0.type.bits:
-        # line 212: (remask m) if bits(v) > bits(m) => (EXTEND "vpmovsx" [bits(m)] m)
+        # line 238: (remask m) if bits(v) > bits(m) => (EXTEND "vpmovsx" [bits(m)] m)
         n0 = m.machine(machine.EXTEND, v.type, ('vpmovsx', a0.type.bits, a0))
         return n0
     if a0.type in _VECTOR:
-        # line 213: (remask x:vector) => (NARROW:x [bits(v)] x)
+        # line 239: (remask x:vector) => (NARROW:x [bits(v)] x)
         n0 = m.machine(machine.NARROW, a0.type, (v.type.bits, a0))
         return n0
     return None
@@ -2250,12 +2419,12 @@ def _lower_smin(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI64:
         if 'v4' in m.features:
-            # line 165: (smin:vi64 x y) if has(v4) => (PACKED "vpmins" x (readable y))
+            # line 166: (smin:vi64 x y) if has(v4) => (PACKED "vpmins" x (readable y))
             n0 = readable(a1, m)
             n1 = m.machine(machine.PACKED, v.type, ('vpmins', a0, n0))
             return n1
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 189: (smin:vi8|vi16|vi32 x y) => (PACKED "vpmins" x (readable y))
+        # line 201: (smin:vi8|vi16|vi32 x y) => (PACKED "vpmins" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmins', a0, n0))
         return n1
@@ -2266,12 +2435,12 @@ def _lower_smax(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI64:
         if 'v4' in m.features:
-            # line 165: (smax:vi64 x y) if has(v4) => (PACKED "vpmaxs" x (readable y))
+            # line 166: (smax:vi64 x y) if has(v4) => (PACKED "vpmaxs" x (readable y))
             n0 = readable(a1, m)
             n1 = m.machine(machine.PACKED, v.type, ('vpmaxs', a0, n0))
             return n1
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 189: (smax:vi8|vi16|vi32 x y) => (PACKED "vpmaxs" x (readable y))
+        # line 201: (smax:vi8|vi16|vi32 x y) => (PACKED "vpmaxs" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmaxs', a0, n0))
         return n1
@@ -2282,12 +2451,12 @@ def _lower_umin(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI64:
         if 'v4' in m.features:
-            # line 165: (umin:vi64 x y) if has(v4) => (PACKED "vpminu" x (readable y))
+            # line 166: (umin:vi64 x y) if has(v4) => (PACKED "vpminu" x (readable y))
             n0 = readable(a1, m)
             n1 = m.machine(machine.PACKED, v.type, ('vpminu', a0, n0))
             return n1
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 189: (umin:vi8|vi16|vi32 x y) => (PACKED "vpminu" x (readable y))
+        # line 201: (umin:vi8|vi16|vi32 x y) => (PACKED "vpminu" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpminu', a0, n0))
         return n1
@@ -2298,12 +2467,12 @@ def _lower_umax(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI64:
         if 'v4' in m.features:
-            # line 165: (umax:vi64 x y) if has(v4) => (PACKED "vpmaxu" x (readable y))
+            # line 166: (umax:vi64 x y) if has(v4) => (PACKED "vpmaxu" x (readable y))
             n0 = readable(a1, m)
             n1 = m.machine(machine.PACKED, v.type, ('vpmaxu', a0, n0))
             return n1
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 189: (umax:vi8|vi16|vi32 x y) => (PACKED "vpmaxu" x (readable y))
+        # line 201: (umax:vi8|vi16|vi32 x y) => (PACKED "vpmaxu" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmaxu', a0, n0))
         return n1
@@ -2314,11 +2483,11 @@ def _lower_abs(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _VI64:
         if 'v4' in m.features:
-            # line 166: (abs:vi64 x) if has(v4) => (PACKED "vpabs" x)
+            # line 167: (abs:vi64 x) if has(v4) => (PACKED "vpabs" x)
             n0 = m.machine(machine.PACKED, v.type, ('vpabs', a0))
             return n0
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 190: (abs:vi8|vi16|vi32 x) => (PACKED "vpabs" x)
+        # line 202: (abs:vi8|vi16|vi32 x) => (PACKED "vpabs" x)
         n0 = m.machine(machine.PACKED, v.type, ('vpabs', a0))
         return n0
     return None
@@ -2327,19 +2496,19 @@ def _lower_abs(v: Value, m: Any) -> Any:
 def _lower_splat(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _MASK:
-        # line 219: (splat:mask c) => (VECTOR "vpbroadcastb" (MOVE_BITS:f32 (neg:i32 (zext:i32 c))))
+        # line 246: (splat:mask c) => (VECTOR "vpbroadcastb" (MOVE_BITS:f32 (neg:i32 (zext:i32 c))))
         n0 = m.make(ZEXT, I32, (a0,))
         n1 = m.make(NEG, I32, (n0,))
         n2 = m.machine(machine.MOVE_BITS, F32, (n1,))
         n3 = m.machine(machine.VECTOR, v.type, ('vpbroadcastb', n2))
         return n3
-    # line 220: (splat x) => (SPLAT x)
+    # line 247: (splat x) => (SPLAT x)
     n0 = m.machine(machine.SPLAT, v.type, (a0,))
     return n0
 
 
 def _lower_iota(v: Value, m: Any) -> Any:
-    # line 221: (iota) => (IOTA)
+    # line 248: (iota) => (IOTA)
     n0 = m.machine(machine.IOTA, v.type, ())
     return n0
 
@@ -2347,10 +2516,10 @@ def _lower_iota(v: Value, m: Any) -> Any:
 def _lower_low(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 222: (low:int x) => (MOVE_BITS x)
+        # line 249: (low:int x) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
-    # line 223: (low x) => (COPY x)
+    # line 250: (low x) => (COPY x)
     n0 = m.machine(machine.COPY, v.type, (a0,))
     return n0
 
@@ -2358,11 +2527,11 @@ def _lower_low(v: Value, m: Any) -> Any:
 def _lower_high(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 224: (high:int x) => (MOVE_BITS (UPPER_HALF:x x))
+        # line 251: (high:int x) => (MOVE_BITS (UPPER_HALF:x x))
         n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
         n1 = m.machine(machine.MOVE_BITS, v.type, (n0,))
         return n1
-    # line 225: (high x) => (UPPER_HALF:x x)
+    # line 252: (high x) => (UPPER_HALF:x x)
     n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
     return n0
 

@@ -193,16 +193,16 @@ def _packed(m: Model, t: Type, name: str, x: Any, *more: Any) -> Contents:
 
 
 def _vector(m: Model, t: Type, name: str, x: Any, *more: Any) -> Contents:
-    words, bits = vector_of(I16, t.size // 2), bits_of(t)
+    words, quads, bits = vector_of(I16, t.size // 2), vector_of(I64, t.size // 8), bits_of(t)
     if name in _CONVERSIONS:
         op, source, result = _CONVERSIONS[name]
         return m.apply(op, vector_of(source, t.lanes), x, result=vector_of(result, t.lanes))
-    if name in ("vpsllw", "vpsrlw"):
-        return _packed(m, words, name[:-1], x, *more)
+    if name[:-1] in _PACKED_SHIFTS:
+        return _packed(m, words if name[-1] == "w" else quads, name[:-1], x, *more)
     if name == "vpbroadcastb":
         return m.held(I8, *[m.read(x, I8)] * t.size)
     if name == "vpmuludq":
-        return m.apply(ir.MUL, bits, *[m.apply(ir.AND, bits, each, 0xFFFFFFFF) for each in (x, *more)])
+        return m.apply(ir.MUL, quads, *[m.apply(ir.AND, quads, each, 0xFFFFFFFF) for each in (x, *more)])
     if name == "vpandn":
         return m.apply(ir.AND, bits, m.apply(ir.NOT, bits, x), *more)
     return m.apply(_ON_WORDS[name], words, x, *more) if name in _ON_WORDS else m.apply(_ON_BITS[name], bits, x, *more)
