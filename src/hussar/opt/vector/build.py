@@ -55,6 +55,7 @@ class _Vectoriser(Widener):
         self.inductions = [param for param in plan.steps if param in plan.needed]
         self.reached = dict(plan.shape.start)  # each parameter's value after the vector loops so far
         self.partial: dict[Value, list[Value]] = {param: [] for param in plan.reductions}  # all of its accumulators
+        self.carried: dict[Value, Value] = {}  # accumulators that the loop of few lanes goes on with
         self.calls = {value for value in varying if value.op is ops.APPROXIMATE}
 
     def run(self) -> None:
@@ -124,14 +125,17 @@ class _Vectoriser(Widener):
         """The loops of the current number of lanes, which go on from `reached` and bring it up to date."""
         b, plan = self.b, self.plan
         inductions = [self._first_lanes(param) for param in self.inductions]
-        accumulators = [self._fresh(param) for param in plan.reductions]
+        accumulators = [self.carried.pop(param, None) or self._fresh(param) for param in plan.reductions]
         for count in dict.fromkeys((copies, 1)):
             done, inductions, accumulators = self._loop(count, rounds, done, inductions, accumulators)
         for param, step in plan.steps.items():
             steps = done if param.type is I64 else b.convert(ops.TRUNC, param.type, done)
             self.reached[param] = b.op(ops.ADD, plan.shape.start[param], b.op(ops.MUL, steps, step))
         for (param, reduction), vector in zip(plan.reductions.items(), accumulators, strict=True):
-            self.reached[param] = self._combine(reduction, self.reached[param], self._across(reduction, vector))
+            if self.lanes > _FEW_LANES and vector.type.kind != "bool":
+                self.carried[param] = self._folded(reduction, vector, _FEW_LANES)
+            else:
+                self.reached[param] = self._combine(reduction, self.reached[param], self._across(reduction, vector))
         return done
 
     def _loop(
@@ -217,7 +221,10 @@ class _Vectoriser(Widener):
             if reduction.op is ops.AND:
                 return self.op(ops.ALL, vector)
             return self.op(ops.NOT, self.op(ops.ALL, self.op(ops.NOT, vector)))
-        while vector.type.lanes > 1:
+        return self._folded(reduction, vector, 1)
+
+    def _folded(self, reduction: Reduction, vector: Value, lanes: int) -> Value:
+        while vector.type.lanes > lanes:
             vector = self._combine(reduction, self.op(ops.LOW, vector), self.op(ops.HIGH, vector))
         return vector
 
