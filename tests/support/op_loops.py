@@ -43,7 +43,7 @@ def loop_of(op, main, result, constant, place, rounds):
 
 
 def trials(op, target, constants=2):
-    rounds = 77 if target.vector_bytes > 32 else 37  # a vector of bytes, and a remainder
+    rounds = 79 if target.vector_bytes > 32 else 37  # a vector of bytes, and a remainder
     rng = random.Random(op.name)
     for result, by_op in OPS_BY_RESULT.items():
         for main in by_op.get(op, ()):

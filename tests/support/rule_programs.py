@@ -65,7 +65,7 @@ def _instances(target, rng):
 
 def _is_supported(target, value):
     type = value.type
-    if 1 < type.lanes < target.vector_bytes // 8:  # shorter than the vectoriser makes
+    if 1 < type.lanes < min(target.vector_bytes, 32) // 8:  # shorter than the vectoriser makes
         return False
     if type.kind == "float" and type.lanes > 1:
         if not target.supports(Value(ops.FEQ, condition_of(type), (value, value))):

@@ -2,9 +2,9 @@
 
     enough rounds, no overlap?  ->  several vectors a round  ->  one vector a round  ->  the scalar loop
 
-The lanes are as many as fit for the widest type in the loop. Where that is more than eight, a loop of eight lanes
-follows, for short arrays. Each copy of an unrolled body has its own accumulators. When a check fails in any lane,
-nothing of that round has been stored, and the scalar loop takes over from there.
+The lanes are as many as fit for the widest type in the loop. Where that is more than eight, or than 32 bytes, a
+loop of so few follows, for short arrays. Each copy of an unrolled body has its own accumulators. When a check fails in
+any lane, nothing of that round has been stored, and the scalar loop takes over from there.
 Nothing is joined to the function until the target has agreed to every instruction.
 """
 
@@ -26,7 +26,9 @@ from hussar.opt.vector.widen import Lanes, Widener
 _MOST_ROUNDS = 2**56
 _UNROLLED_SIZE = 28  # values in a body after unrolling
 _MOST_COPIES = 4
-_FEW_LANES = 8
+_ROUND_BYTES = 128  # beyond which more copies pay only by their accumulators
+_FEW_LANES, _FEW_BYTES = 8, 32
+_CHEAP = (ops.ADD, ops.SUB, ops.AND, ops.OR, ops.XOR, ops.FADD, ops.FSUB, ops.FMUL)
 
 
 def vectorise(function: Function, machine: Machine) -> bool:
@@ -42,6 +44,14 @@ def vectorise(function: Function, machine: Machine) -> bool:
     return changed
 
 
+def _only_streams(plan: Plan, widest: int) -> bool:
+    """Whether memory sets the loop's pace. Then 64 bytes lose to 32, as each access is apt to span two cache lines."""
+    moving = [stream for stream in plan.streams.values() if stream.stride]
+    work = [value for value in plan.values if value not in plan.uniform and value not in plan.streams]
+    plain = not plan.reductions and all(value.op in _CHEAP for value in work)
+    return plain and len(work) < len(moving) and all(stream.type.bits == widest for stream in moving)
+
+
 class _Vectoriser(Widener):
     def __init__(self, function: Function, plan: Plan, machine: Machine) -> None:
         self.plan = plan
@@ -50,6 +60,9 @@ class _Vectoriser(Widener):
         widest = max([8, *(value.type.bits for value in varying), *(type.bits for type in stored)])
         self.guard, self.setup = Block(), Block()
         super().__init__(builder_in(function, self.guard), machine, widest)
+        if _only_streams(plan, widest):
+            self.lanes = min(self.lanes, 8 * _FEW_BYTES // widest)
+        self.few = min(self.lanes, _FEW_LANES, 8 * _FEW_BYTES // widest)  # the lanes of the last vector loop
         self.before = builder_in(function, self.setup)
         self.bases: dict[Value, Value] = {}
         self.inductions = [param for param in plan.steps if param in plan.needed]
@@ -62,17 +75,18 @@ class _Vectoriser(Widener):
         plan, b, shape = self.plan, self.b, self.plan.shape
         later = plan.count.later_rounds(b)
         rounds = b.op(ops.ADD, later, 1)
-        enough = b.op(ops.ULT, b.op(ops.ADD, later, 1 - min(self.lanes, _FEW_LANES)), _MOST_ROUNDS)
+        enough = b.op(ops.ULT, b.op(ops.ADD, later, 1 - self.few), _MOST_ROUNDS)
         tests = [plan.count.runs(b), enough, *independence_tests(b, plan, self.lanes, rounds)]
         b.branch(all_of(b, tests), self.setup, shape.header, (), shape.entry.args)
 
         self._prepare()
         start = b.block = Block()
         fitting = 1 if plan.checks or self.calls else max(_UNROLLED_SIZE // len(plan.values), 1)
-        done = self._stage(min(_MOST_COPIES, 1 << fitting.bit_length() - 1), rounds, b.const(I64, 0))
+        most = _MOST_COPIES if plan.reductions else min(_MOST_COPIES, 8 * _ROUND_BYTES // (self.lanes * self.widest))
+        done = self._stage(min(most, 1 << fitting.bit_length() - 1), rounds, b.const(I64, 0))
         lanes = self.lanes
-        if self.lanes > _FEW_LANES:
-            self.lanes = _FEW_LANES
+        if self.lanes > self.few:
+            self.lanes = self.few
             self._stage(1, rounds, done)
         self._finish()
         self.before.jump(start)
@@ -132,8 +146,8 @@ class _Vectoriser(Widener):
             steps = done if param.type is I64 else b.convert(ops.TRUNC, param.type, done)
             self.reached[param] = b.op(ops.ADD, plan.shape.start[param], b.op(ops.MUL, steps, step))
         for (param, reduction), vector in zip(plan.reductions.items(), accumulators, strict=True):
-            if self.lanes > _FEW_LANES and vector.type.kind != "bool":
-                self.carried[param] = self._folded(reduction, vector, _FEW_LANES)
+            if self.lanes > self.few and vector.type.kind != "bool":
+                self.carried[param] = self._folded(reduction, vector, self.few)
             else:
                 self.reached[param] = self._combine(reduction, self.reached[param], self._across(reduction, vector))
         return done
