@@ -11,7 +11,7 @@ from hussar.frontend.types import typeof
 from hussar.ir import ops
 from hussar.runtime.kernel import optimised
 from hussar.targets import NAMES, target_named
-from support.execute_python import check_kernel
+from support.execute_python import Scalar, View, check_kernel
 from support.random_nests import random_nest
 
 
@@ -109,3 +109,30 @@ def test_overlaps_errors_and_last_rounds(function):
 @pytest.mark.parametrize("seed", range(30))
 def test_random_nests(seed):
     check_kernel(*random_nest(seed))
+
+
+def nest(condition, start, step, end="out[i] = t"):
+    inner = f"for k in range(m):\n   {step}"
+    return f"for i in range(n):\n if {condition}:\n  t = 0.0\n  {start}\n  {inner}\n  {end}"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        # Each of these views is in bounds only where the program makes it.
+        nest("i >= 40", "w = x[i - 40 :]", "t += w[0] * a[0, k]"),
+        "for i in range(n):\n if (i >= 40) & (out[i] > 0):\n  out[i] = x[i - 40 :][0]",
+        "t = x[0]\nfor i in range(n):\n t += np.broadcast_to(x[n:], (9,))[8]\nreturn t",
+        "t, w = x[0], x[:, None]\nfor i in range(n):\n t += w[n:].squeeze(0)[0]\nreturn t",
+        # A result that is a bool, and none at all.
+        nest("m", "odd = False", "t += x[i] * a[0, k]; odd = not odd", "out[i] = t + odd"),
+        nest("m", "pass", "t = 0.0\n   for j in range(k):\n    t += x[i] * a[k, j]\n   math.sqrt(t)", "pass"),
+    ],
+)
+def test_what_cannot_be_done_ahead(body):
+    def call(at_end):
+        shapes = [((9, 9), (9, 1)), ((48,), (1,)), ((48,), (1,))]
+        views = [View("float64", *shape, number, at_end, 0, [1.5, 2.25, 7]) for number, shape in enumerate(shapes)]
+        return [*views, Scalar("int", 48), Scalar("int", 5)]
+
+    check_kernel("def kernel(a, x, out, n, m):\n " + body.replace("\n", "\n "), [call(False), call(True)])

@@ -15,6 +15,7 @@ from hussar.ir.types import Type
 Contents = dict[tuple[Value, Type, str], Value]  # by address, type and region
 _REMEMBERED = 48  # keeps the work for each store and block constant
 ANY_REGION = ""  # what a call writes
+_IN_ADDRESSES = {ops.LOAD, ops.INDEX, ops.INSIDE, ops.ADD, ops.SUB, ops.MUL, ops.SHL, ops.AND}
 
 
 def written_regions(function: Function) -> dict[Loop, set[str]]:
@@ -35,6 +36,20 @@ def split_offset(value: Value) -> tuple[Value, int]:
     if value.op is ops.ADD and value.args[1].op is ops.CONST:
         return value.args[0], value.args[1].aux
     return value, 0
+
+
+def is_tied(load: Value, is_fixed: Callable[[Value], bool]) -> bool:
+    """Whether a bounded address is still valid wherever its indices are, as far as it varies.
+
+    Under a branch, `prove` drops the clipping of a slice. Its start and its length then hold only there.
+    """
+    parts = [load]
+    for part in parts:  # grows
+        if not is_fixed(part):
+            if part.op not in _IN_ADDRESSES:
+                return False
+            parts += [arg for arg in part.args[part.op in (ops.INDEX, ops.INSIDE) :] if arg not in parts]
+    return True
 
 
 class Memory:

@@ -16,6 +16,7 @@ from hussar.opt.bounds import Estimator, is_loose
 from hussar.opt.copy import copy_blocks
 from hussar.opt.intervals import UNCHECKED, Interval
 from hussar.opt.loops import CAREFUL_ADDS, Shape, all_of, builder_in, gather_results, innermost, place_of
+from hussar.opt.memory import is_tied
 
 LARGEST_LOOP = 300  # values
 _CANDIDATES = {ops.CHECK, ops.INDEX, *UNCHECKED}
@@ -145,6 +146,8 @@ def _can_redo_exits(shape: Shape) -> bool:
 
 def _add_fast_loop(function: Function, shape: Shape, guard: Block, test: Value, covered: set[Value]) -> None:
     def adjust(value: Value, copy: Value) -> Value:
+        if value.op is ops.LOAD and value.aux.bounded and not is_tied(value, shape.is_outside):
+            copy.aux = value.aux._replace(bounded=False)  # no `inside` may be left to keep it under its branch
         if value not in covered:
             return copy
         if value.op not in UNCHECKED:

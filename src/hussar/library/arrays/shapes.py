@@ -33,7 +33,7 @@ from hussar.library.containers import array_type, as_index
 from hussar.tensor.builder import known
 from hussar.tensor.graph import Node, Strided, dense, dense_strides
 from hussar.tensor.loops import item_at, materialise
-from hussar.tensor.views import Axis, rearranged, reshaped_strides, view
+from hussar.tensor.views import Axis, rearranged, reshaped_strides, stretches, view
 
 _SIZE_CHANGES = Reason(ValueError, ("cannot reshape the array: the new shape has another size",))
 _BAD_AXES = Reason(ValueError, ("axes don't match array",))
@@ -117,7 +117,12 @@ def _squeeze(site: Site, a: Operand, axis: Operand | None = None) -> Operand:
         raise Refusal("The number of axes would depend on the shape. Name the axis.")
     ndim = type_of(a := as_array(site, a)).ndim
     dropped = constant_axes(site, axis, ndim)
-    check(site, lambda e, node: e.require(e.all_of(e.fold(ops.EQ, node.shape[n], 1) for n in dropped), _NOT_ONE), a)
+
+    def fits(e: Emitter, node: Node) -> Value:
+        return e.all_of(e.fold(ops.EQ, node.shape[n], 1) for n in dropped)
+
+    check(site, lambda e, node: e.require(fits(e, node), _NOT_ONE), a)
+    a = viewed(site, a, ndim, type_of(a).layout, lambda e, node, _: _tied(e, node, fits(e, node), _NOT_ONE))
     return with_axes(site, a, [axis for axis in range(ndim) if axis not in dropped])
 
 
@@ -152,11 +157,19 @@ def _broadcast_to(site: Site, array: Operand, shape: Operand) -> Operand:
         axes = [
             Axis(length) if n < added else Axis(length, n - added, steps[n - added]) for n, length in enumerate(shape)
         ]
-        return view(e, node, [e.word(0)] * type.ndim, axes)
+        fits = e.all_of(stretches(e, own, length) for own, length in zip(node.shape, shape[added:], strict=True))
+        return _tied(e, view(e, node, [e.word(0)] * type.ndim, axes), fits, _SIZE_CHANGES)
 
     return site.compute(
         Array(type.element, len(lengths), "A", False, view=True), emit, array, *lengths, role=Role.VIEWS
     )
+
+
+def _tied(e: Emitter, node: Node, checked: Value, reason: Reason) -> Node:
+    """For a view that is in bounds only since a check has passed."""
+    if not isinstance(node, Strided):
+        return node
+    return node.moved(node.shape, _vouched(e, node.data, checked, reason), node.strides, node.layout)
 
 
 def _vouched(e: Emitter, data: Value, condition: Value, reason: Reason) -> Value:

@@ -22,6 +22,7 @@ from hussar.opt.clean import move_values
 from hussar.opt.intervals import Interval
 from hussar.opt.loops import builder_in, gather_results
 from hussar.opt.machine import Machine
+from hussar.opt.memory import is_tied
 from hussar.opt.nests.copier import Copier
 from hussar.opt.nests.guard import Guard
 from hussar.opt.nests.nest import Nest, closure, sources
@@ -37,13 +38,14 @@ _COPIED_SIZE = 48  # values that vary, in all copies of a body together
 
 def look_ahead(function: Function, nest: Nest, static: dict[Value, Interval], machine: Machine) -> None:
     inner = nest.inner
-    chains = [p for p in inner.header.params if p in nest.varying]
     if not any(v.op in _CHAINED and not v.aux and _is_carried(v, nest) for v in nest.values if v in nest.varying):
         raise Unsuitable("the inner loop has no chain of float operations")
     writes = [value for value in nest.outer.values() if value.op.writes]
     if any(value.op is not ops.STORE or not inner.is_outside(value) for value in writes):
         raise Unsuitable("the inner loop stores, or the outer one calls")
-    if any(p.type is BOOL for p in chains) or not all(load.aux.bounded for load in nest.loads):
+    if nest.varying.isdisjoint(inner.header.params) or any(param.type is BOOL for param in inner.header.params):
+        raise Unsuitable("the inner loop has no results, or one that a buffer cannot hold")
+    if not all(load.aux.bounded and is_tied(load, lambda value: value not in nest.varying) for load in nest.loads):
         raise Unsuitable("a round cannot be done ahead of its time")
     guard = Guard(builder_in(function, Block()), nest, static)
     guard.cover([*nest.feeders, *nest.values])
