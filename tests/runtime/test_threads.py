@@ -104,6 +104,8 @@ def test_large_array_expressions(body):
         ("t = 0\nfor i in prange(n):\n t += 1\n a[i] = t", "`t` is carried"),
         ("t = 1\nfor i in prange(n):\n t += 1\n t *= 2\nreturn t", "`t` is carried"),
         ("for i in prange(n):\n t = i\nreturn t", "`t` is carried"),
+        ("max = lambda x, y: x + y\nt = 1.0\nfor i in prange(n):\n t = max(t, a[i])\nreturn t", "`t` is carried"),
+        ("t = 0\nseen = lambda: t\nfor i in prange(n):\n t += 1\n a[i] = seen()\nreturn a.sum()", "`t` is carried"),
         ("for i in prange(n):\n if a[i]:\n  break", "cannot be left"),
     ],
 )
@@ -112,6 +114,11 @@ def test_rounds_that_depend_on_each_other(body, problem):
     with pytest.raises(hussar.CompileError, match=problem):
         parallel(plain)(np.ones(9), 9)
     assert numba.njit(parallel=True)(plain)(np.ones(9), 9) == plain(np.ones(9), 9)
+
+
+def test_a_max_with_a_key_is_no_reduction():
+    with pytest.raises(hussar.CompileError, match="`t` is carried"):
+        parallel(function("t = 0.0\nfor i in prange(n):\n t = max(t, -a[i], key=abs)\nreturn t"))(np.ones(9), 9)
 
 
 def test_an_exception_stops_the_other_rounds():
@@ -206,6 +213,31 @@ def test_ctrl_c(name, tmp_path):
             assert process.wait(20) == 3 + ("finally" in body)
         finally:
             process.kill()
+
+
+DAEMONS = """
+import ctypes, threading, time
+import numpy as np, hussar
+
+@hussar.jit(parallel=True, nogil=True)
+def f(a, n):
+    for _ in range(n):
+        for i in hussar.prange(len(a)):
+            a[i] += 1
+
+hussar.set_num_threads(2)
+f(np.ones(9), 1)
+threading.Thread(target=f, args=(np.ones(9), 1 << 60), daemon=True).start()
+time.sleep(0.05)
+libc = ctypes.CDLL(None)
+libc.__cxa_atexit(libc.usleep, ctypes.c_void_p(200_000), None)  # the process outlives Python by so much
+"""
+
+
+@pytest.mark.linux
+def test_a_daemon_thread_may_outlive_python(tmp_path):
+    (script := tmp_path / "daemons.py").write_text(DAEMONS)
+    assert subprocess.run([sys.executable, script], timeout=60, check=False).returncode == 0
 
 
 @needs_posix

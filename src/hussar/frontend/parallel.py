@@ -10,6 +10,7 @@ from __future__ import annotations
 import ast
 import operator
 from collections.abc import Callable, Sequence
+from types import FunctionType
 from typing import Any, NamedTuple
 
 from hussar.frontend import typed
@@ -68,7 +69,13 @@ def _is_named(node: ast.AST, name: str) -> bool:
     return isinstance(node, ast.Name) and node.id == name
 
 
-def _update(node: ast.AST, name: str) -> _Update | None:
+def _is_builtin(function: FunctionType, name: str) -> bool:
+    code, builtin = function.__code__, _COMBINED_BY[name]
+    hidden = name in (*code.co_varnames, *code.co_cellvars, *code.co_freevars)
+    return not hidden and function.__globals__.get(name, builtin) is builtin
+
+
+def _update(function: FunctionType, node: ast.AST, name: str) -> _Update | None:
     """Of `x += ...`, `x = x + ...` or `x = max(x, ...)`."""
     if isinstance(node, ast.AugAssign) and _is_named(node.target, name) and type(node.op) in _COMBINED_BY:
         return _Update(_COMBINED_BY[type(node.op)], 1)
@@ -76,7 +83,10 @@ def _update(node: ast.AST, name: str) -> _Update | None:
         return None
     value = node.value
     if isinstance(value, ast.Call) and isinstance(value.func, ast.Name) and value.func.id in ("min", "max"):
-        return _Update(_COMBINED_BY[value.func.id], 2) if any(_is_named(x, name) for x in value.args) else None
+        plain = len(value.args) > 1 and not value.keywords and _is_builtin(function, value.func.id)
+        return (
+            _Update(_COMBINED_BY[value.func.id], 2) if plain and any(_is_named(x, name) for x in value.args) else None
+        )
     combine = _COMBINED_BY.get(type(value.op)) if isinstance(value, ast.BinOp) else None
     while combine and isinstance(value, ast.BinOp) and _COMBINED_BY.get(type(value.op)) is combine:
         if _is_named(value.left, name) or (_is_named(value.right, name) and not isinstance(value.op, ast.Sub)):
@@ -85,12 +95,12 @@ def _update(node: ast.AST, name: str) -> _Update | None:
     return None
 
 
-def _reduction(node: ast.For, name: str) -> Callable[[Any, Any], Any]:
+def _reduction(site: Expressions, node: ast.For, name: str) -> Callable[[Any, Any], Any]:
     nodes = list(ast.walk(node))
-    updates = list(filter(None, [_update(each, name) for each in nodes]))
-    if len({update.combine for update in updates}) != 1 or sum(update.mentions for update in updates) != sum(
-        _is_named(each, name) for each in nodes
-    ):
+    updates = list(filter(None, [_update(site.target.function, each, name) for each in nodes]))
+    names = [name, *[inner for inner, read in site.liveness.captures.by_name.items() if name in read]]
+    mentions = sum(isinstance(each, ast.Name) and each.id in names for each in nodes)
+    if len({update.combine for update in updates}) != 1 or sum(update.mentions for update in updates) != mentions:
         raise Unshareable(
             f"`{name}` is carried from one round of a parallel loop to another, or out of it",
             "Only a total may be: one that the loop just adds to or multiplies, or takes the min or max with.",
@@ -135,7 +145,7 @@ def parallel_loop(site: Expressions, node: ast.For, rounds: Operand) -> bool:
     _check_exits(node.body)
     private = [name for name in facts.header.merged if name not in facts.after.merged]
     private = [name for name in private if not _is_bound(env.get(name, NO_VALUE).type)]
-    totals = {name: _reduction(node, name) for name in facts.header.merged if name not in private}
+    totals = {name: _reduction(site, node, name) for name in facts.header.merged if name not in private}
     if others := [name for name in totals if not isinstance(env.get(name, NO_VALUE).type, Number | Constant)]:
         site.note("serial", node, f"the total `{others[0]}` is not a number")
         return False

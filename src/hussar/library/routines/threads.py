@@ -59,8 +59,13 @@ def _unlock() -> None:
     call_c("PyThread_release_lock", peek(_state() + MUTEX))
 
 
+def _has_gil() -> Any:
+    """A daemon thread may outlive Python, and then the first test says yes to all."""
+    return call_c("PyGILState_Check") & 1 and call_c("Py_IsInitialized") & 1
+
+
 def _leave_gil() -> Any:
-    return call_c("PyEval_SaveThread") if call_c("PyGILState_Check") & 1 else 0
+    return call_c("PyEval_SaveThread") if _has_gil() else 0
 
 
 def _take_gil(saved: Any) -> None:
@@ -110,7 +115,7 @@ def poll() -> Any:
         if call_c("PyThread_start_new_thread", symbol("hussar.threads.tick"), 0) == -1:
             poke(state + FLAG, 1)
     _unlock()
-    return _check_signals() if is_main or call_c("PyGILState_Check") & 1 else 0
+    return _check_signals() if is_main or _has_gil() else 0
 
 
 def _note_failure() -> None:
@@ -157,6 +162,8 @@ def _work() -> None:
 
 def serve(unused: Any) -> Any:
     """A worker has a thread state for good, in which its exceptions wait."""
+    if not call_c("Py_IsInitialized") & 1:
+        return 0
     state, gate = _state(), call_c("PyThread_allocate_lock")
     call_c("PyGILState_Ensure")
     call_c("PyEval_SaveThread")
