@@ -45,6 +45,7 @@ def step(python, kind, name, *arguments):
     with tempfile.TemporaryDirectory() as scratch, open(FOLDER / f"{name}.{kind}.log", "w") as log:
         variables = {
             "PYTHONPATH": os.pathsep.join([str(HERE), str(HERE.parent / "src")]),
+            "PYTHONDONTWRITEBYTECODE": "",  # so that the replay leaves Hussar as an installed one would be
             **dict.fromkeys(("NUMBA_CACHE_DIR", "HUSSAR_CACHE_DIR"), scratch),
             **dict.fromkeys(("NUMBA_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"),
         }

@@ -61,7 +61,7 @@ def test_pages_go_with_their_function():
 
     def loaded():
         gc.collect()
-        return {min(x.addresses.values()) for x in gc.get_objects() if isinstance(x, LoadedCode)}
+        return {min(x.addresses.values()) for x in gc.get_objects() if type(x) is LoadedCode}
 
     make()(1)  # loads what all functions share
     before = loaded()

@@ -228,7 +228,7 @@ def test_generalised_calls_from_compiled_code():
         (hussar.vectorize(["f8(f8)"]), TypeError, "each of 2 parameters"),
         (hussar.vectorize(["(f8, f8)"]), hussar.CompileError, "must return a number"),
         (hussar.vectorize(identity="one"), ValueError, "identity"),
-        (hussar.guvectorize("(n)->"), ValueError, "not a layout"),
+        (hussar.guvectorize("(n)->m"), ValueError, "not a layout"),
         (hussar.guvectorize("(n),(n)->()"), TypeError, "a parameter for each"),
         (hussar.guvectorize(["(f8[:], f8)"], "(n)->()"), TypeError, "does not match"),
         (hussar.guvectorize("(n)->()", writable_args=["z"]), ValueError, "no parameter"),

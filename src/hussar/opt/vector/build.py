@@ -139,7 +139,7 @@ class _Vectoriser(Widener):
         """The loops of the current number of lanes, which go on from `reached` and bring it up to date."""
         b, plan = self.b, self.plan
         inductions = [self._first_lanes(param) for param in self.inductions]
-        accumulators = [self.carried.pop(param, None) or self._fresh(param) for param in plan.reductions]
+        accumulators = [self.carried.get(param) or self._fresh(param) for param in plan.reductions]
         for count in dict.fromkeys((copies, 1)):
             done, inductions, accumulators = self._loop(count, rounds, done, inductions, accumulators)
         for param, step in plan.steps.items():
