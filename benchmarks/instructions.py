@@ -11,8 +11,8 @@ import subprocess
 import numpy as np
 
 from hussar.codegen.assemble import assemble
+from hussar.frontend.model.types import typeof
 from hussar.frontend.options import Options
-from hussar.frontend.types import typeof
 from hussar.runtime.kernel import optimised
 from hussar.targets import target_named
 

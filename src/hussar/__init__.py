@@ -12,7 +12,7 @@ from hussar.frontend.prange import prange
 
 if TYPE_CHECKING:
     from hussar.frontend.options import Options
-    from hussar.library.pointers import carray
+    from hussar.library.foreign.pointers import carray
     from hussar.runtime.dispatcher import Dispatcher
 
 __all__ = [
@@ -141,7 +141,7 @@ if not TYPE_CHECKING:
     def __getattr__(name):
         if name != "carray":
             raise AttributeError(f"module 'hussar' has no attribute {name!r}")
-        from hussar.library.pointers import carray
+        from hussar.library.foreign.pointers import carray
 
         return carray
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import hussar
-from hussar.frontend.types import FLOAT, FLOAT64, INT, INT64, NONE, Array, OptionalOf, TupleOf
+from hussar.frontend.model.types import FLOAT, FLOAT64, INT, INT64, NONE, Array, OptionalOf, TupleOf
 from hussar.library import REGISTRY
 from hussar.library.objects.calls import call_python
 

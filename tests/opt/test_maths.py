@@ -10,8 +10,8 @@ import pytest
 
 import hussar
 from hussar.codegen.assemble import assemble
+from hussar.frontend.model.types import typeof
 from hussar.frontend.options import Options
-from hussar.frontend.types import typeof
 from hussar.ir import ops
 from hussar.ir.parser import parse_module
 from hussar.ir.verify import VerifyError, verify_module

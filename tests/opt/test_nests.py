@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import hussar
+from hussar.frontend.model.types import typeof
 from hussar.frontend.options import Options
-from hussar.frontend.types import typeof
 from hussar.ir import ops
 from hussar.runtime.kernel import optimised
 from hussar.targets import NAMES, target_named

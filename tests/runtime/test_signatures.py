@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import hussar
-from hussar.frontend.signature_text import read_signature
+from hussar.frontend.declarations.signature_text import read_signature
 from hussar.numba import types
 
 

@@ -5,7 +5,7 @@ import ctypes
 import functools
 from unittest import mock
 
-from hussar.frontend.emitter import COUNT, SHARED
+from hussar.frontend.emitting.emitter import COUNT, SHARED
 from hussar.library.routines import blocks
 from hussar.library.routines.primitives import peek, poke
 from hussar.runtime import symbols

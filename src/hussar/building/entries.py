@@ -18,11 +18,10 @@ import numpy as np
 from hussar.building.image import Image, Pieces
 from hussar.building.inside.calling import Fallback, Parameters, Refuser, with_keywords
 from hussar.building.pickling import MODULE_NAME, AtLoad, Made
+from hussar.frontend.declarations.matching import Declared, cost_of
 from hussar.frontend.errors import CompileError
-from hussar.frontend.forms import Form, usual_form
-from hussar.frontend.matching import Declared, cost_of
-from hussar.frontend.source import parameters as parameter_names
-from hussar.frontend.types import (
+from hussar.frontend.model.forms import Form, usual_form
+from hussar.frontend.model.types import (
     BOOL,
     COMPLEX,
     ELEMENTS,
@@ -40,6 +39,7 @@ from hussar.frontend.types import (
     TupleOf,
     Type,
 )
+from hussar.frontend.syntax.source import parameters as parameter_names
 from hussar.ir.function import Signature
 from hussar.ir.types import I64
 from hussar.runtime.binding import Shape, twin_source

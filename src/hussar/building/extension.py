@@ -18,9 +18,9 @@ from hussar.building.image import Image
 from hussar.building.inside.importer import LOADER
 from hussar.building.pickling import C_FUNCTION, PROTOCOL, Pickler
 from hussar.building.startup import HEADER_BYTES, TABLE, startup_code
+from hussar.frontend.emitting.objects import ELSEWHERE, MEASURED
 from hussar.frontend.errors import CompileError, Excerpt
-from hussar.frontend.objects import ELSEWHERE, MEASURED
-from hussar.frontend.types import Jitted
+from hussar.frontend.model.types import Jitted
 from hussar.library import layout
 from hussar.link.elf.dynamic import linked
 from hussar.runtime.ufuncs.base import Ufunc

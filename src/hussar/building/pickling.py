@@ -19,7 +19,7 @@ import numpy as np
 
 from hussar.building.inside import values
 from hussar.frontend.errors import CompileError
-from hussar.frontend.types import Container, Jitted, SelfTyping
+from hussar.frontend.model.types import Container, Jitted, SelfTyping
 
 PROTOCOL = 4
 C_FUNCTION: Any = ctypes._CFuncPtr  # type: ignore[attr-defined]

@@ -19,7 +19,7 @@ from hussar.building.inside import importer
 from hussar.codegen.assemble import assemble
 from hussar.codegen.code import Code, Data
 from hussar.codegen.target import Target
-from hussar.frontend.objects import ObjectBuilder, Objects
+from hussar.frontend.emitting.objects import ObjectBuilder, Objects
 from hussar.ir import ops
 from hussar.ir.builder import Operand
 from hussar.ir.function import Block, Function, Signature, Value

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from hussar.explain.report import Place, Remark, Tone
 from hussar.explain.source import Source, listed, place_of
-from hussar.frontend.emitter import TOO_BIG
+from hussar.frontend.emitting.emitter import TOO_BIG
 from hussar.frontend.program import Reason
 from hussar.ir import ops
 from hussar.ir.function import ROUTINE, Block, Function, Module, Position, Value

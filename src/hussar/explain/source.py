@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from hussar.explain.report import Place
-from hussar.frontend.source import definition_of
+from hussar.frontend.syntax.source import definition_of
 from hussar.frontend.typed import Specialisation
 from hussar.ir.function import Position
 

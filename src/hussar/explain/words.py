@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from hussar.explain.source import Source
-from hussar.frontend.emitter import SHARED
+from hussar.frontend.emitting.emitter import SHARED
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.opt.loops import Shape

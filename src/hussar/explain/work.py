@@ -8,7 +8,7 @@ from typing import Any
 from hussar.explain.report import Remark, Topic
 from hussar.explain.source import Source, listed, place_of
 from hussar.frontend import typed
-from hussar.frontend.emitter import SHARED
+from hussar.frontend.emitting.emitter import SHARED
 from hussar.frontend.program import Program
 from hussar.ir import ops
 from hussar.ir.function import ROUTINE, Block, Position, Value

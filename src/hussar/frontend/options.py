@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from hussar.frontend.arithmetic import CPYTHON, Arithmetic
-from hussar.frontend.types import Type
+from hussar.frontend.model.arithmetic import CPYTHON, Arithmetic
+from hussar.frontend.model.types import Type
 
 
 class Options(NamedTuple):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import struct
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hussar.frontend.types import Number, Type
+from hussar.frontend.model.types import Number, Type
 from hussar.ir.function import Module, Position
 
 if TYPE_CHECKING:

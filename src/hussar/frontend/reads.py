@@ -14,7 +14,7 @@ from contextvars import ContextVar
 from types import CellType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
-from hussar.frontend.types import Jitted, SelfTyping
+from hussar.frontend.model.types import Jitted, SelfTyping
 
 MISSING: Any = type("Missing", (), {})()
 FIELDS = ("__code__", "__defaults__", "__kwdefaults__")  # of a function

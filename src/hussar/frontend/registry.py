@@ -11,8 +11,8 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import TypeVar
 
+from hussar.frontend.model.types import Counted
 from hussar.frontend.typed import Operand
-from hussar.frontend.types import Counted
 
 Handler = Callable[..., Operand]
 _H = TypeVar("_H", bound=Handler)
@@ -41,8 +41,9 @@ class Refusal(Exception):
 class Registry:
     """`modules` register handlers when imported. They are imported in order, and only until a key is found."""
 
-    def __init__(self, modules: Sequence[str]) -> None:
-        self._modules = modules
+    def __init__(self, package: str, modules: Sequence[str]) -> None:
+        self._package = package
+        self._modules = [f"{package}.{name}" for name in modules]
         self._handlers: dict[object, Handler] = {}
         self.taking_none: set[object] = set()  # the keys whose handlers deal with None and optional operands
 
@@ -64,7 +65,7 @@ class Registry:
 
     def interceptor(self, name: str) -> Callable[..., Operand | None]:
         """`intercept(site, key, operands, keywords)` of that module. Its None leaves the key to its handler."""
-        return import_module(f"{self._modules[0].rpartition('.')[0]}.{name}").intercept  # type: ignore[no-any-return]
+        return import_module(f"{self._package}.{name}").intercept  # type: ignore[no-any-return]
 
     def find_own(self, type: Counted, key: object) -> Handler | None:
         import_module(type.module)

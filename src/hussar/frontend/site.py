@@ -10,22 +10,17 @@ from typing import Any, NamedTuple, NoReturn, Protocol, TypeVar
 import numpy as np
 
 from hussar.frontend import typed
-from hussar.frontend.arithmetic import Arithmetic
-from hussar.frontend.contents import Contents, MixedItems
-from hussar.frontend.conversion import convert, converted_constant, keep_imaginary
-from hussar.frontend.declared import library_of
-from hussar.frontend.emitter import Emitter, Held
+from hussar.frontend.emitting.conversion import convert, converted_constant, keep_imaginary
+from hussar.frontend.emitting.emitter import Emitter, Held
 from hussar.frontend.errors import CompileError
-from hussar.frontend.joins import join, widened
-from hussar.frontend.namespace import about_to_be, frozen_type
-from hussar.frontend.operators import SYMMETRIC, describe, goes_by_element
-from hussar.frontend.options import Options
-from hussar.frontend.program import Reason
-from hussar.frontend.reads import Place, Read, recorded
-from hussar.frontend.registry import BY_ELEMENT, FALLBACK, LIVE, ON_COMPLEX, OUTER, START, Handler, Refusal, Registry
-from hussar.frontend.totals import narrows, warn_of_total
-from hussar.frontend.typed import Emit, Operand, Role, Specialisation
-from hussar.frontend.types import (
+from hussar.frontend.inference.contents import Contents, MixedItems
+from hussar.frontend.inference.namespace import about_to_be, frozen_type
+from hussar.frontend.inference.operators import SYMMETRIC, describe, goes_by_element
+from hussar.frontend.inference.totals import narrows, warn_of_total
+from hussar.frontend.model.arithmetic import Arithmetic
+from hussar.frontend.model.declared import library_of
+from hussar.frontend.model.joins import join, widened
+from hussar.frontend.model.types import (
     BOOL,
     NONE,
     Array,
@@ -44,6 +39,11 @@ from hussar.frontend.types import (
     text_type,
     typeof,
 )
+from hussar.frontend.options import Options
+from hussar.frontend.program import Reason
+from hussar.frontend.reads import Place, Read, recorded
+from hussar.frontend.registry import BY_ELEMENT, FALLBACK, LIVE, ON_COMPLEX, OUTER, START, Handler, Refusal, Registry
+from hussar.frontend.typed import Emit, Operand, Role, Specialisation
 from hussar.ir.function import Watcher
 
 WALKS = (np.flatiter, np.ndindex, np.ndenumerate)  # iterators whose handlers have the key (operation, maker)

@@ -13,22 +13,22 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from hussar.frontend import typed
-from hussar.frontend.contents import Contents
-from hussar.frontend.emission import emit_program
+from hussar.frontend.emitting.emission import emit_program
 from hussar.frontend.errors import CompileError, Excerpt
-from hussar.frontend.joins import widened
-from hussar.frontend.limits import check_lines
-from hussar.frontend.liveness import Liveness
+from hussar.frontend.inference.contents import Contents
+from hussar.frontend.inference.statements import Statements
+from hussar.frontend.model.joins import widened
+from hussar.frontend.model.pointers import Pointer
+from hussar.frontend.model.types import CAUGHT, Container, Counted, OptionalOf, Record, TupleOf, Type, holds_references
 from hussar.frontend.options import Options
-from hussar.frontend.pointers import Pointer
 from hussar.frontend.program import Program
 from hussar.frontend.registry import Registry
-from hussar.frontend.scopes import yields
-from hussar.frontend.source import Definition, definition_of, parameters
-from hussar.frontend.statements import Statements
+from hussar.frontend.syntax.limits import check_lines
+from hussar.frontend.syntax.liveness import Liveness
+from hussar.frontend.syntax.scopes import yields
+from hussar.frontend.syntax.source import Definition, definition_of, parameters
+from hussar.frontend.syntax.unsupported import unsupported
 from hussar.frontend.typed import Specialisation
-from hussar.frontend.types import CAUGHT, Container, Counted, OptionalOf, Record, TupleOf, Type, holds_references
-from hussar.frontend.unsupported import unsupported
 from hussar.ir.function import Watcher
 
 _MAX_ATTEMPTS = 16  # at a recursive function's result, and specialisations of one function within each other
@@ -162,7 +162,7 @@ class _Specialiser:
         declared = [node for statement in body for node in ast.walk(statement) if isinstance(node, ast.Nonlocal)]
         names = {name for node in declared for name in node.names if name in code.co_cellvars}
         if names and (key := (target.function, target.options, ast.Nonlocal)) not in self.lifted:
-            from hussar.frontend.cells import with_cells
+            from hussar.frontend.syntax.cells import with_cells
 
             try:
                 if target.options.parallel:
@@ -195,7 +195,7 @@ class _Specialiser:
 def _typer_of(code: CodeType) -> type[Statements]:
     if not yields(code):
         return Statements
-    from hussar.frontend.generators import GeneratorStatements
+    from hussar.frontend.syntax.generators import GeneratorStatements
 
     return GeneratorStatements
 

@@ -12,9 +12,9 @@ from enum import Enum
 from types import FunctionType
 from typing import Any, NamedTuple
 
+from hussar.frontend.model.types import PYTHON_NUMBERS, Constant, Type
 from hussar.frontend.options import Options
 from hussar.frontend.program import Reason
-from hussar.frontend.types import PYTHON_NUMBERS, Constant, Type
 
 Node = ast.expr | ast.stmt
 Emit = Callable[..., Any]  # takes an Emitter and what holds each operand, and gives what holds the result

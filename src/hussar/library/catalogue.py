@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.types import Instance
+from hussar.frontend.model.types import Instance
 from hussar.library import REGISTRY
 from hussar.library.numpy_routines.sorting import MANY
 from hussar.library.numpy_routines.support import ROUTINES

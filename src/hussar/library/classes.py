@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from hussar.frontend.model.types import CAUGHT, NONE, OptionalOf, Static, TupleOf, Type
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, constant
-from hussar.frontend.types import CAUGHT, NONE, OptionalOf, Static, TupleOf, Type
 from hussar.library import REGISTRY
-from hussar.library.comparisons import negation
+from hussar.library.numbers.comparisons import negation
 
 
 def _class_of(kind: Type) -> type:

@@ -7,15 +7,15 @@ import operator
 from collections.abc import Sequence
 from typing import Any
 
-from hussar.frontend.declared import EnumOf, library_of, member_type
-from hussar.frontend.namespace import frozen_type
-from hussar.frontend.operators import goes_by_element
+from hussar.frontend.inference.namespace import frozen_type
+from hussar.frontend.inference.operators import goes_by_element
+from hussar.frontend.model.declared import EnumOf, library_of, member_type
+from hussar.frontend.model.types import INT, INT64, NONE, Array, Constant, Number, OptionalOf, Static
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import ITEM, Refusal
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Operand, constant
-from hussar.frontend.types import INT, INT64, NONE, Array, Constant, Number, OptionalOf, Static
-from hussar.library.comparisons import combined
+from hussar.library.numbers.comparisons import combined
 
 _IDENTITIES = {operator.is_: operator.eq, operator.is_not: operator.ne}
 _EQUALITIES = (operator.eq, operator.ne)

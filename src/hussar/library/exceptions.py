@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from hussar.frontend.emitter import WORDS, Emitter, Held
-from hussar.frontend.objects import ObjectBuilder
+from hussar.frontend.emitting.emitter import WORDS, Emitter, Held
+from hussar.frontend.emitting.objects import ObjectBuilder
+from hussar.frontend.model.types import BOOL, CAUGHT, NONE, Caught
 from hussar.frontend.program import ALREADY_SET
 from hussar.frontend.registry import RESTORE_EXCEPTION, SET_CAUSE, TAKE_EXCEPTION
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, Role
-from hussar.frontend.types import BOOL, CAUGHT, NONE, Caught
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import I64

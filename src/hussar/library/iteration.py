@@ -6,21 +6,21 @@ import operator
 
 import numpy as np
 
-from hussar.frontend.conversion import INT_OVERFLOW
-from hussar.frontend.counting import index_at
-from hussar.frontend.declared import StructOf
-from hussar.frontend.emitter import Emitter
+from hussar.frontend.emitting.conversion import INT_OVERFLOW
+from hussar.frontend.emitting.counting import index_at
+from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.model.declared import StructOf
+from hussar.frontend.model.types import INT, NONE, Array, Counted, Record, TupleOf, text_type
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import COUNT, ITEM, Refusal
 from hussar.frontend.site import ITERATORS, WALKS, Site, is_generator, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
-from hussar.frontend.types import INT, NONE, Array, Counted, Record, TupleOf, text_type
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library import REGISTRY
-from hussar.library.containers import as_index, part_of, tuple_item
-from hussar.library.integers import plain
-from hussar.library.operators import folded
+from hussar.library.numbers.integers import plain
+from hussar.library.numbers.operators import folded
+from hussar.library.subscripts import as_index, part_of, tuple_item
 from hussar.tensor.builder import known
 
 _ZERO_STEP = Reason(ValueError, ("range() arg 3 must not be zero",))

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from types import FunctionType
 
-from hussar.frontend.joins import widened
+from hussar.frontend.model.joins import widened
+from hussar.frontend.model.types import Number, Static
 from hussar.frontend.prange import prange
 from hussar.frontend.registry import COMBINE
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, constant
-from hussar.frontend.types import Number, Static
 from hussar.library import REGISTRY
 from hussar.library.routines.sequences import combined
 

@@ -12,16 +12,16 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.declared import StructOf, check_dtype
-from hussar.frontend.emitter import Emitter, storage
+from hussar.frontend.emitting.emitter import Emitter, storage
 from hussar.frontend.errors import CompileError
+from hussar.frontend.model.declared import StructOf, check_dtype
+from hussar.frontend.model.types import NONE, UINT8, Array, Number, Static, TupleOf, element_of
 from hussar.frontend.registry import COUNT, ITEM, Refusal
 from hussar.frontend.site import Site, pack, value_of
 from hussar.frontend.typed import Operand, constant
-from hussar.frontend.types import NONE, UINT8, Array, Number, Static, TupleOf, element_of
 from hussar.ir import ops
 from hussar.library.arrays.operands import integers_of, is_given, type_of
-from hussar.library.containers import require_writable
+from hussar.library.subscripts import require_writable
 from hussar.tensor.graph import Strided, dense_strides
 
 _WHOLE = pack([Operand(NONE)] * 3, slice)

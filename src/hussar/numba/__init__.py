@@ -29,6 +29,6 @@ __all__ += types.__all__
 def __getattr__(name: str) -> object:
     if name not in ("carray", "farray"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from hussar.library import pointers
+    from hussar.library.foreign import pointers
 
     return getattr(pointers, name)

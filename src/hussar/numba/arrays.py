@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.operators import IN_PLACE
+from hussar.frontend.inference.operators import IN_PLACE
+from hussar.frontend.model.types import FLOAT64, INEXACT, Array, Number, Static, element_of
 from hussar.frontend.registry import Handler, Refusal
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
-from hussar.frontend.types import FLOAT64, INEXACT, Array, Number, Static, element_of
-from hussar.library.numpy_functions import OPERATORS
+from hussar.library.numbers.numpy_functions import OPERATORS
 from hussar.numba import fused
 from hussar.numba.casts import Case, cast, numba_type
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 
+from hussar.frontend.model.types import INEXACT, Array, Constant, Number
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
-from hussar.frontend.types import INEXACT, Array, Constant, Number
-from hussar.library.containers import as_element
+from hussar.library.subscripts import as_element
 from hussar.numba.policy import firm
 
 Case = tuple[Number, ...]  # the type of each operand

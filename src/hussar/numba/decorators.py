@@ -9,8 +9,8 @@ from types import FunctionType
 from typing import Any, TextIO
 
 import hussar
+from hussar.frontend.declarations.type_objects import Signature, from_frontend, to_frontend
 from hussar.frontend.options import Options
-from hussar.frontend.type_objects import Signature, from_frontend, to_frontend
 from hussar.numba import config
 from hussar.numba.policy import NumbaArithmetic
 from hussar.numba.refused import postponing
@@ -56,7 +56,7 @@ def options_of(
 
 def _declared(type: Any) -> Any:
     if isinstance(type, str):
-        from hussar.frontend.signature_text import read_signature
+        from hussar.frontend.declarations.signature_text import read_signature
 
         return read_signature(f"({type},)").parameters[0]
     return to_frontend(type)
@@ -86,7 +86,7 @@ class Dispatcher(dispatcher.Dispatcher[..., Any]):
         self._specialiser().renew(self)
 
     def disable_compile(self, val: bool = True) -> None:
-        from hussar.frontend.matching import Declared
+        from hussar.frontend.declarations.matching import Declared
 
         known = [each.parameters for each in self.declared]
         self.declared += tuple([Declared(types) for types in self._compiled() if types not in known])

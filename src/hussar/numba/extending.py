@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
+from hussar.frontend.model.types import Jitted
 from hussar.frontend.options import Options
-from hussar.frontend.types import Jitted
 from hussar.numba.decorators import options_of
 from hussar.numba.refused import Refused, ignoring, refusing
 

@@ -9,11 +9,11 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from hussar.frontend.emitter import Emitter, storage
+from hussar.frontend.emitting.emitter import Emitter, storage
+from hussar.frontend.model.types import Array, typeof
 from hussar.frontend.registry import Handler
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand
-from hussar.frontend.types import Array, typeof
 from hussar.library import layout
 from hussar.numba.refused import Refused
 from hussar.tensor.graph import Strided, dense

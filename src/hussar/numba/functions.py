@@ -10,14 +10,14 @@ from typing import Any
 
 import numpy as np
 
+from hussar.frontend.model.types import FLOAT, FLOAT32, FLOAT64, INT, INT32, INT64, UINT64, Number
 from hussar.frontend.registry import Handler
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Emit, Operand
-from hussar.frontend.types import FLOAT, FLOAT32, FLOAT64, INT, INT32, INT64, UINT64, Number
 from hussar.ir import ops
-from hussar.library.floats import libm
-from hussar.library.integers import plain
-from hussar.library.operators import folded
+from hussar.library.numbers.floats import libm
+from hussar.library.numbers.integers import plain
+from hussar.library.numbers.operators import folded
 from hussar.numba.casts import Case, cast, chosen, numba_type
 from hussar.numba.operators import REALS, WORDS, pairs, power
 

@@ -14,9 +14,9 @@ from typing import Any
 
 import numpy as np
 
+from hussar.frontend.model.types import INT64, UINT64
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Compute, Emit, Operand
-from hussar.frontend.types import INT64, UINT64
 from hussar.numba.casts import cast, numba_type
 
 WRAPPING = (np.add, np.subtract, np.multiply, np.left_shift)

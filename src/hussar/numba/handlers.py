@@ -8,14 +8,11 @@ from types import FunctionType
 
 import numpy as np
 
-from hussar.frontend import type_objects
-from hussar.frontend.counting import UNROLLED
-from hussar.frontend.emitter import Emitter
-from hussar.frontend.joins import widened
-from hussar.frontend.registry import Handler, Refusal
-from hussar.frontend.site import Site, pack
-from hussar.frontend.typed import Operand, constant
-from hussar.frontend.types import (
+from hussar.frontend.declarations import type_objects
+from hussar.frontend.emitting.counting import UNROLLED
+from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.model.joins import widened
+from hussar.frontend.model.types import (
     INT,
     NONE,
     Array,
@@ -29,6 +26,9 @@ from hussar.frontend.types import (
     Type,
     element_of,
 )
+from hussar.frontend.registry import Handler, Refusal
+from hussar.frontend.site import Site, pack
+from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.numba import threads, typed
@@ -105,13 +105,13 @@ def _declared(operand: Operand) -> Type:
 
 
 def _empty_list(site: Site, item_type: Operand, allocated: Operand | None = None) -> Operand:
-    from hussar.library.slots import new_list
+    from hussar.library.collections.slots import new_list
 
     return new_list(site, ListOf((_declared(item_type),)))
 
 
 def _empty_dict(site: Site, key_type: Operand, value_type: Operand, n_keys: Operand | None = None) -> Operand:
-    from hussar.library.slots import new_list
+    from hussar.library.collections.slots import new_list
 
     return new_list(site, DictOf((_declared(key_type), _declared(value_type))))
 

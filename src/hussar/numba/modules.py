@@ -8,8 +8,8 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from hussar.frontend import overheard
-from hussar.frontend.type_objects import Signature, as_dtype, from_dtype, typeof
+from hussar.frontend.declarations.type_objects import Signature, as_dtype, from_dtype, typeof
+from hussar.frontend.syntax import overheard
 from hussar.numba import config, decorators, errors, extending, special, threads, typed, types
 from hussar.numba.refused import Refused, ignoring, refusing
 

@@ -9,12 +9,9 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from hussar.frontend.arithmetic import fits
-from hussar.frontend.emitter import Emitter
-from hussar.frontend.registry import Handler
-from hussar.frontend.site import Site, pack, value_of
-from hussar.frontend.typed import Operand
-from hussar.frontend.types import (
+from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.model.arithmetic import fits
+from hussar.frontend.model.types import (
     COMPLEX64,
     COMPLEX128,
     ELEMENTS,
@@ -29,10 +26,13 @@ from hussar.frontend.types import (
     Constant,
     Number,
 )
+from hussar.frontend.registry import Handler
+from hussar.frontend.site import Site, pack, value_of
+from hussar.frontend.typed import Operand
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library import floats, integers
-from hussar.library.operators import folded
+from hussar.library.numbers import floats, integers
+from hussar.library.numbers.operators import folded
 from hussar.numba.casts import Case, cast, chosen, numba_type
 from hussar.numba.policy import NumbaArithmetic
 from hussar.tensor.builder import known

@@ -8,14 +8,14 @@ from inspect import signature
 from types import FunctionType
 from typing import Any
 
-from hussar.frontend.binding import bind, parameter_types
+from hussar.frontend.declarations.type_objects import IntegerLiteral, Type, from_frontend
 from hussar.frontend.errors import CompileError
+from hussar.frontend.inference.binding import bind, parameter_types
+from hussar.frontend.model.types import Constant
 from hussar.frontend.reads import note_unknown_reads
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site, stored, value_of
-from hussar.frontend.type_objects import IntegerLiteral, Type, from_frontend
 from hussar.frontend.typed import Operand
-from hussar.frontend.types import Constant
 from hussar.numba.extending import OVERLOADS, Overload
 from hussar.numba.handlers import built_in
 

@@ -16,10 +16,10 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.arithmetic import Arithmetic, fits
 from hussar.frontend.errors import CompileError
-from hussar.frontend.source import definition_of
-from hussar.frontend.types import INT, UINT64, Compound, Constant, Container, Number, OptionalOf, Type, typeof
+from hussar.frontend.model.arithmetic import Arithmetic, fits
+from hussar.frontend.model.types import INT, UINT64, Compound, Constant, Container, Number, OptionalOf, Type, typeof
+from hussar.frontend.syntax.source import definition_of
 
 
 def firm(type: Number | Constant) -> Number:

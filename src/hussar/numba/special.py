@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from hussar.frontend.types import Spelled
+from hussar.frontend.model.types import Spelled
 
 _T = TypeVar("_T")
 

@@ -13,14 +13,14 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.binding import bind
 from hussar.frontend.errors import CompileError
-from hussar.frontend.namespace import look_up
+from hussar.frontend.inference.binding import bind
+from hussar.frontend.inference.namespace import look_up
+from hussar.frontend.model.types import INT, NONE, Array, Static
 from hussar.frontend.reads import Read
 from hussar.frontend.site import Site
-from hussar.frontend.source import definition_of, parameters
+from hussar.frontend.syntax.source import definition_of, parameters
 from hussar.frontend.typed import Operand, constant
-from hussar.frontend.types import INT, NONE, Array, Static
 from hussar.numba.casts import numba_type
 from hussar.numba.overloads import call
 from hussar.numba.stencils import Stencil

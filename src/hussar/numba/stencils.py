@@ -8,8 +8,8 @@ from inspect import signature
 from types import FunctionType
 from typing import Any
 
-from hussar.frontend.source import remember
-from hussar.frontend.types import SelfTyping
+from hussar.frontend.model.types import SelfTyping
+from hussar.frontend.syntax.source import remember
 from hussar.numba.decorators import options_of
 from hussar.runtime.dispatcher import decorate
 

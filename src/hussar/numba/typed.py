@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from hussar.frontend.container_types import DeclaresItems
-from hussar.frontend.type_objects import to_frontend
-from hussar.frontend.types import Number
+from hussar.frontend.declarations.type_objects import to_frontend
+from hussar.frontend.model.container_types import DeclaresItems
+from hussar.frontend.model.types import Number
 
 
 def _as_declared(container: DeclaresItems, slot: int, value: Any) -> Any:

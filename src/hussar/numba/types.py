@@ -4,8 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from hussar.frontend import type_objects
-from hussar.frontend.type_objects import Signature, Type, as_dtype, from_dtype, from_frontend, to_frontend, typeof
+from hussar.frontend.declarations import type_objects
+from hussar.frontend.declarations.type_objects import (
+    Signature,
+    Type,
+    as_dtype,
+    from_dtype,
+    from_frontend,
+    to_frontend,
+    typeof,
+)
 
 __all__ = ["Signature", "Type", "as_dtype", "from_dtype", "from_frontend", "to_frontend", "typeof"]
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from hussar.frontend.declarations.type_objects import Signature
 from hussar.frontend.errors import CompileError
 from hussar.frontend.options import Options
-from hussar.frontend.type_objects import Signature
 from hussar.numba.decorators import options_of
 from hussar.numba.refused import postponing
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from hussar.frontend.arithmetic import Arithmetic
-from hussar.frontend.emitter import Emitter, Reasons, take_apart
-from hussar.frontend.objects import Objects
+from hussar.frontend.declarations.signatures import converted
+from hussar.frontend.emitting.emitter import Emitter, Reasons, take_apart
+from hussar.frontend.emitting.objects import Objects
+from hussar.frontend.model.arithmetic import Arithmetic
+from hussar.frontend.model.types import Type, parts
 from hussar.frontend.program import Program
-from hussar.frontend.signatures import converted
-from hussar.frontend.types import Type, parts
 from hussar.ir.function import Callee, Function, Signature
 from hussar.runtime.kernel import load_kernel
 from hussar.runtime.native import Kernel

@@ -7,7 +7,7 @@ from inspect import CO_VARARGS, CO_VARKEYWORDS
 from types import CodeType, FunctionType
 from typing import NamedTuple
 
-from hussar.frontend.source import parameters as parameter_names
+from hussar.frontend.syntax.source import parameters as parameter_names
 
 
 class Shape(NamedTuple):

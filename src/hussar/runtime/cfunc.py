@@ -12,17 +12,17 @@ from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any
 
-from hussar.frontend.emitter import ARENA_BYTES, SHARED
+from hussar.frontend.declarations.signature_text import read_signature
+from hussar.frontend.emitting.emitter import ARENA_BYTES, SHARED
 from hussar.frontend.errors import CompileError
+from hussar.frontend.model.types import NONE, Jitted, Type
 from hussar.frontend.options import Options
-from hussar.frontend.signature_text import read_signature
-from hussar.frontend.source import remember
-from hussar.frontend.types import NONE, Jitted, Type
+from hussar.frontend.syntax.source import remember
 from hussar.ir import ops
 from hussar.ir.function import Block, Callee, Signature, Value
 from hussar.ir.types import BOOL, I64
-from hussar.library.c_calls import signature_in_c
-from hussar.library.pointers import to_ctypes
+from hussar.library.foreign.c_calls import signature_in_c
+from hussar.library.foreign.pointers import to_ctypes
 from hussar.runtime import stack
 from hussar.runtime.entry import recursion_budget
 from hussar.runtime.glue import Glue

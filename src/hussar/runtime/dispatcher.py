@@ -12,9 +12,9 @@ from types import CellType, FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, Self, TypeVar
 
 from hussar.frontend.errors import CompileError
+from hussar.frontend.model.types import Jitted, Type
 from hussar.frontend.options import Options
-from hussar.frontend.source import remember
-from hussar.frontend.types import Jitted, Type
+from hussar.frontend.syntax.source import remember
 from hussar.runtime.vectorcall import with_vectorcall
 from hussar.targets import host_cpu
 
@@ -80,7 +80,7 @@ class Dispatcher(Jitted, Generic[P, R]):
 
     def compile(self, signature: object) -> Dispatcher[P, R]:
         """Compile a signature now. Calls whose arguments have its types will use it."""
-        from hussar.frontend.signature_text import read_signature
+        from hussar.frontend.declarations.signature_text import read_signature
 
         declared = read_signature(signature)
         if self.closed and declared.parameters not in self._compiled():
@@ -138,7 +138,7 @@ def decorate(
     dispatcher.declared, dispatcher.closed, dispatcher._watch = (), False, CellType()
     functools.update_wrapper(dispatcher, function)
     if signatures is not None and signatures != []:
-        from hussar.frontend.signature_text import read_signatures
+        from hussar.frontend.declarations.signature_text import read_signatures
 
         dispatcher.closed = True
         dispatcher._specialiser().declare(dispatcher, read_signatures(signatures))

@@ -13,9 +13,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from hussar.frontend.emitter import ARENA_BYTES, SHARED
-from hussar.frontend.forms import Form
-from hussar.frontend.types import Static
+from hussar.frontend.emitting.emitter import ARENA_BYTES, SHARED
+from hussar.frontend.model.forms import Form
+from hussar.frontend.model.types import Static
 from hussar.ir import ops
 from hussar.ir.function import Block, Callee, Signature, Value
 from hussar.ir.types import I32, I64

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 
 from hussar.explain.explanation import Explanation
 from hussar.explain.recorder import record
-from hussar.frontend.matching import Declared
-from hussar.frontend.signature_text import read_signature
-from hussar.frontend.source import parameters
+from hussar.frontend.declarations.matching import Declared
+from hussar.frontend.declarations.signature_text import read_signature
+from hussar.frontend.syntax.source import parameters
 from hussar.runtime.kernel import optimised
 from hussar.targets import host_target, target_named
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from hussar.frontend.types import Type
+    from hussar.frontend.model.types import Type
     from hussar.runtime.specialiser import Specialiser
 
 

@@ -11,9 +11,9 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from hussar.frontend.errors import CompileError
-from hussar.frontend.forms import Form, usual_form
-from hussar.frontend.text import compact
-from hussar.frontend.types import (
+from hussar.frontend.model.forms import Form, usual_form
+from hussar.frontend.model.text import compact
+from hussar.frontend.model.types import (
     INT,
     MAX_DIMENSION,
     STR,

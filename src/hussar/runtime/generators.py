@@ -15,15 +15,10 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.emitter import ARENA_BYTES, SHARED, Emitter, Held
+from hussar.frontend.emitting.emitter import ARENA_BYTES, SHARED, Emitter, Held
 from hussar.frontend.errors import CompileError
-from hussar.frontend.generators import resumption
-from hussar.frontend.joins import widened
-from hussar.frontend.options import Options
-from hussar.frontend.program import Reason
-from hussar.frontend.site import Generator, Site, pack
-from hussar.frontend.typed import Operand, Role
-from hussar.frontend.types import (
+from hussar.frontend.model.joins import widened
+from hussar.frontend.model.types import (
     BOOL,
     INT,
     NONE,
@@ -37,10 +32,15 @@ from hussar.frontend.types import (
     Type,
     parts,
 )
+from hussar.frontend.options import Options
+from hussar.frontend.program import Reason
+from hussar.frontend.site import Generator, Site, pack
+from hussar.frontend.syntax.generators import resumption
+from hussar.frontend.typed import Operand, Role
 from hussar.ir import ops
 from hussar.ir.function import Value
+from hussar.library.collections.slots import read_slot, write_slot
 from hussar.library.objects.calls import PythonCall, call_python, require_boxable
-from hussar.library.slots import read_slot, write_slot
 from hussar.runtime.dispatcher import Dispatcher, decorate
 from hussar.runtime.symbols import address_of
 

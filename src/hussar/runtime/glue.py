@@ -6,7 +6,7 @@ They are assembled without optimisation, since they are built while a caller wai
 from __future__ import annotations
 
 from hussar.codegen.assemble import assemble
-from hussar.frontend.objects import ObjectBuilder, Objects
+from hussar.frontend.emitting.objects import ObjectBuilder, Objects
 from hussar.ir.function import Function, Signature
 from hussar.runtime.native import Native, link
 from hussar.targets import host_target

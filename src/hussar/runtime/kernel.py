@@ -8,14 +8,14 @@ from types import FunctionType
 from hussar.codegen.assemble import assemble
 from hussar.codegen.code import EXIT_CONTEXT, Code
 from hussar.codegen.target import Target
-from hussar.frontend.emitter import THREADS
+from hussar.frontend.emitting.emitter import THREADS
+from hussar.frontend.model.types import Type
 from hussar.frontend.options import Options
 from hussar.frontend.program import ALREADY_SET, Program
 from hussar.frontend.registry import GENERATOR_OBJECT
 from hussar.frontend.site import Site
 from hussar.frontend.translate import translate
 from hussar.frontend.typed import Operand
-from hussar.frontend.types import Type
 from hussar.ir.function import Signature, Watcher
 from hussar.library import REGISTRY
 from hussar.opt.pipeline import optimise

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from hussar.codegen.code import Code
-from hussar.frontend.types import Type
+from hussar.frontend.model.types import Type
 from hussar.link.memory import LoadedCode
 from hussar.runtime import symbols
 

@@ -15,12 +15,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from hussar import __version__
+from hussar.frontend.declarations.matching import Declared, choose_signature, no_match
 from hussar.frontend.errors import CompileError, Excerpt
-from hussar.frontend.forms import Form
-from hussar.frontend.matching import Declared, choose_signature, no_match
-from hussar.frontend.namespace import BEING_DECORATED, frozen_type
+from hussar.frontend.inference.namespace import BEING_DECORATED, frozen_type
+from hussar.frontend.model.forms import Form
+from hussar.frontend.model.types import Type
 from hussar.frontend.options import Options
-from hussar.frontend.types import Type
 from hussar.runtime import stack
 from hussar.runtime.binding import Binder, Default, Shape, Source
 from hussar.runtime.builds import COMPILING, Builds

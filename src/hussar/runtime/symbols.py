@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hussar.codegen.code import EXIT_HANDLER, POLL_HANDLER
+from hussar.frontend.model.types import INT64
 from hussar.frontend.options import Options
 from hussar.frontend.program import NOTHING, SHARED, THREADS, Program
-from hussar.frontend.types import INT64
 from hussar.link.symbols import process_symbol
 from hussar.runtime import stack
 from hussar.runtime.builds import ON_DISK, Builds

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 
-from hussar.frontend.forms import Form
-from hussar.frontend.types import STR, TupleOf, Type, is_text
+from hussar.frontend.model.forms import Form
+from hussar.frontend.model.types import STR, TupleOf, Type, is_text
 
 
 def at_run_time(forms: Sequence[Form], constants: frozenset[int] = frozenset()) -> tuple[Form, ...]:

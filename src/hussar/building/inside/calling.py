@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hussar.frontend.declarations.matching import Declared, choose_signature, no_match
 from hussar.frontend.errors import CompileError
-from hussar.frontend.matching import Declared, choose_signature, no_match
-from hussar.frontend.text import compact
-from hussar.frontend.types import STR, Array, Number, OptionalOf, Static, TupleOf, Type
+from hussar.frontend.model.text import compact
+from hussar.frontend.model.types import STR, Array, Number, OptionalOf, Static, TupleOf, Type
 from hussar.runtime.forms import form_of
 from hussar.runtime.texts import at_run_time
 

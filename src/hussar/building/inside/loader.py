@@ -11,7 +11,7 @@ from ctypes import PYFUNCTYPE, c_char_p, c_int, c_size_t, c_void_p, py_object, p
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from hussar.frontend.objects import MEASURED
+from hussar.frontend.emitting.objects import MEASURED
 from hussar.runtime.symbols import keep_for_good, runtime_address
 from hussar.systems import posix
 

@@ -8,13 +8,9 @@ from functools import partial
 
 import numpy as np
 
-from hussar.frontend.conversion import cast
-from hussar.frontend.emitter import OUT_OF_MEMORY, TOO_BIG, Emitter, Held, storage
-from hussar.frontend.program import Reason
-from hussar.frontend.registry import COUNT, Refusal
-from hussar.frontend.site import Site, number_of, pack
-from hussar.frontend.typed import Operand, Role, constant
-from hussar.frontend.types import (
+from hussar.frontend.emitting.conversion import cast
+from hussar.frontend.emitting.emitter import OUT_OF_MEMORY, TOO_BIG, Emitter, Held, storage
+from hussar.frontend.model.types import (
     FLOAT,
     FLOAT64,
     INEXACT,
@@ -31,6 +27,10 @@ from hussar.frontend.types import (
     TupleOf,
     Type,
 )
+from hussar.frontend.program import Reason
+from hussar.frontend.registry import COUNT, Refusal
+from hussar.frontend.site import Site, number_of, pack
+from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library import REGISTRY
@@ -50,7 +50,7 @@ from hussar.library.arrays.operands import (
     text_of,
     type_of,
 )
-from hussar.library.containers import as_element, as_index
+from hussar.library.subscripts import as_element, as_index
 from hussar.tensor.graph import Fill, Map, Node, Strided, dense, positions
 from hussar.tensor.loops import materialise
 from hussar.tensor.views import is_dense

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.emitter import Emitter, Held, storage, take_apart
-from hussar.frontend.operators import IN_PLACE
+from hussar.frontend.emitting.emitter import Emitter, Held, storage, take_apart
+from hussar.frontend.inference.operators import IN_PLACE
+from hussar.frontend.model.types import INEXACT, INT, NONE, NP_BOOL, Array, Number, Static, TupleOf, element_of
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import BY_ELEMENT, Refusal
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
-from hussar.frontend.types import INEXACT, INT, NONE, NP_BOOL, Array, Number, Static, TupleOf, element_of
 from hussar.ir import ops
 from hussar.library import REGISTRY
 from hussar.library.arrays.kernels import COSTLY, as_type, cast_copy, mapped, stretched
@@ -29,9 +29,9 @@ from hussar.library.arrays.operands import (
     numpy_type,
     type_of,
 )
-from hussar.library.containers import as_element, require_writable
-from hussar.library.floats import libm
-from hussar.library.numpy_functions import OPERATORS
+from hussar.library.numbers.floats import libm
+from hussar.library.numbers.numpy_functions import OPERATORS
+from hussar.library.subscripts import as_element, require_writable
 from hussar.tensor.assign import assign
 from hussar.tensor.graph import Node, Strided
 

@@ -7,14 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hussar.frontend.declared import EnumOf
-from hussar.frontend.emitter import Emitter, Held
-from hussar.frontend.joins import widened
-from hussar.frontend.program import Reason
-from hussar.frontend.registry import Refusal
-from hussar.frontend.site import Site, number_of, pack, value_of
-from hussar.frontend.typed import Operand, Role
-from hussar.frontend.types import (
+from hussar.frontend.emitting.emitter import Emitter, Held
+from hussar.frontend.model.declared import EnumOf
+from hussar.frontend.model.joins import widened
+from hussar.frontend.model.types import (
     INEXACT,
     INT,
     INT64,
@@ -28,6 +24,10 @@ from hussar.frontend.types import (
     Static,
     TupleOf,
 )
+from hussar.frontend.program import Reason
+from hussar.frontend.registry import Refusal
+from hussar.frontend.site import Site, number_of, pack, value_of
+from hussar.frontend.typed import Operand, Role
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library import REGISTRY
@@ -35,7 +35,7 @@ from hussar.library.arrays.elementwise import scalar_if_rankless, store_array
 from hussar.library.arrays.kernels import as_type, broadcast, stretched
 from hussar.library.arrays.operands import as_array, check, deferred, in_memory, new_type, type_of
 from hussar.library.arrays.shapes import viewed
-from hussar.library.containers import as_element, as_index, checked_index, out_of_bounds, too_many_indices
+from hussar.library.subscripts import as_element, as_index, checked_index, out_of_bounds, too_many_indices
 from hussar.tensor import select
 from hussar.tensor.assign import scatter
 from hussar.tensor.graph import Map, Node, Ramp, Strided, positions

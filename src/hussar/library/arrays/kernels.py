@@ -10,12 +10,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from hussar.frontend import typed
-from hussar.frontend.conversion import cast, coerce
-from hussar.frontend.emitter import Emitter, Held, storage
+from hussar.frontend.emitting.conversion import cast, coerce
+from hussar.frontend.emitting.emitter import Emitter, Held, storage
+from hussar.frontend.model.types import INT, Array, ListOf, Number, TupleOf
 from hussar.frontend.program import Reason
 from hussar.frontend.site import Diverges, Site, number_of, pack
 from hussar.frontend.typed import Operand
-from hussar.frontend.types import INT, Array, ListOf, Number, TupleOf
 from hussar.ir.function import Value
 from hussar.library.arrays.operands import as_array, deferred, is_sequence, new_type, type_of
 from hussar.tensor.graph import Item, Map, Node

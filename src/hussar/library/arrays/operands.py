@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.arithmetic import fits
-from hussar.frontend.emitter import Emitter, Held, storage
+from hussar.frontend.emitting.emitter import Emitter, Held, storage
+from hussar.frontend.model.arithmetic import fits
+from hussar.frontend.model.types import INT, NONE, UINT64, Array, Constant, Number, Static, TupleOf, element_of
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Emit, Operand, Role
-from hussar.frontend.types import INT, NONE, UINT64, Array, Constant, Number, Static, TupleOf, element_of
-from hussar.library.containers import as_element, as_index
+from hussar.library.subscripts import as_element, as_index
 from hussar.tensor.graph import Items, Node
 
 AxisError: Any = getattr(np, "exceptions", np).AxisError

@@ -10,12 +10,12 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from hussar.frontend.emitter import Emitter, Held
+from hussar.frontend.emitting.emitter import Emitter, Held
+from hussar.frontend.model.types import INEXACT, INT, NONE, Array, Number, Static, TupleOf
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, Role
-from hussar.frontend.types import INEXACT, INT, NONE, Array, Number, Static, TupleOf
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library import REGISTRY

@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
+from hussar.frontend.model.types import BOOL, INEXACT, Array, Constant, Number, OptionalOf, Record, Static
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site, number_of, pack
 from hussar.frontend.typed import Operand, constant
-from hussar.frontend.types import BOOL, INEXACT, Array, Constant, Number, OptionalOf, Record, Static
 from hussar.library import REGISTRY
 from hussar.library.arrays.operands import as_array, common_type, dtype_of, numpy_type, type_of
-from hussar.library.containers import array_type
+from hussar.library.subscripts import array_type
 from hussar.tensor.views import is_dense
 
 _FLAGS = "flags"  # the maker of the record

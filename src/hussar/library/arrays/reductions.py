@@ -10,12 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.emitter import Emitter, Held, take_apart
-from hussar.frontend.program import Reason
-from hussar.frontend.registry import Refusal
-from hussar.frontend.site import Site, pack, value_of
-from hussar.frontend.typed import Operand, Role, constant
-from hussar.frontend.types import (
+from hussar.frontend.emitting.emitter import Emitter, Held, take_apart
+from hussar.frontend.model.types import (
     FLOAT64,
     INEXACT,
     INT,
@@ -28,6 +24,10 @@ from hussar.frontend.types import (
     Number,
     Static,
 )
+from hussar.frontend.program import Reason
+from hussar.frontend.registry import Refusal
+from hussar.frontend.site import Site, pack, value_of
+from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library import REGISTRY
@@ -45,7 +45,7 @@ from hussar.library.arrays.operands import (
     new_type,
     type_of,
 )
-from hussar.library.containers import as_element, as_index
+from hussar.library.subscripts import as_element, as_index
 from hussar.tensor.graph import Node, Strided, dense
 from hussar.tensor.reduce import FloatSum, Reducer, Search, accumulate, reduce_all, reduce_axes
 

@@ -7,12 +7,12 @@ from functools import partial
 
 import numpy as np
 
-from hussar.frontend.emitter import Emitter, storage
+from hussar.frontend.emitting.emitter import Emitter, storage
+from hussar.frontend.model.types import INT, MAX_DIMENSION, Array
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, Role, constant
-from hussar.frontend.types import INT, MAX_DIMENSION, Array
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import I64
@@ -29,7 +29,7 @@ from hussar.library.arrays.operands import (
     text_of,
     type_of,
 )
-from hussar.library.containers import array_type, as_index
+from hussar.library.subscripts import array_type, as_index
 from hussar.tensor.builder import known
 from hussar.tensor.graph import Node, Strided, dense, dense_strides
 from hussar.tensor.loops import item_at, materialise

@@ -9,18 +9,18 @@ import operator
 
 import numpy as np
 
-from hussar.frontend.counting import index_at
-from hussar.frontend.emitter import Emitter
+from hussar.frontend.emitting.counting import index_at
+from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.model.types import INT, Constant, Number, TupleOf
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import ITEM, Refusal
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, constant
-from hussar.frontend.types import INT, Constant, Number, TupleOf
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library import REGISTRY
 from hussar.library.arrays.operands import as_array, integers_of, type_of
-from hussar.library.containers import array_type, as_element, as_index, part_of
+from hussar.library.subscripts import array_type, as_element, as_index, part_of
 from hussar.tensor.graph import Node
 
 _NEGATIVE = Reason(ValueError, ("negative dimensions are not allowed",))

@@ -10,20 +10,20 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any, NoReturn, TypeVar
 
-from hussar.frontend.binding import bind
-from hussar.frontend.emitter import Emitter, Held
+from hussar.frontend.emitting.emitter import Emitter, Held
 from hussar.frontend.errors import CompileError
+from hussar.frontend.inference.binding import bind
+from hussar.frontend.model.types import NONE, Array, Constant, Number, Static, TupleOf
 from hussar.frontend.registry import Handler, Refusal
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, constant
-from hussar.frontend.types import NONE, Array, Constant, Number, Static, TupleOf
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library import REGISTRY
 from hussar.library.arrays.elementwise import choice, scalar_if_rankless
 from hussar.library.arrays.operands import as_array, constant_axes, new_type, numpy_type, text_of, type_of
-from hussar.library.containers import array_type, as_index, require_writable
 from hussar.library.objects.calls import call_python
+from hussar.library.subscripts import array_type, as_index, require_writable
 from hussar.tensor.graph import Strided
 
 _F = TypeVar("_F", bound=Callable[..., Any])

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hussar.frontend.emitter import SHARED
-from hussar.frontend.objects import ObjectBuilder
-from hussar.frontend.pointers import Pointer
-from hussar.frontend.raising import FString, is_exception_class
-from hussar.frontend.types import (
+from hussar.frontend.emitting.emitter import SHARED
+from hussar.frontend.emitting.objects import ObjectBuilder
+from hussar.frontend.inference.raising import FString, is_exception_class
+from hussar.frontend.model.pointers import Pointer
+from hussar.frontend.model.types import (
     Array,
     Compound,
     Constant,

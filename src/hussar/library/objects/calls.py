@@ -10,13 +10,13 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from hussar.frontend.emitter import NOTHING, Emitter, Held, owners_in, take_apart
-from hussar.frontend.forms import usual_form
+from hussar.frontend.emitting.emitter import NOTHING, Emitter, Held, owners_in, take_apart
+from hussar.frontend.model.forms import usual_form
+from hussar.frontend.model.types import NONE, Static, TupleOf, Type, holds_references
 from hussar.frontend.program import ALREADY_SET
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, Role
-from hussar.frontend.types import NONE, Static, TupleOf, Type, holds_references
 from hussar.ir import ops
 from hussar.ir.function import Block, Value
 from hussar.ir.types import I64

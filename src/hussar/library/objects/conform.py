@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hussar.frontend.declared import NamedTupleOf
 from hussar.frontend.errors import CompileError
-from hussar.frontend.text import compact
-from hussar.frontend.types import (
+from hussar.frontend.model.declared import NamedTupleOf
+from hussar.frontend.model.text import compact
+from hussar.frontend.model.types import (
     MAX_DIMENSION,
     Array,
     Bytes,

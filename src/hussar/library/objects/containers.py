@@ -10,20 +10,20 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from hussar.frontend.emitter import SHARED
-from hussar.frontend.forms import Form
-from hussar.frontend.objects import ObjectBuilder
-from hussar.frontend.types import Container, DictOf, ListOf, SetOf, TupleOf, Type, parts
+from hussar.frontend.emitting.emitter import SHARED
+from hussar.frontend.emitting.objects import ObjectBuilder
+from hussar.frontend.model.forms import Form
+from hussar.frontend.model.types import Container, DictOf, ListOf, SetOf, TupleOf, Type, parts
 from hussar.ir import ops
 from hussar.ir.function import Block, Value
 from hussar.ir.types import I64
 from hussar.library import layout
+from hussar.library.collections.slots import pattern_of, slot_size
+from hussar.library.collections.tables import entry_type
 from hussar.library.objects.box import BOXERS, Boxer
 from hussar.library.objects.unbox import UNBOXERS, Unboxer
 from hussar.library.routines.blocks import LENGTH, OBJECT, SLOTS
 from hussar.library.routines.reflection import BLOCK, EARLIER, SNAPSHOT
-from hussar.library.slots import pattern_of, slot_size
-from hussar.library.tables import entry_type
 from hussar.tensor.builder import State
 from hussar.tensor.graph import ELEMENTS, Element
 

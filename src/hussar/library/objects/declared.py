@@ -1,4 +1,4 @@
-"""Boxing and unboxing of the types of `hussar.frontend.declared`."""
+"""Boxing and unboxing of the types of `hussar.frontend.model.declared`."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ from itertools import islice
 
 import numpy as np
 
-from hussar.frontend.declared import EnumOf, NamedTupleOf, StructOf
-from hussar.frontend.forms import Form
-from hussar.frontend.types import INT, MAX_DIMENSION, UINT8, Array, Static, TupleOf, parts
+from hussar.frontend.model.declared import EnumOf, NamedTupleOf, StructOf
+from hussar.frontend.model.forms import Form
+from hussar.frontend.model.types import INT, MAX_DIMENSION, UINT8, Array, Static, TupleOf, parts
 from hussar.ir import ops
 from hussar.ir.function import Block, Value
 from hussar.ir.types import I32, I64

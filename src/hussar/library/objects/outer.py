@@ -8,14 +8,14 @@ from __future__ import annotations
 from itertools import count
 from typing import Any
 
-from hussar.frontend.emitter import Emitter, Held
-from hussar.frontend.forms import Form
+from hussar.frontend.emitting.emitter import Emitter, Held
+from hussar.frontend.model.forms import Form
+from hussar.frontend.model.types import Number, Type
 from hussar.frontend.program import Reason
 from hussar.frontend.reads import SLOT_STEP
 from hussar.frontend.registry import LIVE, OUTER
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
-from hussar.frontend.types import Number, Type
 from hussar.ir import ops
 from hussar.ir.function import Block
 from hussar.ir.types import I8

@@ -5,9 +5,9 @@ from __future__ import annotations
 from functools import partial
 from itertools import islice
 
-from hussar.frontend import text
-from hussar.frontend.forms import Form
-from hussar.frontend.types import Bytes, Str
+from hussar.frontend.model import text
+from hussar.frontend.model.forms import Form
+from hussar.frontend.model.types import Bytes, Str
 from hussar.ir import ops
 from hussar.ir.function import Block, Value
 from hussar.ir.types import I32, I64

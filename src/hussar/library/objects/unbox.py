@@ -10,11 +10,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from hussar.frontend.conversion import absent, cast
-from hussar.frontend.emitter import Emitter, Reasons, take_apart
-from hussar.frontend.forms import Form
-from hussar.frontend.objects import ObjectBuilder, byte_order
-from hussar.frontend.types import (
+from hussar.frontend.emitting.conversion import absent, cast
+from hussar.frontend.emitting.emitter import Emitter, Reasons, take_apart
+from hussar.frontend.emitting.objects import ObjectBuilder, byte_order
+from hussar.frontend.model.forms import Form
+from hussar.frontend.model.types import (
     BOOL,
     INT,
     MAX_DIMENSION,

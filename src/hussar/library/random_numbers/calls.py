@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from hussar.frontend.model.types import INT, Array, Constant, Instance, Number
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site, number_of
 from hussar.frontend.typed import Operand
-from hussar.frontend.types import INT, Array, Constant, Instance, Number
 from hussar.library import REGISTRY
 from hussar.library.random_numbers.draws import native_draw
 from hussar.library.random_numbers.python_draws import python_draw

@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hussar.frontend.emitter import WORDS, Emitter, Held
-from hussar.frontend.objects import ELSEWHERE
+from hussar.frontend.emitting.emitter import WORDS, Emitter, Held
+from hussar.frontend.emitting.objects import ELSEWHERE
+from hussar.frontend.model.types import FLOAT, INT, INT64, NONE, UINT64, Constant, Instance, Number, TupleOf
 from hussar.frontend.site import Site, number_of, pack
 from hussar.frontend.typed import Operand, constant
-from hussar.frontend.types import FLOAT, INT, INT64, NONE, UINT64, Constant, Instance, Number, TupleOf
 from hussar.ir import ops
 from hussar.ir.function import Block, Callee, Signature, Value
 from hussar.ir.types import F64, I8, I32, I64

@@ -6,10 +6,10 @@ import operator
 import random
 from collections.abc import Sequence
 
-from hussar.frontend.emitter import Emitter
+from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.model.types import INT, INT64, Constant, Number, TupleOf
 from hussar.frontend.site import Site, number_of
 from hussar.frontend.typed import Operand, constant
-from hussar.frontend.types import INT, INT64, Constant, Number, TupleOf
 from hussar.ir import ops
 from hussar.ir.function import Block, Value
 from hussar.ir.types import I64

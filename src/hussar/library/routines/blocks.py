@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.emitter import ARENA_BYTES, COUNT, HOME
+from hussar.frontend.emitting.emitter import ARENA_BYTES, COUNT, HOME
 from hussar.library.routines.pages import PAGE, guarded, retire
 from hussar.library.routines.primitives import call_c, enter_python, leave_python, peek, poke
 from hussar.systems import host_system

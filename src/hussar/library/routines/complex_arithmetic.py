@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from hussar.library.complex_numbers import FOLLOWS_C
+from hussar.library.numbers.complex_numbers import FOLLOWS_C
 from hussar.library.routines.complex_primitives import atan2, hypot, like, plain_product
 from hussar.library.routines.primitives import cos, exp, floor, log, power, sin
 

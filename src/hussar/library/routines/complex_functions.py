@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from hussar.library.complex_numbers import FOLLOWS_C
+from hussar.library.numbers.complex_numbers import FOLLOWS_C
 from hussar.library.routines import complex_primitives as real
 from hussar.library.routines import primitives as c
 from hussar.library.routines.complex_primitives import atan2, hypot, like

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from hussar.frontend.site import Site, number_of
 from hussar.frontend.typed import Operand
-from hussar.library.complex_numbers import from_parts, product
-from hussar.library.floats import libm
+from hussar.library.numbers.complex_numbers import from_parts, product
+from hussar.library.numbers.floats import libm
 from hussar.library.routines.primitives import _like_first, primitive
 
 hypot, atan2, tan, sinh, cosh, tanh, asinh, expm1 = map(

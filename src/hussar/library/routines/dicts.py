@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from hussar.library.routines.blocks import FILLED, LIVE, MASK
-from hussar.library.slots import drop, put, reserve, set_length
-from hussar.library.tables import (
+from hussar.library.collections.slots import drop, put, reserve, set_length
+from hussar.library.collections.tables import (
     digest,
     entries,
     entry_at,
@@ -25,6 +24,7 @@ from hussar.library.tables import (
     value_at,
     word,
 )
+from hussar.library.routines.blocks import FILLED, LIVE, MASK
 
 
 def digest_of_optional(key: Any) -> Any:

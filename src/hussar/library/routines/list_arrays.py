@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from hussar.frontend.model.types import Array, ListOf, TupleOf, Type
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, constant
-from hussar.frontend.types import Array, ListOf, TupleOf, Type
 from hussar.library.routines.primitives import primitive
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from hussar.library.collections.slots import admit, drop, like, move, put, reserve, set_length
 from hussar.library.routines.primitives import count, item_at
-from hussar.library.slots import admit, drop, like, move, put, reserve, set_length
 
 
 def extend(items: Any, others: Any, /) -> None:

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from hussar.frontend.emitter import WORDS, Emitter, storage
+from hussar.frontend.emitting.emitter import WORDS, Emitter, storage
+from hussar.frontend.model.types import FLOAT, FLOAT64, INT, INT64, NONE, UINT64, Array, Number, Static, Type
 from hussar.frontend.registry import COUNT, ITEM, Handler
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Emit, Operand
-from hussar.frontend.types import FLOAT, FLOAT64, INT, INT64, NONE, UINT64, Array, Number, Static, Type
 from hussar.ir import ops
 from hussar.ir.function import Callee, Signature, Value
 from hussar.ir.types import F64, I32, I64
 from hussar.library import REGISTRY
-from hussar.library.containers import as_element
-from hussar.library.floats import libm
-from hussar.library.integers import plain
+from hussar.library.numbers.floats import libm
+from hussar.library.numbers.integers import plain
+from hussar.library.subscripts import as_element
 from hussar.tensor.graph import Strided, dense
 
 

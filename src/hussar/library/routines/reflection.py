@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from hussar.frontend.emitter import COUNT
+from hussar.frontend.emitting.emitter import COUNT
 from hussar.library.layout import TUPLE_SIZE
 from hussar.library.routines.blocks import LENGTH, LIVE, MASK, OBJECT, SLOTS
 from hussar.library.routines.primitives import call_c, peek, poke

@@ -7,8 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from hussar.library.characters import address, as_text, blank, claim, code_at, in_python, narrow, set_code, shift, view
 from hussar.library.routines.primitives import call_c, cast_like, magnitude
+from hussar.library.text.characters import (
+    address,
+    as_text,
+    blank,
+    claim,
+    code_at,
+    in_python,
+    narrow,
+    set_code,
+    shift,
+    view,
+)
 from hussar.systems import host_system
 
 _LATIN = "".join(map(chr, range(256)))

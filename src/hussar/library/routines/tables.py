@@ -1,4 +1,4 @@
-"""The index of a dict or a set, whose layout `hussar.library.tables` describes. This part needs no types."""
+"""The index of a dict or a set, as `hussar.library.collections.tables` lays it out. This part needs no types."""
 
 from __future__ import annotations
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from hussar.frontend.model.types import Array, Static
 from hussar.frontend.registry import FALLBACK, Refusal
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
-from hussar.frontend.types import Array, Static
 from hussar.library import REGISTRY
 
 _RANDOM_MODULES = ("numpy.random", "random", "_random")

@@ -13,9 +13,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hussar.frontend.declared import NamedTupleOf
-from hussar.frontend.registry import Refusal
-from hussar.frontend.types import (
+from hussar.frontend.model.declared import NamedTupleOf
+from hussar.frontend.model.types import (
     INEXACT,
     Array,
     Bytes,
@@ -30,6 +29,7 @@ from hussar.frontend.types import (
     TupleOf,
     Type,
 )
+from hussar.frontend.registry import Refusal
 from hussar.library.typed_calls.functions import is_typed
 
 _LARGEST_CONSTANT = 64  # a larger one may be a size, so a small number stands in for it

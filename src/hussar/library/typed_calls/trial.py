@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.declared import NamedTupleOf
 from hussar.frontend.errors import CompileError
+from hussar.frontend.model.declared import NamedTupleOf
+from hussar.frontend.model.types import Array, Instance, Static, TupleOf, Type, holds_references, typeof
 from hussar.frontend.registry import LIST, Refusal
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
-from hussar.frontend.types import Array, Instance, Static, TupleOf, Type, holds_references, typeof
 from hussar.library.objects.calls import call_python, require_boxable
 from hussar.library.typed_calls.quiet import Quiet
 from hussar.library.typed_calls.samples import Sampler, samplers

@@ -16,10 +16,10 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.arithmetic import Arithmetic
 from hussar.frontend.errors import CompileError
+from hussar.frontend.model.arithmetic import Arithmetic
+from hussar.frontend.model.types import Array, Container, Jitted, Number, SelfTyping, Spelled, Type, typeof
 from hussar.frontend.reads import IMMUTABLE, MISSING, is_installed, is_own
-from hussar.frontend.types import Array, Container, Jitted, Number, SelfTyping, Spelled, Type, typeof
 from hussar.ir import types as ir
 
 PLAIN = frozenset([type(None), type(...), bool, int, float, complex, str, bytes])

@@ -17,8 +17,8 @@ from typing import Any
 
 import numpy as np
 
+from hussar.frontend.model.types import Container, Static
 from hussar.frontend.reads import is_installed
-from hussar.frontend.types import Container, Static
 from hussar.ir import types as ir
 from hussar.runtime.cache.description import PLAIN, Describer, Indescribable, public_name
 from hussar.runtime.native import Native, link

@@ -20,7 +20,7 @@ from typing import Any
 import numpy as np
 
 import hussar
-from hussar.frontend.namespace import about_to_be
+from hussar.frontend.inference.namespace import about_to_be
 from hussar.frontend.reads import Place, Read, Reads
 from hussar.runtime.cache.description import Describer, Indescribable
 from hussar.runtime.cache.folder import Folder, digest

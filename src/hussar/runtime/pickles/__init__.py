@@ -13,8 +13,8 @@ from importlib import import_module
 from typing import Any
 
 import hussar
-from hussar.frontend.arithmetic import CPYTHON
-from hussar.frontend.matching import Declared
+from hussar.frontend.declarations.matching import Declared
+from hussar.frontend.model.arithmetic import CPYTHON
 from hussar.frontend.options import Options
 from hussar.runtime.pickles import functions, types
 

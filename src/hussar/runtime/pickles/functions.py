@@ -17,7 +17,7 @@ from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 from hussar.frontend.errors import CompileError
-from hussar.frontend.source import FunctionNode, define, definition_of, mangled
+from hussar.frontend.syntax.source import FunctionNode, define, definition_of, mangled
 
 _MAIN = ("__main__", "__mp_main__")
 

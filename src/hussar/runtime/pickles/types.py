@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from hussar.frontend import types
-from hussar.frontend.declared import EnumOf, NamedTupleOf, StructOf
-from hussar.frontend.pointers import Pointer
+from hussar.frontend.model import types
+from hussar.frontend.model.declared import EnumOf, NamedTupleOf, StructOf
+from hussar.frontend.model.pointers import Pointer
 
 _ROWS: dict[str, tuple[type, Callable[[Any], tuple[object, ...]]]] = {
     "number": (types.Number, lambda x: (x.kind, x.bits, x.python)),

@@ -17,12 +17,12 @@ from typing import Any, NamedTuple, Self, cast
 import numpy as np
 
 import hussar
+from hussar.frontend.declarations.matching import Declared
+from hussar.frontend.declarations.signature_text import read_signatures
 from hussar.frontend.errors import CompileError
-from hussar.frontend.matching import Declared
-from hussar.frontend.namespace import BEING_DECORATED
+from hussar.frontend.inference.namespace import BEING_DECORATED
+from hussar.frontend.model.types import ELEMENTS, PYTHON_NUMBERS, Number, SelfTyping, element_of
 from hussar.frontend.options import Options
-from hussar.frontend.signature_text import read_signatures
-from hussar.frontend.types import ELEMENTS, PYTHON_NUMBERS, Number, SelfTyping, element_of
 from hussar.runtime import stack
 from hussar.runtime.builds import COMPILING, Builds
 from hussar.runtime.dispatcher import decorate

@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.binding import bind
+from hussar.frontend.declarations.matching import Declared
+from hussar.frontend.declarations.signatures import call_as
 from hussar.frontend.errors import CompileError
-from hussar.frontend.joins import widened
-from hussar.frontend.matching import Declared
+from hussar.frontend.inference.binding import bind
+from hussar.frontend.model.joins import widened
+from hussar.frontend.model.types import FLOAT64, PYTHON_NUMBERS, Array, Number, TupleOf, Type
 from hussar.frontend.options import Options
 from hussar.frontend.registry import ITEM, Refusal
-from hussar.frontend.signatures import call_as
 from hussar.frontend.site import Site, number_of
 from hussar.frontend.translate import translate
 from hussar.frontend.typed import Operand
-from hussar.frontend.types import FLOAT64, PYTHON_NUMBERS, Array, Number, TupleOf, Type
 from hussar.library import REGISTRY
 from hussar.library.arrays.elementwise import scalar_if_rankless, write_out
 from hussar.library.arrays.kernels import COSTLY, mapped

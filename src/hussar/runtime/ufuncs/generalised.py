@@ -10,23 +10,23 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.emitter import Emitter
+from hussar.frontend.declarations.matching import Declared
+from hussar.frontend.declarations.signatures import call_as
+from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.errors import CompileError
-from hussar.frontend.joins import widened
-from hussar.frontend.matching import Declared
+from hussar.frontend.model.joins import widened
+from hussar.frontend.model.types import INT, NONE, Array, Number, Static, TupleOf, Type
 from hussar.frontend.options import Options
 from hussar.frontend.program import Program, Reason
 from hussar.frontend.registry import ITEM
-from hussar.frontend.signatures import call_as
 from hussar.frontend.site import Site, pack
-from hussar.frontend.source import parameters
+from hussar.frontend.syntax.source import parameters
 from hussar.frontend.typed import Operand, constant
-from hussar.frontend.types import INT, NONE, Array, Number, Static, TupleOf, Type
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library.arrays.kernels import cast_copy
-from hussar.library.containers import READ_ONLY
 from hussar.library.objects.calls import call_python
+from hussar.library.subscripts import READ_ONLY
 from hussar.runtime.native import Native
 from hussar.runtime.ufuncs.base import Loop, Ufunc
 from hussar.runtime.ufuncs.inner_loops import over_cores

@@ -14,9 +14,9 @@ from functools import partial
 
 import numpy as np
 
-from hussar.frontend.emitter import ARENA_BYTES, SHARED
+from hussar.frontend.emitting.emitter import ARENA_BYTES, SHARED
+from hussar.frontend.model.types import Number
 from hussar.frontend.program import Program
-from hussar.frontend.types import Number
 from hussar.ir import ops
 from hussar.ir.function import Block, Callee, Signature, Value
 from hussar.ir.types import BY_NAME, I64

@@ -8,7 +8,7 @@ from ctypes import POINTER, c_char_p, c_int, c_uint32, c_void_p, py_object
 
 import numpy as np
 
-from hussar.frontend.types import Number
+from hussar.frontend.model.types import Number
 from hussar.runtime.native import Native
 from hussar.runtime.symbols import address_of
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from hussar.frontend.types import Array, Number, Type
+from hussar.frontend.model.types import Array, Number, Type
 from hussar.runtime.ufuncs.layouts import Layout
 
 _WORDS = ctypes.POINTER(ctypes.c_ssize_t)

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from hussar.frontend.declarations.matching import Declared
 from hussar.frontend.errors import CompileError
-from hussar.frontend.matching import Declared
+from hussar.frontend.model.types import Array, Number, SelfTyping, Static, Type
 from hussar.frontend.options import Options
 from hussar.frontend.program import Program
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
-from hussar.frontend.types import Array, Number, SelfTyping, Static, Type
 from hussar.runtime.kernel import optimised
 from hussar.targets import host_target
 

@@ -1,0 +1,1 @@
+"""Types and signatures as users write them."""

@@ -1,0 +1,100 @@
+"""Declared signatures, and which of them a call takes, from Python or from compiled code."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hussar.frontend.model.joins import widened
+from hussar.frontend.model.types import (
+    NONE,
+    STR,
+    Array,
+    Compound,
+    Container,
+    Jitted,
+    Number,
+    OptionalOf,
+    TupleOf,
+    Type,
+    is_text,
+)
+
+# What a conversion costs. One of a kind outweighs any number of those before it.
+_EXACT, _WIDER, _SAFE, _LOSSY = 0, 1, 1 << 16, 1 << 32
+_KINDS = {"bool": 0, "int": 1, "uint": 1, "float": 2, "complex": 3}
+
+
+class Declared(NamedTuple):
+    parameters: tuple[Type, ...]
+    result: Type | None = None  # None leaves it to inference
+
+    def __str__(self) -> str:
+        result = "" if self.result is None else "void" if self.result == NONE else self.result
+        return f"{result}({', '.join(map(str, self.parameters))})".replace("np.", "")
+
+
+def cost_of(source: Type, target: Type, any_real: bool) -> int | None:
+    """None if there is no conversion."""
+    if target in (source, widened(source, keep_large=False)) or (target == STR and is_text(source)):
+        return _EXACT
+    if isinstance(target, OptionalOf):
+        item = source.item if isinstance(source, OptionalOf) else source
+        cost = _EXACT if source == NONE else cost_of(item, target.item, any_real)
+        return None if cost is None else cost + _SAFE
+    if isinstance(source, OptionalOf):
+        return None if cost_of(source.item, target, any_real) is None else _LOSSY
+    if isinstance(source, Compound) and isinstance(target, Compound):
+        alike = type(source) is type(target) and source.with_items(target.items) == target
+        plain = isinstance(source, TupleOf) and type(target) is TupleOf  # a named tuple is one too
+        return _total(source.items, target.items, any_real) if alike or plain else None
+    if isinstance(source, Container) and isinstance(target, Container):
+        fitting = type(source) is type(target) and all(map(_held_alike, source.items, target.items))
+        return _EXACT if fitting else None
+    if isinstance(source, Array) and isinstance(target, Array):
+        if (source.element, source.ndim) != (target.element, target.ndim) or (target.writable and not source.writable):
+            return None
+        if target.layout not in ("A", source.layout):
+            return None
+        return _SAFE * ((source.layout != target.layout) + (source.writable != target.writable))
+    source = widened(source, keep_large=False)
+    if not (isinstance(source, Number) and isinstance(target, Number)):
+        return None
+    if source.name == target.name:
+        return _EXACT
+    if np.can_cast(source.name, target.name):
+        return _WIDER if source.kind == target.kind else _SAFE
+    if _KINDS[source.kind] <= _KINDS[target.kind]:
+        return _LOSSY
+    return _LOSSY + _WIDER if any_real and source.kind != "complex" else None
+
+
+def _held_alike(source: Type | None, target: Type | None) -> bool:
+    """Of a container's items, which cannot be converted."""
+    if source is None or target is None:
+        return source is None
+    if isinstance(source, Array) and isinstance(target, Array):
+        return source.layout == target.layout and cost_of(source, target, False) is not None
+    return cost_of(source, target, False) == _EXACT or str(source) == str(target)
+
+
+def _total(sources: Sequence[Type], targets: Sequence[Type], any_real: bool) -> int | None:
+    costs = [cost_of(*pair, any_real) for pair in zip(sources, targets, strict=False)]
+    return None if None in costs or len(sources) != len(targets) else sum(filter(None, costs))
+
+
+def choose_signature(callee: Jitted, types: Sequence[Type]) -> Declared | None:
+    """The first that fits best. None if the function is to be specialised for the types as they are."""
+    any_real = callee.options.arithmetic.casts_wrap
+    costs = {each: _total(types, each.parameters, any_real) for each in callee.declared}
+    fitting = {each: cost for each, cost in costs.items() if cost == _EXACT or (callee.closed and cost is not None)}
+    if callee.closed and not fitting:
+        raise no_match(callee, str(Declared(tuple([widened(type) for type in types]))))
+    return min(fitting, key=fitting.__getitem__, default=None)
+
+
+def no_match(callee: Jitted, given: str) -> TypeError:
+    listed = "".join(f"\n    {each}" for each in callee.declared)
+    return TypeError(f"No matching definition for {callee.py_func.__name__}{given}. Its signatures are:{listed}")

@@ -1,0 +1,109 @@
+"""How the arguments and the result of a declared signature are converted.
+
+A call from Python and one from compiled code go by the same rules. Under CPython's arithmetic no argument loses its
+kind, and an integer that does not fit raises. Under Numba's, any real number is cast as in C.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from hussar.frontend.declarations.matching import Declared, choose_signature, cost_of
+from hussar.frontend.emitting.conversion import cast, coerce, convert
+from hussar.frontend.emitting.emitter import Emitter, Held
+from hussar.frontend.errors import CompileError
+from hussar.frontend.model.arithmetic import Arithmetic, fits
+from hussar.frontend.model.joins import widened
+from hussar.frontend.model.pointers import Pointer
+from hussar.frontend.model.types import (
+    INT,
+    NONE,
+    Array,
+    Compound,
+    Constant,
+    Container,
+    Jitted,
+    Number,
+    OptionalOf,
+    Type,
+    holds_references,
+    parts,
+)
+from hussar.frontend.program import Reason
+from hussar.frontend.site import Site
+from hussar.frontend.typed import Operand
+
+_ABSENT = Reason(TypeError, ("None is given where the signature has no place for it",))
+
+
+def converted(e: Emitter, held: Held, source: Type, target: Type, arithmetic: Arithmetic) -> Held:
+    if not parts(target):
+        return e.assemble(target, iter(()))
+    if isinstance(target, OptionalOf) and source != NONE:
+        if not isinstance(source, OptionalOf):
+            return e.all_of([]), converted(e, held, source, target.item, arithmetic)
+        return held[0], converted(e, held[1], source.item, target.item, arithmetic)
+    if isinstance(source, OptionalOf):
+        e.require(held[0], _ABSENT)
+        return converted(e, held[1], source.item, target, arithmetic)
+    if isinstance(source, Compound) and isinstance(target, Compound):
+        return tuple([converted(e, *each, arithmetic) for each in zip(held, source.items, target.items, strict=True)])
+    if isinstance(source, Constant) and fits(source.value, source.number):
+        source = source.number
+    if isinstance(source, Number) and isinstance(target, Number):
+        return (cast if arithmetic.casts_wrap else convert)(e, held, source, target)
+    return coerce(e, held, source, target)
+
+
+def _kept(source: Type, target: Type) -> Type:
+    """The declared type, with all that is known of each array and container in it."""
+    if isinstance(target, OptionalOf):
+        item = source.item if isinstance(source, OptionalOf) else source
+        return target if source == NONE else OptionalOf(_kept(item, target.item))
+    if isinstance(source, OptionalOf):
+        return _kept(source.item, target)
+    if isinstance(source, Compound) and isinstance(target, Compound):
+        return target.with_items(tuple(map(_kept, source.items, target.items)))
+    return source if isinstance(target, Array | Container) else target
+
+
+def conformed(site: Site, operand: Operand, declared: Type, arithmetic: Arithmetic) -> Operand:
+    source = operand.type
+    if isinstance(source, Container) and not any(source.items):
+        site.specialiser.contents.reconcile(source, declared, arithmetic)
+    target = _kept(source, declared)
+    if target == source:
+        return operand
+    return site.compute(target, lambda e, held: converted(e, held, source, target, arithmetic), operand)
+
+
+def declared_call(site: Site, callee: Jitted, operands: Sequence[Operand]) -> Operand | None:
+    """None if no signature applies."""
+    try:
+        chosen = choose_signature(callee, [operand.type for operand in operands])
+    except TypeError as error:
+        raise CompileError(str(error), "Convert the arguments, or add a signature.") from None
+    return chosen and call_as(site, callee, chosen, operands)
+
+
+def call_as(site: Site, callee: Jitted, signature: Declared, operands: Sequence[Operand]) -> Operand:
+    pairs = zip(operands, signature.parameters, strict=True)
+    operands = [conformed(site, *pair, callee.options.arithmetic) for pair in pairs]
+    types = tuple([operand.type for operand in operands])
+    target = site.specialiser.specialise(callee.py_func, types, callee.options, False, signature.result)
+    return site.call(target, operands)
+
+
+def declared_result(site: Site, operand: Operand, declared: Type) -> Operand:
+    if isinstance(declared, Pointer) and operand.type in (NONE, Pointer(None)):
+        return site.compute(declared, lambda e, held: held or (e.word(0), None), operand)
+    if declared == Pointer(None) and widened(operand.type) is INT:
+        return site.compute(declared, lambda e, address: (address, None), operand)
+    if declared == Pointer(None) and isinstance(operand.type, Pointer) and not holds_references(operand.type):
+        return site.compute(declared, lambda e, held: held, operand)
+    if isinstance(declared, Pointer) and isinstance(operand.type, OptionalOf):
+        return declared_result(site, site.item_of(operand), declared)  # which is zero if it is not there
+    if cost_of(operand.type, declared, any_real=True) is None:
+        problem = f"the signature's result is {declared}, and {operand.type} cannot be converted to that"
+        raise CompileError(problem, "Return the declared type on every path, or change the signature.")
+    return conformed(site, operand, declared, site.arithmetic)

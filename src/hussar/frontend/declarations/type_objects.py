@@ -1,0 +1,463 @@
+"""Types as a user writes them, in Numba's spelling: `float64`, `int32[:, ::1]`, `float64(float64, intp)`.
+
+They only describe. `to_frontend` and `from_frontend` map them to and from the types that the compiler works with,
+and a new kind of value registers itself with both.
+"""
+
+from __future__ import annotations
+
+import typing
+from collections.abc import Iterable, Iterator
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+
+from hussar.frontend.errors import CompileError
+from hussar.frontend.inference.namespace import frozen_type
+from hussar.frontend.model import types as front
+from hussar.frontend.model.declared import NamedTupleOf, StructOf, struct_type
+from hussar.frontend.model.pointers import Pointer
+from hussar.frontend.syntax.limits import check_tuple
+
+
+class Type(front.Spelled):
+    """Two are equal if their classes and names are. Indexing gives an array type, and calling a signature."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Type) and type(other) is type(self) and other.name == self.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __call__(self, *args: Any) -> Any:
+        if len(args) == 1 and not isinstance(args[0], Type):
+            return self.cast_python_value(args[0])
+        return Signature(self, _checked(args))
+
+    def __getitem__(self, axes: Any) -> Type:
+        axes = axes if isinstance(axes, tuple) else (axes,)
+        if not all(axis in (slice(None), slice(None, None, 1)) for axis in axes):
+            raise KeyError(f"each axis of an array type is : or ::1, and {self} is given {axes}")
+        dense = [number for number, axis in enumerate(axes) if axis.step]
+        if dense not in ([], [0], [len(axes) - 1]):
+            raise KeyError("only one axis of an array type can be ::1, the first or the last")
+        return Array(self, len(axes), "C" if dense == [len(axes) - 1] or not axes else "F" if dense else "A")
+
+    def cast_python_value(self, value: Any) -> Any:
+        raise TypeError(f"{self} cannot convert {value!r}: a signature is made of types")
+
+
+class Signature(typing.NamedTuple):
+    return_type: Type | None
+    args: tuple[Type, ...]
+
+    def __repr__(self) -> str:
+        return f"({', '.join(map(str, self.args))}{',' * (len(self.args) == 1)}) -> {self.return_type}"
+
+
+def _checked(types: Iterable[Any]) -> tuple[Type, ...]:
+    types = tuple(types)
+    for each in types:
+        if not isinstance(each, Type):
+            raise TypeError(f"{each!r} is not a type such as float64 or int32[:]")
+    return types
+
+
+class _Scalar(Type):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.bitwidth = 8 * np.dtype(name).itemsize
+
+    def in_compiled_code(self) -> object:
+        return np.dtype(self.name).type
+
+    def cast_python_value(self, value: Any) -> Any:
+        return np.dtype(self.name).type(value)
+
+
+class Boolean(_Scalar):
+    pass
+
+
+class Number(_Scalar):
+    def __lt__(self, other: Number) -> bool:
+        return self.bitwidth < other.bitwidth
+
+
+class Integer(Number):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        limits = np.iinfo(name)
+        self.signed, self.minval, self.maxval = limits.min < 0, limits.min, limits.max
+
+    @staticmethod
+    def from_bitwidth(bitwidth: int, signed: bool = True) -> Integer:
+        return Integer(f"{'' if signed else 'u'}int{bitwidth}")
+
+
+class Float(Number):
+    pass
+
+
+class Complex(Number):
+    @property
+    def underlying_float(self) -> Float:
+        return Float(f"float{self.bitwidth // 2}")
+
+
+class NoneType(Type):
+    pass
+
+
+class Omitted(Type):
+    """Of an argument that is left to its default."""
+
+    def __init__(self, value: object) -> None:
+        super().__init__(f"omitted(default={value!r})")
+        self.value = value
+
+
+class Optional(Type):
+    def __init__(self, type: Type) -> None:
+        (self.type,) = _checked([type])
+        super().__init__(f"OptionalType({type})")
+
+
+class CPointer(Type):
+    def __init__(self, dtype: Type) -> None:
+        (self.dtype,) = _checked([dtype])
+        super().__init__(f"{dtype}*")
+
+
+class RawPointer(Type):
+    pass
+
+
+class IterableType(Type):
+    pass
+
+
+class Sequence(IterableType):
+    pass
+
+
+class ArrayCompatible(Type):
+    pass
+
+
+class Buffer(IterableType, ArrayCompatible):
+    pass
+
+
+class Array(Buffer):
+    def __init__(self, dtype: Type, ndim: int, layout: str, readonly: bool = False, aligned: bool = True) -> None:
+        if layout not in ("C", "F", "A") or type(ndim) is not int or not 0 <= ndim <= 64:
+            raise ValueError(f"an array type has 0 to 64 axes and layout 'C', 'F' or 'A', not {ndim!r} and {layout!r}")
+        (self.dtype,) = _checked([dtype])
+        self.ndim, self.layout, self.mutable, self.aligned = ndim, layout, not readonly, aligned
+        self.is_c_contig = layout == "C" or (ndim <= 1 and layout == "F")
+        self.is_f_contig = layout == "F" or (ndim <= 1 and layout == "C")
+        self.is_contig = layout != "A"
+        super().__init__(f"{'readonly ' if readonly else ''}array({dtype}, {ndim}d, {layout})")
+
+    def copy(self, **changes: Any) -> Array:
+        own: Any = {"dtype": self.dtype, "ndim": self.ndim, "layout": self.layout, "readonly": not self.mutable}
+        return Array(**own | {name: value for name, value in changes.items() if value is not None})
+
+
+class BaseTuple(Type):
+    types: tuple[Type, ...]
+
+    @staticmethod
+    def from_types(types: Iterable[Type]) -> BaseTuple:
+        return Tuple(types)
+
+    @property
+    def count(self) -> int:
+        return len(self.types)
+
+    def __len__(self) -> int:
+        return len(self.types)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __iter__(self) -> Iterator[Type]:
+        return iter(self.types)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.types[index]
+
+
+class BaseAnonymousTuple(BaseTuple):
+    pass
+
+
+class UniTuple(BaseAnonymousTuple, Sequence):
+    def __init__(self, dtype: Type, count: int) -> None:
+        (self.dtype,) = _checked([dtype])
+        check_tuple(count, 1)
+        self.types = (dtype,) * count
+        super().__init__(f"UniTuple({dtype} x {count})")
+
+
+class Tuple(BaseAnonymousTuple):
+    """Items of one type make a `UniTuple`."""
+
+    def __new__(cls, types: Iterable[Type] = ()) -> Any:
+        items = _checked(types)
+        if len(set(items)) == 1:
+            return UniTuple(items[0], len(items))
+        self = super().__new__(cls)
+        self.types, self.name = items, f"Tuple({', '.join(map(str, items))})"
+        return self
+
+    def __init__(self, types: Iterable[Type] = ()) -> None:
+        pass
+
+
+class BaseNamedTuple(BaseTuple):
+    def __init__(self, types: Iterable[Type], cls: Any) -> None:
+        self.types, self.instance_class, self.fields = _checked(types), cls, tuple(cls._fields)
+        super().__init__(f"{cls.__name__}({', '.join(map(str, self.types))})")
+
+
+class NamedTuple(BaseNamedTuple):
+    pass
+
+
+class NamedUniTuple(BaseNamedTuple, Sequence):
+    def __init__(self, dtype: Type, count: int, cls: Any) -> None:
+        super().__init__([dtype] * count, cls)
+        self.dtype = dtype
+
+
+class Record(Type):
+    def __init__(self, dtype: np.dtype[Any]) -> None:
+        super().__init__(f"Record({dtype})")
+        self.dtype, self.fields, self.size = dtype, dtype.fields, dtype.itemsize
+
+    def in_compiled_code(self) -> object:
+        return self.dtype
+
+
+class List(Sequence):
+    def __init__(self, dtype: Type, reflected: bool = False) -> None:
+        (self.dtype,) = _checked([dtype])
+        self.reflected = reflected
+        super().__init__(f"list({dtype})")
+
+
+class ListType(Sequence):
+    def __init__(self, itemty: Type) -> None:
+        (self.dtype,) = (self.item_type,) = _checked([itemty])
+        super().__init__(f"ListType[{itemty}]")
+
+
+class Set(IterableType):
+    def __init__(self, dtype: Type, reflected: bool = False) -> None:
+        (self.dtype,) = _checked([dtype])
+        self.reflected = reflected
+        super().__init__(f"set({dtype})")
+
+
+class DictType(IterableType):
+    def __init__(self, keyty: Type, valty: Type) -> None:
+        self.key_type, self.value_type = _checked([keyty, valty])
+        super().__init__(f"DictType[{keyty},{valty}]")
+
+
+class UnicodeType(IterableType):
+    pass
+
+
+class Literal(Type):
+    literal_value: Any
+
+
+class StringLiteral(Literal, UnicodeType):
+    def __init__(self, value: str) -> None:
+        self.literal_value = value
+        super().__init__(f"Literal[str]({value})")
+
+
+class IntegerLiteral(Literal, Integer):
+    """It has the name of int64, so that it stands for that in a signature or as a dtype."""
+
+    def __init__(self, value: int) -> None:
+        self.literal_value = value
+        super().__init__("int64")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, IntegerLiteral) and other.literal_value == self.literal_value
+
+    def __hash__(self) -> int:
+        return hash(self.literal_value)
+
+
+class DTypeSpec(Type):
+    """Of a value that names a dtype."""
+
+    def __init__(self, dtype: Type) -> None:
+        self.dtype = self.instance_type = dtype
+        super().__init__(f"{type(self).__name__}({dtype})")
+
+
+class DType(DTypeSpec):
+    pass
+
+
+class NumberClass(DTypeSpec):
+    pass
+
+
+class Opaque(Type):
+    """Of a value that has no spelling, such as a function or a range."""
+
+    def __init__(self, inner: front.Type) -> None:
+        self.inner = inner
+        super().__init__(str(inner))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Opaque) and other.inner == self.inner
+
+    __hash__ = Type.__hash__
+
+
+class Callable(Opaque):
+    pass
+
+
+def from_dtype(dtype: Any) -> Type:
+    dtype = np.dtype(dtype)
+    if dtype.names:
+        return Record(dtype)
+    if dtype.kind not in _SCALARS:
+        raise NotImplementedError(f"dtype {dtype} has no type in Hussar")
+    return _scalar(dtype.name)
+
+
+def as_dtype(type: Type) -> np.dtype[Any]:
+    if isinstance(type, Record):
+        return type.dtype
+    if not isinstance(type, _Scalar | DTypeSpec):
+        raise NotImplementedError(f"{type} cannot be represented as a NumPy dtype")
+    return as_dtype(type.dtype) if isinstance(type, DTypeSpec) else np.dtype(type.name)
+
+
+def typeof(value: object) -> Type:
+    try:
+        return unicode_type if type(value) is str else from_frontend(front.typeof(value))
+    except CompileError as error:
+        raise ValueError(error.problem) from None
+
+
+def _scalar(name: str) -> Type:
+    """One object for each, as code may compare them with `is`."""
+    if name not in _MADE:
+        _MADE[name] = _SCALARS[np.dtype(name).kind](name)
+    return _MADE[name]
+
+
+_SCALARS = {"b": Boolean, "i": Integer, "u": Integer, "f": Float, "c": Complex}
+_MADE: dict[str, Type] = {}
+none, unicode_type = NoneType("none"), UnicodeType("unicode_type")
+_DTYPE_CODES = {"boolean": "?", "bool_": "?", "bool": "?", "byte": "B", "char": "b", "uchar": "B", "short": "h"}
+_DTYPE_CODES |= {"ushort": "H", "intc": "i", "uintc": "I", "int_": "l", "uint": "L", "long_": "l", "ulong": "L"}
+_DTYPE_CODES |= {"longlong": "q", "ulonglong": "Q", "intp": "p", "uintp": "P", "ssize_t": "p", "size_t": "P"}
+_DTYPE_CODES |= {"double": "d", "float_": "f", "float16": "e"}
+for _element in front.ELEMENTS:
+    _DTYPE_CODES |= dict.fromkeys((_element.name, f"{_element.kind[0]}{_element.bits // 8}"), _element.name)
+
+# All that the text of a signature may name.
+NAMES: dict[str, Any] = {name: _scalar(np.dtype(code).name) for name, code in _DTYPE_CODES.items()}
+NAMES |= {"none": none, "void": none, "unicode_type": unicode_type, "string": unicode_type, "optional": Optional}
+NAMES |= {cls.__name__: cls for cls in (Array, UniTuple, Tuple, Optional, Omitted, List, ListType, Set, DictType)}
+NAMES |= {"CPointer": CPointer, "voidptr": RawPointer("void*")}
+
+
+@singledispatch
+def to_frontend(type: Type) -> front.Type:
+    raise CompileError(f"{type} cannot be declared in a signature", "Leave the signature out.")
+
+
+def _array_to_frontend(type: Array) -> front.Type:
+    if isinstance(type.dtype, Record):
+        whole = struct_type(np.empty((0,) * type.ndim, type.dtype.dtype))
+        return whole.with_items((front.Array(front.UINT8, type.ndim, "A", type.mutable),))
+    layout = "C" if type.is_c_contig or not type.ndim else type.layout
+    return front.Array(front.element_of(as_dtype(type.dtype)), type.ndim, layout, type.mutable)
+
+
+to_frontend.register(_Scalar, lambda type: front.element_of(as_dtype(type)))
+to_frontend.register(Array, _array_to_frontend)
+to_frontend.register(BaseTuple, lambda type: front.TupleOf(tuple(map(to_frontend, type.types))))
+to_frontend.register(BaseNamedTuple, lambda t: NamedTupleOf(t.instance_class, tuple(map(to_frontend, t.types))))
+to_frontend.register(Record, lambda type: struct_type(np.zeros(1, type.dtype)[0]))
+to_frontend.register(List | ListType, lambda type: front.ListOf((to_frontend(type.dtype),)))
+to_frontend.register(Set, lambda type: front.SetOf((to_frontend(type.dtype),)))
+to_frontend.register(DictType, lambda type: front.DictOf((to_frontend(type.key_type), to_frontend(type.value_type))))
+to_frontend.register(CPointer, lambda type: Pointer(None if type.dtype is none else to_frontend(type.dtype)))
+to_frontend.register(RawPointer, lambda type: Pointer(None))
+to_frontend.register(NoneType, lambda type: front.NONE)
+to_frontend.register(Optional, lambda type: front.OptionalOf(to_frontend(type.type)))
+to_frontend.register(Omitted, lambda type: frozen_type(type.value, "an omitted argument"))
+to_frontend.register(UnicodeType, lambda type: front.STR)
+to_frontend.register(StringLiteral, lambda type: front.Static(type.literal_value))
+to_frontend.register(DType, lambda type: front.Static(as_dtype(type)))
+to_frontend.register(NumberClass, lambda type: front.Static(as_dtype(type).type))
+to_frontend.register(Opaque, lambda type: type.inner)
+
+
+@singledispatch
+def from_frontend(type: front.Type) -> Type:
+    return Opaque(type)
+
+
+def _static_from_frontend(type: front.Static) -> Type:
+    value = type.value
+    if value is None or isinstance(value, str):
+        return none if value is None else StringLiteral(value)
+    if isinstance(value, np.dtype) and value.kind in _SCALARS:
+        return DType(from_dtype(value))
+    if any(value is element.scalar_class for element in front.ELEMENTS):
+        return NumberClass(from_dtype(value))
+    return Callable(type) if callable(value) else Opaque(type)
+
+
+def _named_from_frontend(type: NamedTupleOf) -> Type:
+    items, cls = list(map(from_frontend, type.items)), type.python_class
+    return NamedUniTuple(items[0], len(items), cls) if len(set(items)) == 1 else NamedTuple(items, cls)
+
+
+def _struct_from_frontend(type: StructOf) -> Type:
+    record, starts = Record(type.dtype), type.starts
+    return record if type.is_record else Array(record, starts.ndim, starts.layout, starts.writable is False)
+
+
+from_frontend.register(NamedTupleOf, _named_from_frontend)
+from_frontend.register(StructOf, _struct_from_frontend)
+from_frontend.register(front.ListOf, lambda type: List(from_frontend(type.items[0] or front.NONE)))
+from_frontend.register(front.Number, lambda type: _scalar(type.name))
+from_frontend.register(front.Constant, lambda type: _scalar(type.number.name))
+from_frontend.register(front.Array, lambda t: Array(_scalar(t.element.name), t.ndim, t.layout, t.writable is False))
+from_frontend.register(front.TupleOf, lambda type: Tuple(map(from_frontend, type.items)))
+from_frontend.register(front.OptionalOf, lambda type: Optional(from_frontend(type.item)))
+from_frontend.register(Pointer, lambda t: CPointer(from_frontend(t.element)) if t.element else NAMES["voidptr"])
+from_frontend.register(front.Str, lambda type: unicode_type)
+from_frontend.register(front.Static, _static_from_frontend)
+
+
+def _container_from_frontend(type: front.Container) -> Type:
+    spelling: Any = Set if isinstance(type, front.SetOf) else DictType
+    return spelling(*map(from_frontend, filter(None, type.items))) if all(type.items) else Opaque(type)
+
+
+from_frontend.register(front.SetOf | front.DictOf, _container_from_frontend)

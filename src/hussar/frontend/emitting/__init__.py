@@ -1,0 +1,1 @@
+"""The typed form to IR. `emission` is the way in."""

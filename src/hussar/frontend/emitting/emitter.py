@@ -1,0 +1,202 @@
+"""The IR builder as the library's emitters see it, and how values are held while IR is built.
+
+A real number or constant is held as one IR value, a complex one as a pair, an array as a node of the tensor graph, a
+compound as a tuple of what holds its items, an optional as a pair of its flag and its item, and the static as None.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from typing import Any
+
+from hussar.frontend.emitting.objects import ObjectBuilder, Objects
+from hussar.frontend.model.arithmetic import fits
+from hussar.frontend.model.types import INT, MAX_DIMENSION, Array, Compound, Constant, Counted, Number, OptionalOf, Type
+from hussar.frontend.model.types import parts as parts_of
+from hussar.frontend.program import NOTHING as NOTHING
+from hussar.frontend.program import SHARED as SHARED
+from hussar.frontend.program import THREADS as THREADS
+from hussar.frontend.program import Reason
+from hussar.ir import ops
+from hussar.ir import types as ir
+from hussar.ir.function import Access, Block, Callee, Function, Signature, Value
+from hussar.ir.ops import Op
+from hussar.tensor.graph import Element, Strided, dense
+
+Held = Any
+
+
+COUNT, HOME = -8, -16  # where a block has its number of references and its arena, from its data
+ARENA_BYTES = 88
+WORDS = Access("words")  # the runtime's own memory
+OUT_OF_MEMORY = Reason(MemoryError, ("unable to allocate {0} bytes",), (INT,))
+TOO_BIG = Reason(ValueError, ("array is too big",))
+
+
+class Reasons:
+    """Gives each reason of a program a readable name of its own."""
+
+    def __init__(self) -> None:
+        self.by_name: dict[str, Reason] = {}
+
+    def name(self, reason: Reason) -> str:
+        name = stem = f"{reason.kind.__name__}: {', '.join(map(str, reason.arguments))}".removesuffix(": ")
+        count = 1
+        while self.by_name.setdefault(name, reason) != reason:
+            count += 1
+            name = f"{stem} #{count}"
+        return name
+
+
+class Emitter(ObjectBuilder):
+    """`call_function(specialisation, *held)` calls a typed function, and returns what holds its result."""
+
+    def __init__(
+        self, function: Function, reasons: Reasons, objects: Objects, fast: bool, call_function: Callable[..., Held]
+    ) -> None:
+        super().__init__(function, objects)
+        self.reasons = reasons
+        self.fast = fast or None  # the auxiliary field of the user's float arithmetic
+        self.approximate = fast  # whether a maths function may err by a few units in the last place
+        self.call_function = call_function
+        self.arena: Value | None = None
+        self.allocates = False
+        self.helpers: list[Function] = []  # that were made for this one to call
+        self.threaded = False  # whether blocks of other threads' arenas may be met, whose counts are not to be touched
+
+    def pure_call(self, name: str, type: ir.Type, *args: Value) -> Value:
+        loose = self.approximate and name in ops.APPROXIMABLE
+        return self.append(ops.APPROXIMATE if loose else ops.PURE_CALL, type, args, name)
+
+    def unary(self, op: Op, x: Value) -> Value:
+        return self.append(op, x.type, (x,))
+
+    def binary(self, op: Op, x: Value | float, y: Value | float, aux: Any = None) -> Value:
+        """An operator or a comparison. At most one operand is a plain number."""
+        if not isinstance(x, Value):
+            x = self.const(y.type, x)  # type: ignore[union-attr]
+        elif not isinstance(y, Value):
+            y = self.const(x.type, y)
+        return self.append(op, ir.BOOL if op.result == "C" else x.type, (x, y), aux)  # type: ignore[arg-type]
+
+    def select(self, condition: Value, yes: Value | float, no: Value | float) -> Value:
+        return self.op(ops.SELECT, condition, yes, no)
+
+    def checked(self, op: Op, x: Value | int, y: Value | int, reason: Reason) -> Value:
+        return self.binary(op, x, y, self.reasons.name(reason))
+
+    def require(self, condition: Value, reason: Reason, *payload: Value) -> None:
+        self.check(condition, self.reasons.name(reason), *payload)
+
+    def forbid(self, condition: Value, reason: Reason, *payload: Value) -> None:
+        self.require(self.unary(ops.NOT, condition), reason, *payload)
+
+    def always_raise(self, reason: Reason) -> None:
+        """Unlike `fail`, this leaves the block open."""
+        self.require(self.const(ir.BOOL, 0), reason)
+
+    def usually(self, conditions: Sequence[Value], usual: Value, rare: Callable[[], Value]) -> Value:
+        """`usual` if all conditions hold, and otherwise what `rare` emits into a cold block."""
+        cold, after = Block(cold=True), Block(usual.type)
+        for condition in conditions[:-1]:
+            self.branch(condition, further := Block(), cold)
+            self.place(further)
+        self.branch(conditions[-1], after, cold, [usual])
+        self.place(cold)
+        self.jump(after, rare())
+        return self.place(after)[0]
+
+    def allocate(self, shape: Sequence[Value], size: int, zeroed: bool = False) -> tuple[Value, Value]:
+        total = self.checked_size(shape, size)
+        data = self.call_shared("blocks.allocate", self.use_arena(), total, self.word(zeroed))
+        self.require(self.binary(ops.NE, data, 0), OUT_OF_MEMORY, total)
+        owner = self.binary(ops.ADD, data, 1)
+        self.fresh.add(owner)
+        return data, owner
+
+    def checked_size(self, shape: Sequence[Value], size: int) -> Value:
+        """In bytes."""
+        total = self.word(size)
+        for length in shape:
+            total = self.fold(ops.CHECKED_MUL, total, length, self.reasons.name(TOO_BIG))
+        return total
+
+    def share_out(self, units: Value, worth_it: Value, piece: Callable[[Value, Value], object]) -> None:
+        from hussar.frontend.emitting.outlining import share_out
+
+        share_out(self, units, worth_it, piece)
+
+    def use_arena(self) -> Value:
+        """The call's arena, for a routine that puts something in it."""
+        assert self.arena
+        self.allocates = True
+        return self.arena
+
+    def call_shared(self, name: str, *words: Value) -> Value:
+        """Call a routine of `hussar.library.routines` of which the process has one copy. It deals in words."""
+        return self.call(Callee(f"{SHARED}{name}", Signature((ir.I64,) * len(words), (ir.I64,))), *words)[0]
+
+    def retain(self, owner: Value) -> None:
+        if owner.block:
+            counted = self.binary(ops.NE, self.binary(ops.AND, owner, 1), 0)
+            if self.threaded and self.arena:
+                home = self.load(
+                    ir.I64, self.select(counted, self.binary(ops.ADD, owner, HOME - 1), self.op(ops.SINK)), WORDS
+                )
+                counted = self.binary(ops.AND, counted, self.binary(ops.EQ, home, self.arena))
+            count = self.select(counted, self.binary(ops.ADD, owner, COUNT - 1), self.op(ops.SINK))
+            self.store(count, self.binary(ops.ADD, self.load(ir.I64, count, WORDS), 1), WORDS)
+
+    def release(self, owner: Value) -> None:
+        if owner.block and self.arena:
+            counted = self.all_of([]) if owner in self.fresh else self.binary(ops.NE, self.binary(ops.AND, owner, 1), 0)
+            self.when(counted, partial(self.call_shared, "blocks.release", self.arena, owner))
+
+    def assemble(self, type: Type, parts: Iterator[Value], bounded: bool = False) -> Held:
+        """Takes the parts that the type has. `bounded` tells the optimiser that no dimension is large."""
+        if isinstance(type, Number):
+            return (next(parts), next(parts)) if type.kind == "complex" else next(parts)
+        if isinstance(type, Constant):
+            if type.number.kind == "complex":
+                return self.const(type.number.ir, type.value.real), self.const(type.number.ir, type.value.imag)
+            return self.const(type.number.ir, type.value if fits(type.value, type.number) else 0)
+        if isinstance(type, Array):
+            data, *shape = [next(parts) for _ in range(1 + type.ndim)]
+            shape = [self.binary(ops.INSIDE, n, MAX_DIMENSION) for n in shape] if bounded else shape
+            if type.layout != "A":
+                return dense(self, storage(type.element), shape, data, type.layout, next(parts))
+            return Strided(storage(type.element), shape, data, [next(parts) for _ in shape], "A", next(parts))
+        if isinstance(type, Compound):
+            return tuple([self.assemble(item, parts, bounded) for item in type.items])
+        if isinstance(type, OptionalOf):
+            return next(parts), self.assemble(type.item, parts, bounded)
+        return tuple([next(parts) for _ in range(type.words)]) if isinstance(type, Counted) else None
+
+
+def take_apart(held: Held, type: Type) -> list[Value]:
+    if isinstance(type, Number):
+        return [*held] if type.kind == "complex" else [held]
+    if isinstance(type, Array):
+        return [held.data, *held.shape, *held.strides * (type.layout == "A"), held.owner]
+    if isinstance(type, Compound):
+        return [part for pair in zip(held, type.items, strict=True) for part in take_apart(*pair)]
+    if isinstance(type, OptionalOf):
+        return [held[0], *take_apart(held[1], type.item)]
+    return [*held] if isinstance(type, Counted) else []
+
+
+def owners_in(held: Held, type: Type) -> list[Value]:
+    """Those of a value's parts that are references."""
+    if isinstance(type, Compound):
+        return [owner for pair in zip(held, type.items, strict=True) for owner in owners_in(*pair)]
+    if isinstance(type, OptionalOf):
+        return owners_in(held[1], type.item)
+    if isinstance(type, Counted):
+        return [held[-1]]
+    return [held.owner] if isinstance(held, Strided) else []
+
+
+@cache
+def storage(number: Number) -> Element:
+    return Element(number.name, number.ir, len(parts_of(number)))

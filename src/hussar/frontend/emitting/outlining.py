@@ -1,0 +1,77 @@
+"""Emits a piece of a function as a task for the thread pool.
+
+The piece is emitted into a function of its own, but freely uses the values around it. Afterwards those are passed in
+a context on the caller's stack, except for constants, which the task makes again. It has an arena of its own.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from hussar.frontend.emitting.emitter import ARENA_BYTES, Emitter
+from hussar.frontend.program import ALREADY_SET
+from hussar.ir import ops
+from hussar.ir.function import Access, Callee, Function, Signature, Value
+from hussar.ir.types import I64
+from hussar.tensor.graph import Element
+
+_CONTEXT = Access("context")
+_PIECE, _TASK = Signature((I64,) * 4, (I64,), fallible=True), Signature((I64,) * 3, (I64,))
+
+
+def share_out(e: Emitter, units: Value, worth_it: Value, piece: Callable[[Value, Value], object]) -> None:
+    """`piece` emits the work on a range of the units."""
+    name = f"{e.function.name}.task{len(e.helpers)}"
+    function, task = Function(f"{name}.piece", _PIECE), Function(name, _TASK)
+    e.helpers += [function, task]
+    context, start, stop, arena = function.blocks[0].params
+    outer = e.function, e.block, e.arena, e.parallel, e.allocates
+    e.move_to(function, function.blocks[0])
+    e.arena, e.parallel = arena, False
+    piece(start, stop)
+    e.ret(1)
+    captured = _capture(e, function, context)
+    _emit_task(e, task, function)
+    e.move_to(*outer[:2])
+    e.arena, e.parallel, e.allocates = outer[2:]
+    room = e.slot(8 * len(captured) + 8)
+    for number, value in enumerate(captured):
+        Element("", value.type).store(e, e.fold(ops.ADD, room, 8 * number), value, _CONTEXT)
+    succeeded = e.call_shared("threads.run", e.symbol(name), room, units, e.pick(worth_it, 1, 0))
+    e.require(e.binary(ops.NE, succeeded, 0), ALREADY_SET)
+
+
+def _capture(e: Emitter, function: Function, context: Value) -> list[Value]:
+    entry, own = function.blocks[0], set(function.blocks)
+    twins: dict[Value, Value] = {}
+    captured: list[Value] = []
+    values = list(function.values())
+    e.block, rest, entry.values = entry, entry.values, []
+
+    def local(value: Value) -> Value:
+        if value.block is None:
+            return e.const(value.type, value.aux) if value.op is ops.CONST else e.symbol(value.aux)
+        if value.block not in own and value not in twins:
+            twin = Element("", value.type).load(e, e.fold(ops.ADD, context, 8 * len(captured)), _CONTEXT)
+            bounded = value.op is ops.INSIDE and value.args[1].op is ops.CONST
+            twins[value] = e.binary(ops.INSIDE, twin, value.args[1].aux) if bounded else twin
+            captured.append(value)
+        return twins.get(value, value)
+
+    for value in values:
+        value.args = tuple(map(local, value.args))
+    for edge in [edge for block in function.blocks for edge in block.edges]:
+        edge.args = list(map(local, edge.args))
+    entry.values += rest
+    return captured
+
+
+def _emit_task(e: Emitter, task: Function, piece: Function) -> None:
+    """It gives 0 if the piece fails."""
+    position, e.position = e.position, None
+    e.move_to(task, task.blocks[0])
+    e.op(ops.ZERO_BLOCK, arena := e.slot(ARENA_BYTES), ARENA_BYTES)
+    (succeeded,) = e.call(Callee(piece.name, _PIECE._replace(fallible=False)), *task.blocks[0].params, arena)
+    e.when(e.binary(ops.NE, e.field(arena, 0), 0), lambda: e.call_shared("blocks.close", arena))
+    e.ret(succeeded)
+    e.position = position

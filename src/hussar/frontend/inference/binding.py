@@ -1,0 +1,64 @@
+"""Matches the arguments of a call in compiled code with the callee's parameters."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from types import FunctionType
+from typing import Any
+
+from hussar.frontend.errors import CompileError
+from hussar.frontend.inference.namespace import frozen_type
+from hussar.frontend.model.arithmetic import Arithmetic
+from hussar.frontend.model.joins import widened
+from hussar.frontend.model.types import Type
+from hussar.frontend.reads import MISSING, Place, recorded
+from hussar.frontend.site import Site, pack
+from hussar.frontend.syntax.source import VARARGS, parameters
+from hussar.frontend.typed import Operand
+
+
+def parameter_types(function: FunctionType, operands: Sequence[Operand], arithmetic: Arithmetic) -> tuple[Type, ...]:
+    """To specialise it for."""
+    literal = arithmetic.literal_parameters(function)
+    named = zip(parameters(function.__code__), operands, strict=True)
+    return tuple([x.type if name in literal else widened(x.type) for name, x in named])
+
+
+def bind(
+    function: FunctionType, positional: Sequence[Operand], keywords: Mapping[str, Operand], site: Site | None = None
+) -> list[Operand]:
+    """Without a site, no default may be an array, and a change to the function goes unnoticed."""
+    code = _read(function, Place(function, "__code__"), site)
+    names, count = parameters(code), code.co_argcount
+    bound = dict(zip(names[:count], positional, strict=False))
+    if code.co_flags & VARARGS:
+        bound[names[-1]] = pack(positional[count:])
+    elif len(positional) > count:
+        taken = f"{count} positional argument{'s' * (count != 1)}"
+        raise CompileError(f"{code.co_name}() takes {taken}, and is given {len(positional)}")
+    for name, operand in keywords.items():
+        if name in bound or name not in names[code.co_posonlyargcount :]:
+            fault = "a second value for" if name in bound else "the unexpected keyword"
+            raise CompileError(f"{code.co_name}() is given {fault} `{name}`")
+        bound[name] = operand
+    return [bound[name] if name in bound else _default(function, name, site) for name in names]
+
+
+def _read(callee: FunctionType, place: Place, site: Site | None) -> Any:
+    """On the callee's behalf, as the caller may be a routine of the library."""
+    return recorded(callee, place, site.arithmetic.freezes_globals).value if site else place.value()
+
+
+def _default(function: FunctionType, name: str, site: Site | None) -> Operand:
+    def value_at(holder: object, name: str) -> Any:
+        return _read(function, Place(holder, name), site)
+
+    code, subject = function.__code__, f"the default of `{name}`"
+    if name in (positional := code.co_varnames[: code.co_argcount]):
+        defaults = dict(zip(reversed(positional), reversed(value_at(function, "__defaults__") or ()), strict=False))
+        value = defaults.get(name, MISSING)
+    else:
+        value = value_at(by_name, name) if (by_name := value_at(function, "__kwdefaults__")) else MISSING
+    if value is MISSING:
+        raise CompileError(f"{code.co_name}() is missing its argument `{name}`")
+    return site.outside(value, subject) if site else Operand(frozen_type(value, subject))

@@ -1,0 +1,210 @@
+"""`for i in prange(...)` under `parallel=True`.
+
+The loop becomes a function of a range, which the pool's threads call on parts of the whole. A variable that one round
+leaves to another must be a reduction. The rounds of a loop that has any are cut into a fixed number of runs, whose
+results are combined in order, so the total does not depend on which thread does what, or on how many there are.
+"""
+
+from __future__ import annotations
+
+import ast
+import operator
+from collections.abc import Callable, Sequence
+from types import FunctionType
+from typing import Any, NamedTuple
+
+from hussar.frontend import typed
+from hussar.frontend.emitting.conversion import coerce
+from hussar.frontend.emitting.emitter import Emitter, Held, storage
+from hussar.frontend.errors import CompileError
+from hussar.frontend.inference.expressions import Expressions
+from hussar.frontend.inference.paths import NO_VALUE
+from hussar.frontend.model.joins import UNBOUND, MaybeUnbound, widened
+from hussar.frontend.model.types import (
+    INT,
+    NONE,
+    Array,
+    Compound,
+    Constant,
+    Container,
+    Number,
+    OptionalOf,
+    Static,
+    TupleOf,
+    Type,
+)
+from hussar.frontend.registry import COMBINE, COUNT
+from hussar.frontend.site import pack
+from hussar.frontend.syntax.lifting import lift_loop
+from hussar.frontend.syntax.scopes import own_nodes
+from hussar.frontend.typed import Operand, Role, Specialisation, constant
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.tensor.builder import RUNS, State
+from hussar.tensor.graph import dense
+
+_COMBINED_BY: dict[object, Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.add,
+    ast.Mult: operator.mul,
+    ast.BitAnd: operator.and_,
+    ast.BitOr: operator.or_,
+    ast.BitXor: operator.xor,
+    "min": min,
+    "max": max,
+}
+_STARTS = {operator.add: 0, operator.mul: 1, operator.xor: 0}  # the others may repeat the value so far
+
+
+class Unshareable(CompileError):
+    """The rounds of the loop depend on each other."""
+
+
+class _Update(NamedTuple):
+    combine: Callable[[Any, Any], Any]
+    mentions: int  # of the variable
+
+
+def _is_named(node: ast.AST, name: str) -> bool:
+    return isinstance(node, ast.Name) and node.id == name
+
+
+def _is_builtin(function: FunctionType, name: str) -> bool:
+    code, builtin = function.__code__, _COMBINED_BY[name]
+    hidden = name in (*code.co_varnames, *code.co_cellvars, *code.co_freevars)
+    return not hidden and function.__globals__.get(name, builtin) is builtin
+
+
+def _update(function: FunctionType, node: ast.AST, name: str) -> _Update | None:
+    """Of `x += ...`, `x = x + ...` or `x = max(x, ...)`."""
+    if isinstance(node, ast.AugAssign) and _is_named(node.target, name) and type(node.op) in _COMBINED_BY:
+        return _Update(_COMBINED_BY[type(node.op)], 1)
+    if not (isinstance(node, ast.Assign) and len(node.targets) == 1 and _is_named(node.targets[0], name)):
+        return None
+    value = node.value
+    if isinstance(value, ast.Call) and isinstance(value.func, ast.Name) and value.func.id in ("min", "max"):
+        plain = len(value.args) > 1 and not value.keywords and _is_builtin(function, value.func.id)
+        return (
+            _Update(_COMBINED_BY[value.func.id], 2) if plain and any(_is_named(x, name) for x in value.args) else None
+        )
+    combine = _COMBINED_BY.get(type(value.op)) if isinstance(value, ast.BinOp) else None
+    while combine and isinstance(value, ast.BinOp) and _COMBINED_BY.get(type(value.op)) is combine:
+        if _is_named(value.left, name) or (_is_named(value.right, name) and not isinstance(value.op, ast.Sub)):
+            return _Update(combine, 2)
+        value = value.left
+    return None
+
+
+def _reduction(site: Expressions, node: ast.For, name: str) -> Callable[[Any, Any], Any]:
+    nodes = list(ast.walk(node))
+    updates = list(filter(None, [_update(site.target.function, each, name) for each in nodes]))
+    names = [name, *[inner for inner, read in site.liveness.captures.by_name.items() if name in read]]
+    mentions = sum(isinstance(each, ast.Name) and each.id in names for each in nodes)
+    if len({update.combine for update in updates}) != 1 or sum(update.mentions for update in updates) != mentions:
+        raise Unshareable(
+            f"`{name}` is carried from one round of a parallel loop to another, or out of it",
+            "Only a total may be: one that the loop just adds to or multiplies, or takes the min or max with.",
+        )
+    return updates[0].combine
+
+
+def _is_bound(type: Type) -> bool:
+    return type != UNBOUND and not isinstance(type, MaybeUnbound)
+
+
+def _check_exits(body: Sequence[ast.stmt]) -> None:
+    nodes = list(own_nodes(body))
+    inner = {each for loop in nodes if isinstance(loop, ast.For | ast.While) for each in own_nodes(loop.body)}
+    if any(isinstance(each, ast.Return) or (isinstance(each, ast.Break) and each not in inner) for each in nodes):
+        raise Unshareable("a parallel loop cannot be left by `break` or `return`", "Use range, or keep a min or max.")
+
+
+def _containers(type: Type | None) -> list[Type]:
+    items = (
+        type.items if isinstance(type, Compound | Container) else [type.item] if isinstance(type, OptionalOf) else []
+    )
+    return [*([type] if isinstance(type, Container) else []), *[x for item in items for x in _containers(item)]]
+
+
+def _may_reshape(piece: Specialisation) -> bool:
+    """Whether it may change what a container from outside is made of, which two threads must not do at once."""
+    shared = {each for type in piece.types for each in _containers(type)}
+    steps = [step for each in (piece, *typed.reachable_from(piece)) for step in each.steps] if shared else []
+    changed = [
+        operand.type
+        for step in steps
+        if isinstance(step, typed.Compute) and step.role in (Role.KEEPS, Role.DROPS)
+        for operand in step.operands[:1]
+    ]
+    return any(isinstance(type, Container) and (type in shared or not type.origins) for type in changed)
+
+
+def parallel_loop(site: Expressions, node: ast.For, rounds: Operand) -> bool:
+    """Returns whether it could. If not, nothing has been recorded, and the loop is to run on one thread."""
+    facts, env = site.liveness.loops[node], site.env
+    _check_exits(node.body)
+    private = [name for name in facts.header.merged if name not in facts.after.merged]
+    private = [name for name in private if not _is_bound(env.get(name, NO_VALUE).type)]
+    totals = {name: _reduction(site, node, name) for name in facts.header.merged if name not in private}
+    if others := [name for name in totals if not isinstance(env.get(name, NO_VALUE).type, Number | Constant)]:
+        site.note("serial", node, f"the total `{others[0]}` is not a number")
+        return False
+    key = (site.target.function, site.target.options, node, *private)
+    if key not in site.specialiser.lifted:
+        site.specialiser.lifted[key] = lift_loop(site.target.function, node, facts.inputs, list(totals), private)
+    function, names = site.specialiser.lifted[key], facts.inputs
+    recorded = len(site.steps)
+    starts = [_start(site, env[name], combine) for name, combine in totals.items()]
+    first, stop, step = site.items(rounds)
+    part = pack([Operand(INT), Operand(INT), step], range)
+    operands = [*[env.get(name, NO_VALUE) for name in names], *starts, pack([NO_VALUE])]
+    types = (part.type, *[x.type for x in operands])
+    piece = site.specialiser.specialise(function, types, site.target.options._replace(parallel=False), False)
+    results = [widened(type, keep_large=False) for type in getattr(piece.result, "items", [NONE])]
+    numbers = [Number(type.kind, type.bits) for type in results if isinstance(type, Number)]
+    if len(numbers) < len(results) or _may_reshape(piece):
+        del site.steps[recorded:]
+        shared = "a round may change the size or keys of a container that the rounds share"
+        site.note("serial", node, shared if len(numbers) == len(results) else "a total does not stay a number")
+        return False
+
+    def emit(e: Emitter, count: Value, first: Value, stop: Value, step: Value, *held: Held) -> Held:
+        def run(low: Value, high: Value) -> Held:
+            end = e.select(e.binary(ops.EQ, high, count), stop, e.offset(first, [high], [step]))
+            result = e.call_function(piece, (e.offset(first, [low], [step]), end, step), *held)
+            return coerce(e, result, piece.result or NONE, TupleOf(tuple(results)))
+
+        if not totals:
+            e.share_out(count, e.all_of([]), run)
+            return ()
+        runs = e.fold(ops.SMIN, count, RUNS)
+        arrays = [dense(e, storage(n), [runs], e.slot(RUNS * n.bits // 8), "C", e.word(0)) for n in numbers]
+
+        def one_run(k: Value, state: State) -> State:
+            for array, item in zip(arrays, run(*e.bounds_of_run(k, runs, count)), strict=True):
+                array.element.store(e, e.offset(array.data, [k], array.strides), item)
+            return state
+
+        e.share_out(runs, e.all_of([]), lambda low, high: e.count(high, (), one_run, low))
+        return tuple(arrays)
+
+    type = TupleOf(tuple([Array(number, 1, "C", True, view=True) for number in numbers]))
+    partials = site.compute(type, emit, site.apply(COUNT, rounds), first, stop, step, *operands, role=Role.KEEPS)
+    site.steps[-1] = site.steps[-1]._replace(runs=piece)  # type: ignore[union-attr, call-arg]
+    site.compute(NONE, lambda e: None)
+    for (name, combine), result, each in zip(totals.items(), results, site.items(partials), strict=True):
+        env[name] = site.apply(COMBINE, Operand(Static(combine)), env[name], each, Operand(Static(result)))
+    for name in (*facts.header.dead, *private):
+        env.pop(name, None)
+    site.note("parallel", node, list(totals))
+    return True
+
+
+def _start(site: Expressions, total: Operand, combine: Callable[[Any, Any], Any]) -> Operand:
+    """What each run's own total starts from."""
+    if combine not in _STARTS:
+        return total
+    number = total.type.number if isinstance(total.type, Constant) else total.type
+    assert isinstance(number, Number)
+    start = site.convert(constant(_STARTS[combine]), number)
+    return start if isinstance(total.type, Constant) else site.compute(number, lambda e, x: x, start)

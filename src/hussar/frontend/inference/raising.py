@@ -1,0 +1,95 @@
+"""Turns a raised exception, with the f-strings among its arguments, into a `Reason` and the numbers it reports."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, NoReturn
+
+from hussar.frontend.errors import CompileError
+from hussar.frontend.model.types import Constant, Number, Record, Static, TupleOf, is_complex
+from hussar.frontend.program import ALREADY_SET, Reason
+from hussar.frontend.registry import SET_EXCEPTION
+from hussar.frontend.site import Site, number_of
+from hussar.frontend.typed import Operand
+from hussar.ir.ops import MAX_PAYLOAD
+
+
+class FString(NamedTuple):
+    """The maker of an f-string's record. It has the `!r:spec` ending of each item's field."""
+
+    endings: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return "f-string"
+
+    def __call__(self, *items: object) -> str:
+        return "".join([f"{{0{ending}}}".format(item) for item, ending in zip(items, self.endings, strict=True)])
+
+
+class _NeedsObjects(Exception):
+    """An exit's words cannot carry the arguments."""
+
+
+def is_exception_class(value: object) -> bool:
+    return isinstance(value, type) and issubclass(value, BaseException)
+
+
+def raise_exception(site: Site, exception: Operand) -> NoReturn:
+    type = exception.type
+    if isinstance(type, Static) and is_exception_class(type.value):
+        site.fail(Reason(type.value))
+    if not (isinstance(type, Record) and is_exception_class(type.maker)):
+        raise CompileError(f"{type} cannot be raised", 'Write it like `raise ValueError("message")`.')
+    message = _Message(site)
+    try:
+        arguments = tuple(map(message.argument, site.items(exception)))
+    except _NeedsObjects:
+        site.apply(SET_EXCEPTION, exception)
+        site.fail(ALREADY_SET)
+    site.fail(Reason(type.maker, arguments, tuple(map(number_of, message.payload))), *message.payload)
+
+
+class _Message:
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self.payload: list[Operand] = []
+
+    def argument(self, operand: Operand) -> str | int | tuple[object]:
+        type = operand.type
+        if isinstance(type, Static) and not isinstance(type.value, str):
+            return (type.value,)
+        if isinstance(type, Constant):
+            return (type.number.scalar_class(type.value),)
+        if isinstance(type, Number):
+            return self.report(operand)
+        if isinstance(type, TupleOf):
+            raise _NeedsObjects
+        return self.field(operand, "")
+
+    def report(self, operand: Operand) -> int:
+        if operand not in self.payload:
+            self.payload.append(operand)
+        if is_complex(operand.type) or len(self.payload) > MAX_PAYLOAD:
+            raise _NeedsObjects
+        return self.payload.index(operand)
+
+    def field(self, operand: Operand, ending: str) -> str:
+        type = operand.type
+        if isinstance(type, Static | Constant):
+            value = type.value if isinstance(type, Static) else type.number.scalar_class(type.value)
+            return _formatted(value, ending).replace("{", "{{").replace("}", "}}")
+        if isinstance(type, Number):
+            _formatted(type.scalar_class(0), ending)
+            return f"{{{self.report(operand)}{ending}}}"
+        if type.__class__ is TupleOf and ":" not in ending:
+            fields = [self.field(item, "!r") for item in self.site.items(operand)]
+            return f"({', '.join(fields)}{',' * (len(fields) == 1)})"
+        if isinstance(type, Record) and isinstance(type.maker, FString) and not ending:
+            return "".join(map(self.field, self.site.items(operand), type.maker.endings))
+        raise _NeedsObjects
+
+
+def _formatted(value: object, ending: str) -> str:
+    try:
+        return f"{{0{ending}}}".format(value)
+    except (ValueError, TypeError) as error:
+        raise CompileError(f"this message cannot be formatted: {error}") from None

@@ -1,0 +1,52 @@
+"""Warns of a total that starts as a Python int, takes a narrow NumPy type from its terms, and so wraps."""
+
+from __future__ import annotations
+
+import ast
+import warnings
+from types import CodeType
+from weakref import WeakKeyDictionary
+
+from hussar.frontend.errors import WrapWarning
+from hussar.frontend.model.joins import widened
+from hussar.frontend.model.types import INT, Number, Type
+from hussar.frontend.typed import Specialisation
+
+_GROWING = ast.Add | ast.Sub | ast.Mult | ast.LShift
+_warned: WeakKeyDictionary[CodeType, set[tuple[str, int, str]]] = WeakKeyDictionary()  # equal code may be of two files
+
+
+def narrows(start: Type, end: Type) -> bool:
+    return isinstance(end, Number) and end.kind in ("int", "uint") and end.bits < 64 and widened(start) is INT
+
+
+def check_carried(target: Specialisation, loop: ast.stmt, name: str, start: Type, end: Type) -> None:
+    """`end` is the variable's type after a round. One that only takes a term's value, such as a maximum, is safe."""
+    for node in ast.walk(loop) if narrows(start, end) else ():
+        if isinstance(node, ast.AugAssign | ast.Assign) and _grows(node, name):
+            warn_of_total(target, node.lineno, f"`{name}`", end)
+            return
+
+
+def _grows(node: ast.AugAssign | ast.Assign, name: str) -> bool:
+    def is_it(x: ast.AST) -> bool:
+        return isinstance(x, ast.Name) and x.id == name
+
+    if isinstance(node, ast.AugAssign):
+        return is_it(node.target) and isinstance(node.op, _GROWING)
+    grown = isinstance(node.value, ast.BinOp) and isinstance(node.value.op, _GROWING)
+    return grown and any(map(is_it, node.targets)) and any(map(is_it, ast.walk(node.value)))
+
+
+def warn_of_total(target: Specialisation, line: int, subject: str, type: Type) -> None:
+    """Once for each line, whatever the types."""
+    assert isinstance(type, Number)
+    code = target.function.__code__
+    seen = _warned.setdefault(code, set())
+    if not target.library and (code.co_filename, line, subject) not in seen:
+        message = (
+            f"{subject} starts as a Python int and becomes {type} from its terms, so it wraps past {type.highest}, "
+            f"as it does in CPython. Start it as np.int64(...), or convert each term with int()."
+        )
+        warnings.warn_explicit(message, WrapWarning, code.co_filename, line, target.function.__module__ or "")
+        seen.add((code.co_filename, line, subject))

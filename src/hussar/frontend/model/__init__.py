@@ -1,0 +1,1 @@
+"""The types of Python values, and how they combine."""

@@ -1,0 +1,54 @@
+"""What emission needs to know about whole arrays in each function: its steps, what is fused, and who owns what."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from hussar.frontend import typed
+from hussar.frontend.model.types import NONE
+from hussar.frontend.planning.fusion import Fate, fates
+from hussar.frontend.planning.ownership import Ownership
+from hussar.frontend.planning.splice import spliced
+from hussar.frontend.typed import Operand, Role, Specialisation, Step
+
+
+class Plan(NamedTuple):
+    steps: list[Step]
+    fates: dict[Operand, Fate]
+    ownership: Ownership
+    stores: bool  # to an array, perhaps
+    keeps: bool  # a reference to an argument, perhaps
+
+
+class Plans:
+    """A callee is planned before its caller. Of a recursive one the worst is assumed."""
+
+    def __init__(self, is_recursive: Callable[[Specialisation], bool], drops: bool) -> None:
+        self._drops = drops
+        self._is_recursive = is_recursive
+        self._plans: dict[Specialisation, Plan] = {}
+
+    def lends(self, callee: Specialisation) -> bool:
+        return not self._is_recursive(callee) and not self.of(callee).ownership.returns_owned
+
+    def _stores(self, callee: Specialisation) -> bool:
+        return self._is_recursive(callee) or self.of(callee).stores
+
+    def _keeps(self, callee: Specialisation) -> bool:
+        return not self.lends(callee) or self.of(callee).keeps
+
+    def of(self, source: Specialisation) -> Plan:
+        if source not in self._plans:
+            steps = spliced(source, self._is_recursive)
+            decided = fates(steps, self._stores)
+            computes = [step for step in steps if isinstance(step, typed.Compute)]
+            callees = {step.callee for step in steps if isinstance(step, typed.Call)}
+            self._plans[source] = Plan(
+                steps,
+                decided,
+                Ownership(steps, decided, self.lends, self._keeps, self._drops),
+                any(step.result.type == NONE for step in computes) or any(map(self._stores, callees)),
+                any(step.role in (Role.KEEPS, Role.DROPS) for step in computes) or any(map(self._keeps, callees)),
+            )
+        return self._plans[source]

@@ -1,0 +1,109 @@
+"""Writes small callees out in their caller's typed form, so that array expressions fuse across the call."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from hussar.frontend import typed
+from hussar.frontend.emitting.conversion import coerce
+from hussar.frontend.model.types import NONE, Type, holds_references
+from hussar.frontend.typed import Operand, Role, Specialisation, Step
+
+LARGEST_CALLEE = 200  # steps
+MOST_STEPS = 4000  # in a caller that is still to grow
+
+
+def spliced(source: Specialisation, is_recursive: Callable[[Specialisation], bool]) -> list[Step]:
+    splicer = _Splicer(is_recursive)
+    splicer.copy(source.steps, {param: param for param in source.params}, _makes_arrays(source))
+    return splicer.steps
+
+
+def _makes_arrays(source: Specialisation) -> bool:
+    return any(isinstance(step, typed.Compute) and step.role is Role.DEFERS for step in source.steps)
+
+
+class _Splicer:
+    def __init__(self, is_recursive: Callable[[Specialisation], bool]) -> None:
+        self.is_recursive = is_recursive
+        self.steps: list[Step] = []
+
+    def copy(self, steps: Sequence[Step], twins: dict[Operand, Operand], offers_arrays: bool) -> None:
+        labels: dict[typed.Label, typed.Label] = {}
+
+        def label(old: typed.Label) -> typed.Label:
+            if old not in labels:
+                labels[old] = typed.Label([twins.setdefault(param, Operand(param.type)) for param in old.params])
+            return labels[old]
+
+        def goto(old: typed.Goto) -> typed.Goto:
+            new = typed.Goto(old.node)
+            new.target, new.args = label(old.target), _renamed(old.args, twins)
+            return new
+
+        for step in steps:
+            if isinstance(step, typed.Label):
+                step = label(step)
+            elif isinstance(step, typed.Goto):
+                step = goto(step)
+            elif isinstance(step, typed.Branch):
+                step = typed.Branch(step.node, _twin(step.condition, twins), goto(step.yes), goto(step.no))
+            elif isinstance(step, typed.Return):
+                step = typed.Return(step.node, _twin(step.operand, twins))
+            elif isinstance(step, typed.Fail):
+                step = step._replace(payload=_renamed(step.payload, twins))
+            elif isinstance(step, typed.Attempt):
+                step = step._replace(goto=goto(step.goto))
+            elif isinstance(step, typed.Call) and self._is_worth(step.callee, offers_arrays):
+                twins[step.result] = self._enter(step, _renamed(step.operands, twins))
+                continue
+            elif isinstance(step, typed.Compute | typed.Call):
+                twins[step.result] = Operand(step.result.type)
+                step = step._replace(result=twins[step.result], operands=_renamed(step.operands, twins))
+            self.steps.append(step)
+        for old, new in labels.items():
+            new.loop = old.loop
+            if old.failure:
+                new.failure = old.failure._replace(payload=_renamed(old.failure.payload, twins))
+
+    def _is_worth(self, callee: Specialisation, offers_arrays: bool) -> bool:
+        steps = callee.steps
+        if self.steps and isinstance(self.steps[-1], typed.Attempt):  # which guards one step
+            return False
+        if len(steps) > LARGEST_CALLEE or len(self.steps) > MOST_STEPS or self.is_recursive(callee):
+            return False
+        if [n for n, step in enumerate(steps) if isinstance(step, typed.Return)] != [len(steps) - 1]:
+            return False
+        takes_arrays = any(map(holds_references, callee.types))
+        return _makes_arrays(callee) or (takes_arrays and offers_arrays) or holds_references(callee.result or NONE)
+
+    def _enter(self, call: typed.Call, operands: Sequence[Operand]) -> Operand:
+        callee, last = call.callee, call.callee.steps[-1]
+        assert isinstance(last, typed.Return)
+        twins = {
+            param: self._coerced(call.node, x, param.type) for param, x in zip(callee.params, operands, strict=True)
+        }
+        self.steps.append(typed.Enter(call.node, callee))
+        self.copy(callee.steps[:-1], twins, True)
+        result = self._coerced(last.node, _twin(last.operand, twins), callee.result or NONE)
+        self.steps.append(typed.Leave(call.node))
+        return result
+
+    def _coerced(self, node: typed.Node, operand: Operand, type: Type) -> Operand:
+        source = operand.type
+        if source == type:
+            return operand
+        result = Operand(type)
+        self.steps.append(typed.Compute(node, result, lambda e, x: coerce(e, x, source, type), [operand]))
+        return result
+
+
+def _twin(operand: Operand, twins: dict[Operand, Operand]) -> Operand:
+    """A constant has none, and is shared."""
+    return (
+        twins.get(operand, operand) if operand.items is None else Operand(operand.type, _renamed(operand.items, twins))
+    )
+
+
+def _renamed(operands: Sequence[Operand], twins: dict[Operand, Operand]) -> list[Operand]:
+    return [_twin(operand, twins) for operand in operands]

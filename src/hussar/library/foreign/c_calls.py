@@ -1,0 +1,146 @@
+"""Calls of ctypes functions, made directly. Arguments are converted as ctypes does it: an integer wraps."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from hussar.frontend.emitting.conversion import cast
+from hussar.frontend.emitting.emitter import Emitter, Held
+from hussar.frontend.errors import CompileError
+from hussar.frontend.model.pointers import Pointer
+from hussar.frontend.model.types import (
+    BOOL,
+    FLOAT,
+    INT,
+    NONE,
+    UINT64,
+    Constant,
+    Number,
+    OptionalOf,
+    SelfTyping,
+    Static,
+    Type,
+)
+from hussar.frontend.registry import Refusal
+from hussar.frontend.site import Site, number_of
+from hussar.frontend.typed import Operand
+from hussar.ir import c_types, ops
+from hussar.ir.function import Signature, Value, c_signature, indirect
+from hussar.ir.types import I64
+from hussar.library import layout
+from hussar.library.foreign.pointers import from_ctypes
+
+_FUNCTION: Any = ctypes._CFuncPtr  # type: ignore[attr-defined]
+_UNKEPT_FLAGS = ctypes.PYFUNCTYPE(None)._flags_ ^ ctypes.CFUNCTYPE(None, use_errno=True, use_last_error=True)._flags_
+
+
+def signature_in_c(params: Sequence[Type], result: Type, fixed: int | None = None) -> Signature:
+    def passed(type: Type) -> c_types.CType:
+        if not isinstance(type, Number):
+            return I64
+        return c_types.Unsigned(type.ir) if type.kind == "uint" else type.ir
+
+    prototype = c_types.Prototype(tuple(map(passed, params)), None if result == NONE else passed(result), fixed)
+    return c_signature(*prototype)._replace(prototype=prototype)
+
+
+class CFunction(SelfTyping):
+    """A ctypes function with the types that it has now, which its owner may change later."""
+
+    def __init__(self, function: Any) -> None:
+        self.function = function
+        self.__name__ = getattr(function, "__name__", "a ctypes function")
+        self._params, self._result = function.argtypes, function.restype
+        address = ctypes.cast(function, ctypes.c_void_p).value
+        self._key = (address, self._params and tuple(self._params), self._result, function._flags_, function.errcheck)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, CFunction) and other._key == self._key
+
+    def __hash__(self) -> int:
+        return hash(self._key[0])
+
+    def __call__(self, /, *args: Any) -> Any:
+        return self.function(*args)
+
+    def typed_call(self, site: Site, operands: Sequence[Operand], keywords: Mapping[str, Operand]) -> Operand:
+        try:
+            params, result = self._types(len(operands), bool(keywords))
+            args = [_argument(site, *each) for each in zip(operands, params, self._params, strict=True)]
+        except Refusal as refusal:
+            raise CompileError(f"this call of {self.__name__} is not supported", str(refusal)) from None
+        # It may be variadic, for all that ctypes knows. With every argument fixed, that harms no other function.
+        callee = indirect(signature_in_c(params, result, len(params)))
+
+        def emit(e: Emitter, *held: Held) -> Held:
+            words = [x[0] if isinstance(x, tuple) else x for x in held]
+            return e.assemble(result, iter(e.call(callee, _held_address(e, self.function), *words)))
+
+        returned = site.compute(result, emit, *args)
+        site.compute(NONE, lambda e: None)  # it may have stored to an array
+        if self._result is ctypes.c_void_p and not site.arithmetic.casts_wrap:  # ctypes gives an int or None
+            return site.compute(OptionalOf(INT), lambda e, held: (e.binary(ops.NE, held[0], 0), held[0]), returned)
+        if not isinstance(result, Number) or result is UINT64 or site.arithmetic.casts_wrap:
+            return returned
+        return site.convert(returned, {"bool": BOOL, "float": FLOAT}.get(result.kind, INT))
+
+    def _types(self, count: int, has_keywords: bool) -> tuple[list[Type], Type]:
+        address, _, _, flags, errcheck = self._key
+        if not address:
+            raise Refusal("It is a null pointer.")
+        if errcheck or flags & _UNKEPT_FLAGS:
+            raise Refusal("Compiled code would ignore its errcheck, use_errno, use_last_error or PyDLL.")
+        if self._params is None:
+            raise Refusal("Set its argtypes and restype.")
+        if has_keywords or count != len(self._params):
+            raise Refusal(f"It takes {len(self._params)} arguments, by position.")
+        if self._result is ctypes.c_char_p:
+            raise Refusal("Make its restype c_void_p or POINTER(c_uint8).")
+        return list(map(_parameter, self._params)), NONE if self._result is None else _known(self._result)
+
+
+def _known(cls: Any) -> Type:
+    if type := from_ctypes(cls):
+        return type
+    raise Refusal(f"Only numbers and pointers pass to and from C, and not {getattr(cls, '__name__', cls)}.")
+
+
+def _parameter(cls: Any) -> Type:
+    return Pointer(None) if isinstance(cls, type) and issubclass(cls, _FUNCTION) else _known(cls)
+
+
+def _held_address(e: Emitter, pointer: object) -> Value:
+    """What a ctypes pointer holds. The code keeps the object alive, and so what it points to."""
+    return e.field(e.field(e.address_of(pointer), layout.CTYPES_BUFFER), 0)
+
+
+def _argument(site: Site, operand: Operand, target: Type, cls: Any) -> Operand:
+    source = operand.type
+    if not isinstance(target, Pointer):
+        source = (operand := site.present(operand)).type
+    elif isinstance(source, OptionalOf):  # which is zero if it is not there
+        source = (operand := site.item_of(operand)).type
+    kind = number_of(operand).kind if isinstance(source, Number | Constant) else None
+    if isinstance(target, Number) and kind:
+        if kind != "complex" and (kind != "float" or target.kind in ("float", "bool")):
+            number = UINT64 if isinstance(source, Constant) and kind == "int" and source.value > INT.highest else None
+            operand = site.convert(operand, number := number or number_of(operand))
+            return site.compute(target, lambda e, x: cast(e, x, number, target), operand)
+    elif isinstance(target, Pointer):
+        value = source.value if isinstance(source, Static) else ...
+        if isinstance(source, Pointer) and (
+            None in (source.element, target.element) or source.element == target.element
+        ):
+            return operand
+        if kind in ("int", "uint"):
+            return _argument(site, operand, UINT64, cls)
+        if value is None:
+            return Operand(Constant(UINT64, 0))
+        if isinstance(value, CFunction) and cls in (ctypes.c_void_p, *type(value.function).__mro__):
+            return site.compute(UINT64, lambda e: _held_address(e, value.function))
+        if isinstance(value, bytes) and cls in (ctypes.c_char_p, ctypes.c_void_p):
+            text = ctypes.c_char_p(value)
+            return site.compute(UINT64, lambda e: _held_address(e, text))
+    raise Refusal(f"{source} cannot be passed as {cls.__name__}." + " Pass array.ctypes." * isinstance(target, Pointer))

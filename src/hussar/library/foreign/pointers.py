@@ -1,0 +1,196 @@
+"""C's pointers: indexing, `carray`, and an array's `.ctypes`. Their reach is unknown, so no access is checked."""
+
+from __future__ import annotations
+
+import ctypes
+import operator
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from hussar.frontend.emitting.emitter import Emitter, Held, storage
+from hussar.frontend.errors import CompileError
+from hussar.frontend.model.pointers import Pointer
+from hussar.frontend.model.types import (
+    BOOL,
+    INT,
+    MAX_DIMENSION,
+    NONE,
+    UINT64,
+    Array,
+    Number,
+    SelfTyping,
+    Static,
+    Type,
+    element_of,
+)
+from hussar.frontend.program import Reason
+from hussar.frontend.registry import Refusal
+from hussar.frontend.site import Site
+from hussar.frontend.typed import Operand, Role
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.library import REGISTRY
+from hussar.library.arrays.operands import dtype_of, integers_of, is_given
+from hussar.library.subscripts import array_type, as_element, as_index, require_writable
+from hussar.tensor.graph import Strided, dense
+
+_OWNER = np.empty(0)  # stands for whatever the memory belongs to, should an array over it be passed to Python
+_BAD_LENGTH = Reason(ValueError, ("a dimension of {0} is negative or too large",), (INT,))
+_NUMBER_CODES = "?bBhHiIlLqQfd"  # which mean the same to ctypes and to NumPy
+
+
+def from_ctypes(cls: Any) -> Number | Pointer | None:
+    """None if compiled code has no such type."""
+    code = getattr(cls, "_type_", None) if isinstance(cls, type) else None
+    if code is None:
+        return None
+    if issubclass(cls, ctypes._Pointer):
+        return Pointer(from_ctypes(code))
+    if code in ("P", "z"):
+        return Pointer(None)
+    plain = cls.__base__ is ctypes._SimpleCData and code in _NUMBER_CODES
+    return element_of(np.dtype(cls)) if plain else None
+
+
+def to_ctypes(type: Type | None) -> Any:
+    """None for what has no type there."""
+    if isinstance(type, Pointer):
+        return ctypes.POINTER(inner) if (inner := to_ctypes(type.element)) else ctypes.c_void_p
+    real = isinstance(type, Number) and type.kind != "complex"
+    return np.ctypeslib.as_ctypes_type(type.name) if real else None  # type: ignore[union-attr]
+
+
+def intercept(site: Site, key: Any, operands: Sequence[Operand], keywords: dict[str, Operand]) -> Operand | None:
+    if key in (operator.is_, operator.is_not) and any(x.type == Pointer(None) for x in operands):
+        raise Refusal("Test for a null pointer with `not pointer`.")
+    if not operands or operands[0].type.library != Pointer.library or keywords or key not in _OPERATIONS:
+        return None
+    handler, count = _OPERATIONS[key]
+    return handler(site, site.present(operands[0]), *operands[1:]) if len(operands) == count else None
+
+
+@REGISTRY.register(".ctypes")
+def _into(site: Site, array: Operand) -> Operand:
+    type = array_type(array)
+    return site.compute(Pointer(type.element, type), lambda e, held: (held.data, held), array)
+
+
+def _data(site: Site, pointer: Operand) -> Operand:
+    """An int keeps nothing alive, so the array gets a reference that only the end of the whole call gives up."""
+
+    def emit(e: Emitter, held: Held) -> Value:
+        if held[1]:
+            e.retain(held[1].owner)
+        return held[0]  # type: ignore[no-any-return]
+
+    return site.compute(INT, emit, pointer, role=Role.KEEPS)
+
+
+def _data_as(site: Site, pointer: Operand, cls: Operand) -> Operand:
+    target = from_ctypes(cls.type.value) if isinstance(cls.type, Static) else None
+    if not isinstance(target, Pointer):
+        raise Refusal("Name a class such as ctypes.c_void_p, or a global that is ctypes.POINTER(ctypes.c_double).")
+    return site.compute(target.with_items(_type(pointer).items), lambda e, held: held, pointer)
+
+
+def _type(pointer: Operand) -> Pointer:
+    if not isinstance(pointer.type, Pointer):
+        raise Refusal(f"It takes a pointer, and not {pointer.type}.")
+    return pointer.type
+
+
+def _element(pointer: Operand) -> tuple[Type, Number]:
+    """What it points to, and the number that memory holds for that."""
+    if not (element := _type(pointer).element):
+        raise Refusal("A voidptr has no items. Use carray(pointer, shape, dtype).")
+    return element, element if isinstance(element, Number) else UINT64
+
+
+def _get(site: Site, pointer: Operand, index: Operand) -> Operand:
+    element, number = _element(pointer)
+
+    def emit(e: Emitter, held: Held, at: Value) -> Held:
+        item = storage(number).load(e, e.offset(held[0], [at], [e.word(number.bits // 8)]))
+        return item if element is number else (item, None)
+
+    return site.compute(element, emit, pointer, as_index(site, index))
+
+
+def _set(site: Site, pointer: Operand, index: Operand, value: Operand) -> Operand:
+    element, number = _element(pointer)
+    if element is not number:
+        raise Refusal("Only numbers can be stored through a pointer.")
+    if isinstance(holder := _type(pointer).items[1], Array):
+        require_writable(site, holder)
+
+    def emit(e: Emitter, held: Held, at: Value, item: Held) -> None:
+        storage(number).store(e, e.offset(held[0], [at], [e.word(number.bits // 8)]), item)
+
+    return site.compute(NONE, emit, pointer, as_index(site, index), as_element(site, site.present(value), number, True))
+
+
+def _truth(site: Site, pointer: Operand) -> Operand:
+    return site.compute(BOOL, lambda e, held: e.binary(ops.NE, held[0], 0), pointer)
+
+
+_OPERATIONS: dict[object, tuple[Any, int]] = {
+    ".data": (_data, 1),
+    ".data_as()": (_data_as, 2),
+    operator.getitem: (_get, 2),
+    operator.setitem: (_set, 3),
+    operator.truth: (_truth, 1),
+    bool: (_truth, 1),
+}
+
+
+class _ArrayOver(SelfTyping):
+    """(pointer, shape, dtype=None) -> an array over that memory. A `voidptr` or an int needs the dtype."""
+
+    def __init__(self, name: str, order: Literal["C", "F"]) -> None:
+        self.__name__, self._order = name, order
+
+    def made_of(self) -> tuple[object, ...]:
+        return (self._order,)
+
+    def __call__(self, pointer: Any, shape: Any, dtype: Any = None) -> Any:
+        typed = isinstance(pointer, ctypes._Pointer)
+        if dtype is None and not typed:
+            raise TypeError(f"{self.__name__}() needs a dtype for {pointer!r}")
+        element = np.dtype(pointer._type_ if dtype is None else dtype)
+        memory = ctypes.c_char * (int(np.prod(shape)) * element.itemsize)
+        return np.ndarray(shape, element, ctypes.cast(pointer, ctypes.POINTER(memory)).contents, order=self._order)
+
+    def typed_call(self, site: Site, operands: Sequence[Operand], keywords: Mapping[str, Operand]) -> Operand:
+        given = dict(zip(("pointer", "shape", "dtype"), operands, strict=False)) | dict(keywords)
+        try:
+            if len(given) < len(operands) + len(keywords) or given.keys() - {"dtype"} != {"pointer", "shape"}:
+                raise Refusal("It takes a pointer, a shape and perhaps a dtype.")
+            return self._view(site, **given)
+        except Refusal as refusal:
+            raise CompileError(f"this call of {self.__name__}() is not supported", str(refusal)) from None
+
+    def _view(self, site: Site, pointer: Operand, shape: Operand, dtype: Operand | None = None) -> Operand:
+        if not isinstance((pointer := site.present(pointer)).type, Pointer):
+            pointer = site.compute(Pointer(None), lambda e, address: (address, None), as_index(site, pointer))
+        own, holder = _type(pointer).element, _type(pointer).items[1]
+        if not (isinstance(own, Number) or is_given(dtype)):
+            raise Refusal("Give the dtype, as the pointer's type names no number.")
+        element = dtype_of(dtype, own if isinstance(own, Number) else UINT64)
+        if isinstance(own, Number) and own is not element:
+            raise Refusal(f"The pointer is to {own.name}, and the dtype is {element.name}.")
+        lengths = integers_of(site, shape)
+        layout = self._order if len(lengths) > 1 else "C"
+
+        def emit(e: Emitter, held: Held, *given: Value) -> Strided:
+            for length in given:
+                e.require(e.binary(ops.ULT, length, MAX_DIMENSION), _BAD_LENGTH, length)
+            axes = [e.binary(ops.INSIDE, length, MAX_DIMENSION) for length in given]
+            return dense(e, storage(element), axes, held[0], layout, held[1].owner if held[1] else e.address_of(_OWNER))
+
+        writable = holder.writable if isinstance(holder, Array) else True
+        return site.compute(Array(element, len(lengths), layout, writable, view=True), emit, pointer, *lengths)
+
+
+carray, farray = _ArrayOver("carray", "C"), _ArrayOver("farray", "F")

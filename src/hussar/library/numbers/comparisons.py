@@ -1,0 +1,290 @@
+"""Comparisons, identity, membership and truth. Any two integers, and Python's int and float, compare exactly."""
+
+from __future__ import annotations
+
+import operator
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from hussar.frontend.emitting.conversion import INT_OVERFLOW
+from hussar.frontend.emitting.emitter import WORDS, Emitter
+from hussar.frontend.model.arithmetic import fits
+from hussar.frontend.model.declared import EnumOf
+from hussar.frontend.model.types import (
+    BOOL,
+    FLOAT,
+    INT,
+    INT64,
+    NONE,
+    NP_BOOL,
+    UINT8,
+    UINT64,
+    Array,
+    Constant,
+    Container,
+    Counted,
+    Number,
+    OptionalOf,
+    Record,
+    Static,
+    Str,
+    TupleOf,
+    text_type,
+)
+from hussar.frontend.registry import COUNT, Refusal
+from hussar.frontend.site import Site, number_of, value_of
+from hussar.frontend.typed import Operand, constant
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.ir.types import F64, I64
+from hussar.library import REGISTRY
+from hussar.library.numbers.integers import plain
+from hussar.library.numbers.operators import EXACT_IN_FLOAT, fits_float, folded
+from hussar.tensor.graph import Strided
+
+Relation = Callable[[Any, Any], Any]
+
+_OPS: dict[Relation, dict[str, ops.Op]] = {
+    operator.eq: {"int": ops.EQ, "uint": ops.EQ, "float": ops.FEQ},
+    operator.ne: {"int": ops.NE, "uint": ops.NE, "float": ops.FNE},
+    operator.lt: {"int": ops.LT, "uint": ops.ULT, "float": ops.FLT},
+    operator.le: {"int": ops.LE, "uint": ops.ULE, "float": ops.FLE},
+}
+_MIRRORED: dict[Relation, Relation] = {operator.gt: operator.lt, operator.ge: operator.le}
+_EQUALITIES = (operator.eq, operator.ne)
+_AMBIGUOUS = "the truth value of an array with {0} elements is ambiguous. Use a.any() or a.all()"
+
+
+def _emit(relation: Relation, kind: str, e: Emitter, x: Value, y: Value) -> Value:
+    if relation in _MIRRORED:
+        relation, x, y = _MIRRORED[relation], y, x
+    return e.binary(_OPS[relation][kind], x, y)
+
+
+def _compare(relation: Relation, site: Site, x: Operand, y: Operand, /) -> Operand:
+    numbers = isinstance(x.type, Number | Constant) and isinstance(y.type, Number | Constant)
+    return (_compare_numbers if numbers else _compare_objects)(relation, site, x, y)
+
+
+def _compare_numbers(relation: Relation, site: Site, x: Operand, y: Operand) -> Operand:
+    if result := folded(relation, x, y):
+        return result
+    a, b = number_of(x), number_of(y)
+    if "complex" in (a.kind, b.kind):  # items of tuples, or optional numbers
+        return site.apply(relation, x, y)
+    answer = BOOL if a.python and b.python else NP_BOOL
+    if {a, b} == {INT, FLOAT}:
+        return _int_with_float(relation, site, x, y)
+    if "float" in (a.kind, b.kind):
+        number = site.arithmetic.promote(a, b)
+    elif value_of(x) is not None or value_of(y) is not None:
+        fixed, number = (value_of(y), a) if value_of(y) is not None else (value_of(x), b)
+        if {a, b} == {NP_BOOL, INT} and not fits(fixed, INT):  # NumPy would compare them as int64
+            site.fail(INT_OVERFLOW)
+        if not fits(fixed, number):  # so every value of the type compares alike
+            return Operand(Constant(answer, relation(value_of(x) or 0, value_of(y) or 0)))
+    elif UINT64 in (a, b) and "int" in (a.kind, b.kind):
+        return _signed_with_unsigned(relation, site, x, y)
+    else:
+        number = site.arithmetic.promote(Number(a.kind, a.bits), Number(b.kind, b.bits))
+    number = UINT8 if number.kind == "bool" else number
+    return site.compute(answer, partial(_emit, relation, number.kind), site.convert(x, number), site.convert(y, number))
+
+
+def _signed_with_unsigned(relation: Relation, site: Site, x: Operand, y: Operand) -> Operand:
+    signed_first = number_of(y) is UINT64
+    if_negative = relation(-1, 0) if signed_first else relation(0, -1)
+
+    def emit(e: Emitter, x: Value, y: Value) -> Value:
+        signed, result = x if signed_first else y, _emit(relation, "uint", e, x, y)
+        if if_negative:
+            return e.binary(ops.OR, e.binary(ops.LT, signed, 0), result)
+        return e.binary(ops.AND, e.binary(ops.LE, 0, signed), result)
+
+    return site.compute(NP_BOOL, emit, *[v if v.type is UINT64 else site.convert(v, INT64) for v in (x, y)])
+
+
+def _int_with_float(relation: Relation, site: Site, x: Operand, y: Operand) -> Operand:
+    int_first = number_of(x) is INT
+    whole, real = (x, y) if int_first else (y, x)
+
+    def ordered(e: Emitter, n: Value, f: Value) -> Value:
+        return _emit(relation, "float", e, n, f) if int_first else _emit(relation, "float", e, f, n)
+
+    def with_constant(e: Emitter, rounded: Value, f: Value) -> Value:
+        n = value_of(whole)
+        at_tie = relation(n, float(n)) if int_first else relation(float(n), n)
+        return e.select(e.binary(ops.FEQ, rounded, f), at_tie, ordered(e, rounded, f))
+
+    def exactly(e: Emitter, n: Value, f: Value) -> Value:
+        def in_two_parts() -> Value:
+            # Both parts are exact as floats, and so is the difference wherever it is small enough to matter.
+            high, low = (e.convert(ops.SITOF, F64, e.binary(ops.AND, n, mask)) for mask in (~0x7FF, 0x7FF))
+            return ordered(e, low, e.binary(ops.FSUB, f, high))
+
+        return e.usually([fits_float(e, n)], ordered(e, e.convert(ops.SITOF, F64, n), f), in_two_parts)
+
+    if not fits(value_of(whole) or 0, FLOAT):  # so it lies between the largest float and infinity
+        whole = constant(int(sys.float_info.max) + 1 if value_of(whole) > 0 else -int(sys.float_info.max) - 1)
+    if any(value_of(v) is not None and abs(value_of(v)) < EXACT_IN_FLOAT for v in (x, y)):
+        return site.compute(BOOL, ordered, site.convert(whole, FLOAT), real)
+    if value_of(whole) is not None:
+        return site.compute(BOOL, with_constant, site.convert(whole, FLOAT), real)
+    return site.compute(BOOL, exactly, whole, real)
+
+
+def _compare_objects(relation: Relation, site: Site, x: Operand, y: Operand) -> Operand:
+    if relation not in _EQUALITIES:
+        x, y = site.present(x), site.present(y)
+        if isinstance(x.type, TupleOf) and isinstance(y.type, TupleOf):
+            return _order_tuples(relation, site, site.items(x), site.items(y))
+        return _compare_numbers(relation, site, x, y)
+    equal = _equal(site, x, y)
+    result = equal if relation is operator.eq else negation(site, equal)
+    # With None on some paths, this is a join of the two kinds of bool.
+    types = [v.type.item if isinstance(v.type, OptionalOf) else v.type for v in (x, y)]
+    if all(isinstance(t, Number | Constant) for t in types) and not all(number_of(Operand(t)).python for t in types):
+        return site.convert(result, NP_BOOL)
+    return result
+
+
+def _equal(site: Site, x: Operand, y: Operand) -> Operand:
+    a, b = x.type, y.type
+    if isinstance(a, Array | Record) or isinstance(b, Array | Record):
+        raise Refusal
+    if any(isinstance(t, Counted) for t in (a, b)) and not any(isinstance(t, OptionalOf) for t in (a, b)):
+        return site.apply(operator.eq, x, y)
+    if isinstance(a, Static) and isinstance(b, Static):
+        return constant(bool(a.value == b.value))
+    if NONE in (a, b):
+        return _is(site, x, y)
+    if isinstance(b, OptionalOf) and not isinstance(a, OptionalOf):
+        return _equal(site, y, x)
+    if isinstance(a, OptionalOf):
+        there, item = site.is_there(x), site.item_of(x)
+        both_none = combined(site, operator.and_, [negation(site, there), _is(site, y, Operand(NONE))])
+        return combined(site, operator.or_, [both_none, combined(site, operator.and_, [there, _equal(site, item, y)])])
+    if isinstance(a, EnumOf) or isinstance(b, EnumOf):
+        return site.truth(site.apply(operator.eq, x, y))
+    if isinstance(a, TupleOf) and isinstance(b, TupleOf):
+        if len(a.items) != len(b.items):
+            return constant(False)
+        return combined(site, operator.and_, list(map(partial(_equal, site), site.items(x), site.items(y))))
+    if any(isinstance(t, Static | TupleOf) for t in (a, b)):
+        if all(isinstance(v.type, Static | TupleOf) or number_of(v).python for v in (x, y)):  # NumPy would broadcast
+            return constant(False)
+    return _compare_numbers(operator.eq, site, x, y)
+
+
+def _order_tuples(relation: Relation, site: Site, xs: Sequence[Operand], ys: Sequence[Operand]) -> Operand:
+    result = constant(relation(len(xs), len(ys)))
+    for x, y in reversed(list(zip(xs, ys, strict=False))):
+        if any(v.type == NONE or isinstance(v.type, OptionalOf) for v in (x, y)):
+            raise Refusal("Tuples that may hold None have no order. Compare their items one by one.")
+        here = site.apply(relation, x, y)
+        answer = site.join([result.type, here.type], "this comparison")
+        result = site.compute(answer, Emitter.select, _equal(site, x, y), result, here)
+    return result
+
+
+def combined(site: Site, key: Relation, truths: Sequence[Operand]) -> Operand:
+    """`operator.and_` or `operator.or_` of any number of bools, as Python's bool."""
+    result = constant(key is operator.and_)
+    for n, truth in enumerate(truths):
+        result = site.apply(key, result, site.convert(truth, BOOL)) if n else site.convert(truth, BOOL)
+    return result
+
+
+@REGISTRY.register(operator.truth, takes_none=True)
+def _truth(site: Site, x: Operand, /) -> Operand:
+    type = x.type
+    if isinstance(type, Static):
+        return constant(bool(type.value))
+    if isinstance(type, TupleOf):
+        return constant(bool(type.items))
+    if isinstance(type, OptionalOf):
+        there, item = site.is_there(x), site.item_of(x)
+        return combined(site, operator.and_, [there, site.truth(item)])
+    if isinstance(type, Array):
+        from hussar.library.arrays.shapes import only_item
+
+        return site.convert(only_item(site, x, _AMBIGUOUS), BOOL)
+    return site.convert(site.apply(COUNT, x) if isinstance(type, Record) and type.maker in (range, list) else x, BOOL)
+
+
+@REGISTRY.register(operator.not_, takes_none=True)
+def negation(site: Site, x: Operand, /) -> Operand:
+    truth = site.convert(site.truth(x), BOOL)
+    result = folded(operator.not_, truth) or site.compute(BOOL, plain(ops.NOT), truth)
+    if truth in site.presences:
+        optional, sense = site.presences[truth]
+        site.presences[result] = optional, not sense
+    return result
+
+
+@REGISTRY.register(operator.is_, takes_none=True)
+def _is(site: Site, x: Operand, y: Operand, /) -> Operand:
+    if isinstance(x.type, Static):
+        x, y = y, x
+    a, b = x.type, y.type
+    if isinstance(a, OptionalOf) and b == NONE:
+        return negation(site, site.is_there(x))
+    if isinstance(a, Str) and text_type(b):
+        raise Refusal("Compare strings with ==.")
+    if isinstance(b, Static) and not isinstance(a, OptionalOf):
+        return constant(isinstance(a, Static) and a.value is b.value)
+    if isinstance(a, Array) and isinstance(b, Array):
+        if a.element is not b.element or a.ndim != b.ndim or {a.view, b.view} == {True, False}:
+            return constant(False)
+        return site.compute(BOOL, _same_array, x, y)
+    if isinstance(a, Container) and isinstance(b, Container):
+        return site.compute(BOOL, lambda e, x, y: e.binary(ops.EQ, x[-1], y[-1]), x, y)
+    if number_of(x) is BOOL and number_of(y) is BOOL:
+        return _compare(operator.eq, site, x, y)
+    raise Refusal("Compare numbers with ==.")
+
+
+def _identity(e: Emitter, owner: Value) -> Value:
+    """The array object, if a block holds one: several blocks may hold the same."""
+    from hussar.library.routines.blocks import OBJECT
+
+    def held() -> list[Value]:
+        found = e.load(I64, e.binary(ops.ADD, owner, OBJECT - 1), WORDS)
+        return [e.select(e.binary(ops.EQ, found, 0), owner, found)]
+
+    return e.either(e.fold(ops.NE, e.fold(ops.AND, owner, 1), 0), held, lambda: [owner])[0]
+
+
+def _same_array(e: Emitter, *pair: Strided) -> Value:
+    ours, theirs = ([_identity(e, array.owner), array.data, *array.shape] for array in pair)
+    strides = zip(pair[0].shape, pair[0].strides, pair[1].strides, strict=True)
+    even = [e.fold(ops.OR, e.fold(ops.LE, n, 1), e.fold(ops.EQ, x, y)) for n, x, y in strides]
+    return e.all_of([*map(partial(e.fold, ops.EQ), ours, theirs), *even])
+
+
+@REGISTRY.register(operator.is_not, takes_none=True)
+def _is_not(site: Site, x: Operand, y: Operand, /) -> Operand:
+    return negation(site, _is(site, x, y))
+
+
+@REGISTRY.register(operator.contains, takes_none=True)
+def _contains(site: Site, container: Operand, x: Operand, /) -> Operand:
+    container = site.unwrapped(site.present(container))
+    type = container.type
+    if isinstance(type, TupleOf):
+        return combined(site, operator.or_, [_equal(site, item, x) for item in site.items(container)])
+    from hussar.library.routines import sequences
+
+    if isinstance(type, Record) and type.maker is range and number_of(x).kind != "float":
+        return site.call_library(sequences.in_range, x, *site.items(container))
+    if isinstance(type, Array) and type.ndim == 1 and isinstance(x.type, Number | Constant):
+        return site.call_library(sequences.contains, container, x)
+    if isinstance(type, Array):
+        return site.convert(site.apply(".any()", site.apply(operator.eq, container, x)), BOOL)
+    raise Refusal
+
+
+for _relation in (*_OPS, *_MIRRORED):
+    REGISTRY.register(_relation, takes_none=True)(partial(_compare, _relation))

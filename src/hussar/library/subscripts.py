@@ -1,0 +1,241 @@
+"""Indexing of tuples, and of arrays by integers, and the attributes of arrays."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+
+import numpy as np
+
+from hussar.frontend.emitting.conversion import cast, choose, converted_constant, keep_imaginary
+from hussar.frontend.emitting.emitter import Emitter, Held
+from hussar.frontend.model.declared import EnumOf
+from hussar.frontend.model.types import INT, NONE, NP_BOOL, Array, Constant, Number, OptionalOf, Record, Static, TupleOf
+from hussar.frontend.program import Reason
+from hussar.frontend.registry import ITEM, Refusal
+from hussar.frontend.site import Site, number_of, pack, value_of
+from hussar.frontend.typed import Emit, Operand, Role, constant
+from hussar.ir import ops
+from hussar.ir.function import Access, Value
+from hussar.library import REGISTRY
+from hussar.tensor.builder import known
+from hussar.tensor.graph import Node, Strided
+
+_CHECKED = Access("array", bounded=True)
+READ_ONLY = Reason(ValueError, ("assignment destination is read-only",))
+_OUT_OF_RANGE = Reason(IndexError, ("index {0} is out of range for a sequence of length {1}",), (INT, INT))
+
+
+def as_index(site: Site, operand: Operand) -> Operand:
+    """What `operator.index` accepts, as a Python int."""
+    if isinstance(operand.type, EnumOf):
+        return site.apply(operator.index, operand)
+    number = number_of(operand)
+    if number.kind == "float" or number is NP_BOOL:
+        raise Refusal("An integer is needed here. Convert with int(), or divide with //.")
+    return site.convert(operand, INT)
+
+
+def _integer_indices(site: Site, type: Array, index: Operand) -> list[Operand] | None:
+    """None if there is any other kind."""
+    indices = site.items(index) if isinstance(index.type, TupleOf) else [index]
+    indices = [site.present(i) if isinstance(i.type, OptionalOf) else i for i in indices]
+    indices = [as_index(site, i) if isinstance(i.type, EnumOf) else i for i in indices]
+    if not all(isinstance(i.type, Number | Constant) and number_of(i).kind != "bool" for i in indices):
+        return None
+    if len(indices) > type.ndim:
+        raise too_many_indices(type)
+    return [as_index(site, i) for i in indices]
+
+
+def too_many_indices(type: Array) -> Refusal:
+    return Refusal(f"The array has {type.ndim} dimension{'s' * (type.ndim != 1)}.")
+
+
+def out_of_bounds(axis: int) -> Reason:
+    return Reason(IndexError, (f"index {{0}} is out of bounds for axis {axis} with size {{1}}",), (INT, INT))
+
+
+def checked_index(e: Emitter, array: Node, axis: int, index: Value) -> Value:
+    at, length = known(index), known(array.shape[axis])
+    if not isinstance(array, Strided) and None not in (at, length) and -length <= at < length:
+        return e.word(at % length)  # so that an array in registers can stay there
+    return e.checked(ops.INDEX, index, array.shape[axis], out_of_bounds(axis))
+
+
+def _address(e: Emitter, array: Strided, indices: Sequence[Value]) -> Value:
+    """The largest stride comes first, so that what an inner loop leaves unchanged is one subexpression."""
+    terms = list(zip(indices, array.strides, strict=False))
+    address = array.data
+    for index, stride in reversed(terms) if array.layout == "F" else terms:
+        address = e.binary(ops.ADD, address, e.binary(ops.MUL, index, stride))
+    return address
+
+
+def part_of(site: Site, container: Operand, type: Array, indices: Sequence[Operand], check: Emit) -> Operand:
+    """The element or view at indices along the first axes. `check` takes the array, an axis and its index."""
+    count = len(indices)
+
+    def emit(e: Emitter, array: Node, *given: Value) -> Held:
+        at = [check(e, array, axis, index) for axis, index in enumerate(given)]
+        if not isinstance(array, Strided):
+            from hussar.tensor import loops, views
+
+            if count == type.ndim:
+                return loops.item_at(e, array, at)
+            rest = [views.Axis(array.shape[axis], axis) for axis in range(count, type.ndim)]
+            return views.view(e, array, [*at, *[e.word(0)] * len(rest)], rest)
+        if count == type.ndim:
+            return array.element.load(e, _address(e, array, at), _CHECKED._replace(bounded=count > 0))
+        layout = "C" if array.layout == "C" else "A"
+        return array.moved(array.shape[count:], _address(e, array, at), array.strides[count:], layout)
+
+    if count == type.ndim:
+        return site.compute(type.element, emit, container, *indices, role=Role.PICKS)
+    part = Array(type.element, type.ndim - count, "C" if type.layout == "C" else "A", type.writable, view=True)
+    return site.compute(part, emit, container, *indices, role=Role.VIEWS)
+
+
+@REGISTRY.register(operator.getitem, takes_none=True)
+def _get(site: Site, container: Operand, index: Operand, /) -> Operand:
+    container = site.present(container)
+    type = container.type
+    if isinstance(type, Array):
+        if (indices := _integer_indices(site, type, index)) is not None:
+            return part_of(site, container, type, indices, checked_index)
+        from hussar.library.arrays.indexing import get
+
+        return get(site, container, index)
+    index = site.present(index)
+    if isinstance(type, Record) and type.maker is np.flatiter:
+        return site.apply((operator.getitem, np.flatiter), site.items(container)[2], index)
+    if isinstance(type, TupleOf) and isinstance(index.type, Record) and index.type.maker is slice:
+        bounds = site.items(index)
+        if not all(b.type == NONE or isinstance(value_of(b), int) for b in bounds) or value_of(bounds[2]) == 0:
+            raise Refusal("The bounds of a tuple's slice must be constant.")
+        return pack(site.items(container)[slice(*map(value_of, bounds))])
+    if not (isinstance(type, TupleOf) or (isinstance(type, Record) and type.maker in (range, list))):
+        raise Refusal
+    index, count = as_index(site, index), site.apply(len, container)
+    at, length = value_of(index), value_of(count)
+    if length is not None and (length == 0 or (at is not None and not -length <= at < length)):
+        site.fail(_OUT_OF_RANGE, index, count)
+    if at is not None and length is not None:
+        return site.apply(ITEM, container, constant(at % length))
+    wrapped = site.compute(INT, lambda e, i, n: e.checked(ops.INDEX, i, n, _OUT_OF_RANGE), index, count)
+    return site.apply(ITEM, container, wrapped)
+
+
+def tuple_item(site: Site, container: Operand, type: TupleOf, k: Operand) -> Operand:
+    """For a k that is known to be in range."""
+    if value_of(k) is not None:
+        return site.items(container)[int(value_of(k))]
+    joined = site.join(type.items, "an item of this tuple")
+    return site.compute(joined, lambda e, items, k: choose(e, k, items, type.items, joined), container, k)
+
+
+def as_element(site: Site, value: Operand, element: Number, wraps: bool) -> Operand:
+    """Python's numbers must fit the type. NumPy's are cast as in C if `wraps`, and otherwise must fit too."""
+    source = number_of(value)
+    keep_imaginary(source, element)
+    if site.arithmetic.casts_wrap and source is not element:
+        if isinstance(value.type, Constant) and element.kind in ("int", "uint") and source.kind in ("int", "uint"):
+            return Operand(Constant(element, (value.type.value - element.lowest) % 2**element.bits + element.lowest))
+        source = Number(source.kind, source.bits)
+    elif source.python or not wraps or source is element:
+        return site.convert(value, element)
+    if isinstance(value.type, Constant) and (result := converted_constant(value.type, element)):
+        return Operand(result)
+    return site.compute(element, lambda e, x: cast(e, x, source, element), value)
+
+
+def require_writable(site: Site, type: Array) -> None:
+    if type.writable is None:
+        raise Refusal("This array is read-only on some paths. Store through a name that is always writable.")
+    if not type.writable:
+        site.fail(READ_ONLY)
+
+
+@REGISTRY.register(operator.setitem, takes_none=True)
+def _set(site: Site, container: Operand, index: Operand, value: Operand, /) -> Operand:
+    container, value = site.present(container), site.present(value)
+    type = container.type
+    if isinstance(type, Record) and type.maker is np.flatiter:
+        return site.apply((operator.setitem, np.flatiter), site.items(container)[2], index, value)
+    if not isinstance(type, Array):
+        raise Refusal("Only an array's elements can be assigned.")
+    indices = _integer_indices(site, type, index)
+    require_writable(site, type)
+    if indices is None or len(indices) < type.ndim or not isinstance(value.type, Number | Constant):
+        from hussar.library.arrays.indexing import put
+
+        return put(site, container, index, value)
+
+    def locate(e: Emitter, array: Strided, *given: Value) -> Value:
+        return _address(e, array, [checked_index(e, array, axis, index) for axis, index in enumerate(given)])
+
+    address = site.compute(INT, locate, container, *indices)
+    # NumPy stores its own scalars in signed arrays by way of a Python int, and casts them for all others.
+    item = as_element(site, value, type.element, type.element.kind != "int")
+    return site.compute(NONE, lambda e, array, *rest: array.element.store(e, *rest, _CHECKED), container, address, item)
+
+
+def array_type(operand: Operand) -> Array:
+    if not isinstance(operand.type, Array):
+        raise Refusal
+    return operand.type
+
+
+def _element(operand: Operand) -> Number:
+    """Of an array or a NumPy scalar."""
+    number = operand.type.element if isinstance(operand.type, Array) else number_of(operand)
+    if number.python:
+        raise Refusal
+    return number
+
+
+@REGISTRY.register(".shape")
+def _shape(site: Site, array: Operand) -> Operand:
+    return site.compute(
+        TupleOf((INT,) * array_type(array).ndim), lambda e, array: array.shape, array, role=Role.MEASURES
+    )
+
+
+@REGISTRY.register(".ndim")
+def _ndim(site: Site, array: Operand) -> Operand:
+    return constant(array_type(array).ndim)
+
+
+@REGISTRY.register(".size")
+def _size(site: Site, array: Operand) -> Operand:
+    if not array_type(array).ndim:
+        return constant(1)
+    return site.compute(INT, lambda e, array: e.product(array.shape), array, role=Role.MEASURES)
+
+
+@REGISTRY.register(".itemsize")
+def _itemsize(site: Site, x: Operand) -> Operand:
+    return constant(_element(x).bits // 8)
+
+
+@REGISTRY.register(".nbytes")
+def _nbytes(site: Site, array: Operand) -> Operand:
+    return site.apply(operator.mul, _size(site, array), _itemsize(site, array))
+
+
+@REGISTRY.register(".dtype")
+def _dtype(site: Site, x: Operand) -> Operand:
+    return Operand(Static(np.dtype(_element(x).name)))
+
+
+@REGISTRY.register(".strides")
+def _strides(site: Site, array: Operand) -> Operand:
+    return site.compute(TupleOf((INT,) * array_type(array).ndim), lambda e, array: array.strides, array)
+
+
+@REGISTRY.register(slice, takes_none=True)
+def _slice(site: Site, *bounds: Operand) -> Operand:
+    if not 1 <= len(bounds) <= 3:
+        raise Refusal
+    none = Operand(NONE)
+    return pack([none, *bounds, none] if len(bounds) == 1 else [*bounds, none][:3], slice)

@@ -1,0 +1,1 @@
+"""Strings and bytes, and values as text."""

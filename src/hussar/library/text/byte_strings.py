@@ -1,0 +1,98 @@
+"""`bytes`, which are held as strings of one-byte characters are, and borrow their operations."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from functools import partial
+
+from hussar.frontend.model.types import BOOL, BYTES, INT, STR, Bytes, OptionalOf, Static, TupleOf, Type, text_type
+from hussar.frontend.registry import COUNT, ITEM, Handler, Refusal
+from hussar.frontend.site import Site, pack
+from hussar.frontend.typed import Operand, constant
+from hussar.library import REGISTRY
+from hussar.library.collections.lists import is_slice
+from hussar.library.objects.calls import call_python
+from hussar.library.routines import strings
+from hussar.library.subscripts import as_index
+from hussar.library.text.characters import as_text, code_at, narrow
+
+_SEARCHES = "find rfind index rindex count"  # which also look for an int
+_BORROWED: tuple[object, ...] = (
+    *(COUNT, len, operator.truth, hash, operator.add, operator.mul, operator.lt, operator.le, operator.gt, operator.ge),
+    *(".startswith()", ".endswith()", ".removeprefix()", ".removesuffix()"),
+)
+_IN_PYTHON: dict[Type, str] = {
+    STR: "decode hex",
+    BYTES: "lower lstrip replace rstrip strip translate upper",
+    BOOL: "isalnum isalpha isascii isdigit islower isspace isupper",
+}
+
+
+def _on_bytes(*keys: object) -> Callable[[Handler], Handler]:
+    return REGISTRY.register(*[(Bytes, key) for key in keys], takes_none=True)
+
+
+def _as_string(site: Site, x: Operand) -> Operand:
+    """Any bytes in it as a string, which must not reach Python."""
+    x = site.present(x) if isinstance(x.type, OptionalOf) else x
+    if isinstance(x.type, TupleOf):
+        return pack([_as_string(site, item) for item in site.items(x)])
+    if text_type(x.type) is STR:
+        raise Refusal("Bytes and strings do not mix. Use .encode() or .decode().")
+    if isinstance(x.type, Static) and isinstance(x.type.value, bytes):
+        return Operand(Static(x.type.value.decode("latin-1")))
+    return narrow(site, x) if x.type == BYTES else x
+
+
+def _borrowed(key: object, site: Site, /, *operands: Operand) -> Operand:
+    result = site.apply(key, *[_as_string(site, x) for x in operands])
+    return site.compute(BYTES, lambda e, words: words, as_text(site, result)) if text_type(result.type) else result
+
+
+def _search(key: object, site: Site, data: Operand, sought: Operand, /, *bounds: Operand) -> Operand:
+    sought = site.present(sought)
+    part = (
+        _as_string(site, sought) if text_type(sought.type) else site.call_library(strings.byte, as_index(site, sought))
+    )
+    return site.apply(key, _as_string(site, data), part, *bounds)
+
+
+@_on_bytes(ITEM)
+def _item(site: Site, data: Operand, k: Operand) -> Operand:
+    return code_at(site, narrow(site, as_text(site, _as_string(site, data))), k)  # type: ignore[no-any-return]
+
+
+@_on_bytes(operator.getitem)
+def _get(site: Site, data: Operand, index: Operand, /) -> Operand:
+    part = _borrowed(operator.getitem, site, data, index)
+    return part if is_slice(index) else _item(site, part, constant(0))
+
+
+def _compare(relation: object, site: Site, x: Operand, y: Operand, /) -> Operand:
+    if any(isinstance(each.type, OptionalOf) for each in (x, y)):
+        return REGISTRY.find(relation)(site, x, y)  # type: ignore[misc]
+    if text_type(x.type) is not text_type(y.type):
+        return constant(relation is operator.ne)
+    return _borrowed(relation, site, x, y)
+
+
+def _by_python(name: str, result: Type, site: Site, /, *operands: Operand, **keywords: Operand) -> Operand:
+    return call_python(site, getattr(bytes, name), operands, keywords, result, stores=False)
+
+
+@REGISTRY.register(bytes)
+def _bytes(site: Site, /, *operands: Operand) -> Operand:
+    return call_python(site, bytes, operands, {}, BYTES, stores=False)
+
+
+_on_bytes(int)(lambda site, *operands: call_python(site, int, operands, {}, INT, stores=False))
+for _key in _BORROWED:
+    _on_bytes(_key)(partial(_borrowed, _key))
+for _key in (operator.contains, *[f".{name}()" for name in _SEARCHES.split()]):
+    _on_bytes(_key)(partial(_search, _key))
+for _key in (operator.eq, operator.ne):
+    _on_bytes(_key)(partial(_compare, _key))
+for _result, _names in _IN_PYTHON.items():
+    for _name in _names.split():
+        _on_bytes(f".{_name}()")(partial(_by_python, _name, _result))

@@ -1,0 +1,148 @@
+"""The unchecked steps that the methods of strings are written in.
+
+A character is read as the four bytes that end with it, so no read depends on the width by a branch. Each string has a
+header before it, which makes that safe. A string may be wider than its characters need.
+
+A block of text starts with the address up to which it is in use. No string reaches past that, so one that ends there
+can be extended in place, whoever else refers to the block.
+"""
+
+from __future__ import annotations
+
+from functools import partial
+
+from hussar.frontend.emitting.emitter import HOME, WORDS, Emitter
+from hussar.frontend.emitting.objects import byte_order
+from hussar.frontend.model.text import Text, constant_text
+from hussar.frontend.model.types import BOOL, INT, INT64, MAX_DIMENSION, NONE, STR, Static, is_text
+from hussar.frontend.registry import Refusal
+from hussar.frontend.site import Site
+from hussar.frontend.typed import Operand, Role, constant
+from hussar.ir import ops
+from hussar.ir.function import Access, Block, Value
+from hussar.ir.types import I8, I16, I32, I64, Type
+from hussar.library.routines.blocks import CAPACITY, OBJECT
+from hussar.library.routines.primitives import primitive
+from hussar.tensor.builder import known
+
+_TEXT = Access("text")
+_MARK = 8  # bytes of a block before its characters
+
+
+def literal(x: Operand) -> str | None:
+    return x.type.value if isinstance(x.type, Static) and is_text(x.type) else None
+
+
+@primitive
+def as_text(site: Site, x: Operand) -> Operand:
+    x = site.present(x)
+    if not is_text(x.type):
+        raise Refusal("A string is needed here.")
+    given = literal(x)
+    return x if given is None else site.compute(STR, lambda e: constant_text(e, given))
+
+
+def length(site: Site, text: Operand, /) -> Operand:
+    if (given := literal(text)) is not None:
+        return constant(len(given))
+    return site.compute(INT, lambda e, s: e.fold(ops.INSIDE, s[1], MAX_DIMENSION), text)
+
+
+def _address(e: Emitter, s: Text, k: Value) -> Value:
+    return e.fold(ops.ADD, s[0], k if known(s[2]) == 0 else e.fold(ops.SHL, k, s[2]))
+
+
+def read(e: Emitter, s: Text, k: Value) -> Value:
+    if known(s[2]) == 0:
+        return e.convert(ops.ZEXT, I64, e.load(I8, _address(e, s, k), _TEXT))
+    size = e.fold(ops.SHL, 1, s[2])
+    start = e.fold(ops.ADD, _address(e, s, k), e.fold(ops.SUB, size, 4))
+    word, spare = e.load(I32, start, _TEXT), e.convert(ops.TRUNC, I32, e.fold(ops.SUB, 32, e.fold(ops.SHL, size, 3)))
+    word = word if byte_order() == "<" else e.binary(ops.SHL, word, spare)
+    return e.convert(ops.ZEXT, I64, e.binary(ops.LSHR, word, spare))
+
+
+def _write(e: Emitter, s: Text, k: Value, code: Value) -> None:
+    def store(type: Type) -> tuple[()]:
+        e.store(_address(e, s, k), e.convert(ops.TRUNC, type, code), _TEXT)
+        return ()
+
+    wide = partial(e.either, e.fold(ops.EQ, s[2], 1), partial(store, I16), partial(store, I32))
+    e.either(e.fold(ops.EQ, s[2], 0), partial(store, I8), wide)
+
+
+@primitive
+def code_at(site: Site, text: Operand, k: Operand) -> Operand:
+    return site.compute(INT, read, text, k)
+
+
+@primitive
+def set_code(site: Site, text: Operand, k: Operand, code: Operand) -> Operand:
+    """Of a string that is being made."""
+    return site.compute(NONE, _write, text, k, code)
+
+
+@primitive
+def address(site: Site, text: Operand, k: Operand) -> Operand:
+    return site.compute(INT64, _address, text, k)
+
+
+@primitive
+def shift(site: Site, text: Operand) -> Operand:
+    return site.compute(INT, lambda e, s: e.fold(ops.AND, s[2], 3), text)
+
+
+@primitive
+def narrow(site: Site, text: Operand) -> Operand:
+    """A string that is known to have one-byte characters. Loops over it can be vectorised."""
+    return site.compute(STR, lambda e, s: (s[0], s[1], e.word(0), s[3]), text)
+
+
+@primitive
+def view(site: Site, text: Operand, start: Operand, count: Operand) -> Operand:
+    return site.compute(STR, lambda e, s, start, count: (_address(e, s, start), count, *s[2:]), text, start, count)
+
+
+@primitive
+def blank(site: Site, count: Operand, shift: Operand, spare: Operand | None = None) -> Operand:
+    """A string of that length and width, to be filled. It has room to grow by `spare` characters."""
+
+    def emit(e: Emitter, count: Value, shift: Value, spare: Value) -> Text:
+        room = e.fold(ops.ADD_SAT, e.fold(ops.ADD_SAT, count, spare), _MARK)
+        block, owner = e.allocate([e.fold(ops.SHL, e.fold(ops.SMIN, room, 1 << 60), shift)], 1)
+        text = e.at(block, _MARK), count, shift, owner
+        e.store(block, _address(e, text, count), _TEXT)
+        return text
+
+    return site.compute(STR, emit, count, shift, spare or constant(0), role=Role.KEEPS)
+
+
+@primitive
+def claim(site: Site, text: Operand, count: Operand) -> Operand:
+    """Take the room for that many characters after the string, if it is free. Returns whether it was."""
+
+    def emit(e: Emitter, s: Text, count: Value) -> Value:
+        block, end, done = e.fold(ops.SUB, s[3], 1), _address(e, s, s[1]), Block(BOOL.ir)
+        further = e.fold(ops.ADD, end, e.fold(ops.SHL, count, s[2]))
+        e.proceed_if(e.fold(ops.NE, e.fold(ops.AND, s[3], 1), 0), done, 0)
+        e.proceed_if(e.fold(ops.EQ, e.load(I64, e.at(block, OBJECT), WORDS), 0), done, 0)  # or else it has no text
+        if e.threaded and e.arena:
+            e.proceed_if(e.fold(ops.EQ, e.load(I64, e.at(block, HOME), WORDS), e.arena), done, 0)
+        e.proceed_if(e.fold(ops.EQ, e.load(I64, block, _TEXT), end), done, 0)
+        capacity = e.load(I64, e.at(block, CAPACITY), WORDS)
+        e.proceed_if(e.fold(ops.ULE, e.fold(ops.SUB, further, block), capacity), done, 0)
+        e.store(block, further, _TEXT)
+        e.jump(done, 1)
+        return e.place(done)[0]
+
+    return site.compute(BOOL, emit, text, count)
+
+
+@primitive
+def in_python(site: Site, function: Operand, model: Operand, *operands: Operand) -> Operand:
+    """Call a builtin, or the method of strings of that name. The result is of the class `model`."""
+    from hussar.library.objects.calls import call_python
+
+    assert isinstance(function.type, Static) and isinstance(model.type, Static)
+    callee = getattr(str, name) if (name := literal(function)) else function.type.value
+    return call_python(site, callee, operands, {}, {str: STR, bool: BOOL, int: INT}[model.type.value], stores=False)

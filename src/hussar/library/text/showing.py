@@ -1,0 +1,73 @@
+"""Values as text: `str`, `repr`, `format`, f-strings, `print`, and exceptions that carry more than numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from hussar.frontend.emitting.emitter import Emitter, Held, take_apart
+from hussar.frontend.model.types import NONE, STR, Number, Static, holds_references, is_text
+from hussar.frontend.registry import SET_EXCEPTION, Refusal
+from hussar.frontend.site import Site
+from hussar.frontend.typed import Operand, Role
+from hussar.ir import ops
+from hussar.library import REGISTRY, layout
+from hussar.library.objects.box import Boxer, can_box
+from hussar.library.objects.calls import call_python
+from hussar.library.subscripts import as_index
+
+
+def _shown(function: Callable[..., Any], site: Site, x: Operand, /, *rest: Operand) -> Operand:
+    plain = function in (str, format) and not rest
+    if plain and is_text(x.type):
+        return x
+    if isinstance(x.type, Number) and x.type.kind in ("int", "uint") and plain:
+        from hussar.library.routines.strings import decimal
+
+        return site.call_library(decimal, x)
+    return call_python(site, function, [x, *rest], {}, STR, stores=False)
+
+
+for _function in (repr, ascii, format, bin, oct, hex):
+    REGISTRY.register(_function, takes_none=True)(partial(_shown, _function))
+
+
+@REGISTRY.register(str, takes_none=True)
+def _str(site: Site, x: Operand | None = None, /) -> Operand:
+    return _shown(str, site, x) if x else Operand(Static(""))
+
+
+@REGISTRY.register(chr)
+def _chr(site: Site, code: Operand, /) -> Operand:
+    from hussar.library.routines.strings import character
+
+    result = site.call_library(character, as_index(site, code))
+    site.characters.add(result)
+    return result
+
+
+@REGISTRY.register(print, takes_none=True)
+def _print(site: Site, /, *values: Operand, **options: Operand) -> Operand:
+    if not options.keys() <= {"sep", "end", "file", "flush"}:
+        raise Refusal("Its keywords are sep, end, file and flush.")
+    return call_python(site, print, values, options, NONE)
+
+
+@REGISTRY.register(SET_EXCEPTION)
+def _set_exception(site: Site, exception: Operand) -> Operand:
+    type = exception.type
+    if not can_box(type):
+        raise Refusal("Its arguments must be values that can be passed to Python.")
+
+    def emit(e: Emitter, held: Held) -> None:
+        def set_it() -> None:
+            e.perform("PyErr_SetObject", e.field(error, layout.TYPE), error)
+            e.perform("Py_DecRef", error)
+
+        state = e.enter_python()
+        error = Boxer(e, iter(take_apart(held, type))).box(type)
+        e.when(e.binary(ops.NE, error, 0), set_it)
+        e.leave_python(state)
+
+    return site.compute(NONE, emit, exception, role=Role.KEEPS if holds_references(type) else Role.PLAIN)

@@ -1,0 +1,230 @@
+"""Strings: indexing, operators and conversions, and which routine or method of Python's each method is."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.model.text import Text
+from hussar.frontend.model.types import (
+    BOOL,
+    BYTES,
+    FLOAT,
+    INT,
+    NONE,
+    STR,
+    UINT64,
+    Constant,
+    OptionalOf,
+    Static,
+    Str,
+    Type,
+    is_text,
+)
+from hussar.frontend.program import Reason
+from hussar.frontend.registry import COUNT, ITEM, Handler, Refusal
+from hussar.frontend.site import Site, pack, value_of
+from hussar.frontend.typed import Operand, constant
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.library import REGISTRY
+from hussar.library.collections.lists import by_routine, is_slice, span
+from hussar.library.objects.calls import call_python
+from hussar.library.routines import strings
+from hussar.library.subscripts import as_index
+from hussar.library.text.characters import as_text, code_at, length, literal, read, view
+
+_OUT_OF_RANGE = Reason(IndexError, ("string index {0} is out of range for length {1}",), (INT, INT))
+_NO_CHARACTER = Reason(TypeError, ("ord() expected a character, but string of length {0} found",), (INT,))
+_WRITTEN_OUT = 16  # the most characters of a constant that are compared one by one
+_NATIVE = (
+    "find rfind index rindex count startswith endswith removeprefix removesuffix strip lstrip rstrip "
+    "split rsplit splitlines partition rpartition replace isascii"
+)
+_IN_PYTHON: dict[Type, str] = {
+    STR: "capitalize casefold center expandtabs format ljust rjust swapcase title zfill",
+    BYTES: "encode",
+    BOOL: "isidentifier isprintable istitle",
+}
+_TESTS = "isalnum isalpha isdecimal isdigit islower isnumeric isspace isupper"
+
+
+def _on_strings(*keys: object) -> Callable[[Handler], Handler]:
+    """A method is also a function, as in `key=str.lower`."""
+    unbound = [getattr(str, key[1:-2]) for key in keys if isinstance(key, str) and key.endswith("()")]
+    return REGISTRY.register(*[(Str, key) for key in (*keys, *unbound)], takes_none=True)
+
+
+_on_strings(COUNT, len)(length)
+
+
+@_on_strings(operator.truth)
+def _truth(site: Site, text: Operand, /) -> Operand:
+    return site.convert(length(site, text), BOOL)
+
+
+@_on_strings(ITEM)
+def _item(site: Site, text: Operand, k: Operand) -> Operand:
+    character: Operand = view(site, as_text(site, text), k, constant(1))
+    site.characters.add(character)
+    return character
+
+
+@_on_strings(operator.getitem)
+def _get(site: Site, text: Operand, index: Operand, /) -> Operand:
+    if not is_slice(index):
+        bounds = as_index(site, site.present(index)), length(site, text)
+        return _item(site, text, site.compute(INT, lambda e, k, n: e.checked(ops.INDEX, k, n, _OUT_OF_RANGE), *bounds))
+    start, count, step = span(site, length(site, text), index)
+    given = site.items(index)[2]
+    if given.type == NONE or value_of(given) == 1:
+        return view(site, as_text(site, text), start, count)  # type: ignore[no-any-return]
+    return site.call_library(strings.stepped, as_text(site, text), start, count, step)
+
+
+def _equals_constant(constant: str, e: Emitter, s: Text) -> Value:
+    def alike() -> list[Value]:
+        return [e.all_of([e.fold(ops.EQ, read(e, s, e.word(k)), ord(each)) for k, each in enumerate(constant)])]
+
+    return e.either(e.fold(ops.EQ, s[1], len(constant)), alike, lambda: [e.any_of([])])[0]
+
+
+def _is_character(site: Site, text: Operand) -> bool:
+    return text in site.characters or len(literal(text) or "") == 1
+
+
+def _code(site: Site, character: Operand) -> Operand:
+    given = literal(character)
+    return constant(ord(given)) if given else code_at(site, character, constant(0))
+
+
+def _equal(site: Site, x: Operand, y: Operand) -> Operand:
+    if not (is_text(x.type) and is_text(y.type)):
+        if any(isinstance(each.type, Static) and isinstance(each.type.value, np.dtype) for each in (x, y)):
+            raise Refusal("The string must be a constant.")
+        return constant(False)
+    x, y = (x, y) if x.type == STR else (y, x)
+    if (given := literal(y)) is not None and len(given) <= _WRITTEN_OUT:
+        return site.compute(BOOL, partial(_equals_constant, given), x)
+    return site.call_library(strings.equal, x, as_text(site, y))
+
+
+def _compare(relation: Callable[[Any, Any], Any], site: Site, x: Operand, y: Operand, /) -> Operand:
+    equality = relation in (operator.eq, operator.ne)
+    types = x.type, y.type
+    if equality and (all(isinstance(t, Static) for t in types) or any(isinstance(t, OptionalOf) for t in types)):
+        return _generally(relation, site, x, y)
+    if _is_character(site, x) and _is_character(site, y):
+        return site.apply(relation, _code(site, x), _code(site, y))
+    if equality:
+        return _equal(site, x, y) if relation is operator.eq else site.apply(operator.not_, _equal(site, x, y))
+    return site.apply(relation, site.call_library(strings.order, as_text(site, x), as_text(site, y)), constant(0))
+
+
+def _generally(key: object, site: Site, *operands: Operand) -> Operand:
+    """By the handler that is not the strings' own."""
+    handler = REGISTRY.find(key)
+    assert handler
+    return handler(site, *operands)
+
+
+@_on_strings(operator.contains)
+def _contains(site: Site, text: Operand, part: Operand, /) -> Operand:
+    given, sought = literal(text), literal(part)
+    if given is not None and sought is not None:
+        return constant(sought in given)
+    if given is not None and len(given) <= _WRITTEN_OUT and _is_character(site, part):
+        return site.apply(operator.contains, pack([constant(ord(each)) for each in given]), _code(site, part))
+    return site.call_library(strings.contains, as_text(site, text), as_text(site, part))
+
+
+@_on_strings(hash)
+def _hash(site: Site, text: Operand, /) -> Operand:
+    return site.call_library(strings.hashed, as_text(site, text))
+
+
+@_on_strings(operator.add)
+def _add(site: Site, x: Operand, y: Operand, /) -> Operand:
+    return site.call_library(strings.added, as_text(site, x), as_text(site, y))
+
+
+@_on_strings(operator.mul)
+def _multiply(site: Site, x: Operand, y: Operand, /) -> Operand:
+    text, times = (x, y) if is_text(x.type) else (y, x)
+    return site.call_library(strings.repeated, as_text(site, text), as_index(site, site.present(times)))
+
+
+@_on_strings(operator.mod)
+def _interpolate(site: Site, template: Operand, values: Operand, /) -> Operand:
+    return call_python(site, operator.mod, [as_text(site, template), values], {}, STR, stores=False)
+
+
+@REGISTRY.register(ord)
+def _ord(site: Site, text: Operand, /) -> Operand:
+    if not _is_character(site, text):
+        text = as_text(site, text)
+        site.compute(NONE, lambda e, s: e.require(e.fold(ops.EQ, s[1], 1), _NO_CHARACTER, s[1]), text)
+    return _code(site, text)
+
+
+@_on_strings(int)
+def _int(site: Site, text: Operand, /, base: Operand | None = None) -> Operand:
+    if base:
+        return call_python(site, int, [text, base], {}, INT, stores=False)
+    return site.call_library(strings.to_int, text) if text.type == STR else _generally(int, site, text)
+
+
+@_on_strings(float)
+def _float(site: Site, text: Operand, /) -> Operand:
+    if text.type != STR:
+        return _generally(float, site, text)
+    return call_python(site, float, [text], {}, FLOAT, stores=False)
+
+
+@_on_strings(".join()")
+def _join(site: Site, separator: Operand, items: Operand, /) -> Operand:
+    return site.call_library(strings.join, as_text(site, separator), site.unwrapped(site.present(items)))
+
+
+def _by_routine(name: str, site: Site, /, *operands: Operand, **keywords: Operand) -> Operand:
+    """Constants become run-time strings, so that one specialisation does for all."""
+    operands = tuple([as_text(site, x) if is_text(x.type) else x for x in operands])
+    return by_routine(getattr(strings, name))(site, *operands, **keywords)
+
+
+def _by_python(name: str, result: Type, site: Site, /, *operands: Operand, **keywords: Operand) -> Operand:
+    return call_python(site, getattr(str, name), operands, keywords, result, stores=False)
+
+
+def _mask(test: Callable[[str], bool]) -> Operand:
+    bits = sum(test(chr(code)) << code for code in range(128))
+    return pack([Operand(Constant(UINT64, half)) for half in divmod(bits, 1 << 64)[::-1]])
+
+
+def _test(name: str, site: Site, text: Operand, /) -> Operand:
+    test = getattr(str, name)
+    passing = next(filter(test, "aA0 "))
+    masks = _mask(lambda each: test(passing + each)), _mask(test)
+    return site.call_library(strings.passes, as_text(site, text), Operand(Static(name)), *masks)
+
+
+def _recase(name: str, first: str, site: Site, text: Operand, /) -> Operand:
+    return site.call_library(strings.recased, as_text(site, text), Operand(Static(name)), constant(ord(first)))
+
+
+for _relation in (operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge):
+    _on_strings(_relation)(partial(_compare, _relation))
+for _name in _NATIVE.split():
+    _on_strings(f".{_name}()")(partial(_by_routine, _name))
+for _result, _names in _IN_PYTHON.items():
+    for _name in _names.split():
+        _on_strings(f".{_name}()")(partial(_by_python, _name, _result))
+for _name in _TESTS.split():
+    _on_strings(f".{_name}()")(partial(_test, _name))
+_on_strings(".upper()")(partial(_recase, "upper", "a"))
+_on_strings(".lower()")(partial(_recase, "lower", "A"))
