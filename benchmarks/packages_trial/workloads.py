@@ -173,7 +173,7 @@ class Package(NamedTuple):
 
 
 PACKAGES = {
-    "antropy": Package("antropy==0.2.3", "EEG signals", antropy, antropy_examples, ("stochastic==0.7.0",)),
+    "antropy": Package("antropy==0.2.3", "EEG signals", antropy, antropy_examples, ("stochastic==0.6.0",)),
     "resampy": Package("resampy==0.4.3", "Resampling", resampy),
     "librosa": Package("librosa==0.11.0", "Music", librosa),
     "numbagg": Package(
