@@ -19,7 +19,7 @@ pipeline.OBSERVERS.append(lambda name, function: verify(function))
 
 def pytest_addoption(parser):
     parser.addoption("--regenerate", action="store_true", help="rewrite the expected output of the IR tests")
-    parser.addoption("--everywhere", action="store_true", help="add the older emulated CPUs, and foreign Pythons")
+    parser.addoption("--everywhere", action="store_true", help="add the slow tests, older CPUs and foreign Pythons")
 
 
 def pytest_collection_modifyitems(config, items):

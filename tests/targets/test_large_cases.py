@@ -44,6 +44,7 @@ def test_frames(size, machine):
     check(machine, lines, [list(range(3, 15))], f"({', '.join(['i64'] * 12)}) -> (i64)", params)
 
 
+@pytest.mark.everywhere
 def test_more_spill_slots_than_a_displacement_reaches(machine):
     count = 4200
     lines = [

@@ -23,6 +23,7 @@ def test_every_machine_op_has_a_meaning(name):
     assert [key for key, op in machine_ops(target).items() if op not in meanings_of(target)] == []
 
 
+@pytest.mark.everywhere
 def test_the_instructions_of_every_rule_do_what_their_meanings_say(machine):
     target, used = machine.target, set()
     for trial, fast in rule_programs.trials(target):
