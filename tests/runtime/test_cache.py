@@ -1,7 +1,10 @@
+import ctypes
 import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from types import ModuleType
 
 import numpy as np
 import pytest
@@ -95,6 +98,24 @@ def test_it_is_never_stale(cell):
     for edit in [*edits, ("K, T", "len, K, T = 0, 2, 0\nint, str = 0, 0\nK, T"), ("np.arange(3.0)", "(4, 5)")]:
         main = cell(PROGRAM.replace(*edit).replace(', f"{x}", np.ones(x).sum()', ""))
         assert repr(main.f(2)) == repr(main.f.py_func(2)), edit
+
+
+@pytest.mark.parametrize(
+    ("text", "expression"),
+    [
+        ("class B:\n    p = property(lambda self: N)\nclass E(B, enum.Enum):\n    A = 1", "E.A.p"),
+        ("E = enum.Enum('E', 'A')\nE.A._hidden = N", "E.A._hidden"),
+        ("class B:\n    _missing_ = classmethod(lambda c, _: c(N))\nE = enum.Enum('E', 'A B', type=B)", "E(9).value"),
+        ("P = collections.namedtuple('P', 'x', defaults=[N])", "P().x"),
+        ("class C(abc.ABC): pass\nC.register((int, float)[N - 1])", "1 if isinstance(x, C) else 2"),
+        ("wave.P = P = collections.namedtuple('P', ('a b', 'b a')[N - 1], module='wave')", "P(1, 2).a"),
+    ],
+)
+def test_what_a_class_says_is_never_stale(cell, monkeypatch, tmp_path, text, expression):
+    monkeypatch.setitem(sys.modules, "wave", own := ModuleType("wave"))  # which is not Python's
+    own.__file__ = str(tmp_path / "wave.py")
+    program = f"import abc, collections, enum, wave\n{text}\nf = hussar.jit(lambda x: {expression}, cache=True)"
+    assert [cell(program.replace("N", n)).f(0) for n in "12"] == [1, 2]
 
 
 def test_the_defaults_of_a_function_that_the_library_calls_are_in_the_key(cell):
@@ -217,9 +238,31 @@ def test_a_folder_that_cannot_be_made(cell, folder):
     assert cell(SIMPLE.format(1)).f(1) == 2
 
 
+def obey_permissions():
+    """Also as root. A capability belongs to one thread, and any may give its own up."""
+    libc, header, sets = ctypes.CDLL(None), (ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()
+    assert libc.capget(header, sets) == 0
+    sets[0] &= ~(1 << 1)  # CAP_DAC_OVERRIDE, in the effective set
+    assert libc.capset(header, sets) == 0
+
+
+@pytest.mark.linux
+def test_a_read_only_folder_is_read_and_costs_only_compilations(cell, compilations, folder):
+    cell(SIMPLE.format(1)).f(1)
+    kept, functions = sorted(os.listdir(folder)), [cell(SIMPLE.format(k)).f for k in (1, 2, 2)]
+    folder.chmod(0o500)
+    try:
+        with ThreadPoolExecutor(1, initializer=obey_permissions) as thread:
+            assert isinstance(thread.submit((folder / "probe").touch).exception(), PermissionError)
+            assert [thread.submit(f, 1).result() for f in functions] == [2, 3, 3]
+    finally:
+        folder.chmod(0o700)
+    assert (len(compilations), sorted(os.listdir(folder))) == (3, kept)
+
+
 @pytest.mark.linux
 @pytest.mark.everywhere
-def test_a_full_disk_a_killed_writer_and_a_read_only_folder(tmp_path, folder):
+def test_a_full_disk_and_a_killed_writer(tmp_path, folder):
     full = (
         "import resource, signal, sys; sys.dont_write_bytecode = 1; resource.setrlimit(resource.RLIMIT_FSIZE, (9, 9))"
     )
@@ -228,10 +271,7 @@ def test_a_full_disk_a_killed_writer_and_a_read_only_folder(tmp_path, folder):
     with start(tmp_path, f"{full}; signal.signal(signal.SIGXFSZ, signal.SIG_DFL)", cwd=tmp_path) as killed:
         assert killed.wait() == -signal.SIGXFSZ
     assert [path.suffix for path in folder.iterdir()] == [".tmp"]
-    folder.chmod(0o500)  # which does not stop root
     assert output(start(tmp_path))
-    folder.chmod(0o700)
-    output(start(tmp_path))
     assert output(start(tmp_path)) == ""
 
 

@@ -85,6 +85,45 @@ def test_each_change_is_noticed_at_the_next_call(cell, both_ways):
         assert not python_calls(main.f, -3), change
 
 
+INDIRECT = """
+import collections, enum, types
+K = 1
+lazy = types.ModuleType("lazy")
+lazy.__getattr__ = lambda name: K if name == "rate" else object.__getattribute__(lazy, name)
+Point = collections.namedtuple("Point", "x y", defaults=[np.ones(1)])
+
+class Sized(type):
+    size = 1
+
+class Mixin(metaclass=Sized):
+    pass
+
+class Colour(enum.Enum):
+    RED, BLUE = 1, 2
+    shade = property(lambda self: K * self.value)
+
+Colour.RED.weight = 1
+"""
+
+
+@pytest.mark.parametrize(
+    ("expression", "change"),
+    [
+        ("lazy.rate", "K += 1"),
+        ("Mixin.size", "Sized.size += 1"),
+        ("Colour(x).shade", "K += 1"),
+        ("Colour.RED.weight", "Colour.RED.weight += 1"),
+        ("Point(x).y", "Point.__new__.__defaults__ = (Point(0).y + 1,)"),
+    ],
+)
+def test_what_is_read_indirectly_is_noticed_too(cell, expression, change):
+    main = cell(f"{INDIRECT}f = hussar.jit(lambda x: {expression})")
+    for _ in range(6):
+        assert repr(main.f(2)) == repr(main.f.py_func(2))
+        assert "prepare" not in python_calls(main.f, 2)
+        cell(change, main)
+
+
 @pytest.mark.parametrize(
     "make", [int, float, complex, np.float32, np.uint8, lambda n: (n, (n % 2 == 0, n / 2)), lambda n: np.full(2, n)]
 )

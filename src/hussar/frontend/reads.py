@@ -8,9 +8,11 @@ from __future__ import annotations
 
 import ast
 import builtins
+import os
 import sys
 from collections.abc import Callable
 from contextvars import ContextVar
+from enum import Enum
 from types import CellType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
@@ -20,6 +22,7 @@ MISSING: Any = type("Missing", (), {})()
 FIELDS = ("__code__", "__defaults__", "__kwdefaults__")  # of a function
 SLOT_STEP = 16  # bytes for each number of a live value
 IMMUTABLE = 1 << 8  # a flag of classes
+_STANDARD_LIBRARY = os.path.join(os.path.dirname(ast.__file__), "")
 
 
 class Place(NamedTuple):
@@ -40,18 +43,31 @@ class Place(NamedTuple):
         except ValueError:  # an empty cell
             return MISSING
 
-    def stores(self) -> list[Place]:
-        """The entries, cells and fields whose rebinding would change the value."""
-        holder, name = self
-        if isinstance(holder, dict | CellType) or (isinstance(holder, FunctionType) and name in FIELDS):
-            return [self]
-        if not isinstance(holder, type):
-            return [Place(vars(holder), name)] if hasattr(holder, "__dict__") else []
-        from gc import get_referents
+    @property
+    def is_field(self) -> bool:
+        return isinstance(self.holder, CellType) or (isinstance(self.holder, FunctionType) and self.name in FIELDS)
 
-        last = next((n for n, cls in enumerate(holder.__mro__) if name in vars(cls)), len(holder.__mro__))
-        bases = [cls for cls in holder.__mro__[: last + 1] if not cls.__flags__ & IMMUTABLE]
-        return [Place(get_referents(vars(cls))[0], name) for cls in bases]
+    def stores(self, value: object) -> list[Place]:
+        """The entries, cells and fields whose rebinding would change the value. Itself, if that is computed."""
+        holder, name = self
+        if isinstance(holder, dict) or self.is_field:
+            return [self]
+        entries = [Place(scope, name) for scope in _scopes(holder, name)]
+        stored = entries[-1].value() if entries else MISSING
+        if stored is value or (isinstance(stored, staticmethod) and stored.__func__ is value):
+            return entries
+        is_member = isinstance(value, Enum) and type(value) is holder
+        return entries if is_member or _is_installed_module(holder) else [self]
+
+
+def _scopes(holder: object, name: str) -> list[dict[str, object]]:
+    """In which the attribute is sought, up to the one that has it."""
+    if not isinstance(holder, type):
+        return [vars(holder)] if hasattr(holder, "__dict__") else []
+    from gc import get_referents
+
+    last = next((n for n, cls in enumerate(holder.__mro__) if name in vars(cls)), len(holder.__mro__))
+    return [get_referents(vars(cls))[0] for cls in holder.__mro__[: last + 1] if not cls.__flags__ & IMMUTABLE]
 
 
 class Read(NamedTuple):
@@ -75,12 +91,11 @@ class Reads:
         """The same each time, so that a compilation sees one value. `instead` is what the place is about to hold."""
         key = (*place.key, frozen)
         if key not in self.all:
-            place.value()  # a module may make the attribute when it is first asked for
-            seen = [] if frozen else [(store, store.value()) for store in place.stores()]
-            value = place.value() if instead is MISSING else instead
-            if instead is not MISSING:
-                seen = [(store, instead) for store, _ in seen]
-            plain = seen and seen[-1][1] is value and place.name not in FIELDS
+            stores = [] if frozen else place.stores(place.value())
+            seen = [(store, store.value() if instead is MISSING else instead) for store in stores]
+            value = seen[0][1] if [store.key for store in stores] == [place.key] else place.value()
+            value = value if instead is MISSING else instead
+            plain = seen and seen[-1][1] is value and place.name not in FIELDS and not isinstance(place.holder, Enum)
             self.all[key] = Read(place, value, tuple(seen), self._slot_for(seen[-1][0], value) if plain else None)
         if self.all[key].slot is not None:
             self.last_live = self.all[key]
@@ -101,13 +116,19 @@ def recorded(reader: FunctionType, place: Place, frozen: bool, instead: object =
 def is_installed(module: object) -> bool:
     """Whether the versions of Python, NumPy and Hussar say what is in it."""
     package = str(module).partition(".")[0]
-    return package in ("numpy", "hussar") or package in sys.stdlib_module_names
+    if package not in sys.stdlib_module_names:
+        return package in ("numpy", "hussar")
+    file = getattr(sys.modules.get(package), "__file__", None) or ""  # the user may have a `wave.py` of their own
+    return not file.endswith(".py") or file.startswith(_STANDARD_LIBRARY)
+
+
+def _is_installed_module(value: object) -> bool:
+    return isinstance(value, ModuleType) and is_installed(value.__name__)
 
 
 def _has_library_function(place: Place) -> bool:
     """These are not watched. They are most of what code reads, and each would cost every call a nanosecond or two."""
-    holder = place.holder
-    installed = holder is vars(builtins) or (isinstance(holder, ModuleType) and is_installed(holder.__name__))
+    installed = place.holder is vars(builtins) or _is_installed_module(place.holder)
     return installed and callable(value := place.value()) and is_installed(getattr(value, "__module__", "numpy"))
 
 
@@ -132,4 +153,4 @@ def note_unknown_reads() -> None:
 def _can_change(holder: object) -> bool:
     if isinstance(holder, type):
         return not holder.__flags__ & IMMUTABLE
-    return isinstance(holder, dict | CellType | ModuleType | FunctionType | Jitted | SelfTyping)
+    return isinstance(holder, dict | CellType | ModuleType | FunctionType | Enum | Jitted | SelfTyping)

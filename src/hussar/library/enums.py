@@ -12,6 +12,7 @@ from hussar.frontend.inference.operators import goes_by_element
 from hussar.frontend.model.declared import EnumOf, library_of, member_type
 from hussar.frontend.model.types import INT, INT64, NONE, Array, Constant, Number, OptionalOf, Static
 from hussar.frontend.program import Reason
+from hussar.frontend.reads import Place
 from hussar.frontend.registry import ITEM, Refusal
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Operand, constant
@@ -121,7 +122,7 @@ def _on_flags(site: Site, key: Any, operands: Sequence[Operand]) -> Operand:
 def _attribute(site: Site, operand: Operand, kind: EnumOf, name: str) -> Operand | None:
     cls, member = kind.python_class, _known(kind)
     if member is not None:
-        return Operand(frozen_type(getattr(member, name), f"`{name}`")) if hasattr(member, name) else None
+        return site.outside(_read(site, member, name), f"`{name}`") if hasattr(member, name) else None
     members = list(cls)
     if kind.is_int and not (name == "value" and all(each.value == int(each) for each in members)):
         raise Refusal("Only .value is known of a member that varies.")
@@ -129,8 +130,13 @@ def _attribute(site: Site, operand: Operand, kind: EnumOf, name: str) -> Operand
         return _code(site, operand)
     if not all(hasattr(each, name) for each in members):
         return None
-    column = frozen_type(tuple([getattr(each, name) for each in members]), f"`{name}`")
-    return site.apply(ITEM, Operand(column), _code(site, operand))
+    column = site.outside(tuple([_read(site, each, name) for each in members]), f"`{name}`")
+    return site.apply(ITEM, column, _code(site, operand))
+
+
+def _read(site: Site, member: enum.Enum, name: str) -> object:
+    """Its name and value cannot be rebound."""
+    return getattr(member, name) if name in ("name", "value") else site.read(Place(member, name)).value
 
 
 def _by_value(site: Site, cls: Any, value: Operand) -> Operand:

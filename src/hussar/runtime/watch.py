@@ -6,7 +6,8 @@ same size, with this key and this value in that entry; or for a name that must s
 an empty index. Each row is only read if those before it hold, which makes its address valid. A failed row proves
 nothing, as the entry may only have moved: Python then looks, and makes a new table.
 
-Its other rows are calls that look a value up. They serve live numbers, and dicts that cannot be read in place.
+Its other rows are calls that look a value up. They serve live numbers, computed attributes, and dicts that cannot be
+read in place.
 """
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ import struct
 import sys
 from collections.abc import Callable, Iterable
 from functools import cache
-from types import CellType, FunctionType
+from types import CellType
 from typing import Any
 
 from hussar.frontend.reads import FIELDS, MISSING, Place
@@ -99,10 +100,11 @@ def _field(name: str) -> int:
 
 
 def _rows(place: Place, value: object, needs: list[object]) -> _Rows | None:
-    if isinstance(place.holder, CellType | FunctionType):
+    if place.is_field:
         absent = value is MISSING or (value is None and place.name in FIELDS)
         return {(id(place.holder) + _field(place.name), _ALL): 0 if absent else id(value)}
-    return _entry_rows(place.holder, place.name, value, needs) if _knows_dicts() else None
+    in_place = isinstance(place.holder, dict) and _knows_dicts()
+    return _entry_rows(place.holder, place.name, value, needs) if in_place else None
 
 
 def _entry_rows(scope: dict[str, object], name: str, value: object, needs: list[object]) -> _Rows | None:

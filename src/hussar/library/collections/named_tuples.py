@@ -9,6 +9,7 @@ from typing import Any
 from hussar.frontend.errors import CompileError
 from hussar.frontend.inference.namespace import frozen_type
 from hussar.frontend.model.declared import NamedTupleOf, check_plain, library_of
+from hussar.frontend.reads import Place
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site, stored
 from hussar.frontend.typed import Operand
@@ -18,7 +19,7 @@ _GETTER = type(namedtuple("Sample", "field").field)  # type: ignore[attr-defined
 
 def intercept(site: Site, key: Any, operands: Sequence[Operand], keywords: dict[str, Operand]) -> Operand | None:
     if library_of(key) == NamedTupleOf.library:
-        return _construct(key, operands, keywords)
+        return _construct(site, key, operands, keywords)
     if not (isinstance(key, str) and operands and isinstance(operands[0].type, NamedTupleOf)):
         return None
     cls = operands[0].type.python_class
@@ -31,7 +32,7 @@ def intercept(site: Site, key: Any, operands: Sequence[Operand], keywords: dict[
     return None
 
 
-def _construct(cls: Any, operands: Sequence[Operand], keywords: dict[str, Operand]) -> Operand:
+def _construct(site: Site, cls: Any, operands: Sequence[Operand], keywords: dict[str, Operand]) -> Operand:
     check_plain(cls)
     if "_make" not in next(vars(base) for base in cls.__mro__ if "__new__" in vars(base)):
         raise Refusal("It has a __new__ of its own. Make it outside, and pass it in.")
@@ -39,9 +40,10 @@ def _construct(cls: Any, operands: Sequence[Operand], keywords: dict[str, Operan
     if len(operands) > len(fields) or fields.keys() & keywords.keys():
         raise Refusal(f"Give each field once: {', '.join(cls._fields)}.")
     fields |= keywords
-    for name, default in zip(reversed(cls._fields), reversed(cls.__new__.__defaults__ or ()), strict=False):
+    defaults = site.read(Place(cls.__new__, "__defaults__")).value if len(fields) < len(cls._fields) else ()
+    for name, default in zip(reversed(cls._fields), reversed(defaults or ()), strict=False):
         if name not in fields:
-            fields[name] = Operand(frozen_type(default, f"the default of `{name}`"))
+            fields[name] = site.outside(default, f"the default of `{name}`")
     return _named(cls, fields)
 
 

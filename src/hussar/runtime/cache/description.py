@@ -1,8 +1,8 @@
 """Describes a value by all that the compiler can learn from it, in plain data that is the same in any process.
 
 Each object with an identity is numbered when it is first met, and is its number from then on. So equal descriptions
-number corresponding objects alike, and stored code names an object by its number. The attributes of modules, classes
-and functions are left out: the record of reads has those that mattered.
+number corresponding objects alike, and stored code names an object by its number. The attributes of modules, classes,
+functions and enums' members are left out: the record of reads has those that mattered.
 """
 
 from __future__ import annotations
@@ -118,8 +118,7 @@ class Describer:
         if isinstance(value, type):
             return self._class(value)
         if isinstance(value, enum.Enum):
-            own = tuple([pair for pair in vars(value).items() if not pair[0].startswith("_")])
-            return self.describe((cls, value._name_, value._value_, own))
+            return self.describe((cls, value._name_, value._value_, value.name, value.value))
         if isinstance(value, np.iinfo | np.finfo) or value is sys.float_info:
             return cls.__name__, str(getattr(value, "dtype", ""))
         if cls.__module__.startswith("numpy.random") and not callable(value):
@@ -135,23 +134,24 @@ class Describer:
         facts: list[object] = [cls.__module__, cls.__qualname__, cls.__bases__, type(cls)]
         if cls.__flags__ & IMMUTABLE:
             return self.describe(tuple(facts))
+        if _answers_for_itself(cls):
+            raise Indescribable
         if issubclass(cls, enum.Enum):
-            # The compiler would run the user's methods, which may read anything.
-            runs = [x for name, x in own.items() if name == "_missing_" or not name.startswith("_")]
-            if any(hasattr(x, "__get__") and not isinstance(x, FunctionType) and not _is_member(cls, x) for x in runs):
-                raise Indescribable
             facts += [tuple(cls.__members__.items()), str(getattr(cls, "_boundary_", None))]
-            facts += [pair for pair in own.items() if not pair[0].startswith("_") and not hasattr(pair[1], "__get__")]
         if issubclass(cls, tuple) and hasattr(cls, "_fields"):
-            facts += [cls._fields, getattr(cls.__new__, "__defaults__", None)]
+            facts += [cls._fields, self.number(cls.__new__)]  # whose defaults may be read
         return names, self.describe(tuple(facts))
 
 
 _ON_DEMAND = ("__slotnames__", "__annotations__", "__annotations_cache__")  # Python adds these to a class when asked
 
 
-def _is_member(cls: Any, descriptor: object) -> bool:
-    return isinstance(descriptor, enum.property) and getattr(descriptor, "name", None) in cls.__members__
+def _answers_for_itself(cls: Any) -> bool:
+    """Whether the compiler may run code of the class, which can read anything, or ask an abstract class's registry."""
+    if issubclass(cls, enum.Enum) and cls._missing_.__module__ != "enum":
+        return True
+    metaclass: Any = type(cls)
+    return metaclass.__subclasscheck__ is not type.__subclasscheck__
 
 
 def _typed(value: object) -> Type:
