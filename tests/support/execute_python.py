@@ -115,10 +115,10 @@ def _reference(source, most_rounds):
             raise Endless
 
     narrow = ast.unparse(_NarrowInts().visit(ast.parse(source)))
-    return _defined(narrow, "<reference>", fit=_fit, copy=copy.copy, count_round=count_round)
+    return defined(narrow, "<reference>", fit=_fit, copy=copy.copy, count_round=count_round)
 
 
-def _defined(source, file, **names):
+def defined(source, file, **names):
     linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
     names |= {"np": np, "math": math}
     exec(compile(source, file, "exec"), names)
@@ -168,7 +168,7 @@ def check_kernel(source, calls):
     """`source` defines `kernel`, and each call is a list of `View` and `Scalar`."""
     reference = _reference(source, _MOST_ROUNDS * len(calls))
     outcomes = [_outcome(reference, call) for call in calls]
-    compiled = hussar.jit(_defined(source, "<kernel>"))
+    compiled = hussar.jit(defined(source, "<kernel>"))
     for number, (call, expected) in enumerate(zip(calls, outcomes, strict=True)):
         for what, got in _outcome(compiled, call).items():
             assert got == expected[what], f"call {number}, {what}: got {got}, expected {expected[what]}\n{source}"

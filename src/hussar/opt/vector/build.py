@@ -17,6 +17,7 @@ from hussar.ir import ops
 from hussar.ir.function import Block, Function, Value
 from hussar.ir.types import I64, INTEGERS, VOID, vector_of
 from hussar.opt.affine import compute
+from hussar.opt.intervals import UNCHECKED
 from hussar.opt.loops import all_of, builder_in, innermost
 from hussar.opt.machine import Machine
 from hussar.opt.vector.overlap import independence_tests
@@ -201,9 +202,9 @@ class _Vectoriser(Widener):
                 lanes[value] = self.emit(op, vector_of(value.type, self.lanes), (address,), value.aux)
             elif op is ops.STORE:
                 self._store(value, self._address(value, done, ahead), lanes)
-            elif op is ops.CHECK:
-                mask = self.vector(value.args[0], lanes, passed.type.bits if passed else 0)
-                passed = self.op(ops.AND, passed, mask) if passed else mask
+            elif op is ops.CHECK or op in UNCHECKED:
+                mask = self.vector(value.args[0], lanes) if op is ops.CHECK else self.checked(value, lanes)
+                passed = self.op(ops.AND, passed, self.remasked(mask, passed.type.bits)) if passed else mask
             else:
                 lanes[value] = self.lanewise(value, lanes)
         if passed:

@@ -3,7 +3,7 @@
 It must be counted, with a body of one block. Each parameter must be an induction variable or a reduction.
 Each access must step through neighbouring elements, all in one direction, or be a load from a fixed address,
 or store a reduction to one. A store that if-conversion sends to the sink when it is not wanted becomes a masked
-one. Checks may remain, as long as they come before the first store.  Needs: flow, preheaders.
+one. Checks and checked arithmetic may remain, as long as they come before the first store.  Needs: flow, preheaders.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ from hussar.ir.function import Value
 from hussar.ir.ops import Op
 from hussar.ir.types import I64, Type
 from hussar.opt.affine import Affine, Sum, constant
+from hussar.opt.intervals import UNCHECKED
 from hussar.opt.loops import Count, Shape
 
 LARGEST_BODY = 300
@@ -162,7 +163,7 @@ class Plan:
         op = value.op
         if op is ops.LOAD or op is ops.STORE:
             self._add_stream(value, affine)
-        elif op is ops.CHECK:
+        elif op is ops.CHECK or op in UNCHECKED:
             if self.stores:
                 raise Unsuitable("a check follows a store", value)
             self.checks = True

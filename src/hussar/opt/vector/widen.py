@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial, reduce
 from typing import Any
 
 from hussar.ir import ops
@@ -9,10 +10,12 @@ from hussar.ir.builder import Builder
 from hussar.ir.function import Block, Value
 from hussar.ir.ops import Op
 from hussar.ir.types import BOOL, Type, by_letter, condition_of, mask_of, vector_of
+from hussar.opt.intervals import UNCHECKED
 from hussar.opt.machine import Machine
 from hussar.opt.vector.plan import Unsuitable
 
 Lanes = dict[Value, Value]  # the vector that stands for each scalar
+_LEAST_CHECKED_LANES = 4  # with fewer, a flag is cheaper
 
 
 class Widener:
@@ -54,9 +57,10 @@ class Widener:
 
     def vector(self, value: Value, lanes: Lanes, mask_bits: int = 0) -> Value:
         vector = lanes.get(value) or self.splat(value, mask_bits)
-        if value.type is BOOL and mask_bits and vector.type.bits != mask_bits:
-            return self.emit(ops.REMASK, mask_of(mask_bits, self.lanes), (vector,))
-        return vector
+        return self.remasked(vector, mask_bits) if value.type is BOOL and mask_bits else vector
+
+    def remasked(self, mask: Value, bits: int) -> Value:
+        return mask if mask.type.bits == bits else self.emit(ops.REMASK, mask_of(bits, self.lanes), (mask,))
 
     def lanewise(self, value: Value, lanes: Lanes) -> Value:
         op = value.op
@@ -71,3 +75,18 @@ class Widener:
         args = tuple([self.vector(arg, lanes, bits) for arg in value.args])
         type = condition_of(args[-1].type) if value.type is BOOL else vector_of(value.type, self.lanes)
         return self.emit(op, type, args, value.aux)
+
+    def checked(self, value: Value, lanes: Lanes) -> Value:
+        """Does checked arithmetic, and returns a mask that is true only where the result fits."""
+        if 8 * self.machine.vector_bytes < _LEAST_CHECKED_LANES * value.type.bits:
+            raise Unsuitable(f"there is no vector form of {value.op}", value)
+        x, y = (self.vector(arg, lanes) for arg in value.args)
+        result = lanes[value] = self.op(UNCHECKED[value.op], x, y)
+        number = partial(self.b.const, x.type)
+        if value.op is not ops.CHECKED_MUL:
+            other = self.op(ops.XOR, y, result if value.op is ops.CHECKED_ADD else x)
+            return self.op(ops.LT, number(-1), self.op(ops.AND, self.op(ops.XOR, x, result), other))
+        # Factors are held to 32 bits each, or to what a constant one leaves. Larger ones go to the scalar loop.
+        factors, bits = ([x], 63 - abs(y.aux).bit_length()) if y.op is ops.CONST and y.aux > -(2**63) else ([x, y], 31)
+        biased = [self.op(ops.ADD, factor, number(1 << bits)) for factor in factors]
+        return self.op(ops.ULT, reduce(partial(self.op, ops.OR), biased), number(2 << bits))
