@@ -257,7 +257,7 @@ class Function(Symbol):
 
     def _address(self, address: Operand, offset: Operand) -> ir.Value:
         base, distance = self._take(address, pointer), self._take(offset, i64)
-        return base if offset == 0 else self._b.op(ops.ADD, base, distance)
+        return base if isinstance(offset, int) and not offset else self._b.op(ops.ADD, base, distance)
 
     def _argument(self, value: ir.Value, source: Scalar | Struct, target: Scalar | Struct) -> ir.Value:
         if isinstance(source, Scalar) and isinstance(target, Scalar):

@@ -88,9 +88,11 @@ class Module:
         """An ELF file for Linux. An executable or a shared library needs glibc, and then the `libraries`."""
         from hussar.link import elf
 
+        if not isinstance(path, str | os.PathLike):
+            raise BuildError(f"the path must be a str or a Path, not {path!r}")
         if kind not in KINDS:
             raise BuildError(f"the kind of file is one of {', '.join(KINDS)}, not {kind!r}")
-        if isinstance(libraries, str) or (libraries and kind == "object"):
+        if isinstance(libraries, str) or not isinstance(libraries, Sequence) or (libraries and kind == "object"):
             raise BuildError("libraries is a list of names such as 'libz.so.1', and an object file has none")
         for name in libraries:
             check_name(name)

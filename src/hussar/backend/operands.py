@@ -21,6 +21,14 @@ class Value:
     def __bool__(self) -> NoReturn:
         raise BuildError("a Value is not known until the program runs: use branch or select")
 
+    def __eq__(self, other: object) -> bool:
+        """Python's answer would pass for a constant condition."""
+        if other is not self and isinstance(other, Value | Constant | Symbol | int | float):
+            raise BuildError('a Value is not known until the program runs: use binary("==", ...), or `is`')
+        return other is self
+
+    __hash__ = object.__hash__
+
 
 class Symbol:
     """A function or data. As an operand it is its address."""

@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from hussar.ir import c_types
 from hussar.ir import types as ir
@@ -51,25 +51,28 @@ class Scalar:
         return self._ir.size
 
     def __call__(self, number: float) -> Constant:
-        kind, bits = self._ir.kind, self._ir.bits
-        if not isinstance(number, int | float if kind == "float" else int):
-            raise BuildError(f"{number!r} is no {self}")
-        if kind != "float":
-            lowest = 0 if self._unsigned else self._ir.lowest
-            fits = lowest <= number < lowest + (1 << bits)
-        else:
-            try:
-                fits = math.isinf(number) or not math.isinf(normalise(self._ir, number))
-            except OverflowError:
-                fits = False
-        if not fits:
-            raise BuildError(f"{number!r} does not fit {self}")
         return Constant(self, number)
 
 
-class Constant(NamedTuple):
+@dataclass(frozen=True)
+class Constant:
     type: Scalar
     number: float
+
+    def __post_init__(self) -> None:
+        type, number = expect(self.type, Scalar, "a constant's type"), self.number
+        if not isinstance(number, int | float if type._ir.kind == "float" else int):
+            raise BuildError(f"{number!r} is no {type}")
+        if type._ir.kind != "float":
+            lowest = 0 if type._unsigned else type._ir.lowest
+            fits = lowest <= number < lowest + (1 << type._ir.bits)
+        else:
+            try:
+                fits = math.isinf(number) or not math.isinf(normalise(type._ir, number))
+            except OverflowError:
+                fits = False
+        if not fits:
+            raise BuildError(f"{number!r} does not fit {type}")
 
 
 boolean = Scalar("boolean", ctypes.c_bool, ir.BOOL, True)
