@@ -93,6 +93,33 @@ def test_a_pickle_names_one_thing_of_hussars_and_has_a_version(cell):
         hussar._unpickle(2, {})
 
 
+# version1_names.pickle was made of `f`.
+NAMING = """
+from hussar import carray
+from hussar.numba import f4, literal_unroll, types
+KINDS = f4[:, ::1], types.DictType(types.i8, types.Tuple((f4, types.UniTuple(types.unicode_type, 2))))
+
+@numba.njit
+def f(x, unused=(carray, KINDS)):
+    for y in literal_unroll((1, 0.5)):
+        x += f4(y)
+    for _ in hussar.prange(2):
+        x += 1
+    return x
+"""
+
+
+def test_hussars_own_objects_go_by_their_public_names(cell):
+    main = cell(NAMING)
+    data = pickle.dumps(main.f, 2)
+    names = {arg for _, arg, _ in pickletools.genops(data) if str(arg).startswith("hussar")}
+    homes = {name.replace(" ", ":").partition(":")[0] for name in names}
+    assert homes == {"hussar", "hussar.numba", "hussar.numba.types"} and "hussar.numba:int64" in names
+    for each in (data, Path(__file__).with_name("version1_names.pickle").read_bytes()):
+        f = pickle.loads(each)
+        assert (f.py_func.__defaults__, f(1.0, None)) == (((hussar.carray, main.KINDS),), 4.5)
+
+
 # Each script runs as `python -c`, which like a notebook is nothing that a worker can import.
 WORK = """
 import os, sys, time, numpy as np, hussar

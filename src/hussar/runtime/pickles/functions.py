@@ -18,6 +18,7 @@ from typing import Any
 
 from hussar.frontend.errors import CompileError
 from hussar.frontend.syntax.source import FunctionNode, define, definition_of, mangled
+from hussar.runtime.pickles.names import DOORS, public
 
 _MAIN = ("__main__", "__mp_main__")
 
@@ -50,7 +51,7 @@ class Table:
         if isinstance(value, ModuleType):
             return "module", value.__name__
         if not (isinstance(value, FunctionType) and _goes_as_text(value)):
-            return "value", value
+            return "value", public(value)
         if value not in self._functions:
             self._functions.append(value)
         return "function", self._functions.index(value)
@@ -82,7 +83,8 @@ class Table:
         modules = [x.__name__ for each in named.values() for x in each.values() if isinstance(x, ModuleType)]
         attributes = sorted({name for code in codes for name in code.co_names})
         for module in modules:  # grows by the submodules that `import package.module` has made attributes
-            modules += [f"{module}.{name}" for name in attributes if f"{module}.{name}" in sys.modules]
+            inner = [path for name in attributes if (path := f"{module}.{name}") in sys.modules]
+            modules += [path for path in inner if path in DOORS or not path.startswith("hussar.")]
         scope = {kind: {name: self.encoded(value) for name, value in each.items()} for kind, each in named.items()}
         return {**scope, "defaults": self.encoded(function.__defaults__), "imports": modules}
 
