@@ -189,12 +189,13 @@ def test_what_cannot_be_built_is_refused(source, problem, tmp_path):
         (["a-b.py"], 2, "'a-b' cannot be the name of an extension module"),
         (["a.py", "inner/a.py"], 2, "would both become a.abi3.so"),
         (["inner"], 2, "this is not a file of Python source"),
+        (["a.py", "-o", "inner"], 1, "inner/a.abi3.so: Is a directory"),
         (["a.py", "-j0"], 2, "--jobs must be at least 1"),
     ],
 )
 def test_bad_arguments(arguments, status, message, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "inner").mkdir()
+    (tmp_path / "inner/a.abi3.so").mkdir(parents=True)
     for name in ("a.py", "a-b.py", "inner/a.py"):
         (tmp_path / name).touch()
     assert main(["build", *arguments]) == status

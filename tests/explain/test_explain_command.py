@@ -1,5 +1,7 @@
 """`hussar explain`."""
 
+import os
+import py_compile
 import sys
 
 import pytest
@@ -31,12 +33,12 @@ NUMBER = 3
 @pytest.fixture
 def explain(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
     (tmp_path / "kérnels.py").write_bytes(KERNELS.encode())
     (tmp_path / "raises.py").write_text("import math\nmath.sqrt(None)\n")
+    (tmp_path / "stops.py").write_text("raise GeneratorExit\n")
     (tmp_path / "broken.py").write_text("\ndef f(:\n")
     yield lambda *arguments: (main(["explain", *arguments]), *capsys.readouterr())
-    for name in ("kérnels", "raises", "broken", "parcel", "parcel.inner", "parcel.other"):
+    for name in ("kérnels", "raises", "stops", "broken", "parcel", "parcel.inner", "parcel.other"):
         sys.modules.pop(name, None)
 
 
@@ -56,16 +58,28 @@ def test_sources_of_types(explain, arguments, expected):
     assert status == 0 and expected in out and "loading" not in out and "\r" not in out
 
 
+def test_a_file_that_is_named_as_one_of_pythons(explain, tmp_path):
+    (tmp_path / "colorsys.py").write_text("from colorsys import ONE_THIRD\ndef f(): return ONE_THIRD\n")
+    assert "returns float" in explain("colorsys.py:f", "-a", "")[1]
+
+
 def test_page_is_written(explain, tmp_path):
     assert explain("kérnels.py:first", "--html", "page.html")[:2] == (0, "")
     assert "gr&#246;&#223;e[0]" in (tmp_path / "page.html").read_text("ascii")
 
 
-def test_module_of_a_package(explain, tmp_path):
+def test_module_of_a_package_as_its_source_is_now(explain, tmp_path, monkeypatch):
     (parcel := tmp_path / "parcel").mkdir()
     (parcel / "__init__.py").touch()
-    (parcel / "other.py").write_text("def twice(x):\n    return 2 * x\n")
+    (parcel / "other.py").write_text("def twice(x):\n    return 3 * x\n")
+    os.utime(parcel / "other.py", (9, 9))
     (parcel / "inner.py").write_text("from .other import twice\ndef f(x):\n    return twice(x)\n")
+    compiled = py_compile.compile(parcel / "other.py", invalidation_mode=py_compile.PycInvalidationMode.TIMESTAMP)
+    (parcel / "other.py").write_text("def twice(x):\n    return 2 * x\n")
+    os.utime(parcel / "other.py", (9.5, 9.5))  # an edit that Python would miss
+    os.utime(compiled, (9.25, 9.25))
+    (parcel / "other.abi3.so").touch()
+    monkeypatch.setenv("HUSSAR_DISABLE", "1")
     status, out, _ = explain("parcel/inner.py:f", "-a", "1")
     assert status == 0 and "other.py:1" in out and "`2 * x` (OverflowError)" in out
 
@@ -76,6 +90,7 @@ def test_module_of_a_package(explain, tmp_path):
         (["kérnels.py"], 2, "expected FILE.py:FUNCTION"),
         (["absent.py:f"], 1, "absent.py: No such file"),
         (["raises.py:f"], 1, "raises.py:2: importing it raised TypeError"),
+        (["stops.py:f"], 1, "stops.py:1: importing it raised GeneratorExit"),
         (["broken.py:f"], 1, "broken.py:2: SyntaxError"),
         (["kérnels.py:frist"], 2, "its compiled ones are first, scale"),
         (["kérnels.py:NUMBER"], 2, "neither a plain function"),

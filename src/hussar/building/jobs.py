@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import subprocess
 import sys
@@ -47,6 +48,8 @@ def build_all(jobs: Sequence[Job], most: int, force: bool) -> Generator[Outcome,
 
 class _Running:
     def __init__(self, job: Job, stack: ExitStack) -> None:
+        if job.output.is_dir():
+            raise OSError(errno.EISDIR, os.strerror(errno.EISDIR), job.output)
         job.output.parent.mkdir(parents=True, exist_ok=True)
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix=".hussar-", dir=job.output.parent)))
         self._job, self._module, self._report = job, folder.absolute() / "module", folder.absolute() / "report"

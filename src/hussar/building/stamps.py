@@ -20,7 +20,7 @@ def stamped(content: bytes, source: Path, cpu: str, inputs: Iterable[str]) -> by
     """`inputs` are the files that it depends on, named from the folder of the `source`."""
     names = sorted({*inputs, source.name})
     digests = {name: _digest_of(source.parent / name) for name in names}
-    return content + _MARK + json.dumps([cpu, _tools(), _digest(content), digests]).encode()
+    return content + _MARK + json.dumps([hussar.__version__, cpu, _tools(), _digest(content), digests]).encode()
 
 
 def is_up_to_date(output: Path, source: Path, cpu: str) -> bool:

@@ -10,15 +10,14 @@ import site
 import sys
 import sysconfig
 import traceback
-from importlib import import_module, machinery, util
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 import hussar
 from hussar.building.extension import extension_module
+from hussar.building.importing import import_file
 from hussar.building.stamps import relative, stamped
 from hussar.frontend.errors import CompileError
 from hussar.runtime.cache.folder import Folder
@@ -35,8 +34,9 @@ def main(source: Path, output: Path, cpu: str, report: Path) -> int:
             opened.setdefault(path, _modified(path))
 
     sys.addaudithook(note)
+    sys.dont_write_bytecode = True
     try:
-        module = _imported(source)
+        module = import_file(source)
         files = [getattr(each, "__dict__", {}).get("__file__") or "" for each in list(sys.modules.values())]
         inputs = {file: opened.get(file, _modified(file)) for file in [*opened, *files] if _is_input(file)}
         content, names = extension_module(module, cpu)
@@ -46,7 +46,7 @@ def main(source: Path, output: Path, cpu: str, report: Path) -> int:
         status, message = 0, f"{len(names)} function{'s' * (len(names) != 1)}"
     except CompileError as error:
         status, message = 1, str(error)
-    except (Exception, SystemExit) as error:
+    except BaseException as error:
         frames = traceback.extract_tb(error.__traceback__)
         own = [frame for frame in frames if _is_input(frame.filename)] or frames * (not isinstance(error, SyntaxError))
         status, message = 1, "".join([*traceback.format_list(own[-1:]), *traceback.format_exception_only(error)])
@@ -59,30 +59,6 @@ def _modified(file: str | Path) -> int | None:
         return os.stat(file).st_mtime_ns
     except (OSError, ValueError):
         return None
-
-
-def _imported(source: Path) -> ModuleType:
-    """In its package, if it has one. Source goes before an extension of the same name, which an earlier build made."""
-    root, parts = source.parent, [source.stem]
-    while (root / "__init__.py").is_file():
-        root, parts = root.parent, [root.name, *parts]
-    loaders = [
-        (machinery.SourceFileLoader, machinery.SOURCE_SUFFIXES),
-        (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
-        (machinery.SourcelessFileLoader, machinery.BYTECODE_SUFFIXES),
-    ]
-    sys.path_hooks.insert(0, machinery.FileFinder.path_hook(*loaders))
-    sys.path_importer_cache.clear()
-    sys.path.insert(0, str(root))
-    sys.dont_write_bytecode = True
-    name = ".".join(parts)
-    if len(parts) > 1:
-        return import_module(name)
-    spec = util.spec_from_file_location(name, source)  # also if a module of that name is imported already
-    assert spec and spec.loader
-    module = sys.modules[name] = util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
 
 
 def _is_input(file: str) -> bool:

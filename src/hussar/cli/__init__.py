@@ -53,6 +53,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    os.environ.pop("HUSSAR_DISABLE", None)  # to compile is what a command is for
     try:
         try:
             options = _parse(sys.argv[1:] if arguments is None else arguments)

@@ -10,12 +10,13 @@ import argparse
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
-from types import FunctionType
+from traceback import walk_tb
+from types import FunctionType, ModuleType
 from typing import Any
 
 from hussar import CompileError, jit
+from hussar.building.importing import import_file
 from hussar.cli import MISUSED, CommandError
-from hussar.cli.importing import import_file
 from hussar.link.files import write_whole
 from hussar.runtime.dispatcher import Dispatcher, decorate
 
@@ -35,7 +36,7 @@ def run(options: argparse.Namespace) -> int:
     if not file or not name:
         raise CommandError(f"expected FILE.py:FUNCTION, not {options.function!r}", MISUSED)
     with redirect_stdout(sys.stderr):
-        module = import_file(Path(file))
+        module = _imported(Path(file))
     function = _function(module, file, name)
     try:
         if options.args is not None:
@@ -50,6 +51,21 @@ def run(options: argparse.Namespace) -> int:
     else:
         print(explanation)
     return 0
+
+
+def _imported(path: Path) -> ModuleType:
+    """What it raises is told in a line."""
+    path.open("rb").close()  # an error here is not the import's
+    try:
+        return import_file(path)
+    except (CompileError, KeyboardInterrupt):
+        raise
+    except SyntaxError as error:
+        raise CommandError(f"{error.filename or path}:{error.lineno or 1}: SyntaxError: {error.msg}") from None
+    except BaseException as error:
+        lines = [line for frame, line in walk_tb(error.__traceback__) if frame.f_code.co_filename == str(path)]
+        place = f"{path}:{lines[-1]}" if lines else path
+        raise CommandError(f"{place}: importing it raised {type(error).__name__}: {error}") from None
 
 
 def _function(module: object, file: str, name: str) -> Dispatcher[Any, Any]:
@@ -72,7 +88,7 @@ def _compiled_for(function: Dispatcher[Any, Any], text: str, names: dict[str, An
 
     try:
         args, keywords = eval(f"(lambda *args, **keywords: (args, keywords))({text}\n)", {"np": np} | names)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         problem = error.msg if isinstance(error, SyntaxError) else error
         raise CommandError(f"cannot evaluate --args: {type(error).__name__}: {problem}", MISUSED) from None
     twin = decorate(function, function.options, list(function.declared) if function.closed else None, type(function))
