@@ -2,14 +2,15 @@
 
 The scan keeps track of which value each register holds. An operand that is in none is loaded; when no
 register is free, the value whose next use is farthest away gives its up. Such a value is stored once, right
-after its definition, so its slot is good wherever it is live. Constants are made again instead.
+after its definition, so its slot is good wherever it is live. Constants are made again instead. A value that
+only a cold call displaces is stored at that call, so the usual way pays nothing.
 
 A block starts with the registers that its best predecessor ended with. A loop header starts with the values
 that the loop uses most, weighted by depth, so reloads happen before the loop and not in it. Afterwards each
 edge gets the parallel move from its source's last state to its target's first. Hints make most of these
 empty: a value prefers the register of the parameter that it is passed to.
 
-Invariant: a live value is in at most one register, and if it is in none, it is in `spilled`.
+Invariant: a live value is in at most one register, and if it is in none, its slot is good.
 """
 
 from __future__ import annotations
@@ -63,6 +64,7 @@ class _Allocator:
         self.first: dict[Block, State] = {}
         self.last: dict[Block, State] = {}
         self.spilled: set[Value] = set()
+        self.parked: set[Value] = set()  # stored at a cold call
         self.used = 0
         # The state of the scan.
         self.block = function.blocks[0]
@@ -163,6 +165,9 @@ class _Allocator:
                 if held.block and last_use.get(held) != self.position:
                     if room and not lost:
                         self._hold(held, self._choose(held, op.blocked))
+                    elif self.block.cold and held not in self.spilled and not held.block.cold:
+                        self.parked.add(held)
+                        moves.append(Move(held, register, held.type))
                     else:
                         self.spilled.add(held)
         busy = op.blocked
@@ -293,6 +298,8 @@ class _Allocator:
 
     def _edge_moves(self, edge: Edge) -> list[Move]:
         before, after = self.last[edge.source], self.first[edge.target]
+        if self.parked and (dropped := self.parked.intersection(before).difference(after)):
+            self.spilled |= dropped.intersection(self.liveness.live.at_start(edge.target, dropped))
         if not edge.args and after.items() <= before.items():
             return []
         passed = dict(zip(edge.target.params, edge.args, strict=True))
