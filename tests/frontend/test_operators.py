@@ -135,6 +135,14 @@ def test_a_small_power_has_every_bit_of_pow(exponent):
     agree(formula(f"x ** {exponent}", "x"), [(x,) for x in edges(float) if x >= 0 or exponent % 1 == 0])
 
 
+@pytest.mark.parametrize("terms", ["t + x ** 2", "x ** 3 + t", "t ** 2 + x ** 2", "(x ** 2 + t) - x ** 2"])
+def test_a_power_in_a_sum_has_every_bit_too(terms):
+    sums = define(f"def f(a, out):\n    for i in range(len(a)):\n        x, t = a[i]\n        out[i] = {terms}")
+    r = np.random.default_rng(4)
+    pairs = np.ldexp(r.uniform(-2, 2, (20_000, 2)), r.integers(-3, 3, (20_000, 2)))
+    agree(sums, [lambda: (pairs, np.zeros(len(pairs)))])
+
+
 def test_a_fast_square_is_one_product():
     square = hussar.jit(fastmath=True)(formula("x ** 2", "x"))
     assert square(1.5) == 2.25

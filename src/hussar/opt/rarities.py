@@ -13,7 +13,7 @@ from hussar.ir.function import Block, Function, Value
 from hussar.ir.types import I64
 from hussar.opt.loops import Shape
 from hussar.opt.memory import split_offset
-from hussar.opt.split import Splitter
+from hussar.opt.split import Splitter, count_uses
 
 _TRUNCATING = {ops.FLOORDIV: ops.SDIV, ops.FLOORMOD: ops.SREM}
 _LEAST_SAFE = 1 << 40  # below which an operand may not be so rare
@@ -24,8 +24,7 @@ def move_rarities(function: Function) -> bool:
     blocks = [block for block in function.blocks if block.loop and not block.cold]
     methods = {value: method for block in blocks for value in block.values if (method := _method_for(value))}
     if methods:
-        uses = Counter([arg for value in function.values() for arg in value.args])
-        uses.update([arg for block in function.blocks for edge in block.edges for arg in edge.args])
+        uses = count_uses(function)
         for block in blocks:
             if not methods.keys().isdisjoint(block.values):
                 _Mover(function, block, uses, methods).run()

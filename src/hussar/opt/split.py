@@ -2,9 +2,17 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from hussar.ir import ops
 from hussar.ir.function import Block, Function, Value
 from hussar.opt.loops import builder_in
+
+
+def count_uses(function: Function) -> Counter[Value]:
+    uses = Counter([arg for value in function.values() for arg in value.args])
+    uses.update([arg for block in function.blocks for edge in block.edges for arg in edge.args])
+    return uses
 
 
 class Splitter:
