@@ -87,6 +87,7 @@ def test_refusal(body, marked, problem, advice):
     ("argument", "problem"),
     [
         (frozenset(), "values of type frozenset"),
+        (np.poly1d([1, 2]), "values of type poly1d"),
         (np.ones(1, np.float16), "dtype float16"),
         (np.ones(1, np.dtype(float).newbyteorder()), "foreign byte order"),
         (np.ma.ones(1), "MaskedArray is a subclass of ndarray"),

@@ -494,7 +494,7 @@ def typeof(value: object) -> Type:
     home = type(value).__module__
     if callable(value) and home.startswith("_cython"):
         home = getattr(value, "__module__", None) or home
-    if callable(value) and home.partition(".")[0] in ("builtins", "numpy"):
+    if callable(value) and isinstance(value, Hashable) and home.partition(".")[0] in ("builtins", "numpy"):
         return Static(value)
     if home.startswith("numpy.random") and type(value) in (np.random.Generator, np.random.RandomState):
         return Instance(type(value))
