@@ -1,5 +1,6 @@
 """What code that was written for Numba expects of `hussar.numba`, besides its arithmetic."""
 
+import heapq
 import io
 import os
 import subprocess
@@ -325,3 +326,17 @@ def test_install_after_the_real_numba(monkeypatch):
     monkeypatch.setitem(sys.modules, "numba", io)
     with pytest.raises(RuntimeError, match="real Numba is imported already"):
         numba.install()
+
+
+def test_a_list_takes_floats_from_the_user_and_from_the_library():
+    @numba.njit
+    def mixed(a):
+        heap, ordered = [(0.0, 0)], sorted(a)
+        heapq.heappush(heap, (a[0], 1))
+        ordered.append(2.0)
+        front = [a[0]]
+        front.append(3.0)
+        front.insert(0, a[1])
+        return heap, ordered, front
+
+    assert mixed(np.array([1.0, 0.5])) == ([(0.0, 0), (1.0, 1)], [0.5, 1.0, 2.0], [0.5, 1.0, 3.0])

@@ -17,7 +17,7 @@ from hussar.frontend.inference.contents import Contents, MixedItems
 from hussar.frontend.inference.namespace import about_to_be, frozen_type
 from hussar.frontend.inference.operators import SYMMETRIC, describe, goes_by_element
 from hussar.frontend.inference.totals import narrows, warn_of_total
-from hussar.frontend.model.arithmetic import Arithmetic
+from hussar.frontend.model.arithmetic import CPYTHON, Arithmetic
 from hussar.frontend.model.declared import library_of
 from hussar.frontend.model.joins import join, widened
 from hussar.frontend.model.types import (
@@ -361,6 +361,9 @@ class Site:
             contents.reconcile(operand.type, item, self.arithmetic)
             return
         contents.widen(container, slot, operand.type, self.arithmetic)
+        if item and joined and not contents.stale and _is_alike(joined, item, CPYTHON):
+            contents.reconcile(operand.type, item, self.arithmetic)  # its maker's arithmetic joins the two otherwise
+            return
         if not (contents.stale and container.origins):
             raise MixedItems(f"a {container} cannot hold {operand.type}", "Convert it to the type of the others.")
         if not (item and joined):

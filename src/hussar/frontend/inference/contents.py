@@ -3,7 +3,8 @@
 A container is made with the join of the items in its display, or with no item type at all, and then it is known to be
 empty. Its type names its origins, the places that may have made it. When something is stored in it that its item type
 cannot hold, or it joins a container that holds more, that is noted for each origin, and the whole program is typed
-again. The notes only widen, so this ends. A container with no origins has a fixed type.
+again. The notes of an origin are joined by its own arithmetic, whoever stores, so they only widen and this ends. A
+container with no origins has a fixed type.
 """
 
 from __future__ import annotations
@@ -23,12 +24,14 @@ class MixedItems(CompileError):
 class Contents:
     def __init__(self) -> None:
         self._noted: dict[tuple[Hashable, int], Type] = {}
+        self._arithmetics: dict[Hashable, Arithmetic] = {}
         self.stale = False  # whether a container has been typed with less than it holds
         self.uses = 0
 
     def item_type(self, origin: Hashable, slot: int, given: Sequence[Type], arithmetic: Arithmetic) -> Type | None:
         """Of a container that starts with items of the given types."""
         self.uses += 1
+        self._arithmetics.setdefault(origin, arithmetic)
         types = [*given, *filter(None, [self._noted.get((origin, slot))])]
         if not types:
             return None
@@ -51,7 +54,8 @@ class Contents:
         self.uses += 1
         for origin in container.origins:
             before = self._noted.get((origin, slot))
-            self._noted[origin, slot] = after = _joined([before or item, item], arithmetic)
+            after = _joined([before or item, item], self._arithmetics.get(origin, arithmetic))
+            self._noted[origin, slot] = after
             self.stale |= after != before
 
     def reconcile(self, type: Type, wider: Type, arithmetic: Arithmetic) -> None:
