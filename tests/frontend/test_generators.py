@@ -153,7 +153,7 @@ def test_an_argument_that_changes_its_type():
         ("def f(x):\n yield 1\n return 2", "cannot return a value"),
         ("def f(x):\n yield 1\n yield 'a'", "the yielded value would need"),
         ("def g(x):\n for y in g(x):\n  yield y\ndef f(x):\n return sum(g(x))", "cannot run itself"),
-        ("def f(x):\n g = count_down(x)\n return sum(g)", "cannot be kept"),
+        ("def f(x):\n g = count_down(x)\n return sum(g), sum(g)", "cannot be kept"),
         ("def f(x):\n return len(count_down(x))", "not supported"),
         ("def f(x):\n return nested([x])", "cannot take a list"),
         ("def f(x):\n def g():\n  yield x\n for y in g():\n  x += 1", "may change"),
@@ -162,3 +162,29 @@ def test_an_argument_that_changes_its_type():
 def test_refusals(source, problem):
     with pytest.raises(hussar.CompileError, match=problem):
         hussar.jit(define(source, count_down=count_down, nested=nested))(3)
+
+
+def test_an_iterator_that_is_read_once_may_have_a_name():
+    def f(a, n):
+        total = 0.0
+        for k in range(n):
+            counts, pairs = 0, 0
+            rounds = count_down(k)
+            both = zip(a * 2, a)  # noqa: B905
+            a[0] += 1
+            for count in rounds:
+                counts += count
+            for x, y in both:
+                pairs += x * y
+            total += counts + pairs
+        return total
+
+    agree(f, [lambda: (np.arange(3.0), 4)])
+
+
+@pytest.mark.parametrize(
+    "rest", ["return list(z), list(z)", "for _ in a: list(z)", "while list(z): pass", "return [list(z) for _ in a]"]
+)
+def test_an_iterator_that_may_be_read_twice_is_refused(rest):
+    with pytest.raises(hussar.CompileError, match="an iterator cannot be kept"):
+        hussar.jit(define(f"def f(a):\n z = zip(a, a)\n {rest}"))(np.ones(2))

@@ -112,9 +112,13 @@ def is_generator(type: Type) -> bool:
     return isinstance(type, Record) and isinstance(type.maker, Generator)
 
 
+def is_iterator(type: Type) -> bool:
+    return isinstance(type, Record) and (type.maker in ITERATORS or is_generator(type))
+
+
 def stored(operand: Operand) -> Operand:
     """Refuses to keep an iterator, since a second use would not find it used up."""
-    if isinstance(operand.type, Record) and (operand.type.maker in ITERATORS or is_generator(operand.type)):
+    if is_iterator(operand.type):
         raise CompileError("an iterator cannot be kept or passed on", "Write it in the loop that uses it.")
     return operand
 

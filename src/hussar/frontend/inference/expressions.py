@@ -27,7 +27,7 @@ from hussar.frontend.options import Options
 from hussar.frontend.program import Reason
 from hussar.frontend.reads import MISSING, Place
 from hussar.frontend.registry import LIST
-from hussar.frontend.site import Diverges, pack, stored
+from hussar.frontend.site import Diverges, is_iterator, pack, stored
 from hussar.frontend.syntax.liveness import Meeting
 from hussar.frontend.syntax.scopes import Closure, Comprehension, Scope, yields
 from hussar.frontend.syntax.unsupported import unsupported
@@ -80,7 +80,8 @@ class Expressions(Paths):
         self.node = node
         if node.id not in self.liveness.bits:
             raise CompileError(f"`{node.id}` is not local, so it cannot be assigned", "Return the new value instead.")
-        self.env[node.id] = self.declared(node.id, self.kept(operand))
+        passing = is_iterator(operand.type) and self.liveness.is_read_once(node)
+        self.env[node.id] = self.declared(node.id, operand if passing else self.kept(operand))
         self.note("assigned", node, self.env[node.id].type)
 
     def _constant(self, node: ast.Constant) -> Operand:

@@ -11,10 +11,11 @@ import ast
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from hussar.frontend.syntax.scopes import SCOPES, Captures, free_names
+from hussar.frontend.syntax.scopes import SCOPES, Captures, free_names, own_nodes
 
 _ALL = -1
 _LONGEST_RUN = 8
+_LOOPS = (ast.For, ast.While)
 
 
 class _Summary(NamedTuple):
@@ -77,6 +78,7 @@ def _is_plain(test: ast.expr) -> bool:
 
 class Liveness:
     def __init__(self, body: list[ast.stmt], names: Iterable[str], has_closures: bool) -> None:
+        self._body = body
         self._names = list(dict.fromkeys(names))
         self.captures = Captures(body if has_closures else (), self._names)
         self.bits = {name: 1 << n for n, name in enumerate(self._names)}
@@ -97,6 +99,19 @@ class Liveness:
 
     def _mask(self, names: Iterable[str]) -> int:
         return sum(self.bits[name] for name in names)
+
+    def is_read_once(self, target: ast.Name) -> bool:
+        """Whether one later place in its block is all that reads the variable, and at most once for each assignment."""
+        everything = [node for statement in self._body for node in ast.walk(statement)]
+        others = [x for x in everything if isinstance(x, ast.Name) and x.id == target.id and x is not target]
+        blocks = [self._body, *[getattr(node, field, None) for node in everything for field in ("body", "orelse")]]
+        for block in [each for each in blocks if isinstance(each, list)]:
+            for n, node in enumerate(block):
+                if isinstance(node, ast.Assign) and node.targets == [target]:
+                    later = set(own_nodes(block[n + 1 :]))
+                    repeated = [x.body if isinstance(x, ast.For) else [x] for x in later if isinstance(x, _LOOPS)]
+                    return len(others) == 1 and others[0] in later.difference(*map(own_nodes, repeated))
+        return False
 
     def live_at(self, meeting: Meeting) -> list[str]:
         return self._listed(meeting.live)
