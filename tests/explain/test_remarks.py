@@ -100,7 +100,7 @@ def arrays(x, y, m):
     y[:] = x * 2  # `y[:]` may allocate a temporary array
     for v in np.cumsum(x):  # `np.cumsum(x)` allocates memory; not inside a loop; holds other loops
         y = y + v  # `y + v` allocates memory, inside a loop
-    return s, y, np.linalg.det(m)  # calls `np.linalg.det` through Python
+    return s, y, np.linalg.cond(m)  # calls `np.linalg.cond` through Python
 
 
 def threads(x):

@@ -17,6 +17,7 @@ REAL = ["float64", "int64", "float32", "uint8", "int16", "bool"]
 EVERY = [*REAL, "complex128"]
 NUMBERS = [name for name in EVERY if name != "bool"]
 INTEGERS = ["int64", "uint8", "int16"]
+WIDE = ["float64", *INTEGERS]
 SHAPES = {
     0: [()],
     1: [(0,), (1,), (2,), (3,), (7,), (13,), (50,), (301,)],
@@ -44,6 +45,12 @@ EXACT = [
     ("np.hstack((v, k, [1.5, 2]))", "1", REAL),
     ("np.append(a, k), np.append(a, v)", "012", EVERY),
     ("np.append(a, b, axis=0)", "12", REAL),
+    ("np.array_split(a, k), np.split(a, [1, k, 5], -1)", "12", REAL),
+    ("np.hsplit(a, k), np.vsplit(a, np.arange(k))", "23", REAL),
+    ("np.delete(a, k), np.delete(a, -1, axis=0)", "12", EVERY),
+    ("np.percentile(a, 17 * k + 32), np.nanquantile(a[:1] if k else a, 0.3)", "12", WIDE),
+    ("np.quantile(a, [0, 0.45, 0.99, 1]), np.nanpercentile(np.append(a, v[:1]), 40.5)", "12", WIDE),
+    ("np.histogram(a, k + 2), np.histogram(a, range=(-1, 2.5 * k))", "12", WIDE),
     ("np.flip(a)", "0123", EVERY),
     ("np.flip(a, (0, -1)), np.fliplr(a), np.flipud(a)", "123", REAL),
     ("np.roll(a, k)", "012", EVERY),
@@ -108,6 +115,7 @@ ROUNDED = [
     ("np.linalg.norm(a, 'fro', (0, 1)), np.linalg.norm(a, -np.inf, 1)", "23", EVERY),
     ("np.average(a), np.average(a, weights=b)", "012", REAL),
     ("np.average(a, 0, np.arange(len(a)) + k), np.average(a, -1, b)", "123", REAL),
+    ("np.cov(a, b + 1) + 1e4, np.corrcoef(a, b[k // 4 :]) + 2", "1", REAL),
     ("np.trace(a), a.trace(k)", "23", EVERY),
     ("np.add.reduce(a), np.multiply.reduce(a[:3], axis=0)", "12", REAL),
 ]
@@ -149,8 +157,8 @@ def arguments(seed, shape, dtype, form):
 def alike(x, y, rounded):
     if type(x) is not type(y):
         return False
-    if type(x) is tuple:
-        return all(alike(p, q, rounded) for p, q in zip(x, y, strict=True))
+    if type(x) in (tuple, list):
+        return len(x) == len(y) and all(alike(p, q, rounded) for p, q in zip(x, y, strict=True))
     if x is None or isinstance(x, type):
         return x is y
     x, y = np.asarray(x), np.asarray(y)
@@ -287,3 +295,16 @@ def test_what_a_routine_refuses_is_left_to_numpy(text, monkeypatch):
     monkeypatch.undo()
     function, a = formula(text, "a, k"), np.array([[3.0, 1, 2], [7, 1, 0]])
     assert alike(hussar.jit(function)(a, 1), function(a, 1), False)
+
+
+def test_small_linear_systems_and_those_left_to_numpy():
+    function = formula("np.linalg.det(a), np.linalg.inv(a), np.linalg.solve(a, b)", "a, b")
+    compiled, rng = hussar.jit(function), np.random.default_rng(0)
+    odd = [np.ones((2, 2)), np.ones((2, 3)), np.arange(9.0).reshape(3, 3) / 7, np.eye(3) * 1e200, np.eye(2) * np.nan]
+    for a in [*[rng.normal(size=(n, n)) for n in range(11)], np.eye(3)[::-1].copy(), *odd]:
+        for b in (rng.normal(size=len(a)), np.ones(len(a) + 1)):
+            expected, actual = outcome(function, a, b), outcome(compiled, a, b)
+            if isinstance(expected, type):
+                assert actual is expected
+            else:
+                assert all(np.allclose(x, y, 1e-10, 1e-12, True) for x, y in zip(expected, actual, strict=True))

@@ -16,16 +16,16 @@ def arguments(n=5):
 
 
 CALLS = """
-    np.linalg.solve(m, v), np.linalg.inv(m.T), np.linalg.det(m), np.linalg.cholesky(m), np.linalg.pinv(m[::2])
+    np.linalg.tensorsolve(m, v), np.linalg.inv(m.T[None]), np.linalg.cholesky(m), np.linalg.pinv(m[::2])
     np.linalg.eigh(m)[0], np.linalg.qr(m)[1], np.linalg.svd(m)[2], np.linalg.lstsq(m, v, rcond=None)[2]
     np.linalg.slogdet(m), np.linalg.eigh(m).eigenvalues
     np.linalg.matrix_power(m, n), np.linalg.matrix_rank(m), np.linalg.eigvals(np.triu(m)), np.roots(v[:2])
     np.fft.fft(v), np.fft.irfft(np.fft.rfft(v, 4096)), np.fft.fft2(m), np.fft.fftfreq(n, 0.5)
     np.quantile(v, 0.3), np.quantile(m, v, axis=0), np.percentile(v, [25, 75]), np.nanmedian(m, 1), np.median(k)
     np.unique(k, return_counts=True), np.histogram(v, n), np.histogram(v, bins=np.sort(v)), np.bincount(k, v)
-    np.interp(0.5, np.sort(v), v), np.convolve(v, k, "same"), np.cov(m), np.corrcoef(v, k), np.polyfit(v, v, 1)
+    np.interp(0.5, np.sort(v), v), np.convolve(v, k, "same"), np.cov(m), np.corrcoef(m, v), np.polyfit(v, v, 1)
     np.einsum("ij,j->i", m, v), np.pad(m, ((1, n), (0, 2)), mode="edge"), np.roll(m, n, axis=1), np.kron(k, m)
-    np.take_along_axis(v, k, 0), np.partition(v, 4), np.average(v[:2], weights=(1, 2)), np.split(v[:4], 2)[1]
+    np.take_along_axis(v, k, 0), np.average(v[:2], weights=(1, 2)), np.dsplit(m[None], [2])[1]
     np.add.reduce(m), np.multiply.outer(v, k), np.spacing(v), np.gradient(m)[1], np.isin(k, [1, n])
     m.trace(), m.compress(v > 0.5, 0), k.choose((0, 1, 2, 3, 4, 5, 6)), np.max(v, initial=0.7), np.sum(k, where=v > 0.5)
     np.put(v, k, 7), np.copyto(m, v, where=v > 0.5), np.fill_diagonal(m, n), k.partition(n), np.add.at(v, k, 1)
@@ -82,7 +82,7 @@ def test_no_warning_is_issued_and_the_filters_are_left_alone():
         ("x.tofile(path)", "not supported"),
         ("np.seterr('raise')", "not supported"),
         ("np.apply_along_axis(touch, 0, x)", "Only NumPy's own functions"),
-        ("np.linalg.inv(x)", "raises LinAlgError"),
+        ("np.linalg.pinv(x)", "raises LinAlgError"),
     ],
 )
 def test_what_is_refused_is_never_tried(text, problem, tmp_path):

@@ -31,6 +31,7 @@ _MODULES = (
     "numpy_routines.arithmetic",
     "numpy_routines.searching",
     "numpy_routines.sorting",
+    "numpy_routines.linear",
     "numpy_routines.ufunc_methods",
     "collections.heaps",
     "parallel",

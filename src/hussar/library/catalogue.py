@@ -47,7 +47,8 @@ These are native as well, with the parameters shown. An axis must be a constant.
 ```
 
 - Sorting, searching, `interp` and `nan_to_num` are native for real numbers. `linalg.norm` is for vectors, and for the
-  Frobenius norm.
+  Frobenius norm. Quantiles and `histogram` are for float64 and integers, `histogram` for a number of bins, `cov` and
+  `corrcoef` for two vectors, and `delete` for one index.
 - The native sort is a stable merge sort. With NumPy 2, an axis of {many} or more items of 32 or 64 bits goes to NumPy's
   own vector sort, unless a stable one is asked for.
 - To add one, write it in `src/hussar/library/numpy_routines/` under `@routine(np.name)`.

@@ -102,6 +102,26 @@ def average(a: Any, axis: Any = None, weights: Any = None) -> Any:
     return np.sum(a.astype(dtype) * w.astype(dtype), axis) / scale
 
 
+@routine(np.cov)
+def cov(m: Any, y: Any) -> Any:
+    u, v = np.asarray(m), np.asarray(y)
+    if u.ndim != 1 or v.ndim != 1 or "c" in (u.dtype.kind, v.dtype.kind):
+        refuse("Only two real vectors are compared natively.")
+    if len(u) != len(v):
+        raise ValueError("all the input array dimensions except for the concatenation axis must match exactly")
+    u, v = u.astype(np.float64), v.astype(np.float64)
+    u, v = u - u.mean(), v - v.mean()
+    shared = np.sum(u * v)
+    return np.array(((np.sum(u * u), shared), (shared, np.sum(v * v)))) * (1 / np.float64(max(len(u) - 1, 0)))
+
+
+@routine(np.corrcoef)
+def corrcoef(x: Any, y: Any) -> Any:
+    c = cov(x, y)
+    deviations = np.sqrt(np.diagonal(c))
+    return np.clip(c / deviations[:, None] / deviations, -1.0, 1.0)
+
+
 @routine(np.array_equal)
 def array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> bool:
     x, y = np.asarray(a1), np.asarray(a2)

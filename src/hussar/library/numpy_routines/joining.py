@@ -1,4 +1,4 @@
-"""Arrays that are made of other arrays: joined, repeated, rolled and picked from."""
+"""Arrays that are made of other arrays: joined, split, repeated, rolled and picked from."""
 
 from __future__ import annotations
 
@@ -120,6 +120,67 @@ def append(arr: Any, values: Any, axis: Any = None) -> Any:
     if axis is None:
         return _joined((arr, values), 0, _through, np.ravel)
     return concatenate((arr, values), axis)
+
+
+@routine()
+def _pieces(a: Any, cuts: Any, axis: int, equal: bool) -> Any:
+    if not isinstance(a, np.ndarray) or a.ndim == 0:
+        refuse("It needs an array with an axis.")
+    axis, cuts = axis_of(axis, a.ndim), scalar_or_array(cuts)
+    if cuts.dtype.kind not in ("i", "u") or np.ndim(cuts) > 1:
+        refuse("It takes a number of sections, or the indices to cut at.")
+    pieces, start, n = [], 0, a.shape[axis]
+    if np.ndim(cuts) == 0:
+        count = int(cuts)
+        if equal and n % count:
+            raise ValueError("array split does not result in an equal division")
+        if count <= 0:
+            raise ValueError("number sections must be larger than 0.")
+        for k in range(count - 1):
+            stop = start + n // count + (k < n % count)
+            pieces.append(a[along(axis, slice(start, stop))])
+            start = stop
+    else:
+        for cut in cuts:
+            pieces.append(a[along(axis, slice(start, int(cut)))])
+            start = int(cut)
+    pieces.append(a[along(axis, slice(start, n))])
+    return pieces
+
+
+@routine(np.split)
+def split(ary: Any, indices_or_sections: Any, axis: int = 0) -> Any:
+    return _pieces(ary, indices_or_sections, axis, True)
+
+
+@routine(np.array_split)
+def array_split(ary: Any, indices_or_sections: Any, axis: int = 0) -> Any:
+    return _pieces(ary, indices_or_sections, axis, False)
+
+
+@routine(np.vsplit)
+def vsplit(ary: Any, indices_or_sections: Any) -> Any:
+    if np.ndim(ary) < 2:
+        raise ValueError("vsplit only works on arrays of 2 or more dimensions")
+    return _pieces(ary, indices_or_sections, 0, True)
+
+
+@routine(np.hsplit)
+def hsplit(ary: Any, indices_or_sections: Any) -> Any:
+    return _pieces(ary, indices_or_sections, min(np.ndim(ary) - 1, 1), True)
+
+
+@routine(np.delete)
+def delete(arr: Any, obj: Any, axis: Any = None) -> Any:
+    if isinstance(obj, bool) or not isinstance(obj, (int, np.integer)) or np.ndim(arr) == 0:
+        refuse("Only one index is deleted natively.")
+    a = np.ravel(arr) if axis is None else np.asarray(arr)
+    axis = 0 if axis is None else axis_of(axis, a.ndim)
+    n = a.shape[axis]
+    if not -n <= int(obj) < n:
+        raise IndexError(f"index {obj} is out of bounds for axis {axis} with size {n}")
+    k = int(obj) % n
+    return _joined((a[along(axis, slice(k))], a[along(axis, slice(k + 1, None))]), axis, _through, np.asarray)
 
 
 @routine()

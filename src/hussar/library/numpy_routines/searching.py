@@ -158,6 +158,50 @@ def bincount(x: Any, /, weights: Any = None, minlength: int = 0) -> Any:
     return totals
 
 
+@routine()
+def _even_edges(a: Any, count: int, ends: Any) -> Any:
+    if count < 1:
+        raise ValueError("`bins` must be positive, when an integer")
+    if ends is None:
+        low, high = (float(a.min()), float(a.max())) if a.size else (0.0, 1.0)
+    else:
+        first, last = ends
+        if isinstance(first, np.float32) or isinstance(last, np.float32):
+            refuse("The range must not be of float32.")
+        low, high = float(first), float(last)
+    if low > high:
+        raise ValueError("max must be larger than min in range parameter.")
+    if not (np.isfinite(low) and np.isfinite(high)):
+        raise ValueError(f"range of [{low}, {high}] is not finite")
+    margin = 0.5 if low == high else 0.0
+    edges = np.linspace(low - margin, high + margin, count + 1)
+    if not np.all(edges[:-1] < edges[1:]):
+        raise ValueError(f"Too many bins for data range. Cannot create {count} finite-sized bins.")
+    return edges
+
+
+def _count_evenly(a: Any, edges: Any, counts: Any) -> None:
+    """An estimate of each item's bin, which the edges then correct."""
+    low, high, last = edges[0], edges[-1], len(counts) - 1
+    for item in a.flat:
+        x = np.float64(item)
+        if low <= x <= high:
+            k = min(int((x - low) / (high - low) * len(counts)), last)
+            k -= int(x < edges[k])
+            counts[k + int(k != last and x >= edges[k + 1])] += 1
+
+
+@routine(np.histogram)
+def histogram(a: Any, bins: Any = 10, range: Any = None) -> Any:
+    a = np.asarray(a)
+    if not (a.dtype == np.float64 or a.dtype.kind in ("i", "u")) or not isinstance(bins, (int, np.integer)):
+        refuse("Only float64 and integers are counted natively, in bins of one width.")
+    edges = _even_edges(a, operator.index(bins), range)
+    counts = np.zeros(len(edges) - 1, np.int64)
+    _count_evenly(a, edges, counts)
+    return counts, edges
+
+
 @routine(np.argwhere)
 def argwhere(a: Any) -> Any:
     if np.ndim(a) == 0:

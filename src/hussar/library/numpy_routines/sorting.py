@@ -303,3 +303,53 @@ def median(a: Any, axis: Any = None) -> Any:
 @routine(np.nanmedian)
 def nanmedian(a: Any, axis: Any = None) -> Any:
     return _median(np.asarray(a), axis, True)
+
+
+def _quantile(keys: Any, n: int, fraction: Any) -> Any:
+    """Of the first n keys, with the roundings of NumPy's linear method."""
+    place = (n - 1) * fraction
+    k = int(place)
+    _select(keys, None, n, k)
+    low, weight = keys[k], place - k
+    high = keys[k + 1 : n].min() if k + 1 < n else low
+    step = np.float64(high - low)
+    return np.float64(high) - step * (1 - weight) if weight >= 0.5 else np.float64(low) + step * weight
+
+
+@routine()
+def _quantiles(a: Any, q: Any, whole: int, skips_nan: bool) -> Any:
+    """`whole` is the q of the greatest item."""
+    if not (a.dtype == np.float64 or a.dtype.kind in ("i", "u")) or np.ndim(q) > 1:
+        refuse("Only quantiles of float64 and of integers are native.")
+    if not (q.dtype == np.float64 or (q.dtype == np.int64 and whole != 1)):
+        refuse("The type of the result depends on that of `q`.")
+    fractions, keys = np.atleast_1d(q) / whole, a.flatten()
+    if not np.all((fractions >= 0) & (fractions <= 1)):
+        raise ValueError(f"{'Quantiles' if whole == 1 else 'Percentiles'} must be in the range [0, {whole}]")
+    out, n = np.full(len(fractions), math.nan), _set_nans_aside(keys, None)
+    if len(keys) == 0 and not skips_nan:  # NaN or an error, by the version of NumPy
+        out[:] = call_numpy(np.quantile, out, keys, fractions)
+    elif n and (skips_nan or n == len(keys)):
+        for i, fraction in enumerate(fractions):
+            out[i] = _quantile(keys, n, fraction)
+    return out if np.ndim(q) else out[0]
+
+
+@routine(np.quantile)
+def quantile(a: Any, q: Any) -> Any:
+    return _quantiles(np.asarray(a), scalar_or_array(q), 1, False)
+
+
+@routine(np.percentile)
+def percentile(a: Any, q: Any) -> Any:
+    return _quantiles(np.asarray(a), scalar_or_array(q), 100, False)
+
+
+@routine(np.nanquantile)
+def nanquantile(a: Any, q: Any) -> Any:
+    return _quantiles(np.asarray(a), scalar_or_array(q), 1, True)
+
+
+@routine(np.nanpercentile)
+def nanpercentile(a: Any, q: Any) -> Any:
+    return _quantiles(np.asarray(a), scalar_or_array(q), 100, True)

@@ -24,6 +24,7 @@ from hussar.library.arrays.elementwise import choice, scalar_if_rankless
 from hussar.library.arrays.operands import as_array, constant_axes, new_type, numpy_type, text_of, type_of
 from hussar.library.objects.calls import call_python
 from hussar.library.subscripts import array_type, as_index, require_writable
+from hussar.library.typed_calls.quiet import Quiet
 from hussar.tensor.graph import Strided
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -137,7 +138,9 @@ def call_numpy(site: Site, function: Operand, model: Operand, *arguments: Operan
     """The result is a new array of the model's dtype and rank. With None for a model, the call stores instead."""
     assert isinstance(function.type, Static)
     result = new_type(model.type.element, model.type.ndim) if isinstance(model.type, Array) else NONE
-    return call_python(site, function.type.value, arguments, {}, result, stores=result == NONE)
+    may_warn = isinstance(result, Array) and result.element.kind == "float"
+    called = Quiet(function.type.value) if may_warn else function.type.value
+    return call_python(site, called, arguments, {}, result, stores=result == NONE)
 
 
 @_primitive
