@@ -20,6 +20,7 @@ BOTH = [
     "g.gamma(x), g.gamma(n, x), g.beta(x, n), g.chisquare(n), g.standard_t(x), g.standard_gamma(x), g.geometric(0.3)",
     "g.pareto(x), g.weibull(x), g.power(x), g.rayleigh(x), g.standard_cauchy(), g.binomial(n, 0.3), g.zipf(2.5)",
     "g.normal(a, x), g.random((2, n)), g.choice(a, 2, False, a / a.sum()), g.permutation(n), g.shuffle(a), a + 0",
+    "g.uniform(-1, x, n), g.poisson(x, (n, 2)), g.choice(a, size=2 * n), g.permutation(a[::-1]), g.permutation(2 * n)",
 ]
 PARAMETERS = [(0.5, 7), (2.5, 40), (0.0, 1), (-1.0, 3), (np.nan, 2), (np.inf, 2), (1.5, 0)]
 

@@ -60,42 +60,42 @@ def routine(*keys: object, method: str = "") -> Callable[[_F], _F]:
     return enter
 
 
-def _primitive(handler: Handler) -> Callable[..., Any]:
+def primitive(handler: Handler) -> Callable[..., Any]:
     """In a routine, the handler itself stands for what it does."""
     return REGISTRY.register(handler, takes_none=True)(handler)
 
 
-@_primitive
+@primitive
 def refuse(site: Site, advice: Operand) -> NoReturn:
     """Wherever this is typed, the whole call is left to NumPy."""
     raise Refusal(text_of(advice, ""))
 
 
-@_primitive
+@primitive
 def axes_of(site: Site, axes: Operand, ndim: Operand) -> Operand:
     """A tuple of constants, counted from the front."""
     return pack([constant(axis) for axis in constant_axes(site, axes, value_of(ndim))])
 
 
-@_primitive
+@primitive
 def axis_of(site: Site, axis: Operand, ndim: Operand) -> Operand:
     return constant(constant_axes(site, as_index(site, axis), value_of(ndim))[0])
 
 
-@_primitive
+@primitive
 def along(site: Site, axis: Operand, index: Operand) -> Operand:
     """The index that applies `index` to that axis."""
     return pack([*[pack([Operand(NONE)] * 3, slice)] * value_of(axis), index])
 
 
-@_primitive
+@primitive
 def resized(site: Site, shape: Operand, axis: Operand, *lengths: Operand) -> Operand:
     """The shape with these lengths in place of that axis."""
     items = site.items(shape)
     return pack([*items[: value_of(axis)], *lengths, *items[value_of(axis) + 1 :]])
 
 
-@_primitive
+@primitive
 def scalar_or_array(site: Site, x: Operand) -> Operand:
     """As `np.asarray(x)`, but a NumPy scalar if that has no axes."""
     if isinstance(x.type, Number | Constant):
@@ -103,20 +103,20 @@ def scalar_or_array(site: Site, x: Operand) -> Operand:
     return scalar_if_rankless(site, as_array(site, x))
 
 
-@_primitive
+@primitive
 def as_tuple(site: Site, x: Operand) -> Operand:
     """Of integers."""
     x = site.unwrapped(x)
     return pack([as_index(site, item) for item in (site.items(x) if isinstance(x.type, TupleOf) else [x])])
 
 
-@_primitive
+@primitive
 def pick(site: Site, condition: Operand, yes: Operand, no: Operand) -> Operand:
     """One of two numbers, with no branch."""
     return choice(site, condition, yes, no)
 
 
-@_primitive
+@primitive
 def put_at(site: Site, array: Operand, k: Operand, item: Operand) -> Operand:
     """Store in an array with one axis. `k` must be an index of it, counted from the front."""
 
@@ -127,13 +127,13 @@ def put_at(site: Site, array: Operand, k: Operand, item: Operand) -> Operand:
     return site.compute(NONE, emit, array, k, item)
 
 
-@_primitive
+@primitive
 def check_writable(site: Site, array: Operand) -> Operand:
     require_writable(site, type_of(array))
     return Operand(NONE)
 
 
-@_primitive
+@primitive
 def call_numpy(site: Site, function: Operand, model: Operand, *arguments: Operand) -> Operand:
     """The result is a new array of the model's dtype and rank. With None for a model, the call stores instead."""
     assert isinstance(function.type, Static)
@@ -143,7 +143,7 @@ def call_numpy(site: Site, function: Operand, model: Operand, *arguments: Operan
     return call_python(site, called, arguments, {}, result, stores=result == NONE)
 
 
-@_primitive
+@primitive
 def fold(site: Site, step: Operand, state: Operand, items: Operand, *rest: Operand) -> Operand:
     """`state = step(state, item, *rest)` for each item. Those of a tuple may differ in type."""
     items = site.unwrapped(items)

@@ -16,6 +16,7 @@ from hussar.frontend.site import Site, number_of
 from hussar.frontend.typed import Operand
 from hussar.library import REGISTRY
 from hussar.library.random_numbers.draws import native_draw
+from hussar.library.random_numbers.few import few_draws
 from hussar.library.random_numbers.python_draws import python_draw
 from hussar.library.typed_calls.trial import typed_call
 
@@ -70,7 +71,8 @@ def _native(
     site: Site, name: str, generator: Operand, operands: Sequence[Operand], keywords: Keywords
 ) -> Operand | None:
     if name != "choice" or len(operands) != 1 or keywords:
-        return native_draw(site, name, generator, operands, keywords)
+        call = site, name, generator, operands, keywords
+        return native_draw(*call) or few_draws(*call)
     assert isinstance(generator.type, Instance)
     (among,), integers = operands, "integers" if generator.type.cls is np.random.Generator else "randint"
     if isinstance(among.type, Array) and among.type.ndim == 1:

@@ -163,20 +163,19 @@ DRAWS: dict[type, dict[str, Draw]] = {
 }
 
 
-def _bound(draw: Draw, operands: Sequence[Operand], keywords: Mapping[str, Operand]) -> list[Operand] | None:
-    """The parameters, if the call asks for one number and gives nothing but numbers."""
+def parameters_of(draw: Draw, operands: Sequence[Operand], keywords: Mapping[str, Operand]) -> list[Operand] | None:
+    """The parameters and then the size, if the call gives nothing but numbers for the parameters."""
     names = [*draw.parameters, "size"]
     if len(operands) > len(names) or not set(keywords) <= set(names[len(operands) :]):
         return None
     given = {name: constant(value) for name, value in draw.parameters.items() if value is not None}
     given |= dict(zip(names, operands, strict=False)) | dict(keywords)
-    if given.pop("size", Operand(NONE)).type != NONE:
-        return None
+    size = given.pop("size", Operand(NONE))
     if draw.takes is INT and "low" in given and given.get("high", Operand(NONE)).type == NONE:
         given = {"low": constant(0), "high": given["low"]}
     if len(given) < len(draw.parameters) or not all(_is_exactly(x, draw.takes) for x in given.values()):
         return None
-    return [given[name] for name in draw.parameters]
+    return [*[given[name] for name in draw.parameters], size]
 
 
 def _is_exactly(x: Operand, wanted: Number) -> bool:
@@ -195,7 +194,9 @@ def native_draw(
     assert isinstance(generator.type, Instance)
     cls = generator.type.cls
     draw = None if ELSEWHERE.get() else DRAWS[cls].get(name)  # another NumPy may lay its generators out otherwise
-    if not draw or (given := _bound(draw, operands, keywords)) is None or not exports_distributions():
+    if not draw or not (given := parameters_of(draw, operands, keywords)) or given.pop().type != NONE:
+        return None
+    if not exports_distributions():
         return None
     if not (fields := fields_of(cls)) or (draw is _LEGACY_NORMAL.get(name) and not knows_legacy_normal()):
         return None
