@@ -2,9 +2,12 @@
 
 import random
 
+import numpy as np
 import pytest
-from frontend.oracle import needs_numpy_2
+from frontend.oracle import agree, formula, needs_numpy_2
 from library.array_grid import ALL, INEXACT, REAL, Form, check_form, compiled_outcomes, forms
+
+import hussar
 
 pytestmark = needs_numpy_2
 SOME_AXIS, TWO_AXES = (1, 1, 2, 3), (2, 2, 3)
@@ -253,3 +256,18 @@ def test_a_sample(form):
 def test_every_form(form):
     for seed in range(1, 4):
         check_form(form, seed)
+
+
+def test_as_strided_stays_within_its_array():
+    f = formula("np.lib.stride_tricks.as_strided(a, (n, 2), (step, a.strides[0])) * 2", "a, n, step")
+    compiled, a = hussar.jit(f), np.arange(6.0)[::-1]
+    for n, step in [(5, -8), (3, -16), (9, 0), (0, 800)]:
+        assert np.array_equal(compiled(a, n, step), f(a, n, step))
+    for n, step in [(6, -8), (2, 8), (2, -4), (-1, 0), (5, -(2**62)), (2**62, 0)]:
+        with pytest.raises(ValueError, match=r"as_strided|bad length|too big"):
+            compiled(a, n, step)
+
+
+def test_a_scalar_is_viewed_as_another_of_its_size():
+    f = formula("x.view(np.int32), x.view(np.uint32).view(np.int32), np.int64(x).view(np.float64)", "x")
+    agree(f, [(np.float32(-2.5),), (np.float32(3),)])

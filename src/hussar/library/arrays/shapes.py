@@ -8,10 +8,10 @@ from functools import partial
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter, storage
-from hussar.frontend.model.types import INT, MAX_DIMENSION, Array
+from hussar.frontend.model.types import INT, MAX_DIMENSION, Array, Constant, Number
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import Refusal
-from hussar.frontend.site import Site, pack
+from hussar.frontend.site import Site, number_of, pack
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
@@ -38,6 +38,8 @@ from hussar.tensor.views import Axis, rearranged, reshaped_strides, stretches, v
 _SIZE_CHANGES = Reason(ValueError, ("cannot reshape the array: the new shape has another size",))
 _BAD_AXES = Reason(ValueError, ("axes don't match array",))
 _NOT_ONE = Reason(ValueError, ("cannot select an axis to squeeze out which has size not equal to one",))
+_BAD_LENGTH = Reason(ValueError, ("bad length {0} in a shape",), (INT,))
+_OUTSIDE = Reason(ValueError, ("as_strided must step by whole elements, and stay within its array",))
 _UNEVEN = Reason(
     ValueError, ("to change to a dtype of another size, the last axis must be contiguous and divide evenly",)
 )
@@ -144,11 +146,7 @@ def _broadcast_to(site: Site, array: Operand, shape: Operand) -> Operand:
 
     def emit(e: Emitter, node: Node, *shape: Value) -> Node:
         for length in shape:
-            e.require(
-                e.fold(ops.ULT, length, MAX_DIMENSION),
-                Reason(ValueError, ("bad length {0} in a shape",), (INT,)),
-                length,
-            )
+            e.require(e.fold(ops.ULT, length, MAX_DIMENSION), _BAD_LENGTH, length)
         e.checked_size(shape, node.element.size)
         added, node = len(shape) - type.ndim, stretched(e, node, shape)
         steps = [
@@ -163,6 +161,37 @@ def _broadcast_to(site: Site, array: Operand, shape: Operand) -> Operand:
     return site.compute(
         Array(type.element, len(lengths), "A", False, view=True), emit, array, *lengths, role=Role.VIEWS
     )
+
+
+@REGISTRY.register(np.lib.stride_tricks.as_strided)
+def _as_strided(site: Site, x: Operand, shape: Operand, strides: Operand) -> Operand:
+    type, lengths, steps = array_type(x), integers_of(site, shape), integers_of(site, strides)
+    if len(lengths) != len(steps):
+        site.fail(Reason(ValueError, ("mismatch in length of strides and shape",)))
+
+    def reach(e: Emitter, shape: Sequence[Value], strides: Sequence[Value]) -> tuple[Value, Value]:
+        """The least and the greatest offset of an element."""
+        low, high, reason = e.word(0), e.word(0), e.reasons.name(_OUTSIDE)
+        for length, stride in zip(shape, strides, strict=True):
+            last = e.fold(ops.CHECKED_MUL, e.fold(ops.SMAX, e.fold(ops.SUB, length, 1), 0), stride, reason)
+            low = e.fold(ops.CHECKED_ADD, low, e.fold(ops.SMIN, last, 0), reason)
+            high = e.fold(ops.CHECKED_ADD, high, e.fold(ops.SMAX, last, 0), reason)
+        return low, high
+
+    def emit(e: Emitter, array: Strided, *numbers: Value) -> Strided:
+        shape, strides = list(numbers[: len(lengths)]), list(numbers[len(lengths) :])
+        for length in shape:
+            e.require(e.fold(ops.ULT, length, MAX_DIMENSION), _BAD_LENGTH, length)
+        e.checked_size(shape, array.element.size)
+        (low, high), (lowest, highest) = reach(e, shape, strides), reach(e, array.shape, array.strides)
+        inside = [e.fold(ops.LE, lowest, low), e.fold(ops.LE, high, highest), e.fold(ops.NE, e.product(array.shape), 0)]
+        whole = [e.fold(ops.EQ, e.fold(ops.AND, stride, array.element.size - 1), 0) for stride in strides]
+        fits = e.all_of([*whole, e.any_of([e.all_of(inside), e.fold(ops.EQ, e.product(shape), 0)])])
+        e.require(fits, _OUTSIDE)
+        return Strided(array.element, shape, _vouched(e, array.data, fits, _OUTSIDE), strides, layout, array.owner)
+
+    layout = "A" if lengths else "C"
+    return site.compute(Array(type.element, len(lengths), layout, type.writable, view=True), emit, x, *lengths, *steps)
 
 
 def _tied(e: Emitter, node: Node, checked: Value, reason: Reason) -> Node:
@@ -262,8 +291,21 @@ def _flatten(site: Site, a: Operand, /, order: Operand | None = None) -> Operand
     return _in_order(site, as_array(site, a), order, flat)
 
 
+def _same_bits(site: Site, x: Operand, new: Number) -> Operand:
+    old = number_of(x)
+    if old.bits != new.bits or {old.kind, new.kind} & {"bool", "complex"}:
+        raise Refusal("An integer or a float can be viewed as another of its size.")
+    if old.ir is new.ir:
+        return site.compute(new, lambda e, x: x, x)
+    return site.compute(
+        new, lambda e, x: e.append(ops.FROM_BITS if new.kind == "float" else ops.TO_BITS, new.ir, (x,)), x
+    )
+
+
 @REGISTRY.register(".view()")
 def _view(site: Site, array: Operand, /, dtype: Operand | None = None) -> Operand:
+    if isinstance(array.type, Number | Constant) and (number := number_of(array)) and not number.python:
+        return _same_bits(site, site.convert(array, number), dtype_of(dtype, number))
     type = array_type(array)
     element = dtype_of(dtype, type.element)
     old, new = type.element.bits // 8, element.bits // 8
