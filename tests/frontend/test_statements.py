@@ -14,6 +14,12 @@ SMALL = [(x, y) for x in range(-2, 6) for y in range(-2, 6)]
 # Bodies of `def f(x, y)`, for two ints.
 BODIES = {
     "elif": "if x < 0:\n r = 1\nelif x < y:\n r = 2\nelif y:\n return 9\nelse:\n r = 3\nreturn r",
+    "match": (
+        "match x + y:\n case 0 | 1:\n  r = 1\n case 2 as z if x > y:\n  match y:\n   case -1:\n    return 9\n  r = z\n"
+        " case w if w < 0:\n  r = w\n case 3:\n  return -1\nreturn r"
+    ),
+    "map, filter": "return sum(map(lambda k: k * y, filter(None, range(x)))), max(filter(lambda k: k > y, (x, 2)))",
+    "searching a tuple": "return (1, x, y).count(1), (0, 1, y).index(x), range(x, y).stop, slice(x, None).start",
     "while else": (
         "while x < 4:\n x += 1\n if x == y:\n  break\n if x % 2:\n  continue\n y -= 1\nelse:\n x = -x\nreturn x, y"
     ),

@@ -25,6 +25,7 @@ from hussar.frontend.program import Program
 from hussar.frontend.registry import Registry
 from hussar.frontend.syntax.limits import check_lines
 from hussar.frontend.syntax.liveness import Liveness
+from hussar.frontend.syntax.matches import SUBJECT, without_matches
 from hussar.frontend.syntax.scopes import yields
 from hussar.frontend.syntax.source import Definition, definition_of, parameters
 from hussar.frontend.syntax.unsupported import unsupported
@@ -134,8 +135,13 @@ class _Specialiser:
         check_lines(target.function.__code__)
         definition = definition_of(target.function)
         code, node = target.function.__code__, definition.node
-        body = self._with_cells(target, _body(node)) if code.co_cellvars else _body(node)
-        liveness = Liveness(body, code.co_varnames + code.co_cellvars, bool(code.co_cellvars))
+        body, names = _body(node), code.co_varnames + code.co_cellvars
+        if any(line.lstrip().startswith("match") for line in definition.lines[node.lineno : node.end_lineno]):
+            if (made := (target.function, ast.Match)) not in self.lifted:  # once, as in `_with_cells`
+                self.lifted[made] = without_matches(body)
+            body, names = self.lifted[made], (*names, SUBJECT)
+        body = self._with_cells(target, body) if code.co_cellvars else body
+        liveness = Liveness(body, names, bool(code.co_cellvars))
         older = len(self._typed)
         for attempt in range(_MAX_ATTEMPTS):
             typer = _typer_of(code)(self, target, node, liveness)

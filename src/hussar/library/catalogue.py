@@ -24,7 +24,7 @@ _HEADINGS = {
     "ufunc": "NumPy's ufuncs",
     "numpy": "NumPy's functions",
     "ufunc method": "Methods of ufuncs",
-    "method": "Methods of arrays and numbers",
+    "method": "Methods of arrays, tuples and numbers",
     "attribute": "Attributes",
 }  # any other group is a module
 _PAGE = """\

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from functools import partial
 
 import numpy as np
 
@@ -10,10 +11,12 @@ from hussar.frontend.emitting.conversion import INT_OVERFLOW
 from hussar.frontend.emitting.counting import index_at
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.model.declared import StructOf
+from hussar.frontend.model.joins import widened
 from hussar.frontend.model.types import INT, NONE, Array, Counted, Record, TupleOf, text_type
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import COUNT, ITEM, Refusal
 from hussar.frontend.site import ITERATORS, WALKS, Site, is_generator, pack, value_of
+from hussar.frontend.syntax.scopes import Closure
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
@@ -81,6 +84,29 @@ def _reversed(site: Site, sequence: Operand, /) -> Operand:
     if isinstance(sequence.type, Counted):  # which may change meanwhile
         return pack([site.started(sequence), site.apply(COUNT, sequence)], reversed)
     return pack([sequence], reversed)
+
+
+def _lazily(name: str, site: Site, function: Operand, iterable: Operand, /) -> Operand:
+    """The generator has the caller's options, with which it calls the function."""
+    from hussar.library.routines import sequences
+
+    if isinstance(closure := _maker(function), Closure) and closure.unsteady_in:
+        raise Refusal("A variable that the function reads may change. Write a comprehension.")
+    operands = function, iterable if is_generator(iterable.type) else _iterable(site.present(iterable))
+    types, options = tuple([widened(x.type) for x in operands]), site.target.options._replace(locals=())
+    return site.call(site.specialiser.specialise(getattr(sequences, name), types, options, False), operands)
+
+
+def _bound(n: int, site: Site, span: Operand, /) -> Operand:
+    if _maker(span) not in (range, slice):
+        raise Refusal
+    return site.items(span)[n]
+
+
+REGISTRY.register(map)(partial(_lazily, "mapped"))
+REGISTRY.register(filter, takes_none=True)(partial(_lazily, "filtered"))
+for _n, _name in enumerate((".start", ".stop", ".step")):
+    REGISTRY.register(_name)(partial(_bound, _n))
 
 
 def _range_length(e: Emitter, bounds: tuple[Value, Value, Value]) -> Value:

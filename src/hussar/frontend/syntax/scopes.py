@@ -51,7 +51,7 @@ def _names(roots: Iterable[ast.AST]) -> tuple[set[str], set[str]]:
             (read if isinstance(node.ctx, ast.Load) else bound).add(node.id)
         elif isinstance(node, Scope):
             read |= free_names(node)
-        if isinstance(node, ast.arg | ast.FunctionDef | ast.ExceptHandler):
+        if isinstance(node, ast.arg | ast.FunctionDef | ast.ExceptHandler | ast.MatchAs):
             bound.add(node.arg if isinstance(node, ast.arg) else node.name or "")
     return read, bound
 

@@ -11,7 +11,7 @@ _SYNTAX: dict[type[ast.AST], tuple[str, str]] = {
     ast.ClassDef: ("a class", "Keep the fields in tuples or arrays."),
     ast.TryStar: ("`except*`", "Use a plain `except`."),
     ast.With: ("`with`", "Put it around the call of the compiled function."),
-    ast.Match: ("`match`", "Use `if` and `elif`."),
+    ast.Match: ("`match` on a sequence, a mapping or a class", "Use `if` and `elif`."),
     ast.Import: ("`import` inside a compiled function", "Import at the top of the module."),
     ast.ImportFrom: ("`import` inside a compiled function", "Import at the top of the module."),
     ast.Attribute: ("assigning or deleting an attribute", "Return the new value instead."),

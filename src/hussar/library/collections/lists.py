@@ -189,6 +189,14 @@ def _contains(site: Site, items: Operand, item: Operand, /) -> Operand:
     return site.call_library(sequences.contains, site.unwrapped(items), item)
 
 
+def _in_tuple(routine: Callable[..., Any], site: Site, items: Operand, /, *operands: Operand) -> Operand:
+    if not isinstance(items.type, TupleOf):
+        raise Refusal
+    return by_routine(routine)(site, items, *operands)
+
+
+REGISTRY.register(".index()")(partial(_in_tuple, lists.index))
+REGISTRY.register(".count()")(partial(_in_tuple, lists.occurrences))
 for _relation in (operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge):
     _on_lists(_relation)(partial(_compare, _relation))
 for _name in ("insert", "pop", "clear", "index", "remove", "reverse", "sort", "copy"):

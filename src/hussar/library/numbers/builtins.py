@@ -25,7 +25,7 @@ from hussar.frontend.model.types import (
     TupleOf,
 )
 from hussar.frontend.registry import Refusal
-from hussar.frontend.site import Site, number_of, pack, value_of
+from hussar.frontend.site import Site, is_generator, number_of, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.library import REGISTRY
@@ -108,6 +108,8 @@ def _extreme(
     key: Operand | None = None,
     default: Operand | None = None,
 ) -> Operand:
+    if is_generator(first.type) and not rest:
+        first = site.apply(list, first)
     if default or (key and key.type != NONE):
         from hussar.library.routines.lists import best
 

@@ -91,3 +91,14 @@ def combined(function: Any, total: Any, partials: Any, model: Any) -> Any:
     for partial in partials:
         total = function(total, cast_like(partial, model))
     return total
+
+
+def mapped(function: Any, items: Any) -> Any:
+    for item in items:
+        yield function(item)
+
+
+def filtered(function: Any, items: Any) -> Any:
+    for item in items:
+        if item if function is None else function(item):
+            yield item
