@@ -124,12 +124,14 @@ def nest(condition, start, step, end="out[i] = t"):
         "for i in range(n):\n if (i >= 40) & (out[i] > 0):\n  out[i] = x[i - 40 :][0]",
         "t = x[0]\nfor i in range(n):\n t += np.broadcast_to(x[n:], (9,))[8]\nreturn t",
         "t, w = x[0], x[:, None]\nfor i in range(n):\n t += w[n:].squeeze(0)[0]\nreturn t",
+        # A branch that is the same in every lane.
+        nest("m", "t = x[i]", "if k & 1:\n    t *= x[i]"),
         # A result that is a bool, and none at all.
         nest("m", "odd = False", "t += x[i] * a[0, k]; odd = not odd", "out[i] = t + odd"),
         nest("m", "pass", "t = 0.0\n   for j in range(k):\n    t += x[i] * a[k, j]\n   math.sqrt(t)", "pass"),
     ],
 )
-def test_what_cannot_be_done_ahead(body):
+def test_hazards_of_running_ahead(body):
     def call(at_end):
         shapes = [((9, 9), (9, 1)), ((48,), (1,)), ((48,), (1,))]
         views = [View("float64", *shape, number, at_end, 0, [1.5, 2.25, 7]) for number, shape in enumerate(shapes)]

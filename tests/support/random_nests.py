@@ -21,6 +21,7 @@ _TERMS = [
     "({v} if {w} > {u} else {u})",
 ]
 _STEPS = ["total += {term}", "total -= {term}", "total = total * x[1] + {term}", "total, other = other + {term}, total"]
+_STEPS += ["if k & 1: total += {term}", "if x[k] > 3: total *= x[i]", "if m > 3: total -= {term}"]
 _ENDS = [
     ["out[i] = total"],
     ["out[i] = total"],

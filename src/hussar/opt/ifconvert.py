@@ -58,6 +58,8 @@ def _convert(function: Function, head: Block, for_vectors: bool) -> bool:
         return False
     stores = [arm.pop() if arm and arm[-1].op is ops.STORE else None for arm in (yes, no)]
     choices = [pair for pair in zip(yes_edge.args, no_edge.args, strict=True) if pair[0] is not pair[1]]
+    if any(x.type.lanes > 1 for x in [*[pair[0] for pair in choices], *[each.args[1] for each in stores if each]]):
+        return False  # a select of vectors takes a mask, and the sink has no room for one
     cost = len(choices) + sum(_COSTS.get(value.op, 1) for value in (*yes, *no))
     if cost > (VECTOR_BUDGET if for_vectors else SCALAR_BUDGET) or not all(map(_can_be_forced, (*yes, *no))):
         return False
