@@ -65,6 +65,19 @@ def test_python_ranges():
     agree(text, lambda: random.seed(1) or random, lambda g: g.getstate())
 
 
+def test_python_draws_past_the_words_that_are_ready():
+    source = """
+        def f(n):
+            ints = [random.randrange(1 << k % 40) + random.randint(-3, k) for k in range(n)]
+            return ints, [(random.random(), random.uniform(k, 0.5), random.expovariate(k + 1)) for k in range(n)]
+    """
+    plain, outcomes = define(source, random=random), []
+    for f in (plain, hussar.jit(plain), hussar.jit(nogil=True)(plain)):
+        random.seed(2)
+        outcomes.append((f(700), random.getstate()))
+    assert outcomes[0] == outcomes[1] == outcomes[2]
+
+
 def test_seeding_inside():
     f = formula("np.random.seed(n), np.random.randn(), random.seed(n), random.random()", "n", random=random)
     assert hussar.jit(f)(5) == f(5)

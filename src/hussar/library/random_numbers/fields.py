@@ -1,12 +1,13 @@
-"""Where NumPy's generators keep what a native draw needs. None of it is public, so each is found on a real object.
+"""Where the generators keep what a native draw needs. None of it is public, so each is found on a real object.
 
-Whatever is not found is None, and the draws that need it are then made by calling NumPy.
+Whatever is not found is None, and the draws that need it are then made by a call.
 """
 
 from __future__ import annotations
 
 import ctypes
 import math
+import random
 import struct
 import sys
 from _thread import get_ident
@@ -17,6 +18,8 @@ import numpy as np
 
 _BITGEN_BYTES = 40  # of a bitgen_t: the address of the state, and four functions
 HAS_GAUSS, GAUSS = _BITGEN_BYTES + 8, _BITGEN_BYTES + 16  # from a RandomState's bitgen_t, which an aug_bitgen_t follows
+TWISTER = object.__basicsize__ + 8  # in the builtin method `random.random`: Python's generator
+TWISTER_NEXT, TWISTER_WORDS, READY_WORDS = object.__basicsize__, object.__basicsize__ + 4, 624
 
 
 class Fields(NamedTuple):
@@ -30,9 +33,25 @@ def _bytes_of(sample: object) -> bytes:
     return ctypes.string_at(id(sample), type(sample).__basicsize__)
 
 
+def _has_gil() -> bool:
+    return getattr(sys, "_is_gil_enabled", lambda: True)()
+
+
+@cache
+def knows_twister() -> bool:
+    sample = random.Random(0)
+    sample.random()
+    *words, place = sample.getstate()[1]
+    return (
+        _has_gil()
+        and _bytes_of(sample.random).startswith(struct.pack("P", id(sample)), TWISTER)
+        and _bytes_of(sample).startswith(struct.pack(f"i{READY_WORDS}I", place, *words), TWISTER_NEXT)
+    )
+
+
 @cache
 def fields_of(cls: Any) -> Fields | None:
-    if not getattr(sys, "_is_gil_enabled", lambda: True)():
+    if not _has_gil():
         return None  # a native draw only sees that the lock is free, and counts on the GIL to keep it so
     source = np.random.MT19937(0)
     generator, lock = cls(source), source.lock
