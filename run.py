@@ -63,8 +63,8 @@ def interpreter(version: str, folder: Path) -> str:
             return path
     if not shutil.which("micromamba"):
         sys.exit(f"Python {version} is missing. Put python{version} on PATH, or install micromamba, which fetches it.")
-    packages = [f"python={version.rstrip('t')}", "python-freethreading" if version.endswith("t") else "python-gil"]
-    run("micromamba", "create", "-qy", "--prefix", folder, "--override-channels", "--channel=conda-forge", *packages)
+    packages = [f"python={version.rstrip('t')}", "pip", *["python-freethreading"] * version.endswith("t")]
+    run("micromamba", "create", "-y", "--prefix", folder, "--override-channels", "--channel=conda-forge", *packages)
     return str(fetched)
 
 
