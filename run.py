@@ -31,7 +31,7 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = "Scripts" if os.name == "nt" else "bin"
 VERSIONS = ("3.11", "3.12", "3.13", "3.14", "3.14t", "3.15")  # a `t` is free-threaded
-PYTEST = ("-m", "pytest", "--numprocesses=auto", "--maxprocesses=8")
+PYTEST = ("-m", "pytest", "--numprocesses=auto", "--maxprocesses=8", "--dist=worksteal")
 PROJECT = ROOT / "pyproject.toml"
 LOCK = ROOT / "requirements.lock"
 

@@ -22,6 +22,7 @@ BOTH = [
     "g.normal(a, x), g.random((2, n)), g.choice(a, 2, False, a / a.sum()), g.permutation(n), g.shuffle(a), a + 0",
     "g.uniform(-1, x, n), g.poisson(x, (n, 2)), g.choice(a, size=2 * n), g.permutation(a[::-1]), g.permutation(2 * n)",
 ]
+BIG = np.iinfo("long").max // 2 + 1  # `np.random.randint` gives a C long, which has 32 bits on Windows
 PARAMETERS = [(0.5, 7), (2.5, 40), (0.0, 1), (-1.0, 3), (np.nan, 2), (np.inf, 2), (1.5, 0)]
 
 
@@ -40,7 +41,7 @@ def agree(text, seeded, state):
 
 @pytest.mark.parametrize(
     "text",
-    [*BOTH, "g.rand(), g.randn(), g.ranf(), g.randint(n), g.randint(-n, 2**62), g.rand(2, n), g.randint(n, size=2)"],
+    [*BOTH, f"g.rand(), g.randn(), g.ranf(), g.randint(n), g.randint(-n, {BIG}), g.rand(2, n), g.randint(n, size=2)"],
 )
 def test_numpy_functions(text):
     agree(text, lambda: np.random.seed(1) or np.random, lambda g: g.get_state()[2:])

@@ -12,7 +12,7 @@ import pytest
 import hussar
 from hussar.runtime import specialiser
 
-DTYPES = [np.dtype(code) for code in "?bhilBHILfd"]
+DTYPES = [np.dtype(code) for code in ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8"]]
 
 
 def python_calls(function, *args, **kwargs):

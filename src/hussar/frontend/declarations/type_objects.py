@@ -370,7 +370,7 @@ _SCALARS = {"b": Boolean, "i": Integer, "u": Integer, "f": Float, "c": Complex}
 _MADE: dict[str, Type] = {}
 none, unicode_type = NoneType("none"), UnicodeType("unicode_type")
 _DTYPE_CODES = {"boolean": "?", "bool_": "?", "bool": "?", "byte": "B", "char": "b", "uchar": "B", "short": "h"}
-_DTYPE_CODES |= {"ushort": "H", "intc": "i", "uintc": "I", "int_": "l", "uint": "L", "long_": "l", "ulong": "L"}
+_DTYPE_CODES |= {"ushort": "H", "intc": "i", "uintc": "I", "int_": "p", "uint": "P", "long_": "l", "ulong": "L"}
 _DTYPE_CODES |= {"longlong": "q", "ulonglong": "Q", "intp": "p", "uintp": "P", "ssize_t": "p", "size_t": "P"}
 _DTYPE_CODES |= {"double": "d", "float_": "f", "float16": "e"}
 for _element in front.ELEMENTS:
