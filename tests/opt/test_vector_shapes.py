@@ -7,6 +7,7 @@ import pytest
 from hussar.ir import ops
 from hussar.ir.parser import parse_module
 from hussar.ir.types import BY_NAME
+from hussar.opt.intervals import UNCHECKED
 from hussar.opt.pipeline import optimise
 from hussar.targets import target_named
 from support.execute import AREA_BYTES, Address, Trial
@@ -88,6 +89,19 @@ def test_shape_is_vectorised_and_exact(name, machine):
         for start in (0, 1)
     ]
     machine.check(Trial(loop(*shape), "loop", calls, machine.target.byte_order), optimised=True)
+
+
+@pytest.mark.parametrize(
+    ("op", "name"), [*((op, "i64") for op in UNCHECKED), *((ops.ADD_SAT, t) for t in ("i8", "i16", "i32"))], ids=str
+)
+def test_an_overflow_in_any_lane_is_noticed(op, name, machine):
+    """The arrays hold their type's limits here and there, and each call starts at another element."""
+    type, reason = BY_NAME[name], ' {"overflow"}' if op.exits else ""
+    calls = [[Address(type, type.size * n), Address(type, AREA_BYTES // 2), 17, 0] for n in range(0, 100, 5)]
+    for operand in (2, -2):
+        text = loop(*storing(name, name, f"z: {name} = {op} x, {operand}:{name}{reason}"))
+        text = text.replace(") {", ") fallible {", 1)
+        machine.check(Trial(text, "loop", calls, machine.target.byte_order), optimised=True)
 
 
 def test_a_fast_sum_has_several_accumulators():

@@ -84,7 +84,7 @@ class Widener:
         result = lanes[value] = self.op(UNCHECKED[value.op], x, y)
         number = partial(self.b.const, x.type)
         if value.op is not ops.CHECKED_MUL:
-            other = self.op(ops.XOR, y, result if value.op is ops.CHECKED_ADD else x)
+            other = self.op(ops.XOR, y, result if result.op is ops.ADD else x)
             return self.op(ops.LT, number(-1), self.op(ops.AND, self.op(ops.XOR, x, result), other))
         # Factors are held to 32 bits each, or to what a constant one leaves. Larger ones go to the scalar loop.
         factors, bits = ([x], 63 - abs(y.aux).bit_length()) if y.op is ops.CONST and y.aux > -(2**63) else ([x, y], 31)
