@@ -12,7 +12,7 @@ from hussar.cli import main
 from hussar.ir.parser import parse_unit
 from hussar.ir.printer import format_unit
 from support.elf_files import check_sound
-from support.machines import QEMU, QEMU_CPUS, TRIPLETS
+from support.machines import QEMU, QEMU_CPUS, emulator
 
 SAMPLE = Path(__file__).with_name("version1.hir")
 TEXT, OUTPUT = SAMPLE.read_text("utf-8"), "ok: 400 2.5 10 é\n".encode()
@@ -21,9 +21,8 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 
 def run_on(tool, cpu, program, *arguments):
     """On the oldest CPU of its kind."""
-    oldest, root = next(name for level, name in QEMU_CPUS.items() if level.startswith(cpu)), f"/usr/{TRIPLETS[cpu]}"
-    emulator = [tool(QEMU[cpu]), "-cpu", oldest, "-L", root, "-E", f"LD_LIBRARY_PATH={root}/lib"]
-    done = subprocess.run([*emulator, program, *arguments], capture_output=True)
+    oldest = next(level for level in QEMU_CPUS if level.startswith(cpu))
+    done = subprocess.run([*emulator(oldest, tool), program, *arguments], capture_output=True)
     return done.returncode, done.stdout, done.stderr
 
 

@@ -90,6 +90,8 @@ def emulator(level, tool):
     if level not in QEMU_CPUS:  # then this CPU runs it
         return []
     name = level.partition(":")[0]
+    root = f"/usr/{TRIPLETS[name]}"
+    if name != targets.host_target().name:
+        tool(root + targets.target_named(level).elf().interpreter)  # the C library's loader, which qemu does not bring
     # The host's ld.so.cache would mislead the loader of another CPU.
-    paths = ["-L", f"/usr/{TRIPLETS[name]}", "-E", f"LD_LIBRARY_PATH=/usr/{TRIPLETS[name]}/lib"]
-    return [tool(QEMU[name]), "-cpu", QEMU_CPUS[level], *paths]
+    return [tool(QEMU[name]), "-cpu", QEMU_CPUS[level], "-L", root, "-E", f"LD_LIBRARY_PATH={root}/lib"]
