@@ -5,7 +5,7 @@ import random
 
 import numpy as np
 import pytest
-from frontend.oracle import TYPES, agree, agree_or_refuse, define, edges, formula, grid, needs_numpy_2, same
+from frontend.oracle import TYPES, agree, agree_or_refuse, formula, grid, needs_numpy_2, same
 
 import hussar
 
@@ -110,40 +110,3 @@ def test_random_ints_divide_and_compare_exactly():
     ints = [r.choice((-1, 1)) * r.getrandbits(r.randint(40, 63)) for _ in range(3000)]
     agree(formula("x / y, x // y, x % y"), list(zip(ints, reversed(ints), strict=True)))
     agree(formula("x < y, x == y, y <= x"), [(n + r.randint(-1, 1), float(n)) for n in ints])
-
-
-@needs_numpy_2
-@pytest.mark.parametrize("cls", [float, np.float64, np.float32])
-def test_a_square_has_every_bit_of_pow(cls):
-    def squares(xs, out):
-        for i in range(len(xs)):
-            out[i] = cls(xs[i]) ** 2
-
-    r = np.random.default_rng(2)
-    spread = 60 if cls is np.float32 else 500
-    xs = np.ldexp(r.uniform(-2, 2, 60_000), np.concatenate([r.integers(-n, n, 30_000) for n in (8, spread)]))
-    agree(squares, [lambda: (xs, np.zeros(len(xs)))])
-    agree(formula("x ** 2", "x"), grid(cls))
-
-
-@pytest.mark.parametrize("exponent", [3, 4, 7, 16, 0.5, 1.5, -0.5, -1, -2, -3.5])
-def test_a_small_power_has_every_bit_of_pow(exponent):
-    powers = define(f"def f(xs, out):\n    for i in range(len(xs)):\n        out[i] = xs[i] ** {exponent}")
-    r = np.random.default_rng(3)
-    xs = np.ldexp(r.uniform(-1, 2, 12_000), np.concatenate([r.integers(-n, n, 6_000) for n in (4, 300)]))
-    agree(powers, [lambda: (np.append(xs, edges(float)), np.zeros(len(xs) + len(edges(float))))])
-    agree(formula(f"x ** {exponent}", "x"), [(x,) for x in edges(float) if x >= 0 or exponent % 1 == 0])
-
-
-@pytest.mark.parametrize("terms", ["t + x ** 2", "x ** 3 + t", "t ** 2 + x ** 2", "(x ** 2 + t) - x ** 2"])
-def test_a_power_in_a_sum_has_every_bit_too(terms):
-    sums = define(f"def f(a, out):\n    for i in range(len(a)):\n        x, t = a[i]\n        out[i] = {terms}")
-    r = np.random.default_rng(4)
-    pairs = np.ldexp(r.uniform(-2, 2, (20_000, 2)), r.integers(-3, 3, (20_000, 2)))
-    agree(sums, [lambda: (pairs, np.zeros(len(pairs)))])
-
-
-def test_a_fast_square_is_one_product():
-    square = hussar.jit(fastmath=True)(formula("x ** 2", "x"))
-    assert square(1.5) == 2.25
-    assert "pow" not in square.inspect_ir()

@@ -58,7 +58,6 @@ class Target(NamedTuple):
     assembler: Callable[[Target, bool], Assembler]
     elf: Callable[[], ElfAbi]
     flush: bytes = b""  # a C function of (start, end) that makes new code visible to the CPU, where one is needed
-    precise_pow: bool = False  # the system's `pow` is documented to err by under 1/64 of a unit before it rounds
 
     @property
     def all_allocatable(self) -> int:

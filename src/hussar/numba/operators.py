@@ -31,7 +31,7 @@ from hussar.frontend.site import Site, pack, value_of
 from hussar.frontend.typed import Operand
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library.numbers import floats, integers
+from hussar.library.numbers import floats, integers, powers
 from hussar.library.numbers.operators import folded
 from hussar.numba.casts import Case, cast, chosen, numba_type
 from hussar.numba.policy import NumbaArithmetic
@@ -116,7 +116,10 @@ def power(site: Site, x: Operand, y: Operand, /, cases: Sequence[Case] = _POWERS
 
 
 def _float_power(e: Emitter, x: Value, y: Value) -> Value:
-    return e.binary(ops.FMUL, x, x, e.fast) if known(y) == 2 else floats.numpy_power(e, x, y)
+    """Call `pow` wherever Numba does, so that the last bit agrees."""
+    emit = powers.numpy_power if e.fast or known(y) in (2, 0.5, -1) else floats.libm("pow")
+    result: Value = emit(e, x, y)
+    return result
 
 
 def _squares(x: Value, exponent: int, multiply: Callable[[Value, Value], Value]) -> Value:

@@ -14,7 +14,6 @@ from hussar.opt.ifconvert import convert_branches
 from hussar.opt.inline import inline
 from hussar.opt.machine import Machine
 from hussar.opt.popcount import count_ones
-from hussar.opt.powers import expand_powers
 from hussar.opt.prove import prove
 from hussar.opt.rarities import move_rarities
 from hussar.opt.simplify import simplify, simplify_late
@@ -56,7 +55,6 @@ PASSES = (
     Pass("popcount", lambda function, _: count_ones(function), simplify),  # makes the loop around it innermost
     Pass("unroll", lambda function, _: unroll_short_loops(function), simplify, repeats=True),  # needs folded bounds
     Pass("unswitch", lambda function, _: unswitch_loops(function), simplify, repeats=True),  # before calls count
-    Pass("powers", expand_powers),  # after what does not vary has left the loops, and before calls count
     Pass("divisions", lambda function, _: hoist_divisions(function), simplify),  # so that versioning sees no change
     Pass("version", _prove_and_version),  # needs equal values numbered, and bounds moved out of loops
     Pass("ifconvert", convert_branches),  # needs arms without index checks

@@ -11,9 +11,8 @@ from collections.abc import Callable
 from hussar.ir import ops
 from hussar.ir.function import Block, Function, Value
 from hussar.ir.types import I64
-from hussar.opt.loops import Shape
+from hussar.opt.loops import Shape, builder_in
 from hussar.opt.memory import split_offset
-from hussar.opt.split import Splitter, count_uses
 
 _TRUNCATING = {ops.FLOORDIV: ops.SDIV, ops.FLOORMOD: ops.SREM}
 _LEAST_SAFE = 1 << 40  # below which an operand may not be so rare
@@ -24,11 +23,17 @@ def move_rarities(function: Function) -> bool:
     blocks = [block for block in function.blocks if block.loop and not block.cold]
     methods = {value: method for block in blocks for value in block.values if (method := _method_for(value))}
     if methods:
-        uses = count_uses(function)
+        uses = _count_uses(function)
         for block in blocks:
             if not methods.keys().isdisjoint(block.values):
                 _Mover(function, block, uses, methods).run()
     return bool(methods)
+
+
+def _count_uses(function: Function) -> Counter[Value]:
+    uses = Counter([arg for value in function.values() for arg in value.args])
+    uses.update([arg for block in function.blocks for edge in block.edges for arg in edge.args])
+    return uses
 
 
 def _method_for(value: Value) -> Method | None:
@@ -49,13 +54,23 @@ def _is_neighbour(remainder: Value) -> bool:
     return bool(offset and loop and not loop.holds(remainder.args[1].block) and Shape(loop).step(counter))
 
 
-class _Mover(Splitter):
+class _Mover:
+    """Writes a block out again. The values that are still to come are in `pending`, the next one last."""
+
     def __init__(self, function: Function, block: Block, uses: Counter[Value], methods: dict[Value, Method]) -> None:
-        super().__init__(function, block)
+        self.b = builder_in(function, block)
+        self.pending, block.values = block.values[::-1], []
         self.uses, self.methods = uses, methods
 
-    def rewrite(self, value: Value) -> bool:
-        return value in self.methods and self.methods[value](self, value)
+    def run(self) -> None:
+        rest = Block()
+        rest.take_end_of(self.b.block)
+        while self.pending:
+            value = self.pending.pop()
+            self.b.position = value.position
+            if not (value in self.methods and self.methods[value](self, value)):
+                self.keep(value)
+        self.b.block.take_end_of(rest)
 
     def wrap_around(self, remainder: Value) -> bool:
         """Only the neighbours at the ends need a division."""
@@ -117,3 +132,33 @@ class _Mover(Splitter):
         for check in checks:
             self.keep(check)
         self.rejoin(after)
+
+    def keep(self, value: Value) -> None:
+        value.block = self.b.block
+        value.block.values.append(value)
+
+    def unless(self, usual: list[Value], *results: Value) -> Block:
+        """Goes on where one of the conditions is false, and returns the block in which the two ways join."""
+        cold, after = Block(cold=True), Block(*[value.type for value in results])
+        for condition in usual[:-1]:
+            self.b.branch(self.again(condition), further := Block(), cold)
+            self.b.place(further)
+        self.b.branch(self.again(usual[-1]), after, cold, results)
+        self.b.place(cold)
+        return after
+
+    def rejoin(self, after: Block) -> None:
+        self.b.jump(after)
+        self.b.place(after)
+
+    def rejoin_as(self, value: Value, after: Block, result: Value) -> None:
+        """The value becomes the parameter of `after`, so its users need no change."""
+        self.b.jump(after, result)
+        self.b.place(after)
+        value.op, value.args, value.aux, value.block = ops.PARAM, (), None, after
+        after.params[0] = value
+
+    def again(self, condition: Value) -> Value:
+        """A comparison is folded into its user only in its own block."""
+        elsewhere = condition.op.result == "C" and condition.block is not self.b.block
+        return self.b.op(condition.op, *condition.args) if elsewhere else condition

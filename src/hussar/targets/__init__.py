@@ -60,7 +60,7 @@ def target_named(name: str) -> Target:
 def _described(name: str, system: str, features: frozenset[str]) -> Target:
     cpu = _package_for(name, system)
     target: Target = cpu.describe(features, cpu.CONVENTIONS[system])
-    return target._replace(precise_pow=system == "linux")
+    return target
 
 
 def _package_for(name: str, system: str) -> ModuleType:

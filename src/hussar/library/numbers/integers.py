@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from hussar.frontend.emitting.conversion import INT_OVERFLOW
 from hussar.frontend.emitting.emitter import Emitter
@@ -12,6 +13,8 @@ from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.ops import Op
 from hussar.tensor.builder import known
+
+Factor = TypeVar("Factor")
 
 ZERO_DIVISION = Reason(ZeroDivisionError, ("division by zero",))
 _NEGATIVE_SHIFT = Reason(ValueError, ("negative shift count",))
@@ -116,8 +119,8 @@ def numpy_shift(op: Op) -> Emit:
     return emit
 
 
-def repeated_product(x: Value, exponent: int, multiply: Callable[[Value, Value], Value]) -> Value:
-    """For a positive exponent. From the top bit down, so that no factor is larger than the result."""
+def repeated_product(x: Factor, exponent: int, multiply: Callable[[Factor, Factor], Factor]) -> Factor:
+    """Raise x to a positive power from the top bit down, so that no factor is larger than the result."""
     result = x
     for bit in f"{exponent:b}"[1:]:
         result = multiply(result, result)

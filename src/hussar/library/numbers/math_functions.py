@@ -17,7 +17,7 @@ from hussar.frontend.typed import Emit, Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library import REGISTRY
-from hussar.library.numbers import floats
+from hussar.library.numbers import floats, powers
 from hussar.library.numbers.floats import libm
 from hussar.library.numbers.integers import plain
 from hussar.library.subscripts import as_index
@@ -92,7 +92,7 @@ _OF_TWO_FLOATS: dict[str, Emit] = {
     "fmod": _remainder("fmod"),
     "remainder": _remainder("remainder"),
     "nextafter": libm("nextafter"),
-    "pow": partial(floats.python_power, zero=_DOMAIN_ERROR, nan=_DOMAIN_ERROR),
+    "pow": partial(powers.python_power, zero=_DOMAIN_ERROR, nan=_DOMAIN_ERROR),
     "fmax": libm("fmax"),
     "fmin": libm("fmin"),
 }
