@@ -45,6 +45,15 @@ def updates(a, x, out):
             out[i] += a[k, i] * x[k]
 
 
+def weighted(a, x, out):
+    for i in range(len(out)):
+        total = 0.0
+        for k in range(len(a)):
+            for j in range(len(x)):
+                total += a[k, i] * x[j]
+        out[i] = total
+
+
 def arguments(size=37, spare=0):
     rng = np.random.default_rng(0)
     return rng.random((size, size)) + 1, rng.random(size), rng.random(size + spare)
@@ -63,6 +72,13 @@ def test_chains_run_side_by_side(target):
     lanes = target_named(target).vector_bytes // 8
     assert sums_in_a_round(columns, target)[0] == sums_in_a_round(pairs, target)[0] == 4 * lanes
     assert sums_in_a_round(rows, target)[0] == 4
+
+
+@pytest.mark.parametrize("target", ["amd64:v3", "amd64:v4", *NAMES[1:]])
+def test_a_load_that_the_innermost_loop_does_not_change(target):
+    sums, bodies = sums_in_a_round(weighted, target)
+    assert sums >= target_named(target).vector_bytes // 8
+    assert not any(value.op is ops.SELECT for body in bodies for value in body)
 
 
 def test_a_row_is_stored_once_for_four_updates():
@@ -99,7 +115,7 @@ def hazards():
     yield arguments()[0], whole[:37], whole[36:73]
 
 
-@pytest.mark.parametrize("function", [columns, rows, pairs, updates])
+@pytest.mark.parametrize("function", [columns, rows, pairs, updates, weighted])
 def test_overlaps_errors_and_last_rounds(function):
     compiled = hussar.jit(function)
     for theirs, ours in zip(hazards(), hazards(), strict=True):

@@ -15,7 +15,7 @@ from hussar.ir import flow, ops
 from hussar.ir.evaluate import evaluate
 from hussar.ir.function import Block, Edge, Function, Loop, Position, Value, substituted
 from hussar.ir.ops import CHECK, CONST, LOAD, Op
-from hussar.ir.types import BOOL, Type
+from hussar.ir.types import Type, condition_of
 from hussar.opt.generic_rules import LATE_RULES, SIMPLIFY_RULES
 from hussar.opt.memory import Memory
 from hussar.rewrite.maker import Maker
@@ -34,7 +34,7 @@ def simplify_late(function: Function) -> bool:
 
 def make_alias(function: Function, value: Value, other: Value) -> None:
     """Turn the value into a copy of the other, which the next simplification replaces it with."""
-    value.op, value.args, value.aux = ops.SELECT, (function.const(BOOL, 1), other, other), None
+    value.op, value.args, value.aux = ops.SELECT, (function.const(condition_of(other.type), 1), other, other), None
 
 
 def can_run_anywhere(value: Value) -> bool:
@@ -120,6 +120,8 @@ class Simplifier(Maker):
                 result = self.late_rules[op](value, self)
             if result is not None:
                 return result
+        elif op is ops.SELECT and args[1] is args[2]:  # an alias of a vector, which the rules do not see
+            return args[1]
         return self.place(value)
 
     def place(self, value: Value) -> Value:
