@@ -1,0 +1,28 @@
+"""Converts between an array in memory and the IR values that `hussar.frontend.model.types.parts` lists for it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from hussar.frontend.model.types import MAX_DIMENSION, Array
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.tensor.builder import TensorBuilder
+from hussar.tensor.graph import Element, Strided, dense_strides
+
+
+def assembled_array(b: TensorBuilder, type: Array, element: Element, parts: Iterator[Value], bounded: bool) -> Strided:
+    """Take an array's parts from the iterator. `bounded` tells the optimiser that no dimension is large."""
+    data, *shape = [next(parts) for _ in range(1 + type.ndim)]
+    if bounded:
+        shape = [b.op(ops.INSIDE, length, MAX_DIMENSION) for length in shape]
+    if type.layout == "A":
+        strides = [next(parts) for _ in shape]
+    else:
+        strides = dense_strides(b, shape, element.size, type.layout)
+    return Strided(element, shape, data, strides, type.layout, next(parts))
+
+
+def parts_of_array(array: Strided, type: Array) -> list[Value]:
+    strides = array.strides if type.layout == "A" else ()
+    return [array.data, *array.shape, *strides, array.owner]
