@@ -206,8 +206,29 @@ def test_writing_to_inputs():
     assert narrow[:, 0].tolist() == [1, 1]
     with pytest.raises(ValueError, match="read-only"):
         declared(frozen)
-    assert hussar.guvectorize("(f8[:], f8[:])", "(n)->()")(bump)(frozen) == 1
-    assert not frozen.any()
+
+
+@pytest.mark.parametrize("signature", ["(f8[:], f8[:])", "(f8[::1], f8[:])"])
+def test_a_write_to_an_undeclared_input_arrives_or_raises(signature):
+    @hussar.guvectorize(signature, "(n)->()")
+    def clip_first(x, out):
+        out[0] = x.sum()
+        if x[0] > 5:
+            x[0] = 5
+
+    unaligned = np.frombuffer(bytearray(49), "f8", offset=1).reshape(2, 3)
+    for x in (np.zeros((2, 3), "f4"), np.zeros((2, 3), ">f8"), np.zeros((2, 6))[:, ::2], unaligned):
+        x[:] = [[9, 1, 1], [2, 1, 1]]
+        assert clip_first(x).tolist() == [11, 4]
+        assert x.tolist() == [[5, 1, 1], [2, 1, 1]]
+    strided = np.full(6, 9.0)
+    hussar.jit(lambda a: clip_first(a[::2]))(strided)
+    assert strided[0] == 5
+    assert clip_first(np.array([1, 2])) == clip_first(np.broadcast_to(1.0, 3)) == clip_first([1.0, 2.0]) == 3
+    with pytest.raises(ValueError, match="changed its input 0, which is read-only"):
+        clip_first(np.broadcast_to(9.0, 3))
+    with pytest.raises(TypeError, match="changed its input 0, which was cast from int64 to float64"):
+        clip_first(np.array([9, 1], np.int64))
 
 
 def test_generalised_calls_from_compiled_code():

@@ -34,6 +34,7 @@ from hussar.runtime.ufuncs.layouts import read_layout
 from hussar.runtime.ufuncs.numpy_ufunc import numpy_ufunc
 from hussar.runtime.ufuncs.plain import plain_loop
 from hussar.runtime.ufuncs.typing_calls import element_in, first_fitting, routine_program
+from hussar.runtime.ufuncs.write_back import call_with_write_back
 from hussar.tensor.graph import Node, Strided
 
 
@@ -110,11 +111,11 @@ class Generalised(Ufunc):
             for first, step, type in zip(site.items(firsts), site.items(steps), signature.parameters, strict=True):
                 core = site.compute(first.type, _kth_core, first, step, k)
                 cores.append(core if isinstance(type, Array) else site.apply(ITEM, core, constant(0)))
-            return self._call(site, signature, cores)
+            return self._call(site, signature, cores, scribbles)
 
         return routine_program(_each, call, TupleOf(tuple(arrays)), TupleOf((INT,) * self.nargs), INT)
 
-    def _call(self, site: Site, signature: Declared, cores: Sequence[Operand]) -> Operand:
+    def _call(self, site: Site, signature: Declared, cores: Sequence[Operand], scribbles: bool) -> Operand:
         """A core that lacks its declared layout is copied, and copied back."""
         passed = list(cores)
         for number, (core, wanted) in enumerate(zip(cores, signature.parameters, strict=True)):
@@ -123,7 +124,7 @@ class Generalised(Ufunc):
                     passed[number] = cast_copy(site, core, wanted.element, wanted.layout)
         call_as(site, self._jitted, signature._replace(result=None), passed)
         for number, (core, copy) in enumerate(zip(cores, passed, strict=True)):
-            if copy is not core and (number >= self.nin or number in self._written or not self.nout):
+            if copy is not core and (scribbles or number >= self.nin or number in self._written):
                 site.apply(operator.setitem, core, Operand(Static(...)), copy)
         return Operand(NONE)
 
@@ -144,9 +145,12 @@ class Generalised(Ufunc):
             operands = [x for x in (*args, *kwargs.get("out", ())) if x is not None]
             signature = self._signature_for(list(map(self._element, operands)))
             ufunc = self._ufuncs.get(signature) or self._for_types(signature)
-        if self._scribbles:
-            args = [x if n >= self.nin or n in self._written else np.require(x, None, "W") for n, x in enumerate(args)]
-        return ufunc(*args, **kwargs)
+        if not self._scribbles:
+            return ufunc(*args, **kwargs)
+        undeclared = [number for number in range(self.nin) if number not in self._written]
+        if self._jitted.options.arithmetic.casts_wrap:  # Numba drops what is written to an input that was cast
+            return ufunc(*[np.require(x, None, "W") if n in undeclared else x for n, x in enumerate(args)], **kwargs)
+        return call_with_write_back(ufunc, args, kwargs, undeclared)
 
     def typed_call(self, site: Site, operands: Sequence[Operand], keywords: Mapping[str, Operand]) -> Operand:
         if (
@@ -166,7 +170,7 @@ class Generalised(Ufunc):
         complete = len(operands) == self.nargs
         if complete and all(map(self._is_one_core, given, signature.parameters, self._layout.cores)):
             site.compute(NONE, self._check_lengths, *operands)
-            self._call(site, signature, operands)
+            self._call(site, signature, operands, scribbles=self._scribbles or not self._loops)
         elif complete:
             call_python(site, partial(_without_result, self), operands, {}, NONE)
         else:

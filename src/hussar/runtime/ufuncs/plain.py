@@ -35,8 +35,9 @@ class Raising:
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         return _raising(self._ufunc, *args, **kwargs)
 
-    def __getattr__(self, method: str) -> Any:
-        return partial(_raising, getattr(self._ufunc, method))
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(self._ufunc, name)
+        return partial(_raising, found) if callable(found) else found
 
 
 def _raising(method: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
