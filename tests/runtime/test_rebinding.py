@@ -1,4 +1,6 @@
+import builtins
 import gc
+import math
 import sys
 import threading
 import weakref
@@ -22,6 +24,12 @@ class Base:
 class Derived(Base):
     pass
 
+class Heir(Base):
+    pass
+
+class Other:
+    size = 4
+
 def helper(x, by=1, *, more=0):
     return x + by + more + K
 
@@ -35,8 +43,9 @@ def make():
 peek, change = make()
 
 @hussar.jit
-def f(x):
-    return abs(x), helper(x), TABLE[1], len(NAME), settings.rate, Derived.size, peek(), sum([K for _ in range(2)])
+def f(x, y=1, *, z=2):
+    inherited, total = (Derived.size, Heir.size), sum([K for _ in range(2)])
+    return abs(x), helper(x), TABLE[1], len(NAME), settings.rate, inherited, peek(), total, y, z
 """
 CHANGES = [
     "K = 3",
@@ -47,6 +56,11 @@ CHANGES = [
     "settings.rate = 2",
     "Base.size = 2",
     "Derived.size = 3",
+    "Heir.__bases__ = (Other,)",
+    "f.__defaults__ = (5,)",
+    "f.py_func.__defaults__ = (0.5,)",
+    "f.__kwdefaults__['z'] = 3",
+    "f.__kwdefaults__ = {'z': 'text'}",
     "change(5)",
     "helper.__defaults__ = (4,)",
     "helper.__kwdefaults__['more'] = 9",
@@ -83,6 +97,19 @@ def test_each_change_is_noticed_at_the_next_call(cell, both_ways):
         cell(change, main)
         assert repr(main.f(-3)) == repr(main.f.py_func(-3)), change
         assert not python_calls(main.f, -3), change
+
+
+@pytest.mark.parametrize(
+    ("expression", "holder", "name"),
+    [("math.cos(x)", math, "cos"), ("np.sinh(x)", np, "sinh"), ("round(x)", builtins, "round")],
+)
+def test_a_patched_library_function_is_noticed(cell, both_ways, monkeypatch, expression, holder, name):
+    main = cell(f"import math\nf = hussar.jit(lambda x: {expression})\ndef stand_in(x): return 42")
+    before = main.f(0.0)
+    with monkeypatch.context() as patch:
+        patch.setattr(holder, name, main.stand_in)
+        assert main.f(0.0) == 42
+    assert main.f(0.0) == before != 42
 
 
 INDIRECT = """

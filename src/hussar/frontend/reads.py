@@ -7,7 +7,6 @@ never changes, and is left out.
 from __future__ import annotations
 
 import ast
-import builtins
 import os
 import sys
 from collections.abc import Callable
@@ -45,6 +44,8 @@ class Place(NamedTuple):
 
     @property
     def is_field(self) -> bool:
+        if isinstance(self.holder, type):
+            return self.name == "__mro__"
         return isinstance(self.holder, CellType) or (isinstance(self.holder, FunctionType) and self.name in FIELDS)
 
     def stores(self, value: object) -> list[Place]:
@@ -55,7 +56,8 @@ class Place(NamedTuple):
         entries = [Place(scope, name) for scope in _scopes(holder, name)]
         stored = entries[-1].value() if entries else MISSING
         if stored is value or (isinstance(stored, staticmethod) and stored.__func__ is value):
-            return entries
+            is_inherited = isinstance(holder, type) and name not in vars(holder)
+            return [Place(holder, "__mro__"), *entries] if is_inherited else entries
         is_member = isinstance(value, Enum) and type(value) is holder
         return entries if is_member or _is_installed_module(holder) else [self]
 
@@ -110,7 +112,7 @@ def recorded(reader: FunctionType, place: Place, frozen: bool, instead: object =
     record = RECORD.get()
     if record is None or is_own(reader) or not _can_change(place.holder):
         return Read(place, place.value() if instead is MISSING else instead)
-    return record.take(place, frozen or _has_library_function(place), instead)
+    return record.take(place, frozen, instead)
 
 
 def is_installed(module: object) -> bool:
@@ -124,12 +126,6 @@ def is_installed(module: object) -> bool:
 
 def _is_installed_module(value: object) -> bool:
     return isinstance(value, ModuleType) and is_installed(value.__name__)
-
-
-def _has_library_function(place: Place) -> bool:
-    """These are not watched. They are most of what code reads, and each would cost every call a nanosecond or two."""
-    installed = place.holder is vars(builtins) or _is_installed_module(place.holder)
-    return installed and callable(value := place.value()) and is_installed(getattr(value, "__module__", "numpy"))
 
 
 def is_own(function: FunctionType) -> bool:

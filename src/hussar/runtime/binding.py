@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from inspect import CO_VARARGS, CO_VARKEYWORDS
 from types import CodeType, FunctionType
 from typing import NamedTuple
 
+from hussar.frontend.reads import Place
 from hussar.frontend.syntax.source import parameters as parameter_names
 
 
@@ -40,18 +40,29 @@ def twin_source(code: CodeType) -> str:
 
 
 class Binder:
-    """Holds the function's defaults as they were when it was made."""
+    """Binds calls through a twin of the function, which has the same parameters and returns their values."""
 
     def __init__(self, function: FunctionType) -> None:
-        code = function.__code__
-        self.names = parameter_names(code)
-        twin = eval(twin_source(code), {})
-        twin.__qualname__ = function.__qualname__
-        twin.__defaults__ = tuple(map(Default, function.__defaults__ or ()))
-        twin.__kwdefaults__ = {name: Default(value) for name, value in (function.__kwdefaults__ or {}).items()}
-        self._twin: Callable[..., list[Source]] = twin
+        self.names = parameter_names(function.__code__)
+        self._function = function
+        self._twin = eval(twin_source(function.__code__), {})
+        self._twin.__qualname__ = function.__qualname__
 
     def sources(self, shape: Shape) -> list[Source]:
         """Where each parameter gets its value. Raises TypeError if the function cannot be called so."""
+        function, twin = self._function, self._twin
+        twin.__defaults__ = tuple(map(Default, function.__defaults__ or ()))
+        twin.__kwdefaults__ = {name: Default(value) for name, value in (function.__kwdefaults__ or {}).items()}
         keywords = {name: number for number, name in enumerate(shape.keywords, shape.positional)}
-        return self._twin(*range(shape.positional), **keywords)
+        sources: list[Source] = twin(*range(shape.positional), **keywords)
+        return sources
+
+    def default_places(self, sources: list[Source]) -> list[Place]:
+        """Return the places that hold the defaults which a call uses."""
+        function, places = self._function, []
+        for number, (name, source) in enumerate(zip(self.names, sources, strict=True)):
+            if isinstance(source, Default) and number < function.__code__.co_argcount:
+                places.append(Place(function, "__defaults__"))
+            elif isinstance(source, Default):
+                places += [Place(function, "__kwdefaults__"), Place(function.__kwdefaults__, name)]
+        return places

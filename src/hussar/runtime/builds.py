@@ -91,6 +91,11 @@ class Builds:
         self.bindings = self.bindings | dict(pair for read in reads.all.values() for pair in _bindings_of(read))
         return product  # type: ignore[no-any-return]
 
+    def depend_on(self, places: Sequence[Place]) -> None:
+        """Record that the code is right only while these places keep their present values."""
+        bindings = [Binding(place, place.value(), None) for place in places]
+        self.bindings = self.bindings | {(*each.place.key, id(each.value)): each for each in bindings}
+
     def is_unchanged(self) -> bool:
         """A quick test, which needs no lock."""
         for each in self.bindings.values():  # noqa: SIM110 - a generator is slower

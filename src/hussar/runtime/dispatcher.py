@@ -26,6 +26,11 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 
+def _forwarded(name: str) -> property:
+    """Make a property that reads and writes the plain function's attribute."""
+    return property(lambda self: getattr(self.py_func, name), lambda self, value: setattr(self.py_func, name, value))
+
+
 class Dispatcher(Jitted, Generic[P, R]):
     """A function that is compiled when it is called, once for each combination of argument types."""
 
@@ -34,6 +39,8 @@ class Dispatcher(Jitted, Generic[P, R]):
     py_func: Callable[P, R]
     _specialisers: list[Specialiser]  # the first one counts; racing threads may add more
     _watch: CellType  # see `hussar.runtime.gate`
+    __defaults__ = _forwarded("__defaults__")
+    __kwdefaults__ = _forwarded("__kwdefaults__")
 
     def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R:
         try:

@@ -84,6 +84,8 @@ class Specialiser:
         with COMPILING:
             self._builds.refresh(self._forget)
             entry = self._entry(dispatcher, shape, sources, forms)
+            if not self.options.arithmetic.freezes_globals:
+                self._builds.depend_on(self._binder.default_places(sources))
             self._install(dispatcher)
         if entry.recursive:
             stack.measure_thread()

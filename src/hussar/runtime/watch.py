@@ -1,10 +1,10 @@
 """A table from which machine code can tell, in a few nanoseconds, that nothing a function read has been rebound.
 
-Its first rows are an address, a mask and the word that must be there. A cell or a function's field is one such row.
-A dict's entry is found by following its hash chain now, and the rows say that the dict has the same table, of the
-same size, with this key and this value in that entry; or for a name that must stay absent, with the same chain up to
-an empty index. Each row is only read if those before it hold, which makes its address valid. A failed row proves
-nothing, as the entry may only have moved: Python then looks, and makes a new table.
+Its first rows are an address, a mask and the word that must be there. A cell, a function's field or a class's MRO is
+one such row. A dict's entry is found by following its hash chain now, and the rows say that the dict has the same
+table, of the same size, with this key and this value in that entry; or for a name that must stay absent, with the same
+chain up to an empty index. Each row is only read if those before it hold, which makes its address valid. A failed row
+proves nothing, as the entry may only have moved: Python then looks, and makes a new table.
 
 Its other rows are calls that look a value up. They serve live numbers, computed attributes, and dicts that cannot be
 read in place.
@@ -95,7 +95,7 @@ def _offset_of(holder: object, value: object) -> int:
 def _field(name: str) -> int:
     def sample(x: object = 0, *, y: object = 0) -> None: ...
 
-    holder = sample if name in FIELDS else CellType(MISSING)
+    holder = sample if name in FIELDS else Watch if name == "__mro__" else CellType(MISSING)
     return _offset_of(holder, getattr(holder, name))
 
 
