@@ -91,8 +91,7 @@ def test_promotion(cls):
 @pytest.mark.parametrize("other", [int, float, np.float64])
 @pytest.mark.parametrize("text", ["x + y, y + x, x - y, y - x, x * y, y * x, x == y", "x / y", "y / x"])
 def test_python_complex_with_a_real_number(text, other):
-    # NumPy fuses this product on some CPUs, which shows in the sign of a part that underflows.
-    check(text, [(z, x) for z, x in pairs(complex, other) if other is float or x != 5e-324])
+    check(text, pairs(complex, other))
 
 
 def test_an_int_is_compared_exactly():

@@ -32,11 +32,12 @@ from hussar.frontend.model.types import (
 )
 from hussar.frontend.registry import ON_COMPLEX, Handler, Refusal
 from hussar.frontend.site import Site, number_of, pack, value_of
-from hussar.frontend.typed import Emit, Operand, constant
+from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library import REGISTRY
 from hussar.library.numbers.floats import libm
+from hussar.library.numbers.multiply_add import as_on_host
 
 Pair = tuple[Value, Value]
 
@@ -146,17 +147,24 @@ def _each(op: ops.Op, e: Emitter, z: Pair, w: Pair) -> Pair:
     return e.binary(op, z[0], w[0], e.fast), e.binary(op, z[1], w[1], e.fast)
 
 
-def product(e: Emitter, z: Pair, w: Pair) -> Pair:
+def _separate_product(e: Emitter, z: Pair, w: Pair) -> Pair:
     ac, bd = _each(ops.FMUL, e, z, w)
     ad, bc = _each(ops.FMUL, e, z, (w[1], w[0]))
     return e.binary(ops.FSUB, ac, bd, e.fast), e.binary(ops.FADD, ad, bc, e.fast)
 
 
-_EMITTERS: dict[object, Emit] = {
-    operator.add: partial(_each, ops.FADD),
-    operator.sub: partial(_each, ops.FSUB),
-    operator.mul: product,
-}
+def _fused_product(e: Emitter, z: Pair, w: Pair) -> Pair:
+    bd, bc = _each(ops.FMUL, e, (z[1], z[1]), (w[1], w[0]))
+    return e.op(ops.FMA, z[0], w[0], e.unary(ops.FNEG, bd)), e.op(ops.FMA, z[0], w[1], bc)
+
+
+def product(site: Site, z: Operand, w: Operand, by_ufunc: bool = False) -> Operand:
+    """Multiply two numbers of one type by the schoolbook formula, whatever the version of Python."""
+    probe = "UFUNC_PRODUCT" if by_ufunc else "PYTHON_PRODUCT" if number_of(z).python else "NUMPY_PRODUCT"
+    return site.compute(number_of(z), as_on_host(site, probe, _fused_product, _separate_product), z, w)
+
+
+_SUMS = {operator.add: ops.FADD, operator.sub: ops.FSUB}
 _ROUTINES = {operator.truediv: "quotient", operator.pow: "power"}
 
 
@@ -169,9 +177,12 @@ def _binary(key: Callable[..., Any], site: Site, x: Operand, y: Operand, /) -> O
             return _with_real(key, site, x, y)
         if key is operator.mul and not site.target.options.fastmath:
             return call_routine("arithmetic.recovering_product", site, x, y)
+    by_ufunc = not number.python and number not in (number_of(x), number_of(y))  # NumPy's scalars hand it over
     x, y = site.convert(x, number), site.convert(y, number)
-    if key in _EMITTERS:
-        return site.compute(number, _EMITTERS[key], x, y)
+    if key in _SUMS:
+        return site.compute(number, partial(_each, _SUMS[key]), x, y)
+    if key is operator.mul:
+        return product(site, x, y, by_ufunc)
     if key is operator.pow and value_of(y) == 2:
         return call_routine(f"arithmetic.{'python' if number.python else 'numpy'}_square", site, x)
     return call_routine(f"arithmetic.{'python' if number.python else 'numpy'}_{_ROUTINES[key]}", site, x, y)
@@ -286,7 +297,6 @@ def _extreme(order: np.ufunc, nan_wins: bool, site: Site, x: Operand, y: Operand
 _ARITHMETIC = {
     np.add: operator.add,
     np.subtract: operator.sub,
-    np.multiply: operator.mul,
     np.divide: operator.truediv,
     np.power: operator.pow,
     np.float_power: operator.pow,
@@ -296,7 +306,8 @@ _CIRCULAR = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
 _UFUNCS: dict[np.ufunc, Handler] = {
     np.equal: partial(_compare, operator.eq),
     np.not_equal: partial(_compare, operator.ne),
-    np.square: lambda site, z: _binary(operator.mul, site, z, z),
+    np.multiply: partial(product, by_ufunc=True),
+    np.square: lambda site, z: product(site, z, z),
     np.rint: partial(_by_parts, np.rint),
     np.isnan: partial(_test, np.isnan, operator.or_),
     np.isinf: partial(_test, np.isinf, operator.or_),
@@ -316,7 +327,7 @@ _UFUNCS: dict[np.ufunc, Handler] = {
 }
 
 _key: Any
-for _key in (*_EMITTERS, *_ROUTINES):
+for _key in (*_SUMS, operator.mul, *_ROUTINES):
     _register(_key)(partial(_binary, _key))
 for _key in (operator.neg, operator.pos):
     _register(_key)(partial(_by_parts, _key))

@@ -8,7 +8,14 @@ from typing import Any
 import numpy as np
 
 from hussar.library.numbers.complex_numbers import FOLLOWS_C
-from hussar.library.routines.complex_primitives import atan2, hypot, like, plain_product
+from hussar.library.routines.complex_primitives import (
+    atan2,
+    hypot,
+    like,
+    numpy_multiply_add,
+    plain_product,
+    python_multiply_add,
+)
 from hussar.library.routines.primitives import cos, exp, floor, log, power, sin
 
 _MOST_PRODUCTS = 100  # whole exponents up to about this size are worked out by multiplying
@@ -53,17 +60,20 @@ def _recovered_product(z: Any, w: Any, result: Any) -> Any:
     return like(z, math.inf * way.real, math.inf * way.imag)
 
 
+def _smith_terms(multiply_add: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+    """The numerators and the denominator of (a + bi) / (c + di), divided through by the divisor's larger part."""
+    if abs(c) >= abs(d):
+        slope = d / c
+        return multiply_add(b, slope, a), multiply_add(-a, slope, b), multiply_add(d, slope, c)
+    slope = c / d
+    return multiply_add(a, slope, b), multiply_add(b, slope, -a), multiply_add(c, slope, d)
+
+
 def python_quotient(z: complex, w: complex) -> complex:
-    """Smith's method, which divides through by the divisor's larger part."""
     if not w:
         raise ZeroDivisionError("complex division by zero")
     a, b, c, d = np.float64(z.real), np.float64(z.imag), np.float64(w.real), np.float64(w.imag)
-    if abs(c) >= abs(d):
-        slope = d / c
-        real, imag, scale = a + b * slope, b - a * slope, c + d * slope
-    else:
-        slope = c / d
-        real, imag, scale = a * slope + b, b * slope - a, c * slope + d
+    real, imag, scale = _smith_terms(python_multiply_add, a, b, c, d)
     result = complex(real / scale, imag / scale)
     return _recovered_quotient(z, w, result) if FOLLOWS_C and _all_nan(result) else result
 
@@ -85,10 +95,10 @@ def real_quotient(x: float, w: complex) -> complex:
     c, d = np.float64(w.real), np.float64(w.imag)
     if abs(c) >= abs(d):
         slope = d / c
-        real, imag, scale = np.float64(x), -x * slope, c + d * slope
+        real, imag, scale = np.float64(x), -x * slope, python_multiply_add(d, slope, c)
     else:
         slope = c / d
-        real, imag, scale = x * slope, np.float64(-x), c * slope + d
+        real, imag, scale = x * slope, np.float64(-x), python_multiply_add(c, slope, d)
     result = complex(real / scale, imag / scale)
     if _all_nan(result) and math.isfinite(x) and np.isinf(w):
         way = _direction(w)
@@ -97,16 +107,11 @@ def real_quotient(x: float, w: complex) -> complex:
 
 
 def numpy_quotient(z: Any, w: Any) -> Any:
-    """Smith's method too, but with one reciprocal in place of two divisions."""
+    """NumPy takes one reciprocal in place of two divisions."""
     a, b, c, d = z.real, z.imag, w.real, w.imag
-    if abs(c) >= abs(d):
-        if c == 0:
-            return like(z, a / abs(c), b / abs(c))
-        slope = d / c
-        real, imag, scale = a + b * slope, b - a * slope, c + d * slope
-    else:
-        slope = c / d
-        real, imag, scale = a * slope + b, b * slope - a, c * slope + d
+    if c == 0 and d == 0:
+        return like(z, a / abs(c), b / abs(c))
+    real, imag, scale = _smith_terms(numpy_multiply_add, a, b, c, d)
     return like(z, real * (1 / scale), imag * (1 / scale))
 
 
@@ -150,7 +155,7 @@ def _polar_power(z: complex, w: complex) -> complex:
     size, turn = power(radius, w.real), angle * w.real
     if w.imag != 0:
         size = size * exp(-angle * w.imag) if _MULTIPLIES else size / exp(angle * w.imag)
-        turn += w.imag * log(radius)
+        turn = python_multiply_add(log(radius), w.imag, turn)
     if math.isinf(turn):  # CPython takes the cosine's domain error for this one
         raise ZeroDivisionError("zero to a negative or complex power")
     return complex(size * cos(turn), size * sin(turn))

@@ -18,6 +18,7 @@ from hussar.library.numbers.complex_numbers import FOLLOWS_C
 from hussar.library.routines import complex_primitives as real
 from hussar.library.routines import primitives as c
 from hussar.library.routines.complex_primitives import atan2, hypot, like
+from hussar.library.routines.complex_primitives import python_multiply_add as multiply_add
 from hussar.library.routines.primitives import copysign
 
 _HUGE = sys.float_info.max / 4  # above it, sums may overflow
@@ -63,7 +64,7 @@ def log(z: Any) -> Any:
         size = c.log(hypot(a * 2.0**53, b * 2.0**53)) - 53 * _LOG_OF_TWO
     elif 0.71 <= (radius := hypot(a, b)) <= 1.73:
         a, b = max(a, b), min(a, b)
-        size = c.log1p((a - 1) * (a + 1) + b * b) / 2
+        size = c.log1p(multiply_add(a - 1, a + 1, b * b)) / 2
     else:
         size = c.log(radius)
     return like(z, size, atan2(z.imag, z.real))
@@ -133,8 +134,8 @@ def tanh(z: Any) -> Any:
     if abs(x) > _LOG_OF_HUGE:
         return like(z, _sign(x), 4 * c.sin(y) * c.cos(y) * c.exp(-2 * abs(x)))
     p, q, secant = real.tanh(x), real.tan(y), 1 / real.cosh(x)
-    scale = 1 + (p * q) * (p * q)
-    return like(z, p * (1 + q * q) / scale, q / scale * secant * secant)
+    scale = multiply_add(p * q, p * q, 1)
+    return like(z, p * multiply_add(q, q, 1) / scale, q / scale * secant * secant)
 
 
 def _is_huge(z: Any) -> Any:
@@ -153,7 +154,7 @@ def acos(z: Any) -> Any:
     if x == 0 and isnan(y):
         return like(z, math.pi / 2, nan)
     p, q = sqrt(like(z, 1 - x, -y)), sqrt(like(z, 1 + x, y))
-    return like(z, 2 * atan2(p.real, q.real), real.asinh(q.real * p.imag - q.imag * p.real))
+    return like(z, 2 * atan2(p.real, q.real), real.asinh(multiply_add(q.real, p.imag, -(q.imag * p.real))))
 
 
 def acosh(z: Any) -> Any:
@@ -163,7 +164,7 @@ def acosh(z: Any) -> Any:
     if FOLLOWS_C and x == 0 and isnan(y):
         return like(z, nan, math.pi / 2)
     p, q = sqrt(like(z, x - 1, y)), sqrt(like(z, x + 1, y))
-    return like(z, real.asinh(p.real * q.real + p.imag * q.imag), 2 * atan2(p.imag, q.real))
+    return like(z, real.asinh(multiply_add(p.real, q.real, p.imag * q.imag)), 2 * atan2(p.imag, q.real))
 
 
 def asinh(z: Any) -> Any:
@@ -173,7 +174,8 @@ def asinh(z: Any) -> Any:
     if isnan(x) and y == 0:
         return z
     p, q = sqrt(like(z, 1 + y, -x)), sqrt(like(z, 1 - y, x))
-    return like(z, real.asinh(p.real * q.imag - q.real * p.imag), atan2(y, p.real * q.real - p.imag * q.imag))
+    size = real.asinh(multiply_add(p.real, q.imag, -(q.real * p.imag)))
+    return like(z, size, atan2(y, multiply_add(p.real, q.real, -(p.imag * q.imag))))
 
 
 def atanh(z: Any) -> Any:
@@ -194,8 +196,8 @@ def _right_atanh(z: Any) -> Any:
         return like(z, inf, y)
     if x == 1 and b < _ROOT_OF_TINY:
         return like(z, -c.log(c.sqrt(b) / c.sqrt(hypot(b, 2))), math.pi / 4 * _sign(y))
-    size = c.log1p(4 * x / ((1 - x) * (1 - x) + b * b)) / 4
-    return like(z, size, -atan2(-2 * y, (1 - x) * (1 + x) - b * b) / 2)
+    size = c.log1p(4 * x / multiply_add(1 - x, 1 - x, b * b)) / 4
+    return like(z, size, -atan2(-2 * y, multiply_add(1 - x, 1 + x, -(b * b))) / 2)
 
 
 def cos(z: Any) -> Any:

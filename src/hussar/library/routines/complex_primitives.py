@@ -6,12 +6,14 @@ from hussar.frontend.site import Site, number_of
 from hussar.frontend.typed import Operand
 from hussar.library.numbers.complex_numbers import from_parts, product
 from hussar.library.numbers.floats import libm
+from hussar.library.numbers.multiply_add import multiply_add
 from hussar.library.routines.primitives import _like_first, primitive
 
 hypot, atan2, tan, sinh, cosh, tanh, asinh, expm1 = map(
     _like_first, map(libm, ("hypot", "atan2", "tan", "sinh", "cosh", "tanh", "asinh", "expm1"))
 )
-plain_product = _like_first(product)  # by the schoolbook formula, whatever the version of Python
+plain_product = primitive(product)
+python_multiply_add, numpy_multiply_add = multiply_add("PYTHON"), multiply_add("NUMPY_QUOTIENT")
 
 
 @primitive

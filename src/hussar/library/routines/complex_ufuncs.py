@@ -10,7 +10,7 @@ import numpy as np
 from hussar.library.routines import complex_functions as double
 from hussar.library.routines import complex_primitives as real
 from hussar.library.routines import primitives as c
-from hussar.library.routines.complex_primitives import atan2, hypot, like
+from hussar.library.routines.complex_primitives import atan2, hypot, like, numpy_multiply_add
 from hussar.library.routines.primitives import cast_like
 from hussar.library.routines.real_numbers import _sum_and_error
 
@@ -75,9 +75,9 @@ def log1p(z: Any) -> Any:
 def reciprocal(z: Any) -> Any:
     x, y = z.real, z.imag
     if abs(y) <= abs(x):
-        scale = x + y * (y / x)
+        scale = numpy_multiply_add(y, y / x, x)
         return like(z, 1 / scale, -(y / x) / scale)
-    scale = x * (x / y) + y
+    scale = numpy_multiply_add(x, x / y, y)
     return like(z, x / y / scale, -1 / scale)
 
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 
+from hussar.library.numbers.multiply_add import multiply_add
 from hussar.library.routines.primitives import cos, exp, floor, fmod, log, power, sin
 
+_multiply_add = multiply_add("PYTHON")
 _G = 6.024680040776729583740234375
 _LOG_OF_PI = 1.144729885849400174143427351353058711647
 # The coefficients of the numerator and the denominator, from the constant term up.
@@ -30,7 +32,7 @@ def _lanczos_sum(x: float) -> float:
     above = below = 0.0
     if x < 5:
         for a, b in _TERMS[::-1]:
-            above, below = above * x + a, below * x + b
+            above, below = _multiply_add(above, x, a), _multiply_add(below, x, b)
     else:  # in powers of 1 / x, which cannot overflow
         for a, b in _TERMS:
             above, below = above / x + a, below / x + b
@@ -75,9 +77,9 @@ def gamma(x: float) -> float:
     second = 1.0 if size < 140 else first
     if x < 0:
         result = -math.pi / _sin_pi(size) / size * exp(y) / _lanczos_sum(size)
-        return _finite((result - correction * result) / first / second)
+        return _finite(_multiply_add(-correction, result, result) / first / second)
     result = _lanczos_sum(size) / exp(y)
-    return _finite((result + correction * result) * first * second)
+    return _finite(_multiply_add(correction, result, result) * first * second)
 
 
 def log_gamma(x: float) -> float:
@@ -90,5 +92,5 @@ def log_gamma(x: float) -> float:
         return 0.0
     if size < 1e-20:
         return -math.log(size)
-    result = log(_lanczos_sum(size)) - _G + (size - 0.5) * (log(size + _G - 0.5) - 1)
+    result = _multiply_add(size - 0.5, log(size + _G - 0.5) - 1, log(_lanczos_sum(size)) - _G)
     return _finite(_LOG_OF_PI - log(abs(_sin_pi(size))) - log(size) - result if x < 0 else result)

@@ -22,6 +22,7 @@ import numpy as np
 import hussar
 from hussar.frontend.inference.namespace import about_to_be
 from hussar.frontend.reads import Place, Read, Reads
+from hussar.library import contraction
 from hussar.runtime.cache.description import Describer, Indescribable
 from hussar.runtime.cache.folder import Folder, digest
 from hussar.runtime.cache.packing import pack, unpack
@@ -133,7 +134,7 @@ def _setting() -> str | None:
         return None
     cpu, features = host_cpu()
     python = sys.version, sys.platform, getattr(sys, "abiflags", ""), sys.flags.optimize, object.__basicsize__
-    process = mmap.PAGESIZE, os.environ.get("HUSSAR_QUARANTINE")
+    process = mmap.PAGESIZE, os.environ.get("HUSSAR_QUARANTINE"), contraction.findings()
     return digest(
         (sorted(files), hussar.__version__, cpu, sorted(features), python, np.__version__, np.__file__, process)
     )
