@@ -20,8 +20,11 @@ _H = TypeVar("_H", bound=Handler)
 COUNT = "iterating over"  # (iterable) -> how many items it gives, or the largest int if that is more
 ITEM = "taking an item of"  # (iterable, k) -> the item, for a k that is known to be below the count
 START = "starting on"  # (a counted iterable) -> what to count and take items of, if that is not the iterable itself
+ADVANCE = "advancing in"  # (a started iterable, a cursor or None) -> the next cursor, or the first: (found, state...)
+AT_CURSOR = "reading from"  # (a started iterable, a cursor that has found an item) -> the item
 COMBINE = "combining"  # (function, total, array of the runs' totals, their type) -> the total of a parallel loop
 LIST = "a list of"  # (items...) -> a new list
+CONSTANT_SET = "a set of"  # (a static frozenset) -> the new set that CPython makes of it for a display
 SET_EXCEPTION = "raising"  # (exception) makes the object, and sets it as Python's current exception
 TAKE_EXCEPTION = "taking an exception"  # (an operand of its type) -> the one that Python has set, which it clears
 RESTORE_EXCEPTION = "raising again"  # (exception) gives it to Python again

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from hussar.library.collections.slots import admit, drop, like, move, put, reserve, set_length
-from hussar.library.routines.primitives import count, item_at
+from hussar.library.routines.primitives import item_at
 
 
 def extend(items: Any, others: Any, /) -> None:
@@ -206,7 +206,8 @@ def _first_is_less(x: Any, y: Any) -> bool:
 
 
 def in_order(iterable: Any, /, *, key: Any = None, reverse: bool = False) -> Any:
-    items = of(iterable) if key is None else [(key(item), item) for item in iterable]
+    listed = of(iterable)
+    items = listed if key is None else [(key(item), item) for item in listed]
     items = _merge_sorted(items[::-1] if reverse else items, _less if key is None else _first_is_less)
     items = items[::-1] if reverse else items
     return items if key is None else [pair[1] for pair in items]
@@ -218,15 +219,13 @@ def sort(items: Any, /, *, key: Any = None, reverse: bool = False) -> None:
 
 def best(items: Any, beats: Any, key: Any, *default: Any) -> Any:
     """`min` or `max`."""
-    if count(items) == 0:
-        if len(default) == 0:
-            raise ValueError("iterable argument is empty")
-        return default[0]
-    chosen = item_at(items, 0)
-    rank = chosen if key is None else key(chosen)
-    for k in range(1, count(items)):
-        item = item_at(items, k)
+    found = False
+    for item in items:
         other = item if key is None else key(item)
-        if beats(other, rank):
-            chosen, rank = item, other
-    return chosen
+        if not found or beats(other, rank):  # noqa: F821
+            found, chosen, rank = True, item, other  # noqa: F841
+    if found:
+        return chosen
+    if len(default) == 0:
+        raise ValueError("iterable argument is empty")
+    return default[0]

@@ -20,9 +20,11 @@ from hussar.frontend.model.types import (
     STR,
     UINT64,
     Constant,
+    ListOf,
     OptionalOf,
     Static,
     Str,
+    TupleOf,
     Type,
     is_text,
 )
@@ -188,7 +190,11 @@ def _float(site: Site, text: Operand, /) -> Operand:
 
 @_on_strings(".join()")
 def _join(site: Site, separator: Operand, items: Operand, /) -> Operand:
-    return site.call_library(strings.join, as_text(site, separator), site.unwrapped(site.present(items)))
+    """The routine reads the items twice, so any that can be read only once are listed first."""
+    items = site.unwrapped(site.present(items))
+    if not isinstance(items.type, ListOf | TupleOf) and not is_text(items.type):
+        items = site.apply(list, items)
+    return site.call_library(strings.join, as_text(site, separator), items)
 
 
 def _by_routine(name: str, site: Site, /, *operands: Operand, **keywords: Operand) -> Operand:
