@@ -10,9 +10,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from typing import Any
 
+from hussar.frontend.emitting.array_parts import assembled_array, parts_of_array
 from hussar.frontend.emitting.objects import ObjectBuilder, Objects
 from hussar.frontend.model.arithmetic import fits
-from hussar.frontend.model.types import INT, MAX_DIMENSION, Array, Compound, Constant, Counted, Number, OptionalOf, Type
+from hussar.frontend.model.types import INT, Array, Compound, Constant, Counted, Number, OptionalOf, Type
 from hussar.frontend.model.types import parts as parts_of
 from hussar.frontend.program import NOTHING as NOTHING
 from hussar.frontend.program import SHARED as SHARED
@@ -22,7 +23,7 @@ from hussar.ir import ops
 from hussar.ir import types as ir
 from hussar.ir.function import Access, Block, Callee, Function, Signature, Value
 from hussar.ir.ops import Op
-from hussar.tensor.graph import Element, Strided, dense
+from hussar.tensor.graph import Element, Strided
 
 Held = Any
 
@@ -162,11 +163,7 @@ class Emitter(ObjectBuilder):
                 return self.const(type.number.ir, type.value.real), self.const(type.number.ir, type.value.imag)
             return self.const(type.number.ir, type.value if fits(type.value, type.number) else 0)
         if isinstance(type, Array):
-            data, *shape = [next(parts) for _ in range(1 + type.ndim)]
-            shape = [self.binary(ops.INSIDE, n, MAX_DIMENSION) for n in shape] if bounded else shape
-            if type.layout != "A":
-                return dense(self, storage(type.element), shape, data, type.layout, next(parts))
-            return Strided(storage(type.element), shape, data, [next(parts) for _ in shape], "A", next(parts))
+            return assembled_array(self, type, storage(type.element), parts, bounded)
         if isinstance(type, Compound):
             return tuple([self.assemble(item, parts, bounded) for item in type.items])
         if isinstance(type, OptionalOf):
@@ -178,7 +175,7 @@ def take_apart(held: Held, type: Type) -> list[Value]:
     if isinstance(type, Number):
         return [*held] if type.kind == "complex" else [held]
     if isinstance(type, Array):
-        return [held.data, *held.shape, *held.strides * (type.layout == "A"), held.owner]
+        return parts_of_array(held, type)
     if isinstance(type, Compound):
         return [part for pair in zip(held, type.items, strict=True) for part in take_apart(*pair)]
     if isinstance(type, OptionalOf):
