@@ -25,6 +25,7 @@ from hussar.library.routines.primitives import call_c, peek, peek_int, poke, pok
 
 VIEW, READ_ONLY, AS_BASE = 1, 2, 4  # what the type says. With the last, it is writable if its base is.
 _UINT8 = 2  # NumPy's number for it
+_TRACED_DOMAIN = 389047  # np.lib.tracemalloc_domain
 
 
 def _is_same(array: Any, number: Any, ndim: Any, axes: Any, data: Any) -> bool:
@@ -45,8 +46,17 @@ def _new(number: Any, ndim: Any, shape: Any, strides: Any, data: Any, flags: Any
     return call_c("numpy.PyArray_New", symbol("numpy.PyArray_Type"), ndim, shape, number, strides, data, 0, flags, 0)
 
 
+def _extent(array: Any, capacity: Any) -> Any:
+    """The bytes that a dense array takes of its block."""
+    size = 0
+    for offset in range(0, 8 * peek_int(array + ARRAY_NDIM), 8):
+        size = max(size, peek(peek(array + ARRAY_SHAPE) + offset) * peek(peek(array + ARRAY_STRIDES) + offset))
+    return size if 0 < size < capacity else capacity
+
+
 def _give(block: Any, array: Any) -> None:
-    """The block takes over the caller's reference."""
+    """The block takes over the caller's reference. NumPy itself tells tracemalloc of a resize, and of the end."""
+    call_c("PyTraceMalloc_Track", _TRACED_DOMAIN, block, _extent(array, peek(block + CAPACITY)))
     poke(array + ARRAY_HANDLER, call_c("Py_NewRef", symbol("numpy.hussar_handler")))
     poke_int(array + ARRAY_FLAGS, peek_int(array + ARRAY_FLAGS) | OWNS_DATA)
     poke(block + OBJECT, array)
