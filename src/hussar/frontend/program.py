@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import struct
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -30,6 +31,7 @@ class Reason(NamedTuple):
     payload: tuple[Number, ...] = ()  # each is widened to one 8-byte word
     if_nan: Reason | None = None  # raised instead when the first number is NaN
     already_set: bool = False  # Python has the exception, and the exit only adds its frames
+    if_infinite: Reason | None = None  # raised instead when the first number is infinite
 
     @property
     def words(self) -> int:
@@ -40,6 +42,8 @@ class Reason(NamedTuple):
         words = struct.unpack_from("=" + "".join(_WORD_FORMATS[number.kind] for number in self.payload), payload)
         if self.if_nan and words[0] != words[0]:
             return self.if_nan.exception(payload)
+        if self.if_infinite and math.isinf(words[0]):
+            return self.if_infinite.exception(payload)
         numbers = [number.scalar_class(word) for number, word in zip(self.payload, words, strict=True)]
         return self.kind(*[_filled(argument, numbers) for argument in self.arguments])
 

@@ -27,7 +27,7 @@ Kinds = set[type[BaseException]] | None  # the exact classes that may be raised,
 def kinds_of(reason: Reason) -> Kinds:
     if reason.already_set or reason.kind is OSError:  # whose arguments choose a subclass
         return None
-    return {reason.kind, (reason.if_nan or reason).kind}
+    return {reason.kind, (reason.if_nan or reason).kind, (reason.if_infinite or reason).kind}
 
 
 def _clause(catcher: Catcher, kind: type[BaseException]) -> int | None:

@@ -32,7 +32,9 @@ COUNT, HOME = -8, -16  # where a block has its number of references and its aren
 ARENA_BYTES = 88
 WORDS = Access("words")  # the runtime's own memory
 OUT_OF_MEMORY = Reason(MemoryError, ("unable to allocate {0} bytes",), (INT,))
-TOO_BIG = Reason(ValueError, ("array is too big",))
+TOO_BIG = Reason(
+    ValueError, ("array is too big; `arr.size * arr.dtype.itemsize` is larger than the maximum possible size.",)
+)
 
 
 class Reasons:
