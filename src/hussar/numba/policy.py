@@ -38,7 +38,8 @@ def plain(number: Number) -> Number:
 @dataclass(frozen=True)
 class NumbaArithmetic(Arithmetic):
     raises: bool = True  # on a division by zero, which is error_model="python"
-    casts_wrap = fields_come_first = freezes_globals = True
+    casts_wrap = fields_come_first = freezes_globals = fields_are_attributes = allows_races = True
+    follows_strides = contracts = refuses_unshareable = False
 
     @property
     def name(self) -> str:  # type: ignore[override]
@@ -76,8 +77,6 @@ class NumbaArithmetic(Arithmetic):
         from hussar.numba.frozen import reader_of
 
         return reader_of(value)
-
-    refuses_unshareable = False
 
     def stores_as(self, number: Number, item: Number) -> bool:
         return number.kind != "complex" or item.kind == "complex"

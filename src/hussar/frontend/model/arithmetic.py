@@ -45,6 +45,11 @@ class Arithmetic:
     freezes_globals = False  # whether code goes on with the values that it was compiled for
     fields_come_first = False  # whether `r.size` is a record's field of that name, and not NumPy's attribute
     casts_wrap = False  # whether even a Python number is cast as in C when it becomes an element
+    follows_strides = True  # whether a new array has NumPy's memory order, and not just C or F order by its type
+    fields_are_attributes = False  # whether `r.x` names a field of any structured array, and not only of a recarray
+    contracts = True  # whether x * y + z is fused where this CPython or this NumPy fuses it
+    refuses_unshareable = True  # whether a parallel loop that carries a variable is an error, or runs on one thread
+    allows_races = False  # whether a parallel loop uses threads even if its iterations share an element
 
     def identity(self) -> object:
         """All in it that shapes code, as plain data."""
@@ -69,8 +74,6 @@ class Arithmetic:
     def boxed(self, type: Type) -> Type:
         """The type, with the same parts, as which a result reaches Python."""
         return type
-
-    refuses_unshareable = True  # a parallel loop whose rounds depend on each other, where it could run on one thread
 
     def promote(self, a: Number, b: Number) -> Number:
         """The type that an operator brings both operands to."""
