@@ -7,12 +7,13 @@ import shutil
 import sys
 import textwrap
 import time
+from collections import defaultdict
 from multiprocessing.connection import wait
 from pathlib import Path
 
 from support.fuzzers import FUZZERS, native_levels
 from support.machines import LEVELS, QEMU, TRIPLETS, can_run
-from support.worker import Worker
+from support.worker import REFUSED, Worker
 
 _REPORT_SECONDS = 10
 _REDUCING_SECONDS = 120
@@ -89,7 +90,8 @@ def _answers(options):
                 return
             done = [busy.pop(connection) for connection in wait(busy)]
             for worker, seed in done:
-                if fault := worker.answer():
+                fault = worker.answer()
+                if fault and fault.kind != REFUSED:
                     worker.stop()  # wrong code may have written anywhere
                 yield seed, fault
             idle = [worker for worker, _ in done]
@@ -112,10 +114,12 @@ def _write_test(options, seed):
 
 def main(arguments):
     options = _options(arguments)
-    failed = []
+    failed, refusals = [], defaultdict(list)
     start = reported = time.monotonic()
     for count, (seed, fault) in enumerate(_answers(options), 1):
-        if fault:
+        if fault and fault.kind == REFUSED:
+            refusals[fault.details].append(seed)
+        elif fault:
             failed.append(seed)
             print(f"seed {seed}: {fault.kind}\n{textwrap.indent(fault.details.rstrip(), '    ')}", flush=True)
         if time.monotonic() > reported + _REPORT_SECONDS:
@@ -124,9 +128,14 @@ def main(arguments):
     seconds = time.monotonic() - start
     for seed in sorted(failed)[: options.reduce]:
         _write_test(options, seed)
+    for problem, seeds in sorted(refusals.items(), key=lambda pair: -len(pair[1])):
+        print(f"{len(seeds)} refused, such as seed {min(seeds)}: {problem}")
+    refused = sum(map(len, refusals.values()))
+    counts = {"agreed": options.count - refused - len(failed), "refused": refused, "failed": len(failed)}
+    summary = ", ".join(f"{count} {what}" for what, count in counts.items() if count or what != "refused")
     print(
         f"{options.generator}, seeds {options.first} to {options.first + options.count - 1}, "
-        f"on {' '.join(options.target)}: {options.count - len(failed)} agreed, {len(failed)} failed, in {seconds:.0f} s"
+        f"on {' '.join(options.target)}: {summary}, in {seconds:.0f} s"
     )
     return 1 if failed else 0
 

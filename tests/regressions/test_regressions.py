@@ -1,4 +1,4 @@
-"""The files beside this one, as `run.py fuzz` writes them: `.hir` for IR, and `.kernel` for Python."""
+"""The files beside this one, as `run.py fuzz` writes them: `.hir` for IR, and `.kernel` or `.program` for Python."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ import pytest
 
 from support.cases import calls_of
 from support.execute import Trial
-from support.fuzzers import check_ir, check_python, native_levels
+from support.fuzzers import FUZZERS, check_ir, check_python, native_levels
 
 HERE = Path(__file__).parent
 
@@ -22,3 +22,8 @@ def test_ir_agrees_with_the_interpreter(path, machine):
 def test_python_agrees_with_cpython(path, level):
     text = path.read_text(encoding="utf-8")
     check_python(text, calls_of(text), level)
+
+
+@pytest.mark.parametrize("path", sorted(HERE.glob("*.program")), ids=lambda path: path.stem)
+def test_a_program_agrees_with_cpython(path):
+    FUZZERS["programs"].try_case(path.read_text(encoding="utf-8"), native_levels()[-1])

@@ -5,20 +5,29 @@ import ctypes
 import functools
 from unittest import mock
 
-from hussar.frontend.emitting.emitter import COUNT, SHARED
+from hussar.frontend.emitting.emitter import COUNT, HOME, SHARED
 from hussar.library.routines import blocks
 from hussar.library.routines.primitives import peek, poke
 from hussar.runtime import symbols
 
 references = ctypes.c_int64()  # in the arena that was closed last
-_REFERENCES = ctypes.addressof(references)
+roots = ctypes.c_int64()  # those of them that no block holds
+_REFERENCES, _ROOTS = ctypes.addressof(references), ctypes.addressof(roots)
 
 
 def _close(arena):
-    block, total = peek(arena + blocks.ALL), 0
+    block, total, held = peek(arena + blocks.ALL), 0, 0
     while block:
-        block, total = peek(block + blocks.NEXT), total + peek(block + COUNT)
+        total += peek(block + COUNT)
+        bits = pattern = peek(block + blocks.PATTERN)
+        for offset in range(0, peek(block + blocks.TRACED) if pattern else 0, 8):
+            owner = peek(block + offset)
+            if bits & owner & 1 and peek(owner - 1 + HOME) == arena:
+                held += 1
+            bits = pattern if bits < 4 else bits >> 1
+        block = peek(block + blocks.NEXT)
     poke(_REFERENCES, total)
+    poke(_ROOTS, total - held)
     return blocks.close(arena)
 
 
@@ -30,7 +39,7 @@ def _auditor():
 
 @contextlib.contextmanager
 def audited():
-    """Code that is compiled meanwhile sets `references`."""
+    """Code that is compiled meanwhile sets `references` and `roots`."""
     plain, close = symbols.address_of, f"{SHARED}blocks.close"
     with mock.patch.object(symbols, "address_of", lambda name: _auditor() if name == close else plain(name)):
         yield

@@ -4,9 +4,10 @@ import math
 import re
 
 from support.execute import ADDRESSES
+from support.execute_programs import Literal
 from support.execute_python import Scalar, View
 
-_NAMES = {**ADDRESSES, "View": View, "Scalar": Scalar, "inf": math.inf, "nan": math.nan}
+_NAMES = {**ADDRESSES, "View": View, "Scalar": Scalar, "Literal": Literal, "inf": math.inf, "nan": math.nan}
 
 
 def calls_of(text):

@@ -10,14 +10,16 @@ from unittest import mock
 from hussar.runtime import specialiser
 from hussar.systems import host_system
 from hussar.targets import target_named
-from support import reduce_ir, reduce_python
+from support import reduce_ir, reduce_programs, reduce_python
 from support.cases import calls_of, case_text
 from support.execute import Trial
+from support.execute_programs import check_program
 from support.execute_python import check_kernel
 from support.machines import LEVELS, Machine
 from support.random_arrays import random_array_kernel
 from support.random_ir import random_program
 from support.random_nests import random_nest
+from support.random_programs import random_ordinary_program
 from support.random_python import random_kernel
 from support.reduce import reduce
 
@@ -55,20 +57,20 @@ def _retry_ir(case, level):
     check_ir(Trial(case, "main", calls_of(case), machine.target.byte_order), machine)
 
 
-def check_python(source, calls, level):
+def check_python(source, calls, level, check=check_kernel):
     with mock.patch.object(
         specialiser, "host_target", lambda: target_named(level.replace(":", f"-{host_system().name}:"))
     ):
-        check_kernel(source, calls)
+        check(source, calls)
 
 
-def _try_python(generate, seed, levels):
+def _try_python(generate, check, seed, levels):
     for level in levels:
-        check_python(*generate(seed), level)
+        check_python(*generate(seed), level, check)
 
 
-def _retry_python(case, level):
-    check_python(case, calls_of(case), level)
+def _retry_python(check, case, level):
+    check_python(case, calls_of(case), level, check)
 
 
 class Fuzzer(NamedTuple):
@@ -98,8 +100,9 @@ class Fuzzer(NamedTuple):
         return case_text(*reduce(case, self.stages, still_fails, seconds), f"{fault.kind}, on {level}")
 
 
-def _of_python(generate, stages):
-    return Fuzzer(generate, functools.partial(_try_python, generate), _retry_python, stages, ".kernel")
+def _of_python(generate, stages, check=check_kernel, suffix=".kernel", admission=None):
+    try_seed, try_case = functools.partial(_try_python, generate, check), functools.partial(_retry_python, check)
+    return Fuzzer(generate, try_seed, try_case, stages, suffix, admission)
 
 
 FUZZERS = {
@@ -107,4 +110,7 @@ FUZZERS = {
     "python": _of_python(random_kernel, reduce_python.STAGES),
     "nests": _of_python(random_nest, reduce_python.STAGES),
     "arrays": _of_python(random_array_kernel, reduce_python.ARRAY_STAGES),
+    "programs": _of_python(
+        random_ordinary_program, reduce_programs.STAGES, check_program, ".program", reduce_programs.admission
+    ),
 }

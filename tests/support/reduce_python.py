@@ -10,41 +10,49 @@ import numpy as np
 from support.execute_python import Scalar, View, class_named
 
 
-def _stage(choices):
-    """`choices` gives a list of edits for a function's tree, in the same order for equal trees."""
+def stage(choices):
+    """`choices` gives a list of edits for a module's tree, in the same order for equal trees."""
 
     def steps(source, calls):
         def step(number):
             tree = ast.parse(source)
-            choices(tree.body[0], calls[0])[number]()
+            choices(tree, calls[0])[number]()
             return _without_unused(tree, calls)
 
-        return [partial(step, number) for number in range(len(choices(ast.parse(source).body[0], calls[0])))]
+        return [partial(step, number) for number in range(len(choices(ast.parse(source), calls[0])))]
 
     return steps
 
 
-def _statements(function, call):
+def _bodies(node):
+    if not isinstance(node, ast.stmt | ast.ExceptHandler):
+        return []
+    return [body for field in ("body", "orelse", "finalbody") if (body := getattr(node, field, None))]
+
+
+def statement_edits(tree, call):
     """Each goes, or gives way to one of its bodies."""
 
     def replace(body, place, others):
         body[place : place + 1] = others
 
     edits = []
-    for node in ast.walk(function):
-        for body in (getattr(node, field, []) for field in ("body", "orelse") if isinstance(node, ast.stmt)):
-            nothing = [ast.Pass()] * (len(body) == 1 and body is node.body)
+    for node in ast.walk(tree):
+        for body in _bodies(node):
+            nothing = [ast.Pass()] * (len(body) == 1 and body is not getattr(node, "orelse", None))
             for place, statement in enumerate(body):
-                arms = (statement.body, statement.orelse) if isinstance(statement, ast.If) else ()
-                edits += [partial(replace, body, place, others) for others in (nothing, *filter(None, arms))]
+                arms = _bodies(statement) if isinstance(statement, ast.If | ast.Try) else []
+                arms += [handler.body for handler in getattr(statement, "handlers", ())]
+                edits += [partial(replace, body, place, others) for others in (nothing, *arms)]
                 if isinstance(statement, ast.For) and isinstance(statement.target, ast.Name):
                     once = [*ast.parse(f"{statement.target.id} = 0").body, *statement.body]
                     edits.append(partial(replace, body, place, once))
     return edits
 
 
-def _expressions(function, call):
+def _expressions(tree, call):
     """Each gives way to a part of itself that has its type. A result also loses its items."""
+    function = tree.body[0]
     type_of = _typer(function, call)
 
     edits = []
@@ -53,23 +61,23 @@ def _expressions(function, call):
             edits += [partial(_keep_result, function, place) for place in range(len(node.value.elts))]
         elif isinstance(node, ast.BinOp | ast.UnaryOp | ast.BoolOp | ast.IfExp | ast.Call) and (own := type_of(node)):
             parts = [part for part in ast.walk(node) if part is not node and type_of(part) is own]
-            edits += [partial(_become, node, part) for part in parts]
+            edits += [partial(become, node, part) for part in parts]
     return edits
 
 
-def _operands(function, call):
+def _operands(tree, call):
     """Each expression gives way to an operand of any type. If that is a wrong one, the kernel fails in another way."""
     compound = ast.BinOp | ast.UnaryOp | ast.IfExp | ast.Call | ast.Subscript | ast.Tuple
     return [
-        partial(_become, node, part.value if isinstance(part, ast.Attribute) else part)
-        for node in ast.walk(function)
+        partial(become, node, part.value if isinstance(part, ast.Attribute) else part)
+        for node in ast.walk(tree.body[0])
         if isinstance(node, compound) and not isinstance(getattr(node, "ctx", None), ast.Store)
         for part in ast.iter_child_nodes(node)
         if isinstance(part, compound | ast.Name | ast.Attribute)
     ]
 
 
-def _become(node, other):
+def become(node, other):
     node.__class__, node.__dict__ = type(other), other.__dict__
 
 
@@ -161,5 +169,5 @@ def _shortened(view, cut):
     return view._replace(shape=shape, steps=steps, numbers=view.numbers[: math.prod(shape)])
 
 
-STAGES = (_stage(_statements), _stage(_expressions), _arguments)
-ARRAY_STAGES = (_stage(_statements), _stage(_operands), _arguments)
+STAGES = (stage(statement_edits), stage(_expressions), _arguments)
+ARRAY_STAGES = (stage(statement_edits), stage(_operands), _arguments)

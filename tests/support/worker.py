@@ -9,6 +9,12 @@ import tempfile
 import traceback
 from typing import NamedTuple
 
+REFUSED = "refused"
+
+
+class Refused(Exception):
+    """The compiler clearly declined a program. The answer is a `Fault` of the kind `REFUSED`."""
+
 
 class Fault(NamedTuple):
     """Two of one `kind` are taken for the same fault."""
@@ -81,6 +87,8 @@ class Worker:
 def _fault_of(function, args):
     try:
         function(*args)
+    except Refused as refusal:
+        return Fault(REFUSED, str(refusal))
     except Exception as error:
         cause = error.__cause__ or error
         place = traceback.extract_tb(cause.__traceback__)[-1]
