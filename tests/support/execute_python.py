@@ -75,12 +75,17 @@ def _guarded(number):
 
 
 class _NarrowInts(ast.NodeTransformer):
-    """Makes CPython's ints 64 bits wide, and stops a loop that a reducer has made endless."""
+    """Makes CPython's ints 64 bits wide, rounds squares correctly, and stops a loop that a reducer has made endless."""
 
     def _checked(self, node):
         return ast.Call(ast.Name("fit", ast.Load()), [self.generic_visit(node)], [])
 
-    visit_BinOp = visit_UnaryOp = visit_Call = _checked  # noqa: N815
+    visit_UnaryOp = visit_Call = _checked  # noqa: N815
+
+    def visit_BinOp(self, node):
+        if isinstance(node.op, ast.Pow) and ast.unparse(node.right) == "2":
+            node = ast.Call(ast.Name("square", ast.Load()), [node.left], [])
+        return self._checked(node)
 
     def visit_While(self, node):
         node = self.generic_visit(node)
@@ -107,6 +112,12 @@ def _fit(value):
     return value
 
 
+def _square(x):
+    """C's `pow` may be one unit off, but still decides whether a float's square overflows."""
+    power = x**2
+    return x * x if isinstance(x, float | np.floating) else power
+
+
 def _reference(source, most_rounds):
     rounds = itertools.count()
 
@@ -115,7 +126,7 @@ def _reference(source, most_rounds):
             raise Endless
 
     narrow = ast.unparse(_NarrowInts().visit(ast.parse(source)))
-    return defined(narrow, "<reference>", fit=_fit, copy=copy.copy, count_round=count_round)
+    return defined(narrow, "<reference>", fit=_fit, square=_square, copy=copy.copy, count_round=count_round)
 
 
 def defined(source, file, **names):
