@@ -118,7 +118,7 @@ class _FunctionEmission:
         self.e.holds_gil = not (program.threaded or program.entry.options.nogil or program.entry.library)
         hidden = list(function.blocks[0].params)
         self.e.arena = hidden.pop() if program.plans else None
-        self.budget = hidden[-1:] if program.recursive else []
+        self.e.budget = hidden.pop() if program.recursive else None
         if self.plan:
             from hussar.frontend.planning.placement import Placement
 
@@ -289,10 +289,10 @@ class _FunctionEmission:
             self.step(goto)
 
     def call(self, callee: Specialisation, *held: Held) -> Held:
-        e, budget = self.e, self.budget
-        if self.source in self.program.reaches.get(callee, ()):
-            e.require(e.binary(ops.LT, 0, budget[0]), _TOO_DEEP)
-            budget = [e.binary(ops.SUB, budget[0], 1)]
+        e, budget = self.e, self.e.budget
+        if budget and self.source in self.program.reaches.get(callee, ()):
+            e.require(e.binary(ops.LT, 0, budget), _TOO_DEEP)
+            budget = e.binary(ops.SUB, budget, 1)
         args = [part for pair in zip(held, callee.types, strict=True) for part in take_apart(*pair)]
-        results = e.call(self.program.callee(callee), *args, *budget, *filter(None, [e.arena]))
+        results = e.call(self.program.callee(callee), *args, *filter(None, [budget, e.arena]))
         return e.assemble(callee.result or NONE, iter(results), bounded=True)

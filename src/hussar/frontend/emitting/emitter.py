@@ -64,6 +64,7 @@ class Emitter(ObjectBuilder):
         self.approximate = fast  # whether a maths function may err by a few units in the last place
         self.call_function = call_function
         self.arena: Value | None = None
+        self.budget: Value | None = None  # how many recursive calls may still nest
         self.allocates = False
         self.helpers: list[Function] = []  # that were made for this one to call
         self.threaded = False  # whether blocks of other threads' arenas may be met, whose counts are not to be touched
