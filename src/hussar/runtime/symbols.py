@@ -6,6 +6,7 @@ A shared routine is compiled when it is first named, and stays for good: an arra
 from __future__ import annotations
 
 import ctypes
+import sys
 from collections.abc import Callable
 from functools import cache, partial
 from importlib import import_module
@@ -81,6 +82,8 @@ def runtime_address(symbol: str, routine: Callable[[str], int]) -> int | None:
         from hussar.runtime.threads import state_address
 
         return state_address()
+    if symbol == "PyThreadState_GetUnchecked" and sys.version_info < (3, 13):
+        return ctypes.cast(ctypes.pythonapi._PyThreadState_UncheckedGet, ctypes.c_void_p).value
     if symbol == NOTHING:
         keep_for_good(zeros := (ctypes.c_int64 * 8)())
         return ctypes.addressof(zeros)

@@ -26,15 +26,26 @@ def _word(offset: int) -> ctypes.c_int64:
 def state_address() -> int:
     """It is never freed, as a thread may be using it when Python ends."""
     address = int(_allocate(1, words.STATE_BYTES))
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(_no_operation))
     _reset(address)
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(before=_end_tick, after_in_child=lambda: _reset(address))
     return address
 
 
+def _no_operation() -> None:
+    """As it enters any function, the interpreter does the work that signals and other threads have left for it."""
+
+
 def _reset(address: int) -> None:
     ctypes.memset(address, 0, words.STATE_BYTES)
-    start = {words.FLAG: 1, words.MAIN: threading.main_thread().ident or 0, words.LIMIT: get_num_threads()}
+    start = {
+        words.FLAG: 1,
+        words.MAIN: threading.main_thread().ident or 0,
+        words.UNSIGNED_LONG_MAX: ctypes.c_ulong(-1).value,  # of 32 bits on Windows
+        words.NO_OPERATION: id(_no_operation),
+        words.LIMIT: get_num_threads(),
+    }
     for offset in (words.MUTEX, words.DONE, words.TICK):
         start[offset] = _new_lock()
         if offset != words.MUTEX:

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import ctypes
+import mmap
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from ctypes import byref, c_size_t, c_void_p
 from functools import cache
 
 from hussar.systems import Pages, System, posix
 
 _MADV_HUGEPAGE = 14
+_GUARD_PAGES = 256  # that the kernel keeps free below a stack
 _ATTRIBUTE_WORDS = 32  # room for a pthread_attr_t, which takes at most 8
 
 
@@ -39,7 +42,23 @@ def thread_stack() -> range:
     call("pthread_getattr_np", c_void_p(thread), attributes)
     call("pthread_attr_getstack", attributes, byref(lowest), byref(size))
     call("pthread_attr_destroy", attributes)
-    return range(lowest.value, lowest.value + size.value)
+    stack = range(lowest.value, lowest.value + size.value)
+    return stack if hasattr(posix.PROCESS, "gnu_get_libc_version") else _fully_grown(stack)
+
+
+def _fully_grown(stack: range) -> range:
+    """Extend the main thread's stack to its limit, as glibc does. musl gives only what has been mapped so far."""
+    import resource
+
+    limit, below = resource.getrlimit(resource.RLIMIT_STACK)[0], 0
+    with suppress(OSError), open("/proc/self/maps", "rb") as mappings:
+        for line in mappings:
+            start, end = (int(address, 16) for address in line.split()[0].split(b"-"))
+            if line.endswith(b" [stack]\n") and start < stack.stop <= end:
+                lowest = 0 if limit == resource.RLIM_INFINITY else end - limit  # the program's arguments count too
+                return range(min(stack.start, max(lowest, below + _GUARD_PAGES * mmap.PAGESIZE)), stack.stop)
+            below = end
+    return stack
 
 
 SYSTEM = System(

@@ -4,15 +4,19 @@ The pool runs one job at a time: a task, which takes its context and a range of 
 thread claims a share of what is left, so shares shrink and uneven work evens out, and wakes one more while there is
 any. Idle threads wait on locks. A job that finds the pool busy is run by its caller alone.
 
-A thread that lives for one tick sets FLAG. Whoever sees that at a poll clears it, starts the next tick, lets other
-Python threads run, and runs the handlers of signals. So nothing wakes while no compiled code is running.
+A thread that lives for one tick sets FLAG. Whoever sees that at a poll clears it, starts the next tick, and does
+what the interpreter does between instructions. So nothing wakes while no compiled code is running.
 
-All numbers are np.int64. Every word but FLAG and FAILED is written only under the mutex.
+All numbers are np.int64. A word that changes is read and written under the mutex, since a CPU may reorder other
+accesses. FLAG and LIMIT are exempt, as a stale value only delays a poll or changes the number of threads. So are the
+words of the first exception, which one thread has at a time, and see `member`.
 """
 
 from __future__ import annotations
 
 from typing import Any
+
+import numpy as np
 
 from hussar.frontend.pool_state import (
     ACTIVE,
@@ -30,6 +34,7 @@ from hussar.frontend.pool_state import (
     MEMBERS,
     MUTEX,
     NEXT,
+    NO_OPERATION,
     OPEN,
     SERVE,
     STARTED,
@@ -38,6 +43,7 @@ from hussar.frontend.pool_state import (
     TRACEBACK,
     TYPE,
     UNITS,
+    UNSIGNED_LONG_MAX,
     VALUE,
     WAITING,
 )
@@ -59,9 +65,20 @@ def _unlock() -> None:
     call_c("PyThread_release_lock", peek(_state() + MUTEX))
 
 
+def _thread_id() -> Any:
+    return call_c("PyThread_get_thread_ident") & peek(_state() + UNSIGNED_LONG_MAX)
+
+
+def _start_thread(routine: Any) -> Any:
+    """Return whether it has started."""
+    failure = peek(_state() + UNSIGNED_LONG_MAX)
+    return call_c("PyThread_start_new_thread", routine, 0) & failure != failure
+
+
 def _has_gil() -> Any:
-    """A daemon thread may outlive Python, and then the first test says yes to all."""
-    return call_c("PyGILState_Check") & 1 and call_c("Py_IsInitialized") & 1
+    """PyGILState_Check would say yes to every thread once a subinterpreter has existed, or Python has ended."""
+    current = call_c("PyThreadState_GetUnchecked")  # before 3.12, that of whichever thread has the GIL
+    return current != 0 and current == call_c("PyGILState_GetThisThreadState")
 
 
 def _leave_gil() -> Any:
@@ -80,19 +97,32 @@ def tick(unused: Any) -> Any:
 
 
 def member(unused: Any) -> Any:
-    """This thread's number in the job, or -1."""
-    state, own = _state(), call_c("PyThread_get_thread_ident")
+    """This thread's number in the job, or -1.
+
+    It needs no mutex: a thread writes its own id when it joins, and all ids are erased when the job ends.
+    """
+    state, own = _state(), _thread_id()
     for number in range(peek(state + JOINED)):
         if peek(state + MEMBERS + 8 * number) == own:
             return number
     return -1
 
 
-def _check_signals() -> Any:
-    """1 with an exception set, or 0."""
-    _take_gil(_leave_gil())
+def _serve_interpreter() -> Any:
+    """Run signals' handlers, let other threads and the collector have their turn, and return 1 if that raises.
+
+    Only running bytecode does all of it. Without a GIL, to detach and attach again is too brief for a collection to
+    start. Signals come first, so that their tracebacks have no frame of the function that is called.
+    """
     held = call_c("PyGILState_Ensure")
     failed = call_c("PyErr_CheckSignals") & 1
+    if not call_c("PyErr_Occurred"):
+        thread = call_c("PyThreadState_Get")
+        call_c("PyThreadState_EnterTracing", thread)  # which hides the call from debuggers and profilers
+        result = call_c("PyObject_CallNoArgs", peek(_state() + NO_OPERATION))
+        call_c("PyThreadState_LeaveTracing", thread)
+        call_c("Py_DecRef", result)
+        failed = np.int64(result == 0)
     call_c("PyGILState_Release", held)
     return failed
 
@@ -100,22 +130,25 @@ def _check_signals() -> Any:
 def poll() -> Any:
     """1 with an exception set, or 0."""
     state = _state()
-    if peek(state + FAILED) and member(0) >= 0:  # FLAG stays, for the job's other threads
+    _lock()
+    cancelled, main_works = peek(state + FAILED) != 0 and member(0) >= 0, peek(state + MAIN_WORKS)
+    _unlock()
+    if cancelled:  # FLAG stays, for the job's other threads
         held = call_c("PyGILState_Ensure")
         call_c("PyErr_SetNone", peek(symbol("PyExc_GeneratorExit")))
         call_c("PyGILState_Release", held)
         return 1
-    is_main = call_c("PyThread_get_thread_ident") == peek(state + MAIN)
-    for _ in range(_GRACE if peek(state + MAIN_WORKS) and not is_main else 0):
-        if call_c("PyThread_get_thread_ident") and not peek(state + FLAG):
+    is_main = _thread_id() == peek(state + MAIN)
+    for _ in range(_GRACE if main_works and not is_main else 0):
+        if _thread_id() and not peek(state + FLAG):
             break
     _lock()
     if peek(state + FLAG):
         poke(state + FLAG, 0)
-        if call_c("PyThread_start_new_thread", symbol("hussar.threads.tick"), 0) == -1:
+        if not _start_thread(symbol("hussar.threads.tick")):
             poke(state + FLAG, 1)
     _unlock()
-    return _check_signals() if is_main or _has_gil() else 0
+    return _serve_interpreter() if is_main or _has_gil() else 0
 
 
 def _note_failure() -> None:
@@ -139,15 +172,15 @@ def _wake_one() -> None:
         poke(state + IDLE, idle - 1)
         call_c("PyThread_release_lock", peek(state + GATES + 8 * (idle - 1)))
     elif peek(state + STARTED) < peek(state + LIMIT) - 1:
-        if call_c("PyThread_start_new_thread", peek(state + SERVE), 0) != -1:
-            poke(state + STARTED, peek(state + STARTED) + 1)
+        poke(state + STARTED, peek(state + STARTED) + _start_thread(peek(state + SERVE)))
 
 
 def _work() -> None:
     """Join the job, and work until nothing is left. The mutex is held before and after."""
     state = _state()
     number, limit = peek(state + JOINED), peek(state + LIMIT)
-    poke(state + MEMBERS + 8 * number, call_c("PyThread_get_thread_ident"))
+    task, context = peek(state + TASK), peek(state + CONTEXT)
+    poke(state + MEMBERS + 8 * number, _thread_id())
     poke(state + JOINED, number + 1)
     for _ in range(min(2, limit - 1 - 2 * number, peek(state + UNITS) - peek(state + NEXT) - 1)):
         _wake_one()
@@ -155,7 +188,7 @@ def _work() -> None:
         start, share = peek(state + NEXT), left // (4 * limit) + 1
         poke(state + NEXT, start + share)
         _unlock()
-        if not call_at(peek(state + TASK), peek(state + CONTEXT), start, start + share):
+        if not call_at(task, context, start, start + share):
             _note_failure()
         _lock()
 
@@ -186,7 +219,7 @@ def serve(unused: Any) -> Any:
 def _lead(task: Any, context: Any, units: Any) -> Any:
     """The mutex is held before, and not after."""
     state = _state()
-    is_main = call_c("PyThread_get_thread_ident") == peek(state + MAIN)
+    is_main = _thread_id() == peek(state + MAIN)
     poke(state + SERVE, symbol("hussar.threads.serve"))  # which cannot name itself
     poke(state + TASK, task)
     poke(state + CONTEXT, context)
@@ -202,18 +235,20 @@ def _lead(task: Any, context: Any, units: Any) -> Any:
     poke(state + WAITING, waits)
     _unlock()
     while waits and not call_c("PyThread_acquire_lock_timed", peek(state + DONE), TICK_MICROSECONDS, 0) & 1:
-        if is_main and _check_signals():
+        if is_main and _serve_interpreter():
             _note_failure()
-    failed = peek(state + FAILED)
-    if failed:
-        held = call_c("PyGILState_Ensure")
-        call_c("PyErr_Restore", peek(state + TYPE), peek(state + VALUE), peek(state + TRACEBACK))
-        call_c("PyGILState_Release", held)
     _lock()
+    failed = peek(state + FAILED)
+    kind, value, traceback = peek(state + TYPE), peek(state + VALUE), peek(state + TRACEBACK)
+    call_c("memset", state + MEMBERS, 0, 8 * peek(state + JOINED))
     poke(state + FAILED, 0)
     poke(state + JOINED, 0)
     poke(state + BUSY, 0)
     _unlock()
+    if failed:
+        held = call_c("PyGILState_Ensure")
+        call_c("PyErr_Restore", kind, value, traceback)
+        call_c("PyGILState_Release", held)
     return 1 - failed
 
 
