@@ -156,7 +156,6 @@ def test_an_argument_that_changes_its_type():
         ("def f(x):\n g = count_down(x)\n return sum(g), sum(g)", "cannot be kept"),
         ("def f(x):\n return len(count_down(x))", "not supported"),
         ("def f(x):\n return nested([x])", "cannot take a list"),
-        ("def f(x):\n def g():\n  yield x\n for y in g():\n  x += 1", "may change"),
     ],
 )
 def test_refusals(source, problem):

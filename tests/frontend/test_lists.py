@@ -111,9 +111,6 @@ def test_program(body):
     [
         ("a = [1]\n a.append((1, 2))", "would need to hold both|cannot hold"),
         ("a = []\n a.append(a)", "do not settle|hold both"),
-        ("[(n := k) for k in range(3)]", "cannot assign the variables around it"),
-        ("g = (lambda: n,)\n n += 1", "cannot be kept"),
-        ("g = (k for k in range(n))", "a generator expression in this place"),
     ],
 )
 def test_refusal(body, problem):

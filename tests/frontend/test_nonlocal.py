@@ -4,8 +4,6 @@ import numpy as np
 import pytest
 from frontend.oracle import agree, define
 
-import hussar
-
 
 def test_nonlocal():
     def f(n, best):
@@ -31,10 +29,6 @@ def test_nonlocal():
     agree(f, [(0, 1), (4, 1), (4, 9)])
 
 
-@pytest.mark.parametrize(
-    ("rest", "problem"),
-    [("if x:\n  n = 0", "may have no value"), ("n = 0\n [n for n in range(x)]", "bound in another way")],
-)
-def test_nonlocal_is_refused(rest, problem):
-    with pytest.raises(hussar.CompileError, match=problem):
-        hussar.jit(define(f"def f(x):\n def g():\n  nonlocal n\n  n += 1\n {rest}\n g()"))(1)
+@pytest.mark.parametrize("rest", ["if x:\n  n = 0", "n = 0\n [n for n in range(x)]", "n = 0\n if x:\n  del n"])
+def test_nonlocal_that_is_bound_in_other_ways(rest):
+    agree(define(f"def f(x):\n def g():\n  nonlocal n\n  n += 1\n {rest}\n g()\n return n"), [(0,), (3,)])

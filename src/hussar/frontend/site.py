@@ -10,13 +10,16 @@ from typing import Any, NamedTuple, NoReturn, Protocol, TypeVar
 import numpy as np
 
 from hussar.frontend import typed
-from hussar.frontend.emitting.conversion import convert, converted_constant, keep_imaginary
+from hussar.frontend.applications import PART, SAME, Application
+from hussar.frontend.emitting.conversion import coerce, convert, converted_constant, keep_imaginary
 from hussar.frontend.emitting.emitter import Emitter, Held
 from hussar.frontend.errors import CompileError
-from hussar.frontend.inference.contents import Contents, MixedItems
+from hussar.frontend.inference.cells import Cells, unsteady_in
+from hussar.frontend.inference.contents import Contents, MixedItems, outline
 from hussar.frontend.inference.namespace import about_to_be, frozen_type
 from hussar.frontend.inference.operators import SYMMETRIC, describe, goes_by_element
 from hussar.frontend.inference.totals import narrows, warn_of_total
+from hussar.frontend.messages import NONE_OPERAND, none_operand
 from hussar.frontend.model.arithmetic import CPYTHON, Arithmetic
 from hussar.frontend.model.declared import library_of
 from hussar.frontend.model.joins import join, widened
@@ -43,6 +46,7 @@ from hussar.frontend.options import Options
 from hussar.frontend.program import Reason
 from hussar.frontend.reads import Place, Read, recorded
 from hussar.frontend.registry import BY_ELEMENT, FALLBACK, LIVE, ON_COMPLEX, OUTER, START, Handler, Refusal, Registry
+from hussar.frontend.syntax.scopes import Variable
 from hussar.frontend.typed import Emit, Operand, Role, Specialisation
 from hussar.ir.function import Watcher
 
@@ -50,7 +54,6 @@ WALKS = (np.flatiter, np.ndindex, np.ndenumerate)  # iterators whose handlers ha
 ITERATORS = (enumerate, zip, reversed, iter, *WALKS)  # makers of records that Python would use up
 _SEEING_NONE = (operator.eq, operator.ne, operator.truth)
 _C = TypeVar("_C", bound=Container)
-_NONE_OPERAND = Reason(TypeError, ("an operand is None",))
 _SEE_MANUAL = "Hussar's docs/language.md lists what is."
 _RETURNED = Reason(SystemError, ("a function returned that cannot",))
 
@@ -62,9 +65,11 @@ class Diverges(Exception):
 class Specialiser(Protocol):
     registry: Registry
     contents: Contents
+    cells: Cells
     watcher: Watcher | None
     active: list[Specialisation]  # being typed, the entry first
     lifted: dict[object, Any]  # the function that was made of each inner scope
+    applications: dict[Operand, Application]  # the innermost that each step is part of, by the step's result
 
     def specialise(
         self,
@@ -103,6 +108,8 @@ class Generator(NamedTuple):
     function: FunctionType
     options: Options
     yields: int
+    library: bool
+    unsteady: frozenset[Variable]
 
     def __str__(self) -> str:
         return f"generator {self.function.__name__}"
@@ -135,6 +142,7 @@ class Site:
         # For a bool that tests an optional: the optional, and the bool's value when that is not None.
         self.presences: dict[Operand, tuple[Operand, bool]] = {}
         self._applying: typed.Node | None = None  # the node whose handler is running
+        self._application: Application | None = None  # of the innermost handler that is running
         self.characters: set[Operand] = set()  # strings that are known to have the length 1
 
     def record(self, step: typed.Step) -> None:
@@ -146,8 +154,22 @@ class Site:
             self.specialiser.watcher(event, self, *details)
 
     def compute(self, type: Type, emit: Emit, *operands: Operand, role: Role = Role.PLAIN, cost: int = 0) -> Operand:
-        result = Operand(type)
+        result = self._result(type)
         self.record(typed.Compute(self.node, result, emit, operands, role, cost))
+        return result
+
+    def compute_as(self, key: object, type: Type, emit: Emit, *operands: Operand) -> Operand:
+        """Record a step that does to its operands just what the key does."""
+        return self._standing_for(key, operands, self.compute(type, emit, *operands))
+
+    def _standing_for(self, key: object, operands: Sequence[Operand], result: Operand) -> Operand:
+        self.specialiser.applications[result] = Application(key, operands, {}, self._application, result)
+        return result
+
+    def _result(self, type: Type) -> Operand:
+        result = Operand(type)
+        if self._application:
+            self.specialiser.applications[result] = self._application
         return result
 
     def read(self, place: Place) -> Read:
@@ -173,7 +195,7 @@ class Site:
         if id(value) not in self._outer:
             handler = self.specialiser.registry.find(key)
             assert handler
-            self._outer[id(value)] = handler(self, value, type, subject)
+            self._outer[id(value)] = self._standing_for((key, id(value)), (), handler(self, value, type, subject))
             self.prelude.append(self.steps.pop())
         return self._outer[id(value)]
 
@@ -194,7 +216,11 @@ class Site:
         keep_imaginary(number_of(operand), target)
         if isinstance(source, Constant) and (result := converted_constant(source, target)):
             return Operand(result)
-        return self.compute(target, lambda e, x: convert(e, x, source, target), operand)
+        return self.compute_as(SAME, target, lambda e, x: convert(e, x, source, target), operand)
+
+    def coerced(self, operand: Operand, type: Type) -> Operand:
+        """Gives the operand a type that its own has joined in."""
+        return self.compute_as(SAME, type, lambda e, x: coerce(e, x, operand.type, type), operand)
 
     def join(self, types: Sequence[Type], subject: str) -> Type:
         joined = join(types, self.arithmetic)
@@ -212,7 +238,7 @@ class Site:
             raise Refusal
         if operand.items is not None:
             return operand.items
-        return [self.compute(type, _picker(n), operand) for n, type in enumerate(operand.type.items)]
+        return [self.compute_as((PART, n), type, _picker(n), operand) for n, type in enumerate(operand.type.items)]
 
     def started(self, iterable: Operand) -> Operand:
         """As a loop that starts here is to see it."""
@@ -226,7 +252,7 @@ class Site:
             return self.items(operand)[0]
         return operand
 
-    def present(self, operand: Operand, reason: Reason = _NONE_OPERAND) -> Operand:
+    def present(self, operand: Operand, reason: Reason = NONE_OPERAND) -> Operand:
         """The operand, where None would raise."""
         if operand.type == NONE:
             self.fail(reason)
@@ -237,7 +263,13 @@ class Site:
             e.require(optional[0], reason)
             return optional[1]
 
-        return self.compute(operand.type.item, unwrap, operand)
+        return self.compute_as(SAME, operand.type.item, unwrap, operand)
+
+    def _present_operand(self, key: object, operands: Sequence[Operand], place: int) -> Operand:
+        operand = operands[place]
+        if operand.type != NONE and not isinstance(operand.type, OptionalOf):
+            return operand
+        return self.present(operand, none_operand(key, [x.type for x in operands], place))
 
     def is_there(self, optional: Operand) -> Operand:
         """Whether it is not None. A fork on the answer narrows it."""
@@ -248,7 +280,7 @@ class Site:
     def item_of(self, optional: Operand) -> Operand:
         """Its parts are zeros if it is not there."""
         assert isinstance(optional.type, OptionalOf)
-        return self.compute(optional.type.item, _picker(1), optional)
+        return self.compute_as(SAME, optional.type.item, _picker(1), optional)
 
     def truth(self, operand: Operand) -> Operand:
         """A bool, Python's or NumPy's."""
@@ -259,11 +291,13 @@ class Site:
     def apply(self, key: object, /, *operands: Operand, **keywords: Operand) -> Operand:
         """Run the library's handler, or the policy's. What a handler itself applies is always the library's."""
         outer, self._applying = self._applying, self.node
+        application = self._application = Application(key, operands, keywords, self._application)
         try:
             own = None if outer is self.node else self.arithmetic.handler(key, [x.type for x in operands])
-            return self._handle(own, key, operands, keywords)
+            application.result = self._handle(own, key, operands, keywords)
+            return application.result
         finally:
-            self._applying = outer
+            self._applying, self._application = outer, application.outer
 
     def declared(self, name: str, operand: Operand) -> Operand:
         """The operand, cast if the options fix the type of that variable."""
@@ -292,7 +326,7 @@ class Site:
             raise CompileError(f"{describe(key, operands, keywords)} is not supported", _SEE_MANUAL)
         for operand in () if own else operands:
             if not isinstance(operand.type, Number | Constant) and key not in registry.taking_none:
-                operands = tuple(map(self.present, operands))
+                operands = tuple([self._present_operand(key, operands, n) for n in range(len(operands))])
                 break
         types = [operand.type for operand in operands]
         if not by_policy and any(map(is_complex, types)) and all(isinstance(type, Number | Constant) for type in types):
@@ -316,11 +350,15 @@ class Site:
             if self.target.library or error.excerpts or not (fallback := registry.find(FALLBACK)):
                 raise
             del self.steps[start:]
+            application = self._application = Application(key, operands, keywords, self._application)
             try:
-                return fallback(self, Operand(Static(key)), *operands, **keywords)
+                application.result = fallback(self, Operand(Static(key)), *operands, **keywords)
+                return application.result
             except Refusal as refusal:
                 error.advice = error.advice if registry.holds(key) else str(refusal) or error.advice
                 raise error from None
+            finally:
+                self._application = application.outer
 
     def _intercepted(self, key: object, operands: Sequence[Operand], keywords: dict[str, Operand]) -> Operand | None:
         names = [library_of(key), *[x.type.library for x in (*operands, *keywords.values())]]
@@ -340,17 +378,24 @@ class Site:
             type = operand.type.item if optional else operand.type  # type: ignore[attr-defined]
             type = text_type(type) or type
             if isinstance(type, Counted) and (handler := self.specialiser.registry.find_own(type, key)):
-                return handler, (*operands[:number], self.present(operand), *operands[number + 1 :])
+                return handler, (
+                    *operands[:number],
+                    self._present_operand(key, operands, number),
+                    *operands[number + 1 :],
+                )
         return None
 
     def container(self, kind: type[_C], given: Sequence[Sequence[Type]], tag: object = None) -> _C:
         """The type of one that is made here, with things of the given types in it, kind by kind."""
-        origin = (self.target.function, self.target.name, self.node, tag)
+        for types in given:
+            self._outlast(types)
+        origin = (self.target.function, tuple(map(outline, self.target.types)), self.node, tag)
         items = [self.specialiser.contents.item_type(origin, *each, self.arithmetic) for each in enumerate(given)]
         return kind(tuple(items), frozenset([origin]))
 
     def admit_all(self, container: Container, operands: Sequence[Operand]) -> None:
         """One for each of its item types, none of which is known unless all are."""
+        self._outlast([operand.type for operand in operands])
         for slot, operand in enumerate(operands):
             if container.items[slot] is None:
                 self.specialiser.contents.widen(container, slot, stored(operand).type, self.arithmetic)
@@ -359,6 +404,7 @@ class Site:
 
     def admit(self, container: Container, slot: int, operand: Operand) -> None:
         """See that the operand can be coerced to one of the container's item types."""
+        self._outlast([operand.type])
         item, contents = container.items[slot], self.specialiser.contents
         joined = join([item, stored(operand).type], self.arithmetic) if item else None
         if item and joined and (joined == item or (not container.origins and _is_alike(joined, item, self.arithmetic))):
@@ -372,6 +418,10 @@ class Site:
             raise MixedItems(f"a {container} cannot hold {operand.type}", "Convert it to the type of the others.")
         if not (item and joined):
             self.fail(_RETURNED)  # for this attempt only
+
+    def _outlast(self, types: Sequence[Type]) -> None:
+        """A closure in a container may be called at any later time."""
+        self.specialiser.cells.require([variable for type in types for variable in unsteady_in(type)])
 
     def library(self, function: Callable[..., Any], *types: Type) -> Specialisation:
         """Type a function of the library that is written in the compiled subset."""
@@ -388,13 +438,17 @@ class Site:
 
     def reduce_with(self, function: Callable[..., Any], iterable: Operand, start: Operand) -> Operand:
         """Like `call_library`, but a constant start stays one, and so takes the NumPy type of the items."""
-        total = self.call(self.library(function, widened(iterable.type), start.type), (iterable, start))
+        routine = self.library(function, widened(iterable.type), start.type)
+        return self.total(start, self.call(routine, (iterable, start)))
+
+    def total(self, start: Operand, total: Operand) -> Operand:
+        """Returns the total, with a warning if it has a narrower type than it started with."""
         if narrows(start.type, total.type):
             warn_of_total(self.target, self.node.lineno, "this total", total.type)
         return total
 
     def call(self, callee: Specialisation, operands: Sequence[Operand]) -> Operand:
-        result = Operand(callee.result or NONE)
+        result = self._result(callee.result or NONE)
         self.record(typed.Call(self.node, result, callee, operands))
         if callee.result is None:
             self.fail(_RETURNED)

@@ -8,13 +8,16 @@ again until the assumption holds.
 from __future__ import annotations
 
 import ast
+import sys
 from collections.abc import Sequence
 from types import CodeType, FunctionType
 from typing import Any
 
 from hussar.frontend import typed
+from hussar.frontend.applications import Application
 from hussar.frontend.emitting.emission import emit_program
 from hussar.frontend.errors import CompileError, Excerpt
+from hussar.frontend.inference.cells import Cells, NewCells
 from hussar.frontend.inference.contents import Contents
 from hussar.frontend.inference.statements import Statements
 from hussar.frontend.model.joins import widened
@@ -24,10 +27,10 @@ from hussar.frontend.options import Options
 from hussar.frontend.program import Program
 from hussar.frontend.registry import Registry
 from hussar.frontend.syntax.limits import check_lines
-from hussar.frontend.syntax.liveness import Liveness
+from hussar.frontend.syntax.liveness import FOLDED, Liveness
 from hussar.frontend.syntax.matches import SUBJECT, without_matches
-from hussar.frontend.syntax.scopes import yields
-from hussar.frontend.syntax.source import Definition, definition_of, parameters
+from hussar.frontend.syntax.scopes import Captures, uses_of, yields
+from hussar.frontend.syntax.source import Definition, definition_of, enclosing_of, parameters
 from hussar.frontend.syntax.unsupported import unsupported
 from hussar.frontend.typed import Specialisation
 from hussar.ir.function import Watcher
@@ -69,7 +72,9 @@ class _Specialiser:
         self.registry = registry
         self.watcher = watcher
         self.contents = Contents()
+        self.cells = Cells()
         self.lifted: dict[object, Any] = {}
+        self.applications: dict[typed.Operand, Application] = {}
         self.met_recursion = False
         self._with_containers: set[Specialisation] = set()
         self._typed: dict[object, Specialisation] = {}
@@ -80,7 +85,7 @@ class _Specialiser:
     def settled(
         self, function: FunctionType, types: tuple[Type, ...], options: Options, library: bool, result: Type | None
     ) -> Specialisation:
-        """Typed again for as long as containers turn out to hold more than was thought."""
+        """Typed again for as long as containers turn out to hold more than was thought, or variables to need cells."""
         for _ in range(_MAX_WIDENINGS):
             self.contents.stale = False
             try:
@@ -88,6 +93,8 @@ class _Specialiser:
                 entry = self.specialise(function, tuple(given), options, library, result)
                 if not self.contents.stale:
                     return entry
+            except NewCells:
+                self.contents, self._typed = Contents(), {}
             except CompileError:
                 if not self.contents.stale:
                     raise
@@ -135,13 +142,7 @@ class _Specialiser:
         check_lines(target.function.__code__)
         definition = definition_of(target.function)
         code, node = target.function.__code__, definition.node
-        body, names = _body(node), code.co_varnames + code.co_cellvars
-        if any(line.lstrip().startswith("match") for line in definition.lines[node.lineno : node.end_lineno]):
-            if (made := (target.function, ast.Match)) not in self.lifted:  # once, as in `_with_cells`
-                self.lifted[made] = without_matches(body)
-            body, names = self.lifted[made], (*names, SUBJECT)
-        body = self._with_cells(target, body) if code.co_cellvars else body
-        liveness = Liveness(body, names, bool(code.co_cellvars))
+        body, liveness = self._analysed(target.function, definition)
         older = len(self._typed)
         for attempt in range(_MAX_ATTEMPTS):
             typer = _typer_of(code)(self, target, node, liveness)
@@ -162,22 +163,22 @@ class _Specialiser:
                 key, stale = self._typed.popitem()
                 self._guesses[key] = stale.result
 
-    def _with_cells(self, target: Specialisation, body: list[ast.stmt]) -> list[ast.stmt]:
-        """Made once, as the origins of containers and the lifted functions go by their nodes."""
-        code = target.function.__code__
-        declared = [node for statement in body for node in ast.walk(statement) if isinstance(node, ast.Nonlocal)]
-        names = {name for node in declared for name in node.names if name in code.co_cellvars}
-        if names and (key := (target.function, target.options, ast.Nonlocal)) not in self.lifted:
-            from hussar.frontend.syntax.cells import with_cells
-
-            try:
-                if target.options.parallel:
-                    raise CompileError("`nonlocal` is not supported with parallel=True", "Return the new value.")
-                self.lifted[key] = with_cells(body, names, parameters(code))
-            except CompileError as error:
-                error.excerpts += (_excerpt(target.function, definition_of(target.function), declared[0]),)
-                raise
-        return self.lifted[key] if names else body
+    def _analysed(self, function: FunctionType, definition: Definition) -> tuple[list[ast.stmt], Liveness]:
+        """The body that is to be typed, and what is known of its variables."""
+        code, node, enclosing = function.__code__, definition.node, enclosing_of(function)
+        body, names = _body(node), code.co_varnames + code.co_cellvars
+        if sys.version_info >= (3, 12) and not set(names).isdisjoint(code.co_names + code.co_freevars):
+            own = uses_of(node).own.union(parameters(code))  # type: ignore[arg-type]
+            names = tuple([name for name in names if name in own])  # without those of inlined comprehensions
+        if any(line.lstrip().startswith("match") for line in definition.lines[node.lineno : node.end_lineno]):
+            if (made := (function, ast.Match)) not in self.lifted:  # once, as origins and lifted functions go by nodes
+                self.lifted[made] = without_matches(body)
+            body, names = self.lifted[made], (*names, SUBJECT)
+        names += (FOLDED,) * yields(code)
+        lines = definition.lines[node.lineno - 1 : node.end_lineno]
+        shares = code.co_cellvars or any(":=" in line or "nonlocal" in line for line in lines)
+        captures = Captures(body if shares else (), names, enclosing)
+        return body, Liveness(body, names, captures, captures.shared | self.cells.of(function))
 
     def _attempt(self, typer: Statements, body: list[ast.stmt]) -> Type | None:
         target = typer.target

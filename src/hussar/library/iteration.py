@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -12,11 +14,10 @@ from hussar.frontend.emitting.counting import index_at
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.model.declared import StructOf
 from hussar.frontend.model.joins import widened
-from hussar.frontend.model.types import INT, NONE, Array, Counted, Record, TupleOf, text_type
+from hussar.frontend.model.types import INT, NONE, Array, Counted, Record, Static, TupleOf, text_type
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import COUNT, ITEM, Refusal
-from hussar.frontend.site import ITERATORS, WALKS, Site, is_generator, pack, value_of
-from hussar.frontend.syntax.scopes import Closure
+from hussar.frontend.site import ITERATORS, WALKS, Site, is_generator, is_iterator, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
@@ -59,15 +60,14 @@ def _range(site: Site, first: Operand, second: Operand | None = None, step: Oper
 
 @REGISTRY.register(enumerate)
 def _enumerate(site: Site, iterable: Operand, start: Operand | None = None) -> Operand:
-    source = iterable if is_generator(iterable.type) else site.started(_iterable(iterable))
-    return pack([source, as_index(site, start or constant(0))], enumerate)
+    return pack([_source(site, iterable), as_index(site, start or constant(0))], enumerate)
 
 
 @REGISTRY.register(zip)
 def _zip(site: Site, *iterables: Operand, strict: Operand | None = None) -> Operand:
     if strict and value_of(strict) is not False:
         raise Refusal("Compare the lengths before the loop instead of passing `strict`.")
-    return pack([site.started(_iterable(x)) for x in iterables], zip)
+    return pack([_source(site, x) for x in iterables], zip)
 
 
 @REGISTRY.register(reversed)
@@ -86,15 +86,54 @@ def _reversed(site: Site, sequence: Operand, /) -> Operand:
     return pack([sequence], reversed)
 
 
-def _lazily(name: str, site: Site, function: Operand, iterable: Operand, /) -> Operand:
+def _source(site: Site, iterable: Operand) -> Operand:
+    return iterable if is_generator(iterable.type) else site.started(_iterable(iterable))
+
+
+def _lazily(site: Site, name: str, *operands: Operand) -> Operand:
     """The generator has the caller's options, with which it calls the function."""
     from hussar.library.routines import sequences
 
-    if isinstance(closure := _maker(function), Closure) and closure.unsteady_in:
-        raise Refusal("A variable that the function reads may change. Write a comprehension.")
-    operands = function, iterable if is_generator(iterable.type) else _iterable(site.present(iterable))
     types, options = tuple([widened(x.type) for x in operands]), site.target.options._replace(locals=())
     return site.call(site.specialiser.specialise(getattr(sequences, name), types, options, False), operands)
+
+
+@REGISTRY.register(map)
+def _map(site: Site, function: Operand, first: Operand, /, *others: Operand) -> Operand:
+    if others:
+        return _lazily(site, "mapped", function, _zip(site, first, *others), constant(True))
+    return _lazily(site, "mapped", function, _source(site, first), Operand(NONE))
+
+
+@REGISTRY.register(filter, takes_none=True)
+def _filter(site: Site, function: Operand, iterable: Operand, /) -> Operand:
+    return _lazily(site, "filtered", function, _source(site, site.present(iterable)))
+
+
+@REGISTRY.register(next, takes_none=True)
+def _next(site: Site, iterator: Operand, /, *default: Operand) -> Operand:
+    """An iterator is read only once, so this is always its first item."""
+    from hussar.library.routines import sequences
+
+    if not is_iterator(iterator.type) or len(default) > 1:
+        raise Refusal
+    found = reduced(site, iterator, sequences.boxed, Operand(NONE), stops=True)
+    return site.call_library(sequences.first, found, pack(default))
+
+
+def reduced(
+    site: Site, iterable: Operand, step: Callable[..., Any], first: Operand, *context: Operand, stops: bool = False
+) -> Operand:
+    """Combines the items by `step(value, item, *context)`, a routine. If it `stops`, a true value is the last."""
+    from hussar.library.routines import sequences
+
+    if is_generator(iterable.type):
+        from hussar.frontend.syntax.generators import Fold, fold
+
+        return fold(site, iterable, Fold(step, stops), first, context)
+    operands = iterable, Operand(Static(step)), constant(stops), first, pack(context)
+    types = [x.type if x is first or x is operands[2] else widened(x.type) for x in operands]
+    return site.call(site.library(sequences.folded, *types), operands)
 
 
 def _bound(n: int, site: Site, span: Operand, /) -> Operand:
@@ -103,8 +142,6 @@ def _bound(n: int, site: Site, span: Operand, /) -> Operand:
     return site.items(span)[n]
 
 
-REGISTRY.register(map)(partial(_lazily, "mapped"))
-REGISTRY.register(filter, takes_none=True)(partial(_lazily, "filtered"))
 for _n, _name in enumerate((".start", ".stop", ".step")):
     REGISTRY.register(_name)(partial(_bound, _n))
 

@@ -1,22 +1,27 @@
 """Iteration. Every `for` loop has one counter: the value itself for a range, and otherwise the item's number.
-Over several axes it is a tuple of that number and the index.
+Over several axes it is a tuple of that number and the index. What has no kth item is stepped through: the counter is a
+generator's state or a table's cursor, or in a `zip` or an `enumerate` a tuple of counters.
 
 The counter steps with a saturating add, so a range that ends near the limit of an int needs no overflow check.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.errors import CompileError
+from hussar.frontend.messages import wrong_count
 from hussar.frontend.model.joins import widened
-from hussar.frontend.model.types import BOOL, INT, NONE, UINT64, Counted, Record, TupleOf, Type
+from hussar.frontend.model.types import BOOL, INT, NONE, UINT64, Counted, ListOf, OptionalOf, Record, TupleOf, Type
 from hussar.frontend.program import Reason
-from hussar.frontend.registry import COUNT, ITEM
-from hussar.frontend.site import WALKS, Site, is_generator, pack, value_of
-from hussar.frontend.typed import Operand, constant
+from hussar.frontend.registry import ADVANCE, AT_CURSOR, COUNT, ITEM
+from hussar.frontend.site import WALKS, Diverges, Site, is_generator, pack, value_of
+from hussar.frontend.typed import Branch, Goto, Label, Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 
@@ -38,23 +43,57 @@ class Counter(NamedTuple):
         return self.fixed_type or widened(self.first.type)
 
 
+Begin = Callable[[Operand | None], Counter]  # takes the counter's previous value if a loop is resumed, and else None
+
+
 def counter_of(site: Site, iterable: Operand, previous: Operand | None = None) -> Counter:
     """A loop that is resumed starts at what follows its `previous` value."""
+    return _prepared(site, iterable)(previous)
+
+
+def _prepared(site: Site, iterable: Operand) -> Begin:
+    """Computes what all iterations use. Only the function that it returns asks for an item."""
     iterable = site.started(site.unwrapped(site.present(iterable)))
-    if is_generator(iterable.type):
+    type = iterable.type
+    if not is_stepped(site, type):
+        counter = _by_count(site, iterable)
+        return lambda previous: counter._replace(first=counter.next(previous)) if previous else counter
+    if is_generator(type):
         from hussar.frontend.syntax.generators import generator_counter
 
-        return generator_counter(site, iterable, previous)
-    if isinstance(iterable.type, Record) and iterable.type.maker is enumerate and is_generator(iterable.type.items[0]):
-        return _numbered(site, iterable, previous)
-    counter = _by_count(site, iterable)
-    return counter._replace(first=counter.next(previous)) if previous else counter
+        return partial(generator_counter, site, iterable)
+    if not isinstance(type, Record):
+        return partial(_by_cursor, site, iterable)
+    items = site.items(iterable)
+    if type.maker is enumerate:
+        return partial(_numbered, site, iterable, items[1], _prepared(site, items[0]))
+    return partial(_zipped, site, iterable, [_prepared(site, item) for item in items])
 
 
-def _numbered(site: Site, iterable: Operand, previous: Operand | None) -> Counter:
-    """`enumerate` of what has no count."""
-    source, number = site.items(iterable)
-    inner = counter_of(site, source, previous and site.items(previous)[1])
+def is_stepped(site: Site, iterable: Type) -> bool:
+    """Whether its items can only be had one after another."""
+    if isinstance(iterable, Record) and iterable.maker in (enumerate, zip, iter):
+        return any(is_stepped(site, item) for item in iterable.items)
+    if isinstance(iterable, Counted):
+        return site.specialiser.registry.find_own(iterable, ADVANCE) is not None
+    return is_generator(iterable)
+
+
+def _by_cursor(site: Site, table: Operand, previous: Operand | None) -> Counter:
+    first = site.apply(ADVANCE, table, previous or Operand(NONE))
+    is_empty = value_of(site.items(first)[0]) is False  # so its items have no type
+    return Counter(
+        table,
+        first,
+        lambda cursor: constant(False) if is_empty else site.items(cursor)[0],
+        partial(site.apply, AT_CURSOR, table),
+        partial(site.apply, ADVANCE, table),
+    )
+
+
+def _numbered(site: Site, iterable: Operand, number: Operand, begin: Begin, previous: Operand | None) -> Counter:
+    """The counter of an `enumerate` is the item's number and the counter of its source."""
+    inner = begin(previous and site.items(previous)[1])
 
     def following(both: Operand) -> Operand:
         return site.compute(INT, _advance, site.items(both)[0], constant(1))
@@ -67,6 +106,63 @@ def _numbered(site: Site, iterable: Operand, previous: Operand | None) -> Counte
         lambda both: pack([following(both), inner.next(site.items(both)[1])]),
         TupleOf((INT, inner.type)),
     )
+
+
+def _zipped(site: Site, iterable: Operand, begins: list[Begin], previous: Operand | None) -> Counter:
+    """The counter of a `zip` is a tuple of the counters of its sources, or None once one of them has ended."""
+    counters: list[Counter] = []
+
+    def parts(state: Operand) -> Sequence[Operand]:
+        return site.items(site.item_of(state))
+
+    def started() -> Iterator[tuple[Counter, Operand]]:
+        for begin, before in zip(begins, parts(previous) if previous else [None] * len(begins), strict=True):
+            counters.append(begin(before))
+            yield counters[-1], counters[-1].first
+
+    def following(state: Operand) -> Operand:
+        return _all_or_none(site, ((each, each.next(x)) for each, x in zip(counters, parts(state), strict=True)))
+
+    def item(state: Operand) -> Operand:
+        return pack([each.item(x) for each, x in zip(counters, parts(state), strict=True)])
+
+    first = _all_or_none(site, started())
+    test = site.is_there if first.type != NONE else lambda state: constant(False)
+    return Counter(iterable, first, test, item, following, first.type)
+
+
+def _all_or_none(site: Site, advanced: Iterator[tuple[Counter, Operand]]) -> Operand:
+    """A tuple of the counters' values. It is None as soon as one has no item, and the rest are then left alone."""
+    exits: list[Goto] = []
+    result: Type = NONE
+
+    def leave(goto: Goto, value: Operand) -> None:
+        goto.args = [value]
+        exits.append(goto)
+
+    with suppress(Diverges):
+        values, types = [], []
+        for counter, value in advanced:
+            values.append(site.coerced(value, counter.type))
+            types.append(counter.type)
+            found, yes, no = counter.test(values[-1]), Goto(site.node), Goto(site.node)
+            leave(no, Operand(NONE))
+            if value_of(found) is False:
+                site.steps.append(no)
+                break
+            yes.target = Label()
+            site.steps += [Branch(site.node, site.compute(BOOL, lambda e, x: x, found), yes, no), yes.target]
+        else:
+            leave(Goto(site.node), pack(values))
+            site.steps.append(exits[-1])
+            result = OptionalOf(TupleOf(tuple(types)))
+    if not exits:
+        raise Diverges
+    meeting = Label([Operand(result)])
+    for goto in exits:
+        goto.target = meeting
+    site.steps.append(meeting)
+    return meeting.params[0]
 
 
 def _by_count(site: Site, iterable: Operand) -> Counter:
@@ -85,8 +181,29 @@ def _by_count(site: Site, iterable: Operand) -> Counter:
         if len(site.items(shape)) > 1:
             return _odometer(site, counter, shape, lambda index: site.apply((ITEM, maker), index, *rest))
     if _may_change(iterable.type):
-        counter = counter._replace(test=lambda k: site.compute(BOOL, _less, k, site.apply(COUNT, iterable)))
+        counter = counter._replace(test=partial(_has_item, site, iterable))
     return counter._replace(item=lambda k: site.apply(ITEM, iterable, k))
+
+
+def _has_item(site: Site, iterable: Operand, k: Operand) -> Operand:
+    found = site.compute(BOOL, _less, k, site.apply(COUNT, iterable))
+    for sequence, count in _reversed_lists(site, iterable):  # each ends if it has shrunk to before the next index
+        found = site.compute(BOOL, _is_left, found, k, count, site.apply(COUNT, sequence))
+    return found
+
+
+def _reversed_lists(site: Site, iterable: Operand) -> Iterator[Sequence[Operand]]:
+    """Yields each list that is being reversed, with the length that it had at first."""
+    if isinstance(type := iterable.type, Record) and _may_change(type):
+        if type.maker is reversed and isinstance(type.items[0], ListOf):
+            yield site.items(iterable)
+        else:
+            for item in site.items(iterable):
+                yield from _reversed_lists(site, item)
+
+
+def _is_left(e: Emitter, found: Value, k: Value, count: Value, length: Value) -> Value:
+    return e.binary(ops.AND, found, e.binary(ops.LE, e.binary(ops.SUB, count, k), length))
 
 
 def _may_change(iterable: Type) -> bool:
@@ -141,9 +258,9 @@ def _stepping(site: Site, iterable: Operand, start: Operand, stop: Operand, step
     def test(i: Operand) -> Operand:
         if stride is None:
             i = site.compute(INT, lambda e, i, sign: e.binary(ops.XOR, i, sign), i, sign)
-        return site.compute(BOOL, _less, i, stop) if (stride or 0) >= 0 else site.compute(BOOL, _less, stop, i)
+        return site.compute_as(operator.lt, BOOL, _less, *((i, stop) if (stride or 0) >= 0 else (stop, i)))
 
-    return Counter(iterable, start, test, lambda i: i, lambda i: site.compute(INT, _advance, i, step))
+    return Counter(iterable, start, test, lambda i: i, lambda i: site.compute_as(operator.add, INT, _advance, i, step))
 
 
 def _less(e: Emitter, x: Value, y: Value) -> Value:
@@ -157,26 +274,43 @@ def _advance(e: Emitter, i: Value, step: Value) -> Value:
 def unpack(site: Site, operand: Operand, wanted: int, star: int | None) -> Sequence[Operand]:
     """One operand for each of that many targets. `star` is the place of the starred one."""
     operand = site.unwrapped(site.present(operand))
+    too_few, too_many = wrong_count(operand.type, wanted - (star is not None), star is not None)
     if isinstance(operand.type, TupleOf):
         items = site.items(operand)
         if star is not None and len(items) >= wanted - 1:
             end = len(items) - (wanted - 1 - star)
             return [*items[:star], pack([pack(items[star:end])], list), *items[end:]]
         if len(items) != wanted:
-            site.fail(_miscount(wanted - (star is not None)), constant(len(items)))
+            site.fail(too_few if len(items) < wanted else too_many, constant(len(items)))
         return items
     if star is not None:
         raise CompileError(f"{operand.type} cannot be unpacked into a starred target", "Only a tuple can.")
+    if isinstance(operand.type, Record) and is_stepped(site, operand.type):
+        return _unpack_in_steps(site, counter_of(site, operand), wanted, too_few, too_many)
 
     def check(e: Emitter, count: Value) -> None:
-        e.require(e.binary(ops.EQ, count, wanted), _miscount(wanted), count)
+        e.require(e.binary(ops.LE, wanted, count), too_few, count)
+        e.require(e.binary(ops.LE, count, wanted), too_many, count)
 
     count = site.apply(COUNT, operand)
     if value_of(count) not in (None, wanted):  # so some of the items have no type
-        site.fail(_miscount(wanted), count)
+        site.fail(too_few if value_of(count) < wanted else too_many, count)
     site.compute(NONE, check, count)
     return [site.apply(ITEM, operand, constant(k)) for k in range(wanted)]
 
 
-def _miscount(wanted: int) -> Reason:
-    return Reason(ValueError, (f"wrong number of values to unpack (expected {wanted}, got {{0}})",), (INT,))
+def _unpack_in_steps(site: Site, counter: Counter, wanted: int, too_few: Reason, too_many: Reason) -> list[Operand]:
+    """Asks for one item more than is wanted, and no further."""
+
+    def require(condition: Operand, reason: Reason, count: int) -> None:
+        if value_of(condition) is False:
+            site.fail(reason, constant(count))
+        site.compute(NONE, lambda e, condition: e.require(condition, reason, e.word(count)), condition)
+
+    items, state = [], counter.first
+    for k in range(wanted):
+        require(counter.test(state), too_few, k)
+        items.append(counter.item(state))
+        state = counter.next(state)
+    require(site.apply(operator.not_, counter.test(state)), too_many, wanted)
+    return items

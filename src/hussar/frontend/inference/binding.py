@@ -13,6 +13,7 @@ from hussar.frontend.model.joins import widened
 from hussar.frontend.model.types import Type
 from hussar.frontend.reads import MISSING, Place, recorded
 from hussar.frontend.site import Site, pack
+from hussar.frontend.syntax.scopes import OUTERMOST
 from hussar.frontend.syntax.source import VARARGS, parameters
 from hussar.frontend.typed import Operand
 
@@ -21,11 +22,15 @@ def parameter_types(function: FunctionType, operands: Sequence[Operand], arithme
     """To specialise it for."""
     literal = arithmetic.literal_parameters(function)
     named = zip(parameters(function.__code__), operands, strict=True)
-    return tuple([x.type if name in literal else widened(x.type) for name, x in named])
+    return tuple([x.type if name in literal or name == OUTERMOST else widened(x.type) for name, x in named])
 
 
 def bind(
-    function: FunctionType, positional: Sequence[Operand], keywords: Mapping[str, Operand], site: Site | None = None
+    function: FunctionType,
+    positional: Sequence[Operand],
+    keywords: Mapping[str, Operand],
+    site: Site | None = None,
+    defaults: Mapping[str, Operand] = {},
 ) -> list[Operand]:
     """Without a site, no default may be an array, and a change to the function goes unnoticed."""
     code = _read(function, Place(function, "__code__"), site)
@@ -41,7 +46,7 @@ def bind(
             fault = "a second value for" if name in bound else "the unexpected keyword"
             raise CompileError(f"{code.co_name}() is given {fault} `{name}`")
         bound[name] = operand
-    return [bound[name] if name in bound else _default(function, name, site) for name in names]
+    return [bound.get(name) or defaults.get(name) or _default(function, name, site) for name in names]
 
 
 def _read(callee: FunctionType, place: Place, site: Site | None) -> Any:

@@ -14,7 +14,7 @@ from collections.abc import Hashable, Sequence
 from hussar.frontend.errors import CompileError
 from hussar.frontend.model.arithmetic import Arithmetic
 from hussar.frontend.model.joins import join, widened
-from hussar.frontend.model.types import Compound, Container, OptionalOf, Type, holds_references
+from hussar.frontend.model.types import Compound, Container, OptionalOf, Record, Type, holds_references
 
 
 class MixedItems(CompileError):
@@ -72,6 +72,15 @@ class Contents:
                 self.reconcile(*pair, arithmetic)
         elif isinstance(wider, OptionalOf):
             self.reconcile(type, wider, arithmetic)
+
+
+def outline(type: Type | None) -> Hashable:
+    """Tells types apart, but not by constants or by the origins of containers, so an origin may be named after it."""
+    if isinstance(type, Record) and hasattr(type.maker, "outline"):  # whose items change from one attempt to the next
+        return type.maker.outline  # type: ignore[no-any-return]
+    if isinstance(type, Compound | Container):
+        return type.maker if isinstance(type, Record) else type.__class__, *map(outline, type.items)
+    return (OptionalOf, outline(type.item)) if isinstance(type, OptionalOf) else str(type)
 
 
 def _joined(types: Sequence[Type], arithmetic: Arithmetic) -> Type:

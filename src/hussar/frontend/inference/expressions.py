@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import math
 import operator
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -17,19 +16,31 @@ import numpy as np
 from hussar.frontend.declarations.signatures import declared_call
 from hussar.frontend.errors import CompileError
 from hussar.frontend.inference.binding import bind, parameter_types
+from hussar.frontend.inference.closures import Closures
 from hussar.frontend.inference.namespace import frozen_type, look_up
 from hussar.frontend.inference.operators import KEYS
-from hussar.frontend.inference.paths import NO_VALUE, Path, Paths
+from hussar.frontend.inference.paths import Path
 from hussar.frontend.inference.raising import FString, is_exception_class
-from hussar.frontend.model.joins import UNBOUND, MaybeUnbound
-from hussar.frontend.model.types import NONE, Array, Jitted, Record, SelfTyping, Static, TupleOf, text_type
+from hussar.frontend.messages import no_attribute
+from hussar.frontend.model.types import (
+    NONE,
+    Array,
+    Container,
+    Jitted,
+    OptionalOf,
+    Record,
+    SelfTyping,
+    Static,
+    TupleOf,
+    Type,
+    text_type,
+)
 from hussar.frontend.options import Options
-from hussar.frontend.program import Reason
 from hussar.frontend.reads import MISSING, Place
 from hussar.frontend.registry import LIST
-from hussar.frontend.site import Diverges, is_iterator, pack, stored
+from hussar.frontend.site import Diverges, Generator, pack, stored
 from hussar.frontend.syntax.liveness import Meeting
-from hussar.frontend.syntax.scopes import Closure, Comprehension, Scope, yields
+from hussar.frontend.syntax.scopes import Closure, Comprehension, Named, defaults_of
 from hussar.frontend.syntax.unsupported import unsupported
 from hussar.frontend.typed import Operand
 
@@ -37,7 +48,7 @@ _VALUE = ""  # the name under which an expression's value travels along its path
 _Link = Callable[[], Operand]  # types one operand of `and` or `or`, or one comparison of a chain
 
 
-class Expressions(Paths):
+class Expressions(Closures):
     def expression(self, node: ast.expr) -> Operand:
         method = _METHODS.get(type(node))
         if method is None:
@@ -76,35 +87,19 @@ class Expressions(Paths):
             return [], no
         return yes, no
 
-    def assign_name(self, node: ast.Name, operand: Operand) -> None:
-        self.node = node
-        if node.id not in self.liveness.bits:
-            raise CompileError(f"`{node.id}` is not local, so it cannot be assigned", "Return the new value instead.")
-        passing = is_iterator(operand.type) and self.liveness.is_read_once(node)
-        self.env[node.id] = self.declared(node.id, operand if passing else self.kept(operand))
-        self.note("assigned", node, self.env[node.id].type)
-
     def _constant(self, node: ast.Constant) -> Operand:
         self.node = node
         return Operand(frozen_type(node.value, "this constant"))
 
     def _name(self, node: ast.Name) -> Operand:
-        name = node.id
-        operand = self.env.get(name, NO_VALUE)
-        if operand.type is not UNBOUND and not isinstance(operand.type, MaybeUnbound):
-            waits = isinstance(operand.type, Static) and isinstance(operand.type.value, Closure)
-            return self._with_variables(operand) if waits else operand
+        if node.id in self.env or node.id in self.liveness.bits:
+            return self.variable(node)
         self.node = node
-        if name not in self.liveness.bits:
-            return self.value_read(look_up(self.target.function, name, self.read), f"`{name}`")
-        message = f"cannot access local variable '{name}' where it is not associated with a value"
-        if operand.type is UNBOUND:
-            self.fail(Reason(UnboundLocalError, (message,)))
-        return self.present(operand, Reason(UnboundLocalError, (message,)))
+        return self.value_read(look_up(self.target.function, node.id, self.read), f"`{node.id}`")
 
     def _walrus(self, node: ast.NamedExpr) -> Operand:
         operand = self.expression(node.value)
-        self.assign_name(node.target, operand)
+        self.assign_within_statement(node.target, operand)
         return operand
 
     def _spread(self, nodes: Sequence[ast.expr], read: Callable[[ast.expr], Operand]) -> list[Operand]:
@@ -124,7 +119,7 @@ class Expressions(Paths):
     def _tuple(self, node: ast.Tuple | ast.List) -> Operand:
         items = self._spread(node.elts, self.expression)
         self.node = node
-        return pack([self.kept(item) for item in items])
+        return pack([stored(item) for item in items])
 
     def _list(self, node: ast.List) -> Operand:
         if not any(isinstance(each, ast.Starred) for each in node.elts):
@@ -159,38 +154,36 @@ class Expressions(Paths):
             return pack([items], list) if isinstance(node, ast.List) else items
         return self.expression(node)
 
-    def lift(self, node: Scope, reducer: object = None) -> Operand:
-        """The function, still without its variables."""
-        from hussar.frontend.syntax.lifting import lift
+    def named(self, node: ast.Lambda | ast.FunctionDef) -> Operand:
+        """The function with its defaults, and still without its variables."""
+        defaults = [stored(self.expression(default)) for default in defaults_of(node).values()]
+        return pack(defaults, Named(self.lift(node)))
 
-        self.node, key, known = node, (self.target.function, self.target.options, node), self.specialiser.lifted
-        if key not in known:
-            known[key] = lift(self.target.function, self.target.options, node, self.liveness.captures, reducer)
-        return Operand(Static(known[key]))
+    def _lambda(self, node: ast.Lambda) -> Operand:
+        return self.with_variables(self.named(node))
 
-    def _closure(self, node: Scope, reducer: object = None) -> Operand:
-        return self._with_variables(self.lift(node, reducer))
+    def _comprehension(self, node: Comprehension) -> Operand:
+        outermost = node.generators[0].iter
+        iterable = self.iterable(outermost)
+        self.node = outermost
+        iterable = self.started(self.present(iterable))
+        closure = self.lift(node)
+        function, options = closure.function, closure.options
+        if isinstance(node, ast.GeneratorExp):
+            variables = self.items(self.with_variables(pack([], Named(closure))))
+            return pack([iterable, *variables], Generator(function, options, 1, self.target.library, closure.unsteady))
+        operands = [iterable, *self.captured_by(closure)]
+        return self._call_bound(function, options, operands, self.target.library)
 
-    def _with_variables(self, operand: Operand) -> Operand:
-        lifted = operand.type.value  # type: ignore[attr-defined]
-        return pack([self.env.get(name, NO_VALUE) for name in lifted.captured], lifted)
-
-    def _comprehension(self, node: Comprehension, reducer: object = None) -> Operand:
-        return self._call_closure(self._closure(node, reducer), [], {})
-
-    def _call_closure(self, closure: Operand, positional: list[Operand], keywords: dict[str, Operand]) -> Operand:
-        lifted = closure.type.maker  # type: ignore[attr-defined]
-        if lifted.unsteady_in and yields(lifted.function.__code__):
-            raise CompileError(f"the generator {lifted} reads a variable that may change", "Pass it as an argument.")
-        keywords = keywords | dict(zip(lifted.captured, self.items(closure), strict=True))
-        return self._call_function(lifted.function, lifted.options, positional, keywords, lifted=True)
-
-    def kept(self, operand: Operand) -> Operand:
-        """Refuses to keep a function along with values that its variables may not keep."""
-        lifted = operand.type.maker if isinstance(operand.type, Record) else None
-        if isinstance(lifted, Closure) and self.target.function in lifted.unsteady_in:
-            raise CompileError(f"{lifted} cannot be kept, as a variable that it reads changes", "Call it by its name.")
-        return stored(operand)
+    def _call_closure(self, operand: Operand, positional: list[Operand], keywords: dict[str, Operand]) -> Operand:
+        closure, items = operand.type.maker, self.items(operand)  # type: ignore[attr-defined]
+        defaults = dict(zip(closure.defaults, items, strict=False))
+        if clash := keywords.keys() & set(closure.captured):
+            raise CompileError(f"{closure}() is given the unexpected keyword `{min(clash)}`")
+        library = self._is_routine(closure.function)
+        keywords = keywords | dict(zip(closure.captured, items[len(defaults) :], strict=True))
+        operands = bind(closure.function, positional, keywords, None, defaults)
+        return self._call_bound(closure.function, closure.options, self._passed(operands, library), library)
 
     def _slice(self, node: ast.Slice) -> Operand:
         bounds = (node.lower, node.upper, node.step)
@@ -205,14 +198,16 @@ class Expressions(Paths):
         return result or Operand(Static(""))
 
     def _field(self, node: ast.FormattedValue) -> Operand:
-        operand = self.expression(node.value)
+        return self._formatted(node, self.expression(node.value))
+
+    def _formatted(self, node: ast.FormattedValue, operand: Operand) -> Operand:
         spec = [self.expression(node.format_spec)] if node.format_spec else []
         if node.conversion > 0:
             operand = self.apply({"s": str, "r": repr, "a": ascii}[chr(node.conversion)], operand)
         return self.apply(format, operand, *spec)
 
     def message(self, node: ast.expr) -> Operand:
-        """An f-string in an exception is formatted only when that is made, unless a format has fields of its own."""
+        """An exception's f-string is formatted when that is made, but for nested formats and mutable values."""
         if not isinstance(node, ast.JoinedStr):
             return self.expression(node)
         specs = [getattr(piece, "format_spec", None) for piece in node.values]
@@ -220,13 +215,15 @@ class Expressions(Paths):
             return self._f_string(node)
         items, endings = [], []
         for piece in node.values:
-            ending = ""
-            if isinstance(piece, ast.FormattedValue):
+            item, ending = self.expression(piece.value if isinstance(piece, ast.FormattedValue) else piece), ""
+            if isinstance(piece, ast.FormattedValue) and _is_mutable(item.type):
+                item = self._formatted(piece, item)
+            elif isinstance(piece, ast.FormattedValue):
                 ending = f"!{chr(piece.conversion)}" if piece.conversion > 0 else ""
                 if isinstance(piece.format_spec, ast.JoinedStr):
                     fixed = [str(part.value) for part in piece.format_spec.values if isinstance(part, ast.Constant)]
                     ending += ":" + "".join(fixed)
-            items.append(self.expression(piece.value if isinstance(piece, ast.FormattedValue) else piece))
+            items.append(item)
             endings.append(ending)
         return pack(items, FString(tuple(endings)))
 
@@ -320,7 +317,7 @@ class Expressions(Paths):
         owner = owner or self.expression(node.value)
         self.node = node
         if not isinstance(owner.type, Static) or owner.type == NONE:
-            return self.apply(f".{node.attr}", self.present(owner, _NO_ATTRIBUTE))
+            return self.apply(f".{node.attr}", self.present(owner, no_attribute(node.attr)))
         holder = owner.type.value
         if isinstance(holder, ModuleType) and holder.__name__ == "numpy" and node.attr == "bool":
             return Operand(Static(holder.bool_))  # NumPy 1 lacks the name
@@ -337,7 +334,7 @@ class Expressions(Paths):
             if isinstance(callee.type, Static) and not text_type(callee.type):
                 callee = self._attribute(node.func, callee)
             else:
-                callee = self.present(callee, _NO_ATTRIBUTE)
+                callee = self.present(callee, no_attribute(node.func.attr))
                 positional, callee = [callee], Operand(Static(f".{node.func.attr}()"))
         else:
             callee = self.expression(node.func)
@@ -346,11 +343,7 @@ class Expressions(Paths):
         read = self.message if not is_method and is_exception_class(known) else self.expression
         if isinstance(positional[0].type, Array) if is_method else _is_numpy(known):
             read = self.array_like
-        if node.args and isinstance(node.args[0], ast.GeneratorExp) and (is_method or known in _TAKE_ALL):
-            positional.append(self._comprehension(node.args[0], known))
-            if known in (any, all):
-                return positional[0]
-        positional += self._spread(node.args[len(positional) - is_method :], read)
+        positional += self._spread(node.args, read)
         keywords = {keyword.arg or "": read(keyword.value) for keyword in node.keywords}
         self.node = node
         if "" in keywords:
@@ -379,17 +372,20 @@ class Expressions(Paths):
         return self.apply_or_call(callee, *positional, **keywords)
 
     def _call_function(
-        self,
-        callee: FunctionType,
-        options: Options,
-        positional: list[Operand],
-        keywords: dict[str, Operand],
-        lifted: bool = False,
+        self, callee: FunctionType, options: Options, positional: list[Operand], keywords: dict[str, Operand]
     ) -> Operand:
-        library = self.target.library and callee.__globals__.get("__name__", "").startswith("hussar.")
-        if not library:
-            positional, keywords = list(map(stored, positional)), {k: stored(x) for k, x in keywords.items()}
-        operands = bind(callee, positional, keywords, None if lifted else self)
+        library = self._is_routine(callee)
+        positional = self._passed(positional, library)
+        keywords = dict(zip(keywords, self._passed(list(keywords.values()), library), strict=True))
+        return self._call_bound(callee, options, bind(callee, positional, keywords, self), library)
+
+    def _is_routine(self, callee: FunctionType) -> bool:
+        return self.target.library and callee.__globals__.get("__name__", "").startswith("hussar.")
+
+    def _passed(self, operands: list[Operand], library: bool) -> list[Operand]:
+        return operands if library else list(map(stored, operands))
+
+    def _call_bound(self, callee: FunctionType, options: Options, operands: list[Operand], library: bool) -> Operand:
         types = parameter_types(callee, operands, options.arithmetic)
         return self.call(self.specialiser.specialise(callee, types, options, library), operands)
 
@@ -401,12 +397,14 @@ class Expressions(Paths):
         return package in ("numpy", "heapq") or (self.target.library and self.specialiser.registry.holds(function))
 
 
+def _is_mutable(type: Type) -> bool:
+    inner = type.items if isinstance(type, TupleOf) else [type.item] if isinstance(type, OptionalOf) else []
+    return isinstance(type, Array | Container) or any(map(_is_mutable, inner))
+
+
 def _is_numpy(callee: object) -> bool:
     return isinstance(callee, np.ufunc) or str(getattr(callee, "__module__", "")).partition(".")[0] == "numpy"
 
-
-_TAKE_ALL = (sum, min, max, any, all, sorted, list, set, dict, math.fsum, math.prod)  # of a generator, or else end it
-_NO_ATTRIBUTE = Reason(AttributeError, ("'NoneType' object has no such attribute",))
 
 _METHODS: dict[type[ast.expr], Callable[[Expressions, Any], Operand]] = {
     ast.Constant: Expressions._constant,
@@ -416,8 +414,8 @@ _METHODS: dict[type[ast.expr], Callable[[Expressions, Any], Operand]] = {
     ast.List: Expressions._list,
     ast.Set: Expressions._set,
     ast.Dict: Expressions._dict,
-    ast.Lambda: Expressions._closure,
-    **dict.fromkeys((ast.ListComp, ast.SetComp, ast.DictComp), Expressions._comprehension),
+    ast.Lambda: Expressions._lambda,
+    **dict.fromkeys((ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp), Expressions._comprehension),
     ast.Slice: Expressions._slice,
     ast.JoinedStr: Expressions._f_string,
     ast.FormattedValue: Expressions._field,

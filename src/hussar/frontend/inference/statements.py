@@ -21,6 +21,7 @@ from hussar.frontend import typed
 from hussar.frontend.declarations.signatures import declared_result
 from hussar.frontend.emitting.counting import UNROLLED, Counter, counter_of, unpack
 from hussar.frontend.errors import CompileError
+from hussar.frontend.inference.cells import is_cell
 from hussar.frontend.inference.handlers import Handlers
 from hussar.frontend.inference.operators import IN_PLACE, KEYS
 from hussar.frontend.inference.paths import NO_VALUE, Path
@@ -33,7 +34,7 @@ from hussar.frontend.registry import GENERATOR_OBJECT
 from hussar.frontend.site import Diverges, Specialiser, is_generator, pack
 from hussar.frontend.syntax.liveness import Liveness, LoopFacts, arms_of, is_yield
 from hussar.frontend.syntax.scopes import named_function
-from hussar.frontend.syntax.source import parameters
+from hussar.frontend.syntax.source import enclosing_of, parameters
 from hussar.frontend.syntax.unsupported import unsupported
 from hussar.frontend.typed import Operand, Specialisation
 
@@ -47,9 +48,13 @@ class Statements(Handlers):
         self.rounds: dict[ast.stmt, Sequence[Operand]] = {}  # of each `for`: its iterable and its counter
 
     def run(self, body: list[ast.stmt], arguments: Sequence[Operand]) -> None:
+        self.bind_parameters(arguments)
+        self.block(body)
+
+    def bind_parameters(self, arguments: Sequence[Operand]) -> None:
         names = parameters(self.target.function.__code__)
         self.env = {name: self.declared(name, x) for name, x in zip(names, arguments, strict=True)}
-        self.block(body)
+        self.make_cells()
 
     def block(self, body: list[ast.stmt]) -> list[Path]:
         """Returns the path that leaves it at its end, if there is one."""
@@ -59,7 +64,7 @@ class Statements(Handlers):
                 if (run := self.liveness.runs.get(node)) and self._is_steady(run.whole.test):
                     node = run.whole
                     next(islice(rest, run.length - 2, None))
-                self.node = node
+                self.node, self.held_in_statement = node, []
                 method = _METHODS.get(type(node))
                 if method is None:
                     raise unsupported(node)
@@ -71,6 +76,8 @@ class Statements(Handlers):
     def _is_steady(self, test: ast.expr) -> bool:
         """Whether no store can change its outcome. Then array expressions fuse across the branches that it decides."""
         names = [node.id for node in ast.walk(test) if isinstance(node, ast.Name)]
+        if any(is_cell(self.env.get(name, NO_VALUE).type) for name in names):
+            return False
         if isinstance(test, ast.Compare) and all(isinstance(op, ast.Is | ast.IsNot) for op in test.ops):
             return all(isinstance(x, ast.Name | ast.Constant) for x in (test.left, *test.comparators))
         return all(name in self.env and not holds_references(self.env[name].type) for name in names)
@@ -89,12 +96,17 @@ class Statements(Handlers):
 
     def _assign(self, node: ast.Assign) -> None:
         named = named_function(node)
-        operand = self.lift(named[1]) if named else self.expression(node.value)
+        operand = self._function(*named) if named else self.expression(node.value)
         for target in node.targets:
             self._store(target, operand)
 
     def _define(self, node: ast.FunctionDef) -> None:
-        self.assign_name(ast.copy_location(ast.Name(node.name, ast.Store()), node), self.lift(node))
+        self.assign_name(ast.copy_location(ast.Name(node.name, ast.Store()), node), self._function(node.name, node))
+
+    def _function(self, name: str, node: ast.Lambda | ast.FunctionDef) -> Operand:
+        """Under a `nonlocal` name it takes its variables at once, since it may be called where they are unknown."""
+        function = self.named(node)
+        return self.with_variables(function) if name in enclosing_of(self.target.function).captured else function
 
     def _annotated(self, node: ast.AnnAssign) -> None:
         if node.value:
@@ -163,6 +175,8 @@ class Statements(Handlers):
         self.give(node, self.expression(node.value) if node.value else Operand(NONE))
 
     def give(self, node: ast.stmt, operand: Operand) -> None:
+        if self._context.final:
+            self.outlast(operand, self.liveness.bits)
         self.unwind(to_loop=False)
         if is_generator(operand.type) and self.target is self.specialiser.active[0]:
             operand = self.apply(GENERATOR_OBJECT, operand)
@@ -207,10 +221,11 @@ class Statements(Handlers):
         raise Diverges
 
     def _loop(self, node: ast.For | ast.While) -> None:
-        counter, unrolled = None, None
+        counter, unrolled, facts = None, None, self.liveness.loops[node]
         if isinstance(node, ast.For):
             iterable = self.iterable(node.iter)
             self.node = node.iter
+            self.outlast(iterable, {*facts.header.merged, *facts.header.dead})
             if self.target.options.parallel and self._in_parallel(node, iterable):
                 if not self.enter(self.block(node.orelse)):
                     raise Diverges
@@ -219,7 +234,6 @@ class Statements(Handlers):
                 unrolled = self._unroll(node, self.items(iterable))
             else:
                 counter = counter_of(self, iterable)
-        facts = self.liveness.loops[node]
         enclosing = self._breaks, self._continues
         ends, breaks = unrolled or (self._settle(node, facts, counter), self._breaks)
         self._breaks, self._continues = enclosing
@@ -240,6 +254,9 @@ class Statements(Handlers):
         if not isinstance(maker, ast.Name | ast.Attribute) or self.expression(maker).type != Static(prange):
             return False
         self.node = node
+        if shared := [x for x in self.liveness.loops[node].inputs if is_cell(self.env.get(x, NO_VALUE).type)]:
+            self.note("serial", node, f"`{shared[0]}` changes, and is shared with an inner function")
+            return False
         try:
             return parallel_loop(self, node, rounds)
         except Unshareable as obstacle:

@@ -1,7 +1,7 @@
 """Makes a function of its own of a lambda, an inner function or a comprehension.
 
-The variables that it reads from the function around it become further parameters. Their values are taken whenever
-the function is named, so a call sees the latest, as in Python.
+The variables that it uses from the function around it become further parameters. Their values are taken whenever
+the function is named, so a call sees the latest, as in Python. `hussar.frontend.inference.cells` has the exceptions.
 """
 
 from __future__ import annotations
@@ -13,36 +13,42 @@ from typing import Any
 
 from hussar.frontend.errors import CompileError
 from hussar.frontend.options import Options
-from hussar.frontend.syntax.scopes import Captures, Closure, Comprehension, Scope, free_names, own_nodes
-from hussar.frontend.syntax.source import define, definition_of
+from hussar.frontend.syntax.scopes import (
+    OUTERMOST,
+    Captures,
+    Closure,
+    Comprehension,
+    Enclosing,
+    Scope,
+    Variable,
+    defaults_of,
+    own_nodes,
+    uses_of,
+)
+from hussar.frontend.syntax.source import define, definition_of, enclosing_of
 
 _RESULT = ".result"
 _NAMES = {ast.Lambda: "<lambda>", ast.ListComp: "<listcomp>", ast.SetComp: "<setcomp>", ast.DictComp: "<dictcomp>"}
 
 
-def lift(outer: FunctionType, options: Options, scope: Scope, captures: Captures, reducer: object = None) -> Closure:
-    """`reducer` is `any` or `all` for a generator that is given to it, and is then done here. Any other is a list."""
-    for node in own_nodes(ast.iter_child_nodes(scope)):
-        if isinstance(node, ast.Nonlocal) or (isinstance(node, ast.NamedExpr) and isinstance(scope, Comprehension)):
-            raise CompileError("an inner scope cannot assign the variables around it", "Return the new value instead.")
-    free = free_names(scope)
-    captured = captures.closed(free)
-    node = _function(scope, reducer)
-    if hidden := sorted({name for name in set(captured) - free if _binds(node, name)}):
+def lift(outer: FunctionType, options: Options, scope: Scope, captures: Captures) -> Closure:
+    uses = uses_of(scope)
+    captured = tuple(captures.closed(uses.free))
+    if hidden := sorted(uses.own.intersection(captured)):
         raise CompileError(f"`{hidden[0]}` hides a variable that another inner function reads", "Rename one of them.")
+    if outside := sorted(uses.assigned.difference(captured)):
+        raise CompileError(f"`{outside[0]}` is not local, so it cannot be assigned", "Return the new value instead.")
+    node = _function(scope)
+    if uses.assigned and isinstance(scope, Comprehension):
+        node.body.insert(0, ast.Nonlocal(sorted(uses.assigned)))
     node.args.kwonlyargs = [*node.args.kwonlyargs, *[ast.arg(name) for name in captured]]
-    node.args.kw_defaults = [*node.args.kw_defaults, *[None] * len(captured)]
+    node.args.defaults, node.args.kw_defaults = [], [None] * len(node.args.kwonlyargs)
     function = _compiled(outer, ast.fix_missing_locations(ast.copy_location(node, scope)))
-    define(function, node, definition_of(outer).lines)
-    return Closure(function, tuple(captured), options, () if captures.stay_after(scope, captured) else (outer,))
-
-
-def _binds(node: ast.FunctionDef, name: str) -> bool:
-    return any(
-        (isinstance(each, ast.arg) and each.arg == name)
-        or (isinstance(each, ast.Name) and each.id == name and not isinstance(each.ctx, ast.Load))
-        for each in own_nodes(ast.iter_child_nodes(node))
-    )
+    own = [Variable(outer, name) for name in captures.assigned_after(scope, captured) if name not in captures.shared]
+    unsteady = frozenset([*own, *[each for each in enclosing_of(outer).unsteady if each.name in captured]])
+    functions = {name: read for name, read in captures.functions.items() if name in captured}
+    define(function, node, definition_of(outer).lines, Enclosing(captured, functions, unsteady))
+    return Closure(function, tuple(defaults_of(scope)), captured, options, unsteady)
 
 
 def _definition(name: str, args: ast.arguments | None, body: list[ast.stmt]) -> ast.FunctionDef:
@@ -52,7 +58,7 @@ def _definition(name: str, args: ast.arguments | None, body: list[ast.stmt]) -> 
     return template
 
 
-def _function(scope: Scope, reducer: object) -> ast.FunctionDef:
+def _function(scope: Scope) -> ast.FunctionDef:
     if isinstance(scope, ast.FunctionDef):
         if scope.decorator_list:
             raise CompileError(
@@ -62,55 +68,60 @@ def _function(scope: Scope, reducer: object) -> ast.FunctionDef:
     name = _NAMES.get(type(scope), "<genexpr>")
     if isinstance(scope, ast.Lambda):
         return _definition(name, scope.args, [ast.copy_location(ast.Return(scope.body), scope.body)])
-    start, step, end = _parts(scope, reducer)
+    start, step, end = _parts(scope)
     for loop in reversed(scope.generators):
         for test in reversed(loop.ifs):
             step = ast.If(test, [step], [])
-        step = ast.For(loop.target, loop.iter, [step], [])
-    return _definition(name, None, [*start, step, ast.Return(end)])
+        outermost = ast.copy_location(ast.Name(OUTERMOST, ast.Load()), loop.iter)
+        step = ast.For(loop.target, outermost if loop is scope.generators[0] else loop.iter, [step], [])
+    node = _definition(name, None, [*start, step, *end])
+    node.args.args = [ast.arg(OUTERMOST)]
+    return node
 
 
-def _parts(scope: Comprehension, reducer: object) -> tuple[list[ast.stmt], ast.stmt, ast.expr]:
-    """What comes before the loops, what is done for each item, and the result."""
+def _parts(scope: Comprehension) -> tuple[list[ast.stmt], ast.stmt, list[ast.stmt]]:
+    """What comes before the loops, what is done for each item, and what comes after them."""
+    if isinstance(scope, ast.GeneratorExp):
+        return [], ast.Expr(ast.Yield(scope.elt)), []
     result = ast.Name(_RESULT, ast.Load())
     empty: ast.expr
     step: ast.stmt
     if isinstance(scope, ast.DictComp):
-        empty, step = ast.Dict([], []), ast.Assign([ast.Subscript(result, scope.key, ast.Store())], scope.value)
-    elif reducer in (any, all):
-        test = scope.elt if reducer is any else ast.UnaryOp(ast.Not(), scope.elt)
-        return [], ast.If(test, [ast.Return(ast.Constant(reducer is any))], []), ast.Constant(reducer is all)
+        # A plain assignment would evaluate the value before the key.
+        key = ast.Name(".key", ast.Store())
+        store = ast.Subscript(result, ast.Name(key.id, ast.Load()), ast.Store())
+        pair = ast.Tuple([scope.key, scope.value], ast.Load())
+        empty, step = ast.Dict([], []), ast.Assign([ast.Tuple([key, store], ast.Store())], pair)
     else:
         empty, method = (ast.Set([]), "add") if isinstance(scope, ast.SetComp) else (ast.List([], ast.Load()), "append")
         step = ast.Expr(ast.Call(ast.Attribute(result, method, ast.Load()), [scope.elt], []))
-    return [ast.Assign([ast.Name(_RESULT, ast.Store())], empty)], step, result
+    return [ast.Assign([ast.Name(_RESULT, ast.Store())], empty)], step, [ast.Return(result)]
 
 
 def _compiled(outer: FunctionType, node: ast.FunctionDef) -> FunctionType:
-    """With the outer function's globals and cells."""
+    """Makes the function, with the outer function's globals and cells."""
     cells = dict(zip(outer.__code__.co_freevars, outer.__closure__ or (), strict=True))
-    holder = _definition("holder", None, [node])
+    holder = _definition("holder", None, [_without_nonlocals(node)])
     holder.args.args = [ast.arg(name) for name in cells]
     module: Any = compile(ast.fix_missing_locations(ast.Module([holder], [])), outer.__code__.co_filename, "exec")
     code = _inner_code(_inner_code(module, "holder"), node.name)
-    function = FunctionType(code, outer.__globals__, closure=tuple([cells[name] for name in code.co_freevars]))
-    function.__defaults__ = tuple(map(_literal, node.args.defaults))
-    pairs = zip(node.args.kwonlyargs, node.args.kw_defaults, strict=True)
-    function.__kwdefaults__ = {param.arg: _literal(default) for param, default in pairs if default}
-    return function
+    return FunctionType(code, outer.__globals__, closure=tuple([cells[name] for name in code.co_freevars]))
+
+
+def _without_nonlocals(node: ast.FunctionDef) -> ast.FunctionDef:
+    """Python refuses to declare a parameter `nonlocal`."""
+    if not any(isinstance(each, ast.Nonlocal) for each in own_nodes(node.body)):
+        return node
+    node = copy.deepcopy(node)
+    for holder in (node, *own_nodes(node.body)):
+        for field in ("body", "orelse", "finalbody") if holder is node or not isinstance(holder, Scope) else ():
+            if isinstance(block := getattr(holder, field, None), list):
+                block[:] = [ast.Pass() if isinstance(each, ast.Nonlocal) else each for each in block]
+    return node
 
 
 def _inner_code(code: CodeType, name: str) -> CodeType:
     return [each for each in code.co_consts if isinstance(each, CodeType) and each.co_name == name][-1]
-
-
-def _literal(default: ast.expr) -> object:
-    try:
-        return ast.literal_eval(default)
-    except ValueError:
-        raise CompileError(
-            "the default of an inner function must be a literal", "Pass the value in each call."
-        ) from None
 
 
 def lift_loop(
@@ -127,5 +138,8 @@ def lift_loop(
     node = _definition(outer.__code__.co_name, None, [ast.copy_location(rounds, loop), result])
     node.args.args = [ast.arg(name) for name in (".rounds", *inputs, *totals, ".nothing")]
     function = _compiled(outer, ast.fix_missing_locations(ast.copy_location(node, loop)))
-    define(function, node, definition_of(outer).lines)
+    whole, enclosing = definition_of(outer), enclosing_of(outer)
+    assert isinstance(whole.node.body, list)
+    functions = Captures(whole.node.body, inputs, enclosing).functions
+    define(function, node, whole.lines, Enclosing(functions={n: functions[n] for n in inputs if n in functions}))
     return function

@@ -11,8 +11,9 @@ import ast
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from hussar.frontend.syntax.scopes import SCOPES, Captures, free_names, own_nodes
+from hussar.frontend.syntax.scopes import SCOPES, Captures, outer_parts, own_nodes, uses_of
 
+FOLDED = ".folded"  # a local of every generator, which each `yield` assigns when the generator is folded
 _ALL = -1
 _LONGEST_RUN = 8
 _LOOPS = (ast.For, ast.While)
@@ -77,11 +78,15 @@ def _is_plain(test: ast.expr) -> bool:
 
 
 class Liveness:
-    def __init__(self, body: list[ast.stmt], names: Iterable[str], has_closures: bool) -> None:
+    """A variable in `cells` always holds its cell, so to assign it is only to read it."""
+
+    def __init__(self, body: list[ast.stmt], names: Iterable[str], captures: Captures, cells: Iterable[str]) -> None:
         self._body = body
         self._names = list(dict.fromkeys(names))
-        self.captures = Captures(body if has_closures else (), self._names)
+        self.captures = captures
+        self.cells = sorted(cells)
         self.bits = {name: 1 << n for n, name in enumerate(self._names)}
+        self._cells = self._mask(self.cells)
         self._reads = self.bits | {f: self.bits[f] | self._mask(read) for f, read in self.captures.by_name.items()}
         self.after_if: dict[ast.stmt, Meeting] = {}
         self.after_yield: dict[ast.stmt, list[str]] = {}  # the locals that are live
@@ -91,7 +96,7 @@ class Liveness:
         self._headers: dict[ast.stmt, _Summary] = {}
         self.tries: dict[ast.stmt, TryFacts] = {}
         self._sections: dict[ast.stmt, tuple[_Summary, _Summary, _Summary, _Summary]] = {}
-        self._if_raised = 0  # what is live in the handlers around, and so everywhere
+        self._if_raised = self.bits.get(FOLDED, 0)  # what is live in the handlers around, and so everywhere
         self._walrus = 0
         self._sum_block(body)
         self._apply(body, 0, 0, 0)
@@ -141,7 +146,8 @@ class Liveness:
             elif kind is list:
                 pending += node
             elif kind in SCOPES:
-                reads |= self._mask(self.captures.closed(free_names(node)))
+                reads |= self._mask(self.captures.closed(uses_of(node).free))
+                pending += outer_parts(node)
                 stores |= bits.get(getattr(node, "name", ""), 0)
             elif kind is ast.NamedExpr:
                 perhaps |= bits.get(node.target.id, 0)
@@ -150,6 +156,10 @@ class Liveness:
                 pending += [getattr(node, field, None) for field in node._fields if field != "ctx"]
         if isinstance(root, ast.AugAssign):
             reads |= stores
+        elif is_yield(root):
+            stores |= bits.get(FOLDED, 0)
+        reads |= (stores | perhaps) & self._cells
+        stores, perhaps = stores & ~self._cells, perhaps & ~self._cells
         self._walrus |= perhaps
         return _Summary(reads, stores | perhaps, ~stores)
 

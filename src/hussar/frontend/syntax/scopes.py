@@ -1,9 +1,12 @@
-"""Which of the enclosing function's variables a lambda, an inner function or a comprehension reads."""
+"""Which of the enclosing function's variables a lambda, an inner function or a comprehension reads and assigns.
+
+The defaults of a function, and the outermost iterable of a comprehension, belong to the scope around it.
+"""
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from types import CodeType, FunctionType
 from typing import NamedTuple
 
@@ -12,91 +15,192 @@ from hussar.frontend.options import Options
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 Scope = ast.Lambda | ast.FunctionDef | Comprehension
 SCOPES = frozenset([ast.Lambda, ast.FunctionDef, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp])
+OUTERMOST = ".0"  # the parameter by which a lifted comprehension takes its outermost iterable
+
+
+class Variable(NamedTuple):
+    """A local of one function."""
+
+    function: FunctionType
+    name: str
+
+
+class Enclosing(NamedTuple):
+    """What a lifted function knows of the functions around it."""
+
+    captured: tuple[str, ...] = ()  # its last keyword-only parameters
+    functions: Mapping[str, set[str]] = {}  # what each named function among them reads
+    unsteady: frozenset[Variable] = frozenset()  # those that may be assigned after it is made
 
 
 class Closure(NamedTuple):
-    """A function that was lifted out of another.
-
-    As a static value it waits for its variables. As the maker of a record, the items are their values.
-    """
+    """The maker of a record that is a lifted function. The items are its defaults, and then its captured variables."""
 
     function: FunctionType
+    defaults: tuple[str, ...]
     captured: tuple[str, ...]
     options: Options
-    unsteady_in: tuple[FunctionType, ...]  # the function around it, if that may go on to change the variables
+    unsteady: frozenset[Variable]
 
     def __str__(self) -> str:
         return self.function.__name__
+
+
+class Named(NamedTuple):
+    """The maker of a record that has only a function's defaults. It gets the variables whenever its name is read."""
+
+    closure: Closure
+
+    def __str__(self) -> str:
+        return str(self.closure)
 
 
 def yields(code: CodeType) -> bool:
     return bool(code.co_flags & 0x20)  # inspect.CO_GENERATOR
 
 
+def defaults_of(scope: Scope) -> dict[str, ast.expr]:
+    """The default of each parameter that has one, in the order of evaluation."""
+    if isinstance(scope, Comprehension):
+        return {}
+    args = scope.args
+    positional = [*args.posonlyargs, *args.args]
+    params = [*positional[len(positional) - len(args.defaults) :], *args.kwonlyargs]
+    pairs = zip(params, [*args.defaults, *args.kw_defaults], strict=True)
+    return {param.arg: default for param, default in pairs if default}
+
+
+def outer_parts(scope: Scope) -> list[ast.expr]:
+    """The expressions of an inner scope that the scope around it evaluates."""
+    return [scope.generators[0].iter] if isinstance(scope, Comprehension) else list(defaults_of(scope).values())
+
+
+def inner_parts(scope: Scope) -> list[ast.AST]:
+    """The parameters, statements and expressions that belong to the scope itself."""
+    if isinstance(scope, Comprehension):
+        first = scope.generators[0]
+        return [first.target, *first.ifs, *[node for node in ast.iter_child_nodes(scope) if node is not first]]
+    params = [node for node in ast.iter_child_nodes(scope.args) if isinstance(node, ast.arg)]
+    return [*params, *(scope.body if isinstance(scope, ast.FunctionDef) else [scope.body])]
+
+
 def own_nodes(roots: Iterable[ast.AST]) -> Iterator[ast.AST]:
-    """All that are in one scope. Of an inner scope, only its own node."""
+    """All the nodes of one scope. An inner scope gives only its own node and its outer parts."""
     pending = list(roots)
     for node in pending:  # grows as it goes
         yield node
-        if type(node) not in SCOPES:
+        if type(node) in SCOPES:
+            pending += outer_parts(node)  # type: ignore[arg-type]
+        elif type(node) is not ast.arg:  # whose annotation is never evaluated here
             pending += ast.iter_child_nodes(node)
 
 
-def _names(roots: Iterable[ast.AST]) -> tuple[set[str], set[str]]:
-    """Those that are read, and those that are bound."""
-    read: set[str] = set()
+def bound_by(node: ast.AST) -> str | None:
+    """The name that the node assigns or deletes, if any."""
+    if isinstance(node, ast.Name):
+        return None if isinstance(node.ctx, ast.Load) else node.id
+    if isinstance(node, ast.FunctionDef | ast.ExceptHandler | ast.MatchAs):
+        return node.name
+    return node.arg if isinstance(node, ast.arg) else None
+
+
+class Uses(NamedTuple):
+    """The names that a scope, and the scopes in it, take from those around it."""
+
+    free: set[str]
+    assigned: set[str]  # among them, by way of `nonlocal` or of a `:=` in a comprehension
+    own: set[str]  # its own locals
+
+
+def uses_of(scope: Scope) -> Uses:
+    used: set[str] = set()
     bound: set[str] = set()
-    for node in own_nodes(roots):
+    outer: set[str] = set()  # bound here, but not as locals
+    inner: set[str] = set()  # assigned by the scopes in it
+    hidden: set[str] = set()  # declared global
+    is_function = not isinstance(scope, Comprehension)
+    for node in own_nodes(inner_parts(scope)):
+        if name := bound_by(node):
+            bound.add(name)
         if isinstance(node, ast.Name):
-            (read if isinstance(node.ctx, ast.Load) else bound).add(node.id)
+            used.add(node.id)
+        elif isinstance(node, ast.Nonlocal):
+            outer.update(node.names)
+        elif isinstance(node, ast.Global):
+            hidden.update(node.names)
+        elif isinstance(node, ast.NamedExpr) and not is_function:
+            outer.add(node.target.id)
         elif isinstance(node, Scope):
-            read |= free_names(node)
-        if isinstance(node, ast.arg | ast.FunctionDef | ast.ExceptHandler | ast.MatchAs):
-            bound.add(node.arg if isinstance(node, ast.arg) else node.name or "")
-    return read, bound
-
-
-def free_names(scope: Scope) -> set[str]:
-    if isinstance(scope, ast.Lambda | ast.FunctionDef):
-        args = scope.args
-        params = [*args.posonlyargs, *args.args, *args.kwonlyargs, *filter(None, [args.vararg])]
-        read, bound = _names(scope.body if isinstance(scope, ast.FunctionDef) else [scope.body])
-        return read - bound - {param.arg for param in params}
-    read, bound = _names(ast.iter_child_nodes(scope))
-    return read - bound | _names([scope.generators[0].iter])[0]
+            uses = uses_of(node)
+            used |= uses.free
+            inner |= uses.assigned
+            if is_function and isinstance(node, Comprehension):
+                bound |= uses.assigned
+    own = bound - outer - hidden
+    return Uses((used | outer) - own - hidden, (outer | inner) - own - hidden, own)
 
 
 def named_function(node: ast.AST) -> tuple[str, ast.Lambda | ast.FunctionDef] | None:
-    """Of a statement that defines a function under a name."""
+    """The name and the function, if the statement defines a function under a name."""
     if isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda) and isinstance(node.targets[-1], ast.Name):
         return (node.targets[0].id, node.value) if len(node.targets) == 1 else None  # type: ignore[attr-defined]
     return (node.name, node) if isinstance(node, ast.FunctionDef) else None
 
 
 class Captures:
-    """A named function reads its variables whenever it is used, and so do the functions that use it."""
+    """What the inner scopes of one function do with its variables.
 
-    def __init__(self, body: Iterable[ast.stmt], names: Iterable[str]) -> None:
+    A named function reads its variables whenever it is used, and so do the functions that use it.
+    """
+
+    def __init__(self, body: Iterable[ast.stmt], names: Iterable[str], enclosing: Enclosing) -> None:
         self._locals = set(names)
-        self._direct: dict[str, set[str]] = {}
-        self._last_stores: dict[str, tuple[float, int]] = {}
-        for node in own_nodes(body):
-            if named := named_function(node):
-                self._direct.setdefault(named[0], set()).update(free_names(named[1]))
-            if isinstance(node, ast.For | ast.While):
-                self._last_stores |= dict.fromkeys(_names([node])[1], (float("inf"), 0))
-            elif isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
-                place = (node.lineno, node.col_offset)
-                self._last_stores[node.id] = max(place, self._last_stores.get(node.id, place))
-        self.by_name = {name: self.closed(direct) for name, direct in self._direct.items()}
+        self.functions = {name: set(read) for name, read in enclosing.functions.items()}
+        self.shared: set[str] = set()  # the variables that more than one function assigns
+        self._clock = 0  # counts statements, in the order of the source
+        self._last_stores: dict[str, int] = {}
+        self._made: dict[ast.AST, int] = {}  # the first statement that may run after each scope is made
+        self._visit(body, None)
+        self.shared &= self._locals
+        self.by_name = {name: self.closed(direct) for name, direct in self.functions.items()}
+
+    def _visit(self, nodes: Iterable[ast.AST], loop: int | None) -> None:
+        """`loop` is the number of the outermost loop around them."""
+        pending = [(node, loop) for node in nodes][::-1]
+        while pending:
+            statement, loop = pending.pop()
+            self._clock += 1
+            if loop is None and isinstance(statement, ast.For | ast.While):
+                loop = self._clock
+            children = list(ast.iter_child_nodes(statement))
+            inner = [each for each in children if isinstance(each, ast.stmt | ast.ExceptHandler | ast.match_case)]
+            if isinstance(statement, ast.FunctionDef) or not inner:
+                self._note(list(own_nodes([statement])), loop)
+            else:
+                self._note([statement, *own_nodes(set(children).difference(inner))], loop)
+                pending += [(node, loop) for node in reversed(inner)]
+
+    def _note(self, nodes: list[ast.AST], loop: int | None) -> None:
+        """Records one statement, which is the first of the nodes, without the statements in it."""
+        for node in nodes:
+            if name := bound_by(node):
+                self._last_stores[name] = self._clock
+            if isinstance(node, ast.Nonlocal):
+                self.shared.update(node.names)
+            elif isinstance(node, Scope):
+                self.shared |= uses_of(node).assigned
+                self._made[node] = loop or self._clock
+        if named := named_function(nodes[0]):
+            self.functions.setdefault(named[0], set()).update(uses_of(named[1]).free)
+            self._made[named[1]] = loop or self._clock + 1
 
     def closed(self, names: set[str]) -> list[str]:
         """The locals among the names, and those that the functions among them read."""
         found = sorted(names & self._locals)
         for name in found:  # grows as it goes
-            found += sorted(self._direct.get(name, set()) & self._locals - set(found))
+            found += sorted(self.functions.get(name, set()) & self._locals - set(found))
         return found
 
-    def stay_after(self, scope: Scope, names: Iterable[str]) -> bool:
-        """Whether none of them can be assigned once the scope has been reached."""
-        return all(self._last_stores.get(name, (0, 0)) < (scope.lineno, 0) for name in names)
+    def assigned_after(self, scope: Scope, names: Iterable[str]) -> list[str]:
+        """The names that this function may assign once the scope has been made."""
+        return [name for name in names if self._last_stores.get(name, 0) >= self._made.get(scope, 1)]

@@ -20,10 +20,12 @@ from weakref import WeakKeyDictionary
 
 from hussar.frontend.errors import CompileError, Excerpt
 from hussar.frontend.syntax import overheard
+from hussar.frontend.syntax.scopes import Enclosing
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 _Tree = TypeVar("_Tree", bound=ast.AST)
 _NAME_FIELDS: dict[type, str] = {ast.Name: "id", ast.arg: "arg", ast.Attribute: "attr"}
+_NOTHING_AROUND = Enclosing()
 VARARGS = 4  # a flag of code objects
 _KIND_FLAGS = 0x2AC  # of a code object: *args, **kwargs, generator, coroutine, asynchronous generator
 
@@ -57,6 +59,7 @@ class _Text:
 _versions: dict[str, dict[object, _Text]] = {}  # by file name, then by what tells one version from another
 _definitions: WeakKeyDictionary[CodeType, Definition] = WeakKeyDictionary()
 _made: WeakKeyDictionary[FunctionType, Definition] = WeakKeyDictionary()
+_enclosing: WeakKeyDictionary[FunctionType, Enclosing] = WeakKeyDictionary()
 
 
 def parameters(code: CodeType) -> tuple[str, ...]:
@@ -78,9 +81,15 @@ def remember(function: FunctionType) -> None:
                 pending.append(value)
 
 
-def define(function: FunctionType, node: FunctionNode, lines: list[str]) -> None:
-    """For a function that was made from a tree."""
-    _made[function] = Definition(node, lines)
+def define(
+    function: FunctionType, node: FunctionNode, lines: list[str], enclosing: Enclosing = _NOTHING_AROUND
+) -> None:
+    """Enters a function that was made from a tree."""
+    _made[function], _enclosing[function] = Definition(node, lines), enclosing
+
+
+def enclosing_of(function: FunctionType) -> Enclosing:
+    return _enclosing.get(function, _NOTHING_AROUND)
 
 
 def definition_of(function: FunctionType) -> Definition:

@@ -7,7 +7,6 @@ import ast
 from hussar.frontend.errors import CompileError
 
 _SYNTAX: dict[type[ast.AST], tuple[str, str]] = {
-    ast.GeneratorExp: ("a generator expression in this place", "Write a list comprehension, or a for loop."),
     ast.ClassDef: ("a class", "Keep the fields in tuples or arrays."),
     ast.TryStar: ("`except*`", "Use a plain `except`."),
     ast.With: ("`with`", "Put it around the call of the compiled function."),

@@ -9,6 +9,8 @@ from functools import partial, reduce
 from typing import Any
 
 from hussar.frontend.emitting.conversion import choose, may_raise
+from hussar.frontend.emitting.counting import is_stepped
+from hussar.frontend.model.joins import widened
 from hussar.frontend.model.types import (
     BOOL,
     COMPLEX,
@@ -29,6 +31,7 @@ from hussar.frontend.site import Site, is_generator, number_of, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.library import REGISTRY
+from hussar.library.iteration import reduced
 from hussar.library.numbers.comparisons import combined
 from hussar.library.numbers.integers import plain
 from hussar.library.numbers.operators import folded
@@ -108,15 +111,15 @@ def _extreme(
     key: Operand | None = None,
     default: Operand | None = None,
 ) -> Operand:
-    if is_generator(first.type) and not rest:
-        first = site.apply(list, first)
-    if default or (key and key.type != NONE):
-        from hussar.library.routines.lists import best
+    if default and rest:
+        raise Refusal("Only one iterable can have a default.")
+    if default or (key and key.type != NONE) or (not rest and is_stepped(site, first.type)):
+        from hussar.library.routines import sequences
 
         items = pack([first, *rest]) if rest else site.unwrapped(first)
-        return site.call_library(
-            best, items, Operand(Static(relation)), key or Operand(NONE), pack([default] if default else [])
-        )
+        best = reduced(site, items, sequences.better, Operand(NONE), Operand(Static(relation)), key or Operand(NONE))
+        complaint = Operand(Static(sequences.NO_LEAST if relation is operator.lt else sequences.NO_GREATEST))
+        return site.call_library(sequences.best, best, complaint, pack([default] if default else []))
     operands: Sequence[Operand] = (first, *rest)
     if not rest:
         if not (isinstance(first.type, TupleOf) and first.type.items):
@@ -141,7 +144,7 @@ def _sum(site: Site, iterable: Operand, /, start: Operand | None = None) -> Oper
     if isinstance(iterable.type, Array) and iterable.type.ndim > 1:
         return site.reduce_with(sequences.total_of_rows, iterable, start or constant(0))
     if not isinstance(iterable.type, TupleOf):
-        return site.reduce_with(sequences.total, iterable, start or constant(0))
+        return _sum_of_loop(site, iterable, start or constant(0))
     total, error = start or constant(0), None
     compensating = bool(_COMPENSATED)
     items = site.items(iterable)
@@ -162,11 +165,29 @@ def _sum(site: Site, iterable: Operand, /, start: Operand | None = None) -> Oper
     return site.call_library(sequences.compensated_total, total, error) if error else total
 
 
+def _sum_of_loop(site: Site, iterable: Operand, start: Operand) -> Operand:
+    from hussar.library.routines import sequences
+
+    if not _COMPENSATED or isinstance(iterable.type, Array):
+        if not is_generator(iterable.type):
+            return site.reduce_with(sequences.total, iterable, start)
+        return site.total(start, reduced(site, iterable, sequences.plus, start))
+    first = pack([start, constant(0.0), constant(widened(start.type) is FLOAT)])
+    total, error, _ = site.items(reduced(site, iterable, sequences.plus_compensated, first))
+    if total.type is FLOAT:
+        return site.call_library(sequences.compensated_total, total, error)
+    return site.total(start, total)
+
+
 def _quantifier(key: Callable[[Any, Any], Any], site: Site, iterable: Operand, /) -> Operand:
     if isinstance(iterable.type, TupleOf):
         return combined(site, key, [site.truth(item) for item in site.items(iterable)])
     from hussar.library.routines import sequences
 
+    if is_generator(iterable.type):
+        step = sequences.is_true if key is operator.or_ else sequences.is_false
+        found = reduced(site, iterable, step, constant(False), stops=True)
+        return found if key is operator.or_ else site.apply(operator.not_, found)
     return site.call_library(sequences.any_true if key is operator.or_ else sequences.all_true, iterable)
 
 

@@ -1,0 +1,60 @@
+"""Decides which variables live in cells.
+
+A closure holds the values of its variables, which costs nothing, and is right for as long as none of them is assigned.
+So a variable is given a cell only where an inner scope assigns it, or where a closure is found to outlast an assignment
+to it: in another variable, in a container, or in a loop's iterable. The program is then typed again from the start.
+
+A cell is a record of a list of one item. It is made when its function starts, and closures hold it in place of a value.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+from types import FunctionType
+
+from hussar.frontend.model.types import Compound, OptionalOf, Record, Type
+from hussar.frontend.syntax.scopes import Variable
+
+CELL = "cell"  # the maker of its record
+
+
+class NewCells(Exception):
+    """More variables need cells than the program has been typed with."""
+
+
+class Cells:
+    """The variables of one program that have been found to need cells."""
+
+    def __init__(self) -> None:
+        self._names: dict[FunctionType, frozenset[str]] = {}
+
+    def of(self, function: FunctionType) -> frozenset[str]:
+        return self._names.get(function, frozenset())
+
+    def require(self, variables: Iterable[Variable]) -> None:
+        """Raises `NewCells` unless each of the variables has a cell already."""
+        missing = [each for each in variables if each.name not in self.of(each.function)]
+        for function, name in missing:
+            self._names[function] = self.of(function) | {name}
+        if missing:
+            raise NewCells
+
+
+def is_cell(type: Type) -> bool:
+    return isinstance(type, Record) and type.maker is CELL
+
+
+def unsteady_in(type: Type) -> Iterator[Variable]:
+    """The variables that may be assigned while the closures and generators in such a value hold them."""
+    if isinstance(type, OptionalOf):
+        yield from unsteady_in(type.item)
+    elif isinstance(type, Compound):
+        if isinstance(type, Record) and isinstance(type.maker, tuple):
+            yield from getattr(type.maker, "unsteady", ())
+        for item in type.items:
+            yield from unsteady_in(item)
+
+
+def locals_among(variables: Iterable[Variable], function: FunctionType, names: Collection[str]) -> list[Variable]:
+    """Selects the variables that are the named locals of the function."""
+    return [each for each in variables if each.function is function and each.name in names]
