@@ -113,7 +113,7 @@ class CustomError(Exception):
         ("x % (x - 7)", ZeroDivisionError, "division by zero"),
         ("math.sqrt(-x)", ValueError, "math domain error"),
         ("int(x * math.nan)", ValueError, "cannot convert float NaN to integer"),
-        ("a, b = m[0]", ValueError, "wrong number of values to unpack (expected 2, got 5)"),
+        ("a, b = m[0]", ValueError, "too many values to unpack (expected 2)"),
         ("assert x < 0, 'a {brace}'", AssertionError, "a {brace}"),
         ("raise CustomError(f'{x:03d} {x / 2!r} {m.shape} {{}} {x > 1}')", CustomError, "007 3.5 (2, 5) {} True"),
         ("raise CustomError('at', x, None, 0.5)", CustomError, "('at', 7, None, 0.5)"),
