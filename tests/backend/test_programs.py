@@ -1,18 +1,20 @@
 """Whole programs: IR text, the commands that take it, and the example of a small language."""
 
 import ctypes
+import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from hussar.backend import BuildError, Module, Signature, f64, i32, pointer
+from hussar.backend import BuildError, Module, Signature, f32, f64, i32, pointer
 from hussar.cli import main
 from hussar.ir.parser import parse_unit
 from hussar.ir.printer import format_unit
-from support.elf_files import check_sound
-from support.machines import QEMU, QEMU_CPUS, emulator
+from support.elf_files import check_sound, readelf
+from support.machines import QEMU, QEMU_CPUS, TRIPLETS, emulator
 
 SAMPLE = Path(__file__).with_name("version1.hir")
 TEXT, OUTPUT = SAMPLE.read_text("utf-8"), "ok: 400 2.5 10 é\n".encode()
@@ -49,6 +51,47 @@ def test_variadic_arguments_that_are_declared_fixed(tool, tmp_path, cpu):
     f.ret(f.call(printf, module.data("format", b"%.0f" * 15 + b"\0"), *range(15)))
     module.write(program := tmp_path / "program", target=cpu)
     assert run_on(tool, cpu, program) == (20, b"01234567891011121314", b"")
+
+
+def naming_versioned_functions():
+    """Its `main` prints the root folder's path, by a `realpath` that allocates, and returns 8."""
+    module = Module()
+    realpath = module.external("realpath", Signature([pointer, pointer], pointer))
+    fmemopen = module.external("fmemopen", Signature([pointer, pointer, pointer], pointer))
+    puts, exp2f = module.external("puts", Signature([pointer], i32)), module.external("exp2f", Signature([f32], f32))
+    f = module.function("main", Signature([], i32), export=True)
+    f.call(fmemopen, 0, 8, module.data("mode", b"w\0"))
+    f.call(puts, f.call(realpath, module.data("path", b"/.\0"), 0))
+    f.ret(f.convert(f.call(exp2f, 3), i32))
+    return module
+
+
+@pytest.mark.parametrize("cpu", QEMU)
+def test_an_executable_asks_for_the_versions_that_c_would_get(tool, tmp_path, cpu):
+    naming_versioned_functions().write(program := tmp_path / "program", target=cpu)
+    check_sound(tool, program)
+    versions = dict(re.findall(r"UND (\w+)@GLIBC_(\S+)", readelf(tool, program, "--dyn-syms")))
+    assert versions == {"fmemopen": "2.22", "exp2f": "2.27"} | (
+        {"realpath": "2.3"} if cpu in ("amd64", "s390x") else {}
+    )
+    assert run_on(tool, cpu, program) == (8, b"/\n", b"")
+
+
+@pytest.mark.linux
+def test_a_library_asks_for_them_too(tool, tmp_path):
+    naming_versioned_functions().write(library := tmp_path / "library.so", kind="shared")
+    check_sound(tool, library)
+    script = "import ctypes, sys; sys.exit(ctypes.CDLL(sys.argv[1]).main())"
+    done = subprocess.run([sys.executable, "-c", script, library], capture_output=True)
+    assert (done.returncode, done.stdout) == (8, b"/\n")
+
+
+@pytest.mark.everywhere
+@pytest.mark.parametrize("cpu", QEMU)
+def test_the_table_of_versions_is_that_of_the_c_library(tool, cpu):
+    tool(f"{TRIPLETS[cpu]}-gcc")
+    script = runpy.run_path(EXAMPLES.parent / "tools/glibc_versions.py")
+    assert (script["TARGETS"] / cpu / "glibc.py").read_text() == script["table"](cpu)
 
 
 @pytest.mark.linux

@@ -36,6 +36,7 @@ class ElfAbi(NamedTuple):
     machine: int
     platform: str  # in the names of Linux's files and wheels
     interpreter: str  # glibc's
+    glibc_versions: Mapping[tuple[str, str], str]  # by library and version, the names that must ask for it
     address: RelocationType
     offset: RelocationType  # an address in 4 bytes
     distance: RelocationType  # in 4 bytes

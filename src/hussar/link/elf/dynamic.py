@@ -26,6 +26,7 @@ from hussar.link.elf.sections import (
     symbol_entries,
     terminated,
 )
+from hussar.link.elf.versions import version_sections
 
 PAGE = 1 << 16  # the largest that Linux has on these CPUs
 _LOAD, _DYNAMIC, _INTERPRETER, _HEADERS = 1, 2, 3, 6
@@ -34,6 +35,7 @@ _READ, _READ_EXECUTE, _READ_WRITE = 4, 5, 6
 _NEEDED, _SONAME, _DEBUG, _FLAGS, _FLAGS_1, _GNU_HASH = 1, 14, 21, 30, 0x6FFFFFFB, 0x6FFFFEF5
 _STRINGS, _SYMBOLS, _STRINGS_BYTES, _SYMBOL_BYTES = 5, 6, 10, 11
 _RELOCATIONS, _RELOCATIONS_BYTES, _RELOCATION_BYTES = 7, 8, 9
+_VERSION_INDICES, _VERSION_NEEDS, _VERSION_NEEDS_COUNT = 0x6FFFFFF0, 0x6FFFFFFE, 0x6FFFFFFF
 _BIND_NOW, _NOW, _PIE = 8, 1, 1 << 27
 _GNU_HASH_TYPE = 0x6FFFFFF6
 
@@ -48,6 +50,7 @@ def linked(contents: Contents, libraries: Sequence[str], soname: str = "", entry
     names = [strings.string(symbol.name) for symbol in symbols]
     table = Section(".dynsym", ALLOC, 8, DYNSYM, ENTRY_BYTES, strings, 1, symbol_entries(symbols, names, order))
     hashed = Section(".gnu.hash", ALLOC, 8, _GNU_HASH_TYPE, related=table, content=hashes)
+    versions, needs = version_sections(c.abi.glibc_versions, libraries, symbols, table, order)
     relocations = Section(".rela.dyn", ALLOC, 8, RELA, ENTRY_BYTES, table)
     relocations.append(bytes(ENTRY_BYTES * (len(c.relocated.links) + len(c.variables.links))))
     index = Section(".eh_frame_hdr", ALLOC, 4, content=c.unwind.index(0))
@@ -58,6 +61,8 @@ def linked(contents: Contents, libraries: Sequence[str], soname: str = "", entry
     tags += [(_SONAME, strings.string(soname))] * bool(soname) + [(_DEBUG, 0)] * bool(entry)
     tags += (_GNU_HASH, hashed), (_STRINGS, strings), (_STRINGS_BYTES, strings.size)
     tags += (_SYMBOLS, table), (_SYMBOL_BYTES, ENTRY_BYTES)
+    if needs.size:
+        tags += (_VERSION_INDICES, versions), (_VERSION_NEEDS, needs), (_VERSION_NEEDS_COUNT, needs.info)
     if relocations.size:
         tags += (_RELOCATIONS, relocations), (_RELOCATIONS_BYTES, relocations.size), (_RELOCATION_BYTES, ENTRY_BYTES)
     tags += (_FLAGS, _BIND_NOW), (_FLAGS_1, _NOW | _PIE * bool(entry)), (0, 0)
@@ -67,7 +72,7 @@ def linked(contents: Contents, libraries: Sequence[str], soname: str = "", entry
     tables, code, relocated, variables = groups = [
         [section for section in group if section.size or section in used]
         for group in (
-            [interpreter, hashed, table, strings, relocations, c.constants, index, c.unwind.section],
+            [interpreter, hashed, table, strings, versions, needs, relocations, c.constants, index, c.unwind.section],
             [c.text],
             [dynamic, c.relocated],
             [c.variables, c.zeros],

@@ -7,6 +7,7 @@ from hussar.codegen.elf_abi import MAIN, START_MAIN, Better, ElfAbi, Fixup, Relo
 from hussar.ir.types import I64
 from hussar.targets.amd64 import features
 from hussar.targets.amd64.assembler import Amd64Assembler
+from hussar.targets.amd64.glibc import VERSIONS
 from hussar.targets.amd64.registers import ALL, R8, R9, RAX, RBP, RBX, RCX, RDI, RDX, RSI, RSP
 
 _PC32 = RelocationType(2, 4, distance)
@@ -61,6 +62,7 @@ ABI = ElfAbi(
     machine=62,
     platform="x86_64",
     interpreter="/lib64/ld-linux-x86-64.so.2",
+    glibc_versions=VERSIONS,
     address=RelocationType(1, 8, absolute),
     offset=RelocationType(10, 4, absolute),
     distance=_PC32,

@@ -6,6 +6,7 @@ from hussar.codegen.code import RETURN_ADDRESS
 from hussar.codegen.elf_abi import MAIN, START_MAIN, ElfAbi, Fixup, RelocationType, absolute, distance
 from hussar.ir.types import I64
 from hussar.targets.arm64.assembler import Arm64Assembler
+from hussar.targets.arm64.glibc import VERSIONS
 from hussar.targets.arm64.registers import FRAME_POINTER, V, X
 
 
@@ -33,6 +34,7 @@ ABI = ElfAbi(
     machine=183,
     platform="aarch64",
     interpreter="/lib/ld-linux-aarch64.so.1",
+    glibc_versions=VERSIONS,
     address=RelocationType(257, 8, absolute),
     offset=RelocationType(258, 4, absolute),
     distance=RelocationType(261, 4, distance),

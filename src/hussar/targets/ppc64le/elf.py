@@ -6,6 +6,7 @@ from hussar.codegen.code import RETURN_ADDRESS
 from hussar.codegen.elf_abi import MAIN, START_MAIN, ElfAbi, Fixup, RelocationType, absolute, distance
 from hussar.ir.types import I64
 from hussar.targets.ppc64le.assembler import PowerAssembler
+from hussar.targets.ppc64le.glibc import VERSIONS
 from hussar.targets.ppc64le.registers import SCRATCH, STACK_POINTER, F, R
 
 _REL16_HA = RelocationType(252, 2, lambda target, place: (target - place + 0x8000) >> 16)
@@ -31,6 +32,7 @@ ABI = ElfAbi(
     machine=21,
     platform="ppc64le",
     interpreter="/lib64/ld64.so.2",
+    glibc_versions=VERSIONS,
     address=RelocationType(38, 8, absolute),
     offset=RelocationType(1, 4, absolute),
     distance=RelocationType(26, 4, distance),

@@ -6,6 +6,7 @@ from hussar.codegen.code import RETURN_ADDRESS
 from hussar.codegen.elf_abi import MAIN, START_MAIN, ElfAbi, Fixup, RelocationType, absolute, distance
 from hussar.ir.types import I64
 from hussar.targets.s390x.assembler import ZAssembler
+from hussar.targets.s390x.glibc import VERSIONS
 from hussar.targets.s390x.registers import LINK, SCRATCH, STACK_POINTER, F, R
 
 _PC32DBL = RelocationType(19, 4, lambda target, place: (target - place) >> 1)
@@ -30,6 +31,7 @@ ABI = ElfAbi(
     machine=22,
     platform="s390x",
     interpreter="/lib/ld64.so.1",
+    glibc_versions=VERSIONS,
     address=RelocationType(22, 8, absolute),
     offset=RelocationType(4, 4, absolute),
     distance=RelocationType(5, 4, distance),
