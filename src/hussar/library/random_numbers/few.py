@@ -82,13 +82,18 @@ _LEGACY = {"shuffle": _shuffle, "permutation": _permutation, "choice": _choice}
 _BY_LENGTHS = {"rand": "random_sample", "randn": "standard_normal"}
 
 
+def takes_gil_to_draw(site: Site) -> bool:
+    """Whether each single draw would have to take the GIL, so that one call for all of them is faster."""
+    return bool(site.target.options.parallel or site.target.options.nogil)
+
+
 def few_draws(
     site: Site, name: str, generator: Operand, operands: Sequence[Operand], keywords: Mapping[str, Operand]
 ) -> Operand | None:
     """None if this call of the method has no native form."""
     assert isinstance(generator.type, Instance)
     cls, start = generator.type.cls, len(site.steps)
-    if site.target.options.parallel or site.target.options.nogil:  # each draw would take the GIL
+    if takes_gil_to_draw(site):
         return None
     if name in _BY_LENGTHS and not keywords:
         name, operands = _BY_LENGTHS[name], [pack(operands)]
