@@ -2,13 +2,34 @@
 
 from __future__ import annotations
 
+import numbers
+import operator
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
-from hussar.frontend.model.types import BOOL, INEXACT, Array, Constant, Number, OptionalOf, Record, Static
+from hussar.frontend.model.declared import StructOf
+from hussar.frontend.model.types import (
+    BOOL,
+    FLOAT64,
+    INEXACT,
+    Array,
+    Constant,
+    DictOf,
+    Instance,
+    ListOf,
+    Number,
+    OptionalOf,
+    Record,
+    SetOf,
+    Static,
+    Str,
+    TupleOf,
+)
+from hussar.frontend.program import Reason
 from hussar.frontend.registry import Refusal
-from hussar.frontend.site import Site, number_of, pack
+from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.library import REGISTRY
 from hussar.library.arrays.operands import as_array, common_type, dtype_of, numpy_type, type_of
@@ -16,42 +37,83 @@ from hussar.library.subscripts import array_type
 from hussar.tensor.views import is_dense
 
 _FLAGS = "flags"  # the maker of the record
+_NO_DTYPE = Reason(TypeError, ("cannot interpret a Python number or an array as a data type",))
+
+
+def _if_there(site: Site, optional: Operand, answer: Operand) -> Operand:
+    """The answer for the optional's item, or False if it is None."""
+    if value_of(answer) is None:
+        return site.apply(operator.and_, site.is_there(optional), answer)
+    return site.is_there(optional) if value_of(answer) else answer
 
 
 @REGISTRY.register(np.isscalar, takes_none=True)
 def _isscalar(site: Site, element: Operand) -> Operand:
-    type = element.type
+    if isinstance(element.type, OptionalOf):
+        return _if_there(site, element, _isscalar(site, site.item_of(element)))
+    cls = element.type.python_class or object
+    return constant(cls in np.ScalarType or issubclass(cls, np.generic | numbers.Number))
+
+
+@REGISTRY.register(np.iscomplexobj, takes_none=True)
+def _iscomplexobj(site: Site, x: Operand) -> Operand:
+    type = x.type
     if isinstance(type, OptionalOf):
-        raise Refusal("Test it for None first.")
-    return constant(np.isscalar(type.value) if isinstance(type, Static) else isinstance(type, Number | Constant))
+        if isinstance(type.item, ListOf | TupleOf):
+            raise Refusal("Test it for None first.")
+        return _if_there(site, x, _iscomplexobj(site, site.item_of(x)))
+    if isinstance(type, Number | Constant):
+        return constant(number_of(x).kind == "complex")
+    if isinstance(type, Static):
+        return constant(np.iscomplexobj(type.value))
+    if isinstance(type, Str | DictOf | SetOf | StructOf | Instance):
+        return constant(False)
+    array = as_array(site, x)
+    if type_of(array).element.kind != "complex":
+        return constant(False)
+    if isinstance(type, Array):
+        return constant(True)
+    return site.apply(operator.gt, site.apply(np.size, array), constant(0))  # an empty list gives an array of floats
 
 
-def _is_complex(wanted: bool, site: Site, x: Operand) -> Operand:
-    number = number_of(x) if isinstance(x.type, Number | Constant) else type_of(as_array(site, x)).element
-    return constant((number.kind == "complex") == wanted)
+@REGISTRY.register(np.isrealobj, takes_none=True)
+def _isrealobj(site: Site, x: Operand) -> Operand:
+    return site.apply(operator.not_, _iscomplexobj(site, x))
 
 
-REGISTRY.register(np.iscomplexobj)(partial(_is_complex, True))
-REGISTRY.register(np.isrealobj)(partial(_is_complex, False))
-
-
-@REGISTRY.register(np.result_type, np.promote_types)
-def _result_type(site: Site, first: Operand, /, *rest: Operand) -> Operand:
-    numbers = [
-        dtype_of(x, BOOL)
-        if isinstance(x.type, Static)
-        else numpy_type(x)
-        if isinstance(x.type, Array)
-        else number_of(x)
-        for x in (first, *rest)
-    ]
-    common = common_type(site, [x for x in numbers if not x.python] or numbers)
-    for number in sorted(numbers, key=lambda number: number.kind not in INEXACT):
+def _promoted(site: Site, types: Sequence[Number]) -> Operand:
+    """Python's numbers count only by their kinds, unless there is nothing else."""
+    common = common_type(site, [x for x in types if not x.python] or types)
+    for number in sorted(types, key=lambda number: number.kind not in INEXACT):
         common = site.arithmetic.promote(common, number)
     return Operand(Static(np.dtype(common.name)))
 
 
-@REGISTRY.register(np.issubdtype)
+def _type_named_by(site: Site, x: Operand) -> Number:
+    """The type that a dtype, a class or None stands for, or that a number or an array's elements have."""
+    if isinstance(x.type, Static):
+        return dtype_of(x, FLOAT64)
+    x = site.present(x)
+    return numpy_type(x) if isinstance(x.type, Array) else number_of(x)
+
+
+@REGISTRY.register(np.result_type, takes_none=True)
+def _result_type(site: Site, first: Operand, /, *rest: Operand) -> Operand:
+    if not rest and isinstance(first.type, Constant):  # by itself, a large int counts by its value
+        return Operand(Static(np.result_type(first.type.number.scalar_class(first.type.value))))
+    return _promoted(site, [_type_named_by(site, x) for x in (first, *rest)])
+
+
+@REGISTRY.register(np.promote_types)
+def _promote_types(site: Site, type1: Operand, type2: Operand, /) -> Operand:
+    given = type1, type2
+    types = [_type_named_by(site, x) for x in given]
+    if any(number.python for number in types) or any(isinstance(x.type, Array) for x in given):
+        site.fail(_NO_DTYPE)
+    return _promoted(site, types)
+
+
+@REGISTRY.register(np.issubdtype, takes_none=True)
 def _issubdtype(site: Site, arg1: Operand, arg2: Operand) -> Operand:
     if not (isinstance(arg1.type, Static) and isinstance(arg2.type, Static)):
         raise Refusal("It takes dtypes or classes.")
