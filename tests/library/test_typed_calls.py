@@ -1,13 +1,15 @@
 """NumPy's long tail, and arrays from outside of the function, against NumPy."""
 
+import random
 import sys
 import warnings
 
 import numpy as np
 import pytest
-from frontend.oracle import agree, define, formula, needs_numpy_2
+from frontend.oracle import agree, define, formula, needs_numpy_2, outcome
 
 import hussar
+from hussar.library.typed_calls.functions import typed_functions
 
 
 def arguments(n=5):
@@ -82,6 +84,7 @@ def test_no_warning_is_issued_and_the_filters_are_left_alone():
         ("x.tofile(path)", "not supported"),
         ("np.seterr('raise')", "not supported"),
         ("np.apply_along_axis(touch, 0, x)", "Only NumPy's own functions"),
+        ("np.diff(list(x), 0, prepend=1)", "not supported"),
         ("np.linalg.pinv(x)", "raises LinAlgError"),
     ],
 )
@@ -126,3 +129,76 @@ def test_an_outer_array_is_live():
     table.resize(3, refcheck=False)
     with pytest.raises(TypeError, match="`table` is no longer"):
         f(0)
+
+
+def facts(result, *arguments):
+    """All that a program can see of the arrays in a result."""
+    if isinstance(result, tuple | list):
+        return type(result), [facts(item, *arguments) for item in result]
+    if not isinstance(result, np.ndarray):
+        return repr(result)
+    flags = result.flags
+    aliases = [(result is x, np.shares_memory(result, x)) for x in arguments]
+    return repr(result), flags.c_contiguous, flags.f_contiguous, flags.writeable, aliases
+
+
+def read_only(array):
+    array.flags.writeable = False
+    return array
+
+
+@pytest.mark.parametrize(
+    "text, make",
+    [
+        ("np.linalg.matrix_power(m, n)", lambda m: m.T),
+        ("np.linalg.matrix_power(m, n)", read_only),
+        ("np.delete(m, np.arange(n), axis=1), np.fft.fft(m, axis=n % 2)", np.copy),
+        ("np.pad(m, n, mode='edge'), np.nan_to_num(m, n > 0, 0.0, 1.0)", lambda m: m.T[::-1]),
+        ("np.polyder(m, n), np.trim_zeros(m)", lambda m: read_only(m[:, 0])),
+        ("np.dsplit(m[None], n + 1), np.array_split(m, np.arange(n), n % 2)", read_only),
+    ],
+)
+def test_a_result_keeps_its_order_and_what_it_shares(text, make):
+    f = formula(text, "m, n")
+    compiled = hussar.jit(f)
+    for n in range(4):
+        m = make(arguments(12)[1])
+        assert facts(compiled(m, n), m) == facts(f(m, n), m)
+
+
+def test_an_inferred_type_converts_nothing():
+    f = hussar.jit(formula("random.vonmisesvariate(np.float64(1), kappa)", "kappa", random=random))
+    assert type(f(1.0)) is np.float64
+    with pytest.raises(ValueError, match=r"returned float, where compiled code expects np\.float64"):
+        f(0.0)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "g.choice(3, p=[0.2, 0.3, 0.5]), g.choice(5, p=(x, x, 0.25, x, 0.0))",
+        "np.random.choice(3, p=[x, 0.7 - x, 0.3]), g.multinomial(n, [x, x, 0.5]), g.choice(n, p=[1 / n] * n)",
+        "g.choice(1000, 10, replace=False), g.choice(n, 10, replace=False), g.hypergeometric(100, 200, 10)",
+        "random.randrange(10, 1000, 5), np.random.randint(10, 100, dtype=np.uint8), g.uniform(5.0, x + 9, 100)",
+        "g.triangular(x, 5.0, x + 9), g.multivariate_normal([0, 0], ((1, x), (x, 1)), method='cholesky')",
+        "g.permutation([[1, 2], [3, n]]), g.choice([[1, 2], [3, n]]), g.choice((x, 2)), g.zipf(np.full(2, 3.0))",
+    ],
+)
+def test_constants_and_lists_do_not_defeat_the_trial(text):
+    f, results = formula(text, "g, x, n", random=random), []
+    for function in (f, hussar.jit(f)):
+        random.seed(1)
+        np.random.seed(1)
+        results.append(repr(function(np.random.default_rng(1), 0.25, 20)))
+    assert results[0] == results[1]
+
+
+@pytest.mark.everywhere
+def test_no_typed_function_changes_a_list():
+    """A typed call passes a copy of a list, so the change would be lost."""
+    for name, function in typed_functions().items():
+        for rest in [(), (1,), ([1, 0],), (0, 1), ([1], [0])]:
+            for items in ([2, 1], [[2, 0], [1, 1]]):
+                before = repr(items)
+                outcome(function, items, *rest)
+                assert repr(items) == before, name

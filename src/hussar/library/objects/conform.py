@@ -34,7 +34,8 @@ class Misfit(Exception):
 class Conformer(NamedTuple):
     """Gives an equal object that has the form, or raises.
 
-    A number or an array may be widened, unless the type is `exact`: then it was inferred, and depends on values.
+    If the type was declared, a number may be widened, and an array copied. If it was inferred it is `exact`, and
+    nothing is converted that a program could tell from the original.
     """
 
     name: str
@@ -77,10 +78,10 @@ def _instance(conformer: Conformer, value: object, type: Instance) -> object:
 
 
 def _number(conformer: Conformer, value: Any, type: Number) -> object:
-    found = typeof(value[()] if isinstance(value, np.ndarray) else value)
+    found = typeof(value[()] if isinstance(value, np.ndarray) and not conformer.exact else value)
     if not isinstance(found, Number):
         raise Misfit
-    _demand(found.name == type.name if conformer.exact else _RANKS[found.kind] <= _RANKS[type.kind])
+    _demand(found is type if conformer.exact else _RANKS[found.kind] <= _RANKS[type.kind])
     if type.kind in ("int", "uint") and not type.lowest <= int(value) <= type.highest:
         raise OverflowError(f"{conformer.name} returned {value}, which does not fit in {type.name}")
     return type.scalar_class(value)
@@ -89,7 +90,10 @@ def _number(conformer: Conformer, value: Any, type: Number) -> object:
 def _array(conformer: Conformer, value: Any, type: Array) -> object:
     _demand(isinstance(value, np.ndarray) and value.ndim == type.ndim and max(value.shape, default=0) < MAX_DIMENSION)
     dtype = np.dtype(type.element.name)
-    _demand(np.can_cast(value.dtype, dtype, "equiv" if conformer.exact else "safe"))
+    _demand(np.can_cast(value.dtype, dtype, "no" if conformer.exact else "safe"))
+    if conformer.exact:
+        _demand(type.layout == "A" or value.flags[type.layout])
+        _demand(not type.writable or value.flags.writeable)
     array = np.asarray(value, dtype, "C" if type.layout == "C" else "F" if type.layout == "F" else "K")
     typeof(value if value.dtype.isnative else array)  # refuses a subclass that is more than data
     array = array if array.dtype.__class__ is dtype.__class__ else array.view(dtype)
