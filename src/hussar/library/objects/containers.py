@@ -13,13 +13,13 @@ from typing import Any
 from hussar.frontend.emitting.emitter import SHARED
 from hussar.frontend.emitting.objects import ObjectBuilder
 from hussar.frontend.model.forms import Form
-from hussar.frontend.model.types import Container, DictOf, ListOf, SetOf, TupleOf, Type, parts
+from hussar.frontend.model.types import NONE, Container, DictOf, ListOf, SetOf, TupleOf, Type, parts
 from hussar.ir import ops
 from hussar.ir.function import Block, Value
 from hussar.ir.types import I64
 from hussar.library import layout
 from hussar.library.collections.slots import pattern_of, slot_size
-from hussar.library.collections.tables import entry_type
+from hussar.library.collections.tables import entry_type, has_key
 from hussar.library.objects.box import BOXERS, Boxer
 from hussar.library.objects.unbox import UNBOXERS, Unboxer
 from hussar.library.routines.blocks import LENGTH, OBJECT, SLOTS
@@ -43,6 +43,15 @@ def _each_slot(b: ObjectBuilder, block: Value, slot: Type, state: State, body: C
     return b.count(length, state, lambda k, state: body(k, b.offset(slots, [k], [b.word(slot_size(slot))]), *state))
 
 
+def _is_in_use(b: ObjectBuilder, type: Container, slot: Value) -> Value:
+    return b.all_of([]) if isinstance(type, ListOf) else has_key(b, type, b.field(slot, 0))
+
+
+def _refill_set(b: ObjectBuilder, target: Value, block: Value, keys: Value, type: SetOf, is_shared: bool) -> Value:
+    size = slot_size(entry_type(type) or NONE)
+    return b.invoke(f"{SHARED}set_objects.refill", target, block, keys, size, int(is_shared))
+
+
 def _contents(boxer: Boxer, block: Value, type: Container) -> Value:
     """A new Python list of the items, or of a dict's pairs. NULL on failure."""
     b, (slot, item, skipped) = boxer.b, _layout(type)
@@ -62,7 +71,7 @@ def _contents(boxer: Boxer, block: Value, type: Container) -> Value:
         b.proceed_if(b.op(ops.EQ, b.op(ops.AND, status, 1), 0), failed)
 
     def visit(k: Value, address: Value) -> State:
-        b.when(b.op(ops.LE, 0, b.field(address, 0)) if skipped else b.all_of([]), lambda: append(address))
+        b.when(_is_in_use(b, type, address), lambda: append(address))
         return ()
 
     if slot:
@@ -74,15 +83,26 @@ def _contents(boxer: Boxer, block: Value, type: Container) -> Value:
     return b.place(done)[0]
 
 
+def _new_set(boxer: Boxer, block: Value, type: SetOf) -> Value:
+    b, done = boxer.b, Block(I64)
+    made = b.invoke("PySet_New", 0)
+    b.proceed_if(b.op(ops.NE, made, 0), done, 0)
+    filled = _refill_set(b, made, block, _contents(boxer, block, type), type, is_shared=False)
+    b.proceed_if(b.op(ops.EQ, filled, 0), done, made)
+    b.perform("Py_DecRef", made)
+    b.jump(done, 0)
+    return b.place(done)[0]
+
+
 def _box(boxer: Boxer, type: Container) -> Value:
     b, done = boxer.b, Block(I64)
     block = b.op(ops.AND, next(boxer.values), -2)
     if boxer.final:
         b.proceed_if(b.op(ops.EQ, existing := b.field(block, OBJECT), 0), known := Block())
-    made = _contents(boxer, block, type)
-    if not isinstance(type, ListOf):
+    made = _new_set(boxer, block, type) if isinstance(type, SetOf) else _contents(boxer, block, type)
+    if isinstance(type, DictOf):
         b.proceed_if(b.op(ops.NE, made, 0), done, 0)
-        items, made = made, b.invoke("PyObject_CallOneArg", b.address_of(CLASSES[type.__class__]), made)
+        items, made = made, b.invoke("PyObject_CallOneArg", b.address_of(dict), made)
         b.perform("Py_DecRef", items)
     if boxer.final:
         b.perform("Py_IncRef", made)
@@ -140,14 +160,23 @@ class Reflection:
         (record,) = b.place(test)
         b.proceed_if(b.op(ops.NE, record, 0), after)
         earlier = b.field(record, EARLIER)
-        b.proceed_if(b.op(ops.NE, b.invoke(f"{SHARED}reflection.has_changed", record), 0), test, earlier)
+        b.proceed_if(b.op(ops.NE, b.invoke(f"{SHARED}reflection.{type.name}_has_changed", record), 0), test, earlier)
         block = b.field(record, BLOCK)
         contents = _contents(Boxer(b, iter(()), final=True), block, type)
-        methods = [b.address_of(method) for method in (cls.clear, cls.extend if cls is list else cls.update)]
-        refilled = b.invoke(f"{SHARED}reflection.refill", b.field(block, OBJECT), contents, *methods)
+        if isinstance(type, SetOf):
+            refilled = _refill_set(b, b.field(block, OBJECT), block, contents, type, is_shared=True)
+        else:
+            methods = [b.address_of(method) for method in (cls.clear, cls.extend if cls is list else cls.update)]
+            refilled = b.invoke(f"{SHARED}reflection.refill", b.field(block, OBJECT), contents, *methods)
         b.proceed_if(b.op(ops.NE, refilled, 0), failed)
         b.jump(test, earlier)
         b.place(after)
+
+
+def _slots_of_set(b: ObjectBuilder, boxed: Value) -> Value:
+    from hussar.library.objects.set_layout import SET_MASK
+
+    return b.op(ops.ADD, b.field(boxed, SET_MASK), 1)
 
 
 def _unbox(unboxer: Unboxer, boxed: Value, type: Container, form: Form) -> list[Value]:
@@ -157,22 +186,33 @@ def _unbox(unboxer: Unboxer, boxed: Value, type: Container, form: Form) -> list[
     if not (form.items and unboxer.within_container):
         b.proceed_if(b.op(ops.NE if form.items else ops.EQ, length, 0), unboxer.mismatch)
     snapshot = b.invoke("PyDict_Items" if isinstance(type, DictOf) else "PySequence_List", boxed)
-    sizes = [slot_size(slot), pattern_of(slot)] if slot else [8, 0]
+    b.proceed_if(b.op(ops.NE, snapshot, 0), reflection.failed)
+    is_hashed = isinstance(type, SetOf) and slot is not None
+    length = _slots_of_set(b, boxed) if is_hashed else b.field(snapshot, layout.TUPLE_SIZE)
+    size, pattern = (slot_size(slot), pattern_of(slot)) if slot else (8, 0)
     places = [reflection.arena, reflection.memo, reflection.chain(type)]
-    record = b.invoke(f"{SHARED}reflection.enter", *places, boxed, snapshot, *sizes)
+    record = b.invoke(f"{SHARED}reflection.enter", *places, boxed, snapshot, length, size, pattern)
     b.proceed_if(b.op(ops.NE, record, 0), reflection.failed)
     block, items = b.field(record, BLOCK), b.field(record, SNAPSHOT)
 
-    def fill(k: Value, address: Value) -> State:
-        boxed_item = b.field(b.offset(b.field(items, layout.LIST_ITEMS), [k], [b.word(8)]), 0)
+    def store(address: Value, taken: Value) -> list[Value]:
+        boxed_item = b.field(b.offset(b.field(items, layout.LIST_ITEMS), [taken], [b.word(8)]), 0)
         words = unboxer._replace(within_container=True).parts(boxed_item, form.items[0])
         for n, word in enumerate(words):
             Element("", word.type).store(b, b.at(address, skipped + 8 * n), word, ELEMENTS)
-        return ()
+        return [b.op(ops.ADD, taken, 1)]
+
+    def fill(k: Value, address: Value, taken: Value) -> State:
+        if is_hashed:
+            return b.either(_is_in_use(b, type, address), lambda: store(address, taken), lambda: [taken])
+        return store(address, taken)
 
     def fill_all() -> None:
+        if is_hashed:
+            marked = b.invoke(f"{SHARED}set_objects.read_marks", block, boxed, items, size)
+            b.proceed_if(b.op(ops.NE, marked, 0), reflection.failed)
         if slot and form.items:
-            _each_slot(b, block, slot, (), fill)
+            _each_slot(b, block, slot, [b.word(0)], fill)
         b.perform(f"{SHARED}reflection.remember", record)
 
     b.when(b.op(ops.NE, items, 0), fill_all)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from itertools import islice
 
@@ -11,19 +12,30 @@ from hussar.frontend.model.types import Bytes, Str
 from hussar.ir import ops
 from hussar.ir.function import Block, Value
 from hussar.ir.types import I32, I64
+from hussar.library import layout
 from hussar.library.objects.box import BOXERS, Boxer
 from hussar.library.objects.unbox import UNBOXERS, Unboxer
+from hussar.library.routines.blocks import OBJECT
+
+
+def _itself_or(boxer: Boxer, cls: type, length: Value, owner: Value, new: Callable[[], Value]) -> Value:
+    """The object that it is the whole of, or else a new one. A block that has adopted an object stands for it."""
+    b, copy, done = boxer.b, Block(), Block(I64)
+    is_block = b.op(ops.NE, b.op(ops.AND, owner, 1), 0)
+    (whole,) = b.either(is_block, lambda: [b.field(owner, OBJECT - 1)], lambda: [owner])
+    b.proceed_if(b.op(ops.NE, whole, 0), copy)
+    b.proceed_if(b.op(ops.EQ, b.field(whole, layout.TYPE), b.address_of(cls)), copy)
+    b.proceed_if(b.op(ops.EQ, b.field(whole, text.LENGTH), length), copy)
+    b.jump(done, boxer.new_reference(whole))
+    b.place(copy)
+    b.jump(done, new())
+    return b.place(done)[0]
 
 
 def _box(boxer: Boxer, type: Str) -> Value:
     b, (data, length, shift, owner) = boxer.b, islice(boxer.values, type.words)
-    copy, done = Block(), Block(I64)
-    b.proceed_if(b.op(ops.EQ, b.op(ops.AND, owner, 1), 0), copy)
-    b.proceed_if(b.op(ops.EQ, b.field(owner, text.LENGTH), length), copy)
-    b.jump(done, boxer.new_reference(owner))
-    b.place(copy)
-    b.jump(done, b.invoke("PyUnicode_FromKindAndData", b.op(ops.SHL, b.word(1), shift), data, length))
-    return b.place(done)[0]
+    size = b.op(ops.SHL, b.word(1), shift)
+    return _itself_or(boxer, str, length, owner, lambda: b.invoke("PyUnicode_FromKindAndData", size, data, length))
 
 
 def _unbox(unboxer: Unboxer, boxed: Value, type: Str, form: Form) -> list[Value]:
@@ -37,8 +49,8 @@ def _unbox(unboxer: Unboxer, boxed: Value, type: Str, form: Form) -> list[Value]
 
 
 def _box_bytes(boxer: Boxer, type: Bytes) -> Value:
-    data, length, _, _ = islice(boxer.values, type.words)
-    return boxer.b.invoke("PyBytes_FromStringAndSize", data, length)
+    b, (data, length, _, owner) = boxer.b, islice(boxer.values, type.words)
+    return _itself_or(boxer, bytes, length, owner, lambda: b.invoke("PyBytes_FromStringAndSize", data, length))
 
 
 def _unbox_bytes(unboxer: Unboxer, boxed: Value, type: Bytes, form: Form) -> list[Value]:

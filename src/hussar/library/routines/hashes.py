@@ -20,6 +20,8 @@ def _signed(residue: Any, negative: Any) -> int:
 
 
 def of_integer(x: Any) -> int:
+    if 0 <= x < _PRIME:
+        return int(x)
     return _signed(magnitude(x) % _PRIME, x < 0)
 
 

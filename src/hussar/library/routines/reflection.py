@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from hussar.frontend.emitting.emitter import COUNT
-from hussar.library.layout import TUPLE_SIZE
-from hussar.library.routines.blocks import LENGTH, LIVE, MASK, OBJECT, SLOTS
+from hussar.library.routines.blocks import LENGTH, LIVE, OBJECT, SLOTS
 from hussar.library.routines.primitives import call_c, peek, poke
+from hussar.library.routines.set_tables import FINGER
 
 # A record's words. The copy of the slots follows them. SNAPSHOT is a list of the items, until they have been taken.
-EARLIER, BLOCK, SNAPSHOT, CHAIN, OLD_LENGTH, BYTES, COPY = range(0, 56, 8)
+EARLIER, BLOCK, SNAPSHOT, CHAIN, OLD_LENGTH, OLD_FINGER, BYTES, COPY = range(0, 64, 8)
 
 
 def _holding(arena: Any, size: Any, held: Any) -> Any:
@@ -24,9 +24,10 @@ def _holding(arena: Any, size: Any, held: Any) -> Any:
     return block
 
 
-def enter(arena: Any, memo: Any, chain: Any, container: Any, snapshot: Any, size: Any, pattern: Any) -> Any:
-    """The container's record, or 0 with an exception set. A new one has a block whose slots are zeros."""
-    length = peek(snapshot + TUPLE_SIZE) if snapshot else 0
+def enter(
+    arena: Any, memo: Any, chain: Any, container: Any, snapshot: Any, length: Any, size: Any, pattern: Any
+) -> Any:
+    """The container's record, or 0 with an exception set. A new one has a block of that many zeroed slots."""
     record = _holding(arena, COPY + length * size, snapshot)
     if record and not peek(memo) and (holder := _holding(arena, 0, call_c("PyDict_New"))):
         poke(memo, peek(holder + OBJECT))
@@ -64,24 +65,35 @@ def enter(arena: Any, memo: Any, chain: Any, container: Any, snapshot: Any, size
 
 def remember(record: Any) -> Any:
     poke(record + SNAPSHOT, 0)
+    poke(record + OLD_FINGER, peek(peek(record + BLOCK) + FINGER))
     return call_c("memcpy", record + COPY, peek(peek(record + BLOCK) + SLOTS) - 1, peek(record + BYTES))
 
 
-def has_changed(record: Any) -> Any:
-    """A table whose hashes were worked out counts as changed only if something else has."""
+def _differs(record: Any, skipped: int) -> bool:
+    """Whether the slots differ from their copy, but for the first bytes of each."""
     block = peek(record + BLOCK)
     if peek(block + LENGTH) != peek(record + OLD_LENGTH):
-        return 1
+        return True
     slots, length = peek(block + SLOTS) - 1, peek(block + LENGTH) >> 3
     size = peek(record + BYTES) // max(length, 1)
-    skipped = 8 if peek(block + MASK) else 0
-    if skipped and peek(block + LIVE) != length:
-        return 1
     for start in range(0, length * size, max(size, 8)):
         for offset in range(start + skipped, start + size, 8):
             if peek(slots + offset) != peek(record + COPY + offset):
-                return 1
-    return 0
+                return True
+    return False
+
+
+def list_has_changed(record: Any) -> Any:
+    return int(_differs(record, 0))
+
+
+def dict_has_changed(record: Any) -> Any:
+    """Working out the hashes is no change."""
+    return int(peek(peek(record + BLOCK) + LIVE) != peek(record + OLD_LENGTH) >> 3 or _differs(record, 8))
+
+
+def set_has_changed(record: Any) -> Any:
+    return int(peek(peek(record + BLOCK) + FINGER) != peek(record + OLD_FINGER) or _differs(record, 0))
 
 
 def refill(container: Any, contents: Any, clear: Any, extend: Any) -> Any:

@@ -18,6 +18,7 @@ from hussar.library.text.characters import (
     narrow,
     set_code,
     shift,
+    text_hash,
     view,
 )
 from hussar.systems import host_system
@@ -25,6 +26,7 @@ from hussar.systems import host_system
 _LATIN = "".join(map(chr, range(256)))
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _HAS_MEMMEM = host_system().has_memmem
+_LONG = 48
 _SHORT = 12  # characters, up to which a loop beats a call of the C library
 
 
@@ -39,6 +41,8 @@ def equal(x: str, y: str) -> bool:
     if len(x) != len(y):
         return False
     if len(x) > _SHORT and shift(x) == shift(y):
+        if address(x, 0) == address(y, 0):
+            return True
         return bool(call_c("memcmp", address(x, 0), address(y, 0), len(x) << shift(x)) & 0xFFFFFFFF == 0)
     return _occurs_at(x, 0, y)
 
@@ -51,7 +55,10 @@ def order(x: str, y: str) -> int:
     return len(x) - len(y)
 
 
-def hashed(text: str) -> int:
+def hashed(text: str) -> Any:
+    """A hash for dicts. Python's own is quicker for a long string, and may be cached."""
+    if len(text) > _LONG:
+        return text_hash(text)
     state = _MIXER
     for k in range(len(text)):
         state = (state ^ magnitude(code_at(text, k))) * _MIXER

@@ -1,4 +1,4 @@
-"""The index of a dict or a set, as `hussar.library.collections.tables` lays it out. This part needs no types."""
+"""The index of a dict, as `hussar.library.collections.tables` lays it out. This part needs no types."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Any
 from hussar.library.routines.blocks import FILLED, INDEX, LENGTH, LIVE, MASK, PATTERN, SLOTS
 from hussar.library.routines.primitives import call_c, peek, peek_int, poke, poke_int
 
-_MOST = 1 << 30  # entries, so that their numbers fit in 32 bits
+_MOST = 1 << 29  # entries, so that their numbers fit in 31 bits
 
 
 def rebuild(arena: Any, table: Any, size: Any) -> Any:
@@ -35,5 +35,5 @@ def rebuild(arena: Any, table: Any, size: Any) -> Any:
     poke(table + INDEX, index + 1)
     poke(table + MASK, places - 1)
     poke(table + LENGTH, kept << 3)
-    poke(table + FILLED, kept)
+    poke(table + FILLED, peek(table + FILLED) & -(1 << 32) | kept)
     return index

@@ -4,17 +4,18 @@ A character is read as the four bytes that end with it, so no read depends on th
 header before it, which makes that safe. A string may be wider than its characters need.
 
 A block of text starts with the address up to which it is in use. No string reaches past that, so one that ends there
-can be extended in place, whoever else refers to the block.
+can be extended in place, whoever else refers to the block. The block's next word caches the hash of all that is in use,
+or is -1.
 """
 
 from __future__ import annotations
 
 from functools import partial
 
-from hussar.frontend.emitting.emitter import HOME, WORDS, Emitter
+from hussar.frontend.emitting.emitter import HOME, OUT_OF_MEMORY, WORDS, Emitter
 from hussar.frontend.emitting.objects import byte_order
 from hussar.frontend.model.text import Text, constant_text
-from hussar.frontend.model.types import BOOL, INT, INT64, MAX_DIMENSION, NONE, STR, Static, is_text
+from hussar.frontend.model.types import BOOL, BYTES, INT, INT64, MAX_DIMENSION, NONE, STR, Static, is_text
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, Role, constant
@@ -26,7 +27,7 @@ from hussar.library.routines.primitives import primitive
 from hussar.tensor.builder import known
 
 _TEXT = Access("text")
-_MARK = 8  # bytes of a block before its characters
+USED_TO, CACHED_HASH, CHARACTERS = 0, 8, 16  # within a block of text
 
 
 def literal(x: Operand) -> str | None:
@@ -40,6 +41,13 @@ def as_text(site: Site, x: Operand) -> Operand:
         raise Refusal("A string is needed here.")
     given = literal(x)
     return x if given is None else site.compute(STR, lambda e: constant_text(e, given))
+
+
+def any_text(site: Site, x: Operand) -> Operand:
+    """A string, or bytes as the string of their codes, which must not reach Python."""
+    if isinstance(x.type, Static) and isinstance(x.type.value, bytes):
+        x = Operand(Static(x.type.value.decode("latin-1")))
+    return narrow(site, x) if x.type == BYTES else as_text(site, x)  # type: ignore[no-any-return]
 
 
 def length(site: Site, text: Operand, /) -> Operand:
@@ -103,15 +111,20 @@ def view(site: Site, text: Operand, start: Operand, count: Operand) -> Operand:
     return site.compute(STR, lambda e, s, start, count: (_address(e, s, start), count, *s[2:]), text, start, count)
 
 
+def _mark_used(e: Emitter, block: Value, end: Value) -> None:
+    e.store(block, end, _TEXT)
+    e.store(e.at(block, CACHED_HASH), e.word(-1), _TEXT)
+
+
 @primitive
 def blank(site: Site, count: Operand, shift: Operand, spare: Operand | None = None) -> Operand:
     """A string of that length and width, to be filled. It has room to grow by `spare` characters."""
 
     def emit(e: Emitter, count: Value, shift: Value, spare: Value) -> Text:
-        room = e.fold(ops.ADD_SAT, e.fold(ops.ADD_SAT, count, spare), _MARK)
+        room = e.fold(ops.ADD_SAT, e.fold(ops.ADD_SAT, count, spare), CHARACTERS)
         block, owner = e.allocate([e.fold(ops.SHL, e.fold(ops.SMIN, room, 1 << 60), shift)], 1)
-        text = e.at(block, _MARK), count, shift, owner
-        e.store(block, _address(e, text, count), _TEXT)
+        text = e.at(block, CHARACTERS), count, shift, owner
+        _mark_used(e, block, _address(e, text, count))
         return text
 
     return site.compute(STR, emit, count, shift, spare or constant(0), role=Role.KEEPS)
@@ -131,11 +144,29 @@ def claim(site: Site, text: Operand, count: Operand) -> Operand:
         e.proceed_if(e.fold(ops.EQ, e.load(I64, block, _TEXT), end), done, 0)
         capacity = e.load(I64, e.at(block, CAPACITY), WORDS)
         e.proceed_if(e.fold(ops.ULE, e.fold(ops.SUB, further, block), capacity), done, 0)
-        e.store(block, further, _TEXT)
+        _mark_used(e, block, further)
         e.jump(done, 1)
         return e.place(done)[0]
 
     return site.compute(BOOL, emit, text, count)
+
+
+@primitive
+def from_words(site: Site, data: Operand, count: Operand, shift: Operand) -> Operand:
+    """A string of characters that something else keeps alive."""
+    return site.compute(STR, lambda e, *words: (*words, e.word(0)), data, count, shift)
+
+
+@primitive
+def text_hash(site: Site, text: Operand) -> Operand:
+    """What `hash` gives in this process."""
+
+    def emit(e: Emitter, s: Text) -> Value:
+        code = e.call_shared("texts.python_hash", e.arena or e.word(0), *s)
+        e.require(e.binary(ops.NE, code, -1), OUT_OF_MEMORY, s[1])
+        return code
+
+    return site.compute(INT, emit, text)
 
 
 @primitive

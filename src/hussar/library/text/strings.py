@@ -39,7 +39,7 @@ from hussar.library.collections.lists import by_routine, is_slice, span
 from hussar.library.objects.calls import call_python
 from hussar.library.routines import strings
 from hussar.library.subscripts import as_index
-from hussar.library.text.characters import as_text, code_at, length, literal, read, view
+from hussar.library.text.characters import as_text, code_at, length, literal, read, text_hash, view
 
 _OUT_OF_RANGE = Reason(IndexError, ("string index {0} is out of range for length {1}",), (INT, INT))
 _NO_CHARACTER = Reason(TypeError, ("ord() expected a character, but string of length {0} found",), (INT,))
@@ -147,7 +147,7 @@ def _contains(site: Site, text: Operand, part: Operand, /) -> Operand:
 
 @_on_strings(hash)
 def _hash(site: Site, text: Operand, /) -> Operand:
-    return site.call_library(strings.hashed, as_text(site, text))
+    return text_hash(site, as_text(site, text))  # type: ignore[no-any-return]
 
 
 @_on_strings(operator.add)
