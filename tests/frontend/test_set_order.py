@@ -26,7 +26,7 @@ class Colour(enum.Enum):
 
 Point = namedtuple("Point", "x y")
 
-SIMPLE = ["s.add(keys[0])", "s.discard(keys[0])", "s.update(keys)", "s and s.add(s.pop())", "s and s.pop()", "s |= t"]
+SIMPLE = ["s.add(keys[0])", "s.discard(keys[0])", "s.update(keys)", "if s: s.add(s.pop())", "if s: s.pop()", "s |= t"]
 OPERATIONS = [
     *SIMPLE,
     *[f"s = s {sign} t" for sign in "|&-^"],
@@ -111,7 +111,9 @@ KEYS = {
 }
 
 
-@pytest.mark.parametrize("kind", [pytest.param(k, marks=pytest.mark.everywhere) if n > 1 else k for n, k in enumerate(KEYS)])
+@pytest.mark.parametrize(
+    "kind", [pytest.param(k, marks=pytest.mark.everywhere) if n > 1 else k for n, k in enumerate(KEYS)]
+)
 def test_kinds_of_keys(kind):
     compare(SIMPLE, KEYS[kind], 40)
 
@@ -142,7 +144,7 @@ def test_which_of_two_equal_keys_is_kept():
 
 
 def test_keys_of_two_types():
-    agree("s = set(range(n))\ns.intersection_update(np.arange(30)[::-9])\nreturn [int(k) for k in s], s - {2.0}", 3, 40)
+    agree("s = set(range(n))\ns.intersection_update(np.arange(30)[::-9])\nreturn [int(k) for k in s - {2.0}]", 3, 40)
     agree("return set(range(n)).intersection(np.arange(3)), {n} & {'a'}, {n}.isdisjoint({n / 1})", 2)
 
 

@@ -25,6 +25,7 @@ from hussar.library.routines import lists, sequences
 from hussar.library.subscripts import as_index
 from hussar.tensor.views import slice_axis
 
+_NO_SUCH_PLACE = Reason(IndexError, ("list assignment index out of range",))
 _ZERO_STEP = Reason(ValueError, ("slice step cannot be zero",))
 
 
@@ -100,16 +101,30 @@ def _get(site: Site, items: Operand, index: Operand, /) -> Operand:
 
 
 def _place(site: Site, items: Operand, index: Operand) -> Operand:
-    return site.compute(INT, slots.checked, as_index(site, site.present(index)), slots.length(site, items))
+    bounds = as_index(site, site.present(index)), slots.length(site, items)
+    return site.compute(INT, lambda e, k, length: e.checked(ops.INDEX, k, length, _NO_SUCH_PLACE), *bounds)
+
+
+def _slices_before_reading() -> bool:
+    """Whether CPython works out a slice's bounds before it reads the iterable to assign, as it did until 3.12."""
+    sample = [0]
+    sample[1:] = map(sample.append, [0])  # type: ignore[arg-type]
+    return len(sample) == 3
+
+
+def _set_slice(site: Site, items: Operand, index: Operand, value: Operand) -> Operand:
+    length = slots.length(site, items)
+    others = as_new_list(site, site.present(value))
+    if item := slots.item_type(others):
+        slots.admit(site, items, Operand(item))
+    length = length if _slices_before_reading() else slots.length(site, items)
+    return site.call_library(lists.replace, items, *span(site, length, index), others)
 
 
 @_on_lists(operator.setitem)
 def _set(site: Site, items: Operand, index: Operand, value: Operand, /) -> Operand:
     if is_slice(index):
-        others = as_new_list(site, site.present(value))
-        if item := slots.item_type(others):
-            slots.admit(site, items, Operand(item))
-        return site.call_library(lists.replace, items, *span(site, slots.length(site, items), index), others)
+        return _set_slice(site, items, index, value)
     slots.admit(site, items, value)
     at, item, source = _place(site, items, index), slots.item_type(items) or NONE, value.type
     value = site.compute(item, lambda e, x: coerce(e, x, source, item), value)  # which may raise
@@ -127,14 +142,7 @@ def _delete(site: Site, items: Operand, index: Operand, /) -> Operand:
 
 @_on_lists(".append()")
 def _append(site: Site, items: Operand, item: Operand, /) -> Operand:
-    """Written out here, as a constant would not stay one in a routine."""
-    slots.admit(site, items, item)
-    length = slots.length(site, items)
-    longer = site.compute(INT, lambda e, length: e.binary(ops.ADD, length, 1), length)
-    slots.reserve(site, items, longer)
-    slots.put(site, items, length, item)
-    slots.set_length(site, items, longer)
-    return Operand(NONE)
+    return slots.append(site, items, item)
 
 
 @_on_lists(".extend()")
@@ -195,11 +203,18 @@ def _in_tuple(routine: Callable[..., Any], site: Site, items: Operand, /, *opera
     return by_routine(routine)(site, items, *operands)
 
 
+def _sorting(name: str, site: Site, items: Operand, /, **options: Operand) -> Operand:
+    from hussar.library.routines import list_sorting
+
+    return by_routine(getattr(list_sorting, name))(site, site.present(items), **options)
+
+
 REGISTRY.register(".index()")(partial(_in_tuple, lists.index))
 REGISTRY.register(".count()")(partial(_in_tuple, lists.occurrences))
 for _relation in (operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge):
     _on_lists(_relation)(partial(_compare, _relation))
-for _name in ("insert", "pop", "clear", "index", "remove", "reverse", "sort", "copy"):
+for _name in ("insert", "pop", "clear", "index", "remove", "reverse", "copy"):
     _on_lists(f".{_name}()")(by_routine(getattr(lists, _name)))
 _on_lists(".count()")(by_routine(lists.occurrences))
-REGISTRY.register(sorted)(by_routine(lists.in_order))
+_on_lists(".sort()")(partial(_sorting, "sort"))
+REGISTRY.register(sorted, takes_none=True)(partial(_sorting, "in_order"))

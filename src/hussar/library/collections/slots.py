@@ -3,21 +3,29 @@
 A list is a block that starts with three words: its length, its capacity, and the owner of the block of its slots. A
 slot has a word for each part of an item. If items hold references, each slot's are counted, an empty slot is zeros, and
 the block has a pattern that says which words they are.
+
+A string that is stored in a slot is copied if it is a small part of a large one, which it would keep alive. The pieces
+of a split are not, as together they use the whole. Their list is marked, and copies them when it first loses an item.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from hussar.frontend.emitting.conversion import coerce
 from hussar.frontend.emitting.emitter import OUT_OF_MEMORY, Emitter, Held, owners_in, take_apart
 from hussar.frontend.errors import CompileError
 from hussar.frontend.model.types import (
+    INEXACT,
     INT,
     NONE,
+    Compound,
     Container,
     ListOf,
+    Number,
+    OptionalOf,
+    Str,
     TupleOf,
     Type,
     holds_references,
@@ -31,16 +39,16 @@ from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Access, Value
 from hussar.ir.types import I64
-from hussar.library.routines.blocks import CAPACITY_OF_LIST, LENGTH, LIST_BYTES, SLOTS
+from hussar.library.routines.blocks import CAPACITY_OF_LIST, LENGTH, LIST_BYTES, MASK, SLOTS
 from hussar.library.routines.primitives import primitive
 from hussar.tensor.graph import Element
 
+HAS_PIECES = MASK  # a word that only a table has another use for
 MOST_PARTS = 62  # of an item that holds references
 _HEADER = Access("list", bounded=True)
 _SLOTS = Access("slots", bounded=True)
 _UNCHECKED = Access("slots")
-_OUT_OF_RANGE = Reason(IndexError, ("list index {0} is out of range for length {1}",), (INT, INT))
-_EMPTY = Reason(IndexError, ("the list is empty",))
+_OUT_OF_RANGE = Reason(IndexError, ("list index out of range",))
 List = tuple[Value]
 
 
@@ -48,6 +56,14 @@ def item_type(items: Operand) -> Type | None:
     if not isinstance(items.type, ListOf):
         raise Refusal
     return items.type.items[0]
+
+
+def has_floats(type: Type | None) -> bool:
+    if isinstance(type, Compound | Container):
+        return any(map(has_floats, type.items))
+    if isinstance(type, OptionalOf):
+        return has_floats(type.item)
+    return isinstance(type, Number) and type.kind in INEXACT
 
 
 def _word(e: Emitter, items: List, offset: int) -> Value:
@@ -88,6 +104,25 @@ def write_slot(e: Emitter, slot: Value, held: Held, item: Type) -> None:
         Element("", part.type).store(e, e.fold(ops.ADD, slot, 8 * n), part, _UNCHECKED)
 
 
+def _strings_in(item: Type, offset: int = 0) -> Iterator[int]:
+    """The offset of each in a slot."""
+    if isinstance(item, Str):
+        yield offset
+    elif isinstance(item, OptionalOf):
+        yield from _strings_in(item.item, offset + 8)
+    elif isinstance(item, Compound):
+        for each in item.items:
+            yield from _strings_in(each, offset)
+            offset += 8 * len(parts(each))
+
+
+def _unpin_strings(e: Emitter, slot: Value, held: Held, item: Type) -> None:
+    for offset in _strings_in(item):
+        from hussar.library.text.characters import unpin
+
+        unpin(e, e.at(slot, offset), take_apart(held, item)[offset // 8 + Str.words - 1])
+
+
 def _part(e: Emitter, items: List, item: TupleOf, k: Value, n: int) -> Value:
     return e.fold(ops.ADD, _slot(e, items, item, k), 8 * len(parts(TupleOf(item.items[:n]))))
 
@@ -109,7 +144,8 @@ def put_part(site: Site, items: Operand, item: TupleOf | None, k: Operand, n: in
 
     def emit(e: Emitter, items: List, k: Value, held: Held) -> None:
         old = read_slot(e, slot := _part(e, items, item, k, n), part, _UNCHECKED)
-        write_slot(e, slot, coerce(e, held, value.type, part), part)
+        write_slot(e, slot, held := coerce(e, held, value.type, part), part)
+        _unpin_strings(e, slot, held, part)
         for owner in owners_in(old, part):
             e.release(owner)
 
@@ -143,15 +179,11 @@ def length(site: Site, items: Operand) -> Operand:
     return site.compute(INT, lambda e, items: e.binary(ops.LSHR, load_word(e, items, LENGTH), 3), items)
 
 
-def checked(e: Emitter, k: Value, length: Value) -> Value:
-    return e.checked(ops.INDEX, k, length, _OUT_OF_RANGE)
-
-
 def take(site: Site, items: Operand, k: Operand) -> Operand:
-    item = item_type(items) or site.fail(_EMPTY)
+    item = item_type(items) or site.fail(_OUT_OF_RANGE)
 
     def emit(e: Emitter, items: List, k: Value, length: Value) -> Held:
-        return read_slot(e, _slot(e, items, item, checked(e, k, length)), item)
+        return read_slot(e, _slot(e, items, item, e.checked(ops.INDEX, k, length, _OUT_OF_RANGE)), item)
 
     return site.compute(item, emit, items, k, length(site, items), role=Role.TAKES)
 
@@ -200,16 +232,35 @@ def set_length(site: Site, items: Operand, length: Operand) -> Operand:
 
 
 @primitive
-def put(site: Site, items: Operand, k: Operand, value: Operand) -> Operand:
+def put(site: Site, items: Operand, k: Operand, value: Operand, *, unpins: bool = True) -> Operand:
     """In a slot that is empty, or whose item holds no references."""
     admit(site, items, value)
     item = item_type(items)
     assert item
 
     def emit(e: Emitter, items: List, k: Value, held: Held) -> None:
-        write_slot(e, _slot(e, items, item, k), coerce(e, held, value.type, item), item)
+        write_slot(e, slot := _slot(e, items, item, k), held := coerce(e, held, value.type, item), item)
+        if unpins:
+            _unpin_strings(e, slot, held, item)
 
     return site.compute(NONE, emit, items, k, value, role=Role.KEEPS if holds_references(item) else Role.PLAIN)
+
+
+@primitive
+def append_piece(site: Site, items: Operand, piece: Operand) -> Operand:
+    """Append a piece of a split, which stays a view."""
+    append(site, items, piece, unpins=False)
+    return site.compute(NONE, lambda e, items: store_word(e, items, HAS_PIECES, e.word(1)), items)
+
+
+def append(site: Site, items: Operand, item: Operand, /, *, unpins: bool = True) -> Operand:
+    """This is no routine, as a constant would not stay one there."""
+    admit(site, items, item)
+    old = length(site, items)
+    longer = site.compute(INT, lambda e, length: e.binary(ops.ADD, length, 1), old)
+    reserve(site, items, longer)
+    put(site, items, old, item, unpins=unpins)
+    return set_length(site, items, longer)  # type: ignore[no-any-return]
 
 
 @primitive
@@ -226,6 +277,10 @@ def drop(site: Site, items: Operand, k: Operand) -> Operand:
             owner = e.load(I64, place, _UNCHECKED)
             e.store(place, e.word(0), _UNCHECKED)
             e.release(owner)
+        if any(isinstance(each, Str) for each in (item, getattr(item, "item", None))):
+            from hussar.library.text.characters import unpin_pieces
+
+            unpin_pieces(e, _word(e, items, 0), load_word(e, items, HAS_PIECES), slot_size(item))
 
     return site.compute(NONE, emit, items, k, role=Role.DROPS)
 

@@ -20,11 +20,9 @@ from hussar.frontend.model.declared import EnumOf
 from hussar.frontend.model.types import (
     BOOL,
     FLOAT,
-    INEXACT,
     INT,
     NONE,
     UINT64,
-    Compound,
     Constant,
     Container,
     DictOf,
@@ -33,7 +31,6 @@ from hussar.frontend.model.types import (
     OptionalOf,
     SetOf,
     TupleOf,
-    Type,
     holds_references,
     is_complex,
     text_type,
@@ -225,15 +222,7 @@ def new_twin(site: Site, table: Operand) -> Operand:
 @primitive
 def holds_nan(site: Site, key: Operand) -> Operand:
     """Such a key equals no other. It is stored with a hash of its own, or else all would collide."""
-    return site.truth(site.apply(operator.ne, key, key)) if has_floats(key.type) else constant(False)
-
-
-def has_floats(type: Type | None) -> bool:
-    if isinstance(type, Compound | Container):
-        return any(map(has_floats, type.items))
-    if isinstance(type, OptionalOf):
-        return has_floats(type.item)
-    return isinstance(type, Number) and type.kind in INEXACT
+    return site.truth(site.apply(operator.ne, key, key)) if slots.has_floats(key.type) else constant(False)
 
 
 @primitive

@@ -1,11 +1,14 @@
-"""The methods and operators of lists, and sorting."""
+"""The methods and operators of lists."""
 
 from __future__ import annotations
 
 from typing import Any
 
+from hussar.frontend.messages import message_of
 from hussar.library.collections.slots import admit, drop, like, move, put, reserve, set_length
 from hussar.library.routines.primitives import item_at
+
+_SHOWS_ITEM = message_of(list[int]().index, 0).startswith("0")  # before Python 3.14
 
 
 def extend(items: Any, others: Any, /) -> None:
@@ -63,7 +66,8 @@ def repeated(items: Any, times: int) -> Any:
 
 
 def repeat(items: Any, times: int) -> None:
-    replace(items, 0, len(items), 1, repeated(items, times))
+    if times != 1:
+        replace(items, 0, len(items), 1, repeated(items, times))
 
 
 def _make_room(items: Any, start: int, old: int, new: int) -> None:
@@ -72,16 +76,20 @@ def _make_room(items: Any, start: int, old: int, new: int) -> None:
     reserve(items, length + new - old)
     for k in range(start, start + old):
         drop(items, k)
-    move(items, start + new, start + old, length - start - old)
+    if new != old:
+        move(items, start + new, start + old, length - start - old)
     set_length(items, length + new - old)
 
 
 def replace(items: Any, start: int, length: int, step: int, others: Any) -> None:
-    """The others are a list that nothing else holds."""
+    """The others are a list that nothing else holds. Making it may have shortened the list since it was sliced."""
     if step == 1:
-        _make_room(items, start, length, len(others))
+        start = min(start, len(items))
+        _make_room(items, start, min(length, len(items) - start), len(others))
     elif len(others) != length:
         raise ValueError(f"attempt to assign sequence of size {len(others)} to extended slice of size {length}")
+    elif length and max(start, start + (length - 1) * step) >= len(items):
+        raise IndexError("list assignment index out of range")
     for k in range(len(others)):
         admit(items, item_at(others, k))
         drop(items, start + k * step)
@@ -128,17 +136,31 @@ def clear(items: Any, /) -> None:
     _make_room(items, 0, len(items), 0)
 
 
-def index(items: Any, item: Any, start: int = 0, stop: int = 2**62, /) -> int:
+def _position(items: Any, item: Any, start: int, stop: int) -> int:
     length = len(items)
     first, end = (max(start + length, 0) if start < 0 else start), (stop + length if stop < 0 else min(stop, length))
     for k in range(first, end):
         if item_at(items, k) == item:
             return k
-    raise ValueError("x is not in list")
+    return -1
+
+
+def index(items: Any, item: Any, start: int = 0, stop: int = 2**62, /) -> int:
+    at = _position(items, item, start, stop)
+    if at >= 0:
+        return at
+    if isinstance(items, tuple):
+        raise ValueError("tuple.index(x): x not in tuple")
+    if _SHOWS_ITEM:
+        raise ValueError(f"{item!r} is not in list")
+    raise ValueError("list.index(x): x not in list")
 
 
 def remove(items: Any, item: Any, /) -> None:
-    _make_room(items, index(items, item), 1, 0)
+    at = _position(items, item, 0, len(items))
+    if at < 0:
+        raise ValueError("list.remove(x): x not in list")
+    _make_room(items, at, 1, 0)
 
 
 def occurrences(items: Any, item: Any, /) -> int:
@@ -169,52 +191,6 @@ def equal(first: Any, second: Any) -> bool:
         if not x == y:  # noqa: SIM201
             return False
     return True
-
-
-_RUN = 8  # items that are sorted by insertion before they are merged
-
-
-def _merge_sorted(items: Any, less: Any) -> Any:
-    """Stable. The list is used up."""
-    length = len(items)
-    for start in range(0, length, _RUN):
-        for k in range(start + 1, min(start + _RUN, length)):
-            item, at = item_at(items, k), k
-            while at > start and less(item, item_at(items, at - 1)):
-                items[at] = item_at(items, at - 1)
-                at -= 1
-            items[at] = item
-    spare, width = copy(items) if length > _RUN else items, _RUN
-    while width < length:
-        for start in range(0, length, 2 * width):
-            middle, end = min(start + width, length), min(start + 2 * width, length)
-            left, right = start, middle
-            for k in range(start, end):
-                takes_right = left == middle or (right < end and less(item_at(items, right), item_at(items, left)))
-                spare[k] = item_at(items, right if takes_right else left)
-                left, right = left + (not takes_right), right + takes_right
-        items, spare, width = spare, items, 2 * width
-    return items
-
-
-def _less(x: Any, y: Any) -> bool:
-    return bool(x < y)
-
-
-def _first_is_less(x: Any, y: Any) -> bool:
-    return bool(x[0] < y[0])
-
-
-def in_order(iterable: Any, /, *, key: Any = None, reverse: bool = False) -> Any:
-    listed = of(iterable)
-    items = listed if key is None else [(key(item), item) for item in listed]
-    items = _merge_sorted(items[::-1] if reverse else items, _less if key is None else _first_is_less)
-    items = items[::-1] if reverse else items
-    return items if key is None else [pair[1] for pair in items]
-
-
-def sort(items: Any, /, *, key: Any = None, reverse: bool = False) -> None:
-    replace(items, 0, len(items), 1, in_order(items, key=key, reverse=reverse))
 
 
 def best(items: Any, beats: Any, key: Any, *default: Any) -> Any:

@@ -9,6 +9,7 @@ whether to start from a copy. Those choices also give each operation CPython's c
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 from hussar.library.collections.hashing import python_hash
@@ -37,6 +38,7 @@ from hussar.library.collections.tables import (
 from hussar.library.routines.blocks import FILLED, LIVE, MASK
 from hussar.library.routines.set_tables import DUMMY, EMPTY, FINGER, SMALLEST_MASK, first_probe, mark_of, next_probe
 
+_SUBSET_READS_ALL = sys.version_info < (3, 12)
 _LARGE = 50000  # keys, beyond which a table doubles, where a smaller one quadruples
 
 
@@ -307,6 +309,8 @@ def issubset(table: Any, other: Any) -> bool:
 
 
 def is_within_iterable(table: Any, keys: Any) -> bool:
+    if _SUBSET_READS_ALL:
+        return issubset(table, set(keys))
     return len(intersection_with_iterable(table, keys)) == len(table)
 
 

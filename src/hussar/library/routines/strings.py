@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from hussar.library.collections.slots import append_piece
 from hussar.library.routines.primitives import call_c, cast_like, magnitude
 from hussar.library.text.characters import (
+    LATIN,
     address,
     as_text,
     blank,
@@ -16,6 +18,7 @@ from hussar.library.text.characters import (
     code_at,
     in_python,
     narrow,
+    rolling_search,
     set_code,
     shift,
     text_hash,
@@ -23,7 +26,6 @@ from hussar.library.text.characters import (
 )
 from hussar.systems import host_system
 
-_LATIN = "".join(map(chr, range(256)))
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _HAS_MEMMEM = host_system().has_memmem
 _LONG = 48
@@ -76,8 +78,10 @@ def _copy(target: str, at: int, source: str) -> int:
 
 
 def added(x: str, y: str) -> Any:
+    if len(x) == 0 and len(y) > _LONG:
+        return y
     total = len(x) + len(y)
-    if shift(y) <= shift(x) and claim(x, len(y)):
+    if len(y) == 0 or (shift(y) <= shift(x) and claim(x, len(y))):
         result = view(x, 0, total)
     else:
         result = blank(total, max(shift(x), shift(y)), total >> 1)
@@ -87,6 +91,8 @@ def added(x: str, y: str) -> Any:
 
 
 def repeated(text: str, times: int) -> Any:
+    if times == 1:
+        return text
     total = len(text) * max(times, 0)
     result = blank(total, shift(text))
     done = _copy(result, 0, text) if total else 0
@@ -105,6 +111,8 @@ def stepped(text: str, start: int, length: int, step: int) -> Any:
 def join(separator: str, items: Any, /) -> Any:
     total, widest = -len(separator), shift(separator)
     for item in items:
+        if len(items) == 1:
+            return as_text(item)
         total, widest = total + len(separator) + len(as_text(item)), max(widest, shift(as_text(item)))
     result, at = blank(max(total, 0), widest), -1
     for item in items:
@@ -114,7 +122,7 @@ def join(separator: str, items: Any, /) -> Any:
 
 def character(code: int) -> Any:
     if 0 <= code < 256:
-        return view(as_text(_LATIN), code, 1)
+        return view(as_text(LATIN), code, 1)
     if not 0 <= code < 0x110000:
         raise ValueError("chr() arg not in range(0x110000)")
     result = blank(1, 1 + (code > 0xFFFF))
@@ -125,7 +133,7 @@ def character(code: int) -> Any:
 def byte(code: int) -> Any:
     if not 0 <= code < 256:
         raise ValueError("byte must be in range(0, 256)")
-    return view(as_text(_LATIN), code, 1)
+    return view(as_text(LATIN), code, 1)
 
 
 def decimal(number: Any) -> Any:
@@ -169,6 +177,8 @@ def _search(text: str, part: str, start: int, end: int) -> int:
             return _place_of(text, call_c("memchr", address(text, start), code_at(part, 0), end - start))
         if _HAS_MEMMEM:
             return _place_of(text, call_c("memmem", address(text, start), end - start, address(part, 0), len(part)))
+    if len(part) > _SHORT:
+        return rolling_search(text, part, start, end, 1)
     for at in range(start, end - len(part) + 1):
         if _occurs_at(text, at, part):
             return at
@@ -176,6 +186,8 @@ def _search(text: str, part: str, start: int, end: int) -> int:
 
 
 def _search_back(text: str, part: str, start: int, end: int) -> int:
+    if len(part) > _SHORT:
+        return rolling_search(text, part, start, end, -1)
     at = end - len(part)
     while at >= start:
         if _occurs_at(text, at, part):
@@ -300,13 +312,13 @@ def split(text: str, /, sep: Any = None, maxsplit: int = -1) -> list[str]:
             end = length if len(pieces) == most else at
             while end < length and not _is_space(code_at(text, end)):
                 end += 1
-            pieces.append(view(text, at, end - at))
+            append_piece(pieces, view(text, at, end - at))
             at = end
     separator = _separator(sep)
     while len(pieces) != most and (end := _search(text, separator, at, length)) >= 0:
-        pieces.append(view(text, at, end - at))
+        append_piece(pieces, view(text, at, end - at))
         at = end + len(separator)
-    pieces.append(view(text, at, length - at))
+    append_piece(pieces, view(text, at, length - at))
     return pieces
 
 
@@ -337,10 +349,10 @@ def splitlines(text: str, /, keepends: bool = False) -> list[str]:
         at += 1
         if (10 <= code <= 13 or 28 <= code <= 30) if code < 0x85 else code in (0x85, 0x2028, 0x2029):
             at += code == 13 and at < len(text) and code_at(text, at) == 10
-            lines.append(view(text, start, (at if keepends else end) - start))
+            append_piece(lines, view(text, start, (at if keepends else end) - start))
             start = at
     if start < at:
-        lines.append(text[start:])
+        append_piece(lines, text[start:])
     return lines
 
 
@@ -399,7 +411,7 @@ def passes(text: str, name: str, all_in: tuple[Any, Any], some_in: tuple[Any, An
 def recased(text: str, name: str, first: int) -> Any:
     """`first` is the first of the letters that change."""
     if len(text) == 1 and (code := code_at(text, 0)) < 128:
-        return view(as_text(_LATIN), code ^ 32 if first <= code < first + 26 else code, 1)
+        return view(as_text(LATIN), code ^ 32 if first <= code < first + 26 else code, 1)
     if shift(text) or not isascii(text):
         return in_python(name, str, text)
     result, start = blank(len(text), 0), cast_like(np.int64(first), np.uint8(0))

@@ -7,9 +7,11 @@ from collections.abc import Callable
 from functools import partial
 
 from hussar.frontend.model.types import BOOL, BYTES, INT, STR, Bytes, OptionalOf, Static, TupleOf, Type, text_type
+from hussar.frontend.program import Reason
 from hussar.frontend.registry import COUNT, ITEM, Handler, Refusal
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, constant
+from hussar.ir import ops
 from hussar.library import REGISTRY
 from hussar.library.collections.lists import is_slice
 from hussar.library.objects.calls import call_python
@@ -17,6 +19,7 @@ from hussar.library.routines import strings
 from hussar.library.subscripts import as_index
 from hussar.library.text.characters import as_text, code_at, narrow
 
+_OUT_OF_RANGE = Reason(IndexError, ("index out of range",))
 _SEARCHES = "find rfind index rindex count"  # which also look for an int
 _BORROWED: tuple[object, ...] = (
     *(COUNT, len, operator.truth, hash, operator.add, operator.mul, operator.lt, operator.le, operator.gt, operator.ge),
@@ -65,8 +68,10 @@ def _item(site: Site, data: Operand, k: Operand) -> Operand:
 
 @_on_bytes(operator.getitem)
 def _get(site: Site, data: Operand, index: Operand, /) -> Operand:
-    part = _borrowed(operator.getitem, site, data, index)
-    return part if is_slice(index) else _item(site, part, constant(0))
+    if is_slice(index):
+        return _borrowed(operator.getitem, site, data, index)
+    bounds = as_index(site, site.present(index)), _borrowed(len, site, data)
+    return _item(site, data, site.compute(INT, lambda e, k, n: e.checked(ops.INDEX, k, n, _OUT_OF_RANGE), *bounds))
 
 
 def _compare(relation: object, site: Site, x: Operand, y: Operand, /) -> Operand:

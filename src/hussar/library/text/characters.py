@@ -27,6 +27,8 @@ from hussar.library.routines.primitives import primitive
 from hussar.tensor.builder import known
 
 _TEXT = Access("text")
+LATIN = "".join(map(chr, range(256)))
+SPARE_BYTES = 512  # that a stored string may keep alive, beyond four times its own
 USED_TO, CACHED_HASH, CHARACTERS = 0, 8, 16  # within a block of text
 
 
@@ -151,6 +153,30 @@ def claim(site: Site, text: Operand, count: Operand) -> Operand:
     return site.compute(BOOL, emit, text, count)
 
 
+def unpin(e: Emitter, words: Value, owner: Value) -> None:
+    """Replace the string that has just been stored at that address by a copy, if it keeps a much larger one alive."""
+
+    def test_block() -> None:
+        capacity, held = [e.load(I64, e.at(owner, offset - 1), WORDS) for offset in (CAPACITY, OBJECT)]
+        may_be_large = e.binary(ops.OR, e.binary(ops.LT, SPARE_BYTES, capacity), e.binary(ops.NE, held, 0))
+        e.when(may_be_large, lambda: e.call_shared("texts.unpin", e.use_arena(), words, *_latin(e)), rare=True)
+
+    if owner.block:
+        e.when(e.binary(ops.NE, e.binary(ops.AND, owner, 1), 0), test_block)
+
+
+def unpin_pieces(e: Emitter, items: Value, has_pieces: Value, size: int) -> None:
+    def call() -> None:
+        e.call_shared("texts.unpin_pieces", e.use_arena(), items, e.word(size), *_latin(e))
+
+    e.when(e.binary(ops.NE, has_pieces, 0), call, rare=True)
+
+
+def _latin(e: Emitter) -> tuple[Value, Value]:
+    data, _, _, owner = constant_text(e, LATIN)
+    return data, owner
+
+
 @primitive
 def from_words(site: Site, data: Operand, count: Operand, shift: Operand) -> Operand:
     """A string of characters that something else keeps alive."""
@@ -167,6 +193,19 @@ def text_hash(site: Site, text: Operand) -> Operand:
         return code
 
     return site.compute(INT, emit, text)
+
+
+@primitive
+def rolling_search(site: Site, text: Operand, part: Operand, start: Operand, end: Operand, step: Operand) -> Operand:
+    """Where the part first occurs between the bounds, or last if the step is -1. It takes linear time."""
+
+    def emit(e: Emitter, s: Text, part: Text, start: Value, end: Value, step: Value) -> Value:
+        found = e.call_shared(
+            "texts.search", _address(e, s, start), e.binary(ops.SUB, end, start), s[2], *part[:3], step
+        )
+        return e.select(e.binary(ops.LT, found, 0), found, e.binary(ops.ADD, found, start))
+
+    return site.compute(INT, emit, text, part, start, end, step)
 
 
 @primitive

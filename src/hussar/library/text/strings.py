@@ -41,7 +41,7 @@ from hussar.library.routines import strings
 from hussar.library.subscripts import as_index
 from hussar.library.text.characters import as_text, code_at, length, literal, read, text_hash, view
 
-_OUT_OF_RANGE = Reason(IndexError, ("string index {0} is out of range for length {1}",), (INT, INT))
+_OUT_OF_RANGE = Reason(IndexError, ("string index out of range",))
 _NO_CHARACTER = Reason(TypeError, ("ord() expected a character, but string of length {0} found",), (INT,))
 _WRITTEN_OUT = 16  # the most characters of a constant that are compared one by one
 _NATIVE = (
@@ -174,18 +174,24 @@ def _ord(site: Site, text: Operand, /) -> Operand:
     return _code(site, text)
 
 
+def _folded(cls: type[int | float], text: Operand) -> Operand | None:
+    """The number that a constant spells. If it spells none, the error waits until the conversion runs."""
+    try:
+        return None if (given := literal(text)) is None else constant(cls(given))
+    except ValueError:
+        return None
+
+
 @_on_strings(int)
 def _int(site: Site, text: Operand, /, base: Operand | None = None) -> Operand:
     if base:
         return call_python(site, int, [text, base], {}, INT, stores=False)
-    return site.call_library(strings.to_int, text) if text.type == STR else _generally(int, site, text)
+    return _folded(int, text) or site.call_library(strings.to_int, as_text(site, text))
 
 
 @_on_strings(float)
 def _float(site: Site, text: Operand, /) -> Operand:
-    if text.type != STR:
-        return _generally(float, site, text)
-    return call_python(site, float, [text], {}, FLOAT, stores=False)
+    return _folded(float, text) or call_python(site, float, [text], {}, FLOAT, stores=False)
 
 
 @_on_strings(".join()")
