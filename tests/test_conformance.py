@@ -87,10 +87,17 @@ def test_foreign_array_forms(level):
     assert json.loads(foreign_python(level, "-c", script)) == expected
 
 
+@pytest.mark.everywhere
+@pytest.mark.parametrize("level", ["arm64:v8", "ppc64le:power9", "s390x:z14"])
+def test_foreign_contraction(level):
+    """Debian's NumPy fuses multiplications and additions on these CPUs."""
+    foreign_python(level, "-m", "pytest", "-q", "-p", "no:cacheprovider", "tests/library/test_contraction.py")
+
+
 ON_WINDOWS = """
     test_conformance.py frontend/test_arrays.py frontend/test_functions.py frontend/test_try.py library/test_random.py
     runtime/test_array_memory.py runtime/test_calls.py runtime/test_errors.py runtime/test_memory.py
-    runtime/test_systems.py runtime/test_threads.py"""
+    runtime/test_interpreter.py runtime/test_systems.py runtime/test_threads.py"""
 
 
 @pytest.mark.everywhere

@@ -3,8 +3,8 @@
 import cmath
 import itertools
 import math
+import platform
 import random
-import sys
 
 import numpy as np
 import pytest
@@ -13,7 +13,9 @@ from frontend.oracle import TYPES, agree, define, edges, equal, formula, needs_n
 import hussar
 
 pytestmark = needs_numpy_2
-needs_c99 = pytest.mark.skipif(sys.platform == "win32", reason="there NumPy's complex functions stray from C99's")
+needs_glibc = pytest.mark.skipif(
+    platform.libc_ver()[0] != "glibc", reason="NumPy's complex functions are the C library's"
+)
 
 NUMPY_COMPLEX = [np.complex64, np.complex128]
 COMPLEX = [complex, *NUMPY_COMPLEX]
@@ -75,7 +77,7 @@ def test_numpy_whole_powers(cls):
     check("x ** y", list(itertools.product(values(cls), [*range(-5, 9), 99, -99])))
 
 
-@needs_c99
+@needs_glibc
 @pytest.mark.parametrize("cls", NUMPY_COMPLEX)
 def test_numpy_powers(cls):
     check("x ** y, np.power(x, y)", list(zip(scattered(cls, 500), scattered(cls, 500, 1), strict=True)))
@@ -135,7 +137,7 @@ def test_complex_of_two_complex_numbers():
 UFUNCS = "sqrt exp exp2 expm1 log log2 log10 log1p sin cos tan sinh cosh tanh angle abs"
 
 
-@needs_c99
+@needs_glibc
 @pytest.mark.parametrize("name", [*UFUNCS.split(), "arcsin", "arccos", "arctan", "arcsinh", "arccosh", "arctanh"])
 def test_ufuncs(name):
     # C leaves the sign of an infinity open where the operand or the result has a NaN.

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import cmath
 import math
+import operator
 from typing import Any
 
 import numpy as np
 
+from hussar.frontend.messages import message_of
 from hussar.library.numbers.complex_numbers import FOLLOWS_C
 from hussar.library.routines.complex_primitives import (
     atan2,
@@ -19,7 +22,13 @@ from hussar.library.routines.complex_primitives import (
 from hussar.library.routines.primitives import cos, exp, floor, log, power, sin
 
 _MOST_PRODUCTS = 100  # whole exponents up to about this size are worked out by multiplying
+_BY_ZERO, _ZERO_POWER = message_of(operator.truediv, 1j, 0j), message_of(operator.pow, 0j, -1)
 _MULTIPLIES = 1j**460j != 0  # by exp(-x), where older releases of CPython divide by exp(x), which overflows here
+
+try:  # CPython takes the cosine's domain error for one of its own, if the C library sets errno
+    _REPORTS_INFINITE_ANGLE = not cmath.isnan(1j**math.inf)
+except ZeroDivisionError:
+    _REPORTS_INFINITE_ANGLE = True
 
 
 def python_absolute(z: complex) -> float:
@@ -71,7 +80,7 @@ def _smith_terms(multiply_add: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
 
 def python_quotient(z: complex, w: complex) -> complex:
     if not w:
-        raise ZeroDivisionError("complex division by zero")
+        raise ZeroDivisionError(_BY_ZERO)
     a, b, c, d = np.float64(z.real), np.float64(z.imag), np.float64(w.real), np.float64(w.imag)
     real, imag, scale = _smith_terms(python_multiply_add, a, b, c, d)
     result = complex(real / scale, imag / scale)
@@ -91,7 +100,7 @@ def _recovered_quotient(z: complex, w: complex, result: complex) -> complex:
 def real_quotient(x: float, w: complex) -> complex:
     """Of a dividend that has no imaginary part, not even a zero."""
     if not w:
-        raise ZeroDivisionError("complex division by zero")
+        raise ZeroDivisionError(_BY_ZERO)
     c, d = np.float64(w.real), np.float64(w.imag)
     if abs(c) >= abs(d):
         slope = d / c
@@ -129,6 +138,8 @@ def python_power(z: complex, w: complex) -> complex:
     if w.imag == 0 and w.real == floor(w.real) and abs(w.real) <= _MOST_PRODUCTS:
         result = _by_squaring(z, int(abs(w.real)))
         if w.real < 0:
+            if not result:
+                raise ZeroDivisionError(_ZERO_POWER)
             result = (1 + 0j) / result
     else:
         result = _polar_power(z, w)
@@ -149,15 +160,15 @@ def _without_overflow(result: complex) -> complex:
 def _polar_power(z: complex, w: complex) -> complex:
     if not z:
         if w.imag != 0 or w.real < 0:
-            raise ZeroDivisionError("zero to a negative or complex power")
+            raise ZeroDivisionError(_ZERO_POWER)
         return 0j
     radius, angle = hypot(np.float64(z.real), z.imag), atan2(z.imag, z.real)
     size, turn = power(radius, w.real), angle * w.real
     if w.imag != 0:
         size = size * exp(-angle * w.imag) if _MULTIPLIES else size / exp(angle * w.imag)
         turn = python_multiply_add(log(radius), w.imag, turn)
-    if math.isinf(turn):  # CPython takes the cosine's domain error for this one
-        raise ZeroDivisionError("zero to a negative or complex power")
+    if _REPORTS_INFINITE_ANGLE and math.isinf(turn):
+        raise ZeroDivisionError(_ZERO_POWER)
     return complex(size * cos(turn), size * sin(turn))
 
 

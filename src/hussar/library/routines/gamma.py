@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 
+from hussar.frontend.messages import message_of
 from hussar.library.numbers.multiply_add import multiply_add
 from hussar.library.routines.primitives import cos, exp, floor, fmod, log, power, sin
 
 _multiply_add = multiply_add("PYTHON")
+_SHOWS_OPERAND = "got" in message_of(math.gamma, 0.0)  # from Python 3.14
 _G = 6.024680040776729583740234375
 _LOG_OF_PI = 1.144729885849400174143427351353058711647
 # The coefficients of the numerator and the denominator, from the constant term up.
@@ -54,11 +56,17 @@ def _finite(result: float) -> float:
     return result
 
 
+def _refuse_pole(x: float) -> None:
+    if x == floor(x) and x <= 0:
+        if _SHOWS_OPERAND:
+            raise ValueError(f"expected a noninteger or positive integer, got {x}")
+        raise ValueError("math domain error")
+
+
 def gamma(x: float) -> float:
     if math.isnan(x) or x == math.inf:
         return x
-    if x == floor(x) and x <= 0:
-        raise ValueError("math domain error")
+    _refuse_pole(x)
     if x == floor(x) and x <= 23:
         result = 1.0
         for factor in range(2, int(x)):
@@ -86,8 +94,7 @@ def log_gamma(x: float) -> float:
     size = abs(x)
     if not math.isfinite(x):
         return size
-    if x == floor(x) and x <= 0:
-        raise ValueError("math domain error")
+    _refuse_pole(x)
     if x == 1 or x == 2:
         return 0.0
     if size < 1e-20:
