@@ -25,6 +25,7 @@ CALLS = """
     m.wrapping(100, 100.5); m.wrapping(300, 1); m.wrapping(2.5, np.float32(1))
     m.fibonacci(20); m.fibonacci(41); m.fibonacci(-1); in_thread(m.fibonacci, 10); m.Diverged.__doc__
     m.row_sums(np.full((500, 400), 4.0)).sum(); m.row_sums(-np.ones((500, 400))); m.row_sums(np.ones((0, 1)))
+    m.depths(500)
     m.words("a b", [1])
     m.words("one three", LIST); m.words("λβ ж", LIST); m.words("a\U0001f600", []); m.words("", LIST); LIST
     m.words("a b", [1, 2.5]); m.words(b"ab", LIST)

@@ -105,6 +105,19 @@ def tally(records):
     return records[1:]
 
 
+@hussar.jit
+def depth(n):
+    return 1 + depth(n - 1) if n else 0
+
+
+@hussar.jit("(int64,)", parallel=True)
+def depths(n):
+    total = 0
+    for i in hussar.prange(64):
+        total += depth(n + i)
+    return total
+
+
 @hussar.jit("(int64, int64)")
 def größe(a, b):
     try:

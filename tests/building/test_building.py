@@ -83,7 +83,7 @@ def by_the_jit():
 @pytest.fixture(scope="module")
 def samples(tmp_path_factory):
     folder = tmp_path_factory.mktemp("samples")
-    assert built(HERE / "samples.py", cwd=folder) == "[1/1] samples.abi3.so: 12 functions\n"
+    assert built(HERE / "samples.py", cwd=folder) == "[1/1] samples.abi3.so: 13 functions\n"
     return folder
 
 
@@ -112,6 +112,23 @@ def test_it_does_what_the_jit_does(samples, by_the_jit, tool):
     check_sound(tool, samples / "samples.abi3.so")
     for python in [sys.executable, *filter(None, os.environ.get("BUILT_PYTHONS", "").split(os.pathsep))]:
         assert exercised(samples, python) == by_the_jit
+
+
+@pytest.mark.everywhere
+@pytest.mark.parametrize("fuses", [False, True])
+def test_products_are_fused_as_the_importing_numpy_fuses_them(tmp_path, fuses):
+    (tmp_path / "product.py").write_text(
+        'import hussar\n@hussar.jit("(complex128[::1], complex128[::1])")\ndef times(x, y):\n return x * y'
+    )
+    built("product.py", cwd=tmp_path)
+    script = f"""if True:
+        import numpy as np
+        np.multiply, real = lambda x, y: np.full(8, {fuses} + 0j), np.multiply  # the probe's answer
+        import product
+        np.multiply = real
+        print(product.times(np.full(9, 1 + 2**-30 + 1j), np.full(9, 1 - 2**-30 + 1j)).real.all())
+    """
+    assert output_of(sys.executable, "-c", script, paths=[tmp_path]) == f"{fuses}\n"
 
 
 @pytest.mark.everywhere

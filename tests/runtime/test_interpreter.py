@@ -94,6 +94,34 @@ def test_another_thread_can_raise_in_a_long_call():
         while_spinning(interrupt)
 
 
+def test_a_worker_recurses_only_as_deep_as_its_own_stack_allows(output_of):
+    script = """
+        import hussar.numba as numba
+
+        @hussar.jit
+        def depth(n):
+            return 1 + depth(n - 1) % (1 << 40) if n else 0
+
+        @numba.njit(parallel=True)  # which keeps a loop parallel though its iterations meet
+        def depths(n, started):
+            for i in hussar.prange(2):
+                started[i] = 1
+                while not started[1 - i]:  # so that a worker has one of the two
+                    pass
+                started[i] = 1 + depth(n)
+            return started.min() - 1
+
+        threading.stack_size(256 << 10)
+        sys.setrecursionlimit(1 << 30)
+        print(depths(100, np.zeros(2, np.int64)), depth(20_000))
+        try:
+            depths(20_000, np.zeros(2, np.int64))
+        except RecursionError:
+            print("raised")
+    """
+    assert output_of(script) == ["100", "20000", "raised"]
+
+
 def test_a_32_bit_failure_to_start_a_thread_is_noticed(output_of):
     """As on Windows, where the upper half of a register that returns an `unsigned long` may hold anything."""
     script = """

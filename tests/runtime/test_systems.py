@@ -52,6 +52,21 @@ def test_wrong_stack_bounds_are_noticed_at_start(monkeypatch):
         check_assumptions()
 
 
+@pytest.mark.linux
+def test_a_main_stack_that_is_partly_mapped_reaches_as_far_as_its_limit():
+    """musl reports only the mapped part. With glibc, its own answer is the one to agree with."""
+    script = """if True:
+        import resource
+        from hussar.systems import linux
+        resource.setrlimit(resource.RLIMIT_STACK, (4 << 20, resource.getrlimit(resource.RLIMIT_STACK)[1]))
+        whole, of_a_thread = linux.thread_stack(), range(1 << 20, 2 << 20)
+        assert (3 << 20) < len(whole) <= (4 << 20)
+        assert linux._fully_grown(whole[-4096:]) == whole
+        assert linux._fully_grown(of_a_thread) == of_a_thread
+    """
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 # The functions of libSystem, as Apple describes them. Linux ignores the bit that is MAP_JIT.
 LIBSYSTEM = r"""
 #define _GNU_SOURCE

@@ -15,6 +15,7 @@ from hussar.building.inside.loader import Plan
 from hussar.building.pickling import AtLoad
 from hussar.codegen.assemble import assemble
 from hussar.codegen.code import EXIT_CONTEXT, EXIT_HANDLER, POLL_HANDLER, Code
+from hussar.frontend.pool_state import LEVEL_BYTES
 from hussar.frontend.program import SHARED, Program
 from hussar.ir.function import Position, Signature
 from hussar.link.elf import written_by_hand
@@ -22,8 +23,8 @@ from hussar.link.elf.contents import Contents
 from hussar.link.elf.sections import Symbol
 from hussar.runtime.glue import Glue
 from hussar.runtime.handler import exit_handler
-from hussar.runtime.kernel import kernel_of
-from hussar.runtime.native import Kernel, Native
+from hussar.runtime.kernel import kernel_of, level_bytes
+from hussar.runtime.native import Absolute, Kernel, Native
 from hussar.runtime.reporter import Reporter
 from hussar.runtime.symbols import ALLOCATOR_ROUTINES, MEMORY_HANDLER, POLL_ROUTINE, routine_program
 from hussar.targets import package, target_named
@@ -43,7 +44,7 @@ class Image:
         self.target = target_named(f"{cpu}:{next(iter(package(cpu).LEVELS))}")
         self.contents = Contents(self.target)
         self.pieces: list[Symbol] = []
-        self.plan = Plan({}, {}, {}, {}, None)
+        self.plan = Plan({}, {}, {}, {}, {}, None)
         self.levels = [self.target]
         self._words: dict[object, Symbol] = {}
         self._roots = [str(folder), *sorted(map(os.path.abspath, sys.path), key=len, reverse=True)]
@@ -99,7 +100,8 @@ class Image:
 
         positions: dict[Position, Position] = {}
         reporter = Reporter([exit._replace(position=at_load(exit.position)) for exit in code.exits], program.reasons)
-        return self._add(code, program.entry, {**program.objects, EXIT_CONTEXT: reporter})
+        links = {**program.objects, EXIT_CONTEXT: reporter, LEVEL_BYTES: Absolute(level_bytes(program, code))}
+        return self._add(code, program.entry, links)
 
     def _add(self, code: Code, entry: str, links: Mapping[str, object]) -> int:
         assert code.linkage
@@ -109,6 +111,8 @@ class Image:
                 words[symbol] = self.name_symbol(symbol)
             elif isinstance(held := links[symbol], Pieces):
                 words[symbol] = self._word(held, self.plan.code, held.numbers)
+            elif isinstance(held, Absolute):
+                words[symbol] = self._word(held, self.plan.numbers, held.address)
             else:
                 words[symbol] = self._word(id(held), self.plan.objects, held)
         for name, extent in code.linkage.extents.items():

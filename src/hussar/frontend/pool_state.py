@@ -1,6 +1,9 @@
 """The words of the thread pool's state, for the routines that work on it and for the runtime that makes it."""
 
 MOST_THREADS = 1024
+LEVEL_BYTES = (
+    "hussar_level_bytes"  # a symbol, whose address is the stack that one level of its program's recursion takes
+)
 
 # Polls look at the first word. Those after it, up to LIMIT, are constant until a fork.
 FLAG = 0

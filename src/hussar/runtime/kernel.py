@@ -11,6 +11,7 @@ from hussar.codegen.target import Target
 from hussar.frontend.emitting.emitter import THREADS
 from hussar.frontend.model.types import Type
 from hussar.frontend.options import Options
+from hussar.frontend.pool_state import LEVEL_BYTES
 from hussar.frontend.program import ALREADY_SET, Program
 from hussar.frontend.registry import GENERATOR_OBJECT
 from hussar.frontend.site import Site
@@ -20,7 +21,7 @@ from hussar.ir.function import Signature, Watcher
 from hussar.library import REGISTRY
 from hussar.opt.pipeline import optimise
 from hussar.opt.polls import add_polls
-from hussar.runtime.native import Kernel, Native, link
+from hussar.runtime.native import Absolute, Kernel, Native, link
 from hussar.runtime.reporter import Reporter
 
 _INTERRUPTED = "interrupted"
@@ -56,17 +57,21 @@ def load_kernel(program: Program, target: Target, callees: Mapping[str, Native] 
     signature = program.module[program.entry].signature
     code = assemble(program.module, target)
     links = {**program.objects, **callees, EXIT_CONTEXT: Reporter(code.exits, program.reasons)}
+    links[LEVEL_BYTES] = Absolute(level_bytes(program, code))
     return kernel_of(program, signature, code, link(code, program.entry, links))
 
 
+def level_bytes(program: Program, code: Code) -> int:
+    """Bound the stack of one level of recursion. Between two calls that spend from the budget, no function recurs."""
+    return max(sum(code.stack_bytes.values()), _LEAST_FRAME) if program.recursive else 0
+
+
 def kernel_of(program: Program, signature: Signature, code: Code, native: Native) -> Kernel:
-    # Between two calls that spend from the budget, no function is entered twice.
-    level_bytes = max(sum(code.stack_bytes.values()), _LEAST_FRAME) if program.recursive else 0
     return Kernel(
         native,
         signature,
         program.result,
-        level_bytes,
+        level_bytes(program, code),
         program.takes_arena,
         program.allocates,
         program.parameters,

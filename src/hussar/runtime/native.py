@@ -24,6 +24,12 @@ class Native(NamedTuple):
     links: Mapping[str, object]
 
 
+class Absolute(NamedTuple):
+    """A number that is known only once the code is assembled, and that the code gets as a symbol's address."""
+
+    address: int
+
+
 class Kernel(NamedTuple):
     """One specialisation, callable by the C convention on the parts of its arguments."""
 
@@ -38,13 +44,13 @@ class Kernel(NamedTuple):
 
 
 def link(code: Code, name: str, links: Mapping[str, object]) -> Native:
-    """`links` has other code, and Python objects. Each further symbol is one of the process."""
+    """`links` has other code, numbers and Python objects. Each further symbol is one of the process."""
 
     def resolve(symbol: str) -> int:
         if symbol not in links:
             return symbols.address_of(symbol)
         target = links[symbol]
-        return target.address if isinstance(target, Native) else id(target)
+        return target.address if isinstance(target, Native | Absolute) else id(target)
 
     pages = LoadedCode(code, resolve)
     return Native(pages.addresses[name], pages, code, name, links)

@@ -13,6 +13,7 @@ from hussar.systems import host_system
 MARGIN = 128 << 10  # for the C functions that the deepest call makes, and for Python to report its error
 MAX_DEPTH = 256 << 20  # a stack without a limit reaches further than memory does
 FLOOR_SYMBOL = "hussar_stack_floor_key"
+MEASURE_SYMBOL = "hussar_measure_thread"  # a Python function, for the pool's workers
 FLOOR_KEY: int = PYFUNCTYPE(c_void_p)(("PyThread_tss_alloc", pythonapi))()  # the address of a Py_tss_t
 
 _get = PYFUNCTYPE(c_void_p, c_void_p)(("PyThread_tss_get", pythonapi))

@@ -65,6 +65,9 @@ def address_of(symbol: str) -> int:
         return shared_code(symbol, partial(_routine, symbol))
     if symbol == POLL_HANDLER:
         return address_of(POLL_ROUTINE)
+    if symbol == stack.MEASURE_SYMBOL:
+        keep_for_good(stack.measure_thread)
+        return id(stack.measure_thread)
     if symbol.startswith("numpy.random_"):
         from hussar.library.random_numbers.exports import distribution
 

@@ -77,7 +77,7 @@ class Fallback:
         if len(self._choices) < _MOST_CHOICES:
             self._choices[types] = chosen
         if self._recursive:
-            _measure_thread()
+            measure_thread()
         return self._entries[chosen], list(map(self._converted, values, chosen.parameters))
 
     def _converted(self, value: Any, type: Type) -> object:
@@ -126,7 +126,7 @@ def with_keywords(parameters: Parameters, first: Callable[..., object], module: 
     return call
 
 
-def _measure_thread() -> None:
+def measure_thread() -> None:
     from hussar.runtime.stack import is_measured, note_stack
     from hussar.systems.linux import thread_stack
 

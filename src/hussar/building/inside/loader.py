@@ -11,7 +11,9 @@ from ctypes import PYFUNCTYPE, c_char_p, c_int, c_size_t, c_void_p, py_object, p
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from hussar.building.inside.calling import measure_thread
 from hussar.frontend.emitting.objects import MEASURED
+from hussar.runtime.stack import MEASURE_SYMBOL
 from hussar.runtime.symbols import keep_for_good, runtime_address
 from hussar.systems import posix
 
@@ -22,6 +24,7 @@ class Plan(NamedTuple):
     """What each word of the table is to hold, by its place. Pieces of code go by their numbers."""
 
     objects: dict[int, object]
+    numbers: dict[int, int]
     symbols: dict[int, str]
     code: dict[int, tuple[int, ...]]  # for the baseline CPU, and perhaps for a better one
     routines: dict[str, int]
@@ -74,6 +77,9 @@ def load(content: bytes, table: int, pieces: Sequence[int], module: ModuleType) 
     def address_of(symbol: str) -> int:
         if symbol in plan.routines:
             return int(pieces[plan.routines[symbol]])
+        if symbol == MEASURE_SYMBOL:
+            keep_for_good(measure_thread)
+            return id(measure_thread)
         if symbol.startswith(MEASURED):
             home, _, name = symbol.removeprefix(MEASURED).rpartition(".")
             return int(getattr(__import__(home, fromlist=[name]), name))
@@ -85,6 +91,8 @@ def load(content: bytes, table: int, pieces: Sequence[int], module: ModuleType) 
     words = ctypes.cast(table, ctypes.POINTER(c_size_t))
     for place, held in plan.objects.items():
         words[place] = id(held)
+    for place, number in plan.numbers.items():
+        words[place] = number
     for place, symbol in plan.symbols.items():
         words[place] = address_of(symbol)
     for place, versions in plan.code.items():

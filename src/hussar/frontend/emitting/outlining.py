@@ -1,7 +1,8 @@
 """Emits a piece of a function as a task for the thread pool.
 
 The piece is emitted into a function of its own, but freely uses the values around it. Afterwards those are passed in
-a context on the caller's stack, except for constants, which the task makes again. It has an arena of its own.
+a context on the caller's stack, except for constants, which the task makes again. It has an arena of its own,
+and no more of the caller's recursion budget than the stack of its own thread holds.
 """
 
 from __future__ import annotations
@@ -9,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from hussar.frontend.emitting.emitter import ARENA_BYTES, Emitter
+from hussar.frontend.pool_state import LEVEL_BYTES
 from hussar.frontend.program import ALREADY_SET
 from hussar.ir import ops
 from hussar.ir.function import Access, Callee, Function, Signature, Value
@@ -53,6 +55,8 @@ def _capture(e: Emitter, function: Function, context: Value) -> list[Value]:
             return e.const(value.type, value.aux) if value.op is ops.CONST else e.symbol(value.aux)
         if value.block not in own and value not in twins:
             twin = Element("", value.type).load(e, e.fold(ops.ADD, context, 8 * len(captured)), _CONTEXT)
+            if value is e.budget:
+                twin = e.binary(ops.SMIN, twin, e.call_shared("threads.stack_levels", e.slot(8), e.symbol(LEVEL_BYTES)))
             bounded = value.op is ops.INSIDE and value.args[1].op is ops.CONST
             twins[value] = e.binary(ops.INSIDE, twin, value.args[1].aux) if bounded else twin
             captured.append(value)

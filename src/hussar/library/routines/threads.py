@@ -108,6 +108,21 @@ def member(unused: Any) -> Any:
     return -1
 
 
+def _stack_floor() -> Any:
+    return call_c("PyThread_tss_get", symbol("hussar_stack_floor_key"))
+
+
+def stack_levels(top: Any, level_bytes: Any) -> Any:
+    """Return how many recursive calls may nest below that address on this thread's stack, or 0 if that is not known."""
+    if not _stack_floor():
+        held = call_c("PyGILState_Ensure")
+        call_c("Py_DecRef", call_c("PyObject_CallNoArgs", symbol("hussar_measure_thread")))
+        call_c("PyErr_Clear")
+        call_c("PyGILState_Release", held)
+    floor = _stack_floor()
+    return (top - floor) // level_bytes - 1 if floor else 0
+
+
 def _serve_interpreter() -> Any:
     """Run signals' handlers, let other threads and the collector have their turn, and return 1 if that raises.
 
