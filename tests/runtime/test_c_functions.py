@@ -205,3 +205,38 @@ def test_a_function_that_is_bound_anew():
     for name in ("sin", "cos", "tan", "exp", "sin"):
         function = declared(name, c_double, c_double)
         assert call(0.5) == getattr(math, name)(0.5)
+
+
+def test_a_function_that_is_declared_anew():
+    function = ctypes.CDLL(None).labs
+    call = jit(lambda x: function(x))
+    for result in (ctypes.c_long, c_uint8, c_uint8, ctypes.c_long):
+        function.argtypes, function.restype = [ctypes.c_long], result
+        assert call(-300) == function(-300)
+
+
+def test_an_unsigned_result_is_an_int():
+    length, parse = declared("strlen", c_size_t, c_char_p), declared("strtoul", c_size_t, c_char_p, c_void_p, c_int)
+    assert repr(jit(lambda: length(b"") - 1)()) == "-1"
+    with pytest.raises(OverflowError, match="Declare it signed"):
+        jit(lambda: parse(b"-1", None, 10))()
+
+
+def test_pointers_and_their_items_are_those_of_ctypes():
+    class Handle(ctypes.Structure):
+        pass
+
+    find = declared("memchr", POINTER(c_uint8), c_void_p, c_int, c_size_t)
+    handle = declared("memchr", POINTER(Handle), c_void_p, c_int, c_size_t)
+
+    def f(a, n):
+        found = find(a.ctypes.data, 200, len(a))
+        found[1] = found[0] + n
+        return found[0] + found[0], found[1], found, handle(a.ctypes.data, 200, len(a))
+
+    def facts(function):
+        a = np.array([5, 200, 7], np.uint8)
+        *numbers, found, opaque = function(a, 100)
+        return repr(numbers), type(found), found[1], type(opaque), ctypes.addressof(opaque.contents) - a.ctypes.data
+
+    assert facts(jit(f)) == facts(f)

@@ -11,8 +11,6 @@ from hussar.frontend.emitting.emitter import Emitter, Held
 from hussar.frontend.errors import CompileError
 from hussar.frontend.model.pointers import Pointer
 from hussar.frontend.model.types import (
-    BOOL,
-    FLOAT,
     INT,
     NONE,
     UINT64,
@@ -23,6 +21,7 @@ from hussar.frontend.model.types import (
     Static,
     Type,
 )
+from hussar.frontend.reads import Place
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site, number_of
 from hussar.frontend.typed import Operand
@@ -30,7 +29,7 @@ from hussar.ir import c_types, ops
 from hussar.ir.function import Signature, Value, c_signature, indirect
 from hussar.ir.types import I64
 from hussar.library import layout
-from hussar.library.foreign.pointers import from_ctypes
+from hussar.library.foreign.pointers import as_ctypes_gives, from_ctypes
 
 _FUNCTION: Any = ctypes._CFuncPtr  # type: ignore[attr-defined]
 _UNKEPT_FLAGS = ctypes.PYFUNCTYPE(None)._flags_ ^ ctypes.CFUNCTYPE(None, use_errno=True, use_last_error=True)._flags_
@@ -46,6 +45,11 @@ def signature_in_c(params: Sequence[Type], result: Type, fixed: int | None = Non
     return c_signature(*prototype)._replace(prototype=prototype)
 
 
+def _declaration(function: Any) -> tuple[Any, Any, int, Any]:
+    params = function.argtypes
+    return params if params is None else tuple(params), function.restype, function._flags_, function.errcheck
+
+
 class CFunction(SelfTyping):
     """A ctypes function with the types that it has now, which its owner may change later."""
 
@@ -54,7 +58,12 @@ class CFunction(SelfTyping):
         self.__name__ = getattr(function, "__name__", "a ctypes function")
         self._params, self._result = function.argtypes, function.restype
         address = ctypes.cast(function, ctypes.c_void_p).value
-        self._key = (address, self._params and tuple(self._params), self._result, function._flags_, function.errcheck)
+        self._key = (address, *_declaration(function))
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the function is still declared as it was. Code that calls it is compiled again when this changes."""
+        return _declaration(self.function) == self._key[1:]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, CFunction) and other._key == self._key
@@ -71,6 +80,7 @@ class CFunction(SelfTyping):
             args = [_argument(site, *each) for each in zip(operands, params, self._params, strict=True)]
         except Refusal as refusal:
             raise CompileError(f"this call of {self.__name__} is not supported", str(refusal)) from None
+        site.read(Place(self, "is_current"))
         # It may be variadic, for all that ctypes knows. With every argument fixed, that harms no other function.
         callee = indirect(signature_in_c(params, result, len(params)))
 
@@ -82,9 +92,7 @@ class CFunction(SelfTyping):
         site.compute(NONE, lambda e: None)  # it may have stored to an array
         if self._result is ctypes.c_void_p and not site.arithmetic.casts_wrap:  # ctypes gives an int or None
             return site.compute(OptionalOf(INT), lambda e, held: (e.binary(ops.NE, held[0], 0), held[0]), returned)
-        if not isinstance(result, Number) or result is UINT64 or site.arithmetic.casts_wrap:
-            return returned
-        return site.convert(returned, {"bool": BOOL, "float": FLOAT}.get(result.kind, INT))
+        return as_ctypes_gives(site, returned)
 
     def _types(self, count: int, has_keywords: bool) -> tuple[list[Type], Type]:
         address, _, _, flags, errcheck = self._key
@@ -130,9 +138,7 @@ def _argument(site: Site, operand: Operand, target: Type, cls: Any) -> Operand:
             return site.compute(target, lambda e, x: cast(e, x, number, target), operand)
     elif isinstance(target, Pointer):
         value = source.value if isinstance(source, Static) else ...
-        if isinstance(source, Pointer) and (
-            None in (source.element, target.element) or source.element == target.element
-        ):
+        if isinstance(source, Pointer) and (source.is_opaque or target.is_opaque or source.element == target.element):
             return operand
         if kind in ("int", "uint"):
             return _argument(site, operand, UINT64, cls)

@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
+import builtins
 import ctypes
 import operator
 from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import islice
 from typing import Any, Literal
 
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter, Held, storage
 from hussar.frontend.errors import CompileError
+from hussar.frontend.model.arithmetic import fits
 from hussar.frontend.model.pointers import Pointer
 from hussar.frontend.model.types import (
     BOOL,
+    COMPLEX,
+    FLOAT,
     INT,
+    INT64,
     MAX_DIMENSION,
     NONE,
     UINT64,
@@ -22,22 +29,26 @@ from hussar.frontend.model.types import (
     Number,
     SelfTyping,
     Static,
+    TupleOf,
     Type,
     element_of,
+    parts,
 )
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import Refusal
-from hussar.frontend.site import Site
+from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Operand, Role
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library import REGISTRY
-from hussar.library.arrays.operands import dtype_of, integers_of, is_given
+from hussar.library.arrays.operands import check, dtype_of, integers_of, is_given
+from hussar.library.objects.box import BOXERS, Boxer, call_with
 from hussar.library.subscripts import array_type, as_element, as_index, require_writable
 from hussar.tensor.graph import Strided, dense
 
 _OWNER = np.empty(0)  # stands for whatever the memory belongs to, should an array over it be passed to Python
 _BAD_LENGTH = Reason(ValueError, ("a dimension of {0} is negative or too large",), (INT,))
+_TOO_LARGE = Reason(OverflowError, ("C gave an int of 2**63 or more. Declare it signed, or read it through carray()",))
 _NUMBER_CODES = "?bBhHiIlLqQfd"  # which mean the same to ctypes and to NumPy
 
 
@@ -47,7 +58,7 @@ def from_ctypes(cls: Any) -> Number | Pointer | None:
     if code is None:
         return None
     if issubclass(cls, ctypes._Pointer):
-        return Pointer(from_ctypes(code))
+        return Pointer(from_ctypes(code) or Static(code))
     if code in ("P", "z"):
         return Pointer(None)
     plain = cls.__base__ is ctypes._SimpleCData and code in _NUMBER_CODES
@@ -57,9 +68,34 @@ def from_ctypes(cls: Any) -> Number | Pointer | None:
 def to_ctypes(type: Type | None) -> Any:
     """None for what has no type there."""
     if isinstance(type, Pointer):
-        return ctypes.POINTER(inner) if (inner := to_ctypes(type.element)) else ctypes.c_void_p
+        inner = type.element.value if isinstance(type.element, Static) else to_ctypes(type.element)
+        return ctypes.POINTER(inner) if isinstance(inner, builtins.type) else ctypes.c_void_p
     real = isinstance(type, Number) and type.kind != "complex"
     return np.ctypeslib.as_ctypes_type(type.name) if real else None  # type: ignore[union-attr]
+
+
+def as_ctypes_gives(site: Site, x: Operand) -> Operand:
+    """A number from C becomes Python's, unless the arithmetic keeps C's types."""
+    if not isinstance(x.type, Number) or site.arithmetic.casts_wrap:
+        return x
+    if x.type is UINT64:
+        check(site, lambda e, word: e.require(e.binary(ops.LE, 0, word), _TOO_LARGE), x)
+    return site.convert(x, {"bool": BOOL, "float": FLOAT, "complex": COMPLEX}.get(x.type.kind, INT))
+
+
+def _pointer_object(cls: Any, address: int) -> object:
+    pointer = ctypes.cast(int(address), cls)
+    return pointer.value if cls is ctypes.c_void_p else pointer
+
+
+def _box(boxer: Boxer, type: Pointer) -> Value:
+    """Makes the object that ctypes has for such a pointer, which for `void` is an int or None."""
+    address, *_ = islice(boxer.values, len(parts(type)))
+    maker = partial(_pointer_object, to_ctypes(type))
+    return call_with(boxer._replace(values=iter([address])), maker, TupleOf((UINT64,)))
+
+
+BOXERS[Pointer] = _box
 
 
 def intercept(site: Site, key: Any, operands: Sequence[Operand], keywords: dict[str, Operand]) -> Operand | None:
@@ -103,8 +139,8 @@ def _type(pointer: Operand) -> Pointer:
 
 def _element(pointer: Operand) -> tuple[Type, Number]:
     """What it points to, and the number that memory holds for that."""
-    if not (element := _type(pointer).element):
-        raise Refusal("A voidptr has no items. Use carray(pointer, shape, dtype).")
+    if not (element := _type(pointer).element) or _type(pointer).is_opaque:
+        raise Refusal("It has no items that compiled code can read. Use carray(pointer, shape, dtype).")
     return element, element if isinstance(element, Number) else UINT64
 
 
@@ -115,20 +151,25 @@ def _get(site: Site, pointer: Operand, index: Operand) -> Operand:
         item = storage(number).load(e, e.offset(held[0], [at], [e.word(number.bits // 8)]))
         return item if element is number else (item, None)
 
-    return site.compute(element, emit, pointer, as_index(site, index))
+    return as_ctypes_gives(site, site.compute(element, emit, pointer, as_index(site, index)))
 
 
 def _set(site: Site, pointer: Operand, index: Operand, value: Operand) -> Operand:
     element, number = _element(pointer)
     if element is not number:
         raise Refusal("Only numbers can be stored through a pointer.")
+    value = site.present(value)
+    if number_of(value).kind == "float" and number.kind in ("int", "uint") and not site.arithmetic.casts_wrap:
+        raise Refusal("ctypes takes no float for an integer. Convert it with int().")
+    if number_of(value) is INT and fits(value_of(value) or 0, INT):  # ctypes wraps it, as NumPy does its own
+        value = site.convert(value, INT64)
     if isinstance(holder := _type(pointer).items[1], Array):
         require_writable(site, holder)
 
     def emit(e: Emitter, held: Held, at: Value, item: Held) -> None:
         storage(number).store(e, e.offset(held[0], [at], [e.word(number.bits // 8)]), item)
 
-    return site.compute(NONE, emit, pointer, as_index(site, index), as_element(site, site.present(value), number, True))
+    return site.compute(NONE, emit, pointer, as_index(site, index), as_element(site, value, number, True))
 
 
 def _truth(site: Site, pointer: Operand) -> Operand:
