@@ -136,14 +136,6 @@ def test_with_numba_s_arithmetic():
     assert repr(list(doubled(np.array([200, 1], np.uint8)))) == "[(400, 0.5), (2, 0.5)]"
 
 
-def test_an_argument_that_changes_its_type():
-    generator = hussar.jit(watching)(a := np.ones(1))
-    next(generator)
-    a.flags.writeable = False
-    with pytest.raises(TypeError, match="changed its type"):
-        next(generator)
-
-
 @pytest.mark.parametrize(
     ("source", "problem"),
     [

@@ -1,17 +1,17 @@
 """A compiled generator that Python runs: a Python generator that calls compiled code for each item.
 
-It has memory of its own: an arena that lasts from step to step, the number of the code that has laid out the state, and
-the state's words. The state borrows the arguments, which the Python generator holds.
+It has memory of its own: an arena that lasts from step to step, the number of the state's layout, and the state's
+words. The state borrows the arguments, which the Python generator holds. Each step is an ordinary call, so it sees the
+globals as they are then. Code that is compiled anew for them goes on from the same state if it has the same layout.
 """
 
 from __future__ import annotations
 
 import ctypes
-import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from types import GeneratorType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,6 +34,7 @@ from hussar.frontend.model.types import (
 )
 from hussar.frontend.options import Options
 from hussar.frontend.program import Reason
+from hussar.frontend.reads import RECORD, Read
 from hussar.frontend.site import Generator, Site, pack
 from hussar.frontend.syntax.generators import resumption
 from hussar.frontend.typed import Operand, Role
@@ -42,20 +43,34 @@ from hussar.ir.function import Value
 from hussar.library.collections.slots import read_slot, write_slot
 from hussar.library.objects.calls import PythonCall, call_python, require_boxable
 from hussar.runtime.dispatcher import Dispatcher, decorate
+from hussar.runtime.held_arrays import HeldArrays, array_owners, hides_arrays
+from hussar.runtime.shared_containers import SharedContainers, each_container, shared_origins
 from hussar.runtime.symbols import address_of
 
 _LAYOUT, _STATE = ARENA_BYTES, ARENA_BYTES + 8
 _BYTES = 8192
-_CHANGED = Reason(TypeError, ("an argument of a generator has changed its type",))
-_layouts = itertools.count(1)
-_items: dict[int, object] = {}  # on their way out of compiled code, by the address of their generator's memory
+_CHANGED = Reason(
+    RuntimeError, ("a global or an argument that this compiled generator has used has changed. Make a new generator",)
+)
+# What compiled code hands to Python during a step, by the address of its generator's memory.
+_items: dict[int, object] = {}
+_containers: dict[int, SharedContainers] = {}
+
+
+class _Layout(NamedTuple):
+    number: int
+    array_owners: list[int]  # the words of the memory that are the owners of arrays
+    hides_arrays: bool
+    shares: bool  # whether the generator may keep a container that it yields
 
 
 def for_python(site: Site, generator: Operand) -> Operand:
     assert isinstance(generator.type, Record)
     if any(map(_has_container, generator.type.items)):
         raise CompileError("a generator that Python runs cannot take a list, dict or set", "Pass an array or a tuple.")
-    require_boxable([resumption(site, generator).item])
+    steps = resumption(site, generator)
+    require_boxable([steps.item])
+    shared_origins(steps.item, steps.start.type)
     return call_python(site, _Runner(generator.type.maker).run, site.items(generator), {}, Instance(GeneratorType))
 
 
@@ -67,18 +82,37 @@ def _has_container(type: Type) -> bool:
 class _Runner(SelfTyping):
     def __init__(self, maker: Generator) -> None:
         self.maker = maker
+        self._layouts: list[_Layout] = []
+        self._by_type: dict[Type, _Layout] = {}
+        self._outer_arrays: dict[object, Read] = {}  # the reads of globals that hold arrays
 
     def run(self, *arguments: object) -> Iterator[object]:
         step, close = self._routines
-        memory = np.zeros(_BYTES // 8, np.int64)
-        address = memory.ctypes.data
+        memory = (ctypes.c_int64 * (_BYTES // 8))()
+        address, arrays, specialiser = ctypes.addressof(memory), HeldArrays(), step._specialiser()
+        containers = _containers[address] = SharedContainers()
+        versions: dict[int, object] = {}  # of the code, whose constants and globals the state may borrow
+        reachable = [arguments]  # what may be in the state's containers
         try:
-            more = step(address, arguments)
-            resume = step._specialiser().present_entry() or step  # the state is laid out for this code
-            while more:
-                yield _items.pop(address)
-                more = resume(address, arguments)
+            while step(address, arguments):
+                item, layout = _items.pop(address), self._layouts[memory[_LAYOUT // 8] - 1]
+                if id(code := specialiser._newest) not in versions:
+                    versions[id(code)] = code
+                    reachable += [
+                        read.place.value() if read.seen else read.value for read in self._outer_arrays.values()
+                    ]
+                if layout.shares:
+                    item = containers.update(item)
+                if layout.hides_arrays:
+                    arrays.pin(item)
+                arrays.hold([memory[n] for n in layout.array_owners], reachable if layout.hides_arrays else ())
+                yield item
+                arrays.check()
+                if layout.shares:
+                    containers.check()
+            containers.update(None)
         finally:
+            del _containers[address]
             close(address)
 
     @cached_property
@@ -93,9 +127,13 @@ class _Runner(SelfTyping):
         address, arguments = operands
         site.compute(NONE, lambda e, address: setattr(e, "arena", address), address)
         steps = resumption(site, pack(site.items(arguments), self.maker))
-        state, layout = steps.start.type, next(_layouts)
+        state, shared = steps.start.type, shared_origins(steps.item, steps.start.type)
         if _STATE + 8 * len(parts(state)) > _BYTES:
             raise CompileError("this generator keeps too many variables", "Split it into smaller ones.")
+        layout = self._layout_of(state, bool(shared)).number
+        for key, read in record.all.items() if (record := RECORD.get()) else ():
+            if isinstance(read.value, np.ndarray | tuple):
+                self._outer_arrays[key] = read
 
         def take_state(e: Emitter, address: Value, start: Held) -> Held:
             def begin() -> None:
@@ -109,11 +147,49 @@ class _Runner(SelfTyping):
         item = widened(steps.item, keep_large=False)
         hand_over = PythonCall(_items.__setitem__, TupleOf((INT, self.maker.options.arithmetic.boxed(item))))
 
-        def put_state(e: Emitter, address: Value, pair: Held) -> Value:
+        def put_state(e: Emitter, address: Value, before: Held, pair: Held) -> Value:
             there, (value, following) = pair
             write_slot(e, e.at(address, _STATE), following, state)
+            if shared:
+                each_container(e, before, state, partial(_report, e, address, _kept_before, shared))
+                each_container(e, following, state, partial(_report, e, address, _kept, shared))
+                e.when(there, lambda: each_container(e, value, item, partial(_report, e, address, _yielded, None)))
             e.when(there, lambda: hand_over.emit(e, (address, value)))
             return there  # type: ignore[no-any-return]
 
-        pair = steps.advance(site, site.compute(state, take_state, address, steps.start, role=Role.KEEPS))
-        return site.compute(BOOL, put_state, address, pair, role=Role.KEEPS)
+        before = site.compute(state, take_state, address, steps.start, role=Role.KEEPS)
+        pair = steps.advance(site, before)
+        return site.compute(BOOL, put_state, address, before if shared else Operand(NONE), pair, role=Role.KEEPS)
+
+    def _layout_of(self, state: Type, shares: bool) -> _Layout:
+        if state not in self._by_type:
+            owners = list(array_owners(state, _STATE // 8))
+            self._layouts.append(_Layout(len(self._layouts) + 1, owners, hides_arrays(state), shares))
+            self._by_type[state] = self._layouts[-1]
+        return self._by_type[state]
+
+
+def _report(
+    e: Emitter,
+    address: Value,
+    receiver: Callable[..., None],
+    origins: frozenset[Hashable] | None,
+    container: Held,
+    type: Container,
+) -> None:
+    """Tells Python of a container, if it has one of the origins. Only the first receiver needs a copy."""
+    if origins is None or type.origins & origins:
+        types = (INT, INT, type) if receiver is _kept_before else (INT, INT)
+        PythonCall(receiver, TupleOf(types)).emit(e, (address, container[-1], container)[: len(types)])
+
+
+def _kept_before(address: int, owner: int, copy: object) -> None:
+    _containers[address].kept_before[owner] = copy
+
+
+def _kept(address: int, owner: int) -> None:
+    _containers[address].kept.append(owner)
+
+
+def _yielded(address: int, owner: int) -> None:
+    _containers[address].yielded.append(owner)
