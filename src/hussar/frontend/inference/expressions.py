@@ -37,7 +37,7 @@ from hussar.frontend.model.types import (
 )
 from hussar.frontend.options import Options
 from hussar.frontend.reads import MISSING, Place
-from hussar.frontend.registry import LIST
+from hussar.frontend.registry import CONSTANT_SET, LIST
 from hussar.frontend.site import Diverges, Generator, pack, stored
 from hussar.frontend.syntax.liveness import Meeting
 from hussar.frontend.syntax.scopes import Closure, Comprehension, Named, defaults_of
@@ -57,7 +57,9 @@ class Expressions(Closures):
         return method(self, node)
 
     def iterable(self, node: ast.expr) -> Operand:
-        """A list display that is only iterated over is as good as a tuple."""
+        """A list display that is only iterated over is as good as a tuple, and so is a set display of constants."""
+        if isinstance(node, ast.Set) and (frozen := self._folded(node, only_read=True)):
+            return Operand(frozen_type(tuple(frozen), "this constant"))
         return self._tuple(node) if isinstance(node, ast.List) else self.expression(node)
 
     def condition(self, node: ast.expr) -> tuple[list[Path], list[Path]]:
@@ -127,8 +129,15 @@ class Expressions(Closures):
         self.node = node
         return self._filled(node, self.apply(LIST), ".append()", ".extend()")
 
-    def _set(self, node: ast.Set) -> Operand:
+    def _folded(self, node: ast.Set, only_read: bool) -> frozenset[object] | None:
+        from hussar.frontend.syntax.constant_sets import folded_set
+
         self.node = node
+        return folded_set(node, [each.function.__code__ for each in self.specialiser.active[::-1]], only_read)
+
+    def _set(self, node: ast.Set) -> Operand:
+        if frozen := self._folded(node, only_read=False):
+            return self.apply(CONSTANT_SET, Operand(Static(frozen)))
         return self._filled(node, self.apply(set), ".add()", ".update()")
 
     def _filled(self, node: ast.List | ast.Set, container: Operand, add_one: str, add_all: str) -> Operand:

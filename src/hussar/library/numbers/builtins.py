@@ -19,7 +19,6 @@ from hussar.frontend.model.types import (
     INT,
     NONE,
     NP_BOOL,
-    UINT64,
     Array,
     Constant,
     Number,
@@ -241,23 +240,11 @@ def _as_python(site: Site, x: Operand, /, *where: Operand) -> Operand:
     return site.convert(x, {"bool": BOOL, "float": FLOAT, "complex": COMPLEX}.get(number_of(x).kind, INT))
 
 
-@REGISTRY.register(hash)
+@REGISTRY.register(hash, takes_none=True)
 def _hash(site: Site, x: Operand, /) -> Operand:
-    from hussar.library.routines import hashes
+    from hussar.library.collections.hashing import python_hash
 
-    if isinstance(x.type, TupleOf):
-        state = site.convert(constant(hashes.TUPLE_START), UINT64)
-        for item in site.items(x):
-            state = site.call_library(hashes.tuple_step, state, site.apply(hash, item))
-        return site.call_library(hashes.tuple_end, state, constant(len(x.type.items)))
-    kind = number_of(x).kind
-    if kind == "complex":
-        return site.call_library(
-            hashes.of_complex, *[site.convert(site.apply(p, x), FLOAT) for p in (".real", ".imag")]
-        )
-    if kind == "float":
-        return site.call_library(hashes.of_float, site.convert(x, FLOAT))
-    return folded(hash, x) or site.call_library(hashes.of_integer, site.convert(x, UINT64 if kind == "uint" else INT))
+    return python_hash(site, x)
 
 
 @REGISTRY.register(".is_integer()")
