@@ -16,10 +16,8 @@ def assembled_array(b: TensorBuilder, type: Array, element: Element, parts: Iter
     data, *shape = [next(parts) for _ in range(1 + type.ndim)]
     if bounded:
         shape = [b.op(ops.INSIDE, length, MAX_DIMENSION) for length in shape]
-    if type.layout == "A":
-        strides = [next(parts) for _ in shape]
-    else:
-        strides = dense_strides(b, shape, element.size, type.layout)
+    is_strided = type.layout == "A"
+    strides = [next(parts) for _ in shape] if is_strided else dense_strides(b, shape, element.size, type.layout)
     return Strided(element, shape, data, strides, type.layout, next(parts))
 
 
