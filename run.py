@@ -10,6 +10,7 @@ python3 run.py faults [NAMES]   plant faults in a copy of the compiler, and see 
 python3 run.py bench [ARGS]     run the benchmarks beside Numba, gcc and CPython; see `bench --help`
 python3 run.py cached           time the start of a module of cached functions beside Numba
 python3 run.py digest [ARGS]    print a digest of each benchmark kernel's machine code; see `digest --help`
+python3 run.py replay OLD NEW   compare the code and messages of two runs of `test --record DIR`
 python3 run.py packages [NAMES] compare the jitted functions of packages from PyPI under Hussar and under Numba
 python3 run.py check            lint, and check formatting, types and layers
 python3 run.py lock [ARGS]      renew requirements.lock; ARGS go to `uv pip compile`, such as --upgrade
@@ -94,6 +95,7 @@ def main(name: str = "", *args: str) -> None:
         "bench": [["python", "benchmarks/compare.py", *args]],
         "cached": [["python", "benchmarks/cached.py", *args]],
         "digest": [["python", "benchmarks/digest.py", *args]],
+        "replay": [["python", "tests/replay.py", *args]],
         "packages": [["python", "benchmarks/packages.py", *args]],
         "check": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports", "--no-cache"]],
         "lock": [["uv", *lock, "--universal", "--python-version=3.11", "--no-header", "--no-annotate", "-q", *args]],

@@ -10,6 +10,8 @@ from hussar.ir.verify import verify
 from hussar.opt import pipeline
 from support.machines import LEVELS, OLDER_LEVELS, Machine, can_run
 
+pytest_plugins = ["support.replay"]
+
 os.environ.setdefault("HUSSAR_QUARANTINE", "1")  # so any use of freed memory faults
 
 # Whatever any test compiles is verified after each pass, and has its registers checked.
