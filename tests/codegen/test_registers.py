@@ -13,8 +13,8 @@ from hussar.ir import ops
 from hussar.ir.function import Block, Value
 from hussar.ir.parser import parse_module
 from hussar.ir.types import I64
-from hussar.opt.clean import clean
 from hussar.opt.pipeline import optimise
+from hussar.opt.scalar.clean import clean
 from hussar.targets import target_named
 from support.random_ir import random_program
 

@@ -11,10 +11,10 @@ import pytest
 from hussar.ir.parser import parse_module
 from hussar.ir.printer import format_module
 from hussar.ir.verify import verify_module
-from hussar.opt.clean import clean
 from hussar.opt.inline import inline
 from hussar.opt.pipeline import PASSES
-from hussar.opt.prove import prove
+from hussar.opt.scalar.check_elimination import prove
+from hussar.opt.scalar.clean import clean
 from hussar.targets import target_named
 from support.cases import calls_of
 from support.execute import Trial

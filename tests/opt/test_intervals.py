@@ -9,7 +9,7 @@ from hussar.ir import ops
 from hussar.ir.evaluate import evaluate
 from hussar.ir.function import Value
 from hussar.ir.types import I64, by_letter
-from hussar.opt.intervals import HAS_RULE, is_tracked, result_interval
+from hussar.opt.analysis.intervals import HAS_RULE, is_tracked, result_interval
 from support.execute import random_number
 from support.random_ir import typings
 

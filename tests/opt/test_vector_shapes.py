@@ -7,7 +7,7 @@ import pytest
 from hussar.ir import ops
 from hussar.ir.parser import parse_module
 from hussar.ir.types import BY_NAME
-from hussar.opt.intervals import UNCHECKED
+from hussar.opt.analysis.intervals import UNCHECKED
 from hussar.opt.pipeline import optimise
 from hussar.targets import target_named
 from support.execute import AREA_BYTES, Address, Trial

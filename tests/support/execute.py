@@ -26,10 +26,10 @@ from hussar.ir.types import BOOL, F32, F64, I8, I16, I32, I64
 from hussar.ir.verify import verify_module
 from hussar.link.memory import LoadedCode
 from hussar.link.symbols import process_symbol
-from hussar.opt.clean import clean
 from hussar.opt.copy import copy_blocks
 from hussar.opt.inline import inline
 from hussar.opt.pipeline import optimise
+from hussar.opt.scalar.clean import clean
 from support.machine_interpreter import MachineInterpreter
 
 DRIVER = "driver"

@@ -11,7 +11,7 @@ from hussar.frontend.emitting.emitter import TOO_BIG
 from hussar.frontend.program import Reason
 from hussar.ir import ops
 from hussar.ir.function import ROUTINE, Block, Function, Module, Position, Value
-from hussar.opt.loops import CAREFUL_ADDS, Shape
+from hussar.opt.analysis.induction import CAREFUL_ADDS, Shape
 
 _Check = tuple[Position, str]  # its site, and what it raises
 _PLAIN = (IndexError, OverflowError, ZeroDivisionError, KeyError)  # which need no message to be understood

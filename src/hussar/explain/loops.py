@@ -10,8 +10,8 @@ from hussar.explain.words import obstacle
 from hussar.frontend.program import Program
 from hussar.ir import ops
 from hussar.ir.function import Block, Function, Position, Value
-from hussar.opt.affine import constant
-from hussar.opt.loops import Shape
+from hussar.opt.analysis.affine import constant
+from hussar.opt.analysis.induction import Shape
 from hussar.opt.vector.plan import Plan
 
 

@@ -8,7 +8,7 @@ from hussar.explain.source import Source
 from hussar.frontend.emitting.emitter import SHARED
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.opt.loops import Shape
+from hussar.opt.analysis.induction import Shape
 
 _CHECKED = (ops.CHECKED_ADD, ops.CHECKED_SUB, ops.CHECKED_MUL)
 _FAMILIES = ({ops.FADD, ops.FSUB}, {ops.FMUL})

@@ -7,22 +7,22 @@ from typing import NamedTuple
 
 from hussar.ir import ops
 from hussar.ir.function import Function, Module
-from hussar.opt.carry import carry_loads
-from hussar.opt.clean import clean
-from hussar.opt.divisions import hoist_divisions
-from hussar.opt.ifconvert import convert_branches
 from hussar.opt.inline import inline
+from hussar.opt.loops.cold_paths import move_rarities
+from hussar.opt.loops.divisions import hoist_divisions
+from hussar.opt.loops.ifconvert import convert_branches
+from hussar.opt.loops.popcount import count_ones
+from hussar.opt.loops.scalar_replacement import carry_loads
+from hussar.opt.loops.strength import reduce_strength
+from hussar.opt.loops.unroll import unroll_short_loops, unroll_small_loops
+from hussar.opt.loops.unswitch import unswitch_loops
+from hussar.opt.loops.version import version_loops
 from hussar.opt.machine import Machine
-from hussar.opt.popcount import count_ones
-from hussar.opt.prove import prove
-from hussar.opt.rarities import move_rarities
-from hussar.opt.simplify import simplify, simplify_late
-from hussar.opt.strength import reduce_strength
-from hussar.opt.unroll import unroll_short_loops, unroll_small_loops
-from hussar.opt.unswitch import unswitch_loops
+from hussar.opt.scalar.check_elimination import prove
+from hussar.opt.scalar.clean import clean
+from hussar.opt.scalar.simplify import simplify, simplify_late
 from hussar.opt.vector.build import vectorise
 from hussar.opt.vector.narrow import narrow_loops
-from hussar.opt.version import version_loops
 
 
 class Pass(NamedTuple):

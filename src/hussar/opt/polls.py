@@ -9,8 +9,8 @@ from __future__ import annotations
 from hussar.ir import flow, ops
 from hussar.ir.function import Access, Block, Function, Loop, Module, Value
 from hussar.ir.types import I64
-from hussar.opt.affine import Affine, constant
-from hussar.opt.loops import Shape, builder_in
+from hussar.opt.analysis.affine import Affine, constant
+from hussar.opt.analysis.induction import Shape, builder_in
 
 _FLAG = Access("poll")
 _SHORT = 80  # values in a loop

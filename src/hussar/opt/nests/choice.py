@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from hussar.ir.function import Function, Loop, Value
-from hussar.opt.intervals import Interval
+from hussar.opt.analysis.intervals import Interval
 from hussar.opt.machine import Machine
-from hussar.opt.nests.ahead import look_ahead
 from hussar.opt.nests.jam import jam
 from hussar.opt.nests.nest import Nest
+from hussar.opt.nests.outer_vectorise import look_ahead
 from hussar.opt.vector.plan import Unsuitable
 
 

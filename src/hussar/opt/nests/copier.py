@@ -11,7 +11,7 @@ from hussar.ir import ops
 from hussar.ir.builder import Builder
 from hussar.ir.function import Block, Value
 from hussar.ir.types import BOOL, Type, vector_of
-from hussar.opt.intervals import UNCHECKED
+from hussar.opt.analysis.intervals import UNCHECKED
 from hussar.opt.nests.nest import Nest
 from hussar.opt.vector.widen import Lanes, Widener
 

@@ -12,12 +12,12 @@ from hussar.ir import ops
 from hussar.ir.builder import Builder
 from hussar.ir.function import Value
 from hussar.ir.types import I64
-from hussar.opt.bounds import Bounds, Estimator, is_loose
-from hussar.opt.intervals import Interval
-from hussar.opt.loops import CAREFUL_ADDS, Shape, all_of
+from hussar.opt.analysis.bounds import Bounds, Estimator, is_loose
+from hussar.opt.analysis.induction import CAREFUL_ADDS, Shape, all_of
+from hussar.opt.analysis.intervals import Interval
+from hussar.opt.loops.version import Conditions, essential, needs_of
 from hussar.opt.nests.nest import GUARDED, Nest
 from hussar.opt.vector.plan import Unsuitable
-from hussar.opt.version import Conditions, essential, needs_of
 
 
 class Guard:

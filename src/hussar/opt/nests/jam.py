@@ -11,8 +11,8 @@ from __future__ import annotations
 from hussar.ir import ops
 from hussar.ir.function import Block, Function, Value
 from hussar.ir.types import I64
-from hussar.opt.intervals import Interval
-from hussar.opt.loops import builder_in
+from hussar.opt.analysis.induction import builder_in
+from hussar.opt.analysis.intervals import Interval
 from hussar.opt.nests.copier import Copier
 from hussar.opt.nests.guard import Guard
 from hussar.opt.nests.nest import Nest

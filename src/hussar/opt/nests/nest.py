@@ -11,9 +11,9 @@ from collections.abc import Callable, Iterable
 
 from hussar.ir import ops
 from hussar.ir.function import Loop, Value
-from hussar.opt.intervals import UNCHECKED
-from hussar.opt.loops import Count, Shape
-from hussar.opt.simplify import can_run_anywhere
+from hussar.opt.analysis.induction import Count, Shape
+from hussar.opt.analysis.intervals import UNCHECKED
+from hussar.opt.scalar.simplify import can_run_anywhere
 from hussar.opt.vector.plan import Unsuitable
 
 GUARDED = {ops.INDEX, ops.INSIDE, *UNCHECKED}  # what a test before the outer loop must show to be harmless

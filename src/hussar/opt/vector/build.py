@@ -16,9 +16,9 @@ from itertools import groupby
 from hussar.ir import ops
 from hussar.ir.function import Block, Function, Value
 from hussar.ir.types import I64, INTEGERS, VOID, vector_of
-from hussar.opt.affine import compute
-from hussar.opt.intervals import UNCHECKED
-from hussar.opt.loops import all_of, builder_in, innermost
+from hussar.opt.analysis.affine import compute
+from hussar.opt.analysis.induction import all_of, builder_in, innermost
+from hussar.opt.analysis.intervals import UNCHECKED
 from hussar.opt.machine import Machine
 from hussar.opt.vector.overlap import independence_tests
 from hussar.opt.vector.plan import IDENTITIES, Plan, Reduction, Unsuitable, masked_address

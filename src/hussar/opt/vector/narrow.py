@@ -9,8 +9,8 @@ from __future__ import annotations
 from hussar.ir import ops
 from hussar.ir.function import Function, Value
 from hussar.ir.types import BOOL, I16, I32, Type
-from hussar.opt.intervals import HAS_RULE, Interval, is_tracked, result_interval, whole, within
-from hussar.opt.loops import Shape, builder_in, innermost
+from hussar.opt.analysis.induction import Shape, builder_in, innermost
+from hussar.opt.analysis.intervals import HAS_RULE, Interval, is_tracked, result_interval, whole, within
 from hussar.opt.vector.plan import Plan, Unsuitable
 
 _SHIFTS = (ops.SHL, ops.ASHR, ops.LSHR)

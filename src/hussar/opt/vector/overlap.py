@@ -11,7 +11,7 @@ from itertools import combinations
 from hussar.ir import ops
 from hussar.ir.builder import Builder
 from hussar.ir.function import Value
-from hussar.opt.affine import Sum, add, compute, constant
+from hussar.opt.analysis.affine import Sum, add, compute, constant
 from hussar.opt.vector.plan import Plan, Stream, Unsuitable
 
 MOST_TESTS = 32

@@ -15,9 +15,9 @@ from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.ops import Op
 from hussar.ir.types import I64, Type
-from hussar.opt.affine import Affine, Sum, constant
-from hussar.opt.intervals import UNCHECKED
-from hussar.opt.loops import Count, Shape
+from hussar.opt.analysis.affine import Affine, Sum, constant
+from hussar.opt.analysis.induction import Count, Shape
+from hussar.opt.analysis.intervals import UNCHECKED
 
 LARGEST_BODY = 300
 

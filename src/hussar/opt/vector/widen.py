@@ -10,7 +10,7 @@ from hussar.ir.builder import Builder
 from hussar.ir.function import Block, Value
 from hussar.ir.ops import Op
 from hussar.ir.types import BOOL, Type, by_letter, condition_of, mask_of, vector_of
-from hussar.opt.intervals import UNCHECKED
+from hussar.opt.analysis.intervals import UNCHECKED
 from hussar.opt.machine import Machine
 from hussar.opt.vector.plan import Unsuitable
 

@@ -17,8 +17,8 @@ from hussar.ir import flow, ops
 from hussar.ir.function import Block, Edge, Function, Value
 from hussar.ir.ops import Op
 from hussar.ir.types import BOOL, I64, VOID
-from hussar.opt.facts import Facts
-from hussar.opt.intervals import (
+from hussar.opt.analysis.facts import Facts
+from hussar.opt.analysis.intervals import (
     EXACT,
     HAS_RULE,
     UNCHECKED,
@@ -30,8 +30,8 @@ from hussar.opt.intervals import (
     whole,
     within,
 )
-from hussar.opt.propagate import propagate
-from hussar.opt.simplify import Simplifier
+from hussar.opt.scalar.propagate import propagate
+from hussar.opt.scalar.simplify import Simplifier
 
 _ADDRESS_OPS = (ops.ADD, ops.MUL, ops.SHL, ops.INSIDE, ops.INDEX)
 _UNSIGNED_FORMS = {ops.FLOORDIV: ops.UDIV, ops.SDIV: ops.UDIV, ops.FLOORMOD: ops.UREM, ops.SREM: ops.UREM}

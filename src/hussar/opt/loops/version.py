@@ -12,11 +12,11 @@ from __future__ import annotations
 from hussar.ir import flow, ops
 from hussar.ir.function import Block, Function, Value
 from hussar.ir.types import I64
-from hussar.opt.bounds import Estimator, is_loose
+from hussar.opt.analysis.bounds import Estimator, is_loose
+from hussar.opt.analysis.induction import CAREFUL_ADDS, Shape, all_of, builder_in, gather_results, innermost, place_of
+from hussar.opt.analysis.intervals import UNCHECKED, Interval
 from hussar.opt.copy import copy_blocks
-from hussar.opt.intervals import UNCHECKED, Interval
-from hussar.opt.loops import CAREFUL_ADDS, Shape, all_of, builder_in, gather_results, innermost, place_of
-from hussar.opt.memory import is_tied
+from hussar.opt.scalar.load_forwarding import is_tied
 
 LARGEST_LOOP = 300  # values
 _CANDIDATES = {ops.CHECK, ops.INDEX, *UNCHECKED}

@@ -9,8 +9,8 @@ from hussar.ir import ops
 from hussar.ir.builder import Builder
 from hussar.ir.function import Value
 from hussar.ir.types import I64
-from hussar.opt.loops import Shape, place_of
-from hussar.opt.memory import split_offset
+from hussar.opt.analysis.induction import Shape, place_of
+from hussar.opt.scalar.load_forwarding import split_offset
 
 Sum = dict[tuple[Value, ...], int]
 _MOST_TERMS, _MOST_FACTORS = 12, 4

@@ -11,8 +11,8 @@ from collections.abc import Callable
 from hussar.ir import ops
 from hussar.ir.function import Block, Function, Value
 from hussar.ir.types import I64
-from hussar.opt.loops import Shape, builder_in
-from hussar.opt.memory import split_offset
+from hussar.opt.analysis.induction import Shape, builder_in
+from hussar.opt.scalar.load_forwarding import split_offset
 
 _TRUNCATING = {ops.FLOORDIV: ops.SDIV, ops.FLOORMOD: ops.SREM}
 _LEAST_SAFE = 1 << 40  # below which an operand may not be so rare

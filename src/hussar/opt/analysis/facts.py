@@ -10,7 +10,7 @@ from __future__ import annotations
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import I64
-from hussar.opt.intervals import Interval, meet
+from hussar.opt.analysis.intervals import Interval, meet
 
 _SEARCH_LIMIT = 20  # bounds followed for one question
 _RECENT_BOUNDS = 5  # of one value

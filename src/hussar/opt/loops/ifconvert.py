@@ -12,11 +12,11 @@ from __future__ import annotations
 from hussar.ir import ops
 from hussar.ir.builder import Builder
 from hussar.ir.function import Block, Edge, Function, Loop, Value
-from hussar.opt.clean import move_values
-from hussar.opt.intervals import UNCHECKED
-from hussar.opt.loops import CAREFUL_ADDS, Shape, builder_in, innermost
+from hussar.opt.analysis.induction import CAREFUL_ADDS, Shape, builder_in, innermost
+from hussar.opt.analysis.intervals import UNCHECKED
 from hussar.opt.machine import Machine
-from hussar.opt.simplify import can_run_anywhere, make_alias
+from hussar.opt.scalar.clean import move_values
+from hussar.opt.scalar.simplify import can_run_anywhere, make_alias
 
 SCALAR_BUDGET = 8  # about what half of a mispredicted branch costs
 VECTOR_BUDGET = 60

@@ -2,7 +2,7 @@
 
 As in Wegman and Zadeck, a block counts only once an edge to it may be taken, and a value is looked at again
 only when an operand changes. Bounds that keep growing around a cycle are widened. The result holds on every
-path; `hussar.opt.prove` sharpens it with what branches and checks say, and acts on it.  Needs: flow.
+path; `hussar.opt.scalar.check_elimination` sharpens it with what branches and checks say, and acts on it.  Needs: flow.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from heapq import heappop, heappush
 from hussar.ir import flow, ops
 from hussar.ir.function import Block, Edge, Function, Value
 from hussar.ir.types import I64
-from hussar.opt.intervals import HAS_RULE, Interval, is_tracked, meet, result_interval, union, whole
+from hussar.opt.analysis.intervals import HAS_RULE, Interval, is_tracked, meet, result_interval, union, whole
 
 # A number that starts within 2**56 and moves by one at a time cannot get here: that takes over a century.
 COUNTER_LIMIT = 2**62

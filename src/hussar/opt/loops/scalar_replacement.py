@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from hussar.ir import ops
 from hussar.ir.function import Block, Function, Value
-from hussar.opt.affine import Affine, Sum, add, compute
-from hussar.opt.loops import Count, Shape, builder_in, innermost
-from hussar.opt.memory import ANY_REGION, written_regions
-from hussar.opt.simplify import make_alias
+from hussar.opt.analysis.affine import Affine, Sum, add, compute
+from hussar.opt.analysis.induction import Count, Shape, builder_in, innermost
+from hussar.opt.scalar.load_forwarding import ANY_REGION, written_regions
+from hussar.opt.scalar.simplify import make_alias
 
 
 def carry_loads(function: Function) -> bool:

@@ -17,7 +17,7 @@ from hussar.ir.function import Block, Edge, Function, Loop, Position, Value, sub
 from hussar.ir.ops import CHECK, CONST, LOAD, Op
 from hussar.ir.types import Type, condition_of
 from hussar.opt.generic_rules import LATE_RULES, SIMPLIFY_RULES
-from hussar.opt.memory import Memory
+from hussar.opt.scalar.load_forwarding import Memory
 from hussar.rewrite.maker import Maker
 
 _DEEPEST_REWRITE = 12

@@ -12,9 +12,9 @@ from hussar.ir import ops
 from hussar.ir.builder import Builder
 from hussar.ir.function import Function, Value
 from hussar.ir.types import I64, Type
-from hussar.opt.affine import Affine, Sum, add, compute
-from hussar.opt.affine import constant as constant_of
-from hussar.opt.loops import Shape, builder_in, innermost
+from hussar.opt.analysis.affine import Affine, Sum, add, compute
+from hussar.opt.analysis.affine import constant as constant_of
+from hussar.opt.analysis.induction import Shape, builder_in, innermost
 from hussar.opt.machine import Machine
 
 MOST_NEW_VARIABLES = 6  # each takes a register

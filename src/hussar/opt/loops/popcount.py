@@ -11,7 +11,7 @@ from hussar.ir import ops
 from hussar.ir.builder import Builder
 from hussar.ir.function import Function, Value
 from hussar.ir.types import I64
-from hussar.opt.loops import Shape, builder_in, innermost
+from hussar.opt.analysis.induction import Shape, builder_in, innermost
 
 _ADDS = (ops.ADD, ops.CHECKED_ADD)
 _LARGEST_STEP = 2**32

@@ -9,8 +9,8 @@ from __future__ import annotations
 from hussar.ir import ops
 from hussar.ir.function import Block, Function, Value
 from hussar.ir.types import BOOL
+from hussar.opt.analysis.induction import Shape, builder_in, gather_results, innermost
 from hussar.opt.copy import copy_blocks
-from hussar.opt.loops import Shape, builder_in, gather_results, innermost
 
 _MOST_VALUES = 320  # in all copies together
 _MOST_CONDITIONS = 3

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from hussar.ir import ops
 from hussar.ir.function import Function
-from hussar.opt.loops import builder_in
-from hussar.opt.simplify import make_alias, outermost_place
+from hussar.opt.analysis.induction import builder_in
+from hussar.opt.scalar.simplify import make_alias, outermost_place
 
 
 def hoist_divisions(function: Function) -> bool:

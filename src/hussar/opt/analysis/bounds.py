@@ -16,9 +16,18 @@ from hussar.ir.builder import Builder
 from hussar.ir.function import Value
 from hussar.ir.ops import Op
 from hussar.ir.types import BOOL, I64, Type
-from hussar.opt.intervals import HAS_RULE, OVERFLOW_TESTS, UNCHECKED, Interval, is_tracked, meet, result_interval, whole
-from hussar.opt.loops import Count, Shape
-from hussar.opt.simplify import can_run_anywhere
+from hussar.opt.analysis.induction import Count, Shape
+from hussar.opt.analysis.intervals import (
+    HAS_RULE,
+    OVERFLOW_TESTS,
+    UNCHECKED,
+    Interval,
+    is_tracked,
+    meet,
+    result_interval,
+    whole,
+)
+from hussar.opt.scalar.simplify import can_run_anywhere
 
 _MODEST = 2**40  # static bounds beyond this would make a test that always fails
 _LOOSE = Value(ops.CONST, BOOL, (), 1)  # among the conditions of bounds that the value may never come near

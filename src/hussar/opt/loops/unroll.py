@@ -9,8 +9,8 @@ from __future__ import annotations
 from hussar.ir import ops
 from hussar.ir.function import Block, Edge, Function
 from hussar.ir.types import I64
+from hussar.opt.analysis.induction import CAREFUL_ADDS, Count, Shape, builder_in, innermost
 from hussar.opt.copy import copy_blocks
-from hussar.opt.loops import CAREFUL_ADDS, Count, Shape, builder_in, innermost
 
 MOST_ROUNDS = 8
 MOST_VALUES = 240  # in all rounds together

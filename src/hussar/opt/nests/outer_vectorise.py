@@ -18,14 +18,14 @@ from hussar.ir import ops
 from hussar.ir.builder import Operand
 from hussar.ir.function import Access, Block, Function, Value
 from hussar.ir.types import BOOL, I64, vector_of
-from hussar.opt.clean import move_values
-from hussar.opt.intervals import Interval
-from hussar.opt.loops import builder_in, gather_results
+from hussar.opt.analysis.induction import builder_in, gather_results
+from hussar.opt.analysis.intervals import Interval
 from hussar.opt.machine import Machine
-from hussar.opt.memory import is_tied
 from hussar.opt.nests.copier import Copier
 from hussar.opt.nests.guard import Guard
 from hussar.opt.nests.nest import Nest, closure, sources
+from hussar.opt.scalar.clean import move_values
+from hussar.opt.scalar.load_forwarding import is_tied
 from hussar.opt.vector.plan import Unsuitable
 from hussar.opt.vector.widen import Widener
 

@@ -1,0 +1,1 @@
+"""Analyses that passes share. None of them changes a function."""

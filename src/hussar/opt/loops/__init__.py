@@ -1,0 +1,1 @@
+"""Passes that transform one loop at a time."""

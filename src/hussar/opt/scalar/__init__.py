@@ -1,0 +1,1 @@
+"""Passes that work on values and blocks, whether or not they are in a loop."""
