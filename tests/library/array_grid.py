@@ -18,7 +18,8 @@ import hussar
 REAL = ("bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64", "float32", "float64")
 INEXACT = ("float32", "float64", "complex64", "complex128")
 ALL = (*REAL, *INEXACT[2:])
-_LAYOUTS = ("C", "C", "C", "F", "F", "strided", "reversed", "rolled", "read-only", "unaligned")
+ORDERS = ("C", "F", "strided", "strided F", "rolled", "swapped", "broadcast")
+_LAYOUTS = ("C", "C", "F", *ORDERS, "reversed", "read-only", "unaligned")
 _CALLS = 12
 
 
@@ -28,6 +29,7 @@ class Form(NamedTuple):
     dtypes: tuple = (*ALL, "float64", "float64", "int64")
     rounded: bool = False  # so the last digits may differ
     tame: bool = False  # only numbers that every dtype holds, as NumPy leaves other casts to the CPU
+    layouts: tuple = _LAYOUTS
 
     def __str__(self):
         return self.text
@@ -39,12 +41,16 @@ def forms(lines, **options):
 
 def laid_out(array, layout):
     """A copy."""
-    if layout in ("strided", "reversed"):
-        step = 2 if layout == "strided" else -1
-        room = np.zeros([abs(step) * n for n in array.shape], array.dtype)
+    if layout == "broadcast" and array.ndim:
+        return np.broadcast_to(array[:1].copy("F"), array.shape)
+    if layout in ("strided", "strided F", "reversed"):
+        step = -1 if layout == "reversed" else 2
+        room = np.zeros([abs(step) * n for n in array.shape], array.dtype, "F" if layout == "strided F" else "C")
         copy = room[(*[slice(None, None, step)] * array.ndim, ...)]
     elif layout == "rolled" and array.ndim:
         copy = np.moveaxis(np.zeros((*array.shape[1:], len(array)), array.dtype), -1, 0)
+    elif layout == "swapped" and array.ndim > 1:
+        copy = np.zeros(array.swapaxes(0, 1).shape, array.dtype).swapaxes(0, 1)
     elif layout == "unaligned":
         copy = np.ndarray(array.shape, array.dtype, np.zeros(array.nbytes + 1, np.uint8), 1)
     else:
@@ -73,7 +79,7 @@ def _calls(rng, form):
     """Each makes the arguments anew."""
     rank, first = rng.choice(form.ranks), rng.choice(form.dtypes)
     second, other_rank = rng.choice((first, rng.choice(form.dtypes))), rng.choice((rank, rng.randint(0, rank)))
-    layouts = {name: rng.choice(_LAYOUTS) for name in "abmi"}
+    layouts = {name: rng.choice(form.layouts) for name in "abmi"}
     index_type = rng.choice(("int64", "int64", "int8", "uint16"))
     for _ in range(_CALLS):
         lengths = rng.choice(((2, 3, 4), (2, 3, 4, 6), (0, 1, 2, 3), (1, 2, 37 if rank > 1 else 300)))
@@ -97,13 +103,18 @@ def _calls(rng, form):
         )
 
 
+def memory_order(array):
+    """The strides that NumPy specifies, which decide the flags of contiguity too."""
+    return [stride for stride, length in zip(array.strides, array.shape, strict=True) if length > 1 and array.size]
+
+
 def _traits(result, args):
     """All but the numbers."""
     if not isinstance(result, np.ndarray):
         return result if isinstance(result, type) else type(result)
     arrays = [arg for arg in args if isinstance(arg, np.ndarray)]
     ties = [(result is arg, np.shares_memory(result, arg)) for arg in arrays]
-    return result.dtype, result.shape, result.flags.writeable, ties
+    return result.dtype, result.shape, result.flags.writeable, ties, memory_order(result)
 
 
 def _agree(theirs, ours, their_args, our_args, rounded):
@@ -118,6 +129,10 @@ def _agree(theirs, ours, their_args, our_args, rounded):
         error = 1e-4 if any(getattr(x, "dtype", "") in INEXACT[::2] for x in (theirs, *their_args)) else 1e-12
         return np.allclose(ours, theirs, error, error, equal_nan=True)
     return repr(theirs.tolist()) == repr(ours.tolist())
+
+
+def _strides(result):
+    return list(map(_strides, result)) if type(result) is tuple else getattr(result, "strides", None)
 
 
 def _is_half(result):
@@ -168,5 +183,6 @@ def check_form(form, seed):
         left = [tuple(arg for arg in args if isinstance(arg, np.ndarray)) for args in (their_args, our_args)]
         assert _agree((theirs, left[0]), (ours, left[1]), their_args, our_args, form.rounded), (
             f"seed {seed}, strides {[array.strides for array in left[0]]}\n"
-            f"from {before!r}\nNumPy: {theirs!r}\nHussar: {ours!r}\nNumPy leaves {left[0]!r}\nHussar: {left[1]!r}"
+            f"from {before!r}\nNumPy: {theirs!r}\nHussar: {ours!r}\nNumPy leaves {left[0]!r}\nHussar: {left[1]!r}\n"
+            f"strides of the results: {_strides(theirs)} and {_strides(ours)}"
         )

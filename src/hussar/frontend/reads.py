@@ -15,6 +15,8 @@ from enum import Enum
 from types import CellType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from hussar.frontend.model.types import Jitted, SelfTyping
 
 MISSING: Any = type("Missing", (), {})()
@@ -149,4 +151,6 @@ def note_unknown_reads() -> None:
 def _can_change(holder: object) -> bool:
     if isinstance(holder, type):
         return not holder.__flags__ & IMMUTABLE
+    if isinstance(holder, np.dtype):
+        return holder.names is not None  # its fields can be renamed
     return isinstance(holder, dict | CellType | ModuleType | FunctionType | Enum | Jitted | SelfTyping)

@@ -14,23 +14,28 @@ import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter, storage
 from hussar.frontend.errors import CompileError
-from hussar.frontend.model.declared import StructOf, check_dtype
-from hussar.frontend.model.types import NONE, UINT8, Array, Number, Static, TupleOf, element_of
+from hussar.frontend.model.declared import StructOf, check_dtype, snapshot
+from hussar.frontend.model.types import NONE, UINT8, Array, Number, Order, Static, TupleOf, element_of
+from hussar.frontend.reads import Place
 from hussar.frontend.registry import COUNT, ITEM, Refusal
 from hussar.frontend.site import Site, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
-from hussar.library.arrays.operands import integers_of, is_given, type_of
-from hussar.library.subscripts import require_writable
+from hussar.library.arrays.operands import as_array, integers_of, is_given, type_of
+from hussar.library.subscripts import check_writable
 from hussar.tensor.graph import Strided, dense_strides
 
 _WHOLE = pack([Operand(NONE)] * 3, slice)
 _BYTE = Operand(Static(np.dtype(np.uint8)))
 _MEASURES = (".shape", ".ndim", ".size", ".strides")
-_MAKERS = {np.zeros: np.zeros, np.empty: np.empty, np.zeros_like: np.zeros, np.empty_like: np.empty}
+_LIKE = (np.zeros_like, np.empty_like)
+_MAKERS = (np.zeros, np.empty, *_LIKE)
 
 
 def intercept(site: Site, key: Any, operands: Sequence[Operand], keywords: dict[str, Operand]) -> Operand | None:
+    for operand in (*operands, *keywords.values()):
+        if isinstance(operand.type, Static) and operand.type.library == StructOf.library:
+            _watch_names(site, operand.type.value)
     if key in _MAKERS:
         return _new(site, key, *operands, **keywords)
     if not operands or operands[0].type.library != StructOf.library or isinstance(operands[0].type, Static):
@@ -39,6 +44,14 @@ def intercept(site: Site, key: Any, operands: Sequence[Operand], keywords: dict[
         handler, count = _OPERATIONS[key]
         return handler(site, site.present(operands[0]), *operands[1:]) if len(operands) == count else None
     return _attribute(site, operands[0], key[1:]) if isinstance(key, str) and key[0] == "." else None
+
+
+def _watch_names(site: Site, dtype: np.dtype[Any]) -> None:
+    """Have the function compiled again if Python renames a field."""
+    if dtype.names:
+        site.read(Place(dtype, "names"))
+        for name in dtype.names:
+            _watch_names(site, dtype[name].base)
 
 
 def _type(x: Operand) -> StructOf:
@@ -55,19 +68,41 @@ def _view(site: Site, x: Operand, element: Number, offset: int, inner: Sequence[
         (array,), lengths = held, list(map(e.word, inner))
         strides = [*array.strides, *dense_strides(e, lengths, size, "C")]
         data = e.fold(ops.ADD, array.data, offset)
-        return Strided(storage(element), [*array.shape, *lengths], data, strides, layout, array.owner)
+        return array.moved([*array.shape, *lengths], data, strides, layout, storage(element))
 
-    return site.compute(Array(element, starts.ndim + len(inner), layout, starts.writable, view=True), emit, x)
+    order = _with_inner_axes(starts.order, len(inner), starts.order.certain and (starts.order.distinct or not inner))
+    return site.compute(Array(element, len(order.axes), layout, starts.writable, True, order), emit, x)
+
+
+def _with_inner_axes(order: Order, count: int, certain: bool) -> Order:
+    axes = (*order.axes, *range(len(order.axes), len(order.axes) + count))
+    return Order(axes, certain, order.distinct)
 
 
 def _bytes(site: Site, x: Operand, offset: int = 0, size: int | None = None) -> Operand:
-    return _view(site, x, UINT8, offset, [_type(x).dtype.itemsize if size is None else size], 1)
+    size = _type(x).dtype.itemsize if size is None else size
+    return _with_byte_axis(site, _view(site, x, UINT8, offset, [], 1), size)
+
+
+def _with_byte_axis(site: Site, starts: Operand, size: int) -> Operand:
+    """A view of so many bytes at each element. Any copy has that axis innermost, even if the other strides are 0."""
+    type = type_of(starts)
+    layout = "A" if type.ndim else "C"
+
+    def emit(e: Emitter, array: Strided) -> Strided:
+        shape, strides = [*array.shape, e.word(size)], [*array.strides, e.word(1)]
+        view = array.moved(shape, array.data, strides, layout, storage(UINT8))
+        view.ranks = [*array.strides, e.word(0)]
+        return view
+
+    order = _with_inner_axes(type.order, 1, type.order.certain)
+    return site.compute(Array(UINT8, type.ndim + 1, layout, type.writable, True, order), emit, starts)
 
 
 def _records(site: Site, array: Operand, dtype: np.dtype[Any], cls: type, ndim: int, single: bool = False) -> Operand:
     """Those that start at the bytes along the array's first `ndim` axes. If `single`, no axes make one record."""
     source = type_of(array)
-    starts = Array(UINT8, ndim, "A", source.writable, source.view)
+    starts = Array(UINT8, ndim, "A", source.writable, source.view, source.order.of_view(range(ndim)))
     type = StructOf(
         dtype, dtype.type if single and not ndim else np.ndarray if issubclass(cls, np.void) else cls, starts
     )
@@ -131,7 +166,7 @@ def _item(site: Site, x: Operand, k: Operand) -> Operand:
 
 def _set(site: Site, x: Operand, index: Operand, value: Operand) -> Operand:
     type, value = _type(x), site.present(value)
-    require_writable(site, type.starts)
+    check_writable(site, site.items(x)[0])
     if (name := _name(type, index)) is None:
         return _store(site, x, _indices(site, index), value)
     field = _field(site, x, name)
@@ -189,7 +224,7 @@ def _attribute(site: Site, x: Operand, name: str) -> Operand | None:
         return site.apply(f".{name}", site.items(x)[0])
     if name == "nbytes":
         return site.apply(".size", _bytes(site, x))
-    return {"dtype": Operand(Static(type.dtype)), "itemsize": constant(type.dtype.itemsize)}.get(name)
+    return {"dtype": Operand(Static(snapshot(type.dtype))), "itemsize": constant(type.dtype.itemsize)}.get(name)
 
 
 def _set_attribute(site: Site, x: Operand, name: Operand, value: Operand) -> Operand:
@@ -219,18 +254,20 @@ def _viewed_as(site: Site, x: Operand, cls: Operand) -> Operand:
 
 def _new(site: Site, key: Any, *operands: Operand, **keywords: Operand) -> Operand | None:
     given = dict(zip(("shape", "dtype", "order"), operands, strict=False)) | keywords
-    if "shape" not in given or given.keys() - {"shape", "dtype"} or (key is not _MAKERS[key] and "shape" in keywords):
+    if "shape" not in given or given.keys() - {"shape", "dtype"} or (key in _LIKE and "shape" in keywords):
         raise Refusal("With a structured dtype it takes only the shape or the model, and the dtype.")
     shape, dtype = site.present(given["shape"]), given.get("dtype")
     cls: type = np.recarray if shape.type.python_class is np.recarray else np.ndarray
-    if key is not _MAKERS[key]:
-        shape, dtype = site.apply(".shape", shape), dtype if is_given(dtype) else site.apply(".dtype", shape)
+    if key in _LIKE:
+        dtype = dtype if is_given(dtype) else site.apply(".dtype", shape)
+        shape = site.items(shape)[0] if isinstance(shape.type, StructOf) else as_array(site, shape)
     if not (dtype and isinstance(dtype.type, Static) and dtype.type.library == StructOf.library):
-        return site.apply(_MAKERS[key], shape, dtype) if dtype and key is not _MAKERS[key] else None
+        return site.apply(key, shape, dtype) if dtype and key in _LIKE else None
     check_dtype(dtype.type.value)
-    lengths = integers_of(site, shape)
-    array = site.apply(_MAKERS[key], pack([*lengths, constant(dtype.type.value.itemsize)]), _BYTE)
-    return _records(site, array, dtype.type.value, cls, len(lengths))
+    size = dtype.type.value.itemsize
+    model = _with_byte_axis(site, shape, size) if key in _LIKE else pack([*integers_of(site, shape), constant(size)])
+    array = site.apply(key, model, _BYTE)
+    return _records(site, array, dtype.type.value, cls, type_of(array).ndim - 1)
 
 
 # With the number of operands that each takes.

@@ -88,11 +88,14 @@ def part_of(site: Site, container: Operand, type: Array, indices: Sequence[Opera
         if count == type.ndim:
             return array.element.load(e, _address(e, array, at), _CHECKED._replace(bounded=count > 0))
         layout = "C" if array.layout == "C" else "A"
-        return array.moved(array.shape[count:], _address(e, array, at), array.strides[count:], layout)
+        part = array.moved(array.shape[count:], _address(e, array, at), array.strides[count:], layout)
+        part.ranks = array.ranks and array.ranks[count:]
+        return part
 
     if count == type.ndim:
         return site.compute(type.element, emit, container, *indices, role=Role.PICKS)
-    part = Array(type.element, type.ndim - count, "C" if type.layout == "C" else "A", type.writable, view=True)
+    order = type.order.of_view(range(count, type.ndim))
+    part = Array(type.element, type.ndim - count, "C" if type.layout == "C" else "A", type.writable, True, order)
     return site.compute(part, emit, container, *indices, role=Role.VIEWS)
 
 
@@ -156,6 +159,15 @@ def require_writable(site: Site, type: Array) -> None:
         site.fail(READ_ONLY)
 
 
+def check_writable(site: Site, array: Operand) -> None:
+    """Raise where the array is read-only. Unlike `require_writable`, this can ask at run time."""
+    type = array_type(array)
+    if type.writable is None:
+        site.compute(TupleOf(()), lambda e, array: e.require(array.writable, READ_ONLY) or (), array)
+    else:
+        require_writable(site, type)
+
+
 @REGISTRY.register(operator.setitem, takes_none=True)
 def _set(site: Site, container: Operand, index: Operand, value: Operand, /) -> Operand:
     container, value = site.present(container), site.present(value)
@@ -165,7 +177,7 @@ def _set(site: Site, container: Operand, index: Operand, value: Operand, /) -> O
     if not isinstance(type, Array):
         raise Refusal("Only an array's elements can be assigned.")
     indices = _integer_indices(site, type, index)
-    require_writable(site, type)
+    check_writable(site, container)
     if indices is None or len(indices) < type.ndim or not isinstance(value.type, Number | Constant):
         from hussar.library.arrays.indexing import put
 
@@ -230,7 +242,15 @@ def _dtype(site: Site, x: Operand) -> Operand:
 
 @REGISTRY.register(".strides")
 def _strides(site: Site, array: Operand) -> Operand:
-    return site.compute(TupleOf((INT,) * array_type(array).ndim), lambda e, array: array.strides, array)
+    type = array_type(array)
+
+    def emit(e: Emitter, array: Strided) -> tuple[Value, ...]:
+        if type.view is not False:
+            return array.strides
+        empty = e.fold(ops.EQ, e.product(array.shape), 0)  # NumPy makes an empty array with strides of 0
+        return tuple([e.pick(empty, 0, stride) for stride in array.strides])
+
+    return site.compute(TupleOf((INT,) * type.ndim), emit, array)
 
 
 @REGISTRY.register(slice, takes_none=True)

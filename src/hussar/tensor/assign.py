@@ -1,51 +1,125 @@
 """Stores a graph's elements in an array, as if all were computed before the first is stored.
 
-The loop writes straight to the array if no leaf overlaps it, other than element for element. If one may, the same
-loop is aimed at a temporary, which is then copied.
+The loop writes straight to the array if no leaf overlaps it, other than element for element, and it does not overlap
+itself. Otherwise the same loop is aimed at a temporary, which is then copied.
 """
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import BOOL
-from hussar.tensor.builder import TensorBuilder, known
-from hussar.tensor.graph import Map, Node, Strided, dense_strides, inputs_first, is_small
-from hussar.tensor.loops import in_registers, materialise, store_all
+from hussar.tensor.builder import State, TensorBuilder, known
+from hussar.tensor.graph import Item, Map, Node, Strided, inputs_first, is_small
+from hussar.tensor.loops import each, in_registers, materialise, store_all
+from hussar.tensor.order import magnitude, ranks_of_copy, strides_in
 from hussar.tensor.views import stretched_strides
 
 
-def assign(b: TensorBuilder, target: Strided, node: Node) -> None:
-    """The node broadcasts to the target's shape."""
+def assign(b: TensorBuilder, target: Strided, node: Node, order: Sequence[int], distinct: bool) -> None:
+    """The node broadcasts to the target's shape. `distinct` says that the target cannot overlap itself."""
     b.add_graph("assignment", node)
     if is_small(node.shape):
         node = in_registers(b, node)
-    element, layout = target.element, "F" if target.layout == "F" else "C"
+    element = target.element
     clash = _overlaps(b, target, node, in_step=True)
+    if not distinct:
+        clash = b.any_of([clash, _overlaps_itself(b, target)])
     if known(clash) == 0:
-        store_all(b, target.addresses(), element, node, layout, apart=True)
+        store_all(b, target.addresses(), element, node, order, apart=True)
         return
     data, owner = b.either(clash, lambda: b.allocate(target.shape, element.size), lambda: [target.data, b.word(0)])
-    strides = dense_strides(b, target.shape, element.size, layout)
+    strides = strides_in(b, target.shape, element.size, order)
     if target.layout == "A":
         strides = [b.pick(clash, *pair) for pair in zip(strides, target.strides, strict=True)]
     first = target.moved(target.shape, data, strides, target.layout)
-    store_all(b, first.addresses(), element, node, layout, apart=True)
+    store_all(b, first.addresses(), element, node, order, apart=True)
 
     def copy_back() -> None:
-        store_all(b, target.addresses(), element, first, layout, apart=True)
+        if distinct:
+            store_all(b, target.addresses(), element, first, order, apart=True)
+        else:
+            _copy_by_address(b, target, first)
         b.release(owner)
 
     b.when(clash, copy_back)
 
 
+def _overlaps_itself(b: TensorBuilder, array: Strided) -> Value:
+    """Whether two elements may share a byte. None do if each stride clears all that the smaller ones reach."""
+    sizes = [magnitude(b, stride) for stride in array.strides]
+    reaches = [b.fold(ops.MUL, b.fold(ops.SUB, n, 1), size) for n, size in zip(array.shape, sizes, strict=True)]
+    tests = []
+    for axis, size in enumerate(sizes):
+        needed = b.word(array.element.size)
+        for other, reach in enumerate(reaches):
+            if other != axis:
+                needed = b.fold(ops.ADD, needed, b.pick(b.fold(ops.LE, sizes[other], size), reach, 0))
+        tests.append(b.all_of([b.fold(ops.LT, 1, array.shape[axis]), b.fold(ops.LT, size, needed)]))
+    return b.any_of(tests)
+
+
+def _copy_by_address(b: TensorBuilder, target: Strided, source: Strided) -> None:
+    """Copy in NumPy's sequence, which decides what stays in a shared element: upward, the largest stride outermost."""
+    ranks = ranks_of_copy(b, target.strides)
+    backward = [b.fold(ops.LT, stride, 0) for stride in target.strides]
+
+    def by_rank(values: Sequence[Value]) -> list[Value]:
+        ordered = []
+        for wanted in range(len(ranks), 0, -1):
+            found = values[0]
+            for rank, value in zip(ranks[1:], values[1:], strict=True):
+                found = b.pick(b.fold(ops.EQ, rank, wanted), value, found)
+            ordered.append(found)
+        return ordered
+
+    shape = by_rank(target.shape)
+    starts = [b.pick(back, b.fold(ops.SUB, n, 1), 0) for back, n in zip(backward, target.shape, strict=True)]
+
+    def upward(array: Strided) -> Strided:
+        steps = [b.pick(back, b.fold(ops.SUB, 0, x), x) for back, x in zip(backward, array.strides, strict=True)]
+        return array.moved(shape, b.offset(array.data, starts, array.strides), by_rank(steps), "A")
+
+    store_all(b, upward(target).addresses(), target.element, upward(source))
+
+
+def assign_where(
+    b: TensorBuilder, target: Strided, mask: Node, item: Item, order: Sequence[int], distinct: bool
+) -> None:
+    """Store one item where the mask is true. For vector code the rest are stored again, unless that could undo one."""
+    element = target.element
+
+    def blended(chosen: Value, old: Item) -> Item:
+        pairs = zip(element.split(item), element.split(old), strict=True)
+        return element.join([b.op(ops.SELECT, chosen, *pair) for pair in pairs])
+
+    def all_at_once() -> State:
+        assign(b, target, Map("where", element, target.shape, [mask, target], blended), order, distinct=True)
+        return ()
+
+    def store(items: list[Item], state: State) -> State:
+        address, chosen = items
+        b.when(chosen, lambda: element.store(b, address, item))
+        return state
+
+    def one_by_one() -> State:
+        fixed = materialise(b, mask)
+        each(b, [target.addresses(), fixed], (), store)
+        b.release(fixed.owner)
+        return ()
+
+    b.either(b.any_of([]) if distinct else _overlaps_itself(b, target), one_by_one, all_at_once, rare=True)
+
+
 def scatter(b: TensorBuilder, target: Strided, addresses: Node, node: Node) -> None:
     """The addresses lie anywhere in the target. Where two are equal, the later element stays."""
     b.add_graph("scatter", node)
-    clash = b.any_of(_overlaps(b, target, each, in_step=False) for each in (addresses, node))
+    clash = b.any_of(_overlaps(b, target, root, in_step=False) for root in (addresses, node))
 
     def by_copies() -> list[Value]:
-        copies = [materialise(b, each, "C") for each in (addresses, node)]
+        copies = [materialise(b, root) for root in (addresses, node)]
         store_all(b, copies[0], target.element, copies[1])
         for copy in copies:
             b.release(copy.owner)

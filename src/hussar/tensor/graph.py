@@ -15,6 +15,7 @@ from hussar.ir.builder import Builder
 from hussar.ir.function import Access, Value
 from hussar.ir.types import BOOL, I8, I64, Type
 from hussar.tensor.builder import TensorBuilder, known
+from hussar.tensor.order import order_of, strides_in
 
 Item = Any  # one element: a value, or a pair of them for a complex number
 Shape = tuple[Value, ...]
@@ -54,16 +55,16 @@ WORD = Element("int64", I64)
 
 
 class Node:
-    __slots__ = ("element", "shape")
+    """`ranks` give the order that NumPy's array would have, where neither a type nor the node's own strides do."""
+
     element: Element
     shape: Shape
     inputs: Sequence[Node] = ()
+    ranks: Sequence[Value] | None = None
 
 
 class Ramp(Node):
     """Its element is `data`, plus each index times its stride. `layout` is "C" or "F" if dense so, and else "A"."""
-
-    __slots__ = ("data", "layout", "strides")
 
     def __init__(self, shape: Sequence[Value], data: Value, strides: Sequence[Value], layout: str) -> None:
         self.element = WORD
@@ -77,19 +78,27 @@ class Ramp(Node):
 
 
 class Strided(Ramp):
-    """An array in memory: its element is what the ramp's address holds."""
-
-    __slots__ = ("owner",)
+    """An array in memory: its element is what the ramp's address holds. `writable` is None if its type says."""
 
     def __init__(
-        self, element: Element, shape: Sequence[Value], data: Value, strides: Sequence[Value], layout: str, owner: Value
+        self,
+        element: Element,
+        shape: Sequence[Value],
+        data: Value,
+        strides: Sequence[Value],
+        layout: str,
+        owner: Value,
+        writable: Value | None = None,
     ) -> None:
         super().__init__(shape, data, strides, layout)
         self.element = element
         self.owner = owner
+        self.writable = writable
 
-    def moved(self, shape: Sequence[Value], data: Value, strides: Sequence[Value], layout: str) -> Strided:
-        return Strided(self.element, shape, data, strides, layout, self.owner)
+    def moved(
+        self, shape: Sequence[Value], data: Value, strides: Sequence[Value], layout: str, element: Element | None = None
+    ) -> Strided:
+        return Strided(element or self.element, shape, data, strides, layout, self.owner, self.writable)
 
     def addresses(self) -> Ramp:
         return Ramp(self.shape, self.data, self.strides, self.layout)
@@ -97,8 +106,6 @@ class Strided(Ramp):
 
 class Map(Node):
     """`compute` emits one element from an element of each input. A gather also `reads` anywhere in an array."""
-
-    __slots__ = ("compute", "costly", "inputs", "name", "reads")
 
     def __init__(
         self,
@@ -122,8 +129,6 @@ class Map(Node):
 class Fill(Node):
     """One item everywhere. Without one, the contents are of no account."""
 
-    __slots__ = ("item",)
-
     def __init__(self, element: Element, shape: Sequence[Value], item: Item | None) -> None:
         self.element = element
         self.shape = tuple(shape)
@@ -132,8 +137,6 @@ class Fill(Node):
 
 class Items(Node):
     """An array of known shape in registers, in C order. It has a slot in the frame, filled only if it is needed."""
-
-    __slots__ = ("_slot", "_spilled", "items")
 
     def __init__(self, b: TensorBuilder, element: Element, shape: Sequence[Value], items: Sequence[Item]) -> None:
         self.element = element
@@ -158,10 +161,7 @@ class Items(Node):
 
 
 def dense_strides(b: TensorBuilder, shape: Sequence[Value], size: int, layout: str) -> list[Value]:
-    strides = [b.word(size)]
-    for length in shape[:0:-1] if layout == "C" else shape[:-1]:
-        strides.append(b.fold(ops.MUL, length, strides[-1]))
-    return (strides[::-1] if layout == "C" else strides)[: len(shape)]
+    return strides_in(b, shape, size, order_of(layout, len(shape)))
 
 
 def dense(

@@ -22,12 +22,12 @@ from hussar.tensor.graph import (
     Ramp,
     Shape,
     Strided,
-    dense,
     inputs_first,
     is_small,
     known_size,
 )
-from hussar.tensor.views import indices_of, item_of, stretched_strides
+from hussar.tensor.order import Ranks, known_order, layout_of, ranked_strides, strides_in
+from hussar.tensor.views import has_strides, indices_of, item_of, stretched_strides
 
 _WORTH_A_THREAD = 1 << 16  # elements
 LARGEST_ON_STACK = 1024  # bytes
@@ -49,7 +49,7 @@ class Walk:
         self.lengths = [shape[axis] for axis in order]
         self.unrolled = once or is_small(shape)  # so there is no loop
         self.nodes = inputs_first(roots, self._is_repeated)
-        self.temporaries = {node: materialise(b, node, "C", True) for node in self.nodes if self._is_repeated(node)}
+        self.temporaries = {node: materialise(b, node, on_stack=True) for node in self.nodes if self._is_repeated(node)}
         self.leaves: dict[Node, tuple[Ramp, list[Value]]] = {}
         for node in self.nodes:
             if isinstance(leaf := self.temporaries.get(node, node), Ramp):
@@ -68,9 +68,9 @@ class Walk:
     def merge(self) -> Walk:
         """For a user that does not look at the indices."""
         b, shape = self.b, self.shape
-        layout = "C" if self.order == sorted(self.order) else "F"
+        layout = layout_of(self.order)
         leaves = [leaf for leaf, _ in self.leaves.values() if leaf.shape]
-        if len(shape) < 2 or self.unrolled or any(isinstance(node, Items) for node in self.nodes):
+        if len(shape) < 2 or layout == "A" or self.unrolled or any(isinstance(node, Items) for node in self.nodes):
             return self
         if any(leaf.layout != layout or len(leaf.shape) < len(shape) for leaf in leaves):
             return self
@@ -139,16 +139,10 @@ def zero(b: TensorBuilder, element: Element) -> Item:
     return element.join([b.const(element.type, 0)] * element.parts)
 
 
-def order_of(layout: str, rank: int) -> list[int]:
-    return list(range(rank))[:: -1 if layout == "F" else 1]
-
-
-def each(
-    b: TensorBuilder, roots: Sequence[Node], state: State, body: Callable[[list[Item], State], State], layout: str = "C"
-) -> State:
-    """Visit the elements of the first root in that order, along with those of the others."""
+def each(b: TensorBuilder, roots: Sequence[Node], state: State, body: Callable[[list[Item], State], State]) -> State:
+    """Visit the elements of the first root in C order, along with those of the others."""
     shape = roots[0].shape
-    return Walk(b, shape, roots, order_of(layout, len(shape))).merge().run(state, body)
+    return Walk(b, shape, roots, range(len(shape))).merge().run(state, body)
 
 
 def item_at(b: TensorBuilder, node: Node, index: Sequence[Value]) -> Item:
@@ -156,9 +150,12 @@ def item_at(b: TensorBuilder, node: Node, index: Sequence[Value]) -> Item:
 
 
 def store_all(
-    b: TensorBuilder, addresses: Node, element: Element, node: Node, layout: str = "C", apart: bool = False
+    b: TensorBuilder, addresses: Node, element: Element, node: Node, order: Sequence[int] = (), apart: bool = False
 ) -> None:
-    """Store each element of the node at the address that has its index. If those are `apart`, in any order."""
+    """Store each element of the node at the address that has its index.
+
+    The loops nest in `order`, which is C order by default. If the addresses are `apart`, threads may share the work.
+    """
 
     def store(items: list[Item], state: State) -> State:
         element.store(b, *items)
@@ -168,7 +165,7 @@ def store_all(
         lengths, at = walk.part(start, stop)
         b.nest(lengths, (), lambda index, state: store(at(index), state))
 
-    walk = Walk(b, addresses.shape, [addresses, node], order_of(layout, len(addresses.shape))).merge()
+    walk = Walk(b, addresses.shape, [addresses, node], order or range(len(addresses.shape))).merge()
     if apart and walk.can_share():
         b.share_out(walk.lengths[walk.outermost()], b.fold(ops.LT, 0, walk.work()), piece)
         walk.close()
@@ -181,11 +178,29 @@ def in_registers(b: TensorBuilder, node: Node) -> Node:
     if isinstance(node, Items | Fill):
         return node
     walk = Walk(b, node.shape, [node], range(len(node.shape)))
-    return Items(b, node.element, node.shape, [walk.at(index)[0] for index in indices_of(b, node.shape)])
+    items = Items(b, node.element, node.shape, [walk.at(index)[0] for index in indices_of(b, node.shape)])
+    items.ranks = node.ranks
+    return items
+
+
+def laid_out(
+    b: TensorBuilder, element: Element, shape: Shape, data: Value, owner: Value, ranks: Ranks | None = None
+) -> Strided:
+    """A dense array at that address, in C order unless it has ranks."""
+    order = range(len(shape)) if ranks is None else known_order(ranks)
+    if order is None:
+        assert ranks
+        return Strided(element, shape, data, ranked_strides(b, shape, element.size, ranks), "A", owner)
+    return Strided(element, shape, data, strides_in(b, shape, element.size, order), layout_of(order), owner)
 
 
 def new_array(
-    b: TensorBuilder, element: Element, shape: Shape, layout: str, on_stack: bool = False, zeroed: bool = False
+    b: TensorBuilder,
+    element: Element,
+    shape: Shape,
+    ranks: Ranks | None = None,
+    on_stack: bool = False,
+    zeroed: bool = False,
 ) -> Strided:
     """`on_stack` allows the frame, if the array is known to be small enough."""
     size = known_size(shape)
@@ -195,15 +210,34 @@ def new_array(
             b.op(ops.ZERO_BLOCK, data, size * element.size)
     else:
         data, owner = b.allocate(shape, element.size, zeroed)
-    return dense(b, element, shape, data, layout, owner)
+    return laid_out(b, element, shape, data, owner, ranks)
 
 
-def materialise(b: TensorBuilder, node: Node, layout: str, on_stack: bool = False) -> Strided:
-    """A new array with the node's elements. The caller owns it."""
+def materialise(
+    b: TensorBuilder, node: Node, ranks: Ranks | None = None, likely: Sequence[int] = (), on_stack: bool = False
+) -> Strided:
+    """A new array with the node's elements, which the caller owns. `likely` is a guess at ranks that are not known."""
     blank = isinstance(node, Fill) and node.item is None
     zeroed = isinstance(node, Fill) and not blank and not is_small(node.shape) and node.item == zero(b, node.element)
-    array = new_array(b, node.element, node.shape, layout, on_stack, zeroed)
+    array = new_array(b, node.element, node.shape, ranks, on_stack, zeroed)
     b.add_graph("a new array" if known(array.owner) is None else "an array on the stack", node)
-    if not blank and not zeroed:
-        store_all(b, array.addresses(), node.element, node, layout, apart=True)
+    if blank or zeroed:
+        return array
+    order = () if ranks is None else known_order(ranks)
+    if order is None and not is_small(node.shape):
+        _store_by_guess(b, array, node, likely)
+    else:
+        store_all(b, array.addresses(), node.element, node, order or (), apart=True)
     return array
+
+
+def _store_by_guess(b: TensorBuilder, array: Strided, node: Node, order: Sequence[int]) -> None:
+    """Emit one nest for an array that is dense in this order, and one that runs the other way for any other."""
+    guessed = Ramp(array.shape, array.data, strides_in(b, array.shape, array.element.size, order), layout_of(order))
+
+    def store(addresses: Ramp, order: Sequence[int]) -> State:
+        store_all(b, addresses, node.element, node, order, apart=True)
+        return ()
+
+    right = has_strides(b, array, guessed.strides)
+    b.either(right, lambda: store(guessed, order), lambda: store(array.addresses(), order[::-1]))

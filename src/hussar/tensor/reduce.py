@@ -15,7 +15,8 @@ from hussar.ir.function import Value
 from hussar.ir.types import F32, F64
 from hussar.tensor.builder import RUNS, State, TensorBuilder
 from hussar.tensor.graph import WORD, Element, Fill, Item, Map, Node, Strided, inputs_first, is_small
-from hussar.tensor.loops import Walk, new_array, order_of, store_all
+from hussar.tensor.loops import Walk, new_array, store_all
+from hussar.tensor.order import Ranks, magnitude
 from hussar.tensor.views import Axis, indices_of, stretched_strides, view
 
 BLOCK = 256  # elements
@@ -161,12 +162,11 @@ def _reduced(reducer: Reducer, lengths: Sequence[Value], at: Callable[[list[Valu
     return reducer.finish(b.nest(lengths[:-1], reducer.first(), row))
 
 
-def reduce_all(reducer: Reducer, node: Node, layout: str) -> Item:
-    """`layout` is the order in which the node's memory is best read."""
+def reduce_all(reducer: Reducer, node: Node, order: Sequence[int]) -> Item:
+    """`order` is that of the axes in which the node's memory is best read."""
     b = reducer.b
     b.add_graph(reducer.name, node)
-    order = order_of(layout if reducer.in_any_order else "C", len(node.shape))
-    walk = Walk(b, node.shape, [node], order).merge()
+    walk = Walk(b, node.shape, [node], order if reducer.in_any_order else sorted(order)).merge()
     shares = reducer.in_any_order and walk.can_share()
     result = _shared(reducer, walk) if shares else _reduced(reducer, walk.lengths, walk.at)
     walk.close()
@@ -189,13 +189,13 @@ def _shared(reducer: Reducer, walk: Walk) -> Item:
     return _reduced(reducer, [runs], lambda index: [element.load(b, b.offset(partials, index, size))])
 
 
-def reduce_axes(reducer: Reducer, node: Node, axes: Sequence[int], layout: str) -> Strided:
-    """A new array in C order, with the other axes."""
+def reduce_axes(reducer: Reducer, node: Node, axes: Sequence[int], order: Sequence[int], ranks: Ranks) -> Strided:
+    """A new array with the other axes. `ranks` has one for each of the node's, and `order` is as for `reduce_all`."""
     b, element = reducer.b, reducer.result
     b.add_graph(f"{reducer.name} along {', '.join(map(str, axes))}", node)
-    order = order_of(layout if reducer.in_any_order else "C", len(node.shape))
+    order = order if reducer.in_any_order else sorted(order)
     kept = [axis for axis in range(len(node.shape)) if axis not in axes]
-    result = new_array(b, element, tuple([node.shape[axis] for axis in kept]), "C")
+    result = new_array(b, element, tuple([node.shape[axis] for axis in kept]), [ranks[axis] for axis in kept])
 
     def by_elements() -> State:
         walk = Walk(b, node.shape, [node], [*kept, *[axis for axis in order if axis in axes]])
@@ -216,7 +216,7 @@ def reduce_axes(reducer: Reducer, node: Node, axes: Sequence[int], layout: str) 
         combined = Map(
             reducer.name, element, node.shape, [places, node], lambda at, x: reducer.combine(element.load(b, at), x)
         )
-        store_all(b, places, element, combined, layout)
+        store_all(b, places, element, combined, order)
         return ()
 
     if not (reducer.in_any_order and order and order[-1] in kept):
@@ -231,24 +231,21 @@ def reduce_axes(reducer: Reducer, node: Node, axes: Sequence[int], layout: str) 
 def _runs_along(b: TensorBuilder, node: Node, axes: Sequence[int], inner: int) -> Value:
     """Whether memory may run along one of the axes, and not the inner one. Only then is NumPy's sum pairwise."""
 
-    def distance(stride: Value) -> Value:
-        return b.fold(ops.SMAX, stride, b.fold(ops.SUB, 0, stride))
-
     tests = [b.fold(ops.EQ, node.shape[inner], 1)]
     for leaf in inputs_first([node]):
         if isinstance(leaf, Strided) and leaf.layout == "A":
-            steps = list(map(distance, stretched_strides(b, leaf, node.shape)))
+            steps = [magnitude(b, stride) for stride in stretched_strides(b, leaf, node.shape)]
             tests += [
                 b.fold(ops.AND, b.fold(ops.LT, 0, steps[n]), b.fold(ops.LT, steps[n], steps[inner])) for n in axes
             ]
     return b.any_of(tests)
 
 
-def accumulate(reducer: Reducer, node: Node, axis: int | None) -> Strided:
+def accumulate(reducer: Reducer, node: Node, axis: int | None, ranks: Ranks | None = None) -> Strided:
     """A new array of the running results along the axis, or through all elements in C order."""
     b, element, rank = reducer.b, reducer.element, len(node.shape)
     b.add_graph(f"running {reducer.name}", node)
-    result = new_array(b, element, node.shape, "C")
+    result = new_array(b, element, node.shape, ranks)
     inner = list(range(rank)) if axis is None else [axis]
     outer = [each for each in range(rank) if each not in inner]
     walk = Walk(b, node.shape, [result.addresses(), node], [*outer, *inner])

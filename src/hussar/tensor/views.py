@@ -94,6 +94,8 @@ def view(b: TensorBuilder, node: Node, starts: Sequence[Value], axes: Sequence[A
             kept = layout if each is node and ramp is each else "A"
             strides = strides if kept == "A" else dense_strides(b, own, ramp.element.size, kept)
             views[each] = ramp.moved(own, b.offset(ramp.data, starts, old), strides, kept)
+    if node.ranks is not None:
+        views[node].ranks = [b.word(0) if axis.source is None else node.ranks[axis.source] for axis in axes]
     return views[node]
 
 
@@ -139,10 +141,14 @@ def is_dense(b: TensorBuilder, array: Ramp, layout: str) -> Value:
     """As NumPy's flags have it."""
     if array.layout == layout:
         return b.const(BOOL, 1)
-    wanted = dense_strides(b, array.shape, array.element.size, layout)
-    axes = zip(array.shape, array.strides, wanted, strict=True)
-    fits = b.all_of(b.fold(ops.OR, b.fold(ops.EQ, n, 1), b.fold(ops.EQ, x, y)) for n, x, y in axes)
+    fits = has_strides(b, array, dense_strides(b, array.shape, array.element.size, layout))
     return b.fold(ops.OR, fits, b.fold(ops.EQ, b.product(array.shape), 0))
+
+
+def has_strides(b: TensorBuilder, array: Ramp, wanted: Sequence[Value]) -> Value:
+    """Whether the array has these strides along each axis whose length is not 1."""
+    axes = zip(array.shape, array.strides, wanted, strict=True)
+    return b.all_of(b.fold(ops.OR, b.fold(ops.EQ, n, 1), b.fold(ops.EQ, x, y)) for n, x, y in axes)
 
 
 def reshaped_strides(b: TensorBuilder, array: Ramp, shape: Shape) -> tuple[list[Value], Value]:

@@ -56,7 +56,7 @@ def cost_of(source: Type, target: Type, any_real: bool) -> int | None:
     if isinstance(source, Array) and isinstance(target, Array):
         if (source.element, source.ndim) != (target.element, target.ndim) or (target.writable and not source.writable):
             return None
-        if target.layout not in ("A", source.layout):
+        if target.layout not in ("A", source.layout) and not _may_be_dense(source):
             return None
         return _SAFE * ((source.layout != target.layout) + (source.writable != target.writable))
     source = widened(source, keep_large=False)
@@ -69,6 +69,11 @@ def cost_of(source: Type, target: Type, any_real: bool) -> int | None:
     if _KINDS[source.kind] <= _KINDS[target.kind]:
         return _LOSSY
     return _LOSSY + _WIDER if any_real and source.kind != "complex" else None
+
+
+def _may_be_dense(type: Array) -> bool:
+    """Whether it is a new array whose order is known only at run time, where a conversion tests it."""
+    return type.view is False and type.order.distinct and not type.order.certain
 
 
 def _held_alike(source: Type | None, target: Type | None) -> bool:

@@ -32,8 +32,11 @@ from hussar.frontend.model.types import (
 from hussar.frontend.program import Reason
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
+from hussar.tensor.graph import dense_strides
+from hussar.tensor.views import is_dense
 
 _ABSENT = Reason(TypeError, ("None is given where the signature has no place for it",))
+_OTHER_ORDER = Reason(TypeError, ("an array is not in the memory order that the signature declares",))
 
 
 def converted(e: Emitter, held: Held, source: Type, target: Type, arithmetic: Arithmetic) -> Held:
@@ -52,6 +55,9 @@ def converted(e: Emitter, held: Held, source: Type, target: Type, arithmetic: Ar
         source = source.number
     if isinstance(source, Number) and isinstance(target, Number):
         return (cast if arithmetic.casts_wrap else convert)(e, held, source, target)
+    if isinstance(source, Array) and isinstance(target, Array) and target.layout not in ("A", source.layout):
+        e.require(is_dense(e, held, target.layout), _OTHER_ORDER)
+        held = held.moved(held.shape, held.data, dense_strides(e, held.shape, held.element.size, target.layout), "A")
     return coerce(e, held, source, target)
 
 
@@ -64,6 +70,8 @@ def _kept(source: Type, target: Type) -> Type:
         return _kept(source.item, target)
     if isinstance(source, Compound) and isinstance(target, Compound):
         return target.with_items(tuple(map(_kept, source.items, target.items)))
+    if isinstance(source, Array) and isinstance(target, Array) and target.layout != "A":
+        return Array(source.element, source.ndim, target.layout, source.writable, source.view)
     return source if isinstance(target, Array | Container) else target
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from hussar.frontend.model.types import MAX_DIMENSION, Array
 from hussar.ir import ops
 from hussar.ir.function import Value
+from hussar.ir.types import BOOL
 from hussar.tensor.builder import TensorBuilder
 from hussar.tensor.graph import Element, Strided, dense_strides
 
@@ -18,9 +19,21 @@ def assembled_array(b: TensorBuilder, type: Array, element: Element, parts: Iter
         shape = [b.op(ops.INSIDE, length, MAX_DIMENSION) for length in shape]
     is_strided = type.layout == "A"
     strides = [next(parts) for _ in shape] if is_strided else dense_strides(b, shape, element.size, type.layout)
-    return Strided(element, shape, data, strides, type.layout, next(parts))
+    writable = next(parts) if type.writable is None else None
+    return Strided(element, shape, data, strides, type.layout, next(parts), writable)
 
 
 def parts_of_array(array: Strided, type: Array) -> list[Value]:
     strides = array.strides if type.layout == "A" else ()
-    return [array.data, *array.shape, *strides, array.owner]
+    words = [array.data, *array.shape, *strides]
+    if type.writable is None:
+        assert array.writable
+        words.append(array.writable)
+    return [*words, array.owner]
+
+
+def is_writable(b: TensorBuilder, array: Strided, type: Array) -> Value:
+    if type.writable is not None:
+        return b.const(BOOL, type.writable)
+    assert array.writable
+    return array.writable

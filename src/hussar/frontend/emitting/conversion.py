@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
+from hussar.frontend.emitting.array_parts import is_writable
 from hussar.frontend.emitting.emitter import NOTHING, Emitter, Held, take_apart
 from hussar.frontend.model.arithmetic import fits
 from hussar.frontend.model.joins import UNBOUND, MaybeUnbound
@@ -35,6 +36,7 @@ from hussar.ir import types as ir
 from hussar.ir.builder import Builder
 from hussar.ir.domain import round_to
 from hussar.ir.function import Block, Value
+from hussar.tensor.graph import Strided
 
 INT_OVERFLOW = Reason(OverflowError, ("int does not fit in 64 bits",))
 _LONGEST_SELECT_CHAIN = 8
@@ -219,6 +221,7 @@ def coerce(e: Emitter, held: Held, source: Type, target: Type) -> Held:
     if isinstance(target, Str) and isinstance(source, Static):
         return constant_text(e, source.value)
     if isinstance(target, Array) and isinstance(source, Array):
-        return held.moved(held.shape, held.data, held.strides, target.layout)
+        writable = is_writable(e, held, source) if target.writable is None else None
+        return Strided(held.element, held.shape, held.data, held.strides, target.layout, held.owner, writable)
     assert isinstance(target, Compound) and isinstance(source, Compound)
     return tuple([coerce(e, *each) for each in zip(held, source.items, target.items, strict=True)])

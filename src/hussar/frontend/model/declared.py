@@ -67,7 +67,7 @@ class StructOf(Compound):
     python_class: Any  # np.ndarray or np.recarray, and for a record np.void or np.record
 
     def __init__(self, dtype: Any, cls: type, starts: Type) -> None:
-        self.dtype = dtype
+        self.dtype = dtype = snapshot(dtype)
         self.python_class = cls
         self.items = (starts,)
         self._key = (dtype, dtype.type, cls, starts)
@@ -87,6 +87,11 @@ class StructOf(Compound):
     def starts(self) -> Array:
         assert isinstance(self.items[0], Array)
         return self.items[0]
+
+
+def snapshot(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """A copy, with copies of its nested dtypes. Python can rename the fields of any dtype that it can reach."""
+    return dtype.newbyteorder("|")
 
 
 def check_dtype(dtype: np.dtype[Any]) -> None:

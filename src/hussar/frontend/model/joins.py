@@ -14,6 +14,7 @@ from hussar.frontend.model.types import (
     Container,
     Number,
     OptionalOf,
+    Order,
     Static,
     Type,
     text_type,
@@ -76,7 +77,11 @@ def _join_arrays(arrays: list[Array]) -> Array | None:
     layout = first.layout if all(a.layout == first.layout for a in arrays) else "A"
     writable = first.writable if all(a.writable is first.writable for a in arrays) else None
     view = first.view if all(a.view is first.view for a in arrays) else None
-    return Array(first.element, first.ndim, layout, writable, view)
+    orders = [a.order for a in arrays]
+    axes = min(order.axes for order in orders)  # C order if any has it
+    certain = all(order.certain and order.axes == axes for order in orders)
+    order = Order(axes, certain, all(order.distinct for order in orders))
+    return Array(first.element, first.ndim, layout, writable, view, order)
 
 
 def widened(type: Type, keep_large: bool = True) -> Type:

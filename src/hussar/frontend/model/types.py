@@ -10,7 +10,7 @@ import ctypes
 from collections.abc import Hashable, Mapping, Sequence
 from importlib import import_module
 from types import FunctionType, ModuleType
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -85,34 +85,76 @@ class Number(Type):
         return Number("float", self.bits // 2, self.python) if self.kind == "complex" else self
 
 
+VIEW_OR_COPY = 2
+
+
+class Order(NamedTuple):
+    """What is known of how an array lies in memory. It says nothing of an axis whose length is 1.
+
+    `axes` go from the largest stride to the smallest. If that is `certain`, each stride also exceeds the reach of the
+    axes after it, so any slice has the same order. Otherwise it is a guess that only chooses the order of loops.
+    """
+
+    axes: tuple[int, ...]
+    certain: bool
+    distinct: bool  # whether no two elements can share a byte
+
+    @property
+    def is_c(self) -> bool:
+        return self.certain and list(self.axes) == sorted(self.axes)
+
+    def of_view(self, sources: Sequence[int | None]) -> Order:
+        """The order of a view that steps along these of the axes, and has a new one for each None."""
+        kept = [sources.index(axis) for axis in self.axes if axis in sources]
+        if kept == sorted(kept):
+            axes = list(range(len(sources)))
+        elif kept == sorted(kept, reverse=True):
+            axes = list(range(len(sources)))[::-1]
+        else:
+            axes = [axis for axis, source in enumerate(sources) if source is None] + kept
+        return Order(tuple(axes), self.certain or len(kept) < 2, self.distinct or not kept)
+
+
 class Array(Type):
     """`layout` is "C" or "F" if contiguous, else "A". `writable` is None where that depends on the path taken.
 
-    A `view` is a part or another form of an array. That too is None where it depends on the path.
+    A `view` is a part or another form of an array. That too is None where it depends on the path, or `VIEW_OR_COPY`
+    if the array is then a new one, and so cannot be an argument.
     """
 
-    __slots__ = ("element", "layout", "ndim", "view", "writable")
+    __slots__ = ("element", "layout", "ndim", "order", "view", "writable")
     _all: ClassVar[dict[tuple[object, ...], Array]] = {}
     element: Number
     ndim: int
     layout: str
     writable: bool | None
-    view: bool | None
+    view: int | None
+    order: Order
 
     def __new__(
-        cls, element: Number, ndim: int, layout: str, writable: bool | None, view: bool | None = False
+        cls,
+        element: Number,
+        ndim: int,
+        layout: str,
+        writable: bool | None,
+        view: int | None = False,
+        order: Order | None = None,
     ) -> Array:
-        key = (element, ndim, layout, writable, view)
+        if layout != "A":
+            order = Order(tuple(range(ndim))[:: -1 if layout == "F" else 1], True, True)
+        elif order is None:
+            order = Order(tuple(range(ndim)), ndim < 2, not ndim)
+        key = (element, ndim, layout, writable, view, order)
         self = cls._all.get(key)
         if self is None:
             self = cls._all[key] = super().__new__(cls)
-            self.element, self.ndim, self.layout, self.writable, self.view = key
+            self.element, self.ndim, self.layout, self.writable, self.view, self.order = key
         return self
 
     python_class = np.ndarray
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Array, (self.element, self.ndim, self.layout, self.writable, self.view)
+        return Array, (self.element, self.ndim, self.layout, self.writable, self.view, self.order)
 
     def __str__(self) -> str:
         axes = [":"] * self.ndim
@@ -402,13 +444,15 @@ _ARRAY_BEHAVIOUR = (
 def parts(type: Type) -> tuple[ir.Type, ...]:
     """The IR values that stand for a value of the type.
 
-    An array's are the address of its data, each dimension, each stride in bytes (for layout "A" only), and its
-    owner: the address of a borrowed array object, or that of a counted block plus 1, or 0 if it is in a frame.
+    An array's are the address of its data, each dimension, each stride in bytes (for layout "A" only), whether it is
+    writable (if the type does not say), and its owner: the address of a borrowed array object, or that of a counted
+    block plus 1, or 0 if it is in a frame.
     """
     if isinstance(type, Number):
         return (type.ir, type.ir) if type.kind == "complex" else (type.ir,)
     if isinstance(type, Array):
-        return (ir.I64,) * (2 + type.ndim * (2 if type.layout == "A" else 1))
+        axes = (ir.I64,) * (type.ndim * (2 if type.layout == "A" else 1))
+        return (ir.I64, *axes, *[ir.BOOL] * (type.writable is None), ir.I64)
     if isinstance(type, Compound):
         return tuple([part for item in type.items for part in parts(item)])
     if isinstance(type, OptionalOf):

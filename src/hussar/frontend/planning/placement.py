@@ -10,8 +10,9 @@ from hussar.frontend.typed import Operand
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import I64
-from hussar.tensor.graph import Node, Strided, dense, is_small, known_size
-from hussar.tensor.loops import in_registers, materialise, store_all
+from hussar.tensor.graph import Node, Strided, is_small, known_size
+from hussar.tensor.loops import in_registers, laid_out, materialise, store_all
+from hussar.tensor.order import ranks_in
 
 
 class Placement:
@@ -29,14 +30,16 @@ class Placement:
         if fate is Fate.FUSED:
             return node
         confined = ownership.is_confined(result)
+        likely = result.type.order.axes
+        ranks = node.ranks or ranks_in(e, likely)
         if confined or not is_small(node.shape) or not ownership.can_overwrite(result):
-            return materialise(e, node, result.type.layout, on_stack=confined)
+            return materialise(e, node, ranks, likely, on_stack=confined)
         e.add_graph("an array on the stack", node)
         entry = e.function.blocks[0]
         slot = Value(ops.SLOT, I64, (), (known_size(node.shape) or 0) * node.element.size, block=entry)
         entry.values.insert(0, slot)
         self.overwritten.append(slot)
-        array = dense(e, node.element, node.shape, slot, result.type.layout, e.word(0))
+        array = laid_out(e, node.element, node.shape, slot, e.word(0), ranks)
         store_all(e, array.addresses(), node.element, in_registers(e, node))
         return array
 
@@ -55,4 +58,4 @@ class Placement:
 
         in_frame = e.any_of(e.fold(ops.EQ, result.data, slot) for slot in self.overwritten)
         data, owner = e.either(in_frame, copied, lambda: [result.data, result.owner])
-        return Strided(result.element, result.shape, data, result.strides, result.layout, owner)
+        return Strided(result.element, result.shape, data, result.strides, result.layout, owner, result.writable)

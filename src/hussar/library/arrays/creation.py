@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 
+from hussar.frontend.emitting.array_parts import is_writable
 from hussar.frontend.emitting.conversion import cast
 from hussar.frontend.emitting.emitter import OUT_OF_MEMORY, TOO_BIG, Emitter, Held, storage
 from hussar.frontend.model.types import (
@@ -50,14 +51,22 @@ from hussar.library.arrays.operands import (
     text_of,
     type_of,
 )
+from hussar.library.arrays.orders import Arrangement, arranged, in_layout, of_copy, of_likeness
+from hussar.library.numbers.multiply_add import multiply_add
 from hussar.library.subscripts import as_element, as_index
-from hussar.tensor.graph import Fill, Map, Node, Strided, dense, positions
+from hussar.tensor.graph import Fill, Map, Node, Strided, dense_strides, positions
 from hussar.tensor.loops import materialise
+from hussar.tensor.order import order_of, ranks_in
 from hussar.tensor.views import is_dense
 
 _SURELY_THERE = 1 << 32  # bytes, up to which an array that is never stored is taken to fit in memory
 _NEGATIVE = Reason(ValueError, ("negative dimensions are not allowed",))
+_multiply_add = multiply_add("ARANGE")
 _ZERO_STEP = Reason(ZeroDivisionError, ("division by zero",))
+_EMPTY_RANGE = Reason(
+    ValueError, ("NumPy makes an empty range float64, and compiled code cannot: give a dtype, or use np.arange",)
+)
+_BOOL_LENGTH = Reason(TypeError, ("an integer is required",))
 _NO_LENGTH = Reason(ValueError, ("arange: cannot compute length",))
 
 
@@ -78,18 +87,25 @@ def checked_shape(e: Emitter, shape: Sequence[Value], element: Number) -> list[V
     return list(shape)
 
 
-def _order(order: Operand | None, default: str, like: str = "C") -> str:
+def _letter(order: Operand | None, default: str, allowed: str = "CFAK") -> str:
     letter = text_of(order, default).upper()
-    if letter not in ("C", "F", "K", "A"):
-        raise Refusal("The order must be 'C', 'F', 'A' or 'K'.")
-    return letter if letter in "CF" else like
+    if letter not in list(allowed):
+        raise Refusal(f"The order must be one of {', '.join(map(repr, allowed))}.")
+    return letter
 
 
-def _filled(site: Site, shape: Operand, value: Operand | None, element: Number, layout: str) -> Operand:
+def _lengths(site: Site, shape: Operand) -> list[Operand]:
+    given = site.unwrapped(shape := site.present(shape)).type
+    if any(type.python_class is bool for type in (given.items if isinstance(given, TupleOf) else [given])):
+        site.fail(_BOOL_LENGTH)
+    return integers_of(site, shape)
+
+
+def filled(site: Site, shape: Operand, value: Operand | None, element: Number, order: str | Arrangement) -> Operand:
     """`shape` may be an array that has it."""
     modelled = isinstance(shape.type, Array)
     lengths = [] if modelled else integers_of(site, shape)
-    type = new_type(element, type_of(shape).ndim if modelled else len(lengths), layout)
+    arrangement = in_layout(order, len(lengths)) if isinstance(order, str) else order
     size = site.apply(".shape", shape) if modelled else pack(lengths)
     if value and isinstance(value.type, Number | Constant):
         value = site.convert(value, numpy_type(value)) if number_of(value).kind == "float" else value
@@ -103,13 +119,13 @@ def _filled(site: Site, shape: Operand, value: Operand | None, element: Number, 
             return Map("copy", item.element, lengths, [stretched(e, item, lengths)], lambda x: x)
         return Fill(storage(element), lengths, item)
 
-    return deferred(site, type, emit, size, value or Operand(NONE), cost=0)
+    return arranged(site, element, arrangement, emit, size, value or Operand(NONE), cost=0)
 
 
 def _new(
     value: Operand | None, site: Site, shape: Operand, dtype: Operand | None = None, order: Operand | None = None
 ) -> Operand:
-    return _filled(site, pack(integers_of(site, shape)), value, dtype_of(dtype, FLOAT64), _order(order, "C"))
+    return filled(site, pack(_lengths(site, shape)), value, dtype_of(dtype, FLOAT64), _letter(order, "C", "CF"))
 
 
 def _like(
@@ -123,8 +139,11 @@ def _like(
     shape: Operand | None = None,
 ) -> Operand:
     model = as_array(site, prototype)
-    own = pack(integers_of(site, shape)) if shape and is_given(shape) else model
-    return _filled(site, own, value, dtype_of(dtype, type_of(model).element), _order(order, "K", type_of(model).layout))
+    element, letter = dtype_of(dtype, type_of(model).element), _letter(order, "K")
+    if not (shape and is_given(shape)):
+        return filled(site, model, value, element, of_copy(site, model, letter))
+    lengths = _lengths(site, shape)
+    return filled(site, pack(lengths), value, element, of_likeness(site, model, letter, len(lengths)))
 
 
 for _name, _value in {"empty": None, "zeros": constant(0), "ones": constant(1)}.items():
@@ -138,7 +157,9 @@ def _full(
 ) -> Operand:
     value = site.present(fill_value)
     value = value if isinstance(value.type, Number | Constant) else as_array(site, value)
-    return _filled(site, pack(integers_of(site, shape)), value, dtype_of(dtype, numpy_type(value)), _order(order, "C"))
+    return filled(
+        site, pack(_lengths(site, shape)), value, dtype_of(dtype, numpy_type(value)), _letter(order, "C", "CF")
+    )
 
 
 @REGISTRY.register(np.full_like, takes_none=True)
@@ -168,6 +189,9 @@ def _arange(
         raise Refusal("It takes real numbers.")
     check(site, lambda e, x: e.require(x, _ZERO_STEP), site.truth(step))
     if natural is INT64:
+        if site.arithmetic.promote(number_of(start), number_of(stop)).bits < 64:  # where NumPy's difference wraps
+            span = site.convert(site.apply(operator.sub, stop, start), INT)
+            stop = site.apply(operator.add, site.convert(start, INT), span)
         start, stop, step = (site.convert(x, INT) for x in (start, stop, step))
         count = site.apply(COUNT, pack([start, stop, step], range))
     else:
@@ -189,7 +213,10 @@ def _arange(
 
 
 def _spaced(site: Site, first: Operand, delta: Operand, k: Operand) -> Operand:
-    return site.apply(operator.add, first, site.apply(operator.mul, as_element(site, k, number_of(first), True), delta))
+    k = as_element(site, k, number_of(first), True)
+    if number_of(first).kind == "float":
+        return _multiply_add(site, k, delta, first)
+    return site.apply(operator.add, first, site.apply(operator.mul, k, delta))
 
 
 def _length_of_span(e: Emitter, span: Value) -> Value:
@@ -270,6 +297,8 @@ def _array(
         copy = constant(False)
     if isinstance(x.type, Record) and x.type.maker is range:
         start, stop, step = site.items(x)
+        if not is_given(dtype):
+            check(site, lambda e, length: e.require(e.fold(ops.NE, length, 0), _EMPTY_RANGE), site.apply(len, x))
         return _arange(site, start, stop, step, dtype)
     if not isinstance(site.unwrapped(x).type, Array | Number | Constant) and isinstance(
         site.unwrapped(x).type, Record | Static
@@ -277,11 +306,11 @@ def _array(
         raise Refusal("It takes an array, a range, or numbers in lists or tuples.")
     array = as_array(site, x, dtype_of(dtype, FLOAT64) if is_given(dtype) else None)
     type = type_of(array)
-    element, layout = dtype_of(dtype, type.element), _order(order, "K", type.layout)
+    element, letter = dtype_of(dtype, type.element), _letter(order, "K")
     if (array is not x or not flag_of(site, copy, True)) and element is type.element:
-        layout = "C" if layout == "F" and type.ndim < 2 else layout
-        return array if layout == type.layout else made_dense(site, array, layout)
-    return cast_copy(site, array, element, layout)
+        layout = "C" if letter == "F" and type.ndim < 2 else letter
+        return array if layout in ("A", "K", type.layout) else made_dense(site, array, layout)
+    return cast_copy(site, array, element, "K" if letter == "A" and element is not type.element else letter)
 
 
 @REGISTRY.register(np.asarray, np.asanyarray, takes_none=True)
@@ -296,21 +325,32 @@ def _contiguous(layout: str, site: Site, a: Operand, dtype: Operand | None = Non
 def made_dense(site: Site, array: Operand, layout: str) -> Operand:
     """The array itself if it turns out to be contiguous in that order, and otherwise a copy that is."""
 
-    def emit(e: Emitter, array: Strided) -> Strided:
-        def shared() -> list[Value]:
-            e.retain(array.owner)
-            return [array.data, array.owner]
-
-        def copied() -> list[Value]:
-            copy = materialise(e, array, layout)
-            return [copy.data, copy.owner]
-
-        data, owner = e.either(is_dense(e, array, layout), shared, copied)
-        return dense(e, array.element, array.shape, data, layout, owner)
-
     type = type_of(array)
+
+    def emit(e: Emitter, array: Strided) -> Strided:
+        data, owner, writable = shared_or_copied(e, array, type, is_dense(e, array, layout), layout)
+        strides = dense_strides(e, array.shape, array.element.size, layout)
+        return Strided(array.element, array.shape, data, strides, layout, owner, writable)
+
     result = Array(type.element, type.ndim, layout, type.writable or None, type.view and None)
     return site.compute(result, emit, array, role=Role.KEEPS)
+
+
+def shared_or_copied(
+    e: Emitter, array: Strided, type: Array, shares: Value, layout: str
+) -> tuple[Value, Value, Value | None]:
+    """The address, a reference to the owner and any `writable` of the array, or else of a copy in that layout."""
+
+    def shared() -> list[Value]:
+        e.retain(array.owner)
+        return [array.data, array.owner]
+
+    def copied() -> list[Value]:
+        copy = materialise(e, array, ranks_in(e, order_of(layout, type.ndim)))
+        return [copy.data, copy.owner]
+
+    data, owner = e.either(shares, shared, copied)
+    return data, owner, None if type.writable else e.pick(shares, is_writable(e, array, type), e.all_of([]))
 
 
 REGISTRY.register(np.ascontiguousarray, takes_none=True)(partial(_contiguous, "C"))
@@ -321,7 +361,7 @@ def _copy(default: str, site: Site, a: Operand, order: Operand | None = None) ->
     if default == "C" and not isinstance(a.type, Array):
         return a
     type = type_of(array := as_array(site, a))
-    return cast_copy(site, array, type.element, _order(order, default, type.layout))
+    return cast_copy(site, array, type.element, _letter(order, default))
 
 
 REGISTRY.register(np.copy)(partial(_copy, "K"))

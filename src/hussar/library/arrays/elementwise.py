@@ -11,12 +11,23 @@ import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter, Held, storage, take_apart
 from hussar.frontend.inference.operators import IN_PLACE
-from hussar.frontend.model.types import INEXACT, INT, NONE, NP_BOOL, Array, Number, Static, TupleOf, element_of
+from hussar.frontend.model.types import (
+    INEXACT,
+    INT,
+    NONE,
+    NP_BOOL,
+    Array,
+    Number,
+    Static,
+    TupleOf,
+    is_complex,
+)
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import BY_ELEMENT, Refusal
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
+from hussar.ir.function import Value
 from hussar.library import REGISTRY
 from hussar.library.arrays.kernels import COSTLY, as_type, cast_copy, mapped, stretched
 from hussar.library.arrays.operands import (
@@ -29,9 +40,10 @@ from hussar.library.arrays.operands import (
     numpy_type,
     type_of,
 )
+from hussar.library.arrays.orders import at_run_time, of_copy, of_ufunc
 from hussar.library.numbers.floats import libm
 from hussar.library.numbers.numpy_functions import OPERATORS
-from hussar.library.subscripts import as_element, require_writable
+from hussar.library.subscripts import as_element, check_writable
 from hussar.tensor.assign import assign
 from hussar.tensor.graph import Node, Strided
 
@@ -55,8 +67,10 @@ def _by_element(site: Site, function: Operand, /, *operands: Operand, **keywords
     key = function.type.value
     if key in _UPDATES:
         key, keywords = _UPDATES[key], {"out": operands[0]}
+    if key in (operator.eq, operator.ne) and any(x.type == NONE for x in operands):
+        return _compared_with_none(site, key is operator.eq, next(x for x in operands if x.type != NONE))
     if isinstance(key, type):
-        return scalar_if_rankless(site, as_type(site, site.present(operands[0]), element_of(np.dtype(key))))
+        return scalar_if_rankless(site, site.apply(np.asarray, operands[0], Operand(Static(np.dtype(key)))))
     if key in (".real", np.real, ".imag", np.imag):
         return _part(site, site.present(operands[0]), imaginary=key in (".imag", np.imag))
     if key in (operator.pow, pow) and type(value_of(operands[1])) is int and value_of(operands[1]) == 2:
@@ -64,26 +78,58 @@ def _by_element(site: Site, function: Operand, /, *operands: Operand, **keywords
     if key in (".conj()", ".conjugate()") and numpy_type(array := site.present(operands[0])).kind != "complex":
         return array
     key = np.conjugate if key in (".conj()", ".conjugate()") else _UFUNCS.get(key, key)
+    uncast: list[Operand] = []
     if isinstance(key, np.ufunc):
         if len(operands) == key.nin + 1:
             keywords["out"], operands = operands[-1], operands[:-1]
         operands = tuple(map(site.present, operands))
         if is_given(keywords.get("dtype")):
+            uncast = [x for x in operands if isinstance(x.type, Array)]
             dtype = dtype_of(keywords["dtype"], NP_BOOL)
             operands = tuple([_same_kind(site, x, dtype) for x in operands])
         keywords.pop("dtype", None)
     out = keywords.pop("out", None)
+    if out and isinstance(out.type, Array) and out.type.writable is False:  # before any operand can raise
+        check_writable(site, out)
     result = _power(site, *operands) if key is np.power else _apply(site, key, operands, keywords)
+    if isinstance(result.type, Array) and not result.type.order.certain and len(uncast) == len(operands):
+        result = cast_copy(site, result, result.type.element, of_ufunc(site, uncast))
+    if key in (np.round, np.around) and not is_given(out):
+        result = _ordered_as_rounded(site, result, *operands, **keywords)
     if out and is_given(out):
         return write_out(site, out, result)
     return scalar_if_rankless(site, result)
 
 
+def _compared_with_none(site: Site, equal: bool, array: Operand) -> Operand:
+    if not isinstance(array.type, Array):
+        raise Refusal("NumPy would compare each element with None. Write `is None`.")
+    flags = cast_copy(site, array, NP_BOOL, of_ufunc(site, [array]))
+    return scalar_if_rankless(site, site.apply(np.zeros_like if equal else np.ones_like, flags))
+
+
 def _apply(site: Site, key: Any, operands: Sequence[Operand], keywords: dict[str, Operand]) -> Operand:
     def function(*items: Operand) -> Operand:
+        if key is np.square and is_complex(items[0].type):  # an array takes the loop of products, and a scalar does not
+            return site.apply(np.multiply, items[0], items[0])
         return site.apply(key, *items[: len(operands)], **dict(zip(keywords, items[len(operands) :], strict=True)))
 
     return mapped(site, key.__name__, function, [*operands, *keywords.values()], 1 if key in _CHEAP else COSTLY)
+
+
+def _ordered_as_rounded(site: Site, result: Operand, a: Operand, decimals: Operand | None = None) -> Operand:
+    """Where NumPy has to scale the numbers, its result is in F order only if the array is contiguous so."""
+    if decimals is None or not isinstance(a.type, Array) or a.type.order.is_c or a.type.layout == "F":
+        return result
+    unscaled = site.apply(operator.eq if a.type.element.kind in INEXACT else operator.ge, decimals, constant(0))
+    plain, scaled = of_copy(site, result), of_copy(site, a, "K" if a.type.element.kind == "complex" else "A")
+
+    def ranks(e: Emitter, unscaled: Value, *held: Held) -> list[Value]:
+        pairs = zip(plain.held_ranks(e, held[0]), scaled.held_ranks(e, held[1]), strict=True)
+        return [e.pick(unscaled, *pair) for pair in pairs]
+
+    arrangement = at_run_time(site, scaled.axes, ranks, unscaled, plain.ranks, scaled.ranks)
+    return cast_copy(site, result, type_of(result).element, arrangement)
 
 
 def scalar_if_rankless(site: Site, result: Operand) -> Operand:
@@ -107,7 +153,7 @@ def _power(site: Site, x: Operand, y: Operand) -> Operand:
     elif isinstance(x.type, Array) and value_of(y) in _EXACT_POWERS:
         return _apply(site, _EXACT_POWERS[value_of(y)], [as_type(site, x, number)], {})
     elif isinstance(x.type, Array) and value_of(y) == 0:
-        return site.apply(np.ones_like, as_type(site, x, number))
+        return site.apply(np.ones_like, cast_copy(site, x, number, of_ufunc(site, [x])))
     elif isinstance(y.type, Array) and y.type.ndim and number.kind == "float":  # no exponent is special
 
         def general(*pair: Operand) -> Operand:
@@ -134,7 +180,7 @@ def write_out(site: Site, out: Operand, result: Operand) -> Operand:
     out = site.present(site.items(out)[0] if isinstance(out.type, TupleOf) and len(out.type.items) == 1 else out)
     if not isinstance(out.type, Array) or isinstance(result.type, TupleOf):
         raise Refusal("`out` must be one array.")
-    require_writable(site, out.type)
+    check_writable(site, out)
     result = _same_kind(site, as_array(site, result), out.type.element)
     if type_of(result).ndim > out.type.ndim:
         site.fail(_OUTPUT_RANK)
@@ -145,8 +191,10 @@ def write_out(site: Site, out: Operand, result: Operand) -> Operand:
 def store_array(site: Site, target: Operand, source: Operand) -> Operand:
     """The source has the target's dtype, and is to broadcast to its shape."""
 
+    order = type_of(target).order
+
     def emit(e: Emitter, target: Strided, node: Node) -> None:
-        assign(e, target, stretched(e, node, target.shape))
+        assign(e, target, stretched(e, node, target.shape), order.axes, order.distinct)
 
     return site.compute(NONE, emit, in_memory(site, target), source, role=Role.READS)
 
@@ -154,15 +202,18 @@ def store_array(site: Site, target: Operand, source: Operand) -> Operand:
 def _part(site: Site, array: Operand, imaginary: bool) -> Operand:
     type = type_of(array)
     if type.element.kind != "complex":
-        read_only = Array(type.element, type.ndim, "A", False, view=True)
-        return site.compute(read_only, lambda e, zeros: zeros, site.apply(np.zeros_like, array)) if imaginary else array
+        if not imaginary:
+            return array
+        zeros = site.apply(np.zeros_like, array, order=Operand(Static("A")))
+        read_only = Array(type.element, type.ndim, type_of(zeros).layout, False, order=type_of(zeros).order)
+        return site.compute(read_only, lambda e, zeros: zeros, zeros)
     part = storage(type.element.real)
 
     def emit(e: Emitter, whole: Strided) -> Strided:
         data = e.fold(ops.ADD, whole.data, imaginary * part.size)
-        return Strided(part, whole.shape, data, whole.strides, "A", whole.owner)
+        return whole.moved(whole.shape, data, whole.strides, "A", part)
 
-    return site.compute(Array(type.element.real, type.ndim, "A", type.writable, view=True), emit, array)
+    return site.compute(Array(type.element.real, type.ndim, "A", type.writable, True, type.order), emit, array)
 
 
 def choice(site: Site, condition: Operand, yes: Operand, no: Operand) -> Operand:
@@ -196,7 +247,8 @@ def _astype(site: Site, array: Operand, /, dtype: Operand, *, copy: Operand | No
         return as_element(site, site.convert(array, numpy_type(array)), element, wraps=True)
     if copy and value_of(site.truth(copy)) is None:
         raise Refusal("`copy` must be a constant.")
-    return as_type(site, array, element) if copy and not value_of(site.truth(copy)) else cast_copy(site, array, element)
+    shares = copy and not value_of(site.truth(copy)) and element is array.type.element
+    return array if shares else cast_copy(site, array, element)
 
 
 @REGISTRY.register(".fill()")

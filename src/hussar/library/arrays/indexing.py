@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,17 +29,18 @@ from hussar.frontend.model.types import (
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site, number_of, pack, value_of
-from hussar.frontend.typed import Operand, Role
+from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library import REGISTRY
 from hussar.library.arrays.elementwise import scalar_if_rankless, store_array
 from hussar.library.arrays.kernels import as_type, broadcast, stretched
-from hussar.library.arrays.operands import as_array, check, deferred, in_memory, new_type, type_of
+from hussar.library.arrays.operands import as_array, check, in_memory, new_type, type_of
+from hussar.library.arrays.orders import arranged, of_selection
 from hussar.library.arrays.shapes import viewed
 from hussar.library.subscripts import as_element, as_index, checked_index, out_of_bounds, too_many_indices
 from hussar.tensor import select
-from hussar.tensor.assign import scatter
+from hussar.tensor.assign import assign_where, scatter
 from hussar.tensor.graph import Map, Node, Ramp, Strided, positions
 from hussar.tensor.views import Axis, slice_axis, view
 
@@ -145,7 +148,7 @@ def _under_mask(site: Site, array: Operand, mask: Operand) -> Operand:
     def emit(e: Emitter, node: Node, layout: str, shape: Sequence[Value]) -> Node:
         return view(e, node, [e.word(0)] * len(shape), [Axis(n, axis) for axis, n in enumerate(shape)], layout)
 
-    return viewed(site, array, type_of(array).ndim, type_of(array).layout, emit, site.apply(".shape", mask))
+    return viewed(site, array, range(type_of(array).ndim), type_of(array).layout, emit, site.apply(".shape", mask))
 
 
 def _layout(site: Site, layout: str, basic: Sequence[Operand]) -> str:
@@ -168,15 +171,19 @@ def _sliced(site: Site, array: Operand, basic: Sequence[Operand]) -> Operand:
                 axes.append(Axis(e.word(1)))
             elif _is_slice(item):
                 start, stop, step = _bounds(e, *x)
-                first, count = slice_axis(e, node.shape[axis], start, stop, step)
+                first, length = slice_axis(e, node.shape[axis], start, stop, step)
                 starts.append(first)
-                axes.append(Axis(count, axis, step))
+                axes.append(Axis(length, axis, step))
             else:
                 starts.append(checked_index(e, node, axis, x))
         return view(e, node, starts, axes, layout)
 
-    ndim = sum(item.type == NONE or _is_slice(item) for item in basic)
-    return viewed(site, array, ndim, _layout(site, type_of(array).layout, basic), emit, *basic)
+    axis_numbers, sources = count(), []
+    for item in basic:
+        source = None if item.type == NONE else next(axis_numbers)
+        if item.type == NONE or _is_slice(item):
+            sources.append(source)
+    return viewed(site, array, sources, _layout(site, type_of(array).layout, basic), emit, *basic)
 
 
 def _bounds(e: Emitter, start: Any, stop: Any, step: Any) -> tuple[Value | None, Value | None, Value]:
@@ -204,10 +211,6 @@ def _check_bounds(e: Emitter, array: Strided, index: _Index, nodes: Sequence[Nod
         e.require(e.fold(ops.OR, within, unused), out_of_bounds(axis), outlier, array.shape[axis])
 
 
-def _selected_rank(source: Operand, index: _Index) -> int:
-    return type_of(source).ndim - len(index.arrays) + max(type_of(x).ndim for x in index.arrays.values())
-
-
 def _is_whole_mask(array: Operand, items: Sequence[Operand]) -> bool:
     return len(items) == 1 and _is_mask(items[0]) and type_of(items[0]).ndim == type_of(array).ndim
 
@@ -229,18 +232,26 @@ def get(site: Site, array: Operand, index: Operand) -> Operand:
             "gather", source.element, places.shape, [places], lambda at: source.element.load(e, at), reads=source
         )
 
-    type = new_type(element, _selected_rank(source, parsed))
-    return scalar_if_rankless(
-        site, deferred(site, type, emit, in_memory(site, source), *parsed.arrays.values(), cost=3)
-    )
+    source = in_memory(site, source)
+    arrangement = of_selection(site, source, parsed.arrays, parsed.place)
+    selected = arranged(site, element, arrangement, emit, source, *parsed.arrays.values(), cost=3)
+    return scalar_if_rankless(site, selected)
+
+
+def _put_under_mask(site: Site, array: Operand, mask: Operand, item: Operand) -> Operand:
+    order = type_of(array).order
+
+    def emit(e: Emitter, target: Strided, mask: Node, item: Held) -> None:
+        assign_where(e, target, mask, item, order.axes, order.distinct)
+
+    return site.compute(NONE, emit, in_memory(site, array), mask, item, role=Role.READS)
 
 
 def put(site: Site, array: Operand, index: Operand, value: Operand) -> Operand:
     items, element = _items(site, array, index), type_of(array).element
     if _is_whole_mask(array, items) and isinstance(value.type, Number | Constant):
         array = _under_mask(site, array, items[0])
-        item = as_element(site, value, element, wraps=True)
-        return store_array(site, array, site.apply(np.where, items[0], item, array))
+        return _put_under_mask(site, array, items[0], as_element(site, value, element, wraps=True))
     if _is_whole_mask(array, items) and isinstance(value.type, Array) and value.type.ndim > 1:
         _check_mask(site, array, items[0], 0)
         site.fail(Reason(TypeError, ("the values to store through a mask must have at most one axis",)))
@@ -265,6 +276,15 @@ def put(site: Site, array: Operand, index: Operand, value: Operand) -> Operand:
 
 
 @REGISTRY.register(np.nonzero, ".nonzero()")
+def _nonzero_as_columns(site: Site, a: Operand) -> Operand:
+    """NumPy's indices are the columns of one table, and so are not contiguous."""
+    columns = site.items(indices := _nonzero(site, a))
+    if len(columns) == 1:
+        return indices
+    table = site.apply(np.stack, indices, constant(1))
+    return pack([site.apply(operator.getitem, table, pack([_WHOLE, constant(n)])) for n in range(len(columns))])
+
+
 def _nonzero(site: Site, a: Operand) -> Operand:
     mask = as_type(site, as_array(site, a), NP_BOOL)
     if not (ndim := type_of(mask).ndim):

@@ -17,7 +17,8 @@ from hussar.frontend.program import Reason
 from hussar.frontend.site import Diverges, Site, number_of, pack
 from hussar.frontend.typed import Operand
 from hussar.ir.function import Value
-from hussar.library.arrays.operands import as_array, deferred, is_sequence, new_type, type_of
+from hussar.library.arrays.operands import as_array, is_sequence, type_of
+from hussar.library.arrays.orders import Arrangement, arranged, of_copy, of_ufunc
 from hussar.tensor.graph import Item, Map, Node
 from hussar.tensor.views import broadcast_length, rearranged, stretches
 
@@ -94,12 +95,6 @@ def stretched(e: Emitter, node: Node, shape: Sequence[Value]) -> Node:
     return rearranged(e, node, range(extra, len(node.shape))) if extra else node
 
 
-def layout_of(arrays: Sequence[Operand]) -> str:
-    """Of a result that is computed from these."""
-    types = [type for type in map(type_of, arrays) if type.ndim > 1]
-    return "F" if types and all(type.layout == "F" for type in types) else "C"
-
-
 def mapped(site: Site, name: str, function: Function, operands: Sequence[Operand], cost: int = 1) -> Operand:
     """A new array, or a tuple of them if the function gives one. The operands broadcast."""
     operands = [as_array(site, x) if is_sequence(site, x) or isinstance(x.type, ListOf) else x for x in operands]
@@ -111,26 +106,35 @@ def mapped(site: Site, name: str, function: Function, operands: Sequence[Operand
         picked = [lambda *xs, n=n: site.items(function(*xs))[n] for n in parts]
         return pack([mapped(site, name, each, operands, cost) for each in picked])
     number = number_of(kernel.result)
-    type = new_type(Number(number.kind, number.bits), max([0, *[type_of(x).ndim for x in arrays]]), layout_of(arrays))
+    element = Number(number.kind, number.bits)
 
     def emit(e: Emitter, *held: Held) -> Node:
         nodes, outer = held[: len(arrays)], held[len(arrays) :]
         shape = broadcast(e, [(), *[node.shape for node in nodes]])
-        return Map(name, storage(type.element), shape, nodes, kernel.bound(e, outer), cost >= COSTLY)
+        return Map(name, storage(element), shape, nodes, kernel.bound(e, outer), cost >= COSTLY)
 
-    return deferred(site, type, emit, *arrays, *kernel.outer, cost=cost)
+    return arranged(site, element, of_ufunc(site, arrays), emit, *arrays, *kernel.outer, cost=cost)
 
 
-def cast_copy(site: Site, array: Operand, element: Number, layout: str | None = None) -> Operand:
-    """A new array, cast as in C."""
+def cast_copy(site: Site, array: Operand, element: Number, order: str | Arrangement = "K") -> Operand:
+    """A new array, cast as in C. The order may be one of NumPy's letters."""
     source = type_of(array)
 
     def emit(e: Emitter, node: Node) -> Node:
         name = "copy" if element is source.element else "cast"
         return Map(name, storage(element), node.shape, [node], lambda x: cast(e, x, source.element, element))
 
-    return deferred(site, new_type(element, source.ndim, layout or source.layout), emit, array, cost=0)
+    arrangement = of_copy(site, array, order) if isinstance(order, str) else order
+    return arranged(site, element, arrangement, emit, array, cost=0)
+
+
+def ordered_as_copy(site: Site, result: Operand, model: Operand) -> Operand:
+    """A result that is computed from the model, in the order of a copy of it. The two differ if it is broadcast."""
+    if not isinstance(model.type, Array) or model.type.order.certain:
+        return result
+    return cast_copy(site, result, type_of(result).element, of_copy(site, model))
 
 
 def as_type(site: Site, array: Operand, element: Number) -> Operand:
-    return array if type_of(array).element is element else cast_copy(site, array, element)
+    """The array as a ufunc would see it in that dtype."""
+    return array if type_of(array).element is element else cast_copy(site, array, element, of_ufunc(site, [array]))

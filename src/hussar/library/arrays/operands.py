@@ -25,8 +25,8 @@ def is_given(operand: Operand | None) -> bool:
     return operand is not None and operand.type != NONE
 
 
-def new_type(element: Number, ndim: int, layout: str = "C") -> Array:
-    return Array(element, ndim, layout if ndim > 1 and layout == "F" else "C", True)
+def new_type(element: Number, ndim: int) -> Array:
+    return Array(element, ndim, "C", True)
 
 
 def type_of(array: Operand) -> Array:
@@ -133,7 +133,7 @@ def as_array(site: Site, operand: Operand, dtype: Number | None = None) -> Opera
         shape.append(len(rows[0]))
         items = [site.present(x) for row in rows for x in row]
     if not all(isinstance(x.type, Number | Constant) for x in items):
-        return _converted(site, site.apply(np.stack, operand), dtype)
+        return _converted(site, site.apply(np.ascontiguousarray, site.apply(np.stack, operand)), dtype)
     element = dtype or common_type(site, list(map(numpy_type, items)) or [Number("float", 64)])
 
     def emit(e: Emitter, *items: Held) -> Node:

@@ -57,7 +57,7 @@ def _product(site: Site, x: Operand, y: Operand) -> Operand:
     )
 
     def emit(e: Emitter, x: Strided, y: Strided, *outer: Held) -> Strided:
-        result = new_array(e, x.element, (*x.shape[:-1], *y.shape[1:]), "C")
+        result = new_array(e, x.element, (*x.shape[:-1], *y.shape[1:]))
         # NumPy has only plain loops for integers. The size of the result is checked, so neither product wraps.
         size, terms = (e.fold(ops.UMIN, n, MOST_INLINE + 1) for n in (e.product(result.shape), y.shape[0]))
         small = e.fold(ops.LE, e.product([size, terms, x.element.parts**2]), MOST_INLINE)

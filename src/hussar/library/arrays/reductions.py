@@ -22,7 +22,9 @@ from hussar.frontend.model.types import (
     UINT64,
     Array,
     Number,
+    Order,
     Static,
+    is_complex,
 )
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import Refusal
@@ -32,7 +34,7 @@ from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library import REGISTRY
 from hussar.library.arrays.elementwise import write_out
-from hussar.library.arrays.kernels import Kernel, as_type
+from hussar.library.arrays.kernels import Kernel, as_type, ordered_as_copy
 from hussar.library.arrays.operands import (
     as_array,
     bad_axis,
@@ -45,8 +47,10 @@ from hussar.library.arrays.operands import (
     new_type,
     type_of,
 )
+from hussar.library.arrays.orders import Arrangement, dense_type, in_layout, of_ufunc
 from hussar.library.subscripts import as_element, as_index
 from hussar.tensor.graph import Node, Strided, dense
+from hussar.tensor.loops import laid_out
 from hussar.tensor.reduce import FloatSum, Reducer, Search, accumulate, reduce_all, reduce_axes
 
 _EMPTY = Reason(ValueError, ("zero-size array to a reduction that has no identity",))
@@ -106,6 +110,16 @@ def _for_axes(e: Emitter, axes: Sequence[int] | Value, type: Array, rank: int, e
     return e.assemble(type, iter(among(0)))
 
 
+def _order_left(whole: Arrangement, axes: Axes, keepdims: bool) -> Order:
+    """The order of a reduction's result."""
+    order, every = Order(whole.axes, whole.certain, True), range(len(whole.axes))
+    if keepdims:
+        return order
+    choices = [[axis] for axis in every] if isinstance(axes, Operand) else [axes]
+    orders = [order.of_view([axis for axis in every if axis not in reduced]) for reduced in choices]
+    return orders[0] if len(set(orders)) == 1 else orders[0]._replace(certain=False)
+
+
 def _reduce(
     site: Site,
     array: Operand,
@@ -126,29 +140,35 @@ def _reduce(
     kernels = [Kernel(site, partial(function, site), params, params) for function in (combine, beats) if function]
     element = INT64 if kind is Search else source.element
     left = source.ndim - (1 if isinstance(axes, Operand) else len(axes))
-    type = new_type(element, source.ndim if keepdims else left)
+    ordered = left > 1 and kind is not Search and site.arithmetic.follows_strides
+    whole = of_ufunc(site, [array]) if ordered else in_layout("C", source.ndim)
+    type = dense_type(element, _order_left(whole, axes, keepdims))
 
-    def emit(e: Emitter, node: Node, chosen: Value | None, first: Held, *outer: Held) -> Held:
+    def emit(e: Emitter, node: Node, chosen: Value | None, first: Held, held_ranks: Held, *outer: Held) -> Held:
         reducer = kind(e, name, node.element, first, *map(Kernel.bound, kernels, [e] * 2, outer))
+        ranks = whole.held_ranks(e, held_ranks)
 
         def along(axes: Sequence[int]) -> Any:
             if needs_one and not initial:
                 e.require(e.all_of(e.fold(ops.NE, node.shape[axis], 0) for axis in axes), _EMPTY)
             if not type.ndim:
-                return reduce_all(reducer, node, source.layout)
-            result = reduce_axes(reducer, node, axes, source.layout)
+                return reduce_all(reducer, node, source.order.axes)
+            result = reduce_axes(reducer, node, axes, source.order.axes, ranks)
             shape = [e.word(1) if axis in axes else length for axis, length in enumerate(node.shape)]
-            return dense(e, result.element, shape, result.data, "C", result.owner) if keepdims else result
+            return laid_out(e, result.element, tuple(shape), result.data, result.owner, ranks) if keepdims else result
 
         return _for_axes(e, chosen if isinstance(axes, Operand) else axes, type, source.ndim, along)  # type: ignore[arg-type]
 
     first = site.convert(constant(start), source.element)
-    operands = [array, axes if isinstance(axes, Operand) else Operand(NONE), first, *[pack(k.outer) for k in kernels]]
+    chosen = axes if isinstance(axes, Operand) else Operand(NONE)
+    operands = [array, chosen, first, whole.ranks, *[pack(k.outer) for k in kernels]]
     result = site.compute(type if type.ndim else element, emit, *operands, role=Role.READS)
     return combine(site, result, initial) if initial else result
 
 
 def _ufunc(ufunc: np.ufunc, site: Site, x: Operand, y: Operand) -> Operand:
+    if ufunc is np.multiply and is_complex(x.type):  # a chain of products cannot take NumPy's vector loop
+        return site.apply(operator.mul, x, y)
     return site.apply(ufunc, x, y)
 
 
@@ -159,7 +179,7 @@ def _widened(element: Number) -> Number:
 def _without_nan(site: Site, array: Operand, instead: complex) -> Operand:
     if type_of(array).element.kind not in INEXACT:
         return array
-    return site.apply(np.where, site.apply(np.isnan, array), constant(instead), array)
+    return ordered_as_copy(site, site.apply(np.where, site.apply(np.isnan, array), constant(instead), array), array)
 
 
 def _total(
@@ -306,19 +326,22 @@ def _running(
         raise Refusal("It takes one axis, or None.")
     params = [Operand(element), Operand(element)]
     kernel = Kernel(site, partial(_ufunc, ufunc, site), params, params)
-    type = new_type(element, 1 if flat else source.ndim)
+    whole = of_ufunc(site, [array]) if not flat and site.arithmetic.follows_strides else in_layout("C", source.ndim)
+    type = new_type(element, 1) if flat else whole.type(element)
 
-    def emit(e: Emitter, node: Node, chosen: Value | None, first: Held, *outer: Held) -> Held:
+    def emit(e: Emitter, node: Node, chosen: Value | None, first: Held, held_ranks: Held, *outer: Held) -> Held:
         reducer = Reducer(e, ufunc.__name__, node.element, first, kernel.bound(e, outer))
         if flat:
             result = accumulate(reducer, node, None)
             return dense(e, result.element, [e.product(node.shape)], result.data, "C", result.owner)
-        return _for_axes(e, chosen or axes, type, source.ndim, lambda axes: accumulate(reducer, node, *axes))  # type: ignore[arg-type]
+        ranks = whole.held_ranks(e, held_ranks)
+        return _for_axes(e, chosen or axes, type, source.ndim, lambda axes: accumulate(reducer, node, axes[0], ranks))  # type: ignore[arg-type]
 
     neutral = 1 if ufunc is np.multiply else complex(-0.0, -0.0) if element.kind == "complex" else -0.0
     operands = [
         axes if isinstance(axes, Operand) else Operand(NONE),
         site.convert(constant(neutral), element),
+        whole.ranks,
         *kernel.outer,
     ]
     return site.compute(type, emit, as_type(site, array, element), *operands, role=Role.READS)
@@ -333,6 +356,8 @@ def _handler(
         raise Refusal(f"It takes an array, and then {', '.join(allowed)}.")
     keywords.update(zip(allowed, given, strict=False))
     array, out = as_array(site, a), keywords.pop("out", None)
+    if getattr(reduction, "func", None) in _COUNTING and not type_of(array).ndim and is_given(keywords.get("axis")):
+        constant_axes(site, keywords["axis"], 0)
     axes, keepdims = (
         _axes(site, keywords.pop("axis", None), type_of(array).ndim),
         flag_of(site, keywords.pop("keepdims", None)),
@@ -355,6 +380,7 @@ def _handler(
     return write_out(site, out, as_type(site, result, out.type.element))
 
 
+_COUNTING = (_mean, _variance, _deviation)  # which, unlike the rest, take no axis of an array that has none
 _TYPED, _PLAIN, _SPREAD = "axis dtype out keepdims", "axis out keepdims", "axis dtype out ddof keepdims"
 _REDUCTIONS: dict[str, tuple[Callable[..., Operand], str]] = {
     "sum": (_total, f"{_TYPED} initial"),

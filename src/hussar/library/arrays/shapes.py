@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter, storage
-from hussar.frontend.model.types import INT, MAX_DIMENSION, Array, Constant, Number
+from hussar.frontend.model.types import INT, MAX_DIMENSION, VIEW_OR_COPY, Array, Constant, Number, Order
 from hussar.frontend.program import Reason
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site, number_of, pack
@@ -17,7 +17,7 @@ from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import I64
 from hussar.library import REGISTRY
-from hussar.library.arrays.creation import made_dense
+from hussar.library.arrays.creation import made_dense, shared_or_copied
 from hussar.library.arrays.kernels import cast_copy, stretched
 from hussar.library.arrays.operands import (
     as_array,
@@ -29,10 +29,11 @@ from hussar.library.arrays.operands import (
     text_of,
     type_of,
 )
+from hussar.library.arrays.orders import ranks_of
 from hussar.library.subscripts import array_type, as_index
 from hussar.tensor.builder import known
-from hussar.tensor.graph import Node, Strided, dense, dense_strides
-from hussar.tensor.loops import item_at, materialise
+from hussar.tensor.graph import Node, Strided, dense_strides
+from hussar.tensor.loops import item_at
 from hussar.tensor.views import Axis, rearranged, reshaped_strides, stretches, view
 
 _SIZE_CHANGES = Reason(ValueError, ("cannot reshape the array: the new shape has another size",))
@@ -46,17 +47,25 @@ _UNEVEN = Reason(
 
 
 def viewed(
-    site: Site, array: Operand, ndim: int, layout: str, emit: Callable[..., Node], *operands: Operand
+    site: Site,
+    array: Operand,
+    sources: Sequence[int | None],
+    layout: str,
+    emit: Callable[..., Node],
+    *operands: Operand,
 ) -> Operand:
-    """`emit` takes the emitter, the node, the layout to give the view, and the operands."""
-    source = type_of(array)
+    """A view that steps along these of the array's axes, and has a new one for each None.
+
+    `emit` takes the emitter, the node, the layout to give the view, and the operands.
+    """
+    source, ndim = type_of(array), len(sources)
     layout = "C" if ndim == 0 or (ndim == 1 and layout == "F") else layout
 
     def emit_view(e: Emitter, node: Node, *held: object) -> Node:
         # An array that is only read may be held in another order than its type says.
         return emit(e, node, layout if getattr(node, "layout", None) == source.layout else "A", *held)
 
-    type = Array(source.element, ndim, layout, source.writable, view=True)
+    type = Array(source.element, ndim, layout, source.writable, True, source.order.of_view(sources))
     return site.compute(type, emit_view, array, *operands, role=Role.VIEWS)
 
 
@@ -66,7 +75,7 @@ def with_axes(site: Site, array: Operand, sources: Sequence[int | None]) -> Oper
     layout = type_of(array).layout
     if kept != sorted(kept):
         layout = {"C": "F", "F": "C"}.get(layout, "A") if kept == sorted(kept, reverse=True) else "A"
-    return viewed(site, array, len(sources), layout, lambda e, node, layout: rearranged(e, node, sources, layout))
+    return viewed(site, array, sources, layout, lambda e, node, layout: rearranged(e, node, sources, layout))
 
 
 def only_item(site: Site, array: Operand, message: str) -> Operand:
@@ -124,7 +133,7 @@ def _squeeze(site: Site, a: Operand, axis: Operand | None = None) -> Operand:
         return e.all_of(e.fold(ops.EQ, node.shape[n], 1) for n in dropped)
 
     check(site, lambda e, node: e.require(fits(e, node), _NOT_ONE), a)
-    a = viewed(site, a, ndim, type_of(a).layout, lambda e, node, _: _tied(e, node, fits(e, node), _NOT_ONE))
+    a = viewed(site, a, range(ndim), type_of(a).layout, lambda e, node, _: _tied(e, node, fits(e, node), _NOT_ONE))
     return with_axes(site, a, [axis for axis in range(ndim) if axis not in dropped])
 
 
@@ -148,7 +157,7 @@ def _broadcast_to(site: Site, array: Operand, shape: Operand) -> Operand:
         for length in shape:
             e.require(e.fold(ops.ULT, length, MAX_DIMENSION), _BAD_LENGTH, length)
         e.checked_size(shape, node.element.size)
-        added, node = len(shape) - type.ndim, stretched(e, node, shape)
+        added, ranks, node = len(shape) - type.ndim, ranks_of(e, node, type), stretched(e, node, shape)
         steps = [
             e.pick(e.fold(ops.EQ, own, length), 1, 0) for own, length in zip(node.shape, shape[added:], strict=True)
         ]
@@ -156,7 +165,9 @@ def _broadcast_to(site: Site, array: Operand, shape: Operand) -> Operand:
             Axis(length) if n < added else Axis(length, n - added, steps[n - added]) for n, length in enumerate(shape)
         ]
         fits = e.all_of(stretches(e, own, length) for own, length in zip(node.shape, shape[added:], strict=True))
-        return _tied(e, view(e, node, [e.word(0)] * type.ndim, axes), fits, _SIZE_CHANGES)
+        result = _tied(e, view(e, node, [e.word(0)] * type.ndim, axes), fits, _SIZE_CHANGES)
+        result.ranks = [*[e.word(0)] * added, *map(partial(e.fold, ops.MUL), ranks, steps)]
+        return result
 
     return site.compute(
         Array(type.element, len(lengths), "A", False, view=True), emit, array, *lengths, role=Role.VIEWS
@@ -188,7 +199,7 @@ def _as_strided(site: Site, x: Operand, shape: Operand, strides: Operand) -> Ope
         whole = [e.fold(ops.EQ, e.fold(ops.AND, stride, array.element.size - 1), 0) for stride in strides]
         fits = e.all_of([*whole, e.any_of([e.all_of(inside), e.fold(ops.EQ, e.product(shape), 0)])])
         e.require(fits, _OUTSIDE)
-        return Strided(array.element, shape, _vouched(e, array.data, fits, _OUTSIDE), strides, layout, array.owner)
+        return array.moved(shape, _vouched(e, array.data, fits, _OUTSIDE), strides, layout)
 
     layout = "A" if lengths else "C"
     return site.compute(Array(type.element, len(lengths), layout, type.writable, view=True), emit, x, *lengths, *steps)
@@ -198,7 +209,9 @@ def _tied(e: Emitter, node: Node, checked: Value, reason: Reason) -> Node:
     """For a view that is in bounds only since a check has passed."""
     if not isinstance(node, Strided):
         return node
-    return node.moved(node.shape, _vouched(e, node.data, checked, reason), node.strides, node.layout)
+    tied = node.moved(node.shape, _vouched(e, node.data, checked, reason), node.strides, node.layout)
+    tied.ranks = node.ranks
+    return tied
 
 
 def _vouched(e: Emitter, data: Value, condition: Value, reason: Reason) -> Value:
@@ -224,6 +237,12 @@ def _new_shape(e: Emitter, size: Value, wanted: Sequence[Value]) -> tuple[list[V
     return shape, e.all_of([decided, e.fold(ops.EQ, e.product(shape), size), *small])
 
 
+def _order_once_split(type: Array, ndim: int) -> Order:
+    """The order of an array with the same bytes in C order, whose axes are cut or joined anew."""
+    order = type.order
+    return Order(tuple(range(ndim)), ndim < 2 or (order.is_c and order.distinct), order.distinct)
+
+
 def _reshaped(site: Site, array: Operand, lengths: Sequence[Operand]) -> Operand:
     type = type_of(array)
 
@@ -231,24 +250,18 @@ def _reshaped(site: Site, array: Operand, lengths: Sequence[Operand]) -> Operand
         size = e.product(array.shape)
         shape, fits = ([size], e.all_of([])) if list(map(known, wanted)) == [-1] else _new_shape(e, size, wanted)
         data = _vouched(e, array.data, fits, _SIZE_CHANGES)
+        packed = dense_strides(e, shape, array.element.size, "C")
         if type.layout == "C":
-            return dense(e, array.element, shape, data, "C", array.owner)
+            return array.moved(shape, data, packed, "C")
         strides, possible = reshaped_strides(e, array, tuple(shape))
-
-        def shared() -> list[Value]:
-            e.retain(array.owner)
-            return [data, array.owner, *strides]
-
-        def copied() -> list[Value]:
-            copy = materialise(e, array, "C")
-            return [copy.data, copy.owner, *dense_strides(e, shape, array.element.size, "C")]
-
-        start, owner, *steps = e.either(possible, shared, copied)
-        return Strided(array.element, shape, start, steps, "A", owner)
+        checked = array.moved(array.shape, data, array.strides, array.layout)
+        start, owner, writable = shared_or_copied(e, checked, type, possible, "C")
+        steps = [e.pick(possible, *pair) for pair in zip(strides, packed, strict=True)]
+        return Strided(array.element, shape, start, steps, "A", owner, writable)
 
     if type.layout == "C":
         return site.compute(Array(type.element, len(lengths), "C", type.writable, view=True), emit, array, *lengths)
-    result = Array(type.element, len(lengths), "A", type.writable or None, view=True)
+    result = Array(type.element, len(lengths), "A", type.writable or None, True, _order_once_split(type, len(lengths)))
     return site.compute(result, emit, array, *lengths, role=Role.KEEPS)
 
 
@@ -257,7 +270,10 @@ def _in_order(site: Site, array: Operand, order: Operand | None, change: Callabl
     letter = text_of(order, "C").upper()
     if letter not in ("C", "F"):
         raise Refusal("The order must be 'C' or 'F'.")
-    return change(array, False) if letter == "C" else _transpose(site, change(_transpose(site, array), True))
+    if letter == "C":
+        return change(array, False)
+    changed = change(_transpose(site, array), True)
+    return changed if type_of(changed).ndim < 2 else _transpose(site, changed)
 
 
 @REGISTRY.register(".reshape()")
@@ -274,7 +290,11 @@ def _reshape(site: Site, a: Operand, /, shape: Operand, order: Operand | None = 
 @REGISTRY.register(".ravel()", np.ravel)
 def ravel(site: Site, a: Operand, order: Operand | None = None) -> Operand:
     def flat(x: Operand, _: bool) -> Operand:
-        return _reshaped(site, x if type_of(x).layout == "C" else made_dense(site, x, "C"), [constant(-1)])
+        if type_of(x).layout == "C":
+            return _reshaped(site, x, [constant(-1)])
+        line = _reshaped(site, made_dense(site, x, "C"), [constant(-1)])
+        view_or_copy = Array(type_of(x).element, 1, "C", type_of(line).writable, VIEW_OR_COPY)
+        return site.compute(view_or_copy, lambda e, line: line, line)
 
     return _in_order(site, as_array(site, a), order, flat)
 
@@ -315,7 +335,7 @@ def _view(site: Site, array: Operand, /, dtype: Operand | None = None) -> Operan
 
     def emit(e: Emitter, array: Strided) -> Strided:
         if old == new:
-            return Strided(storage(element), array.shape, array.data, array.strides, layout, array.owner)
+            return array.moved(array.shape, array.data, array.strides, layout, storage(element))
         *outer, length = array.shape
         size = e.fold(ops.MUL, length, old)
         even = [
@@ -327,9 +347,10 @@ def _view(site: Site, array: Operand, /, dtype: Operand | None = None) -> Operan
             [e.any_of(even), e.fold(ops.EQ, e.fold(ops.UREM, size, new), 0), e.fold(ops.ULT, size, MAX_DIMENSION)]
         )
         shape, data = [*outer, e.fold(ops.UDIV, size, new)], _vouched(e, array.data, fits, _UNEVEN)
-        return Strided(storage(element), shape, data, [*array.strides[:-1], e.word(new)], layout, array.owner)
+        return array.moved(shape, data, [*array.strides[:-1], e.word(new)], layout, storage(element))
 
-    return site.compute(Array(element, type.ndim, layout, type.writable, view=True), emit, array)
+    order = type.order if old == new else _order_once_split(type, type.ndim)
+    return site.compute(Array(element, type.ndim, layout, type.writable, True, order), emit, array)
 
 
 @REGISTRY.register(np.diagonal, ".diagonal()")

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from hussar.frontend.emitting.conversion import INT_OVERFLOW
-from hussar.frontend.emitting.emitter import WORDS, Emitter
+from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.model.arithmetic import fits
 from hussar.frontend.model.declared import EnumOf
 from hussar.frontend.model.types import (
@@ -38,11 +38,10 @@ from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.ir.types import F64, I64
+from hussar.ir.types import F64
 from hussar.library import REGISTRY
 from hussar.library.numbers.integers import plain
 from hussar.library.numbers.operators import EXACT_IN_FLOAT, fits_float, folded
-from hussar.tensor.graph import Strided
 
 Relation = Callable[[Any, Any], Any]
 
@@ -236,32 +235,14 @@ def _is(site: Site, x: Operand, y: Operand, /) -> Operand:
     if isinstance(b, Static) and not isinstance(a, OptionalOf):
         return constant(isinstance(a, Static) and a.value is b.value)
     if isinstance(a, Array) and isinstance(b, Array):
-        if a.element is not b.element or a.ndim != b.ndim or {a.view, b.view} == {True, False}:
-            return constant(False)
-        return site.compute(BOOL, _same_array, x, y)
+        from hussar.library.arrays.identity import is_same
+
+        return is_same(site, x, y)
     if isinstance(a, Container) and isinstance(b, Container):
         return site.compute(BOOL, lambda e, x, y: e.binary(ops.EQ, x[-1], y[-1]), x, y)
     if number_of(x) is BOOL and number_of(y) is BOOL:
         return _compare(operator.eq, site, x, y)
     raise Refusal("Compare numbers with ==.")
-
-
-def _identity(e: Emitter, owner: Value) -> Value:
-    """The array object, if a block holds one: several blocks may hold the same."""
-    from hussar.library.routines.blocks import OBJECT
-
-    def held() -> list[Value]:
-        found = e.load(I64, e.binary(ops.ADD, owner, OBJECT - 1), WORDS)
-        return [e.select(e.binary(ops.EQ, found, 0), owner, found)]
-
-    return e.either(e.fold(ops.NE, e.fold(ops.AND, owner, 1), 0), held, lambda: [owner])[0]
-
-
-def _same_array(e: Emitter, *pair: Strided) -> Value:
-    ours, theirs = ([_identity(e, array.owner), array.data, *array.shape] for array in pair)
-    strides = zip(pair[0].shape, pair[0].strides, pair[1].strides, strict=True)
-    even = [e.fold(ops.OR, e.fold(ops.LE, n, 1), e.fold(ops.EQ, x, y)) for n, x, y in strides]
-    return e.all_of([*map(partial(e.fold, ops.EQ), ours, theirs), *even])
 
 
 @REGISTRY.register(operator.is_not, takes_none=True)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from hussar.library.numpy_routines.ordering import ordered_as_copy
 from hussar.library.numpy_routines.support import (
     along,
     as_tuple,
@@ -51,7 +52,7 @@ def cross(a: Any, b: Any) -> Any:
     if a.ndim == b.ndim == 1:
         return np.array((a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]))
     a0, a1, a2, b0, b1, b2 = a[..., 0], a[..., 1], a[..., 2], b[..., 0], b[..., 1], b[..., 2]
-    return np.stack((a1 * b2 - a2 * b1, a2 * b0 - a0 * b2, a0 * b1 - a1 * b0), -1)
+    return np.ascontiguousarray(np.stack((a1 * b2 - a2 * b1, a2 * b0 - a0 * b2, a0 * b1 - a1 * b0), -1))
 
 
 @routine()
@@ -158,7 +159,7 @@ def nan_to_num(x: Any, *, nan: Any = 0.0, posinf: Any = None, neginf: Any = None
     number, limits = x.dtype.type, np.finfo(x.dtype)
     high, low = number(limits.max if posinf is None else posinf), number(limits.min if neginf is None else neginf)
     finite = np.where(x == math.inf, high, np.where(x == -math.inf, low, x))
-    return scalar_or_array(np.where(np.isnan(x), number(nan), finite))
+    return scalar_or_array(ordered_as_copy(np.where(np.isnan(x), number(nan), finite), x))
 
 
 @routine(np.trace, method="trace")

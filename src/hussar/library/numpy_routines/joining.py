@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from hussar.library.numpy_routines.ordering import empty_as_voted, no_votes, voted
 from hussar.library.numpy_routines.support import (
     along,
     as_tuple,
@@ -27,7 +28,7 @@ def _measured(state: Any, part: Any, shaped: Any, model: Any, axis: int, how: An
         raise ValueError("all the input arrays must have same number of dimensions")
     if resized(x.shape, axis) != resized(model, axis):
         raise ValueError("all the input array dimensions except for the concatenation axis must match exactly")
-    return state[0] + x.shape[axis], np.result_type(state[1], x.dtype)
+    return state[0] + x.shape[axis], np.result_type(state[1], x.dtype), voted(state[2], x)
 
 
 @routine()
@@ -47,8 +48,9 @@ def _joined(parts: Any, axis: int, shaped: Any, how: Any) -> Any:
     if first.ndim == 0:
         raise ValueError("zero-dimensional arrays cannot be concatenated")
     axis = axis_of(axis, first.ndim)
-    length, dtype = fold(_measured, (0, first.dtype), parts, shaped, first.shape, axis, how)
-    out = np.empty(resized(first.shape, axis, length), dtype)
+    start = (0, first.dtype, no_votes(parts, first))
+    length, dtype, votes = fold(_measured, start, parts, shaped, first.shape, axis, how)
+    out = empty_as_voted(votes, first, resized(first.shape, axis, length), dtype)
     fold(_placed, 0, parts, shaped, out, axis, how)
     return out
 
@@ -180,7 +182,10 @@ def delete(arr: Any, obj: Any, axis: Any = None) -> Any:
     if not -n <= int(obj) < n:
         raise IndexError(f"index {obj} is out of bounds for axis {axis} with size {n}")
     k = int(obj) % n
-    return _joined((a[along(axis, slice(k))], a[along(axis, slice(k + 1, None))]), axis, _through, np.asarray)
+    out = np.empty_like(a, order="A", shape=resized(a.shape, axis, n - 1))
+    out[along(axis, slice(k))] = a[along(axis, slice(k))]
+    out[along(axis, slice(k, None))] = a[along(axis, slice(k + 1, None))]
+    return out
 
 
 @routine()
@@ -280,7 +285,7 @@ def _tiled(state: Any, times: int) -> Any:
 def tile(A: Any, reps: Any) -> Any:
     a, times = np.asarray(A), as_tuple(reps)
     if len(times) == 0:
-        return a.copy()
+        return np.copy(a)
     a = a[(None,) * (len(times) - a.ndim) + (...,)]
     return fold(_tiled, (a, a.ndim - len(times)), times)[0]
 
@@ -291,6 +296,4 @@ def take(a: Any, indices: Any, axis: Any = None) -> Any:
     axis = 0 if axis is None else axis_of(axis, a.ndim)
     if places.dtype.kind not in ("i", "u") or places.dtype == np.uint64:
         refuse("The indices must be integers.")
-    if np.isscalar(places):
-        return a[along(axis, places)].copy()
-    return a[along(axis, places)]
+    return a[along(axis, places)].copy()

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from hussar.library.numbers.multiply_add import multiply_add
 from hussar.library.numpy_routines.support import (
     pick,
     refuse,
@@ -16,6 +17,7 @@ from hussar.library.numpy_routines.support import (
 from hussar.library.routines.primitives import item_at
 
 _INTERPOLATES_NOTHING = np.lib.NumpyVersion(np.__version__) >= "2.5.0"
+_multiply_add = multiply_add("INTERP")
 
 
 @routine()
@@ -112,9 +114,9 @@ def _interpolated(item: Any, xp: Any, fp: Any, left: Any, right: Any) -> Any:
         return y0
     x1, y1 = np.float64(xp[j + 1]), np.float64(fp[j + 1])
     slope = (y1 - y0) / (x1 - x0)
-    y = slope * (x - x0) + y0
+    y = _multiply_add(slope, x - x0, y0)
     if y != y:  # an infinity at one end may leave the other of use
-        y = slope * (x - x1) + y1
+        y = _multiply_add(slope, x - x1, y1)
     return y0 if y != y and y0 == y1 else y
 
 

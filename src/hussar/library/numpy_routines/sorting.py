@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from hussar.library.numpy_routines.ordering import empty_without_last_axis
 from hussar.library.numpy_routines.support import (
     axis_of,
     call_numpy,
@@ -289,7 +290,7 @@ def _median(a: Any, axis: Any, skips_nan: bool) -> Any:
     if axis is None:
         return _middle(a.flatten(), number, skips_nan)
     lanes = np.moveaxis(a, axis_of(axis, a.ndim), -1)
-    out = np.empty(lanes.shape[:-1], number)
+    out = empty_without_last_axis(lanes, number)
     for index in np.ndindex(out.shape):
         out[index] = _middle(lanes[index].copy(), number, skips_nan)
     return scalar_or_array(out)

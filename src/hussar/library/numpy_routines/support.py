@@ -19,11 +19,11 @@ from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library import REGISTRY
+from hussar.library import REGISTRY, subscripts
 from hussar.library.arrays.elementwise import choice, scalar_if_rankless
 from hussar.library.arrays.operands import as_array, constant_axes, new_type, numpy_type, text_of, type_of
 from hussar.library.objects.calls import call_python
-from hussar.library.subscripts import array_type, as_index, require_writable
+from hussar.library.subscripts import array_type, as_index
 from hussar.library.typed_calls.quiet import Quiet
 from hussar.tensor.graph import Strided
 
@@ -129,7 +129,7 @@ def put_at(site: Site, array: Operand, k: Operand, item: Operand) -> Operand:
 
 @primitive
 def check_writable(site: Site, array: Operand) -> Operand:
-    require_writable(site, type_of(array))
+    subscripts.check_writable(site, array)
     return Operand(NONE)
 
 

@@ -26,7 +26,7 @@ def _accumulate(ufunc: np.ufunc, running: Any) -> None:
         axis = axis_of(axis, np.ndim(array))
         if running is not None:
             return running(array, axis)
-        out = np.copy(array)
+        out = ufunc(array, array)  # a copy, in the order of a ufunc's result
         lanes = np.moveaxis(out, axis, -1)
         for index in np.ndindex(lanes.shape[:-1]):
             lane = lanes[index]

@@ -18,6 +18,7 @@ from hussar.frontend.emitting.objects import ObjectBuilder
 from hussar.frontend.inference.raising import FString, is_exception_class
 from hussar.frontend.model.pointers import Pointer
 from hussar.frontend.model.types import (
+    VIEW_OR_COPY,
     Array,
     Compound,
     Constant,
@@ -33,7 +34,7 @@ from hussar.frontend.model.types import (
 )
 from hussar.ir import ops
 from hussar.ir.function import Block, Value
-from hussar.ir.types import F64, I64
+from hussar.ir.types import BOOL, F64, I64
 from hussar.library import layout
 from hussar.tensor.graph import dense_strides
 
@@ -112,15 +113,17 @@ def _number(boxer: Boxer, type: Number) -> Value:
 
 def _array(boxer: Boxer, type: Array) -> Value:
     b, (data, *axes, owner) = boxer.b, islice(boxer.values, len(parts(type)))
+    writable = b.const(BOOL, type.writable) if type.writable is not None else axes.pop()
     if not boxer.allocates and type.view is False:
         return boxer.new_reference(owner)
-    from hussar.library.routines.array_objects import AS_BASE, READ_ONLY, VIEW
+    from hussar.library.routines.array_objects import DERIVED, READ_ONLY, VIEW, WHOLE
 
     strides = dense_strides(b, axes, type.element.bits // 8, type.layout) if type.layout != "A" else []
     room = b.slot(16 * type.ndim + 8)
     for number, word in enumerate([*axes, *strides]):
         b.set_field(room, 8 * number, word)
-    traits = VIEW * bool(type.view) | {True: 0, False: READ_ONLY, None: AS_BASE}[type.writable]
+    kind = {True: DERIVED | VIEW, VIEW_OR_COPY: DERIVED, False: WHOLE, None: 0}[type.view]
+    traits = b.pick(writable, kind, kind | READ_ONLY)
     return b.invoke(
         f"{SHARED}array_objects.make", np.dtype(type.element.name).num, type.ndim, room, data, owner, traits
     )

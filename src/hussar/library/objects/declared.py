@@ -14,7 +14,7 @@ from hussar.ir.function import Block, Value
 from hussar.ir.types import I32, I64
 from hussar.library import layout
 from hussar.library.objects.box import BOXERS, Boxer, call_with
-from hussar.library.objects.unbox import UNBOXERS, Unboxer
+from hussar.library.objects.unbox import UNBOXERS, Unboxer, writable_part
 
 _ARRAY_FIELDS = layout.ARRAY_DATA, layout.ARRAY_DTYPE, layout.ARRAY_FLAGS
 _RECORD_FIELDS = layout.RECORD_DATA, layout.RECORD_DTYPE, layout.RECORD_FLAGS
@@ -55,13 +55,18 @@ def _box_struct(boxer: Boxer, type: StructOf) -> Value:
 def _new_struct(boxer: Boxer, type: StructOf, data: Value, axes: list[Value], owner: Value) -> Value:
     """Its base is a plain view of its first byte, which keeps the memory alive."""
     b, ndim, failed, done = boxer.b, type.starts.ndim, Block(cold=True), Block(I64)
-    base = boxer._replace(values=iter([data, owner])).box(Array(UINT8, 0, "C", type.starts.writable, view=True))
+    axes, writable = axes[: 2 * ndim], axes[2 * ndim :]
+    base = boxer._replace(values=iter([data, *writable, owner])).box(
+        Array(UINT8, 0, "C", type.starts.writable, view=True)
+    )
     b.proceed_if(b.op(ops.NE, base, 0), failed)
     room = b.slot(16 * ndim + 8)
     for number, word in enumerate(axes):
         b.set_field(room, 8 * number, word)
     flags = b.convert(ops.ZEXT, I64, b.op(ops.AND, b.field(base, layout.ARRAY_FLAGS, I32), layout.WRITEABLE))
-    cls, dtype = b.address_of(np.ndarray if type.is_record else type.python_class), boxer.existing(type.dtype)
+    cls = b.address_of(np.ndarray if type.is_record else type.python_class)
+    dtype = call_with(boxer, np.dtype.newbyteorder, TupleOf((Static(type.dtype), Static("|"))))  # as in `snapshot`
+    b.proceed_if(b.op(ops.NE, dtype, 0), failed)
     made = b.invoke("numpy.PyArray_NewFromDescr", cls, dtype, ndim, room, b.at(room, 8 * ndim), data, flags, 0)
     b.proceed_if(b.op(ops.NE, made, 0), failed)
     b.perform("numpy.PyArray_SetBaseObject", made, base)  # which takes over the reference
@@ -90,7 +95,7 @@ def _unbox_struct(unboxer: Unboxer, boxed: Value, type: StructOf, form: Form) ->
     axes = [b.field(b.field(boxed, offset), 8 * axis) for offset in lists for axis in range(ndim)]
     for length in axes[:ndim]:
         b.proceed_if(b.op(ops.ULT, length, MAX_DIMENSION), unboxer.mismatch)
-    return [b.field(boxed, data), *axes, boxed]
+    return [b.field(boxed, data), *axes, *writable_part(b, type.starts, boxed, flags), boxed]
 
 
 BOXERS.update({StructOf: _box_struct, NamedTupleOf: _box_named_tuple, EnumOf: _box_member})

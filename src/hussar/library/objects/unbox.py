@@ -121,7 +121,15 @@ def _array(unboxer: Unboxer, boxed: Value, type: Array, form: Form) -> list[Valu
     for dimension in shape:
         b.proceed_if(b.op(ops.ULT, dimension, MAX_DIMENSION), unboxer.mismatch)
     strides = per_axis(layout.ARRAY_STRIDES) if type.layout == "A" else []
-    return [b.field(boxed, layout.ARRAY_DATA), *shape, *strides, boxed]
+    writable = writable_part(b, type, boxed, layout.ARRAY_FLAGS)
+    return [b.field(boxed, layout.ARRAY_DATA), *shape, *strides, *writable, boxed]
+
+
+def writable_part(b: ObjectBuilder, type: Array, boxed: Value, flags: int) -> list[Value]:
+    """The part that says whether an array is writable, if its type does not. `flags` is the offset of its flags."""
+    if type.writable is not None:
+        return []
+    return [b.op(ops.NE, b.op(ops.AND, b.field(boxed, flags, I32), layout.WRITEABLE), 0)]
 
 
 def _optional(unboxer: Unboxer, boxed: Value, type: OptionalOf, form: Form) -> list[Value]:

@@ -16,14 +16,13 @@ from hussar.library.layout import (
     DTYPE_NUMBER,
     F_CONTIGUOUS,
     OWNS_DATA,
-    RECORD_FLAGS,
-    TYPE,
     WRITEABLE,
 )
 from hussar.library.routines.blocks import CAPACITY, GIVEN, OBJECT, discard, obtain
 from hussar.library.routines.primitives import call_c, peek, peek_int, poke, poke_int, symbol
 
-VIEW, READ_ONLY, AS_BASE = 1, 2, 4  # what the type says. With the last, it is writable if its base is.
+# What is known of an array: it does not own its data, is read-only, is no view, or is not its owner's object.
+VIEW, READ_ONLY, WHOLE, DERIVED = 1, 2, 4, 8
 _UINT8 = 2  # NumPy's number for it
 _TRACED_DOMAIN = 389047  # np.lib.tracemalloc_domain
 
@@ -54,6 +53,14 @@ def _extent(array: Any, capacity: Any) -> Any:
     return size if 0 < size < capacity else capacity
 
 
+def _zero_strides_if_empty(array: Any) -> None:
+    """NumPy makes an empty array so."""
+    size = 8 * peek_int(array + ARRAY_NDIM)
+    for offset in range(0, size, 8):
+        if peek(peek(array + ARRAY_SHAPE) + offset) == 0:
+            call_c("memset", peek(array + ARRAY_STRIDES), 0, size)
+
+
 def _give(block: Any, array: Any) -> None:
     """The block takes over the caller's reference. NumPy itself tells tracemalloc of a resize, and of the end."""
     call_c("PyTraceMalloc_Track", _TRACED_DOMAIN, block, _extent(array, peek(block + CAPACITY)))
@@ -67,17 +74,16 @@ def make(number: Any, ndim: Any, axes: Any, data: Any, owner: Any, traits: Any) 
     """A new reference, or 0 with an exception set. `axes` is the address of the lengths and then the strides."""
     block = owner - 1
     base = peek(block + OBJECT) if owner & 1 else owner
-    if base and not traits & VIEW and _is_same(base, number, ndim, axes, data):
+    if base and not traits & DERIVED and _is_same(base, number, ndim, axes, data):
         return call_c("Py_NewRef", base)
     flags = 0 if traits & READ_ONLY else WRITEABLE
-    if base and traits & AS_BASE:
-        is_array = call_c("PyType_IsSubtype", peek(base + TYPE), symbol("numpy.PyArray_Type")) & 1
-        flags = peek_int(base + (ARRAY_FLAGS if is_array else RECORD_FLAGS)) & WRITEABLE
     array = _new(number, ndim, axes, axes + 8 * ndim, data, flags)
     if array == 0:
         return array
     if base == 0:
-        if not traits & VIEW and data == block and peek_int(array + ARRAY_FLAGS) & (C_CONTIGUOUS | F_CONTIGUOUS):
+        dense = traits & WHOLE or peek_int(array + ARRAY_FLAGS) & (C_CONTIGUOUS | F_CONTIGUOUS)
+        if not traits & VIEW and data == block and dense:
+            _zero_strides_if_empty(array)
             _give(block, array)
             return call_c("Py_NewRef", array)
         base = _new(_UINT8, 1, block + CAPACITY, 0, block, WRITEABLE)
