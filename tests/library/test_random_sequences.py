@@ -106,6 +106,29 @@ def test_counts():
     agree(f, *[(k, c) for c in counts for k in (0, 5)])
 
 
+def test_each_result_has_its_own_type():
+    source = """
+        def f(rng, x):
+            first, second = random.sample(x, 2), random.sample(x, 2)
+            first.append(None)
+            return first, [item + 1 for item in second], second
+    """
+    agree(define(source, random=random), ([1, 2, 3],))
+
+
+def test_numpy_weights():
+    f = drawing("[(rng.choice(3, p=p), np.random.choice(x, p=p)) for _ in range(30)], np.random.choice(x)", "x, p")
+    weights = [[0.2, 0.0, 0.8], [0.0, 0.5, 0.5 + 1e-8], [0.2, 0.2, 0.2], [1.5, -0.5, 0.0], [np.nan] * 3, [0.5, 0.5]]
+    agree(f, *[([4, 5, 6], p) for p in weights])
+
+
+@pytest.mark.everywhere
+@pytest.mark.parametrize("x", [np.float32([4, 5, 6]), (1, 2.5, 3), np.int64(3)], ids=repr)
+def test_numpy_weights_of_other_types(x):
+    f = drawing("rng.choice(x, p=p), np.random.choice(x, p=p), rng.choice(x)", "x, p")
+    agree(f, *[(x, p) for p in (None, np.float32([0.1, 0.2, 0.7]), (0, 1, 0), [0, 0, 1])])
+
+
 def test_without_native_draws(monkeypatch):
     monkeypatch.setattr(python_draws, "knows_twister", lambda: False)
     agree(drawing("random.shuffle(x), random.choice(x), random.choices(x)", "x"), (list(range(30)),))

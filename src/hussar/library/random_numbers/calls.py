@@ -11,11 +11,23 @@ from typing import Any
 import numpy as np
 
 from hussar.frontend.model.declared import StructOf
-from hussar.frontend.model.types import INT, Array, Compound, Constant, Instance, ListOf, Number, Type, text_type
-from hussar.frontend.registry import Refusal
+from hussar.frontend.model.types import (
+    INT,
+    Array,
+    Compound,
+    Constant,
+    Instance,
+    ListOf,
+    Number,
+    TupleOf,
+    Type,
+    text_type,
+)
+from hussar.frontend.registry import LIST, Refusal
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Operand
 from hussar.library import REGISTRY
+from hussar.library.arrays.operands import as_array
 from hussar.library.random_numbers.draws import native_draw
 from hussar.library.random_numbers.few import few_draws, takes_gil_to_draw
 from hussar.library.random_numbers.python_draws import python_draw
@@ -39,7 +51,6 @@ _NUMPY_NAMES |= dict.fromkeys((np.random.ranf, np.random.sample), "random_sample
 _PYTHON_NAMES = {getattr(random, name): name for name in METHODS[random.Random]}
 Keywords = Mapping[str, Operand]
 Caller = Callable[[Sequence[Operand], Keywords], Operand]  # makes one function's call, natively or through Python
-_PICKS = ("choice", "choices", "sample")  # the functions of Python's `random` that give items of their argument
 
 
 def _method(name: str, site: Site, generator: Operand, /, *operands: Operand, **keywords: Operand) -> Operand:
@@ -72,7 +83,11 @@ def call_function(site: Site, function: Any, operands: Sequence[Operand], keywor
 
 
 def _by_python(site: Site, function: Any, name: str, operands: Sequence[Operand], keywords: Keywords) -> Operand:
-    if name in _PICKS or (name == "shuffle" and _is_vector(operands[0]) and not takes_gil_to_draw(site)):
+    if name in ("choices", "sample"):
+        picked = site.apply(LIST)
+        _sequence_routine(site, name, [picked, *operands], keywords)
+        return picked
+    if name == "choice" or (name == "shuffle" and _is_vector(operands[0]) and not takes_gil_to_draw(site)):
         return _sequence_routine(site, name, operands, keywords)
     native = None if keywords else python_draw(site, name, operands)
     return native or typed_call(site, function, operands, keywords, stand_in=getattr(random.Random(0), name))
@@ -130,6 +145,9 @@ def _native(
         return native_draw(*call) or few_draws(*call)
     assert isinstance(generator.type, Instance)
     (among,), integers = operands, "integers" if generator.type.cls is np.random.Generator else "randint"
+    sequence = site.unwrapped(among).type
+    if isinstance(sequence, TupleOf | ListOf) and all(isinstance(item, Number | Constant) for item in sequence.items):
+        among = as_array(site, among)
     if _is_vector(among):
         index = native_draw(site, integers, generator, [site.apply(len, among)], {})
         return index and site.apply(operator.getitem, among, index)

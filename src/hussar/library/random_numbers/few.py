@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from hussar.frontend.errors import CompileError
-from hussar.frontend.model.types import NONE, Instance, Static
+from hussar.frontend.model.types import NONE, Instance, OptionalOf, Static
 from hussar.frontend.registry import Refusal
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand
@@ -19,6 +19,7 @@ from hussar.library.random_numbers.draws import DRAWS, native_draw, parameters_o
 from hussar.library.typed_calls.trial import typed_call
 
 _FEW = 64  # draws, which take about as long as a call of NumPy
+_SURELY_ONE = 1e-9  # NumPy lets a sum of probabilities miss 1 by 1.5e-8, and adds them up more exactly
 _LONG_IS_INT64 = np.dtype("l").itemsize == 8  # the legacy generator's integers are C longs
 
 
@@ -66,6 +67,8 @@ def _shuffle(generator: Any, x: Any) -> None:
 
 @routine()
 def _permutation(generator: Any, x: Any) -> Any:
+    if isinstance(x, np.uint64):
+        refuse("NumPy 2 gives floats for it.")
     out = x.copy() if isinstance(x, np.ndarray) else np.arange(operator.index(x))
     _shuffle(generator, out)
     return out
@@ -76,6 +79,36 @@ def _choice(generator: Any, a: Any, size: Any, replace: bool = True) -> Any:
     if not replace or not isinstance(a, np.ndarray) or a.ndim != 1 or isinstance(size, tuple):
         refuse("It needs a vector, to draw from with replacement.")
     return a[_array("randint", generator, (0, len(a)), size, np.int64)]
+
+
+def _weighted_index(generator: Any, count: int, p: Any) -> Any:
+    """Inverts the cumulative distribution, with NumPy's roundings. NumPy itself judges weights that are in doubt."""
+    weights = np.asarray(p, np.float64)
+    if weights.ndim != 1:
+        refuse("It needs a vector of probabilities.")
+    total, ordinary = 0.0, len(weights) == count
+    for weight in weights:
+        total += weight
+        ordinary &= bool(weight >= 0)
+    if not (ordinary and abs(total - 1) < _SURELY_ONE):
+        if isinstance(p, np.ndarray) and p.dtype == np.float32:  # which NumPy judges more leniently
+            return _by_numpy("choice", generator, count, None, True, p)
+        return _by_numpy("choice", generator, count, None, True, weights)
+    drawn, k, running = _one("random", generator), 0, weights[0]
+    while running / total <= drawn:
+        k += 1
+        running += weights[k]
+    return k
+
+
+@routine()
+def _weighted_choice(generator: Any, a: Any, *, p: Any) -> Any:
+    if isinstance(a, (int, np.integer)):
+        return _weighted_index(generator, int(a), p)
+    items = np.asarray(a)
+    if items.ndim != 1:
+        refuse("It needs a vector to draw from.")
+    return items[_weighted_index(generator, len(items), p)]
 
 
 _LEGACY = {"shuffle": _shuffle, "permutation": _permutation, "choice": _choice}
@@ -98,6 +131,9 @@ def few_draws(
     if name in _BY_LENGTHS and not keywords:
         name, operands = _BY_LENGTHS[name], [pack(operands)]
     try:
+        if name == "choice" and "p" in keywords:
+            can_be_none = isinstance(keywords["p"].type, Static | OptionalOf)
+            return None if can_be_none else site.apply(_weighted_choice, generator, *operands, **keywords)
         if cls is np.random.RandomState and name in _LEGACY and _LONG_IS_INT64:
             return site.apply(_LEGACY[name], generator, *operands, **keywords)
         if not (draw := DRAWS[cls].get(name)) or not (bound := parameters_of(draw, operands, keywords)):

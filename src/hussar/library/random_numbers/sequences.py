@@ -2,6 +2,8 @@
 
 A sequence never goes to Python, which would see a copy of it. Only positions are drawn, in the order and from the
 ranges that Python draws them, so the stream is the same. Compiled code takes the items at those positions.
+
+`sample` and `choices` fill a list that the caller makes, so that the list of each call has an item type of its own.
 """
 
 from __future__ import annotations
@@ -144,12 +146,14 @@ def _distinct_positions(length: int, k: int) -> Any:
 
 
 @routine()
-def sample(population: Any, k: Any, *, counts: Any = None) -> Any:
+def sample(picked: Any, /, population: Any, k: Any, *, counts: Any = None) -> None:
     _require_sequence(population)
     _require_one_type(population)
     length = len(population)
     if counts is None:
-        return [population[int(j)] for j in _distinct_positions(length, operator.index(k))]
+        for j in _distinct_positions(length, operator.index(k)):
+            picked.append(population[int(j)])
+        return
     totals = _running_totals(counts)
     if len(totals) != length:
         raise ValueError("The number of counts does not match the population")
@@ -160,10 +164,11 @@ def sample(population: Any, k: Any, *, counts: Any = None) -> Any:
         total = int(totals[-1])
     if total <= 0:
         _sample_of_nothing(length, k, total)
-    return [population[_bisect(totals, j, length - 1)] for j in _distinct_positions(total, operator.index(k))]
+    for j in _distinct_positions(total, operator.index(k)):
+        picked.append(population[_bisect(totals, j, length - 1)])
 
 
-def _weighted(population: Any, totals: Any, k: Any) -> Any:
+def _weighted(picked: Any, population: Any, totals: Any, k: Any) -> None:
     if len(totals) != len(population):
         raise ValueError("The number of weights does not match the population")
     total = totals[-1] + 0.0
@@ -171,16 +176,19 @@ def _weighted(population: Any, totals: Any, k: Any) -> Any:
         raise ValueError("Total of weights must be greater than zero")
     if not math.isfinite(total):
         raise ValueError("Total of weights must be finite")
-    return [population[_bisect(totals, _unit() * total, len(population) - 1)] for _ in range(k)]
+    for _ in range(k):
+        picked.append(population[_bisect(totals, _unit() * total, len(population) - 1)])
 
 
 @routine()
-def choices(population: Any, weights: Any = None, *, cum_weights: Any = None, k: Any = 1) -> Any:
+def choices(picked: Any, /, population: Any, weights: Any = None, *, cum_weights: Any = None, k: Any = 1) -> None:
     _require_one_type(population)
     if cum_weights is not None:
         if weights is not None:
             raise TypeError("Cannot specify both weights and cumulative weights")
-        return _weighted(population, cum_weights, k)
-    if weights is not None:
-        return _weighted(population, _running_totals(weights), k)
-    return [population[int(_unit() * len(population))] for _ in range(k)]
+        _weighted(picked, population, cum_weights, k)
+    elif weights is not None:
+        _weighted(picked, population, _running_totals(weights), k)
+    else:
+        for _ in range(k):
+            picked.append(population[int(_unit() * len(population))])
