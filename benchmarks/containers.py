@@ -41,7 +41,7 @@ OPERATIONS = {
         = sum(d.values()) | = len(list(zip(d, e))) | = len(list(enumerate(d))) | = len(list(reversed(d))) | = max(d)
         = max(d, key=abs) | = len(sorted(d)) | d[n - 1] = d.pop(n - 1); total += first(d)
         d[n // 2] = d.pop(n // 2); total += first(d) | del d[first(d)]; d[n + i] = i
-        d[n - 2] = d.pop(n - 2); total += first(reversed(d))
+        d[n - 2] = d.pop(n - 2); total += last(d)
     """,
     "d = {k: k for k in range(n)}\nwhile len(d) > 1: d.popitem()": """
         = sum(d) | d[-1] = i; d.popitem() | = len(d.copy()) | d.clear(); d[i] = i
@@ -88,6 +88,12 @@ def first(iterable):
     return 0
 
 
+def last(sequence):
+    for item in reversed(sequence):
+        return item
+    return 0
+
+
 def operations(text):
     """They are separated by bars, but for one between two names of containers."""
     pieces = [piece for line in text.strip().splitlines() for piece in line.strip().split(" | ")]
@@ -100,7 +106,7 @@ def define(setup, operation):
     body = f"{setup}\ntotal = 0\nfor i in range(times):\n    {step}\nreturn total\n"
     source, file = f"def f(n, times, i0):\n{textwrap.indent(body, '    ')}", f"<operation {next(_file_numbers)}>"
     linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
-    scope = {"bisect": bisect, "heapq": heapq, "first": first}
+    scope = {"bisect": bisect, "heapq": heapq, "first": first, "last": last}
     exec(compile(source, file, "exec"), scope)
     return scope["f"]
 

@@ -166,3 +166,16 @@ print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
 def test_stored_slices_do_not_keep_large_strings_alive():
     grown = subprocess.run([sys.executable, "-c", KEEPS_SLICES], capture_output=True, text=True, check=True).stdout
     assert int(grown) < 20000
+
+
+def test_a_copy_of_a_dict_has_its_own_index():
+    body = """if gone in d: del d[gone]
+c, e = d.copy(), {"x": None}
+e.clear()
+e.update(d)
+c["new"] = [0]
+return c, e, [c.get(k) for k in ("a", "b", "c", "new")], e.popitem(), "a" in e, dict({}) | d"""
+    function, compiled = pair("d, gone", body)
+    for gone in "abcz":
+        assert result(compiled, {k: [1] for k in "abc"}, gone) == result(function, {k: [1] for k in "abc"}, gone)
+    agree("d", "return d.copy(), len(dict(d))", [({},), ({math.nan: 1, 2.0: 3},), ({k: -k for k in range(50)},)])

@@ -39,8 +39,8 @@ def _from_keys(site: Site, keys: Operand, value: Operand | None = None, /) -> Op
 def _update(site: Site, table: Operand, pairs: Operand | None = None, /, **named: Operand) -> Operand:
     if pairs:
         pairs = site.unwrapped(site.present(pairs))
-        pairs = view_of("items", site, pairs) if isinstance(pairs.type, DictOf) else pairs
-        site.call_library(dicts.update_by_pairs, table, pairs)
+        update = dicts.update_by_dict if isinstance(pairs.type, DictOf) else dicts.update_by_pairs
+        site.call_library(update, table, pairs)
     for name, value in named.items():
         site.apply(operator.setitem, table, Operand(Static(name)), value)
     return Operand(NONE)

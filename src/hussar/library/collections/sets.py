@@ -48,7 +48,7 @@ def _constant_set(site: Site, frozen: Operand, /) -> Operand:
     from hussar.library.objects.set_layout import size_and_insertion_order
 
     assert isinstance(frozen.type, Static)
-    size, order = size_and_insertion_order(set(frozen.type.value))  # type: ignore[call-overload]
+    size, order = size_and_insertion_order(set(frozen.type.value))
     keys = [Operand(frozen_type(key, "this constant")) for key in order]
     result = slots.new_list(site, site.container(SetOf, [[key.type for key in keys]]))
     tables.resize_set(site, result, constant(size - 1))

@@ -15,8 +15,10 @@ from hussar.library.collections.tables import (
     digest,
     entries,
     entry_at,
+    has_keys_like,
     hash_at,
     hash_of,
+    held_as,
     holds_nan,
     is_live,
     is_typed,
@@ -41,10 +43,15 @@ def digest_of_optional(key: Any) -> Any:
     return 0 if key is None else digest(key)
 
 
+def _stored_hash(key: Any, number: int) -> Any:
+    """A key that holds a NaN equals no other, so it is placed by a number that differs from key to key."""
+    return scatter(number) if holds_nan(key) else hash_of(key)
+
+
 def _index(table: Any) -> None:
     if word(table, MASK) == 0:
         for k in range(len(entries(table))):
-            set_hash_at(table, k, scatter(k) if holds_nan(key_at(table, k)) else hash_of(key_at(table, k)))
+            set_hash_at(table, k, _stored_hash(key_at(table, k), k))
     reindex(table)
 
 
@@ -75,7 +82,7 @@ def has_item(table: Any, key: Any, value: Any) -> bool:
 
 def _enter(table: Any, key: Any, value: Any, overwrites: bool) -> Any:
     """Returns the number of its entry. Both are of the table's types."""
-    code = scatter(word(table, FILLED)) if holds_nan(key) else hash_of(key)
+    code = _stored_hash(key, word(table, FILLED))
     k = _find(table, key, code)
     if k >= 0:
         if overwrites:
@@ -172,6 +179,29 @@ def clear(table: Any, /) -> None:
 def update_by_pairs(table: Any, pairs: Any, /) -> None:
     for key, value in pairs:
         table[key] = value
+
+
+def _fill(table: Any, other: Any) -> None:
+    """Give an empty dict the entries of one with keys of the same type. They need no search, and one index."""
+    items, length = entries(table), 0
+    filled = int(np.int64(word(table, FILLED)) + _ONE_OF_EACH)  # one new serial serves them all
+    reserve(items, len(other))
+    for k in range(len(entries(other))):
+        if is_live(other, k):
+            code = hash_at(other, k) & HASH if word(other, MASK) else _stored_hash(key_at(other, k), k)
+            put(items, length, (filled & SERIAL | code, key_at(other, k), held_as(table, 1, value_at(other, k))))
+            length += 1
+    set_length(items, length)
+    set_word(table, LIVE, length)
+    set_word(table, FILLED, filled)
+    reindex(table)
+
+
+def update_by_dict(table: Any, other: Any, /) -> None:
+    if has_keys_like(table, other) and len(table) == 0 and len(other):
+        _fill(table, other)
+    else:
+        update_by_pairs(table, other.items())
 
 
 def set_all(table: Any, keys: Any, value: Any, /) -> None:

@@ -43,11 +43,10 @@ def part(items: Any, start: int, length: int, step: int) -> Any:
 
 
 def joined(first: Any, second: Any) -> Any:
-    result = []
-    for item in first:
-        result.append(item)
-    for item in second:
-        result.append(item)
+    result: list[Any] = []
+    reserve(result, len(first) + len(second))
+    extend_by_list(result, first)
+    extend_by_list(result, second)
     return result
 
 
@@ -59,8 +58,9 @@ def repeated(items: Any, times: int) -> Any:
         for k in range(total):
             put(result, k, item_at(items, 0))
     else:
-        for k in range(total):
-            put(result, k, item_at(items, k % length))
+        for start in range(0, total, max(length, 1)):
+            for k in range(length):
+                put(result, start + k, item_at(items, k))
     set_length(result, total)
     return result
 

@@ -178,7 +178,7 @@ def _search(text: str, part: str, start: int, end: int) -> int:
         if _HAS_MEMMEM:
             return _place_of(text, call_c("memmem", address(text, start), end - start, address(part, 0), len(part)))
     if len(part) > _SHORT:
-        return rolling_search(text, part, start, end, 1)
+        return int(rolling_search(text, part, start, end, 1))
     for at in range(start, end - len(part) + 1):
         if _occurs_at(text, at, part):
             return at
@@ -187,7 +187,7 @@ def _search(text: str, part: str, start: int, end: int) -> int:
 
 def _search_back(text: str, part: str, start: int, end: int) -> int:
     if len(part) > _SHORT:
-        return rolling_search(text, part, start, end, -1)
+        return int(rolling_search(text, part, start, end, -1))
     at = end - len(part)
     while at >= start:
         if _occurs_at(text, at, part):
