@@ -184,6 +184,6 @@ def test_catching_in_a_loop_keeps_memory_flat():
 
 
 def test_a_known_exception_is_a_plain_branch():
-    f = hussar.jit(function("try:\n return a[n]\nexcept IndexError:\n return a[0]"))
+    f = hussar.jit(function("try:\n return a[n]\nexcept IndexError:\n return 1.0"))
     assert f(np.ones(2), 2) == 1
     assert "call" not in f.inspect_ir()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import struct
+import sys
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hussar.frontend.model.types import Number, Type
@@ -50,6 +51,33 @@ class Reason(NamedTuple):
 
 ALREADY_SET = Reason(BaseException, ("from Python",), already_set=True)
 PASSED_ON = Reason(BaseException, ("passed on",), already_set=True)  # and has its frames
+
+
+def add_context(error: BaseException, handled: BaseException) -> None:
+    """Make `handled` the context of the oldest exception in the chain that began while compiled code handled it.
+
+    Python knew nothing of that, so the chain ends there, or goes on with what the caller of the compiled code handles.
+    """
+    outer, seen = sys.exc_info()[1], {id(error)}
+    while error is not handled:
+        following = error.__context__
+        if following is None or following is outer or id(following) in seen:
+            _break_cycle(handled, error)
+            error.__context__ = handled
+            return
+        error = following
+        seen.add(id(error))
+
+
+def _break_cycle(link: BaseException, error: BaseException) -> None:
+    """Cut the chain of contexts where it leads to the error, as CPython does."""
+    seen = set()
+    while link.__context__ is not None and id(link) not in seen:
+        seen.add(id(link))
+        if link.__context__ is error:
+            link.__context__ = None
+        else:
+            link = link.__context__
 
 
 def _filled(argument: str | int | tuple[object], numbers: list[Any]) -> object:

@@ -12,9 +12,10 @@ from enum import Enum
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from hussar.frontend.model.types import PYTHON_NUMBERS, Constant, Type
+from hussar.frontend.model.types import INT, PYTHON_NUMBERS, Constant, TupleOf, Type
 from hussar.frontend.options import Options
 from hussar.frontend.program import Reason
+from hussar.ir.ops import MAX_PAYLOAD
 
 Node = ast.expr | ast.stmt
 Emit = Callable[..., Any]  # takes an Emitter and what holds each operand, and gives what holds the result
@@ -118,14 +119,23 @@ class Catcher(NamedTuple):
 
     clauses: tuple[Clause, ...]
     outer: Catcher | None
+    depth: int  # how many exceptions its function is handling where the `try` stands
+
+
+DEFERRED = TupleOf((INT,) * (1 + MAX_PAYLOAD))  # an exception that is not made yet: its exit's number, and the payload
 
 
 class Attempt(NamedTuple):
-    """The edge is taken if the next step raises. Its last argument stands for the number of the clause that catches."""
+    """The next step is in a `try` body, or in a clause, or in both.
+
+    The edge is taken if the step raises. Its last arguments stand for the number of the clause that catches, and for
+    the deferred exception. `handled` has an object and a deferred exception for each clause around, from the inside.
+    """
 
     node: Node
-    goto: Goto
-    catcher: Catcher
+    goto: Goto | None = None
+    catcher: Catcher | None = None
+    handled: Sequence[Operand] = ()
 
 
 class Enter(NamedTuple):
@@ -149,7 +159,7 @@ def flattened(operands: Sequence[Operand]) -> list[Operand]:
 
 def edges_of(step: Step) -> Sequence[Goto]:
     if isinstance(step, Attempt):
-        return (step.goto,)
+        return (step.goto,) if step.goto else ()
     return (step,) if isinstance(step, Goto) else (step.yes, step.no) if isinstance(step, Branch) else ()
 
 

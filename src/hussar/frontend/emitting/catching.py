@@ -1,9 +1,12 @@
-"""Emits the steps of a `try` body, whose exits may lead to its clauses.
+"""Emits the steps whose exceptions matter to their own function: those of a `try` body, and those of its clauses.
 
 An exit that no clause around it can catch stays as it is. One whose clause is known, and needs no object, becomes a
-branch. Any other exit or call moves into a small function of its own, which is called so as to catch: Python then has
-the exception, and is asked which clause matches. On the edge to the clauses, Python still has the exception if the
-clause needs its object or if none matched, and otherwise not.
+plain branch. It takes along a *deferred* exception: the number of the exit, and its payload. For any other exit, a
+function of its own replays it from those words, and is called so as to catch; so is a callee that may raise. Python then
+has the exception, the number is 0, and Python is asked which clause matches.
+
+An exception that is raised in a clause gets the one that is being handled as its `__context__`, which is only then made
+if it was deferred. Unless a clause needs them for that, the optimiser drops the words.
 """
 
 from __future__ import annotations
@@ -11,21 +14,28 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from hussar.frontend.emitting.emitter import THREADS, WORDS, Emitter
-from hussar.frontend.program import ALREADY_SET, PASSED_ON, Reason
-from hussar.frontend.typed import Catcher
+from hussar.frontend.emitting.conversion import INT_OVERFLOW
+from hussar.frontend.emitting.emitter import OBJECT, THREADS, WORDS, Emitter, Held
+from hussar.frontend.emitting.error_state import fetch_error, restore_error
+from hussar.frontend.emitting.objects import ObjectBuilder
+from hussar.frontend.program import ALREADY_SET, PASSED_ON, Reason, add_context
+from hussar.frontend.typed import DEFERRED, Catcher
 from hussar.ir import ops
 from hussar.ir.builder import Builder, Operand
-from hussar.ir.function import Block, Callee, Function, Signature, Value
+from hussar.ir.function import Block, Callee, Function, Position, Signature, Value
 from hussar.ir.ops import Op
 from hussar.ir.types import I64, Type
 from hussar.tensor.builder import known
 
 Kinds = set[type[BaseException]] | None  # the exact classes that may be raised, or None for any
 
+_WORDS = (I64,) * len(DEFERRED.items)
+_REPLAY = Signature(_WORDS, (I64,))
+_CHAIN = Signature((I64, *_WORDS), ())
+
 
 def kinds_of(reason: Reason) -> Kinds:
-    if reason.already_set or reason.kind is OSError:  # whose arguments choose a subclass
+    if reason.already_set:
         return None
     return {reason.kind, (reason.if_nan or reason).kind, (reason.if_infinite or reason).kind}
 
@@ -41,25 +51,47 @@ def may_catch(catcher: Catcher | None, kinds: Kinds) -> bool:
 
 
 class CatchingEmitter(Emitter):
-    _catcher: Catcher | None = None
+    raised_by: Callable[[str], Kinds]  # takes a function's name
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.has_matched = False  # whether any edge so far has come to a clause with Python's exception set
+        self._catcher: Catcher | None = None
+        self._handled: Sequence[Held] = ()
+        self._exits: list[tuple[str, Position | None]] = []  # that may be replayed
+        self._called: set[str] = set()  # of "replay" and "chain"
+        self._begin_attempt()
+
+    def _begin_attempt(self) -> None:
+        self._entered = set[Block]()
+        self._raised, self._matching = Block(cold=True), Block(cold=True)
+        self._landing = Block(I64, *_WORDS, cold=True)
 
     def attempt(
         self,
-        catcher: Catcher,
-        raised_by: Callable[[str], Kinds],
+        catcher: Catcher | None,
+        handled: Sequence[Held],
         step: Callable[[], None],
-        onward: Callable[[Value], None],
+        onward: Callable[[Value, Held], None],
     ) -> None:
-        """`raised_by` takes a function's name. `onward` emits the edge to the clauses, given the number of one."""
-        self._catcher, self._raised_by, self._entered = catcher, raised_by, set[Block]()
-        self._landing, self._matching = Block(I64, cold=True), Block(cold=True)
+        """`handled` has a pair of an object and a deferred exception for each clause around the step, from the inside.
+
+        `onward` emits the edge to the catcher's clauses, given the number of one and the deferred exception.
+        """
+        self._catcher, self._handled = catcher, handled
+        self._begin_attempt()
         step()
-        self._catcher, here = None, self.block
+        self._catcher, self._handled, here = None, (), self.block
+        if self._raised in self._entered:
+            self.place(self._raised)
+            self._chain(handled)
+            self._go_to(self._matching)
         if self._matching in self._entered:
             self.place(self._matching)
             self._match(catcher)
-        if self._entered:
-            onward(*self.place(self._landing))
+        if self._landing in self._entered:
+            clause, *deferred = self.place(self._landing)
+            onward(clause, tuple(deferred))
         self.block = here
 
     def place(self, block: Block) -> list[Value]:
@@ -69,34 +101,47 @@ class CatchingEmitter(Emitter):
 
     def share_out(self, units: Value, worth_it: Value, piece: Callable[[Value, Value], object]) -> None:
         def unguarded(start: Value, stop: Value) -> None:
-            catcher, self._catcher = self._catcher, None
+            outer = self._catcher, self._handled
+            self._catcher, self._handled = None, ()
             piece(start, stop)
-            self._catcher = catcher
+            self._catcher, self._handled = outer
 
         super().share_out(units, worth_it, unguarded)
 
-    def _match(self, catcher: Catcher) -> None:
-        for number, clause in enumerate(catcher.clauses):
+    def _go_to(self, block: Block, *args: Operand) -> None:
+        self._entered.add(block)
+        self.jump(block, *args)
+
+    def _match(self, catcher: Catcher | None) -> None:
+        nothing_deferred = [0] * len(_WORDS)
+        for number, clause in enumerate(catcher.clauses if catcher else ()):
             state, yes, no = self.enter_python(), Block(), Block()
             matches = self.binary(ops.AND, self.invoke("PyErr_ExceptionMatches", self.address_of(clause.classes)), 1)
+            self.leave_python(state)
             self.branch(self.binary(ops.NE, matches, 0), yes, no)
             self.place(yes)
-            if not clause.needs_object:
-                self.perform("PyErr_Clear")
-            self.leave_python(state)
-            self.jump(self._landing, number)
+            self._go_to(self._landing, number, *nothing_deferred)
             self.place(no)
-            self.leave_python(state)
-        if catcher.outer:
-            self.jump(self._landing, len(catcher.clauses))
+            self.has_matched = True
+        if catcher and catcher.outer:
+            self._go_to(self._landing, len(catcher.clauses), *nothing_deferred)
         else:
             self.fail(self.reasons.name(PASSED_ON))
 
-    def _catches(self, reason: str) -> bool:
-        return may_catch(self._catcher, kinds_of(self.reasons.by_name[reason]))
+    def _chain(self, handled: Sequence[Held]) -> None:
+        """An exception that was made already has those of the clauses around its own as its context."""
+        if handled:
+            (owner,), deferred = handled[0]
+            self._call_helper("chain", _CHAIN, owner, *deferred)
+            self.when(self.binary(ops.NE, deferred[0], 0), lambda: self._chain(handled[1:]))
+
+    def _intercepts(self, name: str) -> bool:
+        reason = self.reasons.by_name[name]
+        needs_context = self._handled and reason is not PASSED_ON and reason != INT_OVERFLOW  # which CPython lacks
+        return bool(needs_context) or may_catch(self._catcher, kinds_of(reason))
 
     def append(self, op: Op, type: Type, args: tuple[Value, ...], aux: Any = None) -> Value:
-        if not (op.exits and self._catches(aux)) or (op is ops.CHECK and known(args[0])):
+        if not (op.exits and self._intercepts(aux)) or (op is ops.CHECK and known(args[0])):
             return super().append(op, type, args, aux)
         if op is ops.CHECK:
             self._branch_out(args[0], aux, args[1:])
@@ -123,42 +168,113 @@ class CatchingEmitter(Emitter):
         self.place(onward)
 
     def fail(self, reason: str, *payload: Value) -> None:
-        catcher, given = self._catcher, self.reasons.by_name[reason]
-        if not (catcher and self._catches(reason)):
+        given = self.reasons.by_name[reason]
+        if not self._intercepts(reason):
             super().fail(reason, *payload)
             if given is PASSED_ON:  # it has this function's frame already
                 self.block.end.position = None
-            return
-        number, *others = {_clause(catcher, kind) for kind in kinds_of(given) or ()} or {None}
-        if number is not None and not others and not catcher.clauses[number].needs_object:
-            self._entered.add(self._landing)
-            self.jump(self._landing, number)
-            return
-        if given is not PASSED_ON:
-            self._call_catching(payload, (), lambda b, params: b.fail(reason, *params))
-        self._entered.add(self._matching)
-        self.jump(self._matching)
+        elif given is PASSED_ON:
+            self._go_to(self._matching)
+        elif (clause := self._plain_clause(given)) is not None:
+            self._go_to(self._landing, clause, *self._deferred(reason, payload))
+        else:
+            self._call_helper("replay", _REPLAY, *self._deferred(reason, payload))
+            self._go_to(self._raised)
+
+    def _plain_clause(self, reason: Reason) -> int | None:
+        """The number of the clause that is sure to catch it, if that can do without its object."""
+        catcher = self._catcher
+        if not catcher or catcher.depth < len(self._handled):  # it leaves a clause, which must give it its context
+            return None
+        number, *others = {_clause(catcher, kind) for kind in kinds_of(reason) or ()} or {None}
+        return None if number is None or others or catcher.clauses[number].needs_object else number
+
+    def _deferred(self, reason: str, payload: Sequence[Value]) -> list[Operand]:
+        self._exits.append((reason, self.position))
+        words = [x if x.type is I64 else self.convert(ops.TO_BITS, I64, x) for x in payload]
+        return [len(self._exits), *words, *[0] * (ops.MAX_PAYLOAD - len(words))]
 
     def call(self, callee: Callee, *operands: Operand) -> list[Value]:
-        params, results, fallible = callee.signature[:3]
-        if not (fallible and self._catcher and may_catch(self._catcher, self._raised_by(callee.name))):
+        if not (callee.signature.fallible and (self._catcher or self._handled)):
             return super().call(callee, *operands)
-        succeeded, *given = self._call_catching(
-            self._typed(params, operands), results, lambda b, params: b.ret(1, *b.call(callee, *params))
-        )
-        self._entered.add(self._matching)
-        self.proceed_if(self.binary(ops.NE, succeeded, 0), self._matching)
-        return given
+        kinds = self.raised_by(callee.name)
+        needs_context = self._handled and (kinds is None or kinds - {KeyboardInterrupt})
+        if needs_context or may_catch(self._catcher, kinds):
+            return self.call_then_clean_up(callee, operands, lambda: None)
+        return super().call(callee, *operands)
 
-    def _call_catching(
-        self, args: Sequence[Value], results: Sequence[Type], body: Callable[[Builder, list[Value]], None]
+    def call_then_clean_up(
+        self, callee: Callee, operands: Sequence[Operand], clean_up: Callable[[], None]
     ) -> list[Value]:
-        signature = Signature(tuple([arg.type for arg in args]), (I64, *results))
+        """Call a fallible function. `clean_up` emits what is done first if that raises."""
+        params, results = callee.signature[:2]
+        signature = Signature(params, (I64, *results))
         b = Builder(Function(f"{self.function.name}.try{len(self.helpers)}", signature._replace(fallible=True)))
         b.position = self.position
-        body(b, b.block.params)
+        b.ret(1, *b.call(callee, *b.block.params))
         self.helpers.append(b.function)
-        return super().call(Callee(b.function.name, signature), *args)
+        succeeded, *given = super().call(Callee(b.function.name, signature), *operands)
+        onward, failed = Block(), Block(cold=True)
+        self.branch(self.binary(ops.NE, succeeded, 0), onward, failed)
+        self.place(failed)
+        clean_up()
+        if self._catcher or self._handled:
+            self._go_to(self._raised)
+        else:
+            self.fail(self.reasons.name(PASSED_ON))
+        self.place(onward)
+        return given
+
+    def _call_helper(self, name: str, signature: Signature, *operands: Operand) -> None:
+        self._called.add(name)
+        super().call(Callee(f"{self.function.name}.{name}", signature), *operands)
+
+    def add_helpers(self) -> None:
+        """Comes after the function's last step."""
+        if self._called:
+            self.helpers.append(self._replay_function())
+        if "chain" in self._called:
+            self.helpers.append(self._chain_function())
+
+    def _replay_function(self) -> Function:
+        """It takes a deferred exception's exit."""
+        b = Builder(Function(f"{self.function.name}.replay", _REPLAY._replace(fallible=True)))
+        chosen, *words = b.block.params
+        for number, (reason, b.position) in enumerate(self._exits, 1):
+            b.check(b.op(ops.NE, chosen, number), reason, *words[: self.reasons.by_name[reason].words])
+        b.ret(0)
+        return b.function
+
+    def _chain_function(self) -> Function:
+        """It gives the exception that is set a context: an object, by its owner, or else a deferred exception."""
+        b = ObjectBuilder(Function(f"{self.function.name}.chain", _CHAIN), self.objects)
+        b.holds_gil = self.holds_gil
+        owner, *deferred = b.block.params
+
+        def replayed() -> list[Value]:
+            b.call(Callee(f"{self.function.name}.replay", _REPLAY), *deferred)
+            return [fetch_error(b)]
+
+        def existing() -> list[Value]:
+            return [b.invoke("Py_NewRef", object_of(b, owner))]
+
+        state, error = b.enter_python(), fetch_error(b)
+        (handled,) = b.either(b.op(ops.NE, deferred[0], 0), replayed, existing)
+        arguments = b.slot(16)
+        b.set_field(arguments, 0, error)
+        b.set_field(arguments, 8, handled)
+        result = b.invoke("PyObject_Vectorcall", b.address_of(add_context), arguments, 2, 0)
+        b.when(b.op(ops.NE, result, 0), lambda: restore_error(b, error))
+        for each in (result, handled, error):
+            b.perform("Py_DecRef", each)
+        b.leave_python(state)
+        b.ret()
+        return b.function
+
+
+def object_of(b: ObjectBuilder, owner: Value) -> Value:
+    """A borrowed reference to the exception that a block holds."""
+    return b.load(I64, b.at(owner, OBJECT - 1), WORDS)
 
 
 def poll_at_header(e: Emitter) -> Value:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from hussar.frontend import typed
 from hussar.frontend.emitting.conversion import coerce, word
 from hussar.frontend.emitting.emitter import Emitter, Held, Reasons, owners_in, take_apart
 from hussar.frontend.emitting.objects import Objects
-from hussar.frontend.model.types import NONE, Constant, Container, Type, parts
+from hussar.frontend.model.types import NONE, Constant, Container, Type, holds_references, parts
 from hussar.frontend.program import Program, Reason
 from hussar.frontend.typed import Operand, Role, Specialisation
 from hussar.ir import ops
@@ -18,10 +18,19 @@ from hussar.ir import types as ir
 from hussar.ir.function import ROUTINE, Block, Callee, Function, Position, Signature, Value
 
 if TYPE_CHECKING:
-    from hussar.frontend.emitting.catching import Kinds
+    from hussar.frontend.emitting.catching import CatchingEmitter, Kinds
+    from hussar.frontend.emitting.ledger import Ledger
     from hussar.frontend.planning.plans import Plans
 
 _TOO_DEEP = Reason(RecursionError, ("maximum recursion depth exceeded",))
+_BORROWING = (Role.PLAIN, Role.MEASURES, Role.PICKS, Role.VIEWS)
+
+
+class _Variant(NamedTuple):
+    """A specialisation as it is emitted. One that a `try` reaches `has_ledger`, if it may come to own memory."""
+
+    source: Specialisation
+    has_ledger: bool = False
 
 
 def emit_program(entry: Specialisation, recursive: bool) -> Program:
@@ -44,39 +53,59 @@ class _ProgramEmission:
         self.threaded = any(each.options.parallel for each in (entry, *reached))
         self.reasons = Reasons()
         self.objects = Objects()
-        self._callees: dict[Specialisation, Callee] = {}
-        self._pending: list[Specialisation] = []
-        self._emitters: dict[str, Emitter | None] = {}  # None while it is at work
-        self._sources: dict[str, Specialisation] = {}
+        self._callees: dict[_Variant, Callee] = {}
+        self._pending: list[_Variant] = []
+        self._emissions: dict[str, _FunctionEmission | None] = {}  # None while it is at work
+        self._variants: dict[str, _Variant] = {}
         self._raised: dict[str, Kinds] = {}
+        self._owning: dict[Specialisation, bool] = {}
+        self._ledger_words: dict[str, int] = {}
 
     def is_recursive(self, source: Specialisation) -> bool:
         return source in self.reaches.get(source, ())
 
-    def callee(self, source: Specialisation) -> Callee:
-        if source not in self._callees:
+    def may_own(self, source: Specialisation) -> bool:
+        """Whether it, or a function that it calls, may hold a reference of its own."""
+        if source not in self._owning:
+            reached = (source, *typed.reachable_from(source))
+            self._owning[source] = any(_may_give_owner(step) for each in reached for step in each.steps)
+        return self._owning[source]
+
+    def callee(self, variant: _Variant) -> Callee:
+        if variant not in self._callees:
+            source = variant.source
             name = source.function.__code__.co_name.strip("<>")
             # The number keeps specialisations apart from each other, and from the C library's names.
             name += f".{len(self._callees)}" if self._callees else ".entry"
             params = [part for type in source.types for part in parts(type)]
-            params += [ir.I64] * (self.recursive + bool(self.plans))
-            self._callees[source] = Callee(name, Signature(tuple(params), parts(source.result or NONE), True))
-            self._pending.append(source)
-            self._sources[name] = source
-        return self._callees[source]
+            params += [ir.I64] * (self.recursive + bool(self.plans) + variant.has_ledger)
+            self._callees[variant] = Callee(name, Signature(tuple(params), parts(source.result or NONE), True))
+            self._pending.append(variant)
+            self._variants[name] = variant
+        return self._callees[variant]
 
-    def _emitted(self, name: str) -> Emitter | None:
-        if name not in self._emitters:
-            self._emitters[name] = None
-            self._emitters[name] = _FunctionEmission(self, self._sources[name]).run()
-        return self._emitters[name]
+    def _emitted(self, name: str) -> _FunctionEmission | None:
+        if name not in self._emissions:
+            self._emissions[name] = None
+            emission = _FunctionEmission(self, self._variants[name])
+            emission.run()
+            self._emissions[name] = emission
+        return self._emissions[name]
+
+    def _ledger_needed_by(self, name: str) -> int:
+        if name not in self._ledger_words:
+            emission = self._emissions[name]
+            assert emission and emission.ledger
+            self._ledger_words[name] = emission.ledger.needed(self._ledger_needed_by)
+        return self._ledger_words[name]
 
     def raised_by(self, name: str) -> Kinds:
         from hussar.frontend.emitting.catching import kinds_of
 
         if name not in self._raised:
             self._raised[name] = None
-            if name in self._sources and (e := self._emitted(name)):
+            if name in self._variants and (emission := self._emitted(name)):
+                e = emission.e
                 values = list(e.function.values())
                 calls = [v.aux for v in values if v.op is ops.CALL and v.aux.signature.fallible]
                 found = [kinds_of(self.reasons.by_name[v.aux]) for v in values if v.op.exits]
@@ -86,8 +115,13 @@ class _ProgramEmission:
         return self._raised[name]
 
     def program(self) -> Program:
-        name = self.callee(self.entry).name
-        emitters = [e for source in self._pending if (e := self._emitted(self.callee(source).name))]  # grows as it goes
+        name = self.callee(_Variant(self.entry)).name
+        names = (self.callee(variant).name for variant in self._pending)  # which grows as it goes
+        emissions = [emission for each in names if (emission := self._emitted(each))]
+        for emission in emissions:
+            if emission.ledger:
+                emission.ledger.make_own(self._ledger_needed_by)
+        emitters = [emission.e for emission in emissions]
         return Program(
             module={function.name: function for e in emitters for function in (e.function, *e.helpers)},
             entry=name,
@@ -103,20 +137,37 @@ class _ProgramEmission:
         )
 
 
+def _may_give_owner(step: typed.Step) -> bool:
+    if isinstance(step, typed.Call):
+        return holds_references(step.result.type)
+    return isinstance(step, typed.Compute) and step.role not in _BORROWING
+
+
 class _FunctionEmission:
-    def __init__(self, program: _ProgramEmission, source: Specialisation) -> None:
+    def __init__(self, program: _ProgramEmission, variant: _Variant) -> None:
         self.program = program
-        self.source = source
+        self.source = source = variant.source
         self.plan = program.plans.of(source) if program.plans else None
-        function = Function(*program.callee(source), exported=source is program.entry)
+        function = Function(*program.callee(variant), exported=variant == _Variant(program.entry))
         self.steps = self.plan.steps if self.plan else source.steps
-        emitter = Emitter
-        if any(isinstance(step, typed.Attempt) for step in self.steps):
-            from hussar.frontend.emitting.catching import CatchingEmitter as emitter  # noqa: N813
-        self.e = emitter(function, program.reasons, program.objects, source.options.fastmath, self.call)
+        setting = function, program.reasons, program.objects, source.options.fastmath, self.call
+        self.catching: CatchingEmitter | None = None
+        recurses_with_ledger = variant.has_ledger and program.is_recursive(source)
+        if recurses_with_ledger or any(isinstance(step, typed.Attempt) for step in self.steps):
+            from hussar.frontend.emitting import catching
+
+            self.catching = catching.CatchingEmitter(*setting)
+            self.catching.raised_by = program.raised_by
+        self.e = self.catching or Emitter(*setting)
         self.e.threaded, self.e.parallel = program.threaded, source.options.parallel
         self.e.holds_gil = not (program.threaded or program.entry.options.nogil or program.entry.library)
         hidden = list(function.blocks[0].params)
+        self.ledger: Ledger | None = None
+        if variant.has_ledger or self.catching:
+            from hussar.frontend.emitting import ledger
+
+            self.ledger = ledger.Ledger(self.e, hidden.pop() if variant.has_ledger else None)
+        self.owned = self.ledger if variant.has_ledger else None  # where this function writes what it owns
         self.e.arena = hidden.pop() if program.plans else None
         self.e.budget = hidden.pop() if program.recursive else None
         if self.plan:
@@ -128,7 +179,7 @@ class _FunctionEmission:
         self.node: typed.Node | None = None
         self.frames: list[tuple[Specialisation, Position | None]] = [(source, None)]  # each with its call
 
-    def run(self) -> Emitter:
+    def run(self) -> None:
         e, plan = self.e, self.plan
         given = iter(e.block.params)
         for param in self.source.params:
@@ -145,13 +196,30 @@ class _FunctionEmission:
                 if isinstance(step, typed.Return):
                     self.leave(step, dying)
                     continue
-                if number and isinstance(attempt := self.steps[number - 1], typed.Attempt):
-                    self.attempt(attempt, step)
+                attempt = self.steps[number - 1] if number else None
+                if isinstance(attempt, typed.Attempt):
+                    self.attempt(attempt, step, number)
                 else:
-                    self.step(step)
+                    self.tracked_step(step, number, self.owned)
             if dying and reached and not isinstance(step, typed.Fail):
                 self.count([], dying)
-        return e
+        if self.catching:
+            self.catching.add_helpers()
+
+    def tracked_step(self, step: typed.Step, number: int, ledger: Ledger | None) -> None:
+        """Emit a step, with what it allocates and calls written in the ledger, if there is one."""
+        if not (ledger and self.plan):
+            self.step(step)
+            return
+        ownership = self.plan.ownership
+        ledger.begin_step(partial(ownership.alive_before, number))
+        self.e.ledger = ledger
+        self.step(step)
+        self.e.ledger = None
+        ledger.end_step()
+        if self.owned and isinstance(step, typed.Compute | typed.Call) and step.result in ownership.owners:
+            owners = owners_in(self.held[step.result], step.result.type)
+            self.owned.hold(step.result, owners, ownership.alive_before(number))
 
     def step(self, step: typed.Step) -> None:
         e = self.e
@@ -170,15 +238,16 @@ class _FunctionEmission:
         elif isinstance(step, typed.Fail):
             e.fail(e.reasons.name(step.reason), *self.payload(step))
 
-    def attempt(self, attempt: typed.Attempt, step: typed.Step) -> None:
-        from hussar.frontend.emitting.catching import CatchingEmitter
-
-        def onward(clause: Value) -> None:
-            self.held[attempt.goto.args[-1]] = clause
+    def attempt(self, attempt: typed.Attempt, step: typed.Step, number: int) -> None:
+        def onward(clause: Value, deferred: Held) -> None:
+            assert attempt.goto and self.ledger
+            self.ledger.sweep_step()
+            self.held.update(zip(attempt.goto.args[-2:], (clause, deferred), strict=True))
             self.step(attempt.goto)
 
-        assert isinstance(self.e, CatchingEmitter)
-        self.e.attempt(attempt.catcher, self.program.raised_by, partial(self.step, step), onward)
+        assert self.catching
+        emit = partial(self.tracked_step, step, number, self.ledger if attempt.goto else self.owned)
+        self.catching.attempt(attempt.catcher, list(map(self.read, attempt.handled)), emit, onward)
 
     def leave(self, step: typed.Return, dying: Sequence[Operand]) -> None:
         result, plans = self.source.result or NONE, self.program.plans
@@ -193,8 +262,14 @@ class _FunctionEmission:
     def count(self, gained: list[Value], dying: Sequence[Operand]) -> None:
         """A reference that is both gained and given up just moves."""
         lost = []
-        for owner in [owner for operand in dying for owner in owners_in(self.read(operand), operand.type)]:
-            gained.remove(owner) if owner in gained else lost.append(owner)
+        for operand in dying:
+            if self.owned:
+                self.owned.give_up(operand)
+            for owner in owners_in(self.read(operand), operand.type):
+                if owner in gained:
+                    gained.remove(owner)
+                else:
+                    lost.append(owner)
         for owner in gained:
             self.e.retain(owner)
         for owner in lost:
@@ -255,9 +330,12 @@ class _FunctionEmission:
             param: self.coerced(arg, param.type) for arg, param in zip(goto.args, goto.target.params, strict=True)
         }
         if self.plan:
-            owning = self.plan.ownership.owners
-            gained = [owner for param, x in passed.items() if param in owning for owner in owners_in(x, param.type)]
-            self.count(gained, self.plan.ownership.along.get(goto, ()))
+            ownership = self.plan.ownership
+            owning = {param: owners_in(x, param.type) for param, x in passed.items() if param in ownership.owners}
+            self.count([owner for owners in owning.values() for owner in owners], ownership.along.get(goto, ()))
+            if self.owned:
+                for param, owners in owning.items():
+                    self.owned.hold(param, owners, ownership.alive_at(goto.target))
         return [part for param, held in passed.items() for part in take_apart(held, param.type)]
 
     def has_effects(self, goto: typed.Goto) -> bool:
@@ -290,9 +368,20 @@ class _FunctionEmission:
 
     def call(self, callee: Specialisation, *held: Held) -> Held:
         e, budget = self.e, self.e.budget
-        if budget and self.source in self.program.reaches.get(callee, ()):
+        recursive = self.source in self.program.reaches.get(callee, ())
+        if budget and recursive:
             e.require(e.binary(ops.LT, 0, budget), _TOO_DEEP)
             budget = e.binary(ops.SUB, budget, 1)
         args = [part for pair in zip(held, callee.types, strict=True) for part in take_apart(*pair)]
-        results = e.call(self.program.callee(callee), *args, *filter(None, [budget, e.arena]))
+        args += filter(None, [budget, e.arena])
+        ledger = e.ledger if e.ledger and self.program.may_own(callee) else None
+        target = self.program.callee(_Variant(callee, bool(ledger)))
+        if not ledger:
+            results = e.call(target, *args)
+        elif recursive and ledger.given:
+            assert self.catching
+            own = ledger.for_recursion(target.name)
+            results = self.catching.call_then_clean_up(target, [*args, own], partial(ledger.sweep, own))
+        else:
+            results = e.call(target, *args, ledger.for_callee(target.name))
         return e.assemble(callee.result or NONE, iter(results), bounded=True)

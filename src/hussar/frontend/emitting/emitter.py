@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hussar.frontend.emitting.array_parts import assembled_array, parts_of_array
 from hussar.frontend.emitting.objects import ObjectBuilder, Objects
@@ -25,10 +25,14 @@ from hussar.ir.function import Access, Block, Callee, Function, Signature, Value
 from hussar.ir.ops import Op
 from hussar.tensor.graph import Element, Strided
 
+if TYPE_CHECKING:
+    from hussar.frontend.emitting.ledger import Ledger
+
 Held = Any
 
 
-COUNT, HOME = -8, -16  # where a block has its number of references and its arena, from its data
+# Where a block has its number of references, its arena, and any Python object that it holds, from its data.
+COUNT, HOME, OBJECT = -8, -16, -24
 ARENA_BYTES = 88
 WORDS = Access("words")  # the runtime's own memory
 OUT_OF_MEMORY = Reason(MemoryError, ("unable to allocate {0} bytes",), (INT,))
@@ -65,6 +69,7 @@ class Emitter(ObjectBuilder):
         self.call_function = call_function
         self.arena: Value | None = None
         self.budget: Value | None = None  # how many recursive calls may still nest
+        self.ledger: Ledger | None = None  # while an exception from what is being emitted may be caught
         self.allocates = False
         self.helpers: list[Function] = []  # that were made for this one to call
         self.threaded = False  # whether blocks of other threads' arenas may be met, whose counts are not to be touched
@@ -117,6 +122,8 @@ class Emitter(ObjectBuilder):
         self.require(self.binary(ops.NE, data, 0), OUT_OF_MEMORY, total)
         owner = self.binary(ops.ADD, data, 1)
         self.fresh.add(owner)
+        if self.ledger:
+            self.ledger.allocated(owner)
         return data, owner
 
     def checked_size(self, shape: Sequence[Value], size: int) -> Value:
@@ -129,7 +136,9 @@ class Emitter(ObjectBuilder):
     def share_out(self, units: Value, worth_it: Value, piece: Callable[[Value, Value], object]) -> None:
         from hussar.frontend.emitting.outlining import share_out
 
+        ledger, self.ledger = self.ledger, None  # a task closes its own arena
         share_out(self, units, worth_it, piece)
+        self.ledger = ledger
 
     def use_arena(self) -> Value:
         """The call's arena, for a routine that puts something in it."""
@@ -154,6 +163,8 @@ class Emitter(ObjectBuilder):
 
     def release(self, owner: Value) -> None:
         if owner.block and self.arena:
+            if self.ledger:
+                self.ledger.released(owner)
             counted = self.all_of([]) if owner in self.fresh else self.binary(ops.NE, self.binary(ops.AND, owner, 1), 0)
             self.when(counted, partial(self.call_shared, "blocks.release", self.arena, owner))
 

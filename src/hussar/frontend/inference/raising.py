@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, NoReturn
 
 from hussar.frontend.errors import CompileError
-from hussar.frontend.model.types import Constant, Number, Record, Static, TupleOf, is_complex
+from hussar.frontend.model.types import CAUGHT, Constant, Number, Record, Static, TupleOf, is_complex
 from hussar.frontend.program import ALREADY_SET, Reason
-from hussar.frontend.registry import SET_EXCEPTION
-from hussar.frontend.site import Site, number_of
+from hussar.frontend.registry import MAKE_EXCEPTION, SET_EXCEPTION
+from hussar.frontend.site import Site, number_of, pack
 from hussar.frontend.typed import Operand
 from hussar.ir.ops import MAX_PAYLOAD
+
+_HOOKS = ("__new__", "__init__", "__del__")
+_CHECK_THEIR_ARGUMENTS = (OSError, SyntaxError, UnicodeError, BaseExceptionGroup)
 
 
 class FString(NamedTuple):
@@ -33,19 +37,50 @@ def is_exception_class(value: object) -> bool:
     return isinstance(value, type) and issubclass(value, BaseException)
 
 
-def raise_exception(site: Site, exception: Operand) -> NoReturn:
+def runs_code(cls: type[BaseException]) -> bool:
+    """Whether making an instance may do more than keep the arguments: have an effect, raise, or choose a subclass."""
+    if type(cls) is not type or issubclass(cls, _CHECK_THEIR_ARGUMENTS):
+        return True
+    return any(name in vars(base) for base in cls.__mro__ if base.__module__ != "builtins" for name in _HOOKS)
+
+
+def new_exception(
+    site: Site, cls: type[BaseException], positional: Sequence[Operand], keywords: Mapping[str, Operand]
+) -> Operand:
+    """What calling the class gives: a record of the arguments, unless making the object cannot be put off."""
+    if keywords or (runs_code(cls) and not site.target.library):
+        return site.apply(MAKE_EXCEPTION, Operand(CAUGHT), Operand(Static(cls)), *positional, **keywords)
+    return pack(positional, cls)
+
+
+def _class_and_arguments(site: Site, exception: Operand) -> tuple[type[BaseException], Sequence[Operand]]:
     type = exception.type
     if isinstance(type, Static) and is_exception_class(type.value):
-        site.fail(Reason(type.value))
-    if not (isinstance(type, Record) and is_exception_class(type.maker)):
-        raise CompileError(f"{type} cannot be raised", 'Write it like `raise ValueError("message")`.')
+        return type.value, ()
+    if isinstance(type, Record) and is_exception_class(type.maker):
+        return type.maker, site.items(exception)
+    raise CompileError(f"{type} cannot be raised", 'Write it like `raise ValueError("message")`.')
+
+
+def as_object(site: Site, exception: Operand, only_if_needed: bool = False) -> Operand:
+    """The object of an exception, or of a class of them. It is needed if the class runs code."""
+    if exception.type == CAUGHT:
+        return exception
+    cls, arguments = _class_and_arguments(site, exception)
+    if only_if_needed and (site.target.library or not runs_code(cls)):
+        return exception
+    return site.apply(MAKE_EXCEPTION, Operand(CAUGHT), Operand(Static(cls)), *arguments)
+
+
+def raise_exception(site: Site, exception: Operand) -> NoReturn:
+    cls, given = _class_and_arguments(site, exception)
     message = _Message(site)
     try:
-        arguments = tuple(map(message.argument, site.items(exception)))
+        arguments = tuple(map(message.argument, given))
     except _NeedsObjects:
         site.apply(SET_EXCEPTION, exception)
         site.fail(ALREADY_SET)
-    site.fail(Reason(type.maker, arguments, tuple(map(number_of, message.payload))), *message.payload)
+    site.fail(Reason(cls, arguments, tuple(map(number_of, message.payload))), *message.payload)
 
 
 class _Message:

@@ -3,7 +3,8 @@
 A new array, and a variable that may hold one where paths join, owns a reference, and gives it up after its last use.
 Everything else borrows: a parameter from its caller, and a view, a tuple or a fused expression from the owners that
 it was made of, which its uses keep alive. So taking a view counts nothing. A path that raises out of its function
-releases nothing either: the call's arena frees whatever is left. Sets of owners are bit masks.
+releases nothing either: the call's arena frees whatever is left, or else the ledger of the function that catches does.
+Sets of owners are bit masks.
 """
 
 from __future__ import annotations
@@ -45,9 +46,18 @@ class Ownership:
         self.returns_owned = bool(self.roots(self._results))
         self._kept = self.roots([x for step in steps if _may_keep(step, keeps) for x in typed.operands_of(step)])
         self._live_after: dict[Operand, int] = {}
-        live_in: dict[typed.Label, int] = {}
-        while self.owners and self._find_deaths(live_in):
+        self._live_before: dict[int, int] = {}
+        self._live_in: dict[typed.Label, int] = {}
+        while self.owners and self._find_deaths(self._live_in):
             pass
+
+    def alive_before(self, number: int) -> list[Operand]:
+        """The owners that hold references when the step of that number starts."""
+        return self._listed(self._live_before.get(number, 0))
+
+    def alive_at(self, label: typed.Label) -> list[Operand]:
+        """The owners that hold references where the block starts, with its parameters."""
+        return [*self._listed(self._live_in.get(label, 0)), *label.params]
 
     def is_confined(self, owner: Operand) -> bool:
         """Whether nothing but its own uses refers to a new array, so that it can be in the frame."""
@@ -108,10 +118,13 @@ class Ownership:
             step = self.steps[number]
             used = self.roots(typed.operands_of(step))
             if isinstance(step, typed.Attempt):
-                self.along[step.goto] = self._listed(live & ~live_in.get(step.goto.target, 0))
+                if step.goto:
+                    self.along[step.goto] = self._listed(live & ~live_in.get(step.goto.target, 0))
                 continue
             if number and isinstance(attempt := self.steps[number - 1], typed.Attempt):  # whose edge starts within it
-                used |= self.roots(attempt.goto.args) | live_in.get(attempt.goto.target, 0)
+                used |= self.roots(attempt.handled)
+                if attempt.goto:
+                    used |= self.roots(attempt.goto.args) | live_in.get(attempt.goto.target, 0)
             if edges := typed.edges_of(step):
                 live = used
                 for goto in edges:
@@ -126,7 +139,7 @@ class Ownership:
             if defined and isinstance(step, typed.Compute):
                 self._live_after[step.result] = live
             self.after[number] = self._listed((used | defined) & ~live)
-            live = (live | used) & ~defined
+            live = self._live_before[number] = (live | used) & ~defined
             if isinstance(step, typed.Label):
                 live_in[step] = live
         return live_in != before

@@ -53,7 +53,7 @@ class _Splicer:
             elif isinstance(step, typed.Fail):
                 step = step._replace(payload=_renamed(step.payload, twins))
             elif isinstance(step, typed.Attempt):
-                step = step._replace(goto=goto(step.goto))
+                step = step._replace(goto=step.goto and goto(step.goto), handled=_renamed(step.handled, twins))
             elif isinstance(step, typed.Call) and self._is_worth(step.callee, offers_arrays):
                 twins[step.result] = self._enter(step, _renamed(step.operands, twins))
                 continue

@@ -17,15 +17,16 @@ from typing import Any
 import numpy as np
 
 from hussar.frontend.emitting.emitter import ARENA_BYTES, COUNT, HOME
+from hussar.frontend.emitting.emitter import OBJECT as OBJECT
 from hussar.library.routines.pages import PAGE, guarded, retire
 from hussar.library.routines.primitives import call_c, enter_python, leave_python, peek, poke
 from hussar.systems import host_system
 
 QUARANTINE = os.environ.get("HUSSAR_QUARANTINE") == "1"
 
-# The words of a header, after COUNT and HOME. LINK is the address of the word that points at the block.
+# The words of a header, after COUNT, HOME and OBJECT. LINK is the address of the word that points at the block.
 # Unless PATTERN is 0, the first TRACED bytes hold references. It has a bit for each word of an item, and then a 1.
-CAPACITY, START, OBJECT, GIVEN, NEXT, LINK, READY, PATTERN, TRACED = range(HOME - 8, HOME - 80, -8)
+CAPACITY, START, GIVEN, NEXT, LINK, READY, PATTERN, TRACED = range(OBJECT - 8, OBJECT - 72, -8)
 HEADER, ALIGNMENT = 96, 64
 # The words of a list, and those that a dict or set adds. SLOTS and INDEX are owners.
 LENGTH, CAPACITY_OF_LIST, SLOTS, INDEX, MASK, LIVE, FILLED, LIST_BYTES = range(0, 64, 8)
@@ -180,6 +181,16 @@ def release(arena: Any, owner: Any) -> Any:
             ready = _ready_list(arena, peek(block + CAPACITY))[0]
             poke(block + READY, peek(ready))
             poke(ready, block)
+    return 0
+
+
+def sweep(arena: Any, entry: Any) -> Any:
+    """Release the references in a ledger, from that word to its end, and clear them."""
+    while (owner := peek(entry)) != -1:
+        if owner:
+            poke(entry, 0)
+            call_c("hussar.blocks.release", arena, owner)
+        entry += 8
     return 0
 
 
