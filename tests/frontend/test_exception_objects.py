@@ -95,6 +95,9 @@ def test_contexts_without_the_gil():
     [
         "try:\n raise CodedError(n)\nexcept ValueError:\n return 1",
         "try:\n raise CodedError\nexcept TypeError:\n return 1",
+        "try:\n raise CodedError(n, unit='s')\nexcept ValueError as e:\n return e",
+        "error = CodedError(n)\nif n > 1:\n raise error",
+        "try:\n raise OSError(n + 1, f'file {n}')\nexcept FileNotFoundError:\n return 1",
         "try:\n raise UnicodeDecodeError(n)\nexcept ValueError:\n return 1",
     ],
 )

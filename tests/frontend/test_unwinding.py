@@ -69,6 +69,8 @@ STATEMENTS = [
     "k += len(''.join([piece for piece in pieces(i)]))",
     "k += len(sorted([str(i), 'x' * i], key=weigh))",
     "k += len({str(j): [6 // (j - i)] for j in range(2)})",
+    "k += sum(len(str(j) * 2) // (j - i) for j in range(2))",
+    "word = str(i) * 2; k += (lambda j: len([word, str(j)][j]))(i)",
     "k += partly([i], i)",
     "k += len([str(i), str(1 // i)]) + int(np.linalg.inv(np.eye(2) * (i - 1))[0, 0])",
     "k += len(np.concatenate((a * 2, np.zeros(-i))))",

@@ -20,7 +20,7 @@ from hussar.frontend.inference.closures import Closures
 from hussar.frontend.inference.namespace import frozen_type, look_up
 from hussar.frontend.inference.operators import KEYS
 from hussar.frontend.inference.paths import Path
-from hussar.frontend.inference.raising import FString, is_exception_class
+from hussar.frontend.inference.raising import FString, is_exception_class, new_exception
 from hussar.frontend.messages import no_attribute
 from hussar.frontend.model.types import (
     NONE,
@@ -376,8 +376,8 @@ class Expressions(Closures):
             callee, options = callee.py_func, callee.options
         if isinstance(callee, FunctionType) and not self._in_library(callee):
             return self._call_function(callee, options, positional, keywords)
-        if is_exception_class(callee) and not keywords:
-            return pack(positional, callee)
+        if is_exception_class(callee):
+            return new_exception(self, callee, positional, keywords)
         return self.apply_or_call(callee, *positional, **keywords)
 
     def _call_function(
