@@ -35,6 +35,11 @@ class Failure(Exception):
     """An exception class of a program's own."""
 
 
+class Pair(NamedTuple):
+    left: object
+    right: object
+
+
 class Literal(NamedTuple):
     """An argument. The texts of one call share their names, so `:=` can pass an object twice."""
 
@@ -47,7 +52,7 @@ def arguments(call):
 
 def kernel_of(source, file, **names):
     with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
-        return defined(source, file, random=random, heapq=heapq, bisect=bisect, Failure=Failure, **names)
+        return defined(source, file, random=random, heapq=heapq, bisect=bisect, Failure=Failure, Pair=Pair, **names)
 
 
 @contextlib.contextmanager

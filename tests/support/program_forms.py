@@ -11,7 +11,8 @@ A form is Python with holes between backticks.
     `a@&list[T]`   the same as without `a@`, and `a` repeats its text, as `x` repeats a new variable
     `block`        statements; `loop` may also break, `guarded` is part of a try, and `handler` may raise again
     `body[T]`      the body of an inner function that returns T
-    `helper[...]`  the name of a new function, by the types of its arguments and its result; `generator[...]` yields
+    `helper[...]`  the name of a new function, by the types of its arguments and its result
+    `generator[...]`, `recursive[...]`, `factory[...]`   the same of one that yields, calls itself, or returns a closure
 
 A capital is a type variable. T, U and V are any data, K is a key, and O has an order. H is a key whose hash is the same
 in every process, and S is data whose text is. R is what the function returns, and Y what it yields.
@@ -64,6 +65,11 @@ EXPRESSIONS = {
         "`helper[U,T]`(log, `U`)": 3,
         "`helper[U,V,T]`(log, `U`, `V`)": 1,
         "`helper[U,V,T]`(log, second=`V`, first=`U`)": 0.5,
+        "`recursive[U,T]`(log, `U`, `small`)": 0.7,
+        "(lambda *values: values[`small` % 2])(`T`, `T`)": 0.2,
+        "next((`+T` for `x:U` in `iter[U]` if `+bool`), `T`)": 1,
+        "next(`generator[U,T]`(log, `U`))": 0.3,
+        "Pair(right=`U`, left=`T`).left": 0.3,
         "random.choice(`list[T]`)": 1.5,
         "max(`iter[T]`, key=lambda `x:T`: `^O`)": 0.5,
         "min(`iter[T]`, key=lambda `x:T`: `^O`)": 0.5,
@@ -74,6 +80,7 @@ EXPRESSIONS = {
         "min(`+O` for `x:U` in `iter[U]`)": 0.5,
         "max(`iter[O]`, default=`O`)": 0.5,
         "heapq.heappop(`&list[O]`)": 0.3,
+        "heapq.heappushpop(`&list[O]`, `O`)": 0.2,
     },
     "H": {"`&set[H]`.pop()": 3},
     "int": {
@@ -99,6 +106,8 @@ EXPRESSIONS = {
         "`str`.rindex(`separator`)": 0.3,
         "`str`.count(`str`)": 0.5,
         "ord(`str`[`index`])": 0.5,
+        "bisect.bisect_left(`&list[O]`, `O`)": 0.3,
+        "sum(`str`.encode())": 0.3,
         "random.randint(0, 9)": 0.5,
         "random.randrange(`int`)": 0.3,
     },
@@ -121,6 +130,8 @@ EXPRESSIONS = {
         "(`&list[T]` is `list[T]`)": 2,
         "(`T` in `&list[T]`)": 4,
         "(`T` not in `list[T]`)": 2,
+        "(`T` in `iter[T]`)": 1,
+        "isinstance(`&exception`, `error`)": 20,
         "(`K` in `&dict[K,V]`)": 4,
         "(`K` not in `&set[K]`)": 4,
         "(`&dict[K,V]`.get(`K`) is None)": 2,
@@ -167,6 +178,8 @@ EXPRESSIONS = {
         "`str`.partition(`separator`)[`index`]": 0.5,
         "`str`.zfill(`digit`)": 0.3,
         "`str`.center(`digit`, '*')": 0.3,
+        "`str`.encode()[`slice`].decode()": 0.3,
+        "(`str` * 40)[`digit`:`int`]": 0.5,
         "chr(97 + `int` % 26)": 1,
     },
     "list[T]": {
@@ -186,10 +199,18 @@ EXPRESSIONS = {
         "`list[T]`[`slice`]": 3,
         "`list[T]`[`int`:`int`]": 1,
         "`&list[T]`.copy()": 1,
+        "[*`iter[T]`, `T`]": 1.5,
+        "sum(`&list[list[T]]`, `list[T]`)": 1,
+        "random.sample(`list[T]`, `small`)": 1,
+        "random.choices(`list[T]`, k=`small`)": 0.5,
         "sorted(`iter[T]`, key=lambda `x:T`: `^O`)": 2,
         "sorted(`iter[T]`, key=lambda `x:T`: `^O`, reverse=`bool`)": 1,
     },
-    "list[O]": {"sorted(`iter[O]`)": 2, "sorted((`+O` for `x:U` in `iter[U]`), reverse=True)": 1},
+    "list[O]": {
+        "heapq.nsmallest(`small`, `iter[O]`)": 0.5,
+        "sorted(`iter[O]`)": 2,
+        "sorted((`+O` for `x:U` in `iter[U]`), reverse=True)": 1,
+    },
     "list[K]": {"sorted(`&set[K]`)": 3},
     "list[str]": {"`str`.split()": 2, "`str`.split(`separator`)": 4, "`str`.rsplit(`separator`, 1)": 1},
     "set[K]": {
@@ -203,11 +224,13 @@ EXPRESSIONS = {
         "(`set[K]` - `set[K]`)": 3,
         "(`set[K]` ^ `set[K]`)": 3,
         "`&set[K]`.copy()": 2,
+        "{`K`, *`iter[K]`}": 1,
         "`set[K]`.union(`iter[K]`)": 1,
         "`set[K]`.intersection(`iter[K]`)": 1,
         "`set[K]`.difference(`iter[K]`)": 1,
         "`set[K]`.symmetric_difference(`iter[K]`)": 1,
     },
+    "set[int]": {"{k * `int` % 101 for k in range(30)}": 3},
     "dict[K,V]": {
         "{`K`: `V`, `K`: `V`}": 4,
         "{`+K`: `+V` for `x:U` in `iter[U]`}": 10,
@@ -217,6 +240,7 @@ EXPRESSIONS = {
         "dict((`+K`, `+V`) for `x:U` in `iter[U]`)": 2,
         "dict(`&dict[K,V]`)": 1,
         "`&dict[K,V]`.copy()": 2,
+        "{`K`: `V`, **`dict[K,V]`}": 1,
         "(`dict[K,V]` | `dict[K,V]`)": 2,
     },
     "tuple[T,U]": {"(`T`, `U`)": 20, "`tuple[U,T]`[::-1]": 1},
@@ -230,9 +254,11 @@ EXPRESSIONS = {
         "(`T`, `T`)": 0.5,
         "map(lambda `x:U`: `^T`, `&list[U]`)": 0.5,
         "filter(lambda `x:T`: `^bool`, `&list[T]`)": 0.5,
+        "(`+T` for `x:U` in `iter[U]`)": 2,
+        "(`x:T` for `x` in `iter[T]` if `+bool`)": 1,
         "`generator[U,T]`(log, `U`)": 2,
     },
-    "iter[K]": {"`&dict[K,V]`": 6, "`&dict[K,V]`.keys()": 2, "sorted(`&set[K]`)": 2},
+    "iter[K]": {"`&dict[K,V]`": 6, "`&dict[K,V]`.keys()": 2, "reversed(`&dict[K,V]`)": 1, "sorted(`&set[K]`)": 2},
     "iter[H]": {"`&set[H]`": 12, "`set[H]`": 1},
     "iter[int]": {"range(`digit`)": 3, "range(`int` % 5)": 2, "range(`digit`, 0, -1)": 1, "range(0, 90, 8)": 1},
     "iter[str]": {"`str`": 4},
@@ -249,6 +275,8 @@ DECLARATIONS = {
     "`x!T`, `y!U` = `tuple[T,U]`": 1,
     "`x!T`, `y!T` = `list[T]`[:2]": 0.5,
     "`x!T` = `y!T` = `T`": 0.5,
+    "`g:iter[T]` = (`T` for _ in `iter[U]`)\n`=V` = `V`\n`x!list[T]` = list(`g`)": 0.5,
+    "`y:T` = None\nfor `z:T` in `iter[T]`:\n    if `bool`:\n        `y` = `z`\n`x!T` = `T` if `y` is None else `y`": 0.5,
     "`x!list[T]` = []\nfor `y:U` in `iter[U]`:\n    `x`.append(`+T`)": 1,
     "`x!set[K]` = set()\nfor `y:U` in `iter[U]`:\n    `x`.add(`+K`)": 1,
     "`x!dict[K,int]` = {}\nfor `y:K` in `iter[K]`:\n    `x`[`y`] = `x`.get(`y`, 0) + 1": 0.5,
@@ -259,7 +287,13 @@ DECLARATIONS = {
 CLOSURES = {
     "`f!fn[U,T]` = lambda `x:U`: `^T`": 2,
     "def `f!fn[U,T]`(`x:U`):\n    `body[T]`": 6,
+    "`f!fn[U,T]` = lambda `x:U`: `a@=T`\n`a` = `T`": 1,
+    "`f!fn[U,T]` = lambda `x:U`, `y:T`=`T`: `^T`": 1,
+    "`f!fn[U,T]` = `factory[V,U,T]`(log, `V`)": 3,
+    "`f!list[fn[U,T]]` = [`factory[V,U,T]`(log, `y:V`) for `y` in `iter[V]`]": 1,
     "`f!list[fn[U,T]]` = [lambda `x:U`: `^T` for `y:V` in `iter[V]`]": 1,
+    "`f!list[fn[U,T]]` = [lambda `x:U`: `y:T` for `y` in `iter[T]`]": 1,
+    "`f!list[fn[U,T]]` = []\nfor `y:T` in `iter[T]`:\n    `f`.append(lambda `x:U`: `y`)": 1,
     "`f!list[fn[U,T]]` = []\nfor `y:V` in `iter[V]`:\n    `f`.append(lambda `x:U`: `^T`)": 1,
 }
 CALLS = {"`x!T` = `&fn[U,T]`(`U`)": 1, "`x!list[T]` = [call(`U`) for call in `&list[fn[U,T]]`]": 1}
@@ -272,6 +306,8 @@ STATEMENTS = {
     "`=list[T]` *= `small`": 0.5,
     "`a@=T`, `b@=T` = `b`, `a`": 1,
     "`=T`, `=U` = `T`, `U`": 1,
+    "`=T` = `&list[T]`[`int` % 2] = `T`": 0.5,
+    "`&dict[K,V]`[`K`], `=T` = `V`, `T`": 1,
     "log.append(`int`)": 4,
     "print(`S`, `S`)": 0.5,
     "`&list[T]`.append(`T`)": 6,
@@ -324,6 +360,7 @@ STATEMENTS = {
     "`=set[K]` ^= `set[K]`": 1,
     "`&fn[U,T]`(`U`)": 10,
     "`helper[U,T]`(log, `U`)": 2,
+    "`x:T` = `T`\nlog.append(`+int`)\ndel `x`": 0.5,
 }
 
 RAISES = {
@@ -341,6 +378,7 @@ COMPOUND = {
     "if `bool`:\n    `block`": 3,
     "if `bool`:\n    `block`\nelse:\n    `block`": 2,
     "if (`x:V` := `&dict[K,V]`.get(`K`)) is not None:\n    `block`": 1,
+    "match `int`:\n    case 0 | 1:\n        `block`\n    case _:\n        `block`": 0.3,
     "for `x:T` in `iter[T]`:\n    `loop`": 8,
     "for `x:T` in `iter[T]`:\n    `loop`\nelse:\n    `block`": 1,
     "for `x:T`, `y:U` in `iter[tuple[T,U]]`:\n    `loop`": 2,
@@ -364,7 +402,11 @@ COMPOUND = {
 
 # What only some places allow.
 IN_LOOP = {"if `bool`:\n    break": 8, "if `bool`:\n    continue": 8}
-IN_HANDLER = {"if `bool`:\n    raise": 6, "if `bool`:\n    raise `error`(`str`) from None": 3}
+IN_HANDLER = {
+    "if `bool`:\n    raise": 6,
+    "if `bool`:\n    raise `error`(`str`) from None": 3,
+    "raise `error`(`int`) from `&exception`": 3,
+}
 IN_FUNCTION = {"if `bool`:\n    return `R`": 12}
 IN_GENERATOR = {"yield `Y`": 40, "if `bool`:\n    return": 4}
 GENERATOR_BODIES = {

@@ -19,6 +19,7 @@ from support.execute_programs import Literal, Unsuitable, count_returns
 INT, STR, FLOAT, BOOL = ("int",), ("str",), ("float",), ("bool",)
 _HOLE = re.compile(r"`([^`]+)`")
 _BLOCKS = ("block", "loop", "guarded", "handler", "cleanup")
+_FUNCTIONS = ("helper", "generator", "recursive", "factory")
 _PARAMETERS = ("first", "second")
 _FUEL = 22  # forms in one program, after which only the smallest are used
 _CALLS = 3
@@ -119,6 +120,7 @@ class _Writer:
         self.serials = itertools.count(1)
         self.functions = []
         self.fuel = _FUEL
+        self.noted = rng.choice((0, 0, 0, 0.1, 0.5))  # the share of operands whose evaluation is logged
         # A few types recur throughout a program, so that its variables meet.
         self.scalars = [INT, *rng.choices((INT, STR, FLOAT, BOOL), (8, 10, 1, 1), k=2)]
         self.types = [*self.scalars, self.new_container(), self.new_container()]
@@ -221,11 +223,14 @@ class _Writer:
         type = self.resolve(pattern, bound, scope)
         if name == "body":
             return self.inner_body(type[1], scope, inner)
-        if name in ("helper", "generator"):
+        if name in _FUNCTIONS:
             return self.function(name, type[1:-1], type[-1])
         if mark:
             scope = scope.adding(each._replace(assignable=False) for each in inner)
-        return self.expression(type, scope.captured() if mark == "^" else scope, depth - 1)
+        text = self.expression(type, scope.captured() if mark == "^" else scope, depth - 1)
+        if depth > 1 and _is_data(type) and self.rng.random() < self.noted:
+            return f"note(log, {next(self.serials)}, {text})"
+        return text
 
     def expression(self, type, scope, depth):
         if type[0] == "iter":
@@ -244,7 +249,7 @@ class _Writer:
     def affordable(self, options):
         if self.fuel > 6:
             return options
-        return [option for option in options if not re.search("`(helper|generator)", option[0])]
+        return [option for option in options if not any(f"`{kind}" in option[0] for kind in _FUNCTIONS)]
 
     def statement(self, table, scope):
         self.fuel -= 1
@@ -309,11 +314,21 @@ class _Writer:
         return f"nonlocal {names}\n{assignment}\n{self.body(result, own, self.some())}"
 
     def function(self, kind, parameters, result):
-        """Adds a helper or a generator to the module, and returns its name."""
+        """Adds a function to the module, and returns its name."""
         self.fuel -= 2
         name = f"{kind}{next(self.serials)}"
         scope = Scope(tuple(map(Variable, _PARAMETERS, parameters)), depth=1)
-        if kind == "generator":
+        if kind == "factory":
+            *_, argument = scope.variables
+            scope = scope._replace(variables=scope.variables[:1])
+            inner = textwrap.indent(self.inner_body(result, scope, [argument]), "    ")
+            body = f"def inner({argument.name}):\n{inner}\nreturn inner"
+        elif kind == "recursive":
+            first, last = self.expression(parameters[0], scope, 1), self.expression(result, scope, 1)
+            rest = self.body(result, scope.adding([Variable("below", result)]), self.some())
+            body = f"if depth <= 0:\n    return {last}\nbelow = {name}(log, {first}, depth - 1)\n{rest}"
+            scope = scope.adding([Variable("depth", INT)])
+        elif kind == "generator":
             body = self.statement(forms.GENERATOR_BODIES, scope._replace(yields=result))[0]
         else:
             body = self.body(result, scope, self.some() + [forms.RAISES] * (self.rng.random() < 0.5))
@@ -327,16 +342,20 @@ class _Writer:
             texts[:2] = f"(same := {texts[0]})", "same"
         return [Literal(text) for text in ("[0]", *texts)]
 
+    def showing_all(self, body, scope):
+        """The body, returning its variables. Mostly not the containers passed in, as those would hide a leak."""
+        shown = scope.variables[0 if self.rng.random() < 0.3 else 2 :]
+        return f"{body}\nreturn {', '.join(each.name for each in shown if _is_data(each.type))}"
+
     def program(self):
         types = self.rng.choice(self.types[-2:]), self.rng.choice(self.types), INT
         parameters = tuple(map(Variable, "abn", types))
         tables = [forms.DECLARATIONS, *[None] * self.rng.choice((1, 2, 2, 3))]
-        body, scope = self.statements(tables, Scope(parameters))
-        # An argument in the result needs no reference of its own, which would hide one that has leaked.
-        shown = scope.variables[0 if self.rng.random() < 0.3 else 2 :]
-        results = [each.name for each in shown if _is_data(each.type)]
-        kernel = _definition("kernel", parameters, f"{body}\nreturn {', '.join(results)}")
-        source = "\n\n".join([kernel, *self.functions])
+        if self.rng.random() < 0.15:
+            body = self.body(self.rng.choice(self.types), Scope(parameters), tables)
+        else:
+            body = self.showing_all(*self.statements(tables, Scope(parameters)))
+        source = "\n\n".join([_definition("kernel", parameters, body), *self.functions])
         if "note(" in source:
             source += f"\n\n{forms.NOTE}"
         return source, [self.arguments(parameters) for _ in range(_CALLS)]
