@@ -179,3 +179,22 @@ return c, e, [c.get(k) for k in ("a", "b", "c", "new")], e.popitem(), "a" in e, 
     for gone in "abcz":
         assert result(compiled, {k: [1] for k in "abc"}, gone) == result(function, {k: [1] for k in "abc"}, gone)
     agree("d", "return d.copy(), len(dict(d))", [({},), ({math.nan: 1, 2.0: 3},), ({k: -k for k in range(50)},)])
+
+
+def test_a_list_that_is_passed_twice_passes_over_the_code_for_other_types():
+    compiled = pair("a, b", "return a, b")[1]
+    for other in (["a"], [1.5], [1, None], [[1]], []):
+        assert compiled([1], other) == ([1], other)
+        for shared in ([1, 2], [], other):
+            assert all(each is shared for each in compiled(shared, shared))
+
+
+def test_a_list_that_is_passed_twice_cannot_take_two_types():
+    compiled, shared = pair("a, b", "a.append(1)\nb.append('b')")[1], []
+    with pytest.raises(TypeError, match="passed twice"):
+        compiled(shared, shared)
+
+
+def test_the_order_of_long_strings():
+    texts = ["a" * 20 + end for end in ("", "\0", "a", "b", "\xff", "€", "ab")] + ["é" * 20, "€" * 20]
+    agree("x, y", "return x < y, x <= y, x[1:] > y", [(x, y) for x in texts for y in texts])

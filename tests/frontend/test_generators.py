@@ -179,3 +179,16 @@ def test_an_iterator_that_is_read_once_may_have_a_name():
 def test_an_iterator_that_may_be_read_twice_is_refused(rest):
     with pytest.raises(hussar.CompileError, match="an iterator cannot be kept"):
         hussar.jit(define(f"def f(a):\n z = zip(a, a)\n {rest}"))(np.ones(2))
+
+
+def noted(log, x):
+    log.append(x)
+    return x
+
+
+@pytest.mark.parametrize(
+    "test", ["x in count_down(n)", "x not in (noted(log, k) for k in range(n))", "(x, 2) in zip(range(n), range(n))"]
+)
+def test_membership_stops_at_the_first_match(test):
+    f = define(f"def f(x, n):\n log = [0]\n return {test}, log", count_down=count_down, noted=noted)
+    agree(f, [(2, 5), (7, 5), (0, 0)])

@@ -62,6 +62,8 @@ def build_entry(
         else:
             for number, item in zip(source, form.items, strict=True):
                 parts += unboxer.parts(b.field(args, 8 * number), item)
+    if reflection:
+        reflection.check_sharing()
     if kernel.level_bytes:
         parts.append(recursion_budget(b, kernel.level_bytes, unboxer.mismatch))
     if arena or kernel.allocates:

@@ -34,7 +34,7 @@ from hussar.frontend.model.types import (
     text_type,
 )
 from hussar.frontend.registry import COUNT, Refusal
-from hussar.frontend.site import Site, number_of, value_of
+from hussar.frontend.site import Site, is_iterator, number_of, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
@@ -260,7 +260,7 @@ def _contains(site: Site, container: Operand, x: Operand, /) -> Operand:
 
     if isinstance(type, Record) and type.maker is range and number_of(x).kind != "float":
         return site.call_library(sequences.in_range, x, *site.items(container))
-    if isinstance(type, Array) and type.ndim == 1 and isinstance(x.type, Number | Constant):
+    if is_iterator(type) or (isinstance(type, Array) and type.ndim == 1 and isinstance(x.type, Number | Constant)):
         return site.call_library(sequences.contains, container, x)
     if isinstance(type, Array):
         return site.convert(site.apply(".any()", site.apply(operator.eq, container, x)), BOOL)

@@ -23,7 +23,7 @@ from hussar.library.collections.tables import entry_type, has_key
 from hussar.library.objects.box import BOXERS, Boxer
 from hussar.library.objects.unbox import UNBOXERS, Unboxer
 from hussar.library.routines.blocks import LENGTH, OBJECT, SLOTS
-from hussar.library.routines.reflection import BLOCK, EARLIER, SNAPSHOT
+from hussar.library.routines.reflection import BLOCK, EARLIER, HAS_CLASH, SNAPSHOT
 from hussar.tensor.builder import State
 from hussar.tensor.graph import ELEMENTS, Element
 
@@ -122,21 +122,33 @@ class Reflection:
         self.arena = arena
         self.failed = failed
         self.chains: dict[str, tuple[Container, Value]] = {}
-        self.memo = self._new_word()
+        self.memo = self._new_words(2)
 
-    def _new_word(self) -> Value:
+    def _new_words(self, count: int) -> Value:
         """In the frame, and 0 from the start."""
         b, entry = self.b, self.b.function.blocks[0]
         here, b.block, rest, entry.values = b.block, entry, entry.values, []
-        b.set_field(word := b.slot(8), 0, b.word(0))
+        words = b.slot(8 * count)
+        for n in range(count):
+            b.set_field(words, 8 * n, b.word(0))
         entry.values += rest
         b.block = here
-        return word
+        return words
 
     def chain(self, type: Container) -> Value:
         if str(type) not in self.chains:
-            self.chains[str(type)] = type, self._new_word()
+            self.chains[str(type)] = type, self._new_words(1)
         return self.chains[str(type)][1]
+
+    def check_sharing(self) -> None:
+        """Fail if a container was taken under two types. All arguments must have matched their forms."""
+        b, clash = self.b, Block(cold=True)
+        b.proceed_if(b.op(ops.EQ, b.field(self.memo, HAS_CLASH), 0), clash)
+        here = b.block
+        b.place(clash)
+        b.perform(f"{SHARED}reflection.refuse_clash")
+        b.jump(self.failed)
+        b.block = here
 
     def write_back(self, result: Value) -> Value:
         """Returns the call's result, or NULL if that fails."""

@@ -11,6 +11,8 @@ from hussar.library.routines.set_tables import FINGER
 
 # A record's words. The copy of the slots follows them. SNAPSHOT is a list of the items, until they have been taken.
 EARLIER, BLOCK, SNAPSHOT, CHAIN, OLD_LENGTH, OLD_FINGER, BYTES, COPY = range(0, 64, 8)
+# The memo is a dict of the records by their containers, and then whether a container was entered under two types.
+HAS_CLASH = 8
 
 
 def _holding(arena: Any, size: Any, held: Any) -> Any:
@@ -38,9 +40,9 @@ def enter(
     first = call_c("PyLong_AsLongLong", found) if found else 0
     call_c("Py_DecRef", key)
     call_c("Py_DecRef", value)
-    if first != record:
-        if first and peek(first + CHAIN) != chain:
-            raise TypeError("one empty container is passed twice, and is given items of two types")
+    if first and first != record and peek(first + CHAIN) != chain:
+        poke(memo + HAS_CLASH, 1)  # no error yet, as the arguments may turn out to be for another entry
+    elif first != record:
         if first:
             poke(peek(first + BLOCK) + COUNT, peek(peek(first + BLOCK) + COUNT) + 1)
         return first
@@ -61,6 +63,10 @@ def enter(
     poke(record + BYTES, length * size)
     poke(chain, record)
     return record
+
+
+def refuse_clash() -> Any:
+    raise TypeError("one container is passed twice, and is given items of two types")
 
 
 def remember(record: Any) -> Any:

@@ -51,7 +51,11 @@ def equal(x: str, y: str) -> bool:
 
 def order(x: str, y: str) -> int:
     """Negative if the first is less."""
-    for k in range(min(len(x), len(y))):
+    shared = min(len(x), len(y))
+    if shared > _SHORT and shift(x) == shift(y) == 0:
+        sign = int(np.int32(call_c("memcmp", address(x, 0), address(y, 0), shared)))
+        return sign or len(x) - len(y)
+    for k in range(shared):
         if code_at(x, k) != code_at(y, k):
             return int(code_at(x, k) - code_at(y, k))
     return len(x) - len(y)
