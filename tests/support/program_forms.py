@@ -276,7 +276,8 @@ DECLARATIONS = {
     "`x!T`, `y!T` = `list[T]`[:2]": 0.5,
     "`x!T` = `y!T` = `T`": 0.5,
     "`g:iter[T]` = (`T` for _ in `iter[U]`)\n`=V` = `V`\n`x!list[T]` = list(`g`)": 0.5,
-    "`y:T` = None\nfor `z:T` in `iter[T]`:\n    if `bool`:\n        `y` = `z`\n`x!T` = `T` if `y` is None else `y`": 0.5,
+    "`y:T` = None\nfor `z:T` in `iter[T]`:\n    if `bool`:\n        `y` = `z`\n"
+    "`x!T` = `T` if `y` is None else `y`": 0.5,
     "`x!list[T]` = []\nfor `y:U` in `iter[U]`:\n    `x`.append(`+T`)": 1,
     "`x!set[K]` = set()\nfor `y:U` in `iter[U]`:\n    `x`.add(`+K`)": 1,
     "`x!dict[K,int]` = {}\nfor `y:K` in `iter[K]`:\n    `x`[`y`] = `x`.get(`y`, 0) + 1": 0.5,

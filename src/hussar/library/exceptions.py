@@ -90,7 +90,7 @@ def _raise(site: Site, caught: Operand, *handled: Operand) -> Operand:
 @REGISTRY.register((Caught, SET_CAUSE), takes_none=True)
 def _set_cause(site: Site, caught: Operand, cause: Operand) -> Operand:
     def emit(e: Emitter, held: Held, given: Held) -> None:
-        there, block = (e.all_of([]), given) if cause.type == CAUGHT else given or (e.any_of([]), None)
+        there, block = (e.all_of([]), given) if cause.type == CAUGHT else given or (e.any_of([]), ())
         state = e.enter_python()
         (reference,) = e.either(there, lambda: [e.invoke("Py_NewRef", object_of(e, *block))], lambda: [e.word(0)])
         e.perform("PyException_SetCause", object_of(e, *held), reference)

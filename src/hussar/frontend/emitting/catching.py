@@ -2,8 +2,8 @@
 
 An exit that no clause around it can catch stays as it is. One whose clause is known, and needs no object, becomes a
 plain branch. It takes along a *deferred* exception: the number of the exit, and its payload. For any other exit, a
-function of its own replays it from those words, and is called so as to catch; so is a callee that may raise. Python then
-has the exception, the number is 0, and Python is asked which clause matches.
+function of its own replays it from those words, and is called so as to catch; so is a callee that may raise. Python
+then has the exception, the number is 0, and Python is asked which clause matches.
 
 An exception that is raised in a clause gets the one that is being handled as its `__context__`, which is only then made
 if it was deferred. Unless a clause needs them for that, the optimiser drops the words.

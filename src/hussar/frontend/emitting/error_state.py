@@ -27,7 +27,7 @@ def restore_error(b: ObjectBuilder, error: Value) -> None:
 
 
 def raise_error(b: ObjectBuilder, error: Value) -> None:
-    """Set an exception as `raise` does, with what Python is handling as its `__context__`. The reference is borrowed."""
+    """Set a borrowed exception as `raise` does, with what Python is handling as its `__context__`."""
     cls = b.invoke("PyObject_Type", error)
     b.perform("PyErr_SetObject", cls, error)
     b.perform("Py_DecRef", cls)

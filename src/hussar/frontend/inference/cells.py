@@ -33,7 +33,7 @@ class Cells:
 
     def require(self, variables: Iterable[Variable]) -> None:
         """Raises `NewCells` unless each of the variables has a cell already."""
-        missing = [each for each in variables if each.name not in self.of(each.function)]
+        missing = [(function, name) for function, name in variables if name not in self.of(function)]
         for function, name in missing:
             self._names[function] = self.of(function) | {name}
         if missing:
@@ -57,4 +57,4 @@ def unsteady_in(type: Type) -> Iterator[Variable]:
 
 def locals_among(variables: Iterable[Variable], function: FunctionType, names: Collection[str]) -> list[Variable]:
     """Selects the variables that are the named locals of the function."""
-    return [each for each in variables if each.function is function and each.name in names]
+    return [each for each in variables if each == (function, each.name) and each.name in names]

@@ -79,7 +79,8 @@ def outline(type: Type | None) -> Hashable:
     if isinstance(type, Record) and hasattr(type.maker, "outline"):  # whose items change from one attempt to the next
         return type.maker.outline  # type: ignore[no-any-return]
     if isinstance(type, Compound | Container):
-        return type.maker if isinstance(type, Record) else type.__class__, *map(outline, type.items)
+        head: Hashable = type.maker if isinstance(type, Record) else type.__class__.__name__
+        return head, *map(outline, type.items)
     return (OptionalOf, outline(type.item)) if isinstance(type, OptionalOf) else str(type)
 
 

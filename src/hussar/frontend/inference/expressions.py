@@ -177,7 +177,7 @@ class Expressions(Closures):
         self.node = outermost
         iterable = self.started(self.present(iterable))
         closure = self.lift(node)
-        function, options = closure.function, closure.options
+        function, _, _, options, _ = closure
         if isinstance(node, ast.GeneratorExp):
             variables = self.items(self.with_variables(pack([], Named(closure))))
             return pack([iterable, *variables], Generator(function, options, 1, self.target.library, closure.unsteady))

@@ -64,6 +64,7 @@ class StructOf(Compound):
 
     __slots__ = ("dtype", "python_class")
     library = "structs"
+    dtype: Any  # a structured one, so it has names and fields
     python_class: Any  # np.ndarray or np.recarray, and for a record np.void or np.record
 
     def __init__(self, dtype: Any, cls: type, starts: Type) -> None:

@@ -23,6 +23,7 @@ from hussar.frontend.emitting.counting import Counter, counter_of
 from hussar.frontend.errors import CompileError
 from hussar.frontend.inference.contents import outline
 from hussar.frontend.inference.paths import NO_VALUE, Path
+from hussar.frontend.inference.raising import as_object
 from hussar.frontend.inference.statements import Statements
 from hussar.frontend.model.types import NONE, Compound, OptionalOf, Record, Static, TupleOf, Type
 from hussar.frontend.registry import SET_CAUSE, Refusal
@@ -149,10 +150,9 @@ class GeneratorStatements(Statements):
         """A StopIteration that leaves a generator becomes a RuntimeError."""
         _, raised = self._guarded([Clause((StopIteration,), needs_object=True)], [], run)
         self.node = raised[0].goto.node
-        self._land(raised, Meeting(()))
-        cause = self._take()
+        _, cause, _ = self._land(raised, Meeting(()))
         with suppress(Diverges):
-            error = self._made(pack([Operand(Static("generator raised StopIteration"))], RuntimeError))
+            error = as_object(self, pack([Operand(Static("generator raised StopIteration"))], RuntimeError))
             self.apply(SET_CAUSE, error, cause)
             self._pass_on(error)
 

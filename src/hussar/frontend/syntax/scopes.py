@@ -21,7 +21,7 @@ OUTERMOST = ".0"  # the parameter by which a lifted comprehension takes its oute
 class Variable(NamedTuple):
     """A local of one function."""
 
-    function: FunctionType
+    owner: FunctionType
     name: str
 
 

@@ -215,7 +215,8 @@ def _arange(
 def _spaced(site: Site, first: Operand, delta: Operand, k: Operand) -> Operand:
     k = as_element(site, k, number_of(first), True)
     if number_of(first).kind == "float":
-        return _multiply_add(site, k, delta, first)
+        spaced: Operand = _multiply_add(site, k, delta, first)
+        return spaced
     return site.apply(operator.add, first, site.apply(operator.mul, k, delta))
 
 

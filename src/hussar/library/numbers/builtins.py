@@ -244,7 +244,8 @@ def _as_python(site: Site, x: Operand, /, *where: Operand) -> Operand:
 def _hash(site: Site, x: Operand, /) -> Operand:
     from hussar.library.collections.hashing import python_hash
 
-    return python_hash(site, x)
+    result: Operand = python_hash(site, x)
+    return result
 
 
 @REGISTRY.register(".is_integer()")

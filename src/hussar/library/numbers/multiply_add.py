@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.model.arithmetic import CPYTHON
@@ -34,7 +35,7 @@ def _separate(e: Emitter, x: Value, y: Value, z: Value) -> tuple[Value]:
     return (e.binary(ops.FADD, e.binary(ops.FMUL, x, y, e.fast), z, e.fast),)
 
 
-def multiply_add(probe: str) -> Callable[..., Operand]:
+def multiply_add(probe: str) -> Callable[..., Any]:
     """Make a handler for three floats of the first one's type. Routines can call it as a primitive."""
 
     def handler(site: Site, x: Operand, y: Operand, z: Operand) -> Operand:

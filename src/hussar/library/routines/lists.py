@@ -198,7 +198,7 @@ def best(items: Any, beats: Any, key: Any, *default: Any) -> Any:
     found = False
     for item in items:
         other = item if key is None else key(item)
-        if not found or beats(other, rank):  # noqa: F821
+        if not found or beats(other, rank):  # type: ignore[has-type]  # noqa: F821
             found, chosen, rank = True, item, other  # noqa: F841
     if found:
         return chosen
