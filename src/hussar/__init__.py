@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, overload
 
-from hussar.frontend.errors import CompileError, WrapWarning
+from hussar.frontend.errors import CompileError, ParallelWarning, WrapWarning
 from hussar.frontend.prange import prange
 
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CompileError",
+    "ParallelWarning",
     "WrapWarning",
     "__version__",
     "carray",
@@ -31,7 +32,8 @@ __all__ = [
 __version__ = "0.1.0"
 _IMPORTED = time.time_ns()  # the cache distrusts a Hussar whose files are newer
 
-CompileError.__module__ = WrapWarning.__module__ = prange.__module__ = __name__  # the names that users know
+# The names that users know.
+CompileError.__module__ = ParallelWarning.__module__ = WrapWarning.__module__ = prange.__module__ = __name__
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from hussar.frontend.typed import Operand
 
 SAME = "the same value"  # a key: the result is the operand, in another type
+ADVANCES = "advancing a stream"  # a key: see `Site.advance`
 PART = "a part"  # (PART, n) is a key: the result is that item of a compound
 
 

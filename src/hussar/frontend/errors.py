@@ -1,4 +1,4 @@
-"""The one error that compiling raises, and its one warning."""
+"""The one error that compiling raises, and its warnings."""
 
 from __future__ import annotations
 
@@ -43,3 +43,7 @@ class CompileError(Exception):
 
 class WrapWarning(RuntimeWarning):
     """A total has a narrow integer type that its author may not have meant."""
+
+
+class ParallelWarning(RuntimeWarning):
+    """A loop over `prange` runs on one thread, because its iterations share an element or a stream."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, NoReturn, Protocol, TypeVar
 import numpy as np
 
 from hussar.frontend import typed
-from hussar.frontend.applications import PART, SAME, Application
+from hussar.frontend.applications import ADVANCES, PART, SAME, Application
 from hussar.frontend.emitting.conversion import coerce, convert, converted_constant, keep_imaginary
 from hussar.frontend.emitting.emitter import Emitter, Held
 from hussar.frontend.errors import CompileError
@@ -161,6 +161,10 @@ class Site:
     def compute_as(self, key: object, type: Type, emit: Emit, *operands: Operand) -> Operand:
         """Record a step that does to its operands just what the key does."""
         return self._standing_for(key, operands, self.compute(type, emit, *operands))
+
+    def advance(self, stream: Operand) -> None:
+        """Declare a use of a generator, or of a stream that a static string names, whose order a program can see."""
+        self.compute_as(ADVANCES, TupleOf(()), lambda e, stream: (), stream)
 
     def _standing_for(self, key: object, operands: Sequence[Operand], result: Operand) -> Operand:
         self.specialiser.applications[result] = Application(key, operands, {}, self._application, result)

@@ -24,7 +24,7 @@ def assign(b: TensorBuilder, target: Strided, node: Node, order: Sequence[int], 
     if is_small(node.shape):
         node = in_registers(b, node)
     element = target.element
-    clash = _overlaps(b, target, node, in_step=True)
+    clash = overlaps(b, target, node, in_step=True)
     if not distinct:
         clash = b.any_of([clash, _overlaps_itself(b, target)])
     if known(clash) == 0:
@@ -116,7 +116,7 @@ def assign_where(
 def scatter(b: TensorBuilder, target: Strided, addresses: Node, node: Node) -> None:
     """The addresses lie anywhere in the target. Where two are equal, the later element stays."""
     b.add_graph("scatter", node)
-    clash = b.any_of(_overlaps(b, target, root, in_step=False) for root in (addresses, node))
+    clash = b.any_of(overlaps(b, target, root, in_step=False) for root in (addresses, node))
 
     def by_copies() -> list[Value]:
         copies = [materialise(b, root) for root in (addresses, node)]
@@ -132,7 +132,7 @@ def scatter(b: TensorBuilder, target: Strided, addresses: Node, node: Node) -> N
     b.either(clash, by_copies, directly, rare=True)
 
 
-def _overlaps(b: TensorBuilder, target: Strided, root: Node, in_step: bool) -> Value:
+def overlaps(b: TensorBuilder, target: Strided, root: Node, in_step: bool) -> Value:
     """Whether the graph may read what a store has changed. `in_step`: stores go to the index that is being read."""
     tests: list[Value] = []
     extent: list[Value] = []

@@ -96,7 +96,7 @@ def _numbered(site: Site, iterable: Operand, number: Operand, begin: Begin, prev
     inner = begin(previous and site.items(previous)[1])
 
     def following(both: Operand) -> Operand:
-        return site.compute(INT, _advance, site.items(both)[0], constant(1))
+        return site.compute_as(operator.add, INT, _advance, site.items(both)[0], constant(1))
 
     return Counter(
         iterable,

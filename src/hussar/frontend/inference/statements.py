@@ -248,7 +248,7 @@ class Statements(Handlers):
 
     def _in_parallel(self, node: ast.For, rounds: Operand) -> bool:
         """Whether it is a loop over a prange, and has been recorded as one for the threads."""
-        from hussar.frontend.inference.parallel import Unshareable, parallel_loop
+        from hussar.frontend.parallel.loops import Unshareable, parallel_loop
 
         maker = node.iter.func if isinstance(node.iter, ast.Call) else None
         if not isinstance(maker, ast.Name | ast.Attribute) or self.expression(maker).type != Static(prange):

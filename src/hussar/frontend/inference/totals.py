@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import ast
-import warnings
-from types import CodeType
-from weakref import WeakKeyDictionary
 
 from hussar.frontend.errors import WrapWarning
 from hussar.frontend.model.joins import widened
 from hussar.frontend.model.types import INT, Number, Type
 from hussar.frontend.typed import Specialisation
+from hussar.frontend.warning import warn_once
 
 _GROWING = ast.Add | ast.Sub | ast.Mult | ast.LShift
-_warned: WeakKeyDictionary[CodeType, set[tuple[str, int, str]]] = WeakKeyDictionary()  # equal code may be of two files
 
 
 def narrows(start: Type, end: Type) -> bool:
@@ -39,14 +36,9 @@ def _grows(node: ast.AugAssign | ast.Assign, name: str) -> bool:
 
 
 def warn_of_total(target: Specialisation, line: int, subject: str, type: Type) -> None:
-    """Once for each line, whatever the types."""
     assert isinstance(type, Number)
-    code = target.function.__code__
-    seen = _warned.setdefault(code, set())
-    if not target.library and (code.co_filename, line, subject) not in seen:
-        message = (
-            f"{subject} starts as a Python int and becomes {type} from its terms, so it wraps past {type.highest}, "
-            f"as it does in CPython. Start it as np.int64(...), or convert each term with int()."
-        )
-        warnings.warn_explicit(message, WrapWarning, code.co_filename, line, target.function.__module__ or "")
-        seen.add((code.co_filename, line, subject))
+    message = (
+        f"{subject} starts as a Python int and becomes {type} from its terms, so it wraps past {type.highest}, "
+        f"as it does in CPython. Start it as np.int64(...), or convert each term with int()."
+    )
+    warn_once(target, line, subject, WrapWarning(message))

@@ -19,6 +19,7 @@ from hussar.frontend.model.types import (
     Instance,
     ListOf,
     Number,
+    Static,
     TupleOf,
     Type,
     text_type,
@@ -58,6 +59,7 @@ def _method(name: str, site: Site, generator: Operand, /, *operands: Operand, **
     if name not in METHODS[generator.type.cls]:
         raise Refusal
     method = getattr(generator.type.cls, name)
+    site.advance(generator)
 
     def draw(operands: Sequence[Operand], keywords: Keywords) -> Operand:
         native = _native(site, name, generator, operands, keywords)
@@ -75,8 +77,10 @@ def call_function(site: Site, function: Any, operands: Sequence[Operand], keywor
         return typed_call(site, function, operands, keywords)
     if name := _PYTHON_NAMES.get(function):
         draw = partial(_by_python, site, function, name)
+        site.advance(Operand(Static("the state of `random`")))
     elif name := _NUMPY_NAMES.get(function):
         draw = partial(_by_numpy, site, function, name)
+        site.advance(Operand(Static("the state of `np.random`")))
     else:
         raise Refusal
     return _shuffle(site, draw, operands, keywords) if name == "shuffle" else draw(operands, keywords)

@@ -51,6 +51,7 @@ def _chr(site: Site, code: Operand, /) -> Operand:
 def _print(site: Site, /, *values: Operand, **options: Operand) -> Operand:
     if not options.keys() <= {"sep", "end", "file", "flush"}:
         raise Refusal("Its keywords are sep, end, file and flush.")
+    site.advance(Operand(Static("the output of `print`")))
     return call_python(site, print, values, options, NONE)
 
 

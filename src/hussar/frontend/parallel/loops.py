@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from hussar.frontend import typed
 from hussar.frontend.emitting.conversion import coerce
 from hussar.frontend.emitting.emitter import Emitter, Held, storage
-from hussar.frontend.errors import CompileError
+from hussar.frontend.errors import CompileError, ParallelWarning
 from hussar.frontend.inference.expressions import Expressions
 from hussar.frontend.inference.paths import NO_VALUE
 from hussar.frontend.model.joins import UNBOUND, MaybeUnbound, widened
@@ -27,17 +27,22 @@ from hussar.frontend.model.types import (
     Compound,
     Constant,
     Container,
+    Instance,
     Number,
     OptionalOf,
     Static,
     TupleOf,
     Type,
 )
+from hussar.frontend.parallel.accesses import Access
+from hussar.frontend.parallel.dependence import Dependences
+from hussar.frontend.parallel.hazards import schedule
 from hussar.frontend.registry import COMBINE, COUNT
 from hussar.frontend.site import pack
 from hussar.frontend.syntax.lifting import lift_loop
 from hussar.frontend.syntax.scopes import own_nodes
 from hussar.frontend.typed import Operand, Role, Specialisation, constant
+from hussar.frontend.warning import warn_once
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.tensor.builder import RUNS, State
@@ -167,15 +172,37 @@ def parallel_loop(site: Expressions, node: ast.For, rounds: Operand) -> bool:
         shared = "a round may change the size or keys of a container that the rounds share"
         site.note("serial", node, shared if len(numbers) == len(results) else "a total does not stay a number")
         return False
+    independent, pivot, splits = constant(True), constant(0), False
+    if not site.arithmetic.allows_races:
+        dependences = Dependences(site, piece, [pack([first, stop, step], range), *operands], may_split=not totals)
+        if dependences.conflict:
+            del site.steps[recorded:]
+            _report(site, node, dependences.conflict)
+            return False
+        (independent, pivot), splits = schedule(site, dependences), dependences.pivot is not None
 
-    def emit(e: Emitter, count: Value, first: Value, stop: Value, step: Value, *held: Held) -> Held:
+    def emit(e: Emitter, bounds: tuple[Value, ...], *held: Held) -> Held:
+        count, first, stop, step, independent, pivot = bounds
+
         def run(low: Value, high: Value) -> Held:
             end = e.select(e.binary(ops.EQ, high, count), stop, e.offset(first, [high], [step]))
             result = e.call_function(piece, (e.offset(first, [low], [step]), end, step), *held)
             return coerce(e, result, piece.result or NONE, TupleOf(tuple(results)))
 
+        def one_phase(phase: Value, state: State) -> State:
+            """Run the iterations before the pivot, or the pivot, or those after it."""
+            before, after = [e.fold(ops.SMAX, e.fold(ops.SMIN, e.fold(ops.ADD, pivot, n), count), 0) for n in (0, 1)]
+            is_first, is_last = e.fold(ops.EQ, phase, 0), e.fold(ops.EQ, phase, 2)
+            start = e.pick(is_first, 0, e.pick(is_last, after, before))
+            length = e.fold(ops.SUB, e.pick(is_first, before, e.pick(is_last, count, after)), start)
+            e.share_out(length, independent, lambda *ends: run(*[e.fold(ops.ADD, start, end) for end in ends]))
+            return state
+
+        if splits:
+            e.count(e.word(3), (), one_phase)
+            return ()
         if not totals:
-            e.share_out(count, e.all_of([]), run)
+            e.share_out(count, independent, run)
             return ()
         runs = e.fold(ops.SMIN, count, RUNS)
         arrays = [dense(e, storage(n), [runs], e.slot(RUNS * n.bits // 8), "C", e.word(0)) for n in numbers]
@@ -185,11 +212,12 @@ def parallel_loop(site: Expressions, node: ast.For, rounds: Operand) -> bool:
                 array.element.store(e, e.offset(array.data, [k], array.strides), item)
             return state
 
-        e.share_out(runs, e.all_of([]), lambda low, high: e.count(high, (), one_run, low))
+        e.share_out(runs, independent, lambda low, high: e.count(high, (), one_run, low))
         return tuple(arrays)
 
     type = TupleOf(tuple([Array(number, 1, "C", True, view=True) for number in numbers]))
-    partials = site.compute(type, emit, site.apply(COUNT, rounds), first, stop, step, *operands, role=Role.KEEPS)
+    bounds = pack([site.apply(COUNT, rounds), first, stop, step, independent, pivot])
+    partials = site.compute(type, emit, bounds, *operands, role=Role.KEEPS)
     site.steps[-1] = site.steps[-1]._replace(runs=piece)  # type: ignore[union-attr, call-arg]
     site.compute(NONE, lambda e: None)
     for (name, combine), result, each in zip(totals.items(), results, site.items(partials), strict=True):
@@ -198,6 +226,22 @@ def parallel_loop(site: Expressions, node: ast.For, rounds: Operand) -> bool:
         env.pop(name, None)
     site.note("parallel", node, list(totals))
     return True
+
+
+def _report(site: Expressions, loop: ast.For, write: Access) -> None:
+    """Say that the loop runs on one thread because of this write."""
+    origin, line = write.view.origin, write.node.lineno
+    names = [name for name, operand in site.env.items() if operand is origin]
+    if isinstance(origin, str):
+        shared = origin
+    elif isinstance(origin, Operand) and isinstance(origin.type, Instance):
+        shared = f"the generator `{names[0]}`" if names else "a generator"
+    else:
+        shared = f"an element of `{names[0]}`" if names else "an element"
+    why = f"its iterations may share {shared}, which line {line} of {write.body.function.__name__} changes"
+    site.note("serial", loop, why)
+    message = f"this prange loop runs on one thread: {why}. Give each iteration its own, or write range()."
+    warn_once(site.target, loop.lineno, "prange", ParallelWarning(message))
 
 
 def _start(site: Expressions, total: Operand, combine: Callable[[Any, Any], Any]) -> Operand:

@@ -1,0 +1,171 @@
+"""Decides whether the iterations of a parallel loop may run in any order.
+
+For each write, and each other access to the same object, it asks whether two different iterations can have the same
+subscripts. The answer is a condition on what is known before the loop, such as `window > hop`, which is tested when the
+loop starts. A condition that holds at all ordinary sizes is a *conflict*, and the loop is compiled for one thread.
+
+Two things are taken on the word of `prange`: that plain stores at indices from data go to different elements, and that
+a vector whose neighbouring elements bound a range, like `offsets[i]` and `offsets[i + 1]`, is sorted.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+
+from hussar.frontend.model.types import Array
+from hussar.frontend.parallel.accesses import Access, Accesses
+from hussar.frontend.parallel.definitions import Use
+from hussar.frontend.parallel.indices import Variance
+from hussar.frontend.parallel.inequalities import Cases, Polynomial, Rows, equal, solve
+from hussar.frontend.site import Site
+from hussar.frontend.typed import Operand, Specialisation
+
+_ALWAYS: Cases = [[]]
+_SMALL, _LARGE = 3, 1000
+
+
+class Overlap(NamedTuple):
+    """Two arrays from outside, of which the first is written. They must not share memory."""
+
+    written: Operand
+    other: Operand
+    may_be_identical: bool
+
+
+class Dependences:
+    """The loop may use threads if there is no `conflict`, and at run time no hazard holds and no arrays overlap.
+
+    The iteration whose number is the `pivot` writes what others read. It runs alone, in its turn.
+    """
+
+    def __init__(self, site: Site, piece: Specialisation, arguments: Sequence[Operand], may_split: bool) -> None:
+        self._accesses = accesses = Accesses(site, piece, arguments)
+        self._unknowns = accesses.unknowns
+        self._first, self._stop, step = [accesses.number(Use(None, arguments[0], (n,))) for n in range(3)]
+        self._may_split = may_split and step.constant == 1
+        self.conflict: Access | None = None
+        self.hazards: list[Rows] = []
+        self.overlaps: list[Overlap] = []
+        self.pivot: Polynomial | None = None
+        by_origin: dict[Hashable, list[Access]] = {}
+        for access in accesses.found:
+            by_origin.setdefault(access.view.origin, []).append(access)
+        for group in by_origin.values():
+            for write, other in _pairs(group, group):
+                hazards = self._hazards(write, other)
+                if self._are_plain(hazards):
+                    self.conflict = write
+                    return
+                self.hazards += [rows for rows in hazards if rows not in self.hazards]
+        self.overlaps = list(self._overlaps(by_origin))
+
+    def sources(self) -> dict[int, Operand]:
+        """Map the unknowns of the hazards and the pivot to the operands that hold them."""
+        rows = [*[row for rows in self.hazards for row in rows], *([self.pivot] if self.pivot else [])]
+        return {n: source for n in sorted(_variables(rows)) if (source := self._unknowns[n].source)}
+
+    def _overlaps(self, by_origin: dict[Hashable, list[Access]]) -> Iterator[Overlap]:
+        arrays = [x for x in by_origin if isinstance(x, Operand) and isinstance(x.type, Array)]
+        for x, y in product(arrays, arrays):
+            if x is not y and (pairs := list(_pairs(by_origin[x], by_origin[y]))):
+                alike = x.type.ndim == y.type.ndim  # type: ignore[attr-defined]
+                yield Overlap(x, y, alike and all(self._are_in_step(*pair) for pair in pairs))
+
+    def _are_in_step(self, x: Access, y: Access) -> bool:
+        """Whether some axis has the same subscript in both, and that is a multiple of the counter plus an invariant."""
+        (iteration,) = self._accesses.iteration
+        for ours, theirs in zip(x.subscripts, y.subscripts, strict=False):
+            rest = ours - self._accesses.iteration * ours.get(iteration, 0)
+            if ours == theirs != rest and not self._accesses.variance([rest]):
+                return x.view.geometry == y.view.geometry
+        return False
+
+    def _hazards(self, write: Access, other: Access) -> Cases:
+        """Find the conditions under which two different iterations may reach one element."""
+        if self._are_in_step(write, other) or len({write.view.field, other.view.field} - {None}) == 2:
+            return []
+        if write.view.geometry != other.view.geometry:
+            return _ALWAYS
+        if other.writes and self._accesses.variance([*write.subscripts, *other.subscripts]) == Variance.DATA:
+            return []
+        if not other.writes and (index := self._split_at(write, other)) is not None:
+            return [] if index.constant is not None else [[-index - 1]]  # which would count from the end
+        count = len(self._unknowns)
+        invariants = {n for n, unknown in enumerate(self._unknowns) if not unknown.variance}
+
+        def primed(x: Polynomial) -> Polynomial:
+            return x.renamed(lambda n: n if n in invariants else n + count)
+
+        (rows, choices, ours), (other_rows, other_choices, theirs) = self._known(write), self._known(other)
+        rows += map(primed, other_rows)
+        rows += [row for x, y in zip(write.subscripts, other.subscripts, strict=False) for row in equal(x, primed(y))]
+        choices += [[list(map(primed, case)) for case in cases] for cases in other_choices]
+        for (vector, index, x), (other_vector, other_index, y) in product(self._offsets(ours), self._offsets(theirs)):
+            if vector == other_vector:
+                ahead, rise = primed(other_index) - index, primed(y) - x
+                choices.append([[ahead - 1, rise], [-ahead - 1, -rise], [ahead, -ahead, rise, -rise]])
+        distance = primed(self._accesses.iteration) - self._accesses.iteration
+        orders = [[distance - 1]] if write is other else [[distance - 1], [-distance - 1]]
+        parameters = {n for n in invariants if self._unknowns[n].source}
+        return solve(rows, [orders, *choices], invariants, parameters)
+
+    def _split_at(self, write: Access, read: Access) -> Polynomial | None:
+        """Take a pivot if each iteration writes its own row, and all read one row. Returns the index of that."""
+        for own, index in zip(write.subscripts, read.subscripts, strict=False) if self._may_split else ():
+            is_known = all(self._unknowns[n].source for n in index.variables)
+            if own == self._first + self._accesses.iteration and is_known and self.pivot in (None, index - self._first):
+                self.pivot = index - self._first
+                return index
+        return None
+
+    def _known(self, access: Access) -> tuple[list[Polynomial], list[Cases], set[int]]:
+        """Collect the rows and choices that bear on an access's subscripts, and the unknowns in them."""
+        rows: list[Polynomial] = []
+        choices: list[Cases] = []
+        reached: set[int] = set()
+        guards = list(access.rows)
+        pending = _variables([*access.subscripts, self._accesses.iteration])
+        while pending:
+            reached |= pending
+            varying = {n for n in pending if self._unknowns[n].variance}
+            derived = [n for n, unknown in enumerate(self._unknowns) if unknown.quotient_of]
+            varying |= {n for n in derived if _variables(self._unknowns[n].quotient_of or ()) <= reached}
+            new = [row for row in guards if row.variables & varying or row.variables <= reached]
+            guards = [row for row in guards if row not in new]
+            new += [row for n in sorted(pending) for row in self._unknowns[n].rows]
+            new_choices = [self._unknowns[n].cases for n in sorted(pending) if self._unknowns[n].cases]
+            loaded_at = [element[1] for n in pending if (element := self._unknowns[n].element_of)]
+            rows += new
+            choices += new_choices
+            in_choices = [row for cases in new_choices for case in cases for row in case]
+            pending = _variables([*new, *in_choices, *loaded_at]) - reached
+        return rows, choices, reached
+
+    def _offsets(self, numbers: set[int]) -> list[tuple[Hashable, Polynomial, Polynomial]]:
+        """List the vector, index and value of each load whose neighbour is among the unknowns too."""
+        loads = {element: n for n in sorted(numbers) if (element := self._unknowns[n].element_of)}
+        paired = [(x, at) for x, at in loads if (x, at + 1) in loads or (x, at - 1) in loads]
+        return [(x, at, Polynomial({(loads[x, at],): 1})) for x, at in paired]
+
+    def _are_plain(self, hazards: Cases) -> bool:
+        """Whether a hazard holds for large sizes in either order, and where the loop is long or short beside them."""
+        numbers = sorted(_variables([row for rows in hazards for row in rows]))
+        ascending = {n: _LARGE + 10 * place for place, n in enumerate(numbers)}
+        descending = {n: _LARGE - 10 * place for place, n in enumerate(numbers)}
+        small = dict.fromkeys(numbers, _SMALL) | dict.fromkeys(self._stop.variables, _LARGE)
+        short = dict.fromkeys(numbers, _LARGE) | dict.fromkeys(self._stop.variables, 3 * _SMALL)
+        trials = [sizes | dict.fromkeys(self._first.variables, 0) for sizes in (ascending, descending, small, short)]
+        return all(any(all(row.at(sizes) >= 0 for row in rows) for rows in hazards) for sizes in trials)
+
+
+def _pairs(writes: Sequence[Access], others: Sequence[Access]) -> Iterator[tuple[Access, Access]]:
+    """Pair each write with each other access. Two writes of one list are paired once."""
+    for (m, write), (n, other) in product(enumerate(writes), enumerate(others)):
+        if write.writes and not (writes is others and other.writes and n < m):
+            yield write, other
+
+
+def _variables(rows: Iterable[Polynomial]) -> set[int]:
+    return {number for row in rows for number in row.variables}
