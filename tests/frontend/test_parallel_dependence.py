@@ -12,6 +12,8 @@ from frontend.oracle import define
 
 import hussar
 import hussar.numba as numba
+from hussar.frontend.parallel import dependence
+from support.random_parallel import check_parallel_loop, random_parallel_loop
 
 N = 24
 # A loop that uses threads gives up the GIL, even if no other thread gets any of its work.
@@ -242,3 +244,15 @@ def test_the_warning_names_the_array_and_the_line():
 
 def test_numbas_decorator_keeps_its_races():
     assert run("a[0] += b[i]", jit=numba.njit) == ([], True)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_loops_give_cpythons_results_in_the_worst_order(seed):
+    check_parallel_loop(*random_parallel_loop(seed))
+
+
+def test_random_loops_show_a_dependence_that_is_missed(monkeypatch):
+    monkeypatch.setattr(dependence, "solve", lambda *system: [])
+    with pytest.raises(AssertionError, match="expected"):
+        for seed in range(40):
+            check_parallel_loop(*random_parallel_loop(seed))

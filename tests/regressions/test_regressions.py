@@ -1,4 +1,4 @@
-"""The files beside this one, as `run.py fuzz` writes them: `.hir` for IR, and `.kernel` or `.program` for Python."""
+"""The files beside this one, as `run.py fuzz` writes them: `.hir` for IR, and the others for Python."""
 
 from pathlib import Path
 
@@ -24,6 +24,10 @@ def test_python_agrees_with_cpython(path, level):
     check_python(text, calls_of(text), level)
 
 
-@pytest.mark.parametrize("path", sorted(HERE.glob("*.program")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted([*HERE.glob("*.program"), *HERE.glob("*.parallel")]), ids=lambda path: path.stem
+)
 def test_a_program_agrees_with_cpython(path):
-    FUZZERS["programs"].try_case(path.read_text(encoding="utf-8"), native_levels()[-1])
+    FUZZERS["programs" if path.suffix == ".program" else "parallel"].try_case(
+        path.read_text(encoding="utf-8"), native_levels()[-1]
+    )

@@ -122,7 +122,7 @@ def test_a_max_with_a_key_is_no_reduction():
 
 
 def test_an_exception_stops_the_other_rounds():
-    compiled = parallel(function("for i in prange(n):\n if i == n - 1:\n  a[n] = 1\n while a[0] == 0:\n  a[1] += 1"))
+    compiled = parallel(function("for i in prange(n):\n if i == n - 1:\n  a[n] = 1\n while a[i] == 0:\n  a[i] *= 2"))
     with pytest.raises(IndexError, match="index 3 is out of bounds") as caught:
         compiled(np.zeros(3), 3)
     assert traceback.extract_tb(caught.value.__traceback__)[-1].line == "a[n] = 1"

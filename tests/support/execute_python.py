@@ -131,7 +131,7 @@ def _reference(source, most_rounds):
 
 def defined(source, file, **names):
     linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
-    names |= {"np": np, "math": math}
+    names |= {"np": np, "math": math, "prange": hussar.prange}
     exec(compile(source, file, "exec"), names)
     return names["kernel"]
 
@@ -175,11 +175,14 @@ def _outcome(function, call):
 
 
 @audit.audited()
-def check_kernel(source, calls):
+def check_kernel(source, calls, parallel=False):
     """`source` defines `kernel`, and each call is a list of `View` and `Scalar`."""
     reference = _reference(source, _MOST_ROUNDS * len(calls))
     outcomes = [_outcome(reference, call) for call in calls]
-    compiled = hussar.jit(defined(source, "<kernel>"))
+    compiled = hussar.jit(defined(source, "<kernel>"), parallel=parallel)
     for number, (call, expected) in enumerate(zip(calls, outcomes, strict=True)):
+        raised = expected["the result"].endswith("Error")
         for what, got in _outcome(compiled, call).items():
+            if parallel and raised and what.startswith("argument"):  # other iterations may have run
+                continue
             assert got == expected[what], f"call {number}, {what}: got {got}, expected {expected[what]}\n{source}"
