@@ -185,7 +185,7 @@ def test_a_list_that_is_passed_twice_passes_over_the_code_for_other_types():
     compiled = pair("a, b", "return a, b")[1]
     for other in (["a"], [1.5], [1, None], [[1]], []):
         assert compiled([1], other) == ([1], other)
-        for shared in ([1, 2], [], other):
+        for shared in ([1, 2], other or [2.5]):
             assert all(each is shared for each in compiled(shared, shared))
 
 

@@ -78,7 +78,7 @@ def test_arrays_lie_against_guard_pages(at_end, inside, outside):
 
 
 def test_a_write_between_the_elements_is_noticed(monkeypatch):
-    def stray(kernel):
+    def stray(kernel, parallel):
         return lambda a, k: ctypes.memset(a.ctypes.data + 1, k, 1) and None
 
     monkeypatch.setattr("hussar.jit", stray)

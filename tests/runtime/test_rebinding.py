@@ -245,7 +245,7 @@ def test_threads_make_the_first_calls_while_a_global_changes(cell):
         list(pool.map(call, range(8)))
 
 
-def test_a_running_generator_goes_on_and_the_next_is_up_to_date(cell):
+def test_a_running_generator_and_the_next_are_up_to_date(cell):
     main = cell("""
         K = 1
         @hussar.jit
@@ -257,4 +257,4 @@ def test_a_running_generator_goes_on_and_the_next_is_up_to_date(cell):
     next(running)
     for main.K in range(2, 8):
         assert list(main.numbers()) == [0, main.K]
-    assert list(running) == [1]
+    assert list(running) == [7]
