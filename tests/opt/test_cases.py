@@ -11,29 +11,29 @@ import pytest
 from hussar.ir.parser import parse_module
 from hussar.ir.printer import format_module
 from hussar.ir.verify import verify_module
-from hussar.opt.inline import inline
-from hussar.opt.pipeline import PASSES
-from hussar.opt.scalar.check_elimination import prove
+from hussar.opt.context import Context
+from hussar.opt.pipeline import PASSES, ModulePass
+from hussar.opt.polls import Polling
 from hussar.opt.scalar.clean import clean
 from hussar.targets import target_named
 from support.cases import calls_of
 from support.execute import Trial
 
 CASES = sorted(Path(__file__).with_name("cases").glob("*.hir"))
-BY_NAME = {each.name: each.run for each in PASSES} | {"prove": lambda function, machine: prove(function)}
+BY_NAME = {each.name: each for each in PASSES}
 
 
-def transformed(text):
-    module = parse_module(text)
-    names = re.search(r"^# passes:(.*)", text, re.M)[1].split()
-    if "inline" in names:
-        inline(module)
-    for function in module.values():
+def passes_of(text):
+    return re.search(r"^# passes:(.*)", text, re.M)[1].split()
+
+
+def transformed(text, names):
+    """Run the passes without the simplifier that tidies after them, so that each one's own work shows."""
+    module, context = parse_module(text), Context(target_named("amd64:v3"), Polling("flag", "interrupted"))
+    for function in module.values() if "inline" not in names else ():
         clean(function)
-        for name in names:
-            if name != "inline":
-                BY_NAME[name](function, target_named("amd64:v3"))
-                clean(function)
+    for each in map(BY_NAME.get, names):
+        (each if isinstance(each, ModulePass) else each._replace(tidy=None, repeats=False)).apply(module, context)
     verify_module(module)
     return format_module(module, positions=True)
 
@@ -41,7 +41,7 @@ def transformed(text):
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
 def test_passes_give_the_expected_text_and_keep_the_meaning(path, request):
     text, expected = path.read_text(), path.with_suffix(".expected")
-    result = transformed(text)
+    result = transformed(text, passes_of(text))
     if request.config.getoption("--regenerate"):
         expected.write_text(result)
     assert result == expected.read_text()

@@ -41,7 +41,7 @@ def confuse_ops(function, machine):
 @pytest.mark.parametrize(("generator", "most_lines"), [("ir", 20), ("python", 7)])
 def test_a_planted_fault_is_found_and_shrunk(generator, most_lines, monkeypatch, tmp_path, capsys):
     with monkeypatch.context() as planted:
-        planted.setattr(pipeline, "PASSES", (pipeline.Pass("fault", confuse_ops), *pipeline.PASSES))
+        planted.setattr(pipeline, "PASSES", (pipeline.FunctionPass("fault", confuse_ops), *pipeline.PASSES))
         assert fuzz.main([generator, "--count=12", "--jobs=2", "--reduce=1", f"--output={tmp_path}"]) == 1
         assert re.search(r": [1-9]\d* agreed, [1-9]\d* failed, in \d+ s\n$", capsys.readouterr().out)
         (case,) = (path.read_text() for path in tmp_path.iterdir())

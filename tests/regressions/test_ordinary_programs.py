@@ -100,6 +100,6 @@ def test_a_refusal_is_counted_apart_and_a_fault_of_the_compiler_fails(monkeypatc
         assert re.match(
             r"2 refused, such as seed 0: not today\n.*: 0 agreed, 2 refused, 0 failed", capsys.readouterr().out
         )
-    monkeypatch.setattr(pipeline, "PASSES", (pipeline.Pass("fault", lambda function, machine: 1 / 0),))
+    monkeypatch.setattr(pipeline, "PASSES", (pipeline.FunctionPass("fault", lambda function, machine: 1 / 0),))
     assert fuzz.main(["programs", "--count=1", "--first=1", "--jobs=1", "--reduce=0"]) == 1
     assert "a fault in Hussar" in capsys.readouterr().out

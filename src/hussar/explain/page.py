@@ -103,4 +103,4 @@ def _times(seconds: dict[str, float]) -> Iterator[str]:
     total = sum(seconds.values())
     for stage, spent in [*seconds.items(), ("in all", total)]:
         bar = f'<meter value="{spent / total:.3f}"></meter>'
-        yield f'<div class="row"><pre> {stage:10}{spent * 1000:8.2f} ms {bar} </pre></div>'
+        yield f'<div class="row"><pre> {stage:18}{spent * 1000:8.2f} ms {bar} </pre></div>'

@@ -81,7 +81,6 @@ class _Recorder:
             self.checks.inlined(function)
 
     def optimised(self, program: Program, target: Target) -> None:
-        self._end("polls")
         for function in program.module.values():
             function.watcher = self.hear
             flow.analyse(function)  # these two are also the first steps of `assemble`

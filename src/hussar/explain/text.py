@@ -26,7 +26,7 @@ def format_report(report: Report) -> str:
         total = sum(report.seconds.values())
         lines += ["", "Time to compile"]
         for stage, seconds in [*report.seconds.items(), ("in all", total)]:
-            lines.append(f"  {stage:10} {seconds * 1000:8.2f} ms {seconds / total:5.0%}")
+            lines.append(f"  {stage:18} {seconds * 1000:8.2f} ms {seconds / total:5.0%}")
     return "\n".join(lines)
 
 

@@ -1,4 +1,4 @@
-"""The optimiser from top to bottom."""
+"""The optimiser from top to bottom: `PASSES` lists everything that it does, in order."""
 
 from __future__ import annotations
 
@@ -7,92 +7,170 @@ from typing import NamedTuple
 
 from hussar.ir import ops
 from hussar.ir.function import Function, Module
+from hussar.opt.context import Context
 from hussar.opt.inline import inline
-from hussar.opt.loops.cold_paths import move_rarities
+from hussar.opt.loops.cold_paths import split_cold_paths
 from hussar.opt.loops.divisions import hoist_divisions
 from hussar.opt.loops.ifconvert import convert_branches
-from hussar.opt.loops.popcount import count_ones
-from hussar.opt.loops.scalar_replacement import carry_loads
+from hussar.opt.loops.popcount import recognise_popcount
+from hussar.opt.loops.scalar_replacement import replace_loads
 from hussar.opt.loops.strength import reduce_strength
-from hussar.opt.loops.unroll import unroll_short_loops, unroll_small_loops
+from hussar.opt.loops.unroll import unroll_fully, unroll_partially
 from hussar.opt.loops.unswitch import unswitch_loops
 from hussar.opt.loops.version import version_loops
 from hussar.opt.machine import Machine
-from hussar.opt.scalar.check_elimination import prove
+from hussar.opt.polls import Polling, add_polls
+from hussar.opt.scalar.check_elimination import eliminate_checks
 from hussar.opt.scalar.clean import clean
 from hussar.opt.scalar.simplify import simplify, simplify_late
 from hussar.opt.vector.build import vectorise
 from hussar.opt.vector.narrow import narrow_loops
 
 
-class Pass(NamedTuple):
-    """`run` says whether it changed anything. If it did, the function is cleaned, and then `tidy` runs."""
+class FunctionPass(NamedTuple):
+    """A pass over one function at a time. If `run` reports a change, the function is cleaned and `tidy` runs."""
 
     name: str
-    run: Callable[[Function, Machine], bool]
+    run: Callable[[Function, Context], bool]
     tidy: Callable[[Function], bool] | None = None
-    repeats: bool = False
+    repeats: bool = False  # until it changes nothing
+    keeps_analyses: bool = False  # or brings them up to date itself
+    required: bool = False  # the code cannot be compiled without it
 
+    def apply(self, module: Module, context: Context) -> None:
+        for function in module.values():
+            while self._apply_once(function, context) and self.repeats:
+                pass
+            function.note("passed", self.name)
 
-def _prove_and_version(function: Function, machine: Machine) -> bool:
-    intervals = prove(function)
-    if function.loops:
+    def _apply_once(self, function: Function, context: Context) -> bool:
+        if not self.run(function, context):
+            return False
         clean(function)
-        function.note("passed", "prove")
-        jammed = False
-        if not all(loop.innermost for loop in function.loops):
-            from hussar.opt.nests.choice import jam_nests  # the first compile need not load it
-
-            if jammed := jam_nests(function, intervals, machine):
-                clean(function)
-        return version_loops(function, intervals) or jammed
-    return True
+        if self.tidy and self.tidy(function):
+            clean(function)
+        if not self.keeps_analyses:
+            context.invalidate(function)
+        _observe(self.name, function)
+        return True
 
 
-# The comments say why each stands where it does.
-PASSES = (
-    Pass("simplify", lambda function, _: simplify(function)),
-    Pass("popcount", lambda function, _: count_ones(function), simplify),  # makes the loop around it innermost
-    Pass("unroll", lambda function, _: unroll_short_loops(function), simplify, repeats=True),  # needs folded bounds
-    Pass("unswitch", lambda function, _: unswitch_loops(function), simplify, repeats=True),  # before calls count
-    Pass("divisions", lambda function, _: hoist_divisions(function), simplify),  # so that versioning sees no change
-    Pass("version", _prove_and_version),  # needs equal values numbered, and bounds moved out of loops
-    Pass("ifconvert", convert_branches),  # needs arms without index checks
-    Pass("late", lambda function, _: simplify_late(function)),  # after the last pass that reads `inside`
-    Pass("carry", lambda function, _: carry_loads(function), simplify_late),  # turns a sum in memory into a reduction
-    Pass("narrow", lambda function, machine: machine.vector_bytes > 0 and narrow_loops(function), simplify_late),
-    Pass("vectorise", vectorise),  # needs one block, with what does not vary outside of it
-    Pass("repeat", lambda function, _: unroll_small_loops(function), simplify_late),  # of the loops left scalar
-    Pass("strength", reduce_strength, simplify_late),  # after the passes that copy loops, whose work it also tidies
-    Pass("rarities", lambda function, _: move_rarities(function)),  # splits bodies, which the others want whole
-)
+class ModulePass(NamedTuple):
+    """A pass that sees all functions at once, and may add or drop some. Nothing is cleaned after it."""
 
-# Each is shown the function after every pass that changed it. The tests add the verifier here.
-OBSERVERS: list[Callable[[str, Function], None]] = []
+    name: str
+    run: Callable[[Module, Context], bool]
+    required: bool = False
+
+    def apply(self, module: Module, context: Context) -> None:
+        changed = self.run(module, context)
+        for function in module.values():
+            if changed:
+                context.invalidate(function)
+                _observe(self.name, function)
+            function.note("passed", self.name)
 
 
-def optimise(module: Module, machine: Machine) -> None:
+def _inline(module: Module, context: Context) -> bool:
     inline(module)
     for function in module.values():
         clean(function)
-        function.note("passed", "inline")
-        for each in PASSES:
-            while run_pass(each, function, machine) and each.repeats:
-                pass
-            function.note("passed", each.name)
+    return True
+
+
+def _propagate(function: Function, context: Context) -> bool:
+    context.intervals(function)
+    return False
+
+
+def _eliminate_checks(function: Function, context: Context) -> bool:
+    context.set_intervals(function, eliminate_checks(function, context.intervals(function)))
+    return True
+
+
+def _transform_nests(function: Function, context: Context) -> bool:
+    if all(loop.innermost for loop in function.loops):
+        return False
+    from hussar.opt.nests.choice import transform_nests  # the first compile need not load it
+
+    return transform_nests(function, context.intervals(function), context.machine)
+
+
+def _version_loops(function: Function, context: Context) -> bool:
+    return version_loops(function, context.intervals(function))
+
+
+def _narrow_loops(function: Function, context: Context) -> bool:
+    return context.machine.vector_bytes > 0 and narrow_loops(function)
+
+
+def _call_routines(module: Module, context: Context) -> bool:
     values = (value for function in module.values() for block in function.blocks for value in block.values)
-    if calls := [value for value in values if value.op is ops.APPROXIMATE and value.type.lanes > 1]:
+    calls = [value for value in values if value.op is ops.APPROXIMATE and value.type.lanes > 1]
+    if calls:
         from hussar.opt.maths.routines import call_routines  # few modules need it
 
         call_routines(module, calls)
+    return bool(calls)
 
 
-def run_pass(each: Pass, function: Function, machine: Machine) -> bool:
-    if not each.run(function, machine):
-        return False
-    clean(function)
-    if each.tidy and each.tidy(function):
-        clean(function)
+def _add_polls(module: Module, context: Context) -> bool:
+    return context.polling is not None and add_polls(module, context.polling)
+
+
+# A comment says why the row below it stands where it does.
+PASSES: tuple[FunctionPass | ModulePass, ...] = (
+    # Also puts loops in the normal form that every other pass needs.
+    ModulePass("inline", _inline, required=True),
+    FunctionPass("simplify", lambda function, _: simplify(function)),
+    # Makes the loop around it innermost.
+    FunctionPass("popcount", lambda function, _: recognise_popcount(function), simplify),
+    # Needs folded bounds.
+    FunctionPass("unroll", lambda function, _: unroll_fully(function), simplify, repeats=True),
+    # Before versioning, which gives up on a loop with a call in either arm.
+    FunctionPass("unswitch", lambda function, _: unswitch_loops(function), simplify, repeats=True),
+    # Before versioning, so that it sees an invariant quotient.
+    FunctionPass("divisions", lambda function, _: hoist_divisions(function), simplify),
+    # Only computes the intervals, which the next three read.
+    FunctionPass("propagate", _propagate),
+    # Needs equal values numbered. It sharpens the intervals.
+    FunctionPass("check_elimination", _eliminate_checks, keeps_analyses=True),
+    # Before versioning makes two loops of the inner one.
+    FunctionPass("nests", _transform_nests, keeps_analyses=True),
+    # Needs bounds moved out of loops.
+    FunctionPass("version", _version_loops),
+    # Needs arms without index checks.
+    FunctionPass("ifconvert", lambda function, context: convert_branches(function, context.machine)),
+    # After the last pass that reads `inside`.
+    FunctionPass("simplify_late", lambda function, _: simplify_late(function)),
+    # Turns a sum in memory into a reduction, for the vectoriser.
+    FunctionPass("scalar_replacement", lambda function, _: replace_loads(function), simplify_late),
+    FunctionPass("narrow", _narrow_loops, simplify_late),
+    # Needs a body of one block, with the invariants outside of it.
+    FunctionPass("vectorise", lambda function, context: vectorise(function, context.machine)),
+    # Takes the loops that stayed scalar.
+    FunctionPass("partial_unroll", lambda function, _: unroll_partially(function), simplify_late),
+    # After the passes that copy loops, whose work it also tidies.
+    FunctionPass("strength", lambda function, context: reduce_strength(function, context.machine), simplify_late),
+    # Splits bodies, which the others want whole.
+    FunctionPass("cold_paths", lambda function, _: split_cold_paths(function)),
+    # The routines that it adds need no optimising.
+    ModulePass("call_routines", _call_routines, required=True),
+    # Last, so that a poll stands in the way of no other pass.
+    ModulePass("polls", _add_polls),
+)
+
+# Each is shown a function after every pass that may have changed it. The tests add the verifier here.
+OBSERVERS: list[Callable[[str, Function], None]] = []
+
+
+def optimise(module: Module, machine: Machine, polling: Polling | None = None) -> None:
+    """Run every pass. Without `polling`, the code cannot be interrupted."""
+    context = Context(machine, polling)
+    for each in PASSES:
+        each.apply(module, context)
+
+
+def _observe(name: str, function: Function) -> None:
     for observe in OBSERVERS:
-        observe(each.name, function)
-    return True
+        observe(name, function)

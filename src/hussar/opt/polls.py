@@ -6,6 +6,8 @@ alone: it ends when the memory does, and it is the only kind that would feel the
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from hussar.ir import flow, ops
 from hussar.ir.function import Access, Block, Function, Loop, Module, Value
 from hussar.ir.types import I64
@@ -17,26 +19,36 @@ _SHORT = 80  # values in a loop
 _SLOW = {ops.CALL, *ops.PURE_CALLS, *ops.DIVISIONS}
 
 
-def add_polls(module: Module, flag: str, reason: str) -> None:
-    """`flag` is the symbol of a word that is not zero when the poll's handler is to run."""
+class Polling(NamedTuple):
+    """What a poll reads, and how it exits."""
+
+    flag: str  # the symbol of a word that is not zero when the poll's handler is to run
+    reason: str
+
+
+def add_polls(module: Module, polling: Polling) -> bool:
+    changed = False
     for function in module.values():
         if function.signature.fallible:
             for loop in function.loops:
                 if not (loop.header.unbroken or _is_brief(loop)):
-                    poll(function, Shape(loop).back.source, loop.header.end, flag, reason)
+                    _poll(function, Shape(loop).back.source, loop.header.end, polling)
+                    changed = True
     for function, call in _calls_back(module):
         block = call.block
         assert block
         place = block.values.index(call)
         block.values, rest = block.values[:place], block.values[place:]
-        poll(function, block, call, flag, reason)
+        _poll(function, block, call, polling)
         block.values += rest
+        changed = True
+    return changed
 
 
-def poll(function: Function, block: Block, where: Value, flag: str, reason: str) -> None:
+def _poll(function: Function, block: Block, where: Value, polling: Polling) -> None:
     b = builder_in(function, block)
     b.position = where.position
-    b.op(ops.POLL, b.op(ops.NE, b.load(I64, b.symbol(flag), _FLAG), 0), aux=reason)
+    b.op(ops.POLL, b.op(ops.NE, b.load(I64, b.symbol(polling.flag), _FLAG), 0), aux=polling.reason)
 
 
 def _is_brief(loop: Loop) -> bool:

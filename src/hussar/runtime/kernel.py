@@ -20,7 +20,7 @@ from hussar.frontend.typed import Operand
 from hussar.ir.function import Signature, Watcher
 from hussar.library import REGISTRY
 from hussar.opt.pipeline import optimise
-from hussar.opt.polls import add_polls
+from hussar.opt.polls import Polling
 from hussar.runtime.native import Absolute, Kernel, Native, link
 from hussar.runtime.reporter import Reporter
 
@@ -46,10 +46,11 @@ def optimised(
     watcher: Watcher | None = None,
 ) -> Program:
     program = translate(function, types, options, REGISTRY, library, result, watcher)
-    optimise(program.module, target)
+    polling = None
     if polls and not library:
         program.reasons[_INTERRUPTED] = ALREADY_SET
-        add_polls(program.module, THREADS, _INTERRUPTED)
+        polling = Polling(THREADS, _INTERRUPTED)
+    optimise(program.module, target, polling)
     return program
 
 

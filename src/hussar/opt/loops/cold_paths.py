@@ -19,7 +19,7 @@ _LEAST_SAFE = 1 << 40  # below which an operand may not be so rare
 Method = Callable[["_Mover", Value], bool]
 
 
-def move_rarities(function: Function) -> bool:
+def split_cold_paths(function: Function) -> bool:
     blocks = [block for block in function.blocks if block.loop and not block.cold]
     methods = {value: method for block in blocks for value in block.values if (method := _method_for(value))}
     if methods:

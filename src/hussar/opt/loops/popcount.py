@@ -2,7 +2,8 @@
 
     while x: x &= x - 1; n += 1        ->        n += the number of ones in x
 
-The counters stay checked, so `prove` takes nothing for granted about them.  Needs: flow, preheaders, `simplify`.
+The counters stay checked, so check elimination takes nothing for granted about them.
+Needs: flow, preheaders, `simplify`.
 """
 
 from __future__ import annotations
@@ -20,7 +21,7 @@ _WHILE_POSITIVE = {(ops.LT, False, True), (ops.LE, True, False)}
 _WHILE_NONZERO = {(ops.NE, True, True), (ops.EQ, True, False), (ops.ULT, False, True), (ops.ULE, True, False)}
 
 
-def count_ones(function: Function) -> bool:
+def recognise_popcount(function: Function) -> bool:
     changed = False
     for shape in innermost(function):
         if len(shape.loop.blocks) == 2 and len(shape.exits()) == 1 and shape.only_tests():

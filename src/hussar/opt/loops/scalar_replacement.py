@@ -14,17 +14,17 @@ from hussar.opt.scalar.load_forwarding import ANY_REGION, written_regions
 from hussar.opt.scalar.simplify import make_alias
 
 
-def carry_loads(function: Function) -> bool:
+def replace_loads(function: Function) -> bool:
     changed = False
     written = written_regions(function)
     for shape in innermost(function):
         count = shape.count(shape.is_outside)
         if count and ANY_REGION not in written[shape.loop] and len(shape.header.values) == 1:
-            changed |= _carry(function, shape, count, written[shape.loop])
+            changed |= _replace(function, shape, count, written[shape.loop])
     return changed
 
 
-def _carry(function: Function, shape: Shape, count: Count, written: set[str]) -> bool:
+def _replace(function: Function, shape: Shape, count: Count, written: set[str]) -> bool:
     affine = Affine(shape)
     last = next((value for value in reversed(shape.back.source.values) if value.op is ops.STORE), None)
     stored_at = affine.of(last.args[0]) if last else None

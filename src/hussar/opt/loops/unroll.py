@@ -18,7 +18,7 @@ SMALL_BODY, COPIES = 24, 4
 _COSTLY = {ops.CALL, *ops.PURE_CALLS, ops.FDIV, ops.SQRT, *ops.DIVISIONS}
 
 
-def unroll_short_loops(function: Function) -> bool:
+def unroll_fully(function: Function) -> bool:
     changed = False
     for shape in innermost(function):
         count = shape.count(shape.is_outside, CAREFUL_ADDS)
@@ -34,7 +34,7 @@ def unroll_short_loops(function: Function) -> bool:
     return changed
 
 
-def unroll_small_loops(function: Function) -> bool:
+def unroll_partially(function: Function) -> bool:
     """For those that are left scalar. The loop itself stays, for the last rounds."""
     changed = False
     for shape in innermost(function):

@@ -4,7 +4,7 @@
 
 If the test fails, nothing is wrong yet: the checked loop runs, so the writes made before an error, and
 the error itself, stay exact. A fast loop that would leave early hands its current round to the checked
-loop, which is only done where that round has had no effect.  Needs: flow, preheaders, intervals from `prove`.
+loop, which is only done where that round has had no effect.  Needs: flow, preheaders, intervals from check elimination.
 """
 
 from __future__ import annotations

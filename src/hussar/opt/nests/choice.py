@@ -1,4 +1,4 @@
-"""Tries both methods on each loop within another.  Needs: flow, preheaders, intervals from `prove`."""
+"""Tries both methods on each loop within another.  Needs: flow, preheaders, intervals from check elimination."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from hussar.opt.nests.outer_vectorise import look_ahead
 from hussar.opt.vector.plan import Unsuitable
 
 
-def jam_nests(function: Function, static: dict[Value, Interval], machine: Machine) -> bool:
+def transform_nests(function: Function, static: dict[Value, Interval], machine: Machine) -> bool:
     """Of the loops around one another it changes one pair, since that leaves their flow stale."""
     stale: set[Loop] = set()
     for loop in reversed(function.loops):

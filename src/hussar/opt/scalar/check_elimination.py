@@ -30,7 +30,6 @@ from hussar.opt.analysis.intervals import (
     whole,
     within,
 )
-from hussar.opt.scalar.propagate import propagate
 from hussar.opt.scalar.simplify import Simplifier
 
 _ADDRESS_OPS = (ops.ADD, ops.MUL, ops.SHL, ops.INSIDE, ops.INDEX)
@@ -39,19 +38,19 @@ _STEP_SIGNS = {ops.CHECKED_ADD: 1, ops.ADD_SAT: 1, ops.CHECKED_SUB: -1}
 _LONGEST_CYCLE = 32  # values between a loop's parameter and its next value
 
 
-def prove(function: Function) -> dict[Value, Interval]:
-    """Returns the interval of each integer, as it is where the value is defined."""
-    prover = _Prover(function)
-    prover.run()
-    return prover.defined
+def eliminate_checks(function: Function, intervals: dict[Value, Interval]) -> dict[Value, Interval]:
+    """Remove needless checks, and return sharper intervals, each of which holds where its value is defined."""
+    eliminator = _Eliminator(function, intervals)
+    eliminator.run()
+    return eliminator.defined
 
 
-class _Prover(Simplifier):
+class _Eliminator(Simplifier):
     hoists = False  # a value's interval holds only where it stands
 
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: Function, intervals: dict[Value, Interval]) -> None:
         super().__init__(function)
-        self.everywhere = propagate(function)
+        self.everywhere = intervals
         self.facts = Facts()
         self.defined: dict[Value, Interval] = {}
         self.scopes: list[tuple[Block, int]] = []
@@ -230,13 +229,13 @@ class _Prover(Simplifier):
         return self.facts.interval(value.args[0])[0] >= 0
 
 
-_CHEAPER: dict[Op, Callable[[_Prover, Value], Value | None]] = {
-    **dict.fromkeys(UNCHECKED, _Prover.without_check),
-    **dict.fromkeys((*_UNSIGNED_FORMS, ops.UDIV, ops.UREM), _Prover.unsigned_division),
-    ops.INDEX: _Prover.plain_index,
-    ops.SMIN: _Prover.known_extreme,
-    ops.SMAX: _Prover.known_extreme,
-    ops.SELECT: _Prover.known_choice,
+_CHEAPER: dict[Op, Callable[[_Eliminator, Value], Value | None]] = {
+    **dict.fromkeys(UNCHECKED, _Eliminator.without_check),
+    **dict.fromkeys((*_UNSIGNED_FORMS, ops.UDIV, ops.UREM), _Eliminator.unsigned_division),
+    ops.INDEX: _Eliminator.plain_index,
+    ops.SMIN: _Eliminator.known_extreme,
+    ops.SMAX: _Eliminator.known_extreme,
+    ops.SELECT: _Eliminator.known_choice,
     ops.ABS: lambda p, v: v.args[0] if p.is_natural(v) else None,
     ops.UITOF: lambda p, v: (
         p.make(ops.SITOF, v.type, v.args) if v.args[0].type.bits >= 32 and p.is_natural(v) else None

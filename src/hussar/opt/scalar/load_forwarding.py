@@ -41,7 +41,7 @@ def split_offset(value: Value) -> tuple[Value, int]:
 def is_tied(load: Value, is_fixed: Callable[[Value], bool]) -> bool:
     """Whether a bounded address is still valid wherever its indices are, as far as it varies.
 
-    Under a branch, `prove` drops the clipping of a slice. Its start and its length then hold only there.
+    Under a branch, check elimination drops the clipping of a slice. Its start and its length then hold only there.
     """
     parts = [load]
     for part in parts:  # grows
