@@ -10,10 +10,10 @@ from cases import all_cases, decorated
 
 import hussar
 from hussar.codegen.assemble import assemble
-from hussar.frontend.model.types import typeof
 from hussar.runtime.kernel import optimised
 from hussar.systems import UnsupportedTarget
 from hussar.targets import NAMES, target_named
+from hussar.types.core import typeof
 
 
 def digest(case, target):

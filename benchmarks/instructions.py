@@ -11,10 +11,10 @@ import subprocess
 import numpy as np
 
 from hussar.codegen.assemble import assemble
-from hussar.frontend.model.types import typeof
 from hussar.frontend.options import Options
 from hussar.runtime.kernel import optimised
 from hussar.targets import target_named
+from hussar.types.core import typeof
 
 GCC = {
     "amd64:v3": ["x86_64-linux-gnu-gcc", "-march=haswell"],

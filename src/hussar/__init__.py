@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, overload
 
-from hussar.frontend.errors import CompileError, ParallelWarning, WrapWarning
+from hussar.errors import CompileError, ParallelWarning, WrapWarning
 from hussar.frontend.prange import prange
 
 if TYPE_CHECKING:

@@ -20,7 +20,7 @@ from test_conformance import KERNELS, expected_numbers
 
 from hussar.building.extension import extension_module
 from hussar.cli import main
-from hussar.frontend.errors import CompileError
+from hussar.errors import CompileError
 from hussar.targets import host_cpu
 from support.elf_files import check_sound
 

@@ -23,7 +23,7 @@ _LAYOUTS = ("C", "C", "F", *ORDERS, "reversed", "read-only", "unaligned")
 _CALLS = 12
 
 
-class Form(NamedTuple):
+class Guard(NamedTuple):
     text: str
     ranks: tuple = (0, 1, 1, 2, 2, 3)
     dtypes: tuple = (*ALL, "float64", "float64", "int64")
@@ -36,7 +36,7 @@ class Form(NamedTuple):
 
 
 def forms(lines, **options):
-    return [Form(line.strip(), **options) for line in lines.strip().splitlines()]
+    return [Guard(line.strip(), **options) for line in lines.strip().splitlines()]
 
 
 def laid_out(array, layout):

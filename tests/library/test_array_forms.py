@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 from frontend.oracle import agree, formula, needs_numpy_2
-from library.array_grid import ALL, INEXACT, REAL, Form, check_form, compiled_outcomes, forms
+from library.array_grid import ALL, INEXACT, REAL, Guard, check_form, compiled_outcomes, forms
 
 import hussar
 
@@ -181,14 +181,14 @@ _ON_REALS = "floor ceil trunc rint signbit fabs sqrt"
 _EXACT_BINARY = "logical_and logical_or logical_xor left_shift right_shift copysign fmod divmod"
 _ROUNDED = "exp expm1 exp2 log log2 log10 log1p sin cos tan arcsin arccos arctan sinh cosh tanh cbrt degrees radians"
 ELEMENTWISE = [
-    *[Form(f"a {op} b, x {op} a") for op in ("+", "-", "*", "/", "//", "%", "&", "|", "^", "<", ">=", "==", "!=")],
-    *[Form(f"a {op} j * 100, 2.5 {op} a") for op in ("+", "*", "/", "//", "<", "==")],
-    *[Form(f"np.{name}(a)") for name in _EXACT_UNARY.split()],
-    *[Form(f"np.{name}(a)", dtypes=REAL) for name in _ON_REALS.split()],
-    *[Form(f"np.{name}(a, b)") for name in _EXACT_BINARY.split()],
-    *[Form(f"np.{name}(a)", dtypes=REAL[3:], rounded=True) for name in _ROUNDED.split()],
-    *[Form(f"np.{name}(a, b)", rounded=True) for name in ("minimum", "maximum", "fmin", "fmax", "hypot", "arctan2")],
-    *[Form(f"a ** {n}", rounded=True) for n in (0, 1, 2, 3, 0.5, -1, 2.0, "k", "b", "x")],
+    *[Guard(f"a {op} b, x {op} a") for op in ("+", "-", "*", "/", "//", "%", "&", "|", "^", "<", ">=", "==", "!=")],
+    *[Guard(f"a {op} j * 100, 2.5 {op} a") for op in ("+", "*", "/", "//", "<", "==")],
+    *[Guard(f"np.{name}(a)") for name in _EXACT_UNARY.split()],
+    *[Guard(f"np.{name}(a)", dtypes=REAL) for name in _ON_REALS.split()],
+    *[Guard(f"np.{name}(a, b)") for name in _EXACT_BINARY.split()],
+    *[Guard(f"np.{name}(a)", dtypes=REAL[3:], rounded=True) for name in _ROUNDED.split()],
+    *[Guard(f"np.{name}(a, b)", rounded=True) for name in ("minimum", "maximum", "fmin", "fmax", "hypot", "arctan2")],
+    *[Guard(f"a ** {n}", rounded=True) for n in (0, 1, 2, 3, 0.5, -1, 2.0, "k", "b", "x")],
     *forms("""
         -a, +a, abs(a)
         a.conj()
@@ -205,12 +205,12 @@ _TOTALS = "sum prod mean var std min max argmin argmax"
 _REDUCTIONS = [*_TOTALS.split(), *[f"nan{name}" for name in _TOTALS.split()], "any", "all", "ptp", "count_nonzero"]
 REDUCTIONS = [
     *[
-        Form(f"np.{name}(a{rest})", (*SOME_AXIS, int("axis" in rest)), REAL if "prod" in name else ALL, rounded=True)
+        Guard(f"np.{name}(a{rest})", (*SOME_AXIS, int("axis" in rest)), REAL if "prod" in name else ALL, rounded=True)
         for name in _REDUCTIONS
         for rest in ("", ", axis=0", ", axis=-1, keepdims=True", ", axis=k", ", keepdims=True")
     ],
     *[
-        Form(f"np.{name}(a{rest})", rounded=True)
+        Guard(f"np.{name}(a{rest})", rounded=True)
         for name in ("cumsum", "cumprod", "nancumsum", "nancumprod")
         for rest in ("", ", 0", ", axis=k")
     ],

@@ -50,11 +50,11 @@ def test_loop_nests(body, nests):
     compiled(np.ones(7), np.ones(7))
     text = compiled.inspect_ir()
     assert re.findall(r"^# (\w.*):$", text, re.M) == nests
-    assert ("blocks.allocate" in text) == any(nest in (NEW, "assignment", "sum along 1") for nest in nests)
+    assert ("heap.allocate" in text) == any(nest in (NEW, "assignment", "sum along 1") for nest in nests)
 
 
 def test_rosenbrock_allocates_nothing():
     case = kernel_cases()["rosenbrock"]
     compiled = hussar.jit(case.function)
     compiled(*case.arguments(case.small))
-    assert "blocks.allocate" not in compiled.inspect_ir()
+    assert "heap.allocate" not in compiled.inspect_ir()

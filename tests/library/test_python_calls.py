@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 import hussar
-from hussar.frontend.model.types import FLOAT, FLOAT64, INT, INT64, NONE, Array, OptionalOf, TupleOf
 from hussar.library import REGISTRY
-from hussar.library.objects.calls import call_python
+from hussar.library.python.calls import call_python
+from hussar.types.core import FLOAT, FLOAT64, INT, INT64, NONE, Array, OptionalOf, TupleOf
 
 VECTOR = Array(FLOAT64, 1, "C", True, view=None)
 Pair = namedtuple("Pair", "first second")

@@ -10,8 +10,8 @@ import pytest
 from frontend.oracle import define, formula, outcome, same
 
 import hussar
-from hussar.library.random_numbers import draws
-from hussar.library.random_numbers.fields import fields_of
+from hussar.library.random import draws
+from hussar.library.random.fields import fields_of
 
 BOTH = [
     "g.random(), g.uniform(), g.uniform(-x, high=n), g.poisson(x), g.poisson(n), g.choice(a), g.choice(n)",

@@ -9,7 +9,7 @@ import pytest
 from frontend.oracle import define, formula, outcome
 
 import hussar
-from hussar.library.random_numbers import python_draws
+from hussar.library.random import python_draws
 
 
 def history(function, args):

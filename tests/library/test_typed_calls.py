@@ -9,7 +9,7 @@ import pytest
 from frontend.oracle import agree, define, formula, needs_numpy_2, outcome
 
 import hussar
-from hussar.library.typed_calls.functions import typed_functions
+from hussar.library.python.typed_calls.functions import typed_functions
 
 
 def arguments(n=5):

@@ -2,10 +2,10 @@
 
 import pytest
 
-from hussar.frontend.model.types import typeof
 from hussar.frontend.options import Options
 from hussar.runtime.kernel import optimised
 from hussar.targets import target_named
+from hussar.types.core import typeof
 from support.execute_python import Scalar, View, check_kernel, defined
 
 HIGHEST, LOWEST = 2**63 - 1, -(2**63)

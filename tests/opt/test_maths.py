@@ -10,7 +10,6 @@ import pytest
 
 import hussar
 from hussar.codegen.assemble import assemble
-from hussar.frontend.model.types import typeof
 from hussar.frontend.options import Options
 from hussar.ir import ops
 from hussar.ir.parser import parse_module
@@ -18,6 +17,7 @@ from hussar.ir.verify import VerifyError, verify_module
 from hussar.opt.pipeline import optimise
 from hussar.runtime.kernel import optimised
 from hussar.targets import target_named
+from hussar.types.core import typeof
 from support.execute import DRIVER, MEMORY_BYTES, run_here
 
 # In units in the last place, for either width: docs/maths.md, rounded up.

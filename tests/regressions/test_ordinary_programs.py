@@ -64,7 +64,7 @@ def test_a_difference_is_noticed(right, wrong, aspect, monkeypatch):
 def test_a_reference_that_is_never_released_is_noticed(monkeypatch):
     source = source_of("return len([[x] for x in a])")
     check_program(source, [CALL])
-    plain, release = symbols.address_of, f"{SHARED}blocks.release"
+    plain, release = symbols.address_of, f"{SHARED}heap.release"
     nothing = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)(lambda arena, owner: 0)
     address = ctypes.cast(nothing, ctypes.c_void_p).value
     monkeypatch.setattr(symbols, "address_of", lambda name: address if name == release else plain(name))

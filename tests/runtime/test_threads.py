@@ -94,7 +94,7 @@ def test_large_array_expressions(body):
     compiled = parallel(plain)
     for shape in ((1, 3), (600, 500), (1, 200_000)):
         np.testing.assert_equal(*[f(np.arange(math.prod(shape)).reshape(shape)) for f in (compiled, plain)])
-    assert "threads.run" in compiled.inspect_ir()
+    assert "pool.run" in compiled.inspect_ir()
 
 
 @pytest.mark.parametrize(

@@ -168,7 +168,7 @@ def test_calls_from_compiled_code():
         same(ours, theirs)
     fused = hussar.jit(lambda a: np.sum(plus(a, 1.0) * minus(a, 1.0)))
     assert fused(GRID) == np.sum(GRID**2 - 1)
-    assert "blocks.allocate" not in fused.inspect_ir()
+    assert "heap.allocate" not in fused.inspect_ir()
 
 
 def test_generalised():

@@ -6,8 +6,8 @@ import functools
 from unittest import mock
 
 from hussar.frontend.emitting.emitter import COUNT, HOME, SHARED
-from hussar.library.routines import blocks
-from hussar.library.routines.primitives import peek, poke
+from hussar.library.memory import heap
+from hussar.library.primitives import peek, poke
 from hussar.runtime import symbols
 
 references = ctypes.c_int64()  # in the arena that was closed last
@@ -16,30 +16,30 @@ _REFERENCES, _ROOTS = ctypes.addressof(references), ctypes.addressof(roots)
 
 
 def _close(arena):
-    block, total, held = peek(arena + blocks.ALL), 0, 0
+    block, total, held = peek(arena + heap.ALL), 0, 0
     while block:
         total += peek(block + COUNT)
-        bits = pattern = peek(block + blocks.PATTERN)
-        for offset in range(0, peek(block + blocks.TRACED) if pattern else 0, 8):
+        bits = pattern = peek(block + heap.PATTERN)
+        for offset in range(0, peek(block + heap.TRACED) if pattern else 0, 8):
             owner = peek(block + offset)
             if bits & owner & 1 and peek(owner - 1 + HOME) == arena:
                 held += 1
             bits = pattern if bits < 4 else bits >> 1
-        block = peek(block + blocks.NEXT)
+        block = peek(block + heap.NEXT)
     poke(_REFERENCES, total)
     poke(_ROOTS, total - held)
-    return blocks.close(arena)
+    return heap.close(arena)
 
 
 @functools.cache
 def _auditor():
-    with mock.patch.object(blocks, "audited_close", _close, create=True):
-        return symbols.address_of(f"{SHARED}blocks.audited_close")
+    with mock.patch.object(heap, "audited_close", _close, create=True):
+        return symbols.address_of(f"{SHARED}heap.audited_close")
 
 
 @contextlib.contextmanager
 def audited():
     """Code that is compiled meanwhile sets `references` and `roots`."""
-    plain, close = symbols.address_of, f"{SHARED}blocks.close"
+    plain, close = symbols.address_of, f"{SHARED}heap.close"
     with mock.patch.object(symbols, "address_of", lambda name: _auditor() if name == close else plain(name)):
         yield

@@ -18,10 +18,16 @@ import numpy as np
 from hussar.building.image import Image, Pieces
 from hussar.building.inside.calling import Fallback, Parameters, Refuser, with_keywords
 from hussar.building.pickling import MODULE_NAME, AtLoad, Made
+from hussar.errors import CompileError
 from hussar.frontend.declarations.matching import Declared, cost_of
-from hussar.frontend.errors import CompileError
-from hussar.frontend.model.forms import Form, usual_form
-from hussar.frontend.model.types import (
+from hussar.frontend.syntax.source import parameters as parameter_names
+from hussar.ir.function import Signature
+from hussar.ir.types import I64
+from hussar.runtime.binding import Shape, twin_source
+from hussar.runtime.entry import build_entry
+from hussar.runtime.kernel import optimised
+from hussar.runtime.native import Kernel
+from hussar.types.core import (
     BOOL,
     COMPLEX,
     ELEMENTS,
@@ -39,13 +45,7 @@ from hussar.frontend.model.types import (
     TupleOf,
     Type,
 )
-from hussar.frontend.syntax.source import parameters as parameter_names
-from hussar.ir.function import Signature
-from hussar.ir.types import I64
-from hussar.runtime.binding import Shape, twin_source
-from hussar.runtime.entry import build_entry
-from hussar.runtime.kernel import optimised
-from hussar.runtime.native import Kernel
+from hussar.types.guards import Guard, usual_guard
 
 _PYTHON = (FLOAT, INT, COMPLEX, BOOL)
 
@@ -58,12 +58,12 @@ def add_function(image: Image, name: str, jitted: Jitted) -> object:
         if any(isinstance(type, Constant) for type in each.parameters):
             raise CompileError("a built module cannot have an Omitted number in a signature", "Declare its type.")
         kernel = image.kernel(partial(optimised, function, each.parameters, options, result=each.result))
-        kernels[each] = kernel._replace(result=options.arithmetic.boxed(kernel.result))
+        kernels[each] = kernel._replace(result=options.semantics.boxed(kernel.result))
 
     def builtin(native: object) -> AtLoad:
         return AtLoad("builtin", *cast(Pieces, native).numbers, name, _documentation(name, function))
 
-    def entry(signature: Declared, forms: Sequence[Form], otherwise: Any, exact: bool) -> AtLoad:
+    def entry(signature: Declared, forms: Sequence[Guard], otherwise: Any, exact: bool) -> AtLoad:
         shape, glue = Shape(len(names), ()), image.glue(f"{name}.python_")
         return builtin(build_entry(kernels[signature], shape, range(len(names)), forms, otherwise, glue, exact))
 
@@ -75,7 +75,7 @@ def add_function(image: Image, name: str, jitted: Jitted) -> object:
     first: Any = AtLoad("")
     parameters = Parameters(name, names, twin_source(code), function.__defaults__, function.__kwdefaults__)
     recursive = any(kernel.level_bytes for kernel in kernels.values())
-    chain: Any = Made(Fallback, (parameters, list(plain.items()), first, options.arithmetic.casts_wrap, recursive))
+    chain: Any = Made(Fallback, (parameters, list(plain.items()), first, options.semantics.casts_wrap, recursive))
     for each in reversed(kernels):
         rivals = [other for other in kernels if other != each and not _are_apart(each, other)]
         forms = [_quick(type, {r.parameters[n] for r in rivals} - {type}) for n, type in enumerate(each.parameters)]
@@ -99,7 +99,7 @@ def _are_apart(a: Declared, b: Declared) -> bool:
     )
 
 
-def _quick(type: Type, rivals: set[Type]) -> Form | None:
+def _quick(type: Type, rivals: set[Type]) -> Guard | None:
     """`rivals` are the other types that signatures have for the parameter. None leaves the choice to the fallback."""
 
     def is_best(source: Number, target: Number) -> bool:
@@ -114,7 +114,7 @@ def _quick(type: Type, rivals: set[Type]) -> Form | None:
 
     if not rivals or isinstance(type, Number):
         return _form(type, usual, _alike)
-    return usual_form(type) if isinstance(type, Array) else None
+    return usual_guard(type) if isinstance(type, Array) else None
 
 
 def _only(target: Number) -> list[Number]:
@@ -130,22 +130,22 @@ def _joined(target: Number) -> list[Number]:
     return [each for each in (*_PYTHON, *ELEMENTS) if np.can_cast(each.name, target.name)]
 
 
-def _form(type: Type, numbers: Callable[[Number], list[Number]], items: Callable[[Number], list[Number]]) -> Form:
+def _form(type: Type, numbers: Callable[[Number], list[Number]], items: Callable[[Number], list[Number]]) -> Guard:
     """The functions give the types of numbers that are taken for one: outside of containers, and in them."""
     inner = partial(_form, numbers=numbers, items=items)
     if isinstance(type, Number):
         taken = numbers(type)
-        return usual_form(type) if taken == [type] else Form(type, None, items=tuple(map(usual_form, taken)))
+        return usual_guard(type) if taken == [type] else Guard(type, None, items=tuple(map(usual_guard, taken)))
     if isinstance(type, Array):
-        return usual_form(type)._replace(items=(usual_form(type),))  # of any layout that it is true of
+        return usual_guard(type)._replace(items=(usual_guard(type),))  # of any layout that it is true of
     if isinstance(type, TupleOf):
-        return Form(type, type.python_class, items=tuple(map(inner, type.items)))
+        return Guard(type, type.python_class, items=tuple(map(inner, type.items)))
     if isinstance(type, OptionalOf):
-        return Form(type, None, items=(inner(type.item),))
+        return Guard(type, None, items=(inner(type.item),))
     if isinstance(type, Container):
         item: Any = TupleOf(cast(Any, type.items)) if isinstance(type, DictOf) else type.items[0]
-        return Form(type, type.python_class, items=(_form(item, items, items),))
-    return usual_form(type)
+        return Guard(type, type.python_class, items=(_form(item, items, items),))
+    return usual_guard(type)
 
 
 class _Unspellable:

@@ -18,12 +18,12 @@ from hussar.building.image import Image
 from hussar.building.inside.importer import LOADER
 from hussar.building.pickling import C_FUNCTION, PROTOCOL, Pickler
 from hussar.building.startup import HEADER_BYTES, TABLE, startup_code
+from hussar.errors import CompileError, Excerpt
 from hussar.frontend.emitting.objects import ELSEWHERE, MEASURED
-from hussar.frontend.errors import CompileError, Excerpt
-from hussar.frontend.model.types import Jitted
-from hussar.library import layout
 from hussar.link.elf.dynamic import linked
 from hussar.runtime.ufuncs.base import Ufunc
+from hussar.types import object_layout
+from hussar.types.core import Jitted
 
 _EXAMPLE = '@hussar.jit("float64(float64[:], int64)")'
 _COMPILER = "hussar.frontend.registry"  # what cannot be carried without all the rest
@@ -38,7 +38,9 @@ def extension_module(module: ModuleType, cpu: str) -> tuple[bytes, list[str]]:
     members: dict[str, object] = {"__doc__": module.__doc__}
     elsewhere = ELSEWHERE.set(image.target.byte_order)
     try:
-        image.name_symbol(f"{MEASURED}{layout.__name__}.TUPLE_ITEMS")  # so that the loader tries all of the layout
+        image.name_symbol(
+            f"{MEASURED}{object_layout.__name__}.TUPLE_ITEMS"
+        )  # so that the loader tries all of the layout
         built: dict[int, object] = {}
         for name, jitted in functions.items():
             if id(jitted) not in built:

@@ -18,8 +18,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hussar.building.inside import values
-from hussar.frontend.errors import CompileError
-from hussar.frontend.model.types import Container, Jitted, SelfTyping
+from hussar.errors import CompileError
+from hussar.types.core import Container, Jitted, SelfTyping
 
 PROTOCOL = 4
 C_FUNCTION: Any = ctypes._CFuncPtr  # type: ignore[attr-defined]

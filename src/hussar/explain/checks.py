@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from hussar.explain.report import Place, Remark, Tone
 from hussar.explain.source import Source, listed, place_of
 from hussar.frontend.emitting.emitter import TOO_BIG
-from hussar.frontend.program import Reason
+from hussar.frontend.program import ErrorTemplate
 from hussar.ir import ops
 from hussar.ir.function import ROUTINE, Block, Function, Module, Position, Value
 from hussar.opt.analysis.induction import CAREFUL_ADDS, Shape
@@ -26,7 +26,7 @@ _REMOVED, _BEFORE, _OUTSIDE, _ROUTINE, _OUTER, _INNER = range(6)  # where a chec
 
 
 class Checks:
-    def __init__(self, source: Source, reasons: Mapping[str, Reason]) -> None:
+    def __init__(self, source: Source, reasons: Mapping[str, ErrorTemplate]) -> None:
         self.fallbacks: set[Block] = set()  # the headers of the checked loops that run only if a test before them fails
         self._source = source
         self._reasons = reasons

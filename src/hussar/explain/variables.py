@@ -13,11 +13,11 @@ from typing import NamedTuple
 from hussar.explain.report import Place, Remark, Tone, Topic
 from hussar.explain.source import listed
 from hussar.frontend import typed
-from hussar.frontend.model.joins import UNBOUND
-from hussar.frontend.model.types import Type
 from hussar.frontend.site import Site
 from hussar.frontend.syntax.source import definition_of, parameters
 from hussar.frontend.typed import Specialisation
+from hussar.types.core import Type
+from hussar.types.joins import UNBOUND
 
 
 class _Note(NamedTuple):

@@ -59,7 +59,7 @@ def _branches(source: Source, shape: Shape) -> str:
         blamed = source.quote(call.position) or "something in it"
         if call.aux.name.endswith("grow_list"):
             return f"{blamed} makes a container grow. Fill an array of the right size instead"
-        if call.aux.name.startswith(f"{SHARED}blocks."):
+        if call.aux.name.startswith(f"{SHARED}heap."):
             return f"{blamed} may allocate or free memory in the loop"
         if call.block in blocks:
             return f"{blamed} makes a call in the loop"

@@ -12,15 +12,15 @@ from hussar.frontend.emitting.emitter import SHARED
 from hussar.frontend.program import Program
 from hussar.ir import ops
 from hussar.ir.function import ROUTINE, Block, Position, Value
-from hussar.library.objects.calls import PythonCall
-from hussar.library.typed_calls.functions import typed_functions
+from hussar.library.python.calls import PythonCall
+from hussar.library.python.typed_calls.functions import typed_functions
 from hussar.tensor.graph import Map, inputs_first
 
 _ALLOCATES, _GROWS = "allocates memory", "may allocate more room for the container"
 _ALLOCATORS = {
-    f"{SHARED}blocks.allocate": _ALLOCATES,
-    f"{SHARED}blocks.new_list": "allocates a container",
-    f"{SHARED}blocks.grow_list": _GROWS,
+    f"{SHARED}heap.allocate": _ALLOCATES,
+    f"{SHARED}heap.new_list": "allocates a container",
+    f"{SHARED}heap.grow_list": _GROWS,
     f"{SHARED}tables.rebuild": _GROWS,
 }
 _STORES = ("a new array", "an array on the stack", "assignment")  # purposes that are no operation of their own

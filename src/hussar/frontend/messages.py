@@ -9,12 +9,12 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from hussar.frontend.model.types import FLOAT, INT, NONE, Constant, Counted, Number, OptionalOf, Static, TupleOf, Type
-from hussar.frontend.program import Reason
+from hussar.frontend.program import ErrorTemplate
 from hussar.ir import ops
 from hussar.ir.function import Value
+from hussar.types.core import FLOAT, INT, NONE, Constant, Number, OptionalOf, RefCounted, Static, TupleOf, Type
 
-NONE_OPERAND = Reason(TypeError, ("an operand is None",))
+NONE_OPERAND = ErrorTemplate(TypeError, ("an operand is None",))
 _HARMLESS_BUILTINS = (abs, complex, divmod, float, int, len, list, max, min, ord, pow, range, round, sorted, sum)
 
 
@@ -37,36 +37,36 @@ def message_of(function: Callable[..., object], *arguments: object) -> str:
     return str(error.args[0])
 
 
-def reason_of(function: Callable[..., object], *arguments: object, showing: float | None = None) -> Reason:
+def reason_of(function: Callable[..., object], *arguments: object, showing: float | None = None) -> ErrorTemplate:
     """The error that the call raises. If its text has the number `showing`, the exit reports one in its place."""
     error = _raised_by(function, *arguments)
     assert error
     parts = [_escaped(part) if isinstance(part, str) else (part,) for part in error.args]
     if showing is None or repr(showing) not in (text := str(parts[0])):
-        return Reason(type(error), tuple(parts))
+        return ErrorTemplate(type(error), tuple(parts))
     before, _, after = text.rpartition(repr(showing))
-    return Reason(type(error), (f"{before}{{0}}{after}",), (FLOAT if isinstance(showing, float) else INT,))
+    return ErrorTemplate(type(error), (f"{before}{{0}}{after}",), (FLOAT if isinstance(showing, float) else INT,))
 
 
-def wrong_count(source: Type, wanted: int, starred: bool = False) -> tuple[Reason, Reason]:
+def wrong_count(source: Type, wanted: int, starred: bool = False) -> tuple[ErrorTemplate, ErrorTemplate]:
     """The errors for too few and too many values to unpack into that many plain targets. Both report the count."""
     too_few = f"not enough values to unpack (expected {'at least ' * starred}{wanted}, got {{0}})"
     too_many = f"too many values to unpack (expected {wanted})"
     if "got" in message_of(_unpack_one, (1, 2)) and _python_class(source) in (tuple, list, dict):  # from 3.14
         too_many = f"{too_many[:-1]}, got {{0}})"
-    return Reason(ValueError, (too_few,), (INT,)), Reason(ValueError, (too_many,), (INT,))
+    return ErrorTemplate(ValueError, (too_few,), (INT,)), ErrorTemplate(ValueError, (too_many,), (INT,))
 
 
 def _unpack_one(items: Sequence[int]) -> None:
     (_,) = items
 
 
-def no_attribute(name: str) -> Reason:
+def no_attribute(name: str) -> ErrorTemplate:
     """The error for an attribute of None."""
-    return Reason(AttributeError, (f"'NoneType' object has no attribute '{name}'",))
+    return ErrorTemplate(AttributeError, (f"'NoneType' object has no attribute '{name}'",))
 
 
-def none_operand(key: Any, types: Sequence[Type], place: int) -> Reason:
+def none_operand(key: Any, types: Sequence[Type], place: int) -> ErrorTemplate:
     """The error for None as that operand of a key of the registry."""
     if isinstance(key, str) and key.startswith(".") and place == 0:
         return no_attribute(key.strip(".()"))
@@ -75,7 +75,7 @@ def none_operand(key: Any, types: Sequence[Type], place: int) -> Reason:
         return NONE_OPERAND
     error = _raised_by(key, *[None if n == place else _sample(each) for n, each in enumerate(types)])
     if isinstance(error, TypeError) and "NoneType" in str(error):
-        return Reason(TypeError, (_escaped(str(error)),))
+        return ErrorTemplate(TypeError, (_escaped(str(error)),))
     return NONE_OPERAND
 
 
@@ -84,7 +84,7 @@ def _python_class(type: Type) -> Any:
         return type.number.scalar_class
     if isinstance(type, Number):
         return type.scalar_class
-    if isinstance(type, Counted):
+    if isinstance(type, RefCounted):
         return type.python_class
     return tuple if type.__class__ is TupleOf else None
 
@@ -103,7 +103,9 @@ def _sample(type: Type) -> object:
     return cls() if cls in (tuple, list, dict, set, str, bytes) else object()
 
 
-def with_lengths(kind: type[Exception], text: str, *fields: Value | Sequence[Value]) -> tuple[Reason, list[Value]]:
+def with_lengths(
+    kind: type[Exception], text: str, *fields: Value | Sequence[Value]
+) -> tuple[ErrorTemplate, list[Value]]:
     """An error whose `text` has a `{}` for each length or shape, as NumPy shows them, and what its exit reports.
 
     Lengths that an exit has no room for are shown as `...`.
@@ -120,4 +122,4 @@ def with_lengths(kind: type[Exception], text: str, *fields: Value | Sequence[Val
         return f"{{{payload.index(field)}}}" if field in payload else "..."
 
     message = text.format(*map(shown, fields))
-    return Reason(kind, (message,), (INT,) * len(payload)), payload
+    return ErrorTemplate(kind, (message,), (INT,) * len(payload)), payload

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from hussar.frontend.model.arithmetic import CPYTHON, Arithmetic
-from hussar.frontend.model.types import Type
+from hussar.types.core import Type
+from hussar.types.semantics import CPYTHON, Semantics
 
 
 class Options(NamedTuple):
     fastmath: bool = False
-    arithmetic: Arithmetic = CPYTHON
+    semantics: Semantics = CPYTHON
     locals: tuple[tuple[str, Type], ...] = ()  # variables whose every value is cast to a type
     cache: bool = False
     nogil: bool = False

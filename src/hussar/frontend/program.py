@@ -7,8 +7,8 @@ import struct
 import sys
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hussar.frontend.model.types import Number, Type
 from hussar.ir.function import Module, Position
+from hussar.types.core import Number, Type
 
 if TYPE_CHECKING:
     from hussar.tensor.graph import Node
@@ -20,7 +20,7 @@ THREADS = "hussar_threads"  # the state of the pool, whose first word is the fla
 _WORD_FORMATS = {"bool": "q", "int": "q", "uint": "Q", "float": "d"}
 
 
-class Reason(NamedTuple):
+class ErrorTemplate(NamedTuple):
     """An exception, waiting for the numbers that its exit reports.
 
     Each of `arguments` is a `str.format` template over those numbers, or the index of one of them, or a
@@ -30,9 +30,9 @@ class Reason(NamedTuple):
     kind: type[BaseException]
     arguments: tuple[str | int | tuple[object], ...] = ()
     payload: tuple[Number, ...] = ()  # each is widened to one 8-byte word
-    if_nan: Reason | None = None  # raised instead when the first number is NaN
+    if_nan: ErrorTemplate | None = None  # raised instead when the first number is NaN
     already_set: bool = False  # Python has the exception, and the exit only adds its frames
-    if_infinite: Reason | None = None  # raised instead when the first number is infinite
+    if_infinite: ErrorTemplate | None = None  # raised instead when the first number is infinite
 
     @property
     def words(self) -> int:
@@ -49,8 +49,8 @@ class Reason(NamedTuple):
         return self.kind(*[_filled(argument, numbers) for argument in self.arguments])
 
 
-ALREADY_SET = Reason(BaseException, ("from Python",), already_set=True)
-PASSED_ON = Reason(BaseException, ("passed on",), already_set=True)  # and has its frames
+ALREADY_SET = ErrorTemplate(BaseException, ("from Python",), already_set=True)
+PASSED_ON = ErrorTemplate(BaseException, ("passed on",), already_set=True)  # and has its frames
 
 
 def add_context(error: BaseException, handled: BaseException) -> None:
@@ -98,7 +98,7 @@ class Program(NamedTuple):
     entry: str
     result: Type
     recursive: bool
-    reasons: dict[str, Reason]
+    reasons: dict[str, ErrorTemplate]
     objects: dict[str, object]  # every Python object that the code names, by its symbol
     takes_arena: bool
     allocates: bool

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hussar.frontend.model.types import Jitted, SelfTyping
+from hussar.types.core import Jitted, SelfTyping
 
 MISSING: Any = type("Missing", (), {})()
 FIELDS = ("__code__", "__defaults__", "__kwdefaults__")  # of a function

@@ -1,7 +1,7 @@
 """Where the front end looks up everything that is not syntax: operators, functions, attributes and iteration.
 
 A handler runs during typing. It takes the `Site` and the operands, records steps, and returns the result's
-operand, or raises `Refusal`. Its key is the Python object that it stands for (`operator.add`, `math.sin`), or
+operand, or raises `NotApplicable`. Its key is the Python object that it stands for (`operator.add`, `math.sin`), or
 ".name" for an attribute, ".name()" for a method, or one of the keys below.
 """
 
@@ -11,8 +11,8 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import TypeVar
 
-from hussar.frontend.model.types import Counted
 from hussar.frontend.typed import Operand
+from hussar.types.core import RefCounted
 
 Handler = Callable[..., Operand]
 _H = TypeVar("_H", bound=Handler)
@@ -39,7 +39,7 @@ FALLBACK = "calling"  # (callee, operands...) takes a call that has no handler, 
 ON_COMPLEX = "complex"  # (ON_COMPLEX, key) goes before the key where all operands are numbers, and one is complex
 
 
-class Refusal(Exception):
+class NotApplicable(Exception):
     """A handler cannot take these operands. Its argument, if any, says what to write instead."""
 
 
@@ -72,7 +72,7 @@ class Registry:
         """`intercept(site, key, operands, keywords)` of that module. Its None leaves the key to its handler."""
         return import_module(f"{self._package}.{name}").intercept  # type: ignore[no-any-return]
 
-    def find_own(self, type: Counted, key: object) -> Handler | None:
+    def find_own(self, type: RefCounted, key: object) -> Handler | None:
         import_module(type.module)
         return self._handlers.get((type.__class__, key))
 

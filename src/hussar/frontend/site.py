@@ -9,53 +9,63 @@ from typing import Any, NamedTuple, NoReturn, Protocol, TypeVar
 
 import numpy as np
 
+from hussar.errors import CompileError
 from hussar.frontend import typed
 from hussar.frontend.applications import ADVANCES, PART, SAME, Application
 from hussar.frontend.emitting.conversion import coerce, convert, converted_constant, keep_imaginary
 from hussar.frontend.emitting.emitter import Emitter, Held
-from hussar.frontend.errors import CompileError
 from hussar.frontend.inference.cells import Cells, unsteady_in
 from hussar.frontend.inference.contents import Contents, MixedItems, outline
 from hussar.frontend.inference.namespace import about_to_be, frozen_type
 from hussar.frontend.inference.operators import SYMMETRIC, describe, goes_by_element
 from hussar.frontend.inference.totals import narrows, warn_of_total
 from hussar.frontend.messages import NONE_OPERAND, none_operand
-from hussar.frontend.model.arithmetic import CPYTHON, Arithmetic
-from hussar.frontend.model.declared import library_of
-from hussar.frontend.model.joins import join, widened
-from hussar.frontend.model.types import (
+from hussar.frontend.options import Options
+from hussar.frontend.program import ErrorTemplate
+from hussar.frontend.reads import Place, Read, recorded
+from hussar.frontend.registry import (
+    BY_ELEMENT,
+    FALLBACK,
+    LIVE,
+    ON_COMPLEX,
+    OUTER,
+    START,
+    Handler,
+    NotApplicable,
+    Registry,
+)
+from hussar.frontend.syntax.scopes import Variable
+from hussar.frontend.typed import Emit, Operand, Role, Specialisation
+from hussar.ir.function import Watcher
+from hussar.types.core import (
     BOOL,
     NONE,
     Array,
     Compound,
     Constant,
     Container,
-    Counted,
     Number,
     OptionalOf,
-    Record,
+    RefCounted,
     Static,
     TupleOf,
     Type,
+    Virtual,
     holds_references,
     is_complex,
     text_type,
     typeof,
 )
-from hussar.frontend.options import Options
-from hussar.frontend.program import Reason
-from hussar.frontend.reads import Place, Read, recorded
-from hussar.frontend.registry import BY_ELEMENT, FALLBACK, LIVE, ON_COMPLEX, OUTER, START, Handler, Refusal, Registry
-from hussar.frontend.syntax.scopes import Variable
-from hussar.frontend.typed import Emit, Operand, Role, Specialisation
-from hussar.ir.function import Watcher
+from hussar.types.declared import library_of
+from hussar.types.joins import join, widened
+from hussar.types.semantics import CPYTHON, Semantics
 
 WALKS = (np.flatiter, np.ndindex, np.ndenumerate)  # iterators whose handlers have the key (operation, maker)
 ITERATORS = (enumerate, zip, reversed, iter, *WALKS)  # makers of records that Python would use up
 _SEEING_NONE = (operator.eq, operator.ne, operator.truth)
 _C = TypeVar("_C", bound=Container)
 _SEE_MANUAL = "Hussar's docs/language.md lists what is."
-_RETURNED = Reason(SystemError, ("a function returned that cannot",))
+_RETURNED = ErrorTemplate(SystemError, ("a function returned that cannot",))
 
 
 class Diverges(Exception):
@@ -88,7 +98,7 @@ def number_of(operand: Operand) -> Number:
         return type
     if isinstance(type, Constant):
         return type.number
-    raise Refusal
+    raise NotApplicable
 
 
 def value_of(operand: Operand) -> Any:
@@ -99,7 +109,7 @@ def value_of(operand: Operand) -> Any:
 def pack(items: Sequence[Operand], maker: object = None) -> Operand:
     """A tuple, or a record of that maker."""
     types = tuple([item.type for item in items])
-    return Operand(Record(maker, types) if maker else TupleOf(types), items)
+    return Operand(Virtual(maker, types) if maker else TupleOf(types), items)
 
 
 class Generator(NamedTuple):
@@ -116,11 +126,11 @@ class Generator(NamedTuple):
 
 
 def is_generator(type: Type) -> bool:
-    return isinstance(type, Record) and isinstance(type.maker, Generator)
+    return isinstance(type, Virtual) and isinstance(type.maker, Generator)
 
 
 def is_iterator(type: Type) -> bool:
-    return isinstance(type, Record) and (type.maker in ITERATORS or is_generator(type))
+    return isinstance(type, Virtual) and (type.maker in ITERATORS or is_generator(type))
 
 
 def stored(operand: Operand) -> Operand:
@@ -134,7 +144,7 @@ class Site:
     def __init__(self, specialiser: Specialiser, target: Specialisation, node: typed.Node) -> None:
         self.specialiser = specialiser
         self.target = target
-        self.arithmetic = target.options.arithmetic
+        self.semantics = target.options.semantics
         self.steps: list[typed.Step] = []
         self.prelude: list[typed.Step] = []  # which comes before them
         self._outer: dict[int, Operand] = {}
@@ -177,7 +187,7 @@ class Site:
         return result
 
     def read(self, place: Place) -> Read:
-        return recorded(self.target.function, place, self.arithmetic.freezes_globals, about_to_be(place))
+        return recorded(self.target.function, place, self.semantics.freezes_globals, about_to_be(place))
 
     def value_read(self, read: Read, subject: str) -> Operand:
         if read.slot is None:
@@ -186,7 +196,7 @@ class Site:
 
     def outside(self, value: Any, subject: str) -> Operand:
         """The value of a global, a cell, an attribute or a default. An array or a generator is borrowed on entry."""
-        if own := self.arithmetic.outside(value):
+        if own := self.semantics.outside(value):
             return own(self)  # type: ignore[no-any-return]
         type = frozen_type(value, subject)
         if not holds_references(type):
@@ -203,7 +213,7 @@ class Site:
             self.prelude.append(self.steps.pop())
         return self._outer[id(value)]
 
-    def fail(self, reason: Reason, *payload: Operand) -> NoReturn:
+    def fail(self, reason: ErrorTemplate, *payload: Operand) -> NoReturn:
         step = typed.Fail(self.node, reason, payload)
         if self.steps and isinstance(label := self.steps[-1], typed.Label) and not label.params:
             label.failure = step
@@ -216,7 +226,7 @@ class Site:
         if source is target:
             return operand
         if not isinstance(source, Number | Constant):
-            raise Refusal
+            raise NotApplicable
         keep_imaginary(number_of(operand), target)
         if isinstance(source, Constant) and (result := converted_constant(source, target)):
             return Operand(result)
@@ -227,19 +237,19 @@ class Site:
         return self.compute_as(SAME, type, lambda e, x: coerce(e, x, operand.type, type), operand)
 
     def join(self, types: Sequence[Type], subject: str) -> Type:
-        joined = join(types, self.arithmetic)
+        joined = join(types, self.semantics)
         if joined is None:
             listed = " and ".join(dict.fromkeys(map(str, types)))
             raise CompileError(f"{subject} would need to hold both {listed}", "Give it one type on all paths.")
         if holds_references(joined):
             for type in types:
-                self.specialiser.contents.reconcile(type, joined, self.arithmetic)
+                self.specialiser.contents.reconcile(type, joined, self.semantics)
         return joined
 
     def items(self, operand: Operand) -> Sequence[Operand]:
         """Of a tuple or a record."""
         if not isinstance(operand.type, Compound):
-            raise Refusal
+            raise NotApplicable
         if operand.items is not None:
             return operand.items
         return [self.compute_as((PART, n), type, _picker(n), operand) for n, type in enumerate(operand.type.items)]
@@ -247,16 +257,16 @@ class Site:
     def started(self, iterable: Operand) -> Operand:
         """As a loop that starts here is to see it."""
         type = iterable.type
-        handler = self.specialiser.registry.find_own(type, START) if isinstance(type, Counted) else None
+        handler = self.specialiser.registry.find_own(type, START) if isinstance(type, RefCounted) else None
         return handler(self, iterable) if handler else iterable
 
     def unwrapped(self, operand: Operand) -> Operand:
         """What a list or a plain iterator runs over. Anything else stays as it is."""
-        if isinstance(operand.type, Record) and operand.type.maker in (list, iter):
+        if isinstance(operand.type, Virtual) and operand.type.maker in (list, iter):
             return self.items(operand)[0]
         return operand
 
-    def present(self, operand: Operand, reason: Reason = NONE_OPERAND) -> Operand:
+    def present(self, operand: Operand, reason: ErrorTemplate = NONE_OPERAND) -> Operand:
         """The operand, where None would raise."""
         if operand.type == NONE:
             self.fail(reason)
@@ -297,7 +307,7 @@ class Site:
         outer, self._applying = self._applying, self.node
         application = self._application = Application(key, operands, keywords, self._application)
         try:
-            own = None if outer is self.node else self.arithmetic.handler(key, [x.type for x in operands])
+            own = None if outer is self.node else self.semantics.handler(key, [x.type for x in operands])
             application.result = self._handle(own, key, operands, keywords)
             return application.result
         finally:
@@ -337,7 +347,7 @@ class Site:
             handler = registry.find((ON_COMPLEX, key)) or handler
         try:
             return handler(self, *operands, **keywords)
-        except Refusal as refusal:
+        except NotApplicable as refusal:
             advice = str(refusal) or _SEE_MANUAL
         except TypeError as error:
             if error.__traceback__ and error.__traceback__.tb_next:  # from inside the handler
@@ -358,7 +368,7 @@ class Site:
             try:
                 application.result = fallback(self, Operand(Static(key)), *operands, **keywords)
                 return application.result
-            except Refusal as refusal:
+            except NotApplicable as refusal:
                 error.advice = error.advice if registry.holds(key) else str(refusal) or error.advice
                 raise error from None
             finally:
@@ -370,7 +380,7 @@ class Site:
             for name in dict.fromkeys(filter(None, names)):
                 if result := self.specialiser.registry.interceptor(name)(self, key, operands, keywords):
                     return result
-        except Refusal as refusal:
+        except NotApplicable as refusal:
             advice = str(refusal) or _SEE_MANUAL
             raise CompileError(f"{describe(key, operands, keywords)} is not supported", advice) from None
         return None
@@ -381,7 +391,7 @@ class Site:
             optional = isinstance(operand.type, OptionalOf) and key not in _SEEING_NONE
             type = operand.type.item if optional else operand.type  # type: ignore[attr-defined]
             type = text_type(type) or type
-            if isinstance(type, Counted) and (handler := self.specialiser.registry.find_own(type, key)):
+            if isinstance(type, RefCounted) and (handler := self.specialiser.registry.find_own(type, key)):
                 return handler, (
                     *operands[:number],
                     self._present_operand(key, operands, number),
@@ -394,7 +404,7 @@ class Site:
         for types in given:
             self._outlast(types)
         origin = (self.target.function, tuple(map(outline, self.target.types)), self.node, tag)
-        items = [self.specialiser.contents.item_type(origin, *each, self.arithmetic) for each in enumerate(given)]
+        items = [self.specialiser.contents.item_type(origin, *each, self.semantics) for each in enumerate(given)]
         return kind(tuple(items), frozenset([origin]))
 
     def admit_all(self, container: Container, operands: Sequence[Operand]) -> None:
@@ -402,7 +412,7 @@ class Site:
         self._outlast([operand.type for operand in operands])
         for slot, operand in enumerate(operands):
             if container.items[slot] is None:
-                self.specialiser.contents.widen(container, slot, stored(operand).type, self.arithmetic)
+                self.specialiser.contents.widen(container, slot, stored(operand).type, self.semantics)
         for slot, operand in enumerate(operands):
             self.admit(container, slot, operand)
 
@@ -410,13 +420,13 @@ class Site:
         """See that the operand can be coerced to one of the container's item types."""
         self._outlast([operand.type])
         item, contents = container.items[slot], self.specialiser.contents
-        joined = join([item, stored(operand).type], self.arithmetic) if item else None
-        if item and joined and (joined == item or (not container.origins and _is_alike(joined, item, self.arithmetic))):
-            contents.reconcile(operand.type, item, self.arithmetic)
+        joined = join([item, stored(operand).type], self.semantics) if item else None
+        if item and joined and (joined == item or (not container.origins and _is_alike(joined, item, self.semantics))):
+            contents.reconcile(operand.type, item, self.semantics)
             return
-        contents.widen(container, slot, operand.type, self.arithmetic)
+        contents.widen(container, slot, operand.type, self.semantics)
         if item and joined and not contents.stale and _is_alike(joined, item, CPYTHON):
-            contents.reconcile(operand.type, item, self.arithmetic)  # its maker's arithmetic joins the two otherwise
+            contents.reconcile(operand.type, item, self.semantics)  # its maker's arithmetic joins the two otherwise
             return
         if not (contents.stale and container.origins):
             raise MixedItems(f"a {container} cannot hold {operand.type}", "Convert it to the type of the others.")
@@ -435,7 +445,7 @@ class Site:
         except CompileError as error:  # the user knows the call, and not what the routine does inside
             if error.excerpts or isinstance(error, MixedItems):  # the first is in a function that the user passed
                 raise
-            raise Refusal(error.advice) from None
+            raise NotApplicable(error.advice) from None
 
     def call_library(self, function: Callable[..., Any], *operands: Operand) -> Operand:
         return self.call(self.library(function, *[widened(x.type) for x in operands]), operands)
@@ -459,12 +469,12 @@ class Site:
         return result
 
 
-def _is_alike(joined: Type, item: Type, arithmetic: Arithmetic) -> bool:
+def _is_alike(joined: Type, item: Type, semantics: Semantics) -> bool:
     """Whether an item type that is fixed will do, where it is not quite the join."""
     if isinstance(joined, Number) and isinstance(item, Number):
-        return arithmetic.stores_as(joined, item)
+        return semantics.stores_as(joined, item)
     if isinstance(joined, Compound) and isinstance(item, Compound):
-        return all(_is_alike(*pair, arithmetic) for pair in zip(joined.items, item.items, strict=True))
+        return all(_is_alike(*pair, semantics) for pair in zip(joined.items, item.items, strict=True))
     return str(joined) == str(item) and getattr(joined, "writable", None) is getattr(item, "writable", None)
 
 

@@ -13,16 +13,13 @@ from collections.abc import Sequence
 from types import CodeType, FunctionType
 from typing import Any
 
+from hussar.errors import CompileError, Excerpt
 from hussar.frontend import typed
 from hussar.frontend.applications import Application
 from hussar.frontend.emitting.emission import emit_program
-from hussar.frontend.errors import CompileError, Excerpt
 from hussar.frontend.inference.cells import Cells, NewCells
 from hussar.frontend.inference.contents import Contents
 from hussar.frontend.inference.statements import Statements
-from hussar.frontend.model.joins import widened
-from hussar.frontend.model.pointers import Pointer
-from hussar.frontend.model.types import CAUGHT, Container, Counted, OptionalOf, Record, TupleOf, Type, holds_references
 from hussar.frontend.options import Options
 from hussar.frontend.program import Program
 from hussar.frontend.registry import Registry
@@ -34,6 +31,9 @@ from hussar.frontend.syntax.source import Definition, definition_of, enclosing_o
 from hussar.frontend.syntax.unsupported import unsupported
 from hussar.frontend.typed import Specialisation
 from hussar.ir.function import Watcher
+from hussar.types.core import CAUGHT, Container, OptionalOf, RefCounted, TupleOf, Type, Virtual, holds_references
+from hussar.types.joins import widened
+from hussar.types.pointers import Pointer
 
 _MAX_ATTEMPTS = 16  # at a recursive function's result, and specialisations of one function within each other
 _MAX_WIDENINGS = 200
@@ -89,7 +89,7 @@ class _Specialiser:
         for _ in range(_MAX_WIDENINGS):
             self.contents.stale = False
             try:
-                given = [self.contents.as_argument(type, (n,), options.arithmetic) for n, type in enumerate(types)]
+                given = [self.contents.as_argument(type, (n,), options.semantics) for n, type in enumerate(types)]
                 entry = self.specialise(function, tuple(given), options, library, result)
                 if not self.contents.stale:
                     return entry
@@ -202,7 +202,7 @@ class _Specialiser:
 def _typer_of(code: CodeType) -> type[Statements]:
     if not yields(code):
         return Statements
-    from hussar.frontend.syntax.generators import GeneratorStatements
+    from hussar.frontend.inference.generators import GeneratorStatements
 
     return GeneratorStatements
 
@@ -217,9 +217,9 @@ def _body(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> list[ast
 def _check_returnable(type: Type) -> None:
     if isinstance(type, Pointer) and holds_references(type):
         raise CompileError("an array's .ctypes cannot be returned to Python", "Return the array, or .ctypes.data.")
-    if isinstance(type, Record):
+    if isinstance(type, Virtual):
         raise CompileError(f"a {type} object cannot be returned to Python", "Return a tuple of the numbers in it.")
-    if isinstance(type, Counted) and not type.python_class and type != CAUGHT:
+    if isinstance(type, RefCounted) and not type.python_class and type != CAUGHT:
         raise CompileError(f"{type} cannot be returned to Python", "Return list() of it.")
     inner = type.items if isinstance(type, TupleOf | Container) else [type.item] if isinstance(type, OptionalOf) else []
     for item in filter(None, inner):

@@ -12,10 +12,10 @@ from enum import Enum
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from hussar.frontend.model.types import INT, PYTHON_NUMBERS, Constant, TupleOf, Type
 from hussar.frontend.options import Options
-from hussar.frontend.program import Reason
+from hussar.frontend.program import ErrorTemplate
 from hussar.ir.ops import MAX_PAYLOAD
+from hussar.types.core import INT, PYTHON_NUMBERS, Constant, TupleOf, Type
 
 Node = ast.expr | ast.stmt
 Emit = Callable[..., Any]  # takes an Emitter and what holds each operand, and gives what holds the result
@@ -105,7 +105,7 @@ class Return(NamedTuple):
 
 class Fail(NamedTuple):
     node: Node
-    reason: Reason
+    reason: ErrorTemplate
     payload: Sequence[Operand]
 
 

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.model.types import Instance
 from hussar.library import REGISTRY
-from hussar.library.numpy_routines.sorting import MANY
-from hussar.library.numpy_routines.support import ROUTINES
-from hussar.library.random_numbers.calls import METHODS
-from hussar.library.random_numbers.draws import DRAWS
-from hussar.library.typed_calls.functions import NAMES, typed_functions
+from hussar.library.numpy.sorting import MANY
+from hussar.library.numpy.support import ROUTINES
+from hussar.library.python.typed_calls.functions import NAMES, typed_functions
+from hussar.library.random.calls import METHODS
+from hussar.library.random.draws import DRAWS
+from hussar.types.core import PyObject
 
 _HEADINGS = {
     "builtins": "Builtins",
@@ -51,7 +51,7 @@ These are native as well, with the parameters shown. An axis must be a constant.
   `corrcoef` for two vectors, and `delete` for one index.
 - The native sort is a stable merge sort. With NumPy 2, an axis of {many} or more items of 32 or 64 bits goes to NumPy's
   own vector sort, unless a stable one is asked for.
-- To add one, write it in `src/hussar/library/numpy_routines/` under `@routine(np.name)`.
+- To add one, write it in `src/hussar/library/numpy/` under `@routine(np.name)`.
 
 ## Calls into NumPy
 
@@ -74,7 +74,7 @@ def _entry(key: Any) -> tuple[str, str] | None:
         return ("method" if key.endswith("()") else "attribute", key) if key.startswith(".") else None
     if isinstance(key, tuple):  # of a handler for one class of types
         owner, name = key
-        is_method = owner is not Instance and isinstance(owner, type) and str(name).startswith(".")
+        is_method = owner is not PyObject and isinstance(owner, type) and str(name).startswith(".")
         return (owner.__name__.removesuffix("Of").lower(), name) if is_method else None
     if isinstance(key, np.ufunc):
         return "ufunc", key.__name__

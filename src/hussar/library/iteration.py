@@ -10,13 +10,10 @@ from typing import Any
 import numpy as np
 
 from hussar.frontend.emitting.conversion import INT_OVERFLOW
-from hussar.frontend.emitting.counting import index_at
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.model.declared import StructOf
-from hussar.frontend.model.joins import widened
-from hussar.frontend.model.types import INT, NONE, Array, Counted, Record, Static, TupleOf, text_type
-from hussar.frontend.program import Reason
-from hussar.frontend.registry import COUNT, ITEM, Refusal
+from hussar.frontend.inference.counting import index_at
+from hussar.frontend.program import ErrorTemplate
+from hussar.frontend.registry import COUNT, ITEM, NotApplicable
 from hussar.frontend.site import ITERATORS, WALKS, Site, is_generator, is_iterator, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
@@ -26,25 +23,28 @@ from hussar.library.numbers.integers import plain
 from hussar.library.numbers.operators import folded
 from hussar.library.subscripts import as_index, part_of, tuple_item
 from hussar.tensor.builder import known
+from hussar.types.core import INT, NONE, Array, RefCounted, Static, TupleOf, Virtual, text_type
+from hussar.types.declared import StructuredArray
+from hussar.types.joins import widened
 
-_ZERO_STEP = Reason(ValueError, ("range() arg 3 must not be zero",))
+_ZERO_STEP = ErrorTemplate(ValueError, ("range() arg 3 must not be zero",))
 
 
 def _maker(operand: Operand) -> object:
-    return operand.type.maker if isinstance(operand.type, Record) else None
+    return operand.type.maker if isinstance(operand.type, Virtual) else None
 
 
 def _iterable(operand: Operand) -> Operand:
     type = operand.type
     if (
-        isinstance(type, TupleOf | Counted)
+        isinstance(type, TupleOf | RefCounted)
         or text_type(type)
         or (isinstance(type, Array) and type.ndim)
-        or (isinstance(type, StructOf) and type.starts.ndim)
+        or (isinstance(type, StructuredArray) and type.starts.ndim)
         or _maker(operand) in (range, list, *ITERATORS)
     ):
         return operand
-    raise Refusal("Ranges, tuples, containers and arrays with an axis can be iterated over.")
+    raise NotApplicable("Ranges, tuples, containers and arrays with an axis can be iterated over.")
 
 
 @REGISTRY.register(range)
@@ -66,14 +66,14 @@ def _enumerate(site: Site, iterable: Operand, start: Operand | None = None) -> O
 @REGISTRY.register(zip)
 def _zip(site: Site, *iterables: Operand, strict: Operand | None = None) -> Operand:
     if strict and value_of(strict) is not False:
-        raise Refusal("Compare the lengths before the loop instead of passing `strict`.")
+        raise NotApplicable("Compare the lengths before the loop instead of passing `strict`.")
     return pack([_source(site, x) for x in iterables], zip)
 
 
 @REGISTRY.register(reversed)
 def _reversed(site: Site, sequence: Operand, /) -> Operand:
     if _maker(_iterable(sequence)) in ITERATORS:
-        raise Refusal("Only a range, a tuple or an array can be reversed.")
+        raise NotApplicable("Only a range, a tuple or an array can be reversed.")
     if isinstance(site.unwrapped(sequence).type, TupleOf):
         return pack([pack(site.items(site.unwrapped(sequence))[::-1])], iter)
     if _maker(sequence) is range:
@@ -81,7 +81,7 @@ def _reversed(site: Site, sequence: Operand, /) -> Operand:
         if value_of(step) == 1 and value_of(start) not in (None, INT.lowest):  # stays a plain counted loop
             last = site.compute(INT, lambda e, stop: e.binary(ops.ADD_SAT, stop, -1), stop)
             return pack([pack([last, constant(value_of(start) - 1), constant(-1)], range)], iter)
-    if isinstance(sequence.type, Counted):  # which may change meanwhile
+    if isinstance(sequence.type, RefCounted):  # which may change meanwhile
         return pack([site.started(sequence), site.apply(COUNT, sequence)], reversed)
     return pack([sequence], reversed)
 
@@ -92,7 +92,7 @@ def _source(site: Site, iterable: Operand) -> Operand:
 
 def _lazily(site: Site, name: str, *operands: Operand) -> Operand:
     """The generator has the caller's options, with which it calls the function."""
-    from hussar.library.routines import sequences
+    from hussar.library.containers.routines import sequences
 
     types, options = tuple([widened(x.type) for x in operands]), site.target.options._replace(locals=())
     return site.call(site.specialiser.specialise(getattr(sequences, name), types, options, False), operands)
@@ -113,10 +113,10 @@ def _filter(site: Site, function: Operand, iterable: Operand, /) -> Operand:
 @REGISTRY.register(next, takes_none=True)
 def _next(site: Site, iterator: Operand, /, *default: Operand) -> Operand:
     """An iterator is read only once, so this is always its first item."""
-    from hussar.library.routines import sequences
+    from hussar.library.containers.routines import sequences
 
     if not is_iterator(iterator.type) or len(default) > 1:
-        raise Refusal
+        raise NotApplicable
     found = reduced(site, iterator, sequences.boxed, Operand(NONE), stops=True)
     return site.call_library(sequences.first, found, pack(default))
 
@@ -125,10 +125,10 @@ def reduced(
     site: Site, iterable: Operand, step: Callable[..., Any], first: Operand, *context: Operand, stops: bool = False
 ) -> Operand:
     """Combines the items by `step(value, item, *context)`, a routine. If it `stops`, a true value is the last."""
-    from hussar.library.routines import sequences
+    from hussar.library.containers.routines import sequences
 
     if is_generator(iterable.type):
-        from hussar.frontend.syntax.generators import Fold, fold
+        from hussar.frontend.inference.generators import Fold, fold
 
         return fold(site, iterable, Fold(step, stops), first, context)
     operands = iterable, Operand(Static(step)), constant(stops), first, pack(context)
@@ -138,7 +138,7 @@ def reduced(
 
 def _bound(n: int, site: Site, span: Operand, /) -> Operand:
     if _maker(span) not in (range, slice):
-        raise Refusal
+        raise NotApplicable
     return site.items(span)[n]
 
 
@@ -166,7 +166,7 @@ def _checked_range_length(e: Emitter, bounds: tuple[Value, Value, Value]) -> Val
 @REGISTRY.register(len)
 def _len(site: Site, sequence: Operand, /) -> Operand:
     if _maker(sequence) in ITERATORS and _maker(sequence) is not np.flatiter:
-        raise Refusal
+        raise NotApplicable
     return site.compute(INT, _checked_range_length, sequence) if _maker(sequence) is range else _count(site, sequence)
 
 

@@ -9,10 +9,8 @@ import numpy as np
 
 from hussar.frontend.emitting.conversion import cast, choose, converted_constant, keep_imaginary
 from hussar.frontend.emitting.emitter import Emitter, Held
-from hussar.frontend.model.declared import EnumOf
-from hussar.frontend.model.types import INT, NONE, NP_BOOL, Array, Constant, Number, OptionalOf, Record, Static, TupleOf
-from hussar.frontend.program import Reason
-from hussar.frontend.registry import ITEM, Refusal
+from hussar.frontend.program import ErrorTemplate
+from hussar.frontend.registry import ITEM, NotApplicable
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Emit, Operand, Role, constant
 from hussar.ir import ops
@@ -20,10 +18,12 @@ from hussar.ir.function import Access, Value
 from hussar.library import REGISTRY
 from hussar.tensor.builder import known
 from hussar.tensor.graph import Node, Strided
+from hussar.types.core import INT, NONE, NP_BOOL, Array, Constant, Number, OptionalOf, Static, TupleOf, Virtual
+from hussar.types.declared import EnumOf
 
 _CHECKED = Access("array", bounded=True)
-READ_ONLY = Reason(ValueError, ("assignment destination is read-only",))
-_OUT_OF_RANGE = Reason(IndexError, ("index {0} is out of range for a sequence of length {1}",), (INT, INT))
+READ_ONLY = ErrorTemplate(ValueError, ("assignment destination is read-only",))
+_OUT_OF_RANGE = ErrorTemplate(IndexError, ("index {0} is out of range for a sequence of length {1}",), (INT, INT))
 
 
 def as_index(site: Site, operand: Operand) -> Operand:
@@ -32,7 +32,7 @@ def as_index(site: Site, operand: Operand) -> Operand:
         return site.apply(operator.index, operand)
     number = number_of(operand)
     if number.kind == "float" or number is NP_BOOL:
-        raise Refusal("An integer is needed here. Convert with int(), or divide with //.")
+        raise NotApplicable("An integer is needed here. Convert with int(), or divide with //.")
     return site.convert(operand, INT)
 
 
@@ -48,12 +48,12 @@ def _integer_indices(site: Site, type: Array, index: Operand) -> list[Operand] |
     return [as_index(site, i) for i in indices]
 
 
-def too_many_indices(type: Array) -> Refusal:
-    return Refusal(f"The array has {type.ndim} dimension{'s' * (type.ndim != 1)}.")
+def too_many_indices(type: Array) -> NotApplicable:
+    return NotApplicable(f"The array has {type.ndim} dimension{'s' * (type.ndim != 1)}.")
 
 
-def out_of_bounds(axis: int) -> Reason:
-    return Reason(IndexError, (f"index {{0}} is out of bounds for axis {axis} with size {{1}}",), (INT, INT))
+def out_of_bounds(axis: int) -> ErrorTemplate:
+    return ErrorTemplate(IndexError, (f"index {{0}} is out of bounds for axis {axis} with size {{1}}",), (INT, INT))
 
 
 def checked_index(e: Emitter, array: Node, axis: int, index: Value) -> Value:
@@ -110,15 +110,15 @@ def _get(site: Site, container: Operand, index: Operand, /) -> Operand:
 
         return get(site, container, index)
     index = site.present(index)
-    if isinstance(type, Record) and type.maker is np.flatiter:
+    if isinstance(type, Virtual) and type.maker is np.flatiter:
         return site.apply((operator.getitem, np.flatiter), site.items(container)[2], index)
-    if isinstance(type, TupleOf) and isinstance(index.type, Record) and index.type.maker is slice:
+    if isinstance(type, TupleOf) and isinstance(index.type, Virtual) and index.type.maker is slice:
         bounds = site.items(index)
         if not all(b.type == NONE or isinstance(value_of(b), int) for b in bounds) or value_of(bounds[2]) == 0:
-            raise Refusal("The bounds of a tuple's slice must be constant.")
+            raise NotApplicable("The bounds of a tuple's slice must be constant.")
         return pack(site.items(container)[slice(*map(value_of, bounds))])
-    if not (isinstance(type, TupleOf) or (isinstance(type, Record) and type.maker in (range, list))):
-        raise Refusal
+    if not (isinstance(type, TupleOf) or (isinstance(type, Virtual) and type.maker in (range, list))):
+        raise NotApplicable
     index, count = as_index(site, index), site.apply(len, container)
     at, length = value_of(index), value_of(count)
     if length is not None and (length == 0 or (at is not None and not -length <= at < length)):
@@ -141,7 +141,7 @@ def as_element(site: Site, value: Operand, element: Number, wraps: bool) -> Oper
     """Python's numbers must fit the type. NumPy's are cast as in C if `wraps`, and otherwise must fit too."""
     source = number_of(value)
     keep_imaginary(source, element)
-    if site.arithmetic.casts_wrap and source is not element:
+    if site.semantics.casts_wrap and source is not element:
         if isinstance(value.type, Constant) and element.kind in ("int", "uint") and source.kind in ("int", "uint"):
             return Operand(Constant(element, (value.type.value - element.lowest) % 2**element.bits + element.lowest))
         source = Number(source.kind, source.bits)
@@ -154,7 +154,7 @@ def as_element(site: Site, value: Operand, element: Number, wraps: bool) -> Oper
 
 def require_writable(site: Site, type: Array) -> None:
     if type.writable is None:
-        raise Refusal("This array is read-only on some paths. Store through a name that is always writable.")
+        raise NotApplicable("This array is read-only on some paths. Store through a name that is always writable.")
     if not type.writable:
         site.fail(READ_ONLY)
 
@@ -172,10 +172,10 @@ def check_writable(site: Site, array: Operand) -> None:
 def _set(site: Site, container: Operand, index: Operand, value: Operand, /) -> Operand:
     container, value = site.present(container), site.present(value)
     type = container.type
-    if isinstance(type, Record) and type.maker is np.flatiter:
+    if isinstance(type, Virtual) and type.maker is np.flatiter:
         return site.apply((operator.setitem, np.flatiter), site.items(container)[2], index, value)
     if not isinstance(type, Array):
-        raise Refusal("Only an array's elements can be assigned.")
+        raise NotApplicable("Only an array's elements can be assigned.")
     indices = _integer_indices(site, type, index)
     check_writable(site, container)
     if indices is None or len(indices) < type.ndim or not isinstance(value.type, Number | Constant):
@@ -194,7 +194,7 @@ def _set(site: Site, container: Operand, index: Operand, value: Operand, /) -> O
 
 def array_type(operand: Operand) -> Array:
     if not isinstance(operand.type, Array):
-        raise Refusal
+        raise NotApplicable
     return operand.type
 
 
@@ -202,7 +202,7 @@ def _element(operand: Operand) -> Number:
     """Of an array or a NumPy scalar."""
     number = operand.type.element if isinstance(operand.type, Array) else number_of(operand)
     if number.python:
-        raise Refusal
+        raise NotApplicable
     return number
 
 
@@ -256,6 +256,6 @@ def _strides(site: Site, array: Operand) -> Operand:
 @REGISTRY.register(slice, takes_none=True)
 def _slice(site: Site, *bounds: Operand) -> Operand:
     if not 1 <= len(bounds) <= 3:
-        raise Refusal
+        raise NotApplicable
     none = Operand(NONE)
     return pack([none, *bounds, none] if len(bounds) == 1 else [*bounds, none][:3], slice)

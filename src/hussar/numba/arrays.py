@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from hussar.frontend.inference.operators import IN_PLACE
-from hussar.frontend.model.types import FLOAT64, INEXACT, Array, Number, Static, element_of
-from hussar.frontend.registry import Handler, Refusal
+from hussar.frontend.registry import Handler, NotApplicable
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
 from hussar.library.numbers.numpy_functions import OPERATORS
 from hussar.numba import fused
 from hussar.numba.casts import Case, cast, numba_type
+from hussar.types.core import FLOAT64, INEXACT, Array, Number, Static, element_of
 
 UFUNCS: dict[object, np.ufunc] = {key: ufunc for ufunc, key in OPERATORS.items()} | {operator.pow: np.power}
 UPDATES = {update: UFUNCS[key] for key, update in IN_PLACE.items() if key in UFUNCS}
@@ -34,7 +34,7 @@ def _loop(ufunc: np.ufunc, given: Case) -> Case:
     for loop in ufunc.types:
         if all(map(takes, loop, given)) and "e" not in loop:
             return tuple([element_of(np.dtype(code)) for code in loop.replace("->", "")])
-    raise Refusal
+    raise NotApplicable
 
 
 def by_loop(ufunc: np.ufunc, site: Site, /, *operands: Operand, **keywords: Operand) -> Operand:
@@ -57,9 +57,9 @@ def by_loop(ufunc: np.ufunc, site: Site, /, *operands: Operand, **keywords: Oper
         result = cast(site, result, element)
     for out in outputs:
         if not isinstance(out.type, Array) or ufunc.nout > 1:
-            raise Refusal("The output must be one array.")
+            raise NotApplicable("The output must be one array.")
         if numba_type(result).kind in INEXACT and out.type.element.kind not in (numba_type(result).kind, "complex"):
-            raise Refusal(f"The result is {numba_type(result).name}, which the output cannot hold.")
+            raise NotApplicable(f"The result is {numba_type(result).name}, which the output cannot hold.")
         site.apply(operator.setitem, out, Operand(Static(...)), cast(site, result, out.type.element))
     return outputs[0] if outputs else result
 
@@ -69,7 +69,7 @@ def update(ufunc: np.ufunc, site: Site, array: Operand, change: Operand, /) -> O
 
 
 def _in_double(key: object, site: Site, array: Operand, /, *rest: Operand, **keywords: Operand) -> Operand:
-    wide = site.arithmetic.promote(numba_type(array), FLOAT64)
+    wide = site.semantics.promote(numba_type(array), FLOAT64)
     return site.apply(key, cast(site, array, wide), *rest, **keywords)
 
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 
-from hussar.frontend.model.types import INEXACT, Array, Constant, Number
-from hussar.frontend.registry import Refusal
+from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
 from hussar.library.subscripts import as_element
 from hussar.numba.policy import firm
+from hussar.types.core import INEXACT, Array, Constant, Number
 
 Case = tuple[Number, ...]  # the type of each operand
 _UNSAFE, _SAFE, _PROMOTION = 100, 10, 1  # so that one of a kind outweighs any number of the next
@@ -19,7 +19,7 @@ _UNSAFE, _SAFE, _PROMOTION = 100, 10, 1  # so that one of a kind outweighs any n
 def numba_type(x: Operand) -> Number:
     """Of a number, or of an array's elements."""
     if not isinstance(x.type, Number | Constant | Array):
-        raise Refusal
+        raise NotApplicable
     return x.type.element if isinstance(x.type, Array) else firm(x.type)
 
 
@@ -42,7 +42,7 @@ def _cheapest(cases: tuple[Case, ...], given: Case, unsafe: bool) -> Case:
     costs = {case: list(map(_cost, given, case)) for case in cases if len(case) == len(given)}
     possible = [case for case, each in costs.items() if max(each) <= (_UNSAFE if unsafe else _SAFE)]
     if not possible:
-        raise Refusal("Numba has no such operation.")
+        raise NotApplicable("Numba has no such operation.")
     return min(possible, key=lambda case: sum(costs[case]))
 
 

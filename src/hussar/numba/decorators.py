@@ -12,7 +12,7 @@ import hussar
 from hussar.frontend.declarations.type_objects import Signature, from_frontend, to_frontend
 from hussar.frontend.options import Options
 from hussar.numba import config
-from hussar.numba.policy import NumbaArithmetic
+from hussar.numba.policy import NumbaSemantics
 from hussar.numba.refused import postponing
 from hussar.runtime import dispatcher
 from hussar.runtime.vectorcall import with_vectorcall
@@ -46,7 +46,7 @@ def options_of(
         fastmath = "fast" in flags or flags >= _LIBERTIES
     return Options(
         fastmath=bool(fastmath),
-        arithmetic=NumbaArithmetic(raises=error_model == "python"),
+        semantics=NumbaSemantics(raises=error_model == "python"),
         locals=tuple([(name, _declared(type)) for name, type in (locals or {}).items()]),
         cache=bool(cache),
         nogil=bool(nogil),

@@ -1,6 +1,6 @@
 """Numba's errors and warnings. Hussar has one error for whatever it cannot compile, so each name is that."""
 
-from hussar.frontend.errors import CompileError
+from hussar.errors import CompileError
 
 NumbaError = TypingError = UnsupportedError = LoweringError = CompileError
 NumbaTypeError = NumbaValueError = NumbaNotImplementedError = RequireLiteralValue = CompileError

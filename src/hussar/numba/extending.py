@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
-from hussar.frontend.model.types import Jitted
 from hussar.frontend.options import Options
 from hussar.numba.decorators import options_of
 from hussar.numba.refused import Refused, ignoring, refusing
+from hussar.types.core import Jitted
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 

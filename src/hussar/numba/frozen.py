@@ -10,13 +10,13 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter, storage
-from hussar.frontend.model.types import Array, typeof
 from hussar.frontend.registry import Handler
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand
-from hussar.library import layout
 from hussar.numba.refused import Refused
 from hussar.tensor.graph import Strided, dense
+from hussar.types import object_layout
+from hussar.types.core import Array, typeof
 
 _COPIES: WeakValueDictionary[object, np.ndarray[Any, Any]] = WeakValueDictionary()  # equal arrays share one
 
@@ -43,6 +43,6 @@ def _array(original: np.ndarray[Any, Any], site: Site) -> Operand:
 
     def emit(e: Emitter) -> Strided:
         owner, shape = e.address_of(copy), list(map(e.word, copy.shape))
-        return dense(e, storage(type.element), shape, e.field(owner, layout.ARRAY_DATA), type.layout, owner)
+        return dense(e, storage(type.element), shape, e.field(owner, object_layout.ARRAY_DATA), type.layout, owner)
 
     return site.compute(type, emit)

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.model.types import FLOAT, FLOAT32, FLOAT64, INT, INT32, INT64, UINT64, Number
 from hussar.frontend.registry import Handler
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Emit, Operand
@@ -20,6 +19,7 @@ from hussar.library.numbers.integers import plain
 from hussar.library.numbers.operators import folded
 from hussar.numba.casts import Case, cast, chosen, numba_type
 from hussar.numba.operators import REALS, WORDS, pairs, power
+from hussar.types.core import FLOAT, FLOAT32, FLOAT64, INT, INT32, INT64, UINT64, Number
 
 _ONE: list[Case] = [(number,) for number in (*WORDS, *REALS)]
 _IN_LIBM = "exp exp2 expm1 log log1p log10 log2 sin cos tan sinh cosh tanh asin acos atan asinh acosh atanh erf erfc"
@@ -83,7 +83,7 @@ def _extreme(key: Callable[..., Any], site: Site, /, *operands: Operand) -> Oper
         return result
 
     def better(x: Operand, y: Operand) -> Operand:
-        number = site.arithmetic.promote(numba_type(x), numba_type(y))
+        number = site.semantics.promote(numba_type(x), numba_type(y))
         return site.apply(key, cast(site, x, number), cast(site, y, number))
 
     return reduce(better, operands) if len(operands) > 1 else site.apply(key, *operands)

@@ -14,10 +14,10 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.model.types import INT64, UINT64
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Compute, Emit, Operand
 from hussar.numba.casts import cast, numba_type
+from hussar.types.core import INT64, UINT64
 
 WRAPPING = (np.add, np.subtract, np.multiply, np.left_shift)
 _FURTHEST = 200  # steps between an operand and its use

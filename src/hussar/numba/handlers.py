@@ -9,10 +9,19 @@ from types import FunctionType
 import numpy as np
 
 from hussar.frontend.declarations import type_objects
-from hussar.frontend.emitting.counting import UNROLLED
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.model.joins import widened
-from hussar.frontend.model.types import (
+from hussar.frontend.inference.counting import UNROLLED
+from hussar.frontend.registry import Handler, NotApplicable
+from hussar.frontend.site import Site, pack
+from hussar.frontend.typed import Operand, constant
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.numba import threads, typed
+from hussar.numba.extending import OVERLOADS
+from hussar.numba.functions import FUNCTIONS
+from hussar.numba.operators import OPERATORS
+from hussar.numba.special import literal_unroll, literally
+from hussar.types.core import (
     INT,
     NONE,
     Array,
@@ -26,16 +35,7 @@ from hussar.frontend.model.types import (
     Type,
     element_of,
 )
-from hussar.frontend.registry import Handler, Refusal
-from hussar.frontend.site import Site, pack
-from hussar.frontend.typed import Operand, constant
-from hussar.ir import ops
-from hussar.ir.function import Value
-from hussar.numba import threads, typed
-from hussar.numba.extending import OVERLOADS
-from hussar.numba.functions import FUNCTIONS
-from hussar.numba.operators import OPERATORS
-from hussar.numba.special import literal_unroll, literally
+from hussar.types.joins import widened
 
 _ON_NUMBERS = OPERATORS | FUNCTIONS
 
@@ -85,11 +85,11 @@ def _unroll(site: Site, items: Operand, /) -> Operand:
 
 
 def _thread_number(e: Emitter) -> Value:
-    return e.fold(ops.SMAX, e.call_shared("threads.member", e.word(0)), 0)
+    return e.fold(ops.SMAX, e.call_shared("pool.member", e.word(0)), 0)
 
 
 def _in_python(function: Callable[..., object], result: Type, site: Site, /, *operands: Operand) -> Operand:
-    from hussar.library.objects.calls import call_python
+    from hussar.library.python.calls import call_python
 
     return call_python(site, function, operands, {}, result, stores=False)
 
@@ -100,18 +100,18 @@ def _declared(operand: Operand) -> Type:
     if isinstance(value, type | np.dtype):
         return element_of(np.dtype(value))
     if not isinstance(value, type_objects.Type):
-        raise Refusal("It takes types such as float64 or int64[::1], which are named outside of the function.")
+        raise NotApplicable("It takes types such as float64 or int64[::1], which are named outside of the function.")
     return type_objects.to_frontend(value)
 
 
 def _empty_list(site: Site, item_type: Operand, allocated: Operand | None = None) -> Operand:
-    from hussar.library.collections.slots import new_list
+    from hussar.library.containers.slots import new_list
 
     return new_list(site, ListOf((_declared(item_type),)))
 
 
 def _empty_dict(site: Site, key_type: Operand, value_type: Operand, n_keys: Operand | None = None) -> Operand:
-    from hussar.library.collections.slots import new_list
+    from hussar.library.containers.slots import new_list
 
     return new_list(site, DictOf((_declared(key_type), _declared(value_type))))
 

@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from hussar.frontend.declarations.type_objects import Signature, as_dtype, from_dtype, typeof
-from hussar.frontend.syntax import overheard
+from hussar.frontend.syntax import exec_sources
 from hussar.numba import config, decorators, errors, extending, special, threads, typed, types
 from hussar.numba.refused import Refused, ignoring, refusing
 
@@ -91,6 +91,6 @@ def install() -> None:
             "the real Numba is imported already, and libraries may hold parts of it. "
             "Call hussar.numba.install() before anything imports numba."
         )
-    overheard.listen()
+    exec_sources.listen()
     for path in ("", *[f".{path}" for path in ("config", "errors", "extending", "typed", "types", *_TREE)]):
         sys.modules[f"numba{path}"] = sys.modules[_ROOT + path]

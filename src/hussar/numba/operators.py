@@ -10,8 +10,17 @@ from itertools import product
 from typing import Any
 
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.model.arithmetic import fits
-from hussar.frontend.model.types import (
+from hussar.frontend.registry import Handler
+from hussar.frontend.site import Site, pack, value_of
+from hussar.frontend.typed import Operand
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.library.numbers import floats, integers, powers
+from hussar.library.numbers.operators import folded
+from hussar.numba.casts import Case, cast, chosen, numba_type
+from hussar.numba.policy import NumbaSemantics
+from hussar.tensor.builder import known
+from hussar.types.core import (
     COMPLEX64,
     COMPLEX128,
     ELEMENTS,
@@ -26,16 +35,7 @@ from hussar.frontend.model.types import (
     Constant,
     Number,
 )
-from hussar.frontend.registry import Handler
-from hussar.frontend.site import Site, pack, value_of
-from hussar.frontend.typed import Operand
-from hussar.ir import ops
-from hussar.ir.function import Value
-from hussar.library.numbers import floats, integers, powers
-from hussar.library.numbers.operators import folded
-from hussar.numba.casts import Case, cast, chosen, numba_type
-from hussar.numba.policy import NumbaArithmetic
-from hussar.tensor.builder import known
+from hussar.types.semantics import fits
 
 Key = Callable[..., Any]
 WORDS, REALS, COMPLEXES = (INT64, UINT64), (FLOAT32, FLOAT64), (COMPLEX64, COMPLEX128)
@@ -70,7 +70,7 @@ def _quotient(key: Key, site: Site, x: Operand, y: Operand, /) -> Operand:
     x, y = cast(site, x, number), cast(site, y, number)
     if number.kind == "complex":  # under either error model
         site.compute(NONE, lambda e, nonzero: e.require(nonzero, integers.ZERO_DIVISION), cast(site, y, NP_BOOL))
-    elif site.arithmetic == NumbaArithmetic(raises=True):
+    elif site.semantics == NumbaSemantics(raises=True):
         site.compute(NONE, integers.require_divisor, y)
     if key is operator.floordiv and number is INT64:
         x = site.compute(INT64, _without_overflow, x, y)

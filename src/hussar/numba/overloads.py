@@ -8,16 +8,16 @@ from inspect import signature
 from types import FunctionType
 from typing import Any
 
+from hussar.errors import CompileError
 from hussar.frontend.declarations.type_objects import IntegerLiteral, Type, from_frontend
-from hussar.frontend.errors import CompileError
 from hussar.frontend.inference.binding import bind, parameter_types
-from hussar.frontend.model.types import Constant
 from hussar.frontend.reads import note_unknown_reads
-from hussar.frontend.registry import Refusal
+from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, stored, value_of
 from hussar.frontend.typed import Operand
 from hussar.numba.extending import OVERLOADS, Overload
 from hussar.numba.handlers import built_in
+from hussar.types.core import Constant
 
 
 def overloaded(key: object, site: Site, /, *operands: Operand, **keywords: Operand) -> Operand:
@@ -45,7 +45,9 @@ def overloaded(key: object, site: Site, /, *operands: Operand, **keywords: Opera
     try:
         return site.apply(key, *operands, **keywords)
     except CompileError:
-        raise Refusal(" ".join(["None of its overloads takes these types.", *dict.fromkeys(objections)])) from None
+        raise NotApplicable(
+            " ".join(["None of its overloads takes these types.", *dict.fromkeys(objections)])
+        ) from None
 
 
 def _literal(x: Operand) -> Type:
@@ -58,7 +60,7 @@ def call(
 ) -> Operand:
     bound = list(map(stored, bind(function, operands, keywords)))
     return site.call(
-        site.specialiser.specialise(function, parameter_types(function, bound, options.arithmetic), options, False),
+        site.specialiser.specialise(function, parameter_types(function, bound, options.semantics), options, False),
         bound,
     )
 

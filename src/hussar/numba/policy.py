@@ -16,10 +16,10 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.errors import CompileError
-from hussar.frontend.model.arithmetic import Arithmetic, fits
-from hussar.frontend.model.types import INT, UINT64, Compound, Constant, Container, Number, OptionalOf, Type, typeof
+from hussar.errors import CompileError
 from hussar.frontend.syntax.source import definition_of
+from hussar.types.core import INT, UINT64, Compound, Constant, Container, Number, OptionalOf, Type, typeof
+from hussar.types.semantics import Semantics, fits
 
 
 def firm(type: Number | Constant) -> Number:
@@ -36,7 +36,7 @@ def plain(number: Number) -> Number:
 
 
 @dataclass(frozen=True)
-class NumbaArithmetic(Arithmetic):
+class NumbaSemantics(Semantics):
     raises: bool = True  # on a division by zero, which is error_model="python"
     casts_wrap = fields_come_first = freezes_globals = fields_are_attributes = allows_races = True
     follows_strides = contracts = refuses_unshareable = False

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any, NoReturn
 
-from hussar.frontend.errors import CompileError
+from hussar.errors import CompileError
 
 _ADVICE = "Hussar has no LLVM. Its docs/numba.md lists what is missing."
 

@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from hussar.frontend.model.types import Spelled
+from hussar.types.core import TypeObject
 
 _T = TypeVar("_T")
 
 
-class _Parallel(Spelled):
+class _Parallel(TypeObject):
     """Marks a loop whose rounds may run in any order."""
 
     def __init__(self, serial: Callable[..., Any]) -> None:

@@ -13,10 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.errors import CompileError
+from hussar.errors import CompileError
 from hussar.frontend.inference.binding import bind
 from hussar.frontend.inference.namespace import look_up
-from hussar.frontend.model.types import INT, NONE, Array, Static
 from hussar.frontend.reads import Read
 from hussar.frontend.site import Site
 from hussar.frontend.syntax.source import definition_of, parameters
@@ -24,6 +23,7 @@ from hussar.frontend.typed import Operand, constant
 from hussar.numba.casts import numba_type
 from hussar.numba.overloads import call
 from hussar.numba.stencils import Stencil
+from hussar.types.core import INT, NONE, Array, Static
 
 _files = count()
 

@@ -8,10 +8,10 @@ from inspect import signature
 from types import FunctionType
 from typing import Any
 
-from hussar.frontend.model.types import SelfTyping
 from hussar.frontend.syntax.source import remember
 from hussar.numba.decorators import options_of
 from hussar.runtime.dispatcher import decorate
+from hussar.types.core import SelfTyping
 
 
 class Stencil(SelfTyping):

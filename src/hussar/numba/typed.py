@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from hussar.frontend.declarations.type_objects import to_frontend
-from hussar.frontend.model.container_types import DeclaresItems
-from hussar.frontend.model.types import Number
+from hussar.types.containers import DeclaresItems
+from hussar.types.core import Number
 
 
 def _as_declared(container: DeclaresItems, slot: int, value: Any) -> Any:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from hussar.errors import CompileError
 from hussar.frontend.declarations.type_objects import Signature
-from hussar.frontend.errors import CompileError
 from hussar.frontend.options import Options
 from hussar.numba.decorators import options_of
 from hussar.numba.refused import postponing

@@ -1,7 +1,7 @@
 """Tries what the runtime assumes of a system that its tests have not met, before any user's code runs on it.
 
 A small function is compiled and called through ctypes, whose calling convention is the system's own. The layouts of
-objects are tried on every system, by `library/layout.py` and `frontend/model/text.py`.
+objects are tried on every system, by `types/object_layout.py` and `types/string_layout.py`.
 """
 
 from __future__ import annotations

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from hussar.frontend.errors import CompileError
+from hussar.errors import CompileError
 from hussar.frontend.reads import RECORD, Place, Read, Reads
 from hussar.runtime.live import classes_in, is_worth_a_slot, words_of
 

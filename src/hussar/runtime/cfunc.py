@@ -12,10 +12,9 @@ from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any
 
+from hussar.errors import CompileError
 from hussar.frontend.declarations.signature_text import read_signature
 from hussar.frontend.emitting.emitter import ARENA_BYTES, SHARED
-from hussar.frontend.errors import CompileError
-from hussar.frontend.model.types import NONE, Jitted, Type
 from hussar.frontend.options import Options
 from hussar.frontend.syntax.source import remember
 from hussar.ir import ops
@@ -32,6 +31,7 @@ from hussar.runtime.specialiser import Specialiser
 from hussar.runtime.symbols import keep_for_good
 from hussar.runtime.ufuncs.inner_loops import only_computes
 from hussar.targets import host_target
+from hussar.types.core import NONE, Jitted, Type
 
 
 def decorator(signature: object, options: Options, failed_float: float) -> Callable[[Any], Any]:
@@ -116,7 +116,7 @@ def _entry(kernel: Kernel, signature: Signature, function: FunctionType, can_fai
     succeeded = b.invoke(b.define("attempt", _attempt(kernel)), *args, room)
     b.when(b.op(ops.EQ, succeeded, 0), lambda: _with_gil(b, "PyErr_WriteUnraisable", b.address_of(function)))
     if kernel.allocates:
-        _with_gil(b, f"{SHARED}blocks.close", arena)
+        _with_gil(b, f"{SHARED}heap.close", arena)
 
     def give_back() -> None:
         b.perform("PyEval_RestoreThread", lent[1])

@@ -11,12 +11,12 @@ from collections.abc import Callable
 from types import CellType, FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, Self, TypeVar
 
-from hussar.frontend.errors import CompileError
-from hussar.frontend.model.types import Jitted, Type
+from hussar.errors import CompileError
 from hussar.frontend.options import Options
 from hussar.frontend.syntax.source import remember
 from hussar.runtime.vectorcall import with_vectorcall
 from hussar.targets import host_cpu
+from hussar.types.core import Jitted, Type
 
 if TYPE_CHECKING:
     from hussar.explain.explanation import Explanation

@@ -14,21 +14,21 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from hussar.frontend.emitting.emitter import ARENA_BYTES, SHARED
-from hussar.frontend.model.forms import Form
-from hussar.frontend.model.types import Static
 from hussar.ir import ops
 from hussar.ir.function import Block, Callee, Signature, Value
 from hussar.ir.types import I32, I64
-from hussar.library.objects.box import Boxer
-from hussar.library.objects.unbox import Unboxer
+from hussar.library.python.box import Boxer
+from hussar.library.python.unbox import Unboxer
 from hussar.runtime import stack
 from hussar.runtime.binding import Default, Shape, Source
 from hussar.runtime.forms import has_containers, with_type
 from hussar.runtime.glue import Glue
 from hussar.runtime.native import Kernel, Native
+from hussar.types.core import Static
+from hussar.types.guards import Guard
 
 _VECTORCALL = Signature((I64, I64, I64, I64), (I64,), fallible=True)
-_CLOSE = f"{SHARED}blocks.close"
+_CLOSE = f"{SHARED}heap.close"
 _RECURSION_LIMIT = Callee("Py_GetRecursionLimit", Signature((), (I32,)))
 
 
@@ -36,7 +36,7 @@ def build_entry(
     kernel: Kernel,
     shape: Shape,
     sources: Sequence[Source],
-    forms: Sequence[Form],
+    forms: Sequence[Guard],
     otherwise: Native | Callable[..., object],
     glue: Callable[[str, Signature], Glue] = Glue,
     exact: bool = True,
@@ -47,7 +47,7 @@ def build_entry(
     unboxer = Unboxer(b, Block(cold=True), exact, within_container=not exact)
     arena = reflection = None
     if any(map(has_containers, forms)):
-        from hussar.library.objects.containers import Reflection
+        from hussar.library.containers.boxing import Reflection
 
         forms = list(map(with_type, forms, kernel.parameters))
         reflection = Reflection(b, arena := _new_arena(b), failed=Block(cold=True))
@@ -121,7 +121,7 @@ def _expect_shape(unboxer: Unboxer, shape: Shape, nargsf: Value, kwnames: Value)
     if shape.keywords:
         # Name by name, as each call site has a tuple of its own. The names in source code are interned.
         b.proceed_if(b.op(ops.NE, kwnames, 0), unboxer.mismatch)
-        unboxer.items(kwnames, tuple([Form(Static(name), str) for name in shape.keywords]))
+        unboxer.items(kwnames, tuple([Guard(Static(name), str) for name in shape.keywords]))
     else:
         unboxer.expect(kwnames, 0)
 

@@ -16,8 +16,8 @@ from hussar.targets import host_target, target_named
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from hussar.frontend.model.types import Type
     from hussar.runtime.specialiser import Specialiser
+    from hussar.types.core import Type
 
 
 def explain(

@@ -11,10 +11,10 @@ from collections.abc import Callable
 from hussar.ir import ops
 from hussar.ir.function import Block, Callee, Signature, Value
 from hussar.ir.types import I32, I64
-from hussar.library import layout
 from hussar.runtime import watch
 from hussar.runtime.glue import Glue
 from hussar.runtime.native import Native
+from hussar.types import object_layout
 
 _VECTORCALL = Signature((I64,) * 4, (I64,))
 _AT_ADDRESS = Callee("", Signature((I64,) * 5, (I64,)))
@@ -60,9 +60,9 @@ def _test_call(b: Glue, row: Value, outdated: Block) -> None:
     b.proceed_if(b.op(ops.EQ, slot, 0), live)
     b.branch(b.op(ops.EQ, found, expected), fits, misfit)
     b.place(live)
-    b.proceed_if(b.op(ops.EQ, b.field(found, layout.TYPE), expected), misfit)
+    b.proceed_if(b.op(ops.EQ, b.field(found, object_layout.TYPE), expected), misfit)
     b.proceed_if(b.op(ops.NE, size, 0), an_int)
-    b.perform("memcpy", slot, b.at(found, layout.NUMBER_VALUE), size)
+    b.perform("memcpy", slot, b.at(found, object_layout.NUMBER_VALUE), size)
     b.jump(fits)
     b.place(an_int)
     number = b.invoke("PyLong_AsLongLongAndOverflow", found, overflow := b.slot(8))

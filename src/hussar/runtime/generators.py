@@ -15,41 +15,41 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hussar.errors import CompileError
 from hussar.frontend.emitting.emitter import ARENA_BYTES, SHARED, Emitter, Held
-from hussar.frontend.errors import CompileError
-from hussar.frontend.model.joins import widened
-from hussar.frontend.model.types import (
+from hussar.frontend.inference.generators import resumption
+from hussar.frontend.options import Options
+from hussar.frontend.program import ErrorTemplate
+from hussar.frontend.reads import RECORD, Read
+from hussar.frontend.site import Generator, Site, pack
+from hussar.frontend.typed import Operand, Role
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.library.containers.slots import read_slot, write_slot
+from hussar.library.python.calls import PythonCall, call_python, require_boxable
+from hussar.runtime.dispatcher import Dispatcher, decorate
+from hussar.runtime.held_arrays import HeldArrays, array_owners, hides_arrays
+from hussar.runtime.shared_containers import SharedContainers, each_container, shared_origins
+from hussar.runtime.symbols import address_of
+from hussar.types.core import (
     BOOL,
     INT,
     NONE,
     Compound,
     Container,
-    Instance,
     OptionalOf,
-    Record,
+    PyObject,
     SelfTyping,
     TupleOf,
     Type,
+    Virtual,
     parts,
 )
-from hussar.frontend.options import Options
-from hussar.frontend.program import Reason
-from hussar.frontend.reads import RECORD, Read
-from hussar.frontend.site import Generator, Site, pack
-from hussar.frontend.syntax.generators import resumption
-from hussar.frontend.typed import Operand, Role
-from hussar.ir import ops
-from hussar.ir.function import Value
-from hussar.library.collections.slots import read_slot, write_slot
-from hussar.library.objects.calls import PythonCall, call_python, require_boxable
-from hussar.runtime.dispatcher import Dispatcher, decorate
-from hussar.runtime.held_arrays import HeldArrays, array_owners, hides_arrays
-from hussar.runtime.shared_containers import SharedContainers, each_container, shared_origins
-from hussar.runtime.symbols import address_of
+from hussar.types.joins import widened
 
 _LAYOUT, _STATE = ARENA_BYTES, ARENA_BYTES + 8
 _BYTES = 8192
-_CHANGED = Reason(
+_CHANGED = ErrorTemplate(
     RuntimeError, ("a global or an argument that this compiled generator has used has changed. Make a new generator",)
 )
 # What compiled code hands to Python during a step, by the address of its generator's memory.
@@ -65,13 +65,13 @@ class _Layout(NamedTuple):
 
 
 def for_python(site: Site, generator: Operand) -> Operand:
-    assert isinstance(generator.type, Record)
+    assert isinstance(generator.type, Virtual)
     if any(map(_has_container, generator.type.items)):
         raise CompileError("a generator that Python runs cannot take a list, dict or set", "Pass an array or a tuple.")
     steps = resumption(site, generator)
     require_boxable([steps.item])
     shared_origins(steps.item, steps.start.type)
-    return call_python(site, _Runner(generator.type.maker).run, site.items(generator), {}, Instance(GeneratorType))
+    return call_python(site, _Runner(generator.type.maker).run, site.items(generator), {}, PyObject(GeneratorType))
 
 
 def _has_container(type: Type) -> bool:
@@ -120,7 +120,7 @@ class _Runner(SelfTyping):
         def step(address: int, arguments: object) -> Any:
             return self(address, arguments)
 
-        close = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64)(address_of(f"{SHARED}blocks.close"))
+        close = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64)(address_of(f"{SHARED}heap.close"))
         return decorate(step, Options()), close
 
     def typed_call(self, site: Site, operands: Sequence[Operand], keywords: Mapping[str, Operand]) -> Operand:
@@ -145,7 +145,7 @@ class _Runner(SelfTyping):
             return read_slot(e, e.at(address, _STATE), state)
 
         item = widened(steps.item, keep_large=False)
-        hand_over = PythonCall(_items.__setitem__, TupleOf((INT, self.maker.options.arithmetic.boxed(item))))
+        hand_over = PythonCall(_items.__setitem__, TupleOf((INT, self.maker.options.semantics.boxed(item))))
 
         def put_state(e: Emitter, address: Value, before: Held, pair: Held) -> Value:
             there, (value, following) = pair

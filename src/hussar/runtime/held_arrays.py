@@ -14,12 +14,12 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.model.types import Array, Compound, Container, OptionalOf, Type, parts
-from hussar.library import layout
-from hussar.library.routines.blocks import OBJECT
+from hussar.library.memory.heap import OBJECT
+from hussar.types import object_layout
+from hussar.types.core import Array, Compound, Container, OptionalOf, Type, parts
 
 _Array = np.ndarray[Any, Any]
-_Fields = ctypes.c_char * (layout.ARRAY_FLAGS + 4 - layout.ARRAY_DATA)
+_Fields = ctypes.c_char * (object_layout.ARRAY_FLAGS + 4 - object_layout.ARRAY_DATA)
 
 
 def array_owners(type: Type, start: int = 0) -> Iterator[int]:
@@ -63,7 +63,7 @@ def _word(address: int) -> int:
 def _object_of(owner: int) -> object:
     """The Python object that an owner is or has, if any."""
     address = _word(owner - 1 + OBJECT) if owner & 1 else owner
-    return ctypes.cast(address, ctypes.py_object).value if address and _word(address + layout.TYPE) else None
+    return ctypes.cast(address, ctypes.py_object).value if address and _word(address + object_layout.TYPE) else None
 
 
 class HeldArrays:
@@ -83,7 +83,7 @@ class HeldArrays:
         self._pins = [weakref.ref(each) for each in counted if isinstance(each, np.ndarray)]
         self._facts = []
         for array in arrays_in([*objects, *others]):
-            fields = _Fields.from_address(id(array) + layout.ARRAY_DATA)
+            fields = _Fields.from_address(id(array) + object_layout.ARRAY_DATA)
             self._facts.append((array, fields, (fields.raw, array.shape, array.strides)))
 
     def pin(self, value: object) -> None:

@@ -9,7 +9,6 @@ from hussar.codegen.assemble import assemble
 from hussar.codegen.code import EXIT_CONTEXT, Code
 from hussar.codegen.target import Target
 from hussar.frontend.emitting.emitter import THREADS
-from hussar.frontend.model.types import Type
 from hussar.frontend.options import Options
 from hussar.frontend.pool_state import LEVEL_BYTES
 from hussar.frontend.program import ALREADY_SET, Program
@@ -23,6 +22,7 @@ from hussar.opt.pipeline import optimise
 from hussar.opt.polls import Polling
 from hussar.runtime.native import Absolute, Kernel, Native, link
 from hussar.runtime.reporter import Reporter
+from hussar.types.core import Type
 
 _INTERRUPTED = "interrupted"
 _LEAST_FRAME = 16  # bytes: a return address, aligned

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from hussar.codegen.code import Code
-from hussar.frontend.model.types import Type
 from hussar.link.memory import LoadedCode
 from hussar.runtime import symbols
+from hussar.types.core import Type
 
 if TYPE_CHECKING:
     from hussar.ir.function import Signature

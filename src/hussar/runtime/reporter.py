@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from hussar.codegen.code import Exit
-    from hussar.frontend.program import Reason
+    from hussar.frontend.program import ErrorTemplate
     from hussar.ir.function import Position
 
 
 class Reporter:
     """The exit context of one module. The exit handler calls it, and raises what it returns."""
 
-    def __init__(self, exits: Sequence[Exit], reasons: Mapping[str, Reason]) -> None:
+    def __init__(self, exits: Sequence[Exit], reasons: Mapping[str, ErrorTemplate]) -> None:
         self._exits = exits
         self._reasons = reasons
         self._frames: dict[Position, tuple[FrameType, int]] = {}

@@ -11,9 +11,9 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 from typing import Any
 
+from hussar.errors import CompileError
 from hussar.frontend.emitting.emitter import Emitter, Held
-from hussar.frontend.errors import CompileError
-from hussar.frontend.model.types import Compound, Container, OptionalOf, Type
+from hussar.types.core import Compound, Container, OptionalOf, Type
 
 _ADVICE = "Yield a copy of it, made with list(), dict() or set()"
 

@@ -15,11 +15,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from hussar import __version__
+from hussar.errors import CompileError, Excerpt
 from hussar.frontend.declarations.matching import Declared, choose_signature, no_match
-from hussar.frontend.errors import CompileError, Excerpt
 from hussar.frontend.inference.namespace import BEING_DECORATED, frozen_type
-from hussar.frontend.model.forms import Form
-from hussar.frontend.model.types import Type
 from hussar.frontend.options import Options
 from hussar.runtime import stack
 from hussar.runtime.binding import Binder, Default, Shape, Source
@@ -30,6 +28,8 @@ from hussar.runtime.texts import at_run_time, needed_constants
 from hussar.runtime.vectorcall import callable_at, set_entry
 from hussar.runtime.watch import gate_address, watch
 from hussar.targets import host_target, target_named
+from hussar.types.core import Type
+from hussar.types.guards import Guard
 
 if TYPE_CHECKING:
     from hussar.codegen.target import Target
@@ -48,7 +48,7 @@ _DRIVERS = (
 
 class _Entry(NamedTuple):
     native: Native
-    forms: tuple[Form, ...]
+    forms: tuple[Guard, ...]
     recursive: bool
 
 
@@ -61,8 +61,8 @@ class Specialiser:
         self._builds = Builds(in_memory)
         self._results: dict[tuple[Type, ...], Type | None] = {}  # of declared signatures
         self._binder = Binder(function)
-        self._entries: dict[tuple[Shape, tuple[Form, ...]], _Entry] = {}
-        self._constants: dict[tuple[Form, ...], frozenset[int]] = {}  # see `hussar.runtime.texts`
+        self._entries: dict[tuple[Shape, tuple[Guard, ...]], _Entry] = {}
+        self._constants: dict[tuple[Guard, ...], frozenset[int]] = {}  # see `hussar.runtime.texts`
         self._newest: Native | None = None  # the head of the chain of entries
         self._unwatched: dict[int, Native] = {}  # entries that calls have reached directly, and so may still be in
 
@@ -71,7 +71,7 @@ class Specialiser:
     ) -> tuple[Callable[..., Any], list[object], dict[str, object]]:
         """See that one of the dispatcher's entries accepts the call. Gives it, and the arguments to call it with."""
         shape = Shape(len(args), tuple([sys.intern(str.__str__(name)) for name in kwargs]))
-        values = list(map(self.options.arithmetic.argument, [*args, *kwargs.values()]))
+        values = list(map(self.options.semantics.argument, [*args, *kwargs.values()]))
         sources = self._binder.sources(shape)
         named = zip(self._binder.names, sources, strict=True)
         owner = self.function.__qualname__
@@ -84,7 +84,7 @@ class Specialiser:
         with COMPILING:
             self._builds.refresh(self._forget)
             entry = self._entry(dispatcher, shape, sources, forms)
-            if not self.options.arithmetic.freezes_globals:
+            if not self.options.semantics.freezes_globals:
                 self._builds.depend_on(self._binder.default_places(sources))
             self._install(dispatcher)
         if entry.recursive:
@@ -187,7 +187,7 @@ class Specialiser:
         what = ("kernel", self.function, types, self.options, self._results.get(types))
         return self._builds.obtain(what, build, self.options.cache)
 
-    def _entry(self, dispatcher: Any, shape: Shape, sources: list[Source], given: tuple[Form, ...]) -> _Entry:
+    def _entry(self, dispatcher: Any, shape: Shape, sources: list[Source], given: tuple[Guard, ...]) -> _Entry:
         """Strings are run-time values, unless the function has turned out to need some as constants."""
         general = at_run_time(given)
         forms = at_run_time(given, self._constants.get(general, frozenset()))
@@ -210,7 +210,7 @@ class Specialiser:
             return True
         return False
 
-    def _add_entry(self, dispatcher: Any, shape: Shape, sources: list[Source], forms: tuple[Form, ...]) -> _Entry:
+    def _add_entry(self, dispatcher: Any, shape: Shape, sources: list[Source], forms: tuple[Guard, ...]) -> _Entry:
         types = tuple([form.type for form in forms])
         declared = choose_signature(dispatcher, list(map(_known_type, sources, types))) if dispatcher.declared else None
         with self.compiling(types):
@@ -223,17 +223,17 @@ class Specialiser:
                     "constant string that is passed. Convert the arguments to fewer types before the call.",
                 )
             kernel = self._kernel(declared.parameters if declared else types)
-            otherwise, arithmetic = self._newest or dispatcher.__call__, self.options.arithmetic
+            otherwise, semantics = self._newest or dispatcher.__call__, self.options.semantics
 
             def build() -> _Entry:
                 from hussar.runtime.adapter import adapted
                 from hussar.runtime.entry import build_entry
 
-                called = adapted(kernel, types, declared.parameters, arithmetic) if declared else kernel
-                called = called._replace(result=arithmetic.boxed(called.result))
+                called = adapted(kernel, types, declared.parameters, semantics) if declared else kernel
+                called = called._replace(result=semantics.boxed(called.result))
                 return _Entry(build_entry(called, shape, sources, forms, otherwise), forms, kernel.level_bytes > 0)
 
-            what = ("entry", kernel[1:], declared, arithmetic, shape, tuple(sources), forms)
+            what = ("entry", kernel[1:], declared, semantics, shape, tuple(sources), forms)
             entry = self._builds.obtain(what, build, self.options.cache, given=(kernel.native, otherwise))
             self._newest, self._entries[shape, forms] = entry.native, entry
             return entry

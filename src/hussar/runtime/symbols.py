@@ -15,13 +15,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hussar.codegen.code import EXIT_HANDLER, POLL_HANDLER
-from hussar.frontend.model.types import INT64
 from hussar.frontend.options import Options
 from hussar.frontend.program import NOTHING, SHARED, THREADS, Program
+from hussar.library import SHARED_ROUTINES
 from hussar.link.symbols import process_symbol
 from hussar.runtime import stack
 from hussar.runtime.builds import ON_DISK, Builds
 from hussar.targets import host_target
+from hussar.types.core import INT64
 
 if TYPE_CHECKING:
     from hussar.codegen.target import Target
@@ -39,7 +40,7 @@ _NUMPY_API = {
 _UFUNC_API = {"PyUFunc_clearfperr": 27, "PyUFunc_FromFuncAndDataAndSignatureAndIdentity": 42}  # __ufunc_api.h
 _ALLOCATOR = ("malloc", "calloc", "realloc", "free")
 ALLOCATOR_ROUTINES = [f"{SHARED}array_objects.{name}" for name in _ALLOCATOR]
-MEMORY_HANDLER, POLL_ROUTINE = "numpy.hussar_handler", f"{SHARED}threads.poll"
+MEMORY_HANDLER, POLL_ROUTINE = "numpy.hussar_handler", f"{SHARED}pool.poll"
 _TP_ALLOC = 47  # from CPython's typeslots.h
 _slot_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_int)(("PyType_GetSlot", ctypes.pythonapi))
 keep_for_good = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("Py_IncRef", ctypes.pythonapi))
@@ -69,7 +70,7 @@ def address_of(symbol: str) -> int:
         keep_for_good(stack.measure_thread)
         return id(stack.measure_thread)
     if symbol.startswith("numpy.random_"):
-        from hussar.library.random_numbers.exports import distribution
+        from hussar.library.random.exports import distribution
 
         return distribution(symbol)
     return runtime_address(symbol, address_of) or process_symbol(symbol)
@@ -114,7 +115,7 @@ def routine_program(symbol: str, target: Target) -> Program:
     from hussar.runtime.kernel import optimised
 
     module, name = symbol.removeprefix(SHARED).split(".")
-    routine = getattr(import_module(f"hussar.library.routines.{module}"), name)
+    routine = getattr(import_module(SHARED_ROUTINES[module]), name)
     return optimised(routine, [INT64] * routine.__code__.co_argcount, Options(), target, library=True)
 
 

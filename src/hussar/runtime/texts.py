@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 
-from hussar.frontend.model.forms import Form
-from hussar.frontend.model.types import STR, TupleOf, Type, is_text
+from hussar.types.core import STR, TupleOf, Type, is_text
+from hussar.types.guards import Guard
 
 
-def at_run_time(forms: Sequence[Form], constants: frozenset[int] = frozenset()) -> tuple[Form, ...]:
+def at_run_time(forms: Sequence[Guard], constants: frozenset[int] = frozenset()) -> tuple[Guard, ...]:
     """With each string a run-time one, except for those of the given numbers."""
     return _replaced(forms, constants, count())
 
 
-def _replaced(forms: Sequence[Form], constants: frozenset[int], numbers: Iterator[int]) -> tuple[Form, ...]:
+def _replaced(forms: Sequence[Guard], constants: frozenset[int], numbers: Iterator[int]) -> tuple[Guard, ...]:
     result = []
     for form in forms:
         if isinstance(form.type, TupleOf):
@@ -26,7 +26,7 @@ def _replaced(forms: Sequence[Form], constants: frozenset[int], numbers: Iterato
     return tuple(result)
 
 
-def needed_constants(forms: Sequence[Form], can_be_typed: Callable[[tuple[Type, ...]], bool]) -> frozenset[int]:
+def needed_constants(forms: Sequence[Guard], can_be_typed: Callable[[tuple[Type, ...]], bool]) -> frozenset[int]:
     """For a function that cannot be typed with none."""
     numbers = count()
     _replaced(forms, frozenset(), numbers)

@@ -1,4 +1,4 @@
-"""Makes the state that `hussar.library.routines.threads` works on, and makes it anew in the child of a fork."""
+"""Makes the state that `hussar.library.threads.pool` works on, and makes it anew in the child of a fork."""
 
 from __future__ import annotations
 

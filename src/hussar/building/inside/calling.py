@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hussar.errors import CompileError
 from hussar.frontend.declarations.matching import Declared, choose_signature, no_match
-from hussar.frontend.errors import CompileError
-from hussar.frontend.model.text import compact
-from hussar.frontend.model.types import STR, Array, Number, OptionalOf, Static, TupleOf, Type
 from hussar.runtime.forms import form_of
 from hussar.runtime.texts import at_run_time
+from hussar.types.core import STR, Array, Number, OptionalOf, Static, TupleOf, Type
+from hussar.types.string_layout import compact
 
 _MOST_CHOICES = 256  # that are remembered
 
@@ -51,7 +51,7 @@ class Fallback:
         self._choices: dict[tuple[Type, ...], Declared] = {}
         self._callee: Any = SimpleNamespace(
             py_func=SimpleNamespace(__name__=parameters.function),
-            options=SimpleNamespace(arithmetic=SimpleNamespace(casts_wrap=casts_wrap)),
+            options=SimpleNamespace(semantics=SimpleNamespace(casts_wrap=casts_wrap)),
             declared=tuple(self._entries),
             closed=True,
         )

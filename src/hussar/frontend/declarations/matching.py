@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hussar.frontend.model.joins import widened
-from hussar.frontend.model.types import (
+from hussar.types.core import (
     NONE,
     STR,
     Array,
@@ -21,6 +20,7 @@ from hussar.frontend.model.types import (
     Type,
     is_text,
 )
+from hussar.types.joins import widened
 
 # What a conversion costs. One of a kind outweighs any number of those before it.
 _EXACT, _WIDER, _SAFE, _LOSSY = 0, 1, 1 << 16, 1 << 32
@@ -92,7 +92,7 @@ def _total(sources: Sequence[Type], targets: Sequence[Type], any_real: bool) -> 
 
 def choose_signature(callee: Jitted, types: Sequence[Type]) -> Declared | None:
     """The first that fits best. None if the function is to be specialised for the types as they are."""
-    any_real = callee.options.arithmetic.casts_wrap
+    any_real = callee.options.semantics.casts_wrap
     costs = {each: _total(types, each.parameters, any_real) for each in callee.declared}
     fitting = {each: cost for each, cost in costs.items() if cost == _EXACT or (callee.closed and cost is not None)}
     if callee.closed and not fitting:

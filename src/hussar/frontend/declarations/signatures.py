@@ -8,14 +8,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from hussar.errors import CompileError
 from hussar.frontend.declarations.matching import Declared, choose_signature, cost_of
 from hussar.frontend.emitting.conversion import cast, coerce, convert
 from hussar.frontend.emitting.emitter import Emitter, Held
-from hussar.frontend.errors import CompileError
-from hussar.frontend.model.arithmetic import Arithmetic, fits
-from hussar.frontend.model.joins import widened
-from hussar.frontend.model.pointers import Pointer
-from hussar.frontend.model.types import (
+from hussar.frontend.program import ErrorTemplate
+from hussar.frontend.site import Site
+from hussar.frontend.typed import Operand
+from hussar.tensor.graph import dense_strides
+from hussar.tensor.views import is_dense
+from hussar.types.core import (
     INT,
     NONE,
     Array,
@@ -29,32 +31,30 @@ from hussar.frontend.model.types import (
     holds_references,
     parts,
 )
-from hussar.frontend.program import Reason
-from hussar.frontend.site import Site
-from hussar.frontend.typed import Operand
-from hussar.tensor.graph import dense_strides
-from hussar.tensor.views import is_dense
+from hussar.types.joins import widened
+from hussar.types.pointers import Pointer
+from hussar.types.semantics import Semantics, fits
 
-_ABSENT = Reason(TypeError, ("None is given where the signature has no place for it",))
-_OTHER_ORDER = Reason(TypeError, ("an array is not in the memory order that the signature declares",))
+_ABSENT = ErrorTemplate(TypeError, ("None is given where the signature has no place for it",))
+_OTHER_ORDER = ErrorTemplate(TypeError, ("an array is not in the memory order that the signature declares",))
 
 
-def converted(e: Emitter, held: Held, source: Type, target: Type, arithmetic: Arithmetic) -> Held:
+def converted(e: Emitter, held: Held, source: Type, target: Type, semantics: Semantics) -> Held:
     if not parts(target):
         return e.assemble(target, iter(()))
     if isinstance(target, OptionalOf) and source != NONE:
         if not isinstance(source, OptionalOf):
-            return e.all_of([]), converted(e, held, source, target.item, arithmetic)
-        return held[0], converted(e, held[1], source.item, target.item, arithmetic)
+            return e.all_of([]), converted(e, held, source, target.item, semantics)
+        return held[0], converted(e, held[1], source.item, target.item, semantics)
     if isinstance(source, OptionalOf):
         e.require(held[0], _ABSENT)
-        return converted(e, held[1], source.item, target, arithmetic)
+        return converted(e, held[1], source.item, target, semantics)
     if isinstance(source, Compound) and isinstance(target, Compound):
-        return tuple([converted(e, *each, arithmetic) for each in zip(held, source.items, target.items, strict=True)])
+        return tuple([converted(e, *each, semantics) for each in zip(held, source.items, target.items, strict=True)])
     if isinstance(source, Constant) and fits(source.value, source.number):
         source = source.number
     if isinstance(source, Number) and isinstance(target, Number):
-        return (cast if arithmetic.casts_wrap else convert)(e, held, source, target)
+        return (cast if semantics.casts_wrap else convert)(e, held, source, target)
     if isinstance(source, Array) and isinstance(target, Array) and target.layout not in ("A", source.layout):
         e.require(is_dense(e, held, target.layout), _OTHER_ORDER)
         held = held.moved(held.shape, held.data, dense_strides(e, held.shape, held.element.size, target.layout), "A")
@@ -75,14 +75,14 @@ def _kept(source: Type, target: Type) -> Type:
     return source if isinstance(target, Array | Container) else target
 
 
-def conformed(site: Site, operand: Operand, declared: Type, arithmetic: Arithmetic) -> Operand:
+def conformed(site: Site, operand: Operand, declared: Type, semantics: Semantics) -> Operand:
     source = operand.type
     if isinstance(source, Container) and not any(source.items):
-        site.specialiser.contents.reconcile(source, declared, arithmetic)
+        site.specialiser.contents.reconcile(source, declared, semantics)
     target = _kept(source, declared)
     if target == source:
         return operand
-    return site.compute(target, lambda e, held: converted(e, held, source, target, arithmetic), operand)
+    return site.compute(target, lambda e, held: converted(e, held, source, target, semantics), operand)
 
 
 def declared_call(site: Site, callee: Jitted, operands: Sequence[Operand]) -> Operand | None:
@@ -96,7 +96,7 @@ def declared_call(site: Site, callee: Jitted, operands: Sequence[Operand]) -> Op
 
 def call_as(site: Site, callee: Jitted, signature: Declared, operands: Sequence[Operand]) -> Operand:
     pairs = zip(operands, signature.parameters, strict=True)
-    operands = [conformed(site, *pair, callee.options.arithmetic) for pair in pairs]
+    operands = [conformed(site, *pair, callee.options.semantics) for pair in pairs]
     types = tuple([operand.type for operand in operands])
     target = site.specialiser.specialise(callee.py_func, types, callee.options, False, signature.result)
     return site.call(target, operands)
@@ -114,4 +114,4 @@ def declared_result(site: Site, operand: Operand, declared: Type) -> Operand:
     if cost_of(operand.type, declared, any_real=True) is None:
         problem = f"the signature's result is {declared}, and {operand.type} cannot be converted to that"
         raise CompileError(problem, "Return the declared type on every path, or change the signature.")
-    return conformed(site, operand, declared, site.arithmetic)
+    return conformed(site, operand, declared, site.semantics)

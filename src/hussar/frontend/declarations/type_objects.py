@@ -13,15 +13,15 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.errors import CompileError
+from hussar.errors import CompileError
 from hussar.frontend.inference.namespace import frozen_type
-from hussar.frontend.model import types as front
-from hussar.frontend.model.declared import NamedTupleOf, StructOf, struct_type
-from hussar.frontend.model.pointers import Pointer
-from hussar.frontend.syntax.limits import check_tuple
+from hussar.types import core as front
+from hussar.types.core import check_tuple
+from hussar.types.declared import NamedTupleOf, StructuredArray, struct_type
+from hussar.types.pointers import Pointer
 
 
-class Type(front.Spelled):
+class Type(front.TypeObject):
     """Two are equal if their classes and names are. Indexing gives an array type, and calling a signature."""
 
     def __init__(self, name: str) -> None:
@@ -437,13 +437,13 @@ def _named_from_frontend(type: NamedTupleOf) -> Type:
     return NamedUniTuple(items[0], len(items), cls) if len(set(items)) == 1 else NamedTuple(items, cls)
 
 
-def _struct_from_frontend(type: StructOf) -> Type:
+def _struct_from_frontend(type: StructuredArray) -> Type:
     record, starts = Record(type.dtype), type.starts
     return record if type.is_record else Array(record, starts.ndim, starts.layout, starts.writable is False)
 
 
 from_frontend.register(NamedTupleOf, _named_from_frontend)
-from_frontend.register(StructOf, _struct_from_frontend)
+from_frontend.register(StructuredArray, _struct_from_frontend)
 from_frontend.register(front.ListOf, lambda type: List(from_frontend(type.items[0] or front.NONE)))
 from_frontend.register(front.Number, lambda type: _scalar(type.name))
 from_frontend.register(front.Constant, lambda type: _scalar(type.number.name))

@@ -1,15 +1,15 @@
-"""Converts between an array in memory and the IR values that `hussar.frontend.model.types.parts` lists for it."""
+"""Converts between an array in memory and the IR values that `hussar.types.core.parts` lists for it."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from hussar.frontend.model.types import MAX_DIMENSION, Array
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import BOOL
 from hussar.tensor.builder import TensorBuilder
 from hussar.tensor.graph import Element, Strided, dense_strides
+from hussar.types.core import MAX_DIMENSION, Array
 
 
 def assembled_array(b: TensorBuilder, type: Array, element: Element, parts: Iterator[Value], bounded: bool) -> Strided:

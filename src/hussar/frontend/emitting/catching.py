@@ -18,7 +18,7 @@ from hussar.frontend.emitting.conversion import INT_OVERFLOW
 from hussar.frontend.emitting.emitter import OBJECT, THREADS, WORDS, Emitter, Held
 from hussar.frontend.emitting.error_state import fetch_error, restore_error
 from hussar.frontend.emitting.objects import ObjectBuilder
-from hussar.frontend.program import ALREADY_SET, PASSED_ON, Reason, add_context
+from hussar.frontend.program import ALREADY_SET, PASSED_ON, ErrorTemplate, add_context
 from hussar.frontend.typed import DEFERRED, Catcher
 from hussar.ir import ops
 from hussar.ir.builder import Builder, Operand
@@ -34,7 +34,7 @@ _REPLAY = Signature(_WORDS, (I64,))
 _CHAIN = Signature((I64, *_WORDS), ())
 
 
-def kinds_of(reason: Reason) -> Kinds:
+def kinds_of(reason: ErrorTemplate) -> Kinds:
     if reason.already_set:
         return None
     return {reason.kind, (reason.if_nan or reason).kind, (reason.if_infinite or reason).kind}
@@ -181,7 +181,7 @@ class CatchingEmitter(Emitter):
             self._call_helper("replay", _REPLAY, *self._deferred(reason, payload))
             self._go_to(self._raised)
 
-    def _plain_clause(self, reason: Reason) -> int | None:
+    def _plain_clause(self, reason: ErrorTemplate) -> int | None:
         """The number of the clause that is sure to catch it, if that can do without its object."""
         catcher = self._catcher
         if not catcher or catcher.depth < len(self._handled):  # it leaves a clause, which must give it its context
@@ -281,5 +281,5 @@ def poll_at_header(e: Emitter) -> Value:
     """In place of the optimiser's poll, one whose exception the clauses see."""
     e.block.unbroken = True
     due = e.binary(ops.NE, e.load(I64, e.symbol(THREADS), WORDS), 0)
-    e.when(due, lambda: e.require(e.binary(ops.EQ, e.call_shared("threads.poll"), 0), ALREADY_SET), rare=True)
+    e.when(due, lambda: e.require(e.binary(ops.EQ, e.call_shared("pool.poll"), 0), ALREADY_SET), rare=True)
     return e.word(0)

@@ -7,10 +7,16 @@ from functools import partial
 
 from hussar.frontend.emitting.array_parts import is_writable
 from hussar.frontend.emitting.emitter import NOTHING, Emitter, Held, take_apart
-from hussar.frontend.model.arithmetic import fits
-from hussar.frontend.model.joins import UNBOUND, MaybeUnbound
-from hussar.frontend.model.text import constant_text
-from hussar.frontend.model.types import (
+from hussar.frontend.emitting.strings import constant_text
+from hussar.frontend.program import ErrorTemplate
+from hussar.frontend.registry import NotApplicable
+from hussar.ir import ops
+from hussar.ir import types as ir
+from hussar.ir.builder import Builder
+from hussar.ir.domain import round_to
+from hussar.ir.function import Block, Value
+from hussar.tensor.graph import Strided
+from hussar.types.core import (
     FLOAT,
     FLOAT32,
     INEXACT,
@@ -29,18 +35,12 @@ from hussar.frontend.model.types import (
     parts,
     reference_mask,
 )
-from hussar.frontend.program import Reason
-from hussar.frontend.registry import Refusal
-from hussar.ir import ops
-from hussar.ir import types as ir
-from hussar.ir.builder import Builder
-from hussar.ir.domain import round_to
-from hussar.ir.function import Block, Value
-from hussar.tensor.graph import Strided
+from hussar.types.joins import UNBOUND, MaybeUnbound
+from hussar.types.semantics import fits
 
-INT_OVERFLOW = Reason(OverflowError, ("int does not fit in 64 bits",))
+INT_OVERFLOW = ErrorTemplate(OverflowError, ("int does not fit in 64 bits",))
 _LONGEST_SELECT_CHAIN = 8
-_NAN_TO_INT = Reason(ValueError, ("cannot convert float NaN to integer",))
+_NAN_TO_INT = ErrorTemplate(ValueError, ("cannot convert float NaN to integer",))
 
 
 def converted_constant(source: Constant, target: Number) -> Constant | None:
@@ -65,7 +65,7 @@ def converted_constant(source: Constant, target: Number) -> Constant | None:
 def keep_imaginary(source: Number, target: Number) -> None:
     """Refuses a conversion that Python forbids and NumPy warns of."""
     if source.kind == "complex" and target.kind not in ("complex", "bool"):
-        raise Refusal("A real number is needed here. Take .real, .imag or abs() of the complex one.")
+        raise NotApplicable("A real number is needed here. Take .real, .imag or abs() of the complex one.")
 
 
 def truth(e: Emitter, x: Value | tuple[Value, Value]) -> Value:
@@ -143,7 +143,7 @@ def convert(e: Emitter, x: Held, source: Number | Constant, target: Number) -> H
 
 def _check_integer_range(e: Emitter, x: Value, source: Number, target: Number) -> None:
     message = f"Python integer {{0}} out of bounds for {target.name}"
-    reason = Reason(OverflowError, (message,), (UINT64 if source is UINT64 else INT,))
+    reason = ErrorTemplate(OverflowError, (message,), (UINT64 if source is UINT64 else INT,))
     if target.bits == 64:
         e.require(e.binary(ops.LE, 0, x), reason, x)
     elif "uint" in (source.kind, target.kind):
@@ -154,7 +154,7 @@ def _check_integer_range(e: Emitter, x: Value, source: Number, target: Number) -
 
 
 def _check_float_range(e: Emitter, x: Value, target: Number) -> None:
-    reason = Reason(OverflowError, (f"float {{0}} out of bounds for {target.name}",), (FLOAT,), _NAN_TO_INT)
+    reason = ErrorTemplate(OverflowError, (f"float {{0}} out of bounds for {target.name}",), (FLOAT,), _NAN_TO_INT)
     e.require(e.binary(ops.FLT, x, target.highest + 1), reason, x)
     exact = target.lowest == ir.I64.lowest  # no float lies between it and the integer below it
     e.require(e.binary(ops.FLE, target.lowest, x) if exact else e.binary(ops.FLT, target.lowest - 1, x), reason, x)

@@ -10,19 +10,19 @@ from hussar.frontend import typed
 from hussar.frontend.emitting.conversion import coerce, word
 from hussar.frontend.emitting.emitter import Emitter, Held, Reasons, owners_in, take_apart
 from hussar.frontend.emitting.objects import Objects
-from hussar.frontend.model.types import NONE, Constant, Container, Type, holds_references, parts
-from hussar.frontend.program import Program, Reason
+from hussar.frontend.program import ErrorTemplate, Program
 from hussar.frontend.typed import Operand, Role, Specialisation
 from hussar.ir import ops
 from hussar.ir import types as ir
 from hussar.ir.function import ROUTINE, Block, Callee, Function, Position, Signature, Value
+from hussar.types.core import NONE, Constant, Container, Type, holds_references, parts
 
 if TYPE_CHECKING:
     from hussar.frontend.emitting.catching import CatchingEmitter, Kinds
     from hussar.frontend.emitting.ledger import Ledger
     from hussar.frontend.planning.plans import Plans
 
-_TOO_DEEP = Reason(RecursionError, ("maximum recursion depth exceeded",))
+_TOO_DEEP = ErrorTemplate(RecursionError, ("maximum recursion depth exceeded",))
 _BORROWING = (Role.PLAIN, Role.MEASURES, Role.PICKS, Role.VIEWS)
 
 

@@ -12,18 +12,18 @@ from typing import TYPE_CHECKING, Any
 
 from hussar.frontend.emitting.array_parts import assembled_array, parts_of_array
 from hussar.frontend.emitting.objects import ObjectBuilder, Objects
-from hussar.frontend.model.arithmetic import fits
-from hussar.frontend.model.types import INT, Array, Compound, Constant, Counted, Number, OptionalOf, Type
-from hussar.frontend.model.types import parts as parts_of
 from hussar.frontend.program import NOTHING as NOTHING
 from hussar.frontend.program import SHARED as SHARED
 from hussar.frontend.program import THREADS as THREADS
-from hussar.frontend.program import Reason
+from hussar.frontend.program import ErrorTemplate
 from hussar.ir import ops
 from hussar.ir import types as ir
 from hussar.ir.function import Access, Block, Callee, Function, Signature, Value
 from hussar.ir.ops import Op
 from hussar.tensor.graph import Element, Strided
+from hussar.types.core import INT, Array, Compound, Constant, Number, OptionalOf, RefCounted, Type
+from hussar.types.core import parts as parts_of
+from hussar.types.semantics import fits
 
 if TYPE_CHECKING:
     from hussar.frontend.emitting.ledger import Ledger
@@ -35,8 +35,8 @@ Held = Any
 COUNT, HOME, OBJECT = -8, -16, -24
 ARENA_BYTES = 88
 WORDS = Access("words")  # the runtime's own memory
-OUT_OF_MEMORY = Reason(MemoryError, ("unable to allocate {0} bytes",), (INT,))
-TOO_BIG = Reason(
+OUT_OF_MEMORY = ErrorTemplate(MemoryError, ("unable to allocate {0} bytes",), (INT,))
+TOO_BIG = ErrorTemplate(
     ValueError, ("array is too big; `arr.size * arr.dtype.itemsize` is larger than the maximum possible size.",)
 )
 
@@ -45,9 +45,9 @@ class Reasons:
     """Gives each reason of a program a readable name of its own."""
 
     def __init__(self) -> None:
-        self.by_name: dict[str, Reason] = {}
+        self.by_name: dict[str, ErrorTemplate] = {}
 
-    def name(self, reason: Reason) -> str:
+    def name(self, reason: ErrorTemplate) -> str:
         name = stem = f"{reason.kind.__name__}: {', '.join(map(str, reason.arguments))}".removesuffix(": ")
         count = 1
         while self.by_name.setdefault(name, reason) != reason:
@@ -92,16 +92,16 @@ class Emitter(ObjectBuilder):
     def select(self, condition: Value, yes: Value | float, no: Value | float) -> Value:
         return self.op(ops.SELECT, condition, yes, no)
 
-    def checked(self, op: Op, x: Value | int, y: Value | int, reason: Reason) -> Value:
+    def checked(self, op: Op, x: Value | int, y: Value | int, reason: ErrorTemplate) -> Value:
         return self.binary(op, x, y, self.reasons.name(reason))
 
-    def require(self, condition: Value, reason: Reason, *payload: Value) -> None:
+    def require(self, condition: Value, reason: ErrorTemplate, *payload: Value) -> None:
         self.check(condition, self.reasons.name(reason), *payload)
 
-    def forbid(self, condition: Value, reason: Reason, *payload: Value) -> None:
+    def forbid(self, condition: Value, reason: ErrorTemplate, *payload: Value) -> None:
         self.require(self.unary(ops.NOT, condition), reason, *payload)
 
-    def always_raise(self, reason: Reason) -> None:
+    def always_raise(self, reason: ErrorTemplate) -> None:
         """Unlike `fail`, this leaves the block open."""
         self.require(self.const(ir.BOOL, 0), reason)
 
@@ -118,7 +118,7 @@ class Emitter(ObjectBuilder):
 
     def allocate(self, shape: Sequence[Value], size: int, zeroed: bool = False) -> tuple[Value, Value]:
         total = self.checked_size(shape, size)
-        data = self.call_shared("blocks.allocate", self.use_arena(), total, self.word(zeroed))
+        data = self.call_shared("heap.allocate", self.use_arena(), total, self.word(zeroed))
         self.require(self.binary(ops.NE, data, 0), OUT_OF_MEMORY, total)
         owner = self.binary(ops.ADD, data, 1)
         self.fresh.add(owner)
@@ -166,7 +166,7 @@ class Emitter(ObjectBuilder):
             if self.ledger:
                 self.ledger.released(owner)
             counted = self.all_of([]) if owner in self.fresh else self.binary(ops.NE, self.binary(ops.AND, owner, 1), 0)
-            self.when(counted, partial(self.call_shared, "blocks.release", self.arena, owner))
+            self.when(counted, partial(self.call_shared, "heap.release", self.arena, owner))
 
     def assemble(self, type: Type, parts: Iterator[Value], bounded: bool = False) -> Held:
         """Takes the parts that the type has. `bounded` tells the optimiser that no dimension is large."""
@@ -182,7 +182,7 @@ class Emitter(ObjectBuilder):
             return tuple([self.assemble(item, parts, bounded) for item in type.items])
         if isinstance(type, OptionalOf):
             return next(parts), self.assemble(type.item, parts, bounded)
-        return tuple([next(parts) for _ in range(type.words)]) if isinstance(type, Counted) else None
+        return tuple([next(parts) for _ in range(type.words)]) if isinstance(type, RefCounted) else None
 
 
 def take_apart(held: Held, type: Type) -> list[Value]:
@@ -194,7 +194,7 @@ def take_apart(held: Held, type: Type) -> list[Value]:
         return [part for pair in zip(held, type.items, strict=True) for part in take_apart(*pair)]
     if isinstance(type, OptionalOf):
         return [held[0], *take_apart(held[1], type.item)]
-    return [*held] if isinstance(type, Counted) else []
+    return [*held] if isinstance(type, RefCounted) else []
 
 
 def owners_in(held: Held, type: Type) -> list[Value]:
@@ -203,7 +203,7 @@ def owners_in(held: Held, type: Type) -> list[Value]:
         return [owner for pair in zip(held, type.items, strict=True) for owner in owners_in(*pair)]
     if isinstance(type, OptionalOf):
         return owners_in(held[1], type.item)
-    if isinstance(type, Counted):
+    if isinstance(type, RefCounted):
         return [held[-1]]
     return [held.owner] if isinstance(held, Strided) else []
 

@@ -95,7 +95,7 @@ class Ledger:
 
     def sweep(self, start: Value) -> None:
         assert self.e.arena
-        self.e.call_shared("blocks.sweep", self.e.arena, start)
+        self.e.call_shared("heap.sweep", self.e.arena, start)
 
     def needed(self, needed_by: Callable[[str], int]) -> int:
         """How many words this function and its callees use."""

@@ -39,7 +39,7 @@ def share_out(e: Emitter, units: Value, worth_it: Value, piece: Callable[[Value,
     room = e.slot(8 * len(captured) + 8)
     for number, value in enumerate(captured):
         Element("", value.type).store(e, e.fold(ops.ADD, room, 8 * number), value, _CONTEXT)
-    succeeded = e.call_shared("threads.run", e.symbol(name), room, units, e.pick(worth_it, 1, 0))
+    succeeded = e.call_shared("pool.run", e.symbol(name), room, units, e.pick(worth_it, 1, 0))
     e.require(e.binary(ops.NE, succeeded, 0), ALREADY_SET)
 
 
@@ -56,7 +56,7 @@ def _capture(e: Emitter, function: Function, context: Value) -> list[Value]:
         if value.block not in own and value not in twins:
             twin = Element("", value.type).load(e, e.fold(ops.ADD, context, 8 * len(captured)), _CONTEXT)
             if value is e.budget:
-                twin = e.binary(ops.SMIN, twin, e.call_shared("threads.stack_levels", e.slot(8), e.symbol(LEVEL_BYTES)))
+                twin = e.binary(ops.SMIN, twin, e.call_shared("pool.stack_levels", e.slot(8), e.symbol(LEVEL_BYTES)))
             bounded = value.op is ops.INSIDE and value.args[1].op is ops.CONST
             twins[value] = e.binary(ops.INSIDE, twin, value.args[1].aux) if bounded else twin
             captured.append(value)
@@ -76,6 +76,6 @@ def _emit_task(e: Emitter, task: Function, piece: Function) -> None:
     e.move_to(task, task.blocks[0])
     e.op(ops.ZERO_BLOCK, arena := e.slot(ARENA_BYTES), ARENA_BYTES)
     (succeeded,) = e.call(Callee(piece.name, _PIECE._replace(fallible=False)), *task.blocks[0].params, arena)
-    e.when(e.binary(ops.NE, e.field(arena, 0), 0), lambda: e.call_shared("blocks.close", arena))
+    e.when(e.binary(ops.NE, e.field(arena, 0), 0), lambda: e.call_shared("heap.close", arena))
     e.ret(succeeded)
     e.position = position

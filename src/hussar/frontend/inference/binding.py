@@ -6,21 +6,21 @@ from collections.abc import Mapping, Sequence
 from types import FunctionType
 from typing import Any
 
-from hussar.frontend.errors import CompileError
+from hussar.errors import CompileError
 from hussar.frontend.inference.namespace import frozen_type
-from hussar.frontend.model.arithmetic import Arithmetic
-from hussar.frontend.model.joins import widened
-from hussar.frontend.model.types import Type
 from hussar.frontend.reads import MISSING, Place, recorded
 from hussar.frontend.site import Site, pack
 from hussar.frontend.syntax.scopes import OUTERMOST
 from hussar.frontend.syntax.source import VARARGS, parameters
 from hussar.frontend.typed import Operand
+from hussar.types.core import Type
+from hussar.types.joins import widened
+from hussar.types.semantics import Semantics
 
 
-def parameter_types(function: FunctionType, operands: Sequence[Operand], arithmetic: Arithmetic) -> tuple[Type, ...]:
+def parameter_types(function: FunctionType, operands: Sequence[Operand], semantics: Semantics) -> tuple[Type, ...]:
     """To specialise it for."""
-    literal = arithmetic.literal_parameters(function)
+    literal = semantics.literal_parameters(function)
     named = zip(parameters(function.__code__), operands, strict=True)
     return tuple([x.type if name in literal or name == OUTERMOST else widened(x.type) for name, x in named])
 
@@ -51,7 +51,7 @@ def bind(
 
 def _read(callee: FunctionType, place: Place, site: Site | None) -> Any:
     """On the callee's behalf, as the caller may be a routine of the library."""
-    return recorded(callee, place, site.arithmetic.freezes_globals).value if site else place.value()
+    return recorded(callee, place, site.semantics.freezes_globals).value if site else place.value()
 
 
 def _default(function: FunctionType, name: str, site: Site | None) -> Operand:

@@ -12,8 +12,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 from types import FunctionType
 
-from hussar.frontend.model.types import Compound, OptionalOf, Record, Type
 from hussar.frontend.syntax.scopes import Variable
+from hussar.types.core import Compound, OptionalOf, Type, Virtual
 
 CELL = "cell"  # the maker of its record
 
@@ -41,7 +41,7 @@ class Cells:
 
 
 def is_cell(type: Type) -> bool:
-    return isinstance(type, Record) and type.maker is CELL
+    return isinstance(type, Virtual) and type.maker is CELL
 
 
 def unsteady_in(type: Type) -> Iterator[Variable]:
@@ -49,7 +49,7 @@ def unsteady_in(type: Type) -> Iterator[Variable]:
     if isinstance(type, OptionalOf):
         yield from unsteady_in(type.item)
     elif isinstance(type, Compound):
-        if isinstance(type, Record) and isinstance(type.maker, tuple):
+        if isinstance(type, Virtual) and isinstance(type.maker, tuple):
             yield from getattr(type.maker, "unsteady", ())
         for item in type.items:
             yield from unsteady_in(item)

@@ -8,20 +8,20 @@ import sys
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
+from hussar.errors import CompileError
 from hussar.frontend import typed
-from hussar.frontend.errors import CompileError
 from hussar.frontend.inference.cells import CELL, is_cell, locals_among, unsteady_in
 from hussar.frontend.inference.contents import MixedItems
 from hussar.frontend.inference.paths import NO_VALUE, Paths
-from hussar.frontend.model.joins import UNBOUND, MaybeUnbound
-from hussar.frontend.model.types import Compound, OptionalOf, Record
-from hussar.frontend.program import Reason
+from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.registry import LIST
 from hussar.frontend.site import Specialiser, is_iterator, pack, stored
 from hussar.frontend.syntax.liveness import Liveness
 from hussar.frontend.syntax.scopes import Closure, Named, Scope, Variable
 from hussar.frontend.syntax.source import enclosing_of
 from hussar.frontend.typed import Operand, Specialisation, constant
+from hussar.types.core import Compound, OptionalOf, Virtual
+from hussar.types.joins import UNBOUND, MaybeUnbound
 
 _INLINED = ("<listcomp>", "<setcomp>", "<dictcomp>") if sys.version_info >= (3, 12) else ()  # by CPython
 
@@ -56,7 +56,7 @@ class Closures(Paths):
 
     def variable(self, node: ast.Name) -> Operand:
         operand = self.env.get(node.id, NO_VALUE)
-        if not isinstance(operand.type, Record | MaybeUnbound) and operand.type != UNBOUND:
+        if not isinstance(operand.type, Virtual | MaybeUnbound) and operand.type != UNBOUND:
             return operand
         self.node = node
         if is_cell(operand.type):
@@ -65,15 +65,15 @@ class Closures(Paths):
             self.fail(self._unbound(node.id))
         if isinstance(operand.type, MaybeUnbound):
             operand = self.present(operand, self._unbound(node.id))
-        is_named = isinstance(operand.type, Record) and isinstance(operand.type.maker, Named)
+        is_named = isinstance(operand.type, Virtual) and isinstance(operand.type.maker, Named)
         return self.with_variables(operand) if is_named else operand
 
-    def _unbound(self, name: str) -> Reason:
+    def _unbound(self, name: str) -> ErrorTemplate:
         function = self.target.function
         lack = f"variable '{name}' where it is not associated with a value"
         if name in enclosing_of(function).captured and function.__name__ not in _INLINED:
-            return Reason(NameError, (f"cannot access free {lack} in enclosing scope",))
-        return Reason(UnboundLocalError, (f"cannot access local {lack}",))
+            return ErrorTemplate(NameError, (f"cannot access free {lack} in enclosing scope",))
+        return ErrorTemplate(UnboundLocalError, (f"cannot access local {lack}",))
 
     def assign_name(self, node: ast.Name, operand: Operand) -> None:
         self.node, name = node, node.id

@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
+from hussar.errors import CompileError
 from hussar.frontend.declarations.signatures import declared_call
-from hussar.frontend.errors import CompileError
 from hussar.frontend.inference.binding import bind, parameter_types
 from hussar.frontend.inference.closures import Closures
 from hussar.frontend.inference.namespace import frozen_type, look_up
@@ -22,19 +22,6 @@ from hussar.frontend.inference.operators import KEYS
 from hussar.frontend.inference.paths import Path
 from hussar.frontend.inference.raising import FString, is_exception_class, new_exception
 from hussar.frontend.messages import no_attribute
-from hussar.frontend.model.types import (
-    NONE,
-    Array,
-    Container,
-    Jitted,
-    OptionalOf,
-    Record,
-    SelfTyping,
-    Static,
-    TupleOf,
-    Type,
-    text_type,
-)
 from hussar.frontend.options import Options
 from hussar.frontend.reads import MISSING, Place
 from hussar.frontend.registry import CONSTANT_SET, LIST
@@ -43,6 +30,19 @@ from hussar.frontend.syntax.liveness import Meeting
 from hussar.frontend.syntax.scopes import Closure, Comprehension, Named, defaults_of
 from hussar.frontend.syntax.unsupported import unsupported
 from hussar.frontend.typed import Operand
+from hussar.types.core import (
+    NONE,
+    Array,
+    Container,
+    Jitted,
+    OptionalOf,
+    SelfTyping,
+    Static,
+    TupleOf,
+    Type,
+    Virtual,
+    text_type,
+)
 
 _VALUE = ""  # the name under which an expression's value travels along its paths
 _Link = Callable[[], Operand]  # types one operand of `and` or `or`, or one comparison of a chain
@@ -358,7 +358,7 @@ class Expressions(Closures):
         if "" in keywords:
             raise CompileError("** in a call is not supported", "Write the keywords out.")
         type = self.present(callee).type
-        if isinstance(type, Record) and isinstance(type.maker, Closure):
+        if isinstance(type, Virtual) and isinstance(type.maker, Closure):
             return self._call_closure(self.present(callee), positional, keywords)
         if not (isinstance(type, Static) and (is_method or callable(type.value))):
             raise CompileError(f"{type} cannot be called")
@@ -367,7 +367,8 @@ class Expressions(Closures):
     def _invoke(self, callee: Any, positional: list[Operand], keywords: dict[str, Operand]) -> Operand:
         options = self.target.options._replace(locals=())
         if isinstance(callee, SelfTyping):
-            return callee.typed_call(self, positional, keywords)
+            result: Operand = callee.typed_call(self, positional, keywords)
+            return result
         if isinstance(callee, Jitted):
             if callee.declared and (
                 result := declared_call(self, callee, bind(callee.py_func, positional, keywords, self))
@@ -395,12 +396,12 @@ class Expressions(Closures):
         return operands if library else list(map(stored, operands))
 
     def _call_bound(self, callee: FunctionType, options: Options, operands: list[Operand], library: bool) -> Operand:
-        types = parameter_types(callee, operands, options.arithmetic)
+        types = parameter_types(callee, operands, options.semantics)
         return self.call(self.specialiser.specialise(callee, types, options, library), operands)
 
     def _in_library(self, function: FunctionType) -> bool:
         """Whether a function that is written in Python is to be looked up, and not compiled."""
-        if self.arithmetic.handler(function, ()):
+        if self.semantics.handler(function, ()):
             return True
         package = (function.__module__ or "").partition(".")[0]
         return package in ("numpy", "heapq") or (self.target.library and self.specialiser.registry.holds(function))

@@ -8,10 +8,10 @@ from types import FunctionType
 
 import numpy as np
 
-from hussar.frontend.errors import CompileError
-from hussar.frontend.model.declared import declared_type
-from hussar.frontend.model.types import Constant, Number, Static, TupleOf, Type, typeof
+from hussar.errors import CompileError
 from hussar.frontend.reads import MISSING, Place, Read
+from hussar.types.core import Constant, Number, Static, TupleOf, Type, typeof
+from hussar.types.declared import declared_type
 
 BEING_DECORATED: dict[FunctionType, object] = {}  # functions that are compiled before their names are bound
 

@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from hussar.frontend.model.types import Static
 from hussar.frontend.typed import Operand
+from hussar.types.core import Static
 
 _ROWS: list[tuple[type[ast.AST] | None, object, str]] = [
     (ast.Add, operator.add, "{} + {}"),

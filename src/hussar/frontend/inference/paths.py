@@ -9,11 +9,11 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from hussar.frontend import typed
-from hussar.frontend.model.joins import UNBOUND
-from hussar.frontend.model.types import NONE, Constant, OptionalOf
 from hussar.frontend.site import Site, Specialiser
 from hussar.frontend.syntax.liveness import Liveness, Meeting
 from hussar.frontend.typed import Operand, Specialisation
+from hussar.types.core import NONE, Constant, OptionalOf
+from hussar.types.joins import UNBOUND
 
 NO_VALUE = Operand(UNBOUND)
 _DEAD_LOCALS_KEPT = 32

@@ -1,17 +1,17 @@
-"""Turns a raised exception, with the f-strings among its arguments, into a `Reason` and the numbers it reports."""
+"""Turns a raised exception, with the f-strings among its arguments, into a template and the numbers it reports."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, NoReturn
 
-from hussar.frontend.errors import CompileError
-from hussar.frontend.model.types import CAUGHT, Constant, Number, Record, Static, TupleOf, is_complex
-from hussar.frontend.program import ALREADY_SET, Reason
+from hussar.errors import CompileError
+from hussar.frontend.program import ALREADY_SET, ErrorTemplate
 from hussar.frontend.registry import MAKE_EXCEPTION, SET_EXCEPTION
 from hussar.frontend.site import Site, number_of, pack
 from hussar.frontend.typed import Operand
 from hussar.ir.ops import MAX_PAYLOAD
+from hussar.types.core import CAUGHT, Constant, Number, Static, TupleOf, Virtual, is_complex
 
 _HOOKS = ("__new__", "__init__", "__del__")
 _CHECK_THEIR_ARGUMENTS = (OSError, SyntaxError, UnicodeError, BaseExceptionGroup)
@@ -57,7 +57,7 @@ def _class_and_arguments(site: Site, exception: Operand) -> tuple[type[BaseExcep
     type = exception.type
     if isinstance(type, Static) and is_exception_class(type.value):
         return type.value, ()
-    if isinstance(type, Record) and is_exception_class(type.maker):
+    if isinstance(type, Virtual) and is_exception_class(type.maker):
         return type.maker, site.items(exception)
     raise CompileError(f"{type} cannot be raised", 'Write it like `raise ValueError("message")`.')
 
@@ -80,7 +80,7 @@ def raise_exception(site: Site, exception: Operand) -> NoReturn:
     except _NeedsObjects:
         site.apply(SET_EXCEPTION, exception)
         site.fail(ALREADY_SET)
-    site.fail(Reason(cls, arguments, tuple(map(number_of, message.payload))), *message.payload)
+    site.fail(ErrorTemplate(cls, arguments, tuple(map(number_of, message.payload))), *message.payload)
 
 
 class _Message:
@@ -118,7 +118,7 @@ class _Message:
         if type.__class__ is TupleOf and ":" not in ending:
             fields = [self.field(item, "!r") for item in self.site.items(operand)]
             return f"({', '.join(fields)}{',' * (len(fields) == 1)})"
-        if isinstance(type, Record) and isinstance(type.maker, FString) and not ending:
+        if isinstance(type, Virtual) and isinstance(type.maker, FString) and not ending:
             return "".join(map(self.field, self.site.items(operand), type.maker.endings))
         raise _NeedsObjects
 

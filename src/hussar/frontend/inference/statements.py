@@ -17,18 +17,16 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from hussar.errors import CompileError
 from hussar.frontend import typed
 from hussar.frontend.declarations.signatures import declared_result
-from hussar.frontend.emitting.counting import UNROLLED, Counter, counter_of, unpack
-from hussar.frontend.errors import CompileError
 from hussar.frontend.inference.cells import is_cell
-from hussar.frontend.inference.handlers import Handlers
+from hussar.frontend.inference.counting import UNROLLED, Counter, counter_of, unpack
+from hussar.frontend.inference.exceptions import Handlers
 from hussar.frontend.inference.operators import IN_PLACE, KEYS
 from hussar.frontend.inference.paths import NO_VALUE, Path
 from hussar.frontend.inference.raising import raise_exception
 from hussar.frontend.inference.totals import check_carried
-from hussar.frontend.model.joins import widened
-from hussar.frontend.model.types import NONE, Array, Container, Record, Static, Type, holds_references
 from hussar.frontend.prange import prange
 from hussar.frontend.registry import GENERATOR_OBJECT
 from hussar.frontend.site import Diverges, Specialiser, is_generator, pack
@@ -37,6 +35,8 @@ from hussar.frontend.syntax.scopes import named_function
 from hussar.frontend.syntax.source import enclosing_of, parameters
 from hussar.frontend.syntax.unsupported import unsupported
 from hussar.frontend.typed import Operand, Specialisation
+from hussar.types.core import NONE, Array, Container, Static, Type, Virtual, holds_references
+from hussar.types.joins import widened
 
 _ATTEMPTS_PER_VARIABLE = 8
 
@@ -230,7 +230,7 @@ class Statements(Handlers):
                 if not self.enter(self.block(node.orelse)):
                     raise Diverges
                 return
-            if isinstance(iterable.type, Record) and iterable.type.maker is UNROLLED:
+            if isinstance(iterable.type, Virtual) and iterable.type.maker is UNROLLED:
                 unrolled = self._unroll(node, self.items(iterable))
             else:
                 counter = counter_of(self, iterable)
@@ -260,7 +260,7 @@ class Statements(Handlers):
         try:
             return parallel_loop(self, node, rounds)
         except Unshareable as obstacle:
-            if self.arithmetic.refuses_unshareable:
+            if self.semantics.refuses_unshareable:
                 raise
             self.note("serial", node, obstacle.problem)
             return False

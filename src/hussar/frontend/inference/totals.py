@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import ast
 
-from hussar.frontend.errors import WrapWarning
-from hussar.frontend.model.joins import widened
-from hussar.frontend.model.types import INT, Number, Type
+from hussar.errors import WrapWarning
 from hussar.frontend.typed import Specialisation
 from hussar.frontend.warning import warn_once
+from hussar.types.core import INT, Number, Type
+from hussar.types.joins import widened
 
 _GROWING = ast.Add | ast.Sub | ast.Mult | ast.LShift
 

@@ -14,26 +14,26 @@ import numpy as np
 
 from hussar.frontend import typed
 from hussar.frontend.applications import ADVANCES, PART, SAME, Application
-from hussar.frontend.model.declared import StructOf
-from hussar.frontend.model.types import (
-    NONE,
-    Array,
-    Compound,
-    Instance,
-    ListOf,
-    Number,
-    Record,
-    Static,
-    TupleOf,
-    Type,
-    holds_references,
-)
 from hussar.frontend.parallel.definitions import Definition, Frame, Tracer, Use
 from hussar.frontend.parallel.indices import Indices, Variance, is_integer
 from hussar.frontend.parallel.inequalities import Polynomial, Rows, polynomial
 from hussar.frontend.registry import COUNT, ITEM, OUTER, START
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, Role, Specialisation
+from hussar.types.core import (
+    NONE,
+    Array,
+    Compound,
+    ListOf,
+    Number,
+    PyObject,
+    Static,
+    TupleOf,
+    Type,
+    Virtual,
+    holds_references,
+)
+from hussar.types.declared import StructuredArray
 
 _SUBSCRIPTS = (operator.getitem, ITEM)
 _MEASURES = (len, COUNT, START, SAME, ".shape", ".size", ".ndim", operator.truth, operator.is_, operator.is_not)
@@ -132,7 +132,7 @@ class Accesses(Indices):
         key, operands = application.key, [Use(frame, x) for x in application.operands]
         if key in _MEASURES or (isinstance(key, tuple) and key[0] == PART):
             return []
-        if operands and isinstance(operands[0].type, Record) and operands[0].type.maker is np.flatiter:
+        if operands and isinstance(operands[0].type, Virtual) and operands[0].type.maker is np.flatiter:
             array = operands[0].item(-1)
             operands[0] = array if len(_axes_of(array.type)) == 1 else operands[0]
         if not operands or not _has_axes(operands[0].type):
@@ -160,10 +160,10 @@ class Accesses(Indices):
         if use in visited or not holds_references(use.type):
             return
         visited.add(use)
-        if isinstance(use.type, Compound) and not isinstance(use.type, StructOf) and frame and not path[8:]:
+        if isinstance(use.type, Compound) and not isinstance(use.type, StructuredArray) and frame and not path[8:]:
             for n in range(len(use.type.items)):
                 yield from self._views_of(use.item(n), visited)
-        elif frame is None and isinstance(use.type, TupleOf | Record):
+        elif frame is None and isinstance(use.type, TupleOf | Virtual):
             yield from [view for n in range(len(use.type.items)) for view in self.views(use.item(n))]
         elif frame is None:
             yield View(operand, _axes_of(use.type))
@@ -212,7 +212,7 @@ class Accesses(Indices):
     def _selected(self, key: object, operands: Sequence[Use]) -> list[View] | None:
         """Find what a subscript or a field's name selects. None says that the key is neither."""
         container, views = operands[0], self.views(operands[0])
-        if isinstance(container.type, StructOf):
+        if isinstance(container.type, StructuredArray):
             given = operands[1].type if operands[1:] else None
             name = given.value if isinstance(given, Static) else key[1:] if isinstance(key, str) else None
             if name in container.type.dtype.names:
@@ -254,7 +254,7 @@ class Accesses(Indices):
             shared = self.views(item)
             varies = not shared or any(self.variance([x for axis in each.axes for x in axis if x]) for each in shared)
             return Axis(self.fresh(Variance.DATA if varies else Variance.INNER))
-        if not isinstance(item.type, Record) or item.type.maker is not slice:
+        if not isinstance(item.type, Virtual) or item.type.maker is not slice:
             return None
         first, last, stride = [x if is_integer(x.type) else None for x in map(item.item, range(3))]
         by = self.number(stride) if stride else polynomial(1)
@@ -294,11 +294,11 @@ class Accesses(Indices):
 
 
 def _has_axes(type: Type) -> bool:
-    return isinstance(type, Array | ListOf | StructOf)
+    return isinstance(type, Array | ListOf | StructuredArray)
 
 
 def _axes_of(type: Type) -> tuple[Axis, ...]:
-    if isinstance(type, StructOf):
+    if isinstance(type, StructuredArray):
         return () if type.is_record else _axes_of(type.items[0])
     return (_WHOLE,) * (type.ndim if isinstance(type, Array) else isinstance(type, ListOf))
 
@@ -314,6 +314,6 @@ def _selects_view(operands: Sequence[Use], result: Type) -> bool:
         return False
     index = [x.type for x in operands[1:]]
     if isinstance(operands[0].type, ListOf):
-        return all(map(is_integer, index)) and (_has_axes(result) or isinstance(result, Compound | Instance))
+        return all(map(is_integer, index)) and (_has_axes(result) or isinstance(result, Compound | PyObject))
     items = [item for type in index for item in (type.items if isinstance(type, TupleOf) else [type])]
     return not any(isinstance(item, Array | ListOf) for item in items)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from hussar.frontend import typed
 from hussar.frontend.applications import PART, SAME, Application
-from hussar.frontend.model.types import Compound, OptionalOf, Type
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, Specialisation
+from hussar.types.core import Compound, OptionalOf, Type
 
-Guard = tuple[Operand, bool]  # a branch's condition, and what it was found to be
+Condition = tuple[Operand, bool]  # a branch's condition, and what it was found to be
 
 
 class Flow:
@@ -20,12 +20,12 @@ class Flow:
     def __init__(self, body: Specialisation) -> None:
         self.steps: dict[Operand, typed.Compute | typed.Call] = {}
         self.labels: dict[Operand, typed.Label] = {}  # of each parameter of a block
-        self.edges: dict[typed.Label, list[tuple[typed.Goto, list[Guard]]]] = {}
+        self.edges: dict[typed.Label, list[tuple[typed.Goto, list[Condition]]]] = {}
         self.entries: dict[typed.Label, int] = {}  # how many of its edges lead forward. The others close a loop.
-        self.guards: dict[Operand, list[Guard]] = {}  # by a step's result
+        self.guards: dict[Operand, list[Condition]] = {}  # by a step's result
         self.places: dict[object, int] = {}  # of results, labels and their parameters, in the order of the steps
         self.returned = [step.operand for step in body.steps if isinstance(step, typed.Return)]
-        guards: list[Guard] = []
+        guards: list[Condition] = []
         for place, step in enumerate(body.steps):
             if isinstance(step, typed.Label):
                 first, *others = [passed for _, passed in self.edges.setdefault(step, [])] or [[]]
@@ -120,7 +120,7 @@ class Tracer:
             use = earlier
         return use
 
-    def incoming(self, use: Use) -> list[tuple[Use, list[Guard]]]:
+    def incoming(self, use: Use) -> list[tuple[Use, list[Condition]]]:
         """List what each edge gives to a block's parameter, with the branches that lead to the edge."""
         frame, operand, path = use
         if not frame or not (label := frame.flow.labels.get(operand)):

@@ -14,13 +14,13 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from hussar.frontend.model.types import Array
 from hussar.frontend.parallel.accesses import Access, Accesses
 from hussar.frontend.parallel.definitions import Use
 from hussar.frontend.parallel.indices import Variance
 from hussar.frontend.parallel.inequalities import Cases, Polynomial, Rows, equal, solve
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, Specialisation
+from hussar.types.core import Array
 
 _ALWAYS: Cases = [[]]
 _SMALL, _LARGE = 3, 1000

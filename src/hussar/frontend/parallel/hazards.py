@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from functools import reduce
 
 from hussar.frontend.emitting.emitter import Emitter, Held
-from hussar.frontend.model.types import BOOL, INT, TupleOf
 from hussar.frontend.parallel.dependence import Dependences
 from hussar.frontend.parallel.inequalities import Polynomial, polynomial
 from hussar.frontend.site import Site
@@ -15,6 +14,7 @@ from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import F64
 from hussar.tensor.assign import overlaps
+from hussar.types.core import BOOL, INT, TupleOf
 
 
 def schedule(site: Site, dependences: Dependences) -> Sequence[Operand]:

@@ -13,12 +13,12 @@ from enum import IntEnum
 from typing import Any
 
 from hussar.frontend import typed
-from hussar.frontend.model.types import INT, Constant, Number, Type
-from hussar.frontend.parallel.definitions import Definition, Frame, Guard, Tracer, Use
+from hussar.frontend.parallel.definitions import Condition, Definition, Frame, Tracer, Use
 from hussar.frontend.parallel.inequalities import Cases, Polynomial, Rows, equal, polynomial, variable
 from hussar.frontend.registry import LIVE
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
+from hussar.types.core import INT, Constant, Number, Type
 
 _ARITHMETIC: dict[object, Callable[..., Polynomial]] = {
     operator.add: operator.add,
@@ -107,7 +107,7 @@ class Indices:
             self._numbers[use] = found if len(found) <= _MAX_TERMS else self.fresh(self.computed_from([found]))
         return self._numbers[use]
 
-    def guarded_by(self, frame: Frame, guards: Sequence[Guard]) -> list[Polynomial]:
+    def guarded_by(self, frame: Frame, guards: Sequence[Condition]) -> list[Polynomial]:
         """List what is at least zero after these branches."""
         return [row for condition, truth in guards for row in self._implied(Use(frame, condition), truth)]
 

@@ -13,27 +13,12 @@ from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any, NamedTuple
 
+from hussar.errors import CompileError, ParallelWarning
 from hussar.frontend import typed
 from hussar.frontend.emitting.conversion import coerce
 from hussar.frontend.emitting.emitter import Emitter, Held, storage
-from hussar.frontend.errors import CompileError, ParallelWarning
 from hussar.frontend.inference.expressions import Expressions
 from hussar.frontend.inference.paths import NO_VALUE
-from hussar.frontend.model.joins import UNBOUND, MaybeUnbound, widened
-from hussar.frontend.model.types import (
-    INT,
-    NONE,
-    Array,
-    Compound,
-    Constant,
-    Container,
-    Instance,
-    Number,
-    OptionalOf,
-    Static,
-    TupleOf,
-    Type,
-)
 from hussar.frontend.parallel.accesses import Access
 from hussar.frontend.parallel.dependence import Dependences
 from hussar.frontend.parallel.hazards import schedule
@@ -47,6 +32,21 @@ from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.tensor.builder import RUNS, State
 from hussar.tensor.graph import dense
+from hussar.types.core import (
+    INT,
+    NONE,
+    Array,
+    Compound,
+    Constant,
+    Container,
+    Number,
+    OptionalOf,
+    PyObject,
+    Static,
+    TupleOf,
+    Type,
+)
+from hussar.types.joins import UNBOUND, MaybeUnbound, widened
 
 _COMBINED_BY: dict[object, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
@@ -173,7 +173,7 @@ def parallel_loop(site: Expressions, node: ast.For, rounds: Operand) -> bool:
         site.note("serial", node, shared if len(numbers) == len(results) else "a total does not stay a number")
         return False
     independent, pivot, splits = constant(True), constant(0), False
-    if not site.arithmetic.allows_races:
+    if not site.semantics.allows_races:
         dependences = Dependences(site, piece, [pack([first, stop, step], range), *operands], may_split=not totals)
         if dependences.conflict:
             del site.steps[recorded:]
@@ -234,7 +234,7 @@ def _report(site: Expressions, loop: ast.For, write: Access) -> None:
     names = [name for name, operand in site.env.items() if operand is origin]
     if isinstance(origin, str):
         shared = origin
-    elif isinstance(origin, Operand) and isinstance(origin.type, Instance):
+    elif isinstance(origin, Operand) and isinstance(origin.type, PyObject):
         shared = f"the generator `{names[0]}`" if names else "a generator"
     else:
         shared = f"an element of `{names[0]}`" if names else "an element"

@@ -12,8 +12,8 @@ from collections.abc import Callable, Sequence
 from enum import Enum
 
 from hussar.frontend import typed
-from hussar.frontend.model.types import NONE, Array
 from hussar.frontend.typed import Operand, Role, Specialisation, Step
+from hussar.types.core import NONE, Array
 
 CHEAP = 3  # operations on an element that may be repeated for each reader
 MOST_FUSED = 48  # operations in one loop, so that it can still be vectorised

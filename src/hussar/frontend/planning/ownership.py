@@ -12,9 +12,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from hussar.frontend import typed
-from hussar.frontend.model.types import holds_references
 from hussar.frontend.planning.fusion import Fate
 from hussar.frontend.typed import Operand, Role, Specialisation, Step
+from hussar.types.core import holds_references
 
 
 class Ownership:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from hussar.frontend.emitting.emitter import Emitter, Held
-from hussar.frontend.model.types import Array
 from hussar.frontend.planning.fusion import Fate
 from hussar.frontend.planning.plans import Plan
 from hussar.frontend.typed import Operand
@@ -13,6 +12,7 @@ from hussar.ir.types import I64
 from hussar.tensor.graph import Node, Strided, is_small, known_size
 from hussar.tensor.loops import in_registers, laid_out, materialise, store_all
 from hussar.tensor.order import ranks_in
+from hussar.types.core import Array
 
 
 class Placement:

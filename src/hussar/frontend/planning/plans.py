@@ -6,11 +6,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from hussar.frontend import typed
-from hussar.frontend.model.types import NONE
 from hussar.frontend.planning.fusion import Fate, fates
 from hussar.frontend.planning.ownership import Ownership
 from hussar.frontend.planning.splice import spliced
 from hussar.frontend.typed import Operand, Role, Specialisation, Step
+from hussar.types.core import NONE
 
 
 class Plan(NamedTuple):

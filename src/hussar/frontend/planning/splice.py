@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 
 from hussar.frontend import typed
 from hussar.frontend.emitting.conversion import coerce
-from hussar.frontend.model.types import NONE, Type, holds_references
 from hussar.frontend.typed import Operand, Role, Specialisation, Step
+from hussar.types.core import NONE, Type, holds_references
 
 LARGEST_CALLEE = 200  # steps
 MOST_STEPS = 4000  # in a caller that is still to grow

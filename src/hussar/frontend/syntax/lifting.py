@@ -11,7 +11,7 @@ import copy
 from types import CodeType, FunctionType
 from typing import Any
 
-from hussar.frontend.errors import CompileError
+from hussar.errors import CompileError
 from hussar.frontend.options import Options
 from hussar.frontend.syntax.scopes import (
     OUTERMOST,

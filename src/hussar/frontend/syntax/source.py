@@ -18,8 +18,8 @@ from types import CodeType, FunctionType, ModuleType
 from typing import NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
-from hussar.frontend.errors import CompileError, Excerpt
-from hussar.frontend.syntax import overheard
+from hussar.errors import CompileError, Excerpt
+from hussar.frontend.syntax import exec_sources
 from hussar.frontend.syntax.scopes import Enclosing
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
@@ -179,14 +179,14 @@ def _texts(function: FunctionType) -> Iterator[_Text]:
     if len(versions) == len(kept):
         _snapshot_unfiled(function)
     yield from list(versions.values())[len(kept) :]
-    for file, text in reversed(list(overheard.TEXTS)):
+    for file, text in reversed(list(exec_sources.TEXTS)):
         if file == function.__code__.co_filename and function.__code__.co_name.strip("<>").encode() in text:
             yield _Text(text.decode(errors="replace").replace("\r\n", "\n"))
 
 
 def _from_tree(code: CodeType) -> Definition | None:
     """Of a function that was compiled from a tree. Its lines are those of the tree written out."""
-    for tree in reversed(list(overheard.TREES)):
+    for tree in reversed(list(exec_sources.TREES)):
         nodes = [n for n in ast.walk(tree) if isinstance(n, FunctionNode) and _name_of(n) == code.co_name]
         if len(nodes) != 1:
             continue

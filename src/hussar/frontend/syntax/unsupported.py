@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from hussar.frontend.errors import CompileError
+from hussar.errors import CompileError
 
 _SYNTAX: dict[type[ast.AST], tuple[str, str]] = {
     ast.ClassDef: ("a class", "Keep the fields in tuples or arrays."),

@@ -11,25 +11,8 @@ import numpy as np
 from hussar.frontend.emitting.array_parts import is_writable
 from hussar.frontend.emitting.conversion import cast
 from hussar.frontend.emitting.emitter import OUT_OF_MEMORY, TOO_BIG, Emitter, Held, storage
-from hussar.frontend.model.types import (
-    FLOAT,
-    FLOAT64,
-    INEXACT,
-    INT,
-    INT64,
-    MAX_DIMENSION,
-    NONE,
-    Array,
-    Constant,
-    ListOf,
-    Number,
-    Record,
-    Static,
-    TupleOf,
-    Type,
-)
-from hussar.frontend.program import Reason
-from hussar.frontend.registry import COUNT, Refusal
+from hussar.frontend.program import ErrorTemplate
+from hussar.frontend.registry import COUNT, NotApplicable
 from hussar.frontend.site import Site, number_of, pack
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
@@ -58,16 +41,33 @@ from hussar.tensor.graph import Fill, Map, Node, Strided, dense_strides, positio
 from hussar.tensor.loops import materialise
 from hussar.tensor.order import order_of, ranks_in
 from hussar.tensor.views import is_dense
+from hussar.types.core import (
+    FLOAT,
+    FLOAT64,
+    INEXACT,
+    INT,
+    INT64,
+    MAX_DIMENSION,
+    NONE,
+    Array,
+    Constant,
+    ListOf,
+    Number,
+    Static,
+    TupleOf,
+    Type,
+    Virtual,
+)
 
 _SURELY_THERE = 1 << 32  # bytes, up to which an array that is never stored is taken to fit in memory
-_NEGATIVE = Reason(ValueError, ("negative dimensions are not allowed",))
+_NEGATIVE = ErrorTemplate(ValueError, ("negative dimensions are not allowed",))
 _multiply_add = multiply_add("ARANGE")
-_ZERO_STEP = Reason(ZeroDivisionError, ("division by zero",))
-_EMPTY_RANGE = Reason(
+_ZERO_STEP = ErrorTemplate(ZeroDivisionError, ("division by zero",))
+_EMPTY_RANGE = ErrorTemplate(
     ValueError, ("NumPy makes an empty range float64, and compiled code cannot: give a dtype, or use np.arange",)
 )
-_BOOL_LENGTH = Reason(TypeError, ("an integer is required",))
-_NO_LENGTH = Reason(ValueError, ("arange: cannot compute length",))
+_BOOL_LENGTH = ErrorTemplate(TypeError, ("an integer is required",))
+_NO_LENGTH = ErrorTemplate(ValueError, ("arange: cannot compute length",))
 
 
 def checked_shape(e: Emitter, shape: Sequence[Value], element: Number) -> list[Value]:
@@ -79,7 +79,7 @@ def checked_shape(e: Emitter, shape: Sequence[Value], element: Number) -> list[V
     size = e.checked_size(shape, element.bits // 8)
 
     def probe() -> None:
-        e.require(e.binary(ops.NE, e.call_shared("blocks.probe", size), 0), OUT_OF_MEMORY, size)
+        e.require(e.binary(ops.NE, e.call_shared("heap.probe", size), 0), OUT_OF_MEMORY, size)
 
     e.when(e.fold(ops.LT, _SURELY_THERE, size), probe, rare=True)
     for length in shape:
@@ -90,7 +90,7 @@ def checked_shape(e: Emitter, shape: Sequence[Value], element: Number) -> list[V
 def _letter(order: Operand | None, default: str, allowed: str = "CFAK") -> str:
     letter = text_of(order, default).upper()
     if letter not in list(allowed):
-        raise Refusal(f"The order must be one of {', '.join(map(repr, allowed))}.")
+        raise NotApplicable(f"The order must be one of {', '.join(map(repr, allowed))}.")
     return letter
 
 
@@ -186,10 +186,10 @@ def _arange(
     natural = common_type(site, [INT64, *map(numpy_type, (start, stop, step))])
     element = dtype_of(dtype, natural)
     if natural.kind == "complex" or element.kind in ("bool", "complex"):
-        raise Refusal("It takes real numbers.")
+        raise NotApplicable("It takes real numbers.")
     check(site, lambda e, x: e.require(x, _ZERO_STEP), site.truth(step))
     if natural is INT64:
-        if site.arithmetic.promote(number_of(start), number_of(stop)).bits < 64:  # where NumPy's difference wraps
+        if site.semantics.promote(number_of(start), number_of(stop)).bits < 64:  # where NumPy's difference wraps
             span = site.convert(site.apply(operator.sub, stop, start), INT)
             stop = site.apply(operator.add, site.convert(start, INT), span)
         start, stop, step = (site.convert(x, INT) for x in (start, stop, step))
@@ -236,7 +236,7 @@ def _linspace(
     dtype: Operand | None = None,
 ) -> Operand:
     start, stop, count = site.present(start), site.present(stop), as_index(site, site.present(num or constant(50)))
-    number = site.arithmetic.promote(site.arithmetic.promote(number_of(start), number_of(stop)), FLOAT)
+    number = site.semantics.promote(site.semantics.promote(number_of(start), number_of(stop)), FLOAT)
     number = Number(number.kind, number.bits)
     start, stop = site.convert(start, number), site.convert(stop, number)
     closed = site.truth(endpoint or constant(True))
@@ -292,19 +292,19 @@ def _array(
 ) -> Operand:
     x = site.present(object)
     if isinstance(x.type, ListOf):
-        from hussar.library.routines.list_arrays import array_of
+        from hussar.library.containers.routines.list_arrays import array_of
 
         x = site.call_library(array_of, x, Operand(Static(np.dtype(dtype_of(dtype, _innermost(site, x.type)).name))))
         copy = constant(False)
-    if isinstance(x.type, Record) and x.type.maker is range:
+    if isinstance(x.type, Virtual) and x.type.maker is range:
         start, stop, step = site.items(x)
         if not is_given(dtype):
             check(site, lambda e, length: e.require(e.fold(ops.NE, length, 0), _EMPTY_RANGE), site.apply(len, x))
         return _arange(site, start, stop, step, dtype)
     if not isinstance(site.unwrapped(x).type, Array | Number | Constant) and isinstance(
-        site.unwrapped(x).type, Record | Static
+        site.unwrapped(x).type, Virtual | Static
     ):
-        raise Refusal("It takes an array, a range, or numbers in lists or tuples.")
+        raise NotApplicable("It takes an array, a range, or numbers in lists or tuples.")
     array = as_array(site, x, dtype_of(dtype, FLOAT64) if is_given(dtype) else None)
     type = type_of(array)
     element, letter = dtype_of(dtype, type.element), _letter(order, "K")

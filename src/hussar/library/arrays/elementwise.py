@@ -11,19 +11,8 @@ import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter, Held, storage, take_apart
 from hussar.frontend.inference.operators import IN_PLACE
-from hussar.frontend.model.types import (
-    INEXACT,
-    INT,
-    NONE,
-    NP_BOOL,
-    Array,
-    Number,
-    Static,
-    TupleOf,
-    is_complex,
-)
-from hussar.frontend.program import Reason
-from hussar.frontend.registry import BY_ELEMENT, Refusal
+from hussar.frontend.program import ErrorTemplate
+from hussar.frontend.registry import BY_ELEMENT, NotApplicable
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
@@ -46,6 +35,17 @@ from hussar.library.numbers.numpy_functions import OPERATORS
 from hussar.library.subscripts import as_element, check_writable
 from hussar.tensor.assign import assign
 from hussar.tensor.graph import Node, Strided
+from hussar.types.core import (
+    INEXACT,
+    INT,
+    NONE,
+    NP_BOOL,
+    Array,
+    Number,
+    Static,
+    TupleOf,
+    is_complex,
+)
 
 _UFUNCS: dict[object, np.ufunc] = {key: ufunc for ufunc, key in OPERATORS.items()} | dict.fromkeys(
     (operator.pow, pow), np.power
@@ -57,8 +57,8 @@ _CHEAP = {
     *(np.logical_and, np.logical_or, np.logical_xor, np.logical_not, np.sqrt, np.reciprocal),
 } - {np.floor_divide, np.remainder, np.divmod}
 _EXACT_POWERS = {2: np.square, 0.5: np.sqrt, -1: np.reciprocal, 1: np.positive}
-_NEGATIVE_POWER = Reason(ValueError, ("Integers to negative integer powers are not allowed.",))
-_OUTPUT_RANK = Reason(ValueError, ("the output has fewer axes than the broadcast operands",))
+_NEGATIVE_POWER = ErrorTemplate(ValueError, ("Integers to negative integer powers are not allowed.",))
+_OUTPUT_RANK = ErrorTemplate(ValueError, ("the output has fewer axes than the broadcast operands",))
 
 
 @REGISTRY.register(BY_ELEMENT, takes_none=True)
@@ -103,7 +103,7 @@ def _by_element(site: Site, function: Operand, /, *operands: Operand, **keywords
 
 def _compared_with_none(site: Site, equal: bool, array: Operand) -> Operand:
     if not isinstance(array.type, Array):
-        raise Refusal("NumPy would compare each element with None. Write `is None`.")
+        raise NotApplicable("NumPy would compare each element with None. Write `is None`.")
     flags = cast_copy(site, array, NP_BOOL, of_ufunc(site, [array]))
     return scalar_if_rankless(site, site.apply(np.zeros_like if equal else np.ones_like, flags))
 
@@ -141,7 +141,7 @@ def scalar_if_rankless(site: Site, result: Operand) -> Operand:
 def _power(site: Site, x: Operand, y: Operand) -> Operand:
     x, y = (as_array(site, v) if is_sequence(site, v) else v for v in (x, y))
     base, exponent = (v.type.element if isinstance(v.type, Array) else number_of(v) for v in (x, y))
-    number = site.arithmetic.promote(base, exponent)
+    number = site.semantics.promote(base, exponent)
     if number.kind not in INEXACT:
         if exponent.kind == "int" and (value_of(y) or 0) <= 0 and value_of(y) != 0:
             y = site.convert(y, number) if exponent.python else y
@@ -170,7 +170,9 @@ def _same_kind(site: Site, x: Operand, target: Number) -> Operand:
     weak = not isinstance(x.type, Array) and number_of(x) is INT and target.kind == "uint"
     if not weak and not np.can_cast(source.name, target.name, "same_kind"):
         site.fail(
-            Reason(TypeError, (f"cannot cast from {source.name} to {target.name} with casting rule 'same_kind'",))
+            ErrorTemplate(
+                TypeError, (f"cannot cast from {source.name} to {target.name} with casting rule 'same_kind'",)
+            )
         )
     return as_type(site, x, target) if isinstance(x.type, Array) else as_element(site, x, target, wraps=True)
 
@@ -179,7 +181,7 @@ def write_out(site: Site, out: Operand, result: Operand) -> Operand:
     """Store a result in the array that `out=` names, and give that."""
     out = site.present(site.items(out)[0] if isinstance(out.type, TupleOf) and len(out.type.items) == 1 else out)
     if not isinstance(out.type, Array) or isinstance(result.type, TupleOf):
-        raise Refusal("`out` must be one array.")
+        raise NotApplicable("`out` must be one array.")
     check_writable(site, out)
     result = _same_kind(site, as_array(site, result), out.type.element)
     if type_of(result).ndim > out.type.ndim:
@@ -218,7 +220,7 @@ def _part(site: Site, array: Operand, imaginary: bool) -> Operand:
 
 def choice(site: Site, condition: Operand, yes: Operand, no: Operand) -> Operand:
     """`np.where` for numbers."""
-    number = site.arithmetic.promote(number_of(yes), number_of(no))
+    number = site.semantics.promote(number_of(yes), number_of(no))
     number = Number(number.kind, number.bits)
 
     def emit(e: Emitter, condition: Held, *sides: Held) -> Held:
@@ -246,7 +248,7 @@ def _astype(site: Site, array: Operand, /, dtype: Operand, *, copy: Operand | No
     if not isinstance(array.type, Array):
         return as_element(site, site.convert(array, numpy_type(array)), element, wraps=True)
     if copy and value_of(site.truth(copy)) is None:
-        raise Refusal("`copy` must be a constant.")
+        raise NotApplicable("`copy` must be a constant.")
     shares = copy and not value_of(site.truth(copy)) and element is array.type.element
     return array if shares else cast_copy(site, array, element)
 

@@ -5,18 +5,18 @@ from __future__ import annotations
 from functools import partial
 
 from hussar.frontend.emitting.emitter import WORDS, Emitter
-from hussar.frontend.model.types import BOOL
-from hussar.frontend.program import Reason
+from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import I64
 from hussar.library.arrays.operands import type_of
-from hussar.library.routines.blocks import OBJECT
+from hussar.library.memory.heap import OBJECT
 from hussar.tensor.graph import Strided
+from hussar.types.core import BOOL
 
-_UNDECIDED = Reason(
+_UNDECIDED = ErrorTemplate(
     NotImplementedError,
     (
         "compiled code cannot tell whether two views of the same elements are one object: "

@@ -10,24 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter, Held
-from hussar.frontend.model.declared import EnumOf
-from hussar.frontend.model.joins import widened
-from hussar.frontend.model.types import (
-    INEXACT,
-    INT,
-    INT64,
-    NONE,
-    NP_BOOL,
-    Array,
-    Constant,
-    Number,
-    OptionalOf,
-    Record,
-    Static,
-    TupleOf,
-)
-from hussar.frontend.program import Reason
-from hussar.frontend.registry import Refusal
+from hussar.frontend.program import ErrorTemplate
+from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
@@ -43,12 +27,30 @@ from hussar.tensor import select
 from hussar.tensor.assign import assign_where, scatter
 from hussar.tensor.graph import Map, Node, Ramp, Strided, positions
 from hussar.tensor.views import Axis, slice_axis, view
+from hussar.types.core import (
+    INEXACT,
+    INT,
+    INT64,
+    NONE,
+    NP_BOOL,
+    Array,
+    Constant,
+    Number,
+    OptionalOf,
+    Static,
+    TupleOf,
+    Virtual,
+)
+from hussar.types.declared import EnumOf
+from hussar.types.joins import widened
 
 _ELLIPSIS = Static(...)
 _WHOLE = pack([Operand(NONE)] * 3, slice)
-_ZERO_STEP = Reason(ValueError, ("slice step cannot be zero",))
-_MASK_SHAPE = Reason(IndexError, ("boolean index did not match: the axis has length {0} and the mask {1}",), (INT, INT))
-_INDEX_SHAPES = Reason(
+_ZERO_STEP = ErrorTemplate(ValueError, ("slice step cannot be zero",))
+_MASK_SHAPE = ErrorTemplate(
+    IndexError, ("boolean index did not match: the axis has length {0} and the mask {1}",), (INT, INT)
+)
+_INDEX_SHAPES = ErrorTemplate(
     IndexError, ("indexing arrays could not be broadcast together: lengths {0} and {1}",), (INT, INT)
 )
 
@@ -62,7 +64,7 @@ class _Index(NamedTuple):
 
 
 def _is_slice(item: Operand) -> bool:
-    return isinstance(item.type, Record) and item.type.maker is slice
+    return isinstance(item.type, Virtual) and item.type.maker is slice
 
 
 def _normal(site: Site, item: Operand) -> Operand:
@@ -73,21 +75,21 @@ def _normal(site: Site, item: Operand) -> Operand:
         return pack([x if x.type == NONE else _bound(site, x) for x in site.items(item)], slice)
     if isinstance(item.type, Number | Constant):
         if number_of(item).kind == "bool":
-            raise Refusal("NumPy takes a bool index as a mask. Convert it with int().")
+            raise NotApplicable("NumPy takes a bool index as a mask. Convert it with int().")
         return as_index(site, item)
     if isinstance(item.type, EnumOf):
         return as_index(site, item)
     empty = site.unwrapped(item).type == TupleOf(())
     type = type_of(array := as_array(site, item, INT64 if empty else None))
     if type.element.kind in INEXACT or (type.element is NP_BOOL and not type.ndim):
-        raise Refusal("An array that is an index must hold integers, or be a mask with at least one axis.")
+        raise NotApplicable("An array that is an index must hold integers, or be a mask with at least one axis.")
     return array if type.element is NP_BOOL else as_type(site, array, INT64)
 
 
 def _bound(site: Site, x: Operand) -> Operand:
     if isinstance(x.type, OptionalOf):
         if widened(x.type.item) not in (INT, INT64):
-            raise Refusal("A bound that may be None must otherwise be an int. Convert it with int().")
+            raise NotApplicable("A bound that may be None must otherwise be an int. Convert it with int().")
         return x
     at = value_of(x)
     return Operand(Constant(INT, min(max(at, -INT.highest), INT.highest))) if type(at) is int else as_index(site, x)
@@ -107,7 +109,7 @@ def _items(site: Site, array: Operand, index: Operand) -> list[Operand]:
     if sum(map(_width, items)) > type_of(array).ndim:
         raise too_many_indices(type_of(array))
     if sum(item.type == _ELLIPSIS for item in items) > 1:
-        raise Refusal("An index can have only one ellipsis.")
+        raise NotApplicable("An index can have only one ellipsis.")
     return items
 
 
@@ -254,7 +256,7 @@ def put(site: Site, array: Operand, index: Operand, value: Operand) -> Operand:
         return _put_under_mask(site, array, items[0], as_element(site, value, element, wraps=True))
     if _is_whole_mask(array, items) and isinstance(value.type, Array) and value.type.ndim > 1:
         _check_mask(site, array, items[0], 0)
-        site.fail(Reason(TypeError, ("the values to store through a mask must have at most one axis",)))
+        site.fail(ErrorTemplate(TypeError, ("the values to store through a mask must have at most one axis",)))
     parsed = _parsed(site, array, items)
     target = _sliced(site, array, parsed.basic)
     if isinstance(value.type, Number | Constant):
@@ -263,7 +265,7 @@ def put(site: Site, array: Operand, index: Operand, value: Operand) -> Operand:
     if not parsed.arrays:
         if type_of(source).ndim and all(item.type is INT or isinstance(item.type, Constant) for item in items):
             if not type_of(target).ndim:
-                site.fail(Reason(ValueError, ("setting an array element with a sequence",)))
+                site.fail(ErrorTemplate(ValueError, ("setting an array element with a sequence",)))
         return store_array(site, target, source)
 
     def emit(e: Emitter, target: Strided, node: Node, *nodes: Node) -> None:
@@ -288,7 +290,7 @@ def _nonzero_as_columns(site: Site, a: Operand) -> Operand:
 def _nonzero(site: Site, a: Operand) -> Operand:
     mask = as_type(site, as_array(site, a), NP_BOOL)
     if not (ndim := type_of(mask).ndim):
-        site.fail(Reason(ValueError, ("nonzero of an array with no axes is not allowed",)))
+        site.fail(ErrorTemplate(ValueError, ("nonzero of an array with no axes is not allowed",)))
     mask = in_memory(site, mask) if ndim > 1 else mask  # so that each axis sees the same
 
     def along(axis: int) -> Operand:

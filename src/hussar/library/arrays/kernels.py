@@ -12,8 +12,7 @@ from collections.abc import Callable, Sequence
 from hussar.frontend import typed
 from hussar.frontend.emitting.conversion import cast, coerce
 from hussar.frontend.emitting.emitter import Emitter, Held, storage
-from hussar.frontend.model.types import INT, Array, ListOf, Number, TupleOf
-from hussar.frontend.program import Reason
+from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.site import Diverges, Site, number_of, pack
 from hussar.frontend.typed import Operand
 from hussar.ir.function import Value
@@ -21,9 +20,10 @@ from hussar.library.arrays.operands import as_array, is_sequence, type_of
 from hussar.library.arrays.orders import Arrangement, arranged, of_copy, of_ufunc
 from hussar.tensor.graph import Item, Map, Node
 from hussar.tensor.views import broadcast_length, rearranged, stretches
+from hussar.types.core import INT, Array, ListOf, Number, TupleOf
 
 COSTLY = 10  # of a maths function or a division of integers, where plain arithmetic is 1
-MISMATCH = Reason(
+MISMATCH = ErrorTemplate(
     ValueError, ("operands could not be broadcast together: an axis has lengths {0} and {1}",), (INT, INT)
 )
 Function = Callable[..., Operand]  # takes an operand for each argument
@@ -75,7 +75,7 @@ class Kernel:
         return emit
 
 
-def broadcast(e: Emitter, shapes: Sequence[Sequence[Value]], reason: Reason = MISMATCH) -> list[Value]:
+def broadcast(e: Emitter, shapes: Sequence[Sequence[Value]], reason: ErrorTemplate = MISMATCH) -> list[Value]:
     longest = max(shapes, key=len)
     shape = list(longest)
     for other in shapes:

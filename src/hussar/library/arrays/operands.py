@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter, Held, storage
-from hussar.frontend.model.arithmetic import fits
-from hussar.frontend.model.types import INT, NONE, UINT64, Array, Constant, Number, Static, TupleOf, element_of
-from hussar.frontend.program import Reason
-from hussar.frontend.registry import Refusal
+from hussar.frontend.program import ErrorTemplate
+from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Emit, Operand, Role
 from hussar.library.subscripts import as_element, as_index
 from hussar.tensor.graph import Items, Node
+from hussar.types.core import INT, NONE, UINT64, Array, Constant, Number, Static, TupleOf, element_of
+from hussar.types.semantics import fits
 
 AxisError: Any = getattr(np, "exceptions", np).AxisError
-_RAGGED = Reason(ValueError, ("setting an array element with a sequence: the parts differ in length",))
+_RAGGED = ErrorTemplate(ValueError, ("setting an array element with a sequence: the parts differ in length",))
 
 
 def is_given(operand: Operand | None) -> bool:
@@ -60,7 +60,7 @@ def numpy_type(x: Operand) -> Number:
 def common_type(site: Site, numbers: Sequence[Number]) -> Number:
     common = numbers[0]
     for number in sorted(numbers, key=lambda number: number.kind not in ("float", "complex")):
-        common = site.arithmetic.promote(common, number)
+        common = site.semantics.promote(common, number)
     return common
 
 
@@ -68,25 +68,25 @@ def dtype_of(operand: Operand | None, default: Number) -> Number:
     if operand is None or operand.type == NONE:
         return default
     if not isinstance(operand.type, Static):
-        raise Refusal("The dtype must be known when the function is compiled.")
+        raise NotApplicable("The dtype must be known when the function is compiled.")
     try:
         return element_of(np.dtype(operand.type.value))
     except TypeError as error:
-        raise Refusal(str(error)) from None
+        raise NotApplicable(str(error)) from None
 
 
 def text_of(operand: Operand | None, default: str) -> str:
     if operand is None or operand.type == NONE:
         return default
     if not (isinstance(operand.type, Static) and isinstance(operand.type.value, str)):
-        raise Refusal("A constant string is needed here.")
+        raise NotApplicable("A constant string is needed here.")
     return operand.type.value
 
 
 def flag_of(site: Site, operand: Operand | None, default: bool = False) -> bool:
     flag = default if operand is None else value_of(site.truth(operand))
     if flag is None:
-        raise Refusal("This option decides the type of the result, so it must be a constant.")
+        raise NotApplicable("This option decides the type of the result, so it must be a constant.")
     return bool(flag)
 
 
@@ -100,17 +100,17 @@ def constant_axes(site: Site, operand: Operand, ndim: int) -> list[int]:
     axes = []
     for axis in integers_of(site, operand):
         if value_of(axis) is None:
-            raise Refusal("The axes must be constants here.")
+            raise NotApplicable("The axes must be constants here.")
         if not -ndim <= value_of(axis) < ndim:
             site.fail(bad_axis(ndim), axis)
         axes.append(value_of(axis) % ndim)
     if len(set(axes)) < len(axes):
-        site.fail(Reason(ValueError, ("repeated axis",)))
+        site.fail(ErrorTemplate(ValueError, ("repeated axis",)))
     return axes
 
 
-def bad_axis(ndim: int) -> Reason:
-    return Reason(AxisError, (0, (ndim,)), (INT,))
+def bad_axis(ndim: int) -> ErrorTemplate:
+    return ErrorTemplate(AxisError, (0, (ndim,)), (INT,))
 
 
 def is_sequence(site: Site, operand: Operand) -> bool:

@@ -10,7 +10,6 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from hussar.frontend.emitting.emitter import Emitter, Held
-from hussar.frontend.model.types import INT, NONE, Array, Number, Order, TupleOf
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Emit, Operand, Role
 from hussar.ir import ops
@@ -19,6 +18,7 @@ from hussar.library.arrays.operands import deferred, type_of
 from hussar.tensor.graph import Node, Strided
 from hussar.tensor.order import Ranks, known_order, layout_of, order_of, ranks_in, ranks_of_copy, ranks_of_ufunc
 from hussar.tensor.views import is_dense
+from hussar.types.core import INT, NONE, Array, Number, Order, TupleOf
 
 
 class Arrangement(NamedTuple):
@@ -88,7 +88,7 @@ def of_ufunc(site: Site, arrays: Sequence[Operand]) -> Arrangement:
     arrays = [array for array in dict.fromkeys(arrays) if type_of(array).ndim]
     types = list(map(type_of, arrays))
     ndim, voters = max([type.ndim for type in types], default=0), [type for type in types if type.ndim > 1]
-    if not site.arithmetic.follows_strides:
+    if not site.semantics.follows_strides:
         return _by_layout(voters, ndim)
     if all(type.order.is_c for type in voters):
         return in_layout("C", ndim)
@@ -118,7 +118,7 @@ def of_copy(site: Site, array: Operand, letter: str = "K") -> Arrangement:
     type = type_of(array)
     if letter in "CF":
         return in_layout(letter, type.ndim)
-    if not site.arithmetic.follows_strides:
+    if not site.semantics.follows_strides:
         return _by_layout([type], type.ndim)
     if type.order.certain and (letter == "K" or type.order.is_c or type.layout == "F"):
         return Arrangement(type.order.axes)
@@ -132,7 +132,7 @@ def of_likeness(site: Site, model: Operand, letter: str, ndim: int) -> Arrangeme
     type = type_of(model)
     if letter in "CF" or ndim < 2 or type.ndim < 2 or type.layout == "C" or (letter == "K" and ndim != type.ndim):
         return in_layout(letter, ndim)
-    if not site.arithmetic.follows_strides:
+    if not site.semantics.follows_strides:
         return _by_layout([type], ndim)
     if letter == "A" and type.order.is_c:
         return in_layout("C", ndim)
@@ -175,7 +175,7 @@ def of_selection(site: Site, source: Operand, indices: dict[int, Operand], place
     others = [axis for axis in range(type_of(source).ndim) if axis not in indices]
     outer = of_ufunc(site, list(indices.values()))
     count = len(outer.axes)
-    if not site.arithmetic.follows_strides:
+    if not site.semantics.follows_strides:
         return in_layout("C", count + len(others))
     inner = of_axes(site, of_copy(site, source), others) if len(others) > 1 else in_layout("C", len(others))
     if others and outer != in_layout("C", count):

@@ -11,9 +11,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter, Held
-from hussar.frontend.model.types import INEXACT, INT, NONE, Array, Number, Static, TupleOf
-from hussar.frontend.program import Reason
-from hussar.frontend.registry import Refusal
+from hussar.frontend.program import ErrorTemplate
+from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, Role
 from hussar.ir import ops
@@ -25,10 +24,13 @@ from hussar.library.arrays.operands import as_array, common_type, in_memory, new
 from hussar.tensor.builder import State
 from hussar.tensor.graph import Item, Node, Strided
 from hussar.tensor.loops import new_array, zero
+from hussar.types.core import INEXACT, INT, NONE, Array, Number, Static, TupleOf
 
 MOST_INLINE = 2048  # real multiplications that take about as long as a call of BLAS through NumPy
-_UNALIGNED = Reason(ValueError, ("shapes are not aligned for a product: axes have lengths {0} and {1}",), (INT, INT))
-_NO_AXES = Reason(ValueError, ("matmul: an operand does not have enough dimensions",))
+_UNALIGNED = ErrorTemplate(
+    ValueError, ("shapes are not aligned for a product: axes have lengths {0} and {1}",), (INT, INT)
+)
+_NO_AXES = ErrorTemplate(ValueError, ("matmul: an operand does not have enough dimensions",))
 
 
 def _factors(site: Site, x: Operand, y: Operand) -> list[Operand]:
@@ -91,8 +93,8 @@ def _in_loops(e: Emitter, x: Strided, y: Strided, result: Strided, add_product: 
 
 def _by_numpy(e: Emitter, element: Number, arrays: Sequence[Strided]) -> State:
     """The arrays are only lent, as views of None. So they may be in the frame, and their blocks can be used again."""
-    from hussar.library.objects.calls import PythonCall
-    from hussar.library.typed_calls.quiet import Quiet
+    from hussar.library.python.calls import PythonCall
+    from hussar.library.python.typed_calls.suppress_warnings import Quiet
 
     types = TupleOf(tuple([Array(element, len(array.shape), "A", True, view=True) for array in arrays]))
     lent = [Strided(x.element, x.shape, x.data, x.strides, "A", e.address_of(None)) for x in arrays]
@@ -103,14 +105,14 @@ def _by_numpy(e: Emitter, element: Number, arrays: Sequence[Strided]) -> State:
 @REGISTRY.register(operator.matmul, np.matmul)
 def _matmul(site: Site, x: Operand, y: Operand, /) -> Operand:
     if not any(isinstance(each.type, Array) for each in (x, y)):
-        raise Refusal("It needs arrays.")
+        raise NotApplicable("It needs arrays.")
     x, y = _factors(site, x, y)
     ranks = {type_of(x).ndim, type_of(y).ndim}
     if 0 in ranks:
         site.fail(_NO_AXES)
     if ranks <= {1, 2}:
         return _product(site, x, y)
-    from hussar.library.typed_calls.trial import typed_call
+    from hussar.library.python.typed_calls.trial import typed_call
 
     return typed_call(site, np.matmul, [x, y], {})
 
@@ -130,7 +132,7 @@ def _contracted(site: Site, x: Operand, y: Operand, transposed: bool) -> Operand
     if 0 in ranks:
         return site.apply(np.multiply, x, y)
     if not ranks <= {1, 2}:
-        raise Refusal
+        raise NotApplicable
     return _product(site, x, site.apply(".T", y) if transposed and type_of(y).ndim > 1 else y)
 
 

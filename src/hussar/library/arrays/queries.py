@@ -9,35 +9,35 @@ from functools import partial
 
 import numpy as np
 
-from hussar.frontend.model.declared import StructOf
-from hussar.frontend.model.types import (
-    BOOL,
-    FLOAT64,
-    INEXACT,
-    Array,
-    Constant,
-    DictOf,
-    Instance,
-    ListOf,
-    Number,
-    OptionalOf,
-    Record,
-    SetOf,
-    Static,
-    Str,
-    TupleOf,
-)
-from hussar.frontend.program import Reason
-from hussar.frontend.registry import Refusal
+from hussar.frontend.program import ErrorTemplate
+from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.library import REGISTRY
 from hussar.library.arrays.operands import as_array, common_type, dtype_of, numpy_type, type_of
 from hussar.library.subscripts import array_type
 from hussar.tensor.views import is_dense
+from hussar.types.core import (
+    BOOL,
+    FLOAT64,
+    INEXACT,
+    Array,
+    Constant,
+    DictOf,
+    ListOf,
+    Number,
+    OptionalOf,
+    PyObject,
+    SetOf,
+    Static,
+    Str,
+    TupleOf,
+    Virtual,
+)
+from hussar.types.declared import StructuredArray
 
 _FLAGS = "flags"  # the maker of the record
-_NO_DTYPE = Reason(TypeError, ("cannot interpret a Python number or an array as a data type",))
+_NO_DTYPE = ErrorTemplate(TypeError, ("cannot interpret a Python number or an array as a data type",))
 
 
 def _if_there(site: Site, optional: Operand, answer: Operand) -> Operand:
@@ -60,13 +60,13 @@ def _iscomplexobj(site: Site, x: Operand) -> Operand:
     type = x.type
     if isinstance(type, OptionalOf):
         if isinstance(type.item, ListOf | TupleOf):
-            raise Refusal("Test it for None first.")
+            raise NotApplicable("Test it for None first.")
         return _if_there(site, x, _iscomplexobj(site, site.item_of(x)))
     if isinstance(type, Number | Constant):
         return constant(number_of(x).kind == "complex")
     if isinstance(type, Static):
         return constant(np.iscomplexobj(type.value))
-    if isinstance(type, Str | DictOf | SetOf | StructOf | Instance):
+    if isinstance(type, Str | DictOf | SetOf | StructuredArray | PyObject):
         return constant(False)
     array = as_array(site, x)
     if type_of(array).element.kind != "complex":
@@ -85,7 +85,7 @@ def _promoted(site: Site, types: Sequence[Number]) -> Operand:
     """Python's numbers count only by their kinds, unless there is nothing else."""
     common = common_type(site, [x for x in types if not x.python] or types)
     for number in sorted(types, key=lambda number: number.kind not in INEXACT):
-        common = site.arithmetic.promote(common, number)
+        common = site.semantics.promote(common, number)
     return Operand(Static(np.dtype(common.name)))
 
 
@@ -116,11 +116,11 @@ def _promote_types(site: Site, type1: Operand, type2: Operand, /) -> Operand:
 @REGISTRY.register(np.issubdtype, takes_none=True)
 def _issubdtype(site: Site, arg1: Operand, arg2: Operand) -> Operand:
     if not (isinstance(arg1.type, Static) and isinstance(arg2.type, Static)):
-        raise Refusal("It takes dtypes or classes.")
+        raise NotApplicable("It takes dtypes or classes.")
     try:
         return constant(np.issubdtype(arg1.type.value, arg2.type.value))
     except TypeError as error:
-        raise Refusal(str(error)) from None
+        raise NotApplicable(str(error)) from None
 
 
 @REGISTRY.register(".flags")
@@ -130,8 +130,8 @@ def _flags(site: Site, array: Operand) -> Operand:
 
 
 def _contiguous(layout: str, site: Site, flags: Operand) -> Operand:
-    if not (isinstance(flags.type, Record) and flags.type.maker == _FLAGS):
-        raise Refusal
+    if not (isinstance(flags.type, Virtual) and flags.type.maker == _FLAGS):
+        raise NotApplicable
     (array,) = site.items(flags)
     type = type_of(array)
     if type.layout == layout or (type.ndim < 2 and type.layout != "A"):

@@ -11,23 +11,8 @@ from typing import Any
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter, Held, take_apart
-from hussar.frontend.model.types import (
-    FLOAT64,
-    INEXACT,
-    INT,
-    INT64,
-    NONE,
-    NP_BOOL,
-    UINT8,
-    UINT64,
-    Array,
-    Number,
-    Order,
-    Static,
-    is_complex,
-)
-from hussar.frontend.program import Reason
-from hussar.frontend.registry import Refusal
+from hussar.frontend.program import ErrorTemplate
+from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
@@ -52,10 +37,25 @@ from hussar.library.subscripts import as_element, as_index
 from hussar.tensor.graph import Node, Strided, dense
 from hussar.tensor.loops import laid_out
 from hussar.tensor.reduce import FloatSum, Reducer, Search, accumulate, reduce_all, reduce_axes
+from hussar.types.core import (
+    FLOAT64,
+    INEXACT,
+    INT,
+    INT64,
+    NONE,
+    NP_BOOL,
+    UINT8,
+    UINT64,
+    Array,
+    Number,
+    Order,
+    Static,
+    is_complex,
+)
 
-_EMPTY = Reason(ValueError, ("zero-size array to a reduction that has no identity",))
-_OUTPUT_SHAPE = Reason(ValueError, ("the output does not have the shape of the result",))
-_ALL_NAN = Reason(ValueError, ("All-NaN slice encountered",))
+_EMPTY = ErrorTemplate(ValueError, ("zero-size array to a reduction that has no identity",))
+_OUTPUT_SHAPE = ErrorTemplate(ValueError, ("the output does not have the shape of the result",))
+_ALL_NAN = ErrorTemplate(ValueError, ("All-NaN slice encountered",))
 Relation = Callable[[Any, Any], Any]
 Axes = Sequence[int] | Operand  # an operand is one axis that is known only at run time, and is in range
 
@@ -140,7 +140,7 @@ def _reduce(
     kernels = [Kernel(site, partial(function, site), params, params) for function in (combine, beats) if function]
     element = INT64 if kind is Search else source.element
     left = source.ndim - (1 if isinstance(axes, Operand) else len(axes))
-    ordered = left > 1 and kind is not Search and site.arithmetic.follows_strides
+    ordered = left > 1 and kind is not Search and site.semantics.follows_strides
     whole = of_ufunc(site, [array]) if ordered else in_layout("C", source.ndim)
     type = dense_type(element, _order_left(whole, axes, keepdims))
 
@@ -283,7 +283,7 @@ def _place(relation: Relation, skips_nan: bool, site: Site, array: Operand, axes
     type, name = type_of(array), "argmin" if relation is operator.lt else "argmax"
     worst = _worst(relation, type.element)
     if not isinstance(axes, Operand) and len(axes) not in (1, type.ndim):
-        raise Refusal("It takes one axis, or None.")
+        raise NotApplicable("It takes one axis, or None.")
     if skips_nan and type.element.kind in INEXACT:
         missing = site.apply(np.any, _truth(np.bitwise_and, site, site.apply(np.isnan, array), axes, False))
         check(site, lambda e, missing: e.forbid(missing, _ALL_NAN), missing)
@@ -323,10 +323,10 @@ def _running(
     element = dtype_of(dtype, _widened(source.element))
     flat = not isinstance(axes, Operand) and len(axes) == source.ndim
     if keepdims or not (flat or isinstance(axes, Operand) or len(axes) == 1):
-        raise Refusal("It takes one axis, or None.")
+        raise NotApplicable("It takes one axis, or None.")
     params = [Operand(element), Operand(element)]
     kernel = Kernel(site, partial(_ufunc, ufunc, site), params, params)
-    whole = of_ufunc(site, [array]) if not flat and site.arithmetic.follows_strides else in_layout("C", source.ndim)
+    whole = of_ufunc(site, [array]) if not flat and site.semantics.follows_strides else in_layout("C", source.ndim)
     type = new_type(element, 1) if flat else whole.type(element)
 
     def emit(e: Emitter, node: Node, chosen: Value | None, first: Held, held_ranks: Held, *outer: Held) -> Held:
@@ -353,7 +353,7 @@ def _handler(
     """`names` are the parameters after the array, in NumPy's order."""
     allowed = names.split()
     if len(given) > len(allowed) or not set(keywords) <= set(allowed[len(given) :]):
-        raise Refusal(f"It takes an array, and then {', '.join(allowed)}.")
+        raise NotApplicable(f"It takes an array, and then {', '.join(allowed)}.")
     keywords.update(zip(allowed, given, strict=False))
     array, out = as_array(site, a), keywords.pop("out", None)
     if getattr(reduction, "func", None) in _COUNTING and not type_of(array).ndim and is_given(keywords.get("axis")):
@@ -365,9 +365,9 @@ def _handler(
     if not (out and is_given(out)):
         return reduction(site, array, axes, keepdims, **keywords)
     if not isinstance((out := site.present(out)).type, Array):
-        raise Refusal("`out` must be one array.")
+        raise NotApplicable("`out` must be one array.")
     if "dtype" in allowed and not is_given(keywords.get("dtype")):
-        wider = site.arithmetic.promote(type_of(array).element, out.type.element)
+        wider = site.semantics.promote(type_of(array).element, out.type.element)
         keywords["dtype"] = Operand(Static(np.dtype(wider.name)))
     result = as_array(site, reduction(site, array, axes, keepdims, **keywords))
     if type_of(result).ndim != out.type.ndim:

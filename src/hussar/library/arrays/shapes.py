@@ -8,9 +8,8 @@ from functools import partial
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter, storage
-from hussar.frontend.model.types import INT, MAX_DIMENSION, VIEW_OR_COPY, Array, Constant, Number, Order
-from hussar.frontend.program import Reason
-from hussar.frontend.registry import Refusal
+from hussar.frontend.program import ErrorTemplate
+from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, number_of, pack
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
@@ -35,13 +34,14 @@ from hussar.tensor.builder import known
 from hussar.tensor.graph import Node, Strided, dense_strides
 from hussar.tensor.loops import item_at
 from hussar.tensor.views import Axis, rearranged, reshaped_strides, stretches, view
+from hussar.types.core import INT, MAX_DIMENSION, VIEW_OR_COPY, Array, Constant, Number, Order
 
-_SIZE_CHANGES = Reason(ValueError, ("cannot reshape the array: the new shape has another size",))
-_BAD_AXES = Reason(ValueError, ("axes don't match array",))
-_NOT_ONE = Reason(ValueError, ("cannot select an axis to squeeze out which has size not equal to one",))
-_BAD_LENGTH = Reason(ValueError, ("bad length {0} in a shape",), (INT,))
-_OUTSIDE = Reason(ValueError, ("as_strided must step by whole elements, and stay within its array",))
-_UNEVEN = Reason(
+_SIZE_CHANGES = ErrorTemplate(ValueError, ("cannot reshape the array: the new shape has another size",))
+_BAD_AXES = ErrorTemplate(ValueError, ("axes don't match array",))
+_NOT_ONE = ErrorTemplate(ValueError, ("cannot select an axis to squeeze out which has size not equal to one",))
+_BAD_LENGTH = ErrorTemplate(ValueError, ("bad length {0} in a shape",), (INT,))
+_OUTSIDE = ErrorTemplate(ValueError, ("as_strided must step by whole elements, and stay within its array",))
+_UNEVEN = ErrorTemplate(
     ValueError, ("to change to a dtype of another size, the last axis must be contiguous and divide evenly",)
 )
 
@@ -81,7 +81,7 @@ def with_axes(site: Site, array: Operand, sources: Sequence[int | None]) -> Oper
 def only_item(site: Site, array: Operand, message: str) -> Operand:
     def emit(e: Emitter, node: Node) -> object:
         size = e.product(node.shape)
-        e.require(e.fold(ops.EQ, size, 1), Reason(ValueError, (message,), (INT,)), size)
+        e.require(e.fold(ops.EQ, size, 1), ErrorTemplate(ValueError, (message,), (INT,)), size)
         return item_at(e, node, [e.word(0)] * len(node.shape))
 
     return site.compute(type_of(array).element, emit, array, role=Role.PICKS)
@@ -125,7 +125,7 @@ def _expand_dims(site: Site, a: Operand, axis: Operand) -> Operand:
 @REGISTRY.register(np.squeeze, ".squeeze()")
 def _squeeze(site: Site, a: Operand, axis: Operand | None = None) -> Operand:
     if axis is None:
-        raise Refusal("The number of axes would depend on the shape. Name the axis.")
+        raise NotApplicable("The number of axes would depend on the shape. Name the axis.")
     ndim = type_of(a := as_array(site, a)).ndim
     dropped = constant_axes(site, axis, ndim)
 
@@ -151,7 +151,7 @@ REGISTRY.register(np.atleast_3d)(partial(_at_least, [[None] * 3, [None, 0, None]
 def _broadcast_to(site: Site, array: Operand, shape: Operand) -> Operand:
     type, lengths = type_of(array := as_array(site, array)), integers_of(site, shape)
     if len(lengths) < type.ndim:
-        site.fail(Reason(ValueError, ("the array has more axes than the shape to broadcast it to",)))
+        site.fail(ErrorTemplate(ValueError, ("the array has more axes than the shape to broadcast it to",)))
 
     def emit(e: Emitter, node: Node, *shape: Value) -> Node:
         for length in shape:
@@ -178,7 +178,7 @@ def _broadcast_to(site: Site, array: Operand, shape: Operand) -> Operand:
 def _as_strided(site: Site, x: Operand, shape: Operand, strides: Operand) -> Operand:
     type, lengths, steps = array_type(x), integers_of(site, shape), integers_of(site, strides)
     if len(lengths) != len(steps):
-        site.fail(Reason(ValueError, ("mismatch in length of strides and shape",)))
+        site.fail(ErrorTemplate(ValueError, ("mismatch in length of strides and shape",)))
 
     def reach(e: Emitter, shape: Sequence[Value], strides: Sequence[Value]) -> tuple[Value, Value]:
         """The least and the greatest offset of an element."""
@@ -205,7 +205,7 @@ def _as_strided(site: Site, x: Operand, shape: Operand, strides: Operand) -> Ope
     return site.compute(Array(type.element, len(lengths), layout, type.writable, view=True), emit, x, *lengths, *steps)
 
 
-def _tied(e: Emitter, node: Node, checked: Value, reason: Reason) -> Node:
+def _tied(e: Emitter, node: Node, checked: Value, reason: ErrorTemplate) -> Node:
     """For a view that is in bounds only since a check has passed."""
     if not isinstance(node, Strided):
         return node
@@ -214,7 +214,7 @@ def _tied(e: Emitter, node: Node, checked: Value, reason: Reason) -> Node:
     return tied
 
 
-def _vouched(e: Emitter, data: Value, condition: Value, reason: Reason) -> Value:
+def _vouched(e: Emitter, data: Value, condition: Value, reason: ErrorTemplate) -> Value:
     """The address, tied to the check: a load from it may be moved to wherever its index is in bounds."""
     if known(condition):
         return data
@@ -269,7 +269,7 @@ def _in_order(site: Site, array: Operand, order: Operand | None, change: Callabl
     """F order is C order on the transpose."""
     letter = text_of(order, "C").upper()
     if letter not in ("C", "F"):
-        raise Refusal("The order must be 'C' or 'F'.")
+        raise NotApplicable("The order must be 'C' or 'F'.")
     if letter == "C":
         return change(array, False)
     changed = change(_transpose(site, array), True)
@@ -314,7 +314,7 @@ def _flatten(site: Site, a: Operand, /, order: Operand | None = None) -> Operand
 def _same_bits(site: Site, x: Operand, new: Number) -> Operand:
     old = number_of(x)
     if old.bits != new.bits or {old.kind, new.kind} & {"bool", "complex"}:
-        raise Refusal("An integer or a float can be viewed as another of its size.")
+        raise NotApplicable("An integer or a float can be viewed as another of its size.")
     if old.ir is new.ir:
         return site.compute(new, lambda e, x: x, x)
     return site.compute(
@@ -357,7 +357,7 @@ def _view(site: Site, array: Operand, /, dtype: Operand | None = None) -> Operan
 def _diagonal(site: Site, a: Operand, offset: Operand | None = None) -> Operand:
     type = type_of(a := as_array(site, a))
     if type.ndim < 2:
-        site.fail(Reason(ValueError, ("diag requires an array of at least two dimensions",)))
+        site.fail(ErrorTemplate(ValueError, ("diag requires an array of at least two dimensions",)))
 
     def emit(e: Emitter, array: Strided, k: Value) -> Strided:
         (rows, columns, *shape), (down, across, *strides) = array.shape, array.strides

@@ -9,11 +9,10 @@ import operator
 
 import numpy as np
 
-from hussar.frontend.emitting.counting import index_at
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.model.types import INT, Constant, Number, TupleOf
-from hussar.frontend.program import Reason
-from hussar.frontend.registry import ITEM, Refusal
+from hussar.frontend.inference.counting import index_at
+from hussar.frontend.program import ErrorTemplate
+from hussar.frontend.registry import ITEM, NotApplicable
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
@@ -22,9 +21,10 @@ from hussar.library import REGISTRY
 from hussar.library.arrays.operands import as_array, integers_of, type_of
 from hussar.library.subscripts import array_type, as_element, as_index, part_of
 from hussar.tensor.graph import Node
+from hussar.types.core import INT, Constant, Number, TupleOf
 
-_NEGATIVE = Reason(ValueError, ("negative dimensions are not allowed",))
-_OUTSIDE = Reason(IndexError, ("index {0} is out of bounds for size {1}",), (INT, INT))
+_NEGATIVE = ErrorTemplate(ValueError, ("negative dimensions are not allowed",))
+_OUTSIDE = ErrorTemplate(IndexError, ("index {0} is out of bounds for size {1}",), (INT, INT))
 
 
 def _walk(site: Site, maker: type, count: Operand, shape: Operand, *array: Operand) -> Operand:
@@ -73,20 +73,20 @@ def _get_from_flat(site: Site, array: Operand, index: Operand) -> Operand:
     if isinstance(index.type, Number | Constant):
         return _element_at(site, _index_of(site, array, index), array)
     if isinstance(index.type, TupleOf):
-        raise Refusal("It takes one index.")
+        raise NotApplicable("It takes one index.")
     return site.apply(np.copy, site.apply(operator.getitem, site.apply(np.ravel, array), index))
 
 
 @REGISTRY.register((operator.setitem, np.flatiter))
 def _store_in_flat(site: Site, array: Operand, index: Operand, value: Operand) -> Operand:
     if not isinstance(value.type, Number | Constant) or isinstance(index.type, TupleOf):
-        raise Refusal("Only a number can be stored through .flat, at one index.")
+        raise NotApplicable("Only a number can be stored through .flat, at one index.")
     if isinstance(index.type, Number | Constant):
         index = _index_of(site, array, index)
     elif type_of(array).ndim == 1:
         value = as_element(site, value, type_of(array).element, wraps=True)
     else:
-        raise Refusal("Unless the array is contiguous, the index must be an integer.")
+        raise NotApplicable("Unless the array is contiguous, the index must be an integer.")
     return site.apply(operator.setitem, array, index, value)
 
 

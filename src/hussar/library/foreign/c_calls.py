@@ -6,11 +6,19 @@ import ctypes
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from hussar.errors import CompileError
 from hussar.frontend.emitting.conversion import cast
 from hussar.frontend.emitting.emitter import Emitter, Held
-from hussar.frontend.errors import CompileError
-from hussar.frontend.model.pointers import Pointer
-from hussar.frontend.model.types import (
+from hussar.frontend.reads import Place
+from hussar.frontend.registry import NotApplicable
+from hussar.frontend.site import Site, number_of
+from hussar.frontend.typed import Operand
+from hussar.ir import c_types, ops
+from hussar.ir.function import Signature, Value, c_signature, indirect
+from hussar.ir.types import I64
+from hussar.library.foreign.pointers import as_ctypes_gives, from_ctypes
+from hussar.types import object_layout
+from hussar.types.core import (
     INT,
     NONE,
     UINT64,
@@ -21,15 +29,7 @@ from hussar.frontend.model.types import (
     Static,
     Type,
 )
-from hussar.frontend.reads import Place
-from hussar.frontend.registry import Refusal
-from hussar.frontend.site import Site, number_of
-from hussar.frontend.typed import Operand
-from hussar.ir import c_types, ops
-from hussar.ir.function import Signature, Value, c_signature, indirect
-from hussar.ir.types import I64
-from hussar.library import layout
-from hussar.library.foreign.pointers import as_ctypes_gives, from_ctypes
+from hussar.types.pointers import Pointer
 
 _FUNCTION: Any = ctypes._CFuncPtr  # type: ignore[attr-defined]
 _UNKEPT_FLAGS = ctypes.PYFUNCTYPE(None)._flags_ ^ ctypes.CFUNCTYPE(None, use_errno=True, use_last_error=True)._flags_
@@ -78,7 +78,7 @@ class CFunction(SelfTyping):
         try:
             params, result = self._types(len(operands), bool(keywords))
             args = [_argument(site, *each) for each in zip(operands, params, self._params, strict=True)]
-        except Refusal as refusal:
+        except NotApplicable as refusal:
             raise CompileError(f"this call of {self.__name__} is not supported", str(refusal)) from None
         site.read(Place(self, "is_current"))
         # It may be variadic, for all that ctypes knows. With every argument fixed, that harms no other function.
@@ -90,29 +90,29 @@ class CFunction(SelfTyping):
 
         returned = site.compute(result, emit, *args)
         site.compute(NONE, lambda e: None)  # it may have stored to an array
-        if self._result is ctypes.c_void_p and not site.arithmetic.casts_wrap:  # ctypes gives an int or None
+        if self._result is ctypes.c_void_p and not site.semantics.casts_wrap:  # ctypes gives an int or None
             return site.compute(OptionalOf(INT), lambda e, held: (e.binary(ops.NE, held[0], 0), held[0]), returned)
         return as_ctypes_gives(site, returned)
 
     def _types(self, count: int, has_keywords: bool) -> tuple[list[Type], Type]:
         address, _, _, flags, errcheck = self._key
         if not address:
-            raise Refusal("It is a null pointer.")
+            raise NotApplicable("It is a null pointer.")
         if errcheck or flags & _UNKEPT_FLAGS:
-            raise Refusal("Compiled code would ignore its errcheck, use_errno, use_last_error or PyDLL.")
+            raise NotApplicable("Compiled code would ignore its errcheck, use_errno, use_last_error or PyDLL.")
         if self._params is None:
-            raise Refusal("Set its argtypes and restype.")
+            raise NotApplicable("Set its argtypes and restype.")
         if has_keywords or count != len(self._params):
-            raise Refusal(f"It takes {len(self._params)} arguments, by position.")
+            raise NotApplicable(f"It takes {len(self._params)} arguments, by position.")
         if self._result is ctypes.c_char_p:
-            raise Refusal("Make its restype c_void_p or POINTER(c_uint8).")
+            raise NotApplicable("Make its restype c_void_p or POINTER(c_uint8).")
         return list(map(_parameter, self._params)), NONE if self._result is None else _known(self._result)
 
 
 def _known(cls: Any) -> Type:
     if type := from_ctypes(cls):
         return type
-    raise Refusal(f"Only numbers and pointers pass to and from C, and not {getattr(cls, '__name__', cls)}.")
+    raise NotApplicable(f"Only numbers and pointers pass to and from C, and not {getattr(cls, '__name__', cls)}.")
 
 
 def _parameter(cls: Any) -> Type:
@@ -121,7 +121,7 @@ def _parameter(cls: Any) -> Type:
 
 def _held_address(e: Emitter, pointer: object) -> Value:
     """What a ctypes pointer holds. The code keeps the object alive, and so what it points to."""
-    return e.field(e.field(e.address_of(pointer), layout.CTYPES_BUFFER), 0)
+    return e.field(e.field(e.address_of(pointer), object_layout.CTYPES_BUFFER), 0)
 
 
 def _argument(site: Site, operand: Operand, target: Type, cls: Any) -> Operand:
@@ -149,4 +149,6 @@ def _argument(site: Site, operand: Operand, target: Type, cls: Any) -> Operand:
         if isinstance(value, bytes) and cls in (ctypes.c_char_p, ctypes.c_void_p):
             text = ctypes.c_char_p(value)
             return site.compute(UINT64, lambda e: _held_address(e, text))
-    raise Refusal(f"{source} cannot be passed as {cls.__name__}." + " Pass array.ctypes." * isinstance(target, Pointer))
+    raise NotApplicable(
+        f"{source} cannot be passed as {cls.__name__}." + " Pass array.ctypes." * isinstance(target, Pointer)
+    )

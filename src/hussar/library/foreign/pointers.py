@@ -12,11 +12,20 @@ from typing import Any, Literal
 
 import numpy as np
 
+from hussar.errors import CompileError
 from hussar.frontend.emitting.emitter import Emitter, Held, storage
-from hussar.frontend.errors import CompileError
-from hussar.frontend.model.arithmetic import fits
-from hussar.frontend.model.pointers import Pointer
-from hussar.frontend.model.types import (
+from hussar.frontend.program import ErrorTemplate
+from hussar.frontend.registry import NotApplicable
+from hussar.frontend.site import Site, number_of, value_of
+from hussar.frontend.typed import Operand, Role
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.library import REGISTRY
+from hussar.library.arrays.operands import check, dtype_of, integers_of, is_given
+from hussar.library.python.box import BOXERS, Boxer, call_with
+from hussar.library.subscripts import array_type, as_element, as_index, require_writable
+from hussar.tensor.graph import Strided, dense
+from hussar.types.core import (
     BOOL,
     COMPLEX,
     FLOAT,
@@ -34,21 +43,14 @@ from hussar.frontend.model.types import (
     element_of,
     parts,
 )
-from hussar.frontend.program import Reason
-from hussar.frontend.registry import Refusal
-from hussar.frontend.site import Site, number_of, value_of
-from hussar.frontend.typed import Operand, Role
-from hussar.ir import ops
-from hussar.ir.function import Value
-from hussar.library import REGISTRY
-from hussar.library.arrays.operands import check, dtype_of, integers_of, is_given
-from hussar.library.objects.box import BOXERS, Boxer, call_with
-from hussar.library.subscripts import array_type, as_element, as_index, require_writable
-from hussar.tensor.graph import Strided, dense
+from hussar.types.pointers import Pointer
+from hussar.types.semantics import fits
 
 _OWNER = np.empty(0)  # stands for whatever the memory belongs to, should an array over it be passed to Python
-_BAD_LENGTH = Reason(ValueError, ("a dimension of {0} is negative or too large",), (INT,))
-_TOO_LARGE = Reason(OverflowError, ("C gave an int of 2**63 or more. Declare it signed, or read it through carray()",))
+_BAD_LENGTH = ErrorTemplate(ValueError, ("a dimension of {0} is negative or too large",), (INT,))
+_TOO_LARGE = ErrorTemplate(
+    OverflowError, ("C gave an int of 2**63 or more. Declare it signed, or read it through carray()",)
+)
 _NUMBER_CODES = "?bBhHiIlLqQfd"  # which mean the same to ctypes and to NumPy
 
 
@@ -76,7 +78,7 @@ def to_ctypes(type: Type | None) -> Any:
 
 def as_ctypes_gives(site: Site, x: Operand) -> Operand:
     """A number from C becomes Python's, unless the arithmetic keeps C's types."""
-    if not isinstance(x.type, Number) or site.arithmetic.casts_wrap:
+    if not isinstance(x.type, Number) or site.semantics.casts_wrap:
         return x
     if x.type is UINT64:
         check(site, lambda e, word: e.require(e.binary(ops.LE, 0, word), _TOO_LARGE), x)
@@ -100,7 +102,7 @@ BOXERS[Pointer] = _box
 
 def intercept(site: Site, key: Any, operands: Sequence[Operand], keywords: dict[str, Operand]) -> Operand | None:
     if key in (operator.is_, operator.is_not) and any(x.type == Pointer(None) for x in operands):
-        raise Refusal("Test for a null pointer with `not pointer`.")
+        raise NotApplicable("Test for a null pointer with `not pointer`.")
     if not operands or operands[0].type.library != Pointer.library or keywords or key not in _OPERATIONS:
         return None
     handler, count = _OPERATIONS[key]
@@ -127,20 +129,22 @@ def _data(site: Site, pointer: Operand) -> Operand:
 def _data_as(site: Site, pointer: Operand, cls: Operand) -> Operand:
     target = from_ctypes(cls.type.value) if isinstance(cls.type, Static) else None
     if not isinstance(target, Pointer):
-        raise Refusal("Name a class such as ctypes.c_void_p, or a global that is ctypes.POINTER(ctypes.c_double).")
+        raise NotApplicable(
+            "Name a class such as ctypes.c_void_p, or a global that is ctypes.POINTER(ctypes.c_double)."
+        )
     return site.compute(target.with_items(_type(pointer).items), lambda e, held: held, pointer)
 
 
 def _type(pointer: Operand) -> Pointer:
     if not isinstance(pointer.type, Pointer):
-        raise Refusal(f"It takes a pointer, and not {pointer.type}.")
+        raise NotApplicable(f"It takes a pointer, and not {pointer.type}.")
     return pointer.type
 
 
 def _element(pointer: Operand) -> tuple[Type, Number]:
     """What it points to, and the number that memory holds for that."""
     if not (element := _type(pointer).element) or _type(pointer).is_opaque:
-        raise Refusal("It has no items that compiled code can read. Use carray(pointer, shape, dtype).")
+        raise NotApplicable("It has no items that compiled code can read. Use carray(pointer, shape, dtype).")
     return element, element if isinstance(element, Number) else UINT64
 
 
@@ -157,10 +161,10 @@ def _get(site: Site, pointer: Operand, index: Operand) -> Operand:
 def _set(site: Site, pointer: Operand, index: Operand, value: Operand) -> Operand:
     element, number = _element(pointer)
     if element is not number:
-        raise Refusal("Only numbers can be stored through a pointer.")
+        raise NotApplicable("Only numbers can be stored through a pointer.")
     value = site.present(value)
-    if number_of(value).kind == "float" and number.kind in ("int", "uint") and not site.arithmetic.casts_wrap:
-        raise Refusal("ctypes takes no float for an integer. Convert it with int().")
+    if number_of(value).kind == "float" and number.kind in ("int", "uint") and not site.semantics.casts_wrap:
+        raise NotApplicable("ctypes takes no float for an integer. Convert it with int().")
     if number_of(value) is INT and fits(value_of(value) or 0, INT):  # ctypes wraps it, as NumPy does its own
         value = site.convert(value, INT64)
     if isinstance(holder := _type(pointer).items[1], Array):
@@ -207,9 +211,9 @@ class _ArrayOver(SelfTyping):
         given = dict(zip(("pointer", "shape", "dtype"), operands, strict=False)) | dict(keywords)
         try:
             if len(given) < len(operands) + len(keywords) or given.keys() - {"dtype"} != {"pointer", "shape"}:
-                raise Refusal("It takes a pointer, a shape and perhaps a dtype.")
+                raise NotApplicable("It takes a pointer, a shape and perhaps a dtype.")
             return self._view(site, **given)
-        except Refusal as refusal:
+        except NotApplicable as refusal:
             raise CompileError(f"this call of {self.__name__}() is not supported", str(refusal)) from None
 
     def _view(self, site: Site, pointer: Operand, shape: Operand, dtype: Operand | None = None) -> Operand:
@@ -217,10 +221,10 @@ class _ArrayOver(SelfTyping):
             pointer = site.compute(Pointer(None), lambda e, address: (address, None), as_index(site, pointer))
         own, holder = _type(pointer).element, _type(pointer).items[1]
         if not (isinstance(own, Number) or is_given(dtype)):
-            raise Refusal("Give the dtype, as the pointer's type names no number.")
+            raise NotApplicable("Give the dtype, as the pointer's type names no number.")
         element = dtype_of(dtype, own if isinstance(own, Number) else UINT64)
         if isinstance(own, Number) and own is not element:
-            raise Refusal(f"The pointer is to {own.name}, and the dtype is {element.name}.")
+            raise NotApplicable(f"The pointer is to {own.name}, and the dtype is {element.name}.")
         lengths = integers_of(site, shape)
         layout = self._order if len(lengths) > 1 else "C"
 

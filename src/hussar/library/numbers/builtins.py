@@ -9,9 +9,18 @@ from functools import partial, reduce
 from typing import Any
 
 from hussar.frontend.emitting.conversion import choose, may_raise
-from hussar.frontend.emitting.counting import is_stepped
-from hussar.frontend.model.joins import widened
-from hussar.frontend.model.types import (
+from hussar.frontend.inference.counting import is_stepped
+from hussar.frontend.registry import NotApplicable
+from hussar.frontend.site import Site, is_generator, number_of, pack, value_of
+from hussar.frontend.typed import Operand, constant
+from hussar.ir import ops
+from hussar.library import REGISTRY
+from hussar.library.iteration import reduced
+from hussar.library.numbers.comparisons import combined
+from hussar.library.numbers.integers import plain
+from hussar.library.numbers.operators import folded
+from hussar.library.subscripts import array_type, as_index
+from hussar.types.core import (
     BOOL,
     COMPLEX,
     FLOAT,
@@ -25,16 +34,7 @@ from hussar.frontend.model.types import (
     Static,
     TupleOf,
 )
-from hussar.frontend.registry import Refusal
-from hussar.frontend.site import Site, is_generator, number_of, pack, value_of
-from hussar.frontend.typed import Operand, constant
-from hussar.ir import ops
-from hussar.library import REGISTRY
-from hussar.library.iteration import reduced
-from hussar.library.numbers.comparisons import combined
-from hussar.library.numbers.integers import plain
-from hussar.library.numbers.operators import folded
-from hussar.library.subscripts import array_type, as_index
+from hussar.types.joins import widened
 
 EXTREMES = {
     operator.lt: {"int": ops.SMIN, "uint": ops.UMIN, "bool": ops.AND},
@@ -51,7 +51,7 @@ def _number(cls: type, number: Number, site: Site, x: Operand | None = None, /) 
         try:
             return constant(cls(x.type.value))
         except ValueError as error:
-            raise Refusal(str(error)) from None
+            raise NotApplicable(str(error)) from None
     if x and isinstance(x.type, Array) and not x.type.ndim:
         x = site.apply(operator.getitem, x, pack([]))
     return (folded(cls, x) or site.convert(x, number)) if x else constant(cls())
@@ -76,8 +76,8 @@ def _pow(site: Site, base: Operand, exp: Operand, mod: Operand | None = None) ->
     if not mod or mod.type == NONE:
         return site.apply(operator.pow, base, exp)
     if any(number_of(x) not in (BOOL, INT) for x in (base, exp, mod)):
-        raise Refusal("With a modulus, all three must be Python ints. Convert with int().")
-    from hussar.library.routines.whole_numbers import modular_power
+        raise NotApplicable("With a modulus, all three must be Python ints. Convert with int().")
+    from hussar.library.numbers.routines.whole_numbers import modular_power
 
     return site.call_library(modular_power, *[site.convert(x, INT) for x in (base, exp, mod)])
 
@@ -111,9 +111,9 @@ def _extreme(
     default: Operand | None = None,
 ) -> Operand:
     if default and rest:
-        raise Refusal("Only one iterable can have a default.")
+        raise NotApplicable("Only one iterable can have a default.")
     if default or (key and key.type != NONE) or (not rest and is_stepped(site, first.type)):
-        from hussar.library.routines import sequences
+        from hussar.library.containers.routines import sequences
 
         items = pack([first, *rest]) if rest else site.unwrapped(first)
         best = reduced(site, items, sequences.better, Operand(NONE), Operand(Static(relation)), key or Operand(NONE))
@@ -122,7 +122,7 @@ def _extreme(
     operands: Sequence[Operand] = (first, *rest)
     if not rest:
         if not (isinstance(first.type, TupleOf) and first.type.items):
-            from hussar.library.routines import sequences
+            from hussar.library.containers.routines import sequences
 
             return site.call_library(sequences.least if relation is operator.lt else sequences.greatest, first)
         operands = site.items(first)
@@ -135,10 +135,10 @@ REGISTRY.register(max)(partial(_extreme, operator.gt))
 
 @REGISTRY.register(sum)
 def _sum(site: Site, iterable: Operand, /, start: Operand | None = None) -> Operand:
-    from hussar.library.routines import sequences
+    from hussar.library.containers.routines import sequences
 
     if start and isinstance(start.type, Static):
-        raise Refusal
+        raise NotApplicable
     iterable = site.unwrapped(iterable)
     if isinstance(iterable.type, Array) and iterable.type.ndim > 1:
         return site.reduce_with(sequences.total_of_rows, iterable, start or constant(0))
@@ -150,7 +150,7 @@ def _sum(site: Site, iterable: Operand, /, start: Operand | None = None) -> Oper
     for n, item in enumerate(items):
         kinds = [x.type.number if isinstance(x.type, Constant) else x.type for x in (total, item)]
         if kinds[0] is COMPLEX and sys.version_info >= (3, 14):
-            from hussar.library.numbers.complex_numbers import compensated_sum
+            from hussar.library.complex.handlers import compensated_sum
 
             return compensated_sum(site, total, items[n:])
         if compensating and kinds[0] is FLOAT and kinds[1] in _COMPENSATED:
@@ -165,7 +165,7 @@ def _sum(site: Site, iterable: Operand, /, start: Operand | None = None) -> Oper
 
 
 def _sum_of_loop(site: Site, iterable: Operand, start: Operand) -> Operand:
-    from hussar.library.routines import sequences
+    from hussar.library.containers.routines import sequences
 
     if not _COMPENSATED or isinstance(iterable.type, Array):
         if not is_generator(iterable.type):
@@ -181,7 +181,7 @@ def _sum_of_loop(site: Site, iterable: Operand, start: Operand) -> Operand:
 def _quantifier(key: Callable[[Any, Any], Any], site: Site, iterable: Operand, /) -> Operand:
     if isinstance(iterable.type, TupleOf):
         return combined(site, key, [site.truth(item) for item in site.items(iterable)])
-    from hussar.library.routines import sequences
+    from hussar.library.containers.routines import sequences
 
     if is_generator(iterable.type):
         step = sequences.is_true if key is operator.or_ else sequences.is_false
@@ -199,13 +199,13 @@ def _round(site: Site, number: Operand, ndigits: Operand | None = None) -> Opera
     x = site.present(number)
     type = number_of(x)
     if type is NP_BOOL:
-        raise Refusal
+        raise NotApplicable
     if not ndigits or ndigits.type == NONE:
         return site.convert(site.compute(type, plain(ops.NEAREST), x) if type.kind == "float" else x, INT)
     digits = as_index(site, ndigits)
     if not type.python:
         return numpy_round(site, x, digits)
-    from hussar.library.routines import rounding
+    from hussar.library.numbers.routines import rounding
 
     if type is not FLOAT:
         return site.call_library(rounding.round_int, site.convert(x, INT), digits)
@@ -215,7 +215,7 @@ def _round(site: Site, number: Operand, ndigits: Operand | None = None) -> Opera
 
 
 def numpy_round(site: Site, x: Operand, digits: Operand) -> Operand:
-    from hussar.library.routines import rounding
+    from hussar.library.numbers.routines import rounding
 
     type = number_of(x)
     if value_of(digits) == 0:
@@ -228,7 +228,7 @@ def _as_python(site: Site, x: Operand, /, *where: Operand) -> Operand:
     if where:
         index = site.items(where[0]) if len(where) == 1 and isinstance(where[0].type, TupleOf) else where
         if len(index) not in (1, array_type(x).ndim):
-            raise Refusal("It takes one index, or one for each axis.")
+            raise NotApplicable("It takes one index, or one for each axis.")
         index = [as_index(site, k) for k in index]
         x = site.apply(operator.getitem, *((site.apply(".flat", x), *index) if len(index) == 1 else (x, pack(index))))
     elif isinstance(x.type, Array):
@@ -236,13 +236,13 @@ def _as_python(site: Site, x: Operand, /, *where: Operand) -> Operand:
 
         x = only_item(site, x, "can only convert an array of size 1 to a Python scalar, and this has size {0}")
     if number_of(x).python:
-        raise Refusal
+        raise NotApplicable
     return site.convert(x, {"bool": BOOL, "float": FLOAT, "complex": COMPLEX}.get(number_of(x).kind, INT))
 
 
 @REGISTRY.register(hash, takes_none=True)
 def _hash(site: Site, x: Operand, /) -> Operand:
-    from hussar.library.collections.hashing import python_hash
+    from hussar.library.containers.hashing import python_hash
 
     result: Operand = python_hash(site, x)
     return result
@@ -251,7 +251,7 @@ def _hash(site: Site, x: Operand, /) -> Operand:
 @REGISTRY.register(".is_integer()")
 def _is_integer(site: Site, x: Operand, /) -> Operand:
     if number_of(x) is NP_BOOL or (number_of(x) in (BOOL, INT) and not hasattr(int, "is_integer")):
-        raise Refusal("Convert with float() first.")
+        raise NotApplicable("Convert with float() first.")
     if number_of(x).kind != "float":
         return constant(True)
     return site.compute(BOOL, lambda e, x: e.binary(ops.FEQ, e.binary(ops.FSUB, x, e.unary(ops.FLOOR, x)), 0), x)
@@ -259,17 +259,17 @@ def _is_integer(site: Site, x: Operand, /) -> Operand:
 
 @REGISTRY.register(".bit_length()")
 def _bit_length(site: Site, x: Operand, /) -> Operand:
-    from hussar.library.routines.whole_numbers import bit_length
+    from hussar.library.numbers.routines.whole_numbers import bit_length
 
     if number_of(x) not in (BOOL, INT):
-        raise Refusal("Only a Python int has it. Convert with int().")
+        raise NotApplicable("Only a Python int has it. Convert with int().")
     return folded(int.bit_length, x) or site.call_library(bit_length, site.convert(x, INT))
 
 
 @REGISTRY.register(".bit_count()")
 def _bit_count(site: Site, x: Operand, /) -> Operand:
-    from hussar.library.routines.whole_numbers import bit_count
+    from hussar.library.numbers.routines.whole_numbers import bit_count
 
     if number_of(x).kind == "float" or number_of(x) is NP_BOOL:
-        raise Refusal
+        raise NotApplicable
     return site.call_library(bit_count, x)

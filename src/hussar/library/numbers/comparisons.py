@@ -10,9 +10,16 @@ from typing import Any
 
 from hussar.frontend.emitting.conversion import INT_OVERFLOW
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.model.arithmetic import fits
-from hussar.frontend.model.declared import EnumOf
-from hussar.frontend.model.types import (
+from hussar.frontend.registry import COUNT, NotApplicable
+from hussar.frontend.site import Site, is_iterator, number_of, value_of
+from hussar.frontend.typed import Operand, constant
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.ir.types import F64
+from hussar.library import REGISTRY
+from hussar.library.numbers.integers import plain
+from hussar.library.numbers.operators import EXACT_IN_FLOAT, fits_float, folded
+from hussar.types.core import (
     BOOL,
     FLOAT,
     INT,
@@ -24,24 +31,17 @@ from hussar.frontend.model.types import (
     Array,
     Constant,
     Container,
-    Counted,
     Number,
     OptionalOf,
-    Record,
+    RefCounted,
     Static,
     Str,
     TupleOf,
+    Virtual,
     text_type,
 )
-from hussar.frontend.registry import COUNT, Refusal
-from hussar.frontend.site import Site, is_iterator, number_of, value_of
-from hussar.frontend.typed import Operand, constant
-from hussar.ir import ops
-from hussar.ir.function import Value
-from hussar.ir.types import F64
-from hussar.library import REGISTRY
-from hussar.library.numbers.integers import plain
-from hussar.library.numbers.operators import EXACT_IN_FLOAT, fits_float, folded
+from hussar.types.declared import EnumOf
+from hussar.types.semantics import fits
 
 Relation = Callable[[Any, Any], Any]
 
@@ -77,7 +77,7 @@ def _compare_numbers(relation: Relation, site: Site, x: Operand, y: Operand) -> 
     if {a, b} == {INT, FLOAT}:
         return _int_with_float(relation, site, x, y)
     if "float" in (a.kind, b.kind):
-        number = site.arithmetic.promote(a, b)
+        number = site.semantics.promote(a, b)
     elif value_of(x) is not None or value_of(y) is not None:
         fixed, number = (value_of(y), a) if value_of(y) is not None else (value_of(x), b)
         if {a, b} == {NP_BOOL, INT} and not fits(fixed, INT):  # NumPy would compare them as int64
@@ -87,7 +87,7 @@ def _compare_numbers(relation: Relation, site: Site, x: Operand, y: Operand) -> 
     elif UINT64 in (a, b) and "int" in (a.kind, b.kind):
         return _signed_with_unsigned(relation, site, x, y)
     else:
-        number = site.arithmetic.promote(Number(a.kind, a.bits), Number(b.kind, b.bits))
+        number = site.semantics.promote(Number(a.kind, a.bits), Number(b.kind, b.bits))
     number = UINT8 if number.kind == "bool" else number
     return site.compute(answer, partial(_emit, relation, number.kind), site.convert(x, number), site.convert(y, number))
 
@@ -151,9 +151,9 @@ def _compare_objects(relation: Relation, site: Site, x: Operand, y: Operand) -> 
 
 def _equal(site: Site, x: Operand, y: Operand) -> Operand:
     a, b = x.type, y.type
-    if isinstance(a, Array | Record) or isinstance(b, Array | Record):
-        raise Refusal
-    if any(isinstance(t, Counted) for t in (a, b)) and not any(isinstance(t, OptionalOf) for t in (a, b)):
+    if isinstance(a, Array | Virtual) or isinstance(b, Array | Virtual):
+        raise NotApplicable
+    if any(isinstance(t, RefCounted) for t in (a, b)) and not any(isinstance(t, OptionalOf) for t in (a, b)):
         return site.apply(operator.eq, x, y)
     if isinstance(a, Static) and isinstance(b, Static):
         return constant(bool(a.value == b.value))
@@ -181,7 +181,7 @@ def _order_tuples(relation: Relation, site: Site, xs: Sequence[Operand], ys: Seq
     result = constant(relation(len(xs), len(ys)))
     for x, y in reversed(list(zip(xs, ys, strict=False))):
         if any(v.type == NONE or isinstance(v.type, OptionalOf) for v in (x, y)):
-            raise Refusal("Tuples that may hold None have no order. Compare their items one by one.")
+            raise NotApplicable("Tuples that may hold None have no order. Compare their items one by one.")
         here = site.apply(relation, x, y)
         answer = site.join([result.type, here.type], "this comparison")
         result = site.compute(answer, Emitter.select, _equal(site, x, y), result, here)
@@ -210,7 +210,7 @@ def _truth(site: Site, x: Operand, /) -> Operand:
         from hussar.library.arrays.shapes import only_item
 
         return site.convert(only_item(site, x, _AMBIGUOUS), BOOL)
-    return site.convert(site.apply(COUNT, x) if isinstance(type, Record) and type.maker in (range, list) else x, BOOL)
+    return site.convert(site.apply(COUNT, x) if isinstance(type, Virtual) and type.maker in (range, list) else x, BOOL)
 
 
 @REGISTRY.register(operator.not_, takes_none=True)
@@ -231,7 +231,7 @@ def _is(site: Site, x: Operand, y: Operand, /) -> Operand:
     if isinstance(a, OptionalOf) and b == NONE:
         return negation(site, site.is_there(x))
     if isinstance(a, Str) and text_type(b):
-        raise Refusal("Compare strings with ==.")
+        raise NotApplicable("Compare strings with ==.")
     if isinstance(b, Static) and not isinstance(a, OptionalOf):
         return constant(isinstance(a, Static) and a.value is b.value)
     if isinstance(a, Array) and isinstance(b, Array):
@@ -242,7 +242,7 @@ def _is(site: Site, x: Operand, y: Operand, /) -> Operand:
         return site.compute(BOOL, lambda e, x, y: e.binary(ops.EQ, x[-1], y[-1]), x, y)
     if number_of(x) is BOOL and number_of(y) is BOOL:
         return _compare(operator.eq, site, x, y)
-    raise Refusal("Compare numbers with ==.")
+    raise NotApplicable("Compare numbers with ==.")
 
 
 @REGISTRY.register(operator.is_not, takes_none=True)
@@ -256,15 +256,15 @@ def _contains(site: Site, container: Operand, x: Operand, /) -> Operand:
     type = container.type
     if isinstance(type, TupleOf):
         return combined(site, operator.or_, [_equal(site, item, x) for item in site.items(container)])
-    from hussar.library.routines import sequences
+    from hussar.library.containers.routines import sequences
 
-    if isinstance(type, Record) and type.maker is range and number_of(x).kind != "float":
+    if isinstance(type, Virtual) and type.maker is range and number_of(x).kind != "float":
         return site.call_library(sequences.in_range, x, *site.items(container))
     if is_iterator(type) or (isinstance(type, Array) and type.ndim == 1 and isinstance(x.type, Number | Constant)):
         return site.call_library(sequences.contains, container, x)
     if isinstance(type, Array):
         return site.convert(site.apply(".any()", site.apply(operator.eq, container, x)), BOOL)
-    raise Refusal
+    raise NotApplicable
 
 
 for _relation in (*_OPS, *_MIRRORED):

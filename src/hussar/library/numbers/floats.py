@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.program import Reason
+from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.typed import Emit
 from hussar.ir import ops
 from hussar.ir.function import Value
@@ -13,7 +13,7 @@ from hussar.ir.ops import Op
 from hussar.ir.types import F32, INTEGERS
 from hussar.library.numbers.integers import require_divisor
 
-RANGE_ERROR = Reason(OverflowError, ("math range error",))
+RANGE_ERROR = ErrorTemplate(OverflowError, ("math range error",))
 
 
 def arithmetic(op: Op) -> Emit:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from hussar.frontend.emitting.conversion import INT_OVERFLOW
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.program import Reason
+from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.typed import Emit
 from hussar.ir import ops
 from hussar.ir.function import Value
@@ -16,8 +16,8 @@ from hussar.tensor.builder import known
 
 Factor = TypeVar("Factor")
 
-ZERO_DIVISION = Reason(ZeroDivisionError, ("division by zero",))
-_NEGATIVE_SHIFT = Reason(ValueError, ("negative shift count",))
+ZERO_DIVISION = ErrorTemplate(ZeroDivisionError, ("division by zero",))
+_NEGATIVE_SHIFT = ErrorTemplate(ValueError, ("negative shift count",))
 
 
 def known_in(x: Value, start: int, stop: int) -> bool:

@@ -9,9 +9,8 @@ from functools import partial, reduce
 from importlib import import_module
 
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.model.types import BOOL, FLOAT, FLOAT64, INT, NONE, UINT64, Number, TupleOf
-from hussar.frontend.program import Reason
-from hussar.frontend.registry import Handler, Refusal
+from hussar.frontend.program import ErrorTemplate
+from hussar.frontend.registry import Handler, NotApplicable
 from hussar.frontend.site import Site, number_of, pack
 from hussar.frontend.typed import Emit, Operand, constant
 from hussar.ir import ops
@@ -22,8 +21,9 @@ from hussar.library.numbers.floats import libm
 from hussar.library.numbers.integers import plain
 from hussar.library.subscripts import as_index
 from hussar.tensor.builder import known
+from hussar.types.core import BOOL, FLOAT, FLOAT64, INT, NONE, UINT64, Number, TupleOf
 
-_DOMAIN_ERROR = Reason(ValueError, ("math domain error",))
+_DOMAIN_ERROR = ErrorTemplate(ValueError, ("math domain error",))
 
 
 def _register(name: str) -> Callable[[Handler], Handler]:
@@ -33,7 +33,7 @@ def _register(name: str) -> Callable[[Handler], Handler]:
 
 def _routine(path: str) -> Callable[..., object]:
     module, _, name = path.partition(".")
-    routine: Callable[..., object] = getattr(import_module(f"hussar.library.routines.{module}"), name)
+    routine: Callable[..., object] = getattr(import_module(f"hussar.library.numbers.routines.{module}"), name)
     return routine
 
 
@@ -118,13 +118,13 @@ _ROUTINES: dict[str, tuple[str, tuple[Number, ...]]] = {
 
 def _on_floats(result: Number, count: int, emit: Emit, site: Site, /, *operands: Operand) -> Operand:
     if len(operands) != count:
-        raise Refusal(f"It takes {count} argument{'s' * (count > 1)}.")
+        raise NotApplicable(f"It takes {count} argument{'s' * (count > 1)}.")
     return site.compute(result, emit, *[site.convert(x, FLOAT) for x in operands])
 
 
 def _by_routine(path: str, types: tuple[Number, ...], site: Site, /, *operands: Operand) -> Operand:
     if len(operands) != len(types):
-        raise Refusal(f"It takes {len(types)} argument{'s' * (len(types) > 1)}.")
+        raise NotApplicable(f"It takes {len(types)} argument{'s' * (len(types) > 1)}.")
     pairs = zip(operands, types, strict=True)
     return site.call_library(_routine(path), *[as_index(site, x) if t is INT else site.convert(x, t) for x, t in pairs])
 
@@ -148,7 +148,7 @@ for _name, _op in (("floor", ops.FLOOR), ("ceil", ops.CEIL)):
 @_register("trunc")
 def _trunc(site: Site, x: Operand, /) -> Operand:
     if not (number_of(x).python or number_of(x) is FLOAT64):
-        raise Refusal("Use int().")
+        raise NotApplicable("Use int().")
     return site.apply(int, x)
 
 
@@ -173,7 +173,7 @@ def _lgamma(site: Site, /, *operands: Operand) -> Operand:
 @_register("ldexp")
 def _ldexp(site: Site, x: Operand, exponent: Operand, /) -> Operand:
     if number_of(exponent) not in (BOOL, INT):
-        raise Refusal("The exponent must be a Python int. Convert with int().")
+        raise NotApplicable("The exponent must be a Python int. Convert with int().")
     return _by_routine("real_numbers.scaled", (FLOAT, INT), site, x, exponent)
 
 
@@ -211,7 +211,9 @@ def _fsum(site: Site, iterable: Operand, /) -> Operand:
 def _prod(site: Site, iterable: Operand, /, *, start: Operand | None = None) -> Operand:
     if isinstance(iterable.type, TupleOf):
         return reduce(partial(site.apply, operator.mul), site.items(iterable), start or constant(1))
-    return site.reduce_with(_routine("sequences.product"), iterable, start or constant(1))
+    from hussar.library.containers.routines import sequences
+
+    return site.reduce_with(sequences.product, iterable, start or constant(1))
 
 
 def _whole(site: Site, x: Operand) -> Operand:

@@ -1,4 +1,4 @@
-"""`x * y + z`, rounded once or twice, as the C code is that it stands for. `hussar.library.contraction` knows which."""
+"""`x * y + z`, rounded once or twice as the host's C code rounds it. The module `contraction` probes that."""
 
 from __future__ import annotations
 
@@ -7,23 +7,23 @@ from functools import partial
 from typing import Any
 
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.model.arithmetic import CPYTHON
 from hussar.frontend.site import Site, number_of
 from hussar.frontend.typed import Emit, Operand
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library import REGISTRY
+from hussar.types.semantics import CPYTHON
 
 
 def as_on_host(site: Site, probe: str, fused: Emit, separate: Emit) -> Emit:
     """Choose between two emitters of a tuple of values. A built module has both, for the Python that imports it."""
-    from hussar.library import contraction
+    from hussar.library.numbers import contraction
 
     def emit(e: Emitter, *held: object) -> Sequence[Value]:
         contracts = e.fold(ops.NE, e.measured(contraction.__name__, probe), e.word(0))
         return tuple(e.either(contracts, partial(fused, e, *held), partial(separate, e, *held)))
 
-    follows_host = site.arithmetic.name == CPYTHON.name and not site.target.options.fastmath
+    follows_host = site.semantics.name == CPYTHON.name and not site.target.options.fastmath
     return emit if follows_host else separate
 
 

@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.model.types import FLOAT32, FLOAT64, INT, INT8, NONE, NP_BOOL, UINT64, Number, Static, element_of
-from hussar.frontend.registry import Handler, Refusal
+from hussar.frontend.registry import Handler, NotApplicable
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Emit, Operand, constant
 from hussar.ir import ops
@@ -24,6 +23,7 @@ from hussar.library.numbers.floats import libm
 from hussar.library.numbers.integers import identity, numpy_division, plain
 from hussar.library.subscripts import as_element, as_index
 from hussar.tensor.builder import known
+from hussar.types.core import FLOAT32, FLOAT64, INT, INT8, NONE, NP_BOOL, UINT64, Number, Static, element_of
 
 _Kinds = dict[str, Emit]  # an emitter for each kind of number
 
@@ -47,12 +47,12 @@ def _as_numpy(site: Site, x: Operand) -> Operand:
 
 def _operands(site: Site, ufunc: np.ufunc, operands: tuple[Operand, ...]) -> tuple[Operand, ...]:
     if len(operands) != ufunc.nin:
-        raise Refusal(f"It takes {ufunc.nin} number{'s' * (ufunc.nin > 1)}, and no output array.")
+        raise NotApplicable(f"It takes {ufunc.nin} number{'s' * (ufunc.nin > 1)}, and no output array.")
     return tuple([_as_numpy(site, x) for x in operands]) if all(number_of(x).python for x in operands) else operands
 
 
 def _promoted(site: Site, operands: tuple[Operand, ...]) -> Number:
-    return site.arithmetic.promote(number_of(operands[0]), number_of(operands[-1]))
+    return site.semantics.promote(number_of(operands[0]), number_of(operands[-1]))
 
 
 def _float_type(site: Site, operands: tuple[Operand, ...]) -> Number:
@@ -60,7 +60,7 @@ def _float_type(site: Site, operands: tuple[Operand, ...]) -> Number:
     numbers = [_promoted(site, operands) if number_of(x).python else number_of(x) for x in operands]
     bits = max(number.bits * (1 if number.kind == "float" else 2) for number in numbers)
     if bits < 32:
-        raise Refusal("NumPy would compute it in float16. Convert with np.float32() or np.float64() first.")
+        raise NotApplicable("NumPy would compute it in float16. Convert with np.float32() or np.float64() first.")
     return FLOAT32 if bits == 32 else FLOAT64
 
 
@@ -80,7 +80,7 @@ def _by_kind(ufunc: np.ufunc, kinds: _Kinds, site: Site, /, *operands: Operand) 
     if number is NP_BOOL and ufunc in (np.square, np.fmod):
         number = INT8
     if number.kind not in kinds:
-        raise Refusal("Convert with float() first.")
+        raise NotApplicable("Convert with float() first.")
     return site.compute(number, kinds[number.kind], *[site.convert(x, number) for x in operands])
 
 
@@ -233,19 +233,19 @@ def _float_power(site: Site, x: Operand, y: Operand, /) -> Operand:
 
 @REGISTRY.register(np.logaddexp)
 def _logaddexp(site: Site, x: Operand, y: Operand, /) -> Operand:
-    from hussar.library.routines.real_numbers import log_of_sum
+    from hussar.library.numbers.routines.real_numbers import log_of_sum
 
     operands = _operands(site, np.logaddexp, (x, y))
     return site.call_library(log_of_sum, *[site.convert(v, _float_type(site, operands)) for v in operands])
 
 
 def _divisibility(ufunc: np.ufunc, site: Site, x: Operand, y: Operand, /) -> Operand:
-    from hussar.library.routines.whole_numbers import numpy_common_divisor, numpy_common_multiple
+    from hussar.library.numbers.routines.whole_numbers import numpy_common_divisor, numpy_common_multiple
 
     operands = _operands(site, ufunc, (x, y))
     number = _promoted(site, operands)
     if number.kind not in ("int", "uint"):
-        raise Refusal
+        raise NotApplicable
     routine = numpy_common_divisor if ufunc is np.gcd else numpy_common_multiple
     return site.call_library(routine, *[site.convert(v, number) for v in operands])
 
@@ -257,7 +257,7 @@ for _ufunc in (np.gcd, np.lcm):
 @REGISTRY.register(np.round, np.around)
 def _round(site: Site, a: Operand, decimals: Operand | None = None) -> Operand:
     if number_of(a).kind == "bool":
-        raise Refusal
+        raise NotApplicable
     return numpy_round(site, _as_numpy(site, a), as_index(site, decimals or constant(0)))
 
 
@@ -267,7 +267,7 @@ def _clip(site: Site, a: Operand, a_min: Operand, a_max: Operand) -> Operand:
     own = number = number_of(x)
     bounds = [(key, bound) for key, bound in ((max, a_min), (min, a_max)) if bound.type != NONE]
     for _, bound in bounds:
-        number = site.arithmetic.promote(number, number_of(bound))
+        number = site.semantics.promote(number, number_of(bound))
     x = site.convert(x, number)
     for key, bound in bounds:
         if own.kind in ("int", "uint") and number_of(bound) is INT:  # a bound beyond the type's range binds nothing
@@ -285,11 +285,11 @@ def _described(function: Callable[[Any], object], subject: object) -> Static:
 
 def _description(function: Callable[[Any], object], site: Site, x: Operand, /) -> Operand:
     if function is np.dtype and not isinstance(x.type, Static):
-        raise Refusal("It takes a type or a name. A NumPy scalar has its own .dtype.")
+        raise NotApplicable("It takes a type or a name. A NumPy scalar has its own .dtype.")
     try:
         return Operand(_described(function, x.type.value if isinstance(x.type, Static) else number_of(x).scalar_class))
     except (TypeError, ValueError) as error:
-        raise Refusal(str(error)) from None
+        raise NotApplicable(str(error)) from None
 
 
 for _function in (np.iinfo, np.finfo, np.dtype):

@@ -1,4 +1,4 @@
-"""Arithmetic and bitwise operators on numbers, and `+` and `*` on tuples."""
+"""Semantics and bitwise operators on numbers, and `+` and `*` on tuples."""
 
 from __future__ import annotations
 
@@ -10,7 +10,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.model.types import (
+from hussar.frontend.reads import prefer_constant
+from hussar.frontend.registry import NotApplicable
+from hussar.frontend.site import Site, number_of, pack, value_of
+from hussar.frontend.typed import Emit, Operand, constant
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.ir.types import F64
+from hussar.library import REGISTRY
+from hussar.library.numbers import floats, integers, powers
+from hussar.library.numbers.integers import checked, identity, plain
+from hussar.tensor.builder import known
+from hussar.types.core import (
     BOOL,
     FLOAT,
     FLOAT64,
@@ -22,19 +33,8 @@ from hussar.frontend.model.types import (
     Constant,
     Number,
     TupleOf,
+    check_tuple,
 )
-from hussar.frontend.reads import prefer_constant
-from hussar.frontend.registry import Refusal
-from hussar.frontend.site import Site, number_of, pack, value_of
-from hussar.frontend.syntax.limits import check_tuple
-from hussar.frontend.typed import Emit, Operand, constant
-from hussar.ir import ops
-from hussar.ir.function import Value
-from hussar.ir.types import F64
-from hussar.library import REGISTRY
-from hussar.library.numbers import floats, integers, powers
-from hussar.library.numbers.integers import checked, identity, plain
-from hussar.tensor.builder import known
 
 EXACT_IN_FLOAT = 1 << 53  # a float holds every int up to this size
 _LARGEST_FOLDED_BITS = 4096
@@ -110,7 +110,7 @@ def folded(function: Callable[..., Any], *operands: Operand) -> Operand | None:
 
 
 def promoted(site: Site, key: object, *operands: Operand) -> Number:
-    number = site.arithmetic.promote(number_of(operands[0]), number_of(operands[-1]))
+    number = site.semantics.promote(number_of(operands[0]), number_of(operands[-1]))
     if number is BOOL and key not in _KEEP_PYTHON_BOOL:
         return INT
     return INT8 if number is NP_BOOL and key in _NUMPY_BOOL_AS_INT8 else number
@@ -120,8 +120,8 @@ def _in_type(site: Site, key: Callable[..., Any], number: Number, *operands: Ope
     emit = _ROWS[key].emitter(number)
     if emit is None:
         if number is FLOAT64 and all(number_of(x).kind != "float" for x in operands):
-            raise Refusal("NumPy makes a float of uint64 with a signed integer. Convert one of them.")
-        raise Refusal("It needs integers. Convert with int().")
+            raise NotApplicable("NumPy makes a float of uint64 with a signed integer. Convert one of them.")
+        raise NotApplicable("It needs integers. Convert with int().")
     return site.compute(number, emit, *[site.convert(x, number) for x in operands])
 
 
@@ -145,7 +145,7 @@ def _on_tuples(site: Site, key: object, x: Operand, y: Operand) -> Operand:
     if key is operator.mul and isinstance(times.type, Constant) and times.type.number is INT:
         check_tuple(len(site.items(items)) * times.type.value)
         return pack([*site.items(items)] * times.type.value)
-    raise Refusal
+    raise NotApplicable
 
 
 def fits_float(e: Emitter, x: Value) -> Value:
@@ -156,7 +156,7 @@ def _divide(site: Site, key: Callable[..., Any], number: Number, x: Operand, y: 
     divisor = abs(value_of(y) or 0)
     if number is not INT or divisor.bit_count() == 1:  # a power of two only scales the rounded dividend
         return _in_type(site, key, number if number.kind == "float" else FLOAT if number.python else FLOAT64, x, y)
-    from hussar.library.routines.division import exact_ratio
+    from hussar.library.numbers.routines.division import exact_ratio
 
     exact = site.library(exact_ratio, INT, INT)
 
@@ -174,7 +174,7 @@ def _divide(site: Site, key: Callable[..., Any], number: Number, x: Operand, y: 
 def _floor_divide(site: Site, key: Callable[..., Any], number: Number, x: Operand, y: Operand) -> Operand:
     if number.kind != "float":
         return _in_type(site, key, number, x, y)
-    from hussar.library.routines.division import float_quotient, float_remainder
+    from hussar.library.numbers.routines.division import float_quotient, float_remainder
 
     x, y = site.convert(x, number), site.convert(y, number)
     if number.python:
@@ -197,7 +197,7 @@ def _power(site: Site, key: Callable[..., Any], number: Number, x: Operand, y: O
         multiply = _ROWS[operator.mul].emitter(number)
         assert multiply
         return site.compute(number, lambda e, x: integers.repeated_product(x, exponent, partial(multiply, e)), x)
-    from hussar.library.routines.whole_numbers import numpy_power, python_power
+    from hussar.library.numbers.routines.whole_numbers import numpy_power, python_power
 
     return site.convert(site.call_library(python_power if number.python else numpy_power, x, y), number)
 

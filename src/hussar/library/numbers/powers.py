@@ -18,7 +18,7 @@ from functools import partial
 from typing import NamedTuple
 
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.program import Reason
+from hussar.frontend.program import ErrorTemplate
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library.numbers.floats import RANGE_ERROR, is_finite, is_nan, libm, without_overflow
@@ -27,8 +27,8 @@ from hussar.tensor.builder import known
 
 _LARGEST_EXPONENT = 16
 _ACCURATE_AS_PRODUCTS = (1, 2, 3, 0.5, 1.5, -1)
-_ZERO_TO_NEGATIVE = Reason(ZeroDivisionError, ("zero cannot be raised to a negative power",))
-_COMPLEX_POWER = Reason(ValueError, ("a negative number to a fractional power would be complex",))
+_ZERO_TO_NEGATIVE = ErrorTemplate(ZeroDivisionError, ("zero cannot be raised to a negative power",))
+_COMPLEX_POWER = ErrorTemplate(ValueError, ("a negative number to a fractional power would be complex",))
 
 
 class _Pair(NamedTuple):
@@ -55,7 +55,7 @@ def numpy_power(e: Emitter, x: Value, y: Value) -> Value:
 
 
 def python_power(
-    e: Emitter, x: Value, y: Value, zero: Reason = _ZERO_TO_NEGATIVE, nan: Reason = _COMPLEX_POWER
+    e: Emitter, x: Value, y: Value, zero: ErrorTemplate = _ZERO_TO_NEGATIVE, nan: ErrorTemplate = _COMPLEX_POWER
 ) -> Value:
     """Emit `x ** y` where finite operands must give a finite result. The reasons are for 0 ** -1 and -1 ** 0.5."""
     result = numpy_power(e, x, y)

@@ -6,20 +6,20 @@ import operator
 from collections.abc import Callable
 from functools import partial
 
-from hussar.frontend.model.types import BOOL, BYTES, INT, STR, Bytes, OptionalOf, Static, TupleOf, Type, text_type
-from hussar.frontend.program import Reason
-from hussar.frontend.registry import COUNT, ITEM, Handler, Refusal
+from hussar.frontend.program import ErrorTemplate
+from hussar.frontend.registry import COUNT, ITEM, Handler, NotApplicable
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.library import REGISTRY
-from hussar.library.collections.lists import is_slice
-from hussar.library.objects.calls import call_python
-from hussar.library.routines import strings
+from hussar.library.containers.lists import is_slice
+from hussar.library.python.calls import call_python
 from hussar.library.subscripts import as_index
 from hussar.library.text.characters import as_text, code_at, narrow
+from hussar.library.text.routines import strings
+from hussar.types.core import BOOL, BYTES, INT, STR, Bytes, OptionalOf, Static, TupleOf, Type, text_type
 
-_OUT_OF_RANGE = Reason(IndexError, ("index out of range",))
+_OUT_OF_RANGE = ErrorTemplate(IndexError, ("index out of range",))
 _SEARCHES = "find rfind index rindex count"  # which also look for an int
 _BORROWED: tuple[object, ...] = (
     *(COUNT, len, operator.truth, hash, operator.add, operator.mul, operator.lt, operator.le, operator.gt, operator.ge),
@@ -42,7 +42,7 @@ def _as_string(site: Site, x: Operand) -> Operand:
     if isinstance(x.type, TupleOf):
         return pack([_as_string(site, item) for item in site.items(x)])
     if text_type(x.type) is STR:
-        raise Refusal("Bytes and strings do not mix. Use .encode() or .decode().")
+        raise NotApplicable("Bytes and strings do not mix. Use .encode() or .decode().")
     if isinstance(x.type, Static) and isinstance(x.type.value, bytes):
         return Operand(Static(x.type.value.decode("latin-1")))
     return narrow(site, x) if x.type == BYTES else x

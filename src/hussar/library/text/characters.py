@@ -14,17 +14,17 @@ from functools import partial
 
 from hussar.frontend.emitting.emitter import HOME, OUT_OF_MEMORY, WORDS, Emitter
 from hussar.frontend.emitting.objects import byte_order
-from hussar.frontend.model.text import Text, constant_text
-from hussar.frontend.model.types import BOOL, BYTES, INT, INT64, MAX_DIMENSION, NONE, STR, Static, is_text
-from hussar.frontend.registry import Refusal
+from hussar.frontend.emitting.strings import Text, constant_text
+from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Access, Block, Value
 from hussar.ir.types import I8, I16, I32, I64, Type
-from hussar.library.routines.blocks import CAPACITY, OBJECT
-from hussar.library.routines.primitives import primitive
+from hussar.library.memory.heap import CAPACITY, OBJECT
+from hussar.library.primitives import primitive
 from hussar.tensor.builder import known
+from hussar.types.core import BOOL, BYTES, INT, INT64, MAX_DIMENSION, NONE, STR, Static, is_text
 
 _TEXT = Access("text")
 LATIN = "".join(map(chr, range(256)))
@@ -40,7 +40,7 @@ def literal(x: Operand) -> str | None:
 def as_text(site: Site, x: Operand) -> Operand:
     x = site.present(x)
     if not is_text(x.type):
-        raise Refusal("A string is needed here.")
+        raise NotApplicable("A string is needed here.")
     given = literal(x)
     return x if given is None else site.compute(STR, lambda e: constant_text(e, given))
 
@@ -211,7 +211,7 @@ def rolling_search(site: Site, text: Operand, part: Operand, start: Operand, end
 @primitive
 def in_python(site: Site, function: Operand, model: Operand, *operands: Operand) -> Operand:
     """Call a builtin, or the method of strings of that name. The result is of the class `model`."""
-    from hussar.library.objects.calls import call_python
+    from hussar.library.python.calls import call_python
 
     assert isinstance(function.type, Static) and isinstance(model.type, Static)
     callee = getattr(str, name) if (name := literal(function)) else function.type.value

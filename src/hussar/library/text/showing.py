@@ -7,15 +7,16 @@ from functools import partial
 from typing import Any
 
 from hussar.frontend.emitting.emitter import Emitter, Held, take_apart
-from hussar.frontend.model.types import NONE, STR, Number, Static, holds_references, is_text
-from hussar.frontend.registry import SET_EXCEPTION, Refusal
+from hussar.frontend.registry import SET_EXCEPTION, NotApplicable
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, Role
 from hussar.ir import ops
-from hussar.library import REGISTRY, layout
-from hussar.library.objects.box import Boxer, can_box
-from hussar.library.objects.calls import call_python
+from hussar.library import REGISTRY
+from hussar.library.python.box import Boxer, can_box
+from hussar.library.python.calls import call_python
 from hussar.library.subscripts import as_index
+from hussar.types import object_layout
+from hussar.types.core import NONE, STR, Number, Static, holds_references, is_text
 
 
 def _shown(function: Callable[..., Any], site: Site, x: Operand, /, *rest: Operand) -> Operand:
@@ -23,7 +24,7 @@ def _shown(function: Callable[..., Any], site: Site, x: Operand, /, *rest: Opera
     if plain and is_text(x.type):
         return x
     if isinstance(x.type, Number) and x.type.kind in ("int", "uint") and plain:
-        from hussar.library.routines.strings import decimal
+        from hussar.library.text.routines.strings import decimal
 
         return site.call_library(decimal, x)
     return call_python(site, function, [x, *rest], {}, STR, stores=False)
@@ -40,7 +41,7 @@ def _str(site: Site, x: Operand | None = None, /) -> Operand:
 
 @REGISTRY.register(chr)
 def _chr(site: Site, code: Operand, /) -> Operand:
-    from hussar.library.routines.strings import character
+    from hussar.library.text.routines.strings import character
 
     result = site.call_library(character, as_index(site, code))
     site.characters.add(result)
@@ -50,7 +51,7 @@ def _chr(site: Site, code: Operand, /) -> Operand:
 @REGISTRY.register(print, takes_none=True)
 def _print(site: Site, /, *values: Operand, **options: Operand) -> Operand:
     if not options.keys() <= {"sep", "end", "file", "flush"}:
-        raise Refusal("Its keywords are sep, end, file and flush.")
+        raise NotApplicable("Its keywords are sep, end, file and flush.")
     site.advance(Operand(Static("the output of `print`")))
     return call_python(site, print, values, options, NONE)
 
@@ -59,11 +60,11 @@ def _print(site: Site, /, *values: Operand, **options: Operand) -> Operand:
 def _set_exception(site: Site, exception: Operand) -> Operand:
     type = exception.type
     if not can_box(type):
-        raise Refusal("Its arguments must be values that can be passed to Python.")
+        raise NotApplicable("Its arguments must be values that can be passed to Python.")
 
     def emit(e: Emitter, held: Held) -> None:
         def set_it() -> None:
-            e.perform("PyErr_SetObject", e.field(error, layout.TYPE), error)
+            e.perform("PyErr_SetObject", e.field(error, object_layout.TYPE), error)
             e.perform("Py_DecRef", error)
 
         state = e.enter_python()

@@ -10,8 +10,20 @@ from typing import Any
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.model.text import Text
-from hussar.frontend.model.types import (
+from hussar.frontend.emitting.strings import Text
+from hussar.frontend.program import ErrorTemplate
+from hussar.frontend.registry import COUNT, ITEM, Handler, NotApplicable
+from hussar.frontend.site import Site, pack, value_of
+from hussar.frontend.typed import Operand, constant
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.library import REGISTRY
+from hussar.library.containers.lists import by_routine, is_slice, span
+from hussar.library.python.calls import call_python
+from hussar.library.subscripts import as_index
+from hussar.library.text.characters import as_text, code_at, length, literal, read, text_hash, view
+from hussar.library.text.routines import strings
+from hussar.types.core import (
     BOOL,
     BYTES,
     FLOAT,
@@ -28,21 +40,9 @@ from hussar.frontend.model.types import (
     Type,
     is_text,
 )
-from hussar.frontend.program import Reason
-from hussar.frontend.registry import COUNT, ITEM, Handler, Refusal
-from hussar.frontend.site import Site, pack, value_of
-from hussar.frontend.typed import Operand, constant
-from hussar.ir import ops
-from hussar.ir.function import Value
-from hussar.library import REGISTRY
-from hussar.library.collections.lists import by_routine, is_slice, span
-from hussar.library.objects.calls import call_python
-from hussar.library.routines import strings
-from hussar.library.subscripts import as_index
-from hussar.library.text.characters import as_text, code_at, length, literal, read, text_hash, view
 
-_OUT_OF_RANGE = Reason(IndexError, ("string index out of range",))
-_NO_CHARACTER = Reason(TypeError, ("ord() expected a character, but string of length {0} found",), (INT,))
+_OUT_OF_RANGE = ErrorTemplate(IndexError, ("string index out of range",))
+_NO_CHARACTER = ErrorTemplate(TypeError, ("ord() expected a character, but string of length {0} found",), (INT,))
 _WRITTEN_OUT = 16  # the most characters of a constant that are compared one by one
 _NATIVE = (
     "find rfind index rindex count startswith endswith removeprefix removesuffix strip lstrip rstrip "
@@ -108,7 +108,7 @@ def _code(site: Site, character: Operand) -> Operand:
 def _equal(site: Site, x: Operand, y: Operand) -> Operand:
     if not (is_text(x.type) and is_text(y.type)):
         if any(isinstance(each.type, Static) and isinstance(each.type.value, np.dtype) for each in (x, y)):
-            raise Refusal("The string must be a constant.")
+            raise NotApplicable("The string must be a constant.")
         return constant(False)
     x, y = (x, y) if x.type == STR else (y, x)
     if (given := literal(y)) is not None and len(given) <= _WRITTEN_OUT:

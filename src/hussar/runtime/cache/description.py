@@ -16,11 +16,11 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.errors import CompileError
-from hussar.frontend.model.arithmetic import Arithmetic
-from hussar.frontend.model.types import Array, Container, Jitted, Number, SelfTyping, Spelled, Type, typeof
+from hussar.errors import CompileError
 from hussar.frontend.reads import IMMUTABLE, MISSING, is_installed, is_own
 from hussar.ir import types as ir
+from hussar.types.core import Array, Container, Jitted, Number, SelfTyping, Type, TypeObject, typeof
+from hussar.types.semantics import Semantics
 
 PLAIN = frozenset([type(None), type(...), bool, int, float, complex, str, bytes])
 # What the `random` modules' functions draw from.
@@ -75,7 +75,7 @@ class Describer:
             return cls is tuple or self.describe(cls), [self.describe(item, frozen) for item in value]
         if isinstance(value, Type):
             return cls.__name__, self.describe(_type_key(value))
-        if isinstance(value, Arithmetic):
+        if isinstance(value, Semantics):
             return value.identity()
         if cls is slice:
             return repr(value)
@@ -106,7 +106,7 @@ class Describer:
             if (parts := value.made_of()) is None:
                 raise Indescribable
             return self.describe((cls, parts))
-        if isinstance(value, Spelled) and value.in_compiled_code() is not value:
+        if isinstance(value, TypeObject) and value.in_compiled_code() is not value:
             return "spelled", self.describe(value.in_compiled_code())
         if cls is FunctionType:
             if value.__closure__ and is_own(value):  # whose reads are not recorded

@@ -12,7 +12,7 @@ import sys
 from contextlib import suppress
 from hashlib import blake2b
 
-from hussar.frontend.errors import CompileError
+from hussar.errors import CompileError
 
 DEFAULT_MEGABYTES = 128
 _SWEEPS = 16  # for each time that a process writes as much as the limit

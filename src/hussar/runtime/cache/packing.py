@@ -17,11 +17,11 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.model.types import Container, Static
 from hussar.frontend.reads import is_installed
 from hussar.ir import types as ir
 from hussar.runtime.cache.description import PLAIN, Describer, Indescribable, public_name
 from hussar.runtime.native import Native, link
+from hussar.types.core import Container, Static
 
 _BY_PICKLE = PLAIN | {tuple, list, dict, set, frozenset, bytearray, range, slice, partial}
 _METHODS = BuiltinFunctionType | MethodType | MethodDescriptorType | WrapperDescriptorType  # as an owner and a name

@@ -22,7 +22,7 @@ import numpy as np
 import hussar
 from hussar.frontend.inference.namespace import about_to_be
 from hussar.frontend.reads import Place, Read, Reads
-from hussar.library import contraction
+from hussar.library.numbers import contraction
 from hussar.runtime.cache.description import Describer, Indescribable
 from hussar.runtime.cache.folder import Folder, digest
 from hussar.runtime.cache.packing import pack, unpack

@@ -14,9 +14,9 @@ from typing import Any
 
 import hussar
 from hussar.frontend.declarations.matching import Declared
-from hussar.frontend.model.arithmetic import CPYTHON
 from hussar.frontend.options import Options
 from hussar.runtime.pickles import functions, types
+from hussar.types.semantics import CPYTHON
 
 VERSION = 1
 _FLAGS = ("fastmath", "cache", "nogil", "parallel")
@@ -33,7 +33,7 @@ def reduced(made: Any, options: Options, attributes: dict[str, Any], **recipe: A
     recipe |= {
         "signatures": types.encoded(tuple(map(tuple, recipe["signatures"]))),
         "flags": {name: getattr(options, name) for name in _FLAGS},
-        "arithmetic": options.arithmetic.name,
+        "arithmetic": options.semantics.name,
         "locals": types.encoded(options.locals),
         "functions": sources,
     }
@@ -53,8 +53,8 @@ def restored(version: int, recipe: dict[str, Any]) -> Any:
     arithmetic = CPYTHON
     if recipe["arithmetic"] != CPYTHON.name:
         door = import_module("hussar.numba.decorators")
-        arithmetic = door.NumbaArithmetic(raises=recipe["arithmetic"] == "numba")
-    options = Options(arithmetic=arithmetic, locals=types.decoded(recipe["locals"]), **recipe["flags"])
+        arithmetic = door.NumbaSemantics(raises=recipe["arithmetic"] == "numba")
+    options = Options(semantics=arithmetic, locals=types.decoded(recipe["locals"]), **recipe["flags"])
     signatures = [Declared(*each) for each in types.decoded(recipe["signatures"])]
     table = list(map(functions.recreated, recipe["functions"]))
     made: Any

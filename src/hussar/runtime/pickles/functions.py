@@ -16,7 +16,7 @@ from traceback import walk_stack
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
-from hussar.frontend.errors import CompileError
+from hussar.errors import CompileError
 from hussar.frontend.syntax.source import FunctionNode, define, definition_of, mangled
 from hussar.runtime.pickles.names import DOORS, public
 

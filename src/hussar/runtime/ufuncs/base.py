@@ -17,11 +17,10 @@ from typing import Any, NamedTuple, Self, cast
 import numpy as np
 
 import hussar
+from hussar.errors import CompileError
 from hussar.frontend.declarations.matching import Declared
 from hussar.frontend.declarations.signature_text import read_signatures
-from hussar.frontend.errors import CompileError
 from hussar.frontend.inference.namespace import BEING_DECORATED
-from hussar.frontend.model.types import ELEMENTS, PYTHON_NUMBERS, Number, SelfTyping, element_of
 from hussar.frontend.options import Options
 from hussar.runtime import stack
 from hussar.runtime.builds import COMPILING, Builds
@@ -29,6 +28,7 @@ from hussar.runtime.dispatcher import decorate
 from hussar.runtime.native import Native
 from hussar.runtime.specialiser import Specialiser
 from hussar.runtime.ufuncs.plain import Raising
+from hussar.types.core import ELEMENTS, PYTHON_NUMBERS, Number, SelfTyping, element_of
 
 _PLAIN = {np.ndarray, *PYTHON_NUMBERS, *[element.scalar_class for element in ELEMENTS]}
 

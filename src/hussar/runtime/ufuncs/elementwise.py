@@ -9,14 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from hussar.errors import CompileError
 from hussar.frontend.declarations.matching import Declared
 from hussar.frontend.declarations.signatures import call_as
-from hussar.frontend.errors import CompileError
 from hussar.frontend.inference.binding import bind
-from hussar.frontend.model.joins import widened
-from hussar.frontend.model.types import FLOAT64, PYTHON_NUMBERS, Array, Number, TupleOf, Type
 from hussar.frontend.options import Options
-from hussar.frontend.registry import ITEM, Refusal
+from hussar.frontend.registry import ITEM, NotApplicable
 from hussar.frontend.site import Site, number_of
 from hussar.frontend.translate import translate
 from hussar.frontend.typed import Operand
@@ -33,6 +31,8 @@ from hussar.runtime.ufuncs.numpy_ufunc import numpy_ufunc
 from hussar.runtime.ufuncs.plain import plain_loop
 from hussar.runtime.ufuncs.typing_calls import element_in, first_fitting, routine_program
 from hussar.targets import host_target
+from hussar.types.core import FLOAT64, PYTHON_NUMBERS, Array, Number, TupleOf, Type
+from hussar.types.joins import widened
 
 _MOST_INPUTS = 31  # NumPy 1 takes 32 operands
 _ROUNDS = 4  # at the type of a reduction, which each round widens
@@ -132,7 +132,7 @@ class Vectorized(Ufunc):
         with self._compiling((element,) * self.nin):
             for _ in range(_ROUNDS):
                 result = self._result(Declared((element,) * self.nin))
-                element = self._jitted.options.arithmetic.promote(element, result)
+                element = self._jitted.options.semantics.promote(element, result)
         return Declared((element,) * self.nin, element)
 
     def reduce(self, array: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -158,14 +158,14 @@ class Vectorized(Ufunc):
             inputs = [as_array(site, x) if is_sequence(site, x) else site.present(x) for x in inputs]
             result = self._applied(site, inputs)
             return write_out(site, out, result) if out and is_given(out) else result
-        except Refusal as refusal:
+        except NotApplicable as refusal:
             raise CompileError(f"{self.__name__}() takes numbers and arrays of them", str(refusal)) from None
 
     def _applied(self, site: Site, inputs: Sequence[Operand]) -> Operand:
         given: list[Type] = [x.type.element if isinstance(x.type, Array) else widened(x.type, False) for x in inputs]
         signature = Declared(tuple(given))
         if self._declared:
-            signature = first_fitting(self.__name__, self._declared, given, not site.arithmetic.casts_wrap)
+            signature = first_fitting(self.__name__, self._declared, given, not site.semantics.casts_wrap)
 
         def element(*items: Operand) -> Operand:
             result = call_as(site, self._jitted, signature, items)

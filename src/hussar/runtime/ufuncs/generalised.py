@@ -10,14 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from hussar.errors import CompileError
 from hussar.frontend.declarations.matching import Declared
 from hussar.frontend.declarations.signatures import call_as
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.errors import CompileError
-from hussar.frontend.model.joins import widened
-from hussar.frontend.model.types import INT, NONE, Array, Number, Static, TupleOf, Type
 from hussar.frontend.options import Options
-from hussar.frontend.program import Program, Reason
+from hussar.frontend.program import ErrorTemplate, Program
 from hussar.frontend.registry import ITEM
 from hussar.frontend.site import Site, pack
 from hussar.frontend.syntax.source import parameters
@@ -25,7 +23,7 @@ from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library.arrays.kernels import cast_copy
-from hussar.library.objects.calls import call_python
+from hussar.library.python.calls import call_python
 from hussar.library.subscripts import READ_ONLY
 from hussar.runtime.native import Native
 from hussar.runtime.ufuncs.base import Loop, Ufunc
@@ -36,6 +34,8 @@ from hussar.runtime.ufuncs.plain import plain_loop
 from hussar.runtime.ufuncs.typing_calls import element_in, first_fitting, routine_program
 from hussar.runtime.ufuncs.write_back import call_with_write_back
 from hussar.tensor.graph import Node, Strided
+from hussar.types.core import INT, NONE, Array, Number, Static, TupleOf, Type
+from hussar.types.joins import widened
 
 
 def _each(call: Any, firsts: Any, steps: Any, count: Any) -> None:
@@ -148,7 +148,7 @@ class Generalised(Ufunc):
         if not self._scribbles:
             return ufunc(*args, **kwargs)
         undeclared = [number for number in range(self.nin) if number not in self._written]
-        if self._jitted.options.arithmetic.casts_wrap:  # Numba drops what is written to an input that was cast
+        if self._jitted.options.semantics.casts_wrap:  # Numba drops what is written to an input that was cast
             return ufunc(*[np.require(x, None, "W") if n in undeclared else x for n, x in enumerate(args)], **kwargs)
         return call_with_write_back(ufunc, args, kwargs, undeclared)
 
@@ -163,7 +163,7 @@ class Generalised(Ufunc):
         operands = list(map(site.present, operands))
         given = [widened(x.type, keep_large=False) for x in operands]
         if self._declared:
-            signature = first_fitting(self.__name__, self._declared, given[: self.nin], not site.arithmetic.casts_wrap)
+            signature = first_fitting(self.__name__, self._declared, given[: self.nin], not site.semantics.casts_wrap)
         else:
             signature = self._signature_for(list(map(element_in, given)))
         outs = operands[self.nin :]
@@ -194,7 +194,9 @@ class Generalised(Ufunc):
             for axis, length in zip(core, operand.shape if isinstance(operand, Node) else (), strict=True):
                 message = f"{self.__name__}: core dimension {axis} of {self.signature} has the sizes {{0}} and {{1}}"
                 first = lengths.setdefault(axis, length)
-                e.require(e.binary(ops.EQ, first, length), Reason(ValueError, (message,), (INT, INT)), first, length)
+                e.require(
+                    e.binary(ops.EQ, first, length), ErrorTemplate(ValueError, (message,), (INT, INT)), first, length
+                )
 
 
 def _without_result(ufunc: Ufunc, *operands: object) -> None:

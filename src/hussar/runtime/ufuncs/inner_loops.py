@@ -15,7 +15,6 @@ from functools import partial
 import numpy as np
 
 from hussar.frontend.emitting.emitter import ARENA_BYTES, SHARED
-from hussar.frontend.model.types import Number
 from hussar.frontend.program import Program
 from hussar.ir import ops
 from hussar.ir.function import Block, Callee, Signature, Value
@@ -27,6 +26,7 @@ from hussar.runtime.native import Kernel, Native
 from hussar.runtime.ufuncs.layouts import Layout
 from hussar.targets import host_target
 from hussar.tensor.builder import State
+from hussar.types.core import Number
 
 _LOOP = Signature((I64,) * 4, ())
 _CHUNK = 512  # elements. An input that is one value throughout is written out this often, to look contiguous
@@ -144,7 +144,7 @@ def _inner_loop(dense: Program, strided: Program, body: _Body) -> Native:
             b.op(ops.ZERO_BLOCK, arena, ARENA_BYTES)
         b.invoke(b.define("work", work.load_into_process()), *b.params[:3], arena)
         if allocates:
-            b.perform(f"{SHARED}blocks.close", arena)
+            b.perform(f"{SHARED}heap.close", arena)
 
     if in_python:
         state = b.invoke("PyGILState_Ensure")

@@ -8,9 +8,9 @@ from ctypes import POINTER, c_char_p, c_int, c_uint32, c_void_p, py_object
 
 import numpy as np
 
-from hussar.frontend.model.types import Number
 from hussar.runtime.native import Native
 from hussar.runtime.symbols import address_of
+from hussar.types.core import Number
 
 # From ufuncobject.h and ndarraytypes.h. They are the same in NumPy 1 and 2.
 _NO_IDENTITY, _REORDERABLE, _IDENTITY_VALUE = -1, -2, -3

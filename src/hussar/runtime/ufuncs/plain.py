@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from hussar.frontend.model.types import Array, Number, Type
 from hussar.runtime.ufuncs.layouts import Layout
+from hussar.types.core import Array, Number, Type
 
 _WORDS = ctypes.POINTER(ctypes.c_ssize_t)
 _LOOP = ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_size_t), _WORDS, _WORDS, ctypes.c_void_p)

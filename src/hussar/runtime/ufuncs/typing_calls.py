@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from hussar.errors import CompileError
 from hussar.frontend.declarations.matching import Declared
-from hussar.frontend.errors import CompileError
-from hussar.frontend.model.types import Array, Number, SelfTyping, Static, Type
 from hussar.frontend.options import Options
 from hussar.frontend.program import Program
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
 from hussar.runtime.kernel import optimised
 from hussar.targets import host_target
+from hussar.types.core import Array, Number, SelfTyping, Static, Type
 
 _KINDS = {"bool": 0, "int": 1, "uint": 1, "float": 2, "complex": 3}
 

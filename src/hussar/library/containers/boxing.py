@@ -1,0 +1,236 @@
+"""Lists, dicts and sets on their way to and from Python.
+
+An argument is copied into blocks, once for each object however often it occurs, and a copy of its words is kept. When
+the call has ended, in whatever way, each one whose words differ is emptied and filled again. Its block names the
+object, so wherever it is returned or stored, Python sees the same one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from hussar.frontend.emitting.emitter import SHARED
+from hussar.frontend.emitting.objects import ObjectBuilder
+from hussar.ir import ops
+from hussar.ir.function import Block, Value
+from hussar.ir.types import I64
+from hussar.library.containers.routines.reflection import BLOCK, EARLIER, HAS_CLASH, SNAPSHOT
+from hussar.library.containers.slots import pattern_of, slot_size
+from hussar.library.containers.tables import entry_type, has_key
+from hussar.library.memory.heap import LENGTH, OBJECT, SLOTS
+from hussar.library.python.box import BOXERS, Boxer
+from hussar.library.python.unbox import UNBOXERS, Unboxer
+from hussar.tensor.builder import State
+from hussar.tensor.graph import ELEMENTS, Element
+from hussar.types import object_layout
+from hussar.types.core import NONE, Container, DictOf, ListOf, SetOf, TupleOf, Type, parts
+from hussar.types.guards import Guard
+
+CLASSES: dict[type, Any] = {ListOf: list, DictOf: dict, SetOf: set}
+
+
+def _layout(type: Container) -> tuple[Type | None, Type | None, int]:
+    """The type of a slot, that of what Python sees of it, and the bytes that come before that."""
+    if isinstance(type, ListOf):
+        return type.items[0], type.items[0], 0
+    entry = entry_type(type)
+    return entry, entry and (TupleOf(entry.items[1:]) if isinstance(type, DictOf) else entry.items[1]), 8
+
+
+def _each_slot(b: ObjectBuilder, block: Value, slot: Type, state: State, body: Callable[..., State]) -> State:
+    slots, length = b.op(ops.ADD, b.field(block, SLOTS), -1), b.op(ops.LSHR, b.field(block, LENGTH), 3)
+    return b.count(length, state, lambda k, state: body(k, b.offset(slots, [k], [b.word(slot_size(slot))]), *state))
+
+
+def _is_in_use(b: ObjectBuilder, type: Container, slot: Value) -> Value:
+    return b.all_of([]) if isinstance(type, ListOf) else has_key(b, type, b.field(slot, 0))
+
+
+def _refill_set(b: ObjectBuilder, target: Value, block: Value, keys: Value, type: SetOf, is_shared: bool) -> Value:
+    size = slot_size(entry_type(type) or NONE)
+    return b.invoke(f"{SHARED}set_objects.refill", target, block, keys, size, int(is_shared))
+
+
+def _contents(boxer: Boxer, block: Value, type: Container) -> Value:
+    """A new Python list of the items, or of a dict's pairs. NULL on failure."""
+    b, (slot, item, skipped) = boxer.b, _layout(type)
+    failed, done = Block(cold=True), Block(I64)
+    made = b.invoke("PyList_New", 0)
+    b.proceed_if(b.op(ops.NE, made, 0), failed)
+
+    def append(address: Value) -> None:
+        assert item
+        words = [
+            Element("", part).load(b, b.at(address, skipped + 8 * n), ELEMENTS) for n, part in enumerate(parts(item))
+        ]
+        boxed = boxer._replace(values=iter(words), allocates=True).box(item)
+        b.proceed_if(b.op(ops.NE, boxed, 0), failed)
+        status = b.invoke("PyList_Append", made, boxed)
+        b.perform("Py_DecRef", boxed)
+        b.proceed_if(b.op(ops.EQ, b.op(ops.AND, status, 1), 0), failed)
+
+    def visit(k: Value, address: Value) -> State:
+        b.when(_is_in_use(b, type, address), lambda: append(address))
+        return ()
+
+    if slot:
+        _each_slot(b, block, slot, (), visit)
+    b.jump(done, made)
+    b.place(failed)
+    b.perform("Py_DecRef", made)
+    b.jump(done, 0)
+    return b.place(done)[0]
+
+
+def _new_set(boxer: Boxer, block: Value, type: SetOf) -> Value:
+    b, done = boxer.b, Block(I64)
+    made = b.invoke("PySet_New", 0)
+    b.proceed_if(b.op(ops.NE, made, 0), done, 0)
+    filled = _refill_set(b, made, block, _contents(boxer, block, type), type, is_shared=False)
+    b.proceed_if(b.op(ops.EQ, filled, 0), done, made)
+    b.perform("Py_DecRef", made)
+    b.jump(done, 0)
+    return b.place(done)[0]
+
+
+def _box(boxer: Boxer, type: Container) -> Value:
+    b, done = boxer.b, Block(I64)
+    block = b.op(ops.AND, next(boxer.values), -2)
+    if boxer.final:
+        b.proceed_if(b.op(ops.EQ, existing := b.field(block, OBJECT), 0), known := Block())
+    made = _new_set(boxer, block, type) if isinstance(type, SetOf) else _contents(boxer, block, type)
+    if isinstance(type, DictOf):
+        b.proceed_if(b.op(ops.NE, made, 0), done, 0)
+        items, made = made, b.invoke("PyObject_CallOneArg", b.address_of(dict), made)
+        b.perform("Py_DecRef", items)
+    if boxer.final:
+        b.perform("Py_IncRef", made)
+        b.set_field(block, OBJECT, made)
+        b.jump(done, made)
+        b.place(known)
+        made = boxer.new_reference(existing)
+    b.jump(done, made)
+    return b.place(done)[0]
+
+
+class Reflection:
+    """The arguments of one call, for each type of container a chain of the records that `reflection.enter` makes."""
+
+    def __init__(self, b: ObjectBuilder, arena: Value, failed: Block) -> None:
+        self.b = b
+        self.arena = arena
+        self.failed = failed
+        self.chains: dict[str, tuple[Container, Value]] = {}
+        self.memo = self._new_words(2)
+
+    def _new_words(self, count: int) -> Value:
+        """In the frame, and 0 from the start."""
+        b, entry = self.b, self.b.function.blocks[0]
+        here, b.block, rest, entry.values = b.block, entry, entry.values, []
+        words = b.slot(8 * count)
+        for n in range(count):
+            b.set_field(words, 8 * n, b.word(0))
+        entry.values += rest
+        b.block = here
+        return words
+
+    def chain(self, type: Container) -> Value:
+        if str(type) not in self.chains:
+            self.chains[str(type)] = type, self._new_words(1)
+        return self.chains[str(type)][1]
+
+    def check_sharing(self) -> None:
+        """Fail if a container was taken under two types. All arguments must have matched their forms."""
+        b, clash = self.b, Block(cold=True)
+        b.proceed_if(b.op(ops.EQ, b.field(self.memo, HAS_CLASH), 0), clash)
+        here = b.block
+        b.place(clash)
+        b.perform(f"{SHARED}reflection.refuse_clash")
+        b.jump(self.failed)
+        b.block = here
+
+    def write_back(self, result: Value) -> Value:
+        """Returns the call's result, or NULL if that fails."""
+        b, pending = self.b, self.b.slot(24)
+        words = [b.at(pending, 8 * n) for n in range(3)]
+        b.perform("PyErr_Fetch", *words)
+        failed, done = Block(cold=True), Block(I64)
+        for type, chain in self.chains.values():
+            self._write_chain(type, b.field(chain, 0), failed)
+        b.perform("PyErr_Restore", *[b.field(word, 0) for word in words])
+        b.jump(done, result)
+        b.place(failed)
+        for owned in (result, *[b.field(word, 0) for word in words]):
+            b.perform("Py_DecRef", owned)
+        b.jump(done, 0)
+        return b.place(done)[0]
+
+    def _write_chain(self, type: Container, first: Value, failed: Block) -> None:
+        b, cls, test, after = self.b, CLASSES[type.__class__], Block(I64), Block()
+        b.jump(test, first)
+        (record,) = b.place(test)
+        b.proceed_if(b.op(ops.NE, record, 0), after)
+        earlier = b.field(record, EARLIER)
+        b.proceed_if(b.op(ops.NE, b.invoke(f"{SHARED}reflection.{type.name}_has_changed", record), 0), test, earlier)
+        block = b.field(record, BLOCK)
+        contents = _contents(Boxer(b, iter(()), final=True), block, type)
+        if isinstance(type, SetOf):
+            refilled = _refill_set(b, b.field(block, OBJECT), block, contents, type, is_shared=True)
+        else:
+            methods = [b.address_of(method) for method in (cls.clear, cls.extend if cls is list else cls.update)]
+            refilled = b.invoke(f"{SHARED}reflection.refill", b.field(block, OBJECT), contents, *methods)
+        b.proceed_if(b.op(ops.NE, refilled, 0), failed)
+        b.jump(test, earlier)
+        b.place(after)
+
+
+def _slots_of_set(b: ObjectBuilder, boxed: Value) -> Value:
+    from hussar.library.containers.set_layout import SET_MASK
+
+    return b.op(ops.ADD, b.field(boxed, SET_MASK), 1)
+
+
+def _unbox(unboxer: Unboxer, boxed: Value, type: Container, form: Guard) -> list[Value]:
+    """A form without items takes only an empty container. One that is no item of another takes no empty one."""
+    b, reflection, (slot, _, skipped) = unboxer.b, unboxer.reflection, _layout(type)
+    length = b.invoke("PyObject_Size", boxed)
+    if not (form.items and unboxer.within_container):
+        b.proceed_if(b.op(ops.NE if form.items else ops.EQ, length, 0), unboxer.mismatch)
+    snapshot = b.invoke("PyDict_Items" if isinstance(type, DictOf) else "PySequence_List", boxed)
+    b.proceed_if(b.op(ops.NE, snapshot, 0), reflection.failed)
+    is_hashed = isinstance(type, SetOf) and slot is not None
+    length = _slots_of_set(b, boxed) if is_hashed else b.field(snapshot, object_layout.TUPLE_SIZE)
+    size, pattern = (slot_size(slot), pattern_of(slot)) if slot else (8, 0)
+    places = [reflection.arena, reflection.memo, reflection.chain(type)]
+    record = b.invoke(f"{SHARED}reflection.enter", *places, boxed, snapshot, length, size, pattern)
+    b.proceed_if(b.op(ops.NE, record, 0), reflection.failed)
+    block, items = b.field(record, BLOCK), b.field(record, SNAPSHOT)
+
+    def store(address: Value, taken: Value) -> list[Value]:
+        boxed_item = b.field(b.offset(b.field(items, object_layout.LIST_ITEMS), [taken], [b.word(8)]), 0)
+        words = unboxer._replace(within_container=True).parts(boxed_item, form.items[0])
+        for n, word in enumerate(words):
+            Element("", word.type).store(b, b.at(address, skipped + 8 * n), word, ELEMENTS)
+        return [b.op(ops.ADD, taken, 1)]
+
+    def fill(k: Value, address: Value, taken: Value) -> State:
+        if is_hashed:
+            return b.either(_is_in_use(b, type, address), lambda: store(address, taken), lambda: [taken])
+        return store(address, taken)
+
+    def fill_all() -> None:
+        if is_hashed:
+            marked = b.invoke(f"{SHARED}set_objects.read_marks", block, boxed, items, size)
+            b.proceed_if(b.op(ops.NE, marked, 0), reflection.failed)
+        if slot and form.items:
+            _each_slot(b, block, slot, [b.word(0)], fill)
+        b.perform(f"{SHARED}reflection.remember", record)
+
+    b.when(b.op(ops.NE, items, 0), fill_all)
+    return [b.op(ops.ADD, block, 1)]
+
+
+for _kind in CLASSES:
+    BOXERS[_kind] = _box
+    UNBOXERS[_kind] = _unbox

@@ -1,0 +1,174 @@
+"""Searches and reductions over whatever a `for` loop can take."""
+
+# ruff: noqa: SIM110 (the loops here are what any() and all() compile to)
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from hussar.frontend.messages import message_of
+from hussar.library.primitives import cast_like, count, item_at, magnitude
+
+NO_LEAST, NO_GREATEST = message_of(min, ()), message_of(max, ())
+
+
+def in_range(x: Any, start: int, stop: int, step: int) -> bool:
+    if not (start <= x < stop if step > 0 else stop < x <= start):
+        return False
+    distance = cast_like(np.int64(x) - start, np.uint64(0))
+    return bool((distance if step > 0 else -distance) % magnitude(step) == 0)
+
+
+def contains(items: Any, x: Any) -> bool:
+    for item in items:
+        if item == x:
+            return True
+    return False
+
+
+def least(items: Any) -> Any:
+    if count(items) == 0:
+        raise ValueError(NO_LEAST)
+    best = item_at(items, 0)
+    for item in items:
+        best = min(best, item)
+    return best
+
+
+def greatest(items: Any) -> Any:
+    if count(items) == 0:
+        raise ValueError(NO_GREATEST)
+    best = item_at(items, 0)
+    for item in items:
+        best = max(best, item)
+    return best
+
+
+def total(items: Any, result: Any) -> Any:
+    for item in items:
+        result = result + item
+    return result
+
+
+def total_of_rows(rows: Any, start: Any) -> Any:
+    result = start + (rows[0] if len(rows) else np.zeros(rows.shape[1:], rows.dtype))
+    for row in rows[1:]:
+        result += row
+    return result
+
+
+def product(items: Any, result: Any) -> Any:
+    for item in items:
+        result = result * item
+    return result
+
+
+def any_true(items: Any) -> bool:
+    for item in items:
+        if item:
+            return True
+    return False
+
+
+def all_true(items: Any) -> bool:
+    for item in items:
+        if not item:
+            return False
+    return True
+
+
+def folded(items: Any, step: Any, stops: bool, value: Any, context: Any) -> Any:
+    for item in items:
+        value = step(value, item, *context)
+        if stops and value:
+            break
+    return value
+
+
+def plus(total: Any, item: Any) -> Any:
+    return total + item
+
+
+def plus_compensated(state: Any, item: Any) -> Any:
+    """A step of sum() since Python 3.12. Compensation starts once the total is one of Python's floats."""
+    total, error, started = state
+    if type(total) is float and type(item) is float:
+        total, error = compensated_step(total, error, item)
+        return total, error if started else 0.0, True
+    return total + item, error, True
+
+
+def is_true(_: Any, item: Any) -> bool:
+    return bool(item)
+
+
+def is_false(_: Any, item: Any) -> bool:
+    return not item
+
+
+def boxed(_: Any, item: Any) -> Any:
+    return (item,)
+
+
+def better(best: Any, item: Any, beats: Any, key: Any) -> Any:
+    """A step of min() or max(). `best` is None, or the best item so far with its rank."""
+    rank = item if key is None else key(item)
+    if best is None or beats(rank, best[1]):
+        return item, rank
+    return best
+
+
+def best(result: Any, complaint: str, default: Any) -> Any:
+    """The item of what `better` gave last."""
+    if result is not None:
+        return result[0]
+    if len(default) > 0:
+        return default[0]
+    raise ValueError(complaint)
+
+
+def first(result: Any, default: Any) -> Any:
+    """The item of what `boxed` gave."""
+    if result is not None:
+        return result[0]
+    if len(default) > 0:
+        return default[0]
+    raise StopIteration
+
+
+def compensated_step(partial: float, error: float, x: float) -> tuple[float, float]:
+    """Neumaier's summation: the new sum, and all that rounding has lost so far."""
+    rounded = partial + x
+    return rounded, error + ((partial - rounded) + x if abs(partial) >= abs(x) else (x - rounded) + partial)
+
+
+def compensated_total(partial: float, error: float) -> float:
+    return partial + error if error != 0 and math.isfinite(error) else partial
+
+
+def combined(function: Any, total: Any, partials: Any, model: Any) -> Any:
+    for partial in partials:
+        total = function(total, cast_like(partial, model))
+    return total
+
+
+def mapped(function: Any, rows: Any, spread: Any) -> Any:
+    for row in rows:
+        try:
+            result = function(row) if spread is None else function(*row)
+        except StopIteration:
+            return
+        yield result
+
+
+def filtered(function: Any, items: Any) -> Any:
+    for item in items:
+        try:
+            wanted = item if function is None else function(item)
+        except StopIteration:
+            return
+        if wanted:
+            yield item

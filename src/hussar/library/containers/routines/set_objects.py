@@ -1,0 +1,104 @@
+"""Copies the table of a set to and from a Python set, slot by slot, so that both go on in the same order."""
+
+from __future__ import annotations
+
+import sysconfig
+from typing import Any
+
+from hussar.library.containers.routines.set_tables import DUMMY, FINGER, SMALLEST_MASK, is_key, mark_of
+from hussar.library.containers.set_layout import ENTRY_BYTES, SET_FILL, SET_FINGER, SET_MASK, SET_TABLE, SET_USED
+from hussar.library.memory.heap import FILLED, LENGTH, LIVE, MASK, SLOTS
+from hussar.library.primitives import call_c, peek, poke, scratch_ints, symbol
+from hussar.types.object_layout import LIST_ITEMS, TUPLE_SIZE
+
+_FREE_THREADED = bool(sysconfig.get_config_var("Py_GIL_DISABLED"))
+
+
+def _copy_marks(table: Any, source: Any, keys: Any, size: Any) -> Any:
+    """Returns whether the source still has the table's size, and those keys."""
+    length, taken = peek(table + LENGTH) >> 3, 0
+    if peek(source + SET_MASK) + 1 != length or peek(source + SET_USED) != peek(keys + TUPLE_SIZE):
+        return False
+    for k in range(length):
+        entry, slot = peek(source + SET_TABLE) + k * ENTRY_BYTES, peek(table + SLOTS) - 1 + k * size
+        if peek(entry + 8) == -1:
+            poke(slot, DUMMY)
+        elif peek(entry):
+            if peek(entry) != peek(peek(keys + LIST_ITEMS) + 8 * taken):
+                return False
+            poke(slot, mark_of(peek(entry + 8)))
+            taken += 1
+    poke(table + MASK, length - 1)
+    poke(table + LIVE, taken)
+    poke(table + FILLED, peek(source + SET_FILL))
+    poke(table + FINGER, peek(source + SET_FINGER))
+    return True
+
+
+def read_marks(table: Any, source: Any, keys: Any, size: Any) -> Any:
+    """Fill in all of a new table but its keys, which are in a list. Returns 0 with an exception set."""
+    if _FREE_THREADED:
+        section = scratch_ints(2)
+        call_c("PyCriticalSection_Begin", section.ctypes.data, source)
+    is_unchanged = _copy_marks(table, source, keys, size)
+    if _FREE_THREADED:
+        call_c("PyCriticalSection_End", section.ctypes.data)
+    if not is_unchanged:
+        raise RuntimeError("a set changed while it was being passed")
+    return 1
+
+
+def _hashes_agree(table: Any, keys: Any, size: Any) -> Any:
+    """1 if they do, 0 if not, as with a NaN, and -1 with an exception set."""
+    key = peek(keys + LIST_ITEMS)
+    for k in range(peek(table + LENGTH) >> 3):
+        mark = peek(peek(table + SLOTS) - 1 + k * size)
+        if is_key(mark):
+            code = call_c("PyObject_Hash", peek(key))
+            if code != ~mark:
+                return -1 if code == -1 else 0
+            key += 8
+    return 1
+
+
+def _install(target: Any, table: Any, keys: Any, size: Any) -> Any:
+    """The target has just been cleared, so it has its own small table."""
+    length, key = peek(table + LENGTH) >> 3, peek(keys + LIST_ITEMS)
+    entries = call_c("PyMem_Calloc", length, ENTRY_BYTES) if length > SMALLEST_MASK + 1 else peek(target + SET_TABLE)
+    if entries == 0:
+        return call_c("PyErr_NoMemory")
+    for k in range(length):
+        mark, entry = peek(peek(table + SLOTS) - 1 + k * size), entries + k * ENTRY_BYTES
+        if is_key(mark):
+            poke(entry, call_c("Py_NewRef", peek(key)))
+            poke(entry + 8, ~mark)
+            key += 8
+        elif mark == DUMMY:
+            poke(entry, peek(symbol("_PySet_Dummy")))
+            poke(entry + 8, -1)
+    poke(target + SET_TABLE, entries)
+    poke(target + SET_MASK, max(length - 1, SMALLEST_MASK))
+    poke(target + SET_USED, peek(table + LIVE))
+    poke(target + SET_FILL, peek(table + FILLED))
+    poke(target + SET_FINGER, peek(table + FINGER))
+    return 1
+
+
+def _fill(target: Any, table: Any, keys: Any, size: Any, is_shared: Any) -> Any:
+    """Where other threads may be using the target, only Python's API is safe, and it may give another order."""
+    agree = 0 if _FREE_THREADED and is_shared else _hashes_agree(table, keys, size)
+    if agree < 0 or call_c("PySet_Clear", target) & 1:
+        return 0
+    if agree and peek(target + SET_FILL) == 0 and peek(target + SET_MASK) == SMALLEST_MASK:
+        return _install(target, table, keys, size)
+    for k in range(peek(keys + TUPLE_SIZE)):
+        if call_c("PySet_Add", target, peek(peek(keys + LIST_ITEMS) + 8 * k)) & 1:
+            return 0
+    return 1
+
+
+def refill(target: Any, table: Any, keys: Any, size: Any, is_shared: Any) -> Any:
+    """Takes over the reference to the list of the keys, which may be NULL. Returns 0 with an exception set."""
+    result = _fill(target, table, keys, size, is_shared) if keys else 0
+    call_c("Py_DecRef", keys)
+    return result

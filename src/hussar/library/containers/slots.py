@@ -1,0 +1,304 @@
+"""How a list is laid out, and the unchecked steps that its methods, and other containers, are written in.
+
+A list is a block that starts with three words: its length, its capacity, and the owner of the block of its slots. A
+slot has a word for each part of an item. If items hold references, each slot's are counted, an empty slot is zeros, and
+the block has a pattern that says which words they are.
+
+A string that is stored in a slot is copied if it is a small part of a large one, which it would keep alive. The pieces
+of a split are not, as together they use the whole. Their list is marked, and copies them when it first loses an item.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from hussar.errors import CompileError
+from hussar.frontend.emitting.conversion import coerce
+from hussar.frontend.emitting.emitter import OUT_OF_MEMORY, Emitter, Held, owners_in, take_apart
+from hussar.frontend.program import ErrorTemplate
+from hussar.frontend.registry import NotApplicable
+from hussar.frontend.site import Site
+from hussar.frontend.typed import Operand, Role, constant
+from hussar.ir import ops
+from hussar.ir.function import Access, Value
+from hussar.ir.types import I64
+from hussar.library.memory.heap import CAPACITY_OF_LIST, LENGTH, LIST_BYTES, MASK, SLOTS
+from hussar.library.primitives import primitive
+from hussar.tensor.graph import Element
+from hussar.types.core import (
+    INEXACT,
+    INT,
+    NONE,
+    Compound,
+    Container,
+    ListOf,
+    Number,
+    OptionalOf,
+    Str,
+    TupleOf,
+    Type,
+    holds_references,
+    parts,
+    reference_mask,
+)
+
+HAS_PIECES = MASK  # a word that only a table has another use for
+MOST_PARTS = 62  # of an item that holds references
+_HEADER = Access("list", bounded=True)
+_SLOTS = Access("slots", bounded=True)
+_UNCHECKED = Access("slots")
+_OUT_OF_RANGE = ErrorTemplate(IndexError, ("list index out of range",))
+List = tuple[Value]
+
+
+def item_type(items: Operand) -> Type | None:
+    if not isinstance(items.type, ListOf):
+        raise NotApplicable
+    return items.type.items[0]
+
+
+def has_floats(type: Type | None) -> bool:
+    if isinstance(type, Compound | Container):
+        return any(map(has_floats, type.items))
+    if isinstance(type, OptionalOf):
+        return has_floats(type.item)
+    return isinstance(type, Number) and type.kind in INEXACT
+
+
+def _word(e: Emitter, items: List, offset: int) -> Value:
+    return e.fold(ops.ADD, e.binary(ops.AND, items[0], -2), offset)
+
+
+def load_word(e: Emitter, items: List, offset: int) -> Value:
+    return e.load(I64, _word(e, items, offset), _HEADER)
+
+
+def store_word(e: Emitter, items: List, offset: int, x: Value) -> None:
+    e.store(_word(e, items, offset), x, _HEADER._replace(bounded=False))
+
+
+def pattern_of(item: Type) -> int:
+    if holds_references(item) and len(parts(item)) > MOST_PARTS:
+        raise CompileError(f"an item of a container is too large: {item}", "Keep its parts in several containers.")
+    return reference_mask(item) and reference_mask(item) | 1 << len(parts(item))
+
+
+def slot_size(item: Type) -> int:
+    return 8 * max(len(parts(item)), 1)
+
+
+def _slot(e: Emitter, items: List, item: Type, k: Value) -> Value:
+    return e.offset(e.binary(ops.ADD, load_word(e, items, SLOTS), -1), [k], [e.word(slot_size(item))])
+
+
+def read_slot(e: Emitter, slot: Value, item: Type, access: Access = _SLOTS) -> Held:
+    words = [Element("", part).load(e, e.fold(ops.ADD, slot, 8 * n), access) for n, part in enumerate(parts(item))]
+    return e.assemble(item, iter(words))
+
+
+def write_slot(e: Emitter, slot: Value, held: Held, item: Type) -> None:
+    for owner in owners_in(held, item):
+        e.retain(owner)
+    for n, part in enumerate(take_apart(held, item)):
+        Element("", part.type).store(e, e.fold(ops.ADD, slot, 8 * n), part, _UNCHECKED)
+
+
+def _strings_in(item: Type, offset: int = 0) -> Iterator[int]:
+    """The offset of each in a slot."""
+    if isinstance(item, Str):
+        yield offset
+    elif isinstance(item, OptionalOf):
+        yield from _strings_in(item.item, offset + 8)
+    elif isinstance(item, Compound):
+        for each in item.items:
+            yield from _strings_in(each, offset)
+            offset += 8 * len(parts(each))
+
+
+def _unpin_strings(e: Emitter, slot: Value, held: Held, item: Type) -> None:
+    for offset in _strings_in(item):
+        from hussar.library.text.characters import unpin
+
+        unpin(e, e.at(slot, offset), take_apart(held, item)[offset // 8 + Str.words - 1])
+
+
+def _part(e: Emitter, items: List, item: TupleOf, k: Value, n: int) -> Value:
+    return e.fold(ops.ADD, _slot(e, items, item, k), 8 * len(parts(TupleOf(item.items[:n]))))
+
+
+def take_part(site: Site, items: Operand, item: TupleOf, k: Operand, n: int) -> Operand:
+    """The nth part of the kth item, which is there."""
+
+    def emit(e: Emitter, items: List, k: Value) -> Held:
+        return read_slot(e, _part(e, items, item, k, n), item.items[n], _UNCHECKED)
+
+    return site.compute(item.items[n], emit, items, k, role=Role.TAKES)
+
+
+def put_part(site: Site, items: Operand, item: TupleOf | None, k: Operand, n: int, value: Operand) -> Operand:
+    """In place of what is there."""
+    if item is None:
+        return Operand(NONE)
+    part = item.items[n]
+
+    def emit(e: Emitter, items: List, k: Value, held: Held) -> None:
+        old = read_slot(e, slot := _part(e, items, item, k, n), part, _UNCHECKED)
+        write_slot(e, slot, held := coerce(e, held, value.type, part), part)
+        _unpin_strings(e, slot, held, part)
+        for owner in owners_in(old, part):
+            e.release(owner)
+
+    return site.compute(NONE, emit, items, k, value, role=Role.DROPS if holds_references(part) else Role.PLAIN)
+
+
+def new_list(site: Site, type: Container) -> Operand:
+    def emit(e: Emitter) -> List:
+        block = e.call_shared("heap.new_list", e.use_arena())
+        e.require(e.binary(ops.NE, block, 0), OUT_OF_MEMORY, e.word(LIST_BYTES))
+        e.fresh.add(owner := e.binary(ops.ADD, block, 1))
+        return (owner,)
+
+    return site.compute(type, emit, role=Role.KEEPS)
+
+
+def list_of(site: Site, items: Sequence[Operand], tag: object = None) -> Operand:
+    """A new list, whose origin is this place and the tag."""
+    result = new_list(site, site.container(ListOf, [[item.type for item in items]], tag))
+    if items:
+        reserve(site, result, constant(len(items)))
+        for k, item in enumerate(items):
+            put(site, result, constant(k), item)
+        set_length(site, result, constant(len(items)))
+    return result
+
+
+def length(site: Site, items: Operand) -> Operand:
+    if item_type(items) is None:
+        return constant(0)
+    return site.compute(INT, lambda e, items: e.binary(ops.LSHR, load_word(e, items, LENGTH), 3), items)
+
+
+def take(site: Site, items: Operand, k: Operand) -> Operand:
+    item = item_type(items) or site.fail(_OUT_OF_RANGE)
+
+    def emit(e: Emitter, items: List, k: Value, length: Value) -> Held:
+        return read_slot(e, _slot(e, items, item, e.checked(ops.INDEX, k, length, _OUT_OF_RANGE)), item)
+
+    return site.compute(item, emit, items, k, length(site, items), role=Role.TAKES)
+
+
+@primitive
+def like(site: Site, items: Operand) -> Operand:
+    """An empty list, which is to hold at least what that one does."""
+    return new_list(site, site.container(ListOf, [list(filter(None, [item_type(items)]))]))
+
+
+@primitive
+def admit(site: Site, container: Operand, item: Operand) -> Operand:
+    """See that the list's type holds the item."""
+    assert isinstance(container.type, Container)
+    site.admit(container.type, 0, item)
+    return Operand(NONE)
+
+
+@primitive
+def reserve(site: Site, items: Operand, wanted: Operand) -> Operand:
+    item = item_type(items)
+    if item is None:
+        return Operand(NONE)
+    pattern = pattern_of(item)
+
+    def emit(e: Emitter, items: List, wanted: Value) -> Value:
+        def grow() -> None:
+            words = [_word(e, items, 0), wanted, e.word(slot_size(item)), e.word(pattern)]
+            grown = e.call_shared("heap.grow_list", e.use_arena(), *words)
+            e.require(e.binary(ops.NE, grown, 0), OUT_OF_MEMORY, e.binary(ops.MUL, wanted, slot_size(item)))
+
+        e.when(e.binary(ops.LT, load_word(e, items, CAPACITY_OF_LIST), wanted), grow, rare=True)
+        return wanted
+
+    return site.compute(INT, emit, items, site.convert(wanted, INT), role=Role.KEEPS)
+
+
+@primitive
+def set_length(site: Site, items: Operand, length: Operand) -> Operand:
+    """It is kept times 8, so that the optimiser sees that it is small."""
+
+    def emit(e: Emitter, items: List, length: Value) -> None:
+        store_word(e, items, LENGTH, e.fold(ops.SHL, length, 3))
+
+    return site.compute(NONE, emit, items, site.convert(length, INT))
+
+
+@primitive
+def put(site: Site, items: Operand, k: Operand, value: Operand, *, unpins: bool = True) -> Operand:
+    """In a slot that is empty, or whose item holds no references."""
+    admit(site, items, value)
+    item = item_type(items)
+    assert item
+
+    def emit(e: Emitter, items: List, k: Value, held: Held) -> None:
+        write_slot(e, slot := _slot(e, items, item, k), held := coerce(e, held, value.type, item), item)
+        if unpins:
+            _unpin_strings(e, slot, held, item)
+
+    return site.compute(NONE, emit, items, k, value, role=Role.KEEPS if holds_references(item) else Role.PLAIN)
+
+
+@primitive
+def append_piece(site: Site, items: Operand, piece: Operand) -> Operand:
+    """Append a piece of a split, which stays a view."""
+    append(site, items, piece, unpins=False)
+    return site.compute(NONE, lambda e, items: store_word(e, items, HAS_PIECES, e.word(1)), items)
+
+
+def append(site: Site, items: Operand, item: Operand, /, *, unpins: bool = True) -> Operand:
+    """This is no routine, as a constant would not stay one there."""
+    admit(site, items, item)
+    old = length(site, items)
+    longer = site.compute(INT, lambda e, length: e.binary(ops.ADD, length, 1), old)
+    reserve(site, items, longer)
+    put(site, items, old, item, unpins=unpins)
+    return set_length(site, items, longer)  # type: ignore[no-any-return]
+
+
+@primitive
+def drop(site: Site, items: Operand, k: Operand) -> Operand:
+    """Empty a slot."""
+    item = item_type(items)
+    if item is None or not holds_references(item):
+        return Operand(NONE)
+
+    def emit(e: Emitter, items: List, k: Value) -> None:
+        slot = _slot(e, items, item, k)
+        places = [e.fold(ops.ADD, slot, 8 * n) for n in range(len(parts(item))) if reference_mask(item) >> n & 1]
+        for place in places:
+            owner = e.load(I64, place, _UNCHECKED)
+            e.store(place, e.word(0), _UNCHECKED)
+            e.release(owner)
+        if any(isinstance(each, Str) for each in (item, getattr(item, "item", None))):
+            from hussar.library.text.characters import unpin_pieces
+
+            unpin_pieces(e, _word(e, items, 0), load_word(e, items, HAS_PIECES), slot_size(item))
+
+    return site.compute(NONE, emit, items, k, role=Role.DROPS)
+
+
+@primitive
+def move(site: Site, items: Operand, to: Operand, start: Operand, count: Operand) -> Operand:
+    """Move a run of items to slots that are empty or its own. Those that it leaves are then empty."""
+    item = item_type(items)
+
+    def emit(e: Emitter, items: List, to: Value, start: Value, count: Value) -> None:
+        assert item
+        size: Any = slot_size(item)
+        e.op(ops.COPY_BLOCK, _slot(e, items, item, to), _slot(e, items, item, start), e.binary(ops.MUL, count, size))
+        if holds_references(item):
+            left = e.binary(ops.SMIN, e.unary(ops.ABS, e.binary(ops.SUB, to, start)), count)
+            first = e.select(
+                e.binary(ops.LT, to, start), e.binary(ops.SUB, e.binary(ops.ADD, start, count), left), start
+            )
+            e.op(ops.ZERO_BLOCK, _slot(e, items, item, first), e.binary(ops.MUL, left, size))
+
+    return site.compute(NONE, emit, items, to, start, count) if item else Operand(NONE)

@@ -1,0 +1,296 @@
+"""How dicts and sets are laid out, and the steps that their methods are written in.
+
+Both are tables: lists of entries, each a word for the hash, a key and a value, which for a set is None. A set's
+entries are placed by their hashes, as `hussar.library.containers.routines.set_tables` says.
+
+A dict's entries are in the order of their insertion. The first word of each has the hash in its low half and a serial
+in its high half, or is -1 if the entry was removed. The last entry is never such a gap. Further words of the list's
+block lead to an index, which is probed linearly, and in which each place has an entry's number plus 1, 0 if it is
+free, or -1 if its entry was removed. A dict with no index may have entries whose hashes are still to be worked out.
+The low half of FILLED counts the insertions since the index was made, and its high half is the latest serial.
+"""
+
+from __future__ import annotations
+
+import operator
+
+from hussar.frontend.emitting.conversion import cast, coerce
+from hussar.frontend.emitting.emitter import OUT_OF_MEMORY, Emitter
+from hussar.frontend.program import ErrorTemplate
+from hussar.frontend.registry import NotApplicable
+from hussar.frontend.site import Site, number_of, value_of
+from hussar.frontend.typed import Operand, Role, constant
+from hussar.ir import ops
+from hussar.ir.builder import Builder
+from hussar.ir.function import Access, Value
+from hussar.ir.types import F64, I32, I64
+from hussar.library.containers import slots
+from hussar.library.containers.hashing import unhashable
+from hussar.library.memory.heap import INDEX
+from hussar.library.primitives import primitive
+from hussar.types.core import (
+    BOOL,
+    FLOAT,
+    INT,
+    NONE,
+    UINT64,
+    Constant,
+    Container,
+    DictOf,
+    ListOf,
+    Number,
+    OptionalOf,
+    SetOf,
+    TupleOf,
+    holds_references,
+    is_complex,
+    text_type,
+)
+from hussar.types.declared import EnumOf
+
+_PLACES = Access("index")
+HASH, SERIAL = (1 << 32) - 1, (1 << 63) - (1 << 32)  # masks of the two halves
+FREE, VACATED = -1, -2  # what `entry_at` gives for a place with no entry
+_SPREAD = 0x9E3779B97F4A7C15 - (1 << 64)  # 2**64 over the golden ratio
+
+
+def table_type(table: Operand) -> DictOf | SetOf:
+    if not isinstance(table.type, DictOf | SetOf):
+        raise NotApplicable
+    return table.type
+
+
+def entry_type(type: Container) -> TupleOf | None:
+    key, value = (*type.items, NONE)[:2]
+    return TupleOf((INT, key, value)) if key and value else None
+
+
+@primitive
+def entries(site: Site, table: Operand) -> Operand:
+    return site.compute(ListOf((entry_type(table_type(table)),)), lambda e, table: table, table)
+
+
+@primitive
+def is_typed(site: Site, table: Operand) -> Operand:
+    """If it is not, it is empty."""
+    return constant(entry_type(table_type(table)) is not None)
+
+
+@primitive
+def word(site: Site, table: Operand, offset: Operand) -> Operand:
+    return site.compute(INT, lambda e, table: slots.load_word(e, table, value_of(offset)), table)
+
+
+@primitive
+def set_word(site: Site, table: Operand, offset: Operand, x: Operand) -> Operand:
+    """Its role tells a parallel loop that the table is being changed."""
+
+    def emit(e: Emitter, table: slots.List, x: Value) -> None:
+        slots.store_word(e, table, value_of(offset), x)
+
+    return site.compute(NONE, emit, table, x, role=Role.KEEPS)
+
+
+def _place(e: Emitter, table: slots.List, at: Value) -> Value:
+    return e.offset(e.binary(ops.ADD, slots.load_word(e, table, INDEX), -1), [at], [e.word(4)])
+
+
+@primitive
+def entry_at(site: Site, table: Operand, at: Operand) -> Operand:
+    """The number of the entry at a place of the index, or FREE or VACATED."""
+
+    def emit(e: Emitter, table: slots.List, at: Value) -> Value:
+        return e.binary(ops.ADD, e.convert(ops.SEXT, I64, e.load(I32, _place(e, table, at), _PLACES)), -1)
+
+    return site.compute(INT, emit, table, at)
+
+
+@primitive
+def set_entry_at(site: Site, table: Operand, at: Operand, k: Operand) -> Operand:
+    def emit(e: Emitter, table: slots.List, at: Value, k: Value) -> None:
+        e.store(_place(e, table, at), e.convert(ops.TRUNC, I32, e.binary(ops.ADD, k, 1)), _PLACES)
+
+    return site.compute(NONE, emit, table, at, k)
+
+
+def _part(site: Site, table: Operand, k: Operand, n: int) -> Operand:
+    entry = entry_type(table_type(table)) or site.fail(ErrorTemplate(KeyError))
+    return slots.take_part(site, table, entry, k, n)
+
+
+hash_at, key_at, value_at = (primitive(lambda site, table, k, n=n: _part(site, table, k, n)) for n in range(3))
+
+
+def has_key(b: Builder, type: Container, code: Value) -> Value:
+    """Whether the entry with that first word has a key."""
+    return b.op(ops.NE, b.op(ops.SHL, code, 1), 0) if isinstance(type, SetOf) else b.op(ops.LE, 0, code)
+
+
+@primitive
+def is_live(site: Site, table: Operand, k: Operand) -> Operand:
+    type = table_type(table)
+    return site.compute(BOOL, lambda e, code: has_key(e, type, code), hash_at(site, table, k))
+
+
+@primitive
+def set_hash_at(site: Site, table: Operand, k: Operand, code: Operand) -> Operand:
+    return slots.put_part(site, table, entry_type(table_type(table)), k, 0, code)
+
+
+@primitive
+def set_value_at(site: Site, table: Operand, k: Operand, value: Operand) -> Operand:
+    return slots.put_part(site, table, entry_type(table_type(table)), k, 2, value)
+
+
+@primitive
+def reindex(site: Site, table: Operand) -> Operand:
+    """Every hash must have been worked out."""
+    size = slots.slot_size(entry_type(table_type(table)) or NONE)
+
+    def emit(e: Emitter, table: slots.List) -> None:
+        index = e.call_shared("tables.rebuild", e.use_arena(), _block(e, table), e.word(size))
+        e.require(e.binary(ops.NE, index, 0), OUT_OF_MEMORY, e.word(size))
+
+    return site.compute(NONE, emit, table, role=Role.KEEPS)
+
+
+def _block(e: Emitter, table: slots.List) -> Value:
+    return e.binary(ops.AND, table[0], -2)
+
+
+@primitive
+def resize_set(site: Site, table: Operand, least: Operand) -> Operand:
+    """Give it a table with more slots than that, and no dummies."""
+    entry = entry_type(table_type(table))
+    if entry is None:
+        return Operand(NONE)
+    size, pattern = slots.slot_size(entry), slots.pattern_of(entry)
+
+    def emit(e: Emitter, table: slots.List, least: Value) -> None:
+        block = e.call_shared(
+            "set_tables.resize", e.use_arena(), _block(e, table), least, e.word(size), e.word(pattern)
+        )
+        e.require(e.binary(ops.NE, block, 0), OUT_OF_MEMORY, e.binary(ops.MUL, least, size))
+
+    return site.compute(NONE, emit, table, least, role=Role.KEEPS)
+
+
+def _dropping_keys(routine: str, site: Site, *sets: Operand) -> Operand:
+    def emit(e: Emitter, *sets: slots.List) -> None:
+        e.call_shared(routine, e.use_arena(), *[_block(e, each) for each in sets])
+
+    entry = entry_type(table_type(sets[0]))
+    return site.compute(NONE, emit, *sets, role=Role.DROPS if entry and holds_references(entry) else Role.KEEPS)
+
+
+clear_set = primitive(lambda site, table: _dropping_keys("set_tables.clear", site, table))
+move_set = primitive(lambda site, table, source: _dropping_keys("set_tables.move", site, table, source))
+
+
+@primitive
+def is_same(site: Site, first: Operand, second: Operand) -> Operand:
+    return site.compute(BOOL, lambda e, x, y: e.binary(ops.EQ, _block(e, x), _block(e, y)), first, second)
+
+
+@primitive
+def has_keys_like(site: Site, first: Operand, second: Operand) -> Operand:
+    """Whether their keys have one type, so that an entry can go from one to the other as it is."""
+    return constant(table_type(first).items[0] == table_type(second).items[0])
+
+
+@primitive
+def held_as(site: Site, table: Operand, slot: Operand, x: Operand) -> Operand:
+    """A key or a value that is to be stored, in the table's type for it."""
+    type, source = table_type(table), x.type
+    site.admit(type, value_of(slot), x)
+    target = type.items[value_of(slot)] or NONE
+    return x if source == target else site.compute(target, lambda e, x: coerce(e, x, source, target), x)
+
+
+@primitive
+def new_like(site: Site, table: Operand) -> Operand:
+    type = table_type(table)
+    return slots.new_list(site, site.container(type.__class__, [[item] if item else [] for item in type.items]))
+
+
+@primitive
+def new_twin(site: Site, table: Operand) -> Operand:
+    """An empty table of the very same type."""
+    return slots.new_list(site, table_type(table))
+
+
+@primitive
+def holds_nan(site: Site, key: Operand) -> Operand:
+    """Such a key equals no other. It is stored with a hash of its own, or else all would collide."""
+    return site.truth(site.apply(operator.ne, key, key)) if slots.has_floats(key.type) else constant(False)
+
+
+@primitive
+def missing(site: Site, key: Operand) -> Operand:
+    if isinstance(key.type, Number | Constant) and not is_complex(key.type):
+        site.fail(ErrorTemplate(KeyError, (0,), (number_of(key),)), key)
+    from hussar.library.python.calls import call_python
+
+    call_python(site, operator.getitem, [site.apply(dict), key], {}, NONE)
+    site.fail(ErrorTemplate(KeyError))
+
+
+@primitive
+def scatter(site: Site, x: Operand) -> Operand:
+    """A hash of 32 bits, which depend on all those of the int."""
+
+    def emit(e: Emitter, x: Value) -> Value:
+        x = e.binary(ops.MUL, x, _SPREAD)
+        return e.binary(ops.AND, e.binary(ops.LSHR, e.binary(ops.XOR, x, e.binary(ops.LSHR, x, 31)), 1), HASH)
+
+    return site.compute(INT, emit, x)
+
+
+@primitive
+def hash_of(site: Site, key: Operand) -> Operand:
+    """The hash that a dict uses. The order does not show it, so it is a quicker one than Python's."""
+    return scatter(site, digest(site, key))  # type: ignore[no-any-return]
+
+
+@primitive
+def digest(site: Site, key: Operand) -> Operand:
+    """An int that is equal for keys that are equal."""
+    type = key.type
+    if type == NONE:
+        return constant(0)
+    if isinstance(type, OptionalOf):
+        from hussar.library.containers.routines.dicts import digest_of_optional
+
+        return site.call_library(digest_of_optional, key)
+    if isinstance(type, TupleOf):
+        total = constant(len(type.items))
+        for item in site.items(key):
+            total = site.compute(INT, _mixed, total, digest(site, item))
+        return total
+    if isinstance(type, Number | Constant):
+        if is_complex(type):
+            return digest(site, site.apply(".real", key))  # type: ignore[no-any-return]
+        if number_of(key).kind == "float":
+            return site.compute(INT, _of_float, site.convert(key, FLOAT))
+        return site.compute(INT, lambda e, x: cast(e, x, number_of(key), UINT64), key)
+    if isinstance(type, EnumOf):
+        return digest(site, site.items(key)[0])  # type: ignore[no-any-return]
+    if text_type(type):
+        from hussar.library.text.characters import any_text
+        from hussar.library.text.routines.strings import hashed
+
+        return site.call_library(hashed, any_text(site, key))
+    raise unhashable(type)
+
+
+def _mixed(e: Emitter, total: Value, x: Value) -> Value:
+    total = e.binary(ops.MUL, total, _SPREAD)
+    return e.binary(ops.ADD, e.binary(ops.XOR, total, e.binary(ops.LSHR, total, 29)), x)
+
+
+def _of_float(e: Emitter, x: Value) -> Value:
+    """That of the equal integer, if there is one."""
+    whole = e.convert(ops.FTOSI, I64, e.select(e.binary(ops.FLT, e.unary(ops.FABS, x), 2.0**63), x, 0))
+    bits = e.convert(ops.TO_BITS, I64, x)
+    other = e.binary(ops.XOR, bits, e.binary(ops.LSHR, bits, 32))
+    return e.select(e.binary(ops.FEQ, e.convert(ops.SITOF, F64, whole), x), whole, other)

@@ -1,0 +1,230 @@
+"""The memory that compiled code makes: counted blocks, which belong to the arena of the call that made them.
+
+A block is known by the address of its data, which has a header before it. The arena lists all of its blocks, so closing
+it frees them whatever their counts: an exception leaks nothing. A block that is released goes on a ready list, by size,
+for the next allocation. One that Python is to see is given to an array object, which the block then holds a reference
+to, and which frees the memory in the end.
+
+With HUSSAR_QUARANTINE=1 each block has pages of its own, which fault from when it is released, as does the next page.
+All numbers here are np.int64, so that nothing is checked and nothing raises.
+"""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+import numpy as np
+
+from hussar.frontend.emitting.emitter import ARENA_BYTES, COUNT, HOME
+from hussar.frontend.emitting.emitter import OBJECT as OBJECT
+from hussar.library.memory.pages import PAGE, guarded, retire
+from hussar.library.primitives import call_c, enter_python, leave_python, peek, poke
+from hussar.systems import host_system
+
+QUARANTINE = os.environ.get("HUSSAR_QUARANTINE") == "1"
+
+# The words of a header, after COUNT, HOME and OBJECT. LINK is the address of the word that points at the block.
+# Unless PATTERN is 0, the first TRACED bytes hold references. It has a bit for each word of an item, and then a 1.
+CAPACITY, START, GIVEN, NEXT, LINK, READY, PATTERN, TRACED = range(OBJECT - 8, OBJECT - 72, -8)
+HEADER, ALIGNMENT = 96, 64
+# The words of a list, and those that a dict or set adds. SLOTS and INDEX are owners.
+LENGTH, CAPACITY_OF_LIST, SLOTS, INDEX, MASK, LIVE, FILLED, LIST_BYTES = range(0, 64, 8)
+# The words of an arena: all blocks, the large ones that are ready, and the ready ones of each power of two.
+ALL, LARGE, SMALL = 0, 8, 16
+SMALLEST = 64
+LARGEST_SMALL = SMALLEST << (ARENA_BYTES - SMALL) // 8 - 1
+
+_HUGE = 4 << 20  # bytes, from which NumPy too asks for huge pages
+_MADV_HUGEPAGE = host_system().huge_pages
+
+
+def obtain(capacity: Any, zeroed: Any) -> Any:
+    """A block that is in no arena, or 0."""
+    if capacity >> 62:
+        return 0
+    if QUARANTINE:
+        size = (capacity + HEADER + 16 + PAGE) & -PAGE
+        start = guarded(size)
+        if start == 0:
+            return 0
+        block = (start + size - capacity) & -16
+    else:
+        size = capacity + HEADER + ALIGNMENT
+        start = call_c("calloc", size, 1) if zeroed else call_c("malloc", size)
+        if start == 0:
+            return 0
+        block = (start + HEADER + ALIGNMENT - 1) & -ALIGNMENT
+        if _MADV_HUGEPAGE and capacity >= _HUGE:
+            call_c("madvise", (start + PAGE) & -PAGE, capacity - PAGE, _MADV_HUGEPAGE)
+    poke(block + CAPACITY, capacity)
+    poke(block + START, start)
+    poke(block + OBJECT, 0)
+    poke(block + GIVEN, 0)
+    poke(block + PATTERN, 0)
+    return block
+
+
+def discard(block: Any) -> Any:
+    start = peek(block + START)
+    if QUARANTINE:
+        retire(start, (block + peek(block + CAPACITY) - start + PAGE - 1) & -PAGE)
+    else:
+        call_c("free", start)
+    return 0
+
+
+def probe(size: Any) -> Any:
+    """Whether that much could be allocated."""
+    start = call_c("malloc", size)
+    call_c("free", start)
+    return start
+
+
+def _unlink(block: Any) -> None:
+    following, link = peek(block + NEXT), peek(block + LINK)
+    poke(link, following)
+    if following:
+        poke(following + LINK, link)
+
+
+def _ready_list(arena: Any, size: Any) -> Any:
+    """Its address, and the capacity of a new block for it."""
+    if size > LARGEST_SMALL or QUARANTINE:
+        return arena + LARGE, size
+    ready, capacity = arena + SMALL, SMALLEST
+    while capacity < size:
+        ready, capacity = ready + 8, capacity * 2
+    return ready, capacity
+
+
+def allocate(arena: Any, size: Any, zeroed: Any) -> Any:
+    """A block with one reference, or 0."""
+    ready, capacity = _ready_list(arena, size)
+    block = peek(ready)
+    while block and not capacity <= peek(block + CAPACITY) <= capacity + (capacity >> 2):
+        ready = block + READY
+        block = peek(ready)
+    if block == 0:
+        return _add_block(arena, capacity, zeroed)
+    poke(ready, peek(block + READY))
+    poke(block + COUNT, 1)
+    return call_c("memset", block, 0, size) if zeroed else block
+
+
+def _add_block(arena: Any, capacity: Any, zeroed: Any) -> Any:
+    while capacity > LARGEST_SMALL and peek(arena + LARGE):  # so those that are ready never add to the peak
+        spare = peek(arena + LARGE)
+        poke(arena + LARGE, peek(spare + READY))
+        _unlink(spare)
+        discard(spare)
+    block = obtain(capacity, zeroed)
+    if block:
+        following = peek(arena + ALL)
+        if following:
+            poke(following + LINK, block + NEXT)
+        poke(block + NEXT, following)
+        poke(block + LINK, arena + ALL)
+        poke(arena + ALL, block)
+        poke(block + HOME, arena)
+        poke(block + COUNT, 1)
+    return block
+
+
+def adopt(arena: Any, held: Any) -> Any:
+    """An owner that has a new reference to the object, or -1 with an exception set. NULL needs none."""
+    if held == 0:
+        return held
+    block = allocate(arena, np.int64(0), np.int64(0))
+    if block == 0:
+        return call_c("PyErr_NoMemory") - 1
+    poke(block + OBJECT, call_c("Py_NewRef", held))
+    return block + 1
+
+
+def _dispose(block: Any) -> None:
+    held = peek(block + OBJECT)
+    if not peek(block + GIVEN):
+        discard(block)
+    if held:
+        state = enter_python()
+        call_c("Py_DecRef", held)
+        leave_python(state)
+
+
+def _give_up(arena: Any, owner: Any, dead: Any) -> Any:
+    """Returns the chain of dead blocks, with this one if that was its last reference. Another thread's is borrowed."""
+    if owner & 1 and peek(owner - 1 + HOME) == arena:
+        count = peek(owner - 1 + COUNT) - 1
+        poke(owner - 1 + COUNT, count)
+        if count == 0:
+            poke(owner - 1 + READY, dead)
+            return owner - 1
+    return dead
+
+
+def release(arena: Any, owner: Any) -> Any:
+    dead = _give_up(arena, owner, 0)
+    while dead:
+        block, dead = dead, peek(dead + READY)
+        if pattern := peek(block + PATTERN):
+            poke(block + PATTERN, 0)
+            bits = pattern
+            for offset in range(0, peek(block + TRACED), 8):
+                if bits & 1:
+                    dead = _give_up(arena, peek(block + offset), dead)
+                bits = pattern if bits < 4 else bits >> 1
+        if peek(block + OBJECT) or QUARANTINE:
+            _unlink(block)
+            _dispose(block)
+        else:
+            ready = _ready_list(arena, peek(block + CAPACITY))[0]
+            poke(block + READY, peek(ready))
+            poke(ready, block)
+    return 0
+
+
+def sweep(arena: Any, entry: Any) -> Any:
+    """Release the references in a ledger, from that word to its end, and clear them."""
+    while (owner := peek(entry)) != -1:
+        if owner:
+            poke(entry, 0)
+            call_c("hussar.heap.release", arena, owner)
+        entry += 8
+    return 0
+
+
+def new_list(arena: Any) -> Any:
+    block = call_c("hussar.heap.allocate", arena, LIST_BYTES, 0)
+    if block:
+        for offset in range(0, LIST_BYTES, 8):
+            poke(block + offset, 0)
+        poke(block + PATTERN, 0b11100)
+        poke(block + TRACED, MASK)
+    return block
+
+
+def grow_list(arena: Any, items: Any, wanted: Any, size: Any, pattern: Any) -> Any:
+    """Make room for that many items of that size. Returns 0 if there is none."""
+    old = peek(items + CAPACITY_OF_LIST)
+    capacity = max(wanted, 2 * old, SMALLEST // size)
+    block = call_c("hussar.heap.allocate", arena, capacity * size, pattern) if capacity < (1 << 56) // size else 0
+    if block:
+        if owner := peek(items + SLOTS):
+            call_c("memcpy", block, owner - 1, old * size)
+            poke(owner - 1 + PATTERN, 0)
+            call_c("hussar.heap.release", arena, owner)
+        poke(block + PATTERN, pattern)
+        poke(block + TRACED, capacity * size)
+        poke(items + SLOTS, block + 1)
+        poke(items + CAPACITY_OF_LIST, capacity)
+    return block
+
+
+def close(arena: Any) -> Any:
+    block = peek(arena + ALL)
+    while block:
+        following = peek(block + NEXT)
+        _dispose(block)
+        block = following
+    return 0

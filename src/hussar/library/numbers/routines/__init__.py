@@ -1,0 +1,1 @@
+"""Functions of real numbers, in the Python that Hussar compiles. The interpreter never runs them."""

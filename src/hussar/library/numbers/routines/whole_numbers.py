@@ -1,0 +1,159 @@
+"""Powers, divisors, counts and bits of integers. What may reach 2**63 is worked out in np.uint64."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from hussar.library.primitives import cast_like, high_product, magnitude
+
+_LOW_HALF = 0xFFFF_FFFF
+
+
+def python_power(x: int, y: int) -> int:
+    if y < 0 and x == 0:
+        raise ZeroDivisionError("zero cannot be raised to a negative power")
+    if y < 0:
+        raise ValueError("an int to a negative power would be a float: convert the base with float()")
+    return int(_repeated_squares(x, y))
+
+
+def numpy_power(x: Any, y: Any) -> Any:
+    if y < 0:
+        raise ValueError("Integers to negative integer powers are not allowed.")
+    return _repeated_squares(x, y)
+
+
+def _repeated_squares(x: Any, y: Any) -> Any:
+    """It takes no square that the result does not need, so only a result that is too large overflows."""
+    result = x if y & 1 else 1
+    while y > 1:
+        x, y = x * x, y >> 1
+        if y & 1:
+            result *= x
+    return result
+
+
+def modular_power(base: int, exponent: int, modulus: int) -> int:
+    if modulus == 0:
+        raise ValueError("pow() 3rd argument cannot be 0")
+    size, bits = magnitude(modulus), magnitude(exponent)
+    factor = magnitude(base) % size
+    if base < 0 and factor != 0:
+        factor = size - factor
+    if exponent < 0:
+        factor = _inverse(factor, size)
+    result = 1 % size
+    while bits != 0:
+        if bits & 1:
+            result = _product_modulo(result, factor, size)
+        factor, bits = _product_modulo(factor, factor, size), bits >> 1
+    return int(result) + modulus if modulus < 0 and result != 0 else int(result)
+
+
+def _inverse(x: Any, modulus: Any) -> Any:
+    """Euclid's algorithm. The coefficients of x alternate in sign, so only their sizes are kept."""
+    larger, before, coefficient, negative = modulus, 0, 1, True
+    while x != 0:
+        before, coefficient = coefficient, before + larger // x * coefficient
+        larger, x, negative = x, larger % x, not negative
+    if larger != 1:
+        raise ValueError("base is not invertible for the given modulus")
+    return (modulus - before if negative else before) % modulus
+
+
+def _product_modulo(x: Any, y: Any, modulus: Any) -> Any:
+    if high_product(x, y) == 0:
+        return x * y % modulus
+    # Knuth's long division, in two digits of 32 bits, by a divisor whose top bit is set.
+    shift = 64 - bit_length(modulus)
+    divisor, x = modulus << shift, x << shift
+    rest, upper = high_product(x, y), divisor >> 32
+    for digit in (x * y >> 32, x * y & _LOW_HALF):
+        guess = min(rest // upper, _LOW_HALF)
+        spare = rest - guess * upper
+        while spare <= _LOW_HALF and guess * (divisor & _LOW_HALF) > spare << 32 | digit:
+            guess, spare = guess - 1, spare + upper
+        rest = (rest << 32 | digit) - guess * divisor
+    return rest >> shift
+
+
+def common_divisor(x: Any, y: Any) -> Any:
+    x, y = magnitude(x), magnitude(y)
+    while y != 0:
+        x, y = y, x % y
+    return x
+
+
+def common_multiple(x: int, y: int) -> int:
+    if x == 0 or y == 0:
+        return 0
+    return abs(x) // int(common_divisor(x, y)) * abs(y)
+
+
+def numpy_common_divisor(x: Any, y: Any) -> Any:
+    return cast_like(common_divisor(x, y), x)
+
+
+def numpy_common_multiple(x: Any, y: Any) -> Any:
+    return cast_like(magnitude(x) // common_divisor(x, y) * magnitude(y), x)
+
+
+def integer_root(n: Any) -> int:
+    if n < 0:
+        raise ValueError("isqrt() argument must be nonnegative")
+    # Rounding n to a float can only make the root one too large.
+    root = np.uint64(min(int(math.sqrt(n)), _LOW_HALF))
+    return int(root) - int(root * root > magnitude(n))
+
+
+def factorial(n: int) -> int:
+    if n < 0:
+        raise ValueError("factorial() not defined for negative values")
+    return permutations(n, n)
+
+
+def _require_counts(n: int, k: int) -> None:
+    if n < 0:
+        raise ValueError("n must be a non-negative integer")
+    if k < 0:
+        raise ValueError("k must be a non-negative integer")
+
+
+def permutations(n: int, k: int) -> int:
+    _require_counts(n, k)
+    if k > n:
+        return 0
+    result = 1
+    for taken in range(k):
+        result *= n - taken
+    return result
+
+
+def combinations(n: int, k: int) -> int:
+    _require_counts(n, k)
+    if k > n:
+        return 0
+    result = 1
+    for taken in range(min(k, n - k)):
+        shared = math.gcd(result, taken + 1)  # dividing first keeps every product within the result
+        result = result // shared * ((n - taken) // ((taken + 1) // shared))
+    return result
+
+
+def bit_length(x: Any) -> int:
+    rest, length = magnitude(x), 0
+    for step in (32, 16, 8, 4, 2, 1):
+        if rest >> step != 0:
+            rest, length = rest >> step, length + step
+    return length + int(rest)
+
+
+def bit_count(x: Any) -> int:
+    bits = magnitude(x)
+    bits -= bits >> 1 & 0x5555_5555_5555_5555
+    bits = (bits & 0x3333_3333_3333_3333) + (bits >> 2 & 0x3333_3333_3333_3333)
+    bits = bits + (bits >> 4) & 0x0F0F_0F0F_0F0F_0F0F
+    return int(bits * 0x0101_0101_0101_0101 >> 56)

@@ -1,0 +1,162 @@
+"""The decorator that makes a routine stand for a NumPy function, and what such routines need beyond Python.
+
+A routine is typed for its arguments as they are, constants included. So a test of a dtype, a rank, an axis or an option
+is decided then, and the branches may give different types. A small one with one `return` left fuses with its caller.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any, NoReturn, TypeVar
+
+from hussar.errors import CompileError
+from hussar.frontend.emitting.emitter import Emitter, Held
+from hussar.frontend.inference.binding import bind
+from hussar.frontend.registry import Handler, NotApplicable
+from hussar.frontend.site import Site, number_of, pack, value_of
+from hussar.frontend.typed import Operand, constant
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.library import REGISTRY, subscripts
+from hussar.library.arrays.elementwise import choice, scalar_if_rankless
+from hussar.library.arrays.operands import as_array, constant_axes, new_type, numpy_type, text_of, type_of
+from hussar.library.python.calls import call_python
+from hussar.library.python.typed_calls.suppress_warnings import Quiet
+from hussar.library.subscripts import array_type, as_index
+from hussar.tensor.graph import Strided
+from hussar.types.core import NONE, Array, Constant, Number, Static, TupleOf
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+ROUTINES: dict[object, Callable[..., Any]] = {}  # by key, for the page of functions
+
+
+def routine(*keys: object, method: str = "") -> Callable[[_F], _F]:
+    """Its parameters have NumPy's names, order and defaults. A call that passes any other is left to NumPy.
+
+    Other routines can call it by its own name, and it keeps their constants too.
+    """
+
+    def enter(function: _F) -> _F:
+        assert isinstance(function, FunctionType)
+
+        def handler(site: Site, /, *positional: Operand, **keywords: Operand) -> Operand:
+            try:
+                operands = bind(function, positional, keywords)
+            except CompileError as error:
+                raise NotApplicable(f"In compiled code, {error.problem}.") from None
+            return site.call(site.library(function, *[x.type for x in operands]), operands)
+
+        def on_array(site: Site, array: Operand, /, *rest: Operand, **keywords: Operand) -> Operand:
+            array_type(array := site.present(array))
+            return handler(site, array, *rest, **keywords)
+
+        REGISTRY.register(function, *keys, takes_none=True)(handler)
+        ROUTINES.update(dict.fromkeys(keys, function))
+        if method:
+            REGISTRY.register(f".{method}()", takes_none=True)(on_array)
+        return function
+
+    return enter
+
+
+def primitive(handler: Handler) -> Callable[..., Any]:
+    """In a routine, the handler itself stands for what it does."""
+    return REGISTRY.register(handler, takes_none=True)(handler)
+
+
+@primitive
+def refuse(site: Site, advice: Operand) -> NoReturn:
+    """Wherever this is typed, the whole call is left to NumPy."""
+    raise NotApplicable(text_of(advice, ""))
+
+
+@primitive
+def axes_of(site: Site, axes: Operand, ndim: Operand) -> Operand:
+    """A tuple of constants, counted from the front."""
+    return pack([constant(axis) for axis in constant_axes(site, axes, value_of(ndim))])
+
+
+@primitive
+def axis_of(site: Site, axis: Operand, ndim: Operand) -> Operand:
+    return constant(constant_axes(site, as_index(site, axis), value_of(ndim))[0])
+
+
+@primitive
+def along(site: Site, axis: Operand, index: Operand) -> Operand:
+    """The index that applies `index` to that axis."""
+    return pack([*[pack([Operand(NONE)] * 3, slice)] * value_of(axis), index])
+
+
+@primitive
+def resized(site: Site, shape: Operand, axis: Operand, *lengths: Operand) -> Operand:
+    """The shape with these lengths in place of that axis."""
+    items = site.items(shape)
+    return pack([*items[: value_of(axis)], *lengths, *items[value_of(axis) + 1 :]])
+
+
+@primitive
+def scalar_or_array(site: Site, x: Operand) -> Operand:
+    """As `np.asarray(x)`, but a NumPy scalar if that has no axes."""
+    if isinstance(x.type, Number | Constant):
+        return site.convert(x, numpy_type(x))
+    return scalar_if_rankless(site, as_array(site, x))
+
+
+@primitive
+def as_tuple(site: Site, x: Operand) -> Operand:
+    """Of integers."""
+    x = site.unwrapped(x)
+    return pack([as_index(site, item) for item in (site.items(x) if isinstance(x.type, TupleOf) else [x])])
+
+
+@primitive
+def pick(site: Site, condition: Operand, yes: Operand, no: Operand) -> Operand:
+    """One of two numbers, with no branch."""
+    return choice(site, condition, yes, no)
+
+
+@primitive
+def put_at(site: Site, array: Operand, k: Operand, item: Operand) -> Operand:
+    """Store in an array with one axis. `k` must be an index of it, counted from the front."""
+
+    def emit(e: Emitter, array: Strided, k: Value, item: Held) -> None:
+        array.element.store(e, e.binary(ops.ADD, array.data, e.binary(ops.MUL, k, array.strides[0])), item)
+
+    assert number_of(item) is type_of(array).element
+    return site.compute(NONE, emit, array, k, item)
+
+
+@primitive
+def check_writable(site: Site, array: Operand) -> Operand:
+    subscripts.check_writable(site, array)
+    return Operand(NONE)
+
+
+@primitive
+def call_numpy(site: Site, function: Operand, model: Operand, *arguments: Operand) -> Operand:
+    """The result is a new array of the model's dtype and rank. With None for a model, the call stores instead."""
+    assert isinstance(function.type, Static)
+    result = new_type(model.type.element, model.type.ndim) if isinstance(model.type, Array) else NONE
+    may_warn = isinstance(result, Array) and result.element.kind == "float"
+    called = Quiet(function.type.value) if may_warn else function.type.value
+    return call_python(site, called, arguments, {}, result, stores=result == NONE)
+
+
+@primitive
+def fold(site: Site, step: Operand, state: Operand, items: Operand, *rest: Operand) -> Operand:
+    """`state = step(state, item, *rest)` for each item. Those of a tuple may differ in type."""
+    items = site.unwrapped(items)
+    if not isinstance(items.type, TupleOf):
+        return site.apply(_fold_in_loop, step, state, items, *rest)
+    assert isinstance(step.type, Static)
+    for item in site.items(items):
+        state = site.apply(step.type.value, state, item, *rest)
+    return state
+
+
+@routine()
+def _fold_in_loop(step: Any, state: Any, items: Any, *rest: Any) -> Any:
+    for item in items:
+        state = step(state, item, *rest)
+    return state

@@ -1,0 +1,107 @@
+"""Calls a Python object from compiled code.
+
+One reference is owned at a time: the tuple of the arguments, and then the result. Each array in the result is adopted:
+a block of the arena takes a reference to it, and is its owner from then on.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from hussar.frontend.emitting.emitter import NOTHING, Emitter, Held, owners_in, take_apart
+from hussar.frontend.program import ALREADY_SET
+from hussar.frontend.registry import NotApplicable
+from hussar.frontend.site import Site, pack
+from hussar.frontend.typed import Operand, Role
+from hussar.ir import ops
+from hussar.ir.function import Block, Value
+from hussar.ir.types import I64
+from hussar.library.python.box import Boxer, call_with, can_box
+from hussar.library.python.conform import Conformer
+from hussar.library.python.unbox import Unboxer
+from hussar.types.core import NONE, Static, TupleOf, Type, holds_references
+from hussar.types.guards import usual_guard
+
+
+class PythonCall(NamedTuple):
+    """The last `arguments` go by the names in `keywords`. Without a `result`, whatever is returned is dropped."""
+
+    function: Callable[..., Any]
+    arguments: TupleOf
+    keywords: tuple[str, ...] = ()
+    result: Type | None = None
+    exact: bool = False  # see `Conformer`
+
+    def emit(self, e: Emitter, held: Held) -> Held:
+        state, failed, parts = e.enter_python(), Block(I64, cold=True), list[Value]()
+        boxer = Boxer(e, iter(take_apart(held, self.arguments)))
+        returned = call_with(boxer, self.function, self.arguments, self.keywords)
+        if self.result:
+            name = str(Static(getattr(self.function, "function", self.function)))
+            returned, parts = _unboxed(e, returned, Conformer(name, self.result, self.exact), failed)
+            parts = _adopted(e, returned, parts, self.result, failed)
+        else:
+            e.proceed_if(e.binary(ops.NE, returned, 0), failed, 0)
+        e.perform("Py_DecRef", returned)
+        e.jump(done := Block())
+        e.perform("Py_DecRef", *e.place(failed))
+        e.leave_python(state)
+        e.fail(e.reasons.name(ALREADY_SET))
+        e.place(done)
+        e.leave_python(state)
+        return e.assemble(self.result or NONE, iter(parts), bounded=True)
+
+
+def require_boxable(types: Sequence[Type]) -> None:
+    if unfit := [type for type in types if not can_box(type)]:
+        raise NotApplicable(f"A value of type {unfit[0]} cannot be passed to Python.")
+
+
+def call_python(
+    site: Site,
+    function: Callable[..., Any],
+    operands: Sequence[Operand],
+    keywords: Mapping[str, Operand],
+    result: Type,
+    *,
+    stores: bool = True,
+    exact: bool = False,
+) -> Operand:
+    """`stores` says that the function may write to an array. For `exact`, see `Conformer`."""
+    arguments = pack([*operands, *keywords.values()])
+    assert isinstance(arguments.type, TupleOf)
+    require_boxable(arguments.type.items)
+    call = PythonCall(function, arguments.type, tuple(map(sys.intern, keywords)), result, exact)
+    role = Role.KEEPS if holds_references(arguments.type) or holds_references(result) else Role.PLAIN
+    returned = site.compute(result, call.emit, arguments, role=role)
+    if stores and result != NONE:
+        site.compute(NONE, lambda e: None)
+    return returned
+
+
+def _unboxed(e: Emitter, returned: Value, conformer: Conformer, failed: Block) -> tuple[Value, list[Value]]:
+    """The result, or what the conformer has given in its place, and its parts. `failed` releases its argument."""
+    test, mismatch, fits = Block(I64), Block(cold=True), Block()
+    e.jump(test, returned)
+    (returned,) = e.place(test)
+    e.proceed_if(e.binary(ops.NE, returned, 0), failed, 0)
+    parts = Unboxer(e, mismatch, exact=False).parts(returned, usual_guard(conformer.type))
+    e.jump(fits)
+    e.place(mismatch)
+    conformed = e.invoke("PyObject_CallOneArg", e.address_of(conformer), returned)
+    e.perform("Py_DecRef", returned)
+    e.jump(test, conformed)
+    e.place(fits)
+    return returned, parts
+
+
+def _adopted(e: Emitter, returned: Value, parts: list[Value], type: Type, failed: Block) -> list[Value]:
+    owners = {}
+    for borrowed in owners_in(e.assemble(type, iter(parts)), type):
+        absent = e.binary(ops.EQ, borrowed, e.symbol(NOTHING))
+        owner = e.call_shared("heap.adopt", e.use_arena(), e.select(absent, e.const(I64, 0), borrowed))
+        e.proceed_if(e.binary(ops.NE, owner, -1), failed, returned)
+        owners[borrowed] = e.select(absent, borrowed, owner)
+    return [owners.get(part, part) for part in parts]

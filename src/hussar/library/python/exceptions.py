@@ -1,0 +1,119 @@
+"""Exceptions as objects: those that were caught, and those whose class runs code. A block of the arena holds each."""
+
+from __future__ import annotations
+
+import sys
+
+from hussar.frontend.emitting.catching import CatchingEmitter, object_of
+from hussar.frontend.emitting.emitter import Emitter, Held, take_apart
+from hussar.frontend.emitting.error_state import fetch_error, raise_error, restore_error
+from hussar.frontend.program import ALREADY_SET
+from hussar.frontend.registry import (
+    MAKE_EXCEPTION,
+    RAISE_OBJECT,
+    RESTORE_EXCEPTION,
+    SET_CAUSE,
+    TAKE_EXCEPTION,
+    NotApplicable,
+)
+from hussar.frontend.site import Site, pack
+from hussar.frontend.typed import Operand, Role
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.library import REGISTRY
+from hussar.library.python.box import BOXERS, Boxer, call_with, can_box
+from hussar.types import object_layout
+from hussar.types.core import BOOL, CAUGHT, NONE, Caught, Static, TupleOf, holds_references
+
+
+def _adopted(e: Emitter, error: Value, state: Value) -> Value:
+    """The owner of a block that takes over the reference, which is NULL if an exception is set. It leaves Python."""
+    owner = e.call_shared("heap.adopt", e.use_arena(), error)
+    e.perform("Py_DecRef", error)
+    e.leave_python(state)
+    e.require(e.binary(ops.LT, 0, owner), ALREADY_SET)
+    return owner
+
+
+@REGISTRY.register((Caught, TAKE_EXCEPTION))
+def _take(site: Site, _: Operand, deferred: Operand) -> Operand:
+    def emit(e: CatchingEmitter, words: Held) -> Held:
+        def fetched() -> list[Value]:
+            state = e.enter_python()
+            return [_adopted(e, fetch_error(e), state)]
+
+        is_set = e.binary(ops.EQ, words[0], 0) if e.has_matched else e.any_of([])
+        return tuple(e.either(is_set, fetched, lambda: [e.word(0)]))
+
+    return site.compute(CAUGHT, emit, deferred, role=Role.READS)
+
+
+@REGISTRY.register((Caught, MAKE_EXCEPTION))
+def _make(site: Site, _: Operand, cls: Operand, /, *positional: Operand, **keywords: Operand) -> Operand:
+    arguments = pack([*positional, *keywords.values()])
+    type, maker = arguments.type, cls.type
+    assert isinstance(type, TupleOf) and isinstance(maker, Static)
+    if not can_box(type):
+        raise NotApplicable("Its arguments must be values that can be passed to Python.")
+    names = tuple(map(sys.intern, keywords))
+
+    def emit(e: Emitter, held: Held) -> Held:
+        state = e.enter_python()
+        error = call_with(Boxer(e, iter(take_apart(held, type))), maker.value, type, names)
+        return (_adopted(e, error, state),)
+
+    return site.compute(CAUGHT, emit, arguments, role=Role.KEEPS if holds_references(type) else Role.READS)
+
+
+@REGISTRY.register((Caught, RESTORE_EXCEPTION))
+def _restore(site: Site, caught: Operand) -> Operand:
+    def emit(e: Emitter, held: Held) -> None:
+        state = e.enter_python()
+        restore_error(e, object_of(e, *held))
+        e.leave_python(state)
+
+    return site.compute(NONE, emit, caught)
+
+
+@REGISTRY.register((Caught, RAISE_OBJECT))
+def _raise(site: Site, caught: Operand, *handled: Operand) -> Operand:
+    def emit(e: Emitter, held: Held, *others: Held) -> None:
+        def anew() -> list[Value]:
+            if others:  # the clause's exception will take the place of any context that it has
+                e.perform("PyException_SetContext", error, 0)
+            raise_error(e, error)
+            return []
+
+        def again() -> list[Value]:
+            restore_error(e, error)
+            return []
+
+        state, error = e.enter_python(), object_of(e, *held)
+        e.either(e.any_of([e.binary(ops.EQ, *held, *other) for other in others]), again, anew)
+        e.leave_python(state)
+
+    return site.compute(NONE, emit, caught, *handled)
+
+
+@REGISTRY.register((Caught, SET_CAUSE), takes_none=True)
+def _set_cause(site: Site, caught: Operand, cause: Operand) -> Operand:
+    def emit(e: Emitter, held: Held, given: Held) -> None:
+        there, block = (e.all_of([]), given) if cause.type == CAUGHT else given or (e.any_of([]), ())
+        state = e.enter_python()
+        (reference,) = e.either(there, lambda: [e.invoke("Py_NewRef", object_of(e, *block))], lambda: [e.word(0)])
+        e.perform("PyException_SetCause", object_of(e, *held), reference)
+        e.leave_python(state)
+
+    return site.compute(NONE, emit, caught, cause)
+
+
+def is_instance(site: Site, caught: Operand, classes: tuple[type, ...]) -> Operand:
+    def emit(e: Emitter, held: Held) -> Value:
+        own = e.field(object_of(e, *held), object_layout.TYPE)
+        found = [e.binary(ops.AND, e.invoke("PyType_IsSubtype", own, e.address_of(cls)), 1) for cls in classes]
+        return e.any_of([e.binary(ops.NE, each, 0) for each in found])
+
+    return site.compute(BOOL, emit, caught)
+
+
+BOXERS[Caught] = lambda boxer, type: boxer.new_reference(object_of(boxer.b, next(boxer.values)))

@@ -1,0 +1,42 @@
+"""Takes over a list that a typed call has returned, whatever its length."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from hussar.frontend.site import Site
+from hussar.frontend.typed import Operand
+from hussar.library.containers import slots
+from hussar.library.primitives import primitive
+from hussar.library.python.calls import call_python
+from hussar.types.core import INT, ListOf, Static, Type
+
+
+class _Picker(NamedTuple):
+    """Gives an item of what `function` has returned. An error names that function."""
+
+    function: Callable[..., Any]
+    item: Type
+
+    def __call__(self, items: list[object], k: int) -> object:
+        return items[k]
+
+
+@primitive
+def _pick(site: Site, picker: Operand, returned: Operand, k: Operand) -> Operand:
+    assert isinstance(picker.type, Static)
+    return call_python(site, picker.type.value, [returned, k], {}, picker.type.value.item, stores=False, exact=True)
+
+
+def _fill(items: Any, picker: Any, returned: Any, length: int) -> None:
+    for k in range(length):
+        items.append(_pick(picker, returned, k))
+
+
+def native_list(site: Site, returned: Operand, item: Type, function: Callable[..., Any]) -> Operand:
+    """A new list with the items of the Python list `returned`."""
+    items = slots.new_list(site, site.container(ListOf, [[item]]))
+    length = call_python(site, len, [returned], {}, INT, stores=False)
+    site.call_library(_fill, items, Operand(Static(_Picker(function, item))), returned, length)
+    return items

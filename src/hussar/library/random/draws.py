@@ -1,0 +1,222 @@
+"""Draws one number without leaving native code, mostly by the C functions that NumPy exports for extensions.
+
+NumPy fills arrays without the GIL, under the generator's lock. While a kernel has the GIL no other thread can begin
+such a fill, so it is enough to see that the lock is free. If it is not, or a parameter is out of the ordinary, NumPy's
+own method is called: to wait, to raise, or to deal with NaN.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hussar.frontend.emitting.emitter import WORDS, Emitter, Held
+from hussar.frontend.emitting.objects import ELSEWHERE
+from hussar.frontend.site import Site, number_of, pack
+from hussar.frontend.typed import Operand, constant
+from hussar.ir import ops
+from hussar.ir.function import Block, Callee, Signature, Value
+from hussar.ir.types import F64, I8, I32, I64
+from hussar.library.python.calls import PythonCall
+from hussar.library.random.exports import DISTRIBUTION, exports_distributions
+from hussar.library.random.fields import GAUSS, HAS_GAUSS, fields_of, knows_legacy_normal
+from hussar.types import object_layout
+from hussar.types.core import FLOAT, INT, INT64, NONE, UINT64, Constant, Number, PyObject, TupleOf
+
+Test = Callable[..., list[Value]]  # takes the emitter and the parameters, and gives conditions
+
+
+class Draw(NamedTuple):
+    emit: Callable[..., Value]  # takes the emitter, the address of the bitgen_t and the parameters
+    parameters: Mapping[str, float | None] = {}  # with their defaults. `size` comes after them.
+    ordinary: Test = lambda e, *parameters: []
+    takes: Number = FLOAT
+    gives: Number = FLOAT
+
+
+def _c(name: str, e: Emitter, *args: Value, result: Any = F64) -> Value:
+    return e.call(Callee(f"{DISTRIBUTION}{name}", Signature(tuple([x.type for x in args]), (result,))), *args)[0]
+
+
+def _libm(e: Emitter, name: str, x: Value) -> Value:
+    return e.append(ops.PURE_CALL, F64, (x,), name)  # never approximate
+
+
+def _positive(e: Emitter, *parameters: Value) -> list[Value]:
+    return [e.binary(ops.FLT, 0, x) for x in parameters]
+
+
+def _last_positive(e: Emitter, *parameters: Value) -> list[Value]:
+    return _positive(e, parameters[-1])
+
+
+def _within(lowest: float, highest: float, e: Emitter, x: Value) -> list[Value]:
+    return [e.binary(ops.FLE, lowest, x), e.binary(ops.FLE, x, highest)]
+
+
+def _uniform(e: Emitter, bitgen: Value, low: Value, high: Value) -> Value:
+    return _c("uniform", e, bitgen, low, e.binary(ops.FSUB, high, low))
+
+
+def _finite_range(e: Emitter, low: Value, high: Value) -> list[Value]:
+    return _within(math.ulp(0), np.finfo(float).max.item(), e, e.binary(ops.FSUB, high, low))
+
+
+def _integer(masked: bool, e: Emitter, bitgen: Value, low: Value, high: Value) -> Value:
+    drawn, span = e.slot(8), e.binary(ops.SUB, e.binary(ops.SUB, high, low), 1)
+    e.perform(f"{DISTRIBUTION}bounded_uint64_fill", bitgen, low, span, 1, int(masked), drawn)
+    return e.load(I64, drawn, WORDS)
+
+
+def _integers(masked: bool, gives: Number) -> Draw:
+    """The legacy generator, which masks, draws a C long."""
+
+    def ordinary(e: Emitter, low: Value, high: Value) -> list[Value]:
+        ends = np.iinfo("l" if masked else "q")
+        fits = [e.binary(ops.LE, ends.min, low), e.binary(ops.LE, high, ends.max)] if ends.bits < 64 else []
+        return [e.binary(ops.LT, low, high), *fits]
+
+    return Draw(partial(_integer, masked), {"low": None, "high": None}, ordinary, INT, gives)
+
+
+def _legacy_exponential(e: Emitter, bitgen: Value) -> Value:
+    return e.unary(ops.FNEG, _libm(e, "log", e.binary(ops.FSUB, 1, _c("standard_uniform", e, bitgen))))
+
+
+def _legacy_gauss(e: Emitter, bitgen: Value) -> Value:
+    """Marsaglia's polar method, which gives two deviates. The generator keeps one for the next draw."""
+
+    def keep(count: int, spare: Value) -> None:
+        e.set_field(bitgen, HAS_GAUSS, e.const(I32, count))
+        e.set_field(bitgen, GAUSS, spare)
+
+    def take_spare() -> list[Value]:
+        spare = e.field(bitgen, GAUSS, F64)
+        keep(0, e.const(F64, 0))
+        return [spare]
+
+    def draw_pair() -> list[Value]:
+        e.jump(again := Block())
+        e.place(again)
+        x, y = (e.binary(ops.FSUB, e.binary(ops.FMUL, _c("standard_uniform", e, bitgen), 2), 1) for _ in range(2))
+        square = e.binary(ops.FADD, e.binary(ops.FMUL, x, x), e.binary(ops.FMUL, y, y))
+        e.proceed_if(e.binary(ops.AND, e.binary(ops.FLT, 0, square), e.binary(ops.FLT, square, 1)), again)
+        factor = e.unary(ops.SQRT, e.binary(ops.FDIV, e.binary(ops.FMUL, _libm(e, "log", square), -2), square))
+        keep(1, e.binary(ops.FMUL, factor, x))
+        return [e.binary(ops.FMUL, factor, y)]
+
+    return e.either(e.binary(ops.NE, e.field(bitgen, HAS_GAUSS, I32), 0), take_spare, draw_pair)[0]
+
+
+def _legacy_normal(e: Emitter, bitgen: Value, centre: Value, scale: Value) -> Value:
+    return e.binary(ops.FADD, centre, e.binary(ops.FMUL, scale, _legacy_gauss(e, bitgen)))
+
+
+def _exported(name: str, ordinary: Test = _positive, gives: Number = FLOAT, **parameters: float | None) -> Draw:
+    return Draw(partial(_c, name, result=gives.ir), parameters, ordinary, gives=gives)
+
+
+_SHIFTED, _LOGARITHMIC = {"loc": 0.0, "scale": 1.0}, {"mean": 0.0, "sigma": 1.0}
+_SHARED = {
+    "random": _exported("standard_uniform"),
+    "uniform": Draw(_uniform, {"low": 0.0, "high": 1.0}, _finite_range),
+    "poisson": _exported("poisson", partial(_within, 0, 1e9), INT, lam=1.0),
+    **{name: _exported(name, _last_positive, FLOAT, **_SHIFTED) for name in ("laplace", "logistic", "gumbel")},
+}
+_LEGACY_NORMAL = {
+    "standard_normal": Draw(_legacy_gauss),
+    "randn": Draw(_legacy_gauss),
+    "normal": Draw(_legacy_normal, _SHIFTED, _last_positive),
+    "lognormal": Draw(lambda e, *args: _libm(e, "exp", _legacy_normal(e, *args)), _LOGARITHMIC, _last_positive),
+}
+DRAWS: dict[type, dict[str, Draw]] = {
+    np.random.RandomState: {
+        **_SHARED,
+        **_LEGACY_NORMAL,
+        **dict.fromkeys(("rand", "random_sample"), _SHARED["random"]),
+        "randint": _integers(True, INT),
+        "standard_exponential": Draw(_legacy_exponential),
+        "exponential": Draw(
+            lambda e, bitgen, scale: e.binary(ops.FMUL, scale, _legacy_exponential(e, bitgen)),
+            {"scale": 1.0},
+            _positive,
+        ),
+    },
+    np.random.Generator: {
+        **_SHARED,
+        **{name: _exported(name) for name in ("standard_normal", "standard_exponential", "standard_cauchy")},
+        **{name: _exported(name, scale=1.0) for name in ("exponential", "rayleigh")},
+        **{name: _exported(name, a=None) for name in ("pareto", "weibull", "power")},
+        **{name: _exported(name, df=None) for name in ("chisquare", "standard_t")},
+        "integers": _integers(False, INT64),
+        "normal": _exported("normal", _last_positive, FLOAT, **_SHIFTED),
+        "lognormal": _exported("lognormal", _last_positive, FLOAT, **_LOGARITHMIC),
+        "standard_gamma": _exported("standard_gamma", shape=None),
+        "gamma": _exported("gamma", shape=None, scale=1.0),
+        "beta": _exported("beta", a=None, b=None),
+        "geometric": _exported("geometric", partial(_within, 1e-9, 1), INT, p=None),
+    },
+}
+
+
+def parameters_of(draw: Draw, operands: Sequence[Operand], keywords: Mapping[str, Operand]) -> list[Operand] | None:
+    """The parameters and then the size, if the call gives nothing but numbers for the parameters."""
+    names = [*draw.parameters, "size"]
+    if len(operands) > len(names) or not set(keywords) <= set(names[len(operands) :]):
+        return None
+    given = {name: constant(value) for name, value in draw.parameters.items() if value is not None}
+    given |= dict(zip(names, operands, strict=False)) | dict(keywords)
+    size = given.pop("size", Operand(NONE))
+    if draw.takes is INT and "low" in given and given.get("high", Operand(NONE)).type == NONE:
+        given = {"low": constant(0), "high": given["low"]}
+    if len(given) < len(draw.parameters) or not all(_is_exactly(x, draw.takes) for x in given.values()):
+        return None
+    return [*[given[name] for name in draw.parameters], size]
+
+
+def _is_exactly(x: Operand, wanted: Number) -> bool:
+    """Whether it converts as NumPy would convert it, and never raises."""
+    if not isinstance(x.type, Number | Constant) or number_of(x).kind == "complex":
+        return False
+    if isinstance(x.type, Constant) and x.type.number is INT:
+        return bool(INT.lowest <= x.type.value <= INT.highest)
+    return wanted is FLOAT or (number_of(x).kind != "float" and number_of(x) is not UINT64)
+
+
+def native_draw(
+    site: Site, name: str, generator: Operand, operands: Sequence[Operand], keywords: Mapping[str, Operand]
+) -> Operand | None:
+    """None if this call of the method has no native form."""
+    assert isinstance(generator.type, PyObject)
+    cls = generator.type.cls
+    draw = None if ELSEWHERE.get() else DRAWS[cls].get(name)  # another NumPy may lay its generators out otherwise
+    if not draw or not (given := parameters_of(draw, operands, keywords)) or given.pop().type != NONE:
+        return None
+    if not exports_distributions():
+        return None
+    if not (fields := fields_of(cls)) or (draw is _LEGACY_NORMAL.get(name) and not knows_legacy_normal()):
+        return None
+    arguments = pack([generator, *[site.convert(x, draw.takes) for x in given]])
+    assert isinstance(arguments.type, TupleOf)
+    by_numpy = PythonCall(getattr(cls, name), arguments.type, result=draw.gives)
+
+    def emit(e: Emitter, held: Held) -> Value:
+        ((address, _), *parameters), slow, done = held, Block(cold=True), Block(draw.gives.ir)
+        state = e.enter_python()
+        lock = e.field(address, fields.lock)
+        e.proceed_if(e.binary(ops.EQ, e.field(lock, object_layout.TYPE), e.address_of(fields.lock_class)), slow)
+        free = e.binary(ops.EQ, e.field(lock, fields.held, I8), 0)
+        e.proceed_if(e.all_of([free, *draw.ordinary(e, *parameters)]), slow)
+        drawn = draw.emit(e, e.at(address, fields.bitgen), *parameters)
+        e.leave_python(state)
+        e.jump(done, drawn)
+        e.place(slow)
+        e.leave_python(state)
+        e.jump(done, by_numpy.emit(e, held))
+        return e.place(done)[0]
+
+    return site.compute(draw.gives, emit, arguments)

@@ -1,0 +1,1 @@
+"""Functions of strings, in the Python that Hussar compiles. The interpreter never runs them."""

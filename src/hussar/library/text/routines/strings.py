@@ -1,0 +1,425 @@
+"""The operators and methods of strings. What needs Unicode's tables is native for ASCII, and left to Python beyond."""
+
+from __future__ import annotations
+
+import operator
+from typing import Any
+
+import numpy as np
+
+from hussar.library.containers.slots import append_piece
+from hussar.library.primitives import call_c, cast_like, magnitude
+from hussar.library.text.characters import (
+    LATIN,
+    address,
+    as_text,
+    blank,
+    claim,
+    code_at,
+    in_python,
+    narrow,
+    rolling_search,
+    set_code,
+    shift,
+    text_hash,
+    view,
+)
+from hussar.systems import host_system
+
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_HAS_MEMMEM = host_system().has_memmem
+_LONG = 48
+_SHORT = 12  # characters, up to which a loop beats a call of the C library
+
+
+def _occurs_at(text: str, at: int, part: str) -> bool:
+    for k in range(len(part)):  # noqa: SIM110
+        if code_at(text, at + k) != code_at(part, k):
+            return False
+    return True
+
+
+def equal(x: str, y: str) -> bool:
+    if len(x) != len(y):
+        return False
+    if len(x) > _SHORT and shift(x) == shift(y):
+        if address(x, 0) == address(y, 0):
+            return True
+        return bool(call_c("memcmp", address(x, 0), address(y, 0), len(x) << shift(x)) & 0xFFFFFFFF == 0)
+    return _occurs_at(x, 0, y)
+
+
+def order(x: str, y: str) -> int:
+    """Negative if the first is less."""
+    shared = min(len(x), len(y))
+    if shared > _SHORT and shift(x) == shift(y) == 0:
+        sign = int(np.int32(call_c("memcmp", address(x, 0), address(y, 0), shared)))
+        return sign or len(x) - len(y)
+    for k in range(shared):
+        if code_at(x, k) != code_at(y, k):
+            return int(code_at(x, k) - code_at(y, k))
+    return len(x) - len(y)
+
+
+def hashed(text: str) -> Any:
+    """A hash for dicts. Python's own is quicker for a long string, and may be cached."""
+    if len(text) > _LONG:
+        return text_hash(text)
+    state = _MIXER
+    for k in range(len(text)):
+        state = (state ^ magnitude(code_at(text, k))) * _MIXER
+    return int((state ^ state >> 32) >> 1)
+
+
+def _copy(target: str, at: int, source: str) -> int:
+    """Returns where it ends."""
+    if len(source) > 2 and shift(target) == shift(source):
+        call_c("memcpy", address(target, at), address(source, 0), len(source) << shift(source))
+    else:
+        for k in range(len(source)):
+            set_code(target, at + k, code_at(source, k))
+    return at + len(source)
+
+
+def added(x: str, y: str) -> Any:
+    if len(x) == 0 and len(y) > _LONG:
+        return y
+    total = len(x) + len(y)
+    if len(y) == 0 or (shift(y) <= shift(x) and claim(x, len(y))):
+        result = view(x, 0, total)
+    else:
+        result = blank(total, max(shift(x), shift(y)), total >> 1)
+        _copy(result, 0, x)
+    _copy(result, len(x), y)
+    return result
+
+
+def repeated(text: str, times: int) -> Any:
+    if times == 1:
+        return text
+    total = len(text) * max(times, 0)
+    result = blank(total, shift(text))
+    done = _copy(result, 0, text) if total else 0
+    while done < total:
+        done = _copy(result, done, view(result, 0, min(done, total - done)))
+    return result
+
+
+def stepped(text: str, start: int, length: int, step: int) -> Any:
+    result = blank(length, shift(text))
+    for k in range(length):
+        set_code(result, k, code_at(text, start + k * step))
+    return result
+
+
+def join(separator: str, items: Any, /) -> Any:
+    total, widest = -len(separator), shift(separator)
+    for item in items:
+        if len(items) == 1:
+            return as_text(item)
+        total, widest = total + len(separator) + len(as_text(item)), max(widest, shift(as_text(item)))
+    result, at = blank(max(total, 0), widest), -1
+    for item in items:
+        at = _copy(result, 0 if at < 0 else _copy(result, at, separator), as_text(item))
+    return result
+
+
+def character(code: int) -> Any:
+    if 0 <= code < 256:
+        return view(as_text(LATIN), code, 1)
+    if not 0 <= code < 0x110000:
+        raise ValueError("chr() arg not in range(0x110000)")
+    result = blank(1, 1 + (code > 0xFFFF))
+    set_code(result, 0, code)
+    return result
+
+
+def byte(code: int) -> Any:
+    if not 0 <= code < 256:
+        raise ValueError("byte must be in range(0, 256)")
+    return view(as_text(LATIN), code, 1)
+
+
+def decimal(number: Any) -> Any:
+    result, at, rest = blank(20, 0), 20, magnitude(number)
+    while rest or at == 20:
+        at -= 1
+        set_code(result, at, ord("0") + int(rest % 10))
+        rest //= 10
+    if number < 0:
+        at -= 1
+        set_code(result, at, ord("-"))
+    return view(result, at, 20 - at)
+
+
+def to_int(text: str) -> Any:
+    negative = len(text) > 1 and code_at(text, 0) == ord("-")
+    total, plain = 0, 0 < len(text) <= 18
+    for k in range(negative, len(text) if plain else 0):
+        digit = code_at(text, k) - ord("0")
+        if not 0 <= digit <= 9:
+            plain = False
+            break
+        total = 10 * total + digit
+    return (-total if negative else total) if plain else in_python(int, int, text)
+
+
+def _bounds(text: str, start: Any, end: Any) -> tuple[int, int]:
+    """Unlike a slice's, the start may lie past the end."""
+    length = len(text)
+    first, last = 0 if start is None else operator.index(start), length if end is None else operator.index(end)
+    return max(first + length, 0) if first < 0 else first, max(last + length, 0) if last < 0 else min(last, length)
+
+
+def _place_of(text: str, found: Any) -> int:
+    return int(found - address(text, 0)) if found else -1
+
+
+def _search(text: str, part: str, start: int, end: int) -> int:
+    if end - start - len(part) > _SHORT and len(part) and shift(text) | shift(part) == 0:
+        if len(part) == 1:
+            return _place_of(text, call_c("memchr", address(text, start), code_at(part, 0), end - start))
+        if _HAS_MEMMEM:
+            return _place_of(text, call_c("memmem", address(text, start), end - start, address(part, 0), len(part)))
+    if len(part) > _SHORT:
+        return int(rolling_search(text, part, start, end, 1))
+    for at in range(start, end - len(part) + 1):
+        if _occurs_at(text, at, part):
+            return at
+    return -1
+
+
+def _search_back(text: str, part: str, start: int, end: int) -> int:
+    if len(part) > _SHORT:
+        return int(rolling_search(text, part, start, end, -1))
+    at = end - len(part)
+    while at >= start:
+        if _occurs_at(text, at, part):
+            return at
+        at -= 1
+    return -1
+
+
+def contains(text: str, part: str) -> bool:
+    return _search(text, part, 0, len(text)) >= 0
+
+
+def find(text: str, part: str, start: Any = None, end: Any = None, /) -> int:
+    first, last = _bounds(text, start, end)
+    return _search(text, as_text(part), first, last) if first <= last else -1
+
+
+def rfind(text: str, part: str, start: Any = None, end: Any = None, /) -> int:
+    return _search_back(text, as_text(part), *_bounds(text, start, end))
+
+
+def _found(at: int) -> int:
+    if at < 0:
+        raise ValueError("substring not found")
+    return at
+
+
+def index(text: str, part: str, start: Any = None, end: Any = None, /) -> int:
+    return _found(find(text, part, start, end))
+
+
+def rindex(text: str, part: str, start: Any = None, end: Any = None, /) -> int:
+    return _found(rfind(text, part, start, end))
+
+
+def count(text: str, part: str, start: Any = None, end: Any = None, /) -> int:
+    (at, last), part, total = _bounds(text, start, end), as_text(part), 0
+    if len(part) == 0 or at > last:
+        return max(last - at + 1, 0)
+    if len(part) == 1:
+        code = code_at(part, 0)
+        for k in range(at, last):
+            total += code_at(text, k) == code
+        return total
+    while (at := _search(text, part, at, last)) >= 0:
+        at, total = at + len(part), total + 1
+    return total
+
+
+def startswith(text: str, parts: Any, start: Any = None, end: Any = None, /) -> bool:
+    first, last = _bounds(text, start, end)
+    for part in parts if isinstance(parts, tuple) else (parts,):
+        if last - first >= len(part) and _occurs_at(text, first, as_text(part)):
+            return True
+    return False
+
+
+def endswith(text: str, parts: Any, start: Any = None, end: Any = None, /) -> bool:
+    first, last = _bounds(text, start, end)
+    for part in parts if isinstance(parts, tuple) else (parts,):
+        if last - first >= len(part) and _occurs_at(text, last - len(part), as_text(part)):
+            return True
+    return False
+
+
+def removeprefix(text: str, part: str, /) -> str:
+    return text[len(as_text(part)) :] if startswith(text, part) else text
+
+
+def removesuffix(text: str, part: str, /) -> str:
+    return text[: len(text) - len(as_text(part))] if endswith(text, part) else text
+
+
+def _is_space(code: int) -> bool:
+    if code < 0x85:
+        return code <= 32 and 0x1F0003E00 >> code & 1 == 1
+    return 0x2000 <= code <= 0x200A or code in (0x85, 0xA0, 0x1680, 0x2028, 0x2029, 0x202F, 0x205F, 0x3000)
+
+
+def _is_among(code: int, characters: Any) -> bool:
+    if characters is None:
+        return _is_space(code)
+    for k in range(len(characters)):  # noqa: SIM110
+        if code_at(as_text(characters), k) == code:
+            return True
+    return False
+
+
+def lstrip(text: str, characters: Any = None, /) -> Any:
+    at = 0
+    while at < len(text) and _is_among(code_at(text, at), characters):
+        at += 1
+    return view(text, at, len(text) - at)
+
+
+def rstrip(text: str, characters: Any = None, /) -> Any:
+    end = len(text)
+    while end and _is_among(code_at(text, end - 1), characters):
+        end -= 1
+    return view(text, 0, end)
+
+
+def strip(text: str, characters: Any = None, /) -> Any:
+    return rstrip(lstrip(text, characters), characters)
+
+
+def _separator(given: Any) -> Any:
+    if len(as_text(given)) == 0:
+        raise ValueError("empty separator")
+    return as_text(given)
+
+
+def split(text: str, /, sep: Any = None, maxsplit: int = -1) -> list[str]:
+    pieces: list[str] = []
+    at, length, most = 0, len(text), operator.index(maxsplit)
+    if sep is None:
+        while True:
+            while at < length and _is_space(code_at(text, at)):
+                at += 1
+            if at == length:
+                return pieces
+            end = length if len(pieces) == most else at
+            while end < length and not _is_space(code_at(text, end)):
+                end += 1
+            append_piece(pieces, view(text, at, end - at))
+            at = end
+    separator = _separator(sep)
+    while len(pieces) != most and (end := _search(text, separator, at, length)) >= 0:
+        append_piece(pieces, view(text, at, end - at))
+        at = end + len(separator)
+    append_piece(pieces, view(text, at, length - at))
+    return pieces
+
+
+def rsplit(text: str, /, sep: Any = None, maxsplit: int = -1) -> list[str]:
+    pieces: list[str] = []
+    most = operator.index(maxsplit)
+    if sep is None:
+        while text := rstrip(text):
+            at = 0 if len(pieces) == most else len(text)
+            while at and not _is_space(code_at(text, at - 1)):
+                at -= 1
+            pieces.append(text[at:])
+            text = text[:at]
+    else:
+        separator = _separator(sep)
+        while len(pieces) != most and (at := _search_back(text, separator, 0, len(text))) >= 0:
+            pieces.append(text[at + len(separator) :])
+            text = text[:at]
+        pieces.append(text)
+    return pieces[::-1]
+
+
+def splitlines(text: str, /, keepends: bool = False) -> list[str]:
+    lines: list[str] = []
+    at = start = 0
+    while at < len(text):
+        code, end = code_at(text, at), at
+        at += 1
+        if (10 <= code <= 13 or 28 <= code <= 30) if code < 0x85 else code in (0x85, 0x2028, 0x2029):
+            at += code == 13 and at < len(text) and code_at(text, at) == 10
+            append_piece(lines, view(text, start, (at if keepends else end) - start))
+            start = at
+    if start < at:
+        append_piece(lines, text[start:])
+    return lines
+
+
+def partition(text: str, sep: str, /) -> tuple[str, str, str]:
+    at = _search(text, _separator(sep), 0, len(text))
+    return (text, "", "") if at < 0 else (text[:at], sep, text[at + len(sep) :])
+
+
+def rpartition(text: str, sep: str, /) -> tuple[str, str, str]:
+    at = _search_back(text, _separator(sep), 0, len(text))
+    return ("", "", text) if at < 0 else (text[:at], sep, text[at + len(sep) :])
+
+
+def replace(text: str, old: str, new: str, most: int = -1, /) -> Any:
+    old, new, most = as_text(old), as_text(new), operator.index(most)
+    if len(old) == 0:
+        return in_python("replace", str, text, old, new, most)
+    times = count(text, old) if most < 0 else min(count(text, old), most)
+    if times == 0:
+        return text
+    result, at, done = blank(len(text) + times * (len(new) - len(old)), max(shift(text), shift(new))), 0, 0
+    for _ in range(times):
+        found = _search(text, old, at, len(text))
+        at, done = found + len(old), _copy(result, _copy(result, done, view(text, at, found - at)), new)
+    _copy(result, done, text[at:])
+    return result
+
+
+def isascii(text: str, /) -> bool:
+    if shift(text):
+        return all(code_at(text, k) < 128 for k in range(len(text)))
+    bits = np.uint8(0)
+    for k in range(len(text)):
+        bits |= cast_like(np.int64(code_at(narrow(text), k)), bits)
+    return bool(bits < 128)
+
+
+def _is_in(code: int, mask: tuple[Any, Any]) -> Any:
+    """For a code below 128."""
+    return (mask[0] if code < 64 else mask[1]) >> cast_like(code & 63, mask[0]) & 1
+
+
+def passes(text: str, name: str, all_in: tuple[Any, Any], some_in: tuple[Any, Any]) -> Any:
+    """An `is` method, by the masks of the ASCII characters that it allows, and of those that it needs one of."""
+    found = False
+    for k in range(len(text)):
+        code = code_at(text, k)
+        if code >= 128:
+            return in_python(name, bool, text)
+        if not _is_in(code, all_in):
+            return False
+        found |= bool(_is_in(code, some_in))
+    return found
+
+
+def recased(text: str, name: str, first: int) -> Any:
+    """`first` is the first of the letters that change."""
+    if len(text) == 1 and (code := code_at(text, 0)) < 128:
+        return view(as_text(LATIN), code ^ 32 if first <= code < first + 26 else code, 1)
+    if shift(text) or not isascii(text):
+        return in_python(name, str, text)
+    result, start = blank(len(text), 0), cast_like(np.int64(first), np.uint8(0))
+    for k in range(len(text)):
+        code = cast_like(np.int64(code_at(narrow(text), k)), start)
+        set_code(result, k, int(code ^ np.uint8(32) if code - start < 26 else code))
+    return result

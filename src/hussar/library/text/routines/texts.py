@@ -1,0 +1,127 @@
+"""Routines on the words of a string, of which the process has one copy."""
+
+from __future__ import annotations
+
+import sys
+from ctypes import c_int64
+from typing import Any
+
+import numpy as np
+
+from hussar.frontend.emitting.emitter import HOME
+from hussar.library.containers.slots import HAS_PIECES
+from hussar.library.memory import heap
+from hussar.library.memory.heap import CAPACITY, OBJECT, SLOTS
+from hussar.library.primitives import call_at, call_c, peek, poke
+from hussar.library.text.characters import CACHED_HASH, CHARACTERS, SPARE_BYTES, USED_TO, code_at, from_words, set_code
+from hussar.types.string_layout import LENGTH
+
+_BASE = 0x5851F42D4C957F2D
+_OBJECT_HASH = LENGTH + 8  # where both str and bytes cache theirs
+
+if any(hash(sample) != c_int64.from_address(id(sample) + _OBJECT_HASH).value for sample in ("sample", b"sample")):
+    raise ImportError(f"Hussar does not know where Python {sys.version} keeps the hash of a string")
+
+
+def _hash_of_bytes(data: Any, size: Any) -> Any:
+    code = call_at(peek(call_c("PyHash_GetFuncDef")), data, size)
+    return -2 if code == -1 else code
+
+
+def _computed_hash(data: Any, length: Any, shift: Any) -> Any:
+    """Python hashes the characters at the least width that holds them all."""
+    text, bits = from_words(data, length, shift), 0
+    for k in range(length if shift else 0):
+        bits |= code_at(text, k)
+    least = np.int64((bits > 0xFF) + (bits > 0xFFFF))
+    if least == shift:
+        return _hash_of_bytes(data, length << shift)
+    room = call_c("malloc", length << least)
+    if room == 0:
+        return -1
+    for k in range(length):
+        set_code(from_words(room, length, least), k, code_at(text, k))
+    code = _hash_of_bytes(room, length << least)
+    call_c("free", room)
+    return code
+
+
+def _cache_of(arena: Any, data: Any, length: Any, shift: Any, owner: Any) -> Any:
+    """The address of the word that caches the string's hash, or 0 if it is only a part of what its owner holds."""
+    whole = peek(owner - 1 + OBJECT) if owner & 1 else owner
+    if whole:
+        return whole + _OBJECT_HASH if peek(whole + LENGTH) == length else 0
+    block = owner - 1
+    if owner & 1 and peek(block + HOME) == arena:  # another thread may be extending its own
+        if data == block + CHARACTERS and peek(block + USED_TO) == data + (length << shift):
+            return block + CACHED_HASH
+    return 0
+
+
+def python_hash(arena: Any, data: Any, length: Any, shift: Any, owner: Any) -> Any:
+    """Returns -1 if there is no memory."""
+    if length == 0:
+        return 0
+    cache = _cache_of(arena, data, length, shift, owner)
+    if cache and peek(cache) != -1:
+        return peek(cache)
+    code = _computed_hash(data, length, shift)
+    if cache:
+        poke(cache, code)
+    return code
+
+
+def unpin(arena: Any, words: Any, latin: Any, latin_owner: Any) -> Any:
+    """Copy the string whose words are at that address, if it keeps a much larger one alive and there is memory.
+
+    `latin` is the address of a constant string of the first 256 characters, where single ones can be found.
+    """
+    data, length, shift, owner = peek(words), peek(words + 8), peek(words + 16), peek(words + 24)
+    if owner & 1 == 0:
+        return 0
+    held, size = peek(owner - 1 + OBJECT), length << shift
+    if (peek(held + LENGTH) << shift if held else peek(owner - 1 + CAPACITY)) <= 4 * size + SPARE_BYTES:
+        return 0
+    first = code_at(from_words(data, length, shift), 0) if length else 0
+    if length <= 1 and first < 256:
+        poke(words, latin + first)
+        poke(words + 16, 0)
+        poke(words + 24, latin_owner)
+    elif block := call_c("hussar.heap.allocate", arena, CHARACTERS + size, 0):
+        poke(block + USED_TO, block + CHARACTERS + size)
+        poke(block + CACHED_HASH, -1)
+        poke(words, call_c("memcpy", block + CHARACTERS, data, size))
+        poke(words + 24, block + 1)
+    else:
+        return 0
+    return call_c("hussar.heap.release", arena, owner)
+
+
+def unpin_pieces(arena: Any, items: Any, size: Any, latin: Any, latin_owner: Any) -> Any:
+    """Each slot of that size ends with a string's words."""
+    for k in range(peek(items + heap.LENGTH) >> 3):
+        end = peek(items + SLOTS) - 1 + (k + 1) * size
+        call_c("hussar.texts.unpin", arena, end - 32, latin, latin_owner)
+    poke(items + HAS_PIECES, 0)
+    return 0
+
+
+def search(data: Any, length: Any, shift: Any, part_data: Any, count: Any, part_shift: Any, step: Any) -> Any:
+    """Rabin and Karp's search, from the start or from the end. Returns -1 if the part does not occur."""
+    text, part = from_words(data, length, shift), from_words(part_data, count, part_shift)
+    first, part_first = (np.int64(0), np.int64(0)) if step > 0 else (length - 1, count - 1)
+    wanted, window, weight = np.int64(0), np.int64(0), np.int64(1)
+    for k in range(count if count <= length else 0):
+        wanted = wanted * _BASE + code_at(part, part_first + k * step)
+        weight *= _BASE
+    for k in range(length if count <= length else 0):
+        window = window * _BASE + code_at(text, first + k * step)
+        if k >= count:
+            window -= weight * code_at(text, first + (k - count) * step)
+        if k >= count - 1 and window == wanted:
+            at, same = k - count + 1 if step > 0 else first - k, 0
+            while same < count and code_at(text, at + same) == code_at(part, same):
+                same += 1
+            if same == count:
+                return at
+    return -1

@@ -1,0 +1,1 @@
+"""The thread pool, and what `prange` needs of the library."""

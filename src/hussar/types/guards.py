@@ -1,0 +1,29 @@
+"""What tells the Python objects of one type apart."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hussar.types.core import Array, OptionalOf, TupleOf, Type
+
+
+class Guard(NamedTuple):
+    """A type, and the exact classes that it leaves open."""
+
+    type: Type
+    cls: object
+    dtype_class: object = None  # of an array; equal dtypes need not be one object, but have one class
+    items: tuple[Guard, ...] = ()  # of what it holds; for a number or an array, of the several kinds that it joins
+
+
+def usual_guard(type: Type) -> Guard:
+    """With the classes that boxing gives."""
+    if isinstance(type, Array):
+        return Guard(type, np.ndarray, np.dtype(type.element.name).__class__)
+    if isinstance(type, TupleOf):
+        return Guard(type, type.python_class, items=tuple(map(usual_guard, type.items)))
+    if isinstance(type, OptionalOf):
+        return Guard(type, None, items=(usual_guard(type.item),))
+    return Guard(type, type.python_class)

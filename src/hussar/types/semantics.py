@@ -1,0 +1,134 @@
+"""The arithmetic policy: which type two numbers are computed in, and which type holds both where paths join.
+
+The rules are NumPy 2's, written out, so that they do not depend on the NumPy that is installed.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from types import FunctionType
+from typing import Any
+
+from hussar.types.core import (
+    COMPLEX,
+    COMPLEX64,
+    COMPLEX128,
+    FLOAT,
+    FLOAT32,
+    FLOAT64,
+    INEXACT,
+    INT,
+    UINT64,
+    Constant,
+    Number,
+    Type,
+)
+
+_RANKS = {"bool": 0, "int": 1, "uint": 1, "float": 2, "complex": 3}
+_FLOAT_LIMITS = {32: 2**128 - 2**103, 64: 2**1024 - 2**970}  # the least numbers that round to infinity
+
+
+def fits(value: Any, number: Number) -> bool:
+    """Whether the type holds the value: exactly, or for a float type without rounding it to infinity."""
+    if number.kind == "complex":
+        return fits(value.real, number.real) and fits(value.imag, number.real)
+    if number.kind == "float":
+        return not _FLOAT_LIMITS[number.bits] <= abs(value) < math.inf
+    return not isinstance(value, float) and number.lowest <= value <= number.highest
+
+
+class Semantics:
+    """CPython's arithmetic with NumPy 2. Another policy overrides these methods."""
+
+    name = "python"  # in pickles
+    freezes_globals = False  # whether code goes on with the values that it was compiled for
+    fields_come_first = False  # whether `r.size` is a record's field of that name, and not NumPy's attribute
+    casts_wrap = False  # whether even a Python number is cast as in C when it becomes an element
+    follows_strides = True  # whether a new array has NumPy's memory order, and not just C or F order by its type
+    fields_are_attributes = False  # whether `r.x` names a field of any structured array, and not only of a recarray
+    contracts = True  # whether x * y + z is fused where this CPython or this NumPy fuses it
+    refuses_unshareable = True  # whether a parallel loop that carries a variable is an error, or runs on one thread
+    allows_races = False  # whether a parallel loop uses threads even if its iterations share an element
+
+    def identity(self) -> object:
+        """All in it that shapes code, as plain data."""
+        return self.name
+
+    def handler(self, key: object, types: Sequence[Type]) -> Callable[..., Any] | None:
+        """What takes the library's place where the user's code applies the key to operands of these types."""
+        return None
+
+    def outside(self, value: object) -> Callable[..., Any] | None:
+        """A handler without operands that gives the value of a global, if that is read in a way of its own."""
+        return None
+
+    def argument(self, value: object) -> object:
+        """What to take in its place, for a call from Python that no entry accepts."""
+        return value
+
+    def literal_parameters(self, function: FunctionType) -> Collection[str]:
+        """Those for which a constant that compiled code passes stays one."""
+        return ()
+
+    def boxed(self, type: Type) -> Type:
+        """The type, with the same parts, as which a result reaches Python."""
+        return type
+
+    def promote(self, a: Number, b: Number) -> Number:
+        """The type that an operator brings both operands to."""
+        if a is b:
+            return a
+        if _RANKS[a.kind] > _RANKS[b.kind] or (_RANKS[a.kind] == _RANKS[b.kind] and b.python):
+            a, b = b, a
+        if a.python:
+            return b
+        if b.kind == "complex":
+            return COMPLEX64 if self.promote(a.real, b.real) is FLOAT32 else COMPLEX128
+        if b.python:
+            return Number(b.kind, 64)
+        if a.kind == "bool":
+            return b
+        if a.kind == b.kind:
+            return a if a.bits > b.bits else b
+        if b.kind == "float":
+            return b if a.bits < b.bits else FLOAT64
+        signed, unsigned = (a, b) if a.kind == "int" else (b, a)
+        return FLOAT64 if unsigned is UINT64 else Number("int", max(signed.bits, 2 * unsigned.bits))
+
+    def join(self, types: Sequence[Number | Constant]) -> Number:
+        """The type of a variable that has these types on the paths that meet."""
+        weak = [t for t in types if isinstance(t, Constant) and t.number.python]
+        firm = [t.number if isinstance(t, Constant) else t for t in types if not _is_weak(t)]
+        joined = firm[0] if firm else weak[0].number
+        for number in firm:
+            joined = self._holding(joined, number)
+        for constant in weak:
+            if constant.number is INT and joined.kind not in INEXACT and not fits(constant.value, INT):
+                joined = UINT64 if joined.kind == "uint" else INT
+        for constant in weak:
+            if _RANKS[constant.number.kind] > _RANKS[joined.kind] or not fits(constant.value, joined):
+                negative_beside_unsigned = joined is UINT64 and constant.number is INT
+                joined = INT if negative_beside_unsigned else self._holding(joined, constant.number)
+        return joined
+
+    def stores_as(self, number: Number, item: Number) -> bool:
+        """Whether a container whose items have a fixed type takes the number."""
+        return (number.kind, number.bits) == (item.kind, item.bits)
+
+    def _holding(self, a: Number, b: Number) -> Number:
+        if b.python:
+            a, b = b, a
+        if a.python and a.kind != "bool" and b.real.bits < 64:
+            # Python's type holds the narrow one, and still gives way to it in the next operation.
+            return COMPLEX if "complex" in (a.kind, b.kind) else FLOAT if b is FLOAT32 else a
+        if UINT64 in (a, b) and not a.python and "int" in (a.kind, b.kind):
+            return INT  # never float64, which would drop digits in silence
+        return self.promote(a, b)
+
+
+def _is_weak(type: Number | Constant) -> bool:
+    return isinstance(type, Constant) and type.number.python
+
+
+CPYTHON = Semantics()
