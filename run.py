@@ -94,9 +94,9 @@ def main(name: str = "", *args: str) -> None:
         "faults": [["python", "tests/faults.py", *args]],
         "bench": [["python", "benchmarks/compare.py", *args]],
         "cached": [["python", "benchmarks/cached.py", *args]],
-        "digest": [["python", "benchmarks/digest.py", *args]],
+        "digest": [["python", "checks/digest.py", *args]],
         "replay": [["python", "tests/replay.py", *args]],
-        "packages": [["python", "benchmarks/packages.py", *args]],
+        "packages": [["python", "checks/packages.py", *args]],
         "check": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports", "--no-cache"]],
         "lock": [["uv", *lock, "--universal", "--python-version=3.11", "--no-header", "--no-annotate", "-q", *args]],
     }

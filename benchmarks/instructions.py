@@ -11,8 +11,8 @@ import subprocess
 import numpy as np
 
 from hussar.codegen.assemble import assemble
+from hussar.driver.compiler import optimised
 from hussar.frontend.options import Options
-from hussar.runtime.kernel import optimised
 from hussar.targets import target_named
 from hussar.types.core import typeof
 

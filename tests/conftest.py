@@ -1,11 +1,15 @@
+import itertools
 import os
 import shutil
 import sys
+import textwrap
+from types import ModuleType
 
 import pytest
 
 from hussar.codegen import assemble
 from hussar.codegen.check_allocation import check_allocation
+from hussar.driver import compiler
 from hussar.ir.verify import verify
 from hussar.opt import pipeline
 from support.machines import LEVELS, OLDER_LEVELS, Machine, can_run
@@ -59,3 +63,34 @@ def machine(request, tool):
     machine = Machine(request.param, tool)
     yield machine
     machine.close()
+
+
+@pytest.fixture
+def compilations(monkeypatch):
+    """The names of the functions that are compiled from now on, other than shared routines."""
+    names, translate = [], compiler.translate
+
+    def counting(function, *args):
+        if not function.__module__.startswith("hussar.library"):
+            names.append(function.__name__)
+        return translate(function, *args)
+
+    monkeypatch.setattr(compiler, "translate", counting)
+    return names
+
+
+@pytest.fixture
+def cell(tmp_path):
+    """Runs text as a notebook does: in a new `__main__`, or in the one that is given, which it returns."""
+    numbers = itertools.count()
+
+    def run(text, module=None):
+        path = tmp_path / f"cell{next(numbers) if module else ''}.py"
+        if not module:
+            module = ModuleType("__main__")
+            exec("import math, hussar, hussar.numba as numba, numpy as np", vars(module))
+        path.write_text(textwrap.dedent(text), "utf-8")
+        exec(compile(path.read_text("utf-8"), str(path), "exec"), vars(module))
+        return module
+
+    return run

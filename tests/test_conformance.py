@@ -97,7 +97,7 @@ def test_foreign_contraction(level):
 ON_WINDOWS = """
     test_conformance.py frontend/test_arrays.py frontend/test_functions.py frontend/test_try.py library/test_random.py
     runtime/test_array_memory.py runtime/test_calls.py runtime/test_errors.py runtime/test_memory.py
-    runtime/test_interpreter.py runtime/test_systems.py runtime/test_threads.py"""
+    runtime/test_host_interpreter.py systems/test_systems.py runtime/test_threads.py"""
 
 
 @pytest.mark.everywhere

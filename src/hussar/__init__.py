@@ -13,7 +13,7 @@ from hussar.frontend.prange import prange
 if TYPE_CHECKING:
     from hussar.frontend.options import Options
     from hussar.library.foreign.pointers import carray
-    from hussar.runtime.dispatcher import Dispatcher
+    from hussar.runtime.dispatch.dispatcher import Dispatcher
 
 __all__ = [
     "CompileError",
@@ -65,7 +65,7 @@ def jit(  # type: ignore[misc]
     With `parallel`, loops over `prange` and large array expressions use several threads. `nogil` releases the GIL.
     `cache` keeps the code on disk, for later processes.
     """
-    from hussar.runtime.dispatcher import decorate, left_plain
+    from hussar.runtime.dispatch.dispatcher import decorate, left_plain
 
     options = _options(fastmath=fastmath, parallel=parallel, nogil=nogil, cache=cache)
     bare = not (function is ... or isinstance(function, str | list | tuple))
@@ -126,14 +126,14 @@ def cfunc(signature: object, /, *, fastmath: bool = False) -> Callable[[Callable
 
 def get_num_threads() -> int:
     """How many threads a parallel loop uses. At first, as many as this process has CPUs."""
-    from hussar.runtime import threads
+    from hussar.support import threads
 
     return threads.get_num_threads()
 
 
 def set_num_threads(count: int) -> None:
     """For every thread of this process."""
-    from hussar.runtime import threads
+    from hussar.support import threads
 
     threads.set_num_threads(count)
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import hussar
+from hussar.driver.compiler import optimised
 from hussar.frontend.options import Options
 from hussar.ir import ops
-from hussar.runtime.kernel import optimised
 from hussar.targets import NAMES, target_named
 from hussar.types.core import typeof
 from support.execute_python import Scalar, View, check_kernel

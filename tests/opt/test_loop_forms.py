@@ -2,8 +2,8 @@
 
 import pytest
 
+from hussar.driver.compiler import optimised
 from hussar.frontend.options import Options
-from hussar.runtime.kernel import optimised
 from hussar.targets import target_named
 from hussar.types.core import typeof
 from support.execute_python import Scalar, View, check_kernel, defined

@@ -10,12 +10,12 @@ import pytest
 
 import hussar
 from hussar.codegen.assemble import assemble
+from hussar.driver.compiler import optimised
 from hussar.frontend.options import Options
 from hussar.ir import ops
 from hussar.ir.parser import parse_module
 from hussar.ir.verify import VerifyError, verify_module
 from hussar.opt.pipeline import optimise
-from hussar.runtime.kernel import optimised
 from hussar.targets import target_named
 from hussar.types.core import typeof
 from support.execute import DRIVER, MEMORY_BYTES, run_here

@@ -8,9 +8,9 @@ import fuzz
 import pytest
 
 import hussar
+from hussar.driver import symbols
 from hussar.frontend.emitting.emitter import SHARED
 from hussar.opt import pipeline
-from hussar.runtime import symbols
 from support import execute_programs
 from support.execute_programs import Literal, check_program, kernel_of
 from support.fuzzers import FUZZERS, native_levels

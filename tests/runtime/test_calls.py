@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import hussar
-from hussar.runtime import specialiser
+from hussar.runtime.dispatch import kernel_table
 
 DTYPES = [np.dtype(code) for code in ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8"]]
 
@@ -131,7 +131,7 @@ def test_equal_dtypes_and_harmless_subclasses_share_a_kernel(tmp_path):
 
 
 def test_equal_strings_share_an_entry(monkeypatch):
-    monkeypatch.setattr(specialiser, "MAX_ENTRIES", 1)
+    monkeypatch.setattr(kernel_table, "MAX_ENTRIES", 1)
     f = hussar.jit(lambda mode, *rest: (mode, rest))
     for _ in range(3):
         assert f("".join("abc"), (1, "".join("de"))) == ("abc", ((1, "de"),))
@@ -171,7 +171,7 @@ def test_keyword_that_is_not_interned(monkeypatch):
     class Name(str):
         pass
 
-    monkeypatch.setattr(specialiser, "MAX_ENTRIES", 1)
+    monkeypatch.setattr(kernel_table, "MAX_ENTRIES", 1)
     f = hussar.jit(lambda self, right: self - right)
     for name in ("".join("right"), Name("right"), "right"):
         assert f(self=5, **{name: 3}) == 2
@@ -200,7 +200,7 @@ def test_wrong_call_raises_cpythons_type_error(args, kwargs):
 
 
 def test_limit_on_specialisations(monkeypatch):
-    monkeypatch.setattr(specialiser, "MAX_ENTRIES", 2)
+    monkeypatch.setattr(kernel_table, "MAX_ENTRIES", 2)
     f = hussar.jit(same)
     assert (f(1), f(2.0)) == (1, 2.0)
     with pytest.raises(hussar.CompileError, match="limit of 2 specialisations"):

@@ -130,13 +130,13 @@ def cube(x):
 f, u = hussar.jit(lambda x: cube(x) + K), hussar.vectorize(lambda x: cube(x) + K)
 K = 1
 COUNT = '''
-import hussar.runtime.kernel as kernel
+import hussar.driver.compiler as kernel
 def counting(function, *args, plain=kernel.translate):
     kernel.names.append(function.__name__)
     return plain(function, *args)
 kernel.names, kernel.translate = [], counting
 '''
-ONCE = "__import__('hussar.runtime.kernel').runtime.kernel.names.count('<lambda>')"
+ONCE = "__import__('hussar.driver.compiler').driver.compiler.names.count('<lambda>')"
 expected = [n**3 + 1 for n in range(20)]
 """
 POOL = """

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import hussar
-from hussar.runtime import watch
+from hussar.runtime.globals import watch
 
 PROGRAM = """
 import types

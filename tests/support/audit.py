@@ -5,10 +5,10 @@ import ctypes
 import functools
 from unittest import mock
 
+from hussar.driver import symbols
 from hussar.frontend.emitting.emitter import COUNT, HOME, SHARED
 from hussar.library.memory import heap
 from hussar.library.primitives import peek, poke
-from hussar.runtime import symbols
 
 references = ctypes.c_int64()  # in the arena that was closed last
 roots = ctypes.c_int64()  # those of them that no block holds

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 from unittest import mock
 
-from hussar.runtime import specialiser
+from hussar.runtime.dispatch import kernel_table
 from hussar.systems import host_system
 from hussar.targets import target_named
 from support import reduce_ir, reduce_programs, reduce_python
@@ -60,7 +60,7 @@ def _retry_ir(case, level):
 
 def check_python(source, calls, level, check=check_kernel):
     with mock.patch.object(
-        specialiser, "host_target", lambda: target_named(level.replace(":", f"-{host_system().name}:"))
+        kernel_table, "host_target", lambda: target_named(level.replace(":", f"-{host_system().name}:"))
     ):
         check(source, calls)
 

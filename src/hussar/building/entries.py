@@ -16,17 +16,17 @@ from typing import Any, cast
 import numpy as np
 
 from hussar.building.image import Image, Pieces
-from hussar.building.inside.calling import Fallback, Parameters, Refuser, with_keywords
 from hussar.building.pickling import MODULE_NAME, AtLoad, Made
+from hussar.driver.compiler import optimised
+from hussar.driver.native import Kernel
 from hussar.errors import CompileError
-from hussar.frontend.declarations.matching import Declared, cost_of
 from hussar.frontend.syntax.source import parameters as parameter_names
 from hussar.ir.function import Signature
 from hussar.ir.types import I64
-from hussar.runtime.binding import Shape, twin_source
-from hussar.runtime.entry import build_entry
-from hussar.runtime.kernel import optimised
-from hussar.runtime.native import Kernel
+from hussar.runtime.dispatch.binding import Shape, twin_source
+from hussar.runtime.stubs.entry import build_entry
+from hussar.support.built.calling import Fallback, Parameters, Refuser, with_keywords
+from hussar.support.matching import Declared, cost_of
 from hussar.types.core import (
     BOOL,
     COMPLEX,

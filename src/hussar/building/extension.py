@@ -15,13 +15,14 @@ from typing import Any
 from hussar.building.carrying import Need, carried
 from hussar.building.entries import add_function
 from hussar.building.image import Image
-from hussar.building.inside.importer import LOADER
 from hussar.building.pickling import C_FUNCTION, PROTOCOL, Pickler
 from hussar.building.startup import HEADER_BYTES, TABLE, startup_code
 from hussar.errors import CompileError, Excerpt
-from hussar.frontend.emitting.objects import ELSEWHERE, MEASURED
+from hussar.frontend.emitting.objects import ELSEWHERE
 from hussar.link.elf.dynamic import linked
 from hussar.runtime.ufuncs.base import Ufunc
+from hussar.support.built.importer import LOADER
+from hussar.support.symbol_names import MEASURED
 from hussar.types import object_layout
 from hussar.types.core import Jitted
 

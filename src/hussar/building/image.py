@@ -11,22 +11,23 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple, TypeVar, cast
 
-from hussar.building.inside.loader import Plan
 from hussar.building.pickling import AtLoad
 from hussar.codegen.assemble import assemble
 from hussar.codegen.code import EXIT_CONTEXT, EXIT_HANDLER, POLL_HANDLER, Code
-from hussar.frontend.pool_state import LEVEL_BYTES
-from hussar.frontend.program import SHARED, Program
+from hussar.driver.compiler import kernel_of, level_bytes
+from hussar.driver.exit_handler import exit_handler
+from hussar.driver.native import Absolute, Kernel, Native
+from hussar.driver.stub_builder import Glue
+from hussar.driver.symbols import routine_program
+from hussar.frontend.program import Program
 from hussar.ir.function import Position, Signature
 from hussar.link.elf import written_by_hand
 from hussar.link.elf.contents import Contents
 from hussar.link.elf.sections import Symbol
-from hussar.runtime.glue import Glue
-from hussar.runtime.handler import exit_handler
-from hussar.runtime.kernel import kernel_of, level_bytes
-from hussar.runtime.native import Absolute, Kernel, Native
-from hussar.runtime.reporter import Reporter
-from hussar.runtime.symbols import ALLOCATOR_ROUTINES, MEMORY_HANDLER, POLL_ROUTINE, routine_program
+from hussar.support.addresses import ALLOCATOR_ROUTINES, MEMORY_HANDLER
+from hussar.support.built.loader import Plan
+from hussar.support.reporter import Reporter
+from hussar.support.symbol_names import LEVEL_BYTES, POLL_ROUTINE, SHARED
 from hussar.targets import package, target_named
 
 _T = TypeVar("_T")

@@ -17,8 +17,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hussar.building.inside import values
 from hussar.errors import CompileError
+from hussar.support.built import values
 from hussar.types.core import Container, Jitted, SelfTyping
 
 PROTOCOL = 4

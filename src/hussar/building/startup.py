@@ -15,7 +15,6 @@ import struct
 from collections.abc import Mapping
 from pathlib import Path
 
-from hussar.building.inside import importer
 from hussar.codegen.assemble import assemble
 from hussar.codegen.code import Code, Data
 from hussar.codegen.target import Target
@@ -24,6 +23,7 @@ from hussar.ir import ops
 from hussar.ir.builder import Operand
 from hussar.ir.function import Block, Function, Signature, Value
 from hussar.ir.types import I32, I64
+from hussar.support.built import importer
 
 HEADER_BYTES = 16  # of an object, where there is a GIL
 TABLE = "table"

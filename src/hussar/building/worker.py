@@ -19,8 +19,8 @@ import hussar
 from hussar.building.extension import extension_module
 from hussar.building.importing import import_file
 from hussar.building.stamps import relative, stamped
+from hussar.driver.cache.folder import Folder
 from hussar.errors import CompileError
-from hussar.runtime.cache.folder import Folder
 
 _WRITES = os.O_WRONLY | os.O_RDWR
 

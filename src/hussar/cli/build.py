@@ -16,7 +16,7 @@ from pathlib import Path
 
 from hussar.building.jobs import SUFFIX, Job, build_all
 from hussar.cli import FAILED, MISUSED, CommandError
-from hussar.runtime.threads import usable_cpus
+from hussar.support.threads import usable_cpus
 from hussar.targets import NAMES, host_cpu
 
 

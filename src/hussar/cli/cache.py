@@ -8,7 +8,7 @@ from __future__ import annotations
 import argparse
 import os
 
-from hussar.runtime.cache.folder import Folder
+from hussar.driver.cache.folder import Folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -18,7 +18,7 @@ from hussar import CompileError, jit
 from hussar.building.importing import import_file
 from hussar.cli import MISUSED, CommandError
 from hussar.link.files import write_whole
-from hussar.runtime.dispatcher import Dispatcher, decorate
+from hussar.runtime.dispatch.dispatcher import Dispatcher, decorate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping
 from hussar.explain.report import Place, Remark, Tone
 from hussar.explain.source import Source, listed, place_of
 from hussar.frontend.emitting.emitter import TOO_BIG
-from hussar.frontend.program import ErrorTemplate
 from hussar.ir import ops
 from hussar.ir.function import ROUTINE, Block, Function, Module, Position, Value
 from hussar.opt.analysis.induction import CAREFUL_ADDS, Shape
+from hussar.support.error_templates import ErrorTemplate
 
 _Check = tuple[Position, str]  # its site, and what it raises
 _PLAIN = (IndexError, OverflowError, ZeroDivisionError, KeyError)  # which need no message to be understood

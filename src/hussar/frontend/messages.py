@@ -9,9 +9,9 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from hussar.frontend.program import ErrorTemplate
 from hussar.ir import ops
 from hussar.ir.function import Value
+from hussar.support.error_templates import ErrorTemplate
 from hussar.types.core import FLOAT, INT, NONE, Constant, Number, OptionalOf, RefCounted, Static, TupleOf, Type
 
 NONE_OPERAND = ErrorTemplate(TypeError, ("an operand is None",))

@@ -2,88 +2,14 @@
 
 from __future__ import annotations
 
-import math
-import struct
-import sys
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hussar.ir.function import Module, Position
-from hussar.types.core import Number, Type
+from hussar.support.error_templates import ErrorTemplate
+from hussar.types.core import Type
 
 if TYPE_CHECKING:
     from hussar.tensor.graph import Node
-
-SHARED = "hussar."  # starts the symbol of a shared routine
-NOTHING = "hussar_nothing"  # the symbol of a few words of zeros: an owner that is not there, but can be read
-THREADS = "hussar_threads"  # the state of the pool, whose first word is the flag that polls look at
-
-_WORD_FORMATS = {"bool": "q", "int": "q", "uint": "Q", "float": "d"}
-
-
-class ErrorTemplate(NamedTuple):
-    """An exception, waiting for the numbers that its exit reports.
-
-    Each of `arguments` is a `str.format` template over those numbers, or the index of one of them, or a
-    constant in a tuple of its own.
-    """
-
-    kind: type[BaseException]
-    arguments: tuple[str | int | tuple[object], ...] = ()
-    payload: tuple[Number, ...] = ()  # each is widened to one 8-byte word
-    if_nan: ErrorTemplate | None = None  # raised instead when the first number is NaN
-    already_set: bool = False  # Python has the exception, and the exit only adds its frames
-    if_infinite: ErrorTemplate | None = None  # raised instead when the first number is infinite
-
-    @property
-    def words(self) -> int:
-        return len(self.payload)
-
-    def exception(self, payload: bytes) -> BaseException:
-        """`payload` starts with the exit's words, in native byte order."""
-        words = struct.unpack_from("=" + "".join(_WORD_FORMATS[number.kind] for number in self.payload), payload)
-        if self.if_nan and words[0] != words[0]:
-            return self.if_nan.exception(payload)
-        if self.if_infinite and math.isinf(words[0]):
-            return self.if_infinite.exception(payload)
-        numbers = [number.scalar_class(word) for number, word in zip(self.payload, words, strict=True)]
-        return self.kind(*[_filled(argument, numbers) for argument in self.arguments])
-
-
-ALREADY_SET = ErrorTemplate(BaseException, ("from Python",), already_set=True)
-PASSED_ON = ErrorTemplate(BaseException, ("passed on",), already_set=True)  # and has its frames
-
-
-def add_context(error: BaseException, handled: BaseException) -> None:
-    """Make `handled` the context of the oldest exception in the chain that began while compiled code handled it.
-
-    Python knew nothing of that, so the chain ends there, or goes on with what the caller of the compiled code handles.
-    """
-    outer, seen = sys.exc_info()[1], {id(error)}
-    while error is not handled:
-        following = error.__context__
-        if following is None or following is outer or id(following) in seen:
-            _break_cycle(handled, error)
-            error.__context__ = handled
-            return
-        error = following
-        seen.add(id(error))
-
-
-def _break_cycle(link: BaseException, error: BaseException) -> None:
-    """Cut the chain of contexts where it leads to the error, as CPython does."""
-    seen = set()
-    while link.__context__ is not None and id(link) not in seen:
-        seen.add(id(link))
-        if link.__context__ is error:
-            link.__context__ = None
-        else:
-            link = link.__context__
-
-
-def _filled(argument: str | int | tuple[object], numbers: list[Any]) -> object:
-    if isinstance(argument, str):
-        return argument.format(*numbers)
-    return numbers[argument] if isinstance(argument, int) else argument[0]
 
 
 class Program(NamedTuple):

@@ -21,7 +21,6 @@ from hussar.frontend.inference.operators import SYMMETRIC, describe, goes_by_ele
 from hussar.frontend.inference.totals import narrows, warn_of_total
 from hussar.frontend.messages import NONE_OPERAND, none_operand
 from hussar.frontend.options import Options
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.reads import Place, Read, recorded
 from hussar.frontend.registry import (
     BY_ELEMENT,
@@ -37,6 +36,7 @@ from hussar.frontend.registry import (
 from hussar.frontend.syntax.scopes import Variable
 from hussar.frontend.typed import Emit, Operand, Role, Specialisation
 from hussar.ir.function import Watcher
+from hussar.support.error_templates import ErrorTemplate
 from hussar.types.core import (
     BOOL,
     NONE,

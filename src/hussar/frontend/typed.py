@@ -13,8 +13,8 @@ from types import FunctionType
 from typing import Any, NamedTuple
 
 from hussar.frontend.options import Options
-from hussar.frontend.program import ErrorTemplate
 from hussar.ir.ops import MAX_PAYLOAD
+from hussar.support.error_templates import ErrorTemplate
 from hussar.types.core import INT, PYTHON_NUMBERS, Constant, TupleOf, Type
 
 Node = ast.expr | ast.stmt

@@ -12,7 +12,6 @@ import numpy as np
 from hussar.frontend.emitting.conversion import INT_OVERFLOW
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.inference.counting import index_at
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.registry import COUNT, ITEM, NotApplicable
 from hussar.frontend.site import ITERATORS, WALKS, Site, is_generator, is_iterator, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
@@ -22,6 +21,7 @@ from hussar.library import REGISTRY
 from hussar.library.numbers.integers import plain
 from hussar.library.numbers.operators import folded
 from hussar.library.subscripts import as_index, part_of, tuple_item
+from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.builder import known
 from hussar.types.core import INT, NONE, Array, RefCounted, Static, TupleOf, Virtual, text_type
 from hussar.types.declared import StructuredArray

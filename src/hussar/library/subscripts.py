@@ -9,13 +9,13 @@ import numpy as np
 
 from hussar.frontend.emitting.conversion import cast, choose, converted_constant, keep_imaginary
 from hussar.frontend.emitting.emitter import Emitter, Held
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.registry import ITEM, NotApplicable
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Emit, Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Access, Value
 from hussar.library import REGISTRY
+from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.builder import known
 from hussar.tensor.graph import Node, Strided
 from hussar.types.core import INT, NONE, NP_BOOL, Array, Constant, Number, OptionalOf, Static, TupleOf, Virtual

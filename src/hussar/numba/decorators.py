@@ -14,8 +14,8 @@ from hussar.frontend.options import Options
 from hussar.numba import config
 from hussar.numba.policy import NumbaSemantics
 from hussar.numba.refused import postponing
-from hussar.runtime import dispatcher
-from hussar.runtime.vectorcall import with_vectorcall
+from hussar.runtime.dispatch import dispatcher
+from hussar.runtime.dispatch.vectorcall import with_vectorcall
 
 _FLAGS = {"fast", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"}
 _LIBERTIES = {"reassoc", "contract", "afn"}  # what Hussar's fastmath takes, all or none
@@ -86,7 +86,7 @@ class Dispatcher(dispatcher.Dispatcher[..., Any]):
         self._specialiser().renew(self)
 
     def disable_compile(self, val: bool = True) -> None:
-        from hussar.frontend.declarations.matching import Declared
+        from hussar.support.matching import Declared
 
         known = [each.parameters for each in self.declared]
         self.declared += tuple([Declared(types) for types in self._compiled() if types not in known])

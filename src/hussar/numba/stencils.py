@@ -10,7 +10,7 @@ from typing import Any
 
 from hussar.frontend.syntax.source import remember
 from hussar.numba.decorators import options_of
-from hussar.runtime.dispatcher import decorate
+from hussar.runtime.dispatch.dispatcher import decorate
 from hussar.types.core import SelfTyping
 
 

@@ -12,6 +12,10 @@ from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any
 
+from hussar.driver.compiler import load_kernel, optimised
+from hussar.driver.native import Kernel, Native
+from hussar.driver.stub_builder import Glue
+from hussar.driver.symbols import measure_thread
 from hussar.errors import CompileError
 from hussar.frontend.declarations.signature_text import read_signature
 from hussar.frontend.emitting.emitter import ARENA_BYTES, SHARED
@@ -22,14 +26,10 @@ from hussar.ir.function import Block, Callee, Signature, Value
 from hussar.ir.types import BOOL, I64
 from hussar.library.foreign.c_calls import signature_in_c
 from hussar.library.foreign.pointers import to_ctypes
-from hussar.runtime import stack
-from hussar.runtime.entry import recursion_budget
-from hussar.runtime.glue import Glue
-from hussar.runtime.kernel import load_kernel, optimised
-from hussar.runtime.native import Kernel, Native
-from hussar.runtime.specialiser import Specialiser
-from hussar.runtime.symbols import keep_for_good
+from hussar.runtime.dispatch.kernel_table import Specialiser
+from hussar.runtime.stubs.entry import recursion_budget
 from hussar.runtime.ufuncs.inner_loops import only_computes
+from hussar.support.addresses import keep_for_good
 from hussar.targets import host_target
 from hussar.types.core import NONE, Jitted, Type
 
@@ -149,7 +149,7 @@ def _budget(b: Glue, level_bytes: int) -> Value:
     b.place(again)
     b.jump(done, recursion_budget(b, level_bytes, unmeasured))
     b.place(unmeasured)
-    measured = b.invoke("PyObject_CallNoArgs", b.address_of(stack.measure_thread))
+    measured = b.invoke("PyObject_CallNoArgs", b.address_of(measure_thread))
     b.perform("Py_DecRef", measured)
     b.perform("PyErr_Clear")
     b.branch(b.op(ops.NE, measured, 0), again, done, no_args=[0])

@@ -9,12 +9,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from hussar.errors import CompileError
-from hussar.frontend.declarations.matching import Declared, choose_signature, cost_of
 from hussar.frontend.emitting.conversion import cast, coerce, convert
 from hussar.frontend.emitting.emitter import Emitter, Held
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
+from hussar.support.error_templates import ErrorTemplate
+from hussar.support.matching import Declared, choose_signature, cost_of
 from hussar.tensor.graph import dense_strides
 from hussar.tensor.views import is_dense
 from hussar.types.core import (

@@ -18,13 +18,13 @@ from hussar.frontend.emitting.conversion import INT_OVERFLOW
 from hussar.frontend.emitting.emitter import OBJECT, THREADS, WORDS, Emitter, Held
 from hussar.frontend.emitting.error_state import fetch_error, restore_error
 from hussar.frontend.emitting.objects import ObjectBuilder
-from hussar.frontend.program import ALREADY_SET, PASSED_ON, ErrorTemplate, add_context
 from hussar.frontend.typed import DEFERRED, Catcher
 from hussar.ir import ops
 from hussar.ir.builder import Builder, Operand
 from hussar.ir.function import Block, Callee, Function, Position, Signature, Value
 from hussar.ir.ops import Op
 from hussar.ir.types import I64, Type
+from hussar.support.error_templates import ALREADY_SET, PASSED_ON, ErrorTemplate, add_context
 from hussar.tensor.builder import known
 
 Kinds = set[type[BaseException]] | None  # the exact classes that may be raised, or None for any

@@ -8,13 +8,13 @@ from functools import partial
 from hussar.frontend.emitting.array_parts import is_writable
 from hussar.frontend.emitting.emitter import NOTHING, Emitter, Held, take_apart
 from hussar.frontend.emitting.strings import constant_text
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.registry import NotApplicable
 from hussar.ir import ops
 from hussar.ir import types as ir
 from hussar.ir.builder import Builder
 from hussar.ir.domain import round_to
 from hussar.ir.function import Block, Value
+from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Strided
 from hussar.types.core import (
     FLOAT,

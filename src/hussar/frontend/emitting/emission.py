@@ -10,11 +10,12 @@ from hussar.frontend import typed
 from hussar.frontend.emitting.conversion import coerce, word
 from hussar.frontend.emitting.emitter import Emitter, Held, Reasons, owners_in, take_apart
 from hussar.frontend.emitting.objects import Objects
-from hussar.frontend.program import ErrorTemplate, Program
+from hussar.frontend.program import Program
 from hussar.frontend.typed import Operand, Role, Specialisation
 from hussar.ir import ops
 from hussar.ir import types as ir
 from hussar.ir.function import ROUTINE, Block, Callee, Function, Position, Signature, Value
+from hussar.support.error_templates import ErrorTemplate
 from hussar.types.core import NONE, Constant, Container, Type, holds_references, parts
 
 if TYPE_CHECKING:

@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, Any
 
 from hussar.frontend.emitting.array_parts import assembled_array, parts_of_array
 from hussar.frontend.emitting.objects import ObjectBuilder, Objects
-from hussar.frontend.program import NOTHING as NOTHING
-from hussar.frontend.program import SHARED as SHARED
-from hussar.frontend.program import THREADS as THREADS
-from hussar.frontend.program import ErrorTemplate
 from hussar.ir import ops
 from hussar.ir import types as ir
 from hussar.ir.function import Access, Block, Callee, Function, Signature, Value
 from hussar.ir.ops import Op
+from hussar.support.error_templates import ErrorTemplate
+from hussar.support.symbol_names import NOTHING as NOTHING
+from hussar.support.symbol_names import SHARED as SHARED
+from hussar.support.symbol_names import THREADS as THREADS
 from hussar.tensor.graph import Element, Strided
 from hussar.types.core import INT, Array, Compound, Constant, Number, OptionalOf, RefCounted, Type
 from hussar.types.core import parts as parts_of

@@ -9,10 +9,10 @@ from hussar.ir import ops
 from hussar.ir.builder import Operand
 from hussar.ir.function import Access, Block, Callee, Function, Signature, Value
 from hussar.ir.types import I64, Type
+from hussar.support.symbol_names import MEASURED
 from hussar.tensor.builder import TensorBuilder
 
 _FIELDS = Access("objects")
-MEASURED = "measured."  # starts the symbol whose address is the number that a module has under a name
 # While code is made for a file, and so for another Python than this one: the byte order of its CPU.
 ELSEWHERE: ContextVar[str | None] = ContextVar("elsewhere", default=None)
 

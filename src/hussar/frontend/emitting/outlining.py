@@ -10,11 +10,11 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from hussar.frontend.emitting.emitter import ARENA_BYTES, Emitter
-from hussar.frontend.pool_state import LEVEL_BYTES
-from hussar.frontend.program import ALREADY_SET
 from hussar.ir import ops
 from hussar.ir.function import Access, Callee, Function, Signature, Value
 from hussar.ir.types import I64
+from hussar.support.error_templates import ALREADY_SET
+from hussar.support.symbol_names import LEVEL_BYTES
 from hussar.tensor.graph import Element
 
 _CONTEXT = Access("context")

@@ -13,13 +13,13 @@ from hussar.frontend import typed
 from hussar.frontend.inference.cells import CELL, is_cell, locals_among, unsteady_in
 from hussar.frontend.inference.contents import MixedItems
 from hussar.frontend.inference.paths import NO_VALUE, Paths
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.registry import LIST
 from hussar.frontend.site import Specialiser, is_iterator, pack, stored
 from hussar.frontend.syntax.liveness import Liveness
 from hussar.frontend.syntax.scopes import Closure, Named, Scope, Variable
 from hussar.frontend.syntax.source import enclosing_of
 from hussar.frontend.typed import Operand, Specialisation, constant
+from hussar.support.error_templates import ErrorTemplate
 from hussar.types.core import Compound, OptionalOf, Virtual
 from hussar.types.joins import UNBOUND, MaybeUnbound
 

@@ -16,12 +16,12 @@ from typing import NamedTuple
 from hussar.errors import CompileError
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.messages import wrong_count
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.registry import ADVANCE, AT_CURSOR, COUNT, ITEM
 from hussar.frontend.site import WALKS, Diverges, Site, is_generator, pack, value_of
 from hussar.frontend.typed import Branch, Goto, Label, Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
+from hussar.support.error_templates import ErrorTemplate
 from hussar.types.core import BOOL, INT, NONE, UINT64, ListOf, OptionalOf, RefCounted, TupleOf, Type, Virtual
 from hussar.types.joins import widened
 

@@ -20,12 +20,12 @@ from hussar.frontend import typed
 from hussar.frontend.inference.expressions import Expressions
 from hussar.frontend.inference.paths import NO_VALUE, Path
 from hussar.frontend.inference.raising import as_object, is_exception_class, raise_exception
-from hussar.frontend.program import ALREADY_SET, PASSED_ON
 from hussar.frontend.registry import RAISE_OBJECT, RESTORE_EXCEPTION, SET_CAUSE, TAKE_EXCEPTION
 from hussar.frontend.site import Diverges, Specialiser, pack
 from hussar.frontend.syntax.liveness import Liveness, Meeting
 from hussar.frontend.typed import DEFERRED, Catcher, Clause, Operand, Specialisation
 from hussar.ir import ops
+from hussar.support.error_templates import ALREADY_SET, PASSED_ON
 from hussar.types.core import BOOL, CAUGHT, INT, NONE, OptionalOf, Static, TupleOf, Type
 
 _EVERYTHING = Clause((BaseException,), needs_object=True)

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, NoReturn
 
 from hussar.errors import CompileError
-from hussar.frontend.program import ALREADY_SET, ErrorTemplate
 from hussar.frontend.registry import MAKE_EXCEPTION, SET_EXCEPTION
 from hussar.frontend.site import Site, number_of, pack
 from hussar.frontend.typed import Operand
 from hussar.ir.ops import MAX_PAYLOAD
+from hussar.support.error_templates import ALREADY_SET, ErrorTemplate
 from hussar.types.core import CAUGHT, Constant, Number, Static, TupleOf, Virtual, is_complex
 
 _HOOKS = ("__new__", "__init__", "__del__")

@@ -11,7 +11,6 @@ import numpy as np
 from hussar.frontend.emitting.array_parts import is_writable
 from hussar.frontend.emitting.conversion import cast
 from hussar.frontend.emitting.emitter import OUT_OF_MEMORY, TOO_BIG, Emitter, Held, storage
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.registry import COUNT, NotApplicable
 from hussar.frontend.site import Site, number_of, pack
 from hussar.frontend.typed import Operand, Role, constant
@@ -37,6 +36,7 @@ from hussar.library.arrays.operands import (
 from hussar.library.arrays.orders import Arrangement, arranged, in_layout, of_copy, of_likeness
 from hussar.library.numbers.multiply_add import multiply_add
 from hussar.library.subscripts import as_element, as_index
+from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Fill, Map, Node, Strided, dense_strides, positions
 from hussar.tensor.loops import materialise
 from hussar.tensor.order import order_of, ranks_in

@@ -11,7 +11,6 @@ import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter, Held, storage, take_apart
 from hussar.frontend.inference.operators import IN_PLACE
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.registry import BY_ELEMENT, NotApplicable
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
@@ -33,6 +32,7 @@ from hussar.library.arrays.orders import at_run_time, of_copy, of_ufunc
 from hussar.library.numbers.floats import libm
 from hussar.library.numbers.numpy_functions import OPERATORS
 from hussar.library.subscripts import as_element, check_writable
+from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.assign import assign
 from hussar.tensor.graph import Node, Strided
 from hussar.types.core import (

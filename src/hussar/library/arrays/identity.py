@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import partial
 
 from hussar.frontend.emitting.emitter import WORDS, Emitter
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
@@ -13,6 +12,7 @@ from hussar.ir.function import Value
 from hussar.ir.types import I64
 from hussar.library.arrays.operands import type_of
 from hussar.library.memory.heap import OBJECT
+from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Strided
 from hussar.types.core import BOOL
 

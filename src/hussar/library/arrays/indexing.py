@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter, Held
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
@@ -23,6 +22,7 @@ from hussar.library.arrays.operands import as_array, check, in_memory, new_type,
 from hussar.library.arrays.orders import arranged, of_selection
 from hussar.library.arrays.shapes import viewed
 from hussar.library.subscripts import as_element, as_index, checked_index, out_of_bounds, too_many_indices
+from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor import select
 from hussar.tensor.assign import assign_where, scatter
 from hussar.tensor.graph import Map, Node, Ramp, Strided, positions

@@ -12,12 +12,12 @@ from collections.abc import Callable, Sequence
 from hussar.frontend import typed
 from hussar.frontend.emitting.conversion import cast, coerce
 from hussar.frontend.emitting.emitter import Emitter, Held, storage
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.site import Diverges, Site, number_of, pack
 from hussar.frontend.typed import Operand
 from hussar.ir.function import Value
 from hussar.library.arrays.operands import as_array, is_sequence, type_of
 from hussar.library.arrays.orders import Arrangement, arranged, of_copy, of_ufunc
+from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Item, Map, Node
 from hussar.tensor.views import broadcast_length, rearranged, stretches
 from hussar.types.core import INT, Array, ListOf, Number, TupleOf

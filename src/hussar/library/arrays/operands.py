@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter, Held, storage
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Emit, Operand, Role
 from hussar.library.subscripts import as_element, as_index
+from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Items, Node
 from hussar.types.core import INT, NONE, UINT64, Array, Constant, Number, Static, TupleOf, element_of
 from hussar.types.semantics import fits

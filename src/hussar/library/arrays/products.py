@@ -11,7 +11,6 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter, Held
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, Role
@@ -21,6 +20,7 @@ from hussar.library import REGISTRY
 from hussar.library.arrays.elementwise import write_out
 from hussar.library.arrays.kernels import Kernel, as_type
 from hussar.library.arrays.operands import as_array, common_type, in_memory, new_type, type_of
+from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.builder import State
 from hussar.tensor.graph import Item, Node, Strided
 from hussar.tensor.loops import new_array, zero

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter, Held, take_apart
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
@@ -34,6 +33,7 @@ from hussar.library.arrays.operands import (
 )
 from hussar.library.arrays.orders import Arrangement, dense_type, in_layout, of_ufunc
 from hussar.library.subscripts import as_element, as_index
+from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Node, Strided, dense
 from hussar.tensor.loops import laid_out
 from hussar.tensor.reduce import FloatSum, Reducer, Search, accumulate, reduce_all, reduce_axes

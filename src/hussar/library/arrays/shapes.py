@@ -8,7 +8,6 @@ from functools import partial
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter, storage
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, number_of, pack
 from hussar.frontend.typed import Operand, Role, constant
@@ -30,6 +29,7 @@ from hussar.library.arrays.operands import (
 )
 from hussar.library.arrays.orders import ranks_of
 from hussar.library.subscripts import array_type, as_index
+from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.builder import known
 from hussar.tensor.graph import Node, Strided, dense_strides
 from hussar.tensor.loops import item_at

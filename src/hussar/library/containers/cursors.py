@@ -10,7 +10,6 @@ import operator
 from collections.abc import Callable
 
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.registry import ADVANCE, AT_CURSOR, COUNT, ITEM, START, Handler
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, constant
@@ -20,6 +19,7 @@ from hussar.library import REGISTRY
 from hussar.library.containers import slots, tables
 from hussar.library.containers.routines import cursors
 from hussar.library.memory.heap import LIVE
+from hussar.support.error_templates import ErrorTemplate
 from hussar.types.core import BOOL, INT, NONE, Container, DictOf, RefCounted, SetOf
 
 _REKEYED = ErrorTemplate(RuntimeError, ("a dict's or set's keys changed during iteration",))

@@ -12,7 +12,6 @@ from hussar.errors import CompileError
 from hussar.frontend.emitting.conversion import coerce
 from hussar.frontend.emitting.emitter import Emitter, Held
 from hussar.frontend.inference.binding import bind
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.registry import COUNT, ITEM, LIST, Handler, NotApplicable
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, constant
@@ -22,6 +21,7 @@ from hussar.library import REGISTRY
 from hussar.library.containers import slots
 from hussar.library.containers.routines import lists, sequences
 from hussar.library.subscripts import as_index
+from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.views import slice_axis
 from hussar.types.core import BOOL, INT, NONE, ListOf, Static, TupleOf, Virtual
 

@@ -16,7 +16,6 @@ from typing import Any
 from hussar.errors import CompileError
 from hussar.frontend.emitting.conversion import coerce
 from hussar.frontend.emitting.emitter import OUT_OF_MEMORY, Emitter, Held, owners_in, take_apart
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, Role, constant
@@ -25,6 +24,7 @@ from hussar.ir.function import Access, Value
 from hussar.ir.types import I64
 from hussar.library.memory.heap import CAPACITY_OF_LIST, LENGTH, LIST_BYTES, MASK, SLOTS
 from hussar.library.primitives import primitive
+from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Element
 from hussar.types.core import (
     INEXACT,

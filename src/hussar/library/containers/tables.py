@@ -16,7 +16,6 @@ import operator
 
 from hussar.frontend.emitting.conversion import cast, coerce
 from hussar.frontend.emitting.emitter import OUT_OF_MEMORY, Emitter
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Operand, Role, constant
@@ -28,6 +27,7 @@ from hussar.library.containers import slots
 from hussar.library.containers.hashing import unhashable
 from hussar.library.memory.heap import INDEX
 from hussar.library.primitives import primitive
+from hussar.support.error_templates import ErrorTemplate
 from hussar.types.core import (
     BOOL,
     FLOAT,

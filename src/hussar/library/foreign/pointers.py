@@ -14,7 +14,6 @@ import numpy as np
 
 from hussar.errors import CompileError
 from hussar.frontend.emitting.emitter import Emitter, Held, storage
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Operand, Role
@@ -24,6 +23,7 @@ from hussar.library import REGISTRY
 from hussar.library.arrays.operands import check, dtype_of, integers_of, is_given
 from hussar.library.python.box import BOXERS, Boxer, call_with
 from hussar.library.subscripts import array_type, as_element, as_index, require_writable
+from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Strided, dense
 from hussar.types.core import (
     BOOL,

@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.typed import Emit
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.ops import Op
 from hussar.ir.types import F32, INTEGERS
 from hussar.library.numbers.integers import require_divisor
+from hussar.support.error_templates import ErrorTemplate
 
 RANGE_ERROR = ErrorTemplate(OverflowError, ("math range error",))
 

@@ -7,11 +7,11 @@ from typing import TypeVar
 
 from hussar.frontend.emitting.conversion import INT_OVERFLOW
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.typed import Emit
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.ops import Op
+from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.builder import known
 
 Factor = TypeVar("Factor")

@@ -9,7 +9,6 @@ from functools import partial, reduce
 from importlib import import_module
 
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.registry import Handler, NotApplicable
 from hussar.frontend.site import Site, number_of, pack
 from hussar.frontend.typed import Emit, Operand, constant
@@ -20,6 +19,7 @@ from hussar.library.numbers import floats, powers
 from hussar.library.numbers.floats import libm
 from hussar.library.numbers.integers import plain
 from hussar.library.subscripts import as_index
+from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.builder import known
 from hussar.types.core import BOOL, FLOAT, FLOAT64, INT, NONE, UINT64, Number, TupleOf
 

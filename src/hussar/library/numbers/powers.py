@@ -18,11 +18,11 @@ from functools import partial
 from typing import NamedTuple
 
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.program import ErrorTemplate
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library.numbers.floats import RANGE_ERROR, is_finite, is_nan, libm, without_overflow
 from hussar.library.numbers.integers import known_in, repeated_product
+from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.builder import known
 
 _LARGEST_EXPONENT = 16

@@ -11,7 +11,6 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hussar.frontend.emitting.emitter import NOTHING, Emitter, Held, owners_in, take_apart
-from hussar.frontend.program import ALREADY_SET
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, Role
@@ -21,6 +20,7 @@ from hussar.ir.types import I64
 from hussar.library.python.box import Boxer, call_with, can_box
 from hussar.library.python.conform import Conformer
 from hussar.library.python.unbox import Unboxer
+from hussar.support.error_templates import ALREADY_SET
 from hussar.types.core import NONE, Static, TupleOf, Type, holds_references
 from hussar.types.guards import usual_guard
 

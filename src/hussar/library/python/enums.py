@@ -9,12 +9,12 @@ from typing import Any
 
 from hussar.frontend.inference.namespace import frozen_type
 from hussar.frontend.inference.operators import goes_by_element
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.reads import Place
 from hussar.frontend.registry import ITEM, NotApplicable
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.library.numbers.comparisons import combined
+from hussar.support.error_templates import ErrorTemplate
 from hussar.types.core import INT, INT64, NONE, Array, Constant, Number, OptionalOf, Static
 from hussar.types.declared import EnumOf, library_of, member_type
 

@@ -7,7 +7,6 @@ import sys
 from hussar.frontend.emitting.catching import CatchingEmitter, object_of
 from hussar.frontend.emitting.emitter import Emitter, Held, take_apart
 from hussar.frontend.emitting.error_state import fetch_error, raise_error, restore_error
-from hussar.frontend.program import ALREADY_SET
 from hussar.frontend.registry import (
     MAKE_EXCEPTION,
     RAISE_OBJECT,
@@ -22,6 +21,7 @@ from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library import REGISTRY
 from hussar.library.python.box import BOXERS, Boxer, call_with, can_box
+from hussar.support.error_templates import ALREADY_SET
 from hussar.types import object_layout
 from hussar.types.core import BOOL, CAUGHT, NONE, Caught, Static, TupleOf, holds_references
 

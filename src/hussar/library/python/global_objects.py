@@ -9,7 +9,6 @@ from itertools import count
 from typing import Any
 
 from hussar.frontend.emitting.emitter import Emitter, Held
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.reads import SLOT_STEP
 from hussar.frontend.registry import LIVE, OUTER
 from hussar.frontend.site import Site
@@ -19,6 +18,7 @@ from hussar.ir.function import Block
 from hussar.ir.types import I8
 from hussar.library import REGISTRY
 from hussar.library.python.unbox import Unboxer
+from hussar.support.error_templates import ErrorTemplate
 from hussar.types import object_layout
 from hussar.types.core import Number, Type
 from hussar.types.guards import Guard

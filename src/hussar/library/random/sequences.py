@@ -16,13 +16,13 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
 from hussar.library.numpy.support import primitive, routine
 from hussar.library.python.calls import call_python
 from hussar.library.random.python_draws import python_draw
+from hussar.support.error_templates import ErrorTemplate
 from hussar.types.core import NONE, Compound, Number, OptionalOf, TupleOf, Type
 from hussar.types.joins import widened
 

@@ -6,7 +6,6 @@ import operator
 from collections.abc import Callable
 from functools import partial
 
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.registry import COUNT, ITEM, Handler, NotApplicable
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, constant
@@ -17,6 +16,7 @@ from hussar.library.python.calls import call_python
 from hussar.library.subscripts import as_index
 from hussar.library.text.characters import as_text, code_at, narrow
 from hussar.library.text.routines import strings
+from hussar.support.error_templates import ErrorTemplate
 from hussar.types.core import BOOL, BYTES, INT, STR, Bytes, OptionalOf, Static, TupleOf, Type, text_type
 
 _OUT_OF_RANGE = ErrorTemplate(IndexError, ("index out of range",))

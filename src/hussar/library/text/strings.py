@@ -11,7 +11,6 @@ import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.emitting.strings import Text
-from hussar.frontend.program import ErrorTemplate
 from hussar.frontend.registry import COUNT, ITEM, Handler, NotApplicable
 from hussar.frontend.site import Site, pack, value_of
 from hussar.frontend.typed import Operand, constant
@@ -23,6 +22,7 @@ from hussar.library.python.calls import call_python
 from hussar.library.subscripts import as_index
 from hussar.library.text.characters import as_text, code_at, length, literal, read, text_hash, view
 from hussar.library.text.routines import strings
+from hussar.support.error_templates import ErrorTemplate
 from hussar.types.core import (
     BOOL,
     BYTES,

@@ -18,7 +18,8 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.pool_state import (
+from hussar.library.primitives import call_at, call_c, peek, poke, symbol
+from hussar.support.pool_state import (
     ACTIVE,
     BUSY,
     CONTEXT,
@@ -47,7 +48,6 @@ from hussar.frontend.pool_state import (
     VALUE,
     WAITING,
 )
-from hussar.library.primitives import call_at, call_c, peek, poke, symbol
 
 TICK_MICROSECONDS = 25_000
 _GRACE = 5000  # looks at FLAG, for the main thread to see it too

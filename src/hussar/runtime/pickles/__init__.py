@@ -13,9 +13,9 @@ from importlib import import_module
 from typing import Any
 
 import hussar
-from hussar.frontend.declarations.matching import Declared
 from hussar.frontend.options import Options
 from hussar.runtime.pickles import functions, types
+from hussar.support.matching import Declared
 from hussar.types.semantics import CPYTHON
 
 VERSION = 1
@@ -47,7 +47,7 @@ def restored(version: int, recipe: dict[str, Any]) -> Any:
             f"this function was pickled in format {version} by a newer Hussar, and {hussar.__version__} reads "
             f"formats up to {VERSION}. Upgrade it."
         )
-    from hussar.runtime import dispatcher
+    from hussar.runtime.dispatch import dispatcher
 
     door: Any = dispatcher
     arithmetic = CPYTHON

@@ -17,17 +17,17 @@ from typing import Any, NamedTuple, Self, cast
 import numpy as np
 
 import hussar
+from hussar.driver.code_provider import COMPILING, Builds
+from hussar.driver.native import Native
+from hussar.driver.symbols import measure_thread
 from hussar.errors import CompileError
-from hussar.frontend.declarations.matching import Declared
 from hussar.frontend.declarations.signature_text import read_signatures
 from hussar.frontend.inference.namespace import BEING_DECORATED
 from hussar.frontend.options import Options
-from hussar.runtime import stack
-from hussar.runtime.builds import COMPILING, Builds
-from hussar.runtime.dispatcher import decorate
-from hussar.runtime.native import Native
-from hussar.runtime.specialiser import Specialiser
+from hussar.runtime.dispatch.dispatcher import decorate
+from hussar.runtime.dispatch.kernel_table import Specialiser
 from hussar.runtime.ufuncs.plain import Raising
+from hussar.support.matching import Declared
 from hussar.types.core import ELEMENTS, PYTHON_NUMBERS, Number, SelfTyping, element_of
 
 _PLAIN = {np.ndarray, *PYTHON_NUMBERS, *[element.scalar_class for element in ELEMENTS]}
@@ -103,7 +103,7 @@ class Ufunc(SelfTyping):
         self._scribbles |= any(loop.scribbles for loop in loops)
         self._recursive |= any(loop.recursive for loop in loops)
         if self._recursive:
-            stack.measure_thread()
+            measure_thread()
         ufunc = self._numpy_ufunc([(loop.elements, loop.native) for loop in loops])
         self._loops += loops
         return cast(np.ufunc, Raising(ufunc)) if self._plain else ufunc
@@ -151,7 +151,7 @@ class Ufunc(SelfTyping):
         asked: dict[Any, Any] = {type(x): x for x in (*args, *outs, kwargs.get("where")) if _overrides(type(x))}
         if not asked:
             if self._recursive:
-                stack.measure_thread()
+                measure_thread()
             return self._run(method, args, kwargs)
         names = ", ".join(cls.__name__ for cls in asked)
         if any(cls.__array_ufunc__ is None for cls in asked):

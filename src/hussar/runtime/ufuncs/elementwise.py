@@ -9,8 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from hussar.driver.code_provider import COMPILING
+from hussar.driver.compiler import optimised
+from hussar.driver.native import Native
 from hussar.errors import CompileError
-from hussar.frontend.declarations.matching import Declared
 from hussar.frontend.declarations.signatures import call_as
 from hussar.frontend.inference.binding import bind
 from hussar.frontend.options import Options
@@ -22,14 +24,12 @@ from hussar.library import REGISTRY
 from hussar.library.arrays.elementwise import scalar_if_rankless, write_out
 from hussar.library.arrays.kernels import COSTLY, mapped
 from hussar.library.arrays.operands import as_array, in_memory, is_given, is_sequence
-from hussar.runtime.builds import COMPILING
-from hussar.runtime.kernel import optimised
-from hussar.runtime.native import Native
 from hussar.runtime.ufuncs.base import Loop, Ufunc
 from hussar.runtime.ufuncs.inner_loops import only_computes, over_elements
 from hussar.runtime.ufuncs.numpy_ufunc import numpy_ufunc
 from hussar.runtime.ufuncs.plain import plain_loop
 from hussar.runtime.ufuncs.typing_calls import element_in, first_fitting, routine_program
+from hussar.support.matching import Declared
 from hussar.targets import host_target
 from hussar.types.core import FLOAT64, PYTHON_NUMBERS, Array, Number, TupleOf, Type
 from hussar.types.joins import widened

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from hussar.driver.native import Native
 from hussar.errors import CompileError
-from hussar.frontend.declarations.matching import Declared
 from hussar.frontend.declarations.signatures import call_as
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.options import Options
-from hussar.frontend.program import ErrorTemplate, Program
+from hussar.frontend.program import Program
 from hussar.frontend.registry import ITEM
 from hussar.frontend.site import Site, pack
 from hussar.frontend.syntax.source import parameters
@@ -25,7 +25,6 @@ from hussar.ir.function import Value
 from hussar.library.arrays.kernels import cast_copy
 from hussar.library.python.calls import call_python
 from hussar.library.subscripts import READ_ONLY
-from hussar.runtime.native import Native
 from hussar.runtime.ufuncs.base import Loop, Ufunc
 from hussar.runtime.ufuncs.inner_loops import over_cores
 from hussar.runtime.ufuncs.layouts import read_layout
@@ -33,6 +32,8 @@ from hussar.runtime.ufuncs.numpy_ufunc import numpy_ufunc
 from hussar.runtime.ufuncs.plain import plain_loop
 from hussar.runtime.ufuncs.typing_calls import element_in, first_fitting, routine_program
 from hussar.runtime.ufuncs.write_back import call_with_write_back
+from hussar.support.error_templates import ErrorTemplate
+from hussar.support.matching import Declared
 from hussar.tensor.graph import Node, Strided
 from hussar.types.core import INT, NONE, Array, Number, Static, TupleOf, Type
 from hussar.types.joins import widened

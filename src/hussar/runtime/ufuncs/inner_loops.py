@@ -14,15 +14,15 @@ from functools import partial
 
 import numpy as np
 
+from hussar.driver.compiler import load_kernel
+from hussar.driver.native import Kernel, Native
+from hussar.driver.stub_builder import Glue
 from hussar.frontend.emitting.emitter import ARENA_BYTES, SHARED
 from hussar.frontend.program import Program
 from hussar.ir import ops
 from hussar.ir.function import Block, Callee, Signature, Value
 from hussar.ir.types import BY_NAME, I64
-from hussar.runtime.entry import recursion_budget
-from hussar.runtime.glue import Glue
-from hussar.runtime.kernel import load_kernel
-from hussar.runtime.native import Kernel, Native
+from hussar.runtime.stubs.entry import recursion_budget
 from hussar.runtime.ufuncs.layouts import Layout
 from hussar.targets import host_target
 from hussar.tensor.builder import State

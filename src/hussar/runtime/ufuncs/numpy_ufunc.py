@@ -8,8 +8,8 @@ from ctypes import POINTER, c_char_p, c_int, c_uint32, c_void_p, py_object
 
 import numpy as np
 
-from hussar.runtime.native import Native
-from hussar.runtime.symbols import address_of
+from hussar.driver.native import Native
+from hussar.driver.symbols import address_of
 from hussar.types.core import Number
 
 # From ufuncobject.h and ndarraytypes.h. They are the same in NumPy 1 and 2.

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from hussar.driver.compiler import optimised
 from hussar.errors import CompileError
-from hussar.frontend.declarations.matching import Declared
 from hussar.frontend.options import Options
 from hussar.frontend.program import Program
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
-from hussar.runtime.kernel import optimised
+from hussar.support.matching import Declared
 from hussar.targets import host_target
 from hussar.types.core import Array, Number, SelfTyping, Static, Type
 

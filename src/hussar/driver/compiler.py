@@ -1,0 +1,71 @@
+"""The whole compiler, from a Python function and its argument types to text or to code in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from types import FunctionType
+
+from hussar.codegen.assemble import assemble
+from hussar.codegen.code import EXIT_CONTEXT, Code
+from hussar.codegen.target import Target
+from hussar.driver.native import Absolute, Kernel, Native, link
+from hussar.frontend.emitting.emitter import THREADS
+from hussar.frontend.options import Options
+from hussar.frontend.program import Program
+from hussar.frontend.translate import translate
+from hussar.ir.function import Signature, Watcher
+from hussar.library import REGISTRY
+from hussar.opt.pipeline import optimise
+from hussar.opt.polls import Polling
+from hussar.support.error_templates import ALREADY_SET
+from hussar.support.reporter import Reporter
+from hussar.support.symbol_names import LEVEL_BYTES
+from hussar.types.core import Type
+
+_INTERRUPTED = "interrupted"
+_LEAST_FRAME = 16  # bytes: a return address, aligned
+
+
+def optimised(
+    function: FunctionType,
+    types: Sequence[Type],
+    options: Options,
+    target: Target,
+    library: bool = False,
+    result: Type | None = None,
+    polls: bool = True,
+    watcher: Watcher | None = None,
+) -> Program:
+    program = translate(function, types, options, REGISTRY, library, result, watcher)
+    polling = None
+    if polls and not library:
+        program.reasons[_INTERRUPTED] = ALREADY_SET
+        polling = Polling(THREADS, _INTERRUPTED)
+    optimise(program.module, target, polling)
+    return program
+
+
+def load_kernel(program: Program, target: Target, callees: Mapping[str, Native] = {}) -> Kernel:
+    signature = program.module[program.entry].signature
+    code = assemble(program.module, target)
+    links = {**program.objects, **callees, EXIT_CONTEXT: Reporter(code.exits, program.reasons)}
+    links[LEVEL_BYTES] = Absolute(level_bytes(program, code))
+    return kernel_of(program, signature, code, link(code, program.entry, links))
+
+
+def level_bytes(program: Program, code: Code) -> int:
+    """Bound the stack of one level of recursion. Between two calls that spend from the budget, no function recurs."""
+    return max(sum(code.stack_bytes.values()), _LEAST_FRAME) if program.recursive else 0
+
+
+def kernel_of(program: Program, signature: Signature, code: Code, native: Native) -> Kernel:
+    return Kernel(
+        native,
+        signature,
+        program.result,
+        level_bytes(program, code),
+        program.takes_arena,
+        program.allocates,
+        program.parameters,
+        program.nogil,
+    )

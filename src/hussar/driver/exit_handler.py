@@ -1,0 +1,53 @@
+"""The exit handler that all compiled code shares. In C it would be:
+
+    void handler(PyObject *reporter, int64_t number, void *payload) {
+        PyObject *pending = <the exception that is set, taken out; or NULL>;
+        PyObject *error = reporter(number, payload[, pending]);
+        if (error) <set it: as it was if it is the pending one, and otherwise as `raise` does>;
+    }
+
+If the handler itself fails, say for lack of memory, that exception is set instead. So one always is.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from hussar.codegen.code import EXIT_HANDLER
+from hussar.driver.native import Native
+from hussar.driver.stub_builder import Glue
+from hussar.frontend.emitting.error_state import fetch_error, raise_error, restore_error
+from hussar.ir import ops
+from hussar.ir.function import Block, Signature
+from hussar.ir.types import I64
+
+_WORDS = _NUMBER, _PAYLOAD, _PENDING = range(0, 24, 8)  # the reporter's arguments, each NULL or an owned reference
+
+
+def exit_handler(glue: Callable[[str, Signature], Glue] = Glue) -> Native:
+    b = glue(EXIT_HANDLER, Signature((I64, I64, I64), ()))
+    reporter, number, payload = b.params
+    b.holds_gil = False
+    release, state = Block(), b.enter_python()
+    frame = b.slot(8 * len(_WORDS))
+    pending = fetch_error(b)
+    b.set_field(frame, _PENDING, pending)
+    b.set_field(frame, _PAYLOAD, b.const(I64, 0))
+    for word, value in ((_NUMBER, number), (_PAYLOAD, payload)):
+        boxed = b.invoke("PyLong_FromLongLong", value)
+        b.set_field(frame, word, boxed)
+        b.proceed_if(b.op(ops.NE, boxed, 0), release)
+    count = b.op(ops.SELECT, b.op(ops.EQ, pending, 0), 2, 3)
+    error = b.invoke("PyObject_Vectorcall", reporter, frame, count, 0)
+    b.proceed_if(b.op(ops.NE, error, 0), release)
+    b.when(b.op(ops.EQ, error, pending), partial(restore_error, b, error))
+    b.when(b.op(ops.NE, error, pending), partial(raise_error, b, error))
+    b.perform("Py_DecRef", error)
+    b.jump(release)
+    b.place(release)
+    for word in _WORDS:
+        b.perform("Py_DecRef", b.field(frame, word))
+    b.leave_python(state)
+    b.ret()
+    return b.load_into_process()

@@ -1,0 +1,83 @@
+"""The addresses of what generated code names: shared routines, NumPy's C interface, and the rest of the process.
+
+A shared routine is compiled when it is first named, and stays for good: an array may be freed as Python shuts down.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache, partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from hussar.codegen.code import EXIT_HANDLER, POLL_HANDLER
+from hussar.driver.code_provider import ON_DISK, Builds
+from hussar.frontend.options import Options
+from hussar.frontend.program import Program
+from hussar.library import SHARED_ROUTINES
+from hussar.link.symbols import process_symbol
+from hussar.support import stack
+from hussar.support.addresses import keep_for_good, runtime_address
+from hussar.support.symbol_names import POLL_ROUTINE, SHARED
+from hussar.systems import host_system
+from hussar.targets import host_target
+from hussar.types.core import INT64
+
+if TYPE_CHECKING:
+    from hussar.codegen.target import Target
+
+
+@cache
+def address_of(symbol: str) -> int:
+    if symbol == EXIT_HANDLER:
+        return shared_code(symbol, _exit_handler)
+    if symbol.startswith(SHARED):
+        return shared_code(symbol, partial(_routine, symbol))
+    if symbol == POLL_HANDLER:
+        return address_of(POLL_ROUTINE)
+    if symbol == stack.MEASURE_SYMBOL:
+        keep_for_good(measure_thread)
+        return id(measure_thread)
+    if symbol.startswith("numpy.random_"):
+        from hussar.library.random.exports import distribution
+
+        return distribution(symbol)
+    return runtime_address(symbol, address_of) or process_symbol(symbol)
+
+
+def measure_thread() -> None:
+    """Note how far this thread's stack reaches, unless that is known."""
+    if stack.is_measured():
+        return
+    if not host_system().familiar:
+        from hussar.driver.assumptions import check_assumptions
+
+        check_assumptions()
+    stack.note_stack(host_system().stack())
+
+
+def shared_code(what: object, build: Callable[[], Any], on_disk: bool = False) -> int:
+    """`build` gives a `Native`. It is also cached if the code that first needs it is."""
+    native = Builds().obtain(what, build, on_disk or ON_DISK.get())
+    keep_for_good(native)
+    return int(native.address)
+
+
+def _exit_handler() -> object:
+    from hussar.driver.exit_handler import exit_handler
+
+    return exit_handler()
+
+
+def routine_program(symbol: str, target: Target) -> Program:
+    from hussar.driver.compiler import optimised
+
+    module, name = symbol.removeprefix(SHARED).split(".")
+    routine = getattr(import_module(SHARED_ROUTINES[module]), name)
+    return optimised(routine, [INT64] * routine.__code__.co_argcount, Options(), target, library=True)
+
+
+def _routine(symbol: str) -> object:
+    from hussar.driver.compiler import load_kernel
+
+    return load_kernel(routine_program(symbol, host_target()), host_target()).native

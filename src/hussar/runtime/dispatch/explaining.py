@@ -1,0 +1,44 @@
+"""Chooses what `Dispatcher.explain` explains, and has it compiled under the usual rules."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from hussar.driver.compiler import optimised
+from hussar.explain.explanation import Explanation
+from hussar.explain.recorder import record
+from hussar.frontend.declarations.signature_text import read_signature
+from hussar.frontend.syntax.source import parameters
+from hussar.support.matching import Declared
+from hussar.targets import host_target, target_named
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from hussar.runtime.dispatch.kernel_table import Specialiser
+    from hussar.types.core import Type
+
+
+def explain(
+    specialiser: Specialiser,
+    compiled: Sequence[tuple[Type, ...]],
+    declared: Sequence[Declared],
+    signature: object,
+    target_name: str | None,
+    times: bool,
+) -> Explanation:
+    function, results = specialiser.function, {each.parameters: each.result for each in declared}
+    name, count = function.__name__, len(parameters(function.__code__))
+    if signature is None and not compiled:
+        raise ValueError(f"{name}() has not been compiled yet: call it once, or give explain() a signature")
+    target = host_target() if target_name is None else target_named(target_name)
+    reports = []
+    for each in map(read_signature, compiled if signature is None else [signature]):
+        if len(each.parameters) != count:
+            raise TypeError(f"the signature {each} does not fit {name}(), which has {count} parameters")
+        result = each.result or results.get(each.parameters)
+        run = partial(optimised, function, each.parameters, specialiser.options, target, result=result)
+        with specialiser.compiling(each.parameters):
+            reports.append(record(run, target, times))
+    return Explanation(reports)

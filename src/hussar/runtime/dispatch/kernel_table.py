@@ -1,0 +1,301 @@
+"""The kernels and entries of one decorated function, and the rules under which the compiler runs.
+
+The compiler is imported only where code is built, so that a process which finds all its code cached never loads it.
+"""
+
+from __future__ import annotations
+
+import gc
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from types import FunctionType
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from hussar import __version__
+from hussar.driver.code_provider import COMPILING, Builds
+from hussar.driver.native import Kernel, Native
+from hussar.driver.symbols import measure_thread
+from hussar.errors import CompileError, Excerpt
+from hussar.frontend.inference.namespace import BEING_DECORATED, frozen_type
+from hussar.frontend.options import Options
+from hussar.frontend.registry import GENERATOR_OBJECT
+from hussar.library import REGISTRY
+from hussar.runtime.dispatch.binding import Binder, Default, Shape, Source
+from hussar.runtime.dispatch.vectorcall import callable_at, set_entry
+from hussar.runtime.globals.watch import gate_address, watch
+from hussar.support.argument_guards import as_expected, form_of
+from hussar.support.matching import Declared, choose_signature, no_match
+from hussar.support.string_constants import at_run_time, needed_constants
+from hussar.targets import host_target, target_named
+from hussar.types.core import Type
+from hussar.types.guards import Guard
+
+if TYPE_CHECKING:
+    from hussar.codegen.target import Target
+    from hussar.frontend.program import Program
+    from hussar.frontend.site import Site
+    from hussar.frontend.typed import Operand
+
+MAX_ENTRIES = 256  # for one function
+_DRIVERS = (
+    "runtime.dispatch.kernel_table",
+    "driver.code_provider",
+    "driver.symbols",
+    "driver.compiler",
+    "driver.backends",
+    "opt.pipeline",
+    "codegen.assemble",
+)
+
+
+@REGISTRY.register(GENERATOR_OBJECT)
+def _generator_object(site: Site, generator: Operand) -> Operand:
+    from hussar.runtime.generators.runner import for_python
+
+    return for_python(site, generator)
+
+
+class _Entry(NamedTuple):
+    native: Native
+    forms: tuple[Guard, ...]
+    recursive: bool
+
+
+class Specialiser:
+    def __init__(self, function: FunctionType, options: Options, in_memory: bool = False) -> None:
+        self.function = function
+        self.options = options
+        self.kernels: dict[tuple[Type, ...], Kernel] = {}
+        self.signatures: dict[tuple[Type, ...], None] = {}  # also of kernels that are outdated
+        self._builds = Builds(in_memory)
+        self._results: dict[tuple[Type, ...], Type | None] = {}  # of declared signatures
+        self._binder = Binder(function)
+        self._entries: dict[tuple[Shape, tuple[Guard, ...]], _Entry] = {}
+        self._constants: dict[tuple[Guard, ...], frozenset[int]] = {}  # see `hussar.support.string_constants`
+        self._newest: Native | None = None  # the head of the chain of entries
+        self._unwatched: dict[int, Native] = {}  # entries that calls have reached directly, and so may still be in
+
+    def prepare(
+        self, dispatcher: Any, args: Sequence[object], kwargs: Mapping[str, object]
+    ) -> tuple[Callable[..., Any], list[object], dict[str, object]]:
+        """See that one of the dispatcher's entries accepts the call. Gives it, and the arguments to call it with."""
+        shape = Shape(len(args), tuple([sys.intern(str.__str__(name)) for name in kwargs]))
+        values = list(map(self.options.semantics.argument, [*args, *kwargs.values()]))
+        sources = self._binder.sources(shape)
+        named = zip(self._binder.names, sources, strict=True)
+        owner = self.function.__qualname__
+        try:
+            forms = tuple(
+                [form_of(_value(source, values), f"argument `{name}` of {owner}()") for name, source in named]
+            )
+        except CompileError as error:
+            raise no_match(dispatcher, f": {error.problem}") if dispatcher.closed else error from None
+        with COMPILING:
+            self._builds.refresh(self._forget)
+            entry = self._entry(dispatcher, shape, sources, forms)
+            if not self.options.semantics.freezes_globals:
+                self._builds.depend_on(self._binder.default_places(sources))
+            self._install(dispatcher)
+        if entry.recursive:
+            measure_thread()
+        for source, form in zip(sources, entry.forms, strict=True):
+            if isinstance(source, int):
+                values[source] = as_expected(values[source], form)
+            elif not isinstance(source, Default):
+                for number, item in zip(source, form.items, strict=True):
+                    values[number] = as_expected(values[number], item)
+        keywords = dict(zip(shape.keywords, values[shape.positional :], strict=True))
+        return callable_at(entry.native.address, entry), values[: shape.positional], keywords
+
+    def ir_text(self, types: tuple[Type, ...]) -> str:
+        from hussar.ir.printer import format_module
+        from hussar.tensor.printer import format_graph
+
+        with self.compiling(types):
+            program = self._optimised(types, host_target())
+            comments = [f"# {line}\n" for graph in program.graphs for line in format_graph(*graph[:2]).splitlines()]
+            return "".join(comments) + format_module(program.module)
+
+    def assembly_text(self, types: tuple[Type, ...], target_name: str | None) -> str:
+        from hussar.codegen.assemble import assemble
+
+        target = host_target() if target_name is None else target_named(target_name)
+        with self.compiling(types):
+            return assemble(self._optimised(types, target).module, target, True).listing
+
+    def declare(self, dispatcher: Any, signatures: Sequence[Declared], at_once: bool = True) -> None:
+        """Compile them all, or none. They are declared first, as a recursive call must find them."""
+        for each in signatures:
+            if len(each.parameters) != len(self._binder.names):
+                name, count = self.function.__qualname__, len(self._binder.names)
+                raise TypeError(f"the signature {each} does not fit {name}(), which has {count} parameters")
+        with COMPILING:
+            before = dispatcher.declared, dict(self.kernels), dict(self.signatures), dict(self._results)
+            for each in signatures:
+                if each.parameters not in self.signatures and each.parameters not in self._results:
+                    self._results[each.parameters] = each.result
+                    dispatcher.declared += () if each in dispatcher.declared else (each,)
+            BEING_DECORATED[self.function] = dispatcher
+            try:
+                for each in signatures if at_once else ():
+                    with self.compiling(each.parameters):
+                        self._kernel(each.parameters)
+                self.signatures |= dict.fromkeys([each.parameters for each in signatures])
+            except BaseException:
+                dispatcher.declared, self.kernels, self.signatures, self._results = before
+                raise
+            finally:
+                BEING_DECORATED.pop(self.function, None)
+
+    def renew(self, dispatcher: Any) -> None:
+        """Compile each kernel again, as the globals are now."""
+        with COMPILING:
+            kernels = {}
+            for types in self.signatures:
+                with self.compiling(types):
+                    kernels[types] = self._obtain_kernel(types)
+            self._forget()
+            self.kernels = kernels
+            set_entry(dispatcher, 0)
+
+    def present_entry(self) -> Any:
+        """Calls the code that there is now, whatever is rebound later. None if there is none."""
+        return (newest := self._newest) and callable_at(newest.address, newest)
+
+    def _forget(self) -> None:
+        self.kernels, self._entries, self._constants, self._newest = {}, {}, {}, None
+
+    def _install(self, dispatcher: Any) -> None:
+        """Calls go through the gate if the code has read anything that can be rebound."""
+        assert self._newest
+        if self._builds.bindings:
+            gate = gate_address(dispatcher, self.options.cache)
+            dispatcher._watch.cell_contents = watch(self._builds.bindings.values(), self._newest, dispatcher.__call__)
+            set_entry(dispatcher, gate)
+        else:
+            self._unwatched[self._newest.address] = self._newest
+            set_entry(dispatcher, self._newest.address)
+
+    def _optimised(self, types: tuple[Type, ...], target: Target) -> Program:
+        from hussar.driver.compiler import optimised
+
+        return optimised(self.function, types, self.options, target, result=self._results.get(types))
+
+    def _kernel(self, types: tuple[Type, ...]) -> Kernel:
+        if types not in self.kernels:
+            self.kernels[types] = self._obtain_kernel(types)
+            self.signatures[types] = None
+        return self.kernels[types]
+
+    def _obtain_kernel(self, types: tuple[Type, ...]) -> Kernel:
+        def build() -> Kernel:
+            from hussar.driver.compiler import load_kernel
+
+            return load_kernel(self._optimised(types, host_target()), host_target())
+
+        what = ("kernel", self.function, types, self.options, self._results.get(types))
+        return self._builds.obtain(what, build, self.options.cache)
+
+    def _entry(self, dispatcher: Any, shape: Shape, sources: list[Source], given: tuple[Guard, ...]) -> _Entry:
+        """Strings are run-time values, unless the function has turned out to need some as constants."""
+        general = at_run_time(given)
+        forms = at_run_time(given, self._constants.get(general, frozenset()))
+        try:
+            return self._entries.get((shape, forms)) or self._add_entry(dispatcher, shape, sources, forms)
+        except CompileError:
+            if forms == given:
+                raise
+        constants = needed_constants(given, self._can_be_typed)
+        entry = self._add_entry(dispatcher, shape, sources, at_run_time(given, constants))
+        self._constants[general] = constants
+        return entry
+
+    def _can_be_typed(self, types: tuple[Type, ...]) -> bool:
+        from hussar.frontend.translate import translate
+
+        with suppress(CompileError), self.compiling(types):
+            translate(self.function, types, self.options, REGISTRY)
+            return True
+        return False
+
+    def _add_entry(self, dispatcher: Any, shape: Shape, sources: list[Source], forms: tuple[Guard, ...]) -> _Entry:
+        types = tuple([form.type for form in forms])
+        declared = choose_signature(dispatcher, list(map(_known_type, sources, types))) if dispatcher.declared else None
+        with self.compiling(types):
+            if entry := self._entries.get((shape, forms)):
+                return entry
+            if len(self._entries) >= MAX_ENTRIES:
+                raise CompileError(
+                    f"{self.function.__qualname__}() has reached the limit of {MAX_ENTRIES} specialisations",
+                    "Each new combination of argument types and keywords is one, and so is each new function or "
+                    "constant string that is passed. Convert the arguments to fewer types before the call.",
+                )
+            kernel = self._kernel(declared.parameters if declared else types)
+            otherwise, semantics = self._newest or dispatcher.__call__, self.options.semantics
+
+            def build() -> _Entry:
+                from hussar.runtime.stubs.adapter import adapted
+                from hussar.runtime.stubs.entry import build_entry
+
+                called = adapted(kernel, types, declared.parameters, semantics) if declared else kernel
+                called = called._replace(result=semantics.boxed(called.result))
+                return _Entry(build_entry(called, shape, sources, forms, otherwise), forms, kernel.level_bytes > 0)
+
+            what = ("entry", kernel[1:], declared, semantics, shape, tuple(sources), forms)
+            entry = self._builds.obtain(what, build, self.options.cache, given=(kernel.native, otherwise))
+            self._newest, self._entries[shape, forms] = entry.native, entry
+            return entry
+
+    @contextmanager
+    def compiling(self, types: tuple[Type, ...]) -> Iterator[None]:
+        with COMPILING:
+            # Nearly all that the compiler allocates lives until it is done, so collecting meanwhile only costs time.
+            collecting = gc.isenabled()
+            gc.disable()
+            try:
+                yield
+            except (CompileError, MemoryError, RecursionError, Warning):
+                raise
+            except Exception as error:
+                raise self._fault(error, types) from error
+            finally:
+                if collecting:
+                    gc.enable()
+
+    def _fault(self, error: Exception, types: tuple[Type, ...]) -> CompileError:
+        code = self.function.__code__
+        return CompileError(
+            f"a fault in Hussar, not in your code, stopped the compiler in its pass {_pass_of(error)}: "
+            f"{type(error).__name__}: {error}",
+            "Please report it to Hussar's maintainers, with the function's source, this whole traceback and this line:"
+            f"\n{code.co_name}({', '.join(map(str, types))}), fastmath={self.options.fastmath}, "
+            f"Hussar {__version__}, NumPy {np.__version__}, Python {sys.version.split()[0]}, "
+            f"{host_target().name} {sys.platform}",
+            (Excerpt(code.co_filename, code.co_name, code.co_firstlineno, ""),),
+        )
+
+
+def _pass_of(error: Exception) -> str:
+    """The module that the drivers had handed over to."""
+    from traceback import walk_tb
+
+    modules = [frame.f_globals.get("__name__", "") for frame, _ in walk_tb(error.__traceback__)]
+    own = [name.removeprefix("hussar.") for name in modules if name.startswith("hussar.")]
+    return str(next((name for name in own if name not in _DRIVERS), own[-1]))
+
+
+def _known_type(source: Source, type: Type) -> Type:
+    """A default is a constant, which an `Omitted` parameter asks for."""
+    if isinstance(source, Default):
+        with suppress(CompileError):
+            return frozen_type(source.value, "a default")
+    return type
+
+
+def _value(source: Source, values: list[object]) -> object:
+    if isinstance(source, Default):
+        return source.value
+    return values[source] if isinstance(source, int) else tuple([values[number] for number in source])

@@ -1,0 +1,1 @@
+"""Compiled generators that Python iterates over."""

@@ -1,0 +1,1 @@
+"""The small native functions that stand between a Python call and a kernel."""

@@ -1,0 +1,134 @@
+"""Takes the calls that a built function's native entries pass over.
+
+Where the JIT would compile another entry, this chooses the signature by the same rules, and converts the arguments.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hussar.errors import CompileError
+from hussar.support.argument_guards import form_of
+from hussar.support.matching import Declared, choose_signature, no_match
+from hussar.support.string_constants import at_run_time
+from hussar.types.core import STR, Array, Number, OptionalOf, Static, TupleOf, Type
+from hussar.types.string_layout import compact
+
+_MOST_CHOICES = 256  # that are remembered
+
+
+class Parameters(NamedTuple):
+    function: str
+    names: tuple[str, ...]
+    twin: str  # see `hussar.runtime.dispatch.binding.twin_source`
+    defaults: tuple[object, ...] | None
+    keyword_defaults: dict[str, object] | None
+
+    def binder(self) -> Callable[..., list[object]]:
+        twin = eval(self.twin, {})
+        twin.__qualname__, twin.__defaults__, twin.__kwdefaults__ = self.function, self.defaults, self.keyword_defaults
+        return twin  # type: ignore[no-any-return]
+
+
+class Fallback:
+    """Each entry takes all parameters by position. `first` is the one that a call tries first."""
+
+    def __init__(
+        self,
+        parameters: Parameters,
+        entries: list[tuple[Declared, Callable[..., object]]],
+        first: Callable[..., object],
+        casts_wrap: bool,
+        recursive: bool,
+    ) -> None:
+        self._bind, self._entries, self._first = parameters.binder(), dict(entries), first
+        self._casts_wrap, self._recursive = casts_wrap, recursive
+        self._subjects = [f"argument `{name}` of {parameters.function}()" for name in parameters.names]
+        self._choices: dict[tuple[Type, ...], Declared] = {}
+        self._callee: Any = SimpleNamespace(
+            py_func=SimpleNamespace(__name__=parameters.function),
+            options=SimpleNamespace(semantics=SimpleNamespace(casts_wrap=casts_wrap)),
+            declared=tuple(self._entries),
+            closed=True,
+        )
+
+    def __call__(self, /, *args: object, **kwargs: object) -> object:
+        try:
+            if kwargs or len(args) != len(self._subjects):
+                return self._first(*self._bind(*args, **kwargs))
+            entry, values = self._prepare(args)
+            return entry(*values)
+        except BaseException as error:
+            error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next  # as a native call leaves it
+            raise
+
+    def _prepare(self, values: Sequence[object]) -> tuple[Callable[..., object], list[object]]:
+        try:
+            forms = at_run_time(list(map(form_of, values, self._subjects)))
+        except CompileError as error:
+            raise no_match(self._callee, f": {error.problem}") from None
+        types = tuple([form.type for form in forms])
+        chosen = self._choices.get(types) or choose_signature(self._callee, types)
+        assert chosen
+        if len(self._choices) < _MOST_CHOICES:
+            self._choices[types] = chosen
+        if self._recursive:
+            measure_thread()
+        return self._entries[chosen], list(map(self._converted, values, chosen.parameters))
+
+    def _converted(self, value: Any, type: Type) -> object:
+        """To the usual form of the type."""
+        if isinstance(type, Number):
+            if value.__class__ is type.scalar_class:
+                return value
+            if type.kind in ("int", "uint") and not self._casts_wrap and not type.lowest <= int(value) <= type.highest:
+                raise OverflowError(f"Python integer {int(value)} out of bounds for {type.name}")
+            with np.errstate(all="ignore"):
+                wide = float(value) if value.__class__ is int and type.kind in ("float", "complex") else value
+                return type.scalar_class(np.array(wide).astype(type.name))
+        if isinstance(type, Array):
+            cls = np.dtype(type.element.name).__class__
+            usual = value.__class__ is np.ndarray and value.dtype.__class__ is cls
+            return value if usual else np.asarray(value).view(type.element.name)
+        if isinstance(type, OptionalOf):
+            return None if value is None else self._converted(value, type.item)
+        if isinstance(type, TupleOf):
+            return tuple.__new__(type.python_class, map(self._converted, value, type.items))
+        if isinstance(type, Static):
+            return type.value
+        if isinstance(value, np.memmap):  # of records
+            return np.asarray(value)
+        return compact(value) if type == STR else value
+
+
+class Refuser(NamedTuple):
+    """For arguments that fit a signature, and that no conversion would leave shared with the caller."""
+
+    function: str
+
+    def __call__(self, *args: object) -> None:
+        raise TypeError(f"{self.function}() was built for plain lists, dicts and sets, whose items have no subclasses")
+
+
+def with_keywords(parameters: Parameters, first: Callable[..., object], module: str, doc: str | None) -> object:
+    """A function that has `*args` or keyword-only parameters."""
+    bind = parameters.binder()
+
+    def call(*args: object, **kwargs: object) -> object:
+        return first(*bind(*args, **kwargs))
+
+    call.__name__ = call.__qualname__ = parameters.function
+    call.__module__, call.__doc__, vars(call)["__wrapped__"] = module, doc, bind
+    return call
+
+
+def measure_thread() -> None:
+    from hussar.support.stack import is_measured, note_stack
+    from hussar.systems.linux import thread_stack
+
+    if not is_measured():
+        note_stack(thread_stack())

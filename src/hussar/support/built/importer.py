@@ -1,0 +1,58 @@
+"""The first Python that a built module runs. It gives the carried parts of Hussar imports of their own.
+
+They never enter `sys.modules`, so they meet neither an installed Hussar nor those of another built module.
+"""
+
+from __future__ import annotations
+
+import builtins
+import ctypes
+import pickle
+from _thread import RLock
+from collections.abc import Mapping, Sequence
+from types import ModuleType
+from typing import Any
+
+LOADER = "hussar.support.built.loader"
+
+
+class Importer:
+    def __init__(self, sources: Mapping[str, str]) -> None:
+        self._sources = sources
+        self._modules: dict[str, ModuleType] = {}
+        self._builtins = vars(builtins) | {"__import__": self._import}
+        self._lock = RLock()
+
+    def module(self, name: str) -> ModuleType:
+        with self._lock:
+            if name not in self._modules:
+                module = self._modules[name] = ModuleType(name)
+                vars(module)["__builtins__"] = self._builtins
+                try:
+                    exec(compile(self._sources.get(name, ""), f"<{name}>", "exec"), vars(module))
+                except BaseException:
+                    del self._modules[name]
+                    raise
+            return self._modules[name]
+
+    def _import(
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Sequence[str] | None = (), level: int = 0
+    ) -> ModuleType:
+        if name.partition(".")[0] != "hussar":
+            return builtins.__import__(name, globals, locals, fromlist or (), level)
+        module = self.module(name)
+        for member in fromlist or ():
+            if f"{name}.{member}" in self._sources:
+                setattr(module, member, self.module(f"{name}.{member}"))
+        return module
+
+
+def start(directory: int, module: ModuleType) -> object:
+    """Links the code, and returns what fills a module.
+
+    The words of the `directory` are the address and the size of the cargo, the address of the table, and then those
+    of the pieces of code.
+    """
+    words = ctypes.cast(directory, ctypes.POINTER(ctypes.c_size_t))
+    sources, pieces, plan = pickle.loads(ctypes.string_at(words[0], words[1]))
+    return Importer(sources).module(LOADER).load(plan, words[2], words[3 : 3 + pieces], module)

@@ -1,0 +1,76 @@
+"""Turns the exits that compiled code takes into an exception, with a traceback through the user's lines."""
+
+from __future__ import annotations
+
+import ast
+import ctypes
+from collections.abc import Mapping, Sequence
+from types import FrameType, TracebackType
+from typing import TYPE_CHECKING, Protocol
+
+from hussar.support.error_templates import ErrorTemplate
+
+if TYPE_CHECKING:
+
+    class Position(Protocol):
+        """What is read of the IR's `Position`, which a built module does not carry."""
+
+        @property
+        def file(self) -> str: ...
+        @property
+        def function(self) -> str: ...
+        @property
+        def line(self) -> int: ...
+        @property
+        def column(self) -> int: ...
+        @property
+        def end_line(self) -> int: ...
+        @property
+        def end_column(self) -> int: ...
+        @property
+        def caller(self) -> Position | None: ...
+
+    Exit = tuple[str | None, Position | None]  # the name of its reason, and where it is
+
+
+class Reporter:
+    """The exit context of one module. The exit handler calls it, and raises what it returns."""
+
+    def __init__(self, exits: Sequence[Exit], reasons: Mapping[str, ErrorTemplate]) -> None:
+        self._exits = exits
+        self._reasons = reasons
+        self._frames: dict[Position, tuple[FrameType, int]] = {}
+
+    def __call__(self, number: int, payload: int, pending: BaseException | None = None) -> BaseException:
+        """An exit without a reason is a call that failed: it adds its frames to the `pending` exception."""
+        name, position = self._exits[number]
+        if name is None or self._reasons[name].already_set:
+            assert pending is not None
+            error = pending
+        else:
+            reason = self._reasons[name]
+            error = reason.exception(ctypes.string_at(payload, 8 * reason.words) if reason.words else b"")
+        while position:
+            if position not in self._frames:
+                self._frames[position] = _frame_at(position)
+            error.__traceback__ = TracebackType(error.__traceback__, *self._frames[position], position.line)
+            position = position.caller
+        return error
+
+
+def _frame_at(position: Position) -> tuple[FrameType, int]:
+    """A frame, and the offset of an instruction in its code that has the position's span.
+
+    It is the frame of a generator that never starts, because that links to no caller, and so keeps none of
+    the program's objects alive.
+    """
+    line, column = position.line, position.column
+    end_line, end_column = max((position.end_line, position.end_column), (line, column))
+    body = ast.Yield(lineno=line, col_offset=column, end_lineno=end_line, end_col_offset=end_column)
+    no_parameters = ast.arguments(posonlyargs=[], args=[], kwonlyargs=[], kw_defaults=[], defaults=[])
+    tree = ast.fix_missing_locations(ast.Expression(ast.copy_location(ast.Lambda(no_parameters, body), body)))
+    generator = eval(compile(tree, position.file, "eval"), {})
+    code = generator.__code__ = generator.__code__.replace(co_name=position.function, co_qualname=position.function)
+    spans = list(code.co_positions())  # one for every two bytes; without columns under -X no_debug_ranges
+    span = (line, end_line, column, end_column)
+    return generator().gi_frame, 2 * spans.index(span) if span in spans else 0

@@ -1,0 +1,32 @@
+"""How far down each thread's stack compiled recursion may go.
+
+That address, the floor, is in CPython's thread-specific storage, which an entry reads with one short call. It is
+zero in a thread that has not been measured, and the entry then leaves the call to the dispatcher.
+"""
+
+from __future__ import annotations
+
+from ctypes import PYFUNCTYPE, c_int, c_void_p, pythonapi
+
+MARGIN = 128 << 10  # for the C functions that the deepest call makes, and for Python to report its error
+MAX_DEPTH = 256 << 20  # a stack without a limit reaches further than memory does
+FLOOR_SYMBOL = "hussar_stack_floor_key"
+MEASURE_SYMBOL = "hussar_measure_thread"  # a Python function, for the pool's workers
+FLOOR_KEY: int = PYFUNCTYPE(c_void_p)(("PyThread_tss_alloc", pythonapi))()  # the address of a Py_tss_t
+
+_get = PYFUNCTYPE(c_void_p, c_void_p)(("PyThread_tss_get", pythonapi))
+_set = PYFUNCTYPE(c_int, c_void_p, c_void_p)(("PyThread_tss_set", pythonapi))
+
+
+def is_measured() -> bool:
+    return bool(_get(FLOOR_KEY))
+
+
+def note_stack(stack: range) -> None:
+    depth = min(len(stack) - min(MARGIN, len(stack) // 2), MAX_DEPTH)
+    if _set(FLOOR_KEY, stack.stop - depth):
+        raise MemoryError("no room to note the size of this thread's stack")
+
+
+if not FLOOR_KEY or PYFUNCTYPE(c_int, c_void_p)(("PyThread_tss_create", pythonapi))(FLOOR_KEY):
+    raise MemoryError("no key is left for thread-specific storage")

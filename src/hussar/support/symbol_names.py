@@ -1,0 +1,8 @@
+"""The symbols through which generated code reaches Hussar's own routines and state."""
+
+SHARED = "hussar."  # starts the symbol of a shared routine
+POLL_ROUTINE = f"{SHARED}pool.poll"
+MEASURED = "measured."  # starts the symbol whose address is the number that a module has under a name
+NOTHING = "hussar_nothing"  # a few words of zeros: an owner that is not there, but can be read
+THREADS = "hussar_threads"  # the state of the pool, whose first word is the flag that polls look at
+LEVEL_BYTES = "hussar_level_bytes"  # its address is the stack that one level of its program's recursion takes
