@@ -5,6 +5,8 @@ A change to the compiler that leaves this output as it was has left these kernel
 
 import argparse
 import hashlib
+import runpy
+from pathlib import Path
 
 import hussar
 from hussar.codegen.assemble import assemble

@@ -104,7 +104,7 @@ def test_inspection():
 
 def test_threads_compile_once(monkeypatch):
     compiled = []
-    monkeypatch.setattr(compiler, "optimise", lambda module, _: compiled.append(module))
+    monkeypatch.setattr(compiler, "optimise", lambda module, *_: compiled.append(module))
     f, barrier = hussar.jit(double), threading.Barrier(6)
 
     def call(x):
