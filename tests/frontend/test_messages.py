@@ -110,7 +110,7 @@ class CustomError(Exception):
         ("m[0, 0] = x * 100", OverflowError, "Python integer 700 out of bounds for uint8"),
         ("x ** 30", OverflowError, "int does not fit in 64 bits"),
         ("x ** -x", ValueError, "an int to a negative power would be a float: convert the base with float()"),
-        ("x % (x - 7)", ZeroDivisionError, "division by zero"),
+        ("x / (x - 7)", ZeroDivisionError, "division by zero"),
         ("math.sqrt(-x)", ValueError, "math domain error"),
         ("int(x * math.nan)", ValueError, "cannot convert float NaN to integer"),
         ("a, b = m[0]", ValueError, "too many values to unpack (expected 2)"),
@@ -136,3 +136,17 @@ def test_a_traceback_shows_the_users_lines_and_not_the_librarys():
         ("f", 4, "return g(x) + 1"),
         ("g", 2, "return math.factorial(x)"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("body", "x"),
+    [(f"return 4 {sign} x", zero) for sign in ("/", "//", "%") for zero in (0, 0.0)]
+    + [("return x ** -1.0", 0.0), ("return x ** 2", 1e200), ("return x ** x", 1e200), ("return math.pow(x, 2)", 1e200)],
+)
+def test_errors_of_arithmetic_have_cpythons_arguments(body, x):
+    plain = define(f"def f(x): {body}")
+    with pytest.raises(ArithmeticError) as expected:
+        plain(x)
+    with pytest.raises(ArithmeticError) as got:
+        hussar.jit(plain)(x)
+    assert repr(got.value) == repr(expected.value)

@@ -148,6 +148,11 @@ def run(body, rounds="n", jit=hussar.jit, **changed):
         "a[i] = rngs[i].random()",
         "a[i] = np.random.default_rng(i).random()",
         "TABLE[i] += 1",
+        "j = i * w\nfor x in range(w):\n a[j] += x\n j += 1",
+        "for j in range(i):\n a[i * (i - 1) // 2 + j] = j",
+        "for j in range(i + 1, n):\n a[n * i - i * (i + 1) // 2 + j - i - 1] = j",
+        "for j in range(3):\n m[j, (i + bins[j]) % n] = i",
+        "np.dot(m.T[0, :3], np.eye(3), rows[i])",
     ],
 )
 def test_iterations_with_their_own_elements_use_threads(body):
@@ -194,6 +199,9 @@ def test_iterations_with_their_own_elements_use_threads(body):
         "a[i] = rng.normal()",
         "a[i] = rngs[i % 2].random()",
         "print(i)",
+        "a[int(i * 0.3)] = i",
+        "np.clip(b, 1, i + 1, a)",
+        "np.dot(m, m[i], b[:n])",
     ],
 )
 def test_iterations_that_plainly_share_run_on_one_thread_with_a_warning(body):
@@ -209,6 +217,10 @@ def test_iterations_that_plainly_share_run_on_one_thread_with_a_warning(body):
         ("a[i * w] += i", {"w": 0}),
         ("m[w, i] = m[h, i - 1]", {"h": 4}),
         ("a[i] += a[i + k]", {}),
+        ("items[i] += items[-i]", {}),
+        ("m[i] += m[-i]", {}),
+        ("m[i + k] += i", {"k": -N, "n": 2 * N}),
+        ("m[i - 1] += i", {"n": N + 1}),
         ("a[i] -= a[k]", {"k": 3 - N * N}),
         ("a[i + 1] = b[i] + 1", {"b": lambda given: given["a"]}),
         ("a[i] = b[i] + 1", {"a": lambda given: given["b"][1:]}),

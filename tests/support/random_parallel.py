@@ -10,7 +10,17 @@ from hussar.ir import ops
 from support.execute_python import Scalar, View, check_kernel
 
 _SIDE = 40
-_ROUNDS = ["n"] * 4 + ["1, n", "k, n", "0, n, 2", "0, n * w, w", "n - 1, -1, -1", "n // 2", "k + 1, n"]
+_ROUNDS = ["n"] * 4 + [
+    "1, n",
+    "k, n",
+    "0, n, 2",
+    "0, n * w, w",
+    "n - 1, -1, -1",
+    "n // 2",
+    "k + 1, n",
+    "-n, n",
+    "k - 3, n",
+]
 _INNER = [
     "w",
     "h",
@@ -27,9 +37,9 @@ _INNER = [
 _INNER += ["i * h // w, (i + 1) * h // w", "max(i - 1, 0), i + 1"]
 _OWN = ["i"] * 8 + ["2 * i", "2 * i + 1", "n - 1 - i", "i * w", "i + n", "-1 - i"]
 _DOUBTFUL = ["0", "k", "k - 1", "-1", "i + 1", "i - 1", "i + k", "i // 2", "i % w", "i // w", "i & 1", "min(i, k)"]
-_DOUBTFUL += ["(i if i < k else i - k)", "k - i", "abs(i - k)", "i * i % 7"]
+_DOUBTFUL += ["(i if i < k else i - k)", "k - i", "abs(i - k)", "i * i % 7", "-i", "i - k", "i * (i + 1) // 2"]
 _WITH_J = ["j"] * 4 + ["i * w + j", "i * 3 + j", "j * n + i", "i + j", "j + 1", "j // 2"]
-_SLICES = [":", ":w", "w:", "i : i + 2", "i * w : i * w + h", "i::n", "k : k + 1", "::-1", "-2:"]
+_SLICES = [":", ":w", "w:", "i : i + 2", "i * w : i * w + h", "i::n", "k : k + 1", "::-1", "-2:", "i:-i", "i - 2 : i"]
 _GUARDS = ["i > k", "i == k", "i % 2 == 0", "i != 0", "i < w", "b[i] > 4", "not i % 3"]
 
 
@@ -87,8 +97,9 @@ def random_parallel_loop(seed):
 
     def call():
         b = view((200,), (1,), *rng.choice([(1, 0)] * 6 + [(0, 0), (0, 8)]))
-        sizes = [rng.randint(4, 7), rng.randint(1, 4), rng.randint(1, 4), rng.randint(0, 6)]
-        return [view((200,), (1,), 0), b, view((_SIDE, _SIDE), (_SIDE, 1), 2), *[Scalar("int", x) for x in sizes]]
+        sizes = [rng.randint(4, 7), rng.randint(1, 4), rng.randint(1, 4), rng.randint(-1, 6)]
+        length, side = rng.choice([(200, _SIDE), (200, _SIDE), (sizes[0] + 1, sizes[0] + 1), (sizes[0], sizes[0])])
+        return [view((length,), (1,), 0), b, view((side, side), (side, 1), 2), *[Scalar("int", x) for x in sizes]]
 
     return "\n    ".join(["def kernel(a, b, m, n, w, h, k):", *lines]) + "\n", [call() for _ in range(8)]
 

@@ -163,10 +163,25 @@ class Site:
         if self.specialiser.watcher:
             self.specialiser.watcher(event, self, *details)
 
-    def compute(self, type: Type, emit: Emit, *operands: Operand, role: Role = Role.PLAIN, cost: int = 0) -> Operand:
+    def compute(
+        self,
+        type: Type,
+        emit: Emit,
+        *operands: Operand,
+        role: Role = Role.PLAIN,
+        cost: int = 0,
+        writes: Sequence[Operand] = (),
+        clobbers: bool = False,
+        runs: Specialisation | None = None,
+    ) -> Operand:
+        """Record a step, and return its result. `hussar.frontend.typed.Compute` explains the options."""
         result = self._result(type)
-        self.record(typed.Compute(self.node, result, emit, operands, role, cost))
+        self.record(typed.Compute(self.node, result, emit, operands, role, cost, writes, clobbers, runs))
         return result
+
+    def store(self, emit: Emit, target: Operand, *operands: Operand, role: Role = Role.PLAIN) -> Operand:
+        """Record a step that changes the elements of its first operand, and gives None."""
+        return self.compute(NONE, emit, target, *operands, role=role, writes=[target])
 
     def compute_as(self, key: object, type: Type, emit: Emit, *operands: Operand) -> Operand:
         """Record a step that does to its operands just what the key does."""

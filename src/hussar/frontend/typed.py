@@ -57,31 +57,64 @@ class Goto:
         self.args: Sequence[Operand] = ()
 
 
-class Role(Enum):
-    """How a step deals with arrays. Unless it is `PLAIN` or `KEEPS`, its operands may be any nodes of the tensor graph.
+class Needs(Enum):
+    """How a step needs the arrays among its operands. All but the first may be any node of the tensor graph."""
 
-    A step that stores to an array has the result None.
+    MEMORY = "as elements at an address"
+    SHAPE = "for their shapes alone"
+    ELEMENTS = "for their elements, which it computes if they were deferred"
+
+
+class Gives(Enum):
+    """Who owns the references in a step's result."""
+
+    BORROWED = "its operands do"
+    VIEW = "its operands do, and it is in memory only if its users need that"
+    ITEM = "a container does. It is borrowed from that unless the program drops any item"
+    NEW = "the result does"
+    DEFERRED = "it is a node of the tensor graph, and the plan decides where that is evaluated"
+
+
+class Role(Enum):
+    """The combinations of needs and results that steps have.
+
+    A step that `keeps` may hold on to an operand. One that `drops` may give up a reference that a container held.
     """
 
-    PLAIN = "needs them in memory, and its result borrows from them"
-    MEASURES = "looks only at their shapes"
-    PICKS = "reads one element"
-    VIEWS = "gives a view of one"
-    READS = "reads them, may allocate, and its result is a new reference"
-    DEFERS = "gives a node, and leaves it to the plan when that is evaluated"
-    KEEPS = "needs them in memory, may allocate and hold on to them, and its result is a new reference"
-    TAKES = "gives an item of a container, which is borrowed from it unless the program drops any"
-    DROPS = "like KEEPS, and may give up a reference that a container held"
+    PLAIN = Needs.MEMORY, Gives.BORROWED
+    MEASURES = Needs.SHAPE, Gives.BORROWED
+    PICKS = Needs.ELEMENTS, Gives.BORROWED
+    VIEWS = Needs.ELEMENTS, Gives.VIEW
+    READS = Needs.ELEMENTS, Gives.NEW
+    DEFERS = Needs.ELEMENTS, Gives.DEFERRED
+    TAKES = Needs.ELEMENTS, Gives.ITEM
+    KEEPS = Needs.MEMORY, Gives.NEW, True
+    DROPS = Needs.MEMORY, Gives.NEW, True, True
+
+    def __init__(self, needs: Needs, gives: Gives, keeps: bool = False, drops: bool = False) -> None:
+        self.needs = needs
+        self.gives = gives
+        self.keeps = keeps
+        self.drops = drops
+        self.allocates = gives in (Gives.NEW, Gives.DEFERRED)
 
 
 class Compute(NamedTuple):
+    """A step that `emit` turns into IR. It changes no element of any array or container but as it declares."""
+
     node: Node
     result: Operand
     emit: Emit
     operands: Sequence[Operand]
     role: Role = Role.PLAIN
     cost: int = 0  # of one element, if it defers
+    writes: Sequence[Operand] = ()  # whose elements it may change
+    clobbers: bool = False  # whether it may also change memory that it cannot name, as a call of C may
     runs: Specialisation | None = None  # what it calls on other threads
+
+    @property
+    def stores(self) -> bool:
+        return self.clobbers or bool(self.writes)
 
 
 class Call(NamedTuple):

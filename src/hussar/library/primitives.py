@@ -34,8 +34,8 @@ def _like_first(emit: Emit) -> Callable[..., Any]:
     return primitive(handler)
 
 
-def _fixed(result: Type, emit: Emit) -> Callable[..., Any]:
-    return primitive(lambda site, *operands: site.compute(result, emit, *operands))
+def _fixed(result: Type, emit: Emit, clobbers: bool = False) -> Callable[..., Any]:
+    return primitive(lambda site, *operands: site.compute(result, emit, *operands, clobbers=clobbers))
 
 
 def _scratch(element: Number) -> Callable[..., Any]:
@@ -63,9 +63,9 @@ ldexp = _fixed(FLOAT, libm("ldexp"))  # the exponent must fit in 32 bits
 to_bits = _fixed(INT, lambda e, x: e.convert(ops.TO_BITS, I64, x))
 from_bits = _fixed(FLOAT, lambda e, x: e.convert(ops.FROM_BITS, F64, x))
 peek = _fixed(INT64, lambda e, address: e.load(I64, address, WORDS))
-poke = _fixed(NONE, lambda e, address, x: e.store(address, x, WORDS))
+poke = _fixed(NONE, lambda e, address, x: e.store(address, x, WORDS), clobbers=True)
 peek_int = _fixed(INT64, lambda e, address: e.convert(ops.SEXT, I64, e.load(I32, address, WORDS)))
-poke_int = _fixed(NONE, lambda e, address, x: e.store(address, e.convert(ops.TRUNC, I32, x), WORDS))
+poke_int = _fixed(NONE, lambda e, address, x: e.store(address, e.convert(ops.TRUNC, I32, x), WORDS), clobbers=True)
 enter_python, leave_python = _fixed(INT64, Emitter.enter_python), _fixed(NONE, Emitter.leave_python)
 scratch_floats, scratch_ints = _scratch(FLOAT64), _scratch(INT64)
 

@@ -189,7 +189,7 @@ def _set(site: Site, container: Operand, index: Operand, value: Operand, /) -> O
     address = site.compute(INT, locate, container, *indices)
     # NumPy stores its own scalars in signed arrays by way of a Python int, and casts them for all others.
     item = as_element(site, value, type.element, type.element.kind != "int")
-    return site.compute(NONE, lambda e, array, *rest: array.element.store(e, *rest, _CHECKED), container, address, item)
+    return site.store(lambda e, array, *rest: array.element.store(e, *rest, _CHECKED), container, address, item)
 
 
 def array_type(operand: Operand) -> Array:

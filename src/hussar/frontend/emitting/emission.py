@@ -11,7 +11,7 @@ from hussar.frontend.emitting.conversion import coerce, word
 from hussar.frontend.emitting.emitter import Emitter, Held, Reasons, owners_in, take_apart
 from hussar.frontend.emitting.objects import Objects
 from hussar.frontend.program import Program
-from hussar.frontend.typed import Operand, Role, Specialisation
+from hussar.frontend.typed import Gives, Operand, Role, Specialisation
 from hussar.ir import ops
 from hussar.ir import types as ir
 from hussar.ir.function import ROUTINE, Block, Callee, Function, Position, Signature, Value
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from hussar.frontend.planning.plans import Plans
 
 _TOO_DEEP = ErrorTemplate(RecursionError, ("maximum recursion depth exceeded",))
-_BORROWING = (Role.PLAIN, Role.MEASURES, Role.PICKS, Role.VIEWS)
 
 
 class _Variant(NamedTuple):
@@ -47,10 +46,10 @@ class _ProgramEmission:
         self.recursive = any(map(self.is_recursive, self.reaches))
         self.plans: Plans | None = None  # only if there is memory to count
         roles = {step.role for each in (entry, *reached) for step in each.steps if isinstance(step, typed.Compute)}
-        if roles & {Role.READS, Role.DEFERS, Role.KEEPS, Role.DROPS}:
+        if any(role.allocates for role in roles):
             from hussar.frontend.planning import plans
 
-            self.plans = plans.Plans(self.is_recursive, Role.DROPS in roles)
+            self.plans = plans.Plans(self.is_recursive, any(role.drops for role in roles))
         self.threaded = any(each.options.parallel for each in (entry, *reached))
         self.reasons = Reasons()
         self.objects = Objects()
@@ -141,7 +140,7 @@ class _ProgramEmission:
 def _may_give_owner(step: typed.Step) -> bool:
     if isinstance(step, typed.Call):
         return holds_references(step.result.type)
-    return isinstance(step, typed.Compute) and step.role not in _BORROWING
+    return isinstance(step, typed.Compute) and step.role.gives not in (Gives.BORROWED, Gives.VIEW)
 
 
 class _FunctionEmission:
@@ -227,7 +226,7 @@ class _FunctionEmission:
         if isinstance(step, typed.Compute):
             held = step.emit(e, *map(self.read, step.operands))
             self.held[step.result] = self.placement.settled(held, step.result) if step.role is Role.DEFERS else held
-            if step.role is Role.TAKES and self.plan and step.result in self.plan.ownership.owners:
+            if step.role.gives is Gives.ITEM and self.plan and step.result in self.plan.ownership.owners:
                 self.count(owners_in(held, step.result.type), ())
         elif isinstance(step, typed.Goto):
             e.jump(self.block(step.target), *self.arguments(step))

@@ -367,8 +367,8 @@ class Expressions(Closures):
     def _invoke(self, callee: Any, positional: list[Operand], keywords: dict[str, Operand]) -> Operand:
         options = self.target.options._replace(locals=())
         if isinstance(callee, SelfTyping):
-            result: Operand = callee.typed_call(self, positional, keywords)
-            return result
+            own: Operand = callee.typed_call(self, positional, keywords)
+            return own
         if isinstance(callee, Jitted):
             if callee.declared and (
                 result := declared_call(self, callee, bind(callee.py_func, positional, keywords, self))

@@ -1,7 +1,7 @@
 """Lists the reads and writes that a parallel loop's body makes of what its iterations share, and of which elements.
 
 Arrays, lists and generators of random numbers from outside the loop are shared. So are the streams that handlers name
-with `Site.advance`. The items of a list are taken to be different objects.
+with `Site.advance`. The arrays in a list are taken to share no memory with any other.
 """
 
 from __future__ import annotations
@@ -19,9 +19,8 @@ from hussar.frontend.parallel.indices import Indices, Variance, is_integer
 from hussar.frontend.parallel.inequalities import Polynomial, Rows, polynomial
 from hussar.frontend.registry import COUNT, ITEM, OUTER, START
 from hussar.frontend.site import Site
-from hussar.frontend.typed import Operand, Role, Specialisation
+from hussar.frontend.typed import Needs, Operand, Specialisation
 from hussar.types.core import (
-    NONE,
     Array,
     Compound,
     ListOf,
@@ -120,13 +119,10 @@ class Accesses(Indices):
                 return touched
         if isinstance(step, typed.Call):
             return None
-        if step.role is Role.MEASURES or _is_view(step):
-            return []
-        stores = step.result.type == NONE
-        operands = enumerate(typed.flattened(step.operands))
-        touched = [(view, stores and n == 0) for n, x in operands for view in self.views(Use(frame, x))]
-        outs = [each.keywords["out"] for each in applications if "out" in each.keywords]
-        return touched + [(view, True) for out in outs for view in self.views(Use(frame, out))]
+        written = [(view, True) for x in step.writes for view in self.views(Use(frame, x))]
+        if step.role.needs is Needs.SHAPE or _is_view(step):
+            return written
+        return written + [(view, False) for x in step.operands for view in self.views(Use(frame, x))]
 
     def _touched_by(self, frame: Frame, application: Application) -> list[tuple[View, bool]] | None:
         key, operands = application.key, [Use(frame, x) for x in application.operands]
@@ -242,11 +238,11 @@ class Accesses(Indices):
 
         def position(index: Use) -> Polynomial:
             x = self.number(index)
-            if x.get((), 0) >= 0 or max(x.values()) > 0:
+            if self.is_natural(x):
                 return start + x * step
             if axis == _WHOLE:
-                return x + self._length(view, number)
-            return start + step * self.fresh(self.computed_from([x]) or Variance.INNER, counts=True)
+                return self.wrapped(x, self._length(view, number))
+            return start + step * self.fresh(self.variance([x]) or Variance.INNER, counts=True)
 
         if is_integer(item.type):
             return Axis(position(item), None, stop)
@@ -260,14 +256,20 @@ class Accesses(Indices):
         by = self.number(stride) if stride else polynomial(1)
         if min(by.values(), default=0) <= 0:
             return None
+        if last and axis != _WHOLE and not self.is_natural(self.number(last)):
+            last = None
         return Axis(position(first) if first else start, step * by, position(last) if last else stop)
 
     def _length(self, view: View, number: int) -> Polynomial:
         def make() -> Polynomial:
             origin, source = view.origin, None
             if isinstance(origin, Operand) and not view.geometry and number < len(_axes_of(origin.type)):
-                is_array = isinstance(origin.type, Array)
-                source = self.site.items(self.site.apply(".shape", origin))[number] if is_array else None
+                is_list = isinstance(origin.type, ListOf)
+                source = (
+                    self.site.apply(len, origin)
+                    if is_list
+                    else self.site.items(self.site.apply(".shape", origin))[number]
+                )
             return self.fresh(Variance.INVARIANT, counts=True, source=source)
 
         return self.named((view.origin, view.geometry, number), make)
@@ -305,7 +307,7 @@ def _axes_of(type: Type) -> tuple[Axis, ...]:
 
 def _is_view(step: typed.Compute) -> bool:
     """Whether the step's result may share memory with its operands."""
-    return step.role in (Role.PLAIN, Role.VIEWS, Role.TAKES) and holds_references(step.result.type)
+    return not step.role.allocates and holds_references(step.result.type)
 
 
 def _selects_view(operands: Sequence[Use], result: Type) -> bool:

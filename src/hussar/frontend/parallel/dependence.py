@@ -17,7 +17,7 @@ from typing import NamedTuple
 from hussar.frontend.parallel.accesses import Access, Accesses
 from hussar.frontend.parallel.definitions import Use
 from hussar.frontend.parallel.indices import Variance
-from hussar.frontend.parallel.inequalities import Cases, Polynomial, Rows, equal, solve
+from hussar.frontend.parallel.inequalities import Cases, Polynomial, Rows, equal, solve, variable
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, Specialisation
 from hussar.types.core import Array
@@ -32,6 +32,13 @@ class Overlap(NamedTuple):
     written: Operand
     other: Operand
     may_be_identical: bool
+
+
+class _Load(NamedTuple):
+    vector: Hashable
+    subscript: Polynomial
+    value: Polynomial
+    is_sorted: bool
 
 
 class Dependences:
@@ -60,6 +67,19 @@ class Dependences:
                     return
                 self.hazards += [rows for rows in hazards if rows not in self.hazards]
         self.overlaps = list(self._overlaps(by_origin))
+        indexed = _variables([x for access in accesses.found for x in access.subscripts if self._matters(access)])
+        self.hazards += [
+            [-variable(n) - 1] for n in sorted(accesses.assumed & self._reach(indexed)) if self._unknowns[n].source
+        ]
+
+    def _matters(self, access: Access) -> bool:
+        return any(other.writes and other.view.origin == access.view.origin for other in self._accesses.found)
+
+    def _reach(self, numbers: set[int]) -> set[int]:
+        """Add the unknowns that these are defined by."""
+        unknowns = [self._unknowns[n] for n in numbers]
+        more = numbers | _variables(row for each in unknowns for rows in (each.rows, *each.cases) for row in rows)
+        return numbers if more == numbers else self._reach(more)
 
     def sources(self) -> dict[int, Operand]:
         """Map the unknowns of the hazards and the pivot to the operands that hold them."""
@@ -90,8 +110,8 @@ class Dependences:
             return _ALWAYS
         if other.writes and self._accesses.variance([*write.subscripts, *other.subscripts]) == Variance.DATA:
             return []
-        if not other.writes and (index := self._split_at(write, other)) is not None:
-            return [] if index.constant is not None else [[-index - 1]]  # which would count from the end
+        if not other.writes and self._splits(write, other):
+            return []
         count = len(self._unknowns)
         invariants = {n for n, unknown in enumerate(self._unknowns) if not unknown.variance}
 
@@ -102,23 +122,25 @@ class Dependences:
         rows += map(primed, other_rows)
         rows += [row for x, y in zip(write.subscripts, other.subscripts, strict=False) for row in equal(x, primed(y))]
         choices += [[list(map(primed, case)) for case in cases] for cases in other_choices]
-        for (vector, index, x), (other_vector, other_index, y) in product(self._offsets(ours), self._offsets(theirs)):
-            if vector == other_vector:
-                ahead, rise = primed(other_index) - index, primed(y) - x
+        for x, y in product(self._loads(ours), self._loads(theirs)):
+            ahead, rise = primed(y.subscript) - x.subscript, primed(y.value) - x.value
+            if x.vector == y.vector and x.is_sorted and y.is_sorted:
                 choices.append([[ahead - 1, rise], [-ahead - 1, -rise], [ahead, -ahead, rise, -rise]])
+            elif x.vector == y.vector and self._accesses.variance([x.value, y.value]) == Variance.INNER:
+                choices.append([[ahead - 1], [-ahead - 1], [ahead, -ahead, rise, -rise]])
         distance = primed(self._accesses.iteration) - self._accesses.iteration
         orders = [[distance - 1]] if write is other else [[distance - 1], [-distance - 1]]
         parameters = {n for n in invariants if self._unknowns[n].source}
         return solve(rows, [orders, *choices], invariants, parameters)
 
-    def _split_at(self, write: Access, read: Access) -> Polynomial | None:
-        """Take a pivot if each iteration writes its own row, and all read one row. Returns the index of that."""
+    def _splits(self, write: Access, read: Access) -> bool:
+        """Take a pivot if each iteration writes its own row, and all read one row."""
         for own, index in zip(write.subscripts, read.subscripts, strict=False) if self._may_split else ():
             is_known = all(self._unknowns[n].source for n in index.variables)
             if own == self._first + self._accesses.iteration and is_known and self.pivot in (None, index - self._first):
                 self.pivot = index - self._first
-                return index
-        return None
+                return True
+        return False
 
     def _known(self, access: Access) -> tuple[list[Polynomial], list[Cases], set[int]]:
         """Collect the rows and choices that bear on an access's subscripts, and the unknowns in them."""
@@ -143,11 +165,10 @@ class Dependences:
             pending = _variables([*new, *in_choices, *loaded_at]) - reached
         return rows, choices, reached
 
-    def _offsets(self, numbers: set[int]) -> list[tuple[Hashable, Polynomial, Polynomial]]:
-        """List the vector, index and value of each load whose neighbour is among the unknowns too."""
+    def _loads(self, numbers: set[int]) -> list[_Load]:
+        """List the loads among these unknowns. A vector is taken to be sorted if neighbours in it are loaded."""
         loads = {element: n for n in sorted(numbers) if (element := self._unknowns[n].element_of)}
-        paired = [(x, at) for x, at in loads if (x, at + 1) in loads or (x, at - 1) in loads]
-        return [(x, at, Polynomial({(loads[x, at],): 1})) for x, at in paired]
+        return [_Load(x, at, variable(n), (x, at + 1) in loads or (x, at - 1) in loads) for (x, at), n in loads.items()]
 
     def _are_plain(self, hazards: Cases) -> bool:
         """Whether a hazard holds for large sizes in either order, and where the loop is long or short beside them."""

@@ -1,7 +1,9 @@
 """The integers of a parallel loop's body, as polynomials over unknowns that carry what is known of them.
 
 A loop's counter is its start plus its step times an unknown count. A quotient is an unknown between its two bounds,
-and a divisor is taken to be positive. A minimum, or a value that depends on a branch, is an unknown with cases.
+and a divisor is taken to be positive. A minimum, or a value that depends on a branch, is an unknown with cases. So is
+an index that may count from the end. To keep those few, a number from before the loop is taken not to be negative
+where that settles an index's sign, and is tested when the loop starts.
 """
 
 from __future__ import annotations
@@ -10,6 +12,7 @@ import operator
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import partial
 from typing import Any
 
 from hussar.frontend import typed
@@ -44,7 +47,7 @@ class Variance(IntEnum):
 
     INVARIANT = 0
     INNER = 1  # it changes within an iteration, alike in all of them
-    COUNTED = 2  # it follows from the loop's counter by arithmetic that is understood
+    COUNTED = 2  # it follows from the loop's counter by arithmetic that is understood, or by floats
     DATA = 3
 
 
@@ -53,6 +56,7 @@ class Unknown:
     variance: Variance
     rows: Rows = ()
     cases: Cases = ()
+    is_natural: bool = True  # whether it is known, or taken, not to be negative
     source: Operand | None = None  # holds its value before the loop
     quotient_of: tuple[Polynomial, Polynomial] | None = None
     element_of: tuple[Hashable, Polynomial] | None = None  # the vector that it was loaded from, and the index
@@ -71,6 +75,8 @@ class Indices:
         self.tracer = tracer
         self.unknowns: list[Unknown] = []
         self.iteration = self.fresh(Variance.COUNTED, counts=True)  # how many iterations come before this one
+        self.assumed: set[int] = set()  # the unknowns that an index was taken not to be negative in
+        self._remainders: set[Polynomial] = set()
         self._numbers: dict[Use, Polynomial] = {}
         self._named: dict[Hashable, Polynomial] = {}
 
@@ -93,6 +99,26 @@ class Indices:
 
     def variance(self, values: Iterable[Polynomial]) -> Variance:
         return max([self.unknowns[n].variance for x in values for n in x.variables], default=Variance.INVARIANT)
+
+    def is_natural(self, x: Polynomial) -> bool:
+        """Whether a value is plainly not negative."""
+        rest = min([x, *[x - each for each in self._remainders]], key=lambda y: sum(n < 0 for n in y.values()))
+        if min(rest.values(), default=0) < 0 or not all(self.unknowns[n].is_natural for n in rest.variables):
+            return False
+        self.assumed |= rest.variables
+        return True
+
+    def wrapped(self, index: Polynomial, length: Polynomial) -> Polynomial:
+        """Give the position that an index stands for, which counts from the end if it is negative."""
+        if index.get((), 0) < 0 and self.is_natural(-index):
+            return index + length
+
+        def make() -> Polynomial:
+            made = self.fresh(self.variance([index]), counts=True)
+            self.unknowns[-1].cases = [[index, *equal(made, index)], [-index - 1, *equal(made, index + length)]]
+            return made
+
+        return self.named((index, length, "wrapped"), make)
 
     def computed_from(self, values: Sequence[Polynomial]) -> Variance:
         """The variance of a function of these values that is not understood."""
@@ -140,7 +166,10 @@ class Indices:
         step = frame.flow.steps.get(operand)
         if not step or not isinstance(use.type, Number) or not step.operands:
             return self.fresh(Variance.DATA)
-        return self.fresh(self.computed_from([self.number(Use(frame, x)) for x in typed.flattened(step.operands)]))
+        operands = typed.flattened(step.operands)
+        values = [self.number(Use(frame, x)) for x in operands]
+        rounds = not all(is_integer(type) for type in (use.type, *[x.type for x in operands]))
+        return self.fresh(self.variance(values) if rounds else self.computed_from(values))
 
     def _applied(self, definition: Definition, type: Type) -> Polynomial | None:
         key, operands, path = definition
@@ -166,21 +195,24 @@ class Indices:
         if key not in (operator.floordiv, operator.mod, divmod) or (known is not None and known <= 0):
             return None
         quotient = self._quotient(x, y)
-        return x - quotient * y if key is operator.mod or path == (1,) else quotient
+        if key is not operator.mod and path != (1,):
+            return quotient
+        self._remainders.add(x - quotient * y)
+        return x - quotient * y
 
     def _quotient(self, x: Polynomial, divisor: Polynomial) -> Polynomial:
         if (inner := self.unknown(x)) and inner.quotient_of:
             x, divisor = inner.quotient_of[0], inner.quotient_of[1] * divisor
 
         def make() -> Polynomial:
-            made = self.fresh(self.variance([x, divisor]), quotient_of=(x, divisor))
+            made = self.fresh(self.variance([x, divisor]), quotient_of=(x, divisor), is_natural=self.is_natural(x))
             self.unknowns[-1].rows = [x - made * divisor, made * divisor + divisor - 1 - x]
             return made
 
         return self.named((x, divisor), make)
 
     def _extreme(self, values: Sequence[Polynomial], sign: int) -> Polynomial:
-        made = self.fresh(self.variance(values))
+        made = self.fresh(self.variance(values), is_natural=(all if sign > 0 else any)(map(self.is_natural, values)))
         self.unknowns[-1].rows = [(value - made) * sign for value in values]
         self.unknowns[-1].cases = [[(made - value) * sign] for value in values]
         return made
@@ -194,7 +226,9 @@ class Indices:
             if step is None or entries != 1:
                 return self.fresh(Variance.DATA)
             is_parallel = len(frame.stack) == 1 and label is next(each for each in frame.flow.entries if each.loop)
-            count = self.iteration if is_parallel else self.fresh(Variance.INNER, counts=True)
+            count = (
+                self.iteration if is_parallel else self.named((frame, label), partial(self.fresh, Variance.INNER, True))
+            )
             return self.number(incoming[0][0]) + step * count
         if not is_integer(use.type):
             return self.fresh(Variance.DATA)
@@ -204,7 +238,7 @@ class Indices:
         conditions = [self.number(Use(frame, condition)) for guards in own for condition, _ in guards]
         implied = [self.guarded_by(frame, guards) for guards in own]
         chosen_by = Variance.COUNTED if self.variance(conditions) > Variance.INNER else self.variance(conditions)
-        made = self.fresh(max(self.variance(values), chosen_by))
+        made = self.fresh(max(self.variance(values), chosen_by), is_natural=all(map(self.is_natural, values)))
         self.unknowns[-1].cases = [[*rows, *equal(made, value)] for rows, value in zip(implied, values, strict=True)]
         return made
 

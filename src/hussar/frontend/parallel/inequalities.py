@@ -90,7 +90,7 @@ def solve(rows: Rows, choices: Sequence[Cases], invariants: Collection[int], par
     def search(rows: Rows, depth: int) -> list[Rows]:
         nonlocal budget
         budget -= 1
-        left = _eliminate([*rows, *_products(rows, strides, invariants)], parameters)
+        left = _eliminate([*rows, *_products(rows, strides, invariants), *_squares(rows, invariants)], parameters)
         if left is None:
             return []
         if depth == len(choices) or budget <= 0:
@@ -127,6 +127,16 @@ def _products(rows: Rows, strides: Mapping[Monomial, set[Monomial]], invariants:
         varying = {_split(monomial, invariants)[1] for monomial in row} - {()}
         products += [row * Polynomial({stride: 1}) for stride, known in strides.items() if varying and varying <= known]
     return products
+
+
+def _squares(rows: Rows, invariants: Collection[int]) -> list[Polynomial]:
+    """Multiply in pairs the linear bounds of the variables that are squared, as in the index of a triangle."""
+    monomials = {monomial for row in rows for monomial in row}
+    squared = {x[0] for x in monomials if len(x) == 2 and x[0] == x[1] and x[0] not in invariants}
+    linear = [row for row in rows if all(len(monomial) < 2 for monomial in row)] if squared else []
+    bounds = _eliminate_where(linear, lambda x: any(n not in squared and n not in invariants for n in x)) or []
+    products = [x * y for x, y in combinations([row for row in bounds if row.variables & squared], 2)]
+    return products + [variable(n) * (variable(n) - 1) for n in sorted(squared)]  # as no integer is between 0 and 1
 
 
 def _eliminate(rows: Rows, parameters: Collection[int]) -> Rows | None:

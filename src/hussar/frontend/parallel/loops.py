@@ -138,7 +138,7 @@ def _may_reshape(piece: Specialisation) -> bool:
     changed = [
         operand.type
         for step in steps
-        if isinstance(step, typed.Compute) and step.role in (Role.KEEPS, Role.DROPS)
+        if isinstance(step, typed.Compute) and step.role.keeps
         for operand in step.operands[:1]
     ]
     return any(isinstance(type, Container) and (type in shared or not type.origins) for type in changed)
@@ -217,9 +217,7 @@ def parallel_loop(site: Expressions, node: ast.For, rounds: Operand) -> bool:
 
     type = TupleOf(tuple([Array(number, 1, "C", True, view=True) for number in numbers]))
     bounds = pack([site.apply(COUNT, rounds), first, stop, step, independent, pivot])
-    partials = site.compute(type, emit, bounds, *operands, role=Role.KEEPS)
-    site.steps[-1] = site.steps[-1]._replace(runs=piece)  # type: ignore[union-attr, call-arg]
-    site.compute(NONE, lambda e: None)
+    partials = site.compute(type, emit, bounds, *operands, role=Role.KEEPS, clobbers=True, runs=piece)
     for (name, combine), result, each in zip(totals.items(), results, site.items(partials), strict=True):
         env[name] = site.apply(COMBINE, Operand(Static(combine)), env[name], each, Operand(Static(result)))
     for name in (*facts.header.dead, *private):

@@ -1,9 +1,8 @@
 """Decides where each array expression is computed: in the loops that read it, or where it is written.
 
 Putting it off cannot be seen as long as no array is stored to in between, since an element never raises. It is worth
-it if the readers are in the same loop of the user's, and there is one of them or the expression is cheap. A step whose
-result is None is taken to store. The steps are in the order of the source, so those on any path from a definition to
-a use in the same loop stand between the two.
+it if the readers are in the same loop of the user's, and there is one of them or the expression is cheap. The steps are
+in the order of the source, so those on any path from a definition to a use in the same loop stand between the two.
 """
 
 from __future__ import annotations
@@ -12,12 +11,13 @@ from collections.abc import Callable, Sequence
 from enum import Enum
 
 from hussar.frontend import typed
-from hussar.frontend.typed import Operand, Role, Specialisation, Step
-from hussar.types.core import NONE, Array
+from hussar.frontend.typed import Gives, Needs, Operand, Role, Specialisation, Step
+from hussar.types.core import Array
 
 CHEAP = 3  # operations on an element that may be repeated for each reader
 MOST_FUSED = 48  # operations in one loop, so that it can still be vectorised
 _SEVERAL = object()
+_LAZY = (Gives.DEFERRED, Gives.VIEW)
 
 
 class Fate(Enum):
@@ -48,19 +48,16 @@ def fates(steps: Sequence[Step], stores: Callable[[Specialisation], bool]) -> di
     for number in reversed(range(len(steps))):
         step = steps[number]
         role = step.role if isinstance(step, typed.Compute) else Role.PLAIN
-        memory, place, reader = (
-            role in (Role.PLAIN, Role.KEEPS, Role.DROPS),
-            places[number],
-            None if role is Role.MEASURES else number,
-        )
-        if isinstance(step, typed.Compute) and role in (Role.DEFERS, Role.VIEWS):
+        memory, place = role.needs is Needs.MEMORY, places[number]
+        reader: object = None if role.needs is Needs.SHAPE else number
+        if isinstance(step, typed.Compute) and role.gives in _LAZY:
             own = demands.pop(step.result, _Demand())
-            if role is Role.VIEWS:  # each view is another reading of its source
+            if role.gives is Gives.VIEW:  # each view is another reading of its source
                 memory, place = own.memory, own.place
-                reader = own.reader if own.reader in (None, _SEVERAL) else (own.reader, number)  # type: ignore[assignment]
+                reader = own.reader if own.reader in (None, _SEVERAL) else (own.reader, number)
             else:
                 decided[step.result] = fate = _fate(own, place, weights[step.result])
-                reader = own.reader if fate is Fate.FUSED else number  # type: ignore[assignment]
+                reader = own.reader if fate is Fate.FUSED else number
         for operand in arrays_in(typed.operands_of(step)):
             demand = demands.setdefault(operand, _Demand())
             demand.memory |= memory
@@ -92,7 +89,7 @@ def _places(steps: Sequence[Step], stores: Callable[[Specialisation], bool]) -> 
         if isinstance(step, typed.Call):
             stored += stores(step.callee)
         elif isinstance(step, typed.Compute):
-            stored += step.result.type == NONE
+            stored += step.stores
         if number == loops[-1]:
             loops.pop()
     return places
@@ -102,7 +99,7 @@ def _weights(steps: Sequence[Step]) -> dict[Operand, int]:
     """The work for one element of each expression, were all of its parts fused into it."""
     weights: dict[Operand, int] = {}
     for step in steps:
-        if isinstance(step, typed.Compute) and step.role in (Role.DEFERS, Role.VIEWS):
+        if isinstance(step, typed.Compute) and step.role.gives in _LAZY:
             inputs = [weights.get(operand, 0) for operand in set(arrays_in(step.operands))]
             weights[step.result] = step.cost + sum(weight for weight in inputs if weight <= MOST_FUSED)
     return weights

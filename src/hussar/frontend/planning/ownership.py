@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 
 from hussar.frontend import typed
 from hussar.frontend.planning.fusion import Fate
-from hussar.frontend.typed import Operand, Role, Specialisation, Step
+from hussar.frontend.typed import Gives, Operand, Specialisation, Step
 from hussar.types.core import holds_references
 
 
@@ -31,7 +31,7 @@ class Ownership:
         keeps: Callable[[Specialisation], bool],
         drops: bool,
     ) -> None:
-        self._borrowing = (Role.PLAIN, Role.VIEWS) if drops else (Role.PLAIN, Role.VIEWS, Role.TAKES)
+        self._borrowing = (Gives.BORROWED, Gives.VIEW) if drops else (Gives.BORROWED, Gives.VIEW, Gives.ITEM)
         self.steps = steps
         self.owners: dict[Operand, int] = {}  # each one's own bit
         self._roots: dict[Operand, int] = {}
@@ -97,7 +97,7 @@ class Ownership:
                 if isinstance(step, typed.Call):
                     borrows = lends(step.callee)
                 else:
-                    borrows = step.role in self._borrowing or fates.get(step.result) is Fate.FUSED
+                    borrows = step.role.gives in self._borrowing or fates.get(step.result) is Fate.FUSED
                 if borrows:
                     self._roots[step.result] = self.roots(step.operands)
                 else:
@@ -155,4 +155,4 @@ class Ownership:
 def _may_keep(step: Step, keeps: Callable[[Specialisation], bool]) -> bool:
     if isinstance(step, typed.Call):
         return keeps(step.callee)
-    return isinstance(step, typed.Compute) and step.role in (Role.KEEPS, Role.DROPS)
+    return isinstance(step, typed.Compute) and step.role.keeps

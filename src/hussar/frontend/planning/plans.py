@@ -9,8 +9,7 @@ from hussar.frontend import typed
 from hussar.frontend.planning.fusion import Fate, fates
 from hussar.frontend.planning.ownership import Ownership
 from hussar.frontend.planning.splice import spliced
-from hussar.frontend.typed import Operand, Role, Specialisation, Step
-from hussar.types.core import NONE
+from hussar.frontend.typed import Operand, Specialisation, Step
 
 
 class Plan(NamedTuple):
@@ -48,7 +47,7 @@ class Plans:
                 steps,
                 decided,
                 Ownership(steps, decided, self.lends, self._keeps, self._drops),
-                any(step.result.type == NONE for step in computes) or any(map(self._stores, callees)),
-                any(step.role in (Role.KEEPS, Role.DROPS) for step in computes) or any(map(self._keeps, callees)),
+                any(step.stores for step in computes) or any(map(self._stores, callees)),
+                any(step.role.keeps for step in computes) or any(map(self._keeps, callees)),
             )
         return self._plans[source]

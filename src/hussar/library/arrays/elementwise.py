@@ -198,7 +198,7 @@ def store_array(site: Site, target: Operand, source: Operand) -> Operand:
     def emit(e: Emitter, target: Strided, node: Node) -> None:
         assign(e, target, stretched(e, node, target.shape), order.axes, order.distinct)
 
-    return site.compute(NONE, emit, in_memory(site, target), source, role=Role.READS)
+    return site.store(emit, in_memory(site, target), source, role=Role.READS)
 
 
 def _part(site: Site, array: Operand, imaginary: bool) -> Operand:

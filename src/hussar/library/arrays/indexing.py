@@ -246,7 +246,7 @@ def _put_under_mask(site: Site, array: Operand, mask: Operand, item: Operand) ->
     def emit(e: Emitter, target: Strided, mask: Node, item: Held) -> None:
         assign_where(e, target, mask, item, order.axes, order.distinct)
 
-    return site.compute(NONE, emit, in_memory(site, array), mask, item, role=Role.READS)
+    return site.store(emit, in_memory(site, array), mask, item, role=Role.READS)
 
 
 def put(site: Site, array: Operand, index: Operand, value: Operand) -> Operand:
@@ -274,7 +274,7 @@ def put(site: Site, array: Operand, index: Operand, value: Operand) -> Operand:
         _check_bounds(e, target, parsed, nodes)
         scatter(e, target, places, node)
 
-    return site.compute(NONE, emit, in_memory(site, target), source, *parsed.arrays.values(), role=Role.READS)
+    return site.store(emit, in_memory(site, target), source, *parsed.arrays.values(), role=Role.READS)
 
 
 @REGISTRY.register(np.nonzero, ".nonzero()")

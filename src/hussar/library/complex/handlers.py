@@ -176,7 +176,7 @@ def _binary(key: Callable[..., Any], site: Site, x: Operand, y: Operand, /) -> O
         if not (is_complex(x.type) and is_complex(y.type)):
             return _with_real(key, site, x, y)
         if key is operator.mul and not site.target.options.fastmath:
-            return call_routine("semantics.recovering_product", site, x, y)
+            return call_routine("arithmetic.recovering_product", site, x, y)
     by_ufunc = not number.python and number not in (number_of(x), number_of(y))  # NumPy's scalars hand it over
     x, y = site.convert(x, number), site.convert(y, number)
     if key in _SUMS:
@@ -192,7 +192,7 @@ def _with_real(key: Callable[..., Any], site: Site, x: Operand, y: Operand) -> O
     real_first = is_complex(y.type)
     z, real = (y, site.convert(x, FLOAT)) if real_first else (x, site.convert(y, FLOAT))
     if real_first and key is operator.truediv:
-        return call_routine("semantics.real_quotient", site, real, z)
+        return call_routine("arithmetic.real_quotient", site, real, z)
 
     def applied(part: Operand) -> Operand:
         return site.apply(key, real, part) if real_first else site.apply(key, part, real)
@@ -212,7 +212,7 @@ def _by_parts(key: object, site: Site, z: Operand, /) -> Operand:
 @_register(abs)
 def _absolute(site: Site, z: Operand, /) -> Operand:
     if number_of(z).python:
-        return _folded(abs, z) or call_routine("semantics.python_absolute", site, z)
+        return _folded(abs, z) or call_routine("arithmetic.python_absolute", site, z)
     return site.compute(number_of(z).real, libm("hypot"), _real(site, z), _imag(site, z))
 
 

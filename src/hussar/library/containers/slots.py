@@ -149,7 +149,7 @@ def put_part(site: Site, items: Operand, item: TupleOf | None, k: Operand, n: in
         for owner in owners_in(old, part):
             e.release(owner)
 
-    return site.compute(NONE, emit, items, k, value, role=Role.DROPS if holds_references(part) else Role.PLAIN)
+    return site.store(emit, items, k, value, role=Role.DROPS if holds_references(part) else Role.PLAIN)
 
 
 def new_list(site: Site, type: Container) -> Operand:
@@ -228,7 +228,7 @@ def set_length(site: Site, items: Operand, length: Operand) -> Operand:
     def emit(e: Emitter, items: List, length: Value) -> None:
         store_word(e, items, LENGTH, e.fold(ops.SHL, length, 3))
 
-    return site.compute(NONE, emit, items, site.convert(length, INT))
+    return site.store(emit, items, site.convert(length, INT))
 
 
 @primitive
@@ -243,14 +243,14 @@ def put(site: Site, items: Operand, k: Operand, value: Operand, *, unpins: bool 
         if unpins:
             _unpin_strings(e, slot, held, item)
 
-    return site.compute(NONE, emit, items, k, value, role=Role.KEEPS if holds_references(item) else Role.PLAIN)
+    return site.store(emit, items, k, value, role=Role.KEEPS if holds_references(item) else Role.PLAIN)
 
 
 @primitive
 def append_piece(site: Site, items: Operand, piece: Operand) -> Operand:
     """Append a piece of a split, which stays a view."""
     append(site, items, piece, unpins=False)
-    return site.compute(NONE, lambda e, items: store_word(e, items, HAS_PIECES, e.word(1)), items)
+    return site.store(lambda e, items: store_word(e, items, HAS_PIECES, e.word(1)), items)
 
 
 def append(site: Site, items: Operand, item: Operand, /, *, unpins: bool = True) -> Operand:
@@ -282,7 +282,7 @@ def drop(site: Site, items: Operand, k: Operand) -> Operand:
 
             unpin_pieces(e, _word(e, items, 0), load_word(e, items, HAS_PIECES), slot_size(item))
 
-    return site.compute(NONE, emit, items, k, role=Role.DROPS)
+    return site.store(emit, items, k, role=Role.DROPS)
 
 
 @primitive
@@ -301,4 +301,4 @@ def move(site: Site, items: Operand, to: Operand, start: Operand, count: Operand
             )
             e.op(ops.ZERO_BLOCK, _slot(e, items, item, first), e.binary(ops.MUL, left, size))
 
-    return site.compute(NONE, emit, items, to, start, count) if item else Operand(NONE)
+    return site.store(emit, items, to, start, count) if item else Operand(NONE)

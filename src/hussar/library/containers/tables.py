@@ -88,7 +88,7 @@ def set_word(site: Site, table: Operand, offset: Operand, x: Operand) -> Operand
     def emit(e: Emitter, table: slots.List, x: Value) -> None:
         slots.store_word(e, table, value_of(offset), x)
 
-    return site.compute(NONE, emit, table, x, role=Role.KEEPS)
+    return site.store(emit, table, x, role=Role.KEEPS)
 
 
 def _place(e: Emitter, table: slots.List, at: Value) -> Value:
@@ -110,7 +110,7 @@ def set_entry_at(site: Site, table: Operand, at: Operand, k: Operand) -> Operand
     def emit(e: Emitter, table: slots.List, at: Value, k: Value) -> None:
         e.store(_place(e, table, at), e.convert(ops.TRUNC, I32, e.binary(ops.ADD, k, 1)), _PLACES)
 
-    return site.compute(NONE, emit, table, at, k)
+    return site.store(emit, table, at, k)
 
 
 def _part(site: Site, table: Operand, k: Operand, n: int) -> Operand:
@@ -151,7 +151,7 @@ def reindex(site: Site, table: Operand) -> Operand:
         index = e.call_shared("tables.rebuild", e.use_arena(), _block(e, table), e.word(size))
         e.require(e.binary(ops.NE, index, 0), OUT_OF_MEMORY, e.word(size))
 
-    return site.compute(NONE, emit, table, role=Role.KEEPS)
+    return site.store(emit, table, role=Role.KEEPS)
 
 
 def _block(e: Emitter, table: slots.List) -> Value:
@@ -172,7 +172,7 @@ def resize_set(site: Site, table: Operand, least: Operand) -> Operand:
         )
         e.require(e.binary(ops.NE, block, 0), OUT_OF_MEMORY, e.binary(ops.MUL, least, size))
 
-    return site.compute(NONE, emit, table, least, role=Role.KEEPS)
+    return site.store(emit, table, least, role=Role.KEEPS)
 
 
 def _dropping_keys(routine: str, site: Site, *sets: Operand) -> Operand:
@@ -180,7 +180,9 @@ def _dropping_keys(routine: str, site: Site, *sets: Operand) -> Operand:
         e.call_shared(routine, e.use_arena(), *[_block(e, each) for each in sets])
 
     entry = entry_type(table_type(sets[0]))
-    return site.compute(NONE, emit, *sets, role=Role.DROPS if entry and holds_references(entry) else Role.KEEPS)
+    return site.compute(
+        NONE, emit, *sets, writes=sets, role=Role.DROPS if entry and holds_references(entry) else Role.KEEPS
+    )
 
 
 clear_set = primitive(lambda site, table: _dropping_keys("set_tables.clear", site, table))

@@ -88,8 +88,7 @@ class CFunction(SelfTyping):
             words = [x[0] if isinstance(x, tuple) else x for x in held]
             return e.assemble(result, iter(e.call(callee, _held_address(e, self.function), *words)))
 
-        returned = site.compute(result, emit, *args)
-        site.compute(NONE, lambda e: None)  # it may have stored to an array
+        returned = site.compute(result, emit, *args, clobbers=True)
         if self._result is ctypes.c_void_p and not site.semantics.casts_wrap:  # ctypes gives an int or None
             return site.compute(OptionalOf(INT), lambda e, held: (e.binary(ops.NE, held[0], 0), held[0]), returned)
         return as_ctypes_gives(site, returned)

@@ -32,7 +32,6 @@ from hussar.types.core import (
     INT,
     INT64,
     MAX_DIMENSION,
-    NONE,
     UINT64,
     Array,
     Number,
@@ -173,7 +172,7 @@ def _set(site: Site, pointer: Operand, index: Operand, value: Operand) -> Operan
     def emit(e: Emitter, held: Held, at: Value, item: Held) -> None:
         storage(number).store(e, e.offset(held[0], [at], [e.word(number.bits // 8)]), item)
 
-    return site.compute(NONE, emit, pointer, as_index(site, index), as_element(site, value, number, True))
+    return site.store(emit, pointer, as_index(site, index), as_element(site, value, number, True))
 
 
 def _truth(site: Site, pointer: Operand) -> Operand:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+import operator
 
 from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.messages import reason_of
 from hussar.frontend.typed import Emit
 from hussar.ir import ops
 from hussar.ir.function import Value
@@ -41,13 +43,13 @@ def sign_bit(e: Emitter, x: Value) -> Value:
     return e.binary(ops.LT, e.convert(ops.TO_BITS, INTEGERS[x.type.bits], x), 0)
 
 
-def without_overflow(e: Emitter, result: Value, x: Value) -> Value:
+def without_overflow(e: Emitter, result: Value, x: Value, error: ErrorTemplate = RANGE_ERROR) -> Value:
     """Raises if the result is infinite and x is not. Subtracting an infinite x never leaves +inf."""
     excess = e.binary(ops.FSUB, e.unary(ops.FABS, result), e.unary(ops.FABS, x))
-    e.require(e.binary(ops.FNE, excess, math.inf), RANGE_ERROR)
+    e.require(e.binary(ops.FNE, excess, math.inf), error)
     return result
 
 
 def python_divide(e: Emitter, x: Value, y: Value) -> Value:
-    require_divisor(e, y)
+    require_divisor(e, y, reason_of(operator.truediv, 1.0, 0.0))
     return e.binary(ops.FDIV, x, y, e.fast)

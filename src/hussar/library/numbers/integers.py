@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable
 from typing import TypeVar
 
 from hussar.frontend.emitting.conversion import INT_OVERFLOW
 from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.messages import reason_of
 from hussar.frontend.typed import Emit
 from hussar.ir import ops
 from hussar.ir.function import Value
@@ -37,9 +39,9 @@ def identity(e: Emitter, x: Value) -> Value:
     return x
 
 
-def require_divisor(e: Emitter, y: Value) -> None:
+def require_divisor(e: Emitter, y: Value, error: ErrorTemplate = ZERO_DIVISION) -> None:
     if not known(y):
-        e.require(e.binary(ops.FNE if y.type.kind == "float" else ops.NE, y, 0), ZERO_DIVISION)
+        e.require(e.binary(ops.FNE if y.type.kind == "float" else ops.NE, y, 0), error)
 
 
 def python_negative(e: Emitter, x: Value) -> Value:
@@ -52,14 +54,14 @@ def python_absolute(e: Emitter, x: Value) -> Value:
 
 
 def python_quotient(e: Emitter, x: Value, y: Value) -> Value:
-    require_divisor(e, y)
+    require_divisor(e, y, reason_of(operator.floordiv, 1, 0))
     if known(y) in (None, -1) and known(x) in (None, x.type.lowest):
         e.require(e.binary(ops.OR, e.binary(ops.LT, x.type.lowest, x), e.binary(ops.NE, y, -1)), INT_OVERFLOW)
     return e.binary(ops.FLOORDIV, x, y)
 
 
 def python_remainder(e: Emitter, x: Value, y: Value) -> Value:
-    require_divisor(e, y)
+    require_divisor(e, y, reason_of(operator.mod, 1, 0))
     if known(y) in (None, -1):
         y = e.select(e.binary(ops.EQ, y, -1), 1, y)
     return e.binary(ops.FLOORMOD, x, y)

@@ -92,7 +92,7 @@ _OF_TWO_FLOATS: dict[str, Emit] = {
     "fmod": _remainder("fmod"),
     "remainder": _remainder("remainder"),
     "nextafter": libm("nextafter"),
-    "pow": partial(powers.python_power, zero=_DOMAIN_ERROR, nan=_DOMAIN_ERROR),
+    "pow": partial(powers.python_power, zero=_DOMAIN_ERROR, nan=_DOMAIN_ERROR, overflow=floats.RANGE_ERROR),
     "fmax": libm("fmax"),
     "fmin": libm("fmin"),
 }

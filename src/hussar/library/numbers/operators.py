@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.messages import reason_of
 from hussar.frontend.reads import prefer_constant
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, number_of, pack, value_of
@@ -178,7 +179,7 @@ def _floor_divide(site: Site, key: Callable[..., Any], number: Number, x: Operan
 
     x, y = site.convert(x, number), site.convert(y, number)
     if number.python:
-        site.compute(NONE, integers.require_divisor, y)
+        site.compute(NONE, partial(integers.require_divisor, error=reason_of(key, 1.0, 0.0)), y)
     routine = float_remainder if key is operator.mod else float_quotient
     numpy = Number("float", number.bits)
     return site.convert(site.call_library(routine, site.convert(x, numpy), site.convert(y, numpy)), number)

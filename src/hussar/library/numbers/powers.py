@@ -18,16 +18,18 @@ from functools import partial
 from typing import NamedTuple
 
 from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.messages import reason_of
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library.numbers.floats import RANGE_ERROR, is_finite, is_nan, libm, without_overflow
+from hussar.library.numbers.floats import is_finite, is_nan, libm, without_overflow
 from hussar.library.numbers.integers import known_in, repeated_product
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.builder import known
 
 _LARGEST_EXPONENT = 16
 _ACCURATE_AS_PRODUCTS = (1, 2, 3, 0.5, 1.5, -1)
-_ZERO_TO_NEGATIVE = ErrorTemplate(ZeroDivisionError, ("zero cannot be raised to a negative power",))
+_ZERO_TO_NEGATIVE = reason_of(pow, 0.0, -1.0)
+_TOO_LARGE = reason_of(pow, 1e300, 2.0)
 _COMPLEX_POWER = ErrorTemplate(ValueError, ("a negative number to a fractional power would be complex",))
 
 
@@ -55,9 +57,14 @@ def numpy_power(e: Emitter, x: Value, y: Value) -> Value:
 
 
 def python_power(
-    e: Emitter, x: Value, y: Value, zero: ErrorTemplate = _ZERO_TO_NEGATIVE, nan: ErrorTemplate = _COMPLEX_POWER
+    e: Emitter,
+    x: Value,
+    y: Value,
+    zero: ErrorTemplate = _ZERO_TO_NEGATIVE,
+    nan: ErrorTemplate = _COMPLEX_POWER,
+    overflow: ErrorTemplate = _TOO_LARGE,
 ) -> Value:
-    """Emit `x ** y` where finite operands must give a finite result. The reasons are for 0 ** -1 and -1 ** 0.5."""
+    """Emit `x ** y` where finite operands must give a finite result. The first errors are for 0 ** -1 and -1 ** 0.5."""
     result = numpy_power(e, x, y)
     exponent = known(y)
     if is_small_exponent(exponent) or known_in(y, 0, 1 << 53):
@@ -65,14 +72,14 @@ def python_power(
             e.forbid(e.binary(ops.FEQ, x, 0), zero)
         if exponent % 1:
             e.forbid(e.binary(ops.FLT, _radicand(e, x), 0), nan)
-        return without_overflow(e, result, x) if exponent > 1 or exponent <= -1 else result
+        return without_overflow(e, result, x, overflow) if exponent > 1 or exponent <= -1 else result
 
     def explain() -> Value:
         finite = e.binary(ops.AND, is_finite(e, x), is_finite(e, y))
         wrong = e.binary(ops.AND, finite, e.unary(ops.NOT, is_finite(e, result)))
         e.forbid(e.binary(ops.AND, wrong, e.binary(ops.FEQ, x, 0)), zero)
         e.forbid(e.binary(ops.AND, wrong, is_nan(e, result)), nan)
-        e.forbid(wrong, RANGE_ERROR)
+        e.forbid(wrong, overflow)
         return result
 
     # Without a branch, the loop can be vectorised.

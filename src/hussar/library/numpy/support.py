@@ -124,7 +124,7 @@ def put_at(site: Site, array: Operand, k: Operand, item: Operand) -> Operand:
         array.element.store(e, e.binary(ops.ADD, array.data, e.binary(ops.MUL, k, array.strides[0])), item)
 
     assert number_of(item) is type_of(array).element
-    return site.compute(NONE, emit, array, k, item)
+    return site.store(emit, array, k, item)
 
 
 @primitive

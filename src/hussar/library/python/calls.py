@@ -67,18 +67,19 @@ def call_python(
     result: Type,
     *,
     stores: bool = True,
+    writes: Sequence[Operand] = (),
     exact: bool = False,
 ) -> Operand:
-    """`stores` says that the function may write to an array. For `exact`, see `Conformer`."""
+    """Record a call of a Python function. For `exact`, see `Conformer`.
+
+    `stores` says that it may write to any array, and `writes` lists the operands that it is known to change.
+    """
     arguments = pack([*operands, *keywords.values()])
     assert isinstance(arguments.type, TupleOf)
     require_boxable(arguments.type.items)
     call = PythonCall(function, arguments.type, tuple(map(sys.intern, keywords)), result, exact)
     role = Role.KEEPS if holds_references(arguments.type) or holds_references(result) else Role.PLAIN
-    returned = site.compute(result, call.emit, arguments, role=role)
-    if stores and result != NONE:
-        site.compute(NONE, lambda e: None)
-    return returned
+    return site.compute(result, call.emit, arguments, role=role, writes=writes, clobbers=stores)
 
 
 def _unboxed(e: Emitter, returned: Value, conformer: Conformer, failed: Block) -> tuple[Value, list[Value]]:

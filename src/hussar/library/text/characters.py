@@ -24,7 +24,7 @@ from hussar.ir.types import I8, I16, I32, I64, Type
 from hussar.library.memory.heap import CAPACITY, OBJECT
 from hussar.library.primitives import primitive
 from hussar.tensor.builder import known
-from hussar.types.core import BOOL, BYTES, INT, INT64, MAX_DIMENSION, NONE, STR, Static, is_text
+from hussar.types.core import BOOL, BYTES, INT, INT64, MAX_DIMENSION, STR, Static, is_text
 
 _TEXT = Access("text")
 LATIN = "".join(map(chr, range(256)))
@@ -89,7 +89,7 @@ def code_at(site: Site, text: Operand, k: Operand) -> Operand:
 @primitive
 def set_code(site: Site, text: Operand, k: Operand, code: Operand) -> Operand:
     """Of a string that is being made."""
-    return site.compute(NONE, _write, text, k, code)
+    return site.store(_write, text, k, code)
 
 
 @primitive

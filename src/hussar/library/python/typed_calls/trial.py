@@ -11,6 +11,7 @@ called this way, and a result that is or holds one of those lists is refused.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +30,7 @@ from hussar.types.declared import NamedTupleOf
 class Trial(NamedTuple):
     value: Any
     sampler: Sampler
+    arguments: Sequence[Any] = ()
 
 
 def typed_call(
@@ -45,15 +47,25 @@ def typed_call(
     stores = any(map(_has_elements, types))
     called = function if stand_in and not stores else Quiet(function)  # a draw from plain numbers never warns
     trials = _trials(stand_in or function, types, list(keywords))
+    writes = _written(trials[0], [*operands, *keywords.values()], "copy" in keywords)
+    call = partial(call_python, site, called, operands, keywords, stores=stores, writes=writes, exact=True)
     if not isinstance(trials[0].value, list):
-        return call_python(site, called, operands, keywords, _result_type(trials), stores=stores, exact=True)
+        return call(_result_type(trials))
     from hussar.library.python.typed_calls.lists import native_list
 
     if any(trials[0].value is given for given in trials[0].sampler.lists):
         raise NotApplicable("It gives back its argument, which Python gets only a copy of. Use the list itself.")
     item = _item_type(trials)
-    returned = call_python(site, called, operands, keywords, PyObject(list), stores=stores, exact=True)
-    return native_list(site, returned, item, function)
+    return native_list(site, call(PyObject(list)), item, function)
+
+
+def _written(trial: Trial, operands: Sequence[Operand], may_skip_copy: bool) -> list[Operand]:
+    """Find the arrays that a call changes: an `out` that it returns, or its first if it works in place."""
+    results = trial.value if isinstance(trial.value, tuple) else [trial.value]
+    returned = [x for x, sample in zip(operands, trial.arguments, strict=True) if any(sample is y for y in results)]
+    if trial.value is None:
+        return [x for x in operands if _has_elements(x.type)][:1]
+    return [x for x in returned if _has_elements(x.type) and (may_skip_copy or x is not operands[0])]
 
 
 def _has_elements(type: Type) -> bool:
@@ -70,7 +82,7 @@ def _trials(function: Callable[..., Any], types: Sequence[Type], names: Sequence
                 samples = list(map(sampler.sample, types))
                 split = len(samples) - len(names)
                 keywords = dict(zip(names, samples[split:], strict=True))
-                return Trial(Quiet(function, Warning)(*samples[:split], **keywords), sampler)
+                return Trial(Quiet(function, Warning)(*samples[:split], **keywords), sampler, samples)
         except NotApplicable:
             raise
         except Exception as error:
@@ -87,7 +99,7 @@ def _trials(function: Callable[..., Any], types: Sequence[Type], names: Sequence
 
 def _item_type(trials: Sequence[Trial]) -> Type:
     """The type of the items of a list, whose length is left open."""
-    items = [Trial(item, sampler) for value, sampler in trials for item in value]
+    items = [Trial(item, sampler) for value, sampler, _ in trials for item in value]
     kinds = {(item.value.__class__, np.ndim(item.value), getattr(item.value, "dtype", None)) for item in items}
     if len(kinds) != 1:
         raise NotApplicable("It gives a list whose items have no one type.")
@@ -99,7 +111,7 @@ def _result_type(trials: Sequence[Trial]) -> Type:
     value = trials[0].value
     alike = [trial for trial in trials if trial.value.__class__ is value.__class__]
     if isinstance(value, tuple):
-        columns = [[Trial(each[k], sampler) for each, sampler in alike if k < len(each)] for k in range(len(value))]
+        columns = [[Trial(each[k], sampler) for each, sampler, _ in alike if k < len(each)] for k in range(len(value))]
         items = tuple(map(_result_type, columns))
         return NamedTupleOf(value.__class__, items) if hasattr(value, "_fields") else TupleOf(items)
     try:
