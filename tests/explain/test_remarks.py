@@ -33,7 +33,7 @@ def totals(x, picks):
     s = 0  # s: int
     for i in range(len(x)):  # `s += x[i]` combines floats in order. `fastmath=True`
         s += x[i]  # s: np.float64
-    for i in range(len(x)):  # needs the result of the round before; not fastmath
+    for i in range(len(x)):  # needs the result of the previous iteration; not fastmath
         s += x[i]
         x[i] = s
     for k in picks:  # `x[k]` needs its index checked
@@ -71,7 +71,7 @@ def obstacles(x, m, n):
         for i in range(m.shape[0]):  # `m[i, j]` jumps a whole row
             m[i, j] = 3
     k = int(n)
-    while True:  # its rounds cannot be counted
+    while True:  # its trip count is not known
         if k < 2:
             return
         k = k // 2 if k % 2 == 0 else 3 * k + 1  # (OverflowError), because it depends on a value that is carried
@@ -83,7 +83,7 @@ def strided(x):
 
 
 def short(x):
-    for k in range(3):  # unrolled: its 3 rounds
+    for k in range(3):  # unrolled: its 3 iterations
         x[k] = 0
     return x[len(x)] + np.zeros(2)[k]  # not needless: `x[len(x)]`
 

@@ -8,23 +8,23 @@ LENGTH = 11  # two vectors of the widest elements, and a remainder
 FORWARD, BACKWARD = "range(len(out))", "reversed(range(len(out)))"
 
 
-def kernel(rounds, *body):
-    return "\n".join(["def kernel(a, out, k):", f"    for i in {rounds}:", *(f"        {line}" for line in body), ""])
+def kernel(indices, *body):
+    return "\n".join(["def kernel(a, out, k):", f"    for i in {indices}:", *(f"        {line}" for line in body), ""])
 
 
 def view(dtype, numbers, buffer=0, gap=0, length=LENGTH):
     return View(dtype, (length,), (1,), buffer, False, gap, list(numbers))
 
 
-@pytest.mark.parametrize("rounds", [FORWARD, BACKWARD])
+@pytest.mark.parametrize("indices", [FORWARD, BACKWARD])
 @pytest.mark.parametrize(("dtype", "read"), [("int64", "a[i]"), ("int64", "a[0]"), ("int32", "a[i]")])
 @pytest.mark.parametrize("length", [8, LENGTH])
-def test_arrays_overlap_at_any_distance(rounds, dtype, read, length):
+def test_arrays_overlap_at_any_distance(indices, dtype, read, length):
     out = view("int64", range(100, 200), gap=8 * length, length=length)
     calls = [
         [view(dtype, range(50), gap=gap, length=length), out, Scalar("int", 0)] for gap in range(0, 16 * length + 8, 4)
     ]
-    check_kernel(kernel(rounds, f"out[i] = {read} + 1"), calls)
+    check_kernel(kernel(indices, f"out[i] = {read} + 1"), calls)
 
 
 @pytest.mark.parametrize(("dtype", "distance"), [("int64", 1), ("int64", 3), ("int64", 4), ("int32", 3), ("int32", 7)])

@@ -71,7 +71,7 @@ def cases(name, dtype):
 
 
 def run(machine, name, operands):
-    """Through a loop whose last rounds are scalar."""
+    """Through a loop whose last iterations are scalar."""
     dtype = operands[0].dtype.newbyteorder(machine.target.byte_order)
     t, count = f"f{8 * dtype.itemsize}", AREA // dtype.itemsize - 1
     module = parse_module(f"""

@@ -1,4 +1,4 @@
-"""Outer rounds that are done together give the bits, writes and errors of rounds that are done one by one."""
+"""Outer iterations that are done together give the bits, writes and errors of iterations that are done one by one."""
 
 import math
 
@@ -59,7 +59,7 @@ def arguments(size=37, spare=0):
     return rng.random((size, size)) + 1, rng.random(size), rng.random(size + spare)
 
 
-def sums_in_a_round(function, target):
+def sums_per_iteration(function, target):
     """The most float additions that any innermost loop makes, lanes counted; and those loops."""
     program = optimised(function, list(map(typeof, arguments())), Options(), target_named(target))
     loops = [loop for loop in program.module[program.entry].loops if loop.innermost]
@@ -70,13 +70,13 @@ def sums_in_a_round(function, target):
 @pytest.mark.parametrize("target", ["amd64:v3", *NAMES[1:]])
 def test_chains_run_side_by_side(target):
     lanes = target_named(target).vector_bytes // 8
-    assert sums_in_a_round(columns, target)[0] == sums_in_a_round(pairs, target)[0] == 4 * lanes
-    assert sums_in_a_round(rows, target)[0] == 4
+    assert sums_per_iteration(columns, target)[0] == sums_per_iteration(pairs, target)[0] == 4 * lanes
+    assert sums_per_iteration(rows, target)[0] == 4
 
 
 @pytest.mark.parametrize("target", ["amd64:v3", "amd64:v4", *NAMES[1:]])
 def test_a_load_that_the_innermost_loop_does_not_change(target):
-    sums, bodies = sums_in_a_round(weighted, target)
+    sums, bodies = sums_per_iteration(weighted, target)
     assert sums >= target_named(target).vector_bytes // 8
     assert not any(value.op is ops.SELECT for body in bodies for value in body)
 
@@ -85,7 +85,7 @@ def test_a_row_is_stored_once_for_four_updates():
     def count(body, op):
         return sum(value.op is op and (value.args[-1].type.lanes > 1) for value in body)
 
-    bodies = sums_in_a_round(updates, "amd64:v3")[1]
+    bodies = sums_per_iteration(updates, "amd64:v3")[1]
     assert any(count(body, ops.FADD) == 4 * count(body, ops.STORE) > 0 for body in bodies)
 
 
@@ -116,7 +116,7 @@ def hazards():
 
 
 @pytest.mark.parametrize("function", [columns, rows, pairs, updates, weighted])
-def test_overlaps_errors_and_last_rounds(function):
+def test_overlaps_errors_and_last_iterations(function):
     compiled = hussar.jit(function)
     for theirs, ours in zip(hazards(), hazards(), strict=True):
         assert outcome(compiled, ours) == outcome(function, theirs)

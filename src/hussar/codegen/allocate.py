@@ -72,7 +72,7 @@ class _Allocator:
         self.where: State = {}
         self.free = 0
         self.steps: list[Step | Move] = []
-        self.resident: State = {}  # what the loop around this block expects in registers, when it goes round
+        self.resident: State = {}  # what the loop around this block expects in registers, at its back edge
         self.reserved = 0
 
     def run(self) -> Allocation:

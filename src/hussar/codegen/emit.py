@@ -1,7 +1,7 @@
 """Writes an allocated function: chooses the order of its blocks, and the jumps between them.
 
 Blocks keep the order of `hussar.ir.flow`, with the cold ones last. A loop tests at its top in the IR; a
-jump back to a short header is replaced by a copy of it, which leaves one branch in each round.
+jump back to a short header is replaced by a copy of it, which leaves one branch in each iteration.
 """
 
 from __future__ import annotations

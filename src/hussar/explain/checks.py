@@ -10,17 +10,18 @@ from hussar.explain.source import Source, listed, place_of
 from hussar.frontend.emitting.emitter import TOO_BIG
 from hussar.ir import ops
 from hussar.ir.function import ROUTINE, Block, Function, Module, Position, Value
-from hussar.opt.analysis.induction import CAREFUL_ADDS, Shape
+from hussar.opt.analysis.induction import STEP_ADDS, LoopInfo
+from hussar.opt.obstacles import VersionObstacle
 from hussar.support.error_templates import ErrorTemplate
 
 _Check = tuple[Position, str]  # its site, and what it raises
 _PLAIN = (IndexError, OverflowError, ZeroDivisionError, KeyError)  # which need no message to be understood
 _UNVERSIONED = {
-    "long": "the loop is too long to be given a copy without checks",
-    "calls": "the loop makes a call, beside which a check costs little",
-    "uncounted": "the loop's number of rounds is not known when it starts",
-    "short": "the loop may end early, and then a test before it would cost more",
-    "exits": "the loop may end early after it has written to memory",
+    VersionObstacle.TOO_LONG: "the loop is too long to be given a copy without checks",
+    VersionObstacle.CALL: "the loop makes a call, beside which a check costs little",
+    VersionObstacle.UNKNOWN_TRIP_COUNT: "the loop's trip count is not known when it starts",
+    VersionObstacle.LIKELY_SHORT: "the loop may end early, and then a test before it would cost more",
+    VersionObstacle.EXIT_AFTER_WRITE: "the loop may end early after it has written to memory",
 }
 _REMOVED, _BEFORE, _OUTSIDE, _ROUTINE, _OUTER, _INNER = range(6)  # where a check ends up, from the cheapest
 
@@ -39,15 +40,15 @@ class Checks:
     def versioned(self, function: Function, checked: Block, fast: Block, covered: set[Value]) -> None:
         self.fallbacks.add(checked)
 
-    def unversioned(self, function: Function, shape: Shape, why: str) -> None:
-        for value in shape.values():
-            self._because(value, _dependence(value) or _UNVERSIONED.get(why, why))
+    def unversioned(self, function: Function, info: LoopInfo, obstacle: VersionObstacle) -> None:
+        for value in info.values():
+            self._because(value, _dependence(value) or _UNVERSIONED[obstacle])
 
     def steered(self, function: Function, value: Value) -> None:
         self._because(value, "it is under an `if`, in a loop that branches on its counter")
 
     def unbounded(self, function: Function, value: Value) -> None:
-        self._because(value, _dependence(value) or "Hussar found no test before the loop that covers every round")
+        self._because(value, _dependence(value) or "Hussar found no test before the loop that covers every iteration")
 
     def _because(self, value: Value, why: str) -> None:
         if check := self._check(value):
@@ -104,14 +105,14 @@ def _dependence(check: Value) -> str | None:
     """What the check depends on that cannot be known before its loop."""
     if not check.op.exits or not check.block or not check.block.loop:
         return None
-    shape, carried = Shape(check.block.loop), False
+    info, carried = LoopInfo(check.block.loop), False
     pending, seen = list(check.args[:1] if check.op is ops.CHECK else check.args), set()
     while pending:
         value = pending.pop()
-        if value not in seen and not shape.is_outside(value):
+        if value not in seen and not info.is_outside(value):
             if value.op is ops.LOAD:
                 return "it depends on data that the loop reads"
-            carried |= value in shape.next and not shape.step(value, CAREFUL_ADDS)
+            carried |= value in info.next and not info.step(value, STEP_ADDS)
             seen.add(value)
             pending += value.args
-    return "it depends on a value that is carried from round to round" if carried else None
+    return "it depends on a value that is carried from one iteration to the next" if carried else None

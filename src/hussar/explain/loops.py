@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from hussar.explain.report import Remark, Tone
 from hussar.explain.source import Source, listed, place_of
-from hussar.explain.words import obstacle
+from hussar.explain.words import describe
 from hussar.frontend.program import Program
 from hussar.ir import ops
 from hussar.ir.function import Block, Function, Position, Value
-from hussar.opt.analysis.affine import constant
-from hussar.opt.analysis.induction import Shape
-from hussar.opt.vector.plan import Plan
+from hussar.opt.analysis.induction import LoopInfo
+from hussar.opt.obstacles import Obstacle
+from hussar.opt.vector.plan import VectorPlan
 
 
 class Loops:
@@ -23,11 +23,11 @@ class Loops:
         self._jammed: set[Position | None] = set()
         self._implied: dict[Position, dict[str, Tone]] = {}
 
-    def vectorised(self, function: Function, plan: Plan, lanes: int, tests: Sequence[Value]) -> None:
-        header, words = plan.shape.header, f"vectorised, {lanes} elements at a time"
-        strided = [each.access for each in plan.streams.values() if constant(each.stride) is None]
+    def vectorised(self, function: Function, plan: VectorPlan, lanes: int, tests: Sequence[Value]) -> None:
+        header, words = plan.info.header, f"vectorised, {lanes} elements at a time"
+        strided = [each.access for each in plan.streams.values() if each.stride.constant is None]
         if not header.origin:
-            self._add(header, words + ", where they are adjacent in memory" * bool(strided), "good")
+            self._add(header, f"{words}, where they are adjacent in memory" if strided else words, "good")
             return
         if any(test.op is not ops.EQ for test in tests):
             words += ", unless its arrays overlap"
@@ -37,16 +37,18 @@ class Loops:
             words += ". Those of a column in C order, or of a slice with a step, are not"
         self._add(header, words, "plain" if strided else "good")
 
-    def scalar(self, function: Function, shape: Shape, message: str, *culprits: Value) -> None:
-        if shape.header.origin or "number of rounds" not in message:  # a loop over an array's elements is counted
-            self._add(shape.header, f"not vectorised: {obstacle(self._source, shape, message, culprits)}", "costly")
+    def scalar(self, function: Function, info: LoopInfo, obstacle: Obstacle, culprits: Sequence[Value]) -> None:
+        # A loop over an array's elements is counted, so an uncounted one is no part of an array expression.
+        if info.header.origin or obstacle is not Obstacle.UNKNOWN_TRIP_COUNT:
+            self._add(info.header, f"not vectorised: {describe(self._source, info, obstacle, culprits)}", "costly")
 
-    def unrolled(self, function: Function, shape: Shape, rounds: int) -> None:
-        self._add(shape.header, f"unrolled: its {rounds} round{'s are' if rounds != 1 else ' is'} written out", "good")
+    def unrolled(self, function: Function, info: LoopInfo, trip_count: int) -> None:
+        iterations = "1 iteration is" if trip_count == 1 else f"{trip_count} iterations are"
+        self._add(info.header, f"unrolled: its {iterations} written out", "good")
 
-    def jammed(self, function: Function, outer: Shape, inner: Shape, rounds: int, lanes: int) -> None:
+    def jammed(self, function: Function, outer: LoopInfo, inner: LoopInfo, iterations: int, lanes: int) -> None:
         how = f"in vectors of {lanes}" if lanes > 1 else "in one pass"
-        self._add(outer.header, f"{rounds} of its rounds go through the inner loop together, {how}", "good")
+        self._add(outer.header, f"{iterations} of its iterations go through the inner loop together, {how}", "good")
         self._jammed.add(self._source.site(outer.header.origin))
 
     def _add(self, header: Block, outcome: str, tone: Tone) -> None:
@@ -56,12 +58,13 @@ class Loops:
     def remarks(self, program: Program, has_vectors: bool) -> Iterator[Remark]:
         for loop in [loop for function in program.module.values() for loop in function.loops if not loop.header.cold]:
             if loop.header.origin and not loop.innermost and self._source.site(loop.header.origin) not in self._jammed:
-                self._add(loop.header, "holds other loops, and its rounds run one by one", "plain")
+                self._add(loop.header, "holds other loops, and its iterations run one by one", "plain")
             elif loop.innermost and not has_vectors:
                 self._add(loop.header, "not vectorised: Hussar uses no vector instructions on this CPU", "costly")
         for site, outcomes in self._written.items():
             for number, (outcome, tone) in enumerate(outcomes.items()):
-                yield Remark(place_of(site), "loop", "another copy of it: " * bool(number) + outcome, tone)
+                text = f"another copy of it: {outcome}" if number else outcome
+                yield Remark(place_of(site), "loop", text, tone)
         arrays = {self._source.site(position) for _, _, position in program.graphs}
         for site, outcomes in self._implied.items():
             if site in arrays:

@@ -11,8 +11,9 @@ from typing import NamedTuple
 from hussar.ir import flow, ops
 from hussar.ir.function import Access, Block, Function, Loop, Module, Value
 from hussar.ir.types import I64
-from hussar.opt.analysis.affine import Affine, constant
-from hussar.opt.analysis.induction import Shape, builder_in
+from hussar.opt.analysis.affine import LoopAffine
+from hussar.opt.analysis.dependence import constant_stride
+from hussar.opt.analysis.induction import LoopInfo, builder_in
 
 _FLAG = Access("poll")
 _SHORT = 80  # values in a loop
@@ -32,7 +33,7 @@ def add_polls(module: Module, polling: Polling) -> bool:
         if function.signature.fallible:
             for loop in function.loops:
                 if not (loop.header.unbroken or _is_brief(loop)):
-                    _poll(function, Shape(loop).back.source, loop.header.end, polling)
+                    _poll(function, LoopInfo(loop).back.source, loop.header.end, polling)
                     changed = True
     for function, call in _calls_back(module):
         block = call.block
@@ -54,14 +55,14 @@ def _poll(function: Function, block: Block, where: Value, polling: Polling) -> N
 def _is_brief(loop: Loop) -> bool:
     if not loop.innermost:
         return False
-    shape = Shape(loop)
+    info = LoopInfo(loop)
     values = [value for block in loop.blocks if not block.cold for value in block.values]
     if len(values) > _SHORT or any(value.op in _SLOW for value in values):
         return False
-    affine = Affine(shape)
+    affine = LoopAffine(info)
     for value in values:
-        if value.op in (ops.LOAD, ops.STORE) and value.block and flow.dominates(value.block, shape.back.source):
-            if (address := affine.of(value.args[0])) and constant(affine.stride(address)):
+        if value.op in (ops.LOAD, ops.STORE) and value.block and flow.dominates(value.block, info.back.source):
+            if constant_stride(value, affine):
                 return True
     return False
 

@@ -16,10 +16,10 @@ from hussar.frontend import typed
 from hussar.frontend.applications import ADVANCES, PART, SAME, Application
 from hussar.frontend.parallel.definitions import Definition, Frame, Tracer, Use
 from hussar.frontend.parallel.indices import Indices, Variance, is_integer
-from hussar.frontend.parallel.inequalities import Polynomial, Rows, polynomial
 from hussar.frontend.registry import COUNT, ITEM, OUTER, START
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Needs, Operand, Specialisation
+from hussar.ir.inequalities import Polynomial, Rows, polynomial
 from hussar.types.core import (
     Array,
     Compound,

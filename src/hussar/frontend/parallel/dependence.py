@@ -17,9 +17,9 @@ from typing import NamedTuple
 from hussar.frontend.parallel.accesses import Access, Accesses
 from hussar.frontend.parallel.definitions import Use
 from hussar.frontend.parallel.indices import Variance
-from hussar.frontend.parallel.inequalities import Cases, Polynomial, Rows, equal, solve, variable
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, Specialisation
+from hussar.ir.inequalities import Cases, Polynomial, Rows, equal, solve, variable
 from hussar.types.core import Array
 
 _ALWAYS: Cases = [[]]

@@ -7,11 +7,11 @@ from functools import reduce
 
 from hussar.frontend.emitting.emitter import Emitter, Held
 from hussar.frontend.parallel.dependence import Dependences
-from hussar.frontend.parallel.inequalities import Polynomial, polynomial
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
 from hussar.ir import ops
 from hussar.ir.function import Value
+from hussar.ir.inequalities import Polynomial, polynomial
 from hussar.ir.types import F64
 from hussar.tensor.assign import overlaps
 from hussar.types.core import BOOL, INT, TupleOf

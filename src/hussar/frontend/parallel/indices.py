@@ -17,10 +17,10 @@ from typing import Any
 
 from hussar.frontend import typed
 from hussar.frontend.parallel.definitions import Condition, Definition, Frame, Tracer, Use
-from hussar.frontend.parallel.inequalities import Cases, Polynomial, Rows, equal, polynomial, variable
 from hussar.frontend.registry import LIVE
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
+from hussar.ir.inequalities import Cases, Polynomial, Rows, equal, polynomial, variable
 from hussar.types.core import INT, Constant, Number, Type
 
 _ARITHMETIC: dict[object, Callable[..., Polynomial]] = {

@@ -1,48 +1,40 @@
-"""Addresses as sums of terms, modulo 2**64, each with at most one induction variable in it.
-
-A `Sum` maps a product of values to its coefficient, and the empty product to the constant term.
-"""
+"""Addresses as polynomials modulo 2**64, with at most one induction variable in each term."""
 
 from __future__ import annotations
+
+from collections.abc import Callable, Iterable
 
 from hussar.ir import ops
 from hussar.ir.builder import Builder
 from hussar.ir.function import Value
+from hussar.ir.polynomial import BasePolynomial
 from hussar.ir.types import I64
-from hussar.opt.analysis.induction import Shape, place_of
+from hussar.opt.analysis.induction import LoopInfo, place_of
+from hussar.opt.analysis.intervals import UNCHECKED
 from hussar.opt.scalar.load_forwarding import split_offset
 
-Sum = dict[tuple[Value, ...], int]
 _MOST_TERMS, _MOST_FACTORS = 12, 4
-_DERIVED = {ops.ADD, ops.SUB, ops.MUL, ops.SHL, ops.NEG}
+_PLAIN_OPS = {op: op for op in (ops.ADD, ops.SUB, ops.MUL, ops.SHL, ops.NEG)}
+# What each op computes, given that no check fails and no index is negative.
+_PASSING_OPS = _PLAIN_OPS | UNCHECKED | {ops.INDEX: ops.INSIDE, ops.INSIDE: ops.INSIDE}
 
 
-def add(x: Sum, y: Sum, factor: int = 1) -> Sum:
-    result = dict(x)
-    for term, coefficient in y.items():
-        if total := I64.wrap(result.get(term, 0) + factor * coefficient):
-            result[term] = total
-        else:
-            result.pop(term, None)
-    return result
+class Sum(BasePolynomial[Value]):
+    """A polynomial modulo 2**64, whose variables are IR values."""
 
+    __slots__ = ()
 
-def multiply(x: Sum, y: Sum) -> Sum:
-    result: Sum = {}
-    for term, coefficient in y.items():
-        result = add(result, {other + term: number for other, number in x.items()}, coefficient)
-    return result
-
-
-def constant(x: Sum) -> int | None:
-    return x.get((), 0) if x.keys() <= {()} else None
+    @staticmethod
+    def normal_coefficient(number: int) -> int:
+        return I64.wrap(number)
 
 
 def leaf(value: Value) -> Sum:
+    """Make a sum of a value that is not looked into, apart from a constant offset."""
     if value.op is ops.CONST:
-        return {(): value.aux} if value.aux else {}
+        return Sum.of(value.aux)
     base, offset = split_offset(value)
-    return {(base,): 1, (): offset} if offset else {(value,): 1}
+    return Sum({(base,): 1, (): offset} if offset else {(value,): 1})
 
 
 def compute(b: Builder, x: Sum) -> Value:
@@ -61,51 +53,74 @@ def compute(b: Builder, x: Sum) -> Value:
 
 
 class Affine:
-    """The sums of one loop's values."""
+    """The sums of those of `values` that are affine in the induction variables, which `steps` maps to their steps."""
 
-    def __init__(self, shape: Shape) -> None:
-        self.shape = shape
-        self.steps = {p: step for p in shape.header.params if p.type is I64 and (step := shape.step(p))}
-        self.sums: dict[Value, Sum] = {param: {(param,): 1} for param in self.steps}
-        for value in shape.values():
-            if value.type is I64 and value.op in _DERIVED:
-                result = self._derive(value)
+    def __init__(
+        self,
+        steps: dict[Value, Sum],
+        values: Iterable[Value],
+        is_invariant: Callable[[Value], bool],
+        checks_pass: bool = False,
+    ) -> None:
+        self._steps = steps
+        self._is_invariant = is_invariant
+        self._sums = {param: Sum({(param,): 1}) for param in steps}
+        meanings = _PASSING_OPS if checks_pass else _PLAIN_OPS
+        for value in values:
+            if value.type is I64 and value.op in meanings:
+                result = self._derive(meanings[value.op], value)
                 if result is not None and len(result) <= _MOST_TERMS:
-                    self.sums[value] = result
+                    self._sums[value] = result
 
     def of(self, value: Value) -> Sum | None:
-        return leaf(value) if self.shape.is_outside(value) else self.sums.get(value)
+        return leaf(value) if self._is_invariant(value) else self._sums.get(value)
 
     def varying(self, x: Sum) -> Sum:
-        return {term: number for term, number in x.items() if not self.steps.keys().isdisjoint(term)}
-
-    def first(self, x: Sum) -> Sum:
-        """Its value in the first round."""
-        varying = self.varying(x)
-        return add(add(x, varying, -1), self._substitute(varying, self.shape.start))
+        """Select the terms that have an induction variable."""
+        return Sum({term: number for term, number in x.items() if not self._steps.keys().isdisjoint(term)})
 
     def stride(self, x: Sum) -> Sum:
-        """What each round adds to it."""
-        return self._substitute(self.varying(x), self.steps)
+        """Compute what each iteration adds to a sum."""
+        return self._substitute(self.varying(x), self._steps.__getitem__)
 
-    def _substitute(self, varying: Sum, by: dict[Value, Value]) -> Sum:
-        result: Sum = {}
+    def _substitute(self, varying: Sum, replacement: Callable[[Value], Sum]) -> Sum:
+        result = Sum()
         for term, coefficient in varying.items():
-            (param,) = self.steps.keys() & term
+            (param,) = self._steps.keys() & term
             rest = tuple(value for value in term if value is not param)
-            result = add(result, multiply({rest: coefficient}, leaf(by[param])))
+            result += Sum({rest: coefficient}) * replacement(param)
         return result
 
-    def _derive(self, value: Value) -> Sum | None:
-        if (x := self.of(value.args[0])) is None or (y := self.of(value.args[-1])) is None:
+    def _derive(self, op: ops.Op, value: Value) -> Sum | None:
+        x, y = self.of(value.args[0]), self.of(value.args[-1])
+        if x is None or y is None:
             return None
-        if value.op is ops.NEG:
-            return add({}, x, -1)
-        if value.op is ops.SHL:
-            return None if (count := constant(y)) is None else add({}, x, 1 << (count & 63))
-        if value.op is not ops.MUL:
-            return add(x, y, 1 if value.op is ops.ADD else -1)
+        if op is ops.ADD:
+            return x + y
+        if op is ops.SUB:
+            return x - y
+        if op is ops.NEG:
+            return -x
+        if op is ops.INSIDE:
+            return x
+        if op is ops.SHL:
+            count = y.constant
+            return None if count is None else x * (1 << (count & 63))
         if self.varying(x) and self.varying(y):
             return None
-        product = multiply(x, y)
+        product = x * y
         return product if all(len(term) <= _MOST_FACTORS for term in product) else None
+
+
+class LoopAffine(Affine):
+    """The sums of one loop's values, in all of its 64-bit induction variables."""
+
+    def __init__(self, info: LoopInfo) -> None:
+        steps = {p: leaf(step) for p in info.header.params if p.type is I64 and (step := info.step(p))}
+        super().__init__(steps, info.values(), info.is_outside)
+        self._start = info.start
+
+    def first(self, x: Sum) -> Sum:
+        """Compute a sum's value in the first iteration."""
+        varying = self.varying(x)
+        return x - varying + self._substitute(varying, lambda param: leaf(self._start[param]))

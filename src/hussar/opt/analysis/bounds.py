@@ -1,7 +1,7 @@
 """Interval arithmetic done at run time: code that computes, before a loop, the bounds of a value inside it.
 
 The counter lies between its first and last value. Any other parameter that only has terms added to it lies
-within its start plus the number of rounds times the bounds of those terms. Each result comes with the
+within its start plus the number of iterations times the bounds of those terms. Each result comes with the
 conditions under which it is right, which mostly say that computing it did not overflow. Conditions that
 static intervals settle are left out.
 """
@@ -16,7 +16,7 @@ from hussar.ir.builder import Builder
 from hussar.ir.function import Value
 from hussar.ir.ops import Op
 from hussar.ir.types import BOOL, I64, Type
-from hussar.opt.analysis.induction import Count, Shape
+from hussar.opt.analysis.induction import Count, LoopInfo
 from hussar.opt.analysis.intervals import (
     HAS_RULE,
     OVERFLOW_TESTS,
@@ -29,6 +29,7 @@ from hussar.opt.analysis.intervals import (
 )
 from hussar.opt.scalar.simplify import can_run_anywhere
 
+Conditions = dict[Value, None]  # an ordered set of booleans
 _MODEST = 2**40  # static bounds beyond this would make a test that always fails
 _LOOSE = Value(ops.CONST, BOOL, (), 1)  # among the conditions of bounds that the value may never come near
 
@@ -36,23 +37,23 @@ _LOOSE = Value(ops.CONST, BOOL, (), 1)  # among the conditions of bounds that th
 class Bounds(NamedTuple):
     low: Value
     high: Value
-    conditions: dict[Value, None]
+    conditions: Conditions
 
 
-def is_loose(conditions: dict[Value, None]) -> bool:
+def is_loose(conditions: Conditions) -> bool:
     return _LOOSE in conditions
 
 
 class Estimator:
-    def __init__(self, b: Builder, shape: Shape, count: Count, static: dict[Value, Interval]) -> None:
+    def __init__(self, b: Builder, info: LoopInfo, count: Count, static: dict[Value, Interval]) -> None:
         self.b = b
-        self.shape = shape
+        self.info = info
         self.static = static
         self.own: dict[Value, Interval] = {}  # of the values made here
         self.made: dict[tuple[object, ...], Value] = {}
         self.found: dict[Value, Bounds | None] = {}
         self.zero = b.const(I64, 0)
-        self.rounds: Bounds | None = None  # that come before the current one
+        self.iterations: Bounds | None = None  # that come before the current one
         stop = self.of(count.stop)
         self.entered = (
             None if stop is None or stop.low is not stop.high else self._count(count._replace(stop=stop.low), stop)
@@ -75,7 +76,7 @@ class Estimator:
 
     def of(self, value: Value) -> Bounds | None:
         """For what does not vary, of any type, `low` and `high` are one value."""
-        if self.shape.is_outside(value):
+        if self.info.is_outside(value):
             return Bounds(value, value, {})
         if value not in self.found:
             self.found[value] = None  # for a value that depends on itself
@@ -92,20 +93,20 @@ class Estimator:
         low, high = ends if ordered else (self._extreme(ops.SMIN, ends), self._extreme(ops.SMAX, ends))
         return Bounds(low, high, x.conditions | y.conditions | dict.fromkeys(safe))
 
-    def inside(self, i: Bounds, n: Bounds) -> dict[Value, None]:
+    def inside(self, i: Bounds, n: Bounds) -> Conditions:
         """Conditions for 0 <= i < n."""
         tests = [self.make(ops.LE, self.zero, i.low), self.make(ops.LT, i.high, n.low)]
         return i.conditions | n.conditions | dict.fromkeys(tests)
 
-    def _count(self, count: Count, stop: Bounds) -> dict[Value, None]:
+    def _count(self, count: Count, stop: Bounds) -> Conditions:
         """Returns the conditions on which everything else rests."""
         conditions = stop.conditions | {count.runs(self.b): None}
         last = count.stop
         if not count.inclusive:
             last = self.make(ops.ADD, last, self.b.const(I64, -1 if count.rises else 1))
         if count.step.op is ops.CONST:
-            later = count.later_rounds(self.b)
-            self.rounds = Bounds(self.zero, later, {self.make(ops.LE, self.zero, later): None})
+            later = count.back_edge_count(self.b)
+            self.iterations = Bounds(self.zero, later, {self.make(ops.LE, self.zero, later): None})
             if abs(count.step.aux) > 1:
                 last = self.make(ops.ADD, count.start, self.make(ops.MUL, later, count.step))
         else:
@@ -161,26 +162,26 @@ class Estimator:
         return Bounds(self.b.const(I64, low), self.b.const(I64, high), {_LOOSE: None})
 
     def _parameter(self, param: Value) -> Bounds | None:
-        if param.block is not self.shape.header:
+        if param.block is not self.info.header:
             return self._either([self.of(arg) for arg in _arguments(param)])
-        change = self._change(self.shape.next[param], param, {})
-        if change is None or self.rounds is None:
+        change = self._change(self.info.next[param], param, {})
+        if change is None or self.iterations is None:
             return None
         least, most = (self.make(op, end, self.zero) for op, end in ((ops.SMIN, change.low), (ops.SMAX, change.high)))
         loose = {} if change.low is change.high else {_LOOSE: None}
-        total = self.arithmetic(ops.MUL, Bounds(least, most, change.conditions | loose), self.rounds)
-        start = self.shape.start[param]
+        total = self.arithmetic(ops.MUL, Bounds(least, most, change.conditions | loose), self.iterations)
+        start = self.info.start[param]
         return self.arithmetic(ops.ADD, Bounds(start, start, {}), total)
 
     def _change(self, value: Value, param: Value, found: dict[Value, Bounds | None]) -> Bounds | None:
-        """The bounds of `value - param` within one round."""
+        """The bounds of `value - param` within one iteration."""
         if value is param:
             return Bounds(self.zero, self.zero, {})
-        if value in found or self.shape.is_outside(value):
+        if value in found or self.info.is_outside(value):
             return found.get(value)
         found[value] = None
         op = UNCHECKED.get(value.op, value.op)
-        if op is ops.SELECT or (op is ops.PARAM and value.block is not self.shape.header):
+        if op is ops.SELECT or (op is ops.PARAM and value.block is not self.info.header):
             found[value] = self._either(
                 [self._change(arg, param, found) for arg in value.args[1:] or _arguments(value)]
             )
@@ -211,5 +212,5 @@ def _arguments(param: Value) -> list[Value]:
     return [edge.args[param.block.params.index(param)] for edge in param.block.incoming]
 
 
-def _joined(bounds: Iterable[Bounds]) -> dict[Value, None]:
+def _joined(bounds: Iterable[Bounds]) -> Conditions:
     return {condition: None for each in bounds for condition in each.conditions}

@@ -11,10 +11,10 @@ from hussar.ir.function import Block, Edge, Function, Loop, Value
 from hussar.ir.ops import Op
 from hussar.ir.types import I64
 
-CAREFUL_ADDS = (ops.ADD, ops.ADD_SAT, ops.CHECKED_ADD)  # a step, before its overflow is ruled out
+STEP_ADDS = (ops.ADD, ops.ADD_SAT, ops.CHECKED_ADD)  # a step, before its overflow is ruled out
 
 
-class Shape:
+class LoopInfo:
     """A loop in normal form."""
 
     def __init__(self, loop: Loop) -> None:
@@ -43,7 +43,7 @@ class Shape:
         return bool(tests) and self.header.values == list(tests)
 
     def step(self, param: Value, adds: tuple[Op, ...] = (ops.ADD,)) -> Value | None:
-        """What is added to the parameter in each round, if that is always the same."""
+        """What is added to the parameter in each iteration, if that is always the same."""
         following = self.next.get(param)
         if following and following.op in adds and param in following.args and following.type.lanes == 1:
             step = following.args[following.args[0] is param]
@@ -79,19 +79,19 @@ class Count(NamedTuple):
     inclusive: bool
 
     def runs(self, b: Builder) -> Value:
-        """Whether there is a first round."""
+        """Whether there is a first iteration."""
         ends = (self.start, self.stop) if self.rises else (self.stop, self.start)
         return b.op(ops.LE if self.inclusive else ops.LT, *ends)
 
-    def later_rounds(self, b: Builder) -> Value:
+    def back_edge_count(self, b: Builder) -> Value:
         """How many follow the first, as an unsigned number. The step must be a constant."""
         span = b.op(ops.SUB, *((self.stop, self.start) if self.rises else (self.start, self.stop)))
         span = span if self.inclusive else b.op(ops.ADD, span, -1)
         return span if abs(self.step.aux) == 1 else b.op(ops.UDIV, span, abs(self.step.aux))
 
 
-def innermost(function: Function) -> list[Shape]:
-    return [Shape(loop) for loop in function.loops if loop.innermost and not loop.header.cold]
+def innermost(function: Function) -> list[LoopInfo]:
+    return [LoopInfo(loop) for loop in function.loops if loop.innermost and not loop.header.cold]
 
 
 def builder_in(function: Function, block: Block) -> Builder:
@@ -112,9 +112,9 @@ def all_of(b: Builder, conditions: list[Value]) -> Value:
     return result
 
 
-def gather_results(shape: Shape) -> Block:
+def add_exit_block(info: LoopInfo) -> Block:
     """Put a block on the loop's one exit, which takes over its parameters. The loop gets new ones."""
-    header, (exit,) = shape.header, shape.exits()
+    header, (exit,) = info.header, info.exits()
     results = Block()
     results.number = header.number  # for the loops that are still to be looked at, and come after this one
     results.params, header.params = header.params, []
@@ -128,7 +128,7 @@ def gather_results(shape: Shape) -> Block:
     results.values.append(test)
     results.jump(exit.target, exit.args)
     exit.target, exit.args = results, list(results.params)
-    for block in shape.loop.blocks:
+    for block in info.loop.blocks:
         for value in (*block.values, block.end):
             value.args = tuple([inner.get(arg, arg) for arg in value.args])
         for edge in block.edges:

@@ -11,12 +11,12 @@ from collections.abc import Callable
 from hussar.ir import ops
 from hussar.ir.function import Block, Function, Value
 from hussar.ir.types import I64
-from hussar.opt.analysis.induction import Shape, builder_in
+from hussar.opt.analysis.induction import LoopInfo, builder_in
 from hussar.opt.scalar.load_forwarding import split_offset
 
 _TRUNCATING = {ops.FLOORDIV: ops.SDIV, ops.FLOORMOD: ops.SREM}
 _LEAST_SAFE = 1 << 40  # below which an operand may not be so rare
-Method = Callable[["_Mover", Value], bool]
+Method = Callable[["_Splitter", Value], bool]
 
 
 def split_cold_paths(function: Function) -> bool:
@@ -26,7 +26,7 @@ def split_cold_paths(function: Function) -> bool:
         uses = _count_uses(function)
         for block in blocks:
             if not methods.keys().isdisjoint(block.values):
-                _Mover(function, block, uses, methods).run()
+                _Splitter(function, block, uses, methods).run()
     return bool(methods)
 
 
@@ -38,23 +38,23 @@ def _count_uses(function: Function) -> Counter[Value]:
 
 def _method_for(value: Value) -> Method | None:
     if value.op in (ops.FLOORMOD, ops.UREM) and value.args[1].op is not ops.CONST and _is_neighbour(value):
-        return _Mover.wrap_around
+        return _Splitter.wrap_around
     if value.op in _TRUNCATING and value.args[1].op is not ops.CONST:
-        return _Mover.round_down
+        return _Splitter.round_down
     if value.op is ops.CHECKED_MUL and value.args[1].op is ops.CONST and value.args[0].op is ops.SELECT:
-        return _Mover.check_if_large
+        return _Splitter.check_if_large
     if value.op is ops.CHECK and value.args[0].op is ops.FLT and value.args[0].args[1].op is ops.CONST:
-        return _Mover.check_magnitude
+        return _Splitter.check_magnitude
     return None
 
 
 def _is_neighbour(remainder: Value) -> bool:
     """As in `(i + 1) % n`, in the loop that counts i."""
     (counter, offset), loop = split_offset(remainder.args[0]), remainder.block and remainder.block.loop
-    return bool(offset and loop and not loop.holds(remainder.args[1].block) and Shape(loop).step(counter))
+    return bool(offset and loop and not loop.holds(remainder.args[1].block) and LoopInfo(loop).step(counter))
 
 
-class _Mover:
+class _Splitter:
     """Writes a block out again. The values that are still to come are in `pending`, the next one last."""
 
     def __init__(self, function: Function, block: Block, uses: Counter[Value], methods: dict[Value, Method]) -> None:

@@ -12,7 +12,7 @@ from __future__ import annotations
 from hussar.ir import ops
 from hussar.ir.builder import Builder
 from hussar.ir.function import Block, Edge, Function, Loop, Value
-from hussar.opt.analysis.induction import CAREFUL_ADDS, Shape, builder_in, innermost
+from hussar.opt.analysis.induction import STEP_ADDS, LoopInfo, builder_in, innermost
 from hussar.opt.analysis.intervals import UNCHECKED
 from hussar.opt.machine import Machine
 from hussar.opt.scalar.clean import move_values
@@ -32,10 +32,10 @@ _DEEPEST_ADDRESS = 6
 
 def convert_branches(function: Function, machine: Machine) -> bool:
     promising: set[Loop] = set()
-    for shape in innermost(function) if machine.vector_bytes else ():
-        count = shape.count(shape.may_be_invariant)
-        if count and len(shape.exits()) == 1 and not any(value.op in _NOT_IN_VECTORS for value in shape.values()):
-            promising.add(shape.loop)
+    for info in innermost(function) if machine.vector_bytes else ():
+        count = info.count(info.may_be_invariant)
+        if count and len(info.exits()) == 1 and not any(value.op in _NOT_IN_VECTORS for value in info.values()):
+            promising.add(info.loop)
     changed = False
     for block in reversed(function.blocks):
         if block.loop and block.end.op is ops.BRANCH and not block.cold:
@@ -86,8 +86,8 @@ def _tracks_best(head: Block, choices: list[tuple[Value, Value]]) -> bool:
     loads = [arg for arg in head.end.args[0].args if arg.op is ops.LOAD]
     if not loop or not loads:
         return False
-    shape = Shape(loop)
-    kept = [x for pair in choices for x, y in (pair, pair[::-1]) if x in shape.next and shape.step(y, CAREFUL_ADDS)]
+    info = LoopInfo(loop)
+    kept = [x for pair in choices for x, y in (pair, pair[::-1]) if x in info.next and info.step(y, STEP_ADDS)]
     return any(_is_computed_from(load.args[0], x, 0) for x in kept for load in loads)
 
 

@@ -12,7 +12,7 @@ from hussar.ir import ops
 from hussar.ir.builder import Builder
 from hussar.ir.function import Function, Value
 from hussar.ir.types import I64
-from hussar.opt.analysis.induction import Shape, builder_in, innermost
+from hussar.opt.analysis.induction import LoopInfo, builder_in, innermost
 
 _ADDS = (ops.ADD, ops.CHECKED_ADD)
 _LARGEST_STEP = 2**32
@@ -23,37 +23,37 @@ _WHILE_NONZERO = {(ops.NE, True, True), (ops.EQ, True, False), (ops.ULT, False, 
 
 def recognise_popcount(function: Function) -> bool:
     changed = False
-    for shape in innermost(function):
-        if len(shape.loop.blocks) == 2 and len(shape.exits()) == 1 and shape.only_tests():
-            changed |= _replace(function, shape)
+    for info in innermost(function):
+        if len(info.loop.blocks) == 2 and len(info.exits()) == 1 and info.only_tests():
+            changed |= _replace(function, info)
     return changed
 
 
-def _replace(function: Function, shape: Shape) -> bool:
-    (test,), stays = shape.header.values, shape.loop.holds(shape.header.edges[0].target)
-    x = next((arg for arg in test.args if arg in shape.next), None)
-    if x is None or x.type.kind != "int" or x.type.lanes > 1 or not (less := _one_less(function, x, shape.next[x])):
+def _replace(function: Function, info: LoopInfo) -> bool:
+    (test,), stays = info.header.values, info.loop.holds(info.header.edges[0].target)
+    x = next((arg for arg in test.args if arg in info.next), None)
+    if x is None or x.type.kind != "int" or x.type.lanes > 1 or not (less := _one_less(function, x, info.next[x])):
         return False
     zero = function.const(x.type, 0)
     form = (test.op, test.args[0] is x, stays) if zero in test.args else None
     positive, nonzero = form in _WHILE_POSITIVE, form in _WHILE_NONZERO
-    steps = {param: step for param in shape.next if (step := shape.step(param, _ADDS)) and _is_small(step)}
-    only_counts = len(steps) == len(shape.next) - 1 and {test, less, *shape.back.args}.issuperset(shape.values())
-    reasons = {value.aux for value in shape.values() if value.op.exits}  # of two, it would matter which comes first
+    steps = {param: step for param in info.next if (step := info.step(param, _ADDS)) and _is_small(step)}
+    only_counts = len(steps) == len(info.next) - 1 and {test, less, *info.back.args}.issuperset(info.values())
+    reasons = {value.aux for value in info.values() if value.op.exits}  # of two, it would matter which comes first
     if not (positive or nonzero) or not only_counts or len(reasons) > 1:
         return False
-    b, start = builder_in(function, shape.entry.source), shape.start[x]
+    b, start = builder_in(function, info.entry.source), info.start[x]
     b.position = less.position
     if nonzero and less.op.exits:  # the ones of a negative int never end, and at last `x - 1` overflows
         b.check(b.op(ops.LE, 0, start), less.aux)
-    rounds = _ones(b, b.op(ops.SMAX, start, 0) if positive else start)
+    trip_count = _ones(b, b.op(ops.SMAX, start, 0) if positive else start)
     final = {x: b.op(ops.SMIN, start, 0) if positive else zero}
     for param, step in steps.items():
-        following = shape.next[param]
+        following = info.next[param]
         b.position = following.position
-        final[param] = b.op(following.op, shape.start[param], b.op(ops.MUL, rounds, step), aux=following.aux)
-    shape.entry.args = [final[param] for param in shape.header.params]
-    shape.header.end.args = (function.const(test.type, not stays),)
+        final[param] = b.op(following.op, info.start[param], b.op(ops.MUL, trip_count, step), aux=following.aux)
+    info.entry.args = [final[param] for param in info.header.params]
+    info.header.end.args = (function.const(test.type, not stays),)
     return True
 
 

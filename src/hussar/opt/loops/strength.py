@@ -12,9 +12,9 @@ from hussar.ir import ops
 from hussar.ir.builder import Builder
 from hussar.ir.function import Function, Value
 from hussar.ir.types import I64, Type
-from hussar.opt.analysis.affine import Affine, Sum, add, compute
-from hussar.opt.analysis.affine import constant as constant_of
-from hussar.opt.analysis.induction import Shape, builder_in, innermost
+from hussar.opt.analysis.affine import LoopAffine, Sum, compute
+from hussar.opt.analysis.dependence import accessed_type
+from hussar.opt.analysis.induction import LoopInfo, builder_in, innermost
 from hussar.opt.machine import Machine
 
 MOST_NEW_VARIABLES = 6  # each takes a register
@@ -22,7 +22,7 @@ MOST_BASES = 10
 
 
 def reduce_strength(function: Function, machine: Machine) -> bool:
-    reductions = [_Reduction(function, shape, machine) for shape in innermost(function)]
+    reductions = [_Reduction(function, info, machine) for info in innermost(function)]
     for reduction in reductions:
         reduction.run()
     if counted := [reduction for reduction in reductions if reduction.steps]:
@@ -42,47 +42,47 @@ def _used_outside_their_loops(function: Function) -> set[Value]:
 
 
 class _Reduction:
-    def __init__(self, function: Function, shape: Shape, machine: Machine) -> None:
+    def __init__(self, function: Function, info: LoopInfo, machine: Machine) -> None:
         self.function = function
-        self.shape = shape
+        self.info = info
         self.machine = machine
-        self.affine = Affine(shape)
-        self.offsets: dict[frozenset[tuple[tuple[Value, ...], int]], Value] = {}
+        self.affine = LoopAffine(info)
+        self.offsets: dict[Sum, Value] = {}
         self.steps: list[Value] = []  # of the offsets
         self.strides: list[int | None] = []  # the same, where they are known
-        self.bases: dict[frozenset[tuple[tuple[Value, ...], int]], list[int]] = {}
+        self.bases: dict[Sum, list[int]] = {}
 
     def run(self) -> None:
-        for block in self.shape.loop.blocks:
+        for block in self.info.loop.blocks:
             values, block.values = block.values, []
             b = builder_in(self.function, block)
             for value in values:
                 if value.op.aux == "access":
                     value.args = (self._address(b, value), *value.args[1:])
                 block.values.append(value)
-        latch = builder_in(self.function, self.shape.back.source)
+        latch = builder_in(self.function, self.info.back.source)
         pairs = zip(self.offsets.values(), self.steps, strict=True)
-        self.shape.back.args += [latch.op(ops.ADD, *pair) for pair in pairs]
+        self.info.back.args += [latch.op(ops.ADD, *pair) for pair in pairs]
 
     def replace_test(self, used_after: set[Value]) -> None:
-        """Every round that starts accesses memory at the offset and ends, so the offset cannot come full circle."""
-        shape, header, body = self.shape, self.shape.header, self.shape.back.source
-        count = shape.count(shape.is_outside)
-        simple = len(shape.loop.blocks) == 2 and len(header.values) == 1 and body.end.op is ops.JUMP
+        """Every iteration that starts accesses memory at the offset and ends, so the offset cannot come full circle."""
+        info, header, body = self.info, self.info.header, self.info.back.source
+        count = info.count(info.is_outside)
+        simple = len(info.loop.blocks) == 2 and len(header.values) == 1 and body.end.op is ops.JUMP
         if not (simple and count and count.step.op is ops.CONST and self.strides[0]) or count.param in used_after:
             return
-        needed = {arg for param, arg in zip(header.params, shape.back.args, strict=True) if param is not count.param}
+        needed = {arg for param, arg in zip(header.params, info.back.args, strict=True) if param is not count.param}
         for value in reversed(body.values):
             if value.op.exits or value.op is ops.CALL:
                 return
             if value.op.effect or value in needed:
                 needed.update(value.args)
-        offset, before = next(iter(self.offsets.values())), builder_in(self.function, shape.entry.source)
+        offset, before = next(iter(self.offsets.values())), builder_in(self.function, info.entry.source)
         if count.param in needed or header.values[0] in needed or offset not in needed:
             return
-        rounds = before.op(ops.SELECT, count.runs(before), before.op(ops.ADD, count.later_rounds(before), 1), 0)
+        trip_count = before.op(ops.SELECT, count.runs(before), before.op(ops.ADD, count.back_edge_count(before), 1), 0)
         end = before.op(
-            ops.ADD, shape.entry.args[header.params.index(offset)], before.op(ops.MUL, rounds, self.steps[0])
+            ops.ADD, info.entry.args[header.params.index(offset)], before.op(ops.MUL, trip_count, self.steps[0])
         )
         test = ops.NE if header.edges[0].target is body else ops.EQ
         header.end.args = (builder_in(self.function, header).op(test, offset, end),)
@@ -92,7 +92,7 @@ class _Reduction:
         varying = self.affine.varying(whole) if whole else None
         if not whole or not varying:
             return access.args[0]
-        type = access.type if access.op is ops.LOAD else access.args[1].type
+        type = accessed_type(access)
         (term, scale), *others = varying.items()
         if not others and len(term) == 1 and self.machine.scales_index(scale, type):
             index = b.op(ops.MUL, term[0], scale)
@@ -100,8 +100,8 @@ class _Reduction:
             index = offset
         else:
             return access.args[0]
-        fixed = add(whole, varying, -1)
-        constant = fixed.pop((), 0)
+        constant = whole.get((), 0)
+        fixed = whole - varying - constant
         if not self.machine.offsets_index:
             fixed, constant = self._rebased(fixed, constant, type)
         # The simplifier moves the base out of the loop.
@@ -109,19 +109,19 @@ class _Reduction:
 
     def _rebased(self, fixed: Sum, constant: int, type: Type) -> tuple[Sum, int]:
         """Moves the constant into a base of its own. Vectors, which come unrolled, share that of the first."""
-        known = self.bases.setdefault(frozenset(fixed.items()), [])
+        known = self.bases.setdefault(fixed, [])
         crowded = type.lanes > 1 or sum(map(len, self.bases.values())) >= MOST_BASES
         if not known or not (crowded or constant in known):
             known.append(constant)
         moved = constant if constant in known else known[0]
-        return add(fixed, {(): moved}), constant - moved
+        return fixed + moved, constant - moved
 
     def _offset(self, varying: Sum) -> Value | None:
-        key = frozenset(varying.items())
-        if key not in self.offsets and len(self.offsets) < MOST_NEW_VARIABLES:
-            before = builder_in(self.function, self.shape.entry.source)
-            self.offsets[key] = self.shape.header.add_param(I64)
-            self.shape.entry.args.append(compute(before, self.affine.first(varying)))
-            self.steps.append(compute(before, self.affine.stride(varying)))
-            self.strides.append(constant_of(self.affine.stride(varying)))
-        return self.offsets.get(key)
+        if varying not in self.offsets and len(self.offsets) < MOST_NEW_VARIABLES:
+            before = builder_in(self.function, self.info.entry.source)
+            stride = self.affine.stride(varying)
+            self.offsets[varying] = self.info.header.add_param(I64)
+            self.info.entry.args.append(compute(before, self.affine.first(varying)))
+            self.steps.append(compute(before, stride))
+            self.strides.append(stride.constant)
+        return self.offsets.get(varying)

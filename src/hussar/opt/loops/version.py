@@ -3,8 +3,9 @@
     before: guard ? fast : checked        fast: the same loop, with fewer checks
 
 If the test fails, nothing is wrong yet: the checked loop runs, so the writes made before an error, and
-the error itself, stay exact. A fast loop that would leave early hands its current round to the checked
-loop, which is only done where that round has had no effect.  Needs: flow, preheaders, intervals from check elimination.
+the error itself, stay exact. A fast loop that would leave early hands its current iteration to the checked
+loop, which is only done where that iteration has had no effect.  Needs: flow, preheaders, intervals from check
+elimination.
 """
 
 from __future__ import annotations
@@ -12,26 +13,27 @@ from __future__ import annotations
 from hussar.ir import flow, ops
 from hussar.ir.function import Block, Function, Value
 from hussar.ir.types import I64
-from hussar.opt.analysis.bounds import Estimator, is_loose
-from hussar.opt.analysis.induction import CAREFUL_ADDS, Shape, all_of, builder_in, gather_results, innermost, place_of
+from hussar.opt.analysis.bounds import Conditions, Estimator, is_loose
+from hussar.opt.analysis.induction import STEP_ADDS, LoopInfo, add_exit_block, all_of, builder_in, innermost, place_of
 from hussar.opt.analysis.intervals import UNCHECKED, Interval
 from hussar.opt.copy import copy_blocks
+from hussar.opt.obstacles import VersionObstacle
 from hussar.opt.scalar.load_forwarding import is_tied
 
 LARGEST_LOOP = 300  # values
 _CANDIDATES = {ops.CHECK, ops.INDEX, *UNCHECKED}
-Conditions = dict[Value, None]
 
 
 def version_loops(function: Function, static: dict[Value, Interval]) -> bool:
     changed = False
-    for shape in innermost(function):
-        values = shape.values()
+    for info in innermost(function):
+        values = info.values()
         # Beside a call, checks cost nothing that matters.
         if len(values) <= LARGEST_LOOP and not any(v.op in (ops.CALL, ops.PURE_CALL) and _is_hot(v) for v in values):
-            changed |= _version(function, shape, static)
+            changed |= _version(function, info, static)
         else:
-            function.note("unversioned", shape, "long" if len(values) > LARGEST_LOOP else "calls")
+            obstacle = VersionObstacle.TOO_LONG if len(values) > LARGEST_LOOP else VersionObstacle.CALL
+            function.note("unversioned", info, obstacle)
     return changed
 
 
@@ -39,44 +41,45 @@ def _is_hot(value: Value) -> bool:
     return not (value.block and value.block.cold)
 
 
-def _version(function: Function, shape: Shape, static: dict[Value, Interval]) -> bool:
-    latch = shape.back.source
-    conditional = {block for block in shape.loop.blocks if not flow.dominates(block, latch)}
+def _version(function: Function, info: LoopInfo, static: dict[Value, Interval]) -> bool:
+    latch = info.back.source
+    conditional = {block for block in info.loop.blocks if not flow.dominates(block, latch)}
     # An index that is proved under a branch still keeps its load from running unconditionally.
-    candidates = [v for v in shape.values() if v.op in _CANDIDATES or (v.op is ops.INSIDE and v.block in conditional)]
-    count = shape.count(shape.may_be_invariant, CAREFUL_ADDS)
-    if not candidates or not count or not _can_redo_exits(shape):
-        function.note("unversioned", shape, "exits" if count else "uncounted")
+    candidates = [v for v in info.values() if v.op in _CANDIDATES or (v.op is ops.INSIDE and v.block in conditional)]
+    count = info.count(info.may_be_invariant, STEP_ADDS)
+    if not candidates or not count or not _can_redo_exits(info):
+        obstacle = VersionObstacle.EXIT_AFTER_WRITE if count else VersionObstacle.UNKNOWN_TRIP_COUNT
+        function.note("unversioned", info, obstacle)
         return False
     guard = Block()
-    estimator = Estimator(builder_in(function, guard), shape, count, static)
+    estimator = Estimator(builder_in(function, guard), info, count, static)
     if estimator.entered is None:
         return False
     conditions = dict(estimator.entered)
-    # A branch on the counter is likely to keep an index in bounds that would not be so in every round.
-    steered = any(_depends_on_counter(block.end, estimator) for block in shape.loop.blocks[1:])
+    # A branch on the counter is likely to keep an index in bounds that would not be so in every iteration.
+    steered = any(_depends_on_counter(block.end, estimator) for block in info.loop.blocks[1:])
     covered = set()
     for value in candidates:
-        if value.block is shape.header and any(_varies(arg, estimator) for arg in value.args):
-            continue  # it also runs once after the last round
+        if value.block is info.header and any(_varies(arg, estimator) for arg in value.args):
+            continue  # it also runs once after the last iteration
         if steered and value.block in conditional and value.op not in UNCHECKED:
             function.note("steered", value)
             continue
-        needs = needs_of(value, estimator)
+        needs = conditions_to_pass(value, estimator)
         if needs is not None and all(need.op is not ops.CONST or need.aux for need in needs):
             conditions |= needs
             covered.add(value)
         else:
             function.note("unbounded", value)
-    if len(covered) == 1 and len(shape.exits()) > 1:  # such a loop is often short, and its last round would run twice
-        function.note("unversioned", shape, "short")
+    if len(covered) == 1 and len(info.exits()) > 1:  # it is often short, and its last iteration would run twice
+        function.note("unversioned", info, VersionObstacle.LIKELY_SHORT)
         return False
     if covered:
-        _add_fast_loop(function, shape, guard, all_of(estimator.b, essential(conditions, guard)), covered)
+        _add_fast_loop(function, info, guard, all_of(estimator.b, minimal_tests(conditions, guard)), covered)
     return bool(covered)
 
 
-def essential(conditions: Conditions, guard: Block) -> list[Value]:
+def minimal_tests(conditions: Conditions, guard: Block) -> list[Value]:
     """Without those that others imply, and the earliest known first, so that outer loops can combine those."""
     tests: dict[object, Value] = {}
     for test in conditions:
@@ -103,8 +106,8 @@ def _depends_on_counter(end: Value, estimator: Estimator) -> bool:
     return any((b := estimator.of(arg)) and b.low is not b.high and not is_loose(b.conditions) for arg in operands)
 
 
-def needs_of(value: Value, estimator: Estimator) -> Conditions | None:
-    """The conditions under which the value's check passes in every round."""
+def conditions_to_pass(value: Value, estimator: Estimator) -> Conditions | None:
+    """The conditions under which the value's check passes in every iteration."""
     if value.op in UNCHECKED:
         x, y = map(estimator.of, value.args)
         return estimator.arithmetic(UNCHECKED[value.op], x, y).conditions if x and y and value.type is I64 else None
@@ -133,20 +136,20 @@ def _compared(op: ops.Op, value: Value, estimator: Estimator) -> Conditions | No
     return x.conditions | y.conditions | dict.fromkeys(tests)
 
 
-def _can_redo_exits(shape: Shape) -> bool:
+def _can_redo_exits(info: LoopInfo) -> bool:
     written: set[Block] = set()
-    for block in shape.loop.blocks:
-        after_write = block is not shape.header and any(
+    for block in info.loop.blocks:
+        after_write = block is not info.header and any(
             edge.source in written or edge.source.number >= block.number for edge in block.incoming
         )
         if after_write or any(value.op.writes for value in block.values):
             written.add(block)
-    return not any(edge.source in written for edge in shape.exits())
+    return not any(edge.source in written for edge in info.exits())
 
 
-def _add_fast_loop(function: Function, shape: Shape, guard: Block, test: Value, covered: set[Value]) -> None:
+def _add_fast_loop(function: Function, info: LoopInfo, guard: Block, test: Value, covered: set[Value]) -> None:
     def adjust(value: Value, copy: Value) -> Value:
-        if value.op is ops.LOAD and value.aux.bounded and not is_tied(value, shape.is_outside):
+        if value.op is ops.LOAD and value.aux.bounded and not is_tied(value, info.is_outside):
             copy.aux = value.aux._replace(bounded=False)  # no `inside` may be left to keep it under its branch
         if value not in covered:
             return copy
@@ -155,14 +158,14 @@ def _add_fast_loop(function: Function, shape: Shape, guard: Block, test: Value, 
         copy.op, copy.aux = UNCHECKED[value.op], None
         return copy
 
-    header, exits = shape.header, shape.exits()
-    twins = copy_blocks(shape.loop.blocks, {}, adjust)
+    header, exits = info.header, info.exits()
+    twins = copy_blocks(info.loop.blocks, {}, adjust)
     fast = twins[header]
     function.note("versioned", header, fast, covered)
-    onward = gather_results(shape) if len(exits) == 1 and shape.only_tests() else header
+    onward = add_exit_block(info) if len(exits) == 1 and info.only_tests() else header
     for edge in exits:
         twin = twins[edge.source].edges[edge.source.edges.index(edge)]
         twin.target, twin.args = onward, list(fast.params)
-    builder_in(function, guard).branch(test, fast, header, shape.entry.args, shape.entry.args)
-    shape.entry.target, shape.entry.args = guard, []
+    builder_in(function, guard).branch(test, fast, header, info.entry.args, info.entry.args)
+    info.entry.target, info.entry.args = guard, []
     header.spare = True

@@ -1,1 +1,1 @@
-"""Does several rounds of an outer loop in one pass through an inner one."""
+"""Does several iterations of an outer loop in one pass through an inner one."""

@@ -5,10 +5,10 @@ from __future__ import annotations
 from hussar.ir.function import Function, Loop, Value
 from hussar.opt.analysis.intervals import Interval
 from hussar.opt.machine import Machine
-from hussar.opt.nests.jam import jam
+from hussar.opt.nests.jam import unroll_and_jam
 from hussar.opt.nests.nest import Nest
-from hussar.opt.nests.outer_vectorise import look_ahead
-from hussar.opt.vector.plan import Unsuitable
+from hussar.opt.nests.outer_vectorise import vectorise_outer
+from hussar.opt.obstacles import Unsuitable
 
 
 def transform_nests(function: Function, static: dict[Value, Interval], machine: Machine) -> bool:
@@ -19,9 +19,9 @@ def transform_nests(function: Function, static: dict[Value, Interval], machine: 
             try:
                 nest = Nest(loop, loop.parent)
                 if any(value.op.writes for value in nest.values):
-                    jam(function, nest, static)
+                    unroll_and_jam(function, nest, static)
                 else:
-                    look_ahead(function, nest, static, machine)
+                    vectorise_outer(function, nest, static, machine)
             except Unsuitable:
                 continue
             around: Loop | None = loop

@@ -1,7 +1,7 @@
-"""Copies a nest so that it does several rounds of its outer loop, without the checks that a guard has covered.
+"""Copies a nest so that it does several iterations of its outer loop, without the checks that a guard has covered.
 
-There is one path through the copy. What is the same in every round is computed once, and the rest once for each of
-`copies`. A copy is one round, or a vector of neighbouring ones: then the values in `wide` are vectors, and those in
+There is one path through the copy. What is the same in every iteration is computed once, and the rest once for each of
+`copies`. A copy is one iteration, or a vector of neighbouring ones: then the values in `wide` are vectors, and those in
 `narrow`, the addresses, are the first lane's.
 """
 
@@ -13,15 +13,15 @@ from hussar.ir.function import Block, Value
 from hussar.ir.types import BOOL, Type, vector_of
 from hussar.opt.analysis.intervals import UNCHECKED
 from hussar.opt.nests.nest import Nest
-from hussar.opt.vector.widen import Lanes, Widener
+from hussar.opt.vector.widen import ValueMap, Widener
 
 
 class Copier:
     def __init__(self, b: Builder, nest: Nest, covered: set[Value], copies: int) -> None:
         self.b, self.nest, self.covered = b, nest, covered
-        self.same: Lanes = {}
-        self.scalars: list[Lanes] = [{} for _ in range(copies)]
-        self.vectors: list[Lanes] = [{} for _ in range(copies)]
+        self.same: ValueMap = {}
+        self.scalars: list[ValueMap] = [{} for _ in range(copies)]
+        self.vectors: list[ValueMap] = [{} for _ in range(copies)]
         self.narrow, self.wide = nest.varying, set[Value]()
         self.widener: Widener | None = None
         self.lanes = 1
@@ -32,7 +32,7 @@ class Copier:
         widener.scalars = self.same
 
     def copy_early(self, first: Value) -> None:
-        """`first` is the outer counter in the first of the rounds."""
+        """`first` is the outer counter in the first of the iterations."""
         nest = self.nest
         for number, scalars in enumerate(self.scalars):
             scalars[nest.count.param] = self.b.op(ops.ADD, first, number * self.lanes)
@@ -106,7 +106,7 @@ class Copier:
         self.b.block = passed
         return condition
 
-    def _forms(self, param: Value) -> list[tuple[Lanes, Type]]:
+    def _forms(self, param: Value) -> list[tuple[ValueMap, Type]]:
         if param not in self.nest.varying:
             return [(self.same, param.type)]
         if param in self.wide:

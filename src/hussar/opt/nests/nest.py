@@ -1,7 +1,7 @@
-"""An inner loop, with the loops in it, that takes the same way in every round of a counted outer loop.
+"""An inner loop, with the loops in it, that takes the same way in every iteration of a counted outer loop.
 
 Its `feeders` are what it needs of the rest of the outer loop's body. They depend on the outer counter alone, so any
-round's can be computed at any time. `early` adds those of its own values that depend on nothing else. An early load
+iteration's can be computed at any time. `early` adds those of its own values that depend on nothing else. An early load
 may be done where the program would not have done it, so it must be bounded.  Needs: flow, preheaders.
 """
 
@@ -11,22 +11,14 @@ from collections.abc import Callable, Iterable
 
 from hussar.ir import ops
 from hussar.ir.function import Loop, Value
-from hussar.opt.analysis.induction import Count, Shape
+from hussar.opt.analysis.affine import Affine, Sum
+from hussar.opt.analysis.induction import Count, LoopInfo
 from hussar.opt.analysis.intervals import UNCHECKED
+from hussar.opt.obstacles import NestObstacle, Obstacle, Unsuitable
 from hussar.opt.scalar.simplify import can_run_anywhere
-from hussar.opt.vector.plan import Unsuitable
 
 GUARDED = {ops.INDEX, ops.INSIDE, *UNCHECKED}  # what a test before the outer loop must show to be harmless
 _LARGEST = 120  # values
-# The stride of a result, from those of its operands and the second one's number.
-_LINEAR: dict[ops.Op, Callable[[int, int, int], int]] = {
-    ops.INDEX: lambda x, y, _: x,
-    ops.INSIDE: lambda x, y, _: x,
-    ops.ADD: lambda x, y, _: x + y,
-    ops.SUB: lambda x, y, _: x - y,
-    ops.MUL: lambda x, _, factor: x * factor,
-    ops.SHL: lambda x, _, count: x << (count & 63),
-}
 
 
 def sources(value: Value) -> Iterable[Value]:
@@ -48,48 +40,43 @@ def closure(roots: Iterable[Value], follow: Callable[[Value], Iterable[Value]]) 
 
 class Nest:
     def __init__(self, loop: Loop, outer: Loop) -> None:
-        self.inner, self.outer = Shape(loop), Shape(outer)
+        self.inner, self.outer = LoopInfo(loop), LoopInfo(outer)
         count = self.outer.count(self.outer.is_outside)
         if not count or count.step.op is not ops.CONST or count.step.aux != 1 or count.inclusive:
-            raise Unsuitable("the outer loop does not count up by one")
+            raise Unsuitable(NestObstacle.OUTER_STEP)
         self.count: Count = count
         self.values = self.inner.values()
         exits = [edge.source for edge in self.inner.exits()]
         if len(self.values) > _LARGEST or exits != [loop.header] or not self.inner.only_tests():
-            raise Unsuitable("the inner loop is long, or leaves early")
+            raise Unsuitable(Obstacle.COMPLEX_BODY)
         own = [*self.values, *(block.end for block in loop.blocks), *(p for b in loop.blocks for p in b.params)]
         needed = closure(own, self._inputs) - set(own)
         self.feeders = [value for value in self.outer.values() if value in needed]
         if len(needed - {count.param}) > len(self.feeders) or not all(map(_is_movable, self.feeders)):
-            raise Unsuitable("the inner loop needs more than the outer counter")
+            raise Unsuitable(NestObstacle.OUTER_DEPENDENCE)
         self.early = {count.param, *self.feeders}
         for value in self.values:
             if _is_movable(value) and all(arg in self.early or self.outer.is_outside(arg) for arg in value.args):
                 self.early.add(value)
             elif value.op in ops.PURE_CALLS or not (_is_movable(value) or value.op in (ops.LOAD, ops.STORE, ops.CHECK)):
-                raise Unsuitable("the inner loop calls or divides")
+                raise Unsuitable(NestObstacle.SIDE_EFFECT)
         self.users: dict[Value, list[Value]] = {}
         for value in (*self.feeders, *own):
             for source in sources(value):
                 self.users.setdefault(source, []).append(value)
         self.varying = self.dependent_on([count.param])
         if any(block.end in self.varying for block in loop.blocks):
-            raise Unsuitable("the inner loop's way differs from round to round")
+            raise Unsuitable(NestObstacle.DIVERGENT_BRANCH)
         self.loads = [value for value in (*self.feeders, *self.values) if value.op is ops.LOAD]
 
     def dependent_on(self, roots: list[Value]) -> set[Value]:
         return closure(roots, lambda value: self.users.get(value, ()))
 
-    def strides(self, counter: Value) -> dict[Value, int]:
-        """What integers gain when the counter gains 1, where that is a constant."""
-        dependent, found = self.dependent_on([counter]), {counter: 1}
-        for value in (*self.feeders, *self.values):
-            op = UNCHECKED.get(value.op, value.op)
-            if value in dependent and op in _LINEAR and all(arg in found or arg not in dependent for arg in value.args):
-                x, y = (found.get(arg, 0) for arg in value.args)
-                if op not in (ops.MUL, ops.SHL) or value.args[1].op is ops.CONST:
-                    found[value] = _LINEAR[op](x, y, value.args[1].aux)
-        return found
+    def affine(self, counter: Value) -> Affine:
+        """Express the nest's integers in one of its counters, taken to step by 1, once a guard covers its checks."""
+        dependent = self.dependent_on([counter])
+        values = [value for value in (*self.feeders, *self.values) if value in dependent]
+        return Affine({counter: Sum.of(1)}, values, lambda value: value not in dependent, checks_pass=True)
 
     def _inputs(self, value: Value) -> list[Value]:
         if value.op is ops.PARAM and self.inner.is_outside(value):

@@ -1,13 +1,13 @@
 """Vectorises across the outer loop where the inner one is a chain of float operations that must keep its order.
 
-Each lane is one round of the outer loop, and does that round's operations in their order, so results stay exact. The
-outer loop itself is kept whole. Where it ran the nest, it now fetches the nest's results from a buffer, and fills that
-for the rounds ahead whenever it has run out:
+Each lane is one iteration of the outer loop, and does that iteration's operations in their order, so results stay
+exact. The outer loop itself is kept whole. Where it ran the nest, it now fetches the nest's results from a buffer, and
+fills that for the iterations ahead whenever it has run out:
 
     guard ? (i is in the buffer ? fetch : fill, then fetch) : the nest as it was
 
-The last fill starts early enough to end with the loop. If a check fails in any lane, the old nest does that round.
-Where neighbouring rounds do not read neighbouring elements, a few scalar chains run side by side instead.
+The last fill starts early enough to end with the loop. If a check fails in any lane, the old nest does that iteration.
+Where neighbouring iterations do not read neighbouring elements, a few scalar chains run side by side instead.
 """
 
 from __future__ import annotations
@@ -18,43 +18,44 @@ from hussar.ir import ops
 from hussar.ir.builder import Operand
 from hussar.ir.function import Access, Block, Function, Value
 from hussar.ir.types import BOOL, I64, vector_of
-from hussar.opt.analysis.induction import builder_in, gather_results
+from hussar.opt.analysis.dependence import constant_stride
+from hussar.opt.analysis.induction import add_exit_block, builder_in
 from hussar.opt.analysis.intervals import Interval
 from hussar.opt.machine import Machine
 from hussar.opt.nests.copier import Copier
 from hussar.opt.nests.guard import Guard
 from hussar.opt.nests.nest import Nest, closure, sources
+from hussar.opt.obstacles import NestObstacle, Obstacle, Unsuitable
 from hussar.opt.scalar.clean import move_values
 from hussar.opt.scalar.load_forwarding import is_tied
-from hussar.opt.vector.plan import Unsuitable
 from hussar.opt.vector.widen import Widener
 
 _BUFFER = Access("ahead")
 _CHAINED = (ops.FADD, ops.FSUB, ops.FMUL, ops.FDIV)
 _MOST_COPIES = 4
-_MOST_ROUNDS = 16  # of 64-bit floats at once; a shorter outer loop gains nothing
+_MOST_ITERATIONS = 16  # of 64-bit floats at once; a shorter outer loop gains nothing
 _COPIED_SIZE = 48  # values that vary, in all copies of a body together
 
 
-def look_ahead(function: Function, nest: Nest, static: dict[Value, Interval], machine: Machine) -> None:
+def vectorise_outer(function: Function, nest: Nest, static: dict[Value, Interval], machine: Machine) -> None:
     inner = nest.inner
     if not any(v.op in _CHAINED and not v.aux and _is_carried(v, nest) for v in nest.values if v in nest.varying):
-        raise Unsuitable("the inner loop has no chain of float operations")
+        raise Unsuitable(NestObstacle.UNPROFITABLE)
     writes = [value for value in nest.outer.values() if value.op.writes]
     if any(value.op is not ops.STORE or not inner.is_outside(value) for value in writes):
-        raise Unsuitable("the inner loop stores, or the outer one calls")
+        raise Unsuitable(NestObstacle.SIDE_EFFECT)
     if nest.varying.isdisjoint(inner.header.params) or any(param.type is BOOL for param in inner.header.params):
-        raise Unsuitable("the inner loop has no results, or one that a buffer cannot hold")
+        raise Unsuitable(NestObstacle.UNBUFFERABLE_RESULT)
     if not all(load.aux.bounded and is_tied(load, lambda value: value not in nest.varying) for load in nest.loads):
-        raise Unsuitable("a round cannot be done ahead of its time")
+        raise Unsuitable(NestObstacle.UNSAFE_LOAD)
     guard = Guard(builder_in(function, Block()), nest, static)
     guard.cover([*nest.feeders, *nest.values])
-    guard.part(writes, nest.loads)
+    guard.separate(writes, nest.loads)
     try:
         fill = _Fill(function, nest, guard, machine)
     except Unsuitable:
         fill = _Fill(function, nest, guard, None)
-    function.note("jammed", nest.outer, inner, fill.rounds, fill.copier.lanes)
+    function.note("jammed", nest.outer, inner, fill.iterations, fill.copier.lanes)
     params = inner.header.params
     fill.join()
     static.update({new: static[old] for old, new in zip(params, inner.header.params, strict=True) if old in static})
@@ -70,7 +71,7 @@ class _Fill:
     def __init__(self, function: Function, nest: Nest, guard: Guard, machine: Machine | None) -> None:
         self.function, self.nest, self.guard = function, nest, guard
         self.before = builder_in(function, Block())
-        self.room = self.before.slot(8)  # starts with the first round that the buffers hold
+        self.room = self.before.slot(8)  # starts with the first iteration that the buffers hold
         self.start = Block()
         b = self.b = builder_in(function, self.start)
         self.results = [param for param in nest.inner.header.params if param in nest.varying]
@@ -83,10 +84,10 @@ class _Fill:
         elif copies > 1 and not any(value.op in (ops.FDIV, ops.SQRT) for value in nest.values):
             self.copier = Copier(b, nest, guard.covered, copies)
         else:
-            raise Unsuitable("the inner loop is busy enough")
+            raise Unsuitable(NestObstacle.UNPROFITABLE)
         copier = self.copier
-        self.rounds = copier.lanes * len(copier.scalars)
-        self.first = b.op(ops.SMIN, nest.count.param, b.op(ops.ADD, nest.count.stop, -self.rounds))
+        self.iterations = copier.lanes * len(copier.scalars)
+        self.first = b.op(ops.SMIN, nest.count.param, b.op(ops.ADD, nest.count.stop, -self.iterations))
         if self.gathered:
             self._gather()
         copier.copy_early(self.first)
@@ -101,7 +102,7 @@ class _Fill:
     def _buffer_for(self, value: Value) -> int:
         """Its offset in the room, which grows."""
         offset: int = self.room.aux
-        self.room.aux += -(-self.rounds * value.type.size // 8) * 8
+        self.room.aux += -(-self.iterations * value.type.size // 8) * 8
         return offset
 
     def _element(self, buffer: int, number: Operand, like: Value) -> Value:
@@ -109,17 +110,19 @@ class _Fill:
         return b.op(ops.ADD, b.op(ops.ADD, self.room, b.op(ops.MUL, number, like.type.size)), buffer)
 
     def _wide_copier(self, machine: Machine, copies: int) -> Copier:
-        nest, addresses, strides = self.nest, list[Value](), self.nest.strides(self.nest.count.param)
+        nest = self.nest
+        affine = nest.affine(nest.count.param)
+        addresses: list[Value] = []
 
         def operands(value: Value) -> list[Value]:
-            if value.op is ops.LOAD and strides.get(value.args[0]) == value.type.size:
+            if value.op is ops.LOAD and constant_stride(value, affine) == value.type.size:
                 addresses.append(value.args[0])
             elif value in nest.early and value.type is not BOOL:
                 self.gathered.append(value)
             elif value.op is ops.CHECK:
                 return [value.args[0]]
             elif value.op.pinned and (value.op is not ops.PARAM or value.type is BOOL):
-                raise Unsuitable("neighbouring rounds do not read neighbouring elements", value)
+                raise Unsuitable(Obstacle.NON_UNIT_STRIDE, value)
             else:
                 return _varying(sources(value), nest)
             return []
@@ -128,15 +131,16 @@ class _Fill:
         wide = closure(_varying([*self.results, *checks], nest), operands)
         widest = max(value.type.bits for value in wide)
         if 8 * machine.vector_bytes <= widest:
-            raise Unsuitable("the target has no vectors")
+            raise Unsuitable(Obstacle.NO_VECTOR_INSTRUCTION)
         self.gathered = [value for value in (nest.count.param, *nest.feeders, *nest.values) if value in self.gathered]
         widener = Widener(self.b, machine, widest)
-        copier = Copier(self.b, nest, self.guard.covered, max(min(copies, _MOST_ROUNDS * 8 // machine.vector_bytes), 1))
+        copies = max(min(copies, _MOST_ITERATIONS * 8 // machine.vector_bytes), 1)
+        copier = Copier(self.b, nest, self.guard.covered, copies)
         copier.widen(widener, closure(addresses, lambda value: _varying(value.args, nest)), wide)
         return copier
 
     def _gather(self) -> None:
-        """A loop computes these early values round by round, and the vectors are read from where it puts them."""
+        """Compute the early values that have no vector form in a scalar loop, and load their vectors from a buffer."""
         b, widener = self.b, self.copier.widener
         assert widener
         buffers = {value: self._buffer_for(value) for value in self.gathered}
@@ -144,7 +148,7 @@ class _Fill:
         header.spare = True
         b.jump(header, 0)
         b.block, (number,) = header, header.params
-        b.branch(b.op(ops.LT, number, self.rounds), body, after)
+        b.branch(b.op(ops.LT, number, self.iterations), body, after)
         b.block = body
         single = Copier(b, self.nest, self.guard.covered, 1)
         single.copy_early(b.op(ops.ADD, self.first, number))
@@ -161,8 +165,8 @@ class _Fill:
     def join(self) -> None:
         b, nest, inner, before = self.b, self.nest, self.nest.inner, self.before
         counter, buffers = nest.count.param, list(self.buffers.items())
-        allowed = self.guard.test(self.rounds)
-        before.store(self.room, before.op(ops.ADD, nest.count.start, -self.rounds), _BUFFER)
+        allowed = self.guard.test(self.iterations)
+        before.store(self.room, before.op(ops.ADD, nest.count.start, -self.iterations), _BUFFER)
         for block in (self.guard.b.block, before.block):
             move_values(block, nest.outer.entry.source)
         b.store(self.room, self.first, _BUFFER)
@@ -175,11 +179,11 @@ class _Fill:
         b.branch(allowed, look, itself)
         b.block = look
         place = b.op(ops.SUB, counter, b.load(I64, self.room, _BUFFER))
-        b.branch(b.op(ops.ULT, place, self.rounds), fetch, self.start, [place])
+        b.branch(b.op(ops.ULT, place, self.iterations), fetch, self.start, [place])
         b.block, (place,) = fetch, fetch.params
         addresses = [self._element(buffer, place if p in nest.varying else 0, p) for p, buffer in buffers]
         results = [b.load(param.type, address, _BUFFER) for (param, _), address in zip(buffers, addresses, strict=True)]
-        b.jump(gather_results(inner), *results)
+        b.jump(add_exit_block(inner), *results)
 
 
 def _varying(values: Iterable[Value], nest: Nest) -> list[Value]:

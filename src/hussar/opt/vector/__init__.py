@@ -1,1 +1,1 @@
-"""The vectoriser: `plan` decides whether a loop can be done several rounds at a time, and `build` does it."""
+"""The vectoriser: `plan` decides whether a loop can be done several iterations at a time, and `build` does it."""

@@ -1,10 +1,10 @@
-"""Puts vector loops in front of a scalar one, which stays to do the remaining rounds.
+"""Puts vector loops in front of a scalar one, which stays to do the remaining iterations.
 
-    enough rounds, no overlap?  ->  several vectors a round  ->  one vector a round  ->  the scalar loop
+    enough iterations, no overlap?  ->  several vectors an iteration  ->  one vector an iteration  ->  the scalar loop
 
 The lanes are as many as fit for the widest type in the loop. Where that is more than eight, or than 32 bytes, a
 loop of so few follows, for short arrays. Each copy of an unrolled body has its own accumulators. When a check fails in
-any lane, nothing of that round has been stored, and the scalar loop takes over from there.
+any lane, nothing of that iteration has been stored, and the scalar loop takes over from there.
 Nothing is joined to the function until the target has agreed to every instruction.
 """
 
@@ -17,35 +17,36 @@ from hussar.ir import ops
 from hussar.ir.function import Block, Function, Value
 from hussar.ir.types import I64, INTEGERS, VOID, vector_of
 from hussar.opt.analysis.affine import compute
+from hussar.opt.analysis.dependence import independence_tests
 from hussar.opt.analysis.induction import all_of, builder_in, innermost
 from hussar.opt.analysis.intervals import UNCHECKED
 from hussar.opt.machine import Machine
-from hussar.opt.vector.overlap import independence_tests
-from hussar.opt.vector.plan import IDENTITIES, Plan, Reduction, Unsuitable, masked_address
-from hussar.opt.vector.widen import Lanes, Widener
+from hussar.opt.obstacles import Unsuitable
+from hussar.opt.vector.plan import IDENTITIES, Reduction, VectorPlan, masked_address
+from hussar.opt.vector.widen import ValueMap, Widener
 
-_MOST_ROUNDS = 2**56
+_MOST_ITERATIONS = 2**56
 _UNROLLED_SIZE = 28  # values in a body after unrolling
 _MOST_COPIES = 4
-_ROUND_BYTES = 128  # beyond which more copies pay only by their accumulators
+_ITERATION_BYTES = 128  # beyond which more copies pay only by their accumulators
 _FEW_LANES, _FEW_BYTES = 8, 32
 _CHEAP = (ops.ADD, ops.SUB, ops.AND, ops.OR, ops.XOR, ops.FADD, ops.FSUB, ops.FMUL)
 
 
 def vectorise(function: Function, machine: Machine) -> bool:
     changed = False
-    for shape in innermost(function) if machine.vector_bytes else ():
-        if shape.header.spare:
+    for info in innermost(function) if machine.vector_bytes else ():
+        if info.header.spare:
             continue
         try:
-            _Vectoriser(function, Plan(shape), machine).run()
+            _Vectoriser(function, VectorPlan(info), machine).run()
             changed = True
-        except Unsuitable as obstacle:
-            function.note("scalar", shape, *obstacle.args)
+        except Unsuitable as refusal:
+            function.note("scalar", info, refusal.obstacle, refusal.culprits)
     return changed
 
 
-def _only_streams(plan: Plan, widest: int) -> bool:
+def _only_streams(plan: VectorPlan, widest: int) -> bool:
     """Whether memory sets the loop's pace. Then 64 bytes lose to 32, as each access is apt to span two cache lines."""
     moving = [stream for stream in plan.streams.values() if stream.stride]
     work = [value for value in plan.values if value not in plan.uniform and value not in plan.streams]
@@ -54,7 +55,7 @@ def _only_streams(plan: Plan, widest: int) -> bool:
 
 
 class _Vectoriser(Widener):
-    def __init__(self, function: Function, plan: Plan, machine: Machine) -> None:
+    def __init__(self, function: Function, plan: VectorPlan, machine: Machine) -> None:
         self.plan = plan
         varying = [value for value in plan.needed if not plan.is_uniform(value)]
         stored = [stream.type for stream in plan.streams.values() if stream.stride]
@@ -67,40 +68,43 @@ class _Vectoriser(Widener):
         self.before = builder_in(function, self.setup)
         self.bases: dict[Value, Value] = {}
         self.inductions = [param for param in plan.steps if param in plan.needed]
-        self.reached = dict(plan.shape.start)  # each parameter's value after the vector loops so far
+        self.reached = dict(plan.info.start)  # each parameter's value after the vector loops so far
         self.partial: dict[Value, list[Value]] = {param: [] for param in plan.reductions}  # all of its accumulators
         self.carried: dict[Value, Value] = {}  # accumulators that the loop of few lanes goes on with
         self.calls = {value for value in varying if value.op is ops.APPROXIMATE}
 
     def run(self) -> None:
-        plan, b, shape = self.plan, self.b, self.plan.shape
-        later = plan.count.later_rounds(b)
-        rounds = b.op(ops.ADD, later, 1)
-        enough = b.op(ops.ULT, b.op(ops.ADD, later, 1 - self.few), _MOST_ROUNDS)
-        tests = [plan.count.runs(b), enough, *independence_tests(b, plan, self.lanes, rounds)]
-        b.branch(all_of(b, tests), self.setup, shape.header, (), shape.entry.args)
+        plan, b, info = self.plan, self.b, self.plan.info
+        later = plan.count.back_edge_count(b)
+        trip_count = b.op(ops.ADD, later, 1)
+        enough = b.op(ops.ULT, b.op(ops.ADD, later, 1 - self.few), _MOST_ITERATIONS)
+        runs = plan.count.runs(b)
+        tests = independence_tests(b, plan.streams.values(), plan.direction, self.lanes, trip_count)
+        b.branch(all_of(b, [runs, enough, *tests]), self.setup, info.header, (), info.entry.args)
 
         self._prepare()
         start = b.block = Block()
         fitting = 1 if plan.checks or self.calls else max(_UNROLLED_SIZE // len(plan.values), 1)
-        most = _MOST_COPIES if plan.reductions else min(_MOST_COPIES, 8 * _ROUND_BYTES // (self.lanes * self.widest))
-        done = self._stage(min(most, 1 << fitting.bit_length() - 1), rounds, b.const(I64, 0))
+        most = _MOST_COPIES
+        if not plan.reductions:
+            most = min(most, 8 * _ITERATION_BYTES // (self.lanes * self.widest))
+        done = self._stage(min(most, 1 << fitting.bit_length() - 1), trip_count, b.const(I64, 0))
         lanes = self.lanes
         if self.lanes > self.few:
             self.lanes = self.few
-            self._stage(1, rounds, done)
+            self._stage(1, trip_count, done)
         self._finish()
         self.before.jump(start)
-        shape.entry.target, shape.entry.args = self.guard, []
-        b.function.note("vectorised", plan, lanes, tests[2:])
-        shape.header.spare = True
+        info.entry.target, info.entry.args = self.guard, []
+        b.function.note("vectorised", plan, lanes, tests)
+        info.header.spare = True
         if self.calls:
             self._share_routines()
 
     def _share_routines(self) -> None:
-        """The scalar loop calls the vector routines too, so that equal elements of an array get equal results."""
+        """Make the scalar loop call the vector routines too, so that equal elements get equal results."""
         b = self.b
-        b.block = body = self.plan.shape.back.source
+        b.block = body = self.plan.info.back.source
         values, body.values = body.values, []
         for value in values:
             if value in self.calls:
@@ -136,16 +140,16 @@ class _Vectoriser(Widener):
             places = self.op(ops.MUL, places, self.splat(step))
         return self.op(ops.ADD, places, self.splat(self.reached[param]))
 
-    def _stage(self, copies: int, rounds: Value, done: Value) -> Value:
+    def _stage(self, copies: int, trip_count: Value, done: Value) -> Value:
         """The loops of the current number of lanes, which go on from `reached` and bring it up to date."""
         b, plan = self.b, self.plan
         inductions = [self._first_lanes(param) for param in self.inductions]
         accumulators = [self.carried.get(param) or self._fresh(param) for param in plan.reductions]
         for count in dict.fromkeys((copies, 1)):
-            done, inductions, accumulators = self._loop(count, rounds, done, inductions, accumulators)
+            done, inductions, accumulators = self._loop(count, trip_count, done, inductions, accumulators)
         for param, step in plan.steps.items():
             steps = done if param.type is I64 else b.convert(ops.TRUNC, param.type, done)
-            self.reached[param] = b.op(ops.ADD, plan.shape.start[param], b.op(ops.MUL, steps, step))
+            self.reached[param] = b.op(ops.ADD, plan.info.start[param], b.op(ops.MUL, steps, step))
         for (param, reduction), vector in zip(plan.reductions.items(), accumulators, strict=True):
             if self.lanes > self.few and vector.type.kind != "bool":
                 self.carried[param] = self._folded(reduction, vector, self.few)
@@ -154,13 +158,13 @@ class _Vectoriser(Widener):
         return done
 
     def _loop(
-        self, copies: int, rounds: Value, done: Value, inductions: list[Value], accumulators: list[Value]
+        self, copies: int, trip_count: Value, done: Value, inductions: list[Value], accumulators: list[Value]
     ) -> tuple[Value, list[Value], list[Value]]:
         """Returns the same three things as it takes, as they are after the loop."""
         b, plan = self.b, self.plan
         state = [done, *inductions, *accumulators]
         state += [self._fresh(param) for _ in range(1, copies) for param in plan.reductions]
-        limit = b.op(ops.AND, rounds, -copies * self.lanes)
+        limit = b.op(ops.AND, trip_count, -copies * self.lanes)
         strides = [self.splat(b.op(ops.MUL, plan.steps[param], self.lanes)) for param in self.inductions]
         header, body, after = Block(*[value.type for value in state]), Block(), Block()
         b.jump(header, *state)
@@ -174,8 +178,8 @@ class _Vectoriser(Widener):
         inductions, results = current, []
         for number, group in enumerate(groups):
             lanes = dict(zip([*self.inductions, *plan.reductions], [*current, *group], strict=True))
-            self._round(lanes, done, number * self.lanes, after)
-            results += [self.vector(plan.shape.next[p], lanes, lanes[p].type.bits) for p in plan.reductions]
+            self._iteration(lanes, done, number * self.lanes, after)
+            results += [self.vector(plan.info.next[p], lanes, lanes[p].type.bits) for p in plan.reductions]
             current = [self.op(ops.ADD, *pair) for pair in zip(current, strides, strict=True)]
         b.jump(header, b.op(ops.ADD, done, copies * self.lanes), *current, *results)
         b.block = after
@@ -186,7 +190,7 @@ class _Vectoriser(Widener):
             groups.append([self._combine(*each) for each in pairs])
         return done, inductions, groups[0]
 
-    def _round(self, lanes: Lanes, done: Value, ahead: int, bail_out: Block) -> None:
+    def _iteration(self, lanes: ValueMap, done: Value, ahead: int, bail_out: Block) -> None:
         b, plan = self.b, self.plan
         passed: Value | None = None  # the checks since the last access, which are tested together
         for value in plan.values:
@@ -210,7 +214,7 @@ class _Vectoriser(Widener):
         if passed:
             self.leave_unless(passed, bail_out)
 
-    def _store(self, store: Value, address: Value, lanes: Lanes) -> None:
+    def _store(self, store: Value, address: Value, lanes: ValueMap) -> None:
         stored = self.vector(store.args[1], lanes)
         if masked := masked_address(store):
             mask = self.vector(masked.condition, lanes, stored.type.bits)
@@ -256,13 +260,13 @@ class _Vectoriser(Widener):
         return b.op(ops.OR, b.op(ops.FNE, result, 0.0), all_of(b, tests))
 
     def _finish(self) -> None:
-        b, plan, shape = self.b, self.plan, self.plan.shape
-        totals = {shape.next[param]: self.reached[param] for param in plan.reductions}
+        b, plan, info = self.b, self.plan, self.plan.info
+        totals = {info.next[param]: self.reached[param] for param in plan.reductions}
         for store in plan.final:
             b.store(store.args[0], totals[store.args[1]], store.aux)
-        args = [self.reached[param] for param in shape.header.params]
+        args = [self.reached[param] for param in info.header.params]
         # Which of two zeros comes first takes the scalar loop to tell, from the start.
         if exact := [self._is_unambiguous(p) for p, reduction in plan.reductions.items() if reduction.op is ops.SELECT]:
-            b.branch(all_of(b, exact), shape.header, shape.header, args, shape.entry.args)
+            b.branch(all_of(b, exact), info.header, info.header, args, info.entry.args)
         else:
-            b.jump(shape.header, *args)
+            b.jump(info.header, *args)

@@ -9,9 +9,10 @@ from __future__ import annotations
 from hussar.ir import ops
 from hussar.ir.function import Function, Value
 from hussar.ir.types import BOOL, I16, I32, Type
-from hussar.opt.analysis.induction import Shape, builder_in, innermost
+from hussar.opt.analysis.induction import LoopInfo, builder_in, innermost
 from hussar.opt.analysis.intervals import HAS_RULE, Interval, is_tracked, result_interval, whole, within
-from hussar.opt.vector.plan import Plan, Unsuitable
+from hussar.opt.obstacles import Unsuitable
+from hussar.opt.vector.plan import VectorPlan
 
 _SHIFTS = (ops.SHL, ops.ASHR, ops.LSHR)
 _SIGNED_OPS = {
@@ -23,9 +24,9 @@ _DEEPEST_INVARIANT = 4
 
 def narrow_loops(function: Function) -> bool:
     changed = False
-    for shape in innermost(function):
-        body = shape.back.source
-        if not any(v.op in (ops.ZEXT, ops.SEXT) for v in body.values) or not _may_be_vectorised(shape):
+    for info in innermost(function):
+        body = info.back.source
+        if not any(v.op in (ops.ZEXT, ops.SEXT) for v in body.values) or not _may_be_vectorised(info):
             continue
         known: dict[Value, Interval] = {}
         fitting = {value: type for value in body.values if (type := _least_type(value, known))}
@@ -44,10 +45,10 @@ def narrow_loops(function: Function) -> bool:
     return changed
 
 
-def _may_be_vectorised(shape: Shape) -> bool:
+def _may_be_vectorised(info: LoopInfo) -> bool:
     """In a scalar loop the conversions would only cost time."""
     try:
-        return not shape.header.spare and bool(Plan(shape))
+        return not info.header.spare and bool(VectorPlan(info))
     except Unsuitable:
         return False
 

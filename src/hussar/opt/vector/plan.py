@@ -14,10 +14,12 @@ from typing import NamedTuple
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.ops import Op
-from hussar.ir.types import I64, Type
-from hussar.opt.analysis.affine import Affine, Sum, constant
-from hussar.opt.analysis.induction import Count, Shape
+from hussar.ir.types import I64
+from hussar.opt.analysis.affine import LoopAffine, Sum
+from hussar.opt.analysis.dependence import Stream, stream_of
+from hussar.opt.analysis.induction import Count, LoopInfo
 from hussar.opt.analysis.intervals import UNCHECKED
+from hussar.opt.obstacles import Obstacle, Unsuitable
 
 LARGEST_BODY = 300
 
@@ -33,25 +35,12 @@ IDENTITIES: dict[Op, float | None] = {
 _COMBINED_BY = {ops.SUB: ops.ADD, ops.FSUB: ops.FADD}
 
 
-class Unsuitable(Exception):
-    """Its message says what stands in the way, and the values to blame follow. `hussar.explain.words` words it."""
-
-
 class Reduction(NamedTuple):
     """`op` is `select` for the least or greatest of floats, and then `least` says which."""
 
     op: Op
     least: bool = False
     nan_wins: bool = False
-
-
-class Stream(NamedTuple):
-    """The addresses of one access."""
-
-    access: Value
-    type: Type
-    first: Sum
-    stride: Sum
 
 
 class Masked(NamedTuple):
@@ -82,46 +71,48 @@ def _extreme(param: Value, last: Value, uses: Counter[Value]) -> Reduction | Non
     return Reduction(ops.SELECT, least=test.args[0] is x, nan_wins=test is not condition)
 
 
-def _is_scaled(stride: Value) -> bool:
-    return stride.type is not I64 or stride.op in (ops.MUL, ops.SHL)
+def _may_be_unit(stride: Sum) -> bool:
+    """Tell whether a stride that is not constant is one plain variable, which may prove to be the element's size."""
+    (factors, coefficient), *others = stride.items()
+    if others or coefficient != 1 or len(factors) > 1:
+        return False
+    return factors[0].type is I64 and factors[0].op not in (ops.MUL, ops.SHL)
 
 
-class Plan:
-    def __init__(self, shape: Shape) -> None:
-        count = shape.count(shape.is_outside)
-        if not count or count.step.op is not ops.CONST or len(shape.header.values) != 1:
-            raise Unsuitable("the number of rounds is not known before the loop")
-        body = shape.back.source
-        if len(shape.loop.blocks) != 2 or body.end.op is not ops.JUMP or len(body.values) > LARGEST_BODY:
-            raise Unsuitable("the body has branches, or is too long")
-        self.shape = shape
+class VectorPlan:
+    def __init__(self, info: LoopInfo) -> None:
+        count = info.count(info.is_outside)
+        if not count or count.step.op is not ops.CONST or len(info.header.values) != 1:
+            raise Unsuitable(Obstacle.UNKNOWN_TRIP_COUNT)
+        body = info.back.source
+        if len(info.loop.blocks) != 2 or body.end.op is not ops.JUMP or len(body.values) > LARGEST_BODY:
+            raise Unsuitable(Obstacle.COMPLEX_BODY)
+        self.info = info
         self.count: Count = count
-        self.steps = {param: step for param in shape.header.params if (step := shape.step(param))}
-        # Stores of which only the last round's counts.
-        self.final = [v for v in body.values if v.op is ops.STORE and shape.is_outside(v.args[0])]
-        uses = Counter(
-            [arg for value in body.values if value not in self.final for arg in value.args] + shape.back.args
-        )
-        self.reductions = {p: self._reduction(p, uses) for p in shape.header.params if p not in self.steps}
+        self.steps = {param: step for param in info.header.params if (step := info.step(param))}
+        # Stores of which only the last iteration's counts.
+        self.final = [v for v in body.values if v.op is ops.STORE and info.is_outside(v.args[0])]
+        uses = Counter([arg for value in body.values if value not in self.final for arg in value.args] + info.back.args)
+        self.reductions = {p: self._reduction(p, uses) for p in info.header.params if p not in self.steps}
         self.values = self._needed(body.values)
         self.streams: dict[Value, Stream] = {}
-        self.uniform: set[Value] = set()  # in the loop, but the same in every round
+        self.uniform: set[Value] = set()  # in the loop, but the same in every iteration
         self.checks = self.stores = False
         self.direction = 0
-        affine = Affine(shape)
+        affine = LoopAffine(info)
         for value in self.values:
             self._classify(value, affine)
         self.direction = self.direction or 1
         if not self.stores and not self.reductions:
-            raise Unsuitable("the loop computes nothing")
-        totals = [shape.next[param] for param in self.reductions]
+            raise Unsuitable(Obstacle.NO_RESULT)
+        totals = [info.next[param] for param in self.reductions]
         if any(self.checks or store.args[1] not in totals for store in self.final):
-            raise Unsuitable("every round stores to the same place", *self.final)
+            raise Unsuitable(Obstacle.INVARIANT_STORE, *self.final)
         if self.stores and any(reduction.op is ops.SELECT for reduction in self.reductions.values()):
-            raise Unsuitable("the sign of a zero minimum or maximum depends on the order")
+            raise Unsuitable(Obstacle.SIGNED_ZERO)
 
     def is_uniform(self, value: Value) -> bool:
-        return value in self.uniform or self.shape.is_outside(value)
+        return value in self.uniform or self.info.is_outside(value)
 
     def operands(self, value: Value) -> tuple[Value, ...]:
         """Those that are needed lane by lane."""
@@ -132,23 +123,23 @@ class Plan:
         return value.args[1:] if value.op in (ops.LOAD, ops.STORE) else value.args
 
     def _needed(self, values: list[Value]) -> list[Value]:
-        self.needed = {self.shape.next[param] for param in self.reductions}
+        self.needed = {self.info.next[param] for param in self.reductions}
         for value in reversed(values):
             if value.op.effect or value in self.needed:
                 self.needed.add(value)
                 self.needed.update(self.operands(value))
-        if self.shape.header.values[0] in self.needed:
-            raise Unsuitable("the body uses the loop's test")
+        if self.info.header.values[0] in self.needed:
+            raise Unsuitable(Obstacle.USES_LOOP_TEST)
         return [value for value in values if value in self.needed]
 
     def _reduction(self, param: Value, uses: Counter[Value]) -> Reduction:
         """A chain of one kind of op from the parameter to its next value, which nothing else looks at."""
-        last = self.shape.next[param]
+        last = self.info.next[param]
         if extreme := _extreme(param, last, uses):
             return extreme
         op = _COMBINED_BY.get(last.op, last.op)
         link = param
-        for value in self.shape.back.source.values:
+        for value in self.info.back.source.values:
             if link in value.args and link is not last:
                 reorders = value.aux or value.type.kind == "int" or op in (ops.AND, ops.OR)
                 fits = _COMBINED_BY.get(value.op, value.op) is op and (value.op.commutes or value.args[0] is link)
@@ -156,39 +147,37 @@ class Plan:
                     break
                 link = value
         if link is not last or link is param or uses[last] != 1 or op not in IDENTITIES or param.type.lanes > 1:
-            raise Unsuitable("a value is carried from one round to the next", last)
+            raise Unsuitable(Obstacle.CARRIED_VALUE, last)
         return Reduction(op)
 
-    def _classify(self, value: Value, affine: Affine) -> None:
+    def _classify(self, value: Value, affine: LoopAffine) -> None:
         op = value.op
         if op is ops.LOAD or op is ops.STORE:
             self._add_stream(value, affine)
         elif op is ops.CHECK or op in UNCHECKED:
             if self.stores:
-                raise Unsuitable("a check follows a store", value)
+                raise Unsuitable(Obstacle.CHECK_AFTER_STORE, value)
             self.checks = True
         elif op.pinned or not (op.meaning or op is ops.APPROXIMATE) or value.type.lanes > 1:
-            raise Unsuitable(f"there is no vector form of {op}", value)
+            raise Unsuitable(Obstacle.NO_VECTOR_FORM, value)
         elif all(map(self.is_uniform, value.args)):
             self.uniform.add(value)
 
-    def _add_stream(self, access: Value, affine: Affine) -> None:
-        type = access.type if access.op is ops.LOAD else access.args[1].type
+    def _add_stream(self, access: Value, affine: LoopAffine) -> None:
         masked = masked_address(access) if access.op is ops.STORE else None
-        address = affine.of(masked.address if masked else access.args[0])
-        if address is None or type.lanes > 1:
-            raise Unsuitable("an address does not advance evenly", access)
-        stride = affine.stride(address)
-        self.streams[access] = Stream(access, type, affine.first(address), stride)
+        stream = stream_of(access, affine, masked.address if masked else None)
+        if stream is None or stream.type.lanes > 1:
+            raise Unsuitable(Obstacle.NON_AFFINE_ADDRESS, access)
+        self.streams[access] = stream
         self.stores |= access.op is ops.STORE
-        step = constant(stride)
+        step, size = stream.stride.constant, stream.type.size
         if step == 0 and access.op is ops.LOAD and not self.checks:
             self.uniform.add(access)
         elif access in self.final:
             return
         elif step is not None:
-            if step not in (type.size, -type.size) or step * self.direction < 0:
-                raise Unsuitable("an access does not step through neighbouring elements", access)
-            self.direction = step // type.size
-        elif len(stride) > 1 or any(len(term) > 1 or _is_scaled(term[0]) or n != 1 for term, n in stride.items()):
-            raise Unsuitable("an access steps over whole rows", access)
+            if step not in (size, -size) or step * self.direction < 0:
+                raise Unsuitable(Obstacle.NON_UNIT_STRIDE, access)
+            self.direction = step // size
+        elif not _may_be_unit(stream.stride):
+            raise Unsuitable(Obstacle.ROW_STRIDE, access)

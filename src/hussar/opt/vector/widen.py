@@ -12,9 +12,9 @@ from hussar.ir.ops import Op
 from hussar.ir.types import BOOL, Type, by_letter, condition_of, mask_of, vector_of
 from hussar.opt.analysis.intervals import UNCHECKED
 from hussar.opt.machine import Machine
-from hussar.opt.vector.plan import Unsuitable
+from hussar.opt.obstacles import Obstacle, Unsuitable
 
-Lanes = dict[Value, Value]  # the vector that stands for each scalar
+ValueMap = dict[Value, Value]  # the vector that stands for each scalar
 _LEAST_CHECKED_LANES = 4  # with fewer, a flag is cheaper
 
 
@@ -34,7 +34,7 @@ class Widener:
         key = (op, type, *[arg if arg.op is ops.CONST else arg.type for arg in args])
         if key not in self.accepted and any(each.type.lanes > 1 for each in (value, *args)):
             if not self.machine.supports(value):
-                raise Unsuitable(f"the target has no vector form of {op} for {type}", value)
+                raise Unsuitable(Obstacle.NO_VECTOR_INSTRUCTION, value)
             self.accepted.add(key)
         return value
 
@@ -50,36 +50,36 @@ class Widener:
         boolean = scalar.type is BOOL
         type = mask_of(mask_bits or self.widest, self.lanes) if boolean else vector_of(scalar.type, self.lanes)
         if type.size > self.machine.vector_bytes:
-            raise Unsuitable("an operand is wider than the results")
+            raise Unsuitable(Obstacle.WIDE_OPERAND)
         if scalar.op is ops.CONST:
             return self.b.const(type, scalar.aux)
         return self.emit(ops.SPLAT, type, (self.scalars.get(scalar, scalar),))
 
-    def vector(self, value: Value, lanes: Lanes, mask_bits: int = 0) -> Value:
+    def vector(self, value: Value, lanes: ValueMap, mask_bits: int = 0) -> Value:
         vector = lanes.get(value) or self.splat(value, mask_bits)
         return self.remasked(vector, mask_bits) if value.type is BOOL and mask_bits else vector
 
     def remasked(self, mask: Value, bits: int) -> Value:
         return mask if mask.type.bits == bits else self.emit(ops.REMASK, mask_of(bits, self.lanes), (mask,))
 
-    def lanewise(self, value: Value, lanes: Lanes) -> Value:
+    def lanewise(self, value: Value, lanes: ValueMap) -> Value:
         op = value.op
         if op is ops.APPROXIMATE:
             args = tuple([self.vector(arg, lanes) for arg in value.args])
             self.op(ops.FMA, *args[:1] * 3)  # a target that has this has all that the routines need
             return self.b.append(op, args[0].type, args, value.aux)
         if "T" not in op.operands:
-            raise Unsuitable(f"there is no vector form of {op}", value)
+            raise Unsuitable(Obstacle.NO_VECTOR_FORM, value)
         # Masks take the width of the data that they work on, or else that of the first among them.
         bits = value.type.bits if value.type is not BOOL else next(lanes[a].type.bits for a in value.args if a in lanes)
         args = tuple([self.vector(arg, lanes, bits) for arg in value.args])
         type = condition_of(args[-1].type) if value.type is BOOL else vector_of(value.type, self.lanes)
         return self.emit(op, type, args, value.aux)
 
-    def checked(self, value: Value, lanes: Lanes) -> Value:
+    def checked(self, value: Value, lanes: ValueMap) -> Value:
         """Does checked arithmetic, and returns a mask that is true only where the result fits."""
         if 8 * self.machine.vector_bytes < _LEAST_CHECKED_LANES * value.type.bits:
-            raise Unsuitable(f"there is no vector form of {value.op}", value)
+            raise Unsuitable(Obstacle.NO_VECTOR_FORM, value)
         x, y = (self.vector(arg, lanes) for arg in value.args)
         result = lanes[value] = self.op(UNCHECKED[value.op], x, y)
         number = partial(self.b.const, x.type)

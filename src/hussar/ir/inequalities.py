@@ -10,45 +10,35 @@ The answer errs one way only: a system that is said to have no solution has none
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import combinations
 from math import gcd, prod
+
+from hussar.ir.polynomial import BasePolynomial
 
 Monomial = tuple[int, ...]  # the numbers of its variables, sorted
 _MAX_ROWS = 150  # further ones are dropped, which only weakens a system
 _MAX_ELIMINATIONS = 100  # for one system
 
 
-class Polynomial(dict[Monomial, int]):
-    """Maps each monomial to its coefficient, which is not zero. It is never changed once it is made."""
+class Polynomial(BasePolynomial[int]):
+    """A polynomial over the integers, whose variables are numbered."""
 
-    def __hash__(self) -> int:  # type: ignore[override]
-        return hash(frozenset(self.items()))
+    __slots__ = ()
 
-    def __add__(self, other: Polynomial | int) -> Polynomial:
-        return _collected([*self.items(), *polynomial(other).items()])
-
-    def __sub__(self, other: Polynomial | int) -> Polynomial:
-        return self + -other
-
-    def __neg__(self) -> Polynomial:
-        return self * -1
-
-    def __mul__(self, other: Polynomial | int) -> Polynomial:
-        terms = polynomial(other).items()
-        return _collected((tuple(sorted(x + y)), a * b) for x, a in self.items() for y, b in terms)
-
-    @property
-    def constant(self) -> int | None:
-        """Its value, if it has no variable."""
-        return self.get((), 0) if self.keys() <= {()} else None
+    @staticmethod
+    def normal_monomial(monomial: Monomial) -> Monomial:
+        return tuple(sorted(monomial))
 
     @property
     def variables(self) -> set[int]:
         return {number for monomial in self for number in monomial}
 
     def renamed(self, rename: Callable[[int], int]) -> Polynomial:
-        return _collected((tuple(sorted(map(rename, monomial))), factor) for monomial, factor in self.items())
+        result = Polynomial()
+        for monomial, coefficient in self.items():
+            result._accumulate(self.normal_monomial(tuple(map(rename, monomial))), coefficient)
+        return result
 
     def at(self, values: Mapping[int, int]) -> int:
         return sum(factor * prod(values[number] for number in monomial) for monomial, factor in self.items())
@@ -59,7 +49,7 @@ Cases = Sequence[Rows]  # one of them holds
 
 
 def polynomial(x: Polynomial | int) -> Polynomial:
-    return x if isinstance(x, Polynomial) else Polynomial({(): x} if x else {})
+    return Polynomial.of(x)
 
 
 def variable(number: int) -> Polynomial:
@@ -68,13 +58,6 @@ def variable(number: int) -> Polynomial:
 
 def equal(x: Polynomial, y: Polynomial) -> list[Polynomial]:
     return [x - y, y - x]
-
-
-def _collected(terms: Iterable[tuple[Monomial, int]]) -> Polynomial:
-    sums: dict[Monomial, int] = {}
-    for monomial, factor in terms:
-        sums[monomial] = sums.get(monomial, 0) + factor
-    return Polynomial({monomial: factor for monomial, factor in sums.items() if factor})
 
 
 def solve(rows: Rows, choices: Sequence[Cases], invariants: Collection[int], parameters: Collection[int]) -> Cases:
