@@ -1,5 +1,7 @@
 """The IR files in cases/. Each names passes, whose output must match the file beside it, and calls to try.
 
+A case has no calls if the interpreter cannot run its output. Other tests run those passes' code.
+
 `pytest --regenerate` rewrites the expected output, for review as a diff.
 """
 
@@ -45,10 +47,24 @@ def test_passes_give_the_expected_text_and_keep_the_meaning(path, request):
     if request.config.getoption("--regenerate"):
         expected.write_text(result)
     assert result == expected.read_text()
-    assert Trial(result, "f", calls_of(text)).expected == Trial(text, "f", calls_of(text)).expected
+    if calls := calls_of(text):
+        assert Trial(result, "f", calls).expected == Trial(text, "f", calls).expected
 
 
-@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
+@pytest.mark.parametrize("name", [each.name for each in PASSES])
+def test_each_pass_has_a_case_that_shows_its_work(name):
+    texts = [text for text in map(Path.read_text, CASES) if name in passes_of(text)]
+    assert texts, f"no file in tests/opt/cases names {name}"
+    if name != "propagate":  # it only computes intervals
+        assert any(_depends_on(text, name) for text in texts)
+
+
+def _depends_on(text, name):
+    names = passes_of(text)
+    return transformed(text, names) != transformed(text, [other for other in names if other != name])
+
+
+@pytest.mark.parametrize("path", [path for path in CASES if calls_of(path.read_text())], ids=lambda path: path.stem)
 def test_machine_code_agrees_with_the_interpreter(path, machine):
     text = path.read_text()
     trial = Trial(text, "f", calls_of(text), machine.target.byte_order)

@@ -1,4 +1,4 @@
-"""Every form of the table against llvm-mc, over boundary and random operands."""
+"""Every encoding of the table against llvm-mc, over boundary and random operands."""
 
 import random
 import re
@@ -10,8 +10,8 @@ from hussar.codegen.assemble import assemble
 from hussar.ir.parser import parse_module
 from hussar.opt.pipeline import optimise
 from hussar.targets import target_named
-from hussar.targets.amd64.encode import Memory, Only, encode, form_for, forms_of, spell
-from hussar.targets.amd64.forms import FORMS
+from hussar.targets.amd64.encode import MemoryOperand, Only, encode, encoding_for, encodings_of, spell
+from hussar.targets.amd64.encodings import ENCODINGS
 from hussar.targets.amd64.registers import ALL, OPMASKS, R12, R13, RAX, RBP, RCX, RSP, UPPER_XMM, XMM
 from support.random_ir import random_program
 
@@ -31,14 +31,14 @@ def random_operand(rng, evex, role, kinds, width):
         return rng.choice({"x": XMM + UPPER_XMM * evex, "k": OPMASKS, "r": ALL[:16]}[kind])
     base = rng.choice((RSP, RBP, R12, R13, *ALL[:16]))
     scaled = rng.choice([None] * 8 + [register for register in ALL[:16] if register is not RSP])
-    return Memory(base, scaled, rng.choice((1, 2, 4, 8)) if scaled else 1, rng.choice(OFFSETS))
+    return MemoryOperand(base, scaled, rng.choice((1, 2, 4, 8)) if scaled else 1, rng.choice(OFFSETS))
 
 
 def has_shorter_twin(name, operands):
-    """LLVM knows a few short forms that the table does without."""
+    """LLVM knows a few short encodings that the table does without."""
     immediate = bool(operands) and isinstance(operands[-1], int)
     if name == "vmovaps":
-        return Memory not in map(type, operands) and operands[0].number < 8 <= operands[1].number < 16
+        return MemoryOperand not in map(type, operands) and operands[0].number < 8 <= operands[1].number < 16
     if name.startswith("vpcmp") and immediate:
         return operands[-1] == 0
     if name in ("shl", "shr", "sar"):
@@ -46,12 +46,14 @@ def has_shorter_twin(name, operands):
     return immediate and operands[0] is RAX and name in ("add", "or", "and", "sub", "xor", "cmp", "test")
 
 
-def samples(rng, name, size, form):
+def samples(rng, name, size, encoding):
     for _ in range(SAMPLES * 20):
-        operands = tuple(map(random_operand, [rng] * 4, [form.evex] * 4, form.roles, form.classes, form.widths))
-        if form.evex and name.startswith(UNDER_OPMASKS) and rng.random() < 0.5:
+        operands = tuple(
+            map(random_operand, [rng] * 4, [encoding.evex] * 4, encoding.roles, encoding.classes, encoding.widths)
+        )
+        if encoding.evex and name.startswith(UNDER_OPMASKS) and rng.random() < 0.5:
             operands += (Only(rng.choice(OPMASKS)),)
-        if form_for(name, size, operands) is form and not has_shorter_twin(name, operands):
+        if encoding_for(name, size, operands) is encoding and not has_shorter_twin(name, operands):
             yield operands
 
 
@@ -62,13 +64,13 @@ def llvm_mc(tool, text, *options):
     return result.stdout
 
 
-def test_every_form_has_llvms_bytes(tool):
+def test_every_encoding_has_llvms_bytes(tool):
     rng = random.Random(0)
     instructions = []
-    for name, rows in FORMS.items():
+    for name, rows in ENCODINGS.items():
         for size in sorted({size for _, _, sizes in rows for size in sizes}):
-            for form in forms_of(name, size):
-                source = samples(rng, name, size, form)
+            for encoding in encodings_of(name, size):
+                source = samples(rng, name, size, encoding)
                 instructions += [(name, size, next(source)) for _ in range(SAMPLES)]
     lines = [spell(*instruction) for instruction in instructions]
     found = re.findall(r"encoding: \[(.*)\]", llvm_mc(tool, "\n".join(lines), "-show-encoding").decode())
@@ -77,8 +79,8 @@ def test_every_form_has_llvms_bytes(tool):
     assert [(line, a.hex(), b.hex()) for line, a, b in zip(lines, ours, theirs, strict=True) if a != b] == []
 
 
-def test_an_operand_without_a_form_is_refused():
-    with pytest.raises(ValueError, match="add of size 8 has no form"):
+def test_an_operand_without_a_encoding_is_refused():
+    with pytest.raises(ValueError, match="add of size 8 has no encoding"):
         encode("add", 8, (RAX, 2**31))
 
 

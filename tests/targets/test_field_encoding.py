@@ -1,4 +1,4 @@
-"""Every form of the targets that encode by fields against llvm-mc, over boundary and random operands."""
+"""Every encoding of the targets that encode by fields against llvm-mc, over boundary and random operands."""
 
 import importlib
 import random
@@ -62,17 +62,17 @@ def assembled(tool, level, text, folder):
 
 
 @pytest.mark.parametrize("name", NEWEST)
-def test_every_form_has_llvms_bytes(name, tool, tmp_path):
-    encoder, rng = importlib.import_module(f"hussar.targets.{name}.forms").ENCODER, random.Random(0)
+def test_every_encoding_has_llvms_bytes(name, tool, tmp_path):
+    encoder, rng = importlib.import_module(f"hussar.targets.{name}.encodings").ENCODER, random.Random(0)
     held = cache(lambda code: [number for number in candidates() if code(number) is not None])
     instructions = []
-    for form in encoder.table:
+    for encoding in encoder.table:
         # llvm-mc refuses the very farthest branch backward on IBM Z.
-        choices = [held(field.code)[field.spell is from_here :] for field in encoder.fields_of(form)]
+        choices = [held(field.code)[field.spell is from_here :] for field in encoder.fields_of(encoding)]
         for _ in range(SAMPLES):
             operands = [rng.choice((numbers[0], numbers[-1], *rng.choices(numbers, k=3))) for numbers in choices]
-            if not (form.startswith("ldp") and operands[0] == operands[1]):  # which is unpredictable
-                instructions.append((form, *operands))
+            if not (encoding.startswith("ldp") and operands[0] == operands[1]):  # which is unpredictable
+                instructions.append((encoding, *operands))
     theirs = assembled(tool, NEWEST[name], "\n".join(encoder.spell(*each) for each in instructions) + "\n", tmp_path)
     wrong, start = {}, 0
     for instruction in instructions:

@@ -22,7 +22,7 @@ from hussar.driver.symbols import routine_program
 from hussar.frontend.program import Program
 from hussar.ir.function import Position, Signature
 from hussar.link.elf import written_by_hand
-from hussar.link.elf.contents import Contents
+from hussar.link.elf.contents import ElfContents
 from hussar.link.elf.sections import Symbol
 from hussar.support.addresses import ALLOCATOR_ROUTINES, MEMORY_HANDLER
 from hussar.support.built.loader import Plan
@@ -43,7 +43,7 @@ class Image:
     def __init__(self, cpu: str, folder: Path) -> None:
         """Files of source are named from the `folder`."""
         self.target = target_named(f"{cpu}:{next(iter(package(cpu).LEVELS))}")
-        self.contents = Contents(self.target)
+        self.contents = ElfContents(self.target)
         self.pieces: list[Symbol] = []
         self.plan = Plan({}, {}, {}, {}, {}, None)
         self.levels = [self.target]

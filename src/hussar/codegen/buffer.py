@@ -1,4 +1,4 @@
-"""Collects instructions whose distances to labels are not known yet, and gives each its shortest form."""
+"""Collects instructions whose distances to labels are not known yet, and gives each its shortest encoding."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ class Label:
         self.offset = 0
 
 
-class Form(NamedTuple):
-    """One way to encode a reference. Distances count to the label, from its origin or else the form's start."""
+class ReferenceEncoding(NamedTuple):
+    """One way to encode a reference. Distances count to the label, from its origin or else the encoding's start."""
 
     size: int
     lowest: int
@@ -24,11 +24,11 @@ class Form(NamedTuple):
 
 
 class _Reference:
-    __slots__ = ("distance", "forms", "label", "offset", "origin")
+    __slots__ = ("distance", "encodings", "label", "offset", "origin")
 
-    def __init__(self, label: Label, forms: Sequence[Form], origin: Label | None) -> None:
+    def __init__(self, label: Label, encodings: Sequence[ReferenceEncoding], origin: Label | None) -> None:
         self.label = label
-        self.forms = forms  # the first is the current choice
+        self.encodings = encodings  # the first is the current choice
         self.origin = origin
         self.offset = self.distance = 0
 
@@ -50,32 +50,32 @@ class Buffer:
     def place(self, label: Label) -> None:
         self._add(label)
 
-    def refer(self, label: Label, forms: Sequence[Form], origin: Label | None = None) -> None:
-        """`forms` go from the shortest to the one that reaches farthest."""
-        self._add(_Reference(label, forms, origin))
+    def refer(self, label: Label, encodings: Sequence[ReferenceEncoding], origin: Label | None = None) -> None:
+        """`encodings` go from the shortest to the one that reaches farthest."""
+        self._add(_Reference(label, encodings, origin))
 
     def align(self, boundary: int, padding: Callable[[int], bytes]) -> None:
         self._add(_Alignment(boundary, padding))
 
     def finish(self) -> bytes:
-        """Forms only ever grow, so this ends. Afterwards every label has its offset."""
+        """Encodings only ever grow, so this ends. Afterwards every label has its offset."""
         references = [item for _, item in self._items if isinstance(item, _Reference)]
         grown = True
         while grown:
             self._measure()
             grown = False
             for reference in references:
-                form = reference.forms[0]
+                encoding = reference.encodings[0]
                 reference.distance = reference.label.offset - (reference.origin or reference).offset
-                if not form.lowest <= reference.distance <= form.highest:
-                    reference.forms, grown = reference.forms[1:], True
-                    if not reference.forms:
+                if not encoding.lowest <= reference.distance <= encoding.highest:
+                    reference.encodings, grown = reference.encodings[1:], True
+                    if not reference.encodings:
                         raise OutOfReach("the code is too large for the target's longest branch")
         image = bytearray()
         for before, item in self._items:
             image += before
             if isinstance(item, _Reference):
-                image += item.forms[0].encode(item.distance)
+                image += item.encodings[0].encode(item.distance)
             elif isinstance(item, _Alignment):
                 image += item.padding(-len(image) % item.boundary)
         return bytes(image + self.tail)
@@ -92,6 +92,6 @@ class Buffer:
                 item.offset = offset
             elif isinstance(item, _Reference):
                 item.offset = offset
-                offset += item.forms[0].size
+                offset += item.encodings[0].size
             else:
                 offset += -offset % item.boundary

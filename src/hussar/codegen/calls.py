@@ -17,8 +17,8 @@ from hussar.ir.function import Access, Value
 from hussar.ir.types import BOOL, I8, I64, VOID, Type
 
 if TYPE_CHECKING:
+    from hussar.codegen.convention import Convention
     from hussar.codegen.lower import Lowering
-    from hussar.codegen.target import Convention
 
 _RESULTS = Access("results")
 

@@ -20,7 +20,7 @@ from hussar.codegen.target import Target
 from hussar.ir.function import Edge, Function, Value
 from hussar.ir.types import VOID
 
-Contents = dict[Location, frozenset[Value]]
+Holdings = dict[Location, frozenset[Value]]
 _NOTHING: frozenset[Value] = frozenset()
 _members = cache(members)
 
@@ -53,7 +53,7 @@ def check_allocation(function: Function, target: Target, allocation: Allocation)
                     stale.add(edge.target)
 
 
-def _renamed(contents: Contents, edge: Edge) -> Contents:
+def _renamed(contents: Holdings, edge: Edge) -> Holdings:
     params = edge.target.params
     if not params:
         return contents
@@ -72,9 +72,9 @@ class _Machine:
         self.target = target
         self.scratch = mask(*target.scratch)
         self.unsaved = target.convention.callee_saved & ~(allocation.used | self.scratch)
-        self.contents: Contents = {}
+        self.contents: Holdings = {}
 
-    def after(self, steps: Sequence[Step | Move], before: Contents) -> Contents:
+    def after(self, steps: Sequence[Step | Move], before: Holdings) -> Holdings:
         self.contents = dict(before)
         for step in steps:
             if isinstance(step, Move):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from hussar.codegen import common_ops, field_assembler
-from hussar.codegen.model import Contents, Model, Pointer
+from hussar.codegen.model import Model, Pointer, RegisterValue
 from hussar.ir import ops as ir
 from hussar.ir.ops import Op
 from hussar.ir.types import BOOL, F32, F64, I8, I16, I32, I64, INTEGERS, Type, half_of, vector_of
@@ -32,7 +32,7 @@ def by_name(table: dict[str, Op | Meaning], unit: Callable[[Type], Type] = lambd
 def lanewise(function: Meaning) -> Meaning:
     """`function` takes the domain and one lane of each operand."""
 
-    def mean(m: Model, t: Type, *sources: Any) -> Contents:
+    def mean(m: Model, t: Type, *sources: Any) -> RegisterValue:
         return m.held(t, *[function(m.d, *column) for column in zip(*[m.lanes(s, t) for s in sources], strict=True)])
 
     return mean
@@ -50,7 +50,7 @@ def at(unit: Type, op: Op) -> Meaning:
 def converts(op: Op, bits: int = 0) -> Meaning:
     """From lanes of that width, or else of the result's."""
 
-    def mean(m: Model, t: Type, x: Any) -> Contents:
+    def mean(m: Model, t: Type, x: Any) -> RegisterValue:
         width = bits or t.bits
         lane = INTEGERS[width] if "int" in op.over else F32 if width == 32 else F64
         return m.apply(op, vector_of(lane, t.lanes), x, result=t)
@@ -68,11 +68,11 @@ def comparison(codes: dict[str, tuple[Op, bool]]) -> Meaning:
     return mean
 
 
-def moved_bits(m: Model, t: Type, x: Any) -> Contents:
+def moved_bits(m: Model, t: Type, x: Any) -> RegisterValue:
     return m.held(t, m.read(x, t))
 
 
-def choose(m: Model, t: Type, no: Any, yes: Any, condition: Any) -> Contents:
+def choose(m: Model, t: Type, no: Any, yes: Any, condition: Any) -> RegisterValue:
     t = I64 if t is BOOL else t
     return m.held(t, m.d.ite(condition, m.read(yes, t), m.read(no, t)))
 
@@ -88,7 +88,7 @@ def all_ones(m: Model, t: Type, lanes: Any) -> Any:
     return first == -1
 
 
-def checked(m: Model, t: Type, name: str, x: Any, y: Any) -> Contents:
+def checked(m: Model, t: Type, name: str, x: Any, y: Any) -> RegisterValue:
     """`name` is that of the IR's wrapping op."""
     m.exit_unless(m.d.invert(overflows(m, t, name, x, y)))
     return m.apply(ir.BY_NAME[name], I64, x, y)
@@ -112,24 +112,24 @@ def narrow(m: Model, t: Type, bits: int, x: Any) -> Any:
     return converts(ir.TRUNC, bits)(m, bits_of(t), x)
 
 
-def splat(m: Model, t: Type, x: Any) -> Contents:
+def splat(m: Model, t: Type, x: Any) -> RegisterValue:
     t = bits_of(t) if t.kind == "bool" else t
     return m.held(t, *[m.read(x, t)] * t.lanes)
 
 
-def upper_half(m: Model, t: Type, x: Any) -> Contents:
+def upper_half(m: Model, t: Type, x: Any) -> RegisterValue:
     return m.held(half_of(t), *m.lanes(x, t)[t.lanes // 2 :])
 
 
-def signed_load(m: Model, t: Type, address: Pointer) -> Contents:
+def signed_load(m: Model, t: Type, address: Pointer) -> RegisterValue:
     return m.apply(ir.SEXT, t, address, result=I64)
 
 
-def _load(m: Model, t: Type, address: Pointer) -> Contents:
+def _load(m: Model, t: Type, address: Pointer) -> RegisterValue:
     return m.apply(ir.ZEXT, t, address, result=I64) if t in (I8, I16, I32) else m.load(address, t)
 
 
-def _index(m: Model, t: Type, i: Any, n: Any) -> Contents:
+def _index(m: Model, t: Type, i: Any, n: Any) -> RegisterValue:
     index, length = m.read(i, t), m.read(n, t)
     m.exit_unless(m.d.ult(index, length) | m.d.ult(index + length, length), i, n)
     return m.held(t, m.d.ite(m.d.ult(index, length), index, index + length))

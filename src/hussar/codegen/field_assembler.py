@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple
 
 from hussar.codegen.assembler import Assembler
-from hussar.codegen.buffer import Form, Label
+from hussar.codegen.buffer import Label, ReferenceEncoding
 from hussar.codegen.fields import Encoder, Instruction
 from hussar.codegen.machine import GENERAL, MachineOp, Mode, Register, class_of
 from hussar.ir.domain import Number
@@ -31,7 +31,7 @@ class Address(NamedTuple):
 
 
 class Condition(NamedTuple):
-    """The branch that tests it is the form `branch`, with `code` in its braces, on `operands` and a distance."""
+    """The branch that tests it is the encoding `branch`, with `code` in its braces, on `operands` and a distance."""
 
     branch: str
     code: str
@@ -40,9 +40,9 @@ class Condition(NamedTuple):
 
 class FieldAssembler(Assembler):
     alignment = 16
-    encoder: ClassVar[Encoder]  # with a form "nop"
+    encoder: ClassVar[Encoder]  # with an encoding "nop"
     opposites: ClassVar[dict[str, str]]  # of the codes of conditions
-    jumps: ClassVar[tuple[str, ...]]  # the forms of a jump, from the shortest
+    jumps: ClassVar[tuple[str, ...]]  # the encodings of a jump, from the shortest
     stack_pointer: ClassVar[Register]
 
     @abstractmethod
@@ -93,7 +93,7 @@ class FieldAssembler(Assembler):
 
     def refer(self, label: Label, *ways: Way, origin: Label | None = None) -> None:
         """Distances count from `origin`, or else from the way's first instruction."""
-        self.buffer.refer(label, [self._form(*way) for way in ways], origin)
+        self.buffer.refer(label, [self._encoding(*way) for way in ways], origin)
         if self.lines is not None:
             distance = f"{label.name}-{origin.name}" if origin else label.name
             self.lines += [f"    {self.encoder.spell(*instruction)}" for instruction in ways[0][1](distance)]
@@ -159,9 +159,11 @@ class FieldAssembler(Assembler):
         step = next(step for step in (1, 2, 4) if distance.code(step) is not None)
         return sum([width for _, width, _ in distance.pieces]) + step // 2
 
-    def _form(self, bits: int, instructions: Callable[[Any], list[Instruction]]) -> Form:
+    def _encoding(self, bits: int, instructions: Callable[[Any], list[Instruction]]) -> ReferenceEncoding:
         join, reach = self.encoder.join, (1 << bits - 1) - _SLACK
-        return Form(len(join(instructions(0))), -reach, reach, lambda distance: join(instructions(distance)))
+        return ReferenceEncoding(
+            len(join(instructions(0))), -reach, reach, lambda distance: join(instructions(distance))
+        )
 
 
 def _index(asm: FieldAssembler, t: Type, out: Register, i: Register, n: Register) -> None:

@@ -1,6 +1,6 @@
 """Encodes and spells the instructions of a CPU whose operands are fields of bits.
 
-A form is a line of assembly, with the name of a field in braces for each operand, and the bits that are set
+An encoding is a line of assembly, with the name of a field in braces for each operand, and the bits that are set
 when all fields are zero. An instruction is as many halfwords long as those bits need.
 """
 
@@ -13,8 +13,8 @@ from typing import Any, Literal, NamedTuple
 
 from hussar.codegen.machine import Register
 
-Forms = dict[str, tuple[str, int]]
-Instruction = tuple[Any, ...]  # the name of a form, then its operands
+EncodingTable = dict[str, tuple[str, int]]
+Instruction = tuple[Any, ...]  # the name of an encoding, then its operands
 Piece = tuple[int, int, int]  # its place in the longest instruction, its width, and its place in the field's code
 _OPERAND = re.compile(r"\{(\w+)\}")
 
@@ -41,8 +41,11 @@ def from_here(distance: int | str) -> str:
     return distance if isinstance(distance, str) else f".{distance:+}"
 
 
-def forms(operands: str, opcodes: str, variant: str = "", bits: int = 0, suffix: str = "") -> Forms:
-    """`opcodes` has a word `mnemonic:hexadecimal` for each. A form's name is the mnemonic, `suffix` and `variant`."""
+def encodings(operands: str, opcodes: str, variant: str = "", bits: int = 0, suffix: str = "") -> EncodingTable:
+    """`opcodes` has a word `mnemonic:hexadecimal` for each.
+
+    An encoding's name is the mnemonic, `suffix` and `variant`.
+    """
     pairs = (word.split(":") for word in opcodes.split())
     return {
         name + suffix + variant: (f"{name}{suffix} {operands}".strip(), int(code, 16) | bits) for name, code in pairs
@@ -50,7 +53,9 @@ def forms(operands: str, opcodes: str, variant: str = "", bits: int = 0, suffix:
 
 
 class Encoder:
-    def __init__(self, fields: dict[str, Field], table: Forms, order: Literal["little", "big"], longest: int) -> None:
+    def __init__(
+        self, fields: dict[str, Field], table: EncodingTable, order: Literal["little", "big"], longest: int
+    ) -> None:
         self.table = table
         self.fields_of = cache(lambda name: [fields[word] for word in _OPERAND.findall(table[name][0])])
         self.encode = lru_cache(maxsize=4096)(self._encode)

@@ -13,9 +13,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from hussar.codegen import calls
-from hussar.codegen.blocks import lower_block
 from hussar.codegen.expand_rules import expand
 from hussar.codegen.machine import REGISTER, MachineOp, Mode, Operation
+from hussar.codegen.memcpy import lower_memcpy
 from hussar.codegen.placement import WORD
 from hussar.ir import ops
 from hussar.ir.function import Block, Function, Signature, Value
@@ -187,8 +187,8 @@ _SPECIAL: dict[Op, Callable[[Value, Lowering], Any]] = {
     ops.CALL: calls.lower_call,
     ops.PURE_CALL: calls.lower_call,
     ops.APPROXIMATE: calls.lower_call,
-    ops.COPY_BLOCK: lower_block,
-    ops.ZERO_BLOCK: lower_block,
+    ops.COPY_BLOCK: lower_memcpy,
+    ops.ZERO_BLOCK: lower_memcpy,
     ops.SINK: lambda v, m: m.make(ops.SLOT, v.type, (), WORD),
     ops.RESULT: calls.lower_result,
     ops.RETURN: calls.lower_return,

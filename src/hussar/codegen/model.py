@@ -1,8 +1,8 @@
 """What the meanings of machine ops are written against.
 
 A target's `meanings.py` has `MEANINGS`, which gives each of its ops and modes a function of
-`(model, type, *operands)`, with the operands that its `emit` gets. There a register is `Contents`, an address
-mode is a `Pointer`, a condition is a boolean, and an immediate is itself. An op returns its result's `Contents`.
+`(model, type, *operands)`, with the operands that its `emit` gets. There a register is `RegisterValue`, an address
+mode is a `Pointer`, a condition is a boolean, and an immediate is itself. An op returns its result's `RegisterValue`.
 
 Like those of the IR's ops, these meanings never branch on a register's contents, and compute only through the
 domain, so that numbers and a solver's terms can both stand in them.
@@ -17,7 +17,7 @@ from hussar.ir.ops import Op
 from hussar.ir.types import BOOL, I64, INTEGERS, Type, by_letter, vector_of
 
 
-class Contents(NamedTuple):
+class RegisterValue(NamedTuple):
     """Lanes of one scalar type. Read as another type, lane 0 is the lowest bits, and the rest are arbitrary."""
 
     lane: Type
@@ -36,7 +36,7 @@ class Model(ABC):
     def arbitrary(self, bits: int) -> Any: ...
 
     @abstractmethod
-    def load(self, pointer: Pointer, type: Type) -> Contents: ...
+    def load(self, pointer: Pointer, type: Type) -> RegisterValue: ...
 
     @abstractmethod
     def store(self, pointer: Pointer, type: Type, source: Any) -> None: ...
@@ -47,20 +47,20 @@ class Model(ABC):
     @abstractmethod
     def traps_unless(self, condition: Any) -> None: ...
 
-    def held(self, type: Type, *terms: Any) -> Contents:
+    def held(self, type: Type, *terms: Any) -> RegisterValue:
         """A boolean fills a whole register with 0 or 1, and a mask's lane is 0 or -1."""
         if type is BOOL:
-            return Contents(I64, [self.d.zext(terms[0], 64)])
+            return RegisterValue(I64, [self.d.zext(terms[0], 64)])
         if type.kind == "bool":
-            return Contents(INTEGERS[type.bits], [-self.d.zext(term, type.bits) for term in terms])
-        return Contents(type.lane, list(terms))
+            return RegisterValue(INTEGERS[type.bits], [-self.d.zext(term, type.bits) for term in terms])
+        return RegisterValue(type.lane, list(terms))
 
     def lanes(self, operand: Any, type: Type) -> list[Any]:
         """A register, the memory at a pointer, or an immediate in every lane. Masks are read as integers."""
         lane = type.lane if type.kind != "bool" else INTEGERS.get(type.bits, I64)
         if isinstance(operand, Pointer):
             operand = self.load(operand, vector_of(lane, type.lanes))
-        elif not isinstance(operand, Contents):
+        elif not isinstance(operand, RegisterValue):
             return [self.d.constant(lane, operand)] * type.lanes
         if operand.lane is lane and len(operand.terms) >= type.lanes:
             return list(operand.terms[: type.lanes])
@@ -83,7 +83,7 @@ class Model(ABC):
             self.traps_unless(op.requires(self.d, type.lane, *terms))
         return op.meaning(self.d, type.lane, *terms)
 
-    def apply(self, op: Op, type: Type, *operands: Any, result: Type | None = None) -> Contents:
+    def apply(self, op: Op, type: Type, *operands: Any, result: Type | None = None) -> RegisterValue:
         """An IR op, lane by lane, on operands that are read as `type`. A conversion needs its `result`."""
         result = result or by_letter(op.result, type)
         columns = zip(*[self.lanes(operand, type) for operand in operands], strict=True)

@@ -10,7 +10,7 @@ from hussar.ir.c_types import Struct, scalars
 from hussar.ir.types import I64, INTEGERS, Type
 
 if TYPE_CHECKING:
-    from hussar.codegen.target import Convention
+    from hussar.codegen.convention import Convention
 
 WORD = 8
 

@@ -12,9 +12,9 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from hussar.codegen.calls import Placed, stack_bytes
+from hussar.codegen.convention import Convention, Variadic
 from hussar.codegen.machine import FLOATING, GENERAL, MachineOp, Operation, class_of
 from hussar.codegen.placement import WORD, OnStack, Part, Passed, Placer
-from hussar.codegen.target import Convention, Variadic
 from hussar.ir import ops
 from hussar.ir.builder import Builder
 from hussar.ir.c_types import CType, Prototype, Struct, Unsigned, held_as

@@ -13,7 +13,7 @@ from hussar.prover.paths import Unreadable
 from hussar.prover.sampling import Sampler
 from hussar.prover.survey import survey
 from hussar.prover.symbolic import Case, Suspect, Symbolic
-from hussar.prover.trial import Forms, Wrong, is_fast
+from hussar.prover.trial import GroupKinds, Wrong, is_fast
 from hussar.rewrite.syntax import Rule
 
 _NARROW = 8  # bits, up to which a tested rule is still checked for every number
@@ -38,20 +38,20 @@ class Verdict(NamedTuple):
 
 
 def judge(book: Book, rule: Rule) -> Verdict:
-    forms, fast = survey(book).forms, is_fast(rule)
+    kinds, fast = survey(book).kinds, is_fast(rule)
     cases = sorted(survey(book).cases(rule), key=lambda case: case.typing.widest_lane)
     patient, applied = True, False
     tested: list[tuple[Case, bool]] = []  # with whether any numbers made the rule apply
     for case in cases:
         try:
             try:
-                applied |= Symbolic(case, fast).prove(forms, patient)
+                applied |= Symbolic(case, fast).prove(kinds, patient)
             except (Unreadable, solver.GaveUp) as obstacle:
                 if isinstance(obstacle, solver.GaveUp):
                     patient = False  # wider lanes would be no easier
                 if isinstance(obstacle, Suspect):
-                    _prove_for(case, obstacle.constants, forms)
-                tested.append((case, _test(case, forms)))
+                    _prove_for(case, obstacle.constants, kinds)
+                tested.append((case, _test(case, kinds)))
         except Wrong as wrong:
             features = f" on a CPU with {', '.join(sorted(case.level.features)) or 'no features'}"
             return Verdict(Status.FALSE, f"as {case.typing}{features * ('has(' in rule.text)}\n{wrong}")
@@ -68,22 +68,22 @@ def judge(book: Book, rule: Rule) -> Verdict:
     return Verdict(Status.IMPOSSIBLE, "its guard never holds, or an earlier rule takes every value that it matches")
 
 
-def _prove_for(case: Case, constants: dict[str, Number], forms: Forms) -> bool:
+def _prove_for(case: Case, constants: dict[str, Number], kinds: GroupKinds) -> bool:
     try:
-        return Symbolic(case, fixed=constants).prove(forms)
+        return Symbolic(case, fixed=constants).prove(kinds)
     except (Unreadable, solver.GaveUp):
-        return Sampler(case, [constants]).run(forms)
+        return Sampler(case, [constants]).run(kinds)
 
 
-def _test(case: Case, forms: Forms) -> bool:
+def _test(case: Case, kinds: GroupKinds) -> bool:
     """Returns whether the rule applied."""
     symbolic = Symbolic(case)
     lanes = {name: lane for name, (lane, _) in symbolic.constants.items()}
     if max(case.typing.widest_lane, sum(lane.bits for lane in lanes.values())) <= _NARROW:
         rows = itertools.product(*[range(lane.lowest, lane.highest + 1) for lane in lanes.values()])
-        return sum(_prove_for(case, dict(zip(lanes, row, strict=True)), forms) for row in rows) > 0
+        return sum(_prove_for(case, dict(zip(lanes, row, strict=True)), kinds) for row in rows) > 0
     try:
         seeds = symbolic.some_constants(symbolic.applies(), _SEEDS) if lanes else []
     except (Unreadable, solver.GaveUp):
         seeds = []
-    return Sampler(case, seeds).run(forms)
+    return Sampler(case, seeds).run(kinds)

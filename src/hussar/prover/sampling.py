@@ -13,7 +13,7 @@ from hussar.ir.types import Type
 from hussar.prover.counterexample import describe
 from hussar.prover.matching import Recorder
 from hussar.prover.symbolic import Case
-from hussar.prover.trial import Forms, Irrelevant, Trial, Wrong
+from hussar.prover.trial import GroupKinds, Irrelevant, Trial, Wrong
 from hussar.prover.typings import instantiate
 
 LANES_TRIED = 2000  # for each typing
@@ -67,17 +67,17 @@ class Sampler:
         whole = rng.choice((edge, power, rng.randrange(70), rng.getrandbits(rng.randint(1, lane.bits))))
         return lane.wrap(rng.choice((whole, whole, -whole, rng.getrandbits(lane.bits))))
 
-    def run(self, forms: Forms) -> bool:
+    def run(self, kinds: GroupKinds) -> bool:
         """Returns whether the rule ever applied. Raises `Wrong`."""
         wanted, done = LANES_TRIED // max(each.type.lanes for each in self.case.typing.walk()), 0
         for attempt in range(wanted * _DRAWS_PER_TRIAL):
             seeded = self.seeds and attempt % _DRAWS_PER_TRIAL == 0
-            done += self._try(forms, self.rng.choice(self.seeds) if seeded else {})
+            done += self._try(kinds, self.rng.choice(self.seeds) if seeded else {})
             if done == wanted:
                 break
         return done > 0
 
-    def _try(self, forms: Forms, seed: Mapping[str, Number]) -> bool:
+    def _try(self, kinds: GroupKinds, seed: Mapping[str, Number]) -> bool:
         def constant(name: str, type: Type) -> Number:
             self.constants[name] = (type.lane, [seed[name] if seed else self._draw(type.lane)])
             return self.constants[name][1][0]
@@ -85,14 +85,14 @@ class Sampler:
         book, rule, level, typing = self.case
         self._answers.clear()
         root, recorder = instantiate(typing, constant), Recorder(level, self.answer)
-        trial, matcher = Trial(book, rule, self, forms), book.matcher(rule)
+        trial, matcher = Trial(book, rule, self, kinds), book.matcher(rule)
         try:
             if any(book.matcher(rival).applies(root, recorder) for rival in book.rivals(rule)):
                 return False
             if not matcher.applies_as_written(root, recorder):
                 return False
             trial.run(root, matcher.result(root, recorder), recorder)
-            trial.check_form()
+            trial.check_kind()
         except Irrelevant:
             return False
         except Exception as error:

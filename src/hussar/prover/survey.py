@@ -1,6 +1,6 @@
 """Which typings of each rule need a proof, and what may be assumed of a call of an operand group.
 
-A caller assumes that the operand means its value, in any form that the group gives for that type. Each rule of the
+A caller assumes that the operand means its value, in any kind that the group gives for that type. Each rule of the
 group is in turn proved for every type that some caller passes. This is an induction on the depth of the calls,
 so groups may call themselves.
 """
@@ -16,7 +16,7 @@ from hussar.prover.book import Book
 from hussar.prover.matching import Call, Recorder
 from hussar.prover.paths import Unreadable
 from hussar.prover.symbolic import Case, Symbolic
-from hussar.prover.trial import CONDITION, LOWER, Form, Forms, Irrelevant, Trial
+from hussar.prover.trial import CONDITION, LOWER, GroupKinds, Irrelevant, OperandKind, Trial
 from hussar.prover.typings import types_within, typings
 from hussar.rewrite.syntax import Rule
 
@@ -26,7 +26,7 @@ _EXPAND = "expand"  # the one group outside of the targets that sees vectors
 class Survey:
     def __init__(self, book: Book) -> None:
         self.book = book
-        self._forms: dict[tuple[str, Type], list[Form]] = {}
+        self._kinds: dict[tuple[str, Type], list[OperandKind]] = {}
 
     def cases(self, rule: Rule) -> Iterator[Case]:
         for type in types_within(self.book.widest.vector_bytes):
@@ -61,22 +61,22 @@ class Survey:
                         pending.append((call.group, call.type))
         return passed
 
-    def forms(self, group: str, type: Type) -> Sequence[Form]:
-        if (group, type) not in self._forms:
-            found: dict[tuple[str, Type], set[Form]] = {(group, type): set()}
+    def kinds(self, group: str, type: Type) -> Sequence[OperandKind]:
+        if (group, type) not in self._kinds:
+            found: dict[tuple[str, Type], set[OperandKind]] = {(group, type): set()}
 
-            def so_far(group: str, type: Type) -> Sequence[Form]:
-                if forms := self._forms.get((group, type)) or found.setdefault((group, type), set()):
-                    return [form for form in Form if form in forms]
+            def so_far(group: str, type: Type) -> Sequence[OperandKind]:
+                if kinds := self._kinds.get((group, type)) or found.setdefault((group, type), set()):
+                    return [kind for kind in OperandKind if kind in kinds]
                 raise Irrelevant
 
             before = None
-            while before != (before := {key: set(forms) for key, forms in found.items()}):
-                for (name, passed), forms in list(found.items()):
+            while before != (before := {key: set(kinds) for key, kinds in found.items()}):
+                for (name, passed), kinds in list(found.items()):
                     for symbolic in self._live(self.book.group(name), passed):
-                        forms.update(_results(symbolic, so_far))
-            self._forms.update({key: [form for form in Form if form in forms] for key, forms in found.items()})
-        return self._forms[group, type]
+                        kinds.update(_results(symbolic, so_far))
+            self._kinds.update({key: [kind for kind in OperandKind if kind in kinds] for key, kinds in found.items()})
+        return self._kinds[group, type]
 
 
 def _calls(symbolic: Symbolic) -> list[Call]:
@@ -87,9 +87,9 @@ def _calls(symbolic: Symbolic) -> list[Call]:
     return [made for made in recorder.made if isinstance(made, Call)]
 
 
-def _results(symbolic: Symbolic, forms: Forms) -> Iterator[Form]:
-    with suppress(Unreadable):  # `Trial.check_form` notices a form that is lost here
-        yield from (trial.form for _, trial in symbolic.trials(forms) if isinstance(trial, Trial))
+def _results(symbolic: Symbolic, kinds: GroupKinds) -> Iterator[OperandKind]:
+    with suppress(Unreadable):  # `Trial.check_kind` notices a kind that is lost here
+        yield from (trial.kind for _, trial in symbolic.trials(kinds) if isinstance(trial, Trial))
 
 
 @cache

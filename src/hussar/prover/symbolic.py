@@ -16,7 +16,7 @@ from hussar.prover.domains import Reals, Symbols
 from hussar.prover.matching import Level, Recorder
 from hussar.prover.paths import Path, Unreadable
 from hussar.prover.terms import BOOLEAN, FALSE, TRUE, Term
-from hussar.prover.trial import Claim, Forms, Irrelevant, Trial, Wrong
+from hussar.prover.trial import Claim, GroupKinds, Irrelevant, Trial, Wrong
 from hussar.prover.typings import Typing, instantiate
 from hussar.prover.unbounded import unknown
 from hussar.rewrite.syntax import Rule
@@ -104,22 +104,22 @@ class Symbolic:
             self._rule_out(path, reached)
         return passes & reached
 
-    def trials(self, forms: Forms) -> Iterator[Path[Trial]]:
+    def trials(self, kinds: GroupKinds) -> Iterator[Path[Trial]]:
         def run() -> Trial:
             self._serial = itertools.count()
             recorder = self._recorder()
-            trial = Trial(self.case.book, self.case.rule, self, forms, self.over_reals)
+            trial = Trial(self.case.book, self.case.rule, self, kinds, self.over_reals)
             trial.run(self.root, self.case.book.matcher(self.case.rule).result(self.root, recorder), recorder)
             return trial
 
         return paths.explore(run)
 
-    def prove(self, forms: Forms, patient: bool = True) -> bool:
+    def prove(self, kinds: GroupKinds, patient: bool = True) -> bool:
         """Returns whether the rule can apply. Raises `Wrong`, `Unreadable` or `solver.GaveUp`."""
         applies, reached = self.applies(), False
         if not solver.satisfiable(applies):
             return False
-        for path in self.trials(forms):
+        for path in self.trials(kinds):
             if isinstance(trial := path.outcome, Exception):
                 self._rule_out(path, applies)
                 continue
@@ -127,7 +127,7 @@ class Symbolic:
             if premise is not applies and not solver.satisfiable(premise):
                 continue
             reached = True
-            trial.check_form()
+            trial.check_kind()
             for claim in trial.claims:
                 self._settle(trial, claim, premise, patient)
         return reached

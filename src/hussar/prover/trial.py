@@ -13,7 +13,7 @@ from operator import and_, or_
 from typing import Any, NamedTuple, Protocol
 
 from hussar.codegen.machine import GENERAL, Mode, class_of
-from hussar.codegen.model import Contents, Model, Pointer
+from hussar.codegen.model import Model, Pointer, RegisterValue
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import BOOL, I8, I64, INTEGERS, VOID, Type, vector_of
@@ -27,7 +27,7 @@ _IN_LIBM = {"fma": ops.FMA, "floor": ops.FLOOR, "ceil": ops.CEIL, "trunc": ops.F
 _C_FUNCTIONS = {(name + end, bits): op for name, op in _IN_LIBM.items() for end, bits in (("f", 32), ("", 64))}
 
 
-class Form(Enum):
+class OperandKind(Enum):
     """How an operand stands for a value. An immediate counts as a register."""
 
     REGISTER = "a register"
@@ -61,18 +61,18 @@ class World(Protocol):
     def pick(self, count: int) -> int: ...
 
 
-Forms = Callable[[str, Type], Sequence[Form]]  # that a group can give for a value of that type
+GroupKinds = Callable[[str, Type], Sequence[OperandKind]]  # that a group can give for a value of that type
 
 
 class Trial(Model):
-    def __init__(self, book: Book, rule: Rule, world: World, forms: Forms, over_reals: bool = False) -> None:
+    def __init__(self, book: Book, rule: Rule, world: World, kinds: GroupKinds, over_reals: bool = False) -> None:
         super().__init__(world.domain)
-        self.book, self.rule, self.world, self.forms, self.over_reals = book, rule, world, forms, over_reals
+        self.book, self.rule, self.world, self.kinds, self.over_reals = book, rule, world, kinds, over_reals
         self.true = self.d.constant(BOOL, 1)
         self.assumptions: list[Any] = []
         self.claims: list[Claim] = []
         self.inputs: dict[str, tuple[Type, list[Any]]] = {}
-        self.form = self._last_form = Form.REGISTER  # of the result, and of the latest call of a group
+        self.kind = self._last_kind = OperandKind.REGISTER  # of the result, and of the latest call of a group
         self._in_pattern = True
         self._values: dict[Value, list[Any]] = {}
         self._bytes: dict[tuple[int, int], tuple[Any, int, Any]] = {}  # address, offset and byte
@@ -111,11 +111,11 @@ class Trial(Model):
             self._claim_same("the pattern stores at {} and the result at {}", I64, address, new_address, self.true)
             self._claim_same(f"in byte {n} the pattern stores {{}} and the result {{}}", I8, byte, new_byte, self.true)
 
-    def check_form(self) -> None:
+    def check_kind(self) -> None:
         """That the group's callers were proved for what this rule gives them."""
         group = self.rule.group
-        if self.book.machine_ops and group != LOWER and self.form not in self.forms(group, self._root.type):
-            raise Wrong(f"the result is {self.form.value}, which proofs of the group's callers cannot foresee")
+        if self.book.machine_ops and group != LOWER and self.kind not in self.kinds(group, self._root.type):
+            raise Wrong(f"the result is {self.kind.value}, which proofs of the group's callers cannot foresee")
 
     def _check_shape(self, result: Any, recorder: Recorder) -> None:
         for value in recorder.made:
@@ -128,24 +128,24 @@ class Trial(Model):
                 raise Wrong(f"the result is {result.type} and the pattern {type}")
 
     def _as_operand(self, expected: list[Any], result: Any) -> tuple[Type, list[Any], list[Any]]:
-        """A lane type, and the lanes of pattern and result as the result's form has them."""
+        """A lane type, and the lanes of pattern and result as the result's kind has them."""
         type, operand = self._root.type, self._operand(result)
         if type is VOID:
             return type, [], []
         is_mode = isinstance(result, Instruction) and isinstance(result.op, Mode)
         if isinstance(operand, Pointer) and self._root.op is ops.LOAD:
-            self.form = Form.MEMORY
+            self.kind = OperandKind.MEMORY
         elif isinstance(result, Call):
-            self.form = self._last_form
+            self.kind = self._last_kind
         elif isinstance(operand, Pointer):
-            self.form = Form.ADDRESS
-        elif is_mode and type is BOOL and not isinstance(operand, Contents):
-            self.form = Form.CONDITION
-        wanted = {LOWER: Form.REGISTER, CONDITION: Form.CONDITION}.get(self.rule.group, self.form)
-        if self.form is not wanted:
-            raise Wrong(f"the result is {self.form.value}, where {wanted.value} is needed")
-        if self.form in (Form.ADDRESS, Form.CONDITION):
-            return type, expected, [operand.address if self.form is Form.ADDRESS else operand]
+            self.kind = OperandKind.ADDRESS
+        elif is_mode and type is BOOL and not isinstance(operand, RegisterValue):
+            self.kind = OperandKind.CONDITION
+        wanted = {LOWER: OperandKind.REGISTER, CONDITION: OperandKind.CONDITION}.get(self.rule.group, self.kind)
+        if self.kind is not wanted:
+            raise Wrong(f"the result is {self.kind.value}, where {wanted.value} is needed")
+        if self.kind in (OperandKind.ADDRESS, OperandKind.CONDITION):
+            return type, expected, [operand.address if self.kind is OperandKind.ADDRESS else operand]
         held = self.held(type, *expected)
         return held.lane, held.terms, self.lanes(operand, type)
 
@@ -167,15 +167,15 @@ class Trial(Model):
         return self._stand_in(node) if isinstance(node, Call) else node
 
     def _stand_in(self, call: Call) -> Any:
-        """Any operand that means the call's value, in each form that the group can give."""
-        forms, terms = self.forms(call.group, call.type), self._terms(call.value)
-        if not forms:
+        """Any operand that means the call's value, in each kind that the group can give."""
+        kinds, terms = self.kinds(call.group, call.type), self._terms(call.value)
+        if not kinds:
             raise Wrong(f"no rule of the group {call.group} takes {call.type}")
-        form = self._last_form = forms[self.world.pick(len(forms))]
-        if form is Form.REGISTER:
+        kind = self._last_kind = kinds[self.world.pick(len(kinds))]
+        if kind is OperandKind.REGISTER:
             return self.held(call.type, *terms)
-        if form is not Form.MEMORY:
-            return Pointer(terms[0]) if form is Form.ADDRESS else terms[0]
+        if kind is not OperandKind.MEMORY:
+            return Pointer(terms[0]) if kind is OperandKind.ADDRESS else terms[0]
         address = self.arbitrary(64)
         for n, byte in enumerate(self._split(call.type.lane, terms)):
             self._bytes[id(address), n] = (address, n, byte)
@@ -258,12 +258,12 @@ class Trial(Model):
         return self.world.arbitrary(bits)
 
     def lanes(self, operand: Any, type: Type) -> list[Any]:
-        is_vector = isinstance(operand, Contents) and len(operand.terms) > 1
+        is_vector = isinstance(operand, RegisterValue) and len(operand.terms) > 1
         if is_vector and self.book.byte_order == ">" and operand.lane.bits != type.bits:
             raise Wrong("it reads a vector at another lane width, which has a meaning only on a little-endian CPU")
         return super().lanes(operand, type)
 
-    def load(self, pointer: Pointer, type: Type) -> Contents:
+    def load(self, pointer: Pointer, type: Type) -> RegisterValue:
         d, address, size = self.d, pointer.address, type.lane.size
         if self._stores:
             raise Wrong("the result loads after it stores, which proofs do not follow")

@@ -10,7 +10,7 @@ from hussar.codegen.code import Code
 from hussar.codegen.elf_abi import MAIN
 from hussar.codegen.notes import Notes
 from hussar.codegen.target import Target
-from hussar.link.elf.contents import Contents
+from hussar.link.elf.contents import ElfContents
 from hussar.link.elf.dynamic import linked
 from hussar.link.elf.file import relocatable
 from hussar.link.symbols import LinkError
@@ -21,13 +21,13 @@ _START = "_start"
 
 def object_file(code: Code, target: Target) -> bytes:
     """For another linker to take."""
-    contents = Contents(target)
+    contents = ElfContents(target)
     contents.add(code)
     return relocatable(contents)
 
 
 def shared_library(code: Code, target: Target, libraries: Sequence[str] = C_LIBRARIES, soname: str = "") -> bytes:
-    contents = Contents(target)
+    contents = ElfContents(target)
     contents.add(code)
     return linked(contents, libraries, soname)
 
@@ -36,7 +36,7 @@ def executable(code: Code, target: Target, libraries: Sequence[str] = C_LIBRARIE
     """Position-independent, and linked to glibc. It runs C's `main`."""
     if MAIN not in code.functions:
         raise LinkError(f"an executable needs a function named {MAIN!r}")
-    contents = Contents(target)
+    contents = ElfContents(target)
     scope = contents.add(code)
     entry = contents.add(written_by_hand(target, _START, contents.abi.start), {MAIN: scope[MAIN]}, outermost=True)[
         _START

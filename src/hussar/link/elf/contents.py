@@ -17,7 +17,7 @@ from hussar.link.elf.unwind import UnwindTable
 _IMAGE_ALIGNMENT = 64
 
 
-class Contents:
+class ElfContents:
     def __init__(self, target: Target) -> None:
         self.abi, self.order = target.elf(), target.byte_order
         self.text = Section(".text", ALLOC | EXECUTE)

@@ -9,7 +9,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Sequence
 
-from hussar.link.elf.contents import Contents
+from hussar.link.elf.contents import ElfContents
 from hussar.link.elf.file import HEADER_BYTES, SEGMENT_BYTES, file, number, symbol_table
 from hussar.link.elf.sections import (
     ALLOC,
@@ -40,7 +40,7 @@ _BIND_NOW, _NOW, _PIE = 8, 1, 1 << 27
 _GNU_HASH_TYPE = 0x6FFFFFF6
 
 
-def linked(contents: Contents, libraries: Sequence[str], soname: str = "", entry: Symbol | None = None) -> bytes:
+def linked(contents: ElfContents, libraries: Sequence[str], soname: str = "", entry: Symbol | None = None) -> bytes:
     """With an `entry` it is an executable."""
     c, order = contents, contents.order
     exported = [symbol for symbol in c.defined if symbol.exported]
@@ -120,7 +120,7 @@ def _place(groups: Sequence[Sequence[Section]], offset: int) -> None:
         address += -address % PAGE + offset % PAGE
 
 
-def _relocate(contents: Contents, sections: Sequence[Section], symbols: Sequence[Symbol]) -> bytearray:
+def _relocate(contents: ElfContents, sections: Sequence[Section], symbols: Sequence[Symbol]) -> bytearray:
     """Completes what does not depend on where the file is loaded, and returns the loader's table of the rest."""
     abi, order = contents.abi, contents.order
     numbers = {symbol: number for number, symbol in enumerate(symbols, 1)}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Sequence
 
-from hussar.link.elf.contents import Contents
+from hussar.link.elf.contents import ElfContents
 from hussar.link.elf.sections import (
     ALLOC,
     ENTRY_BYTES,
@@ -23,7 +23,7 @@ HEADER_BYTES, SEGMENT_BYTES, _SECTION_BYTES = 64, 56, 64
 _RELOCATABLE, _SHARED = 1, 3
 
 
-def relocatable(contents: Contents) -> bytes:
+def relocatable(contents: ElfContents) -> bytes:
     c = contents
     sections = [c.text, c.constants, c.unwind.section, c.relocated, c.variables, c.zeros, *c.lines.sections]
     sections.append(Section(".note.GNU-stack"))  # without it, a linker makes the stack executable
@@ -42,7 +42,7 @@ def number(sections: Sequence[Section]) -> None:
         section.number = place
 
 
-def symbol_table(contents: Contents, others: Sequence[Symbol] = ()) -> tuple[Section, list[Symbol]]:
+def symbol_table(contents: ElfContents, others: Sequence[Symbol] = ()) -> tuple[Section, list[Symbol]]:
     symbols = sorted([*others, *contents.defined, *contents.outside.values()], key=lambda symbol: symbol.exported)
     names = string_table(".strtab")
     table = Section(".symtab", 0, 8, SYMTAB, ENTRY_BYTES, names, 1 + sum(not symbol.exported for symbol in symbols))
@@ -51,7 +51,7 @@ def symbol_table(contents: Contents, others: Sequence[Symbol] = ()) -> tuple[Sec
 
 
 def file(
-    contents: Contents, sections: Sequence[Section], symbols: Section, segments: Sequence[bytes] = (), entry: int = 0
+    contents: ElfContents, sections: Sequence[Section], symbols: Section, segments: Sequence[bytes] = (), entry: int = 0
 ) -> bytes:
     """If there are segments, the sections in them come first, and have their offsets."""
     assert symbols.related

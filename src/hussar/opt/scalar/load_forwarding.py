@@ -12,7 +12,7 @@ from hussar.ir import ops
 from hussar.ir.function import Block, Edge, Function, Loop, Value
 from hussar.ir.types import Type
 
-Contents = dict[tuple[Value, Type, str], Value]  # by address, type and region
+KnownValues = dict[tuple[Value, Type, str], Value]  # by address, type and region
 _REMEMBERED = 48  # keeps the work for each store and block constant
 ANY_REGION = ""  # what a call writes
 _IN_ADDRESSES = {ops.LOAD, ops.INDEX, ops.INSIDE, ops.ADD, ops.SUB, ops.MUL, ops.SHL, ops.AND}
@@ -52,11 +52,11 @@ def is_tied(load: Value, is_fixed: Callable[[Value], bool]) -> bool:
     return True
 
 
-class Memory:
+class MemoryState:
     def __init__(self, function: Function) -> None:
         self.written = written_regions(function)
-        self.at_end: dict[Block, Contents] = {}
-        self.known: Contents = {}
+        self.at_end: dict[Block, KnownValues] = {}
+        self.known: KnownValues = {}
 
     def enter(self, block: Block, incoming: list[Edge]) -> None:
         if len(incoming) == 1 and incoming[0].source in self.at_end:

@@ -17,7 +17,7 @@ from hussar.ir.function import Block, Edge, Function, Loop, Position, Value, sub
 from hussar.ir.ops import CHECK, CONST, LOAD, Op
 from hussar.ir.types import Type, condition_of
 from hussar.opt.generic_rules import LATE_RULES, SIMPLIFY_RULES
-from hussar.opt.scalar.load_forwarding import Memory
+from hussar.opt.scalar.load_forwarding import MemoryState
 from hussar.rewrite.maker import Maker
 
 _DEEPEST_REWRITE = 12
@@ -51,7 +51,7 @@ class Simplifier(Maker):
         self.late_rules = LATE_RULES if late else {}
         self.replaced: dict[Value, Value] = {}
         self.numbered: dict[tuple[Any, ...], Value] = {}
-        self.memory = Memory(function)
+        self.memory = MemoryState(function)
         self.block = function.blocks[0]
         self.position: Position | None = None
         self.depth = 0

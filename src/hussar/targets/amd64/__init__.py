@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from importlib import import_module
 
+from hussar.codegen.convention import Convention
 from hussar.codegen.machine import ids, mask
-from hussar.codegen.target import Convention, Target
+from hussar.codegen.target import Target
 from hussar.targets.amd64 import registers
 from hussar.targets.amd64.features import LEVELS, host_features
 from hussar.targets.amd64.registers import CONVENTIONS

@@ -9,13 +9,13 @@ from functools import cache, lru_cache
 from itertools import cycle
 
 from hussar.codegen.assembler import Assembler
-from hussar.codegen.buffer import Form, Label
+from hussar.codegen.buffer import Label, ReferenceEncoding
 from hussar.codegen.machine import FLOATING, GENERAL, Register, class_of
 from hussar.codegen.target import Target
 from hussar.ir.domain import Number
 from hussar.ir.types import I64, Type
-from hussar.targets.amd64.encode import Memory, Operand, encode, spell
-from hussar.targets.amd64.forms import CONDITIONS
+from hussar.targets.amd64.encode import AsmOperand, MemoryOperand, encode, spell
+from hussar.targets.amd64.encodings import CONDITIONS
 from hussar.targets.amd64.registers import ALL, OPMASKS, RSP, SCRATCH
 
 _PAGE = 4096
@@ -37,10 +37,10 @@ def word_size(type: Type) -> int:
     return 8 if type.size == 8 else 4
 
 
-def _relative(before: bytes, length: int, after: bytes = b"") -> Form:
+def _relative(before: bytes, length: int, after: bytes = b"") -> ReferenceEncoding:
     """An instruction that holds the distance from its own end."""
     size, reach = len(before) + length + len(after), 1 << 8 * length - 1
-    return Form(
+    return ReferenceEncoding(
         size,
         size - reach,
         size + reach - 1,
@@ -49,7 +49,7 @@ def _relative(before: bytes, length: int, after: bytes = b"") -> Form:
 
 
 @cache
-def _jump_forms(name: str) -> list[Form]:
+def _jump_encodings(name: str) -> list[ReferenceEncoding]:
     if name == "call":
         return [_relative(b"\xe8", 4)]
     if name == "jmp":
@@ -65,22 +65,22 @@ class Amd64Assembler(Assembler):
         super().__init__(target, listing)
         self.float_scratch = ALL[target.scratch[FLOATING]]
         self.avx = "v3" in target.features
-        self.v = "v" if self.avx else ""  # turns the name of an SSE instruction into that of its VEX form
+        self.v = "v" if self.avx else ""  # turns the name of an SSE instruction into that of its VEX encoding
         self.opmasks = cycle(OPMASKS)  # no op needs more than a few
 
-    def put(self, name: str, size: int, *operands: Operand) -> None:
+    def put(self, name: str, size: int, *operands: AsmOperand) -> None:
         self.buffer.tail += _encoded(name, size, operands)
         if self.lines is not None:
             self.lines.append(f"    {spell(name, size, operands)}")
 
     def put_relative(self, name: str, size: int, label: Label, *registers: Register) -> None:
         """After the registers, the last operand is the memory at the label."""
-        whole: tuple[Operand, ...] = (*registers, Memory(None, label=label))
+        whole: tuple[AsmOperand, ...] = (*registers, MemoryOperand(None, label=label))
         self.buffer.refer(label, [_relative(encode(name, size, whole)[:-4], 4)])
         if self.lines is not None:
             self.lines.append(f"    {spell(name, size, whole)}")
 
-    def copy(self, type: Type, to: Register, source: Operand) -> None:
+    def copy(self, type: Type, to: Register, source: AsmOperand) -> None:
         if to is source:
             return
         if to.kind == "r":
@@ -88,26 +88,26 @@ class Amd64Assembler(Assembler):
         else:
             self.put(f"{self.v}movaps", vector_size(type), to, source)
 
-    def load(self, type: Type, to: Register, address: Memory) -> None:
+    def load(self, type: Type, to: Register, address: MemoryOperand) -> None:
         if to.kind == "x":
             self.put(self._float_move(type), vector_size(type), to, address)
         else:
             self.put("mov" if type.size >= 4 else f"movzx.{type.size}", word_size(type), to, address)
 
-    def store(self, type: Type, address: Memory, source: Operand) -> None:
+    def store(self, type: Type, address: MemoryOperand, source: AsmOperand) -> None:
         if class_of(type) == GENERAL:
             self.put("mov", type.size, address, source)
         else:
             self.put(self._float_move(type), vector_size(type), address, source)
 
     def load_frame(self, type: Type, to: Register, offset: int) -> None:
-        self.load(I64 if to.kind == "r" else type, to, Memory(RSP, offset=offset))
+        self.load(I64 if to.kind == "r" else type, to, MemoryOperand(RSP, offset=offset))
 
     def store_frame(self, type: Type, source: Register, offset: int) -> None:
-        self.store(I64 if source.kind == "r" else type, Memory(RSP, offset=offset), source)
+        self.store(I64 if source.kind == "r" else type, MemoryOperand(RSP, offset=offset), source)
 
     def frame_address(self, to: Register, offset: int) -> None:
-        self.put("lea", 8, to, Memory(RSP, offset=offset))
+        self.put("lea", 8, to, MemoryOperand(RSP, offset=offset))
 
     def load_constant(self, type: Type, to: Register, number: Number) -> None:
         if to.kind == "x":
@@ -187,21 +187,21 @@ class Amd64Assembler(Assembler):
             self.load_constant(I64, SCRATCH, pages)
             self.place(probe := self.label())
             self.put("sub", 8, RSP, _PAGE)
-            self.put("test", 8, Memory(RSP), SCRATCH)
+            self.put("test", 8, MemoryOperand(RSP), SCRATCH)
             self.put("sub", 4, SCRATCH, 1)
             self.jump_if("ne", probe)
         if rest:
             self.put("sub", 8, RSP, rest)
         self.note("below", amount=self._reserved() + pushed)
         for number, register in enumerate(self._saved("x")):
-            self.put(f"{self.v}movaps", 16, Memory(RSP, offset=self.frame.size + 16 * number), register)
+            self.put(f"{self.v}movaps", 16, MemoryOperand(RSP, offset=self.frame.size + 16 * number), register)
         return self._reserved() + pushed
 
     def epilogue(self) -> None:
         if not self.frame.returns_vector:
             self._clear_upper_halves()
         for number, register in enumerate(self._saved("x")):
-            self.put(f"{self.v}movaps", 16, register, Memory(RSP, offset=self.frame.size + 16 * number))
+            self.put(f"{self.v}movaps", 16, register, MemoryOperand(RSP, offset=self.frame.size + 16 * number))
         if self._reserved():
             self.put("add", 8, RSP, self._reserved())
         self.note("below", amount=(pushed := 8 * len(self._saved("r")) + 8))
@@ -216,7 +216,7 @@ class Amd64Assembler(Assembler):
 
     def _put_with_word(self, name: str, symbol: str, *registers: Register) -> None:
         if self.notes:
-            self.put(name, 8, *registers, Memory(None, label=self.pool))  # the distance is left zero
+            self.put(name, 8, *registers, MemoryOperand(None, label=self.pool))  # the distance is left zero
             self.notes.load(self.buffer, symbol)
         else:
             self.put_relative(name, 8, self.symbol_word(symbol), *registers)
@@ -237,6 +237,6 @@ class Amd64Assembler(Assembler):
         return self.v + ("movups" if type.size >= 16 else "movsd" if type.size == 8 else "movss")
 
     def _go(self, name: str, label: Label) -> None:
-        self.buffer.refer(label, _jump_forms(name))
+        self.buffer.refer(label, _jump_encodings(name))
         if self.lines is not None:
             self.lines.append(f"    {name} {label.name}")

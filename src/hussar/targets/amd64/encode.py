@@ -1,4 +1,4 @@
-"""Turns an instruction into bytes, or into Intel syntax, by the rows of `forms`."""
+"""Turns an instruction into bytes, or into Intel syntax, by the rows of `encodings`."""
 
 from __future__ import annotations
 
@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from hussar.codegen.buffer import Label
 from hussar.codegen.machine import Register
-from hussar.targets.amd64.forms import EVEX_NAMES, FORMS
+from hussar.targets.amd64.encodings import ENCODINGS, EVEX_NAMES
 
 
-class Memory(NamedTuple):
+class MemoryOperand(NamedTuple):
     """With a label and no base it is relative to RIP, and its displacement is left zero."""
 
     base: Register | None
@@ -28,22 +28,22 @@ class Only(NamedTuple):
     lanes: Register
 
 
-Operand = Register | Memory | Only | int
+AsmOperand = Register | MemoryOperand | Only | int
 _OPERAND = re.compile(r"(\w):([a-z]+)(/?)(\d*)")
 _VEX_PREFIXES = {b"": 0, b"\x66": 1, b"\xf3": 2, b"\xf2": 3}
 _VEX_MAPS = {b"\x0f": 1, b"\x0f\x38": 2, b"\x0f\x3a": 3}
 _SCALES = {1: 0, 2: 0x40, 4: 0x80, 8: 0xC0}
 
 
-def is_upper(operand: Operand) -> bool:
+def is_upper(operand: AsmOperand) -> bool:
     """Whether it is a register that only EVEX can name."""
     return isinstance(operand, Register) and operand.number >= 16
 
 
-class Form:
+class Encoding:
     """A row of the table, at one size and with one kind of prefix."""
 
-    def __init__(self, operands: str, encoding: str, size: int, evex: bool) -> None:
+    def __init__(self, operands: str, spec: str, size: int, evex: bool) -> None:
         self.roles: list[str] = []
         self.classes: list[str] = []
         self.widths: list[int] = []
@@ -51,7 +51,7 @@ class Form:
             self.roles.append(role)
             self.classes.append(kinds)
             self.widths.append(size // int(number) if divided else int(number or size))
-        words = encoding.split()
+        words = spec.split()
         code = bytes.fromhex("".join(word for word in words if re.fullmatch("[0-9A-F]{2}", word)))
         self.evex = evex
         self.vex = evex or "VEX" in words
@@ -65,7 +65,7 @@ class Form:
             self.prefix = b"\x66"
         self.immediate_bytes = self.widths[-1] if self.roles[-1:] == ["I"] else int("S" in self.roles)
 
-    def accepts(self, operands: tuple[Operand, ...]) -> bool:
+    def accepts(self, operands: tuple[AsmOperand, ...]) -> bool:
         if self.evex and isinstance(operands[-1], Only):
             operands = operands[:-1]
         if len(operands) != len(self.roles):
@@ -81,28 +81,28 @@ class Form:
 
 
 @cache
-def forms_of(name: str, size: int) -> list[Form]:
+def encodings_of(name: str, size: int) -> list[Encoding]:
     """EVEX is longer, so it comes last."""
-    rows = [(operands, encoding) for operands, encoding, sizes in FORMS[name] if size in sizes]
-    short = [Form(*row, size, False) for row in rows if size < 64 and not row[1].startswith("EVEX")]
-    return short + [Form(*row, size, True) for row in rows if "EVEX" in row[1]]
+    rows = [(operands, spec) for operands, spec, sizes in ENCODINGS[name] if size in sizes]
+    short = [Encoding(*row, size, False) for row in rows if size < 64 and not row[1].startswith("EVEX")]
+    return short + [Encoding(*row, size, True) for row in rows if "EVEX" in row[1]]
 
 
-def form_for(name: str, size: int, operands: tuple[Operand, ...]) -> Form:
-    for form in forms_of(name, size):
-        if form.accepts(operands):
-            return form
-    raise ValueError(f"{name} of size {size} has no form for {operands}")
+def encoding_for(name: str, size: int, operands: tuple[AsmOperand, ...]) -> Encoding:
+    for encoding in encodings_of(name, size):
+        if encoding.accepts(operands):
+            return encoding
+    raise ValueError(f"{name} of size {size} has no encoding for {operands}")
 
 
-def encode(name: str, size: int, operands: tuple[Operand, ...]) -> bytes:
-    form = form_for(name, size, operands)
-    opcode, reg, vvvv = form.opcode, form.digit, 0
+def encode(name: str, size: int, operands: tuple[AsmOperand, ...]) -> bytes:
+    encoding = encoding_for(name, size, operands)
+    opcode, reg, vvvv = encoding.opcode, encoding.digit, 0
     extension = 0  # REX's X and B
     needs_rex = False
     modrm: int | None = None
     tail = immediate = b""
-    for operand, role, width in zip(operands, form.roles, form.widths, strict=False):
+    for operand, role, width in zip(operands, encoding.roles, encoding.widths, strict=False):
         if isinstance(operand, Register):
             number = operand.number
             needs_rex = needs_rex or (width == 1 and number >= 4 and operand.kind == "r")  # or it would be AH...BH
@@ -118,27 +118,27 @@ def encode(name: str, size: int, operands: tuple[Operand, ...]) -> bytes:
                 immediate = bytes([number << 4])
         elif isinstance(operand, int):
             immediate = (operand & (1 << 8 * width) - 1).to_bytes(width, "little")
-        elif isinstance(operand, Memory):
-            modrm, extension, tail = _address(operand, width if form.evex else 1)
+        elif isinstance(operand, MemoryOperand):
+            modrm, extension, tail = _address(operand, width if encoding.evex else 1)
     if modrm is not None:
         tail = bytes([modrm | (reg & 7) << 3]) + tail
     extension |= (reg & 8) >> 1
-    if not form.vex:
-        rex = form.wide << 3 | extension
-        return form.prefix + (bytes([0x40 | rex]) if rex or needs_rex else b"") + opcode + tail + immediate
-    last = (~vvvv & 15) << 3 | _VEX_PREFIXES[form.prefix]
+    if not encoding.vex:
+        rex = encoding.wide << 3 | extension
+        return encoding.prefix + (bytes([0x40 | rex]) if rex or needs_rex else b"") + opcode + tail + immediate
+    last = (~vvvv & 15) << 3 | _VEX_PREFIXES[encoding.prefix]
     table = _VEX_MAPS[opcode[:-1]]
-    if form.evex:
+    if encoding.evex:
         only = operands[-1].lanes.number if isinstance(operands[-1], Only) else 0
-        first, third = (~extension & 7) << 5 | ~reg & 16 | table, form.length << 5 | (~vvvv & 16) >> 1 | only
-        return bytes([0x62, first, form.wide << 7 | last | 4, third, opcode[-1]]) + tail + immediate
-    last |= form.length << 2
-    if table == 1 and not form.wide and not extension & 3:
+        first, third = (~extension & 7) << 5 | ~reg & 16 | table, encoding.length << 5 | (~vvvv & 16) >> 1 | only
+        return bytes([0x62, first, encoding.wide << 7 | last | 4, third, opcode[-1]]) + tail + immediate
+    last |= encoding.length << 2
+    if table == 1 and not encoding.wide and not extension & 3:
         return bytes([0xC5, (~extension & 4) << 5 | last, opcode[-1]]) + tail + immediate
-    return bytes([0xC4, (~extension & 7) << 5 | table, form.wide << 7 | last, opcode[-1]]) + tail + immediate
+    return bytes([0xC4, (~extension & 7) << 5 | table, encoding.wide << 7 | last, opcode[-1]]) + tail + immediate
 
 
-def _address(memory: Memory, unit: int) -> tuple[int, int, bytes]:
+def _address(memory: MemoryOperand, unit: int) -> tuple[int, int, bytes]:
     """ModRM without its reg field, REX's X and B, and the SIB byte with the displacement.
 
     A displacement of one byte counts in `unit`s.
@@ -147,7 +147,7 @@ def _address(memory: Memory, unit: int) -> tuple[int, int, bytes]:
     if base is None:
         return 5, 0, bytes(4)
     low = base.number & 7
-    if not offset and low != 5:  # RBP and R13 have no form without a displacement
+    if not offset and low != 5:  # RBP and R13 have no encoding without a displacement
         mode, displacement = 0, b""
     elif offset % unit == 0 and -128 <= offset // unit < 128:
         mode, displacement = 0x40, (offset // unit).to_bytes(1, "little", signed=True)
@@ -163,16 +163,16 @@ _OLD_NAMES = ("ax", "cx", "dx", "bx", "sp", "bp", "si", "di")
 _POINTERS = {0: "", 1: "byte", 2: "word", 4: "dword", 8: "qword", 16: "xmmword", 32: "ymmword", 64: "zmmword"}
 
 
-def spell(name: str, size: int, operands: tuple[Operand, ...]) -> str:
-    form = form_for(name, size, operands)
-    words = list(map(_spell_operand, operands, [*form.widths, 0]))
-    if len(words) > len(form.widths):
+def spell(name: str, size: int, operands: tuple[AsmOperand, ...]) -> str:
+    encoding = encoding_for(name, size, operands)
+    words = list(map(_spell_operand, operands, [*encoding.widths, 0]))
+    if len(words) > len(encoding.widths):
         words[0] += words.pop()
-    name = EVEX_NAMES.get(name, name) if form.evex else name
+    name = EVEX_NAMES.get(name, name) if encoding.evex else name
     return f"{name.partition('.')[0]} {', '.join(words)}".strip()
 
 
-def _spell_operand(operand: Operand, width: int) -> str:
+def _spell_operand(operand: AsmOperand, width: int) -> str:
     if isinstance(operand, int):
         return str(operand)
     if isinstance(operand, Register):

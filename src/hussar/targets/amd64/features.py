@@ -6,7 +6,7 @@ import ctypes
 
 from hussar.codegen.machine import GENERAL
 from hussar.systems import host_system
-from hussar.targets.amd64.encode import Memory, encode
+from hussar.targets.amd64.encode import MemoryOperand, encode
 from hussar.targets.amd64.registers import ALL, CONVENTIONS, R8, R9, RAX, RBX, RCX
 
 LEVELS: dict[str, frozenset[str]] = {"v1": frozenset(), "v3": frozenset({"v3"}), "v4": frozenset({"v3", "v4"})}
@@ -47,5 +47,5 @@ def _question(instruction: str) -> bytes:
     leaf, answer = (ALL[id] for id in CONVENTIONS[host_system().name].arguments[GENERAL][:2])
     before = [encode("mov", 8, pair) for pair in ((R8, RBX), (R9, answer), (RAX, leaf))]
     before.append(encode("xor", 4, (RCX, RCX)))
-    stores = [encode("mov", 4, (Memory(R9, offset=4 * n), source)) for n, source in enumerate((RAX, RBX, RCX))]
+    stores = [encode("mov", 4, (MemoryOperand(R9, offset=4 * n), source)) for n, source in enumerate((RAX, RBX, RCX))]
     return b"".join([*before, encode(instruction, 4, ()), *stores, encode("mov", 8, (RBX, R8)), encode("ret", 4, ())])

@@ -8,7 +8,7 @@ from typing import Any
 
 from hussar.codegen import common_meanings as common
 from hussar.codegen.common_meanings import Meaning, bits_of
-from hussar.codegen.model import Contents, Model, Pointer
+from hussar.codegen.model import Model, Pointer, RegisterValue
 from hussar.ir import ops as ir
 from hussar.ir.types import BOOL, F32, F64, I8, I16, I32, I64, INTEGERS, Type, mask_of, vector_of
 from hussar.targets.amd64 import ops
@@ -91,12 +91,12 @@ def _word(t: Type) -> Type:
     return I64 if t.size == 8 else I32
 
 
-def _written(m: Model, result: Contents) -> Contents:
+def _written(m: Model, result: RegisterValue) -> RegisterValue:
     """Writing 32 bits of a general register clears the rest."""
     return m.apply(ir.ZEXT, I32, result, result=I64) if result.lane is I32 else result
 
 
-def _integer(m: Model, t: Type, name: str, *sources: Any) -> Contents:
+def _integer(m: Model, t: Type, name: str, *sources: Any) -> RegisterValue:
     if name == "lea":
         return _written(m, m.held(_word(t), m.d.trunc(sources[0].address, _word(t).bits)))
     if name in _EXTENSIONS:
@@ -130,12 +130,12 @@ def _all_lanes(m: Model, t: Type, lanes: Any) -> Any:
     return first < 0
 
 
-def _checked(m: Model, t: Type, name: str, x: Any, y: Any) -> Contents:
+def _checked(m: Model, t: Type, name: str, x: Any, y: Any) -> RegisterValue:
     m.exit_unless(m.d.invert(_overflow(m, t, name, x, y)))
     return _integer(m, t, name, x, y)
 
 
-def _index(m: Model, t: Type, i: Any, n: Any) -> Contents:
+def _index(m: Model, t: Type, i: Any, n: Any) -> RegisterValue:
     index, length = m.read(i, t), m.read(n, t)
     below, carries = m.d.ult(index, length), m.d.ult(index + length, length)
     m.exit_unless(below | carries, i, n)
@@ -146,7 +146,7 @@ def _division(signed: ir.Op, unsigned: ir.Op) -> Meaning:
     return lambda m, t, name, x, y: _written(m, m.apply(signed if name[0] == "i" else unsigned, t, x, y))
 
 
-def _float(m: Model, t: Type, name: str, x: Any, y: Any, predicate: int = 0) -> Contents:
+def _float(m: Model, t: Type, name: str, x: Any, y: Any, predicate: int = 0) -> RegisterValue:
     if name in _FLOAT:
         return m.apply(_FLOAT[name], t, x, y)
     d, pairs = m.d, zip(m.lanes(x, t), m.lanes(y, t), strict=True)
@@ -155,26 +155,26 @@ def _float(m: Model, t: Type, name: str, x: Any, y: Any, predicate: int = 0) -> 
     return m.held(t, *[d.ite(d.flt(a, b) if name == "min" else d.flt(b, a), a, b) for a, b in pairs])
 
 
-def _merging(m: Model, t: Type, name: str, x: Any, rounding: int = 0) -> Contents:
+def _merging(m: Model, t: Type, name: str, x: Any, rounding: int = 0) -> RegisterValue:
     if name.startswith("cvt"):
         return m.apply(ir.FCONVERT, F64 if name == "cvtsd2ss" else F32, x, result=F32 if name == "cvtsd2ss" else F64)
     return m.apply(_ROUNDINGS[rounding] if name.startswith("round") else ir.SQRT, F32 if name[-1] == "s" else F64, x)
 
 
-def _blend(m: Model, t: Type, no: Any, yes: Any, chosen: Any) -> Contents:
+def _blend(m: Model, t: Type, no: Any, yes: Any, chosen: Any) -> RegisterValue:
     unit = bits_of(t) if t.kind == "bool" else t
     unit = unit if t.bits >= 32 else vector_of(I8, t.size)
     columns = zip(m.lanes(chosen, bits_of(unit)), m.lanes(yes, unit), m.lanes(no, unit), strict=True)
     return m.held(unit, *[m.d.ite(sign < 0, a, b) for sign, a, b in columns])
 
 
-def _fused(m: Model, t: Type, name: str, *operands: Any) -> Contents:
+def _fused(m: Model, t: Type, name: str, *operands: Any) -> RegisterValue:
     d, columns = m.d, zip(*[m.lanes(operand, t) for operand in operands], strict=True)
     terms = [(d.fneg(x) if name == "fnmadd" else x, y, d.fneg(z) if name == "fmsub" else z) for z, x, y in columns]
     return m.held(t, *[d.fma(*each) for each in terms])
 
 
-def _packed(m: Model, t: Type, name: str, x: Any, *more: Any) -> Contents:
+def _packed(m: Model, t: Type, name: str, x: Any, *more: Any) -> RegisterValue:
     t = bits_of(t) if t.kind == "bool" else t
     if name == "vpcmpgt":
         return m.apply(ir.LT, t, *more, x)
@@ -192,7 +192,7 @@ def _packed(m: Model, t: Type, name: str, x: Any, *more: Any) -> Contents:
     return m.held(t, *results)
 
 
-def _vector(m: Model, t: Type, name: str, x: Any, *more: Any) -> Contents:
+def _vector(m: Model, t: Type, name: str, x: Any, *more: Any) -> RegisterValue:
     words, quads, bits = vector_of(I16, t.size // 2), vector_of(I64, t.size // 8), bits_of(t)
     if name in _CONVERSIONS:
         op, source, result = _CONVERSIONS[name]
@@ -208,7 +208,7 @@ def _vector(m: Model, t: Type, name: str, x: Any, *more: Any) -> Contents:
     return m.apply(_ON_WORDS[name], words, x, *more) if name in _ON_WORDS else m.apply(_ON_BITS[name], bits, x, *more)
 
 
-def _extend(m: Model, t: Type, name: str, bits: int, x: Any) -> Contents:
+def _extend(m: Model, t: Type, name: str, bits: int, x: Any) -> RegisterValue:
     op = ir.ZEXT if name == "vpmovzx" else ir.SEXT
     return m.apply(op, vector_of(INTEGERS[bits], t.lanes), x, result=bits_of(t))
 
@@ -217,11 +217,11 @@ def _masked_store(m: Model, t: Type, address: Pointer, chosen: Any, x: Any) -> N
     m.store(address, t, _blend(m, t, address, x, chosen))
 
 
-def _from_integer(m: Model, t: Type, name: str, size: int, x: Any) -> Contents:
+def _from_integer(m: Model, t: Type, name: str, size: int, x: Any) -> RegisterValue:
     return m.apply(ir.SITOF if name == "cvtsi2" else ir.UITOF, INTEGERS[8 * size], x, result=t)
 
 
-def _truncated(m: Model, t: Type, bits: int, x: Any) -> Contents:
+def _truncated(m: Model, t: Type, bits: int, x: Any) -> RegisterValue:
     return m.apply(ir.TRUNC, bits_of(t), x, result=vector_of(INTEGERS[bits], t.lanes))
 
 
@@ -232,17 +232,17 @@ def _set_lanes(m: Model, t: Type, lanes: Any) -> list[Any]:
     return [lane < 0 for lane in m.lanes(lanes, bits_of(t))]
 
 
-def _opmask(m: Model, t: Type, lanes: Any) -> Contents:
+def _opmask(m: Model, t: Type, lanes: Any) -> RegisterValue:
     return m.held(t, *_set_lanes(m, t, lanes))
 
 
-def _compare_lanes(m: Model, t: Type, name: str, x: Any, y: Any, predicate: int) -> Contents:
+def _compare_lanes(m: Model, t: Type, name: str, x: Any, y: Any, predicate: int) -> RegisterValue:
     if predicate > 4:  # "not less" and "not less or equal", of integers
         x, y, predicate = y, x, 7 - predicate
     return m.apply(_LANE_PREDICATES[name][predicate], t, x, y)
 
 
-def _blend_under(m: Model, t: Type, no: Any, yes: Any, lanes: Any) -> Contents:
+def _blend_under(m: Model, t: Type, no: Any, yes: Any, lanes: Any) -> RegisterValue:
     t = bits_of(t) if t.kind == "bool" else t
     return m.held(t, *map(m.d.ite, _set_lanes(m, t, lanes), m.lanes(yes, t), m.lanes(no, t)))
 

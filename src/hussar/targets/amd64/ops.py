@@ -13,7 +13,7 @@ from hussar.codegen.machine import MachineOp, Mode, Register, mask
 from hussar.ir.types import I64, Type
 from hussar.targets.amd64.assembler import Amd64Assembler as Asm
 from hussar.targets.amd64.assembler import vector_size, word_size
-from hussar.targets.amd64.encode import Memory, Only, Operand, is_upper
+from hussar.targets.amd64.encode import AsmOperand, MemoryOperand, Only, is_upper
 from hussar.targets.amd64.registers import RAX, RCX, RDX, SCRATCH
 
 OPPOSITE = common_ops.OPPOSITE
@@ -36,24 +36,24 @@ def _suffix(t: Type) -> str:
 
 # Addresses
 
-BASED = Mode(lambda asm, t, base, offset: Memory(base, None, 1, offset))
-INDEXED = Mode(lambda asm, t, base, index, scale, offset: Memory(base, index, scale, offset))
+BASED = Mode(lambda asm, t, base, offset: MemoryOperand(base, None, 1, offset))
+INDEXED = Mode(lambda asm, t, base, index, scale, offset: MemoryOperand(base, index, scale, offset))
 
 
 # Conditions
 
 
-def _compare(asm: Asm, t: Type, name: str, x: Operand, y: Operand, condition: str) -> str:
+def _compare(asm: Asm, t: Type, name: str, x: AsmOperand, y: AsmOperand, condition: str) -> str:
     asm.put(name, t.size, x, y)
     return condition
 
 
-def _compare_floats(asm: Asm, t: Type, x: Register, y: Operand, condition: str) -> str:
+def _compare_floats(asm: Asm, t: Type, x: Register, y: AsmOperand, condition: str) -> str:
     asm.put(f"{asm.v}ucomi{_suffix(t)}", 16, x, y)
     return condition
 
 
-def _overflow(asm: Asm, t: Type, name: str, x: Register, y: Operand) -> str:
+def _overflow(asm: Asm, t: Type, name: str, x: Register, y: AsmOperand) -> str:
     _arithmetic(asm, t, SCRATCH, name, x, y)
     return "o"
 
@@ -74,7 +74,7 @@ ALL_LANES = Mode(_all_lanes)
 # Integers
 
 
-def _arithmetic(asm: Asm, t: Type, out: Register, name: str, x: Register, y: Operand) -> None:
+def _arithmetic(asm: Asm, t: Type, out: Register, name: str, x: Register, y: AsmOperand) -> None:
     """Leaves the instruction's flags."""
     size = word_size(t)
     if name == "imul" and isinstance(y, int):
@@ -82,18 +82,18 @@ def _arithmetic(asm: Asm, t: Type, out: Register, name: str, x: Register, y: Ope
     elif out is y and name in _COMMUTING:
         asm.put(name, size, out, x)
     else:
-        overwrites = out is not x and (out is y or (isinstance(y, Memory) and out in (y.base, y.scaled)))
+        overwrites = out is not x and (out is y or (isinstance(y, MemoryOperand) and out in (y.base, y.scaled)))
         work = SCRATCH if overwrites else out
         asm.copy(t, work, x)
         asm.put(name, size, work, y)
         asm.copy(t, out, work)
 
 
-def _add(asm: Asm, t: Type, out: Register, x: Register, y: Register | Memory | int) -> None:
-    if out is x or out is y or isinstance(y, Memory):
+def _add(asm: Asm, t: Type, out: Register, x: Register, y: Register | MemoryOperand | int) -> None:
+    if out is x or out is y or isinstance(y, MemoryOperand):
         _arithmetic(asm, t, out, "add", x, y)
     else:
-        asm.put("lea", word_size(t), out, Memory(x, None, 1, y) if isinstance(y, int) else Memory(x, y))
+        asm.put("lea", word_size(t), out, MemoryOperand(x, None, 1, y) if isinstance(y, int) else MemoryOperand(x, y))
 
 
 def _unary(asm: Asm, t: Type, out: Register, name: str, x: Register) -> None:
@@ -127,7 +127,7 @@ def _choose(asm: Asm, t: Type, out: Register, no: Register, yes: Register, condi
         asm.put(f"cmov{condition}", word_size(t), out, yes)
 
 
-def _checked(asm: Asm, t: Type, out: Register, name: str, x: Register, y: Operand) -> None:
+def _checked(asm: Asm, t: Type, out: Register, name: str, x: Register, y: AsmOperand) -> None:
     _arithmetic(asm, t, out, name, x, y)
     asm.jump_if("o", asm.exit())
 
@@ -167,7 +167,7 @@ INDEX = MachineOp(_index, reuses=0)
 # Floats, and vectors of any kind
 
 
-def _sse(asm: Asm, t: Type, out: Register, name: str, x: Register, y: Operand, *immediate: int) -> None:
+def _sse(asm: Asm, t: Type, out: Register, name: str, x: Register, y: AsmOperand, *immediate: int) -> None:
     """`name` is whole here."""
     if asm.avx:
         asm.put(f"v{name}", vector_size(t), out, x, y, *immediate)
@@ -180,7 +180,7 @@ def _sse(asm: Asm, t: Type, out: Register, name: str, x: Register, y: Operand, *
         asm.copy(t, out, work)
 
 
-def _float(asm: Asm, t: Type, out: Register, name: str, x: Register, y: Operand, *predicate: int) -> None:
+def _float(asm: Asm, t: Type, out: Register, name: str, x: Register, y: AsmOperand, *predicate: int) -> None:
     if predicate and any(map(is_upper, (out, x, y))):  # EVEX compares only into an opmask
         _from_opmask(asm, t, out, _compare_lanes(asm, t, "vcmp", x, y, *predicate))
     else:
@@ -218,9 +218,9 @@ def _blend(asm: Asm, t: Type, out: Register, no: Register, yes: Register, chosen
         asm.put(name, vector_size(t), out, no, yes, chosen)
 
 
-def _fused(asm: Asm, t: Type, out: Register, name: str, z: Register, x: Register, y: Operand) -> None:
+def _fused(asm: Asm, t: Type, out: Register, name: str, z: Register, x: Register, y: AsmOperand) -> None:
     if out is not z and (out is x or out is y):
-        if isinstance(y, Memory):
+        if isinstance(y, MemoryOperand):
             asm.load(t, asm.float_scratch, y)
             y = asm.float_scratch
         asm.put(f"v{name}213{_suffix(t)}", vector_size(t), out, y if out is x else x, z)
@@ -235,7 +235,7 @@ def _splat(asm: Asm, t: Type, out: Register, x: Register) -> None:
     asm.put(f"vpbroadcast{_LANE_LETTERS[t.bits]}", vector_size(t), out, out if x.kind == "r" else x)
 
 
-def _extend(asm: Asm, t: Type, out: Register, name: str, bits: int, x: Operand) -> None:
+def _extend(asm: Asm, t: Type, out: Register, name: str, bits: int, x: AsmOperand) -> None:
     asm.put(name + _LANE_LETTERS[bits] + _LANE_LETTERS[t.bits], vector_size(t), out, x)
 
 
@@ -277,7 +277,7 @@ UPPER_HALF = MachineOp(_upper_half)
 # AVX-512. An opmask is a mode, like a condition. Its bits beyond the vector's lanes are arbitrary.
 
 
-def _compare_lanes(asm: Asm, t: Type, name: str, x: Register, y: Operand, predicate: int) -> Register:
+def _compare_lanes(asm: Asm, t: Type, name: str, x: Register, y: AsmOperand, predicate: int) -> Register:
     asm.put(name + _suffix(t), vector_size(t), lanes := next(asm.opmasks), x, y, predicate)
     return lanes
 
@@ -306,11 +306,11 @@ def _from_opmask(asm: Asm, t: Type, out: Register, lanes: Register) -> None:
     asm.put(f"vpmovm2{_LANE_LETTERS[t.bits]}", vector_size(t), out, lanes)
 
 
-def _blend_under(asm: Asm, t: Type, out: Register, no: Register, yes: Operand, lanes: Register) -> None:
+def _blend_under(asm: Asm, t: Type, out: Register, no: Register, yes: AsmOperand, lanes: Register) -> None:
     asm.put(f"vpblendm{_LANE_LETTERS[t.bits]}", vector_size(t), out, no, yes, Only(lanes))
 
 
-def _packed_under(asm: Asm, t: Type, out: Register, name: str, x: Register, y: Operand, lanes: Register) -> None:
+def _packed_under(asm: Asm, t: Type, out: Register, name: str, x: Register, y: AsmOperand, lanes: Register) -> None:
     """The other lanes are those of `x`."""
     work = asm.float_scratch if out is y and out is not x else out
     asm.copy(t, work, x)
@@ -318,7 +318,7 @@ def _packed_under(asm: Asm, t: Type, out: Register, name: str, x: Register, y: O
     asm.copy(t, out, work)
 
 
-def _store_under(asm: Asm, t: Type, out: None, address: Memory, x: Register, lanes: Register) -> None:
+def _store_under(asm: Asm, t: Type, out: None, address: MemoryOperand, x: Register, lanes: Register) -> None:
     if t.size < 16:  # the register has more lanes than the vector
         asm.put("kshiftlw", 16, lanes, lanes, 16 - t.lanes)
         asm.put("kshiftrw", 16, lanes, lanes, 16 - t.lanes)

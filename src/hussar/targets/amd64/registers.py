@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from hussar.codegen.convention import Convention, Variadic
 from hussar.codegen.machine import Register, ids, mask
-from hussar.codegen.target import Convention, Variadic
 from hussar.targets.amd64 import structs
 
 ALL = tuple(Register(id, id if id < 16 else id - 16, "r" if id < 16 else "x") for id in range(48))

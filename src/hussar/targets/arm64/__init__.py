@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from importlib import import_module
 
+from hussar.codegen.convention import Convention
 from hussar.codegen.machine import ids
-from hussar.codegen.target import Convention, Target
+from hussar.codegen.target import Target
 from hussar.targets.arm64 import registers
 
 CONVENTIONS = {"linux": registers.AAPCS64, "macos": registers.APPLE}

@@ -10,7 +10,7 @@ from hussar.codegen.fields import Instruction
 from hussar.codegen.machine import Register
 from hussar.ir.types import BOOL, I64, Type
 from hussar.rewrite.arithmetic import log2
-from hussar.targets.arm64.forms import ARRANGEMENTS, CODES, ENCODER
+from hussar.targets.arm64.encodings import ARRANGEMENTS, CODES, ENCODER
 from hussar.targets.arm64.registers import ALL, FLOAT_SCRATCH, FRAME_POINTER, LINK, SCRATCH, SPARE, STACK_POINTER, X
 
 _LOGICAL = ("and", "orr", "eor", "tst")
@@ -41,8 +41,8 @@ def flags(code: str) -> Condition:
 
 
 def flush_routine() -> bytes:
-    def each_line(form: str, place: Register) -> list[Instruction]:
-        return [(form, place), ("add.low.x", place, place, _SHORTEST_LINE), ("cmp.x", place, X[1]), ("b.lo", -12)]
+    def each_line(encoding: str, place: Register) -> list[Instruction]:
+        return [(encoding, place), ("add.low.x", place, place, _SHORTEST_LINE), ("cmp.x", place, X[1]), ("b.lo", -12)]
 
     cleaning = [("mov.x", X[2], X[0]), *each_line("dc", X[2]), ("dsb",)]
     return ENCODER.join([*cleaning, *each_line("ic", X[0]), ("dsb",), ("isb",), ("ret",)])
@@ -89,18 +89,18 @@ class Arm64Assembler(FieldAssembler):
             if rest or not pages:
                 self.arithmetic("add", I64, to, to if pages else x, sign * rest)
 
-    def access(self, form: str, size: int, register: Register, address: Address) -> None:
+    def access(self, encoding: str, size: int, register: Register, address: Address) -> None:
         base, index, shift, offset = address
         if index and shift in (0, log2(size)):
-            self.put(f"{form}.index{shift}", register, base, index)
+            self.put(f"{encoding}.index{shift}", register, base, index)
         elif index:
             self.put("add.address", SPARE, base, index, shift)
-            self.put(form, register, SPARE, 0)
-        elif fitting := [each for each in (form, f"{form}.unscaled") if ENCODER.holds(each, offset)]:
+            self.put(encoding, register, SPARE, 0)
+        elif fitting := [each for each in (encoding, f"{encoding}.unscaled") if ENCODER.holds(each, offset)]:
             self.put(fitting[0], register, base, offset)
         else:
             self.load_integer(SPARE, offset)
-            self.put(f"{form}.index0", register, base, SPARE)
+            self.put(f"{encoding}.index0", register, base, SPARE)
 
     def load(self, type: Type, to: Register, address: Address) -> None:
         self.access(f"ldr{_access_ending(type.size, to)}", type.size, to, address)
@@ -121,9 +121,9 @@ class Arm64Assembler(FieldAssembler):
             self.put("movk.x", to, halves[place], place)
 
     def load_labelled(self, type: Type, to: Register, label: Label) -> None:
-        form = f"ldr{_access_ending(16 if type.lanes > 1 else type.size, to)}"
-        far: Way = _FAR_BITS, lambda distance: [*_far_address(SPARE, distance), (form, to, SPARE, 0)]
-        self.refer(label, self.near(f"{form}.literal", to), far)
+        encoding = f"ldr{_access_ending(16 if type.lanes > 1 else type.size, to)}"
+        far: Way = _FAR_BITS, lambda distance: [*_far_address(SPARE, distance), (encoding, to, SPARE, 0)]
+        self.refer(label, self.near(f"{encoding}.literal", to), far)
 
     def load_far_word(self, to: Register) -> None:
         self.put("adrp", to)

@@ -6,7 +6,7 @@ from typing import Any
 
 from hussar.codegen import common_meanings as common
 from hussar.codegen.common_meanings import Meaning, converts, lanewise, mirrored
-from hussar.codegen.model import Contents, Model
+from hussar.codegen.model import Model, RegisterValue
 from hussar.ir import ops as ir
 from hussar.ir.types import BOOL, I8, I16, I32, I64, Type
 from hussar.rewrite.arithmetic import lowest_one
@@ -32,7 +32,7 @@ def _word(t: Type) -> Type:
     return I32 if t in (I8, I16) else I64 if t is BOOL else t
 
 
-def _shifted(m: Model, t: Type, how: str, x: Any, amount: int) -> Contents:
+def _shifted(m: Model, t: Type, how: str, x: Any, amount: int) -> RegisterValue:
     if how in _SHIFTS:
         return m.apply(_SHIFTS[how], t, x, amount)
     return m.apply(ir.SHL, I64, _EXTENSIONS[how](m, I64, x), amount)
@@ -48,16 +48,16 @@ def _is_zero(m: Model, t: Type, x: Any, code: str) -> Any:
     return _AFTER_CMP(m, _word(t), x, 0, "eq" if code == "z" else "ne")
 
 
-def _extracted(m: Model, t: Type, x: Any, mask: int) -> Contents:
+def _extracted(m: Model, t: Type, x: Any, mask: int) -> RegisterValue:
     return m.apply(ir.LSHR, t, m.apply(ir.AND, t, x, mask), lowest_one(mask))
 
 
-def _sign_extracted(m: Model, t: Type, x: Any, mask: int) -> Contents:
+def _sign_extracted(m: Model, t: Type, x: Any, mask: int) -> RegisterValue:
     above = t.bits - lowest_one(mask + (mask & -mask))
     return m.apply(ir.ASHR, t, m.apply(ir.SHL, t, x, above), above + lowest_one(mask))
 
 
-def _placed(m: Model, t: Type, x: Any, mask: int) -> Contents:
+def _placed(m: Model, t: Type, x: Any, mask: int) -> RegisterValue:
     return m.apply(ir.AND, t, m.apply(ir.SHL, t, x, lowest_one(mask)), mask)
 
 
@@ -68,7 +68,7 @@ def _long_product(op: ir.Op) -> Meaning:
 def _signed_shift(right: ir.Op) -> Meaning:
     """The count is the lowest byte of its lane, and shifts to the right if it is negative."""
 
-    def mean(m: Model, t: Type, x: Any, counts: Any) -> Contents:
+    def mean(m: Model, t: Type, x: Any, counts: Any) -> RegisterValue:
         d, results = m.d, []
         for lane, whole in zip(m.lanes(x, t), m.lanes(counts, t), strict=True):
             count = d.sext(d.trunc(whole, 8), t.bits)

@@ -11,7 +11,7 @@ from hussar.ir.types import I64, Type
 from hussar.rewrite.arithmetic import log2
 from hussar.targets.arm64.assembler import Arm64Assembler as Asm
 from hussar.targets.arm64.assembler import Shifted, flags, shape
-from hussar.targets.arm64.forms import ARRANGEMENTS, CODES
+from hussar.targets.arm64.encodings import ARRANGEMENTS, CODES
 from hussar.targets.arm64.registers import FLOAT_SCRATCH, SCRATCH, SPARE, ZERO
 
 BASED = field_assembler.BASED

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from hussar.codegen.convention import Convention, Variadic
 from hussar.codegen.machine import Register, ids, mask
-from hussar.codegen.target import Convention, Variadic
 from hussar.targets.arm64 import structs
 
 ALL = tuple(Register(id, id & 31, "x" if id < 32 else "v") for id in range(64))

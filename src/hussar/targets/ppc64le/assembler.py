@@ -15,7 +15,7 @@ from hussar.codegen.machine import Register
 from hussar.codegen.target import Target
 from hussar.ir.types import F64, I64, INTEGERS, Type
 from hussar.rewrite.arithmetic import fits, lowest_one
-from hussar.targets.ppc64le.forms import ENCODER, OPPOSITES
+from hussar.targets.ppc64le.encodings import ENCODER, OPPOSITES
 from hussar.targets.ppc64le.registers import ALL, SCRATCH, SPARE, STACK_POINTER, TOC, VECTOR_SCRATCH, R
 
 _SAVED_LINK, _SAVED_TOC = 16, 24  # in a caller's frame
@@ -30,8 +30,14 @@ def flags(code: str) -> Condition:
 
 
 def flush_routine() -> bytes:
-    def each_line(form: str, place: Register) -> list[Instruction]:
-        return [(form, place), ("addi", place, place, _SHORTEST_LINE), ("cmpld", place, R[4]), ("blt", -12), ("sync",)]
+    def each_line(encoding: str, place: Register) -> list[Instruction]:
+        return [
+            (encoding, place),
+            ("addi", place, place, _SHORTEST_LINE),
+            ("cmpld", place, R[4]),
+            ("blt", -12),
+            ("sync",),
+        ]
 
     return ENCODER.join([("mr", R[5], R[3]), *each_line("dcbst", R[5]), *each_line("icbi", R[3]), ("isync",), ("blr",)])
 
@@ -65,7 +71,7 @@ class PowerAssembler(FieldAssembler):
             self.put("add", to, x, SPARE)
 
     def access(self, name: str, register: Register, address: Address) -> None:
-        """`name` is the form with a displacement."""
+        """`name` is the encoding with a displacement."""
         if not address.scaled and ENCODER.holds(name, address.offset, 1):
             self.put(name, register, address.offset, address.base)
         else:

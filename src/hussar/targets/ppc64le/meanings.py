@@ -6,7 +6,7 @@ from typing import Any
 
 from hussar.codegen import common_meanings as common
 from hussar.codegen.common_meanings import Meaning, at, converts, lanewise, mirrored
-from hussar.codegen.model import Contents, Model
+from hussar.codegen.model import Model, RegisterValue
 from hussar.ir import ops as ir
 from hussar.ir.types import I32, I64, Type
 from hussar.targets.ppc64le import ops
@@ -29,7 +29,7 @@ def _shifted_immediate(op: ir.Op) -> Meaning:
 def _shift(unit: Type, op: ir.Op) -> Meaning:
     """The count has one bit more than it needs, and beyond the width all bits are shifted out."""
 
-    def mean(m: Model, t: Type, x: Any, count: Any) -> Contents:
+    def mean(m: Model, t: Type, x: Any, count: Any) -> RegisterValue:
         x, count = m.read(x, unit), m.read(count, unit)
         beyond = x >> unit.bits - 1 if op is ir.ASHR else m.read(0, unit)
         return m.held(unit, m.d.ite(count & unit.bits == 0, m.term(op, unit, x, count), beyond))
@@ -37,11 +37,11 @@ def _shift(unit: Type, op: ir.Op) -> Meaning:
     return mean
 
 
-def _rotate(m: Model, t: Type, x: Any, count: int, mask: int) -> Contents:
+def _rotate(m: Model, t: Type, x: Any, count: int, mask: int) -> RegisterValue:
     return m.held(I64, common.rotated(m, I64, x, count) & m.read(mask, I64))
 
 
-def _rotate_word(m: Model, t: Type, x: Any, count: int, mask: int) -> Contents:
+def _rotate_word(m: Model, t: Type, x: Any, count: int, mask: int) -> RegisterValue:
     return m.held(I64, m.d.zext(common.rotated(m, I32, x, count) & m.read(mask, I32), 64))
 
 

@@ -14,7 +14,7 @@ from hussar.ir.types import F32, I64, Type
 from hussar.rewrite.arithmetic import log2, lowest_one
 from hussar.targets.ppc64le.assembler import PowerAssembler as Asm
 from hussar.targets.ppc64le.assembler import flags
-from hussar.targets.ppc64le.forms import CONDITION_BITS, LANE_LETTERS, OPPOSITES
+from hussar.targets.ppc64le.encodings import CONDITION_BITS, LANE_LETTERS, OPPOSITES
 from hussar.targets.ppc64le.registers import FLOAT_SCRATCH, SCRATCH, SPARE, VECTOR_SCRATCH
 
 BASED = field_assembler.BASED

@@ -6,8 +6,8 @@ The floating registers are the first 32 of VSX, and the vector registers the oth
 
 from __future__ import annotations
 
+from hussar.codegen.convention import Convention, Variadic
 from hussar.codegen.machine import Register, ids, mask
-from hussar.codegen.target import Convention, Variadic
 from hussar.targets.ppc64le import structs
 
 ALL = tuple(Register(id, id % 32 + 32 * (id >= 64), "rfv"[id // 32]) for id in range(96))

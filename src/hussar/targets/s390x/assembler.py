@@ -12,7 +12,7 @@ from hussar.codegen.field_assembler import PAGE, Address, Condition, FieldAssemb
 from hussar.codegen.machine import Register
 from hussar.ir.types import F32, F64, I64, Type
 from hussar.rewrite.arithmetic import fits
-from hussar.targets.s390x.forms import ENCODER, LANE_LETTERS, OPPOSITES
+from hussar.targets.s390x.encodings import ENCODER, LANE_LETTERS, OPPOSITES
 from hussar.targets.s390x.registers import ALL, LINK, SCRATCH, SPARE, STACK_POINTER
 
 _LOADS = {"i8": "llgc", "i16": "llgh", "i32": "llgf", "i64": "lg", "f32": "le", "f64": "ld"}
@@ -42,19 +42,19 @@ class ZAssembler(FieldAssembler):
             self.update(I64, "agfi", to, x, y)
 
     def reached(self, name: str, address: Address) -> tuple[str, int, Any, Register]:
-        """The form that can take the address, then its displacement, index and base. `y` makes a form's long one."""
+        """Return an encoding that can take the address (a long one ends in `y`), its displacement, index and base."""
         base, index, _, offset = address
-        for form in (name, f"{name}y"):
-            if form in ENCODER.table and ENCODER.holds(form, offset, 1):
-                return form, offset, index or 0, base
+        for encoding in (name, f"{name}y"):
+            if encoding in ENCODER.table and ENCODER.holds(encoding, offset, 1):
+                return encoding, offset, index or 0, base
         self.load_integer(SPARE, offset)
         if index:
             self.put("la", SPARE, 0, SPARE, index)
         return name, 0, SPARE, base
 
     def access(self, name: str, register: Register, address: Address) -> None:
-        form, *parts = self.reached(name, address)
-        self.put(form, register, *parts)
+        encoding, *parts = self.reached(name, address)
+        self.put(encoding, register, *parts)
 
     def load(self, type: Type, to: Register, address: Address) -> None:
         short = f"vlrep{LANE_LETTERS[8 * type.size]}" if type.size < 16 else "vl"

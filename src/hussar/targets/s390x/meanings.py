@@ -1,6 +1,6 @@
 """What each machine op and mode computes, after the instruction set's manual. See `hussar.codegen.model`.
 
-A vector's lanes lie in the other order here than `Contents` has them, so no meaning reads them at another width.
+A vector's lanes lie in the other order here than `RegisterValue` has them, so no meaning reads them at another width.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ from typing import Any
 
 from hussar.codegen import common_meanings as common
 from hussar.codegen.common_meanings import Meaning, at, converts, lanewise, mirrored
-from hussar.codegen.model import Contents, Model
+from hussar.codegen.model import Model, RegisterValue
 from hussar.ir import ops as ir
 from hussar.ir.types import BOOL, F32, F64, I8, I16, I32, I64, Type
 from hussar.targets.s390x import ops
@@ -37,14 +37,14 @@ def _compare(m: Model, t: Type, name: str, *operands: Any) -> Any:
 def _word_shift(op: ir.Op) -> Meaning:
     """The count has six bits, and beyond the width all bits are shifted out."""
 
-    def mean(m: Model, t: Type, x: Any, count: Any) -> Contents:
+    def mean(m: Model, t: Type, x: Any, count: Any) -> RegisterValue:
         wide = m.apply(ir.SEXT if op is ir.ASHR else ir.ZEXT, I32, x, result=I64)
         return m.held(I32, m.read(m.apply(op, I64, wide, count), I32))
 
     return mean
 
 
-def _selected(m: Model, t: Type, x: Any, mask: int, count: int) -> Contents:
+def _selected(m: Model, t: Type, x: Any, mask: int, count: int) -> RegisterValue:
     return m.held(I64, common.rotated(m, I64, x, count) & m.read(mask, I64))
 
 

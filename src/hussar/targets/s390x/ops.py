@@ -14,7 +14,7 @@ from hussar.ir.types import F32, F64, I64, Type
 from hussar.rewrite.arithmetic import fits, log2
 from hussar.targets.s390x.assembler import ZAssembler as Asm
 from hussar.targets.s390x.assembler import flags
-from hussar.targets.s390x.forms import ENCODER, LANE_LETTERS
+from hussar.targets.s390x.encodings import ENCODER, LANE_LETTERS
 from hussar.targets.s390x.registers import SCRATCH, SPARE
 
 BASED = field_assembler.BASED
@@ -45,8 +45,8 @@ def _plain(asm: Asm, t: Type, out: Register, name: str, *sources: Any) -> None:
 def _updating(asm: Asm, t: Type, out: Register, name: str, x: Register, *sources: Any) -> None:
     """An instruction that replaces its first operand."""
     if isinstance(sources[0], Address):
-        form, *parts = asm.reached(_lettered(name, t), sources[0])
-        asm.update(t, form, out, x, *parts)
+        encoding, *parts = asm.reached(_lettered(name, t), sources[0])
+        asm.update(t, encoding, out, x, *parts)
     elif name in _COMMUTING and out is sources[0]:
         _plain(asm, t, out, name, x)
     elif name in _THREE_ADDRESS and out is not x and t is F64 and asm.target.vector_bytes:

@@ -6,8 +6,8 @@ division work in. The floating registers are the left halves of the first 16 vec
 
 from __future__ import annotations
 
+from hussar.codegen.convention import Convention
 from hussar.codegen.machine import Register, ids, mask
-from hussar.codegen.target import Convention
 from hussar.targets.s390x import structs
 
 ALL = tuple(Register(id, id if id < 16 else id - 16, "rfv"[id // 16]) for id in range(48))

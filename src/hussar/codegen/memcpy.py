@@ -18,7 +18,7 @@ _MEMSET = Callee("memset", Signature((I64, I32, I64), ()))
 _ANYWHERE = Access("block")
 
 
-def lower_block(value: Value, m: Lowering) -> Value:
+def lower_memcpy(value: Value, m: Lowering) -> Value:
     to, *sources, size = value.args
     if size.op is ops.CONST and size.aux == 0:
         return size

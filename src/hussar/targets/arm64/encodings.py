@@ -1,12 +1,12 @@
 """The instructions, after the Arm Architecture Reference Manual.
 
-A form's name is its mnemonic, then what sets its operands apart, then the shape of its result: `w` or `x`,
+An encoding's name is its mnemonic, then what sets its operands apart, then the shape of its result: `w` or `x`,
 `s` or `d`, or the arrangement of a whole vector.
 """
 
 from __future__ import annotations
 
-from hussar.codegen.fields import Encoder, Field, Forms, field, forms, from_here, signed, unsigned
+from hussar.codegen.fields import Encoder, EncodingTable, Field, encodings, field, from_here, signed, unsigned
 from hussar.rewrite.arithmetic import is_repeated_run, is_run, lowest_one, period
 
 CODES = ("eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le")
@@ -74,13 +74,15 @@ FIELDS = {
 }
 
 
-def _integers(r: str, bits: int) -> Forms:
+def _integers(r: str, bits: int) -> EncodingTable:
     """In the operands, `R` stands for the register's letter and `N` for its bits."""
     wide, long_field = (bits == 64) << 31, (bits == 64) << 22
-    table: Forms = {}
+    table: EncodingTable = {}
 
     def add(operands: str, opcodes: str, variant: str = "", more: int = 0) -> None:
-        table.update(forms(operands.replace("R", r).replace("N", str(bits)), opcodes, f"{variant}.{r}", wide | more))
+        table.update(
+            encodings(operands.replace("R", r).replace("N", str(bits)), opcodes, f"{variant}.{r}", wide | more)
+        )
 
     sums = "add:0B000000 adds:2B000000 sub:4B000000 subs:6B000000"
     logic = "and:0A000000 orr:2A000000 eor:4A000000 bic:0A200000 orn:2A200000 eon:4A200000"
@@ -116,7 +118,7 @@ def _integers(r: str, bits: int) -> Forms:
     return table
 
 
-def _accesses(mnemonic: str, register: str, size: int, opcode: int) -> Forms:
+def _accesses(mnemonic: str, register: str, size: int, opcode: int) -> EncodingTable:
     name, unscaled, start = f"{mnemonic}.{register[0]}", opcode & ~(1 << 24), f"{register}, [{{sn}}"
     return {
         name: (f"{mnemonic} {start}, {{offset{size}}}]", opcode),
@@ -129,8 +131,8 @@ def _accesses(mnemonic: str, register: str, size: int, opcode: int) -> Forms:
     }
 
 
-def _memory() -> Forms:
-    table: Forms = {}
+def _memory() -> EncodingTable:
+    table: EncodingTable = {}
     for n, (suffix, letter) in enumerate(zip(("b", "h", "", ""), "wwwx", strict=True)):
         table |= _accesses(f"str{suffix}", f"{letter}{{zd}}", 1 << n, n << 30 | 0x39000000)
         table |= _accesses(f"ldr{suffix}", f"{letter}{{d}}", 1 << n, n << 30 | 0x39400000)
@@ -141,18 +143,18 @@ def _memory() -> Forms:
         table |= _accesses("str", f"{letter}{{vd}}", 1 << n, opcode)
         table |= _accesses("ldr", f"{letter}{{vd}}", 1 << n, opcode | 1 << 22)
     for register, top in (("x{d}", "58"), ("s{vd}", "1C"), ("d{vd}", "5C"), ("q{vd}", "9C")):
-        table |= forms(f"{register}, {{to19}}", f"ldr:{top}000000", f".{register[0]}.literal")
+        table |= encodings(f"{register}, {{to19}}", f"ldr:{top}000000", f".{register[0]}.literal")
     for pair, bank in (("x{d}, x{a}", 0xA8000000), ("d{vd}, d{va}", 0x6C000000)):
-        table |= forms(f"{pair}, [sp, -16]!", "stp:01BF03E0", f".{pair[0]}", bank)
-        table |= forms(f"{pair}, [sp], 16", "ldp:00C103E0", f".{pair[0]}", bank)
+        table |= encodings(f"{pair}, [sp, -16]!", "stp:01BF03E0", f".{pair[0]}", bank)
+        table |= encodings(f"{pair}, [sp], 16", "ldp:00C103E0", f".{pair[0]}", bank)
     return table
 
 
-def _floats(r: str, double: int) -> Forms:
-    table: Forms = {}
+def _floats(r: str, double: int) -> EncodingTable:
+    table: EncodingTable = {}
 
     def add(operands: str, opcodes: str, variant: str = "", more: int = 0) -> None:
-        table.update(forms(operands.replace("R", r), opcodes, f"{variant}.{r}", double << 22 | more))
+        table.update(encodings(operands.replace("R", r), opcodes, f"{variant}.{r}", double << 22 | more))
 
     add("R{vd}, R{vn}, R{vm}", "fadd:1E202800 fsub:1E203800 fmul:1E200800 fdiv:1E201800")
     add("R{vd}, R{vn}", "fabs:1E20C000 fneg:1E214000 fsqrt:1E21C000")
@@ -162,18 +164,22 @@ def _floats(r: str, double: int) -> Forms:
     add("R{vd}, R{vn}, R{vm}, {if}", "fcsel:1E200C00")
     for integer, wide in (("w", 0), ("x", 1 << 31)):
         add(f"R{{vd}}, {integer}{{n}}", "scvtf:1E220000 ucvtf:1E230000", f".{integer}", wide)
-        table |= forms(f"{integer}{{d}}, {r}{{vn}}", "fcvtzs:1E380000", f".{r}.{integer}", wide | double << 22)
+        table |= encodings(f"{integer}{{d}}, {r}{{vn}}", "fcvtzs:1E380000", f".{r}.{integer}", wide | double << 22)
     add(f"R{{vd}}, {'wx'[double]}{{n}}", "fmov:1E270000", "", double << 31)
-    return table | forms(f"{'wx'[double]}{{d}}, {r}{{vn}}", "fmov:1E260000", f".{'wx'[double]}", double * 0x80400000)
+    return table | encodings(
+        f"{'wx'[double]}{{d}}, {r}{{vn}}", "fmov:1E260000", f".{'wx'[double]}", double * 0x80400000
+    )
 
 
-def _vectors(bits: int) -> Forms:
+def _vectors(bits: int) -> EncodingTable:
     """In the operands, `A` stands for the arrangement, and `N` for the bits of a lane."""
-    table: Forms = {}
+    table: EncodingTable = {}
     shape, size, lane = ARRANGEMENTS[bits], bits.bit_length() - 4, bits // 8 << 16
 
     def add(operands: str, opcodes: str, more: int = 0, variant: str = "") -> None:
-        table.update(forms(operands.replace("A", shape).replace("N", str(bits)), opcodes, f"{variant}.{shape}", more))
+        table.update(
+            encodings(operands.replace("A", shape).replace("N", str(bits)), opcodes, f"{variant}.{shape}", more)
+        )
 
     two, three = "v{vd}.A, v{vn}.A", "v{vd}.A, v{vn}.A, v{vm}.A"
     add(three, "add:4E208400 sub:6E208400 sqadd:4E200C00 sshl:4E204400 ushl:6E204400", size << 22)
@@ -202,34 +208,34 @@ def _vectors(bits: int) -> Forms:
     return table
 
 
-FORMS: Forms = {
+ENCODINGS: EncodingTable = {
     **_integers("w", 32),
     **_integers("x", 64),
-    **forms("x{d}, x{n}, x{m}", "smulh:9B407C00 umulh:9BC07C00", ".x"),
-    **forms("x{d}, w{n}, w{m}", "smull:9B207C00 umull:9BA07C00", ".x"),
-    **forms("x{d}, w{n}", "sxtw:93407C00", ".x"),
-    **forms("{sd}, {sn}, x{m}, uxtx {scale}", "add:8B206000", ".address"),
+    **encodings("x{d}, x{n}, x{m}", "smulh:9B407C00 umulh:9BC07C00", ".x"),
+    **encodings("x{d}, w{n}, w{m}", "smull:9B207C00 umull:9BA07C00", ".x"),
+    **encodings("x{d}, w{n}", "sxtw:93407C00", ".x"),
+    **encodings("{sd}, {sn}, x{m}, uxtx {scale}", "add:8B206000", ".address"),
     **_memory(),
     **_floats("s", 0),
     **_floats("d", 1),
-    **forms("d{vd}, s{vn}", "fcvt:1E22C000", ".s.d"),
-    **forms("s{vd}, d{vn}", "fcvt:1E624000", ".d.s"),
-    **{name: form for bits in ARRANGEMENTS for name, form in _vectors(bits).items()},
-    **forms("v{vd}.2d, v{vn}.2s", "fcvtl:0E617800", ".2d"),
-    **forms("v{vd}.2s, v{vn}.2d", "fcvtn:0E616800", ".4s"),
-    **forms("v{vd}.16b, v{vnm}.16b", "mov:4EA01C00", ".v"),
-    **forms("v{vd}.16b, v{vn}.16b, v{vm}.16b", "uminp:6E20AC00"),
-    **forms("v{vd}.16b, v{vn}.16b, v{vm}.16b, {byte}", "ext:6E000000"),
-    **forms("v{vd}.2d, 0", "movi:6F00E400"),
-    **forms("x{d}, {to21}", "adr:10000000"),
-    **forms("x{d}, #0", "adrp:90000000"),
-    **forms("{to26}", "b:14000000 bl:94000000"),
-    **forms("{to19}", " ".join(f"b.{code}:{0x54000000 + n:X}" for n, code in enumerate(CODES))),
-    **forms("x{d}, {bit}, {to14}", "tbz:36000000 tbnz:37000000"),
-    **forms("x{n}", "blr:D63F0000"),
-    **forms("cvau, x{d}", "dc:D50B7B20"),
-    **forms("ivau, x{d}", "ic:D50B7520"),
-    **forms("ish", "dsb:D5033B9F"),
-    **forms("", "ret:D65F03C0 nop:D503201F isb:D5033FDF"),
+    **encodings("d{vd}, s{vn}", "fcvt:1E22C000", ".s.d"),
+    **encodings("s{vd}, d{vn}", "fcvt:1E624000", ".d.s"),
+    **{name: encoding for bits in ARRANGEMENTS for name, encoding in _vectors(bits).items()},
+    **encodings("v{vd}.2d, v{vn}.2s", "fcvtl:0E617800", ".2d"),
+    **encodings("v{vd}.2s, v{vn}.2d", "fcvtn:0E616800", ".4s"),
+    **encodings("v{vd}.16b, v{vnm}.16b", "mov:4EA01C00", ".v"),
+    **encodings("v{vd}.16b, v{vn}.16b, v{vm}.16b", "uminp:6E20AC00"),
+    **encodings("v{vd}.16b, v{vn}.16b, v{vm}.16b, {byte}", "ext:6E000000"),
+    **encodings("v{vd}.2d, 0", "movi:6F00E400"),
+    **encodings("x{d}, {to21}", "adr:10000000"),
+    **encodings("x{d}, #0", "adrp:90000000"),
+    **encodings("{to26}", "b:14000000 bl:94000000"),
+    **encodings("{to19}", " ".join(f"b.{code}:{0x54000000 + n:X}" for n, code in enumerate(CODES))),
+    **encodings("x{d}, {bit}, {to14}", "tbz:36000000 tbnz:37000000"),
+    **encodings("x{n}", "blr:D63F0000"),
+    **encodings("cvau, x{d}", "dc:D50B7B20"),
+    **encodings("ivau, x{d}", "ic:D50B7520"),
+    **encodings("ish", "dsb:D5033B9F"),
+    **encodings("", "ret:D65F03C0 nop:D503201F isb:D5033FDF"),
 }
-ENCODER = Encoder(FIELDS, FORMS, "little", 4)
+ENCODER = Encoder(FIELDS, ENCODINGS, "little", 4)
