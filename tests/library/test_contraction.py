@@ -12,7 +12,7 @@ from frontend.oracle import formula
 
 import hussar
 import hussar.numba as numba
-from hussar.library.numbers import contraction
+from hussar.support import contraction
 
 RANDOM = np.random.default_rng(0)
 FIRST, SECOND = (RANDOM.normal(size=40) + 1j * RANDOM.normal(size=40) for _ in range(2))

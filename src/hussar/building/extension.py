@@ -1,8 +1,8 @@
 """From an imported Python module to the bytes of an extension module.
 
 The file has the code that the JIT would make, a table of words through which that reaches all else, and a cargo: the
-Python objects that the code names, and the parts of Hussar's source that those need. On import, `startup` runs
-`inside.importer`, which has `inside.loader` unpack the objects and fill the table.
+Python objects that the code names, and the files of Hussar's source that those need. On import, `startup` runs
+`support.built.importer`, which has `support.built.loader` unpack the objects and fill the table.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from hussar.building.carrying import Need, carried
+from hussar.building.carrying import carried, is_portable
 from hussar.building.entries import add_function
 from hussar.building.image import Image
 from hussar.building.pickling import C_FUNCTION, PROTOCOL, Pickler
@@ -27,7 +27,6 @@ from hussar.types import object_layout
 from hussar.types.core import Jitted
 
 _EXAMPLE = '@hussar.jit("float64(float64[:], int64)")'
-_COMPILER = "hussar.frontend.registry"  # what cannot be carried without all the rest
 
 
 def extension_module(module: ModuleType, cpu: str) -> tuple[bytes, list[str]]:
@@ -39,9 +38,8 @@ def extension_module(module: ModuleType, cpu: str) -> tuple[bytes, list[str]]:
     members: dict[str, object] = {"__doc__": module.__doc__}
     elsewhere = ELSEWHERE.set(image.target.byte_order)
     try:
-        image.name_symbol(
-            f"{MEASURED}{object_layout.__name__}.TUPLE_ITEMS"
-        )  # so that the loader tries all of the layout
+        # So that the loader tests the whole layout of objects.
+        image.name_symbol(f"{MEASURED}{object_layout.__name__}.TUPLE_ITEMS")
         built: dict[int, object] = {}
         for name, jitted in functions.items():
             if id(jitted) not in built:
@@ -53,7 +51,7 @@ def extension_module(module: ModuleType, cpu: str) -> tuple[bytes, list[str]]:
     pickler = Pickler(module)
     pickler.dump(image.plan)
     pickler.dump(members | {name: value for name, value in vars(module).items() if id(value) in pickler.copied})
-    sources = carried([(LOADER, "load"), *pickler.needs, *_measures(image)])
+    sources = carried([LOADER, *pickler.needs, *_measured_modules(image)])
     cargo = pickle.dumps((sources, len(image.pieces), pickler.stream.getvalue()), PROTOCOL)
     pieces = {f"piece.{number}": symbol for number, symbol in enumerate(image.pieces)}
     startup = startup_code(module.__name__.rpartition(".")[2], cargo, list(pieces), image.target)
@@ -83,7 +81,7 @@ def _add_checked(image: Image, name: str, jitted: Jitted, module: ModuleType) ->
             pickler.dump([member, [held for place, held in image.plan.objects.items() if place not in before]])
         except (pickle.PicklingError, TypeError, ValueError, AttributeError) as error:
             raise CompileError(f"this function names an object that cannot be stored: {error}") from None
-        if _COMPILER in carried(pickler.needs):
+        if not all(map(is_portable, pickler.needs)):
             raise CompileError("this function calls Python that needs the compiler, which a built module lacks")
     except CompileError as error:
         raise CompileError(error.problem, error.advice, error.excerpts or _place_of(jitted.py_func)) from None
@@ -95,6 +93,6 @@ def _place_of(function: Any) -> tuple[Excerpt]:
     return (Excerpt(code.co_filename, code.co_name, code.co_firstlineno, ""),)
 
 
-def _measures(image: Image) -> list[Need]:
+def _measured_modules(image: Image) -> list[str]:
     paths = [symbol.removeprefix(MEASURED) for symbol in image.plan.symbols.values() if symbol.startswith(MEASURED)]
-    return [path.rpartition(".")[::2] for path in paths]
+    return [path.rpartition(".")[0] for path in paths]

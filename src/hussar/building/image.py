@@ -25,6 +25,7 @@ from hussar.link.elf import written_by_hand
 from hussar.link.elf.contents import ElfContents
 from hussar.link.elf.sections import Symbol
 from hussar.support.addresses import ALLOCATOR_ROUTINES, MEMORY_HANDLER
+from hussar.support.built import values
 from hussar.support.built.loader import Plan
 from hussar.support.reporter import Reporter
 from hussar.support.symbol_names import LEVEL_BYTES, POLL_ROUTINE, SHARED
@@ -93,14 +94,16 @@ class Image:
         return self._words[symbol]
 
     def _add_program(self, program: Program, code: Code) -> int:
-        def at_load(position: Position | None) -> Position | None:
-            if position and position not in positions:
+        def at_load(position: Position | None) -> values.Position | None:
+            if position is None:
+                return None
+            if position not in positions:
                 file = cast(str, AtLoad("source_file", self._relative(position.file)))
-                positions[position] = position._replace(file=file, caller=at_load(position.caller))
-            return position and positions[position]
+                positions[position] = values.Position(file, *position[1:-1], at_load(position.caller))
+            return positions[position]
 
-        positions: dict[Position, Position] = {}
-        reporter = Reporter([exit._replace(position=at_load(exit.position)) for exit in code.exits], program.reasons)
+        positions: dict[Position, values.Position] = {}
+        reporter = Reporter([(exit.reason, at_load(exit.position)) for exit in code.exits], program.reasons)
         links = {**program.objects, EXIT_CONTEXT: reporter, LEVEL_BYTES: Absolute(level_bytes(program, code))}
         return self._add(code, program.entry, links)
 

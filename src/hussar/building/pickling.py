@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hussar import errors
 from hussar.errors import CompileError
 from hussar.support.built import values
 from hussar.types.core import Container, Jitted, SelfTyping
@@ -48,7 +49,7 @@ class Pickler(pickle.Pickler):
     def __init__(self, module: ModuleType) -> None:
         self.stream = io.BytesIO()
         super().__init__(self.stream, PROTOCOL)
-        self.needs: set[tuple[str, str]] = set()  # of Hussar: modules, and names in them
+        self.needs: set[str] = set()  # the modules of Hussar that the objects come from
         self.copied: dict[int, object] = {}  # objects that have an identity, and of which the module gets its own
         self._module = module
 
@@ -117,8 +118,10 @@ class Pickler(pickle.Pickler):
     def _definition(self, value: Any) -> object:
         """By name, unless there will be nothing under that name."""
         home, name = value.__module__, value.__name__
+        if vars(errors).get(name) is value:  # its module is the public one, which is not carried
+            return values.error_class, (name,)
         if home.partition(".")[0] == "hussar":
-            self.needs.add((home, value.__qualname__.partition(".")[0]))
+            self.needs.add(home)
             return NotImplemented
         is_tuple = isinstance(value, type) and issubclass(value, tuple) and hasattr(value, "_fields")
         if home != self._module.__name__ and not (is_tuple and home.startswith("numpy.")):

@@ -52,4 +52,5 @@ SHARED_ROUTINES = {
     "tables": "hussar.library.containers.routines.tables",
     "reflection": "hussar.library.containers.routines.reflection",
     "set_objects": "hussar.library.containers.routines.set_objects",
+    "set_tables": "hussar.library.containers.routines.set_tables",
 }

@@ -45,6 +45,18 @@ ALREADY_SET = ErrorTemplate(BaseException, ("from Python",), already_set=True)
 PASSED_ON = ErrorTemplate(BaseException, ("passed on",), already_set=True)  # and has its frames
 
 
+class FString(NamedTuple):
+    """An f-string, such as an exception's message, that waits for its items. Each has its `!r:spec` ending."""
+
+    endings: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return "f-string"
+
+    def __call__(self, *items: object) -> str:
+        return "".join([f"{{0{ending}}}".format(item) for item, ending in zip(items, self.endings, strict=True)])
+
+
 def add_context(error: BaseException, handled: BaseException) -> None:
     """Make `handled` the context of the oldest exception in the chain that began while compiled code handled it.
 

@@ -91,15 +91,22 @@ def _total(sources: Sequence[Type], targets: Sequence[Type], any_real: bool) -> 
 
 
 def choose_signature(callee: Jitted, types: Sequence[Type]) -> Declared | None:
-    """The first that fits best. None if the function is to be specialised for the types as they are."""
+    """Return the signature that a call takes, or None if the function is to be specialised for the types."""
     any_real = callee.options.semantics.casts_wrap
-    costs = {each: _total(types, each.parameters, any_real) for each in callee.declared}
-    fitting = {each: cost for each, cost in costs.items() if cost == _EXACT or (callee.closed and cost is not None)}
-    if callee.closed and not fitting:
-        raise no_match(callee, str(Declared(tuple([widened(type) for type in types]))))
-    return min(fitting, key=fitting.__getitem__, default=None)
+    if callee.closed:
+        return cheapest_signature(callee.py_func.__name__, callee.declared, types, any_real)
+    return next((each for each in callee.declared if _total(types, each.parameters, any_real) == _EXACT), None)
 
 
-def no_match(callee: Jitted, given: str) -> TypeError:
-    listed = "".join(f"\n    {each}" for each in callee.declared)
-    return TypeError(f"No matching definition for {callee.py_func.__name__}{given}. Its signatures are:{listed}")
+def cheapest_signature(name: str, declared: Sequence[Declared], types: Sequence[Type], any_real: bool) -> Declared:
+    """Return the first signature to which the types convert most cheaply. Raise TypeError if none fits."""
+    costs = {each: _total(types, each.parameters, any_real) for each in declared}
+    fitting = {each: cost for each, cost in costs.items() if cost is not None}
+    if not fitting:
+        raise no_match(name, declared, str(Declared(tuple([widened(type) for type in types]))))
+    return min(fitting, key=fitting.__getitem__)
+
+
+def no_match(name: str, declared: Sequence[Declared], given: str) -> TypeError:
+    listed = "".join(f"\n    {each}" for each in declared)
+    return TypeError(f"No matching definition for {name}{given}. Its signatures are:{listed}")

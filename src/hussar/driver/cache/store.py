@@ -26,7 +26,7 @@ from hussar.driver.cache.packing import pack, unpack
 from hussar.driver.global_slots import classes_in
 from hussar.frontend.inference.namespace import about_to_be
 from hussar.frontend.reads import Place, Read, Reads
-from hussar.library.numbers import contraction
+from hussar.support import contraction
 from hussar.targets import host_cpu
 
 _TRAILS = 8  # for one request

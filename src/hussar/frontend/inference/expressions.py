@@ -20,7 +20,7 @@ from hussar.frontend.inference.closures import Closures
 from hussar.frontend.inference.namespace import frozen_type, look_up
 from hussar.frontend.inference.operators import KEYS
 from hussar.frontend.inference.paths import Path
-from hussar.frontend.inference.raising import FString, is_exception_class, new_exception
+from hussar.frontend.inference.raising import is_exception_class, new_exception
 from hussar.frontend.messages import no_attribute
 from hussar.frontend.options import Options
 from hussar.frontend.reads import MISSING, Place
@@ -30,6 +30,7 @@ from hussar.frontend.syntax.liveness import Meeting
 from hussar.frontend.syntax.scopes import Closure, Comprehension, Named, defaults_of
 from hussar.frontend.syntax.unsupported import unsupported
 from hussar.frontend.typed import Operand
+from hussar.support.error_templates import FString
 from hussar.types.core import (
     NONE,
     Array,

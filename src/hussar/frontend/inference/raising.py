@@ -3,30 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, NoReturn
+from typing import NoReturn
 
 from hussar.errors import CompileError
 from hussar.frontend.registry import MAKE_EXCEPTION, SET_EXCEPTION
 from hussar.frontend.site import Site, number_of, pack
 from hussar.frontend.typed import Operand
 from hussar.ir.ops import MAX_PAYLOAD
-from hussar.support.error_templates import ALREADY_SET, ErrorTemplate
+from hussar.support.error_templates import ALREADY_SET, ErrorTemplate, FString
 from hussar.types.core import CAUGHT, Constant, Number, Static, TupleOf, Virtual, is_complex
 
 _HOOKS = ("__new__", "__init__", "__del__")
 _CHECK_THEIR_ARGUMENTS = (OSError, SyntaxError, UnicodeError, BaseExceptionGroup)
-
-
-class FString(NamedTuple):
-    """The maker of an f-string's record. It has the `!r:spec` ending of each item's field."""
-
-    endings: tuple[str, ...]
-
-    def __str__(self) -> str:
-        return "f-string"
-
-    def __call__(self, *items: object) -> str:
-        return "".join([f"{{0{ending}}}".format(item) for item, ending in zip(items, self.endings, strict=True)])
 
 
 class _NeedsObjects(Exception):

@@ -94,7 +94,7 @@ def _in_loops(e: Emitter, x: Strided, y: Strided, result: Strided, add_product: 
 def _by_numpy(e: Emitter, element: Number, arrays: Sequence[Strided]) -> State:
     """The arrays are only lent, as views of None. So they may be in the frame, and their blocks can be used again."""
     from hussar.library.python.calls import PythonCall
-    from hussar.library.python.typed_calls.suppress_warnings import Quiet
+    from hussar.support.suppress_warnings import Quiet
 
     types = TupleOf(tuple([Array(element, len(array.shape), "A", True, view=True) for array in arrays]))
     lent = [Strided(x.element, x.shape, x.data, x.strides, "A", e.address_of(None)) for x in arrays]

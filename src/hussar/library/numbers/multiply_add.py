@@ -17,7 +17,7 @@ from hussar.types.semantics import CPYTHON
 
 def as_on_host(site: Site, probe: str, fused: Emit, separate: Emit) -> Emit:
     """Choose between two emitters of a tuple of values. A built module has both, for the Python that imports it."""
-    from hussar.library.numbers import contraction
+    from hussar.support import contraction
 
     def emit(e: Emitter, *held: object) -> Sequence[Value]:
         contracts = e.fold(ops.NE, e.measured(contraction.__name__, probe), e.word(0))

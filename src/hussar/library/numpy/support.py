@@ -22,8 +22,8 @@ from hussar.library import REGISTRY, subscripts
 from hussar.library.arrays.elementwise import choice, scalar_if_rankless
 from hussar.library.arrays.operands import as_array, constant_axes, new_type, numpy_type, text_of, type_of
 from hussar.library.python.calls import call_python
-from hussar.library.python.typed_calls.suppress_warnings import Quiet
 from hussar.library.subscripts import array_type, as_index
+from hussar.support.suppress_warnings import Quiet
 from hussar.tensor.graph import Strided
 from hussar.types.core import NONE, Array, Constant, Number, Static, TupleOf
 

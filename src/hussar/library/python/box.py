@@ -15,10 +15,11 @@ import numpy as np
 
 from hussar.frontend.emitting.emitter import SHARED
 from hussar.frontend.emitting.objects import ObjectBuilder
-from hussar.frontend.inference.raising import FString, is_exception_class
+from hussar.frontend.inference.raising import is_exception_class
 from hussar.ir import ops
 from hussar.ir.function import Block, Value
 from hussar.ir.types import BOOL, F64, I64
+from hussar.support.error_templates import FString
 from hussar.tensor.graph import dense_strides
 from hussar.types import object_layout
 from hussar.types.core import (

@@ -18,8 +18,8 @@ from hussar.ir import ops
 from hussar.ir.function import Block, Value
 from hussar.ir.types import I64
 from hussar.library.python.box import Boxer, call_with, can_box
-from hussar.library.python.conform import Conformer
 from hussar.library.python.unbox import Unboxer
+from hussar.support.conform import Conformer
 from hussar.support.error_templates import ALREADY_SET
 from hussar.types.core import NONE, Static, TupleOf, Type, holds_references
 from hussar.types.guards import usual_guard

@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import math
 import operator
-import random
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,6 +21,7 @@ from hussar.frontend.typed import Operand
 from hussar.library.numpy.support import primitive, routine
 from hussar.library.python.calls import call_python
 from hussar.library.random.python_draws import python_draw
+from hussar.support.callees import sample_and_discard
 from hussar.support.error_templates import ErrorTemplate
 from hussar.types.core import NONE, Compound, Number, OptionalOf, TupleOf, Type
 from hussar.types.joins import widened
@@ -72,11 +72,7 @@ def _require_sequence(site: Site, population: Operand) -> Operand:
 @primitive
 def _sample_of_nothing(site: Site, length: Operand, k: Operand, total: Operand) -> Operand:
     """Leaves to Python counts whose total is not positive. Whether they raise depends on its version."""
-    return call_python(site, _sample_and_discard, [length, k, total], {}, NONE)
-
-
-def _sample_and_discard(length: int, k: int, total: int) -> None:
-    random.sample(range(length), k, counts=[total] * length)
+    return call_python(site, sample_and_discard, [length, k, total], {}, NONE)
 
 
 @routine()

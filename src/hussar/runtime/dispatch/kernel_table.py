@@ -92,7 +92,9 @@ class Specialiser:
                 [form_of(_value(source, values), f"argument `{name}` of {owner}()") for name, source in named]
             )
         except CompileError as error:
-            raise no_match(dispatcher, f": {error.problem}") if dispatcher.closed else error from None
+            if dispatcher.closed:
+                raise no_match(self.function.__name__, dispatcher.declared, f": {error.problem}") from None
+            raise
         with COMPILING:
             self._builds.refresh(self._forget)
             entry = self._entry(dispatcher, shape, sources, forms)

@@ -1,1 +1,1 @@
-"""What runs inside a built module. It carries these, and whatever they use of Hussar, as source."""
+"""The Python that runs only inside a built module."""

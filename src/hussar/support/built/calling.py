@@ -6,14 +6,13 @@ Where the JIT would compile another entry, this chooses the signature by the sam
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from hussar.errors import CompileError
 from hussar.support.argument_guards import form_of
-from hussar.support.matching import Declared, choose_signature, no_match
+from hussar.support.matching import Declared, cheapest_signature, no_match
 from hussar.support.string_constants import at_run_time
 from hussar.types.core import STR, Array, Number, OptionalOf, Static, TupleOf, Type
 from hussar.types.string_layout import compact
@@ -49,12 +48,7 @@ class Fallback:
         self._casts_wrap, self._recursive = casts_wrap, recursive
         self._subjects = [f"argument `{name}` of {parameters.function}()" for name in parameters.names]
         self._choices: dict[tuple[Type, ...], Declared] = {}
-        self._callee: Any = SimpleNamespace(
-            py_func=SimpleNamespace(__name__=parameters.function),
-            options=SimpleNamespace(semantics=SimpleNamespace(casts_wrap=casts_wrap)),
-            declared=tuple(self._entries),
-            closed=True,
-        )
+        self._name, self._declared = parameters.function, tuple(self._entries)
 
     def __call__(self, /, *args: object, **kwargs: object) -> object:
         try:
@@ -70,10 +64,9 @@ class Fallback:
         try:
             forms = at_run_time(list(map(form_of, values, self._subjects)))
         except CompileError as error:
-            raise no_match(self._callee, f": {error.problem}") from None
+            raise no_match(self._name, self._declared, f": {error.problem}") from None
         types = tuple([form.type for form in forms])
-        chosen = self._choices.get(types) or choose_signature(self._callee, types)
-        assert chosen
+        chosen = self._choices.get(types) or cheapest_signature(self._name, self._declared, types, self._casts_wrap)
         if len(self._choices) < _MOST_CHOICES:
             self._choices[types] = chosen
         if self._recursive:

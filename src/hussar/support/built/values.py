@@ -5,9 +5,23 @@ from __future__ import annotations
 from collections import namedtuple
 from importlib import import_module
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+
+from hussar import errors
+
+
+class Position(NamedTuple):
+    """A copy of the IR's `Position`, whose module is not carried."""
+
+    file: str
+    function: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    caller: Position | None
 
 
 def named(module: str, name: str) -> object:
@@ -31,6 +45,10 @@ def generator(cls: Any, source: Any, state: dict[str, object]) -> object:
     else:
         bits.state = state
     return made
+
+
+def error_class(name: str) -> object:
+    return getattr(errors, name)
 
 
 def exception_class(module: str, name: str, bases: tuple[type, ...], attributes: dict[str, object]) -> type:

@@ -9,8 +9,6 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
-
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, constant
 from hussar.library.containers.routines.lists import clear, copy, of, replace
@@ -37,15 +35,12 @@ def _may_see_lists(site: Site, function: Operand) -> Operand:
     return constant(holds_references(function.type))
 
 
-def _positions_in_order(keys: list[Any], reverse: bool) -> Any:
-    return np.array(sorted(range(len(keys)), key=keys.__getitem__, reverse=reverse), np.int64)
-
-
 @primitive
 def _order_by_python(site: Site, keys: Operand, reverse: Operand) -> Operand:
     from hussar.library.python.calls import call_python
+    from hussar.support.callees import positions_in_order
 
-    return call_python(site, _positions_in_order, [keys, reverse], {}, Array(INT64, 1, "C", True), stores=False)
+    return call_python(site, positions_in_order, [keys, reverse], {}, Array(INT64, 1, "C", True), stores=False)
 
 
 def _sort_run(items: Any, start: int, rank: Any) -> int:

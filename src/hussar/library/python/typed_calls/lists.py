@@ -3,24 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
 from hussar.library.containers import slots
 from hussar.library.primitives import primitive
 from hussar.library.python.calls import call_python
+from hussar.support.callees import Picker
 from hussar.types.core import INT, ListOf, Static, Type
-
-
-class _Picker(NamedTuple):
-    """Gives an item of what `function` has returned. An error names that function."""
-
-    function: Callable[..., Any]
-    item: Type
-
-    def __call__(self, items: list[object], k: int) -> object:
-        return items[k]
 
 
 @primitive
@@ -38,5 +29,5 @@ def native_list(site: Site, returned: Operand, item: Type, function: Callable[..
     """A new list with the items of the Python list `returned`."""
     items = slots.new_list(site, site.container(ListOf, [[item]]))
     length = call_python(site, len, [returned], {}, INT, stores=False)
-    site.call_library(_fill, items, Operand(Static(_Picker(function, item))), returned, length)
+    site.call_library(_fill, items, Operand(Static(Picker(function, item))), returned, length)
     return items

@@ -22,7 +22,7 @@ from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
 from hussar.library.python.calls import call_python, require_boxable
 from hussar.library.python.typed_calls.samples import Sampler, samplers
-from hussar.library.python.typed_calls.suppress_warnings import Quiet
+from hussar.support.suppress_warnings import Quiet
 from hussar.types.core import Array, Container, PyObject, Static, TupleOf, Type, holds_references, typeof
 from hussar.types.declared import NamedTupleOf
 
