@@ -31,6 +31,16 @@ __all__ = [
 ]
 __version__ = "0.1.0"
 _IMPORTED = time.time_ns()  # the cache distrusts a Hussar whose files are newer
+# The modules whose names are public, and so are the only ones that a pickle may use.
+_TYPES_MODULE = "hussar.numba.types"
+_PUBLIC_MODULES = (
+    "hussar",
+    "hussar.numba",
+    _TYPES_MODULE,
+    "hussar.numba.typed",
+    "hussar.numba.extending",
+    "hussar.backend",
+)
 
 # The names that users know.
 CompileError.__module__ = ParallelWarning.__module__ = WrapWarning.__module__ = prange.__module__ = __name__
@@ -154,8 +164,11 @@ def _is_disabled() -> bool:
 
 def _unpickle(version: int, recipe: Any) -> object:
     """Stored pickles name this, so it stays here for ever."""
-    from hussar.runtime.pickles import restored
+    from hussar.runtime.pickles import VERSION
+    from hussar.runtime.pickles.reading import restored
 
+    if version <= VERSION and recipe["arithmetic"].startswith("numba"):
+        import hussar.numba  # noqa: F401 - registers its policies
     return restored(version, recipe)
 
 

@@ -9,7 +9,7 @@ from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
 from hussar.library.subscripts import as_element
-from hussar.numba.policy import firm
+from hussar.numba.scalars import firm
 from hussar.types.core import INEXACT, Array, Constant, Number
 
 Case = tuple[Number, ...]  # the type of each operand

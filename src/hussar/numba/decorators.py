@@ -107,6 +107,8 @@ class Dispatcher(dispatcher.Dispatcher[..., Any]):
 
 
 _NativeDispatcher = with_vectorcall(Dispatcher, f"{__name__}.Dispatcher")
+for _semantics in (NumbaSemantics(raises=True), NumbaSemantics(raises=False)):
+    dispatcher.POLICIES[_semantics.name] = _semantics, _NativeDispatcher
 
 
 def jit(signature_or_function: Any = None, locals: Mapping[str, Any] | None = None, **options: Any) -> Any:

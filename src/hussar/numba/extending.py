@@ -3,24 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
-from hussar.frontend.options import Options
 from hussar.numba.decorators import options_of
+from hussar.numba.overload_table import OVERLOADS, Overload
 from hussar.numba.refused import Refused, ignoring, refusing
 from hussar.types.core import Jitted
 
 _F = TypeVar("_F", bound=Callable[..., Any])
-
-
-class Overload(NamedTuple):
-    chooser: Callable[..., Any]  # takes type objects, and gives a function or None
-    options: Options
-    owner: Any  # the type, or class of types, whose method or attribute it is
-    prefers_literal: bool
-
-
-OVERLOADS: dict[object, list[Overload]] = {}  # by the registry's key
 
 
 def _registrar(

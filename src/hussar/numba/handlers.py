@@ -17,9 +17,9 @@ from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.numba import threads, typed
-from hussar.numba.extending import OVERLOADS
 from hussar.numba.functions import FUNCTIONS
 from hussar.numba.operators import OPERATORS
+from hussar.numba.overload_table import OVERLOADS
 from hussar.numba.special import literal_unroll, literally
 from hussar.types.core import (
     INT,

@@ -11,9 +11,8 @@ from typing import Any
 from hussar.frontend.declarations.type_objects import Signature, as_dtype, from_dtype, typeof
 from hussar.frontend.syntax import exec_sources
 from hussar.numba import config, decorators, errors, extending, special, threads, typed, types
-from hussar.numba.refused import Refused, ignoring, refusing
+from hussar.numba.refused import PACKAGE, Refused, ignoring, refusing
 
-_ROOT = "hussar.numba"
 _JITCLASS = refusing("numba.experimental.jitclass")
 _SIGNATURE = {"signature": lambda result, *args: Signature(result, args), "Signature": Signature}
 _DISPATCHER = {"Dispatcher": decorators.Dispatcher, "CPUDispatcher": decorators.Dispatcher}
@@ -71,13 +70,13 @@ def _planted() -> dict[str, ModuleType]:
     """The modules at the top of the tree."""
     top: dict[str, ModuleType] = {}
     for path, contents in _TREE.items():
-        module = contents if isinstance(contents, ModuleType) else ModuleType(f"{_ROOT}.{path}")
+        module = contents if isinstance(contents, ModuleType) else ModuleType(f"{PACKAGE}.{path}")
         if isinstance(contents, dict):
             spec = ModuleSpec(module.__name__, None, is_package=True)
             vars(module).update(contents, __getattr__=partial(_missing, path), __path__=[], __spec__=spec)
-        sys.modules[f"{_ROOT}.{path}"] = module
+        sys.modules[f"{PACKAGE}.{path}"] = module
         parent, _, name = path.rpartition(".")
-        (vars(sys.modules[f"{_ROOT}.{parent}"]) if parent else top)[name] = module
+        (vars(sys.modules[f"{PACKAGE}.{parent}"]) if parent else top)[name] = module
     return top
 
 
@@ -86,11 +85,11 @@ SUBMODULES = _planted()
 
 def install() -> None:
     """From now on, `import numba` gives `hussar.numba`. Call it before importing a library that uses Numba."""
-    if sys.modules.get("numba") not in (None, sys.modules[_ROOT]):
+    if sys.modules.get("numba") not in (None, sys.modules[PACKAGE]):
         raise RuntimeError(
             "the real Numba is imported already, and libraries may hold parts of it. "
             "Call hussar.numba.install() before anything imports numba."
         )
     exec_sources.listen()
     for path in ("", *[f".{path}" for path in ("config", "errors", "extending", "typed", "types", *_TREE)]):
-        sys.modules[f"numba{path}"] = sys.modules[_ROOT + path]
+        sys.modules[f"numba{path}"] = sys.modules[PACKAGE + path]

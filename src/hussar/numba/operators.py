@@ -18,7 +18,7 @@ from hussar.ir.function import Value
 from hussar.library.numbers import floats, integers, powers
 from hussar.library.numbers.operators import folded
 from hussar.numba.casts import Case, cast, chosen, numba_type
-from hussar.numba.policy import NumbaSemantics
+from hussar.numba.scalars import RAISING
 from hussar.tensor.builder import known
 from hussar.types.core import (
     COMPLEX64,
@@ -70,7 +70,7 @@ def _quotient(key: Key, site: Site, x: Operand, y: Operand, /) -> Operand:
     x, y = cast(site, x, number), cast(site, y, number)
     if number.kind == "complex":  # under either error model
         site.compute(NONE, lambda e, nonzero: e.require(nonzero, integers.ZERO_DIVISION), cast(site, y, NP_BOOL))
-    elif site.semantics == NumbaSemantics(raises=True):
+    elif site.semantics.name == RAISING:
         site.compute(NONE, integers.require_divisor, y)
     if key is operator.floordiv and number is INT64:
         x = site.compute(INT64, _without_overflow, x, y)

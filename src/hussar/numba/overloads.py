@@ -15,8 +15,8 @@ from hussar.frontend.reads import note_unknown_reads
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, stored, value_of
 from hussar.frontend.typed import Operand
-from hussar.numba.extending import OVERLOADS, Overload
 from hussar.numba.handlers import built_in
+from hussar.numba.overload_table import OVERLOADS, Overload
 from hussar.types.core import Constant
 
 

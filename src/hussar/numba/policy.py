@@ -18,21 +18,10 @@ import numpy as np
 
 from hussar.errors import CompileError
 from hussar.frontend.syntax.source import definition_of
-from hussar.types.core import INT, UINT64, Compound, Constant, Container, Number, OptionalOf, Type, typeof
-from hussar.types.semantics import Semantics, fits
-
-
-def firm(type: Number | Constant) -> Number:
-    """The NumPy type that stands for Numba's. Only a constant that needs to be is unsigned."""
-    number = type.number if isinstance(type, Constant) else type
-    large = isinstance(type, Constant) and number is INT and not fits(type.value, INT) and type.value > 0
-    return UINT64 if large else Number(number.kind, number.bits)
-
-
-def plain(number: Number) -> Number:
-    """Python's type of the same kind and width, if there is one."""
-    python = (number.kind, number.bits) in (("bool", 8), ("int", 64), ("float", 64), ("complex", 128))
-    return Number(number.kind, number.bits, python)
+from hussar.numba.overload_table import OVERLOADS
+from hussar.numba.scalars import RAISING, firm, plain
+from hussar.types.core import Compound, Constant, Container, Number, OptionalOf, Type, typeof
+from hussar.types.semantics import Semantics
 
 
 @dataclass(frozen=True)
@@ -43,11 +32,9 @@ class NumbaSemantics(Semantics):
 
     @property
     def name(self) -> str:  # type: ignore[override]
-        return "numba" if self.raises else "numba, not raising"
+        return RAISING if self.raises else "numba, not raising"
 
     def identity(self) -> object:
-        from hussar.numba.extending import OVERLOADS
-
         return self.name, sorted([str(getattr(key, "__name__", key)) for key in OVERLOADS])
 
     def argument(self, value: object) -> object:

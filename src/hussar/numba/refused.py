@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 
 from hussar.errors import CompileError
 
+PACKAGE = __name__.rpartition(".")[0]
 _ADVICE = "Hussar has no LLVM. Its docs/numba.md lists what is missing."
 
 
@@ -55,7 +56,7 @@ def postponing(decorator: Callable[[Any], Any]) -> Callable[[Any], Any]:
         try:
             return decorator(function)
         except CompileError as error:
-            if sys.modules.get("numba") is not sys.modules["hussar.numba"]:
+            if sys.modules.get("numba") is not sys.modules[PACKAGE]:
                 raise
             stand_in: Any = Refused(function.__name__, error)
             stand_in.py_func, stand_in.__doc__ = function, function.__doc__

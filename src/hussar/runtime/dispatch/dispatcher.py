@@ -17,6 +17,7 @@ from hussar.frontend.syntax.source import remember
 from hussar.runtime.dispatch.vectorcall import with_vectorcall
 from hussar.targets import host_cpu
 from hussar.types.core import Jitted, Type
+from hussar.types.semantics import CPYTHON, Semantics
 
 if TYPE_CHECKING:
     from hussar.explain.explanation import Explanation
@@ -58,13 +59,13 @@ class Dispatcher(Jitted, Generic[P, R]):
         return self if instance is None else MethodType(self, instance)
 
     def __reduce__(self) -> str | tuple[object, ...]:
-        from hussar.runtime.pickles import reduced
+        from hussar.runtime.pickles.writing import reduced
 
         return reduced(self, self.options, vars(self), kind="jit", signatures=self.declared, closed=self.closed)
 
     def __setstate__(self, state: object) -> None:
         """A worker gets a new copy with each task, so they share their code."""
-        from hussar.runtime.pickles import fill
+        from hussar.runtime.pickles.writing import fill
 
         fill(self, state)
         self._specialiser(in_memory=True).declare(self, self.declared, at_once=False)
@@ -129,6 +130,8 @@ class Dispatcher(Jitted, Generic[P, R]):
 
 
 _NativeDispatcher = with_vectorcall(Dispatcher, f"{__name__}.Dispatcher")
+# Each policy and the class of its dispatchers, by the name that pickles give it. `hussar.numba` adds its own.
+POLICIES: dict[str, tuple[Semantics, type]] = {CPYTHON.name: (CPYTHON, _NativeDispatcher)}
 
 
 def decorate(

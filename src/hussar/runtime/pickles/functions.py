@@ -16,9 +16,10 @@ from traceback import walk_stack
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
+from hussar import _PUBLIC_MODULES
 from hussar.errors import CompileError
 from hussar.frontend.syntax.source import FunctionNode, define, definition_of, mangled
-from hussar.runtime.pickles.names import DOORS, public
+from hussar.runtime.pickles.names import public
 
 _MAIN = ("__main__", "__mp_main__")
 
@@ -84,7 +85,7 @@ class Table:
         attributes = sorted({name for code in codes for name in code.co_names})
         for module in modules:  # grows by the submodules that `import package.module` has made attributes
             inner = [path for name in attributes if (path := f"{module}.{name}") in sys.modules]
-            modules += [path for path in inner if path in DOORS or not path.startswith("hussar.")]
+            modules += [path for path in inner if path in _PUBLIC_MODULES or not path.startswith("hussar.")]
         scope = {kind: {name: self.encoded(value) for name, value in each.items()} for kind, each in named.items()}
         return {**scope, "defaults": self.encoded(function.__defaults__), "imports": modules}
 

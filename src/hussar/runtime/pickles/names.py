@@ -11,10 +11,9 @@ from collections.abc import Callable
 from pkgutil import resolve_name
 from typing import Any
 
+from hussar import _PUBLIC_MODULES, _TYPES_MODULE
 from hussar.frontend.declarations.type_objects import Type
 
-_TYPES = "hussar.numba.types"
-DOORS = ("hussar", "hussar.numba", _TYPES, "hussar.numba.typed", "hussar.numba.extending", "hussar.backend")
 # What makes a type that has no name of its own.
 _ARGUMENTS: dict[str, Callable[[Any], tuple[object, ...]]] = {
     "Array": lambda x: (x.dtype, x.ndim, x.layout, not x.mutable, x.aligned),
@@ -45,11 +44,11 @@ def public(value: object) -> object:
         return tuple(map(public, value))
     if str(getattr(value, "__module__", "")).partition(".")[0] != "hussar":
         return value
-    for door in filter(sys.modules.__contains__, DOORS):
-        module = sys.modules[door]
+    for home in filter(sys.modules.__contains__, _PUBLIC_MODULES):
+        module = sys.modules[home]
         if names := [name for name in getattr(module, "__all__", ()) if getattr(module, name) is value]:
             own = str(value)  # as `int64` is, on any system, what `long_` is only on some
-            return _Call(resolve_name, f"{door}:{own if own in names else names[0]}")
+            return _Call(resolve_name, f"{home}:{own if own in names else names[0]}")
     if isinstance(value, Type) and (arguments := _ARGUMENTS.get(name := type(value).__name__)):
-        return _Call(operator.call, _Call(resolve_name, f"{_TYPES}:{name}"), *map(public, arguments(value)))
+        return _Call(operator.call, _Call(resolve_name, f"{_TYPES_MODULE}:{name}"), *map(public, arguments(value)))
     return value

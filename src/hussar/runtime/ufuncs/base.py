@@ -183,13 +183,13 @@ class Ufunc(SelfTyping):
         return f"<hussar ufunc {self.__name__!r}>"
 
     def __reduce__(self) -> str | tuple[object, ...]:
-        from hussar.runtime.pickles import reduced
+        from hussar.runtime.pickles.writing import reduced
 
         kind = "vectorize" if self.signature is None else "guvectorize"
         return reduced(self, self._jitted.options, {}, kind=kind, signatures=self._declared, settings=self._settings)
 
     def __setstate__(self, state: object) -> None:
-        from hussar.runtime.pickles import fill
+        from hussar.runtime.pickles.writing import fill
 
         fill(self, state)
         self._builds.in_memory = True
