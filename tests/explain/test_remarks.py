@@ -67,7 +67,7 @@ def obstacles(x, m, n):
         x[i] = 1
     for i in range(0, len(x), 2):  # `x[i]` skips elements
         x[i] = 2
-    for j in range(m.shape[1]):  # holds other loops
+    for j in range(m.shape[1]):  # contains other loops
         for i in range(m.shape[0]):  # `m[i, j]` jumps a whole row
             m[i, j] = 3
     k = int(n)
@@ -98,7 +98,7 @@ def arrays(x, y, m):
     z = x * y + 1  # z: float64[::1]; not allocates
     s = np.sum(np.abs(z))  # multiply, add, absolute and sum are computed together; is vectorised; not allocates
     y[:] = x * 2  # `y[:]` may allocate a temporary array
-    for v in np.cumsum(x):  # `np.cumsum(x)` allocates memory; not inside a loop; holds other loops
+    for v in np.cumsum(x):  # `np.cumsum(x)` allocates memory; not inside a loop; contains other loops
         y = y + v  # `y + v` allocates memory, inside a loop
     return s, y, np.linalg.cond(m)  # calls `np.linalg.cond` through Python
 

@@ -66,7 +66,7 @@ FAULTS = [
     Planted("nest-overlap", "opt/analysis/dependence.py",
             "if may_conflict(store, load):", "if not may_conflict(store, load):", _NESTS),
     Planted("nest-inner-counter", "opt/nests/guard.py",
-            "-1 if count.rises else 1)", "-2 if count.rises else 1)", _NESTS),
+            "toward_start = -1 if", "toward_start = -2 if", _NESTS),
     Planted("nest-row-order", "opt/nests/jam.py",
             "store.args[1], number - 1)", "store.args[1], 0)", _NESTS),
     Planted("vector-distance", "opt/analysis/dependence.py",

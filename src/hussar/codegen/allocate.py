@@ -187,7 +187,7 @@ class _Allocator:
         return [where[arg] if register is None else register for arg, register in zip(value.args, fixed, strict=True)]
 
     def _choose(self, value: Value, busy: int, suggestion: int | None = None) -> int:
-        """A free register for the value, by evicting another if need be."""
+        """Find a free register for the value, by evicting another if need be."""
         allowed = self.target.allocatable[class_of(value.type)] & ~busy
         free = self.free & allowed or self._evict(allowed)
         if value in self.liveness.crosses_call:

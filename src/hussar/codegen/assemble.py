@@ -19,7 +19,7 @@ OBSERVERS: list[Callable[[Function, Target, Allocation], None]] = []
 
 
 def assemble(module: Module, target: Target, listing: bool = False, for_file: bool = False) -> Code:
-    """The functions are lowered in place, and are no IR afterwards. Code is either for memory or `for_file`."""
+    """Make machine code for memory, or `for_file`. The functions are lowered in place, and are no IR afterwards."""
     asm = target.assembler(target, listing)
     if for_file:
         from hussar.codegen.notes import Notes

@@ -58,7 +58,7 @@ class Assembler(ABC):
 
     @abstractmethod
     def load_frame(self, type: Type, to: Any, offset: int) -> None:
-        """Offsets count from the stack pointer. An integer or boolean takes a whole word."""
+        """Load from an offset above the stack pointer. An integer or boolean takes a whole word."""
 
     @abstractmethod
     def store_frame(self, type: Type, source: Any, offset: int) -> None: ...
@@ -77,14 +77,14 @@ class Assembler(ABC):
 
     @abstractmethod
     def jump_if(self, condition: Any, label: Label) -> None:
-        """`condition` is what a mode of the target's `condition` rules returned."""
+        """Jump to the label under a condition, which a mode of the target's `condition` rules returned."""
 
     @abstractmethod
     def opposite(self, condition: Any) -> Any: ...
 
     @abstractmethod
     def nonzero(self, register: Any) -> Any:
-        """The condition that a whole register is not zero."""
+        """Return the condition that a whole register is not zero."""
 
     @abstractmethod
     def call(self, name: str) -> None:
@@ -95,7 +95,7 @@ class Assembler(ABC):
 
     @abstractmethod
     def prologue(self) -> int:
-        """Make `frame`. Returns how far the stack pointer now is below where the caller had it."""
+        """Make `frame`, and return how far the stack pointer now is below where the caller had it."""
 
     @abstractmethod
     def epilogue(self) -> None:
@@ -103,7 +103,7 @@ class Assembler(ABC):
 
     @abstractmethod
     def padding(self, length: int) -> bytes:
-        """Instructions that do nothing."""
+        """Return instructions that do nothing."""
 
     # What machine ops and targets use
 
@@ -122,7 +122,7 @@ class Assembler(ABC):
             self.lines.append(f"    .balign {self.alignment}")
 
     def constant(self, data: bytes) -> Label:
-        """Where these bytes will lie, aligned to their length, a power of two, or to `alignment` if that is less."""
+        """Add bytes to the pool, aligned to their length, a power of two, or to `alignment` if that is less."""
         if data not in self._constants:
             self._constants[data] = Label(f".C{len(self._constants)}")
         return self._constants[data]
@@ -131,24 +131,24 @@ class Assembler(ABC):
         return b"".join([pack(type, number, self.target.byte_order) for number in numbers])
 
     def symbol_word(self, name: str) -> Label:
-        """Where the linker will put the symbol's address."""
+        """Return the label of the word where the linker will put the symbol's address."""
         if name not in self._symbols:
             self._symbols[name] = Label(f".S{len(self._symbols)}")
         return self._symbols[name]
 
     def note(self, event: str, register: int = 0, amount: int = 0) -> None:
-        """What the last instruction did to the frame, as a `FrameNote`."""
+        """Record what the last instruction did to the frame, as a `FrameNote`."""
         if self.notes:
             self.notes.frame(self.buffer, event, register, amount)
 
     def out_of_line(self, write: Callable[[], None]) -> Label:
-        """A label for code that `write` adds after the function's last block."""
+        """Return a label for code that `write` adds after the function's last block."""
         label = self.label()
         self._cold += [lambda: self.place(label), write]
         return label
 
     def exit(self, *payload: Any) -> Label:
-        """Where the current instruction jumps to take its exit, with these registers to report."""
+        """Return the label that the current instruction jumps to for its exit, with these registers to report."""
         exit = Exit(self.current.aux.reason, self.current.position)
         key = (exit, *payload)
         if key not in self._stubs:
@@ -156,7 +156,7 @@ class Assembler(ABC):
         return self._stubs[key]
 
     def poll(self, condition: Any, kept: list[tuple[int, Type]]) -> None:
-        """`kept` are the registers in use that a call would change."""
+        """Call the poll's handler if the condition holds. `kept` are the registers in use that a call would change."""
         target, back, leave = self.target, self.label(), self.exit()
 
         def write() -> None:
@@ -175,8 +175,11 @@ class Assembler(ABC):
         self.place(back)
 
     def call_function(self, callee: Any, fallible: bool) -> None:
-        """By its name, or by the register that has its address."""
-        self.call(callee) if isinstance(callee, str) else self.call_address(callee)
+        """Call a function by its name, or by the register that has its address."""
+        if isinstance(callee, str):
+            self.call(callee)
+        else:
+            self.call_address(callee)
         if fallible:
             status = self.target.registers[self.target.convention.status]
             self.jump_if(self.nonzero(status), self.exit() if self.current.position else self._failed)
@@ -281,7 +284,7 @@ class Assembler(ABC):
 
 
 def quoted(symbol: str) -> str:
-    """A symbol as an assembler reads it."""
+    """Return a symbol as an assembler reads it."""
     if symbol.isascii() and symbol.replace(".", "_").isidentifier():
         return symbol
     return '"' + "".join(c if c.isprintable() and c not in '"\\' else "_" for c in symbol) + '"'

@@ -15,7 +15,7 @@ class Label:
 
 
 class ReferenceEncoding(NamedTuple):
-    """One way to encode a reference. Distances count to the label, from its origin or else the encoding's start."""
+    """One way to encode a reference. Distances count to the label, from its origin or else from its own start."""
 
     size: int
     lowest: int
@@ -51,14 +51,17 @@ class Buffer:
         self._add(label)
 
     def refer(self, label: Label, encodings: Sequence[ReferenceEncoding], origin: Label | None = None) -> None:
-        """`encodings` go from the shortest to the one that reaches farthest."""
+        """Add a reference to a label. `encodings` go from the shortest to the one that reaches farthest."""
         self._add(_Reference(label, encodings, origin))
 
     def align(self, boundary: int, padding: Callable[[int], bytes]) -> None:
         self._add(_Alignment(boundary, padding))
 
     def finish(self) -> bytes:
-        """Encodings only ever grow, so this ends. Afterwards every label has its offset."""
+        """Relax the references, give every label its offset, and return the bytes.
+
+        Encodings only grow, so this ends.
+        """
         references = [item for _, item in self._items if isinstance(item, _Reference)]
         grown = True
         while grown:

@@ -36,7 +36,7 @@ def argument_places(convention: Convention, types: Sequence[Type]) -> list[int |
 
 
 def stack_bytes(placer: Placer) -> int:
-    """From the stack pointer to the end of the arguments. A callee may write to all of their memory."""
+    """Measure from the stack pointer to the end of the arguments. A callee may write to all of their memory."""
     return placer.offset + -placer.offset % WORD + WORD * placer.packs if placer.uses_stack else 0
 
 

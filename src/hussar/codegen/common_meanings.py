@@ -15,12 +15,12 @@ Meaning = Callable[..., Any]
 
 
 def bits_of(t: Type) -> Type:
-    """Integers of the same shape. A boolean fills its register."""
+    """Return the integer type of the same shape. A boolean fills its register."""
     return vector_of(INTEGERS.get(t.bits, I64), t.lanes)
 
 
 def by_name(table: dict[str, Op | Meaning], unit: Callable[[Type], Type] = lambda t: t) -> Meaning:
-    """Of an op whose first operand names an instruction. `unit` gives the type that this works on."""
+    """Make the meaning of an op whose first operand names an instruction. `unit` gives the type that it works on."""
 
     def mean(m: Model, t: Type, name: str, *sources: Any) -> Any:
         row, t = table[name], unit(bits_of(t) if t.kind == "bool" else t)
@@ -30,7 +30,7 @@ def by_name(table: dict[str, Op | Meaning], unit: Callable[[Type], Type] = lambd
 
 
 def lanewise(function: Meaning) -> Meaning:
-    """`function` takes the domain and one lane of each operand."""
+    """Make a meaning that works lane by lane. `function` takes the domain and one lane of each operand."""
 
     def mean(m: Model, t: Type, *sources: Any) -> RegisterValue:
         return m.held(t, *[function(m.d, *column) for column in zip(*[m.lanes(s, t) for s in sources], strict=True)])
@@ -43,12 +43,12 @@ def mirrored(op: Op) -> Meaning:
 
 
 def at(unit: Type, op: Op) -> Meaning:
-    """An instruction that works on one type, whatever the value's is."""
+    """Make the meaning of an instruction that works on one type, whatever the value's is."""
     return lambda m, t, *sources: m.apply(op, unit, *sources)
 
 
 def converts(op: Op, bits: int = 0) -> Meaning:
-    """From lanes of that width, or else of the result's."""
+    """Make the meaning of a conversion from lanes of that width, or else of the result's."""
 
     def mean(m: Model, t: Type, x: Any) -> RegisterValue:
         width = bits or t.bits
@@ -59,7 +59,7 @@ def converts(op: Op, bits: int = 0) -> Meaning:
 
 
 def comparison(codes: dict[str, tuple[Op, bool]]) -> Meaning:
-    """`codes` gives the IR's comparison for each condition, and whether its operands change places."""
+    """Make a comparison's meaning. `codes` gives each condition's IR op, and whether its operands change places."""
 
     def mean(m: Model, t: Type, x: Any, y: Any, code: str) -> Any:
         op, swapped = codes[code]
@@ -89,7 +89,7 @@ def all_ones(m: Model, t: Type, lanes: Any) -> Any:
 
 
 def checked(m: Model, t: Type, name: str, x: Any, y: Any) -> RegisterValue:
-    """`name` is that of the IR's wrapping op."""
+    """Model checked arithmetic. `name` is that of the IR's wrapping op."""
     m.exit_unless(m.d.invert(overflows(m, t, name, x, y)))
     return m.apply(ir.BY_NAME[name], I64, x, y)
 
@@ -99,7 +99,7 @@ def overflows(m: Model, t: Type, name: str, x: Any, y: Any) -> Any:
 
 
 def rotated(m: Model, t: Type, x: Any, count: int) -> Any:
-    """To the left, as a term."""
+    """Rotate to the left, and return a term."""
     x, count = m.read(x, t), m.read(count, t)
     return m.term(ir.SHL, t, x, count) | m.term(ir.LSHR, t, x, -count)
 

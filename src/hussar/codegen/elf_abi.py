@@ -9,7 +9,7 @@ MAIN, START_MAIN = "main", "__libc_start_main"
 
 
 class RelocationType(NamedTuple):
-    """`bits(target, place)` is what a linker merges into the `size` bytes at the address `place`."""
+    """A kind of relocation. A linker merges `bits(target, place)` into the `size` bytes at the address `place`."""
 
     number: int
     size: int

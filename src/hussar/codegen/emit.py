@@ -23,7 +23,7 @@ _LONGEST_COPIED_HEADER = 8
 
 
 def mark_cold_blocks(function: Function) -> None:
-    """Also cold are the blocks that fail, and those that only cold ones lead to. Needs: flow."""
+    """Mark as cold the blocks that fail, and those that only cold ones lead to. Needs: flow."""
     for block in function.blocks[1:]:
         forward = [edge.source.cold for edge in block.incoming if edge.source.number < block.number]
         block.cold = block.cold or block.end.op is ops.FAIL or all(forward)
@@ -63,7 +63,7 @@ class _Emitter:
             self._write_block(block, following)
 
     def _is_passage(self, block: Block) -> bool:
-        """Whether the block has no code, so that edges to it can lead to its successor."""
+        """Tell whether the block has no code, so that edges to it can lead to its successor."""
         if block.end.op is not JUMP or len(self.steps[block]) > 1 or self.moves[block.edges[0]]:
             return False
         return 0 < block.number < block.edges[0].target.number
@@ -96,7 +96,7 @@ class _Emitter:
 
     def _write_branch(self, block: Block, condition: Any, following: Block | None, again: bool) -> None:
         def merit(edge: Edge) -> tuple[bool, ...]:
-            """As the edge that is reached without a conditional jump."""
+            """Score an edge as the one to be reached without a conditional jump."""
             target = self.destinations[edge.target]
             if again:
                 return (not (block.loop and block.loop.holds(target)),)

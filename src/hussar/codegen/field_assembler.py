@@ -22,7 +22,7 @@ Way = tuple[int, Callable[[Any], list[Instruction]]]
 
 
 class Address(NamedTuple):
-    """`base + (scaled << shift) + offset`. What no instruction can add itself goes through a spare register."""
+    """The address `base + (scaled << shift) + offset`. What no instruction can add goes through a spare register."""
 
     base: Register
     scaled: Register | None = None
@@ -31,7 +31,7 @@ class Address(NamedTuple):
 
 
 class Condition(NamedTuple):
-    """The branch that tests it is the encoding `branch`, with `code` in its braces, on `operands` and a distance."""
+    """A condition, tested by the encoding `branch` with `code` in its braces, on `operands` and a distance."""
 
     branch: str
     code: str
@@ -47,7 +47,7 @@ class FieldAssembler(Assembler):
 
     @abstractmethod
     def load(self, type: Type, to: Register, address: Address) -> None:
-        """A narrow integer is zero-extended."""
+        """Load a register. A narrow integer is zero-extended."""
 
     @abstractmethod
     def store(self, type: Type, address: Address, source: Register) -> None: ...
@@ -60,14 +60,14 @@ class FieldAssembler(Assembler):
 
     @abstractmethod
     def load_far_word(self, to: Register) -> None:
-        """With a distance of zero, for `ElfAbi.load` to complete."""
+        """Load a word from a distance of zero, for `ElfAbi.load` to complete."""
 
     @abstractmethod
     def label_address(self, to: Register, label: Label) -> None: ...
 
     @abstractmethod
     def clear(self, to: Register) -> None:
-        """Of a floating or vector register."""
+        """Set a floating or vector register to zero."""
 
     @abstractmethod
     def add(self, to: Register, x: Register, y: Register | int) -> None: ...
@@ -81,7 +81,7 @@ class FieldAssembler(Assembler):
             self.lines.append(f"    {self.encoder.spell(name, *operands)}")
 
     def update(self, type: Type, name: str, out: Register, old: Register, *sources: Any) -> None:
-        """An instruction that replaces its first operand, which is to hold `old` before and `out` after."""
+        """Emit an instruction that replaces its first operand, which is to hold `old` before and `out` after."""
         work = self.scratch(type) if out is not old and out in sources else out
         self.copy(type, work, old)
         self.put(name, work, *sources)
@@ -92,14 +92,17 @@ class FieldAssembler(Assembler):
         return register
 
     def refer(self, label: Label, *ways: Way, origin: Label | None = None) -> None:
-        """Distances count from `origin`, or else from the way's first instruction."""
+        """Refer to a label in the shortest way that reaches.
+
+        Distances count from `origin`, or else from the way's start.
+        """
         self.buffer.refer(label, [self._encoding(*way) for way in ways], origin)
         if self.lines is not None:
             distance = f"{label.name}-{origin.name}" if origin else label.name
             self.lines += [f"    {self.encoder.spell(*instruction)}" for instruction in ways[0][1](distance)]
 
     def near(self, name: str, *operands: Any) -> Way:
-        """One instruction, whose last operand is the distance."""
+        """Make a way of one instruction, whose last operand is the distance."""
         return self._reach(name), lambda distance: [(name, *operands, distance)]
 
     def jump(self, label: Label) -> None:

@@ -42,7 +42,7 @@ def from_here(distance: int | str) -> str:
 
 
 def encodings(operands: str, opcodes: str, variant: str = "", bits: int = 0, suffix: str = "") -> EncodingTable:
-    """`opcodes` has a word `mnemonic:hexadecimal` for each.
+    """Make the rows for instructions that share their operands. `opcodes` has a word `mnemonic:hexadecimal` for each.
 
     An encoding's name is the mnemonic, `suffix` and `variant`.
     """

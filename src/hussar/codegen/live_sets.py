@@ -16,7 +16,7 @@ from hussar.ir.function import Block, Function, Value
 
 class LiveSets:
     def __init__(self, function: Function, inputs: dict[Block, set[Value]]) -> None:
-        """`inputs` has what each block reads from other blocks."""
+        """Compute the live sets. `inputs` has what each block reads from other blocks."""
         self._blocks = function.blocks
         self._inputs = inputs
         self._span_end = _span_ends(function.blocks, inputs)
@@ -29,18 +29,18 @@ class LiveSets:
         self._solve()
 
     def at_start(self, block: Block, values: Iterable[Value]) -> set[Value]:
-        """Those of the values that are live on entry. The block's own parameters are not."""
+        """Select the values that are live on entry to the block. Its own parameters are not."""
         number, bit, ends = block.number, self._bit, self._span_end
         live = self._in[number]
         return {v for v in values if v.block and v.block.number < number <= ends.get(v, 0) and live >> bit[v] & 1}
 
     def at_end(self, block: Block) -> set[Value]:
-        """Of the values that the block reads or defines, those that are live in a successor."""
+        """Return the values that the block reads or defines and that are live in a successor."""
         live, bit = self._out[block.number], self._bit
         return {v for v in (*self._inputs[block], *self._outputs[block.number]) if live >> bit[v] & 1}
 
     def passing_through(self, chosen: set[Block]) -> Iterator[Value]:
-        """The values that are live from the start to the end of any of the blocks."""
+        """Yield the values that are live from the start to the end of any of the blocks."""
         owners: dict[int, Value] = {}
         found = 0
         for block, outputs, defined, live in zip(self._blocks, self._outputs, self._defined, self._out, strict=True):

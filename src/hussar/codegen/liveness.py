@@ -46,7 +46,7 @@ class Liveness:
                 self._add_inner(self.loops[loop.parent], self.loops[loop])
 
     def distance(self, value: Value, position: int, loop: Loop | None) -> int:
-        """Roughly how many instructions run before the value's next use."""
+        """Estimate how many instructions run before the value's next use."""
         uses = self.uses.get(value, ())
         following = bisect_left(uses, position)
         ahead = uses[following] - position if following < len(uses) else _AFTER_THE_LOOP
@@ -60,7 +60,7 @@ class Liveness:
         return ahead
 
     def _find_uses(self, function: Function) -> dict[Block, set[Value]]:
-        """Returns what each block reads from other blocks."""
+        """Record the uses, and return what each block reads from other blocks."""
         uses = self.uses
         position = 0
         inputs: dict[Block, set[Value]] = {}
@@ -82,7 +82,7 @@ class Liveness:
         return inputs
 
     def _scan(self, block: Block) -> bool:
-        """Returns whether the block makes a call and is not cold."""
+        """Record a block's uses, and return whether it makes a call and is not cold."""
         hints = self.hints
         hot = not block.cold
         use = self.loops[block.loop] if block.loop and hot else None

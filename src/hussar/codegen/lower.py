@@ -41,7 +41,7 @@ def lower(function: Function, target: Target) -> None:
 
 
 def selects(target: Target, value: Value) -> bool:
-    """Whether the rules cover a vector value: found out by trying them."""
+    """Tell whether the rules cover a vector value, by trying them."""
     trial = Lowering(Function("", Signature((), ())), target)
     pending = [value]
     while pending:
@@ -75,7 +75,7 @@ class Lowering(Maker):
         return value
 
     def machine(self, op: MachineOp | Mode, type: Type, operands: tuple[Any, ...]) -> Any:
-        """An instruction, or for a mode the pair of its operation and the values that it needs."""
+        """Make an instruction, or for a mode the pair of its operation and the values that it needs."""
         args: list[Value] = []
         shape: list[Any] = []
         for operand in operands:
@@ -98,7 +98,7 @@ class Lowering(Maker):
         return self.uses[value] <= 1
 
     def foldable(self, load: Value) -> bool:
-        """Whether the instruction being selected may do this load itself."""
+        """Tell whether the instruction being selected may do this load itself."""
         return load in self.unclobbered and self.uses[load] == 1
 
     def run(self) -> None:

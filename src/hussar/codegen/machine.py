@@ -34,7 +34,9 @@ def ids(*registers: Register) -> tuple[int, ...]:
 
 
 def class_of(type: Type) -> int:
-    return VECTOR if type.lanes > 1 else FLOATING if type.kind == "float" else GENERAL
+    if type.lanes > 1:
+        return VECTOR
+    return FLOATING if type.kind == "float" else GENERAL
 
 
 def mask(*registers: int) -> int:
@@ -46,7 +48,7 @@ def members(registers: int) -> list[int]:
 
 
 class MachineOp(Op):
-    """`emit(asm, type, out, *operands)` writes its instructions; `out` is None if it has no result.
+    """A machine op. `emit(asm, type, out, *operands)` writes its instructions; `out` is None if it has no result.
 
     The result may get the register of any operand that dies here, unless the op is `early`. `reuses` is the
     register operand that it had best replace. `fixed` gives the register that each of the first operands

@@ -48,7 +48,7 @@ class Model(ABC):
     def traps_unless(self, condition: Any) -> None: ...
 
     def held(self, type: Type, *terms: Any) -> RegisterValue:
-        """A boolean fills a whole register with 0 or 1, and a mask's lane is 0 or -1."""
+        """Put terms in a register. A boolean fills a whole register with 0 or 1, and a mask's lane is 0 or -1."""
         if type is BOOL:
             return RegisterValue(I64, [self.d.zext(terms[0], 64)])
         if type.kind == "bool":
@@ -56,7 +56,7 @@ class Model(ABC):
         return RegisterValue(type.lane, list(terms))
 
     def lanes(self, operand: Any, type: Type) -> list[Any]:
-        """A register, the memory at a pointer, or an immediate in every lane. Masks are read as integers."""
+        """Read a register, the memory at a pointer, or an immediate in every lane. Masks are read as integers."""
         lane = type.lane if type.kind != "bool" else INTEGERS.get(type.bits, I64)
         if isinstance(operand, Pointer):
             operand = self.load(operand, vector_of(lane, type.lanes))
@@ -73,18 +73,18 @@ class Model(ABC):
         return list(map(d.from_bits, parts)) if lane.kind == "float" else parts
 
     def read(self, operand: Any, type: Type) -> Any:
-        """The first lane."""
+        """Read the first lane."""
         return self.lanes(operand, type.lane)[0]
 
     def term(self, op: Op, type: Type, *terms: Any) -> Any:
-        """What an IR op with that result type gives."""
+        """Return what an IR op with that result type gives."""
         assert op.meaning
         if op.requires and op.pinned:
             self.traps_unless(op.requires(self.d, type.lane, *terms))
         return op.meaning(self.d, type.lane, *terms)
 
     def apply(self, op: Op, type: Type, *operands: Any, result: Type | None = None) -> RegisterValue:
-        """An IR op, lane by lane, on operands that are read as `type`. A conversion needs its `result`."""
+        """Apply an IR op, lane by lane, on operands that are read as `type`. A conversion needs its `result`."""
         result = result or by_letter(op.result, type)
         columns = zip(*[self.lanes(operand, type) for operand in operands], strict=True)
         return self.held(result, *[self.term(op, result, *column) for column in columns])

@@ -16,7 +16,7 @@ Location = int | Value
 
 
 class Move(NamedTuple):
-    """Between two homes, it goes through the scratch register."""
+    """A copy from one location to another. Between two homes, it goes through the scratch register."""
 
     to: Location
     source: Location
@@ -24,7 +24,7 @@ class Move(NamedTuple):
 
 
 def in_order(parallel: list[Move], scratch: tuple[int, ...]) -> list[Move]:
-    """No two of the moves may have the same destination."""
+    """Sequence a parallel move. No two of the moves may have the same destination."""
     pending = {move.to: move for move in parallel if move.to != move.source}
     if len(pending) < 2:
         return list(pending.values())
@@ -56,6 +56,6 @@ def in_order(parallel: list[Move], scratch: tuple[int, ...]) -> list[Move]:
 
 
 def _spare_slot(cycle: list[Move]) -> Value:
-    """Moves to and from memory may need the scratch registers themselves."""
+    """Make a slot to break a cycle, since moves to and from memory may need the scratch registers themselves."""
     home = next(move.to for move in cycle if isinstance(move.to, Value))
     return Value(ops.PARAM, cycle[-1].type, block=home.block)

@@ -20,7 +20,7 @@ class FrameNote(NamedTuple):
 
 
 class Extent(NamedTuple):
-    """Of a function."""
+    """A function's end, with its notes on the frame and on source lines."""
 
     end: int
     exported: bool
@@ -29,7 +29,7 @@ class Extent(NamedTuple):
 
 
 class Linkage(NamedTuple):
-    """What code for a file has. Its image is never written to, so the words to relocate lie elsewhere."""
+    """What a linker needs for code in a file. The image is never written to, so the words to relocate lie elsewhere."""
 
     loads: list[Relocation]  # the instructions that load a symbol's word, for `ElfAbi.load` to complete
     pool: int  # where the constants begin
@@ -57,7 +57,7 @@ class Notes:
         buffer.place(self._current.end)
 
     def load(self, buffer: Buffer, symbol: str) -> None:
-        """The instructions that end here load the symbol's word."""
+        """Record that the instructions which end here load the symbol's word."""
         self._loads.append((_here(buffer), symbol))
 
     def frame(self, buffer: Buffer, event: str, register: int, amount: int) -> None:
@@ -69,7 +69,7 @@ class Notes:
             lines.append((_here(buffer), position))
 
     def linkage(self, pool: Label) -> Linkage:
-        """Once the labels have their offsets."""
+        """Resolve the notes, once the labels have their offsets."""
         extents = {
             name: Extent(
                 function.end.offset,

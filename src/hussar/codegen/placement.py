@@ -35,7 +35,7 @@ class Passed(NamedTuple):
 
 
 class StructRules(NamedTuple):
-    """Each gives None for a struct that goes by its address."""
+    """How a convention passes and returns structs. Each rule gives None for a struct that goes by its address."""
 
     argument: Callable[[Placer, Struct], Passed | None]
     result: Callable[[Struct], Sequence[tuple[Part, int]] | None]
@@ -83,12 +83,12 @@ def words(struct: Struct, start: int = 0) -> list[Part]:
 
 
 def as_integer(struct: Struct) -> list[Part]:
-    """Nothing, unless there is an integer of its size."""
+    """Treat a struct as one integer. There are no parts unless an integer has its size."""
     return [Part(0, INTEGERS[8 * struct.size])] if 8 * struct.size in INTEGERS else []
 
 
 def uniform_floats(struct: Struct, most: int) -> list[Part]:
-    """Its scalars, if they are no more than so many floats of one type."""
+    """Return a struct's scalars, if they are at most `most` floats of one type."""
     parts = [Part(*each) for each in scalars(struct)] if struct.size <= WORD * most else []
     uniform = all(part.type is parts[0].type and part.type.kind == "float" for part in parts)
     return parts if uniform and len(parts) <= most else []

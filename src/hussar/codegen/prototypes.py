@@ -34,7 +34,7 @@ def _arrival(register: int) -> MachineOp:
 
 
 class _Plan(NamedTuple):
-    """A scalar, or the address of a struct, is one part. `params` has one for each operand in the IR."""
+    """Where a call's operands go. `params` has one for each in the IR. A scalar, or a struct's address, is one part."""
 
     params: list[tuple[CType, Passed]]
     result: Passed
@@ -94,7 +94,7 @@ def _carrier(type: CType) -> Type:
 
 
 def expand_prototypes(function: Function, convention: Convention) -> dict[Value, Value]:
-    """Returns what is to stand in for the parameters and the calls that are gone."""
+    """Lower C prototypes, and return what is to stand in for the parameters and the calls that are gone."""
     b = _Expander(function, convention)
     prototype = function.signature.prototype
     plan = prototype and _plan(prototype, convention)
@@ -163,7 +163,10 @@ class _Expander(Builder):
         return values
 
     def _arrivals(self, passed: Passed) -> list[Value]:
-        """Those from the stack need a register each, so they are in no block until they are `_fetched`."""
+        """Make the incoming parts.
+
+        Those from the stack need a register each, so they join no block until `_fetched`.
+        """
         return [
             Value(_FROM_STACK, part.type, (), Operation(_FROM_STACK, part.type, [place.offset]))
             if isinstance(place, OnStack)
@@ -175,7 +178,7 @@ class _Expander(Builder):
         return value if value.block else self.append(value.op, value.type, (), value.aux)
 
     def _fill(self, address: Value, struct: Struct, passed: Passed, arrived: list[Value]) -> None:
-        """In the reverse of their order, as the first of two parts that overlap is the one to trust."""
+        """Store a struct's parts in reverse order, as the first of two that overlap is the one to trust."""
         if passed.memory:
             source = self._machine(_INCOMING, I64, passed.memory.offset)
             self.op(ops.COPY_BLOCK, self.op(ops.ADD, address, passed.rest), source, struct.size - passed.rest)

@@ -38,7 +38,7 @@ class Target(NamedTuple):
         return general | floating | vector
 
     def supports(self, value: Value) -> bool:
-        """Whether there are instructions for this value."""
+        """Tell whether there are instructions for this value."""
         from hussar.codegen.lower import selects
 
         return selects(self, value)

@@ -71,7 +71,9 @@ class Checks:
             return _OUTSIDE
         if block.loop.header in self.fallbacks:
             return _BEFORE
-        return _ROUTINE if block.loop.header.origin is ROUTINE else _INNER if block.loop.innermost else _OUTER
+        if block.loop.header.origin is ROUTINE:
+            return _ROUTINE
+        return _INNER if block.loop.innermost else _OUTER
 
     def remarks(self, module: Module) -> Iterator[Remark]:
         for block in [block for function in module.values() for block in function.blocks]:
@@ -102,7 +104,7 @@ _FATES: dict[int, tuple[str, Tone]] = {
 
 
 def _dependence(check: Value) -> str | None:
-    """What the check depends on that cannot be known before its loop."""
+    """Say what the check depends on that cannot be known before its loop."""
     if not check.op.exits or not check.block or not check.block.loop:
         return None
     info, carried = LoopInfo(check.block.loop), False

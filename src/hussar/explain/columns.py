@@ -27,7 +27,10 @@ class Columns:
         rows = [Row(f"{function.name}:")]
         for block in function.blocks:
             params = ", ".join(f"{printer.names[param]}: {param.type}" for param in block.params)
-            label = f"{printer.labels[block]}{f'({params})' if params else ''}{' cold' * block.cold}:"
+            label = printer.labels[block]
+            if params:
+                label += f"({params})"
+            label += " cold:" if block.cold else ":"
             rows.append(Row(label, self._source.places(block.origin)))
             for value in (*block.values, block.end):
                 text = printer.instruction(value, block.edges if value is block.end else [])
@@ -40,7 +43,7 @@ class Columns:
         self._starts.append((len(listing), step.value if isinstance(step, Step) else None))
 
     def finish(self, listing: str) -> dict[str, list[Row]]:
-        """Without the passes that changed nothing."""
+        """Return the columns, without those of the passes that changed nothing."""
         stages = {stage: functions for stage, functions in self._stages.items() if stage in self._changed}
         columns = {stage: [row for rows in functions.values() for row in rows] for stage, functions in stages.items()}
         rows = [Row(line.replace("    ", "  ", 1)) for line in listing.split("\n")[:-1]]

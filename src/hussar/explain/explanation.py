@@ -19,7 +19,7 @@ class Explanation:
         return "\n\n".join(map(format_report, self._reports))
 
     def html(self) -> str:
-        """One page that needs no other file, with the source, each pass and the assembly side by side."""
+        """Make one page that needs no other file, with the source, each pass and the assembly side by side."""
         return format_page(self._reports)
 
     def _repr_html_(self) -> str:

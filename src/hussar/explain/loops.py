@@ -58,7 +58,7 @@ class Loops:
     def remarks(self, program: Program, has_vectors: bool) -> Iterator[Remark]:
         for loop in [loop for function in program.module.values() for loop in function.loops if not loop.header.cold]:
             if loop.header.origin and not loop.innermost and self._source.site(loop.header.origin) not in self._jammed:
-                self._add(loop.header, "holds other loops, and its iterations run one by one", "plain")
+                self._add(loop.header, "contains other loops, and its iterations run one by one", "plain")
             elif loop.innermost and not has_vectors:
                 self._add(loop.header, "not vectorised: Hussar uses no vector instructions on this CPU", "costly")
         for site, outcomes in self._written.items():

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
-from itertools import chain
 
 from hussar.explain.report import Place, Remark, Report, Row
 from hussar.explain.text import source_lines
@@ -22,7 +21,7 @@ _KEYS = (
 
 
 def format_page(reports: Sequence[Report]) -> str:
-    """In ASCII, so that it can be saved in any encoding."""
+    """Make the page, in ASCII so that it can be saved in any encoding."""
     style, script = (files("hussar.explain").joinpath(name).read_text("ascii") for name in ("page.css", "page.js"))
     digest = b64encode(sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
@@ -37,7 +36,7 @@ def format_page(reports: Sequence[Report]) -> str:
 
 
 def format_frame(reports: Sequence[Report]) -> str:
-    """For a notebook, whose styles, keys and scripts the frame keeps apart from the page's."""
+    """Wrap the page in a frame, which keeps a notebook's styles, keys and scripts apart from its own."""
     style = "width: 100%; height: 36rem; border: 1px solid #8884; border-radius: 6px; resize: vertical"
     title, page = escape(reports[0].title), escape(format_page(reports))
     return f'<iframe title="{title}" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
@@ -87,16 +86,20 @@ def _remark(remark: Remark) -> str:
 
 def _row(row: Row, numbers: dict[Place, int], stage: str) -> str:
     if stage == "assembly":  # whose registers may look like values
-        text = f"<var>{row.value}</var>" * bool(row.value) + " " * (4 - len(row.value)) * row.text.startswith(" ")
+        text = f"<var>{row.value}</var>" if row.value else ""
+        if row.text.startswith(" "):
+            text += " " * (4 - len(row.value))
         text += escape(row.text)
     else:
         code, brace, aux = row.text.partition(" {")
         text = _VALUE.sub(r"<var>\g<0></var>", escape(code)) + (brace and f"<small>{escape(brace + aux)}</small>")
     lines = " ".join(str(numbers[place]) for place in row.places)
-    attributes = chain([f' data-lines="{lines}"'] * bool(lines), [f' data-value="{row.value}"'] * bool(row.value))
+    attributes = f' data-lines="{lines}"' if lines else ""
+    if row.value:
+        attributes += f' data-value="{row.value}"'
     number = row.places[0].line if row.places else ""
     kind = "row" if row.text.startswith(" ") else "row label"
-    return f'<div class="{kind}"{"".join(attributes)}><i>{number}</i><pre>{text}</pre></div>'
+    return f'<div class="{kind}"{attributes}><i>{number}</i><pre>{text}</pre></div>'
 
 
 def _times(seconds: dict[str, float]) -> Iterator[str]:

@@ -14,7 +14,7 @@ class Place(NamedTuple):
 
 
 class Remark(NamedTuple):
-    """In `text`, code stands between backticks."""
+    """One remark on a source line. In `text`, code stands between backticks."""
 
     place: Place
     topic: Topic

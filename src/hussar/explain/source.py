@@ -14,7 +14,7 @@ _LONGEST_QUOTE = 48
 
 class Source:
     def __init__(self, functions: Sequence[Specialisation]) -> None:
-        """The entry is first."""
+        """Read the functions' source. The entry is the first of them."""
         self.lines: dict[Place, str] = {}
         for each in functions:
             (node, lines), file = definition_of(each.function), each.function.__code__.co_filename
@@ -25,11 +25,11 @@ class Source:
         return tuple([Place(each.file, each.line) for each in self._known(position)])
 
     def site(self, position: Position | None) -> Position | None:
-        """The same for every copy that inlining makes. Hussar's own routines have none."""
+        """Find a position in the user's code, the same for every inlined copy. Hussar's own routines have none."""
         return next((each._replace(caller=None) for each in self._known(position)), None)
 
     def quote(self, position: Position | None) -> str:
-        """The code there, between backticks, or nothing."""
+        """Quote the code at a position between backticks, or return an empty string."""
         if not (site := self.site(position)):
             return ""
         whole = site.end_line == site.line

@@ -31,7 +31,7 @@ def format_report(report: Report) -> str:
 
 
 def source_lines(report: Report) -> Iterator[tuple[Place, str, bool]]:
-    """Each with whether it starts a new stretch of source."""
+    """Yield each source line, with whether it starts a new stretch of source."""
     following = None
     for place, text in report.source.items():
         yield place, text.expandtabs(4), place != following

@@ -80,7 +80,7 @@ def _branches(source: Source, info: LoopInfo) -> str:
 
 
 def _is_ordered_total(info: LoopInfo, last: Value) -> bool:
-    """Whether it ends a float sum or product that nothing else reads, so that only its order is in the way."""
+    """Tell whether `last` ends a float sum or product that nothing else reads: only its order is in the way."""
     family = next((each for each in _FAMILIES if last.op in each), set())
     values = [v for v in info.values() if not (v.op is ops.STORE and info.is_outside(v.args[0]))]
     link = next(param for param, following in info.next.items() if following is last)

@@ -31,7 +31,8 @@ def fusion_remarks(source: Source, program: Program) -> Iterator[Remark]:
     for purpose, node, position in program.graphs:
         if site := source.site(position):
             names = [each.name for each in inputs_first([node]) if isinstance(each, Map)]
-            names += [purpose] * (purpose not in _STORES)
+            if purpose not in _STORES:
+                names.append(purpose)
             if len(names) > 1:
                 text = f"{listed(names)} are computed together, with no arrays in between"
                 yield Remark(place_of(site), "fused", text, "good")
@@ -40,7 +41,7 @@ def fusion_remarks(source: Source, program: Program) -> Iterator[Remark]:
 
 
 def call_remarks(source: Source, program: Program, functions: Sequence[typed.Specialisation]) -> Iterator[Remark]:
-    """From the calls that are left in the optimised code. Hussar's own routines count for the line that uses them."""
+    """Remark on the calls left in the optimised code. Hussar's own routines count for the line that uses them."""
     certain = {
         (each.function.__code__.co_filename, step.node.lineno, step.node.col_offset, step.node.end_col_offset)
         for each in functions
@@ -66,12 +67,15 @@ def _remark(source: Source, site: Position, topic: Topic, what: str, rare: bool,
     text = f"{source.quote(site)} {what}"
     if what == _GROWS:
         return Remark(place_of(site), topic, text)
-    text += ", but only in rare cases" if rare else ", inside a loop" if repeated else ""
+    if rare:
+        text += ", but only in rare cases"
+    elif repeated:
+        text += ", inside a loop"
     return Remark(place_of(site), topic, text, "costly" if repeated and not rare else "plain")
 
 
 def _is_repeated(block: Block) -> bool:
-    """By one of the user's loops."""
+    """Tell whether the block is inside one of the user's loops."""
     loop = block.loop
     while loop and loop.header.origin in (None, ROUTINE):
         loop = loop.parent

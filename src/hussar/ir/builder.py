@@ -19,7 +19,7 @@ Operand = Value | int | float  # a number becomes a constant of the type that th
 
 
 class Variable:
-    """Assignable any number of times. It is zero until its first assignment."""
+    """A variable that may be assigned any number of times. It is zero until its first assignment."""
 
     def __init__(self, type: Type) -> None:
         self.type = type
@@ -41,7 +41,7 @@ class Builder:
         return value
 
     def op(self, op: Op, *operands: Operand, aux: Any = None) -> Value:
-        """An op whose type follows from its operands."""
+        """Append an op whose type follows from its operands."""
         main, letters = I64, op.operands
         if len(operands) != len(letters):
             raise ValueError(f"{op} takes {len(letters)} operands, not {len(operands)}")
@@ -81,7 +81,7 @@ class Builder:
         return self.append(ops.PURE_CALL, type, args, name)
 
     def place(self, block: Block) -> list[Value]:
-        """Go on in a new block. Returns its parameters."""
+        """Continue in a new block, and return its parameters."""
         self.function.blocks.append(block)
         self.block = block
         return list(block.params)

@@ -39,7 +39,7 @@ class Array(NamedTuple):
 
 
 class Struct:
-    """Laid out as by every supported C compiler: each scalar is aligned to its size."""
+    """A struct, laid out as by every supported C compiler: each scalar is aligned to its size."""
 
     def __init__(self, members: Sequence[Member]) -> None:
         self.members = tuple(members)
@@ -78,7 +78,7 @@ def alignment_of(member: Member) -> int:
 
 
 def scalars(member: Member, start: int = 0) -> Iterator[tuple[int, Type]]:
-    """Each with its offset."""
+    """Yield each scalar of a member with its offset."""
     if isinstance(member, Struct):
         for offset, inner in zip(member.offsets, member.members, strict=True):
             yield from scalars(inner, start + offset)
@@ -90,9 +90,13 @@ def scalars(member: Member, start: int = 0) -> Iterator[tuple[int, Type]]:
 
 
 def promoted(type: CType) -> CType:
-    """As C passes it after `...`."""
-    return F64 if type is F32 else I32 if held_as(type).bits < 32 else type
+    """Promote a type as C does after `...`."""
+    if type is F32:
+        return F64
+    return I32 if held_as(type).bits < 32 else type
 
 
 def held_as(type: CType) -> Type:
-    return type.type if isinstance(type, Unsigned) else I64 if isinstance(type, Struct) else type
+    if isinstance(type, Unsigned):
+        return type.type
+    return I64 if isinstance(type, Struct) else type

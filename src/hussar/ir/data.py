@@ -24,14 +24,14 @@ Item: TypeAlias = Scalar | Zeros | bytes | str  # a string is the address of the
 
 
 class Data(NamedTuple):
-    """The items follow one another, and each number or address is aligned to its size."""
+    """A named block of data. The items follow one another, and each number or address is aligned to its size."""
 
     items: tuple[Item, ...]
     writable: bool = False
     exported: bool = False
 
     def layout(self) -> tuple[list[int], int]:
-        """The offset of each item, and the size of the whole."""
+        """Return the offset of each item, and the size of the whole."""
         offsets, end = [], 0
         for item in self.items:
             if isinstance(item, bytes | Zeros):
@@ -44,7 +44,7 @@ class Data(NamedTuple):
         return offsets, end
 
     def content(self, byte_order: str) -> bytes:
-        """Without the addresses, and without any zeros at the end."""
+        """Return the bytes, without the addresses and without any zeros at the end."""
         content = bytearray()
         for offset, item in zip(self.layout()[0], self.items, strict=True):
             if isinstance(item, bytes | Scalar):
@@ -57,7 +57,7 @@ class Data(NamedTuple):
 
 
 class Unit(NamedTuple):
-    """All that one text holds."""
+    """The functions and data of one text."""
 
     functions: Module
     data: dict[str, Data]

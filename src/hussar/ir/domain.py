@@ -71,7 +71,7 @@ class Float(NamedTuple):
 
 
 def round_to(value: float, bits: int) -> float:
-    """The nearest float of that width."""
+    """Return the nearest float of that width."""
     if bits == 64:
         return value
     try:
@@ -86,7 +86,7 @@ def _rounded(value: float, bits: int) -> Float:
 
 
 def _nearest(numerator: int, denominator: int, bits: int) -> Float:
-    """A ratio whose denominator is a power of two, rounded once."""
+    """Round a ratio whose denominator is a power of two, only once."""
     excess = abs(numerator).bit_length() - 53
     if bits == 32 and excess > 0 and numerator & (1 << excess) - 1:
         numerator = (numerator >> excess | 1) << excess  # round to odd, so that rounding twice is exact
@@ -214,26 +214,26 @@ NUMBERS = Numbers()
 
 
 def plain(result: Bits | Float | bool) -> Number:
-    """A meaning's result as the number that a constant holds."""
+    """Return a meaning's result as the number that a constant holds."""
     if isinstance(result, Bits):
         return result.signed
     return result.value if isinstance(result, Float) else int(result)
 
 
 def normalise(type: Type, number: Number) -> Number:
-    """The number as a constant of that type holds it."""
+    """Return the number as a constant of that type holds it."""
     if type.kind != "float":
         return type.wrap(int(number))
     return round_to(float(number), 32) if type.lane is F32 else float(number)
 
 
 def pack(type: Type, number: Number, order: str) -> bytes:
-    """One lane as it lies in memory. `order` is struct's "<" or ">"."""
+    """Pack one lane as it lies in memory. `order` is struct's "<" or ">"."""
     if type.kind == "bool" and type.lanes > 1:
         number = -number
     return struct.pack(order + lane_format(type), number)
 
 
 def lane_format(type: Type) -> str:
-    """The `struct` letter of one lane."""
+    """Return the `struct` letter of one lane."""
     return _FORMATS[type.bits][1] if type.kind == "float" else {1: "b", 8: "b", 16: "h", 32: "i", 64: "q"}[type.bits]

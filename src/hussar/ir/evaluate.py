@@ -10,7 +10,7 @@ from hussar.ir.types import Type
 
 
 def evaluate(op: Op, type: Type, operand_types: Sequence[Type], operands: Sequence[Number]) -> Number | None:
-    """One lane of the result (0 if the op has none), or None where the op's requirement does not hold."""
+    """Compute one lane of the result (0 if the op has none), or None where the op's requirement does not hold."""
     terms = [NUMBERS.constant(t, x) for t, x in zip(operand_types, operands, strict=True)]
     if op.requires and not op.requires(NUMBERS, type.lane, *terms):
         return None

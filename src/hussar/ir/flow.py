@@ -19,7 +19,7 @@ _ARGS = attrgetter("args")
 
 
 def analyse(function: Function) -> None:
-    """Costs little if no block or edge has changed since the last time."""
+    """Compute order, dominators and loops. It costs little if no block or edge has changed since the last time."""
     if function.analysed and function.analysed == _graph(function):
         return
     order = _reverse_postorder(function.blocks[0])
@@ -44,7 +44,7 @@ def dominates(above: Block, block: Block) -> bool:
 
 
 def arrivals(function: Function) -> Arrivals:
-    """What each parameter is given along each edge into its block. The entry's are left out."""
+    """Collect what each parameter is given along each edge into its block. The entry's are left out."""
     passed: Arrivals = {}
     for block in function.blocks[1:]:
         if block.params:
@@ -58,7 +58,7 @@ def _graph(function: Function) -> object:
 
 
 def _reverse_postorder(entry: Block) -> list[Block]:
-    """Of a branch's two targets, the one taken if true comes first."""
+    """Order the blocks. Of a branch's two targets, the one taken if true comes first."""
     order = []
     seen = {entry}
     stack = [(entry, reversed(entry.edges))]

@@ -42,7 +42,10 @@ class Access(NamedTuple):
 
 
 class Signature(NamedTuple):
-    """A `fallible` function may leave through an exit, and its callers then do too, unless they `catch`."""
+    """A function's types.
+
+    A `fallible` one may leave through an exit, and its callers then do too, unless they catch.
+    """
 
     params: tuple[Type, ...]
     results: tuple[Type, ...]
@@ -67,7 +70,7 @@ class Callee(NamedTuple):
 
 
 def indirect(signature: Signature) -> Callee:
-    """For a call of the function whose address is the first operand."""
+    """Make the callee of a call whose first operand is the function's address."""
     return Callee("", signature._replace(params=(I64, *signature.params)))
 
 
@@ -174,12 +177,15 @@ class Loop:
         self.innermost = True
 
     def holds(self, block: Block | None) -> bool:
-        """Whether the block is in this loop. A value's `block` is None for constants, which no loop holds."""
+        """Tell whether the block is in this loop. A value's `block` is None for constants, which no loop holds."""
         return block is not None and 0 <= block.number - self.header.number < len(self.blocks)
 
 
 class Function:
-    """The first block is the entry: its parameters are the function's, and no edge leads to it."""
+    """A function in SSA form.
+
+    The first block is the entry: it has the function's parameters, and no edge leads to it.
+    """
 
     def __init__(self, name: str, signature: Signature, exported: bool = False) -> None:
         self.name = name
@@ -205,17 +211,17 @@ class Function:
         return value
 
     def symbol(self, name: str) -> Value:
-        """The address that linking gives the name."""
+        """Return the address that linking gives the name."""
         if name not in self._leaves:
             self._leaves[name] = Value(SYMBOL, I64, (), name)
         return self._leaves[name]
 
     def leaves(self) -> list[Value]:
-        """The constants and symbols that were ever asked for."""
+        """Return the constants and symbols that were ever asked for."""
         return list(self._leaves.values())
 
     def values(self) -> Iterator[Value]:
-        """Every instruction, block ends included."""
+        """Yield every instruction, block ends included."""
         for block in self.blocks:
             yield from block.values
             yield block.end
@@ -225,5 +231,5 @@ Module = dict[str, Function]
 
 
 def catches(call: Value, module: Module) -> bool:
-    """Whether it calls a fallible function as if it were not. If that fails, the first result is 0."""
+    """Tell whether a call treats a fallible function as if it were not. If that fails, the first result is 0."""
     return module[call.aux.name].signature.fallible and not call.aux.signature.fallible

@@ -52,7 +52,7 @@ class Memory:
 
 
 class Interpreter:
-    """`outside` gives each symbol that the module lacks: a callable for a function, an address for data."""
+    """Runs IR. `outside` gives each symbol that the module lacks: a callable for a function, an address for data."""
 
     def __init__(self, module: Module, outside: Mapping[str, Any] | None = None, byte_order: str = "=") -> None:
         self.module = module
@@ -86,7 +86,7 @@ class Interpreter:
         return list(results)
 
     def _frame(self, function: Function, args: list[Datum]) -> Generator[tuple[Value, list[Datum]], Any, list[Datum]]:
-        """Yields each call of another IR function, so that deep recursion needs no Python stack."""
+        """Run a function, yielding each call of another, so that deep recursion needs no Python stack."""
         known: dict[Value, Datum] = {}
         returned: list[Datum] = []
 

@@ -66,7 +66,7 @@ def _float(name: str, signature: str, meaning: Meaning, **properties: Any) -> Op
 
 
 def _exact(operation: Meaning) -> Meaning:
-    """Whether the operation's true signed result fits its type."""
+    """Make the test of whether the operation's true signed result fits its type."""
 
     def fits(d: Any, t: Type, x: Any, y: Any) -> Any:
         bits = 2 * d.width(x)

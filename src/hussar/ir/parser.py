@@ -34,7 +34,7 @@ _WORD = re.compile(r"[^\W\d][\w.]*")
 
 
 class ParseError(Exception):
-    """Its message starts with the file and the line."""
+    """A mistake in IR text. Its message starts with the file and the line."""
 
 
 def parse_module(text: str, file: str = "<text>") -> Module:
@@ -42,7 +42,7 @@ def parse_module(text: str, file: str = "<text>") -> Module:
 
 
 def parse_unit(text: str, file: str = "<text>", locate: bool = False) -> Unit:
-    """With `locate`, an instruction that names no position has that of its line."""
+    """Parse IR text. With `locate`, an instruction that names no position has that of its line."""
     unit = Unit({}, {})
     reader: _FunctionReader | _DataReader | None = None
     for number, source in enumerate(re.split("\r\n?|\n", text.removeprefix("\ufeff")), 1):
@@ -126,7 +126,7 @@ class _Line:
         return ops.BY_NAME[self.take("an op", ops.BY_NAME.__contains__)]
 
     def bracketed(self, item: Callable[[], T]) -> list[T]:
-        """The items between parentheses, if there are any parentheses."""
+        """Parse the items between parentheses, if there are any parentheses."""
         items: list[T] = []
         if self.accept("("):
             while not self.accept(")"):
@@ -187,7 +187,8 @@ class _Line:
         if self.peek() in ("true", "false"):
             return Scalar(BOOL, int(self.tokens.pop() == "true"))
         text = self.tokens.pop()
-        type = self.type() if self.accept(":") else I64 if text.lstrip("-").isdigit() else F64
+        default = I64 if text.lstrip("-").isdigit() else F64
+        type = self.type() if self.accept(":") else default
         try:
             number = float(text) if type.kind == "float" else int(text)
         except ValueError:

@@ -24,7 +24,7 @@ class Type:
         return self.name
 
     def wrap(self, number: int) -> int:
-        """The number as a lane holds it: signed for integers, 0 or 1 for booleans."""
+        """Return the number as a lane holds it: signed for integers, 0 or 1 for booleans."""
         return (number - self.lowest & self.highest - self.lowest) + self.lowest
 
 
@@ -57,7 +57,7 @@ def mask_of(bits: int, lanes: int) -> Type:
 
 
 def condition_of(compared: Type) -> Type:
-    """The type that comparing two such values gives, and that selects between them."""
+    """Return the type that comparing two such values gives, and that selects between them."""
     return _MASKS[compared.bits, compared.lanes] if compared.lanes > 1 else BOOL
 
 
@@ -66,7 +66,7 @@ def half_of(vector: Type) -> Type:
 
 
 def by_letter(letter: str, main: Type) -> Type:
-    """The type that a word of an op's signature stands for, given its `T`."""
+    """Return the type that a word of an op's signature stands for, given its `T`."""
     if letter == "T":
         return main
     return BY_NAME.get(letter) or (condition_of(main) if letter == "C" else half_of(main))

@@ -16,7 +16,7 @@ _TYPE = attrgetter("type")
 
 
 class VerifyError(Exception):
-    """Its message names the function, the block and the instruction."""
+    """A broken invariant of the IR. Its message names the function, the block and the instruction."""
 
     def __init__(self, message: str, position: Position | None = None) -> None:
         super().__init__(message)
@@ -46,7 +46,7 @@ def _has_vectors(signature: Signature) -> bool:
 
 
 def verify(function: Function) -> None:
-    """Also drops unreachable blocks, as `flow.analyse` does."""
+    """Check a function's invariants. This also drops unreachable blocks, as `flow.analyse` does."""
     listed = set(function.blocks)
     for number, block in enumerate(function.blocks):
         if not hasattr(block, "end") or any(edge.target not in listed for edge in block.edges):
@@ -143,7 +143,7 @@ _WIDTHS: dict[ops.Op, Callable[[Type, Type], bool]] = {
 
 
 def _role_fault(value: Value, given: tuple[Type, ...], function: Function) -> str | None:
-    """What the signature in the op table cannot say."""
+    """Check what the signature in the op table cannot say."""
     op = value.op
     if (op.exits or (op is ops.CALL and value.aux.signature.fallible)) and not function.signature.fallible:
         return "only a fallible function may have exits"

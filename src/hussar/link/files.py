@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def write_whole(path: Path, content: bytes, executable: bool = False) -> None:
-    """A link is followed, and a device such as /dev/null is written to and not replaced."""
+    """Write a file whole. A link is followed, and a device such as /dev/null is written to and not replaced."""
     real = Path(os.path.realpath(path))
     if path.exists() and not path.is_file():
         path.write_bytes(content)

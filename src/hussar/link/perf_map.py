@@ -24,7 +24,7 @@ def name_for_perf(code: Code, start: int, pages: object) -> None:
 
 
 def _append(lines: list[str]) -> None:
-    """Python's own `-X perf` may write there too."""
+    """Append lines to the map. Python's own `-X perf` may write there too."""
     path = f"/tmp/perf-{os.getpid()}.map"
     try:
         with open(path, "ab", opener=lambda path, flags: os.open(path, flags | os.O_NOFOLLOW, 0o600)) as file:

@@ -13,7 +13,7 @@ class LinkError(Exception):
 
 @cache
 def process_symbol(name: str) -> int:
-    """The address of a symbol of the program or its libraries. CPython brings libc and libm with it."""
+    """Find the address of a symbol of the program or its libraries. CPython brings libc and libm with it."""
     if address := host_system().symbol(name):
         return address
     raise LinkError(f"this process has no symbol {name!r}")

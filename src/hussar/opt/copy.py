@@ -10,7 +10,7 @@ from hussar.ir.function import Block, Edge, Value, substituted
 def copy_blocks(
     blocks: list[Block], copies: dict[Value, Value], adjust: Callable[[Value, Value], Value]
 ) -> dict[Block, Block]:
-    """The blocks must be in flow order. Operands and targets outside of them stay, unless `copies` has others.
+    """Copy blocks, which must be in flow order. Outside operands and targets stay, unless `copies` has others.
 
     `adjust(original, copy)` returns the copy to keep it, or another value to stand in for it.
     """

@@ -57,7 +57,7 @@ def _calls(function: Function, module: Module) -> list[Value]:
 
 
 def _callees_first(module: Module) -> list[Function]:
-    """The functions that the exported ones can reach."""
+    """List the functions that the exported ones can reach, callees before their callers."""
     order: list[Function] = []
     seen: set[str] = set()
     pending = [(name, False) for name, function in module.items() if function.exported]
@@ -99,7 +99,7 @@ def _become_param(value: Value, block: Block, number: int) -> None:
 
 
 def _enter(function: Function, block: Block, call: Value, callee: Function) -> Block:
-    """End the block with a copy of the callee. Returns the block that its returns lead to."""
+    """End the block with a copy of the callee, and return the block that its returns lead to."""
     after = Block(*callee.signature.results)
     positions: dict[Position | None, Position | None] = {None: call.position}
 

@@ -68,7 +68,7 @@ def _is_brief(loop: Loop) -> bool:
 
 
 def _calls_back(module: Module) -> list[tuple[Function, Value]]:
-    """Calls that between them close every cycle of calls, except those that come after another of them."""
+    """Find calls that between them close every cycle of calls, except those that come after another of them."""
     calls = {f: [v for v in f.values() if v.op is ops.CALL and v.aux.name in module] for f in module.values()}
     order = {name: number for number, name in enumerate(module)}
     found = []

@@ -21,7 +21,7 @@ class Finding(NamedTuple):
 
 
 def prove_all(sources: Sequence[Source], cache: Cache | None, jobs: int) -> Iterator[Finding]:
-    """In the order of the files. A file that does not parse raises `RuleError` before anything is proved."""
+    """Prove the rules in the files' order. A file that does not parse raises `RuleError` before anything is proved."""
     tasks = [(source, n) for source in sources for n in range(len(open_book(source).rules))]
     keys = [key_of(open_book(source), open_book(source).rules[n]) for source, n in tasks]
     known = [cache.get(key) if cache else None for key in keys]

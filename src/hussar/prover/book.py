@@ -28,7 +28,7 @@ def shipped_files() -> list[Path]:
 
 
 def read_source(path: Path, cpu: str = "") -> Source:
-    """A file in a target's folder is that target's."""
+    """Read a file of rules. A file in a target's folder is that target's."""
     full = path.resolve()
     name = full.relative_to(Path.cwd()) if full.is_relative_to(Path.cwd()) else path
     if full.parent.parent == PACKAGE.resolve() / "targets":
@@ -73,7 +73,7 @@ class Book:
         return [rule for rule in self.rules if rule.group == name]
 
     def rivals(self, rule: Rule) -> list[Rule]:
-        """The earlier rules that get the first try at a value that this one matches."""
+        """List the earlier rules that get the first try at a value that this one matches."""
         group = self.group(rule.group)
         earlier = group[: next(n for n, other in enumerate(group) if other is rule)]
         return [other for other in earlier if _root(other) == _root(rule)]

@@ -53,7 +53,7 @@ def key_of(book: Book, rule: Rule) -> str:
 
 
 class Cache:
-    """An entry starts with a digest of its key and its text, so one that is damaged or misplaced is a miss."""
+    """Stored verdicts. An entry starts with a digest of its key and text, so a damaged or misplaced one is a miss."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder

@@ -127,7 +127,7 @@ class Symbols:
     from_bits = to_bits
 
     def same_float(self, x: Term, y: Term) -> Term:
-        """Any NaN is the same as any other, and the two zeros differ."""
+        """Compare two floats for identity. Any NaN is the same as any other, and the two zeros differ."""
         return terms.binary("=", self.number(x), self.number(y))
 
     def number(self, x: Term) -> Term:
@@ -150,7 +150,7 @@ _ON_REALS = {"fp.add RNE": "+", "fp.sub RNE": "-", "fp.mul RNE": "*", "fp.div RN
 
 
 class Reals(Symbols):
-    """Nothing rounds. A float's bits are a variable that stands for its real number, and says nothing else."""
+    """The domain in which nothing rounds. A float's bits are a variable that stands only for its real number."""
 
     def __init__(self) -> None:
         self.numbers: dict[Term, Term] = {}

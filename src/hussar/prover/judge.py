@@ -76,7 +76,7 @@ def _prove_for(case: Case, constants: dict[str, Number], kinds: GroupKinds) -> b
 
 
 def _test(case: Case, kinds: GroupKinds) -> bool:
-    """Returns whether the rule applied."""
+    """Test a rule on sampled numbers, and return whether it applied."""
     symbolic = Symbolic(case)
     lanes = {name: lane for name, (lane, _) in symbolic.constants.items()}
     if max(case.typing.widest_lane, sum(lane.bits for lane in lanes.values())) <= _NARROW:

@@ -50,7 +50,10 @@ class Recorder:
         self.made: list[Value | Instruction | Call] = []
 
     def fits(self) -> bool:
-        """The vectoriser uses no value whose instructions need longer vectors than the target has."""
+        """Tell whether the target's vectors can hold all that was made.
+
+        The vectoriser uses no value that needs more.
+        """
         return all(value.type.lanes == 1 or value.type.size <= self.vector_bytes for value in self.made)
 
     def const(self, type: Type, number: Any) -> Value:
@@ -73,7 +76,7 @@ def _call(group: str, value: Any, m: Recorder) -> Any:
 
 
 class Matcher:
-    """`applies` tries every order of operands that commute, and the others take them as the pattern has them.
+    """A compiled rule. `applies` tries every order of commuting operands; the others take the pattern's order.
 
     `outline` builds the result with zero for each number, which shows its types and needs no arithmetic.
     """

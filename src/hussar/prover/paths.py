@@ -37,7 +37,7 @@ _WALK: ContextVar[_Walk] = ContextVar("walk")
 
 
 def choose(count: int) -> int:
-    """Each number below the count, on one path or another."""
+    """Return a number below the count. Each is returned on one path or another."""
     walk = _WALK.get()
     if len(walk.counts) == _LONGEST:
         raise _TooManyBranches

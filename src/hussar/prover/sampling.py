@@ -27,7 +27,7 @@ class _Numbers(Numbers):
 
 
 class Sampler:
-    """`seeds` are constants that are known to pass the guard. The same case draws the same numbers on every run."""
+    """Tests a case on numbers, the same on every run. `seeds` are constants that are known to pass the guard."""
 
     def __init__(self, case: Case, seeds: Sequence[Mapping[str, Number]]) -> None:
         self.case, self.seeds = case, seeds
@@ -68,7 +68,7 @@ class Sampler:
         return lane.wrap(rng.choice((whole, whole, -whole, rng.getrandbits(lane.bits))))
 
     def run(self, kinds: GroupKinds) -> bool:
-        """Returns whether the rule ever applied. Raises `Wrong`."""
+        """Try the samples, and return whether the rule ever applied. Raise `Wrong` if one refutes it."""
         wanted, done = LANES_TRIED // max(each.type.lanes for each in self.case.typing.walk()), 0
         for attempt in range(wanted * _DRAWS_PER_TRIAL):
             seeded = self.seeds and attempt % _DRAWS_PER_TRIAL == 0

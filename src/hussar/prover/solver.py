@@ -24,7 +24,7 @@ class GaveUp(Exception):
 
 
 def satisfiable(condition: Term, effort: int = PATIENT, given: Mapping[Term, Term] | None = None) -> bool:
-    """`given` has constants to put in place of variables."""
+    """Ask the solver whether the condition can hold. `given` has constants to put in place of variables."""
     if condition.op == "const":
         return condition is not FALSE
     answer = _answer(_script(condition, (), given or {}), effort)
@@ -34,7 +34,7 @@ def satisfiable(condition: Term, effort: int = PATIENT, given: Mapping[Term, Ter
 
 
 def examples(condition: Term, terms: Sequence[Term], most: int, given: Mapping[Term, Term] | None = None) -> list[Any]:
-    """Different lists of numbers that the terms can be while the condition holds. Bit-vectors come unsigned."""
+    """Find different lists of numbers that the terms can be while the condition holds. Bit-vectors come unsigned."""
     solver = _solver(_script(condition, terms, given or {}), 2 * PATIENT)
     sorts = {BOOLEAN: z3.BoolSort(solver.ctx), NUMERIC: z3.RealSort(solver.ctx)}
     shown = [

@@ -50,7 +50,7 @@ class Survey:
 
     @cached_property
     def _passed(self) -> set[tuple[str, Type]]:
-        """Each group, with each type that it may be called on."""
+        """Collect each group, with each type that it may be called on."""
         pending = [(CONDITION, BOOL), *[(LOWER, type) for type in types_within(self.book.widest.vector_bytes)]]
         passed = set(pending)
         for group, type in pending:

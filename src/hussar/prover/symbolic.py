@@ -43,7 +43,7 @@ def _facts(path: Path[Any]) -> Term:
 
 
 class Symbolic:
-    """`fixed` has numbers for the `$constants`, which are otherwise unknown too."""
+    """Proves a case with the solver. `fixed` has numbers for the `$constants`, which are otherwise unknown too."""
 
     def __init__(self, case: Case, over_reals: bool = False, fixed: Mapping[str, Number] | None = None) -> None:
         self.case, self.over_reals, self.fixed = case, over_reals, fixed
@@ -74,13 +74,13 @@ class Symbolic:
         return Recorder(self.case.level, self.answer)
 
     def _outcomes(self, test: Callable[[Value, Recorder], Any]) -> tuple[Term, list[Path[Any]]]:
-        """When the test passes, and the paths on which it raises."""
+        """Return the condition under which the test passes, and the paths on which it raises."""
         found = list(paths.explore(lambda: test(self.root, self._recorder())))
         passes = ~terms.every(~_facts(path) for path in found if path.outcome is True)
         return passes, [path for path in found if isinstance(path.outcome, Exception)]
 
     def unshadowed(self) -> Term:
-        """Follows from no earlier rule applying. A rule that cannot be read is taken never to apply."""
+        """Return the condition that no earlier rule applies. A rule that cannot be read is taken never to apply."""
         condition = TRUE
         for rival in self.case.book.rivals(self.case.rule):
             try:
@@ -90,7 +90,7 @@ class Symbolic:
         return condition
 
     def may_apply(self) -> bool:
-        """False only where that is plain without a solver."""
+        """Tell whether the rule may apply. The answer is no only where that is plain without a solver."""
         try:
             passes, raising = self._outcomes(self.case.book.matcher(self.case.rule).applies_as_written)
         except Unreadable:
@@ -115,7 +115,7 @@ class Symbolic:
         return paths.explore(run)
 
     def prove(self, kinds: GroupKinds, patient: bool = True) -> bool:
-        """Returns whether the rule can apply. Raises `Wrong`, `Unreadable` or `solver.GaveUp`."""
+        """Prove the rule, and return whether it can apply. It may raise `Wrong`, `Unreadable` or `solver.GaveUp`."""
         applies, reached = self.applies(), False
         if not solver.satisfiable(applies):
             return False
@@ -146,7 +146,7 @@ class Symbolic:
             raise Wrong(self._counterexample(fails, failing, trial.inputs, claim))
 
     def _splits(self, fails: Term, premise: Term) -> list[dict[Term, Term]]:
-        """A multiplication that is hard in general may be plain for each of a few constants or conditions."""
+        """Split a proof by a few constants or conditions, for each of which a hard multiplication may be plain."""
         present = terms.nodes(fails)
         constants = {term for type, term in self.constants.values() if type.kind == "int"}
         chosen: list[Term] = []
@@ -159,7 +159,7 @@ class Symbolic:
         return [{term: terms.constant(n, term.bits) for term, n in zip(chosen, row, strict=True)} for row in found]
 
     def _rule_out(self, path: Path[Any], premise: Term) -> None:
-        """A path that raises must be one that no numbers take."""
+        """Show that no numbers take a path that raises."""
         error, condition = path.outcome, premise & _facts(path)
         if isinstance(error, Irrelevant) or not solver.satisfiable(condition):
             return

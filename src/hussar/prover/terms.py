@@ -40,7 +40,7 @@ def _comparison(relation: Callable[[Term, Term], Term]) -> Callable[[Term, Any],
 
 
 class Term:
-    """`number` is a constant's bits, the lowest bit of a slice, or a variable's name."""
+    """A term for the solver. `number` is a constant's bits, the lowest bit of a slice, or a variable's name."""
 
     __slots__ = ("__weakref__", "args", "bits", "number", "op", "order")
     op: str
@@ -111,7 +111,7 @@ def signed_width(number: int) -> int:
 
 
 def signed(x: Term) -> int:
-    """Of a constant."""
+    """Read a constant as a signed number."""
     return int(x.number - (x.number >> x.bits - 1 << x.bits))
 
 
@@ -206,7 +206,7 @@ def extract(x: Term, low: int, bits: int) -> Term:
 
 
 def concat(*pieces: Term) -> Term:
-    """The highest bits first."""
+    """Concatenate bit-vectors, the highest bits first."""
     parts: list[Term] = []
     for piece in pieces:
         for part in piece.args if piece.op == "concat" else (piece,):
@@ -225,7 +225,7 @@ def _adjoin(high: Term, low: Term) -> bool:
 
 
 def resize(x: Term, bits: int) -> Term:
-    """Cut down, or extended by its sign."""
+    """Truncate a bit-vector, or extend it by its sign."""
     if bits <= x.bits:
         return extract(x, 0, bits)
     if x.op == "const":
@@ -242,7 +242,7 @@ def zero_extend(x: Term, bits: int) -> Term:
 
 
 def nodes(*roots: Term) -> list[Term]:
-    """Each once, operands first."""
+    """List each subterm once, operands first."""
     seen: dict[Term, None] = {}
     stack = [(root, False) for root in reversed(roots)]
     while stack:

@@ -112,7 +112,7 @@ class Trial(Model):
             self._claim_same(f"in byte {n} the pattern stores {{}} and the result {{}}", I8, byte, new_byte, self.true)
 
     def check_kind(self) -> None:
-        """That the group's callers were proved for what this rule gives them."""
+        """Check that the group's callers were proved for the kind of operand that this rule gives them."""
         group = self.rule.group
         if self.book.machine_ops and group != LOWER and self.kind not in self.kinds(group, self._root.type):
             raise Wrong(f"the result is {self.kind.value}, which proofs of the group's callers cannot foresee")
@@ -128,7 +128,7 @@ class Trial(Model):
                 raise Wrong(f"the result is {result.type} and the pattern {type}")
 
     def _as_operand(self, expected: list[Any], result: Any) -> tuple[Type, list[Any], list[Any]]:
-        """A lane type, and the lanes of pattern and result as the result's kind has them."""
+        """Return a lane type, and the lanes of pattern and result as the result's kind has them."""
         type, operand = self._root.type, self._operand(result)
         if type is VOID:
             return type, [], []
@@ -157,7 +157,7 @@ class Trial(Model):
         self._claim(fault, same | self.d.invert(matters), (lane, old), (lane, new))
 
     def _operand(self, node: Any) -> Any:
-        """As a machine op's meaning takes it."""
+        """Evaluate a node as a machine op's meaning takes it."""
         if isinstance(node, Value):
             return self.held(node.type, *self._terms(node))
         if isinstance(node, Instruction):
@@ -167,7 +167,7 @@ class Trial(Model):
         return self._stand_in(node) if isinstance(node, Call) else node
 
     def _stand_in(self, call: Call) -> Any:
-        """Any operand that means the call's value, in each kind that the group can give."""
+        """Make an arbitrary operand that means the call's value, in each kind that the group can give."""
         kinds, terms = self.kinds(call.group, call.type), self._terms(call.value)
         if not kinds:
             raise Wrong(f"no rule of the group {call.group} takes {call.type}")
@@ -183,7 +183,7 @@ class Trial(Model):
         return Pointer(address)
 
     def _terms(self, node: Value | Instruction | Call) -> list[Any]:
-        """Lane by lane, as the IR's meanings take them."""
+        """Evaluate a node lane by lane, as the IR's meanings take it."""
         if isinstance(node, Value):
             if node not in self._values:
                 self._values[node] = self._evaluate(node)
@@ -298,8 +298,10 @@ class Trial(Model):
         self._stores += [(pointer.address + n, byte) for n, byte in enumerate(self._split(type.lane, lanes))]
 
     def _split(self, lane: Type, terms: list[Any]) -> list[Any]:
-        """The bytes, in the order of their addresses."""
-        shifts = range(0, lane.bits, 8)[:: 1 if self.book.byte_order == "<" else -1]
+        """Split lanes into bytes, in the order of their addresses."""
+        shifts = range(0, lane.bits, 8)
+        if self.book.byte_order == ">":
+            shifts = shifts[::-1]
         words = map(self.d.to_bits, terms) if lane.kind == "float" else terms
         return [self.d.trunc(word >> shift, 8) for word in words for shift in shifts]
 

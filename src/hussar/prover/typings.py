@@ -82,7 +82,7 @@ def signatures(op: ops.Op, result: Type, vector_bytes: int) -> list[tuple[Type, 
 
 
 def instantiate(typing: Typing, constant: Callable[[str, Type], Any]) -> Value:
-    """A value that the pattern matches. `constant` gives the number in each `$name`.
+    """Make a value that the pattern matches. `constant` gives the number in each `$name`.
 
     A variable becomes a parameter, with its name for `aux`.
     """

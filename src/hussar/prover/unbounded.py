@@ -43,7 +43,7 @@ def _combine(op: str, x: Whole, y: Whole, *bounds: int) -> Whole:
 
 
 def _corners(op: str, function: Callable[[int, int], int]) -> Callable[[Whole, Whole], Whole]:
-    """For a function that is greatest and least at its operands' bounds."""
+    """Lift a function that is greatest and least at its operands' bounds."""
     return lambda x, y: _combine(op, x, y, *[function(a, b) for a in (x.low, x.high) for b in (y.low, y.high)])
 
 
@@ -110,7 +110,7 @@ class Whole:
 
     @staticmethod
     def of(term: Term) -> Whole:
-        """A bit-vector, read as signed, or a condition."""
+        """Read a bit-vector as signed, or a condition as a number."""
         if term.bits == terms.BOOLEAN:
             return Whole(terms.zero_extend(term, 2), 0, 1)
         return Whole(term, -1 << term.bits - 1, (1 << term.bits - 1) - 1)
@@ -186,7 +186,7 @@ def _divide(d: Any, x: Term, y: Term) -> Any:
 
 
 class Double:
-    """`source` is the constant as its own type holds it."""
+    """A symbolic Python float. `source` is the constant as its own type holds it."""
 
     def __init__(self, domain: Any, source: Term) -> None:
         self.domain = domain

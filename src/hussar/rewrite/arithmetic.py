@@ -10,27 +10,27 @@ def is_power_of_two(number: int) -> bool:
 
 
 def log2(number: int) -> int:
-    """Rounded down."""
+    """Return the logarithm to base 2, rounded down."""
     return number.bit_length() - 1
 
 
 def fits(number: int, bits: int) -> bool:
-    """Whether a signed field of that width holds the number."""
+    """Tell whether a signed field of that width holds the number."""
     return -(1 << bits - 1) <= number < 1 << bits - 1
 
 
 def lowest_one(number: int) -> int:
-    """The place of that bit."""
+    """Return the place of the lowest bit that is set."""
     return log2(number & -number)
 
 
 def is_run(number: int) -> bool:
-    """Whether its ones are all next to each other."""
+    """Tell whether the number's ones are all next to each other."""
     return number > 0 and is_power_of_two(number + (number & -number))
 
 
 def period(number: int, bits: int) -> int:
-    """The length of the shortest group of bits, two or more, that the unsigned number repeats."""
+    """Return the length of the shortest group of bits, two or more, that the unsigned number repeats."""
     while bits > 2 and number >> bits // 2 == number & (1 << bits // 2) - 1:
         bits //= 2
         number >>= bits
@@ -38,13 +38,13 @@ def period(number: int, bits: int) -> int:
 
 
 def is_repeated_run(number: int, bits: int) -> bool:
-    """Whether each of those groups has a zero, a one, and its ones in a run that may wrap around."""
+    """Tell whether the number repeats a group that has a zero, a one, and its ones in a run that may wrap around."""
     ones = (1 << period(number, bits)) - 1
     return 0 < number & ones < ones and (is_run(number & ones) or is_run(~number & ones))
 
 
 def has_exact_reciprocal(number: float) -> bool:
-    """In single precision as well as in double."""
+    """Tell whether the reciprocal is exact, in single precision as well as in double."""
     fraction, exponent = math.frexp(abs(number))
     return fraction == 0.5 and abs(exponent) < 120
 
@@ -58,7 +58,7 @@ def _magic(divisor: int, bits: int, precision: int) -> tuple[int, int]:
 
 
 def magic_factor(divisor: int, bits: int, precision: int) -> int:
-    """The m for which `n // divisor == n * m >> bits + magic_shift(...)` whenever `0 <= n < 2**precision`."""
+    """Return the m for which `n // divisor == n * m >> bits + magic_shift(...)` whenever `0 <= n < 2**precision`."""
     return _magic(divisor, bits, precision)[0]
 
 

@@ -71,7 +71,7 @@ class _Tree:
 
 
 def read_rules(path: Path, name: str) -> str:
-    """The file's text. `name` is for messages."""
+    """Read the file's text. `name` is for messages."""
     try:
         return path.read_text(encoding="utf-8")
     except OSError as error:

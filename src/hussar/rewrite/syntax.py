@@ -19,7 +19,7 @@ _WIDEST_NUMBER = 128  # bits
 
 
 class RuleError(Exception):
-    """Its message starts with the file and the line."""
+    """A mistake in a rule. Its message starts with the file and the line."""
 
 
 @dataclass
@@ -77,7 +77,7 @@ def parse_rules(source: str, file: str) -> list[Rule]:
 
 
 def _statements(source: str) -> list[tuple[int, str]]:
-    """An indented line continues the one above."""
+    """Split the source into statements. An indented line continues the one above."""
     statements: list[tuple[int, str]] = []
     for number, line in enumerate(re.split("\r\n?|\n", source.removeprefix("\ufeff")), 1):
         text = " ".join(line.partition("#")[0].split())
@@ -89,7 +89,7 @@ def _statements(source: str) -> list[tuple[int, str]]:
 
 
 def _variants(text: str) -> list[str]:
-    """`{a,b}` ... `{c,d}` stands for two rules: one with a and c, one with b and d."""
+    """Expand braces: `{a,b}` ... `{c,d}` stands for two rules, one with a and c, and one with b and d."""
     pieces = _ALTERNATIVES.split(text)
     choices = [piece.split(",") for piece in pieces[1::2]]
     if len({len(choice) for choice in choices}) > 1:

@@ -35,7 +35,7 @@ class Translation(NamedTuple):
 
 
 def translate(rule: Rule, groups: set[str]) -> Iterator[Translation]:
-    """One translation for each order in which the operands of commuting ops may stand."""
+    """Yield one translation for each order in which the operands of commuting ops may stand."""
     for pattern in _orders(rule.pattern, rule):
         translator = _Translator(rule, groups)
         translator.match(pattern, ROOT)
@@ -121,7 +121,7 @@ class _Translator(ast.NodeTransformer):
         return ast.Call(node.func, [self.visit(arg) for arg in node.args], [])
 
     def build(self, term: Term, expected: str | None, immediate: bool = False) -> str:
-        """An expression for the term. `expected` is its type unless it says otherwise."""
+        """Write an expression for the term. `expected` is its type unless it says otherwise."""
         type = self._stated_type(term) or expected
         if term.kind == "variable":
             return self.paths[term.name]
@@ -171,7 +171,7 @@ class _Translator(ast.NodeTransformer):
         return f"vector_of({name[1:].upper()}, v.type.lanes)" if re.match(r"v[if]\d", name) else name.upper()
 
     def _own_type(self, term: Term) -> str | None:
-        """The term's type, where that does not depend on its place."""
+        """Return the term's type, where that does not depend on its place."""
         if term.types:
             return self._stated_type(term)
         if term.kind == "variable":

@@ -31,7 +31,7 @@ NAMES = tuple(dict.fromkeys(_BY_MACHINE.values()))
 
 @cache
 def host_cpu() -> tuple[str, frozenset[str]]:
-    """Its name and its features. This loads neither rules nor assembler, which cached code does without."""
+    """Return this CPU's name and features. This loads neither rules nor assembler, which cached code does without."""
     system = host_system()
     if (machine := system.machine()) not in _BY_MACHINE:
         raise UnsupportedTarget(f"Hussar runs on {', '.join(NAMES)}; this is {system.name} on {machine}")
@@ -46,7 +46,7 @@ def host_target() -> Target:
 
 @cache
 def target_named(name: str) -> Target:
-    """`name` is `cpu-system:level`. The system may be left out for Linux, and the level for the newest."""
+    """Find a target by `cpu-system:level`. The system may be left out for Linux, and the level for the newest."""
     platform, _, level = name.partition(":")
     cpu, _, system = platform.partition("-")
     if cpu not in NAMES:

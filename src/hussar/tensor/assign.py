@@ -19,7 +19,7 @@ from hussar.tensor.views import stretched_strides
 
 
 def assign(b: TensorBuilder, target: Strided, node: Node, order: Sequence[int], distinct: bool) -> None:
-    """The node broadcasts to the target's shape. `distinct` says that the target cannot overlap itself."""
+    """Store the node, broadcast to the target's shape. `distinct` says that the target cannot overlap itself."""
     b.add_graph("assignment", node)
     if is_small(node.shape):
         node = in_registers(b, node)
@@ -48,7 +48,7 @@ def assign(b: TensorBuilder, target: Strided, node: Node, order: Sequence[int], 
 
 
 def _overlaps_itself(b: TensorBuilder, array: Strided) -> Value:
-    """Whether two elements may share a byte. None do if each stride clears all that the smaller ones reach."""
+    """Test whether two elements may share a byte. None do if each stride clears all that the smaller ones reach."""
     sizes = [magnitude(b, stride) for stride in array.strides]
     reaches = [b.fold(ops.MUL, b.fold(ops.SUB, n, 1), size) for n, size in zip(array.shape, sizes, strict=True)]
     tests = []
@@ -114,7 +114,7 @@ def assign_where(
 
 
 def scatter(b: TensorBuilder, target: Strided, addresses: Node, node: Node) -> None:
-    """The addresses lie anywhere in the target. Where two are equal, the later element stays."""
+    """Store the node at addresses anywhere in the target. Where two are equal, the later element stays."""
     b.add_graph("scatter", node)
     clash = b.any_of(overlaps(b, target, root, in_step=False) for root in (addresses, node))
 
@@ -133,7 +133,7 @@ def scatter(b: TensorBuilder, target: Strided, addresses: Node, node: Node) -> N
 
 
 def overlaps(b: TensorBuilder, target: Strided, root: Node, in_step: bool) -> Value:
-    """Whether the graph may read what a store has changed. `in_step`: stores go to the index that is being read."""
+    """Test whether the graph may read what a store has changed. With `in_step`, stores go to the index being read."""
     tests: list[Value] = []
     extent: list[Value] = []
     for node in inputs_first([root]):
@@ -158,7 +158,7 @@ def _are_apart(b: TensorBuilder, x: Strided, y: Strided) -> bool:
 
 
 def _extent(b: TensorBuilder, array: Strided) -> list[Value]:
-    """The lowest address, and the one after the highest. Of an empty array they mean nothing."""
+    """Emit the lowest address, and the one after the highest. For an empty array they mean nothing."""
     if array.layout != "A":
         return [array.data, b.fold(ops.ADD, array.data, b.product([*array.shape, array.element.size]))]
     low, high = array.data, b.fold(ops.ADD, array.data, array.element.size)

@@ -20,12 +20,12 @@ _WITH_ITSELF = {ops.SUB: 0, ops.EQ: 1, ops.LE: 1, ops.ULE: 1, ops.NE: 0, ops.LT:
 
 
 def known(value: Value) -> Any:
-    """The number that a constant holds, or None."""
+    """Return the number that a constant holds, or None."""
     return value.aux if value.op is ops.CONST else None
 
 
 class TensorBuilder(Builder):
-    """A subclass supplies the memory. An owner is the word that keeps a block of it alive."""
+    """A builder of array code, whose subclass supplies the memory. An owner is the word that keeps a block alive."""
 
     def __init__(self, function: Function) -> None:
         super().__init__(function)
@@ -38,18 +38,18 @@ class TensorBuilder(Builder):
         self.graphs.append((purpose, node, self.position))
 
     def allocate(self, shape: Sequence[Value], size: int, zeroed: bool = False) -> tuple[Value, Value]:
-        """The address and the owner of room for that many elements of that size."""
+        """Allocate room for that many elements of that size, and return its address and its owner."""
         raise NotImplementedError
 
     def release(self, owner: Value) -> None:
         raise NotImplementedError
 
     def share_out(self, units: Value, worth_it: Value, piece: Callable[[Value, Value], object]) -> None:
-        """`piece` emits the work on a range of the units. Several may run at once, if that is worth it."""
+        """Divide the units among threads, if that is worth it. `piece` emits the work on a range of them."""
         raise NotImplementedError
 
     def bounds_of_run(self, k: Value, runs: Value, length: Value) -> list[Value]:
-        """Of the kth among runs whose lengths differ by at most 1."""
+        """Emit the bounds of the kth among runs whose lengths differ by at most 1."""
         each, spare = (self.fold(op, length, self.fold(ops.SMAX, runs, 1)) for op in (ops.UDIV, ops.UREM))
         return [self.offset(self.fold(ops.SMIN, n, spare), [n], [each]) for n in (k, self.fold(ops.ADD, k, 1))]
 
@@ -60,7 +60,7 @@ class TensorBuilder(Builder):
         return x if isinstance(x, Value) else self.const(I64, x)
 
     def fold(self, op: Op, left: Operand, right: Operand, aux: Any = None) -> Value:
-        """An operator or a comparison on 64-bit integers, or `and` or `or` on booleans."""
+        """Emit or fold an operator or a comparison on 64-bit integers, or `and` or `or` on booleans."""
         x, y = self.word(left), self.word(right)
         type = BOOL if op.result == "C" else x.type
         if x.op is ops.CONST:
@@ -103,7 +103,7 @@ class TensorBuilder(Builder):
     def count(
         self, stop: Value, state: State, body: Callable[[Value, State], State], start: Operand = 0, step: int = 1
     ) -> State:
-        """A loop. `body` takes the counter and the state, and gives the next state. Returns the last."""
+        """Emit a loop, and return its last state. `body` takes the counter and the state, and gives the next state."""
         header, inside, after = Block(I64, *[value.type for value in state]), Block(), Block()
         self.jump(header, start, *state)
         counter, *current = self.place(header)
@@ -115,7 +115,7 @@ class TensorBuilder(Builder):
         return current
 
     def nest(self, lengths: Sequence[Value], state: State, body: Callable[[list[Value], State], State]) -> State:
-        """One loop in another for each length. `body` takes their counters, outermost first."""
+        """Emit one loop in another for each length. `body` takes their counters, outermost first."""
 
         def level(counters: list[Value], state: State) -> State:
             if len(counters) == len(lengths):
@@ -128,7 +128,7 @@ class TensorBuilder(Builder):
         return level([], state)
 
     def either(self, condition: Value, yes: Callable[[], State], no: Callable[[], State], rare: bool = False) -> State:
-        """The values that one of the two emits. `rare` says that the condition seldom holds."""
+        """Emit a branch, and return the values of the arm that ran. `rare` says that the condition seldom holds."""
         if condition.op is ops.CONST:
             return yes() if condition.aux else no()
         blocks, after = (Block(cold=rare), Block()), Block()

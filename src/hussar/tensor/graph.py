@@ -55,7 +55,7 @@ WORD = Element("int64", I64)
 
 
 class Node:
-    """`ranks` give the order that NumPy's array would have, where neither a type nor the node's own strides do."""
+    """An array value. `ranks` give the order that NumPy's array would have, where neither a type nor strides do."""
 
     element: Element
     shape: Shape
@@ -64,7 +64,7 @@ class Node:
 
 
 class Ramp(Node):
-    """Its element is `data`, plus each index times its stride. `layout` is "C" or "F" if dense so, and else "A"."""
+    """A node whose element is `data` plus each index times its stride. `layout` is "C" or "F" if dense so, else "A"."""
 
     def __init__(self, shape: Sequence[Value], data: Value, strides: Sequence[Value], layout: str) -> None:
         self.element = WORD
@@ -105,7 +105,7 @@ class Strided(Ramp):
 
 
 class Map(Node):
-    """`compute` emits one element from an element of each input. A gather also `reads` anywhere in an array."""
+    """An element-wise operation: `compute` emits one element from one of each input. A gather also `reads` an array."""
 
     def __init__(
         self,
@@ -127,7 +127,7 @@ class Map(Node):
 
 
 class Fill(Node):
-    """One item everywhere. Without one, the contents are of no account."""
+    """An array with one item everywhere. Without an item, its contents are undefined."""
 
     def __init__(self, element: Element, shape: Sequence[Value], item: Item | None) -> None:
         self.element = element
@@ -146,7 +146,7 @@ class Items(Node):
         self._spilled: Strided | None = None
 
     def spilled(self, b: TensorBuilder) -> Strided:
-        """The stores go where the array was made, and not into the loop that wants them."""
+        """Put the array in memory. The stores go where it was made, and not into the loop that wants them."""
         if self._spilled is None:
             here, home = b.block, self._slot.block
             assert home
@@ -171,7 +171,7 @@ def dense(
 
 
 def positions(b: TensorBuilder, shape: Sequence[Value]) -> Ramp:
-    """The number of each element, in C order."""
+    """Make a node that numbers the elements in C order."""
     return Ramp(shape, b.word(0), dense_strides(b, shape, 1, "C"), "C")
 
 
@@ -189,7 +189,7 @@ def is_small(shape: Shape) -> bool:
 
 
 def inputs_first(roots: Iterable[Node], opaque: Callable[[Node], bool] = lambda node: False) -> list[Node]:
-    """Each node once, after its inputs. Those of an `opaque` node are left out."""
+    """List each node once, after its inputs. Those of an `opaque` node are left out."""
     order: list[Node] = []
     seen: set[Node] = set()
     pending = [(node, False) for node in roots][::-1]

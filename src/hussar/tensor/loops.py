@@ -60,13 +60,13 @@ class Walk:
         self.leaves[node] = leaf, [strides[axis] for axis in self.order]
 
     def _is_repeated(self, node: Node) -> bool:
-        """Whether a costly element would be computed again and again, as the node is broadcast."""
+        """Tell whether a costly element would be computed again and again, as the node is broadcast."""
         if not (isinstance(node, Map) and node.costly) or self.unrolled:
             return False
         return sum(known(n) != 1 for n in node.shape) < sum(known(n) != 1 for n in self.shape)
 
     def merge(self) -> Walk:
-        """For a user that does not look at the indices."""
+        """Merge the loops into one where the layouts allow. The caller must not need the indices."""
         b, shape = self.b, self.shape
         layout = layout_of(self.order)
         leaves = [leaf for leaf, _ in self.leaves.values() if leaf.shape]
@@ -116,16 +116,16 @@ class Walk:
         return self.b.parallel and not self.unrolled and any(known(length) != 1 for length in self.lengths)
 
     def work(self) -> Value:
-        """About how many times it is worth waking a thread for."""
+        """Estimate how many threads the work is worth."""
         costly = any(isinstance(node, Map) and node.costly for node in self.nodes)
         return self.b.fold(ops.UDIV, self.b.product(self.lengths), _WORTH_A_THREAD // (8 if costly else 1))
 
     def outermost(self) -> int:
-        """The first of the loops that is one."""
+        """Return the number of the first loop whose length may differ from 1."""
         return next(n for n, length in enumerate(self.lengths) if known(length) != 1)
 
     def part(self, start: Value, stop: Value) -> tuple[list[Value], Callable[[Sequence[Value]], list[Item]]]:
-        """The lengths and the elements of a range of the outermost loop."""
+        """Return the lengths and the elements of a range of the outermost loop."""
         b, n = self.b, self.outermost()
         lengths = [*self.lengths[:n], b.fold(ops.SUB, stop, start), *self.lengths[n + 1 :]]
         return lengths, lambda index: self.at([*index[:n], b.fold(ops.ADD, index[n], start), *index[n + 1 :]])
@@ -174,7 +174,7 @@ def store_all(
 
 
 def in_registers(b: TensorBuilder, node: Node) -> Node:
-    """For a small node."""
+    """Evaluate a small node into registers."""
     if isinstance(node, Items | Fill):
         return node
     walk = Walk(b, node.shape, [node], range(len(node.shape)))
@@ -186,7 +186,7 @@ def in_registers(b: TensorBuilder, node: Node) -> Node:
 def laid_out(
     b: TensorBuilder, element: Element, shape: Shape, data: Value, owner: Value, ranks: Ranks | None = None
 ) -> Strided:
-    """A dense array at that address, in C order unless it has ranks."""
+    """Describe a dense array at that address, in C order unless it has ranks."""
     order = range(len(shape)) if ranks is None else known_order(ranks)
     if order is None:
         assert ranks
@@ -202,7 +202,7 @@ def new_array(
     on_stack: bool = False,
     zeroed: bool = False,
 ) -> Strided:
-    """`on_stack` allows the frame, if the array is known to be small enough."""
+    """Allocate an array. `on_stack` allows the frame, if the array is known to be small enough."""
     size = known_size(shape)
     if on_stack and size is not None and 0 < size * element.size <= LARGEST_ON_STACK:
         data, owner = b.slot(size * element.size), b.word(0)
@@ -216,7 +216,7 @@ def new_array(
 def materialise(
     b: TensorBuilder, node: Node, ranks: Ranks | None = None, likely: Sequence[int] = (), on_stack: bool = False
 ) -> Strided:
-    """A new array with the node's elements, which the caller owns. `likely` is a guess at ranks that are not known."""
+    """Store the node in a new array, which the caller owns. `likely` is a guess at ranks that are not known."""
     blank = isinstance(node, Fill) and node.item is None
     zeroed = isinstance(node, Fill) and not blank and not is_small(node.shape) and node.item == zero(b, node.element)
     array = new_array(b, node.element, node.shape, ranks, on_stack, zeroed)

@@ -26,7 +26,7 @@ def order_of(layout: str, rank: int) -> tuple[int, ...]:
 
 
 def layout_of(order: Sequence[int]) -> str:
-    """The layout of an array that is dense in this order."""
+    """Return the layout of an array that is dense in this order."""
     return next((layout for layout in "CF" if tuple(order) == order_of(layout, len(order))), "A")
 
 
@@ -45,7 +45,7 @@ def magnitude(b: TensorBuilder, stride: Value) -> Value:
 
 
 def strides_in(b: TensorBuilder, shape: Sequence[Value], size: int, order: Sequence[int]) -> list[Value]:
-    """The strides of an array that is dense in this order."""
+    """Emit the strides of an array that is dense in this order."""
     strides = [b.word(size)] * len(shape)
     for inner, outer in zip(order[::-1], order[-2::-1], strict=False):
         strides[outer] = b.fold(ops.MUL, shape[inner], strides[inner])
@@ -53,7 +53,7 @@ def strides_in(b: TensorBuilder, shape: Sequence[Value], size: int, order: Seque
 
 
 def ranked_strides(b: TensorBuilder, shape: Sequence[Value], size: int, ranks: Ranks) -> list[Value]:
-    """The strides of a dense array whose axes have these ranks, no two of which are equal."""
+    """Emit the strides of a dense array whose axes have these ranks, no two of which are equal."""
     strides = []
     for own in ranks:
         stride = b.word(size)
@@ -65,7 +65,7 @@ def ranked_strides(b: TensorBuilder, shape: Sequence[Value], size: int, ranks: R
 
 
 def ranks_of_copy(b: TensorBuilder, strides: Ranks) -> list[Value]:
-    """Ranks from 1 upward. Of two axes with strides of one size, the later is the inner."""
+    """Rank the axes by stride, from 1 upward. Of two axes with strides of one size, the later is the inner."""
     sizes = [magnitude(b, stride) for stride in strides]
     ranks = [b.word(1)] * len(sizes)
     for first, second in combinations(range(len(sizes)), 2):
@@ -76,7 +76,7 @@ def ranks_of_copy(b: TensorBuilder, strides: Ranks) -> list[Value]:
 
 
 def with_votes(b: TensorBuilder, votes: Votes, strides: Ranks, counted: Sequence[Value]) -> Votes:
-    """Add those of one source, which votes on a pair if both of its axes are `counted`."""
+    """Add the votes of one source, which votes on a pair of axes if both are `counted`."""
     sizes = [magnitude(b, stride) for stride in strides]
     added = []
     for (first, second), (keeps, swaps) in zip(combinations(range(len(sizes)), 2), votes, strict=True):
@@ -88,7 +88,7 @@ def with_votes(b: TensorBuilder, votes: Votes, strides: Ranks, counted: Sequence
 
 
 def _inserted(b: TensorBuilder, votes: Votes, axes: Sequence[int]) -> dict[int, Value]:
-    """The position of each axis, from 0, once they are inserted in this sequence."""
+    """Emit the position of each axis, from 0, once they are inserted in this sequence."""
     by_pair = dict(zip(combinations(range(len(axes)), 2), votes, strict=True))
     positions: dict[int, Value] = {}
     for axis in axes:
@@ -106,7 +106,7 @@ def _inserted(b: TensorBuilder, votes: Votes, axes: Sequence[int]) -> dict[int, 
 
 
 def ranks_of_ufunc(b: TensorBuilder, ndim: int, sources: Sequence[tuple[Sequence[Value], Ranks]]) -> list[Value]:
-    """Each source is a shape and its strides. One that stands still along an axis has no vote on it."""
+    """Rank a ufunc's axes. Each source is a shape and strides, and has no vote on an axis where it stands still."""
     never = b.any_of([])
     votes: Votes = [(never, never)] * (ndim * (ndim - 1) // 2)
     for shape, strides in sources:

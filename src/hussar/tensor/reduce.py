@@ -93,7 +93,7 @@ class FloatSum(Reducer):
 
 
 class Search(Reducer):
-    """The position of the first element that no other `beats`. `combine` gives the better of two.
+    """A reducer to the position of the first element that no other `beats`. `combine` gives the better of two.
 
     A long row is first reduced by blocks, in vector lanes, and then only the best block is searched.
     """
@@ -120,7 +120,7 @@ class Search(Reducer):
         return [self.b.word(0), self.b.word(0), *super().first()]
 
     def _better(self, new: State, old: State) -> State:
-        """Each is a position and an element."""
+        """Choose between two states, each a position and an element."""
         wins = self.beats(self.element.join(new[1:]), self.element.join(old[1:]))
         return [self.b.op(ops.SELECT, wins, *pair) for pair in zip(new, old, strict=True)]
 
@@ -163,7 +163,7 @@ def _reduced(reducer: Reducer, lengths: Sequence[Value], at: Callable[[list[Valu
 
 
 def reduce_all(reducer: Reducer, node: Node, order: Sequence[int]) -> Item:
-    """`order` is that of the axes in which the node's memory is best read."""
+    """Reduce a node to one item. `order` is that of the axes in which the node's memory is best read."""
     b = reducer.b
     b.add_graph(reducer.name, node)
     walk = Walk(b, node.shape, [node], order if reducer.in_any_order else sorted(order)).merge()
@@ -174,7 +174,7 @@ def reduce_all(reducer: Reducer, node: Node, order: Sequence[int]) -> Item:
 
 
 def _shared(reducer: Reducer, walk: Walk) -> Item:
-    """How it is cut up depends on the shape alone, so the result is the same on every run."""
+    """Reduce on several threads. The pieces depend on the shape alone, so the result is the same on every run."""
     b, element, length = reducer.b, reducer.element, walk.lengths[walk.outermost()]
     runs = b.fold(ops.SMIN, b.fold(ops.SMIN, length, RUNS), b.fold(ops.ADD, walk.work(), 1))
     partials, size = b.slot(RUNS * element.size), [b.word(element.size)]
@@ -190,7 +190,7 @@ def _shared(reducer: Reducer, walk: Walk) -> Item:
 
 
 def reduce_axes(reducer: Reducer, node: Node, axes: Sequence[int], order: Sequence[int], ranks: Ranks) -> Strided:
-    """A new array with the other axes. `ranks` has one for each of the node's, and `order` is as for `reduce_all`."""
+    """Reduce along the axes into a new array. `ranks` has one for each of the node's; `order` is as in `reduce_all`."""
     b, element = reducer.b, reducer.result
     b.add_graph(f"{reducer.name} along {', '.join(map(str, axes))}", node)
     order = order if reducer.in_any_order else sorted(order)
@@ -229,7 +229,7 @@ def reduce_axes(reducer: Reducer, node: Node, axes: Sequence[int], order: Sequen
 
 
 def _runs_along(b: TensorBuilder, node: Node, axes: Sequence[int], inner: int) -> Value:
-    """Whether memory may run along one of the axes, and not the inner one. Only then is NumPy's sum pairwise."""
+    """Test whether memory may run along one of the axes, and not the inner one. Only then is NumPy's sum pairwise."""
 
     tests = [b.fold(ops.EQ, node.shape[inner], 1)]
     for leaf in inputs_first([node]):
@@ -242,7 +242,7 @@ def _runs_along(b: TensorBuilder, node: Node, axes: Sequence[int], inner: int) -
 
 
 def accumulate(reducer: Reducer, node: Node, axis: int | None, ranks: Ranks | None = None) -> Strided:
-    """A new array of the running results along the axis, or through all elements in C order."""
+    """Make a new array of the running results along the axis, or through all elements in C order."""
     b, element, rank = reducer.b, reducer.element, len(node.shape)
     b.add_graph(f"running {reducer.name}", node)
     result = new_array(b, element, node.shape, ranks)

@@ -17,7 +17,7 @@ _WASTED = 4096  # bytes that a selection may leave unused without being moved
 
 
 def compress(b: TensorBuilder, node: Node, mask: Node) -> Strided:
-    """A new array of the elements where the mask is true. Every element is stored, so there is no branch."""
+    """Make a new array of the elements where the mask is true. Every element is stored, so there is no branch."""
     b.add_graph("selection", node)
     element, room = node.element, b.product(node.shape)
     data, owner = b.allocate([room], element.size)
@@ -42,7 +42,7 @@ def compress(b: TensorBuilder, node: Node, mask: Node) -> Strided:
 
 
 def farthest(b: TensorBuilder, indices: Node, length: Value) -> tuple[Value, Value]:
-    """Of one or more indices: whether all are in bounds, counting negative ones from the end, and one that is not."""
+    """Return whether all indices are in bounds, counting negative ones from the end, and an index that is not."""
 
     def note(items: list[Item], state: State) -> State:
         return [b.op(ops.UMAX, state[0], b.op(ops.ADD, items[0], length))]
@@ -52,7 +52,7 @@ def farthest(b: TensorBuilder, indices: Node, length: Value) -> tuple[Value, Val
 
 
 def addresses(b: TensorBuilder, array: Strided, indices: dict[int, Node], common: Shape, place: int) -> Node:
-    """Of the elements that the indices select along their axes. Their `common` shape goes at that place."""
+    """Address the elements that the indices select along their axes. Their `common` shape goes at `place`."""
     others = [axis for axis in range(len(array.shape)) if axis not in indices]
 
     def spread(values: Sequence[Value], middle: Sequence[Value]) -> list[Value]:
@@ -72,6 +72,6 @@ def addresses(b: TensorBuilder, array: Strided, indices: dict[int, Node], common
 
 
 def _advance(b: TensorBuilder, length: Value, stride: Value, address: Value, index: Value) -> Value:
-    """The indices have been checked, but another thread may have changed them since."""
+    """Move the address by an index. That has been checked, but another thread may have changed it since."""
     wrapped = b.op(ops.ADD, index, b.op(ops.AND, b.op(ops.ASHR, index, 63), length))
     return b.offset(address, [b.op(ops.UMIN, wrapped, b.op(ops.SUB, length, 1))], [stride])

@@ -22,7 +22,7 @@ class Axis(NamedTuple):
 
 
 def broadcast_length(b: TensorBuilder, x: Value, y: Value) -> tuple[Value, Value]:
-    """The length that both stretch to, and whether they can."""
+    """Emit the length that both stretch to, and whether they can."""
     if known(y) is not None and known(x) is None:
         x, y = y, x
     length = b.pick(b.fold(ops.EQ, x, 1), y, x) if known(y) != 1 else x
@@ -35,7 +35,7 @@ def stretches(b: TensorBuilder, length: Value, to: Value) -> Value:
 
 
 def stretched_strides(b: TensorBuilder, ramp: Ramp, shape: Shape) -> list[Value]:
-    """For a shape that the ramp broadcasts to."""
+    """Emit a ramp's strides for a shape that it broadcasts to."""
     added = len(shape) - len(ramp.shape)
     strides = [b.word(0)] * added
     for own, length, stride in zip(ramp.shape, shape[added:], ramp.strides, strict=True):
@@ -48,7 +48,7 @@ def stretched_strides(b: TensorBuilder, ramp: Ramp, shape: Shape) -> list[Value]
 def slice_axis(
     b: TensorBuilder, length: Value, start: Value | None, stop: Value | None, step: Value
 ) -> tuple[Value, Value]:
-    """The first index and the number of indices, as Python's `slice.indices` has them. The step is not zero."""
+    """Emit the first index and the number of indices, as Python's `slice.indices` has them. The step is not zero."""
     back = b.fold(ops.LT, step, 0)
     lowest = b.pick(back, -1, 0)
     highest = b.fold(ops.ADD, length, lowest)
@@ -74,7 +74,7 @@ def slice_axis(
 
 
 def view(b: TensorBuilder, node: Node, starts: Sequence[Value], axes: Sequence[Axis], layout: str = "A") -> Node:
-    """`starts` is the index of the view's first element. `layout` is the view's, if the node is in memory."""
+    """Make a view whose first element has the index `starts`. `layout` is the view's, if the node is in memory."""
     shape = tuple([axis.length for axis in axes])
     views: dict[Node, Node] = {}
     for each in inputs_first([node]):
@@ -100,7 +100,7 @@ def view(b: TensorBuilder, node: Node, starts: Sequence[Value], axes: Sequence[A
 
 
 def _own_shape(b: TensorBuilder, node: Node, whole: Shape, axes: Sequence[Axis]) -> Shape:
-    """The view's shape, with 1 for each axis that the node is known not to vary along."""
+    """Return the view's shape, with 1 for each axis that the node is known not to vary along."""
     padded = (b.word(1),) * (len(whole) - len(node.shape)) + node.shape
     return tuple([b.word(1) if source is None or known(padded[source]) == 1 else n for n, source, _ in axes])
 
@@ -119,7 +119,7 @@ def _picked(b: TensorBuilder, node: Items, starts: Sequence[Value], axes: Sequen
 
 
 def item_of(node: Items, index: Sequence[Value]) -> object:
-    """At a constant index of a shape that it broadcasts to. One out of bounds belongs to code that never runs."""
+    """Get the item at a constant index of a broadcast shape. An index out of bounds belongs to code that never runs."""
     number = 0
     for k, length in zip(index[len(index) - len(node.shape) :], node.shape, strict=True):
         number = number * known(length) + known(k) % known(length)
@@ -127,18 +127,18 @@ def item_of(node: Items, index: Sequence[Value]) -> object:
 
 
 def indices_of(b: TensorBuilder, shape: Shape) -> list[list[Value]]:
-    """Of a known shape, in C order."""
+    """List the indices of a known shape, in C order."""
     return [list(map(b.word, index)) for index in itertools.product(*[range(known(length)) for length in shape])]
 
 
 def rearranged(b: TensorBuilder, node: Node, sources: Sequence[int | None], layout: str = "A") -> Node:
-    """A view with these of the node's axes, and a new one for each None. Any others are taken at index 0."""
+    """Make a view with these of the node's axes, and a new one for each None. Any others are taken at index 0."""
     axes = [Axis(b.word(1)) if source is None else Axis(node.shape[source], source) for source in sources]
     return view(b, node, [b.word(0)] * len(node.shape), axes, layout)
 
 
 def is_dense(b: TensorBuilder, array: Ramp, layout: str) -> Value:
-    """As NumPy's flags have it."""
+    """Test whether the array is contiguous in this layout, as NumPy's flags have it."""
     if array.layout == layout:
         return b.const(BOOL, 1)
     fits = has_strides(b, array, dense_strides(b, array.shape, array.element.size, layout))
@@ -146,13 +146,13 @@ def is_dense(b: TensorBuilder, array: Ramp, layout: str) -> Value:
 
 
 def has_strides(b: TensorBuilder, array: Ramp, wanted: Sequence[Value]) -> Value:
-    """Whether the array has these strides along each axis whose length is not 1."""
+    """Test whether the array has these strides along each axis whose length is not 1."""
     axes = zip(array.shape, array.strides, wanted, strict=True)
     return b.all_of(b.fold(ops.OR, b.fold(ops.EQ, n, 1), b.fold(ops.EQ, x, y)) for n, x, y in axes)
 
 
 def reshaped_strides(b: TensorBuilder, array: Ramp, shape: Shape) -> tuple[list[Value], Value]:
-    """The strides that give the same elements in C order under a shape of the same size, and whether any do.
+    """Emit the strides that give the same elements in C order under a shape of the same size, and whether any do.
 
     The old axes fall into runs that step evenly. Each run must start where a new axis does.
     """

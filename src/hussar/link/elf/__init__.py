@@ -20,7 +20,7 @@ _START = "_start"
 
 
 def object_file(code: Code, target: Target) -> bytes:
-    """For another linker to take."""
+    """Make a relocatable object, for another linker to take."""
     contents = ElfContents(target)
     contents.add(code)
     return relocatable(contents)
@@ -33,7 +33,7 @@ def shared_library(code: Code, target: Target, libraries: Sequence[str] = C_LIBR
 
 
 def executable(code: Code, target: Target, libraries: Sequence[str] = C_LIBRARIES) -> bytes:
-    """Position-independent, and linked to glibc. It runs C's `main`."""
+    """Make a position-independent executable that is linked to glibc and runs C's `main`."""
     if MAIN not in code.functions:
         raise LinkError(f"an executable needs a function named {MAIN!r}")
     contents = ElfContents(target)
@@ -45,7 +45,7 @@ def executable(code: Code, target: Target, libraries: Sequence[str] = C_LIBRARIE
 
 
 def written_by_hand(target: Target, name: str, write: Callable[[Any], None]) -> Code:
-    """One function, without a frame. `write` is given the target's assembler."""
+    """Assemble one function, without a frame. `write` is given the target's assembler."""
     asm = target.assembler(target, False)
     asm.notes = Notes(exported=())
     asm.functions = {name: Label()}

@@ -33,7 +33,10 @@ class ElfContents:
     def add(
         self, code: Code, known: Mapping[str, Symbol] = {}, words: Mapping[str, Symbol] = {}, outermost: bool = False
     ) -> dict[str, Symbol]:
-        """Returns what it defines. `words` hold the addresses of some symbols, and the program fills them itself."""
+        """Add code, and return what it defines.
+
+        `words` hold some symbols' addresses, which the program fills in itself.
+        """
         if code.linkage is None:
             raise ValueError("this code was assembled for memory, and not for a file")
         base = self.text.append(code.image, _IMAGE_ALIGNMENT)
@@ -67,7 +70,7 @@ class ElfContents:
         return scope
 
     def define(self, name: str, data: Data) -> Symbol:
-        """Without the addresses in it."""
+        """Define a symbol for the data, without the addresses in it."""
         section = self._section_for(data)
         if section is self.zeros:
             offset = section.reserve(data.size, data.alignment)

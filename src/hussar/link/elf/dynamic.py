@@ -41,7 +41,7 @@ _GNU_HASH_TYPE = 0x6FFFFFF6
 
 
 def linked(contents: ElfContents, libraries: Sequence[str], soname: str = "", entry: Symbol | None = None) -> bytes:
-    """With an `entry` it is an executable."""
+    """Link a shared library, or an executable if there is an `entry`."""
     c, order = contents, contents.order
     exported = [symbol for symbol in c.defined if symbol.exported]
     exported, hashes = _hash_table(exported, 1 + len(c.outside), order)
@@ -58,7 +58,10 @@ def linked(contents: ElfContents, libraries: Sequence[str], soname: str = "", en
     interpreter = Section(".interp", ALLOC, content=bytearray(terminated(c.abi.interpreter) if entry else b""))
 
     tags: list[tuple[int, int | Section]] = [(_NEEDED, strings.string(name)) for name in libraries]
-    tags += [(_SONAME, strings.string(soname))] * bool(soname) + [(_DEBUG, 0)] * bool(entry)
+    if soname:
+        tags.append((_SONAME, strings.string(soname)))
+    if entry:
+        tags.append((_DEBUG, 0))
     tags += (_GNU_HASH, hashed), (_STRINGS, strings), (_STRINGS_BYTES, strings.size)
     tags += (_SYMBOLS, table), (_SYMBOL_BYTES, ENTRY_BYTES)
     if needs.size:
@@ -121,7 +124,7 @@ def _place(groups: Sequence[Sequence[Section]], offset: int) -> None:
 
 
 def _relocate(contents: ElfContents, sections: Sequence[Section], symbols: Sequence[Symbol]) -> bytearray:
-    """Completes what does not depend on where the file is loaded, and returns the loader's table of the rest."""
+    """Complete what does not depend on where the file is loaded, and return the loader's table of the rest."""
     abi, order = contents.abi, contents.order
     numbers = {symbol: number for number, symbol in enumerate(symbols, 1)}
     left = bytearray()
@@ -141,7 +144,7 @@ def _relocate(contents: ElfContents, sections: Sequence[Section], symbols: Seque
 
 
 def _hash_table(exported: Sequence[Symbol], first: int, order: str) -> tuple[list[Symbol], bytearray]:
-    """GNU's, and the order in which it needs the symbols from the `first` on. Its filter lets every name through."""
+    """Make GNU's hash table, and the order that it needs of the symbols from `first` on. Its filter passes any name."""
     hashes, count = {symbol: _hash(symbol.name) for symbol in exported}, len(exported) or 1
     ordered = sorted(exported, key=lambda symbol: hashes[symbol] % count)
     buckets, chains = [0] * count, []

@@ -53,7 +53,7 @@ def symbol_table(contents: ElfContents, others: Sequence[Symbol] = ()) -> tuple[
 def file(
     contents: ElfContents, sections: Sequence[Section], symbols: Section, segments: Sequence[bytes] = (), entry: int = 0
 ) -> bytes:
-    """If there are segments, the sections in them come first, and have their offsets."""
+    """Write an ELF file. If there are segments, the sections in them come first, and have their offsets."""
     assert symbols.related
     abi, order, names = contents.abi, contents.order, string_table(".shstrtab")
     sections = [*sections, symbols, symbols.related, names]

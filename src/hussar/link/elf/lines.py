@@ -34,7 +34,7 @@ _PARAMETERS = bytes([1, 1, 1, 0, 1, 13, 0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1, 0])
 
 
 def _lines_at(rows: Rows) -> dict[int, tuple[str, int]]:
-    """Of the rows at one offset, only the last has instructions."""
+    """Map offsets to lines. Of the rows at one offset, only the last has instructions."""
     return {offset: (position.file, position.line) for offset, position in rows}
 
 
@@ -49,7 +49,7 @@ class LineTables:
         return [self._info, self._abbreviations, self._lines] if self._info.size else []
 
     def add(self, functions: list[tuple[Symbol, Rows]]) -> None:
-        """A unit, of functions that follow each other."""
+        """Add a compilation unit for functions that follow each other."""
         files = list(dict.fromkeys(position.file for _, rows in functions for _, position in rows))
         if not files:
             return
@@ -80,8 +80,10 @@ class LineTables:
         self._end(self._lines, start)
 
     def _blocks(self, function: Symbol, rows: Rows) -> None:
-        """A block around each stretch of a line but its first. A loop may have several versions, and gdb breaks only
-        once in a block. It drops a block that declares nothing."""
+        """Put a lexical block around each stretch of a line but its first.
+
+        A loop may have several versions, and gdb breaks only once in a block. It drops a block that declares nothing.
+        """
         assert function.section
         stretches = [next(run) for _, run in groupby(_lines_at(rows).items(), lambda row: row[1])]
         ends, seen = [*(start for start, _ in stretches[1:]), function.offset + function.size], set()
@@ -100,7 +102,10 @@ class LineTables:
         program, offset, file, line = bytearray(), function.offset, 1, 1
         for to, (next_file, next_line) in ({offset: lines[body]} | lines).items():
             if to <= body or (next_file, next_line) != (file, line):
-                program += (_SET_FILE + unsigned(next_file)) * (next_file != file) + _PROLOGUE_END * (to == body)
+                if next_file != file:
+                    program += _SET_FILE + unsigned(next_file)
+                if to == body:
+                    program += _PROLOGUE_END
                 program += _ADVANCE + unsigned(to - offset) + _ADVANCE_LINE + signed(next_line - line) + _ROW
                 offset, file, line = to, next_file, next_line
         self._lines.append(bytes(program + _ADVANCE + unsigned(function.offset + function.size - offset)))

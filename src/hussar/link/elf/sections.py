@@ -60,7 +60,7 @@ class Section:
         return len(self.content) + self.zeros
 
     def append(self, content: bytes, alignment: int = 1) -> int:
-        """Returns its offset."""
+        """Append bytes, and return their offset."""
         self.alignment = max(self.alignment, alignment)
         self.content += bytes(-len(self.content) % alignment) + content
         return len(self.content) - len(content)
@@ -75,7 +75,7 @@ class Section:
         return offset
 
     def string(self, text: str) -> int:
-        """In a table of strings."""
+        """Add a text to a table of strings, and return its offset."""
         return self.append(terminated(text)) if text else 0
 
 

@@ -31,8 +31,8 @@ class UnwindTable:
         self._record(bytes(4) + b"\1zR\0" + unsigned(1) + signed(_STEP) + columns + rules)  # the common one
 
     def add(self, function: Symbol, notes: list[FrameNote], offset: int, outermost: bool) -> None:
-        """`offset` is where the function starts, as the notes count."""
-        rules = bytearray([_UNDEFINED, self._abi.dwarf_registers[RETURN_ADDRESS]] * outermost)
+        """Add a function's unwind rules. `offset` is where the function starts, as the notes count."""
+        rules = bytearray([_UNDEFINED, self._abi.dwarf_registers[RETURN_ADDRESS]] if outermost else [])
         for note in notes:
             if (step := note.offset - offset) >= _ADVANCE:
                 rules += struct.pack(f"{self._order}BI", _ADVANCE_FAR, step)
@@ -47,7 +47,7 @@ class UnwindTable:
         self._entries.append((function, start))
 
     def index(self, address: int) -> bytearray:
-        """`.eh_frame_hdr`, if it lies at this address."""
+        """Make `.eh_frame_hdr`, if it lies at this address."""
         table = self.section.address
         words = [table - address - 4, len(self._entries)]
         for function, start in self._entries:  # they were added in the order of their addresses

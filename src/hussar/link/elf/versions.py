@@ -46,7 +46,7 @@ def version_sections(
 
 
 def _hash(name: str) -> int:
-    """The System V ABI's hash function."""
+    """Compute the System V ABI's hash function."""
     total = 0
     for byte in name.encode():
         total = (total << 4) + byte

@@ -38,7 +38,7 @@ def leaf(value: Value) -> Sum:
 
 
 def compute(b: Builder, x: Sum) -> Value:
-    """Adds the terms in the order of their definitions, so that outer loops can keep the early sums."""
+    """Emit a sum, with its terms in the order of their definitions, so that outer loops can keep the early ones."""
     total: Value | None = None
     for term in sorted(filter(None, x), key=lambda term: max(map(place_of, term))):
         product = term[0]
@@ -53,7 +53,7 @@ def compute(b: Builder, x: Sum) -> Value:
 
 
 class Affine:
-    """The sums of those of `values` that are affine in the induction variables, which `steps` maps to their steps."""
+    """The polynomials of those values that are affine in the induction variables, whose steps are in `steps`."""
 
     def __init__(
         self,

@@ -75,7 +75,7 @@ class Estimator:
         return self.own.get(value) or self.static.get(value) or whole(value.type)
 
     def of(self, value: Value) -> Bounds | None:
-        """For what does not vary, of any type, `low` and `high` are one value."""
+        """Bound a value over the whole loop. For an invariant, of any type, `low` and `high` are one value."""
         if self.info.is_outside(value):
             return Bounds(value, value, {})
         if value not in self.found:
@@ -94,12 +94,12 @@ class Estimator:
         return Bounds(low, high, x.conditions | y.conditions | dict.fromkeys(safe))
 
     def inside(self, i: Bounds, n: Bounds) -> Conditions:
-        """Conditions for 0 <= i < n."""
+        """Emit the conditions for 0 <= i < n."""
         tests = [self.make(ops.LE, self.zero, i.low), self.make(ops.LT, i.high, n.low)]
         return i.conditions | n.conditions | dict.fromkeys(tests)
 
     def _count(self, count: Count, stop: Bounds) -> Conditions:
-        """Returns the conditions on which everything else rests."""
+        """Bound the counter, and return the conditions on which all other bounds rest."""
         conditions = stop.conditions | {count.runs(self.b): None}
         last = count.stop
         if not count.inclusive:
@@ -110,7 +110,8 @@ class Estimator:
             if abs(count.step.aux) > 1:
                 last = self.make(ops.ADD, count.start, self.make(ops.MUL, later, count.step))
         else:
-            conditions[self.make(ops.LT, *(self.zero, count.step)[:: 1 if count.rises else -1])] = None
+            lower, higher = (self.zero, count.step) if count.rises else (count.step, self.zero)
+            conditions[self.make(ops.LT, lower, higher)] = None
         if count.inclusive or count.step.op is not ops.CONST or abs(count.step.aux) > 1:
             conditions[self.make(ops.NOT, self.make(ops.ADD_OVERFLOWS, last, count.step))] = None
         # Where the loop runs at all, its last index lies between its start and its stop.
@@ -174,7 +175,7 @@ class Estimator:
         return self.arithmetic(ops.ADD, Bounds(start, start, {}), total)
 
     def _change(self, value: Value, param: Value, found: dict[Value, Bounds | None]) -> Bounds | None:
-        """The bounds of `value - param` within one iteration."""
+        """Bound `value - param` within one iteration."""
         if value is param:
             return Bounds(self.zero, self.zero, {})
         if value in found or self.info.is_outside(value):
@@ -186,7 +187,8 @@ class Estimator:
                 [self._change(arg, param, found) for arg in value.args[1:] or _arguments(value)]
             )
         elif (op is ops.ADD or op is ops.SUB) and value.op is not ops.ADD_SAT:
-            for x, y in (value.args, value.args[::-1])[: 1 + op.commutes]:
+            orders = [value.args, value.args[::-1]] if op.commutes else [value.args]
+            for x, y in orders:
                 if (before := self._change(x, param, found)) and (term := self.of(y)):
                     found[value] = self.arithmetic(op, before, term)
                     break

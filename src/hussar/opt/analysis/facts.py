@@ -52,7 +52,7 @@ class Facts:
             self.intervals[base] = meet(old, (low - offset, high - offset))
 
     def equate(self, value: Value, other: Value, offset: int = 0) -> None:
-        """Of a value that has just been defined."""
+        """Learn that a value which has just been defined equals `other + offset`."""
         base, more = self._split(other)
         self.offsets[value] = (base, offset + more)
 
@@ -69,7 +69,7 @@ class Facts:
             self.log.append((x, None))
 
     def at_most(self, x: Value, y: Value, margin: int = 0) -> bool:
-        """Whether x <= y + margin for certain."""
+        """Tell whether x <= y + margin for certain."""
         (x, x_offset), (y, y_offset) = self._split(x), self._split(y)
         margin += y_offset - x_offset
         least = self.interval(y)[0] + margin

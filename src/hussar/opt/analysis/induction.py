@@ -38,20 +38,24 @@ class LoopInfo:
         return [edge for block in self.loop.blocks for edge in block.edges if not self.loop.holds(edge.target)]
 
     def only_tests(self) -> bool:
-        """Of the header. Then the loop's parameters are all that the code after an exit there can see."""
+        """Tell whether the header holds only its test.
+
+        Then code after an exit there sees only the loop's parameters.
+        """
         tests = self.header.end.args
         return bool(tests) and self.header.values == list(tests)
 
     def step(self, param: Value, adds: tuple[Op, ...] = (ops.ADD,)) -> Value | None:
-        """What is added to the parameter in each iteration, if that is always the same."""
+        """Return what is added to the parameter in each iteration, if that is always the same."""
         following = self.next.get(param)
         if following and following.op in adds and param in following.args and following.type.lanes == 1:
-            step = following.args[following.args[0] is param]
+            x, y = following.args
+            step = y if x is param else x
             return step if self.is_outside(step) else None
         return None
 
     def count(self, is_invariant: Callable[[Value], bool], adds: tuple[Op, ...] = (ops.ADD,)) -> Count | None:
-        """The header's test, if it compares a 64-bit induction variable with a bound that it moves toward."""
+        """Return the header's test, if it compares a 64-bit induction variable with a bound that it moves toward."""
         end, edges = self.header.end, self.header.edges
         if end.op is not ops.BRANCH or end.args[0].op not in (ops.LT, ops.LE):
             return None
@@ -69,7 +73,7 @@ class LoopInfo:
 
 
 class Count(NamedTuple):
-    """Where the step is no constant, its sign is not known."""
+    """The counter of a counted loop. If the step is not a constant, its sign is not known."""
 
     param: Value
     start: Value
@@ -79,12 +83,12 @@ class Count(NamedTuple):
     inclusive: bool
 
     def runs(self, b: Builder) -> Value:
-        """Whether there is a first iteration."""
+        """Emit the test of whether there is a first iteration."""
         ends = (self.start, self.stop) if self.rises else (self.stop, self.start)
         return b.op(ops.LE if self.inclusive else ops.LT, *ends)
 
     def back_edge_count(self, b: Builder) -> Value:
-        """How many follow the first, as an unsigned number. The step must be a constant."""
+        """Emit the trip count less one, as an unsigned number. The step must be a constant."""
         span = b.op(ops.SUB, *((self.stop, self.start) if self.rises else (self.start, self.stop)))
         span = span if self.inclusive else b.op(ops.ADD, span, -1)
         return span if abs(self.step.aux) == 1 else b.op(ops.UDIV, span, abs(self.step.aux))
@@ -101,7 +105,7 @@ def builder_in(function: Function, block: Block) -> Builder:
 
 
 def place_of(value: Value) -> int:
-    """Values that are known earlier have lower places."""
+    """Rank a value by how early it is known. Constants come first."""
     return value.block.number if value.block else -1
 
 

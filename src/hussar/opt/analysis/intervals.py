@@ -23,7 +23,7 @@ def union(x: Interval, y: Interval) -> Interval:
 
 
 def meet(x: Interval, y: Interval) -> Interval:
-    """Where they have nothing in common the code cannot run, and any interval will do."""
+    """Intersect two intervals. If they have nothing in common the code cannot run, and any interval will do."""
     low, high = x[0] if x[0] > y[0] else y[0], x[1] if x[1] < y[1] else y[1]
     return (low, high) if low <= high else x
 
@@ -79,7 +79,7 @@ def _and(t: Type, x: Interval, y: Interval) -> Interval | None:
 
 
 def _same_bits(x: Interval, y: Interval) -> Interval:
-    """Bitwise ops need no more bits than their operands have."""
+    """Bound the result of a bitwise op, which needs no more bits than its operands have."""
     top = 1 << max(x[1], y[1], ~x[0], ~y[0], 0).bit_length()
     return 0 if x[0] >= 0 and y[0] >= 0 else -top, top - 1
 
@@ -97,7 +97,7 @@ def _floor_quotient(t: Type, x: Interval, y: Interval) -> Interval | None:
 
 
 def _remainder(y: Interval) -> Interval:
-    """Not narrowed by the dividend: a sum taken modulo something then has its final bounds at once."""
+    """Bound a remainder by its divisor alone, so that a sum taken modulo something has its final bounds at once."""
     return min(y[0] + 1, 0), max(y[1] - 1, 0)
 
 
@@ -157,7 +157,7 @@ HAS_RULE = _RULES.keys()
 
 
 def result_interval(value: Value, operands: list[Interval]) -> Interval:
-    """The value's op must be in `HAS_RULE`, and its type tracked."""
+    """Bound a value from its operands' intervals. The value's op must be in `HAS_RULE`, and its type tracked."""
     type = value.type
     result = _RULES[value.op](value.args[0].type, *operands)
     if result and type.lowest <= result[0] and result[1] <= type.highest:

@@ -22,7 +22,7 @@ _STEPS = {ops.CHECKED_ADD, ops.CHECKED_SUB, ops.ADD_SAT, ops.ADD}
 
 
 def propagate(function: Function) -> dict[Value, Interval]:
-    """Values that it leaves out may be anything."""
+    """Find intervals that hold on every path. A value that is left out may be anything."""
     return _Propagation(function).run()
 
 
@@ -108,12 +108,16 @@ class _Propagation:
         growths = self.growths[param] = self.growths.get(param, 0) + 1
         if growths <= _GROWTHS_BEFORE_WIDENING and param not in self.counters:
             return new
-        low = old[0] if new[0] == old[0] else 0 if new[0] >= 0 else param.type.lowest
-        return low, old[1] if new[1] == old[1] else param.type.highest
+        low, high = old
+        if new[0] != low:
+            low = 0 if new[0] >= 0 else param.type.lowest
+        if new[1] != high:
+            high = param.type.highest
+        return low, high
 
 
 def _counters(function: Function) -> set[Value]:
-    """The values that are a small start plus or minus one, any number of times."""
+    """Find the values that are a small start plus or minus one, any number of times."""
     sources = {param: args for param, args in flow.arrivals(function).items() if param.type is I64}
     for block in function.blocks[1:]:
         for value in block.values:

@@ -49,13 +49,13 @@ def _method_for(value: Value) -> Method | None:
 
 
 def _is_neighbour(remainder: Value) -> bool:
-    """As in `(i + 1) % n`, in the loop that counts i."""
+    """Tell whether a remainder is like `(i + 1) % n`, in the loop that counts i."""
     (counter, offset), loop = split_offset(remainder.args[0]), remainder.block and remainder.block.loop
     return bool(offset and loop and not loop.holds(remainder.args[1].block) and LoopInfo(loop).step(counter))
 
 
 class _Splitter:
-    """Writes a block out again. The values that are still to come are in `pending`, the next one last."""
+    """Splits a block around its cold paths. The values still to come are in `pending`, the next one last."""
 
     def __init__(self, function: Function, block: Block, uses: Counter[Value], methods: dict[Value, Method]) -> None:
         self.b = builder_in(function, block)
@@ -73,14 +73,14 @@ class _Splitter:
         self.b.block.take_end_of(rest)
 
     def wrap_around(self, remainder: Value) -> bool:
-        """Only the neighbours at the ends need a division."""
+        """Divide only if the neighbour's index is out of range, as it is at the ends."""
         b, (x, y) = self.b, remainder.args
         after = self.unless([b.op(ops.ULT, x, b.op(ops.SMAX, y, 0))], x)
         self.rejoin_as(remainder, after, b.op(remainder.op, x, y))
         return True
 
     def round_down(self, division: Value) -> bool:
-        """A division that truncates is right unless the signs differ, which is known before it is done."""
+        """Use a truncating division, and correct it only if the signs differ, which is known before it is done."""
         b, (x, y) = self.b, division.args
         truncated = b.op(_TRUNCATING[division.op], x, y)
         after = self.unless([b.op(ops.LE, 0, b.op(ops.XOR, x, y))], truncated)
@@ -91,7 +91,7 @@ class _Splitter:
         return True
 
     def check_if_large(self, product: Value) -> bool:
-        """If-conversion keeps `checked_mul(select(c, x, 0), constant)` only for its check.
+        """Move out a `checked_mul(select(c, x, 0), constant)`, which if-conversion keeps only for its check.
 
         One test of the size of x stands for that, and for the check of a constant that is added next.
         """
@@ -111,7 +111,7 @@ class _Splitter:
         return True
 
     def check_magnitude(self, upper: Value) -> bool:
-        """A float that is to become an integer is checked for `x < limit`, and then for `-limit <= x`."""
+        """Put one test of `abs(x)` before the checks `x < limit` and `-limit <= x` of a conversion to an integer."""
         b, (x, limit), lower = self.b, upper.args[0].args, self._next_effect()
         if not lower or lower.op is not ops.CHECK or lower.args[1:] != upper.args[1:]:
             return False
@@ -138,7 +138,7 @@ class _Splitter:
         value.block.values.append(value)
 
     def unless(self, usual: list[Value], *results: Value) -> Block:
-        """Goes on where one of the conditions is false, and returns the block in which the two ways join."""
+        """Continue in a cold block that runs if a condition is false, and return the block where the paths join."""
         cold, after = Block(cold=True), Block(*[value.type for value in results])
         for condition in usual[:-1]:
             self.b.branch(self.again(condition), further := Block(), cold)
@@ -152,13 +152,13 @@ class _Splitter:
         self.b.place(after)
 
     def rejoin_as(self, value: Value, after: Block, result: Value) -> None:
-        """The value becomes the parameter of `after`, so its users need no change."""
+        """Join the paths, and turn the value into the parameter of `after`, so that its users need no change."""
         self.b.jump(after, result)
         self.b.place(after)
         value.op, value.args, value.aux, value.block = ops.PARAM, (), None, after
         after.params[0] = value
 
     def again(self, condition: Value) -> Value:
-        """A comparison is folded into its user only in its own block."""
+        """Repeat a comparison from another block, since it is folded into its user only in its own."""
         elsewhere = condition.op.result == "C" and condition.block is not self.b.block
         return self.b.op(condition.op, *condition.args) if elsewhere else condition

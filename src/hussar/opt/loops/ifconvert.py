@@ -44,7 +44,7 @@ def convert_branches(function: Function, machine: Machine) -> bool:
 
 
 def _arm(edge: Edge) -> tuple[list[Value], Edge]:
-    """The values that only this edge runs, and the edge that comes after them."""
+    """Return the values that only this edge runs, and the edge that comes after them."""
     block = edge.target
     if len(block.incoming) == 1 and block.end.op is ops.JUMP and not block.params and not block.cold:
         return list(block.values), block.edges[0]
@@ -81,7 +81,7 @@ def _convert(function: Function, head: Block, for_vectors: bool) -> bool:
 
 
 def _tracks_best(head: Block, choices: list[tuple[Value, Value]]) -> bool:
-    """As in `if a[j] > a[best]: best = j`. That is seldom true, and a select would make each load wait for the last."""
+    """Recognise `if a[j] > a[best]: best = j`. That is seldom true, and a select would make each load wait."""
     loop = head.loop
     loads = [arg for arg in head.end.args[0].args if arg.op is ops.LOAD]
     if not loop or not loads:
@@ -98,7 +98,7 @@ def _is_computed_from(value: Value, source: Value, depth: int) -> bool:
 
 
 def _absorb(function: Function, head: Block, join: Block) -> None:
-    """So that the branch around this one sees a single block as its arm."""
+    """Merge the join into the head, so that the branch around this one sees a single block as its arm."""
     for param, arg in zip(join.params, head.edges[0].args, strict=True):
         make_alias(function, param, arg)
     join.values[:0] = join.params
@@ -140,7 +140,9 @@ def _force_stores(b: Builder, stores: list[Value | None], condition: Value) -> N
         return
     for store, when in zip(stores, (True, False), strict=True):
         if store:
-            address = b.op(ops.SELECT, condition, *(store.args[0], b.op(ops.SINK))[:: 1 if when else -1])
+            sink = b.op(ops.SINK)
+            yes, no = (store.args[0], sink) if when else (sink, store.args[0])
+            address = b.op(ops.SELECT, condition, yes, no)
             b.store(address, store.args[1], store.aux._replace(bounded=False))
 
 

@@ -58,10 +58,11 @@ def _replace(function: Function, info: LoopInfo) -> bool:
 
 
 def _one_less(function: Function, x: Value, following: Value) -> Value | None:
-    """The `x - 1` of `x & x - 1`."""
+    """Find the `x - 1` of `x & x - 1`."""
     if following.op is not ops.AND or x not in following.args:
         return None
-    less = following.args[following.args[0] is x]
+    left, right = following.args
+    less = right if left is x else left
     return less if less.op in _ADDS and less.args == (x, function.const(x.type, -1)) else None
 
 
@@ -70,7 +71,7 @@ def _is_small(step: Value) -> bool:
 
 
 def _ones(b: Builder, x: Value) -> Value:
-    """Sums of neighbouring fields, in ops that every target has for vectors too."""
+    """Emit a population count as sums of neighbouring fields, in ops that every target has for vectors too."""
     x = x if x.type is I64 else b.convert(ops.ZEXT, I64, x)
     x = b.op(ops.SUB, x, b.op(ops.AND, b.op(ops.LSHR, x, 1), 0x5555_5555_5555_5555))
     x = b.op(ops.ADD, *[b.op(ops.AND, half, 0x3333_3333_3333_3333) for half in (x, b.op(ops.LSHR, x, 2))])

@@ -65,7 +65,10 @@ class _Reduction:
         self.info.back.args += [latch.op(ops.ADD, *pair) for pair in pairs]
 
     def replace_test(self, used_after: set[Value]) -> None:
-        """Every iteration that starts accesses memory at the offset and ends, so the offset cannot come full circle."""
+        """Test the offset in place of the counter.
+
+        Every iteration that starts accesses memory at the offset and ends, so the offset cannot come full circle.
+        """
         info, header, body = self.info, self.info.header, self.info.back.source
         count = info.count(info.is_outside)
         simple = len(info.loop.blocks) == 2 and len(header.values) == 1 and body.end.op is ops.JUMP
@@ -108,7 +111,7 @@ class _Reduction:
         return b.op(ops.ADD, b.op(ops.ADD, compute(b, fixed), index), constant)
 
     def _rebased(self, fixed: Sum, constant: int, type: Type) -> tuple[Sum, int]:
-        """Moves the constant into a base of its own. Vectors, which come unrolled, share that of the first."""
+        """Move the constant into a base of its own. Vectors, which come unrolled, share that of the first."""
         known = self.bases.setdefault(fixed, [])
         crowded = type.lanes > 1 or sum(map(len, self.bases.values())) >= MOST_BASES
         if not known or not (crowded or constant in known):

@@ -24,7 +24,9 @@ def unroll_fully(function: Function) -> bool:
         count = info.count(info.is_outside, STEP_ADDS)
         if count and all(end.op is ops.CONST for end in (count.start, count.stop, count.step)):
             start, step = count.start.aux, count.step.aux
-            stop = count.stop.aux + count.inclusive * (1 if count.rises else -1)
+            stop = count.stop.aux
+            if count.inclusive:
+                stop += 1 if count.rises else -1
             trip_count = max(-((start - stop) // step), 0)
             small = trip_count <= MOST_ITERATIONS and trip_count * len(info.values()) <= MOST_VALUES
             if small and I64.lowest <= start + trip_count * step <= I64.highest and len(info.exits()) == 1:
@@ -35,7 +37,7 @@ def unroll_fully(function: Function) -> bool:
 
 
 def unroll_partially(function: Function) -> bool:
-    """For those that are left scalar. The loop itself stays, for the last iterations."""
+    """Unroll the small counted loops that stayed scalar. The original stays, for the last iterations."""
     changed = False
     for info in innermost(function):
         count, values, header = info.count(info.is_outside), info.values(), info.header
@@ -54,16 +56,18 @@ def _add_unrolled_loop(function: Function, info: LoopInfo, count: Count) -> None
     b, header = builder_in(function, info.entry.source), info.header
     limit = b.op(ops.ADD_SAT, count.stop, -(COPIES - 1) * count.step.aux)
     ahead, start = Block(*[param.type for param in header.params]), Block()
-    ahead.unbroken, b.block, info.entry.target = header.unbroken, ahead, ahead
+    ahead.unbroken = header.unbroken
+    b.block = info.entry.target = ahead
     counter = ahead.params[header.params.index(count.param)]
-    b.branch(b.op(ops.LT, *(counter, limit)[:: 1 if count.rises else -1]), start, header, (), ahead.params)
+    lower, higher = (counter, limit) if count.rises else (limit, counter)
+    b.branch(b.op(ops.LT, lower, higher), start, header, (), ahead.params)
     start.jump(header, list(ahead.params))
     _chain(info, start.edges[0], COPIES).target = ahead
     header.spare = True
 
 
 def _chain(info: LoopInfo, onward: Edge, trip_count: int) -> Edge:
-    """Lead the edge through that many iterations, which make no test. Returns the back edge of the last."""
+    """Lead the edge through that many iterations, which make no test, and return the back edge of the last."""
     header, (exit,) = info.header, info.exits()
     for _ in range(trip_count):
         twins = copy_blocks(info.loop.blocks, {}, lambda value, copy: copy)

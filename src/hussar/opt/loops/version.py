@@ -4,8 +4,8 @@
 
 If the test fails, nothing is wrong yet: the checked loop runs, so the writes made before an error, and
 the error itself, stay exact. A fast loop that would leave early hands its current iteration to the checked
-loop, which is only done where that iteration has had no effect.  Needs: flow, preheaders, intervals from check
-elimination.
+loop, which is only done where that iteration has had no effect.
+Needs: flow, preheaders, intervals.
 """
 
 from __future__ import annotations
@@ -80,7 +80,7 @@ def _version(function: Function, info: LoopInfo, static: dict[Value, Interval]) 
 
 
 def minimal_tests(conditions: Conditions, guard: Block) -> list[Value]:
-    """Without those that others imply, and the earliest known first, so that outer loops can combine those."""
+    """Drop the tests that others imply, and put the earliest known first, so that outer loops can combine them."""
     tests: dict[object, Value] = {}
     for test in conditions:
         if test.op in (ops.LT, ops.LE, ops.ULT, ops.ULE) and test.args[0].op is ops.CONST and test.args[0].aux >= 0:
@@ -107,7 +107,7 @@ def _depends_on_counter(end: Value, estimator: Estimator) -> bool:
 
 
 def conditions_to_pass(value: Value, estimator: Estimator) -> Conditions | None:
-    """The conditions under which the value's check passes in every iteration."""
+    """Emit the conditions under which the value's check passes in every iteration."""
     if value.op in UNCHECKED:
         x, y = map(estimator.of, value.args)
         return estimator.arithmetic(UNCHECKED[value.op], x, y).conditions if x and y and value.type is I64 else None

@@ -31,7 +31,7 @@ def _power_of_two(biased: Lanes) -> Lanes:
 
 
 def _scaled_exp(r: Lanes, twice_biased: Lanes) -> Lanes:
-    """The power of two is applied in halves, so that the last product overflows or underflows as the result does."""
+    """Compute exp(r) times a power of two, applied in halves so that only the last product overflows or underflows."""
     half = twice_biased >> 1
     first = _power_of_two(half)
     return fma(fma(r.square, polynomial(r, c.EXP), r), first, first) * _power_of_two(twice_biased - half)
@@ -50,7 +50,7 @@ def _exp2(x: Lanes) -> Attempts:
 
 
 def _moderate_expm1(x: Lanes) -> Lanes:
-    """For an x whose power of two is a normal float."""
+    """Compute exp(x) - 1 for an x whose power of two is a normal float."""
     n, biased = x.nearest_multiple(math.log(2), x.bias)
     r, scale = _remainder(x, n), _power_of_two(biased)
     return fma(fma(r.square, polynomial(r, c.EXPM1), r), scale, scale - 1)
@@ -70,20 +70,20 @@ def _tanh(x: Lanes) -> Attempts:
 
 
 def _exponent(x: Lanes) -> tuple[Lanes, Lanes]:
-    """k, and an integer whose exponent field holds it."""
+    """Return the k of x = 2**k (1 + f), and an integer whose exponent field holds it."""
     moved = x.as_bits + (x.bits_of(1) - x.bits_of(math.sqrt(0.5)))
     shift = 2.0**x.fraction_bits
     return ((moved >> x.fraction_bits) | x.bits_of(shift)).as_floats - (shift + x.bias), moved
 
 
 def _split(x: Lanes) -> tuple[Lanes, Lanes]:
-    """k and f, of a positive normal x."""
+    """Return k and f such that x = 2**k (1 + f), for a positive normal x."""
     k, moved = _exponent(x)
     return k, ((moved & (1 << x.fraction_bits) - 1) + x.bits_of(math.sqrt(0.5))).as_floats - 1
 
 
 def _log_shortfall(f: Lanes) -> tuple[Lanes, Lanes]:
-    """Two factors of log(1 + f) - f."""
+    """Return two factors of log(1 + f) - f."""
     s = f / (f + 2)
     return s, fma(s.square, polynomial(s.square, c.LOG), -f)
 
@@ -106,7 +106,7 @@ def _decimal(k: Lanes, f: Lanes) -> Lanes:
 
 
 def _log_attempts(x: Lanes, result: Lanes, usual: Lanes) -> Attempts:
-    """Where a branch became a select, zeros and negative numbers are common."""
+    """Yield the result, then one that covers zeros and negative numbers, which are common under a select."""
     yield result, usual
     yield where(usual, result, where(x.equals(0), -math.inf, x.constant(math.nan))), usual | ~(x > 0)
 
@@ -116,7 +116,7 @@ def _log(in_base: Callable[[Lanes, Lanes], Lanes], x: Lanes) -> Attempts:
 
 
 def _log1p(x: Lanes) -> Attempts:
-    """1 + x only chooses k: f comes from x itself."""
+    """Compute log(1 + x). The sum 1 + x only chooses k: f comes from x itself."""
     whole = x + 1
     k, moved = _exponent(whole)
     scale = _power_of_two(2 * x.bias - (moved >> x.fraction_bits))
@@ -128,7 +128,7 @@ def _log1p(x: Lanes) -> Attempts:
 
 
 def _long_log(x: Lanes) -> tuple[Lanes, Lanes]:
-    """As a sum of two. With u = f / (1 + f/2), log(1 + f) = u + u**3 / 12 + u**5 P(u**2)."""
+    """Compute log(x) as a sum of two floats. With u = f / (1 + f/2), log(1 + f) = u + u**3 / 12 + u**5 P(u**2)."""
     k, f = _split(x)
     divisor = fma(f, 0.5, 1)
     inverse = 1 / divisor
@@ -172,7 +172,7 @@ def _pow(x: Lanes, y: Lanes) -> Attempts:
 
 
 def _sine(quarter_turns: int, x: Lanes) -> Attempts:
-    """sin(x + quarter_turns pi/2). Up to the limit, three parts of pi/2 leave r right to its last bit."""
+    """Compute sin(x + quarter_turns pi/2). Up to the limit, three parts of pi/2 leave r right to its last bit."""
     size = r = abs(x)
     n, quadrant = size.nearest_multiple(math.pi / 2, quarter_turns)
     for part in c.HALF_PI[x.bits]:
@@ -187,7 +187,7 @@ def _sine(quarter_turns: int, x: Lanes) -> Attempts:
 
 
 def _atan2(y: Lanes, x: Lanes) -> Attempts:
-    """A number of eighths of a turn, plus or minus the arc tangent of a q within 1/2."""
+    """Compute the angle as a number of eighths of a turn, plus or minus the arc tangent of a q within 1/2."""
     across, up = abs(x), abs(y)
     steep, behind = up > across, x.as_bits < 0
     small, large = where(steep, across, up), where(steep, up, across)
@@ -215,7 +215,10 @@ def _erf(x: Lanes) -> Attempts:
 
 
 def _lgamma(x: Lanes) -> Attempts:
-    """Stirling's series from 8 on. Below, gamma(x + 1) = x gamma(x) leads between 3/4 and 3, around the two zeros."""
+    """Use Stirling's series from 8 on.
+
+    Below, gamma(x + 1) = x gamma(x) leads between 3/4 and 3, around the two zeros.
+    """
     small, large = x < 0.75, x >= 8
     product = where(x >= 3, x - 1, 1)
     for step in range(2, 6):

@@ -36,7 +36,7 @@ class Lanes:
         self.fraction_bits, self.bias = (52, 1023) if self.bits == 64 else (23, 127)
 
     def apply(self, op: Op, *operands: Lanes | float) -> Lanes:
-        """Numbers among the operands take this vector's type."""
+        """Emit an op. Numbers among the operands take this vector's type."""
         values = [x.value if isinstance(x, Lanes) else self.b.const(self.value.type, x) for x in operands]
         return Lanes(self.b, self.b.op(op, *values))
 
@@ -83,7 +83,7 @@ class Lanes:
         return Lanes(self.b, self.b.const(self.value.type, number))
 
     def at_most(self, limit: float) -> Lanes:
-        """NaN stays, here and in `at_least`."""
+        """Clamp from above. NaN stays NaN, here and in `at_least`."""
         return where(self > limit, limit, self)
 
     def at_least(self, limit: float) -> Lanes:
@@ -93,12 +93,12 @@ class Lanes:
         return self.apply(ops.COPYSIGN, self, other)
 
     def is_positive_normal(self) -> Lanes:
-        """One more in the exponent field wraps infinity and NaN around."""
+        """Test for a positive normal float. Adding one to the exponent field wraps infinity and NaN around."""
         unit = 1 << self.fraction_bits
         return self.as_bits + unit > 2 * unit - 1
 
     def nearest_multiple(self, unit: float, offset: int = 0) -> tuple[Lanes, Lanes]:
-        """The whole number nearest to self / unit: as a float, and plus `offset` in the low bits of an integer."""
+        """Round self / unit to a whole number: as a float, and plus `offset` in the low bits of an integer."""
         shift = math.ldexp(1.5, self.fraction_bits) + offset
         shifted = self + shift if unit == 1 else fma(self, 1 / unit, shift)
         return shifted - shift, shifted.as_bits
@@ -109,14 +109,17 @@ def fma(x: Lanes, y: Lanes | float, z: Lanes | float) -> Lanes:
 
 
 def where(condition: Lanes, yes: Lanes | float, no: Lanes | float) -> Lanes:
-    """At least one choice is a vector."""
+    """Select lane by lane. At least one choice is a vector."""
     vector = yes if isinstance(yes, Lanes) else no
     assert isinstance(vector, Lanes)
     return vector.apply(ops.SELECT, condition, yes, no)
 
 
 def polynomial(x: Lanes, table: Table) -> Lanes:
-    """Estrin's scheme, whose short chains let calls overlap. The constant goes in last, as it decides the error."""
+    """Evaluate by Estrin's scheme, whose short chains let calls overlap.
+
+    The constant decides the error, so it is last.
+    """
     first, *terms = map(x.constant, table[x.bits])
     power = x
     while len(terms) > 1:

@@ -48,7 +48,7 @@ def _routine(callee: Callee, c_name: str) -> Function:
 
 
 def _mend_lanes(b: Builder, c_name: str, result: Value, args: list[Value]) -> None:
-    """Returns the result with C's in place of each NaN.
+    """Emit a return of the result, with the C library's result in place of each NaN.
 
     Even the counter is in memory: a value that crossed the call would need a saved register, on the usual path too.
     """

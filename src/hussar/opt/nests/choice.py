@@ -1,4 +1,4 @@
-"""Tries both methods on each loop within another.  Needs: flow, preheaders, intervals from check elimination."""
+"""Tries both methods on each loop within another.  Needs: flow, preheaders, intervals."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from hussar.opt.obstacles import Unsuitable
 
 
 def transform_nests(function: Function, static: dict[Value, Interval], machine: Machine) -> bool:
-    """Of the loops around one another it changes one pair, since that leaves their flow stale."""
+    """Transform at most one pair of loops in each nest, since that leaves the nest's flow stale."""
     stale: set[Loop] = set()
     for loop in reversed(function.loops):
         if loop.parent and not loop.header.cold and loop not in stale and loop.parent not in stale:

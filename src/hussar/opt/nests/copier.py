@@ -32,14 +32,20 @@ class Copier:
         widener.scalars = self.same
 
     def copy_early(self, first: Value) -> None:
-        """`first` is the outer counter in the first of the iterations."""
+        """Copy the values that depend only on the outer counter.
+
+        `first` is the outer counter in the first of the iterations.
+        """
         nest = self.nest
         for number, scalars in enumerate(self.scalars):
             scalars[nest.count.param] = self.b.op(ops.ADD, first, number * self.lanes)
         self.copy_values([value for value in (*nest.feeders, *nest.values) if value in nest.early])
 
     def copy_loops(self, spare: bool) -> None:
-        """`spare` keeps later passes from copying them again. The builder ends up after them."""
+        """Copy the inner loops, and leave the builder after them.
+
+        `spare` keeps later passes from copying them again.
+        """
         b, nest, after = self.b, self.nest, Block()
         blocks = nest.inner.loop.blocks
         twins = {block: Block(cold=block.cold) for block in blocks}

@@ -29,7 +29,7 @@ class Guard:
         self.covered: set[Value] = set()
 
     def cover(self, values: Iterable[Value]) -> None:
-        """All of their checks that it can. Only a `check` may be left."""
+        """Add the conditions under which the values' checks pass. Only a `check` may be left uncovered."""
         for value in values:
             if value.op in GUARDED or value.op is ops.CHECK:
                 needs = conditions_to_pass(value, self.estimator)
@@ -53,7 +53,7 @@ class Guard:
         return all_of(self.b, minimal_tests(self.conditions | {enough: None}, self.b.block))
 
     def _estimator(self) -> Estimator:
-        """It also knows the counters of the loops within, as their bodies see them."""
+        """Make an estimator that also knows the inner loops' counters, as their bodies see them."""
         outer = self.nest.outer
         estimator = Estimator(self.b, outer, self.nest.count, self.static)
         for block in outer.loop.blocks[1:]:
@@ -62,7 +62,8 @@ class Guard:
                 if count and count.step.op is ops.CONST and not _is_seen_after(count.param, info, outer):
                     start, stop, step = map(estimator.of, (count.start, count.stop, count.step))
                     if start and stop and step:
-                        back = self.b.const(I64, 0 if count.inclusive else -1 if count.rises else 1)
+                        toward_start = -1 if count.rises else 1
+                        back = self.b.const(I64, 0 if count.inclusive else toward_start)
                         last = estimator.arithmetic(ops.ADD, stop, Bounds(back, back, {}))
                         conditions = start.conditions | estimator.arithmetic(ops.ADD, last, step).conditions
                         low, high = (start.low, last.high) if count.rises else (last.low, start.high)

@@ -65,7 +65,7 @@ def unroll_and_jam(function: Function, nest: Nest, static: dict[Value, Interval]
 
 
 def _update(nest: Nest) -> tuple[Value, Value]:
-    """The load and the store of the row's element, which is another in each iteration of the inner loop."""
+    """Find the load and the store of the row's element, which differs in each iteration of the inner loop."""
     inner, outer = nest.inner, nest.outer
     stores = [value for value in nest.values if value.op is ops.STORE]
     plain = len(inner.loop.blocks) == 2 and sum(len(block.edges) > 1 for block in outer.loop.blocks) == 2

@@ -1,4 +1,4 @@
-"""An inner loop, with the loops in it, that takes the same way in every iteration of a counted outer loop.
+"""An inner loop, with the loops in it, that takes the same path in every iteration of a counted outer loop.
 
 Its `feeders` are what it needs of the rest of the outer loop's body. They depend on the outer counter alone, so any
 iteration's can be computed at any time. `early` adds those of its own values that depend on nothing else. An early load

@@ -66,7 +66,7 @@ def _is_carried(value: Value, nest: Nest) -> bool:
 
 
 class _Fill:
-    """Until `join`, none of its code is part of the function. Without a machine it is scalar."""
+    """The code that fills the buffers. It is no part of the function until `join`, and is scalar without a machine."""
 
     def __init__(self, function: Function, nest: Nest, guard: Guard, machine: Machine | None) -> None:
         self.function, self.nest, self.guard = function, nest, guard
@@ -100,9 +100,9 @@ class _Fill:
                 b.store(b.op(ops.ADD, self.room, buffer + number * result.type.size), result, _BUFFER)
 
     def _buffer_for(self, value: Value) -> int:
-        """Its offset in the room, which grows."""
+        """Reserve a buffer for the value in the stack slot, and return its offset."""
         offset: int = self.room.aux
-        self.room.aux += -(-self.iterations * value.type.size // 8) * 8
+        self.room.aux += (self.iterations * value.type.size + 7) // 8 * 8
         return offset
 
     def _element(self, buffer: int, number: Operand, like: Value) -> Value:

@@ -223,7 +223,9 @@ class _Eliminator(Simplifier):
 
     def known_choice(self, value: Value) -> Value | None:
         outcome = self.decided(value.args[0])
-        return None if outcome is None else value.args[2 - outcome]
+        if outcome is None:
+            return None
+        return value.args[1] if outcome else value.args[2]
 
     def is_natural(self, value: Value) -> bool:
         return self.facts.interval(value.args[0])[0] >= 0

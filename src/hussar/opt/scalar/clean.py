@@ -26,7 +26,7 @@ def clean(function: Function) -> None:
 
 
 def _needless_params(passed: flow.Arrivals) -> dict[Value, Value]:
-    """Those that only ever get one value, apart from themselves."""
+    """Find the parameters that only ever get one value, apart from themselves."""
     same: dict[Value, Value] = {}
     found = -1
     while found != len(same):
@@ -88,7 +88,7 @@ def _is_header(block: Block) -> bool:
 
 
 def redirect(edge: Edge, target: Block, args: list[Value]) -> None:
-    """Keeps `incoming` true."""
+    """Point the edge at another block, and keep `incoming` up to date."""
     edge.target.incoming.remove(edge)
     edge.target, edge.args = target, args
     target.incoming.append(edge)

@@ -19,7 +19,7 @@ _IN_ADDRESSES = {ops.LOAD, ops.INDEX, ops.INSIDE, ops.ADD, ops.SUB, ops.MUL, ops
 
 
 def written_regions(function: Function) -> dict[Loop, set[str]]:
-    """Needs: flow."""
+    """Find the regions that each loop may write. Needs: flow."""
     written: dict[Loop, set[str]] = {loop: set() for loop in function.loops}
     for block in function.blocks:
         if block.loop:
@@ -39,7 +39,7 @@ def split_offset(value: Value) -> tuple[Value, int]:
 
 
 def is_tied(load: Value, is_fixed: Callable[[Value], bool]) -> bool:
-    """Whether a bounded address is still valid wherever its indices are, as far as it varies.
+    """Tell whether a bounded address is still valid wherever its indices are, as far as it varies.
 
     Under a branch, check elimination drops the clipping of a slice. Its start and its length then hold only there.
     """
@@ -74,11 +74,11 @@ class MemoryState:
         self.known = self.at_end[block] = known
 
     def load(self, load: Value) -> Value:
-        """An earlier value that the load would give, or else the load."""
+        """Return an earlier value that the load would give, or else the load."""
         return self._remember((load.args[0], load.type, load.aux.region), load)
 
     def spares(self, load: Value) -> Callable[[Loop], bool]:
-        """Tells whether a loop leaves alone what the load reads."""
+        """Make a test of whether a loop leaves alone what the load reads."""
         return lambda loop: self.written[loop].isdisjoint((ANY_REGION, load.aux.region))
 
     def write(self, writer: Value) -> None:

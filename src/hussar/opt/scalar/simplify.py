@@ -28,7 +28,7 @@ def simplify(function: Function) -> bool:
 
 
 def simplify_late(function: Function) -> bool:
-    """Afterwards no access is tied to its index check, so none may be moved on the strength of `bounded`."""
+    """Simplify, and drop each `inside`. Afterwards no access may be moved on the strength of `bounded`."""
     return Simplifier(function, late=True).run()
 
 
@@ -57,7 +57,7 @@ class Simplifier(Maker):
         self.depth = 0
 
     def run(self) -> bool:
-        """Returns whether there may be something to clean up."""
+        """Simplify the function, and return whether there may be something to clean up."""
         never_taken: set[Edge] = set()
         reached: set[Block] = set()
         replaced = self.replaced
@@ -104,7 +104,7 @@ class Simplifier(Maker):
         return result
 
     def visit(self, value: Value) -> Value:
-        """Returns the value that stands for this one from now on."""
+        """Return the value that stands for this one from now on."""
         op, args = value.op, value.args
         if args and args[0].op is CONST:
             if op.meaning and args[-1].op is CONST and all(arg.op is CONST for arg in args):
@@ -151,7 +151,7 @@ class Simplifier(Maker):
         return value
 
     def _settle_branch(self, block: Block) -> list[Edge]:
-        """Returns the edge that it drops."""
+        """Turn a branch whose outcome is known into a jump, and return the edge that this drops."""
         end = block.end
         if end.args[0].op is ops.NOT:
             end.args = end.args[0].args

@@ -47,7 +47,7 @@ def vectorise(function: Function, machine: Machine) -> bool:
 
 
 def _only_streams(plan: VectorPlan, widest: int) -> bool:
-    """Whether memory sets the loop's pace. Then 64 bytes lose to 32, as each access is apt to span two cache lines."""
+    """Tell whether memory sets the pace. Then 64 bytes lose to 32, as each access is apt to span two cache lines."""
     moving = [stream for stream in plan.streams.values() if stream.stride]
     work = [value for value in plan.values if value not in plan.uniform and value not in plan.streams]
     plain = not plan.reductions and all(value.op in _CHEAP for value in work)
@@ -141,7 +141,7 @@ class _Vectoriser(Widener):
         return self.op(ops.ADD, places, self.splat(self.reached[param]))
 
     def _stage(self, copies: int, trip_count: Value, done: Value) -> Value:
-        """The loops of the current number of lanes, which go on from `reached` and bring it up to date."""
+        """Emit the loops of the current number of lanes, which go on from `reached` and bring it up to date."""
         b, plan = self.b, self.plan
         inductions = [self._first_lanes(param) for param in self.inductions]
         accumulators = [self.carried.get(param) or self._fresh(param) for param in plan.reductions]
@@ -160,7 +160,7 @@ class _Vectoriser(Widener):
     def _loop(
         self, copies: int, trip_count: Value, done: Value, inductions: list[Value], accumulators: list[Value]
     ) -> tuple[Value, list[Value], list[Value]]:
-        """Returns the same three things as it takes, as they are after the loop."""
+        """Emit one vector loop, and return `done`, `inductions` and `accumulators` as they are after it."""
         b, plan = self.b, self.plan
         state = [done, *inductions, *accumulators]
         state += [self._fresh(param) for _ in range(1, copies) for param in plan.reductions]
@@ -248,7 +248,7 @@ class _Vectoriser(Widener):
         return vector
 
     def _is_unambiguous(self, param: Value) -> Value:
-        """Whether a least or greatest float is not a zero of which some lane has the opposite."""
+        """Emit the test that a least or greatest float is not a zero of which some lane has the opposite."""
         b, result = self.b, self.reached[param]
         opposite = b.convert(ops.TO_BITS, INTEGERS[param.type.bits], b.op(ops.FNEG, result))
         tests = []

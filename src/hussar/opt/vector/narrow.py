@@ -46,7 +46,7 @@ def narrow_loops(function: Function) -> bool:
 
 
 def _may_be_vectorised(info: LoopInfo) -> bool:
-    """In a scalar loop the conversions would only cost time."""
+    """Tell whether the loop has a vector plan. In a scalar loop the conversions would only cost time."""
     try:
         return not info.header.spare and bool(VectorPlan(info))
     except Unsuitable:
@@ -57,7 +57,9 @@ def _least_type(value: Value, known: dict[Value, Interval]) -> Type | None:
     result = _interval(value, known, 0)
     if value.op not in _SIGNED_OPS or value.args[-1].type.kind != "int" or value.args[-1].type.lanes > 1:
         return None
-    intervals = [_interval(arg, known, 0) for arg in value.args] + [result] * (value.type.kind == "int")
+    intervals = [_interval(arg, known, 0) for arg in value.args]
+    if value.type.kind == "int":
+        intervals.append(result)
     for type in (I16, I32):
         if value.op in _SHIFTS and not _shifts_alike(value, intervals, type):
             continue
@@ -72,7 +74,7 @@ def _shifts_alike(shift: Value, intervals: list[Interval], type: Type) -> bool:
 
 
 def _interval(value: Value, known: dict[Value, Interval], depth: int) -> Interval:
-    """From the ops alone, so it holds wherever the value runs."""
+    """Bound a value from the ops alone, so that the interval holds wherever the value runs."""
     if value.op is ops.CONST:
         return value.aux, value.aux
     if value not in known:

@@ -36,7 +36,10 @@ _COMBINED_BY = {ops.SUB: ops.ADD, ops.FSUB: ops.FADD}
 
 
 class Reduction(NamedTuple):
-    """`op` is `select` for the least or greatest of floats, and then `least` says which."""
+    """How an accumulator combines elements.
+
+    `op` is `select` for the least or greatest of floats, and then `least` says which.
+    """
 
     op: Op
     least: bool = False
@@ -50,7 +53,7 @@ class Masked(NamedTuple):
 
 
 def masked_address(store: Value) -> Masked | None:
-    """Of a store that goes to the sink unless a condition holds."""
+    """Take apart the address of a store that goes to the sink unless a condition holds."""
     if store.args[0].op is ops.SELECT:
         condition, yes, no = store.args[0].args
         if ops.SINK in (yes.op, no.op):
@@ -59,7 +62,7 @@ def masked_address(store: Value) -> Masked | None:
 
 
 def _extreme(param: Value, last: Value, uses: Counter[Value]) -> Reduction | None:
-    """`select(x < param, x, param)`, or with `>`. The condition may also have `| (x != x)`."""
+    """Recognise `select(x < param, x, param)`, or the same with `>`. The condition may also have `| (x != x)`."""
     if last.op is not ops.SELECT or last.args[2] is not param:
         return None
     condition, x, _ = last.args
@@ -115,7 +118,7 @@ class VectorPlan:
         return value in self.uniform or self.info.is_outside(value)
 
     def operands(self, value: Value) -> tuple[Value, ...]:
-        """Those that are needed lane by lane."""
+        """Return the operands that are needed lane by lane."""
         if value.op is ops.CHECK:
             return value.args[:1]
         if value.op is ops.STORE and (masked := masked_address(value)):
@@ -133,7 +136,7 @@ class VectorPlan:
         return [value for value in values if value in self.needed]
 
     def _reduction(self, param: Value, uses: Counter[Value]) -> Reduction:
-        """A chain of one kind of op from the parameter to its next value, which nothing else looks at."""
+        """Recognise a chain of one kind of op from the parameter to its next value, which nothing else looks at."""
         last = self.info.next[param]
         if extreme := _extreme(param, last, uses):
             return extreme

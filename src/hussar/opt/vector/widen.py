@@ -19,7 +19,7 @@ _LEAST_CHECKED_LANES = 4  # with fewer, a flag is cheaper
 
 
 class Widener:
-    """There are as many lanes as fit of `widest` bits."""
+    """Emits vector instructions, with as many lanes as fit of `widest` bits."""
 
     def __init__(self, b: Builder, machine: Machine, widest: int) -> None:
         self.b = b
@@ -46,7 +46,7 @@ class Widener:
         self.b.block = passed
 
     def splat(self, scalar: Value, mask_bits: int = 0) -> Value:
-        """The simplifier moves it out of the loop."""
+        """Broadcast a scalar to every lane. The simplifier moves that out of the loop."""
         boolean = scalar.type is BOOL
         type = mask_of(mask_bits or self.widest, self.lanes) if boolean else vector_of(scalar.type, self.lanes)
         if type.size > self.machine.vector_bytes:
@@ -77,7 +77,7 @@ class Widener:
         return self.emit(op, type, args, value.aux)
 
     def checked(self, value: Value, lanes: ValueMap) -> Value:
-        """Does checked arithmetic, and returns a mask that is true only where the result fits."""
+        """Emit checked arithmetic, and return a mask that is true only where the result fits."""
         if 8 * self.machine.vector_bytes < _LEAST_CHECKED_LANES * value.type.bits:
             raise Unsuitable(Obstacle.NO_VECTOR_FORM, value)
         x, y = (self.vector(arg, lanes) for arg in value.args)
@@ -87,6 +87,9 @@ class Widener:
             other = self.op(ops.XOR, y, result if result.op is ops.ADD else x)
             return self.op(ops.LT, number(-1), self.op(ops.AND, self.op(ops.XOR, x, result), other))
         # Factors are held to 32 bits each, or to what a constant one leaves. Larger ones go to the scalar loop.
-        factors, bits = ([x], 63 - abs(y.aux).bit_length()) if y.op is ops.CONST and y.aux > -(2**63) else ([x, y], 31)
+        if y.op is ops.CONST and y.aux > -(2**63):
+            factors, bits = [x], 63 - abs(y.aux).bit_length()
+        else:
+            factors, bits = [x, y], 31
         biased = [self.op(ops.ADD, factor, number(1 << bits)) for factor in factors]
         return self.op(ops.ULT, reduce(partial(self.op, ops.OR), biased), number(2 << bits))

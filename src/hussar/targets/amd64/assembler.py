@@ -28,17 +28,17 @@ _encoded = lru_cache(maxsize=4096)(encode)
 
 
 def vector_size(type: Type) -> int:
-    """Of the register that holds it. Shorter vectors and floats are in its low lanes."""
+    """Return the size of the register that holds the type. Shorter vectors and floats are in its low lanes."""
     return type.size if type.size > 16 else 16
 
 
 def word_size(type: Type) -> int:
-    """For arithmetic: narrow integers are computed in 32 bits."""
+    """Return the operand size for arithmetic. Narrow integers are computed in 32 bits."""
     return 8 if type.size == 8 else 4
 
 
 def _relative(before: bytes, length: int, after: bytes = b"") -> ReferenceEncoding:
-    """An instruction that holds the distance from its own end."""
+    """Describe an instruction that holds the distance from its own end."""
     size, reach = len(before) + length + len(after), 1 << 8 * length - 1
     return ReferenceEncoding(
         size,
@@ -74,7 +74,7 @@ class Amd64Assembler(Assembler):
             self.lines.append(f"    {spell(name, size, operands)}")
 
     def put_relative(self, name: str, size: int, label: Label, *registers: Register) -> None:
-        """After the registers, the last operand is the memory at the label."""
+        """Emit an instruction whose last operand, after the registers, is the memory at the label."""
         whole: tuple[AsmOperand, ...] = (*registers, MemoryOperand(None, label=label))
         self.buffer.refer(label, [_relative(encode(name, size, whole)[:-4], 4)])
         if self.lines is not None:
@@ -225,7 +225,7 @@ class Amd64Assembler(Assembler):
         return [ALL[id] for id in self.frame.saved if ALL[id].kind == kind]
 
     def _reserved(self) -> int:
-        """Bytes below the pushed registers. Calls need the stack aligned to 16."""
+        """Count the bytes below the pushed registers. Calls need the stack aligned to 16."""
         return self.frame.size + 16 * len(self._saved("x")) + (8 if len(self._saved("r")) % 2 == 0 else 0)
 
     def _clear_upper_halves(self) -> None:

@@ -12,7 +12,7 @@ from hussar.targets.amd64.encodings import ENCODINGS, EVEX_NAMES
 
 
 class MemoryOperand(NamedTuple):
-    """With a label and no base it is relative to RIP, and its displacement is left zero."""
+    """An address in memory. With a label and no base it is relative to RIP, and its displacement is left zero."""
 
     base: Register | None
     scaled: Register | None = None
@@ -23,7 +23,7 @@ class MemoryOperand(NamedTuple):
 
 
 class Only(NamedTuple):
-    """After the operands of an EVEX instruction: it writes only the lanes that are set in this opmask register."""
+    """An opmask after the operands of an EVEX instruction, which then writes only the lanes that are set in it."""
 
     lanes: Register
 
@@ -36,7 +36,7 @@ _SCALES = {1: 0, 2: 0x40, 4: 0x80, 8: 0xC0}
 
 
 def is_upper(operand: AsmOperand) -> bool:
-    """Whether it is a register that only EVEX can name."""
+    """Tell whether the operand is a register that only EVEX can name."""
     return isinstance(operand, Register) and operand.number >= 16
 
 
@@ -82,7 +82,7 @@ class Encoding:
 
 @cache
 def encodings_of(name: str, size: int) -> list[Encoding]:
-    """EVEX is longer, so it comes last."""
+    """List an instruction's encodings at one size. EVEX is longer, so it comes last."""
     rows = [(operands, spec) for operands, spec, sizes in ENCODINGS[name] if size in sizes]
     short = [Encoding(*row, size, False) for row in rows if size < 64 and not row[1].startswith("EVEX")]
     return short + [Encoding(*row, size, True) for row in rows if "EVEX" in row[1]]
@@ -139,7 +139,7 @@ def encode(name: str, size: int, operands: tuple[AsmOperand, ...]) -> bytes:
 
 
 def _address(memory: MemoryOperand, unit: int) -> tuple[int, int, bytes]:
-    """ModRM without its reg field, REX's X and B, and the SIB byte with the displacement.
+    """Encode ModRM without its reg field, REX's X and B, and the SIB byte with the displacement.
 
     A displacement of one byte counts in `unit`s.
     """

@@ -34,7 +34,7 @@ def _encoding(name: str, operands: str, spec: str, sizes: tuple[int, ...]) -> No
 
 
 def _sized(name: str, operands: str, opcode: int, digit: str = "") -> None:
-    """An instruction whose byte encoding has the opcode before."""
+    """Add an instruction whose opcode for bytes is one less than that for other sizes."""
     _encoding(name, operands, f"{opcode - 1:02X} {digit}", (1,))
     _encoding(name, operands, f"{opcode:02X} {digit}", _WIDE)
 
@@ -89,7 +89,7 @@ def _integer_encodings() -> None:
 
 
 def _scalar_float_encodings() -> None:
-    """Each has an SSE2 encoding and a VEX one. The size is that of a general register, if there is one."""
+    """Add the scalar float instructions, each in SSE2 and VEX. The size is that of a general register, if any."""
 
     def both(name: str, operands: str, spec: str, merges: bool = False, sizes: tuple[int, ...] = _XMM) -> None:
         _encoding(name, operands, spec, sizes)

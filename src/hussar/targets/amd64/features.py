@@ -43,7 +43,7 @@ def host_features() -> frozenset[str]:
 
 
 def _question(instruction: str) -> bytes:
-    """A function of (leaf, answer) that runs the instruction and stores EAX, EBX and ECX."""
+    """Assemble a function of (leaf, answer) that runs the instruction and stores EAX, EBX and ECX."""
     leaf, answer = (ALL[id] for id in CONVENTIONS[host_system().name].arguments[GENERAL][:2])
     before = [encode("mov", 8, pair) for pair in ((R8, RBX), (R9, answer), (RAX, leaf))]
     before.append(encode("xor", 4, (RCX, RCX)))

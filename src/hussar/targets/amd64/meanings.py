@@ -92,7 +92,7 @@ def _word(t: Type) -> Type:
 
 
 def _written(m: Model, result: RegisterValue) -> RegisterValue:
-    """Writing 32 bits of a general register clears the rest."""
+    """Model a write to a register. Writing 32 bits of a general register clears the rest."""
     return m.apply(ir.ZEXT, I32, result, result=I64) if result.lane is I32 else result
 
 

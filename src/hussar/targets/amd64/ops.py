@@ -28,7 +28,7 @@ _LANE_LETTERS = {8: "b", 16: "w", 32: "d", 64: "q"}
 
 
 def _suffix(t: Type) -> str:
-    """What an instruction's name ends in, for this type."""
+    """Return what an instruction's name ends in, for this type."""
     if t.kind != "float":
         return _LANE_LETTERS[t.bits]
     return ("p" if t.lanes > 1 else "s") + ("s" if t.bits == 32 else "d")
@@ -75,7 +75,7 @@ ALL_LANES = Mode(_all_lanes)
 
 
 def _arithmetic(asm: Asm, t: Type, out: Register, name: str, x: Register, y: AsmOperand) -> None:
-    """Leaves the instruction's flags."""
+    """Emit integer arithmetic, and leave the instruction's flags set."""
     size = word_size(t)
     if name == "imul" and isinstance(y, int):
         asm.put(name, size, out, x, y)
@@ -168,7 +168,7 @@ INDEX = MachineOp(_index, reuses=0)
 
 
 def _sse(asm: Asm, t: Type, out: Register, name: str, x: Register, y: AsmOperand, *immediate: int) -> None:
-    """`name` is whole here."""
+    """Emit an SSE instruction, or its VEX twin. `name` already has its suffix."""
     if asm.avx:
         asm.put(f"v{name}", vector_size(t), out, x, y, *immediate)
     elif out is y and (name in _COMMUTING or name[:-2] in _COMMUTING):
@@ -197,7 +197,10 @@ def _bitwise_constant(asm: Asm, t: Type, out: Register, name: str, x: Register, 
 
 
 def _merging(asm: Asm, t: Type, out: Register, name: str, x: Register, *immediate: int) -> None:
-    """A scalar instruction keeps its result's upper lanes. Taking them from its operand waits for nothing more."""
+    """Emit a scalar instruction that keeps upper lanes.
+
+    It takes them from its operand, so it waits for nothing more.
+    """
     _sse(asm, t, out, name, x, x, *immediate)
 
 
@@ -240,7 +243,7 @@ def _extend(asm: Asm, t: Type, out: Register, name: str, bits: int, x: AsmOperan
 
 
 def _narrow(asm: Asm, t: Type, out: Register, bits: int, x: Register) -> None:
-    """`t` is the operand's type. Bytes move only within their half of the register, so the halves are joined after."""
+    """Truncate lanes of type `t`. Bytes move only within their half of the register, so the halves are joined after."""
     kept = [n for n in range(16) if n % (t.bits // 8) < bits // 8]
     size = vector_size(t)
     asm.put_relative("vpshufb", size, asm.constant(bytes(kept).ljust(16, b"\x80") * (size // 16)), out, x)
@@ -311,7 +314,7 @@ def _blend_under(asm: Asm, t: Type, out: Register, no: Register, yes: AsmOperand
 
 
 def _packed_under(asm: Asm, t: Type, out: Register, name: str, x: Register, y: AsmOperand, lanes: Register) -> None:
-    """The other lanes are those of `x`."""
+    """Emit a packed instruction under an opmask. The other lanes are those of `x`."""
     work = asm.float_scratch if out is y and out is not x else out
     asm.copy(t, work, x)
     asm.put(name + _suffix(t), vector_size(t), work, x, y, Only(lanes))

@@ -8,7 +8,7 @@ from hussar.ir.types import F64
 
 
 def _eightbytes(struct: Struct) -> list[Part]:
-    """A word that holds only floats goes in a floating register."""
+    """Split a struct into words. A word that holds only floats goes in a floating register."""
     if struct.size > 2 * WORD:
         return []
     general = {offset // WORD for offset, type in scalars(struct) if type.kind != "float"}
@@ -16,7 +16,7 @@ def _eightbytes(struct: Struct) -> list[Part]:
 
 
 def system_v(general: tuple[int, ...], floating: tuple[int, ...]) -> StructRules:
-    """Takes the registers for results."""
+    """Make System V's rules for structs, given the registers for results."""
 
     def argument(placer: Placer, struct: Struct) -> Passed:
         parts = _eightbytes(struct)

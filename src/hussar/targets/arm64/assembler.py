@@ -20,7 +20,7 @@ _SHORTEST_LINE = 16
 
 
 class Shifted(NamedTuple):
-    """`how` is a shift, or an extension that is followed by a shift to the left."""
+    """A shifted register operand. `how` is a shift, or an extension that is followed by a shift to the left."""
 
     how: str
     register: Register
@@ -28,7 +28,7 @@ class Shifted(NamedTuple):
 
 
 def shape(type: Type) -> str:
-    """Narrow integers are computed in 32 bits."""
+    """Return the register letter or vector arrangement for a type. Narrow integers are computed in 32 bits."""
     if type.lanes > 1:
         return ARRANGEMENTS[type.bits]
     if type.kind == "float":
@@ -60,7 +60,7 @@ class Arm64Assembler(FieldAssembler):
     stack_pointer = STACK_POINTER
 
     def arithmetic(self, name: str, type: Type, *operands: Register | Shifted | int) -> None:
-        """The last operand may be shifted, or a number."""
+        """Emit an arithmetic instruction, whose last operand may be shifted, or a number."""
         *registers, last = operands
         if isinstance(last, Shifted):
             self.put(f"{name}.{last.how}.{shape(type)}", *registers, last.register, last.amount)
@@ -188,7 +188,7 @@ class Arm64Assembler(FieldAssembler):
         self.put("ret")
 
     def _saved_pairs(self) -> list[tuple[Register, Register]]:
-        """An odd one out is paired with a scratch register."""
+        """Pair the saved registers. An odd one out is paired with a scratch register."""
         pairs = [(FRAME_POINTER, LINK)] if self.frame.calls or self.frame.fallible else []
         for filler in (SCRATCH, FLOAT_SCRATCH):
             saved = [*(ALL[id] for id in self.frame.saved if ALL[id].kind == filler.kind), filler]

@@ -25,7 +25,7 @@ def _logical_code(number: int, bits: int) -> int | None:
 
 
 def _run(bits: int, placed: bool) -> Field:
-    """The bits that a bit-field instruction reads, or those that it writes, given as a mask."""
+    """Make the field for the bits that a bit-field instruction reads, or those that it writes, given as a mask."""
 
     def code(mask: int) -> int | None:
         if not is_run(mask) or mask >> bits:
@@ -75,7 +75,7 @@ FIELDS = {
 
 
 def _integers(r: str, bits: int) -> EncodingTable:
-    """In the operands, `R` stands for the register's letter and `N` for its bits."""
+    """List the integer instructions. In the operands, `R` stands for the register's letter and `N` for its bits."""
     wide, long_field = (bits == 64) << 31, (bits == 64) << 22
     table: EncodingTable = {}
 
@@ -172,7 +172,7 @@ def _floats(r: str, double: int) -> EncodingTable:
 
 
 def _vectors(bits: int) -> EncodingTable:
-    """In the operands, `A` stands for the arrangement, and `N` for the bits of a lane."""
+    """List the vector instructions. In the operands, `A` stands for the arrangement, and `N` for a lane's bits."""
     table: EncodingTable = {}
     shape, size, lane = ARRANGEMENTS[bits], bits.bit_length() - 4, bits // 8 << 16
 

@@ -66,7 +66,7 @@ def _long_product(op: ir.Op) -> Meaning:
 
 
 def _signed_shift(right: ir.Op) -> Meaning:
-    """The count is the lowest byte of its lane, and shifts to the right if it is negative."""
+    """Model a shift whose count is the lowest byte of its lane, and goes to the right if that is negative."""
 
     def mean(m: Model, t: Type, x: Any, counts: Any) -> RegisterValue:
         d, results = m.d, []

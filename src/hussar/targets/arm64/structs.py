@@ -33,5 +33,5 @@ def _argument(placer: Placer, struct: Struct) -> Passed | None:
 
 
 def aapcs64(general: tuple[int, ...], floating: tuple[int, ...], address: int) -> StructRules:
-    """Takes the registers for results."""
+    """Make AAPCS64's rules for structs, given the registers for results."""
     return StructRules(_argument, lambda struct: in_registers(_parts(struct), general, floating) or None, address)

@@ -71,7 +71,7 @@ class PowerAssembler(FieldAssembler):
             self.put("add", to, x, SPARE)
 
     def access(self, name: str, register: Register, address: Address) -> None:
-        """`name` is the encoding with a displacement."""
+        """Emit a load or a store. `name` is the encoding with a displacement."""
         if not address.scaled and ENCODER.holds(name, address.offset, 1):
             self.put(name, register, address.offset, address.base)
         else:
@@ -138,7 +138,7 @@ class PowerAssembler(FieldAssembler):
         self.put("ld", to, 0, SPARE)
 
     def find_pool(self) -> None:
-        """Without r12, which a direct call from another object of the same file does not set."""
+        """Find the pool without r12, which a direct call from another object of the same file does not set."""
         self.put("mflr", SCRATCH)
         self.put("bcl")
         self.place(here := self.label())
@@ -218,7 +218,7 @@ class PowerAssembler(FieldAssembler):
         return self.frame.calls or self.frame.fallible
 
     def _saves(self) -> list[tuple[Type, Register, Address]]:
-        """In the 288 bytes below the caller's frame, which no signal handler overwrites."""
+        """Place the saved registers in the 288 bytes below the caller's frame, which no signal handler overwrites."""
         places = [(ALL[id], Address(STACK_POINTER, offset=-8 * n)) for n, id in enumerate(self.frame.saved, 1)]
         return [(I64 if register.kind == "r" else F64, register, address) for register, address in places]
 

@@ -15,7 +15,10 @@ _START_FRAME, _STARTUP_INFO = 128, 96
 
 
 def _start(asm: PowerAssembler) -> None:
-    """The loader has left the arguments in r3 to r7. C's library takes `main` as the second of four words."""
+    """Write the entry point.
+
+    The arguments are in r3 to r7, and C's library takes `main` as the second of four words.
+    """
     asm.find_pool()
     asm.copy(I64, R[9], STACK_POINTER)
     asm.put("rldicr", STACK_POINTER, STACK_POINTER, 0, 59)

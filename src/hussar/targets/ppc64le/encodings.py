@@ -15,7 +15,7 @@ _PLACES = {"t": (21, 0), "a": (16, 2), "b": (11, 1), "c": (6, 3)}  # and that of
 
 
 def _half(part: str, code: Callable[[int], int]) -> Field:
-    """Of a 32-bit distance. The upper one makes up for the sign of the lower."""
+    """Make the field for half of a 32-bit distance. The upper half makes up for the sign of the lower."""
     return Field([(0, 16, 0)], lambda n: code(n) if -1 << 31 <= n < 0x7FFF8000 else None, lambda n: f"({n})@{part}")
 
 
@@ -59,7 +59,7 @@ FIELDS = {
 
 
 def _primary(opcode: int, extended: str, shift: int) -> str:
-    """`extended` has a word `mnemonic:decimal` for each, as the manual gives them."""
+    """Combine a primary opcode with extended ones, given as words `mnemonic:decimal`, as in the manual."""
     pairs = (word.split(":") for word in extended.split())
     return " ".join(f"{name}:{opcode << 26 | int(number) << shift:X}" for name, number in pairs)
 
@@ -73,14 +73,14 @@ def _d(opcodes: str) -> str:
 
 
 def _by_lane(extended: str) -> str:
-    """Vector instructions for lanes of 8 to 64 bits, whose letter replaces `?`."""
+    """List vector instructions for lanes of 8 to 64 bits, whose letter replaces `?`."""
     pairs = [word.split(":") for word in extended.split()]
     rows = [f"{name.replace('?', c)}:{int(number) + 64 * n}" for name, number in pairs for n, c in enumerate("bhwd")]
     return _primary(4, " ".join(rows), 0)
 
 
 def _by_precision(extended: str, shift: int) -> str:
-    """VSX instructions for singles and doubles. The numbers are the singles'."""
+    """List VSX instructions for singles and doubles. The numbers are the singles'."""
     pairs = [word.split(":") for word in extended.split()]
     rows = [f"{name}{c}p:{int(number) + (n << 8 - shift)}" for name, number in pairs for n, c in enumerate("sd")]
     return _primary(60, " ".join(rows), shift)

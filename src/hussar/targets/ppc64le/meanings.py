@@ -27,7 +27,7 @@ def _shifted_immediate(op: ir.Op) -> Meaning:
 
 
 def _shift(unit: Type, op: ir.Op) -> Meaning:
-    """The count has one bit more than it needs, and beyond the width all bits are shifted out."""
+    """Model a shift whose count has one bit more than it needs. Beyond the width all bits are shifted out."""
 
     def mean(m: Model, t: Type, x: Any, count: Any) -> RegisterValue:
         x, count = m.read(x, unit), m.read(count, unit)

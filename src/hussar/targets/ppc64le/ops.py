@@ -29,7 +29,7 @@ BRANCHING = common_ops.BRANCHING
 
 
 def _rotate(asm: Asm, t: Type, out: Register, x: Register, count: int, mask: int, record: str = "") -> None:
-    """The mask's ones reach the lowest bit or the highest, or begin at `count`."""
+    """Rotate and mask. The mask's ones reach the lowest bit or the highest, or begin at `count`."""
     above = 64 - mask.bit_length()
     if mask & 1:
         asm.put(f"rldicl{record}", out, x, count, above)
@@ -56,7 +56,7 @@ def _compare_floats(asm: Asm, t: Type, x: Register, y: Register, code: str) -> C
 
 
 def _test(asm: Asm, t: Type, x: Register, y: Register | int, code: str) -> Condition:
-    """A record form compares its whole result with zero."""
+    """Test `x & y` by a record form, which compares its whole result with zero."""
     if isinstance(y, Register) or y < 1 << 16:
         asm.put("and." if isinstance(y, Register) else "andi.", SCRATCH, x, y)
     else:
@@ -83,7 +83,7 @@ ALL_LANES = Mode(_all_lanes)
 
 
 def _choose(asm: Asm, t: Type, out: Register, no: Register | int, yes: Register | int, condition: Condition) -> None:
-    """`isel` reads zero for r0 as its first choice only."""
+    """Select between two registers. `isel` reads zero for r0 as its first choice only."""
     code = condition.code
     if code not in CONDITION_BITS:
         no, yes, code = yes, no, OPPOSITES[code]
@@ -97,7 +97,7 @@ def _choose(asm: Asm, t: Type, out: Register, no: Register | int, yes: Register 
 
 
 def _checked(asm: Asm, t: Type, out: Register, name: str, x: Register, y: Register | int) -> None:
-    """The overflow bit is slow to read, so the signs are compared instead."""
+    """Emit checked arithmetic. The overflow bit is slow to read, so the signs are compared instead."""
     if isinstance(y, int):
         asm.copy(t, old := SPARE if out is x else x, x)
         asm.put("addi", out, x, y)
@@ -139,13 +139,13 @@ def _from_integer(asm: Asm, t: Type, out: Register, name: str, x: Register) -> N
 
 
 def _to_integer(asm: Asm, t: Type, out: Register, x: Register) -> None:
-    """`t` is the operand's type."""
+    """Convert a float of type `t` to an integer."""
     asm.put("fctidz", FLOAT_SCRATCH, x)
     asm.put("mfvsrd", out, FLOAT_SCRATCH)
 
 
 def _move_bits(asm: Asm, t: Type, out: Register, x: Register) -> None:
-    """The bits of a single are the upper half of the doubleword."""
+    """Move bits between a float and an integer. Those of a single are the upper half of the doubleword."""
     if t.bits == 64:
         asm.put("mfvsrd" if out.kind == "r" else "mtvsrd", out, x)
     elif out.kind == "r":
@@ -204,7 +204,7 @@ def _narrow(asm: Asm, t: Type, out: Register, bits: int, x: Register) -> None:
 
 
 def _convert_floats(asm: Asm, t: Type, out: Register, x: Register) -> None:
-    """The instructions have their singles in the upper half of each doubleword."""
+    """Convert between precisions. The instructions have their singles in the upper half of each doubleword."""
     if t.bits == 64:
         asm.put("xxmrglw", out, x, x)
         asm.put("xvcvspdp", out, out)

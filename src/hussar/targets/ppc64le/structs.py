@@ -19,7 +19,7 @@ from hussar.ir.types import I64
 
 
 def _argument(placer: Placer, struct: Struct) -> Passed:
-    """It has its words among the arguments', of which the first eight are general registers.
+    """Place a struct's words among the arguments', of which the first eight are general registers.
 
     Uniform floats take floating registers while there are any. From the word of the first that gets none, the struct
     travels as any other does.
@@ -42,7 +42,7 @@ def _argument(placer: Placer, struct: Struct) -> Passed:
 
 
 def elf_v2(general: tuple[int, ...], floating: tuple[int, ...]) -> StructRules:
-    """Takes the registers for results."""
+    """Make ELFv2's rules for structs, given the registers for results."""
 
     def result(struct: Struct) -> list[tuple[Part, int]] | None:
         parts = uniform_floats(struct, 8) or (words(struct) if struct.size <= 2 * WORD else [])

@@ -21,7 +21,9 @@ _VECTORS, _VECTOR_ENHANCEMENTS = 0x800, 0x2000
 
 def host_features() -> frozenset[str]:
     offered = capabilities(HWCAP)
-    return LEVELS["z14" if offered & _VECTOR_ENHANCEMENTS else "z13" if offered & _VECTORS else "novector"]
+    if offered & _VECTOR_ENHANCEMENTS:
+        return LEVELS["z14"]
+    return LEVELS["z13" if offered & _VECTORS else "novector"]
 
 
 def describe(features: frozenset[str], convention: Convention) -> Target:

@@ -35,7 +35,7 @@ class ZAssembler(FieldAssembler):
             self.put(_COPIES[to.kind if to.kind == source.kind else "v"], to, source)
 
     def add(self, to: Register, x: Register, y: Register | int) -> None:
-        """Leaves the condition code of a signed addition."""
+        """Add, and leave the condition code of a signed addition."""
         if isinstance(y, Register) or fits(y, 16):
             self.put("agrk" if isinstance(y, Register) else "aghik", to, x, y)
         else:
@@ -65,7 +65,7 @@ class ZAssembler(FieldAssembler):
         self.access(_STORES.get(type.name, short), source, address)
 
     def frame_place(self, type: Type, offset: int) -> Address:
-        """C passes a single in the second half of its word."""
+        """Address a word of the frame. C passes a single in the second half of its word."""
         return Address(STACK_POINTER, offset=offset + 4 * (type is F32))
 
     def load_integer(self, to: Register, number: int) -> None:
@@ -146,9 +146,11 @@ class ZAssembler(FieldAssembler):
         return self.frame.calls or self.frame.fallible
 
     def _first_saved(self) -> Register | None:
-        """All from there to the link register are saved at once."""
+        """Find the lowest saved register. All from there to the link register are saved at once."""
         saved = [ALL[id] for id in self.frame.saved if ALL[id].kind == "r"]
-        return saved[0] if saved else LINK if self._calls() or self.frame.used >> LINK.id & 1 else None
+        if saved:
+            return saved[0]
+        return LINK if self._calls() or self.frame.used >> LINK.id & 1 else None
 
     def _saved_floats(self) -> list[tuple[int, Register]]:
         saved = [ALL[id] for id in self.frame.saved if ALL[id].kind == "f"]

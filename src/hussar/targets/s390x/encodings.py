@@ -28,7 +28,7 @@ def _named(prefix: str) -> Callable[[Any], str]:
 
 
 def _selection(zeroing: int) -> Field:
-    """A mask whose run of ones may wrap around, as its first and last bits counted from the highest."""
+    """Make the field for a run of ones that may wrap around, as its first and last bits counted from the highest."""
 
     def edges(mask: int) -> tuple[int, int]:
         if is_run(mask):
@@ -73,7 +73,7 @@ FIELDS = {
 
 
 def _long(first: str, endings: str) -> str:
-    """Instructions of six bytes, by their first byte and a word `mnemonic:last` for each."""
+    """List instructions of six bytes, by their first byte and a word `mnemonic:last` for each."""
     return endings.replace(":", f":{first}00000000")
 
 

@@ -35,7 +35,7 @@ def _compare(m: Model, t: Type, name: str, *operands: Any) -> Any:
 
 
 def _word_shift(op: ir.Op) -> Meaning:
-    """The count has six bits, and beyond the width all bits are shifted out."""
+    """Model a shift whose count has six bits. Beyond the width all bits are shifted out."""
 
     def mean(m: Model, t: Type, x: Any, count: Any) -> RegisterValue:
         wide = m.apply(ir.SEXT if op is ir.ASHR else ir.ZEXT, I32, x, result=I64)

@@ -43,7 +43,7 @@ def _plain(asm: Asm, t: Type, out: Register, name: str, *sources: Any) -> None:
 
 
 def _updating(asm: Asm, t: Type, out: Register, name: str, x: Register, *sources: Any) -> None:
-    """An instruction that replaces its first operand."""
+    """Emit an instruction that replaces its first operand."""
     if isinstance(sources[0], Address):
         encoding, *parts = asm.reached(_lettered(name, t), sources[0])
         asm.update(t, encoding, out, x, *parts)
@@ -110,7 +110,7 @@ ALL_LANES = Mode(_all_lanes)
 
 
 def _paired(asm: Asm, t: Type, out: Register, name: str, half: int, x: Register, y: Register) -> None:
-    """The remainder or the high product is in the pair's first register, and the quotient in its second."""
+    """Use a register pair, whose first gets the remainder or the high product, and whose second the quotient."""
     if name == "mgrk":
         asm.put(name, SCRATCH, x, y)
     else:
@@ -122,7 +122,10 @@ def _paired(asm: Asm, t: Type, out: Register, name: str, half: int, x: Register,
 
 
 def _checked_product(asm: Asm, t: Type, out: Register, x: Register, y: Register) -> None:
-    """Before the z14 the long product is unsigned. A negative factor has added the other to its high half."""
+    """Multiply with a check.
+
+    Before the z14 the long product is unsigned. A negative factor has added the other to its high half.
+    """
     asm.copy(t, SPARE, x)
     asm.put("mlgr", SCRATCH, y)
     for sign, other in ((x, y), (y, x)):
@@ -198,7 +201,7 @@ def _narrow(asm: Asm, t: Type, out: Register, bits: int, x: Register) -> None:
 
 
 def _convert_floats(asm: Asm, t: Type, out: Register, x: Register) -> None:
-    """The instructions have their singles in the left half of each doubleword."""
+    """Convert between precisions. The instructions have their singles in the left half of each doubleword."""
     if t.bits == 64:
         asm.put("vmrhf", out, x, x)
         asm.put("vldeb", out, out)
