@@ -11,6 +11,7 @@ import subprocess
 import numpy as np
 
 from hussar.codegen.assemble import assemble
+from hussar.driver.backends import CpuBackend
 from hussar.driver.compiler import optimised
 from hussar.frontend.options import Options
 from hussar.targets import target_named
@@ -95,7 +96,7 @@ def first_inner_loop(listing):
 
 def ours(kernel, level):
     target = target_named(level)._replace(vector_bytes=0)
-    program = optimised(kernel, list(map(typeof, KERNELS[kernel])), Options(), target)
+    program = optimised(kernel, list(map(typeof, KERNELS[kernel])), Options(), CpuBackend(target))
     return first_inner_loop(assemble(program.module, target, listing=True).listing)
 
 

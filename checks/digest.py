@@ -9,7 +9,7 @@ import runpy
 from pathlib import Path
 
 import hussar
-from hussar.codegen.assemble import assemble
+from hussar.driver.backends import CpuBackend
 from hussar.driver.compiler import optimised
 from hussar.systems import UnsupportedTarget
 from hussar.targets import NAMES, target_named
@@ -21,7 +21,8 @@ BENCHMARK = runpy.run_path(str(Path(__file__).resolve().parents[1] / "benchmarks
 def digest(case, target):
     kernel = BENCHMARK["decorated"](case, hussar.jit, hussar.prange)
     types = [typeof(argument) for argument in case.arguments(case.small)]
-    code = assemble(optimised(kernel.py_func, types, kernel.options, target).module, target)
+    backend = CpuBackend(target)
+    code = backend.compile(optimised(kernel.py_func, types, kernel.options, backend).module)
     symbols = " ".join(relocation.symbol for relocation in code.relocations)
     return hashlib.sha256(code.image + symbols.encode()).hexdigest()[:16]
 

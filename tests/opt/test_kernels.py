@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import hussar
+from hussar.driver.backends import CpuBackend
 from hussar.driver.compiler import optimised
 from hussar.frontend.options import Options
 from hussar.ir import ops
@@ -18,7 +19,7 @@ from support.random_python import DTYPES, random_kernel
 
 def inner_loops(function, *args, target="amd64:v3", fastmath=False):
     """The values of each innermost loop."""
-    program = optimised(function, list(map(typeof, args)), Options(fastmath=fastmath), target_named(target))
+    program = optimised(function, list(map(typeof, args)), Options(fastmath=fastmath), CpuBackend(target_named(target)))
     loops = [loop for loop in program.module[program.entry].loops if loop.innermost]
     return [[value for block in loop.blocks for value in block.values] for loop in loops]
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from hussar.driver.backends import CpuBackend
 from hussar.driver.compiler import optimised
 from hussar.frontend.options import Options
 from hussar.targets import target_named
@@ -22,7 +23,7 @@ def call(dtype, numbers, k, length=43):
 
 def loops_of(source, arguments):
     types = [typeof(each.make()) for each in arguments]
-    program = optimised(defined(source, "<kernel>"), types, Options(), target_named("amd64:v3"))
+    program = optimised(defined(source, "<kernel>"), types, Options(), CpuBackend(target_named("amd64:v3")))
     return program.module[program.entry].loops
 
 

@@ -10,6 +10,7 @@ import pytest
 
 import hussar
 from hussar.codegen.assemble import assemble
+from hussar.driver.backends import CpuBackend
 from hussar.driver.compiler import optimised
 from hussar.frontend.options import Options
 from hussar.ir import ops
@@ -169,7 +170,9 @@ def loop_of(expression):
 
 
 def routines(function, *args, fastmath=True):
-    program = optimised(function, list(map(typeof, args)), Options(fastmath=fastmath), target_named("amd64:v3"))
+    program = optimised(
+        function, list(map(typeof, args)), Options(fastmath=fastmath), CpuBackend(target_named("amd64:v3"))
+    )
     return {name.split(".")[1] for name in program.module if name.startswith("hussar.")}
 
 

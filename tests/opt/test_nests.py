@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import hussar
+from hussar.driver.backends import CpuBackend
 from hussar.driver.compiler import optimised
 from hussar.frontend.options import Options
 from hussar.ir import ops
@@ -61,7 +62,7 @@ def arguments(size=37, spare=0):
 
 def sums_per_iteration(function, target):
     """The most float additions that any innermost loop makes, lanes counted; and those loops."""
-    program = optimised(function, list(map(typeof, arguments())), Options(), target_named(target))
+    program = optimised(function, list(map(typeof, arguments())), Options(), CpuBackend(target_named(target)))
     loops = [loop for loop in program.module[program.entry].loops if loop.innermost]
     bodies = [[value for block in loop.blocks for value in block.values] for loop in loops]
     return max(sum(value.type.lanes for value in body if value.op is ops.FADD) for body in bodies), bodies

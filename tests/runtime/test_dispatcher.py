@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import hussar
-from hussar.driver import compiler
+from hussar.driver import backends
 from hussar.targets import NAMES, UnsupportedTarget, host_cpu
 
 
@@ -104,7 +104,7 @@ def test_inspection():
 
 def test_threads_compile_once(monkeypatch):
     compiled = []
-    monkeypatch.setattr(compiler, "optimise", lambda module, *_: compiled.append(module))
+    monkeypatch.setattr(backends, "optimise", lambda module, *_: compiled.append(module))
     f, barrier = hussar.jit(double), threading.Barrier(6)
 
     def call(x):

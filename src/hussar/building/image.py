@@ -14,6 +14,7 @@ from typing import NamedTuple, TypeVar, cast
 from hussar.building.pickling import AtLoad
 from hussar.codegen.assemble import assemble
 from hussar.codegen.code import EXIT_CONTEXT, EXIT_HANDLER, POLL_HANDLER, Code
+from hussar.driver.backends import CpuBackend
 from hussar.driver.compiler import kernel_of, level_bytes
 from hussar.driver.exit_handler import exit_handler
 from hussar.driver.native import Absolute, Kernel, Native
@@ -56,11 +57,12 @@ class Image:
             self.plan = self.plan._replace(is_better=self._add(probe, "hussar.is_better", {}))
 
     def kernel(self, program_for: Callable[..., Program]) -> Kernel:
-        """`program_for(target)` is called for each level."""
+        """`program_for(backend)` is called for each level."""
         kernels, numbers = [], []
         for target in self.levels:
-            program = program_for(target)
-            signature, code = program.module[program.entry].signature, assemble(program.module, target, for_file=True)
+            backend = CpuBackend(target, for_file=True)
+            program = program_for(backend)
+            signature, code = program.module[program.entry].signature, backend.compile(program.module)
             numbers.append(self._add_program(program, code))
             kernels.append(kernel_of(program, signature, code, cast(Native, None)))
         deepest = max(kernels, key=lambda kernel: kernel.level_bytes)
@@ -86,9 +88,9 @@ class Image:
             if symbol == EXIT_HANDLER:
                 (self.plan.routines[symbol],) = cast(Pieces, exit_handler(self.glue(""))).numbers
             elif symbol.startswith(SHARED):
-                program = routine_program(symbol, self.target)
-                code = assemble(program.module, self.target, for_file=True)
-                self.plan.routines[symbol] = self._add_program(program, code)
+                backend = CpuBackend(self.target, for_file=True)
+                program = routine_program(symbol, backend)
+                self.plan.routines[symbol] = self._add_program(program, backend.compile(program.module))
             for routine in ALLOCATOR_ROUTINES if symbol == MEMORY_HANDLER else ():
                 self.name_symbol(routine)
         return self._words[symbol]

@@ -1,13 +1,12 @@
-"""The whole compiler, from a Python function and its argument types to text or to code in memory."""
+"""The whole compiler: from a Python function and its argument types to optimised IR, and on to code in memory."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from types import FunctionType
 
-from hussar.codegen.assemble import assemble
 from hussar.codegen.code import EXIT_CONTEXT, Code
-from hussar.codegen.target import Target
+from hussar.driver.backends import Backend
 from hussar.driver.native import Absolute, Kernel, Native, link
 from hussar.frontend.emitting.emitter import THREADS
 from hussar.frontend.options import Options
@@ -15,7 +14,6 @@ from hussar.frontend.program import Program
 from hussar.frontend.translate import translate
 from hussar.ir.function import Signature, Watcher
 from hussar.library import REGISTRY
-from hussar.opt.pipeline import optimise
 from hussar.opt.polls import Polling
 from hussar.support.error_templates import ALREADY_SET
 from hussar.support.reporter import Reporter
@@ -30,24 +28,26 @@ def optimised(
     function: FunctionType,
     types: Sequence[Type],
     options: Options,
-    target: Target,
+    backend: Backend,
     library: bool = False,
     result: Type | None = None,
     polls: bool = True,
     watcher: Watcher | None = None,
 ) -> Program:
+    """Translate the function for these argument types, and optimise it. A `library` routine is never polled."""
     program = translate(function, types, options, REGISTRY, library, result, watcher)
     polling = None
     if polls and not library:
         program.reasons[_INTERRUPTED] = ALREADY_SET
         polling = Polling(THREADS, _INTERRUPTED)
-    optimise(program.module, target, polling)
+    backend.optimise(program.module, polling)
     return program
 
 
-def load_kernel(program: Program, target: Target, callees: Mapping[str, Native] = {}) -> Kernel:
+def load_kernel(program: Program, backend: Backend, callees: Mapping[str, Native] = {}) -> Kernel:
+    """Compile the program, and link it into this process. `callees` are other code that it names."""
     signature = program.module[program.entry].signature
-    code = assemble(program.module, target)
+    code = backend.compile(program.module)
     links = {**program.objects, **callees, EXIT_CONTEXT: Reporter(code.exits, program.reasons)}
     links[LEVEL_BYTES] = Absolute(level_bytes(program, code))
     return kernel_of(program, signature, code, link(code, program.entry, links))

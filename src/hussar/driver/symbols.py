@@ -20,11 +20,10 @@ from hussar.support import stack
 from hussar.support.addresses import keep_for_good, runtime_address
 from hussar.support.symbol_names import POLL_ROUTINE, SHARED
 from hussar.systems import host_system
-from hussar.targets import host_target
 from hussar.types.core import INT64
 
 if TYPE_CHECKING:
-    from hussar.codegen.target import Target
+    from hussar.driver.backends import Backend
 
 
 @cache
@@ -69,15 +68,16 @@ def _exit_handler() -> object:
     return exit_handler()
 
 
-def routine_program(symbol: str, target: Target) -> Program:
+def routine_program(symbol: str, backend: Backend) -> Program:
     from hussar.driver.compiler import optimised
 
     module, name = symbol.removeprefix(SHARED).split(".")
     routine = getattr(import_module(SHARED_ROUTINES[module]), name)
-    return optimised(routine, [INT64] * routine.__code__.co_argcount, Options(), target, library=True)
+    return optimised(routine, [INT64] * routine.__code__.co_argcount, Options(), backend, library=True)
 
 
 def _routine(symbol: str) -> object:
+    from hussar.driver.backends import host_backend
     from hussar.driver.compiler import load_kernel
 
-    return load_kernel(routine_program(symbol, host_target()), host_target()).native
+    return load_kernel(routine_program(symbol, host_backend()), host_backend()).native

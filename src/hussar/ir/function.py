@@ -230,6 +230,9 @@ class Function:
 Module = dict[str, Function]
 
 
+TASK = Signature((I64, I64, I64), (I64,))  # of the function that a `parallel_for` calls
+
+
 def catches(call: Value, module: Module) -> bool:
     """Tell whether a call treats a fallible function as if it were not. If that fails, the first result is 0."""
     return module[call.aux.name].signature.fallible and not call.aux.signature.fallible

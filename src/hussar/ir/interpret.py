@@ -85,6 +85,10 @@ class Interpreter:
                 results = None
         return list(results)
 
+    def _parallel_for(self, task: str, context: Number, count: Number) -> Number:
+        """Run the whole range as one call, which is one of the schedules that the op allows."""
+        return self.run(task, context, 0, count)[0]
+
     def _frame(self, function: Function, args: list[Datum]) -> Generator[tuple[Value, list[Datum]], Any, list[Datum]]:
         """Run a function, yielding each call of another, so that deep recursion needs no Python stack."""
         known: dict[Value, Datum] = {}
@@ -99,6 +103,9 @@ class Interpreter:
         while True:
             known.update(zip(block.params, args, strict=True))
             for value in block.values:
+                if value.op is ops.PARALLEL_FOR:
+                    known[value] = self._parallel_for(value.args[0].aux, *map(read, value.args[1:3]))
+                    continue
                 operands = [read(arg) for arg in value.args]
                 if value.op is ops.CALL:
                     name = value.aux.name

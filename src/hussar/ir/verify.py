@@ -8,7 +8,7 @@ from functools import lru_cache
 from operator import attrgetter
 
 from hussar.ir import flow, ops
-from hussar.ir.function import Block, Function, Module, Position, Signature, Value, catches
+from hussar.ir.function import TASK, Block, Function, Module, Position, Signature, Value, catches
 from hussar.ir.printer import Printer
 from hussar.ir.types import F64, I64, VOID, Type, by_letter
 
@@ -27,6 +27,9 @@ def verify_module(module: Module) -> None:
     for function in module.values():
         verify(function)
         for value in function.values():
+            if value.op is ops.PARALLEL_FOR and getattr(module.get(value.args[0].aux), "signature", None) != TASK:
+                problem = "the task of a parallel_for must be a function of the module, (i64, i64, i64) -> (i64)"
+                raise VerifyError(f"@{function.name}: {problem}", value.position)
             callee = module.get(value.aux.name) if value.op is ops.CALL else None
             if value.op is ops.CALL and not callee and _has_vectors(value.aux.signature):
                 raise VerifyError(
@@ -155,6 +158,8 @@ def _role_fault(value: Value, given: tuple[Type, ...], function: Function) -> st
         return f"the function returns {function.signature.results}"
     if op is ops.CALL and (given, value.type) != (value.aux.signature.params, (*value.aux.signature.results, VOID)[0]):
         return "the call does not match its signature"
+    if op is ops.PARALLEL_FOR and value.args[0].op is not ops.SYMBOL:
+        return "its first operand must name the task"
     if op is ops.PURE_CALL and any(type.lanes > 1 for type in (*given, value.type)):
         return "vectors do not pass to C functions"
     if op is ops.APPROXIMATE and (value.aux not in ops.APPROXIMABLE or set(given) != {value.type}):

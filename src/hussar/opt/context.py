@@ -12,9 +12,10 @@ from hussar.opt.polls import Polling
 class Context:
     """The target, the options and the cached analyses of one run of the pipeline."""
 
-    def __init__(self, machine: Machine, polling: Polling | None = None) -> None:
+    def __init__(self, machine: Machine, polling: Polling | None = None, pool: str | None = None) -> None:
         self.machine = machine
         self.polling = polling
+        self.pool = pool  # the symbol of the routine that runs a `parallel_for` on several threads
         self._intervals: dict[Function, dict[Value, Interval]] = {}
 
     def intervals(self, function: Function) -> dict[Value, Interval]:

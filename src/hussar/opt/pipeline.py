@@ -78,6 +78,21 @@ def _inline(module: Module, context: Context) -> bool:
     return True
 
 
+def _lower_parallel(module: Module, context: Context) -> bool:
+    loops = [
+        (function, value)
+        for function in module.values()
+        for block in function.blocks
+        for value in block.values
+        if value.op is ops.PARALLEL_FOR
+    ]
+    for function, loop in loops:
+        from hussar.opt.parallel import lower_parallel_for  # few modules need it
+
+        lower_parallel_for(function, loop, context.pool)
+    return bool(loops)
+
+
 def _propagate(function: Function, context: Context) -> bool:
     context.intervals(function)
     return False
@@ -122,6 +137,8 @@ def _add_polls(module: Module, context: Context) -> bool:
 PASSES: tuple[FunctionPass | ModulePass, ...] = (
     # Also puts loops in the normal form that every other pass needs.
     ModulePass("inline", _inline, required=True),
+    # The passes below know calls, and need not know `parallel_for`.
+    ModulePass("lower_parallel", _lower_parallel, required=True),
     FunctionPass("simplify", lambda function, _: simplify(function)),
     # Makes the loop around it innermost.
     FunctionPass("popcount", lambda function, _: recognise_popcount(function), simplify),
@@ -164,9 +181,9 @@ PASSES: tuple[FunctionPass | ModulePass, ...] = (
 OBSERVERS: list[Callable[[str, Function], None]] = []
 
 
-def optimise(module: Module, machine: Machine, polling: Polling | None = None) -> None:
-    """Run every pass. Without `polling`, the code cannot be interrupted."""
-    context = Context(machine, polling)
+def optimise(module: Module, machine: Machine, polling: Polling | None = None, pool: str | None = None) -> None:
+    """Run every pass. Without `polling`, the code cannot be interrupted. Without a `pool`, it has one thread."""
+    context = Context(machine, polling, pool)
     for each in PASSES:
         each.apply(module, context)
 

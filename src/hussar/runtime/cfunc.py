@@ -12,6 +12,7 @@ from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any
 
+from hussar.driver.backends import host_backend
 from hussar.driver.compiler import load_kernel, optimised
 from hussar.driver.native import Kernel, Native
 from hussar.driver.stub_builder import Glue
@@ -30,7 +31,6 @@ from hussar.runtime.dispatch.kernel_table import Specialiser
 from hussar.runtime.stubs.entry import recursion_budget
 from hussar.runtime.ufuncs.inner_loops import only_computes
 from hussar.support.addresses import keep_for_good
-from hussar.targets import host_target
 from hussar.types.core import NONE, Jitted, Type
 
 
@@ -55,10 +55,10 @@ def decorator(signature: object, options: Options, failed_float: float) -> Calla
         remember(function)
         with Specialiser(function, options).compiling(params):
             program = optimised(
-                function, params, options._replace(nogil=True), host_target(), result=result, polls=False
+                function, params, options._replace(nogil=True), host_backend(), result=result, polls=False
             )
             can_fail = not only_computes(program)
-            kernel = load_kernel(program, host_target())
+            kernel = load_kernel(program, host_backend())
             native = _entry(kernel, signature_in_c(params, result), function, can_fail, failed_float)
         keep_for_good(native)  # nothing says when C has let go of the address
         return _pointer_class(params, result)(native.address)._describe(function)

@@ -1,6 +1,7 @@
 """The symbols through which generated code reaches Hussar's own routines and state."""
 
 SHARED = "hussar."  # starts the symbol of a shared routine
+POOL_ROUTINE = f"{SHARED}pool.run"
 POLL_ROUTINE = f"{SHARED}pool.poll"
 MEASURED = "measured."  # starts the symbol whose address is the number that a module has under a name
 NOTHING = "hussar_nothing"  # a few words of zeros: an owner that is not there, but can be read

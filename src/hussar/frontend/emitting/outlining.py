@@ -1,4 +1,4 @@
-"""Emits a piece of a function as a task for the thread pool.
+"""Emits a piece of a function as the task of a `parallel_for`.
 
 The piece is emitted into a function of its own, but freely uses the values around it. Afterwards those are passed in
 a context on the caller's stack, except for constants, which the task makes again. It has an arena of its own,
@@ -11,20 +11,20 @@ from collections.abc import Callable
 
 from hussar.frontend.emitting.emitter import ARENA_BYTES, Emitter
 from hussar.ir import ops
-from hussar.ir.function import Access, Callee, Function, Signature, Value
+from hussar.ir.function import TASK, Access, Callee, Function, Signature, Value
 from hussar.ir.types import I64
 from hussar.support.error_templates import ALREADY_SET
 from hussar.support.symbol_names import LEVEL_BYTES
 from hussar.tensor.graph import Element
 
 _CONTEXT = Access("context")
-_PIECE, _TASK = Signature((I64,) * 4, (I64,), fallible=True), Signature((I64,) * 3, (I64,))
+_PIECE = Signature((I64,) * 4, (I64,), fallible=True)
 
 
 def share_out(e: Emitter, units: Value, worth_it: Value, piece: Callable[[Value, Value], object]) -> None:
-    """`piece` emits the work on a range of the units."""
+    """Emit a `parallel_for` over `units`. `piece(start, stop)` emits the work on one range of them."""
     name = f"{e.function.name}.task{len(e.helpers)}"
-    function, task = Function(f"{name}.piece", _PIECE), Function(name, _TASK)
+    function, task = Function(f"{name}.piece", _PIECE), Function(name, TASK)
     e.helpers += [function, task]
     context, start, stop, arena = function.blocks[0].params
     outer = e.function, e.block, e.arena, e.parallel, e.allocates
@@ -39,11 +39,12 @@ def share_out(e: Emitter, units: Value, worth_it: Value, piece: Callable[[Value,
     room = e.slot(8 * len(captured) + 8)
     for number, value in enumerate(captured):
         Element("", value.type).store(e, e.fold(ops.ADD, room, 8 * number), value, _CONTEXT)
-    succeeded = e.call_shared("pool.run", e.symbol(name), room, units, e.pick(worth_it, 1, 0))
+    succeeded = e.op(ops.PARALLEL_FOR, e.symbol(name), room, units, e.pick(worth_it, 1, 0))
     e.require(e.binary(ops.NE, succeeded, 0), ALREADY_SET)
 
 
 def _capture(e: Emitter, function: Function, context: Value) -> list[Value]:
+    """Make the function load the outer values that it uses from the context, and return them in that order."""
     entry, own = function.blocks[0], set(function.blocks)
     twins: dict[Value, Value] = {}
     captured: list[Value] = []
@@ -71,7 +72,7 @@ def _capture(e: Emitter, function: Function, context: Value) -> list[Value]:
 
 
 def _emit_task(e: Emitter, task: Function, piece: Function) -> None:
-    """It gives 0 if the piece fails."""
+    """Emit the task, which runs the piece in an arena of its own, and returns 0 if that fails."""
     position, e.position = e.position, None
     e.move_to(task, task.blocks[0])
     e.op(ops.ZERO_BLOCK, arena := e.slot(ARENA_BYTES), ARENA_BYTES)

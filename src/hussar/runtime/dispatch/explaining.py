@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
+from hussar.driver.backends import CpuBackend
 from hussar.driver.compiler import optimised
 from hussar.explain.explanation import Explanation
 from hussar.explain.recorder import record
@@ -38,7 +39,7 @@ def explain(
         if len(each.parameters) != count:
             raise TypeError(f"the signature {each} does not fit {name}(), which has {count} parameters")
         result = each.result or results.get(each.parameters)
-        run = partial(optimised, function, each.parameters, specialiser.options, target, result=result)
+        run = partial(optimised, function, each.parameters, specialiser.options, CpuBackend(target), result=result)
         with specialiser.compiling(each.parameters):
             reports.append(record(run, target, times))
     return Explanation(reports)

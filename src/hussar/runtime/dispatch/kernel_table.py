@@ -182,9 +182,10 @@ class Specialiser:
             set_entry(dispatcher, self._newest.address)
 
     def _optimised(self, types: tuple[Type, ...], target: Target) -> Program:
+        from hussar.driver.backends import CpuBackend
         from hussar.driver.compiler import optimised
 
-        return optimised(self.function, types, self.options, target, result=self._results.get(types))
+        return optimised(self.function, types, self.options, CpuBackend(target), result=self._results.get(types))
 
     def _kernel(self, types: tuple[Type, ...]) -> Kernel:
         if types not in self.kernels:
@@ -194,9 +195,10 @@ class Specialiser:
 
     def _obtain_kernel(self, types: tuple[Type, ...]) -> Kernel:
         def build() -> Kernel:
+            from hussar.driver.backends import CpuBackend
             from hussar.driver.compiler import load_kernel
 
-            return load_kernel(self._optimised(types, host_target()), host_target())
+            return load_kernel(self._optimised(types, host_target()), CpuBackend(host_target()))
 
         what = ("kernel", self.function, types, self.options, self._results.get(types))
         return self._builds.obtain(what, build, self.options.cache)

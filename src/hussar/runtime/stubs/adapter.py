@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from hussar.driver.backends import host_backend
 from hussar.driver.compiler import load_kernel
 from hussar.driver.native import Kernel
 from hussar.frontend.declarations.signatures import converted
@@ -11,7 +12,6 @@ from hussar.frontend.emitting.emitter import Emitter, Reasons, take_apart
 from hussar.frontend.emitting.objects import Objects
 from hussar.frontend.program import Program
 from hussar.ir.function import Callee, Function, Signature
-from hussar.targets import host_target
 from hussar.types.core import Type, parts
 from hussar.types.semantics import Semantics
 
@@ -29,5 +29,5 @@ def adapted(kernel: Kernel, given: Sequence[Type], declared: Sequence[Type], sem
         return kernel
     e.ret(*e.call(Callee("kernel", kernel.signature), *args))
     program = Program({"adapter": e.finish()}, "adapter", kernel.result, False, e.reasons.by_name, {}, False, False, [])
-    native = load_kernel(program, host_target(), {"kernel": kernel.native}).native
+    native = load_kernel(program, host_backend(), {"kernel": kernel.native}).native
     return kernel._replace(native=native, signature=signature)

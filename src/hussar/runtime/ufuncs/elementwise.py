@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from hussar.driver.backends import host_backend
 from hussar.driver.code_provider import COMPILING
 from hussar.driver.compiler import optimised
 from hussar.driver.native import Native
@@ -30,7 +31,6 @@ from hussar.runtime.ufuncs.numpy_ufunc import numpy_ufunc
 from hussar.runtime.ufuncs.plain import plain_loop
 from hussar.runtime.ufuncs.typing_calls import element_in, first_fitting, routine_program
 from hussar.support.matching import Declared
-from hussar.targets import host_target
 from hussar.types.core import FLOAT64, PYTHON_NUMBERS, Array, Number, TupleOf, Type
 from hussar.types.joins import widened
 
@@ -184,7 +184,7 @@ class Vectorized(Ufunc):
             self._surveying.add(signature)
             try:
                 types, options = signature.parameters, self._jitted.options
-                program = optimised(self.py_func, types, options, host_target(), result=signature.result, polls=False)
+                program = optimised(self.py_func, types, options, host_backend(), result=signature.result, polls=False)
             finally:
                 self._surveying.remove(signature)
             known[self, signature] = program

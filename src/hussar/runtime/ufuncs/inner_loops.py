@@ -14,6 +14,7 @@ from functools import partial
 
 import numpy as np
 
+from hussar.driver.backends import host_backend
 from hussar.driver.compiler import load_kernel
 from hussar.driver.native import Kernel, Native
 from hussar.driver.stub_builder import Glue
@@ -24,7 +25,6 @@ from hussar.ir.function import Block, Callee, Signature, Value
 from hussar.ir.types import BY_NAME, I64
 from hussar.runtime.stubs.entry import recursion_budget
 from hussar.runtime.ufuncs.layouts import Layout
-from hussar.targets import host_target
 from hussar.tensor.builder import State
 from hussar.types.core import Number
 
@@ -131,7 +131,7 @@ def _cores(layout: Layout, sizes: list[int], b: Glue, dense: _Run, strided: _Run
 
 def _inner_loop(dense: Program, strided: Program, body: _Body) -> Native:
     in_python, allocates = not all(map(only_computes, (dense, strided))), dense.allocates or strided.allocates
-    kernels = [load_kernel(program, host_target()) for program in (dense, strided)]  # which uses up their IR
+    kernels = [load_kernel(program, host_backend()) for program in (dense, strided)]  # which uses up their IR
     work = Glue("work", Signature(_LOOP.params, (I64,), fallible=True))  # the last parameter is the arena
     body(work, *[partial(_run, work, f"kernel.{number}", kernel) for number, kernel in enumerate(kernels)])
     work.ret(work.word(0))

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from hussar.driver.backends import host_backend
 from hussar.driver.compiler import optimised
 from hussar.errors import CompileError
 from hussar.frontend.options import Options
@@ -15,7 +16,6 @@ from hussar.frontend.program import Program
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
 from hussar.support.matching import Declared
-from hussar.targets import host_target
 from hussar.types.core import Array, Number, SelfTyping, Static, Type
 
 _KINDS = {"bool": 0, "int": 1, "uint": 1, "float": 2, "complex": 3}
@@ -32,7 +32,7 @@ class _Step(SelfTyping):
 def routine_program(routine: Callable[..., None], step: Callable[..., Operand], *types: Type) -> Program:
     """The routine's first argument is a function, whose calls `step` types."""
     assert isinstance(routine, FunctionType)
-    return optimised(routine, [Static(_Step(step)), *types], Options(), host_target(), library=True)
+    return optimised(routine, [Static(_Step(step)), *types], Options(), host_backend(), library=True)
 
 
 def element_in(type: Type) -> Number:
