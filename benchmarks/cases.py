@@ -32,7 +32,7 @@ def decorated(case, jit, prange):
 def declared(names):
     """The kernels by name, each with the signature that a call would give it: what a module to build must hold."""
     import hussar
-    from hussar.types.core import typeof
+    from hussar.types.typeof import typeof
 
     cases = {case.function.__name__: case for case in all_cases()}
     return {

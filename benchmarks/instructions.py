@@ -15,7 +15,7 @@ from hussar.driver.backends import CpuBackend
 from hussar.driver.compiler import optimised
 from hussar.frontend.options import Options
 from hussar.targets import target_named
-from hussar.types.core import typeof
+from hussar.types.typeof import typeof
 
 GCC = {
     "amd64:v3": ["x86_64-linux-gnu-gcc", "-march=haswell"],

@@ -13,7 +13,7 @@ from hussar.driver.backends import CpuBackend
 from hussar.driver.compiler import optimised
 from hussar.systems import UnsupportedTarget
 from hussar.targets import NAMES, target_named
-from hussar.types.core import typeof
+from hussar.types.typeof import typeof
 
 BENCHMARK = runpy.run_path(str(Path(__file__).resolve().parents[1] / "benchmarks" / "cases.py"))
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from frontend.oracle import NUMPY_TYPES, TYPES, agree, agree_or_refuse, edges, equal, formula, grid, needs_numpy_2, same
 
-from hussar.library import REGISTRY
+from hussar.frontend.registry import REGISTRY
 
 MATH = {name for name, value in vars(math).items() if callable(value) and name[0] != "_" and REGISTRY.find(value)}
 MATH_OF_TWO = {"atan2", "copysign", "fmod", "remainder", "nextafter", "pow", "hypot", "isclose", "fmax", "fmin"}

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 import hussar
-from hussar.library import REGISTRY
+from hussar.frontend.registry import REGISTRY
 from hussar.library.python.calls import call_python
 from hussar.types.core import FLOAT, FLOAT64, INT, INT64, NONE, Array, OptionalOf, TupleOf
 
-VECTOR = Array(FLOAT64, 1, "C", True, view=None)
+VECTOR = Array(FLOAT64.dtype, 1, "C", True, view=None)
 Pair = namedtuple("Pair", "first second")
 
 
@@ -46,7 +46,7 @@ def test_arguments_of_every_kind_arrive():
         (3, FLOAT, 3.0),
         (np.array(2), INT64, np.int64(2)),
         (np.arange(6, dtype=np.int32)[::2], VECTOR, np.array([0.0, 2, 4])),
-        (np.arange(2, dtype=np.longlong), Array(INT64, 1, "A", True, None), np.arange(2)),
+        (np.arange(2, dtype=np.longlong), Array(INT64.dtype, 1, "A", True, None), np.arange(2)),
         (Pair(np.ones(2), True), TupleOf((VECTOR, INT)), (np.ones(2), 1)),
         (None, OptionalOf(VECTOR), None),
         (np.ones(1), OptionalOf(VECTOR), np.ones(1)),

@@ -6,7 +6,7 @@ from hussar.driver.backends import CpuBackend
 from hussar.driver.compiler import optimised
 from hussar.frontend.options import Options
 from hussar.targets import target_named
-from hussar.types.core import typeof
+from hussar.types.typeof import typeof
 from support.execute_python import Scalar, View, check_kernel, defined
 
 HIGHEST, LOWEST = 2**63 - 1, -(2**63)

@@ -18,7 +18,7 @@ from hussar.ir.parser import parse_module
 from hussar.ir.verify import VerifyError, verify_module
 from hussar.opt.pipeline import optimise
 from hussar.targets import target_named
-from hussar.types.core import typeof
+from hussar.types.typeof import typeof
 from support.execute import DRIVER, MEMORY_BYTES, run_here
 
 # In units in the last place, for either width: docs/maths.md, rounded up.

@@ -11,7 +11,7 @@ from hussar.driver.compiler import optimised
 from hussar.frontend.options import Options
 from hussar.ir import ops
 from hussar.targets import NAMES, target_named
-from hussar.types.core import typeof
+from hussar.types.typeof import typeof
 from support.execute_python import Scalar, View, check_kernel
 from support.random_nests import random_nest
 

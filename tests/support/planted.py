@@ -99,7 +99,7 @@ FAULTS = [
             "width == 1 and number >= 4", "width == 1 and number > 6", _ENCODING),
     Planted("encode-short-vex", _ENCODE,
             "not extension & 3:", "not extension & 1:", _ENCODING),
-    Planted("entry-byte-order", "library/python/unbox.py",
+    Planted("entry-byte-order", "frontend/emitting/unbox.py",
             "ord(layout.SWAPPED[byte_order()])", 'ord("!")', _ENTRY),
     Planted("array-fuse-across-store", "frontend/planning/fusion.py",
             "stored += step.result.type == NONE", "stored += 0", _ARRAYS),

@@ -27,6 +27,7 @@ from hussar.runtime.dispatch.binding import Shape, twin_source
 from hussar.runtime.stubs.entry import build_entry
 from hussar.support.built.calling import Fallback, Parameters, Refuser, with_keywords
 from hussar.support.matching import Declared, cost_of
+from hussar.types.callables import Jitted
 from hussar.types.core import (
     BOOL,
     COMPLEX,
@@ -39,7 +40,6 @@ from hussar.types.core import (
     Constant,
     Container,
     DictOf,
-    Jitted,
     Number,
     OptionalOf,
     TupleOf,

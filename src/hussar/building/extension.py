@@ -24,7 +24,7 @@ from hussar.runtime.ufuncs.base import Ufunc
 from hussar.support.built.importer import LOADER
 from hussar.support.symbol_names import MEASURED
 from hussar.types import object_layout
-from hussar.types.core import Jitted
+from hussar.types.callables import Jitted
 
 _EXAMPLE = '@hussar.jit("float64(float64[:], int64)")'
 

@@ -20,7 +20,8 @@ import numpy as np
 from hussar import errors
 from hussar.errors import CompileError
 from hussar.support.built import values
-from hussar.types.core import Container, Jitted, SelfTyping
+from hussar.types.callables import CFunction, Jitted, SelfTyping
+from hussar.types.core import Container
 
 PROTOCOL = 4
 C_FUNCTION: Any = ctypes._CFuncPtr  # type: ignore[attr-defined]
@@ -59,7 +60,7 @@ class Pickler(pickle.Pickler):
     def reducer_override(self, value: Any, /) -> Any:
         if isinstance(value, Made):
             return tuple(value)
-        if isinstance(value, Jitted | SelfTyping):
+        if isinstance(value, Jitted | SelfTyping | CFunction):
             problem = "a built module cannot hand a generator or a compiled function to Python"
             raise CompileError(problem, "Use it only within compiled code, and return a list or an array.")
         if isinstance(value, C_FUNCTION):

@@ -13,7 +13,6 @@ from hussar.frontend.options import Options
 from hussar.frontend.program import Program
 from hussar.frontend.translate import translate
 from hussar.ir.function import Signature, Watcher
-from hussar.library import REGISTRY
 from hussar.opt.polls import Polling
 from hussar.support.error_templates import ALREADY_SET
 from hussar.support.reporter import Reporter
@@ -35,7 +34,7 @@ def optimised(
     watcher: Watcher | None = None,
 ) -> Program:
     """Translate the function for these argument types, and optimise it. A `library` routine is never polled."""
-    program = translate(function, types, options, REGISTRY, library, result, watcher)
+    program = translate(function, types, options, library, result, watcher)
     polling = None
     if polls and not library:
         program.reasons[_INTERRUPTED] = ALREADY_SET

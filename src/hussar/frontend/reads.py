@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hussar.types.core import Jitted, SelfTyping
+from hussar.types.callables import CFunction, Jitted, SelfTyping
 
 MISSING: Any = type("Missing", (), {})()
 FIELDS = ("__code__", "__defaults__", "__kwdefaults__")  # of a function
@@ -153,4 +153,4 @@ def _can_change(holder: object) -> bool:
         return not holder.__flags__ & IMMUTABLE
     if isinstance(holder, np.dtype):
         return holder.names is not None  # its fields can be renamed
-    return isinstance(holder, dict | CellType | ModuleType | FunctionType | Enum | Jitted | SelfTyping)
+    return isinstance(holder, dict | CellType | ModuleType | FunctionType | Enum | Jitted | SelfTyping | CFunction)

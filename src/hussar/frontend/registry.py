@@ -2,20 +2,22 @@
 
 A handler runs during typing. It takes the `Site` and the operands, records steps, and returns the result's
 operand, or raises `NotApplicable`. Its key is the Python object that it stands for (`operator.add`, `math.sin`), or
-".name" for an attribute, ".name()" for a method, or one of the keys below.
+".name" for an attribute, ".name()" for a method, or one of the keys below. A key may be qualified by a class of type,
+as in `(ListOf, len)`. `hussar.frontend.lookup` has the order in which they are tried.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
-from typing import TypeVar
+from typing import NamedTuple, TypeVar, cast
+
+import numpy as np
 
 from hussar.frontend.typed import Operand
-from hussar.types.core import RefCounted
 
 Handler = Callable[..., Operand]
-_H = TypeVar("_H", bound=Handler)
+_H = TypeVar("_H", bound=Callable[..., Operand | None])
 
 COUNT = "iterating over"  # (iterable) -> how many items it gives, or the largest int if that is more
 ITEM = "taking an item of"  # (iterable, k) -> the item, for a k that is known to be below the count
@@ -32,59 +34,95 @@ RESTORE_EXCEPTION = "raising again"  # (exception) gives it back to Python as it
 RAISE_OBJECT = "raising the object"  # (exception[, the one that is being handled]) sets it as `raise` does
 SET_CAUSE = "giving a cause to"  # (exception, cause)
 GENERATOR_OBJECT = "returning"  # (a generator) -> one that Python can run
-BY_ELEMENT = "by element"  # (key, operands...) stands in for a function of numbers where an operand is an array
+CALL = "calling an instance"  # (key, operands...), qualified by the class of the key
+ANY_KEY = "any operation"  # (key, operands...), qualified by a class of type. A result of None passes the key on.
 OUTER = "outer"  # (object, type, subject), and no operands: an object from outside whose contents may change
 LIVE = "live"  # as OUTER, of the slot that holds a number or a tuple of them: see `hussar.frontend.reads`
-FALLBACK = "calling"  # (callee, operands...) takes a call that has no handler, or that its handler refuses
-ON_COMPLEX = "complex"  # (ON_COMPLEX, key) goes before the key where all operands are numbers, and one is complex
+FALLBACK = "calling"  # (key, operands...) takes a call that has no handler, or that its handler refuses
+COMPLEX_NUMBERS = "complex numbers"  # qualifies a key whose operands are all numbers, and one of them complex
 
 
 class NotApplicable(Exception):
     """A handler cannot take these operands. Its argument, if any, says what to write instead."""
 
 
-class Registry:
-    """`modules` register handlers when imported. They are imported in order, and only until a key is found."""
+class Entry(NamedTuple):
+    handler: Handler
+    takes_none: bool  # whether it deals with None and optional operands itself
 
-    def __init__(self, package: str, modules: Sequence[str]) -> None:
-        self._package = package
-        self._modules = [f"{package}.{name}" for name in modules]
-        self._handlers: dict[object, Handler] = {}
-        self.taking_none: set[object] = set()  # the keys whose handlers deal with None and optional operands
+
+class TypeModules(NamedTuple):
+    """The modules that register the representation of a class of type, and the keys that it qualifies."""
+
+    representation: str
+    handlers: str = ""
+
+
+class Registry:
+    """Holds the handlers. Modules register them when imported, and are imported only for a key that they may have."""
+
+    def __init__(self) -> None:
+        self._entries: dict[object, Entry] = {}
+        self._by_home: dict[str, list[str]] = {}
+        self._by_type: dict[object, TypeModules] = {}
+
+    def add_modules(self, homes: Mapping[str, str], by_type: Mapping[object, TypeModules]) -> None:
+        """`homes` lists for each module, with commas, the homes of its unqualified keys: see `home_of`."""
+        for module, listed in homes.items():
+            for home in listed.split(", "):
+                self._by_home.setdefault(home, []).append(module)
+        self._by_type |= by_type
 
     def register(self, *keys: object, takes_none: bool = False) -> Callable[[_H], _H]:
         def enter(handler: _H) -> _H:
-            self._handlers.update(dict.fromkeys(keys, handler))
-            if takes_none:
-                self.taking_none.update(keys)
+            if taken := [key for key in keys if key in self._entries]:
+                raise ValueError(f"{taken[0]!r} has a handler already")
+            self._entries.update(dict.fromkeys(keys, Entry(cast(Handler, handler), takes_none)))
             return handler
 
         return enter
 
+    def entry(self, key: object) -> Entry | None:
+        if key not in self._entries:
+            for module in self._modules_for(key):
+                import_module(module)
+                if key in self._entries:
+                    break
+        return self._entries.get(key)
+
     def find(self, key: object) -> Handler | None:
-        for module in self._modules:
-            if key in self._handlers:
-                break
-            import_module(module)
-        return self._handlers.get(key)
-
-    def interceptor(self, name: str) -> Callable[..., Operand | None]:
-        """`intercept(site, key, operands, keywords)` of that module. Its None leaves the key to its handler."""
-        return import_module(f"{self._package}.{name}").intercept  # type: ignore[no-any-return]
-
-    def find_own(self, type: RefCounted, key: object) -> Handler | None:
-        import_module(type.module)
-        return self._handlers.get((type.__class__, key))
+        entry = self.entry(key)
+        return entry.handler if entry else None
 
     def is_primitive(self, key: object) -> bool:
         """Whether the key is a handler that stands for itself, whatever its operands' types."""
-        return self._handlers.get(key, self) is key
+        return key in self._entries and self._entries[key].handler is key
 
-    def holds(self, key: object) -> bool:
-        """Whether a module that is imported already has registered the key."""
-        return key in self._handlers
+    def load_representation(self, cls: type) -> None:
+        import_module(next(self._by_type[base] for base in cls.__mro__ if base in self._by_type).representation)
 
     def all_keys(self) -> list[object]:
-        for module in self._modules:
-            import_module(module)
-        return list(self._handlers)
+        for modules in self._by_home.values():
+            for module in modules:
+                import_module(module)
+        return list(self._entries)
+
+    def _modules_for(self, key: object) -> Sequence[str]:
+        if not isinstance(key, tuple):
+            return self._by_home.get(home_of(key), ())
+        modules = self._by_type.get(key[0])
+        return [modules.handlers] if modules and modules.handlers else ()
+
+
+def home_of(key: object) -> str:
+    """Name the package of a function, or "attributes" for those and methods. Any other string is its own home."""
+    if isinstance(key, str):
+        return "attributes" if key.startswith(".") else key
+    owner = getattr(key, "__self__", None)
+    if isinstance(key, np.ufunc) or isinstance(owner, np.ufunc):
+        return "numpy"
+    module = getattr(key, "__module__", None) or getattr(owner, "__module__", None)
+    return str(module).partition(".")[0].lstrip("_")
+
+
+REGISTRY = Registry()

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import inspect
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from types import FunctionType
 from typing import Any, NamedTuple, NoReturn, Protocol, TypeVar
 
@@ -12,27 +13,19 @@ import numpy as np
 from hussar.errors import CompileError
 from hussar.frontend import typed
 from hussar.frontend.applications import ADVANCES, PART, SAME, Application
-from hussar.frontend.emitting.conversion import coerce, convert, converted_constant, keep_imaginary
-from hussar.frontend.emitting.emitter import Emitter, Held
+from hussar.frontend.emitting.conversion import convert, converted_constant, keep_imaginary
+from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.emitting.representation import Held, coerce
 from hussar.frontend.inference.cells import Cells, unsteady_in
 from hussar.frontend.inference.contents import Contents, MixedItems, outline
 from hussar.frontend.inference.namespace import about_to_be, frozen_type
-from hussar.frontend.inference.operators import SYMMETRIC, describe, goes_by_element
+from hussar.frontend.inference.operators import describe
 from hussar.frontend.inference.totals import narrows, warn_of_total
+from hussar.frontend.lookup import Candidate, candidates
 from hussar.frontend.messages import NONE_OPERAND, none_operand
 from hussar.frontend.options import Options
 from hussar.frontend.reads import Place, Read, recorded
-from hussar.frontend.registry import (
-    BY_ELEMENT,
-    FALLBACK,
-    LIVE,
-    ON_COMPLEX,
-    OUTER,
-    START,
-    Handler,
-    NotApplicable,
-    Registry,
-)
+from hussar.frontend.registry import FALLBACK, LIVE, OUTER, REGISTRY, START, Handler, NotApplicable
 from hussar.frontend.syntax.scopes import Variable
 from hussar.frontend.typed import Emit, Operand, Role, Specialisation
 from hussar.ir.function import Watcher
@@ -40,29 +33,22 @@ from hussar.support.error_templates import ErrorTemplate
 from hussar.types.core import (
     BOOL,
     NONE,
-    Array,
     Compound,
     Constant,
     Container,
     Number,
     OptionalOf,
     RefCounted,
-    Static,
     TupleOf,
     Type,
     Virtual,
-    holds_references,
-    is_complex,
-    text_type,
-    typeof,
 )
-from hussar.types.declared import library_of
-from hussar.types.joins import join, widened
+from hussar.types.joins import join
 from hussar.types.semantics import CPYTHON, Semantics
+from hussar.types.typeof import typeof
 
 WALKS = (np.flatiter, np.ndindex, np.ndenumerate)  # iterators whose handlers have the key (operation, maker)
 ITERATORS = (enumerate, zip, reversed, iter, *WALKS)  # makers of records that Python would use up
-_SEEING_NONE = (operator.eq, operator.ne, operator.truth)
 _C = TypeVar("_C", bound=Container)
 _SEE_MANUAL = "Hussar's docs/language.md lists what is."
 _RETURNED = ErrorTemplate(SystemError, ("a function returned that cannot",))
@@ -73,7 +59,6 @@ class Diverges(Exception):
 
 
 class Specialiser(Protocol):
-    registry: Registry
     contents: Contents
     cells: Cells
     watcher: Watcher | None
@@ -214,7 +199,7 @@ class Site:
         if own := self.semantics.outside(value):
             return own(self)  # type: ignore[no-any-return]
         type = frozen_type(value, subject)
-        if not holds_references(type):
+        if not type.holds_references:
             return Operand(type)
         if isinstance(type, TupleOf):
             return Operand(type, [self.outside(item, subject) for item in value])
@@ -222,7 +207,7 @@ class Site:
 
     def _on_entry(self, key: str, value: object, type: Type, subject: str) -> Operand:
         if id(value) not in self._outer:
-            handler = self.specialiser.registry.find(key)
+            handler = REGISTRY.find(key)
             assert handler
             self._outer[id(value)] = self._standing_for((key, id(value)), (), handler(self, value, type, subject))
             self.prelude.append(self.steps.pop())
@@ -256,7 +241,7 @@ class Site:
         if joined is None:
             listed = " and ".join(dict.fromkeys(map(str, types)))
             raise CompileError(f"{subject} would need to hold both {listed}", "Give it one type on all paths.")
-        if holds_references(joined):
+        if joined.holds_references:
             for type in types:
                 self.specialiser.contents.reconcile(type, joined, self.semantics)
         return joined
@@ -272,7 +257,7 @@ class Site:
     def started(self, iterable: Operand) -> Operand:
         """As a loop that starts here is to see it."""
         type = iterable.type
-        handler = self.specialiser.registry.find_own(type, START) if isinstance(type, RefCounted) else None
+        handler = REGISTRY.find((type.__class__, START)) if isinstance(type, RefCounted) else None
         return handler(self, iterable) if handler else iterable
 
     def unwrapped(self, operand: Operand) -> Operand:
@@ -322,8 +307,10 @@ class Site:
         outer, self._applying = self._applying, self.node
         application = self._application = Application(key, operands, keywords, self._application)
         try:
-            own = None if outer is self.node else self.semantics.handler(key, [x.type for x in operands])
-            application.result = self._handle(own, key, operands, keywords)
+            types = [x.type for x in operands]
+            own = None if outer is self.node else self.semantics.handler(key, types)
+            found = [Candidate(own)] if own else candidates(key, types, [x.type for x in keywords.values()])
+            application.result = self._handle(found, key, operands, keywords)
             return application.result
         finally:
             self._applying, self._application = outer, application.outer
@@ -336,83 +323,46 @@ class Site:
         return operand
 
     def _handle(
-        self, by_policy: Handler | None, key: object, operands: Sequence[Operand], keywords: dict[str, Operand]
+        self, found: Iterable[Candidate], key: object, operands: Sequence[Operand], keywords: dict[str, Operand]
     ) -> Operand:
-        registry = self.specialiser.registry
-        given, own = operands, None
-        handler: Handler | None
-        if by_policy:
-            handler, operands = own = by_policy, operands
-        elif result := self._intercepted(key, operands, keywords):
-            return result
-        elif goes_by_element(key) and any(map(_is_whole, [*operands, *keywords.values()])):
-            handler, operands = registry.find(BY_ELEMENT), (Operand(Static(key)), *operands)
-        elif not registry.is_primitive(key) and (own := self._own_handler(key, operands)):
-            handler, operands = own
-        else:
-            handler = registry.find(key)
-        if handler is None:
-            raise CompileError(f"{describe(key, operands, keywords)} is not supported", _SEE_MANUAL)
-        for operand in () if own else operands:
-            if not isinstance(operand.type, Number | Constant) and key not in registry.taking_none:
-                operands = tuple([self._present_operand(key, operands, n) for n in range(len(operands))])
+        """Try each candidate until one gives a result."""
+        advice = _SEE_MANUAL
+        for handler, not_none, takes_key in found:
+            given = list(operands)
+            for place in not_none:
+                given[place] = self._present_operand(key, operands, place)
+            arguments = [self, key, *given] if takes_key else [self, *given]
+            try:
+                if result := handler(*arguments, **keywords):
+                    return result
+            except NotApplicable as refusal:
+                advice = str(refusal) or _SEE_MANUAL
                 break
-        types = [operand.type for operand in operands]
-        if not by_policy and any(map(is_complex, types)) and all(isinstance(type, Number | Constant) for type in types):
-            handler = registry.find((ON_COMPLEX, key)) or handler
-        try:
-            return handler(self, *operands, **keywords)
-        except NotApplicable as refusal:
-            advice = str(refusal) or _SEE_MANUAL
-        except TypeError as error:
-            if error.__traceback__ and error.__traceback__.tb_next:  # from inside the handler
-                raise
-            advice = "These are not the arguments that it takes in compiled code."
-        raise CompileError(f"{describe(key, given, keywords)} is not supported", advice)
+            except TypeError:
+                if _accepts(handler, arguments, keywords):
+                    raise
+                advice = "These are not the arguments that it takes in compiled code."
+                break
+        raise CompileError(f"{describe(key, operands, keywords)} is not supported", advice)
 
     def apply_or_call(self, key: object, /, *operands: Operand, **keywords: Operand) -> Operand:
         """For a call that the user wrote: what the library cannot do natively, it may leave to Python."""
-        registry, start = self.specialiser.registry, len(self.steps)
+        start = len(self.steps)
         try:
             return self.apply(key, *operands, **keywords)
         except CompileError as error:
-            if self.target.library or error.excerpts or not (fallback := registry.find(FALLBACK)):
+            if self.target.library or error.excerpts or not (fallback := REGISTRY.find(FALLBACK)):
                 raise
             del self.steps[start:]
             application = self._application = Application(key, operands, keywords, self._application)
             try:
-                application.result = fallback(self, Operand(Static(key)), *operands, **keywords)
+                application.result = fallback(self, key, *operands, **keywords)
                 return application.result
             except NotApplicable as refusal:
-                error.advice = error.advice if registry.holds(key) else str(refusal) or error.advice
+                error.advice = error.advice if REGISTRY.find(key) else str(refusal) or error.advice
                 raise error from None
             finally:
                 self._application = application.outer
-
-    def _intercepted(self, key: object, operands: Sequence[Operand], keywords: dict[str, Operand]) -> Operand | None:
-        names = [library_of(key), *[x.type.library for x in (*operands, *keywords.values())]]
-        try:
-            for name in dict.fromkeys(filter(None, names)):
-                if result := self.specialiser.registry.interceptor(name)(self, key, operands, keywords):
-                    return result
-        except NotApplicable as refusal:
-            advice = str(refusal) or _SEE_MANUAL
-            raise CompileError(f"{describe(key, operands, keywords)} is not supported", advice) from None
-        return None
-
-    def _own_handler(self, key: object, operands: Sequence[Operand]) -> tuple[Handler, tuple[Operand, ...]] | None:
-        """That of the first operand, or of either operand of an operator, if it is in counted memory."""
-        for number, operand in enumerate(operands[: 2 if key in SYMMETRIC else 1]):
-            optional = isinstance(operand.type, OptionalOf) and key not in _SEEING_NONE
-            type = operand.type.item if optional else operand.type  # type: ignore[attr-defined]
-            type = text_type(type) or type
-            if isinstance(type, RefCounted) and (handler := self.specialiser.registry.find_own(type, key)):
-                return handler, (
-                    *operands[:number],
-                    self._present_operand(key, operands, number),
-                    *operands[number + 1 :],
-                )
-        return None
 
     def container(self, kind: type[_C], given: Sequence[Sequence[Type]], tag: object = None) -> _C:
         """The type of one that is made here, with things of the given types in it, kind by kind."""
@@ -463,11 +413,11 @@ class Site:
             raise NotApplicable(error.advice) from None
 
     def call_library(self, function: Callable[..., Any], *operands: Operand) -> Operand:
-        return self.call(self.library(function, *[widened(x.type) for x in operands]), operands)
+        return self.call(self.library(function, *[x.type.widened() for x in operands]), operands)
 
     def reduce_with(self, function: Callable[..., Any], iterable: Operand, start: Operand) -> Operand:
         """Like `call_library`, but a constant start stays one, and so takes the NumPy type of the items."""
-        routine = self.library(function, widened(iterable.type), start.type)
+        routine = self.library(function, iterable.type.widened(), start.type)
         return self.total(start, self.call(routine, (iterable, start)))
 
     def total(self, start: Operand, total: Operand) -> Operand:
@@ -493,9 +443,12 @@ def _is_alike(joined: Type, item: Type, semantics: Semantics) -> bool:
     return str(joined) == str(item) and getattr(joined, "writable", None) is getattr(item, "writable", None)
 
 
-def _is_whole(operand: Operand) -> bool:
-    type = operand.type
-    return isinstance(type.item if isinstance(type, OptionalOf) else type, Array)
+def _accepts(handler: Handler, arguments: Sequence[object], keywords: dict[str, Operand]) -> bool:
+    try:
+        inspect.signature(handler).bind(*arguments, **keywords)
+    except TypeError:
+        return False
+    return True
 
 
 def _picker(n: int) -> Emit:

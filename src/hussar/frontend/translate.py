@@ -22,7 +22,6 @@ from hussar.frontend.inference.contents import Contents
 from hussar.frontend.inference.statements import Statements
 from hussar.frontend.options import Options
 from hussar.frontend.program import Program
-from hussar.frontend.registry import Registry
 from hussar.frontend.syntax.limits import check_lines
 from hussar.frontend.syntax.liveness import FOLDED, Liveness
 from hussar.frontend.syntax.matches import SUBJECT, without_matches
@@ -31,8 +30,7 @@ from hussar.frontend.syntax.source import Definition, definition_of, enclosing_o
 from hussar.frontend.syntax.unsupported import unsupported
 from hussar.frontend.typed import Specialisation
 from hussar.ir.function import Watcher
-from hussar.types.core import CAUGHT, Container, OptionalOf, RefCounted, TupleOf, Type, Virtual, holds_references
-from hussar.types.joins import widened
+from hussar.types.core import CAUGHT, Container, OptionalOf, RefCounted, TupleOf, Type, Virtual
 from hussar.types.pointers import Pointer
 
 _MAX_ATTEMPTS = 16  # at a recursive function's result, and specialisations of one function within each other
@@ -44,13 +42,12 @@ def translate(
     function: FunctionType,
     argument_types: Sequence[Type],
     options: Options,
-    registry: Registry,
     library: bool = False,
     result: Type | None = None,
     watcher: Watcher | None = None,
 ) -> Program:
     """`argument_types` follows the code object's order: positional parameters, keyword-only ones, `*args`."""
-    specialiser = _Specialiser(registry, watcher)
+    specialiser = _Specialiser(watcher)
     try:
         entry = specialiser.settled(function, tuple(argument_types), options, library, result)
     except RecursionError:
@@ -68,8 +65,7 @@ def translate(
 
 
 class _Specialiser:
-    def __init__(self, registry: Registry, watcher: Watcher | None) -> None:
-        self.registry = registry
+    def __init__(self, watcher: Watcher | None) -> None:
         self.watcher = watcher
         self.contents = Contents()
         self.cells = Cells()
@@ -196,7 +192,7 @@ class _Specialiser:
         if target is not self.active[0]:
             return result
         _check_returnable(result)
-        return widened(result, keep_large=False)
+        return result.widened(keep_large=False)
 
 
 def _typer_of(code: CodeType) -> type[Statements]:
@@ -215,7 +211,7 @@ def _body(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> list[ast
 
 
 def _check_returnable(type: Type) -> None:
-    if isinstance(type, Pointer) and holds_references(type):
+    if isinstance(type, Pointer) and type.holds_references:
         raise CompileError("an array's .ctypes cannot be returned to Python", "Return the array, or .ctypes.data.")
     if isinstance(type, Virtual):
         raise CompileError(f"a {type} object cannot be returned to Python", "Return a tuple of the numbers in it.")

@@ -1,48 +1,103 @@
-"""Operators, builtins, `math` and NumPy for compiled code. Each module registers its handlers when first needed.
+"""Operators, builtins, `math` and NumPy for compiled code, in a folder for each subject. These tables are its index.
 
-Short hot operations emit IR directly. The rest is in `hussar.library.routines`, in the Python that Hussar compiles.
+Short hot operations emit IR directly. The rest are *routines*, in the Python that Hussar compiles.
 """
 
-from hussar.frontend.registry import Registry
-
-_MODULES = (
-    "numbers.operators",
-    "numbers.comparisons",
-    "subscripts",
-    "iteration",
-    "numbers.builtins",
-    "python.classes",
-    "numbers.math_functions",
-    "numbers.numpy_functions",
-    "python.global_objects",
-    "arrays.elementwise",
-    "arrays.creation",
-    "arrays.shapes",
-    "arrays.reductions",
-    "arrays.indexing",
-    "containers.lists",
-    "arrays.products",
-    "containers.dicts",
-    "complex.handlers",
-    "complex.cmath_functions",
-    "arrays.queries",
-    "arrays.walks",
-    "numpy.joining",
-    "numpy.arithmetic",
-    "numpy.searching",
-    "numpy.sorting",
-    "numpy.linear",
-    "numpy.ufunc_methods",
-    "containers.heaps",
-    "threads.handlers",
-    "text.showing",
-    "text.strings",
-    "text.byte_strings",
-    "foreign.pointers",
-    "python.typed_calls.fallback",
+from hussar.frontend.registry import (
+    COMBINE,
+    COMPLEX_NUMBERS,
+    CONSTANT_SET,
+    COUNT,
+    FALLBACK,
+    ITEM,
+    LIST,
+    LIVE,
+    OUTER,
+    REGISTRY,
+    SET_EXCEPTION,
+    TypeModules,
 )
+from hussar.types.callables import CFunction
+from hussar.types.core import (
+    Array,
+    Bytes,
+    Caught,
+    Constant,
+    DictOf,
+    ListOf,
+    Number,
+    OptionalOf,
+    PyObject,
+    RefCounted,
+    SetOf,
+    Static,
+    Str,
+    TupleOf,
+    Virtual,
+)
+from hussar.types.declared import EnumOf, NamedTupleOf, StructuredArray
+from hussar.types.pointers import Pointer
 
-REGISTRY = Registry(__name__, _MODULES)
+# The homes of each module's keys. The modules of one home are imported in this order, until the key is found.
+HOMES = {
+    "hussar.library.numbers.operators": "operator, builtins",
+    "hussar.library.numbers.comparisons": "operator",
+    "hussar.library.subscripts": "operator, builtins, attributes",
+    "hussar.library.iteration": f"builtins, attributes, {COUNT}, {ITEM}",
+    "hussar.library.numbers.builtins": "operator, builtins, attributes",
+    "hussar.library.python.classes": "builtins",
+    "hussar.library.numbers.math_functions": "math",
+    "hussar.library.numbers.numpy_functions": "numpy",
+    "hussar.library.python.global_objects": f"{LIVE}, {OUTER}",
+    "hussar.library.arrays.elementwise": "numpy, attributes",
+    "hussar.library.arrays.creation": "numpy, attributes",
+    "hussar.library.arrays.shapes": "numpy, attributes",
+    "hussar.library.arrays.reductions": "numpy, attributes",
+    "hussar.library.arrays.indexing": "numpy, attributes",
+    "hussar.library.containers.lists": f"builtins, attributes, {LIST}",
+    "hussar.library.arrays.products": "operator, numpy, attributes",
+    "hussar.library.containers.dicts": f"builtins, {CONSTANT_SET}",
+    "hussar.library.complex.handlers": "builtins, numpy, attributes",
+    "hussar.library.complex.cmath_functions": "cmath",
+    "hussar.library.arrays.queries": "numpy, attributes",
+    "hussar.library.arrays.walks": "numpy, attributes",
+    "hussar.library.numpy.joining": "numpy, attributes",
+    "hussar.library.numpy.arithmetic": "numpy, attributes",
+    "hussar.library.numpy.searching": "numpy, attributes",
+    "hussar.library.numpy.sorting": "numpy, attributes",
+    "hussar.library.numpy.linear": "numpy",
+    "hussar.library.numpy.ufunc_methods": "numpy",
+    "hussar.library.containers.heaps": "heapq, bisect",
+    "hussar.library.threads.handlers": f"hussar, {COMBINE}",
+    "hussar.library.text.showing": f"builtins, {SET_EXCEPTION}",
+    "hussar.library.text.strings": "builtins",
+    "hussar.library.text.byte_strings": "builtins",
+    "hussar.library.foreign.pointers": "attributes",
+    "hussar.library.python.typed_calls.fallback": FALLBACK,
+}
+TYPES: dict[object, TypeModules] = {
+    Number: TypeModules("hussar.library.numbers.representation"),
+    Constant: TypeModules("hussar.library.numbers.representation"),
+    COMPLEX_NUMBERS: TypeModules("hussar.library.numbers.representation", "hussar.library.complex.handlers"),
+    Array: TypeModules("hussar.library.arrays.representation", "hussar.library.arrays.elementwise"),
+    Static: TypeModules("hussar.library.python.representation"),
+    TupleOf: TypeModules("hussar.library.python.representation"),
+    Virtual: TypeModules("hussar.library.python.representation"),
+    OptionalOf: TypeModules("hussar.library.python.representation"),
+    RefCounted: TypeModules("hussar.library.python.representation"),
+    PyObject: TypeModules("hussar.library.python.representation", "hussar.library.random.calls"),
+    Caught: TypeModules("hussar.library.python.exceptions", "hussar.library.python.exceptions"),
+    Str: TypeModules("hussar.library.text.representation", "hussar.library.text.strings"),
+    Bytes: TypeModules("hussar.library.text.representation", "hussar.library.text.byte_strings"),
+    ListOf: TypeModules("hussar.library.containers.representation", "hussar.library.containers.lists"),
+    DictOf: TypeModules("hussar.library.containers.representation", "hussar.library.containers.dicts"),
+    SetOf: TypeModules("hussar.library.containers.representation", "hussar.library.containers.dicts"),
+    NamedTupleOf: TypeModules("hussar.library.containers.named_tuples", "hussar.library.containers.named_tuples"),
+    EnumOf: TypeModules("hussar.library.python.enums", "hussar.library.python.enums"),
+    StructuredArray: TypeModules("hussar.library.structs.representation", "hussar.library.structs.handlers"),
+    CFunction: TypeModules("hussar.library.python.representation", "hussar.library.foreign.c_calls"),
+    Pointer: TypeModules("hussar.library.foreign.pointers", "hussar.library.foreign.pointers"),
+}
 # The modules of the routines that all compiled code shares, by the middle of their symbols.
 SHARED_ROUTINES = {
     "heap": "hussar.library.memory.heap",
@@ -54,3 +109,5 @@ SHARED_ROUTINES = {
     "set_objects": "hussar.library.containers.routines.set_objects",
     "set_tables": "hussar.library.containers.routines.set_tables",
 }
+
+REGISTRY.add_modules(HOMES, TYPES)

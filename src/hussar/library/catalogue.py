@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from hussar.library import REGISTRY
+from hussar.frontend.registry import REGISTRY
 from hussar.library.numpy.sorting import MANY
 from hussar.library.numpy.support import ROUTINES
 from hussar.library.python.typed_calls.functions import NAMES, typed_functions
@@ -103,7 +103,7 @@ def _only_called(prefix: str) -> set[str]:
     found = typed_functions()
     names = NAMES[prefix].split()
     keys = [f".{name}()" if prefix == "np.ndarray" else found.get(f"{prefix}.{name}") for name in names]
-    return {name for name, key in zip(names, keys, strict=True) if not REGISTRY.holds(key)}
+    return {name for name, key in zip(names, keys, strict=True) if not REGISTRY.find(key)}
 
 
 def _draws(cls: Any) -> str:

@@ -12,12 +12,11 @@ import numpy as np
 from hussar.frontend.emitting.conversion import INT_OVERFLOW
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.inference.counting import index_at
-from hussar.frontend.registry import COUNT, ITEM, NotApplicable
+from hussar.frontend.registry import COUNT, ITEM, REGISTRY, NotApplicable
 from hussar.frontend.site import ITERATORS, WALKS, Site, is_generator, is_iterator, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library import REGISTRY
 from hussar.library.numbers.integers import plain
 from hussar.library.numbers.operators import folded
 from hussar.library.subscripts import as_index, part_of, tuple_item
@@ -25,7 +24,6 @@ from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.builder import known
 from hussar.types.core import INT, NONE, Array, RefCounted, Static, TupleOf, Virtual, text_type
 from hussar.types.declared import StructuredArray
-from hussar.types.joins import widened
 
 _ZERO_STEP = ErrorTemplate(ValueError, ("range() arg 3 must not be zero",))
 
@@ -94,7 +92,7 @@ def _lazily(site: Site, name: str, *operands: Operand) -> Operand:
     """The generator has the caller's options, with which it calls the function."""
     from hussar.library.containers.routines import sequences
 
-    types, options = tuple([widened(x.type) for x in operands]), site.target.options._replace(locals=())
+    types, options = tuple([x.type.widened() for x in operands]), site.target.options._replace(locals=())
     return site.call(site.specialiser.specialise(getattr(sequences, name), types, options, False), operands)
 
 
@@ -132,7 +130,7 @@ def reduced(
 
         return fold(site, iterable, Fold(step, stops), first, context)
     operands = iterable, Operand(Static(step)), constant(stops), first, pack(context)
-    types = [x.type if x is first or x is operands[2] else widened(x.type) for x in operands]
+    types = [x.type if x is first or x is operands[2] else x.type.widened() for x in operands]
     return site.call(site.library(sequences.folded, *types), operands)
 
 

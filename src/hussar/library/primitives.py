@@ -6,13 +6,12 @@ from collections.abc import Callable
 from typing import Any
 
 from hussar.frontend.emitting.emitter import WORDS, Emitter, storage
-from hussar.frontend.registry import COUNT, ITEM, Handler
+from hussar.frontend.registry import COUNT, ITEM, REGISTRY, Handler
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Emit, Operand
 from hussar.ir import ops
 from hussar.ir.function import Callee, Signature, Value
 from hussar.ir.types import F64, I32, I64
-from hussar.library import REGISTRY
 from hussar.library.numbers.floats import libm
 from hussar.library.numbers.integers import plain
 from hussar.library.subscripts import as_element
@@ -43,9 +42,9 @@ def _scratch(element: Number) -> Callable[..., Any]:
 
     def handler(site: Site, length: Operand) -> Operand:
         def emit(e: Emitter, size: Value) -> Strided:
-            return dense(e, storage(element), [size], e.slot(8 * value_of(length)), "C", e.word(0))
+            return dense(e, storage(element.dtype), [size], e.slot(8 * value_of(length)), "C", e.word(0))
 
-        return site.compute(Array(element, 1, "C", True, view=True), emit, length)
+        return site.compute(Array(element.dtype, 1, "C", True, view=True), emit, length)
 
     return primitive(handler)
 

@@ -8,13 +8,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from hussar.frontend.emitting.conversion import cast, choose, converted_constant, keep_imaginary
-from hussar.frontend.emitting.emitter import Emitter, Held
-from hussar.frontend.registry import ITEM, NotApplicable
+from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.emitting.representation import Held
+from hussar.frontend.registry import ITEM, REGISTRY, NotApplicable
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Emit, Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Access, Value
-from hussar.library import REGISTRY
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.builder import known
 from hussar.tensor.graph import Node, Strided
@@ -95,7 +95,7 @@ def part_of(site: Site, container: Operand, type: Array, indices: Sequence[Opera
     if count == type.ndim:
         return site.compute(type.element, emit, container, *indices, role=Role.PICKS)
     order = type.order.of_view(range(count, type.ndim))
-    part = Array(type.element, type.ndim - count, "C" if type.layout == "C" else "A", type.writable, True, order)
+    part = Array(type.dtype, type.ndim - count, "C" if type.layout == "C" else "A", type.writable, True, order)
     return site.compute(part, emit, container, *indices, role=Role.VIEWS)
 
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from hussar.numba.decorators import options_of
 from hussar.numba.overload_table import OVERLOADS, Overload
 from hussar.numba.refused import Refused, ignoring, refusing
-from hussar.types.core import Jitted
+from hussar.types.callables import Jitted
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 

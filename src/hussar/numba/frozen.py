@@ -16,7 +16,8 @@ from hussar.frontend.typed import Operand
 from hussar.numba.refused import Refused
 from hussar.tensor.graph import Strided, dense
 from hussar.types import object_layout
-from hussar.types.core import Array, typeof
+from hussar.types.core import Array
+from hussar.types.typeof import typeof
 
 _COPIES: WeakValueDictionary[object, np.ndarray[Any, Any]] = WeakValueDictionary()  # equal arrays share one
 
@@ -43,6 +44,6 @@ def _array(original: np.ndarray[Any, Any], site: Site) -> Operand:
 
     def emit(e: Emitter) -> Strided:
         owner, shape = e.address_of(copy), list(map(e.word, copy.shape))
-        return dense(e, storage(type.element), shape, e.field(owner, object_layout.ARRAY_DATA), type.layout, owner)
+        return dense(e, storage(type.dtype), shape, e.field(owner, object_layout.ARRAY_DATA), type.layout, owner)
 
     return site.compute(type, emit)

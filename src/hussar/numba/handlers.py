@@ -29,13 +29,11 @@ from hussar.types.core import (
     DictOf,
     ListOf,
     Number,
-    OptionalOf,
     Static,
     TupleOf,
     Type,
     element_of,
 )
-from hussar.types.joins import widened
 
 _ON_NUMBERS = OPERATORS | FUNCTIONS
 
@@ -49,7 +47,7 @@ def handler_for(key: object, types: Sequence[Type]) -> Handler | None:
 
 
 def built_in(key: object, types: Sequence[Type]) -> Handler | None:
-    types = [type.item if isinstance(type, OptionalOf) else type for type in types]
+    types = [type.non_optional for type in types]
     if key in _ON_ANYTHING:
         return _ON_ANYTHING[key]
     if not types or not all(isinstance(type, Number | Constant | Array) for type in types):
@@ -75,7 +73,7 @@ def _sum(site: Site, items: Operand, /, start: Operand | None = None) -> Operand
 
     assert isinstance(total, FunctionType)
     operands = site.present(items), start or constant(0)
-    types = tuple([widened(x.type) for x in operands])
+    types = tuple([x.type.widened() for x in operands])
     return site.call(site.specialiser.specialise(total, types, site.target.options._replace(locals=()), True), operands)
 
 

@@ -20,8 +20,9 @@ from hussar.errors import CompileError
 from hussar.frontend.syntax.source import definition_of
 from hussar.numba.overload_table import OVERLOADS
 from hussar.numba.scalars import RAISING, firm, plain
-from hussar.types.core import Compound, Constant, Container, Number, OptionalOf, Type, typeof
+from hussar.types.core import Compound, Constant, Container, Number, OptionalOf, Type
 from hussar.types.semantics import Semantics
+from hussar.types.typeof import typeof
 
 
 @dataclass(frozen=True)

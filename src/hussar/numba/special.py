@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from hussar.types.core import TypeObject
+from hussar.types.callables import TypeObject
 
 _T = TypeVar("_T")
 

@@ -11,7 +11,7 @@ from typing import Any
 from hussar.frontend.syntax.source import remember
 from hussar.numba.decorators import options_of
 from hussar.runtime.dispatch.dispatcher import decorate
-from hussar.types.core import SelfTyping
+from hussar.types.callables import SelfTyping
 
 
 class Stencil(SelfTyping):

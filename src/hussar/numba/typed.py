@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from hussar.frontend.declarations.type_objects import to_frontend
-from hussar.types.containers import DeclaresItems
 from hussar.types.core import Number
+from hussar.types.typeof import DeclaresItems
 
 
 def _as_declared(container: DeclaresItems, slot: int, value: Any) -> Any:

@@ -31,7 +31,8 @@ from hussar.runtime.dispatch.kernel_table import Specialiser
 from hussar.runtime.stubs.entry import recursion_budget
 from hussar.runtime.ufuncs.inner_loops import only_computes
 from hussar.support.addresses import keep_for_good
-from hussar.types.core import NONE, Jitted, Type
+from hussar.types.callables import Jitted
+from hussar.types.core import NONE, Type
 
 
 def decorator(signature: object, options: Options, failed_float: float) -> Callable[[Any], Any]:

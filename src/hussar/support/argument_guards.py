@@ -23,10 +23,10 @@ from hussar.types.core import (
     Static,
     TupleOf,
     Type,
-    typeof,
 )
 from hussar.types.guards import Guard, usual_guard
 from hussar.types.string_layout import compact
+from hussar.types.typeof import typeof
 
 MAX_PARTS = 1000  # tuple items in one argument, at any depth
 MAX_NESTING = 32  # tuples within tuples, which the compiler walks by recursion

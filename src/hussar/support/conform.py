@@ -8,21 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hussar.errors import CompileError
-from hussar.types.core import (
-    MAX_DIMENSION,
-    Array,
-    Bytes,
-    Number,
-    OptionalOf,
-    PyObject,
-    Static,
-    Str,
-    TupleOf,
-    Type,
-    typeof,
-)
+from hussar.types.core import MAX_DIMENSION, Array, Bytes, Number, OptionalOf, PyObject, Static, Str, TupleOf, Type
 from hussar.types.declared import NamedTupleOf
 from hussar.types.string_layout import compact
+from hussar.types.typeof import typeof
 
 _RANKS = {"bool": 0, "int": 1, "uint": 1, "float": 2, "complex": 3}
 
@@ -89,7 +78,7 @@ def _number(conformer: Conformer, value: Any, type: Number) -> object:
 
 def _array(conformer: Conformer, value: Any, type: Array) -> object:
     _demand(isinstance(value, np.ndarray) and value.ndim == type.ndim and max(value.shape, default=0) < MAX_DIMENSION)
-    dtype = np.dtype(type.element.name)
+    dtype = np.dtype(type.dtype.name)
     _demand(np.can_cast(value.dtype, dtype, "no" if conformer.exact else "safe"))
     if conformer.exact:
         _demand(type.layout == "A" or value.flags[type.layout])

@@ -7,20 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hussar.types.core import (
-    NONE,
-    STR,
-    Array,
-    Compound,
-    Container,
-    Jitted,
-    Number,
-    OptionalOf,
-    TupleOf,
-    Type,
-    is_text,
-)
-from hussar.types.joins import widened
+from hussar.types.callables import Jitted
+from hussar.types.core import NONE, STR, Array, Compound, Container, Number, OptionalOf, TupleOf, Type, is_text
 
 # What a conversion costs. One of a kind outweighs any number of those before it.
 _EXACT, _WIDER, _SAFE, _LOSSY = 0, 1, 1 << 16, 1 << 32
@@ -38,10 +26,10 @@ class Declared(NamedTuple):
 
 def cost_of(source: Type, target: Type, any_real: bool) -> int | None:
     """None if there is no conversion."""
-    if target in (source, widened(source, keep_large=False)) or (target == STR and is_text(source)):
+    if target in (source, source.widened(keep_large=False)) or (target == STR and is_text(source)):
         return _EXACT
     if isinstance(target, OptionalOf):
-        item = source.item if isinstance(source, OptionalOf) else source
+        item = source.non_optional
         cost = _EXACT if source == NONE else cost_of(item, target.item, any_real)
         return None if cost is None else cost + _SAFE
     if isinstance(source, OptionalOf):
@@ -59,7 +47,7 @@ def cost_of(source: Type, target: Type, any_real: bool) -> int | None:
         if target.layout not in ("A", source.layout) and not _may_be_dense(source):
             return None
         return _SAFE * ((source.layout != target.layout) + (source.writable != target.writable))
-    source = widened(source, keep_large=False)
+    source = source.widened(keep_large=False)
     if not (isinstance(source, Number) and isinstance(target, Number)):
         return None
     if source.name == target.name:
@@ -103,7 +91,7 @@ def cheapest_signature(name: str, declared: Sequence[Declared], types: Sequence[
     costs = {each: _total(types, each.parameters, any_real) for each in declared}
     fitting = {each: cost for each, cost in costs.items() if cost is not None}
     if not fitting:
-        raise no_match(name, declared, str(Declared(tuple([widened(type) for type in types]))))
+        raise no_match(name, declared, str(Declared(tuple([type.widened() for type in types]))))
     return min(fitting, key=fitting.__getitem__)
 
 

@@ -6,23 +6,26 @@ Types are immutable and hashable. Each `Number` and `Array` exists once, so thos
 from __future__ import annotations
 
 import builtins
-import ctypes
-from collections.abc import Hashable, Mapping, Sequence
-from importlib import import_module
-from types import FunctionType, ModuleType
-from typing import Any, ClassVar, NamedTuple
+from abc import abstractmethod
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
 from hussar.errors import CompileError
 from hussar.ir import types as ir
+from hussar.ir.types import Type as IRType
 
 
 class Type:
-    """A type may name a module of the `library` whose `intercept` sees each operation on its values first."""
+    """The base class of all types. A subclass that lacks an abstract method cannot be instantiated."""
 
     __slots__ = ()
-    library: str | None = None
+
+    def __init_subclass__(cls) -> None:
+        # As ABCMeta would, which makes `isinstance` several times slower.
+        missing = [name for name in vars(Type) if getattr(getattr(cls, name, None), "__isabstractmethod__", False)]
+        cls.__abstractmethods__ = frozenset(missing)  # type: ignore[attr-defined]
 
     def __repr__(self) -> str:
         return str(self)
@@ -32,6 +35,62 @@ class Type:
         """The class of its values, if they have one."""
         return None
 
+    @property
+    @abstractmethod
+    def children(self) -> tuple[Type, ...]:
+        """The types of the values that a value of this type holds."""
+
+    @property
+    @abstractmethod
+    def parts(self) -> tuple[ir.Type, ...]:
+        """The types of the IR values that stand for a value."""
+
+    @property
+    @abstractmethod
+    def owner_mask(self) -> int:
+        """A bit for each part that is a reference."""
+
+    @abstractmethod
+    def join(self, types: Sequence[Type], joiner: Joiner) -> Type | None:
+        """Find a type that holds all of these, which differ, and of which this is the first and none is optional."""
+
+    @property
+    def holds_references(self) -> bool:
+        return self.owner_mask != 0
+
+    @property
+    def non_optional(self) -> Type:
+        """The type of its values other than None."""
+        return self
+
+    def widened(self, keep_large: bool = True) -> Type:
+        """Forget the constants in the type, except for ints that are too large to be anything but constants."""
+        return self
+
+    def walk(self) -> Iterator[Type]:
+        """Visit this type and all that it holds, at any depth."""
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+class Joiner(Protocol):
+    """The choices that a join leaves to the semantics."""
+
+    def join(self, types: Sequence[Type]) -> Type | None: ...
+
+    def join_numbers(self, types: Sequence[Number | Constant]) -> Type | None: ...
+
+
+def _join_numbers(types: Sequence[Type], joiner: Joiner) -> Type | None:
+    numbers = [type for type in types if isinstance(type, Number | Constant)]
+    return joiner.join_numbers(numbers) if len(numbers) == len(types) else None
+
+
+def _join_text(types: Sequence[Type]) -> Type | None:
+    text = text_type(types[0])
+    return text if all(text_type(type) is text for type in types) else None
+
 
 class Number(Type):
     """`python` tells Python's own numbers from NumPy's scalars. A bool has 8 bits, as in an array.
@@ -39,7 +98,7 @@ class Number(Type):
     A complex number has two parts, real and imaginary. `bits` counts both, and `ir` is the type of each.
     """
 
-    __slots__ = ("bits", "highest", "ir", "kind", "lowest", "name", "python")
+    __slots__ = ("bits", "highest", "ir", "kind", "lowest", "name", "parts", "python")
     _all: ClassVar[dict[tuple[str, int, bool], Number]] = {}
     kind: str  # "bool", "int", "uint", "float" or "complex"
     bits: int
@@ -48,6 +107,9 @@ class Number(Type):
     ir: ir.Type
     lowest: int  # for bools and integers
     highest: int
+    parts: tuple[IRType, ...]
+    children = ()
+    owner_mask = 0
 
     def __new__(cls, kind: str, bits: int, python: bool = False) -> Number:
         self = cls._all.get((kind, bits, python))
@@ -57,6 +119,7 @@ class Number(Type):
             self.name = kind if kind == "bool" else f"{kind}{bits}"
             part = {"float": f"f{bits}", "complex": f"f{bits // 2}"}.get(kind, f"i{bits}")
             self.ir = ir.BOOL if kind == "bool" else ir.BY_NAME[part]
+            self.parts = (self.ir, self.ir) if kind == "complex" else (self.ir,)
             self.lowest, self.highest = (0, (1 << bits) - 1) if kind == "uint" else (self.ir.lowest, self.ir.highest)
         return self
 
@@ -79,6 +142,22 @@ class Number(Type):
     def real(self) -> Number:
         """The type of a value's `.real`."""
         return Number("float", self.bits // 2, self.python) if self.kind == "complex" else self
+
+    @property
+    def dtype(self) -> DType:
+        """The element type of an array that holds such numbers."""
+        return DType(self.name, self.bits // 8, Number(self.kind, self.bits))
+
+    def join(self, types: Sequence[Type], joiner: Joiner) -> Type | None:
+        return _join_numbers(types, joiner)
+
+
+class DType(NamedTuple):
+    """The elements of an array: NumPy's name for them, the bytes of each, and the type that reading one gives."""
+
+    name: str
+    size: int
+    scalar: Number
 
 
 VIEW_OR_COPY = 2
@@ -118,11 +197,15 @@ class Array(Type):
 
     A `view` is a part or another form of an array. That too is None where it depends on the path, or `VIEW_OR_COPY`
     if the array is then a new one, and so cannot be an argument.
+
+    Its parts are the address of its data, each dimension, each stride in bytes (for layout "A" only), whether it is
+    writable (if the type does not say), and its owner: the address of a borrowed array object, or that of a counted
+    block plus 1, or 0 if it is in a frame.
     """
 
-    __slots__ = ("element", "layout", "ndim", "order", "view", "writable")
+    __slots__ = ("dtype", "layout", "ndim", "order", "view", "writable")
     _all: ClassVar[dict[tuple[object, ...], Array]] = {}
-    element: Number
+    dtype: DType
     ndim: int
     layout: str
     writable: bool | None
@@ -131,7 +214,7 @@ class Array(Type):
 
     def __new__(
         cls,
-        element: Number,
+        dtype: DType,
         ndim: int,
         layout: str,
         writable: bool | None,
@@ -142,23 +225,54 @@ class Array(Type):
             order = Order(tuple(range(ndim))[:: -1 if layout == "F" else 1], True, True)
         elif order is None:
             order = Order(tuple(range(ndim)), ndim < 2, not ndim)
-        key = (element, ndim, layout, writable, view, order)
+        key = (dtype, ndim, layout, writable, view, order)
         self = cls._all.get(key)
         if self is None:
             self = cls._all[key] = super().__new__(cls)
-            self.element, self.ndim, self.layout, self.writable, self.view, self.order = key
+            self.dtype, self.ndim, self.layout, self.writable, self.view, self.order = key
         return self
 
     python_class = np.ndarray
+    children = ()
+
+    @property
+    def element(self) -> Number:
+        """The type that reading an element gives."""
+        return self.dtype.scalar
+
+    @property
+    def parts(self) -> tuple[ir.Type, ...]:
+        axes = (ir.I64,) * (self.ndim * (2 if self.layout == "A" else 1))
+        flag = (ir.BOOL,) if self.writable is None else ()
+        return (ir.I64, *axes, *flag, ir.I64)
+
+    @property
+    def owner_mask(self) -> int:
+        return 1 << len(self.parts) - 1
+
+    holds_references = True
+
+    def join(self, types: Sequence[Type], joiner: Joiner) -> Type | None:
+        arrays = [a for a in types if isinstance(a, Array) and a.dtype == self.dtype and a.ndim == self.ndim]
+        if len(arrays) < len(types):
+            return None
+        layout = self.layout if all(a.layout == self.layout for a in arrays) else "A"
+        writable = self.writable if all(a.writable is self.writable for a in arrays) else None
+        view = self.view if all(a.view is self.view for a in arrays) else None
+        orders = [a.order for a in arrays]
+        axes = min(order.axes for order in orders)  # C order if any has it
+        certain = all(order.certain and order.axes == axes for order in orders)
+        order = Order(axes, certain, all(order.distinct for order in orders))
+        return Array(self.dtype, self.ndim, layout, writable, view, order)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Array, (self.element, self.ndim, self.layout, self.writable, self.view, self.order)
+        return Array, (self.dtype, self.ndim, self.layout, self.writable, self.view, self.order)
 
     def __str__(self) -> str:
         axes = [":"] * self.ndim
         if axes and self.layout != "A":
             axes[-1 if self.layout == "C" else 0] = "::1"
-        return f"{'readonly ' if self.writable is False else ''}{self.element.name}[{', '.join(axes) or '()'}]"
+        return f"{'readonly ' if self.writable is False else ''}{self.dtype.name}[{', '.join(axes) or '()'}]"
 
 
 class _Keyed(Type):
@@ -176,6 +290,8 @@ class Constant(_Keyed):
     """A number known at compile time. It has no parts. `value` is a plain Python number, of any size."""
 
     __slots__ = ("number", "value")
+    children = parts = ()
+    owner_mask = 0
 
     def __init__(self, number: Number, value: complex) -> None:
         self.number = number
@@ -190,20 +306,31 @@ class Constant(_Keyed):
     def python_class(self) -> type | None:
         return self.number.python_class
 
+    def join(self, types: Sequence[Type], joiner: Joiner) -> Type | None:
+        return _join_numbers(types, joiner)
+
+    def widened(self, keep_large: bool = True) -> Type:
+        is_large = self.number is INT and not INT.lowest <= self.value <= INT.highest
+        return self if keep_large and is_large else self.number
+
 
 class Static(_Keyed):
     """None, or a function, class, dtype, module or string, known at compile time. It has no parts."""
 
-    __slots__ = ("library", "value")
+    __slots__ = ("value",)
+    children = parts = ()
+    owner_mask = 0
 
     def __init__(self, value: object) -> None:
         self.value: Any = value
-        self.library = "arrays.structs" if isinstance(value, np.dtype) and value.names else None
         self._key = (type(value), value)
 
     @property
     def python_class(self) -> type | None:
         return type(self.value)
+
+    def join(self, types: Sequence[Type], joiner: Joiner) -> Type | None:
+        return _join_text(types)
 
     def __str__(self) -> str:
         value = self.value
@@ -222,6 +349,32 @@ class Compound(_Keyed):
 
     def with_items(self, items: tuple[Type, ...]) -> Compound:
         raise NotImplementedError
+
+    @property
+    def children(self) -> tuple[Type, ...]:
+        return self.items
+
+    @property
+    def parts(self) -> tuple[ir.Type, ...]:
+        return tuple([part for item in self.items for part in item.parts])
+
+    @property
+    def owner_mask(self) -> int:
+        mask = 0
+        for item in reversed(self.items):
+            mask = (mask and mask << len(item.parts)) | item.owner_mask
+        return mask
+
+    def join(self, types: Sequence[Type], joiner: Joiner) -> Type | None:
+        blank = self.with_items((NONE,) * len(self.items))
+        alike = [t for t in types if isinstance(t, Compound) and t.with_items((NONE,) * len(t.items)) == blank]
+        if len(alike) < len(types):
+            return None
+        items = [joiner.join(column) for column in zip(*[t.items for t in alike], strict=True)]
+        return self.with_items(tuple(filter(None, items))) if all(items) else None
+
+    def widened(self, keep_large: bool = True) -> Type:
+        return self.with_items(tuple([item.widened(keep_large) for item in self.items]))
 
 
 def check_tuple(items: int, depth: int = 0) -> None:
@@ -276,33 +429,64 @@ class Virtual(Compound):
 class OptionalOf(_Keyed):
     """The item or None. Its parts are a bool, true if the item is there, and then the item's."""
 
-    __slots__ = ("item", "library")
+    __slots__ = ("item",)
 
     def __init__(self, item: Type) -> None:
         self._key = self.item = item
-        self.library = item.library
 
     def __str__(self) -> str:
         return f"{self.item} | None"
 
+    @property
+    def children(self) -> tuple[Type, ...]:
+        return (self.item,)
+
+    @property
+    def parts(self) -> tuple[ir.Type, ...]:
+        return (ir.BOOL, *self.item.parts)
+
+    @property
+    def owner_mask(self) -> int:
+        return self.item.owner_mask << 1
+
+    @property
+    def non_optional(self) -> Type:
+        return self.item
+
+    def join(self, types: Sequence[Type], joiner: Joiner) -> Type | None:
+        return joiner.join(types)
+
+    def widened(self, keep_large: bool = True) -> Type:
+        return self.__class__(self.item.widened(keep_large))
+
 
 class RefCounted(_Keyed):
-    """A value in counted memory. It is held as a tuple of its `words`, of which the last is its owner.
-
-    The library's `module` registers handlers under (the type's class, the key), which go before any others.
-    """
+    """A value in counted memory. It is held as a tuple of its `words`, of which the last is its owner."""
 
     __slots__ = ()
     words: ClassVar[int] = 1
-    module: ClassVar[str]
+
+    @property
+    def children(self) -> tuple[Type, ...]:
+        return ()
+
+    @property
+    def parts(self) -> tuple[ir.Type, ...]:
+        return (ir.I64,) * self.words
+
+    @property
+    def owner_mask(self) -> int:
+        return 1 << self.words - 1
+
+    def join(self, types: Sequence[Type], joiner: Joiner) -> Type | None:
+        return None
 
 
 class PyObject(RefCounted):
-    """One of NumPy's random generators, which stays a Python object. Its words are its address and its owner."""
+    """An object of that class that Python keeps, such as a generator. Its words are its address and its owner."""
 
     __slots__ = ("cls",)
     words = 2
-    module = "hussar.library.random.calls"
 
     def __init__(self, cls: type) -> None:
         self._key = cls
@@ -337,11 +521,25 @@ class Container(RefCounted):
     def __str__(self) -> str:
         return f"{self.name}[{', '.join(map(str, self.items))}]" if any(self.items) else self.name
 
+    @property
+    def children(self) -> tuple[Type, ...]:
+        return tuple(filter(None, self.items))
+
+    def join(self, types: Sequence[Type], joiner: Joiner) -> Type | None:
+        """Join the items. The containers that hold less than the result must still be widened."""
+        alike = [each for each in types if isinstance(each, Container) and each.__class__ is self.__class__]
+        if len(alike) < len(types):
+            return None
+        columns = [list(filter(None, column)) for column in zip(*[each.items for each in alike], strict=True)]
+        items = tuple([joiner.join(column) if column else None for column in columns])
+        if any(column and not item for column, item in zip(columns, items, strict=True)):
+            return None
+        return self.__class__(items, frozenset().union(*[each.origins for each in alike]))
+
 
 class ListOf(Container):
     __slots__ = ()
     name = "list"
-    module = "hussar.library.containers.lists"
 
 
 class Str(RefCounted):
@@ -352,7 +550,6 @@ class Str(RefCounted):
 
     __slots__ = ()
     words = 4
-    module = "hussar.library.text.strings"
     python_class: type = str
 
     def __init__(self) -> None:
@@ -361,69 +558,37 @@ class Str(RefCounted):
     def __str__(self) -> str:
         return self.python_class.__name__
 
+    def join(self, types: Sequence[Type], joiner: Joiner) -> Type | None:
+        return _join_text(types)
+
 
 class Bytes(Str):
     """Held as a string of one-byte characters is."""
 
     __slots__ = ()
-    module = "hussar.library.text.byte_strings"
     python_class = bytes
 
 
 class DictOf(Container):
     __slots__ = ()
     name = "dict"
-    module = "hussar.library.containers.dicts"
 
 
 class SetOf(Container):
     __slots__ = ()
     name = "set"
-    module = "hussar.library.containers.dicts"
 
 
 class Caught(RefCounted):
     """An exception that was caught."""
 
     __slots__ = ()
-    module = "hussar.library.python.exceptions"
 
     def __init__(self) -> None:
         self._key = None
 
     def __str__(self) -> str:
         return "exception"
-
-
-class Jitted:
-    """The base class of decorated functions, by which compiled code knows one when it calls it."""
-
-    __slots__ = ()
-    py_func: Any
-    options: Any  # a `hussar.frontend.options.Options`
-    declared: tuple[Any, ...] = ()  # its signatures, each a `hussar.frontend.declarations.signatures.Declared`
-    closed = False  # whether it takes no other types than those
-
-
-class TypeObject:
-    """The base class of type objects, such as Numba's `float32`."""
-
-    def in_compiled_code(self) -> object:
-        return self
-
-
-class SelfTyping(TypeObject):
-    """A callable that types its own calls in compiled code, as a handler of the library does."""
-
-    def made_of(self) -> tuple[object, ...] | None:
-        """All that shapes its code. Without that, code which calls it is not cached."""
-        return None
-
-    def typed_call(self, site: Any, operands: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
-        raise NotImplementedError
-
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        raise NotImplementedError
 
 
 NONE, STR, BYTES, CAUGHT = Static(None), Str(), Bytes(), Caught()
@@ -440,45 +605,6 @@ ELEMENTS = (NP_BOOL, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64, F
 MAX_DIMENSION = 1 << 56  # every dimension of an array is below this
 
 _BY_DTYPE = {(element.kind[0], element.bits // 8): element for element in ELEMENTS}
-_ARRAY_BEHAVIOUR = (
-    *("__getitem__", "__setitem__", "__iter__", "__len__", "__getattribute__", "__array_function__", "__array_ufunc__"),
-    *(name for name in vars(np.ndarray) if not name.startswith("_")),
-)
-
-
-def parts(type: Type) -> tuple[ir.Type, ...]:
-    """The IR values that stand for a value of the type.
-
-    An array's are the address of its data, each dimension, each stride in bytes (for layout "A" only), whether it is
-    writable (if the type does not say), and its owner: the address of a borrowed array object, or that of a counted
-    block plus 1, or 0 if it is in a frame.
-    """
-    if isinstance(type, Number):
-        return (type.ir, type.ir) if type.kind == "complex" else (type.ir,)
-    if isinstance(type, Array):
-        axes = (ir.I64,) * (type.ndim * (2 if type.layout == "A" else 1))
-        return (ir.I64, *axes, *[ir.BOOL] * (type.writable is None), ir.I64)
-    if isinstance(type, Compound):
-        return tuple([part for item in type.items for part in parts(item)])
-    if isinstance(type, OptionalOf):
-        return (ir.BOOL, *parts(type.item))
-    return (ir.I64,) * type.words if isinstance(type, RefCounted) else ()
-
-
-def reference_mask(type: Type) -> int:
-    """A bit for each of its parts that is an owner."""
-    if isinstance(type, Compound):
-        mask = 0
-        for item in reversed(type.items):
-            mask = (mask and mask << len(parts(item))) | reference_mask(item)
-        return mask
-    if isinstance(type, OptionalOf):
-        return reference_mask(type.item) << 1
-    return 1 << len(parts(type)) - 1 if isinstance(type, Array | RefCounted) else 0
-
-
-def holds_references(type: Type) -> bool:
-    return reference_mask(type) != 0
 
 
 def text_type(type: Type) -> Str | None:
@@ -505,68 +631,3 @@ def element_of(dtype: np.dtype[Any]) -> Number:
     if not dtype.isnative:
         raise CompileError(f"dtype {dtype} has a foreign byte order", f"Convert it with .astype('{element.name}').")
     return element
-
-
-def typeof(value: object) -> Type:
-    """The type of an argument."""
-    if number := PYTHON_NUMBERS.get(type(value)):
-        return number
-    if isinstance(value, np.ndarray | np.void) and value.dtype.names:
-        from hussar.types.declared import struct_type
-
-        return struct_type(value)
-    if isinstance(value, np.ndarray):
-        return _array_type(value)
-    if type(value) is tuple:
-        return TupleOf(tuple(map(typeof, value)))
-    if isinstance(value, np.generic) and type(value) is value.dtype.type:
-        return element_of(value.dtype)
-    if (
-        value is None
-        or value is ...
-        or type(value) is str
-        or isinstance(value, np.dtype | ModuleType | FunctionType | Jitted | type)
-    ):
-        return Static(value)
-    if type(value) is bytes:
-        return BYTES
-    if isinstance(value, list | dict | set):
-        from hussar.types.containers import container_type
-
-        return container_type(value)
-    if isinstance(value, TypeObject):
-        return Static(value.in_compiled_code())
-    if isinstance(value, ctypes.CDLL):
-        return Static(value)
-    if isinstance(value, ctypes._CFuncPtr):  # type: ignore[attr-defined]
-        return Static(import_module("hussar.library.foreign.c_calls").CFunction(value))
-    home = type(value).__module__
-    if callable(value) and home.startswith("_cython"):
-        home = getattr(value, "__module__", None) or home
-    if callable(value) and isinstance(value, Hashable) and home.partition(".")[0] in ("builtins", "numpy"):
-        return Static(value)
-    if home.startswith("numpy.random") and type(value) in (np.random.Generator, np.random.RandomState):
-        return PyObject(type(value))
-    from hussar.types.declared import EnumOf, declared_type
-
-    if declared := declared_type(value, typeof):
-        return EnumOf(type(value)) if isinstance(declared, EnumOf) else declared
-    raise CompileError(
-        f"values of type {type(value).__name__} are not supported",
-        "Use a bool, int, float, complex, NumPy scalar, NumPy array, or a plain tuple or container of these.",
-    )
-
-
-def _array_type(array: np.ndarray[Any, Any]) -> Array:
-    cls = type(array)
-    # A memmap's own __getitem__ only chooses the class of its views.
-    if cls is not np.ndarray and cls is not np.memmap:
-        for name in _ARRAY_BEHAVIOUR:
-            if getattr(cls, name) is not getattr(np.ndarray, name):
-                raise CompileError(
-                    f"{cls.__name__} is a subclass of ndarray with its own {name}, which compiled code would ignore",
-                    "Pass np.asarray(...) of it if its plain data is what you mean.",
-                )
-    flags = array.flags
-    layout = "C" if flags.c_contiguous else "F" if flags.f_contiguous else "A"
-    return Array(element_of(array.dtype), array.ndim, layout, flags.writeable)

@@ -21,7 +21,6 @@ _HARMLESS = {"new", "new_member", "repr", "str", "format", "getnewargs", "replac
 
 class NamedTupleOf(TupleOf):
     __slots__ = ("python_class",)
-    library = "containers.named_tuples"
     python_class: Any
 
     def __init__(self, cls: Any, items: tuple[Type, ...]) -> None:
@@ -40,7 +39,6 @@ class EnumOf(Compound):
     """Its item is an int: the value of a member that is itself an int, and of any other its place in the class."""
 
     __slots__ = ("python_class",)
-    library = "python.enums"
     python_class: Any
 
     def __init__(self, cls: Any, code: Type = INT) -> None:
@@ -63,7 +61,6 @@ class StructuredArray(Compound):
     """A structured array, or one record of one. Its item is the strided array of the first byte of each record."""
 
     __slots__ = ("dtype", "python_class")
-    library = "arrays.structs"
     dtype: Any  # a structured one, so it has names and fields
     python_class: Any  # np.ndarray or np.recarray, and for a record np.void or np.record
 
@@ -106,22 +103,22 @@ def struct_type(value: Any) -> StructuredArray:
     cls = np.ndarray if type(value) is np.memmap else type(value)
     if cls not in (np.ndarray, np.recarray, np.void, np.record) or max(value.shape, default=0) >= MAX_DIMENSION:
         raise CompileError(f"this structured {cls.__name__} is not supported", "Pass a plain array, or np.recarray.")
-    return StructuredArray(value.dtype, cls, Array(UINT8, value.ndim, "A", value.flags.writeable))
+    return StructuredArray(value.dtype, cls, Array(UINT8.dtype, value.ndim, "A", value.flags.writeable))
 
 
-def library_of(value: object) -> str | None:
-    """The module of the library that deals with this class."""
+def declared_by(value: object) -> type[Type] | None:
+    """Find the class of type that the instances of a user's class have, if the value is such a class."""
     if not isinstance(value, type):
         return None
     if issubclass(value, tuple) and hasattr(value, "_fields"):
-        return NamedTupleOf.library
-    return EnumOf.library if issubclass(value, enum.Enum) else None
+        return NamedTupleOf
+    return EnumOf if issubclass(value, enum.Enum) else None
 
 
 def declared_type(value: Any, type_of_item: Callable[[object], Type]) -> Type | None:
     """That of an enum's member says which it is."""
     cls = type(value)
-    if library_of(cls) == NamedTupleOf.library:
+    if declared_by(cls) is NamedTupleOf:
         check_plain(cls)
         return NamedTupleOf(cls, tuple(map(type_of_item, value)))
     return member_type(value) if isinstance(value, enum.Enum) else None

@@ -21,7 +21,7 @@ class Guard(NamedTuple):
 def usual_guard(type: Type) -> Guard:
     """With the classes that boxing gives."""
     if isinstance(type, Array):
-        return Guard(type, np.ndarray, np.dtype(type.element.name).__class__)
+        return Guard(type, np.ndarray, np.dtype(type.dtype.name).__class__)
     if isinstance(type, TupleOf):
         return Guard(type, type.python_class, items=tuple(map(usual_guard, type.items)))
     if isinstance(type, OptionalOf):

@@ -12,7 +12,6 @@ class Pointer(Compound):
     """
 
     __slots__ = ("element",)
-    library = "foreign.pointers"
 
     def __init__(self, element: Type | None, holder: Type = NONE) -> None:
         self.element = element

@@ -9,29 +9,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from hussar.errors import CompileError
-from hussar.frontend.emitting.conversion import cast, coerce, convert
-from hussar.frontend.emitting.emitter import Emitter, Held
+from hussar.frontend.emitting.conversion import cast, convert
+from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.emitting.representation import Held, coerce
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
 from hussar.support.error_templates import ErrorTemplate
 from hussar.support.matching import Declared, choose_signature, cost_of
 from hussar.tensor.graph import dense_strides
 from hussar.tensor.views import is_dense
-from hussar.types.core import (
-    INT,
-    NONE,
-    Array,
-    Compound,
-    Constant,
-    Container,
-    Jitted,
-    Number,
-    OptionalOf,
-    Type,
-    holds_references,
-    parts,
-)
-from hussar.types.joins import widened
+from hussar.types.callables import Jitted
+from hussar.types.core import INT, NONE, Array, Compound, Constant, Container, Number, OptionalOf, Type
 from hussar.types.pointers import Pointer
 from hussar.types.semantics import Semantics, fits
 
@@ -40,7 +28,7 @@ _OTHER_ORDER = ErrorTemplate(TypeError, ("an array is not in the memory order th
 
 
 def converted(e: Emitter, held: Held, source: Type, target: Type, semantics: Semantics) -> Held:
-    if not parts(target):
+    if not target.parts:
         return e.assemble(target, iter(()))
     if isinstance(target, OptionalOf) and source != NONE:
         if not isinstance(source, OptionalOf):
@@ -64,14 +52,14 @@ def converted(e: Emitter, held: Held, source: Type, target: Type, semantics: Sem
 def _kept(source: Type, target: Type) -> Type:
     """The declared type, with all that is known of each array and container in it."""
     if isinstance(target, OptionalOf):
-        item = source.item if isinstance(source, OptionalOf) else source
+        item = source.non_optional
         return target if source == NONE else OptionalOf(_kept(item, target.item))
     if isinstance(source, OptionalOf):
         return _kept(source.item, target)
     if isinstance(source, Compound) and isinstance(target, Compound):
         return target.with_items(tuple(map(_kept, source.items, target.items)))
     if isinstance(source, Array) and isinstance(target, Array) and target.layout != "A":
-        return Array(source.element, source.ndim, target.layout, source.writable, source.view)
+        return Array(source.dtype, source.ndim, target.layout, source.writable, source.view)
     return source if isinstance(target, Array | Container) else target
 
 
@@ -105,9 +93,9 @@ def call_as(site: Site, callee: Jitted, signature: Declared, operands: Sequence[
 def declared_result(site: Site, operand: Operand, declared: Type) -> Operand:
     if isinstance(declared, Pointer) and operand.type in (NONE, Pointer(None)):
         return site.compute(declared, lambda e, held: held or (e.word(0), None), operand)
-    if declared == Pointer(None) and widened(operand.type) is INT:
+    if declared == Pointer(None) and operand.type.widened() is INT:
         return site.compute(declared, lambda e, address: (address, None), operand)
-    if declared == Pointer(None) and isinstance(operand.type, Pointer) and not holds_references(operand.type):
+    if declared == Pointer(None) and isinstance(operand.type, Pointer) and not operand.type.holds_references:
         return site.compute(declared, lambda e, held: held, operand)
     if isinstance(declared, Pointer) and isinstance(operand.type, OptionalOf):
         return declared_result(site, site.item_of(operand), declared)  # which is zero if it is not there

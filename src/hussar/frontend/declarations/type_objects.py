@@ -16,12 +16,14 @@ import numpy as np
 from hussar.errors import CompileError
 from hussar.frontend.inference.namespace import frozen_type
 from hussar.types import core as front
+from hussar.types.callables import TypeObject
 from hussar.types.core import check_tuple
 from hussar.types.declared import NamedTupleOf, StructuredArray, struct_type
 from hussar.types.pointers import Pointer
+from hussar.types.typeof import typeof as typeof_value
 
 
-class Type(front.TypeObject):
+class Type(TypeObject):
     """Two are equal if their classes and names are. Indexing gives an array type, and calling a signature."""
 
     def __init__(self, name: str) -> None:
@@ -354,7 +356,7 @@ def as_dtype(type: Type) -> np.dtype[Any]:
 
 def typeof(value: object) -> Type:
     try:
-        return unicode_type if type(value) is str else from_frontend(front.typeof(value))
+        return unicode_type if type(value) is str else from_frontend(typeof_value(value))
     except CompileError as error:
         raise ValueError(error.problem) from None
 
@@ -391,9 +393,9 @@ def to_frontend(type: Type) -> front.Type:
 def _array_to_frontend(type: Array) -> front.Type:
     if isinstance(type.dtype, Record):
         whole = struct_type(np.empty((0,) * type.ndim, type.dtype.dtype))
-        return whole.with_items((front.Array(front.UINT8, type.ndim, "A", type.mutable),))
+        return whole.with_items((front.Array(front.UINT8.dtype, type.ndim, "A", type.mutable),))
     layout = "C" if type.is_c_contig or not type.ndim else type.layout
-    return front.Array(front.element_of(as_dtype(type.dtype)), type.ndim, layout, type.mutable)
+    return front.Array(front.element_of(as_dtype(type.dtype)).dtype, type.ndim, layout, type.mutable)
 
 
 to_frontend.register(_Scalar, lambda type: front.element_of(as_dtype(type)))
@@ -447,7 +449,7 @@ from_frontend.register(StructuredArray, _struct_from_frontend)
 from_frontend.register(front.ListOf, lambda type: List(from_frontend(type.items[0] or front.NONE)))
 from_frontend.register(front.Number, lambda type: _scalar(type.name))
 from_frontend.register(front.Constant, lambda type: _scalar(type.number.name))
-from_frontend.register(front.Array, lambda t: Array(_scalar(t.element.name), t.ndim, t.layout, t.writable is False))
+from_frontend.register(front.Array, lambda t: Array(_scalar(t.dtype.name), t.ndim, t.layout, t.writable is False))
 from_frontend.register(front.TupleOf, lambda type: Tuple(map(from_frontend, type.items)))
 from_frontend.register(front.OptionalOf, lambda type: Optional(from_frontend(type.item)))
 from_frontend.register(Pointer, lambda t: CPointer(from_frontend(t.element)) if t.element else NAMES["voidptr"])

@@ -15,9 +15,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from hussar.frontend.emitting.conversion import INT_OVERFLOW
-from hussar.frontend.emitting.emitter import OBJECT, THREADS, WORDS, Emitter, Held
+from hussar.frontend.emitting.emitter import OBJECT, THREADS, WORDS, Emitter
 from hussar.frontend.emitting.error_state import fetch_error, restore_error
 from hussar.frontend.emitting.objects import ObjectBuilder
+from hussar.frontend.emitting.representation import Held
 from hussar.frontend.typed import DEFERRED, Catcher
 from hussar.ir import ops
 from hussar.ir.builder import Builder, Operand

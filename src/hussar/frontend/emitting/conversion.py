@@ -1,13 +1,12 @@
-"""Emits conversions: between numbers, and from any type to one that it has joined in."""
+"""Emits conversions between numbers, and the choice among values whose types have joined."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
 
-from hussar.frontend.emitting.array_parts import is_writable
-from hussar.frontend.emitting.emitter import NOTHING, Emitter, Held, take_apart
-from hussar.frontend.emitting.strings import constant_text
+from hussar.frontend.emitting.emitter import NOTHING, Emitter
+from hussar.frontend.emitting.representation import Held, coerce, may_raise, take_apart
 from hussar.frontend.registry import NotApplicable
 from hussar.ir import ops
 from hussar.ir import types as ir
@@ -15,27 +14,16 @@ from hussar.ir.builder import Builder
 from hussar.ir.domain import round_to
 from hussar.ir.function import Block, Value
 from hussar.support.error_templates import ErrorTemplate
-from hussar.tensor.graph import Strided
 from hussar.types.core import (
     FLOAT,
     FLOAT32,
-    INEXACT,
     INT,
-    NONE,
     UINT64,
-    Array,
-    Compound,
     Constant,
-    Container,
     Number,
     OptionalOf,
-    Static,
-    Str,
     Type,
-    parts,
-    reference_mask,
 )
-from hussar.types.joins import UNBOUND, MaybeUnbound
 from hussar.types.semantics import fits
 
 INT_OVERFLOW = ErrorTemplate(OverflowError, ("int does not fit in 64 bits",))
@@ -160,19 +148,6 @@ def _check_float_range(e: Emitter, x: Value, target: Number) -> None:
     e.require(e.binary(ops.FLE, target.lowest, x) if exact else e.binary(ops.FLT, target.lowest - 1, x), reason, x)
 
 
-def may_raise(source: Type, target: Type) -> bool:
-    """Whether `coerce` can."""
-    if isinstance(source, Constant) and isinstance(target, Number):
-        return converted_constant(source, target) is None
-    if isinstance(source, Number) and isinstance(target, Number):
-        return target.kind not in INEXACT and (source.lowest < target.lowest or source.highest > target.highest)
-    if isinstance(target, OptionalOf):
-        return may_raise(source.item if isinstance(source, OptionalOf) else source, target.item)
-    if isinstance(source, Compound) and isinstance(target, Compound):
-        return any(map(may_raise, source.items, target.items))
-    return False
-
-
 def choose(e: Emitter, k: Value, options: Sequence[Held], types: Sequence[Type], target: Type) -> Held:
     """The kth option, as the join of their types: a binary search, down to runs that are short enough for selects.
 
@@ -190,7 +165,7 @@ def choose(e: Emitter, k: Value, options: Sequence[Held], types: Sequence[Type],
                 here = k if k.type is ir.BOOL else e.binary(ops.EQ, k, n)
                 chosen = list(map(partial(e.select, here), parts_of(n), chosen))
             return chosen
-        middle, low, high, after = (start + stop) // 2, Block(), Block(), Block(*parts(target))
+        middle, low, high, after = (start + stop) // 2, Block(), Block(), Block(*target.parts)
         e.branch(k if k.type is ir.BOOL else e.binary(ops.LE, middle, k), high, low)
         for block, span in ((low, (start, middle)), (high, (middle, stop))):
             e.place(block)
@@ -202,26 +177,5 @@ def choose(e: Emitter, k: Value, options: Sequence[Held], types: Sequence[Type],
 
 def absent(b: Builder, type: OptionalOf) -> list[Value]:
     """The parts of None."""
-    mask = reference_mask(type)
-    return [b.symbol(NOTHING) if mask >> n & 1 else b.const(part, 0) for n, part in enumerate(parts(type))]
-
-
-def coerce(e: Emitter, held: Held, source: Type, target: Type) -> Held:
-    """`target` is a join of `source` with other types."""
-    if source == target or (isinstance(target, Container) and isinstance(source, Container)):
-        return held
-    if isinstance(target, Number) and isinstance(source, Number | Constant):
-        return convert(e, held, source, target)
-    if isinstance(target, OptionalOf):
-        if source == (UNBOUND if isinstance(target, MaybeUnbound) else NONE):
-            return e.assemble(target, iter(absent(e, target)))
-        if isinstance(source, OptionalOf) and type(source) is type(target):
-            return held[0], coerce(e, held[1], source.item, target.item)
-        return e.const(ir.BOOL, 1), coerce(e, held, source, target.item)
-    if isinstance(target, Str) and isinstance(source, Static):
-        return constant_text(e, source.value)
-    if isinstance(target, Array) and isinstance(source, Array):
-        writable = is_writable(e, held, source) if target.writable is None else None
-        return Strided(held.element, held.shape, held.data, held.strides, target.layout, held.owner, writable)
-    assert isinstance(target, Compound) and isinstance(source, Compound)
-    return tuple([coerce(e, *each) for each in zip(held, source.items, target.items, strict=True)])
+    mask = type.owner_mask
+    return [b.symbol(NOTHING) if mask >> n & 1 else b.const(part, 0) for n, part in enumerate(type.parts)]

@@ -7,16 +7,17 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from hussar.frontend import typed
-from hussar.frontend.emitting.conversion import coerce, word
-from hussar.frontend.emitting.emitter import Emitter, Held, Reasons, owners_in, take_apart
+from hussar.frontend.emitting.conversion import word
+from hussar.frontend.emitting.emitter import Emitter, Reasons
 from hussar.frontend.emitting.objects import Objects
+from hussar.frontend.emitting.representation import Held, coerce, owners_in, take_apart
 from hussar.frontend.program import Program
 from hussar.frontend.typed import Gives, Operand, Role, Specialisation
 from hussar.ir import ops
 from hussar.ir import types as ir
 from hussar.ir.function import ROUTINE, Block, Callee, Function, Position, Signature, Value
 from hussar.support.error_templates import ErrorTemplate
-from hussar.types.core import NONE, Constant, Container, Type, holds_references, parts
+from hussar.types.core import NONE, Constant, Container, Type
 
 if TYPE_CHECKING:
     from hussar.frontend.emitting.catching import CatchingEmitter, Kinds
@@ -77,9 +78,9 @@ class _ProgramEmission:
             name = source.function.__code__.co_name.strip("<>")
             # The number keeps specialisations apart from each other, and from the C library's names.
             name += f".{len(self._callees)}" if self._callees else ".entry"
-            params = [part for type in source.types for part in parts(type)]
+            params = [part for type in source.types for part in type.parts]
             params += [ir.I64] * (self.recursive + bool(self.plans) + variant.has_ledger)
-            self._callees[variant] = Callee(name, Signature(tuple(params), parts(source.result or NONE), True))
+            self._callees[variant] = Callee(name, Signature(tuple(params), (source.result or NONE).parts, True))
             self._pending.append(variant)
             self._variants[name] = variant
         return self._callees[variant]
@@ -139,7 +140,7 @@ class _ProgramEmission:
 
 def _may_give_owner(step: typed.Step) -> bool:
     if isinstance(step, typed.Call):
-        return holds_references(step.result.type)
+        return step.result.type.holds_references
     return isinstance(step, typed.Compute) and step.role.gives not in (Gives.BORROWED, Gives.VIEW)
 
 
@@ -309,7 +310,7 @@ class _FunctionEmission:
 
     def block(self, label: typed.Label) -> Block:
         if label not in self.blocks:
-            self.blocks[label] = Block(*[part for param in label.params for part in parts(param.type)])
+            self.blocks[label] = Block(*[part for param in label.params for part in param.type.parts])
         return self.blocks[label]
 
     def label(self, label: typed.Label) -> bool:

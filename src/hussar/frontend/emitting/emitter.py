@@ -1,8 +1,4 @@
-"""The IR builder as the library's emitters see it, and how values are held while IR is built.
-
-A real number or constant is held as one IR value, a complex one as a pair, an array as a node of the tensor graph, a
-compound as a tuple of what holds its items, an optional as a pair of its flag and its item, and the static as None.
-"""
+"""The IR builder as the library's emitters see it."""
 
 from __future__ import annotations
 
@@ -10,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
-from hussar.frontend.emitting.array_parts import assembled_array, parts_of_array
 from hussar.frontend.emitting.objects import ObjectBuilder, Objects
+from hussar.frontend.emitting.representation import Held, representation_of
 from hussar.ir import ops
 from hussar.ir import types as ir
 from hussar.ir.function import Access, Block, Callee, Function, Signature, Value
@@ -20,16 +16,11 @@ from hussar.support.error_templates import ErrorTemplate
 from hussar.support.symbol_names import NOTHING as NOTHING
 from hussar.support.symbol_names import SHARED as SHARED
 from hussar.support.symbol_names import THREADS as THREADS
-from hussar.tensor.graph import Element, Strided
-from hussar.types.core import INT, Array, Compound, Constant, Number, OptionalOf, RefCounted, Type
-from hussar.types.core import parts as parts_of
-from hussar.types.semantics import fits
+from hussar.tensor.graph import Element
+from hussar.types.core import INT, DType, Type
 
 if TYPE_CHECKING:
     from hussar.frontend.emitting.ledger import Ledger
-
-Held = Any
-
 
 # Where a block has its number of references, its arena, and any Python object that it holds, from its data.
 COUNT, HOME, OBJECT = -8, -16, -24
@@ -170,44 +161,10 @@ class Emitter(ObjectBuilder):
 
     def assemble(self, type: Type, parts: Iterator[Value], bounded: bool = False) -> Held:
         """Takes the parts that the type has. `bounded` tells the optimiser that no dimension is large."""
-        if isinstance(type, Number):
-            return (next(parts), next(parts)) if type.kind == "complex" else next(parts)
-        if isinstance(type, Constant):
-            if type.number.kind == "complex":
-                return self.const(type.number.ir, type.value.real), self.const(type.number.ir, type.value.imag)
-            return self.const(type.number.ir, type.value if fits(type.value, type.number) else 0)
-        if isinstance(type, Array):
-            return assembled_array(self, type, storage(type.element), parts, bounded)
-        if isinstance(type, Compound):
-            return tuple([self.assemble(item, parts, bounded) for item in type.items])
-        if isinstance(type, OptionalOf):
-            return next(parts), self.assemble(type.item, parts, bounded)
-        return tuple([next(parts) for _ in range(type.words)]) if isinstance(type, RefCounted) else None
-
-
-def take_apart(held: Held, type: Type) -> list[Value]:
-    if isinstance(type, Number):
-        return [*held] if type.kind == "complex" else [held]
-    if isinstance(type, Array):
-        return parts_of_array(held, type)
-    if isinstance(type, Compound):
-        return [part for pair in zip(held, type.items, strict=True) for part in take_apart(*pair)]
-    if isinstance(type, OptionalOf):
-        return [held[0], *take_apart(held[1], type.item)]
-    return [*held] if isinstance(type, RefCounted) else []
-
-
-def owners_in(held: Held, type: Type) -> list[Value]:
-    """Those of a value's parts that are references."""
-    if isinstance(type, Compound):
-        return [owner for pair in zip(held, type.items, strict=True) for owner in owners_in(*pair)]
-    if isinstance(type, OptionalOf):
-        return owners_in(held[1], type.item)
-    if isinstance(type, RefCounted):
-        return [held[-1]]
-    return [held.owner] if isinstance(held, Strided) else []
+        return representation_of(type).assemble(self, type, parts, bounded)
 
 
 @cache
-def storage(number: Number) -> Element:
-    return Element(number.name, number.ir, len(parts_of(number)))
+def storage(dtype: DType) -> Element:
+    """Describe an array's elements to the tensor layer."""
+    return Element(dtype.name, dtype.scalar.ir, len(dtype.scalar.parts))

@@ -14,7 +14,6 @@ from hussar.frontend.syntax.scopes import OUTERMOST
 from hussar.frontend.syntax.source import VARARGS, parameters
 from hussar.frontend.typed import Operand
 from hussar.types.core import Type
-from hussar.types.joins import widened
 from hussar.types.semantics import Semantics
 
 
@@ -22,7 +21,7 @@ def parameter_types(function: FunctionType, operands: Sequence[Operand], semanti
     """To specialise it for."""
     literal = semantics.literal_parameters(function)
     named = zip(parameters(function.__code__), operands, strict=True)
-    return tuple([x.type if name in literal or name == OUTERMOST else widened(x.type) for name, x in named])
+    return tuple([x.type if name in literal or name == OUTERMOST else x.type.widened() for name, x in named])
 
 
 def bind(

@@ -12,8 +12,8 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 
 from hussar.errors import CompileError
-from hussar.types.core import Compound, Container, OptionalOf, Type, Virtual, holds_references
-from hussar.types.joins import join, widened
+from hussar.types.core import Compound, Container, OptionalOf, Type, Virtual
+from hussar.types.joins import join
 from hussar.types.semantics import Semantics
 
 
@@ -35,7 +35,7 @@ class Contents:
         types = [*given, *filter(None, [self._noted.get((origin, slot))])]
         if not types:
             return None
-        joined = widened(_joined(types, semantics), keep_large=False)
+        joined = _joined(types, semantics).widened(keep_large=False)
         for type in given:
             self.reconcile(type, joined, semantics)
         return joined
@@ -45,7 +45,7 @@ class Contents:
         if isinstance(type, Container) and not any(type.items):
             items = [self.item_type(origin, slot, (), semantics) for slot in range(len(type.items))]
             return type.__class__(tuple(items), frozenset([origin]))
-        if isinstance(type, Container | Compound) and holds_references(type):
+        if isinstance(type, Container | Compound) and type.holds_references:
             items = [item and self.as_argument(item, (*origin, n), semantics) for n, item in enumerate(type.items)]
             return type.with_items(tuple(items)) if isinstance(type, Compound) else type.__class__(tuple(items))  # type: ignore[arg-type]
         return type
@@ -60,7 +60,7 @@ class Contents:
 
     def reconcile(self, type: Type, wider: Type, semantics: Semantics) -> None:
         """See that the containers in a value hold what those do in a type that it has joined in."""
-        type, wider = (each.item if isinstance(each, OptionalOf) else each for each in (type, wider))
+        type, wider = (each.non_optional for each in (type, wider))
         if isinstance(type, Container) and isinstance(wider, Container):
             for slot, (own, wanted) in enumerate(zip(type.items, wider.items, strict=True)):
                 if wanted and own != wanted:

@@ -16,14 +16,13 @@ from typing import NamedTuple
 from hussar.errors import CompileError
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.messages import wrong_count
-from hussar.frontend.registry import ADVANCE, AT_CURSOR, COUNT, ITEM
+from hussar.frontend.registry import ADVANCE, AT_CURSOR, COUNT, ITEM, REGISTRY
 from hussar.frontend.site import WALKS, Diverges, Site, is_generator, pack, value_of
 from hussar.frontend.typed import Branch, Goto, Label, Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.support.error_templates import ErrorTemplate
 from hussar.types.core import BOOL, INT, NONE, UINT64, ListOf, OptionalOf, RefCounted, TupleOf, Type, Virtual
-from hussar.types.joins import widened
 
 UNROLLED = "unrolled tuple"  # the maker of a record for whose every item a loop's body is typed anew
 
@@ -40,7 +39,7 @@ class Counter(NamedTuple):
 
     @property
     def type(self) -> Type:
-        return self.fixed_type or widened(self.first.type)
+        return self.fixed_type or self.first.type.widened()
 
 
 Begin = Callable[[Operand | None], Counter]  # takes the counter's previous value if a loop is resumed, and else None
@@ -75,7 +74,7 @@ def is_stepped(site: Site, iterable: Type) -> bool:
     if isinstance(iterable, Virtual) and iterable.maker in (enumerate, zip, iter):
         return any(is_stepped(site, item) for item in iterable.items)
     if isinstance(iterable, RefCounted):
-        return site.specialiser.registry.find_own(iterable, ADVANCE) is not None
+        return REGISTRY.find((iterable.__class__, ADVANCE)) is not None
     return is_generator(iterable)
 
 
@@ -169,7 +168,7 @@ def _by_count(site: Site, iterable: Operand) -> Counter:
     if isinstance(iterable.type, Virtual) and iterable.type.maker is range:
         start, stop, step = site.items(iterable)
         counter = _stepping(site, iterable, start, stop, step)
-        if widened(stop.type) is UINT64:  # as only Numba's ranges are
+        if stop.type.widened() is UINT64:  # as only Numba's ranges are
             return counter._replace(item=lambda i: site.compute(UINT64, lambda e, i: i, i))
         return counter
     count = site.apply(COUNT, iterable)

@@ -24,26 +24,15 @@ from hussar.frontend.inference.raising import is_exception_class, new_exception
 from hussar.frontend.messages import no_attribute
 from hussar.frontend.options import Options
 from hussar.frontend.reads import MISSING, Place
-from hussar.frontend.registry import CONSTANT_SET, LIST
+from hussar.frontend.registry import CONSTANT_SET, LIST, REGISTRY
 from hussar.frontend.site import Diverges, Generator, pack, stored
 from hussar.frontend.syntax.liveness import Meeting
 from hussar.frontend.syntax.scopes import Closure, Comprehension, Named, defaults_of
 from hussar.frontend.syntax.unsupported import unsupported
 from hussar.frontend.typed import Operand
 from hussar.support.error_templates import FString
-from hussar.types.core import (
-    NONE,
-    Array,
-    Container,
-    Jitted,
-    OptionalOf,
-    SelfTyping,
-    Static,
-    TupleOf,
-    Type,
-    Virtual,
-    text_type,
-)
+from hussar.types.callables import Jitted, SelfTyping
+from hussar.types.core import NONE, Array, Container, OptionalOf, Static, TupleOf, Type, Virtual, text_type
 
 _VALUE = ""  # the name under which an expression's value travels along its paths
 _Link = Callable[[], Operand]  # types one operand of `and` or `or`, or one comparison of a chain
@@ -405,7 +394,7 @@ class Expressions(Closures):
         if self.semantics.handler(function, ()):
             return True
         package = (function.__module__ or "").partition(".")[0]
-        return package in ("numpy", "heapq") or (self.target.library and self.specialiser.registry.holds(function))
+        return package in ("numpy", "heapq") or (self.target.library and REGISTRY.find(function) is not None)
 
 
 def _is_mutable(type: Type) -> bool:

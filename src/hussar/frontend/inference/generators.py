@@ -101,7 +101,7 @@ def resumption(site: Site, call: Operand) -> Resumption:
     tried, accumulating = [start.type], False
     while len(tried) <= _ATTEMPTS_PER_PLACE * (places + 1):  # as a loop's header is settled
         resume = site.specialiser.specialise(function, (tried[-1],), options, library)
-        pair = resume.result.item if isinstance(resume.result, OptionalOf) else resume.result
+        pair = resume.result and resume.result.non_optional
         item, following = pair.items if isinstance(pair, TupleOf) else (NONE, start.type)
         state = site.join([start.type, following, *tried[-1:] * accumulating], f"the state of {function.__name__}")
         if state == tried[-1]:

@@ -10,8 +10,9 @@ import numpy as np
 
 from hussar.errors import CompileError
 from hussar.frontend.reads import MISSING, Place, Read
-from hussar.types.core import Constant, Number, Static, TupleOf, Type, typeof
+from hussar.types.core import Constant, Number, Static, TupleOf, Type
 from hussar.types.declared import declared_type
+from hussar.types.typeof import typeof
 
 BEING_DECORATED: dict[FunctionType, object] = {}  # functions that are compiled before their names are bound
 

@@ -27,6 +27,7 @@ from hussar.frontend.inference.operators import IN_PLACE, KEYS
 from hussar.frontend.inference.paths import NO_VALUE, Path
 from hussar.frontend.inference.raising import raise_exception
 from hussar.frontend.inference.totals import check_carried
+from hussar.frontend.lookup import family_of
 from hussar.frontend.prange import prange
 from hussar.frontend.registry import GENERATOR_OBJECT
 from hussar.frontend.site import Diverges, Specialiser, is_generator, pack
@@ -35,8 +36,8 @@ from hussar.frontend.syntax.scopes import named_function
 from hussar.frontend.syntax.source import enclosing_of, parameters
 from hussar.frontend.syntax.unsupported import unsupported
 from hussar.frontend.typed import Operand, Specialisation
-from hussar.types.core import NONE, Array, Container, Static, Type, Virtual, holds_references
-from hussar.types.joins import widened
+from hussar.types.core import NONE, Array, Container, Static, Type, Virtual
+from hussar.types.declared import StructuredArray
 
 _ATTEMPTS_PER_VARIABLE = 8
 
@@ -80,7 +81,7 @@ class Statements(Handlers):
             return False
         if isinstance(test, ast.Compare) and all(isinstance(op, ast.Is | ast.IsNot) for op in test.ops):
             return all(isinstance(x, ast.Name | ast.Constant) for x in (test.left, *test.comparators))
-        return all(name in self.env and not holds_references(self.env[name].type) for name in names)
+        return all(name in self.env and not self.env[name].type.holds_references for name in names)
 
     def _nothing(self, node: ast.stmt) -> None:
         pass
@@ -132,7 +133,7 @@ class Statements(Handlers):
 
     def _store_attribute(self, target: ast.Attribute, owner: Operand, operand: Operand) -> None:
         self.node = target
-        if not owner.type.library:
+        if family_of(owner.type) is not StructuredArray:
             raise unsupported(target)
         self.apply(setattr, owner, Operand(Static(target.attr)), operand)
 
@@ -286,8 +287,8 @@ class Statements(Handlers):
         entered = [operand.type for operand in entry.args]
         for name in facts.header.dead:
             env.pop(name, None)
-        inputs = [widened(env.get(name, NO_VALUE).type) for name in facts.inputs]
-        key = (node, counter and widened(counter.iterable.type), *entered, *inputs)
+        inputs = [env.get(name, NO_VALUE).type.widened() for name in facts.inputs]
+        key = (node, counter and counter.iterable.type.widened(), *entered, *inputs)
         header = self._settled.get(key, entered)
         tried: list[list[Type]] = []
         start, accumulating = len(self.steps), False

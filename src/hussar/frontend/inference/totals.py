@@ -8,13 +8,12 @@ from hussar.errors import WrapWarning
 from hussar.frontend.typed import Specialisation
 from hussar.frontend.warning import warn_once
 from hussar.types.core import INT, Number, Type
-from hussar.types.joins import widened
 
 _GROWING = ast.Add | ast.Sub | ast.Mult | ast.LShift
 
 
 def narrows(start: Type, end: Type) -> bool:
-    return isinstance(end, Number) and end.kind in ("int", "uint") and end.bits < 64 and widened(start) is INT
+    return isinstance(end, Number) and end.kind in ("int", "uint") and end.bits < 64 and start.widened() is INT
 
 
 def check_carried(target: Specialisation, loop: ast.stmt, name: str, start: Type, end: Type) -> None:

@@ -20,18 +20,7 @@ from hussar.frontend.registry import COUNT, ITEM, OUTER, START
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Needs, Operand, Specialisation
 from hussar.ir.inequalities import Polynomial, Rows, polynomial
-from hussar.types.core import (
-    Array,
-    Compound,
-    ListOf,
-    Number,
-    PyObject,
-    Static,
-    TupleOf,
-    Type,
-    Virtual,
-    holds_references,
-)
+from hussar.types.core import Array, Compound, ListOf, Number, PyObject, Static, TupleOf, Type, Virtual
 from hussar.types.declared import StructuredArray
 
 _SUBSCRIPTS = (operator.getitem, ITEM)
@@ -144,7 +133,7 @@ class Accesses(Indices):
 
     def views(self, use: Use) -> list[View]:
         """List what the value, or any item of it, may be a view of."""
-        if not holds_references(use.type):
+        if not use.type.holds_references:
             return []
         use = self.tracer.trace(use)
         if use not in self._views:
@@ -153,7 +142,7 @@ class Accesses(Indices):
 
     def _views_of(self, use: Use, visited: set[Use]) -> Iterator[View]:
         frame, operand, path = use = self.tracer.trace(use)
-        if use in visited or not holds_references(use.type):
+        if use in visited or not use.type.holds_references:
             return
         visited.add(use)
         if isinstance(use.type, Compound) and not isinstance(use.type, StructuredArray) and frame and not path[8:]:
@@ -307,12 +296,12 @@ def _axes_of(type: Type) -> tuple[Axis, ...]:
 
 def _is_view(step: typed.Compute) -> bool:
     """Whether the step's result may share memory with its operands."""
-    return not step.role.allocates and holds_references(step.result.type)
+    return not step.role.allocates and step.result.type.holds_references
 
 
 def _selects_view(operands: Sequence[Use], result: Type) -> bool:
     """Whether a subscript's result is part of its operand, as opposed to a number or a copy."""
-    if isinstance(result, Number) or not holds_references(result):
+    if isinstance(result, Number) or not result.holds_references:
         return False
     index = [x.type for x in operands[1:]]
     if isinstance(operands[0].type, ListOf):

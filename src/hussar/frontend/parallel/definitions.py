@@ -9,7 +9,7 @@ from hussar.frontend import typed
 from hussar.frontend.applications import PART, SAME, Application
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, Specialisation
-from hussar.types.core import Compound, OptionalOf, Type
+from hussar.types.core import Compound, Type
 
 Condition = tuple[Operand, bool]  # a branch's condition, and what it was found to be
 
@@ -152,4 +152,4 @@ class Tracer:
 
 
 def _present(type: Type) -> Type:
-    return type.item if isinstance(type, OptionalOf) else type
+    return type.non_optional

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import reduce
 
-from hussar.frontend.emitting.emitter import Emitter, Held
+from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.emitting.representation import Held
 from hussar.frontend.parallel.dependence import Dependences
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand

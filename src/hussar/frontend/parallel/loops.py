@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 
 from hussar.errors import CompileError, ParallelWarning
 from hussar.frontend import typed
-from hussar.frontend.emitting.conversion import coerce
-from hussar.frontend.emitting.emitter import Emitter, Held, storage
+from hussar.frontend.emitting.emitter import Emitter, storage
+from hussar.frontend.emitting.representation import Held, coerce
 from hussar.frontend.inference.expressions import Expressions
 from hussar.frontend.inference.paths import NO_VALUE
 from hussar.frontend.parallel.accesses import Access
@@ -46,7 +46,7 @@ from hussar.types.core import (
     TupleOf,
     Type,
 )
-from hussar.types.joins import UNBOUND, MaybeUnbound, widened
+from hussar.types.joins import UNBOUND, MaybeUnbound
 
 _COMBINED_BY: dict[object, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
@@ -165,7 +165,7 @@ def parallel_loop(site: Expressions, node: ast.For, rounds: Operand) -> bool:
     operands = [*[env.get(name, NO_VALUE) for name in names], *starts, pack([NO_VALUE])]
     types = (part.type, *[x.type for x in operands])
     piece = site.specialiser.specialise(function, types, site.target.options._replace(parallel=False), False)
-    results = [widened(type, keep_large=False) for type in getattr(piece.result, "items", [NONE])]
+    results = [type.widened(keep_large=False) for type in getattr(piece.result, "items", [NONE])]
     numbers = [Number(type.kind, type.bits) for type in results if isinstance(type, Number)]
     if len(numbers) < len(results) or _may_reshape(piece):
         del site.steps[recorded:]
@@ -205,7 +205,7 @@ def parallel_loop(site: Expressions, node: ast.For, rounds: Operand) -> bool:
             e.share_out(count, independent, run)
             return ()
         runs = e.fold(ops.SMIN, count, RUNS)
-        arrays = [dense(e, storage(n), [runs], e.slot(RUNS * n.bits // 8), "C", e.word(0)) for n in numbers]
+        arrays = [dense(e, storage(n.dtype), [runs], e.slot(RUNS * n.bits // 8), "C", e.word(0)) for n in numbers]
 
         def one_run(k: Value, state: State) -> State:
             for array, item in zip(arrays, run(*e.bounds_of_run(k, runs, count)), strict=True):
@@ -215,7 +215,7 @@ def parallel_loop(site: Expressions, node: ast.For, rounds: Operand) -> bool:
         e.share_out(runs, independent, lambda low, high: e.count(high, (), one_run, low))
         return tuple(arrays)
 
-    type = TupleOf(tuple([Array(number, 1, "C", True, view=True) for number in numbers]))
+    type = TupleOf(tuple([Array(number.dtype, 1, "C", True, view=True) for number in numbers]))
     bounds = pack([site.apply(COUNT, rounds), first, stop, step, independent, pivot])
     partials = site.compute(type, emit, bounds, *operands, role=Role.KEEPS, clobbers=True, runs=piece)
     for (name, combine), result, each in zip(totals.items(), results, site.items(partials), strict=True):

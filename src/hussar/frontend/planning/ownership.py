@@ -14,7 +14,6 @@ from collections.abc import Callable, Sequence
 from hussar.frontend import typed
 from hussar.frontend.planning.fusion import Fate
 from hussar.frontend.typed import Gives, Operand, Specialisation, Step
-from hussar.types.core import holds_references
 
 
 class Ownership:
@@ -93,7 +92,7 @@ class Ownership:
         for step in self.steps:
             if isinstance(step, typed.Label):
                 passed.add(step)
-            elif isinstance(step, typed.Compute | typed.Call) and holds_references(step.result.type):
+            elif isinstance(step, typed.Compute | typed.Call) and step.result.type.holds_references:
                 if isinstance(step, typed.Call):
                     borrows = lends(step.callee)
                 else:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from hussar.frontend import typed
-from hussar.frontend.emitting.conversion import coerce
+from hussar.frontend.emitting.representation import coerce
 from hussar.frontend.typed import Operand, Role, Specialisation, Step
-from hussar.types.core import NONE, Type, holds_references
+from hussar.types.core import NONE, Type
 
 LARGEST_CALLEE = 200  # steps
 MOST_STEPS = 4000  # in a caller that is still to grow
@@ -74,8 +74,8 @@ class _Splicer:
             return False
         if [n for n, step in enumerate(steps) if isinstance(step, typed.Return)] != [len(steps) - 1]:
             return False
-        takes_arrays = any(map(holds_references, callee.types))
-        return _makes_arrays(callee) or (takes_arrays and offers_arrays) or holds_references(callee.result or NONE)
+        takes_arrays = any(each.holds_references for each in callee.types)
+        return _makes_arrays(callee) or (takes_arrays and offers_arrays) or (callee.result or NONE).holds_references
 
     def _enter(self, call: typed.Call, operands: Sequence[Operand]) -> Operand:
         callee, last = call.callee, call.callee.steps[-1]

@@ -8,15 +8,14 @@ from functools import partial
 
 import numpy as np
 
-from hussar.frontend.emitting.array_parts import is_writable
 from hussar.frontend.emitting.conversion import cast
-from hussar.frontend.emitting.emitter import OUT_OF_MEMORY, TOO_BIG, Emitter, Held, storage
-from hussar.frontend.registry import COUNT, NotApplicable
+from hussar.frontend.emitting.emitter import OUT_OF_MEMORY, TOO_BIG, Emitter, storage
+from hussar.frontend.emitting.representation import Held
+from hussar.frontend.registry import COUNT, REGISTRY, NotApplicable
 from hussar.frontend.site import Site, number_of, pack
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library import REGISTRY
 from hussar.library.arrays.elementwise import choice
 from hussar.library.arrays.kernels import as_type, cast_copy, mapped, stretched
 from hussar.library.arrays.operands import (
@@ -34,6 +33,7 @@ from hussar.library.arrays.operands import (
     type_of,
 )
 from hussar.library.arrays.orders import Arrangement, arranged, in_layout, of_copy, of_likeness
+from hussar.library.arrays.representation import is_writable
 from hussar.library.numbers.multiply_add import multiply_add
 from hussar.library.subscripts import as_element, as_index
 from hussar.support.error_templates import ErrorTemplate
@@ -117,7 +117,7 @@ def filled(site: Site, shape: Operand, value: Operand | None, element: Number, o
         lengths = lengths if modelled else checked_shape(e, lengths, element)
         if isinstance(item, Node):
             return Map("copy", item.element, lengths, [stretched(e, item, lengths)], lambda x: x)
-        return Fill(storage(element), lengths, item)
+        return Fill(storage(element.dtype), lengths, item)
 
     return arranged(site, element, arrangement, emit, size, value or Operand(NONE), cost=0)
 
@@ -333,7 +333,7 @@ def made_dense(site: Site, array: Operand, layout: str) -> Operand:
         strides = dense_strides(e, array.shape, array.element.size, layout)
         return Strided(array.element, array.shape, data, strides, layout, owner, writable)
 
-    result = Array(type.element, type.ndim, layout, type.writable or None, type.view and None)
+    result = Array(type.dtype, type.ndim, layout, type.writable or None, type.view and None)
     return site.compute(result, emit, array, role=Role.KEEPS)
 
 

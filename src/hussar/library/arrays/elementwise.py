@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.emitting.emitter import Emitter, Held, storage, take_apart
+from hussar.frontend.emitting.emitter import Emitter, storage
+from hussar.frontend.emitting.representation import Held, take_apart
 from hussar.frontend.inference.operators import IN_PLACE
-from hussar.frontend.registry import BY_ELEMENT, NotApplicable
+from hussar.frontend.registry import ANY_KEY, REGISTRY, NotApplicable
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library import REGISTRY
 from hussar.library.arrays.kernels import COSTLY, as_type, cast_copy, mapped, stretched
 from hussar.library.arrays.operands import (
     as_array,
@@ -61,10 +61,8 @@ _NEGATIVE_POWER = ErrorTemplate(ValueError, ("Integers to negative integer power
 _OUTPUT_RANK = ErrorTemplate(ValueError, ("the output has fewer axes than the broadcast operands",))
 
 
-@REGISTRY.register(BY_ELEMENT, takes_none=True)
-def _by_element(site: Site, function: Operand, /, *operands: Operand, **keywords: Operand) -> Operand:
-    assert isinstance(function.type, Static)
-    key = function.type.value
+@REGISTRY.register((Array, ANY_KEY))
+def _by_element(site: Site, key: Any, /, *operands: Operand, **keywords: Operand) -> Operand:
     if key in _UPDATES:
         key, keywords = _UPDATES[key], {"out": operands[0]}
     if key in (operator.eq, operator.ne) and any(x.type == NONE for x in operands):
@@ -207,15 +205,15 @@ def _part(site: Site, array: Operand, imaginary: bool) -> Operand:
         if not imaginary:
             return array
         zeros = site.apply(np.zeros_like, array, order=Operand(Static("A")))
-        read_only = Array(type.element, type.ndim, type_of(zeros).layout, False, order=type_of(zeros).order)
+        read_only = Array(type.dtype, type.ndim, type_of(zeros).layout, False, order=type_of(zeros).order)
         return site.compute(read_only, lambda e, zeros: zeros, zeros)
-    part = storage(type.element.real)
+    part = storage(type.element.real.dtype)
 
     def emit(e: Emitter, whole: Strided) -> Strided:
         data = e.fold(ops.ADD, whole.data, imaginary * part.size)
         return whole.moved(whole.shape, data, whole.strides, "A", part)
 
-    return site.compute(Array(type.element.real, type.ndim, "A", type.writable, True, type.order), emit, array)
+    return site.compute(Array(type.element.real.dtype, type.ndim, "A", type.writable, True, type.order), emit, array)
 
 
 def choice(site: Site, condition: Operand, yes: Operand, no: Operand) -> Operand:

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hussar.frontend.emitting.emitter import Emitter, Held
-from hussar.frontend.registry import NotApplicable
+from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.emitting.representation import Held
+from hussar.frontend.registry import REGISTRY, NotApplicable
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library import REGISTRY
 from hussar.library.arrays.elementwise import scalar_if_rankless, store_array
 from hussar.library.arrays.kernels import as_type, broadcast, stretched
 from hussar.library.arrays.operands import as_array, check, in_memory, new_type, type_of
@@ -42,7 +42,6 @@ from hussar.types.core import (
     Virtual,
 )
 from hussar.types.declared import EnumOf
-from hussar.types.joins import widened
 
 _ELLIPSIS = Static(...)
 _WHOLE = pack([Operand(NONE)] * 3, slice)
@@ -88,7 +87,7 @@ def _normal(site: Site, item: Operand) -> Operand:
 
 def _bound(site: Site, x: Operand) -> Operand:
     if isinstance(x.type, OptionalOf):
-        if widened(x.type.item) not in (INT, INT64):
+        if x.type.item.widened() not in (INT, INT64):
             raise NotApplicable("A bound that may be None must otherwise be an int. Convert it with int().")
         return x
     at = value_of(x)

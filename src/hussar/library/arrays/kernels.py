@@ -10,8 +10,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from hussar.frontend import typed
-from hussar.frontend.emitting.conversion import cast, coerce
-from hussar.frontend.emitting.emitter import Emitter, Held, storage
+from hussar.frontend.emitting.conversion import cast
+from hussar.frontend.emitting.emitter import Emitter, storage
+from hussar.frontend.emitting.representation import Held, coerce
 from hussar.frontend.site import Diverges, Site, number_of, pack
 from hussar.frontend.typed import Operand
 from hussar.ir.function import Value
@@ -111,7 +112,7 @@ def mapped(site: Site, name: str, function: Function, operands: Sequence[Operand
     def emit(e: Emitter, *held: Held) -> Node:
         nodes, outer = held[: len(arrays)], held[len(arrays) :]
         shape = broadcast(e, [(), *[node.shape for node in nodes]])
-        return Map(name, storage(element), shape, nodes, kernel.bound(e, outer), cost >= COSTLY)
+        return Map(name, storage(element.dtype), shape, nodes, kernel.bound(e, outer), cost >= COSTLY)
 
     return arranged(site, element, of_ufunc(site, arrays), emit, *arrays, *kernel.outer, cost=cost)
 
@@ -122,7 +123,7 @@ def cast_copy(site: Site, array: Operand, element: Number, order: str | Arrangem
 
     def emit(e: Emitter, node: Node) -> Node:
         name = "copy" if element is source.element else "cast"
-        return Map(name, storage(element), node.shape, [node], lambda x: cast(e, x, source.element, element))
+        return Map(name, storage(element.dtype), node.shape, [node], lambda x: cast(e, x, source.element, element))
 
     arrangement = of_copy(site, array, order) if isinstance(order, str) else order
     return arranged(site, element, arrangement, emit, array, cost=0)

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.emitting.emitter import Emitter, Held, storage
+from hussar.frontend.emitting.emitter import Emitter, storage
+from hussar.frontend.emitting.representation import Held
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Emit, Operand, Role
@@ -26,7 +27,7 @@ def is_given(operand: Operand | None) -> bool:
 
 
 def new_type(element: Number, ndim: int) -> Array:
-    return Array(element, ndim, "C", True)
+    return Array(element.dtype, ndim, "C", True)
 
 
 def type_of(array: Operand) -> Array:
@@ -137,7 +138,7 @@ def as_array(site: Site, operand: Operand, dtype: Number | None = None) -> Opera
     element = dtype or common_type(site, list(map(numpy_type, items)) or [Number("float", 64)])
 
     def emit(e: Emitter, *items: Held) -> Node:
-        return Items(e, storage(element), list(map(e.word, shape)), items)
+        return Items(e, storage(element.dtype), list(map(e.word, shape)), items)
 
     wraps = element.kind != "int" or not shape
     return deferred(

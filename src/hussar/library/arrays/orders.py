@@ -9,7 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from hussar.frontend.emitting.emitter import Emitter, Held
+from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.emitting.representation import Held
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Emit, Operand, Role
 from hussar.ir import ops
@@ -41,7 +42,7 @@ class Arrangement(NamedTuple):
 
 def dense_type(element: Number, order: Order) -> Array:
     layout = layout_of(order.axes) if order.certain else "A"
-    return Array(element, len(order.axes), layout, True, order=order)
+    return Array(element.dtype, len(order.axes), layout, True, order=order)
 
 
 def in_layout(layout: str, ndim: int) -> Arrangement:

@@ -10,13 +10,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from hussar.frontend.emitting.emitter import Emitter, Held
-from hussar.frontend.registry import NotApplicable
+from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.emitting.representation import Held
+from hussar.frontend.registry import REGISTRY, NotApplicable
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, Role
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library import REGISTRY
 from hussar.library.arrays.elementwise import write_out
 from hussar.library.arrays.kernels import Kernel, as_type
 from hussar.library.arrays.operands import as_array, common_type, in_memory, new_type, type_of
@@ -96,7 +96,7 @@ def _by_numpy(e: Emitter, element: Number, arrays: Sequence[Strided]) -> State:
     from hussar.library.python.calls import PythonCall
     from hussar.support.suppress_warnings import Quiet
 
-    types = TupleOf(tuple([Array(element, len(array.shape), "A", True, view=True) for array in arrays]))
+    types = TupleOf(tuple([Array(element.dtype, len(array.shape), "A", True, view=True) for array in arrays]))
     lent = [Strided(x.element, x.shape, x.data, x.strides, "A", e.address_of(None)) for x in arrays]
     PythonCall(Quiet(np.dot), types).emit(e, lent)
     return ()

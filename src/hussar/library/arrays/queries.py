@@ -9,10 +9,9 @@ from functools import partial
 
 import numpy as np
 
-from hussar.frontend.registry import NotApplicable
+from hussar.frontend.registry import REGISTRY, NotApplicable
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, constant
-from hussar.library import REGISTRY
 from hussar.library.arrays.operands import as_array, common_type, dtype_of, numpy_type, type_of
 from hussar.library.subscripts import array_type
 from hussar.support.error_templates import ErrorTemplate

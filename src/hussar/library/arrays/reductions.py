@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.emitting.emitter import Emitter, Held, take_apart
-from hussar.frontend.registry import NotApplicable
+from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.emitting.representation import Held, take_apart
+from hussar.frontend.registry import REGISTRY, NotApplicable
 from hussar.frontend.site import Site, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library import REGISTRY
 from hussar.library.arrays.elementwise import write_out
 from hussar.library.arrays.kernels import Kernel, as_type, ordered_as_copy
 from hussar.library.arrays.operands import (

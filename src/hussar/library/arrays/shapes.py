@@ -8,13 +8,12 @@ from functools import partial
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter, storage
-from hussar.frontend.registry import NotApplicable
+from hussar.frontend.registry import REGISTRY, NotApplicable
 from hussar.frontend.site import Site, number_of, pack
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import I64
-from hussar.library import REGISTRY
 from hussar.library.arrays.creation import made_dense, shared_or_copied
 from hussar.library.arrays.kernels import cast_copy, stretched
 from hussar.library.arrays.operands import (
@@ -65,7 +64,7 @@ def viewed(
         # An array that is only read may be held in another order than its type says.
         return emit(e, node, layout if getattr(node, "layout", None) == source.layout else "A", *held)
 
-    type = Array(source.element, ndim, layout, source.writable, True, source.order.of_view(sources))
+    type = Array(source.dtype, ndim, layout, source.writable, True, source.order.of_view(sources))
     return site.compute(type, emit_view, array, *operands, role=Role.VIEWS)
 
 
@@ -169,9 +168,7 @@ def _broadcast_to(site: Site, array: Operand, shape: Operand) -> Operand:
         result.ranks = [*[e.word(0)] * added, *map(partial(e.fold, ops.MUL), ranks, steps)]
         return result
 
-    return site.compute(
-        Array(type.element, len(lengths), "A", False, view=True), emit, array, *lengths, role=Role.VIEWS
-    )
+    return site.compute(Array(type.dtype, len(lengths), "A", False, view=True), emit, array, *lengths, role=Role.VIEWS)
 
 
 @REGISTRY.register(np.lib.stride_tricks.as_strided)
@@ -202,7 +199,7 @@ def _as_strided(site: Site, x: Operand, shape: Operand, strides: Operand) -> Ope
         return array.moved(shape, _vouched(e, array.data, fits, _OUTSIDE), strides, layout)
 
     layout = "A" if lengths else "C"
-    return site.compute(Array(type.element, len(lengths), layout, type.writable, view=True), emit, x, *lengths, *steps)
+    return site.compute(Array(type.dtype, len(lengths), layout, type.writable, view=True), emit, x, *lengths, *steps)
 
 
 def _tied(e: Emitter, node: Node, checked: Value, reason: ErrorTemplate) -> Node:
@@ -260,8 +257,8 @@ def _reshaped(site: Site, array: Operand, lengths: Sequence[Operand]) -> Operand
         return Strided(array.element, shape, start, steps, "A", owner, writable)
 
     if type.layout == "C":
-        return site.compute(Array(type.element, len(lengths), "C", type.writable, view=True), emit, array, *lengths)
-    result = Array(type.element, len(lengths), "A", type.writable or None, True, _order_once_split(type, len(lengths)))
+        return site.compute(Array(type.dtype, len(lengths), "C", type.writable, view=True), emit, array, *lengths)
+    result = Array(type.dtype, len(lengths), "A", type.writable or None, True, _order_once_split(type, len(lengths)))
     return site.compute(result, emit, array, *lengths, role=Role.KEEPS)
 
 
@@ -293,7 +290,7 @@ def ravel(site: Site, a: Operand, order: Operand | None = None) -> Operand:
         if type_of(x).layout == "C":
             return _reshaped(site, x, [constant(-1)])
         line = _reshaped(site, made_dense(site, x, "C"), [constant(-1)])
-        view_or_copy = Array(type_of(x).element, 1, "C", type_of(line).writable, VIEW_OR_COPY)
+        view_or_copy = Array(type_of(x).dtype, 1, "C", type_of(line).writable, VIEW_OR_COPY)
         return site.compute(view_or_copy, lambda e, line: line, line)
 
     return _in_order(site, as_array(site, a), order, flat)
@@ -305,7 +302,7 @@ def _flatten(site: Site, a: Operand, /, order: Operand | None = None) -> Operand
         copy = cast_copy(site, x, type_of(x).element, "C")
         if type_of(x).ndim == 1:
             return copy
-        whole = Array(type_of(x).element, 1, "C", True)
+        whole = Array(type_of(x).dtype, 1, "C", True)
         return site.compute(whole, lambda e, flat: flat, _reshaped(site, copy, [constant(-1)]))
 
     return _in_order(site, as_array(site, a), order, flat)
@@ -328,14 +325,14 @@ def _view(site: Site, array: Operand, /, dtype: Operand | None = None) -> Operan
         return _same_bits(site, site.convert(array, number), dtype_of(dtype, number))
     type = array_type(array)
     element = dtype_of(dtype, type.element)
-    old, new = type.element.bits // 8, element.bits // 8
+    old, new = type.dtype.size, element.bits // 8
     if old != new and not type.ndim:
         site.fail(_UNEVEN)
     layout = type.layout if old == new or type.layout == "C" else "A"
 
     def emit(e: Emitter, array: Strided) -> Strided:
         if old == new:
-            return array.moved(array.shape, array.data, array.strides, layout, storage(element))
+            return array.moved(array.shape, array.data, array.strides, layout, storage(element.dtype))
         *outer, length = array.shape
         size = e.fold(ops.MUL, length, old)
         even = [
@@ -347,10 +344,10 @@ def _view(site: Site, array: Operand, /, dtype: Operand | None = None) -> Operan
             [e.any_of(even), e.fold(ops.EQ, e.fold(ops.UREM, size, new), 0), e.fold(ops.ULT, size, MAX_DIMENSION)]
         )
         shape, data = [*outer, e.fold(ops.UDIV, size, new)], _vouched(e, array.data, fits, _UNEVEN)
-        return array.moved(shape, data, [*array.strides[:-1], e.word(new)], layout, storage(element))
+        return array.moved(shape, data, [*array.strides[:-1], e.word(new)], layout, storage(element.dtype))
 
     order = type.order if old == new else _order_once_split(type, type.ndim)
-    return site.compute(Array(element, type.ndim, layout, type.writable, True, order), emit, array)
+    return site.compute(Array(element.dtype, type.ndim, layout, type.writable, True, order), emit, array)
 
 
 @REGISTRY.register(np.diagonal, ".diagonal()")
@@ -367,7 +364,7 @@ def _diagonal(site: Site, a: Operand, offset: Operand | None = None) -> Operand:
         data = e.offset(array.data, [top, left], [down, across])
         return array.moved((*shape, length), data, [*strides, e.fold(ops.ADD, down, across)], "A")
 
-    result = Array(type.element, type.ndim - 1, "A", False, view=True)
+    result = Array(type.dtype, type.ndim - 1, "A", False, view=True)
     return site.compute(result, emit, a, as_index(site, offset or constant(0)))
 
 

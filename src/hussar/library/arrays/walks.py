@@ -11,12 +11,11 @@ import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.inference.counting import index_at
-from hussar.frontend.registry import ITEM, NotApplicable
+from hussar.frontend.registry import ITEM, REGISTRY, NotApplicable
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library import REGISTRY
 from hussar.library.arrays.operands import as_array, integers_of, type_of
 from hussar.library.subscripts import array_type, as_element, as_index, part_of
 from hussar.support.error_templates import ErrorTemplate

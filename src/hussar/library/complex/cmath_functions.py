@@ -7,9 +7,9 @@ from functools import partial
 
 import numpy as np
 
+from hussar.frontend.registry import REGISTRY
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, constant
-from hussar.library import REGISTRY
 from hussar.library.complex.handlers import call_routine
 from hussar.types.core import BOOL, COMPLEX, COMPLEX128, FLOAT, FLOAT64, Static
 

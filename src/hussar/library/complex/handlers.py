@@ -17,12 +17,11 @@ from typing import Any
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.registry import ON_COMPLEX, Handler, NotApplicable
+from hussar.frontend.registry import COMPLEX_NUMBERS, REGISTRY, Handler, NotApplicable
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library import REGISTRY
 from hussar.library.numbers.floats import libm
 from hussar.library.numbers.multiply_add import as_on_host
 from hussar.types.core import (
@@ -47,7 +46,7 @@ _ORDERS = (operator.lt, operator.le, operator.gt, operator.ge)
 
 
 def _register(*keys: object) -> Callable[[Handler], Handler]:
-    return REGISTRY.register(*[(ON_COMPLEX, key) for key in keys])
+    return REGISTRY.register(*[(COMPLEX_NUMBERS, key) for key in keys])
 
 
 def call_routine(path: str, site: Site, /, *operands: Operand) -> Operand:

@@ -10,12 +10,11 @@ import operator
 from collections.abc import Callable
 
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.registry import ADVANCE, AT_CURSOR, COUNT, ITEM, START, Handler
+from hussar.frontend.registry import ADVANCE, AT_CURSOR, COUNT, ITEM, REGISTRY, START, Handler
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library import REGISTRY
 from hussar.library.containers import slots, tables
 from hussar.library.containers.routines import cursors
 from hussar.library.memory.heap import LIVE
@@ -34,7 +33,6 @@ class View(RefCounted):
 
     __slots__ = ("kind", "step", "table")
     words = 3
-    module = __name__
 
     def __init__(self, table: Container, kind: str, step: int = 0) -> None:
         self._key = self.table, self.kind, self.step = table, kind, step

@@ -7,10 +7,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from hussar.frontend.registry import NotApplicable
+from hussar.frontend.registry import REGISTRY, NotApplicable
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, constant
-from hussar.library import REGISTRY
 from hussar.library.containers import sets as sets
 from hussar.library.containers import slots, tables
 from hussar.library.containers.cursors import View, on, table_of, view_of

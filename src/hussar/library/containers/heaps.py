@@ -3,7 +3,7 @@
 import bisect
 import heapq
 
-from hussar.library import REGISTRY
+from hussar.frontend.registry import REGISTRY
 from hussar.library.containers.lists import by_routine
 from hussar.library.containers.routines import heaps
 

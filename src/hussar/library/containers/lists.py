@@ -9,15 +9,14 @@ from types import FunctionType
 from typing import Any
 
 from hussar.errors import CompileError
-from hussar.frontend.emitting.conversion import coerce
-from hussar.frontend.emitting.emitter import Emitter, Held
+from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.emitting.representation import Held, coerce
 from hussar.frontend.inference.binding import bind
-from hussar.frontend.registry import COUNT, ITEM, LIST, Handler, NotApplicable
+from hussar.frontend.registry import COUNT, ITEM, LIST, REGISTRY, Handler, NotApplicable
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library import REGISTRY
 from hussar.library.containers import slots
 from hussar.library.containers.routines import lists, sequences
 from hussar.library.subscripts import as_index

@@ -7,18 +7,24 @@ from collections.abc import Sequence
 from typing import Any
 
 from hussar.errors import CompileError
+from hussar.frontend.emitting.box import Boxer, call_with
+from hussar.frontend.emitting.representation import represents
 from hussar.frontend.inference.namespace import frozen_type
 from hussar.frontend.reads import Place
-from hussar.frontend.registry import NotApplicable
+from hussar.frontend.registry import ANY_KEY, REGISTRY, NotApplicable
 from hussar.frontend.site import Site, stored
 from hussar.frontend.typed import Operand
-from hussar.types.declared import NamedTupleOf, check_plain, library_of
+from hussar.ir.function import Value
+from hussar.library.python.representation import TupleRepresentation
+from hussar.types.core import Static, TupleOf
+from hussar.types.declared import NamedTupleOf, check_plain, declared_by
 
 _GETTER = type(namedtuple("Sample", "field").field)  # type: ignore[attr-defined]
 
 
-def intercept(site: Site, key: Any, operands: Sequence[Operand], keywords: dict[str, Operand]) -> Operand | None:
-    if library_of(key) == NamedTupleOf.library:
+@REGISTRY.register((NamedTupleOf, ANY_KEY))
+def _operate(site: Site, key: Any, /, *operands: Operand, **keywords: Operand) -> Operand | None:
+    if declared_by(key) is NamedTupleOf:
         return _construct(site, key, operands, keywords)
     if not (isinstance(key, str) and operands and isinstance(operands[0].type, NamedTupleOf)):
         return None
@@ -52,3 +58,9 @@ def _named(cls: Any, fields: dict[str, Operand]) -> Operand:
         raise CompileError(f"{cls.__name__} {'has no' if name in fields else 'is missing its'} field `{name}`")
     items = [stored(fields[name]) for name in cls._fields]
     return Operand(NamedTupleOf(cls, tuple([item.type for item in items])), items)
+
+
+@represents(NamedTupleOf)
+class NamedTupleRepresentation(TupleRepresentation):
+    def box(self, boxer: Boxer, type: TupleOf) -> Value:
+        return call_with(boxer, tuple.__new__, TupleOf((Static(type.python_class), TupleOf(type.items))))

@@ -11,10 +11,9 @@ from functools import partial
 from typing import Any
 
 from hussar.frontend.inference.namespace import frozen_type
-from hussar.frontend.registry import CONSTANT_SET, NotApplicable
+from hussar.frontend.registry import CONSTANT_SET, REGISTRY, NotApplicable
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, constant
-from hussar.library import REGISTRY
 from hussar.library.containers import slots, tables
 from hussar.library.containers.cursors import on
 from hussar.library.containers.lists import by_routine

@@ -14,8 +14,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from hussar.errors import CompileError
-from hussar.frontend.emitting.conversion import coerce
-from hussar.frontend.emitting.emitter import OUT_OF_MEMORY, Emitter, Held, owners_in, take_apart
+from hussar.frontend.emitting.emitter import OUT_OF_MEMORY, Emitter
+from hussar.frontend.emitting.representation import Held, coerce, owners_in, take_apart
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, Role, constant
@@ -26,22 +26,7 @@ from hussar.library.memory.heap import CAPACITY_OF_LIST, LENGTH, LIST_BYTES, MAS
 from hussar.library.primitives import primitive
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Element
-from hussar.types.core import (
-    INEXACT,
-    INT,
-    NONE,
-    Compound,
-    Container,
-    ListOf,
-    Number,
-    OptionalOf,
-    Str,
-    TupleOf,
-    Type,
-    holds_references,
-    parts,
-    reference_mask,
-)
+from hussar.types.core import INEXACT, INT, NONE, Compound, Container, ListOf, Number, OptionalOf, Str, TupleOf, Type
 
 HAS_PIECES = MASK  # a word that only a table has another use for
 MOST_PARTS = 62  # of an item that holds references
@@ -79,13 +64,13 @@ def store_word(e: Emitter, items: List, offset: int, x: Value) -> None:
 
 
 def pattern_of(item: Type) -> int:
-    if holds_references(item) and len(parts(item)) > MOST_PARTS:
+    if item.holds_references and len(item.parts) > MOST_PARTS:
         raise CompileError(f"an item of a container is too large: {item}", "Keep its parts in several containers.")
-    return reference_mask(item) and reference_mask(item) | 1 << len(parts(item))
+    return item.owner_mask and item.owner_mask | 1 << len(item.parts)
 
 
 def slot_size(item: Type) -> int:
-    return 8 * max(len(parts(item)), 1)
+    return 8 * max(len(item.parts), 1)
 
 
 def _slot(e: Emitter, items: List, item: Type, k: Value) -> Value:
@@ -93,7 +78,7 @@ def _slot(e: Emitter, items: List, item: Type, k: Value) -> Value:
 
 
 def read_slot(e: Emitter, slot: Value, item: Type, access: Access = _SLOTS) -> Held:
-    words = [Element("", part).load(e, e.fold(ops.ADD, slot, 8 * n), access) for n, part in enumerate(parts(item))]
+    words = [Element("", part).load(e, e.fold(ops.ADD, slot, 8 * n), access) for n, part in enumerate(item.parts)]
     return e.assemble(item, iter(words))
 
 
@@ -113,7 +98,7 @@ def _strings_in(item: Type, offset: int = 0) -> Iterator[int]:
     elif isinstance(item, Compound):
         for each in item.items:
             yield from _strings_in(each, offset)
-            offset += 8 * len(parts(each))
+            offset += 8 * len(each.parts)
 
 
 def _unpin_strings(e: Emitter, slot: Value, held: Held, item: Type) -> None:
@@ -124,7 +109,7 @@ def _unpin_strings(e: Emitter, slot: Value, held: Held, item: Type) -> None:
 
 
 def _part(e: Emitter, items: List, item: TupleOf, k: Value, n: int) -> Value:
-    return e.fold(ops.ADD, _slot(e, items, item, k), 8 * len(parts(TupleOf(item.items[:n]))))
+    return e.fold(ops.ADD, _slot(e, items, item, k), 8 * len(TupleOf(item.items[:n]).parts))
 
 
 def take_part(site: Site, items: Operand, item: TupleOf, k: Operand, n: int) -> Operand:
@@ -149,7 +134,7 @@ def put_part(site: Site, items: Operand, item: TupleOf | None, k: Operand, n: in
         for owner in owners_in(old, part):
             e.release(owner)
 
-    return site.store(emit, items, k, value, role=Role.DROPS if holds_references(part) else Role.PLAIN)
+    return site.store(emit, items, k, value, role=Role.DROPS if part.holds_references else Role.PLAIN)
 
 
 def new_list(site: Site, type: Container) -> Operand:
@@ -243,7 +228,7 @@ def put(site: Site, items: Operand, k: Operand, value: Operand, *, unpins: bool 
         if unpins:
             _unpin_strings(e, slot, held, item)
 
-    return site.store(emit, items, k, value, role=Role.KEEPS if holds_references(item) else Role.PLAIN)
+    return site.store(emit, items, k, value, role=Role.KEEPS if item.holds_references else Role.PLAIN)
 
 
 @primitive
@@ -267,12 +252,12 @@ def append(site: Site, items: Operand, item: Operand, /, *, unpins: bool = True)
 def drop(site: Site, items: Operand, k: Operand) -> Operand:
     """Empty a slot."""
     item = item_type(items)
-    if item is None or not holds_references(item):
+    if item is None or not item.holds_references:
         return Operand(NONE)
 
     def emit(e: Emitter, items: List, k: Value) -> None:
         slot = _slot(e, items, item, k)
-        places = [e.fold(ops.ADD, slot, 8 * n) for n in range(len(parts(item))) if reference_mask(item) >> n & 1]
+        places = [e.fold(ops.ADD, slot, 8 * n) for n in range(len(item.parts)) if item.owner_mask >> n & 1]
         for place in places:
             owner = e.load(I64, place, _UNCHECKED)
             e.store(place, e.word(0), _UNCHECKED)
@@ -294,7 +279,7 @@ def move(site: Site, items: Operand, to: Operand, start: Operand, count: Operand
         assert item
         size: Any = slot_size(item)
         e.op(ops.COPY_BLOCK, _slot(e, items, item, to), _slot(e, items, item, start), e.binary(ops.MUL, count, size))
-        if holds_references(item):
+        if item.holds_references:
             left = e.binary(ops.SMIN, e.unary(ops.ABS, e.binary(ops.SUB, to, start)), count)
             first = e.select(
                 e.binary(ops.LT, to, start), e.binary(ops.SUB, e.binary(ops.ADD, start, count), left), start

@@ -14,8 +14,9 @@ from __future__ import annotations
 
 import operator
 
-from hussar.frontend.emitting.conversion import cast, coerce
+from hussar.frontend.emitting.conversion import cast
 from hussar.frontend.emitting.emitter import OUT_OF_MEMORY, Emitter
+from hussar.frontend.emitting.representation import coerce
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Operand, Role, constant
@@ -42,7 +43,6 @@ from hussar.types.core import (
     OptionalOf,
     SetOf,
     TupleOf,
-    holds_references,
     is_complex,
     text_type,
 )
@@ -181,7 +181,7 @@ def _dropping_keys(routine: str, site: Site, *sets: Operand) -> Operand:
 
     entry = entry_type(table_type(sets[0]))
     return site.compute(
-        NONE, emit, *sets, writes=sets, role=Role.DROPS if entry and holds_references(entry) else Role.KEEPS
+        NONE, emit, *sets, writes=sets, role=Role.DROPS if entry and entry.holds_references else Role.KEEPS
     )
 
 

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from hussar.errors import CompileError
 from hussar.frontend.emitting.conversion import cast
-from hussar.frontend.emitting.emitter import Emitter, Held
+from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.emitting.representation import Held
 from hussar.frontend.reads import Place
-from hussar.frontend.registry import NotApplicable
+from hussar.frontend.registry import CALL, REGISTRY, NotApplicable
 from hussar.frontend.site import Site, number_of
 from hussar.frontend.typed import Operand
 from hussar.ir import c_types, ops
@@ -18,17 +19,8 @@ from hussar.ir.function import Signature, Value, c_signature, indirect
 from hussar.ir.types import I64
 from hussar.library.foreign.pointers import as_ctypes_gives, from_ctypes
 from hussar.types import object_layout
-from hussar.types.core import (
-    INT,
-    NONE,
-    UINT64,
-    Constant,
-    Number,
-    OptionalOf,
-    SelfTyping,
-    Static,
-    Type,
-)
+from hussar.types.callables import CFunction
+from hussar.types.core import INT, NONE, UINT64, Constant, Number, OptionalOf, Static, Type
 from hussar.types.pointers import Pointer
 
 _FUNCTION: Any = ctypes._CFuncPtr  # type: ignore[attr-defined]
@@ -45,67 +37,40 @@ def signature_in_c(params: Sequence[Type], result: Type, fixed: int | None = Non
     return c_signature(*prototype)._replace(prototype=prototype)
 
 
-def _declaration(function: Any) -> tuple[Any, Any, int, Any]:
-    params = function.argtypes
-    return params if params is None else tuple(params), function.restype, function._flags_, function.errcheck
+@REGISTRY.register((CFunction, CALL))
+def _call(site: Site, function: CFunction, /, *operands: Operand, **keywords: Operand) -> Operand:
+    try:
+        params, result = _types(function, len(operands), bool(keywords))
+        args = [_argument(site, *each) for each in zip(operands, params, function.params, strict=True)]
+    except NotApplicable as refusal:
+        raise CompileError(f"this call of {function.__name__} is not supported", str(refusal)) from None
+    site.read(Place(function, "is_current"))
+    # It may be variadic, for all that ctypes knows. With every argument fixed, that harms no other function.
+    callee = indirect(signature_in_c(params, result, len(params)))
+
+    def emit(e: Emitter, *held: Held) -> Held:
+        words = [x[0] if isinstance(x, tuple) else x for x in held]
+        return e.assemble(result, iter(e.call(callee, _held_address(e, function.function), *words)))
+
+    returned = site.compute(result, emit, *args, clobbers=True)
+    if function.result is ctypes.c_void_p and not site.semantics.casts_wrap:  # ctypes gives an int or None
+        return site.compute(OptionalOf(INT), lambda e, held: (e.binary(ops.NE, held[0], 0), held[0]), returned)
+    return as_ctypes_gives(site, returned)
 
 
-class CFunction(SelfTyping):
-    """A ctypes function with the types that it has now, which its owner may change later."""
-
-    def __init__(self, function: Any) -> None:
-        self.function = function
-        self.__name__ = getattr(function, "__name__", "a ctypes function")
-        self._params, self._result = function.argtypes, function.restype
-        address = ctypes.cast(function, ctypes.c_void_p).value
-        self._key = (address, *_declaration(function))
-
-    @property
-    def is_current(self) -> bool:
-        """Whether the function is still declared as it was. Code that calls it is compiled again when this changes."""
-        return _declaration(self.function) == self._key[1:]
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, CFunction) and other._key == self._key
-
-    def __hash__(self) -> int:
-        return hash(self._key[0])
-
-    def __call__(self, /, *args: Any) -> Any:
-        return self.function(*args)
-
-    def typed_call(self, site: Site, operands: Sequence[Operand], keywords: Mapping[str, Operand]) -> Operand:
-        try:
-            params, result = self._types(len(operands), bool(keywords))
-            args = [_argument(site, *each) for each in zip(operands, params, self._params, strict=True)]
-        except NotApplicable as refusal:
-            raise CompileError(f"this call of {self.__name__} is not supported", str(refusal)) from None
-        site.read(Place(self, "is_current"))
-        # It may be variadic, for all that ctypes knows. With every argument fixed, that harms no other function.
-        callee = indirect(signature_in_c(params, result, len(params)))
-
-        def emit(e: Emitter, *held: Held) -> Held:
-            words = [x[0] if isinstance(x, tuple) else x for x in held]
-            return e.assemble(result, iter(e.call(callee, _held_address(e, self.function), *words)))
-
-        returned = site.compute(result, emit, *args, clobbers=True)
-        if self._result is ctypes.c_void_p and not site.semantics.casts_wrap:  # ctypes gives an int or None
-            return site.compute(OptionalOf(INT), lambda e, held: (e.binary(ops.NE, held[0], 0), held[0]), returned)
-        return as_ctypes_gives(site, returned)
-
-    def _types(self, count: int, has_keywords: bool) -> tuple[list[Type], Type]:
-        address, _, _, flags, errcheck = self._key
-        if not address:
-            raise NotApplicable("It is a null pointer.")
-        if errcheck or flags & _UNKEPT_FLAGS:
-            raise NotApplicable("Compiled code would ignore its errcheck, use_errno, use_last_error or PyDLL.")
-        if self._params is None:
-            raise NotApplicable("Set its argtypes and restype.")
-        if has_keywords or count != len(self._params):
-            raise NotApplicable(f"It takes {len(self._params)} arguments, by position.")
-        if self._result is ctypes.c_char_p:
-            raise NotApplicable("Make its restype c_void_p or POINTER(c_uint8).")
-        return list(map(_parameter, self._params)), NONE if self._result is None else _known(self._result)
+def _types(function: CFunction, count: int, has_keywords: bool) -> tuple[list[Type], Type]:
+    address, _, _, flags, errcheck = function.key
+    if not address:
+        raise NotApplicable("It is a null pointer.")
+    if errcheck or flags & _UNKEPT_FLAGS:
+        raise NotApplicable("Compiled code would ignore its errcheck, use_errno, use_last_error or PyDLL.")
+    if function.params is None:
+        raise NotApplicable("Set its argtypes and restype.")
+    if has_keywords or count != len(function.params):
+        raise NotApplicable(f"It takes {len(function.params)} arguments, by position.")
+    if function.result is ctypes.c_char_p:
+        raise NotApplicable("Make its restype c_void_p or POINTER(c_uint8).")
+    return list(map(_parameter, function.params)), NONE if function.result is None else _known(function.result)
 
 
 def _known(cls: Any) -> Type:

@@ -13,18 +13,21 @@ from typing import Any, Literal
 import numpy as np
 
 from hussar.errors import CompileError
-from hussar.frontend.emitting.emitter import Emitter, Held, storage
-from hussar.frontend.registry import NotApplicable
+from hussar.frontend.emitting.box import Boxer, call_with
+from hussar.frontend.emitting.emitter import Emitter, storage
+from hussar.frontend.emitting.representation import Held, represents
+from hussar.frontend.lookup import family_of
+from hussar.frontend.registry import ANY_KEY, REGISTRY, NotApplicable
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Operand, Role
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library import REGISTRY
 from hussar.library.arrays.operands import check, dtype_of, integers_of, is_given
-from hussar.library.python.box import BOXERS, Boxer, call_with
+from hussar.library.python.representation import CompoundRepresentation
 from hussar.library.subscripts import array_type, as_element, as_index, require_writable
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Strided, dense
+from hussar.types.callables import SelfTyping
 from hussar.types.core import (
     BOOL,
     COMPLEX,
@@ -35,12 +38,10 @@ from hussar.types.core import (
     UINT64,
     Array,
     Number,
-    SelfTyping,
     Static,
     TupleOf,
     Type,
     element_of,
-    parts,
 )
 from hussar.types.pointers import Pointer
 from hussar.types.semantics import fits
@@ -89,20 +90,20 @@ def _pointer_object(cls: Any, address: int) -> object:
     return pointer.value if cls is ctypes.c_void_p else pointer
 
 
-def _box(boxer: Boxer, type: Pointer) -> Value:
-    """Makes the object that ctypes has for such a pointer, which for `void` is an int or None."""
-    address, *_ = islice(boxer.values, len(parts(type)))
-    maker = partial(_pointer_object, to_ctypes(type))
-    return call_with(boxer._replace(values=iter([address])), maker, TupleOf((UINT64,)))
+@represents(Pointer)
+class PointerRepresentation(CompoundRepresentation):
+    def box(self, boxer: Boxer, type: Pointer) -> Value:
+        """Makes the object that ctypes has for such a pointer, which for `void` is an int or None."""
+        address, *_ = islice(boxer.values, len(type.parts))
+        maker = partial(_pointer_object, to_ctypes(type))
+        return call_with(boxer._replace(values=iter([address])), maker, TupleOf((UINT64,)))
 
 
-BOXERS[Pointer] = _box
-
-
-def intercept(site: Site, key: Any, operands: Sequence[Operand], keywords: dict[str, Operand]) -> Operand | None:
+@REGISTRY.register((Pointer, ANY_KEY))
+def _operate(site: Site, key: Any, /, *operands: Operand, **keywords: Operand) -> Operand | None:
     if key in (operator.is_, operator.is_not) and any(x.type == Pointer(None) for x in operands):
         raise NotApplicable("Test for a null pointer with `not pointer`.")
-    if not operands or operands[0].type.library != Pointer.library or keywords or key not in _OPERATIONS:
+    if not operands or family_of(operands[0].type) is not Pointer or keywords or key not in _OPERATIONS:
         return None
     handler, count = _OPERATIONS[key]
     return handler(site, site.present(operands[0]), *operands[1:]) if len(operands) == count else None
@@ -151,7 +152,7 @@ def _get(site: Site, pointer: Operand, index: Operand) -> Operand:
     element, number = _element(pointer)
 
     def emit(e: Emitter, held: Held, at: Value) -> Held:
-        item = storage(number).load(e, e.offset(held[0], [at], [e.word(number.bits // 8)]))
+        item = storage(number.dtype).load(e, e.offset(held[0], [at], [e.word(number.bits // 8)]))
         return item if element is number else (item, None)
 
     return as_ctypes_gives(site, site.compute(element, emit, pointer, as_index(site, index)))
@@ -170,7 +171,7 @@ def _set(site: Site, pointer: Operand, index: Operand, value: Operand) -> Operan
         require_writable(site, holder)
 
     def emit(e: Emitter, held: Held, at: Value, item: Held) -> None:
-        storage(number).store(e, e.offset(held[0], [at], [e.word(number.bits // 8)]), item)
+        storage(number.dtype).store(e, e.offset(held[0], [at], [e.word(number.bits // 8)]), item)
 
     return site.store(emit, pointer, as_index(site, index), as_element(site, value, number, True))
 
@@ -231,10 +232,12 @@ class _ArrayOver(SelfTyping):
             for length in given:
                 e.require(e.binary(ops.ULT, length, MAX_DIMENSION), _BAD_LENGTH, length)
             axes = [e.binary(ops.INSIDE, length, MAX_DIMENSION) for length in given]
-            return dense(e, storage(element), axes, held[0], layout, held[1].owner if held[1] else e.address_of(_OWNER))
+            return dense(
+                e, storage(element.dtype), axes, held[0], layout, held[1].owner if held[1] else e.address_of(_OWNER)
+            )
 
         writable = holder.writable if isinstance(holder, Array) else True
-        return site.compute(Array(element, len(lengths), layout, writable, view=True), emit, pointer, *lengths)
+        return site.compute(Array(element.dtype, len(lengths), layout, writable, view=True), emit, pointer, *lengths)
 
 
 carray, farray = _ArrayOver("carray", "C"), _ArrayOver("farray", "F")

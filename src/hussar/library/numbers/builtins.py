@@ -8,13 +8,13 @@ from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import Any
 
-from hussar.frontend.emitting.conversion import choose, may_raise
+from hussar.frontend.emitting.conversion import choose
+from hussar.frontend.emitting.representation import may_raise
 from hussar.frontend.inference.counting import is_stepped
-from hussar.frontend.registry import NotApplicable
+from hussar.frontend.registry import REGISTRY, NotApplicable
 from hussar.frontend.site import Site, is_generator, number_of, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
-from hussar.library import REGISTRY
 from hussar.library.iteration import reduced
 from hussar.library.numbers.comparisons import combined
 from hussar.library.numbers.integers import plain
@@ -34,7 +34,6 @@ from hussar.types.core import (
     Static,
     TupleOf,
 )
-from hussar.types.joins import widened
 
 EXTREMES = {
     operator.lt: {"int": ops.SMIN, "uint": ops.UMIN, "bool": ops.AND},
@@ -171,7 +170,7 @@ def _sum_of_loop(site: Site, iterable: Operand, start: Operand) -> Operand:
         if not is_generator(iterable.type):
             return site.reduce_with(sequences.total, iterable, start)
         return site.total(start, reduced(site, iterable, sequences.plus, start))
-    first = pack([start, constant(0.0), constant(widened(start.type) is FLOAT)])
+    first = pack([start, constant(0.0), constant(start.type.widened() is FLOAT)])
     total, error, _ = site.items(reduced(site, iterable, sequences.plus_compensated, first))
     if total.type is FLOAT:
         return site.call_library(sequences.compensated_total, total, error)

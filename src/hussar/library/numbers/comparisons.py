@@ -10,13 +10,12 @@ from typing import Any
 
 from hussar.frontend.emitting.conversion import INT_OVERFLOW
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.registry import COUNT, NotApplicable
+from hussar.frontend.registry import COUNT, REGISTRY, NotApplicable
 from hussar.frontend.site import Site, is_iterator, number_of, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import F64
-from hussar.library import REGISTRY
 from hussar.library.numbers.integers import plain
 from hussar.library.numbers.operators import EXACT_IN_FLOAT, fits_float, folded
 from hussar.types.core import (
@@ -143,7 +142,7 @@ def _compare_objects(relation: Relation, site: Site, x: Operand, y: Operand) -> 
     equal = _equal(site, x, y)
     result = equal if relation is operator.eq else negation(site, equal)
     # With None on some paths, this is a join of the two kinds of bool.
-    types = [v.type.item if isinstance(v.type, OptionalOf) else v.type for v in (x, y)]
+    types = [v.type.non_optional for v in (x, y)]
     if all(isinstance(t, Number | Constant) for t in types) and not all(number_of(Operand(t)).python for t in types):
         return site.convert(result, NP_BOOL)
     return result

@@ -9,12 +9,11 @@ from functools import partial, reduce
 from importlib import import_module
 
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.registry import Handler, NotApplicable
+from hussar.frontend.registry import REGISTRY, Handler, NotApplicable
 from hussar.frontend.site import Site, number_of, pack
 from hussar.frontend.typed import Emit, Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library import REGISTRY
 from hussar.library.numbers import floats, powers
 from hussar.library.numbers.floats import libm
 from hussar.library.numbers.integers import plain

@@ -7,11 +7,11 @@ from functools import partial
 from typing import Any
 
 from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.registry import REGISTRY
 from hussar.frontend.site import Site, number_of
 from hussar.frontend.typed import Emit, Operand
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library import REGISTRY
 from hussar.types.semantics import CPYTHON
 
 

@@ -11,12 +11,11 @@ from typing import Any
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.registry import Handler, NotApplicable
+from hussar.frontend.registry import REGISTRY, Handler, NotApplicable
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Emit, Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library import REGISTRY
 from hussar.library.numbers import floats, powers
 from hussar.library.numbers.builtins import EXTREMES, numpy_round
 from hussar.library.numbers.floats import libm

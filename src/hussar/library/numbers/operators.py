@@ -12,13 +12,12 @@ import numpy as np
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.messages import reason_of
 from hussar.frontend.reads import prefer_constant
-from hussar.frontend.registry import NotApplicable
+from hussar.frontend.registry import REGISTRY, NotApplicable
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Emit, Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import F64
-from hussar.library import REGISTRY
 from hussar.library.numbers import floats, integers, powers
 from hussar.library.numbers.integers import checked, identity, plain
 from hussar.tensor.builder import known

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from hussar.frontend.emitting.emitter import Emitter, Held
+from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.emitting.representation import Held
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops

@@ -11,14 +11,15 @@ from types import FunctionType
 from typing import Any, NoReturn, TypeVar
 
 from hussar.errors import CompileError
-from hussar.frontend.emitting.emitter import Emitter, Held
+from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.emitting.representation import Held
 from hussar.frontend.inference.binding import bind
-from hussar.frontend.registry import Handler, NotApplicable
+from hussar.frontend.registry import REGISTRY, Handler, NotApplicable
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library import REGISTRY, subscripts
+from hussar.library import subscripts
 from hussar.library.arrays.elementwise import choice, scalar_if_rankless
 from hussar.library.arrays.operands import as_array, constant_axes, new_type, numpy_type, text_of, type_of
 from hussar.library.python.calls import call_python

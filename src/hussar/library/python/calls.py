@@ -10,18 +10,19 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from hussar.frontend.emitting.emitter import NOTHING, Emitter, Held, owners_in, take_apart
+from hussar.frontend.emitting.box import Boxer, call_with
+from hussar.frontend.emitting.emitter import NOTHING, Emitter
+from hussar.frontend.emitting.representation import Held, can_box, owners_in, take_apart
+from hussar.frontend.emitting.unbox import Unboxer
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, Role
 from hussar.ir import ops
 from hussar.ir.function import Block, Value
 from hussar.ir.types import I64
-from hussar.library.python.box import Boxer, call_with, can_box
-from hussar.library.python.unbox import Unboxer
 from hussar.support.conform import Conformer
 from hussar.support.error_templates import ALREADY_SET
-from hussar.types.core import NONE, Static, TupleOf, Type, holds_references
+from hussar.types.core import NONE, Static, TupleOf, Type
 from hussar.types.guards import usual_guard
 
 
@@ -78,7 +79,7 @@ def call_python(
     assert isinstance(arguments.type, TupleOf)
     require_boxable(arguments.type.items)
     call = PythonCall(function, arguments.type, tuple(map(sys.intern, keywords)), result, exact)
-    role = Role.KEEPS if holds_references(arguments.type) or holds_references(result) else Role.PLAIN
+    role = Role.KEEPS if arguments.type.holds_references or result.holds_references else Role.PLAIN
     return site.compute(result, call.emit, arguments, role=role, writes=writes, clobbers=stores)
 
 

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from hussar.frontend.registry import NotApplicable
+from hussar.frontend.registry import REGISTRY, NotApplicable
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, constant
-from hussar.library import REGISTRY
 from hussar.library.numbers.comparisons import negation
 from hussar.types.core import CAUGHT, NONE, OptionalOf, Static, TupleOf, Type
 

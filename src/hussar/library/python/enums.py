@@ -7,16 +7,23 @@ import operator
 from collections.abc import Sequence
 from typing import Any
 
+from hussar.frontend.emitting.box import Boxer, call_with
+from hussar.frontend.emitting.representation import represents
+from hussar.frontend.emitting.unbox import Unboxer
 from hussar.frontend.inference.namespace import frozen_type
 from hussar.frontend.inference.operators import goes_by_element
 from hussar.frontend.reads import Place
-from hussar.frontend.registry import ITEM, NotApplicable
+from hussar.frontend.registry import ANY_KEY, ITEM, REGISTRY, NotApplicable
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Operand, constant
+from hussar.ir import ops
+from hussar.ir.function import Value
 from hussar.library.numbers.comparisons import combined
+from hussar.library.python.representation import CompoundRepresentation
 from hussar.support.error_templates import ErrorTemplate
 from hussar.types.core import INT, INT64, NONE, Array, Constant, Number, OptionalOf, Static
-from hussar.types.declared import EnumOf, library_of, member_type
+from hussar.types.declared import EnumOf, declared_by, member_type
+from hussar.types.guards import Guard
 
 _IDENTITIES = {operator.is_: operator.eq, operator.is_not: operator.ne}
 _EQUALITIES = (operator.eq, operator.ne)
@@ -24,8 +31,9 @@ _TRUTHS = (operator.truth, operator.not_, bool)
 _ON_FLAGS = (operator.or_, operator.and_, operator.xor, operator.invert)
 
 
-def intercept(site: Site, key: Any, operands: Sequence[Operand], keywords: dict[str, Operand]) -> Operand | None:
-    if library_of(key) == EnumOf.library and len(operands) == 1 and not keywords:
+@REGISTRY.register((EnumOf, ANY_KEY))
+def _operate(site: Site, key: Any, /, *operands: Operand, **keywords: Operand) -> Operand | None:
+    if declared_by(key) is EnumOf and len(operands) == 1 and not keywords:
         return _by_value(site, key, site.present(operands[0]))
     if key in _IDENTITIES:
         return _identical(site, key, *operands)
@@ -52,7 +60,7 @@ def intercept(site: Site, key: Any, operands: Sequence[Operand], keywords: dict[
 
 
 def _kind(operand: Operand) -> Any:
-    return operand.type.item if isinstance(operand.type, OptionalOf) else operand.type
+    return operand.type.non_optional
 
 
 def _is_flag(operand: Operand) -> bool:
@@ -157,3 +165,18 @@ def _by_value(site: Site, cls: Any, value: Operand) -> Operand:
     for each, match in zip(members, matches, strict=True):
         code = site.compute(INT, lambda e, *xs: e.select(*xs), match, Operand(member_type(each).items[0]), code)
     return _member(cls, code)
+
+
+@represents(EnumOf)
+class EnumRepresentation(CompoundRepresentation):
+    def box(self, boxer: Boxer, type: EnumOf) -> Value:
+        return call_with(boxer, type.python_class if type.is_int else tuple(type.python_class).__getitem__, type)
+
+    def unbox(self, unboxer: Unboxer, boxed: Value, type: EnumOf, form: Guard) -> list[Value]:
+        if type.is_int:
+            return unboxer.parts(boxed, Guard(INT, None))
+        b, place = unboxer.b, unboxer.b.word(-1)
+        for number, member in enumerate(type.python_class):
+            place = b.pick(b.op(ops.EQ, boxed, b.address_of(member)), number, place)
+        b.proceed_if(b.op(ops.LE, 0, place), unboxer.mismatch)
+        return [place]

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import sys
 
+from hussar.frontend.emitting.box import Boxer, call_with
 from hussar.frontend.emitting.catching import CatchingEmitter, object_of
-from hussar.frontend.emitting.emitter import Emitter, Held, take_apart
+from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.emitting.error_state import fetch_error, raise_error, restore_error
+from hussar.frontend.emitting.representation import Held, can_box, represents, take_apart
 from hussar.frontend.registry import (
     MAKE_EXCEPTION,
     RAISE_OBJECT,
+    REGISTRY,
     RESTORE_EXCEPTION,
     SET_CAUSE,
     TAKE_EXCEPTION,
@@ -19,11 +22,10 @@ from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, Role
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library import REGISTRY
-from hussar.library.python.box import BOXERS, Boxer, call_with, can_box
+from hussar.library.python.representation import WordsRepresentation
 from hussar.support.error_templates import ALREADY_SET
 from hussar.types import object_layout
-from hussar.types.core import BOOL, CAUGHT, NONE, Caught, Static, TupleOf, holds_references
+from hussar.types.core import BOOL, CAUGHT, NONE, Caught, Static, TupleOf
 
 
 def _adopted(e: Emitter, error: Value, state: Value) -> Value:
@@ -62,7 +64,7 @@ def _make(site: Site, _: Operand, cls: Operand, /, *positional: Operand, **keywo
         error = call_with(Boxer(e, iter(take_apart(held, type))), maker.value, type, names)
         return (_adopted(e, error, state),)
 
-    return site.compute(CAUGHT, emit, arguments, role=Role.KEEPS if holds_references(type) else Role.READS)
+    return site.compute(CAUGHT, emit, arguments, role=Role.KEEPS if type.holds_references else Role.READS)
 
 
 @REGISTRY.register((Caught, RESTORE_EXCEPTION))
@@ -116,4 +118,7 @@ def is_instance(site: Site, caught: Operand, classes: tuple[type, ...]) -> Opera
     return site.compute(BOOL, emit, caught)
 
 
-BOXERS[Caught] = lambda boxer, type: boxer.new_reference(object_of(boxer.b, next(boxer.values)))
+@represents(Caught)
+class CaughtRepresentation(WordsRepresentation):
+    def box(self, boxer: Boxer, type: Caught) -> Value:
+        return boxer.new_reference(object_of(boxer.b, next(boxer.values)))

@@ -8,16 +8,16 @@ from __future__ import annotations
 from itertools import count
 from typing import Any
 
-from hussar.frontend.emitting.emitter import Emitter, Held
+from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.emitting.representation import Held
+from hussar.frontend.emitting.unbox import Unboxer
 from hussar.frontend.reads import SLOT_STEP
-from hussar.frontend.registry import LIVE, OUTER
+from hussar.frontend.registry import LIVE, OUTER, REGISTRY
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
 from hussar.ir import ops
 from hussar.ir.function import Block
 from hussar.ir.types import I8
-from hussar.library import REGISTRY
-from hussar.library.python.unbox import Unboxer
 from hussar.support.error_templates import ErrorTemplate
 from hussar.types import object_layout
 from hussar.types.core import Number, Type

@@ -10,10 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.registry import LIST, NotApplicable
+from hussar.frontend.registry import LIST, REGISTRY, NotApplicable
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Operand
-from hussar.library import REGISTRY
 from hussar.library.arrays.operands import as_array
 from hussar.library.python.typed_calls.trial import typed_call
 from hussar.library.random.draws import native_draw

@@ -14,8 +14,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hussar.frontend.emitting.emitter import WORDS, Emitter, Held
+from hussar.frontend.emitting.emitter import WORDS, Emitter
 from hussar.frontend.emitting.objects import ELSEWHERE
+from hussar.frontend.emitting.representation import Held
 from hussar.frontend.site import Site, number_of, pack
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops

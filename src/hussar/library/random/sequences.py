@@ -24,7 +24,6 @@ from hussar.library.random.python_draws import python_draw
 from hussar.support.callees import sample_and_discard
 from hussar.support.error_templates import ErrorTemplate
 from hussar.types.core import NONE, Compound, Number, OptionalOf, TupleOf, Type
-from hussar.types.joins import widened
 
 _NO_SEQUENCE = ErrorTemplate(TypeError, ("Population must be a sequence.  For dicts or sets, use sorted(d).",))
 _POOL = 21  # `random.sample` keeps a pool of what is left if the population is no larger than this, or than its set
@@ -49,7 +48,7 @@ def _unit(site: Site) -> Operand:
 def _require_one_type(site: Site, population: Operand) -> Operand:
     """Refuses a tuple whose numbers would be converted, to give its items one type."""
     if isinstance(population.type, TupleOf):
-        if len({_numbers_in(widened(item)) for item in population.type.items if item != NONE}) > 1:
+        if len({_numbers_in(item.widened()) for item in population.type.items if item != NONE}) > 1:
             raise NotApplicable("The items of this tuple differ in type. Give them one type.")
     return Operand(NONE)
 

@@ -6,11 +6,10 @@ import operator
 from collections.abc import Callable
 from functools import partial
 
-from hussar.frontend.registry import COUNT, ITEM, Handler, NotApplicable
+from hussar.frontend.registry import COUNT, ITEM, REGISTRY, Handler, NotApplicable
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
-from hussar.library import REGISTRY
 from hussar.library.containers.lists import is_slice
 from hussar.library.python.calls import call_python
 from hussar.library.subscripts import as_index

@@ -6,17 +6,17 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from hussar.frontend.emitting.emitter import Emitter, Held, take_apart
-from hussar.frontend.registry import SET_EXCEPTION, NotApplicable
+from hussar.frontend.emitting.box import Boxer
+from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.emitting.representation import Held, can_box, take_apart
+from hussar.frontend.registry import REGISTRY, SET_EXCEPTION, NotApplicable
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, Role
 from hussar.ir import ops
-from hussar.library import REGISTRY
-from hussar.library.python.box import Boxer, can_box
 from hussar.library.python.calls import call_python
 from hussar.library.subscripts import as_index
 from hussar.types import object_layout
-from hussar.types.core import NONE, STR, Number, Static, holds_references, is_text
+from hussar.types.core import NONE, STR, Number, Static, is_text
 
 
 def _shown(function: Callable[..., Any], site: Site, x: Operand, /, *rest: Operand) -> Operand:
@@ -72,4 +72,4 @@ def _set_exception(site: Site, exception: Operand) -> Operand:
         e.when(e.binary(ops.NE, error, 0), set_it)
         e.leave_python(state)
 
-    return site.compute(NONE, emit, exception, role=Role.KEEPS if holds_references(type) else Role.PLAIN)
+    return site.compute(NONE, emit, exception, role=Role.KEEPS if type.holds_references else Role.PLAIN)

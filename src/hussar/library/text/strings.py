@@ -11,12 +11,11 @@ import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.emitting.strings import Text
-from hussar.frontend.registry import COUNT, ITEM, Handler, NotApplicable
+from hussar.frontend.registry import COUNT, ITEM, REGISTRY, Handler, NotApplicable
 from hussar.frontend.site import Site, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library import REGISTRY
 from hussar.library.containers.lists import by_routine, is_slice, span
 from hussar.library.python.calls import call_python
 from hussar.library.subscripts import as_index

@@ -5,13 +5,11 @@ from __future__ import annotations
 from types import FunctionType
 
 from hussar.frontend.prange import prange
-from hussar.frontend.registry import COMBINE
+from hussar.frontend.registry import COMBINE, REGISTRY
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, constant
-from hussar.library import REGISTRY
 from hussar.library.containers.routines.sequences import combined
 from hussar.types.core import Number, Static
-from hussar.types.joins import widened
 
 REGISTRY.register(prange)(lambda site, *bounds: site.apply(range, *bounds))
 
@@ -20,6 +18,6 @@ REGISTRY.register(prange)(lambda site, *bounds: site.apply(range, *bounds))
 def _combine(site: Site, function: Operand, total: Operand, partials: Operand, type: Operand) -> Operand:
     assert isinstance(type.type, Static) and isinstance(type.type.value, Number) and isinstance(combined, FunctionType)
     operands = [function, total, partials, site.convert(constant(0), type.type.value)]
-    types = (function.type, total.type, partials.type, widened(operands[-1].type))
+    types = (function.type, total.type, partials.type, operands[-1].type.widened())
     options = site.target.options._replace(locals=(), parallel=False, fastmath=False)
     return site.call(site.specialiser.specialise(combined, types, options, True), operands)

@@ -16,7 +16,8 @@ from hussar.frontend.options import Options
 from hussar.frontend.syntax.source import remember
 from hussar.runtime.dispatch.vectorcall import with_vectorcall
 from hussar.targets import host_cpu
-from hussar.types.core import Jitted, Type
+from hussar.types.callables import Jitted
+from hussar.types.core import Type
 from hussar.types.semantics import CPYTHON, Semantics
 
 if TYPE_CHECKING:

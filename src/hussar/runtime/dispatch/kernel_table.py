@@ -21,8 +21,7 @@ from hussar.driver.symbols import measure_thread
 from hussar.errors import CompileError, Excerpt
 from hussar.frontend.inference.namespace import BEING_DECORATED, frozen_type
 from hussar.frontend.options import Options
-from hussar.frontend.registry import GENERATOR_OBJECT
-from hussar.library import REGISTRY
+from hussar.frontend.registry import GENERATOR_OBJECT, REGISTRY
 from hussar.runtime.dispatch.binding import Binder, Default, Shape, Source
 from hussar.runtime.dispatch.vectorcall import callable_at, set_entry
 from hussar.runtime.globals.watch import gate_address, watch
@@ -221,7 +220,7 @@ class Specialiser:
         from hussar.frontend.translate import translate
 
         with suppress(CompileError), self.compiling(types):
-            translate(self.function, types, self.options, REGISTRY)
+            translate(self.function, types, self.options)
             return True
         return False
 

@@ -16,7 +16,7 @@ import numpy as np
 
 from hussar.library.memory.heap import OBJECT
 from hussar.types import object_layout
-from hussar.types.core import Array, Compound, Container, OptionalOf, Type, parts
+from hussar.types.core import Array, Compound, Container, OptionalOf, Type
 
 _Array = np.ndarray[Any, Any]
 _Fields = ctypes.c_char * (object_layout.ARRAY_FLAGS + 4 - object_layout.ARRAY_DATA)
@@ -25,13 +25,13 @@ _Fields = ctypes.c_char * (object_layout.ARRAY_FLAGS + 4 - object_layout.ARRAY_D
 def array_owners(type: Type, start: int = 0) -> Iterator[int]:
     """Yields the number of each part of such a value that is the owner of an array."""
     if isinstance(type, Array):
-        yield start + len(parts(type)) - 1
+        yield start + len(type.parts) - 1
     elif isinstance(type, OptionalOf):
         yield from array_owners(type.item, start + 1)
     elif isinstance(type, Compound):
         for item in type.items:
             yield from array_owners(item, start)
-            start += len(parts(item))
+            start += len(item.parts)
 
 
 def hides_arrays(type: Type | None, in_container: bool = False) -> bool:

@@ -17,7 +17,8 @@ import numpy as np
 
 from hussar.driver.symbols import address_of
 from hussar.errors import CompileError
-from hussar.frontend.emitting.emitter import ARENA_BYTES, SHARED, Emitter, Held
+from hussar.frontend.emitting.emitter import ARENA_BYTES, SHARED, Emitter
+from hussar.frontend.emitting.representation import Held
 from hussar.frontend.inference.generators import resumption
 from hussar.frontend.options import Options
 from hussar.frontend.reads import RECORD, Read
@@ -31,21 +32,8 @@ from hussar.runtime.dispatch.dispatcher import Dispatcher, decorate
 from hussar.runtime.generators.held_arrays import HeldArrays, array_owners, hides_arrays
 from hussar.runtime.generators.shared_containers import SharedContainers, each_container, shared_origins
 from hussar.support.error_templates import ErrorTemplate
-from hussar.types.core import (
-    BOOL,
-    INT,
-    NONE,
-    Compound,
-    Container,
-    OptionalOf,
-    PyObject,
-    SelfTyping,
-    TupleOf,
-    Type,
-    Virtual,
-    parts,
-)
-from hussar.types.joins import widened
+from hussar.types.callables import SelfTyping
+from hussar.types.core import BOOL, INT, NONE, Compound, Container, OptionalOf, PyObject, TupleOf, Type, Virtual
 
 _LAYOUT, _STATE = ARENA_BYTES, ARENA_BYTES + 8
 _BYTES = 8192
@@ -128,7 +116,7 @@ class _Runner(SelfTyping):
         site.compute(NONE, lambda e, address: setattr(e, "arena", address), address)
         steps = resumption(site, pack(site.items(arguments), self.maker))
         state, shared = steps.start.type, shared_origins(steps.item, steps.start.type)
-        if _STATE + 8 * len(parts(state)) > _BYTES:
+        if _STATE + 8 * len(state.parts) > _BYTES:
             raise CompileError("this generator keeps too many variables", "Split it into smaller ones.")
         layout = self._layout_of(state, bool(shared)).number
         for key, read in record.all.items() if (record := RECORD.get()) else ():
@@ -144,7 +132,7 @@ class _Runner(SelfTyping):
             e.require(e.binary(ops.EQ, e.field(address, _LAYOUT), layout), _CHANGED)
             return read_slot(e, e.at(address, _STATE), state)
 
-        item = widened(steps.item, keep_large=False)
+        item = steps.item.widened(keep_large=False)
         hand_over = PythonCall(_items.__setitem__, TupleOf((INT, self.maker.options.semantics.boxed(item))))
 
         def put_state(e: Emitter, address: Value, before: Held, pair: Held) -> Value:

@@ -12,7 +12,8 @@ from functools import partial
 from typing import Any
 
 from hussar.errors import CompileError
-from hussar.frontend.emitting.emitter import Emitter, Held
+from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.emitting.representation import Held
 from hussar.types.core import Compound, Container, OptionalOf, Type
 
 _ADVICE = "Yield a copy of it, made with list(), dict() or set()"

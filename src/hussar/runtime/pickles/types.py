@@ -39,6 +39,9 @@ def encoded(value: Any) -> object:
 
 
 def decoded(value: Any) -> Any:
+    if type(value) is list and value[0] == "array":
+        element, *others = map(decoded, value[1:])
+        return core.Array(element.dtype, *others)
     if type(value) is list:
         return _ROWS[value[0]][0](*map(decoded, value[1:]))
     return tuple(map(decoded, value)) if type(value) is tuple else value

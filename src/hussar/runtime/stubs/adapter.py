@@ -8,17 +8,18 @@ from hussar.driver.backends import host_backend
 from hussar.driver.compiler import load_kernel
 from hussar.driver.native import Kernel
 from hussar.frontend.declarations.signatures import converted
-from hussar.frontend.emitting.emitter import Emitter, Reasons, take_apart
+from hussar.frontend.emitting.emitter import Emitter, Reasons
 from hussar.frontend.emitting.objects import Objects
+from hussar.frontend.emitting.representation import take_apart
 from hussar.frontend.program import Program
 from hussar.ir.function import Callee, Function, Signature
-from hussar.types.core import Type, parts
+from hussar.types.core import Type
 from hussar.types.semantics import Semantics
 
 
 def adapted(kernel: Kernel, given: Sequence[Type], declared: Sequence[Type], semantics: Semantics) -> Kernel:
-    hidden = kernel.signature.params[sum(len(parts(type)) for type in declared) :]
-    signature = Signature((*[part for type in given for part in parts(type)], *hidden), kernel.signature.results, True)
+    hidden = kernel.signature.params[sum(len(type.parts) for type in declared) :]
+    signature = Signature((*[part for type in given for part in type.parts], *hidden), kernel.signature.results, True)
     e = Emitter(Function("adapter", signature, exported=True), Reasons(), Objects(), False, NotImplemented)
     params = list(e.block.params)
     args, rest = [], iter(params)

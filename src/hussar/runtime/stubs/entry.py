@@ -15,12 +15,12 @@ from collections.abc import Callable, Sequence
 
 from hussar.driver.native import Kernel, Native
 from hussar.driver.stub_builder import Glue
+from hussar.frontend.emitting.box import Boxer
 from hussar.frontend.emitting.emitter import ARENA_BYTES, SHARED
+from hussar.frontend.emitting.unbox import Unboxer
 from hussar.ir import ops
 from hussar.ir.function import Block, Callee, Signature, Value
 from hussar.ir.types import I32, I64
-from hussar.library.python.box import Boxer
-from hussar.library.python.unbox import Unboxer
 from hussar.runtime.dispatch.binding import Default, Shape, Source
 from hussar.support import stack
 from hussar.support.argument_guards import has_containers, with_type
@@ -47,7 +47,7 @@ def build_entry(
     unboxer = Unboxer(b, Block(cold=True), exact, within_container=not exact)
     arena = reflection = None
     if any(map(has_containers, forms)):
-        from hussar.library.containers.boxing import Reflection
+        from hussar.library.containers.representation import Reflection
 
         forms = list(map(with_type, forms, kernel.parameters))
         reflection = Reflection(b, arena := _new_arena(b), failed=Block(cold=True))
@@ -63,7 +63,7 @@ def build_entry(
             for number, item in zip(source, form.items, strict=True):
                 parts += unboxer.parts(b.field(args, 8 * number), item)
     if reflection:
-        reflection.check_sharing()
+        reflection.check_sharing(forms, unboxer.mismatch)
     if kernel.level_bytes:
         parts.append(recursion_budget(b, kernel.level_bytes, unboxer.mismatch))
     if arena or kernel.allocates:

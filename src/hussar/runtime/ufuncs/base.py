@@ -28,7 +28,8 @@ from hussar.runtime.dispatch.dispatcher import decorate
 from hussar.runtime.dispatch.kernel_table import Specialiser
 from hussar.runtime.ufuncs.plain import Raising
 from hussar.support.matching import Declared
-from hussar.types.core import ELEMENTS, PYTHON_NUMBERS, Number, SelfTyping, element_of
+from hussar.types.callables import SelfTyping
+from hussar.types.core import ELEMENTS, PYTHON_NUMBERS, Number, element_of
 
 _PLAIN = {np.ndarray, *PYTHON_NUMBERS, *[element.scalar_class for element in ELEMENTS]}
 

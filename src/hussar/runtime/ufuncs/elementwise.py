@@ -21,7 +21,6 @@ from hussar.frontend.registry import ITEM, NotApplicable
 from hussar.frontend.site import Site, number_of
 from hussar.frontend.translate import translate
 from hussar.frontend.typed import Operand
-from hussar.library import REGISTRY
 from hussar.library.arrays.elementwise import scalar_if_rankless, write_out
 from hussar.library.arrays.kernels import COSTLY, mapped
 from hussar.library.arrays.operands import as_array, in_memory, is_given, is_sequence
@@ -32,7 +31,6 @@ from hussar.runtime.ufuncs.plain import plain_loop
 from hussar.runtime.ufuncs.typing_calls import element_in, first_fitting, routine_program
 from hussar.support.matching import Declared
 from hussar.types.core import FLOAT64, PYTHON_NUMBERS, Array, Number, TupleOf, Type
-from hussar.types.joins import widened
 
 _MOST_INPUTS = 31  # NumPy 1 takes 32 operands
 _ROUNDS = 4  # at the type of a reduction, which each round widens
@@ -77,9 +75,7 @@ class Vectorized(Ufunc):
             return FLOAT64  # the function may well call a debugger
 
     def _typed_result(self, signature: Declared) -> Number:
-        result = (
-            signature.result or translate(self.py_func, signature.parameters, self._jitted.options, REGISTRY).result
-        )
+        result = signature.result or translate(self.py_func, signature.parameters, self._jitted.options).result
         if not isinstance(result, Number):
             raise CompileError(f"{self.__name__}() must return a number to be a ufunc, and it returns {result}")
         return element_in(result)
@@ -93,7 +89,7 @@ class Vectorized(Ufunc):
             return Loop(signature, elements, plain_loop(self.py_func, signature.parameters, elements), False)
         programs = []
         for layout in "CA":
-            *inputs, out = [Array(each, 1, layout, True, view=True) for each in elements]
+            *inputs, out = [Array(each.dtype, 1, layout, True, view=True) for each in elements]
             programs.append(routine_program(_each, element, TupleOf(tuple(inputs)), out))
         return Loop(signature, elements, over_elements(programs[0], programs[1], elements), programs[0].recursive)
 
@@ -162,7 +158,7 @@ class Vectorized(Ufunc):
             raise CompileError(f"{self.__name__}() takes numbers and arrays of them", str(refusal)) from None
 
     def _applied(self, site: Site, inputs: Sequence[Operand]) -> Operand:
-        given: list[Type] = [x.type.element if isinstance(x.type, Array) else widened(x.type, False) for x in inputs]
+        given: list[Type] = [x.type.element if isinstance(x.type, Array) else x.type.widened(False) for x in inputs]
         signature = Declared(tuple(given))
         if self._declared:
             signature = first_fitting(self.__name__, self._declared, given, not site.semantics.casts_wrap)

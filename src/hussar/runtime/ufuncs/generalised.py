@@ -36,7 +36,6 @@ from hussar.support.error_templates import ErrorTemplate
 from hussar.support.matching import Declared
 from hussar.tensor.graph import Node, Strided
 from hussar.types.core import INT, NONE, Array, Number, Static, TupleOf, Type
-from hussar.types.joins import widened
 
 
 def _each(call: Any, firsts: Any, steps: Any, count: Any) -> None:
@@ -105,7 +104,7 @@ class Generalised(Ufunc):
         arrays = []
         for number, (type, core) in enumerate(zip(signature.parameters, self._layout.cores, strict=True)):
             writable = scribbles or number >= self.nin or number in self._written
-            arrays.append(Array(element_in(type), max(len(core), 1), layout, writable, view=True))
+            arrays.append(Array(element_in(type).dtype, max(len(core), 1), layout, writable, view=True))
 
         def call(site: Site, firsts: Operand, steps: Operand, k: Operand) -> Operand:
             cores = []
@@ -137,7 +136,7 @@ class Generalised(Ufunc):
             raise TypeError(f"{self.__name__}() has no signatures, so it needs its outputs as arguments too")
         cores = enumerate(zip(elements, self._layout.cores, strict=True))
         return Declared(
-            tuple([Array(x, len(core) or 1, "A", True) if core or n >= self.nin else x for n, (x, core) in cores])
+            tuple([Array(x.dtype, len(core) or 1, "A", True) if core or n >= self.nin else x for n, (x, core) in cores])
         )
 
     def _run(self, method: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
@@ -162,7 +161,7 @@ class Generalised(Ufunc):
             problem = f"in compiled code {self.__name__}() takes its inputs and then its outputs, without keywords"
             raise CompileError(problem, "With signatures, the outputs may be left out.")
         operands = list(map(site.present, operands))
-        given = [widened(x.type, keep_large=False) for x in operands]
+        given = [x.type.widened(keep_large=False) for x in operands]
         if self._declared:
             signature = first_fitting(self.__name__, self._declared, given[: self.nin], not site.semantics.casts_wrap)
         else:
@@ -178,7 +177,7 @@ class Generalised(Ufunc):
             cores = self._layout.cores
             loops = max(0, *[getattr(type, "ndim", 0) - len(core) for type, core in zip(given, cores, strict=False)])
             made = [(element_in(t), loops + len(core)) for t, core in zip(signature.parameters, cores, strict=True)]
-            types: list[Type] = [Array(x, ndim, "A", True) if ndim else x for x, ndim in made[self.nin :]]
+            types: list[Type] = [Array(x.dtype, ndim, "A", True) if ndim else x for x, ndim in made[self.nin :]]
             return call_python(site, self, operands, {}, TupleOf(tuple(types)) if self.nout > 1 else types[0])
         return outs[0] if self.nout == 1 else pack(outs)
 

@@ -84,9 +84,9 @@ class Fallback:
                 wide = float(value) if value.__class__ is int and type.kind in ("float", "complex") else value
                 return type.scalar_class(np.array(wide).astype(type.name))
         if isinstance(type, Array):
-            cls = np.dtype(type.element.name).__class__
+            cls = np.dtype(type.dtype.name).__class__
             usual = value.__class__ is np.ndarray and value.dtype.__class__ is cls
-            return value if usual else np.asarray(value).view(type.element.name)
+            return value if usual else np.asarray(value).view(type.dtype.name)
         if isinstance(type, OptionalOf):
             return None if value is None else self._converted(value, type.item)
         if isinstance(type, TupleOf):

@@ -14,7 +14,7 @@ from hussar.frontend.typed import Operand, constant
 from hussar.library.containers.routines.lists import clear, copy, of, replace
 from hussar.library.containers.slots import has_floats, item_type
 from hussar.library.primitives import item_at, primitive
-from hussar.types.core import INT64, Array, Compound, Container, OptionalOf, SetOf, Type, holds_references
+from hussar.types.core import INT64, Array, Compound, Container, OptionalOf, SetOf, Type
 
 _RUN = 8  # items, to which a shorter run is extended by insertion
 
@@ -32,7 +32,7 @@ def _may_lack_order(site: Site, keys: Operand) -> Operand:
 
 @primitive
 def _may_see_lists(site: Site, function: Operand) -> Operand:
-    return constant(holds_references(function.type))
+    return constant(function.type.holds_references)
 
 
 @primitive
@@ -40,7 +40,7 @@ def _order_by_python(site: Site, keys: Operand, reverse: Operand) -> Operand:
     from hussar.library.python.calls import call_python
     from hussar.support.callees import positions_in_order
 
-    return call_python(site, positions_in_order, [keys, reverse], {}, Array(INT64, 1, "C", True), stores=False)
+    return call_python(site, positions_in_order, [keys, reverse], {}, Array(INT64.dtype, 1, "C", True), stores=False)
 
 
 def _sort_run(items: Any, start: int, rank: Any) -> int:

@@ -1,4 +1,4 @@
-"""The records by which `hussar.library.containers.boxing` follows the containers that a call was given."""
+"""The records by which `hussar.library.containers.representation` follows the containers that a call was given."""
 
 from __future__ import annotations
 

@@ -4,22 +4,19 @@ from __future__ import annotations
 
 from typing import Any
 
-from hussar.frontend.registry import FALLBACK, NotApplicable
+from hussar.frontend.registry import FALLBACK, REGISTRY, NotApplicable
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
-from hussar.library import REGISTRY
-from hussar.types.core import Array, Static
+from hussar.types.core import Array
 
 _RANDOM_MODULES = ("numpy.random", "random", "_random")
 
 
 @REGISTRY.register(FALLBACK)
-def _fallback(site: Site, callee: Operand, /, *operands: Operand, **keywords: Operand) -> Operand:
+def _fallback(site: Site, function: Any, /, *operands: Operand, **keywords: Operand) -> Operand:
     from hussar.library.python.typed_calls.functions import is_typed, typed_functions
     from hussar.library.python.typed_calls.trial import typed_call
 
-    assert isinstance(callee.type, Static)
-    function: Any = callee.type.value
     if isinstance(function, str):
         name, operands = function.strip(".()"), (site.present(operands[0]), *operands[1:])
         function = typed_functions().get(f"np.ndarray.{name}") if isinstance(operands[0].type, Array) else None

@@ -182,9 +182,9 @@ def _array(sampler: Sampler, type: Array) -> Any:
         values = values + 0.125j * (np.tri(length, k=-1) - np.tri(length, k=-1).T if type.ndim > 1 else 1)
     shape = (length,) * type.ndim
     if type.layout == "A" and recipe.strided:
-        array = np.empty((*shape, 2), type.element.name)[..., 0]
+        array = np.empty((*shape, 2), type.dtype.name)[..., 0]
     else:
-        array = np.empty(shape, type.element.name, "F" if type.layout == "F" else "C")
+        array = np.empty(shape, type.dtype.name, "F" if type.layout == "F" else "C")
     array[...] = values
     sampler.arrays.append((array, type))
     return array

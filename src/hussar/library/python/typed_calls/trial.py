@@ -23,8 +23,9 @@ from hussar.frontend.typed import Operand
 from hussar.library.python.calls import call_python, require_boxable
 from hussar.library.python.typed_calls.samples import Sampler, samplers
 from hussar.support.suppress_warnings import Quiet
-from hussar.types.core import Array, Container, PyObject, Static, TupleOf, Type, holds_references, typeof
+from hussar.types.core import Array, Container, PyObject, Static, TupleOf, Type
 from hussar.types.declared import NamedTupleOf
+from hussar.types.typeof import typeof
 
 
 class Trial(NamedTuple):
@@ -69,7 +70,7 @@ def _written(trial: Trial, operands: Sequence[Operand], may_skip_copy: bool) -> 
 
 
 def _has_elements(type: Type) -> bool:
-    return holds_references(type) and not isinstance(type, PyObject)
+    return type.holds_references and not isinstance(type, PyObject)
 
 
 def _trials(function: Callable[..., Any], types: Sequence[Type], names: Sequence[str]) -> list[Trial]:
@@ -124,7 +125,7 @@ def _result_type(trials: Sequence[Trial]) -> Type:
         return type
     layout = "C" if not type.ndim or all(map(_is_always_contiguous, alike)) else "A"
     writable = set(map(_writability, alike))
-    return Array(type.element, type.ndim, layout, writable.pop() if len(writable) == 1 else None, view=None)
+    return Array(type.dtype, type.ndim, layout, writable.pop() if len(writable) == 1 else None, view=None)
 
 
 def _viewed(trial: Trial) -> list[Array]:

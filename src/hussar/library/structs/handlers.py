@@ -14,8 +14,9 @@ import numpy as np
 
 from hussar.errors import CompileError
 from hussar.frontend.emitting.emitter import Emitter, storage
+from hussar.frontend.lookup import family_of
 from hussar.frontend.reads import Place
-from hussar.frontend.registry import COUNT, ITEM, NotApplicable
+from hussar.frontend.registry import ANY_KEY, COUNT, ITEM, REGISTRY, NotApplicable
 from hussar.frontend.site import Site, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
@@ -32,13 +33,14 @@ _LIKE = (np.zeros_like, np.empty_like)
 _MAKERS = (np.zeros, np.empty, *_LIKE)
 
 
-def intercept(site: Site, key: Any, operands: Sequence[Operand], keywords: dict[str, Operand]) -> Operand | None:
+@REGISTRY.register((StructuredArray, ANY_KEY))
+def _operate(site: Site, key: Any, /, *operands: Operand, **keywords: Operand) -> Operand | None:
     for operand in (*operands, *keywords.values()):
-        if isinstance(operand.type, Static) and operand.type.library == StructuredArray.library:
+        if isinstance(operand.type, Static) and family_of(operand.type) is StructuredArray:
             _watch_names(site, operand.type.value)
     if key in _MAKERS:
         return _new(site, key, *operands, **keywords)
-    if not operands or operands[0].type.library != StructuredArray.library or isinstance(operands[0].type, Static):
+    if not operands or family_of(operands[0].type) is not StructuredArray or isinstance(operands[0].type, Static):
         return None
     if key in _OPERATIONS and not keywords:
         handler, count = _OPERATIONS[key]
@@ -68,10 +70,10 @@ def _view(site: Site, x: Operand, element: Number, offset: int, inner: Sequence[
         (array,), lengths = held, list(map(e.word, inner))
         strides = [*array.strides, *dense_strides(e, lengths, size, "C")]
         data = e.fold(ops.ADD, array.data, offset)
-        return array.moved([*array.shape, *lengths], data, strides, layout, storage(element))
+        return array.moved([*array.shape, *lengths], data, strides, layout, storage(element.dtype))
 
     order = _with_inner_axes(starts.order, len(inner), starts.order.certain and (starts.order.distinct or not inner))
-    return site.compute(Array(element, len(order.axes), layout, starts.writable, True, order), emit, x)
+    return site.compute(Array(element.dtype, len(order.axes), layout, starts.writable, True, order), emit, x)
 
 
 def _with_inner_axes(order: Order, count: int, certain: bool) -> Order:
@@ -91,18 +93,18 @@ def _with_byte_axis(site: Site, starts: Operand, size: int) -> Operand:
 
     def emit(e: Emitter, array: Strided) -> Strided:
         shape, strides = [*array.shape, e.word(size)], [*array.strides, e.word(1)]
-        view = array.moved(shape, array.data, strides, layout, storage(UINT8))
+        view = array.moved(shape, array.data, strides, layout, storage(UINT8.dtype))
         view.ranks = [*array.strides, e.word(0)]
         return view
 
     order = _with_inner_axes(type.order, 1, type.order.certain)
-    return site.compute(Array(UINT8, type.ndim + 1, layout, type.writable, True, order), emit, starts)
+    return site.compute(Array(UINT8.dtype, type.ndim + 1, layout, type.writable, True, order), emit, starts)
 
 
 def _records(site: Site, array: Operand, dtype: np.dtype[Any], cls: type, ndim: int, single: bool = False) -> Operand:
     """Those that start at the bytes along the array's first `ndim` axes. If `single`, no axes make one record."""
     source = type_of(array)
-    starts = Array(UINT8, ndim, "A", source.writable, source.view, source.order.of_view(range(ndim)))
+    starts = Array(UINT8.dtype, ndim, "A", source.writable, source.view, source.order.of_view(range(ndim)))
     type = StructuredArray(
         dtype, dtype.type if single and not ndim else np.ndarray if issubclass(cls, np.void) else cls, starts
     )
@@ -261,7 +263,7 @@ def _new(site: Site, key: Any, *operands: Operand, **keywords: Operand) -> Opera
     if key in _LIKE:
         dtype = dtype if is_given(dtype) else site.apply(".dtype", shape)
         shape = site.items(shape)[0] if isinstance(shape.type, StructuredArray) else as_array(site, shape)
-    if not (dtype and isinstance(dtype.type, Static) and dtype.type.library == StructuredArray.library):
+    if not (dtype and isinstance(dtype.type, Static) and family_of(dtype.type) is StructuredArray):
         return site.apply(key, shape, dtype) if dtype and key in _LIKE else None
     check_dtype(dtype.type.value)
     size = dtype.type.value.itemsize

@@ -7,11 +7,14 @@ object, so wherever it is returned or stored, Python sees the same one.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from hussar.frontend.emitting.box import Boxer
 from hussar.frontend.emitting.emitter import SHARED
 from hussar.frontend.emitting.objects import ObjectBuilder
+from hussar.frontend.emitting.representation import represents
+from hussar.frontend.emitting.unbox import Unboxer
 from hussar.ir import ops
 from hussar.ir.function import Block, Value
 from hussar.ir.types import I64
@@ -19,12 +22,11 @@ from hussar.library.containers.routines.reflection import BLOCK, EARLIER, HAS_CL
 from hussar.library.containers.slots import pattern_of, slot_size
 from hussar.library.containers.tables import entry_type, has_key
 from hussar.library.memory.heap import LENGTH, OBJECT, SLOTS
-from hussar.library.python.box import BOXERS, Boxer
-from hussar.library.python.unbox import UNBOXERS, Unboxer
+from hussar.library.python.representation import WordsRepresentation
 from hussar.tensor.builder import State
 from hussar.tensor.graph import ELEMENTS, Element
 from hussar.types import object_layout
-from hussar.types.core import NONE, Container, DictOf, ListOf, SetOf, TupleOf, Type, parts
+from hussar.types.core import NONE, Container, DictOf, ListOf, SetOf, TupleOf, Type
 from hussar.types.guards import Guard
 
 CLASSES: dict[type, Any] = {ListOf: list, DictOf: dict, SetOf: set}
@@ -62,7 +64,7 @@ def _contents(boxer: Boxer, block: Value, type: Container) -> Value:
     def append(address: Value) -> None:
         assert item
         words = [
-            Element("", part).load(b, b.at(address, skipped + 8 * n), ELEMENTS) for n, part in enumerate(parts(item))
+            Element("", part).load(b, b.at(address, skipped + 8 * n), ELEMENTS) for n, part in enumerate(item.parts)
         ]
         boxed = boxer._replace(values=iter(words), allocates=True).box(item)
         b.proceed_if(b.op(ops.NE, boxed, 0), failed)
@@ -94,26 +96,6 @@ def _new_set(boxer: Boxer, block: Value, type: SetOf) -> Value:
     return b.place(done)[0]
 
 
-def _box(boxer: Boxer, type: Container) -> Value:
-    b, done = boxer.b, Block(I64)
-    block = b.op(ops.AND, next(boxer.values), -2)
-    if boxer.final:
-        b.proceed_if(b.op(ops.EQ, existing := b.field(block, OBJECT), 0), known := Block())
-    made = _new_set(boxer, block, type) if isinstance(type, SetOf) else _contents(boxer, block, type)
-    if isinstance(type, DictOf):
-        b.proceed_if(b.op(ops.NE, made, 0), done, 0)
-        items, made = made, b.invoke("PyObject_CallOneArg", b.address_of(dict), made)
-        b.perform("Py_DecRef", items)
-    if boxer.final:
-        b.perform("Py_IncRef", made)
-        b.set_field(block, OBJECT, made)
-        b.jump(done, made)
-        b.place(known)
-        made = boxer.new_reference(existing)
-    b.jump(done, made)
-    return b.place(done)[0]
-
-
 class Reflection:
     """The arguments of one call, for each type of container a chain of the records that `reflection.enter` makes."""
 
@@ -140,9 +122,15 @@ class Reflection:
             self.chains[str(type)] = type, self._new_words(1)
         return self.chains[str(type)][1]
 
-    def check_sharing(self) -> None:
-        """Fail if a container was taken under two types. All arguments must have matched their forms."""
+    def check_sharing(self, guards: Sequence[Guard], mismatch: Block) -> None:
+        """Leave if a container was taken under two types. All arguments must have matched their guards.
+
+        If the guards differ, another entry may take the call. Otherwise the function itself mixes the items.
+        """
         b, clash = self.b, Block(cold=True)
+        if len({guard.items for guard in guards if isinstance(guard.type, Container) and guard.items}) > 1:
+            b.proceed_if(b.op(ops.EQ, b.field(self.memo, HAS_CLASH), 0), mismatch)
+            return
         b.proceed_if(b.op(ops.EQ, b.field(self.memo, HAS_CLASH), 0), clash)
         here = b.block
         b.place(clash)
@@ -191,46 +179,62 @@ def _slots_of_set(b: ObjectBuilder, boxed: Value) -> Value:
     return b.op(ops.ADD, b.field(boxed, SET_MASK), 1)
 
 
-def _unbox(unboxer: Unboxer, boxed: Value, type: Container, form: Guard) -> list[Value]:
-    """A form without items takes only an empty container. One that is no item of another takes no empty one."""
-    b, reflection, (slot, _, skipped) = unboxer.b, unboxer.reflection, _layout(type)
-    length = b.invoke("PyObject_Size", boxed)
-    if not (form.items and unboxer.within_container):
-        b.proceed_if(b.op(ops.NE if form.items else ops.EQ, length, 0), unboxer.mismatch)
-    snapshot = b.invoke("PyDict_Items" if isinstance(type, DictOf) else "PySequence_List", boxed)
-    b.proceed_if(b.op(ops.NE, snapshot, 0), reflection.failed)
-    is_hashed = isinstance(type, SetOf) and slot is not None
-    length = _slots_of_set(b, boxed) if is_hashed else b.field(snapshot, object_layout.TUPLE_SIZE)
-    size, pattern = (slot_size(slot), pattern_of(slot)) if slot else (8, 0)
-    places = [reflection.arena, reflection.memo, reflection.chain(type)]
-    record = b.invoke(f"{SHARED}reflection.enter", *places, boxed, snapshot, length, size, pattern)
-    b.proceed_if(b.op(ops.NE, record, 0), reflection.failed)
-    block, items = b.field(record, BLOCK), b.field(record, SNAPSHOT)
+@represents(Container)
+class ContainerRepresentation(WordsRepresentation):
+    def box(self, boxer: Boxer, type: Container) -> Value:
+        b, done = boxer.b, Block(I64)
+        block = b.op(ops.AND, next(boxer.values), -2)
+        if boxer.final:
+            b.proceed_if(b.op(ops.EQ, existing := b.field(block, OBJECT), 0), known := Block())
+        made = _new_set(boxer, block, type) if isinstance(type, SetOf) else _contents(boxer, block, type)
+        if isinstance(type, DictOf):
+            b.proceed_if(b.op(ops.NE, made, 0), done, 0)
+            items, made = made, b.invoke("PyObject_CallOneArg", b.address_of(dict), made)
+            b.perform("Py_DecRef", items)
+        if boxer.final:
+            b.perform("Py_IncRef", made)
+            b.set_field(block, OBJECT, made)
+            b.jump(done, made)
+            b.place(known)
+            made = boxer.new_reference(existing)
+        b.jump(done, made)
+        return b.place(done)[0]
 
-    def store(address: Value, taken: Value) -> list[Value]:
-        boxed_item = b.field(b.offset(b.field(items, object_layout.LIST_ITEMS), [taken], [b.word(8)]), 0)
-        words = unboxer._replace(within_container=True).parts(boxed_item, form.items[0])
-        for n, word in enumerate(words):
-            Element("", word.type).store(b, b.at(address, skipped + 8 * n), word, ELEMENTS)
-        return [b.op(ops.ADD, taken, 1)]
+    def unbox(self, unboxer: Unboxer, boxed: Value, type: Container, form: Guard) -> list[Value]:
+        """A form without items takes only an empty container. One that is no item of another takes no empty one."""
+        b, reflection, (slot, _, skipped) = unboxer.b, unboxer.reflection, _layout(type)
+        length = b.invoke("PyObject_Size", boxed)
+        if not (form.items and unboxer.within_container):
+            b.proceed_if(b.op(ops.NE if form.items else ops.EQ, length, 0), unboxer.mismatch)
+        snapshot = b.invoke("PyDict_Items" if isinstance(type, DictOf) else "PySequence_List", boxed)
+        b.proceed_if(b.op(ops.NE, snapshot, 0), reflection.failed)
+        is_hashed = isinstance(type, SetOf) and slot is not None
+        length = _slots_of_set(b, boxed) if is_hashed else b.field(snapshot, object_layout.TUPLE_SIZE)
+        size, pattern = (slot_size(slot), pattern_of(slot)) if slot else (8, 0)
+        places = [reflection.arena, reflection.memo, reflection.chain(type)]
+        record = b.invoke(f"{SHARED}reflection.enter", *places, boxed, snapshot, length, size, pattern)
+        b.proceed_if(b.op(ops.NE, record, 0), reflection.failed)
+        block, items = b.field(record, BLOCK), b.field(record, SNAPSHOT)
 
-    def fill(k: Value, address: Value, taken: Value) -> State:
-        if is_hashed:
-            return b.either(_is_in_use(b, type, address), lambda: store(address, taken), lambda: [taken])
-        return store(address, taken)
+        def store(address: Value, taken: Value) -> list[Value]:
+            boxed_item = b.field(b.offset(b.field(items, object_layout.LIST_ITEMS), [taken], [b.word(8)]), 0)
+            words = unboxer._replace(within_container=True).parts(boxed_item, form.items[0])
+            for n, word in enumerate(words):
+                Element("", word.type).store(b, b.at(address, skipped + 8 * n), word, ELEMENTS)
+            return [b.op(ops.ADD, taken, 1)]
 
-    def fill_all() -> None:
-        if is_hashed:
-            marked = b.invoke(f"{SHARED}set_objects.read_marks", block, boxed, items, size)
-            b.proceed_if(b.op(ops.NE, marked, 0), reflection.failed)
-        if slot and form.items:
-            _each_slot(b, block, slot, [b.word(0)], fill)
-        b.perform(f"{SHARED}reflection.remember", record)
+        def fill(k: Value, address: Value, taken: Value) -> State:
+            if is_hashed:
+                return b.either(_is_in_use(b, type, address), lambda: store(address, taken), lambda: [taken])
+            return store(address, taken)
 
-    b.when(b.op(ops.NE, items, 0), fill_all)
-    return [b.op(ops.ADD, block, 1)]
+        def fill_all() -> None:
+            if is_hashed:
+                marked = b.invoke(f"{SHARED}set_objects.read_marks", block, boxed, items, size)
+                b.proceed_if(b.op(ops.NE, marked, 0), reflection.failed)
+            if slot and form.items:
+                _each_slot(b, block, slot, [b.word(0)], fill)
+            b.perform(f"{SHARED}reflection.remember", record)
 
-
-for _kind in CLASSES:
-    BOXERS[_kind] = _box
-    UNBOXERS[_kind] = _unbox
+        b.when(b.op(ops.NE, items, 0), fill_all)
+        return [b.op(ops.ADD, block, 1)]

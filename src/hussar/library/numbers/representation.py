@@ -1,0 +1,134 @@
+"""The representations of numbers and of constants."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from hussar.frontend.emitting.box import Boxer
+from hussar.frontend.emitting.conversion import cast, convert, converted_constant
+from hussar.frontend.emitting.emitter import Emitter, Reasons
+from hussar.frontend.emitting.representation import (
+    Held,
+    Representation,
+    represents,
+    take_apart,
+)
+from hussar.frontend.emitting.unbox import Unboxer
+from hussar.ir import ops
+from hussar.ir.function import Block, Value
+from hussar.ir.types import F64, I8, I32, I64
+from hussar.types import object_layout
+from hussar.types.core import (
+    BOOL,
+    INEXACT,
+    INT,
+    Constant,
+    Number,
+    Type,
+)
+from hussar.types.guards import Guard
+from hussar.types.semantics import fits
+
+Scalar = Value | tuple[Value, Value]  # a complex number has two parts
+_PYTHON_NUMBERS = {
+    "int": ("PyLong_FromLongLong", ops.SEXT, I64),
+    "uint": ("PyLong_FromUnsignedLongLong", ops.ZEXT, I64),
+    "float": ("PyFloat_FromDouble", ops.FCONVERT, F64),
+    "complex": ("PyComplex_FromDoubles", ops.FCONVERT, F64),
+}
+
+
+@represents(Number)
+class NumberRepresentation(Representation):
+    def assemble(self, e: Emitter, type: Number, parts: Iterator[Value], bounded: bool) -> Scalar:
+        return (next(parts), next(parts)) if type.kind == "complex" else next(parts)
+
+    def take_apart(self, held: Scalar, type: Number) -> list[Value]:
+        return [*held] if isinstance(held, tuple) else [held]
+
+    def owners(self, held: Scalar, type: Number) -> list[Value]:
+        return []
+
+    def coerce(self, e: Emitter, held: Scalar, source: Number | Constant, target: Number) -> Held:
+        return convert(e, held, source, target)
+
+    def may_raise(self, source: Type, target: Number) -> bool:
+        if isinstance(source, Constant):
+            return converted_constant(source, target) is None
+        if not isinstance(source, Number) or target.kind in INEXACT:
+            return False
+        return source.lowest < target.lowest or source.highest > target.highest
+
+    def box(self, boxer: Boxer, type: Number) -> Value:
+        b, (value, *imaginary) = boxer.b, islice(boxer.values, len(type.parts))
+        if type.python and type.kind != "bool":  # of any width, if the arithmetic policy asks for that
+            maker, widen, wide = _PYTHON_NUMBERS[type.kind]
+            return b.invoke(maker, *[x if x.type is wide else b.convert(widen, wide, x) for x in (value, *imaginary)])
+        if type.kind == "bool":
+            true, false = (True, False) if type.python else (np.True_, np.False_)
+            return boxer.new_reference(b.op(ops.SELECT, value, b.address_of(true), b.address_of(false)))
+        # As NumPy's PyArrayScalar_New and PyArrayScalar_ASSIGN do.
+        done = Block(I64)
+        scalar = b.invoke(f"numpy.{type.name}.tp_alloc", b.address_of(type.scalar_class), 0)
+        b.proceed_if(b.op(ops.NE, scalar, 0), done, 0)
+        for number, part in enumerate([value, *imaginary]):
+            b.set_field(scalar, object_layout.NUMBER_VALUE + number * type.ir.size, part)
+        b.jump(done, scalar)
+        return b.place(done)[0]
+
+    def unbox(self, unboxer: Unboxer, boxed: Value, type: Number, form: Guard) -> list[Value]:
+        b = unboxer.b
+        if form.items:
+            return _one_of(unboxer, boxed, type, form.items)
+        if type is BOOL:
+            return [b.op(ops.EQ, boxed, b.address_of(True))]
+        if type is INT:
+            overflow = b.slot(8)
+            value = b.invoke("PyLong_AsLongLongAndOverflow", boxed, overflow)
+            unboxer.expect(b.field(overflow, 0, I32), 0)
+            return [value]
+        if type.kind == "bool":
+            return [b.op(ops.NE, b.field(boxed, object_layout.NUMBER_VALUE, I8), 0)]
+        return [
+            b.field(boxed, object_layout.NUMBER_VALUE + number * part.size, part)
+            for number, part in enumerate(type.parts)
+        ]
+
+
+@represents(Constant)
+class ConstantRepresentation(Representation):
+    def assemble(self, e: Emitter, type: Constant, parts: Iterator[Value], bounded: bool) -> Scalar:
+        if type.number.kind == "complex":
+            return e.const(type.number.ir, type.value.real), e.const(type.number.ir, type.value.imag)
+        return e.const(type.number.ir, type.value if fits(type.value, type.number) else 0)
+
+    def take_apart(self, held: Scalar, type: Constant) -> list[Value]:
+        return []
+
+    owners = take_apart
+
+    def coerce(self, e: Emitter, held: Scalar, source: Type, target: Constant) -> Scalar:
+        raise TypeError(f"{source} cannot have joined in a constant")
+
+    def box(self, boxer: Boxer, type: Constant) -> Value:
+        return boxer.existing(type.number.scalar_class(type.value))
+
+
+def _one_of(unboxer: Unboxer, boxed: Value, type: Number, forms: tuple[Guard, ...]) -> list[Value]:
+    """A number that may have several classes. A Python int fits an integer type only if that holds it."""
+    b, done = unboxer.b, Block(*type.parts)
+    e = Emitter(b.function, Reasons(), b.objects, False, NotImplemented)
+    for form in forms:
+        assert isinstance(form.type, Number)
+        words = unboxer._replace(mismatch=(otherwise := Block())).parts(boxed, form)
+        if form.type is INT and type.kind in ("int", "uint") and type.name != INT.name:
+            b.proceed_if(b.op(ops.LE, type.lowest, words[0]), otherwise)
+            b.proceed_if(b.op(ops.LE, words[0], min(type.highest, INT.highest)), otherwise)
+        e.block = b.block
+        b.jump(done, *take_apart(cast(e, e.assemble(form.type, iter(words)), form.type, type), type))
+        b.place(otherwise)
+    b.jump(unboxer.mismatch)
+    return b.place(done)
