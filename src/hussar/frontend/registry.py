@@ -63,6 +63,7 @@ class Registry:
 
     def __init__(self) -> None:
         self._entries: dict[object, Entry] = {}
+        self._modules: list[str] = []
         self._by_home: dict[str, list[str]] = {}
         self._by_type: dict[object, TypeModules] = {}
 
@@ -71,6 +72,7 @@ class Registry:
         for module, listed in homes.items():
             for home in listed.split(", "):
                 self._by_home.setdefault(home, []).append(module)
+        self._modules += homes
         self._by_type |= by_type
 
     def register(self, *keys: object, takes_none: bool = False) -> Callable[[_H], _H]:
@@ -99,12 +101,14 @@ class Registry:
         return key in self._entries and self._entries[key].handler is key
 
     def load_representation(self, cls: type) -> None:
-        import_module(next(self._by_type[base] for base in cls.__mro__ if base in self._by_type).representation)
+        rows = [self._by_type[base] for base in cls.__mro__ if base in self._by_type]
+        if not rows:
+            raise TypeError(f"{cls.__name__} has no representation: give it a row in hussar.library.TYPES")
+        import_module(rows[0].representation)
 
     def all_keys(self) -> list[object]:
-        for modules in self._by_home.values():
-            for module in modules:
-                import_module(module)
+        for module in self._modules:
+            import_module(module)
         return list(self._entries)
 
     def _modules_for(self, key: object) -> Sequence[str]:
