@@ -23,7 +23,7 @@ GCC = {
     "ppc64le:power9": ["powerpc64le-linux-gnu-gcc", "-mcpu=power9"],
     "s390x:z14": ["s390x-linux-gnu-gcc", "-march=z14"],
 }
-# Hussar fuses no multiplication without fastmath, and both are to do one round at a time.
+# Hussar fuses no multiplication without fastmath, and both are to do one iteration at a time.
 OPTIONS = ["-O2", "-ffp-contract=off", "-fno-unroll-loops", "-S", "-x", "c", "-", "-o", "-"]
 
 

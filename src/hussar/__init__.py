@@ -135,14 +135,14 @@ def cfunc(signature: object, /, *, fastmath: bool = False) -> Callable[[Callable
 
 
 def get_num_threads() -> int:
-    """How many threads a parallel loop uses. At first, as many as this process has CPUs."""
+    """Return how many threads a parallel loop uses. At first, that is as many as this process has CPUs."""
     from hussar.support import threads
 
     return threads.get_num_threads()
 
 
 def set_num_threads(count: int) -> None:
-    """For every thread of this process."""
+    """Set how many threads a parallel loop uses, for every thread of this process."""
     from hussar.support import threads
 
     threads.set_num_threads(count)
@@ -163,7 +163,7 @@ def _is_disabled() -> bool:
 
 
 def _unpickle(version: int, recipe: Any) -> object:
-    """Stored pickles name this, so it stays here for ever."""
+    """Make a pickled function again. Stored pickles name this, so it can never move."""
     from hussar.runtime.pickles import VERSION
     from hussar.runtime.pickles.reading import restored
 

@@ -101,7 +101,7 @@ def compare(rows, types, arguments, exact=True):
                 not exact or is_defined(text, *args)
             ):
                 wrong.setdefault(text, (args, wanted, got))
-    (kernel,) = own._specialiser().kernels.values()
+    (kernel,) = own._kernel_table().kernels.values()
     for text, wanted, got in zip(texts, peer.nopython_signatures[0].return_type, kernel.result.items, strict=True):
         if hasattr(got, "name") and got.name != str(numba.types.unliteral(wanted)):
             wrong[f"type of {text}"] = (wanted, got)

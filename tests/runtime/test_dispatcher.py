@@ -125,7 +125,7 @@ def test_an_unknown_cpu_is_refused_with_the_supported_ones(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "broken", ["frontend.translate.emit_program", "opt.scalar.simplify.Memory", "codegen.allocate.Liveness"]
+    "broken", ["frontend.translate.emit_program", "opt.scalar.simplify.MemoryState", "codegen.allocate.Liveness"]
 )
 def test_fault_in_the_compiler_names_its_pass(monkeypatch, broken):
     f = hussar.jit(double)

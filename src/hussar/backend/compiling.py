@@ -20,7 +20,7 @@ ALIGNMENT = 16  # of data
 
 
 def read(text: str, file: str | None) -> Unit:
-    """If it is from a file, that is where the line tables point."""
+    """Parse and verify IR text. If it comes from a file, the line tables point there."""
     try:
         unit = parse_unit(text, file or "<module>", locate=file is not None)
         verify_module(unit.functions)
@@ -48,7 +48,7 @@ def check_name(name: object) -> None:
 
 
 def compiled(unit: Unit, target: Target, for_file: bool) -> code.Code:
-    """It uses the unit up."""
+    """Optimise and assemble the unit, which is used up."""
     named = {name for data in unit.data.values() for _, name in data.addresses()}
     kept = [function for name, function in unit.functions.items() if name in named and not function.exported]
     for function in kept:  # the optimiser sees no data, and drops what it thinks unused
@@ -68,7 +68,7 @@ def compiled(unit: Unit, target: Target, for_file: bool) -> code.Code:
 
 
 def _take_bools_from_c(function: Function) -> None:
-    """C defines only the low byte of one, which a prototype heeds."""
+    """Give a function with bool parameters a C prototype, as C defines only the low byte of a bool."""
     params, results, _, prototype = signature = function.signature
     if BOOL in params and not prototype and len(results) < 2 and all(type.lanes == 1 for type in params + results):
         function.signature = signature._replace(prototype=Prototype(params, results[0] if results else None))

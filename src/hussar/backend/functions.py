@@ -41,7 +41,7 @@ class Label:
 
 
 class Variable:
-    """It has no address, and lives in a register where it can."""
+    """A mutable local. It has no address, and lives in a register where it can."""
 
     def __init__(self, type: Scalar, owner: Function) -> None:
         self.type = type
@@ -49,7 +49,7 @@ class Variable:
 
 
 class Function(Symbol):
-    """Instructions are appended in order. A struct among `params` is a pointer to the function's own copy."""
+    """A function under construction. A struct among its `params` is a pointer to the function's own copy."""
 
     signature: Signature
 
@@ -66,7 +66,7 @@ class Function(Symbol):
     # Values
 
     def binary(self, operator: operators.Binary, left: Operand, right: Operand) -> Value:
-        """Both have one type, except that a pointer moves by a number of bytes that is an `i64`."""
+        """Apply an operator to two operands of one type, or move a pointer by an `i64` number of bytes."""
         moves = _type_of(left) is pointer and operator in ("+", "-") and _type_of(right) is not pointer
         type = pointer if moves else _common_type(left, right)
         op = operators.op_for(operators.BINARY, operator, type)
@@ -80,7 +80,7 @@ class Function(Symbol):
         return Value(type, self._b.op(op, self._take(operand, type)), self)
 
     def convert(self, operand: Operand, type: Scalar) -> Value:
-        """As a cast in C."""
+        """Convert a value as a cast in C does."""
         source, type = _common_type(operand), expect(type, Scalar, "the type")
         return Value(type, operators.converted(self._b, self._take(operand, source), source, type), self)
 
@@ -92,7 +92,7 @@ class Function(Symbol):
     # Variables and memory
 
     def variable(self, type: Scalar) -> Variable:
-        """It is zero until it is set."""
+        """Make a variable, which is zero until it is set."""
         return Variable(expect(type, Scalar, "a variable's type"), self)
 
     def get(self, variable: Variable) -> Value:
@@ -105,7 +105,7 @@ class Function(Symbol):
         self._b.write(variable._ir, self._take(operand, variable.type))
 
     def slot(self, size: int | Scalar | Array | Struct) -> Value:
-        """A pointer to uninitialised memory in the frame, aligned to 8. It can be used anywhere in the function."""
+        """Return a pointer to uninitialised memory in the frame, aligned to 8 and usable anywhere in the function."""
         self._require_open()
         count = byte_count(size.size if isinstance(size, Scalar | Array | Struct) else size, "a slot's size")
         self._entry.values.append(slot := ir.Value(ops.SLOT, I64, (), count, None, self._entry))
@@ -122,7 +122,7 @@ class Function(Symbol):
         self._b.store(at, operators.converted(self._b, value, type, u8 if type is boolean else type), _MEMORY)
 
     def copy(self, to: Operand, source: Operand, size: Operand) -> None:
-        """As C's `memmove`."""
+        """Copy bytes as C's `memmove` does."""
         if isinstance(size, int) and size < 0:
             raise BuildError(f"cannot copy {size} bytes")
         self._b.op(ops.COPY_BLOCK, self._take(to, pointer), self._take(source, pointer), self._take(size, i64))
@@ -132,7 +132,7 @@ class Function(Symbol):
     def call(
         self, callee: Operand, *args: Operand | tuple[Struct, Operand], signature: Signature | None = None
     ) -> Value | None:
-        """The callee is a function, or a pointer with a `signature`.
+        """Call a function, or a pointer that comes with a `signature`.
 
         A struct is given by a pointer, and after `...` by a pair of its type and a pointer. A struct that is returned
         lies in a slot that belongs to this call.
@@ -178,7 +178,7 @@ class Function(Symbol):
         return Label(self)
 
     def place(self, label: Label) -> None:
-        """The code before it falls through, unless it has `ended`."""
+        """Put the label here. The code before it falls through, unless it has `ended`."""
         self._own(expect(label, Label, "the label"))
         if label._placed or self._finished:
             raise BuildError("this label is placed already" if label._placed else f"{self.name} is finished")

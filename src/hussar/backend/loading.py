@@ -17,7 +17,7 @@ from hussar.targets import host_target
 
 
 class Loaded:
-    """Its code and data last until it, and each ctypes function that it has given, is dropped."""
+    """A loaded module. Its memory lasts until it and each ctypes function that it has given are dropped."""
 
     def __init__(self, unit: Unit, symbols: Mapping[str, object], owner: object) -> None:
         self._owner, self._symbols = owner, dict(symbols)
@@ -42,13 +42,13 @@ class Loaded:
         self._exported = {name: known[name] for table in unit for name in table if table[name].exported}
 
     def address(self, name: str) -> int:
-        """Of an exported function or data."""
+        """Return the address of an exported function or data."""
         if expect(name, str, "the name") not in self._exported:
             raise BuildError(f"the module exports nothing named {name!r}")
         return self._exported[name]
 
     def function(self, function: Function) -> Any:
-        """An exported function, as a ctypes function."""
+        """Return an exported function as a ctypes function."""
         if expect(function, Function, "the function")._owner is not self._owner:
             raise BuildError(f"{function!r} belongs to another module")
         params, result = function.signature.params, function.signature.result

@@ -26,7 +26,7 @@ KINDS: tuple[Kind, ...] = ("executable", "shared", "object")
 
 
 class Module:
-    """Functions and data, for any target."""
+    """A collection of functions and data, for any target."""
 
     def __init__(self) -> None:
         self._functions: list[Function] = []
@@ -36,21 +36,21 @@ class Module:
 
     @staticmethod
     def parse(text: str, file: str = "<text>") -> Module:
-        """Nothing can be added to it. Errors and line tables name the `file`."""
+        """Read a module from IR text. Nothing can be added to it. Errors and line tables name the `file`."""
         module = Module()
         module._source = expect(text, str, "the text"), expect(file, str, "the file's name")
         read(*module._source)
         return module
 
     def function(self, name: str, signature: Signature, *, export: bool = False) -> Function:
-        """It can be called at once, and its body may be added in any order with those of others."""
+        """Add a function. It can be called at once, and the bodies of functions may be built in any order."""
         if expect(signature, Signature, "the signature").variadic:
             raise BuildError("a variadic function can be called, but not defined")
         self._functions.append(Function(self._claim(name), signature, bool(export), self))
         return self._functions[-1]
 
     def external(self, name: str, signature: Signature | None = None) -> Symbol:
-        """A function, or without a signature data, that something else defines."""
+        """Declare a function that something else defines, or data if there is no signature."""
         if signature is not None:
             expect(signature, Signature, "the signature")
         return Symbol(self._claim(name), signature, self)
@@ -58,7 +58,7 @@ class Module:
     def data(
         self, name: str, *items: bytes | Constant | Symbol, zeros: int = 0, writable: bool = False, export: bool = False
     ) -> Symbol:
-        """The items as in a C struct, and then so many bytes of zero. A symbol stands for its address."""
+        """Add data: the items laid out as in a C struct, and then bytes of zero. A symbol stands for its address."""
         tail = [ir.Zeros(zeros)] if byte_count(zeros, "zeros") else []
         data = ir.Data((*map(self._item, items), *tail), bool(writable), bool(export))
         byte_count(data.layout()[1], "the size of data")
@@ -66,13 +66,19 @@ class Module:
         return Symbol(name, None, self)
 
     def text(self) -> str:
-        """This, `load` and `write` need each function to be complete, and close it to further code."""
+        """Return the IR text.
+
+        Like `load` and `write`, this needs each function complete, and closes it to more code.
+        """
         if self._source:
             return self._source[0]
         return format_unit(ir.Unit({function.name: function._finish() for function in self._functions}, self._data))
 
     def load(self, symbols: Mapping[str, object] = {}) -> Loaded:
-        """An external is looked for in `symbols`, as an address or a ctypes function, and then in the process."""
+        """Load the module here.
+
+        An external is sought in `symbols`, as an address or a ctypes function, then in the process.
+        """
         if not isinstance(symbols, Mapping):
             raise BuildError(f"symbols must be a dict, not {symbols!r}")
         return Loaded(self._unit(), symbols, self)
@@ -85,7 +91,7 @@ class Module:
         target: str | None = None,
         libraries: Sequence[str] = (),
     ) -> None:
-        """An ELF file for Linux. An executable or a shared library needs glibc, and then the `libraries`."""
+        """Write an ELF file for Linux. An executable or a shared library needs glibc, and then the `libraries`."""
         from hussar.link import elf
 
         if not isinstance(path, str | os.PathLike):
@@ -139,7 +145,7 @@ def require_main(unit: ir.Unit) -> None:
 
 
 def _target(name: str | None) -> Target:
-    """Unless it names a level, the oldest CPU of its kind."""
+    """Return the named target. A name without a level means the oldest CPU of its kind."""
     name = targets.host_target().name if name is None else expect(name, str, "the target")
     cpu, _, level = name.partition(":")
     if cpu not in targets.NAMES:

@@ -9,7 +9,7 @@ from hussar.ir import function as ir
 
 
 class Value:
-    """What an instruction gave. It can be used wherever every path has passed that instruction."""
+    """The result of an instruction. It can be used wherever every path has passed that instruction."""
 
     def __init__(self, type: Scalar, inner: ir.Value, owner: object) -> None:
         self.type = type
@@ -22,7 +22,7 @@ class Value:
         raise BuildError("a Value is not known until the program runs: use branch or select")
 
     def __eq__(self, other: object) -> bool:
-        """Python's answer would pass for a constant condition."""
+        """Refuse `==`, because Python's answer would pass for a constant condition."""
         if other is not self and isinstance(other, Value | Constant | Symbol | int | float):
             raise BuildError('a Value is not known until the program runs: use binary("==", ...), or `is`')
         return other is self

@@ -17,7 +17,7 @@ _T = TypeVar("_T")
 
 
 class BuildError(Exception):
-    """The call that raised it was wrong, and has appended nothing."""
+    """A call of the builder was wrong, and has appended nothing."""
 
     __module__ = "hussar.backend"
 
@@ -36,7 +36,7 @@ def byte_count(given: object, role: str, least: int = 0) -> int:
 
 @dataclass(frozen=True, repr=False)
 class Scalar:
-    """Calling it makes a constant: `i32(7)`."""
+    """A number or pointer type. Calling it makes a constant: `i32(7)`."""
 
     name: str
     ctype: Any = field(compare=False)
@@ -83,7 +83,7 @@ pointer = Scalar("pointer", ctypes.c_void_p, ir.I64, True)
 
 
 class Array:
-    """For a member of a struct, or a slot."""
+    """An array type, for a member of a struct or for a slot."""
 
     def __init__(self, element: Scalar | Array | Struct, length: int) -> None:
         self.element, self.length = _member(element), byte_count(length, "an array's length", 1)
@@ -103,7 +103,7 @@ class Array:
 
 
 class Struct:
-    """Laid out as C does. In `ctype` the members are named `m0`, `m1` and so on."""
+    """A struct type, laid out as in C. In `ctype` the members are named `m0`, `m1` and so on."""
 
     def __init__(self, *members: Scalar | Array | Struct) -> None:
         if not members:
@@ -124,7 +124,7 @@ class Struct:
 
 
 class Signature:
-    """A `result` of None is C's `void`. A `variadic` function takes more arguments after `params`."""
+    """A function's type. A `result` of None is C's `void`, and a `variadic` one takes more after `params`."""
 
     def __init__(
         self, params: Iterable[Scalar | Struct], result: Scalar | Struct | None = None, *, variadic: bool = False
@@ -132,16 +132,19 @@ class Signature:
         if not isinstance(params, Iterable):
             raise BuildError(f"the parameters must be a list of types, not {params!r}")
         self.params, self.result, self.variadic = tuple(params), result, variadic
-        for type in (*self.params, *[result] * (result is not None)):
+        for type in self.params if result is None else (*self.params, result):
             if not isinstance(type, Scalar | Struct):
                 raise BuildError(f"a parameter or a result must be a Scalar or a Struct, not {type!r}")
 
     def __repr__(self) -> str:
-        return f"({', '.join([*map(str, self.params), *['...'] * self.variadic])}) -> {self.result}"
+        params = [str(type) for type in self.params]
+        if self.variadic:
+            params.append("...")
+        return f"({', '.join(params)}) -> {self.result}"
 
 
 def c_type(type: Scalar | Struct) -> c_types.CType:
-    """Only a narrow integer travels by its sign."""
+    """Return the IR's C type. Only a narrow integer needs its sign to be passed."""
     narrow = isinstance(type, Scalar) and type._unsigned and 1 < type._ir.bits < 64
     return c_types.UNSIGNED[str(type)] if narrow else type._ir
 

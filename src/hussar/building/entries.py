@@ -1,6 +1,6 @@
 """The entries of a built function, which must all be made before any argument is seen.
 
-Each signature has a quick entry, for the usual classes of arguments, and these form a chain as the JIT's do. One
+Each signature has a quick entry, for the usual classes of arguments, and these guard a chain as the JIT's do. One
 takes an argument only where no other signature that could take the call would take that argument as cheaply. So it
 never takes a call that `choose_signature` would give to another. What the chain passes over goes to a `Fallback`,
 which converts it for the chosen signature's plain entry.
@@ -23,7 +23,7 @@ from hussar.errors import CompileError
 from hussar.frontend.syntax.source import parameters as parameter_names
 from hussar.ir.function import Signature
 from hussar.ir.types import I64
-from hussar.runtime.dispatch.binding import Shape, twin_source
+from hussar.runtime.dispatch.binding import CallShape, twin_source
 from hussar.runtime.stubs.entry import build_entry
 from hussar.support.built.calling import Fallback, Parameters, Refuser, with_keywords
 from hussar.support.matching import Declared, cost_of
@@ -51,7 +51,7 @@ _PYTHON = (FLOAT, INT, COMPLEX, BOOL)
 
 
 def add_function(image: Image, name: str, jitted: Jitted) -> object:
-    """Returns what stands for the module's attribute."""
+    """Add the function's kernels and entries to the image, and return what stands for the module's attribute."""
     function, options, code = jitted.py_func, jitted.options, jitted.py_func.__code__
     names, kernels = parameter_names(code), dict[Declared, Kernel]()
     for each in jitted.declared:
@@ -63,12 +63,12 @@ def add_function(image: Image, name: str, jitted: Jitted) -> object:
     def builtin(native: object) -> AtLoad:
         return AtLoad("builtin", *cast(Pieces, native).numbers, name, _documentation(name, function))
 
-    def entry(signature: Declared, forms: Sequence[Guard], otherwise: Any, exact: bool) -> AtLoad:
-        shape, glue = Shape(len(names), ()), image.glue(f"{name}.python_")
-        return builtin(build_entry(kernels[signature], shape, range(len(names)), forms, otherwise, glue, exact))
+    def entry(signature: Declared, guards: Sequence[Guard], otherwise: Any, exact: bool) -> AtLoad:
+        shape, new_stub = CallShape(len(names), ()), image.stub_factory(f"{name}.python_")
+        return builtin(build_entry(kernels[signature], shape, range(len(names)), guards, otherwise, new_stub, exact))
 
     plain = {
-        each: entry(each, [_form(type, _only, _joined) for type in each.parameters], Refuser(name), exact=False)
+        each: entry(each, [_guard(type, _only, _joined) for type in each.parameters], Refuser(name), exact=False)
         for each in kernels
     }
     # The chain ends in the fallback, which starts it again for a call that had keywords.
@@ -78,11 +78,11 @@ def add_function(image: Image, name: str, jitted: Jitted) -> object:
     chain: Any = Made(Fallback, (parameters, list(plain.items()), first, options.semantics.casts_wrap, recursive))
     for each in reversed(kernels):
         rivals = [other for other in kernels if other != each and not _are_apart(each, other)]
-        forms = [_quick(type, {r.parameters[n] for r in rivals} - {type}) for n, type in enumerate(each.parameters)]
-        if all(forms):
-            chain = entry(each, list(filter(None, forms)), chain, exact=True)
+        guards = [_quick(type, {r.parameters[n] for r in rivals} - {type}) for n, type in enumerate(each.parameters)]
+        if all(guards):
+            chain = entry(each, list(filter(None, guards)), chain, exact=True)
     if isinstance(chain, Made):
-        b = image.glue(f"{name}.python_")("entry", Signature((I64,) * 4, (I64,)))
+        b = image.stub_factory(f"{name}.python_")("entry", Signature((I64,) * 4, (I64,)))
         b.ret(b.invoke("PyObject_Vectorcall", b.address_of(chain), *b.params[1:]))
         chain = builtin(b.load_into_process())
     first.key = chain.key
@@ -92,7 +92,7 @@ def add_function(image: Image, name: str, jitted: Jitted) -> object:
 
 
 def _are_apart(a: Declared, b: Declared) -> bool:
-    """Whether no call fits both."""
+    """Return whether no call fits both signatures."""
     return any(
         isinstance(x, Array) and isinstance(y, Array) and (x.element, x.ndim) != (y.element, y.ndim)
         for x, y in zip(a.parameters, b.parameters, strict=True)
@@ -100,7 +100,7 @@ def _are_apart(a: Declared, b: Declared) -> bool:
 
 
 def _quick(type: Type, rivals: set[Type]) -> Guard | None:
-    """`rivals` are the other types that signatures have for the parameter. None leaves the choice to the fallback."""
+    """Return a quick entry's guard, or None to leave it to the fallback. `rivals` are other signatures' types."""
 
     def is_best(source: Number, target: Number) -> bool:
         costs = [cost_of(source, rival, True) for rival in rivals]
@@ -113,7 +113,7 @@ def _quick(type: Type, rivals: set[Type]) -> Guard | None:
         return [each for each in dict.fromkeys([*exact, target, *wide]) if each is target or is_best(each, target)]
 
     if not rivals or isinstance(type, Number):
-        return _form(type, usual, _alike)
+        return _guard(type, usual, _alike)
     return usual_guard(type) if isinstance(type, Array) else None
 
 
@@ -126,13 +126,13 @@ def _alike(target: Number) -> list[Number]:
 
 
 def _joined(target: Number) -> list[Number]:
-    """What may be in a container whose items have joined in the type."""
+    """Return the types of number that a container may hold if its items have joined in `target`."""
     return [each for each in (*_PYTHON, *ELEMENTS) if np.can_cast(each.name, target.name)]
 
 
-def _form(type: Type, numbers: Callable[[Number], list[Number]], items: Callable[[Number], list[Number]]) -> Guard:
-    """The functions give the types of numbers that are taken for one: outside of containers, and in them."""
-    inner = partial(_form, numbers=numbers, items=items)
+def _guard(type: Type, numbers: Callable[[Number], list[Number]], items: Callable[[Number], list[Number]]) -> Guard:
+    """Make the type's guard. `numbers` lists the types accepted for a number, and `items` does so in containers."""
+    inner = partial(_guard, numbers=numbers, items=items)
     if isinstance(type, Number):
         taken = numbers(type)
         return usual_guard(type) if taken == [type] else Guard(type, None, items=tuple(map(usual_guard, taken)))
@@ -144,7 +144,7 @@ def _form(type: Type, numbers: Callable[[Number], list[Number]], items: Callable
         return Guard(type, None, items=(inner(type.item),))
     if isinstance(type, Container):
         item: Any = TupleOf(cast(Any, type.items)) if isinstance(type, DictOf) else type.items[0]
-        return Guard(type, type.python_class, items=(_form(item, items, items),))
+        return Guard(type, type.python_class, items=(_guard(item, items, items),))
     return usual_guard(type)
 
 
@@ -154,7 +154,7 @@ class _Unspellable:
 
 
 def _documentation(name: str, function: Any) -> str:
-    """With the signature where `inspect` looks for that of a builtin."""
+    """Return the docstring, led by the signature in the format that `inspect` reads for a builtin."""
 
     def plain(parameter: inspect.Parameter) -> inspect.Parameter:
         default = parameter.default

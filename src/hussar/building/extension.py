@@ -30,7 +30,7 @@ _EXAMPLE = '@hussar.jit("float64(float64[:], int64)")'
 
 
 def extension_module(module: ModuleType, cpu: str) -> tuple[bytes, list[str]]:
-    """Also returns the names of its functions."""
+    """Return the bytes of the extension module, and the names of its functions."""
     if object.__basicsize__ != HEADER_BYTES:
         raise CompileError("a free-threaded Python cannot build modules", "Run `hussar build` with a usual one.")
     functions = _functions_of(module)
@@ -72,7 +72,7 @@ def _functions_of(module: ModuleType) -> dict[str, Jitted]:
 
 
 def _add_checked(image: Image, name: str, jitted: Jitted, module: ModuleType) -> object:
-    """The objects that it names are tried by themselves, so that a refusal can name the function."""
+    """Add a function, and test that the objects which it names can be stored, so that a refusal can name it."""
     before = set(image.plan.objects)
     try:
         member = add_function(image, name, jitted)

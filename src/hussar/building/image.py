@@ -18,7 +18,7 @@ from hussar.driver.backends import CpuBackend
 from hussar.driver.compiler import kernel_of, level_bytes
 from hussar.driver.exit_handler import exit_handler
 from hussar.driver.native import Absolute, Kernel, Native
-from hussar.driver.stub_builder import Glue
+from hussar.driver.stub_builder import StubBuilder
 from hussar.driver.symbols import routine_program
 from hussar.frontend.program import Program
 from hussar.ir.function import Position, Signature
@@ -27,7 +27,7 @@ from hussar.link.elf.contents import ElfContents
 from hussar.link.elf.sections import Symbol
 from hussar.support.addresses import ALLOCATOR_ROUTINES, MEMORY_HANDLER
 from hussar.support.built import values
-from hussar.support.built.loader import Plan
+from hussar.support.built.loader import LinkPlan
 from hussar.support.reporter import Reporter
 from hussar.support.symbol_names import LEVEL_BYTES, POLL_ROUTINE, SHARED
 from hussar.targets import package, target_named
@@ -36,18 +36,18 @@ _T = TypeVar("_T")
 
 
 class Pieces(NamedTuple):
-    """Stands where the JIT has a `Native`: one piece for each level of the CPU, or one for all."""
+    """The pieces of code that take the place of a `Native`: one for each level of the CPU, or one for all."""
 
     numbers: tuple[int, ...]
 
 
 class Image:
     def __init__(self, cpu: str, folder: Path) -> None:
-        """Files of source are named from the `folder`."""
+        """Start an empty image. Source files are named relative to `folder`."""
         self.target = target_named(f"{cpu}:{next(iter(package(cpu).LEVELS))}")
         self.contents = ElfContents(self.target)
         self.pieces: list[Symbol] = []
-        self.plan = Plan({}, {}, {}, {}, {}, None)
+        self.plan = LinkPlan({}, {}, {}, {}, {}, None)
         self.levels = [self.target]
         self._words: dict[object, Symbol] = {}
         self._roots = [str(folder), *sorted(map(os.path.abspath, sys.path), key=len, reverse=True)]
@@ -57,7 +57,7 @@ class Image:
             self.plan = self.plan._replace(is_better=self._add(probe, "hussar.is_better", {}))
 
     def kernel(self, program_for: Callable[..., Program]) -> Kernel:
-        """`program_for(backend)` is called for each level."""
+        """Add a kernel for each level of the CPU. `program_for(backend)` gives its program."""
         kernels, numbers = [], []
         for target in self.levels:
             backend = CpuBackend(target, for_file=True)
@@ -68,31 +68,32 @@ class Image:
         deepest = max(kernels, key=lambda kernel: kernel.level_bytes)
         return deepest._replace(native=cast(Native, Pieces(tuple(numbers))))
 
-    def glue(self, prefix: str) -> Callable[[str, Signature], Glue]:
-        """What makes glue whose code goes here, and not into the process."""
+    def stub_factory(self, prefix: str) -> Callable[[str, Signature], StubBuilder]:
+        """Return a factory of stub builders whose code goes into this image, and not into the process."""
         image = self
 
-        class FileGlue(Glue):
+        class FileStubBuilder(StubBuilder):
             def load_into_process(self) -> Native:
                 name = self.function.name
                 code = assemble({name: self.finish()}, image.target, for_file=True)
                 return cast(Native, Pieces((image._add(code, name, {**self.defined, **self.objects.by_symbol}),)))
 
-        return lambda name, signature: FileGlue(prefix + name, signature)
+        return lambda name, signature: FileStubBuilder(prefix + name, signature)
 
     def name_symbol(self, symbol: str) -> Symbol:
-        """The word that will hold its address."""
+        """Return the word of the table that will hold the symbol's address."""
         symbol = POLL_ROUTINE if symbol == POLL_HANDLER else symbol
         if symbol not in self._words:
             self._word(symbol, self.plan.symbols, symbol)
             if symbol == EXIT_HANDLER:
-                (self.plan.routines[symbol],) = cast(Pieces, exit_handler(self.glue(""))).numbers
+                (self.plan.routines[symbol],) = cast(Pieces, exit_handler(self.stub_factory(""))).numbers
             elif symbol.startswith(SHARED):
                 backend = CpuBackend(self.target, for_file=True)
                 program = routine_program(symbol, backend)
                 self.plan.routines[symbol] = self._add_program(program, backend.compile(program.module))
-            for routine in ALLOCATOR_ROUTINES if symbol == MEMORY_HANDLER else ():
-                self.name_symbol(routine)
+            elif symbol == MEMORY_HANDLER:
+                for routine in ALLOCATOR_ROUTINES:
+                    self.name_symbol(routine)
         return self._words[symbol]
 
     def _add_program(self, program: Program, code: Code) -> int:
@@ -130,18 +131,18 @@ class Image:
         return len(self.pieces) - 1
 
     def _word(self, key: object, part: dict[int, _T], content: _T) -> Symbol:
-        """The table is all that `.bss` has until the last piece is there."""
+        """Reserve a word of the table, once for each key. Until the last piece is added, `.bss` holds nothing else."""
         if key not in self._words:
             offset = self.contents.zeros.reserve(8, 8)
             self._words[key], part[offset // 8] = Symbol("", self.contents.zeros, offset), content
         return self._words[key]
 
     def _relative(self, file: str) -> str:
-        """So that the bytes do not depend on where they were built."""
+        """Make a file's name relative, so that the module's bytes do not depend on where it was built."""
         root = next((root for root in self._roots if file.startswith(os.path.join(root, ""))), None)
         return file if root is None else file[len(os.path.join(root, "")) :].replace(os.sep, "/")
 
 
 def _shown(name: str) -> str:
-    """So that a debugger finds a kernel under its function's name."""
+    """Return the name of a kernel for debuggers, which is that of its function."""
     return name.removesuffix(".entry")

@@ -12,7 +12,7 @@ from types import CodeType, ModuleType
 
 
 class _Loader(machinery.SourceFileLoader):
-    """Python dates bytecode to the second, and so would miss a quick edit."""
+    """Ignores bytecode older than its source. Python dates bytecode to the second, and would miss a quick edit."""
 
     def get_code(self, fullname: str) -> CodeType | None:
         with suppress(OSError):
@@ -25,7 +25,7 @@ class _Loader(machinery.SourceFileLoader):
 
 
 def import_file(path: Path) -> ModuleType:
-    """As a module of its package, if it is in one."""
+    """Import a file, as a module of its package if it is in one."""
     whole = Path(os.path.abspath(path))
     root, parts = whole.parent, [whole.stem]
     while (root / "__init__.py").is_file() and root.name and "." not in root.name:
@@ -49,7 +49,7 @@ def import_file(path: Path) -> ModuleType:
 
 @contextmanager
 def _sources_first(folders: list[str]) -> Iterator[None]:
-    """Source goes before an extension of the same name, which an earlier build made."""
+    """Make imports prefer source to an extension of the same name, which an earlier build made."""
     hook = machinery.FileFinder.path_hook(
         (_Loader, machinery.SOURCE_SUFFIXES),
         (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),

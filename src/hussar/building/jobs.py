@@ -31,7 +31,7 @@ class Outcome(NamedTuple):
 
 
 def build_all(jobs: Sequence[Job], most: int, force: bool) -> Generator[Outcome, None, None]:
-    """In the order in which they end. However this ends, each output is whole, and no process is left."""
+    """Run the jobs, and yield each outcome as it comes. However this ends, outputs are whole and no process is left."""
     waiting, running = list(jobs), list[_Running]()
     with ExitStack() as stack:
         while waiting or running:

@@ -30,14 +30,14 @@ _MOVE_IT = "Move it to a module of its own, which does not import Hussar: the bu
 
 
 class AtLoad:
-    """Stands for what a method of the loader's unpickler gives."""
+    """A placeholder for the result of a method of the loader's unpickler."""
 
     def __init__(self, method: str, *arguments: object) -> None:
         self.key = (method, *arguments)
 
 
 class Made(NamedTuple):
-    """Stands for what a call gives as the module is loaded."""
+    """A placeholder for the result of a call that is made as the module is loaded."""
 
     function: Callable[..., object]
     arguments: tuple[object, ...]
@@ -117,7 +117,7 @@ class Pickler(pickle.Pickler):
         return values.array, (content, array.dtype, array.shape, order, array.flags.writeable)
 
     def _definition(self, value: Any) -> object:
-        """By name, unless there will be nothing under that name."""
+        """Reduce a class or a function: by name, unless there will be nothing under that name."""
         home, name = value.__module__, value.__name__
         if vars(errors).get(name) is value:  # its module is the public one, which is not carried
             return values.error_class, (name,)
@@ -150,7 +150,7 @@ class Pickler(pickle.Pickler):
 
 
 def _member(owner: object, path: str) -> object:
-    """Without `getattr`, for which NumPy warns of names that it has dropped."""
+    """Look a dotted path up without `getattr`, for which NumPy warns of names that it has dropped."""
     for name in path.split("."):
         owner = getattr(owner, "__dict__", {}).get(name)
     return owner

@@ -17,7 +17,7 @@ _MARK = b"\0built by Hussar from\0"
 
 
 def stamped(content: bytes, source: Path, cpu: str, inputs: Iterable[str]) -> bytes:
-    """`inputs` are the files that it depends on, named from the folder of the `source`."""
+    """Append the stamp to a module. `inputs` are the files that it depends on, relative to the source's folder."""
     names = sorted({*inputs, source.name})
     digests = {name: _digest_of(source.parent / name) for name in names}
     return content + _MARK + json.dumps([hussar.__version__, cpu, _tools(), _digest(content), digests]).encode()
@@ -41,7 +41,7 @@ def relative(file: str, source: Path) -> str:
 
 @cache
 def _tools() -> str:
-    """Some functions follow the Python and the NumPy that compile them."""
+    """Digest Hussar's source and the versions of Python and NumPy, whose behaviour some functions follow."""
     sources = sorted(Path(hussar.__file__).parent.rglob("*.py"))
     return _digest(repr((sys.version_info[:2], version("numpy"), list(map(_digest_of, sources)))).encode())
 

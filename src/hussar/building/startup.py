@@ -32,7 +32,7 @@ _NAME_AT, _SLOTS_AT, _DEFINITION_BYTES = 40, 72, 104  # in a PyModuleDef
 
 
 def startup_code(name: str, cargo: bytes, pieces: list[str], target: Target) -> Code:
-    """`pieces` and `TABLE` are symbols for the caller to define."""
+    """Assemble the module's entry points and data. `pieces` and `TABLE` are symbols for the caller to define."""
     encoded = name if name.isascii() else name.encode("punycode").decode().replace("-", "_")
     functions = [_initialise(f"PyInit{'U' * (not name.isascii())}_{encoded}"), _execute()]
     texts = {
@@ -71,7 +71,7 @@ def _initialise(name: str) -> Function:
 
 
 def _execute() -> Function:
-    """The few objects that it makes are never released."""
+    """Build the module's exec function. The few objects that it makes are never released."""
     b = ObjectBuilder(Function("hussar.exec", Signature((I64,), (I32,))), Objects())
     (module,), linked, failed = b.block.params, Block(), Block()
 

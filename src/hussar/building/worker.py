@@ -48,7 +48,9 @@ def main(source: Path, output: Path, cpu: str, report: Path) -> int:
         status, message = 1, str(error)
     except BaseException as error:
         frames = traceback.extract_tb(error.__traceback__)
-        own = [frame for frame in frames if _is_input(frame.filename)] or frames * (not isinstance(error, SyntaxError))
+        own = [frame for frame in frames if _is_input(frame.filename)]
+        if not own and not isinstance(error, SyntaxError):  # which shows its own place
+            own = frames
         status, message = 1, "".join([*traceback.format_list(own[-1:]), *traceback.format_exception_only(error)])
     report.write_text(message.rstrip(), encoding="utf-8", errors="backslashreplace")
     return status
@@ -62,7 +64,7 @@ def _modified(file: str | Path) -> int | None:
 
 
 def _is_input(file: str) -> bool:
-    """Python, NumPy and Hussar go by their versions."""
+    """Return whether the file is an input of the build. Those of Python, NumPy and Hussar go by version instead."""
 
     def lies_in(*folders: str) -> bool:
         return file.startswith(tuple([os.path.join(folder, "") for folder in folders]))

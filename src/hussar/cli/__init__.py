@@ -107,7 +107,7 @@ def _report(message: object, status: int) -> int:
 
 
 def _drop_output() -> None:
-    """What could not be written would fail again when Python exits."""
+    """Discard output that could not be written, or it would fail again when Python exits."""
     try:
         sys.stdout.flush()
     except OSError:

@@ -54,7 +54,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _imported(path: Path) -> ModuleType:
-    """What it raises is told in a line."""
+    """Import the file, and report any exception that it raises in one line."""
     path.open("rb").close()  # an error here is not the import's
     try:
         return import_file(path)
@@ -83,7 +83,7 @@ def _function(module: object, file: str, name: str) -> Dispatcher[Any, Any]:
 
 
 def _compiled_for(function: Dispatcher[Any, Any], text: str, names: dict[str, Any]) -> Dispatcher[Any, Any]:
-    """A twin of the function, so that what the file has compiled is left out."""
+    """Compile a fresh copy of the function, so that what the file itself has compiled is left out."""
     import numpy as np
 
     try:
@@ -92,5 +92,5 @@ def _compiled_for(function: Dispatcher[Any, Any], text: str, names: dict[str, An
         problem = error.msg if isinstance(error, SyntaxError) else error
         raise CommandError(f"cannot evaluate --args: {type(error).__name__}: {problem}", MISUSED) from None
     twin = decorate(function, function.options, list(function.declared) if function.closed else None, type(function))
-    twin._specialiser().prepare(twin, args, keywords)
+    twin._kernel_table().prepare(twin, args, keywords)
     return twin

@@ -16,7 +16,7 @@ _SUFFIXES = {"executable": "", "shared": ".so", "object": ".o"}
 
 @contextmanager
 def opened(path: Path) -> Iterator[Module]:
-    """What goes wrong with the module inside the block ends the command."""
+    """Open a file of IR text as a module. An error about that module inside the block ends the command."""
     try:
         text = path.read_text("utf-8-sig")
     except UnicodeDecodeError:

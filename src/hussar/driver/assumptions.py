@@ -47,7 +47,7 @@ def check_assumptions() -> None:
 
 
 def _weigh() -> Function:
-    """Doubles each argument as often as its position says, by the C library, and adds them up."""
+    """Build a function that doubles each argument as often as its position says, by `ldexp`, and adds them up."""
     b = Builder(Function("weigh", Signature(_PARAMETERS, (F64,)), exported=True))
     total = b.const(F64, 0)
     for position, x in enumerate(b.block.params, 1):

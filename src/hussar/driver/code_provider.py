@@ -1,7 +1,7 @@
 """Gets the code of one function, from the cache or the compiler, and knows whether what it read still holds.
 
-A place that has changed often is read live if it can be, so that its changes cost no compilation. And from the first
-change on, code is kept in memory: a value that comes back, or an array of the same type, then only costs linking.
+A place that has changed often is read from a slot if it can be, so that its changes cost no compilation. From the
+first change on, code is kept in memory: a value that comes back, or an array of the same type, then only costs linking.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ from hussar.frontend.reads import RECORD, Place, Read, Reads
 
 T = TypeVar("T")
 
-CHANGES_BEFORE_LIVE = 3
+CHANGES_BEFORE_SLOT = 3
 
 # One compilation at a time, as the compiler fills its tables on first use. A fork waits for it to end.
 COMPILING = RLock()
@@ -30,14 +30,14 @@ if hasattr(os, "register_at_fork"):
 ON_DISK = ContextVar("on_disk", default=False)  # whether the code that is being obtained is cached
 
 
-class Binding:
-    """What the code takes a store to hold. If it is live, only the classes count."""
+class GlobalBinding:
+    """The value that the code assumes a place to hold. If the code reads it from a slot, only its classes count."""
 
     def __init__(self, place: Place, value: Any, slot: Any) -> None:
         self.place, self.value, self.slot = place, value, slot
 
     def follow(self) -> bool:
-        """Take the present value, if the code is right for that."""
+        """Adopt the place's present value if the code is still right for it, and return whether it is."""
         now = self.place.value()
         if self.slot is not None and classes_in(now) == classes_in(self.value):
             self.slot.data[:] = words_of(now)
@@ -57,24 +57,24 @@ def _is_alike(a: Any, b: Any) -> bool:
     return classes_in(a) is not None and words_of(a) == words_of(b)
 
 
-def _bindings_of(read: Read) -> Iterator[tuple[object, Binding]]:
-    for number, (store, value) in enumerate(read.seen, 1):
+def _bindings_of(read: Read) -> Iterator[tuple[object, GlobalBinding]]:
+    for number, (place, value) in enumerate(read.seen, 1):
         slot = read.slot if number == len(read.seen) else None
-        yield (*store.key, id(value if slot is None else slot)), Binding(store, value, slot)
+        yield (*place.key, id(value if slot is None else slot)), GlobalBinding(place, value, slot)
 
 
-class Builds:
-    """Its user holds `COMPILING`."""
+class CodeProvider:
+    """Provides one function's code, and tracks the places that it depends on. The caller holds `COMPILING`."""
 
     def __init__(self, in_memory: bool = False) -> None:
         self.in_memory = in_memory
-        self.bindings: dict[object, Binding] = {}  # replaced, never changed
+        self.bindings: dict[object, GlobalBinding] = {}  # replaced, never changed
         self._changes: dict[tuple[int, str], int] = {}
         self._slots: dict[object, Any] = {}
         self._needed_as_constants: set[tuple[int, str]] = set()
 
     def obtain(self, what: object, build: Callable[[], T], on_disk: bool, given: Sequence[object] = ()) -> T:
-        """`what` has all that the result of `build` depends on, other than what it reads and what it is `given`."""
+        """Return cached code, or call `build`. `what` must cover all its inputs but its reads and what is `given`."""
         request = found = None
         cached = ON_DISK.set(on_disk)
         try:
@@ -93,25 +93,25 @@ class Builds:
 
     def depend_on(self, places: Sequence[Place]) -> None:
         """Record that the code is right only while these places keep their present values."""
-        bindings = [Binding(place, place.value(), None) for place in places]
+        bindings = [GlobalBinding(place, place.value(), None) for place in places]
         self.bindings = self.bindings | {(*each.place.key, id(each.value)): each for each in bindings}
 
     def is_unchanged(self) -> bool:
-        """A quick test, which needs no lock."""
+        """Return whether each place still holds the very same object. This is quick, and needs no lock."""
         for each in self.bindings.values():  # noqa: SIM110 - a generator is slower
             if each.place.value() is not each.value:
                 return False
         return True
 
     def refresh(self, forget: Callable[[], None]) -> None:
-        """Calls `forget` unless all code so far is still right."""
+        """Call `forget` unless all code so far is still right."""
         if changed := {each.place.key for each in self.bindings.values() if not each.follow()}:
             forget()
             self._changes.update({key: self._changes.get(key, 0) + 1 for key in changed})
             self.bindings, self.in_memory = {}, True
 
     def _built(self, build: Callable[[], T]) -> tuple[T, Reads]:
-        """A live value that stands in the way of typing becomes a constant again."""
+        """Run `build` and record its reads. If a value in a slot prevents typing, retry with it as a constant."""
         before = self._needed_as_constants.copy()
         while True:
             recording = RECORD.set(reads := self._new_reads())
@@ -131,11 +131,11 @@ class Builds:
     def _new_reads(self) -> Reads:
         return Reads(self._slot_for)
 
-    def _slot_for(self, store: Place, value: object) -> Any:
-        restless = self._changes.get(store.key, 0) >= CHANGES_BEFORE_LIVE
-        if not restless or store.key in self._needed_as_constants or not is_worth_a_slot(value):
+    def _slot_for(self, place: Place, value: object) -> Any:
+        changes_often = self._changes.get(place.key, 0) >= CHANGES_BEFORE_SLOT
+        if not changes_often or place.key in self._needed_as_constants or not is_worth_a_slot(value):
             return None
         words = words_of(value)
-        slot = self._slots.setdefault((store.key, classes_in(value)), np.empty(len(words), np.uint8))
+        slot = self._slots.setdefault((place.key, classes_in(value)), np.empty(len(words), np.uint8))
         slot.data[:] = words
         return slot

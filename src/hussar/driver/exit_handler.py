@@ -16,17 +16,19 @@ from functools import partial
 
 from hussar.codegen.code import EXIT_HANDLER
 from hussar.driver.native import Native
-from hussar.driver.stub_builder import Glue
+from hussar.driver.stub_builder import StubBuilder
 from hussar.frontend.emitting.error_state import fetch_error, raise_error, restore_error
 from hussar.ir import ops
 from hussar.ir.function import Block, Signature
 from hussar.ir.types import I64
 
-_WORDS = _NUMBER, _PAYLOAD, _PENDING = range(0, 24, 8)  # the reporter's arguments, each NULL or an owned reference
+# The offsets of the reporter's arguments, each of which is NULL or an owned reference.
+_NUMBER, _PAYLOAD, _PENDING = 0, 8, 16
+_WORDS = (_NUMBER, _PAYLOAD, _PENDING)
 
 
-def exit_handler(glue: Callable[[str, Signature], Glue] = Glue) -> Native:
-    b = glue(EXIT_HANDLER, Signature((I64, I64, I64), ()))
+def exit_handler(new_stub: Callable[[str, Signature], StubBuilder] = StubBuilder) -> Native:
+    b = new_stub(EXIT_HANDLER, Signature((I64, I64, I64), ()))
     reporter, number, payload = b.params
     b.holds_gil = False
     release, state = Block(), b.enter_python()

@@ -14,7 +14,7 @@ _BOOLS = (bool, np.bool_)
 
 
 def classes_in(value: Any) -> Any:
-    """Its class, or a tuple of those of its items. None if it cannot be live."""
+    """Return the value's class, or a tuple of its items' classes, or None if no slot can hold it."""
     if type(value) is tuple:
         classes = tuple(map(classes_in, value))
         return classes if classes and None not in classes else None
@@ -23,12 +23,12 @@ def classes_in(value: Any) -> Any:
 
 
 def is_worth_a_slot(value: object) -> bool:
-    """A bool has only two values, and the code for each is kept."""
+    """Return whether to read the value from a slot. A bool needs none: the code for both values is kept."""
     return classes_in(value) not in (None, *_BOOLS)
 
 
 def words_of(value: object) -> bytes:
-    """As a slot holds it."""
+    """Return the bytes that a slot holds for the value."""
     if type(value) is tuple:
         return b"".join(map(words_of, value))
     return np.array(value, np.int64 if type(value) is int else None).tobytes().ljust(SLOT_STEP, b"\0")

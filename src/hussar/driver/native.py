@@ -44,7 +44,7 @@ class Kernel(NamedTuple):
 
 
 def link(code: Code, name: str, links: Mapping[str, object]) -> Native:
-    """`links` has other code, numbers and Python objects. Each further symbol is one of the process."""
+    """Load code into this process. `links` maps symbols to code, numbers and objects; any other is looked up."""
 
     def resolve(symbol: str) -> int:
         if symbol not in links:

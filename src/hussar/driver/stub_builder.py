@@ -12,7 +12,7 @@ from hussar.ir.function import Function, Signature
 from hussar.targets import host_target
 
 
-class Glue(ObjectBuilder):
+class StubBuilder(ObjectBuilder):
     def __init__(self, name: str, signature: Signature) -> None:
         super().__init__(Function(name, signature, exported=True), Objects())
         self.params = self.block.params

@@ -1,4 +1,4 @@
-"""The addresses of what generated code names: shared routines, NumPy's C interface, and the rest of the process.
+"""The addresses of what generated code names: shared routines, the exit handler, and the rest of the process.
 
 A shared routine is compiled when it is first named, and stays for good: an array may be freed as Python shuts down.
 """
@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from hussar.codegen.code import EXIT_HANDLER, POLL_HANDLER
-from hussar.driver.code_provider import ON_DISK, Builds
+from hussar.driver.code_provider import ON_DISK, CodeProvider
 from hussar.frontend.options import Options
 from hussar.frontend.program import Program
 from hussar.library import SHARED_ROUTINES
@@ -56,8 +56,8 @@ def measure_thread() -> None:
 
 
 def shared_code(what: object, build: Callable[[], Any], on_disk: bool = False) -> int:
-    """`build` gives a `Native`. It is also cached if the code that first needs it is."""
-    native = Builds().obtain(what, build, on_disk or ON_DISK.get())
+    """Return the address of the `Native` that `build` makes. It is cached if the code that first needs it is."""
+    native = CodeProvider().obtain(what, build, on_disk or ON_DISK.get())
     keep_for_good(native)
     return int(native.address)
 

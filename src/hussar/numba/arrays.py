@@ -24,7 +24,7 @@ UPDATES = {update: UFUNCS[key] for key, update in IN_PLACE.items() if key in UFU
 
 @cache
 def _loop(ufunc: np.ufunc, given: Case) -> Case:
-    """The inputs and outputs of NumPy's first loop that fits. Beside a float, an integer may become any float."""
+    """Return the types of NumPy's first loop that fits. Beside a float, an integer may become any float."""
     mixed = len({number.kind in INEXACT for number in given if number.kind != "bool"}) > 1
 
     def takes(code: str, number: Number) -> bool:

@@ -9,7 +9,7 @@ from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
 from hussar.library.subscripts import as_element
-from hussar.numba.scalars import firm
+from hussar.numba.scalars import numpy_number
 from hussar.types.core import INEXACT, Array, Constant, Number
 
 Case = tuple[Number, ...]  # the type of each operand
@@ -17,14 +17,14 @@ _UNSAFE, _SAFE, _PROMOTION = 100, 10, 1  # so that one of a kind outweighs any n
 
 
 def numba_type(x: Operand) -> Number:
-    """Of a number, or of an array's elements."""
+    """Return Numba's type of a number, or of an array's elements."""
     if not isinstance(x.type, Number | Constant | Array):
         raise NotApplicable
-    return x.type.element if isinstance(x.type, Array) else firm(x.type)
+    return x.type.element if isinstance(x.type, Array) else numpy_number(x.type)
 
 
 def cast(site: Site, x: Operand, number: Number) -> Operand:
-    """As in C, of a number or an array."""
+    """Cast a number or an array as C does."""
     if isinstance(x.type, Array):
         from hussar.library.arrays.kernels import as_type
 
@@ -33,7 +33,7 @@ def cast(site: Site, x: Operand, number: Number) -> Operand:
 
 
 def chosen(cases: Sequence[Case], *operands: Operand, unsafe: bool = True) -> Case:
-    """The first of the cases whose casts cost least."""
+    """Return the first of the cases whose casts cost least."""
     return _cheapest(tuple(cases), tuple(map(numba_type, operands)), unsafe)
 
 

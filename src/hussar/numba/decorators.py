@@ -63,7 +63,7 @@ def _declared(type: Any) -> Any:
 
 
 class Dispatcher(dispatcher.Dispatcher[..., Any]):
-    """Its signatures are made of Numba's type objects."""
+    """A dispatcher with Numba's attributes. Its signatures are made of Numba's type objects."""
 
     __slots__ = ()
     targetoptions: dict[str, Any]
@@ -74,7 +74,7 @@ class Dispatcher(dispatcher.Dispatcher[..., Any]):
 
     @property
     def nopython_signatures(self) -> list[Signature]:
-        kernels = self._specialisers[0].kernels if self._specialisers else {}
+        kernels = self._kernel_tables[0].kernels if self._kernel_tables else {}
         return [Signature(from_frontend(k.result), tuple(map(from_frontend, types))) for types, k in kernels.items()]
 
     @property
@@ -83,7 +83,7 @@ class Dispatcher(dispatcher.Dispatcher[..., Any]):
 
     def recompile(self) -> None:
         """Read the globals again."""
-        self._specialiser().renew(self)
+        self._kernel_table().renew(self)
 
     def disable_compile(self, val: bool = True) -> None:
         from hussar.support.matching import Declared
@@ -93,7 +93,7 @@ class Dispatcher(dispatcher.Dispatcher[..., Any]):
         self.closed = val
 
     def enable_caching(self) -> None:
-        self.options = self._specialiser().options = self.options._replace(cache=True)
+        self.options = self._kernel_table().options = self.options._replace(cache=True)
 
     def inspect_types(self, file: TextIO | None = None, signature: Any = None) -> None:
         """Print each signature, and its optimised IR."""
@@ -112,7 +112,7 @@ for _semantics in (NumbaSemantics(raises=True), NumbaSemantics(raises=False)):
 
 
 def jit(signature_or_function: Any = None, locals: Mapping[str, Any] | None = None, **options: Any) -> Any:
-    """Like `hussar.jit`, with Numba's arithmetic and options. With `forceobj=True` the function stays Python's."""
+    """Compile as `hussar.jit` does, with Numba's arithmetic and options. `forceobj=True` leaves the function plain."""
     forceobj = options.pop("forceobj", False)
     if forceobj and options.get("nopython"):
         raise ValueError("Only one of 'nopython' or 'forceobj' can be True.")
@@ -136,7 +136,7 @@ def njit(signature_or_function: Any = None, locals: Mapping[str, Any] | None = N
 
 
 def cfunc(sig: Any, locals: Mapping[str, Any] | None = None, **options: Any) -> Any:
-    """Like `hussar.cfunc`, but after an exception a float result is 0, as in Numba."""
+    """Make a C function as `hussar.cfunc` does, except that after an exception a float result is 0, as in Numba."""
     from hussar.runtime.cfunc import decorator
 
     chosen = options_of(locals=locals, **options)

@@ -38,7 +38,7 @@ def overload_attribute(
 
 
 def register_jitable(function: Any = None, /, **options: Any) -> Any:
-    """Compiled code may call any plain function, which takes its caller's options. So this only checks the options."""
+    """Only check the options. Compiled code may call any plain function, which takes its caller's options."""
     options_of(**options)
     return function or (lambda function: function)
 

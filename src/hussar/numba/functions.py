@@ -48,7 +48,7 @@ def _log(site: Site, /, *operands: Operand) -> Operand:
 
 
 def _rounded(key: Callable[[Any], Any], op: ops.Op, site: Site, x: Operand, /) -> Operand:
-    """A float outside of the range of int64 gives an unspecified value."""
+    """Round a number to an int64. A float outside of that range gives an unspecified value."""
     (number,) = chosen(_ONE, x)
     if number in WORDS:
         return cast(site, x, number)

@@ -36,7 +36,7 @@ class _Wraps:
 
 
 def origins(site: Site, operands: Sequence[Operand]) -> list[Operand | Compute]:
-    """For each operand that is a narrow sum or product written within this very expression, its step."""
+    """Find the step of each operand that is a narrow sum or product within this very expression."""
     inner = list(ast.iter_child_nodes(site.node))
     steps = [step for step in site.steps[-_FURTHEST:] if isinstance(step, Compute) and isinstance(step.emit, _Wraps)]
     found = {step.result: step for step in steps if step.node in inner}

@@ -93,7 +93,7 @@ def _in_python(function: Callable[..., object], result: Type, site: Site, /, *op
 
 
 def _declared(operand: Operand) -> Type:
-    """A scalar type stands in compiled code as its NumPy class."""
+    """Return the type that an operand names. A scalar type stands in compiled code as its NumPy class."""
     value = operand.type.value if isinstance(operand.type, Static) else None
     if isinstance(value, type | np.dtype):
         return element_of(np.dtype(value))

@@ -67,7 +67,7 @@ def _missing(path: str, name: str) -> Refused:
 
 
 def _planted() -> dict[str, ModuleType]:
-    """The modules at the top of the tree."""
+    """Enter the tree's modules in `sys.modules`, and return those at its top."""
     top: dict[str, ModuleType] = {}
     for path, contents in _TREE.items():
         module = contents if isinstance(contents, ModuleType) else ModuleType(f"{PACKAGE}.{path}")
@@ -84,7 +84,7 @@ SUBMODULES = _planted()
 
 
 def install() -> None:
-    """From now on, `import numba` gives `hussar.numba`. Call it before importing a library that uses Numba."""
+    """Make `import numba` give `hussar.numba`. Call this before importing a library that uses Numba."""
     if sys.modules.get("numba") not in (None, sys.modules[PACKAGE]):
         raise RuntimeError(
             "the real Numba is imported already, and libraries may hold parts of it. "

@@ -78,7 +78,7 @@ def _quotient(key: Key, site: Site, x: Operand, y: Operand, /) -> Operand:
 
 
 def _without_overflow(e: Emitter, x: Value, y: Value) -> Value:
-    """The least int64 over -1 is 0."""
+    """Divide so that the least int64 over -1 gives 0."""
     if known(y) not in (None, -1):
         return x
     return e.select(e.binary(ops.AND, e.binary(ops.EQ, x, INT64.lowest), e.binary(ops.EQ, y, -1)), 0, x)
@@ -91,7 +91,7 @@ def _divmod(site: Site, x: Operand, y: Operand, /) -> Operand:
 
 
 def _shift(key: Key, site: Site, x: Operand, count: Operand, /) -> Operand:
-    """A count is taken modulo 64, as Numba's is on most CPUs."""
+    """Shift by a count that is taken modulo 64, as Numba does on most CPUs."""
     signed = chosen(list(product(_INTEGERS, WORDS)), x, count, unsafe=False)[0].kind == "int"
     number = INT64 if signed else UINT64
     op = ops.SHL if key is operator.lshift else ops.ASHR if signed else ops.LSHR
@@ -123,7 +123,7 @@ def _float_power(e: Emitter, x: Value, y: Value) -> Value:
 
 
 def _squares(x: Value, exponent: int, multiply: Callable[[Value, Value], Value]) -> Value:
-    """From the lowest bit up, which decides how it rounds."""
+    """Raise to a power by squaring from the lowest bit up. That order decides how the result is rounded."""
     result = x if exponent & 1 else None
     while exponent := exponent >> 1:
         x = multiply(x, x)
@@ -134,7 +134,7 @@ def _squares(x: Value, exponent: int, multiply: Callable[[Value, Value], Value])
 
 
 def _unary(key: Key, site: Site, x: Operand, /) -> Operand:
-    """An unsigned number wraps at its own width, and is widened after."""
+    """Apply a unary operator. An unsigned number wraps at its own width, and is widened after."""
     number = numba_type(x)
     if number is NP_BOOL and key is not operator.invert:
         number = INT64
@@ -155,7 +155,7 @@ def _is_small(x: Operand) -> bool:
 
 
 def _folding(key: Key, handler: Handler, site: Site, /, *operands: Operand) -> Operand:
-    """Python folds an expression of literals before Numba sees it. Other constants are folded where that agrees."""
+    """Fold literals as Python does before Numba sees them, and other constants where the result agrees."""
     if result := folded(key, *operands):
         assert isinstance(result.type, Constant)
         whole = all(isinstance(x.type, Constant) and x.type.number is INT for x in (*operands, result))

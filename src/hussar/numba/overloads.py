@@ -21,7 +21,7 @@ from hussar.types.core import Constant
 
 
 def overloaded(key: object, site: Site, /, *operands: Operand, **keywords: Operand) -> Operand:
-    """Each overload sees a constant int as int64 and then as a literal, or the other way if it prefers that.
+    """Call the first overload that fits. Each sees a constant int as int64 and as a literal, in its preferred order.
 
     The library gets what no overload takes.
     """

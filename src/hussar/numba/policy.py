@@ -19,7 +19,7 @@ import numpy as np
 from hussar.errors import CompileError
 from hussar.frontend.syntax.source import definition_of
 from hussar.numba.overload_table import OVERLOADS
-from hussar.numba.scalars import RAISING, firm, plain
+from hussar.numba.scalars import RAISING, numpy_number, python_number
 from hussar.types.core import Compound, Constant, Container, Number, OptionalOf, Type
 from hussar.types.semantics import Semantics
 from hussar.types.typeof import typeof
@@ -39,7 +39,7 @@ class NumbaSemantics(Semantics):
         return self.name, sorted([str(getattr(key, "__name__", key)) for key in OVERLOADS])
 
     def argument(self, value: object) -> object:
-        """Numba takes the data of any subclass of ndarray, but for a masked array."""
+        """View any subclass of ndarray but a masked array as a plain array, as Numba does."""
         if issubclass(type(value), np.ndarray) and type(value) is not np.ndarray and not hasattr(value, "_mask"):
             try:
                 typeof(value)
@@ -54,7 +54,7 @@ class NumbaSemantics(Semantics):
         return {ast.unparse(x) for call in calls if ast.unparse(call.func).endswith("literally") for x in call.args}
 
     def join(self, types: Sequence[Number | Constant]) -> Number:
-        return plain(reduce(self.promote, map(firm, types)))
+        return python_number(reduce(self.promote, map(numpy_number, types)))
 
     def handler(self, key: object, types: Sequence[Type]) -> Callable[..., Any] | None:
         from hussar.numba.handlers import handler_for

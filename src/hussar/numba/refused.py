@@ -39,7 +39,7 @@ class Refused:
 
 
 def refusing(name: str) -> Callable[..., Any]:
-    """A decorator, with or without options, whose result is refused."""
+    """Make a decorator, with or without options, whose result is a `Refused`."""
 
     def decorator(subject: object = None, *args: object, **options: object) -> Any:
         if isinstance(subject, FunctionType | type):
@@ -50,7 +50,7 @@ def refusing(name: str) -> Callable[..., Any]:
 
 
 def postponing(decorator: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    """Under `install()`, a function that does not compile raises when it is used, so that its library still imports."""
+    """Wrap a decorator so that, under `install()`, a compile error is raised on first use and not on import."""
 
     def patient(function: Any) -> Any:
         try:
@@ -66,5 +66,5 @@ def postponing(decorator: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
 
 def ignoring(*args: object, **options: object) -> Callable[[Any], Any]:
-    """For a decorator that only teaches Numba a type. Compiled code refuses the values of that type by name."""
+    """Stand in for a decorator that only teaches Numba a type. Compiled code refuses values of that type by name."""
     return lambda subject: subject

@@ -36,7 +36,7 @@ def _squares(x: Any, count: Any) -> Any:
 
 
 def round_to_digits(x: Any, digits: Any) -> Any:
-    """By scaling, where Python goes through the decimal digits."""
+    """Round by scaling, as Numba does. Python goes through the decimal digits."""
     ten = np.float64(10)
     if not np.isfinite(x):
         return x
@@ -48,7 +48,7 @@ def round_to_digits(x: Any, digits: Any) -> Any:
 
 
 def total(items: Any, start: Any) -> Any:
-    """This one is compiled with Numba's arithmetic."""
+    """Add up the items. Unlike the other routines here, this is compiled with Numba's arithmetic."""
     for item in items:
         start = start + item
     return start

@@ -13,7 +13,7 @@ _T = TypeVar("_T")
 
 
 class _Parallel(TypeObject):
-    """Marks a loop whose rounds may run in any order."""
+    """Marks a loop whose iterations may run in any order."""
 
     def __init__(self, serial: Callable[..., Any]) -> None:
         self._serial = serial
@@ -29,10 +29,10 @@ pndindex = _Parallel(np.ndindex)
 
 
 def literal_unroll(container: _T) -> _T:
-    """A loop over this has its body compiled for each item, so the items may differ in type."""
+    """Have a loop's body compiled once for each item, so that the items may differ in type."""
     return container
 
 
 def literally(value: _T) -> _T:
-    """A parameter that is given to this stays a constant, if compiled code passes one."""
+    """Keep a parameter a constant, if compiled code passes one."""
     return value

@@ -39,7 +39,7 @@ class Stencil(SelfTyping):
 
 
 def stencil(func_or_mode: Any = "constant", **options: Any) -> Any:
-    """The options are `neighborhood`, `cval` and `standard_indexing`."""
+    """Make a stencil of a kernel. The options are `neighborhood`, `cval` and `standard_indexing`."""
     if unknown := options.keys() - {"neighborhood", "cval", "standard_indexing"}:
         raise ValueError(f"Unknown stencil option {min(unknown)}")
     if isinstance(func_or_mode, FunctionType):

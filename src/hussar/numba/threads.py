@@ -21,12 +21,12 @@ def set_num_threads(n: int) -> None:
 
 
 def get_thread_id() -> int:
-    """In compiled code it is the thread's number in the parallel loop that is running."""
+    """Return 0. In compiled code, return the thread's number in the parallel loop that is running."""
     return 0
 
 
 def threading_layer() -> str:
-    """The name of the layer that Numba always has."""
+    """Return the name of the layer that Numba always has."""
     return "workqueue"
 
 

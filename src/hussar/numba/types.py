@@ -26,7 +26,7 @@ _UNUSED = (
 
 
 class FunctionType(Type):
-    """It holds a signature, and no value has it."""
+    """The type of a function with a signature. No value has it in compiled code."""
 
     def __init__(self, signature: Signature) -> None:
         super().__init__(f"FunctionType[{signature}]")

@@ -1,1 +1,1 @@
-"""Makes compiled code callable from Python: dispatch, native entries, and exceptions."""
+"""Makes compiled code callable from Python: dispatch, native entries, generators, ufuncs and pickles."""

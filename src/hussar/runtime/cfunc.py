@@ -9,13 +9,14 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Callable, Sequence
+from inspect import CO_VARARGS, CO_VARKEYWORDS
 from types import FunctionType
 from typing import Any
 
 from hussar.driver.backends import host_backend
 from hussar.driver.compiler import load_kernel, optimised
 from hussar.driver.native import Kernel, Native
-from hussar.driver.stub_builder import Glue
+from hussar.driver.stub_builder import StubBuilder
 from hussar.driver.symbols import measure_thread
 from hussar.errors import CompileError
 from hussar.frontend.declarations.signature_text import read_signature
@@ -27,7 +28,7 @@ from hussar.ir.function import Block, Callee, Signature, Value
 from hussar.ir.types import BOOL, I64
 from hussar.library.foreign.c_calls import signature_in_c
 from hussar.library.foreign.pointers import to_ctypes
-from hussar.runtime.dispatch.kernel_table import Specialiser
+from hussar.runtime.dispatch.kernel_table import KernelTable
 from hussar.runtime.stubs.entry import recursion_budget
 from hussar.runtime.ufuncs.inner_loops import only_computes
 from hussar.support.addresses import keep_for_good
@@ -42,7 +43,7 @@ def decorator(signature: object, options: Options, failed_float: float) -> Calla
     if declared is None:
         raise TypeError(f'the signature of a C function must name its result, as in "void(intc)": {signature!r}')
     result = declared
-    for type in (*params, *[result] * (result != NONE)):
+    for type in params if result == NONE else (*params, result):
         if not to_ctypes(type):
             raise CompileError(f"a C function cannot pass {type}", "Use real numbers, CPointer(...) and voidptr.")
 
@@ -51,10 +52,10 @@ def decorator(signature: object, options: Options, failed_float: float) -> Calla
         if not isinstance(function, FunctionType):
             raise TypeError(f"cfunc takes a function written with def or lambda, not {function!r}")
         code = function.__code__
-        if code.co_argcount != len(params) or code.co_kwonlyargcount or code.co_flags & _STARS:
+        if code.co_argcount != len(params) or code.co_kwonlyargcount or code.co_flags & (CO_VARARGS | CO_VARKEYWORDS):
             raise TypeError(f"the signature {signature!r} does not fit the parameters of {function.__qualname__}()")
         remember(function)
-        with Specialiser(function, options).compiling(params):
+        with KernelTable(function, options).compiling(params):
             program = optimised(
                 function, params, options._replace(nogil=True), host_backend(), result=result, polls=False
             )
@@ -65,9 +66,6 @@ def decorator(signature: object, options: Options, failed_float: float) -> Calla
         return _pointer_class(params, result)(native.address)._describe(function)
 
     return decorate
-
-
-_STARS = 0x04 | 0x08  # the flags of code with *args and with **kwargs
 
 
 class _Described:
@@ -97,12 +95,13 @@ def _pointer_class(params: Sequence[Type], result: Type) -> Any:
 
 
 def _entry(kernel: Kernel, signature: Signature, function: FunctionType, can_fail: bool, failed_float: float) -> Native:
-    b = Glue("cfunc", signature)
+    b = StubBuilder("cfunc", signature)
     b.holds_gil = False
     args = list(b.params)
     if not (can_fail or kernel.allocates):
         callee = Callee(b.define("kernel", kernel.native), kernel.signature._replace(fallible=False))
-        b.ret(*b.call(callee, *args, *[0] * kernel.takes_arena))
+        no_arena = [0] if kernel.takes_arena else []
+        b.ret(*b.call(callee, *args, *no_arena))
         return b.load_into_process()
 
     known = b.op(ops.NE, b.invoke("PyGILState_GetThisThreadState"), 0)
@@ -110,10 +109,11 @@ def _entry(kernel: Kernel, signature: Signature, function: FunctionType, can_fai
     if kernel.level_bytes:
         args.append(_budget(b, kernel.level_bytes))
     arena, room = b.slot(ARENA_BYTES), b.slot(8)
-    b.op(ops.ZERO_BLOCK, arena, ARENA_BYTES * kernel.allocates)
+    b.op(ops.ZERO_BLOCK, arena, ARENA_BYTES if kernel.allocates else 0)
     for type in signature.results:
         b.set_field(room, 0, b.const(type, failed_float) if type.kind == "float" else b.word(0))
-    args += [arena] * kernel.takes_arena
+    if kernel.takes_arena:
+        args.append(arena)
     succeeded = b.invoke(b.define("attempt", _attempt(kernel)), *args, room)
     b.when(b.op(ops.EQ, succeeded, 0), lambda: _with_gil(b, "PyErr_WriteUnraisable", b.address_of(function)))
     if kernel.allocates:
@@ -129,22 +129,22 @@ def _entry(kernel: Kernel, signature: Signature, function: FunctionType, can_fai
 
 
 def _attempt(kernel: Kernel) -> Native:
-    """It stores the result at its last argument. To a caller that does not look at its status, it gives 0 or 1."""
-    b = Glue("attempt", Signature((*kernel.signature.params, I64), (I64,), fallible=True))
+    """Build a wrapper of the kernel that stores its result at the last argument, and returns 1, or 0 if it fails."""
+    b = StubBuilder("attempt", Signature((*kernel.signature.params, I64), (I64,), fallible=True))
     for result in b.call(Callee(b.define("kernel", kernel.native), kernel.signature), *b.params[:-1]):
         b.set_field(b.params[-1], 0, b.convert(ops.ZEXT, I64, result) if result.type is BOOL else result)
     b.ret(1)
     return b.load_into_process()
 
 
-def _with_gil(b: Glue, name: str, argument: Value) -> None:
+def _with_gil(b: StubBuilder, name: str, argument: Value) -> None:
     state = b.enter_python()
     b.perform(name, argument)
     b.leave_python(state)
 
 
-def _budget(b: Glue, level_bytes: int) -> Value:
-    """If the thread's stack cannot be measured, no call may nest."""
+def _budget(b: StubBuilder, level_bytes: int) -> Value:
+    """Emit the recursion budget. If the thread's stack cannot be measured, no call may nest."""
     state, again, unmeasured, done = b.enter_python(), Block(), Block(cold=True), Block(I64)
     b.jump(again)
     b.place(again)

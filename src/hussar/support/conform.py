@@ -1,4 +1,4 @@
-"""Runs when a call from compiled code returns an object that does not have the usual form of the expected type."""
+"""Runs when a call from compiled code returns an object that is not of the usual class for the expected type."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class Misfit(Exception):
 
 
 class Conformer(NamedTuple):
-    """Gives an equal object that has the form, or raises.
+    """Converts a result to an equal object of the class that compiled code expects, or raises.
 
     If the type was declared, a number may be widened, and an array copied. If it was inferred it is `exact`, and
     nothing is converted that a program could tell from the original.

@@ -31,7 +31,7 @@ class ErrorTemplate(NamedTuple):
         return len(self.payload)
 
     def exception(self, payload: bytes) -> BaseException:
-        """`payload` starts with the exit's words, in native byte order."""
+        """Make the exception. `payload` starts with the exit's words, in native byte order."""
         words = struct.unpack_from("=" + "".join(_WORD_FORMATS[number.kind] for number in self.payload), payload)
         if self.if_nan and words[0] != words[0]:
             return self.if_nan.exception(payload)

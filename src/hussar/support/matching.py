@@ -25,7 +25,7 @@ class Declared(NamedTuple):
 
 
 def cost_of(source: Type, target: Type, any_real: bool) -> int | None:
-    """None if there is no conversion."""
+    """Return the cost of converting one type to another, or None if there is no conversion."""
     if target in (source, source.widened(keep_large=False)) or (target == STR and is_text(source)):
         return _EXACT
     if isinstance(target, OptionalOf):
@@ -60,12 +60,12 @@ def cost_of(source: Type, target: Type, any_real: bool) -> int | None:
 
 
 def _may_be_dense(type: Array) -> bool:
-    """Whether it is a new array whose order is known only at run time, where a conversion tests it."""
+    """Return whether the array is new and its order is known only at run time, where a conversion tests it."""
     return type.view is False and type.order.distinct and not type.order.certain
 
 
 def _held_alike(source: Type | None, target: Type | None) -> bool:
-    """Of a container's items, which cannot be converted."""
+    """Return whether containers store these two item types alike. Items cannot be converted."""
     if source is None or target is None:
         return source is None
     if isinstance(source, Array) and isinstance(target, Array):

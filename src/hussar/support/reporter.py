@@ -13,7 +13,7 @@ from hussar.support.error_templates import ErrorTemplate
 if TYPE_CHECKING:
 
     class Position(Protocol):
-        """What is read of the IR's `Position`, which a built module does not carry."""
+        """The fields of the IR's `Position`, whose module a built module does not carry."""
 
         @property
         def file(self) -> str: ...
@@ -42,7 +42,7 @@ class Reporter:
         self._frames: dict[Position, tuple[FrameType, int]] = {}
 
     def __call__(self, number: int, payload: int, pending: BaseException | None = None) -> BaseException:
-        """An exit without a reason is a call that failed: it adds its frames to the `pending` exception."""
+        """Return the exit's exception. After a failed call, that is the `pending` one, with more frames."""
         name, position = self._exits[number]
         if name is None or self._reasons[name].already_set:
             assert pending is not None
@@ -59,7 +59,7 @@ class Reporter:
 
 
 def _frame_at(position: Position) -> tuple[FrameType, int]:
-    """A frame, and the offset of an instruction in its code that has the position's span.
+    """Make a frame, and find the offset of an instruction in its code that has the position's span.
 
     It is the frame of a generator that never starts, because that links to no caller, and so keeps none of
     the program's objects alive.

@@ -9,29 +9,31 @@ from hussar.types.core import STR, TupleOf, Type, is_text
 from hussar.types.guards import Guard
 
 
-def at_run_time(forms: Sequence[Guard], constants: frozenset[int] = frozenset()) -> tuple[Guard, ...]:
-    """With each string a run-time one, except for those of the given numbers."""
-    return _replaced(forms, constants, count())
+def at_run_time(guards: Sequence[Guard], constants: frozenset[int] = frozenset()) -> tuple[Guard, ...]:
+    """Make each string in the guards a run-time value, except those whose numbers are in `constants`."""
+    return _replaced(guards, constants, count())
 
 
-def _replaced(forms: Sequence[Guard], constants: frozenset[int], numbers: Iterator[int]) -> tuple[Guard, ...]:
+def _replaced(guards: Sequence[Guard], constants: frozenset[int], numbers: Iterator[int]) -> tuple[Guard, ...]:
     result = []
-    for form in forms:
-        if isinstance(form.type, TupleOf):
-            items = _replaced(form.items, constants, numbers)
-            form = form._replace(type=form.type.with_items(tuple([item.type for item in items])), items=items)
-        elif is_text(form.type) and next(numbers) not in constants:
-            form = form._replace(type=STR)
-        result.append(form)
+    for guard in guards:
+        if isinstance(guard.type, TupleOf):
+            items = _replaced(guard.items, constants, numbers)
+            guard = guard._replace(type=guard.type.with_items(tuple([item.type for item in items])), items=items)
+        elif is_text(guard.type) and next(numbers) not in constants:
+            guard = guard._replace(type=STR)
+        result.append(guard)
     return tuple(result)
 
 
-def needed_constants(forms: Sequence[Guard], can_be_typed: Callable[[tuple[Type, ...]], bool]) -> frozenset[int]:
-    """For a function that cannot be typed with none."""
+def needed_constants(guards: Sequence[Guard], can_be_typed: Callable[[tuple[Type, ...]], bool]) -> frozenset[int]:
+    """Return the numbers of the strings that must be constants. At least one must be."""
     numbers = count()
-    _replaced(forms, frozenset(), numbers)
+    _replaced(guards, frozenset(), numbers)
     constants = frozenset(range(next(numbers)))
-    for number in sorted(constants) if len(constants) > 1 else ():
-        if can_be_typed(tuple([form.type for form in at_run_time(forms, constants - {number})])):
+    if len(constants) == 1:
+        return constants
+    for number in sorted(constants):
+        if can_be_typed(tuple([guard.type for guard in at_run_time(guards, constants - {number})])):
             constants -= {number}
     return constants

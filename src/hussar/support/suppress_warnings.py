@@ -12,7 +12,7 @@ _filters = getattr(warnings, "_get_filters", lambda: warnings.filters)
 
 
 class _Thread(int):
-    """Stands where a filter has the pattern for modules."""
+    """A thread's id, which stands in a filter in place of the pattern for modules, and matches only that thread."""
 
     def match(self, module: str) -> bool:
         return self == get_ident()

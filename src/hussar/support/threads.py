@@ -24,7 +24,7 @@ def _word(offset: int) -> ctypes.c_int64:
 
 @cache
 def state_address() -> int:
-    """It is never freed, as a thread may be using it when Python ends."""
+    """Return the address of the pool's state. It is never freed, as a thread may be using it when Python ends."""
     address = int(_allocate(1, words.STATE_BYTES))
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(_no_operation))
     _reset(address)
@@ -34,7 +34,7 @@ def state_address() -> int:
 
 
 def _no_operation() -> None:
-    """As it enters any function, the interpreter does the work that signals and other threads have left for it."""
+    """Do nothing. On entry, the interpreter does the work that signals and other threads have left for it."""
 
 
 def _reset(address: int) -> None:
@@ -55,7 +55,7 @@ def _reset(address: int) -> None:
 
 
 def _end_tick() -> None:
-    """Python warns of a fork while a second thread exists."""
+    """Stop the clock's thread, because Python warns of a fork while a second thread exists."""
     if not _word(words.FLAG).value:
         _release(_word(words.TICK).value)
         time.sleep(0.002)
@@ -73,4 +73,6 @@ def get_num_threads() -> int:
 def set_num_threads(count: int) -> None:
     if not 1 <= operator.index(count) <= words.MOST_THREADS:
         raise ValueError(f"the number of threads must be between 1 and {words.MOST_THREADS}, not {count}")
-    _chosen[:] = [_word(words.LIMIT).value] = [operator.index(count)]
+    count = operator.index(count)
+    _chosen[:] = [count]
+    _word(words.LIMIT).value = count

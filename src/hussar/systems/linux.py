@@ -27,7 +27,7 @@ def _executable(image: bytes, flush: bytes) -> Pages:
 
 @cache
 def _flusher(routine: bytes) -> Callable[[int, int], object]:
-    """Its own page cannot flush itself. That relies on Linux, which does so when a page is first executed."""
+    """Load a routine that flushes the instruction cache. Linux flushes its own page when that is first executed."""
     pages = _executable(routine, b"")
     return lambda start, end: ctypes.CFUNCTYPE(None, c_void_p, c_void_p)(pages.start)(start, end)
 

@@ -22,7 +22,7 @@ def symbol(name: str) -> int | None:
 
 
 def new_pages(size: int, flags: int = 0, protection: int = 0) -> tuple[int, mmap.mmap]:
-    """Writable ones, and their address."""
+    """Map writable pages, and return them with their address."""
     pages = mmap.mmap(-1, size or 1, mmap.MAP_PRIVATE | flags, mmap.PROT_READ | mmap.PROT_WRITE | protection)
     return ctypes.addressof(c_char.from_buffer(pages)), pages
 

@@ -57,7 +57,7 @@ def _stack() -> range:
 
 
 def _machine() -> str:
-    """Not `platform.machine`, which names the real CPU to an emulated Python."""
+    """Name the CPU that this Python was built for. Under emulation `platform.machine` names the real one."""
     return sysconfig.get_platform().removeprefix("win-")
 
 

@@ -39,7 +39,7 @@ class Indescribable(Exception):
 
 
 def public_name(value: object) -> tuple[str, str] | None:
-    """The module and the name under which it is installed."""
+    """Return the module and the name under which the value is installed, if it is."""
     for module, name in GENERATORS:
         if getattr(sys.modules.get(module), name, MISSING) is value:
             return module, name
@@ -65,7 +65,7 @@ class Describer:
         return self.numbers[id(value)]
 
     def describe(self, value: Any, frozen: bool = False) -> object:
-        """The contents of a `frozen` array count too."""
+        """Return plain data that describes the value. The contents of a `frozen` array count too."""
         cls = type(value)
         if cls is float or cls is complex or (isinstance(value, np.generic) and cls is not np.void):
             return cls.__name__, np.asarray(value).tobytes()
@@ -149,7 +149,7 @@ _ON_DEMAND = ("__slotnames__", "__annotations__", "__annotations_cache__")  # Py
 
 
 def _answers_for_itself(cls: Any) -> bool:
-    """Whether the compiler may run code of the class, which can read anything, or ask an abstract class's registry."""
+    """Return whether the compiler may run code of the class, or consult an abstract class's registry."""
     if issubclass(cls, enum.Enum) and cls._missing_.__module__ != "enum":
         return True
     metaclass: Any = type(cls)

@@ -47,7 +47,7 @@ class Folder:
         self.limit = int(float(size) * 2**20)
 
     def is_private(self) -> bool:
-        """Its files are run, so nobody else may be able to write them."""
+        """Return whether only this user can write to the folder. That matters because its files are run."""
         return _is_private(os.stat(self.path))
 
     def get(self, key: str) -> bytes | None:
@@ -84,7 +84,7 @@ class Folder:
                 os.remove(temporary)
 
     def files(self) -> list[tuple[int, int, str]]:
-        """When each was last used, its size and its path. What a killed writer has left counts too."""
+        """List each file's time of last use, size and path. Files that a killed writer has left count too."""
         found, is_ours = [], re.compile(_OURS).fullmatch
         with suppress(FileNotFoundError), os.scandir(self.path) as listing:
             for each in listing:

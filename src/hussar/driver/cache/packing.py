@@ -94,7 +94,7 @@ def unpack(data: bytes, describer: Describer) -> Any:
 
 
 def _interned(value: object) -> object:
-    """Entries know keywords and constant strings by identity."""
+    """Intern a string, because entries recognise keywords and constant strings by identity."""
     return sys.intern(value) if type(value) is str else value
 
 

@@ -34,7 +34,7 @@ _MEMORY_BYTES = 32 << 20
 _Trail = tuple[tuple[int, str, bool], ...]  # the number of each holder, the name, and whether the read is frozen
 
 
-class _Memory:
+class _MemoryStore:
     def __init__(self) -> None:
         self._data: dict[str, bytes] = {}  # the least recently used first
         self._size = 0
@@ -51,26 +51,26 @@ class _Memory:
             self._size -= len(self._data.pop(next(iter(self._data))))
 
 
-_MEMORY = _Memory()
+_MEMORY = _MemoryStore()
 
 
 class Request:
-    """`given` are objects that the code may name, and of which only the class matters."""
+    """A lookup of code in the caches. `given` are objects that the code may name; only their classes matter."""
 
     def __init__(self, what: object, given: Sequence[object], in_memory: bool, on_disk: bool) -> None:
-        self._shelves: list[tuple[_Memory | Folder, str]] = []
+        self._stores: list[tuple[_MemoryStore | Folder, str]] = []
         self._describer = Describer()
         with suppress(Indescribable, RecursionError):
             classes = [(self._describer.number(each), type(each).__name__) for each in given]
             key = digest((classes, self._describer.describe(what)))
             if in_memory:
-                self._shelves.append((_MEMORY, key))
+                self._stores.append((_MEMORY, key))
             if on_disk and (setting := _setting()):
-                self._shelves.append((Folder(), digest((setting, key))))
+                self._stores.append((Folder(), digest((setting, key))))
 
     def find(self, new_reads: Callable[[], Reads]) -> tuple[Any, Reads] | None:
-        for shelf, key in self._shelves:
-            for trail in _trails(shelf, key):
+        for store, key in self._stores:
+            for trail in _trails(store, key):
                 describer, reads, values = self._started(), new_reads(), []
                 with suppress(Indescribable, RecursionError):
                     for number, name, frozen in trail:
@@ -78,12 +78,12 @@ class Request:
                             raise Indescribable
                         place = Place(describer.objects[number], name)
                         values.append(_described(describer, reads.take(place, frozen, about_to_be(place)), frozen))
-                    if data := shelf.get(digest((key, trail, values))):
+                    if data := store.get(digest((key, trail, values))):
                         return unpack(data, describer), reads
         return None
 
     def keep(self, product: object, reads: Reads) -> None:
-        if not (self._shelves and reads.complete):
+        if not (self._stores and reads.complete):
             return
         describer, steps, values = self._started(), [], []
         with suppress(Indescribable, RecursionError):
@@ -93,10 +93,10 @@ class Request:
                 steps.append((describer.numbers[holder], name, frozen))
                 values.append(_described(describer, read, frozen))
             data, trail = pack(product, describer), tuple(steps)
-            for shelf, key in self._shelves:
-                shelf.put(digest((key, trail, values)), data)
-                if trail not in (known := _trails(shelf, key)):
-                    shelf.put(key, marshal.dumps([trail, *known[:-1]][:_TRAILS]))
+            for store, key in self._stores:
+                store.put(digest((key, trail, values)), data)
+                if trail not in (known := _trails(store, key)):
+                    store.put(key, marshal.dumps([trail, *known[:-1]][:_TRAILS]))
 
     def _started(self) -> Describer:
         describer = Describer()
@@ -104,20 +104,20 @@ class Request:
         return describer
 
 
-def _trails(shelf: _Memory | Folder, key: str) -> list[_Trail]:
-    """The last is that of code which reads nothing, and is not stored."""
-    return [*(marshal.loads(data) if (data := shelf.get(key)) else []), ()]
+def _trails(store: _MemoryStore | Folder, key: str) -> list[_Trail]:
+    """Return the key's stored trails, followed by the empty trail of code that reads nothing."""
+    return [*(marshal.loads(data) if (data := store.get(key)) else []), ()]
 
 
 def _described(describer: Describer, read: Read, frozen: bool) -> object:
     if read.slot is None:
         return describer.describe(read.value, frozen)
-    return "live", describer.number(read.slot), describer.describe(classes_in(read.value))
+    return "slot", describer.number(read.slot), describer.describe(classes_in(read.value))
 
 
 @cache
 def _setting() -> str | None:
-    """All that shapes any code. None if Hussar has been changed under this process, which may run either version."""
+    """Digest all that shapes any code. Return None if Hussar's files have changed under this process."""
     files, pending = [], list(hussar.__path__)
     try:
         for folder in pending:  # grows as it goes

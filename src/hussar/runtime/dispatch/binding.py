@@ -10,7 +10,7 @@ from hussar.frontend.reads import Place
 from hussar.frontend.syntax.source import parameters as parameter_names
 
 
-class Shape(NamedTuple):
+class CallShape(NamedTuple):
     """A call without its values: the number of positional arguments, then the keywords of the others."""
 
     positional: int
@@ -21,11 +21,11 @@ class Default(NamedTuple):
     value: object
 
 
-Source = int | tuple[int, ...] | Default  # numbers count through the call's arguments; a tuple is `*args`
+ArgumentSource = int | tuple[int, ...] | Default  # numbers count through the call's arguments; a tuple is `*args`
 
 
 def twin_source(code: CodeType) -> str:
-    """Of a function with the same parameters, but no defaults, that lists their values."""
+    """Return the source of a lambda that has the code's parameters, without defaults, and lists their values."""
     names = parameter_names(code)
     parameters = list(names)
     if code.co_flags & CO_VARARGS:
@@ -48,16 +48,16 @@ class Binder:
         self._twin = eval(twin_source(function.__code__), {})
         self._twin.__qualname__ = function.__qualname__
 
-    def sources(self, shape: Shape) -> list[Source]:
-        """Where each parameter gets its value. Raises TypeError if the function cannot be called so."""
+    def sources(self, shape: CallShape) -> list[ArgumentSource]:
+        """Return where each parameter gets its value. Raise TypeError if the call does not fit the function."""
         function, twin = self._function, self._twin
         twin.__defaults__ = tuple(map(Default, function.__defaults__ or ()))
         twin.__kwdefaults__ = {name: Default(value) for name, value in (function.__kwdefaults__ or {}).items()}
         keywords = {name: number for number, name in enumerate(shape.keywords, shape.positional)}
-        sources: list[Source] = twin(*range(shape.positional), **keywords)
+        sources: list[ArgumentSource] = twin(*range(shape.positional), **keywords)
         return sources
 
-    def default_places(self, sources: list[Source]) -> list[Place]:
+    def default_places(self, sources: list[ArgumentSource]) -> list[Place]:
         """Return the places that hold the defaults which a call uses."""
         function, places = self._function, []
         for number, (name, source) in enumerate(zip(self.names, sources, strict=True)):

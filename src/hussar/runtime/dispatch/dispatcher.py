@@ -1,7 +1,7 @@
 """The object that `hussar.jit` makes of a function.
 
-A call goes to the newest native entry, through the gate if there are globals to watch. `__call__` runs only when one
-of those has changed or no entry accepts the call: it has one built, and calls that.
+A call goes to the newest native entry, through the globals guard if the code has read any. `__call__` runs only when
+one of those has changed or no entry accepts the call: it has an entry built, and calls that.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ from hussar.types.semantics import CPYTHON, Semantics
 
 if TYPE_CHECKING:
     from hussar.explain.explanation import Explanation
-    from hussar.runtime.dispatch.kernel_table import Specialiser
+    from hussar.runtime.dispatch.kernel_table import KernelTable
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -37,16 +37,16 @@ class Dispatcher(Jitted, Generic[P, R]):
     """A function that is compiled when it is called, once for each combination of argument types."""
 
     # What the entries need is in a slot, out of reach of code that copies or clears `__dict__`.
-    __slots__ = ("__dict__", "__weakref__", "_specialisers", "_watch", "closed", "declared", "options", "py_func")
+    __slots__ = ("__dict__", "__weakref__", "_kernel_tables", "_watch", "closed", "declared", "options", "py_func")
     py_func: Callable[P, R]
-    _specialisers: list[Specialiser]  # the first one counts; racing threads may add more
+    _kernel_tables: list[KernelTable]  # the first one counts; racing threads may add more
     _watch: CellType  # see `hussar.runtime.globals.globals_guard`
     __defaults__ = _forwarded("__defaults__")
     __kwdefaults__ = _forwarded("__kwdefaults__")
 
     def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R:
         try:
-            entry, positional, named = self._specialiser().prepare(self, args, kwargs)
+            entry, positional, named = self._kernel_table().prepare(self, args, kwargs)
         except (CompileError, TypeError, OverflowError) as refusal:
             refusal.__traceback__ = None  # it is about the caller's code, so Hussar's frames would only be noise
             raise
@@ -65,11 +65,11 @@ class Dispatcher(Jitted, Generic[P, R]):
         return reduced(self, self.options, vars(self), kind="jit", signatures=self.declared, closed=self.closed)
 
     def __setstate__(self, state: object) -> None:
-        """A worker gets a new copy with each task, so they share their code."""
+        """Finish unpickling. A worker gets a new copy with each task, so the copies share their code in memory."""
         from hussar.runtime.pickles.writing import fill
 
         fill(self, state)
-        self._specialiser(in_memory=True).declare(self, self.declared, at_once=False)
+        self._kernel_table(in_memory=True).declare(self, self.declared, at_once=False)
 
     def __copy__(self, memo: object = None) -> Self:
         return self
@@ -85,7 +85,7 @@ class Dispatcher(Jitted, Generic[P, R]):
         return self._compiled()
 
     def _compiled(self) -> list[tuple[Type, ...]]:
-        return list(self._specialisers[0].signatures) if self._specialisers else []
+        return list(self._kernel_tables[0].signatures) if self._kernel_tables else []
 
     def compile(self, signature: object) -> Dispatcher[P, R]:
         """Compile a signature now. Calls whose arguments have its types will use it."""
@@ -94,22 +94,22 @@ class Dispatcher(Jitted, Generic[P, R]):
         declared = read_signature(signature)
         if self.closed and declared.parameters not in self._compiled():
             raise RuntimeError(f"{self.py_func.__name__}() was given its signatures, and compiles no others")
-        self._specialiser().declare(self, [declared])
+        self._kernel_table().declare(self, [declared])
         return self
 
     def inspect_ir(self, signature: tuple[Type, ...] | None = None) -> str:
-        """The optimised IR of one of `signatures`, or of all."""
-        return self._listing(signature, lambda types: self._specialiser().ir_text(types))
+        """Return the optimised IR of one of `signatures`, or of all."""
+        return self._listing(signature, lambda types: self._kernel_table().ir_text(types))
 
     def inspect_asm(self, signature: tuple[Type, ...] | None = None, *, target: str | None = None) -> str:
-        """The assembly of one of `signatures`, or of all, for this CPU or for the named target."""
-        return self._listing(signature, lambda types: self._specialiser().assembly_text(types, target))
+        """Return the assembly of one of `signatures`, or of all, for this CPU or for the named target."""
+        return self._listing(signature, lambda types: self._kernel_table().assembly_text(types, target))
 
     def explain(self, signature: object = None, *, target: str | None = None, times: bool = False) -> Explanation:
-        """What the compiler does for a signature, or for each of `signatures`, by source line."""
+        """Report what the compiler does for a signature, or for each of `signatures`, by source line."""
         from hussar.runtime.dispatch.explaining import explain
 
-        return explain(self._specialiser(), self._compiled(), self.declared, signature, target, times)
+        return explain(self._kernel_table(), self._compiled(), self.declared, signature, target, times)
 
     def _listing(self, signature: tuple[Type, ...] | None, text_of: Callable[[tuple[Type, ...]], str]) -> str:
         name, known = self.py_func.__name__, self._compiled()
@@ -120,14 +120,14 @@ class Dispatcher(Jitted, Generic[P, R]):
         chosen = known if signature is None else [signature]
         return "\n".join(f"# {name}({', '.join(map(str, types))})\n{text_of(types)}" for types in chosen)
 
-    def _specialiser(self, in_memory: bool = False) -> Specialiser:
-        if not self._specialisers:
+    def _kernel_table(self, in_memory: bool = False) -> KernelTable:
+        if not self._kernel_tables:
             host_cpu()  # refuses an unknown system before anything relies on it
-            from hussar.runtime.dispatch.kernel_table import Specialiser
+            from hussar.runtime.dispatch.kernel_table import KernelTable
 
             assert isinstance(self.py_func, FunctionType)
-            self._specialisers.append(Specialiser(self.py_func, self.options, in_memory))
-        return self._specialisers[0]
+            self._kernel_tables.append(KernelTable(self.py_func, self.options, in_memory))
+        return self._kernel_tables[0]
 
 
 _NativeDispatcher = with_vectorcall(Dispatcher, f"{__name__}.Dispatcher")
@@ -138,26 +138,26 @@ POLICIES: dict[str, tuple[Semantics, type]] = {CPYTHON.name: (CPYTHON, _NativeDi
 def decorate(
     function: object, options: Options, signatures: object = None, cls: Any = _NativeDispatcher
 ) -> Dispatcher[Any, Any]:
-    """With `signatures`, one or a list, those are compiled now and no others ever."""
+    """Make a dispatcher. If there are `signatures`, one or a list, compile them now and no others later."""
     if isinstance(function, Jitted):
         function = function.py_func
     if not isinstance(function, FunctionType):
         raise TypeError(f"hussar.jit takes a function written with def or lambda, not {function!r}.{_advice(function)}")
     remember(function)
     dispatcher: Dispatcher[Any, Any] = cls()
-    dispatcher.py_func, dispatcher.options, dispatcher._specialisers = function, options, []
+    dispatcher.py_func, dispatcher.options, dispatcher._kernel_tables = function, options, []
     dispatcher.declared, dispatcher.closed, dispatcher._watch = (), False, CellType()
     functools.update_wrapper(dispatcher, function)
     if signatures is not None and signatures != []:
         from hussar.frontend.declarations.signature_text import read_signatures
 
         dispatcher.closed = True
-        dispatcher._specialiser().declare(dispatcher, read_signatures(signatures))
+        dispatcher._kernel_table().declare(dispatcher, read_signatures(signatures))
     return dispatcher
 
 
 def left_plain(function: Any) -> Any:
-    """What a decorator gives when compiling is turned off."""
+    """Return the function as a decorator does when compiling is turned off: unchanged, but with a `py_func`."""
     if isinstance(function, FunctionType):
         vars(function)["py_func"] = function
     return function

@@ -17,19 +17,19 @@ from hussar.targets import host_target, target_named
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from hussar.runtime.dispatch.kernel_table import Specialiser
+    from hussar.runtime.dispatch.kernel_table import KernelTable
     from hussar.types.core import Type
 
 
 def explain(
-    specialiser: Specialiser,
+    table: KernelTable,
     compiled: Sequence[tuple[Type, ...]],
     declared: Sequence[Declared],
     signature: object,
     target_name: str | None,
     times: bool,
 ) -> Explanation:
-    function, results = specialiser.function, {each.parameters: each.result for each in declared}
+    function, results = table.function, {each.parameters: each.result for each in declared}
     name, count = function.__name__, len(parameters(function.__code__))
     if signature is None and not compiled:
         raise ValueError(f"{name}() has not been compiled yet: call it once, or give explain() a signature")
@@ -39,7 +39,7 @@ def explain(
         if len(each.parameters) != count:
             raise TypeError(f"the signature {each} does not fit {name}(), which has {count} parameters")
         result = each.result or results.get(each.parameters)
-        run = partial(optimised, function, each.parameters, specialiser.options, CpuBackend(target), result=result)
-        with specialiser.compiling(each.parameters):
+        run = partial(optimised, function, each.parameters, table.options, CpuBackend(target), result=result)
+        with table.compiling(each.parameters):
             reports.append(record(run, target, times))
     return Explanation(reports)

@@ -15,17 +15,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from hussar import __version__
-from hussar.driver.code_provider import COMPILING, Builds
+from hussar.driver.code_provider import COMPILING, CodeProvider
 from hussar.driver.native import Kernel, Native
 from hussar.driver.symbols import measure_thread
 from hussar.errors import CompileError, Excerpt
 from hussar.frontend.inference.namespace import BEING_DECORATED, frozen_type
 from hussar.frontend.options import Options
 from hussar.frontend.registry import GENERATOR_OBJECT, REGISTRY
-from hussar.runtime.dispatch.binding import Binder, Default, Shape, Source
+from hussar.runtime.dispatch.binding import ArgumentSource, Binder, CallShape, Default
 from hussar.runtime.dispatch.vectorcall import callable_at, set_entry
-from hussar.runtime.globals.watch import gate_address, watch
-from hussar.support.argument_guards import as_expected, form_of
+from hussar.runtime.globals.watch import globals_guard_address, watch
+from hussar.support.argument_guards import as_expected, guard_of
 from hussar.support.matching import Declared, choose_signature, no_match
 from hussar.support.string_constants import at_run_time, needed_constants
 from hussar.targets import host_target, target_named
@@ -59,20 +59,22 @@ def _generator_object(site: Site, generator: Operand) -> Operand:
 
 class _Entry(NamedTuple):
     native: Native
-    forms: tuple[Guard, ...]
+    guards: tuple[Guard, ...]
     recursive: bool
 
 
-class Specialiser:
+class KernelTable:
+    """The kernels of one function by argument types, and the chain of entries that lead to them."""
+
     def __init__(self, function: FunctionType, options: Options, in_memory: bool = False) -> None:
         self.function = function
         self.options = options
         self.kernels: dict[tuple[Type, ...], Kernel] = {}
         self.signatures: dict[tuple[Type, ...], None] = {}  # also of kernels that are outdated
-        self._builds = Builds(in_memory)
+        self._provider = CodeProvider(in_memory)
         self._results: dict[tuple[Type, ...], Type | None] = {}  # of declared signatures
         self._binder = Binder(function)
-        self._entries: dict[tuple[Shape, tuple[Guard, ...]], _Entry] = {}
+        self._entries: dict[tuple[CallShape, tuple[Guard, ...]], _Entry] = {}
         self._constants: dict[tuple[Guard, ...], frozenset[int]] = {}  # see `hussar.support.string_constants`
         self._newest: Native | None = None  # the head of the chain of entries
         self._unwatched: dict[int, Native] = {}  # entries that calls have reached directly, and so may still be in
@@ -80,33 +82,33 @@ class Specialiser:
     def prepare(
         self, dispatcher: Any, args: Sequence[object], kwargs: Mapping[str, object]
     ) -> tuple[Callable[..., Any], list[object], dict[str, object]]:
-        """See that one of the dispatcher's entries accepts the call. Gives it, and the arguments to call it with."""
-        shape = Shape(len(args), tuple([sys.intern(str.__str__(name)) for name in kwargs]))
+        """Find or build an entry that accepts the call. Return it, and the arguments to call it with."""
+        shape = CallShape(len(args), tuple([sys.intern(str.__str__(name)) for name in kwargs]))
         values = list(map(self.options.semantics.argument, [*args, *kwargs.values()]))
         sources = self._binder.sources(shape)
         named = zip(self._binder.names, sources, strict=True)
         owner = self.function.__qualname__
         try:
-            forms = tuple(
-                [form_of(_value(source, values), f"argument `{name}` of {owner}()") for name, source in named]
+            guards = tuple(
+                [guard_of(_value(source, values), f"argument `{name}` of {owner}()") for name, source in named]
             )
         except CompileError as error:
             if dispatcher.closed:
                 raise no_match(self.function.__name__, dispatcher.declared, f": {error.problem}") from None
             raise
         with COMPILING:
-            self._builds.refresh(self._forget)
-            entry = self._entry(dispatcher, shape, sources, forms)
+            self._provider.refresh(self._forget)
+            entry = self._entry(dispatcher, shape, sources, guards)
             if not self.options.semantics.freezes_globals:
-                self._builds.depend_on(self._binder.default_places(sources))
+                self._provider.depend_on(self._binder.default_places(sources))
             self._install(dispatcher)
         if entry.recursive:
             measure_thread()
-        for source, form in zip(sources, entry.forms, strict=True):
+        for source, guard in zip(sources, entry.guards, strict=True):
             if isinstance(source, int):
-                values[source] = as_expected(values[source], form)
+                values[source] = as_expected(values[source], guard)
             elif not isinstance(source, Default):
-                for number, item in zip(source, form.items, strict=True):
+                for number, item in zip(source, guard.items, strict=True):
                     values[number] = as_expected(values[number], item)
         keywords = dict(zip(shape.keywords, values[shape.positional :], strict=True))
         return callable_at(entry.native.address, entry), values[: shape.positional], keywords
@@ -128,7 +130,7 @@ class Specialiser:
             return assemble(self._optimised(types, target).module, target, True).listing
 
     def declare(self, dispatcher: Any, signatures: Sequence[Declared], at_once: bool = True) -> None:
-        """Compile them all, or none. They are declared first, as a recursive call must find them."""
+        """Compile all the signatures, or none. They are declared first, as a recursive call must find them."""
         for each in signatures:
             if len(each.parameters) != len(self._binder.names):
                 name, count = self.function.__qualname__, len(self._binder.names)
@@ -138,7 +140,8 @@ class Specialiser:
             for each in signatures:
                 if each.parameters not in self.signatures and each.parameters not in self._results:
                     self._results[each.parameters] = each.result
-                    dispatcher.declared += () if each in dispatcher.declared else (each,)
+                    if each not in dispatcher.declared:
+                        dispatcher.declared += (each,)
             BEING_DECORATED[self.function] = dispatcher
             try:
                 for each in signatures if at_once else ():
@@ -163,19 +166,20 @@ class Specialiser:
             set_entry(dispatcher, 0)
 
     def present_entry(self) -> Any:
-        """Calls the code that there is now, whatever is rebound later. None if there is none."""
-        return (newest := self._newest) and callable_at(newest.address, newest)
+        """Return a callable for the present code that ignores later rebinding, or None if there is no code."""
+        newest = self._newest
+        return None if newest is None else callable_at(newest.address, newest)
 
     def _forget(self) -> None:
         self.kernels, self._entries, self._constants, self._newest = {}, {}, {}, None
 
     def _install(self, dispatcher: Any) -> None:
-        """Calls go through the gate if the code has read anything that can be rebound."""
+        """Point the dispatcher at the newest entry, through the globals guard if the code has read any global."""
         assert self._newest
-        if self._builds.bindings:
-            gate = gate_address(dispatcher, self.options.cache)
-            dispatcher._watch.cell_contents = watch(self._builds.bindings.values(), self._newest, dispatcher.__call__)
-            set_entry(dispatcher, gate)
+        if self._provider.bindings:
+            address = globals_guard_address(dispatcher, self.options.cache)
+            dispatcher._watch.cell_contents = watch(self._provider.bindings.values(), self._newest, dispatcher.__call__)
+            set_entry(dispatcher, address)
         else:
             self._unwatched[self._newest.address] = self._newest
             set_entry(dispatcher, self._newest.address)
@@ -200,16 +204,18 @@ class Specialiser:
             return load_kernel(self._optimised(types, host_target()), CpuBackend(host_target()))
 
         what = ("kernel", self.function, types, self.options, self._results.get(types))
-        return self._builds.obtain(what, build, self.options.cache)
+        return self._provider.obtain(what, build, self.options.cache)
 
-    def _entry(self, dispatcher: Any, shape: Shape, sources: list[Source], given: tuple[Guard, ...]) -> _Entry:
-        """Strings are run-time values, unless the function has turned out to need some as constants."""
+    def _entry(
+        self, dispatcher: Any, shape: CallShape, sources: list[ArgumentSource], given: tuple[Guard, ...]
+    ) -> _Entry:
+        """Find or build the entry. Strings are run-time values, unless the function needs some as constants."""
         general = at_run_time(given)
-        forms = at_run_time(given, self._constants.get(general, frozenset()))
+        guards = at_run_time(given, self._constants.get(general, frozenset()))
         try:
-            return self._entries.get((shape, forms)) or self._add_entry(dispatcher, shape, sources, forms)
+            return self._entries.get((shape, guards)) or self._add_entry(dispatcher, shape, sources, guards)
         except CompileError:
-            if forms == given:
+            if guards == given:
                 raise
         constants = needed_constants(given, self._can_be_typed)
         entry = self._add_entry(dispatcher, shape, sources, at_run_time(given, constants))
@@ -224,11 +230,13 @@ class Specialiser:
             return True
         return False
 
-    def _add_entry(self, dispatcher: Any, shape: Shape, sources: list[Source], forms: tuple[Guard, ...]) -> _Entry:
-        types = tuple([form.type for form in forms])
+    def _add_entry(
+        self, dispatcher: Any, shape: CallShape, sources: list[ArgumentSource], guards: tuple[Guard, ...]
+    ) -> _Entry:
+        types = tuple([guard.type for guard in guards])
         declared = choose_signature(dispatcher, list(map(_known_type, sources, types))) if dispatcher.declared else None
         with self.compiling(types):
-            if entry := self._entries.get((shape, forms)):
+            if entry := self._entries.get((shape, guards)):
                 return entry
             if len(self._entries) >= MAX_ENTRIES:
                 raise CompileError(
@@ -245,11 +253,11 @@ class Specialiser:
 
                 called = adapted(kernel, types, declared.parameters, semantics) if declared else kernel
                 called = called._replace(result=semantics.boxed(called.result))
-                return _Entry(build_entry(called, shape, sources, forms, otherwise), forms, kernel.level_bytes > 0)
+                return _Entry(build_entry(called, shape, sources, guards, otherwise), guards, kernel.level_bytes > 0)
 
-            what = ("entry", kernel[1:], declared, semantics, shape, tuple(sources), forms)
-            entry = self._builds.obtain(what, build, self.options.cache, given=(kernel.native, otherwise))
-            self._newest, self._entries[shape, forms] = entry.native, entry
+            what = ("entry", kernel[1:], declared, semantics, shape, tuple(sources), guards)
+            entry = self._provider.obtain(what, build, self.options.cache, given=(kernel.native, otherwise))
+            self._newest, self._entries[shape, guards] = entry.native, entry
             return entry
 
     @contextmanager
@@ -282,7 +290,7 @@ class Specialiser:
 
 
 def _pass_of(error: Exception) -> str:
-    """The module that the drivers had handed over to."""
+    """Return the name of the module that the driver had called when the error was raised."""
     from traceback import walk_tb
 
     modules = [frame.f_globals.get("__name__", "") for frame, _ in walk_tb(error.__traceback__)]
@@ -290,15 +298,15 @@ def _pass_of(error: Exception) -> str:
     return str(next((name for name in own if name not in _DRIVERS), own[-1]))
 
 
-def _known_type(source: Source, type: Type) -> Type:
-    """A default is a constant, which an `Omitted` parameter asks for."""
+def _known_type(source: ArgumentSource, type: Type) -> Type:
+    """Return the type by which to choose a signature. A default is a constant, as an `Omitted` parameter needs."""
     if isinstance(source, Default):
         with suppress(CompileError):
             return frozen_type(source.value, "a default")
     return type
 
 
-def _value(source: Source, values: list[object]) -> object:
+def _value(source: ArgumentSource, values: list[object]) -> object:
     if isinstance(source, Default):
         return source.value
     return values[source] if isinstance(source, int) else tuple([values[number] for number in source])

@@ -40,7 +40,7 @@ class _Spec(ctypes.Structure):
 
 
 def with_vectorcall(base: type[T], name: str) -> type[T]:
-    """A subclass of `base`, whose instances end in the pointer that `set_entry` writes."""
+    """Make a subclass of `base` whose instances end in the pointer that `set_entry` writes."""
     offset = base.__basicsize__
     members = (_Member * 2)(_Member(b"__vectorcalloffset__", _T_PYSSIZET, offset, _READONLY))
     slots = (_Slot * 2)(_Slot(_TP_MEMBERS, ctypes.addressof(members)))
@@ -52,7 +52,7 @@ def with_vectorcall(base: type[T], name: str) -> type[T]:
 
 
 def set_entry(instance: object, address: int) -> None:
-    """From now on the instance is called through the C function `(instance, args, nargsf, kwnames)` there."""
+    """Make calls of the instance go to the C function `(instance, args, nargsf, kwnames)` at the address."""
     c_void_p.from_address(id(instance) + type(instance).__basicsize__ - _POINTER_BYTES).value = address
 
 
@@ -60,14 +60,14 @@ class _Holder:
     __slots__ = ("held",)
 
     def __call__(self) -> None:
-        """CPython takes nothing to be callable without this, and then calls the entry."""
+        """Make the class callable. CPython then calls the entry, and never this."""
 
 
 _Callable = with_vectorcall(_Holder, f"{__name__}.Callable")
 
 
 def callable_at(address: int, held: object) -> Any:
-    """Calls that vectorcall function, which `held` keeps alive."""
+    """Return an object that calls the vectorcall function at the address. `held` keeps that code alive."""
     made: Any = _Callable()
     made.held = held
     set_entry(made, address)

@@ -23,7 +23,7 @@ _Fields = ctypes.c_char * (object_layout.ARRAY_FLAGS + 4 - object_layout.ARRAY_D
 
 
 def array_owners(type: Type, start: int = 0) -> Iterator[int]:
-    """Yields the number of each part of such a value that is the owner of an array."""
+    """Yield the index of each part of the type that is the owner of an array."""
     if isinstance(type, Array):
         yield start + len(type.parts) - 1
     elif isinstance(type, OptionalOf):
@@ -35,7 +35,7 @@ def array_owners(type: Type, start: int = 0) -> Iterator[int]:
 
 
 def hides_arrays(type: Type | None, in_container: bool = False) -> bool:
-    """Whether such a value has arrays in containers, where they would take too long to find at each step."""
+    """Return whether the type has arrays in containers, where they would take too long to find at each step."""
     if isinstance(type, OptionalOf):
         return hides_arrays(type.item, in_container)
     if isinstance(type, Compound | Container):
@@ -46,7 +46,7 @@ def hides_arrays(type: Type | None, in_container: bool = False) -> bool:
 
 
 def arrays_in(value: object) -> Iterator[_Array]:
-    """Yields the arrays in a value, and those that they are views of."""
+    """Yield the arrays in a value, and the arrays that they are views of."""
     if isinstance(value, tuple | list | dict):
         for item in value.values() if isinstance(value, dict) else value:
             yield from arrays_in(item)
@@ -61,7 +61,7 @@ def _word(address: int) -> int:
 
 
 def _object_of(owner: int) -> object:
-    """The Python object that an owner is or has, if any."""
+    """Return the Python object that an owner is or holds, or None."""
     address = _word(owner - 1 + OBJECT) if owner & 1 else owner
     return ctypes.cast(address, ctypes.py_object).value if address and _word(address + object_layout.TYPE) else None
 
@@ -74,7 +74,7 @@ class HeldArrays:
         self._lasting_pins: weakref.WeakValueDictionary[int, _Array] = weakref.WeakValueDictionary()
 
     def hold(self, owners: Sequence[int], others: Iterable[object] = ()) -> None:
-        """Notes the facts of the arrays with these owners, and of those in the other values."""
+        """Record the address, shape and strides of the arrays with these owners, and of the arrays in `others`."""
         if owners == self._owners and not others:  # which are all borrowed objects
             return
         objects = [_object_of(owner) for owner in owners]
@@ -87,7 +87,7 @@ class HeldArrays:
             self._facts.append((array, fields, (fields.raw, array.shape, array.strides)))
 
     def pin(self, value: object) -> None:
-        """Keeps the arrays in the value from moving, for as long as this object lives."""
+        """Keep the arrays in the value from moving, for as long as this object lives."""
         self._lasting_pins.update({id(array): array for array in arrays_in(value)})
 
     def check(self) -> None:

@@ -45,7 +45,7 @@ _items: dict[int, object] = {}
 _containers: dict[int, SharedContainers] = {}
 
 
-class _Layout(NamedTuple):
+class _StateLayout(NamedTuple):
     number: int
     array_owners: list[int]  # the words of the memory that are the owners of arrays
     hides_arrays: bool
@@ -70,24 +70,24 @@ def _has_container(type: Type) -> bool:
 class _Runner(SelfTyping):
     def __init__(self, maker: Generator) -> None:
         self.maker = maker
-        self._layouts: list[_Layout] = []
-        self._by_type: dict[Type, _Layout] = {}
-        self._outer_arrays: dict[object, Read] = {}  # the reads of globals that hold arrays
+        self._layouts: list[_StateLayout] = []
+        self._by_type: dict[Type, _StateLayout] = {}
+        self._global_arrays: dict[object, Read] = {}  # the reads of globals that hold arrays
 
     def run(self, *arguments: object) -> Iterator[object]:
         step, close = self._routines
         memory = (ctypes.c_int64 * (_BYTES // 8))()
-        address, arrays, specialiser = ctypes.addressof(memory), HeldArrays(), step._specialiser()
+        address, arrays, table = ctypes.addressof(memory), HeldArrays(), step._kernel_table()
         containers = _containers[address] = SharedContainers()
         versions: dict[int, object] = {}  # of the code, whose constants and globals the state may borrow
         reachable = [arguments]  # what may be in the state's containers
         try:
             while step(address, arguments):
                 item, layout = _items.pop(address), self._layouts[memory[_LAYOUT // 8] - 1]
-                if id(code := specialiser._newest) not in versions:
+                if id(code := table._newest) not in versions:
                     versions[id(code)] = code
                     reachable += [
-                        read.place.value() if read.seen else read.value for read in self._outer_arrays.values()
+                        read.place.value() if read.seen else read.value for read in self._global_arrays.values()
                     ]
                 if layout.shares:
                     item = containers.update(item)
@@ -119,9 +119,10 @@ class _Runner(SelfTyping):
         if _STATE + 8 * len(state.parts) > _BYTES:
             raise CompileError("this generator keeps too many variables", "Split it into smaller ones.")
         layout = self._layout_of(state, bool(shared)).number
-        for key, read in record.all.items() if (record := RECORD.get()) else ():
-            if isinstance(read.value, np.ndarray | tuple):
-                self._outer_arrays[key] = read
+        if record := RECORD.get():
+            for key, read in record.all.items():
+                if isinstance(read.value, np.ndarray | tuple):
+                    self._global_arrays[key] = read
 
         def take_state(e: Emitter, address: Value, start: Held) -> Held:
             def begin() -> None:
@@ -149,10 +150,10 @@ class _Runner(SelfTyping):
         pair = steps.advance(site, before)
         return site.compute(BOOL, put_state, address, before if shared else Operand(NONE), pair, role=Role.KEEPS)
 
-    def _layout_of(self, state: Type, shares: bool) -> _Layout:
+    def _layout_of(self, state: Type, shares: bool) -> _StateLayout:
         if state not in self._by_type:
             owners = list(array_owners(state, _STATE // 8))
-            self._layouts.append(_Layout(len(self._layouts) + 1, owners, hides_arrays(state), shares))
+            self._layouts.append(_StateLayout(len(self._layouts) + 1, owners, hides_arrays(state), shares))
             self._by_type[state] = self._layouts[-1]
         return self._by_type[state]
 
@@ -165,7 +166,7 @@ def _report(
     container: Held,
     type: Container,
 ) -> None:
-    """Tells Python of a container, if it has one of the origins. Only the first receiver needs a copy."""
+    """Emit a call that tells Python of a container, if it has one of the origins. Only `_kept_before` gets a copy."""
     if origins is None or type.origins & origins:
         types = (INT, INT, type) if receiver is _kept_before else (INT, INT)
         PythonCall(receiver, TupleOf(types)).emit(e, (address, container[-1], container)[: len(types)])

@@ -20,7 +20,7 @@ _ADVICE = "Yield a copy of it, made with list(), dict() or set()"
 
 
 def _containers(type: Type | None, depth: int = 0) -> Iterator[tuple[Container, int]]:
-    """Yields each container in the type, with the number of containers around it."""
+    """Yield each container in the type, with the number of containers around it."""
     if isinstance(type, Container):
         yield type, depth
     if isinstance(type, Compound | Container):
@@ -33,7 +33,7 @@ def _containers(type: Type | None, depth: int = 0) -> Iterator[tuple[Container, 
 
 
 def shared_origins(item: Type, state: Type) -> frozenset[Hashable]:
-    """The origins of the containers that may be both yielded and kept. Refuses those that could not be followed."""
+    """Return the origins of containers that may be both yielded and kept. Refuse any that cannot be followed."""
 
     def origins(type: Type, outermost: bool) -> frozenset[Hashable]:
         return frozenset().union(*[each.origins for each, depth in _containers(type) if outermost == (depth == 0)])
@@ -52,7 +52,7 @@ def shared_origins(item: Type, state: Type) -> frozenset[Hashable]:
 
 
 def each_container(e: Emitter, held: Held, type: Type, visit: Callable[[Held, Container], object]) -> None:
-    """Emits a visit of each container in the value that is there, and is not in another."""
+    """Emit a visit of each outermost container in the value, unless it is None at run time."""
     if isinstance(type, Container):
         visit(held, type)
     elif isinstance(type, OptionalOf) and any(_containers(type)):
@@ -63,7 +63,7 @@ def each_container(e: Emitter, held: Held, type: Type, visit: Callable[[Held, Co
 
 
 def _contents(value: Any) -> Any:
-    """A snapshot, which equals another only if the two have the same items in the same order."""
+    """Take a snapshot, which equals another only if the two have the same items in the same order."""
     if isinstance(value, tuple | list | dict | set):
         return [_contents(item) for item in (value.items() if isinstance(value, dict) else value)]
     return (value.ctypes.data, value.shape, value.strides) if getattr(value, "ndim", 0) else repr(value)
@@ -75,7 +75,7 @@ def _is_nested(value: Any) -> bool:
 
 
 class SharedContainers:
-    """Compiled code fills the first three during a step. A container is known by its owner."""
+    """The containers of one generator, by owner. Compiled code fills the public attributes during a step."""
 
     def __init__(self) -> None:
         self.kept_before: dict[int, Any] = {}  # a copy of each, as it is after the step
@@ -88,7 +88,7 @@ class SharedContainers:
             raise RuntimeError(f"a container that a compiled generator still uses has been changed. {_ADVICE}")
 
     def update(self, item: object) -> object:
-        """Returns the item, with the objects that Python has already in place of their copies."""
+        """Bring Python's copies up to date. Return the item, with the copies that Python already has in place."""
         twins = {}
         for owner, (twin, contents) in self._twins.items():
             twins[owner], now = twin, self.kept_before[owner]
@@ -97,7 +97,10 @@ class SharedContainers:
             if _is_nested(twin):
                 raise RuntimeError(f"a compiled generator has changed nested containers after yielding them. {_ADVICE}")
             twin.clear()
-            (twin.extend if isinstance(twin, list) else twin.update)(now)
+            if isinstance(twin, list):
+                twin.extend(now)
+            else:
+                twin.update(now)
         item = _replaced(item, iter(self.yielded), twins)
         self._twins = {owner: (twin, _contents(twin)) for owner, twin in twins.items() if owner in self.kept}
         self.kept_before, self.kept, self.yielded = {}, [], []

@@ -1,4 +1,4 @@
-"""The vectorcall function of every dispatcher whose code has read something that can be rebound.
+"""The globals guard: the vectorcall function of every dispatcher whose code has read something that can be rebound.
 
 It takes the dispatcher's `Watch` from a cell, tests its rows, and passes the call to the entry or to Python. It holds
 the watch meanwhile, so that outdated code is freed when the last call has left it.
@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from hussar.driver.native import Native
-from hussar.driver.stub_builder import Glue
+from hussar.driver.stub_builder import StubBuilder
 from hussar.ir import ops
 from hussar.ir.function import Block, Callee, Signature, Value
 from hussar.ir.types import I32, I64
@@ -20,12 +20,12 @@ _VECTORCALL = Signature((I64,) * 4, (I64,))
 _AT_ADDRESS = Callee("", Signature((I64,) * 5, (I64,)))
 
 
-def build_gate(cell_offset: int) -> Native:
-    b = Glue("gate", _VECTORCALL)
+def build_globals_guard(cell_offset: int) -> Native:
+    b = StubBuilder("globals_guard", _VECTORCALL)
     table = b.invoke("PyCell_Get", b.field(b.params[0], cell_offset))
     outdated, done = Block(cold=True), Block(I64)
 
-    def each(first: Value, end_field: int, size: int, test: Callable[[Glue, Value, Block], None]) -> Value:
+    def each(first: Value, end_field: int, size: int, test: Callable[[StubBuilder, Value, Block], None]) -> Value:
         end, header, after = b.op(ops.ADD, table, b.field(table, end_field)), Block(I64), Block()
         b.jump(header, first)
         (row,) = b.place(header)
@@ -47,19 +47,19 @@ def build_gate(cell_offset: int) -> Native:
     return b.load_into_process()
 
 
-def _test_word(b: Glue, row: Value, outdated: Block) -> None:
+def _test_word(b: StubBuilder, row: Value, outdated: Block) -> None:
     word = b.op(ops.AND, b.field(b.field(row, 0), 0), b.field(row, 8))
     b.proceed_if(b.op(ops.EQ, word, b.field(row, 16)), outdated)
 
 
-def _test_call(b: Glue, row: Value, outdated: Block) -> None:
+def _test_call(b: StubBuilder, row: Value, outdated: Block) -> None:
     found = b.invoke("PyObject_Vectorcall", b.field(row, watch.CALLED), b.at(row, watch.ARGUMENTS), 3, 0)
     b.proceed_if(b.op(ops.NE, found, 0), outdated)
     expected, slot, size = (b.field(row, offset) for offset in (watch.EXPECTED, watch.SLOT, watch.BYTES))
-    misfit, an_int, live, fits = Block(cold=True), Block(), Block(), Block()
-    b.proceed_if(b.op(ops.EQ, slot, 0), live)
+    misfit, an_int, in_slot, fits = Block(cold=True), Block(), Block(), Block()
+    b.proceed_if(b.op(ops.EQ, slot, 0), in_slot)
     b.branch(b.op(ops.EQ, found, expected), fits, misfit)
-    b.place(live)
+    b.place(in_slot)
     b.proceed_if(b.op(ops.EQ, b.field(found, object_layout.TYPE), expected), misfit)
     b.proceed_if(b.op(ops.NE, size, 0), an_int)
     b.perform("memcpy", slot, b.at(found, object_layout.NUMBER_VALUE), size)

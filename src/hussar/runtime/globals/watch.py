@@ -6,8 +6,8 @@ table, of the same size, with this key and this value in that entry; or for a na
 chain up to an empty index. Each row is only read if those before it hold, which makes its address valid. A failed row
 proves nothing, as the entry may only have moved: Python then looks, and makes a new table.
 
-Its other rows are calls that look a value up. They serve live numbers, computed attributes, and dicts that cannot be
-read in place.
+Its other rows are calls that look a value up. They serve numbers in slots, computed attributes, and dicts that cannot
+be read in place.
 """
 
 from __future__ import annotations
@@ -20,16 +20,20 @@ from functools import cache
 from types import CellType
 from typing import Any
 
-from hussar.driver.code_provider import Binding
+from hussar.driver.code_provider import GlobalBinding
 from hussar.driver.native import Native
 from hussar.driver.symbols import shared_code
 from hussar.frontend.reads import FIELDS, MISSING, Place
 
 # Offsets in a `Watch`, and the sizes of its rows.
-ENTRY, OUTDATED, WORDS_END, CALLS_END, ROWS = range(bytes.__basicsize__ - 1, bytes.__basicsize__ + 39, 8)
+ENTRY = bytes.__basicsize__ - 1  # where the content of a bytes object starts
+OUTDATED = ENTRY + 8
+WORDS_END = ENTRY + 16
+CALLS_END = ENTRY + 24
+ROWS = ENTRY + 32
 WORD_ROW = 24
-# A call is a function and three arguments, and then the object that it must give. A live one has the class of that
-# instead, and then the slot and how many bytes to copy to it, or 0 for an int.
+# A call is a function and three arguments, and then the object that it must give. For a number in a slot it has that
+# object's class instead, and then the slot and how many bytes to copy to it, or 0 for an int.
 CALLED, ARGUMENTS, EXPECTED, SLOT, BYTES, CALL_ROW = 0, 8, 32, 40, 48, 56
 
 _ALL = (1 << 64) - 1
@@ -37,48 +41,52 @@ _ALL = (1 << 64) - 1
 _KEYS, _SIZES, _INDICES = object.__basicsize__ + 16, 8, 32
 _STRING_KEYS, _EMPTY = 1, -1
 _Rows = dict[tuple[int, int], int]  # in order, by address and mask
-_gates: list[int] = []  # one, when it has been needed
+_guard_addresses: list[int] = []  # one, when it has been needed
 
 
 class Watch(bytes):
-    """A call holds it, and so the code, for as long as it runs."""
+    """The table that the globals guard reads. A call holds it, and with it the code, for as long as it runs."""
 
     needs: object
 
 
-def watch(bindings: Iterable[Binding], entry: Native, outdated: Callable[..., object]) -> Watch:
-    """A call goes to `entry` if the bindings hold, and otherwise to `outdated`."""
+def watch(bindings: Iterable[GlobalBinding], entry: Native, outdated: Callable[..., object]) -> Watch:
+    """Make a table that sends a call to `entry` if the bindings hold, and otherwise to `outdated`."""
     rows: _Rows = {}
     calls: list[int] = []
     needs: list[object] = [entry, outdated]
     for binding in bindings:
         place, value, slot = binding.place, binding.value, binding.slot
         needs += [place, value, slot]
-        live = slot is not None and type(value) is not tuple  # Python copies a tuple's numbers
-        found = None if live else _rows(place, value, needs)
+        in_slot = slot is not None and type(value) is not tuple  # Python copies a tuple's numbers
+        found = None if in_slot else _rows(place, value, needs)
         if found and all(rows.get(key, word) == word for key, word in found.items()):
             rows |= found
             continue
         called = dict.get if isinstance(place.holder, dict) else getattr
-        calls += map(id, (called, place.holder, place.name, MISSING, type(value) if live else value))
-        calls += [slot.ctypes.data, 0 if type(value) is int else _size_of(value)] if live else [0, 0]
+        calls += map(id, (called, place.holder, place.name, MISSING, type(value) if in_slot else value))
+        if in_slot:
+            calls += [slot.ctypes.data, 0 if type(value) is int else _size_of(value)]
+        else:
+            calls += [0, 0]
     words = [word for key, expected in rows.items() for word in (*key, expected)]
-    words = [entry.address, id(outdated), ROWS + 8 * len(words), ROWS + 8 * (len(words) + len(calls)), *words, *calls]
+    words_end = ROWS + 8 * len(words)
+    words = [entry.address, id(outdated), words_end, words_end + 8 * len(calls), *words, *calls]
     table = Watch(struct.pack(f"={len(words)}Q", *words))
     table.needs = needs
     return table
 
 
-def gate_address(dispatcher: Any, on_disk: bool) -> int:
+def globals_guard_address(dispatcher: Any, on_disk: bool) -> int:
     def build() -> Native:
-        from hussar.runtime.globals.globals_guard import build_gate
+        from hussar.runtime.globals.globals_guard import build_globals_guard
 
-        return build_gate(offset)
+        return build_globals_guard(offset)
 
-    if not _gates:
+    if not _guard_addresses:
         offset = _offset_of(dispatcher, dispatcher._watch)
-        _gates.append(shared_code(("gate", offset), build, on_disk))
-    return _gates[0]
+        _guard_addresses.append(shared_code(("globals guard", offset), build, on_disk))
+    return _guard_addresses[0]
 
 
 def _size_of(number: Any) -> int:
@@ -86,7 +94,7 @@ def _size_of(number: Any) -> int:
 
 
 def _offset_of(holder: object, value: object) -> int:
-    """Of the field that holds the value."""
+    """Return the offset of the field in which the holder keeps the value."""
     words = (ctypes.c_size_t * (type(holder).__basicsize__ // 8)).from_address(id(holder))
     return 8 * list(words).index(id(value))
 
@@ -108,7 +116,7 @@ def _rows(place: Place, value: object, needs: list[object]) -> _Rows | None:
 
 
 def _entry_rows(scope: dict[str, object], name: str, value: object, needs: list[object]) -> _Rows | None:
-    """Another thread may run after any call or round, so each read of the table has its test in the same expression."""
+    """Make the rows for a dict's entry. Other threads may run, so each read is tested in the same expression."""
     field = id(scope) + _KEYS
     octets: Any
     objects: Any
@@ -151,7 +159,7 @@ def _bytes_row(address: int, data: bytes) -> _Rows:
 
 @cache
 def _knows_dicts() -> bool:
-    """Tries the layout on real dicts. No pointer is followed before the numbers around it have been found."""
+    """Test the assumed layout on real dicts. No pointer is followed before the numbers around it are found."""
     if "t" in getattr(sys, "abiflags", "") or object.__basicsize__ != 16 or dict.__basicsize__ != _KEYS + 16:
         return False
     for count, head in ((5, b"\3\3\1"), (100, b"\x08\x09\1")):

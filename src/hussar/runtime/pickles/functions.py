@@ -25,7 +25,7 @@ _MAIN = ("__main__", "__mp_main__")
 
 
 def goes_by_name(value: object, function: FunctionType) -> bool:
-    """Whether the function's name will find the value in the other process."""
+    """Return whether the function's name will find the value in the other process."""
     found: object = sys.modules.get(function.__module__)
     if function.__module__ in _MAIN and not (hasattr(found, "__file__") and _shares_the_script(function)):
         return False
@@ -35,7 +35,7 @@ def goes_by_name(value: object, function: FunctionType) -> bool:
 
 
 def _shares_the_script(function: FunctionType) -> bool:
-    """Workers of `multiprocessing` have the script's top level. Its functions must see their globals, not copies."""
+    """Return whether a `multiprocessing` worker defines the function too. It must see that worker's globals."""
     if any(frame.f_globals.get("__name__") == "multiprocessing.reduction" for frame, _ in walk_stack(sys._getframe())):
         with suppress(CompileError):
             return definition_of(function).node.col_offset == 0
@@ -58,7 +58,7 @@ class Table:
         return "function", self._functions.index(value)
 
     def finished(self) -> tuple[list[object], list[object]]:
-        """The source of each function, and its scope."""
+        """Return the source of each function, and its scope."""
         sources: list[object] = []
         scopes: list[object] = []
         for function in self._functions:  # grows as it goes
@@ -98,7 +98,7 @@ def _goes_as_text(function: FunctionType) -> bool:
 
 
 def _source(function: FunctionType) -> dict[str, object]:
-    """The text keeps its columns, for errors and tracebacks."""
+    """Return the function's text and names. The text keeps its columns, for errors and tracebacks."""
     node, lines = definition_of(function)
     own, code = lines[node.lineno - 1 : node.end_lineno], function.__code__
     if isinstance(node, ast.Lambda):
@@ -117,7 +117,7 @@ def _source(function: FunctionType) -> dict[str, object]:
 
 
 def recreated(source: Any) -> Any:
-    """Still without its values."""
+    """Make a function from its source. `fill` gives it its globals, cells and defaults later."""
     if not isinstance(source, dict):
         return source
     text, free = source["text"], source["free"]
@@ -141,7 +141,9 @@ def _code_of(node: FunctionNode, file: str, free: tuple[str, ...]) -> CodeType:
     if isinstance(node, ast.Lambda):
         body.append(ast.Expr(node))
     else:
-        body += [*[ast.Global([name])] * (name not in free), node]
+        if name not in free:
+            body.append(ast.Global([name]))
+        body.append(node)
     outer = compile(ast.fix_missing_locations(holder), file, "exec").co_consts
     inner = next(each for each in outer if isinstance(each, CodeType)).co_consts
     return [each for each in inner if isinstance(each, CodeType) and each.co_name == name][-1]
@@ -151,7 +153,9 @@ def decoded(value: tuple[str, Any], table: list[FunctionType]) -> Any:
     tag, content = value
     if tag == "tuple":
         return tuple([decoded(item, table) for item in content])
-    return import_module(content) if tag == "module" else table[content] if tag == "function" else content
+    if tag == "module":
+        return import_module(content)
+    return table[content] if tag == "function" else content
 
 
 def fill(function: FunctionType, scope: dict[str, Any], table: list[FunctionType]) -> None:

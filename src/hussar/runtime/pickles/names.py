@@ -29,7 +29,7 @@ _ARGUMENTS: dict[str, Callable[[Any], tuple[object, ...]]] = {
 
 
 class _Call:
-    """Is unpickled as what the call gives."""
+    """A call that is made when it is unpickled, and is replaced by its result."""
 
     def __init__(self, function: Callable[..., object], *arguments: object) -> None:
         self._reduced = function, arguments
@@ -39,7 +39,7 @@ class _Call:
 
 
 def public(value: object) -> object:
-    """What to pickle for the value."""
+    """Return what to pickle in place of the value, so that Hussar's objects go by their public names."""
     if type(value) is tuple:
         return tuple(map(public, value))
     if str(getattr(value, "__module__", "")).partition(".")[0] != "hussar":

@@ -13,7 +13,7 @@ from hussar.support.matching import Declared
 
 
 def restored(version: int, recipe: dict[str, Any]) -> Any:
-    """Nothing is compiled before the first call, as other objects of the pickle may not be whole yet."""
+    """Make the object without compiling it, as other objects of the pickle may not be whole yet."""
     if version > VERSION:
         raise pickle.UnpicklingError(
             f"this function was pickled in format {version} by a newer Hussar, and {hussar.__version__} reads "

@@ -31,7 +31,7 @@ _NAMES = {cls: name for name, (cls, _) in _ROWS.items()}
 
 
 def encoded(value: Any) -> object:
-    """A type becomes a list."""
+    """Replace each type in the value by a list of its name and its arguments."""
     if isinstance(value, core.Type):
         name = _NAMES[type(value)]
         return [name, *map(encoded, _ROWS[name][1](value))]

@@ -14,7 +14,7 @@ _OF_WRAPPERS = (*WRAPPER_ASSIGNMENTS, "__wrapped__")
 
 
 def reduced(made: Any, options: Options, attributes: dict[str, Any], **recipe: Any) -> str | tuple[object, ...]:
-    """`recipe` has the `kind` of decorator, the `signatures`, and what else that kind needs."""
+    """Implement `__reduce__`. `recipe` has the `kind` of decorator, the `signatures`, and that kind's settings."""
     if functions.goes_by_name(made, made.py_func):
         return str(made.py_func.__qualname__)
     table = functions.Table(made.py_func)

@@ -1,10 +1,10 @@
-"""Builds the vectorcall function for one shape of call and one form of each argument.
+"""Builds the vectorcall function for one shape of call and one guard for each argument.
 
     PyObject *entry(PyObject *callable, PyObject **args, size_t nargsf, PyObject *kwnames)
 
 It tests the call, unboxes the arguments, runs the kernel and boxes the result. A call that does not fit is passed
 on unchanged to the entry built before it, and by the oldest to the dispatcher's Python code. So the entries of a
-function form a chain that only grows, and each keeps all older ones alive.
+function guard a chain that only grows, and each keeps all older ones alive.
 
 The kernel is fallible and so is the entry: when the kernel fails, with its exception set, the entry returns 0.
 """
@@ -14,14 +14,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from hussar.driver.native import Kernel, Native
-from hussar.driver.stub_builder import Glue
+from hussar.driver.stub_builder import StubBuilder
 from hussar.frontend.emitting.box import Boxer
 from hussar.frontend.emitting.emitter import ARENA_BYTES, SHARED
 from hussar.frontend.emitting.unbox import Unboxer
 from hussar.ir import ops
 from hussar.ir.function import Block, Callee, Signature, Value
 from hussar.ir.types import I32, I64
-from hussar.runtime.dispatch.binding import Default, Shape, Source
+from hussar.runtime.dispatch.binding import ArgumentSource, CallShape, Default
 from hussar.support import stack
 from hussar.support.argument_guards import has_containers, with_type
 from hussar.types.core import Static
@@ -34,46 +34,51 @@ _RECURSION_LIMIT = Callee("Py_GetRecursionLimit", Signature((), (I32,)))
 
 def build_entry(
     kernel: Kernel,
-    shape: Shape,
-    sources: Sequence[Source],
-    forms: Sequence[Guard],
+    shape: CallShape,
+    sources: Sequence[ArgumentSource],
+    guards: Sequence[Guard],
     otherwise: Native | Callable[..., object],
-    glue: Callable[[str, Signature], Glue] = Glue,
+    new_stub: Callable[[str, Signature], StubBuilder] = StubBuilder,
     exact: bool = True,
 ) -> Native:
-    """`sources` and `forms` have one item for each parameter. Unless `exact`, it takes all that they are true of."""
-    b = glue("entry", _VECTORCALL)
+    """Build an entry, given a source and a guard for each parameter. Unless `exact`, it takes any value that fits."""
+    b = new_stub("entry", _VECTORCALL)
     _, args, nargsf, kwnames = b.params
     unboxer = Unboxer(b, Block(cold=True), exact, within_container=not exact)
     arena = reflection = None
-    if any(map(has_containers, forms)):
+    if any(map(has_containers, guards)):
         from hussar.library.containers.representation import Reflection
 
-        forms = list(map(with_type, forms, kernel.parameters))
+        guards = list(map(with_type, guards, kernel.parameters))
         reflection = Reflection(b, arena := _new_arena(b), failed=Block(cold=True))
         unboxer = unboxer._replace(reflection=reflection)
     _expect_shape(unboxer, shape, nargsf, kwnames)
     parts = []
-    for source, form in zip(sources, forms, strict=True):
+    for source, guard in zip(sources, guards, strict=True):
         if isinstance(source, Default):
-            parts += [] if isinstance(form.type, Static) else unboxer.parts(b.address_of(source.value), form)
+            if not isinstance(guard.type, Static):
+                parts += unboxer.parts(b.address_of(source.value), guard)
         elif isinstance(source, int):
-            parts += unboxer.parts(b.field(args, 8 * source), form)
+            parts += unboxer.parts(b.field(args, 8 * source), guard)
         else:
-            for number, item in zip(source, form.items, strict=True):
+            for number, item in zip(source, guard.items, strict=True):
                 parts += unboxer.parts(b.field(args, 8 * number), item)
     if reflection:
-        reflection.check_sharing(forms, unboxer.mismatch)
+        reflection.check_sharing(guards, unboxer.mismatch)
     if kernel.level_bytes:
         parts.append(recursion_budget(b, kernel.level_bytes, unboxer.mismatch))
     if arena or kernel.allocates:
         arena = arena or _new_arena(b)
-        result = _run_in_arena(b, kernel, parts + [arena] * kernel.takes_arena, glue)
+        if kernel.takes_arena:
+            parts.append(arena)
+        result = _run_in_arena(b, kernel, parts, new_stub)
         result = reflection.write_back(result) if reflection else result
         b.perform(_CLOSE, arena)
         b.ret(result)
     else:
-        b.ret(_run(b, kernel, parts + [b.const(I64, 0)] * kernel.takes_arena, False))
+        if kernel.takes_arena:
+            parts.append(b.const(I64, 0))
+        b.ret(_run(b, kernel, parts, has_arena=False))
     if reflection:
         b.place(reflection.failed)
         b.perform(_CLOSE, reflection.arena)
@@ -89,7 +94,7 @@ def build_entry(
     return b.load_into_process()
 
 
-def _run(b: Glue, kernel: Kernel, parts: Sequence[Value], has_arena: bool) -> Value:
+def _run(b: StubBuilder, kernel: Kernel, parts: Sequence[Value], has_arena: bool) -> Value:
     callee = Callee(b.define("kernel", kernel.native), kernel.signature._replace(fallible=not kernel.nogil))
     saved = b.invoke("PyEval_SaveThread") if kernel.nogil else None
     results = b.call(callee, *parts)
@@ -102,20 +107,22 @@ def _run(b: Glue, kernel: Kernel, parts: Sequence[Value], has_arena: bool) -> Va
     return Boxer(b, iter(results), has_arena, final=True).box(kernel.result)
 
 
-def _new_arena(b: Glue) -> Value:
+def _new_arena(b: StubBuilder) -> Value:
     b.op(ops.ZERO_BLOCK, arena := b.slot(ARENA_BYTES), ARENA_BYTES)
     return arena
 
 
-def _run_in_arena(b: Glue, kernel: Kernel, parts: Sequence[Value], glue: Callable[[str, Signature], Glue]) -> Value:
-    """A function stands in between, whose failure is only a result of 0 here."""
-    inner = glue("run", Signature(kernel.signature.params, (I64,), fallible=True))
+def _run_in_arena(
+    b: StubBuilder, kernel: Kernel, parts: Sequence[Value], new_stub: Callable[[str, Signature], StubBuilder]
+) -> Value:
+    """Emit the kernel's call through a wrapper that turns a failure into 0, so that the arena can be closed."""
+    inner = new_stub("run", Signature(kernel.signature.params, (I64,), fallible=True))
     inner.ret(_run(inner, kernel, inner.params, True))
     callee = Callee(b.define("run_kernel", inner.load_into_process()), Signature(kernel.signature.params, (I64,)))
     return b.call(callee, *parts)[0]
 
 
-def _expect_shape(unboxer: Unboxer, shape: Shape, nargsf: Value, kwnames: Value) -> None:
+def _expect_shape(unboxer: Unboxer, shape: CallShape, nargsf: Value, kwnames: Value) -> None:
     b = unboxer.b
     unboxer.expect(b.op(ops.SHL, nargsf, 1), shape.positional << 1)  # the top bit is a flag
     if shape.keywords:
@@ -126,8 +133,8 @@ def _expect_shape(unboxer: Unboxer, shape: Shape, nargsf: Value, kwnames: Value)
         unboxer.expect(kwnames, 0)
 
 
-def recursion_budget(b: Glue, level_bytes: int, unmeasured: Block) -> Value:
-    """How many calls may nest: Python's recursion limit, or fewer if this thread's stack cannot hold them."""
+def recursion_budget(b: StubBuilder, level_bytes: int, unmeasured: Block) -> Value:
+    """Emit how many calls may nest: Python's recursion limit, or fewer if this thread's stack is too small."""
     floor = b.invoke("PyThread_tss_get", b.symbol(stack.FLOOR_SYMBOL))
     b.proceed_if(b.op(ops.NE, floor, 0), unmeasured)
     room = b.op(ops.SUB, b.slot(8), floor)

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, Self, cast
 import numpy as np
 
 import hussar
-from hussar.driver.code_provider import COMPILING, Builds
+from hussar.driver.code_provider import COMPILING, CodeProvider
 from hussar.driver.native import Native
 from hussar.driver.symbols import measure_thread
 from hussar.errors import CompileError
@@ -25,7 +25,7 @@ from hussar.frontend.declarations.signature_text import read_signatures
 from hussar.frontend.inference.namespace import BEING_DECORATED
 from hussar.frontend.options import Options
 from hussar.runtime.dispatch.dispatcher import decorate
-from hussar.runtime.dispatch.kernel_table import Specialiser
+from hussar.runtime.dispatch.kernel_table import KernelTable
 from hussar.runtime.ufuncs.plain import Raising
 from hussar.support.matching import Declared
 from hussar.types.callables import SelfTyping
@@ -34,12 +34,12 @@ from hussar.types.core import ELEMENTS, PYTHON_NUMBERS, Number, element_of
 _PLAIN = {np.ndarray, *PYTHON_NUMBERS, *[element.scalar_class for element in ELEMENTS]}
 
 
-class Loop(NamedTuple):
+class UfuncLoop(NamedTuple):
     signature: Declared
     elements: tuple[Number, ...]  # of each input and output
     native: Native
     recursive: bool
-    scribbles: bool = False  # on inputs that are not named as writable
+    writes_inputs: bool = False  # on inputs that are not named as writable
 
 
 class Ufunc(SelfTyping):
@@ -50,19 +50,19 @@ class Ufunc(SelfTyping):
     __name__: str
 
     def __init__(self, function: object, options: Options, signatures: object, settings: Sequence[object]) -> None:
-        """`settings` are the further arguments of the subclass."""
+        """Wrap the function. `settings` are the further arguments of the subclass, for pickles and the cache."""
         self._jitted = decorate(function, options)
         assert isinstance(self._jitted.py_func, FunctionType)
         self.py_func = self._jitted.py_func
         functools.update_wrapper(self, self.py_func, updated=())
-        self._compiling = Specialiser(self.py_func, options).compiling
+        self._compiling = KernelTable(self.py_func, options).compiling
         self._declared = [] if signatures is None else read_signatures(signatures)
         self._settings = settings
-        self._loops: list[Loop] = []
+        self._loops: list[UfuncLoop] = []
         self._ufuncs: dict[object, np.ufunc] = {}  # by the arguments' types
         self._only: np.ufunc | None = None  # if there are signatures
-        self._recursive = self._scribbles = False
-        self._builds = Builds()
+        self._recursive = self._writes_inputs = False
+        self._provider = CodeProvider()
         self._plain = hussar._is_disabled()
         # NumPy, pandas and Dask take a ufunc that has the name of one of NumPy's, or of an operator, to be that.
         name = self.__name__
@@ -81,10 +81,10 @@ class Ufunc(SelfTyping):
                 del BEING_DECORATED[self.py_func]
 
     def _declared_ufunc(self) -> np.ufunc | None:
-        """None without signatures. Every call starts here, so this is where outdated loops are dropped."""
-        if not self._builds.is_unchanged():
+        """Return the ufunc for the declared signatures, if any. Every call starts here, and drops outdated loops."""
+        if not self._provider.is_unchanged():
             with COMPILING:
-                self._builds.refresh(self._forget)
+                self._provider.refresh(self._forget)
         if (only := self._only) or not self._declared:
             return only
         with COMPILING:
@@ -100,8 +100,8 @@ class Ufunc(SelfTyping):
             with self._compiling(signature.parameters):
                 build = functools.partial(self._loop, signature)
                 what = ("loop", self, signature)
-                loops.append(build() if self._plain else self._builds.obtain(what, build, self._jitted.options.cache))
-        self._scribbles |= any(loop.scribbles for loop in loops)
+                loops.append(build() if self._plain else self._provider.obtain(what, build, self._jitted.options.cache))
+        self._writes_inputs |= any(loop.writes_inputs for loop in loops)
         self._recursive |= any(loop.recursive for loop in loops)
         if self._recursive:
             measure_thread()
@@ -109,14 +109,14 @@ class Ufunc(SelfTyping):
         self._loops += loops
         return cast(np.ufunc, Raising(ufunc)) if self._plain else ufunc
 
-    def _loop(self, signature: Declared) -> Loop:
+    def _loop(self, signature: Declared) -> UfuncLoop:
         raise NotImplementedError
 
     def _numpy_ufunc(self, loops: Sequence[tuple[Sequence[Number], Native]]) -> np.ufunc:
         raise NotImplementedError
 
     def _run(self, method: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
-        """On operands that leave ufuncs to NumPy."""
+        """Call a method of the real ufunc. No operand overrides `__array_ufunc__`."""
         raise NotImplementedError
 
     def _for_types(self, signature: Declared) -> np.ufunc:
@@ -137,7 +137,7 @@ class Ufunc(SelfTyping):
         return self._run("__call__", args, kwargs)
 
     def _dispatch(self, method: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
-        """The protocol of NEP 13: subclasses are asked before their bases, and otherwise from left to right."""
+        """Follow NEP 13: ask subclasses before their bases, and otherwise ask from left to right."""
         if method == "__call__":
             if not self.nin <= len(args) <= self.nargs:
                 raise TypeError(f"{self.__name__}() takes from {self.nin} to {self.nargs} arguments, not {len(args)}")
@@ -193,7 +193,7 @@ class Ufunc(SelfTyping):
         from hussar.runtime.pickles.writing import fill
 
         fill(self, state)
-        self._builds.in_memory = True
+        self._provider.in_memory = True
 
     def __copy__(self, memo: object = None) -> Self:
         return self

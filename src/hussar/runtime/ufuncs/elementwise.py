@@ -24,7 +24,7 @@ from hussar.frontend.typed import Operand
 from hussar.library.arrays.elementwise import scalar_if_rankless, write_out
 from hussar.library.arrays.kernels import COSTLY, mapped
 from hussar.library.arrays.operands import as_array, in_memory, is_given, is_sequence
-from hussar.runtime.ufuncs.base import Loop, Ufunc
+from hussar.runtime.ufuncs.base import Ufunc, UfuncLoop
 from hussar.runtime.ufuncs.inner_loops import only_computes, over_elements
 from hussar.runtime.ufuncs.numpy_ufunc import numpy_ufunc
 from hussar.runtime.ufuncs.plain import plain_loop
@@ -33,7 +33,7 @@ from hussar.support.matching import Declared
 from hussar.types.core import FLOAT64, PYTHON_NUMBERS, Array, Number, TupleOf, Type
 
 _MOST_INPUTS = 31  # NumPy 1 takes 32 operands
-_ROUNDS = 4  # at the type of a reduction, which each round widens
+_WIDENINGS = 4  # of the type of a reduction, after which it has settled
 
 
 def _each(element: Any, inputs: Any, out: Any) -> None:
@@ -80,18 +80,18 @@ class Vectorized(Ufunc):
             raise CompileError(f"{self.__name__}() must return a number to be a ufunc, and it returns {result}")
         return element_in(result)
 
-    def _loop(self, signature: Declared) -> Loop:
+    def _loop(self, signature: Declared) -> UfuncLoop:
         def element(site: Site, inputs: Operand, k: Operand) -> Operand:
             return call_as(site, self._jitted, signature, [site.apply(ITEM, x, k) for x in site.items(inputs)])
 
         elements = (*map(element_in, signature.parameters), self._result(signature))
         if self._plain:
-            return Loop(signature, elements, plain_loop(self.py_func, signature.parameters, elements), False)
+            return UfuncLoop(signature, elements, plain_loop(self.py_func, signature.parameters, elements), False)
         programs = []
         for layout in "CA":
             *inputs, out = [Array(each.dtype, 1, layout, True, view=True) for each in elements]
             programs.append(routine_program(_each, element, TupleOf(tuple(inputs)), out))
-        return Loop(signature, elements, over_elements(programs[0], programs[1], elements), programs[0].recursive)
+        return UfuncLoop(signature, elements, over_elements(programs[0], programs[1], elements), programs[0].recursive)
 
     def _numpy_ufunc(self, loops: Sequence[tuple[Sequence[Number], Native]]) -> np.ufunc:
         return numpy_ufunc(self._label, loops, self.nin, identity=self._settings[0])
@@ -124,9 +124,9 @@ class Vectorized(Ufunc):
         return ufunc
 
     def _folding(self, element: Number) -> Declared:
-        """A reduction feeds results back in, so it has one type, which holds both the elements and the results."""
+        """Return a reduction's signature. Results are fed back in, so one type must hold them and the elements."""
         with self._compiling((element,) * self.nin):
-            for _ in range(_ROUNDS):
+            for _ in range(_WIDENINGS):
                 result = self._result(Declared((element,) * self.nin))
                 element = self._jitted.options.semantics.promote(element, result)
         return Declared((element,) * self.nin, element)

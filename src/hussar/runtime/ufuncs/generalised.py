@@ -25,7 +25,7 @@ from hussar.ir.function import Value
 from hussar.library.arrays.kernels import cast_copy
 from hussar.library.python.calls import call_python
 from hussar.library.subscripts import READ_ONLY
-from hussar.runtime.ufuncs.base import Loop, Ufunc
+from hussar.runtime.ufuncs.base import Ufunc, UfuncLoop
 from hussar.runtime.ufuncs.inner_loops import over_cores
 from hussar.runtime.ufuncs.layouts import read_layout
 from hussar.runtime.ufuncs.numpy_ufunc import numpy_ufunc
@@ -86,24 +86,24 @@ class Generalised(Ufunc):
         if signature.result not in (None, NONE):
             raise TypeError(f"the signature {signature} must return void: the results are the last parameters")
 
-    def _loop(self, signature: Declared) -> Loop:
+    def _loop(self, signature: Declared) -> UfuncLoop:
         elements = tuple(map(element_in, signature.parameters))
         if self._plain:
             loop = plain_loop(self.py_func, signature.parameters, elements, self._layout)
-            return Loop(signature, elements, loop, recursive=False, scribbles=True)
+            return UfuncLoop(signature, elements, loop, recursive=False, writes_inputs=True)
         # NumPy may pass read-only memory. Where the function needs writable inputs, `_run` sees that they are.
         programs = []
         with suppress(CompileError):
-            programs = [self._program(signature, layout, scribbles=False) for layout in "CA"]
-        if scribbles := not programs or any(READ_ONLY in program.reasons.values() for program in programs):
-            programs = [self._program(signature, layout, scribbles=True) for layout in "CA"]
+            programs = [self._program(signature, layout, writes_inputs=False) for layout in "CA"]
+        if writes_inputs := not programs or any(READ_ONLY in program.reasons.values() for program in programs):
+            programs = [self._program(signature, layout, writes_inputs=True) for layout in "CA"]
         native = over_cores(programs[0], programs[1], self._layout, elements)
-        return Loop(signature, elements, native, programs[0].recursive, scribbles)
+        return UfuncLoop(signature, elements, native, programs[0].recursive, writes_inputs)
 
-    def _program(self, signature: Declared, layout: str, scribbles: bool) -> Program:
+    def _program(self, signature: Declared, layout: str, writes_inputs: bool) -> Program:
         arrays = []
         for number, (type, core) in enumerate(zip(signature.parameters, self._layout.cores, strict=True)):
-            writable = scribbles or number >= self.nin or number in self._written
+            writable = writes_inputs or number >= self.nin or number in self._written
             arrays.append(Array(element_in(type).dtype, max(len(core), 1), layout, writable, view=True))
 
         def call(site: Site, firsts: Operand, steps: Operand, k: Operand) -> Operand:
@@ -111,12 +111,12 @@ class Generalised(Ufunc):
             for first, step, type in zip(site.items(firsts), site.items(steps), signature.parameters, strict=True):
                 core = site.compute(first.type, _kth_core, first, step, k)
                 cores.append(core if isinstance(type, Array) else site.apply(ITEM, core, constant(0)))
-            return self._call(site, signature, cores, scribbles)
+            return self._call(site, signature, cores, writes_inputs)
 
         return routine_program(_each, call, TupleOf(tuple(arrays)), TupleOf((INT,) * self.nargs), INT)
 
-    def _call(self, site: Site, signature: Declared, cores: Sequence[Operand], scribbles: bool) -> Operand:
-        """A core that lacks its declared layout is copied, and copied back."""
+    def _call(self, site: Site, signature: Declared, cores: Sequence[Operand], writes_inputs: bool) -> Operand:
+        """Type a call of the function on cores. A core that lacks its declared layout is copied, and copied back."""
         passed = list(cores)
         for number, (core, wanted) in enumerate(zip(cores, signature.parameters, strict=True)):
             if isinstance(core.type, Array) and isinstance(wanted, Array):
@@ -124,7 +124,7 @@ class Generalised(Ufunc):
                     passed[number] = cast_copy(site, core, wanted.element, wanted.layout)
         call_as(site, self._jitted, signature._replace(result=None), passed)
         for number, (core, copy) in enumerate(zip(cores, passed, strict=True)):
-            if copy is not core and (scribbles or number >= self.nin or number in self._written):
+            if copy is not core and (writes_inputs or number >= self.nin or number in self._written):
                 site.apply(operator.setitem, core, Operand(Static(...)), copy)
         return Operand(NONE)
 
@@ -145,7 +145,7 @@ class Generalised(Ufunc):
             operands = [x for x in (*args, *kwargs.get("out", ())) if x is not None]
             signature = self._signature_for(list(map(self._element, operands)))
             ufunc = self._ufuncs.get(signature) or self._for_types(signature)
-        if not self._scribbles:
+        if not self._writes_inputs:
             return ufunc(*args, **kwargs)
         undeclared = [number for number in range(self.nin) if number not in self._written]
         if self._jitted.options.semantics.casts_wrap:  # Numba drops what is written to an input that was cast
@@ -170,7 +170,7 @@ class Generalised(Ufunc):
         complete = len(operands) == self.nargs
         if complete and all(map(self._is_one_core, given, signature.parameters, self._layout.cores)):
             site.compute(NONE, self._check_lengths, *operands)
-            self._call(site, signature, operands, scribbles=self._scribbles or not self._loops)
+            self._call(site, signature, operands, writes_inputs=self._writes_inputs or not self._loops)
         elif complete:
             call_python(site, partial(_without_result, self), operands, {}, NONE)
         else:
@@ -183,7 +183,7 @@ class Generalised(Ufunc):
 
     @staticmethod
     def _is_one_core(given: Type, wanted: Type, core: Sequence[str]) -> bool:
-        """Whether it can be passed on as it is. A core without axes is given as a number, or needs NumPy's help."""
+        """Return whether the operand is a single core that can be passed on as it is, without NumPy's help."""
         if isinstance(given, Array) and isinstance(wanted, Array):
             return given.element is wanted.element and given.ndim == len(core) and bool(given.writable)
         return isinstance(given, Number) and isinstance(wanted, Number)

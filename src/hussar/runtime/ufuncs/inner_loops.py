@@ -17,14 +17,14 @@ import numpy as np
 from hussar.driver.backends import host_backend
 from hussar.driver.compiler import load_kernel
 from hussar.driver.native import Kernel, Native
-from hussar.driver.stub_builder import Glue
+from hussar.driver.stub_builder import StubBuilder
 from hussar.frontend.emitting.emitter import ARENA_BYTES, SHARED
 from hussar.frontend.program import Program
 from hussar.ir import ops
 from hussar.ir.function import Block, Callee, Signature, Value
 from hussar.ir.types import BY_NAME, I64
 from hussar.runtime.stubs.entry import recursion_budget
-from hussar.runtime.ufuncs.layouts import Layout
+from hussar.runtime.ufuncs.layouts import CoreLayout
 from hussar.tensor.builder import State
 from hussar.types.core import Number
 
@@ -33,11 +33,11 @@ _CHUNK = 512  # elements. An input that is one value throughout is written out t
 _SHORT = 16  # elements, below which that is not worth it
 _OWNER = np.empty(0)  # stands for the arrays that NumPy's memory belongs to, should a core be passed to Python
 _Run = Callable[[Sequence[Value]], object]  # emits the call of a kernel on the parts of its arguments
-_Body = Callable[[Glue, _Run, _Run], None]
+_Body = Callable[[StubBuilder, _Run, _Run], None]
 
 
 def only_computes(program: Program) -> bool:
-    """Whether optimised code can neither raise nor call outside, other than to a maths function."""
+    """Return whether optimised code can neither raise nor call outside, other than to a maths function."""
     values = (
         v for function in program.module.values() for block in function.blocks for v in (*block.values, block.end)
     )
@@ -47,23 +47,23 @@ def only_computes(program: Program) -> bool:
 
 
 def over_elements(dense: Program, strided: Program, elements: Sequence[Number]) -> Native:
-    """The programs take each operand as an array of one axis."""
+    """Build an element-wise loop from two programs that take each operand as an array of one axis."""
     return _inner_loop(dense, strided, partial(_elements, [element.bits // 8 for element in elements]))
 
 
-def over_cores(dense: Program, strided: Program, layout: Layout, elements: Sequence[Number]) -> Native:
-    """The programs take each operand's first core, then each one's step to the next, and then how many there are.
+def over_cores(dense: Program, strided: Program, layout: CoreLayout, elements: Sequence[Number]) -> Native:
+    """Build a loop over cores. The programs take each operand's first core, each one's step, and then the count.
 
     A core without axes is an array of one element.
     """
     return _inner_loop(dense, strided, partial(_cores, layout, [element.bits // 8 for element in elements]))
 
 
-def _words(b: Glue, address: Value, count: int) -> list[Value]:
+def _words(b: StubBuilder, address: Value, count: int) -> list[Value]:
     return [b.field(address, 8 * number) for number in range(count)]
 
 
-def _elements(sizes: list[int], b: Glue, dense: _Run, strided: _Run) -> None:
+def _elements(sizes: list[int], b: StubBuilder, dense: _Run, strided: _Run) -> None:
     data, steps, count = _words(b, b.params[0], len(sizes)), _words(b, b.params[2], len(sizes)), b.field(b.params[1], 0)
     adjacent = [b.fold(ops.EQ, *pair) for pair in zip(steps, sizes, strict=True)]
     long = b.fold(ops.LE, _SHORT, count)
@@ -96,8 +96,8 @@ def _elements(sizes: list[int], b: Glue, dense: _Run, strided: _Run) -> None:
     b.either(b.all_of([adjacent[-1], *map(b.any_of, zip(adjacent, repeated, strict=False))]), in_chunks, at_once)
 
 
-def _written_out(b: Glue, count: Value, repeated: Value, data: Value, size: int) -> Value:
-    """Where an input's elements are adjacent: at its data, or in the frame if it is one `repeated` value."""
+def _written_out(b: StubBuilder, count: Value, repeated: Value, data: Value, size: int) -> Value:
+    """Emit the address of an input's adjacent elements: its data, or copies in the frame if it is `repeated`."""
     room, unit = b.slot(_CHUNK * size), BY_NAME[f"i{8 * min(size, 8)}"]
 
     def copy(k: Value, state: State) -> State:
@@ -109,7 +109,7 @@ def _written_out(b: Glue, count: Value, repeated: Value, data: Value, size: int)
     return b.pick(repeated, room, data)
 
 
-def _cores(layout: Layout, sizes: list[int], b: Glue, dense: _Run, strided: _Run) -> None:
+def _cores(layout: CoreLayout, sizes: list[int], b: StubBuilder, dense: _Run, strided: _Run) -> None:
     data, (count, *lengths) = _words(b, b.params[0], len(sizes)), _words(b, b.params[1], 1 + len(layout.axes))
     steps = iter(_words(b, b.params[2], len(sizes) + sum(map(len, layout.cores))))
     outer = [next(steps) for _ in sizes]
@@ -132,11 +132,11 @@ def _cores(layout: Layout, sizes: list[int], b: Glue, dense: _Run, strided: _Run
 def _inner_loop(dense: Program, strided: Program, body: _Body) -> Native:
     in_python, allocates = not all(map(only_computes, (dense, strided))), dense.allocates or strided.allocates
     kernels = [load_kernel(program, host_backend()) for program in (dense, strided)]  # which uses up their IR
-    work = Glue("work", Signature(_LOOP.params, (I64,), fallible=True))  # the last parameter is the arena
+    work = StubBuilder("work", Signature(_LOOP.params, (I64,), fallible=True))  # the last parameter is the arena
     body(work, *[partial(_run, work, f"kernel.{number}", kernel) for number, kernel in enumerate(kernels)])
     work.ret(work.word(0))
 
-    b = Glue("loop", _LOOP)
+    b = StubBuilder("loop", _LOOP)
 
     def run() -> None:
         arena = b.slot(ARENA_BYTES) if allocates else b.word(0)
@@ -157,7 +157,7 @@ def _inner_loop(dense: Program, strided: Program, body: _Body) -> Native:
     return b.load_into_process()
 
 
-def _run(b: Glue, name: str, kernel: Kernel, parts: Sequence[Value]) -> None:
+def _run(b: StubBuilder, name: str, kernel: Kernel, parts: Sequence[Value]) -> None:
     hidden = []
     if kernel.level_bytes:
         unmeasured, onward = Block(cold=True), Block(I64)
@@ -165,5 +165,6 @@ def _run(b: Glue, name: str, kernel: Kernel, parts: Sequence[Value]) -> None:
         b.place(unmeasured)
         b.jump(onward, 0)
         hidden += b.place(onward)
-    hidden += b.params[3:] * kernel.takes_arena
+    if kernel.takes_arena:
+        hidden.append(b.params[3])
     b.call(Callee(b.define(name, kernel.native), kernel.signature), *parts, *hidden)

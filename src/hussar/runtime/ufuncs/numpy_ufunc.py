@@ -44,7 +44,7 @@ def numpy_ufunc(
     layout: str | None = None,
     written: Collection[int] = (),
 ) -> np.ufunc:
-    """Each loop comes with the element type of each operand. `written` numbers the inputs that the loops change."""
+    """Make a ufunc from loops and their element types. `written` numbers the inputs that the loops change."""
     functions = (c_void_p * len(loops))(*[native.address for _, native in loops])
     data, label = (c_void_p * len(loops))(), name.encode()
     codes = bytes([np.dtype(element.name).num for elements, _ in loops for element in elements])

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from hussar.runtime.ufuncs.layouts import Layout
+from hussar.runtime.ufuncs.layouts import CoreLayout
 from hussar.types.core import Array, Number, Type
 
 _WORDS = ctypes.POINTER(ctypes.c_ssize_t)
@@ -20,14 +20,14 @@ _pending = threading.local()  # its `error`, as none can leave a callback
 
 
 class Callback(NamedTuple):
-    """Stands for a `Native`."""
+    """A ctypes callback that takes the place of a `Native`."""
 
     address: int | None
     held: object
 
 
 class Raising:
-    """A ufunc of such loops, which raises what the function did."""
+    """Wraps a ufunc of plain loops, and raises what the function raised inside it."""
 
     def __init__(self, ufunc: np.ufunc) -> None:
         self._ufunc = ufunc
@@ -49,9 +49,12 @@ def _raising(method: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
 
 
 def plain_loop(
-    function: Callable[..., Any], parameters: Sequence[Type], elements: Sequence[Number], layout: Layout | None = None
+    function: Callable[..., Any],
+    parameters: Sequence[Type],
+    elements: Sequence[Number],
+    layout: CoreLayout | None = None,
 ) -> Any:
-    """Without a layout, the function's result is the last operand."""
+    """Make a loop that calls the Python function. Without a layout, its result goes to the last operand."""
     cores, axes = (layout.cores, layout.axes) if layout else ([()] * len(elements), ())
 
     def operands(data: Any, lengths: Any, steps: Any) -> Iterator[Any]:
@@ -65,7 +68,9 @@ def plain_loop(
 
     def loop(data: Any, lengths: Any, steps: Any, _: object) -> None:
         try:
-            for row in () if vars(_pending) else zip(*operands(data, lengths, steps), strict=True):
+            if vars(_pending):  # an earlier run has failed
+                return
+            for row in zip(*operands(data, lengths, steps), strict=True):
                 result = function(*map(_argument, parameters, row))
                 if not layout:
                     row[-1][:] = np.array(result)
@@ -77,4 +82,6 @@ def plain_loop(
 
 
 def _argument(parameter: Any, core: Any) -> object:
-    return core if isinstance(parameter, Array) else core.item() if parameter.python else core[0]
+    if isinstance(parameter, Array):
+        return core
+    return core.item() if parameter.python else core[0]

@@ -31,13 +31,13 @@ class _Step(SelfTyping):
 
 
 def routine_program(routine: Callable[..., None], step: Callable[..., Operand], *types: Type) -> Program:
-    """The routine's first argument is a function, whose calls `step` types."""
+    """Compile a loop's routine. Its first argument is a function, whose calls are typed by `step`."""
     assert isinstance(routine, FunctionType)
     return optimised(routine, [Static(_Step(step)), *types], Options(), host_backend(), library=True)
 
 
 def element_in(type: Type) -> Number:
-    """Of a number or an array, as NumPy stores it."""
+    """Return the type in which NumPy stores a number, or an array's elements."""
     number = type.element if isinstance(type, Array) else type
     if not isinstance(number, Number):
         raise CompileError(f"a ufunc deals in numbers and arrays of them, and not in {type}")
@@ -45,7 +45,7 @@ def element_in(type: Type) -> Number:
 
 
 def first_fitting(name: str, signatures: Sequence[Declared], given: Sequence[Type], weak: bool) -> Declared:
-    """As NumPy chooses: the first that all inputs can be cast to safely.
+    """Return the first signature that all inputs can be cast to safely, as NumPy chooses.
 
     If `weak`, a Python number can be any type of its kind, unless its kind is higher than those of the others.
     """

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hussar.errors import CompileError
-from hussar.support.argument_guards import form_of
+from hussar.support.argument_guards import guard_of
 from hussar.support.matching import Declared, cheapest_signature, no_match
 from hussar.support.string_constants import at_run_time
 from hussar.types.core import STR, Array, Number, OptionalOf, Static, TupleOf, Type
@@ -34,7 +34,7 @@ class Parameters(NamedTuple):
 
 
 class Fallback:
-    """Each entry takes all parameters by position. `first` is the one that a call tries first."""
+    """Chooses a signature and converts the arguments for its entry. `first` is the head of the chain of entries."""
 
     def __init__(
         self,
@@ -62,10 +62,10 @@ class Fallback:
 
     def _prepare(self, values: Sequence[object]) -> tuple[Callable[..., object], list[object]]:
         try:
-            forms = at_run_time(list(map(form_of, values, self._subjects)))
+            guards = at_run_time(list(map(guard_of, values, self._subjects)))
         except CompileError as error:
             raise no_match(self._name, self._declared, f": {error.problem}") from None
-        types = tuple([form.type for form in forms])
+        types = tuple([guard.type for guard in guards])
         chosen = self._choices.get(types) or cheapest_signature(self._name, self._declared, types, self._casts_wrap)
         if len(self._choices) < _MOST_CHOICES:
             self._choices[types] = chosen
@@ -74,7 +74,7 @@ class Fallback:
         return self._entries[chosen], list(map(self._converted, values, chosen.parameters))
 
     def _converted(self, value: Any, type: Type) -> object:
-        """To the usual form of the type."""
+        """Convert a value to the class that is usual for the type."""
         if isinstance(type, Number):
             if value.__class__ is type.scalar_class:
                 return value
@@ -99,7 +99,7 @@ class Fallback:
 
 
 class Refuser(NamedTuple):
-    """For arguments that fit a signature, and that no conversion would leave shared with the caller."""
+    """Raises for arguments that fit a signature, but that no conversion would leave shared with the caller."""
 
     function: str
 
@@ -108,7 +108,7 @@ class Refuser(NamedTuple):
 
 
 def with_keywords(parameters: Parameters, first: Callable[..., object], module: str, doc: str | None) -> object:
-    """A function that has `*args` or keyword-only parameters."""
+    """Wrap the entry of a function that has `*args` or keyword-only parameters, so that Python binds them."""
     bind = parameters.binder()
 
     def call(*args: object, **kwargs: object) -> object:

@@ -48,7 +48,7 @@ class Importer:
 
 
 def start(directory: int, module: ModuleType) -> object:
-    """Links the code, and returns what fills a module.
+    """Link the code, and return a function that fills a module.
 
     The words of the `directory` are the address and the size of the cargo, the address of the table, and then those
     of the pieces of code.

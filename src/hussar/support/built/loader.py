@@ -20,8 +20,8 @@ from hussar.systems import posix
 _FASTCALL_WITH_KEYWORDS = 0x82
 
 
-class Plan(NamedTuple):
-    """What each word of the table is to hold, by its place. Pieces of code go by their numbers."""
+class LinkPlan(NamedTuple):
+    """The contents of each word of the table, by its index. Pieces of code go by their numbers."""
 
     objects: dict[int, object]
     numbers: dict[int, int]
@@ -38,7 +38,7 @@ class _Method(ctypes.Structure):
 
 
 class _Unpickler(pickle.Unpickler):
-    """What only exists once the file is loaded is stored as the name of one of these methods, and its arguments."""
+    """Unpickles objects that exist only at load time. Each is stored as a method's name and its arguments."""
 
     def __init__(self, content: bytes, pieces: Sequence[int], module: ModuleType) -> None:
         super().__init__(io.BytesIO(content))
