@@ -138,7 +138,7 @@ def test_options_and_the_cpu_are_in_the_key(cell, compilations, monkeypatch):
 
 def test_numba_keys_on_frozen_arrays_and_on_overloads(cell, compilations, monkeypatch):
     overloads = {}
-    for module in ("handlers", "overloads", "extending"):  # the last, as the others copy its table when imported
+    for module in ("handlers", "overloads", "extending", "policy"):  # each has imported the table
         monkeypatch.setattr(f"hussar.numba.{module}.OVERLOADS", overloads)
     text = "def stub(): return 0\nf = numba.njit(lambda: A[1] + stub(), cache=True)\nA = np.arange(2) * {}\n"
     assert [cell(text.format(n)).f() for n in (1, 2, 1)] == [1, 2, 1]

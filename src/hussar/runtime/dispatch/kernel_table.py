@@ -165,11 +165,6 @@ class KernelTable:
             self.kernels = kernels
             set_entry(dispatcher, 0)
 
-    def present_entry(self) -> Any:
-        """Return a callable for the present code that ignores later rebinding, or None if there is no code."""
-        newest = self._newest
-        return None if newest is None else callable_at(newest.address, newest)
-
     def _forget(self) -> None:
         self.kernels, self._entries, self._constants, self._newest = {}, {}, {}, None
 
@@ -248,10 +243,13 @@ class KernelTable:
             otherwise, semantics = self._newest or dispatcher.__call__, self.options.semantics
 
             def build() -> _Entry:
-                from hussar.runtime.stubs.adapter import adapted
                 from hussar.runtime.stubs.entry import build_entry
 
-                called = adapted(kernel, types, declared.parameters, semantics) if declared else kernel
+                called = kernel
+                if declared:
+                    from hussar.runtime.stubs.adapter import adapted
+
+                    called = adapted(kernel, types, declared.parameters, semantics)
                 called = called._replace(result=semantics.boxed(called.result))
                 return _Entry(build_entry(called, shape, sources, guards, otherwise), guards, kernel.level_bytes > 0)
 
