@@ -28,7 +28,7 @@ from hussar.frontend.reads import Place, Read, recorded
 from hussar.frontend.registry import FALLBACK, LIVE, OUTER, REGISTRY, START, Handler, NotApplicable
 from hussar.frontend.syntax.scopes import Variable
 from hussar.frontend.typed import Emit, Operand, Role, Specialisation
-from hussar.ir.function import Watcher
+from hussar.ir.function import Value, Watcher
 from hussar.support.error_templates import ErrorTemplate
 from hussar.types.core import (
     BOOL,
@@ -273,7 +273,7 @@ class Site:
         if not isinstance(operand.type, OptionalOf):
             return operand
 
-        def unwrap(e: Emitter, optional: Held) -> Held:
+        def unwrap(e: Emitter, optional: tuple[Value, Held]) -> Held:
             e.require(optional[0], reason)
             return optional[1]
 

@@ -11,12 +11,12 @@ from collections.abc import Sequence
 from hussar.errors import CompileError
 from hussar.frontend.emitting.conversion import cast, convert
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.emitting.representation import Held, coerce
+from hussar.frontend.emitting.representation import Held, as_scalar, as_tuple, as_value, coerce
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
 from hussar.support.error_templates import ErrorTemplate
 from hussar.support.matching import Declared, choose_signature, cost_of
-from hussar.tensor.graph import dense_strides
+from hussar.tensor.graph import Strided, dense_strides
 from hussar.tensor.views import is_dense
 from hussar.types.callables import Jitted
 from hussar.types.core import INT, NONE, Array, Compound, Constant, Container, Number, OptionalOf, Type
@@ -33,17 +33,21 @@ def converted(e: Emitter, held: Held, source: Type, target: Type, semantics: Sem
     if isinstance(target, OptionalOf) and source != NONE:
         if not isinstance(source, OptionalOf):
             return e.all_of([]), converted(e, held, source, target.item, semantics)
-        return held[0], converted(e, held[1], source.item, target.item, semantics)
+        flag, item = as_tuple(held)
+        return flag, converted(e, item, source.item, target.item, semantics)
     if isinstance(source, OptionalOf):
-        e.require(held[0], _ABSENT)
-        return converted(e, held[1], source.item, target, semantics)
+        flag, item = as_tuple(held)
+        e.require(as_value(flag), _ABSENT)
+        return converted(e, item, source.item, target, semantics)
     if isinstance(source, Compound) and isinstance(target, Compound):
-        return tuple([converted(e, *each, semantics) for each in zip(held, source.items, target.items, strict=True)])
+        items = zip(as_tuple(held), source.items, target.items, strict=True)
+        return tuple([converted(e, *each, semantics) for each in items])
     if isinstance(source, Constant) and fits(source.value, source.number):
         source = source.number
     if isinstance(source, Number) and isinstance(target, Number):
-        return (cast if semantics.casts_wrap else convert)(e, held, source, target)
+        return (cast if semantics.casts_wrap else convert)(e, as_scalar(held), source, target)
     if isinstance(source, Array) and isinstance(target, Array) and target.layout not in ("A", source.layout):
+        assert isinstance(held, Strided)
         e.require(is_dense(e, held, target.layout), _OTHER_ORDER)
         held = held.moved(held.shape, held.data, dense_strides(e, held.shape, held.element.size, target.layout), "A")
     return coerce(e, held, source, target)

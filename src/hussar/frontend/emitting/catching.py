@@ -18,7 +18,6 @@ from hussar.frontend.emitting.conversion import INT_OVERFLOW
 from hussar.frontend.emitting.emitter import OBJECT, THREADS, WORDS, Emitter
 from hussar.frontend.emitting.error_state import fetch_error, restore_error
 from hussar.frontend.emitting.objects import ObjectBuilder
-from hussar.frontend.emitting.representation import Held
 from hussar.frontend.typed import DEFERRED, Catcher
 from hussar.ir import ops
 from hussar.ir.builder import Builder, Operand
@@ -29,6 +28,7 @@ from hussar.support.error_templates import ALREADY_SET, PASSED_ON, ErrorTemplate
 from hussar.tensor.builder import known
 
 Kinds = set[type[BaseException]] | None  # the exact classes that may be raised, or None for any
+Handled = tuple[tuple[Value], tuple[Value, ...]]  # an exception's object, and its deferred words
 
 _WORDS = (I64,) * len(DEFERRED.items)
 _REPLAY = Signature(_WORDS, (I64,))
@@ -58,7 +58,7 @@ class CatchingEmitter(Emitter):
         super().__init__(*args)
         self.has_matched = False  # whether any edge so far has come to a clause with Python's exception set
         self._catcher: Catcher | None = None
-        self._handled: Sequence[Held] = ()
+        self._handled: Sequence[Handled] = ()
         self._exits: list[tuple[str, Position | None]] = []  # that may be replayed
         self._called: set[str] = set()  # of "replay" and "chain"
         self._begin_attempt()
@@ -71,9 +71,9 @@ class CatchingEmitter(Emitter):
     def attempt(
         self,
         catcher: Catcher | None,
-        handled: Sequence[Held],
+        handled: Sequence[Handled],
         step: Callable[[], None],
-        onward: Callable[[Value, Held], None],
+        onward: Callable[[Value, tuple[Value, ...]], None],
     ) -> None:
         """`handled` has a pair of an object and a deferred exception for each clause around the step, from the inside.
 
@@ -129,7 +129,7 @@ class CatchingEmitter(Emitter):
         else:
             self.fail(self.reasons.name(PASSED_ON))
 
-    def _chain(self, handled: Sequence[Held]) -> None:
+    def _chain(self, handled: Sequence[Handled]) -> None:
         """An exception that was made already has those of the clauses around its own as its context."""
         if handled:
             (owner,), deferred = handled[0]

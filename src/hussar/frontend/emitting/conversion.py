@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from hussar.frontend.emitting.emitter import NOTHING, Emitter
-from hussar.frontend.emitting.representation import Held, coerce, may_raise, take_apart
+from hussar.frontend.emitting.representation import Held, Scalar, as_scalar, as_value, coerce, may_raise, take_apart
 from hussar.frontend.registry import NotApplicable
 from hussar.ir import ops
 from hussar.ir import types as ir
@@ -56,22 +56,22 @@ def keep_imaginary(source: Number, target: Number) -> None:
         raise NotApplicable("A real number is needed here. Take .real, .imag or abs() of the complex one.")
 
 
-def truth(e: Emitter, x: Value | tuple[Value, Value]) -> Value:
+def truth(e: Emitter, x: Scalar) -> Value:
     if isinstance(x, tuple):
         return e.binary(ops.OR, truth(e, x[0]), truth(e, x[1]))
     return x if x.type is ir.BOOL else e.binary(ops.FNE if x.type.kind == "float" else ops.NE, x, 0)
 
 
-def cast(e: Emitter, x: Held, source: Number, target: Number) -> Held:
+def cast(e: Emitter, x: Scalar, source: Number, target: Number) -> Scalar:
     """As C does it: integers wrap, and a float outside of an integer type's range gives an unspecified value.
 
     A complex number that becomes a real one loses its imaginary part.
     """
     if target.kind == "complex":
-        if source.kind != "complex":
+        if not isinstance(x, tuple):
             return _cast_real(e, x, source, target.real), e.const(target.ir, 0)
-        return tuple([_cast_real(e, part, source.real, target.real) for part in x])
-    if source.kind == "complex":
+        return _cast_real(e, x[0], source.real, target.real), _cast_real(e, x[1], source.real, target.real)
+    if isinstance(x, tuple):
         return truth(e, x) if target.kind == "bool" else _cast_real(e, x[0], source.real, target)
     return _cast_real(e, x, source, target)
 
@@ -112,20 +112,20 @@ def word(e: Emitter, x: Value, source: Number) -> Value:
     return _cast_real(e, x, source, FLOAT if source.kind == "float" else INT)
 
 
-def convert(e: Emitter, x: Held, source: Number | Constant, target: Number) -> Held:
+def convert(e: Emitter, x: Scalar, source: Number | Constant, target: Number) -> Scalar:
     """Like `cast`, but what an integer type cannot hold raises."""
     if isinstance(source, Constant):
         if result := converted_constant(source, target):
-            return e.assemble(result, iter(()))
+            return as_scalar(e.assemble(result, iter(())))
         if not fits(source.value, source.number):
             e.always_raise(INT_OVERFLOW)
-            return e.assemble(Constant(target, 0), iter(()))
+            return as_scalar(e.assemble(Constant(target, 0), iter(())))
         source = source.number
     if target.kind in ("int", "uint"):
         if source.kind == "float":
-            _check_float_range(e, word(e, x, source), target)
+            _check_float_range(e, word(e, as_value(x), source), target)
         elif source.lowest < target.lowest or source.highest > target.highest:
-            _check_integer_range(e, word(e, x, source), source, target)
+            _check_integer_range(e, word(e, as_value(x), source), source, target)
     return cast(e, x, source, target)
 
 

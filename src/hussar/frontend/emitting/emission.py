@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from hussar.frontend import typed
 from hussar.frontend.emitting.conversion import word
 from hussar.frontend.emitting.emitter import Emitter, Reasons
 from hussar.frontend.emitting.objects import Objects
-from hussar.frontend.emitting.representation import Held, coerce, owners_in, take_apart
+from hussar.frontend.emitting.representation import Held, as_value, coerce, owners_in, take_apart
 from hussar.frontend.program import Program
 from hussar.frontend.typed import Gives, Operand, Role, Specialisation
 from hussar.ir import ops
@@ -20,7 +20,7 @@ from hussar.support.error_templates import ErrorTemplate
 from hussar.types.core import NONE, Constant, Container, Type
 
 if TYPE_CHECKING:
-    from hussar.frontend.emitting.catching import CatchingEmitter, Kinds
+    from hussar.frontend.emitting.catching import CatchingEmitter, Handled, Kinds
     from hussar.frontend.emitting.ledger import Ledger
     from hussar.frontend.planning.plans import Plans
 
@@ -240,7 +240,7 @@ class _FunctionEmission:
             e.fail(e.reasons.name(step.reason), *self.payload(step))
 
     def attempt(self, attempt: typed.Attempt, step: typed.Step, number: int) -> None:
-        def onward(clause: Value, deferred: Held) -> None:
+        def onward(clause: Value, deferred: tuple[Value, ...]) -> None:
             assert attempt.goto and self.ledger
             self.ledger.sweep_step()
             self.held.update(zip(attempt.goto.args[-2:], (clause, deferred), strict=True))
@@ -248,7 +248,8 @@ class _FunctionEmission:
 
         assert self.catching
         emit = partial(self.tracked_step, step, number, self.ledger if attempt.goto else self.owned)
-        self.catching.attempt(attempt.catcher, list(map(self.read, attempt.handled)), emit, onward)
+        handled = [cast("Handled", self.read(pair)) for pair in attempt.handled]
+        self.catching.attempt(attempt.catcher, handled, emit, onward)
 
     def leave(self, step: typed.Return, dying: Sequence[Operand]) -> None:
         result, plans = self.source.result or NONE, self.program.plans
@@ -306,7 +307,8 @@ class _FunctionEmission:
         return coerce(self.e, self.read(operand), operand.type, type)
 
     def payload(self, step: typed.Fail) -> list[Value]:
-        return [word(self.e, self.read(x), type) for x, type in zip(step.payload, step.reason.payload, strict=True)]
+        pairs = zip(step.payload, step.reason.payload, strict=True)
+        return [word(self.e, as_value(self.read(operand)), type) for operand, type in pairs]
 
     def block(self, label: typed.Label) -> Block:
         if label not in self.blocks:
@@ -350,7 +352,7 @@ class _FunctionEmission:
         )
 
     def branch(self, step: typed.Branch) -> None:
-        e, condition = self.e, self.read(step.condition)
+        e, condition = self.e, as_value(self.read(step.condition))
         for failing, other, demand in ((step.no, step.yes, e.require), (step.yes, step.no, e.forbid)):
             if failure := failing.target.failure:
                 self.locate(failure.node)

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from hussar.frontend.registry import REGISTRY
 from hussar.ir.function import Value
@@ -20,8 +20,27 @@ if TYPE_CHECKING:
     from hussar.frontend.emitting.box import Boxer
     from hussar.frontend.emitting.emitter import Emitter
     from hussar.frontend.emitting.unbox import Unboxer
+    from hussar.tensor.graph import Node
 
-Held = Any
+Held: TypeAlias = "Value | Node | tuple[Held, ...] | None"
+Scalar = Value | tuple[Value, Value]  # holds a number, which has two parts if it is complex
+
+
+def as_value(held: Held) -> Value:
+    """Narrow what holds a real number to its one IR value."""
+    assert isinstance(held, Value)
+    return held
+
+
+def as_tuple(held: Held) -> tuple[Held, ...]:
+    """Narrow what holds a compound, an optional or a reference-counted value to its tuple."""
+    assert isinstance(held, tuple)
+    return held
+
+
+def as_scalar(held: Held) -> Scalar:
+    """Narrow what holds a number to its IR value, or to its pair of them."""
+    return (as_value(held[0]), as_value(held[1])) if isinstance(held, tuple) else as_value(held)
 
 
 class Representation(ABC):

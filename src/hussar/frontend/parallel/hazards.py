@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from functools import reduce
 
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.emitting.representation import Held
 from hussar.frontend.parallel.dependence import Dependences
-from hussar.frontend.site import Site
+from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.inequalities import Polynomial, polynomial
 from hussar.ir.types import F64
 from hussar.tensor.assign import overlaps
+from hussar.tensor.graph import Strided
 from hussar.types.core import BOOL, INT, TupleOf
 
 
@@ -25,8 +25,8 @@ def schedule(site: Site, dependences: Dependences) -> Sequence[Operand]:
     hazards, pivot = dependences.hazards, dependences.pivot or polynomial(0)
     may_be_identical = [overlap.may_be_identical for overlap in dependences.overlaps]
 
-    def emit(e: Emitter, *held: Held) -> tuple[Value, Value]:
-        values, pairs = dict(zip(sources, held, strict=False)), held[len(sources) :]
+    def emit(e: Emitter, numbers: tuple[Value, ...], *pairs: Strided) -> tuple[Value, Value]:
+        values = dict(zip(sources, numbers, strict=True))
 
         def is_met(row: Polynomial) -> Value:
             total = e.const(F64, 0.0)  # in floats, which cannot wrap
@@ -42,4 +42,4 @@ def schedule(site: Site, dependences: Dependences) -> Sequence[Operand]:
         return e.op(ops.NOT, e.any_of(tests)), reduce(lambda x, y: e.fold(ops.ADD, x, y), terms, e.word(0))
 
     numbers = [site.convert(source, INT) for source in sources.values()]
-    return site.items(site.compute(TupleOf((BOOL, INT)), emit, *numbers, *arrays))
+    return site.items(site.compute(TupleOf((BOOL, INT)), emit, pack(numbers), *arrays))

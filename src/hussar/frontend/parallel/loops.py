@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from hussar.errors import CompileError, ParallelWarning
 from hussar.frontend import typed
 from hussar.frontend.emitting.emitter import Emitter, storage
-from hussar.frontend.emitting.representation import Held, coerce
+from hussar.frontend.emitting.representation import Held, as_scalar, as_tuple, coerce
 from hussar.frontend.inference.expressions import Expressions
 from hussar.frontend.inference.paths import NO_VALUE
 from hussar.frontend.parallel.accesses import Access
@@ -208,8 +208,8 @@ def parallel_loop(site: Expressions, node: ast.For, rounds: Operand) -> bool:
         arrays = [dense(e, storage(n.dtype), [runs], e.slot(RUNS * n.bits // 8), "C", e.word(0)) for n in numbers]
 
         def one_run(k: Value, state: State) -> State:
-            for array, item in zip(arrays, run(*e.bounds_of_run(k, runs, count)), strict=True):
-                array.element.store(e, e.offset(array.data, [k], array.strides), item)
+            for array, item in zip(arrays, as_tuple(run(*e.bounds_of_run(k, runs, count))), strict=True):
+                array.element.store(e, e.offset(array.data, [k], array.strides), as_scalar(item))
             return state
 
         e.share_out(runs, independent, lambda low, high: e.count(high, (), one_run, low))

@@ -18,7 +18,7 @@ import numpy as np
 from hussar.driver.symbols import address_of
 from hussar.errors import CompileError
 from hussar.frontend.emitting.emitter import ARENA_BYTES, SHARED, Emitter
-from hussar.frontend.emitting.representation import Held
+from hussar.frontend.emitting.representation import Held, as_tuple
 from hussar.frontend.inference.generators import resumption
 from hussar.frontend.options import Options
 from hussar.frontend.reads import RECORD, Read
@@ -136,7 +136,7 @@ class _Runner(SelfTyping):
         item = steps.item.widened(keep_large=False)
         hand_over = PythonCall(_items.__setitem__, TupleOf((INT, self.maker.options.semantics.boxed(item))))
 
-        def put_state(e: Emitter, address: Value, before: Held, pair: Held) -> Value:
+        def put_state(e: Emitter, address: Value, before: Held, pair: tuple[Value, tuple[Held, Held]]) -> Value:
             there, (value, following) = pair
             write_slot(e, e.at(address, _STATE), following, state)
             if shared:
@@ -144,7 +144,7 @@ class _Runner(SelfTyping):
                 each_container(e, following, state, partial(_report, e, address, _kept, shared))
                 e.when(there, lambda: each_container(e, value, item, partial(_report, e, address, _yielded, None)))
             e.when(there, lambda: hand_over.emit(e, (address, value)))
-            return there  # type: ignore[no-any-return]
+            return there
 
         before = site.compute(state, take_state, address, steps.start, role=Role.KEEPS)
         pair = steps.advance(site, before)
@@ -169,7 +169,7 @@ def _report(
     """Emit a call that tells Python of a container, if it has one of the origins. Only `_kept_before` gets a copy."""
     if origins is None or type.origins & origins:
         types = (INT, INT, type) if receiver is _kept_before else (INT, INT)
-        PythonCall(receiver, TupleOf(types)).emit(e, (address, container[-1], container)[: len(types)])
+        PythonCall(receiver, TupleOf(types)).emit(e, (address, as_tuple(container)[-1], container)[: len(types)])
 
 
 def _kept_before(address: int, owner: int, copy: object) -> None:

@@ -13,7 +13,7 @@ from typing import Any
 
 from hussar.errors import CompileError
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.emitting.representation import Held
+from hussar.frontend.emitting.representation import Held, as_tuple, as_value
 from hussar.types.core import Compound, Container, OptionalOf, Type
 
 _ADVICE = "Yield a copy of it, made with list(), dict() or set()"
@@ -56,9 +56,10 @@ def each_container(e: Emitter, held: Held, type: Type, visit: Callable[[Held, Co
     if isinstance(type, Container):
         visit(held, type)
     elif isinstance(type, OptionalOf) and any(_containers(type)):
-        e.when(held[0], partial(each_container, e, held[1], type.item, visit))
+        flag, present = as_tuple(held)
+        e.when(as_value(flag), partial(each_container, e, present, type.item, visit))
     elif isinstance(type, Compound):
-        for part, item in zip(held, type.items, strict=True):
+        for part, item in zip(as_tuple(held), type.items, strict=True):
             each_container(e, part, item, visit)
 
 
