@@ -11,9 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hussar.errors import CompileError
-from hussar.support.argument_guards import guard_of
 from hussar.support.matching import Declared, cheapest_signature, no_match
-from hussar.support.string_constants import at_run_time
 from hussar.types.core import STR, Array, Number, OptionalOf, Static, TupleOf, Type
 from hussar.types.string_layout import compact
 
@@ -61,6 +59,10 @@ class Fallback:
             raise
 
     def _prepare(self, values: Sequence[object]) -> tuple[Callable[..., object], list[object]]:
+        # A module is compiled from source when it is imported, and most calls never come here.
+        from hussar.support.argument_guards import guard_of
+        from hussar.support.string_constants import at_run_time
+
         try:
             guards = at_run_time(list(map(guard_of, values, self._subjects)))
         except CompileError as error:
