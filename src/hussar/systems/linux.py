@@ -14,6 +14,7 @@ from hussar.systems import Pages, System, posix
 
 _MADV_HUGEPAGE = 14
 _GUARD_PAGES = 256  # that the kernel keeps free below a stack
+_THREAD_STACK = 8 << 20
 _ATTRIBUTE_WORDS = 32  # room for a pthread_attr_t, which takes at most 8
 
 
@@ -61,6 +62,15 @@ def _fully_grown(stack: range) -> range:
     return stack
 
 
+def _enlarge_default_stack() -> None:
+    """Give new threads glibc's usual stack on musl, where the default of 128 KiB holds a recursion only 20 deep."""
+    if not hasattr(posix.PROCESS, "gnu_get_libc_version"):
+        attributes = (ctypes.c_uint64 * _ATTRIBUTE_WORDS)()
+        posix.PROCESS.pthread_attr_init(attributes)
+        posix.PROCESS.pthread_attr_setstacksize(attributes, c_size_t(_THREAD_STACK))
+        posix.PROCESS.pthread_setattr_default_np(attributes)
+
+
 SYSTEM = System(
     "linux",
     posix.machine,
@@ -68,5 +78,6 @@ SYSTEM = System(
     posix.symbol,
     thread_stack,
     huge_pages=_MADV_HUGEPAGE,
+    prepare_threads=_enlarge_default_stack,
     familiar=True,
 )
