@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from library.test_array_forms import sample_outcomes
+from library.arrays.test_array_forms import sample_outcomes
 
 import hussar
 from support import conformance
@@ -79,7 +79,7 @@ def test_foreign_python(level):
 @pytest.mark.everywhere
 @pytest.mark.parametrize("level", ["arm64:v8", "ppc64le:power9", "s390x:z14"])
 def test_foreign_array_forms(level):
-    script = "import json; from library.test_array_forms import *; print(json.dumps(sample_outcomes()))"
+    script = "import json; from library.arrays.test_array_forms import *; print(json.dumps(sample_outcomes()))"
     expected = {
         text: [x if isinstance(x, str) else pytest.approx(x, 1e-4, 1e-4, nan_ok=True) for x in outcomes]
         for text, outcomes in sample_outcomes().items()
@@ -91,11 +91,12 @@ def test_foreign_array_forms(level):
 @pytest.mark.parametrize("level", ["arm64:v8", "ppc64le:power9", "s390x:z14"])
 def test_foreign_contraction(level):
     """Debian's NumPy fuses multiplications and additions on these CPUs."""
-    foreign_python(level, "-m", "pytest", "-q", "-p", "no:cacheprovider", "tests/library/test_contraction.py")
+    foreign_python(level, "-m", "pytest", "-q", "-p", "no:cacheprovider", "tests/library/numbers/test_contraction.py")
 
 
 ON_WINDOWS = """
-    test_conformance.py frontend/test_arrays.py frontend/test_functions.py frontend/test_try.py library/test_random.py
+    test_conformance.py library/arrays/test_elements.py library/numbers/test_functions.py frontend/test_try.py
+    library/random/test_random.py
     runtime/test_array_memory.py runtime/test_calls.py runtime/test_errors.py runtime/test_memory.py
     runtime/test_host_interpreter.py systems/test_systems.py runtime/test_threads.py"""
 

@@ -20,7 +20,7 @@ _OPTIMISER = ("opt/test_hazards.py", *_PROGRAMS, "opt/test_random_programs.py", 
 _NESTS = ("opt/test_nests.py",)
 _MOVES = ("codegen/test_registers.py",)
 _ENTRY = ("runtime/test_calls.py",)
-_ARRAYS = ("library/test_array_hazards.py",)
+_ARRAYS = ("tensor/test_array_hazards.py",)
 _GENERIC, _LOWER, _ENCODE = "opt/generic.rules", "targets/amd64/lower.rules", "targets/amd64/encode.py"
 
 # fmt: off

@@ -19,7 +19,8 @@ from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library.numbers.integers import plain
 from hussar.library.numbers.operators import folded
-from hussar.library.subscripts import as_index, part_of, tuple_item
+from hussar.library.numbers.representation import as_index
+from hussar.library.subscripts import part_of, tuple_item
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.builder import known
 from hussar.types.core import INT, NONE, Array, RefCounted, Static, TupleOf, Virtual, text_type

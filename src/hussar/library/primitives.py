@@ -14,7 +14,7 @@ from hussar.ir.function import Callee, Signature, Value
 from hussar.ir.types import F64, I32, I64
 from hussar.library.numbers.floats import libm
 from hussar.library.numbers.integers import plain
-from hussar.library.subscripts import as_element
+from hussar.library.numbers.representation import as_element
 from hussar.tensor.graph import Strided, dense
 from hussar.types.core import FLOAT, FLOAT64, INT, INT64, NONE, UINT64, Array, Number, Static, Type
 

@@ -7,33 +7,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hussar.frontend.emitting.conversion import cast, choose, converted_constant, keep_imaginary
+from hussar.frontend.emitting.conversion import choose
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.emitting.representation import Held
 from hussar.frontend.registry import ITEM, REGISTRY, NotApplicable
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Emit, Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Access, Value
+from hussar.library import GET_SELECTION, SET_SELECTION, delegate
+from hussar.library.numbers.representation import as_element, as_index
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.builder import known
-from hussar.tensor.graph import Node, Strided
-from hussar.types.core import INT, NONE, NP_BOOL, Array, Constant, Number, OptionalOf, Static, TupleOf, Virtual
+from hussar.tensor.graph import Item, Node, Strided
+from hussar.types.core import INT, NONE, Array, Constant, Number, OptionalOf, Static, TupleOf, Virtual
 from hussar.types.declared import EnumOf
 
 _CHECKED = Access("array", bounded=True)
 READ_ONLY = ErrorTemplate(ValueError, ("assignment destination is read-only",))
 _OUT_OF_RANGE = ErrorTemplate(IndexError, ("index {0} is out of range for a sequence of length {1}",), (INT, INT))
-
-
-def as_index(site: Site, operand: Operand) -> Operand:
-    """What `operator.index` accepts, as a Python int."""
-    if isinstance(operand.type, EnumOf):
-        return site.apply(operator.index, operand)
-    number = number_of(operand)
-    if number.kind == "float" or number is NP_BOOL:
-        raise NotApplicable("An integer is needed here. Convert with int(), or divide with //.")
-    return site.convert(operand, INT)
 
 
 def _integer_indices(site: Site, type: Array, index: Operand) -> list[Operand] | None:
@@ -76,7 +67,7 @@ def part_of(site: Site, container: Operand, type: Array, indices: Sequence[Opera
     """The element or view at indices along the first axes. `check` takes the array, an axis and its index."""
     count = len(indices)
 
-    def emit(e: Emitter, array: Node, *given: Value) -> Held:
+    def emit(e: Emitter, array: Node, *given: Value) -> Item | Node:
         at = [check(e, array, axis, index) for axis, index in enumerate(given)]
         if not isinstance(array, Strided):
             from hussar.tensor import loops, views
@@ -106,9 +97,7 @@ def _get(site: Site, container: Operand, index: Operand, /) -> Operand:
     if isinstance(type, Array):
         if (indices := _integer_indices(site, type, index)) is not None:
             return part_of(site, container, type, indices, checked_index)
-        from hussar.library.arrays.indexing import get
-
-        return get(site, container, index)
+        return delegate(GET_SELECTION, site, container, index)
     index = site.present(index)
     if isinstance(type, Virtual) and type.maker is np.flatiter:
         return site.apply((operator.getitem, np.flatiter), site.items(container)[2], index)
@@ -135,21 +124,6 @@ def tuple_item(site: Site, container: Operand, type: TupleOf, k: Operand) -> Ope
         return site.items(container)[int(value_of(k))]
     joined = site.join(type.items, "an item of this tuple")
     return site.compute(joined, lambda e, items, k: choose(e, k, items, type.items, joined), container, k)
-
-
-def as_element(site: Site, value: Operand, element: Number, wraps: bool) -> Operand:
-    """Python's numbers must fit the type. NumPy's are cast as in C if `wraps`, and otherwise must fit too."""
-    source = number_of(value)
-    keep_imaginary(source, element)
-    if site.semantics.casts_wrap and source is not element:
-        if isinstance(value.type, Constant) and element.kind in ("int", "uint") and source.kind in ("int", "uint"):
-            return Operand(Constant(element, (value.type.value - element.lowest) % 2**element.bits + element.lowest))
-        source = Number(source.kind, source.bits)
-    elif source.python or not wraps or source is element:
-        return site.convert(value, element)
-    if isinstance(value.type, Constant) and (result := converted_constant(value.type, element)):
-        return Operand(result)
-    return site.compute(element, lambda e, x: cast(e, x, source, element), value)
 
 
 def require_writable(site: Site, type: Array) -> None:
@@ -179,9 +153,7 @@ def _set(site: Site, container: Operand, index: Operand, value: Operand, /) -> O
     indices = _integer_indices(site, type, index)
     check_writable(site, container)
     if indices is None or len(indices) < type.ndim or not isinstance(value.type, Number | Constant):
-        from hussar.library.arrays.indexing import put
-
-        return put(site, container, index, value)
+        return delegate(SET_SELECTION, site, container, index, value)
 
     def locate(e: Emitter, array: Strided, *given: Value) -> Value:
         return _address(e, array, [checked_index(e, array, axis, index) for axis, index in enumerate(given)])
@@ -258,4 +230,6 @@ def _slice(site: Site, *bounds: Operand) -> Operand:
     if not 1 <= len(bounds) <= 3:
         raise NotApplicable
     none = Operand(NONE)
-    return pack([none, *bounds, none] if len(bounds) == 1 else [*bounds, none][:3], slice)
+    if len(bounds) == 1:
+        return pack([none, bounds[0], none], slice)
+    return pack([*bounds, none][:3], slice)

@@ -8,7 +8,7 @@ from functools import cache
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
-from hussar.library.subscripts import as_element
+from hussar.library.numbers.representation import as_element
 from hussar.numba.scalars import numpy_number
 from hussar.types.core import INEXACT, Array, Constant, Number
 

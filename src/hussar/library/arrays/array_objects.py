@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
-
+from hussar.library import Word
 from hussar.library.memory.heap import CAPACITY, GIVEN, OBJECT, discard, obtain
 from hussar.library.primitives import call_c, peek, peek_int, poke, poke_int, symbol
 from hussar.types.object_layout import (
@@ -27,7 +26,7 @@ _UINT8 = 2  # NumPy's number for it
 _TRACED_DOMAIN = 389047  # np.lib.tracemalloc_domain
 
 
-def _is_same(array: Any, number: Any, ndim: Any, axes: Any, data: Any) -> bool:
+def _is_same(array: Word, number: Word, ndim: Word, axes: Word, data: Word) -> bool:
     if peek(array + ARRAY_DATA) != data or peek_int(array + ARRAY_NDIM) != ndim:
         return False
     empty, even = False, True
@@ -41,11 +40,11 @@ def _is_same(array: Any, number: Any, ndim: Any, axes: Any, data: Any) -> bool:
     return bool((empty or even) and call_c("numpy.PyArray_EquivTypenums", own, number) & 0xFF)
 
 
-def _new(number: Any, ndim: Any, shape: Any, strides: Any, data: Any, flags: Any) -> Any:
+def _new(number: Word, ndim: Word, shape: Word, strides: Word, data: Word, flags: Word) -> Word:
     return call_c("numpy.PyArray_New", symbol("numpy.PyArray_Type"), ndim, shape, number, strides, data, 0, flags, 0)
 
 
-def _extent(array: Any, capacity: Any) -> Any:
+def _extent(array: Word, capacity: Word) -> Word:
     """The bytes that a dense array takes of its block."""
     size = 0
     for offset in range(0, 8 * peek_int(array + ARRAY_NDIM), 8):
@@ -53,7 +52,7 @@ def _extent(array: Any, capacity: Any) -> Any:
     return size if 0 < size < capacity else capacity
 
 
-def _zero_strides_if_empty(array: Any) -> None:
+def _zero_strides_if_empty(array: Word) -> None:
     """NumPy makes an empty array so."""
     size = 8 * peek_int(array + ARRAY_NDIM)
     for offset in range(0, size, 8):
@@ -61,7 +60,7 @@ def _zero_strides_if_empty(array: Any) -> None:
             call_c("memset", peek(array + ARRAY_STRIDES), 0, size)
 
 
-def _give(block: Any, array: Any) -> None:
+def _give(block: Word, array: Word) -> None:
     """The block takes over the caller's reference. NumPy itself tells tracemalloc of a resize, and of the end."""
     call_c("PyTraceMalloc_Track", _TRACED_DOMAIN, block, _extent(array, peek(block + CAPACITY)))
     poke(array + ARRAY_HANDLER, call_c("Py_NewRef", symbol("numpy.hussar_handler")))
@@ -70,7 +69,7 @@ def _give(block: Any, array: Any) -> None:
     poke(block + GIVEN, 1)
 
 
-def make(number: Any, ndim: Any, axes: Any, data: Any, owner: Any, traits: Any) -> Any:
+def make(number: Word, ndim: Word, axes: Word, data: Word, owner: Word, traits: Word) -> Word:
     """A new reference, or 0 with an exception set. `axes` is the address of the lengths and then the strides."""
     block = owner - 1
     base = peek(block + OBJECT) if owner & 1 else owner
@@ -95,15 +94,15 @@ def make(number: Any, ndim: Any, axes: Any, data: Any, owner: Any, traits: Any) 
     return array
 
 
-def malloc(context: Any, size: Any) -> Any:
+def malloc(context: Word, size: Word) -> Word:
     return obtain(size, 0)
 
 
-def calloc(context: Any, count: Any, size: Any) -> Any:
+def calloc(context: Word, count: Word, size: Word) -> Word:
     return obtain(count * size, 1)
 
 
-def realloc(context: Any, block: Any, size: Any) -> Any:
+def realloc(context: Word, block: Word, size: Word) -> Word:
     moved = obtain(size, 0)
     if moved and block:
         call_c("memcpy", moved, block, min(size, peek(block + CAPACITY)))
@@ -111,5 +110,5 @@ def realloc(context: Any, block: Any, size: Any) -> Any:
     return moved
 
 
-def free(context: Any, block: Any, size: Any) -> Any:
+def free(context: Word, block: Word, size: Word) -> Word:
     return discard(block) if block else 0

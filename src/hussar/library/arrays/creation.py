@@ -10,7 +10,7 @@ import numpy as np
 
 from hussar.frontend.emitting.conversion import cast
 from hussar.frontend.emitting.emitter import OUT_OF_MEMORY, TOO_BIG, Emitter, storage
-from hussar.frontend.emitting.representation import Held
+from hussar.frontend.emitting.representation import Scalar
 from hussar.frontend.registry import COUNT, REGISTRY, NotApplicable
 from hussar.frontend.site import Site, number_of, pack
 from hussar.frontend.typed import Operand, Role, constant
@@ -35,7 +35,7 @@ from hussar.library.arrays.operands import (
 from hussar.library.arrays.orders import Arrangement, arranged, in_layout, of_copy, of_likeness
 from hussar.library.arrays.representation import is_writable
 from hussar.library.numbers.multiply_add import multiply_add
-from hussar.library.subscripts import as_element, as_index
+from hussar.library.numbers.representation import as_element, as_index
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Fill, Map, Node, Strided, dense_strides, positions
 from hussar.tensor.loops import materialise
@@ -113,7 +113,7 @@ def filled(site: Site, shape: Operand, value: Operand | None, element: Number, o
     elif value:
         value = as_type(site, as_array(site, value), element)
 
-    def emit(e: Emitter, lengths: Sequence[Value], item: Held) -> Node:
+    def emit(e: Emitter, lengths: Sequence[Value], item: Scalar | Node | None) -> Node:
         lengths = lengths if modelled else checked_shape(e, lengths, element)
         if isinstance(item, Node):
             return Map("copy", item.element, lengths, [stretched(e, item, lengths)], lambda x: x)
@@ -301,9 +301,7 @@ def _array(
         if not is_given(dtype):
             check(site, lambda e, length: e.require(e.fold(ops.NE, length, 0), _EMPTY_RANGE), site.apply(len, x))
         return _arange(site, start, stop, step, dtype)
-    if not isinstance(site.unwrapped(x).type, Array | Number | Constant) and isinstance(
-        site.unwrapped(x).type, Virtual | Static
-    ):
+    if isinstance(site.unwrapped(x).type, Virtual | Static):
         raise NotApplicable("It takes an array, a range, or numbers in lists or tuples.")
     array = as_array(site, x, dtype_of(dtype, FLOAT64) if is_given(dtype) else None)
     type = type_of(array)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter, storage
-from hussar.frontend.emitting.representation import Held, take_apart
+from hussar.frontend.emitting.representation import Held, Scalar, take_apart
 from hussar.frontend.inference.operators import IN_PLACE
 from hussar.frontend.registry import ANY_KEY, REGISTRY, NotApplicable
 from hussar.frontend.site import Site, number_of, pack, value_of
@@ -31,10 +31,12 @@ from hussar.library.arrays.operands import (
 from hussar.library.arrays.orders import at_run_time, of_copy, of_ufunc
 from hussar.library.numbers.floats import libm
 from hussar.library.numbers.numpy_functions import OPERATORS
-from hussar.library.subscripts import as_element, check_writable
+from hussar.library.numbers.representation import as_element
+from hussar.library.subscripts import check_writable
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.assign import assign
 from hussar.tensor.graph import Node, Strided
+from hussar.tensor.order import Ranks
 from hussar.types.core import (
     INEXACT,
     INT,
@@ -72,7 +74,8 @@ def _by_element(site: Site, key: Any, /, *operands: Operand, **keywords: Operand
     if key in (".real", np.real, ".imag", np.imag):
         return _part(site, site.present(operands[0]), imaginary=key in (".imag", np.imag))
     if key in (operator.pow, pow) and type(value_of(operands[1])) is int and value_of(operands[1]) == 2:
-        key, operands = (np.square, operands[:1]) if number_of(operands[1]) is INT else (key, operands)
+        if number_of(operands[1]) is INT:
+            key, operands = np.square, operands[:1]
     if key in (".conj()", ".conjugate()") and numpy_type(array := site.present(operands[0])).kind != "complex":
         return array
     key = np.conjugate if key in (".conj()", ".conjugate()") else _UFUNCS.get(key, key)
@@ -122,7 +125,7 @@ def _ordered_as_rounded(site: Site, result: Operand, a: Operand, decimals: Opera
     unscaled = site.apply(operator.eq if a.type.element.kind in INEXACT else operator.ge, decimals, constant(0))
     plain, scaled = of_copy(site, result), of_copy(site, a, "K" if a.type.element.kind == "complex" else "A")
 
-    def ranks(e: Emitter, unscaled: Value, *held: Held) -> list[Value]:
+    def ranks(e: Emitter, unscaled: Value, *held: Ranks | None) -> list[Value]:
         pairs = zip(plain.held_ranks(e, held[0]), scaled.held_ranks(e, held[1]), strict=True)
         return [e.pick(unscaled, *pair) for pair in pairs]
 
@@ -221,7 +224,7 @@ def choice(site: Site, condition: Operand, yes: Operand, no: Operand) -> Operand
     number = site.semantics.promote(number_of(yes), number_of(no))
     number = Number(number.kind, number.bits)
 
-    def emit(e: Emitter, condition: Held, *sides: Held) -> Held:
+    def emit(e: Emitter, condition: Value, *sides: Scalar) -> Held:
         pairs = zip(*[take_apart(side, number) for side in sides], strict=True)
         return e.assemble(number, iter([e.select(condition, *pair) for pair in pairs]))
 

@@ -5,11 +5,13 @@ from __future__ import annotations
 from functools import partial
 
 from hussar.frontend.emitting.emitter import WORDS, Emitter
+from hussar.frontend.registry import REGISTRY
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import I64
+from hussar.library import SAME_ARRAY
 from hussar.library.arrays.operands import type_of
 from hussar.library.memory.heap import OBJECT
 from hussar.support.error_templates import ErrorTemplate
@@ -25,7 +27,8 @@ _UNDECIDED = ErrorTemplate(
 )
 
 
-def is_same(site: Site, x: Operand, y: Operand) -> Operand:
+@REGISTRY.register(SAME_ARRAY)
+def _is_same(site: Site, x: Operand, y: Operand) -> Operand:
     ours, theirs = type_of(x), type_of(y)
     if ours.element is not theirs.element or ours.ndim != theirs.ndim or {ours.view, theirs.view} == {True, False}:
         return constant(False)

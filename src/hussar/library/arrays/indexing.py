@@ -5,23 +5,25 @@ from __future__ import annotations
 import operator
 from collections.abc import Sequence
 from itertools import count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.emitting.representation import Held
+from hussar.frontend.emitting.representation import Scalar
 from hussar.frontend.registry import REGISTRY, NotApplicable
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
+from hussar.library import GET_SELECTION, SET_SELECTION
 from hussar.library.arrays.elementwise import scalar_if_rankless, store_array
 from hussar.library.arrays.kernels import as_type, broadcast, stretched
 from hussar.library.arrays.operands import as_array, check, in_memory, new_type, type_of
 from hussar.library.arrays.orders import arranged, of_selection
 from hussar.library.arrays.shapes import viewed
-from hussar.library.subscripts import as_element, as_index, checked_index, out_of_bounds, too_many_indices
+from hussar.library.numbers.representation import as_element, as_index
+from hussar.library.subscripts import checked_index, out_of_bounds, too_many_indices
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor import select
 from hussar.tensor.assign import assign_where, scatter
@@ -42,6 +44,9 @@ from hussar.types.core import (
     Virtual,
 )
 from hussar.types.declared import EnumOf
+
+_Bound = Value | tuple[Value, Value] | None  # of a slice: an int, an optional one with its flag, or None
+_HeldIndex = Value | tuple[_Bound, _Bound, _Bound] | None  # an integer, a slice or a new axis
 
 _ELLIPSIS = Static(...)
 _WHOLE = pack([Operand(NONE)] * 3, slice)
@@ -163,14 +168,14 @@ def _layout(site: Site, layout: str, basic: Sequence[Operand]) -> str:
 
 
 def _sliced(site: Site, array: Operand, basic: Sequence[Operand]) -> Operand:
-    def emit(e: Emitter, node: Node, layout: str, *held: Held) -> Node:
+    def emit(e: Emitter, node: Node, layout: str, *held: _HeldIndex) -> Node:
         starts: list[Value] = []
         axes = []
-        for item, x in zip(basic, held, strict=True):
+        for x in held:
             axis = len(starts)
-            if item.type == NONE:
+            if x is None:
                 axes.append(Axis(e.word(1)))
-            elif _is_slice(item):
+            elif isinstance(x, tuple):
                 start, stop, step = _bounds(e, *x)
                 first, length = slice_axis(e, node.shape[axis], start, stop, step)
                 starts.append(first)
@@ -187,13 +192,13 @@ def _sliced(site: Site, array: Operand, basic: Sequence[Operand]) -> Operand:
     return viewed(site, array, sources, _layout(site, type_of(array).layout, basic), emit, *basic)
 
 
-def _bounds(e: Emitter, start: Any, stop: Any, step: Any) -> tuple[Value | None, Value | None, Value]:
+def _bounds(e: Emitter, start: _Bound, stop: _Bound, given_step: _Bound) -> tuple[Value | None, Value | None, Value]:
     """An optional bound that is None is as good as one beyond the end."""
 
-    def given(bound: Any, absent: Value | int) -> Any:
+    def given(bound: _Bound, absent: Value | int) -> Value | None:
         return e.pick(bound[0], bound[1], absent) if isinstance(bound, tuple) else bound
 
-    step = given(step, 1) or e.word(1)
+    step = given(given_step, 1) or e.word(1)
     e.require(e.fold(ops.NE, step, 0), _ZERO_STEP)
     step = e.fold(ops.SMAX, step, -INT.highest)
     back = e.fold(ops.LT, step, 0)
@@ -216,7 +221,8 @@ def _is_whole_mask(array: Operand, items: Sequence[Operand]) -> bool:
     return len(items) == 1 and _is_mask(items[0]) and type_of(items[0]).ndim == type_of(array).ndim
 
 
-def get(site: Site, array: Operand, index: Operand) -> Operand:
+@REGISTRY.register(GET_SELECTION)
+def _get(site: Site, array: Operand, index: Operand) -> Operand:
     items, element = _items(site, array, index), type_of(array).element
     if _is_whole_mask(array, items):
         array = _under_mask(site, array, items[0])
@@ -242,13 +248,14 @@ def get(site: Site, array: Operand, index: Operand) -> Operand:
 def _put_under_mask(site: Site, array: Operand, mask: Operand, item: Operand) -> Operand:
     order = type_of(array).order
 
-    def emit(e: Emitter, target: Strided, mask: Node, item: Held) -> None:
+    def emit(e: Emitter, target: Strided, mask: Node, item: Scalar) -> None:
         assign_where(e, target, mask, item, order.axes, order.distinct)
 
     return site.store(emit, in_memory(site, array), mask, item, role=Role.READS)
 
 
-def put(site: Site, array: Operand, index: Operand, value: Operand) -> Operand:
+@REGISTRY.register(SET_SELECTION)
+def _set(site: Site, array: Operand, index: Operand, value: Operand) -> Operand:
     items, element = _items(site, array, index), type_of(array).element
     if _is_whole_mask(array, items) and isinstance(value.type, Number | Constant):
         array = _under_mask(site, array, items[0])

@@ -42,7 +42,8 @@ class Kernel:
         except Diverges:
             del site.steps[start:-1]
             raise
-        recorded, site.steps[start:] = site.steps[start:], []
+        recorded = site.steps[start:]
+        del site.steps[start:]
         for step in recorded:
             assert isinstance(step, typed.Compute | typed.Call)
             if inner.isdisjoint(typed.flattened(step.operands)):
@@ -63,7 +64,8 @@ class Kernel:
             def read(x: Operand) -> Held:
                 return held[x] if x.items is None else tuple(map(read, x.items))
 
-            others, (e.position, e.fast, e.approximate) = (e.position, e.fast, e.approximate), own
+            others = e.position, e.fast, e.approximate
+            e.position, e.fast, e.approximate = own
             for step in self.steps:
                 if isinstance(step, typed.Compute):
                     held[step.result] = step.emit(e, *map(read, step.operands))
@@ -82,7 +84,8 @@ def broadcast(e: Emitter, shapes: Sequence[Sequence[Value]], reason: ErrorTempla
     for other in shapes:
         for axis, length in enumerate(other, len(shape) - len(other)):
             if length is not shape[axis]:
-                before, (shape[axis], possible) = shape[axis], broadcast_length(e, shape[axis], length)
+                before = shape[axis]
+                shape[axis], possible = broadcast_length(e, before, length)
                 e.require(possible, reason, before, length)
     return shape
 
@@ -94,6 +97,11 @@ def stretched(e: Emitter, node: Node, shape: Sequence[Value]) -> Node:
         if length is not wanted:
             e.require(stretches(e, length, wanted), MISMATCH, length, wanted)
     return rearranged(e, node, range(extra, len(node.shape))) if extra else node
+
+
+def _as_node(held: Held) -> Node:
+    assert isinstance(held, Node)
+    return held
 
 
 def mapped(site: Site, name: str, function: Function, operands: Sequence[Operand], cost: int = 1) -> Operand:
@@ -110,7 +118,7 @@ def mapped(site: Site, name: str, function: Function, operands: Sequence[Operand
     element = Number(number.kind, number.bits)
 
     def emit(e: Emitter, *held: Held) -> Node:
-        nodes, outer = held[: len(arrays)], held[len(arrays) :]
+        nodes, outer = tuple(map(_as_node, held[: len(arrays)])), held[len(arrays) :]
         shape = broadcast(e, [(), *[node.shape for node in nodes]])
         return Map(name, storage(element.dtype), shape, nodes, kernel.bound(e, outer), cost >= COSTLY)
 

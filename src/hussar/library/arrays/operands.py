@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter, storage
-from hussar.frontend.emitting.representation import Held
+from hussar.frontend.emitting.representation import Scalar
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Emit, Operand, Role
-from hussar.library.subscripts import as_element, as_index
+from hussar.library.numbers.representation import as_element, as_index
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Items, Node
 from hussar.types.core import INT, NONE, UINT64, Array, Constant, Number, Static, TupleOf, element_of
@@ -137,7 +137,7 @@ def as_array(site: Site, operand: Operand, dtype: Number | None = None) -> Opera
         return _converted(site, site.apply(np.ascontiguousarray, site.apply(np.stack, operand)), dtype)
     element = dtype or common_type(site, list(map(numpy_type, items)) or [Number("float", 64)])
 
-    def emit(e: Emitter, *items: Held) -> Node:
+    def emit(e: Emitter, *items: Scalar) -> Node:
         return Items(e, storage(element.dtype), list(map(e.word, shape)), items)
 
     wraps = element.kind != "int" or not shape

@@ -35,7 +35,7 @@ class Arrangement(NamedTuple):
     def type(self, element: Number) -> Array:
         return dense_type(element, Order(self.axes, self.certain, True))
 
-    def held_ranks(self, e: Emitter, held: Held) -> Ranks:
+    def held_ranks(self, e: Emitter, held: Ranks | None) -> Ranks:
         """`held` is what holds `ranks`."""
         return held or ranks_in(e, self.axes)
 
@@ -61,7 +61,7 @@ def arranged(
 ) -> Operand:
     """A new array in that order. `emit` gives its node, and makes every check that it needs."""
 
-    def emit_ranked(e: Emitter, ranks: Held, *held: Held) -> Node:
+    def emit_ranked(e: Emitter, ranks: Ranks | None, *held: Held) -> Node:
         node: Node = emit(e, *held)
         node.ranks = ranks
         return node
@@ -161,7 +161,7 @@ def _if_single(site: Site, array: Operand, axes: Sequence[int], arrangement: Arr
     """The arrangement if these axes of the array have one element between them, and otherwise C order."""
     usual = order_of("C", len(arrangement.axes))
 
-    def ranks(e: Emitter, node: Node, held: Held) -> Ranks:
+    def ranks(e: Emitter, node: Node, held: Ranks | None) -> Ranks:
         single = e.fold(ops.EQ, e.product(node.shape[axis] for axis in axes), 1)
         return [e.pick(single, *pair) for pair in zip(arrangement.held_ranks(e, held), ranks_in(e, usual), strict=True)]
 
@@ -185,7 +185,7 @@ def of_selection(site: Site, source: Operand, indices: dict[int, Operand], place
     if outer.certain and inner.certain:
         return Arrangement(axes)
 
-    def ranks(e: Emitter, of_outer: Held, of_inner: Held) -> Ranks:
+    def ranks(e: Emitter, of_outer: Ranks | None, of_inner: Ranks | None) -> Ranks:
         low = inner.held_ranks(e, of_inner)
         high = [e.fold(ops.ADD, rank, type_of(source).ndim) for rank in outer.held_ranks(e, of_outer)]
         return [*low[:place], *high, *low[place:]]

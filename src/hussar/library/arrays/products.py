@@ -98,7 +98,7 @@ def _by_numpy(e: Emitter, element: Number, arrays: Sequence[Strided]) -> State:
 
     types = TupleOf(tuple([Array(element.dtype, len(array.shape), "A", True, view=True) for array in arrays]))
     lent = [Strided(x.element, x.shape, x.data, x.strides, "A", e.address_of(None)) for x in arrays]
-    PythonCall(Quiet(np.dot), types).emit(e, lent)
+    PythonCall(Quiet(np.dot), types).emit(e, tuple(lent))
     return ()
 
 

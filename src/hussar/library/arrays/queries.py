@@ -35,7 +35,7 @@ from hussar.types.core import (
 )
 from hussar.types.declared import StructuredArray
 
-_FLAGS = "flags"  # the maker of the record
+_FLAGS = "flags"  # the maker of the virtual value
 _NO_DTYPE = ErrorTemplate(TypeError, ("cannot interpret a Python number or an array as a data type",))
 
 

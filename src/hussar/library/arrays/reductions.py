@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.emitting.representation import Held, take_apart
+from hussar.frontend.emitting.representation import Held, Scalar, take_apart
 from hussar.frontend.registry import REGISTRY, NotApplicable
 from hussar.frontend.site import Site, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
@@ -32,10 +32,11 @@ from hussar.library.arrays.operands import (
     type_of,
 )
 from hussar.library.arrays.orders import Arrangement, dense_type, in_layout, of_ufunc
-from hussar.library.subscripts import as_element, as_index
+from hussar.library.numbers.representation import as_element, as_index
 from hussar.support.error_templates import ErrorTemplate
-from hussar.tensor.graph import Node, Strided, dense
+from hussar.tensor.graph import Item, Node, Strided, dense
 from hussar.tensor.loops import laid_out
+from hussar.tensor.order import Ranks
 from hussar.tensor.reduce import FloatSum, Reducer, Search, accumulate, reduce_all, reduce_axes
 from hussar.types.core import (
     FLOAT64,
@@ -144,11 +145,14 @@ def _reduce(
     whole = of_ufunc(site, [array]) if ordered else in_layout("C", source.ndim)
     type = dense_type(element, _order_left(whole, axes, keepdims))
 
-    def emit(e: Emitter, node: Node, chosen: Value | None, first: Held, held_ranks: Held, *outer: Held) -> Held:
-        reducer = kind(e, name, node.element, first, *map(Kernel.bound, kernels, [e] * 2, outer))
+    def emit(
+        e: Emitter, node: Node, chosen: Value | None, first: Scalar, held_ranks: Ranks | None, *outer: tuple[Held, ...]
+    ) -> Held:
+        bound = [kernel.bound(e, held) for kernel, held in zip(kernels, outer, strict=True)]
+        reducer = kind(e, name, node.element, first, *bound)
         ranks = whole.held_ranks(e, held_ranks)
 
-        def along(axes: Sequence[int]) -> Any:
+        def along(axes: Sequence[int]) -> Item | Strided:
             if needs_one and not initial:
                 e.require(e.all_of(e.fold(ops.NE, node.shape[axis], 0) for axis in axes), _EMPTY)
             if not type.ndim:
@@ -173,7 +177,9 @@ def _ufunc(ufunc: np.ufunc, site: Site, x: Operand, y: Operand) -> Operand:
 
 
 def _widened(element: Number) -> Number:
-    return element if element.kind in INEXACT else UINT64 if element.kind == "uint" else INT64
+    if element.kind in INEXACT:
+        return element
+    return UINT64 if element.kind == "uint" else INT64
 
 
 def _without_nan(site: Site, array: Operand, instead: complex) -> Operand:
@@ -294,7 +300,8 @@ def _place(relation: Relation, skips_nan: bool, site: Site, array: Operand, axes
 
 def _truth(ufunc: np.ufunc, site: Site, array: Operand, axes: Axes, keepdims: bool) -> Operand:
     """In bytes, which vectors hold."""
-    flags, every = as_type(site, as_type(site, as_array(site, array), NP_BOOL), UINT8), ufunc is np.bitwise_and
+    flags = as_type(site, as_type(site, as_array(site, array), NP_BOOL), UINT8)
+    every = ufunc is np.bitwise_and
     return _cast(
         site, _reduce(site, flags, axes, keepdims, "all" if every else "any", every, partial(_ufunc, ufunc)), NP_BOOL
     )
@@ -329,7 +336,9 @@ def _running(
     whole = of_ufunc(site, [array]) if not flat and site.semantics.follows_strides else in_layout("C", source.ndim)
     type = new_type(element, 1) if flat else whole.type(element)
 
-    def emit(e: Emitter, node: Node, chosen: Value | None, first: Held, held_ranks: Held, *outer: Held) -> Held:
+    def emit(
+        e: Emitter, node: Node, chosen: Value | None, first: Scalar, held_ranks: Ranks | None, *outer: Held
+    ) -> Held:
         reducer = Reducer(e, ufunc.__name__, node.element, first, kernel.bound(e, outer))
         if flat:
             result = accumulate(reducer, node, None)
@@ -358,10 +367,8 @@ def _handler(
     array, out = as_array(site, a), keywords.pop("out", None)
     if getattr(reduction, "func", None) in _COUNTING and not type_of(array).ndim and is_given(keywords.get("axis")):
         constant_axes(site, keywords["axis"], 0)
-    axes, keepdims = (
-        _axes(site, keywords.pop("axis", None), type_of(array).ndim),
-        flag_of(site, keywords.pop("keepdims", None)),
-    )
+    axes = _axes(site, keywords.pop("axis", None), type_of(array).ndim)
+    keepdims = flag_of(site, keywords.pop("keepdims", None))
     if not (out and is_given(out)):
         return reduction(site, array, axes, keepdims, **keywords)
     if not isinstance((out := site.present(out)).type, Array):
@@ -404,5 +411,5 @@ for _prefix, _skips in {"": False, "nan": True}.items():
 _REDUCTIONS |= {"amin": _REDUCTIONS["min"], "amax": _REDUCTIONS["max"]}
 
 for _name, _row in _REDUCTIONS.items():
-    _keys = [getattr(np, _name), *[f".{_name}()"] * hasattr(np.ndarray, _name)]
-    REGISTRY.register(*_keys, takes_none=True)(partial(_handler, *_row))
+    _methods = [f".{_name}()"] if hasattr(np.ndarray, _name) else []
+    REGISTRY.register(getattr(np, _name), *_methods, takes_none=True)(partial(_handler, *_row))

@@ -77,7 +77,7 @@ class ArrayRepresentation(Representation):
             f"{SHARED}array_objects.make", np.dtype(type.dtype.name).num, type.ndim, room, data, owner, traits
         )
 
-    def unbox(self, unboxer: Unboxer, boxed: Value, type: Array, form: Guard) -> list[Value]:
+    def unbox(self, unboxer: Unboxer, boxed: Value, type: Array, guard: Guard) -> list[Value]:
         b = unboxer.b
 
         def per_axis(offset: int) -> list[Value]:
@@ -85,12 +85,14 @@ class ArrayRepresentation(Representation):
             return [b.field(numbers, 8 * axis) for axis in range(type.ndim)]
 
         dtype = b.field(boxed, object_layout.ARRAY_DTYPE)
-        unboxer.expect(b.field(dtype, object_layout.TYPE), b.address_of(form.dtype_class))
+        unboxer.expect(b.field(dtype, object_layout.TYPE), b.address_of(guard.dtype_class))
         swapped = ord(object_layout.SWAPPED[byte_order()])
         b.proceed_if(b.op(ops.NE, b.field(dtype, object_layout.DTYPE_BYTE_ORDER, I8), swapped), unboxer.mismatch)
         unboxer.expect(b.field(boxed, object_layout.ARRAY_NDIM, I32), type.ndim)
         wanted = _CONTIGUITY[type.layout] | (object_layout.WRITEABLE if type.writable else 0)
-        telling = wanted | (_EXCLUDED[type.layout] | object_layout.WRITEABLE if unboxer.exact and not form.items else 0)
+        telling = wanted | (
+            _EXCLUDED[type.layout] | object_layout.WRITEABLE if unboxer.exact and not guard.items else 0
+        )
         unboxer.expect(b.op(ops.AND, b.field(boxed, object_layout.ARRAY_FLAGS, I32), telling), wanted)
         shape = per_axis(object_layout.ARRAY_SHAPE)
         for dimension in shape:

@@ -8,12 +8,14 @@ from functools import partial
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter, storage
+from hussar.frontend.emitting.representation import Held
 from hussar.frontend.registry import REGISTRY, NotApplicable
 from hussar.frontend.site import Site, number_of, pack
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import I64
+from hussar.library import ONLY_ITEM
 from hussar.library.arrays.creation import made_dense, shared_or_copied
 from hussar.library.arrays.kernels import cast_copy, stretched
 from hussar.library.arrays.operands import (
@@ -27,10 +29,11 @@ from hussar.library.arrays.operands import (
     type_of,
 )
 from hussar.library.arrays.orders import ranks_of
-from hussar.library.subscripts import array_type, as_index
+from hussar.library.numbers.representation import as_index
+from hussar.library.subscripts import array_type
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.builder import known
-from hussar.tensor.graph import Node, Strided, dense_strides
+from hussar.tensor.graph import Item, Node, Strided, dense_strides
 from hussar.tensor.loops import item_at
 from hussar.tensor.views import Axis, rearranged, reshaped_strides, stretches, view
 from hussar.types.core import INT, MAX_DIMENSION, VIEW_OR_COPY, Array, Constant, Number, Order
@@ -60,7 +63,7 @@ def viewed(
     source, ndim = type_of(array), len(sources)
     layout = "C" if ndim == 0 or (ndim == 1 and layout == "F") else layout
 
-    def emit_view(e: Emitter, node: Node, *held: object) -> Node:
+    def emit_view(e: Emitter, node: Node, *held: Held) -> Node:
         # An array that is only read may be held in another order than its type says.
         return emit(e, node, layout if getattr(node, "layout", None) == source.layout else "A", *held)
 
@@ -77,8 +80,9 @@ def with_axes(site: Site, array: Operand, sources: Sequence[int | None]) -> Oper
     return viewed(site, array, sources, layout, lambda e, node, layout: rearranged(e, node, sources, layout))
 
 
-def only_item(site: Site, array: Operand, message: str) -> Operand:
-    def emit(e: Emitter, node: Node) -> object:
+@REGISTRY.register(ONLY_ITEM)
+def _only_item(site: Site, array: Operand, message: str) -> Operand:
+    def emit(e: Emitter, node: Node) -> Item:
         size = e.product(node.shape)
         e.require(e.fold(ops.EQ, size, 1), ErrorTemplate(ValueError, (message,), (INT,)), size)
         return item_at(e, node, [e.word(0)] * len(node.shape))

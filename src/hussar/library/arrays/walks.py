@@ -1,6 +1,6 @@
 """`.flat`, `np.ndindex` and `np.ndenumerate`.
 
-Each is a record of a range of positions in C order, a shape, and any array. Its item is found from an index.
+Each is a virtual value with a range of positions in C order, a shape, and any array. An index gives its item.
 """
 
 from __future__ import annotations
@@ -17,7 +17,8 @@ from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library.arrays.operands import as_array, integers_of, type_of
-from hussar.library.subscripts import array_type, as_element, as_index, part_of
+from hussar.library.numbers.representation import as_element, as_index
+from hussar.library.subscripts import array_type, part_of
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Node
 from hussar.types.core import INT, Constant, Number, TupleOf

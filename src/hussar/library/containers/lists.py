@@ -10,7 +10,7 @@ from typing import Any
 
 from hussar.errors import CompileError
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.emitting.representation import Held, coerce
+from hussar.frontend.emitting.representation import coerce
 from hussar.frontend.inference.binding import bind
 from hussar.frontend.registry import COUNT, ITEM, LIST, REGISTRY, Handler, NotApplicable
 from hussar.frontend.site import Site, pack
@@ -19,7 +19,7 @@ from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library.containers import slots
 from hussar.library.containers.routines import lists, sequences
-from hussar.library.subscripts import as_index
+from hussar.library.numbers.representation import as_index
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.views import slice_axis
 from hussar.types.core import BOOL, INT, NONE, ListOf, Static, TupleOf, Virtual
@@ -82,7 +82,9 @@ def is_slice(index: Operand) -> bool:
 def span(site: Site, length: Operand, index: Operand) -> list[Operand]:
     """Of a slice of a sequence: the first index, how many there are, and the step."""
 
-    def emit(e: Emitter, length: Value, start: Held, stop: Held, step: Held) -> tuple[Value, ...]:
+    def emit(
+        e: Emitter, length: Value, start: Value | None, stop: Value | None, step: Value | None
+    ) -> tuple[Value, ...]:
         step = step or e.word(1)
         e.require(e.fold(ops.NE, step, 0), _ZERO_STEP)
         step = e.fold(ops.SMAX, step, -INT.highest)

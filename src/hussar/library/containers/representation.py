@@ -37,7 +37,9 @@ def _layout(type: Container) -> tuple[Type | None, Type | None, int]:
     if isinstance(type, ListOf):
         return type.items[0], type.items[0], 0
     entry = entry_type(type)
-    return entry, entry and (TupleOf(entry.items[1:]) if isinstance(type, DictOf) else entry.items[1]), 8
+    if entry is None:
+        return None, None, 8
+    return entry, TupleOf(entry.items[1:]) if isinstance(type, DictOf) else entry.items[1], 8
 
 
 def _each_slot(b: ObjectBuilder, block: Value, slot: Type, state: State, body: Callable[..., State]) -> State:
@@ -109,7 +111,8 @@ class Reflection:
     def _new_words(self, count: int) -> Value:
         """In the frame, and 0 from the start."""
         b, entry = self.b, self.b.function.blocks[0]
-        here, b.block, rest, entry.values = b.block, entry, entry.values, []
+        here, rest = b.block, entry.values
+        b.block, entry.values = entry, []
         words = b.slot(8 * count)
         for n in range(count):
             b.set_field(words, 8 * n, b.word(0))
@@ -200,12 +203,13 @@ class ContainerRepresentation(WordsRepresentation):
         b.jump(done, made)
         return b.place(done)[0]
 
-    def unbox(self, unboxer: Unboxer, boxed: Value, type: Container, form: Guard) -> list[Value]:
-        """A form without items takes only an empty container. One that is no item of another takes no empty one."""
-        b, reflection, (slot, _, skipped) = unboxer.b, unboxer.reflection, _layout(type)
+    def unbox(self, unboxer: Unboxer, boxed: Value, type: Container, guard: Guard) -> list[Value]:
+        """A guard without items takes only an empty container. One that is no item of another takes no empty one."""
+        b, reflection = unboxer.b, unboxer.reflection
+        slot, _, skipped = _layout(type)
         length = b.invoke("PyObject_Size", boxed)
-        if not (form.items and unboxer.within_container):
-            b.proceed_if(b.op(ops.NE if form.items else ops.EQ, length, 0), unboxer.mismatch)
+        if not (guard.items and unboxer.within_container):
+            b.proceed_if(b.op(ops.NE if guard.items else ops.EQ, length, 0), unboxer.mismatch)
         snapshot = b.invoke("PyDict_Items" if isinstance(type, DictOf) else "PySequence_List", boxed)
         b.proceed_if(b.op(ops.NE, snapshot, 0), reflection.failed)
         is_hashed = isinstance(type, SetOf) and slot is not None
@@ -218,7 +222,7 @@ class ContainerRepresentation(WordsRepresentation):
 
         def store(address: Value, taken: Value) -> list[Value]:
             boxed_item = b.field(b.offset(b.field(items, object_layout.LIST_ITEMS), [taken], [b.word(8)]), 0)
-            words = unboxer._replace(within_container=True).parts(boxed_item, form.items[0])
+            words = unboxer._replace(within_container=True).parts(boxed_item, guard.items[0])
             for n, word in enumerate(words):
                 Element("", word.type).store(b, b.at(address, skipped + 8 * n), word, ELEMENTS)
             return [b.op(ops.ADD, taken, 1)]
@@ -232,7 +236,7 @@ class ContainerRepresentation(WordsRepresentation):
             if is_hashed:
                 marked = b.invoke(f"{SHARED}set_objects.read_marks", block, boxed, items, size)
                 b.proceed_if(b.op(ops.NE, marked, 0), reflection.failed)
-            if slot and form.items:
+            if slot and guard.items:
                 _each_slot(b, block, slot, [b.word(0)], fill)
             b.perform(f"{SHARED}reflection.remember", record)
 

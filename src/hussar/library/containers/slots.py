@@ -11,7 +11,6 @@ of a split are not, as together they use the whole. Their list is marked, and co
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from hussar.errors import CompileError
 from hussar.frontend.emitting.emitter import OUT_OF_MEMORY, Emitter
@@ -66,7 +65,7 @@ def store_word(e: Emitter, items: List, offset: int, x: Value) -> None:
 def pattern_of(item: Type) -> int:
     if item.holds_references and len(item.parts) > MOST_PARTS:
         raise CompileError(f"an item of a container is too large: {item}", "Keep its parts in several containers.")
-    return item.owner_mask and item.owner_mask | 1 << len(item.parts)
+    return item.owner_mask | (1 << len(item.parts)) if item.owner_mask else 0
 
 
 def slot_size(item: Type) -> int:
@@ -128,8 +127,10 @@ def put_part(site: Site, items: Operand, item: TupleOf | None, k: Operand, n: in
     part = item.items[n]
 
     def emit(e: Emitter, items: List, k: Value, held: Held) -> None:
-        old = read_slot(e, slot := _part(e, items, item, k, n), part, _UNCHECKED)
-        write_slot(e, slot, held := coerce(e, held, value.type, part), part)
+        slot = _part(e, items, item, k, n)
+        old = read_slot(e, slot, part, _UNCHECKED)
+        held = coerce(e, held, value.type, part)
+        write_slot(e, slot, held, part)
         _unpin_strings(e, slot, held, part)
         for owner in owners_in(old, part):
             e.release(owner)
@@ -224,7 +225,9 @@ def put(site: Site, items: Operand, k: Operand, value: Operand, *, unpins: bool 
     assert item
 
     def emit(e: Emitter, items: List, k: Value, held: Held) -> None:
-        write_slot(e, slot := _slot(e, items, item, k), held := coerce(e, held, value.type, item), item)
+        slot = _slot(e, items, item, k)
+        held = coerce(e, held, value.type, item)
+        write_slot(e, slot, held, item)
         if unpins:
             _unpin_strings(e, slot, held, item)
 
@@ -277,7 +280,7 @@ def move(site: Site, items: Operand, to: Operand, start: Operand, count: Operand
 
     def emit(e: Emitter, items: List, to: Value, start: Value, count: Value) -> None:
         assert item
-        size: Any = slot_size(item)
+        size = slot_size(item)
         e.op(ops.COPY_BLOCK, _slot(e, items, item, to), _slot(e, items, item, start), e.binary(ops.MUL, count, size))
         if item.holds_references:
             left = e.binary(ops.SMIN, e.unary(ops.ABS, e.binary(ops.SUB, to, start)), count)

@@ -17,7 +17,7 @@ from hussar.frontend.typed import Operand
 from hussar.ir import c_types, ops
 from hussar.ir.function import Signature, Value, c_signature, indirect
 from hussar.ir.types import I64
-from hussar.library.foreign.pointers import as_ctypes_gives, from_ctypes
+from hussar.library.foreign.pointers import HeldPointer, as_ctypes_gives, from_ctypes
 from hussar.types import object_layout
 from hussar.types.callables import CFunction
 from hussar.types.core import INT, NONE, UINT64, Constant, Number, OptionalOf, Static, Type
@@ -42,13 +42,13 @@ def _call(site: Site, function: CFunction, /, *operands: Operand, **keywords: Op
     try:
         params, result = _types(function, len(operands), bool(keywords))
         args = [_argument(site, *each) for each in zip(operands, params, function.params, strict=True)]
-    except NotApplicable as refusal:
-        raise CompileError(f"this call of {function.__name__} is not supported", str(refusal)) from None
+    except NotApplicable as reason:
+        raise CompileError(f"this call of {function.__name__} is not supported", str(reason)) from None
     site.read(Place(function, "is_current"))
     # It may be variadic, for all that ctypes knows. With every argument fixed, that harms no other function.
     callee = indirect(signature_in_c(params, result, len(params)))
 
-    def emit(e: Emitter, *held: Held) -> Held:
+    def emit(e: Emitter, *held: Value | HeldPointer) -> Held:
         words = [x[0] if isinstance(x, tuple) else x for x in held]
         return e.assemble(result, iter(e.call(callee, _held_address(e, function.function), *words)))
 
@@ -113,6 +113,5 @@ def _argument(site: Site, operand: Operand, target: Type, cls: Any) -> Operand:
         if isinstance(value, bytes) and cls in (ctypes.c_char_p, ctypes.c_void_p):
             text = ctypes.c_char_p(value)
             return site.compute(UINT64, lambda e: _held_address(e, text))
-    raise NotApplicable(
-        f"{source} cannot be passed as {cls.__name__}." + " Pass array.ctypes." * isinstance(target, Pointer)
-    )
+    advice = " Pass array.ctypes." if isinstance(target, Pointer) else ""
+    raise NotApplicable(f"{source} cannot be passed as {cls.__name__}.{advice}")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 import ctypes
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import islice
 from typing import Any, Literal
@@ -15,7 +15,7 @@ import numpy as np
 from hussar.errors import CompileError
 from hussar.frontend.emitting.box import Boxer, call_with
 from hussar.frontend.emitting.emitter import Emitter, storage
-from hussar.frontend.emitting.representation import Held, represents
+from hussar.frontend.emitting.representation import Scalar, as_value, represents
 from hussar.frontend.lookup import family_of
 from hussar.frontend.registry import ANY_KEY, REGISTRY, NotApplicable
 from hussar.frontend.site import Site, number_of, value_of
@@ -23,8 +23,9 @@ from hussar.frontend.typed import Operand, Role
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library.arrays.operands import check, dtype_of, integers_of, is_given
+from hussar.library.numbers.representation import as_element, as_index
 from hussar.library.python.representation import CompoundRepresentation
-from hussar.library.subscripts import array_type, as_element, as_index, require_writable
+from hussar.library.subscripts import array_type, require_writable
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Strided, dense
 from hussar.types.callables import SelfTyping
@@ -45,6 +46,8 @@ from hussar.types.core import (
 )
 from hussar.types.pointers import Pointer
 from hussar.types.semantics import fits
+
+HeldPointer = tuple[Value, Strided | None]  # the address, and any array that it points into
 
 _OWNER = np.empty(0)  # stands for whatever the memory belongs to, should an array over it be passed to Python
 _BAD_LENGTH = ErrorTemplate(ValueError, ("a dimension of {0} is negative or too large",), (INT,))
@@ -118,10 +121,11 @@ def _into(site: Site, array: Operand) -> Operand:
 def _data(site: Site, pointer: Operand) -> Operand:
     """An int keeps nothing alive, so the array gets a reference that only the end of the whole call gives up."""
 
-    def emit(e: Emitter, held: Held) -> Value:
-        if held[1]:
-            e.retain(held[1].owner)
-        return held[0]  # type: ignore[no-any-return]
+    def emit(e: Emitter, held: HeldPointer) -> Value:
+        address, array = held
+        if array:
+            e.retain(array.owner)
+        return address
 
     return site.compute(INT, emit, pointer, role=Role.KEEPS)
 
@@ -151,9 +155,9 @@ def _element(pointer: Operand) -> tuple[Type, Number]:
 def _get(site: Site, pointer: Operand, index: Operand) -> Operand:
     element, number = _element(pointer)
 
-    def emit(e: Emitter, held: Held, at: Value) -> Held:
-        item = storage(number.dtype).load(e, e.offset(held[0], [at], [e.word(number.bits // 8)]))
-        return item if element is number else (item, None)
+    def emit(e: Emitter, held: HeldPointer, at: Value) -> Scalar | HeldPointer:
+        item: Scalar = storage(number.dtype).load(e, e.offset(held[0], [at], [e.word(number.bits // 8)]))
+        return item if element is number else (as_value(item), None)
 
     return as_ctypes_gives(site, site.compute(element, emit, pointer, as_index(site, index)))
 
@@ -170,7 +174,7 @@ def _set(site: Site, pointer: Operand, index: Operand, value: Operand) -> Operan
     if isinstance(holder := _type(pointer).items[1], Array):
         require_writable(site, holder)
 
-    def emit(e: Emitter, held: Held, at: Value, item: Held) -> None:
+    def emit(e: Emitter, held: HeldPointer, at: Value, item: Scalar) -> None:
         storage(number.dtype).store(e, e.offset(held[0], [at], [e.word(number.bits // 8)]), item)
 
     return site.store(emit, pointer, as_index(site, index), as_element(site, value, number, True))
@@ -180,7 +184,7 @@ def _truth(site: Site, pointer: Operand) -> Operand:
     return site.compute(BOOL, lambda e, held: e.binary(ops.NE, held[0], 0), pointer)
 
 
-_OPERATIONS: dict[object, tuple[Any, int]] = {
+_OPERATIONS: dict[object, tuple[Callable[..., Operand], int]] = {
     ".data": (_data, 1),
     ".data_as()": (_data_as, 2),
     operator.getitem: (_get, 2),
@@ -213,8 +217,8 @@ class _ArrayOver(SelfTyping):
             if len(given) < len(operands) + len(keywords) or given.keys() - {"dtype"} != {"pointer", "shape"}:
                 raise NotApplicable("It takes a pointer, a shape and perhaps a dtype.")
             return self._view(site, **given)
-        except NotApplicable as refusal:
-            raise CompileError(f"this call of {self.__name__}() is not supported", str(refusal)) from None
+        except NotApplicable as reason:
+            raise CompileError(f"this call of {self.__name__}() is not supported", str(reason)) from None
 
     def _view(self, site: Site, pointer: Operand, shape: Operand, dtype: Operand | None = None) -> Operand:
         if not isinstance((pointer := site.present(pointer)).type, Pointer):
@@ -228,13 +232,13 @@ class _ArrayOver(SelfTyping):
         lengths = integers_of(site, shape)
         layout = self._order if len(lengths) > 1 else "C"
 
-        def emit(e: Emitter, held: Held, *given: Value) -> Strided:
+        def emit(e: Emitter, held: HeldPointer, *given: Value) -> Strided:
             for length in given:
                 e.require(e.binary(ops.ULT, length, MAX_DIMENSION), _BAD_LENGTH, length)
             axes = [e.binary(ops.INSIDE, length, MAX_DIMENSION) for length in given]
-            return dense(
-                e, storage(element.dtype), axes, held[0], layout, held[1].owner if held[1] else e.address_of(_OWNER)
-            )
+            address, array = held
+            owner = array.owner if array else e.address_of(_OWNER)
+            return dense(e, storage(element.dtype), axes, address, layout, owner)
 
         writable = holder.writable if isinstance(holder, Array) else True
         return site.compute(Array(element.dtype, len(lengths), layout, writable, view=True), emit, pointer, *lengths)

@@ -12,12 +12,12 @@ All numbers here are np.int64, so that nothing is checked and nothing raises.
 from __future__ import annotations
 
 import os
-from typing import Any
 
 import numpy as np
 
 from hussar.frontend.emitting.emitter import ARENA_BYTES, COUNT, HOME
 from hussar.frontend.emitting.emitter import OBJECT as OBJECT
+from hussar.library import Word
 from hussar.library.memory.pages import PAGE, guarded, retire
 from hussar.library.primitives import call_c, enter_python, leave_python, peek, poke
 from hussar.systems import host_system
@@ -39,7 +39,7 @@ _HUGE = 4 << 20  # bytes, from which NumPy too asks for huge pages
 _MADV_HUGEPAGE = host_system().huge_pages
 
 
-def obtain(capacity: Any, zeroed: Any) -> Any:
+def obtain(capacity: Word, zeroed: Word) -> Word:
     """A block that is in no arena, or 0."""
     if capacity >> 62:
         return 0
@@ -65,7 +65,7 @@ def obtain(capacity: Any, zeroed: Any) -> Any:
     return block
 
 
-def discard(block: Any) -> Any:
+def discard(block: Word) -> Word:
     start = peek(block + START)
     if QUARANTINE:
         retire(start, (block + peek(block + CAPACITY) - start + PAGE - 1) & -PAGE)
@@ -74,21 +74,21 @@ def discard(block: Any) -> Any:
     return 0
 
 
-def probe(size: Any) -> Any:
+def probe(size: Word) -> Word:
     """Whether that much could be allocated."""
     start = call_c("malloc", size)
     call_c("free", start)
     return start
 
 
-def _unlink(block: Any) -> None:
+def _unlink(block: Word) -> None:
     following, link = peek(block + NEXT), peek(block + LINK)
     poke(link, following)
     if following:
         poke(following + LINK, link)
 
 
-def _ready_list(arena: Any, size: Any) -> Any:
+def _ready_list(arena: Word, size: Word) -> tuple[Word, Word]:
     """Its address, and the capacity of a new block for it."""
     if size > LARGEST_SMALL or QUARANTINE:
         return arena + LARGE, size
@@ -98,7 +98,7 @@ def _ready_list(arena: Any, size: Any) -> Any:
     return ready, capacity
 
 
-def allocate(arena: Any, size: Any, zeroed: Any) -> Any:
+def allocate(arena: Word, size: Word, zeroed: Word) -> Word:
     """A block with one reference, or 0."""
     ready, capacity = _ready_list(arena, size)
     block = peek(ready)
@@ -112,7 +112,7 @@ def allocate(arena: Any, size: Any, zeroed: Any) -> Any:
     return call_c("memset", block, 0, size) if zeroed else block
 
 
-def _add_block(arena: Any, capacity: Any, zeroed: Any) -> Any:
+def _add_block(arena: Word, capacity: Word, zeroed: Word) -> Word:
     while capacity > LARGEST_SMALL and peek(arena + LARGE):  # so those that are ready never add to the peak
         spare = peek(arena + LARGE)
         poke(arena + LARGE, peek(spare + READY))
@@ -131,7 +131,7 @@ def _add_block(arena: Any, capacity: Any, zeroed: Any) -> Any:
     return block
 
 
-def adopt(arena: Any, held: Any) -> Any:
+def adopt(arena: Word, held: Word) -> Word:
     """An owner that has a new reference to the object, or -1 with an exception set. NULL needs none."""
     if held == 0:
         return held
@@ -142,7 +142,7 @@ def adopt(arena: Any, held: Any) -> Any:
     return block + 1
 
 
-def _dispose(block: Any) -> None:
+def _dispose(block: Word) -> None:
     held = peek(block + OBJECT)
     if not peek(block + GIVEN):
         discard(block)
@@ -152,7 +152,7 @@ def _dispose(block: Any) -> None:
         leave_python(state)
 
 
-def _give_up(arena: Any, owner: Any, dead: Any) -> Any:
+def _give_up(arena: Word, owner: Word, dead: Word) -> Word:
     """Returns the chain of dead blocks, with this one if that was its last reference. Another thread's is borrowed."""
     if owner & 1 and peek(owner - 1 + HOME) == arena:
         count = peek(owner - 1 + COUNT) - 1
@@ -163,7 +163,7 @@ def _give_up(arena: Any, owner: Any, dead: Any) -> Any:
     return dead
 
 
-def release(arena: Any, owner: Any) -> Any:
+def release(arena: Word, owner: Word) -> Word:
     dead = _give_up(arena, owner, 0)
     while dead:
         block, dead = dead, peek(dead + READY)
@@ -184,7 +184,7 @@ def release(arena: Any, owner: Any) -> Any:
     return 0
 
 
-def sweep(arena: Any, entry: Any) -> Any:
+def sweep(arena: Word, entry: Word) -> Word:
     """Release the references in a ledger, from that word to its end, and clear them."""
     while (owner := peek(entry)) != -1:
         if owner:
@@ -194,7 +194,7 @@ def sweep(arena: Any, entry: Any) -> Any:
     return 0
 
 
-def new_list(arena: Any) -> Any:
+def new_list(arena: Word) -> Word:
     block = call_c("hussar.heap.allocate", arena, LIST_BYTES, 0)
     if block:
         for offset in range(0, LIST_BYTES, 8):
@@ -204,7 +204,7 @@ def new_list(arena: Any) -> Any:
     return block
 
 
-def grow_list(arena: Any, items: Any, wanted: Any, size: Any, pattern: Any) -> Any:
+def grow_list(arena: Word, items: Word, wanted: Word, size: Word, pattern: Word) -> Word:
     """Make room for that many items of that size. Returns 0 if there is none."""
     old = peek(items + CAPACITY_OF_LIST)
     capacity = max(wanted, 2 * old, SMALLEST // size)
@@ -221,7 +221,7 @@ def grow_list(arena: Any, items: Any, wanted: Any, size: Any, pattern: Any) -> A
     return block
 
 
-def close(arena: Any) -> Any:
+def close(arena: Word) -> Word:
     block = peek(arena + ALL)
     while block:
         following = peek(block + NEXT)

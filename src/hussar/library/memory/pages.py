@@ -7,8 +7,8 @@
 from __future__ import annotations
 
 import mmap
-from typing import Any
 
+from hussar.library import Word
 from hussar.library.primitives import call_c
 from hussar.systems import host_system
 
@@ -20,22 +20,22 @@ _MEM_COMMIT, _MEM_RESERVE, _MEM_DECOMMIT, _PAGE_READWRITE = 0x1000, 0x2000, 0x40
 _GRANULE = 1 << 16  # Windows reserves addresses in these
 
 
-def _mapped(size: Any) -> Any:
+def _mapped(size: Word) -> Word:
     """The guard is mapped as retired pages are, so that Linux merges them: a process may have only 65,530 mappings."""
     start = call_c("mmap", 0, size + PAGE, 0, _MAP_PRIVATE_ANONYMOUS, -1, 0)
     return 0 if start == -1 or call_c("mprotect", start, size, _PROT_READ_WRITE) & 1 else start
 
 
-def _map_over(start: Any, size: Any) -> None:
+def _map_over(start: Word, size: Word) -> None:
     call_c("mmap", start, size, 0, _MAP_PRIVATE_ANONYMOUS | _MAP_FIXED, -1, 0)
 
 
-def _committed(size: Any) -> Any:
+def _committed(size: Word) -> Word:
     start = call_c("VirtualAlloc", 0, (size + _GRANULE) & -_GRANULE, _MEM_RESERVE, _PAGE_READWRITE)
     return call_c("VirtualAlloc", start, size, _MEM_COMMIT, _PAGE_READWRITE) if start else start
 
 
-def _decommit(start: Any, size: Any) -> None:
+def _decommit(start: Word, size: Word) -> None:
     call_c("VirtualFree", start, size, _MEM_DECOMMIT)
 
 

@@ -15,11 +15,13 @@ from hussar.frontend.registry import REGISTRY, NotApplicable
 from hussar.frontend.site import Site, is_generator, number_of, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
+from hussar.library import ONLY_ITEM, delegate
 from hussar.library.iteration import reduced
 from hussar.library.numbers.comparisons import combined
 from hussar.library.numbers.integers import plain
 from hussar.library.numbers.operators import folded
-from hussar.library.subscripts import array_type, as_index
+from hussar.library.numbers.representation import as_index
+from hussar.library.subscripts import array_type
 from hussar.types.core import (
     BOOL,
     COMPLEX,
@@ -39,8 +41,10 @@ EXTREMES = {
     operator.lt: {"int": ops.SMIN, "uint": ops.UMIN, "bool": ops.AND},
     operator.gt: {"int": ops.SMAX, "uint": ops.UMAX, "bool": ops.OR},
 }
+_NOT_ONE_ITEM = "can only convert an array of size 1 to a Python scalar, and this has size {0}"
 # The items whose rounding errors this version of Python carries along in sum().
-_COMPENSATED = (FLOAT,) * (sys.version_info >= (3, 12)) + (INT, BOOL) * (sys.version_info >= (3, 14))
+_COMPENSATED_SINCE = {FLOAT: (3, 12), INT: (3, 14), BOOL: (3, 14)}
+_COMPENSATED = tuple([number for number, version in _COMPENSATED_SINCE.items() if sys.version_info >= version])
 
 REGISTRY.register(operator.index)(as_index)
 
@@ -229,11 +233,12 @@ def _as_python(site: Site, x: Operand, /, *where: Operand) -> Operand:
         if len(index) not in (1, array_type(x).ndim):
             raise NotApplicable("It takes one index, or one for each axis.")
         index = [as_index(site, k) for k in index]
-        x = site.apply(operator.getitem, *((site.apply(".flat", x), *index) if len(index) == 1 else (x, pack(index))))
+        if len(index) == 1:
+            x = site.apply(operator.getitem, site.apply(".flat", x), index[0])
+        else:
+            x = site.apply(operator.getitem, x, pack(index))
     elif isinstance(x.type, Array):
-        from hussar.library.arrays.shapes import only_item
-
-        x = only_item(site, x, "can only convert an array of size 1 to a Python scalar, and this has size {0}")
+        x = delegate(ONLY_ITEM, site, x, _NOT_ONE_ITEM)
     if number_of(x).python:
         raise NotApplicable
     return site.convert(x, {"bool": BOOL, "float": FLOAT, "complex": COMPLEX}.get(number_of(x).kind, INT))

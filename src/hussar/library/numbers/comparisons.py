@@ -16,6 +16,7 @@ from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import F64
+from hussar.library import ONLY_ITEM, SAME_ARRAY, delegate
 from hussar.library.numbers.integers import plain
 from hussar.library.numbers.operators import EXACT_IN_FLOAT, fits_float, folded
 from hussar.types.core import (
@@ -206,9 +207,7 @@ def _truth(site: Site, x: Operand, /) -> Operand:
         there, item = site.is_there(x), site.item_of(x)
         return combined(site, operator.and_, [there, site.truth(item)])
     if isinstance(type, Array):
-        from hussar.library.arrays.shapes import only_item
-
-        return site.convert(only_item(site, x, _AMBIGUOUS), BOOL)
+        return site.convert(delegate(ONLY_ITEM, site, x, _AMBIGUOUS), BOOL)
     return site.convert(site.apply(COUNT, x) if isinstance(type, Virtual) and type.maker in (range, list) else x, BOOL)
 
 
@@ -234,9 +233,7 @@ def _is(site: Site, x: Operand, y: Operand, /) -> Operand:
     if isinstance(b, Static) and not isinstance(a, OptionalOf):
         return constant(isinstance(a, Static) and a.value is b.value)
     if isinstance(a, Array) and isinstance(b, Array):
-        from hussar.library.arrays.identity import is_same
-
-        return is_same(site, x, y)
+        return delegate(SAME_ARRAY, site, x, y)
     if isinstance(a, Container) and isinstance(b, Container):
         return site.compute(BOOL, lambda e, x, y: e.binary(ops.EQ, x[-1], y[-1]), x, y)
     if number_of(x) is BOOL and number_of(y) is BOOL:

@@ -17,7 +17,7 @@ from hussar.ir.function import Value
 from hussar.library.numbers import floats, powers
 from hussar.library.numbers.floats import libm
 from hussar.library.numbers.integers import plain
-from hussar.library.subscripts import as_index
+from hussar.library.numbers.representation import as_index
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.builder import known
 from hussar.types.core import BOOL, FLOAT, FLOAT64, INT, NONE, UINT64, Number, TupleOf

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.emitting.representation import Scalar
 from hussar.frontend.registry import REGISTRY
 from hussar.frontend.site import Site, number_of
 from hussar.frontend.typed import Emit, Operand
@@ -19,7 +20,7 @@ def as_on_host(site: Site, probe: str, fused: Emit, separate: Emit) -> Emit:
     """Choose between two emitters of a tuple of values. A built module has both, for the Python that imports it."""
     from hussar.support import contraction
 
-    def emit(e: Emitter, *held: object) -> Sequence[Value]:
+    def emit(e: Emitter, *held: Scalar) -> Sequence[Value]:
         contracts = e.fold(ops.NE, e.measured(contraction.__name__, probe), e.word(0))
         return tuple(e.either(contracts, partial(fused, e, *held), partial(separate, e, *held)))
 

@@ -20,7 +20,7 @@ from hussar.library.numbers import floats, powers
 from hussar.library.numbers.builtins import EXTREMES, numpy_round
 from hussar.library.numbers.floats import libm
 from hussar.library.numbers.integers import identity, numpy_division, plain
-from hussar.library.subscripts import as_element, as_index
+from hussar.library.numbers.representation import as_element, as_index
 from hussar.tensor.builder import known
 from hussar.types.core import FLOAT32, FLOAT64, INT, INT8, NONE, NP_BOOL, UINT64, Number, Static, element_of
 

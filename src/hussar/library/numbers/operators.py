@@ -1,4 +1,4 @@
-"""Semantics and bitwise operators on numbers, and `+` and `*` on tuples."""
+"""Arithmetic and bitwise operators on numbers, and `+` and `*` on tuples."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.emitting.representation import as_value
 from hussar.frontend.messages import reason_of
 from hussar.frontend.reads import prefer_constant
 from hussar.frontend.registry import REGISTRY, NotApplicable
@@ -51,10 +52,10 @@ class Row(NamedTuple):
     numpy_bool: Emit | None = None
 
     def emitter(self, number: Number) -> Emit | None:
-        return self[_COLUMNS[number.kind] if not number.python else number is FLOAT]
-
-
-_COLUMNS = {"int": 2, "uint": 3, "float": 4, "bool": 5}
+        if number.python:
+            return self.float if number is FLOAT else self.int
+        by_kind = {"int": self.signed, "uint": self.unsigned, "float": self.numpy_float, "bool": self.numpy_bool}
+        return by_kind[number.kind]
 
 
 def _ring(python: Emit, wrapping: ops.Op, floating: Emit, boolean: ops.Op | None = None) -> Row:
@@ -155,7 +156,9 @@ def fits_float(e: Emitter, x: Value) -> Value:
 def _divide(site: Site, key: Callable[..., Any], number: Number, x: Operand, y: Operand) -> Operand:
     divisor = abs(value_of(y) or 0)
     if number is not INT or divisor.bit_count() == 1:  # a power of two only scales the rounded dividend
-        return _in_type(site, key, number if number.kind == "float" else FLOAT if number.python else FLOAT64, x, y)
+        if number.kind != "float":
+            number = FLOAT if number.python else FLOAT64
+        return _in_type(site, key, number, x, y)
     from hussar.library.numbers.routines.division import exact_ratio
 
     exact = site.library(exact_ratio, INT, INT)
@@ -166,7 +169,7 @@ def _divide(site: Site, key: Callable[..., Any], number: Number, x: Operand, y: 
         tests = [fits_float(e, v) for v in (x, y) if known(v) is None or abs(known(v)) > EXACT_IN_FLOAT]
         if e.fast or not tests:
             return quotient
-        return e.usually(tests, quotient, lambda: e.call_function(exact, x, y))
+        return e.usually(tests, quotient, lambda: as_value(e.call_function(exact, x, y)))
 
     return site.compute(FLOAT, emit, site.convert(x, INT), site.convert(y, INT))
 

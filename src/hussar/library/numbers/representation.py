@@ -1,22 +1,27 @@
-"""The representations of numbers and of constants."""
+"""The representations of numbers and of constants, and the conversions to an index and to an array's element."""
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
 
 from hussar.frontend.emitting.box import Boxer
-from hussar.frontend.emitting.conversion import cast, convert, converted_constant
+from hussar.frontend.emitting.conversion import cast, convert, converted_constant, keep_imaginary
 from hussar.frontend.emitting.emitter import Emitter, Reasons
 from hussar.frontend.emitting.representation import (
-    Held,
     Representation,
+    Scalar,
+    as_scalar,
     represents,
     take_apart,
 )
 from hussar.frontend.emitting.unbox import Unboxer
+from hussar.frontend.registry import NotApplicable
+from hussar.frontend.site import Site, number_of
+from hussar.frontend.typed import Operand
 from hussar.ir import ops
 from hussar.ir.function import Block, Value
 from hussar.ir.types import F64, I8, I32, I64
@@ -25,14 +30,15 @@ from hussar.types.core import (
     BOOL,
     INEXACT,
     INT,
+    NP_BOOL,
     Constant,
     Number,
     Type,
 )
+from hussar.types.declared import EnumOf
 from hussar.types.guards import Guard
 from hussar.types.semantics import fits
 
-Scalar = Value | tuple[Value, Value]  # a complex number has two parts
 _PYTHON_NUMBERS = {
     "int": ("PyLong_FromLongLong", ops.SEXT, I64),
     "uint": ("PyLong_FromUnsignedLongLong", ops.ZEXT, I64),
@@ -52,7 +58,7 @@ class NumberRepresentation(Representation):
     def owners(self, held: Scalar, type: Number) -> list[Value]:
         return []
 
-    def coerce(self, e: Emitter, held: Scalar, source: Number | Constant, target: Number) -> Held:
+    def coerce(self, e: Emitter, held: Scalar, source: Number | Constant, target: Number) -> Scalar:
         return convert(e, held, source, target)
 
     def may_raise(self, source: Type, target: Number) -> bool:
@@ -79,10 +85,10 @@ class NumberRepresentation(Representation):
         b.jump(done, scalar)
         return b.place(done)[0]
 
-    def unbox(self, unboxer: Unboxer, boxed: Value, type: Number, form: Guard) -> list[Value]:
+    def unbox(self, unboxer: Unboxer, boxed: Value, type: Number, guard: Guard) -> list[Value]:
         b = unboxer.b
-        if form.items:
-            return _one_of(unboxer, boxed, type, form.items)
+        if guard.items:
+            return _one_of(unboxer, boxed, type, guard.items)
         if type is BOOL:
             return [b.op(ops.EQ, boxed, b.address_of(True))]
         if type is INT:
@@ -117,18 +123,45 @@ class ConstantRepresentation(Representation):
         return boxer.existing(type.number.scalar_class(type.value))
 
 
-def _one_of(unboxer: Unboxer, boxed: Value, type: Number, forms: tuple[Guard, ...]) -> list[Value]:
+def _one_of(unboxer: Unboxer, boxed: Value, type: Number, guards: tuple[Guard, ...]) -> list[Value]:
     """A number that may have several classes. A Python int fits an integer type only if that holds it."""
     b, done = unboxer.b, Block(*type.parts)
     e = Emitter(b.function, Reasons(), b.objects, False, NotImplemented)
-    for form in forms:
-        assert isinstance(form.type, Number)
-        words = unboxer._replace(mismatch=(otherwise := Block())).parts(boxed, form)
-        if form.type is INT and type.kind in ("int", "uint") and type.name != INT.name:
+    for guard in guards:
+        assert isinstance(guard.type, Number)
+        otherwise = Block()
+        words = unboxer._replace(mismatch=otherwise).parts(boxed, guard)
+        if guard.type is INT and type.kind in ("int", "uint") and type.name != INT.name:
             b.proceed_if(b.op(ops.LE, type.lowest, words[0]), otherwise)
             b.proceed_if(b.op(ops.LE, words[0], min(type.highest, INT.highest)), otherwise)
         e.block = b.block
-        b.jump(done, *take_apart(cast(e, e.assemble(form.type, iter(words)), form.type, type), type))
+        number = as_scalar(e.assemble(guard.type, iter(words)))
+        b.jump(done, *take_apart(cast(e, number, guard.type, type), type))
         b.place(otherwise)
     b.jump(unboxer.mismatch)
     return b.place(done)
+
+
+def as_index(site: Site, operand: Operand) -> Operand:
+    """What `operator.index` accepts, as a Python int."""
+    if isinstance(operand.type, EnumOf):
+        return site.apply(operator.index, operand)
+    number = number_of(operand)
+    if number.kind == "float" or number is NP_BOOL:
+        raise NotApplicable("An integer is needed here. Convert with int(), or divide with //.")
+    return site.convert(operand, INT)
+
+
+def as_element(site: Site, value: Operand, element: Number, wraps: bool) -> Operand:
+    """Python's numbers must fit the type. NumPy's are cast as in C if `wraps`, and otherwise must fit too."""
+    source = number_of(value)
+    keep_imaginary(source, element)
+    if site.semantics.casts_wrap and source is not element:
+        if isinstance(value.type, Constant) and element.kind in ("int", "uint") and source.kind in ("int", "uint"):
+            return Operand(Constant(element, (value.type.value - element.lowest) % 2**element.bits + element.lowest))
+        source = Number(source.kind, source.bits)
+    elif source.python or not wraps or source is element:
+        return site.convert(value, element)
+    if isinstance(value.type, Constant) and (result := converted_constant(value.type, element)):
+        return Operand(result)
+    return site.compute(element, lambda e, x: cast(e, x, source, element), value)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.emitting.representation import Held
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
@@ -13,7 +12,7 @@ from hussar.library.arrays.operands import dtype_of, type_of
 from hussar.library.arrays.orders import at_run_time, of_axes, of_copy, ranks_of
 from hussar.library.numpy.support import primitive
 from hussar.tensor.graph import Node
-from hussar.tensor.order import ranks_of_concatenation, with_votes
+from hussar.tensor.order import Votes, ranks_of_concatenation, with_votes
 from hussar.types.core import BOOL, FLOAT64, NONE, Array, Compound, Container, TupleOf, Type
 
 
@@ -38,7 +37,7 @@ def voted(site: Site, votes: Operand, part: Operand) -> Operand:
     if not isinstance(votes.type, TupleOf):
         return votes
 
-    def emit(e: Emitter, votes: Held, node: Node) -> Held:
+    def emit(e: Emitter, votes: Votes, node: Node) -> Votes:
         counted = [e.fold(ops.NE, length, 1) for length in node.shape]
         return tuple(with_votes(e, votes, ranks_of(e, node, type_of(part)), counted))
 

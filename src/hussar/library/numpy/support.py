@@ -12,7 +12,7 @@ from typing import Any, NoReturn, TypeVar
 
 from hussar.errors import CompileError
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.emitting.representation import Held
+from hussar.frontend.emitting.representation import Scalar
 from hussar.frontend.inference.binding import bind
 from hussar.frontend.registry import REGISTRY, Handler, NotApplicable
 from hussar.frontend.site import Site, number_of, pack, value_of
@@ -22,8 +22,9 @@ from hussar.ir.function import Value
 from hussar.library import subscripts
 from hussar.library.arrays.elementwise import choice, scalar_if_rankless
 from hussar.library.arrays.operands import as_array, constant_axes, new_type, numpy_type, text_of, type_of
+from hussar.library.numbers.representation import as_index
 from hussar.library.python.calls import call_python
-from hussar.library.subscripts import array_type, as_index
+from hussar.library.subscripts import array_type
 from hussar.support.suppress_warnings import Quiet
 from hussar.tensor.graph import Strided
 from hussar.types.core import NONE, Array, Constant, Number, Static, TupleOf
@@ -121,7 +122,7 @@ def pick(site: Site, condition: Operand, yes: Operand, no: Operand) -> Operand:
 def put_at(site: Site, array: Operand, k: Operand, item: Operand) -> Operand:
     """Store in an array with one axis. `k` must be an index of it, counted from the front."""
 
-    def emit(e: Emitter, array: Strided, k: Value, item: Held) -> None:
+    def emit(e: Emitter, array: Strided, k: Value, item: Scalar) -> None:
         array.element.store(e, e.binary(ops.ADD, array.data, e.binary(ops.MUL, k, array.strides[0])), item)
 
     assert number_of(item) is type_of(array).element

@@ -172,7 +172,7 @@ class EnumRepresentation(CompoundRepresentation):
     def box(self, boxer: Boxer, type: EnumOf) -> Value:
         return call_with(boxer, type.python_class if type.is_int else tuple(type.python_class).__getitem__, type)
 
-    def unbox(self, unboxer: Unboxer, boxed: Value, type: EnumOf, form: Guard) -> list[Value]:
+    def unbox(self, unboxer: Unboxer, boxed: Value, type: EnumOf, guard: Guard) -> list[Value]:
         if type.is_int:
             return unboxer.parts(boxed, Guard(INT, None))
         b, place = unboxer.b, unboxer.b.word(-1)

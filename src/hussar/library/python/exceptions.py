@@ -22,7 +22,7 @@ from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, Role
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library.python.representation import WordsRepresentation
+from hussar.library.python.representation import Words, WordsRepresentation
 from hussar.support.error_templates import ALREADY_SET
 from hussar.types import object_layout
 from hussar.types.core import BOOL, CAUGHT, NONE, Caught, Static, TupleOf
@@ -39,7 +39,7 @@ def _adopted(e: Emitter, error: Value, state: Value) -> Value:
 
 @REGISTRY.register((Caught, TAKE_EXCEPTION))
 def _take(site: Site, _: Operand, deferred: Operand) -> Operand:
-    def emit(e: CatchingEmitter, words: Held) -> Held:
+    def emit(e: CatchingEmitter, words: Words) -> Words:
         def fetched() -> list[Value]:
             state = e.enter_python()
             return [_adopted(e, fetch_error(e), state)]
@@ -59,7 +59,7 @@ def _make(site: Site, _: Operand, cls: Operand, /, *positional: Operand, **keywo
         raise NotApplicable("Its arguments must be values that can be passed to Python.")
     names = tuple(map(sys.intern, keywords))
 
-    def emit(e: Emitter, held: Held) -> Held:
+    def emit(e: Emitter, held: tuple[Held, ...]) -> Words:
         state = e.enter_python()
         error = call_with(Boxer(e, iter(take_apart(held, type))), maker.value, type, names)
         return (_adopted(e, error, state),)
@@ -69,7 +69,7 @@ def _make(site: Site, _: Operand, cls: Operand, /, *positional: Operand, **keywo
 
 @REGISTRY.register((Caught, RESTORE_EXCEPTION))
 def _restore(site: Site, caught: Operand) -> Operand:
-    def emit(e: Emitter, held: Held) -> None:
+    def emit(e: Emitter, held: Words) -> None:
         state = e.enter_python()
         restore_error(e, object_of(e, *held))
         e.leave_python(state)
@@ -79,7 +79,7 @@ def _restore(site: Site, caught: Operand) -> Operand:
 
 @REGISTRY.register((Caught, RAISE_OBJECT))
 def _raise(site: Site, caught: Operand, *handled: Operand) -> Operand:
-    def emit(e: Emitter, held: Held, *others: Held) -> None:
+    def emit(e: Emitter, held: Words, *others: Words) -> None:
         def anew() -> list[Value]:
             if others:  # the clause's exception will take the place of any context that it has
                 e.perform("PyException_SetContext", error, 0)
@@ -99,8 +99,14 @@ def _raise(site: Site, caught: Operand, *handled: Operand) -> Operand:
 
 @REGISTRY.register((Caught, SET_CAUSE), takes_none=True)
 def _set_cause(site: Site, caught: Operand, cause: Operand) -> Operand:
-    def emit(e: Emitter, held: Held, given: Held) -> None:
-        there, block = (e.all_of([]), given) if cause.type == CAUGHT else given or (e.any_of([]), ())
+    def emit(e: Emitter, held: Words, given: Held) -> None:
+        parts = take_apart(given, cause.type)
+        if cause.type == CAUGHT:
+            there, block = e.all_of([]), parts
+        elif given:  # an optional exception
+            there, *block = parts
+        else:
+            there, block = e.any_of([]), []
         state = e.enter_python()
         (reference,) = e.either(there, lambda: [e.invoke("Py_NewRef", object_of(e, *block))], lambda: [e.word(0)])
         e.perform("PyException_SetCause", object_of(e, *held), reference)
@@ -110,7 +116,7 @@ def _set_cause(site: Site, caught: Operand, cause: Operand) -> Operand:
 
 
 def is_instance(site: Site, caught: Operand, classes: tuple[type, ...]) -> Operand:
-    def emit(e: Emitter, held: Held) -> Value:
+    def emit(e: Emitter, held: Words) -> Value:
         own = e.field(object_of(e, *held), object_layout.TYPE)
         found = [e.binary(ops.AND, e.invoke("PyType_IsSubtype", own, e.address_of(cls)), 1) for cls in classes]
         return e.any_of([e.binary(ops.NE, each, 0) for each in found])

@@ -26,12 +26,12 @@ from hussar.types.guards import Guard
 
 @REGISTRY.register(OUTER)
 def _borrowed(site: Site, value: object, type: Type, subject: str) -> Operand:
-    form = Guard(type, value.__class__, getattr(value, "dtype", None).__class__)
+    guard = Guard(type, value.__class__, getattr(value, "dtype", None).__class__)
     changed = ErrorTemplate(TypeError, ((f"{subject} is no longer the {type} that this function was compiled for",),))
 
     def emit(e: Emitter) -> Held:
         mismatch, fits = Block(cold=True), Block()
-        parts = Unboxer(e, mismatch, exact=False).parts(e.address_of(value), form)
+        parts = Unboxer(e, mismatch, exact=False).parts(e.address_of(value), guard)
         e.jump(fits)
         e.place(mismatch)
         e.fail(e.reasons.name(changed))

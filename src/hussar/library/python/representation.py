@@ -11,6 +11,7 @@ from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.emitting.representation import (
     Held,
     Representation,
+    as_tuple,
     coerce,
     may_raise,
     owners_in,
@@ -58,7 +59,7 @@ class StaticRepresentation(Representation):
     def box(self, boxer: Boxer, type: Static) -> Value:
         return boxer.existing(type.value)
 
-    def unbox(self, unboxer: Unboxer, boxed: Value, type: Static, form: Guard) -> list[Value]:
+    def unbox(self, unboxer: Unboxer, boxed: Value, type: Static, guard: Guard) -> list[Value]:
         unboxer.expect(boxed, unboxer.b.address_of(type.value))
         return []
 
@@ -87,8 +88,8 @@ class TupleRepresentation(CompoundRepresentation):
     def box(self, boxer: Boxer, type: TupleOf) -> Value:
         return box_tuple(boxer, type)
 
-    def unbox(self, unboxer: Unboxer, boxed: Value, type: TupleOf, form: Guard) -> list[Value]:
-        return unboxer.items(boxed, form.items)
+    def unbox(self, unboxer: Unboxer, boxed: Value, type: TupleOf, guard: Guard) -> list[Value]:
+        return unboxer.items(boxed, guard.items)
 
 
 @represents(Virtual)
@@ -115,7 +116,8 @@ class OptionalRepresentation(Representation):
         if source == (UNBOUND if isinstance(target, MaybeUnbound) else NONE):
             return e.assemble(target, iter(absent(e, target)))
         if isinstance(source, OptionalOf) and source.__class__ is target.__class__:
-            return held[0], coerce(e, held[1], source.item, target.item)
+            is_there, item = as_tuple(held)
+            return is_there, coerce(e, item, source.item, target.item)
         return e.const(ir.BOOL, 1), coerce(e, held, source, target.item)
 
     def may_raise(self, source: Type, target: OptionalOf) -> bool:
@@ -129,10 +131,10 @@ class OptionalRepresentation(Representation):
         b.jump(done, boxer.existing(None))
         return b.place(done)[0]
 
-    def unbox(self, unboxer: Unboxer, boxed: Value, type: OptionalOf, form: Guard) -> list[Value]:
+    def unbox(self, unboxer: Unboxer, boxed: Value, type: OptionalOf, guard: Guard) -> list[Value]:
         b, done = unboxer.b, Block(*type.parts)
         b.proceed_if(b.op(ops.NE, boxed, b.address_of(None)), done, *absent(b, type))
-        b.jump(done, 1, *unboxer.parts(boxed, form.items[0]))
+        b.jump(done, 1, *unboxer.parts(boxed, guard.items[0]))
         return b.place(done)
 
 
@@ -160,5 +162,5 @@ class ObjectRepresentation(WordsRepresentation):
         address, _ = islice(boxer.values, type.words)
         return boxer.new_reference(address)
 
-    def unbox(self, unboxer: Unboxer, boxed: Value, type: PyObject, form: Guard) -> list[Value]:
+    def unbox(self, unboxer: Unboxer, boxed: Value, type: PyObject, guard: Guard) -> list[Value]:
         return [boxed, unboxer.b.op(ops.ADD, boxed, 0)]  # the owner is a value of its own, so that it can be replaced

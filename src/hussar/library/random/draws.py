@@ -10,16 +10,17 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from hussar.frontend.emitting.emitter import WORDS, Emitter
 from hussar.frontend.emitting.objects import ELSEWHERE
-from hussar.frontend.emitting.representation import Held
+from hussar.frontend.emitting.representation import Held, as_tuple, as_value
 from hussar.frontend.site import Site, number_of, pack
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
+from hussar.ir import types as ir
 from hussar.ir.function import Block, Callee, Signature, Value
 from hussar.ir.types import F64, I8, I32, I64
 from hussar.library.python.calls import PythonCall
@@ -39,7 +40,7 @@ class Draw(NamedTuple):
     gives: Number = FLOAT
 
 
-def _c(name: str, e: Emitter, *args: Value, result: Any = F64) -> Value:
+def _c(name: str, e: Emitter, *args: Value, result: ir.Type = F64) -> Value:
     return e.call(Callee(f"{DISTRIBUTION}{name}", Signature(tuple([x.type for x in args]), (result,))), *args)[0]
 
 
@@ -205,8 +206,10 @@ def native_draw(
     assert isinstance(arguments.type, TupleOf)
     by_numpy = PythonCall(getattr(cls, name), arguments.type, result=draw.gives)
 
-    def emit(e: Emitter, held: Held) -> Value:
-        ((address, _), *parameters), slow, done = held, Block(cold=True), Block(draw.gives.ir)
+    def emit(e: Emitter, arguments: tuple[Held, ...]) -> Value:
+        address = as_value(as_tuple(arguments[0])[0])
+        parameters = [as_value(each) for each in arguments[1:]]
+        slow, done = Block(cold=True), Block(draw.gives.ir)
         state = e.enter_python()
         lock = e.field(address, fields.lock)
         e.proceed_if(e.binary(ops.EQ, e.field(lock, object_layout.TYPE), e.address_of(fields.lock_class)), slow)
@@ -217,7 +220,7 @@ def native_draw(
         e.jump(done, drawn)
         e.place(slow)
         e.leave_python(state)
-        e.jump(done, by_numpy.emit(e, held))
+        e.jump(done, as_value(by_numpy.emit(e, arguments)))
         return e.place(done)[0]
 
     return site.compute(draw.gives, emit, arguments)

@@ -12,6 +12,7 @@ from collections.abc import Callable, Sequence
 
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.emitting.objects import ELSEWHERE
+from hussar.frontend.emitting.representation import as_value
 from hussar.frontend.site import Site, number_of
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
@@ -55,8 +56,7 @@ def _from_words(
 ) -> Value:
     """`make` takes that many random words, of 32 bits each. They must be ready, and all of `usable` must hold."""
     if ELSEWHERE.get() or not knows_twister():
-        called: Value = by_python.emit(e, args)
-        return called
+        return as_value(by_python.emit(e, args))
     state, slow = e.enter_python(), Block(cold=True)
     twister = e.field(e.address_of(random.random), TWISTER)
     place = e.convert(ops.ZEXT, I64, e.field(twister, TWISTER_NEXT, I32))
@@ -68,7 +68,7 @@ def _from_words(
     e.jump(done := Block(drawn.type), drawn)
     e.place(slow)
     e.leave_python(state)
-    e.jump(done, by_python.emit(e, args))
+    e.jump(done, as_value(by_python.emit(e, args)))
     return e.place(done)[0]
 
 
@@ -107,7 +107,7 @@ def _integer(site: Site, name: str, operands: Sequence[Operand]) -> Operand:
         e.proceed_if(e.binary(ops.LT, drawn, width), again)
         e.jump(done, e.binary(ops.ADD, low, drawn))
         e.place(slow)
-        e.jump(done, by_python.emit(e, (low, high)))
+        e.jump(done, as_value(by_python.emit(e, (low, high))))
         return e.place(done)[0]
 
     return site.compute(INT, emit, low, high, width, site.apply(".bit_length()", site.convert(width, INT)))

@@ -105,9 +105,11 @@ def _records(site: Site, array: Operand, dtype: np.dtype[Any], cls: type, ndim: 
     """Those that start at the bytes along the array's first `ndim` axes. If `single`, no axes make one record."""
     source = type_of(array)
     starts = Array(UINT8.dtype, ndim, "A", source.writable, source.view, source.order.of_view(range(ndim)))
-    type = StructuredArray(
-        dtype, dtype.type if single and not ndim else np.ndarray if issubclass(cls, np.void) else cls, starts
-    )
+    if single and not ndim:
+        cls = dtype.type
+    elif issubclass(cls, np.void):
+        cls = np.ndarray
+    type = StructuredArray(dtype, cls, starts)
     return site.compute(type, lambda e, a: (a.moved(a.shape[:ndim], a.data, a.strides[:ndim], "A"),), array)
 
 

@@ -68,7 +68,7 @@ class StructuredRepresentation(CompoundRepresentation):
             return made()[0]
         return b.either(b.op(ops.EQ, b.op(ops.AND, owner, 1), 0), argument, made)[0]
 
-    def unbox(self, unboxer: Unboxer, boxed: Value, type: StructuredArray, form: Guard) -> list[Value]:
+    def unbox(self, unboxer: Unboxer, boxed: Value, type: StructuredArray, guard: Guard) -> list[Value]:
         b, ndim = unboxer.b, type.starts.ndim
         data, dtype, flags = _RECORD_FIELDS if type.is_record else _ARRAY_FIELDS
         found, wanted = b.field(boxed, dtype), b.address_of(type.dtype)

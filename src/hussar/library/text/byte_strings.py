@@ -10,9 +10,10 @@ from hussar.frontend.registry import COUNT, ITEM, REGISTRY, Handler, NotApplicab
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
+from hussar.library import delegate
 from hussar.library.containers.lists import is_slice
+from hussar.library.numbers.representation import as_index
 from hussar.library.python.calls import call_python
-from hussar.library.subscripts import as_index
 from hussar.library.text.characters import as_text, code_at, narrow
 from hussar.library.text.routines import strings
 from hussar.support.error_templates import ErrorTemplate
@@ -75,7 +76,7 @@ def _get(site: Site, data: Operand, index: Operand, /) -> Operand:
 
 def _compare(relation: object, site: Site, x: Operand, y: Operand, /) -> Operand:
     if any(isinstance(each.type, OptionalOf) for each in (x, y)):
-        return REGISTRY.find(relation)(site, x, y)  # type: ignore[misc]
+        return delegate(relation, site, x, y)
     if text_type(x.type) is not text_type(y.type):
         return constant(relation is operator.ne)
     return _borrowed(relation, site, x, y)

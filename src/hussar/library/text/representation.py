@@ -46,7 +46,7 @@ class StrRepresentation(WordsRepresentation):
         size = b.op(ops.SHL, b.word(1), shift)
         return _itself_or(boxer, str, length, owner, lambda: b.invoke("PyUnicode_FromKindAndData", size, data, length))
 
-    def unbox(self, unboxer: Unboxer, boxed: Value, type: Str, form: Guard) -> list[Value]:
+    def unbox(self, unboxer: Unboxer, boxed: Value, type: Str, guard: Guard) -> list[Value]:
         b = unboxer.b
         state = b.convert(ops.ZEXT, I64, b.field(boxed, string_layout.STATE, I32))
         its = partial(b.measured, string_layout.__name__)
@@ -62,7 +62,7 @@ class BytesRepresentation(StrRepresentation):
         b, (data, length, _, owner) = boxer.b, islice(boxer.values, type.words)
         return _itself_or(boxer, bytes, length, owner, lambda: b.invoke("PyBytes_FromStringAndSize", data, length))
 
-    def unbox(self, unboxer: Unboxer, boxed: Value, type: Str, form: Guard) -> list[Value]:
+    def unbox(self, unboxer: Unboxer, boxed: Value, type: Str, guard: Guard) -> list[Value]:
         b = unboxer.b
         return [
             b.at(boxed, b.measured(string_layout.__name__, "BYTES_DATA")),

@@ -13,8 +13,8 @@ from hussar.frontend.registry import REGISTRY, SET_EXCEPTION, NotApplicable
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, Role
 from hussar.ir import ops
+from hussar.library.numbers.representation import as_index
 from hussar.library.python.calls import call_python
-from hussar.library.subscripts import as_index
 from hussar.types import object_layout
 from hussar.types.core import NONE, STR, Number, Static, is_text
 

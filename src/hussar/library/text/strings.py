@@ -16,9 +16,10 @@ from hussar.frontend.site import Site, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
+from hussar.library import delegate
 from hussar.library.containers.lists import by_routine, is_slice, span
+from hussar.library.numbers.representation import as_index
 from hussar.library.python.calls import call_python
-from hussar.library.subscripts import as_index
 from hussar.library.text.characters import as_text, code_at, length, literal, read, text_hash, view
 from hussar.library.text.routines import strings
 from hussar.support.error_templates import ErrorTemplate
@@ -119,19 +120,12 @@ def _compare(relation: Callable[[Any, Any], Any], site: Site, x: Operand, y: Ope
     equality = relation in (operator.eq, operator.ne)
     types = x.type, y.type
     if equality and (all(isinstance(t, Static) for t in types) or any(isinstance(t, OptionalOf) for t in types)):
-        return _generally(relation, site, x, y)
+        return delegate(relation, site, x, y)
     if _is_character(site, x) and _is_character(site, y):
         return site.apply(relation, _code(site, x), _code(site, y))
     if equality:
         return _equal(site, x, y) if relation is operator.eq else site.apply(operator.not_, _equal(site, x, y))
     return site.apply(relation, site.call_library(strings.order, as_text(site, x), as_text(site, y)), constant(0))
-
-
-def _generally(key: object, site: Site, *operands: Operand) -> Operand:
-    """By the handler that is not the strings' own."""
-    handler = REGISTRY.find(key)
-    assert handler
-    return handler(site, *operands)
 
 
 @_on_strings(operator.contains)

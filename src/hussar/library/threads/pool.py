@@ -14,10 +14,9 @@ words of the first exception, which one thread has at a time, and see `member`.
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
+from hussar.library import Word
 from hussar.library.primitives import call_at, call_c, peek, poke, symbol
 from hussar.support.pool_state import (
     ACTIVE,
@@ -53,7 +52,7 @@ TICK_MICROSECONDS = 25_000
 _GRACE = 5000  # looks at FLAG, for the main thread to see it too
 
 
-def _state() -> Any:
+def _state() -> Word:
     return symbol("hussar_threads")
 
 
@@ -65,38 +64,38 @@ def _unlock() -> None:
     call_c("PyThread_release_lock", peek(_state() + MUTEX))
 
 
-def _thread_id() -> Any:
+def _thread_id() -> Word:
     return call_c("PyThread_get_thread_ident") & peek(_state() + UNSIGNED_LONG_MAX)
 
 
-def _start_thread(routine: Any) -> Any:
+def _start_thread(routine: Word) -> Word:
     """Return whether it has started."""
     failure = peek(_state() + UNSIGNED_LONG_MAX)
     return call_c("PyThread_start_new_thread", routine, 0) & failure != failure
 
 
-def _has_gil() -> Any:
+def _has_gil() -> Word:
     """PyGILState_Check would say yes to every thread once a subinterpreter has existed, or Python has ended."""
     current = call_c("PyThreadState_GetUnchecked")  # before 3.12, that of whichever thread has the GIL
     return current != 0 and current == call_c("PyGILState_GetThisThreadState")
 
 
-def _leave_gil() -> Any:
+def _leave_gil() -> Word:
     return call_c("PyEval_SaveThread") if _has_gil() else 0
 
 
-def _take_gil(saved: Any) -> None:
+def _take_gil(saved: Word) -> None:
     if saved:
         call_c("PyEval_RestoreThread", saved)
 
 
-def tick(unused: Any) -> Any:
+def tick(unused: Word) -> Word:
     call_c("PyThread_acquire_lock_timed", peek(_state() + TICK), TICK_MICROSECONDS, 0)
     poke(_state() + FLAG, 1)
     return 0
 
 
-def member(unused: Any) -> Any:
+def member(unused: Word) -> Word:
     """This thread's number in the job, or -1.
 
     It needs no mutex: a thread writes its own id when it joins, and all ids are erased when the job ends.
@@ -108,11 +107,11 @@ def member(unused: Any) -> Any:
     return -1
 
 
-def _stack_floor() -> Any:
+def _stack_floor() -> Word:
     return call_c("PyThread_tss_get", symbol("hussar_stack_floor_key"))
 
 
-def stack_levels(top: Any, level_bytes: Any) -> Any:
+def stack_levels(top: Word, level_bytes: Word) -> Word:
     """Return how many recursive calls may nest below that address on this thread's stack, or 0 if that is not known."""
     if not _stack_floor():
         held = call_c("PyGILState_Ensure")
@@ -123,7 +122,7 @@ def stack_levels(top: Any, level_bytes: Any) -> Any:
     return (top - floor) // level_bytes - 1 if floor else 0
 
 
-def _serve_interpreter() -> Any:
+def _serve_interpreter() -> Word:
     """Run signals' handlers, let other threads and the collector have their turn, and return 1 if that raises.
 
     Only running bytecode does all of it. Without a GIL, to detach and attach again is too brief for a collection to
@@ -142,7 +141,7 @@ def _serve_interpreter() -> Any:
     return failed
 
 
-def poll() -> Any:
+def poll() -> Word:
     """1 with an exception set, or 0."""
     state = _state()
     _lock()
@@ -208,15 +207,15 @@ def _work() -> None:
         _lock()
 
 
-def serve(unused: Any) -> Any:
+def serve(unused: Word) -> Word:
     """A worker has a thread state for good, in which its exceptions wait."""
     if not call_c("Py_IsInitialized") & 1:
         return 0
-    state, gate = _state(), call_c("PyThread_allocate_lock")
+    state, wake_lock = _state(), call_c("PyThread_allocate_lock")
     call_c("PyGILState_Ensure")
     call_c("PyEval_SaveThread")
-    while gate:
-        call_c("PyThread_acquire_lock", gate, 1)
+    while wake_lock:
+        call_c("PyThread_acquire_lock", wake_lock, 1)
         _lock()
         if peek(state + OPEN) and peek(state + JOINED) < peek(state + LIMIT) and member(0) < 0:
             poke(state + ACTIVE, peek(state + ACTIVE) + 1)
@@ -225,13 +224,13 @@ def serve(unused: Any) -> Any:
             if peek(state + WAITING) and not peek(state + ACTIVE):
                 poke(state + WAITING, 0)
                 call_c("PyThread_release_lock", peek(state + DONE))
-        poke(state + GATES + 8 * peek(state + IDLE), gate)
+        poke(state + GATES + 8 * peek(state + IDLE), wake_lock)
         poke(state + IDLE, peek(state + IDLE) + 1)
         _unlock()
     return 0
 
 
-def _lead(task: Any, context: Any, units: Any) -> Any:
+def _lead(task: Word, context: Word, units: Word) -> Word:
     """The mutex is held before, and not after."""
     state = _state()
     is_main = _thread_id() == peek(state + MAIN)
@@ -267,7 +266,7 @@ def _lead(task: Any, context: Any, units: Any) -> Any:
     return 1 - failed
 
 
-def run(task: Any, context: Any, units: Any, worth_sharing: Any) -> Any:
+def run(task: Word, context: Word, units: Word, worth_sharing: Word) -> Word:
     """1, or 0 with an exception set. So does the task return."""
     state = _state()
     if not worth_sharing or units < 2 or peek(state + LIMIT) < 2:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from hussar.frontend.emitting.emitter import COUNT
+from hussar.library import Word
 from hussar.library.containers.routines.set_tables import FINGER
 from hussar.library.memory.heap import LENGTH, LIVE, OBJECT, SLOTS
 from hussar.library.primitives import call_c, peek, poke
@@ -15,7 +14,7 @@ EARLIER, BLOCK, SNAPSHOT, CHAIN, OLD_LENGTH, OLD_FINGER, BYTES, COPY = range(0, 
 HAS_CLASH = 8
 
 
-def _holding(arena: Any, size: Any, held: Any) -> Any:
+def _holding(arena: Word, size: Word, held: Word) -> Word:
     """A zeroed block that takes over the reference and lasts as long as the arena, or 0 with an exception set."""
     block = call_c("hussar.heap.allocate", arena, size, 1) if held else 0
     if block:
@@ -27,8 +26,8 @@ def _holding(arena: Any, size: Any, held: Any) -> Any:
 
 
 def enter(
-    arena: Any, memo: Any, chain: Any, container: Any, snapshot: Any, length: Any, size: Any, pattern: Any
-) -> Any:
+    arena: Word, memo: Word, chain: Word, container: Word, snapshot: Word, length: Word, size: Word, pattern: Word
+) -> Word:
     """The container's record, or 0 with an exception set. A new one has a block of that many zeroed slots."""
     record = _holding(arena, COPY + length * size, snapshot)
     if record and not peek(memo) and (holder := _holding(arena, 0, call_c("PyDict_New"))):
@@ -65,17 +64,17 @@ def enter(
     return record
 
 
-def refuse_clash() -> Any:
+def refuse_clash() -> Word:
     raise TypeError("one container is passed twice, and is given items of two types")
 
 
-def remember(record: Any) -> Any:
+def remember(record: Word) -> Word:
     poke(record + SNAPSHOT, 0)
     poke(record + OLD_FINGER, peek(peek(record + BLOCK) + FINGER))
     return call_c("memcpy", record + COPY, peek(peek(record + BLOCK) + SLOTS) - 1, peek(record + BYTES))
 
 
-def _differs(record: Any, skipped: int) -> bool:
+def _differs(record: Word, skipped: int) -> bool:
     """Whether the slots differ from their copy, but for the first bytes of each."""
     block = peek(record + BLOCK)
     if peek(block + LENGTH) != peek(record + OLD_LENGTH):
@@ -89,20 +88,20 @@ def _differs(record: Any, skipped: int) -> bool:
     return False
 
 
-def list_has_changed(record: Any) -> Any:
+def list_has_changed(record: Word) -> Word:
     return int(_differs(record, 0))
 
 
-def dict_has_changed(record: Any) -> Any:
+def dict_has_changed(record: Word) -> Word:
     """Working out the hashes is no change."""
     return int(peek(peek(record + BLOCK) + LIVE) != peek(record + OLD_LENGTH) >> 3 or _differs(record, 8))
 
 
-def set_has_changed(record: Any) -> Any:
+def set_has_changed(record: Word) -> Word:
     return int(peek(peek(record + BLOCK) + FINGER) != peek(record + OLD_FINGER) or _differs(record, 0))
 
 
-def refill(container: Any, contents: Any, clear: Any, extend: Any) -> Any:
+def refill(container: Word, contents: Word, clear: Word, extend: Word) -> Word:
     """Takes over the reference to the contents, which may be NULL. Returns 0 with an exception set."""
     result = call_c("PyObject_CallOneArg", clear, container) if contents else 0
     if result:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import sysconfig
-from typing import Any
 
+from hussar.library import Word
 from hussar.library.containers.routines.set_tables import DUMMY, FINGER, SMALLEST_MASK, is_key, mark_of
 from hussar.library.containers.set_layout import ENTRY_BYTES, SET_FILL, SET_FINGER, SET_MASK, SET_TABLE, SET_USED
 from hussar.library.memory.heap import FILLED, LENGTH, LIVE, MASK, SLOTS
@@ -14,7 +14,7 @@ from hussar.types.object_layout import LIST_ITEMS, TUPLE_SIZE
 _FREE_THREADED = bool(sysconfig.get_config_var("Py_GIL_DISABLED"))
 
 
-def _copy_marks(table: Any, source: Any, keys: Any, size: Any) -> Any:
+def _copy_marks(table: Word, source: Word, keys: Word, size: Word) -> Word:
     """Returns whether the source still has the table's size, and those keys."""
     length, taken = peek(table + LENGTH) >> 3, 0
     if peek(source + SET_MASK) + 1 != length or peek(source + SET_USED) != peek(keys + TUPLE_SIZE):
@@ -35,7 +35,7 @@ def _copy_marks(table: Any, source: Any, keys: Any, size: Any) -> Any:
     return True
 
 
-def read_marks(table: Any, source: Any, keys: Any, size: Any) -> Any:
+def read_marks(table: Word, source: Word, keys: Word, size: Word) -> Word:
     """Fill in all of a new table but its keys, which are in a list. Returns 0 with an exception set."""
     if _FREE_THREADED:
         section = scratch_ints(2)
@@ -48,7 +48,7 @@ def read_marks(table: Any, source: Any, keys: Any, size: Any) -> Any:
     return 1
 
 
-def _hashes_agree(table: Any, keys: Any, size: Any) -> Any:
+def _hashes_agree(table: Word, keys: Word, size: Word) -> Word:
     """1 if they do, 0 if not, as with a NaN, and -1 with an exception set."""
     key = peek(keys + LIST_ITEMS)
     for k in range(peek(table + LENGTH) >> 3):
@@ -61,7 +61,7 @@ def _hashes_agree(table: Any, keys: Any, size: Any) -> Any:
     return 1
 
 
-def _install(target: Any, table: Any, keys: Any, size: Any) -> Any:
+def _install(target: Word, table: Word, keys: Word, size: Word) -> Word:
     """The target has just been cleared, so it has its own small table."""
     length, key = peek(table + LENGTH) >> 3, peek(keys + LIST_ITEMS)
     entries = call_c("PyMem_Calloc", length, ENTRY_BYTES) if length > SMALLEST_MASK + 1 else peek(target + SET_TABLE)
@@ -84,7 +84,7 @@ def _install(target: Any, table: Any, keys: Any, size: Any) -> Any:
     return 1
 
 
-def _fill(target: Any, table: Any, keys: Any, size: Any, is_shared: Any) -> Any:
+def _fill(target: Word, table: Word, keys: Word, size: Word, is_shared: Word) -> Word:
     """Where other threads may be using the target, only Python's API is safe, and it may give another order."""
     agree = 0 if _FREE_THREADED and is_shared else _hashes_agree(table, keys, size)
     if agree < 0 or call_c("PySet_Clear", target) & 1:
@@ -97,7 +97,7 @@ def _fill(target: Any, table: Any, keys: Any, size: Any, is_shared: Any) -> Any:
     return 1
 
 
-def refill(target: Any, table: Any, keys: Any, size: Any, is_shared: Any) -> Any:
+def refill(target: Word, table: Word, keys: Word, size: Word, is_shared: Word) -> Word:
     """Takes over the reference to the list of the keys, which may be NULL. Returns 0 with an exception set."""
     result = _fill(target, table, keys, size, is_shared) if keys else 0
     call_c("Py_DecRef", keys)

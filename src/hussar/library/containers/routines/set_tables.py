@@ -10,10 +10,9 @@ by a recurrence that brings in five more of the hash's bits each time.
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
+from hussar.library import Word
 from hussar.library.memory.heap import CAPACITY_OF_LIST, FILLED, LENGTH, LIVE, MASK, PATTERN, SLOTS, TRACED
 from hussar.library.primitives import call_c, peek, poke
 
@@ -23,21 +22,21 @@ SMALLEST_MASK = 7
 LINEAR_PROBES, PERTURB_SHIFT = 9, 5
 
 
-def mark_of(code: Any) -> Any:
+def mark_of(code: Word) -> Word:
     """The one hash whose mark would be a dummy's gets another."""
     return ~code if code != ~DUMMY else DUMMY | 1 << 62
 
 
-def is_key(mark: Any) -> Any:
+def is_key(mark: Word) -> Word:
     return mark & ~DUMMY != 0
 
 
-def first_probe(mark: Any, mask: Any) -> Any:
+def first_probe(mark: Word, mask: Word) -> Word:
     """A probe is a slot, the slot that its run started at, and the bits of the hash that are still to be used."""
     return ~mark & mask, ~mark & mask, ~mark
 
 
-def next_probe(at: Any, start: Any, perturb: Any, mask: Any) -> Any:
+def next_probe(at: Word, start: Word, perturb: Word, mask: Word) -> Word:
     if at < np.int64(start) + LINEAR_PROBES <= mask:
         return at + 1, start, perturb
     perturb = perturb >> PERTURB_SHIFT & (1 << 64 - PERTURB_SHIFT) - 1
@@ -45,7 +44,7 @@ def next_probe(at: Any, start: Any, perturb: Any, mask: Any) -> Any:
     return start, start, perturb
 
 
-def _copy_slot(target: Any, source: Any, size: Any) -> None:
+def _copy_slot(target: Word, source: Word, size: Word) -> None:
     if size == 16:  # a number, for which a call would be most of the cost
         poke(target, peek(source))
         poke(target + 8, peek(source + 8))
@@ -53,7 +52,7 @@ def _copy_slot(target: Any, source: Any, size: Any) -> None:
         call_c("memcpy", target, source, size)
 
 
-def resize(arena: Any, table: Any, least: Any, size: Any, pattern: Any) -> Any:
+def resize(arena: Word, table: Word, least: Word, size: Word, pattern: Word) -> Word:
     """Move the keys to a table of more than `least` slots of that size. Returns 0 if there is no memory."""
     mask = np.int64(SMALLEST_MASK)
     while mask < least:
@@ -79,19 +78,19 @@ def resize(arena: Any, table: Any, least: Any, size: Any, pattern: Any) -> Any:
     return block
 
 
-def _forget_table(table: Any) -> Any:
+def _forget_table(table: Word) -> Word:
     for offset in (LENGTH, SLOTS, MASK, LIVE, FILLED):
         poke(table + offset, 0)
     return 0
 
 
-def clear(arena: Any, table: Any) -> Any:
+def clear(arena: Word, table: Word) -> Word:
     """The finger stays where it is, as in CPython."""
     call_c("hussar.heap.release", arena, peek(table + SLOTS))
     return _forget_table(table)
 
 
-def move(arena: Any, table: Any, source: Any) -> Any:
+def move(arena: Word, table: Word, source: Word) -> Word:
     """Give the set the source's table, which leaves the source empty."""
     call_c("hussar.heap.release", arena, peek(table + SLOTS))
     for offset in (LENGTH, SLOTS, MASK, LIVE, FILLED):

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
-
+from hussar.library import Word
 from hussar.library.memory.heap import FILLED, INDEX, LENGTH, LIVE, MASK, PATTERN, SLOTS
 from hussar.library.primitives import call_c, peek, peek_int, poke, poke_int
 
 _MOST = 1 << 29  # entries, so that their numbers fit in 31 bits
 
 
-def rebuild(arena: Any, table: Any, size: Any) -> Any:
+def rebuild(arena: Word, table: Word, size: Word) -> Word:
     """Close the gaps between entries of that size, and index them with room to spare. Returns 0 if there is none."""
     live, slots, places = peek(table + LIVE), peek(table + SLOTS) - 1, 16
     while places < 4 * live:

@@ -64,8 +64,6 @@ def _known() -> frozenset[object]:
 
 def is_typed(function: Any) -> bool:
     owner = getattr(function, "__self__", None)
-    return (
-        (owner in _known() and function.__name__ in UFUNC_METHODS)
-        if isinstance(owner, np.ufunc)
-        else function in _known()
-    )
+    if isinstance(owner, np.ufunc):
+        return owner in _known() and function.__name__ in UFUNC_METHODS
+    return function in _known()

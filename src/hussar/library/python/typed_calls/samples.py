@@ -166,7 +166,7 @@ def _list(sampler: Sampler, type: ListOf, row: int | None = None) -> list[Any]:
     return items
 
 
-def _record(sampler: Sampler, type: Virtual, row: int | None = None) -> Any:
+def _virtual(sampler: Sampler, type: Virtual, row: int | None = None) -> Any:
     return type.maker(*[_item(sampler, item, row) for item in type.items])
 
 
@@ -198,7 +198,7 @@ def _static(sampler: Sampler, type: Static) -> Any:
     return value
 
 
-_SEQUENCES: dict[type, Callable[..., Any]] = {TupleOf: _tuple, NamedTupleOf: _tuple, ListOf: _list, Virtual: _record}
+_SEQUENCES: dict[type, Callable[..., Any]] = {TupleOf: _tuple, NamedTupleOf: _tuple, ListOf: _list, Virtual: _virtual}
 SAMPLERS: dict[type, Callable[..., Any]] = {
     **_SEQUENCES,
     Number: _number,

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import sys
 from ctypes import c_int64
-from typing import Any
 
 import numpy as np
 
 from hussar.frontend.emitting.emitter import HOME
+from hussar.library import Word
 from hussar.library.containers.slots import HAS_PIECES
 from hussar.library.memory import heap
 from hussar.library.memory.heap import CAPACITY, OBJECT, SLOTS
@@ -23,12 +23,12 @@ if any(hash(sample) != c_int64.from_address(id(sample) + _OBJECT_HASH).value for
     raise ImportError(f"Hussar does not know where Python {sys.version} keeps the hash of a string")
 
 
-def _hash_of_bytes(data: Any, size: Any) -> Any:
+def _hash_of_bytes(data: Word, size: Word) -> Word:
     code = call_at(peek(call_c("PyHash_GetFuncDef")), data, size)
     return -2 if code == -1 else code
 
 
-def _computed_hash(data: Any, length: Any, shift: Any) -> Any:
+def _computed_hash(data: Word, length: Word, shift: Word) -> Word:
     """Python hashes the characters at the least width that holds them all."""
     text, bits = from_words(data, length, shift), 0
     for k in range(length if shift else 0):
@@ -46,7 +46,7 @@ def _computed_hash(data: Any, length: Any, shift: Any) -> Any:
     return code
 
 
-def _cache_of(arena: Any, data: Any, length: Any, shift: Any, owner: Any) -> Any:
+def _cache_of(arena: Word, data: Word, length: Word, shift: Word, owner: Word) -> Word:
     """The address of the word that caches the string's hash, or 0 if it is only a part of what its owner holds."""
     whole = peek(owner - 1 + OBJECT) if owner & 1 else owner
     if whole:
@@ -58,7 +58,7 @@ def _cache_of(arena: Any, data: Any, length: Any, shift: Any, owner: Any) -> Any
     return 0
 
 
-def python_hash(arena: Any, data: Any, length: Any, shift: Any, owner: Any) -> Any:
+def python_hash(arena: Word, data: Word, length: Word, shift: Word, owner: Word) -> Word:
     """Returns -1 if there is no memory."""
     if length == 0:
         return 0
@@ -71,7 +71,7 @@ def python_hash(arena: Any, data: Any, length: Any, shift: Any, owner: Any) -> A
     return code
 
 
-def unpin(arena: Any, words: Any, latin: Any, latin_owner: Any) -> Any:
+def unpin(arena: Word, words: Word, latin: Word, latin_owner: Word) -> Word:
     """Copy the string whose words are at that address, if it keeps a much larger one alive and there is memory.
 
     `latin` is the address of a constant string of the first 256 characters, where single ones can be found.
@@ -97,7 +97,7 @@ def unpin(arena: Any, words: Any, latin: Any, latin_owner: Any) -> Any:
     return call_c("hussar.heap.release", arena, owner)
 
 
-def unpin_pieces(arena: Any, items: Any, size: Any, latin: Any, latin_owner: Any) -> Any:
+def unpin_pieces(arena: Word, items: Word, size: Word, latin: Word, latin_owner: Word) -> Word:
     """Each slot of that size ends with a string's words."""
     for k in range(peek(items + heap.LENGTH) >> 3):
         end = peek(items + SLOTS) - 1 + (k + 1) * size
@@ -106,7 +106,7 @@ def unpin_pieces(arena: Any, items: Any, size: Any, latin: Any, latin_owner: Any
     return 0
 
 
-def search(data: Any, length: Any, shift: Any, part_data: Any, count: Any, part_shift: Any, step: Any) -> Any:
+def search(data: Word, length: Word, shift: Word, part_data: Word, count: Word, part_shift: Word, step: Word) -> Word:
     """Rabin and Karp's search, from the start or from the end. Returns -1 if the part does not occur."""
     text, part = from_words(data, length, shift), from_words(part_data, count, part_shift)
     first, part_first = (np.int64(0), np.int64(0)) if step > 0 else (length - 1, count - 1)

@@ -2,7 +2,7 @@
 
 import pytest
 from frontend.oracle import needs_numpy_2
-from library.array_grid import ORDERS, check_form, forms
+from library.arrays.array_grid import ORDERS, check_form, forms
 
 pytestmark = needs_numpy_2
 

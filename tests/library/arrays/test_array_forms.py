@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 from frontend.oracle import agree, formula, needs_numpy_2
-from library.array_grid import ALL, INEXACT, REAL, Guard, check_form, compiled_outcomes, forms
+from library.arrays.array_grid import ALL, INEXACT, REAL, Guard, check_form, compiled_outcomes, forms
 
 import hussar
 
