@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from types import CodeType
 from typing import NamedTuple
 
 
@@ -14,6 +15,11 @@ class Excerpt(NamedTuple):
     text: str
     start: int = 0
     end: int = 0
+
+    @staticmethod
+    def at_start_of(code: CodeType) -> Excerpt:
+        """Name a function's first line, without its text."""
+        return Excerpt(code.co_filename, code.co_name, code.co_firstlineno, "")
 
     def __str__(self) -> str:
         heading = f'  File "{self.file}", line {self.line}, in {self.function}'

@@ -15,7 +15,8 @@ from hussar.ir.verify import VerifyError, verify_module
 from hussar.library import REGISTRY
 from hussar.opt.pipeline import optimise
 from hussar.targets import target_named
-from hussar.types.core import FLOAT64, Array
+from hussar.types.arrays import Array
+from hussar.types.core import FLOAT64
 
 SQUARES = """
 export function @f(i64, i64) -> (i64) {

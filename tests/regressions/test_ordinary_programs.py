@@ -9,8 +9,8 @@ import pytest
 
 import hussar
 from hussar.driver import symbols
-from hussar.frontend.emitting.emitter import SHARED
 from hussar.opt import pipeline
+from hussar.support.symbol_names import SHARED
 from support import execute_programs
 from support.execute_programs import Literal, check_program, kernel_of
 from support.fuzzers import FUZZERS, native_levels

@@ -6,9 +6,10 @@ import functools
 from unittest import mock
 
 from hussar.driver import symbols
-from hussar.frontend.emitting.emitter import COUNT, HOME, SHARED
+from hussar.frontend.emitting.emitter import COUNT, HOME
 from hussar.library.memory import heap
 from hussar.library.primitives import peek, poke
+from hussar.support.symbol_names import SHARED
 
 references = ctypes.c_int64()  # in the arena that was closed last
 roots = ctypes.c_int64()  # those of them that no block holds

@@ -27,24 +27,10 @@ from hussar.runtime.dispatch.binding import CallShape, twin_source
 from hussar.runtime.stubs.entry import build_entry
 from hussar.support.built.calling import Fallback, Parameters, Refuser, with_keywords
 from hussar.support.matching import Declared, cost_of
+from hussar.types.arrays import ELEMENTS, Array
 from hussar.types.callables import Jitted
-from hussar.types.core import (
-    BOOL,
-    COMPLEX,
-    ELEMENTS,
-    FLOAT,
-    FLOAT64,
-    INT,
-    INT64,
-    Array,
-    Constant,
-    Container,
-    DictOf,
-    Number,
-    OptionalOf,
-    TupleOf,
-    Type,
-)
+from hussar.types.containers import Container, DictOf
+from hussar.types.core import BOOL, COMPLEX, FLOAT, FLOAT64, INT, INT64, Constant, Number, OptionalOf, TupleOf, Type
 from hussar.types.guards import Guard, usual_guard
 
 _PYTHON = (FLOAT, INT, COMPLEX, BOOL)

@@ -90,7 +90,7 @@ def _add_checked(image: Image, name: str, jitted: Jitted, module: ModuleType) ->
 
 def _place_of(function: Any) -> tuple[Excerpt]:
     code = function.__code__
-    return (Excerpt(code.co_filename, code.co_name, code.co_firstlineno, ""),)
+    return (Excerpt.at_start_of(code),)
 
 
 def _measured_modules(image: Image) -> list[str]:

@@ -21,7 +21,7 @@ from hussar import errors
 from hussar.errors import CompileError
 from hussar.support.built import values
 from hussar.types.callables import CFunction, Jitted, SelfTyping
-from hussar.types.core import Container
+from hussar.types.containers import Container
 
 PROTOCOL = 4
 C_FUNCTION: Any = ctypes._CFuncPtr  # type: ignore[attr-defined]

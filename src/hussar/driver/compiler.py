@@ -8,7 +8,6 @@ from types import FunctionType
 from hussar.codegen.code import EXIT_CONTEXT, Code
 from hussar.driver.backends import Backend
 from hussar.driver.native import Absolute, Kernel, Native, link
-from hussar.frontend.emitting.emitter import THREADS
 from hussar.frontend.options import Options
 from hussar.frontend.program import Program
 from hussar.frontend.translate import translate
@@ -16,7 +15,7 @@ from hussar.ir.function import Signature, Watcher
 from hussar.opt.polls import Polling
 from hussar.support.error_templates import ALREADY_SET
 from hussar.support.reporter import Reporter
-from hussar.support.symbol_names import LEVEL_BYTES
+from hussar.support.symbol_names import LEVEL_BYTES, THREADS
 from hussar.types.core import Type
 
 _INTERRUPTED = "interrupted"

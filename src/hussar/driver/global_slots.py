@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from hussar.frontend.reads import SLOT_STEP
-from hussar.types.core import ELEMENTS, INT, PYTHON_NUMBERS
+from hussar.types.arrays import ELEMENTS
+from hussar.types.core import INT, PYTHON_NUMBERS
 
 _CLASSES = frozenset([*PYTHON_NUMBERS, *[element.scalar_class for element in ELEMENTS]])
 _BOOLS = (bool, np.bool_)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from hussar.explain.source import Source
-from hussar.frontend.emitting.emitter import SHARED
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.opt.analysis.induction import LoopInfo
 from hussar.opt.obstacles import Obstacle
+from hussar.support.symbol_names import SHARED
 
 _CHECKED = (ops.CHECKED_ADD, ops.CHECKED_SUB, ops.CHECKED_MUL)
 _FAMILIES = ({ops.FADD, ops.FSUB}, {ops.FMUL})

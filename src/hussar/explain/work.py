@@ -8,12 +8,12 @@ from typing import Any
 from hussar.explain.report import Remark, Topic
 from hussar.explain.source import Source, listed, place_of
 from hussar.frontend import typed
-from hussar.frontend.emitting.emitter import SHARED
 from hussar.frontend.program import Program
 from hussar.ir import ops
 from hussar.ir.function import ROUTINE, Block, Position, Value
 from hussar.library.python.calls import PythonCall
 from hussar.library.python.typed_calls.functions import typed_functions
+from hussar.support.symbol_names import SHARED
 from hussar.tensor.graph import Map, inputs_first
 
 _ALLOCATES, _GROWS = "allocates memory", "may allocate more room for the container"

@@ -14,8 +14,9 @@ import numpy as np
 
 from hussar.frontend.inference.operators import SYMMETRIC, goes_by_element
 from hussar.frontend.registry import ANY_KEY, CALL, COMPLEX_NUMBERS, REGISTRY, Handler
+from hussar.types.arrays import Array
 from hussar.types.callables import TypeObject
-from hussar.types.core import Array, Constant, Number, RefCounted, Static, Type, is_complex, text_type
+from hussar.types.core import Constant, Number, RefCounted, Static, Type, is_complex, text_type
 from hussar.types.declared import EnumOf, NamedTupleOf, StructuredArray, declared_by
 from hussar.types.pointers import Pointer
 

@@ -31,14 +31,14 @@ def _escaped(text: str) -> str:
 
 
 def message_of(function: Callable[..., object], *arguments: object) -> str:
-    """The text of the error that the call raises. A routine can name it as a global constant."""
+    """Return the text of the error that the call raises. A routine can name it as a global constant."""
     error = _raised_by(function, *arguments)
     assert error
     return str(error.args[0])
 
 
 def reason_of(function: Callable[..., object], *arguments: object, showing: float | None = None) -> ErrorTemplate:
-    """The error that the call raises. If its text has the number `showing`, the exit reports one in its place."""
+    """Return the error that the call raises. If its text has the number `showing`, the exit reports one there."""
     error = _raised_by(function, *arguments)
     assert error
     parts = [_escaped(part) if isinstance(part, str) else (part,) for part in error.args]
@@ -49,8 +49,9 @@ def reason_of(function: Callable[..., object], *arguments: object, showing: floa
 
 
 def wrong_count(source: Type, wanted: int, starred: bool = False) -> tuple[ErrorTemplate, ErrorTemplate]:
-    """The errors for too few and too many values to unpack into that many plain targets. Both report the count."""
-    too_few = f"not enough values to unpack (expected {'at least ' * starred}{wanted}, got {{0}})"
+    """Return the errors for too few and too many values to unpack into that many targets. Both report the count."""
+    expected = f"at least {wanted}" if starred else wanted
+    too_few = f"not enough values to unpack (expected {expected}, got {{0}})"
     too_many = f"too many values to unpack (expected {wanted})"
     if "got" in message_of(_unpack_one, (1, 2)) and _python_class(source) in (tuple, list, dict):  # from 3.14
         too_many = f"{too_many[:-1]}, got {{0}})"
@@ -62,12 +63,12 @@ def _unpack_one(items: Sequence[int]) -> None:
 
 
 def no_attribute(name: str) -> ErrorTemplate:
-    """The error for an attribute of None."""
+    """Return the error for reading an attribute of None."""
     return ErrorTemplate(AttributeError, (f"'NoneType' object has no attribute '{name}'",))
 
 
 def none_operand(key: Any, types: Sequence[Type], place: int) -> ErrorTemplate:
-    """The error for None as that operand of a key of the registry."""
+    """Return the error for None as that operand of a key of the registry."""
     if isinstance(key, str) and key.startswith(".") and place == 0:
         return no_attribute(key.strip(".()"))
     home = getattr(key, "__module__", None)
@@ -90,7 +91,7 @@ def _python_class(type: Type) -> Any:
 
 
 def _sample(type: Type) -> object:
-    """A value of the type, where one is easy to make."""
+    """Return a value of the type, where one is easy to make."""
     if isinstance(type, OptionalOf):
         return _sample(type.item)
     if type == NONE:
@@ -106,7 +107,7 @@ def _sample(type: Type) -> object:
 def with_lengths(
     kind: type[Exception], text: str, *fields: Value | Sequence[Value]
 ) -> tuple[ErrorTemplate, list[Value]]:
-    """An error whose `text` has a `{}` for each length or shape, as NumPy shows them, and what its exit reports.
+    """Return an error whose `text` has a `{}` for each length or shape, and the values that its exit reports.
 
     Lengths that an exit has no room for are shown as `...`.
     """

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class Program(NamedTuple):
-    """`entry` names the exported function, which is always fallible.
+    """A translated function with its callees. `entry` names the exported function, which is always fallible.
 
     It takes the parts of the arguments, then how many recursive calls may be nested if `recursive`, and then the
     call's arena if it `takes_arena`, which can be 0 unless it `allocates`. It returns the parts of `result`,

@@ -51,7 +51,7 @@ class Place(NamedTuple):
         return isinstance(self.holder, CellType) or (isinstance(self.holder, FunctionType) and self.name in FIELDS)
 
     def stores(self, value: object) -> list[Place]:
-        """The entries, cells and fields whose rebinding would change the value. Itself, if that is computed."""
+        """List the entries, cells and fields whose rebinding would change the value, or this place if computed."""
         holder, name = self
         if isinstance(holder, dict) or self.is_field:
             return [self]
@@ -65,7 +65,7 @@ class Place(NamedTuple):
 
 
 def _scopes(holder: object, name: str) -> list[dict[str, object]]:
-    """In which the attribute is sought, up to the one that has it."""
+    """List the dicts in which the attribute is sought, up to the one that has it."""
     if not isinstance(holder, type):
         return [vars(holder)] if hasattr(holder, "__dict__") else []
     from gc import get_referents
@@ -82,7 +82,7 @@ class Read(NamedTuple):
 
 
 class Reads:
-    """`slot_for(store, value)` gives a slot if the value is to be read live."""
+    """All the reads of one compilation. `slot_for(store, value)` gives a slot if the value is to be read live."""
 
     def __init__(self, slot_for: Callable[[Place, object], Any]) -> None:
         self.all: dict[tuple[int, str, bool], Read] = {}
@@ -92,13 +92,17 @@ class Reads:
         self._slot_for = slot_for
 
     def take(self, place: Place, frozen: bool, instead: object = MISSING) -> Read:
-        """The same each time, so that a compilation sees one value. `instead` is what the place is about to hold."""
+        """Read a place, with one result throughout a compilation. `instead` is what the place is about to hold."""
         key = (*place.key, frozen)
         if key not in self.all:
             stores = [] if frozen else place.stores(place.value())
             seen = [(store, store.value() if instead is MISSING else instead) for store in stores]
-            value = seen[0][1] if [store.key for store in stores] == [place.key] else place.value()
-            value = value if instead is MISSING else instead
+            if instead is not MISSING:
+                value = instead
+            elif [store.key for store in stores] == [place.key]:
+                value = seen[0][1]
+            else:
+                value = place.value()
             plain = seen and seen[-1][1] is value and place.name not in FIELDS and not isinstance(place.holder, Enum)
             self.all[key] = Read(place, value, tuple(seen), self._slot_for(seen[-1][0], value) if plain else None)
         if self.all[key].slot is not None:
@@ -110,7 +114,7 @@ RECORD: ContextVar[Reads | None] = ContextVar("reads", default=None)
 
 
 def recorded(reader: FunctionType, place: Place, frozen: bool, instead: object = MISSING) -> Read:
-    """On behalf of the code of `reader`."""
+    """Read a place on behalf of the code of `reader`, and record the read if the value can change."""
     record = RECORD.get()
     if record is None or is_own(reader) or not _can_change(place.holder):
         return Read(place, place.value() if instead is MISSING else instead)
@@ -135,7 +139,7 @@ def is_own(function: FunctionType) -> bool:
 
 
 def prefer_constant(expression: ast.AST) -> None:
-    """It can do more as a constant, so what it names is not to be live."""
+    """Ask that the live values in an expression be constants, since more can be compiled then."""
     if (record := RECORD.get()) and record.last_live:
         names = {getattr(node, "id", None) or getattr(node, "attr", None) for node in ast.walk(expression)}
         for read in record.all.values():

@@ -68,7 +68,7 @@ class Registry:
         self._by_type: dict[object, TypeModules] = {}
 
     def add_modules(self, homes: Mapping[str, str], by_type: Mapping[object, TypeModules]) -> None:
-        """`homes` lists for each module, with commas, the homes of its unqualified keys: see `home_of`."""
+        """Enter the library's index. `homes` lists each module's homes, with commas: see `home_of`."""
         for module, listed in homes.items():
             for home in listed.split(", "):
                 self._by_home.setdefault(home, []).append(module)

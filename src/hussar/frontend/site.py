@@ -17,7 +17,7 @@ from hussar.frontend.emitting.conversion import convert, converted_constant, kee
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.emitting.representation import Held, coerce
 from hussar.frontend.inference.cells import Cells, unsteady_in
-from hussar.frontend.inference.contents import Contents, MixedItems, outline
+from hussar.frontend.inference.contents import Contents, MixedItems, outline, same_spelling
 from hussar.frontend.inference.namespace import about_to_be, frozen_type
 from hussar.frontend.inference.operators import describe
 from hussar.frontend.inference.totals import narrows, warn_of_total
@@ -30,25 +30,14 @@ from hussar.frontend.syntax.scopes import Variable
 from hussar.frontend.typed import Emit, Operand, Role, Specialisation
 from hussar.ir.function import Value, Watcher
 from hussar.support.error_templates import ErrorTemplate
-from hussar.types.core import (
-    BOOL,
-    NONE,
-    Compound,
-    Constant,
-    Container,
-    Number,
-    OptionalOf,
-    RefCounted,
-    TupleOf,
-    Type,
-    Virtual,
-)
+from hussar.types.containers import Container
+from hussar.types.core import BOOL, NONE, Compound, Constant, Number, OptionalOf, RefCounted, TupleOf, Type, Virtual
 from hussar.types.joins import join
 from hussar.types.semantics import CPYTHON, Semantics
 from hussar.types.typeof import typeof
 
 WALKS = (np.flatiter, np.ndindex, np.ndenumerate)  # iterators whose handlers have the key (operation, maker)
-ITERATORS = (enumerate, zip, reversed, iter, *WALKS)  # makers of records that Python would use up
+ITERATORS = (enumerate, zip, reversed, iter, *WALKS)  # makers of virtuals that Python would use up
 _C = TypeVar("_C", bound=Container)
 _SEE_MANUAL = "Hussar's docs/language.md lists what is."
 _RETURNED = ErrorTemplate(SystemError, ("a function returned that cannot",))
@@ -58,7 +47,9 @@ class Diverges(Exception):
     """Control never gets past the step that was recorded last."""
 
 
-class Specialiser(Protocol):
+class TypeInferrer(Protocol):
+    """Infers the types of a whole program, one specialisation at a time. `hussar.frontend.translate` has the one."""
+
     contents: Contents
     cells: Cells
     watcher: Watcher | None
@@ -77,7 +68,7 @@ class Specialiser(Protocol):
 
 
 def number_of(operand: Operand) -> Number:
-    """Refuses an operand that is no number."""
+    """Return the type of a number, constant or not, and refuse any other operand."""
     type = operand.type
     if isinstance(type, Number):
         return type
@@ -87,18 +78,18 @@ def number_of(operand: Operand) -> Number:
 
 
 def value_of(operand: Operand) -> Any:
-    """The number, if the operand is a constant, or None."""
+    """Return the operand's number if it is a constant, and otherwise None."""
     return operand.type.value if isinstance(operand.type, Constant) else None
 
 
 def pack(items: Sequence[Operand], maker: object = None) -> Operand:
-    """A tuple, or a record of that maker."""
+    """Make a tuple of the items, or a virtual of that maker."""
     types = tuple([item.type for item in items])
     return Operand(Virtual(maker, types) if maker else TupleOf(types), items)
 
 
 class Generator(NamedTuple):
-    """The maker of the record that calling a generator function gives. The items are the arguments."""
+    """The maker of the virtual that calling a generator function gives. The items are the arguments."""
 
     function: FunctionType
     options: Options
@@ -119,15 +110,17 @@ def is_iterator(type: Type) -> bool:
 
 
 def stored(operand: Operand) -> Operand:
-    """Refuses to keep an iterator, since a second use would not find it used up."""
+    """Return an operand that is to be kept. Refuse an iterator, since a second use would not find it used up."""
     if is_iterator(operand.type):
         raise CompileError("an iterator cannot be kept or passed on", "Write it in the loop that uses it.")
     return operand
 
 
 class Site:
-    def __init__(self, specialiser: Specialiser, target: Specialisation, node: typed.Node) -> None:
-        self.specialiser = specialiser
+    """The place in a function that is being typed. Handlers record their steps here."""
+
+    def __init__(self, inferrer: TypeInferrer, target: Specialisation, node: typed.Node) -> None:
+        self.inferrer = inferrer
         self.target = target
         self.semantics = target.options.semantics
         self.steps: list[typed.Step] = []
@@ -141,12 +134,12 @@ class Site:
         self.characters: set[Operand] = set()  # strings that are known to have the length 1
 
     def record(self, step: typed.Step) -> None:
-        """One that may raise."""
+        """Append a step that may raise."""
         self.steps.append(step)
 
     def note(self, event: str, *details: object) -> None:
-        if self.specialiser.watcher:
-            self.specialiser.watcher(event, self, *details)
+        if self.inferrer.watcher:
+            self.inferrer.watcher(event, self, *details)
 
     def compute(
         self,
@@ -177,13 +170,13 @@ class Site:
         self.compute_as(ADVANCES, TupleOf(()), lambda e, stream: (), stream)
 
     def _standing_for(self, key: object, operands: Sequence[Operand], result: Operand) -> Operand:
-        self.specialiser.applications[result] = Application(key, operands, {}, self._application, result)
+        self.inferrer.applications[result] = Application(key, operands, {}, self._application, result)
         return result
 
     def _result(self, type: Type) -> Operand:
         result = Operand(type)
         if self._application:
-            self.specialiser.applications[result] = self._application
+            self.inferrer.applications[result] = self._application
         return result
 
     def read(self, place: Place) -> Read:
@@ -195,7 +188,7 @@ class Site:
         return self._on_entry(LIVE, read.slot, typeof(read.value), subject)
 
     def outside(self, value: Any, subject: str) -> Operand:
-        """The value of a global, a cell, an attribute or a default. An array or a generator is borrowed on entry."""
+        """Return the operand of a global, cell, attribute or default. An array or a generator is borrowed on entry."""
         if own := self.semantics.outside(value):
             return own(self)  # type: ignore[no-any-return]
         type = frozen_type(value, subject)
@@ -221,7 +214,7 @@ class Site:
         raise Diverges
 
     def convert(self, operand: Operand, target: Number) -> Operand:
-        """Raises at run time if an integer type cannot hold the number."""
+        """Convert a number to the target, with a run-time error if an integer type cannot hold it."""
         source = operand.type
         if source is target:
             return operand
@@ -233,7 +226,7 @@ class Site:
         return self.compute_as(SAME, target, lambda e, x: convert(e, x, source, target), operand)
 
     def coerced(self, operand: Operand, type: Type) -> Operand:
-        """Gives the operand a type that its own has joined in."""
+        """Give the operand a type that its own has joined in."""
         return self.compute_as(SAME, type, lambda e, x: coerce(e, x, operand.type, type), operand)
 
     def join(self, types: Sequence[Type], subject: str) -> Type:
@@ -243,11 +236,11 @@ class Site:
             raise CompileError(f"{subject} would need to hold both {listed}", "Give it one type on all paths.")
         if joined.holds_references:
             for type in types:
-                self.specialiser.contents.reconcile(type, joined, self.semantics)
+                self.inferrer.contents.reconcile(type, joined, self.semantics)
         return joined
 
     def items(self, operand: Operand) -> Sequence[Operand]:
-        """Of a tuple or a record."""
+        """Return the items of a tuple, a virtual or another compound."""
         if not isinstance(operand.type, Compound):
             raise NotApplicable
         if operand.items is not None:
@@ -255,19 +248,19 @@ class Site:
         return [self.compute_as((PART, n), type, _picker(n), operand) for n, type in enumerate(operand.type.items)]
 
     def started(self, iterable: Operand) -> Operand:
-        """As a loop that starts here is to see it."""
+        """Return the iterable as a loop that starts here is to see it."""
         type = iterable.type
         handler = REGISTRY.find((type.__class__, START)) if isinstance(type, RefCounted) else None
         return handler(self, iterable) if handler else iterable
 
     def unwrapped(self, operand: Operand) -> Operand:
-        """What a list or a plain iterator runs over. Anything else stays as it is."""
+        """Return what a virtual list or a plain iterator runs over. Any other operand stays as it is."""
         if isinstance(operand.type, Virtual) and operand.type.maker in (list, iter):
             return self.items(operand)[0]
         return operand
 
     def present(self, operand: Operand, reason: ErrorTemplate = NONE_OPERAND) -> Operand:
-        """The operand, where None would raise."""
+        """Return the operand without None in its type. If it is None, the error is raised."""
         if operand.type == NONE:
             self.fail(reason)
         if not isinstance(operand.type, OptionalOf):
@@ -286,24 +279,24 @@ class Site:
         return self.present(operand, none_operand(key, [x.type for x in operands], place))
 
     def is_there(self, optional: Operand) -> Operand:
-        """Whether it is not None. A fork on the answer narrows it."""
+        """Test whether an optional is not None. A fork on the answer narrows it."""
         flag = self.compute(BOOL, _picker(0), optional)
         self.presences[flag] = optional, True
         return flag
 
     def item_of(self, optional: Operand) -> Operand:
-        """Its parts are zeros if it is not there."""
+        """Return an optional's item, unchecked. Its parts are zeros if the optional is None."""
         assert isinstance(optional.type, OptionalOf)
         return self.compute_as(SAME, optional.type.item, _picker(1), optional)
 
     def truth(self, operand: Operand) -> Operand:
-        """A bool, Python's or NumPy's."""
+        """Return the operand's truth, as Python's bool or NumPy's."""
         if isinstance(operand.type, Number) and operand.type.kind == "bool":
             return operand
         return self.apply(operator.truth, operand)
 
     def apply(self, key: object, /, *operands: Operand, **keywords: Operand) -> Operand:
-        """Run the library's handler, or the policy's. What a handler itself applies is always the library's."""
+        """Run the handler of the semantics, or else the library's. What a handler applies is always the library's."""
         outer, self._applying = self._applying, self.node
         application = self._application = Application(key, operands, keywords, self._application)
         try:
@@ -316,7 +309,7 @@ class Site:
             self._applying, self._application = outer, application.outer
 
     def declared(self, name: str, operand: Operand) -> Operand:
-        """The operand, cast if the options fix the type of that variable."""
+        """Return a variable's new value, cast if the options fix the type of that variable."""
         for declared, type in self.target.options.locals:
             if declared == name and isinstance(type, Number) and isinstance(operand.type, Number | Constant):
                 return self.apply(Number(type.kind, type.bits).scalar_class, operand)
@@ -346,7 +339,7 @@ class Site:
         raise CompileError(f"{describe(key, operands, keywords)} is not supported", advice)
 
     def apply_or_call(self, key: object, /, *operands: Operand, **keywords: Operand) -> Operand:
-        """For a call that the user wrote: what the library cannot do natively, it may leave to Python."""
+        """Apply a call that the user wrote. What the library cannot do natively, it may leave to Python."""
         start = len(self.steps)
         try:
             return self.apply(key, *operands, **keywords)
@@ -359,39 +352,40 @@ class Site:
                 application.result = fallback(self, key, *operands, **keywords)
                 return application.result
             except NotApplicable as refusal:
-                error.advice = error.advice if REGISTRY.find(key) else str(refusal) or error.advice
+                if not REGISTRY.find(key):
+                    error.advice = str(refusal) or error.advice
                 raise error from None
             finally:
                 self._application = application.outer
 
     def container(self, kind: type[_C], given: Sequence[Sequence[Type]], tag: object = None) -> _C:
-        """The type of one that is made here, with things of the given types in it, kind by kind."""
+        """Return the type of a container that is made here. `given` has the types of its first items, by slot."""
         for types in given:
             self._outlast(types)
         origin = (self.target.function, tuple(map(outline, self.target.types)), self.node, tag)
-        items = [self.specialiser.contents.item_type(origin, *each, self.semantics) for each in enumerate(given)]
+        items = [self.inferrer.contents.item_type(origin, *each, self.semantics) for each in enumerate(given)]
         return kind(tuple(items), frozenset([origin]))
 
     def admit_all(self, container: Container, operands: Sequence[Operand]) -> None:
-        """One for each of its item types, none of which is known unless all are."""
+        """Admit an operand to each slot of a container, such as a key and its value. All slots get a type at once."""
         self._outlast([operand.type for operand in operands])
         for slot, operand in enumerate(operands):
             if container.items[slot] is None:
-                self.specialiser.contents.widen(container, slot, stored(operand).type, self.semantics)
+                self.inferrer.contents.widen(container, slot, stored(operand).type, self.semantics)
         for slot, operand in enumerate(operands):
             self.admit(container, slot, operand)
 
     def admit(self, container: Container, slot: int, operand: Operand) -> None:
         """See that the operand can be coerced to one of the container's item types."""
         self._outlast([operand.type])
-        item, contents = container.items[slot], self.specialiser.contents
+        item, contents = container.items[slot], self.inferrer.contents
         joined = join([item, stored(operand).type], self.semantics) if item else None
         if item and joined and (joined == item or (not container.origins and _is_alike(joined, item, self.semantics))):
             contents.reconcile(operand.type, item, self.semantics)
             return
         contents.widen(container, slot, operand.type, self.semantics)
         if item and joined and not contents.stale and _is_alike(joined, item, CPYTHON):
-            contents.reconcile(operand.type, item, self.semantics)  # its maker's arithmetic joins the two otherwise
+            contents.reconcile(operand.type, item, self.semantics)  # its maker's semantics join the two otherwise
             return
         if not (contents.stale and container.origins):
             raise MixedItems(f"a {container} cannot hold {operand.type}", "Convert it to the type of the others.")
@@ -399,14 +393,14 @@ class Site:
             self.fail(_RETURNED)  # for this attempt only
 
     def _outlast(self, types: Sequence[Type]) -> None:
-        """A closure in a container may be called at any later time."""
-        self.specialiser.cells.require([variable for type in types for variable in unsteady_in(type)])
+        """Give cells to the variables of closures that go into a container, as those may be called at any time."""
+        self.inferrer.cells.require([variable for type in types for variable in unsteady_in(type)])
 
     def library(self, function: Callable[..., Any], *types: Type) -> Specialisation:
         """Type a function of the library that is written in the compiled subset."""
         assert isinstance(function, FunctionType)
         try:
-            return self.specialiser.specialise(function, types, Options(), True)
+            return self.inferrer.specialise(function, types, Options(), True)
         except CompileError as error:  # the user knows the call, and not what the routine does inside
             if error.excerpts or isinstance(error, MixedItems):  # the first is in a function that the user passed
                 raise
@@ -416,12 +410,12 @@ class Site:
         return self.call(self.library(function, *[x.type.widened() for x in operands]), operands)
 
     def reduce_with(self, function: Callable[..., Any], iterable: Operand, start: Operand) -> Operand:
-        """Like `call_library`, but a constant start stays one, and so takes the NumPy type of the items."""
+        """Call a routine that totals an iterable. A constant start stays one, and so takes the items' NumPy type."""
         routine = self.library(function, iterable.type.widened(), start.type)
         return self.total(start, self.call(routine, (iterable, start)))
 
     def total(self, start: Operand, total: Operand) -> Operand:
-        """Returns the total, with a warning if it has a narrower type than it started with."""
+        """Return the total, with a warning if it has a narrower type than it started with."""
         if narrows(start.type, total.type):
             warn_of_total(self.target, self.node.lineno, "this total", total.type)
         return total
@@ -440,7 +434,7 @@ def _is_alike(joined: Type, item: Type, semantics: Semantics) -> bool:
         return semantics.stores_as(joined, item)
     if isinstance(joined, Compound) and isinstance(item, Compound):
         return all(_is_alike(*pair, semantics) for pair in zip(joined.items, item.items, strict=True))
-    return str(joined) == str(item) and getattr(joined, "writable", None) is getattr(item, "writable", None)
+    return same_spelling(joined, item) and getattr(joined, "writable", None) is getattr(item, "writable", None)
 
 
 def _accepts(handler: Handler, arguments: Sequence[object], keywords: dict[str, Operand]) -> bool:

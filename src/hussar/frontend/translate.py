@@ -24,13 +24,12 @@ from hussar.frontend.options import Options
 from hussar.frontend.program import Program
 from hussar.frontend.syntax.limits import check_lines
 from hussar.frontend.syntax.liveness import FOLDED, Liveness
-from hussar.frontend.syntax.matches import SUBJECT, without_matches
 from hussar.frontend.syntax.scopes import Captures, uses_of, yields
 from hussar.frontend.syntax.source import Definition, definition_of, enclosing_of, parameters
 from hussar.frontend.syntax.unsupported import unsupported
 from hussar.frontend.typed import Specialisation
 from hussar.ir.function import Watcher
-from hussar.types.core import CAUGHT, Container, OptionalOf, RefCounted, TupleOf, Type, Virtual
+from hussar.types.core import CAUGHT, RefCounted, Type, Virtual
 from hussar.types.pointers import Pointer
 
 _MAX_ATTEMPTS = 16  # at a recursive function's result, and specialisations of one function within each other
@@ -46,25 +45,25 @@ def translate(
     result: Type | None = None,
     watcher: Watcher | None = None,
 ) -> Program:
-    """`argument_types` follows the code object's order: positional parameters, keyword-only ones, `*args`."""
-    specialiser = _Specialiser(watcher)
+    """Translate a function. `argument_types` has the positional parameters, the keyword-only ones, then `*args`."""
+    inferrer = _TypeInferrer(watcher)
     try:
-        entry = specialiser.settled(function, tuple(argument_types), options, library, result)
+        entry = inferrer.settled(function, tuple(argument_types), options, library, result)
     except RecursionError:
-        place = Excerpt(function.__code__.co_filename, function.__name__, function.__code__.co_firstlineno, "")
+        place = Excerpt.at_start_of(function.__code__)
         advice = "Flatten its deepest expression or chain of calls, or raise sys.setrecursionlimit()."
         raise CompileError("this function is nested too deeply to compile", advice, (place,)) from None
     except CompileError as error:
         raise error.with_traceback(None) from None
     if watcher:
         watcher("typed", entry)
-    program = emit_program(entry, specialiser.met_recursion)
+    program = emit_program(entry, inferrer.met_recursion)
     if watcher:
         watcher("translated", program)
     return program
 
 
-class _Specialiser:
+class _TypeInferrer:
     def __init__(self, watcher: Watcher | None) -> None:
         self.watcher = watcher
         self.contents = Contents()
@@ -81,7 +80,7 @@ class _Specialiser:
     def settled(
         self, function: FunctionType, types: tuple[Type, ...], options: Options, library: bool, result: Type | None
     ) -> Specialisation:
-        """Typed again for as long as containers turn out to hold more than was thought, or variables to need cells."""
+        """Type the program, again for as long as containers turn out to hold more, or variables to need cells."""
         for _ in range(_MAX_WIDENINGS):
             self.contents.stale = False
             try:
@@ -94,12 +93,12 @@ class _Specialiser:
             except CompileError:
                 if not self.contents.stale:
                     raise
-            stale = self._with_containers
-            self._typed = {
-                key: each for key, each in self._typed.items() if each not in stale and not self.met_recursion
-            }
+            if self.met_recursion:
+                self._typed = {}
+            else:
+                self._typed = {key: each for key, each in self._typed.items() if each not in self._with_containers}
             self._guesses = {}
-        place = Excerpt(function.__code__.co_filename, function.__name__, function.__code__.co_firstlineno, "")
+        place = Excerpt.at_start_of(function.__code__)
         raise CompileError("the types of these containers do not settle", "A container cannot hold itself.", (place,))
 
     def specialise(
@@ -115,7 +114,8 @@ class _Specialiser:
             if target in self.active:
                 self._assumed.add(target)
                 self.met_recursion = True
-            self.contents.uses += target in self._with_containers
+            if target in self._with_containers:
+                self.contents.uses += 1
             return target
         if sum(active.function is function for active in self.active) > _MAX_ATTEMPTS:
             raise CompileError(f"{function.__name__} calls itself with ever new types", "Keep its arguments' types.")
@@ -160,17 +160,21 @@ class _Specialiser:
                 self._guesses[key] = stale.result
 
     def _analysed(self, function: FunctionType, definition: Definition) -> tuple[list[ast.stmt], Liveness]:
-        """The body that is to be typed, and what is known of its variables."""
+        """Return the body that is to be typed, and what is known of its variables."""
         code, node, enclosing = function.__code__, definition.node, enclosing_of(function)
         body, names = _body(node), code.co_varnames + code.co_cellvars
         if sys.version_info >= (3, 12) and not set(names).isdisjoint(code.co_names + code.co_freevars):
             own = uses_of(node).own.union(parameters(code))  # type: ignore[arg-type]
             names = tuple([name for name in names if name in own])  # without those of inlined comprehensions
         if any(line.lstrip().startswith("match") for line in definition.lines[node.lineno : node.end_lineno]):
-            if (made := (function, ast.Match)) not in self.lifted:  # once, as origins and lifted functions go by nodes
+            from hussar.frontend.syntax.matches import SUBJECT, without_matches  # late, for a quick start
+
+            made = (function, ast.Match)
+            if made not in self.lifted:  # once, as origins and lifted functions go by nodes
                 self.lifted[made] = without_matches(body)
             body, names = self.lifted[made], (*names, SUBJECT)
-        names += (FOLDED,) * yields(code)
+        if yields(code):
+            names += (FOLDED,)
         lines = definition.lines[node.lineno - 1 : node.end_lineno]
         shares = code.co_cellvars or any(":=" in line or "nonlocal" in line for line in lines)
         captures = Captures(body if shares else (), names, enclosing)
@@ -204,22 +208,20 @@ def _typer_of(code: CodeType) -> type[Statements]:
 
 
 def _body(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> list[ast.stmt]:
-    """With an explicit return at its end."""
+    """Return a function's statements, with an explicit return at the end."""
     if isinstance(node, ast.Lambda):
         return [ast.copy_location(ast.Return(node.body), node.body)]
     return [*node.body, ast.copy_location(ast.Return(None), node.body[-1])]
 
 
-def _check_returnable(type: Type) -> None:
-    if isinstance(type, Pointer) and type.holds_references:
-        raise CompileError("an array's .ctypes cannot be returned to Python", "Return the array, or .ctypes.data.")
-    if isinstance(type, Virtual):
-        raise CompileError(f"a {type} object cannot be returned to Python", "Return a tuple of the numbers in it.")
-    if isinstance(type, RefCounted) and not type.python_class and type != CAUGHT:
-        raise CompileError(f"{type} cannot be returned to Python", "Return list() of it.")
-    inner = type.items if isinstance(type, TupleOf | Container) else [type.item] if isinstance(type, OptionalOf) else []
-    for item in filter(None, inner):
-        _check_returnable(item)
+def _check_returnable(result: Type) -> None:
+    for type in result.walk():
+        if isinstance(type, Pointer) and type.holds_references:
+            raise CompileError("an array's .ctypes cannot be returned to Python", "Return the array, or .ctypes.data.")
+        if isinstance(type, Virtual):
+            raise CompileError(f"a {type} object cannot be returned to Python", "Return a tuple of the numbers in it.")
+        if isinstance(type, RefCounted) and not type.python_class and type != CAUGHT:
+            raise CompileError(f"{type} cannot be returned to Python", "Return list() of it.")
 
 
 def _excerpt(function: FunctionType, definition: Definition, node: typed.Node) -> Excerpt:

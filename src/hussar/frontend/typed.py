@@ -186,21 +186,31 @@ Step = Compute | Call | Label | Goto | Branch | Return | Fail | Attempt | Enter 
 
 
 def flattened(operands: Sequence[Operand]) -> list[Operand]:
-    """With each one that was packed replaced by its items."""
-    return [y for x in operands for y in ([x] if x.items is None else flattened(x.items))]
+    """Flatten tuple operands into their leaves."""
+    leaves = []
+    for operand in operands:
+        if operand.items is None:
+            leaves.append(operand)
+        else:
+            leaves += flattened(operand.items)
+    return leaves
 
 
 def edges_of(step: Step) -> Sequence[Goto]:
     if isinstance(step, Attempt):
         return (step.goto,) if step.goto else ()
-    return (step,) if isinstance(step, Goto) else (step.yes, step.no) if isinstance(step, Branch) else ()
+    if isinstance(step, Branch):
+        return step.yes, step.no
+    return (step,) if isinstance(step, Goto) else ()
 
 
 def operands_of(step: Step) -> Sequence[Operand]:
-    """Those that may hold an array."""
+    """List the operands of a step that may hold an array."""
     if isinstance(step, Compute | Call):
         return step.operands
-    return [step.operand] if isinstance(step, Return) else [arg for goto in edges_of(step) for arg in goto.args]
+    if isinstance(step, Return):
+        return [step.operand]
+    return [arg for goto in edges_of(step) for arg in goto.args]
 
 
 class Specialisation:
@@ -219,7 +229,7 @@ class Specialisation:
 
 
 def reachable_from(start: Specialisation) -> set[Specialisation]:
-    """Through at least one call."""
+    """Find the specialisations that can be reached through at least one call."""
     reached: set[Specialisation] = set()
     pending = [start]
     while pending:

@@ -20,19 +20,17 @@ from hussar.frontend.registry import (
     TypeModules,
 )
 from hussar.frontend.typed import Operand
+from hussar.types.arrays import Array
 from hussar.types.callables import CFunction
+from hussar.types.containers import DictOf, ListOf, SetOf
 from hussar.types.core import (
-    Array,
     Bytes,
     Caught,
     Constant,
-    DictOf,
-    ListOf,
     Number,
     OptionalOf,
     PyObject,
     RefCounted,
-    SetOf,
     Static,
     Str,
     TupleOf,

@@ -23,7 +23,8 @@ from hussar.library.numbers.representation import as_index
 from hussar.library.subscripts import part_of, tuple_item
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.builder import known
-from hussar.types.core import INT, NONE, Array, RefCounted, Static, TupleOf, Virtual, text_type
+from hussar.types.arrays import Array
+from hussar.types.core import INT, NONE, RefCounted, Static, TupleOf, Virtual, text_type
 from hussar.types.declared import StructuredArray
 
 _ZERO_STEP = ErrorTemplate(ValueError, ("range() arg 3 must not be zero",))
@@ -94,7 +95,7 @@ def _lazily(site: Site, name: str, *operands: Operand) -> Operand:
     from hussar.library.containers.routines import sequences
 
     types, options = tuple([x.type.widened() for x in operands]), site.target.options._replace(locals=())
-    return site.call(site.specialiser.specialise(getattr(sequences, name), types, options, False), operands)
+    return site.call(site.inferrer.specialise(getattr(sequences, name), types, options, False), operands)
 
 
 @REGISTRY.register(map)

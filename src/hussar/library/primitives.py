@@ -16,7 +16,8 @@ from hussar.library.numbers.floats import libm
 from hussar.library.numbers.integers import plain
 from hussar.library.numbers.representation import as_element
 from hussar.tensor.graph import Strided, dense
-from hussar.types.core import FLOAT, FLOAT64, INT, INT64, NONE, UINT64, Array, Number, Static, Type
+from hussar.types.arrays import Array
+from hussar.types.core import FLOAT, FLOAT64, INT, INT64, NONE, UINT64, Number, Static, Type
 
 
 def primitive(handler: Handler) -> Callable[..., Any]:

@@ -19,7 +19,8 @@ from hussar.library.numbers.representation import as_element, as_index
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.builder import known
 from hussar.tensor.graph import Item, Node, Strided
-from hussar.types.core import INT, NONE, Array, Constant, Number, OptionalOf, Static, TupleOf, Virtual
+from hussar.types.arrays import Array
+from hussar.types.core import INT, NONE, Constant, Number, OptionalOf, Static, TupleOf, Virtual
 from hussar.types.declared import EnumOf
 
 _CHECKED = Access("array", bounded=True)

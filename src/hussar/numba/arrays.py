@@ -16,7 +16,8 @@ from hussar.frontend.typed import Operand
 from hussar.library.numbers.numpy_functions import OPERATORS
 from hussar.numba import fused
 from hussar.numba.casts import Case, cast, numba_type
-from hussar.types.core import FLOAT64, INEXACT, Array, Number, Static, element_of
+from hussar.types.arrays import Array, element_of
+from hussar.types.core import FLOAT64, INEXACT, Number, Static
 
 UFUNCS: dict[object, np.ufunc] = {key: ufunc for ufunc, key in OPERATORS.items()} | {operator.pow: np.power}
 UPDATES = {update: UFUNCS[key] for key, update in IN_PLACE.items() if key in UFUNCS}

@@ -10,7 +10,8 @@ from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
 from hussar.library.numbers.representation import as_element
 from hussar.numba.scalars import numpy_number
-from hussar.types.core import INEXACT, Array, Constant, Number
+from hussar.types.arrays import Array
+from hussar.types.core import INEXACT, Constant, Number
 
 Case = tuple[Number, ...]  # the type of each operand
 _UNSAFE, _SAFE, _PROMOTION = 100, 10, 1  # so that one of a kind outweighs any number of the next

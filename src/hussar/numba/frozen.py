@@ -16,7 +16,7 @@ from hussar.frontend.typed import Operand
 from hussar.numba.refused import Refused
 from hussar.tensor.graph import Strided, dense
 from hussar.types import object_layout
-from hussar.types.core import Array
+from hussar.types.arrays import Array
 from hussar.types.typeof import typeof
 
 _COPIES: WeakValueDictionary[object, np.ndarray[Any, Any]] = WeakValueDictionary()  # equal arrays share one

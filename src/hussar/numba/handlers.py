@@ -21,19 +21,9 @@ from hussar.numba.functions import FUNCTIONS
 from hussar.numba.operators import OPERATORS
 from hussar.numba.overload_table import OVERLOADS
 from hussar.numba.special import literal_unroll, literally
-from hussar.types.core import (
-    INT,
-    NONE,
-    Array,
-    Constant,
-    DictOf,
-    ListOf,
-    Number,
-    Static,
-    TupleOf,
-    Type,
-    element_of,
-)
+from hussar.types.arrays import Array, element_of
+from hussar.types.containers import DictOf, ListOf
+from hussar.types.core import INT, NONE, Constant, Number, Static, TupleOf, Type
 
 _ON_NUMBERS = OPERATORS | FUNCTIONS
 
@@ -74,7 +64,7 @@ def _sum(site: Site, items: Operand, /, start: Operand | None = None) -> Operand
     assert isinstance(total, FunctionType)
     operands = site.present(items), start or constant(0)
     types = tuple([x.type.widened() for x in operands])
-    return site.call(site.specialiser.specialise(total, types, site.target.options._replace(locals=()), True), operands)
+    return site.call(site.inferrer.specialise(total, types, site.target.options._replace(locals=()), True), operands)
 
 
 def _unroll(site: Site, items: Operand, /) -> Operand:

@@ -20,10 +20,10 @@ from hussar.library.numbers.operators import folded
 from hussar.numba.casts import Case, cast, chosen, numba_type
 from hussar.numba.scalars import RAISING
 from hussar.tensor.builder import known
+from hussar.types.arrays import ELEMENTS
 from hussar.types.core import (
     COMPLEX64,
     COMPLEX128,
-    ELEMENTS,
     FLOAT32,
     FLOAT64,
     INT,

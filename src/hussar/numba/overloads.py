@@ -60,7 +60,7 @@ def call(
 ) -> Operand:
     bound = list(map(stored, bind(function, operands, keywords)))
     return site.call(
-        site.specialiser.specialise(function, parameter_types(function, bound, options.semantics), options, False),
+        site.inferrer.specialise(function, parameter_types(function, bound, options.semantics), options, False),
         bound,
     )
 

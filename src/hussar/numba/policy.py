@@ -20,7 +20,8 @@ from hussar.errors import CompileError
 from hussar.frontend.syntax.source import definition_of
 from hussar.numba.overload_table import OVERLOADS
 from hussar.numba.scalars import RAISING, numpy_number, python_number
-from hussar.types.core import Compound, Constant, Container, Number, OptionalOf, Type
+from hussar.types.containers import Container
+from hussar.types.core import Compound, Constant, Number, OptionalOf, Type
 from hussar.types.semantics import Semantics
 from hussar.types.typeof import typeof
 

@@ -23,7 +23,8 @@ from hussar.frontend.typed import Operand, constant
 from hussar.numba.casts import numba_type
 from hussar.numba.overloads import call
 from hussar.numba.stencils import Stencil
-from hussar.types.core import INT, NONE, Array, Static
+from hussar.types.arrays import Array
+from hussar.types.core import INT, NONE, Static
 
 _files = count()
 

@@ -20,7 +20,7 @@ from hussar.driver.stub_builder import StubBuilder
 from hussar.driver.symbols import measure_thread
 from hussar.errors import CompileError
 from hussar.frontend.declarations.signature_text import read_signature
-from hussar.frontend.emitting.emitter import ARENA_BYTES, SHARED
+from hussar.frontend.emitting.emitter import ARENA_BYTES
 from hussar.frontend.options import Options
 from hussar.frontend.syntax.source import remember
 from hussar.ir import ops
@@ -32,6 +32,7 @@ from hussar.runtime.dispatch.kernel_table import KernelTable
 from hussar.runtime.stubs.entry import recursion_budget
 from hussar.runtime.ufuncs.inner_loops import only_computes
 from hussar.support.addresses import keep_for_good
+from hussar.support.symbol_names import SHARED
 from hussar.types.callables import Jitted
 from hussar.types.core import NONE, Type
 

@@ -11,19 +11,9 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from hussar.errors import CompileError
-from hussar.types.core import (
-    INT,
-    MAX_DIMENSION,
-    STR,
-    Array,
-    Container,
-    DictOf,
-    Number,
-    OptionalOf,
-    Static,
-    TupleOf,
-    Type,
-)
+from hussar.types.arrays import MAX_DIMENSION, Array
+from hussar.types.containers import Container, DictOf
+from hussar.types.core import INT, STR, Number, OptionalOf, Static, TupleOf, Type
 from hussar.types.guards import Guard, usual_guard
 from hussar.types.string_layout import compact
 from hussar.types.typeof import typeof

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hussar.errors import CompileError
-from hussar.types.core import MAX_DIMENSION, Array, Bytes, Number, OptionalOf, PyObject, Static, Str, TupleOf, Type
+from hussar.types.arrays import MAX_DIMENSION, Array
+from hussar.types.core import Bytes, Number, OptionalOf, PyObject, Static, Str, TupleOf, Type
 from hussar.types.declared import NamedTupleOf
 from hussar.types.string_layout import compact
 from hussar.types.typeof import typeof

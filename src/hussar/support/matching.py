@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hussar.types.arrays import Array
 from hussar.types.callables import Jitted
-from hussar.types.core import NONE, STR, Array, Compound, Container, Number, OptionalOf, TupleOf, Type, is_text
+from hussar.types.containers import Container
+from hussar.types.core import NONE, STR, Compound, Number, OptionalOf, TupleOf, Type, is_text
 
 # What a conversion costs. One of a kind outweighs any number of those before it.
 _EXACT, _WIDER, _SAFE, _LOSSY = 0, 1, 1 << 16, 1 << 32

@@ -28,7 +28,7 @@ class SelfTyping(TypeObject):
     """A callable that types its own calls in compiled code, as a handler of the library does."""
 
     def made_of(self) -> tuple[object, ...] | None:
-        """All that shapes its code. Without that, code which calls it is not cached."""
+        """Return all that shapes its code. Without that, code which calls it is not cached."""
         return None
 
     def typed_call(self, site: Any, operands: Sequence[Any], keywords: Mapping[str, Any]) -> Any:

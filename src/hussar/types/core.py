@@ -1,13 +1,13 @@
-"""The types of Python values, and the IR values that each is taken apart into.
+"""The base class of types, and the types of numbers, compile-time values, tuples, optionals and strings.
 
-Types are immutable and hashable. Each `Number` and `Array` exists once, so those also compare with `is`.
+Types are immutable and hashable. Each `Number` exists once, so numbers also compare with `is`.
 """
 
 from __future__ import annotations
 
 import builtins
 from abc import abstractmethod
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
@@ -93,7 +93,7 @@ def _join_text(types: Sequence[Type]) -> Type | None:
 
 
 class Number(Type):
-    """`python` tells Python's own numbers from NumPy's scalars. A bool has 8 bits, as in an array.
+    """The type of a number. `python` tells Python's own from NumPy's scalars. A bool has 8 bits, as in an array.
 
     A complex number has two parts, real and imaginary. `bits` counts both, and `ir` is the type of each.
     """
@@ -160,119 +160,8 @@ class DType(NamedTuple):
     scalar: Number
 
 
-VIEW_OR_COPY = 2
 MAX_TUPLE_ITEMS = 10_000  # nested ones included
 MAX_TUPLE_DEPTH = 64  # types are walked by recursion
-
-
-class Order(NamedTuple):
-    """What is known of how an array lies in memory. It says nothing of an axis whose length is 1.
-
-    `axes` go from the largest stride to the smallest. If that is `certain`, each stride also exceeds the reach of the
-    axes after it, so any slice has the same order. Otherwise it is a guess that only chooses the order of loops.
-    """
-
-    axes: tuple[int, ...]
-    certain: bool
-    distinct: bool  # whether no two elements can share a byte
-
-    @property
-    def is_c(self) -> bool:
-        return self.certain and list(self.axes) == sorted(self.axes)
-
-    def of_view(self, sources: Sequence[int | None]) -> Order:
-        """The order of a view that steps along these of the axes, and has a new one for each None."""
-        kept = [sources.index(axis) for axis in self.axes if axis in sources]
-        if kept == sorted(kept):
-            axes = list(range(len(sources)))
-        elif kept == sorted(kept, reverse=True):
-            axes = list(range(len(sources)))[::-1]
-        else:
-            axes = [axis for axis, source in enumerate(sources) if source is None] + kept
-        return Order(tuple(axes), self.certain or len(kept) < 2, self.distinct or not kept)
-
-
-class Array(Type):
-    """`layout` is "C" or "F" if contiguous, else "A". `writable` is None where that depends on the path taken.
-
-    A `view` is a part or another form of an array. That too is None where it depends on the path, or `VIEW_OR_COPY`
-    if the array is then a new one, and so cannot be an argument.
-
-    Its parts are the address of its data, each dimension, each stride in bytes (for layout "A" only), whether it is
-    writable (if the type does not say), and its owner: the address of a borrowed array object, or that of a counted
-    block plus 1, or 0 if it is in a frame.
-    """
-
-    __slots__ = ("dtype", "layout", "ndim", "order", "view", "writable")
-    _all: ClassVar[dict[tuple[object, ...], Array]] = {}
-    dtype: DType
-    ndim: int
-    layout: str
-    writable: bool | None
-    view: int | None
-    order: Order
-
-    def __new__(
-        cls,
-        dtype: DType,
-        ndim: int,
-        layout: str,
-        writable: bool | None,
-        view: int | None = False,
-        order: Order | None = None,
-    ) -> Array:
-        if layout != "A":
-            order = Order(tuple(range(ndim))[:: -1 if layout == "F" else 1], True, True)
-        elif order is None:
-            order = Order(tuple(range(ndim)), ndim < 2, not ndim)
-        key = (dtype, ndim, layout, writable, view, order)
-        self = cls._all.get(key)
-        if self is None:
-            self = cls._all[key] = super().__new__(cls)
-            self.dtype, self.ndim, self.layout, self.writable, self.view, self.order = key
-        return self
-
-    python_class = np.ndarray
-    children = ()
-
-    @property
-    def element(self) -> Number:
-        """The type that reading an element gives."""
-        return self.dtype.scalar
-
-    @property
-    def parts(self) -> tuple[ir.Type, ...]:
-        axes = (ir.I64,) * (self.ndim * (2 if self.layout == "A" else 1))
-        flag = (ir.BOOL,) if self.writable is None else ()
-        return (ir.I64, *axes, *flag, ir.I64)
-
-    @property
-    def owner_mask(self) -> int:
-        return 1 << len(self.parts) - 1
-
-    holds_references = True
-
-    def join(self, types: Sequence[Type], joiner: Joiner) -> Type | None:
-        arrays = [a for a in types if isinstance(a, Array) and a.dtype == self.dtype and a.ndim == self.ndim]
-        if len(arrays) < len(types):
-            return None
-        layout = self.layout if all(a.layout == self.layout for a in arrays) else "A"
-        writable = self.writable if all(a.writable is self.writable for a in arrays) else None
-        view = self.view if all(a.view is self.view for a in arrays) else None
-        orders = [a.order for a in arrays]
-        axes = min(order.axes for order in orders)  # C order if any has it
-        certain = all(order.certain and order.axes == axes for order in orders)
-        order = Order(axes, certain, all(order.distinct for order in orders))
-        return Array(self.dtype, self.ndim, layout, writable, view, order)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Array, (self.dtype, self.ndim, self.layout, self.writable, self.view, self.order)
-
-    def __str__(self) -> str:
-        axes = [":"] * self.ndim
-        if axes and self.layout != "A":
-            axes[-1 if self.layout == "C" else 0] = "::1"
-        return f"{'readonly ' if self.writable is False else ''}{self.dtype.name}[{', '.join(axes) or '()'}]"
 
 
 class _Keyed(Type):
@@ -342,7 +231,7 @@ class Static(_Keyed):
 
 
 class Compound(_Keyed):
-    """Its parts are those of its items, one after another."""
+    """A type whose parts are those of its items, one after another."""
 
     __slots__ = ("items",)
     items: tuple[Type, ...]
@@ -362,7 +251,9 @@ class Compound(_Keyed):
     def owner_mask(self) -> int:
         mask = 0
         for item in reversed(self.items):
-            mask = (mask and mask << len(item.parts)) | item.owner_mask
+            if mask:
+                mask <<= len(item.parts)
+            mask |= item.owner_mask
         return mask
 
     def join(self, types: Sequence[Type], joiner: Joiner) -> Type | None:
@@ -403,9 +294,9 @@ class TupleOf(Compound):
 
 
 class Virtual(Compound):
-    """What calling `maker` on the items gives: a range, an iterator, a starred list, an f-string or an exception.
+    """A value that exists only as its items: a range, an iterator, a starred list, an f-string or an exception.
 
-    It is never an argument or a result of a call from Python.
+    It stands for what calling `maker` on the items gives, and is never an argument or a result of a call from Python.
     """
 
     __slots__ = ("maker",)
@@ -427,7 +318,7 @@ class Virtual(Compound):
 
 
 class OptionalOf(_Keyed):
-    """The item or None. Its parts are a bool, true if the item is there, and then the item's."""
+    """A value of the item's type, or None. Its parts are a bool, true if the item is there, and then the item's."""
 
     __slots__ = ("item",)
 
@@ -500,48 +391,6 @@ class PyObject(RefCounted):
         return str(self.cls.__name__)
 
 
-class Container(RefCounted):
-    """`items` has the type of each kind of thing in it, or None while it is known to be empty.
-
-    `origins` are the places that may have made it: see `hussar.frontend.inference.contents`.
-    """
-
-    __slots__ = ("items", "origins")
-    name: ClassVar[str]
-
-    def __init__(self, items: tuple[Type | None, ...], origins: frozenset[Hashable] = frozenset()) -> None:
-        self.items = items
-        self.origins = origins
-        self._key = (items, origins)
-
-    @property
-    def python_class(self) -> type | None:
-        return getattr(builtins, self.name)  # type: ignore[no-any-return]
-
-    def __str__(self) -> str:
-        return f"{self.name}[{', '.join(map(str, self.items))}]" if any(self.items) else self.name
-
-    @property
-    def children(self) -> tuple[Type, ...]:
-        return tuple(filter(None, self.items))
-
-    def join(self, types: Sequence[Type], joiner: Joiner) -> Type | None:
-        """Join the items. The containers that hold less than the result must still be widened."""
-        alike = [each for each in types if isinstance(each, Container) and each.__class__ is self.__class__]
-        if len(alike) < len(types):
-            return None
-        columns = [list(filter(None, column)) for column in zip(*[each.items for each in alike], strict=True)]
-        items = tuple([joiner.join(column) if column else None for column in columns])
-        if any(column and not item for column, item in zip(columns, items, strict=True)):
-            return None
-        return self.__class__(items, frozenset().union(*[each.origins for each in alike]))
-
-
-class ListOf(Container):
-    __slots__ = ()
-    name = "list"
-
-
 class Str(RefCounted):
     """A run-time string: the address of its characters, their number, the log of their size, and its owner.
 
@@ -563,20 +412,10 @@ class Str(RefCounted):
 
 
 class Bytes(Str):
-    """Held as a string of one-byte characters is."""
+    """The type of `bytes`, which is held as a string of one-byte characters is."""
 
     __slots__ = ()
     python_class = bytes
-
-
-class DictOf(Container):
-    __slots__ = ()
-    name = "dict"
-
-
-class SetOf(Container):
-    __slots__ = ()
-    name = "set"
 
 
 class Caught(RefCounted):
@@ -601,16 +440,14 @@ COMPLEX, COMPLEX64, COMPLEX128 = Number("complex", 128, True), Number("complex",
 
 INEXACT = ("float", "complex")  # kinds
 PYTHON_NUMBERS: dict[type, Number] = {bool: BOOL, int: INT, float: FLOAT, complex: COMPLEX}
-ELEMENTS = (NP_BOOL, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64, FLOAT32, FLOAT64, COMPLEX64, COMPLEX128)
-MAX_DIMENSION = 1 << 56  # every dimension of an array is below this
-
-_BY_DTYPE = {(element.kind[0], element.bits // 8): element for element in ELEMENTS}
 
 
 def text_type(type: Type) -> Str | None:
-    """The run-time type of a string or of bytes, constant or not."""
+    """Return the run-time type of a string or of bytes, constant or not, and None for any other type."""
     cls = type.python_class if isinstance(type, Str | Static) else None
-    return STR if cls is str else BYTES if cls is bytes else None
+    if cls is str:
+        return STR
+    return BYTES if cls is bytes else None
 
 
 def is_text(type: Type) -> bool:
@@ -620,14 +457,3 @@ def is_text(type: Type) -> bool:
 def is_complex(type: Type) -> bool:
     number = type.number if isinstance(type, Constant) else type
     return isinstance(number, Number) and number.kind == "complex"
-
-
-def element_of(dtype: np.dtype[Any]) -> Number:
-    element = _BY_DTYPE.get((dtype.kind, dtype.itemsize))
-    if element is None:
-        raise CompileError(
-            f"dtype {dtype} is not supported", "Use bool, an integer dtype, float32, float64, complex64 or complex128."
-        )
-    if not dtype.isnative:
-        raise CompileError(f"dtype {dtype} has a foreign byte order", f"Convert it with .astype('{element.name}').")
-    return element

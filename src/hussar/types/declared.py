@@ -1,4 +1,4 @@
-"""The types whose form the user declares, by a class or a dtype: named tuples, enums and structured arrays.
+"""The types whose layout the user declares, by a class or a dtype: named tuples, enums and structured arrays.
 
 Each is a compound of plainer types, so that it is joined, passed and kept alive as its items are.
 """
@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from hussar.errors import CompileError
-from hussar.types.core import INT, MAX_DIMENSION, UINT8, Array, Compound, Constant, TupleOf, Type
+from hussar.types.arrays import MAX_DIMENSION, Array
+from hussar.types.core import INT, UINT8, Compound, Constant, TupleOf, Type
 
 # Special methods that no compiled operation would call.
 _HARMLESS = {"new", "new_member", "repr", "str", "format", "getnewargs", "replace", "annotate", "annotate_func"}
@@ -36,7 +37,7 @@ class NamedTupleOf(TupleOf):
 
 
 class EnumOf(Compound):
-    """Its item is an int: the value of a member that is itself an int, and of any other its place in the class."""
+    """A member of an enum. Its item is an int: the member's value if it is an int, and else its place in the class."""
 
     __slots__ = ("python_class",)
     python_class: Any
@@ -88,7 +89,7 @@ class StructuredArray(Compound):
 
 
 def snapshot(dtype: np.dtype[Any]) -> np.dtype[Any]:
-    """A copy, with copies of its nested dtypes. Python can rename the fields of any dtype that it can reach."""
+    """Copy a dtype and its nested dtypes, since Python can rename the fields of any dtype that it can reach."""
     return dtype.newbyteorder("|")
 
 
@@ -98,7 +99,7 @@ def check_dtype(dtype: np.dtype[Any]) -> None:
 
 
 def struct_type(value: Any) -> StructuredArray:
-    """Of an array or a scalar whose dtype has fields."""
+    """Return the type of an array or a scalar whose dtype has fields."""
     check_dtype(value.dtype)
     cls = np.ndarray if type(value) is np.memmap else type(value)
     if cls not in (np.ndarray, np.recarray, np.void, np.record) or max(value.shape, default=0) >= MAX_DIMENSION:
@@ -116,7 +117,7 @@ def declared_by(value: object) -> type[Type] | None:
 
 
 def declared_type(value: Any, type_of_item: Callable[[object], Type]) -> Type | None:
-    """That of an enum's member says which it is."""
+    """Return the type of a named tuple or of an enum's member, or None. A member's type says which it is."""
     cls = type(value)
     if declared_by(cls) is NamedTupleOf:
         check_plain(cls)

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hussar.types.core import Array, OptionalOf, TupleOf, Type
+from hussar.types.arrays import Array
+from hussar.types.core import OptionalOf, TupleOf, Type
 
 
 class Guard(NamedTuple):
-    """A type, and the exact classes that it leaves open."""
+    """What an entry tests an argument against: a type, and the exact classes that the type leaves open."""
 
     type: Type
     cls: object
@@ -19,7 +20,7 @@ class Guard(NamedTuple):
 
 
 def usual_guard(type: Type) -> Guard:
-    """With the classes that boxing gives."""
+    """Return the guard for a type with the classes that boxing gives."""
     if isinstance(type, Array):
         return Guard(type, np.ndarray, np.dtype(type.dtype.name).__class__)
     if isinstance(type, TupleOf):

@@ -17,7 +17,7 @@ UNBOUND = Static(NotImplemented)  # of a local that has no value
 
 
 class MaybeUnbound(OptionalOf):
-    """Of a local that only some paths assign."""
+    """The type of a local that only some paths assign."""
 
     __slots__ = ()
 

@@ -6,7 +6,7 @@ from hussar.types.core import NONE, UINT64, Compound, Static, Type
 
 
 class Pointer(Compound):
-    """To a number, to a pointer, with None to `void`, or with a `Static` class of ctypes to something else.
+    """A C pointer. `element` is a number, a pointer, None for `void`, or else a `Static` class of ctypes.
 
     Its items are the address, and None or the array that it points into, which so lives as long as it does.
     """

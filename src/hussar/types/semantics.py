@@ -1,4 +1,4 @@
-"""The arithmetic policy: which type two numbers are computed in, and which type holds both where paths join.
+"""The choices in which Python and Numba differ, such as the type in which two numbers are computed.
 
 The rules are NumPy 2's, written out, so that they do not depend on the NumPy that is installed.
 """
@@ -39,7 +39,7 @@ def fits(value: Any, number: Number) -> bool:
 
 
 class Semantics:
-    """CPython's arithmetic with NumPy 2. Another policy overrides these methods."""
+    """The semantics of CPython with NumPy 2. Numba's are a subclass that overrides these methods."""
 
     name = "python"  # in pickles
     freezes_globals = False  # whether code goes on with the values that it was compiled for
@@ -52,31 +52,31 @@ class Semantics:
     allows_races = False  # whether a parallel loop uses threads even if its iterations share an element
 
     def identity(self) -> object:
-        """All in it that shapes code, as plain data."""
+        """Return all in the semantics that shapes code, as plain data."""
         return self.name
 
     def handler(self, key: object, types: Sequence[Type]) -> Callable[..., Any] | None:
-        """What takes the library's place where the user's code applies the key to operands of these types."""
+        """Return a handler to use in place of the library's where the user's code applies the key to these types."""
         return None
 
     def outside(self, value: object) -> Callable[..., Any] | None:
-        """A handler without operands that gives the value of a global, if that is read in a way of its own."""
+        """Return a handler without operands that gives a global's value, if that is read in a way of its own."""
         return None
 
     def argument(self, value: object) -> object:
-        """What to take in its place, for a call from Python that no entry accepts."""
+        """Return what to take in place of an argument from Python that no entry accepts."""
         return value
 
     def literal_parameters(self, function: FunctionType) -> Collection[str]:
-        """Those for which a constant that compiled code passes stays one."""
+        """Name the parameters for which a constant that compiled code passes stays a constant."""
         return ()
 
     def boxed(self, type: Type) -> Type:
-        """The type, with the same parts, as which a result reaches Python."""
+        """Return the type, with the same parts, as which a result reaches Python."""
         return type
 
     def promote(self, a: Number, b: Number) -> Number:
-        """The type that an operator brings both operands to."""
+        """Return the type that an operator brings both operands to."""
         if a is b:
             return a
         if _RANKS[a.kind] > _RANKS[b.kind] or (_RANKS[a.kind] == _RANKS[b.kind] and b.python):
@@ -97,7 +97,7 @@ class Semantics:
         return FLOAT64 if unsigned is UINT64 else Number("int", max(signed.bits, 2 * unsigned.bits))
 
     def join(self, types: Sequence[Number | Constant]) -> Number:
-        """The type of a variable that has these types on the paths that meet."""
+        """Return the type of a variable that has these types on the paths that meet."""
         weak = [t for t in types if isinstance(t, Constant) and t.number.python]
         firm = [t.number if isinstance(t, Constant) else t for t in types if not _is_weak(t)]
         joined = firm[0] if firm else weak[0].number
@@ -121,7 +121,9 @@ class Semantics:
             a, b = b, a
         if a.python and a.kind != "bool" and b.real.bits < 64:
             # Python's type holds the narrow one, and still gives way to it in the next operation.
-            return COMPLEX if "complex" in (a.kind, b.kind) else FLOAT if b is FLOAT32 else a
+            if "complex" in (a.kind, b.kind):
+                return COMPLEX
+            return FLOAT if b is FLOAT32 else a
         if UINT64 in (a, b) and not a.python and "int" in (a.kind, b.kind):
             return INT  # never float64, which would drop digits in silence
         return self.promote(a, b)

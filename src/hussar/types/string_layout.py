@@ -14,7 +14,7 @@ ASCII_DATA, OTHER_DATA = (sys.getsizeof(sample) - 4 for sample in _SAMPLES[:2])
 
 
 def _place(first: int, bits: int) -> int:
-    """Of a C bit field in its word."""
+    """Return the position of a C bit field's lowest bit in its word."""
     return first if sys.byteorder == "little" else 32 - first - bits
 
 
@@ -46,5 +46,5 @@ SHIFT_AT, COMPACT, ASCII = _place(_FIRST, 3) + 1, 1 << _place(_FIRST + 3, 1), 1 
 
 
 def compact(text: str) -> str:
-    """Before Python 3.12, an extension could make a string that is not."""
+    """Return the string in compact storage. Before Python 3.12, an extension could make one that is not."""
     return text if c_uint32.from_address(id(text) + STATE).value & COMPACT else (text + " ")[:-1]

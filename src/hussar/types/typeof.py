@@ -10,23 +10,10 @@ from typing import Any
 import numpy as np
 
 from hussar.errors import CompileError
+from hussar.types.arrays import Array, element_of
 from hussar.types.callables import CFunction, Jitted, TypeObject
-from hussar.types.core import (
-    BYTES,
-    PYTHON_NUMBERS,
-    STR,
-    Array,
-    Container,
-    DictOf,
-    ListOf,
-    PyObject,
-    SetOf,
-    Static,
-    TupleOf,
-    Type,
-    element_of,
-    is_text,
-)
+from hussar.types.containers import Container, DictOf, ListOf, SetOf
+from hussar.types.core import BYTES, PYTHON_NUMBERS, STR, PyObject, Static, TupleOf, Type, is_text
 from hussar.types.declared import EnumOf, declared_type, struct_type
 from hussar.types.joins import join
 from hussar.types.semantics import CPYTHON
@@ -46,7 +33,7 @@ class DeclaresItems:
 
 
 def typeof(value: object) -> Type:
-    """The type of an argument."""
+    """Return the type of an argument."""
     if number := PYTHON_NUMBERS.get(type(value)):
         return number
     if isinstance(value, np.ndarray | np.void) and value.dtype.names:

@@ -11,7 +11,8 @@ import pytest
 import hussar
 from hussar.frontend.registry import REGISTRY
 from hussar.library.python.calls import call_python
-from hussar.types.core import FLOAT, FLOAT64, INT, INT64, NONE, Array, OptionalOf, TupleOf
+from hussar.types.arrays import Array
+from hussar.types.core import FLOAT, FLOAT64, INT, INT64, NONE, OptionalOf, TupleOf
 
 VECTOR = Array(FLOAT64.dtype, 1, "C", True, view=None)
 Pair = namedtuple("Pair", "first second")

@@ -19,8 +19,10 @@ import numpy as np
 from hussar.errors import CompileError
 from hussar.frontend.reads import IMMUTABLE, MISSING, is_installed, is_own
 from hussar.ir import types as ir
+from hussar.types.arrays import Array
 from hussar.types.callables import Jitted, SelfTyping, TypeObject
-from hussar.types.core import Array, Container, Number, Type
+from hussar.types.containers import Container
+from hussar.types.core import Number, Type
 from hussar.types.semantics import Semantics
 from hussar.types.typeof import typeof
 

@@ -21,7 +21,8 @@ from hussar.driver.cache.description import PLAIN, Describer, Indescribable, pub
 from hussar.driver.native import Native, link
 from hussar.frontend.reads import is_installed
 from hussar.ir import types as ir
-from hussar.types.core import Container, Static
+from hussar.types.containers import Container
+from hussar.types.core import Static
 
 _BY_PICKLE = PLAIN | {tuple, list, dict, set, frozenset, bytearray, range, slice, partial}
 _METHODS = BuiltinFunctionType | MethodType | MethodDescriptorType | WrapperDescriptorType  # as an owner and a name

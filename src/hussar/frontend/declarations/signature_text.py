@@ -14,7 +14,7 @@ _MODULES = ("numba", "nb", "types")  # that may stand before a name
 
 
 def read_signatures(given: Any) -> list[Declared]:
-    """One signature, or a list of them."""
+    """Read one signature, or a list of them."""
     several = isinstance(given, list) or (type(given) is tuple and any(isinstance(x, str | Signature) for x in given))
     return list(map(read_signature, given if several else [given]))
 

@@ -1,6 +1,6 @@
 """How the arguments and the result of a declared signature are converted.
 
-A call from Python and one from compiled code go by the same rules. Under CPython's arithmetic no argument loses its
+A call from Python and one from compiled code go by the same rules. Under CPython's semantics no argument loses its
 kind, and an integer that does not fit raises. Under Numba's, any real number is cast as in C.
 """
 
@@ -18,8 +18,10 @@ from hussar.support.error_templates import ErrorTemplate
 from hussar.support.matching import Declared, choose_signature, cost_of
 from hussar.tensor.graph import Strided, dense_strides
 from hussar.tensor.views import is_dense
+from hussar.types.arrays import Array
 from hussar.types.callables import Jitted
-from hussar.types.core import INT, NONE, Array, Compound, Constant, Container, Number, OptionalOf, Type
+from hussar.types.containers import Container
+from hussar.types.core import INT, NONE, Compound, Constant, Number, OptionalOf, Type
 from hussar.types.pointers import Pointer
 from hussar.types.semantics import Semantics, fits
 
@@ -54,7 +56,7 @@ def converted(e: Emitter, held: Held, source: Type, target: Type, semantics: Sem
 
 
 def _kept(source: Type, target: Type) -> Type:
-    """The declared type, with all that is known of each array and container in it."""
+    """Return the declared type, with all that is known of each array and container in it."""
     if isinstance(target, OptionalOf):
         item = source.non_optional
         return target if source == NONE else OptionalOf(_kept(item, target.item))
@@ -70,7 +72,7 @@ def _kept(source: Type, target: Type) -> Type:
 def conformed(site: Site, operand: Operand, declared: Type, semantics: Semantics) -> Operand:
     source = operand.type
     if isinstance(source, Container) and not any(source.items):
-        site.specialiser.contents.reconcile(source, declared, semantics)
+        site.inferrer.contents.reconcile(source, declared, semantics)
     target = _kept(source, declared)
     if target == source:
         return operand
@@ -78,7 +80,7 @@ def conformed(site: Site, operand: Operand, declared: Type, semantics: Semantics
 
 
 def declared_call(site: Site, callee: Jitted, operands: Sequence[Operand]) -> Operand | None:
-    """None if no signature applies."""
+    """Type a call by the callee's best signature, or return None if no signature applies."""
     try:
         chosen = choose_signature(callee, [operand.type for operand in operands])
     except TypeError as error:
@@ -90,7 +92,7 @@ def call_as(site: Site, callee: Jitted, signature: Declared, operands: Sequence[
     pairs = zip(operands, signature.parameters, strict=True)
     operands = [conformed(site, *pair, callee.options.semantics) for pair in pairs]
     types = tuple([operand.type for operand in operands])
-    target = site.specialiser.specialise(callee.py_func, types, callee.options, False, signature.result)
+    target = site.inferrer.specialise(callee.py_func, types, callee.options, False, signature.result)
     return site.call(target, operands)
 
 

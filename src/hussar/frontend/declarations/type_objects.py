@@ -15,6 +15,7 @@ import numpy as np
 
 from hussar.errors import CompileError
 from hussar.frontend.inference.namespace import frozen_type
+from hussar.types import arrays, containers
 from hussar.types import core as front
 from hussar.types.callables import TypeObject
 from hussar.types.core import check_tuple
@@ -24,7 +25,7 @@ from hussar.types.typeof import typeof as typeof_value
 
 
 class Type(TypeObject):
-    """Two are equal if their classes and names are. Indexing gives an array type, and calling a signature."""
+    """A type as a user writes it, equal to one of the same class and name. Indexing gives an array type."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -119,7 +120,7 @@ class NoneType(Type):
 
 
 class Omitted(Type):
-    """Of an argument that is left to its default."""
+    """The type of an argument that is left to its default."""
 
     def __init__(self, value: object) -> None:
         super().__init__(f"omitted(default={value!r})")
@@ -211,7 +212,7 @@ class UniTuple(BaseAnonymousTuple, Sequence):
 
 
 class Tuple(BaseAnonymousTuple):
-    """Items of one type make a `UniTuple`."""
+    """The type of a tuple. Items of one type make a `UniTuple`."""
 
     def __new__(cls, types: Iterable[Type] = ()) -> Any:
         items = _checked(types)
@@ -291,7 +292,7 @@ class StringLiteral(Literal, UnicodeType):
 
 
 class IntegerLiteral(Literal, Integer):
-    """It has the name of int64, so that it stands for that in a signature or as a dtype."""
+    """The type of a constant int. It has the name of int64, and stands for that in a signature or as a dtype."""
 
     def __init__(self, value: int) -> None:
         self.literal_value = value
@@ -305,7 +306,7 @@ class IntegerLiteral(Literal, Integer):
 
 
 class DTypeSpec(Type):
-    """Of a value that names a dtype."""
+    """The type of a value that names a dtype."""
 
     def __init__(self, dtype: Type) -> None:
         self.dtype = self.instance_type = dtype
@@ -321,7 +322,7 @@ class NumberClass(DTypeSpec):
 
 
 class Opaque(Type):
-    """Of a value that has no spelling, such as a function or a range."""
+    """The type of a value that has no spelling, such as a function or a range."""
 
     def __init__(self, inner: front.Type) -> None:
         self.inner = inner
@@ -362,7 +363,7 @@ def typeof(value: object) -> Type:
 
 
 def _scalar(name: str) -> Type:
-    """One object for each, as code may compare them with `is`."""
+    """Return the one object of a scalar type, as code may compare them with `is`."""
     if name not in _MADE:
         _MADE[name] = _SCALARS[np.dtype(name).kind](name)
     return _MADE[name]
@@ -375,7 +376,7 @@ _DTYPE_CODES = {"boolean": "?", "bool_": "?", "bool": "?", "byte": "B", "char": 
 _DTYPE_CODES |= {"ushort": "H", "intc": "i", "uintc": "I", "int_": "p", "uint": "P", "long_": "l", "ulong": "L"}
 _DTYPE_CODES |= {"longlong": "q", "ulonglong": "Q", "intp": "p", "uintp": "P", "ssize_t": "p", "size_t": "P"}
 _DTYPE_CODES |= {"double": "d", "float_": "f", "float16": "e"}
-for _element in front.ELEMENTS:
+for _element in arrays.ELEMENTS:
     _DTYPE_CODES |= dict.fromkeys((_element.name, f"{_element.kind[0]}{_element.bits // 8}"), _element.name)
 
 # All that the text of a signature may name.
@@ -393,19 +394,21 @@ def to_frontend(type: Type) -> front.Type:
 def _array_to_frontend(type: Array) -> front.Type:
     if isinstance(type.dtype, Record):
         whole = struct_type(np.empty((0,) * type.ndim, type.dtype.dtype))
-        return whole.with_items((front.Array(front.UINT8.dtype, type.ndim, "A", type.mutable),))
+        return whole.with_items((arrays.Array(front.UINT8.dtype, type.ndim, "A", type.mutable),))
     layout = "C" if type.is_c_contig or not type.ndim else type.layout
-    return front.Array(front.element_of(as_dtype(type.dtype)).dtype, type.ndim, layout, type.mutable)
+    return arrays.Array(arrays.element_of(as_dtype(type.dtype)).dtype, type.ndim, layout, type.mutable)
 
 
-to_frontend.register(_Scalar, lambda type: front.element_of(as_dtype(type)))
+to_frontend.register(_Scalar, lambda type: arrays.element_of(as_dtype(type)))
 to_frontend.register(Array, _array_to_frontend)
 to_frontend.register(BaseTuple, lambda type: front.TupleOf(tuple(map(to_frontend, type.types))))
 to_frontend.register(BaseNamedTuple, lambda t: NamedTupleOf(t.instance_class, tuple(map(to_frontend, t.types))))
 to_frontend.register(Record, lambda type: struct_type(np.zeros(1, type.dtype)[0]))
-to_frontend.register(List | ListType, lambda type: front.ListOf((to_frontend(type.dtype),)))
-to_frontend.register(Set, lambda type: front.SetOf((to_frontend(type.dtype),)))
-to_frontend.register(DictType, lambda type: front.DictOf((to_frontend(type.key_type), to_frontend(type.value_type))))
+to_frontend.register(List | ListType, lambda type: containers.ListOf((to_frontend(type.dtype),)))
+to_frontend.register(Set, lambda type: containers.SetOf((to_frontend(type.dtype),)))
+to_frontend.register(
+    DictType, lambda type: containers.DictOf((to_frontend(type.key_type), to_frontend(type.value_type)))
+)
 to_frontend.register(CPointer, lambda type: Pointer(None if type.dtype is none else to_frontend(type.dtype)))
 to_frontend.register(RawPointer, lambda type: Pointer(None))
 to_frontend.register(NoneType, lambda type: front.NONE)
@@ -429,7 +432,7 @@ def _static_from_frontend(type: front.Static) -> Type:
         return none if value is None else StringLiteral(value)
     if isinstance(value, np.dtype) and value.kind in _SCALARS:
         return DType(from_dtype(value))
-    if any(value is element.scalar_class for element in front.ELEMENTS):
+    if any(value is element.scalar_class for element in arrays.ELEMENTS):
         return NumberClass(from_dtype(value))
     return Callable(type) if callable(value) else Opaque(type)
 
@@ -446,10 +449,10 @@ def _struct_from_frontend(type: StructuredArray) -> Type:
 
 from_frontend.register(NamedTupleOf, _named_from_frontend)
 from_frontend.register(StructuredArray, _struct_from_frontend)
-from_frontend.register(front.ListOf, lambda type: List(from_frontend(type.items[0] or front.NONE)))
+from_frontend.register(containers.ListOf, lambda type: List(from_frontend(type.items[0] or front.NONE)))
 from_frontend.register(front.Number, lambda type: _scalar(type.name))
 from_frontend.register(front.Constant, lambda type: _scalar(type.number.name))
-from_frontend.register(front.Array, lambda t: Array(_scalar(t.dtype.name), t.ndim, t.layout, t.writable is False))
+from_frontend.register(arrays.Array, lambda t: Array(_scalar(t.dtype.name), t.ndim, t.layout, t.writable is False))
 from_frontend.register(front.TupleOf, lambda type: Tuple(map(from_frontend, type.items)))
 from_frontend.register(front.OptionalOf, lambda type: Optional(from_frontend(type.item)))
 from_frontend.register(Pointer, lambda t: CPointer(from_frontend(t.element)) if t.element else NAMES["voidptr"])
@@ -457,9 +460,9 @@ from_frontend.register(front.Str, lambda type: unicode_type)
 from_frontend.register(front.Static, _static_from_frontend)
 
 
-def _container_from_frontend(type: front.Container) -> Type:
-    spelling: Any = Set if isinstance(type, front.SetOf) else DictType
+def _container_from_frontend(type: containers.Container) -> Type:
+    spelling: Any = Set if isinstance(type, containers.SetOf) else DictType
     return spelling(*map(from_frontend, filter(None, type.items))) if all(type.items) else Opaque(type)
 
 
-from_frontend.register(front.SetOf | front.DictOf, _container_from_frontend)
+from_frontend.register(containers.SetOf | containers.DictOf, _container_from_frontend)

@@ -22,7 +22,7 @@ from hussar.types.core import (
 
 
 class Boxer(NamedTuple):
-    """`values` gives the parts. Unless the code `allocates`, an array that is no view is an object already."""
+    """Makes objects of the parts in `values`. Unless the code `allocates`, an array that is no view is one already."""
 
     b: ObjectBuilder
     values: Iterator[Value]
@@ -30,7 +30,7 @@ class Boxer(NamedTuple):
     final: bool = False  # whether the values will not change again, so that a container can become one object for good
 
     def box(self, type: Type) -> Value:
-        """A new reference, or NULL with an exception set. It takes the type's parts from `values`."""
+        """Emit a new reference, or NULL with an exception set. The type's parts come from `values`."""
         return representation_of(type).box(self, type)
 
     def new_reference(self, borrowed: Value) -> Value:
@@ -41,7 +41,7 @@ class Boxer(NamedTuple):
 
 
 def tuple_item(b: ObjectBuilder, boxed: Value, number: int) -> tuple[Value, int]:
-    """A base and an offset."""
+    """Return the base and the offset of an item in a tuple object."""
     first = b.measured(object_layout.__name__, "TUPLE_ITEMS")
     return (boxed, first + 8 * number) if isinstance(first, int) else (b.at(boxed, first), 8 * number)
 
@@ -62,7 +62,7 @@ def box_tuple(boxer: Boxer, type: Compound) -> Value:
 
 
 def call_with(boxer: Boxer, function: object, arguments: Compound, keywords: tuple[str, ...] = ()) -> Value:
-    """What the call returns, as `box` would give it. The last arguments go by the names in `keywords`."""
+    """Emit a call of a Python function, which gives what `box` would. `keywords` names the last arguments."""
     b, done = boxer.b, Block(I64)
     if not arguments.items:
         return b.invoke("PyObject_CallNoArgs", b.address_of(function))

@@ -15,16 +15,18 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from hussar.frontend.emitting.conversion import INT_OVERFLOW
-from hussar.frontend.emitting.emitter import OBJECT, THREADS, WORDS, Emitter
+from hussar.frontend.emitting.emitter import OBJECT, WORDS, Emitter
 from hussar.frontend.emitting.error_state import fetch_error, restore_error
 from hussar.frontend.emitting.objects import ObjectBuilder
 from hussar.frontend.typed import DEFERRED, Catcher
 from hussar.ir import ops
+from hussar.ir import types as ir
 from hussar.ir.builder import Builder, Operand
 from hussar.ir.function import Block, Callee, Function, Position, Signature, Value
 from hussar.ir.ops import Op
-from hussar.ir.types import I64, Type
+from hussar.ir.types import I64
 from hussar.support.error_templates import ALREADY_SET, PASSED_ON, ErrorTemplate, add_context
+from hussar.support.symbol_names import THREADS
 from hussar.tensor.builder import known
 
 Kinds = set[type[BaseException]] | None  # the exact classes that may be raised, or None for any
@@ -75,7 +77,7 @@ class CatchingEmitter(Emitter):
         step: Callable[[], None],
         onward: Callable[[Value, tuple[Value, ...]], None],
     ) -> None:
-        """`handled` has a pair of an object and a deferred exception for each clause around the step, from the inside.
+        """Emit a step in a `try`. `handled` has the exception of each clause around the step, from the inside.
 
         `onward` emits the edge to the catcher's clauses, given the number of one and the deferred exception.
         """
@@ -96,18 +98,18 @@ class CatchingEmitter(Emitter):
         self.block = here
 
     def place(self, block: Block) -> list[Value]:
-        """The polls that the optimiser adds would get past the clauses."""
+        """Start a block, without the optimiser's polls if the clauses would catch what those raise."""
         block.unbroken = may_catch(self._catcher, {KeyboardInterrupt})
         return super().place(block)
 
     def share_out(self, units: Value, worth_it: Value, piece: Callable[[Value, Value], object]) -> None:
-        def unguarded(start: Value, stop: Value) -> None:
+        def outside_try(start: Value, stop: Value) -> None:
             outer = self._catcher, self._handled
             self._catcher, self._handled = None, ()
             piece(start, stop)
             self._catcher, self._handled = outer
 
-        super().share_out(units, worth_it, unguarded)
+        super().share_out(units, worth_it, outside_try)
 
     def _go_to(self, block: Block, *args: Operand) -> None:
         self._entered.add(block)
@@ -130,7 +132,7 @@ class CatchingEmitter(Emitter):
             self.fail(self.reasons.name(PASSED_ON))
 
     def _chain(self, handled: Sequence[Handled]) -> None:
-        """An exception that was made already has those of the clauses around its own as its context."""
+        """Set the raised exception's context. One that is an object already has its own context."""
         if handled:
             (owner,), deferred = handled[0]
             self._call_helper("chain", _CHAIN, owner, *deferred)
@@ -141,7 +143,7 @@ class CatchingEmitter(Emitter):
         needs_context = self._handled and reason is not PASSED_ON and reason != INT_OVERFLOW  # which CPython lacks
         return bool(needs_context) or may_catch(self._catcher, kinds_of(reason))
 
-    def append(self, op: Op, type: Type, args: tuple[Value, ...], aux: Any = None) -> Value:
+    def append(self, op: Op, type: ir.Type, args: tuple[Value, ...], aux: Any = None) -> Value:
         if not (op.exits and self._intercepts(aux)) or (op is ops.CHECK and known(args[0])):
             return super().append(op, type, args, aux)
         if op is ops.CHECK:
@@ -183,12 +185,13 @@ class CatchingEmitter(Emitter):
             self._go_to(self._raised)
 
     def _plain_clause(self, reason: ErrorTemplate) -> int | None:
-        """The number of the clause that is sure to catch it, if that can do without its object."""
+        """Return the number of the clause that is sure to catch the error, if that can do without its object."""
         catcher = self._catcher
         if not catcher or catcher.depth < len(self._handled):  # it leaves a clause, which must give it its context
             return None
-        number, *others = {_clause(catcher, kind) for kind in kinds_of(reason) or ()} or {None}
-        return None if number is None or others or catcher.clauses[number].needs_object else number
+        numbers = {_clause(catcher, kind) for kind in kinds_of(reason) or ()}
+        number = numbers.pop() if len(numbers) == 1 else None
+        return None if number is None or catcher.clauses[number].needs_object else number
 
     def _deferred(self, reason: str, payload: Sequence[Value]) -> list[Operand]:
         self._exits.append((reason, self.position))
@@ -231,14 +234,14 @@ class CatchingEmitter(Emitter):
         super().call(Callee(f"{self.function.name}.{name}", signature), *operands)
 
     def add_helpers(self) -> None:
-        """Comes after the function's last step."""
+        """Make the replay and chain functions that were called. This comes after the function's last step."""
         if self._called:
             self.helpers.append(self._replay_function())
         if "chain" in self._called:
             self.helpers.append(self._chain_function())
 
     def _replay_function(self) -> Function:
-        """It takes a deferred exception's exit."""
+        """Make the function that takes a deferred exception's exit."""
         b = Builder(Function(f"{self.function.name}.replay", _REPLAY._replace(fallible=True)))
         chosen, *words = b.block.params
         for number, (reason, b.position) in enumerate(self._exits, 1):
@@ -247,7 +250,7 @@ class CatchingEmitter(Emitter):
         return b.function
 
     def _chain_function(self) -> Function:
-        """It gives the exception that is set a context: an object, by its owner, or else a deferred exception."""
+        """Make the function that gives the raised exception a context: an object, or else a deferred exception."""
         b = ObjectBuilder(Function(f"{self.function.name}.chain", _CHAIN), self.objects)
         b.holds_gil = self.holds_gil
         owner, *deferred = b.block.params
@@ -274,12 +277,12 @@ class CatchingEmitter(Emitter):
 
 
 def object_of(b: ObjectBuilder, owner: Value) -> Value:
-    """A borrowed reference to the exception that a block holds."""
+    """Return a borrowed reference to the exception that a block holds."""
     return b.load(I64, b.at(owner, OBJECT - 1), WORDS)
 
 
 def poll_at_header(e: Emitter) -> Value:
-    """In place of the optimiser's poll, one whose exception the clauses see."""
+    """Emit a poll for Ctrl-C whose exception the clauses see, in place of the optimiser's."""
     e.block.unbroken = True
     due = e.binary(ops.NE, e.load(I64, e.symbol(THREADS), WORDS), 0)
     e.when(due, lambda: e.require(e.binary(ops.EQ, e.call_shared("pool.poll"), 0), ALREADY_SET), rare=True)

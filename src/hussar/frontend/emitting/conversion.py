@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from hussar.frontend.emitting.emitter import NOTHING, Emitter
+from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.emitting.representation import Held, Scalar, as_scalar, as_value, coerce, may_raise, take_apart
 from hussar.frontend.registry import NotApplicable
 from hussar.ir import ops
@@ -14,6 +14,7 @@ from hussar.ir.builder import Builder
 from hussar.ir.domain import round_to
 from hussar.ir.function import Block, Value
 from hussar.support.error_templates import ErrorTemplate
+from hussar.support.symbol_names import NOTHING
 from hussar.types.core import (
     FLOAT,
     FLOAT32,
@@ -32,7 +33,7 @@ _NAN_TO_INT = ErrorTemplate(ValueError, ("cannot convert float NaN to integer",)
 
 
 def converted_constant(source: Constant, target: Number) -> Constant | None:
-    """None if the conversion is best left to run time, where it may wrap or raise."""
+    """Convert a constant, or return None to leave that to run time, where it may wrap or raise."""
     value = source.value
     if target.kind == "bool":
         return Constant(target, bool(value))
@@ -51,7 +52,7 @@ def converted_constant(source: Constant, target: Number) -> Constant | None:
 
 
 def keep_imaginary(source: Number, target: Number) -> None:
-    """Refuses a conversion that Python forbids and NumPy warns of."""
+    """Refuse a conversion that Python forbids and NumPy warns of."""
     if source.kind == "complex" and target.kind not in ("complex", "bool"):
         raise NotApplicable("A real number is needed here. Take .real, .imag or abs() of the complex one.")
 
@@ -63,7 +64,7 @@ def truth(e: Emitter, x: Scalar) -> Value:
 
 
 def cast(e: Emitter, x: Scalar, source: Number, target: Number) -> Scalar:
-    """As C does it: integers wrap, and a float outside of an integer type's range gives an unspecified value.
+    """Cast a number as C does: integers wrap, and a float outside of an integer type's range gives any value.
 
     A complex number that becomes a real one loses its imaginary part.
     """
@@ -96,7 +97,9 @@ def _cast_real(e: Emitter, x: Value, source: Number, target: Number) -> Value:
 def _resize(e: Emitter, x: Value, signed: bool, type: ir.Type) -> Value:
     if x.type is type:
         return x
-    return e.convert(ops.TRUNC if type.bits < x.type.bits else ops.SEXT if signed else ops.ZEXT, type, x)
+    if type.bits < x.type.bits:
+        return e.convert(ops.TRUNC, type, x)
+    return e.convert(ops.SEXT if signed else ops.ZEXT, type, x)
 
 
 def _truncate(e: Emitter, x: Value, target: Number) -> Value:
@@ -108,12 +111,12 @@ def _truncate(e: Emitter, x: Value, target: Number) -> Value:
 
 
 def word(e: Emitter, x: Value, source: Number) -> Value:
-    """The number as an exit reports it."""
+    """Widen a number to the 64 bits in which an exit reports it."""
     return _cast_real(e, x, source, FLOAT if source.kind == "float" else INT)
 
 
 def convert(e: Emitter, x: Scalar, source: Number | Constant, target: Number) -> Scalar:
-    """Like `cast`, but what an integer type cannot hold raises."""
+    """Convert a number as `cast` does, but raise if an integer type cannot hold it."""
     if isinstance(source, Constant):
         if result := converted_constant(source, target):
             return as_scalar(e.assemble(result, iter(())))
@@ -149,7 +152,7 @@ def _check_float_range(e: Emitter, x: Value, target: Number) -> None:
 
 
 def choose(e: Emitter, k: Value, options: Sequence[Held], types: Sequence[Type], target: Type) -> Held:
-    """The kth option, as the join of their types: a binary search, down to runs that are short enough for selects.
+    """Emit the kth option, as the join of their types: a binary search, down to runs short enough for selects.
 
     A conversion that may raise runs only if its option is chosen.
     """
@@ -176,6 +179,6 @@ def choose(e: Emitter, k: Value, options: Sequence[Held], types: Sequence[Type],
 
 
 def absent(b: Builder, type: OptionalOf) -> list[Value]:
-    """The parts of None."""
+    """List the parts of an optional that is None."""
     mask = type.owner_mask
     return [b.symbol(NOTHING) if mask >> n & 1 else b.const(part, 0) for n, part in enumerate(type.parts)]

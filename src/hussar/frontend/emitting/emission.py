@@ -17,12 +17,13 @@ from hussar.ir import ops
 from hussar.ir import types as ir
 from hussar.ir.function import ROUTINE, Block, Callee, Function, Position, Signature, Value
 from hussar.support.error_templates import ErrorTemplate
-from hussar.types.core import NONE, Constant, Container, Type
+from hussar.types.containers import Container
+from hussar.types.core import NONE, Constant, Type
 
 if TYPE_CHECKING:
     from hussar.frontend.emitting.catching import CatchingEmitter, Handled, Kinds
     from hussar.frontend.emitting.ledger import Ledger
-    from hussar.frontend.planning.plans import Plans
+    from hussar.frontend.planning.plans import ArrayPlans
 
 _TOO_DEEP = ErrorTemplate(RecursionError, ("maximum recursion depth exceeded",))
 
@@ -35,7 +36,7 @@ class _Variant(NamedTuple):
 
 
 def emit_program(entry: Specialisation, recursive: bool) -> Program:
-    """`recursive` may be true of a program whose recursive calls have all been pruned."""
+    """Emit the entry and its callees. `recursive` may be true even if all recursive calls have been pruned."""
     return _ProgramEmission(entry, recursive).program()
 
 
@@ -45,12 +46,12 @@ class _ProgramEmission:
         reached = typed.reachable_from(entry)
         self.reaches = {each: typed.reachable_from(each) for each in reached} if recursive else {}
         self.recursive = any(map(self.is_recursive, self.reaches))
-        self.plans: Plans | None = None  # only if there is memory to count
+        self.plans: ArrayPlans | None = None  # only if there is memory to count
         roles = {step.role for each in (entry, *reached) for step in each.steps if isinstance(step, typed.Compute)}
         if any(role.allocates for role in roles):
             from hussar.frontend.planning import plans
 
-            self.plans = plans.Plans(self.is_recursive, any(role.drops for role in roles))
+            self.plans = plans.ArrayPlans(self.is_recursive, any(role.drops for role in roles))
         self.threaded = any(each.options.parallel for each in (entry, *reached))
         self.reasons = Reasons()
         self.objects = Objects()
@@ -79,7 +80,8 @@ class _ProgramEmission:
             # The number keeps specialisations apart from each other, and from the C library's names.
             name += f".{len(self._callees)}" if self._callees else ".entry"
             params = [part for type in source.types for part in type.parts]
-            params += [ir.I64] * (self.recursive + bool(self.plans) + variant.has_ledger)
+            hidden = (self.recursive, self.plans, variant.has_ledger)  # the recursion budget, the arena, the ledger
+            params += [ir.I64 for wanted in hidden if wanted]
             self._callees[variant] = Callee(name, Signature(tuple(params), (source.result or NONE).parts, True))
             self._pending.append(variant)
             self._variants[name] = variant
@@ -110,7 +112,8 @@ class _ProgramEmission:
                 values = list(e.function.values())
                 calls = [v.aux for v in values if v.op is ops.CALL and v.aux.signature.fallible]
                 found = [kinds_of(self.reasons.by_name[v.aux]) for v in values if v.op.exits]
-                found += [{KeyboardInterrupt}] * (len(e.function.blocks) > 1)  # in case there is a loop
+                if len(e.function.blocks) > 1:  # in case there is a loop
+                    found.append({KeyboardInterrupt})
                 found += [self.raised_by(callee.name) for callee in calls]
                 self._raised[name] = None if None in found else {kind for kinds in found for kind in kinds or ()}
         return self._raised[name]
@@ -262,7 +265,7 @@ class _FunctionEmission:
         self.e.ret(*take_apart(held, result))
 
     def count(self, gained: list[Value], dying: Sequence[Operand]) -> None:
-        """A reference that is both gained and given up just moves."""
+        """Retain the gained owners and release those of the dying. A reference that is in both just moves."""
         lost = []
         for operand in dying:
             if self.owned:
@@ -316,7 +319,7 @@ class _FunctionEmission:
         return self.blocks[label]
 
     def label(self, label: typed.Label) -> bool:
-        """Whether any edge leads there. None does if all have become checks."""
+        """Start a label's block, and return whether any edge leads there. None does if all have become checks."""
         if label in self.blocks:
             source = self.frames[-1][0]  # a container is not whole while one of its methods runs
             self.blocks[label].unbroken = source.library and any(isinstance(t, Container) for t in source.types)

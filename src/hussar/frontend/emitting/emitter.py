@@ -13,9 +13,7 @@ from hussar.ir import types as ir
 from hussar.ir.function import Access, Block, Callee, Function, Signature, Value
 from hussar.ir.ops import Op
 from hussar.support.error_templates import ErrorTemplate
-from hussar.support.symbol_names import NOTHING as NOTHING
-from hussar.support.symbol_names import SHARED as SHARED
-from hussar.support.symbol_names import THREADS as THREADS
+from hussar.support.symbol_names import SHARED
 from hussar.tensor.graph import Element
 from hussar.types.core import INT, DType, Type
 
@@ -48,7 +46,7 @@ class Reasons:
 
 
 class Emitter(ObjectBuilder):
-    """`call_function(specialisation, *held)` calls a typed function, and returns what holds its result."""
+    """Builds the IR of one function. `call_function(specialisation, *held)` emits a call of a typed function."""
 
     def __init__(
         self, function: Function, reasons: Reasons, objects: Objects, fast: bool, call_function: Callable[..., Held]
@@ -73,7 +71,7 @@ class Emitter(ObjectBuilder):
         return self.append(op, x.type, (x,))
 
     def binary(self, op: Op, x: Value | float, y: Value | float, aux: Any = None) -> Value:
-        """An operator or a comparison. At most one operand is a plain number."""
+        """Emit an operator or a comparison. At most one operand is a plain number."""
         if not isinstance(x, Value):
             x = self.const(y.type, x)  # type: ignore[union-attr]
         elif not isinstance(y, Value):
@@ -93,11 +91,11 @@ class Emitter(ObjectBuilder):
         self.require(self.unary(ops.NOT, condition), reason, *payload)
 
     def always_raise(self, reason: ErrorTemplate) -> None:
-        """Unlike `fail`, this leaves the block open."""
+        """Emit a check that always fails. Unlike `fail`, this leaves the block open."""
         self.require(self.const(ir.BOOL, 0), reason)
 
     def usually(self, conditions: Sequence[Value], usual: Value, rare: Callable[[], Value]) -> Value:
-        """`usual` if all conditions hold, and otherwise what `rare` emits into a cold block."""
+        """Give `usual` if all conditions hold, and otherwise what `rare` emits into a cold block."""
         cold, after = Block(cold=True), Block(usual.type)
         for condition in conditions[:-1]:
             self.branch(condition, further := Block(), cold)
@@ -118,7 +116,7 @@ class Emitter(ObjectBuilder):
         return data, owner
 
     def checked_size(self, shape: Sequence[Value], size: int) -> Value:
-        """In bytes."""
+        """Emit an array's size in bytes, and raise if that overflows."""
         total = self.word(size)
         for length in shape:
             total = self.fold(ops.CHECKED_MUL, total, length, self.reasons.name(TOO_BIG))
@@ -132,13 +130,13 @@ class Emitter(ObjectBuilder):
         self.ledger = ledger
 
     def use_arena(self) -> Value:
-        """The call's arena, for a routine that puts something in it."""
+        """Return the call's arena, for a routine that puts something in it."""
         assert self.arena
         self.allocates = True
         return self.arena
 
     def call_shared(self, name: str, *words: Value) -> Value:
-        """Call a routine of `hussar.library.routines` of which the process has one copy. It deals in words."""
+        """Call a routine of the library of which the process has one copy. It deals in words."""
         return self.call(Callee(f"{SHARED}{name}", Signature((ir.I64,) * len(words), (ir.I64,))), *words)[0]
 
     def retain(self, owner: Value) -> None:
@@ -160,7 +158,7 @@ class Emitter(ObjectBuilder):
             self.when(counted, partial(self.call_shared, "heap.release", self.arena, owner))
 
     def assemble(self, type: Type, parts: Iterator[Value], bounded: bool = False) -> Held:
-        """Takes the parts that the type has. `bounded` tells the optimiser that no dimension is large."""
+        """Make a value of the type's parts. `bounded` tells the optimiser that no dimension is large."""
         return representation_of(type).assemble(self, type, parts, bounded)
 
 

@@ -8,7 +8,7 @@ from hussar.ir.function import Value
 
 
 def fetch_error(b: ObjectBuilder) -> Value:
-    """A new reference to the exception, which has its traceback, or NULL if none is set. Afterwards none is."""
+    """Take Python's exception, with its traceback, as a new reference. The result is NULL if none is set."""
     room = b.slot(24)
     places = [b.at(room, offset) for offset in (0, 8, 16)]
     b.perform("PyErr_Fetch", *places)

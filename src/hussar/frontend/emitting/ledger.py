@@ -44,11 +44,11 @@ class Ledger:
         self._written = False
 
     def begin_step(self, alive: Callable[[], Iterable[Operand]]) -> None:
-        """`alive` gives the owners that hold references when the step starts."""
+        """Start a step. `alive` gives the owners that hold references at that point."""
         self._alive, self._written = alive, False
 
     def end_step(self) -> None:
-        """What the step allocated is now released, or is its result."""
+        """Clear the words of what the step allocated, which is now released or is its result."""
         for word in self._temporaries:
             self._write(word, self.e.word(0))
         self._temporaries.clear()
@@ -72,7 +72,7 @@ class Ledger:
         self._written = True
 
     def released(self, owner: Value) -> None:
-        """The step may have picked the owner from several, so its words are compared at run time."""
+        """Clear a temporary's word. The step may have picked the owner from several, so this compares at run time."""
         e = self.e
         for word in self._temporaries:
             held = e.load(I64, self._address(word), _ENTRIES)
@@ -98,7 +98,7 @@ class Ledger:
         self.e.call_shared("heap.sweep", self.e.arena, start)
 
     def needed(self, needed_by: Callable[[str], int]) -> int:
-        """How many words this function and its callees use."""
+        """Count the words that this function and its callees use."""
         return max([self._size, *[word + needed_by(name) for word, name in self._callees]])
 
     def make_own(self, needed_by: Callable[[str], int]) -> None:

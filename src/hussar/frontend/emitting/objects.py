@@ -6,9 +6,10 @@ import sys
 from contextvars import ContextVar
 
 from hussar.ir import ops
+from hussar.ir import types as ir
 from hussar.ir.builder import Operand
 from hussar.ir.function import Access, Block, Callee, Function, Signature, Value
-from hussar.ir.types import I64, Type
+from hussar.ir.types import I64
 from hussar.support.symbol_names import MEASURED
 from hussar.tensor.builder import TensorBuilder
 
@@ -18,7 +19,7 @@ ELSEWHERE: ContextVar[str | None] = ContextVar("elsewhere", default=None)
 
 
 def byte_order() -> str:
-    """Where the code will run."""
+    """Return the byte order of the CPU on which the code will run."""
     return ELSEWHERE.get() or ("<" if sys.byteorder == "little" else ">")
 
 
@@ -42,26 +43,26 @@ class ObjectBuilder(TensorBuilder):
         self.holds_gil = True  # for certain
 
     def address_of(self, held: object) -> Value:
-        """A borrowed reference to the object, which lives as long as the code does."""
+        """Emit a borrowed reference to the object, which lives as long as the code does."""
         return self.symbol(self.objects.name(held))
 
     def measured(self, module: str, name: str) -> Value | int:
-        """A number that differs between Pythons. Code for a file gets it as it is loaded."""
+        """Read a module's number that differs between Pythons. Code for a file gets it as it is loaded."""
         return self.symbol(f"{MEASURED}{module}.{name}") if ELSEWHERE.get() else int(vars(sys.modules[module])[name])
 
     def enter_python(self) -> Value:
-        """Comes before each use of Python's API within a kernel, and gives the word that `leave_python` takes."""
+        """Take the GIL if need be, before each use of Python's API. Return the word that `leave_python` takes."""
         return self.word(0) if self.holds_gil else self.invoke("PyGILState_Ensure")
 
     def leave_python(self, state: Value) -> None:
-        """Comes after that use, on every path."""
+        """Undo `enter_python`. Every path must do this after its use of Python's API."""
         if not self.holds_gil:
             self.perform("PyGILState_Release", state)
 
     def at(self, base: Value, offset: Value | int) -> Value:
         return self.op(ops.ADD, base, offset) if offset else base
 
-    def field(self, base: Value, offset: Value | int, type: Type = I64) -> Value:
+    def field(self, base: Value, offset: Value | int, type: ir.Type = I64) -> Value:
         return self.load(type, self.at(base, offset), _FIELDS)
 
     def set_field(self, base: Value, offset: Value | int, value: Value) -> None:
@@ -81,5 +82,5 @@ class ObjectBuilder(TensorBuilder):
         self.place(onward)
 
 
-def _types(args: tuple[Operand, ...]) -> tuple[Type, ...]:
+def _types(args: tuple[Operand, ...]) -> tuple[ir.Type, ...]:
     return tuple([arg.type if isinstance(arg, Value) else I64 for arg in args])

@@ -44,7 +44,7 @@ def as_scalar(held: Held) -> Scalar:
 
 
 class Representation(ABC):
-    """Each method takes a type of the class that the representation is registered for."""
+    """Says how one class of type is held and boxed. Each method takes a type of that class."""
 
     @abstractmethod
     def assemble(self, e: Emitter, type: Any, parts: Iterator[Value], bounded: bool) -> Held:

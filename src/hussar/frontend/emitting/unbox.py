@@ -1,4 +1,4 @@
-"""Emits the code that tests a Python object against a form, and takes it apart into the parts of its type.
+"""Emits the code that tests a Python object against a guard, and takes it apart into the parts of its type.
 
 No field is read before the tests that show it is there. No test raises or runs Python code: an object that does
 not fit, even an int that is too large, leaves through `mismatch` with nothing to undo. An array's owner is its own
@@ -21,28 +21,26 @@ from hussar.types.guards import Guard
 
 
 class Unboxer(NamedTuple):
-    """If `exact`, an array fits only the type that `typeof` gives it, and otherwise any type that is true of it."""
+    """Takes objects apart. If `exact`, an array fits only the type that `typeof` gives, and else any true type."""
 
     b: ObjectBuilder
     mismatch: Block
     exact: bool = True
-    reflection: Any = (
-        None  # a `hussar.library.containers.representation.Reflection`, for an entry that takes containers
-    )
+    reflection: Any = None  # the library's `Reflection`, for an entry that takes containers
     within_container: bool = False
 
-    def parts(self, boxed: Value, form: Guard) -> list[Value]:
-        if form.cls and not isinstance(form.type, Static):
-            self.expect(self.b.field(boxed, object_layout.TYPE), self.b.address_of(form.cls))
-        return representation_of(form.type).unbox(self, boxed, form.type, form)
+    def parts(self, boxed: Value, guard: Guard) -> list[Value]:
+        if guard.cls and not isinstance(guard.type, Static):
+            self.expect(self.b.field(boxed, object_layout.TYPE), self.b.address_of(guard.cls))
+        return representation_of(guard.type).unbox(self, boxed, guard.type, guard)
 
     def expect(self, value: Value, wanted: Operand) -> None:
         self.b.proceed_if(self.b.op(ops.EQ, value, wanted), self.mismatch)
 
-    def items(self, boxed: Value, forms: tuple[Guard, ...]) -> list[Value]:
-        """Of an object that is known to be a tuple."""
-        self.expect(self.b.field(boxed, object_layout.TUPLE_SIZE), len(forms))
+    def items(self, boxed: Value, guards: tuple[Guard, ...]) -> list[Value]:
+        """Test and unbox the items of an object that is known to be a tuple."""
+        self.expect(self.b.field(boxed, object_layout.TUPLE_SIZE), len(guards))
         parts = []
-        for number, form in enumerate(forms):
-            parts += self.parts(self.b.field(*tuple_item(self.b, boxed, number)), form)
+        for number, guard in enumerate(guards):
+            parts += self.parts(self.b.field(*tuple_item(self.b, boxed, number)), guard)
         return parts

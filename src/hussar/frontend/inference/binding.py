@@ -18,7 +18,7 @@ from hussar.types.semantics import Semantics
 
 
 def parameter_types(function: FunctionType, operands: Sequence[Operand], semantics: Semantics) -> tuple[Type, ...]:
-    """To specialise it for."""
+    """Return the types to specialise a function for, given its arguments."""
     literal = semantics.literal_parameters(function)
     named = zip(parameters(function.__code__), operands, strict=True)
     return tuple([x.type if name in literal or name == OUTERMOST else x.type.widened() for name, x in named])
@@ -31,7 +31,7 @@ def bind(
     site: Site | None = None,
     defaults: Mapping[str, Operand] = {},
 ) -> list[Operand]:
-    """Without a site, no default may be an array, and a change to the function goes unnoticed."""
+    """List an operand for each parameter. Without a site, no default may be an array, and no read is recorded."""
     code = _read(function, Place(function, "__code__"), site)
     names, count = parameters(code), code.co_argcount
     bound = dict(zip(names[:count], positional, strict=False))
@@ -49,7 +49,7 @@ def bind(
 
 
 def _read(callee: FunctionType, place: Place, site: Site | None) -> Any:
-    """On the callee's behalf, as the caller may be a routine of the library."""
+    """Read a place on the callee's behalf, as the caller may be a routine of the library."""
     return recorded(callee, place, site.semantics.freezes_globals).value if site else place.value()
 
 

@@ -14,7 +14,7 @@ from hussar.frontend.inference.cells import CELL, is_cell, locals_among, unstead
 from hussar.frontend.inference.contents import MixedItems
 from hussar.frontend.inference.paths import NO_VALUE, Paths
 from hussar.frontend.registry import LIST
-from hussar.frontend.site import Specialiser, is_iterator, pack, stored
+from hussar.frontend.site import TypeInferrer, is_iterator, pack, stored
 from hussar.frontend.syntax.liveness import Liveness
 from hussar.frontend.syntax.scopes import Closure, Named, Scope, Variable
 from hussar.frontend.syntax.source import enclosing_of
@@ -28,7 +28,7 @@ _INLINED = ("<listcomp>", "<setcomp>", "<dictcomp>") if sys.version_info >= (3, 
 
 @contextmanager
 def _of_one_type(name: str) -> Iterator[None]:
-    """Speaks of the variable, and not of the list that is its cell, if its types do not join."""
+    """Speak of the variable, and not of the list that is its cell, if its types do not join."""
     try:
         yield
     except MixedItems as error:
@@ -38,18 +38,18 @@ def _of_one_type(name: str) -> Iterator[None]:
 
 
 class Closures(Paths):
-    def __init__(self, specialiser: Specialiser, target: Specialisation, node: typed.Node, liveness: Liveness) -> None:
-        super().__init__(specialiser, target, node, liveness)
+    def __init__(self, inferrer: TypeInferrer, target: Specialisation, node: typed.Node, liveness: Liveness) -> None:
+        super().__init__(inferrer, target, node, liveness)
         self.held_in_statement: list[Variable] = []  # by the closures that the present statement has made
 
     def make_cells(self) -> None:
-        """Puts variables in their cells, at the start of the function. Captured ones come with theirs."""
+        """Put variables in their cells, at the start of the function. Captured ones come with theirs."""
         start = self.node
         for name in self.liveness.cells:
             value = self.env.get(name, NO_VALUE)
             if not is_cell(value.type):
                 key = (self.target.function, CELL, name)  # a node of its own is the cell's origin
-                self.node = self.specialiser.lifted.setdefault(key, ast.copy_location(ast.Name(name), start))
+                self.node = self.inferrer.lifted.setdefault(key, ast.copy_location(ast.Name(name), start))
                 with _of_one_type(name):
                     self.env[name] = pack([self.apply(LIST, stored(value))], CELL)
         self.node = start
@@ -87,7 +87,7 @@ class Closures(Paths):
         self.note("assigned", node, operand.type)
 
     def rebind(self, name: str, operand: Operand) -> None:
-        """Gives the variable, or its cell, another value."""
+        """Give the variable, or its cell, another value."""
         if name not in self.liveness.cells:
             self.env[name] = operand
             return
@@ -95,19 +95,20 @@ class Closures(Paths):
             self.apply(operator.setitem, *self.items(self.env[name]), constant(0), operand)
 
     def assign_within_statement(self, node: ast.Name, operand: Operand) -> None:
-        """Assigns while the closures that the statement has made so far may still be called."""
-        self.specialiser.cells.require(locals_among(self.held_in_statement, self.target.function, [node.id]))
+        """Assign while the closures that the statement has made so far may still be called."""
+        self.inferrer.cells.require(locals_among(self.held_in_statement, self.target.function, [node.id]))
         self.assign_name(node, operand)
 
     def outlast(self, operand: Operand, names: Collection[str]) -> None:
-        """Sees that the closures in the operand stay right while this function assigns those of its variables."""
+        """See that the closures in the operand stay right while this function assigns those of its variables."""
         if isinstance(operand.type, Compound | OptionalOf):
-            self.specialiser.cells.require(locals_among(unsteady_in(operand.type), self.target.function, names))
+            self.inferrer.cells.require(locals_among(unsteady_in(operand.type), self.target.function, names))
 
     def lift(self, node: Scope) -> Closure:
         from hussar.frontend.syntax.lifting import lift
 
-        self.node, key, known = node, (self.target.function, self.target.options, node), self.specialiser.lifted
+        self.node = node
+        key, known = (self.target.function, self.target.options, node), self.inferrer.lifted
         if key not in known:
             known[key] = lift(self.target.function, self.target.options, node, self.liveness.captures)
         return known[key]  # type: ignore[no-any-return]
@@ -116,7 +117,7 @@ class Closures(Paths):
         return [self.env.get(name, NO_VALUE) for name in closure.captured]
 
     def with_variables(self, named: Operand) -> Operand:
-        """Makes a closure of a function that has only its defaults."""
+        """Make a closure of a function that has only its defaults."""
         closure = named.type.maker.closure  # type: ignore[attr-defined]
         self.held_in_statement += closure.unsteady
         return pack([*self.items(named), *self.captured_by(closure)], closure)

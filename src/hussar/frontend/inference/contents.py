@@ -3,7 +3,7 @@
 A container is made with the join of the items in its display, or with no item type at all, and then it is known to be
 empty. Its type names its origins, the places that may have made it. When something is stored in it that its item type
 cannot hold, or it joins a container that holds more, that is noted for each origin, and the whole program is typed
-again. The notes of an origin are joined by its own arithmetic, whoever stores, so they only widen and this ends. A
+again. The notes of an origin are joined by its own semantics, whoever stores, so they only widen and this ends. A
 container with no origins has a fixed type.
 """
 
@@ -12,13 +12,14 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 
 from hussar.errors import CompileError
-from hussar.types.core import Compound, Container, OptionalOf, Type, Virtual
+from hussar.types.containers import Container
+from hussar.types.core import Compound, OptionalOf, Type, Virtual
 from hussar.types.joins import join
 from hussar.types.semantics import Semantics
 
 
 class MixedItems(CompileError):
-    """About what the user put in a container, even if a routine finds it."""
+    """An error in what the user put in a container, which is reported even if a routine finds it."""
 
 
 class Contents:
@@ -29,7 +30,7 @@ class Contents:
         self.uses = 0
 
     def item_type(self, origin: Hashable, slot: int, given: Sequence[Type], semantics: Semantics) -> Type | None:
-        """Of a container that starts with items of the given types."""
+        """Return the item type of a container that starts with items of the given types."""
         self.uses += 1
         self._semantics.setdefault(origin, semantics)
         types = [*given, *filter(None, [self._noted.get((origin, slot))])]
@@ -41,13 +42,15 @@ class Contents:
         return joined
 
     def as_argument(self, type: Type, origin: tuple[Hashable, ...], semantics: Semantics) -> Type:
-        """A container that is passed in empty holds whatever it is given. Any other has a fixed type."""
+        """Give origins to an argument's empty containers, so that they can widen. Any other has a fixed type."""
         if isinstance(type, Container) and not any(type.items):
             items = [self.item_type(origin, slot, (), semantics) for slot in range(len(type.items))]
             return type.__class__(tuple(items), frozenset([origin]))
         if isinstance(type, Container | Compound) and type.holds_references:
             items = [item and self.as_argument(item, (*origin, n), semantics) for n, item in enumerate(type.items)]
-            return type.with_items(tuple(items)) if isinstance(type, Compound) else type.__class__(tuple(items))  # type: ignore[arg-type]
+            if isinstance(type, Compound):
+                return type.with_items(tuple(filter(None, items)))
+            return type.__class__(tuple(items))
         return type
 
     def widen(self, container: Container, slot: int, item: Type, semantics: Semantics) -> None:
@@ -60,11 +63,11 @@ class Contents:
 
     def reconcile(self, type: Type, wider: Type, semantics: Semantics) -> None:
         """See that the containers in a value hold what those do in a type that it has joined in."""
-        type, wider = (each.non_optional for each in (type, wider))
+        type, wider = type.non_optional, wider.non_optional
         if isinstance(type, Container) and isinstance(wider, Container):
             for slot, (own, wanted) in enumerate(zip(type.items, wider.items, strict=True)):
                 if wanted and own != wanted:
-                    if not type.origins and str(own) != str(wanted):
+                    if not type.origins and not same_spelling(own, wanted):
                         raise MixedItems(f"a {type} cannot be taken as a {wider}", "Make a new one from its items.")
                     self.widen(type, slot, wanted, semantics)
         elif isinstance(type, Compound) and isinstance(wider, Compound):
@@ -74,8 +77,13 @@ class Contents:
             self.reconcile(type, wider, semantics)
 
 
+def same_spelling(a: Type | None, b: Type | None) -> bool:
+    """Whether two types are equal but for what a user never sees: constants, origins, and facts about views."""
+    return str(a) == str(b)
+
+
 def outline(type: Type | None) -> Hashable:
-    """Tells types apart, but not by constants or by the origins of containers, so an origin may be named after it."""
+    """Return a key that tells types apart, but not by constants or origins, so an origin may be named after it."""
     if isinstance(type, Virtual) and hasattr(type.maker, "outline"):  # whose items change from one attempt to the next
         return type.maker.outline  # type: ignore[no-any-return]
     if isinstance(type, Compound | Container):

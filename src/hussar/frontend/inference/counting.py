@@ -22,13 +22,14 @@ from hussar.frontend.typed import Branch, Goto, Label, Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.support.error_templates import ErrorTemplate
-from hussar.types.core import BOOL, INT, NONE, UINT64, ListOf, OptionalOf, RefCounted, TupleOf, Type, Virtual
+from hussar.types.containers import ListOf
+from hussar.types.core import BOOL, INT, NONE, UINT64, OptionalOf, RefCounted, TupleOf, Type, Virtual
 
-UNROLLED = "unrolled tuple"  # the maker of a record for whose every item a loop's body is typed anew
+UNROLLED = "unrolled tuple"  # the maker of a virtual for whose every item a loop's body is typed anew
 
 
 class Counter(NamedTuple):
-    """Each function takes the counter's present value."""
+    """Steps a loop through an iterable. Each function takes the counter's present value."""
 
     iterable: Operand
     first: Operand
@@ -46,12 +47,12 @@ Begin = Callable[[Operand | None], Counter]  # takes the counter's previous valu
 
 
 def counter_of(site: Site, iterable: Operand, previous: Operand | None = None) -> Counter:
-    """A loop that is resumed starts at what follows its `previous` value."""
+    """Make the counter of a loop. A loop that is resumed starts at what follows its `previous` value."""
     return _prepared(site, iterable)(previous)
 
 
 def _prepared(site: Site, iterable: Operand) -> Begin:
-    """Computes what all iterations use. Only the function that it returns asks for an item."""
+    """Compute what all iterations use. Only the function that it returns asks for an item."""
     iterable = site.started(site.unwrapped(site.present(iterable)))
     type = iterable.type
     if not is_stepped(site, type):
@@ -91,7 +92,7 @@ def _by_cursor(site: Site, table: Operand, previous: Operand | None) -> Counter:
 
 
 def _numbered(site: Site, iterable: Operand, number: Operand, begin: Begin, previous: Operand | None) -> Counter:
-    """The counter of an `enumerate` is the item's number and the counter of its source."""
+    """Make the counter of an `enumerate`: the item's number and the counter of its source."""
     inner = begin(previous and site.items(previous)[1])
 
     def following(both: Operand) -> Operand:
@@ -108,7 +109,7 @@ def _numbered(site: Site, iterable: Operand, number: Operand, begin: Begin, prev
 
 
 def _zipped(site: Site, iterable: Operand, begins: list[Begin], previous: Operand | None) -> Counter:
-    """The counter of a `zip` is a tuple of the counters of its sources, or None once one of them has ended."""
+    """Make the counter of a `zip`: a tuple of the counters of its sources, or None once one of them has ended."""
     counters: list[Counter] = []
 
     def parts(state: Operand) -> Sequence[Operand]:
@@ -131,7 +132,7 @@ def _zipped(site: Site, iterable: Operand, begins: list[Begin], previous: Operan
 
 
 def _all_or_none(site: Site, advanced: Iterator[tuple[Counter, Operand]]) -> Operand:
-    """A tuple of the counters' values. It is None as soon as one has no item, and the rest are then left alone."""
+    """Pack the counters' values. The result is None as soon as one has no item, and the rest are left alone."""
     exits: list[Goto] = []
     result: Type = NONE
 
@@ -192,7 +193,7 @@ def _has_item(site: Site, iterable: Operand, k: Operand) -> Operand:
 
 
 def _reversed_lists(site: Site, iterable: Operand) -> Iterator[Sequence[Operand]]:
-    """Yields each list that is being reversed, with the length that it had at first."""
+    """Yield each list that is being reversed, with the length that it had at first."""
     if isinstance(type := iterable.type, Virtual) and _may_change(type):
         if type.maker is reversed and isinstance(type.items[0], ListOf):
             yield site.items(iterable)
@@ -206,12 +207,12 @@ def _is_left(e: Emitter, found: Value, k: Value, count: Value, length: Value) ->
 
 
 def _may_change(iterable: Type) -> bool:
-    """Whether its count must be taken again in each round."""
+    """Whether its count must be taken again in each iteration."""
     return any(map(_may_change, iterable.items)) if isinstance(iterable, Virtual) else isinstance(iterable, RefCounted)
 
 
 def _odometer(site: Site, plain: Counter, shape: Operand, item: Callable[[Operand], Operand]) -> Counter:
-    """Carries the index along, which `index_at` would have to divide for."""
+    """Make a counter that carries its index along, which `index_at` would have to divide for."""
 
     def advance(e: Emitter, index: Sequence[Value], shape: Sequence[Value]) -> tuple[Value, ...]:
         carry, digits = e.word(1), []
@@ -233,7 +234,7 @@ def _odometer(site: Site, plain: Counter, shape: Operand, item: Callable[[Operan
 
 
 def index_at(site: Site, shape: Operand, k: Operand) -> Operand:
-    """Of the kth element in C order."""
+    """Compute the index of the kth element in C order."""
 
     def emit(e: Emitter, shape: tuple[Value, ...], k: Value) -> tuple[Value, ...]:
         index: list[Value] = []
@@ -250,7 +251,7 @@ def index_at(site: Site, shape: Operand, k: Operand) -> Operand:
 def _stepping(site: Site, iterable: Operand, start: Operand, stop: Operand, step: Operand) -> Counter:
     stride = value_of(step)
     if stride is None:
-        # Inverting both sides turns the comparison round.
+        # Inverting both sides reverses the comparison.
         sign = site.compute(INT, lambda e, step: e.binary(ops.ASHR, step, 63), step)
         stop = site.compute(INT, lambda e, stop, sign: e.binary(ops.XOR, stop, sign), stop, sign)
 
@@ -271,7 +272,7 @@ def _advance(e: Emitter, i: Value, step: Value) -> Value:
 
 
 def unpack(site: Site, operand: Operand, wanted: int, star: int | None) -> Sequence[Operand]:
-    """One operand for each of that many targets. `star` is the place of the starred one."""
+    """Return one operand for each of that many targets. `star` is the place of the starred one."""
     operand = site.unwrapped(site.present(operand))
     too_few, too_many = wrong_count(operand.type, wanted - (star is not None), star is not None)
     if isinstance(operand.type, TupleOf):
@@ -301,7 +302,7 @@ def unpack(site: Site, operand: Operand, wanted: int, star: int | None) -> Seque
 def _unpack_in_steps(
     site: Site, counter: Counter, wanted: int, too_few: ErrorTemplate, too_many: ErrorTemplate
 ) -> list[Operand]:
-    """Asks for one item more than is wanted, and no further."""
+    """Unpack an iterator, asking for one item more than is wanted and no further."""
 
     def require(condition: Operand, reason: ErrorTemplate, count: int) -> None:
         if value_of(condition) is False:

@@ -1,6 +1,6 @@
 """Types `try` and `raise`.
 
-While a guarded body is typed, each step notes the locals as they are before it. Afterwards an `Attempt` is put before
+While a `try` body is typed, each step notes the locals as they are before it. Afterwards an `Attempt` is put before
 each, whose edge takes those locals, and the number of the clause that catches, to where the clauses begin.
 `hussar.frontend.emitting.catching` emits the edges. An exception object is made only for a clause that needs it.
 Each step of a clause has an `Attempt` too, which names the exception that is being handled.
@@ -21,7 +21,7 @@ from hussar.frontend.inference.expressions import Expressions
 from hussar.frontend.inference.paths import NO_VALUE, Path
 from hussar.frontend.inference.raising import as_object, is_exception_class, raise_exception
 from hussar.frontend.registry import RAISE_OBJECT, RESTORE_EXCEPTION, SET_CAUSE, TAKE_EXCEPTION
-from hussar.frontend.site import Diverges, Specialiser, pack
+from hussar.frontend.site import Diverges, TypeInferrer, pack
 from hussar.frontend.syntax.liveness import Liveness, Meeting
 from hussar.frontend.typed import DEFERRED, Catcher, Clause, Operand, Specialisation
 from hussar.ir import ops
@@ -31,7 +31,7 @@ from hussar.types.core import BOOL, CAUGHT, INT, NONE, OptionalOf, Static, Tuple
 _EVERYTHING = Clause((BaseException,), needs_object=True)
 
 
-class _Guard(NamedTuple):
+class _TryBody(NamedTuple):
     catcher: Catcher
     names: list[str]  # of the locals that its clauses may read
     before: dict[object, tuple[typed.Step, dict[str, Operand]]]  # by `_identity`, which the step keeps valid
@@ -50,7 +50,7 @@ class _Handling(NamedTuple):
 class _Context(NamedTuple):
     """What stands around the statement that is being typed."""
 
-    guard: _Guard | None = None
+    try_body: _TryBody | None = None
     handling: tuple[_Handling, ...] = ()  # from the outside
     final: _Final | None = None
 
@@ -64,9 +64,9 @@ class _Final(NamedTuple):
     continues: list[Path]
 
 
-class Handlers(Expressions):
-    def __init__(self, specialiser: Specialiser, target: Specialisation, node: typed.Node, liveness: Liveness) -> None:
-        super().__init__(specialiser, target, node, liveness)
+class TryStatements(Expressions):
+    def __init__(self, inferrer: TypeInferrer, target: Specialisation, node: typed.Node, liveness: Liveness) -> None:
+        super().__init__(inferrer, target, node, liveness)
         self._breaks: list[Path] = []
         self._continues: list[Path] = []
         self._context = _Context()
@@ -79,17 +79,17 @@ class Handlers(Expressions):
         handling = self._context.handling
         for each in handling:
             each.steps[_identity(step)] = step
-        if guard := self._context.guard:
-            env = {name: self.env[name] for name in guard.names if name in self.env}
-            _unbind(env, handling[guard.catcher.depth :])
-            guard.before[_identity(step)] = step, env
+        if try_body := self._context.try_body:
+            env = {name: self.env[name] for name in try_body.names if name in self.env}
+            _unbind(env, handling[try_body.catcher.depth :])
+            try_body.before[_identity(step)] = step, env
 
     def poll(self) -> None:
-        """At the header of a loop, if Ctrl-C is this function's business."""
-        if guard := self._context.guard:
+        """Poll for Ctrl-C at the header of a loop, if a clause of this function may catch it."""
+        if try_body := self._context.try_body:
             from hussar.frontend.emitting.catching import may_catch, poll_at_header
 
-            if may_catch(guard.catcher, {KeyboardInterrupt}):
+            if may_catch(try_body.catcher, {KeyboardInterrupt}):
                 self.compute(INT, poll_at_header)
 
     def unwind(self, to_loop: bool) -> None:
@@ -114,24 +114,25 @@ class Handlers(Expressions):
         finally:
             self._context = outer
 
-    def _guarded(
+    def _in_try(
         self, clauses: list[Clause], names: list[str], body: Callable[[], list[Path]], final: _Final | None = None
     ) -> tuple[list[Path], list[Path]]:
-        """The paths that leave the body at its end, and by an exception."""
+        """Type a `try` body. Return the paths that leave it at its end, and those that leave by an exception."""
         outer, start = self._context, len(self.steps)
-        guard = _Guard(Catcher(tuple(clauses), outer.guard and outer.guard.catcher, len(outer.handling)), names, {})
-        ends = self._within(outer._replace(guard=guard, final=final or outer.final), body)
+        catcher = Catcher(tuple(clauses), outer.try_body and outer.try_body.catcher, len(outer.handling))
+        try_body = _TryBody(catcher, names, {})
+        ends = self._within(outer._replace(try_body=try_body, final=final or outer.final), body)
         raised: list[Path] = []
 
         def with_edge(attempt: typed.Attempt, step: typed.Step) -> typed.Attempt:
-            raised.append(Path(typed.Goto(self.node), guard.before[_identity(step)][1]))
-            return attempt._replace(goto=raised[-1].goto, catcher=guard.catcher)
+            raised.append(Path(typed.Goto(self.node), try_body.before[_identity(step)][1]))
+            return attempt._replace(goto=raised[-1].goto, catcher=try_body.catcher)
 
-        self._mark(start, guard.before, with_edge)
+        self._mark(start, try_body.before, with_edge)
         return ends, raised
 
     def _handling(self, error: Operand, deferred: Operand, name: str | None, body: list[ast.stmt]) -> list[Path]:
-        """Type statements that run while an exception is handled. Returns the path that leaves them at their end."""
+        """Type statements that run while an exception is handled. Return the path that leaves them at their end."""
         handling, start = _Handling(error, deferred, name, self._breaks, {}), len(self.steps)
         context = self._context._replace(handling=(*self._context.handling, handling))
         ends = self._within(context, lambda: self.block(body))
@@ -158,7 +159,7 @@ class Handlers(Expressions):
             self.steps.append(step)
 
     def _land(self, raised: list[Path], meeting: Meeting) -> tuple[Operand, Operand, Operand]:
-        """Go on where these paths meet. Returns the number of the clause, the object, and the deferred exception."""
+        """Go on where these paths meet. Return the number of the clause, the object, and the deferred exception."""
         self.enter(raised, meeting)
         label, number, deferred = raised[0].goto.target, Operand(INT), Operand(DEFERRED)
         label.params = [*label.params, number, deferred]
@@ -173,7 +174,7 @@ class Handlers(Expressions):
         else:
             final = _Final(node.finalbody, self._context, self._breaks, self._continues)
             body = (lambda: self._except(node)) if node.handlers else (lambda: self.block(node.body))
-            ends, raised = self._guarded([_EVERYTHING], self.liveness.live_at(facts.unwinding), body, final)
+            ends, raised = self._in_try([_EVERYTHING], self.liveness.live_at(facts.unwinding), body, final)
             self.node = node
             ends = self.block(node.finalbody) if self.enter(ends, facts.finishing) else []
             if raised:
@@ -190,7 +191,7 @@ class Handlers(Expressions):
         meeting = self.liveness.tries[node].catching
         clauses = [Clause(self._classes(handler), _needs_object(handler)) for handler in node.handlers]
         self.node = node
-        ends, raised = self._guarded(clauses, self.liveness.live_at(meeting), lambda: self.block(node.body))
+        ends, raised = self._in_try(clauses, self.liveness.live_at(meeting), lambda: self.block(node.body))
         if node.orelse and self.enter(ends):
             ends = self.block(node.orelse)
         if not raised:
@@ -198,7 +199,7 @@ class Handlers(Expressions):
         self.node = node
         number, error, deferred = self._land(raised, meeting)
         for n, handler in enumerate(node.handlers):
-            if handler is node.handlers[-1] and not self._context.guard:  # what no clause catches does not come here
+            if handler is node.handlers[-1] and not self._context.try_body:  # what no clause catches does not come here
                 return ends + self._clause(handler, error, deferred)
             self.node = node
             yes, no = self.fork(self.compute(BOOL, lambda e, number, n=n: e.binary(ops.EQ, number, n), number))
@@ -246,12 +247,12 @@ class Handlers(Expressions):
 
 
 def _unbind(env: dict[str, Operand], left: Iterable[_Handling]) -> None:
-    """Leaving a clause, in whatever way, unbinds the name of its exception."""
+    """Unbind the names of these clauses' exceptions, as leaving a clause in any way does."""
     env.update({each.name: NO_VALUE for each in left if each.name})
 
 
 def _identity(step: typed.Step) -> object:
-    """A handler may replace a step by another with the same result."""
+    """Return a key for a step that stays valid if a handler replaces it by another with the same result."""
     return step.result if isinstance(step, typed.Compute | typed.Call) else id(step)
 
 

@@ -31,8 +31,10 @@ from hussar.frontend.syntax.scopes import Closure, Comprehension, Named, default
 from hussar.frontend.syntax.unsupported import unsupported
 from hussar.frontend.typed import Operand
 from hussar.support.error_templates import FString
+from hussar.types.arrays import Array
 from hussar.types.callables import Jitted, SelfTyping
-from hussar.types.core import NONE, Array, Container, OptionalOf, Static, TupleOf, Type, Virtual, text_type
+from hussar.types.containers import Container
+from hussar.types.core import NONE, OptionalOf, Static, TupleOf, Type, Virtual, text_type
 
 _VALUE = ""  # the name under which an expression's value travels along its paths
 _Link = Callable[[], Operand]  # types one operand of `and` or `or`, or one comparison of a chain
@@ -47,13 +49,13 @@ class Expressions(Closures):
         return method(self, node)
 
     def iterable(self, node: ast.expr) -> Operand:
-        """A list display that is only iterated over is as good as a tuple, and so is a set display of constants."""
+        """Type what is only iterated over. A list display is then a tuple, and so is a set display of constants."""
         if isinstance(node, ast.Set) and (frozen := self._folded(node, only_read=True)):
             return Operand(frozen_type(tuple(frozen), "this constant"))
         return self._tuple(node) if isinstance(node, ast.List) else self.expression(node)
 
     def condition(self, node: ast.expr) -> tuple[list[Path], list[Path]]:
-        """The paths on which it is true, and false."""
+        """Type a condition, and return the paths on which it is true and those on which it is false."""
         if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
             return self.condition(node.operand)[::-1]
         if isinstance(node, ast.BoolOp):
@@ -123,7 +125,7 @@ class Expressions(Closures):
         from hussar.frontend.syntax.constant_sets import folded_set
 
         self.node = node
-        return folded_set(node, [each.function.__code__ for each in self.specialiser.active[::-1]], only_read)
+        return folded_set(node, [each.function.__code__ for each in self.inferrer.active[::-1]], only_read)
 
     def _set(self, node: ast.Set) -> Operand:
         if frozen := self._folded(node, only_read=False):
@@ -147,14 +149,14 @@ class Expressions(Closures):
         return container
 
     def array_like(self, node: ast.expr) -> Operand:
-        """A list display that NumPy reads at once needs no memory, and keeps its length in its type."""
+        """Type what NumPy reads at once. A list display then needs no memory, and keeps its length in its type."""
         if isinstance(node, ast.List | ast.Tuple) and not any(isinstance(each, ast.Starred) for each in node.elts):
             items = pack([stored(self.array_like(each)) for each in node.elts])
             return pack([items], list) if isinstance(node, ast.List) else items
         return self.expression(node)
 
     def named(self, node: ast.Lambda | ast.FunctionDef) -> Operand:
-        """The function with its defaults, and still without its variables."""
+        """Type an inner function with its defaults, and still without its variables."""
         defaults = [stored(self.expression(default)) for default in defaults_of(node).values()]
         return pack(defaults, Named(self.lift(node)))
 
@@ -206,7 +208,7 @@ class Expressions(Closures):
         return self.apply(format, operand, *spec)
 
     def message(self, node: ast.expr) -> Operand:
-        """An exception's f-string is formatted when that is made, but for nested formats and mutable values."""
+        """Type an exception's argument. An f-string is formatted late, but for nested formats and mutable values."""
         if not isinstance(node, ast.JoinedStr):
             return self.expression(node)
         specs = [getattr(piece, "format_spec", None) for piece in node.values]
@@ -266,7 +268,7 @@ class Expressions(Closures):
         return self._short_circuit(node, links, ends_on=isinstance(node.op, ast.Or))
 
     def _short_circuit(self, node: ast.expr, links: list[_Link], ends_on: bool) -> Operand:
-        """The first operand whose truth is `ends_on`, or else the last."""
+        """Give the first operand whose truth is `ends_on`, or else the last."""
         if len(links) == 1:
             return links[0]()
         paths: list[Path] = []
@@ -339,9 +341,13 @@ class Expressions(Closures):
             callee = self.expression(node.func)
         is_method = bool(positional)
         known = callee.type.value if isinstance(callee.type, Static) else None
-        read = self.message if not is_method and is_exception_class(known) else self.expression
-        if isinstance(positional[0].type, Array) if is_method else _is_numpy(known):
+        calls_numpy = isinstance(positional[0].type, Array) if is_method else _is_numpy(known)
+        if calls_numpy:
             read = self.array_like
+        elif not is_method and is_exception_class(known):
+            read = self.message
+        else:
+            read = self.expression
         positional += self._spread(node.args, read)
         keywords = {keyword.arg or "": read(keyword.value) for keyword in node.keywords}
         self.node = node
@@ -360,10 +366,10 @@ class Expressions(Closures):
             own: Operand = callee.typed_call(self, positional, keywords)
             return own
         if isinstance(callee, Jitted):
-            if callee.declared and (
-                result := declared_call(self, callee, bind(callee.py_func, positional, keywords, self))
-            ):
-                return result
+            if callee.declared:
+                operands = bind(callee.py_func, positional, keywords, self)
+                if result := declared_call(self, callee, operands):
+                    return result
             callee, options = callee.py_func, callee.options
         if isinstance(callee, FunctionType) and not self._in_library(callee):
             return self._call_function(callee, options, positional, keywords)
@@ -387,7 +393,7 @@ class Expressions(Closures):
 
     def _call_bound(self, callee: FunctionType, options: Options, operands: list[Operand], library: bool) -> Operand:
         types = parameter_types(callee, operands, options.semantics)
-        return self.call(self.specialiser.specialise(callee, types, options, library), operands)
+        return self.call(self.inferrer.specialise(callee, types, options, library), operands)
 
     def _in_library(self, function: FunctionType) -> bool:
         """Whether a function that is written in Python is to be looked up, and not compiled."""
@@ -398,8 +404,9 @@ class Expressions(Closures):
 
 
 def _is_mutable(type: Type) -> bool:
-    inner = type.items if isinstance(type, TupleOf) else [type.item] if isinstance(type, OptionalOf) else []
-    return isinstance(type, Array | Container) or any(map(_is_mutable, inner))
+    if isinstance(type, TupleOf | OptionalOf):
+        return any(map(_is_mutable, type.children))
+    return isinstance(type, Array | Container)
 
 
 def _is_numpy(callee: object) -> bool:

@@ -1,9 +1,9 @@
-"""Generators. A call gives a record of its arguments, and the body becomes a function from one state to the next.
+"""Generators. A call gives a virtual of its arguments, and the body becomes a function from one state to the next.
 
 A state has a place for the start and one for each `yield`. All are None but one, which holds the locals that are live
 there and the counters of the loops around it. The function gives the next item and state, or None at the end. For each
-place it is typed from that statement on: the rest of a loop's round, and then the whole loop. So no edge enters the
-middle of a loop, and a state is an ordinary value, which needs no memory.
+place it is typed from that statement on: the rest of a loop's iteration, and then the whole loop. So no edge enters
+the middle of a loop, and a state is an ordinary value, which needs no memory.
 
 A consumer that only combines the items, such as `sum`, *folds* the generator instead. The body is then typed as a plain
 function in which each `yield` is one step of the consumer, so its loops are optimised as if they had been written out.
@@ -38,32 +38,32 @@ _Trail = list[tuple[list[ast.stmt], int]]  # from the function's body down to a 
 
 
 class State(NamedTuple):
-    """The maker of a state's record. It has the outline of the call's types, so its containers keep their origins."""
+    """The maker of a state's virtual. It has the outline of the call's types, so its containers keep their origins."""
 
     outline: Hashable
 
 
 class Fold(NamedTuple):
-    """The maker of the record that a folded generator takes: the first value, the step's context, and the arguments."""
+    """The maker of the virtual that a folded generator takes: the first value, the step's context and the arguments."""
 
     step: Callable[..., Any]  # a routine of the value so far, an item and the context, which gives the next value
     stops: bool  # whether a true value ends the fold
 
 
 class Resumption(NamedTuple):
-    """`start` is the first state, and has the type that holds them all."""
+    """A generator as a function between states. `start` is the first, and has the type that holds them all."""
 
     start: Operand
     resume: Specialisation
     item: Type
 
     def advance(self, site: Site, state: Operand) -> Operand:
-        """An optional pair of the item and the state."""
+        """Run to the next `yield`, and return an optional pair of the item and the state."""
         return site.coerced(site.call(self.resume, [state]), OptionalOf(TupleOf((self.item, self.start.type))))
 
 
 def _request(target: Specialisation) -> State | Fold | None:
-    """How a generator's body is to run. None if the generator is only being called."""
+    """Return how a generator's body is to run, or None if the generator is only being called."""
     maker = getattr(target.types[0], "maker", None) if target.types else None
     return maker if isinstance(maker, State | Fold) else None
 
@@ -77,7 +77,7 @@ def _may_stop(steps: Sequence[typed.Step]) -> bool:
 
 
 def _trails(block: list[ast.stmt]) -> Iterator[_Trail]:
-    """To each `yield` that is a statement, outside of any `try`."""
+    """Yield the trail to each `yield` that is a statement, outside of any `try`."""
     for n, node in enumerate(block):
         if is_yield(node):
             yield [(block, n)]
@@ -87,23 +87,24 @@ def _trails(block: list[ast.stmt]) -> Iterator[_Trail]:
 
 
 def _holds_same(resume: Specialisation, call: Type) -> bool:
-    """Tells a generator that runs itself from one that runs another of its kind, as `map` of a `map` does."""
+    """Tell a generator that runs itself from one that runs another of its kind, as `map` of a `map` does."""
     return _request(resume) == State(outline(call))
 
 
 def resumption(site: Site, call: Operand) -> Resumption:
     assert isinstance(call.type, Virtual)
     function, options, places, library, _ = call.type.maker
-    running = takewhile(lambda each: isinstance(_request(each), State), reversed(site.specialiser.active))
+    running = takewhile(lambda each: isinstance(_request(each), State), reversed(site.inferrer.active))
     if any(each.function is function and _holds_same(each, call.type) for each in running):
         raise CompileError("a generator cannot run itself", "Keep a list of the work that is left.")
     start = pack([pack(site.items(call)), *[Operand(NONE)] * places], State(outline(call.type)))
     tried, accumulating = [start.type], False
     while len(tried) <= _ATTEMPTS_PER_PLACE * (places + 1):  # as a loop's header is settled
-        resume = site.specialiser.specialise(function, (tried[-1],), options, library)
+        resume = site.inferrer.specialise(function, (tried[-1],), options, library)
         pair = resume.result and resume.result.non_optional
         item, following = pair.items if isinstance(pair, TupleOf) else (NONE, start.type)
-        state = site.join([start.type, following, *tried[-1:] * accumulating], f"the state of {function.__name__}")
+        joined = [start.type, following, tried[-1]] if accumulating else [start.type, following]
+        state = site.join(joined, f"the state of {function.__name__}")
         if state == tried[-1]:
             return Resumption(site.coerced(start, state), resume, item)
         accumulating |= state in tried
@@ -112,10 +113,10 @@ def resumption(site: Site, call: Operand) -> Resumption:
 
 
 def fold(site: Site, call: Operand, how: Fold, first: Operand, context: Sequence[Operand]) -> Operand:
-    """Runs the generator, and returns the last value."""
+    """Run the generator, and return the last value."""
     assert isinstance(call.type, Virtual)
     generator, request = call.type.maker, pack([first, pack(context), pack(site.items(call))], how)
-    folded = site.specialiser.specialise(generator.function, (request.type,), generator.options, generator.library)
+    folded = site.inferrer.specialise(generator.function, (request.type,), generator.options, generator.library)
     return site.call(folded, [request])
 
 
@@ -147,8 +148,8 @@ class GeneratorStatements(Statements):
             self._without_stop_iteration(run)
 
     def _without_stop_iteration(self, run: Callable[[], list[Path]]) -> None:
-        """A StopIteration that leaves a generator becomes a RuntimeError."""
-        _, raised = self._guarded([Clause((StopIteration,), needs_object=True)], [], run)
+        """Type the body so that a StopIteration which leaves it becomes a RuntimeError."""
+        _, raised = self._in_try([Clause((StopIteration,), needs_object=True)], [], run)
         self.node = raised[0].goto.node
         _, cause, _ = self._land(raised, Meeting(()))
         with suppress(Diverges):
@@ -183,8 +184,8 @@ class GeneratorStatements(Statements):
             super().run(body, saved)
             return
         self.env = dict(zip(self.liveness.after_yield[node], saved, strict=False))
-        for loop, round in zip(self._loops_around(node), saved[len(self.env) :], strict=True):
-            self.rounds[loop] = self.items(round)
+        for loop, iteration in zip(self._loops_around(node), saved[len(self.env) :], strict=True):
+            self.iterations[loop] = self.items(iteration)
         self._after(self._trails[node])
 
     def _loops_around(self, node: ast.stmt) -> list[ast.For]:
@@ -193,7 +194,7 @@ class GeneratorStatements(Statements):
         return [loop for loop, inner in around if isinstance(loop, ast.For) and inner is loop.body]
 
     def _after(self, trail: _Trail) -> list[Path]:
-        """Like `block`, for what follows the statement that the trail leads to."""
+        """Type what follows the statement that the trail leads to, as `block` does."""
         (block, n), *inner = trail
         node = block[n]
         with suppress(Diverges):
@@ -205,14 +206,15 @@ class GeneratorStatements(Statements):
         return []
 
     def _rest_of_loop(self, node: ast.For | ast.While, trail: _Trail) -> None:
-        facts, enclosing, round = self.liveness.loops[node], (self._breaks, self._continues), self.rounds.get(node)
+        facts, iteration = self.liveness.loops[node], self.iterations.get(node)
+        enclosing = self._breaks, self._continues
         self._breaks, self._continues = [], []
         ends, breaks = self._after(trail) + self._continues, self._breaks
         self.node = node
         going_on, ends = self.enter(ends, facts.header), []
         if going_on:
             with suppress(Diverges):
-                counter = counter_of(self, *round) if round else None
+                counter = counter_of(self, *iteration) if iteration else None
                 ends = self._settle(node, facts, counter)
                 breaks += self._breaks
         self._breaks, self._continues = enclosing
@@ -228,10 +230,10 @@ class GeneratorStatements(Statements):
         if isinstance(self._request, Fold):
             self._step(node, self._request, item)
             return
-        if not all(loop in self.rounds for loop in self._loops_around(node)):
+        if not all(loop in self.iterations for loop in self._loops_around(node)):
             raise CompileError("`yield` in an unrolled loop is not supported", "Put it after that.")
         saved = [self.env.get(name, NO_VALUE) for name in self.liveness.after_yield[node]]
-        saved += [pack(self.rounds[loop]) for loop in self._loops_around(node)]
+        saved += [pack(self.iterations[loop]) for loop in self._loops_around(node)]
         places = [pack(saved) if place is node else Operand(NONE) for place in (None, *self._trails)]
         self.steps.append(typed.Return(node, pack([item, pack(places, self._request)])))
         raise Diverges
@@ -248,7 +250,7 @@ class GeneratorStatements(Statements):
                 raise Diverges
 
     def _as_consumer(self, step: Callable[[], Operand]) -> Operand:
-        context, self._context = self._context, self._context._replace(guard=None)
+        context, self._context = self._context, self._context._replace(try_body=None)
         try:
             return step()
         except NotApplicable as refusal:
@@ -263,5 +265,5 @@ class GeneratorStatements(Statements):
             operand = self.env[FOLDED]
         super().give(node, operand)
 
-    def _in_parallel(self, node: ast.For, rounds: Operand) -> bool:
-        return not any(map(is_yield, own_nodes(node.body))) and super()._in_parallel(node, rounds)
+    def _in_parallel(self, node: ast.For, iterable: Operand) -> bool:
+        return not any(map(is_yield, own_nodes(node.body))) and super()._in_parallel(node, iterable)

@@ -33,7 +33,7 @@ def _places(function: FunctionType, name: str) -> list[Place]:
 
 
 def about_to_be(place: Place) -> object:
-    """What its decorator will give, if this is the name of a function that is being decorated. Otherwise MISSING."""
+    """Return what the decorator will give if the place names a function that is being decorated, else MISSING."""
     for function, made in BEING_DECORATED.items():
         code = function.__code__
         own = _places(function, code.co_name)[0] if code.co_name in (code.co_qualname, *code.co_freevars) else None
@@ -43,7 +43,7 @@ def about_to_be(place: Place) -> object:
 
 
 def frozen_type(value: object, subject: str) -> Type:
-    """A type that holds the whole value, but for what is in an array or a generator."""
+    """Return a type that holds the whole value, but for what is in an array or a generator."""
     if type(value) is tuple:
         return TupleOf(tuple([frozen_type(item, subject) for item in value]))
     if declared := declared_type(value, lambda item: frozen_type(item, subject)):

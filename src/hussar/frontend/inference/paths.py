@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from hussar.frontend import typed
-from hussar.frontend.site import Site, Specialiser
+from hussar.frontend.site import Site, TypeInferrer
 from hussar.frontend.syntax.liveness import Liveness, Meeting
 from hussar.frontend.typed import Operand, Specialisation
 from hussar.types.core import NONE, Constant, OptionalOf
@@ -27,8 +27,8 @@ class Path(NamedTuple):
 
 
 class Paths(Site):
-    def __init__(self, specialiser: Specialiser, target: Specialisation, node: typed.Node, liveness: Liveness) -> None:
-        super().__init__(specialiser, target, node)
+    def __init__(self, inferrer: TypeInferrer, target: Specialisation, node: typed.Node, liveness: Liveness) -> None:
+        super().__init__(inferrer, target, node)
         self.liveness = liveness
         self.env: dict[str, Operand] = {}
         self._narrowed: dict[str, None] = {}  # the locals that ever were, in order
@@ -40,7 +40,7 @@ class Paths(Site):
         return Path(goto, self.env)
 
     def fork(self, operand: Operand) -> tuple[list[Path], list[Path]]:
-        """The paths on which the operand is true, and false. A constant has only one."""
+        """Branch on the operand, and return the paths on which it is true and false. A constant has only one."""
         condition = self.truth(operand)
         if isinstance(condition.type, Constant):
             return ([self.leave()], []) if condition.type.value else ([], [self.leave()])
@@ -61,7 +61,7 @@ class Paths(Site):
             self._narrowed[name] = None
 
     def _reconciled(self, paths: list[Path]) -> dict[str, Operand]:
-        """Undoes narrowing on which the paths disagree. Returns the origins of the locals that all narrow alike."""
+        """Undo narrowing on which the paths disagree. Return the origins of the locals that all narrow alike."""
         alike = {}
         for name in self._narrowed:
             column = [path.env.get(name, NO_VALUE) for path in paths]

@@ -35,7 +35,7 @@ def runs_code(cls: type[BaseException]) -> bool:
 def new_exception(
     site: Site, cls: type[BaseException], positional: Sequence[Operand], keywords: Mapping[str, Operand]
 ) -> Operand:
-    """What calling the class gives: a record of the arguments, unless making the object cannot be put off."""
+    """Type a call of an exception's class: a virtual of the arguments, unless the object must be made now."""
     if keywords or (runs_code(cls) and not site.target.library):
         return site.apply(MAKE_EXCEPTION, Operand(CAUGHT), Operand(Static(cls)), *positional, **keywords)
     return pack(positional, cls)
@@ -51,7 +51,7 @@ def _class_and_arguments(site: Site, exception: Operand) -> tuple[type[BaseExcep
 
 
 def as_object(site: Site, exception: Operand, only_if_needed: bool = False) -> Operand:
-    """The object of an exception, or of a class of them. It is needed if the class runs code."""
+    """Make the object of an exception, or of a class of them. It is needed if the class runs code."""
     if exception.type == CAUGHT:
         return exception
     cls, arguments = _class_and_arguments(site, exception)

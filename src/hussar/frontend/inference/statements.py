@@ -2,7 +2,7 @@
 
 A loop is typed again until the types at its header settle. Each attempt's header is the join of the entry with
 the back edge of the attempt before, and not with the header before: `total = 0` must be able to go from a
-constant to np.float32 without leaving a trace of `int`. Only a header that comes round a second time starts to
+constant to np.float32 without leaving a trace of `int`. Only a header that is seen a second time starts to
 accumulate. Settled headers are remembered by the types that the loop was entered with, so that an inner loop
 mostly takes one attempt and a nest is not exponential.
 """
@@ -22,7 +22,7 @@ from hussar.frontend import typed
 from hussar.frontend.declarations.signatures import declared_result
 from hussar.frontend.inference.cells import is_cell
 from hussar.frontend.inference.counting import UNROLLED, Counter, counter_of, unpack
-from hussar.frontend.inference.exceptions import Handlers
+from hussar.frontend.inference.exceptions import TryStatements
 from hussar.frontend.inference.operators import IN_PLACE, KEYS
 from hussar.frontend.inference.paths import NO_VALUE, Path
 from hussar.frontend.inference.raising import raise_exception
@@ -30,23 +30,25 @@ from hussar.frontend.inference.totals import check_carried
 from hussar.frontend.lookup import family_of
 from hussar.frontend.prange import prange
 from hussar.frontend.registry import GENERATOR_OBJECT
-from hussar.frontend.site import Diverges, Specialiser, is_generator, pack
+from hussar.frontend.site import Diverges, TypeInferrer, is_generator, pack
 from hussar.frontend.syntax.liveness import Liveness, LoopFacts, arms_of, is_yield
 from hussar.frontend.syntax.scopes import named_function
 from hussar.frontend.syntax.source import enclosing_of, parameters
 from hussar.frontend.syntax.unsupported import unsupported
 from hussar.frontend.typed import Operand, Specialisation
-from hussar.types.core import NONE, Array, Container, Static, Type, Virtual
+from hussar.types.arrays import Array
+from hussar.types.containers import Container
+from hussar.types.core import NONE, Static, Type, Virtual
 from hussar.types.declared import StructuredArray
 
 _ATTEMPTS_PER_VARIABLE = 8
 
 
-class Statements(Handlers):
-    def __init__(self, specialiser: Specialiser, target: Specialisation, node: typed.Node, liveness: Liveness) -> None:
-        super().__init__(specialiser, target, node, liveness)
+class Statements(TryStatements):
+    def __init__(self, inferrer: TypeInferrer, target: Specialisation, node: typed.Node, liveness: Liveness) -> None:
+        super().__init__(inferrer, target, node, liveness)
         self._settled: dict[object, list[Type]] = {}
-        self.rounds: dict[ast.stmt, Sequence[Operand]] = {}  # of each `for`: its iterable and its counter
+        self.iterations: dict[ast.stmt, Sequence[Operand]] = {}  # the iterable and the counter of each `for`
 
     def run(self, body: list[ast.stmt], arguments: Sequence[Operand]) -> None:
         self.bind_parameters(arguments)
@@ -58,13 +60,13 @@ class Statements(Handlers):
         self.make_cells()
 
     def block(self, body: list[ast.stmt]) -> list[Path]:
-        """Returns the path that leaves it at its end, if there is one."""
+        """Type statements, and return the path that leaves them at their end, if there is one."""
         try:
             rest = iter(body)
             for node in rest:
                 if (run := self.liveness.runs.get(node)) and self._is_steady(run.whole.test):
                     node = run.whole
-                    next(islice(rest, run.length - 2, None))
+                    next(islice(rest, run.length - 2, None))  # skips the others of the run
                 self.node, self.held_in_statement = node, []
                 method = _METHODS.get(type(node))
                 if method is None:
@@ -105,7 +107,7 @@ class Statements(Handlers):
         self.assign_name(ast.copy_location(ast.Name(node.name, ast.Store()), node), self._function(node.name, node))
 
     def _function(self, name: str, node: ast.Lambda | ast.FunctionDef) -> Operand:
-        """Under a `nonlocal` name it takes its variables at once, since it may be called where they are unknown."""
+        """Type an inner function. A `nonlocal` one takes its variables at once, as its callers may not know them."""
         function = self.named(node)
         return self.with_variables(function) if name in enclosing_of(self.target.function).captured else function
 
@@ -179,7 +181,7 @@ class Statements(Handlers):
         if self._context.final:
             self.outlast(operand, self.liveness.bits)
         self.unwind(to_loop=False)
-        if is_generator(operand.type) and self.target is self.specialiser.active[0]:
+        if is_generator(operand.type) and self.target is self.inferrer.active[0]:
             operand = self.apply(GENERATOR_OBJECT, operand)
         if self.target.declared:
             self.node = node
@@ -247,7 +249,7 @@ class Statements(Handlers):
         if not self.enter(ends + breaks, self.liveness.loops[node].after):
             raise Diverges
 
-    def _in_parallel(self, node: ast.For, rounds: Operand) -> bool:
+    def _in_parallel(self, node: ast.For, iterable: Operand) -> bool:
         """Whether it is a loop over a prange, and has been recorded as one for the threads."""
         from hussar.frontend.parallel.loops import Unshareable, parallel_loop
 
@@ -259,7 +261,7 @@ class Statements(Handlers):
             self.note("serial", node, f"`{shared[0]}` changes, and is shared with an inner function")
             return False
         try:
-            return parallel_loop(self, node, rounds)
+            return parallel_loop(self, node, iterable)
         except Unshareable as obstacle:
             if self.semantics.refuses_unshareable:
                 raise
@@ -267,7 +269,7 @@ class Statements(Handlers):
             return False
 
     def _unroll(self, node: ast.For, items: Sequence[Operand]) -> tuple[list[Path], list[Path]]:
-        """Returns the paths that get past the last item, and those that break out."""
+        """Type the body for each item. Return the paths that get past the last item, and those that break out."""
         enclosing, ends, self._breaks = (self._breaks, self._continues), [self.leave()], []
         for item in items:
             self._continues = []
@@ -276,11 +278,12 @@ class Statements(Handlers):
                 with suppress(Diverges):
                     self._store(node.target, item)
                     ends = self.block(node.body) + self._continues
-        breaks, (self._breaks, self._continues) = self._breaks, enclosing
+        breaks = self._breaks
+        self._breaks, self._continues = enclosing
         return ends, breaks
 
     def _settle(self, node: ast.For | ast.While, facts: LoopFacts, counter: Counter | None) -> list[Path]:
-        """Returns the paths on which the loop's test fails."""
+        """Type a loop until the types at its header settle, and return the paths on which its test fails."""
         names = facts.header.merged
         entry, env = self.leave()
         entry.args = [env.get(name, NO_VALUE) for name in names]
@@ -297,7 +300,7 @@ class Statements(Handlers):
             params = [Operand(type) for type in header]
             self.env = env | dict(zip(names, params, strict=True))
             entry.target = typed.Label([*params, Operand(counter.type)] if counter else params)
-            ends, back = self._round(node, facts, counter, entry.target)
+            ends, back = self._iteration(node, facts, counter, entry.target)
             tried.append(header)
             columns = [entered, [x.type for x in back] if back else entered, header if accumulating else entered]
             self.node = node
@@ -306,15 +309,16 @@ class Statements(Handlers):
                 self._settled[key] = header
                 for name, before, after in zip(names, entered, back, strict=False):
                     check_carried(self.target, node, name, before, after.type)
-                entry.args = [*entry.args, counter.first] if counter else entry.args
+                if counter:
+                    entry.args = [*entry.args, counter.first]
                 return ends
             accumulating = accumulating or header in tried
         raise CompileError("the types of this loop's variables do not settle", "Convert each to one type before it.")
 
-    def _round(
+    def _iteration(
         self, node: ast.For | ast.While, facts: LoopFacts, counter: Counter | None, header: typed.Label
     ) -> tuple[list[Path], list[Operand]]:
-        """Type the loop once. Returns the paths on which its test fails, and the arguments of its back edge."""
+        """Type the loop once. Return the paths on which its test fails, and the arguments of its back edge."""
         self.steps.append(header)
         header.loop = node
         self.poll()
@@ -322,7 +326,7 @@ class Statements(Handlers):
         if isinstance(node, ast.While):
             yes, no = self.condition(node.test)
         elif counter:
-            self.node, self.rounds[node] = node.iter, (counter.iterable, header.params[-1])
+            self.node, self.iterations[node] = node.iter, (counter.iterable, header.params[-1])
             yes, no = self.fork(counter.test(header.params[-1]))
         ends: list[Path] = []
         if self.enter(yes):
@@ -335,7 +339,8 @@ class Statements(Handlers):
             return no, []
         self.node = node.iter if isinstance(node, ast.For) else node.test
         args = [self.env.get(name, NO_VALUE) for name in facts.header.merged]
-        args += [counter.next(header.params[-1])] if counter else []
+        if counter:
+            args.append(counter.next(header.params[-1]))
         back = self.leave().goto
         back.target, back.args = header, args
         return no, args

@@ -6,7 +6,6 @@ import ast
 
 from hussar.errors import WrapWarning
 from hussar.frontend.typed import Specialisation
-from hussar.frontend.warning import warn_once
 from hussar.types.core import INT, Number, Type
 
 _GROWING = ast.Add | ast.Sub | ast.Mult | ast.LShift
@@ -17,8 +16,10 @@ def narrows(start: Type, end: Type) -> bool:
 
 
 def check_carried(target: Specialisation, loop: ast.stmt, name: str, start: Type, end: Type) -> None:
-    """`end` is the variable's type after a round. One that only takes a term's value, such as a maximum, is safe."""
-    for node in ast.walk(loop) if narrows(start, end) else ():
+    """Warn if a variable grows in a loop and narrows to `end`. One that only takes a term's value is safe."""
+    if not narrows(start, end):
+        return
+    for node in ast.walk(loop):
         if isinstance(node, ast.AugAssign | ast.Assign) and _grows(node, name):
             warn_of_total(target, node.lineno, f"`{name}`", end)
             return
@@ -35,6 +36,8 @@ def _grows(node: ast.AugAssign | ast.Assign, name: str) -> bool:
 
 
 def warn_of_total(target: Specialisation, line: int, subject: str, type: Type) -> None:
+    from hussar.frontend.warning import warn_once  # late, for a quick start
+
     assert isinstance(type, Number)
     message = (
         f"{subject} starts as a Python int and becomes {type} from its terms, so it wraps past {type.highest}, "

@@ -20,7 +20,9 @@ from hussar.frontend.registry import COUNT, ITEM, OUTER, START
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Needs, Operand, Specialisation
 from hussar.ir.inequalities import Polynomial, Rows, polynomial
-from hussar.types.core import Array, Compound, ListOf, Number, PyObject, Static, TupleOf, Type, Virtual
+from hussar.types.arrays import Array
+from hussar.types.containers import ListOf
+from hussar.types.core import Compound, Number, PyObject, Static, TupleOf, Type, Virtual
 from hussar.types.declared import StructuredArray
 
 _SUBSCRIPTS = (operator.getitem, ITEM)
@@ -70,7 +72,7 @@ class Accesses(Indices):
         self._visit(frame, [], None)
 
     def _visit(self, frame: Frame, outer_rows: Rows, place: tuple[typed.Node, Specialisation] | None) -> None:
-        """`place` is the user's line that has called a routine of the library."""
+        """Collect the accesses of a call. `place` is the user's line, if it has called a routine of the library."""
         for result, step in frame.flow.steps.items():
             at = place or (step.node, frame.body)
             touched = self._touched(frame, step)
@@ -83,10 +85,10 @@ class Accesses(Indices):
                     if (callee.body, views) in self._seen:
                         continue
                     self._seen.add((callee.body, views))
-                rows = [*outer_rows, *self.guarded_by(frame, frame.flow.guards[result])]
+                rows = [*outer_rows, *self.known_after(frame, frame.flow.branches[result])]
                 self._visit(callee, rows, at if callee.body.library else None)
             for view, writes in touched or ():
-                self._add(view, [*outer_rows, *self.guarded_by(frame, frame.flow.guards[result])], writes, at)
+                self._add(view, [*outer_rows, *self.known_after(frame, frame.flow.branches[result])], writes, at)
 
     def _add(self, view: View, rows: Rows, writes: bool, place: tuple[typed.Node, Specialisation]) -> None:
         if (key := (view, tuple(rows), writes)) in self._seen:
@@ -199,7 +201,9 @@ class Accesses(Indices):
         container, views = operands[0], self.views(operands[0])
         if isinstance(container.type, StructuredArray):
             given = operands[1].type if operands[1:] else None
-            name = given.value if isinstance(given, Static) else key[1:] if isinstance(key, str) else None
+            name = key[1:] if isinstance(key, str) else None
+            if isinstance(given, Static):
+                name = given.value
             if name in container.type.dtype.names:
                 return [view._replace(field=view.field or name) for view in views]
         if key not in (*_SUBSCRIPTS, operator.setitem):
@@ -253,12 +257,10 @@ class Accesses(Indices):
         def make() -> Polynomial:
             origin, source = view.origin, None
             if isinstance(origin, Operand) and not view.geometry and number < len(_axes_of(origin.type)):
-                is_list = isinstance(origin.type, ListOf)
-                source = (
-                    self.site.apply(len, origin)
-                    if is_list
-                    else self.site.items(self.site.apply(".shape", origin))[number]
-                )
+                if isinstance(origin.type, ListOf):
+                    source = self.site.apply(len, origin)
+                else:
+                    source = self.site.items(self.site.apply(".shape", origin))[number]
             return self.fresh(Variance.INVARIANT, counts=True, source=source)
 
         return self.named((view.origin, view.geometry, number), make)
@@ -291,7 +293,9 @@ def _has_axes(type: Type) -> bool:
 def _axes_of(type: Type) -> tuple[Axis, ...]:
     if isinstance(type, StructuredArray):
         return () if type.is_record else _axes_of(type.items[0])
-    return (_WHOLE,) * (type.ndim if isinstance(type, Array) else isinstance(type, ListOf))
+    if isinstance(type, Array):
+        return (_WHOLE,) * type.ndim
+    return (_WHOLE,) if isinstance(type, ListOf) else ()
 
 
 def _is_view(step: typed.Compute) -> bool:

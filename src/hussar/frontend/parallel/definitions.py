@@ -22,22 +22,24 @@ class Flow:
         self.labels: dict[Operand, typed.Label] = {}  # of each parameter of a block
         self.edges: dict[typed.Label, list[tuple[typed.Goto, list[Condition]]]] = {}
         self.entries: dict[typed.Label, int] = {}  # how many of its edges lead forward. The others close a loop.
-        self.guards: dict[Operand, list[Condition]] = {}  # by a step's result
+        self.branches: dict[Operand, list[Condition]] = {}  # by a step's result
         self.places: dict[object, int] = {}  # of results, labels and their parameters, in the order of the steps
         self.returned = [step.operand for step in body.steps if isinstance(step, typed.Return)]
-        guards: list[Condition] = []
+        branches: list[Condition] = []
         for place, step in enumerate(body.steps):
             if isinstance(step, typed.Label):
                 first, *others = [passed for _, passed in self.edges.setdefault(step, [])] or [[]]
-                guards = [guard for guard in first if all(guard in other for other in others)]
+                branches = [branch for branch in first if all(branch in other for other in others)]
                 self.entries[step] = len(self.edges[step])
                 self.labels |= dict.fromkeys(step.params, step)
                 self.places |= dict.fromkeys([step, *step.params], place)
             elif isinstance(step, typed.Compute | typed.Call):
-                self.steps[step.result], self.guards[step.result], self.places[step.result] = step, guards, place
+                self.steps[step.result] = step
+                self.branches[step.result] = branches
+                self.places[step.result] = place
             for goto in typed.edges_of(step):
                 taken = [(step.condition, goto is step.yes)] if isinstance(step, typed.Branch) else []
-                self.edges.setdefault(goto.target, []).append((goto, guards + taken))
+                self.edges.setdefault(goto.target, []).append((goto, branches + taken))
 
 
 class Frame:
@@ -66,9 +68,9 @@ class Use(NamedTuple):
     def type(self) -> Type:
         type = self.operand.type
         for number in self.path:
-            type = _present(type)
+            type = type.non_optional
             type = type.items[number] if isinstance(type, Compound) else type
-        return _present(type)
+        return type.non_optional
 
 
 class Definition(NamedTuple):
@@ -82,7 +84,7 @@ class Definition(NamedTuple):
 class Tracer:
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._applications: Mapping[Operand, Application] = site.specialiser.applications
+        self._applications: Mapping[Operand, Application] = site.inferrer.applications
         self._flows: dict[Specialisation, Flow] = {}
         self._outer_items: dict[Operand, Sequence[Operand]] = {}
 
@@ -126,7 +128,7 @@ class Tracer:
         if not frame or not (label := frame.flow.labels.get(operand)):
             return []
         number = label.params.index(operand)
-        return [(Use(frame, goto.args[number], path), guards) for goto, guards in frame.flow.edges[label]]
+        return [(Use(frame, goto.args[number], path), branches) for goto, branches in frame.flow.edges[label]]
 
     def _earlier(self, use: Use) -> Use | None:
         frame, operand, path = use
@@ -149,7 +151,3 @@ class Tracer:
         if isinstance(step, typed.Call) and not (callee := self.callee(frame, step)).opaque:
             return Use(callee, callee.flow.returned[0], path) if len(callee.flow.returned) == 1 else None
         return None
-
-
-def _present(type: Type) -> Type:
-    return type.non_optional

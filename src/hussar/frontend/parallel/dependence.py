@@ -20,7 +20,7 @@ from hussar.frontend.parallel.indices import Variance
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, Specialisation
 from hussar.ir.inequalities import Cases, Polynomial, Rows, equal, solve, variable
-from hussar.types.core import Array
+from hussar.types.arrays import Array
 
 _ALWAYS: Cases = [[]]
 _SMALL, _LARGE = 3, 1000
@@ -42,7 +42,7 @@ class _Load(NamedTuple):
 
 
 class Dependences:
-    """The loop may use threads if there is no `conflict`, and at run time no hazard holds and no arrays overlap.
+    """Finds whether a loop may use threads: if there is no `conflict`, and at run time no hazard or overlap.
 
     The iteration whose number is the `pivot` writes what others read. It runs alone, in its turn.
     """
@@ -147,15 +147,15 @@ class Dependences:
         rows: list[Polynomial] = []
         choices: list[Cases] = []
         reached: set[int] = set()
-        guards = list(access.rows)
+        known = list(access.rows)
         pending = _variables([*access.subscripts, self._accesses.iteration])
         while pending:
             reached |= pending
             varying = {n for n in pending if self._unknowns[n].variance}
             derived = [n for n, unknown in enumerate(self._unknowns) if unknown.quotient_of]
             varying |= {n for n in derived if _variables(self._unknowns[n].quotient_of or ()) <= reached}
-            new = [row for row in guards if row.variables & varying or row.variables <= reached]
-            guards = [row for row in guards if row not in new]
+            new = [row for row in known if row.variables & varying or row.variables <= reached]
+            known = [row for row in known if row not in new]
             new += [row for n in sorted(pending) for row in self._unknowns[n].rows]
             new_choices = [self._unknowns[n].cases for n in sorted(pending) if self._unknowns[n].cases]
             loaded_at = [element[1] for n in pending if (element := self._unknowns[n].element_of)]

@@ -68,7 +68,7 @@ def is_integer(type: Type) -> bool:
 
 
 class Indices:
-    """An unknown's number in a polynomial is its place in `unknowns`."""
+    """Describes integers as polynomials. An unknown's number in one is its place in `unknowns`."""
 
     def __init__(self, site: Site, tracer: Tracer) -> None:
         self.site = site
@@ -121,21 +121,21 @@ class Indices:
         return self.named((index, length, "wrapped"), make)
 
     def computed_from(self, values: Sequence[Polynomial]) -> Variance:
-        """The variance of a function of these values that is not understood."""
+        """Return the variance of a function of these values that is not understood."""
         variance = self.variance(values)
         return Variance.DATA if variance == Variance.COUNTED else variance
 
     def number(self, use: Use) -> Polynomial:
-        """A value that is no integer is an unknown of which only the variance is known."""
+        """Describe a value as a polynomial. A non-integer is an unknown of which only the variance is known."""
         use = self.tracer.trace(use)
         if use not in self._numbers:
             found = self._derive(use)
             self._numbers[use] = found if len(found) <= _MAX_TERMS else self.fresh(self.computed_from([found]))
         return self._numbers[use]
 
-    def guarded_by(self, frame: Frame, guards: Sequence[Condition]) -> list[Polynomial]:
+    def known_after(self, frame: Frame, branches: Sequence[Condition]) -> list[Polynomial]:
         """List what is at least zero after these branches."""
-        return [row for condition, truth in guards for row in self._implied(Use(frame, condition), truth)]
+        return [row for condition, truth in branches for row in self._implied(Use(frame, condition), truth)]
 
     def from_memory(self, definition: Definition) -> Polynomial | None:
         """Describe an element or a length of an array or list from outside, if that is what the definition gives."""
@@ -168,8 +168,8 @@ class Indices:
             return self.fresh(Variance.DATA)
         operands = typed.flattened(step.operands)
         values = [self.number(Use(frame, x)) for x in operands]
-        rounds = not all(is_integer(type) for type in (use.type, *[x.type for x in operands]))
-        return self.fresh(self.variance(values) if rounds else self.computed_from(values))
+        has_floats = not all(is_integer(type) for type in (use.type, *[x.type for x in operands]))
+        return self.fresh(self.variance(values) if has_floats else self.computed_from(values))
 
     def _applied(self, definition: Definition, type: Type) -> Polynomial | None:
         key, operands, path = definition
@@ -226,17 +226,18 @@ class Indices:
             if step is None or entries != 1:
                 return self.fresh(Variance.DATA)
             is_parallel = len(frame.stack) == 1 and label is next(each for each in frame.flow.entries if each.loop)
-            count = (
-                self.iteration if is_parallel else self.named((frame, label), partial(self.fresh, Variance.INNER, True))
-            )
+            if is_parallel:
+                count = self.iteration
+            else:
+                count = self.named((frame, label), partial(self.fresh, Variance.INNER, True))
             return self.number(incoming[0][0]) + step * count
         if not is_integer(use.type):
             return self.fresh(Variance.DATA)
         values = [self.number(x) for x, _ in incoming]
-        common = set.intersection(*[set(guards) for _, guards in incoming])
-        own = [[guard for guard in guards if guard not in common] for _, guards in incoming]
-        conditions = [self.number(Use(frame, condition)) for guards in own for condition, _ in guards]
-        implied = [self.guarded_by(frame, guards) for guards in own]
+        common = set.intersection(*[set(branches) for _, branches in incoming])
+        own = [[branch for branch in branches if branch not in common] for _, branches in incoming]
+        conditions = [self.number(Use(frame, condition)) for branches in own for condition, _ in branches]
+        implied = [self.known_after(frame, branches) for branches in own]
         chosen_by = Variance.COUNTED if self.variance(conditions) > Variance.INNER else self.variance(conditions)
         made = self.fresh(max(self.variance(values), chosen_by), is_natural=all(map(self.is_natural, values)))
         self.unknowns[-1].cases = [[*rows, *equal(made, value)] for rows, value in zip(implied, values, strict=True)]

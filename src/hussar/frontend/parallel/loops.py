@@ -1,8 +1,8 @@
 """`for i in prange(...)` under `parallel=True`.
 
-The loop becomes a function of a range, which the pool's threads call on parts of the whole. A variable that one round
-leaves to another must be a reduction. The rounds of a loop that has any are cut into a fixed number of runs, whose
-results are combined in order, so the total does not depend on which thread does what, or on how many there are.
+The loop becomes a function of a range, which the pool's threads call on parts of the whole. A variable that one
+iteration leaves to another must be a reduction. The iterations of a loop that has any are cut into a fixed number of
+runs, whose results are combined in order, so the total does not depend on which thread does what, or on their number.
 """
 
 from __future__ import annotations
@@ -32,20 +32,9 @@ from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.tensor.builder import RUNS, State
 from hussar.tensor.graph import dense
-from hussar.types.core import (
-    INT,
-    NONE,
-    Array,
-    Compound,
-    Constant,
-    Container,
-    Number,
-    OptionalOf,
-    PyObject,
-    Static,
-    TupleOf,
-    Type,
-)
+from hussar.types.arrays import Array
+from hussar.types.containers import Container
+from hussar.types.core import INT, NONE, Constant, Number, PyObject, Static, TupleOf, Type
 from hussar.types.joins import UNBOUND, MaybeUnbound
 
 _COMBINED_BY: dict[object, Callable[[Any, Any], Any]] = {
@@ -62,7 +51,7 @@ _STARTS = {operator.add: 0, operator.mul: 1, operator.xor: 0}  # the others may 
 
 
 class Unshareable(CompileError):
-    """The rounds of the loop depend on each other."""
+    """The iterations of the loop depend on each other."""
 
 
 class _Update(NamedTuple):
@@ -81,7 +70,7 @@ def _is_builtin(function: FunctionType, name: str) -> bool:
 
 
 def _update(function: FunctionType, node: ast.AST, name: str) -> _Update | None:
-    """Of `x += ...`, `x = x + ...` or `x = max(x, ...)`."""
+    """Recognise `x += ...`, `x = x + ...` or `x = max(x, ...)` as an update of the named variable."""
     if isinstance(node, ast.AugAssign) and _is_named(node.target, name) and type(node.op) in _COMBINED_BY:
         return _Update(_COMBINED_BY[type(node.op)], 1)
     if not (isinstance(node, ast.Assign) and len(node.targets) == 1 and _is_named(node.targets[0], name)):
@@ -89,9 +78,9 @@ def _update(function: FunctionType, node: ast.AST, name: str) -> _Update | None:
     value = node.value
     if isinstance(value, ast.Call) and isinstance(value.func, ast.Name) and value.func.id in ("min", "max"):
         plain = len(value.args) > 1 and not value.keywords and _is_builtin(function, value.func.id)
-        return (
-            _Update(_COMBINED_BY[value.func.id], 2) if plain and any(_is_named(x, name) for x in value.args) else None
-        )
+        if plain and any(_is_named(x, name) for x in value.args):
+            return _Update(_COMBINED_BY[value.func.id], 2)
+        return None
     combine = _COMBINED_BY.get(type(value.op)) if isinstance(value, ast.BinOp) else None
     while combine and isinstance(value, ast.BinOp) and _COMBINED_BY.get(type(value.op)) is combine:
         if _is_named(value.left, name) or (_is_named(value.right, name) and not isinstance(value.op, ast.Sub)):
@@ -107,7 +96,7 @@ def _reduction(site: Expressions, node: ast.For, name: str) -> Callable[[Any, An
     mentions = sum(isinstance(each, ast.Name) and each.id in names for each in nodes)
     if len({update.combine for update in updates}) != 1 or sum(update.mentions for update in updates) != mentions:
         raise Unshareable(
-            f"`{name}` is carried from one round of a parallel loop to another, or out of it",
+            f"`{name}` is carried from one iteration of a parallel loop to another, or out of it",
             "Only a total may be: one that the loop just adds to or multiplies, or takes the min or max with.",
         )
     return updates[0].combine
@@ -124,16 +113,9 @@ def _check_exits(body: Sequence[ast.stmt]) -> None:
         raise Unshareable("a parallel loop cannot be left by `break` or `return`", "Use range, or keep a min or max.")
 
 
-def _containers(type: Type | None) -> list[Type]:
-    items = (
-        type.items if isinstance(type, Compound | Container) else [type.item] if isinstance(type, OptionalOf) else []
-    )
-    return [*([type] if isinstance(type, Container) else []), *[x for item in items for x in _containers(item)]]
-
-
 def _may_reshape(piece: Specialisation) -> bool:
     """Whether it may change what a container from outside is made of, which two threads must not do at once."""
-    shared = {each for type in piece.types for each in _containers(type)}
+    shared = {each for type in piece.types for each in type.walk() if isinstance(each, Container)}
     steps = [step for each in (piece, *typed.reachable_from(piece)) for step in each.steps] if shared else []
     changed = [
         operand.type
@@ -144,8 +126,8 @@ def _may_reshape(piece: Specialisation) -> bool:
     return any(isinstance(type, Container) and (type in shared or not type.origins) for type in changed)
 
 
-def parallel_loop(site: Expressions, node: ast.For, rounds: Operand) -> bool:
-    """Returns whether it could. If not, nothing has been recorded, and the loop is to run on one thread."""
+def parallel_loop(site: Expressions, node: ast.For, iterable: Operand) -> bool:
+    """Record a loop for the threads, and return True. Otherwise record nothing, and return False."""
     facts, env = site.liveness.loops[node], site.env
     _check_exits(node.body)
     private = [name for name in facts.header.merged if name not in facts.after.merged]
@@ -155,21 +137,21 @@ def parallel_loop(site: Expressions, node: ast.For, rounds: Operand) -> bool:
         site.note("serial", node, f"the total `{others[0]}` is not a number")
         return False
     key = (site.target.function, site.target.options, node, *private)
-    if key not in site.specialiser.lifted:
-        site.specialiser.lifted[key] = lift_loop(site.target.function, node, facts.inputs, list(totals), private)
-    function, names = site.specialiser.lifted[key], facts.inputs
+    if key not in site.inferrer.lifted:
+        site.inferrer.lifted[key] = lift_loop(site.target.function, node, facts.inputs, list(totals), private)
+    function, names = site.inferrer.lifted[key], facts.inputs
     recorded = len(site.steps)
     starts = [_start(site, env[name], combine) for name, combine in totals.items()]
-    first, stop, step = site.items(rounds)
+    first, stop, step = site.items(iterable)
     part = pack([Operand(INT), Operand(INT), step], range)
     operands = [*[env.get(name, NO_VALUE) for name in names], *starts, pack([NO_VALUE])]
     types = (part.type, *[x.type for x in operands])
-    piece = site.specialiser.specialise(function, types, site.target.options._replace(parallel=False), False)
+    piece = site.inferrer.specialise(function, types, site.target.options._replace(parallel=False), False)
     results = [type.widened(keep_large=False) for type in getattr(piece.result, "items", [NONE])]
     numbers = [Number(type.kind, type.bits) for type in results if isinstance(type, Number)]
     if len(numbers) < len(results) or _may_reshape(piece):
         del site.steps[recorded:]
-        shared = "a round may change the size or keys of a container that the rounds share"
+        shared = "an iteration may change the size or keys of a container that the iterations share"
         site.note("serial", node, shared if len(numbers) == len(results) else "a total does not stay a number")
         return False
     independent, pivot, splits = constant(True), constant(0), False
@@ -179,7 +161,8 @@ def parallel_loop(site: Expressions, node: ast.For, rounds: Operand) -> bool:
             del site.steps[recorded:]
             _report(site, node, dependences.conflict)
             return False
-        (independent, pivot), splits = schedule(site, dependences), dependences.pivot is not None
+        independent, pivot = schedule(site, dependences)
+        splits = dependences.pivot is not None
 
     def emit(e: Emitter, bounds: tuple[Value, ...], *held: Held) -> Held:
         count, first, stop, step, independent, pivot = bounds
@@ -216,7 +199,7 @@ def parallel_loop(site: Expressions, node: ast.For, rounds: Operand) -> bool:
         return tuple(arrays)
 
     type = TupleOf(tuple([Array(number.dtype, 1, "C", True, view=True) for number in numbers]))
-    bounds = pack([site.apply(COUNT, rounds), first, stop, step, independent, pivot])
+    bounds = pack([site.apply(COUNT, iterable), first, stop, step, independent, pivot])
     partials = site.compute(type, emit, bounds, *operands, role=Role.KEEPS, clobbers=True, runs=piece)
     for (name, combine), result, each in zip(totals.items(), results, site.items(partials), strict=True):
         env[name] = site.apply(COMBINE, Operand(Static(combine)), env[name], each, Operand(Static(result)))
@@ -243,7 +226,7 @@ def _report(site: Expressions, loop: ast.For, write: Access) -> None:
 
 
 def _start(site: Expressions, total: Operand, combine: Callable[[Any, Any], Any]) -> Operand:
-    """What each run's own total starts from."""
+    """Return what each run's own total starts from."""
     if combine not in _STARTS:
         return total
     number = total.type.number if isinstance(total.type, Constant) else total.type

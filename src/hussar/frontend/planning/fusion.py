@@ -12,7 +12,7 @@ from enum import Enum
 
 from hussar.frontend import typed
 from hussar.frontend.typed import Gives, Needs, Operand, Role, Specialisation, Step
-from hussar.types.core import Array
+from hussar.types.arrays import Array
 
 CHEAP = 3  # operations on an element that may be repeated for each reader
 MOST_FUSED = 48  # operations in one loop, so that it can still be vectorised
@@ -41,7 +41,7 @@ class _Demand:
 
 
 def fates(steps: Sequence[Step], stores: Callable[[Specialisation], bool]) -> dict[Operand, Fate]:
-    """Of the result of each step that defers. `stores` says whether a callee may store to an array."""
+    """Decide the fate of each deferred result. `stores` says whether a callee may store to an array."""
     places, weights = _places(steps, stores), _weights(steps)
     demands: dict[Operand, _Demand] = {}
     decided: dict[Operand, Fate] = {}
@@ -77,7 +77,7 @@ def arrays_in(operands: Sequence[Operand]) -> list[Operand]:
 
 
 def _places(steps: Sequence[Step], stores: Callable[[Specialisation], bool]) -> list[object]:
-    """For each step, its innermost loop and how many steps before it may store."""
+    """List for each step its innermost loop, and how many steps before it may store."""
     starts = {step: number for number, step in enumerate(steps) if isinstance(step, typed.Label)}
     ends = {step.target: n for n, step in enumerate(steps) if isinstance(step, typed.Goto) and starts[step.target] < n}
     places: list[object] = []
@@ -96,7 +96,7 @@ def _places(steps: Sequence[Step], stores: Callable[[Specialisation], bool]) -> 
 
 
 def _weights(steps: Sequence[Step]) -> dict[Operand, int]:
-    """The work for one element of each expression, were all of its parts fused into it."""
+    """Estimate the work for one element of each expression, were all of its parts fused into it."""
     weights: dict[Operand, int] = {}
     for step in steps:
         if isinstance(step, typed.Compute) and step.role.gives in _LAZY:

@@ -17,7 +17,7 @@ from hussar.frontend.typed import Gives, Operand, Specialisation, Step
 
 
 class Ownership:
-    """`lends` says whether a callee's result is borrowed from its arguments, and `keeps` whether it may hold on to one.
+    """Finds the owners. `lends` says if a callee's result is borrowed, and `keeps` if it may keep an argument.
 
     `after` has the owners that die at a step, by its number, and `along` those that die on an edge.
     """
@@ -51,11 +51,11 @@ class Ownership:
             pass
 
     def alive_before(self, number: int) -> list[Operand]:
-        """The owners that hold references when the step of that number starts."""
+        """List the owners that hold references when the step of that number starts."""
         return self._listed(self._live_before.get(number, 0))
 
     def alive_at(self, label: typed.Label) -> list[Operand]:
-        """The owners that hold references where the block starts, with its parameters."""
+        """List the owners that hold references where the block starts, with its parameters."""
         return [*self._listed(self._live_in.get(label, 0)), *label.params]
 
     def is_confined(self, owner: Operand) -> bool:
@@ -86,7 +86,7 @@ class Ownership:
         self._roots[operand] = self.owners.setdefault(operand, 1 << len(self.owners))
 
     def _find_owners(self, fates: dict[Operand, Fate], lends: Callable[[Specialisation], bool]) -> bool:
-        """Returns whether a loop's variable has turned out to be one, so that all must be looked at again."""
+        """Walk forward once. Return whether a loop's variable has become an owner, so that another walk is due."""
         passed: set[typed.Label] = set()
         again = False
         for step in self.steps:
@@ -111,7 +111,7 @@ class Ownership:
         return again
 
     def _find_deaths(self, live_in: dict[typed.Label, int]) -> bool:
-        """One walk backward. Returns whether it learnt anything."""
+        """Walk backward once, and return whether anything was learnt."""
         before, live = dict(live_in), 0
         for number in reversed(range(len(self.steps))):
             step = self.steps[number]

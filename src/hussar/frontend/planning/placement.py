@@ -5,7 +5,7 @@ from __future__ import annotations
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.emitting.representation import Held
 from hussar.frontend.planning.fusion import Fate
-from hussar.frontend.planning.plans import Plan
+from hussar.frontend.planning.plans import ArrayPlan
 from hussar.frontend.typed import Operand
 from hussar.ir import ops
 from hussar.ir.function import Value
@@ -13,17 +13,17 @@ from hussar.ir.types import I64
 from hussar.tensor.graph import Node, Strided, is_small, known_size
 from hussar.tensor.loops import in_registers, laid_out, materialise, store_all
 from hussar.tensor.order import ranks_in
-from hussar.types.core import Array
+from hussar.types.arrays import Array
 
 
 class Placement:
-    def __init__(self, e: Emitter, plan: Plan) -> None:
+    def __init__(self, e: Emitter, plan: ArrayPlan) -> None:
         self.e = e
         self.plan = plan
         self.overwritten: list[Value] = []  # the slots that may hold a result
 
     def settled(self, node: Node, result: Operand) -> Node:
-        """An array expression, evaluated as far as the plan says."""
+        """Evaluate an array expression as far as the plan says."""
         assert isinstance(result.type, Array)
         e, fate, ownership = self.e, self.plan.fates[result], self.plan.ownership
         if fate is not Fate.STORED and is_small(node.shape):
@@ -45,7 +45,7 @@ class Placement:
         return array
 
     def moved_out(self, result: Held) -> Held:
-        """A function's result, with any array that is in its frame copied to a block."""
+        """Return a function's result, with any array that is in its frame copied to a block."""
         e = self.e
         if isinstance(result, tuple):
             return tuple(map(self.moved_out, result))

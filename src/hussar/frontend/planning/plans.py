@@ -12,21 +12,21 @@ from hussar.frontend.planning.splice import spliced
 from hussar.frontend.typed import Operand, Specialisation, Step
 
 
-class Plan(NamedTuple):
+class ArrayPlan(NamedTuple):
     steps: list[Step]
     fates: dict[Operand, Fate]
     ownership: Ownership
-    stores: bool  # to an array, perhaps
-    keeps: bool  # a reference to an argument, perhaps
+    stores: bool  # whether it may store to an array
+    keeps: bool  # whether it may keep a reference to an argument
 
 
-class Plans:
-    """A callee is planned before its caller. Of a recursive one the worst is assumed."""
+class ArrayPlans:
+    """Plans each function once, a callee before its caller. The worst is assumed of a recursive one."""
 
     def __init__(self, is_recursive: Callable[[Specialisation], bool], drops: bool) -> None:
         self._drops = drops
         self._is_recursive = is_recursive
-        self._plans: dict[Specialisation, Plan] = {}
+        self._plans: dict[Specialisation, ArrayPlan] = {}
 
     def lends(self, callee: Specialisation) -> bool:
         return not self._is_recursive(callee) and not self.of(callee).ownership.returns_owned
@@ -37,13 +37,13 @@ class Plans:
     def _keeps(self, callee: Specialisation) -> bool:
         return not self.lends(callee) or self.of(callee).keeps
 
-    def of(self, source: Specialisation) -> Plan:
+    def of(self, source: Specialisation) -> ArrayPlan:
         if source not in self._plans:
             steps = spliced(source, self._is_recursive)
             decided = fates(steps, self._stores)
             computes = [step for step in steps if isinstance(step, typed.Compute)]
             callees = {step.callee for step in steps if isinstance(step, typed.Call)}
-            self._plans[source] = Plan(
+            self._plans[source] = ArrayPlan(
                 steps,
                 decided,
                 Ownership(steps, decided, self.lends, self._keeps, self._drops),

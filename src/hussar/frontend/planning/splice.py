@@ -68,7 +68,7 @@ class _Splicer:
 
     def _is_worth(self, callee: Specialisation, offers_arrays: bool) -> bool:
         steps = callee.steps
-        if self.steps and isinstance(self.steps[-1], typed.Attempt):  # which guards one step
+        if self.steps and isinstance(self.steps[-1], typed.Attempt):  # which covers one step
             return False
         if len(steps) > LARGEST_CALLEE or len(self.steps) > MOST_STEPS or self.is_recursive(callee):
             return False
@@ -99,10 +99,10 @@ class _Splicer:
 
 
 def _twin(operand: Operand, twins: dict[Operand, Operand]) -> Operand:
-    """A constant has none, and is shared."""
-    return (
-        twins.get(operand, operand) if operand.items is None else Operand(operand.type, _renamed(operand.items, twins))
-    )
+    """Return the copy of an operand. A constant has none, and is shared."""
+    if operand.items is None:
+        return twins.get(operand, operand)
+    return Operand(operand.type, _renamed(operand.items, twins))
 
 
 def _renamed(operands: Sequence[Operand], twins: dict[Operand, Operand]) -> list[Operand]:

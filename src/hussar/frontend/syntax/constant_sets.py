@@ -10,7 +10,7 @@ _FOLDABLE = (ast.Constant, ast.Tuple, ast.UnaryOp, ast.BinOp, ast.unaryop, ast.o
 
 
 def folded_set(node: ast.Set, codes: Iterable[CodeType], only_read: bool) -> frozenset[object] | None:
-    """Returns None if the display is not folded. `only_read` says that it follows `in`, where more are folded.
+    """Return a display's frozenset, or None if it is not folded. More are folded if `only_read`, as after `in`.
 
     The constant is taken from one of the code objects if it is there, since its order also depends on equal displays
     elsewhere in the module, and on whether that was loaded from a .pyc file.

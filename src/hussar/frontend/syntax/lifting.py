@@ -80,7 +80,7 @@ def _function(scope: Scope) -> ast.FunctionDef:
 
 
 def _parts(scope: Comprehension) -> tuple[list[ast.stmt], ast.stmt, list[ast.stmt]]:
-    """What comes before the loops, what is done for each item, and what comes after them."""
+    """Return what comes before a comprehension's loops, what is done for each item, and what comes after them."""
     if isinstance(scope, ast.GeneratorExp):
         return [], ast.Expr(ast.Yield(scope.elt)), []
     result = ast.Name(_RESULT, ast.Load())
@@ -99,7 +99,7 @@ def _parts(scope: Comprehension) -> tuple[list[ast.stmt], ast.stmt, list[ast.stm
 
 
 def _compiled(outer: FunctionType, node: ast.FunctionDef) -> FunctionType:
-    """Makes the function, with the outer function's globals and cells."""
+    """Make the function, with the outer function's globals and cells."""
     cells = dict(zip(outer.__code__.co_freevars, outer.__closure__ or (), strict=True))
     holder = _definition("holder", None, [_without_nonlocals(node)])
     holder.args.args = [ast.arg(name) for name in cells]
@@ -109,7 +109,7 @@ def _compiled(outer: FunctionType, node: ast.FunctionDef) -> FunctionType:
 
 
 def _without_nonlocals(node: ast.FunctionDef) -> ast.FunctionDef:
-    """Python refuses to declare a parameter `nonlocal`."""
+    """Remove the `nonlocal` statements, in a copy, since Python refuses them for a parameter."""
     if not any(isinstance(each, ast.Nonlocal) for each in own_nodes(node.body)):
         return node
     node = copy.deepcopy(node)
@@ -127,16 +127,16 @@ def _inner_code(code: CodeType, name: str) -> CodeType:
 def lift_loop(
     outer: FunctionType, loop: ast.For, inputs: list[str], totals: list[str], private: list[str]
 ) -> FunctionType:
-    """It takes a range, the inputs, the totals and a tuple of no value, and gives the totals.
+    """Make a function of a loop. It takes a range, the inputs, the totals and a tuple of no value, and gives totals.
 
-    Each round starts with no value in the private variables.
+    Each iteration starts with no value in the private variables.
     """
     nothing = ast.Subscript(ast.Name(".nothing", ast.Load()), ast.Constant(0), ast.Load())
     resets: list[ast.stmt] = [ast.Assign([ast.Name(name, ast.Store())], nothing) for name in private]
-    rounds = ast.For(loop.target, ast.Name(".rounds", ast.Load()), [*resets, *loop.body], [])
+    iterations = ast.For(loop.target, ast.Name(".iterations", ast.Load()), [*resets, *loop.body], [])
     result = ast.Return(ast.Tuple([ast.Name(name, ast.Load()) for name in totals], ast.Load()))
-    node = _definition(outer.__code__.co_name, None, [ast.copy_location(rounds, loop), result])
-    node.args.args = [ast.arg(name) for name in (".rounds", *inputs, *totals, ".nothing")]
+    node = _definition(outer.__code__.co_name, None, [ast.copy_location(iterations, loop), result])
+    node.args.args = [ast.arg(name) for name in (".iterations", *inputs, *totals, ".nothing")]
     function = _compiled(outer, ast.fix_missing_locations(ast.copy_location(node, loop)))
     whole, enclosing = definition_of(outer), enclosing_of(outer)
     assert isinstance(whole.node.body, list)

@@ -11,6 +11,6 @@ MAX_LINES = 50_000  # that hold code, in one function
 
 def check_lines(code: CodeType) -> None:
     if len({line for _, _, line in code.co_lines() if line}) > MAX_LINES:
-        place = Excerpt(code.co_filename, code.co_name, code.co_firstlineno, "")
+        place = Excerpt.at_start_of(code)
         advice = "Use loops over arrays of data in place of repeated statements."
         raise CompileError(f"{code.co_name} has more than {MAX_LINES:,} lines of code", advice, (place,))

@@ -2,7 +2,7 @@
 
 Sets of locals are bit masks. One walk sums up each statement as what it may read before assigning it, and
 which locals may pass through it unassigned to each of its three ways out. A second walk, backward, applies
-the summaries. A loop needs no iteration: going round again reads nothing that the first round could not.
+the summaries. A loop needs no fixed point: a later iteration reads nothing that the first could not.
 """
 
 from __future__ import annotations
@@ -59,7 +59,7 @@ class Run(NamedTuple):
 
 
 def arms_of(node: ast.If) -> tuple[list[ast.If], list[ast.stmt]]:
-    """An `if` with its `elif`s, and the final `else`."""
+    """Return an `if` with its `elif`s, and the final `else`."""
     arms = [node]
     while len(node.orelse) == 1 and isinstance(node.orelse[0], ast.If):
         node = node.orelse[0]
@@ -78,7 +78,7 @@ def _is_plain(test: ast.expr) -> bool:
 
 
 class Liveness:
-    """A variable in `cells` always holds its cell, so to assign it is only to read it."""
+    """The liveness of one function's locals. One in `cells` always holds its cell, so to assign it is to read it."""
 
     def __init__(self, body: list[ast.stmt], names: Iterable[str], captures: Captures, cells: Iterable[str]) -> None:
         self._body = body
@@ -130,7 +130,7 @@ class Liveness:
         return names[::-1]
 
     def _scan(self, root: ast.AST) -> _Summary:
-        """Of a simple statement, an expression or a target. A `:=` may be skipped, so it hides nothing."""
+        """Sum up a simple statement, an expression or a target. A `:=` may be skipped, so it hides nothing."""
         reads = stores = perhaps = 0
         bits = self.bits
         pending: list[Any] = [root]
@@ -204,7 +204,7 @@ class Liveness:
         return _Summary(header.reads | before.reads, body.assigns | rest.assigns | before.assigns, *header[2:])
 
     def _sum_try(self, node: ast.Try) -> _Summary:
-        """The body may raise before it has assigned anything."""
+        """Sum up a `try`, whose body may raise before it has assigned anything."""
         body, handlers = self._sum_block(node.body), _Summary(to_next=0)
         for handler in node.handlers:
             bound = self.bits.get(handler.name or "", 0)

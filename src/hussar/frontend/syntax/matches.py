@@ -9,7 +9,7 @@ SUBJECT = ".subject"  # one variable serves all, as no test is made once a case'
 
 
 def without_matches(body: list[ast.stmt]) -> list[ast.stmt]:
-    """A copy. A `match` with a pattern of another kind stays, to be refused."""
+    """Copy a body with each `match` rewritten. One with a pattern of another kind stays, to be refused."""
     return _Rewriter().generic_visit(ast.Module(copy.deepcopy(body), [])).body  # type: ignore[attr-defined, no-any-return]
 
 

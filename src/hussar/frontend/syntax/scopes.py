@@ -34,7 +34,7 @@ class Enclosing(NamedTuple):
 
 
 class Closure(NamedTuple):
-    """The maker of a record that is a lifted function. The items are its defaults, and then its captured variables."""
+    """The maker of a virtual that is a lifted function. The items are its defaults, then its captured variables."""
 
     function: FunctionType
     defaults: tuple[str, ...]
@@ -47,7 +47,7 @@ class Closure(NamedTuple):
 
 
 class Named(NamedTuple):
-    """The maker of a record that has only a function's defaults. It gets the variables whenever its name is read."""
+    """The maker of a virtual that has only a function's defaults. It gets the variables whenever its name is read."""
 
     closure: Closure
 
@@ -60,7 +60,7 @@ def yields(code: CodeType) -> bool:
 
 
 def defaults_of(scope: Scope) -> dict[str, ast.expr]:
-    """The default of each parameter that has one, in the order of evaluation."""
+    """Return the default of each parameter that has one, in the order of evaluation."""
     if isinstance(scope, Comprehension):
         return {}
     args = scope.args
@@ -71,12 +71,12 @@ def defaults_of(scope: Scope) -> dict[str, ast.expr]:
 
 
 def outer_parts(scope: Scope) -> list[ast.expr]:
-    """The expressions of an inner scope that the scope around it evaluates."""
+    """List the expressions of an inner scope that the scope around it evaluates."""
     return [scope.generators[0].iter] if isinstance(scope, Comprehension) else list(defaults_of(scope).values())
 
 
 def inner_parts(scope: Scope) -> list[ast.AST]:
-    """The parameters, statements and expressions that belong to the scope itself."""
+    """List the parameters, statements and expressions that belong to the scope itself."""
     if isinstance(scope, Comprehension):
         first = scope.generators[0]
         return [first.target, *first.ifs, *[node for node in ast.iter_child_nodes(scope) if node is not first]]
@@ -85,7 +85,7 @@ def inner_parts(scope: Scope) -> list[ast.AST]:
 
 
 def own_nodes(roots: Iterable[ast.AST]) -> Iterator[ast.AST]:
-    """All the nodes of one scope. An inner scope gives only its own node and its outer parts."""
+    """Yield all the nodes of one scope. An inner scope gives only its own node and its outer parts."""
     pending = list(roots)
     for node in pending:  # grows as it goes
         yield node
@@ -96,7 +96,7 @@ def own_nodes(roots: Iterable[ast.AST]) -> Iterator[ast.AST]:
 
 
 def bound_by(node: ast.AST) -> str | None:
-    """The name that the node assigns or deletes, if any."""
+    """Return the name that the node assigns or deletes, if any."""
     if isinstance(node, ast.Name):
         return None if isinstance(node.ctx, ast.Load) else node.id
     if isinstance(node, ast.FunctionDef | ast.ExceptHandler | ast.MatchAs):
@@ -141,7 +141,7 @@ def uses_of(scope: Scope) -> Uses:
 
 
 def named_function(node: ast.AST) -> tuple[str, ast.Lambda | ast.FunctionDef] | None:
-    """The name and the function, if the statement defines a function under a name."""
+    """Return the name and the function, if the statement defines a function under a name."""
     if isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda) and isinstance(node.targets[-1], ast.Name):
         return (node.targets[0].id, node.value) if len(node.targets) == 1 else None  # type: ignore[attr-defined]
     return (node.name, node) if isinstance(node, ast.FunctionDef) else None
@@ -165,7 +165,7 @@ class Captures:
         self.by_name = {name: self.closed(direct) for name, direct in self.functions.items()}
 
     def _visit(self, nodes: Iterable[ast.AST], loop: int | None) -> None:
-        """`loop` is the number of the outermost loop around them."""
+        """Record statements in the order of the source. `loop` is the number of the outermost loop around them."""
         pending = [(node, loop) for node in nodes][::-1]
         while pending:
             statement, loop = pending.pop()
@@ -181,7 +181,7 @@ class Captures:
                 pending += [(node, loop) for node in reversed(inner)]
 
     def _note(self, nodes: list[ast.AST], loop: int | None) -> None:
-        """Records one statement, which is the first of the nodes, without the statements in it."""
+        """Record one statement, which is the first of the nodes, without the statements in it."""
         for node in nodes:
             if name := bound_by(node):
                 self._last_stores[name] = self._clock
@@ -195,12 +195,12 @@ class Captures:
             self._made[named[1]] = loop or self._clock + 1
 
     def closed(self, names: set[str]) -> list[str]:
-        """The locals among the names, and those that the functions among them read."""
+        """List the locals among the names, and those that the functions among them read."""
         found = sorted(names & self._locals)
         for name in found:  # grows as it goes
             found += sorted(self.functions.get(name, set()) & self._locals - set(found))
         return found
 
     def assigned_after(self, scope: Scope, names: Iterable[str]) -> list[str]:
-        """The names that this function may assign once the scope has been made."""
+        """Select the names that this function may assign once the scope has been made."""
         return [name for name in names if self._last_stores.get(name, 0) >= self._made.get(scope, 1)]

@@ -49,7 +49,7 @@ class _Text:
         return self._lines
 
     def nodes(self) -> list[ast.AST]:
-        """Its functions and imports."""
+        """List the text's functions and imports."""
         if self._nodes is None:
             tree = _parse(self.text)
             self._nodes = [n for n in ast.walk(tree) if isinstance(n, FunctionNode | ast.alias)] if tree else []
@@ -63,7 +63,7 @@ _enclosing: WeakKeyDictionary[FunctionType, Enclosing] = WeakKeyDictionary()
 
 
 def parameters(code: CodeType) -> tuple[str, ...]:
-    """The positional ones, the keyword-only ones, and then `*args`."""
+    """Name the positional parameters, the keyword-only ones, and then `*args`."""
     return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + bool(code.co_flags & VARARGS)]
 
 
@@ -84,7 +84,7 @@ def remember(function: FunctionType) -> None:
 def define(
     function: FunctionType, node: FunctionNode, lines: list[str], enclosing: Enclosing = _NOTHING_AROUND
 ) -> None:
-    """Enters a function that was made from a tree."""
+    """Enter a function that was made from a tree."""
     _made[function], _enclosing[function] = Definition(node, lines), enclosing
 
 
@@ -106,7 +106,7 @@ def definition_of(function: FunctionType) -> Definition:
         if found := _from_tree(code):
             _definitions[code] = found
             return found
-    place = (Excerpt(code.co_filename, code.co_name, code.co_firstlineno, ""),)
+    place = (Excerpt.at_start_of(code),)
     if _versions.get(code.co_filename):
         problem = f"the source of {code.co_name} no longer matches the function that was imported"
         raise CompileError(problem, "Reload its module, or restart Python.", place)
@@ -150,7 +150,7 @@ def _snapshot(function: FunctionType) -> None:
 
 
 def _snapshot_unfiled(function: FunctionType) -> None:
-    """Notebook cells, the interactive prompt, zipped modules and `python -c`."""
+    """Keep text that has no file: a notebook cell, the interactive prompt, a zipped module or `python -c`."""
     code = function.__code__
     lines = linecache.getlines(code.co_filename, function.__globals__)
     if not lines and hasattr(linecache, "_getlines_from_code"):  # where Python 3.13 keeps the prompt's input
@@ -171,7 +171,7 @@ def _decoded(data: bytes) -> str:
 
 
 def _texts(function: FunctionType) -> Iterator[_Text]:
-    """The versions kept, newest first, and then whatever can be had now."""
+    """Yield the kept versions of the function's text, newest first, and then whatever can be had now."""
     versions = _versions.setdefault(function.__code__.co_filename, {})
     kept = list(versions.values())
     yield from reversed(kept)
@@ -185,7 +185,7 @@ def _texts(function: FunctionType) -> Iterator[_Text]:
 
 
 def _from_tree(code: CodeType) -> Definition | None:
-    """Of a function that was compiled from a tree. Its lines are those of the tree written out."""
+    """Find the definition of a function that was compiled from a tree. Its lines are the tree written out."""
     for tree in reversed(list(exec_sources.TREES)):
         nodes = [n for n in ast.walk(tree) if isinstance(n, FunctionNode) and _name_of(n) == code.co_name]
         if len(nodes) != 1:
@@ -219,7 +219,7 @@ def _parse(text: str) -> ast.Module | None:
 
 
 def _candidates(function: FunctionType, text: _Text) -> Iterator[tuple[FunctionNode, list[str]]]:
-    """Definitions that might be the function's, each with the names that might have been imports.
+    """Yield the definitions that might be the function's, each with the names that might have been imports.
 
     Python compiles `name.attribute()` differently if the same compilation imported `name`.
     """
@@ -281,7 +281,7 @@ def _compiles_to(code: CodeType, node: FunctionNode, lines: list[str], imports: 
 
 
 def _private_prefix(qualname: str) -> str:
-    """What Python puts before a `__name` in this function: the name of the innermost class around it."""
+    """Return what Python puts before a `__name` in this function: the name of the innermost class around it."""
     scopes = qualname.split(".")
     classes = [name for name, inner in pairwise(scopes) if "<locals>" not in (name, inner)]
     return "_" + classes[-1].lstrip("_") if classes and classes[-1].strip("_") else ""
@@ -309,6 +309,6 @@ def _inner(code: CodeType) -> list[CodeType]:
 
 
 def _essence(code: CodeType) -> CodeType:
-    """The code without what depends on where it stands."""
+    """Return the code without what depends on where it stands."""
     constants = tuple(_essence(c) if isinstance(c, CodeType) else c for c in code.co_consts)
     return code.replace(co_consts=constants, co_firstlineno=1, co_linetable=b"", co_flags=code.co_flags & _KIND_FLAGS)

@@ -41,17 +41,16 @@ from hussar.tensor.graph import Fill, Map, Node, Strided, dense_strides, positio
 from hussar.tensor.loops import materialise
 from hussar.tensor.order import order_of, ranks_in
 from hussar.tensor.views import is_dense
+from hussar.types.arrays import MAX_DIMENSION, Array
+from hussar.types.containers import ListOf
 from hussar.types.core import (
     FLOAT,
     FLOAT64,
     INEXACT,
     INT,
     INT64,
-    MAX_DIMENSION,
     NONE,
-    Array,
     Constant,
-    ListOf,
     Number,
     Static,
     TupleOf,

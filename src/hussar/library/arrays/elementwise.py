@@ -37,17 +37,8 @@ from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.assign import assign
 from hussar.tensor.graph import Node, Strided
 from hussar.tensor.order import Ranks
-from hussar.types.core import (
-    INEXACT,
-    INT,
-    NONE,
-    NP_BOOL,
-    Array,
-    Number,
-    Static,
-    TupleOf,
-    is_complex,
-)
+from hussar.types.arrays import Array
+from hussar.types.core import INEXACT, INT, NONE, NP_BOOL, Number, Static, TupleOf, is_complex
 
 _UFUNCS: dict[object, np.ufunc] = {key: ufunc for ufunc, key in OPERATORS.items()} | dict.fromkeys(
     (operator.pow, pow), np.power

@@ -29,20 +29,8 @@ from hussar.tensor import select
 from hussar.tensor.assign import assign_where, scatter
 from hussar.tensor.graph import Map, Node, Ramp, Strided, positions
 from hussar.tensor.views import Axis, slice_axis, view
-from hussar.types.core import (
-    INEXACT,
-    INT,
-    INT64,
-    NONE,
-    NP_BOOL,
-    Array,
-    Constant,
-    Number,
-    OptionalOf,
-    Static,
-    TupleOf,
-    Virtual,
-)
+from hussar.types.arrays import Array
+from hussar.types.core import INEXACT, INT, INT64, NONE, NP_BOOL, Constant, Number, OptionalOf, Static, TupleOf, Virtual
 from hussar.types.declared import EnumOf
 
 _Bound = Value | tuple[Value, Value] | None  # of a slice: an int, an optional one with its flag, or None

@@ -21,7 +21,9 @@ from hussar.library.arrays.orders import Arrangement, arranged, of_copy, of_ufun
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Item, Map, Node
 from hussar.tensor.views import broadcast_length, rearranged, stretches
-from hussar.types.core import INT, Array, ListOf, Number, TupleOf
+from hussar.types.arrays import Array
+from hussar.types.containers import ListOf
+from hussar.types.core import INT, Number, TupleOf
 
 COSTLY = 10  # of a maths function or a division of integers, where plain arithmetic is 1
 MISMATCH = ErrorTemplate(

@@ -15,7 +15,8 @@ from hussar.frontend.typed import Emit, Operand, Role
 from hussar.library.numbers.representation import as_element, as_index
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Items, Node
-from hussar.types.core import INT, NONE, UINT64, Array, Constant, Number, Static, TupleOf, element_of
+from hussar.types.arrays import Array, element_of
+from hussar.types.core import INT, NONE, UINT64, Constant, Number, Static, TupleOf
 from hussar.types.semantics import fits
 
 AxisError: Any = getattr(np, "exceptions", np).AxisError

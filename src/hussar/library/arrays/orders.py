@@ -19,7 +19,8 @@ from hussar.library.arrays.operands import deferred, type_of
 from hussar.tensor.graph import Node, Strided
 from hussar.tensor.order import Ranks, known_order, layout_of, order_of, ranks_in, ranks_of_copy, ranks_of_ufunc
 from hussar.tensor.views import is_dense
-from hussar.types.core import INT, NONE, Array, Number, Order, TupleOf
+from hussar.types.arrays import Array, Order
+from hussar.types.core import INT, NONE, Number, TupleOf
 
 
 class Arrangement(NamedTuple):

@@ -24,7 +24,8 @@ from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.builder import State
 from hussar.tensor.graph import Item, Node, Strided
 from hussar.tensor.loops import new_array, zero
-from hussar.types.core import INEXACT, INT, NONE, Array, Number, Static, TupleOf
+from hussar.types.arrays import Array
+from hussar.types.core import INEXACT, INT, NONE, Number, Static, TupleOf
 
 MOST_INLINE = 2048  # real multiplications that take about as long as a call of BLAS through NumPy
 _UNALIGNED = ErrorTemplate(

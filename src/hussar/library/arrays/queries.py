@@ -16,18 +16,16 @@ from hussar.library.arrays.operands import as_array, common_type, dtype_of, nump
 from hussar.library.subscripts import array_type
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.views import is_dense
+from hussar.types.arrays import Array
+from hussar.types.containers import DictOf, ListOf, SetOf
 from hussar.types.core import (
     BOOL,
     FLOAT64,
     INEXACT,
-    Array,
     Constant,
-    DictOf,
-    ListOf,
     Number,
     OptionalOf,
     PyObject,
-    SetOf,
     Static,
     Str,
     TupleOf,

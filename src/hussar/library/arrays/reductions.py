@@ -38,21 +38,8 @@ from hussar.tensor.graph import Item, Node, Strided, dense
 from hussar.tensor.loops import laid_out
 from hussar.tensor.order import Ranks
 from hussar.tensor.reduce import FloatSum, Reducer, Search, accumulate, reduce_all, reduce_axes
-from hussar.types.core import (
-    FLOAT64,
-    INEXACT,
-    INT,
-    INT64,
-    NONE,
-    NP_BOOL,
-    UINT8,
-    UINT64,
-    Array,
-    Number,
-    Order,
-    Static,
-    is_complex,
-)
+from hussar.types.arrays import Array, Order
+from hussar.types.core import FLOAT64, INEXACT, INT, INT64, NONE, NP_BOOL, UINT8, UINT64, Number, Static, is_complex
 
 _EMPTY = ErrorTemplate(ValueError, ("zero-size array to a reduction that has no identity",))
 _OUTPUT_SHAPE = ErrorTemplate(ValueError, ("the output does not have the shape of the result",))

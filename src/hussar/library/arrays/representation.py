@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from hussar.frontend.emitting.box import Boxer
-from hussar.frontend.emitting.emitter import SHARED, Emitter, storage
+from hussar.frontend.emitting.emitter import Emitter, storage
 from hussar.frontend.emitting.objects import ObjectBuilder, byte_order
 from hussar.frontend.emitting.representation import (
     Representation,
@@ -19,14 +19,11 @@ from hussar.ir import ops
 from hussar.ir import types as ir
 from hussar.ir.function import Value
 from hussar.ir.types import I8, I32
+from hussar.support.symbol_names import SHARED
 from hussar.tensor.builder import TensorBuilder
 from hussar.tensor.graph import Node, Strided, dense_strides
 from hussar.types import object_layout
-from hussar.types.core import (
-    MAX_DIMENSION,
-    VIEW_OR_COPY,
-    Array,
-)
+from hussar.types.arrays import MAX_DIMENSION, VIEW_OR_COPY, Array
 from hussar.types.guards import Guard
 
 _CONTIGUITY = {"C": object_layout.C_CONTIGUOUS, "F": object_layout.F_CONTIGUOUS, "A": 0}

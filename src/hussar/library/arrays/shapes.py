@@ -36,7 +36,8 @@ from hussar.tensor.builder import known
 from hussar.tensor.graph import Item, Node, Strided, dense_strides
 from hussar.tensor.loops import item_at
 from hussar.tensor.views import Axis, rearranged, reshaped_strides, stretches, view
-from hussar.types.core import INT, MAX_DIMENSION, VIEW_OR_COPY, Array, Constant, Number, Order
+from hussar.types.arrays import MAX_DIMENSION, VIEW_OR_COPY, Array, Order
+from hussar.types.core import INT, Constant, Number
 
 _SIZE_CHANGES = ErrorTemplate(ValueError, ("cannot reshape the array: the new shape has another size",))
 _BAD_AXES = ErrorTemplate(ValueError, ("axes don't match array",))

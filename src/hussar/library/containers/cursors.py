@@ -19,7 +19,8 @@ from hussar.library.containers import slots, tables
 from hussar.library.containers.routines import cursors
 from hussar.library.memory.heap import LIVE
 from hussar.support.error_templates import ErrorTemplate
-from hussar.types.core import BOOL, INT, NONE, Container, DictOf, RefCounted, SetOf
+from hussar.types.containers import Container, DictOf, SetOf
+from hussar.types.core import BOOL, INT, NONE, RefCounted
 
 _REKEYED = ErrorTemplate(RuntimeError, ("a dict's or set's keys changed during iteration",))
 _PARTS = {"keys": [tables.key_at], "values": [tables.value_at], "items": [tables.key_at, tables.value_at]}

@@ -15,7 +15,8 @@ from hussar.library.containers import slots, tables
 from hussar.library.containers.cursors import View, on, table_of, view_of
 from hussar.library.containers.lists import by_routine
 from hussar.library.containers.routines import dicts, sequences
-from hussar.types.core import NONE, DictOf, Static, TupleOf
+from hussar.types.containers import DictOf
+from hussar.types.core import NONE, Static, TupleOf
 
 _on_dicts = partial(on, (DictOf,))
 

@@ -22,7 +22,8 @@ from hussar.library.containers.routines import lists, sequences
 from hussar.library.numbers.representation import as_index
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.views import slice_axis
-from hussar.types.core import BOOL, INT, NONE, ListOf, Static, TupleOf, Virtual
+from hussar.types.containers import ListOf
+from hussar.types.core import BOOL, INT, NONE, Static, TupleOf, Virtual
 
 _NO_SUCH_PLACE = ErrorTemplate(IndexError, ("list assignment index out of range",))
 _ZERO_STEP = ErrorTemplate(ValueError, ("slice step cannot be zero",))

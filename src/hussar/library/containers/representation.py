@@ -11,7 +11,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from hussar.frontend.emitting.box import Boxer
-from hussar.frontend.emitting.emitter import SHARED
 from hussar.frontend.emitting.objects import ObjectBuilder
 from hussar.frontend.emitting.representation import represents
 from hussar.frontend.emitting.unbox import Unboxer
@@ -23,10 +22,12 @@ from hussar.library.containers.slots import pattern_of, slot_size
 from hussar.library.containers.tables import entry_type, has_key
 from hussar.library.memory.heap import LENGTH, OBJECT, SLOTS
 from hussar.library.python.representation import WordsRepresentation
+from hussar.support.symbol_names import SHARED
 from hussar.tensor.builder import State
 from hussar.tensor.graph import ELEMENTS, Element
 from hussar.types import object_layout
-from hussar.types.core import NONE, Container, DictOf, ListOf, SetOf, TupleOf, Type
+from hussar.types.containers import Container, DictOf, ListOf, SetOf
+from hussar.types.core import NONE, TupleOf, Type
 from hussar.types.guards import Guard
 
 CLASSES: dict[type, Any] = {ListOf: list, DictOf: dict, SetOf: set}

@@ -18,7 +18,8 @@ from hussar.library.containers import slots, tables
 from hussar.library.containers.cursors import on
 from hussar.library.containers.lists import by_routine
 from hussar.library.containers.routines import sets
-from hussar.types.core import NONE, DictOf, SetOf, Static, TupleOf
+from hussar.types.containers import DictOf, SetOf
+from hussar.types.core import NONE, Static, TupleOf
 
 _on_sets = partial(on, (SetOf,))
 _Routine = Callable[..., Any]

@@ -25,7 +25,8 @@ from hussar.library.memory.heap import CAPACITY_OF_LIST, LENGTH, LIST_BYTES, MAS
 from hussar.library.primitives import primitive
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Element
-from hussar.types.core import INEXACT, INT, NONE, Compound, Container, ListOf, Number, OptionalOf, Str, TupleOf, Type
+from hussar.types.containers import Container, ListOf
+from hussar.types.core import INEXACT, INT, NONE, Compound, Number, OptionalOf, Str, TupleOf, Type
 
 HAS_PIECES = MASK  # a word that only a table has another use for
 MOST_PARTS = 62  # of an item that holds references

@@ -29,6 +29,7 @@ from hussar.library.containers.hashing import unhashable
 from hussar.library.memory.heap import INDEX
 from hussar.library.primitives import primitive
 from hussar.support.error_templates import ErrorTemplate
+from hussar.types.containers import Container, DictOf, ListOf, SetOf
 from hussar.types.core import (
     BOOL,
     FLOAT,
@@ -36,12 +37,8 @@ from hussar.types.core import (
     NONE,
     UINT64,
     Constant,
-    Container,
-    DictOf,
-    ListOf,
     Number,
     OptionalOf,
-    SetOf,
     TupleOf,
     is_complex,
     text_type,

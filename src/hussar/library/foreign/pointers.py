@@ -28,22 +28,9 @@ from hussar.library.python.representation import CompoundRepresentation
 from hussar.library.subscripts import array_type, require_writable
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Strided, dense
+from hussar.types.arrays import MAX_DIMENSION, Array, element_of
 from hussar.types.callables import SelfTyping
-from hussar.types.core import (
-    BOOL,
-    COMPLEX,
-    FLOAT,
-    INT,
-    INT64,
-    MAX_DIMENSION,
-    UINT64,
-    Array,
-    Number,
-    Static,
-    TupleOf,
-    Type,
-    element_of,
-)
+from hussar.types.core import BOOL, COMPLEX, FLOAT, INT, INT64, UINT64, Number, Static, TupleOf, Type
 from hussar.types.pointers import Pointer
 from hussar.types.semantics import fits
 

@@ -22,20 +22,8 @@ from hussar.library.numbers.integers import plain
 from hussar.library.numbers.operators import folded
 from hussar.library.numbers.representation import as_index
 from hussar.library.subscripts import array_type
-from hussar.types.core import (
-    BOOL,
-    COMPLEX,
-    FLOAT,
-    INEXACT,
-    INT,
-    NONE,
-    NP_BOOL,
-    Array,
-    Constant,
-    Number,
-    Static,
-    TupleOf,
-)
+from hussar.types.arrays import Array
+from hussar.types.core import BOOL, COMPLEX, FLOAT, INEXACT, INT, NONE, NP_BOOL, Constant, Number, Static, TupleOf
 
 EXTREMES = {
     operator.lt: {"int": ops.SMIN, "uint": ops.UMIN, "bool": ops.AND},

@@ -19,6 +19,8 @@ from hussar.ir.types import F64
 from hussar.library import ONLY_ITEM, SAME_ARRAY, delegate
 from hussar.library.numbers.integers import plain
 from hussar.library.numbers.operators import EXACT_IN_FLOAT, fits_float, folded
+from hussar.types.arrays import Array
+from hussar.types.containers import Container
 from hussar.types.core import (
     BOOL,
     FLOAT,
@@ -28,9 +30,7 @@ from hussar.types.core import (
     NP_BOOL,
     UINT8,
     UINT64,
-    Array,
     Constant,
-    Container,
     Number,
     OptionalOf,
     RefCounted,

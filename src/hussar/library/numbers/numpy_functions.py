@@ -22,7 +22,8 @@ from hussar.library.numbers.floats import libm
 from hussar.library.numbers.integers import identity, numpy_division, plain
 from hussar.library.numbers.representation import as_element, as_index
 from hussar.tensor.builder import known
-from hussar.types.core import FLOAT32, FLOAT64, INT, INT8, NONE, NP_BOOL, UINT64, Number, Static, element_of
+from hussar.types.arrays import element_of
+from hussar.types.core import FLOAT32, FLOAT64, INT, INT8, NONE, NP_BOOL, UINT64, Number, Static
 
 _Kinds = dict[str, Emit]  # an emitter for each kind of number
 

@@ -13,7 +13,9 @@ from hussar.library.arrays.orders import at_run_time, of_axes, of_copy, ranks_of
 from hussar.library.numpy.support import primitive
 from hussar.tensor.graph import Node
 from hussar.tensor.order import Votes, ranks_of_concatenation, with_votes
-from hussar.types.core import BOOL, FLOAT64, NONE, Array, Compound, Container, TupleOf, Type
+from hussar.types.arrays import Array
+from hussar.types.containers import Container
+from hussar.types.core import BOOL, FLOAT64, NONE, Compound, TupleOf, Type
 
 
 def _is_all_in_c_order(type: Type | None) -> bool:

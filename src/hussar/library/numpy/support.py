@@ -27,7 +27,8 @@ from hussar.library.python.calls import call_python
 from hussar.library.subscripts import array_type
 from hussar.support.suppress_warnings import Quiet
 from hussar.tensor.graph import Strided
-from hussar.types.core import NONE, Array, Constant, Number, Static, TupleOf
+from hussar.types.arrays import Array
+from hussar.types.core import NONE, Constant, Number, Static, TupleOf
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 ROUTINES: dict[object, Callable[..., Any]] = {}  # by key, for the page of functions

@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hussar.frontend.emitting.box import Boxer, call_with
-from hussar.frontend.emitting.emitter import NOTHING, Emitter
+from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.emitting.representation import Held, can_box, owners_in, take_apart
 from hussar.frontend.emitting.unbox import Unboxer
 from hussar.frontend.registry import NotApplicable
@@ -22,6 +22,7 @@ from hussar.ir.function import Block, Value
 from hussar.ir.types import I64
 from hussar.support.conform import Conformer
 from hussar.support.error_templates import ALREADY_SET
+from hussar.support.symbol_names import NOTHING
 from hussar.types.core import NONE, Static, TupleOf, Type
 from hussar.types.guards import usual_guard
 

@@ -21,7 +21,8 @@ from hussar.ir.function import Value
 from hussar.library.numbers.comparisons import combined
 from hussar.library.python.representation import CompoundRepresentation
 from hussar.support.error_templates import ErrorTemplate
-from hussar.types.core import INT, INT64, NONE, Array, Constant, Number, OptionalOf, Static
+from hussar.types.arrays import Array
+from hussar.types.core import INT, INT64, NONE, Constant, Number, OptionalOf, Static
 from hussar.types.declared import EnumOf, declared_by, member_type
 from hussar.types.guards import Guard
 

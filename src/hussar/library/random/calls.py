@@ -18,19 +18,9 @@ from hussar.library.python.typed_calls.trial import typed_call
 from hussar.library.random.draws import native_draw
 from hussar.library.random.python_draws import python_draw
 from hussar.library.random.small_draws import few_draws, takes_gil_to_draw
-from hussar.types.core import (
-    INT,
-    Array,
-    Compound,
-    Constant,
-    ListOf,
-    Number,
-    PyObject,
-    Static,
-    TupleOf,
-    Type,
-    text_type,
-)
+from hussar.types.arrays import Array
+from hussar.types.containers import ListOf
+from hussar.types.core import INT, Compound, Constant, Number, PyObject, Static, TupleOf, Type, text_type
 from hussar.types.declared import StructuredArray
 
 _BOTH = """

@@ -23,7 +23,8 @@ from hussar.ir import ops
 from hussar.library.arrays.operands import as_array, integers_of, is_given, type_of
 from hussar.library.subscripts import check_writable
 from hussar.tensor.graph import Strided, dense_strides
-from hussar.types.core import NONE, UINT8, Array, Number, Order, Static, TupleOf, element_of
+from hussar.types.arrays import Array, Order, element_of
+from hussar.types.core import NONE, UINT8, Number, Static, TupleOf
 from hussar.types.declared import StructuredArray, check_dtype, snapshot
 
 _WHOLE = pack([Operand(NONE)] * 3, slice)

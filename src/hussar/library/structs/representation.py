@@ -15,7 +15,8 @@ from hussar.ir.types import I32, I64
 from hussar.library.arrays.representation import writable_part
 from hussar.library.python.representation import CompoundRepresentation
 from hussar.types import object_layout
-from hussar.types.core import MAX_DIMENSION, UINT8, Array, Static, TupleOf
+from hussar.types.arrays import MAX_DIMENSION, Array
+from hussar.types.core import UINT8, Static, TupleOf
 from hussar.types.declared import StructuredArray
 from hussar.types.guards import Guard
 

@@ -24,7 +24,8 @@ from hussar.ir.types import I8, I16, I32, I64, Type
 from hussar.library.memory.heap import CAPACITY, OBJECT
 from hussar.library.primitives import primitive
 from hussar.tensor.builder import known
-from hussar.types.core import BOOL, BYTES, INT, INT64, MAX_DIMENSION, STR, Static, is_text
+from hussar.types.arrays import MAX_DIMENSION
+from hussar.types.core import BOOL, BYTES, INT, INT64, STR, Static, is_text
 
 _TEXT = Access("text")
 LATIN = "".join(map(chr, range(256)))

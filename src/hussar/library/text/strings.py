@@ -23,6 +23,7 @@ from hussar.library.python.calls import call_python
 from hussar.library.text.characters import as_text, code_at, length, literal, read, text_hash, view
 from hussar.library.text.routines import strings
 from hussar.support.error_templates import ErrorTemplate
+from hussar.types.containers import ListOf
 from hussar.types.core import (
     BOOL,
     BYTES,
@@ -32,7 +33,6 @@ from hussar.types.core import (
     STR,
     UINT64,
     Constant,
-    ListOf,
     OptionalOf,
     Static,
     Str,

@@ -20,4 +20,4 @@ def _combine(site: Site, function: Operand, total: Operand, partials: Operand, t
     operands = [function, total, partials, site.convert(constant(0), type.type.value)]
     types = (function.type, total.type, partials.type, operands[-1].type.widened())
     options = site.target.options._replace(locals=(), parallel=False, fastmath=False)
-    return site.call(site.specialiser.specialise(combined, types, options, True), operands)
+    return site.call(site.inferrer.specialise(combined, types, options, True), operands)

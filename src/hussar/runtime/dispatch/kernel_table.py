@@ -283,7 +283,7 @@ class KernelTable:
             f"\n{code.co_name}({', '.join(map(str, types))}), fastmath={self.options.fastmath}, "
             f"Hussar {__version__}, NumPy {np.__version__}, Python {sys.version.split()[0]}, "
             f"{host_target().name} {sys.platform}",
-            (Excerpt(code.co_filename, code.co_name, code.co_firstlineno, ""),),
+            (Excerpt.at_start_of(code),),
         )
 
 

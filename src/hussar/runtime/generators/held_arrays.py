@@ -16,7 +16,9 @@ import numpy as np
 
 from hussar.library.memory.heap import OBJECT
 from hussar.types import object_layout
-from hussar.types.core import Array, Compound, Container, OptionalOf, Type
+from hussar.types.arrays import Array
+from hussar.types.containers import Container
+from hussar.types.core import Compound, OptionalOf, Type
 
 _Array = np.ndarray[Any, Any]
 _Fields = ctypes.c_char * (object_layout.ARRAY_FLAGS + 4 - object_layout.ARRAY_DATA)

@@ -17,7 +17,7 @@ import numpy as np
 
 from hussar.driver.symbols import address_of
 from hussar.errors import CompileError
-from hussar.frontend.emitting.emitter import ARENA_BYTES, SHARED, Emitter
+from hussar.frontend.emitting.emitter import ARENA_BYTES, Emitter
 from hussar.frontend.emitting.representation import Held, as_tuple
 from hussar.frontend.inference.generators import resumption
 from hussar.frontend.options import Options
@@ -32,8 +32,10 @@ from hussar.runtime.dispatch.dispatcher import Dispatcher, decorate
 from hussar.runtime.generators.held_arrays import HeldArrays, array_owners, hides_arrays
 from hussar.runtime.generators.shared_containers import SharedContainers, each_container, shared_origins
 from hussar.support.error_templates import ErrorTemplate
+from hussar.support.symbol_names import SHARED
 from hussar.types.callables import SelfTyping
-from hussar.types.core import BOOL, INT, NONE, Compound, Container, OptionalOf, PyObject, TupleOf, Type, Virtual
+from hussar.types.containers import Container
+from hussar.types.core import BOOL, INT, NONE, Compound, OptionalOf, PyObject, TupleOf, Type, Virtual
 
 _LAYOUT, _STATE = ARENA_BYTES, ARENA_BYTES + 8
 _BYTES = 8192

@@ -14,7 +14,8 @@ from typing import Any
 from hussar.errors import CompileError
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.emitting.representation import Held, as_tuple, as_value
-from hussar.types.core import Compound, Container, OptionalOf, Type
+from hussar.types.containers import Container
+from hussar.types.core import Compound, OptionalOf, Type
 
 _ADVICE = "Yield a copy of it, made with list(), dict() or set()"
 

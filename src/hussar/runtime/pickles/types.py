@@ -6,12 +6,14 @@ from collections.abc import Callable
 from typing import Any
 
 from hussar.types import core
+from hussar.types.arrays import Array
+from hussar.types.containers import DictOf, ListOf, SetOf
 from hussar.types.declared import EnumOf, NamedTupleOf, StructuredArray
 from hussar.types.pointers import Pointer
 
 _ROWS: dict[str, tuple[type, Callable[[Any], tuple[object, ...]]]] = {
     "number": (core.Number, lambda x: (x.kind, x.bits, x.python)),
-    "array": (core.Array, lambda x: (x.element, x.ndim, x.layout, x.writable, x.view)),
+    "array": (Array, lambda x: (x.element, x.ndim, x.layout, x.writable, x.view)),
     "constant": (core.Constant, lambda x: (x.number, x.value)),
     "static": (core.Static, lambda x: (x.value,)),
     "tuple": (core.TupleOf, lambda x: (x.items,)),
@@ -21,9 +23,9 @@ _ROWS: dict[str, tuple[type, Callable[[Any], tuple[object, ...]]]] = {
     "optional": (core.OptionalOf, lambda x: (x.item,)),
     "pointer": (Pointer, lambda x: (x.element,)),
     "instance": (core.PyObject, lambda x: (x.cls,)),
-    "list": (core.ListOf, lambda x: (x.items,)),
-    "dict": (core.DictOf, lambda x: (x.items,)),
-    "set": (core.SetOf, lambda x: (x.items,)),
+    "list": (ListOf, lambda x: (x.items,)),
+    "dict": (DictOf, lambda x: (x.items,)),
+    "set": (SetOf, lambda x: (x.items,)),
     "str": (core.Str, lambda x: ()),
     "bytes": (core.Bytes, lambda x: ()),
 }
@@ -41,7 +43,7 @@ def encoded(value: Any) -> object:
 def decoded(value: Any) -> Any:
     if type(value) is list and value[0] == "array":
         element, *others = map(decoded, value[1:])
-        return core.Array(element.dtype, *others)
+        return Array(element.dtype, *others)
     if type(value) is list:
         return _ROWS[value[0]][0](*map(decoded, value[1:]))
     return tuple(map(decoded, value)) if type(value) is tuple else value

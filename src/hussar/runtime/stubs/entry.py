@@ -16,7 +16,7 @@ from collections.abc import Callable, Sequence
 from hussar.driver.native import Kernel, Native
 from hussar.driver.stub_builder import StubBuilder
 from hussar.frontend.emitting.box import Boxer
-from hussar.frontend.emitting.emitter import ARENA_BYTES, SHARED
+from hussar.frontend.emitting.emitter import ARENA_BYTES
 from hussar.frontend.emitting.unbox import Unboxer
 from hussar.ir import ops
 from hussar.ir.function import Block, Callee, Signature, Value
@@ -24,6 +24,7 @@ from hussar.ir.types import I32, I64
 from hussar.runtime.dispatch.binding import ArgumentSource, CallShape, Default
 from hussar.support import stack
 from hussar.support.argument_guards import has_containers, with_type
+from hussar.support.symbol_names import SHARED
 from hussar.types.core import Static
 from hussar.types.guards import Guard
 

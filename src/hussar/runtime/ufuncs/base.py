@@ -28,8 +28,9 @@ from hussar.runtime.dispatch.dispatcher import decorate
 from hussar.runtime.dispatch.kernel_table import KernelTable
 from hussar.runtime.ufuncs.plain import Raising
 from hussar.support.matching import Declared
+from hussar.types.arrays import ELEMENTS, element_of
 from hussar.types.callables import SelfTyping
-from hussar.types.core import ELEMENTS, PYTHON_NUMBERS, Number, element_of
+from hussar.types.core import PYTHON_NUMBERS, Number
 
 _PLAIN = {np.ndarray, *PYTHON_NUMBERS, *[element.scalar_class for element in ELEMENTS]}
 

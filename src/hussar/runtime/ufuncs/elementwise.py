@@ -30,7 +30,8 @@ from hussar.runtime.ufuncs.numpy_ufunc import numpy_ufunc
 from hussar.runtime.ufuncs.plain import plain_loop
 from hussar.runtime.ufuncs.typing_calls import element_in, first_fitting, routine_program
 from hussar.support.matching import Declared
-from hussar.types.core import FLOAT64, PYTHON_NUMBERS, Array, Number, TupleOf, Type
+from hussar.types.arrays import Array
+from hussar.types.core import FLOAT64, PYTHON_NUMBERS, Number, TupleOf, Type
 
 _MOST_INPUTS = 31  # NumPy 1 takes 32 operands
 _WIDENINGS = 4  # of the type of a reduction, after which it has settled
@@ -175,7 +176,7 @@ class Vectorized(Ufunc):
         return scalar_if_rankless(site, result if self._only_computes(site, signature) else in_memory(site, result))
 
     def _only_computes(self, site: Site, signature: Declared) -> bool:
-        known = site.specialiser.lifted  # of this compilation, as the next may find other globals
+        known = site.inferrer.lifted  # of this compilation, as the next may find other globals
         if (self, signature) not in known and signature not in self._surveying:
             self._surveying.add(signature)
             try:

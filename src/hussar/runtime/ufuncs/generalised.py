@@ -35,7 +35,8 @@ from hussar.runtime.ufuncs.write_back import call_with_write_back
 from hussar.support.error_templates import ErrorTemplate
 from hussar.support.matching import Declared
 from hussar.tensor.graph import Node, Strided
-from hussar.types.core import INT, NONE, Array, Number, Static, TupleOf, Type
+from hussar.types.arrays import Array
+from hussar.types.core import INT, NONE, Number, Static, TupleOf, Type
 
 
 def _each(call: Any, firsts: Any, steps: Any, count: Any) -> None:

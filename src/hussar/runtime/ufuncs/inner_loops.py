@@ -18,13 +18,14 @@ from hussar.driver.backends import host_backend
 from hussar.driver.compiler import load_kernel
 from hussar.driver.native import Kernel, Native
 from hussar.driver.stub_builder import StubBuilder
-from hussar.frontend.emitting.emitter import ARENA_BYTES, SHARED
+from hussar.frontend.emitting.emitter import ARENA_BYTES
 from hussar.frontend.program import Program
 from hussar.ir import ops
 from hussar.ir.function import Block, Callee, Signature, Value
 from hussar.ir.types import BY_NAME, I64
 from hussar.runtime.stubs.entry import recursion_budget
 from hussar.runtime.ufuncs.layouts import CoreLayout
+from hussar.support.symbol_names import SHARED
 from hussar.tensor.builder import State
 from hussar.types.core import Number
 

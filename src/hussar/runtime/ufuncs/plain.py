@@ -12,7 +12,8 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from hussar.runtime.ufuncs.layouts import CoreLayout
-from hussar.types.core import Array, Number, Type
+from hussar.types.arrays import Array
+from hussar.types.core import Number, Type
 
 _WORDS = ctypes.POINTER(ctypes.c_ssize_t)
 _LOOP = ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_size_t), _WORDS, _WORDS, ctypes.c_void_p)

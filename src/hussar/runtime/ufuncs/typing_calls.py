@@ -16,8 +16,9 @@ from hussar.frontend.program import Program
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
 from hussar.support.matching import Declared
+from hussar.types.arrays import Array
 from hussar.types.callables import SelfTyping
-from hussar.types.core import Array, Number, Static, Type
+from hussar.types.core import Number, Static, Type
 
 _KINDS = {"bool": 0, "int": 1, "uint": 1, "float": 2, "complex": 3}
 

@@ -12,7 +12,8 @@ import numpy as np
 
 from hussar.errors import CompileError
 from hussar.support.matching import Declared, cheapest_signature, no_match
-from hussar.types.core import STR, Array, Number, OptionalOf, Static, TupleOf, Type
+from hussar.types.arrays import Array
+from hussar.types.core import STR, Number, OptionalOf, Static, TupleOf, Type
 from hussar.types.string_layout import compact
 
 _MOST_CHOICES = 256  # that are remembered

@@ -9,7 +9,9 @@ import numpy as np
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, constant
 from hussar.library.primitives import primitive
-from hussar.types.core import Array, ListOf, TupleOf, Type
+from hussar.types.arrays import Array
+from hussar.types.containers import ListOf
+from hussar.types.core import TupleOf, Type
 
 
 def _rank(type: Type | None) -> int:

@@ -14,7 +14,9 @@ from hussar.frontend.typed import Operand, constant
 from hussar.library.containers.routines.lists import clear, copy, of, replace
 from hussar.library.containers.slots import has_floats, item_type
 from hussar.library.primitives import item_at, primitive
-from hussar.types.core import INT64, Array, Compound, Container, OptionalOf, SetOf, Type
+from hussar.types.arrays import Array
+from hussar.types.containers import Container, SetOf
+from hussar.types.core import INT64, Compound, OptionalOf, Type
 
 _RUN = 8  # items, to which a shorter run is extended by insertion
 

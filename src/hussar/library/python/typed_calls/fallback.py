@@ -7,7 +7,7 @@ from typing import Any
 from hussar.frontend.registry import FALLBACK, REGISTRY, NotApplicable
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
-from hussar.types.core import Array
+from hussar.types.arrays import Array
 
 _RANDOM_MODULES = ("numpy.random", "random", "_random")
 

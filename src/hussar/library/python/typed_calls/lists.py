@@ -11,7 +11,8 @@ from hussar.library.containers import slots
 from hussar.library.primitives import primitive
 from hussar.library.python.calls import call_python
 from hussar.support.callees import Picker
-from hussar.types.core import INT, ListOf, Static, Type
+from hussar.types.containers import ListOf
+from hussar.types.core import INT, Static, Type
 
 
 @primitive

@@ -15,13 +15,13 @@ import numpy as np
 
 from hussar.frontend.registry import NotApplicable
 from hussar.library.python.typed_calls.functions import is_typed
+from hussar.types.arrays import Array
+from hussar.types.containers import ListOf
 from hussar.types.core import (
     INEXACT,
-    Array,
     Bytes,
     Compound,
     Constant,
-    ListOf,
     Number,
     OptionalOf,
     PyObject,

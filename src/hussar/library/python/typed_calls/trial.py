@@ -23,7 +23,9 @@ from hussar.frontend.typed import Operand
 from hussar.library.python.calls import call_python, require_boxable
 from hussar.library.python.typed_calls.samples import Sampler, samplers
 from hussar.support.suppress_warnings import Quiet
-from hussar.types.core import Array, Container, PyObject, Static, TupleOf, Type
+from hussar.types.arrays import Array
+from hussar.types.containers import Container
+from hussar.types.core import PyObject, Static, TupleOf, Type
 from hussar.types.declared import NamedTupleOf
 from hussar.types.typeof import typeof
 
