@@ -16,7 +16,7 @@ from hussar.frontend.inference.operators import SYMMETRIC, goes_by_element
 from hussar.frontend.registry import ANY_KEY, CALL, COMPLEX_NUMBERS, REGISTRY, Handler
 from hussar.types.arrays import Array
 from hussar.types.callables import TypeObject
-from hussar.types.core import Constant, Number, RefCounted, Static, Type, is_complex, text_type
+from hussar.types.core import Compound, Constant, Number, RefCounted, Static, Type, is_complex, text_type
 from hussar.types.declared import EnumOf, NamedTupleOf, StructuredArray, declared_by
 from hussar.types.pointers import Pointer
 
@@ -49,7 +49,7 @@ def candidates(key: object, types: Sequence[Type], keyword_types: Sequence[Type]
         yield Candidate(handler, _unless_taken(key, types), takes_key=True)
     for place, type in enumerate(types[: 2 if key in SYMMETRIC else 1]):
         is_seen = key in _SEEING_NONE and type is not type.non_optional
-        if issubclass(families[place], RefCounted) and not is_seen and not REGISTRY.is_primitive(key):
+        if issubclass(families[place], RefCounted | Compound) and not is_seen and not REGISTRY.is_primitive(key):
             if handler := REGISTRY.find((families[place], key)):
                 yield Candidate(handler, [place])
     if entry := REGISTRY.entry(key):
