@@ -69,7 +69,7 @@ These draw the same stream as outside of compiled code. Those with a * make no c
 
 
 def _entry(key: Any) -> tuple[str, str] | None:
-    """Its group and its name, unless it is one of the compiler's own keys."""
+    """Return a key's group and name, or None if it is one of the compiler's own keys."""
     if isinstance(key, str):
         return ("method" if key.endswith("()") else "attribute", key) if key.startswith(".") else None
     if isinstance(key, tuple):  # of a handler for one class of types
@@ -99,7 +99,7 @@ def _paragraph(group: str, names: set[str]) -> str:
 
 
 def _only_called(prefix: str) -> set[str]:
-    """The names under the prefix that have no handler."""
+    """Return the names under the prefix that have no handler."""
     found = typed_functions()
     names = NAMES[prefix].split()
     keys = [f".{name}()" if prefix == "np.ndarray" else found.get(f"{prefix}.{name}") for name in names]

@@ -91,7 +91,7 @@ def _source(site: Site, iterable: Operand) -> Operand:
 
 
 def _lazily(site: Site, name: str, *operands: Operand) -> Operand:
-    """The generator has the caller's options, with which it calls the function."""
+    """Call a library generator. It is compiled with the caller's options, with which it calls the function."""
     from hussar.library.containers.routines import sequences
 
     types, options = tuple([x.type.widened() for x in operands]), site.target.options._replace(locals=())
@@ -112,7 +112,7 @@ def _filter(site: Site, function: Operand, iterable: Operand, /) -> Operand:
 
 @REGISTRY.register(next, takes_none=True)
 def _next(site: Site, iterator: Operand, /, *default: Operand) -> Operand:
-    """An iterator is read only once, so this is always its first item."""
+    """Take the next item. An iterator is read only once, so that is always its first."""
     from hussar.library.containers.routines import sequences
 
     if not is_iterator(iterator.type) or len(default) > 1:
@@ -124,7 +124,7 @@ def _next(site: Site, iterator: Operand, /, *default: Operand) -> Operand:
 def reduced(
     site: Site, iterable: Operand, step: Callable[..., Any], first: Operand, *context: Operand, stops: bool = False
 ) -> Operand:
-    """Combines the items by `step(value, item, *context)`, a routine. If it `stops`, a true value is the last."""
+    """Combine the items by `step(value, item, *context)`, a routine. If it `stops`, a true value is the last."""
     from hussar.library.containers.routines import sequences
 
     if is_generator(iterable.type):
@@ -147,7 +147,7 @@ for _n, _name in enumerate((".start", ".stop", ".step")):
 
 
 def _range_length(e: Emitter, bounds: tuple[Value, Value, Value]) -> Value:
-    """Unsigned, as it may reach 2**64 - 1."""
+    """Compute a range's length. It is unsigned, as it may reach 2**64 - 1."""
     start, stop, step = bounds
     if known(step) == 1 and known(start) == 0:
         return e.binary(ops.SMAX, stop, 0)

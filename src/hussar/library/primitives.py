@@ -1,4 +1,4 @@
-"""What routines need and Python cannot say. Each is a name for an emitter, and has no meaning outside of them."""
+"""The primitives of routines, which Python cannot express. Each names an emitter, and only routines can call it."""
 
 from __future__ import annotations
 
@@ -21,12 +21,12 @@ from hussar.types.core import FLOAT, FLOAT64, INT, INT64, NONE, UINT64, Number, 
 
 
 def primitive(handler: Handler) -> Callable[..., Any]:
-    """In a routine, the handler itself stands for what it emits."""
+    """Register a handler under itself as the key, so that routines can call it."""
     return REGISTRY.register(handler, takes_none=True)(handler)
 
 
 def _like_first(emit: Emit) -> Callable[..., Any]:
-    """An unchecked operation on numbers of its first operand's type."""
+    """Make a primitive for an unchecked operation on numbers of its first operand's type."""
 
     def handler(site: Site, x: Operand, *rest: Operand) -> Operand:
         return site.compute(number_of(x), emit, x, *[site.convert(y, number_of(x)) for y in rest])
@@ -39,7 +39,7 @@ def _fixed(result: Type, emit: Emit, clobbers: bool = False) -> Callable[..., An
 
 
 def _scratch(element: Number) -> Callable[..., Any]:
-    """An array of a constant length in the frame, not initialised."""
+    """Make a primitive that gives an uninitialised array of a constant length in the frame."""
 
     def handler(site: Site, length: Operand) -> Operand:
         def emit(e: Emitter, size: Value) -> Strided:
@@ -72,7 +72,7 @@ scratch_floats, scratch_ints = _scratch(FLOAT64), _scratch(INT64)
 
 @primitive
 def magnitude(site: Site, x: Operand) -> Operand:
-    """Of any integer, as np.uint64."""
+    """Return the absolute value of any integer, as np.uint64."""
     if number_of(x).kind != "int":
         return site.convert(x, UINT64)
     return site.compute(UINT64, plain(ops.ABS), site.convert(x, INT))
@@ -80,7 +80,7 @@ def magnitude(site: Site, x: Operand) -> Operand:
 
 @primitive
 def cast_like(site: Site, x: Operand, model: Operand) -> Operand:
-    """To the type of the model, wrapping."""
+    """Cast a number to the type of the model, wrapping if it does not fit."""
     return as_element(site, x, number_of(model), wraps=True)
 
 

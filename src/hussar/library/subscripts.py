@@ -29,7 +29,7 @@ _OUT_OF_RANGE = ErrorTemplate(IndexError, ("index {0} is out of range for a sequ
 
 
 def _integer_indices(site: Site, type: Array, index: Operand) -> list[Operand] | None:
-    """None if there is any other kind."""
+    """Return the indices as ints, or None if any of them is not an integer."""
     indices = site.items(index) if isinstance(index.type, TupleOf) else [index]
     indices = [site.present(i) if isinstance(i.type, OptionalOf) else i for i in indices]
     indices = [as_index(site, i) if isinstance(i.type, EnumOf) else i for i in indices]
@@ -56,7 +56,10 @@ def checked_index(e: Emitter, array: Node, axis: int, index: Value) -> Value:
 
 
 def _address(e: Emitter, array: Strided, indices: Sequence[Value]) -> Value:
-    """The largest stride comes first, so that what an inner loop leaves unchanged is one subexpression."""
+    """Compute an element's address.
+
+    The largest stride comes first, so that what an inner loop leaves unchanged is one subexpression.
+    """
     terms = list(zip(indices, array.strides, strict=False))
     address = array.data
     for index, stride in reversed(terms) if array.layout == "F" else terms:
@@ -65,7 +68,7 @@ def _address(e: Emitter, array: Strided, indices: Sequence[Value]) -> Value:
 
 
 def part_of(site: Site, container: Operand, type: Array, indices: Sequence[Operand], check: Emit) -> Operand:
-    """The element or view at indices along the first axes. `check` takes the array, an axis and its index."""
+    """Return the element or view at indices along the first axes. `check` takes the array, an axis and its index."""
     count = len(indices)
 
     def emit(e: Emitter, array: Node, *given: Value) -> Item | Node:
@@ -120,7 +123,7 @@ def _get(site: Site, container: Operand, index: Operand, /) -> Operand:
 
 
 def tuple_item(site: Site, container: Operand, type: TupleOf, k: Operand) -> Operand:
-    """For a k that is known to be in range."""
+    """Take the kth item of a tuple, for a k that is known to be in range."""
     if value_of(k) is not None:
         return site.items(container)[int(value_of(k))]
     joined = site.join(type.items, "an item of this tuple")
@@ -172,7 +175,7 @@ def array_type(operand: Operand) -> Array:
 
 
 def _element(operand: Operand) -> Number:
-    """Of an array or a NumPy scalar."""
+    """Return the element type of an array or of a NumPy scalar."""
     number = operand.type.element if isinstance(operand.type, Array) else number_of(operand)
     if number.python:
         raise NotApplicable

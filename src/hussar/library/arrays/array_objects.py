@@ -45,7 +45,7 @@ def _new(number: Word, ndim: Word, shape: Word, strides: Word, data: Word, flags
 
 
 def _extent(array: Word, capacity: Word) -> Word:
-    """The bytes that a dense array takes of its block."""
+    """Return the bytes that a dense array takes of its block."""
     size = 0
     for offset in range(0, 8 * peek_int(array + ARRAY_NDIM), 8):
         size = max(size, peek(peek(array + ARRAY_SHAPE) + offset) * peek(peek(array + ARRAY_STRIDES) + offset))
@@ -53,7 +53,7 @@ def _extent(array: Word, capacity: Word) -> Word:
 
 
 def _zero_strides_if_empty(array: Word) -> None:
-    """NumPy makes an empty array so."""
+    """Zero the strides of an empty array, as NumPy does."""
     size = 8 * peek_int(array + ARRAY_NDIM)
     for offset in range(0, size, 8):
         if peek(peek(array + ARRAY_SHAPE) + offset) == 0:
@@ -61,7 +61,7 @@ def _zero_strides_if_empty(array: Word) -> None:
 
 
 def _give(block: Word, array: Word) -> None:
-    """The block takes over the caller's reference. NumPy itself tells tracemalloc of a resize, and of the end."""
+    """Give a block to an array, taking over the caller's reference. NumPy itself tells tracemalloc of later changes."""
     call_c("PyTraceMalloc_Track", _TRACED_DOMAIN, block, _extent(array, peek(block + CAPACITY)))
     poke(array + ARRAY_HANDLER, call_c("Py_NewRef", symbol("numpy.hussar_handler")))
     poke_int(array + ARRAY_FLAGS, peek_int(array + ARRAY_FLAGS) | OWNS_DATA)
@@ -70,7 +70,7 @@ def _give(block: Word, array: Word) -> None:
 
 
 def make(number: Word, ndim: Word, axes: Word, data: Word, owner: Word, traits: Word) -> Word:
-    """A new reference, or 0 with an exception set. `axes` is the address of the lengths and then the strides."""
+    """Make an ndarray, or return 0 with an exception set. `axes` is the address of the lengths and then the strides."""
     block = owner - 1
     base = peek(block + OBJECT) if owner & 1 else owner
     if base and not traits & DERIVED and _is_same(base, number, ndim, axes, data):

@@ -70,7 +70,7 @@ _NO_LENGTH = ErrorTemplate(ValueError, ("arange: cannot compute length",))
 
 
 def checked_shape(e: Emitter, shape: Sequence[Value], element: Number) -> list[Value]:
-    """Raises as allocating such an array would, whether or not it comes to that."""
+    """Check a shape, and raise as allocating such an array would, whether or not it is ever allocated."""
     for length in shape:
         e.require(e.fold(ops.LE, 0, length), _NEGATIVE)
     if len(shape) > 2:  # or the strides of an empty array could overflow
@@ -101,7 +101,7 @@ def _lengths(site: Site, shape: Operand) -> list[Operand]:
 
 
 def filled(site: Site, shape: Operand, value: Operand | None, element: Number, order: str | Arrangement) -> Operand:
-    """`shape` may be an array that has it."""
+    """Make an array that is filled with a value. `shape` may be an array, whose shape is then used."""
     modelled = isinstance(shape.type, Array)
     lengths = [] if modelled else integers_of(site, shape)
     arrangement = in_layout(order, len(lengths)) if isinstance(order, str) else order
@@ -167,7 +167,7 @@ def _full_like(site: Site, a: Operand, fill_value: Operand, *rest: Operand, **ke
 
 
 def counting(site: Site, *lengths: Operand) -> Operand:
-    """0, 1, 2 ... in an int64 array of that shape."""
+    """Make an int64 array of the given shape that holds 0, 1, 2 and so on."""
 
     def emit(e: Emitter, *shape: Value) -> Node:
         ramp = positions(e, checked_shape(e, shape, INT64))
@@ -274,7 +274,7 @@ def _identity(site: Site, n: Operand, dtype: Operand | None = None) -> Operand:
 
 
 def _innermost(site: Site, type: Type | None) -> Number:
-    """The dtype that NumPy finds for nested lists and tuples."""
+    """Return the dtype that NumPy finds for nested lists and tuples."""
     if isinstance(type, ListOf | TupleOf):
         return common_type(site, [_innermost(site, item) for item in type.items or [None]])
     return numpy_type(Operand(type)) if type else FLOAT64
@@ -321,7 +321,7 @@ def _contiguous(layout: str, site: Site, a: Operand, dtype: Operand | None = Non
 
 
 def made_dense(site: Site, array: Operand, layout: str) -> Operand:
-    """The array itself if it turns out to be contiguous in that order, and otherwise a copy that is."""
+    """Return the array itself if it turns out to be contiguous in that order, and otherwise a copy that is."""
 
     type = type_of(array)
 
@@ -337,7 +337,7 @@ def made_dense(site: Site, array: Operand, layout: str) -> Operand:
 def shared_or_copied(
     e: Emitter, array: Strided, type: Array, shares: Value, layout: str
 ) -> tuple[Value, Value, Value | None]:
-    """The address, a reference to the owner and any `writable` of the array, or else of a copy in that layout."""
+    """Return the address, a retained owner and any `writable` of the array if it `shares`, or else of a copy."""
 
     def shared() -> list[Value]:
         e.retain(array.owner)

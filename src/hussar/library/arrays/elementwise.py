@@ -110,7 +110,7 @@ def _apply(site: Site, key: Any, operands: Sequence[Operand], keywords: dict[str
 
 
 def _ordered_as_rounded(site: Site, result: Operand, a: Operand, decimals: Operand | None = None) -> Operand:
-    """Where NumPy has to scale the numbers, its result is in F order only if the array is contiguous so."""
+    """Order the result of `np.round` as NumPy does: once scaled, it is in F order only if the array is F-contiguous."""
     if decimals is None or not isinstance(a.type, Array) or a.type.order.is_c or a.type.layout == "F":
         return result
     unscaled = site.apply(operator.eq if a.type.element.kind in INEXACT else operator.ge, decimals, constant(0))
@@ -183,7 +183,7 @@ def write_out(site: Site, out: Operand, result: Operand) -> Operand:
 
 
 def store_array(site: Site, target: Operand, source: Operand) -> Operand:
-    """The source has the target's dtype, and is to broadcast to its shape."""
+    """Store the source, broadcast, in the target. The two must have the same dtype."""
 
     order = type_of(target).order
 
@@ -211,7 +211,7 @@ def _part(site: Site, array: Operand, imaginary: bool) -> Operand:
 
 
 def choice(site: Site, condition: Operand, yes: Operand, no: Operand) -> Operand:
-    """`np.where` for numbers."""
+    """Choose between two numbers, as `np.where` does."""
     number = site.semantics.promote(number_of(yes), number_of(no))
     number = Number(number.kind, number.bits)
 

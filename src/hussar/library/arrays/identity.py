@@ -45,7 +45,7 @@ def _is_same(site: Site, x: Operand, y: Operand) -> Operand:
 
 
 def _holder(e: Emitter, owner: Value) -> Value:
-    """The array object, if a block holds one: several blocks may hold the same."""
+    """Return the array object that a block holds, or else the owner. Several blocks may hold the same object."""
 
     def held() -> list[Value]:
         found = e.load(I64, e.binary(ops.ADD, owner, OBJECT - 1), WORDS)

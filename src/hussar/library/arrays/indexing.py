@@ -88,7 +88,7 @@ def _bound(site: Site, x: Operand) -> Operand:
 
 
 def _width(item: Operand) -> int:
-    """How many of the array's axes it takes."""
+    """Count the axes of the array that an item of an index consumes."""
     return type_of(item).ndim if _is_mask(item) else item.type not in (NONE, _ELLIPSIS)
 
 
@@ -136,7 +136,7 @@ def _check_mask(site: Site, array: Operand, mask: Operand, first: int) -> None:
 
 
 def _under_mask(site: Site, array: Operand, mask: Operand) -> Operand:
-    """A view with the mask's shape: the whole array, or nothing if the mask is empty."""
+    """Return a view with the mask's shape: the whole array, or nothing if the mask is empty."""
     _check_mask(site, array, mask, 0)
 
     def emit(e: Emitter, node: Node, layout: str, shape: Sequence[Value]) -> Node:
@@ -146,7 +146,10 @@ def _under_mask(site: Site, array: Operand, mask: Operand) -> Operand:
 
 
 def _layout(site: Site, layout: str, basic: Sequence[Operand]) -> str:
-    """A view is as contiguous as its array if, from the outermost axis, it takes indices, one run, and then all."""
+    """Find a view's layout.
+
+    It stays contiguous if, from the outermost axis, it takes integers, one run, and then all.
+    """
     items = [item for item in basic if item.type != NONE][:: -1 if layout == "F" else 1]
     while items and not _is_slice(items[0]):
         del items[0]
@@ -181,7 +184,7 @@ def _sliced(site: Site, array: Operand, basic: Sequence[Operand]) -> Operand:
 
 
 def _bounds(e: Emitter, start: _Bound, stop: _Bound, given_step: _Bound) -> tuple[Value | None, Value | None, Value]:
-    """An optional bound that is None is as good as one beyond the end."""
+    """Resolve a slice's bounds. An optional bound that is None becomes one beyond the end."""
 
     def given(bound: _Bound, absent: Value | int) -> Value | None:
         return e.pick(bound[0], bound[1], absent) if isinstance(bound, tuple) else bound
@@ -273,7 +276,7 @@ def _set(site: Site, array: Operand, index: Operand, value: Operand) -> Operand:
 
 @REGISTRY.register(np.nonzero, ".nonzero()")
 def _nonzero_as_columns(site: Site, a: Operand) -> Operand:
-    """NumPy's indices are the columns of one table, and so are not contiguous."""
+    """Return the indices as the columns of one table, as NumPy does, so that they are not contiguous."""
     columns = site.items(indices := _nonzero(site, a))
     if len(columns) == 1:
         return indices

@@ -33,7 +33,7 @@ Function = Callable[..., Operand]  # takes an operand for each argument
 
 
 class Kernel:
-    """`outer` are the operands from outside that it uses."""
+    """The steps of a function that depend on elements. `outer` lists the operands that they use from outside."""
 
     def __init__(self, site: Site, function: Function, arguments: Sequence[Operand], params: Sequence[Operand]) -> None:
         self.params = params
@@ -57,7 +57,7 @@ class Kernel:
         self.outer = [x for x in dict.fromkeys(used) if x not in inner]
 
     def bound(self, e: Emitter, outer: Sequence[Held]) -> Callable[..., Item]:
-        """What emits it, wherever that is, as it would be emitted here."""
+        """Return a function that emits the kernel anywhere, with the current source position and fast-math flags."""
         own = e.position, e.fast, True
 
         def emit(*items: Item) -> Item:
@@ -93,7 +93,7 @@ def broadcast(e: Emitter, shapes: Sequence[Sequence[Value]], reason: ErrorTempla
 
 
 def stretched(e: Emitter, node: Node, shape: Sequence[Value]) -> Node:
-    """The node, checked to broadcast to the shape once any leading axes of length 1 are dropped."""
+    """Return the node, checked to broadcast to the shape once any leading axes of length 1 are dropped."""
     extra = max(len(node.shape) - len(shape), 0)
     for length, wanted in zip(node.shape[::-1], [*shape[::-1], *[e.word(1)] * extra], strict=False):
         if length is not wanted:
@@ -107,7 +107,10 @@ def _as_node(held: Held) -> Node:
 
 
 def mapped(site: Site, name: str, function: Function, operands: Sequence[Operand], cost: int = 1) -> Operand:
-    """A new array, or a tuple of them if the function gives one. The operands broadcast."""
+    """Map a function over broadcast operands.
+
+    The result is a new array, or a tuple of them if the function gives one.
+    """
     operands = [as_array(site, x) if is_sequence(site, x) or isinstance(x.type, ListOf) else x for x in operands]
     arrays = [x for x in dict.fromkeys(operands) if isinstance(x.type, Array)]
     params = {x: Operand(type_of(x).element) for x in arrays}
@@ -128,7 +131,7 @@ def mapped(site: Site, name: str, function: Function, operands: Sequence[Operand
 
 
 def cast_copy(site: Site, array: Operand, element: Number, order: str | Arrangement = "K") -> Operand:
-    """A new array, cast as in C. The order may be one of NumPy's letters."""
+    """Copy an array, casting as C does. The order may be one of NumPy's letters."""
     source = type_of(array)
 
     def emit(e: Emitter, node: Node) -> Node:
@@ -140,12 +143,12 @@ def cast_copy(site: Site, array: Operand, element: Number, order: str | Arrangem
 
 
 def ordered_as_copy(site: Site, result: Operand, model: Operand) -> Operand:
-    """A result that is computed from the model, in the order of a copy of it. The two differ if it is broadcast."""
+    """Give a result the memory order of a copy of the model, which differs from its own if the model is broadcast."""
     if not isinstance(model.type, Array) or model.type.order.certain:
         return result
     return cast_copy(site, result, type_of(result).element, of_copy(site, model))
 
 
 def as_type(site: Site, array: Operand, element: Number) -> Operand:
-    """The array as a ufunc would see it in that dtype."""
+    """Return the array as a ufunc would see it in that dtype."""
     return array if type_of(array).element is element else cast_copy(site, array, element, of_ufunc(site, [array]))

@@ -1,4 +1,4 @@
-"""What the handlers of whole arrays share: reading arrays, dtypes, shapes and axes from their operands."""
+"""Helpers that read arrays, dtypes, shapes and axes from the operands of whole-array handlers."""
 
 from __future__ import annotations
 
@@ -37,12 +37,12 @@ def type_of(array: Operand) -> Array:
 
 
 def deferred(site: Site, type: Array, emit: Emit, *operands: Operand, cost: int = 1) -> Operand:
-    """A new array. `emit` gives its node, and makes every check that it needs."""
+    """Record a new array that may be fused. `emit` returns its node, and makes every check that it needs."""
     return site.compute(type, emit, *operands, role=Role.DEFERS, cost=cost)
 
 
 def check(site: Site, emit: Emit, *operands: Operand) -> None:
-    """A step that only raises, and looks at no array's elements. Its result is not None, which would mean a store."""
+    """Record a step that may raise, and that neither reads nor writes any array's elements."""
     site.compute(TupleOf(()), lambda e, *held: emit(e, *held) or (), *operands, role=Role.MEASURES)
 
 
@@ -51,7 +51,7 @@ def in_memory(site: Site, array: Operand) -> Operand:
 
 
 def numpy_type(x: Operand) -> Number:
-    """Of an array's elements, or of a number as NumPy would store it."""
+    """Return the type of an array's elements, or the type in which NumPy would store a number."""
     if isinstance(x.type, Array):
         return x.type.element
     number = number_of(x)
@@ -93,7 +93,7 @@ def flag_of(site: Site, operand: Operand | None, default: bool = False) -> bool:
 
 
 def integers_of(site: Site, operand: Operand) -> list[Operand]:
-    """Of a shape or of axes: one integer, or a tuple or list of them."""
+    """Read a shape or axes, given as one integer or as a tuple or list of them."""
     operand = site.unwrapped(site.present(operand))
     return [as_index(site, x) for x in (site.items(operand) if isinstance(operand.type, TupleOf) else [operand])]
 
@@ -120,7 +120,10 @@ def is_sequence(site: Site, operand: Operand) -> bool:
 
 
 def as_array(site: Site, operand: Operand, dtype: Number | None = None) -> Operand:
-    """An array as it is. A number, or tuples and lists of them, as a new one: of the dtype, if that is given."""
+    """Convert a number, or nested tuples and lists, to a new array of any given dtype.
+
+    An array is returned as it is.
+    """
     operand = site.present(operand)
     if isinstance(operand.type, Array):
         return operand

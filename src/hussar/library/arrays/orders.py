@@ -37,7 +37,7 @@ class Arrangement(NamedTuple):
         return dense_type(element, Order(self.axes, self.certain, True))
 
     def held_ranks(self, e: Emitter, held: Ranks | None) -> Ranks:
-        """`held` is what holds `ranks`."""
+        """Return the ranks that were computed at run time, if any, or else constants for the known order."""
         return held or ranks_in(e, self.axes)
 
 
@@ -51,7 +51,7 @@ def in_layout(layout: str, ndim: int) -> Arrangement:
 
 
 def at_run_time(site: Site, likely: Sequence[int], ranks: Callable[..., Ranks], *operands: Operand) -> Arrangement:
-    """`ranks` takes the emitter and what holds the operands, and reads no element."""
+    """Compute an arrangement at run time. `ranks` takes the emitter and the lowered operands, and reads no element."""
     type = TupleOf((INT,) * len(likely))
     found = site.compute(type, lambda e, *held: tuple(ranks(e, *held)), *operands, role=Role.MEASURES)
     return Arrangement(tuple(likely), found)
@@ -60,7 +60,7 @@ def at_run_time(site: Site, likely: Sequence[int], ranks: Callable[..., Ranks], 
 def arranged(
     site: Site, element: Number, arrangement: Arrangement, emit: Emit, *operands: Operand, cost: int
 ) -> Operand:
-    """A new array in that order. `emit` gives its node, and makes every check that it needs."""
+    """Record a new array in the given order. `emit` returns its node, and makes every check that it needs."""
 
     def emit_ranked(e: Emitter, ranks: Ranks | None, *held: Held) -> Node:
         node: Node = emit(e, *held)
@@ -71,7 +71,7 @@ def arranged(
 
 
 def ranks_of(e: Emitter, node: Node, type: Array) -> Ranks:
-    """Numbers that compare as the strides of NumPy's array would, whether or not the node is in memory."""
+    """Return numbers that compare as the strides of NumPy's array would, whether or not the node is in memory."""
     if type.order.certain and type.order.distinct:
         return ranks_in(e, type.order.axes)
     if node.ranks is not None:
@@ -81,12 +81,12 @@ def ranks_of(e: Emitter, node: Node, type: Array) -> Ranks:
 
 
 def _by_layout(types: Sequence[Array], ndim: int) -> Arrangement:
-    """For a policy that does not follow strides."""
+    """Choose C or F order from the layouts alone, for semantics that do not follow strides."""
     return in_layout("F" if types and all(type.layout == "F" for type in types) else "C", ndim)
 
 
 def of_ufunc(site: Site, arrays: Sequence[Operand]) -> Arrangement:
-    """The arrangement of a result that is computed from these, element by element."""
+    """Return the arrangement of a result that is computed from these arrays, element by element."""
     arrays = [array for array in dict.fromkeys(arrays) if type_of(array).ndim]
     types = list(map(type_of, arrays))
     ndim, voters = max([type.ndim for type in types], default=0), [type for type in types if type.ndim > 1]
@@ -110,13 +110,13 @@ def of_ufunc(site: Site, arrays: Sequence[Operand]) -> Arrangement:
 
 
 def _dense_order(ranks: Ranks) -> tuple[int, ...] | None:
-    """The order, if the ranks are distinct positive constants."""
+    """Return the order of the axes if the ranks are distinct positive constants, and otherwise None."""
     order = known_order(ranks)
     return order if order and ranks[order[-1]].aux > 0 and len(set(ranks)) == len(ranks) else None
 
 
 def of_copy(site: Site, array: Operand, letter: str = "K") -> Arrangement:
-    """The arrangement of a copy with NumPy's `order=letter`."""
+    """Return the arrangement of a copy with NumPy's `order=letter`."""
     type = type_of(array)
     if letter in "CF":
         return in_layout(letter, type.ndim)
@@ -130,7 +130,7 @@ def of_copy(site: Site, array: Operand, letter: str = "K") -> Arrangement:
 
 
 def of_likeness(site: Site, model: Operand, letter: str, ndim: int) -> Arrangement:
-    """The arrangement of `np.empty_like` with a shape of its own, where the model's axes of length 1 matter too."""
+    """Return the arrangement of `np.empty_like` with a new shape. The model's axes of length 1 matter too."""
     type = type_of(model)
     if letter in "CF" or ndim < 2 or type.ndim < 2 or type.layout == "C" or (letter == "K" and ndim != type.ndim):
         return in_layout(letter, ndim)
@@ -151,7 +151,7 @@ def of_likeness(site: Site, model: Operand, letter: str, ndim: int) -> Arrangeme
 
 
 def of_axes(site: Site, whole: Arrangement, kept: Sequence[int]) -> Arrangement:
-    """The arrangement of an array that has only these of the axes."""
+    """Return the arrangement of an array that has only these of the axes."""
     axes = Order(whole.axes, True, True).of_view(kept).axes
     if whole.certain or len(kept) < 2:
         return Arrangement(axes)
@@ -159,7 +159,7 @@ def of_axes(site: Site, whole: Arrangement, kept: Sequence[int]) -> Arrangement:
 
 
 def _if_single(site: Site, array: Operand, axes: Sequence[int], arrangement: Arrangement) -> Arrangement:
-    """The arrangement if these axes of the array have one element between them, and otherwise C order."""
+    """Return the arrangement if these axes of the array have one element between them, and otherwise C order."""
     usual = order_of("C", len(arrangement.axes))
 
     def ranks(e: Emitter, node: Node, held: Ranks | None) -> Ranks:
@@ -170,7 +170,7 @@ def _if_single(site: Site, array: Operand, axes: Sequence[int], arrangement: Arr
 
 
 def of_selection(site: Site, source: Operand, indices: dict[int, Operand], place: int) -> Arrangement:
-    """The axes of the indices are outermost in memory, wherever their `place` is in the shape.
+    """Arrange the result of advanced indexing: the indices' axes are outermost in memory, whatever their `place`.
 
     They follow the indices' own order only where each selects a single element, and are otherwise in C order.
     """

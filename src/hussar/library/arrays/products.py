@@ -49,7 +49,7 @@ def _require_equal(site: Site, x: Operand, x_axis: int, y: Operand, y_axis: int)
 
 
 def _product(site: Site, x: Operand, y: Operand) -> Operand:
-    """Of arrays of one dtype, with one or two axes each."""
+    """Multiply two arrays of one dtype, with one or two axes each."""
     element, rank = type_of(x).element, type_of(x).ndim + type_of(y).ndim - 2
     _require_equal(site, x, -1, y, 0)
     if not rank:
@@ -93,7 +93,7 @@ def _in_loops(e: Emitter, x: Strided, y: Strided, result: Strided, add_product: 
 
 
 def _by_numpy(e: Emitter, element: Number, arrays: Sequence[Strided]) -> State:
-    """The arrays are only lent, as views of None. So they may be in the frame, and their blocks can be used again."""
+    """Multiply by NumPy. The arrays are lent as views of None, so they may be in the frame, or in reusable blocks."""
     from hussar.library.python.calls import PythonCall
     from hussar.support.suppress_warnings import Quiet
 

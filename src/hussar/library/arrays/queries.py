@@ -38,7 +38,7 @@ _NO_DTYPE = ErrorTemplate(TypeError, ("cannot interpret a Python number or an ar
 
 
 def _if_there(site: Site, optional: Operand, answer: Operand) -> Operand:
-    """The answer for the optional's item, or False if it is None."""
+    """Return the answer for the optional's item, or False if it is None."""
     if value_of(answer) is None:
         return site.apply(operator.and_, site.is_there(optional), answer)
     return site.is_there(optional) if value_of(answer) else answer
@@ -79,7 +79,7 @@ def _isrealobj(site: Site, x: Operand) -> Operand:
 
 
 def _promoted(site: Site, types: Sequence[Number]) -> Operand:
-    """Python's numbers count only by their kinds, unless there is nothing else."""
+    """Promote types to a dtype. Python's numbers count only by their kinds, unless there is nothing else."""
     common = common_type(site, [x for x in types if not x.python] or types)
     for number in sorted(types, key=lambda number: number.kind not in INEXACT):
         common = site.semantics.promote(common, number)
@@ -87,7 +87,7 @@ def _promoted(site: Site, types: Sequence[Number]) -> Operand:
 
 
 def _type_named_by(site: Site, x: Operand) -> Number:
-    """The type that a dtype, a class or None stands for, or that a number or an array's elements have."""
+    """Return the type that a dtype, a class or None stands for, or that a number or an array's elements have."""
     if isinstance(x.type, Static):
         return dtype_of(x, FLOAT64)
     x = site.present(x)

@@ -49,7 +49,7 @@ Axes = Sequence[int] | Operand  # an operand is one axis that is known only at r
 
 
 def _extreme(relation: Relation, site: Site, best: Operand, x: Operand) -> Operand:
-    """With floats in the form that the vectoriser knows."""
+    """Take the lesser or greater of two elements. Floats use the pattern that the vectoriser recognises."""
     if not (isinstance(x.type, Number) and x.type.kind == "float"):
         return site.apply(np.minimum if relation is operator.lt else np.maximum, best, x)
 
@@ -61,7 +61,7 @@ def _extreme(relation: Relation, site: Site, best: Operand, x: Operand) -> Opera
 
 
 def _beats(relation: Relation, site: Site, x: Operand, best: Operand) -> Operand:
-    """The first NaN beats everything."""
+    """Test whether an element beats the best so far. The first NaN beats everything."""
     better = site.apply(relation, x, best)
     if isinstance(x.type, Number) and x.type.kind in INEXACT:
         better = site.apply(operator.or_, better, site.apply(np.isnan, x))
@@ -87,7 +87,7 @@ def _axes(site: Site, axis: Operand | None, ndim: int) -> Axes:
 
 
 def _for_axes(e: Emitter, axes: Sequence[int] | Value, type: Array, rank: int, emit: Callable[..., Strided]) -> Held:
-    """An axis that is not known selects among copies of the loops."""
+    """Emit a reduction along the axes. An axis that is known only at run time selects among copies of the loops."""
     if not isinstance(axes, Value):
         return emit(axes)
 
@@ -99,7 +99,7 @@ def _for_axes(e: Emitter, axes: Sequence[int] | Value, type: Array, rank: int, e
 
 
 def _order_left(whole: Arrangement, axes: Axes, keepdims: bool) -> Order:
-    """The order of a reduction's result."""
+    """Return the order of a reduction's result."""
     order, every = Order(whole.axes, whole.certain, True), range(len(whole.axes))
     if keepdims:
         return order
@@ -121,7 +121,7 @@ def _reduce(
     beats: Callable[..., Operand] | None = None,
     initial: Operand | None = None,
 ) -> Operand:
-    """`combine` takes the site and two elements, and so does `beats`, which a search needs."""
+    """Reduce an array. `combine` takes the site and two elements, and so does `beats`, which a search needs."""
     source = type_of(array)
     initial = as_element(site, site.present(initial), source.element, wraps=True) if initial else None
     params = [Operand(source.element), Operand(source.element)]
@@ -197,7 +197,7 @@ def _cast(site: Site, x: Operand, element: Number) -> Operand:
 
 
 def _count(site: Site, array: Operand, axes: Axes) -> Operand:
-    """How many elements go into each result."""
+    """Count the elements that go into each result."""
     shape = site.apply(".shape", array)
     if isinstance(axes, Operand):
         return site.convert(site.apply(operator.getitem, shape, axes), INT64)
@@ -286,7 +286,7 @@ def _place(relation: Relation, skips_nan: bool, site: Site, array: Operand, axes
 
 
 def _truth(ufunc: np.ufunc, site: Site, array: Operand, axes: Axes, keepdims: bool) -> Operand:
-    """In bytes, which vectors hold."""
+    """Reduce with `any` or `all`. The flags are held as bytes, so that the loop can be vectorised."""
     flags = as_type(site, as_type(site, as_array(site, array), NP_BOOL), UINT8)
     every = ufunc is np.bitwise_and
     return _cast(
@@ -346,7 +346,7 @@ def _running(
 def _handler(
     reduction: Callable[..., Operand], names: str, site: Site, a: Operand, *given: Operand, **keywords: Operand
 ) -> Operand:
-    """`names` are the parameters after the array, in NumPy's order."""
+    """Bind a reduction's arguments and apply it. `names` are the parameters after the array, in NumPy's order."""
     allowed = names.split()
     if len(given) > len(allowed) or not set(keywords) <= set(allowed[len(given) :]):
         raise NotApplicable(f"It takes an array, and then {', '.join(allowed)}.")

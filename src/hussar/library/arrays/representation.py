@@ -107,7 +107,10 @@ def is_writable(b: TensorBuilder, array: Strided, type: Array) -> Value:
 
 
 def writable_part(b: ObjectBuilder, type: Array, boxed: Value, flags: int) -> list[Value]:
-    """The part that says whether an array is writable, if its type does not. `flags` is the offset of its flags."""
+    """Return the part that says whether an array is writable, if its type does not.
+
+    `flags` is the offset of its flags.
+    """
     if type.writable is not None:
         return []
     return [b.op(ops.NE, b.op(ops.AND, b.field(boxed, flags, I32), object_layout.WRITEABLE), 0)]

@@ -57,7 +57,7 @@ def viewed(
     emit: Callable[..., Node],
     *operands: Operand,
 ) -> Operand:
-    """A view that steps along these of the array's axes, and has a new one for each None.
+    """Return a view that steps along these of the array's axes, and has a new one for each None.
 
     `emit` takes the emitter, the node, the layout to give the view, and the operands.
     """
@@ -73,7 +73,7 @@ def viewed(
 
 
 def with_axes(site: Site, array: Operand, sources: Sequence[int | None]) -> Operand:
-    """A view with these of the array's axes, and a new one for each None. Any left out must have length 1."""
+    """Return a view with these of the array's axes, and a new one for each None. Any left out must have length 1."""
     kept = [axis for axis in sources if axis is not None]
     layout = type_of(array).layout
     if kept != sorted(kept):
@@ -183,7 +183,7 @@ def _as_strided(site: Site, x: Operand, shape: Operand, strides: Operand) -> Ope
         site.fail(ErrorTemplate(ValueError, ("mismatch in length of strides and shape",)))
 
     def reach(e: Emitter, shape: Sequence[Value], strides: Sequence[Value]) -> tuple[Value, Value]:
-        """The least and the greatest offset of an element."""
+        """Return the least and the greatest offset of an element."""
         low, high, reason = e.word(0), e.word(0), e.reasons.name(_OUTSIDE)
         for length, stride in zip(shape, strides, strict=True):
             last = e.fold(ops.CHECKED_MUL, e.fold(ops.SMAX, e.fold(ops.SUB, length, 1), 0), stride, reason)
@@ -208,7 +208,7 @@ def _as_strided(site: Site, x: Operand, shape: Operand, strides: Operand) -> Ope
 
 
 def _tied(e: Emitter, node: Node, checked: Value, reason: ErrorTemplate) -> Node:
-    """For a view that is in bounds only since a check has passed."""
+    """Tie a view's address to the check that shows it to be in bounds."""
     if not isinstance(node, Strided):
         return node
     tied = node.moved(node.shape, _vouched(e, node.data, checked, reason), node.strides, node.layout)
@@ -217,7 +217,7 @@ def _tied(e: Emitter, node: Node, checked: Value, reason: ErrorTemplate) -> Node
 
 
 def _vouched(e: Emitter, data: Value, condition: Value, reason: ErrorTemplate) -> Value:
-    """The address, tied to the check: a load from it may be moved to wherever its index is in bounds."""
+    """Make an address depend on a check, since a load from it may be hoisted to wherever its index is in bounds."""
     if known(condition):
         return data
     return e.binary(
@@ -226,7 +226,7 @@ def _vouched(e: Emitter, data: Value, condition: Value, reason: ErrorTemplate) -
 
 
 def _new_shape(e: Emitter, size: Value, wanted: Sequence[Value]) -> tuple[list[Value], Value]:
-    """With any negative length worked out, and whether it has that size."""
+    """Resolve any negative length in a shape. Return the shape, and whether it has the given size."""
     unknown = [e.fold(ops.LT, length, 0) for length in wanted]
     rest, count = e.word(1), e.word(0)
     for length, is_unknown in zip(wanted, unknown, strict=True):
@@ -240,7 +240,7 @@ def _new_shape(e: Emitter, size: Value, wanted: Sequence[Value]) -> tuple[list[V
 
 
 def _order_once_split(type: Array, ndim: int) -> Order:
-    """The order of an array with the same bytes in C order, whose axes are cut or joined anew."""
+    """Return the order of an array with the same bytes in C order, whose axes are cut or joined anew."""
     order = type.order
     return Order(tuple(range(ndim)), ndim < 2 or (order.is_c and order.distinct), order.distinct)
 
@@ -268,7 +268,7 @@ def _reshaped(site: Site, array: Operand, lengths: Sequence[Operand]) -> Operand
 
 
 def _in_order(site: Site, array: Operand, order: Operand | None, change: Callable[[Operand, bool], Operand]) -> Operand:
-    """F order is C order on the transpose."""
+    """Apply a reshaping in C or F order. F order is C order on the transpose."""
     letter = text_of(order, "C").upper()
     if letter not in ("C", "F"):
         raise NotApplicable("The order must be 'C' or 'F'.")

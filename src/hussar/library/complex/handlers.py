@@ -62,7 +62,7 @@ def from_parts(site: Site, number: Number, real: Operand, imag: Operand) -> Oper
 
 
 def _part(n: int, site: Site, x: Operand, /) -> Operand:
-    """The real part or the imaginary one, of any number."""
+    """Take the real or the imaginary part of any number."""
     x = site.convert(x, INT) if number_of(x) is BOOL else x
     number = number_of(x)
     if number.kind != "complex":
@@ -238,7 +238,7 @@ def _compare(relation: Callable[[Any, Any], Any], site: Site, x: Operand, y: Ope
 
 
 def compensated_sum(site: Site, start: Operand, items: Sequence[Operand]) -> Operand:
-    """What `sum` does from Python 3.14 on, once its total is complex: a compensated sum of each part."""
+    """Sum each part with compensation, as `sum` does from Python 3.14 on once its total is complex."""
     run = list(takewhile(lambda x: isinstance(x.type, Number | Constant) and number_of(x).python, items))
     real = site.apply(sum, pack([_real(site, x) for x in run]), _real(site, start))
     imag = site.apply(sum, pack([_imag(site, x) for x in run if is_complex(x.type)]), _imag(site, start))
@@ -266,7 +266,7 @@ def _round(site: Site, a: Operand, decimals: Operand | None = None) -> Operand:
 
 
 def _ufunc(ufunc: np.ufunc, handler: Handler, site: Site, /, *operands: Operand) -> Operand:
-    """Runs the handler on operands of one NumPy type."""
+    """Wrap a handler so that it runs on operands of one NumPy type."""
     if len(operands) != ufunc.nin:
         raise NotApplicable(f"It takes {ufunc.nin} number{'s' * (ufunc.nin > 1)}, and no output array.")
     number = site.semantics.promote(number_of(operands[0]), number_of(operands[-1]))
@@ -283,7 +283,7 @@ def _test(ufunc: np.ufunc, key: object, site: Site, z: Operand) -> Operand:
 
 
 def _ufunc_order(relation: Callable[[Any, Any], Any], site: Site, x: Operand, y: Operand) -> Operand:
-    """Unlike the operators, the ufuncs give false for a NaN in an imaginary part too."""
+    """Compare as the ufuncs do, which unlike the operators give false for a NaN in an imaginary part too."""
     unordered = site.apply(operator.or_, *[site.apply(np.isnan, _imag(site, z)) for z in (x, y)])
     return site.apply(operator.and_, _compare(relation, site, x, y), site.apply(operator.invert, unordered))
 

@@ -1,4 +1,4 @@
-"""What dicts and sets have in common: their length, and iterating over them or over a view of a dict.
+"""The length of dicts and sets, and iteration over them or over a view of a dict.
 
 Their entries have gaps, so a loop steps a cursor, which is whether it has found an entry, that entry's position, and
 how many came before. Iterating never changes a table.
@@ -109,7 +109,10 @@ def _advance(site: Site, view: Operand, cursor: Operand, /) -> Operand:
 
 @on(_ALL, AT_CURSOR)
 def _at_cursor(site: Site, view: Operand, cursor: Operand, /) -> Operand:
-    """The entry is checked again, as the other iterables of a `zip` may have run code since it was found."""
+    """Read the entry at a cursor.
+
+    The entry is checked again, as the other iterables of a `zip` may have run code since it was found.
+    """
     assert isinstance(view.type, View)
     table = table_of(site, view)
 
@@ -125,5 +128,5 @@ def _at_cursor(site: Site, view: Operand, cursor: Operand, /) -> Operand:
 
 @on(_ALL, ITEM)
 def _item(site: Site, x: Operand, k: Operand, /) -> Operand:
-    """This walks from the start, so it is for unpacking, and not for loops."""
+    """Take the kth item by walking from the start. This is for unpacking, and not for loops."""
     return site.call_library(cursors.item_number, _start(site, x), k)

@@ -55,7 +55,10 @@ def _update_in_place(site: Site, table: Operand, pairs: Operand, /) -> Operand:
 def _storing(
     routine: Callable[..., Any], site: Site, table: Operand, key: Operand, value: Operand | None = None, /
 ) -> Operand:
-    """Constants are admitted here, as they would not stay constants in the routine."""
+    """Call a routine that stores a key and a value.
+
+    Constants are admitted here, as they would not stay constants in the routine.
+    """
     pair = [key, value or Operand(NONE)]
     site.admit_all(tables.table_type(table), pair)
     return site.call_library(routine, table, *[tables.held_as(site, table, constant(n), x) for n, x in enumerate(pair)])

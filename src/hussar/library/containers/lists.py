@@ -30,7 +30,7 @@ _ZERO_STEP = ErrorTemplate(ValueError, ("slice step cannot be zero",))
 
 
 def by_routine(routine: Callable[..., Any]) -> Handler:
-    """A handler that takes the routine's own parameters."""
+    """Make a handler that takes the routine's own parameters."""
     assert isinstance(routine, FunctionType)
 
     def handler(site: Site, /, *operands: Operand, **keywords: Operand) -> Operand:
@@ -54,7 +54,7 @@ def _display(site: Site, *items: Operand) -> Operand:
 
 @REGISTRY.register(list)
 def as_new_list(site: Site, iterable: Operand | None = None, /) -> Operand:
-    """Its origin is the user's line, and not the routine's."""
+    """Make a list of an iterable's items. The list's origin is the user's line, and not the routine's."""
     iterable = site.unwrapped(iterable) if iterable else pack([])
     if isinstance(iterable.type, TupleOf):
         return slots.list_of(site, site.items(iterable))
@@ -81,7 +81,7 @@ def is_slice(index: Operand) -> bool:
 
 
 def span(site: Site, length: Operand, index: Operand) -> list[Operand]:
-    """Of a slice of a sequence: the first index, how many there are, and the step."""
+    """Resolve a slice of a sequence to its first index, its number of items and its step."""
 
     def emit(
         e: Emitter, length: Value, start: Value | None, stop: Value | None, step: Value | None
@@ -108,7 +108,7 @@ def _place(site: Site, items: Operand, index: Operand) -> Operand:
 
 
 def _slices_before_reading() -> bool:
-    """Whether CPython works out a slice's bounds before it reads the iterable to assign, as it did until 3.12."""
+    """Return whether CPython resolves a slice's bounds before it reads the iterable to assign, as it did until 3.12."""
     sample = [0]
     sample[1:] = map(sample.append, [0])  # type: ignore[arg-type]
     return len(sample) == 3
@@ -154,7 +154,7 @@ def _extend(site: Site, items: Operand, others: Operand, /) -> Operand:
 
 
 def _as_list(site: Site, x: Operand) -> Operand:
-    """A starred target is a list too."""
+    """Return the operand as a list. A starred target is converted to one."""
     x = site.present(x)
     if isinstance(x.type, Virtual) and x.type.maker is list:
         return as_new_list(site, x)

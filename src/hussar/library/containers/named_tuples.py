@@ -1,4 +1,4 @@
-"""What a named tuple has beyond a tuple: its class as a constructor, its fields, and `_replace`."""
+"""Named tuples: their classes as constructors, their fields, and `_replace`."""
 
 from __future__ import annotations
 

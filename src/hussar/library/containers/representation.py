@@ -34,7 +34,7 @@ CLASSES: dict[type, Any] = {ListOf: list, DictOf: dict, SetOf: set}
 
 
 def _layout(type: Container) -> tuple[Type | None, Type | None, int]:
-    """The type of a slot, that of what Python sees of it, and the bytes that come before that."""
+    """Return the type of a slot, the type of the item that Python sees, and that item's offset in the slot."""
     if isinstance(type, ListOf):
         return type.items[0], type.items[0], 0
     entry = entry_type(type)
@@ -58,7 +58,7 @@ def _refill_set(b: ObjectBuilder, target: Value, block: Value, keys: Value, type
 
 
 def _contents(boxer: Boxer, block: Value, type: Container) -> Value:
-    """A new Python list of the items, or of a dict's pairs. NULL on failure."""
+    """Box the items, or a dict's pairs, in a new Python list. The result is NULL on failure."""
     b, (slot, item, skipped) = boxer.b, _layout(type)
     failed, done = Block(cold=True), Block(I64)
     made = b.invoke("PyList_New", 0)
@@ -110,7 +110,7 @@ class Reflection:
         self.memo = self._new_words(2)
 
     def _new_words(self, count: int) -> Value:
-        """In the frame, and 0 from the start."""
+        """Reserve words in the frame, which are zeroed on entry."""
         b, entry = self.b, self.b.function.blocks[0]
         here, rest = b.block, entry.values
         b.block, entry.values = entry, []
@@ -127,7 +127,7 @@ class Reflection:
         return self.chains[str(type)][1]
 
     def check_sharing(self, guards: Sequence[Guard], mismatch: Block) -> None:
-        """Leave if a container was taken under two types. All arguments must have matched their guards.
+        """Branch away if a container was taken under two types. All arguments must have matched their guards.
 
         If the guards differ, another entry may take the call. Otherwise the function itself mixes the items.
         """
@@ -143,7 +143,7 @@ class Reflection:
         b.block = here
 
     def write_back(self, result: Value) -> Value:
-        """Returns the call's result, or NULL if that fails."""
+        """Write changed containers back to their objects. Return the call's result, or NULL if that fails."""
         b, pending = self.b, self.b.slot(24)
         words = [b.at(pending, 8 * n) for n in range(3)]
         b.perform("PyErr_Fetch", *words)
@@ -205,7 +205,10 @@ class ContainerRepresentation(WordsRepresentation):
         return b.place(done)[0]
 
     def unbox(self, unboxer: Unboxer, boxed: Value, type: Container, guard: Guard) -> list[Value]:
-        """A guard without items takes only an empty container. One that is no item of another takes no empty one."""
+        """Unbox a container.
+
+        A guard without items takes only an empty one. Otherwise only a nested one may be empty.
+        """
         b, reflection = unboxer.b, unboxer.reflection
         slot, _, skipped = _layout(type)
         length = b.invoke("PyObject_Size", boxed)

@@ -37,7 +37,7 @@ def _probes(code: int, mask: int) -> Iterator[int]:
 
 
 def size_and_insertion_order(sample: set[object]) -> tuple[int, list[object]]:
-    """The number of slots of a set with no dummies, and an order of adding its keys that puts each where it is."""
+    """Return the number of slots of a set with no dummies, and an insertion order that puts each key where it is."""
     entries = _entries(sample)
     keys = dict(zip([slot for slot, (key, _) in enumerate(entries) if key], sample, strict=True))
     order: dict[int, object] = {}

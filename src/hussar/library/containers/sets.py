@@ -44,7 +44,10 @@ def _new_set(site: Site, keys: Operand | None = None, /) -> Operand:
 
 @REGISTRY.register(CONSTANT_SET)
 def _constant_set(site: Site, frozen: Operand, /) -> Operand:
-    """The keys are added, and not copied, because their hashes may differ in the process that runs the code."""
+    """Make a constant set.
+
+    The keys are added, and not copied, because their hashes may differ in the process that runs the code.
+    """
     from hussar.library.containers.set_layout import size_and_insertion_order
 
     assert isinstance(frozen.type, Static)
@@ -59,7 +62,7 @@ def _constant_set(site: Site, frozen: Operand, /) -> Operand:
 
 @_on_sets(".add()")
 def _add(site: Site, table: Operand, key: Operand, /) -> Operand:
-    """A constant is admitted here, as it would not stay one in the routine."""
+    """Add a key. A constant is admitted here, as it would not stay one in the routine."""
     return site.call_library(sets.add, table, tables.held_as(site, table, constant(0), key))
 
 

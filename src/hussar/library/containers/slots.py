@@ -34,7 +34,7 @@ _HEADER = Access("list", bounded=True)
 _SLOTS = Access("slots", bounded=True)
 _UNCHECKED = Access("slots")
 _OUT_OF_RANGE = ErrorTemplate(IndexError, ("list index out of range",))
-List = tuple[Value]
+List = tuple[Value]  # holds a container: the owner of its block
 
 
 def item_type(items: Operand) -> Type | None:
@@ -90,7 +90,7 @@ def write_slot(e: Emitter, slot: Value, held: Held, item: Type) -> None:
 
 
 def _strings_in(item: Type, offset: int = 0) -> Iterator[int]:
-    """The offset of each in a slot."""
+    """Yield the offset in a slot of each string in an item."""
     if isinstance(item, Str):
         yield offset
     elif isinstance(item, OptionalOf):
@@ -113,7 +113,7 @@ def _part(e: Emitter, items: List, item: TupleOf, k: Value, n: int) -> Value:
 
 
 def take_part(site: Site, items: Operand, item: TupleOf, k: Operand, n: int) -> Operand:
-    """The nth part of the kth item, which is there."""
+    """Read the nth part of the kth item, which must exist."""
 
     def emit(e: Emitter, items: List, k: Value) -> Held:
         return read_slot(e, _part(e, items, item, k, n), item.items[n], _UNCHECKED)
@@ -122,7 +122,7 @@ def take_part(site: Site, items: Operand, item: TupleOf, k: Operand, n: int) -> 
 
 
 def put_part(site: Site, items: Operand, item: TupleOf | None, k: Operand, n: int, value: Operand) -> Operand:
-    """In place of what is there."""
+    """Replace the nth part of the kth item, and release the old one."""
     if item is None:
         return Operand(NONE)
     part = item.items[n]
@@ -150,7 +150,7 @@ def new_list(site: Site, type: Container) -> Operand:
 
 
 def list_of(site: Site, items: Sequence[Operand], tag: object = None) -> Operand:
-    """A new list, whose origin is this place and the tag."""
+    """Make a list of the items, whose origin is this place and the tag."""
     result = new_list(site, site.container(ListOf, [[item.type for item in items]], tag))
     if items:
         reserve(site, result, constant(len(items)))
@@ -177,13 +177,13 @@ def take(site: Site, items: Operand, k: Operand) -> Operand:
 
 @primitive
 def like(site: Site, items: Operand) -> Operand:
-    """An empty list, which is to hold at least what that one does."""
+    """Make an empty list that can hold at least what the given one does."""
     return new_list(site, site.container(ListOf, [list(filter(None, [item_type(items)]))]))
 
 
 @primitive
 def admit(site: Site, container: Operand, item: Operand) -> Operand:
-    """See that the list's type holds the item."""
+    """Widen the list's item type to hold the item."""
     assert isinstance(container.type, Container)
     site.admit(container.type, 0, item)
     return Operand(NONE)
@@ -210,7 +210,7 @@ def reserve(site: Site, items: Operand, wanted: Operand) -> Operand:
 
 @primitive
 def set_length(site: Site, items: Operand, length: Operand) -> Operand:
-    """It is kept times 8, so that the optimiser sees that it is small."""
+    """Set a list's length. It is stored times 8, so that the optimiser sees that it is small."""
 
     def emit(e: Emitter, items: List, length: Value) -> None:
         store_word(e, items, LENGTH, e.fold(ops.SHL, length, 3))
@@ -220,7 +220,7 @@ def set_length(site: Site, items: Operand, length: Operand) -> Operand:
 
 @primitive
 def put(site: Site, items: Operand, k: Operand, value: Operand, *, unpins: bool = True) -> Operand:
-    """In a slot that is empty, or whose item holds no references."""
+    """Store an item in a slot that is empty, or whose item holds no references."""
     admit(site, items, value)
     item = item_type(items)
     assert item
@@ -243,7 +243,7 @@ def append_piece(site: Site, items: Operand, piece: Operand) -> Operand:
 
 
 def append(site: Site, items: Operand, item: Operand, /, *, unpins: bool = True) -> Operand:
-    """This is no routine, as a constant would not stay one there."""
+    """Append an item. This is a handler, since a constant would not stay one in a routine."""
     admit(site, items, item)
     old = length(site, items)
     longer = site.compute(INT, lambda e, length: e.binary(ops.ADD, length, 1), old)
@@ -254,7 +254,7 @@ def append(site: Site, items: Operand, item: Operand, /, *, unpins: bool = True)
 
 @primitive
 def drop(site: Site, items: Operand, k: Operand) -> Operand:
-    """Empty a slot."""
+    """Release the item in a slot, and leave the slot empty."""
     item = item_type(items)
     if item is None or not item.holds_references:
         return Operand(NONE)

@@ -69,7 +69,7 @@ def entries(site: Site, table: Operand) -> Operand:
 
 @primitive
 def is_typed(site: Site, table: Operand) -> Operand:
-    """If it is not, it is empty."""
+    """Return whether the table's entries have a type. A table without one is empty."""
     return constant(entry_type(table_type(table)) is not None)
 
 
@@ -80,7 +80,7 @@ def word(site: Site, table: Operand, offset: Operand) -> Operand:
 
 @primitive
 def set_word(site: Site, table: Operand, offset: Operand, x: Operand) -> Operand:
-    """Its role tells a parallel loop that the table is being changed."""
+    """Store a word of the table's header. The step's role tells a parallel loop that the table changes."""
 
     def emit(e: Emitter, table: slots.List, x: Value) -> None:
         slots.store_word(e, table, value_of(offset), x)
@@ -94,7 +94,7 @@ def _place(e: Emitter, table: slots.List, at: Value) -> Value:
 
 @primitive
 def entry_at(site: Site, table: Operand, at: Operand) -> Operand:
-    """The number of the entry at a place of the index, or FREE or VACATED."""
+    """Return the number of the entry at a place of the index, or FREE or VACATED."""
 
     def emit(e: Emitter, table: slots.List, at: Value) -> Value:
         return e.binary(ops.ADD, e.convert(ops.SEXT, I64, e.load(I32, _place(e, table, at), _PLACES)), -1)
@@ -119,7 +119,7 @@ hash_at, key_at, value_at = (primitive(lambda site, table, k, n=n: _part(site, t
 
 
 def has_key(b: Builder, type: Container, code: Value) -> Value:
-    """Whether the entry with that first word has a key."""
+    """Return whether the entry with that first word has a key."""
     return b.op(ops.NE, b.op(ops.SHL, code, 1), 0) if isinstance(type, SetOf) else b.op(ops.LE, 0, code)
 
 
@@ -141,7 +141,7 @@ def set_value_at(site: Site, table: Operand, k: Operand, value: Operand) -> Oper
 
 @primitive
 def reindex(site: Site, table: Operand) -> Operand:
-    """Every hash must have been worked out."""
+    """Rebuild a dict's index. Every hash must have been computed."""
     size = slots.slot_size(entry_type(table_type(table)) or NONE)
 
     def emit(e: Emitter, table: slots.List) -> None:
@@ -193,13 +193,13 @@ def is_same(site: Site, first: Operand, second: Operand) -> Operand:
 
 @primitive
 def has_keys_like(site: Site, first: Operand, second: Operand) -> Operand:
-    """Whether their keys have one type, so that an entry can go from one to the other as it is."""
+    """Return whether their keys have one type, so that an entry can go from one to the other as it is."""
     return constant(table_type(first).items[0] == table_type(second).items[0])
 
 
 @primitive
 def held_as(site: Site, table: Operand, slot: Operand, x: Operand) -> Operand:
-    """A key or a value that is to be stored, in the table's type for it."""
+    """Convert a key or a value to the type in which the table stores it."""
     type, source = table_type(table), x.type
     site.admit(type, value_of(slot), x)
     target = type.items[value_of(slot)] or NONE
@@ -214,13 +214,13 @@ def new_like(site: Site, table: Operand) -> Operand:
 
 @primitive
 def new_twin(site: Site, table: Operand) -> Operand:
-    """An empty table of the very same type."""
+    """Make an empty table of the very same type."""
     return slots.new_list(site, table_type(table))
 
 
 @primitive
 def holds_nan(site: Site, key: Operand) -> Operand:
-    """Such a key equals no other. It is stored with a hash of its own, or else all would collide."""
+    """Test whether a key holds a NaN. Such a key equals no other, so it needs its own hash, or all would collide."""
     return site.truth(site.apply(operator.ne, key, key)) if slots.has_floats(key.type) else constant(False)
 
 
@@ -236,7 +236,7 @@ def missing(site: Site, key: Operand) -> Operand:
 
 @primitive
 def scatter(site: Site, x: Operand) -> Operand:
-    """A hash of 32 bits, which depend on all those of the int."""
+    """Return a hash of 32 bits, which depend on all those of the int."""
 
     def emit(e: Emitter, x: Value) -> Value:
         x = e.binary(ops.MUL, x, _SPREAD)
@@ -247,13 +247,13 @@ def scatter(site: Site, x: Operand) -> Operand:
 
 @primitive
 def hash_of(site: Site, key: Operand) -> Operand:
-    """The hash that a dict uses. The order does not show it, so it is a quicker one than Python's."""
+    """Return the hash that a dict uses. The order does not show it, so it is a quicker one than Python's."""
     return scatter(site, digest(site, key))  # type: ignore[no-any-return]
 
 
 @primitive
 def digest(site: Site, key: Operand) -> Operand:
-    """An int that is equal for keys that are equal."""
+    """Return an int that is equal for keys that are equal."""
     type = key.type
     if type == NONE:
         return constant(0)
@@ -288,7 +288,7 @@ def _mixed(e: Emitter, total: Value, x: Value) -> Value:
 
 
 def _of_float(e: Emitter, x: Value) -> Value:
-    """That of the equal integer, if there is one."""
+    """Digest a float, giving the digest of the equal integer if there is one."""
     whole = e.convert(ops.FTOSI, I64, e.select(e.binary(ops.FLT, e.unary(ops.FABS, x), 2.0**63), x, 0))
     bits = e.convert(ops.TO_BITS, I64, x)
     other = e.binary(ops.XOR, bits, e.binary(ops.LSHR, bits, 32))

@@ -84,7 +84,7 @@ def _parameter(cls: Any) -> Type:
 
 
 def _held_address(e: Emitter, pointer: object) -> Value:
-    """What a ctypes pointer holds. The code keeps the object alive, and so what it points to."""
+    """Load the address that a ctypes pointer holds. The code keeps the object alive, and so what it points to."""
     return e.field(e.field(e.address_of(pointer), object_layout.CTYPES_BUFFER), 0)
 
 

@@ -45,7 +45,7 @@ _NUMBER_CODES = "?bBhHiIlLqQfd"  # which mean the same to ctypes and to NumPy
 
 
 def from_ctypes(cls: Any) -> Number | Pointer | None:
-    """None if compiled code has no such type."""
+    """Return the type for a ctypes class, or None if compiled code has no such type."""
     code = getattr(cls, "_type_", None) if isinstance(cls, type) else None
     if code is None:
         return None
@@ -58,7 +58,7 @@ def from_ctypes(cls: Any) -> Number | Pointer | None:
 
 
 def to_ctypes(type: Type | None) -> Any:
-    """None for what has no type there."""
+    """Return the ctypes class for a type, or None if there is none."""
     if isinstance(type, Pointer):
         inner = type.element.value if isinstance(type.element, Static) else to_ctypes(type.element)
         return ctypes.POINTER(inner) if isinstance(inner, builtins.type) else ctypes.c_void_p
@@ -67,7 +67,7 @@ def to_ctypes(type: Type | None) -> Any:
 
 
 def as_ctypes_gives(site: Site, x: Operand) -> Operand:
-    """A number from C becomes Python's, unless the arithmetic keeps C's types."""
+    """Convert a number from C to Python's type for it, unless the semantics keep C's types."""
     if not isinstance(x.type, Number) or site.semantics.casts_wrap:
         return x
     if x.type is UINT64:
@@ -83,7 +83,7 @@ def _pointer_object(cls: Any, address: int) -> object:
 @represents(Pointer)
 class PointerRepresentation(CompoundRepresentation):
     def box(self, boxer: Boxer, type: Pointer) -> Value:
-        """Makes the object that ctypes has for such a pointer, which for `void` is an int or None."""
+        """Make the object that ctypes has for such a pointer, which for `void` is an int or None."""
         address, *_ = islice(boxer.values, len(type.parts))
         maker = partial(_pointer_object, to_ctypes(type))
         return call_with(boxer._replace(values=iter([address])), maker, TupleOf((UINT64,)))
@@ -106,7 +106,10 @@ def _into(site: Site, array: Operand) -> Operand:
 
 
 def _data(site: Site, pointer: Operand) -> Operand:
-    """An int keeps nothing alive, so the array gets a reference that only the end of the whole call gives up."""
+    """Return a pointer's address as an int.
+
+    An int keeps nothing alive, so the array gets a reference that only the end of the whole call gives up.
+    """
 
     def emit(e: Emitter, held: HeldPointer) -> Value:
         address, array = held
@@ -133,7 +136,7 @@ def _type(pointer: Operand) -> Pointer:
 
 
 def _element(pointer: Operand) -> tuple[Type, Number]:
-    """What it points to, and the number that memory holds for that."""
+    """Return the type that a pointer points to, and the type of number that memory holds for it."""
     if not (element := _type(pointer).element) or _type(pointer).is_opaque:
         raise NotApplicable("It has no items that compiled code can read. Use carray(pointer, shape, dtype).")
     return element, element if isinstance(element, Number) else UINT64
@@ -182,7 +185,7 @@ _OPERATIONS: dict[object, tuple[Callable[..., Operand], int]] = {
 
 
 class _ArrayOver(SelfTyping):
-    """(pointer, shape, dtype=None) -> an array over that memory. A `voidptr` or an int needs the dtype."""
+    """A function (pointer, shape, dtype=None) that views memory as an array. A `voidptr` or an int needs the dtype."""
 
     def __init__(self, name: str, order: Literal["C", "F"]) -> None:
         self.__name__, self._order = name, order

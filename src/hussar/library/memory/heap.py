@@ -40,7 +40,7 @@ _MADV_HUGEPAGE = host_system().huge_pages
 
 
 def obtain(capacity: Word, zeroed: Word) -> Word:
-    """A block that is in no arena, or 0."""
+    """Allocate a block that is in no arena, or return 0."""
     if capacity >> 62:
         return 0
     if QUARANTINE:
@@ -75,7 +75,7 @@ def discard(block: Word) -> Word:
 
 
 def probe(size: Word) -> Word:
-    """Whether that much could be allocated."""
+    """Return whether that much could be allocated."""
     start = call_c("malloc", size)
     call_c("free", start)
     return start
@@ -89,7 +89,7 @@ def _unlink(block: Word) -> None:
 
 
 def _ready_list(arena: Word, size: Word) -> tuple[Word, Word]:
-    """Its address, and the capacity of a new block for it."""
+    """Return the address of the ready list for a size, and the capacity of a new block for it."""
     if size > LARGEST_SMALL or QUARANTINE:
         return arena + LARGE, size
     ready, capacity = arena + SMALL, SMALLEST
@@ -99,7 +99,7 @@ def _ready_list(arena: Word, size: Word) -> tuple[Word, Word]:
 
 
 def allocate(arena: Word, size: Word, zeroed: Word) -> Word:
-    """A block with one reference, or 0."""
+    """Allocate a block with one reference, or return 0."""
     ready, capacity = _ready_list(arena, size)
     block = peek(ready)
     while block and not capacity <= peek(block + CAPACITY) <= capacity + (capacity >> 2):
@@ -132,7 +132,7 @@ def _add_block(arena: Word, capacity: Word, zeroed: Word) -> Word:
 
 
 def adopt(arena: Word, held: Word) -> Word:
-    """An owner that has a new reference to the object, or -1 with an exception set. NULL needs none."""
+    """Return an owner that has a new reference to the object, or -1 with an exception set. NULL needs none."""
     if held == 0:
         return held
     block = allocate(arena, np.int64(0), np.int64(0))
@@ -153,7 +153,7 @@ def _dispose(block: Word) -> None:
 
 
 def _give_up(arena: Word, owner: Word, dead: Word) -> Word:
-    """Returns the chain of dead blocks, with this one if that was its last reference. Another thread's is borrowed."""
+    """Drop a reference, unless it is borrowed from another thread. Return the chain of dead blocks, perhaps longer."""
     if owner & 1 and peek(owner - 1 + HOME) == arena:
         count = peek(owner - 1 + COUNT) - 1
         poke(owner - 1 + COUNT, count)
@@ -205,7 +205,7 @@ def new_list(arena: Word) -> Word:
 
 
 def grow_list(arena: Word, items: Word, wanted: Word, size: Word, pattern: Word) -> Word:
-    """Make room for that many items of that size. Returns 0 if there is none."""
+    """Make room for that many items of that size. Return 0 if there is none."""
     old = peek(items + CAPACITY_OF_LIST)
     capacity = max(wanted, 2 * old, SMALLEST // size)
     block = call_c("hussar.heap.allocate", arena, capacity * size, pattern) if capacity < (1 << 56) // size else 0

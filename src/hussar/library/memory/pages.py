@@ -21,7 +21,10 @@ _GRANULE = 1 << 16  # Windows reserves addresses in these
 
 
 def _mapped(size: Word) -> Word:
-    """The guard is mapped as retired pages are, so that Linux merges them: a process may have only 65,530 mappings."""
+    """Map pages with a guard page after them.
+
+    The guard is mapped as retired pages are, so that Linux merges them: a process may have only 65,530 mappings.
+    """
     start = call_c("mmap", 0, size + PAGE, 0, _MAP_PRIVATE_ANONYMOUS, -1, 0)
     return 0 if start == -1 or call_c("mprotect", start, size, _PROT_READ_WRITE) & 1 else start
 

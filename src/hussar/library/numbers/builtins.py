@@ -82,7 +82,7 @@ def _either(site: Site, condition: Operand, yes: Operand, no: Operand) -> Operan
 
 
 def _better(relation: Callable[[Any, Any], Any], site: Site, best: Operand, other: Operand) -> Operand:
-    """The first, unless the second beats it."""
+    """Return `best`, unless `other` beats it."""
     if all(isinstance(x.type, Number | Constant) and number_of(x).kind not in INEXACT for x in (best, other)):
         joined = site.join([best.type, other.type], "the result")
         if isinstance(joined, Number) and None in (value_of(best), value_of(other)):

@@ -189,7 +189,7 @@ def _order_tuples(relation: Relation, site: Site, xs: Sequence[Operand], ys: Seq
 
 
 def combined(site: Site, key: Relation, truths: Sequence[Operand]) -> Operand:
-    """`operator.and_` or `operator.or_` of any number of bools, as Python's bool."""
+    """Combine any number of bools by `operator.and_` or `operator.or_`, into a Python bool."""
     result = constant(key is operator.and_)
     for n, truth in enumerate(truths):
         result = site.apply(key, result, site.convert(truth, BOOL)) if n else site.convert(truth, BOOL)

@@ -23,7 +23,7 @@ def arithmetic(op: Op) -> Emit:
 
 
 def libm(name: str) -> Emit:
-    """The C function of that name, in the width of its first operand."""
+    """Make an emitter that calls the named C function, in the width of its first operand."""
     return lambda e, x, *rest: e.pure_call(name + "f" * (x.type is F32), x.type, x, *rest)
 
 
@@ -44,7 +44,7 @@ def sign_bit(e: Emitter, x: Value) -> Value:
 
 
 def without_overflow(e: Emitter, result: Value, x: Value, error: ErrorTemplate = RANGE_ERROR) -> Value:
-    """Raises if the result is infinite and x is not. Subtracting an infinite x never leaves +inf."""
+    """Raise if the result is infinite and x is not. Subtracting an infinite x never leaves +inf."""
     excess = e.binary(ops.FSUB, e.unary(ops.FABS, result), e.unary(ops.FABS, x))
     e.require(e.binary(ops.FNE, excess, math.inf), error)
     return result

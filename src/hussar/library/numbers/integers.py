@@ -23,7 +23,7 @@ _NEGATIVE_SHIFT = ErrorTemplate(ValueError, ("negative shift count",))
 
 
 def known_in(x: Value, start: int, stop: int) -> bool:
-    """Whether it is a constant whole number in that range."""
+    """Return whether x is a constant whole number in the range."""
     return known(x) is not None and start <= known(x) < stop and known(x) % 1 == 0
 
 
@@ -92,7 +92,7 @@ def python_right_shift(e: Emitter, x: Value, count: Value) -> Value:
 
 
 def numpy_division(op: Op) -> Emit:
-    """A quotient or a remainder. The divisors that the op cannot take, 0 and a signed -1, are replaced by 1."""
+    """Make an emitter of a quotient or remainder. Divisors that the op cannot take, 0 and a signed -1, become 1."""
     signed = op not in (ops.UDIV, ops.UREM)
 
     def emit(e: Emitter, x: Value, y: Value) -> Value:
@@ -108,7 +108,7 @@ def numpy_division(op: Op) -> Emit:
 
 
 def numpy_shift(op: Op) -> Emit:
-    """A count outside of the width, a negative one too, shifts every bit out."""
+    """Make an emitter of a shift. A count outside of the width, a negative one too, shifts every bit out."""
 
     def emit(e: Emitter, x: Value, count: Value) -> Value:
         bits = x.type.bits

@@ -26,7 +26,7 @@ _DOMAIN_ERROR = ErrorTemplate(ValueError, ("math domain error",))
 
 
 def _register(name: str) -> Callable[[Handler], Handler]:
-    """Does nothing if this version of Python lacks the function."""
+    """Register a handler for a function of `math`, if this version of Python has it."""
     return REGISTRY.register(*[getattr(math, name)] if hasattr(math, name) else [])
 
 
@@ -129,7 +129,7 @@ def _by_routine(path: str, types: tuple[Number, ...], site: Site, /, *operands: 
 
 
 def _integral(op: ops.Op, site: Site, x: Operand, /) -> Operand:
-    """NumPy's integers have no rounding methods, so Python takes them through a float."""
+    """Round to an int. NumPy's integers have no rounding methods, so Python takes them through a float."""
     return site.convert(
         x if number_of(x) in (BOOL, INT) else site.compute(FLOAT, plain(op), site.convert(x, FLOAT)), INT
     )
@@ -185,7 +185,7 @@ def _isclose(
 
 
 def _of_floats(site: Site, iterable: Operand) -> Operand:
-    """A loop would join a tuple's items in a type that may be narrower than float."""
+    """Convert a tuple's items to floats, since a loop would join them in a type that may be narrower."""
     if isinstance(iterable.type, TupleOf):
         return pack([site.convert(x, FLOAT) for x in site.items(iterable)])
     return iterable
@@ -216,7 +216,7 @@ def _prod(site: Site, iterable: Operand, /, *, start: Operand | None = None) -> 
 
 
 def _whole(site: Site, x: Operand) -> Operand:
-    """As an index, but with room for all of np.uint64."""
+    """Convert an integer to an index, but leave np.uint64 its whole range."""
     return x if x.type is UINT64 else as_index(site, x)
 
 

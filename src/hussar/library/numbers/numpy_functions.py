@@ -39,7 +39,7 @@ for _code in "?bBhHiIlLqQfdFD":
 
 
 def _as_numpy(site: Site, x: Operand) -> Operand:
-    """A Python number as NumPy takes it when there is none of its own beside it."""
+    """Convert a Python number as NumPy does when none of its own numbers is beside it."""
     number = number_of(x)
     large = number is INT and (value_of(x) or 0) > INT.highest
     return site.convert(x, UINT64 if large else Number(number.kind, number.bits))
@@ -56,7 +56,7 @@ def _promoted(site: Site, operands: tuple[Operand, ...]) -> Number:
 
 
 def _float_type(site: Site, operands: tuple[Operand, ...]) -> Number:
-    """The narrowest that holds each operand, where one of Python's counts as the type that it gives way to."""
+    """Return the narrowest float that holds each operand. A Python number counts as the type that it is promoted to."""
     numbers = [_promoted(site, operands) if number_of(x).python else number_of(x) for x in operands]
     bits = max(number.bits * (1 if number.kind == "float" else 2) for number in numbers)
     if bits < 32:
@@ -98,7 +98,7 @@ def _scaling(factor: float) -> Emit:
 
 
 def _degrees(e: Emitter, x: Value) -> Value:
-    """NumPy works out the factor in the operand's own precision."""
+    """Convert radians to degrees. NumPy computes the factor in the operand's own precision."""
     return e.binary(ops.FMUL, x, e.binary(ops.FDIV, e.const(x.type, 180), math.pi))
 
 
@@ -279,7 +279,7 @@ def _clip(site: Site, a: Operand, a_min: Operand, a_max: Operand) -> Operand:
 
 @cache
 def _described(function: Callable[[Any], object], subject: object) -> Static:
-    """One object for each subject, so that its type equals itself when a loop is typed again."""
+    """Describe a dtype by one cached object, so that its type equals itself when a loop is typed again."""
     return Static(function(subject))
 
 

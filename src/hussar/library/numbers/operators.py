@@ -93,7 +93,7 @@ _NUMPY_BOOL_AS_INT8 = (operator.floordiv, operator.mod, operator.pow, operator.l
 
 
 def folded(function: Callable[..., Any], *operands: Operand) -> Operand | None:
-    """The result, if the operands are Python's constants and it is a number."""
+    """Fold an operation on Python's constants. Return None unless the operands are such and the result is a number."""
     values = []
     for operand in operands:
         if not (isinstance(operand.type, Constant) and operand.type.number.python):

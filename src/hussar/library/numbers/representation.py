@@ -124,7 +124,7 @@ class ConstantRepresentation(Representation):
 
 
 def _one_of(unboxer: Unboxer, boxed: Value, type: Number, guards: tuple[Guard, ...]) -> list[Value]:
-    """A number that may have several classes. A Python int fits an integer type only if that holds it."""
+    """Unbox a number that may have several classes. A Python int fits an integer type only if that holds it."""
     b, done = unboxer.b, Block(*type.parts)
     e = Emitter(b.function, Reasons(), b.objects, False, NotImplemented)
     for guard in guards:
@@ -143,7 +143,7 @@ def _one_of(unboxer: Unboxer, boxed: Value, type: Number, guards: tuple[Guard, .
 
 
 def as_index(site: Site, operand: Operand) -> Operand:
-    """What `operator.index` accepts, as a Python int."""
+    """Convert what `operator.index` accepts to a Python int."""
     if isinstance(operand.type, EnumOf):
         return site.apply(operator.index, operand)
     number = number_of(operand)
@@ -153,7 +153,10 @@ def as_index(site: Site, operand: Operand) -> Operand:
 
 
 def as_element(site: Site, value: Operand, element: Number, wraps: bool) -> Operand:
-    """Python's numbers must fit the type. NumPy's are cast as in C if `wraps`, and otherwise must fit too."""
+    """Convert a number to an element type.
+
+    Python's numbers must fit the type. NumPy's are cast as in C if `wraps`, and otherwise must fit too.
+    """
     source = number_of(value)
     keep_imaginary(source, element)
     if site.semantics.casts_wrap and source is not element:

@@ -133,7 +133,7 @@ def array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> bool:
 
 @routine()
 def _operand(x: Any) -> Any:
-    """A Python number stays one, so that it gives way to the other's dtype."""
+    """Convert anything but a scalar to an array. A Python number stays weakly typed."""
     return x if np.isscalar(x) else np.asarray(x)
 
 

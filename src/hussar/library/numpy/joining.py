@@ -41,7 +41,7 @@ def _placed(start: int, part: Any, shaped: Any, out: Any, axis: int, how: Any) -
 
 @routine()
 def _joined(parts: Any, axis: int, shaped: Any, how: Any) -> Any:
-    """`shaped(part, how)` is the array that a part stands for."""
+    """Concatenate the parts along an axis. `shaped(part, how)` is the array that a part stands for."""
     if len(parts) == 0:
         raise ValueError("need at least one array to concatenate")
     first = shaped(parts[0], how)
@@ -237,7 +237,7 @@ def roll(a: Any, shift: int, axis: Any = None) -> Any:
 
 @routine()
 def _multiplied(a: Any, times: int, axis: int, whole: bool) -> Any:
-    """Along the axis, so many copies of the whole or of each item."""
+    """Repeat either the whole array or each item along the axis."""
     if times < 0:
         raise ValueError("negative dimensions are not allowed")
     n = a.shape[axis]

@@ -19,7 +19,7 @@ _RANGE = 1e30  # of the largest element, either way from 1, within which no prod
 
 
 def _eliminate(a: Any, b: Any) -> float:
-    """Overwrite `b` with the solution, and give the determinant. That is 0 if the pivots are too poor."""
+    """Overwrite `b` with the solution, and return the determinant, or 0 if the pivots are too poor."""
     n, largest, determinant = len(a), 0.0, 1.0
     for item in a.flat:
         if not math.isfinite(item):

@@ -1,4 +1,4 @@
-"""What routines need to give a new array the memory order that NumPy's has."""
+"""The primitives with which routines give a new array the memory order that NumPy's has."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def _is_all_in_c_order(type: Type | None) -> bool:
 
 @primitive
 def no_votes(site: Site, parts: Operand, first: Operand) -> Operand:
-    """The votes of `hussar.tensor.order` before any part has been seen, or None if the types give C order."""
+    """Return the votes of `hussar.tensor.order` before any part has been seen, or None if the types give C order."""
     ndim = type_of(first).ndim
     if ndim < 2 or _is_all_in_c_order(parts.type):
         return Operand(NONE)
@@ -35,7 +35,7 @@ def no_votes(site: Site, parts: Operand, first: Operand) -> Operand:
 
 @primitive
 def voted(site: Site, votes: Operand, part: Operand) -> Operand:
-    """The votes, with those of one more part."""
+    """Add the votes of one more part."""
     if not isinstance(votes.type, TupleOf):
         return votes
 
@@ -61,6 +61,6 @@ ordered_as_copy = primitive(kernels.ordered_as_copy)
 
 @primitive
 def empty_without_last_axis(site: Site, model: Operand, dtype: Operand) -> Operand:
-    """Room for a reduction of a copy of the model."""
+    """Allocate the result of reducing a copy of the model along its last axis."""
     arrangement = of_axes(site, of_copy(site, model), range(type_of(model).ndim - 1))
     return filled(site, pack(site.items(site.apply(".shape", model))[:-1]), None, dtype_of(dtype, FLOAT64), arrangement)

@@ -22,7 +22,7 @@ _multiply_add = multiply_add("INTERP")
 
 @routine()
 def _each(function: Any, dtype: Any, x: Any, *rest: Any) -> Any:
-    """`function(item, *rest)` of a scalar, or of each item of an array."""
+    """Apply `function(item, *rest)` to a scalar, or to each item of an array."""
     if np.isscalar(x):
         return dtype(function(x, *rest))
     out = np.empty(x.shape, dtype)
@@ -34,7 +34,7 @@ def _each(function: Any, dtype: Any, x: Any, *rest: Any) -> Any:
 
 @routine()
 def _rank(x: Any, a: Any, right: bool) -> Any:
-    """How many items come before `x`. NaN is last."""
+    """Count the items that come before `x`. NaN is last."""
     number = np.result_type(a.dtype, x.dtype).type
     if np.iscomplexobj(number(0)):
         refuse("Only real numbers are searched natively.")
@@ -63,7 +63,7 @@ def searchsorted(a: Any, v: Any, side: str = "left") -> Any:
 
 
 def _rises(bins: Any) -> bool:
-    """The first two that differ decide."""
+    """Return whether monotonic bins increase. The first two that differ decide."""
     n, first = len(bins), 1
     while first < n and float(bins[first]) == float(bins[0]):
         first += 1
@@ -183,7 +183,7 @@ def _even_edges(a: Any, count: int, ends: Any) -> Any:
 
 
 def _count_evenly(a: Any, edges: Any, counts: Any) -> None:
-    """An estimate of each item's bin, which the edges then correct."""
+    """Count items in bins of equal width. Each item's bin is estimated, and then corrected by the edges."""
     low, high, last = edges[0], edges[-1], len(counts) - 1
     for item in a.flat:
         x = np.float64(item)

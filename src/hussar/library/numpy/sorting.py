@@ -65,7 +65,7 @@ def _merge(keys: Any, tags: Any, new_keys: Any, new_tags: Any, start: Any, middl
 
 
 def _boundary(n: int, level: int, k: int) -> Any:
-    """Of the kth of 2**level runs. It is k * n >> level, without the overflow."""
+    """Return the start of the kth of 2**level runs. It is k * n >> level, without the overflow."""
     return np.int64(n >> level) * k + (np.int64(n & ((1 << level) - 1)) * k >> level)
 
 
@@ -124,7 +124,7 @@ def _split(keys: Any, tags: Any, start: int, stop: int, pivot: Any, inclusive: b
 
 
 def _select(keys: Any, tags: Any, stop: int, k: int) -> None:
-    """Quickselect among the keys before `stop`. After too many poor pivots it sorts what is left."""
+    """Run quickselect among the keys before `stop`. After too many poor pivots, sort what is left."""
     start, patience = 0, 8 * stop
     while stop - start > _FEW and patience > 0:
         patience -= stop - start
@@ -307,7 +307,7 @@ def nanmedian(a: Any, axis: Any = None) -> Any:
 
 
 def _quantile(keys: Any, n: int, fraction: Any) -> Any:
-    """Of the first n keys, with the roundings of NumPy's linear method."""
+    """Compute a quantile of the first n keys, with the roundings of NumPy's linear method."""
     place = (n - 1) * fraction
     k = int(place)
     _select(keys, None, n, k)
@@ -319,7 +319,7 @@ def _quantile(keys: Any, n: int, fraction: Any) -> Any:
 
 @routine()
 def _quantiles(a: Any, q: Any, whole: int, skips_nan: bool) -> Any:
-    """`whole` is the q of the greatest item."""
+    """Compute quantiles or percentiles. `whole` is the q of the greatest item."""
     if not (a.dtype == np.float64 or a.dtype.kind in ("i", "u")) or np.ndim(q) > 1:
         refuse("Only quantiles of float64 and of integers are native.")
     if not (q.dtype == np.float64 or (q.dtype == np.int64 and whole != 1)):

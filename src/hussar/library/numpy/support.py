@@ -35,7 +35,9 @@ ROUTINES: dict[object, Callable[..., Any]] = {}  # by key, for the page of funct
 
 
 def routine(*keys: object, method: str = "") -> Callable[[_F], _F]:
-    """Its parameters have NumPy's names, order and defaults. A call that passes any other is left to NumPy.
+    """Register a routine for NumPy functions.
+
+    Its parameters have NumPy's names, order and defaults. A call that passes any other is left to NumPy.
 
     Other routines can call it by its own name, and it keeps their constants too.
     """
@@ -64,19 +66,19 @@ def routine(*keys: object, method: str = "") -> Callable[[_F], _F]:
 
 
 def primitive(handler: Handler) -> Callable[..., Any]:
-    """In a routine, the handler itself stands for what it does."""
+    """Register a handler under itself as the key, so that routines can call it."""
     return REGISTRY.register(handler, takes_none=True)(handler)
 
 
 @primitive
 def refuse(site: Site, advice: Operand) -> NoReturn:
-    """Wherever this is typed, the whole call is left to NumPy."""
+    """Leave the whole call to NumPy, if type inference reaches this point."""
     raise NotApplicable(text_of(advice, ""))
 
 
 @primitive
 def axes_of(site: Site, axes: Operand, ndim: Operand) -> Operand:
-    """A tuple of constants, counted from the front."""
+    """Return the axes as a tuple of constants, counted from the front."""
     return pack([constant(axis) for axis in constant_axes(site, axes, value_of(ndim))])
 
 
@@ -87,20 +89,20 @@ def axis_of(site: Site, axis: Operand, ndim: Operand) -> Operand:
 
 @primitive
 def along(site: Site, axis: Operand, index: Operand) -> Operand:
-    """The index that applies `index` to that axis."""
+    """Return the index that applies `index` to that axis."""
     return pack([*[pack([Operand(NONE)] * 3, slice)] * value_of(axis), index])
 
 
 @primitive
 def resized(site: Site, shape: Operand, axis: Operand, *lengths: Operand) -> Operand:
-    """The shape with these lengths in place of that axis."""
+    """Return the shape with these lengths in place of that axis."""
     items = site.items(shape)
     return pack([*items[: value_of(axis)], *lengths, *items[value_of(axis) + 1 :]])
 
 
 @primitive
 def scalar_or_array(site: Site, x: Operand) -> Operand:
-    """As `np.asarray(x)`, but a NumPy scalar if that has no axes."""
+    """Convert as `np.asarray(x)` does, but to a NumPy scalar if that has no axes."""
     if isinstance(x.type, Number | Constant):
         return site.convert(x, numpy_type(x))
     return scalar_if_rankless(site, as_array(site, x))
@@ -108,14 +110,14 @@ def scalar_or_array(site: Site, x: Operand) -> Operand:
 
 @primitive
 def as_tuple(site: Site, x: Operand) -> Operand:
-    """Of integers."""
+    """Convert an integer, or a sequence of them, to a tuple of ints."""
     x = site.unwrapped(x)
     return pack([as_index(site, item) for item in (site.items(x) if isinstance(x.type, TupleOf) else [x])])
 
 
 @primitive
 def pick(site: Site, condition: Operand, yes: Operand, no: Operand) -> Operand:
-    """One of two numbers, with no branch."""
+    """Select one of two numbers, with no branch."""
     return choice(site, condition, yes, no)
 
 
@@ -138,7 +140,7 @@ def check_writable(site: Site, array: Operand) -> Operand:
 
 @primitive
 def call_numpy(site: Site, function: Operand, model: Operand, *arguments: Operand) -> Operand:
-    """The result is a new array of the model's dtype and rank. With None for a model, the call stores instead."""
+    """Call NumPy for a new array of the model's dtype and rank. With None for a model, the call stores instead."""
     assert isinstance(function.type, Static)
     result = new_type(model.type.element, model.type.ndim) if isinstance(model.type, Array) else NONE
     may_warn = isinstance(result, Array) and result.element.kind == "float"
@@ -148,7 +150,7 @@ def call_numpy(site: Site, function: Operand, model: Operand, *arguments: Operan
 
 @primitive
 def fold(site: Site, step: Operand, state: Operand, items: Operand, *rest: Operand) -> Operand:
-    """`state = step(state, item, *rest)` for each item. Those of a tuple may differ in type."""
+    """Run `state = step(state, item, *rest)` for each item. The items of a tuple may differ in type."""
     items = site.unwrapped(items)
     if not isinstance(items.type, TupleOf):
         return site.apply(_fold_in_loop, step, state, items, *rest)

@@ -28,7 +28,7 @@ from hussar.types.guards import usual_guard
 
 
 class PythonCall(NamedTuple):
-    """The last `arguments` go by the names in `keywords`. Without a `result`, whatever is returned is dropped."""
+    """A call of a Python object. The last `arguments` go by `keywords`. Without a `result`, any result is dropped."""
 
     function: Callable[..., Any]
     arguments: TupleOf
@@ -85,7 +85,10 @@ def call_python(
 
 
 def _unboxed(e: Emitter, returned: Value, conformer: Conformer, failed: Block) -> tuple[Value, list[Value]]:
-    """The result, or what the conformer has given in its place, and its parts. `failed` releases its argument."""
+    """Unbox a result, or what the conformer gives in its place.
+
+    Return it and its parts. `failed` releases its argument.
+    """
     test, mismatch, fits = Block(I64), Block(cold=True), Block()
     e.jump(test, returned)
     (returned,) = e.place(test)

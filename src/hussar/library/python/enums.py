@@ -82,7 +82,7 @@ def _member(cls: type, code: Operand) -> Operand:
 
 
 def _known(kind: EnumOf) -> Any:
-    """The member, if the type says which."""
+    """Return the member if the type says which it is, and otherwise None."""
     if not isinstance(code := kind.items[0], Constant):
         return None
     return kind.python_class(code.value) if kind.is_int else list(kind.python_class)[code.value]
@@ -144,7 +144,7 @@ def _attribute(site: Site, operand: Operand, kind: EnumOf, name: str) -> Operand
 
 
 def _read(site: Site, member: enum.Enum, name: str) -> object:
-    """Its name and value cannot be rebound."""
+    """Read an attribute of a member. Its name and value cannot be rebound, so they need no guard."""
     return getattr(member, name) if name in ("name", "value") else site.read(Place(member, name)).value
 
 

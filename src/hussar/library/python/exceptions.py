@@ -29,7 +29,10 @@ from hussar.types.core import BOOL, CAUGHT, NONE, Caught, Static, TupleOf
 
 
 def _adopted(e: Emitter, error: Value, state: Value) -> Value:
-    """The owner of a block that takes over the reference, which is NULL if an exception is set. It leaves Python."""
+    """Move a reference into a block, leave Python, and return the owner.
+
+    The reference is NULL if an exception is set.
+    """
     owner = e.call_shared("heap.adopt", e.use_arena(), error)
     e.perform("Py_DecRef", error)
     e.leave_python(state)

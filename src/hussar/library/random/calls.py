@@ -111,7 +111,10 @@ def _holds_text(type: Type | None) -> bool:
 
 
 def _shuffle(site: Site, draw: Caller, operands: Sequence[Operand], keywords: Keywords) -> Operand:
-    """Python would get a copy of a list. So an array of its positions is shuffled, which takes the same draws."""
+    """Shuffle an array or a list.
+
+    Python would get a copy of a list. So an array of its positions is shuffled, which takes the same draws.
+    """
     options = dict(keywords)
     if not operands and "x" not in options:
         raise NotApplicable("It takes a list or an array.")

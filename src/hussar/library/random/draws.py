@@ -75,7 +75,7 @@ def _integer(masked: bool, e: Emitter, bitgen: Value, low: Value, high: Value) -
 
 
 def _integers(masked: bool, gives: Number) -> Draw:
-    """The legacy generator, which masks, draws a C long."""
+    """Describe a draw of integers. The legacy generator, which masks, draws a C long."""
 
     def ordinary(e: Emitter, low: Value, high: Value) -> list[Value]:
         ends = np.iinfo("l" if masked else "q")
@@ -90,7 +90,7 @@ def _legacy_exponential(e: Emitter, bitgen: Value) -> Value:
 
 
 def _legacy_gauss(e: Emitter, bitgen: Value) -> Value:
-    """Marsaglia's polar method, which gives two deviates. The generator keeps one for the next draw."""
+    """Draw by Marsaglia's polar method, which gives two deviates. The generator keeps one for the next draw."""
 
     def keep(count: int, spare: Value) -> None:
         e.set_field(bitgen, HAS_GAUSS, e.const(I32, count))
@@ -166,7 +166,7 @@ DRAWS: dict[type, dict[str, Draw]] = {
 
 
 def parameters_of(draw: Draw, operands: Sequence[Operand], keywords: Mapping[str, Operand]) -> list[Operand] | None:
-    """The parameters and then the size, if the call gives nothing but numbers for the parameters."""
+    """Return the parameters and then the size, if the call gives nothing but numbers for the parameters."""
     names = [*draw.parameters, "size"]
     if len(operands) > len(names) or not set(keywords) <= set(names[len(operands) :]):
         return None
@@ -181,7 +181,7 @@ def parameters_of(draw: Draw, operands: Sequence[Operand], keywords: Mapping[str
 
 
 def _is_exactly(x: Operand, wanted: Number) -> bool:
-    """Whether it converts as NumPy would convert it, and never raises."""
+    """Return whether a number converts as NumPy would convert it, and never raises."""
     if not isinstance(x.type, Number | Constant) or number_of(x).kind == "complex":
         return False
     if isinstance(x.type, Constant) and x.type.number is INT:
@@ -192,7 +192,7 @@ def _is_exactly(x: Operand, wanted: Number) -> bool:
 def native_draw(
     site: Site, name: str, generator: Operand, operands: Sequence[Operand], keywords: Mapping[str, Operand]
 ) -> Operand | None:
-    """None if this call of the method has no native form."""
+    """Draw one number natively, or return None if this call of the method must go to NumPy."""
     assert isinstance(generator.type, PyObject)
     cls = generator.type.cls
     draw = None if ELSEWHERE.get() else DRAWS[cls].get(name)  # another NumPy may lay its generators out otherwise

@@ -68,7 +68,7 @@ def fields_of(cls: Any) -> Fields | None:
 
 @cache
 def knows_legacy_normal() -> bool:
-    """Whether the spare deviate is where it is expected, and NumPy's compiler has not fused the arithmetic."""
+    """Return whether the spare deviate is where it is expected, and NumPy's compiler has not fused the arithmetic."""
     fields, ours, theirs = fields_of(np.random.RandomState), np.random.RandomState(0), np.random.RandomState(0)
     for _ in range(40):
         square = 0.0

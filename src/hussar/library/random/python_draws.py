@@ -28,7 +28,7 @@ _TEMPERING = ((ops.LSHR, 11, -1), (ops.SHL, 7, 0x9D2C5680), (ops.SHL, 15, 0xEFC6
 
 
 def python_draw(site: Site, name: str, operands: Sequence[Operand]) -> Operand | None:
-    """None if this call has no native form."""
+    """Draw natively, or return None if this call must go to Python."""
     if not all(isinstance(x.type, Number | Constant) for x in operands):
         return None
     call, numbers = (name, len(operands)), set(map(number_of, operands))
@@ -54,7 +54,10 @@ def _from_words(
     args: tuple[Value, ...],
     usable: list[Value],
 ) -> Value:
-    """`make` takes that many random words, of 32 bits each. They must be ready, and all of `usable` must hold."""
+    """Emit a draw that `make` computes from `count` words of 32 bits.
+
+    Python draws unless they are ready and `usable`.
+    """
     if ELSEWHERE.get() or not knows_twister():
         return as_value(by_python.emit(e, args))
     state, slow = e.enter_python(), Block(cold=True)
@@ -94,7 +97,7 @@ def _bits(e: Emitter, count: Value) -> Value:
 
 
 def _integer(site: Site, name: str, operands: Sequence[Operand]) -> Operand:
-    """Draws bits until they are in the range."""
+    """Draw an integer, by drawing bits until they are in the range."""
     low, high = [site.convert(x, INT64) for x in [constant(0), *operands][-2:]]
     width = site.apply(operator.add, site.apply(operator.sub, high, low), constant(name == "randint"))  # may wrap
     by_python = PythonCall(getattr(random, name), TupleOf((INT, INT)), result=INT)

@@ -46,7 +46,7 @@ def _unit(site: Site) -> Operand:
 
 @primitive
 def _require_one_type(site: Site, population: Operand) -> Operand:
-    """Refuses a tuple whose numbers would be converted, to give its items one type."""
+    """Refuse a tuple whose numbers would have to be converted to give its items one type."""
     if isinstance(population.type, TupleOf):
         if len({_numbers_in(item.widened()) for item in population.type.items if item != NONE}) > 1:
             raise NotApplicable("The items of this tuple differ in type. Give them one type.")
@@ -70,7 +70,7 @@ def _require_sequence(site: Site, population: Operand) -> Operand:
 
 @primitive
 def _sample_of_nothing(site: Site, length: Operand, k: Operand, total: Operand) -> Operand:
-    """Leaves to Python counts whose total is not positive. Whether they raise depends on its version."""
+    """Leave counts whose total is not positive to Python. Whether they raise depends on its version."""
     return call_python(site, sample_and_discard, [length, k, total], {}, NONE)
 
 
@@ -91,7 +91,7 @@ def shuffle(x: Any) -> None:
 
 @routine()
 def rearrange(items: Any, order: Any) -> None:
-    """Puts the item from position `order[k]` at position k."""
+    """Put the item from position `order[k]` at position k."""
     before = items.copy()
     for k in range(len(before)):
         items[k] = before[order[k]]
@@ -105,7 +105,7 @@ def _running_totals(terms: Any) -> Any:
 
 
 def _bisect(totals: Any, x: Any, high: int) -> int:
-    """The first position below `high` whose total exceeds x, or else `high`."""
+    """Return the first position below `high` whose total exceeds x, or else `high`."""
     low = 0
     while low < high:
         middle = (low + high) >> 1

@@ -82,7 +82,7 @@ def _choice(generator: Any, a: Any, size: Any, replace: bool = True) -> Any:
 
 
 def _weighted_index(generator: Any, count: int, p: Any) -> Any:
-    """Inverts the cumulative distribution, with NumPy's roundings. NumPy itself judges weights that are in doubt."""
+    """Invert the cumulative distribution, with NumPy's roundings. NumPy itself judges weights that are in doubt."""
     weights = np.asarray(p, np.float64)
     if weights.ndim != 1:
         refuse("It needs a vector of probabilities.")
@@ -116,14 +116,14 @@ _BY_LENGTHS = {"rand": "random_sample", "randn": "standard_normal"}
 
 
 def takes_gil_to_draw(site: Site) -> bool:
-    """Whether each single draw would have to take the GIL, so that one call for all of them is faster."""
+    """Return whether each single draw would have to take the GIL, so that one call for all of them is faster."""
     return bool(site.target.options.parallel or site.target.options.nogil)
 
 
 def few_draws(
     site: Site, name: str, generator: Operand, operands: Sequence[Operand], keywords: Mapping[str, Operand]
 ) -> Operand | None:
-    """None if this call of the method has no native form."""
+    """Draw a small array natively, or return None if this call of the method must go to NumPy."""
     assert isinstance(generator.type, PyObject)
     cls, start = generator.type.cls, len(site.steps)
     if takes_gil_to_draw(site):

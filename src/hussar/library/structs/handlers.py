@@ -63,7 +63,7 @@ def _type(x: Operand) -> StructuredArray:
 
 
 def _view(site: Site, x: Operand, element: Number, offset: int, inner: Sequence[int], size: int) -> Operand:
-    """At that offset in each record, with further axes of these lengths over items of that size."""
+    """View the elements at an offset in each record, with further axes of the `inner` lengths over items of `size`."""
     starts = _type(x).starts
     layout = "A" if starts.ndim or size != element.bits // 8 else "C"
 
@@ -88,7 +88,7 @@ def _bytes(site: Site, x: Operand, offset: int = 0, size: int | None = None) -> 
 
 
 def _with_byte_axis(site: Site, starts: Operand, size: int) -> Operand:
-    """A view of so many bytes at each element. Any copy has that axis innermost, even if the other strides are 0."""
+    """View `size` bytes at each element. Any copy has that axis innermost, even if the other strides are 0."""
     type = type_of(starts)
     layout = "A" if type.ndim else "C"
 
@@ -103,7 +103,7 @@ def _with_byte_axis(site: Site, starts: Operand, size: int) -> Operand:
 
 
 def _records(site: Site, array: Operand, dtype: np.dtype[Any], cls: type, ndim: int, single: bool = False) -> Operand:
-    """Those that start at the bytes along the array's first `ndim` axes. If `single`, no axes make one record."""
+    """View the records that start at the bytes along the first `ndim` axes. If `single`, no axes make one record."""
     source = type_of(array)
     starts = Array(UINT8.dtype, ndim, "A", source.writable, source.view, source.order.of_view(range(ndim)))
     if single and not ndim:
@@ -119,7 +119,7 @@ def _from_bytes(site: Site, array: Operand, like: StructuredArray, single: bool)
 
 
 def _name(type: StructuredArray, index: Operand) -> str | None:
-    """The field that the index names, if it is one."""
+    """Return the name of the field that the index selects, or None if it selects records."""
     names = type.dtype.names
     if isinstance(index.type, Static) and index.type.value in names:
         return str(index.type.value)
@@ -131,7 +131,7 @@ def _name(type: StructuredArray, index: Operand) -> str | None:
 
 
 def _field(site: Site, x: Operand, name: str) -> Operand:
-    """An array, even of a record's field."""
+    """View a field as an array, even if it belongs to a single record."""
     type = _type(x)
     dtype, offset = type.dtype[name], type.dtype.fields[name][1]
     item, shape = dtype.base, dtype.shape
@@ -181,7 +181,7 @@ def _set(site: Site, x: Operand, index: Operand, value: Operand) -> Operand:
 
 
 def _store(site: Site, x: Operand, indices: list[Operand], value: Operand) -> Operand:
-    """From records, from a tuple with an item for each field, or from a number, which goes to all."""
+    """Store in records: from records, from a tuple with an item for each field, or from one number for all fields."""
     dtype, source = _type(x).dtype, value.type
     names, fields = dtype.names, dtype.fields
     if isinstance(source, StructuredArray):
@@ -275,7 +275,7 @@ def _new(site: Site, key: Any, *operands: Operand, **keywords: Operand) -> Opera
     return _records(site, array, dtype.type.value, cls, type_of(array).ndim - 1)
 
 
-# With the number of operands that each takes.
+# Each key has a handler, and the number of operands that it takes.
 _OPERATIONS: dict[object, tuple[Callable[..., Operand], int]] = {
     operator.getitem: (_get, 2),
     operator.setitem: (_set, 3),

@@ -25,7 +25,7 @@ _RECORD_FIELDS = object_layout.RECORD_DATA, object_layout.RECORD_DTYPE, object_l
 
 
 def _new_struct(boxer: Boxer, type: StructuredArray, data: Value, axes: list[Value], owner: Value) -> Value:
-    """Its base is a plain view of its first byte, which keeps the memory alive."""
+    """Box a structured array or a record. Its base is a plain view of its first byte, which keeps the memory alive."""
     b, ndim, failed, done = boxer.b, type.starts.ndim, Block(cold=True), Block(I64)
     axes, writable = axes[: 2 * ndim], axes[2 * ndim :]
     base = boxer._replace(values=iter([data, *writable, owner])).box(

@@ -37,7 +37,7 @@ def _on_bytes(*keys: object) -> Callable[[Handler], Handler]:
 
 
 def _as_string(site: Site, x: Operand) -> Operand:
-    """Any bytes in it as a string, which must not reach Python."""
+    """Treat any bytes in the operand as a string, which must not reach Python."""
     x = site.present(x) if isinstance(x.type, OptionalOf) else x
     if isinstance(x.type, TupleOf):
         return pack([_as_string(site, item) for item in site.items(x)])

@@ -47,7 +47,7 @@ def as_text(site: Site, x: Operand) -> Operand:
 
 
 def any_text(site: Site, x: Operand) -> Operand:
-    """A string, or bytes as the string of their codes, which must not reach Python."""
+    """Return a string, or bytes as the string of their codes, which must not reach Python."""
     if isinstance(x.type, Static) and isinstance(x.type.value, bytes):
         x = Operand(Static(x.type.value.decode("latin-1")))
     return narrow(site, x) if x.type == BYTES else as_text(site, x)  # type: ignore[no-any-return]
@@ -89,7 +89,7 @@ def code_at(site: Site, text: Operand, k: Operand) -> Operand:
 
 @primitive
 def set_code(site: Site, text: Operand, k: Operand, code: Operand) -> Operand:
-    """Of a string that is being made."""
+    """Store the kth character of a string that is being made."""
     return site.store(_write, text, k, code)
 
 
@@ -105,7 +105,7 @@ def shift(site: Site, text: Operand) -> Operand:
 
 @primitive
 def narrow(site: Site, text: Operand) -> Operand:
-    """A string that is known to have one-byte characters. Loops over it can be vectorised."""
+    """Mark a string as known to have one-byte characters, so that loops over it can be vectorised."""
     return site.compute(STR, lambda e, s: (s[0], s[1], e.word(0), s[3]), text)
 
 
@@ -121,7 +121,7 @@ def _mark_used(e: Emitter, block: Value, end: Value) -> None:
 
 @primitive
 def blank(site: Site, count: Operand, shift: Operand, spare: Operand | None = None) -> Operand:
-    """A string of that length and width, to be filled. It has room to grow by `spare` characters."""
+    """Allocate a string of the given length and width, to be filled. It has room to grow by `spare` characters."""
 
     def emit(e: Emitter, count: Value, shift: Value, spare: Value) -> Text:
         room = e.fold(ops.ADD_SAT, e.fold(ops.ADD_SAT, count, spare), CHARACTERS)
@@ -135,7 +135,7 @@ def blank(site: Site, count: Operand, shift: Operand, spare: Operand | None = No
 
 @primitive
 def claim(site: Site, text: Operand, count: Operand) -> Operand:
-    """Take the room for that many characters after the string, if it is free. Returns whether it was."""
+    """Take the room for that many characters after the string, if it is free. Return whether it was."""
 
     def emit(e: Emitter, s: Text, count: Value) -> Value:
         block, end, done = e.fold(ops.SUB, s[3], 1), _address(e, s, s[1]), Block(BOOL.ir)
@@ -180,13 +180,13 @@ def _latin(e: Emitter) -> tuple[Value, Value]:
 
 @primitive
 def from_words(site: Site, data: Operand, count: Operand, shift: Operand) -> Operand:
-    """A string of characters that something else keeps alive."""
+    """Make a string of characters that something else keeps alive."""
     return site.compute(STR, lambda e, *words: (*words, e.word(0)), data, count, shift)
 
 
 @primitive
 def text_hash(site: Site, text: Operand) -> Operand:
-    """What `hash` gives in this process."""
+    """Return what `hash` gives in this process."""
 
     def emit(e: Emitter, s: Text) -> Value:
         code = e.call_shared("texts.python_hash", e.arena or e.word(0), *s)
@@ -198,7 +198,7 @@ def text_hash(site: Site, text: Operand) -> Operand:
 
 @primitive
 def rolling_search(site: Site, text: Operand, part: Operand, start: Operand, end: Operand, step: Operand) -> Operand:
-    """Where the part first occurs between the bounds, or last if the step is -1. It takes linear time."""
+    """Return where the part first occurs between the bounds, or last if the step is -1. It takes linear time."""
 
     def emit(e: Emitter, s: Text, part: Text, start: Value, end: Value, step: Value) -> Value:
         found = e.call_shared(

@@ -22,7 +22,10 @@ from hussar.types.guards import Guard
 
 
 def _itself_or(boxer: Boxer, cls: type, length: Value, owner: Value, new: Callable[[], Value]) -> Value:
-    """The object that it is the whole of, or else a new one. A block that has adopted an object stands for it."""
+    """Return the object that a string is the whole of, or else a new one.
+
+    A block stands for an object that it adopted.
+    """
     b, copy, done = boxer.b, Block(), Block(I64)
     is_block = b.op(ops.NE, b.op(ops.AND, owner, 1), 0)
     (whole,) = b.either(is_block, lambda: [b.field(owner, OBJECT - 1)], lambda: [owner])

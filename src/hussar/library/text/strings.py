@@ -57,7 +57,7 @@ _TESTS = "isalnum isalpha isdecimal isdigit islower isnumeric isspace isupper"
 
 
 def _on_strings(*keys: object) -> Callable[[Handler], Handler]:
-    """A method is also a function, as in `key=str.lower`."""
+    """Register a handler for strings. A method is also registered as a function, as in `key=str.lower`."""
     unbound = [getattr(str, key[1:-2]) for key in keys if isinstance(key, str) and key.endswith("()")]
     return REGISTRY.register(*[(Str, key) for key in (*keys, *unbound)], takes_none=True)
 
@@ -168,7 +168,7 @@ def _ord(site: Site, text: Operand, /) -> Operand:
 
 
 def _folded(cls: type[int | float], text: Operand) -> Operand | None:
-    """The number that a constant spells. If it spells none, the error waits until the conversion runs."""
+    """Return the number that a constant spells. If it spells none, the error waits until the conversion runs."""
     try:
         return None if (given := literal(text)) is None else constant(cls(given))
     except ValueError:
@@ -189,7 +189,7 @@ def _float(site: Site, text: Operand, /) -> Operand:
 
 @_on_strings(".join()")
 def _join(site: Site, separator: Operand, items: Operand, /) -> Operand:
-    """The routine reads the items twice, so any that can be read only once are listed first."""
+    """Join strings. The routine reads the items twice, so any that can be read only once are listed first."""
     items = site.unwrapped(site.present(items))
     if not isinstance(items.type, ListOf | TupleOf) and not is_text(items.type):
         items = site.apply(list, items)
@@ -197,7 +197,7 @@ def _join(site: Site, separator: Operand, items: Operand, /) -> Operand:
 
 
 def _by_routine(name: str, site: Site, /, *operands: Operand, **keywords: Operand) -> Operand:
-    """Constants become run-time strings, so that one specialisation does for all."""
+    """Call the named routine. Constants become run-time strings, so that one specialisation does for all."""
     operands = tuple([as_text(site, x) if is_text(x.type) else x for x in operands])
     return by_routine(getattr(strings, name))(site, *operands, **keywords)
 

@@ -75,7 +75,10 @@ def _start_thread(routine: Word) -> Word:
 
 
 def _has_gil() -> Word:
-    """PyGILState_Check would say yes to every thread once a subinterpreter has existed, or Python has ended."""
+    """Return whether this thread has the GIL.
+
+    PyGILState_Check would say yes to every thread once a subinterpreter has existed, or Python has ended.
+    """
     current = call_c("PyThreadState_GetUnchecked")  # before 3.12, that of whichever thread has the GIL
     return current != 0 and current == call_c("PyGILState_GetThisThreadState")
 
@@ -96,7 +99,7 @@ def tick(unused: Word) -> Word:
 
 
 def member(unused: Word) -> Word:
-    """This thread's number in the job, or -1.
+    """Return this thread's number in the job, or -1.
 
     It needs no mutex: a thread writes its own id when it joins, and all ids are erased when the job ends.
     """
@@ -142,7 +145,7 @@ def _serve_interpreter() -> Word:
 
 
 def poll() -> Word:
-    """1 with an exception set, or 0."""
+    """Serve a poll. Return 1 with an exception set, or 0."""
     state = _state()
     _lock()
     cancelled, main_works = peek(state + FAILED) != 0 and member(0) >= 0, peek(state + MAIN_WORKS)
@@ -208,7 +211,7 @@ def _work() -> None:
 
 
 def serve(unused: Word) -> Word:
-    """A worker has a thread state for good, in which its exceptions wait."""
+    """Run a worker thread. It has a thread state for good, in which its exceptions wait."""
     if not call_c("Py_IsInitialized") & 1:
         return 0
     state, wake_lock = _state(), call_c("PyThread_allocate_lock")
@@ -231,7 +234,7 @@ def serve(unused: Word) -> Word:
 
 
 def _lead(task: Word, context: Word, units: Word) -> Word:
-    """The mutex is held before, and not after."""
+    """Open a job, work on it, and wait for its end. The mutex is held before, and not after."""
     state = _state()
     is_main = _thread_id() == peek(state + MAIN)
     poke(state + SERVE, symbol("hussar.pool.serve"))  # which cannot name itself
@@ -267,7 +270,7 @@ def _lead(task: Word, context: Word, units: Word) -> Word:
 
 
 def run(task: Word, context: Word, units: Word, worth_sharing: Word) -> Word:
-    """1, or 0 with an exception set. So does the task return."""
+    """Run a task over its units. Like the task, return 1, or 0 with an exception set."""
     state = _state()
     if not worth_sharing or units < 2 or peek(state + LIMIT) < 2:
         return call_at(task, context, 0, units)

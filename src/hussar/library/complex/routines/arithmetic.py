@@ -43,7 +43,7 @@ def _all_nan(z: Any) -> bool:
 
 
 def _direction(z: Any) -> Any:
-    """Of an infinity: 1 for each infinite part, and 0 for any other, with their signs."""
+    """Return the direction of an infinity: 1 for each infinite part and 0 for any other, with their signs."""
     return like(z, math.copysign(math.isinf(z.real), z.real), math.copysign(math.isinf(z.imag), z.imag))
 
 
@@ -54,7 +54,7 @@ def _tamed(z: Any) -> Any:
 
 
 def recovering_product(z: Any, w: Any) -> Any:
-    """As in Annex G of the C standard: an infinity times anything but zero is an infinity."""
+    """Multiply as Annex G of the C standard says: an infinity times anything but zero is an infinity."""
     result = plain_product(z, w)
     return _recovered_product(z, w, result) if _all_nan(result) else result
 
@@ -70,7 +70,7 @@ def _recovered_product(z: Any, w: Any, result: Any) -> Any:
 
 
 def _smith_terms(multiply_add: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
-    """The numerators and the denominator of (a + bi) / (c + di), divided through by the divisor's larger part."""
+    """Return the numerators and denominator of (a + bi) / (c + di), divided through by the divisor's larger part."""
     if abs(c) >= abs(d):
         slope = d / c
         return multiply_add(b, slope, a), multiply_add(-a, slope, b), multiply_add(d, slope, c)
@@ -98,7 +98,7 @@ def _recovered_quotient(z: complex, w: complex, result: complex) -> complex:
 
 
 def real_quotient(x: float, w: complex) -> complex:
-    """Of a dividend that has no imaginary part, not even a zero."""
+    """Divide a real number, which has not even a zero for an imaginary part, by a complex one."""
     if not w:
         raise ZeroDivisionError(_BY_ZERO)
     c, d = np.float64(w.real), np.float64(w.imag)
@@ -116,7 +116,7 @@ def real_quotient(x: float, w: complex) -> complex:
 
 
 def numpy_quotient(z: Any, w: Any) -> Any:
-    """NumPy takes one reciprocal in place of two divisions."""
+    """Divide as NumPy does, with one reciprocal in place of two divisions."""
     a, b, c, d = z.real, z.imag, w.real, w.imag
     if c == 0 and d == 0:
         return like(z, a / abs(c), b / abs(c))
@@ -147,7 +147,7 @@ def python_power(z: complex, w: complex) -> complex:
 
 
 def python_square(z: complex) -> complex:
-    """The product with 1 changes signs of zeros, and makes NaNs of infinities."""
+    """Square as CPython does. Its product with 1 changes signs of zeros, and makes NaNs of infinities."""
     return _without_overflow((1 + 0j) * (z * z))
 
 

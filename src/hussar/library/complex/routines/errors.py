@@ -1,4 +1,4 @@
-"""Where `cmath` raises, and the few functions that only it has. The results have Python's types."""
+"""The errors of `cmath`, and the few functions that only it has. The results have Python's types."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def with_poles(function: Any, z: Any) -> complex:
 
 
 def growing(function: Any, z: Any) -> complex:
-    """For a function that is periodic along one axis, and so has no value at that axis's ends."""
+    """Check a function that is periodic along one axis, and so has no value at that axis's ends, as `cmath` does."""
     result = function(z)
     if not np.isfinite(result):
         if np.isfinite(z):
@@ -41,7 +41,7 @@ def growing(function: Any, z: Any) -> complex:
 
 
 def log_to_base(z: Any, base: Any) -> complex:
-    """CPython lets a z of zero pass here."""
+    """Compute `cmath.log(z, base)`, for which CPython accepts a z of zero."""
     divisor = with_poles(log, base)
     if not divisor:
         raise ValueError("math domain error")

@@ -28,12 +28,12 @@ _LOG_OF_TWO, _LOG_OF_TEN = math.log(2), math.log(10)
 
 
 def _sign(x: Any) -> Any:
-    """1 or -1. A NaN counts as positive."""
+    """Return 1 or -1 by the sign of x. A NaN counts as positive."""
     return 1.0 if isnan(x) else math.copysign(1.0, x)
 
 
 def _left(z: Any) -> Any:
-    """A quarter turn."""
+    """Rotate z by a quarter turn to the left."""
     return like(z, -z.imag, z.real)
 
 
@@ -76,7 +76,7 @@ def log10(z: Any) -> Any:
 
 
 def _grown(factor: Any, x: Any, scale: float = 1.0) -> Any:
-    """factor * scale * exp(x), where exp(x) alone overflows."""
+    """Return factor * scale * exp(x), where exp(x) alone overflows."""
     root = c.exp(min(x, 2000) / 4)
     return factor * (root * scale) * root * root * root
 
@@ -96,7 +96,7 @@ def exp(z: Any) -> Any:
 
 
 def _hyperbolic(x: Any, p: Any, q: Any) -> Any:
-    """p * cosh(x) and q * sinh(x)."""
+    """Return p * cosh(x) and q * sinh(x)."""
     if not abs(x) > _LOG_OF_HUGE:
         return p * real.cosh(x), q * real.sinh(x)
     less = x - _sign(x)
@@ -143,7 +143,7 @@ def _is_huge(z: Any) -> Any:
 
 
 def _log_of_double(z: Any) -> Any:
-    """log(abs(2 * z)), which all the inverse sines and cosines come to for a huge z."""
+    """Return log(abs(2 * z)), which all the inverse sines and cosines come to for a huge z."""
     return c.log(hypot(z.real / 2, z.imag / 2)) + 2 * _LOG_OF_TWO
 
 
@@ -187,7 +187,7 @@ def atanh(z: Any) -> Any:
 
 
 def _right_atanh(z: Any) -> Any:
-    """In the right half of the plane."""
+    """Compute atanh in the right half of the plane."""
     x, y, b = z.real, z.imag, abs(z.imag)
     if x > _ROOT_OF_HUGE or b > _ROOT_OF_HUGE:
         half = hypot(x / 2, y / 2)

@@ -1,4 +1,4 @@
-"""What the routines on complex numbers need, beyond `primitives`."""
+"""The primitives that only the routines on complex numbers need."""
 
 from __future__ import annotations
 
@@ -18,5 +18,5 @@ python_multiply_add, numpy_multiply_add = multiply_add("PYTHON"), multiply_add("
 
 @primitive
 def like(site: Site, model: Operand, real: Operand, imag: Operand) -> Operand:
-    """A complex number of the model's type."""
+    """Return a complex number of the model's type."""
     return from_parts(site, number_of(model), real, imag)

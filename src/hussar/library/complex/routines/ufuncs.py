@@ -38,7 +38,7 @@ def expm1(z: Any) -> Any:
 
 
 def log(z: Any) -> Any:
-    """Accurate in its real part even on the unit circle, where that is nearly zero."""
+    """Compute the logarithm, with an accurate real part even on the unit circle, where that is nearly zero."""
     a, b = abs(z.real), abs(z.imag)
     if a < b:
         a, b = b, a
@@ -54,7 +54,7 @@ def log(z: Any) -> Any:
 
 
 def _squares_less_one(a: float, b: float) -> float:
-    """For a >= b. The sum of the squares is near enough to 1 for the subtraction to be exact."""
+    """Compute a*a + b*b - 1 for a >= b. The sum must be near enough to 1 for the subtraction to be exact."""
     total, first = _sum_and_error(b * b, c.fma(a, a, -(a * a)) + c.fma(b, b, -(b * b)))
     total, second = _sum_and_error(a * a, total)
     return total - 1 + second + first if abs(second) > abs(first) else total - 1 + first + second

@@ -17,7 +17,9 @@ def last_serial(table: Any) -> Any:
 
 
 def next_in_dict(table: Any, size: int, serial: int, position: int, number: int, step: int) -> tuple[bool, int, int]:
-    """A dict of the same size and with the same last entry has all of its old keys, since new ones go to the end.
+    """Advance a cursor over a dict.
+
+    A dict of the same size and with the same last entry has all of its old keys, since new ones go to the end.
 
     Keys that came and went meanwhile may have had its gaps closed, and then the position follows from the number.
     """

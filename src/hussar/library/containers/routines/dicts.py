@@ -44,7 +44,7 @@ def digest_of_optional(key: Any) -> Any:
 
 
 def _stored_hash(key: Any, number: int) -> Any:
-    """A key that holds a NaN equals no other, so it is placed by a number that differs from key to key."""
+    """Return the hash to store. A key that holds a NaN equals no other, so it is placed by a number of its own."""
     return scatter(number) if holds_nan(key) else hash_of(key)
 
 
@@ -56,7 +56,7 @@ def _index(table: Any) -> None:
 
 
 def _find(table: Any, key: Any, code: int) -> Any:
-    """The number of its entry, or -1."""
+    """Return the number of the key's entry, or -1."""
     if word(table, MASK) == 0:
         _index(table)
     mask = word(table, MASK)
@@ -81,7 +81,7 @@ def has_item(table: Any, key: Any, value: Any) -> bool:
 
 
 def _enter(table: Any, key: Any, value: Any, overwrites: bool) -> Any:
-    """Returns the number of its entry. Both are of the table's types."""
+    """Enter a key and a value, which have the table's types, and return the number of their entry."""
     code = _stored_hash(key, word(table, FILLED))
     k = _find(table, key, code)
     if k >= 0:

@@ -26,7 +26,7 @@ def _rise(heap: Any, top: int, at: int, item: Any, less: Any) -> None:
 
 
 def _sink(heap: Any, top: int, item: Any, less: Any) -> None:
-    """The hole at the top goes down to a leaf by the lesser children, and the item rises from there."""
+    """Sift an item down: the hole at the top sinks to a leaf by the lesser children, and the item rises from there."""
     at, length = top, len(heap)
     while (child := 2 * at + 1) < length:
         if child + 1 < length:
@@ -83,7 +83,10 @@ def _ranks_higher(x: Any, y: Any) -> Any:
 
 
 def _select(n: int, iterable: Any, key: Any, worse: Any, step: int) -> Any:
-    """Keeps the best so far in a heap with the worst on top. A rank is a key and a number that breaks ties."""
+    """Select the n best items.
+
+    They are kept in a heap with the worst on top. A rank is a key and a number that breaks ties.
+    """
     heap: list[Any] = []
     takes_all = _is_sized(iterable) and n >= len(iterable)
     if n > 0:

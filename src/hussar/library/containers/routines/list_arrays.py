@@ -26,7 +26,7 @@ def no_lengths(site: Site, items: Operand) -> Operand:
 
 
 def array_of(items: Any, dtype: Any) -> Any:
-    """Where the items have axes of their own and there are none, those axes have length 0."""
+    """Make an array of a list. If the list is empty and its items would have axes, those axes have length 0."""
     if len(items) == 0:
         result = np.empty((0, *no_lengths(items)), dtype)
     else:

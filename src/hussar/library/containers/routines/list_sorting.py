@@ -46,7 +46,7 @@ def _order_by_python(site: Site, keys: Operand, reverse: Operand) -> Operand:
 
 
 def _sort_run(items: Any, start: int, rank: Any) -> int:
-    """Returns where it ends."""
+    """Sort the run that begins at `start`, and return where it ends."""
     length, end, falls = len(items), start + 1, False
     while end < length:
         is_less = bool(rank(item_at(items, end)) < rank(item_at(items, end - 1)))
@@ -74,7 +74,7 @@ def _merge(items: Any, target: Any, start: int, middle: int, end: int, rank: Any
 
 
 def _merge_sorted(items: Any, rank: Any) -> Any:
-    """The list is used up."""
+    """Return the items in order, by merging their runs. The list is consumed."""
     end = _sort_run(items, 0, rank)
     if end >= len(items):
         return items
@@ -120,7 +120,7 @@ def in_order(iterable: Any, /, *, key: Any = None, reverse: bool = False) -> Any
 
 
 def sort(items: Any, /, *, key: Any = None, reverse: bool = False) -> None:
-    """As in CPython, the list looks empty to the key function, and may not be changed by it."""
+    """Sort a list in place. As in CPython, it looks empty to the key function, which may not change it."""
     if not _may_see_lists(key):
         replace(items, 0, len(items), 1, in_order(items, key=key, reverse=reverse))
         return

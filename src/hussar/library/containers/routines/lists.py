@@ -17,7 +17,7 @@ def extend(items: Any, others: Any, /) -> None:
 
 
 def extend_by_list(items: Any, others: Any, /) -> None:
-    """They may be one list."""
+    """Extend a list by another, which may be the same list."""
     for k in range(len(others)):
         items.append(item_at(others, k))
 
@@ -71,7 +71,7 @@ def repeat(items: Any, times: int) -> None:
 
 
 def _make_room(items: Any, start: int, old: int, new: int) -> None:
-    """Turn that many items into so many empty slots."""
+    """Replace `old` items from `start` by `new` empty slots."""
     length = len(items)
     reserve(items, length + new - old)
     for k in range(start, start + old):
@@ -82,7 +82,10 @@ def _make_room(items: Any, start: int, old: int, new: int) -> None:
 
 
 def replace(items: Any, start: int, length: int, step: int, others: Any) -> None:
-    """The others are a list that nothing else holds. Making it may have shortened the list since it was sliced."""
+    """Assign to a slice.
+
+    The others are a list that nothing else holds. Making it may have shortened the list since it was sliced.
+    """
     if step == 1:
         start = min(start, len(items))
         _make_room(items, start, min(length, len(items) - start), len(others))
@@ -194,7 +197,7 @@ def equal(first: Any, second: Any) -> bool:
 
 
 def best(items: Any, beats: Any, key: Any, *default: Any) -> Any:
-    """`min` or `max`."""
+    """Compute `min` or `max` of the items."""
     found = False
     for item in items:
         other = item if key is None else key(item)

@@ -15,7 +15,7 @@ HAS_CLASH = 8
 
 
 def _holding(arena: Word, size: Word, held: Word) -> Word:
-    """A zeroed block that takes over the reference and lasts as long as the arena, or 0 with an exception set."""
+    """Allocate a zeroed block that takes over the reference until the arena closes. Return 0 with an exception set."""
     block = call_c("hussar.heap.allocate", arena, size, 1) if held else 0
     if block:
         poke(block + OBJECT, held)
@@ -28,7 +28,7 @@ def _holding(arena: Word, size: Word, held: Word) -> Word:
 def enter(
     arena: Word, memo: Word, chain: Word, container: Word, snapshot: Word, length: Word, size: Word, pattern: Word
 ) -> Word:
-    """The container's record, or 0 with an exception set. A new one has a block of that many zeroed slots."""
+    """Return the container's record, or 0 with an exception set. A new one has a block of `length` zeroed slots."""
     record = _holding(arena, COPY + length * size, snapshot)
     if record and not peek(memo) and (holder := _holding(arena, 0, call_c("PyDict_New"))):
         poke(memo, peek(holder + OBJECT))
@@ -75,7 +75,7 @@ def remember(record: Word) -> Word:
 
 
 def _differs(record: Word, skipped: int) -> bool:
-    """Whether the slots differ from their copy, but for the first bytes of each."""
+    """Return whether the slots differ from their copy, ignoring the first `skipped` bytes of each."""
     block = peek(record + BLOCK)
     if peek(block + LENGTH) != peek(record + OLD_LENGTH):
         return True
@@ -93,7 +93,7 @@ def list_has_changed(record: Word) -> Word:
 
 
 def dict_has_changed(record: Word) -> Word:
-    """Working out the hashes is no change."""
+    """Return whether a dict has changed. Filling in its hashes does not count."""
     return int(peek(peek(record + BLOCK) + LIVE) != peek(record + OLD_LENGTH) >> 3 or _differs(record, 8))
 
 
@@ -102,7 +102,7 @@ def set_has_changed(record: Word) -> Word:
 
 
 def refill(container: Word, contents: Word, clear: Word, extend: Word) -> Word:
-    """Takes over the reference to the contents, which may be NULL. Returns 0 with an exception set."""
+    """Refill a container, taking over the reference to the contents, which may be NULL. Return 0 if that raises."""
     result = call_c("PyObject_CallOneArg", clear, container) if contents else 0
     if result:
         call_c("Py_DecRef", result)

@@ -93,7 +93,7 @@ def plus(total: Any, item: Any) -> Any:
 
 
 def plus_compensated(state: Any, item: Any) -> Any:
-    """A step of sum() since Python 3.12. Compensation starts once the total is one of Python's floats."""
+    """Take a step of sum() as from Python 3.12. Compensation starts once the total is one of Python's floats."""
     total, error, started = state
     if type(total) is float and type(item) is float:
         total, error = compensated_step(total, error, item)
@@ -114,7 +114,7 @@ def boxed(_: Any, item: Any) -> Any:
 
 
 def better(best: Any, item: Any, beats: Any, key: Any) -> Any:
-    """A step of min() or max(). `best` is None, or the best item so far with its rank."""
+    """Take a step of min() or max(). `best` is None, or the best item so far with its rank."""
     rank = item if key is None else key(item)
     if best is None or beats(rank, best[1]):
         return item, rank
@@ -122,7 +122,7 @@ def better(best: Any, item: Any, beats: Any, key: Any) -> Any:
 
 
 def best(result: Any, complaint: str, default: Any) -> Any:
-    """The item of what `better` gave last."""
+    """Extract the item from the last result of `better`."""
     if result is not None:
         return result[0]
     if len(default) > 0:
@@ -131,7 +131,7 @@ def best(result: Any, complaint: str, default: Any) -> Any:
 
 
 def first(result: Any, default: Any) -> Any:
-    """The item of what `boxed` gave."""
+    """Extract the item from the result of `boxed`."""
     if result is not None:
         return result[0]
     if len(default) > 0:
@@ -140,7 +140,7 @@ def first(result: Any, default: Any) -> Any:
 
 
 def compensated_step(partial: float, error: float, x: float) -> tuple[float, float]:
-    """Neumaier's summation: the new sum, and all that rounding has lost so far."""
+    """Take a step of Neumaier's summation. Return the new sum, and all that rounding has lost so far."""
     rounded = partial + x
     return rounded, error + ((partial - rounded) + x if abs(partial) >= abs(x) else (x - rounded) + partial)
 

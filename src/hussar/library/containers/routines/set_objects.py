@@ -15,7 +15,7 @@ _FREE_THREADED = bool(sysconfig.get_config_var("Py_GIL_DISABLED"))
 
 
 def _copy_marks(table: Word, source: Word, keys: Word, size: Word) -> Word:
-    """Returns whether the source still has the table's size, and those keys."""
+    """Copy a Python set's marks. Return whether it still has the table's size, and the given keys."""
     length, taken = peek(table + LENGTH) >> 3, 0
     if peek(source + SET_MASK) + 1 != length or peek(source + SET_USED) != peek(keys + TUPLE_SIZE):
         return False
@@ -36,7 +36,7 @@ def _copy_marks(table: Word, source: Word, keys: Word, size: Word) -> Word:
 
 
 def read_marks(table: Word, source: Word, keys: Word, size: Word) -> Word:
-    """Fill in all of a new table but its keys, which are in a list. Returns 0 with an exception set."""
+    """Fill in all of a new table but its keys, which are in a list. Return 0 with an exception set."""
     if _FREE_THREADED:
         section = scratch_ints(2)
         call_c("PyCriticalSection_Begin", section.ctypes.data, source)
@@ -49,7 +49,7 @@ def read_marks(table: Word, source: Word, keys: Word, size: Word) -> Word:
 
 
 def _hashes_agree(table: Word, keys: Word, size: Word) -> Word:
-    """1 if they do, 0 if not, as with a NaN, and -1 with an exception set."""
+    """Return 1 if Python's hashes match the marks, 0 if not, as with a NaN, and -1 with an exception set."""
     key = peek(keys + LIST_ITEMS)
     for k in range(peek(table + LENGTH) >> 3):
         mark = peek(peek(table + SLOTS) - 1 + k * size)
@@ -62,7 +62,7 @@ def _hashes_agree(table: Word, keys: Word, size: Word) -> Word:
 
 
 def _install(target: Word, table: Word, keys: Word, size: Word) -> Word:
-    """The target has just been cleared, so it has its own small table."""
+    """Install the keys in a Python set that has just been cleared, and so has its own small table."""
     length, key = peek(table + LENGTH) >> 3, peek(keys + LIST_ITEMS)
     entries = call_c("PyMem_Calloc", length, ENTRY_BYTES) if length > SMALLEST_MASK + 1 else peek(target + SET_TABLE)
     if entries == 0:
@@ -85,7 +85,10 @@ def _install(target: Word, table: Word, keys: Word, size: Word) -> Word:
 
 
 def _fill(target: Word, table: Word, keys: Word, size: Word, is_shared: Word) -> Word:
-    """Where other threads may be using the target, only Python's API is safe, and it may give another order."""
+    """Fill a Python set with the keys.
+
+    Where other threads may be using the target, only Python's API is safe, and it may give another order.
+    """
     agree = 0 if _FREE_THREADED and is_shared else _hashes_agree(table, keys, size)
     if agree < 0 or call_c("PySet_Clear", target) & 1:
         return 0
@@ -98,7 +101,10 @@ def _fill(target: Word, table: Word, keys: Word, size: Word, is_shared: Word) ->
 
 
 def refill(target: Word, table: Word, keys: Word, size: Word, is_shared: Word) -> Word:
-    """Takes over the reference to the list of the keys, which may be NULL. Returns 0 with an exception set."""
+    """Refill a Python set, taking over the reference to the list of keys, which may be NULL.
+
+    Return 0 if that raises.
+    """
     result = _fill(target, table, keys, size, is_shared) if keys else 0
     call_c("Py_DecRef", keys)
     return result

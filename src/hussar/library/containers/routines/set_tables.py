@@ -23,7 +23,7 @@ LINEAR_PROBES, PERTURB_SHIFT = 9, 5
 
 
 def mark_of(code: Word) -> Word:
-    """The one hash whose mark would be a dummy's gets another."""
+    """Return the mark for a hash. The one hash whose mark would be a dummy's gets another."""
     return ~code if code != ~DUMMY else DUMMY | 1 << 62
 
 
@@ -31,12 +31,12 @@ def is_key(mark: Word) -> Word:
     return mark & ~DUMMY != 0
 
 
-def first_probe(mark: Word, mask: Word) -> Word:
-    """A probe is a slot, the slot that its run started at, and the bits of the hash that are still to be used."""
+def first_probe(mark: Word, mask: Word) -> tuple[Word, Word, Word]:
+    """Return the first probe: a slot, the slot that its run started at, and the bits of the hash still to be used."""
     return ~mark & mask, ~mark & mask, ~mark
 
 
-def next_probe(at: Word, start: Word, perturb: Word, mask: Word) -> Word:
+def next_probe(at: Word, start: Word, perturb: Word, mask: Word) -> tuple[Word, Word, Word]:
     if at < np.int64(start) + LINEAR_PROBES <= mask:
         return at + 1, start, perturb
     perturb = perturb >> PERTURB_SHIFT & (1 << 64 - PERTURB_SHIFT) - 1
@@ -53,7 +53,7 @@ def _copy_slot(target: Word, source: Word, size: Word) -> None:
 
 
 def resize(arena: Word, table: Word, least: Word, size: Word, pattern: Word) -> Word:
-    """Move the keys to a table of more than `least` slots of that size. Returns 0 if there is no memory."""
+    """Move the keys to a table of more than `least` slots of that size. Return 0 if there is no memory."""
     mask = np.int64(SMALLEST_MASK)
     while mask < least:
         mask = 2 * mask + 1
@@ -85,7 +85,7 @@ def _forget_table(table: Word) -> Word:
 
 
 def clear(arena: Word, table: Word) -> Word:
-    """The finger stays where it is, as in CPython."""
+    """Empty a set. The finger stays where it is, as in CPython."""
     call_c("hussar.heap.release", arena, peek(table + SLOTS))
     return _forget_table(table)
 

@@ -55,7 +55,7 @@ def _mark(key: Any) -> Any:
 
 
 def _find(table: Any, key: Any, mark: int) -> Any:
-    """The key's slot, or -1."""
+    """Return the key's slot, or -1."""
     if len(table) == 0:
         return -1
     mask = word(table, MASK)
@@ -72,7 +72,7 @@ def contains(table: Any, key: Any) -> bool:
 
 
 def _has_entry(table: Any, other: Any, k: int) -> bool:
-    """Whether the key in that slot of the other set is in the table."""
+    """Return whether the key in that slot of the other set is in the table."""
     return bool(_find(table, key_at(other, k), hash_at(other, k)) >= 0)
 
 
@@ -81,7 +81,7 @@ def _grow(table: Any) -> None:
 
 
 def _insert(table: Any, key: Any, mark: int) -> None:
-    """A new key takes the last dummy that its probes pass, or else the empty slot where they end."""
+    """Insert a key. A new key takes the last dummy that its probes pass, or else the empty slot where they end."""
     if word(table, MASK) == 0:
         resize_set(table, 0)
     mask, dummy = word(table, MASK), -1
@@ -119,7 +119,7 @@ def _remove_at(table: Any, k: int) -> None:
 
 
 def _discard(table: Any, key: Any, mark: int) -> bool:
-    """Returns whether the key was there."""
+    """Remove a key, and return whether it was there."""
     if is_typed(table) and (k := _find(table, key, mark)) >= 0:
         _remove_at(table, k)
         return True
@@ -198,7 +198,10 @@ def _copy(table: Any) -> Any:
 
 
 def intersection(table: Any, other: Any) -> Any:
-    """The smaller set is walked, and its keys are taken, unless they are of another type than the first set's."""
+    """Intersect two sets.
+
+    The smaller set is walked, and its keys are taken, unless they are of another type than the first set's.
+    """
     result = new_like(table)
     if is_same(table, other):
         merge(result, table)
@@ -276,7 +279,7 @@ def copy_without(table: Any, keys: Any) -> Any:
 
 
 def difference(table: Any, other: Any) -> Any:
-    """The other is a set or a dict."""
+    """Subtract a set or a dict from a set."""
     if len(table) >> 2 > len(other):
         return copy_without(table, other)
     result = new_like(table)
@@ -352,7 +355,7 @@ def contains_none(table: Any, keys: Any) -> bool:
 
 
 def compare(first: Any, second: Any, relation: Any) -> bool:
-    """For every relation but `!=`."""
+    """Compare two sets by any relation but `!=`."""
     if not relation(len(first), len(second)):
         return False
     return issubset(second, first) if len(first) > len(second) else issubset(first, second)

@@ -10,7 +10,7 @@ _MOST = 1 << 29  # entries, so that their numbers fit in 31 bits
 
 
 def rebuild(arena: Word, table: Word, size: Word) -> Word:
-    """Close the gaps between entries of that size, and index them with room to spare. Returns 0 if there is none."""
+    """Close the gaps between the entries, and index them with room to spare. Return 0 if there is no memory."""
     live, slots, places = peek(table + LIVE), peek(table + SLOTS) - 1, 16
     while places < 4 * live:
         places *= 2

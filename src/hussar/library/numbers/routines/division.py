@@ -8,7 +8,7 @@ from hussar.library.primitives import copysign, floor, fmod, magnitude
 
 
 def exact_ratio(x: int, y: int) -> float:
-    """Rounded once: long division to 55 bits or more, the last of which says whether anything is left over."""
+    """Divide with one rounding: by long division to 55 bits or more, the last of which says if anything is left."""
     divisor = magnitude(y)
     quotient, rest = magnitude(x) // divisor, magnitude(x) % divisor
     scale = -1.0 if (x < 0) != (y < 0) else 1.0
@@ -20,7 +20,7 @@ def exact_ratio(x: int, y: int) -> float:
 
 
 def float_remainder(x: Any, y: Any) -> Any:
-    """Of NumPy floats. It has the sign of the divisor."""
+    """Compute the remainder of two NumPy floats, which has the sign of the divisor."""
     rest = fmod(x, y)
     if rest == 0:
         return copysign(rest, y)
@@ -28,7 +28,7 @@ def float_remainder(x: Any, y: Any) -> Any:
 
 
 def float_quotient(x: Any, y: Any) -> Any:
-    """Of NumPy floats. It goes with the exact remainder, which floor(x / y) would not."""
+    """Compute the floor quotient of two NumPy floats. It matches the exact remainder, which floor(x / y) would not."""
     if y == 0:
         return x / y
     rest = fmod(x, y)

@@ -42,7 +42,7 @@ def _lanczos_sum(x: float) -> float:
 
 
 def _sin_pi(x: float) -> float:
-    """sin(pi * x), reduced exactly to the nearest quarter turn."""
+    """Return sin(pi * x), reduced exactly to the nearest quarter turn."""
     turn = fmod(abs(x), 2.0)
     quarter = int(2.0 * turn) + (fmod(2.0 * turn, 1.0) >= 0.5)
     angle = math.pi * (1.0 - turn if quarter == 2 else turn - 0.5 * quarter)

@@ -31,12 +31,12 @@ def distance(p: Any, q: Any) -> float:
 
 
 def _added(total: float, lost: float, x: float) -> tuple[float, float]:
-    """Sums start at 1, so that they are never smaller than what is added."""
+    """Add x to a compensated sum. Sums start at 1, so that they are never smaller than what is added."""
     return total + x, lost + ((total - (total + x)) + x)
 
 
 def _halves(x: float) -> tuple[float, float]:
-    """Veltkamp's split, into parts whose products are exact."""
+    """Split x by Veltkamp's method, into parts whose products are exact."""
     spread = x * (2.0**27 + 1)
     high = spread - (spread - x)
     return high, x - high

@@ -68,14 +68,14 @@ def is_close(a: float, b: float, relative: float, absolute: float) -> bool:
 
 
 def log_of_sum(x: Any, y: Any) -> Any:
-    """np.logaddexp, of two NumPy floats of one type."""
+    """Compute np.logaddexp of two NumPy floats of one type."""
     if x == y:
         return x + _LOG_OF_TWO
     return x + log1p(exp(y - x)) if x > y else y + log1p(exp(x - y))
 
 
 def exact_sum(items: Any) -> float:
-    """Shewchuk's summation, which keeps the sum so far as floats that do not overlap, the smallest first."""
+    """Sum by Shewchuk's method, which keeps the sum so far as floats that do not overlap, the smallest first."""
     partials, used = scratch_floats(_MOST_PARTIALS), 0
     special = infinities = 0.0
     for item in items:

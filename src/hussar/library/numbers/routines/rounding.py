@@ -27,7 +27,7 @@ def round_int(x: int, digits: int) -> int:
 
 
 def round_fraction(x: float, scale: float) -> float:
-    """The scale is a power of ten that a float holds exactly."""
+    """Round x to a multiple of 1 / scale, where the scale is a power of ten that a float holds exactly."""
     scaled = x * scale
     if not abs(scaled) <= 2.0**53:  # the digits are finer than x
         return x
@@ -62,7 +62,7 @@ def _nearest_of_quarters(quarters: int) -> int:
 
 
 def _scaled(n: int, twos: int, fives: int) -> int:
-    """n * 2**twos * 5**fives, rounded down, and then made odd if that lost anything. The result must fit."""
+    """Return n * 2**twos * 5**fives, rounded down, and then made odd if that lost anything. The result must fit."""
     limbs, size = scratch_ints(40), 2
     limbs[0], limbs[1] = n & _LIMB, n >> 32
     for base, times in ((2, twos), (5, fives)):
@@ -84,7 +84,7 @@ def _scaled(n: int, twos: int, fives: int) -> int:
 
 
 def _power_of_ten(n: int) -> float:
-    """By repeated products, as NumPy has it."""
+    """Compute a power of ten by repeated products, as NumPy does."""
     result = 1.0
     for _ in range(min(n, 309)):
         result *= 10

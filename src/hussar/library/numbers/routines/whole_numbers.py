@@ -27,7 +27,7 @@ def numpy_power(x: Any, y: Any) -> Any:
 
 
 def _repeated_squares(x: Any, y: Any) -> Any:
-    """It takes no square that the result does not need, so only a result that is too large overflows."""
+    """Raise x to a power. No needless square is taken, so only a result that is too large overflows."""
     result = x if y & 1 else 1
     while y > 1:
         x, y = x * x, y >> 1
@@ -54,7 +54,7 @@ def modular_power(base: int, exponent: int, modulus: int) -> int:
 
 
 def _inverse(x: Any, modulus: Any) -> Any:
-    """Euclid's algorithm. The coefficients of x alternate in sign, so only their sizes are kept."""
+    """Invert x by Euclid's algorithm. The coefficients of x alternate in sign, so only their sizes are kept."""
     larger, before, coefficient, negative = modulus, 0, 1, True
     while x != 0:
         before, coefficient = coefficient, before + larger // x * coefficient

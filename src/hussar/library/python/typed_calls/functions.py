@@ -1,4 +1,4 @@
-"""What may be called by type. The compiler tries each on samples, so nothing is here that has an outside effect."""
+"""The NumPy functions that typed calls may use. The compiler tries each on samples, so none has an outside effect."""
 
 from __future__ import annotations
 
@@ -49,7 +49,10 @@ UFUNC_METHODS = ("accumulate", "at", "outer", "reduce", "reduceat")
 
 @cache
 def typed_functions() -> dict[str, Any]:
-    """Those that the installed NumPy has, by name. One that also has a native form is called where that refuses."""
+    """Return, by name, the functions that the installed NumPy has.
+
+    They also back up native handlers that do not apply.
+    """
     found = {f"np.{name}": value for name, value in vars(np).items() if isinstance(value, np.ufunc)}
     for prefix, names in NAMES.items():
         members = vars(np if prefix == "np" else attrgetter(prefix.removeprefix("np."))(np))

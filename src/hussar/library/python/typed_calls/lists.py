@@ -27,7 +27,7 @@ def _fill(items: Any, picker: Any, returned: Any, length: int) -> None:
 
 
 def native_list(site: Site, returned: Operand, item: Type, function: Callable[..., Any]) -> Operand:
-    """A new list with the items of the Python list `returned`."""
+    """Make a list of the items of the Python list `returned`."""
     items = slots.new_list(site, site.container(ListOf, [[item]]))
     length = call_python(site, len, [returned], {}, INT, stores=False)
     site.call_library(_fill, items, Operand(Static(Picker(function, item))), returned, length)

@@ -37,7 +37,7 @@ _MOST_ELEMENTS = 1 << 16
 
 
 class Recipe(NamedTuple):
-    """Rules for sample values. Each takes a position: among the numbers of a call, or in a vector."""
+    """A recipe has rules for sample values. Each takes a position: among the numbers of a call, or in a vector."""
 
     integer: Callable[[int, int], int]  # also takes the length of the axes
     real: Callable[[int], float]
@@ -59,7 +59,7 @@ _OTHER_INTEGERS = (lambda k, length: 0, lambda k, length: 1, lambda k, length: 2
 
 
 class Sampler:
-    """Makes the arguments of one trial, in which every axis has the same length.
+    """A sampler makes the arguments of one trial, in which every axis has the same length.
 
     Unless it `keeps_constants`, it takes a constant other than a bool for any number of that type. `arrays` has the
     arrays that it has made, with their types, and `lists` the lists.
@@ -80,7 +80,7 @@ class Sampler:
         return SAMPLERS[type.__class__](self, type)
 
     def variants(self) -> list[Sampler]:
-        """Samplers that differ from this one in the integers and bools that it has chosen, or in the strides."""
+        """Return samplers that differ from this one in the integers and bools that it has chosen, or in the strides."""
         recipes = [self.recipe._replace(integer=rule) for rule in _OTHER_INTEGERS if self.chose_integers]
         if any(type.layout == "A" for _, type in self.arrays):
             recipes.append(self.recipe._replace(strided=False))
@@ -88,7 +88,7 @@ class Sampler:
 
 
 def samplers(types: Sequence[Type]) -> Iterator[Sampler]:
-    """The lengths after the first are those that a constant or a tuple among the arguments may call for.
+    """Yield the samplers to try. Later lengths are those that a constant or a tuple among the arguments may call for.
 
     A constant may also ask what no recipe gives, as a lower bound of 5.0 does. So the last samplers drop constants.
     """
@@ -108,7 +108,7 @@ def samplers(types: Sequence[Type]) -> Iterator[Sampler]:
 
 
 def _rank(type: Type | None) -> int:
-    """The number of axes whose length the sampler chooses."""
+    """Return the number of axes whose length the sampler chooses."""
     if isinstance(type, ListOf):
         return 1 + _rank(type.items[0])
     return type.ndim if isinstance(type, Array) else 0
@@ -133,7 +133,7 @@ def _constant(sampler: Sampler, type: Constant) -> Any:
 
 
 def _items(sampler: Sampler, types: Sequence[Type], row: int | None = None) -> list[Any]:
-    """Samples for a tuple or a list, which may be that row of a matrix.
+    """Make samples for a tuple or a list, which may be the given row of a matrix.
 
     With fractions, the free floats share what the other numbers leave of 1. The diagonal gets a double share.
     """

@@ -43,7 +43,7 @@ def typed_call(
     keywords: Mapping[str, Operand],
     stand_in: Callable[..., Any] | None = None,
 ) -> Operand:
-    """A function that has effects is not tried itself: its `stand_in` is."""
+    """Record a call whose type is found by trial. For a function that has effects, the `stand_in` is tried instead."""
     types = [operand.type for operand in [*operands, *keywords.values()]]
     require_boxable(types)
     # Many functions write to an argument under some option. To assume so only keeps fusion from crossing the call.
@@ -76,7 +76,10 @@ def _has_elements(type: Type) -> bool:
 
 
 def _trials(function: Callable[..., Any], types: Sequence[Type], names: Sequence[str]) -> list[Trial]:
-    """The first trial that succeeds, and those with other integers: an axis of 0 or a power of 1 may give a view."""
+    """Return the first trial that succeeds, and its variants.
+
+    Other integers matter, since an axis of 0 or a power of 1 may give a view.
+    """
     problems: list[Exception] = []
 
     def attempt(sampler: Sampler) -> Trial | None:
@@ -101,7 +104,7 @@ def _trials(function: Callable[..., Any], types: Sequence[Type], names: Sequence
 
 
 def _item_type(trials: Sequence[Trial]) -> Type:
-    """The type of the items of a list, whose length is left open."""
+    """Return the type of the items of a list, whose length is left open."""
     items = [Trial(item, sampler) for value, sampler, _ in trials for item in value]
     kinds = {(item.value.__class__, np.ndim(item.value), getattr(item.value, "dtype", None)) for item in items}
     if len(kinds) != 1:
@@ -110,7 +113,7 @@ def _item_type(trials: Sequence[Trial]) -> Type:
 
 
 def _result_type(trials: Sequence[Trial]) -> Type:
-    """The first trial decides, but for the layout and the writability of arrays."""
+    """Infer the result's type. The first trial decides, except for the layout and the writability of arrays."""
     value = trials[0].value
     alike = [trial for trial in trials if trial.value.__class__ is value.__class__]
     if isinstance(value, tuple):
@@ -120,9 +123,9 @@ def _result_type(trials: Sequence[Trial]) -> Type:
     try:
         type: Type = Quiet(typeof, Warning)(value)
     except CompileError as error:
-        raise NotApplicable(f"Of its result: {error.problem}.") from None
+        raise NotApplicable(f"Its result cannot be used: {error.problem}.") from None
     if isinstance(type, Container) or (isinstance(type, Static) and not (value is None or isinstance(value, np.dtype))):
-        raise NotApplicable(f"Of its result: values of type {value.__class__.__name__} are not supported.")
+        raise NotApplicable(f"Its result cannot be used: values of type {value.__class__.__name__} are not supported.")
     if not isinstance(type, Array):
         return type
     layout = "C" if not type.ndim or all(map(_is_always_contiguous, alike)) else "A"
@@ -131,7 +134,7 @@ def _result_type(trials: Sequence[Trial]) -> Type:
 
 
 def _viewed(trial: Trial) -> list[Array]:
-    """The types of the arguments that the result is, or is a view of, even an empty one."""
+    """Return the types of the arguments that the result is, or is a view of, even an empty one."""
     owner = _owner(trial.value)
     return [type for array, type in trial.sampler.arrays if _owner(array) is owner]
 

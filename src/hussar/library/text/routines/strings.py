@@ -50,7 +50,7 @@ def equal(x: str, y: str) -> bool:
 
 
 def order(x: str, y: str) -> int:
-    """Negative if the first is less."""
+    """Compare two strings. The result is negative if the first is less, and zero if they are equal."""
     shared = min(len(x), len(y))
     if shared > _SHORT and shift(x) == shift(y) == 0:
         sign = int(np.int32(call_c("memcmp", address(x, 0), address(y, 0), shared)))
@@ -62,7 +62,7 @@ def order(x: str, y: str) -> int:
 
 
 def hashed(text: str) -> Any:
-    """A hash for dicts. Python's own is quicker for a long string, and may be cached."""
+    """Hash a string for a dict. Python's own hash is quicker for a long string, and may be cached."""
     if len(text) > _LONG:
         return text_hash(text)
     state = _MIXER
@@ -72,7 +72,7 @@ def hashed(text: str) -> Any:
 
 
 def _copy(target: str, at: int, source: str) -> int:
-    """Returns where it ends."""
+    """Copy the source into the target, and return where it ends."""
     if len(source) > 2 and shift(target) == shift(source):
         call_c("memcpy", address(target, at), address(source, 0), len(source) << shift(source))
     else:
@@ -165,7 +165,7 @@ def to_int(text: str) -> Any:
 
 
 def _bounds(text: str, start: Any, end: Any) -> tuple[int, int]:
-    """Unlike a slice's, the start may lie past the end."""
+    """Resolve the bounds of a search. Unlike a slice's, the start may lie past the end."""
     length = len(text)
     first, last = 0 if start is None else operator.index(start), length if end is None else operator.index(end)
     return max(first + length, 0) if first < 0 else first, max(last + length, 0) if last < 0 else min(last, length)
@@ -395,12 +395,12 @@ def isascii(text: str, /) -> bool:
 
 
 def _is_in(code: int, mask: tuple[Any, Any]) -> Any:
-    """For a code below 128."""
+    """Test whether a code below 128 is in a mask."""
     return (mask[0] if code < 64 else mask[1]) >> cast_like(code & 63, mask[0]) & 1
 
 
 def passes(text: str, name: str, all_in: tuple[Any, Any], some_in: tuple[Any, Any]) -> Any:
-    """An `is` method, by the masks of the ASCII characters that it allows, and of those that it needs one of."""
+    """Run an `is` method, by masks of the ASCII characters that it allows and of those that it needs one of."""
     found = False
     for k in range(len(text)):
         code = code_at(text, k)
@@ -413,7 +413,7 @@ def passes(text: str, name: str, all_in: tuple[Any, Any], some_in: tuple[Any, An
 
 
 def recased(text: str, name: str, first: int) -> Any:
-    """`first` is the first of the letters that change."""
+    """Run `upper` or `lower`. `first` is the first of the letters that change."""
     if len(text) == 1 and (code := code_at(text, 0)) < 128:
         return view(as_text(LATIN), code ^ 32 if first <= code < first + 26 else code, 1)
     if shift(text) or not isascii(text):

@@ -29,7 +29,7 @@ def _hash_of_bytes(data: Word, size: Word) -> Word:
 
 
 def _computed_hash(data: Word, length: Word, shift: Word) -> Word:
-    """Python hashes the characters at the least width that holds them all."""
+    """Hash the characters as Python does, at the least width that holds them all."""
     text, bits = from_words(data, length, shift), 0
     for k in range(length if shift else 0):
         bits |= code_at(text, k)
@@ -47,7 +47,7 @@ def _computed_hash(data: Word, length: Word, shift: Word) -> Word:
 
 
 def _cache_of(arena: Word, data: Word, length: Word, shift: Word, owner: Word) -> Word:
-    """The address of the word that caches the string's hash, or 0 if it is only a part of what its owner holds."""
+    """Return the address of the word that caches the string's hash, or 0 if it is only a part of its owner's text."""
     whole = peek(owner - 1 + OBJECT) if owner & 1 else owner
     if whole:
         return whole + _OBJECT_HASH if peek(whole + LENGTH) == length else 0
@@ -59,7 +59,7 @@ def _cache_of(arena: Word, data: Word, length: Word, shift: Word, owner: Word) -
 
 
 def python_hash(arena: Word, data: Word, length: Word, shift: Word, owner: Word) -> Word:
-    """Returns -1 if there is no memory."""
+    """Return Python's hash of a string, or -1 if there is no memory."""
     if length == 0:
         return 0
     cache = _cache_of(arena, data, length, shift, owner)
@@ -98,7 +98,7 @@ def unpin(arena: Word, words: Word, latin: Word, latin_owner: Word) -> Word:
 
 
 def unpin_pieces(arena: Word, items: Word, size: Word, latin: Word, latin_owner: Word) -> Word:
-    """Each slot of that size ends with a string's words."""
+    """Unpin each string in a list of pieces. Each slot of `size` bytes ends with a string's words."""
     for k in range(peek(items + heap.LENGTH) >> 3):
         end = peek(items + SLOTS) - 1 + (k + 1) * size
         call_c("hussar.texts.unpin", arena, end - 32, latin, latin_owner)
@@ -107,7 +107,7 @@ def unpin_pieces(arena: Word, items: Word, size: Word, latin: Word, latin_owner:
 
 
 def search(data: Word, length: Word, shift: Word, part_data: Word, count: Word, part_shift: Word, step: Word) -> Word:
-    """Rabin and Karp's search, from the start or from the end. Returns -1 if the part does not occur."""
+    """Search by Rabin and Karp's method, from the start or from the end. Return -1 if the part does not occur."""
     text, part = from_words(data, length, shift), from_words(part_data, count, part_shift)
     first, part_first = (np.int64(0), np.int64(0)) if step > 0 else (length - 1, count - 1)
     wanted, window, weight = np.int64(0), np.int64(0), np.int64(1)
