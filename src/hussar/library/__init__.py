@@ -3,8 +3,6 @@
 Short hot operations emit IR directly. The rest are *routines*, in the Python that Hussar compiles.
 """
 
-from typing import Any
-
 from hussar.frontend.registry import (
     COMBINE,
     COMPLEX_NUMBERS,
@@ -19,7 +17,7 @@ from hussar.frontend.registry import (
     SET_EXCEPTION,
     TypeModules,
 )
-from hussar.frontend.typed import Operand
+from hussar.library.keys import GET_SELECTION, ONLY_ITEM, SAME_ARRAY, SET_SELECTION
 from hussar.types.arrays import Array
 from hussar.types.callables import CFunction
 from hussar.types.containers import DictOf, ListOf, SetOf
@@ -38,14 +36,6 @@ from hussar.types.core import (
 )
 from hussar.types.declared import EnumOf, NamedTupleOf, StructuredArray
 from hussar.types.pointers import Pointer
-
-Word = Any  # in a routine, a machine word: an address, or an integer that is never checked for overflow
-
-# The keys by which the handlers of numbers and subscripts reach those of whole arrays, which are built on them.
-GET_SELECTION = "selecting from an array"  # (array, an index that is not only integers) -> a view or a copy
-SET_SELECTION = "storing in a selection"  # (array, index, value), unless it stores one number at integer indices
-ONLY_ITEM = "taking the only item of"  # (array, the message for any other size) -> the item
-SAME_ARRAY = "identifying arrays"  # (array, array) -> whether they are one object
 
 # The homes of each module's keys. The modules of one home are imported in this order, until the key is found.
 HOMES = {
@@ -121,10 +111,3 @@ SHARED_ROUTINES = {
 }
 
 REGISTRY.add_modules(HOMES, TYPES)
-
-
-def delegate(key: object, *arguments: object) -> Operand:
-    """Call the key's generic handler as part of the current one, whatever the policy and the operands' types."""
-    handler = REGISTRY.find(key)
-    assert handler
-    return handler(*arguments)

@@ -19,6 +19,8 @@ from hussar.tensor.graph import Strided, dense
 from hussar.types.arrays import Array
 from hussar.types.core import FLOAT, FLOAT64, INT, INT64, NONE, UINT64, Number, Static, Type
 
+Word = Any  # in a routine, a machine word: an address, or an integer that is never checked for overflow
+
 
 def primitive(handler: Handler) -> Callable[..., Any]:
     """Register a handler under itself as the key, so that routines can call it."""

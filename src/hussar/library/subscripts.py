@@ -14,7 +14,7 @@ from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Emit, Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Access, Value
-from hussar.library import GET_SELECTION, SET_SELECTION, delegate
+from hussar.library.keys import GET_SELECTION, SET_SELECTION, delegate
 from hussar.library.numbers.representation import as_element, as_index
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.builder import known

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from hussar.library import Word
 from hussar.library.memory.heap import CAPACITY, GIVEN, OBJECT, discard, obtain
-from hussar.library.primitives import call_c, peek, peek_int, poke, poke_int, symbol
+from hussar.library.primitives import Word, call_c, peek, peek_int, poke, poke_int, symbol
 from hussar.types.object_layout import (
     ARRAY_DATA,
     ARRAY_DTYPE,

@@ -11,8 +11,8 @@ from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import I64
-from hussar.library import SAME_ARRAY
 from hussar.library.arrays.operands import type_of
+from hussar.library.keys import SAME_ARRAY
 from hussar.library.memory.heap import OBJECT
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Strided

@@ -16,12 +16,12 @@ from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library import GET_SELECTION, SET_SELECTION
 from hussar.library.arrays.elementwise import scalar_if_rankless, store_array
 from hussar.library.arrays.kernels import as_type, broadcast, stretched
 from hussar.library.arrays.operands import as_array, check, in_memory, new_type, type_of
 from hussar.library.arrays.orders import arranged, of_selection
 from hussar.library.arrays.shapes import viewed
+from hussar.library.keys import GET_SELECTION, SET_SELECTION
 from hussar.library.numbers.representation import as_element, as_index
 from hussar.library.subscripts import checked_index, out_of_bounds, too_many_indices
 from hussar.support.error_templates import ErrorTemplate

@@ -15,7 +15,6 @@ from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import I64
-from hussar.library import ONLY_ITEM
 from hussar.library.arrays.creation import made_dense, shared_or_copied
 from hussar.library.arrays.kernels import cast_copy, stretched
 from hussar.library.arrays.operands import (
@@ -29,6 +28,7 @@ from hussar.library.arrays.operands import (
     type_of,
 )
 from hussar.library.arrays.orders import ranks_of
+from hussar.library.keys import ONLY_ITEM
 from hussar.library.numbers.representation import as_index
 from hussar.library.subscripts import array_type
 from hussar.support.error_templates import ErrorTemplate

@@ -17,9 +17,8 @@ import numpy as np
 
 from hussar.frontend.emitting.emitter import ARENA_BYTES, COUNT, HOME
 from hussar.frontend.emitting.emitter import OBJECT as OBJECT
-from hussar.library import Word
 from hussar.library.memory.pages import PAGE, guarded, retire
-from hussar.library.primitives import call_c, enter_python, leave_python, peek, poke
+from hussar.library.primitives import Word, call_c, enter_python, leave_python, peek, poke
 from hussar.systems import host_system
 
 QUARANTINE = os.environ.get("HUSSAR_QUARANTINE") == "1"

@@ -8,8 +8,7 @@ from __future__ import annotations
 
 import mmap
 
-from hussar.library import Word
-from hussar.library.primitives import call_c
+from hussar.library.primitives import Word, call_c
 from hussar.systems import host_system
 
 PAGE = mmap.PAGESIZE

@@ -15,8 +15,8 @@ from hussar.frontend.registry import REGISTRY, NotApplicable
 from hussar.frontend.site import Site, is_generator, number_of, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
-from hussar.library import ONLY_ITEM, delegate
 from hussar.library.iteration import reduced
+from hussar.library.keys import ONLY_ITEM, delegate
 from hussar.library.numbers.comparisons import combined
 from hussar.library.numbers.integers import plain
 from hussar.library.numbers.operators import folded

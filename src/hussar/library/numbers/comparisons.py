@@ -16,7 +16,7 @@ from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import F64
-from hussar.library import ONLY_ITEM, SAME_ARRAY, delegate
+from hussar.library.keys import ONLY_ITEM, SAME_ARRAY, delegate
 from hussar.library.numbers.integers import plain
 from hussar.library.numbers.operators import EXACT_IN_FLOAT, fits_float, folded
 from hussar.types.arrays import Array

@@ -53,3 +53,15 @@ def without_overflow(e: Emitter, result: Value, x: Value, error: ErrorTemplate =
 def python_divide(e: Emitter, x: Value, y: Value) -> Value:
     require_divisor(e, y, reason_of(operator.truediv, 1.0, 0.0))
     return e.binary(ops.FDIV, x, y, e.fast)
+
+
+def python_power(e: Emitter, x: Value, y: Value, **errors: ErrorTemplate) -> Value:
+    from hussar.library.numbers import powers  # which most programs never need
+
+    return powers.python_power(e, x, y, **errors)
+
+
+def numpy_power(e: Emitter, x: Value, y: Value) -> Value:
+    from hussar.library.numbers import powers
+
+    return powers.numpy_power(e, x, y)

@@ -14,7 +14,7 @@ from hussar.frontend.site import Site, number_of, pack
 from hussar.frontend.typed import Emit, Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library.numbers import floats, powers
+from hussar.library.numbers import floats
 from hussar.library.numbers.floats import libm
 from hussar.library.numbers.integers import plain
 from hussar.library.numbers.representation import as_index
@@ -91,7 +91,7 @@ _OF_TWO_FLOATS: dict[str, Emit] = {
     "fmod": _remainder("fmod"),
     "remainder": _remainder("remainder"),
     "nextafter": libm("nextafter"),
-    "pow": partial(powers.python_power, zero=_DOMAIN_ERROR, nan=_DOMAIN_ERROR, overflow=floats.RANGE_ERROR),
+    "pow": partial(floats.python_power, zero=_DOMAIN_ERROR, nan=_DOMAIN_ERROR, overflow=floats.RANGE_ERROR),
     "fmax": libm("fmax"),
     "fmin": libm("fmin"),
 }

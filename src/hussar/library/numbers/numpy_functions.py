@@ -16,7 +16,7 @@ from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Emit, Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library.numbers import floats, powers
+from hussar.library.numbers import floats
 from hussar.library.numbers.builtins import EXTREMES, numpy_round
 from hussar.library.numbers.floats import libm
 from hussar.library.numbers.integers import identity, numpy_division, plain
@@ -128,7 +128,7 @@ def _power(e: Emitter, x: Value, y: Value) -> Value:
     """Emit the ufunc, which unlike `**` takes a square root for the exponent 0.5, also of -0.0 and -inf."""
     if known(y) == 0.5:
         return e.unary(ops.SQRT, x)
-    general = powers.numpy_power(e, x, y)
+    general = floats.numpy_power(e, x, y)
     return general if known(y) is not None else e.select(e.binary(ops.FEQ, y, 0.5), e.unary(ops.SQRT, x), general)
 
 
@@ -228,7 +228,7 @@ def _ufunc_power(site: Site, x: Operand, y: Operand, /) -> Operand:
 
 @REGISTRY.register(np.float_power)
 def _float_power(site: Site, x: Operand, y: Operand, /) -> Operand:
-    return site.compute(FLOAT64, powers.numpy_power, site.convert(x, FLOAT64), site.convert(y, FLOAT64))
+    return site.compute(FLOAT64, floats.numpy_power, site.convert(x, FLOAT64), site.convert(y, FLOAT64))
 
 
 @REGISTRY.register(np.logaddexp)

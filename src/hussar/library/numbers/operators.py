@@ -19,7 +19,7 @@ from hussar.frontend.typed import Emit, Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import F64
-from hussar.library.numbers import floats, integers, powers
+from hussar.library.numbers import floats, integers
 from hussar.library.numbers.integers import checked, identity, plain
 from hussar.tensor.builder import known
 from hussar.types.core import (
@@ -86,7 +86,7 @@ _ROWS: dict[Callable[..., Any], Row] = {
     operator.floordiv: _integral(integers.python_quotient, integers.numpy_division, ops.FLOORDIV, ops.UDIV),
     operator.mod: _integral(integers.python_remainder, integers.numpy_division, ops.FLOORMOD, ops.UREM),
     operator.truediv: Row(float=floats.python_divide, numpy_float=floats.arithmetic(ops.FDIV)),
-    operator.pow: Row(float=powers.python_power, numpy_float=powers.numpy_power),
+    operator.pow: Row(float=floats.python_power, numpy_float=floats.numpy_power),
 }
 _KEEP_PYTHON_BOOL = (operator.and_, operator.or_, operator.xor)
 _NUMPY_BOOL_AS_INT8 = (operator.floordiv, operator.mod, operator.pow, operator.lshift, operator.rshift)

@@ -10,8 +10,8 @@ from hussar.frontend.registry import COUNT, ITEM, REGISTRY, Handler, NotApplicab
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
-from hussar.library import delegate
 from hussar.library.containers.lists import is_slice
+from hussar.library.keys import delegate
 from hussar.library.numbers.representation import as_index
 from hussar.library.python.calls import call_python
 from hussar.library.text.characters import as_text, code_at, narrow

@@ -16,8 +16,8 @@ from hussar.frontend.site import Site, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library import delegate
 from hussar.library.containers.lists import by_routine, is_slice, span
+from hussar.library.keys import delegate
 from hussar.library.numbers.representation import as_index
 from hussar.library.python.calls import call_python
 from hussar.library.text.characters import as_text, code_at, length, literal, read, text_hash, view

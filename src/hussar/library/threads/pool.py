@@ -16,8 +16,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from hussar.library import Word
-from hussar.library.primitives import call_at, call_c, peek, poke, symbol
+from hussar.library.primitives import Word, call_at, call_c, peek, poke, symbol
 from hussar.support.pool_state import (
     ACTIVE,
     BUSY,

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from hussar.frontend.emitting.emitter import COUNT
-from hussar.library import Word
 from hussar.library.containers.routines.set_tables import FINGER
 from hussar.library.memory.heap import LENGTH, LIVE, OBJECT, SLOTS
-from hussar.library.primitives import call_c, peek, poke
+from hussar.library.primitives import Word, call_c, peek, poke
 
 # A record's words. The copy of the slots follows them. SNAPSHOT is a list of the items, until they have been taken.
 EARLIER, BLOCK, SNAPSHOT, CHAIN, OLD_LENGTH, OLD_FINGER, BYTES, COPY = range(0, 64, 8)

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import sysconfig
 
-from hussar.library import Word
 from hussar.library.containers.routines.set_tables import DUMMY, FINGER, SMALLEST_MASK, is_key, mark_of
 from hussar.library.containers.set_layout import ENTRY_BYTES, SET_FILL, SET_FINGER, SET_MASK, SET_TABLE, SET_USED
 from hussar.library.memory.heap import FILLED, LENGTH, LIVE, MASK, SLOTS
-from hussar.library.primitives import call_c, peek, poke, scratch_ints, symbol
+from hussar.library.primitives import Word, call_c, peek, poke, scratch_ints, symbol
 from hussar.types.object_layout import LIST_ITEMS, TUPLE_SIZE
 
 _FREE_THREADED = bool(sysconfig.get_config_var("Py_GIL_DISABLED"))

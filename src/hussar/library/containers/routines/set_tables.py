@@ -12,9 +12,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from hussar.library import Word
 from hussar.library.memory.heap import CAPACITY_OF_LIST, FILLED, LENGTH, LIVE, MASK, PATTERN, SLOTS, TRACED
-from hussar.library.primitives import call_c, peek, poke
+from hussar.library.primitives import Word, call_c, peek, poke
 
 EMPTY, DUMMY = 0, -(1 << 63)
 FINGER = CAPACITY_OF_LIST  # the word with the slot at which `pop` starts to look

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from hussar.library import Word
 from hussar.library.memory.heap import FILLED, INDEX, LENGTH, LIVE, MASK, PATTERN, SLOTS
-from hussar.library.primitives import call_c, peek, peek_int, poke, poke_int
+from hussar.library.primitives import Word, call_c, peek, peek_int, poke, poke_int
 
 _MOST = 1 << 29  # entries, so that their numbers fit in 31 bits
 

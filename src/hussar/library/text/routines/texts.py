@@ -8,11 +8,10 @@ from ctypes import c_int64
 import numpy as np
 
 from hussar.frontend.emitting.emitter import HOME
-from hussar.library import Word
 from hussar.library.containers.slots import HAS_PIECES
 from hussar.library.memory import heap
 from hussar.library.memory.heap import CAPACITY, OBJECT, SLOTS
-from hussar.library.primitives import call_at, call_c, peek, poke
+from hussar.library.primitives import Word, call_at, call_c, peek, poke
 from hussar.library.text.characters import CACHED_HASH, CHARACTERS, SPARE_BYTES, USED_TO, code_at, from_words, set_code
 from hussar.types.string_layout import LENGTH
 
