@@ -11,6 +11,7 @@ import random
 import sys
 import warnings
 from typing import NamedTuple
+from unittest import mock
 
 import numpy as np
 
@@ -86,7 +87,8 @@ def _returns(kernel, call):
         return trace
 
     args, earlier = arguments(call), sys.gettrace()
-    with isolated():
+    # What the tracer raises while a generator is being closed is ignored, and ends the tracing.
+    with isolated(), mock.patch.object(sys, "unraisablehook", lambda _: sys.settrace(trace)):
         sys.settrace(trace)
         try:
             kernel(*args)
@@ -176,6 +178,8 @@ def _idle(count):
 def _check_references(roots, result, call, source):
     """Beyond what the arguments need, each container or string at the top of the result may have one."""
     audit.roots.value = 0
+    if len(_idle(len(call)).signatures) > 100:  # well below the limit for one function
+        _idle.cache_clear()
     _idle(len(call))(*arguments(call))
     most = audit.roots.value + sum(isinstance(leaf, (str, *_MUTABLE)) for leaf in _leaves(result))
     assert roots <= most, f"references left: got {roots}, expected at most {most}\n{source}"
