@@ -1,14 +1,13 @@
 """Lists, dicts and sets on their way to and from Python.
 
 An argument is copied into blocks, once for each object however often it occurs, and a copy of its words is kept. When
-the call has ended, in whatever way, each one whose words differ is emptied and filled again. Its block names the
-object, so wherever it is returned or stored, Python sees the same one.
+the call has ended, in whatever way, `hussar.library.containers.changes` writes back what differs from that copy. Its
+block names the object, so wherever it is returned or stored, Python sees the same one.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from hussar.frontend.emitting.box import Boxer
 from hussar.frontend.emitting.objects import ObjectBuilder
@@ -17,6 +16,7 @@ from hussar.frontend.emitting.unbox import Unboxer
 from hussar.ir import ops
 from hussar.ir.function import Block, Value
 from hussar.ir.types import I64
+from hussar.library.containers.changes import Changes, box_at
 from hussar.library.containers.routines.reflection import BLOCK, EARLIER, HAS_CLASH, SNAPSHOT
 from hussar.library.containers.slots import pattern_of, slot_size
 from hussar.library.containers.tables import entry_type, has_key
@@ -29,8 +29,6 @@ from hussar.types import object_layout
 from hussar.types.containers import Container, DictOf, ListOf, SetOf
 from hussar.types.core import NONE, TupleOf, Type
 from hussar.types.guards import Guard
-
-CLASSES: dict[type, Any] = {ListOf: list, DictOf: dict, SetOf: set}
 
 
 def _layout(type: Container) -> tuple[Type | None, Type | None, int]:
@@ -52,11 +50,6 @@ def _is_in_use(b: ObjectBuilder, type: Container, slot: Value) -> Value:
     return b.all_of([]) if isinstance(type, ListOf) else has_key(b, type, b.field(slot, 0))
 
 
-def _refill_set(b: ObjectBuilder, target: Value, block: Value, keys: Value, type: SetOf, is_shared: bool) -> Value:
-    size = slot_size(entry_type(type) or NONE)
-    return b.invoke(f"{SHARED}set_objects.refill", target, block, keys, size, int(is_shared))
-
-
 def _contents(boxer: Boxer, block: Value, type: Container) -> Value:
     """Box the items, or a dict's pairs, in a new Python list. The result is NULL on failure."""
     b, (slot, item, skipped) = boxer.b, _layout(type)
@@ -66,10 +59,7 @@ def _contents(boxer: Boxer, block: Value, type: Container) -> Value:
 
     def append(address: Value) -> None:
         assert item
-        words = [
-            Element("", part).load(b, b.at(address, skipped + 8 * n), ELEMENTS) for n, part in enumerate(item.parts)
-        ]
-        boxed = boxer._replace(values=iter(words), allocates=True).box(item)
+        boxed = box_at(boxer, b.at(address, skipped), item)
         b.proceed_if(b.op(ops.NE, boxed, 0), failed)
         status = b.invoke("PyList_Append", made, boxed)
         b.perform("Py_DecRef", boxed)
@@ -92,7 +82,8 @@ def _new_set(boxer: Boxer, block: Value, type: SetOf) -> Value:
     b, done = boxer.b, Block(I64)
     made = b.invoke("PySet_New", 0)
     b.proceed_if(b.op(ops.NE, made, 0), done, 0)
-    filled = _refill_set(b, made, block, _contents(boxer, block, type), type, is_shared=False)
+    size = slot_size(entry_type(type) or NONE)
+    filled = b.invoke(f"{SHARED}set_objects.refill", made, block, _contents(boxer, block, type), size, 0)
     b.proceed_if(b.op(ops.EQ, filled, 0), done, made)
     b.perform("Py_DecRef", made)
     b.jump(done, 0)
@@ -159,20 +150,21 @@ class Reflection:
         return b.place(done)[0]
 
     def _write_chain(self, type: Container, first: Value, failed: Block) -> None:
-        b, cls, test, after = self.b, CLASSES[type.__class__], Block(I64), Block()
+        b, test, after = self.b, Block(I64), Block()
         b.jump(test, first)
         (record,) = b.place(test)
         b.proceed_if(b.op(ops.NE, record, 0), after)
-        earlier = b.field(record, EARLIER)
-        b.proceed_if(b.op(ops.NE, b.invoke(f"{SHARED}reflection.{type.name}_has_changed", record), 0), test, earlier)
-        block = b.field(record, BLOCK)
-        contents = _contents(Boxer(b, iter(()), final=True), block, type)
+        earlier, boxer = b.field(record, EARLIER), Boxer(b, iter(()), final=True)
+        if not isinstance(type, ListOf):
+            has_changed = b.invoke(f"{SHARED}reflection.{type.name}_has_changed", record)
+            b.proceed_if(b.op(ops.NE, has_changed, 0), test, earlier)
+        changes = Changes(boxer, record, failed)
         if isinstance(type, SetOf):
-            refilled = _refill_set(b, b.field(block, OBJECT), block, contents, type, is_shared=True)
+            changes.write_set(_contents(boxer, b.field(record, BLOCK), type), entry_type(type) or NONE)
+        elif isinstance(type, ListOf):
+            changes.write_list(type.items[0] or NONE)
         else:
-            methods = [b.address_of(method) for method in (cls.clear, cls.extend if cls is list else cls.update)]
-            refilled = b.invoke(f"{SHARED}reflection.refill", b.field(block, OBJECT), contents, *methods)
-        b.proceed_if(b.op(ops.NE, refilled, 0), failed)
+            changes.write_dict(type.items[0] or NONE, type.items[1] or NONE)
         b.jump(test, earlier)
         b.place(after)
 

@@ -6,6 +6,7 @@ from hussar.frontend.emitting.emitter import COUNT
 from hussar.library.containers.routines.set_tables import FINGER
 from hussar.library.memory.heap import LENGTH, LIVE, OBJECT, SLOTS
 from hussar.library.primitives import Word, call_c, peek, poke
+from hussar.types.object_layout import LIST_ITEMS
 
 # A record's words. The copy of the slots follows them. SNAPSHOT is a list of the items, until they have been taken.
 EARLIER, BLOCK, SNAPSHOT, CHAIN, OLD_LENGTH, OLD_FINGER, BYTES, COPY = range(0, 64, 8)
@@ -87,10 +88,6 @@ def _differs(record: Word, skipped: int) -> bool:
     return False
 
 
-def list_has_changed(record: Word) -> Word:
-    return int(_differs(record, 0))
-
-
 def dict_has_changed(record: Word) -> Word:
     """Return whether a dict has changed. Filling in its hashes does not count."""
     return int(peek(peek(record + BLOCK) + LIVE) != peek(record + OLD_LENGTH) >> 3 or _differs(record, 8))
@@ -100,14 +97,26 @@ def set_has_changed(record: Word) -> Word:
     return int(peek(peek(record + BLOCK) + FINGER) != peek(record + OLD_FINGER) or _differs(record, 0))
 
 
-def refill(container: Word, contents: Word, clear: Word, extend: Word) -> Word:
-    """Refill a container, taking over the reference to the contents, which may be NULL. Return 0 if that raises."""
-    result = call_c("PyObject_CallOneArg", clear, container) if contents else 0
-    if result:
-        call_c("Py_DecRef", result)
-        bound = call_c("PyMethod_New", extend, container)
-        result = call_c("PyObject_CallOneArg", bound, contents) if bound else 0
-        call_c("Py_DecRef", bound)
-        call_c("Py_DecRef", result)
-    call_c("Py_DecRef", contents)
-    return result
+def put_item(items: Word, k: Word, item: Word) -> Word:
+    """Store in a Python list, taking over the reference to the item. Return 0 with an exception set."""
+    if call_c("PyList_SetItem", items, k, item) & 1:
+        call_c("PyErr_Clear")
+        raise RuntimeError("a list was shortened while compiled code changed its items")
+    return 1
+
+
+def remove_keys(record: Word, entry: Word, start: Word, size: Word, key_size: Word, key_error: Word) -> Word:
+    """Delete a dict's old keys from number `start` on, up to the one that the entry has. An entry of 0 has none.
+
+    Return the number of that key, or the count of the old keys, or -1 with an exception set.
+    """
+    target, pairs = peek(peek(record + BLOCK) + OBJECT), peek(peek(record + OBJECT) + LIST_ITEMS)
+    count = peek(record + OLD_LENGTH) >> 3
+    for k in range(start, count):
+        if entry and call_c("memcmp", entry + 8, record + COPY + k * size + 8, key_size) & 0xFFFF_FFFF == 0:
+            return k
+        if call_c("PyDict_DelItem", target, call_c("PyTuple_GetItem", peek(pairs + 8 * k), 0)) & 1:
+            if not call_c("PyErr_ExceptionMatches", key_error) & 1:
+                return -1
+            call_c("PyErr_Clear")  # Python has deleted it too
+    return count

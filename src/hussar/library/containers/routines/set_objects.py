@@ -83,12 +83,8 @@ def _install(target: Word, table: Word, keys: Word, size: Word) -> Word:
     return 1
 
 
-def _fill(target: Word, table: Word, keys: Word, size: Word, is_shared: Word) -> Word:
-    """Fill a Python set with the keys.
-
-    Where other threads may be using the target, only Python's API is safe, and it may give another order.
-    """
-    agree = 0 if _FREE_THREADED and is_shared else _hashes_agree(table, keys, size)
+def _fill(target: Word, table: Word, keys: Word, size: Word) -> Word:
+    agree = _hashes_agree(table, keys, size)
     if agree < 0 or call_c("PySet_Clear", target) & 1:
         return 0
     if agree and peek(target + SET_FILL) == 0 and peek(target + SET_MASK) == SMALLEST_MASK:
@@ -99,11 +95,45 @@ def _fill(target: Word, table: Word, keys: Word, size: Word, is_shared: Word) ->
     return 1
 
 
-def refill(target: Word, table: Word, keys: Word, size: Word, is_shared: Word) -> Word:
-    """Refill a Python set, taking over the reference to the list of keys, which may be NULL.
+def _still_has(target: Word, keys: Word) -> bool:
+    """Return whether a Python set has just these objects, in this order."""
+    if peek(target + SET_USED) != peek(keys + TUPLE_SIZE):
+        return False
+    key, first = peek(keys + LIST_ITEMS), peek(target + SET_TABLE)
+    for k in range(peek(target + SET_MASK) + 1):
+        entry = first + k * ENTRY_BYTES
+        if peek(entry) and peek(entry + 8) != -1:
+            if peek(entry) != peek(key):
+                return False
+            key += 8
+    return True
 
-    Return 0 if that raises.
+
+def _apply_difference(target: Word, keys: Word, others: Word, adds: Word) -> Word:
+    """Add or discard each of the keys that is not among the others. Return 0 with an exception set."""
+    excluded = call_c("PySet_New", others)
+    failed = excluded == 0
+    for k in range(peek(keys + TUPLE_SIZE)):
+        key = peek(peek(keys + LIST_ITEMS) + 8 * k)
+        status = -1 if failed else call_c("PySet_Contains", excluded, key)
+        if status & 1 == 0:
+            status = call_c("PySet_Add", target, key) if adds else call_c("PySet_Discard", target, key)
+        failed = status & 2 != 0  # of C's -1, 0 and 1
+    call_c("Py_DecRef", excluded)
+    return int(not failed)
+
+
+def refill(target: Word, table: Word, keys: Word, size: Word, old_keys: Word) -> Word:
+    """Give a Python set the table's keys, taking over the reference to their list, which may be NULL.
+
+    `old_keys` lists what it had when it was passed in, or is NULL for a new set. If Python has changed it since, or
+    another thread may be using it, only the difference is applied, perhaps in another order. Return 0 if that raises.
     """
-    result = _fill(target, table, keys, size, is_shared) if keys else 0
+    if keys == 0:
+        return 0
+    if old_keys and (_FREE_THREADED or not _still_has(target, old_keys)):
+        result = _apply_difference(target, old_keys, keys, 0) and _apply_difference(target, keys, old_keys, 1)
+    else:
+        result = _fill(target, table, keys, size)
     call_c("Py_DecRef", keys)
     return result
