@@ -16,6 +16,7 @@ from support.machines import LEVELS, OLDER_LEVELS, Machine, can_run
 
 pytest_plugins = ["support.replay"]
 
+os.environ["HUSSAR_STRICT"] = "1"  # so that no test of native code passes by running in CPython
 os.environ.setdefault("HUSSAR_QUARANTINE", "1")  # so any use of freed memory faults
 
 # Whatever any test compiles is verified after each pass, and has its registers checked.

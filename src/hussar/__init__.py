@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, overload
 
-from hussar.errors import CompileError, ParallelWarning, WrapWarning
+from hussar.errors import CompileError, ParallelWarning, PerformanceWarning, WrapWarning
 from hussar.frontend.prange import prange
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 __all__ = [
     "CompileError",
     "ParallelWarning",
+    "PerformanceWarning",
     "WrapWarning",
     "__version__",
     "carray",
@@ -43,7 +44,8 @@ _PUBLIC_MODULES = (
 )
 
 # The names that users know.
-CompileError.__module__ = ParallelWarning.__module__ = WrapWarning.__module__ = prange.__module__ = __name__
+for _public in (CompileError, ParallelWarning, PerformanceWarning, WrapWarning, prange):
+    _public.__module__ = __name__
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -65,6 +67,8 @@ def jit(  # type: ignore[misc]
     parallel: bool = False,
     nogil: bool = False,
     cache: bool = False,
+    strict: bool | None = None,
+    bigints: bool = False,
 ) -> object:
     """Compile the function when it is called, once for each combination of argument types.
 
@@ -74,15 +78,20 @@ def jit(  # type: ignore[misc]
     `@jit("float64(float64[:], int64)")`, or a list of such signatures, compiles those at once and no others.
     With `parallel`, loops over `prange` and large array expressions use several threads. `nogil` releases the GIL.
     `cache` keeps the code on disk, for later processes.
+
+    What cannot be compiled runs in CPython, with its loops compiled one by one. `strict` makes that a `CompileError`.
+    `bigints` leaves to CPython whatever might outgrow 64 bits after it has changed an array or had another effect.
     """
     from hussar.runtime.dispatch.dispatcher import decorate, left_plain
 
-    options = _options(fastmath=fastmath, parallel=parallel, nogil=nogil, cache=cache)
     bare = not (function is ... or isinstance(function, str | list | tuple))
     signatures = None if bare or function is ... else function
+    strict = _is_set("HUSSAR_STRICT") if strict is None else strict
+    options = _options(fastmath=fastmath, parallel=parallel, nogil=nogil, cache=cache, strict=strict, bigints=bigints)
+    options = options._replace(strict=strict or signatures not in (None, []))
 
     def decorator(function: Any) -> object:
-        return left_plain(function) if _is_disabled() else decorate(function, options, signatures)
+        return left_plain(function) if _is_set("HUSSAR_DISABLE") else decorate(function, options, signatures)
 
     return decorator(function) if bare else decorator
 
@@ -158,8 +167,8 @@ if not TYPE_CHECKING:
         return carray
 
 
-def _is_disabled() -> bool:
-    return os.environ.get("HUSSAR_DISABLE", "") not in ("", "0")
+def _is_set(variable: str) -> bool:
+    return os.environ.get(variable, "") not in ("", "0")
 
 
 def _unpickle(version: int, recipe: Any) -> object:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from types import CodeType
+import warnings
+from types import CodeType, FunctionType
 from typing import NamedTuple
 
 
@@ -53,3 +54,17 @@ class WrapWarning(RuntimeWarning):
 
 class ParallelWarning(RuntimeWarning):
     """A loop over `prange` runs on one thread, because its iterations share an element or a stream."""
+
+
+class PerformanceWarning(RuntimeWarning):
+    """A loop or a function runs in CPython, at CPython's speed, and not as native code."""
+
+    @classmethod
+    def issue(cls, function: FunctionType, line: int, subject: str, obstacle: Exception) -> None:
+        """Warn at a line of the function, with the obstacle's own line and its cure."""
+        problem, file = getattr(obstacle, "problem", str(obstacle)), function.__code__.co_filename
+        places = [each for each in getattr(obstacle, "excerpts", ()) if each.file == file and each.text]
+        where = f" (line {places[0].line}: {places[0].text.strip()})" if places else ""
+        advice = getattr(obstacle, "advice", "") if places[:1] == list(getattr(obstacle, "excerpts", ())[:1]) else ""
+        message = f"{subject} runs in CPython: {problem}{where}. {advice}".strip()
+        warnings.warn_explicit(message, cls, file, line, function.__module__ or "")

@@ -13,7 +13,7 @@ from hussar.frontend.program import Program
 from hussar.frontend.translate import translate
 from hussar.ir.function import Signature, Watcher
 from hussar.opt.polls import Polling
-from hussar.support.error_templates import ALREADY_SET
+from hussar.support.error_templates import ALREADY_SET, Departure
 from hussar.support.reporter import Reporter
 from hussar.support.symbol_names import LEVEL_BYTES, THREADS
 from hussar.types.core import Type
@@ -66,4 +66,5 @@ def kernel_of(program: Program, signature: Signature, code: Code, native: Native
         program.allocates,
         program.parameters,
         program.nogil,
+        any(issubclass(program.reasons[each.reason].kind, Departure) for each in code.exits if each.reason),
     )

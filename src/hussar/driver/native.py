@@ -41,6 +41,7 @@ class Kernel(NamedTuple):
     allocates: bool
     parameters: tuple[Type, ...]
     nogil: bool
+    departs: bool = False  # whether it may raise a `Departure`
 
 
 def link(code: Code, name: str, links: Mapping[str, object]) -> Native:

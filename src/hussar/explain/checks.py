@@ -60,8 +60,9 @@ class Checks:
         if not site or not reason or reason.already_set or reason.kind is MemoryError or reason == TOO_BIG:
             return None
         message = next((each for each in reason.arguments if isinstance(each, str)), "")
-        message = "" if reason.kind in _PLAIN else re.sub(r"\{\d[^{}]*\}", "_", message)
-        return site, ": ".join(filter(None, [reason.kind.__name__, message]))
+        kind = getattr(reason.kind, "stands_for", reason.kind)
+        message = "" if kind in _PLAIN else re.sub(r"\{\d[^{}]*\}", "_", message)
+        return site, ": ".join(filter(None, [kind.__name__, message]))
 
     def _checks(self, block: Block) -> Iterator[_Check]:
         return filter(None, map(self._check, block.values))

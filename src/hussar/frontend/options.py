@@ -15,3 +15,5 @@ class Options(NamedTuple):
     cache: bool = False
     nogil: bool = False
     parallel: bool = False
+    strict: bool = True  # whether what native code cannot do is an error, or is left to CPython
+    bigints: bool = False

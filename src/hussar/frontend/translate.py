@@ -46,21 +46,33 @@ def translate(
     watcher: Watcher | None = None,
 ) -> Program:
     """Translate a function. `argument_types` has the positional parameters, the keyword-only ones, then `*args`."""
-    inferrer = _TypeInferrer(watcher)
-    try:
-        entry = inferrer.settled(function, tuple(argument_types), options, library, result)
-    except RecursionError:
-        place = Excerpt.at_start_of(function.__code__)
-        advice = "Flatten its deepest expression or chain of calls, or raise sys.setrecursionlimit()."
-        raise CompileError("this function is nested too deeply to compile", advice, (place,)) from None
-    except CompileError as error:
-        raise error.with_traceback(None) from None
+    inferrer, entry = infer(function, argument_types, options, library, result, watcher)
     if watcher:
         watcher("typed", entry)
     program = emit_program(entry, inferrer.met_recursion)
     if watcher:
         watcher("translated", program)
     return program
+
+
+def infer(
+    function: FunctionType,
+    argument_types: Sequence[Type],
+    options: Options,
+    library: bool = False,
+    result: Type | None = None,
+    watcher: Watcher | None = None,
+) -> tuple[_TypeInferrer, Specialisation]:
+    """Type a function and all that it calls."""
+    inferrer = _TypeInferrer(watcher)
+    try:
+        return inferrer, inferrer.settled(function, tuple(argument_types), options, library, result)
+    except RecursionError:
+        place = Excerpt.at_start_of(function.__code__)
+        advice = "Flatten its deepest expression or chain of calls, or raise sys.setrecursionlimit()."
+        raise CompileError("this function is nested too deeply to compile", advice, (place,)) from None
+    except CompileError as error:
+        raise error.with_traceback(None) from None
 
 
 class _TypeInferrer:

@@ -122,7 +122,7 @@ def jit(signature_or_function: Any = None, locals: Mapping[str, Any] | None = No
     compiled = postponing(lambda function: dispatcher.decorate(function, chosen, signatures, _NativeDispatcher))
 
     def decorator(function: Any) -> Any:
-        if config.DISABLE_JIT or hussar._is_disabled():
+        if config.DISABLE_JIT or hussar._is_set("HUSSAR_DISABLE"):
             return dispatcher.left_plain(function)
         made = _interpreted(function) if forceobj else compiled(function)
         made.targetoptions = {"nopython": not forceobj, **options}

@@ -12,6 +12,38 @@ from hussar.types.core import Number
 _WORD_FORMATS = {"bool": "q", "int": "q", "uint": "Q", "float": "d"}
 
 
+class OutgrownInt(OverflowError):
+    """Marks an error that CPython would not raise, as its ints have no limit. `reported_as` replaces it."""
+
+
+class PowerOfAnotherType(ValueError):
+    """Marks an error that CPython would not raise, as it gives such a power another type."""
+
+
+class Departure(BaseException):
+    """Carries a marked error past all `except` clauses to the entry, which may have CPython run the call again."""
+
+    stands_for: type[Exception]
+
+
+class _OverflowDeparture(Departure):
+    stands_for = OverflowError
+
+
+class _ValueDeparture(Departure):
+    stands_for = ValueError
+
+
+_DEPARTURES: dict[type, type[Departure]] = {OutgrownInt: _OverflowDeparture, PowerOfAnotherType: _ValueDeparture}
+
+
+def reported_as(kind: type[BaseException], strict: bool) -> type[BaseException]:
+    """Return the class that compiled code raises for a template's class."""
+    if kind not in _DEPARTURES:
+        return kind
+    return _DEPARTURES[kind].stands_for if strict else _DEPARTURES[kind]
+
+
 class ErrorTemplate(NamedTuple):
     """An exception, waiting for the numbers that its exit reports.
 

@@ -13,7 +13,7 @@ from hussar.ir import types as ir
 from hussar.ir.builder import Builder
 from hussar.ir.domain import round_to
 from hussar.ir.function import Block, Value
-from hussar.support.error_templates import ErrorTemplate
+from hussar.support.error_templates import ErrorTemplate, OutgrownInt
 from hussar.support.symbol_names import NOTHING
 from hussar.types.core import (
     FLOAT,
@@ -27,7 +27,7 @@ from hussar.types.core import (
 )
 from hussar.types.semantics import fits
 
-INT_OVERFLOW = ErrorTemplate(OverflowError, ("int does not fit in 64 bits",))
+INT_OVERFLOW = ErrorTemplate(OutgrownInt, ("int does not fit in 64 bits",))
 _LONGEST_SELECT_CHAIN = 8
 _NAN_TO_INT = ErrorTemplate(ValueError, ("cannot convert float NaN to integer",))
 
@@ -134,7 +134,9 @@ def convert(e: Emitter, x: Scalar, source: Number | Constant, target: Number) ->
 
 def _check_integer_range(e: Emitter, x: Value, source: Number, target: Number) -> None:
     message = f"Python integer {{0}} out of bounds for {target.name}"
-    reason = ErrorTemplate(OverflowError, (message,), (UINT64 if source is UINT64 else INT,))
+    reason = ErrorTemplate(
+        OutgrownInt if target.python else OverflowError, (message,), (UINT64 if source is UINT64 else INT,)
+    )
     if target.bits == 64:
         e.require(e.binary(ops.LE, 0, x), reason, x)
     elif "uint" in (source.kind, target.kind):
@@ -145,7 +147,12 @@ def _check_integer_range(e: Emitter, x: Value, source: Number, target: Number) -
 
 
 def _check_float_range(e: Emitter, x: Value, target: Number) -> None:
-    reason = ErrorTemplate(OverflowError, (f"float {{0}} out of bounds for {target.name}",), (FLOAT,), _NAN_TO_INT)
+    reason = ErrorTemplate(
+        OutgrownInt if target.python else OverflowError,
+        (f"float {{0}} out of bounds for {target.name}",),
+        (FLOAT,),
+        _NAN_TO_INT,
+    )
     e.require(e.binary(ops.FLT, x, target.highest + 1), reason, x)
     exact = target.lowest == ir.I64.lowest  # no float lies between it and the integer below it
     e.require(e.binary(ops.FLE, target.lowest, x) if exact else e.binary(ops.FLT, target.lowest - 1, x), reason, x)

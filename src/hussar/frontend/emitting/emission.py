@@ -53,7 +53,7 @@ class _ProgramEmission:
 
             self.plans = plans.ArrayPlans(self.is_recursive, any(role.drops for role in roles))
         self.threaded = any(each.options.parallel for each in (entry, *reached))
-        self.reasons = Reasons()
+        self.reasons = Reasons(entry.options.strict)
         self.objects = Objects()
         self._callees: dict[_Variant, Callee] = {}
         self._pending: list[_Variant] = []

@@ -12,7 +12,7 @@ from hussar.ir import ops
 from hussar.ir import types as ir
 from hussar.ir.function import Access, Block, Callee, Function, Signature, Value
 from hussar.ir.ops import Op
-from hussar.support.error_templates import ErrorTemplate
+from hussar.support.error_templates import ErrorTemplate, reported_as
 from hussar.support.symbol_names import SHARED
 from hussar.tensor.graph import Element
 from hussar.types.core import INT, DType, Type
@@ -33,11 +33,15 @@ TOO_BIG = ErrorTemplate(
 class Reasons:
     """Gives each reason of a program a readable name of its own."""
 
-    def __init__(self) -> None:
+    def __init__(self, strict: bool = True) -> None:
         self.by_name: dict[str, ErrorTemplate] = {}
+        self._strict = strict
 
     def name(self, reason: ErrorTemplate) -> str:
-        name = stem = f"{reason.kind.__name__}: {', '.join(map(str, reason.arguments))}".removesuffix(": ")
+        shown = reported_as(reason.kind, strict=True)
+        name = stem = f"{shown.__name__}: {', '.join(map(str, reason.arguments))}".removesuffix(": ")
+        if shown is not reason.kind:
+            reason = reason._replace(kind=reported_as(reason.kind, self._strict))
         count = 1
         while self.by_name.setdefault(name, reason) != reason:
             count += 1

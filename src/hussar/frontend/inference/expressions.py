@@ -19,7 +19,7 @@ from hussar.frontend.inference.binding import bind, parameter_types
 from hussar.frontend.inference.closures import Closures
 from hussar.frontend.inference.namespace import frozen_type, look_up
 from hussar.frontend.inference.operators import KEYS
-from hussar.frontend.inference.paths import Path
+from hussar.frontend.inference.paths import NO_VALUE, Path
 from hussar.frontend.inference.raising import is_exception_class, new_exception
 from hussar.frontend.messages import no_attribute
 from hussar.frontend.options import Options
@@ -27,7 +27,7 @@ from hussar.frontend.reads import MISSING, Place
 from hussar.frontend.registry import CONSTANT_SET, LIST, REGISTRY
 from hussar.frontend.site import Diverges, Generator, pack, stored
 from hussar.frontend.syntax.liveness import Meeting
-from hussar.frontend.syntax.scopes import Closure, Comprehension, Named, defaults_of
+from hussar.frontend.syntax.scopes import IF_BOUND, Closure, Comprehension, Named, defaults_of
 from hussar.frontend.syntax.unsupported import unsupported
 from hussar.frontend.typed import Operand
 from hussar.support.error_templates import FString
@@ -35,6 +35,7 @@ from hussar.types.arrays import Array
 from hussar.types.callables import Jitted, SelfTyping
 from hussar.types.containers import Container
 from hussar.types.core import NONE, OptionalOf, Static, TupleOf, Type, Virtual, text_type
+from hussar.types.joins import UNBOUND, MaybeUnbound
 
 _VALUE = ""  # the name under which an expression's value travels along its paths
 _Link = Callable[[], Operand]  # types one operand of `and` or `or`, or one comparison of a chain
@@ -85,7 +86,15 @@ class Expressions(Closures):
         self.node = node
         return Operand(frozen_type(node.value, "this constant"))
 
+    def _if_bound(self, node: ast.Name) -> Operand:
+        operand = self.env.get(node.id, NO_VALUE)
+        if not isinstance(operand.type, MaybeUnbound):
+            return Operand(NONE) if operand is NO_VALUE or operand.type == UNBOUND else pack([self.variable(node)])
+        return self.compute(OptionalOf(TupleOf((operand.type.item,))), lambda e, held: (held[0], (held[1],)), operand)
+
     def _name(self, node: ast.Name) -> Operand:
+        if hasattr(node, IF_BOUND):
+            return self._if_bound(node)
         if node.id in self.env or node.id in self.liveness.bits:
             return self.variable(node)
         self.node = node

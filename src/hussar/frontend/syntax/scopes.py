@@ -15,6 +15,7 @@ from hussar.frontend.options import Options
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 Scope = ast.Lambda | ast.FunctionDef | Comprehension
 SCOPES = frozenset([ast.Lambda, ast.FunctionDef, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp])
+IF_BOUND = "if_bound"  # an attribute that makes a name give its value in a tuple, or None if it has no value
 OUTERMOST = ".0"  # the parameter by which a lifted comprehension takes its outermost iterable
 
 

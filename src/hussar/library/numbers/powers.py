@@ -23,14 +23,14 @@ from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library.numbers.floats import is_finite, is_nan, libm, without_overflow
 from hussar.library.numbers.integers import known_in, repeated_product
-from hussar.support.error_templates import ErrorTemplate
+from hussar.support.error_templates import ErrorTemplate, PowerOfAnotherType
 from hussar.tensor.builder import known
 
 _LARGEST_EXPONENT = 16
 _ACCURATE_AS_PRODUCTS = (1, 2, 3, 0.5, 1.5, -1)
 _ZERO_TO_NEGATIVE = reason_of(pow, 0.0, -1.0)
 _TOO_LARGE = reason_of(pow, 1e300, 2.0)
-_COMPLEX_POWER = ErrorTemplate(ValueError, ("a negative number to a fractional power would be complex",))
+_COMPLEX_POWER = ErrorTemplate(PowerOfAnotherType, ("a negative number to a fractional power would be complex",))
 
 
 class _Pair(NamedTuple):

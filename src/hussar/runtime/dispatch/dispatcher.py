@@ -97,6 +97,12 @@ class Dispatcher(Jitted, Generic[P, R]):
         self._kernel_table().declare(self, [declared])
         return self
 
+    def decline_with(self, decliner: Callable[[Exception], None]) -> None:
+        """Make a call that native code cannot take return None, and tell the decliner why."""
+        fallback = self._kernel_table().fallback
+        assert fallback
+        fallback.decliner = decliner
+
     def inspect_ir(self, signature: tuple[Type, ...] | None = None) -> str:
         """Return the optimised IR of one of `signatures`, or of all."""
         return self._listing(signature, lambda types: self._kernel_table().ir_text(types))

@@ -5,10 +5,13 @@ The compiler is imported only where code is built, so that a process which finds
 
 from __future__ import annotations
 
+import ast
 import gc
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
+from inspect import CO_VARKEYWORDS
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -21,8 +24,11 @@ from hussar.driver.symbols import measure_thread
 from hussar.errors import CompileError, Excerpt
 from hussar.frontend.inference.namespace import BEING_DECORATED, frozen_type
 from hussar.frontend.options import Options
+from hussar.frontend.reads import Place
 from hussar.frontend.registry import GENERATOR_OBJECT, REGISTRY
+from hussar.frontend.syntax.unsupported import unsupported
 from hussar.runtime.dispatch.binding import ArgumentSource, Binder, CallShape, Default
+from hussar.runtime.dispatch.fallback import MOST_COPIED, Fallback
 from hussar.runtime.dispatch.vectorcall import callable_at, set_entry
 from hussar.runtime.globals.watch import globals_guard_address, watch
 from hussar.support.argument_guards import as_expected, guard_of
@@ -76,14 +82,67 @@ class KernelTable:
         self._binder = Binder(function)
         self._entries: dict[tuple[CallShape, tuple[Guard, ...]], _Entry] = {}
         self._constants: dict[tuple[Guard, ...], frozenset[int]] = {}  # see `hussar.support.string_constants`
+        self.fallback = None if options.strict else Fallback(function, options)
+        self._forwarded: dict[object, Native] = {}
         self._newest: Native | None = None  # the head of the chain of entries
         self._unwatched: dict[int, Native] = {}  # entries that calls have reached directly, and so may still be in
 
     def prepare(
         self, dispatcher: Any, args: Sequence[object], kwargs: Mapping[str, object]
     ) -> tuple[Callable[..., Any], list[object], dict[str, object]]:
-        """Find or build an entry that accepts the call. Return it, and the arguments to call it with."""
+        """Find or build what takes the call. Return it, and the arguments to call it with."""
         shape = CallShape(len(args), tuple([sys.intern(str.__str__(name)) for name in kwargs]))
+        if not self.fallback:
+            return self._prepare_native(dispatcher, shape, args, kwargs)
+        values, large = [*args, *kwargs.values()], []
+        try:
+            if self.function.__code__.co_flags & CO_VARKEYWORDS:
+                raise unsupported(ast.keyword)
+            if large := [n for n in self._probed(shape, values) if len(values[n]) > MOST_COPIED]:  # type: ignore[arg-type]
+                raise CompileError("it only looks into a large container, which is therefore used in place")
+            return self._prepare_native(dispatcher, shape, args, kwargs)
+        except (CompileError, OverflowError) as obstacle:
+            if obstacle.__cause__:  # a fault in the compiler, which is to be reported
+                raise
+            return self._forward(dispatcher, shape, values, large, obstacle), list(args), dict(kwargs)
+
+    def _probed(self, shape: CallShape, values: Sequence[object]) -> list[int]:
+        """List the places of the arguments that are containers, and that the function only probes."""
+        if not self.fallback or self.options.nogil or not any(type(value) in (list, dict, set) for value in values):
+            return []
+        sources = [source for n, source in enumerate(self._binder.sources(shape)) if n in self.fallback.probed]
+        return [n for n in sources if isinstance(n, int) and type(values[n]) in (list, dict, set)]
+
+    def _forward(
+        self, dispatcher: Any, shape: CallShape, values: Sequence[object], large: Sequence[int], obstacle: Exception
+    ) -> Callable[..., Any]:
+        """Return what takes a call that is not native, and send later calls like it there directly."""
+        from hussar.runtime.stubs.forwarding import build_forwarding_entry, classes_of
+
+        assert self.fallback
+        target = self.fallback.target(obstacle, ", ".join(type(value).__name__ for value in values))
+        key = shape, classes_of(values), tuple(large)
+        with COMPILING:
+            self._provider.refresh(self._forget)
+            # An int that is too large says nothing of the next one.
+            if isinstance(obstacle, CompileError) and key not in self._forwarded:
+                otherwise = self._newest or dispatcher.__call__
+                taken = shape if len(self._forwarded) < MAX_ENTRIES else None
+                entry = build_forwarding_entry(taken, values, large, MOST_COPIED + 1, target, otherwise)
+                self._newest = self._forwarded[key] = entry
+                if not self.kernels and not large and not self.fallback.decliner:
+                    self.fallback.interpreted.bypass(dispatcher)
+            if self._newest:
+                if self.function.__defaults__ or self.function.__kwdefaults__:
+                    self._provider.depend_on(
+                        [Place(self.function, name) for name in ("__defaults__", "__kwdefaults__")]
+                    )
+                self._install(dispatcher)
+        return target
+
+    def _prepare_native(
+        self, dispatcher: Any, shape: CallShape, args: Sequence[object], kwargs: Mapping[str, object]
+    ) -> tuple[Callable[..., Any], list[object], dict[str, object]]:
         values = list(map(self.options.semantics.argument, [*args, *kwargs.values()]))
         sources = self._binder.sources(shape)
         named = zip(self._binder.names, sources, strict=True)
@@ -166,7 +225,8 @@ class KernelTable:
             set_entry(dispatcher, 0)
 
     def _forget(self) -> None:
-        self.kernels, self._entries, self._constants, self._newest = {}, {}, {}, None
+        self.kernels, self._entries, self._constants, self._forwarded = {}, {}, {}, {}
+        self._newest = None
 
     def _install(self, dispatcher: Any) -> None:
         """Point the dispatcher at the newest entry, through the globals guard if the code has read any global."""
@@ -241,6 +301,14 @@ class KernelTable:
                 )
             kernel = self._kernel(declared.parameters if declared else types)
             otherwise, semantics = self._newest or dispatcher.__call__, self.options.semantics
+            recover, most_items = None, {}
+            if self.fallback:
+                if self.options.bigints and kernel.departs and not self.fallback.can_restart(types):
+                    raise CompileError("an int might outgrow 64 bits after the call has had an effect")
+                recover = partial(self.fallback.recover, types) if kernel.departs else None
+                containers = [n for n, guard in enumerate(guards) if guard.cls in (list, dict, set)]
+                probed = [sources[n] for n in containers if n in self.fallback.probed and not self.options.nogil]
+                most_items = {source: MOST_COPIED for source in probed if isinstance(source, int)}
 
             def build() -> _Entry:
                 from hussar.runtime.stubs.entry import build_entry
@@ -251,10 +319,11 @@ class KernelTable:
 
                     called = adapted(kernel, types, declared.parameters, semantics)
                 called = called._replace(result=semantics.boxed(called.result))
-                return _Entry(build_entry(called, shape, sources, guards, otherwise), guards, kernel.level_bytes > 0)
+                native = build_entry(called, shape, sources, guards, otherwise, recover=recover, most_items=most_items)
+                return _Entry(native, guards, kernel.level_bytes > 0)
 
-            what = ("entry", kernel[1:], declared, semantics, shape, tuple(sources), guards)
-            entry = self._provider.obtain(what, build, self.options.cache, given=(kernel.native, otherwise))
+            what = ("entry", kernel[1:], declared, semantics, shape, tuple(sources), guards, tuple(most_items))
+            entry = self._provider.obtain(what, build, self.options.cache, given=(kernel.native, otherwise, recover))
             self._newest, self._entries[shape, guards] = entry.native, entry
             return entry
 

@@ -9,7 +9,7 @@ import hussar
 from hussar.frontend.options import Options
 from hussar.runtime.pickles import VERSION, functions, types
 
-_FLAGS = ("fastmath", "cache", "nogil", "parallel")
+_FLAGS = ("fastmath", "cache", "nogil", "parallel", "strict", "bigints")
 _OF_WRAPPERS = (*WRAPPER_ASSIGNMENTS, "__wrapped__")
 
 

@@ -7,16 +7,18 @@ on unchanged to the entry built before it, and by the oldest to the dispatcher's
 function guard a chain that only grows, and each keeps all older ones alive.
 
 The kernel is fallible and so is the entry: when the kernel fails, with its exception set, the entry returns 0.
+If that exception is a `Departure`, the entry first asks `recover`, and may pass the call on with nothing written back.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from hussar.driver.native import Kernel, Native
 from hussar.driver.stub_builder import StubBuilder
 from hussar.frontend.emitting.box import Boxer
 from hussar.frontend.emitting.emitter import ARENA_BYTES
+from hussar.frontend.emitting.error_state import fetch_error, raise_error
 from hussar.frontend.emitting.unbox import Unboxer
 from hussar.ir import ops
 from hussar.ir.function import Block, Callee, Signature, Value
@@ -24,11 +26,13 @@ from hussar.ir.types import I32, I64
 from hussar.runtime.dispatch.binding import ArgumentSource, CallShape, Default
 from hussar.support import stack
 from hussar.support.argument_guards import has_containers, with_type
+from hussar.support.error_templates import Departure
 from hussar.support.symbol_names import SHARED
+from hussar.types import object_layout
 from hussar.types.core import Static
 from hussar.types.guards import Guard
 
-_VECTORCALL = Signature((I64, I64, I64, I64), (I64,), fallible=True)
+VECTORCALL = Signature((I64, I64, I64, I64), (I64,), fallible=True)
 _CLOSE = f"{SHARED}heap.close"
 _RECURSION_LIMIT = Callee("Py_GetRecursionLimit", Signature((), (I32,)))
 
@@ -41,9 +45,15 @@ def build_entry(
     otherwise: Native | Callable[..., object],
     new_stub: Callable[[str, Signature], StubBuilder] = StubBuilder,
     exact: bool = True,
+    recover: Callable[..., object] | None = None,
+    most_items: Mapping[int, int] = {},
 ) -> Native:
-    """Build an entry, given a source and a guard for each parameter. Unless `exact`, it takes any value that fits."""
-    b = new_stub("entry", _VECTORCALL)
+    """Build an entry, given a source and a guard for each parameter. Unless `exact`, it takes any value that fits.
+
+    `recover` takes a departure, and gives the function that is to run the call or the error to raise. `most_items`
+    limits the lengths of containers, by their places among the arguments.
+    """
+    b = new_stub("entry", VECTORCALL)
     _, args, nargsf, kwnames = b.params
     unboxer = Unboxer(b, Block(cold=True), exact, within_container=not exact)
     arena = reflection = None
@@ -53,7 +63,15 @@ def build_entry(
         guards = list(map(with_type, guards, kernel.parameters))
         reflection = Reflection(b, arena := _new_arena(b), failed=Block(cold=True))
         unboxer = unboxer._replace(reflection=reflection)
-    _expect_shape(unboxer, shape, nargsf, kwnames)
+    expect_shape(unboxer, shape, nargsf, kwnames)
+    for number, guard in [
+        (source, guard) for source, guard in zip(sources, guards, strict=True) if source in [*most_items]
+    ]:
+        assert isinstance(number, int)
+        unboxer.expect(b.field(b.field(args, 8 * number), object_layout.TYPE), b.address_of(guard.cls))
+        b.proceed_if(
+            b.op(ops.LE, b.invoke("PyObject_Size", b.field(args, 8 * number)), most_items[number]), unboxer.mismatch
+        )
     parts = []
     for source, guard in zip(sources, guards, strict=True):
         if isinstance(source, Default):
@@ -73,13 +91,15 @@ def build_entry(
         if kernel.takes_arena:
             parts.append(arena)
         result = _run_in_arena(b, kernel, parts, new_stub)
+        if recover:
+            b.when(b.op(ops.EQ, result, 0), lambda: _recover(b, recover, arena), rare=True)
         result = reflection.write_back(result) if reflection else result
         b.perform(_CLOSE, arena)
         b.ret(result)
     else:
         if kernel.takes_arena:
             parts.append(b.const(I64, 0))
-        b.ret(_run(b, kernel, parts, has_arena=False))
+        b.ret(_run(b, kernel, parts, False, recover))
     if reflection:
         b.place(reflection.failed)
         b.perform(_CLOSE, reflection.arena)
@@ -88,21 +108,57 @@ def build_entry(
     b.place(unboxer.mismatch)
     if reflection:
         b.perform(_CLOSE, reflection.arena)
-    if isinstance(otherwise, Native):
-        b.ret(b.invoke(b.define("older_entry", otherwise), *b.params))
-    else:
-        b.ret(b.invoke("PyObject_Vectorcall", b.address_of(otherwise), args, nargsf, kwnames))
+    pass_on(b, otherwise)
     return b.load_into_process()
 
 
-def _run(b: StubBuilder, kernel: Kernel, parts: Sequence[Value], has_arena: bool) -> Value:
-    callee = Callee(b.define("kernel", kernel.native), kernel.signature._replace(fallible=not kernel.nogil))
+def pass_on(b: StubBuilder, target: Native | Callable[..., object]) -> None:
+    """End the entry with the same call of an older entry, or of a Python object."""
+    if isinstance(target, Native):
+        b.ret(b.invoke(b.define("older_entry", target), *b.params))
+    else:
+        b.ret(b.invoke("PyObject_Vectorcall", b.address_of(target), *b.params[1:]))
+
+
+def _recover(b: StubBuilder, recover: Callable[..., object], arena: Value | None) -> None:
+    """Return from the entry if the call is run again. Otherwise go on, with an exception set."""
+    onward = Block()
+    b.proceed_if(b.op(ops.NE, b.op(ops.AND, b.invoke("PyErr_ExceptionMatches", b.address_of(Departure)), 1), 0), onward)
+    departure = fetch_error(b)
+    answer = b.invoke("PyObject_CallOneArg", b.address_of(recover), departure)
+    b.perform("Py_DecRef", departure)
+    b.proceed_if(b.op(ops.NE, answer, 0), onward)
+    b.proceed_if(b.op(ops.NE, b.op(ops.AND, b.invoke("PyCallable_Check", answer), 1), 0), failed := Block())
+    if arena:
+        b.perform(_CLOSE, arena)
+    result = b.invoke("PyObject_Vectorcall", answer, *b.params[1:])
+    b.perform("Py_DecRef", answer)
+    b.ret(result)
+    b.place(failed)
+    raise_error(b, answer)
+    b.perform("Py_DecRef", answer)
+    b.jump(onward)
+    b.place(onward)
+
+
+def _run(
+    b: StubBuilder,
+    kernel: Kernel,
+    parts: Sequence[Value],
+    has_arena: bool,
+    recover: Callable[..., object] | None = None,
+) -> Value:
+    catches = kernel.nogil or recover is not None
+    callee = Callee(b.define("kernel", kernel.native), kernel.signature._replace(fallible=not catches))
     saved = b.invoke("PyEval_SaveThread") if kernel.nogil else None
     results = b.call(callee, *parts)
     if saved:
         b.perform("PyEval_RestoreThread", saved)
+    if catches:
         b.branch(b.op(ops.EQ, b.invoke("PyErr_Occurred"), 0), succeeded := Block(), failed := Block(cold=True))
         b.place(failed)
+        if recover:
+            _recover(b, recover, None)
         b.ret(0)
         b.place(succeeded)
     return Boxer(b, iter(results), has_arena, final=True).box(kernel.result)
@@ -123,7 +179,7 @@ def _run_in_arena(
     return b.call(callee, *parts)[0]
 
 
-def _expect_shape(unboxer: Unboxer, shape: CallShape, nargsf: Value, kwnames: Value) -> None:
+def expect_shape(unboxer: Unboxer, shape: CallShape, nargsf: Value, kwnames: Value) -> None:
     b = unboxer.b
     unboxer.expect(b.op(ops.SHL, nargsf, 1), shape.positional << 1)  # the top bit is a flag
     if shape.keywords:

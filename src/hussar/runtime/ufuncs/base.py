@@ -64,7 +64,7 @@ class Ufunc(SelfTyping):
         self._only: np.ufunc | None = None  # if there are signatures
         self._recursive = self._writes_inputs = False
         self._provider = CodeProvider()
-        self._plain = hussar._is_disabled()
+        self._plain = hussar._is_set("HUSSAR_DISABLE")
         # NumPy, pandas and Dask take a ufunc that has the name of one of NumPy's, or of an operator, to be that.
         name = self.__name__
         self._label = f"{name} (vectorized)" if name in vars(np) or f"__{name}__" in vars(operator) else name

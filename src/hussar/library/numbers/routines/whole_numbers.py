@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from hussar.library.primitives import cast_like, high_product, magnitude
+from hussar.support.error_templates import PowerOfAnotherType
 
 _LOW_HALF = 0xFFFF_FFFF
 
@@ -16,7 +17,7 @@ def python_power(x: int, y: int) -> int:
     if y < 0 and x == 0:
         raise ZeroDivisionError("zero cannot be raised to a negative power")
     if y < 0:
-        raise ValueError("an int to a negative power would be a float: convert the base with float()")
+        raise PowerOfAnotherType("an int to a negative power would be a float: convert the base with float()")
     return int(_repeated_squares(x, y))
 
 

@@ -1,0 +1,42 @@
+"""Tells whether a call can be abandoned and run again, because nothing that it has done can be seen."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from types import FunctionType
+
+from hussar.frontend import typed
+from hussar.frontend.applications import Application
+from hussar.frontend.options import Options
+from hussar.frontend.parallel.accesses import Accesses
+from hussar.frontend.site import Site
+from hussar.frontend.syntax.source import definition_of
+from hussar.frontend.translate import infer
+from hussar.frontend.typed import Operand
+from hussar.types.arrays import Array
+from hussar.types.callables import CFunction
+from hussar.types.containers import Container
+from hussar.types.core import PyObject, Type
+
+
+def has_effects(function: FunctionType, types: Sequence[Type], options: Options) -> bool:
+    """Whether it may write to an array from outside, use a stream, or call C. Copied containers do not count."""
+    inferrer, entry = infer(function, types, options._replace(parallel=False))
+    steps = [step for each in (entry, *typed.reachable_from(entry)) for step in each.steps]
+    if any(isinstance(step, typed.Compute) and step.runs for step in steps):
+        return True
+    if any(isinstance(application.key, CFunction) for application in _applications(inferrer.applications, steps)):
+        return True
+    site = Site(inferrer, entry, definition_of(function).node)
+    accesses = Accesses(site, entry, [Operand(type) for type in entry.types])
+    return any(access.writes and not _is_copy(access.view.origin) for access in accesses.found)
+
+
+def _applications(innermost: Mapping[Operand, Application], steps: Sequence[typed.Step]) -> list[Application]:
+    return [innermost[step.result] for step in steps if isinstance(step, typed.Compute) and step.result in innermost]
+
+
+def _is_copy(origin: object) -> bool:
+    if not isinstance(origin, Operand) or not isinstance(origin.type.non_optional, Container):
+        return False
+    return not any(isinstance(type, Array | PyObject) for type in origin.type.walk())

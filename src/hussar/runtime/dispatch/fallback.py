@@ -1,0 +1,107 @@
+"""What a dispatcher does with a call that native code cannot take, or cannot finish.
+
+A call that cannot be compiled goes to the function's interpreted form. One that meets a value which its native types
+cannot hold, such as an int beyond 64 bits, is run again by CPython if it has had no effect that could be seen.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from functools import cached_property
+from types import FunctionType
+from typing import TYPE_CHECKING, Any
+
+from hussar.errors import CompileError, PerformanceWarning
+from hussar.frontend.options import Options
+from hussar.frontend.syntax.source import definition_of, parameters
+from hussar.support.error_templates import Departure
+from hussar.types.core import Type
+
+if TYPE_CHECKING:
+    from hussar.runtime.lifting.interpreted import Interpreted
+
+MOST_COPIED = 64  # items of a container that a function only probes
+_PROBING_METHODS = {"get", "append", "add", "pop", "setdefault", "discard"}
+_CURE = "Decorate the function with @hussar.jit(bigints=True) to have CPython work this out."
+
+
+class Fallback:
+    """If there is a `decliner`, it is told why, and the call gives None in place of running in CPython."""
+
+    def __init__(self, function: FunctionType, options: Options) -> None:
+        self.function = function
+        self.options = options
+        self.decliner: Callable[[Exception], None] | None = None
+        self.obstacles: dict[str, Exception] = {}  # by the classes of the arguments
+        self._has_effects: dict[tuple[Type, ...], bool] = {}
+
+    @cached_property
+    def interpreted(self) -> Interpreted:
+        from hussar.runtime.lifting.interpreted import Interpreted
+
+        return Interpreted(self.function, self.options)
+
+    def target(self, obstacle: Exception, classes: str) -> Callable[..., object]:
+        """Note why a call is not native, and return what takes it."""
+        self.obstacles.setdefault(classes, obstacle.with_traceback(None))
+        if self.decliner:
+            self.decliner(obstacle)
+            return _nothing
+        self.interpreted.follow_defaults()
+        return self.interpreted.function
+
+    def can_restart(self, types: tuple[Type, ...]) -> bool:
+        if types not in self._has_effects:
+            from hussar.driver.code_provider import COMPILING
+            from hussar.frontend.effects import has_effects
+
+            with COMPILING:
+                try:
+                    self._has_effects[types] = has_effects(self.function, types, self.options)
+                except (CompileError, RecursionError):  # its globals have changed meanwhile
+                    return False
+        return not self._has_effects[types]
+
+    def recover(self, types: tuple[Type, ...], departure: Departure) -> Callable[..., object] | BaseException:
+        """Return what is to run the call again, or else the error that it ends with."""
+        error = departure.stands_for(*departure.args).with_traceback(departure.__traceback__)
+        if not self.can_restart(types):
+            if isinstance(error, OverflowError):
+                error.add_note(_CURE)
+            return error
+        if self.decliner:
+            self.decliner(CompileError(str(error)))
+            return _nothing
+        if self._has_loop and "restart" not in self.obstacles:
+            obstacle = self.obstacles["restart"] = CompileError(str(error))
+            line = self.function.__code__.co_firstlineno
+            PerformanceWarning.issue(self.function, line, f"this call of {self.function.__name__}()", obstacle)
+        return self.function
+
+    @cached_property
+    def _has_loop(self) -> bool:
+        return any(isinstance(node, ast.For | ast.While) for node in ast.walk(definition_of(self.function).node))
+
+    @cached_property
+    def probed(self) -> frozenset[int]:
+        """The parameters that are only searched or indexed, so that a copy of a large container may not pay."""
+        nodes = [] if self.decliner else list(ast.walk(definition_of(self.function).node))
+        probes: list[ast.AST] = []
+        for node in nodes:
+            if (isinstance(node, ast.Subscript) and not isinstance(node.slice, ast.Slice)) or (
+                isinstance(node, ast.Attribute) and node.attr in _PROBING_METHODS
+            ):
+                probes.append(node.value)
+            elif isinstance(node, ast.Compare) and isinstance(node.ops[-1], ast.In | ast.NotIn):
+                probes.append(node.comparators[-1])
+            elif isinstance(node, ast.Call) and getattr(node.func, "id", "") == "len":
+                probes += [] if any(isinstance(each, ast.For) for each in nodes) else node.args
+        if not nodes or any(isinstance(node, ast.comprehension | ast.Yield) for node in nodes):
+            return frozenset()
+        used_whole = {node.id for node in nodes if isinstance(node, ast.Name) and node not in probes}
+        return frozenset(n for n, name in enumerate(parameters(self.function.__code__)) if name not in used_whole)
+
+
+def _nothing(*arguments: Any) -> None:
+    return None

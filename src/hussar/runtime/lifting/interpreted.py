@@ -1,0 +1,112 @@
+"""The interpreted form of a function: what runs in its place where it cannot be compiled whole."""
+
+from __future__ import annotations
+
+import ast
+import sys
+from collections.abc import Callable
+from functools import partial
+from types import CodeType, FunctionType
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from hussar.errors import CompileError, PerformanceWarning
+from hussar.frontend.options import Options
+from hussar.frontend.syntax.source import definition_of
+from hussar.runtime.dispatch.dispatcher import Dispatcher, decorate
+from hussar.runtime.lifting.lifted import LiftedLoop
+from hussar.runtime.lifting.rewrite import Rewriter
+
+_MOST_CALLEES = 50  # that are searched for a loop
+
+
+class Callee:
+    """What a call of one of the user's functions goes to. Interpreted functions call each other directly."""
+
+    __slots__ = ("dispatcher", "target")
+
+    def __init__(self, dispatcher: Any) -> None:
+        self.dispatcher = self.target = dispatcher
+
+
+_callees: WeakKeyDictionary[Any, dict[Options, Callee]] = WeakKeyDictionary()
+
+
+class Interpreted:
+    """`function` runs in CPython, and `loops` are those of its loops that may run natively."""
+
+    def __init__(self, plain: FunctionType, options: Options) -> None:
+        self.plain = self.function = plain
+        self.loops: list[LiftedLoop] = []
+        self.callees: list[Callee] = []
+        self._options = options
+        try:
+            definition = definition_of(plain)
+        except CompileError as error:
+            PerformanceWarning.issue(plain, plain.__code__.co_firstlineno, f"{plain.__name__}()", error)
+            return
+        lift = partial(LiftedLoop, plain, definition.lines, options, decorate=_decorate_loop)
+        try:
+            rewriter = Rewriter(plain, definition, lift, self._redirect)
+        except (RecursionError, SyntaxError):  # the rewritten loops are nested more deeply than CPython takes
+            return
+        self.function, self.loops = rewriter.result, rewriter.loops
+        self.follow_defaults()
+
+    def follow_defaults(self) -> None:
+        self.function.__defaults__, self.function.__kwdefaults__ = self.plain.__defaults__, self.plain.__kwdefaults__
+
+    def bypass(self, dispatcher: Any) -> None:
+        """Let other interpreted functions call this one directly, which takes less time and no C stack."""
+        for callee in (*_callees.get(self.plain, {}).values(), *_callees.get(dispatcher, {}).values()):
+            if callee.dispatcher is dispatcher:
+                callee.target = self.function
+
+    def _redirect(self, value: object) -> Callee | None:
+        is_plain = isinstance(value, FunctionType) and _is_users(value) and _repeats(value)
+        if not (is_plain or isinstance(value, Dispatcher)):
+            return None
+        known, options = _callees.setdefault(value, {}), self._options
+        if options not in known:
+            known[options] = Callee(decorate(value, options) if is_plain else value)
+        if known[options] not in self.callees:
+            self.callees.append(known[options])
+        return known[options]
+
+
+def _decorate_loop(function: FunctionType, options: Options, refused: Callable[[Exception], None]) -> Any:
+    dispatcher = decorate(function, options)
+    dispatcher.decline_with(refused)
+    return dispatcher
+
+
+def _is_users(value: object) -> bool:
+    """Whether it is a function that the user may have written, as opposed to one of Python's or of a package's."""
+    if type(value) is not FunctionType or (value.__module__ or "").partition(".")[0] in sys.stdlib_module_names:
+        return False
+    return (value.__module__ or "").partition(".")[0] not in ("numpy", "scipy", "pandas", "hussar")
+
+
+def _names_in(code: CodeType) -> set[str]:
+    return set(code.co_names).union(*[_names_in(each) for each in code.co_consts if isinstance(each, CodeType)])
+
+
+def _repeats(function: FunctionType) -> bool:
+    """Whether the function has a loop or recurs, or calls one that does. Only then can compiling it pay."""
+    reached = [function]
+    for each in reached:  # grows as it goes
+        try:
+            node = definition_of(each).node
+        except CompileError:
+            continue
+        if any(isinstance(part, ast.Yield | ast.YieldFrom) for part in ast.walk(node)) and each is function:
+            return False  # each step of a compiled generator costs Python more than one of its own
+        if any(isinstance(part, ast.For | ast.While | ast.comprehension) for part in ast.walk(node)):
+            return True
+        callees: list[Any] = [
+            value for name in sorted(_names_in(each.__code__)) if _is_users(value := each.__globals__.get(name))
+        ]
+        if each in callees or function in callees:
+            return True
+        reached += [callee for callee in callees if callee not in reached][: _MOST_CALLEES - len(reached)]
+    return False
