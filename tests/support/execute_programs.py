@@ -185,17 +185,23 @@ def _check_references(roots, result, call, source):
     assert roots <= most, f"references left: got {roots}, expected at most {most}\n{source}"
 
 
+def compare_outcomes(compiled, number, call, source):
+    """Gives the compiled call's result or exception, once it is found to do what the plain one does."""
+    expected, ending = _outcome(compiled.py_func, call)
+    if isinstance(ending, Exception) and not _has_own_args(ending):
+        del expected[_ERROR_ARGS]
+    audit.roots.value = 0
+    got, ending = _outcome(compiled, call)
+    for what, wanted in expected.items():
+        assert got[what] == wanted, f"call {number}, {what}: got {got[what]}, expected {wanted}\n{source}"
+    return ending
+
+
 @audit.audited()
 def check_program(source, calls):
     """`source` defines `kernel`, and each call is a list of `Literal`."""
     compiled = hussar.jit(kernel_of(source, _FILE))
     for number, call in enumerate(calls):
-        expected, ending = _outcome(compiled.py_func, call)
-        if isinstance(ending, Exception) and not _has_own_args(ending):
-            del expected[_ERROR_ARGS]
-        audit.roots.value = 0
-        got, ending = _outcome(compiled, call)
-        for what, wanted in expected.items():
-            assert got[what] == wanted, f"call {number}, {what}: got {got[what]}, expected {wanted}\n{source}"
+        ending = compare_outcomes(compiled, number, call, source)
         if not isinstance(ending, Exception):
             _check_references(audit.roots.value, ending, call, source)

@@ -15,6 +15,7 @@ from support.cases import calls_of, case_text
 from support.execute import Trial
 from support.execute_programs import check_program
 from support.execute_python import check_kernel
+from support.lifting import check_interpreted_program, random_interpreted_program
 from support.machines import LEVELS, Machine
 from support.random_arrays import random_array_kernel
 from support.random_ir import random_program
@@ -112,6 +113,13 @@ FUZZERS = {
     "nests": _of_python(random_nest, reduce_python.STAGES),
     "parallel": _of_python(random_parallel_loop, reduce_python.STAGES, check_parallel_loop, ".parallel"),
     "arrays": _of_python(random_array_kernel, reduce_python.ARRAY_STAGES),
+    "lifted": _of_python(
+        random_interpreted_program,
+        reduce_programs.STAGES,
+        check_interpreted_program,
+        ".lifted",
+        reduce_programs.admission,
+    ),
     "programs": _of_python(
         random_ordinary_program, reduce_programs.STAGES, check_program, ".program", reduce_programs.admission
     ),

@@ -13,14 +13,14 @@ class Explanation:
     """What the compiler did. It prints as text, and shows as a page in a notebook."""
 
     def __init__(self, reports: Sequence[Report]) -> None:
-        self._reports = reports
+        self.reports = reports
 
     def __repr__(self) -> str:
-        return "\n\n".join(map(format_report, self._reports))
+        return "\n\n".join(map(format_report, self.reports))
 
     def html(self) -> str:
         """Make one page that needs no other file, with the source, each pass and the assembly side by side."""
-        return format_page(self._reports)
+        return format_page(self.reports)
 
     def _repr_html_(self) -> str:
-        return format_frame(self._reports)
+        return format_frame(self.reports)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-Topic = Literal["types", "threads", "loop", "fused", "memory", "calls", "checks"]
+Topic = Literal["objects", "types", "threads", "loop", "fused", "memory", "calls", "checks"]
 Tone = Literal["plain", "good", "costly"]
 
 

@@ -32,7 +32,7 @@ from hussar.frontend.prange import prange
 from hussar.frontend.registry import GENERATOR_OBJECT
 from hussar.frontend.site import Diverges, TypeInferrer, is_generator, pack
 from hussar.frontend.syntax.liveness import Liveness, LoopFacts, arms_of, is_yield
-from hussar.frontend.syntax.scopes import named_function
+from hussar.frontend.syntax.scopes import named_function, yields
 from hussar.frontend.syntax.source import enclosing_of, parameters
 from hussar.frontend.syntax.unsupported import unsupported
 from hussar.frontend.typed import Operand, Specialisation
@@ -182,6 +182,9 @@ class Statements(TryStatements):
             self.outlast(operand, self.liveness.bits)
         self.unwind(to_loop=False)
         if is_generator(operand.type) and self.target is self.inferrer.active[0]:
+            options = self.target.options
+            if not options.strict and (options.bigints or not yields(self.target.function.__code__)):
+                raise CompileError("it returns a generator, whose steps Python is to take")
             operand = self.apply(GENERATOR_OBJECT, operand)
         if self.target.declared:
             self.node = node

@@ -26,7 +26,7 @@ ArgumentSource = int | tuple[int, ...] | Default  # numbers count through the ca
 
 def twin_source(code: CodeType) -> str:
     """Return the source of a lambda that has the code's parameters, without defaults, and lists their values."""
-    names = parameter_names(code)
+    names = [name if name.isidentifier() else f"_{n}_" for n, name in enumerate(parameter_names(code))]  # of a loop
     parameters = list(names)
     if code.co_flags & CO_VARARGS:
         parameters.insert(code.co_argcount, f"*{parameters.pop()}")

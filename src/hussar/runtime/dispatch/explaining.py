@@ -31,7 +31,8 @@ def explain(
 ) -> Explanation:
     function, results = table.function, {each.parameters: each.result for each in declared}
     name, count = function.__name__, len(parameters(function.__code__))
-    if signature is None and not compiled:
+    obstacles = table.fallback.obstacles if table.fallback and signature is None else {}
+    if signature is None and not compiled and not obstacles:
         raise ValueError(f"{name}() has not been compiled yet: call it once, or give explain() a signature")
     target = host_target() if target_name is None else target_named(target_name)
     reports = []
@@ -42,4 +43,10 @@ def explain(
         run = partial(optimised, function, each.parameters, table.options, CpuBackend(target), result=result)
         with table.compiling(each.parameters):
             reports.append(record(run, target, times))
+    if table.fallback and obstacles:
+        from hussar.runtime.lifting.remarks import compiled_parts, interpreted_report
+
+        reports.append(interpreted_report(table.fallback.interpreted, obstacles))
+        for part in compiled_parts(table.fallback.interpreted):
+            reports += part.explain(target=target_name, times=times).reports
     return Explanation(reports)

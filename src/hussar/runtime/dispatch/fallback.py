@@ -73,8 +73,8 @@ class Fallback:
         if self.decliner:
             self.decliner(CompileError(str(error)))
             return _nothing
-        if self._has_loop and "restart" not in self.obstacles:
-            obstacle = self.obstacles["restart"] = CompileError(str(error))
+        if self._has_loop and "with values that outgrow their types" not in self.obstacles:
+            obstacle = self.obstacles["with values that outgrow their types"] = CompileError(str(error))
             line = self.function.__code__.co_firstlineno
             PerformanceWarning.issue(self.function, line, f"this call of {self.function.__name__}()", obstacle)
         return self.function

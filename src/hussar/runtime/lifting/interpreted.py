@@ -15,6 +15,7 @@ from hussar.frontend.options import Options
 from hussar.frontend.syntax.source import definition_of
 from hussar.runtime.dispatch.dispatcher import Dispatcher, decorate
 from hussar.runtime.lifting.lifted import LiftedLoop
+from hussar.runtime.lifting.native_loop import Host
 from hussar.runtime.lifting.rewrite import Rewriter
 
 _MOST_CALLEES = 50  # that are searched for a loop
@@ -45,7 +46,10 @@ class Interpreted:
         except CompileError as error:
             PerformanceWarning.issue(plain, plain.__code__.co_firstlineno, f"{plain.__name__}()", error)
             return
-        lift = partial(LiftedLoop, plain, definition.lines, options, decorate=_decorate_loop)
+        host = Host(
+            plain, definition.lines, partial(_decorate_loop, options), lambda f: Interpreted(f, options).function
+        )
+        lift = partial(LiftedLoop, host)
         try:
             rewriter = Rewriter(plain, definition, lift, self._redirect)
         except (RecursionError, SyntaxError):  # the rewritten loops are nested more deeply than CPython takes
@@ -74,7 +78,7 @@ class Interpreted:
         return known[options]
 
 
-def _decorate_loop(function: FunctionType, options: Options, refused: Callable[[Exception], None]) -> Any:
+def _decorate_loop(options: Options, function: FunctionType, refused: Callable[[Exception], None]) -> Any:
     dispatcher = decorate(function, options)
     dispatcher.decline_with(refused)
     return dispatcher

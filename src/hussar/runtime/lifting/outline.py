@@ -89,6 +89,11 @@ def outline(
     node = function_node(outer.__code__.co_name, parameters, [*starts, *body, _result(outputs)])
     for each in (node, *node.body):
         ast.fix_missing_locations(ast.copy_location(each, loop))
+    return function_of(node, outer, lines)
+
+
+def function_of(node: ast.FunctionDef, outer: FunctionType, lines: list[str]) -> FunctionType:
+    """Make a function of a tree whose lines are those of the outer function, and which has its globals."""
     code = inner_code(compile(ast.Module([node], []), outer.__code__.co_filename, "exec", dont_inherit=True))
     function = FunctionType(code, outer.__globals__)
     define(function, node, lines)

@@ -51,13 +51,13 @@ def path_of(node: ast.AST) -> Path | None:
     return Path(node.id, tuple(reversed(steps)))
 
 
-def paths_in(nodes: Sequence[ast.AST]) -> Iterator[tuple[Path, bool]]:
-    """Yield each longest path, with whether it is assigned. A bare name is a path with no step."""
+def paths_in(nodes: Sequence[ast.AST]) -> Iterator[tuple[Path, Any]]:
+    """Yield each longest path, with its node. A bare name is a path with no step."""
     pending = list(nodes)
     while pending:
         node = pending.pop()
         if path := path_of(node):
-            yield path, not isinstance(getattr(node, "ctx", None), ast.Load)
+            yield path, node
         else:
             pending += ast.iter_child_nodes(node)
 

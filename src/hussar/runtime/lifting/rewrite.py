@@ -18,27 +18,25 @@ import ast
 import builtins
 import copy
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import repeat
 from types import CellType, CodeType, FunctionType
 from typing import Any
 
 from hussar.frontend.prange import prange
 from hussar.frontend.syntax.source import Definition
-from hussar.runtime.lifting.lifted import LiftedLoop, Region
+from hussar.runtime.lifting.lifted import LiftedLoop
 from hussar.runtime.lifting.liveness import Liveness, Loop, Names, read_in
 from hussar.runtime.lifting.outline import assign, function_node, inner_code, load
+from hussar.runtime.lifting.regions import NOT_LIFTED, PART, SCOPES, Region, bound_in, own_nodes
+from hussar.runtime.lifting.templates import filled
 
-_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
-_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _NEVER_NATIVE = (ast.Yield, ast.YieldFrom, ast.Await, ast.Global, ast.Nonlocal)
 _INSPECTING = {"locals", "vars", "dir", "eval", "exec", "_getframe", "currentframe", "breakpoint"}
 _ITERATORS = {"range": range, "prange": prange, "enumerate": enumerate, "zip": zip, "reversed": reversed}
 _VIEWS = ("items", "keys", "values")
 _UNKNOWN_TRIPS = 20  # assumed of an iterable that does not tell its length
-# In these, capitals are filled in. LOOP and the others in lower case become names with a dot.
 _FOR = """
 LOOP.wait -= 1
 outcome = None
@@ -52,16 +50,12 @@ else:
     BODY
 """
 _WHILE = """
-LOOP.wait -= 1
-SCHEDULE = never
-if LOOP.wait < 0:
-    SIZES
-    SCHEDULE = LOOP.schedule(*inputs or ())
-    inputs = None
-for go in SCHEDULE:
-    if go:
+ASK_AT = LOOP.wait
+for trips in counts:
+    if trips == ASK_AT:
+        ASK_AT = 4 * trips + 1
         GATHER
-        outcome, inputs = inputs is not None and LOOP.resume(*inputs), None
+        outcome, inputs = inputs is not None and LOOP.resume(trips, *inputs), None
         if outcome:
             FINISH
             break
@@ -85,64 +79,14 @@ if outcome[2]:
 _RETURN = "if outcome[0]: return outcome[0][0]"
 
 
-class _Never:
-    """An endless series of False, which any number of loops can share."""
-
-    __iter__ = staticmethod(partial(repeat, False))
-
-
-class _Filler(ast.NodeTransformer):
-    def __init__(self, place: ast.AST, parts: dict[str, Any]) -> None:
-        self._place, self._parts = place, parts
-
-    def visit(self, node: ast.AST) -> Any:
-        name = node.value if isinstance(node, ast.Expr) else node
-        if isinstance(name, ast.Name) and isinstance(part := self._parts.get(name.id, f".{name.id}"), list | ast.expr):
-            return part
-        if isinstance(node, ast.Name):
-            node.id = part
-        return self.generic_visit(ast.copy_location(node, self._place))
-
-
-def _filled(template: str, place: ast.AST, **parts: Any) -> list[ast.stmt]:
-    """Parse a template, and put a name, an expression or statements in the place of each of its capitals."""
-    module: ast.Module = _Filler(place, parts).visit(ast.parse(template))
-    return module.body
-
-
-def _own_nodes(nodes: Sequence[ast.AST]) -> Iterator[ast.AST]:
-    """Walk the nodes, but not into the scopes among them."""
-    pending = list(nodes)
-    while pending:
-        yield (node := pending.pop())
-        if isinstance(node, _COMPREHENSIONS):
-            pending += [each for each in ast.walk(node) if isinstance(each, ast.NamedExpr)]
-        elif not isinstance(node, _SCOPES):
-            pending += ast.iter_child_nodes(node)
-
-
-def _bound_in(nodes: Sequence[ast.AST]) -> Names:
-    names = set()
-    for node in _own_nodes(nodes):
-        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
-            names.add(node.id)
-        elif isinstance(node, ast.alias):
-            names.add((node.asname or node.name).partition(".")[0])
-        elif isinstance(node, ast.arg):
-            names.add(node.arg)
-        elif not isinstance(node, ast.keyword):
-            names |= {name for field in ("name", "rest") if isinstance(name := getattr(node, field, None), str)}
-    return frozenset(names)
-
-
 class _Scope:
     """The facts about one function's variables. `outer` has the locals of the functions around it."""
 
     def __init__(self, node: ast.FunctionDef, outer: Names) -> None:
-        own = list(_own_nodes(node.body))
+        own = list(own_nodes(node.body))
         declared = {name for each in own if isinstance(each, ast.Global) for name in each.names}
-        inner = [each for each in own if isinstance(each, (*_SCOPES, ast.GeneratorExp))]
-        self.locals = (outer | _bound_in([node.args, *node.body])) - declared
+        inner = [each for each in own if isinstance(each, (*SCOPES, ast.GeneratorExp))]
+        self.locals = (outer | bound_in([node.args, *node.body])) - declared
         # What others can see of a variable cannot wait for the end of a loop.
         self.shared = frozenset(
             name for each in ast.walk(node) if isinstance(each, ast.Nonlocal) for name in each.names
@@ -175,8 +119,7 @@ class Rewriter:
         redirect: Callable[[object], object | None],
     ) -> None:
         self._function, self._lift, self._redirect = function, lift, redirect
-        self._cells: dict[str, object] = {".never": _Never(), ".unbound": NameError}
-        self._parts = 0
+        self._cells: dict[str, object] = {".counts": range(1 << 62), ".unbound": NameError}
         self._with_depth = 0
         self.loops: list[LiftedLoop] = []
         self.result = function
@@ -197,7 +140,7 @@ class Rewriter:
             self._redirect_calls(node)
 
     def _redirect_calls(self, node: ast.FunctionDef) -> None:
-        local = {name for each in ast.walk(node) for name in _bound_in([each]) if not isinstance(each, ast.stmt)}
+        local = {name for each in ast.walk(node) for name in bound_in([each]) if not isinstance(each, ast.stmt)}
         local |= {each.name for each in ast.walk(node) if isinstance(each, ast.FunctionDef) and each is not node}
         for call in [each for body in node.body for each in ast.walk(body) if isinstance(each, ast.Call)]:
             name = call.func.id if isinstance(call.func, ast.Name) else ""
@@ -205,7 +148,7 @@ class Rewriter:
             if name not in (*local, *self._function.__code__.co_freevars) and (stand_in := self._redirect(callee)):
                 self._cells |= {f".was.{name}": callee, f".now.{name}": stand_in}
                 parts = {"NAME": name, "WAS": f".was.{name}", "NOW": f".now.{name}"}
-                (chosen,) = _filled("NOW.target if NAME is WAS else NAME", call.func, **parts)
+                (chosen,) = filled("NOW.target if NAME is WAS else NAME", call.func, **parts)
                 call.func = chosen.value  # type: ignore[attr-defined]
 
     def _block(self, body: list[ast.stmt], scope: _Scope) -> list[ast.stmt]:
@@ -215,10 +158,14 @@ class Rewriter:
         if isinstance(node, ast.FunctionDef):
             self._rewrite_function(node, scope.locals | {".inner"})
             return [node]
-        if isinstance(node, ast.For | ast.While) and (lifted := self._loop(node, scope)):
+        if (
+            isinstance(node, ast.For | ast.While)
+            and not hasattr(node, NOT_LIFTED)
+            and (lifted := self._loop(node, scope))
+        ):
             return lifted
         self._with_depth += isinstance(node, ast.With)
-        parts = [] if isinstance(node, _SCOPES) else [node, *getattr(node, "handlers", ()), *getattr(node, "cases", ())]
+        parts = [] if isinstance(node, SCOPES) else [node, *getattr(node, "handlers", ()), *getattr(node, "cases", ())]
         for part in parts:
             for field in ("body", "orelse", "finalbody"):
                 if hasattr(part, field):
@@ -228,10 +175,10 @@ class Rewriter:
 
     def _loop(self, node: Loop, scope: _Scope) -> list[ast.stmt] | None:
         inside: list[ast.AST] = [node.target if isinstance(node, ast.For) else node.test, *node.body]
-        assigned = _bound_in(inside)
-        if assigned & scope.shared or any(isinstance(each, _NEVER_NATIVE) for each in _own_nodes(inside)):
+        assigned = bound_in(inside)
+        if assigned & scope.shared or any(isinstance(each, _NEVER_NATIVE) for each in own_nodes(inside)):
             return None
-        if any(isinstance(each, _SCOPES) for each in _own_nodes(inside)) and assigned & scope.captured:
+        if any(isinstance(each, SCOPES) for each in own_nodes(inside)) and assigned & scope.captured:
             return None  # a function that it makes would outlive its variables
         before: list[ast.stmt] = []
         if isinstance(node, ast.For):
@@ -267,27 +214,25 @@ class Rewriter:
         completed, rest = f".completed{number}", self._block(node.orelse, scope)
         outputs: list[ast.stmt] = []
         for n, name in enumerate(region.outputs):
-            outputs += _filled(f"if outcome[3][{n}]: (NAME,) = outcome[3][{n}]", node, NAME=name)
-        finish = _filled(_FINISH, node, OUTPUTS=outputs, COMPLETED=completed)
-        if any(isinstance(each, ast.Return) for each in _own_nodes(node.body)):
-            finish += _filled(_RETURN, node)
-        finish += _filled("outcome = None", node)
-
-        def gather() -> list[ast.stmt]:
-            return _filled(_GATHER, node, INPUTS=ast.Tuple([load(name) for name in region.inputs], ast.Load()))
+            outputs += filled(f"if outcome[3][{n}]: (NAME,) = outcome[3][{n}]", node, NAME=name)
+        finish = filled(_FINISH, node, OUTPUTS=outputs, COMPLETED=completed)
+        if any(isinstance(each, ast.Return) for each in own_nodes(node.body)):
+            finish += filled(_RETURN, node)
+        finish += filled("outcome = None", node)
+        gather = filled(_GATHER, node, INPUTS=ast.Tuple([load(name) for name in region.inputs], ast.Load()))
 
         body = self._block(node.body, scope)
-        parts = {"LOOP": f".loop{number}", "GATHER": gather(), "FINISH": finish, "COMPLETED": completed}
+        parts = {"LOOP": f".loop{number}", "GATHER": gather, "FINISH": finish, "COMPLETED": completed}
         if isinstance(node, ast.For):
             node.body, node.orelse = body, [assign(completed, ast.Constant(True))] if rest else []
-            offer = _filled(_FOR, node, BODY=[node], **parts)
+            offer = filled(_FOR, node, BODY=[node], **parts)
         else:
-            offer = _filled(_WHILE, node, BODY=body, TEST=node.test, SIZES=gather(), SCHEDULE=".schedule", **parts)
+            offer = filled(_WHILE, node, BODY=body, TEST=node.test, ASK_AT=f".ask_at{number}", **parts)
         offer += [ast.copy_location(each, node) for each in forget]  # so that an abandoned generator is closed
         if not rest:
             return offer
-        start = _filled("COMPLETED = False", node, COMPLETED=completed)
-        return [*start, *offer, *_filled("if COMPLETED: REST", node, COMPLETED=completed, REST=rest)]
+        start = filled("COMPLETED = False", node, COMPLETED=completed)
+        return [*start, *offer, *filled("if COMPLETED: REST", node, COMPLETED=completed, REST=rest)]
 
     def _split(self, node: ast.expr, before: list[ast.stmt]) -> ast.expr:
         """Evaluate the parts of an iterable beforehand, and keep the iterators that native code can make itself."""
@@ -302,9 +247,9 @@ class Rewriter:
                 return node
         if isinstance(node, ast.Constant):
             return node
-        self._parts += 1
-        before.append(ast.copy_location(assign(f".part{self._parts}", node), node))
-        return ast.copy_location(load(f".part{self._parts}"), node)
+        name = f"{PART}{node.lineno}.{node.col_offset}"
+        before.append(ast.copy_location(assign(name, node), node))
+        return ast.copy_location(load(name), node)
 
     def _compiled(self, node: ast.FunctionDef) -> FunctionType:
         """Make the function, with the original's globals, cells and names. It has no defaults yet."""

@@ -1,0 +1,55 @@
+"""What the syntax says of a loop that is to be lifted, and what running it gives."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from hussar.runtime.lifting.liveness import Loop, Names
+
+PART = ".part"  # starts the names of the variables that hold the parts of an iterable
+NOT_LIFTED = "not_lifted"  # an attribute of a loop that is to stay as it is
+SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+# See `hussar.runtime.lifting.outline`.
+Outcome = tuple[tuple[object] | None, bool, BaseException | None, tuple[tuple[object] | None, ...]]
+
+
+class Region(NamedTuple):
+    """What the syntax says of a loop."""
+
+    node: Loop  # whose iterable has only variables left in it
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    globals: frozenset[str]
+    assigned: frozenset[str]
+    literals: dict[str, list[object]]  # that the function assigns to each variable
+    catches: bool  # whether an output can be seen after an exception
+    in_with: bool
+    trips: Callable[[Sequence[object]], int]  # of a `for` loop, from its inputs
+
+
+def own_nodes(nodes: Sequence[ast.AST]) -> Iterator[ast.AST]:
+    """Walk the nodes, but not into the scopes among them."""
+    pending = list(nodes)
+    while pending:
+        yield (node := pending.pop())
+        if isinstance(node, _COMPREHENSIONS):
+            pending += [each for each in ast.walk(node) if isinstance(each, ast.NamedExpr)]
+        elif not isinstance(node, SCOPES):
+            pending += ast.iter_child_nodes(node)
+
+
+def bound_in(nodes: Sequence[ast.AST]) -> Names:
+    names = set()
+    for node in own_nodes(nodes):
+        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            names.add(node.id)
+        elif isinstance(node, ast.alias):
+            names.add((node.asname or node.name).partition(".")[0])
+        elif isinstance(node, ast.arg):
+            names.add(node.arg)
+        elif not isinstance(node, ast.keyword):
+            names |= {name for field in ("name", "rest") if isinstance(name := getattr(node, field, None), str)}
+    return frozenset(names)

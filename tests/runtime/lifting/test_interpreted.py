@@ -1,0 +1,263 @@
+"""Functions that cannot be compiled whole: they do what CPython does, and their long loops are native."""
+
+import dataclasses
+import logging
+import math
+import pickle
+import subprocess
+import sys
+import traceback
+import warnings
+from collections import deque
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from frontend.oracle import define
+
+import hussar
+from support.lifting import check_interpreted_program, eager, random_interpreted_program
+
+jit = hussar.jit(strict=False)
+pytestmark = pytest.mark.filterwarnings("error::hussar.PerformanceWarning")
+N = 20_000
+TABLE = {"a": 1, "b": 2}
+PRIMES = [2, 3, 5, 7]
+
+
+@dataclasses.dataclass
+class Model:
+    grid: np.ndarray
+    rate: float = 0.5
+    steps: int = 0
+    inner: object = None
+    history: list = dataclasses.field(default_factory=list)
+
+
+def smooth(x):
+    total = 0.0
+    for value in x:
+        total += math.sqrt(value)
+    return total
+
+
+def arguments():
+    x = np.arange(float(N))
+    return {
+        "x": x,
+        "model": Model(x.copy(), inner=SimpleNamespace(scale=2.0)),
+        "params": {"dt": 0.25, "name": "run", "steps": N, "loss": 1.0},
+        "seen": deque(),
+        "text": "ab" * N,
+    }
+
+
+def described(value):
+    if dataclasses.is_dataclass(value):
+        value = vars(value)
+    if isinstance(value, dict):
+        return {key: described(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | deque):
+        return type(value), [described(item) for item in value]
+    return (value.dtype, value.tobytes()) if isinstance(value, np.ndarray) else (type(value), repr(value))
+
+
+def run(body):
+    """Gives what `explain` says, once the outcome and the arguments are found to be CPython's."""
+    source = f"def f({', '.join(arguments())}):\n " + body.replace("\n", "\n ")
+    plain = define(source, smooth=smooth, TABLE=TABLE, PRIMES=PRIMES, logging=logging)
+    compiled, outcomes = jit(plain), []
+    for function in (plain, compiled, compiled):
+        given = arguments()
+        try:
+            outcome = described(function(**given))
+        except Exception as error:
+            outcome = repr(error), traceback.extract_tb(error.__traceback__)[-1].lineno
+        outcomes.append((outcome, described(given)))
+    assert outcomes[0] == outcomes[1] == outcomes[2]
+    return " ".join(repr(compiled.explain()).split())
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "for i in range(params['steps']):\n x[i] += params['dt']",
+        "for i, v in enumerate(x, 1):\n model.grid[i - 1] = v * model.rate * model.inner.scale\nreturn i, v",
+        "for _ in range(len(x)):\n model.steps += 2\n params['loss'] *= 0.999",
+        "for i in range(len(x)):\n model.steps += 1\n x[i] = 1 // (9000 - i)",
+        "for v in x:\n model.history.append(v)",
+        "n = 0\nfor c in text:\n n += TABLE[c] + PRIMES[n % 4]\nreturn n",
+        "for v in x:\n if v > 15000:\n  return v\nreturn None",
+        "for v in x:\n if v < 0:\n  found = v\n  break\nelse:\n return 'none'\nreturn found",
+        "for v in x:\n if v < 0:\n  found = v\nreturn found",
+        "n = 0\nwhile n < 50_000:\n n += 3\nelse:\n n = -n\nreturn n",
+        "n = 0\ntry:\n for i in range(len(x) + 1):\n  x[i] = n\n  n += 1\nexcept IndexError:\n return n, i",
+        "with np.errstate(all='ignore'):\n for i in range(len(x)):\n  x[i] = 1 / x[i]",
+        "def inner(k):\n t = 0\n for i in range(k):\n  t += i * len(text)\n return t\nreturn inner(9000)",
+        "for a, b in zip(x[1:], reversed(x)):\n x[0] += a - b",
+    ],
+)
+def test_a_long_loop_is_compiled_by_itself(body):
+    assert "compiled by itself" in run(body)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "for i in range(len(x)):\n x[i] *= 2\n if i % 5000 == 0:\n  seen.append(i)\n x[i] += 1\nreturn i",
+        "for i in range(3, len(x), 2):\n if i % 4001 == 0:\n  logging.debug('%d', i)\n  continue\n x[i] = 0",
+        "for i, v in enumerate(x):\n if v == 9000:\n  seen.append(v)\n  break\nelse:\n return 0\nreturn i",
+        "for v, c in zip(x, text):\n if v == 9000:\n  return seen, c",
+        "t = 0\ntry:\n for v in x:\n  t += 1\n  if v == 9000:\n   seen.pop()\nexcept IndexError:\n return t",
+        "n = 0\nwhile n < 50_000:\n n += 1\n if n % 20_000 == 0:\n  seen.append(n)\n  n += len(seen)\nreturn n",
+        "for i in range(len(x)):\n x[i] *= model.rate\n if i == 7000:\n  setattr(model, 'rate', 3.0)",
+    ],
+)
+def test_a_cold_branch_that_works_on_objects_leaves_the_loop_native(body):
+    explanation = run(body)
+    assert "compiled by itself" in explanation and "CPython runs the iteration from here on" in explanation
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "for v in x:\n seen.append(v)",
+        "for i in range(len(x)):\n x[i] += 1\n if i % 2:\n  seen.append(i)\nreturn i",
+    ],
+)
+def test_an_innermost_loop_that_stays_in_cpython_warns_once(body):
+    with pytest.warns(hussar.PerformanceWarning, match="this loop runs in CPython: of `seen`") as caught:
+        assert "the loop runs in CPython" in run(body)
+    assert [each.lineno for each in caught] == [2]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "for i in range(3):\n seen.append(i)",
+        "other = model\nfor i in range(len(x)):\n model.steps += 1\n x[i] = other.steps",
+        "with np.errstate(divide='raise'):\n for i in range(len(x)):\n  x[i] = 1 / x[i]",
+        "class A:\n __k = 2\n def g(self):\n  return self.__k\nimport math as m\nreturn A().g(), m.pi",
+        "a, *rest = text[:4]\nmatch rest:\n case ['b', *more]:\n  return more, sorted(locals())",
+        "g = (yield_ for yield_ in x)\nreturn next(g), next(g), dict(**params)",
+        "return smooth(x), (lambda: 0).__qualname__",
+        "return text + 1",
+    ],
+)
+def test_any_python_runs(body):
+    assert "keeps the function in CPython" in run(body)
+
+
+def test_a_helper_with_a_loop_is_compiled(compilations):
+    helper = define("def f(x):\n for i in range(len(x)):\n  x[i] += 1")
+    jit(define("def f(x, seen):\n seen.append(helper(x))", helper=helper))(np.ones(3), deque())
+    assert compilations == ["f"]
+
+
+def test_an_abandoned_generator_is_closed_at_once():
+    def numbers(log):
+        try:
+            yield 1
+        finally:
+            log.append("closed")
+
+    @jit
+    def f(log):
+        for _ in numbers(log):
+            break
+        log.append("after")
+
+    f(log := deque())
+    assert list(log) == ["closed", "after"]
+
+
+def test_native_and_interpreted_calls_live_side_by_side():
+    @jit
+    def double(x, times=2):
+        return x * times
+
+    for _ in range(2):
+        assert [double(2), double(deque([1])), double(1.5), double(2**70)] == [4, deque([1, 1]), 3.0, 2**71]
+    double.__defaults__ = (3,)
+    assert (double(deque([1])), double(2)) == (deque([1, 1, 1]), 6)
+    assert [str(types[0]) for types in double.signatures] == ["int", "float"]
+
+
+def test_a_large_container_that_is_only_probed_is_used_in_place():
+    @jit
+    def look_up(table, key):
+        return table[key]
+
+    large = {n: [n] for n in range(1000)}
+    assert look_up({1: [2]}, 1) == [2] and look_up(large, 5) is large[5] and look_up({1: [3]}, 1) == [3]
+    assert len(look_up.signatures) == 1 and "used in place" in " ".join(repr(look_up.explain()).split())
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "p = 1\nfor i in range(1, n):\n p *= i\nreturn p",
+        "a = np.ones(3)\na[0] = 2\nitems.append(n)\nreturn n**30, a.sum()",
+        "try:\n return float(n**40)\nexcept OverflowError:\n return -1.0",
+        "try:\n return abs((-1.0 * n) ** 0.5)\nexcept ValueError:\n return -1.0",
+        "return 2**-n",
+        "return int(1e30 * n)",
+    ],
+)
+def test_a_call_that_outgrows_its_types_before_any_effect_is_run_again(body):
+    plain = define("def f(n, items):\n " + body.replace("\n", "\n "))
+    compiled, expected, got = jit(plain), [1], [1]
+    for _ in range(2):
+        with warnings.catch_warnings(action="ignore", category=hussar.PerformanceWarning):
+            assert described((compiled(30, got), got)) == described((plain(30, expected), expected))
+    assert compiled.signatures
+
+
+@pytest.mark.parametrize("effect", ["a[0] += 1", "a[1:].fill(n)", "print(n)", "np.random.random()"])
+def test_after_an_effect_the_overflow_names_its_cure(effect):
+    plain = define(f"def f(a, n):\n {effect}\n return n**30")
+    with pytest.raises(OverflowError, match="does not fit") as caught:
+        jit(plain)(np.zeros(2), 30)
+    assert type(caught.value) is OverflowError and "bigints=True" in caught.value.__notes__[0]
+    assert hussar.jit(plain, strict=False, bigints=True)(np.zeros(2), 30) == 30**30
+
+
+def test_deep_recursion_between_interpreted_functions_takes_no_c_stack(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import sys, hussar\nsys.setrecursionlimit(10**6)\n@hussar.jit(strict=False)\n"
+        "def depth(link):\n return 1 + depth(link.next) if link else 0\n"
+        "from types import SimpleNamespace as Link\nchain = None\n"
+        "for _ in range(200_000): chain = Link(next=chain)\nprint(depth(chain), flush=True)\nimport os; os._exit(0)"
+    )
+    assert subprocess.run([sys.executable, script], capture_output=True, text=True).stdout == "200000\n"
+
+
+def test_a_function_without_source_runs_and_warns_once():
+    scope = {}
+    exec("def f(x): return x + 1", scope)
+    compiled = jit(scope["f"])
+    with pytest.warns(hussar.PerformanceWarning, match="source of f cannot be found") as caught:
+        assert [compiled(1), compiled(1.5)] == [2, 2.5]
+    assert len(caught) == 1
+
+
+def test_strict_and_signatures_refuse_and_the_choice_is_pickled():
+    plain = define("def f(x):\n import os\n return x")
+    with pytest.raises(hussar.CompileError, match="import"):
+        hussar.jit(plain, strict=True)(1)
+    with pytest.raises(hussar.CompileError, match="import"):
+        hussar.jit("int64(int64)", strict=False)(plain)
+    assert pickle.loads(pickle.dumps(jit(plain)))(1) == 1
+
+
+def test_the_page_shows_the_interpreted_lines():
+    compiled = jit(define("def f(x):\n import os\n for i in range(len(x)):\n  x[i] += 1"))
+    with eager(), warnings.catch_warnings():
+        compiled(np.zeros(9))
+    assert "keeps the function in CPython" in compiled.explain().html()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_random_programs_agree_with_cpython(seed):
+    check_interpreted_program(*random_interpreted_program(seed))
