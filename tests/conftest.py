@@ -72,7 +72,7 @@ def compilations(monkeypatch):
     names, translate = [], compiler.translate
 
     def counting(function, *args):
-        if not function.__module__.startswith("hussar.library"):
+        if not (function.__module__ or "").startswith("hussar.library"):
             names.append(function.__name__)
         return translate(function, *args)
 
