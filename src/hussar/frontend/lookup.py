@@ -19,9 +19,10 @@ from hussar.types.callables import TypeObject
 from hussar.types.core import Compound, Constant, Number, RefCounted, Static, Type, is_complex, text_type
 from hussar.types.declared import EnumOf, NamedTupleOf, StructuredArray, declared_by
 from hussar.types.pointers import Pointer
+from hussar.types.unsigned import UnsignedInt
 
 _SEEING_NONE = (operator.eq, operator.ne, operator.truth)
-_SEEING_ALL = (NamedTupleOf, EnumOf, StructuredArray, Pointer)  # whose handlers see every operation on their values
+_SEEING_ALL = (NamedTupleOf, EnumOf, StructuredArray, Pointer, UnsignedInt)  # whose handlers see every operation
 
 
 class Candidate(NamedTuple):

@@ -19,6 +19,7 @@ from hussar.frontend.applications import Application
 from hussar.frontend.emitting.emission import emit_program
 from hussar.frontend.inference.cells import Cells, NewCells
 from hussar.frontend.inference.contents import Contents
+from hussar.frontend.inference.demands import wants_unsigned, wrap_undemanded
 from hussar.frontend.inference.statements import Statements
 from hussar.frontend.options import Options
 from hussar.frontend.program import Program
@@ -156,8 +157,13 @@ class _TypeInferrer:
             typer = _typer_of(code)(self, target, node, liveness)
             try:
                 result = self._attempt(typer, body)
+                if not (target.library or target.has_unsigned) and wants_unsigned(typer.steps):
+                    target.has_unsigned, typer = True, _typer_of(code)(self, target, node, liveness)
+                    result = self._attempt(typer, body)
                 if result == target.result or target not in self._assumed:
                     target.steps, target.result = typer.prelude + typer.steps, result
+                    if not target.library and target.options.semantics.widens_ints:
+                        wrap_undemanded(target)
                     return
                 if attempt == _MAX_ATTEMPTS - 1:
                     raise CompileError("the type of this recursive result does not settle", "Convert it to one type.")
@@ -208,7 +214,7 @@ class _TypeInferrer:
         if target is not self.active[0]:
             return result
         _check_returnable(result)
-        return result.widened(keep_large=False)
+        return target.options.semantics.at_run_time(result)
 
 
 def _typer_of(code: CodeType) -> type[Statements]:

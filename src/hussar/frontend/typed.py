@@ -226,6 +226,8 @@ class Specialisation:
         self.steps: list[Step] = []
         self.result: Type | None = None
         self.declared: Type | None = None  # what a signature has each result converted to
+        self.low_bits: dict[int, int] = {}  # by the number of an int parameter, how many bits are used if not all
+        self.has_unsigned = False  # whether `int` of an np.uint64 is unsigned, as other ints in it are
 
 
 def reachable_from(start: Specialisation) -> set[Specialisation]:

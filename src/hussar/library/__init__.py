@@ -36,6 +36,7 @@ from hussar.types.core import (
 )
 from hussar.types.declared import EnumOf, NamedTupleOf, StructuredArray
 from hussar.types.pointers import Pointer
+from hussar.types.unsigned import UnsignedInt
 
 # The homes of each module's keys. The modules of one home are imported in this order, until the key is found.
 HOMES = {
@@ -79,6 +80,7 @@ TYPES: dict[object, TypeModules] = {
     Number: TypeModules("hussar.library.numbers.representation"),
     Constant: TypeModules("hussar.library.numbers.representation"),
     COMPLEX_NUMBERS: TypeModules("hussar.library.numbers.representation", "hussar.library.complex.handlers"),
+    UnsignedInt: TypeModules("hussar.library.numbers.unsigned", "hussar.library.numbers.unsigned"),
     Array: TypeModules("hussar.library.arrays.representation", "hussar.library.arrays.elementwise"),
     Static: TypeModules("hussar.library.python.representation"),
     TupleOf: TypeModules("hussar.library.python.representation"),
@@ -107,6 +109,7 @@ SHARED_ROUTINES = {
     "tables": "hussar.library.containers.routines.tables",
     "reflection": "hussar.library.containers.routines.reflection",
     "set_objects": "hussar.library.containers.routines.set_objects",
+    "wide": "hussar.library.numbers.routines.wide",
     "set_tables": "hussar.library.containers.routines.set_tables",
 }
 

@@ -13,17 +13,18 @@ from typing import Any
 from hussar.errors import CompileError
 from hussar.types.arrays import MAX_DIMENSION, Array
 from hussar.types.containers import Container, DictOf
-from hussar.types.core import INT, STR, Number, OptionalOf, Static, TupleOf, Type
+from hussar.types.core import INT, STR, UINT64, Number, OptionalOf, Static, TupleOf, Type
 from hussar.types.guards import Guard, usual_guard
 from hussar.types.string_layout import compact
 from hussar.types.typeof import typeof
+from hussar.types.unsigned import UINT
 
 MAX_PARTS = 1000  # tuple items in one argument, at any depth
 MAX_NESTING = 32  # tuples within tuples, which the compiler walks by recursion
 _PASS_ITSELF = "Pass the number, array or function that it stands for."
 
 
-def guard_of(value: object, name: str) -> Guard:
+def guard_of(value: object, name: str, widens_ints: bool = False) -> Guard:
     """Return the argument's guard, or raise if compiled code cannot take it. `name` is for the message."""
     pending = [(value, 1)]
     for item, depth in pending:  # grows as it goes
@@ -39,6 +40,25 @@ def guard_of(value: object, name: str) -> Guard:
         return _guard(value, typeof(value), name)
     except CompileError as error:
         raise CompileError(f"{name}: {error.problem}", error.advice) from None
+    except OverflowError:
+        if not widens_ints:
+            raise
+    return _guard(value, _with_unsigned([value], typeof(value)), name)
+
+
+def _with_unsigned(values: Sequence[Any], kind: Any) -> Type:
+    """Return the joined type of these values, with `UINT` for each `int` of which they need and allow that."""
+    if isinstance(kind, OptionalOf):
+        return OptionalOf(_with_unsigned([x for x in values if x is not None], kind.item))
+    if isinstance(kind, TupleOf) and values:
+        return kind.with_items(tuple(map(_with_unsigned, zip(*values, strict=True), kind.items)))
+    if isinstance(kind, Container) and any(kind.items):
+        keys = [item for x in values for item in x]
+        columns = [keys, [item for x in values for item in x.values()]] if isinstance(kind, DictOf) else [keys]
+        return kind.__class__(tuple(map(_with_unsigned, columns, kind.items)))
+    if kind is INT and {type(x) for x in values} == {int} and min(values) >= 0:
+        return UINT if INT.highest < max(values) <= UINT64.highest else INT
+    return kind  # type: ignore[no-any-return]
 
 
 def _is_what_it_seems(value: object) -> bool:

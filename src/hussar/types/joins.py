@@ -12,6 +12,7 @@ from hussar.types.core import (
     Type,
 )
 from hussar.types.semantics import Semantics
+from hussar.types.unsigned import UINT, joins_unsigned
 
 UNBOUND = Static(NotImplemented)  # of a local that has no value
 
@@ -34,6 +35,8 @@ def join(types: Sequence[Type], semantics: Semantics) -> Type | None:
         if any(t == absent or type(t) is wrapper for t in types):
             item = join([t.item if type(t) is wrapper else t for t in types if t != absent], semantics)
             return item and wrapper(item)
+    if semantics.widens_ints and joins_unsigned(types):
+        return UINT
     return first.join(types, _Joiner(semantics))
 
 

@@ -24,6 +24,7 @@ from hussar.types.core import (
     Number,
     Type,
 )
+from hussar.types.unsigned import with_unsigned
 
 _RANKS = {"bool": 0, "int": 1, "uint": 1, "float": 2, "complex": 3}
 _FLOAT_LIMITS = {32: 2**128 - 2**103, 64: 2**1024 - 2**970}  # the least numbers that round to infinity
@@ -49,6 +50,7 @@ class Semantics:
     fields_are_attributes = False  # whether `r.x` names a field of any structured array, and not only of a recarray
     contracts = True  # whether x * y + z is fused where this CPython or this NumPy fuses it
     refuses_unshareable = True  # whether a parallel loop that carries a variable is an error, or runs on one thread
+    widens_ints = True  # whether a Python int may be held unsigned, and masks and remainders see past 64 bits
     allows_races = False  # whether a parallel loop uses threads even if its iterations share an element
 
     def identity(self) -> object:
@@ -70,6 +72,10 @@ class Semantics:
     def literal_parameters(self, function: FunctionType) -> Collection[str]:
         """Name the parameters for which a constant that compiled code passes stays a constant."""
         return ()
+
+    def at_run_time(self, type: Type) -> Type:
+        """Return the type without its constants, as a result or an item of a container has it."""
+        return (with_unsigned(type) if self.widens_ints else type).widened(keep_large=False)
 
     def boxed(self, type: Type) -> Type:
         """Return the type, with the same parts, as which a result reaches Python."""

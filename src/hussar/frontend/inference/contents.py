@@ -36,7 +36,7 @@ class Contents:
         types = [*given, *filter(None, [self._noted.get((origin, slot))])]
         if not types:
             return None
-        joined = _joined(types, semantics).widened(keep_large=False)
+        joined = semantics.at_run_time(_joined(types, semantics))
         for type in given:
             self.reconcile(type, joined, semantics)
         return joined

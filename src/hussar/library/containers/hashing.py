@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, number_of
 from hussar.frontend.typed import Operand, constant
@@ -20,6 +22,7 @@ from hussar.types.core import (
     text_type,
 )
 from hussar.types.declared import EnumOf
+from hussar.types.unsigned import UINT
 
 
 def unhashable(type: Type) -> NotApplicable:
@@ -44,6 +47,8 @@ def python_hash(site: Site, key: Operand) -> Operand:
         return site.call_library(hashes.tuple_end, state, constant(len(type.items)))
     if isinstance(type, Constant) and type.value == type.value:
         return constant(hash(type.number.scalar_class(type.value)))
+    if type is UINT:
+        return _of_number(site, site.apply(np.uint64, key))
     if not isinstance(type, Number | Constant):
         raise unhashable(type)
     return _of_number(site, key)

@@ -44,6 +44,7 @@ from hussar.types.core import (
     text_type,
 )
 from hussar.types.declared import EnumOf
+from hussar.types.unsigned import UINT, is_unsigned
 
 _PLACES = Access("index")
 HASH, SERIAL = (1 << 32) - 1, (1 << 63) - (1 << 32)  # masks of the two halves
@@ -266,6 +267,8 @@ def digest(site: Site, key: Operand) -> Operand:
         for item in site.items(key):
             total = site.compute(INT, _mixed, total, digest(site, item))
         return total
+    if is_unsigned(type):
+        return site.compute(INT, lambda e, x: coerce(e, x, type, UINT), key)
     if isinstance(type, Number | Constant):
         if is_complex(type):
             return digest(site, site.apply(".real", key))  # type: ignore[no-any-return]
@@ -291,5 +294,7 @@ def _of_float(e: Emitter, x: Value) -> Value:
     """Digest a float, giving the digest of the equal integer if there is one."""
     whole = e.convert(ops.FTOSI, I64, e.select(e.binary(ops.FLT, e.unary(ops.FABS, x), 2.0**63), x, 0))
     bits = e.convert(ops.TO_BITS, I64, x)
-    other = e.binary(ops.XOR, bits, e.binary(ops.LSHR, bits, 32))
+    unsigned = e.binary(ops.OR, e.binary(ops.SHL, bits, 11), INT.lowest)  # its value, from 2**63 to 2**64
+    is_word = e.binary(ops.EQ, e.binary(ops.LSHR, bits, 52), 1023 + 63)
+    other = e.select(is_word, unsigned, e.binary(ops.XOR, bits, e.binary(ops.LSHR, bits, 32)))
     return e.select(e.binary(ops.FEQ, e.convert(ops.SITOF, F64, whole), x), whole, other)

@@ -23,7 +23,21 @@ from hussar.library.numbers.operators import folded
 from hussar.library.numbers.representation import as_index
 from hussar.library.subscripts import array_type
 from hussar.types.arrays import Array
-from hussar.types.core import BOOL, COMPLEX, FLOAT, INEXACT, INT, NONE, NP_BOOL, Constant, Number, Static, TupleOf
+from hussar.types.core import (
+    BOOL,
+    COMPLEX,
+    FLOAT,
+    INEXACT,
+    INT,
+    NONE,
+    NP_BOOL,
+    UINT64,
+    Constant,
+    Number,
+    Static,
+    TupleOf,
+)
+from hussar.types.unsigned import UINT, is_unsigned
 
 EXTREMES = {
     operator.lt: {"int": ops.SMIN, "uint": ops.UMIN, "bool": ops.AND},
@@ -45,6 +59,10 @@ def _number(cls: type, number: Number, site: Site, x: Operand | None = None, /) 
             raise NotApplicable(str(error)) from None
     if x and isinstance(x.type, Array) and not x.type.ndim:
         x = site.apply(operator.getitem, x, pack([]))
+    if x and x.type is UINT64 and cls is int and site.semantics.widens_ints and not site.target.library:
+        from hussar.library.numbers.words import int_of_word
+
+        return int_of_word(site, x)
     return (folded(cls, x) or site.convert(x, number)) if x else constant(cls())
 
 
@@ -66,8 +84,12 @@ def _divmod(site: Site, x: Operand, y: Operand, /) -> Operand:
 def _pow(site: Site, base: Operand, exp: Operand, mod: Operand | None = None) -> Operand:
     if not mod or mod.type == NONE:
         return site.apply(operator.pow, base, exp)
-    if any(number_of(x) not in (BOOL, INT) for x in (base, exp, mod)):
+    if any(x.type is not UINT and number_of(x) not in (BOOL, INT) for x in (base, exp, mod)):
         raise NotApplicable("With a modulus, all three must be Python ints. Convert with int().")
+    if site.semantics.widens_ints and any(is_unsigned(x.type) for x in (base, exp, mod)):
+        from hussar.library.numbers import unsigned
+
+        return unsigned.modular_power(site, base, exp, mod)
     from hussar.library.numbers.routines.whole_numbers import modular_power
 
     return site.call_library(modular_power, *[site.convert(x, INT) for x in (base, exp, mod)])

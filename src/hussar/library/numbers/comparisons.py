@@ -42,6 +42,7 @@ from hussar.types.core import (
 )
 from hussar.types.declared import EnumOf
 from hussar.types.semantics import fits
+from hussar.types.unsigned import UINT, UnsignedInt
 
 Relation = Callable[[Any, Any], Any]
 
@@ -144,6 +145,7 @@ def _compare_objects(relation: Relation, site: Site, x: Operand, y: Operand) -> 
     result = equal if relation is operator.eq else negation(site, equal)
     # With None on some paths, this is a join of the two kinds of bool.
     types = [v.type.non_optional for v in (x, y)]
+    types = [INT if t is UINT else t for t in types]
     if all(isinstance(t, Number | Constant) for t in types) and not all(number_of(Operand(t)).python for t in types):
         return site.convert(result, NP_BOOL)
     return result
@@ -165,7 +167,7 @@ def _equal(site: Site, x: Operand, y: Operand) -> Operand:
         there, item = site.is_there(x), site.item_of(x)
         both_none = combined(site, operator.and_, [negation(site, there), _is(site, y, Operand(NONE))])
         return combined(site, operator.or_, [both_none, combined(site, operator.and_, [there, _equal(site, item, y)])])
-    if isinstance(a, EnumOf) or isinstance(b, EnumOf):
+    if isinstance(a, EnumOf | UnsignedInt) or isinstance(b, EnumOf | UnsignedInt):
         return site.truth(site.apply(operator.eq, x, y))
     if isinstance(a, TupleOf) and isinstance(b, TupleOf):
         if len(a.items) != len(b.items):

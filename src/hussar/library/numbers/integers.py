@@ -8,17 +8,22 @@ from typing import TypeVar
 
 from hussar.frontend.emitting.conversion import INT_OVERFLOW
 from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.inference.demands import Truncating
 from hussar.frontend.messages import reason_of
-from hussar.frontend.typed import Emit
+from hussar.frontend.site import Site
+from hussar.frontend.typed import Emit, Operand
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.ops import Op
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.builder import known
+from hussar.types.core import INT
+from hussar.types.unsigned import UINT
 
 Factor = TypeVar("Factor")
 
 ZERO_DIVISION = ErrorTemplate(ZeroDivisionError, ("division by zero",))
+_LONGEST_SHIFT = 1 << 24
 _NEGATIVE_SHIFT = ErrorTemplate(ValueError, ("negative shift count",))
 
 
@@ -67,11 +72,32 @@ def python_remainder(e: Emitter, x: Value, y: Value) -> Value:
     return e.binary(ops.FLOORMOD, x, y)
 
 
+def require_count(e: Emitter, count: Value) -> None:
+    if not known_in(count, 0, 64):
+        e.require(e.binary(ops.LE, 0, count), _NEGATIVE_SHIFT)
+
+
 def _python_count(e: Emitter, count: Value) -> Value:
+    require_count(e, count)
+    return count if known_in(count, 0, 64) else e.binary(ops.SMIN, count, 63)
+
+
+def wrapping_left_shift(e: Emitter, x: Value, count: Value) -> Value:
+    """Emit the low 64 bits of a left shift. A count for which CPython may lack the memory overflows."""
     if known_in(count, 0, 64):
-        return count
-    e.require(e.binary(ops.LE, 0, count), _NEGATIVE_SHIFT)
-    return e.binary(ops.SMIN, count, 63)
+        return e.binary(ops.SHL, x, count)
+    require_count(e, count)
+    e.require(e.binary(ops.OR, e.binary(ops.LT, count, _LONGEST_SHIFT), e.binary(ops.EQ, x, 0)), INT_OVERFLOW)
+    return e.select(e.binary(ops.LT, count, 64), e.binary(ops.SHL, x, count), 0)
+
+
+def masked(site: Site, x: Operand, mask: int) -> Operand:
+    """Apply a constant mask of at most 64 bits to an int, whose other bits are then not demanded."""
+
+    def emit(e: Emitter, x: Value) -> Value:
+        return e.binary(ops.AND, x, mask - (mask >> 63 << 64))
+
+    return site.compute(UINT if mask >> 63 else INT, Truncating(emit, emit, (0,), mask.bit_length()), x)
 
 
 def python_left_shift(e: Emitter, x: Value, count: Value) -> Value:

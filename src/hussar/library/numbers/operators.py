@@ -11,6 +11,7 @@ import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.emitting.representation import as_value
+from hussar.frontend.inference.demands import ALL, Truncating
 from hussar.frontend.messages import reason_of
 from hussar.frontend.reads import prefer_constant
 from hussar.frontend.registry import REGISTRY, NotApplicable
@@ -58,18 +59,24 @@ class Row(NamedTuple):
         return by_kind[number.kind]
 
 
+def _truncating(exact: Emit, op: ops.Op) -> Emit:
+    return Truncating(exact, plain(op), (0,) * len(op.operands))
+
+
 def _ring(python: Emit, wrapping: ops.Op, floating: Emit, boolean: ops.Op | None = None) -> Row:
-    return Row(python, floating, plain(wrapping), plain(wrapping), floating, plain(boolean) if boolean else None)
+    wraps = plain(wrapping)
+    return Row(_truncating(python, wrapping), floating, wraps, wraps, floating, plain(boolean) if boolean else None)
 
 
 def _bitwise(op: ops.Op) -> Row:
-    return Row(plain(op), None, plain(op), plain(op), None, plain(op))
+    return Row(_truncating(plain(op), op), None, plain(op), plain(op), None, plain(op))
 
 
 def _integral(python: Emit, numpy: Callable[[ops.Op], Emit], signed: ops.Op, unsigned: ops.Op) -> Row:
     return Row(python, None, numpy(signed), numpy(unsigned))
 
 
+_LEFT_SHIFT = Truncating(integers.python_left_shift, integers.wrapping_left_shift, (0, ALL))
 _ROWS: dict[Callable[..., Any], Row] = {
     operator.add: _ring(checked(ops.CHECKED_ADD), ops.ADD, floats.arithmetic(ops.FADD), ops.OR),
     operator.sub: _ring(checked(ops.CHECKED_SUB), ops.SUB, floats.arithmetic(ops.FSUB)),
@@ -81,13 +88,15 @@ _ROWS: dict[Callable[..., Any], Row] = {
     operator.or_: _bitwise(ops.OR),
     operator.xor: _bitwise(ops.XOR),
     operator.invert: _bitwise(ops.NOT),
-    operator.lshift: _integral(integers.python_left_shift, integers.numpy_shift, ops.SHL, ops.SHL),
+    operator.lshift: _integral(_LEFT_SHIFT, integers.numpy_shift, ops.SHL, ops.SHL),
     operator.rshift: _integral(integers.python_right_shift, integers.numpy_shift, ops.ASHR, ops.LSHR),
     operator.floordiv: _integral(integers.python_quotient, integers.numpy_division, ops.FLOORDIV, ops.UDIV),
     operator.mod: _integral(integers.python_remainder, integers.numpy_division, ops.FLOORMOD, ops.UREM),
     operator.truediv: Row(float=floats.python_divide, numpy_float=floats.arithmetic(ops.FDIV)),
     operator.pow: Row(float=floats.python_power, numpy_float=floats.numpy_power),
 }
+_GROWING = (operator.add, operator.sub, operator.mul, operator.neg, operator.lshift, operator.pow)
+_REDUCING = (operator.mod, operator.rshift, operator.floordiv)
 _KEEP_PYTHON_BOOL = (operator.and_, operator.or_, operator.xor)
 _NUMPY_BOOL_AS_INT8 = (operator.floordiv, operator.mod, operator.pow, operator.lshift, operator.rshift)
 
@@ -136,7 +145,36 @@ def _binary(key: Callable[..., Any], site: Site, x: Operand, y: Operand, /) -> O
     if isinstance(x.type, TupleOf) or isinstance(y.type, TupleOf):
         return _on_tuples(site, key, x, y)
     handler: Callable[..., Operand] = _SPECIAL.get(key, _in_type)
-    return folded(key, x, y) or handler(site, key, promoted(site, key, x, y), x, y)
+    if result := folded(key, x, y):
+        return result
+    number = promoted(site, key, x, y)
+    result = _beyond_checks(site, key, x, y) if number is INT and site.semantics.widens_ints else None
+    return result or handler(site, key, number, x, y)
+
+
+def _beyond_checks(site: Site, key: object, x: Operand, y: Operand) -> Operand | None:
+    """Apply an operator to ints if it has a large constant, or can do without the exact value of its operand."""
+    made = site.inferrer.applications.get(x)
+    if key in _REDUCING and made and made.key in _GROWING:
+        from hussar.library.numbers.modular import beyond_a_word
+
+        if result := beyond_a_word(site, key, x, y):
+            return result
+    left, right = value_of(x), value_of(y)
+    if not all(INT.lowest <= (value or 0) <= INT.highest for value in (left, right)):
+        from hussar.library.numbers.unsigned_operators import wide_operator
+
+        return wide_operator(site, key, x, y)
+    if key is operator.and_ and left is not None:
+        x, right = y, left
+    if right is None or right < 0 or x.type is not INT or site.target.library:
+        return None
+    if key is operator.and_ or (key is operator.mod and right.bit_count() == 1):
+        return integers.masked(site, x, right - (key is operator.mod))
+    if key is operator.rshift:
+        shift = integers.python_right_shift
+        return site.compute(INT, Truncating(shift, shift, (right, ALL)), x, site.convert(y, INT))
+    return None
 
 
 def _on_tuples(site: Site, key: object, x: Operand, y: Operand) -> Operand:
@@ -187,6 +225,10 @@ def _floor_divide(site: Site, key: Callable[..., Any], number: Number, x: Operan
     return site.convert(site.call_library(routine, site.convert(x, numpy), site.convert(y, numpy)), number)
 
 
+def _repeated(multiply: Emit, exponent: int, e: Emitter, x: Value) -> Value:
+    return integers.repeated_product(x, exponent, partial(multiply, e))
+
+
 def _power(site: Site, key: Callable[..., Any], number: Number, x: Operand, y: Operand) -> Operand:
     if number.kind == "float" and number not in (FLOAT, number_of(x), number_of(y)):
         return site.apply(np.power, x, y)  # as NumPy does when neither scalar has the result's type
@@ -199,7 +241,8 @@ def _power(site: Site, key: Callable[..., Any], number: Number, x: Operand, y: O
     if exponent is not None and 0 < exponent <= UINT64.highest:
         multiply = _ROWS[operator.mul].emitter(number)
         assert multiply
-        return site.compute(number, lambda e, x: integers.repeated_product(x, exponent, partial(multiply, e)), x)
+        exact, wrapping = (partial(_repeated, each, exponent) for each in (multiply, plain(ops.MUL)))
+        return site.compute(number, Truncating(exact, wrapping, (0,)) if number is INT else exact, x)
     from hussar.library.numbers.routines.whole_numbers import numpy_power, python_power
 
     return site.convert(site.call_library(python_power if number.python else numpy_power, x, y), number)

@@ -15,6 +15,7 @@ from hussar.frontend.emitting.representation import (
     Representation,
     Scalar,
     as_scalar,
+    as_value,
     represents,
     take_apart,
 )
@@ -38,6 +39,7 @@ from hussar.types.core import (
 from hussar.types.declared import EnumOf
 from hussar.types.guards import Guard
 from hussar.types.semantics import fits
+from hussar.types.unsigned import UnsignedInt
 
 _PYTHON_NUMBERS = {
     "int": ("PyLong_FromLongLong", ops.SEXT, I64),
@@ -58,14 +60,18 @@ class NumberRepresentation(Representation):
     def owners(self, held: Scalar, type: Number) -> list[Value]:
         return []
 
-    def coerce(self, e: Emitter, held: Scalar, source: Number | Constant, target: Number) -> Scalar:
+    def coerce(self, e: Emitter, held: Scalar, source: Number | Constant | UnsignedInt, target: Number) -> Scalar:
+        if isinstance(source, UnsignedInt):
+            from hussar.library.numbers.words import change_sign
+
+            return convert(e, change_sign(e, as_value(held)), INT, target)
         return convert(e, held, source, target)
 
     def may_raise(self, source: Type, target: Number) -> bool:
         if isinstance(source, Constant):
             return converted_constant(source, target) is None
         if not isinstance(source, Number) or target.kind in INEXACT:
-            return False
+            return isinstance(source, UnsignedInt)
         return source.lowest < target.lowest or source.highest > target.highest
 
     def box(self, boxer: Boxer, type: Number) -> Value:
@@ -144,7 +150,7 @@ def _one_of(unboxer: Unboxer, boxed: Value, type: Number, guards: tuple[Guard, .
 
 def as_index(site: Site, operand: Operand) -> Operand:
     """Convert what `operator.index` accepts to a Python int."""
-    if isinstance(operand.type, EnumOf):
+    if isinstance(operand.type, EnumOf | UnsignedInt):
         return site.apply(operator.index, operand)
     number = number_of(operand)
     if number.kind == "float" or number is NP_BOOL:

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from hussar.frontend.emitting.box import Boxer
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.emitting.representation import Held, can_box, take_apart
@@ -17,12 +19,15 @@ from hussar.library.numbers.representation import as_index
 from hussar.library.python.calls import call_python
 from hussar.types import object_layout
 from hussar.types.core import NONE, STR, Number, Static, is_text
+from hussar.types.unsigned import UINT
 
 
 def _shown(function: Callable[..., Any], site: Site, x: Operand, /, *rest: Operand) -> Operand:
     plain = function in (str, format) and not rest
     if plain and is_text(x.type):
         return x
+    if x.type is UINT and plain:
+        x = site.apply(np.uint64, x)
     if isinstance(x.type, Number) and x.type.kind in ("int", "uint") and plain:
         from hussar.library.text.routines.strings import decimal
 

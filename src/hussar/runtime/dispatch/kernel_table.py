@@ -147,9 +147,10 @@ class KernelTable:
         sources = self._binder.sources(shape)
         named = zip(self._binder.names, sources, strict=True)
         owner = self.function.__qualname__
+        widens = self.options.semantics.widens_ints and not dispatcher.declared
         try:
             guards = tuple(
-                [guard_of(_value(source, values), f"argument `{name}` of {owner}()") for name, source in named]
+                [guard_of(_value(source, values), f"argument `{name}` of {owner}()", widens) for name, source in named]
             )
         except CompileError as error:
             if dispatcher.closed:

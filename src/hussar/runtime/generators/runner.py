@@ -135,7 +135,7 @@ class _Runner(SelfTyping):
             e.require(e.binary(ops.EQ, e.field(address, _LAYOUT), layout), _CHANGED)
             return read_slot(e, e.at(address, _STATE), state)
 
-        item = steps.item.widened(keep_large=False)
+        item = self.maker.options.semantics.at_run_time(steps.item)
         hand_over = PythonCall(_items.__setitem__, TupleOf((INT, self.maker.options.semantics.boxed(item))))
 
         def put_state(e: Emitter, address: Value, before: Held, pair: tuple[Value, tuple[Held, Held]]) -> Value:

@@ -7,13 +7,13 @@ from typing import Any
 from hussar.library.primitives import copysign, floor, fmod, magnitude
 
 
-def exact_ratio(x: int, y: int) -> float:
+def exact_ratio(x: Any, y: Any) -> float:
     """Divide with one rounding: by long division to 55 bits or more, the last of which says if anything is left."""
     divisor = magnitude(y)
     quotient, rest = magnitude(x) // divisor, magnitude(x) % divisor
     scale = -1.0 if (x < 0) != (y < 0) else 1.0
     while rest != 0 and quotient < 1 << 54:
-        goes = rest + rest >= divisor
+        goes = rest >= divisor - rest
         quotient, rest = quotient + quotient + goes, rest + rest - divisor * goes
         scale *= 0.5
     return float(quotient | (rest != 0)) * scale

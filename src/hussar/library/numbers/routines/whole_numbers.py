@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from hussar.library.numbers.routines.wide import long_remainder
 from hussar.library.primitives import cast_like, high_product, magnitude
 from hussar.support.error_templates import PowerOfAnotherType
 
@@ -37,7 +38,13 @@ def _repeated_squares(x: Any, y: Any) -> Any:
     return result
 
 
-def modular_power(base: int, exponent: int, modulus: int) -> int:
+def modular_power(base: Any, exponent: Any, modulus: int) -> int:
+    result = int(power_residue(base, exponent, modulus))
+    return result + modulus if modulus < 0 and result != 0 else result
+
+
+def power_residue(base: Any, exponent: Any, modulus: Any) -> Any:
+    """Return the remainder of a power by the size of the modulus."""
     if modulus == 0:
         raise ValueError("pow() 3rd argument cannot be 0")
     size, bits = magnitude(modulus), magnitude(exponent)
@@ -51,7 +58,7 @@ def modular_power(base: int, exponent: int, modulus: int) -> int:
         if bits & 1:
             result = _product_modulo(result, factor, size)
         factor, bits = _product_modulo(factor, factor, size), bits >> 1
-    return int(result) + modulus if modulus < 0 and result != 0 else int(result)
+    return result
 
 
 def _inverse(x: Any, modulus: Any) -> Any:
@@ -66,19 +73,8 @@ def _inverse(x: Any, modulus: Any) -> Any:
 
 
 def _product_modulo(x: Any, y: Any, modulus: Any) -> Any:
-    if high_product(x, y) == 0:
-        return x * y % modulus
-    # Knuth's long division, in two digits of 32 bits, by a divisor whose top bit is set.
-    shift = 64 - bit_length(modulus)
-    divisor, x = modulus << shift, x << shift
-    rest, upper = high_product(x, y), divisor >> 32
-    for digit in (x * y >> 32, x * y & _LOW_HALF):
-        guess = min(rest // upper, _LOW_HALF)
-        spare = rest - guess * upper
-        while spare <= _LOW_HALF and guess * (divisor & _LOW_HALF) > spare << 32 | digit:
-            guess, spare = guess - 1, spare + upper
-        rest = (rest << 32 | digit) - guess * divisor
-    return rest >> shift
+    high = high_product(x, y)
+    return long_remainder(high, x * y, modulus) if high else x * y % modulus
 
 
 def common_divisor(x: Any, y: Any) -> Any:
