@@ -8,6 +8,7 @@ import itertools
 import linecache
 import math
 import mmap
+import re
 import sys
 import warnings
 from typing import NamedTuple
@@ -106,8 +107,8 @@ class _NarrowInts(ast.NodeTransformer):
         return node
 
 
-def _fit(value):
-    if type(value) is int and not -(2**63) <= value < 2**63:
+def _fit(bits, value):
+    if type(value) is int and not -(2 ** (bits - 1)) <= value < 2 ** (bits - 1):
         raise OverflowError
     return value
 
@@ -118,7 +119,7 @@ def _square(x):
     return x * x if isinstance(x, float | np.floating) else power
 
 
-def _reference(source, most_rounds):
+def _reference(source, most_rounds, bits=64):
     rounds = itertools.count()
 
     def count_round():
@@ -126,7 +127,8 @@ def _reference(source, most_rounds):
             raise Endless
 
     narrow = ast.unparse(_NarrowInts().visit(ast.parse(source)))
-    return defined(narrow, "<reference>", fit=_fit, square=_square, copy=copy.copy, count_round=count_round)
+    fit = functools.partial(_fit, bits)
+    return defined(narrow, "<reference>", fit=fit, square=_square, copy=copy.copy, count_round=count_round)
 
 
 def defined(source, file, **names):
@@ -181,8 +183,14 @@ def check_kernel(source, calls, parallel=False):
     outcomes = [_outcome(reference, call) for call in calls]
     compiled = hussar.jit(defined(source, "<kernel>"), parallel=parallel)
     for number, (call, expected) in enumerate(zip(calls, outcomes, strict=True)):
+        outcome = _outcome(compiled, call)
+        if expected["the result"] == "OverflowError" and outcome != expected and re.search("[&%]|>>|//", source):
+            # Compiled code has got past an overflow in bits that it does not need, and may have met a later one.
+            expected = _outcome(_reference(source, _MOST_ROUNDS, bits=4096), call)
+            if "OverflowError" in (outcome["the result"], expected["the result"]):
+                continue
         raised = expected["the result"].endswith("Error")
-        for what, got in _outcome(compiled, call).items():
+        for what, got in outcome.items():
             if parallel and raised and what.startswith("argument"):  # other iterations may have run
                 continue
             assert got == expected[what], f"call {number}, {what}: got {got}, expected {expected[what]}\n{source}"

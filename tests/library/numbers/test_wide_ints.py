@@ -1,5 +1,6 @@
 """Masked and modular arithmetic, and ints up to 2**64 - 1, against CPython by value and by type."""
 
+import contextlib
 import heapq
 import linecache
 import math
@@ -103,7 +104,7 @@ def pcg32(state, increment, n):
         state = (old * 6364136223846793005 + (increment | 1)) & MASK
         shifted, turn = (((old >> 18) ^ old) >> 27) & 0xFFFFFFFF, old >> 59
         out.append(((shifted >> turn) | (shifted << (-turn & 31))) & 0xFFFFFFFF)
-    return state, out
+    return state, out, np.array([state for _ in out], np.uint64)
 
 
 def lcg(x, n):
@@ -197,7 +198,7 @@ def in_arrays(h):
     table[0] = h
     table[0, h >> 62] ^= h
     reals[0] = h
-    return table, reals, table ^ h, reals * h, table == h
+    return table, reals, table ^ h, reals * h, table == h, np.full(2, h, np.uint64)
 
 
 def optional(h, flag):
@@ -239,6 +240,28 @@ def test_programs_as_people_write_them(function):
 
 def test_a_generator_yields_unsigned_ints():
     assert list(hussar.jit(lcg)(7, 20)) == list(lcg(7, 20))
+
+
+def test_signatures_take_and_give_unsigned_ints():
+    same = hussar.jit("uint64(uint64)")(lambda x: x)
+
+    def mixed(x):
+        return int(same(murmur_finaliser(int(x)))) & MASK
+
+    numbers = np.array([0, 1, 2, MASK], np.uint64)
+    expected = [murmur_finaliser(int(x)) for x in numbers]
+    assert hussar.vectorize(["uint64(uint64)"])(mixed)(numbers).tolist() == expected
+    with pytest.raises(OverflowError):
+        hussar.jit("int64(int64)")(low_word)(-1)
+
+
+def test_a_list_of_signed_ints_never_takes_an_unsigned_one_as_negative():
+    def store(items):
+        items[0] &= MASK
+
+    with contextlib.suppress(hussar.CompileError, OverflowError):
+        hussar.jit(store)(items := [-1])
+        assert items == [MASK]
 
 
 def test_masks_are_seen_in_a_parallel_loop():

@@ -6,6 +6,7 @@ kind, and an integer that does not fit raises. Under Numba's, any real number is
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 
 from hussar.errors import CompileError
@@ -21,12 +22,15 @@ from hussar.tensor.views import is_dense
 from hussar.types.arrays import Array
 from hussar.types.callables import Jitted
 from hussar.types.containers import Container
-from hussar.types.core import INT, NONE, Compound, Constant, Number, OptionalOf, Type
+from hussar.types.core import FLOAT64, INT, NONE, UINT64, Compound, Constant, Number, OptionalOf, Type
 from hussar.types.pointers import Pointer
 from hussar.types.semantics import Semantics, fits
+from hussar.types.unsigned import UINT
 
 _ABSENT = ErrorTemplate(TypeError, ("None is given where the signature has no place for it",))
 _OTHER_ORDER = ErrorTemplate(TypeError, ("an array is not in the memory order that the signature declares",))
+
+_FROM_UNSIGNED: dict[Type, object] = {UINT64: UINT64.scalar_class, FLOAT64: float}
 
 
 def converted(e: Emitter, held: Held, source: Type, target: Type, semantics: Semantics) -> Held:
@@ -69,7 +73,14 @@ def _kept(source: Type, target: Type) -> Type:
     return source if isinstance(target, Array | Container) else target
 
 
+def _as_matched(operand: Operand) -> Type:
+    """Return the type by which an operand is matched with a signature. Any Python int counts as an `int`."""
+    return INT if operand.type is UINT else operand.type
+
+
 def conformed(site: Site, operand: Operand, declared: Type, semantics: Semantics) -> Operand:
+    if operand.type is UINT:
+        operand = site.apply(_FROM_UNSIGNED.get(declared.non_optional, operator.index), operand)
     source = operand.type
     if isinstance(source, Container) and not any(source.items):
         site.inferrer.contents.reconcile(source, declared, semantics)
@@ -82,7 +93,7 @@ def conformed(site: Site, operand: Operand, declared: Type, semantics: Semantics
 def declared_call(site: Site, callee: Jitted, operands: Sequence[Operand]) -> Operand | None:
     """Type a call by the callee's best signature, or return None if no signature applies."""
     try:
-        chosen = choose_signature(callee, [operand.type for operand in operands])
+        chosen = choose_signature(callee, list(map(_as_matched, operands)))
     except TypeError as error:
         raise CompileError(str(error), "Convert the arguments, or add a signature.") from None
     return chosen and call_as(site, callee, chosen, operands)
@@ -105,7 +116,7 @@ def declared_result(site: Site, operand: Operand, declared: Type) -> Operand:
         return site.compute(declared, lambda e, held: held, operand)
     if isinstance(declared, Pointer) and isinstance(operand.type, OptionalOf):
         return declared_result(site, site.item_of(operand), declared)  # which is zero if it is not there
-    if cost_of(operand.type, declared, any_real=True) is None:
+    if cost_of(_as_matched(operand), declared, any_real=True) is None:
         problem = f"the signature's result is {declared}, and {operand.type} cannot be converted to that"
         raise CompileError(problem, "Return the declared type on every path, or change the signature.")
     return conformed(site, operand, declared, site.semantics)

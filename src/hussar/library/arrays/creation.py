@@ -57,6 +57,7 @@ from hussar.types.core import (
     Type,
     Virtual,
 )
+from hussar.types.unsigned import UINT
 
 _SURELY_THERE = 1 << 32  # bytes, up to which an array that is never stored is taken to fit in memory
 _NEGATIVE = ErrorTemplate(ValueError, ("negative dimensions are not allowed",))
@@ -293,7 +294,8 @@ def _array(
     if isinstance(x.type, ListOf):
         from hussar.library.containers.routines.list_arrays import array_of
 
-        x = site.call_library(array_of, x, Operand(Static(np.dtype(dtype_of(dtype, _innermost(site, x.type)).name))))
+        found = FLOAT64 if is_given(dtype) and UINT in x.type.walk() else _innermost(site, x.type)
+        x = site.call_library(array_of, x, Operand(Static(np.dtype(dtype_of(dtype, found).name))))
         copy = constant(False)
     if isinstance(x.type, Virtual) and x.type.maker is range:
         start, stop, step = site.items(x)

@@ -192,11 +192,13 @@ def _operation(site: Site, key: object, /, *operands: Operand, **keywords: Opera
         if key is math.gcd and len(operands) > 1 and all(map(is_python_int, operands)):
             words = [as_numpy(site, x) for x in operands]
             return as_unsigned(site, reduce(partial(site.call_library, whole_numbers.common_divisor), words))
-        if key is operator.setitem and types[1] is not UINT and isinstance(types[0], Array):
+        if key in (operator.setitem, ".fill()") and types[1:-1] != [UINT] and isinstance(types[0], Array):
             convert = _conversion_beside(types[0])
         elif key is operator.setitem and types[1] is UINT:
             return site.apply(key, operands[0], _narrowed(site, operands[1]), operands[2])
         convert = _CONVERSIONS.get(key, convert)
+    if key is np.full and Static(np.uint64) in (x.type for x in (*operands, *keywords.values())):
+        convert = as_numpy
     named = dict(zip(keywords, _converted(site, convert, list(keywords.values())), strict=True))
     return site.apply(key, *_converted(site, convert, operands), **named)
 
