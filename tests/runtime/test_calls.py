@@ -146,7 +146,7 @@ def test_equal_strings_share_an_entry(monkeypatch):
         (frozenset(), hussar.CompileError, "frozenset"),
         ((1.0,) * 1001, hussar.CompileError, "more than 1000 items"),
         (np.broadcast_to(1.0, 2**56), ValueError, r"below 2\*\*56"),
-        ((2**63,), OverflowError, "64 bits"),
+        ((2**64,), OverflowError, "64 bits"),
         ((-(2**63) - 1,), OverflowError, "64 bits"),
     ],
     ids=lambda parameter: parameter if isinstance(parameter, str) else "",

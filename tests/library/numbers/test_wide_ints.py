@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 import hussar
+from hussar.targets import NAMES
 
 MASK = (1 << 64) - 1
 MERSENNE = (1 << 61) - 1
@@ -236,6 +237,14 @@ CASES = {
 @pytest.mark.parametrize("function", CASES, ids=lambda function: function.__name__)
 def test_programs_as_people_write_them(function):
     agree(function, *CASES[function])
+
+
+@pytest.mark.parametrize("target", NAMES)
+def test_every_cpu_has_the_code(target):
+    for function in (rolling_hashes, xorshift64_star, wide_mix):
+        compiled = hussar.jit(function)
+        compiled(*CASES[function][-3])
+        assert compiled.inspect_asm(target=target)
 
 
 def test_a_generator_yields_unsigned_ints():

@@ -146,7 +146,7 @@ _OF_ONE: dict[object, Conversion] = {
 }
 _CONVERSIONS: dict[object, Conversion] = {
     **dict.fromkeys((math.sqrt, math.log, math.log2, math.log10, math.pow, np.float64, complex), _as_float),
-    **dict.fromkeys((math.isqrt, np.uint64), as_numpy),
+    **dict.fromkeys((math.isqrt, np.uint64, np.shape), as_numpy),
 }
 
 
