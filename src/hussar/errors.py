@@ -40,11 +40,14 @@ class CompileError(Exception):
         self.problem = problem
         self.advice = advice
         self.excerpts = excerpts
+        self.others: list[CompileError] = []  # of further lines of the same function
 
     def __str__(self) -> str:
         lines = [self.problem, *map(str, self.excerpts[:1]), self.advice]
         if len(self.excerpts) > 1:
             lines += ["Called from:", *map(str, self.excerpts[1:])]
+        if self.others:
+            lines += ["Also refused:", *[f"  line {each.excerpts[-1].line}: {each.problem}" for each in self.others]]
         return "\n".join(filter(None, lines))
 
 

@@ -94,6 +94,9 @@ def run(body):
         "n = 0\ntry:\n for i in range(len(x) + 1):\n  x[i] = n\n  n += 1\nexcept IndexError:\n return n, i",
         "with np.errstate(all='ignore'):\n for i in range(len(x)):\n  x[i] = 1 / x[i]",
         "def inner(k):\n t = 0\n for i in range(k):\n  t += i * len(text)\n return t\nreturn inner(9000)",
+        "return [v * model.rate for v in x if v > 5]",
+        "t = sum(i * params['dt'] for i in range(params['steps']))\nreturn t",
+        "for i in range(len(x)):\n x[i] = sum(i * p for p in PRIMES)",
         "for a, b in zip(x[1:], reversed(x)):\n x[0] += a - b",
     ],
 )
@@ -142,6 +145,8 @@ def test_an_innermost_loop_that_stays_in_cpython_warns_once(body):
         "g = (yield_ for yield_ in x)\nreturn next(g), next(g), dict(**params)",
         "return smooth(x), (lambda: 0).__qualname__",
         "return text + 1",
+        "fs = [lambda: i for _ in range(2)]\nfor i in range(len(x)):\n x[i] = 1\nreturn fs[0]()",
+        "def last():\n return i\nfor i in range(len(x)):\n x[i] = last()",
     ],
 )
 def test_any_python_runs(body):
@@ -249,6 +254,14 @@ def test_strict_and_signatures_refuse_and_the_choice_is_pickled():
     with pytest.raises(hussar.CompileError, match="import"):
         hussar.jit("int64(int64)", strict=False)(plain)
     assert pickle.loads(pickle.dumps(jit(plain)))(1) == 1
+
+
+def test_strict_lists_all_refused_lines_at_once():
+    body = "import os\n y = os.sep\n for i in range(3):\n  with x:\n   x.tolist().foo()\n return x + y"
+    with pytest.raises(hussar.CompileError) as caught:
+        hussar.jit(define(f"def f(x):\n {body}"), strict=True)(np.ones(3))
+    assert [each.excerpts[0].line for each in (caught.value, *caught.value.others)] == [2, 5, 6]
+    assert "Also refused:\n  line 5: `with` is not supported" in str(caught.value)
 
 
 def test_the_page_shows_the_interpreted_lines():

@@ -37,6 +37,7 @@ from hussar.support.string_constants import at_run_time, needed_constants
 from hussar.targets import host_target, target_named
 from hussar.types.core import Type
 from hussar.types.guards import Guard
+from hussar.types.semantics import CPYTHON
 
 if TYPE_CHECKING:
     from hussar.codegen.target import Target
@@ -158,7 +159,12 @@ class KernelTable:
             raise
         with COMPILING:
             self._provider.refresh(self._forget)
-            entry = self._entry(dispatcher, shape, sources, guards)
+            try:
+                entry = self._entry(dispatcher, shape, sources, guards)
+            except CompileError as error:
+                if not self.fallback and not error.__cause__ and self.options.semantics is CPYTHON:
+                    self._add_further_refusals(error, [guard.type for guard in guards])
+                raise
             if not self.options.semantics.freezes_globals:
                 self._provider.depend_on(self._binder.default_places(sources))
             self._install(dispatcher)
@@ -172,6 +178,13 @@ class KernelTable:
                     values[number] = as_expected(values[number], item)
         keywords = dict(zip(shape.keywords, values[shape.positional :], strict=True))
         return callable_at(entry.native.address, entry), values[: shape.positional], keywords
+
+    def _add_further_refusals(self, error: CompileError, types: Sequence[Type]) -> None:
+        from hussar.frontend.refusals import further_refusals
+
+        with suppress(CompileError), self.compiling(tuple(types)):
+            for other in further_refusals(self.function, types, self.options, error):
+                error.others.append(other)
 
     def ir_text(self, types: tuple[Type, ...]) -> str:
         from hussar.ir.printer import format_module

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from types import CodeType, FunctionType
 from typing import Any
-from weakref import WeakKeyDictionary
+from weakref import WeakValueDictionary
 
 from hussar.errors import CompileError, PerformanceWarning
 from hussar.frontend.options import Options
@@ -24,13 +24,14 @@ _MOST_CALLEES = 50  # that are searched for a loop
 class Callee:
     """What a call of one of the user's functions goes to. Interpreted functions call each other directly."""
 
-    __slots__ = ("dispatcher", "target")
+    __slots__ = ("__weakref__", "dispatcher", "target")
 
     def __init__(self, dispatcher: Any) -> None:
         self.dispatcher = self.target = dispatcher
 
 
-_callees: WeakKeyDictionary[Any, dict[Options, Callee]] = WeakKeyDictionary()
+# By the id of a function or dispatcher, which its entry keeps alive.
+_callees: WeakValueDictionary[tuple[int, Options], Callee] = WeakValueDictionary()
 
 
 class Interpreted:
@@ -39,7 +40,6 @@ class Interpreted:
     def __init__(self, plain: FunctionType, options: Options) -> None:
         self.plain = self.function = plain
         self.loops: list[LiftedLoop] = []
-        self.callees: list[Callee] = []
         self._options = options
         try:
             definition = definition_of(plain)
@@ -62,7 +62,7 @@ class Interpreted:
 
     def bypass(self, dispatcher: Any) -> None:
         """Let other interpreted functions call this one directly, which takes less time and no C stack."""
-        for callee in (*_callees.get(self.plain, {}).values(), *_callees.get(dispatcher, {}).values()):
+        for callee in list(_callees.values()):
             if callee.dispatcher is dispatcher:
                 callee.target = self.function
 
@@ -70,12 +70,9 @@ class Interpreted:
         is_plain = isinstance(value, FunctionType) and _is_users(value) and _repeats(value)
         if not (is_plain or isinstance(value, Dispatcher)):
             return None
-        known, options = _callees.setdefault(value, {}), self._options
-        if options not in known:
-            known[options] = Callee(decorate(value, options) if is_plain else value)
-        if known[options] not in self.callees:
-            self.callees.append(known[options])
-        return known[options]
+        key = id(value), self._options
+        callee = _callees[key] = _callees.get(key) or Callee(decorate(value, self._options) if is_plain else value)
+        return callee
 
 
 def _decorate_loop(options: Options, function: FunctionType, refused: Callable[[Exception], None]) -> Any:

@@ -45,7 +45,8 @@ class LiftedLoop:
         self.has_run = False  # natively
         inside = [each for statement in region.node.body for each in ast.walk(statement)]
         self.is_innermost = not any(isinstance(each, Loop) for each in inside)
-        repeats = any(isinstance(each, Loop | ast.comprehension) or self._calls_users(each) for each in inside)
+        inner = sum(isinstance(each, Loop | ast.comprehension) or self._calls_users(each) for each in inside)
+        repeats = inner > (".once" in region.assigned)  # a lifted comprehension is the loop itself
         self._weight = sum(isinstance(each, ast.stmt) for each in inside) * (_INNER_TRIPS if repeats else 1)
         self._least_work = _WORK_TO_CALL if repeats else _WORK_TO_COMPILE
         self._work_declined = self._backoff = 0

@@ -16,7 +16,7 @@ from hussar.frontend.reads import MISSING
 from hussar.runtime.lifting import paths
 from hussar.runtime.lifting.outline import outline
 from hussar.runtime.lifting.paths import CONTAINERS, Path, Step
-from hussar.runtime.lifting.regions import PART, Outcome, Region
+from hussar.runtime.lifting.regions import PART, Outcome, Region, bound_in
 
 _MOST_KERNELS = 12
 _ANY_LITERAL = (math.inf, -math.inf)
@@ -55,7 +55,9 @@ class NativeLoop:
         self._variables: Sequence[Path] = ()  # of the last run
         self.dispatchers: dict[_Plan, Any] = {}
         found = list(paths.paths_in([x for x in ast.iter_child_nodes(region.node) if x not in region.node.orelse]))
-        self._paths = list(dict.fromkeys(path for path, _ in found if path.root not in region.assigned))
+        inner = [each for each in ast.walk(region.node) if isinstance(each, ast.comprehension | ast.arguments)]
+        hidden = region.assigned | bound_in([getattr(each, "target", each) for each in inner])
+        self._paths = list(dict.fromkeys(path for path, _ in found if path.root not in hidden))
         self._stored = {path for path, node in found if not isinstance(node.ctx, ast.Load)}
 
     def run(self, given: dict[str, object], most_copied: float) -> Outcome | None:

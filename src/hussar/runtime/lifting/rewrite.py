@@ -15,28 +15,21 @@ from __future__ import annotations
 import __future__
 
 import ast
-import builtins
 import copy
-import operator
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import partial
+from collections.abc import Callable
 from types import CellType, CodeType, FunctionType
-from typing import Any
 
-from hussar.frontend.prange import prange
 from hussar.frontend.syntax.source import Definition
+from hussar.runtime.lifting.iterables import split, trip_counter
 from hussar.runtime.lifting.lifted import LiftedLoop
-from hussar.runtime.lifting.liveness import Liveness, Loop, Names, read_in
+from hussar.runtime.lifting.liveness import Loop, read_in
 from hussar.runtime.lifting.outline import assign, function_node, inner_code, load
-from hussar.runtime.lifting.regions import NOT_LIFTED, PART, SCOPES, Region, bound_in, own_nodes
+from hussar.runtime.lifting.regions import NOT_LIFTED, SCOPES, Region, bound_in, own_nodes
+from hussar.runtime.lifting.scope import REDUCERS, Scope
 from hussar.runtime.lifting.templates import filled
 
 _NEVER_NATIVE = (ast.Yield, ast.YieldFrom, ast.Await, ast.Global, ast.Nonlocal)
 _INSPECTING = {"locals", "vars", "dir", "eval", "exec", "_getframe", "currentframe", "breakpoint"}
-_ITERATORS = {"range": range, "prange": prange, "enumerate": enumerate, "zip": zip, "reversed": reversed}
-_VIEWS = ("items", "keys", "values")
-_UNKNOWN_TRIPS = 20  # assumed of an iterable that does not tell its length
 _FOR = """
 LOOP.wait -= 1
 outcome = None
@@ -79,35 +72,6 @@ if outcome[2]:
 _RETURN = "if outcome[0]: return outcome[0][0]"
 
 
-class _Scope:
-    """The facts about one function's variables. `outer` has the locals of the functions around it."""
-
-    def __init__(self, node: ast.FunctionDef, outer: Names) -> None:
-        own = list(own_nodes(node.body))
-        declared = {name for each in own if isinstance(each, ast.Global) for name in each.names}
-        inner = [each for each in own if isinstance(each, (*SCOPES, ast.GeneratorExp))]
-        self.locals = (outer | bound_in([node.args, *node.body])) - declared
-        # What others can see of a variable cannot wait for the end of a loop.
-        self.shared = frozenset(
-            name for each in ast.walk(node) if isinstance(each, ast.Nonlocal) for name in each.names
-        )
-        self.shared |= declared
-        self.captured = read_in(inner)
-        self.liveness = Liveness(node.body)
-        self.literals: dict[str, list[object]] = {}
-        for each in own:
-            for target in each.targets if isinstance(each, ast.Assign) else ():
-                self._note_literals(target, each.value)  # type: ignore[attr-defined]
-
-    def _note_literals(self, target: ast.expr, value: ast.expr) -> None:
-        if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
-            for pair in zip(target.elts, value.elts, strict=False):
-                self._note_literals(*pair)
-        elif isinstance(target, ast.Name) and isinstance(value, ast.Constant | ast.UnaryOp):
-            with suppress(ValueError):
-                self.literals.setdefault(target.id, []).append(ast.literal_eval(value))
-
-
 class Rewriter:
     """`lift` makes the object for a region. `redirect` gives what stands in for a global function, or None."""
 
@@ -128,20 +92,17 @@ class Rewriter:
         names = {getattr(each, "id", getattr(each, "attr", "")) for each in everything}
         if isinstance(node, ast.FunctionDef) and not names & _INSPECTING:
             if not any(isinstance(each, ast.ClassDef) for each in everything):  # whose names are mangled otherwise
-                self._rewrite_function(node, frozenset(function.__code__.co_freevars))
+                self._rewrite_function(node, Scope(node, frozenset(function.__code__.co_freevars)))
+                self._redirect_calls(node)
         if len(self._cells) > 2:
             assert isinstance(node, ast.FunctionDef)
             self.result = self._compiled(node)
 
-    def _rewrite_function(self, node: ast.FunctionDef, outer: Names) -> None:
-        scope = _Scope(node, outer)
+    def _rewrite_function(self, node: ast.FunctionDef, scope: Scope) -> None:
         node.body = self._block(node.body, scope)
-        if not outer - set(self._function.__code__.co_freevars):
-            self._redirect_calls(node)
 
     def _redirect_calls(self, node: ast.FunctionDef) -> None:
-        local = {name for each in ast.walk(node) for name in bound_in([each]) if not isinstance(each, ast.stmt)}
-        local |= {each.name for each in ast.walk(node) if isinstance(each, ast.FunctionDef) and each is not node}
+        local = {name for each in ast.walk(node) if each is not node for name in bound_in([each])}
         for call in [each for body in node.body for each in ast.walk(body) if isinstance(each, ast.Call)]:
             name = call.func.id if isinstance(call.func, ast.Name) else ""
             callee = self._function.__globals__.get(name)
@@ -151,18 +112,17 @@ class Rewriter:
                 (chosen,) = filled("NOW.target if NAME is WAS else NAME", call.func, **parts)
                 call.func = chosen.value  # type: ignore[attr-defined]
 
-    def _block(self, body: list[ast.stmt], scope: _Scope) -> list[ast.stmt]:
+    def _block(self, body: list[ast.stmt], scope: Scope) -> list[ast.stmt]:
         return [new for node in body for new in self._statement(node, scope)]
 
-    def _statement(self, node: ast.stmt, scope: _Scope) -> list[ast.stmt]:
+    def _statement(self, node: ast.stmt, scope: Scope) -> list[ast.stmt]:
         if isinstance(node, ast.FunctionDef):
-            self._rewrite_function(node, scope.locals | {".inner"})
+            self._rewrite_function(node, Scope(node, scope.locals))
             return [node]
-        if (
-            isinstance(node, ast.For | ast.While)
-            and not hasattr(node, NOT_LIFTED)
-            and (lifted := self._loop(node, scope))
-        ):
+        is_open = not hasattr(node, NOT_LIFTED)
+        if isinstance(node, ast.For | ast.While) and is_open and (lifted := self._loop(node, scope)):
+            return lifted
+        if isinstance(node, ast.Assign | ast.Return) and is_open and (lifted := self._comprehension(node, scope)):
             return lifted
         self._with_depth += isinstance(node, ast.With)
         parts = [] if isinstance(node, SCOPES) else [node, *getattr(node, "handlers", ()), *getattr(node, "cases", ())]
@@ -173,22 +133,49 @@ class Rewriter:
         self._with_depth -= isinstance(node, ast.With)
         return [node]
 
-    def _loop(self, node: Loop, scope: _Scope) -> list[ast.stmt] | None:
+    def _comprehension(self, node: ast.Assign | ast.Return, scope: Scope) -> list[ast.stmt] | None:
+        """Lift a value that is a comprehension, or a reduction of a generator, as a loop of one iteration."""
+        value = inner = node.value
+        if isinstance(value, ast.Call) and getattr(value.func, "id", "") in REDUCERS and len(value.args) == 1:
+            inner = value.args[0]
+        kinds = (ast.ListComp, ast.SetComp, ast.DictComp, *([] if inner is value else [ast.GeneratorExp]))
+        if not value or not isinstance(inner, kinds) or bound_in([value]):
+            return None
+        before: list[ast.stmt] = []
+        first = inner.generators[0]  # type: ignore[union-attr]
+        first.iter = split(first.iter, self._function, before)
+        (loop,) = filled("for once in (None,): value = VALUE", value, VALUE=value)
+        assert isinstance(loop, ast.For)
+        inputs = tuple(sorted(name for name in read_in([value]) if name in scope.locals or name.startswith(".")))
+        region = Region(
+            copy.deepcopy(loop),
+            inputs,
+            (".value",),
+            read_in([value]) - scope.locals,
+            frozenset([".value", ".once"]),
+            {},
+            False,
+            self._with_depth > 0,
+            trip_counter(first.iter, inputs),
+        )
+        node.value = ast.copy_location(load(".value"), value)
+        setattr(loop.body[0], NOT_LIFTED, True)
+        return [*self._offer(loop, region, scope, before), node, *filled("value = None", node)]
+
+    def _loop(self, node: Loop, scope: Scope) -> list[ast.stmt] | None:
         inside: list[ast.AST] = [node.target if isinstance(node, ast.For) else node.test, *node.body]
         assigned = bound_in(inside)
         if assigned & scope.shared or any(isinstance(each, _NEVER_NATIVE) for each in own_nodes(inside)):
             return None
-        if any(isinstance(each, SCOPES) for each in own_nodes(inside)) and assigned & scope.captured:
-            return None  # a function that it makes would outlive its variables
         before: list[ast.stmt] = []
         if isinstance(node, ast.For):
-            node.iter = self._split(node.iter, before)
+            node.iter = split(node.iter, self._function, before)
         after, on_raise = scope.liveness.loops[node]
         read = scope.liveness.exposed(node) | read_in([node.iter] if isinstance(node, ast.For) else [])
         inputs = tuple(sorted(name for name in read if name in scope.locals or name.startswith(".")))
-        outputs = tuple(sorted(assigned & (after | on_raise | scope.captured)))
-        catches = bool(assigned & (on_raise | scope.captured))
-        trips = _trip_counter(node.iter, inputs) if isinstance(node, ast.For) else len
+        outputs = tuple(sorted(assigned & (after | on_raise)))
+        catches = bool(assigned & on_raise)
+        trips = trip_counter(node.iter, inputs) if isinstance(node, ast.For) else len
         globals = read_in(inside) - scope.locals
         region = Region(
             copy.deepcopy(node),
@@ -201,16 +188,14 @@ class Rewriter:
             self._with_depth > 0,
             trips,
         )
+        return self._offer(node, region, scope, before)
+
+    def _offer(self, node: Loop, region: Region, scope: Scope, before: list[ast.stmt]) -> list[ast.stmt]:
+        """Write the statements that evaluate the parts, ask the lifted loop, and else run the loop itself."""
         number = len(self.loops)
         self.loops.append(self._lift(region))
         self._cells[f".loop{number}"] = self.loops[-1]
         forget = [assign(part.targets[0].id, ast.Constant(None)) for part in before]  # type: ignore[attr-defined]
-        return before + self._offer(node, region, number, scope, forget)
-
-    def _offer(
-        self, node: Loop, region: Region, number: int, scope: _Scope, forget: list[ast.Assign]
-    ) -> list[ast.stmt]:
-        """Write the statements that ask the lifted loop, and else run the loop itself."""
         completed, rest = f".completed{number}", self._block(node.orelse, scope)
         outputs: list[ast.stmt] = []
         for n, name in enumerate(region.outputs):
@@ -228,28 +213,11 @@ class Rewriter:
             offer = filled(_FOR, node, BODY=[node], **parts)
         else:
             offer = filled(_WHILE, node, BODY=body, TEST=node.test, ASK_AT=f".ask_at{number}", **parts)
-        offer += [ast.copy_location(each, node) for each in forget]  # so that an abandoned generator is closed
+        offer = [*before, *offer, *[ast.copy_location(each, node) for each in forget]]  # which closes a generator
         if not rest:
             return offer
         start = filled("COMPLETED = False", node, COMPLETED=completed)
         return [*start, *offer, *filled("if COMPLETED: REST", node, COMPLETED=completed, REST=rest)]
-
-    def _split(self, node: ast.expr, before: list[ast.stmt]) -> ast.expr:
-        """Evaluate the parts of an iterable beforehand, and keep the iterators that native code can make itself."""
-        if isinstance(node, ast.Call) and not any(isinstance(each, ast.Starred) for each in node.args):
-            if _iterator_named(node.func, self._function) and all(each.arg for each in node.keywords):
-                node.args = [self._split(each, before) for each in node.args]
-                for keyword in node.keywords:
-                    keyword.value = self._split(keyword.value, before)
-                return node
-            if isinstance(node.func, ast.Attribute) and node.func.attr in _VIEWS and not node.args + node.keywords:
-                node.func.value = self._split(node.func.value, before)
-                return node
-        if isinstance(node, ast.Constant):
-            return node
-        name = f"{PART}{node.lineno}.{node.col_offset}"
-        before.append(ast.copy_location(assign(name, node), node))
-        return ast.copy_location(load(name), node)
 
     def _compiled(self, node: ast.FunctionDef) -> FunctionType:
         """Make the function, with the original's globals, cells and names. It has no defaults yet."""
@@ -272,38 +240,3 @@ class Rewriter:
 def _renamed(code: CodeType, old: str, new: str) -> CodeType:
     constants = tuple([_renamed(each, old, new) if isinstance(each, CodeType) else each for each in code.co_consts])
     return code.replace(co_consts=constants, co_qualname=code.co_qualname.replace(old, new, 1))
-
-
-def _iterator_named(node: ast.expr, function: FunctionType) -> bool:
-    name = getattr(node, "id", getattr(node, "attr", ""))
-    if isinstance(node, ast.Attribute):
-        return name == "prange" and isinstance(node.value, ast.Name)
-    is_local = name in (*function.__code__.co_varnames, *function.__code__.co_cellvars, *function.__code__.co_freevars)
-    return not is_local and function.__globals__.get(name, vars(builtins).get(name, ...)) is _ITERATORS.get(name)
-
-
-def _trip_counter(node: ast.expr, inputs: Sequence[str]) -> Callable[[Sequence[Any]], int]:
-    """Make a function that tells the length of a split iterable from the inputs, and runs no code of the user's."""
-
-    def value_of(part: ast.expr, values: Sequence[Any]) -> Any:
-        return values[inputs.index(part.id)] if isinstance(part, ast.Name) else getattr(part, "value", None)
-
-    def count(part: ast.expr, values: Sequence[Any]) -> int:
-        if not isinstance(part, ast.Call):
-            value = value_of(part, values)
-            is_sized = type(value).__module__ in ("builtins", "numpy") and getattr(value, "shape", None) != ()
-            with suppress(OverflowError):
-                return operator.length_hint(value, _UNKNOWN_TRIPS) if is_sized else _UNKNOWN_TRIPS
-            return _UNKNOWN_TRIPS
-        name = getattr(part.func, "id", getattr(part.func, "attr", ""))
-        if isinstance(part.func, ast.Attribute) and name in _VIEWS:
-            return count(part.func.value, values)
-        if name in ("range", "prange"):
-            bounds = [value_of(each, values) for each in part.args]
-            if all(type(each).__module__ in ("builtins", "numpy") for each in bounds):
-                with suppress(TypeError, ValueError, OverflowError):
-                    return len(range(*bounds))
-            return _UNKNOWN_TRIPS
-        return min([count(each, values) for each in part.args[: None if name == "zip" else 1]], default=0)
-
-    return partial(count, node)
