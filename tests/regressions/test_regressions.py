@@ -9,6 +9,7 @@ from support.execute import Trial
 from support.fuzzers import FUZZERS, check_ir, check_python, native_levels
 
 HERE = Path(__file__).parent
+BY_SUFFIX = {FUZZERS[name].suffix: FUZZERS[name] for name in ("programs", "parallel", "lifted")}
 
 
 @pytest.mark.parametrize("path", sorted(HERE.glob("*.hir")), ids=lambda path: path.stem)
@@ -25,9 +26,7 @@ def test_python_agrees_with_cpython(path, level):
 
 
 @pytest.mark.parametrize(
-    "path", sorted([*HERE.glob("*.program"), *HERE.glob("*.parallel")]), ids=lambda path: path.stem
+    "path", sorted(each for each in HERE.iterdir() if each.suffix in BY_SUFFIX), ids=lambda path: path.stem
 )
 def test_a_program_agrees_with_cpython(path):
-    FUZZERS["programs" if path.suffix == ".program" else "parallel"].try_case(
-        path.read_text(encoding="utf-8"), native_levels()[-1]
-    )
+    BY_SUFFIX[path.suffix].try_case(path.read_text(encoding="utf-8"), native_levels()[-1])

@@ -69,6 +69,7 @@ HOMES = {
     "hussar.library.numpy.linear": "numpy",
     "hussar.library.numpy.ufunc_methods": "numpy",
     "hussar.library.containers.heaps": "heapq, bisect",
+    "hussar.library.python.clocks": "time",
     "hussar.library.threads.handlers": f"hussar, {COMBINE}",
     "hussar.library.text.showing": f"builtins, {SET_EXCEPTION}",
     "hussar.library.text.strings": "builtins",

@@ -225,7 +225,9 @@ class Static(_Keyed):
         value = self.value
         if value is None or value is ... or isinstance(value, str | bytes | np.dtype):
             return repr(value)
-        module = "numpy" if isinstance(value, np.ufunc) else getattr(value, "__module__", None)
+        module = getattr(value, "__module__", None)
+        if isinstance(value, np.ufunc):
+            module = "numpy" if vars(np).get(value.__name__) is value else None
         prefix = {"numpy": "np.", "math": "math.", "cmath": "cmath."}.get(str(module).partition(".")[0], "")
         return prefix + getattr(value, "__name__", type(value).__name__)
 

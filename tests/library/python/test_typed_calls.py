@@ -2,6 +2,7 @@
 
 import random
 import sys
+import time
 import warnings
 
 import numpy as np
@@ -202,3 +203,25 @@ def test_no_typed_function_changes_a_list():
                 before = repr(items)
                 outcome(function, items, *rest)
                 assert repr(items) == before, name
+
+
+def test_a_ufunc_of_another_package_is_a_typed_call():
+    from numpy._core._rational_tests import gcd
+    from numpy._core._umath_tests import inner1d
+
+    def f(x, k):
+        return inner1d(x * 2, x), gcd(k, k + 6), gcd(k[1], k[2])
+
+    x, k = np.arange(5.0), np.arange(5)
+    assert repr(hussar.jit(f)(x, k)) == repr(f(x, k))
+
+
+def test_the_clocks_can_be_read():
+    @hussar.jit
+    def wait(seconds):
+        start, deadline = time.monotonic_ns(), time.perf_counter() + seconds
+        while time.perf_counter() < deadline:
+            pass
+        return time.monotonic_ns() - start
+
+    assert type(waited := wait(0.002)) is int and waited > 0

@@ -69,4 +69,6 @@ def is_typed(function: Any) -> bool:
     owner = getattr(function, "__self__", None)
     if isinstance(owner, np.ufunc):
         return owner in _known() and function.__name__ in UFUNC_METHODS
-    return function in _known()
+    # Another package's ufunc, such as SciPy's, has result types that follow from those of its operands too.
+    is_numeric_ufunc = isinstance(function, np.ufunc) and not any("O" in loop for loop in function.types)
+    return is_numeric_ufunc or function in _known()
