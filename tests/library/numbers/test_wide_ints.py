@@ -199,7 +199,7 @@ def in_arrays(h):
     table[0] = h
     table[0, h >> 62] ^= h
     reals[0] = h
-    return table, reals, table ^ h, reals * h, table == h, np.full(2, h, np.uint64)
+    return table, reals, table ^ h, reals / h, table == h, np.full(2, h, np.uint64)
 
 
 def optional(h, flag):
