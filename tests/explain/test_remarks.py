@@ -145,7 +145,7 @@ def test_callees_are_shown_with_their_types():
 @pytest.mark.parametrize("target", ["amd64", "arm64", "ppc64le", "s390x:z13"])
 def test_what_is_explained_is_the_code_that_an_ordinary_compile_gives(target):
     f = hussar.jit(f"(f8, {V}, {V})")(axpy)
-    (report,) = f.explain(target=target)._reports
+    (report,) = f.explain(target=target).reports
     ordinary = f.inspect_asm(target=target).splitlines()[1:]
     assert [row.text.strip() for row in report.columns["assembly"]] == [line.strip() for line in ordinary]
     vectors = any(re.search(r"f64x\d", row.text) for row in report.columns["optimised"])

@@ -41,7 +41,7 @@ def run(options: argparse.Namespace) -> int:
     try:
         if options.args is not None:
             function = _compiled_for(function, options.args, vars(module))
-        if options.signature is None and not function.signatures:
+        if options.signature is None and options.args is None and not function.signatures:
             raise CommandError(f"the argument types of {name}() are not known: give --args or --signature", MISUSED)
         explanation = function.explain(options.signature, target=options.target, times=options.times)
     except (TypeError, ValueError, OverflowError) as error:

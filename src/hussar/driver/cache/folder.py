@@ -43,7 +43,8 @@ class Folder:
         self.path = os.path.join(os.environ.get("HUSSAR_CACHE_DIR") or os.path.join(_user_cache(), "hussar"), "code")
         size = os.environ.get("HUSSAR_CACHE_MB") or str(DEFAULT_MEGABYTES)
         if not re.fullmatch(r"[0-9]+(\.[0-9]+)?", size):
-            raise CompileError(f"HUSSAR_CACHE_MB must be a number of megabytes, not {size!r}")
+            problem = f"HUSSAR_CACHE_MB must be a number of megabytes, not {size!r}"
+            raise CompileError(problem) from ValueError(size)  # with a cause, it is no reason to run in CPython
         self.limit = int(float(size) * 2**20)
 
     def is_private(self) -> bool:

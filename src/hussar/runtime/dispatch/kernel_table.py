@@ -103,7 +103,7 @@ class KernelTable:
                 raise CompileError("it only looks into a large container, which is therefore used in place")
             return self._prepare_native(dispatcher, shape, args, kwargs)
         except (CompileError, OverflowError) as obstacle:
-            if obstacle.__cause__:  # a fault in the compiler, which is to be reported
+            if obstacle.__cause__:  # a fault in the compiler or in a setting, which is to be reported
                 raise
             return self._forward(dispatcher, shape, values, large, obstacle), list(args), dict(kwargs)
 
@@ -337,7 +337,7 @@ class KernelTable:
                 return _Entry(native, guards, kernel.level_bytes > 0)
 
             what = ("entry", kernel[1:], declared, semantics, shape, tuple(sources), guards, tuple(most_items))
-            entry = self._provider.obtain(what, build, self.options.cache, given=(kernel.native, otherwise, recover))
+            entry = self._provider.obtain(what, build, self.options.cache, given=(kernel.native, otherwise, *filter(None, [recover])))
             self._newest, self._entries[shape, guards] = entry.native, entry
             return entry
 

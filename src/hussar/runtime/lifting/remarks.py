@@ -55,4 +55,4 @@ def _loop_remarks(loop: LiftedLoop) -> Iterator[tuple[int, str, Tone]]:
     if loop.obstacle:
         yield node.lineno, f"the loop runs in CPython: {_why(loop.obstacle)}", "costly"
     elif not loop.has_run:
-        yield node.lineno, "the loop has not been long enough to pay for a call of native code", "plain"
+        yield node.lineno, "the loop has not yet run for long enough to be compiled", "plain"
