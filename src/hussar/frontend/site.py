@@ -13,14 +13,14 @@ import numpy as np
 from hussar.errors import CompileError
 from hussar.frontend import typed
 from hussar.frontend.applications import ADVANCES, PART, SAME, Application
-from hussar.frontend.emitting.conversion import convert, converted_constant, keep_imaginary
+from hussar.frontend.emitting.conversion import converted_constant, keep_imaginary
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.emitting.representation import Held, coerce
 from hussar.frontend.inference.cells import Cells, unsteady_in
 from hussar.frontend.inference.contents import Contents, MixedItems, outline, same_spelling
 from hussar.frontend.inference.namespace import about_to_be, frozen_type
 from hussar.frontend.inference.operators import describe
-from hussar.frontend.inference.totals import narrows, warn_of_total
+from hussar.frontend.inference.totals import narrowed, warn_of_total
 from hussar.frontend.lookup import Candidate, candidates
 from hussar.frontend.messages import NONE_OPERAND, none_operand
 from hussar.frontend.options import Options
@@ -33,8 +33,9 @@ from hussar.support.error_templates import ErrorTemplate
 from hussar.types.containers import Container
 from hussar.types.core import BOOL, NONE, Compound, Constant, Number, OptionalOf, RefCounted, TupleOf, Type, Virtual
 from hussar.types.joins import join
-from hussar.types.semantics import CPYTHON, Semantics
+from hussar.types.semantics import CONVERTING, CPYTHON, Semantics
 from hussar.types.typeof import typeof
+from hussar.types.unions import NumberUnion, class_of
 
 WALKS = (np.flatiter, np.ndindex, np.ndenumerate)  # iterators whose handlers have the key (operation, maker)
 ITERATORS = (enumerate, zip, reversed, iter, *WALKS)  # makers of virtuals that Python would use up
@@ -80,6 +81,13 @@ def number_of(operand: Operand) -> Number:
 def value_of(operand: Operand) -> Any:
     """Return the operand's number if it is a constant, and otherwise None."""
     return operand.type.value if isinstance(operand.type, Constant) else None
+
+
+def holds_union(type: Type) -> bool:
+    """Whether it is a union of numbers, or a tuple, a slice or a list display that has one."""
+    if isinstance(type, TupleOf) or (isinstance(type, Virtual) and type.maker in (slice, list)):
+        return any(map(holds_union, type.items))
+    return isinstance(type, NumberUnion)
 
 
 def pack(items: Sequence[Operand], maker: object = None) -> Operand:
@@ -218,19 +226,22 @@ class Site:
         source = operand.type
         if source is target:
             return operand
-        if not isinstance(source, Number | Constant):
+        if not source.members:
             raise NotApplicable
-        keep_imaginary(number_of(operand), target)
+        for member in source.members:
+            keep_imaginary(class_of(member), target)
         if isinstance(source, Constant) and (result := converted_constant(source, target)):
             return Operand(result)
-        return self.compute_as(SAME, target, lambda e, x: convert(e, x, source, target), operand)
+        return self.compute_as(SAME, target, lambda e, x: coerce(e, x, source, target), operand)
 
     def coerced(self, operand: Operand, type: Type) -> Operand:
         """Give the operand a type that its own has joined in."""
         return self.compute_as(SAME, type, lambda e, x: coerce(e, x, operand.type, type), operand)
 
-    def join(self, types: Sequence[Type], subject: str) -> Type:
-        joined = join(types, self.semantics)
+    def join(self, types: Sequence[Type], subject: str, exactly: bool = False) -> Type:
+        """Join the types. A routine converts numbers of different classes, unless they are a user's."""
+        converts = self.target.library and not (exactly or hasattr(self.target.function, "keeps_classes"))
+        joined = join(types, CONVERTING if converts and self.semantics.has_unions else self.semantics)
         if joined is None:
             listed = " and ".join(dict.fromkeys(map(str, types)))
             raise CompileError(f"{subject} would need to hold both {listed}", "Give it one type on all paths.")
@@ -297,6 +308,8 @@ class Site:
 
     def apply(self, key: object, /, *operands: Operand, **keywords: Operand) -> Operand:
         """Run the handler of the semantics, or else the library's. What a handler applies is always the library's."""
+        if result := self._by_cases(self.apply, key, operands, keywords):
+            return result
         outer, self._applying = self._applying, self.node
         application = self._application = Application(key, operands, keywords, self._application)
         try:
@@ -308,10 +321,19 @@ class Site:
         finally:
             self._applying, self._application = outer, application.outer
 
+    def _by_cases(
+        self, apply: Handler, key: object, operands: Sequence[Operand], keywords: dict[str, Operand]
+    ) -> Operand | None:
+        if not any(holds_union(x.type) for x in (*operands, *keywords.values())):
+            return None
+        from hussar.frontend.inference.cases import by_cases
+
+        return by_cases(self, apply, key, operands, keywords)
+
     def declared(self, name: str, operand: Operand) -> Operand:
         """Return a variable's new value, cast if the options fix the type of that variable."""
         for declared, type in self.target.options.locals:
-            if declared == name and isinstance(type, Number) and isinstance(operand.type, Number | Constant):
+            if declared == name and isinstance(type, Number) and operand.type.members:
                 return self.apply(Number(type.kind, type.bits).scalar_class, operand)
         return operand
 
@@ -340,6 +362,8 @@ class Site:
 
     def apply_or_call(self, key: object, /, *operands: Operand, **keywords: Operand) -> Operand:
         """Apply a call that the user wrote. What the library cannot do natively, it may leave to Python."""
+        if result := self._by_cases(self.apply_or_call, key, operands, keywords):
+            return result
         start = len(self.steps)
         try:
             return self.apply(key, *operands, **keywords)
@@ -400,7 +424,8 @@ class Site:
         """Type a function of the library that is written in the compiled subset."""
         assert isinstance(function, FunctionType)
         try:
-            return self.inferrer.specialise(function, types, Options(), True)
+            options = Options() if self.semantics.has_unions else Options(semantics=CONVERTING)
+            return self.inferrer.specialise(function, types, options, True)
         except CompileError as error:  # the user knows the call, and not what the routine does inside
             if error.excerpts or isinstance(error, MixedItems):  # the first is in a function that the user passed
                 raise
@@ -416,8 +441,8 @@ class Site:
 
     def total(self, start: Operand, total: Operand) -> Operand:
         """Return the total, with a warning if it has a narrower type than it started with."""
-        if narrows(start.type, total.type):
-            warn_of_total(self.target, self.node.lineno, "this total", total.type)
+        if narrow := narrowed(start.type, total.type):
+            warn_of_total(self.target, self.node.lineno, "this total", narrow)
         return total
 
     def call(self, callee: Specialisation, operands: Sequence[Operand]) -> Operand:

@@ -32,6 +32,7 @@ from hussar.frontend.typed import Specialisation
 from hussar.ir.function import Watcher
 from hussar.types.core import CAUGHT, RefCounted, Type, Virtual
 from hussar.types.pointers import Pointer
+from hussar.types.unions import NumberUnion
 
 _MAX_ATTEMPTS = 16  # at a recursive function's result, and specialisations of one function within each other
 _MAX_WIDENINGS = 200
@@ -214,7 +215,7 @@ class _TypeInferrer:
         if target is not self.active[0]:
             return result
         _check_returnable(result)
-        return target.options.semantics.at_run_time(result)
+        return result if isinstance(result, NumberUnion) else target.options.semantics.at_run_time(result)
 
 
 def _typer_of(code: CodeType) -> type[Statements]:

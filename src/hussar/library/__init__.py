@@ -37,6 +37,7 @@ from hussar.types.core import (
 from hussar.types.declared import EnumOf, NamedTupleOf, StructuredArray
 from hussar.types.pointers import Pointer
 from hussar.types.unsigned import UnsignedInt
+from hussar.types.unions import NumberUnion
 
 # The homes of each module's keys. The modules of one home are imported in this order, until the key is found.
 HOMES = {
@@ -80,6 +81,7 @@ HOMES = {
 TYPES: dict[object, TypeModules] = {
     Number: TypeModules("hussar.library.numbers.representation"),
     Constant: TypeModules("hussar.library.numbers.representation"),
+    NumberUnion: TypeModules("hussar.library.numbers.unions"),
     COMPLEX_NUMBERS: TypeModules("hussar.library.numbers.representation", "hussar.library.complex.handlers"),
     UnsignedInt: TypeModules("hussar.library.numbers.unsigned", "hussar.library.numbers.unsigned"),
     Array: TypeModules("hussar.library.arrays.representation", "hussar.library.arrays.elementwise"),

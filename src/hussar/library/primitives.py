@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from hussar.frontend.emitting.emitter import WORDS, Emitter, storage
 from hussar.frontend.registry import COUNT, ITEM, REGISTRY, Handler
 from hussar.frontend.site import Site, number_of, value_of
-from hussar.frontend.typed import Emit, Operand
+from hussar.frontend.typed import Emit, Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Callee, Signature, Value
 from hussar.ir.types import F64, I32, I64
@@ -19,12 +19,19 @@ from hussar.tensor.graph import Strided, dense
 from hussar.types.arrays import Array
 from hussar.types.core import FLOAT, FLOAT64, INT, INT64, NONE, UINT64, Number, Static, Type
 
+_F = TypeVar("_F", bound=Callable[..., Any])
 Word = Any  # in a routine, a machine word: an address, or an integer that is never checked for overflow
 
 
 def primitive(handler: Handler) -> Callable[..., Any]:
     """Register a handler under itself as the key, so that routines can call it."""
     return REGISTRY.register(handler, takes_none=True)(handler)
+
+
+def keeps_classes(routine: _F) -> _F:
+    """Mark a routine that joins a user's numbers, which must keep their classes. Other routines convert them."""
+    routine.keeps_classes = True  # type: ignore[attr-defined]
+    return routine
 
 
 def _like_first(emit: Emit) -> Callable[..., Any]:
@@ -84,6 +91,21 @@ def magnitude(site: Site, x: Operand) -> Operand:
 def cast_like(site: Site, x: Operand, model: Operand) -> Operand:
     """Cast a number to the type of the model, wrapping if it does not fit."""
     return as_element(site, x, number_of(model), wraps=True)
+
+
+@primitive
+def has_class(site: Site, x: Operand, cls: Operand) -> Operand:
+    """Return whether `type(x) is cls`."""
+    assert isinstance(cls.type, Static)
+    return constant(x.type.python_class is cls.type.value)
+
+
+@primitive
+def gathered(site: Site, columns: Operand, k: Operand, type: Operand) -> Operand:
+    """Make a number of that type from the kth element of each array, which are its parts in order."""
+    assert isinstance(type.type, Static)
+    whole, parts = type.type.value, [site.apply(ITEM, column, k) for column in site.items(columns)]
+    return site.compute(whole, lambda e, *held: held if len(held) > 1 else held[0], *parts)
 
 
 def _text(operand: Operand) -> str:

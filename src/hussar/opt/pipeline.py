@@ -11,6 +11,7 @@ from hussar.opt.context import Context
 from hussar.opt.inline import inline
 from hussar.opt.loops.cold_paths import split_cold_paths
 from hussar.opt.loops.divisions import hoist_divisions
+from hussar.opt.loops.flags import remove_flags
 from hussar.opt.loops.ifconvert import convert_branches
 from hussar.opt.loops.popcount import recognise_popcount
 from hussar.opt.loops.scalar_replacement import replace_loads
@@ -148,6 +149,8 @@ PASSES: tuple[FunctionPass | ModulePass, ...] = (
     FunctionPass("unswitch", lambda function, _: unswitch_loops(function), simplify, repeats=True),
     # Before versioning, so that it sees an invariant quotient.
     FunctionPass("divisions", lambda function, _: hoist_divisions(function), simplify),
+    # Before the nests, which a flag that an inner loop carries would stop.
+    FunctionPass("flags", lambda function, _: remove_flags(function)),
     # Only computes the intervals, which the next three read.
     FunctionPass("propagate", _propagate),
     # Needs equal values numbered. It sharpens the intervals.
@@ -160,6 +163,8 @@ PASSES: tuple[FunctionPass | ModulePass, ...] = (
     FunctionPass("ifconvert", lambda function, context: convert_branches(function, context.machine)),
     # After the last pass that reads `inside`.
     FunctionPass("simplify_late", lambda function, _: simplify_late(function)),
+    # Again, for the flags that if-conversion has made an `or` of.
+    FunctionPass("flags_late", lambda function, _: remove_flags(function)),
     # Turns a sum in memory into a reduction, for the vectoriser.
     FunctionPass("scalar_replacement", lambda function, _: replace_loads(function), simplify_late),
     FunctionPass("narrow", _narrow_loops, simplify_late),

@@ -94,7 +94,7 @@ def _common_guard(values: Sequence[Any], kind: Type, name: str) -> Guard:
     if not values:
         return usual_guard(kind)
     classes = dict(zip(map(type, values), values, strict=True))
-    if isinstance(kind, Number):
+    if kind.members:
         extremes = [f(x for x in values if type(x) is int) for f in (min, max) if int in classes]
         guards = tuple(dict.fromkeys(_guard(x, typeof(x), name) for x in (*classes.values(), *extremes)))
         return guards[0] if [guard.type for guard in guards] == [kind] else Guard(kind, None, items=guards)

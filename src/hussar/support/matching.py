@@ -50,6 +50,9 @@ def cost_of(source: Type, target: Type, any_real: bool) -> int | None:
             return None
         return _SAFE * ((source.layout != target.layout) + (source.writable != target.writable))
     source = source.widened(keep_large=False)
+    if len(source.members) > 1:
+        costs = [cost_of(member, target, any_real) for member in source.members]
+        return None if None in costs else max([_SAFE, *filter(None, costs)])
     if not (isinstance(source, Number) and isinstance(target, Number)):
         return None
     if source.name == target.name:

@@ -55,6 +55,11 @@ class Type:
         """Find a type that holds all of these, which differ, and of which this is the first and none is optional."""
 
     @property
+    def members(self) -> tuple[Number | Constant, ...]:
+        """The types that a number of this type may have. Any other value has none."""
+        return ()
+
+    @property
     def holds_references(self) -> bool:
         return self.owner_mask != 0
 
@@ -79,12 +84,11 @@ class Joiner(Protocol):
 
     def join(self, types: Sequence[Type]) -> Type | None: ...
 
-    def join_numbers(self, types: Sequence[Number | Constant]) -> Type | None: ...
+    def join_numbers(self, types: Sequence[Type]) -> Type | None: ...
 
 
 def _join_numbers(types: Sequence[Type], joiner: Joiner) -> Type | None:
-    numbers = [type for type in types if isinstance(type, Number | Constant)]
-    return joiner.join_numbers(numbers) if len(numbers) == len(types) else None
+    return joiner.join_numbers(types) if all(type.members for type in types) else None
 
 
 def _join_text(types: Sequence[Type]) -> Type | None:
@@ -137,6 +141,10 @@ class Number(Type):
     @property
     def python_class(self) -> type | None:
         return self.scalar_class  # type: ignore[no-any-return]
+
+    @property
+    def members(self) -> tuple[Number]:
+        return (self,)
 
     @property
     def real(self) -> Number:
@@ -194,6 +202,10 @@ class Constant(_Keyed):
     @property
     def python_class(self) -> type | None:
         return self.number.python_class
+
+    @property
+    def members(self) -> tuple[Constant]:
+        return (self,)
 
     def join(self, types: Sequence[Type], joiner: Joiner) -> Type | None:
         return _join_numbers(types, joiner)

@@ -8,6 +8,7 @@ import numpy as np
 
 from hussar.types.arrays import Array
 from hussar.types.core import OptionalOf, TupleOf, Type
+from hussar.types.unions import NumberUnion
 
 
 class Guard(NamedTuple):
@@ -27,4 +28,6 @@ def usual_guard(type: Type) -> Guard:
         return Guard(type, type.python_class, items=tuple(map(usual_guard, type.items)))
     if isinstance(type, OptionalOf):
         return Guard(type, None, items=(usual_guard(type.item),))
+    if isinstance(type, NumberUnion):
+        return Guard(type, None, items=tuple([usual_guard(case.number) for case in type.cases]))
     return Guard(type, type.python_class)

@@ -11,7 +11,8 @@ from hussar.types.core import (
     Static,
     Type,
 )
-from hussar.types.semantics import Semantics
+from hussar.types.semantics import CPYTHON, Semantics
+from hussar.types.unions import NumberUnion, union_of
 from hussar.types.unsigned import UINT, joins_unsigned
 
 UNBOUND = Static(NotImplemented)  # of a local that has no value
@@ -43,4 +44,16 @@ def join(types: Sequence[Type], semantics: Semantics) -> Type | None:
 class _Joiner:
     def __init__(self, semantics: Semantics) -> None:
         self.join = partial(join, semantics=semantics)
-        self.join_numbers = semantics.join
+        self.semantics = semantics
+
+    def join_numbers(self, types: Sequence[Type]) -> Type:
+        """Join numbers. Even semantics that make no unions keep one that they are given."""
+        members = [member for type in types for member in type.members]
+        if self.semantics.has_unions or len(members) > len(types):
+            return union_of(members)
+        return self.semantics.join(members)
+
+
+def one_number(type: Type) -> Type:
+    """Return the type that a union of numbers is converted to where one type is needed. Any other stays as it is."""
+    return CPYTHON.join(type.members) if isinstance(type, NumberUnion) else type

@@ -26,7 +26,7 @@ from hussar.types.core import (
 )
 from hussar.types.unsigned import with_unsigned
 
-_RANKS = {"bool": 0, "int": 1, "uint": 1, "float": 2, "complex": 3}
+RANKS = {"bool": 0, "int": 1, "uint": 1, "float": 2, "complex": 3}
 _FLOAT_LIMITS = {32: 2**128 - 2**103, 64: 2**1024 - 2**970}  # the least numbers that round to infinity
 
 
@@ -43,6 +43,7 @@ class Semantics:
     """The semantics of CPython with NumPy 2. Numba's are a subclass that overrides these methods."""
 
     name = "python"  # in pickles
+    has_unions = True  # whether numbers of different classes join in a union, and are not converted
     freezes_globals = False  # whether code goes on with the values that it was compiled for
     fields_come_first = False  # whether `r.size` is a record's field of that name, and not NumPy's attribute
     casts_wrap = False  # whether even a Python number is cast as in C when it becomes an element
@@ -85,7 +86,7 @@ class Semantics:
         """Return the type that an operator brings both operands to."""
         if a is b:
             return a
-        if _RANKS[a.kind] > _RANKS[b.kind] or (_RANKS[a.kind] == _RANKS[b.kind] and b.python):
+        if RANKS[a.kind] > RANKS[b.kind] or (RANKS[a.kind] == RANKS[b.kind] and b.python):
             a, b = b, a
         if a.python:
             return b
@@ -103,7 +104,7 @@ class Semantics:
         return FLOAT64 if unsigned is UINT64 else Number("int", max(signed.bits, 2 * unsigned.bits))
 
     def join(self, types: Sequence[Number | Constant]) -> Number:
-        """Return the type of a variable that has these types on the paths that meet."""
+        """Return the one type that these numbers are converted to, where there is to be no union of them."""
         weak = [t for t in types if isinstance(t, Constant) and t.number.python]
         firm = [t.number if isinstance(t, Constant) else t for t in types if not _is_weak(t)]
         joined = firm[0] if firm else weak[0].number
@@ -113,13 +114,13 @@ class Semantics:
             if constant.number is INT and joined.kind not in INEXACT and not fits(constant.value, INT):
                 joined = UINT64 if joined.kind == "uint" else INT
         for constant in weak:
-            if _RANKS[constant.number.kind] > _RANKS[joined.kind] or not fits(constant.value, joined):
+            if RANKS[constant.number.kind] > RANKS[joined.kind] or not fits(constant.value, joined):
                 negative_beside_unsigned = joined is UINT64 and constant.number is INT
                 joined = INT if negative_beside_unsigned else self._holding(joined, constant.number)
         return joined
 
     def stores_as(self, number: Number, item: Number) -> bool:
-        """Whether a container whose items have a fixed type takes the number."""
+        """Whether a container whose items have a fixed type takes a number that is converted."""
         return (number.kind, number.bits) == (item.kind, item.bits)
 
     def _holding(self, a: Number, b: Number) -> Number:
@@ -139,4 +140,10 @@ def _is_weak(type: Number | Constant) -> bool:
     return isinstance(type, Constant) and type.number.python
 
 
-CPYTHON = Semantics()
+class _Converting(Semantics):
+    """The semantics of the library's own numbers, whose classes no user sees."""
+
+    has_unions = False
+
+
+CPYTHON, CONVERTING = Semantics(), _Converting()

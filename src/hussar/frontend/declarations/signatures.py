@@ -24,7 +24,8 @@ from hussar.types.callables import Jitted
 from hussar.types.containers import Container
 from hussar.types.core import FLOAT64, INT, NONE, UINT64, Compound, Constant, Number, OptionalOf, Type
 from hussar.types.pointers import Pointer
-from hussar.types.semantics import Semantics, fits
+from hussar.types.semantics import CPYTHON, Semantics, fits
+from hussar.types.unions import NumberUnion
 from hussar.types.unsigned import UINT
 
 _ABSENT = ErrorTemplate(TypeError, ("None is given where the signature has no place for it",))
@@ -48,6 +49,9 @@ def converted(e: Emitter, held: Held, source: Type, target: Type, semantics: Sem
     if isinstance(source, Compound) and isinstance(target, Compound):
         items = zip(as_tuple(held), source.items, target.items, strict=True)
         return tuple([converted(e, *each, semantics) for each in items])
+    if isinstance(source, NumberUnion) and isinstance(target, Number) and semantics.casts_wrap:
+        number = CPYTHON.join(source.members)
+        held, source = coerce(e, held, source, number), number
     if isinstance(source, Constant) and fits(source.value, source.number):
         source = source.number
     if isinstance(source, Number) and isinstance(target, Number):

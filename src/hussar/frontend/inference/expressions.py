@@ -25,7 +25,7 @@ from hussar.frontend.messages import no_attribute
 from hussar.frontend.options import Options
 from hussar.frontend.reads import MISSING, Place
 from hussar.frontend.registry import CONSTANT_SET, LIST, REGISTRY
-from hussar.frontend.site import Diverges, Generator, pack, stored
+from hussar.frontend.site import Diverges, Generator, holds_union, pack, stored
 from hussar.frontend.syntax.liveness import Meeting
 from hussar.frontend.syntax.scopes import IF_BOUND, Closure, Comprehension, Named, defaults_of
 from hussar.frontend.syntax.unsupported import unsupported
@@ -371,6 +371,11 @@ class Expressions(Closures):
 
     def _invoke(self, callee: Any, positional: list[Operand], keywords: dict[str, Operand]) -> Operand:
         options = self.target.options._replace(locals=())
+        has_signatures = isinstance(callee, SelfTyping) or (isinstance(callee, Jitted) and len(callee.declared) > 1)
+        if has_signatures and any(holds_union(x.type) for x in (*positional, *keywords.values())):
+            from hussar.frontend.inference.cases import call_in_each_case
+
+            return call_in_each_case(self, partial(self._invoke, callee), positional, keywords)
         if isinstance(callee, SelfTyping):
             own: Operand = callee.typed_call(self, positional, keywords)
             return own

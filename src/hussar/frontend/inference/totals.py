@@ -11,17 +11,19 @@ from hussar.types.core import INT, Number, Type
 _GROWING = ast.Add | ast.Sub | ast.Mult | ast.LShift
 
 
-def narrows(start: Type, end: Type) -> bool:
-    return isinstance(end, Number) and end.kind in ("int", "uint") and end.bits < 64 and start.widened() is INT
+def narrowed(start: Type, end: Type) -> Number | None:
+    """Return the narrow NumPy integer that a Python int may have become, if there is one."""
+    narrow = (x for x in end.members if isinstance(x, Number) and x.kind in ("int", "uint") and x.bits < 64)
+    return next(narrow, None) if start.widened() is INT else None
 
 
 def check_carried(target: Specialisation, loop: ast.stmt, name: str, start: Type, end: Type) -> None:
     """Warn if a variable grows in a loop and narrows to `end`. One that only takes a term's value is safe."""
-    if not narrows(start, end):
+    if not (narrow := narrowed(start, end)):
         return
     for node in ast.walk(loop):
         if isinstance(node, ast.AugAssign | ast.Assign) and _grows(node, name):
-            warn_of_total(target, node.lineno, f"`{name}`", end)
+            warn_of_total(target, node.lineno, f"`{name}`", narrow)
             return
 
 
@@ -35,10 +37,9 @@ def _grows(node: ast.AugAssign | ast.Assign, name: str) -> bool:
     return grown and any(map(is_it, node.targets)) and any(map(is_it, ast.walk(node.value)))
 
 
-def warn_of_total(target: Specialisation, line: int, subject: str, type: Type) -> None:
+def warn_of_total(target: Specialisation, line: int, subject: str, type: Number) -> None:
     from hussar.frontend.warning import warn_once  # late, for a quick start
 
-    assert isinstance(type, Number)
     message = (
         f"{subject} starts as a Python int and becomes {type} from its terms, so it wraps past {type.highest}, "
         f"as it does in CPython. Start it as np.int64(...), or convert each term with int()."

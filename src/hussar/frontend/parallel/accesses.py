@@ -22,7 +22,7 @@ from hussar.frontend.typed import Needs, Operand, Specialisation
 from hussar.ir.inequalities import Polynomial, Rows, polynomial
 from hussar.types.arrays import Array
 from hussar.types.containers import ListOf
-from hussar.types.core import Compound, Number, PyObject, Static, TupleOf, Type, Virtual
+from hussar.types.core import Compound, PyObject, Static, TupleOf, Type, Virtual
 from hussar.types.declared import StructuredArray
 
 _SUBSCRIPTS = (operator.getitem, ITEM)
@@ -305,7 +305,7 @@ def _is_view(step: typed.Compute) -> bool:
 
 def _selects_view(operands: Sequence[Use], result: Type) -> bool:
     """Whether a subscript's result is part of its operand, as opposed to a number or a copy."""
-    if isinstance(result, Number) or not result.holds_references:
+    if not result.holds_references:
         return False
     index = [x.type for x in operands[1:]]
     if isinstance(operands[0].type, ListOf):

@@ -10,6 +10,7 @@ from hussar.frontend.applications import PART, SAME, Application
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, Specialisation
 from hussar.types.core import Compound, Type
+from hussar.types.joins import one_number
 
 Condition = tuple[Operand, bool]  # a branch's condition, and what it was found to be
 
@@ -70,7 +71,7 @@ class Use(NamedTuple):
         for number in self.path:
             type = type.non_optional
             type = type.items[number] if isinstance(type, Compound) else type
-        return type.non_optional
+        return one_number(type.non_optional)
 
 
 class Definition(NamedTuple):

@@ -22,6 +22,7 @@ from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
 from hussar.ir.inequalities import Cases, Polynomial, Rows, equal, polynomial, variable
 from hussar.types.core import INT, Constant, Number, Type
+from hussar.types.unions import class_of
 
 _ARITHMETIC: dict[object, Callable[..., Polynomial]] = {
     operator.add: operator.add,
@@ -63,8 +64,7 @@ class Unknown:
 
 
 def is_integer(type: Type) -> bool:
-    number = type.number if isinstance(type, Constant) else type
-    return isinstance(number, Number) and number.kind in ("int", "uint")
+    return bool(type.members) and all(class_of(member).kind in ("int", "uint") for member in type.members)
 
 
 class Indices:

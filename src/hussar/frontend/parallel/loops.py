@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from hussar.errors import CompileError, ParallelWarning
 from hussar.frontend import typed
+from hussar.frontend.emitting.conversion import converted_constant
 from hussar.frontend.emitting.emitter import Emitter, storage
 from hussar.frontend.emitting.representation import Held, as_scalar, as_tuple, coerce
 from hussar.frontend.inference.expressions import Expressions
@@ -34,8 +35,9 @@ from hussar.tensor.builder import RUNS, State
 from hussar.tensor.graph import dense
 from hussar.types.arrays import Array
 from hussar.types.containers import Container
-from hussar.types.core import INT, NONE, Constant, Number, PyObject, Static, TupleOf, Type
+from hussar.types.core import BOOL, INT, NONE, Constant, Number, PyObject, Static, TupleOf, Type
 from hussar.types.joins import UNBOUND, MaybeUnbound
+from hussar.types.unions import NumberUnion, class_of, union_of
 
 _COMBINED_BY: dict[object, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
@@ -133,7 +135,7 @@ def parallel_loop(site: Expressions, node: ast.For, iterable: Operand) -> bool:
     private = [name for name in facts.header.merged if name not in facts.after.merged]
     private = [name for name in private if not _is_bound(env.get(name, NO_VALUE).type)]
     totals = {name: _reduction(site, node, name) for name in facts.header.merged if name not in private}
-    if others := [name for name in totals if not isinstance(env.get(name, NO_VALUE).type, Number | Constant)]:
+    if others := [name for name in totals if not env.get(name, NO_VALUE).type.members]:
         site.note("serial", node, f"the total `{others[0]}` is not a number")
         return False
     key = (site.target.function, site.target.options, node, *private)
@@ -147,12 +149,13 @@ def parallel_loop(site: Expressions, node: ast.For, iterable: Operand) -> bool:
     operands = [*[env.get(name, NO_VALUE) for name in names], *starts, pack([NO_VALUE])]
     types = (part.type, *[x.type for x in operands])
     piece = site.inferrer.specialise(function, types, site.target.options._replace(parallel=False), False)
-    results = [type.widened(keep_large=False) for type in getattr(piece.result, "items", [NONE])]
-    numbers = [Number(type.kind, type.bits) for type in results if isinstance(type, Number)]
-    if len(numbers) < len(results) or _may_reshape(piece):
+    results = [type.widened(isinstance(type, NumberUnion)) for type in getattr(piece.result, "items", [NONE])]
+    columns = [_columns(type) for type in results if type.members]
+    numbers = [number for column in columns for number in column]
+    if len(columns) < len(results) or _may_reshape(piece):
         del site.steps[recorded:]
         shared = "an iteration may change the size or keys of a container that the iterations share"
-        site.note("serial", node, shared if len(numbers) == len(results) else "a total does not stay a number")
+        site.note("serial", node, shared if len(columns) == len(results) else "a total does not stay a number")
         return False
     independent, pivot, splits = constant(True), constant(0), False
     if not site.semantics.allows_races:
@@ -191,7 +194,9 @@ def parallel_loop(site: Expressions, node: ast.For, iterable: Operand) -> bool:
         arrays = [dense(e, storage(n.dtype), [runs], e.slot(RUNS * n.bits // 8), "C", e.word(0)) for n in numbers]
 
         def one_run(k: Value, state: State) -> State:
-            for array, item in zip(arrays, as_tuple(run(*e.bounds_of_run(k, runs, count))), strict=True):
+            pairs = zip(as_tuple(run(*e.bounds_of_run(k, runs, count))), results, strict=True)
+            items = [x for held, type in pairs for x in (as_tuple(held) if isinstance(type, NumberUnion) else [held])]
+            for array, item in zip(arrays, items, strict=True):
                 array.element.store(e, e.offset(array.data, [k], array.strides), as_scalar(item))
             return state
 
@@ -201,12 +206,23 @@ def parallel_loop(site: Expressions, node: ast.For, iterable: Operand) -> bool:
     type = TupleOf(tuple([Array(number.dtype, 1, "C", True, view=True) for number in numbers]))
     bounds = pack([site.apply(COUNT, iterable), first, stop, step, independent, pivot])
     partials = site.compute(type, emit, bounds, *operands, role=Role.KEEPS, clobbers=True, runs=piece)
-    for (name, combine), result, each in zip(totals.items(), results, site.items(partials), strict=True):
+    arrays = iter(site.items(partials))
+    for (name, combine), result, column in zip(totals.items(), results, columns, strict=True):
+        each = pack([next(arrays) for _ in column])
         env[name] = site.apply(COMBINE, Operand(Static(combine)), env[name], each, Operand(Static(result)))
     for name in (*facts.header.dead, *private):
         env.pop(name, None)
     site.note("parallel", node, list(totals))
     return True
+
+
+def _columns(total: Type) -> list[Number]:
+    """List the element types of the arrays that keep the runs' totals: a union has one for its tag."""
+    if isinstance(total, NumberUnion):
+        numbers = [BOOL if len(total.cases) == 2 else INT, *total.carriers]
+    else:
+        numbers = [class_of(total.members[0])]
+    return [Number(number.kind, number.bits) for number in numbers]
 
 
 def _report(site: Expressions, loop: ast.For, write: Access) -> None:
@@ -229,6 +245,11 @@ def _start(site: Expressions, total: Operand, combine: Callable[[Any, Any], Any]
     """Return what each run's own total starts from."""
     if combine not in _STARTS:
         return total
+    if isinstance(union := total.type, NumberUnion):
+        cases = [converted_constant(Constant(INT, _STARTS[combine]), case.number) for case in union.cases]
+        starts = union_of(filter(None, cases))
+        carried = [site.convert(constant(_STARTS[combine]), carrier) for carrier in getattr(starts, "carriers", ())]
+        return site.compute(starts, lambda e, total, *payloads: (total[0], *payloads), total, *carried)
     number = total.type.number if isinstance(total.type, Constant) else total.type
     assert isinstance(number, Number)
     start = site.convert(constant(_STARTS[combine]), number)

@@ -23,6 +23,7 @@ from hussar.types.core import (
 )
 from hussar.types.declared import EnumOf
 from hussar.types.unsigned import UINT
+from hussar.types.unions import NumberUnion
 
 
 def unhashable(type: Type) -> NotApplicable:
@@ -49,6 +50,8 @@ def python_hash(site: Site, key: Operand) -> Operand:
         return constant(hash(type.number.scalar_class(type.value)))
     if type is UINT:
         return _of_number(site, site.apply(np.uint64, key))
+    if isinstance(type, NumberUnion):
+        return site.apply(python_hash, key)
     if not isinstance(type, Number | Constant):
         raise unhashable(type)
     return _of_number(site, key)

@@ -26,7 +26,8 @@ from hussar.library.primitives import primitive
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Element
 from hussar.types.containers import Container, ListOf
-from hussar.types.core import INEXACT, INT, NONE, Compound, Number, OptionalOf, Str, TupleOf, Type
+from hussar.types.core import INEXACT, INT, NONE, Compound, OptionalOf, Str, TupleOf, Type
+from hussar.types.unions import class_of
 
 HAS_PIECES = MASK  # a word that only a table has another use for
 MOST_PARTS = 62  # of an item that holds references
@@ -48,7 +49,7 @@ def has_floats(type: Type | None) -> bool:
         return any(map(has_floats, type.items))
     if isinstance(type, OptionalOf):
         return has_floats(type.item)
-    return isinstance(type, Number) and type.kind in INEXACT
+    return type is not None and any(class_of(member).kind in INEXACT for member in type.members)
 
 
 def _word(e: Emitter, items: List, offset: int) -> Value:

@@ -275,6 +275,8 @@ def digest(site: Site, key: Operand) -> Operand:
         if number_of(key).kind == "float":
             return site.compute(INT, _of_float, site.convert(key, FLOAT))
         return site.compute(INT, lambda e, x: cast(e, x, number_of(key), UINT64), key)
+    if type.members:
+        return site.apply(digest, key)
     if isinstance(type, EnumOf):
         return digest(site, site.items(key)[0])  # type: ignore[no-any-return]
     if text_type(type):

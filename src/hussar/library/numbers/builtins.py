@@ -8,16 +8,15 @@ from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import Any
 
-from hussar.frontend.emitting.conversion import choose
 from hussar.frontend.emitting.representation import may_raise
 from hussar.frontend.inference.counting import is_stepped
 from hussar.frontend.registry import REGISTRY, NotApplicable
-from hussar.frontend.site import Site, is_generator, number_of, pack, value_of
+from hussar.frontend.site import Site, holds_union, is_generator, number_of, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.library.iteration import reduced
 from hussar.library.keys import ONLY_ITEM, delegate
-from hussar.library.numbers.comparisons import combined
+from hussar.library.numbers.comparisons import combined, either
 from hussar.library.numbers.integers import plain
 from hussar.library.numbers.operators import folded
 from hussar.library.numbers.representation import as_index
@@ -95,14 +94,6 @@ def _pow(site: Site, base: Operand, exp: Operand, mod: Operand | None = None) ->
     return site.call_library(modular_power, *[site.convert(x, INT) for x in (base, exp, mod)])
 
 
-def _either(site: Site, condition: Operand, yes: Operand, no: Operand) -> Operand:
-    if value_of(condition) is not None:
-        return yes if value_of(condition) else no
-    types = no.type, yes.type
-    joined = site.join(types, "the result")
-    return site.compute(joined, lambda e, k, *sides: choose(e, k, sides, types, joined), condition, no, yes)
-
-
 def _better(relation: Callable[[Any, Any], Any], site: Site, best: Operand, other: Operand) -> Operand:
     """Return `best`, unless `other` beats it."""
     if all(isinstance(x.type, Number | Constant) and number_of(x).kind not in INEXACT for x in (best, other)):
@@ -111,7 +102,7 @@ def _better(relation: Callable[[Any, Any], Any], site: Site, best: Operand, othe
             if not any(may_raise(x.type, joined) for x in (best, other)):
                 emit = plain(EXTREMES[relation][joined.kind])
                 return site.compute(joined, emit, site.convert(best, joined), site.convert(other, joined))
-    return _either(site, site.truth(site.apply(relation, other, best)), other, best)
+    return either(site, site.truth(site.apply(relation, other, best)), other, best)
 
 
 def _extreme(
@@ -155,7 +146,9 @@ def _sum(site: Site, iterable: Operand, /, start: Operand | None = None) -> Oper
     iterable = site.unwrapped(iterable)
     if isinstance(iterable.type, Array) and iterable.type.ndim > 1:
         return site.reduce_with(sequences.total_of_rows, iterable, start or constant(0))
-    if not isinstance(iterable.type, TupleOf):
+    if not isinstance(iterable.type, TupleOf) or (
+        _COMPENSATED and holds_union(pack([iterable, start or iterable]).type)
+    ):
         return _sum_of_loop(site, iterable, start or constant(0))
     total, error = start or constant(0), None
     compensating = bool(_COMPENSATED)
@@ -184,11 +177,8 @@ def _sum_of_loop(site: Site, iterable: Operand, start: Operand) -> Operand:
         if not is_generator(iterable.type):
             return site.reduce_with(sequences.total, iterable, start)
         return site.total(start, reduced(site, iterable, sequences.plus, start))
-    first = pack([start, constant(0.0), constant(start.type.widened() is FLOAT)])
-    total, error, _ = site.items(reduced(site, iterable, sequences.plus_compensated, first))
-    if total.type is FLOAT:
-        return site.call_library(sequences.compensated_total, total, error)
-    return site.total(start, total)
+    total, error = site.items(reduced(site, iterable, sequences.plus_compensated, pack([start, constant(0.0)])))
+    return site.total(start, site.call_library(sequences.with_error, total, error))
 
 
 def _quantifier(key: Callable[[Any, Any], Any], site: Site, iterable: Operand, /) -> Operand:

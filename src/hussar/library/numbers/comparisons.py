@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from hussar.frontend.emitting.conversion import INT_OVERFLOW
+from hussar.frontend.emitting.conversion import INT_OVERFLOW, choose
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.registry import COUNT, REGISTRY, NotApplicable
 from hussar.frontend.site import Site, is_iterator, number_of, value_of
@@ -43,6 +43,7 @@ from hussar.types.core import (
 from hussar.types.declared import EnumOf
 from hussar.types.semantics import fits
 from hussar.types.unsigned import UINT, UnsignedInt
+from hussar.types.unions import NumberUnion, class_of
 
 Relation = Callable[[Any, Any], Any]
 
@@ -69,6 +70,8 @@ def _compare(relation: Relation, site: Site, x: Operand, y: Operand, /) -> Opera
 
 
 def _compare_numbers(relation: Relation, site: Site, x: Operand, y: Operand) -> Operand:
+    if isinstance(x.type, NumberUnion) or isinstance(y.type, NumberUnion):  # items of tuples, or optional numbers
+        return site.apply(relation, x, y)
     if result := folded(relation, x, y):
         return result
     a, b = number_of(x), number_of(y)
@@ -141,14 +144,18 @@ def _compare_objects(relation: Relation, site: Site, x: Operand, y: Operand) -> 
         if isinstance(x.type, TupleOf) and isinstance(y.type, TupleOf):
             return _order_tuples(relation, site, site.items(x), site.items(y))
         return _compare_numbers(relation, site, x, y)
-    equal = _equal(site, x, y)
+    if any(isinstance(v.type, OptionalOf) for v in (x, y)) and any(v.type.non_optional.members for v in (x, y)):
+        return _compare_optional_numbers(relation, site, x, y)
+    equal = site.convert(_equal(site, x, y), BOOL)
     result = equal if relation is operator.eq else negation(site, equal)
-    # With None on some paths, this is a join of the two kinds of bool.
-    types = [v.type.non_optional for v in (x, y)]
-    types = [INT if t is UINT else t for t in types]
-    if all(isinstance(t, Number | Constant) for t in types) and not all(number_of(Operand(t)).python for t in types):
-        return site.convert(result, NP_BOOL)
-    return result
+    classes = [class_of(member) for v in (x, y) for member in v.type.members]
+    return result if all(number.python for number in classes) else site.convert(result, NP_BOOL)
+
+
+def _compare_optional_numbers(relation: Relation, site: Site, x: Operand, y: Operand) -> Operand:
+    from hussar.library.containers.routines.sequences import related
+
+    return site.call_library(related, Operand(Static(relation)), x, y)
 
 
 def _equal(site: Site, x: Operand, y: Operand) -> Operand:
@@ -185,9 +192,17 @@ def _order_tuples(relation: Relation, site: Site, xs: Sequence[Operand], ys: Seq
         if any(v.type == NONE or isinstance(v.type, OptionalOf) for v in (x, y)):
             raise NotApplicable("Tuples that may hold None have no order. Compare their items one by one.")
         here = site.apply(relation, x, y)
-        answer = site.join([result.type, here.type], "this comparison")
-        result = site.compute(answer, Emitter.select, _equal(site, x, y), result, here)
+        result = either(site, site.convert(_equal(site, x, y), BOOL), result, here)
     return result
+
+
+def either(site: Site, condition: Operand, yes: Operand, no: Operand) -> Operand:
+    """Select one of two values that are already computed."""
+    if value_of(condition) is not None:
+        return yes if value_of(condition) else no
+    types = no.type, yes.type
+    joined = site.join(types, "the result")
+    return site.compute(joined, lambda e, k, *sides: choose(e, k, sides, types, joined), condition, no, yes)
 
 
 def combined(site: Site, key: Relation, truths: Sequence[Operand]) -> Operand:

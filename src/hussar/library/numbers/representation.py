@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from hussar.frontend.emitting.representation import (
     take_apart,
 )
 from hussar.frontend.emitting.unbox import Unboxer
+from hussar.frontend.emitting.unions import converted
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, number_of
 from hussar.frontend.typed import Operand
@@ -40,6 +42,7 @@ from hussar.types.declared import EnumOf
 from hussar.types.guards import Guard
 from hussar.types.semantics import fits
 from hussar.types.unsigned import UnsignedInt
+from hussar.types.unions import Member, NumberUnion
 
 _PYTHON_NUMBERS = {
     "int": ("PyLong_FromLongLong", ops.SEXT, I64),
@@ -60,7 +63,9 @@ class NumberRepresentation(Representation):
     def owners(self, held: Scalar, type: Number) -> list[Value]:
         return []
 
-    def coerce(self, e: Emitter, held: Scalar, source: Number | Constant | UnsignedInt, target: Number) -> Scalar:
+    def coerce(self, e: Emitter, held: Any, source: Member | NumberUnion | UnsignedInt, target: Number) -> Scalar:
+        if isinstance(source, NumberUnion):
+            return converted(e, held, source, target)
         if isinstance(source, UnsignedInt):
             from hussar.library.numbers.words import change_sign
 
@@ -150,7 +155,7 @@ def _one_of(unboxer: Unboxer, boxed: Value, type: Number, guards: tuple[Guard, .
 
 def as_index(site: Site, operand: Operand) -> Operand:
     """Convert what `operator.index` accepts to a Python int."""
-    if isinstance(operand.type, EnumOf | UnsignedInt):
+    if isinstance(operand.type, EnumOf | UnsignedInt | NumberUnion):
         return site.apply(operator.index, operand)
     number = number_of(operand)
     if number.kind == "float" or number is NP_BOOL:

@@ -7,17 +7,16 @@ from types import FunctionType
 from hussar.frontend.prange import prange
 from hussar.frontend.registry import COMBINE, REGISTRY
 from hussar.frontend.site import Site
-from hussar.frontend.typed import Operand, constant
+from hussar.frontend.typed import Operand
 from hussar.library.containers.routines.sequences import combined
-from hussar.types.core import Number, Static
 
 REGISTRY.register(prange)(lambda site, *bounds: site.apply(range, *bounds))
 
 
 @REGISTRY.register(COMBINE)
 def _combine(site: Site, function: Operand, total: Operand, partials: Operand, type: Operand) -> Operand:
-    assert isinstance(type.type, Static) and isinstance(type.type.value, Number) and isinstance(combined, FunctionType)
-    operands = [function, total, partials, site.convert(constant(0), type.type.value)]
-    types = (function.type, total.type, partials.type, operands[-1].type.widened())
+    assert isinstance(combined, FunctionType)
+    operands = [function, total, partials, type]
+    types = tuple([x.type for x in operands])
     options = site.target.options._replace(locals=(), parallel=False, fastmath=False)
     return site.call(site.inferrer.specialise(combined, types, options, True), operands)

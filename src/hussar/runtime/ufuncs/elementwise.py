@@ -32,6 +32,7 @@ from hussar.runtime.ufuncs.typing_calls import element_in, first_fitting, routin
 from hussar.support.matching import Declared
 from hussar.types.arrays import Array
 from hussar.types.core import FLOAT64, PYTHON_NUMBERS, Number, TupleOf, Type
+from hussar.types.joins import one_number
 
 _MOST_INPUTS = 31  # NumPy 1 takes 32 operands
 _WIDENINGS = 4  # of the type of a reduction, after which it has settled
@@ -77,6 +78,7 @@ class Vectorized(Ufunc):
 
     def _typed_result(self, signature: Declared) -> Number:
         result = signature.result or translate(self.py_func, signature.parameters, self._jitted.options).result
+        result = result and one_number(result)
         if not isinstance(result, Number):
             raise CompileError(f"{self.__name__}() must return a number to be a ufunc, and it returns {result}")
         return element_in(result)
@@ -166,7 +168,7 @@ class Vectorized(Ufunc):
 
         def element(*items: Operand) -> Operand:
             result = call_as(site, self._jitted, signature, items)
-            return site.convert(result, element_in(number_of(result)))
+            return site.convert(result, element_in(number_of(Operand(one_number(result.type)))))
 
         if not any(isinstance(x.type, Array) for x in inputs):
             list(map(element_in, given))

@@ -35,6 +35,7 @@ from hussar.library.containers.tables import (
     word,
 )
 from hussar.library.memory.heap import FILLED, LIVE, MASK
+from hussar.library.primitives import keeps_classes
 
 _ONE_OF_EACH = (1 << 32) + 1  # to the serial, and to the count of insertions
 
@@ -122,6 +123,7 @@ def getitem(table: Any, key: Any, /) -> Any:
     return value_at(table, _found(table, key))
 
 
+@keeps_classes
 def get(table: Any, key: Any, default: Any = None, /) -> Any:
     if is_typed(table) and (k := find(table, key)) >= 0:
         return value_at(table, k)
@@ -146,6 +148,7 @@ def delitem(table: Any, key: Any, /) -> None:
     _remove_at(table, _found(table, key))
 
 
+@keeps_classes
 def pop(table: Any, key: Any, /, *default: Any) -> Any:
     if is_typed(table) and (k := find(table, key)) >= 0:
         value = value_at(table, k)

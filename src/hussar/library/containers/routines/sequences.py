@@ -5,14 +5,16 @@
 from __future__ import annotations
 
 import math
+import sys
 from typing import Any
 
 import numpy as np
 
 from hussar.frontend.messages import message_of
-from hussar.library.primitives import cast_like, count, item_at, magnitude
+from hussar.library.primitives import cast_like, count, gathered, has_class, item_at, keeps_classes, magnitude
 
 NO_LEAST, NO_GREATEST = message_of(min, ()), message_of(max, ())
+_COMPENSATES_INTS = sys.version_info >= (3, 14)
 
 
 def in_range(x: Any, start: int, stop: int, step: int) -> bool:
@@ -29,6 +31,7 @@ def contains(items: Any, x: Any) -> bool:
     return False
 
 
+@keeps_classes
 def least(items: Any) -> Any:
     if count(items) == 0:
         raise ValueError(NO_LEAST)
@@ -38,6 +41,7 @@ def least(items: Any) -> Any:
     return best
 
 
+@keeps_classes
 def greatest(items: Any) -> Any:
     if count(items) == 0:
         raise ValueError(NO_GREATEST)
@@ -47,6 +51,7 @@ def greatest(items: Any) -> Any:
     return best
 
 
+@keeps_classes
 def total(items: Any, result: Any) -> Any:
     for item in items:
         result = result + item
@@ -60,6 +65,7 @@ def total_of_rows(rows: Any, start: Any) -> Any:
     return result
 
 
+@keeps_classes
 def product(items: Any, result: Any) -> Any:
     for item in items:
         result = result * item
@@ -80,6 +86,7 @@ def all_true(items: Any) -> bool:
     return True
 
 
+@keeps_classes
 def folded(items: Any, step: Any, stops: bool, value: Any, context: Any) -> Any:
     for item in items:
         value = step(value, item, *context)
@@ -92,13 +99,30 @@ def plus(total: Any, item: Any) -> Any:
     return total + item
 
 
+@keeps_classes
 def plus_compensated(state: Any, item: Any) -> Any:
-    """Take a step of sum() as from Python 3.12. Compensation starts once the total is one of Python's floats."""
-    total, error, started = state
-    if type(total) is float and type(item) is float:
-        total, error = compensated_step(total, error, item)
-        return total, error if started else 0.0, True
-    return total + item, error, True
+    """Take a step of sum() as from Python 3.12. Compensation lasts while the total is one of Python's floats."""
+    total, error = state
+    if has_class(total, float):
+        if has_class(item, float) or (_COMPENSATES_INTS and (has_class(item, int) or has_class(item, bool))):
+            return compensated_step(float(total.real), error, float(item.real))
+        if not (has_class(item, int) or has_class(item, bool)):
+            return compensated_total(float(total.real), error) + item, 0.0
+    return total + item, error
+
+
+@keeps_classes
+def with_error(total: Any, error: float) -> Any:
+    """Finish what `plus_compensated` has summed."""
+    return compensated_total(float(total.real), error) if has_class(total, float) else total
+
+
+@keeps_classes
+def related(relation: Any, x: Any, y: Any) -> Any:
+    """Compare numbers that may be None, by `==` or `!=`."""
+    if x is None:
+        return relation(None, None) if y is None else relation(None, y)
+    return relation(x, None) if y is None else relation(x, y)
 
 
 def is_true(_: Any, item: Any) -> bool:
@@ -113,6 +137,7 @@ def boxed(_: Any, item: Any) -> Any:
     return (item,)
 
 
+@keeps_classes
 def better(best: Any, item: Any, beats: Any, key: Any) -> Any:
     """Take a step of min() or max(). `best` is None, or the best item so far with its rank."""
     rank = item if key is None else key(item)
@@ -121,6 +146,7 @@ def better(best: Any, item: Any, beats: Any, key: Any) -> Any:
     return best
 
 
+@keeps_classes
 def best(result: Any, complaint: str, default: Any) -> Any:
     """Extract the item from the last result of `better`."""
     if result is not None:
@@ -130,6 +156,7 @@ def best(result: Any, complaint: str, default: Any) -> Any:
     raise ValueError(complaint)
 
 
+@keeps_classes
 def first(result: Any, default: Any) -> Any:
     """Extract the item from the result of `boxed`."""
     if result is not None:
@@ -149,9 +176,10 @@ def compensated_total(partial: float, error: float) -> float:
     return partial + error if error != 0 and math.isfinite(error) else partial
 
 
-def combined(function: Any, total: Any, partials: Any, model: Any) -> Any:
-    for partial in partials:
-        total = function(total, cast_like(partial, model))
+@keeps_classes
+def combined(function: Any, total: Any, partials: Any, type: Any) -> Any:
+    for k in range(len(partials[0])):
+        total = function(total, gathered(partials, k, type))
     return total
 
 
