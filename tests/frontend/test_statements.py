@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from frontend.oracle import agree, define, edges, equal, formula, grid, outcome, same
+from frontend.oracle import agree, define, edges, formula, grid, outcome
 
 import hussar
 
@@ -116,30 +116,9 @@ def test_membership_of_a_range_at_the_limits():
     agree(function, [(np.uint64(w), -4, 9, 2) for w in (2, 3, 2**64 - 2)])
 
 
-@pytest.mark.parametrize(
-    ("first", "second", "joined"),
-    [
-        ("x", "0.5", float),
-        ("True", "x", int),
-        ("0", "np.uint8(x)", np.uint8),
-        ("0.0", "np.float32(x)", np.float32),
-        ("300", "np.uint8(x)", int),
-        ("x", "np.int8(1)", int),
-        ("x", "np.int64(1)", np.int64),
-        ("np.int8(x)", "np.uint8(x)", np.int16),
-        ("np.int32(x)", "np.float32(x)", np.float64),
-        ("np.int64(x)", "np.uint64(x)", int),
-    ],
-)
-def test_numbers_join_in_one_type(first, second, joined):
-    function = formula(f"{first} if y else {second}")
-    for y in (True, False):
-        assert same(hussar.jit(function)(3, y), joined(function(3, y)))
-
-
 def test_a_loop_widens_its_variables_until_they_settle():
     body = "a = b = c = 0\nfor _ in range(x):\n a, b, c = b, c, c + y\nreturn a, b, c"
-    agree(function_of(body), [(n, step) for n in range(5) for step in (1, 0.5, np.int16(3))], equal)
+    agree(function_of(body), [(n, step) for n in range(5) for step in (1, 0.5, np.int16(3))])
 
 
 def test_a_variable_keeps_its_own_type_between_joins():

@@ -16,22 +16,22 @@ from hussar import targets
 from support import semantics
 
 
-def describe(value, widen=False):
+def describe(value):
     """Scalars by kind and exact value, and arrays by dtype too."""
     if isinstance(value, tuple | list):
-        return f"{type(value).__name__}({', '.join(describe(item, widen) for item in value)})"
+        return f"{type(value).__name__}({', '.join(describe(item) for item in value)})"
     if isinstance(value, np.ndarray):
         return f"{value.dtype}{value.shape}{describe(value.ravel().tolist())}"
     if isinstance(value, np.generic):
         value = value.item()
-    return repr(float(value) if widen and type(value) is int else value)
+    return repr(value)
 
 
 def outcome(function, args):
     """What the call returned or raised, and what it left in its arrays."""
     with warnings.catch_warnings(action="ignore"):
         try:
-            result = describe(function(*args), function.__name__ in semantics.MAY_WIDEN)
+            result = describe(function(*args))
         except Exception as error:
             result = f"raises {type(error).__name__}"
     return [result, describe([arg for arg in args if isinstance(arg, np.ndarray)])]

@@ -1,8 +1,9 @@
 """Seeded random programs of containers, strings, closures, generators and exceptions, with arguments for them.
 
 A program is grown from the forms in `program_forms`, by type, so each variable and each container's items keep one
-type. A type is a tuple of its name and its parameters. A draft is run in CPython, and another is written if it runs
-long or makes large values, and mostly also if an exception cuts every call short.
+type, of which `number` mixes bools, ints and floats. A type is a tuple of its name and its parameters. A draft is run
+in CPython, and another is written if it runs long or makes large values, and mostly also if an exception cuts every
+call short.
 """
 
 import ast
@@ -16,7 +17,7 @@ from typing import NamedTuple
 from support import program_forms as forms
 from support.execute_programs import Literal, Unsuitable, count_returns
 
-INT, STR, FLOAT, BOOL = ("int",), ("str",), ("float",), ("bool",)
+INT, STR, FLOAT, BOOL, NUMBER = ("int",), ("str",), ("float",), ("bool",), ("number",)
 _HOLE = re.compile(r"`([^`]+)`")
 _BLOCKS = ("block", "loop", "guarded", "handler", "cleanup")
 _FUNCTIONS = ("helper", "generator", "recursive", "factory")
@@ -46,8 +47,8 @@ def _made_of(*names):
     return lambda type: all(part[0] in names for part in _parts(type))
 
 
-_is_data = _made_of("int", "str", "float", "bool", "tuple", "list", "dict", "set")
-_has_fixed_hash = _made_of("int", "float", "bool", "tuple")
+_is_data = _made_of("int", "str", "float", "bool", "number", "tuple", "list", "dict", "set")
+_has_fixed_hash = _made_of("int", "float", "bool", "number", "tuple")
 
 
 def _has_fixed_text(type):
@@ -55,8 +56,8 @@ def _has_fixed_text(type):
 
 
 _ADMITS = dict.fromkeys("TUVRY", _is_data) | {
-    "K": _made_of("int", "str", "float", "bool", "tuple"),
-    "O": _made_of("int", "str", "float", "bool", "tuple", "list"),
+    "K": _made_of("int", "str", "float", "bool", "number", "tuple"),
+    "O": _made_of("int", "str", "float", "bool", "number", "tuple", "list"),
     "H": _has_fixed_hash,
     "S": _has_fixed_text,
 }
@@ -122,7 +123,7 @@ class _Writer:
         self.fuel = _FUEL
         self.noted = rng.choice((0, 0, 0, 0.1, 0.5))  # the share of operands whose evaluation is logged
         # A few types recur throughout a program, so that its variables meet.
-        self.scalars = [INT, *rng.choices((INT, STR, FLOAT, BOOL), (8, 10, 1, 1), k=2)]
+        self.scalars = [INT, *rng.choices((INT, STR, FLOAT, BOOL, NUMBER), (8, 10, 1, 1, 6), k=2)]
         self.types = [*self.scalars, self.new_container(), self.new_container()]
 
     def new_key(self):

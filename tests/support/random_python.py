@@ -1,7 +1,7 @@
 """Seeded random Python kernels, with arguments for them.
 
 They mix dtypes and Python numbers in nested loops over arrays that overlap, are strided, and lie against a guard
-page. Each variable keeps one type, so that the only departure from CPython is the width of a Python int.
+page. The variables `u` and `v` take numbers of several types, and each other one keeps its own.
 """
 
 import math
@@ -14,6 +14,7 @@ from support.execute_python import Scalar, View, class_named
 DTYPES = ["int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64", "float32", "float64", "bool_"]
 _LENGTHS = (0, 1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 70, 131)
 _LIMITS = (127, 128, 255, 256, -129, 2**31 - 1, 2**31, -(2**31), 2**32, 2**53 + 1, 2**62, 2**63 - 1, -(2**63) + 1)
+_STARTS = ("0", "0", "0.0", "1", "-1", "255", "10**9", "math.inf", "-math.inf", "0.1", "False", "k", "x")
 
 
 def _gives(type, other):
@@ -29,6 +30,9 @@ class _Writer:
         self.scalars = {"k": "int", "x": "float", "s": common[0], "t": common[1], "n": "int"}
         self.counters = []
         self.lines = ["def kernel(a, b, c, m, k, x, s, t):", "    n = 0"]
+        self.lines += [f"    {name} = {rng.choice(_STARTS)}" for name in "uv"]
+        # The types that meet in `u` and `v`. NumPy's bools have too few operators.
+        self.mixed = [type for type in (*common, rng.choice(("int", "float"))) if type != "bool_"] * rng.randint(0, 1)
         self.indent = 1
 
     def add(self, line):
@@ -147,6 +151,23 @@ class _Writer:
         ]
         self.add(rng.choice([*forms, forms[0], "n += 1"]))
 
+    def mix(self):
+        """Write a statement that gives `u` or `v` another type, or uses it."""
+        rng, (name, other) = self.rng, self.rng.sample("uv", 2)
+        term = self.expression(rng.choice(self.mixed), rng.choice((0, 0, 1)))
+        small, relation = rng.choice(["0", "1", "2", "-1", "0.5", "100"]), rng.choice(["<", ">", "<=", "==", "!="])
+        forms = [f"{name} {op}= {operand}" for op in ("+", "+", "-", "*") for operand in (term, term, small)]
+        forms += [
+            f"{name} = {pick}({pair})" for pick in ("min", "max") for pair in (f"{name}, {term}", f"{term}, {name}")
+        ]
+        forms += [f"if {term} {relation} {name}: {name} = {term}", f"if {self.condition()}: {name} += {term}"] * 3
+        forms += [f"{name} = {term} if {self.condition()} else {small}", f"{name} = {term} or {other}"]
+        forms += [f"{name} = {term} {op} {other}" for op in ("/", "//", "%", "-")]
+        forms += [f"{name} = abs({other})", f"{name} = -{other}", f"{name} = {other} / {small}", f"x = float({name})"]
+        forms += [f"n += bool({name} {relation} {operand})" for operand in (term, small)]
+        forms += [f"{self.element(array)} = {name}" for array, (dtype, _) in self.arrays.items() if "u" not in dtype]
+        self.add(rng.choice(forms))
+
     def branch(self):
         arm = self.rng.choice([self.store, self.accumulate, self.statements])
         self.block(f"if {self.condition()}:", arm)
@@ -154,7 +175,7 @@ class _Writer:
             self.block("else:", arm)
 
     def leave(self):
-        way = self.rng.choice(["break", "continue", "return k, x, s, t, -n", "raise ValueError('stop')"])
+        way = self.rng.choice(["break", "continue", "return k, x, s, t, -n, u, v", "raise ValueError('stop')"])
         self.block(f"if {self.condition()}:", lambda: self.add(way))
 
     def loop(self):
@@ -186,6 +207,7 @@ class _Writer:
 
     def statements(self):
         kinds = [self.store, self.store, self.accumulate, self.accumulate] * 3 + [self.branch] * 4 * (self.indent < 5)
+        kinds += [self.mix] * 16 * bool(self.mixed)
         self.rng.choice(kinds + [self.leave, self.loop][: 2 if len(self.counters) < 2 else 1])()
 
     def body(self):
@@ -245,6 +267,6 @@ def random_kernel(seed):
     for _ in range(rng.choice((1, 1, 2))):
         writer.loop()
     layouts = [random_layout(rng, rank) for _, rank in writer.arrays.values()]
-    return "\n".join([*writer.lines, "    return k, x, s, t, n\n"]), [
+    return "\n".join([*writer.lines, "    return k, x, s, t, n, u, v\n"]), [
         _arguments(rng, writer, layouts) for _ in range(6)
     ]

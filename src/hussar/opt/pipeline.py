@@ -164,7 +164,7 @@ PASSES: tuple[FunctionPass | ModulePass, ...] = (
     # After the last pass that reads `inside`.
     FunctionPass("simplify_late", lambda function, _: simplify_late(function)),
     # Again, for the flags that if-conversion has made an `or` of.
-    FunctionPass("flags_late", lambda function, _: remove_flags(function)),
+    FunctionPass("flags_late", lambda function, _: remove_flags(function), repeats=True),
     # Turns a sum in memory into a reduction, for the vectoriser.
     FunctionPass("scalar_replacement", lambda function, _: replace_loads(function), simplify_late),
     FunctionPass("narrow", _narrow_loops, simplify_late),

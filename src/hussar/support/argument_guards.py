@@ -18,6 +18,7 @@ from hussar.types.guards import Guard, usual_guard
 from hussar.types.string_layout import compact
 from hussar.types.typeof import typeof
 from hussar.types.unsigned import UINT
+from hussar.types.unions import NumberUnion
 
 MAX_PARTS = 1000  # tuple items in one argument, at any depth
 MAX_NESTING = 32  # tuples within tuples, which the compiler walks by recursion
@@ -114,12 +115,18 @@ def _common_guard(values: Sequence[Any], kind: Type, name: str) -> Guard:
 
 
 def with_type(guard: Guard, type: Type) -> Guard:
-    """Give the guard's containers the types that they have in the kernel. Guards of numbers stay as they are."""
+    """Give the guard's containers the types that they have in the kernel, where their numbers may be unions."""
     if isinstance(type, Container) and isinstance(guard.type, Container):
         item = TupleOf(type.items) if isinstance(type, DictOf) and guard.items else type.items[0]  # type: ignore[arg-type]
         return guard._replace(type=type, items=tuple([with_type(each, item) for each in guard.items if item]))
     if isinstance(type, TupleOf) and isinstance(guard.type, TupleOf):
-        return guard._replace(items=tuple(map(with_type, guard.items, type.items)))
+        items = tuple(map(with_type, guard.items, type.items))
+        return guard._replace(type=guard.type.with_items(tuple([item.type for item in items])), items=items)
+    if isinstance(type, NumberUnion) and guard.type.members:
+        return Guard(type, None, items=guard.items if isinstance(guard.type, NumberUnion) else (guard,))
+    if isinstance(type, OptionalOf) and isinstance(guard.type, OptionalOf):
+        items = (with_type(guard.items[0], type.item),)
+        return guard._replace(type=OptionalOf(items[0].type), items=items)
     return with_type(guard, type.item) if isinstance(type, OptionalOf) and isinstance(guard.type, Container) else guard
 
 

@@ -177,10 +177,8 @@ def _by_range(key: Any, choice: Choice) -> bool | None:
     """Decide a comparison of an integer with a constant that is far outside of its range, such as infinity."""
     for place, (fixed, number) in enumerate((choice, choice[::-1])):
         if isinstance(fixed, Constant) and isinstance(number, Number) and number.kind in _INTEGERS:
-            if (
-                fixed.number in (INT, FLOAT)
-                and abs(fixed.value) > number.highest * (2 if fixed.number is FLOAT else 1) + 1
-            ):
+            reach = number.highest + 1 << (fixed.number is FLOAT)  # which allows for the integer's rounding
+            if fixed.number in (INT, FLOAT) and abs(fixed.value) > reach:
                 return bool(key(0, fixed.value) if place else key(fixed.value, 0))
     return None
 

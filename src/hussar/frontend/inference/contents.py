@@ -4,22 +4,29 @@ A container is made with the join of the items in its display, or with no item t
 empty. Its type names its origins, the places that may have made it. When something is stored in it that its item type
 cannot hold, or it joins a container that holds more, that is noted for each origin, and the whole program is typed
 again. The notes of an origin are joined by its own semantics, whoever stores, so they only widen and this ends. A
-container with no origins has a fixed type.
+container with no origins has a fixed type. One that Python passes in may only come to hold more classes of number.
 """
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
 from hussar.errors import CompileError
 from hussar.types.containers import Container
-from hussar.types.core import Compound, OptionalOf, Type, Virtual
+from hussar.types.core import Compound, OptionalOf, Str, TupleOf, Type, Virtual
 from hussar.types.joins import join
 from hussar.types.semantics import Semantics
 
 
 class MixedItems(CompileError):
     """An error in what the user put in a container, which is reported even if a routine finds it."""
+
+
+class _Given(NamedTuple):
+    """The origin of all the arguments' containers of one type. They widen together, as they may be one object."""
+
+    type: Container
 
 
 class Contents:
@@ -42,10 +49,13 @@ class Contents:
         return joined
 
     def as_argument(self, type: Type, origin: tuple[Hashable, ...], semantics: Semantics) -> Type:
-        """Give origins to an argument's empty containers, so that they can widen. Any other has a fixed type."""
+        """Give origins to an argument's containers that are empty or hold numbers, so that they can widen."""
         if isinstance(type, Container) and not any(type.items):
             items = [self.item_type(origin, slot, (), semantics) for slot in range(len(type.items))]
             return type.__class__(tuple(items), frozenset([origin]))
+        if isinstance(type, Container) and semantics.has_unions and _holds_plain_numbers(type):
+            items = [self.item_type(_Given(type), slot, [item], semantics) for slot, item in enumerate(type.children)]
+            return type.__class__(tuple(items), frozenset([_Given(type)]))
         if isinstance(type, Container | Compound) and type.holds_references:
             items = [item and self.as_argument(item, (*origin, n), semantics) for n, item in enumerate(type.items)]
             if isinstance(type, Compound):
@@ -58,6 +68,10 @@ class Contents:
         for origin in container.origins:
             before = self._noted.get((origin, slot))
             after = _joined([before or item, item], self._semantics.get(origin, semantics))
+            if isinstance(origin, _Given):
+                own = origin.type.children[slot]
+                if not _differ_in_numbers(own, _joined([own, after], semantics)):
+                    raise MixedItems(f"a {container} cannot hold {item}", "Convert it to the type of the others.")
             self._noted[origin, slot] = after
             self.stale |= after != before
 
@@ -75,6 +89,20 @@ class Contents:
                 self.reconcile(*pair, semantics)
         elif isinstance(wider, OptionalOf):
             self.reconcile(type, wider, semantics)
+
+
+def _holds_plain_numbers(container: Container) -> bool:
+    """Whether it holds numbers, and no arrays or containers."""
+    held = [each for item in container.children for each in item.walk()]
+    is_plain = all(isinstance(each, Compound | OptionalOf | Str) or not each.holds_references for each in held)
+    return is_plain and any(each.members for each in held)
+
+
+def _differ_in_numbers(a: Type, b: Type) -> bool:
+    """Whether a type and a join of it are the same but for their numbers."""
+    if isinstance(a, TupleOf | OptionalOf) and a.__class__ is b.__class__:
+        return all(map(_differ_in_numbers, a.children, b.children))
+    return a == b or bool(a.members and b.members)
 
 
 def same_spelling(a: Type | None, b: Type | None) -> bool:

@@ -72,7 +72,8 @@ class UnionRepresentation(Representation):
             parts = unboxer._replace(mismatch=otherwise).parts(boxed, each)
             e = _emitter(b)
             number = as_scalar(e.assemble(each.type, iter(parts)))
-            b.jump(done, *self.take_apart(tagged(e, number, each.type, type), type))
+            alike = [case.number for case in type.cases if case.number.name == each.type.name]  # as a signature allows
+            b.jump(done, *self.take_apart(tagged(e, number, each.type if each.type in alike else alike[0], type), type))
             b.place(otherwise)
         b.jump(unboxer.mismatch)
         return b.place(done)

@@ -67,11 +67,9 @@ def _are_private(info: LoopInfo, values: Collection[Value], users: Collection[Va
             if value not in users and any(arg in values for arg in value.args):
                 return False
         for edge in block.edges:
-            if info.loop.holds(edge.target):
-                if any(
-                    arg in values and to not in users for arg, to in zip(edge.args, edge.target.params, strict=True)
-                ):
-                    return False
+            pairs = zip(edge.args, edge.target.params, strict=True)
+            if info.loop.holds(edge.target) and any(arg in values and to not in users for arg, to in pairs):
+                return False
     return True
 
 
@@ -132,18 +130,15 @@ def _extreme(info: LoopInfo, test: Value, condition: Value) -> Value | None:
 
 
 def _start_from_limit(function: Function, info: LoopInfo, count: Count, flag: Value) -> bool:
-    following = info.next[flag]
-    condition = _other(following, ops.OR, flag)
+    condition = _other(info.next[flag], ops.OR, flag)
     unset = next((x for x in condition.args if (x.op, x.args) == (ops.NOT, (flag,))), None) if condition else None
     test = condition and unset and _other(condition, ops.OR, unset)
+    if not (condition and test and test.op in (ops.LT, ops.ULT) and (best := _extreme(info, test, condition))):
+        return False
+    chosen = info.next[best]
     if not (
-        condition and unset and test and test.op in (ops.LT, ops.ULT) and (best := _extreme(info, test, condition))
+        info.only_tests() and _are_private(info, {best}, {test, chosen}) and _are_private(info, {test}, {condition})
     ):
-        return False
-    chosen, dead = info.next[best], {unset, condition, following}
-    if not _are_private(info, {flag, *dead}, {flag, chosen, *dead}) or not _are_private(info, {best}, {test, chosen}):
-        return False
-    if not info.only_tests() or not _are_private(info, {test}, dead):
         return False
     b, is_greatest = builder_in(function, info.entry.source), test.args[0] is best
     limit = ((best.type.highest, best.type.lowest) if test.op is ops.LT else (-1, 0))[is_greatest]
@@ -152,7 +147,6 @@ def _start_from_limit(function: Function, info: LoopInfo, count: Count, flag: Va
     info.next[flag] = function.const(BOOL, 1)
     info.entry.args, info.back.args = list(info.start.values()), list(info.next.values())
     chosen.op, chosen.args = _EXTREMES[test.op][is_greatest], test.args
-    _drop(info, dead)
     return True
 
 
