@@ -44,7 +44,7 @@ def totals(x, picks):
 def settling(x):
     s = 0
     for v in x:
-        before = s  # before: np.float64; not before: int
+        before = s  # before: int | np.float64
         s = before + v
     return s
 

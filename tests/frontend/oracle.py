@@ -105,7 +105,7 @@ def same(a, b, ulps=0):
 
 
 def equal(a, b):
-    """In value, for results whose type comes from a join."""
+    """In value alone."""
     if type(a) is tuple and type(b) is tuple:
         return len(a) == len(b) and all(map(equal, a, b))
     return bool(a == b or (a != a and b != b))

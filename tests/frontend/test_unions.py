@@ -136,6 +136,8 @@ def test_a_tag_does_not_keep_a_loop_from_its_vectors(body):
         "max([1, 2.0, x]), min((3, 2.5, x), key=abs)",
         "[k / 2 if k % 2 else k for k in range(4)]",
         "f'{x or 1.5}:{x or 1.5:.1f}'",
+        "-{0: 1, 1: 0.5, 2.5: None}[x], np.arange(3)[{0: 1, 1: np.int8(2), 2.5: None}[x]]",
+        "np.array([0.5] + [np.float64(x)]), np.array([1] + [x], np.float32), np.median([0.5] + [np.float64(x)])",
         "(None if x else 1) == (x or np.float32(1))",
         "np.array([x or 1, 0.5]), np.arange(3.0) * (x or 0.5), np.zeros((2, int(x) or np.int8(3)))",
     ],
@@ -180,4 +182,4 @@ def test_a_union_is_converted_where_one_type_is_needed():
 def test_too_many_cases_are_refused():
     function = formula("np.linspace(x or 1, x or 2, 3)[(x or 3, x or 4, x or 5, x or 6, x or 7)]", "x")
     with warnings.catch_warnings(action="ignore"), pytest.raises(hussar.CompileError, match="more than one type"):
-        hussar.jit(function)(0.5)
+        hussar.jit(function, strict=True)(0.5)

@@ -346,6 +346,8 @@ class Site:
             given = list(operands)
             for place in not_none:
                 given[place] = self._present_operand(key, operands, place)
+            if not_none and given != list(operands) and (result := self._by_cases(self.apply, key, given, keywords)):
+                return result
             arguments = [self, key, *given] if takes_key else [self, *given]
             try:
                 if result := handler(*arguments, **keywords):

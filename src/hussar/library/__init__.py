@@ -36,8 +36,8 @@ from hussar.types.core import (
 )
 from hussar.types.declared import EnumOf, NamedTupleOf, StructuredArray
 from hussar.types.pointers import Pointer
-from hussar.types.unsigned import UnsignedInt
 from hussar.types.unions import NumberUnion
+from hussar.types.unsigned import UnsignedInt
 
 # The homes of each module's keys. The modules of one home are imported in this order, until the key is found.
 HOMES = {

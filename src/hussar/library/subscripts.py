@@ -10,7 +10,7 @@ import numpy as np
 from hussar.frontend.emitting.conversion import choose
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.registry import ITEM, REGISTRY, NotApplicable
-from hussar.frontend.site import Site, number_of, pack, value_of
+from hussar.frontend.site import Site, holds_union, number_of, pack, value_of
 from hussar.frontend.typed import Emit, Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Access, Value
@@ -20,8 +20,9 @@ from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.builder import known
 from hussar.tensor.graph import Item, Node, Strided
 from hussar.types.arrays import Array
-from hussar.types.core import INT, NONE, Constant, Number, OptionalOf, Static, TupleOf, Virtual
+from hussar.types.core import INT, NONE, Constant, Number, OptionalOf, Static, TupleOf, Type, Virtual
 from hussar.types.declared import EnumOf
+from hussar.types.unions import NumberUnion
 
 _CHECKED = Access("array", bounded=True)
 READ_ONLY = ErrorTemplate(ValueError, ("assignment destination is read-only",))
@@ -32,12 +33,17 @@ def _integer_indices(site: Site, type: Array, index: Operand) -> list[Operand] |
     """Return the indices as ints, or None if any of them is not an integer."""
     indices = site.items(index) if isinstance(index.type, TupleOf) else [index]
     indices = [site.present(i) if isinstance(i.type, OptionalOf) else i for i in indices]
+    indices = [as_index(site, i) if _is_integer_union(i.type) else i for i in indices]
     indices = [as_index(site, i) if isinstance(i.type, EnumOf) else i for i in indices]
     if not all(isinstance(i.type, Number | Constant) and number_of(i).kind != "bool" for i in indices):
         return None
     if len(indices) > type.ndim:
         raise too_many_indices(type)
     return [as_index(site, i) for i in indices]
+
+
+def _is_integer_union(type: Type) -> bool:
+    return isinstance(type, NumberUnion) and all(case.number.kind in ("int", "uint") for case in type.cases)
 
 
 def too_many_indices(type: Array) -> NotApplicable:
@@ -148,6 +154,8 @@ def check_writable(site: Site, array: Operand) -> None:
 
 @REGISTRY.register(operator.setitem, takes_none=True)
 def _set(site: Site, container: Operand, index: Operand, value: Operand, /) -> Operand:
+    if isinstance(value.type, OptionalOf) and holds_union(value.type.item):
+        return site.apply(operator.setitem, container, index, site.present(value))
     container, value = site.present(container), site.present(value)
     type = container.type
     if isinstance(type, Virtual) and type.maker is np.flatiter:

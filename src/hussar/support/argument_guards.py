@@ -13,12 +13,12 @@ from typing import Any
 from hussar.errors import CompileError
 from hussar.types.arrays import MAX_DIMENSION, Array
 from hussar.types.containers import Container, DictOf
-from hussar.types.core import INT, STR, UINT64, Number, OptionalOf, Static, TupleOf, Type
+from hussar.types.core import INT, STR, UINT64, OptionalOf, Static, TupleOf, Type
 from hussar.types.guards import Guard, usual_guard
 from hussar.types.string_layout import compact
 from hussar.types.typeof import typeof
-from hussar.types.unsigned import UINT
 from hussar.types.unions import NumberUnion
+from hussar.types.unsigned import UINT
 
 MAX_PARTS = 1000  # tuple items in one argument, at any depth
 MAX_NESTING = 32  # tuples within tuples, which the compiler walks by recursion

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hussar.ir import types as ir
-from hussar.types.core import INEXACT, Constant, Joiner, Number, Type, _join_numbers, _Keyed
+from hussar.types.core import INEXACT, Constant, DType, Joiner, Number, Type, _join_numbers, _Keyed
 from hussar.types.semantics import RANKS, fits
 
 Member = Number | Constant
@@ -103,6 +103,12 @@ class NumberUnion(_Keyed):
     def carrier(self) -> Number | None:
         """The one type that carries every member, if there is one."""
         return self.carriers[0] if all(case.payload == 0 for case in self.cases) else None
+
+    @property
+    def dtype(self) -> DType | None:
+        """The dtype that NumPy gives to each of its classes, if they agree."""
+        first, *others = {case.number.dtype for case in self.cases}
+        return None if others else first
 
     def place_of(self, number: Number) -> int:
         """Return the tag of a class."""

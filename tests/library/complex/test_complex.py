@@ -191,21 +191,12 @@ def test_elements(cls, arrange):
         assert same(outcome(function, theirs, i), outcome(compiled, ours, i)) and same(theirs, ours)
 
 
-@pytest.mark.parametrize(
-    ("x", "y", "joined"),
-    [
-        (1, 2j, complex),
-        (np.float32(1), 2j, complex),
-        (np.float64(1), 2j, np.complex128),
-        (0.1, np.complex64(2j), complex),
-        (np.int16(1), np.complex64(2j), np.complex64),
-        (np.int32(1), np.complex64(2j), np.complex128),
-    ],
-)
-def test_joins(x, y, joined):
-    choose = hussar.jit(formula("(x if k else y), (y, x)[k], (y if k else None)", "x, y, k"))
-    assert same(choose(x, y, 1), (joined(x), joined(x), y))
-    assert same(choose(x, y, 0), (joined(y), joined(y), None))
+@pytest.mark.parametrize("x", [1, 0.1, np.float32(1), np.float64(1), np.int16(1), np.int64(2**53 + 1)])
+@pytest.mark.parametrize("y", [2j, np.complex64(2j)])
+def test_a_real_number_stays_real_beside_a_complex_one(x, y):
+    choose = formula("(x if k else y) + 1, (y, x)[k], (y if k else 0) * 2, (y if k else None)", "x, y, k")
+    compiled = hussar.jit(choose)
+    assert all(same(compiled(x, y, k), choose(x, y, k)) for k in (0, 1))
 
 
 def test_escape_time():

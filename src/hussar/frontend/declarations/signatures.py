@@ -86,7 +86,7 @@ def conformed(site: Site, operand: Operand, declared: Type, semantics: Semantics
     if operand.type is UINT:
         operand = site.apply(_FROM_UNSIGNED.get(declared.non_optional, operator.index), operand)
     source = operand.type
-    if isinstance(source, Container) and not any(source.items):
+    if isinstance(source, Container) and not any(source.items) and not site.inferrer.contents.stale:
         site.inferrer.contents.reconcile(source, declared, semantics)
     target = _kept(source, declared)
     if target == source:

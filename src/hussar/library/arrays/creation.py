@@ -57,6 +57,7 @@ from hussar.types.core import (
     Type,
     Virtual,
 )
+from hussar.types.unions import NumberUnion
 from hussar.types.unsigned import UINT
 
 _SURELY_THERE = 1 << 32  # bytes, up to which an array that is never stored is taken to fit in memory
@@ -278,6 +279,10 @@ def _innermost(site: Site, type: Type | None) -> Number:
     """Return the dtype that NumPy finds for nested lists and tuples."""
     if isinstance(type, ListOf | TupleOf):
         return common_type(site, [_innermost(site, item) for item in type.items or [None]])
+    if isinstance(type, NumberUnion):
+        if not type.dtype:
+            raise NotApplicable("Its dtype depends on which numbers are in the list. Pass a dtype.")
+        return type.dtype.scalar
     return numpy_type(Operand(type)) if type else FLOAT64
 
 
@@ -294,7 +299,8 @@ def _array(
     if isinstance(x.type, ListOf):
         from hussar.library.containers.routines.list_arrays import array_of
 
-        found = FLOAT64 if is_given(dtype) and UINT in x.type.walk() else _innermost(site, x.type)
+        is_open = any(each is UINT or isinstance(each, NumberUnion) for each in x.type.walk())
+        found = FLOAT64 if is_given(dtype) and is_open else _innermost(site, x.type)
         x = site.call_library(array_of, x, Operand(Static(np.dtype(dtype_of(dtype, found).name))))
         copy = constant(False)
     if isinstance(x.type, Virtual) and x.type.maker is range:

@@ -22,8 +22,8 @@ from hussar.types.core import (
     text_type,
 )
 from hussar.types.declared import EnumOf
-from hussar.types.unsigned import UINT
 from hussar.types.unions import NumberUnion
+from hussar.types.unsigned import UINT
 
 
 def unhashable(type: Type) -> NotApplicable:

@@ -42,8 +42,8 @@ from hussar.types.core import (
 )
 from hussar.types.declared import EnumOf
 from hussar.types.semantics import fits
-from hussar.types.unsigned import UINT, UnsignedInt
 from hussar.types.unions import NumberUnion, class_of
+from hussar.types.unsigned import UnsignedInt
 
 Relation = Callable[[Any, Any], Any]
 

@@ -41,8 +41,8 @@ from hussar.types.core import (
 from hussar.types.declared import EnumOf
 from hussar.types.guards import Guard
 from hussar.types.semantics import fits
-from hussar.types.unsigned import UnsignedInt
 from hussar.types.unions import Member, NumberUnion
+from hussar.types.unsigned import UnsignedInt
 
 _PYTHON_NUMBERS = {
     "int": ("PyLong_FromLongLong", ops.SEXT, I64),

@@ -136,9 +136,8 @@ def _start_from_limit(function: Function, info: LoopInfo, count: Count, flag: Va
     if not (condition and test and test.op in (ops.LT, ops.ULT) and (best := _extreme(info, test, condition))):
         return False
     chosen = info.next[best]
-    if not (
-        info.only_tests() and _are_private(info, {best}, {test, chosen}) and _are_private(info, {test}, {condition})
-    ):
+    is_private = _are_private(info, {best}, {test, chosen}) and _are_private(info, {test}, {condition})
+    if not (is_private and info.only_tests()):
         return False
     b, is_greatest = builder_in(function, info.entry.source), test.args[0] is best
     limit = ((best.type.highest, best.type.lowest) if test.op is ops.LT else (-1, 0))[is_greatest]

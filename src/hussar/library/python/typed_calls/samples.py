@@ -31,6 +31,7 @@ from hussar.types.core import (
     Virtual,
 )
 from hussar.types.declared import EnumOf, NamedTupleOf
+from hussar.types.unions import NumberUnion
 
 _LARGEST_CONSTANT = 64  # a larger one may be a size, so a small number stands in for it
 _MOST_ELEMENTS = 1 << 16
@@ -122,6 +123,13 @@ def _number(sampler: Sampler, type: Number) -> Any:
     return type.scalar_class(sampler.recipe.integer(position, sampler.length))
 
 
+def _union(sampler: Sampler, type: NumberUnion) -> Any:
+    """Make a sample for an item of a list, whose class may not matter to NumPy."""
+    if not type.dtype:
+        raise NotApplicable(f"Its result may depend on whether a number is {type}. Convert it.")
+    return _number(sampler, type.dtype.scalar)
+
+
 def _is_kept(sampler: Sampler, type: Constant) -> bool:
     if type.number.kind in ("int", "uint"):  # one that needs 64 bits without a sign decides a dtype
         return bool(type.value >= 1 << 63 or (sampler.keeps_constants and abs(type.value) <= _LARGEST_CONSTANT))
@@ -203,6 +211,7 @@ SAMPLERS: dict[type, Callable[..., Any]] = {
     **_SEQUENCES,
     Number: _number,
     Constant: _constant,
+    NumberUnion: _union,
     Array: _array,
     Static: _static,
     Bytes: lambda sampler, type: bytes(16 * sampler.length),
