@@ -144,7 +144,8 @@ def _compare_objects(relation: Relation, site: Site, x: Operand, y: Operand) -> 
         if isinstance(x.type, TupleOf) and isinstance(y.type, TupleOf):
             return _order_tuples(relation, site, site.items(x), site.items(y))
         return _compare_numbers(relation, site, x, y)
-    if any(isinstance(v.type, OptionalOf) for v in (x, y)) and any(v.type.non_optional.members for v in (x, y)):
+    is_optional = any(isinstance(v.type, OptionalOf) for v in (x, y)) and NONE not in (x.type, y.type)
+    if is_optional and any(v.type.non_optional.members for v in (x, y)):
         return _compare_optional_numbers(relation, site, x, y)
     equal = site.convert(_equal(site, x, y), BOOL)
     result = equal if relation is operator.eq else negation(site, equal)
