@@ -7,7 +7,7 @@ import warnings
 from unittest import mock
 
 import hussar
-from hussar.runtime.lifting import lifted
+from hussar.runtime.lifting import lifted, paths
 from support.execute_programs import compare_outcomes, kernel_of
 from support.random_programs import random_ordinary_program
 
@@ -15,7 +15,8 @@ from support.random_programs import random_ordinary_program
 @contextlib.contextmanager
 def eager():
     """Makes every loop worth a call of native code."""
-    with mock.patch.multiple(lifted, _WORK_TO_CALL=1, _WORK_TO_COMPILE=1, _COPIED_PER_WORK=1 << 20):
+    free = mock.patch.object(paths, "work_to_copy", lambda value: 0)
+    with mock.patch.multiple(lifted, _WORK_TO_CALL=1, _WORK_TO_COMPILE=1), free:
         yield
 
 

@@ -6,6 +6,7 @@ import math
 import pickle
 import subprocess
 import sys
+import threading
 import traceback
 import warnings
 from collections import deque
@@ -129,7 +130,7 @@ def test_a_cold_branch_that_works_on_objects_leaves_the_loop_native(body):
     ],
 )
 def test_an_innermost_loop_that_stays_in_cpython_warns_once(body):
-    with pytest.warns(hussar.PerformanceWarning, match="this loop runs in CPython: of `seen`") as caught:
+    with pytest.warns(hussar.PerformanceWarning, match="this loop runs in CPython: .*of `seen`") as caught:
         assert "the loop runs in CPython" in run(body)
     assert [each.lineno for each in caught] == [2]
 
@@ -145,12 +146,35 @@ def test_an_innermost_loop_that_stays_in_cpython_warns_once(body):
         "g = (yield_ for yield_ in x)\nreturn next(g), next(g), dict(**params)",
         "return smooth(x), (lambda: 0).__qualname__",
         "return text + 1",
+        "step = t = 1.0\ndef halve():\n nonlocal step\n step /= 2\n"
+        "for i in range(len(x)):\n t += step\n if i % 9000 == 0:\n  halve()\nreturn t",
+        "items, t = model.history, 0\nfor i in range(len(x)):\n items.append(i)\n t += len(model.history)\nreturn t",
+        "e = 5\nfor i in range(len(x)):\n try:\n  x[i] = 1 // i\n except ZeroDivisionError as e:\n  pass\nreturn e",
         "fs = [lambda: i for _ in range(2)]\nfor i in range(len(x)):\n x[i] = 1\nreturn fs[0]()",
         "def last():\n return i\nfor i in range(len(x)):\n x[i] = last()",
     ],
 )
 def test_any_python_runs(body):
-    assert "keeps the function in CPython" in run(body)
+    with warnings.catch_warnings(action="ignore", category=hussar.PerformanceWarning):
+        assert "keeps the function in CPython" in run(body)
+
+
+@pytest.mark.parametrize("wanted", [3, 19_000, -1])
+def test_a_search_copies_a_list_only_once_it_has_run_for_as_long(wanted):
+    body = f"items = x.tolist()\nfor i, v in enumerate(items):\n if v == {wanted}:\n  break\nelse:\n return\nreturn i"
+    assert ("compiled by itself" in run(body)) == (wanted != 3)
+
+
+@pytest.mark.parametrize("test", ["not state.stop", "not STOP"])
+def test_a_loop_sees_a_flag_that_another_thread_sets(test):
+    body = f"n = 0\n while {test} and n < 10**11:\n  n += 1\n  if n < 0:\n   state.status = 1\n return n"
+    plain, state = define(f"def f(state):\n {body}", STOP=False), SimpleNamespace(stop=False, status=0)
+
+    def stop():
+        state.status, state.stop, plain.__globals__["STOP"] = 5, True, True
+
+    threading.Timer(0.3, stop).start()
+    assert jit(plain)(state) < 10**11 and state.status == 5
 
 
 def test_a_helper_with_a_loop_is_compiled(compilations):

@@ -117,6 +117,10 @@ class Reflection:
             self.chains[str(type)] = type, self._new_words(1)
         return self.chains[str(type)][1]
 
+    def has_clash(self) -> Value:
+        """Emit whether a container was taken under two types."""
+        return self.b.op(ops.NE, self.b.field(self.memo, HAS_CLASH), 0)
+
     def check_sharing(self, guards: Sequence[Guard], mismatch: Block) -> None:
         """Branch away if a container was taken under two types. All arguments must have matched their guards.
 

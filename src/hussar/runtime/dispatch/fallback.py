@@ -83,24 +83,49 @@ class Fallback:
     def _has_loop(self) -> bool:
         return any(isinstance(node, ast.For | ast.While) for node in ast.walk(definition_of(self.function).node))
 
+    def run_elsewhere(self, /, *args: object, **kwargs: object) -> object:
+        """Take a call in which one container is passed twice, and would need two types."""
+        return self.target(CompileError("one container is passed twice"), "with one container twice")(*args, **kwargs)
+
+    @cached_property
+    def waits_for_global(self) -> bool:
+        """Whether a loop ends by a global flag, which native code would read only once."""
+        scope, code = self.function.__globals__, self.function.__code__
+        if self.decliner or not (flags := {name for name in code.co_names if type(scope.get(name)) is bool}):
+            return False
+        tests = [node.test for node in ast.walk(definition_of(self.function).node) if isinstance(node, ast.While)]
+        return any(getattr(node, "id", "") in flags for test in tests for node in ast.walk(test))
+
     @cached_property
     def probed(self) -> frozenset[int]:
-        """The parameters that are only searched or indexed, so that a copy of a large container may not pay."""
+        """The parameters for which a copy of a large container may not pay, so that each loop is to judge that.
+
+        They are all, if the function makes at most one pass, and else those that it only searches or indexes.
+        """
         nodes = [] if self.decliner else list(ast.walk(definition_of(self.function).node))
-        probes: list[ast.AST] = []
-        for node in nodes:
-            if (isinstance(node, ast.Subscript) and not isinstance(node.slice, ast.Slice)) or (
-                isinstance(node, ast.Attribute) and node.attr in _PROBING_METHODS
-            ):
-                probes.append(node.value)
-            elif isinstance(node, ast.Compare) and isinstance(node.ops[-1], ast.In | ast.NotIn):
-                probes.append(node.comparators[-1])
-            elif isinstance(node, ast.Call) and getattr(node.func, "id", "") == "len":
-                probes += [] if any(isinstance(each, ast.For) for each in nodes) else node.args
-        if not nodes or any(isinstance(node, ast.comprehension | ast.Yield) for node in nodes):
+        names = parameters(self.function.__code__)
+        if not nodes or any(isinstance(node, ast.Yield) for node in nodes):
             return frozenset()
+        loops = [node for node in nodes if isinstance(node, ast.For | ast.While | ast.comprehension)]
+        callees = [node.func.id for node in nodes if isinstance(node, ast.Call) and isinstance(node.func, ast.Name)]
+        if len(loops) <= 1 and not any(name in self.function.__globals__ for name in callees):
+            return frozenset(range(len(names)))
+        if any(isinstance(node, ast.comprehension) for node in loops):
+            return frozenset()
+        probes = [probed for node in nodes for probed in _probed_by(node, any(isinstance(x, ast.For) for x in loops))]
         used_whole = {node.id for node in nodes if isinstance(node, ast.Name) and node not in probes}
-        return frozenset(n for n, name in enumerate(parameters(self.function.__code__)) if name not in used_whole)
+        return frozenset(n for n, name in enumerate(names) if name not in used_whole)
+
+
+def _probed_by(node: ast.AST, may_count: bool) -> list[ast.expr]:
+    """List what the node takes at most one item of. A length may be that of a pass, if the function `may_count`."""
+    if isinstance(node, ast.Subscript):
+        return [] if isinstance(node.slice, ast.Slice) else [node.value]
+    if isinstance(node, ast.Attribute):
+        return [node.value] if node.attr in _PROBING_METHODS else []
+    if isinstance(node, ast.Compare):
+        return node.comparators[-1:] if isinstance(node.ops[-1], ast.In | ast.NotIn) else []
+    return node.args if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "len" and not may_count else []
 
 
 def _nothing(*arguments: Any) -> None:

@@ -31,7 +31,7 @@ from hussar.runtime.dispatch.binding import ArgumentSource, Binder, CallShape, D
 from hussar.runtime.dispatch.fallback import MOST_COPIED, Fallback
 from hussar.runtime.dispatch.vectorcall import callable_at, set_entry
 from hussar.runtime.globals.watch import globals_guard_address, watch
-from hussar.support.argument_guards import as_expected, guard_of
+from hussar.support.argument_guards import as_expected, guard_of, has_containers
 from hussar.support.matching import Declared, choose_signature, no_match
 from hussar.support.string_constants import at_run_time, needed_constants
 from hussar.targets import host_target, target_named
@@ -99,8 +99,10 @@ class KernelTable:
         try:
             if self.function.__code__.co_flags & CO_VARKEYWORDS:
                 raise unsupported(ast.keyword)
+            if self.fallback.waits_for_global:
+                raise CompileError("a loop in it waits for a global flag")
             if large := [n for n in self._probed(shape, values) if len(values[n]) > MOST_COPIED]:  # type: ignore[arg-type]
-                raise CompileError("it only looks into a large container, which is therefore used in place")
+                raise CompileError("a copy of a large container might not pay, so that is used in place")
             return self._prepare_native(dispatcher, shape, args, kwargs)
         except (CompileError, OverflowError) as obstacle:
             if obstacle.__cause__:  # a fault in the compiler or in a setting, which is to be reported
@@ -315,8 +317,9 @@ class KernelTable:
                 )
             kernel = self._kernel(declared.parameters if declared else types)
             otherwise, semantics = self._newest or dispatcher.__call__, self.options.semantics
-            recover, most_items = None, {}
+            recover, unshared, most_items = None, None, {}
             if self.fallback:
+                unshared = self.fallback.run_elsewhere if any(map(has_containers, guards)) else None
                 if self.options.bigints and kernel.departs and not self.fallback.can_restart(types):
                     raise CompileError("an int might outgrow 64 bits after the call has had an effect")
                 recover = partial(self.fallback.recover, types) if kernel.departs else None
@@ -333,11 +336,15 @@ class KernelTable:
 
                     called = adapted(kernel, types, declared.parameters, semantics)
                 called = called._replace(result=semantics.boxed(called.result))
-                native = build_entry(called, shape, sources, guards, otherwise, recover=recover, most_items=most_items)
+                native = build_entry(
+                    called, shape, sources, guards, otherwise, recover=recover, unshared=unshared, most_items=most_items
+                )
                 return _Entry(native, guards, kernel.level_bytes > 0)
 
             what = ("entry", kernel[1:], declared, semantics, shape, tuple(sources), guards, tuple(most_items))
-            entry = self._provider.obtain(what, build, self.options.cache, given=(kernel.native, otherwise, *filter(None, [recover])))
+            entry = self._provider.obtain(
+                what, build, self.options.cache, given=(kernel.native, otherwise, *filter(None, [recover, unshared]))
+            )
             self._newest, self._entries[shape, guards] = entry.native, entry
             return entry
 

@@ -16,6 +16,7 @@ from hussar.runtime.lifting.outline import assign, load
 from hussar.runtime.lifting.regions import PART
 
 _ITERATORS = {"range": range, "prange": prange, "enumerate": enumerate, "zip": zip, "reversed": reversed}
+_SIZED = ("builtins", "numpy", "collections", "array", "pandas")  # whose classes tell a length with no other effect
 _VIEWS = ("items", "keys", "values")
 _UNKNOWN_TRIPS = 20  # assumed of an iterable that does not tell its length
 
@@ -55,7 +56,7 @@ def trip_counter(node: ast.expr, inputs: Sequence[str]) -> Callable[[Sequence[An
     def count(part: ast.expr, values: Sequence[Any]) -> int:
         if not isinstance(part, ast.Call):
             value = value_of(part, values)
-            is_sized = type(value).__module__ in ("builtins", "numpy") and getattr(value, "shape", None) != ()
+            is_sized = type(value).__module__.partition(".")[0] in _SIZED and getattr(value, "shape", None) != ()
             with suppress(OverflowError):
                 return operator.length_hint(value, _UNKNOWN_TRIPS) if is_sized else _UNKNOWN_TRIPS
             return _UNKNOWN_TRIPS

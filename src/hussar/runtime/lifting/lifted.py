@@ -11,18 +11,17 @@ import ast
 import math
 from collections.abc import Callable, Sequence
 
-from hussar.errors import PerformanceWarning
+from hussar.errors import CompileError, PerformanceWarning
 from hussar.runtime.lifting import paths, side_exits
 from hussar.runtime.lifting.liveness import Loop, read_in
 from hussar.runtime.lifting.native_loop import Host, NativeLoop
 from hussar.runtime.lifting.outline import function_of
-from hussar.runtime.lifting.regions import Outcome, Region
-from hussar.runtime.lifting.side_exits import COUNT, EXIT, FIRST, POSITION, Block
+from hussar.runtime.lifting.regions import Outcome, Region, exit_tests
+from hussar.runtime.lifting.side_exits import COUNT, EXIT, FIRST, POLL, POSITION, Block
 
 # Work is counted in simple interpreted statements, of some 50 ns each.
 _WORK_TO_CALL = 300
 _WORK_TO_COMPILE = 4000
-_COPIED_PER_WORK = 4  # items
 _INNER_TRIPS = 30  # assumed of a loop inside this one, or of a function that it calls
 _FREE_EXITS = 100  # before their cost is judged
 _LONGEST_WAIT = 1 << 12
@@ -39,7 +38,7 @@ class LiftedLoop:
 
     def __init__(self, host: Host, region: Region) -> None:
         self.host, self.region = host, region
-        self.native = NativeLoop(host, region)
+        self.native = self._whole = NativeLoop(host, region)
         self.cold: dict[Block, Exception] = {}
         self.obstacle: Exception | None = None
         self.has_run = False  # natively
@@ -51,6 +50,9 @@ class LiftedLoop:
         self._least_work = _WORK_TO_CALL if repeats else _WORK_TO_COMPILE
         self._work_declined = self._backoff = 0
         self._exits_pay = "super" not in read_in([region.node])
+        self._ends_early = bool(exit_tests(region.node))
+        self._is_quantifier = ".once" in region.assigned and bool(read_in(region.node.body) & {"any", "all"})
+        self._keeps_lengths = side_exits.keeps_lengths(region.node)
         self._continuations: dict[object, Callable[..., object]] = {}
         self._reset()
 
@@ -62,6 +64,8 @@ class LiftedLoop:
         """Run a whole `for` loop, natively as far as that goes, or return None."""
         trips = self.region.trips(inputs)
         work = trips * self._weight
+        if self._is_quantifier and self._whole.copy_work(dict(zip(self.region.inputs, inputs, strict=True))):
+            return self._decline()  # `any` and `all` may well be done before a copy is
         if work < _WORK_TO_CALL or work + self._work_declined < self._least_work:
             self._work_declined += work * (self._backoff + 1)
             return self._decline()
@@ -85,20 +89,53 @@ class LiftedLoop:
 
     def _run(self, inputs: Sequence[object], trips: int) -> Outcome | None:
         values = dict(zip(self.region.inputs, inputs, strict=True)) | {FIRST: 0, COUNT: trips, POSITION: -1}
-        node = self.region.node
-        may_leave = self._exits_pay and (isinstance(node, ast.While) or side_exits.can_count(node.iter, values))
+        node, budget = self.region.node, trips * self._weight
+        can_restart = isinstance(node, ast.While) or side_exits.can_count(node.iter, values, self._keeps_lengths)
+        may_leave = can_restart and self._exits_pay and not self.region.is_volatile
+        if self._ends_early and POLL not in self.cold and self._whole.waits_for_flag(values):
+            self._leave_at([POLL], CompileError("it looks now and then whether its flag has been set"))
+        if (
+            self._ends_early
+            and isinstance(node, ast.For)
+            and (work := self._whole.copy_work(values)) > _WORK_TO_COMPILE
+        ):
+            return self._search(values, int(work) // self._weight) if may_leave and work < budget else self._decline()
+        return self._enter(values, budget, may_leave) or self._decline()
+
+    def _enter(self, values: dict[str, object], budget: float, may_leave: bool) -> Outcome | None:
         while True:
             native, cold = self.native, list(self.cold)
-            if cold and not may_leave:
-                return self._decline()
-            if outcome := native.run(values, trips * self._weight * _COPIED_PER_WORK):
+            if native is not self._whole and not may_leave:
+                return None
+            if outcome := native.run(values, budget):
                 break
             if not (may_leave and self._add_exits(native)):
                 self._note(native.obstacle)
-                return self._decline()
+                return None
         self._least_work, self.has_run = _WORK_TO_CALL, True
         self._reset()
-        return self._finish(native, cold, values, outcome) if cold else outcome
+        return outcome if native is self._whole else self._finish(native, cold, values, outcome)
+
+    def _search(self, values: dict[str, object], first: int) -> Outcome:
+        """Run a loop that may end early in CPython, until it has taken as long as its copies would."""
+        count, values[COUNT] = values[COUNT], first
+        outcome = self._continue(None, values)
+        if outcome[1]:
+            values |= {FIRST: first, COUNT: count}
+            if self.native is self._whole:
+                self._leave_at([], None)
+            if rest := self._enter(values, math.inf, may_leave=True):
+                return rest
+            outcome = self._continue(None, values)
+        self._decline()
+        return self._with_outputs(outcome, values)
+
+    def _with_outputs(self, outcome: Outcome, values: dict[str, object]) -> Outcome:
+        return (*outcome[:3], tuple([(values[name],) if name in values else None for name in self.region.outputs]))
+
+    def _leave_at(self, blocks: Sequence[Block], obstacle: Exception | None) -> None:
+        self.cold = self.cold | dict.fromkeys(blocks, obstacle or Exception())
+        self.native = NativeLoop(self.host, side_exits.hot_part(self.region, list(self.cold)))
 
     def _note(self, obstacle: Exception | None) -> None:
         if obstacle and not self.obstacle:
@@ -118,8 +155,7 @@ class LiftedLoop:
         new = [block for block in blocks if block and block not in self.cold]
         if not native.obstacle or not new or None in blocks:
             return False
-        self.cold = self.cold | dict.fromkeys(new, native.obstacle)
-        self.native = NativeLoop(self.host, side_exits.hot_part(self.region, list(self.cold)))
+        self._leave_at(new, native.obstacle)
         return True
 
     def _finish(self, native: NativeLoop, cold: list[Block], values: dict[str, object], outcome: Outcome) -> Outcome:
@@ -136,18 +172,19 @@ class LiftedLoop:
                 break
             exits += 1
             pays = exits < _FREE_EXITS + done * self._weight // _WORK_TO_CALL
-            following = native.run(values, self._most_copied(exits, done)) if pays else None
+            following = native.run(values, self._budget(exits, done)) if pays else None
             if following is None:
                 self._exits_pay = False
-                self._note(native.obstacle or self.cold[cold[number]])
+                why = getattr(self.cold[cold[number]], "problem", "")
+                self._note(native.obstacle or CompileError(f"a branch that is often taken needs CPython: {why}"))
                 outcome = self._continue(None, values)
                 break
             outcome = following
-        return (*outcome[:3], tuple([(values[name],) if name in values else None for name in self.region.outputs]))
+        return self._with_outputs(outcome, values)
 
-    def _most_copied(self, exits: int, iterations: int) -> float:
-        """Bound the items that one more start may copy, by the mean work between two exits so far."""
-        return math.inf if exits < 3 else (iterations * self._weight / exits + _WORK_TO_CALL) * _COPIED_PER_WORK
+    def _budget(self, exits: int, iterations: int) -> float:
+        """Bound the work of the copies for one more start, by the mean work between two exits so far."""
+        return math.inf if exits < 3 else iterations * self._weight / exits + _WORK_TO_CALL
 
     def _continue(self, block: Block | None, values: dict[str, object]) -> Outcome:
         key = (block, *values)

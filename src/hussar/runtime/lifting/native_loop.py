@@ -16,9 +16,12 @@ from hussar.frontend.reads import MISSING
 from hussar.runtime.lifting import paths
 from hussar.runtime.lifting.outline import outline
 from hussar.runtime.lifting.paths import CONTAINERS, Path, Step
-from hussar.runtime.lifting.regions import PART, Outcome, Region, bound_in
+from hussar.runtime.lifting.regions import PART, Outcome, Region, bound_in, exit_tests
 
 _MOST_KERNELS = 12
+_ADVICE = (
+    "Give the loop numbers, arrays, strings and plain containers, or attributes that hold those and exist already."
+)
 _ANY_LITERAL = (math.inf, -math.inf)
 _ABOUT_ARGUMENT = re.compile(r"argument `(.*?)` of .*?\(\): ")
 
@@ -60,8 +63,8 @@ class NativeLoop:
         self._paths = list(dict.fromkeys(path for path, _ in found if path.root not in hidden))
         self._stored = {path for path, node in found if not isinstance(node.ctx, ast.Load)}
 
-    def run(self, given: dict[str, object], most_copied: float) -> Outcome | None:
-        """Run the loop to its end, or return None with nothing changed."""
+    def run(self, given: dict[str, object], budget: float) -> Outcome | None:
+        """Run the loop to its end, or return None with nothing changed. Copies may take the `budget` of work."""
         if not given.keys() >= {*self.region.inputs}:
             return None
         if self.region.in_with and not set(np.geterr().values()) <= {"ignore", "warn"}:
@@ -73,17 +76,37 @@ class NativeLoop:
         plan = self._plan(values, found)
         fixed = {name for name, *_ in plan.constants} | plan.dropped
         arguments = [*[value for name, value in values.items() if name not in fixed], *found.values()]
-        if sum(map(paths.size_of, arguments)) > most_copied or _may_alias(arguments, places):
+        if sum(map(paths.work_to_copy, arguments)) > budget or _may_alias(arguments, places):
             return None
         dispatcher, self._variables = self._dispatcher(plan, fixed), plan.variables
-        outcome: Outcome | None = dispatcher and dispatcher(*arguments)
+        try:
+            outcome: Outcome | None = dispatcher and dispatcher(*arguments)
+        except BaseException as error:  # which the loop's own function is to raise, without the frames between
+            trace = error.__traceback__
+            return None, False, error.with_traceback(trace and trace.tb_next), (None,) * len(self.region.outputs)
         if outcome is None:
             return None
         count = len(self.region.outputs)
         for path, value in zip(plan.stored, outcome[3][count:], strict=True):
             assert value
-            paths.store(*places[path], *value)
+            if not _is_same(value[0], found[path]):  # so that another thread's store stays
+                paths.store(*places[path], *value)
         return (*outcome[:3], outcome[3][:count])
+
+    def copy_work(self, values: dict[str, object]) -> float:
+        """Estimate the work of copying the loop's containers."""
+        given = [values.get(name) for name in self.region.inputs]
+        return sum(map(paths.work_to_copy, [*given, *self._followed(values)[0].values()]))
+
+    def waits_for_flag(self, values: dict[str, object]) -> bool:
+        """Whether a flag that it only reads may end the loop. Another thread, or a signal's handler, may set that."""
+        found = self._followed(values)[0]
+        for path, _ in paths.paths_in(exit_tests(self.region.node)):
+            is_global = path.root in self.region.globals and not path.steps
+            value = self.host.function.__globals__.get(path.root, 0) if is_global else found.get(path, 0)
+            if path not in self._stored and (value is None or type(value) is bool):
+                return True
+        return False
 
     def _followed(self, values: dict[str, object]) -> tuple[dict[Path, object], dict[Path, tuple[Any, Step]] | None]:
         """Follow each path as far as it leads through holders. Return the values, and the place of each."""
@@ -138,9 +161,13 @@ class NativeLoop:
         self.obstacle, self.culprits = obstacle, []
         if about := _ABOUT_ARGUMENT.match(problem := getattr(obstacle, "problem", str(obstacle))):
             subject = "what it iterates over" if about[1].startswith(PART) else f"`{about[1]}`"
-            self.obstacle = CompileError(f"of {subject}, {problem[about.end() :]}", getattr(obstacle, "advice", ""))
+            self.obstacle = CompileError(f"of {subject}, {problem[about.end() :]}", _ADVICE)
             giving = [path for path in self._paths if str(_variable_of(path, self._variables)) == about[1]]
             self.culprits = [path for path in giving if not path.steps] or giving or [Path(about[1], ())]
+
+
+def _is_same(new: object, old: object) -> bool:
+    return new is old or (type(new) is type(old) and isinstance(new, int | float | str) and repr(new) == repr(old))
 
 
 def _variable_of(path: Path, variables: Collection[Path]) -> Path:

@@ -18,6 +18,8 @@ from hussar.frontend.reads import MISSING
 from hussar.types.callables import Jitted
 
 CONTAINERS = (list, dict, set)
+_WORK_FOR_CONTAINER = 20
+_WORK_FOR_ITEM: dict[type, float] = {list: 0.25, set: 3, dict: 4}
 _NATIVE = (int, float, complex, str, bytes, tuple, list, set, np.ndarray, np.generic, np.dtype, np.ufunc, Enum, type)
 _NATIVE_TOO = (ModuleType, FunctionType, BuiltinFunctionType, Jitted, np.random.Generator, np.random.RandomState)
 _PLAIN_ACCESS = (object.__getattribute__, SimpleNamespace.__getattribute__)
@@ -96,13 +98,17 @@ def store(holder: Any, step: Step, value: object) -> None:
         holder[step.key] = value
 
 
-def size_of(value: Any) -> int:
-    """Estimate how many items a copy of the value takes, from the first item of each container."""
+def work_to_copy(value: Any) -> float:
+    """Estimate what it costs to copy a value for native code and back, in simple interpreted statements.
+
+    It goes by the first item of each container.
+    """
     if type(value) is tuple:
-        return sum(map(size_of, value[:8]))
-    if type(value) not in CONTAINERS or not value:
+        return sum(map(work_to_copy, value[:8])) + _WORK_FOR_ITEM[list] * len(value)
+    if type(value) not in CONTAINERS:
         return 0
-    return len(value) * max(size_of(next(iter(value.values() if type(value) is dict else value))), 1)
+    first = next(iter(value.values() if type(value) is dict else value), None)
+    return _WORK_FOR_CONTAINER + len(value) * (_WORK_FOR_ITEM[type(value)] + work_to_copy(first))
 
 
 def holds_dicts(value: Any) -> bool:

@@ -27,6 +27,7 @@ class Region(NamedTuple):
     literals: dict[str, list[object]]  # that the function assigns to each variable
     catches: bool  # whether an output can be seen after an exception
     in_with: bool
+    is_volatile: bool  # whether a function that it calls may rebind an input
     trips: Callable[[Sequence[object]], int]  # of a `for` loop, from its inputs
 
 
@@ -53,3 +54,17 @@ def bound_in(nodes: Sequence[ast.AST]) -> Names:
         elif not isinstance(node, ast.keyword):
             names |= {name for field in ("name", "rest") if isinstance(name := getattr(node, field, None), str)}
     return frozenset(names)
+
+
+def exit_tests(loop: Loop) -> list[ast.expr]:
+    """List the conditions that may end a loop early: its own, and those around a `break` or a `return` in it."""
+    branches = [node for node in own_nodes(loop.body) if isinstance(node, ast.If)]
+    tests = [node.test for node in branches if any(isinstance(x, ast.Break | ast.Return) for x in own_nodes([node]))]
+    return [loop.test, *tests] if isinstance(loop, ast.While) else tests
+
+
+def unbound_in(nodes: Sequence[ast.AST]) -> Names:
+    """Name the variables that `del`, or the end of an `except` clause, may leave without a value."""
+    own = list(own_nodes(nodes))
+    deleted = [node.id for node in own if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Del)]
+    return frozenset([*deleted, *[node.name for node in own if isinstance(node, ast.ExceptHandler) and node.name]])

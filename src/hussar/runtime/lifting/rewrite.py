@@ -24,7 +24,7 @@ from hussar.runtime.lifting.iterables import split, trip_counter
 from hussar.runtime.lifting.lifted import LiftedLoop
 from hussar.runtime.lifting.liveness import Loop, read_in
 from hussar.runtime.lifting.outline import assign, function_node, inner_code, load
-from hussar.runtime.lifting.regions import NOT_LIFTED, SCOPES, Region, bound_in, own_nodes
+from hussar.runtime.lifting.regions import NOT_LIFTED, SCOPES, Region, bound_in, own_nodes, unbound_in
 from hussar.runtime.lifting.scope import REDUCERS, Scope
 from hussar.runtime.lifting.templates import filled
 
@@ -156,6 +156,7 @@ class Rewriter:
             {},
             False,
             self._with_depth > 0,
+            False,
             trip_counter(first.iter, inputs),
         )
         node.value = ast.copy_location(load(".value"), value)
@@ -175,6 +176,8 @@ class Rewriter:
         inputs = tuple(sorted(name for name in read if name in scope.locals or name.startswith(".")))
         outputs = tuple(sorted(assigned & (after | on_raise)))
         catches = bool(assigned & on_raise)
+        if unbound_in(inside) & {*outputs}:  # an outcome cannot say that a variable has lost its value
+            return None
         trips = trip_counter(node.iter, inputs) if isinstance(node, ast.For) else len
         globals = read_in(inside) - scope.locals
         region = Region(
@@ -186,6 +189,7 @@ class Rewriter:
             scope.literals,
             catches,
             self._with_depth > 0,
+            bool(read & scope.volatile),
             trips,
         )
         return self._offer(node, region, scope, before)

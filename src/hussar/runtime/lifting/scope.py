@@ -41,6 +41,7 @@ class Scope:
         self.shared = frozenset(
             name for each in ast.walk(node) if isinstance(each, ast.Nonlocal) for name in each.names
         )
+        self.volatile = self.shared | outer
         self.shared |= declared
         self.shared |= frozenset(name for each in inner for name in _free_in(each))
         self.liveness = Liveness(node.body)

@@ -21,7 +21,10 @@ from hussar.runtime.lifting.regions import NOT_LIFTED, Outcome, Region, bound_in
 from hussar.runtime.lifting.templates import filled
 
 Block = tuple[tuple[int, str], ...]  # from the loop's body inwards: the place of each `if`, and its side
+POLL: Block = ()  # the whole body, which a loop that waits for a flag leaves to CPython now and then
+_POLL_MASK = (1 << 18) - 1
 EXIT, FIRST, COUNT, POSITION = ".exit", ".first", ".count", ".position"
+_HARMLESS = ("len", "abs", "min", "max", "int", "float", "range")
 _INDEXABLE = (np.ndarray, str, bytes, tuple)
 # `result` gets "returned", "completed" or "error", and the value of each variable under its name in a tuple.
 _CONTINUATION = """
@@ -81,17 +84,28 @@ def _as_int(node: ast.expr) -> ast.expr:
     return node if isinstance(node, ast.Constant) else ast.Call(load("int"), [node], [])
 
 
-def can_count(iterable: ast.expr, values: dict[str, object]) -> bool:
-    """Whether indexing gives what iterating does, with these values, whatever the loop does meanwhile."""
+def can_count(iterable: ast.expr, values: dict[str, object], lists: bool) -> bool:
+    """Whether indexing gives what iterating does, with these values. `lists` says that none changes its length."""
     if not isinstance(iterable, ast.Call):
         value = values.get(iterable.id) if isinstance(iterable, ast.Name) else getattr(iterable, "value", None)
-        return type(value) in _INDEXABLE and getattr(value, "shape", None) != ()
+        return (type(value) in _INDEXABLE or (lists and type(value) is list)) and getattr(value, "shape", None) != ()
     name = getattr(iterable.func, "id", "")
     sequences = iterable.args[: {"range": 0, "enumerate": 1}.get(name)]
     numbers = [*iterable.args[len(sequences) :], *[each.value for each in iterable.keywords]]
     given = [values.get(each.id) if isinstance(each, ast.Name) else getattr(each, "value", None) for each in numbers]
     is_valid = all(isinstance(each, int | np.integer) for each in given) and 0 not in given[2:]
-    return is_valid and _item(iterable) is not None and all(can_count(each, values) for each in sequences)
+    return is_valid and _item(iterable) is not None and all(can_count(each, values, lists) for each in sequences)
+
+
+def keeps_lengths(loop: Loop) -> bool:
+    """Whether the loop plainly resizes no list, provided that it works on no objects."""
+    for node in [each for statement in loop.body for each in ast.walk(statement)]:
+        called = ast.unparse(node.func) if isinstance(node, ast.Call) else "len"
+        if isinstance(node, ast.Delete | ast.Slice) or not (called in _HARMLESS or called.startswith("math.")):
+            return False
+        if isinstance(node, ast.AugAssign) and not isinstance(node.value, ast.Constant):
+            return False
+    return True
 
 
 def counted(loop: Loop) -> Loop:
@@ -122,6 +136,10 @@ def hot_part(region: Region, cold: Sequence[Block]) -> Region:
     loop = counted(region.node)
     body = loop.body[1:]
     holders = [(block, cold.index(place)) for place, block in blocks_in(body) if place in cold]
+    if POLL in cold:
+        (test,) = filled(f"if position & {_POLL_MASK} == {_POLL_MASK}: pass", loop)
+        loop.body.insert(1, test)
+        holders.append((test.body, cold.index(POLL)))  # type: ignore[attr-defined]
     for block, number in holders:
         block[:] = [ast.copy_location(each, block[0]) for each in (assign(EXIT, ast.Constant(number)), ast.Break())]
     ast.fix_missing_locations(loop)

@@ -46,12 +46,14 @@ def build_entry(
     new_stub: Callable[[str, Signature], StubBuilder] = StubBuilder,
     exact: bool = True,
     recover: Callable[..., object] | None = None,
+    unshared: Callable[..., object] | None = None,
     most_items: Mapping[int, int] = {},
 ) -> Native:
     """Build an entry, given a source and a guard for each parameter. Unless `exact`, it takes any value that fits.
 
     `recover` takes a departure, and gives the function that is to run the call or the error to raise. `most_items`
-    limits the lengths of containers, by their places among the arguments.
+    limits the lengths of containers, by their places among the arguments. `unshared` takes a call in which one
+    container would need two types.
     """
     b = new_stub("entry", VECTORCALL)
     _, args, nargsf, kwnames = b.params
@@ -82,7 +84,13 @@ def build_entry(
         else:
             for number, item in zip(source, guard.items, strict=True):
                 parts += unboxer.parts(b.field(args, 8 * number), item)
-    if reflection:
+    if reflection and unshared:
+        b.branch(reflection.has_clash(), clash := Block(cold=True), onward := Block())
+        b.place(clash)
+        b.perform(_CLOSE, reflection.arena)
+        pass_on(b, unshared)
+        b.place(onward)
+    elif reflection:
         reflection.check_sharing(guards, unboxer.mismatch)
     if kernel.level_bytes:
         parts.append(recursion_budget(b, kernel.level_bytes, unboxer.mismatch))
