@@ -17,6 +17,7 @@ from hussar.errors import CompileError, Excerpt
 from hussar.frontend import typed
 from hussar.frontend.applications import Application
 from hussar.frontend.emitting.emission import emit_program
+from hussar.frontend.emitting.representation import can_box
 from hussar.frontend.inference.cells import Cells, NewCells
 from hussar.frontend.inference.contents import Contents
 from hussar.frontend.inference.demands import wants_unsigned, wrap_undemanded
@@ -101,6 +102,7 @@ class _TypeInferrer:
                 given = [self.contents.as_argument(type, (n,), options.semantics) for n, type in enumerate(types)]
                 entry = self.specialise(function, tuple(given), options, library, result)
                 if not self.contents.stale:
+                    _check_written_back(entry)
                     return entry
             except NewCells:
                 self.contents, self._typed = Contents(), {}
@@ -241,6 +243,14 @@ def _check_returnable(result: Type) -> None:
             raise CompileError(f"a {type} object cannot be returned to Python", "Return a tuple of the numbers in it.")
         if isinstance(type, RefCounted) and not type.python_class and type != CAUGHT:
             raise CompileError(f"{type} cannot be returned to Python", "Return list() of it.")
+
+
+def _check_written_back(entry: Specialisation) -> None:
+    """Refuse to put in Python's containers what has no Python object, such as an inner function."""
+    for container in [each for type in entry.types for each in type.walk() if isinstance(each, Container)]:
+        if not can_box(container):
+            place = Excerpt.at_start_of(entry.function.__code__)
+            raise CompileError(f"a {container} cannot be written back to Python", "Keep it in a local one.", (place,))
 
 
 def _excerpt(function: FunctionType, definition: Definition, node: typed.Node) -> Excerpt:
