@@ -31,6 +31,7 @@ from hussar.frontend.syntax.source import Definition, definition_of, enclosing_o
 from hussar.frontend.syntax.unsupported import unsupported
 from hussar.frontend.typed import Specialisation
 from hussar.ir.function import Watcher
+from hussar.types.containers import Container
 from hussar.types.core import CAUGHT, RefCounted, Type, Virtual
 from hussar.types.pointers import Pointer
 from hussar.types.unions import NumberUnion
