@@ -30,8 +30,21 @@ from hussar.frontend.syntax.scopes import Variable
 from hussar.frontend.typed import Emit, Operand, Role, Specialisation
 from hussar.ir.function import Value, Watcher
 from hussar.support.error_templates import ErrorTemplate
+from hussar.types.arrays import Array
 from hussar.types.containers import Container
-from hussar.types.core import BOOL, NONE, Compound, Constant, Number, OptionalOf, RefCounted, TupleOf, Type, Virtual
+from hussar.types.core import (
+    BOOL,
+    NONE,
+    Compound,
+    Constant,
+    Number,
+    OptionalOf,
+    RefCounted,
+    Static,
+    TupleOf,
+    Type,
+    Virtual,
+)
 from hussar.types.joins import join
 from hussar.types.semantics import CONVERTING, CPYTHON, Semantics
 from hussar.types.typeof import typeof
@@ -40,6 +53,7 @@ from hussar.types.unions import NumberUnion, class_of
 WALKS = (np.flatiter, np.ndindex, np.ndenumerate)  # iterators whose handlers have the key (operation, maker)
 ITERATORS = (enumerate, zip, reversed, iter, *WALKS)  # makers of virtuals that Python would use up
 _C = TypeVar("_C", bound=Container)
+_WITHOUT_UNIONS = {Number, Constant, Array, Static}  # the usual operands, for a quick test
 _SEE_MANUAL = "Hussar's docs/language.md lists what is."
 _RETURNED = ErrorTemplate(SystemError, ("a function returned that cannot",))
 
@@ -324,11 +338,12 @@ class Site:
     def _by_cases(
         self, apply: Handler, key: object, operands: Sequence[Operand], keywords: dict[str, Operand]
     ) -> Operand | None:
-        if not any(holds_union(x.type) for x in (*operands, *keywords.values())):
-            return None
-        from hussar.frontend.inference.cases import by_cases
+        for operand in (*operands, *keywords.values()):
+            if operand.type.__class__ not in _WITHOUT_UNIONS and holds_union(operand.type):
+                from hussar.frontend.inference.cases import by_cases
 
-        return by_cases(self, apply, key, operands, keywords)
+                return by_cases(self, apply, key, operands, keywords)
+        return None
 
     def declared(self, name: str, operand: Operand) -> Operand:
         """Return a variable's new value, cast if the options fix the type of that variable."""

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from hussar.types.semantics import RANKS, fits
 
 Member = Number | Constant
 MOST_CONSTANTS = 3  # of one class. A counter that starts as a constant must come to an end of them
+_REMEMBERED = 1024
 _EXACT_BITS = {32: 24, 64: 53}  # of the integers that a float of each width holds
 
 
@@ -39,6 +41,7 @@ def class_of(member: Member) -> Number:
     return member.number if isinstance(member, Constant) else member
 
 
+@lru_cache(_REMEMBERED)
 def embeds(member: Member, carrier: Number) -> bool:
     """Whether each value of the member can be converted to the carrier and back without a change."""
     number = class_of(member)
@@ -62,7 +65,9 @@ def _is_exact(value: Any, real: Number) -> bool:
 class NumberUnion(_Keyed):
     """A number of one of several classes. `union_of` makes one."""
 
-    __slots__ = ("carriers", "cases")
+    __slots__ = ("carrier", "carriers", "cases", "members", "parts", "tag")
+    members: tuple[Member, ...]
+    parts: tuple[ir.Type, ...]
     children = ()
     owner_mask = 0
 
@@ -79,30 +84,16 @@ class NumberUnion(_Keyed):
             payloads[number] = payload
         self.carriers = tuple(carriers)
         self.cases = tuple([Case(number, classes[number], payloads[number]) for number in sorted(classes, key=_order)])
-        self._key = self.members
+        self.carrier = carriers[0] if set(payloads.values()) == {0} else None  # if one carries every member
+        self.tag = ir.BOOL if len(classes) == 2 else ir.I64
+        self.parts = (self.tag, *[part for carrier in carriers for part in carrier.parts])
+        self._key = self.members = tuple([member for case in self.cases for member in case.members])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return union_of, (self.members,)
 
     def __str__(self) -> str:
         return " | ".join([str(case.number) for case in self.cases])
-
-    @property
-    def members(self) -> tuple[Member, ...]:
-        return tuple([member for case in self.cases for member in case.members])
-
-    @property
-    def tag(self) -> ir.Type:
-        return ir.BOOL if len(self.cases) == 2 else ir.I64
-
-    @property
-    def parts(self) -> tuple[ir.Type, ...]:
-        return (self.tag, *[part for carrier in self.carriers for part in carrier.parts])
-
-    @property
-    def carrier(self) -> Number | None:
-        """The one type that carries every member, if there is one."""
-        return self.carriers[0] if all(case.payload == 0 for case in self.cases) else None
 
     @property
     def dtype(self) -> DType | None:
@@ -128,8 +119,13 @@ def _order(number: Number) -> tuple[bool, int, int, str]:
 
 def union_of(members: Iterable[Member]) -> Member | NumberUnion:
     """Return the type that holds just these numbers, each in its own class."""
+    return _union_of(tuple(dict.fromkeys(members)))
+
+
+@lru_cache(_REMEMBERED)
+def _union_of(members: tuple[Member, ...]) -> Member | NumberUnion:
     found: dict[Number, list[Member]] = {}
-    for member in dict.fromkeys(members):
+    for member in members:
         found.setdefault(class_of(member), []).append(member)
     classes: dict[Number, tuple[Member, ...]] = {}
     for number, alike in found.items():

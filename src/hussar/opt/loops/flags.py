@@ -25,8 +25,8 @@ _EXTREMES = {ops.LT: (ops.SMIN, ops.SMAX), ops.ULT: (ops.UMIN, ops.UMAX), ops.FL
 
 def remove_flags(function: Function) -> bool:
     changed, counted = False, []
-    for loop in sorted(function.loops, key=lambda loop: -loop.depth):
-        if any(param.type is BOOL for param in loop.header.params):
+    for loop in reversed(function.loops):
+        if BOOL in [param.type for param in loop.header.params]:
             info = LoopInfo(loop)
             if (count := info.count(info.is_outside, STEP_ADDS)) and len(info.exits()) == 1:
                 counted.append(loop)
