@@ -183,3 +183,11 @@ def test_too_many_cases_are_refused():
     function = formula("np.linspace(x or 1, x or 2, 3)[(x or 3, x or 4, x or 5, x or 6, x or 7)]", "x")
     with warnings.catch_warnings(action="ignore"), pytest.raises(hussar.CompileError, match="more than one type"):
         hussar.jit(function, strict=True)(0.5)
+
+
+@pytest.mark.parametrize("start", ["0", "0.5", "x or 1"])
+def test_a_sum_is_compensated_as_cpython_does_it(start):
+    items = "1e16, 1, 0.1, x, True, 0.1, -1e16, 0.1"
+    texts = [f"sum([{items}][:n], {start})", f"sum([{items}, np.float32(1), 0.1][-n:], {start})"]
+    texts += [f"sum((y for y in [0.1] * n), {start})", f"sum((x or 1, 1e16, 0.1, -1e16), {start})"]
+    agree(formula(", ".join(texts), "x, n"), [(x, n) for x in (0.0, 0.3) for n in range(11)])

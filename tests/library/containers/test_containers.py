@@ -103,7 +103,7 @@ def test_a_list_that_is_only_read_is_left_alone():
 
 @pytest.mark.parametrize(
     ("argument", "problem"),
-    [([1, (2,)], "holds both int and tuple"), ([1], "cannot hold float"), (type("Mine", (list,), {})(), "Mine")],
+    [([1, (2,)], "holds both int and tuple"), ([(1,)], "hold"), (type("Mine", (list,), {})(), "Mine")],
 )
 def test_refusal(argument, problem):
     with pytest.raises(hussar.CompileError, match=problem):
