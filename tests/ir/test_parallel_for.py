@@ -12,7 +12,6 @@ from hussar.ir.interpret import Interpreter
 from hussar.ir.parser import parse_module
 from hussar.ir.printer import format_module
 from hussar.ir.verify import VerifyError, verify_module
-from hussar.library import REGISTRY
 from hussar.opt.pipeline import optimise
 from hussar.targets import target_named
 from hussar.types.arrays import Array
@@ -76,6 +75,6 @@ def test_the_front_end_emits_it_for_prange():
         for i in hussar.prange(len(a)):
             a[i] *= 2
 
-    module = translate(double, [Array(FLOAT64, 1, "C", True)], Options(parallel=True), REGISTRY).module
+    module = translate(double, [Array(FLOAT64.dtype, 1, "C", True)], Options(parallel=True)).module
     verify_module(module)
     assert sum(value.op is ops.PARALLEL_FOR for function in module.values() for value in function.values()) == 1

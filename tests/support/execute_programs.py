@@ -8,7 +8,9 @@ import heapq
 import io
 import itertools
 import random
+import signal
 import sys
+import threading
 import warnings
 from typing import NamedTuple
 from unittest import mock
@@ -72,6 +74,25 @@ def _check_size(value):
         raise Unsuitable
 
 
+@contextlib.contextmanager
+def _deadline():
+    """Ends a draft that has swallowed what the tracer raised, and so is traced no more."""
+
+    def expire(*_):
+        raise Unsuitable
+
+    if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    earlier = signal.signal(signal.SIGVTALRM, expire)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 3, 0.01)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, earlier)
+
+
 def _returns(kernel, call):
     steps = itertools.count()
 
@@ -87,8 +108,7 @@ def _returns(kernel, call):
         return trace
 
     args, earlier = arguments(call), sys.gettrace()
-    # What the tracer raises while a generator is being closed is ignored, and ends the tracing.
-    with isolated(), mock.patch.object(sys, "unraisablehook", lambda _: sys.settrace(trace)):
+    with isolated(), mock.patch.object(sys, "unraisablehook", lambda _: None), _deadline():
         sys.settrace(trace)
         try:
             kernel(*args)
@@ -178,7 +198,7 @@ def _idle(count):
 def _check_references(roots, result, call, source):
     """Beyond what the arguments need, each container or string at the top of the result may have one."""
     audit.roots.value = 0
-    if len(_idle(len(call)).signatures) > 100:  # well below the limit for one function
+    if len(getattr(_idle(len(call)), "signatures", ())) > 100:  # well below the limit for one function
         _idle.cache_clear()
     _idle(len(call))(*arguments(call))
     most = audit.roots.value + sum(isinstance(leaf, (str, *_MUTABLE)) for leaf in _leaves(result))

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 def address_of(symbol: str) -> int:
     if symbol == EXIT_HANDLER:
         return shared_code(symbol, _exit_handler)
+    if symbol == f"{SHARED}pool.run":
+        host_system().prepare_threads()
     if symbol.startswith(SHARED):
         return shared_code(symbol, partial(_routine, symbol))
     if symbol == POLL_HANDLER:

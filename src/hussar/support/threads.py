@@ -10,7 +10,6 @@ import time
 from functools import cache
 
 from hussar.support import pool_state as words
-from hussar.systems import host_system
 
 _new_lock = ctypes.PYFUNCTYPE(ctypes.c_int64)(("PyThread_allocate_lock", ctypes.pythonapi))
 _acquire = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_int64, ctypes.c_int)(("PyThread_acquire_lock", ctypes.pythonapi))
@@ -26,7 +25,6 @@ def _word(offset: int) -> ctypes.c_int64:
 @cache
 def state_address() -> int:
     """Return the address of the pool's state. It is never freed, as a thread may be using it when Python ends."""
-    host_system().prepare_threads()
     address = int(_allocate(1, words.STATE_BYTES))
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(_no_operation))
     _reset(address)

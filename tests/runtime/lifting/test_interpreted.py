@@ -264,7 +264,7 @@ def test_deep_recursion_between_interpreted_functions_takes_no_c_stack(tmp_path)
 
 def test_a_function_without_source_runs_and_warns_once():
     scope = {}
-    exec("def f(x): return x + 1", scope)
+    exec(compile("def f(x): return x + 1", "<nowhere>", "exec"), scope)
     compiled = jit(scope["f"])
     with pytest.warns(hussar.PerformanceWarning, match="source of f cannot be found") as caught:
         assert [compiled(1), compiled(1.5)] == [2, 2.5]

@@ -184,7 +184,7 @@ class KernelTable:
     def _add_further_refusals(self, error: CompileError, types: Sequence[Type]) -> None:
         from hussar.frontend.refusals import further_refusals
 
-        with suppress(CompileError), self.compiling(tuple(types)):
+        with suppress(CompileError, RecursionError), self.compiling(tuple(types)):
             for other in further_refusals(self.function, types, self.options, error):
                 error.others.append(other)
 
