@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import warnings
 from types import CodeType, FunctionType
-from typing import NamedTuple
+
+from hussar.tuples import NamedTuple
 
 
 class Excerpt(NamedTuple):

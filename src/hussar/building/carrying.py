@@ -13,7 +13,7 @@ from pathlib import Path
 
 import hussar
 
-PORTABLE = ("hussar.support", "hussar.types", "hussar.systems", "hussar.errors", "hussar.ir.types")
+PORTABLE = ("hussar.support", "hussar.types", "hussar.systems", "hussar.errors", "hussar.tuples", "hussar.ir.types")
 _ROOT = Path(hussar.__file__).parent
 
 

@@ -9,7 +9,7 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import NamedTuple, TypeVar, cast
+from typing import TypeVar, cast
 
 from hussar.building.pickling import AtLoad
 from hussar.codegen.assemble import assemble
@@ -31,6 +31,7 @@ from hussar.support.built.loader import LinkPlan
 from hussar.support.reporter import Reporter
 from hussar.support.symbol_names import LEVEL_BYTES, POLL_ROUTINE, SHARED
 from hussar.targets import package, target_named
+from hussar.tuples import NamedTuple
 
 _T = TypeVar("_T")
 

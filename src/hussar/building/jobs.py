@@ -11,9 +11,9 @@ import time
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import NamedTuple
 
 from hussar.building.stamps import is_up_to_date
+from hussar.tuples import NamedTuple
 
 SUFFIX = ".abi3.so"
 

@@ -13,13 +13,14 @@ import random
 import sys
 from collections.abc import Callable
 from types import FunctionType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from hussar import errors
 from hussar.errors import CompileError
 from hussar.support.built import values
+from hussar.tuples import NamedTuple
 from hussar.types.callables import CFunction, Jitted, SelfTyping
 from hussar.types.containers import Container
 

@@ -16,7 +16,7 @@ Invariant: a live value is in at most one register, and if it is in none, its sl
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from hussar.codegen.calls import argument_places
 from hussar.codegen.liveness import Liveness
@@ -27,6 +27,7 @@ from hussar.codegen.placement import OnStack
 from hussar.codegen.target import Target
 from hussar.ir.function import Block, Edge, Function, Loop, Value
 from hussar.ir.types import VOID
+from hussar.tuples import NamedTuple
 
 State = dict[Value, int]
 _HINT_REACH = 5

@@ -8,13 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from hussar.codegen.machine import MachineOp, class_of
 from hussar.codegen.placement import WORD, OnStack, Placer
 from hussar.ir import ops
 from hussar.ir.function import Access, Value
 from hussar.ir.types import BOOL, I8, I64, VOID, Type
+from hussar.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from hussar.codegen.convention import Convention

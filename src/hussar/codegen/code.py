@@ -12,9 +12,10 @@ Each call on the way out that has a position is an exit too, with no reason and 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from hussar.ir.function import Position as Position
+from hussar.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from hussar.codegen.notes import Linkage

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from enum import Enum, auto
-from typing import NamedTuple
 
 from hussar.codegen.placement import StructRules
+from hussar.tuples import NamedTuple
 
 
 class Variadic(Enum):

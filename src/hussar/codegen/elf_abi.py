@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
+
+from hussar.tuples import NamedTuple
 
 MAIN, START_MAIN = "main", "__libc_start_main"
 

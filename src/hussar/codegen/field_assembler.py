@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from hussar.codegen.assembler import Assembler
 from hussar.codegen.buffer import Label, ReferenceEncoding
@@ -12,6 +12,7 @@ from hussar.codegen.fields import Encoder, Instruction
 from hussar.codegen.machine import GENERAL, MachineOp, Mode, Register, class_of
 from hussar.ir.domain import Number
 from hussar.ir.types import I64, Type
+from hussar.tuples import NamedTuple
 
 PAGE = 4096  # the smallest guard below a stack
 _SLACK = 16  # lets an instruction that is not the first of its way reach as far

@@ -9,9 +9,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from hussar.codegen.machine import Register
+from hussar.tuples import NamedTuple
 
 EncodingTable = dict[str, tuple[str, int]]
 Instruction = tuple[Any, ...]  # the name of an encoding, then its operands

@@ -12,10 +12,11 @@ arbitrary, and a boolean is 0 or 1 in the whole register. Flags never outlive a 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from hussar.ir.ops import Op
 from hussar.ir.types import Type
+from hussar.tuples import NamedTuple
 
 GENERAL, FLOATING, VECTOR = CLASSES = range(3)  # the last two have the same registers, or none in common
 

@@ -11,10 +11,11 @@ domain, so that numbers and a solver's terms can both stand in them.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple
+from typing import Any
 
 from hussar.ir.ops import Op
 from hussar.ir.types import BOOL, I64, INTEGERS, Type, by_letter, vector_of
+from hussar.tuples import NamedTuple
 
 
 class RegisterValue(NamedTuple):

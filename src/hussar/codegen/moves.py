@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import NamedTuple
 
 from hussar.codegen.machine import class_of
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import Type
+from hussar.tuples import NamedTuple
 
 # A register's number, or a value that stands for its own home: the spill slot of a value that has a
 # block, and for one that has none the instructions that make it.

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Container
-from typing import NamedTuple
 
 from hussar.codegen.buffer import Buffer, Label
 from hussar.codegen.code import Relocation
 from hussar.ir.function import Position
+from hussar.tuples import NamedTuple
 
 
 class FrameNote(NamedTuple):

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from hussar.codegen.machine import FLOATING, GENERAL, class_of
 from hussar.ir.c_types import Struct, scalars
 from hussar.ir.types import I64, INTEGERS, Type
+from hussar.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from hussar.codegen.convention import Convention

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from hussar.codegen.calls import Placed, stack_bytes
 from hussar.codegen.convention import Convention, Variadic
@@ -20,6 +20,7 @@ from hussar.ir.builder import Builder
 from hussar.ir.c_types import CType, Prototype, Struct, Unsigned, held_as
 from hussar.ir.function import Access, Function, Value
 from hussar.ir.types import BOOL, I8, I64, INTEGERS, VOID, Type
+from hussar.tuples import NamedTuple
 
 _ANYWHERE = Access("arguments")
 _OUTGOING = MachineOp(lambda asm, t, out, offset: asm.frame_address(out, offset))

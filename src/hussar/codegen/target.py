@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from hussar.codegen.convention import Convention
 from hussar.ir.function import Value
 from hussar.ir.types import Type
+from hussar.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from hussar.codegen.assembler import Assembler

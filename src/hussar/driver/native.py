@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from hussar.codegen.code import Code
 from hussar.driver import symbols
 from hussar.link.memory import LoadedCode
+from hussar.tuples import NamedTuple
 from hussar.types.core import Type
 
 if TYPE_CHECKING:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from hussar.tuples import NamedTuple
 
 Topic = Literal["objects", "types", "threads", "loop", "fused", "memory", "calls", "checks"]
 Tone = Literal["plain", "good", "costly"]

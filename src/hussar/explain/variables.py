@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from hussar.explain.report import Place, Remark, Tone, Topic
 from hussar.explain.source import listed
@@ -16,6 +15,7 @@ from hussar.frontend import typed
 from hussar.frontend.site import Site
 from hussar.frontend.syntax.source import definition_of, parameters
 from hussar.frontend.typed import Specialisation
+from hussar.tuples import NamedTuple
 from hussar.types.core import Type
 from hussar.types.joins import UNBOUND
 

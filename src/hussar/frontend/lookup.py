@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from hussar.frontend.inference.operators import SYMMETRIC, goes_by_element
 from hussar.frontend.registry import ANY_KEY, CALL, COMPLEX_NUMBERS, REGISTRY, Handler
+from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
 from hussar.types.callables import TypeObject
 from hussar.types.core import Compound, Constant, Number, RefCounted, Static, Type, is_complex, text_type

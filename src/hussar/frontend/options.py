@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
+from hussar.tuples import NamedTuple
 from hussar.types.core import Type
 from hussar.types.semantics import CPYTHON, Semantics
 

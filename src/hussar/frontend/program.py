@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from hussar.ir.function import Module, Position
 from hussar.support.error_templates import ErrorTemplate
+from hussar.tuples import NamedTuple
 from hussar.types.core import Type
 
 if TYPE_CHECKING:

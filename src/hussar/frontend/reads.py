@@ -13,10 +13,11 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from enum import Enum
 from types import CellType, FunctionType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from hussar.tuples import NamedTuple
 from hussar.types.callables import CFunction, Jitted, SelfTyping
 
 MISSING: Any = type("Missing", (), {})()

@@ -10,11 +10,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
-from typing import NamedTuple, TypeVar, cast
+from typing import TypeVar, cast
 
 import numpy as np
 
 from hussar.frontend.typed import Operand
+from hussar.tuples import NamedTuple
 
 Handler = Callable[..., Operand]
 _H = TypeVar("_H", bound=Callable[..., Operand | None])

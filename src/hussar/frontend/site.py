@@ -6,7 +6,7 @@ import inspect
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from types import FunctionType
-from typing import Any, NamedTuple, NoReturn, Protocol, TypeVar
+from typing import Any, NoReturn, Protocol, TypeVar
 
 import numpy as np
 
@@ -30,6 +30,7 @@ from hussar.frontend.syntax.scopes import Variable
 from hussar.frontend.typed import Emit, Operand, Role, Specialisation
 from hussar.ir.function import Value, Watcher
 from hussar.support.error_templates import ErrorTemplate
+from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
 from hussar.types.containers import Container
 from hussar.types.core import (

@@ -10,11 +10,12 @@ import ast
 from collections.abc import Callable, Sequence
 from enum import Enum
 from types import FunctionType
-from typing import Any, NamedTuple
+from typing import Any
 
 from hussar.frontend.options import Options
 from hussar.ir.ops import MAX_PAYLOAD
 from hussar.support.error_templates import ErrorTemplate
+from hussar.tuples import NamedTuple
 from hussar.types.core import INT, PYTHON_NUMBERS, Constant, TupleOf, Type
 
 Node = ast.expr | ast.stmt

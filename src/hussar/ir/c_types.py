@@ -8,9 +8,10 @@ interpreter see only addresses, and `hussar.codegen.prototypes` alone knows how 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from hussar.ir.types import F32, F64, I32, I64, INTEGERS, Type
+from hussar.tuples import NamedTuple
 
 MAX_BYTES = 1 << 30  # of a struct, a slot or a piece of data
 MAX_NESTING = 64

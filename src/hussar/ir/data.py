@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from hussar.ir.domain import Number, pack
 from hussar.ir.function import Module
 from hussar.ir.types import I64, Type
+from hussar.tuples import NamedTuple
 
 FORMAT_VERSION = 1  # of the text. Raise it when older readers would not understand what is written
 

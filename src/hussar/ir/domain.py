@@ -11,9 +11,10 @@ import math
 import operator
 import struct
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from hussar.ir.types import F32, Type
+from hussar.tuples import NamedTuple
 
 Number = int | float
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from hussar.ir.c_types import CType, Prototype, Struct, held_as
 from hussar.ir.domain import Number, normalise
 from hussar.ir.ops import CONST, JUMP, PARAM, SYMBOL, Op
 from hussar.ir.types import I64, VOID, Type
+from hussar.tuples import NamedTuple
 
 # Is told the name of an event and its details, as the compiler works. `hussar.explain.recorder` has the events.
 Watcher = Callable[..., None]

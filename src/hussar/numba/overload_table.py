@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from hussar.frontend.options import Options
+from hussar.tuples import NamedTuple
 
 
 class Overload(NamedTuple):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from hussar.ir import ops
 from hussar.ir.function import Function, Module
@@ -26,6 +25,7 @@ from hussar.opt.scalar.clean import clean
 from hussar.opt.scalar.simplify import simplify, simplify_late
 from hussar.opt.vector.build import vectorise
 from hussar.opt.vector.narrow import narrow_loops
+from hussar.tuples import NamedTuple
 
 
 class FunctionPass(NamedTuple):

@@ -6,14 +6,13 @@ alone: it ends when the memory does, and it is the only kind that would feel the
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from hussar.ir import flow, ops
 from hussar.ir.function import Access, Block, Function, Loop, Module, Value
 from hussar.ir.types import I64
 from hussar.opt.analysis.affine import LoopAffine
 from hussar.opt.analysis.dependence import constant_stride
 from hussar.opt.analysis.induction import LoopInfo, builder_in
+from hussar.tuples import NamedTuple
 
 _FLAG = Access("poll")
 _SHORT = 80  # values in a loop

@@ -12,11 +12,11 @@ import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 from hussar.ir import ops
 from hussar.rewrite.check import ROOT, TYPE_CLASSES
 from hussar.rewrite.syntax import Rule, Term
+from hussar.tuples import NamedTuple
 
 _QUERIES = {
     "bits": "{0}.type.bits",

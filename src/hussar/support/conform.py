@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from hussar.errors import CompileError
+from hussar.tuples import NamedTuple
 from hussar.types.arrays import MAX_DIMENSION, Array
 from hussar.types.core import Bytes, Number, OptionalOf, PyObject, Static, Str, TupleOf, Type
 from hussar.types.declared import NamedTupleOf

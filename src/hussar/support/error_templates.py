@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 import struct
 import sys
-from typing import Any, NamedTuple
+from typing import Any
 
+from hussar.tuples import NamedTuple
 from hussar.types.core import Number
 
 _WORD_FORMATS = {"bool": "q", "int": "q", "uint": "Q", "float": "d"}

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
+from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
 from hussar.types.callables import Jitted
 from hussar.types.containers import Container

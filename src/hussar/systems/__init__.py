@@ -6,7 +6,8 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
-from typing import NamedTuple
+
+from hussar.tuples import NamedTuple
 
 _BY_PLATFORM = {"linux": "linux", "darwin": "macos", "win32": "windows"}
 

@@ -8,7 +8,7 @@ element can raise an error, so evaluation may be put off, repeated or left out.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from hussar.ir import ops
 from hussar.ir.builder import Builder
@@ -16,6 +16,7 @@ from hussar.ir.function import Access, Value
 from hussar.ir.types import BOOL, I8, I64, Type
 from hussar.tensor.builder import TensorBuilder, known
 from hussar.tensor.order import order_of, strides_in
+from hussar.tuples import NamedTuple
 
 Item = Any  # one element: a value, or a pair of them for a complex number
 Shape = tuple[Value, ...]

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import BOOL
 from hussar.tensor.builder import TensorBuilder, known
 from hussar.tensor.graph import Fill, Items, Map, Node, Ramp, Shape, dense_strides, inputs_first, is_small
+from hussar.tuples import NamedTuple
 
 
 class Axis(NamedTuple):

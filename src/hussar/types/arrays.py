@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 
 from hussar.errors import CompileError
 from hussar.ir import types as ir
+from hussar.tuples import NamedTuple
 from hussar.types.core import (
     COMPLEX64,
     COMPLEX128,

@@ -8,13 +8,14 @@ from __future__ import annotations
 import builtins
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
 from hussar.errors import CompileError
 from hussar.ir import types as ir
 from hussar.ir.types import Type as IRType
+from hussar.tuples import NamedTuple
 
 
 class Type:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 
+from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
 from hussar.types.core import OptionalOf, TupleOf, Type
 from hussar.types.unions import NumberUnion

@@ -11,11 +11,12 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from hussar.ir import types as ir
+from hussar.tuples import NamedTuple
 from hussar.types.core import INEXACT, Constant, DType, Joiner, Number, Type, _join_numbers, _Keyed
 from hussar.types.semantics import RANKS, fits
 

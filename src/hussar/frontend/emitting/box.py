@@ -7,13 +7,13 @@ unfinished tuples releases everything.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from hussar.frontend.emitting.objects import ObjectBuilder
 from hussar.frontend.emitting.representation import representation_of
 from hussar.ir import ops
 from hussar.ir.function import Block, Value
 from hussar.ir.types import I64
+from hussar.tuples import NamedTuple
 from hussar.types import object_layout
 from hussar.types.core import (
     Compound,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import TYPE_CHECKING, cast
 
 from hussar.frontend import typed
 from hussar.frontend.emitting.conversion import word
@@ -17,6 +17,7 @@ from hussar.ir import ops
 from hussar.ir import types as ir
 from hussar.ir.function import ROUTINE, Block, Callee, Function, Position, Signature, Value
 from hussar.support.error_templates import ErrorTemplate
+from hussar.tuples import NamedTuple
 from hussar.types.containers import Container
 from hussar.types.core import NONE, Constant, Type
 

@@ -7,7 +7,7 @@ object, borrowed.
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from hussar.frontend.emitting.box import tuple_item
 from hussar.frontend.emitting.objects import ObjectBuilder
@@ -15,6 +15,7 @@ from hussar.frontend.emitting.representation import representation_of
 from hussar.ir import ops
 from hussar.ir.builder import Operand
 from hussar.ir.function import Block, Value
+from hussar.tuples import NamedTuple
 from hussar.types import object_layout
 from hussar.types.core import Static
 from hussar.types.guards import Guard

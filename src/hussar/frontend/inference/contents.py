@@ -10,9 +10,9 @@ container with no origins has a fixed type. One that Python passes in may only c
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
 
 from hussar.errors import CompileError
+from hussar.tuples import NamedTuple
 from hussar.types.containers import Container
 from hussar.types.core import Compound, OptionalOf, Str, TupleOf, Type, Virtual
 from hussar.types.joins import join

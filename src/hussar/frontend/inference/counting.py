@@ -11,7 +11,6 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
 
 from hussar.errors import CompileError
 from hussar.frontend.emitting.emitter import Emitter
@@ -22,6 +21,7 @@ from hussar.frontend.typed import Branch, Goto, Label, Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.support.error_templates import ErrorTemplate
+from hussar.tuples import NamedTuple
 from hussar.types.containers import ListOf
 from hussar.types.core import BOOL, INT, NONE, UINT64, OptionalOf, RefCounted, TupleOf, Type, Virtual
 

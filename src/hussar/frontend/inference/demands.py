@@ -12,10 +12,11 @@ CPython would not have had.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from hussar.frontend import typed
 from hussar.frontend.typed import Emit, Operand, Specialisation
+from hussar.tuples import NamedTuple
 from hussar.types.core import INT, UINT64
 from hussar.types.unsigned import UINT
 

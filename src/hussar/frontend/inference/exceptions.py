@@ -13,7 +13,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
-from typing import NamedTuple, NoReturn
+from typing import NoReturn
 
 from hussar.errors import CompileError
 from hussar.frontend import typed
@@ -26,6 +26,7 @@ from hussar.frontend.syntax.liveness import Liveness, Meeting
 from hussar.frontend.typed import DEFERRED, Catcher, Clause, Operand, Specialisation
 from hussar.ir import ops
 from hussar.support.error_templates import ALREADY_SET, PASSED_ON
+from hussar.tuples import NamedTuple
 from hussar.types.core import BOOL, CAUGHT, INT, NONE, OptionalOf, Static, TupleOf, Type
 
 _EVERYTHING = Clause((BaseException,), needs_object=True)

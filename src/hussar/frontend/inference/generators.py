@@ -16,7 +16,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import pairwise, takewhile
-from typing import Any, NamedTuple
+from typing import Any
 
 from hussar.errors import CompileError
 from hussar.frontend import typed
@@ -31,6 +31,7 @@ from hussar.frontend.syntax.liveness import FOLDED, Meeting, is_yield
 from hussar.frontend.syntax.scopes import own_nodes
 from hussar.frontend.syntax.source import enclosing_of
 from hussar.frontend.typed import Clause, Operand, Specialisation
+from hussar.tuples import NamedTuple
 from hussar.types.core import NONE, Compound, OptionalOf, Static, TupleOf, Type, Virtual
 
 _ATTEMPTS_PER_PLACE = 16

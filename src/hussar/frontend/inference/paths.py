@@ -6,12 +6,11 @@ instead. Where sides meet that disagree, such a local holds the optional again.
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from hussar.frontend import typed
 from hussar.frontend.site import Site, TypeInferrer
 from hussar.frontend.syntax.liveness import Liveness, Meeting
 from hussar.frontend.typed import Operand, Specialisation
+from hussar.tuples import NamedTuple
 from hussar.types.core import NONE, Constant, OptionalOf
 from hussar.types.joins import UNBOUND
 

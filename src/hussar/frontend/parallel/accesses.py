@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Hashable, Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from hussar.frontend.registry import COUNT, ITEM, OUTER, START
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Needs, Operand, Specialisation
 from hussar.ir.inequalities import Polynomial, Rows, polynomial
+from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
 from hussar.types.containers import ListOf
 from hussar.types.core import Compound, PyObject, Static, TupleOf, Type, Virtual

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from hussar.frontend import typed
 from hussar.frontend.applications import PART, SAME, Application
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, Specialisation
+from hussar.tuples import NamedTuple
 from hussar.types.core import Compound, Type
 from hussar.types.joins import one_number
 

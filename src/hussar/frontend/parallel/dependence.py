@@ -12,7 +12,6 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import product
-from typing import NamedTuple
 
 from hussar.frontend.parallel.accesses import Access, Accesses
 from hussar.frontend.parallel.definitions import Use
@@ -20,6 +19,7 @@ from hussar.frontend.parallel.indices import Variance
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, Specialisation
 from hussar.ir.inequalities import Cases, Polynomial, Rows, equal, solve, variable
+from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
 
 _ALWAYS: Cases = [[]]

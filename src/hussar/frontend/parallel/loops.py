@@ -11,7 +11,7 @@ import ast
 import operator
 from collections.abc import Callable, Sequence
 from types import FunctionType
-from typing import Any, NamedTuple
+from typing import Any
 
 from hussar.errors import CompileError, ParallelWarning
 from hussar.frontend import typed
@@ -33,6 +33,7 @@ from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.tensor.builder import RUNS, State
 from hussar.tensor.graph import dense
+from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
 from hussar.types.containers import Container
 from hussar.types.core import BOOL, INT, NONE, Constant, Number, PyObject, Static, TupleOf, Type

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from hussar.frontend import typed
 from hussar.frontend.planning.fusion import Fate, fates
 from hussar.frontend.planning.ownership import Ownership
 from hussar.frontend.planning.splice import spliced
 from hussar.frontend.typed import Operand, Specialisation, Step
+from hussar.tuples import NamedTuple
 
 
 class ArrayPlan(NamedTuple):

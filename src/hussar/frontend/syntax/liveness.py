@@ -9,9 +9,10 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from hussar.frontend.syntax.scopes import SCOPES, Captures, outer_parts, own_nodes, uses_of
+from hussar.tuples import NamedTuple
 
 FOLDED = ".folded"  # a local of every generator, which each `yield` assigns when the generator is folded
 _ALL = -1

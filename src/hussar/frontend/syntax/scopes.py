@@ -8,9 +8,9 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Iterator, Mapping
 from types import CodeType, FunctionType
-from typing import NamedTuple
 
 from hussar.frontend.options import Options
+from hussar.tuples import NamedTuple
 
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 Scope = ast.Lambda | ast.FunctionDef | Comprehension

@@ -15,12 +15,13 @@ import warnings
 from collections.abc import Iterator
 from itertools import pairwise
 from types import CodeType, FunctionType, ModuleType
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from hussar.errors import CompileError, Excerpt
 from hussar.frontend.syntax import exec_sources
 from hussar.frontend.syntax.scopes import Enclosing
+from hussar.tuples import NamedTuple
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 _Tree = TypeVar("_Tree", bound=ast.AST)

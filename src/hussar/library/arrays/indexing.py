@@ -5,7 +5,6 @@ from __future__ import annotations
 import operator
 from collections.abc import Sequence
 from itertools import count
-from typing import NamedTuple
 
 import numpy as np
 
@@ -29,6 +28,7 @@ from hussar.tensor import select
 from hussar.tensor.assign import assign_where, scatter
 from hussar.tensor.graph import Map, Node, Ramp, Strided, positions
 from hussar.tensor.views import Axis, slice_axis, view
+from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
 from hussar.types.core import INEXACT, INT, INT64, NONE, NP_BOOL, Constant, Number, OptionalOf, Static, TupleOf, Virtual
 from hussar.types.declared import EnumOf

@@ -7,7 +7,6 @@ Where the operands' types decide it, the result's type has it and no code is emi
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.emitting.representation import Held
@@ -19,6 +18,7 @@ from hussar.library.arrays.operands import deferred, type_of
 from hussar.tensor.graph import Node, Strided
 from hussar.tensor.order import Ranks, known_order, layout_of, order_of, ranks_in, ranks_of_copy, ranks_of_ufunc
 from hussar.tensor.views import is_dense
+from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array, Order
 from hussar.types.core import INT, NONE, Number, TupleOf
 

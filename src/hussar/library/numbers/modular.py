@@ -13,7 +13,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from hussar.frontend.applications import SAME
 from hussar.frontend.emitting.conversion import INT_OVERFLOW
@@ -29,6 +29,7 @@ from hussar.library.numbers import integers
 from hussar.library.numbers.words import as_signed, as_unsigned, is_python_int, word_of
 from hussar.support.symbol_names import SHARED
 from hussar.tensor.builder import known
+from hussar.tuples import NamedTuple
 from hussar.types.core import INT, UINT64
 from hussar.types.unsigned import UINT, int_constant, is_unsigned
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from hussar.ir.types import F64
 from hussar.library.numbers import floats, integers
 from hussar.library.numbers.integers import checked, identity, plain
 from hussar.tensor.builder import known
+from hussar.tuples import NamedTuple
 from hussar.types.core import (
     BOOL,
     FLOAT,

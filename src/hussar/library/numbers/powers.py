@@ -15,7 +15,6 @@ from __future__ import annotations
 
 import math
 from functools import partial
-from typing import NamedTuple
 
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.messages import reason_of
@@ -25,6 +24,7 @@ from hussar.library.numbers.floats import is_finite, is_nan, libm, without_overf
 from hussar.library.numbers.integers import known_in, repeated_product
 from hussar.support.error_templates import ErrorTemplate, PowerOfAnotherType
 from hussar.tensor.builder import known
+from hussar.tuples import NamedTuple
 
 _LARGEST_EXPONENT = 16
 _ACCURATE_AS_PRODUCTS = (1, 2, 3, 0.5, 1.5, -1)

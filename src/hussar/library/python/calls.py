@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from hussar.frontend.emitting.box import Boxer, call_with
 from hussar.frontend.emitting.emitter import Emitter
@@ -23,6 +23,7 @@ from hussar.ir.types import I64
 from hussar.support.conform import Conformer
 from hussar.support.error_templates import ALREADY_SET
 from hussar.support.symbol_names import NOTHING
+from hussar.tuples import NamedTuple
 from hussar.types.core import NONE, Static, TupleOf, Type
 from hussar.types.guards import usual_guard
 

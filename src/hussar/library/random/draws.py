@@ -10,7 +10,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -26,6 +25,7 @@ from hussar.ir.types import F64, I8, I32, I64
 from hussar.library.python.calls import PythonCall
 from hussar.library.random.exports import DISTRIBUTION, exports_distributions
 from hussar.library.random.fields import GAUSS, HAS_GAUSS, fields_of, knows_legacy_normal
+from hussar.tuples import NamedTuple
 from hussar.types import object_layout
 from hussar.types.core import FLOAT, INT, INT64, NONE, UINT64, Constant, Number, PyObject, TupleOf
 

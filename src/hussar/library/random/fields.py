@@ -12,9 +12,11 @@ import struct
 import sys
 from _thread import get_ident
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+
+from hussar.tuples import NamedTuple
 
 _BITGEN_BYTES = 40  # of a bitgen_t: the address of the state, and four functions
 HAS_GAUSS, GAUSS = _BITGEN_BYTES + 8, _BITGEN_BYTES + 16  # from a RandomState's bitgen_t, which an aug_bitgen_t follows

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import struct
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from hussar.codegen.elf_abi import RelocationType
+from hussar.tuples import NamedTuple
 
 PROGBITS, SYMTAB, STRTAB, RELA, DYNAMIC, NOBITS, DYNSYM = 1, 2, 3, 4, 6, 8, 11
 WRITE, ALLOC, EXECUTE, INFO_LINK = 1, 2, 4, 0x40

@@ -9,7 +9,6 @@ static intervals settle are left out.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from hussar.ir import ops
 from hussar.ir.builder import Builder
@@ -28,6 +27,7 @@ from hussar.opt.analysis.intervals import (
     whole,
 )
 from hussar.opt.scalar.simplify import can_run_anywhere
+from hussar.tuples import NamedTuple
 
 Conditions = dict[Value, None]  # an ordered set of booleans
 _MODEST = 2**40  # static bounds beyond this would make a test that always fails

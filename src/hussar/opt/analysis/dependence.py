@@ -13,7 +13,6 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from itertools import combinations, product
-from typing import NamedTuple
 
 from hussar.ir import ops
 from hussar.ir.builder import Builder
@@ -22,6 +21,7 @@ from hussar.ir.types import I64, Type
 from hussar.opt.analysis.affine import Affine, LoopAffine, Sum, compute
 from hussar.opt.analysis.bounds import Bounds, Conditions, Estimator, is_loose
 from hussar.opt.obstacles import NestObstacle, Obstacle, Unsuitable
+from hussar.tuples import NamedTuple
 
 MOST_TESTS = 32
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from hussar.ir import ops
 from hussar.ir.builder import Builder
 from hussar.ir.function import Block, Edge, Function, Loop, Value
 from hussar.ir.ops import Op
 from hussar.ir.types import I64
+from hussar.tuples import NamedTuple
 
 STEP_ADDS = (ops.ADD, ops.ADD_SAT, ops.CHECKED_ADD)  # a step, before its overflow is ruled out
 

@@ -9,7 +9,6 @@ one. Checks and checked arithmetic may remain, as long as they come before the f
 from __future__ import annotations
 
 from collections import Counter
-from typing import NamedTuple
 
 from hussar.ir import ops
 from hussar.ir.function import Value
@@ -20,6 +19,7 @@ from hussar.opt.analysis.dependence import Stream, stream_of
 from hussar.opt.analysis.induction import Count, LoopInfo
 from hussar.opt.analysis.intervals import UNCHECKED
 from hussar.opt.obstacles import Obstacle, Unsuitable
+from hussar.tuples import NamedTuple
 
 LARGEST_BODY = 300
 

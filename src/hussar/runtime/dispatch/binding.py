@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from inspect import CO_VARARGS, CO_VARKEYWORDS
 from types import CodeType, FunctionType
-from typing import NamedTuple
 
 from hussar.frontend.reads import Place
 from hussar.frontend.syntax.source import parameters as parameter_names
+from hussar.tuples import NamedTuple
 
 
 class CallShape(NamedTuple):

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from inspect import CO_VARKEYWORDS
 from types import FunctionType
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -35,6 +35,7 @@ from hussar.support.argument_guards import as_expected, guard_of, has_containers
 from hussar.support.matching import Declared, choose_signature, no_match
 from hussar.support.string_constants import at_run_time, needed_constants
 from hussar.targets import host_target, target_named
+from hussar.tuples import NamedTuple
 from hussar.types.core import Type
 from hussar.types.guards import Guard
 from hussar.types.semantics import CPYTHON

@@ -11,7 +11,7 @@ import ctypes
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from types import GeneratorType
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -33,6 +33,7 @@ from hussar.runtime.generators.held_arrays import HeldArrays, array_owners, hide
 from hussar.runtime.generators.shared_containers import SharedContainers, each_container, shared_origins
 from hussar.support.error_templates import ErrorTemplate
 from hussar.support.symbol_names import SHARED
+from hussar.tuples import NamedTuple
 from hussar.types.callables import SelfTyping
 from hussar.types.containers import Container
 from hussar.types.core import BOOL, INT, NONE, Compound, OptionalOf, PyObject, TupleOf, Type, Virtual

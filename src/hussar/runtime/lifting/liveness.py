@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+
+from hussar.tuples import NamedTuple
 
 Loop = ast.For | ast.While
 Names = frozenset[str]

@@ -7,7 +7,7 @@ import math
 import re
 from collections.abc import Callable, Collection, Sequence
 from types import FunctionType
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from hussar.runtime.lifting import paths
 from hussar.runtime.lifting.outline import outline
 from hussar.runtime.lifting.paths import CONTAINERS, Path, Step
 from hussar.runtime.lifting.regions import PART, Outcome, Region, bound_in, exit_tests
+from hussar.tuples import NamedTuple
 
 _MOST_KERNELS = 12
 _ADVICE = (

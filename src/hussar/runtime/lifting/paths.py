@@ -10,11 +10,12 @@ import ast
 from collections.abc import Iterator, Sequence
 from enum import Enum
 from types import BuiltinFunctionType, FunctionType, MemberDescriptorType, ModuleType, SimpleNamespace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from hussar.frontend.reads import MISSING
+from hussar.tuples import NamedTuple
 from hussar.types.callables import Jitted
 
 CONTAINERS = (list, dict, set)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
 
 from hussar.runtime.lifting.liveness import Loop, Names
+from hussar.tuples import NamedTuple
 
 PART = ".part"  # starts the names of the variables that hold the parts of an iterable
 NOT_LIFTED = "not_lifted"  # an attribute of a loop that is to stay as it is

@@ -12,7 +12,7 @@ import functools
 import operator
 from collections.abc import Sequence
 from types import FunctionType
-from typing import Any, NamedTuple, Self, cast
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -28,6 +28,7 @@ from hussar.runtime.dispatch.dispatcher import decorate
 from hussar.runtime.dispatch.kernel_table import KernelTable
 from hussar.runtime.ufuncs.plain import Raising
 from hussar.support.matching import Declared
+from hussar.tuples import NamedTuple
 from hussar.types.arrays import ELEMENTS, element_of
 from hussar.types.callables import SelfTyping
 from hussar.types.core import PYTHON_NUMBERS, Number

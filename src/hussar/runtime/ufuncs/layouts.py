@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+
+from hussar.tuples import NamedTuple
 
 _AXIS = r"(?:[A-Za-z_]\w*|[1-9]\d*)\??"
 _CORE = rf"\((?:{_AXIS}(?:,{_AXIS})*)?\)"

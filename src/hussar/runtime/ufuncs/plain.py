@@ -6,12 +6,13 @@ import ctypes
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from hussar.runtime.ufuncs.layouts import CoreLayout
+from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
 from hussar.types.core import Number, Type
 

@@ -6,12 +6,13 @@ Where the JIT would compile another entry, this chooses the signature by the sam
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from hussar.errors import CompileError
 from hussar.support.matching import Declared, cheapest_signature, no_match
+from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
 from hussar.types.core import STR, Number, OptionalOf, Static, TupleOf, Type
 from hussar.types.string_layout import compact

@@ -9,13 +9,14 @@ import pickle
 from collections.abc import Callable, Sequence
 from ctypes import PYFUNCTYPE, c_char_p, c_int, c_size_t, c_void_p, py_object, pythonapi
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 from hussar.support.addresses import keep_for_good, runtime_address
 from hussar.support.built.calling import measure_thread
 from hussar.support.stack import MEASURE_SYMBOL
 from hussar.support.symbol_names import MEASURED
 from hussar.systems import posix
+from hussar.tuples import NamedTuple
 
 _FASTCALL_WITH_KEYWORDS = 0x82
 

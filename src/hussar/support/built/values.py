@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import namedtuple
 from importlib import import_module
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from hussar import errors
+from hussar.tuples import NamedTuple
 
 
 class Position(NamedTuple):

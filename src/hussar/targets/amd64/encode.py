@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from functools import cache
-from typing import NamedTuple
 
 from hussar.codegen.buffer import Label
 from hussar.codegen.machine import Register
 from hussar.targets.amd64.encodings import ENCODINGS, EVEX_NAMES
+from hussar.tuples import NamedTuple
 
 
 class MemoryOperand(NamedTuple):

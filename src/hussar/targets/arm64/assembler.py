@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from hussar.codegen.buffer import Label
 from hussar.codegen.field_assembler import PAGE, Address, Condition, FieldAssembler, Way
 from hussar.codegen.fields import Instruction
@@ -12,6 +10,7 @@ from hussar.ir.types import BOOL, I64, Type
 from hussar.rewrite.arithmetic import log2
 from hussar.targets.arm64.encodings import ARRANGEMENTS, CODES, ENCODER
 from hussar.targets.arm64.registers import ALL, FLOAT_SCRATCH, FRAME_POINTER, LINK, SCRATCH, SPARE, STACK_POINTER, X
+from hussar.tuples import NamedTuple
 
 _LOGICAL = ("and", "orr", "eor", "tst")
 _NEGATED = {"add": "sub", "adds": "subs", "cmp": "cmn"}

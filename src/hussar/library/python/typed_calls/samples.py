@@ -9,12 +9,13 @@ from __future__ import annotations
 import builtins
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from hussar.frontend.registry import NotApplicable
 from hussar.library.python.typed_calls.functions import is_typed
+from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
 from hussar.types.containers import ListOf
 from hussar.types.core import (

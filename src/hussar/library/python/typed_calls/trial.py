@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from hussar.frontend.typed import Operand
 from hussar.library.python.calls import call_python, require_boxable
 from hussar.library.python.typed_calls.samples import Sampler, samplers
 from hussar.support.suppress_warnings import Quiet
+from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
 from hussar.types.containers import Container
 from hussar.types.core import PyObject, Static, TupleOf, Type
