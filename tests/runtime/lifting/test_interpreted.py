@@ -165,16 +165,24 @@ def test_a_search_copies_a_list_only_once_it_has_run_for_as_long(wanted):
     assert ("compiled by itself" in run(body)) == (wanted != 3)
 
 
-@pytest.mark.parametrize("test", ["not state.stop", "not STOP"])
+@pytest.mark.parametrize("test", ["not state.stop", "not STOP", "not flags[0]"])
 def test_a_loop_sees_a_flag_that_another_thread_sets(test):
     body = f"n = 0\n while {test} and n < 10**11:\n  n += 1\n  if n < 0:\n   state.status = 1\n return n"
-    plain, state = define(f"def f(state):\n {body}", STOP=False), SimpleNamespace(stop=False, status=0)
+    plain, state = define(f"def f(state, flags):\n {body}", STOP=False), SimpleNamespace(stop=False, status=0)
+
+    flags = [False]
 
     def stop():
-        state.status, state.stop, plain.__globals__["STOP"] = 5, True, True
+        state.status, state.stop, plain.__globals__["STOP"], flags[0] = 5, True, True, True
 
     threading.Timer(0.3, stop).start()
-    assert jit(plain)(state) < 10**11 and state.status == 5
+    assert jit(plain)(state, flags) < 10**11 and state.status == 5
+
+
+def test_a_whole_function_sees_a_list_that_another_thread_changes():
+    plain, flags = define("def f(flags):\n n = 0\n while not flags[0] and n < 10**11:\n  n += 1\n return n"), [False]
+    threading.Timer(0.2, flags.__setitem__, (0, True)).start()
+    assert jit(plain)(flags) < 10**11
 
 
 def test_a_helper_with_a_loop_is_compiled(compilations):

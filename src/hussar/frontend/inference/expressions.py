@@ -386,7 +386,13 @@ class Expressions(Closures):
                     return result
             callee, options = callee.py_func, callee.options
         if isinstance(callee, FunctionType) and not self._in_library(callee):
-            return self._call_function(callee, options, positional, keywords)
+            try:
+                return self._call_function(callee, options, positional, keywords)
+            except CompileError:
+                if options.strict or not _is_foreign(callee, self.target.function):
+                    raise
+                name = f"{callee.__module__}.{callee.__name__}"
+                raise CompileError(f"{name}() cannot be compiled", "Call it outside the loop, or seldom.") from None
         if is_exception_class(callee):
             return new_exception(self, callee, positional, keywords)
         return self.apply_or_call(callee, *positional, **keywords)
@@ -421,6 +427,12 @@ def _is_mutable(type: Type) -> bool:
     if isinstance(type, TupleOf | OptionalOf):
         return any(map(_is_mutable, type.children))
     return isinstance(type, Array | Container)
+
+
+def _is_foreign(callee: FunctionType, caller: FunctionType) -> bool:
+    """Whether the callee belongs to Python's library or to another installed package, which a user cannot edit."""
+    package, own = [(each.__module__ or "").partition(".")[0] for each in (callee, caller)]
+    return package != own and (package in sys.stdlib_module_names or "-packages" in callee.__code__.co_filename)
 
 
 def _is_numpy(callee: object) -> bool:

@@ -44,9 +44,8 @@ def explain(
         with table.compiling(each.parameters):
             reports.append(record(run, target, times))
     if table.fallback and obstacles:
-        from hussar.runtime.lifting.remarks import compiled_parts, interpreted_report
+        from hussar.runtime.lifting.remarks import interpreted_report, loop_reports
 
         reports.append(interpreted_report(table.fallback.interpreted, obstacles))
-        for part in compiled_parts(table.fallback.interpreted):
-            reports += part.explain(target=target_name, times=times).reports
+        reports += loop_reports(table.fallback.interpreted, target_name, times)
     return Explanation(reports)

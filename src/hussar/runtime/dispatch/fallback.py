@@ -7,7 +7,7 @@ cannot hold, such as an int beyond 64 bits, is run again by CPython if it has ha
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
@@ -97,6 +97,15 @@ class Fallback:
         return any(getattr(node, "id", "") in flags for test in tests for node in ast.walk(test))
 
     @cached_property
+    def watched(self) -> frozenset[int]:
+        """The parameters that a `while` loop only tests, and so waits for another thread to change."""
+        loops = [] if self.decliner else ast.walk(definition_of(self.function).node)
+        names = set[str]()
+        for loop in [node for node in loops if isinstance(node, ast.While)]:
+            names |= _names_in([loop.test]) - _names_in(loop.body)
+        return frozenset(n for n, name in enumerate(parameters(self.function.__code__)) if name in names)
+
+    @cached_property
     def probed(self) -> frozenset[int]:
         """The parameters for which a copy of a large container may not pay, so that each loop is to judge that.
 
@@ -115,6 +124,10 @@ class Fallback:
         probes = [probed for node in nodes for probed in _probed_by(node, any(isinstance(x, ast.For) for x in loops))]
         used_whole = {node.id for node in nodes if isinstance(node, ast.Name) and node not in probes}
         return frozenset(n for n, name in enumerate(names) if name not in used_whole)
+
+
+def _names_in(nodes: Iterable[ast.AST]) -> set[str]:
+    return {each.id for node in nodes for each in ast.walk(node) if isinstance(each, ast.Name)}
 
 
 def _probed_by(node: ast.AST, may_count: bool) -> list[ast.expr]:

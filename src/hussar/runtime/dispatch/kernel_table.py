@@ -320,6 +320,8 @@ class KernelTable:
             otherwise, semantics = self._newest or dispatcher.__call__, self.options.semantics
             recover, unshared, most_items = None, None, {}
             if self.fallback:
+                if any(guard.cls in (list, dict, set) and n in self.fallback.watched for n, guard in enumerate(guards)):
+                    raise CompileError("a loop in it waits for a container to change")
                 unshared = self.fallback.run_elsewhere if any(map(has_containers, guards)) else None
                 if self.options.bigints and kernel.departs and not self.fallback.can_restart(types):
                     raise CompileError("an int might outgrow 64 bits after the call has had an effect")

@@ -16,7 +16,7 @@ from hussar.frontend.reads import MISSING
 from hussar.runtime.lifting import paths
 from hussar.runtime.lifting.outline import outline
 from hussar.runtime.lifting.paths import CONTAINERS, Path, Step
-from hussar.runtime.lifting.regions import PART, Outcome, Region, bound_in, exit_tests
+from hussar.runtime.lifting.regions import PART, Outcome, Region, bound_in, exit_tests, only_tested
 from hussar.tuples import NamedTuple
 
 _MOST_KERNELS = 12
@@ -107,7 +107,9 @@ class NativeLoop:
             value = self.host.function.__globals__.get(path.root, 0) if is_global else found.get(path, 0)
             if path not in self._stored and (value is None or type(value) is bool):
                 return True
-        return False
+        scope = self.host.function.__globals__
+        tested = [scope.get(x) if x in self.region.globals else values.get(x) for x in only_tested(self.region.node)]
+        return any(type(value) in CONTAINERS for value in tested)
 
     def _followed(self, values: dict[str, object]) -> tuple[dict[Path, object], dict[Path, tuple[Any, Step]] | None]:
         """Follow each path as far as it leads through holders. Return the values, and the place of each."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterator, Sequence
 
-from hussar.runtime.lifting.liveness import Loop, Names
+from hussar.runtime.lifting.liveness import Loop, Names, read_in
 from hussar.tuples import NamedTuple
 
 PART = ".part"  # starts the names of the variables that hold the parts of an iterable
@@ -68,3 +68,8 @@ def unbound_in(nodes: Sequence[ast.AST]) -> Names:
     own = list(own_nodes(nodes))
     deleted = [node.id for node in own if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Del)]
     return frozenset([*deleted, *[node.name for node in own if isinstance(node, ast.ExceptHandler) and node.name]])
+
+
+def only_tested(loop: Loop) -> Names:
+    """Name the variables that a `while` loop tests and does nothing else with. Others may change what those hold."""
+    return read_in([loop.test]) - read_in(loop.body) if isinstance(loop, ast.While) else frozenset()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from hussar.errors import CompileError
 from hussar.explain.report import Place, Remark, Report, Tone
@@ -35,10 +34,18 @@ def interpreted_report(interpreted: Interpreted, obstacles: Mapping[str, Excepti
     return Report(f"{function.__name__}({' or '.join(obstacles)})", "CPython", source, remarks, {}, {})
 
 
-def compiled_parts(interpreted: Interpreted) -> list[Any]:
-    """List the dispatchers of the function's loops that have run natively."""
-    loops = [loop.native for loop in interpreted.loops if loop.has_run]
-    return [dispatcher for loop in loops for dispatcher in loop.dispatchers.values() if dispatcher.signatures]
+def loop_reports(interpreted: Interpreted, target: str | None, times: bool) -> Iterator[Report]:
+    """Explain the native code of each loop that has run, without the variables that lifting has added."""
+    for loop in [loop for loop in interpreted.loops if loop.has_run]:
+        title = f"The loop at line {loop.region.node.lineno} of {interpreted.plain.__name__}()"
+        for dispatcher in [each for each in loop.native.dispatchers.values() if each.signatures]:
+            for report in dispatcher.explain(target=target, times=times).reports:
+                own = {place: list(filter(_is_users, remarks)) for place, remarks in report.remarks.items()}
+                yield from [report._replace(title=title, remarks=own)] if report.columns else []
+
+
+def _is_users(remark: Remark) -> bool:
+    return remark.topic != "types" or not ("`." in remark.text or "returns" in remark.text)
 
 
 def _why(obstacle: Exception) -> str:

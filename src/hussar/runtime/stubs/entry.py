@@ -163,7 +163,10 @@ def _run(
     if saved:
         b.perform("PyEval_RestoreThread", saved)
     if catches:
-        b.branch(b.op(ops.EQ, b.invoke("PyErr_Occurred"), 0), succeeded := Block(), failed := Block(cold=True))
+        succeeded, failed = Block(), Block(cold=True)
+        if results and results[0].type is I64:  # which a failure makes 0
+            b.proceed_if(b.op(ops.EQ, results[0], 0), succeeded)
+        b.branch(b.op(ops.EQ, b.invoke("PyErr_Occurred"), 0), succeeded, failed)
         b.place(failed)
         if recover:
             _recover(b, recover, None)
