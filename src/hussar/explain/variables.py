@@ -1,6 +1,6 @@
 """Remarks from typing: the types of variables, and which `prange` loops run on threads.
 
-Typing goes round a loop until its types settle, and throws away the steps of the earlier rounds. What was noted
+A loop is typed again until its types settle, and the steps of the earlier attempts are dropped. What was noted
 counts only if the step before it has been kept.
 """
 
@@ -39,7 +39,7 @@ class Variables:
 
     def parallel(self, site: Site, loop: ast.For, totals: Sequence[str]) -> None:
         own = f"; each has its own {listed([f'`{name}`' for name in totals])}, combined at the end" if totals else ""
-        self._note(site, loop, "threads", f"its rounds are shared among threads{own}", "good")
+        self._note(site, loop, "threads", f"its iterations are shared among threads{own}", "good")
 
     def serial(self, site: Site, loop: ast.For, why: str) -> None:
         self._note(site, loop, "threads", f"runs on one thread: {why}", "costly")
