@@ -6,7 +6,6 @@ import sys
 import pytest
 
 from hussar.frontend.emitting.representation import Representation, representation_of
-from hussar.frontend.registry import REGISTRY
 from hussar.types.core import NONE, Compound, Type
 
 # These run in new processes, which have imported no handler yet.
@@ -25,6 +24,14 @@ for module, homes in listed.items():
             new = [each for each in loaded if each == module or each not in seen]
             assert any(home_of(key) in listed[each] for each in new), (module, key)
     seen = set(sys.modules)
+"""
+REGISTERS_ONCE = """
+import hussar.library
+from hussar.frontend.registry import REGISTRY
+
+register, seen = REGISTRY.register, []
+REGISTRY.register = lambda *keys, **options: seen.extend(set(keys)) or register(*keys, **options)
+assert REGISTRY.all_keys() and len(seen) == len(set(seen)), [key for key in seen if seen.count(key) > 1]
 """
 MISSES = """
 import statistics, sys
@@ -46,10 +53,8 @@ def test_a_missed_key_loads_only_what_might_hold_it():
     subprocess.run([sys.executable, "-c", MISSES], check=True)
 
 
-def test_a_key_cannot_be_registered_twice():
-    assert REGISTRY.find(len)
-    with pytest.raises(ValueError, match="has a handler already"):
-        REGISTRY.register(len)(lambda site, x: x)
+def test_no_key_is_registered_twice():
+    subprocess.run([sys.executable, "-c", REGISTERS_ONCE], check=True)
 
 
 def test_a_type_that_forgets_to_describe_itself_fails_at_once():

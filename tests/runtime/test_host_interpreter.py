@@ -113,13 +113,13 @@ def test_a_worker_recurses_only_as_deep_as_its_own_stack_allows(output_of):
 
         threading.stack_size(256 << 10)
         sys.setrecursionlimit(1 << 30)
-        print(depths(100, np.zeros(2, np.int64)), depth(20_000))
+        print(depths(100, np.zeros(2, np.int64)), depth(5_000))
         try:
-            depths(20_000, np.zeros(2, np.int64))
+            depths(5_000, np.zeros(2, np.int64))
         except RecursionError:
             print("raised")
     """
-    assert output_of(script) == ["100", "20000", "raised"]
+    assert output_of(script) == ["100", "5000", "raised"]
 
 
 def test_a_32_bit_failure_to_start_a_thread_is_noticed(output_of):

@@ -78,8 +78,6 @@ class Registry:
 
     def register(self, *keys: object, takes_none: bool = False) -> Callable[[_H], _H]:
         def enter(handler: _H) -> _H:
-            if taken := [key for key in keys if key in self._entries]:
-                raise ValueError(f"{taken[0]!r} has a handler already")
             self._entries.update(dict.fromkeys(keys, Entry(cast(Handler, handler), takes_none)))
             return handler
 

@@ -114,7 +114,8 @@ def _traits(result, args):
         return result if isinstance(result, type) else type(result)
     arrays = [arg for arg in args if isinstance(arg, np.ndarray)]
     ties = [(result is arg, np.shares_memory(result, arg)) for arg in arrays]
-    return result.dtype, result.shape, result.flags.writeable, ties, memory_order(result)
+    writable = result.flags.writeable or not result.size  # np.tile gives a view of an empty array
+    return result.dtype, result.shape, writable, ties, memory_order(result)
 
 
 def _agree(theirs, ours, their_args, our_args, rounded):

@@ -262,7 +262,8 @@ def _set(site: Site, array: Operand, index: Operand, value: Operand) -> Operand:
     if not parsed.arrays:
         if type_of(source).ndim and all(item.type is INT or isinstance(item.type, Constant) for item in items):
             if not type_of(target).ndim:
-                site.fail(ErrorTemplate(ValueError, ("setting an array element with a sequence",)))
+                kind = TypeError if element.kind == "complex" else ValueError  # as NumPy has it
+                site.fail(ErrorTemplate(kind, ("setting an array element with a sequence",)))
         return store_array(site, target, source)
 
     def emit(e: Emitter, target: Strided, node: Node, *nodes: Node) -> None:

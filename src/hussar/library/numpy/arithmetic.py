@@ -85,7 +85,10 @@ def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> A
 def average(a: Any, axis: Any = None, weights: Any = None) -> Any:
     a = np.asarray(a)
     if weights is None:
-        return a.mean(axis)
+        mean = a.mean(axis)
+        if np.size(mean) == 0:  # NumPy goes on to work out the weight of each
+            raise ZeroDivisionError("division by zero")
+        return mean
     w = np.asarray(weights)
     dtype = np.result_type(_inexact(a).dtype, w.dtype)
     if axis is None:
