@@ -221,7 +221,10 @@ def _mean(
     element = _float_type(array, dtype)
     terms = _without_nan(site, array, 0) if skips_nan else array
     total = _total(site, terms, axes, keepdims, Operand(Static(np.dtype(element.name))))
-    return _cast(site, site.apply(np.divide, total, _present(site, array, axes, keepdims, skips_nan)), element)
+    mean = site.apply(np.divide, total, _present(site, array, axes, keepdims, skips_nan))
+    if skips_nan and isinstance(mean.type, Array):  # NumPy divides the total in place
+        mean = ordered_as_copy(site, mean, total)
+    return _cast(site, mean, element)
 
 
 def _variance(
