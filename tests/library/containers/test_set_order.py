@@ -144,7 +144,7 @@ def test_which_of_two_equal_keys_is_kept():
 
 
 def test_keys_of_two_types():
-    agree("s = set(range(n))\ns.intersection_update(np.arange(30)[::-9])\nreturn [int(k) for k in s - {2.0}]", 3, 40)
+    agree("s = set(range(n))\ns.intersection_update(range(29, -1, -9))\nreturn list(s - {2.0})", 3, 40)
     agree("return set(range(n)).intersection(np.arange(3)), {n} & {'a'}, {n}.isdisjoint({n / 1})", 2)
 
 

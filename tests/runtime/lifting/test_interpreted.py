@@ -306,3 +306,11 @@ def test_the_page_shows_the_interpreted_lines():
 @pytest.mark.parametrize("seed", range(12))
 def test_random_programs_agree_with_cpython(seed):
     check_interpreted_program(*random_interpreted_program(seed))
+
+
+@pytest.mark.parametrize(
+    "body", ["s &= {True}", "s.intersection_update([1.0])", "s = {True} & s", "s.intersection_update(np.arange(3))"]
+)
+def test_an_intersection_of_unlike_numbers_keeps_the_classes_that_cpython_keeps(body):
+    plain = define(f"def f(s):\n {body}\n return s")
+    assert repr(jit(plain)({1})) == repr(plain({1}))

@@ -44,6 +44,8 @@ from hussar.types.core import (
     text_type,
 )
 from hussar.types.declared import EnumOf
+from hussar.types.semantics import CPYTHON
+from hussar.types.unions import NumberUnion
 from hussar.types.unsigned import UINT, is_unsigned
 
 _PLACES = Access("index")
@@ -196,6 +198,16 @@ def is_same(site: Site, first: Operand, second: Operand) -> Operand:
 def has_keys_like(site: Site, first: Operand, second: Operand) -> Operand:
     """Return whether their keys have one type, so that an entry can go from one to the other as it is."""
     return constant(table_type(first).items[0] == table_type(second).items[0])
+
+
+@primitive
+def require_like_numbers(site: Site, first: Operand, second: Operand) -> Operand:
+    """Refuse to let one table's key stand for an equal one of the other's, if that may be a number of another class."""
+    keys = [table_type(table).items[0] for table in (first, second)]
+    ours, theirs = ([x for x in key.walk() if isinstance(x, Number | NumberUnion)] if key else [] for key in keys)
+    if ours and theirs and ours != theirs and site.inferrer.active[0].options.semantics is CPYTHON:
+        raise NotApplicable("The result would take its numbers from either set. Give both the same class of number.")
+    return Operand(NONE)
 
 
 @primitive

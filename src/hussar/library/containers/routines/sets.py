@@ -38,6 +38,7 @@ from hussar.library.containers.tables import (
     move_set,
     new_like,
     new_twin,
+    require_like_numbers,
     resize_set,
     scatter,
     set_hash_at,
@@ -202,6 +203,7 @@ def intersection(table: Any, other: Any) -> Any:
 
     The smaller set is walked, and its keys are taken, unless they are of another type than the first set's.
     """
+    require_like_numbers(table, other)
     result = new_like(table)
     if is_same(table, other):
         merge(result, table)
@@ -231,6 +233,7 @@ def intersection_with_iterable(table: Any, keys: Any) -> Any:
 
 def take_over(table: Any, subset: Any) -> None:
     """Give the table the keys and slots of a set that nothing else holds, and whose keys all equal keys of its own."""
+    require_like_numbers(table, subset)
     if has_keys_like(table, subset):
         move_set(table, subset)
     elif is_typed(table):
