@@ -9,12 +9,12 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Sequence
 
+from hussar.frontend.syntax.scopes import Comprehension
 from hussar.tuples import NamedTuple
 
 Loop = ast.For | ast.While
 Names = frozenset[str]
 _NOTHING: Names = frozenset()
-_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
 class Exits(NamedTuple):
@@ -36,7 +36,7 @@ def read_in(nodes: Iterable[ast.AST | None]) -> Names:
     pending = [node for node in nodes if node]
     while pending:
         node = pending.pop()
-        if isinstance(node, _COMPREHENSIONS):
+        if isinstance(node, Comprehension):
             targets = [each for loop in node.generators for each in ast.walk(loop.target)]
             own = {each.id for each in targets if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
             names |= (read_in(ast.iter_child_nodes(node)) - own) | read_in([node.generators[0].iter])

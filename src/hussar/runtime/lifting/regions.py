@@ -5,13 +5,13 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterator, Sequence
 
+from hussar.frontend.syntax.scopes import Comprehension
 from hussar.runtime.lifting.liveness import Loop, Names, read_in
 from hussar.tuples import NamedTuple
 
 PART = ".part"  # starts the names of the variables that hold the parts of an iterable
 NOT_LIFTED = "not_lifted"  # an attribute of a loop that is to stay as it is
 SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
-_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 # See `hussar.runtime.lifting.outline`.
 Outcome = tuple[tuple[object] | None, bool, BaseException | None, tuple[tuple[object] | None, ...]]
 
@@ -36,7 +36,7 @@ def own_nodes(nodes: Sequence[ast.AST]) -> Iterator[ast.AST]:
     pending = list(nodes)
     while pending:
         yield (node := pending.pop())
-        if isinstance(node, _COMPREHENSIONS):
+        if isinstance(node, Comprehension):
             pending += [each for each in ast.walk(node) if isinstance(each, ast.NamedExpr)]
         elif not isinstance(node, SCOPES):
             pending += ast.iter_child_nodes(node)

@@ -92,14 +92,11 @@ class Rewriter:
         names = {getattr(each, "id", getattr(each, "attr", "")) for each in everything}
         if isinstance(node, ast.FunctionDef) and not names & _INSPECTING:
             if not any(isinstance(each, ast.ClassDef) for each in everything):  # whose names are mangled otherwise
-                self._rewrite_function(node, Scope(node, frozenset(function.__code__.co_freevars)))
+                node.body = self._block(node.body, Scope(node, frozenset(function.__code__.co_freevars)))
                 self._redirect_calls(node)
         if len(self._cells) > 2:
             assert isinstance(node, ast.FunctionDef)
             self.result = self._compiled(node)
-
-    def _rewrite_function(self, node: ast.FunctionDef, scope: Scope) -> None:
-        node.body = self._block(node.body, scope)
 
     def _redirect_calls(self, node: ast.FunctionDef) -> None:
         local = {name for each in ast.walk(node) if each is not node for name in bound_in([each])}
@@ -117,7 +114,7 @@ class Rewriter:
 
     def _statement(self, node: ast.stmt, scope: Scope) -> list[ast.stmt]:
         if isinstance(node, ast.FunctionDef):
-            self._rewrite_function(node, Scope(node, scope.locals))
+            node.body = self._block(node.body, Scope(node, scope.locals))
             return [node]
         is_open = not hasattr(node, NOT_LIFTED)
         if isinstance(node, ast.For | ast.While) and is_open and (lifted := self._loop(node, scope)):
