@@ -8,6 +8,7 @@ python3 run.py prove [FILES]    prove the rewrite and lowering rules
 python3 run.py fuzz GENERATOR   test random programs, and shrink those that fail; see `fuzz --help`
 python3 run.py faults [NAMES]   plant faults in a copy of the compiler, and see that the tests catch each
 python3 run.py bench [ARGS]     run the benchmarks beside Numba, gcc and CPython; see `bench --help`
+python3 run.py programs [NAMES] time object-heavy programs beside CPython and PyPy; see `programs --help`
 python3 run.py cached           time the start of a module of cached functions beside Numba
 python3 run.py digest [ARGS]    print a digest of each benchmark kernel's machine code; see `digest --help`
 python3 run.py replay OLD NEW   compare the code and messages of two runs of `test --record DIR`
@@ -93,6 +94,7 @@ def main(name: str = "", *args: str) -> None:
         "fuzz": [["python", "tests/fuzz.py", *args]],
         "faults": [["python", "tests/faults.py", *args]],
         "bench": [["python", "benchmarks/compare.py", *args]],
+        "programs": [["python", "benchmarks/whole_programs.py", *args]],
         "cached": [["python", "benchmarks/cached.py", *args]],
         "digest": [["python", "checks/digest.py", *args]],
         "replay": [["python", "tests/replay.py", *args]],

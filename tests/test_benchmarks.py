@@ -1,6 +1,8 @@
 """The parts of the benchmark that need no clock."""
 
 import copy
+import inspect
+import itertools
 import runpy
 from pathlib import Path
 from xml.etree import ElementTree
@@ -9,9 +11,11 @@ import numpy as np
 import pytest
 from markdown_it import MarkdownIt
 
+BENCHMARKS = Path(__file__).resolve().parents[1] / "benchmarks"
+
 
 def load(name):
-    return runpy.run_path(str(Path(__file__).resolve().parents[1] / "benchmarks" / name))
+    return runpy.run_path(str(BENCHMARKS / name))
 
 
 @pytest.mark.linux
@@ -44,3 +48,18 @@ def test_markdown_table_renders(capsys):
     tokens = MarkdownIt().enable("table").parse(capsys.readouterr().out)
     cells = [token.content for token in tokens if token.type == "inline"]
     assert cells == ["Title", "Kernel", "Run", "Ratio", "`axpy`", "FAILED", "", "**Mean**", "", "**0.50**"]
+
+
+def test_results_of_programs_are_compared_by_value_and_type():
+    described = load("whole_programs.py")["described"]
+    values = [1, 1.0, True, 0.0, -0.0, "1", [1], [1.0], (1,), {1: 2}, {1: 2.0}, {1: 2, 3: 4}, {3: 4, 1: 2}, None]
+    for a, b in itertools.product(values, repeat=2):
+        assert (described([a]) == described([copy.deepcopy(b)])) == (a is b)
+
+
+def test_each_program_has_an_entry_that_takes_its_arguments():
+    paths = sorted((BENCHMARKS / "programs").glob("*.py"))
+    assert len(paths) >= 16
+    for path in paths:
+        program = runpy.run_path(str(path))
+        inspect.signature(program["ENTRY"]).bind(*program["arguments"]())
