@@ -10,6 +10,7 @@ python3 run.py faults [NAMES]   plant faults in a copy of the compiler, and see 
 python3 run.py bench [ARGS]     run the benchmarks beside Numba, gcc and CPython; see `bench --help`
 python3 run.py programs [NAMES] time object-heavy programs beside CPython and PyPy; see `programs --help`
 python3 run.py cached           time the start of a module of cached functions beside Numba
+python3 run.py operations       time each native operation of containers and strings beside CPython
 python3 run.py digest [ARGS]    print a digest of each benchmark kernel's machine code; see `digest --help`
 python3 run.py replay OLD NEW   compare the code and messages of two runs of `test --record DIR`
 python3 run.py packages [NAMES] compare the jitted functions of packages from PyPI under Hussar and under Numba
@@ -96,6 +97,7 @@ def main(name: str = "", *args: str) -> None:
         "bench": [["python", "benchmarks/compare.py", *args]],
         "programs": [["python", "benchmarks/whole_programs.py", *args]],
         "cached": [["python", "benchmarks/cached.py", *args]],
+        "operations": [["python", "benchmarks/operations.py", *args]],
         "digest": [["python", "checks/digest.py", *args]],
         "replay": [["python", "tests/replay.py", *args]],
         "packages": [["python", "checks/packages.py", *args]],
