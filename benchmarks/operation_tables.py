@@ -68,7 +68,7 @@ SIZED = {
         = p.count((i, i)) | = (i, -1) in p | = len(dict(p)) | = len(set(p)) | = len(p[:]) | = len(set(a)) | p.reverse()
         heapq.heappush(p, (i % n, i)); heapq.heappop(p)
     """,
-    "w = ['w' + str(x * 7919 % n) for x in range(n)]; v = w[:]; s = ' '.join(w); d = dict.fromkeys(w, 0); u = set(w)": """
+    "w = [f'w{x * 7919 % n}' for x in range(n)]; v = w[:]; s = ' '.join(w); d = dict.fromkeys(w, 0); u = set(w)": """
         = len(sorted(w)) | = len(sorted(w, key=len)) | = len(sorted(d.items())) | = len(max(w)) | = len(w[:])
         = len(w + v) | = len(w * 2) | w.reverse() | = w == v | = w.count(w[i % n]) | = w.index(w[i % n]) | = 'x' in w
         w.append(w[i % n]); w.pop() | w.insert(0, w[0]); w.pop(0) | = len(' '.join(w)) | = len(s.split())

@@ -1,7 +1,7 @@
 """Time each native operation of lists, dicts, sets and strings, and formatting, calls and exceptions, beside CPython.
 
-Each ratio is Hussar's CPU time over CPython's, for one repetition in a loop, with the setup taken off. The last group is
-of whole calls from Python, which build and return containers. The exit status is 1 if any ratio is above 1.
+Each ratio is Hussar's CPU time over CPython's, for one repetition in a loop, with the setup taken off. The last group
+is of whole calls from Python, which build and return containers. The exit status is 1 if any ratio is above 1.
 """
 
 import argparse
@@ -149,7 +149,7 @@ def main():
         parser.error("no operation contains any of these words")
     slower = sum(ratio > 1 for ratio in worst.values())
     mean, most = statistics.geometric_mean(worst.values()), max(worst.values())
-    print(f"{slower} of {len(worst)} are slower. At their worst sizes, the geometric mean is {mean:.2f}, the most {most:.2f}.")
+    print(f"{slower} of {len(worst)} are slower. At the worst size of each: geometric mean {mean:.2f}, most {most:.2f}")
     return bool(slower)
 
 

@@ -2,6 +2,7 @@ import itertools
 import os
 import shutil
 import sys
+import tempfile
 import textwrap
 from types import ModuleType
 
@@ -18,6 +19,8 @@ pytest_plugins = ["support.replay"]
 
 os.environ["HUSSAR_STRICT"] = "1"  # so that no test of native code passes by running in CPython
 os.environ.setdefault("HUSSAR_QUARANTINE", "1")  # so any use of freed memory faults
+_CACHE = tempfile.TemporaryDirectory(prefix="hussar-", ignore_cleanup_errors=True)
+os.environ["HUSSAR_CACHE_DIR"] = _CACHE.name  # so that this run compiles and checks the shared routines too
 
 # Whatever any test compiles is verified after each pass, and has its registers checked.
 assemble.OBSERVERS.append(check_allocation)

@@ -1,6 +1,7 @@
 """The addresses of what generated code names: shared routines, the exit handler, and the rest of the process.
 
 A shared routine is compiled when it is first named, and stays for good: an array may be freed as Python shuts down.
+It is the same for every program, so it is kept in the cache on disk even if the function that names it is not.
 """
 
 from __future__ import annotations
@@ -18,22 +19,24 @@ from hussar.library import SHARED_ROUTINES
 from hussar.link.symbols import process_symbol
 from hussar.support import stack
 from hussar.support.addresses import keep_for_good, runtime_address
-from hussar.support.symbol_names import POLL_ROUTINE, SHARED
+from hussar.support.symbol_names import POLL_ROUTINE, RECOVERY, SHARED
 from hussar.systems import host_system
 from hussar.types.core import INT64
 
 if TYPE_CHECKING:
     from hussar.driver.backends import Backend
 
+_STUBS = {EXIT_HANDLER: "exit_handler", RECOVERY: "recovery"}  # each is made by the module and function of that name
+
 
 @cache
 def address_of(symbol: str) -> int:
-    if symbol == EXIT_HANDLER:
-        return shared_code(symbol, _exit_handler)
+    if symbol in _STUBS:
+        return shared_code(symbol, partial(_stub, _STUBS[symbol]))
     if symbol == f"{SHARED}pool.run":
         host_system().prepare_threads()
     if symbol.startswith(SHARED):
-        return shared_code(symbol, partial(_routine, symbol))
+        return shared_code(symbol, partial(_routine, symbol), on_disk=True)
     if symbol == POLL_HANDLER:
         return address_of(POLL_ROUTINE)
     if symbol == stack.MEASURE_SYMBOL:
@@ -64,10 +67,8 @@ def shared_code(what: object, build: Callable[[], Any], on_disk: bool = False) -
     return int(native.address)
 
 
-def _exit_handler() -> object:
-    from hussar.driver.exit_handler import exit_handler
-
-    return exit_handler()
+def _stub(name: str) -> object:
+    return getattr(import_module(f"hussar.driver.{name}"), name)()
 
 
 def routine_program(symbol: str, backend: Backend) -> Program:

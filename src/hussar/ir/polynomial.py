@@ -41,10 +41,10 @@ class BasePolynomial(dict[tuple[V, ...], int], Generic[V]):
         return hash(frozenset(self.items()))
 
     def __add__(self, other: Self | int) -> Self:
-        return self._plus(self.of(other), 1)
+        return self._plus(other, 1)
 
     def __sub__(self, other: Self | int) -> Self:
-        return self._plus(self.of(other), -1)
+        return self._plus(other, -1)
 
     def __neg__(self) -> Self:
         return self * -1
@@ -56,9 +56,11 @@ class BasePolynomial(dict[tuple[V, ...], int], Generic[V]):
                 product._accumulate(self.normal_monomial(left + right), coefficient * factor)
         return product
 
-    def _plus(self, other: Self, factor: int) -> Self:
+    def _plus(self, other: Self | int, factor: int) -> Self:
+        if not other:
+            return self
         total = type(self)(self)
-        for monomial, coefficient in other.items():
+        for monomial, coefficient in self.of(other).items():
             total._accumulate(monomial, coefficient * factor)
         return total
 

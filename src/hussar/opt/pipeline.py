@@ -12,6 +12,7 @@ from hussar.opt.loops.cold_paths import split_cold_paths
 from hussar.opt.loops.divisions import hoist_divisions
 from hussar.opt.loops.flags import remove_flags
 from hussar.opt.loops.ifconvert import convert_branches
+from hussar.opt.loops.latches import split_at_latches
 from hussar.opt.loops.popcount import recognise_popcount
 from hussar.opt.loops.scalar_replacement import replace_loads
 from hussar.opt.loops.strength import reduce_strength
@@ -151,6 +152,8 @@ PASSES: tuple[FunctionPass | ModulePass, ...] = (
     FunctionPass("divisions", lambda function, _: hoist_divisions(function), simplify),
     # Before the nests, which a flag that an inner loop carries would stop.
     FunctionPass("flags", lambda function, _: remove_flags(function)),
+    # After the flags that need no copy of their loop have gone, and before checks are removed.
+    FunctionPass("latches", lambda function, _: split_at_latches(function), simplify),
     # Only computes the intervals, which the next three read.
     FunctionPass("propagate", _propagate),
     # Needs equal values numbered. It sharpens the intervals.

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import enum
 import sys
-from hashlib import blake2b
+from _blake2 import blake2b  # as in hashlib, whose import loads OpenSSL
 from operator import attrgetter
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any

@@ -9,8 +9,8 @@ from __future__ import annotations
 import os
 import re
 import sys
+from _blake2 import blake2b  # as in hashlib, whose import loads OpenSSL
 from contextlib import suppress
-from hashlib import blake2b
 
 from hussar.errors import CompileError
 

@@ -8,13 +8,14 @@ from hussar.frontend.prange import prange
 from hussar.frontend.registry import COMBINE, REGISTRY
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
-from hussar.library.containers.routines.sequences import combined
 
 REGISTRY.register(prange)(lambda site, *bounds: site.apply(range, *bounds))
 
 
 @REGISTRY.register(COMBINE)
 def _combine(site: Site, function: Operand, total: Operand, partials: Operand, type: Operand) -> Operand:
+    from hussar.library.containers.routines.sequences import combined  # late, as a plain `prange` needs none of it
+
     assert isinstance(combined, FunctionType)
     operands = [function, total, partials, type]
     types = tuple([x.type for x in operands])

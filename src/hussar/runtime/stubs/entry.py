@@ -18,7 +18,6 @@ from hussar.driver.native import Kernel, Native
 from hussar.driver.stub_builder import StubBuilder
 from hussar.frontend.emitting.box import Boxer
 from hussar.frontend.emitting.emitter import ARENA_BYTES
-from hussar.frontend.emitting.error_state import fetch_error, raise_error
 from hussar.frontend.emitting.unbox import Unboxer
 from hussar.ir import ops
 from hussar.ir.function import Block, Callee, Signature, Value
@@ -26,8 +25,7 @@ from hussar.ir.types import I32, I64
 from hussar.runtime.dispatch.binding import ArgumentSource, CallShape, Default
 from hussar.support import stack
 from hussar.support.argument_guards import has_containers, with_type
-from hussar.support.error_templates import Departure
-from hussar.support.symbol_names import SHARED
+from hussar.support.symbol_names import RECOVERY, SHARED
 from hussar.types import object_layout
 from hussar.types.core import Static
 from hussar.types.guards import Guard
@@ -51,9 +49,9 @@ def build_entry(
 ) -> Native:
     """Build an entry, given a source and a guard for each parameter. Unless `exact`, it takes any value that fits.
 
-    `recover` takes a departure, and gives the function that is to run the call or the error to raise. `most_items`
-    limits the lengths of containers, by their places among the arguments. `unshared` takes a call in which one
-    container would need two types.
+    `recover` takes a departure, and gives the function that is to run the call or the error to raise. It must
+    keep that function alive. `most_items` limits the lengths of containers, by their places among the arguments.
+    `unshared` takes a call in which one container would need two types.
     """
     b = new_stub("entry", VECTORCALL)
     _, args, nargsf, kwnames = b.params
@@ -130,22 +128,11 @@ def pass_on(b: StubBuilder, target: Native | Callable[..., object]) -> None:
 
 def _recover(b: StubBuilder, recover: Callable[..., object], arena: Value | None) -> None:
     """Return from the entry if the call is run again. Otherwise go on, with an exception set."""
-    onward = Block()
-    b.proceed_if(b.op(ops.NE, b.op(ops.AND, b.invoke("PyErr_ExceptionMatches", b.address_of(Departure)), 1), 0), onward)
-    departure = fetch_error(b)
-    answer = b.invoke("PyObject_CallOneArg", b.address_of(recover), departure)
-    b.perform("Py_DecRef", departure)
-    b.proceed_if(b.op(ops.NE, answer, 0), onward)
-    b.proceed_if(b.op(ops.NE, b.op(ops.AND, b.invoke("PyCallable_Check", answer), 1), 0), failed := Block())
+    answer = b.invoke(RECOVERY, b.address_of(recover))
+    b.proceed_if(b.op(ops.NE, answer, 0), onward := Block())
     if arena:
         b.perform(_CLOSE, arena)
-    result = b.invoke("PyObject_Vectorcall", answer, *b.params[1:])
-    b.perform("Py_DecRef", answer)
-    b.ret(result)
-    b.place(failed)
-    raise_error(b, answer)
-    b.perform("Py_DecRef", answer)
-    b.jump(onward)
+    b.ret(b.invoke("PyObject_Vectorcall", answer, *b.params[1:]))
     b.place(onward)
 
 
