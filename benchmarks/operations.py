@@ -130,13 +130,13 @@ def groups():
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("words", nargs="*", help="time only the operations and the setups that contain one of these")
+    parser.add_argument("words", nargs="*", help="time only the operations that contain one, or whose setup starts so")
     words = parser.parse_args().words
     warnings.simplefilter("ignore", hussar.PerformanceWarning)
     print(f"{'':66}" + "".join(f"{f'n = {n}: ns':>16}{'ratio':>7}" for n in SIZES))
     worst = {}
     for title, sizes, listed, make in groups():
-        chosen = [each for each in listed if not words or any(word in each or word in title for word in words)]
+        chosen = [each for each in listed if not words or any(w in each or title.startswith(w) for w in words)]
         if chosen:
             print(title)
         for operation in chosen:

@@ -71,7 +71,7 @@ class Gives(Enum):
 
     BORROWED = "its operands do"
     VIEW = "its operands do, and it is in memory only if its users need that"
-    ITEM = "a container does. It is borrowed from that unless the program drops any item"
+    ITEM = "a container does. It is borrowed from that unless an item may be dropped while it is in use"
     NEW = "the result does"
     DEFERRED = "it is a node of the tensor graph, and the plan decides where that is evaluated"
 

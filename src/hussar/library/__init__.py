@@ -109,6 +109,8 @@ SHARED_ROUTINES = {
     "pool": "hussar.library.threads.pool",
     "array_objects": "hussar.library.arrays.array_objects",
     "texts": "hussar.library.text.routines.texts",
+    "slot_words": "hussar.library.containers.routines.slot_words",
+    "word_sorting": "hussar.library.containers.routines.word_sorting",
     "tables": "hussar.library.containers.routines.tables",
     "reflection": "hussar.library.containers.routines.reflection",
     "set_objects": "hussar.library.containers.routines.set_objects",

@@ -21,6 +21,10 @@ class PowerOfAnotherType(ValueError):
     """Marks an error that CPython would not raise, as it gives such a power another type."""
 
 
+class ReplacedKeys(RuntimeError):
+    """Marks an error that CPython raises only sometimes, as its loop over a dict may go on with the new keys."""
+
+
 class Departure(BaseException):
     """Carries a marked error past all `except` clauses to the entry, which may have CPython run the call again."""
 
@@ -35,7 +39,15 @@ class _ValueDeparture(Departure):
     stands_for = ValueError
 
 
-_DEPARTURES: dict[type, type[Departure]] = {OutgrownInt: _OverflowDeparture, PowerOfAnotherType: _ValueDeparture}
+class _RuntimeDeparture(Departure):
+    stands_for = RuntimeError
+
+
+_DEPARTURES: dict[type, type[Departure]] = {
+    OutgrownInt: _OverflowDeparture,
+    PowerOfAnotherType: _ValueDeparture,
+    ReplacedKeys: _RuntimeDeparture,
+}
 
 
 def reported_as(kind: type[BaseException], strict: bool) -> type[BaseException]:

@@ -9,7 +9,7 @@ Sets of owners are bit masks.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from hussar.frontend import typed
 from hussar.frontend.planning.fusion import Fate
@@ -19,6 +19,7 @@ from hussar.frontend.typed import Gives, Operand, Specialisation, Step
 class Ownership:
     """Finds the owners. `lends` says if a callee's result is borrowed, and `keeps` if it may keep an argument.
 
+    An item of a container is borrowed from that, unless it is among the `counted_items`.
     `after` has the owners that die at a step, by its number, and `along` those that die on an edge.
     """
 
@@ -28,9 +29,9 @@ class Ownership:
         fates: dict[Operand, Fate],
         lends: Callable[[Specialisation], bool],
         keeps: Callable[[Specialisation], bool],
-        drops: bool,
+        counted_items: Collection[Operand],
     ) -> None:
-        self._borrowing = (Gives.BORROWED, Gives.VIEW) if drops else (Gives.BORROWED, Gives.VIEW, Gives.ITEM)
+        self._counted_items = counted_items
         self.steps = steps
         self.owners: dict[Operand, int] = {}  # each one's own bit
         self._roots: dict[Operand, int] = {}
@@ -57,6 +58,13 @@ class Ownership:
     def alive_at(self, label: typed.Label) -> list[Operand]:
         """List the owners that hold references where the block starts, with its parameters."""
         return [*self._listed(self._live_in.get(label, 0)), *label.params]
+
+    def exposed_to(self, numbers: Iterable[int]) -> set[Operand]:
+        """Find the owners that are in use at any of these steps, or that go on to a variable or to the caller."""
+        mask = self._passed | self.roots(self._results)
+        for number in numbers:
+            mask |= self._live_before.get(number, 0)
+        return set(self._listed(mask))
 
     def is_confined(self, owner: Operand) -> bool:
         """Whether nothing but its own uses refers to a new array, so that it can be in the frame."""
@@ -95,8 +103,10 @@ class Ownership:
             elif isinstance(step, typed.Compute | typed.Call) and step.result.type.holds_references:
                 if isinstance(step, typed.Call):
                     borrows = lends(step.callee)
+                elif step.role.gives is Gives.ITEM:
+                    borrows = step.result not in self._counted_items
                 else:
-                    borrows = step.role.gives in self._borrowing or fates.get(step.result) is Fate.FUSED
+                    borrows = step.role.gives in (Gives.BORROWED, Gives.VIEW) or fates.get(step.result) is Fate.FUSED
                 if borrows:
                     self._roots[step.result] = self.roots(step.operands)
                 else:

@@ -8,7 +8,7 @@ from hussar.frontend import typed
 from hussar.frontend.planning.fusion import Fate, fates
 from hussar.frontend.planning.ownership import Ownership
 from hussar.frontend.planning.splice import spliced
-from hussar.frontend.typed import Operand, Specialisation, Step
+from hussar.frontend.typed import Gives, Operand, Specialisation, Step
 from hussar.tuples import NamedTuple
 
 
@@ -25,6 +25,7 @@ class ArrayPlans:
 
     def __init__(self, is_recursive: Callable[[Specialisation], bool], drops: bool) -> None:
         self._drops = drops
+        self._dropping: dict[Specialisation, bool] = {}
         self._is_recursive = is_recursive
         self._plans: dict[Specialisation, ArrayPlan] = {}
 
@@ -37,6 +38,25 @@ class ArrayPlans:
     def _keeps(self, callee: Specialisation) -> bool:
         return not self.lends(callee) or self.of(callee).keeps
 
+    def _may_drop(self, step: Step) -> bool:
+        """Whether the step may give up a reference that a container held."""
+        if not isinstance(step, typed.Call):
+            return isinstance(step, typed.Compute) and (step.role.drops or step.runs is not None)
+        if step.callee not in self._dropping:
+            self._dropping[step.callee] = self._is_recursive(step.callee) or any(map(self._may_drop, step.callee.steps))
+        return self._dropping[step.callee]
+
+    def _ownership(self, steps: list[Step], decided: dict[Operand, Fate]) -> Ownership:
+        """Find the owners. An item needs a reference of its own only if its container may drop it while it is in use."""
+        takes = [step for step in steps if isinstance(step, typed.Compute) and step.role.gives is Gives.ITEM]
+        items = {step.result for step in takes if self._drops and step.result.type.holds_references}
+        ownership = Ownership(steps, decided, self.lends, self._keeps, items)
+        if items:
+            exposed = items & ownership.exposed_to([n for n, step in enumerate(steps) if self._may_drop(step)])
+            if exposed != items:
+                return Ownership(steps, decided, self.lends, self._keeps, exposed)
+        return ownership
+
     def of(self, source: Specialisation) -> ArrayPlan:
         if source not in self._plans:
             steps = spliced(source, self._is_recursive)
@@ -46,7 +66,7 @@ class ArrayPlans:
             self._plans[source] = ArrayPlan(
                 steps,
                 decided,
-                Ownership(steps, decided, self.lends, self._keeps, self._drops),
+                self._ownership(steps, decided),
                 any(step.stores for step in computes) or any(map(self._stores, callees)),
                 any(step.role.keeps for step in computes) or any(map(self._keeps, callees)),
             )

@@ -18,11 +18,11 @@ from hussar.ir.function import Value
 from hussar.library.containers import slots, tables
 from hussar.library.containers.routines import cursors
 from hussar.library.memory.heap import LIVE
-from hussar.support.error_templates import ErrorTemplate
+from hussar.support.error_templates import ErrorTemplate, ReplacedKeys
 from hussar.types.containers import Container, DictOf, SetOf
 from hussar.types.core import BOOL, INT, NONE, RefCounted
 
-_REKEYED = ErrorTemplate(RuntimeError, ("a dict's or set's keys changed during iteration",))
+_REKEYED = ErrorTemplate(ReplacedKeys, ("a dict's or set's keys changed during iteration",))
 _PARTS = {"keys": [tables.key_at], "values": [tables.value_at], "items": [tables.key_at, tables.value_at]}
 
 

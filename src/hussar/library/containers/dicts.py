@@ -24,6 +24,9 @@ _on_dicts = partial(on, (DictOf,))
 @REGISTRY.register(dict)
 def new_dict(site: Site, pairs: Operand | None = None, /, **named: Operand) -> Operand:
     result = slots.new_list(site, site.container(DictOf, [[], []]))
+    if pairs and isinstance(pairs.type, DictOf):
+        site.call_library(dicts.fill, result, pairs)
+        pairs = None
     _update(site, result, pairs, **named)
     return result
 

@@ -23,7 +23,7 @@ from hussar.library.numbers.representation import as_index
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.views import slice_axis
 from hussar.types.containers import ListOf
-from hussar.types.core import BOOL, INT, NONE, Static, TupleOf, Virtual
+from hussar.types.core import BOOL, INT, NONE, Static, Str, TupleOf, Virtual
 
 _NO_SUCH_PLACE = ErrorTemplate(IndexError, ("list assignment index out of range",))
 _ZERO_STEP = ErrorTemplate(ValueError, ("slice step cannot be zero",))
@@ -98,7 +98,10 @@ def span(site: Site, length: Operand, index: Operand) -> list[Operand]:
 @_on_lists(operator.getitem)
 def _get(site: Site, items: Operand, index: Operand, /) -> Operand:
     if is_slice(index):
-        return site.call_library(lists.part, items, *span(site, slots.length(site, items), index))
+        start, count, step = span(site, slots.length(site, items), index)
+        if site.items(index)[2].type == NONE:
+            return site.call_library(lists.run, items, start, count)
+        return site.call_library(lists.part, items, start, count, step)
     return slots.take(site, items, as_index(site, site.present(index)))
 
 
@@ -150,7 +153,8 @@ def _append(site: Site, items: Operand, item: Operand, /) -> Operand:
 @_on_lists(".extend()")
 def _extend(site: Site, items: Operand, others: Operand, /) -> Operand:
     others = site.unwrapped(site.present(others))
-    return site.call_library(lists.extend_by_list if isinstance(others.type, ListOf) else lists.extend, items, others)
+    by_kind: dict[type, Callable[..., Any]] = {ListOf: lists.extend_by_list, Str: lists.extend_by_text}
+    return site.call_library(by_kind.get(type(others.type), lists.extend), items, others)
 
 
 def _as_list(site: Site, x: Operand) -> Operand:

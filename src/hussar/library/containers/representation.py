@@ -20,7 +20,7 @@ from hussar.library.containers.changes import Changes, box_at
 from hussar.library.containers.routines.reflection import BLOCK, EARLIER, HAS_CLASH, SNAPSHOT
 from hussar.library.containers.slots import pattern_of, slot_size
 from hussar.library.containers.tables import entry_type, has_key
-from hussar.library.memory.heap import LENGTH, OBJECT, SLOTS
+from hussar.library.memory.heap import LENGTH, LIVE, OBJECT, SLOTS
 from hussar.library.python.representation import WordsRepresentation
 from hussar.support.symbol_names import SHARED
 from hussar.tensor.builder import State
@@ -50,32 +50,58 @@ def _is_in_use(b: ObjectBuilder, type: Container, slot: Value) -> Value:
     return b.all_of([]) if isinstance(type, ListOf) else has_key(b, type, b.field(slot, 0))
 
 
-def _contents(boxer: Boxer, block: Value, type: Container) -> Value:
-    """Box the items, or a dict's pairs, in a new Python list. The result is NULL on failure."""
-    b, (slot, item, skipped) = boxer.b, _layout(type)
+def _filled(boxer: Boxer, block: Value, type: Container, made: Value, enter: Callable[..., object]) -> Value:
+    """Call `enter(number, address, failed)` for each slot in use. Return the new object, or NULL on failure."""
+    b, (slot, _, skipped) = boxer.b, _layout(type)
     failed, done = Block(cold=True), Block(I64)
-    made = b.invoke("PyList_New", 0)
     b.proceed_if(b.op(ops.NE, made, 0), failed)
 
-    def append(address: Value) -> None:
-        assert item
-        boxed = box_at(boxer, b.at(address, skipped), item)
-        b.proceed_if(b.op(ops.NE, boxed, 0), failed)
-        status = b.invoke("PyList_Append", made, boxed)
-        b.perform("Py_DecRef", boxed)
-        b.proceed_if(b.op(ops.EQ, b.op(ops.AND, status, 1), 0), failed)
+    def visit(k: Value, address: Value, number: Value) -> State:
+        def take() -> State:
+            enter(number, b.at(address, skipped), failed)
+            return [b.op(ops.ADD, number, 1)]
 
-    def visit(k: Value, address: Value) -> State:
-        b.when(_is_in_use(b, type, address), lambda: append(address))
-        return ()
+        return take() if isinstance(type, ListOf) else b.either(_is_in_use(b, type, address), take, lambda: [number])
 
     if slot:
-        _each_slot(b, block, slot, (), visit)
+        _each_slot(b, block, slot, [b.word(0)], visit)
     b.jump(done, made)
     b.place(failed)
     b.perform("Py_DecRef", made)
     b.jump(done, 0)
     return b.place(done)[0]
+
+
+def _contents(boxer: Boxer, block: Value, type: Container) -> Value:
+    """Box the items of a list or a set in a new Python list. The result is NULL on failure."""
+    b, item = boxer.b, type.items[0] or NONE
+    count = b.op(ops.LSHR, b.field(block, LENGTH), 3) if isinstance(type, ListOf) else b.field(block, LIVE)
+    made = b.invoke("PyList_New", count)
+
+    def enter(number: Value, address: Value, failed: Block) -> None:
+        boxed = box_at(boxer, address, item)
+        b.proceed_if(b.op(ops.NE, boxed, 0), failed)
+        b.set_field(b.offset(b.field(made, object_layout.LIST_ITEMS), [number], [b.word(8)]), 0, boxed)
+
+    return _filled(boxer, block, type, made, enter)
+
+
+def _new_dict(boxer: Boxer, block: Value, type: DictOf) -> Value:
+    b, (key, value) = boxer.b, [item or NONE for item in type.items]
+    made = b.invoke("PyDict_New")
+
+    def enter(number: Value, address: Value, failed: Block) -> None:
+        boxed_key = box_at(boxer, address, key)
+        b.proceed_if(b.op(ops.NE, boxed_key, 0), failed)
+        boxed = box_at(boxer, b.at(address, 8 * len(key.parts)), value)
+        (status,) = b.either(
+            b.op(ops.NE, boxed, 0), lambda: [b.invoke("PyDict_SetItem", made, boxed_key, boxed)], lambda: [b.word(-1)]
+        )
+        b.perform("Py_DecRef", boxed_key)
+        b.perform("Py_DecRef", boxed)
+        b.proceed_if(b.op(ops.EQ, b.op(ops.AND, status, 1), 0), failed)
+
+    return _filled(boxer, block, type, made, enter)
 
 
 def _new_set(boxer: Boxer, block: Value, type: SetOf) -> Value:
@@ -186,11 +212,10 @@ class ContainerRepresentation(WordsRepresentation):
         block = b.op(ops.AND, next(boxer.values), -2)
         if boxer.final:
             b.proceed_if(b.op(ops.EQ, existing := b.field(block, OBJECT), 0), known := Block())
-        made = _new_set(boxer, block, type) if isinstance(type, SetOf) else _contents(boxer, block, type)
         if isinstance(type, DictOf):
-            b.proceed_if(b.op(ops.NE, made, 0), done, 0)
-            items, made = made, b.invoke("PyObject_CallOneArg", b.address_of(dict), made)
-            b.perform("Py_DecRef", items)
+            made = _new_dict(boxer, block, type)
+        else:
+            made = _new_set(boxer, block, type) if isinstance(type, SetOf) else _contents(boxer, block, type)
         if boxer.final:
             b.perform("Py_IncRef", made)
             b.set_field(block, OBJECT, made)

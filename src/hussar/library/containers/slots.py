@@ -10,6 +10,7 @@ of a split are not, as together they use the whole. Their list is marked, and co
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterator, Sequence
 
 from hussar.errors import CompileError
@@ -26,7 +27,7 @@ from hussar.library.primitives import primitive
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Element
 from hussar.types.containers import Container, ListOf
-from hussar.types.core import INEXACT, INT, NONE, Compound, OptionalOf, Str, TupleOf, Type
+from hussar.types.core import BOOL, INEXACT, INT, INT64, NONE, Compound, OptionalOf, Str, TupleOf, Type
 from hussar.types.unions import class_of
 
 HAS_PIECES = MASK  # a word that only a table has another use for
@@ -267,10 +268,7 @@ def drop(site: Site, items: Operand, k: Operand) -> Operand:
             owner = e.load(I64, place, _UNCHECKED)
             e.store(place, e.word(0), _UNCHECKED)
             e.release(owner)
-        if any(isinstance(each, Str) for each in (item, getattr(item, "item", None))):
-            from hussar.library.text.characters import unpin_pieces
-
-            unpin_pieces(e, _word(e, items, 0), load_word(e, items, HAS_PIECES), slot_size(item))
+        _unpin_pieces(e, items, item)
 
     return site.store(emit, items, k, role=Role.DROPS)
 
@@ -292,3 +290,99 @@ def move(site: Site, items: Operand, to: Operand, start: Operand, count: Operand
             e.op(ops.ZERO_BLOCK, _slot(e, items, item, first), e.binary(ops.MUL, left, size))
 
     return site.store(emit, items, to, start, count) if item else Operand(NONE)
+
+
+@primitive
+def slot_address(site: Site, items: Operand) -> Operand:
+    """Return the address of the first slot, which holds until the list grows."""
+    return site.compute(INT64, lambda e, items: e.binary(ops.ADD, load_word(e, items, SLOTS), -1), items)
+
+
+@primitive
+def item_words(site: Site, items: Operand) -> Operand:
+    return constant(slot_size(item_type(items) or NONE) // 8)
+
+
+@primitive
+def borrow(site: Site, items: Operand, k: Operand) -> Operand:
+    """Read an item that must exist, without counting its references. It is valid until the list changes."""
+    item = item_type(items) or site.fail(_OUT_OF_RANGE)
+    return site.compute(item, lambda e, items, k: read_slot(e, _slot(e, items, item, k), item, _UNCHECKED), items, k)
+
+
+@primitive
+def exchange(site: Site, items: Operand, j: Operand, k: Operand) -> Operand:
+    """Exchange two items, which must exist."""
+    item = item_type(items) or NONE
+
+    def emit(e: Emitter, items: List, *places: Value) -> None:
+        slots = [_slot(e, items, item, place) for place in places]
+        contents = [[e.load(I64, e.at(slot, n), _UNCHECKED) for n in range(0, slot_size(item), 8)] for slot in slots]
+        for slot, words in zip(slots, contents[::-1], strict=True):
+            for n, word in enumerate(words):
+                e.store(e.at(slot, 8 * n), word, _UNCHECKED)
+
+    return site.store(emit, items, j, k)
+
+
+@primitive
+def holds_alike(site: Site, items: Operand, others: Operand) -> Operand:
+    """Widen a list to hold the other's items. Return whether their slots are then the same."""
+    if item := item_type(others):
+        admit(site, items, Operand(item))
+    return constant(item is not None and item == item_type(items))
+
+
+def retain_slots(e: Emitter, first: Value, count: Value, item: Type) -> None:
+    if item.owner_mask:
+        home = e.arena if e.threaded and e.arena else e.word(0)
+        e.call_shared("slot_words.retain", home, first, count, e.word(slot_size(item)), e.word(pattern_of(item)))
+
+
+def _unpin_pieces(e: Emitter, items: List, item: Type) -> None:
+    """Copy the strings that keep larger ones alive, if the list has pieces."""
+    if isinstance(item.non_optional, Str):
+        from hussar.library.text.characters import unpin_pieces
+
+        unpin_pieces(e, _word(e, items, 0), load_word(e, items, HAS_PIECES), slot_size(item))
+
+
+@primitive
+def append_run(site: Site, items: Operand, others: Operand, start: Operand, count: Operand, total: Operand) -> Operand:
+    """Append `total` items, by repeating a run of the other list's. The two must hold alike."""
+    item, old = item_type(items) or NONE, length(site, items)
+    new = site.apply(operator.add, old, total)
+    reserve(site, items, new)
+
+    def emit(e: Emitter, items: List, others: List, start: Value, count: Value, total: Value, old: Value) -> None:
+        def copy() -> None:
+            first, (filled, wanted) = _slot(e, items, item, old), [e.fold(ops.MUL, n, size) for n in (count, total)]
+            e.op(ops.COPY_BLOCK, first, _slot(e, others, item, start), filled)
+            if total is not count:
+                e.call_shared("slot_words.repeat", first, filled, wanted)
+            retain_slots(e, first, total, item)
+
+        size = slot_size(item)
+        e.when(e.binary(ops.LT, 0, total), copy)
+        store_word(e, items, LENGTH, e.fold(ops.SHL, e.fold(ops.ADD, old, total), 3))
+        if isinstance(item.non_optional, Str):
+            _inherit_pieces(e, items, others, count, item)
+
+    role = Role.DROPS if isinstance(item.non_optional, Str) else Role.KEEPS
+    return site.store(emit, items, others, start, count, total, old, role=role)
+
+
+def _inherit_pieces(e: Emitter, items: List, others: List, count: Value, item: Type) -> None:
+    """Mark a list that has taken all the pieces of a split. One that has taken only some gets copies of them."""
+
+    def inherit() -> None:
+        store_word(e, items, HAS_PIECES, e.word(1))
+        is_part = e.binary(ops.LT, count, e.binary(ops.LSHR, load_word(e, others, LENGTH), 3))
+        e.when(is_part, lambda: _unpin_pieces(e, items, item))
+
+    e.when(e.binary(ops.NE, load_word(e, others, HAS_PIECES), 0), inherit, rare=True)
+
+
+@primitive
+def is_same(site: Site, first: Operand, second: Operand) -> Operand:
+    return site.compute(BOOL, lambda e, x, y: e.binary(ops.EQ, _word(e, x, 0), _word(e, y, 0)), first, second)

@@ -13,6 +13,7 @@ The low half of FILLED counts the insertions since the index was made, and its h
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable
 
 from hussar.frontend.emitting.conversion import cast
 from hussar.frontend.emitting.emitter import OUT_OF_MEMORY, Emitter
@@ -26,7 +27,7 @@ from hussar.ir.function import Access, Value
 from hussar.ir.types import F64, I32, I64
 from hussar.library.containers import slots
 from hussar.library.containers.hashing import unhashable
-from hussar.library.memory.heap import INDEX
+from hussar.library.memory.heap import INDEX, LENGTH
 from hussar.library.primitives import primitive
 from hussar.support.error_templates import ErrorTemplate
 from hussar.types.containers import Container, DictOf, ListOf, SetOf
@@ -190,14 +191,46 @@ move_set = primitive(lambda site, table, source: _dropping_keys("set_tables.move
 
 
 @primitive
-def is_same(site: Site, first: Operand, second: Operand) -> Operand:
-    return site.compute(BOOL, lambda e, x, y: e.binary(ops.EQ, _block(e, x), _block(e, y)), first, second)
-
-
-@primitive
 def has_keys_like(site: Site, first: Operand, second: Operand) -> Operand:
     """Return whether their keys have one type, so that an entry can go from one to the other as it is."""
     return constant(table_type(first).items[0] == table_type(second).items[0])
+
+
+@primitive
+def has_items_like(site: Site, first: Operand, second: Operand) -> Operand:
+    """Return whether their entries have a type, and the same one."""
+    entry = entry_type(table_type(first))
+    return constant(entry is not None and entry == entry_type(table_type(second)))
+
+
+def _copying(copy: Callable[..., Value], site: Site, table: Operand, source: Operand) -> Operand:
+    """Record a copy of a table's entries, and count their references."""
+    entry = entry_type(table_type(table)) or NONE
+
+    def emit(e: Emitter, table: slots.List, source: slots.List) -> None:
+        first = copy(e, _block(e, table), _block(e, source), e.word(slots.slot_size(entry)))
+        slots.retain_slots(e, first, e.binary(ops.LSHR, slots.load_word(e, table, LENGTH), 3), entry)
+
+    return site.store(emit, table, source, role=Role.KEEPS)
+
+
+@primitive
+def fill_set(site: Site, table: Operand, source: Operand) -> Operand:
+    """Give a set whose slots are all empty, and are enough, the keys of one with items like its own."""
+    return _copying(lambda e, *words: e.call_shared("set_tables.fill", *words), site, table, source)
+
+
+@primitive
+def duplicate_dict(site: Site, table: Operand, source: Operand) -> Operand:
+    """Make a dict that is new a copy of one that is not empty, and that has items like its own."""
+
+    def copy(e: Emitter, *words: Value) -> Value:
+        pattern = slots.pattern_of(entry_type(table_type(table)) or NONE)
+        first = e.call_shared("tables.duplicate", e.use_arena(), *words, e.word(pattern))
+        e.require(e.binary(ops.NE, first, 0), OUT_OF_MEMORY, words[-1])
+        return first
+
+    return _copying(copy, site, table, source)
 
 
 @primitive

@@ -168,11 +168,14 @@ def release(arena: Word, owner: Word) -> Word:
         block, dead = dead, peek(dead + READY)
         if pattern := peek(block + PATTERN):
             poke(block + PATTERN, 0)
-            bits = pattern
-            for offset in range(0, peek(block + TRACED), 8):
-                if bits & 1:
-                    dead = _give_up(arena, peek(block + offset), dead)
-                bits = pattern if bits < 4 else bits >> 1
+            size, first, end = 0, block, block + peek(block + TRACED)
+            while pattern >> (size >> 3) > 1:
+                size += 8
+            while pattern > 1:  # a word of all the items at a time
+                at = first if pattern & 1 else end
+                while at < end:
+                    dead, at = _give_up(arena, peek(at), dead), at + size
+                first, pattern = first + 8, pattern >> 1
         if peek(block + OBJECT) or QUARANTINE:
             _unlink(block)
             _dispose(block)

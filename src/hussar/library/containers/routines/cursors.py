@@ -7,6 +7,7 @@ from typing import Any
 from hussar.frontend.registry import ADVANCE, AT_CURSOR
 from hussar.library.containers.tables import SERIAL, entries, hash_at, is_live
 from hussar.library.primitives import primitive
+from hussar.support.error_templates import ReplacedKeys
 
 _advance = primitive(lambda site, view, cursor: site.apply(ADVANCE, view, cursor))
 _at_cursor = primitive(lambda site, view, cursor: site.apply(AT_CURSOR, view, cursor))
@@ -26,7 +27,7 @@ def next_in_dict(table: Any, size: int, serial: int, position: int, number: int,
     if len(table) != size:
         raise RuntimeError("dictionary changed size during iteration")
     if last_serial(table) != serial:
-        raise RuntimeError("dictionary keys changed during iteration")
+        raise ReplacedKeys("dictionary keys changed during iteration")
     length, number = len(entries(table)), number + 1
     if length == size:
         return number < size, number if step > 0 else size - 1 - number, number

@@ -13,12 +13,12 @@ from hussar.library.containers.tables import (
     SERIAL,
     VACATED,
     digest,
+    duplicate_dict,
     entries,
     entry_at,
-    has_keys_like,
+    has_items_like,
     hash_at,
     hash_of,
-    held_as,
     holds_nan,
     is_live,
     is_typed,
@@ -184,27 +184,16 @@ def update_by_pairs(table: Any, pairs: Any, /) -> None:
         table[key] = value
 
 
-def _fill(table: Any, other: Any) -> None:
-    """Give an empty dict the entries of one with keys of the same type. They need no search, and one index."""
-    items, length = entries(table), 0
-    filled = int(np.int64(word(table, FILLED)) + _ONE_OF_EACH)  # one new serial serves them all
-    reserve(items, len(other))
-    for k in range(len(entries(other))):
-        if is_live(other, k):
-            code = hash_at(other, k) & HASH if word(other, MASK) else _stored_hash(key_at(other, k), k)
-            put(items, length, (filled & SERIAL | code, key_at(other, k), held_as(table, 1, value_at(other, k))))
-            length += 1
-    set_length(items, length)
-    set_word(table, LIVE, length)
-    set_word(table, FILLED, filled)
-    reindex(table)
+def fill(table: Any, other: Any) -> None:
+    """Update a dict that is new. Entries with few gaps between them are copied as they lie."""
+    if has_items_like(table, other) and 2 * len(other) > len(entries(other)):
+        duplicate_dict(table, other)
+    else:
+        update_by_pairs(table, other.items())
 
 
 def update_by_dict(table: Any, other: Any, /) -> None:
-    if has_keys_like(table, other) and len(table) == 0 and len(other):
-        _fill(table, other)
-    else:
-        update_by_pairs(table, other.items())
+    update_by_pairs(table, other.items())
 
 
 def set_all(table: Any, keys: Any, value: Any, /) -> None:
@@ -214,7 +203,7 @@ def set_all(table: Any, keys: Any, value: Any, /) -> None:
 
 def copy(table: Any, /) -> Any:
     result = new_like(table)
-    result.update(table)
+    fill(result, table)
     return result
 
 

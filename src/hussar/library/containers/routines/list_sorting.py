@@ -1,4 +1,8 @@
-"""`sorted` and `list.sort`: a stable merge sort of the runs that a list already has.
+"""`sorted` and `list.sort`.
+
+Each key is abbreviated to a word, so that a lesser word means a lesser key. `word_sorting` orders the positions by
+those, and a stable merge sort that compares the keys themselves settles each run of ties. A list that is nearly in
+order needs none of that. The items move once, at the end, so a comparison that raises leaves the list whole.
 
 Where the keys have a total order, every stable sort gives one result. Where they turn out not to, as with NaNs or sets,
 the result depends on the very comparisons that are made. Those differ between CPython's versions, so the running one
@@ -9,16 +13,26 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
+from hussar.frontend.emitting.conversion import cast
+from hussar.frontend.emitting.emitter import WORDS, Emitter
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, constant
-from hussar.library.containers.routines.lists import clear, copy, of, replace
-from hussar.library.containers.slots import has_floats, item_type
-from hussar.library.primitives import item_at, primitive
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.ir.types import I64
+from hussar.library.containers.routines.lists import clear, copy, replace
+from hussar.library.containers.routines.word_sorting import SPARE_WORDS
+from hussar.library.containers.slots import borrow, has_floats, item_type, item_words, slot_address, slot_size
+from hussar.library.primitives import Word, call_c, peek, primitive
+from hussar.tensor.graph import Strided
 from hussar.types.arrays import Array
 from hussar.types.containers import Container, SetOf
-from hussar.types.core import INT64, Compound, OptionalOf, Type
+from hussar.types.core import FLOAT, INT, INT64, NONE, UINT64, Compound, Number, OptionalOf, TupleOf, Type, text_type
+from hussar.types.unions import NumberUnion
 
-_RUN = 8  # items, to which a shorter run is extended by insertion
+_FEW = 12  # keys after the first run, which are inserted one by one
 
 
 def _has_sets(type: Type | None) -> bool:
@@ -45,89 +59,161 @@ def _order_by_python(site: Site, keys: Operand, reverse: Operand) -> Operand:
     return call_python(site, positions_in_order, [keys, reverse], {}, Array(INT64.dtype, 1, "C", True), stores=False)
 
 
-def _sort_run(items: Any, start: int, rank: Any) -> int:
-    """Sort the run that begins at `start`, and return where it ends."""
-    length, end, falls = len(items), start + 1, False
-    while end < length:
-        is_less = bool(rank(item_at(items, end)) < rank(item_at(items, end - 1)))
-        if end > start + 1 and is_less != falls:
-            break
-        end, falls = end + 1, is_less
-    for k in range((end - start) // 2 if falls else 0):
-        items[start + k], items[end - 1 - k] = item_at(items, end - 1 - k), item_at(items, start + k)
-    while end < min(start + _RUN, length):
-        item, at = item_at(items, end), end
-        while at > start and rank(item) < rank(item_at(items, at - 1)):
-            items[at] = item_at(items, at - 1)
-            at -= 1
-        items[at] = item
-        end += 1
-    return end
+@primitive
+def _abbreviation(site: Site, key: Operand) -> Operand:
+    """Return a signed word that is less than another key's only if this key is less, and equal if it is equal."""
+    type = key.type
+    if isinstance(type, TupleOf) and type.items:
+        return _abbreviation(site, site.items(key)[0])  # type: ignore[no-any-return]
+    if text_type(type):
+        from hussar.library.text.characters import any_text
+        from hussar.library.text.routines.strings import abbreviated
+
+        return site.call_library(abbreviated, any_text(site, key))
+    if isinstance(type, Number) and type.kind in ("bool", "int", "uint"):
+        bias = INT.lowest if type.kind == "uint" else 0
+        return site.compute(INT64, lambda e, x: e.binary(ops.XOR, cast(e, x, type, UINT64), bias), key)
+    if isinstance(type, Number) and type.kind == "float":
+        return site.compute(INT64, _ordered_bits, site.convert(key, FLOAT))
+    if isinstance(type, NumberUnion) and all(x.number.kind != "complex" and x.number.bits == 64 for x in type.cases):
+        return site.compute(INT64, _ordered_bits, site.convert(key, FLOAT))
+    return site.convert(constant(0), INT64)
 
 
-def _merge(items: Any, target: Any, start: int, middle: int, end: int, rank: Any) -> None:
-    left, right = start, middle
-    for k in range(start, end):
-        takes_right = left == middle or (right < end and bool(rank(item_at(items, right)) < rank(item_at(items, left))))
-        target[k] = item_at(items, right if takes_right else left)
-        left, right = left + (not takes_right), right + takes_right
+def _ordered_bits(e: Emitter, x: Value) -> Value:
+    bits = e.convert(ops.TO_BITS, I64, x)
+    return e.select(e.binary(ops.LT, bits, 0), e.binary(ops.SUB, INT.lowest, bits), bits)  # both zeros give 0
 
 
-def _merge_sorted(items: Any, rank: Any) -> Any:
-    """Return the items in order, by merging their runs. The list is consumed."""
-    end = _sort_run(items, 0, rank)
-    if end >= len(items):
-        return items
-    bounds = [0, end]
-    while bounds[-1] < len(items):
-        bounds.append(_sort_run(items, bounds[-1], rank))
-    spare, runs, width = copy(items), len(bounds) - 1, 1
-    while width < runs:
-        for k in range(0, runs, 2 * width):
-            _merge(items, spare, bounds[k], bounds[min(k + width, runs)], bounds[min(k + 2 * width, runs)], rank)
-        items, spare, width = spare, items, 2 * width
-    return items
+@primitive
+def _sort_words(site: Site, *words: Operand) -> Operand:
+    return site.compute(INT64, lambda e, *words: e.call_shared("word_sorting.sort", *words), *words)
 
 
-def _is_ascending(items: Any, rank: Any) -> bool:
-    for k in range(1, len(items)):  # noqa: SIM110
-        if not rank(item_at(items, k - 1)) <= rank(item_at(items, k)):
+@primitive
+def _set(site: Site, address: Operand, entry: Operand) -> Operand:
+    """Store an entry. Nothing outside of the sort sees it, so this is no effect."""
+    return site.compute(NONE, lambda e, address, entry: e.store(address, entry, WORDS), address, entry)
+
+
+@primitive
+def _arrange(site: Site, items: Operand, room: Operand, mask: Operand) -> Operand:
+    """Put the items in the order of the entries with which the array starts."""
+
+    def emit(e: Emitter, items: object, slots: Value, room: Strided, length: Value, mask: Value) -> None:
+        spare = e.offset(room.data, [length], [e.word(8)])
+        e.call_shared("word_sorting.arrange", slots, e.word(words), room.data, length, mask, spare)
+
+    words = slot_size(item_type(items) or NONE) // 8
+    return site.store(emit, items, slot_address(site, items), room, site.apply(len, items), mask)
+
+
+def _precedes(keys: Any, first: Word, second: Word, mask: Word, reverse: bool) -> bool:
+    lesser, greater = (second, first) if reverse else (first, second)
+    return bool(borrow(keys, lesser & mask) < borrow(keys, greater & mask))
+
+
+def _settle(keys: Any, start: Word, end: Word, spare: Word, mask: Word, reverse: bool) -> None:
+    """Sort the entries between two addresses by their keys. Halves that are in order already cost one comparison."""
+    width = np.int64(8)
+    while width < end - start:
+        middle = start + width
+        while middle < end:
+            if _precedes(keys, peek(middle), peek(middle - 8), mask, reverse):
+                target, stop, left, right = middle - width, min(middle + width, end), spare, middle
+                call_c("memcpy", spare, target, width)
+                while left < spare + width:
+                    takes_right = right < stop and _precedes(keys, peek(right), peek(left), mask, reverse)
+                    _set(target, peek(right if takes_right else left))
+                    target, left, right = target + 8, left + 8 * (not takes_right), right + 8 * takes_right
+            middle += 2 * width
+        width *= 2
+
+
+def _is_in_order(keys: Any, entries: Word, mask: Word, reverse: bool) -> bool:
+    for k in range(1, len(keys)):
+        first, second = peek(entries + 8 * k - 8) & mask, peek(entries + 8 * k) & mask
+        if not borrow(keys, second if reverse else first) <= borrow(keys, first if reverse else second):
             return False
     return True
 
 
-def _itself(item: Any) -> Any:
-    return item
+def _first_run(keys: Any, reverse: bool) -> tuple[int, bool]:
+    """Count the keys at the start that are in order, or that fall strictly, and say whether they fall."""
+    end, falls = 2, _precedes(keys, 1, 0, -1, reverse)
+    while end < len(keys) and _precedes(keys, end, end - 1, -1, reverse) == falls:
+        end += 1
+    return end, falls
 
 
-def _first(pair: Any) -> Any:
-    return pair[0]
+def _insert_rest(keys: Any, entries: Word, head: int, falls: bool, reverse: bool) -> None:
+    """Order the positions of the first run, and insert each of the others by bisection."""
+    for k in range(head):
+        _set(entries + 8 * k, head - 1 - k if falls else k)
+    for k in range(head, len(keys)):
+        low, high = 0, k
+        while low < high:
+            middle = (low + high) >> 1
+            is_before = _precedes(keys, k, peek(entries + 8 * middle), -1, reverse)
+            low, high = (low, middle) if is_before else (middle + 1, high)
+        call_c("memmove", entries + 8 * low + 8, entries + 8 * low, 8 * (k - low))
+        _set(entries + 8 * low, k)
+
+
+def _sort_abbreviated(keys: Any, entries: Word, reverse: bool) -> Word:
+    """Order the entries, and return the mask of the positions in them."""
+    start, spare, flip = entries, entries + 8 * len(keys), -np.int64(reverse)
+    for k in range(len(keys)):
+        _set(entries + 8 * k, _abbreviation(borrow(keys, k)) ^ flip)
+    mask = _sort_words(entries, len(keys), spare)
+    while start < spare:
+        end = start + 8
+        while end < spare and peek(end) ^ peek(start) <= mask:
+            end += 8
+        if end > start + 8:
+            _settle(keys, start, end, spare, mask, reverse)
+        start = end
+    return mask
+
+
+def _sort_by(items: Any, keys: Any, reverse: bool) -> None:
+    length = len(keys)
+    if length < 2:
+        return
+    head, falls = _first_run(keys, reverse)
+    if head == length and not falls:
+        return
+    room = np.empty(length * (1 + max(SPARE_WORDS, item_words(items))) + 2, np.int64)
+    entries, mask = np.int64(room.ctypes.data), np.int64(-1)
+    if length - head <= _FEW:
+        _insert_rest(keys, entries, head, falls, reverse)
+    else:
+        mask = _sort_abbreviated(keys, entries, reverse)
+    if _may_lack_order(keys) and not _is_in_order(keys, entries, mask, reverse):
+        for k, position in enumerate(_order_by_python(keys, reverse)):
+            _set(entries + 8 * k, position)
+    _arrange(items, room, mask)
+
+
+def _sort(items: Any, key: Any, reverse: bool) -> None:
+    _sort_by(items, items if key is None else [key(item) for item in items], bool(reverse))
 
 
 def in_order(iterable: Any, /, *, key: Any = None, reverse: bool = False) -> Any:
-    listed = of(iterable)
-    keys = listed if key is None else [key(item) for item in listed]
-    items = listed if key is None else [(item_at(keys, k), item_at(listed, k)) for k in range(len(keys))]
-    rank = _itself if key is None else _first
-    if reverse or (key is None and _may_lack_order(keys)):
-        items = items[:: -1 if reverse else 1]
-    items = _merge_sorted(items, rank)
-    if _may_lack_order(keys) and not _is_ascending(items, rank):
-        return [listed[k] for k in _order_by_python(keys, bool(reverse))]
-    if reverse:
-        items.reverse()
-    return items if key is None else [pair[1] for pair in items]
+    items = list(iterable)
+    _sort(items, key, reverse)
+    return items
 
 
 def sort(items: Any, /, *, key: Any = None, reverse: bool = False) -> None:
     """Sort a list in place. As in CPython, it looks empty to the key function, which may not change it."""
     if not _may_see_lists(key):
-        replace(items, 0, len(items), 1, in_order(items, key=key, reverse=reverse))
+        _sort(items, key, reverse)
         return
     taken = copy(items)
     clear(items)
     try:
-        replace(taken, 0, len(taken), 1, in_order(taken, key=key, reverse=reverse))
+        _sort(taken, key, reverse)
     finally:
         added = len(items)
         replace(items, 0, added, 1, taken)

@@ -5,7 +5,21 @@ from __future__ import annotations
 from typing import Any
 
 from hussar.frontend.messages import message_of
-from hussar.library.containers.slots import admit, drop, like, move, put, reserve, set_length
+from hussar.library.containers.slots import (
+    admit,
+    append_piece,
+    append_run,
+    borrow,
+    drop,
+    exchange,
+    holds_alike,
+    is_same,
+    like,
+    move,
+    put,
+    reserve,
+    set_length,
+)
 from hussar.library.primitives import item_at
 
 _SHOWS_ITEM = message_of(list[int]().index, 0).startswith("0")  # before Python 3.14
@@ -18,19 +32,32 @@ def extend(items: Any, others: Any, /) -> None:
 
 def extend_by_list(items: Any, others: Any, /) -> None:
     """Extend a list by another, which may be the same list."""
-    for k in range(len(others)):
-        items.append(item_at(others, k))
+    length = len(others)
+    if holds_alike(items, others):
+        append_run(items, others, 0, length, length)
+    else:
+        for k in range(length):
+            items.append(item_at(others, k))
 
 
-def of(iterable: Any) -> Any:
-    items = []
-    for item in iterable:
-        items.append(item)
-    return items
+def extend_by_text(items: Any, text: Any, /) -> None:
+    for character in text:
+        append_piece(items, character)
 
 
 def copy(items: Any, /) -> Any:
-    return part(items, 0, len(items), 1)
+    return run(items, 0, len(items))
+
+
+def run(items: Any, start: int, length: int) -> Any:
+    """Take a slice whose step is 1."""
+    result = like(items)
+    if holds_alike(result, items):
+        append_run(result, items, start, length, length)
+    else:
+        for k in range(length):
+            result.append(item_at(items, start + k))
+    return result
 
 
 def part(items: Any, start: int, length: int, step: int) -> Any:
@@ -51,17 +78,12 @@ def joined(first: Any, second: Any) -> Any:
 
 
 def repeated(items: Any, times: int) -> Any:
-    result, length = like(items), len(items)
-    total = length * max(times, 0)
-    reserve(result, total)
-    if length == 1:
-        for k in range(total):
-            put(result, k, item_at(items, 0))
-    else:
-        for start in range(0, total, max(length, 1)):
-            for k in range(length):
-                put(result, start + k, item_at(items, k))
-    set_length(result, total)
+    result = like(items)
+    if holds_alike(result, items):
+        append_run(result, items, 0, len(items), len(items) * max(times, 0))
+    elif times > 0:
+        extend_by_list(result, items)
+        append_run(result, result, 0, len(items), len(items) * (times - 1))
     return result
 
 
@@ -177,7 +199,7 @@ def occurrences(items: Any, item: Any, /) -> int:
 def reverse(items: Any, /) -> None:
     last = len(items) - 1
     for k in range(len(items) // 2):
-        items[k], items[last - k] = items[last - k], items[k]
+        exchange(items, k, last - k)
 
 
 def compare(first: Any, second: Any, relation: Any) -> bool:
@@ -188,10 +210,12 @@ def compare(first: Any, second: Any, relation: Any) -> bool:
 
 
 def equal(first: Any, second: Any) -> bool:
+    if is_same(first, second):
+        return True
     if len(first) != len(second):
         return False
-    for x, y in zip(first, second):  # noqa: B905, SIM110
-        if not x == y:  # noqa: SIM201
+    for k in range(len(first)):  # noqa: SIM110
+        if not borrow(first, k) == borrow(second, k):  # noqa: SIM201
             return False
     return True
 

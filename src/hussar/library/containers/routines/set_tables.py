@@ -51,6 +51,30 @@ def _copy_slot(target: Word, source: Word, size: Word) -> None:
         call_c("memcpy", target, source, size)
 
 
+def _place_keys(block: Word, mask: Word, source: Word, size: Word) -> None:
+    """Put the keys of a set in an empty block of slots, in the order of their old slots."""
+    slot = peek(source + SLOTS) - 1
+    for _ in range(peek(source + LENGTH) >> 3):
+        if is_key(peek(slot)):
+            at, start, perturb = first_probe(peek(slot), mask)
+            while peek(block + at * size) != EMPTY:
+                at, start, perturb = next_probe(at, start, perturb, mask)
+            _copy_slot(block + at * size, slot, size)
+        slot += size
+
+
+def fill(table: Word, source: Word, size: Word) -> Word:
+    """Give a set whose slots are all empty, and are enough, the source's keys, uncounted."""
+    block, mask = peek(table + SLOTS) - 1, peek(table + MASK)
+    if mask == peek(source + MASK) and peek(source + FILLED) == peek(source + LIVE):
+        call_c("memcpy", block, peek(source + SLOTS) - 1, (mask + 1) * size)
+    else:
+        _place_keys(block, mask, source, size)
+    poke(table + LIVE, peek(source + LIVE))
+    poke(table + FILLED, peek(source + LIVE))
+    return block
+
+
 def resize(arena: Word, table: Word, least: Word, size: Word, pattern: Word) -> Word:
     """Move the keys to a table of more than `least` slots of that size. Return 0 if there is no memory."""
     mask = np.int64(SMALLEST_MASK)
@@ -60,12 +84,7 @@ def resize(arena: Word, table: Word, least: Word, size: Word, pattern: Word) -> 
     if block == 0:
         return block
     if owner := peek(table + SLOTS):
-        for slot in range(owner - 1, owner - 1 + (peek(table + LENGTH) >> 3) * size, size):
-            if is_key(peek(slot)):
-                at, start, perturb = first_probe(peek(slot), mask)
-                while peek(block + at * size) != EMPTY:
-                    at, start, perturb = next_probe(at, start, perturb, mask)
-                _copy_slot(block + at * size, np.int64(slot), size)
+        _place_keys(block, mask, table, size)
         poke(owner - 1 + PATTERN, 0)
         call_c("hussar.heap.release", arena, owner)
     poke(block + PATTERN, pattern)

@@ -22,16 +22,17 @@ from hussar.library.containers.routines.set_tables import (
     mark_of,
     next_probe,
 )
-from hussar.library.containers.slots import drop, put
+from hussar.library.containers.slots import drop, is_same, put
 from hussar.library.containers.tables import (
     clear_set,
     entries,
+    fill_set,
+    has_items_like,
     has_keys_like,
     hash_at,
     held_as,
     holds_nan,
     is_live,
-    is_same,
     is_typed,
     key_at,
     missing,
@@ -164,13 +165,8 @@ def merge(table: Any, other: Any) -> None:
     if len(other) == 0 or is_same(table, other):
         return
     _make_room(table, len(other))
-    is_copy = word(table, FILLED) == 0 and word(table, MASK) == word(other, MASK) and word(other, FILLED) == len(other)
-    if has_keys_like(table, other) and is_copy:
-        for k in range(len(entries(other))):
-            if is_live(other, k):
-                put(entries(table), k, (hash_at(other, k), held_as(table, 0, key_at(other, k)), None))
-        set_word(table, LIVE, len(other))
-        set_word(table, FILLED, len(other))
+    if has_items_like(table, other) and word(table, FILLED) == 0:
+        fill_set(table, other)
         return
     for k in range(len(entries(other))):
         if is_live(other, k):

@@ -35,3 +35,18 @@ def rebuild(arena: Word, table: Word, size: Word) -> Word:
     poke(table + LENGTH, kept << 3)
     poke(table + FILLED, peek(table + FILLED) & -(1 << 32) | kept)
     return index
+
+
+def duplicate(arena: Word, table: Word, source: Word, size: Word, pattern: Word) -> Word:
+    """Give a new dict the source's entries and index as they are, uncounted. Return 0 if there is no memory."""
+    length, index_bytes = peek(source + LENGTH) >> 3, 4 * (peek(source + MASK) + 1)
+    if not call_c("hussar.heap.grow_list", arena, table, length, size, pattern):
+        return 0
+    if peek(source + MASK):
+        index = call_c("hussar.heap.allocate", arena, index_bytes, 0)
+        if index == 0:
+            return 0
+        poke(table + INDEX, call_c("memcpy", index, peek(source + INDEX) - 1, index_bytes) + 1)
+    for offset in (LENGTH, MASK, LIVE, FILLED):
+        poke(table + offset, peek(source + offset))
+    return call_c("memcpy", peek(table + SLOTS) - 1, peek(source + SLOTS) - 1, length * size)

@@ -61,6 +61,17 @@ def order(x: str, y: str) -> int:
     return len(x) - len(y)
 
 
+def abbreviated(text: str) -> Any:
+    """Pack the first characters in a signed word that is in their order. It ends at one that needs more than a byte."""
+    word = np.int64(0)
+    for k in range(min(len(text), 8)):
+        code = code_at(text, k)
+        word |= np.int64(min(code, 255)) << 56 - 8 * k
+        if code >= 255:
+            break
+    return word ^ -(1 << 63)
+
+
 def hashed(text: str) -> Any:
     """Hash a string for a dict. Python's own hash is quicker for a long string, and may be cached."""
     if len(text) > _LONG:
