@@ -2,7 +2,7 @@
 
     void handler(PyObject *reporter, int64_t number, void *payload) {
         PyObject *pending = <the exception that is set, taken out; or NULL>;
-        PyObject *error = reporter(number, payload[, pending]);
+        PyObject *error = <made from reporter[number], if it has that> or reporter(number, payload[, pending]);
         if (error) <set it: as it was if it is the pending one, and otherwise as `raise` does>;
     }
 
@@ -17,9 +17,10 @@ from functools import partial
 from hussar.codegen.code import EXIT_HANDLER
 from hussar.driver.native import Native
 from hussar.driver.stub_builder import StubBuilder
+from hussar.frontend.emitting.box import tuple_item
 from hussar.frontend.emitting.error_state import fetch_error, raise_error, restore_error
 from hussar.ir import ops
-from hussar.ir.function import Block, Signature
+from hussar.ir.function import Block, Signature, Value
 from hussar.ir.types import I64
 
 # The offsets of the reporter's arguments, each of which is NULL or an owned reference.
@@ -41,7 +42,12 @@ def exit_handler(new_stub: Callable[[str, Signature], StubBuilder] = StubBuilder
         b.set_field(frame, word, boxed)
         b.proceed_if(b.op(ops.NE, boxed, 0), release)
     count = b.op(ops.SELECT, b.op(ops.EQ, pending, 0), 2, 3)
-    error = b.invoke("PyObject_Vectorcall", reporter, frame, count, 0)
+    ready = b.invoke("PyDict_GetItem", reporter, b.field(frame, _NUMBER))
+    (error,) = b.either(
+        b.op(ops.NE, ready, 0),
+        lambda: [_made_from(b, ready)],
+        lambda: [b.invoke("PyObject_Vectorcall", reporter, frame, count, 0)],
+    )
     b.proceed_if(b.op(ops.NE, error, 0), release)
     b.when(b.op(ops.EQ, error, pending), partial(restore_error, b, error))
     b.when(b.op(ops.NE, error, pending), partial(raise_error, b, error))
@@ -53,3 +59,11 @@ def exit_handler(new_stub: Callable[[str, Signature], StubBuilder] = StubBuilder
     b.leave_python(state)
     b.ret()
     return b.load_into_process()
+
+
+def _made_from(b: StubBuilder, ready: Value) -> Value:
+    """Make an exception from a tuple of its class, its arguments and its traceback."""
+    kind, arguments, traceback = [b.field(*tuple_item(b, ready, number)) for number in range(3)]
+    error = b.invoke("PyObject_Call", kind, arguments, 0)
+    b.when(b.op(ops.NE, error, 0), lambda: b.perform("PyException_SetTraceback", error, traceback))
+    return error

@@ -146,6 +146,7 @@ class Fail(NamedTuple):
 class Clause(NamedTuple):
     classes: tuple[type[BaseException], ...]
     needs_object: bool
+    raises: bool = True  # whether it has a `raise`, which would show the exception as its context
 
 
 class Catcher(NamedTuple):

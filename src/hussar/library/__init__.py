@@ -111,6 +111,7 @@ SHARED_ROUTINES = {
     "texts": "hussar.library.text.routines.texts",
     "slot_words": "hussar.library.containers.routines.slot_words",
     "word_sorting": "hussar.library.containers.routines.word_sorting",
+    "searches": "hussar.library.text.routines.searches",
     "tables": "hussar.library.containers.routines.tables",
     "reflection": "hussar.library.containers.routines.reflection",
     "set_objects": "hussar.library.containers.routines.set_objects",

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import ctypes
 import math
+import operator
 import struct
 import sys
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from hussar.tuples import NamedTuple
@@ -75,15 +78,29 @@ class ErrorTemplate(NamedTuple):
     def words(self) -> int:
         return len(self.payload)
 
-    def exception(self, payload: bytes) -> BaseException:
-        """Make the exception. `payload` starts with the exit's words, in native byte order."""
-        words = struct.unpack_from("=" + "".join(_WORD_FORMATS[number.kind] for number in self.payload), payload)
-        if self.if_nan and words[0] != words[0]:
-            return self.if_nan.exception(payload)
-        if self.if_infinite and math.isinf(words[0]):
-            return self.if_infinite.exception(payload)
-        numbers = [number.scalar_class(word) for number, word in zip(self.payload, words, strict=True)]
-        return self.kind(*[_filled(argument, numbers) for argument in self.arguments])
+    def filled(self, numbers: Sequence[Any]) -> tuple[object, ...]:
+        """Return the exception's arguments."""
+        if len(self.arguments) == 1:  # as most have, and quicker
+            return (_filled(self.arguments[0], numbers),)
+        return tuple([_filled(argument, numbers) for argument in self.arguments])
+
+    def maker(self) -> Callable[[int], BaseException]:
+        """Return a function that makes the exception, given the address of the exit's words."""
+        classes = [number.scalar_class for number in self.payload]
+        unpack = struct.Struct("=" + "".join(_WORD_FORMATS[number.kind] for number in self.payload)).unpack
+        bytes_at = (ctypes.c_char * (8 * self.words)).from_address
+        if_nan, if_infinite = [other and other.maker() for other in (self.if_nan, self.if_infinite)]
+        are_plain = all(cls in (int, float) for cls in classes)
+
+        def make(address: int) -> BaseException:
+            words = unpack(bytes_at(address))
+            if if_nan and words[0] != words[0]:
+                return if_nan(address)
+            if if_infinite and math.isinf(words[0]):
+                return if_infinite(address)
+            return self.kind(*self.filled(words if are_plain else list(map(operator.call, classes, words))))
+
+        return make
 
 
 ALREADY_SET = ErrorTemplate(BaseException, ("from Python",), already_set=True)
@@ -129,7 +146,7 @@ def _break_cycle(link: BaseException, error: BaseException) -> None:
             link = link.__context__
 
 
-def _filled(argument: str | int | tuple[object], numbers: list[Any]) -> object:
+def _filled(argument: str | int | tuple[object], numbers: Sequence[Any]) -> object:
     if isinstance(argument, str):
         return argument.format(*numbers)
     return numbers[argument] if isinstance(argument, int) else argument[0]

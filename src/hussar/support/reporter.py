@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import ast
-import ctypes
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import FrameType, TracebackType
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from hussar.support.error_templates import ErrorTemplate
 
@@ -30,32 +29,46 @@ if TYPE_CHECKING:
         @property
         def caller(self) -> Position | None: ...
 
+    # What makes an exit's exception unless that is set already, the entries that it adds, and their traceback.
+    _Taken = tuple[Callable[[int], BaseException] | None, list[tuple[FrameType, int, int]], TracebackType | None]
     Exit = tuple[str | None, Position | None]  # the name of its reason, and where it is
 
 
-class Reporter:
-    """The exit context of one module. The exit handler calls it, and raises what it returns."""
+class Reporter(dict[int, tuple[type[BaseException], tuple[object, ...], TracebackType | None]]):
+    """The exit context of one module. The exit handler calls it, and raises what it returns.
+
+    Once an exit with no payload has been taken, this holds under its number the class, the arguments and the traceback
+    of its exceptions, from which the handler makes the later ones by itself.
+    """
 
     def __init__(self, exits: Sequence[Exit], reasons: Mapping[str, ErrorTemplate]) -> None:
         self._exits = exits
         self._reasons = reasons
         self._frames: dict[Position, tuple[FrameType, int]] = {}
+        self._taken: dict[int, _Taken] = {}
 
-    def __call__(self, number: int, payload: int, pending: BaseException | None = None) -> BaseException:
+    def __call__(self, number: int, payload: int, pending: Any = None) -> BaseException:
         """Return the exit's exception. After a failed call, that is the `pending` one, with more frames."""
+        make, entries, traceback = self._taken.get(number) or self._first_taken(number)
+        if make:
+            return make(payload).with_traceback(traceback)
+        for frame, offset, line in entries:
+            pending.__traceback__ = TracebackType(pending.__traceback__, frame, offset, line)
+        return pending  # type: ignore[no-any-return]
+
+    def _first_taken(self, number: int) -> _Taken:
         name, position = self._exits[number]
-        if name is None or self._reasons[name].already_set:
-            assert pending is not None
-            error = pending
-        else:
-            reason = self._reasons[name]
-            error = reason.exception(ctypes.string_at(payload, 8 * reason.words) if reason.words else b"")
+        entries, traceback, make = [], None, None
         while position:
             if position not in self._frames:
                 self._frames[position] = _frame_at(position)
-            error.__traceback__ = TracebackType(error.__traceback__, *self._frames[position], position.line)
-            position = position.caller
-        return error
+            entries.append((*self._frames[position], position.line))
+            traceback, position = TracebackType(traceback, *entries[-1]), position.caller
+        if name is not None and not (reason := self._reasons[name]).already_set:
+            make = reason.maker()
+            if not reason.payload:
+                self.setdefault(number, (reason.kind, reason.filled(()), traceback))
+        return self._taken.setdefault(number, (make, entries, traceback))
 
 
 def _frame_at(position: Position) -> tuple[FrameType, int]:

@@ -32,7 +32,6 @@ class System(NamedTuple):
     executable: Callable[[bytes, bytes], Pages]  # of an image and `Target.flush`
     symbol: Callable[[str], int | None]  # an address in CPython or the C library
     stack: Callable[[], range]  # the addresses of this thread's
-    has_memmem: bool = True
     huge_pages: int = 0  # the advice that asks `madvise` for them
     prepare_threads: Callable[[], None] = lambda: None  # before the pool starts its first
     familiar: bool = False  # the tests run on the real thing, so the checks at start can be spared

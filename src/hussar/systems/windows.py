@@ -61,4 +61,4 @@ def _machine() -> str:
     return sysconfig.get_platform().removeprefix("win-")
 
 
-SYSTEM = System("windows", _machine, _executable, _symbol, _stack, has_memmem=False)
+SYSTEM = System("windows", _machine, _executable, _symbol, _stack)

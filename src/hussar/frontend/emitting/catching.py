@@ -193,6 +193,11 @@ class CatchingEmitter(Emitter):
         number = numbers.pop() if len(numbers) == 1 else None
         return None if number is None or catcher.clauses[number].needs_object else number
 
+    def raise_if_unseen(self, reason: ErrorTemplate) -> None:
+        clause = self._plain_clause(reason)
+        if self._catcher and clause is not None and not self._catcher.clauses[clause].raises:
+            self.always_raise(reason)
+
     def _deferred(self, reason: str, payload: Sequence[Value]) -> list[Operand]:
         self._exits.append((reason, self.position))
         words = [x if x.type is I64 else self.convert(ops.TO_BITS, I64, x) for x in payload]

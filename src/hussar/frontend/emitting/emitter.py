@@ -98,6 +98,9 @@ class Emitter(ObjectBuilder):
         """Emit a check that always fails. Unlike `fail`, this leaves the block open."""
         self.require(self.const(ir.BOOL, 0), reason)
 
+    def raise_if_unseen(self, reason: ErrorTemplate) -> None:
+        """Raise this in place of a costlier error of its class, if a clause will catch that and never show it."""
+
     def usually(self, conditions: Sequence[Value], usual: Value, rare: Callable[[], Value]) -> Value:
         """Give `usual` if all conditions hold, and otherwise what `rare` emits into a cold block."""
         cold, after = Block(cold=True), Block(usual.type)

@@ -190,7 +190,9 @@ class TryStatements(Expressions):
 
     def _except(self, node: ast.Try) -> list[Path]:
         meeting = self.liveness.tries[node].catching
-        clauses = [Clause(self._classes(handler), _needs_object(handler)) for handler in node.handlers]
+        clauses = [
+            Clause(self._classes(handler), _needs_object(handler), _raises(handler)) for handler in node.handlers
+        ]
         self.node = node
         ends, raised = self._in_try(clauses, self.liveness.live_at(meeting), lambda: self.block(node.body))
         if node.orelse and self.enter(ends):
@@ -271,3 +273,7 @@ def _needs_object(handler: ast.ExceptHandler) -> bool:
         for statement in handler.body
         for node in ast.walk(statement)
     )
+
+
+def _raises(handler: ast.ExceptHandler) -> bool:
+    return any(isinstance(node, ast.Raise | ast.Assert) for node in ast.walk(handler))

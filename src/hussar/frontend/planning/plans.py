@@ -47,7 +47,7 @@ class ArrayPlans:
         return self._dropping[step.callee]
 
     def _ownership(self, steps: list[Step], decided: dict[Operand, Fate]) -> Ownership:
-        """Find the owners. An item needs a reference of its own only if its container may drop it while it is in use."""
+        """Find the owners. An item needs a reference of its own only if it may be dropped while it is in use."""
         takes = [step for step in steps if isinstance(step, typed.Compute) and step.role.gives is Gives.ITEM]
         items = {step.result for step in takes if self._drops and step.result.type.holds_references}
         ownership = Ownership(steps, decided, self.lends, self._keeps, items)

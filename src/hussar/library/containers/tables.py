@@ -276,6 +276,7 @@ def missing(site: Site, key: Operand) -> Operand:
         site.fail(ErrorTemplate(KeyError, (0,), (number_of(key),)), key)
     from hussar.library.python.calls import call_python
 
+    site.compute(NONE, lambda e: e.raise_if_unseen(ErrorTemplate(KeyError)))
     call_python(site, operator.getitem, [site.apply(dict), key], {}, NONE)
     site.fail(ErrorTemplate(KeyError))
 

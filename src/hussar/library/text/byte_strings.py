@@ -13,23 +13,26 @@ from hussar.ir import ops
 from hussar.library.containers.lists import is_slice
 from hussar.library.keys import delegate
 from hussar.library.numbers.representation import as_index
+from hussar.library.primitives import primitive
 from hussar.library.python.calls import call_python
-from hussar.library.text.characters import as_text, code_at, narrow
+from hussar.library.text.characters import any_text, as_bytes, as_text, code_at, is_utf8, narrow
 from hussar.library.text.routines import strings
+from hussar.library.text.strings import test_characters
 from hussar.support.error_templates import ErrorTemplate
-from hussar.types.core import BOOL, BYTES, INT, STR, Bytes, OptionalOf, Static, TupleOf, Type, text_type
+from hussar.types.core import BYTES, INT, NONE, STR, Bytes, OptionalOf, Static, TupleOf, Type, text_type
 
 _OUT_OF_RANGE = ErrorTemplate(IndexError, ("index out of range",))
 _SEARCHES = "find rfind index rindex count"  # which also look for an int
 _BORROWED: tuple[object, ...] = (
     *(COUNT, len, operator.truth, hash, operator.add, operator.mul, operator.lt, operator.le, operator.gt, operator.ge),
-    *(".startswith()", ".endswith()", ".removeprefix()", ".removesuffix()"),
+    *(".startswith()", ".endswith()", ".removeprefix()", ".removesuffix()", ".isascii()"),
 )
 _IN_PYTHON: dict[Type, str] = {
-    STR: "decode hex",
-    BYTES: "lower lstrip replace rstrip strip translate upper",
-    BOOL: "isalnum isalpha isascii isdigit islower isspace isupper",
+    STR: "hex",
+    BYTES: "replace translate",
 }
+_TESTS = "isalnum isalpha isdigit islower isspace isupper"
+_SPACES = b" \t\n\r\v\f"
 
 
 def _on_bytes(*keys: object) -> Callable[[Handler], Handler]:
@@ -50,7 +53,7 @@ def _as_string(site: Site, x: Operand) -> Operand:
 
 def _borrowed(key: object, site: Site, /, *operands: Operand) -> Operand:
     result = site.apply(key, *[_as_string(site, x) for x in operands])
-    return site.compute(BYTES, lambda e, words: words, as_text(site, result)) if text_type(result.type) else result
+    return as_bytes(site, result) if text_type(result.type) else result
 
 
 def _search(key: object, site: Site, data: Operand, sought: Operand, /, *bounds: Operand) -> Operand:
@@ -86,6 +89,35 @@ def _by_python(name: str, result: Type, site: Site, /, *operands: Operand, **key
     return call_python(site, getattr(bytes, name), operands, keywords, result, stores=False)
 
 
+def _strip(key: str, site: Site, data: Operand, characters: Operand | None = None, /) -> Operand:
+    if characters and isinstance(characters.type, OptionalOf):
+        return _by_python(key.strip(".()"), BYTES, site, data, characters)
+    given = characters if characters and characters.type != NONE else None
+    return _borrowed(key, site, data, given or Operand(Static(_SPACES)))
+
+
+def _test(name: str, site: Site, data: Operand, /) -> Operand:
+    """Run an `is` method. Only a test of case allows a byte beyond ASCII."""
+    barred = "" if name in ("islower", "isupper") else None
+    return test_characters(site, _as_string(site, data), lambda text: getattr(text.encode(), name)(), "", barred)
+
+
+def _recase(first: str, site: Site, data: Operand, /) -> Operand:
+    return as_bytes(site, site.call_library(strings.recased, any_text(site, data), Operand(NONE), constant(ord(first))))
+
+
+@primitive
+def _decoded(site: Site, text: Operand) -> Operand:
+    return _by_python("decode", STR, site, as_bytes(site, text))
+
+
+@_on_bytes(".decode()")
+def _decode(site: Site, data: Operand, /, *options: Operand, **keywords: Operand) -> Operand:
+    if not is_utf8(options, keywords):
+        return _by_python("decode", STR, site, data, *options, **keywords)
+    return site.call_library(strings.recoded, any_text(site, data), Operand(Static(_decoded)))
+
+
 @REGISTRY.register(bytes)
 def _bytes(site: Site, /, *operands: Operand) -> Operand:
     return call_python(site, bytes, operands, {}, BYTES, stores=False)
@@ -101,3 +133,9 @@ for _key in (operator.eq, operator.ne):
 for _result, _names in _IN_PYTHON.items():
     for _name in _names.split():
         _on_bytes(f".{_name}()")(partial(_by_python, _name, _result))
+for _key in (".strip()", ".lstrip()", ".rstrip()"):
+    _on_bytes(_key)(partial(_strip, _key))
+for _name in _TESTS.split():
+    _on_bytes(f".{_name}()")(partial(_test, _name))
+_on_bytes(".upper()")(partial(_recase, "a"))
+_on_bytes(".lower()")(partial(_recase, "A"))

@@ -10,13 +10,14 @@ or is -1.
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from hussar.frontend.emitting.emitter import HOME, OUT_OF_MEMORY, WORDS, Emitter
 from hussar.frontend.emitting.objects import byte_order
 from hussar.frontend.emitting.strings import Text, constant_text
 from hussar.frontend.registry import NotApplicable
-from hussar.frontend.site import Site
+from hussar.frontend.site import Site, number_of
 from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Access, Block, Value
@@ -25,7 +26,7 @@ from hussar.library.memory.heap import CAPACITY, OBJECT
 from hussar.library.primitives import primitive
 from hussar.tensor.builder import known
 from hussar.types.arrays import MAX_DIMENSION
-from hussar.types.core import BOOL, BYTES, INT, INT64, STR, Static, is_text
+from hussar.types.core import BOOL, BYTES, FLOAT, INT, INT64, STR, Static, is_text
 
 _TEXT = Access("text")
 LATIN = "".join(map(chr, range(256)))
@@ -107,6 +108,17 @@ def shift(site: Site, text: Operand) -> Operand:
 def narrow(site: Site, text: Operand) -> Operand:
     """Mark a string as known to have one-byte characters, so that loops over it can be vectorised."""
     return site.compute(STR, lambda e, s: (s[0], s[1], e.word(0), s[3]), text)
+
+
+@primitive
+def unit_at(site: Site, text: Operand, k: Operand, model: Operand) -> Operand:
+    """Read a character as the unsigned type of the model, which must be just as wide as the string's characters."""
+    unit = number_of(model)
+
+    def emit(e: Emitter, s: Text, k: Value) -> Value:
+        return e.load(unit.ir, e.offset(s[0], [k], [e.word(unit.ir.size)]), _TEXT)
+
+    return site.compute(unit, emit, text, k)
 
 
 @primitive
@@ -197,16 +209,21 @@ def text_hash(site: Site, text: Operand) -> Operand:
 
 
 @primitive
-def rolling_search(site: Site, text: Operand, part: Operand, start: Operand, end: Operand, step: Operand) -> Operand:
+def long_search(site: Site, text: Operand, part: Operand, start: Operand, end: Operand, step: Operand) -> Operand:
     """Return where the part first occurs between the bounds, or last if the step is -1. It takes linear time."""
 
     def emit(e: Emitter, s: Text, part: Text, start: Value, end: Value, step: Value) -> Value:
-        found = e.call_shared(
-            "texts.search", _address(e, s, start), e.binary(ops.SUB, end, start), s[2], *part[:3], step
-        )
+        words = _address(e, s, start), e.binary(ops.SUB, end, start), s[2], *part[:3], step
+        found = e.call_shared("searches.search", *words)
         return e.select(e.binary(ops.LT, found, 0), found, e.binary(ops.ADD, found, start))
 
     return site.compute(INT, emit, text, part, start, end, step)
+
+
+@primitive
+def next_blank(site: Site, text: Operand, start: Operand, highest: Operand) -> Operand:
+    """Find the next character that is at most `highest`, or that may be a space beyond ASCII, or else the end."""
+    return site.compute(INT, lambda e, s, *rest: e.call_shared("searches.blank", *s[:3], *rest), text, start, highest)
 
 
 @primitive
@@ -216,4 +233,26 @@ def in_python(site: Site, function: Operand, model: Operand, *operands: Operand)
 
     assert isinstance(function.type, Static) and isinstance(model.type, Static)
     callee = getattr(str, name) if (name := literal(function)) else function.type.value
-    return call_python(site, callee, operands, {}, {str: STR, bool: BOOL, int: INT}[model.type.value], stores=False)
+    return call_python(site, callee, operands, {}, {str: STR, float: FLOAT, int: INT}[model.type.value], stores=False)
+
+
+@primitive
+def in_any_table(site: Site, tables: Operand, code: Operand) -> Operand:
+    """Look a character up in CPython's tables of these names, by the functions of its macros. That needs no GIL."""
+    names = (literal(tables) or "").split()
+
+    def emit(e: Emitter, code: Value) -> Value:
+        answers = [e.convert(ops.TRUNC, I32, e.invoke(f"_PyUnicode_Is{name}", code)) for name in names]
+        return e.any_of([e.binary(ops.NE, answer, 0) for answer in answers])
+
+    return site.compute(BOOL, emit, code)
+
+
+def as_bytes(site: Site, text: Operand) -> Operand:
+    """Return the bytes that a string of one-byte characters stands for."""
+    return site.compute(BYTES, lambda e, words: words, as_text(site, text))
+
+
+def is_utf8(options: Sequence[Operand], keywords: Mapping[str, Operand]) -> bool:
+    """Whether these arguments of `encode` or `decode` ask for just what none do."""
+    return not keywords and [literal(each) for each in options] in ([], ["utf-8"], ["utf8"])

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
-
-import numpy as np
 
 from hussar.frontend.emitting.box import Boxer
 from hussar.frontend.emitting.emitter import Emitter
@@ -18,21 +16,30 @@ from hussar.ir import ops
 from hussar.library.numbers.representation import as_index
 from hussar.library.python.calls import call_python
 from hussar.types import object_layout
-from hussar.types.core import NONE, STR, Number, Static, is_text
+from hussar.types.core import INT, NONE, STR, Number, Static, Type, is_text
 from hussar.types.unsigned import UINT
+
+_SPECS: dict[object, str] = {str: "", format: "", repr: "", ascii: "", bin: "#b", oct: "#o", hex: "#x"}  # for integers
 
 
 def _shown(function: Callable[..., Any], site: Site, x: Operand, /, *rest: Operand) -> Operand:
-    plain = function in (str, format) and not rest
-    if plain and is_text(x.type):
+    if function in (str, format) and not rest and is_text(x.type):
         return x
-    if x.type is UINT and plain:
-        x = site.apply(np.uint64, x)
-    if isinstance(x.type, Number) and x.type.kind in ("int", "uint") and plain:
-        from hussar.library.text.routines.strings import decimal
+    if (spec := _spec_of(function, x.type, [each.type for each in rest])) is not None:
+        from hussar.library.text.formats import formatted
 
-        return site.call_library(decimal, x)
+        if text := formatted(site, x, spec):
+            return text
     return call_python(site, function, [x, *rest], {}, STR, stores=False)
+
+
+def _spec_of(function: Callable[..., Any], type: Type, rest: Sequence[Type]) -> str | None:
+    """Return the constant spec by which `format` does what this call does, if there is one."""
+    if function is format and len(rest) == 1:
+        return rest[0].value if isinstance(rest[0], Static) and is_text(rest[0]) else None
+    if rest or not (type is UINT or (isinstance(type, Number) and type.kind in ("int", "uint"))):
+        return None
+    return None if function in (repr, ascii) and type not in (INT, UINT) else _SPECS[function]
 
 
 for _function in (repr, ascii, format, bin, oct, hex):

@@ -12,22 +12,33 @@ import numpy as np
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.emitting.strings import Text
 from hussar.frontend.registry import COUNT, ITEM, REGISTRY, Handler, NotApplicable
-from hussar.frontend.site import Site, pack, value_of
+from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library.containers.lists import by_routine, is_slice, span
 from hussar.library.keys import delegate
 from hussar.library.numbers.representation import as_index
+from hussar.library.primitives import primitive
 from hussar.library.python.calls import call_python
-from hussar.library.text.characters import as_text, code_at, length, literal, read, text_hash, view
-from hussar.library.text.routines import strings
+from hussar.library.text.characters import (
+    any_text,
+    as_bytes,
+    as_text,
+    code_at,
+    is_utf8,
+    length,
+    literal,
+    read,
+    text_hash,
+    view,
+)
+from hussar.library.text.routines import numerals, strings
 from hussar.support.error_templates import ErrorTemplate
 from hussar.types.containers import ListOf
 from hussar.types.core import (
     BOOL,
     BYTES,
-    FLOAT,
     INT,
     NONE,
     STR,
@@ -46,14 +57,23 @@ _NO_CHARACTER = ErrorTemplate(TypeError, ("ord() expected a character, but strin
 _WRITTEN_OUT = 16  # the most characters of a constant that are compared one by one
 _NATIVE = (
     "find rfind index rindex count startswith endswith removeprefix removesuffix strip lstrip rstrip "
-    "split rsplit splitlines partition rpartition replace isascii"
+    "split rsplit splitlines partition rpartition replace isascii ljust rjust center zfill"
 )
 _IN_PYTHON: dict[Type, str] = {
-    STR: "capitalize casefold center expandtabs format ljust rjust swapcase title zfill",
-    BYTES: "encode",
+    STR: "capitalize casefold expandtabs format swapcase title",
     BOOL: "isidentifier isprintable istitle",
 }
-_TESTS = "isalnum isalpha isdecimal isdigit islower isnumeric isspace isupper"
+# Beyond ASCII, CPython's tables of the characters that each test needs one of, and of those that it bars if not all.
+_TESTS = {
+    "isalnum": ("Alpha DecimalDigit Digit Numeric", None),
+    "isalpha": ("Alpha", None),
+    "isdecimal": ("DecimalDigit", None),
+    "isdigit": ("Digit", None),
+    "islower": ("Lowercase", "Uppercase Titlecase"),
+    "isnumeric": ("Numeric", None),
+    "isspace": ("Whitespace", None),
+    "isupper": ("Uppercase", "Lowercase Titlecase"),
+}
 
 
 def _on_strings(*keys: object) -> Callable[[Handler], Handler]:
@@ -177,14 +197,16 @@ def _folded(cls: type[int | float], text: Operand) -> Operand | None:
 
 @_on_strings(int)
 def _int(site: Site, text: Operand, /, base: Operand | None = None) -> Operand:
-    if base:
-        return call_python(site, int, [text, base], {}, INT, stores=False)
-    return _folded(int, text) or site.call_library(strings.to_int, as_text(site, text))
+    if base is None:
+        return _folded(int, text) or site.call_library(numerals.to_int, as_text(site, text), Operand(NONE))
+    if number_of(base := site.present(base)) is INT:
+        return site.call_library(numerals.to_int, as_text(site, text), base)
+    return call_python(site, int, [text, base], {}, INT, stores=False)
 
 
 @_on_strings(float)
 def _float(site: Site, text: Operand, /) -> Operand:
-    return _folded(float, text) or call_python(site, float, [text], {}, FLOAT, stores=False)
+    return _folded(float, text) or site.call_library(numerals.to_float, as_text(site, text))
 
 
 @_on_strings(".join()")
@@ -211,11 +233,26 @@ def _mask(test: Callable[[str], bool]) -> Operand:
     return pack([Operand(Constant(UINT64, half)) for half in divmod(bits, 1 << 64)[::-1]])
 
 
-def _test(name: str, site: Site, text: Operand, /) -> Operand:
-    test = getattr(str, name)
+def test_characters(site: Site, text: Operand, test: Callable[[str], bool], wanted: str, barred: str | None) -> Operand:
     passing = next(filter(test, "aA0 "))
     masks = _mask(lambda each: test(passing + each)), _mask(test)
-    return site.call_library(strings.passes, as_text(site, text), Operand(Static(name)), *masks)
+    return site.call_library(strings.passes, as_text(site, text), *masks, *map(Operand, map(Static, (wanted, barred))))
+
+
+def _test(name: str, site: Site, text: Operand, /) -> Operand:
+    return test_characters(site, text, getattr(str, name), *_TESTS[name])
+
+
+@primitive
+def _encoded(site: Site, text: Operand) -> Operand:
+    return any_text(site, _by_python("encode", BYTES, site, text))
+
+
+@_on_strings(".encode()")
+def _encode(site: Site, text: Operand, /, *options: Operand, **keywords: Operand) -> Operand:
+    if not is_utf8(options, keywords):
+        return _by_python("encode", BYTES, site, text, *options, **keywords)
+    return as_bytes(site, site.call_library(strings.recoded, as_text(site, text), Operand(Static(_encoded))))
 
 
 def _recase(name: str, first: str, site: Site, text: Operand, /) -> Operand:
@@ -229,7 +266,7 @@ for _name in _NATIVE.split():
 for _result, _names in _IN_PYTHON.items():
     for _name in _names.split():
         _on_strings(f".{_name}()")(partial(_by_python, _name, _result))
-for _name in _TESTS.split():
+for _name in _TESTS:
     _on_strings(f".{_name}()")(partial(_test, _name))
 _on_strings(".upper()")(partial(_recase, "upper", "a"))
 _on_strings(".lower()")(partial(_recase, "lower", "A"))

@@ -140,23 +140,27 @@ def _is_in_order(keys: Any, entries: Word, mask: Word, reverse: bool) -> bool:
 
 def _first_run(keys: Any, reverse: bool) -> tuple[int, bool]:
     """Count the keys at the start that are in order, or that fall strictly, and say whether they fall."""
-    end, falls = 2, _precedes(keys, 1, 0, -1, reverse)
-    while end < len(keys) and _precedes(keys, end, end - 1, -1, reverse) == falls:
-        end += 1
-    return end, falls
+    falls, later = _precedes(keys, 1, 0, -1, reverse), np.int64(reverse)
+    for end in range(2, len(keys)):
+        if bool(borrow(keys, end - later) < borrow(keys, end - 1 + later)) != falls:
+            return end, falls
+    return len(keys), falls
 
 
 def _insert_rest(keys: Any, entries: Word, head: int, falls: bool, reverse: bool) -> None:
     """Order the positions of the first run, and insert each of the others by bisection."""
+    first, step = (np.int64(head) - 1, -1) if falls else (np.int64(0), 1)
     for k in range(head):
-        _set(entries + 8 * k, head - 1 - k if falls else k)
+        _set(entries + 8 * k, first)
+        first += step
     for k in range(head, len(keys)):
         low, high = 0, k
         while low < high:
             middle = (low + high) >> 1
             is_before = _precedes(keys, k, peek(entries + 8 * middle), -1, reverse)
             low, high = (low, middle) if is_before else (middle + 1, high)
-        call_c("memmove", entries + 8 * low + 8, entries + 8 * low, 8 * (k - low))
+        for later in range(k, low, -1):
+            _set(entries + 8 * later, peek(entries + 8 * later - 8))
         _set(entries + 8 * low, k)
 
 
@@ -181,7 +185,9 @@ def _sort_by(items: Any, keys: Any, reverse: bool) -> None:
     if length < 2:
         return
     head, falls = _first_run(keys, reverse)
-    if head == length and not falls:
+    if head == length:
+        if falls:
+            items.reverse()
         return
     room = np.empty(length * (1 + max(SPARE_WORDS, item_words(items))) + 2, np.int64)
     entries, mask = np.int64(room.ctypes.data), np.int64(-1)

@@ -16,19 +16,21 @@ from hussar.library.text.characters import (
     blank,
     claim,
     code_at,
+    in_any_table,
     in_python,
+    long_search,
     narrow,
-    rolling_search,
+    next_blank,
     set_code,
     shift,
     text_hash,
     view,
 )
-from hussar.systems import host_system
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
-_HAS_MEMMEM = host_system().has_memmem
 _LONG = 48
+_WORD = 24  # characters, after which a scan for the end of a word is worth a call
+_STRETCH = 256  # wide characters, which are compared for equality at once
 _SHORT = 12  # characters, up to which a loop beats a call of the C library
 
 
@@ -42,20 +44,26 @@ def _occurs_at(text: str, at: int, part: str) -> bool:
 def equal(x: str, y: str) -> bool:
     if len(x) != len(y):
         return False
-    if len(x) > _SHORT and shift(x) == shift(y):
+    if shift(x) == shift(y):
         if address(x, 0) == address(y, 0):
             return True
-        return bool(call_c("memcmp", address(x, 0), address(y, 0), len(x) << shift(x)) & 0xFFFFFFFF == 0)
+        if len(x) > _SHORT:
+            return bool(call_c("memcmp", address(x, 0), address(y, 0), len(x) << shift(x)) & 0xFFFFFFFF == 0)
     return _occurs_at(x, 0, y)
 
 
 def order(x: str, y: str) -> int:
     """Compare two strings. The result is negative if the first is less, and zero if they are equal."""
-    shared = min(len(x), len(y))
-    if shared > _SHORT and shift(x) == shift(y) == 0:
-        sign = int(np.int32(call_c("memcmp", address(x, 0), address(y, 0), shared)))
+    shared, start = min(len(x), len(y)), 0
+    if shift(x) | shift(y) == 0:
+        for k in range(min(shared, _SHORT)):
+            if difference := int(code_at(narrow(x), k) - code_at(narrow(y), k)):
+                return difference
+        sign = int(np.int32(call_c("memcmp", address(x, 0), address(y, 0), shared))) if shared > _SHORT else 0
         return sign or len(x) - len(y)
-    for k in range(shared):
+    while start + _STRETCH <= shared and equal(view(x, start, _STRETCH), view(y, start, _STRETCH)):
+        start += _STRETCH
+    for k in range(start, shared):
         if code_at(x, k) != code_at(y, k):
             return int(code_at(x, k) - code_at(y, k))
     return len(x) - len(y)
@@ -82,7 +90,7 @@ def hashed(text: str) -> Any:
     return int((state ^ state >> 32) >> 1)
 
 
-def _copy(target: str, at: int, source: str) -> int:
+def copy_into(target: str, at: int, source: str) -> int:
     """Copy the source into the target, and return where it ends."""
     if len(source) > 2 and shift(target) == shift(source):
         call_c("memcpy", address(target, at), address(source, 0), len(source) << shift(source))
@@ -100,8 +108,8 @@ def added(x: str, y: str) -> Any:
         result = view(x, 0, total)
     else:
         result = blank(total, max(shift(x), shift(y)), total >> 1)
-        _copy(result, 0, x)
-    _copy(result, len(x), y)
+        copy_into(result, 0, x)
+    copy_into(result, len(x), y)
     return result
 
 
@@ -110,16 +118,19 @@ def repeated(text: str, times: int) -> Any:
         return text
     total = len(text) * max(times, 0)
     result = blank(total, shift(text))
-    done = _copy(result, 0, text) if total else 0
+    done = copy_into(result, 0, text) if total else 0
     while done < total:
-        done = _copy(result, done, view(result, 0, min(done, total - done)))
+        done = copy_into(result, done, view(result, 0, min(done, total - done)))
     return result
 
 
 def stepped(text: str, start: int, length: int, step: int) -> Any:
     result = blank(length, shift(text))
     for k in range(length):
-        set_code(result, k, code_at(text, start + k * step))
+        if shift(text):
+            set_code(result, k, code_at(text, np.int64(k) * step + start))
+        else:
+            set_code(narrow(result), k, code_at(narrow(text), np.int64(k) * step + start))
     return result
 
 
@@ -131,7 +142,7 @@ def join(separator: str, items: Any, /) -> Any:
         total, widest = total + len(separator) + len(as_text(item)), max(widest, shift(as_text(item)))
     result, at = blank(max(total, 0), widest), -1
     for item in items:
-        at = _copy(result, 0 if at < 0 else _copy(result, at, separator), as_text(item))
+        at = copy_into(result, 0 if at < 0 else copy_into(result, at, separator), as_text(item))
     return result
 
 
@@ -151,30 +162,6 @@ def byte(code: int) -> Any:
     return view(as_text(LATIN), code, 1)
 
 
-def decimal(number: Any) -> Any:
-    result, at, rest = blank(20, 0), 20, magnitude(number)
-    while rest or at == 20:
-        at -= 1
-        set_code(result, at, ord("0") + int(rest % 10))
-        rest //= 10
-    if number < 0:
-        at -= 1
-        set_code(result, at, ord("-"))
-    return view(result, at, 20 - at)
-
-
-def to_int(text: str) -> Any:
-    negative = len(text) > 1 and code_at(text, 0) == ord("-")
-    total, plain = 0, 0 < len(text) <= 18
-    for k in range(negative, len(text) if plain else 0):
-        digit = code_at(text, k) - ord("0")
-        if not 0 <= digit <= 9:
-            plain = False
-            break
-        total = 10 * total + digit
-    return (-total if negative else total) if plain else in_python(int, int, text)
-
-
 def _bounds(text: str, start: Any, end: Any) -> tuple[int, int]:
     """Resolve the bounds of a search. Unlike a slice's, the start may lie past the end."""
     length = len(text)
@@ -187,22 +174,19 @@ def _place_of(text: str, found: Any) -> int:
 
 
 def _search(text: str, part: str, start: int, end: int) -> int:
-    if end - start - len(part) > _SHORT and len(part) and shift(text) | shift(part) == 0:
-        if len(part) == 1:
-            return _place_of(text, call_c("memchr", address(text, start), code_at(part, 0), end - start))
-        if _HAS_MEMMEM:
-            return _place_of(text, call_c("memmem", address(text, start), end - start, address(part, 0), len(part)))
-    if len(part) > _SHORT:
-        return int(rolling_search(text, part, start, end, 1))
-    for at in range(start, end - len(part) + 1):
+    if end - start > _SHORT and len(part) == 1 and shift(text) | shift(part) == 0:
+        return _place_of(text, call_c("memchr", address(text, start), code_at(part, 0), end - start))
+    last = end - len(part)
+    near = last if last - start < _SHORT else start + 1
+    for at in range(start, near + 1):
         if _occurs_at(text, at, part):
             return at
-    return -1
+    return int(long_search(text, part, near + 1, end, 1)) if near < last else -1
 
 
 def _search_back(text: str, part: str, start: int, end: int) -> int:
-    if len(part) > _SHORT:
-        return int(rolling_search(text, part, start, end, -1))
+    if end - start > _SHORT and len(part):
+        return int(long_search(text, part, start, end, -1))
     at = end - len(part)
     while at >= start:
         if _occurs_at(text, at, part):
@@ -326,7 +310,7 @@ def split(text: str, /, sep: Any = None, maxsplit: int = -1) -> list[str]:
                 return pieces
             end = length if len(pieces) == most else at
             while end < length and not _is_space(code_at(text, end)):
-                end += 1
+                end = end + 1 if end - at < _WORD else next_blank(text, end + 1, ord(" "))
             append_piece(pieces, view(text, at, end - at))
             at = end
     separator = _separator(sep)
@@ -345,21 +329,22 @@ def rsplit(text: str, /, sep: Any = None, maxsplit: int = -1) -> list[str]:
             at = 0 if len(pieces) == most else len(text)
             while at and not _is_space(code_at(text, at - 1)):
                 at -= 1
-            pieces.append(text[at:])
-            text = text[:at]
+            append_piece(pieces, view(text, at, len(text) - at))
+            text = view(text, 0, at)
     else:
         separator = _separator(sep)
         while len(pieces) != most and (at := _search_back(text, separator, 0, len(text))) >= 0:
-            pieces.append(text[at + len(separator) :])
-            text = text[:at]
-        pieces.append(text)
-    return pieces[::-1]
+            append_piece(pieces, text[at + len(separator) :])
+            text = view(text, 0, at)
+        append_piece(pieces, text)
+    pieces.reverse()
+    return pieces
 
 
 def splitlines(text: str, /, keepends: bool = False) -> list[str]:
     lines: list[str] = []
     at = start = 0
-    while at < len(text):
+    while (at := next_blank(text, at, 30)) < len(text):
         code, end = code_at(text, at), at
         at += 1
         if (10 <= code <= 13 or 28 <= code <= 30) if code < 0x85 else code in (0x85, 0x2028, 0x2029):
@@ -391,8 +376,8 @@ def replace(text: str, old: str, new: str, most: int = -1, /) -> Any:
     result, at, done = blank(len(text) + times * (len(new) - len(old)), max(shift(text), shift(new))), 0, 0
     for _ in range(times):
         found = _search(text, old, at, len(text))
-        at, done = found + len(old), _copy(result, _copy(result, done, view(text, at, found - at)), new)
-    _copy(result, done, text[at:])
+        at, done = found + len(old), copy_into(result, copy_into(result, done, view(text, at, found - at)), new)
+    copy_into(result, done, text[at:])
     return result
 
 
@@ -410,27 +395,79 @@ def _is_in(code: int, mask: tuple[Any, Any]) -> Any:
     return (mask[0] if code < 64 else mask[1]) >> cast_like(code & 63, mask[0]) & 1
 
 
-def passes(text: str, name: str, all_in: tuple[Any, Any], some_in: tuple[Any, Any]) -> Any:
-    """Run an `is` method, by masks of the ASCII characters that it allows and of those that it needs one of."""
+def passes(text: str, all_in: tuple[Any, Any], some_in: tuple[Any, Any], wanted: Any, barred: Any) -> Any:
+    """Run an `is` method, by masks of the ASCII characters that it allows and of those that it needs one of.
+
+    Another character counts if it is in a table that is `wanted`. It is allowed then, or if tables are `barred` and it
+    is in none of those.
+    """
     found = False
     for k in range(len(text)):
         code = code_at(text, k)
-        if code >= 128:
-            return in_python(name, bool, text)
-        if not _is_in(code, all_in):
+        if code < 128:
+            is_allowed, counts = bool(_is_in(code, all_in)), bool(_is_in(code, some_in))
+        else:
+            counts = in_any_table(wanted, code)
+            is_allowed = counts if barred is None else not in_any_table(barred, code)
+        if not is_allowed:
             return False
-        found |= bool(_is_in(code, some_in))
+        found |= counts
     return found
 
 
-def recased(text: str, name: str, first: int) -> Any:
-    """Run `upper` or `lower`. `first` is the first of the letters that change."""
+def recased(text: str, name: Any, first: int) -> Any:
+    """Run `upper` or `lower`. `first` is the first of the letters that change. Bytes have None for its name."""
     if len(text) == 1 and (code := code_at(text, 0)) < 128:
         return view(as_text(LATIN), code ^ 32 if first <= code < first + 26 else code, 1)
-    if shift(text) or not isascii(text):
+    if name is not None and (shift(text) or not isascii(text)):
         return in_python(name, str, text)
     result, start = blank(len(text), 0), cast_like(np.int64(first), np.uint8(0))
     for k in range(len(text)):
         code = cast_like(np.int64(code_at(narrow(text), k)), start)
         set_code(result, k, int(code ^ np.uint8(32) if code - start < 26 else code))
     return result
+
+
+def padded(text: str, before: int, after: int, fill: int) -> Any:
+    if before <= 0 and after <= 0:
+        return text
+    result = blank(before + len(text) + after, max(shift(text), (fill > 0xFF) + (fill > 0xFFFF)))
+    for k in range(before + after):
+        set_code(result, k if k < before else k + len(text), fill)
+    copy_into(result, before, text)
+    return result
+
+
+def _room(text: str, width: Any, fill: Any) -> int:
+    room = max(operator.index(width), len(text)) - len(text)
+    if len(as_text(fill)) != 1:
+        raise TypeError("The fill character must be exactly one character long")
+    return room
+
+
+def ljust(text: str, width: int, fill: str = " ", /) -> Any:
+    return padded(text, 0, _room(text, width, fill), code_at(as_text(fill), 0))
+
+
+def rjust(text: str, width: int, fill: str = " ", /) -> Any:
+    return padded(text, _room(text, width, fill), 0, code_at(as_text(fill), 0))
+
+
+def center(text: str, width: int, fill: str = " ", /) -> Any:
+    room = _room(text, width, fill)
+    before = (room >> 1) + (room & operator.index(width) & 1)
+    return padded(text, before, room - before, code_at(as_text(fill), 0))
+
+
+def zfill(text: str, width: int, /) -> Any:
+    room = _room(text, width, "0")
+    result = padded(text, room, 0, ord("0"))
+    if room and len(text) and (sign := code_at(text, 0)) in (ord("+"), ord("-")):
+        set_code(result, 0, sign)
+        set_code(result, room, ord("0"))
+    return result
+
+
+def recoded(text: str, by_python: Any) -> Any:
+    """Encode or decode as UTF-8. ASCII stays where it is."""
+    return text if shift(text) == 0 and isascii(text) else by_python(text)

@@ -15,7 +15,6 @@ from hussar.library.primitives import Word, call_at, call_c, peek, poke
 from hussar.library.text.characters import CACHED_HASH, CHARACTERS, SPARE_BYTES, USED_TO, code_at, from_words, set_code
 from hussar.types.string_layout import LENGTH
 
-_BASE = 0x5851F42D4C957F2D
 _OBJECT_HASH = LENGTH + 8  # where both str and bytes cache theirs
 
 if any(hash(sample) != c_int64.from_address(id(sample) + _OBJECT_HASH).value for sample in ("sample", b"sample")):
@@ -103,24 +102,3 @@ def unpin_pieces(arena: Word, items: Word, size: Word, latin: Word, latin_owner:
         call_c("hussar.texts.unpin", arena, end - 32, latin, latin_owner)
     poke(items + HAS_PIECES, 0)
     return 0
-
-
-def search(data: Word, length: Word, shift: Word, part_data: Word, count: Word, part_shift: Word, step: Word) -> Word:
-    """Search by Rabin and Karp's method, from the start or from the end. Return -1 if the part does not occur."""
-    text, part = from_words(data, length, shift), from_words(part_data, count, part_shift)
-    first, part_first = (np.int64(0), np.int64(0)) if step > 0 else (length - 1, count - 1)
-    wanted, window, weight = np.int64(0), np.int64(0), np.int64(1)
-    for k in range(count if count <= length else 0):
-        wanted = wanted * _BASE + code_at(part, part_first + k * step)
-        weight *= _BASE
-    for k in range(length if count <= length else 0):
-        window = window * _BASE + code_at(text, first + k * step)
-        if k >= count:
-            window -= weight * code_at(text, first + (k - count) * step)
-        if k >= count - 1 and window == wanted:
-            at, same = k - count + 1 if step > 0 else first - k, 0
-            while same < count and code_at(text, at + same) == code_at(part, same):
-                same += 1
-            if same == count:
-                return at
-    return -1
