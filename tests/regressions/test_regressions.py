@@ -9,7 +9,7 @@ from support.execute import Trial
 from support.fuzzers import FUZZERS, check_ir, check_python, native_levels
 
 HERE = Path(__file__).parent
-BY_SUFFIX = {FUZZERS[name].suffix: FUZZERS[name] for name in ("programs", "parallel", "lifted")}
+BY_SUFFIX = {FUZZERS[name].suffix: FUZZERS[name] for name in ("programs", "parallel", "lifted", "classes")}
 
 
 @pytest.mark.parametrize("path", sorted(HERE.glob("*.hir")), ids=lambda path: path.stem)

@@ -75,7 +75,7 @@ def _check_size(value):
 
 
 @contextlib.contextmanager
-def _deadline():
+def deadline():
     """Ends a draft that has swallowed what the tracer raised, and so is traced no more."""
 
     def expire(*_):
@@ -108,7 +108,7 @@ def _returns(kernel, call):
         return trace
 
     args, earlier = arguments(call), sys.gettrace()
-    with isolated(), mock.patch.object(sys, "unraisablehook", lambda _: None), _deadline():
+    with isolated(), mock.patch.object(sys, "unraisablehook", lambda _: None), deadline():
         sys.settrace(trace)
         try:
             kernel(*args)

@@ -10,14 +10,16 @@ from unittest import mock
 from hussar.runtime.dispatch import kernel_table
 from hussar.systems import host_system
 from hussar.targets import target_named
-from support import reduce_ir, reduce_programs, reduce_python
+from support import reduce_classes, reduce_ir, reduce_programs, reduce_python
 from support.cases import calls_of, case_text
 from support.execute import Trial
+from support.execute_classes import check_class_program
 from support.execute_programs import check_program
 from support.execute_python import check_kernel
 from support.lifting import check_interpreted_program, random_interpreted_program
 from support.machines import LEVELS, Machine
 from support.random_arrays import random_array_kernel
+from support.random_classes import random_class_program
 from support.random_ir import random_program
 from support.random_nests import random_nest
 from support.random_parallel import check_parallel_loop, random_parallel_loop
@@ -119,6 +121,9 @@ FUZZERS = {
         check_interpreted_program,
         ".lifted",
         reduce_programs.admission,
+    ),
+    "classes": _of_python(
+        random_class_program, reduce_classes.STAGES, check_class_program, ".classes", reduce_classes.admission
     ),
     "programs": _of_python(
         random_ordinary_program, reduce_programs.STAGES, check_program, ".program", reduce_programs.admission
