@@ -46,6 +46,10 @@ def address_of(symbol: str) -> int:
         from hussar.library.random.exports import distribution
 
         return distribution(symbol)
+    if symbol.startswith("scipy."):
+        from hussar.library.foreign.special_exports import special_function
+
+        return special_function(symbol) or process_symbol(symbol)
     return runtime_address(symbol, address_of) or process_symbol(symbol)
 
 

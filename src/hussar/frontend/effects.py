@@ -14,6 +14,7 @@ from hussar.frontend.syntax.source import definition_of
 from hussar.frontend.translate import infer
 from hussar.frontend.typed import Operand
 from hussar.types.arrays import Array
+from hussar.types.buffers import Buffer
 from hussar.types.callables import CFunction
 from hussar.types.containers import Container
 from hussar.types.core import PyObject, Type
@@ -39,4 +40,4 @@ def _applications(innermost: Mapping[Operand, Application], steps: Sequence[type
 def _is_copy(origin: object) -> bool:
     if not isinstance(origin, Operand) or not isinstance(origin.type.non_optional, Container):
         return False
-    return not any(isinstance(type, Array | PyObject) for type in origin.type.walk())
+    return not any(isinstance(type, Array | Buffer | PyObject) for type in origin.type.walk())

@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 import numpy as np
 
 from hussar.frontend.inference.operators import SYMMETRIC, goes_by_element
-from hussar.frontend.registry import ANY_KEY, CALL, COMPLEX_NUMBERS, REGISTRY, Handler
+from hussar.frontend.registry import ANY_KEY, CALL, COMPLEX_NUMBERS, FOREIGN_UFUNC, REGISTRY, Handler
 from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
 from hussar.types.callables import TypeObject
@@ -39,6 +40,10 @@ def family_of(type: Type) -> type[Type]:
     return (text_type(type) or type).__class__
 
 
+def is_foreign_ufunc(key: object) -> bool:
+    return isinstance(key, np.ufunc) and vars(np).get(key.__name__) is not key
+
+
 def candidates(key: object, types: Sequence[Type], keyword_types: Sequence[Type]) -> Iterator[Candidate]:
     if isinstance(key, TypeObject) and (handler := REGISTRY.find((key.__class__, CALL))):
         yield Candidate(handler, takes_key=True)
@@ -53,7 +58,9 @@ def candidates(key: object, types: Sequence[Type], keyword_types: Sequence[Type]
         if issubclass(families[place], RefCounted | Compound) and not is_seen and not REGISTRY.is_primitive(key):
             if handler := REGISTRY.find((families[place], key)):
                 yield Candidate(handler, [place])
-    if entry := REGISTRY.entry(key):
+    if is_foreign_ufunc(key):
+        yield Candidate(cast(Handler, REGISTRY.find(FOREIGN_UFUNC)), range(len(types)), takes_key=True)
+    elif entry := REGISTRY.entry(key):
         numbers = types if entry.takes_none else [type.non_optional for type in types]
         is_on_complex = any(map(is_complex, numbers)) and all(isinstance(x, Number | Constant) for x in numbers)
         handler = REGISTRY.find((COMPLEX_NUMBERS, key)) if is_on_complex else None
@@ -61,5 +68,5 @@ def candidates(key: object, types: Sequence[Type], keyword_types: Sequence[Type]
 
 
 def _unless_taken(key: object, types: Sequence[Type]) -> Sequence[int]:
-    entry = REGISTRY.entry(key)
+    entry = None if is_foreign_ufunc(key) else REGISTRY.entry(key)
     return () if entry and entry.takes_none else range(len(types))

@@ -40,6 +40,7 @@ ANY_KEY = "any operation"  # (key, operands...), qualified by a class of type. A
 OUTER = "outer"  # (object, type, subject), and no operands: an object from outside whose contents may change
 LIVE = "live"  # as OUTER, of the slot that holds a number or a tuple of them: see `hussar.frontend.reads`
 FALLBACK = "calling"  # (key, operands...) takes a call that has no handler, or that its handler refuses
+FOREIGN_UFUNC = "another package's ufunc"  # (ufunc, numbers...)
 COMPLEX_NUMBERS = "complex numbers"  # qualifies a key whose operands are all numbers, and one of them complex
 
 

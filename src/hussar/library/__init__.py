@@ -9,6 +9,7 @@ from hussar.frontend.registry import (
     CONSTANT_SET,
     COUNT,
     FALLBACK,
+    FOREIGN_UFUNC,
     ITEM,
     LIST,
     LIVE,
@@ -19,6 +20,7 @@ from hussar.frontend.registry import (
 )
 from hussar.library.keys import GET_SELECTION, ONLY_ITEM, SAME_ARRAY, SET_SELECTION
 from hussar.types.arrays import Array
+from hussar.types.buffers import Buffer
 from hussar.types.callables import CFunction
 from hussar.types.containers import DictOf, ListOf, SetOf
 from hussar.types.core import (
@@ -75,7 +77,9 @@ HOMES = {
     "hussar.library.text.showing": f"builtins, {SET_EXCEPTION}",
     "hussar.library.text.strings": "builtins",
     "hussar.library.text.byte_strings": "builtins",
+    "hussar.library.buffers.handlers": "builtins, array",
     "hussar.library.foreign.pointers": "attributes",
+    "hussar.library.foreign.special_functions": FOREIGN_UFUNC,
     "hussar.library.python.typed_calls.fallback": FALLBACK,
 }
 TYPES: dict[object, TypeModules] = {
@@ -94,6 +98,7 @@ TYPES: dict[object, TypeModules] = {
     Caught: TypeModules("hussar.library.python.exceptions", "hussar.library.python.exceptions"),
     Str: TypeModules("hussar.library.text.representation", "hussar.library.text.strings"),
     Bytes: TypeModules("hussar.library.text.representation", "hussar.library.text.byte_strings"),
+    Buffer: TypeModules("hussar.library.buffers.representation", "hussar.library.buffers.handlers"),
     ListOf: TypeModules("hussar.library.containers.representation", "hussar.library.containers.lists"),
     DictOf: TypeModules("hussar.library.containers.representation", "hussar.library.containers.dicts"),
     SetOf: TypeModules("hussar.library.containers.representation", "hussar.library.containers.dicts"),
@@ -111,6 +116,7 @@ SHARED_ROUTINES = {
     "texts": "hussar.library.text.routines.texts",
     "slot_words": "hussar.library.containers.routines.slot_words",
     "word_sorting": "hussar.library.containers.routines.word_sorting",
+    "buffers": "hussar.library.buffers.exports",
     "searches": "hussar.library.text.routines.searches",
     "tables": "hussar.library.containers.routines.tables",
     "reflection": "hussar.library.containers.routines.reflection",

@@ -16,6 +16,7 @@ from hussar.library.numpy.support import ROUTINES
 from hussar.library.python.typed_calls.functions import NAMES, typed_functions
 from hussar.library.random.calls import METHODS
 from hussar.library.random.draws import DRAWS
+from hussar.library.random.python_draws import NATIVE
 from hussar.types.core import PyObject
 
 _HEADINGS = {
@@ -108,7 +109,7 @@ def _only_called(prefix: str) -> set[str]:
 
 def _draws(cls: Any) -> str:
     title = {np.random.RandomState: "np.random", np.random.Generator: "np.random.Generator"}.get(cls, "random")
-    return _paragraph(title, {name + "*" * (name in DRAWS.get(cls, ())) for name in METHODS[cls]})
+    return _paragraph(title, {name + "*" * (name in DRAWS.get(cls, NATIVE)) for name in METHODS[cls]})
 
 
 def page() -> str:

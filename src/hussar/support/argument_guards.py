@@ -12,6 +12,7 @@ from typing import Any
 
 from hussar.errors import CompileError
 from hussar.types.arrays import MAX_DIMENSION, Array
+from hussar.types.buffers import Buffer
 from hussar.types.containers import Container, DictOf
 from hussar.types.core import INT, STR, UINT64, OptionalOf, Static, TupleOf, Type
 from hussar.types.guards import Guard, usual_guard
@@ -131,7 +132,8 @@ def with_type(guard: Guard, type: Type) -> Guard:
 
 
 def has_containers(guard: Guard) -> bool:
-    return isinstance(guard.type, Container) or any(map(has_containers, guard.items))
+    """Whether the entry needs an arena to take the argument."""
+    return isinstance(guard.type, Container | Buffer) or any(map(has_containers, guard.items))
 
 
 def as_expected(value: Any, guard: Guard) -> object:

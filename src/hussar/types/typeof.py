@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import sys
 from collections.abc import Hashable, Iterable
 from types import FunctionType, ModuleType
 from typing import Any
@@ -11,6 +12,7 @@ import numpy as np
 
 from hussar.errors import CompileError
 from hussar.types.arrays import Array, element_of
+from hussar.types.buffers import buffer_type, is_buffer
 from hussar.types.callables import CFunction, Jitted, TypeObject
 from hussar.types.containers import Container, DictOf, ListOf, SetOf
 from hussar.types.core import BYTES, PYTHON_NUMBERS, STR, PyObject, Static, TupleOf, Type, is_text
@@ -55,6 +57,8 @@ def typeof(value: object) -> Type:
         return BYTES
     if isinstance(value, list | dict | set):
         return container_type(value)
+    if is_buffer(value):
+        return buffer_type(value)
     if isinstance(value, TypeObject):
         return Static(value.in_compiled_code())
     if isinstance(value, ctypes.CDLL):
@@ -67,6 +71,8 @@ def typeof(value: object) -> Type:
     if callable(value) and isinstance(value, Hashable) and home.partition(".")[0] in ("builtins", "numpy"):
         return Static(value)
     if home.startswith("numpy.random") and type(value) in (np.random.Generator, np.random.RandomState):
+        return PyObject(type(value))
+    if home == "random" and type(value) is sys.modules[home].Random:
         return PyObject(type(value))
     if declared := declared_type(value, typeof):
         return EnumOf(type(value)) if isinstance(declared, EnumOf) else declared

@@ -45,7 +45,9 @@ def public_name(value: object) -> tuple[str, str] | None:
     for module, name in GENERATORS:
         if getattr(sys.modules.get(module), name, MISSING) is value:
             return module, name
-    module = "numpy" if isinstance(value, np.ufunc) else getattr(value, "__module__", "")
+    module = getattr(value, "__module__", "")
+    if isinstance(value, np.ufunc):
+        module = "numpy" if vars(np).get(value.__name__) is value else "scipy.special"
     for label in ("__qualname__", "__name__") if is_installed(module) else ():
         found, name = sys.modules.get(module), str(getattr(value, label, ""))
         for part in name.split("."):
@@ -125,7 +127,7 @@ class Describer:
             return self.describe((cls, value._name_, value._value_, value.name, value.value))
         if isinstance(value, np.iinfo | np.finfo) or value is sys.float_info:
             return cls.__name__, str(getattr(value, "dtype", ""))
-        if cls.__module__.startswith("numpy.random") and not callable(value):
+        if cls.__module__.startswith(("numpy.random", "random")) and not callable(value):
             return self.describe(cls)
         owner = getattr(value, "__self__", None) or getattr(value, "__objclass__", None)
         if owner is not None and getattr(owner, getattr(value, "__name__", ""), None) == value:

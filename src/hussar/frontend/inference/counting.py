@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
-from hussar.errors import CompileError
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.messages import wrong_count
 from hussar.frontend.registry import ADVANCE, AT_CURSOR, COUNT, ITEM, REGISTRY
@@ -22,8 +21,9 @@ from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tuples import NamedTuple
+from hussar.types.arrays import Array
 from hussar.types.containers import ListOf
-from hussar.types.core import BOOL, INT, NONE, UINT64, OptionalOf, RefCounted, TupleOf, Type, Virtual
+from hussar.types.core import BOOL, INT, NONE, UINT64, OptionalOf, RefCounted, Str, TupleOf, Type, Virtual
 
 UNROLLED = "unrolled tuple"  # the maker of a virtual for whose every item a loop's body is typed anew
 
@@ -284,7 +284,7 @@ def unpack(site: Site, operand: Operand, wanted: int, star: int | None) -> Seque
             site.fail(too_few if len(items) < wanted else too_many, constant(len(items)))
         return items
     if star is not None:
-        raise CompileError(f"{operand.type} cannot be unpacked into a starred target", "Only a tuple can.")
+        return _unpack_starred(site, operand, star, wanted - 1 - star, too_few)
     if isinstance(operand.type, Virtual) and is_stepped(site, operand.type):
         return _unpack_in_steps(site, counter_of(site, operand), wanted, too_few, too_many)
 
@@ -297,6 +297,20 @@ def unpack(site: Site, operand: Operand, wanted: int, star: int | None) -> Seque
         site.fail(too_few if value_of(count) < wanted else too_many, count)
     site.compute(NONE, check, count)
     return [site.apply(ITEM, operand, constant(k)) for k in range(wanted)]
+
+
+def _unpack_starred(site: Site, iterable: Operand, before: int, after: int, too_few: ErrorTemplate) -> list[Operand]:
+    """Unpack any iterable into a list, with that many items before and after it."""
+    has_slices = isinstance(iterable.type, Array | ListOf | Str)
+    whole = iterable if has_slices else site.apply(list, iterable)
+    count = site.apply(COUNT, whole)
+    if value_of(count) is not None and value_of(count) < before + after:  # so its items have no type
+        site.fail(too_few, count)
+    site.compute(NONE, lambda e, count: e.require(e.binary(ops.LE, before + after, count), too_few, count), count)
+    bounds = constant(before), constant(-after) if after else Operand(NONE), Operand(NONE)
+    rest = site.apply(operator.getitem, whole, pack(bounds, slice))
+    items = [site.apply(operator.getitem, whole, constant(k)) for k in (*range(before), *range(-after, 0))]
+    return [*items[:before], rest if isinstance(rest.type, ListOf) else site.apply(list, rest), *items[before:]]
 
 
 def _unpack_in_steps(

@@ -31,14 +31,24 @@ from hussar.frontend.syntax.scopes import IF_BOUND, Closure, Comprehension, Name
 from hussar.frontend.syntax.unsupported import unsupported
 from hussar.frontend.typed import Operand
 from hussar.support.error_templates import FString
+from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
 from hussar.types.callables import Jitted, SelfTyping
 from hussar.types.containers import Container
-from hussar.types.core import NONE, OptionalOf, Static, TupleOf, Type, Virtual, text_type
+from hussar.types.core import NONE, OptionalOf, RefCounted, Static, TupleOf, Type, Virtual, text_type
 from hussar.types.joins import UNBOUND, MaybeUnbound
 
 _VALUE = ""  # the name under which an expression's value travels along its paths
 _Link = Callable[[], Operand]  # types one operand of `and` or `or`, or one comparison of a chain
+
+
+class BoundMethod(NamedTuple):
+    """The maker of a virtual whose one item is the object, as in `append = items.append`."""
+
+    key: str
+
+    def __str__(self) -> str:
+        return f"method {self.key.strip('.()')}"
 
 
 class Expressions(Closures):
@@ -327,7 +337,10 @@ class Expressions(Closures):
         owner = owner or self.expression(node.value)
         self.node = node
         if not isinstance(owner.type, Static) or owner.type == NONE:
-            return self.apply(f".{node.attr}", self.present(owner, no_attribute(node.attr)))
+            owner = self.present(owner, no_attribute(node.attr))
+            if isinstance(owner.type, RefCounted) and callable(getattr(owner.type.python_class, node.attr, None)):
+                return pack([owner], BoundMethod(f".{node.attr}()"))
+            return self.apply(f".{node.attr}", owner)
         holder = owner.type.value
         if isinstance(holder, ModuleType) and holder.__name__ == "numpy" and node.attr == "bool":
             return Operand(Static(holder.bool_))  # NumPy 1 lacks the name
@@ -365,6 +378,8 @@ class Expressions(Closures):
         type = self.present(callee).type
         if isinstance(type, Virtual) and isinstance(type.maker, Closure):
             return self._call_closure(self.present(callee), positional, keywords)
+        if isinstance(type, Virtual) and isinstance(type.maker, BoundMethod):
+            return self._invoke(type.maker.key, [*self.items(self.present(callee)), *positional], keywords)
         if not (isinstance(type, Static) and (is_method or callable(type.value))):
             raise CompileError(f"{type} cannot be called")
         return self._invoke(type.value, positional, keywords)

@@ -10,6 +10,7 @@ import numpy as np
 
 from hussar.errors import CompileError
 from hussar.frontend.reads import MISSING, Place, Read
+from hussar.types.buffers import is_buffer
 from hussar.types.core import Constant, Number, Static, TupleOf, Type
 from hussar.types.declared import declared_type
 from hussar.types.typeof import typeof
@@ -52,7 +53,7 @@ def frozen_type(value: object, subject: str) -> Type:
         return Static(value)
     if isinstance(value, np.ndarray | np.void) and value.dtype.names:
         raise CompileError(f"{subject} has records from outside of the function", "Pass it as an argument.")
-    if isinstance(value, list | dict | set):
+    if isinstance(value, list | dict | set) or is_buffer(value):
         problem = f"{subject} is a {type(value).__name__} from outside of the function, and may change"
         raise CompileError(problem, "Pass it as an argument, or make it a tuple.")
     try:

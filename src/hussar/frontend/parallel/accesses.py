@@ -21,6 +21,7 @@ from hussar.frontend.typed import Needs, Operand, Specialisation
 from hussar.ir.inequalities import Polynomial, Rows, polynomial
 from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
+from hussar.types.buffers import Buffer
 from hussar.types.containers import ListOf
 from hussar.types.core import Compound, PyObject, Static, TupleOf, Type, Virtual
 from hussar.types.declared import StructuredArray
@@ -309,6 +310,6 @@ def _selects_view(operands: Sequence[Use], result: Type) -> bool:
         return False
     index = [x.type for x in operands[1:]]
     if isinstance(operands[0].type, ListOf):
-        return all(map(is_integer, index)) and (_has_axes(result) or isinstance(result, Compound | PyObject))
+        return all(map(is_integer, index)) and (_has_axes(result) or isinstance(result, Buffer | Compound | PyObject))
     items = [item for type in index for item in (type.items if isinstance(type, TupleOf) else [type])]
     return not any(isinstance(item, Array | ListOf) for item in items)

@@ -34,7 +34,7 @@ _PYTHON = """
 METHODS: dict[type, list[str]] = {
     np.random.RandomState: f"{_BOTH} rand randint randn random_sample seed".split(),  # also functions of np.random
     np.random.Generator: f"{_BOTH} integers multivariate_hypergeometric permuted".split(),
-    random.Random: [name for name in _PYTHON.split() if hasattr(random, name)],  # only as functions of the module
+    random.Random: [name for name in _PYTHON.split() if hasattr(random, name)],  # also functions of the module
 }
 _NUMPY_NAMES = {getattr(np.random, name): name for name in METHODS[np.random.RandomState]}
 _NUMPY_NAMES |= dict.fromkeys((np.random.ranf, np.random.sample), "random_sample")
@@ -51,18 +51,19 @@ def _method(name: str, site: Site, generator: Operand, /, *operands: Operand, **
     site.advance(generator)
 
     def draw(operands: Sequence[Operand], keywords: Keywords) -> Operand:
-        native = _native(site, name, generator, operands, keywords)
+        is_pythons = generator.type == PyObject(random.Random)
+        native = (_native_in_python if is_pythons else _native)(site, name, generator, operands, keywords)
         return native or typed_call(site, method, [generator, *operands], keywords, stand_in=method)
 
     return _shuffle(site, draw, operands, keywords) if name == "shuffle" else draw(operands, keywords)
 
 
-for _name in {*METHODS[np.random.RandomState], *METHODS[np.random.Generator]}:
+for _name in set().union(*METHODS.values()):
     REGISTRY.register((PyObject, f".{_name}()"), takes_none=True)(partial(_method, _name))
 
 
 def call_function(site: Site, function: Any, operands: Sequence[Operand], keywords: Keywords) -> Operand:
-    if function in (np.random.default_rng, np.random.RandomState):
+    if function in (np.random.default_rng, np.random.RandomState, random.Random):
         return typed_call(site, function, operands, keywords)
     if name := _PYTHON_NAMES.get(function):
         draw = partial(_by_python, site, function, name)
@@ -76,14 +77,20 @@ def call_function(site: Site, function: Any, operands: Sequence[Operand], keywor
 
 
 def _by_python(site: Site, function: Any, name: str, operands: Sequence[Operand], keywords: Keywords) -> Operand:
+    native = _native_in_python(site, name, site.outside(function.__self__, "Python's generator"), operands, keywords)
+    return native or typed_call(site, function, operands, keywords, stand_in=getattr(random.Random(0), name))
+
+
+def _native_in_python(
+    site: Site, name: str, generator: Operand, operands: Sequence[Operand], keywords: Keywords
+) -> Operand | None:
     if name in ("choices", "sample"):
         picked = site.apply(LIST)
-        _sequence_routine(site, name, [picked, *operands], keywords)
+        _sequence_routine(site, name, [generator, picked, *operands], keywords)
         return picked
     if name == "choice" or (name == "shuffle" and _is_vector(operands[0]) and not takes_gil_to_draw(site)):
-        return _sequence_routine(site, name, operands, keywords)
-    native = None if keywords else python_draw(site, name, operands)
-    return native or typed_call(site, function, operands, keywords, stand_in=getattr(random.Random(0), name))
+        return _sequence_routine(site, name, [generator, *operands], keywords)
+    return python_draw(site, name, generator, operands, keywords)
 
 
 def _by_numpy(site: Site, function: Any, name: str, operands: Sequence[Operand], keywords: Keywords) -> Operand:

@@ -10,6 +10,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from importlib import import_module
 
 import numpy as np
 
@@ -30,14 +31,19 @@ from hussar.types import object_layout
 from hussar.types.core import FLOAT, INT, INT64, NONE, UINT64, Constant, Number, PyObject, TupleOf
 
 Test = Callable[..., list[Value]]  # takes the emitter and the parameters, and gives conditions
+_BINOMIAL_BYTES = 256  # ample for a binomial_t, in which NumPy keeps what it has worked out of the parameters
 
 
 class Draw(NamedTuple):
-    emit: Callable[..., Value]  # takes the emitter, the address of the bitgen_t and the parameters
+    emit: Callable[..., Value] | None  # takes the emitter, a bitgen_t and the parameters. None is for `legacy_draws`
     parameters: Mapping[str, float | None] = {}  # with their defaults. `size` comes after them.
     ordinary: Test = lambda e, *parameters: []
     takes: Number = FLOAT
     gives: Number = FLOAT
+    counts: tuple[str, ...] = ()  # the parameters that are integers, whatever the others are
+
+    def type_of(self, parameter: str) -> Number:
+        return INT if parameter in self.counts else self.takes
 
 
 def _c(name: str, e: Emitter, *args: Value, result: ir.Type = F64) -> Value:
@@ -85,6 +91,19 @@ def _integers(masked: bool, gives: Number) -> Draw:
     return Draw(partial(_integer, masked), {"low": None, "high": None}, ordinary, INT, gives)
 
 
+def _binomial(e: Emitter, bitgen: Value, n: Value, p: Value) -> Value:
+    e.op(ops.ZERO_BLOCK, setup := e.slot(_BINOMIAL_BYTES), _BINOMIAL_BYTES)
+    return _c("binomial", e, bitgen, p, n, setup, result=I64)
+
+
+def _trials(e: Emitter, n: Value, p: Value) -> list[Value]:
+    return [e.binary(ops.ULT, n, 1 << 31), *_within(0, 1, e, p)]
+
+
+def _around_mode(e: Emitter, left: Value, mode: Value, right: Value) -> list[Value]:
+    return [e.binary(ops.FLE, left, mode), e.binary(ops.FLE, mode, right), e.binary(ops.FLT, left, right)]
+
+
 def _legacy_exponential(e: Emitter, bitgen: Value) -> Value:
     return e.unary(ops.FNEG, _libm(e, "log", e.binary(ops.FSUB, 1, _c("standard_uniform", e, bitgen))))
 
@@ -126,6 +145,7 @@ _SHIFTED, _LOGARITHMIC = {"loc": 0.0, "scale": 1.0}, {"mean": 0.0, "sigma": 1.0}
 _SHARED = {
     "random": _exported("standard_uniform"),
     "uniform": Draw(_uniform, {"low": 0.0, "high": 1.0}, _finite_range),
+    "triangular": _exported("triangular", _around_mode, left=None, mode=None, right=None),
     "poisson": _exported("poisson", partial(_within, 0, 1e9), INT, lam=1.0),
     **{name: _exported(name, _last_positive, FLOAT, **_SHIFTED) for name in ("laplace", "logistic", "gumbel")},
 }
@@ -141,6 +161,13 @@ DRAWS: dict[type, dict[str, Draw]] = {
         **_LEGACY_NORMAL,
         **dict.fromkeys(("rand", "random_sample"), _SHARED["random"]),
         "randint": _integers(True, INT),
+        **{name: Draw(None, {"a": None}) for name in ("pareto", "weibull")},
+        **{name: Draw(None, {"df": None}) for name in ("chisquare", "standard_t")},
+        "standard_gamma": Draw(None, {"shape": None}),
+        "gamma": Draw(None, {"shape": None, "scale": 1.0}),
+        "beta": Draw(None, {"a": None, "b": None}),
+        "geometric": Draw(None, {"p": None}, gives=INT),
+        "binomial": Draw(None, {"n": None, "p": None}, gives=INT, counts=("n",)),
         "standard_exponential": Draw(_legacy_exponential),
         "exponential": Draw(
             lambda e, bitgen, scale: e.binary(ops.FMUL, scale, _legacy_exponential(e, bitgen)),
@@ -160,6 +187,18 @@ DRAWS: dict[type, dict[str, Draw]] = {
         "standard_gamma": _exported("standard_gamma", shape=None),
         "gamma": _exported("gamma", shape=None, scale=1.0),
         "beta": _exported("beta", a=None, b=None),
+        "binomial": Draw(_binomial, {"n": None, "p": None}, _trials, gives=INT, counts=("n",)),
+        "negative_binomial": _exported(
+            "negative_binomial",
+            lambda e, n, p: [*_within(1e-9, 1e6, e, n), *_within(1e-6, 1, e, p)],
+            INT,
+            n=None,
+            p=None,
+        ),
+        "f": _exported("f", dfnum=None, dfden=None),
+        "wald": _exported("wald", mean=None, scale=None),
+        "vonmises": _exported("vonmises", _last_positive, mu=None, kappa=None),
+        "zipf": _exported("zipf", lambda e, a: [e.binary(ops.FLT, 1, a)], INT, a=None),
         "geometric": _exported("geometric", partial(_within, 1e-9, 1), INT, p=None),
     },
 }
@@ -175,7 +214,7 @@ def parameters_of(draw: Draw, operands: Sequence[Operand], keywords: Mapping[str
     size = given.pop("size", Operand(NONE))
     if draw.takes is INT and "low" in given and given.get("high", Operand(NONE)).type == NONE:
         given = {"low": constant(0), "high": given["low"]}
-    if len(given) < len(draw.parameters) or not all(_is_exactly(x, draw.takes) for x in given.values()):
+    if len(given) < len(draw.parameters) or not all(_is_exactly(given[x], draw.type_of(x)) for x in given):
         return None
     return [*[given[name] for name in draw.parameters], size]
 
@@ -202,7 +241,10 @@ def native_draw(
         return None
     if not (fields := fields_of(cls)) or (draw is _LEGACY_NORMAL.get(name) and not knows_legacy_normal()):
         return None
-    arguments = pack([generator, *[site.convert(x, draw.takes) for x in given]])
+    given = list(map(site.convert, given, map(draw.type_of, draw.parameters)))
+    if not (draw_one := draw.emit):
+        return _by_routine(site, name, generator, given)
+    arguments = pack([generator, *given])
     assert isinstance(arguments.type, TupleOf)
     by_numpy = PythonCall(getattr(cls, name), arguments.type, result=draw.gives)
 
@@ -215,7 +257,7 @@ def native_draw(
         e.proceed_if(e.binary(ops.EQ, e.field(lock, object_layout.TYPE), e.address_of(fields.lock_class)), slow)
         free = e.binary(ops.EQ, e.field(lock, fields.held, I8), 0)
         e.proceed_if(e.all_of([free, *draw.ordinary(e, *parameters)]), slow)
-        drawn = draw.emit(e, e.at(address, fields.bitgen), *parameters)
+        drawn = draw_one(e, e.at(address, fields.bitgen), *parameters)
         e.leave_python(state)
         e.jump(done, drawn)
         e.place(slow)
@@ -224,3 +266,10 @@ def native_draw(
         return e.place(done)[0]
 
     return site.compute(draw.gives, emit, arguments)
+
+
+def _by_routine(site: Site, name: str, generator: Operand, parameters: Sequence[Operand]) -> Operand | None:
+    """Make a draw of several simpler ones, unless each of those would have to take the GIL."""
+    if site.target.options.parallel or site.target.options.nogil or not knows_legacy_normal():
+        return None
+    return site.call_library(getattr(import_module("hussar.library.random.legacy_draws"), name), generator, *parameters)

@@ -20,7 +20,6 @@ from hussar.tuples import NamedTuple
 
 _BITGEN_BYTES = 40  # of a bitgen_t: the address of the state, and four functions
 HAS_GAUSS, GAUSS = _BITGEN_BYTES + 8, _BITGEN_BYTES + 16  # from a RandomState's bitgen_t, which an aug_bitgen_t follows
-TWISTER = object.__basicsize__ + 8  # in the builtin method `random.random`: Python's generator
 TWISTER_NEXT, TWISTER_WORDS, READY_WORDS = object.__basicsize__, object.__basicsize__ + 4, 624
 
 
@@ -44,11 +43,7 @@ def knows_twister() -> bool:
     sample = random.Random(0)
     sample.random()
     *words, place = sample.getstate()[1]
-    return (
-        _has_gil()
-        and _bytes_of(sample.random).startswith(struct.pack("P", id(sample)), TWISTER)
-        and _bytes_of(sample).startswith(struct.pack(f"i{READY_WORDS}I", place, *words), TWISTER_NEXT)
-    )
+    return _has_gil() and _bytes_of(sample).startswith(struct.pack(f"i{READY_WORDS}I", place, *words), TWISTER_NEXT)
 
 
 @cache

@@ -31,15 +31,15 @@ _SMALL_SET = 5  # items that fit in a set without a table of its own
 
 
 @primitive
-def _below(site: Site, limit: Operand) -> Operand:
-    drawn = python_draw(site, "randrange", [limit])
+def _below(site: Site, generator: Operand, limit: Operand) -> Operand:
+    drawn = python_draw(site, "randrange", generator, [limit])
     assert drawn
     return drawn
 
 
 @primitive
-def _unit(site: Site) -> Operand:
-    drawn = python_draw(site, "random", [])
+def _unit(site: Site, generator: Operand) -> Operand:
+    drawn = python_draw(site, "random", generator, [])
     assert drawn
     return drawn
 
@@ -75,17 +75,17 @@ def _sample_of_nothing(site: Site, length: Operand, k: Operand, total: Operand) 
 
 
 @routine()
-def choice(seq: Any) -> Any:
+def choice(generator: Any, /, seq: Any) -> Any:
     _require_one_type(seq)
     if len(seq) == 0:
         raise IndexError("Cannot choose from an empty sequence")
-    return seq[_below(len(seq))]
+    return seq[_below(generator, len(seq))]
 
 
 @routine()
-def shuffle(x: Any) -> None:
+def shuffle(generator: Any, /, x: Any) -> None:
     for i in range(len(x) - 1, 0, -1):
-        j = _below(i + 1)
+        j = _below(generator, i + 1)
         x[i], x[j] = x[j], x[i]
 
 
@@ -116,7 +116,7 @@ def _bisect(totals: Any, x: Any, high: int) -> int:
     return low
 
 
-def _distinct_positions(length: int, k: int) -> Any:
+def _distinct_positions(generator: Any, length: int, k: int) -> Any:
     if not 0 <= k <= length:
         raise ValueError("Sample larger than population or is negative")
     table = 0
@@ -128,25 +128,25 @@ def _distinct_positions(length: int, k: int) -> Any:
     if length <= _POOL + table:
         pool = np.arange(length)
         for i in range(k):
-            j = _below(length - i)
+            j = _below(generator, length - i)
             positions[i] = pool[j]
             pool[j] = pool[length - i - 1]
         return positions
     taken: set[int] = set()
     while len(taken) < k:
-        j = _below(length)
+        j = _below(generator, length)
         positions[len(taken)] = j
         taken.add(j)
     return positions
 
 
 @routine()
-def sample(picked: Any, /, population: Any, k: Any, *, counts: Any = None) -> None:
+def sample(generator: Any, picked: Any, /, population: Any, k: Any, *, counts: Any = None) -> None:
     _require_sequence(population)
     _require_one_type(population)
     length = len(population)
     if counts is None:
-        for j in _distinct_positions(length, operator.index(k)):
+        for j in _distinct_positions(generator, length, operator.index(k)):
             picked.append(population[int(j)])
         return
     totals = _running_totals(counts)
@@ -159,11 +159,11 @@ def sample(picked: Any, /, population: Any, k: Any, *, counts: Any = None) -> No
         total = int(totals[-1])
     if total <= 0:
         _sample_of_nothing(length, k, total)
-    for j in _distinct_positions(total, operator.index(k)):
+    for j in _distinct_positions(generator, total, operator.index(k)):
         picked.append(population[_bisect(totals, j, length - 1)])
 
 
-def _weighted(picked: Any, population: Any, totals: Any, k: Any) -> None:
+def _weighted(generator: Any, picked: Any, population: Any, totals: Any, k: Any) -> None:
     if len(totals) != len(population):
         raise ValueError("The number of weights does not match the population")
     total = totals[-1] + 0.0
@@ -172,18 +172,20 @@ def _weighted(picked: Any, population: Any, totals: Any, k: Any) -> None:
     if not math.isfinite(total):
         raise ValueError("Total of weights must be finite")
     for _ in range(k):
-        picked.append(population[_bisect(totals, _unit() * total, len(population) - 1)])
+        picked.append(population[_bisect(totals, _unit(generator) * total, len(population) - 1)])
 
 
 @routine()
-def choices(picked: Any, /, population: Any, weights: Any = None, *, cum_weights: Any = None, k: Any = 1) -> None:
+def choices(
+    generator: Any, picked: Any, /, population: Any, weights: Any = None, *, cum_weights: Any = None, k: Any = 1
+) -> None:
     _require_one_type(population)
     if cum_weights is not None:
         if weights is not None:
             raise TypeError("Cannot specify both weights and cumulative weights")
-        _weighted(picked, population, cum_weights, k)
+        _weighted(generator, picked, population, cum_weights, k)
     elif weights is not None:
-        _weighted(picked, population, _running_totals(weights), k)
+        _weighted(generator, picked, population, _running_totals(weights), k)
     else:
         for _ in range(k):
-            picked.append(population[int(_unit() * len(population))])
+            picked.append(population[int(_unit(generator) * len(population))])

@@ -24,14 +24,14 @@ _LONG_IS_INT64 = np.dtype("l").itemsize == 8  # the legacy generator's integers 
 
 
 @primitive
-def _one(site: Site, name: Operand, generator: Operand, *parameters: Operand) -> Operand:
+def one(site: Site, name: Operand, generator: Operand, *parameters: Operand) -> Operand:
     if drawn := native_draw(site, text_of(name, ""), generator, parameters, {}):
         return drawn
     raise NotApplicable
 
 
 @primitive
-def _by_numpy(site: Site, name: Operand, generator: Operand, *arguments: Operand) -> Operand:
+def by_numpy(site: Site, name: Operand, generator: Operand, *arguments: Operand) -> Operand:
     assert isinstance(generator.type, PyObject)
     method = getattr(generator.type.cls, text_of(name, ""))
     return typed_call(site, method, [generator, *arguments], {}, stand_in=method)
@@ -45,10 +45,10 @@ def _array(name: str, generator: Any, parameters: Any, size: Any, dtype: Any) ->
     for length in shape:
         count = count * int(length) if 0 < length <= _FEW and count <= _FEW else _FEW + 1
     if count > _FEW:
-        return _by_numpy(name, generator, *parameters, size)
+        return by_numpy(name, generator, *parameters, size)
     out = np.empty(shape, dtype)
     for i in range(count):
-        out.flat[i] = _one(name, generator, *parameters)
+        out.flat[i] = one(name, generator, *parameters)
     return out
 
 
@@ -57,11 +57,11 @@ def _shuffle(generator: Any, x: Any) -> None:
     if not isinstance(x, np.ndarray) or x.ndim != 1 or x.dtype.kind == "V":
         refuse("It needs a vector.")
     if not 1 < len(x) <= _FEW:
-        _by_numpy("shuffle", generator, x)
+        by_numpy("shuffle", generator, x)
         return
     x[0] = x[0]  # an array that is read-only raises before any draw
     for i in range(len(x) - 1, 0, -1):
-        j = _one("randint", generator, 0, i + 1)
+        j = one("randint", generator, 0, i + 1)
         x[i], x[j] = x[j], x[i]
 
 
@@ -92,9 +92,9 @@ def _weighted_index(generator: Any, count: int, p: Any) -> Any:
         ordinary &= bool(weight >= 0)
     if not (ordinary and abs(total - 1) < _SURELY_ONE):
         if isinstance(p, np.ndarray) and p.dtype == np.float32:  # which NumPy judges more leniently
-            return _by_numpy("choice", generator, count, None, True, p)
-        return _by_numpy("choice", generator, count, None, True, weights)
-    drawn, k, running = _one("random", generator), 0, weights[0]
+            return by_numpy("choice", generator, count, None, True, p)
+        return by_numpy("choice", generator, count, None, True, weights)
+    drawn, k, running = one("random", generator), 0, weights[0]
     while running / total <= drawn:
         k += 1
         running += weights[k]

@@ -34,6 +34,7 @@ from hussar.runtime.generators.shared_containers import SharedContainers, each_c
 from hussar.support.error_templates import ErrorTemplate
 from hussar.support.symbol_names import SHARED
 from hussar.tuples import NamedTuple
+from hussar.types.buffers import Buffer
 from hussar.types.callables import SelfTyping
 from hussar.types.containers import Container
 from hussar.types.core import BOOL, INT, NONE, Compound, OptionalOf, PyObject, TupleOf, Type, Virtual
@@ -67,7 +68,7 @@ def for_python(site: Site, generator: Operand) -> Operand:
 
 def _has_container(type: Type) -> bool:
     inner = type.items if isinstance(type, Compound) else [type.item] if isinstance(type, OptionalOf) else []
-    return isinstance(type, Container) or any(map(_has_container, inner))
+    return isinstance(type, Container | Buffer) or any(map(_has_container, inner))
 
 
 class _Runner(SelfTyping):

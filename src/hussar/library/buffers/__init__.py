@@ -1,0 +1,1 @@
+"""`bytearray`, `array.array` and `memoryview`."""
