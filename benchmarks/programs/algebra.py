@@ -168,4 +168,4 @@ ENTRY = taylor_series
 
 
 def arguments():
-    return 7, [{"x": x, "y": y} for x in (0.3, 1, -2.0) for y in (2, -0.5, 1.5)]
+    return 7, [{"x": x, "y": y} for x in (0.3, 1, -2.0, 0.75, -1) for y in (2, -0.5, 1.5)]

@@ -681,7 +681,7 @@ SCRIPTS = [
     fn counter(step) { let total = 0; return fn() { total += step; return total; }; }
     let tick = counter(0.5);
     while tick() < 1000 { }
-    print("fib", fib(19), tick());
+    print("fib", fib(20), tick());
     """,
     """
     fn sort(items, before) {  # by merging
@@ -713,7 +713,7 @@ SCRIPTS = [
     class Savings : Account { fee() { return sqrt(self.balance) / 10; } }
     let accounts = [Account(500), Savings(900), Account(50), Savings(20)];
     let refused = 0;
-    for day in range(2000) {
+    for day in range(3000) {
         try { accounts[day % 4].withdraw(day % 37); accounts[day * 7 % 3].balance += day % 37; }
         catch reason { refused += 1; if refused % 200 == 0 { print(day, reason); } }
     }
