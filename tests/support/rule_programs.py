@@ -87,6 +87,15 @@ def _constant(rng, type, earlier):
     return earlier[-1]
 
 
+def random_places(rng, lanes):
+    """The places of a `shuffle`: from either operand or both, or the patterns that have instructions of their own."""
+    half = rng.randrange(2)
+    one = [half * lanes + rng.randrange(lanes) for _ in range(lanes)]
+    both = [rng.randrange(2 * lanes) for _ in range(lanes)]
+    zipped = [(half * lanes + n) // 2 + n % 2 * lanes for n in range(lanes)]
+    return bytes(rng.choice([one, both, both, zipped, range(half, 2 * lanes, 2)]))
+
+
 class _Writer:
     def __init__(self, target, rng):
         self.target, self.rng = target, rng
@@ -130,7 +139,7 @@ class _Writer:
         b = self.b
         if value in made:
             return made[value]
-        if value.op is ops.LOAD:
+        if value.op in (ops.LOAD, ops.LOAD_IF):
             made.setdefault(value.args[0], self._source(value.type))
         if value.op is ops.CONST:
             return b.const(value.type, value.aux)
@@ -140,7 +149,9 @@ class _Writer:
         args = [self._copy(arg, made) for arg in value.args]
         if value.op is ops.INDEX:
             args[1] = b.op(ops.AND, args[1], I64.highest)
-        if value.op.aux:
+        if value.op is ops.SHUFFLE:
+            made[value] = b.append(value.op, value.type, tuple(args), random_places(self.rng, value.type.lanes))
+        elif value.op.aux:
             aux = {"access": _MEMORY, "reason": "exit"}.get(value.op.aux, value.aux or None)
             made[value] = b.append(value.op, value.type, tuple(args), aux)
         else:

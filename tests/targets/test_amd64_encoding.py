@@ -17,7 +17,7 @@ from support.random_ir import random_program
 
 SAMPLES = 12
 OFFSETS = (0, 0, 1, -1, 127, 128, -128, -129, 2**31 - 1, -(2**31), 64, 127 * 4, 128 * 16, 127 * 64, -128 * 64)
-UNDER_OPMASKS = ("vpblendm", "vmovdqu", "vpadd", "vpsub", "vaddp", "vsubp", "vmulp")
+UNDER_OPMASKS = ("vpblendm", "vmovdqu", "vpadd", "vpsub", "vaddp", "vsubp", "vmulp", "vpcompress")
 
 
 def random_operand(rng, evex, role, kinds, width):
@@ -52,7 +52,7 @@ def samples(rng, name, size, encoding):
             map(random_operand, [rng] * 4, [encoding.evex] * 4, encoding.roles, encoding.classes, encoding.widths)
         )
         if encoding.evex and name.startswith(UNDER_OPMASKS) and rng.random() < 0.5:
-            operands += (Only(rng.choice(OPMASKS)),)
+            operands += (Only(rng.choice(OPMASKS), operands[0].kind == "x" and rng.random() < 0.5),)
         if encoding_for(name, size, operands) is encoding and not has_shorter_twin(name, operands):
             yield operands
 

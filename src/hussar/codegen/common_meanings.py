@@ -121,6 +121,14 @@ def upper_half(m: Model, t: Type, x: Any) -> RegisterValue:
     return m.held(half_of(t), *m.lanes(x, t)[t.lanes // 2 :])
 
 
+def join(m: Model, t: Type, x: Any, y: Any) -> RegisterValue:
+    return m.held(t, *m.lanes(x, half_of(t)), *m.lanes(y, half_of(t)))
+
+
+def shuffle(m: Model, t: Type, x: Any, y: Any, places: bytes) -> RegisterValue:
+    return m.held(t, *m.shuffled([*m.lanes(x, t), *m.lanes(y, t)], places))
+
+
 def signed_load(m: Model, t: Type, address: Pointer) -> RegisterValue:
     return m.apply(ir.SEXT, t, address, result=I64)
 

@@ -77,6 +77,10 @@ class Model(ABC):
         """Read the first lane."""
         return self.lanes(operand, type.lane)[0]
 
+    def shuffled(self, terms: list[Any], places: bytes) -> list[Any]:
+        """Take the term at each of the places."""
+        return [terms[place] for place in places]
+
     def term(self, op: Op, type: Type, *terms: Any) -> Any:
         """Return what an IR op with that result type gives."""
         assert op.meaning

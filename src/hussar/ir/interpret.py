@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Mapping, Sequence
 from typing import Any
 
 from hussar.ir import ops
-from hussar.ir.domain import Number, lane_format, normalise
+from hussar.ir.domain import NUMBERS, Number, lane_format, normalise
 from hussar.ir.evaluate import evaluate
 from hussar.ir.function import Function, Module, Position, Value, catches
 from hussar.ir.types import Type
@@ -159,6 +159,12 @@ def _load(interpreter: Interpreter, value: Value, address: int) -> Datum:
     return lanes if type.lanes > 1 else lanes[0]
 
 
+def _load_if(interpreter: Interpreter, value: Value, address: int, chosen: Datum) -> Datum:
+    lane = value.type.lane
+    places = [interpreter.memory.at(address + n * lane.size, lane.size) if each else None for n, each in enumerate(chosen)]
+    return tuple(struct.unpack(_format(interpreter, lane), place or bytes(lane.size))[0] for place in places)
+
+
 def _store(interpreter: Interpreter, value: Value, address: int, stored: Datum) -> None:
     type = value.args[1].type
     lanes = stored if type.lanes > 1 else (stored,)
@@ -187,8 +193,13 @@ def _half(lanes: Datum) -> Datum:
     return lanes if len(lanes) > 1 else lanes[0]
 
 
+def _compress(interpreter: Interpreter, value: Value, lanes: Datum, chosen: Datum) -> Datum:
+    return tuple(ops.compressed(NUMBERS, lanes, chosen, normalise(value.type, 0)))
+
+
 _SPECIAL: dict[ops.Op, Callable[..., Datum]] = {
     ops.LOAD: _load,
+    ops.LOAD_IF: _load_if,
     ops.STORE: _store,
     ops.STORE_IF: _store_if,
     ops.COPY_BLOCK: lambda interpreter, value, to, at, n: _fill(interpreter, to, bytes(interpreter.memory.at(at, n))),
@@ -196,6 +207,10 @@ _SPECIAL: dict[ops.Op, Callable[..., Datum]] = {
     ops.LOW: lambda interpreter, value, lanes: _half(lanes[: len(lanes) // 2]),
     ops.HIGH: lambda interpreter, value, lanes: _half(lanes[len(lanes) // 2 :]),
     ops.ALL: lambda interpreter, value, lanes: int(all(lanes)),
+    ops.COUNT: lambda interpreter, value, lanes: sum(lanes),
+    ops.JOIN: lambda interpreter, value, x, y: x + y if value.type.lanes > 2 else (x, y),
+    ops.SHUFFLE: lambda interpreter, value, x, y: tuple(map((x + y).__getitem__, value.aux)),
+    ops.COMPRESS: _compress,
     ops.SLOT: lambda interpreter, value: interpreter.memory.map(bytearray(value.aux)),
     ops.SINK: lambda interpreter, value: interpreter.memory.map(bytearray(8)),
     ops.SPLAT: lambda interpreter, value, lane: (lane,) * value.type.lanes,

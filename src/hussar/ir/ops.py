@@ -10,7 +10,7 @@ and any other gives an unspecified value.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from hussar.ir.types import Type
@@ -117,6 +117,14 @@ def _wrapped(d: Any, t: Type, i: Any, n: Any) -> Any:
     return d.ite(d.ult(i, n), i, i + n)
 
 
+def compressed(d: Any, lanes: Sequence[Any], chosen: Sequence[Any], zero: Any) -> list[Any]:
+    """Compute the lanes of `compress`."""
+    result = [zero] * len(lanes)
+    for lane, keep in zip(reversed(lanes), reversed(chosen), strict=True):
+        result = [d.ite(keep, moved, same) for moved, same in zip([lane, *result], result, strict=False)]
+    return result
+
+
 _BINARY, _UNARY, _COMPARE = "T T -> T", "T -> T", "T T -> C"
 _ANY = "bool int float"
 _SIGNED_DIVISION: dict[str, Any] = {"requires": _divisible, "pinned": True}
@@ -208,7 +216,12 @@ SPLAT = _op("splat", "* -> T", over=_ANY)
 IOTA = _op("iota", "-> T")  # 0, 1, 2, ...
 LOW = _op("low", "T -> H", over="int float")  # the first half of the lanes
 HIGH = _op("high", "T -> H", over="int float")
+JOIN = _op("join", "H H -> T", over="int float")  # the lanes of the first, then those of the second
+# Each lane takes the one at its place in the auxiliary field, where the second operand's lanes follow the first's.
+SHUFFLE = _op("shuffle", "T T -> T", over="int float", aux="places")
+COMPRESS = _op("compress", "T C -> T", over="int float")  # the lanes that are true, in their order, and then zeros
 ALL = _op("all", "T -> bool", over="bool")
+COUNT = _op("count", "T -> i64", over="bool")  # of the lanes that are true
 
 # Checks. The operands of `index`, and those after the condition of `check`, go with the reason to the exit.
 CHECK = _op("check", "bool * ->", requires=lambda d, t, c, *payload: c, exits=True)
@@ -224,6 +237,7 @@ INSIDE = _op(
 
 # Memory needs no alignment.
 LOAD = _op("load", "i64 -> T", over="int float", aux="access", pinned=True)
+LOAD_IF = _op("load_if", "i64 C -> T", over="int float", aux="access", pinned=True)  # the other lanes are zero
 STORE = _op("store", "i64 T ->", over="int float", aux="access", writes=True)
 STORE_IF = _op("store_if", "i64 T C ->", over="int float", aux="access", writes=True)  # the lanes that are true
 COPY_BLOCK = _op("copy_block", "i64 i64 i64 ->", writes=True)  # to, from, bytes; they may overlap
@@ -253,4 +267,5 @@ BRANCH = _op("branch", "bool ->", ends=True)
 RETURN = _op("return", "* ->", ends=True)
 FAIL = _op("fail", "* ->", ends=True, exits=True)
 
+ONLY_ON_VECTORS = frozenset({LOW, HIGH, JOIN, SHUFFLE, COMPRESS, ALL, COUNT, LOAD_IF, STORE_IF})
 MAX_PAYLOAD = 6  # operands that one exit reports, each an i64 or f64

@@ -211,12 +211,20 @@ class _Line:
         return position
 
 
+def _places(line: _Line) -> bytes:
+    places = []
+    while line.peek() != "}":
+        places.append(int(line.take("a lane's place", lambda word: word.isdecimal() and int(word) < 128)))
+    return bytes(places)
+
+
 _AUX: dict[str, Callable[[_Line], Any]] = {
     "reason": _Line.name,
     "name": _Line.symbol,
     "count": _Line.count,
     "fast": lambda line: bool(line.take("'fast'", "fast".__eq__)),
     "access": lambda line: Access(line.name(), line.accept("bounded")),
+    "places": _places,
     "callee": _Line.callee,
 }
 

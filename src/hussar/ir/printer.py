@@ -125,5 +125,6 @@ _AUX: dict[str, Callable[[Any], str]] = {
     "name": _symbol,
     "fast": lambda _: "fast",
     "access": lambda access: _name(access.region) + (" bounded" if access.bounded else ""),
+    "places": lambda places: " ".join(map(str, places)),
     "callee": _callee,
 }

@@ -119,7 +119,7 @@ def _signature_fault(op: ops.Op, given: tuple[Type, ...], result: Type) -> str |
         return f"{op} takes {len(letters)} operands"
     pairs = [*zip(letters, given, strict=False), (op.result, result)]
     main = next((type for letter, type in pairs if letter == "T"), None)
-    if main and (main.kind not in op.over or (main.lanes == 1 and op in (ops.LOW, ops.HIGH, ops.ALL, ops.STORE_IF))):
+    if main and (main.kind not in op.over or (main.lanes == 1 and op in ops.ONLY_ON_VECTORS)):
         return f"{op} does not work on {main}"
     for letter, type in pairs:
         if main and letter == "U":
@@ -168,6 +168,8 @@ def _role_fault(value: Value, given: tuple[Type, ...], function: Function) -> st
         results = value.args[0].aux.signature.results if len(given) == 1 and value.args[0].op is ops.CALL else ()
         if not 0 < value.aux < len(results) or results[value.aux] is not value.type:
             return "its operand is no call with such a result"
+    if op is ops.SHUFFLE and (len(value.aux) != value.type.lanes or max(value.aux) >= 2 * value.type.lanes):
+        return "it takes a place for each lane, among the lanes of its two operands"
     if op in (ops.SPLAT, ops.IOTA) and (value.type.lanes == 1 or given != (value.type.lane,) * (op is ops.SPLAT)):
         return f"{op} gives a vector, of its operand's type"
     return None

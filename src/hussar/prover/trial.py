@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from enum import Enum
 from functools import reduce
-from operator import and_, or_
+from operator import add, and_, or_
 from typing import Any, NamedTuple, Protocol
 
 from hussar.codegen.machine import GENERAL, Mode, class_of
@@ -79,6 +79,7 @@ class Trial(Model):
         self._readable: list[tuple[Any, int, Any]] = []  # address, size, and whether the result may read there
         self._stores: list[tuple[Any, Any]] = []  # address and byte
         self._exits: list[tuple[Any, list[Any]]] = []  # the condition for staying, and the payload
+        self._places: list[Any] = []
         self._specified: list[Any] = []  # for each lane of the root, if its op can give an unspecified value
 
     def run(self, root: Value, result: Any, recorder: Recorder) -> None:
@@ -216,6 +217,17 @@ class Trial(Model):
             return args[0][: type.lanes] if op is ops.LOW else args[0][type.lanes :]
         if op in (ops.SPLAT, ops.ALL):
             return [reduce(and_, args[0])] * type.lanes
+        if op is ops.JOIN:
+            return args[0] + args[1]
+        if op is ops.SHUFFLE:
+            return self.shuffled(args[0] + args[1], value.aux)
+        if op is ops.COMPRESS:
+            return ops.compressed(d, args[0], args[1], d.constant(type.lane, 0))
+        if op is ops.COUNT:
+            return [reduce(add, [d.zext(lane, 64) for lane in args[0]])]
+        if op is ops.LOAD_IF:
+            loaded = self._access(value, Pointer(args[0][0]))
+            return [d.ite(*pair, d.constant(type.lane, 0)) for pair in zip(args[1], loaded, strict=True)]
         if op in (ops.LOAD, ops.STORE, ops.STORE_IF):
             return self._access(value, Pointer(args[0][0]), *args[1:])
         raise Wrong(f"{op} has no meaning to prove it from")
@@ -249,13 +261,25 @@ class Trial(Model):
         loaded = self.load(pointer, type).terms
         if self._in_pattern:
             self.inputs[f"memory{len(self._readable)}"] = (type, loaded)
-        if value.op is ops.LOAD:
+        if not value.op.writes:
             return loaded
         self.store(pointer, type, self.held(type, *map(self.d.ite, args[1], args[0], loaded)))
         return []
 
     def arbitrary(self, bits: int) -> Any:
         return self.world.arbitrary(bits)
+
+    def shuffled(self, terms: list[Any], places: bytes) -> list[Any]:
+        """Take the terms at arbitrary places, which stand for those of the rule's one `shuffle`."""
+        self._places = self._places or [self.arbitrary(8) for _ in terms[::2]]
+        chosen = []
+        for place in self._places:
+            left, bit = terms, 1
+            while len(left) > 1:
+                left = [self.d.ite(place & bit == 0, *pair) for pair in zip(left[::2], left[1::2], strict=True)]
+                bit *= 2
+            chosen += left
+        return chosen
 
     def lanes(self, operand: Any, type: Type) -> list[Any]:
         is_vector = isinstance(operand, RegisterValue) and len(operand.terms) > 1

@@ -74,7 +74,7 @@ def signatures(op: ops.Op, result: Type, vector_bytes: int) -> list[tuple[Type, 
         return [(result.lane,) * len(op.operands)] if result.lanes > 1 and result.kind in op.over else []
     found = []
     for main in types_within(vector_bytes) if "T" in op.operands else (result,):
-        if main.lanes > 1 or op.result != "H":
+        if op not in ops.ONLY_ON_VECTORS or (main.lanes > 1 and main.kind in op.over):
             operands = tuple(types.by_letter(letter.replace("*", "i64"), main) for letter in op.operands)
             if not type_fault(Value(op, result, tuple(Value(ops.PARAM, type) for type in operands))):
                 found.append(operands)

@@ -27,7 +27,7 @@ TYPE_CLASSES: dict[str, list[types.Type]] = {
 RESULT_TYPES = [name for type in _SCALARS for name in (type.name, f"v{type}") if name != "vbool"]
 
 # Questions about a matched value, which take its name, and about the target, which takes a feature.
-QUERIES = ("bits", "lanes", "size", "unsigned", "once", "foldable", "has")
+QUERIES = ("bits", "lanes", "size", "places", "unsigned", "once", "foldable", "has")
 _BUILTINS = ("abs", "min", "max")
 # A group becomes a function, beside the names that the matchers use themselves.
 _TAKEN = {

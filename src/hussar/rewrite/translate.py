@@ -22,6 +22,7 @@ _QUERIES = {
     "bits": "{0}.type.bits",
     "lanes": "{0}.type.lanes",
     "size": "{0}.type.size",
+    "places": "{0}.aux",
     "unsigned": "({0}.aux & (1 << {0}.type.bits) - 1)",
     "once": "m.once({0})",
     "foldable": "m.foldable({0})",

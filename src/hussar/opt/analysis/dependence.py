@@ -36,7 +36,7 @@ class Stream(NamedTuple):
 
 
 def accessed_type(access: Value) -> Type:
-    return access.type if access.op is ops.LOAD else access.args[1].type
+    return access.args[1].type if access.op.writes else access.type
 
 
 def may_conflict(first: Value, second: Value) -> bool:

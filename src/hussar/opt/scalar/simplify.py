@@ -136,7 +136,7 @@ class Simplifier(Maker):
             self.memory.write(value)
         elif op is CHECK and self.decided(value.args[0]):
             return value.args[0]
-        elif op is not ops.SLOT:
+        elif op is not ops.SLOT and op is not ops.LOAD_IF:
             key = (op, value.type, value.args[:1] if op is CHECK else value.args, None if op.exits else value.aux)
             twin = self.numbered.get(key)
             if twin is None and op.commutes:

@@ -26,6 +26,7 @@ class Only(NamedTuple):
     """An opmask after the operands of an EVEX instruction, which then writes only the lanes that are set in it."""
 
     lanes: Register
+    zeroes: bool = False  # the other lanes
 
 
 AsmOperand = Register | MemoryOperand | Only | int
@@ -129,7 +130,7 @@ def encode(name: str, size: int, operands: tuple[AsmOperand, ...]) -> bytes:
     last = (~vvvv & 15) << 3 | _VEX_PREFIXES[encoding.prefix]
     table = _VEX_MAPS[opcode[:-1]]
     if encoding.evex:
-        only = operands[-1].lanes.number if isinstance(operands[-1], Only) else 0
+        only = operands[-1].lanes.number | operands[-1].zeroes << 7 if isinstance(operands[-1], Only) else 0
         first, third = (~extension & 7) << 5 | ~reg & 16 | table, encoding.length << 5 | (~vvvv & 16) >> 1 | only
         return bytes([0x62, first, encoding.wide << 7 | last | 4, third, opcode[-1]]) + tail + immediate
     last |= encoding.length << 2
@@ -178,7 +179,7 @@ def _spell_operand(operand: AsmOperand, width: int) -> str:
     if isinstance(operand, Register):
         return _spell_register(operand, width)
     if isinstance(operand, Only):
-        return f" {{k{operand.lanes.number}}}"
+        return f" {{k{operand.lanes.number}}}" + " {z}" * operand.zeroes
     address = _spell_register(operand.base, 8) if operand.base else "rip"
     if operand.label:
         address += f" + {operand.label.name}"

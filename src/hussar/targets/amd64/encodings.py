@@ -23,6 +23,7 @@ EVEX_NAMES = {
     **{name: f"{name}q" for name in ("vpand", "vpandn", "vpor", "vpxor")},
     **{f"vround{kind}": f"vrndscale{kind}" for kind in ("ss", "sd", "ps", "pd")},
     "vextracti128": "vextracti32x4",
+    "vinserti128": "vinserti32x4",
 }
 CONDITIONS = ("o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g")
 _WIDE, _LONG, _PACKED, _XMM = (2, 4, 8), (4, 8), (16, 32, 64), (16,)
@@ -80,6 +81,7 @@ def _integer_encodings() -> None:
     for number, condition in enumerate(CONDITIONS):
         _encoding(f"cmov{condition}", "R:r M:rm", f"0F {0x40 + number:02X}", _LONG)
         _encoding(f"set{condition}", "M:rm", f"0F {0x90 + number:02X} /0", (1,))
+    _encoding("popcnt", "R:r M:rm", "F3 0F B8", _LONG)
     _encoding("push", "O:r", "W0 50", (8,))
     _encoding("pop", "O:r", "W0 58", (8,))
     _encoding("call", "M:rm", "W0 FF /2", (8,))
@@ -146,8 +148,8 @@ def _vector_encodings() -> None:
         for name, opcode in _pairs(names):
             twin = "" if name.startswith("pcmp") else f"EVEX{int(name[-1] == 'q' or f'v{name}' in EVEX_NAMES)}"
             _encoding(f"v{name}", _THREE, f"VEX {twin} 66 {escape} {opcode}", _PACKED)
-    for name, opcode in _pairs("vpunpcklwd 61 vpunpckldq 62 vpunpcklqdq 6C"):
-        _encoding(name, _THREE, f"VEX 66 0F {opcode}", _XMM)
+    for name, opcode in _pairs("vpunpcklbw 60 vpunpcklwd 61 vpunpckldq 62 vpunpcklqdq 6C"):
+        _encoding(name, _THREE, f"VEX EVEX{int(name == 'vpunpcklqdq')} 66 0F {opcode}", _XMM)
     for name, opcode in _pairs("vpsrlvq 45 vpsllvq 47"):
         _encoding(name, _THREE, f"VEX EVEX1 W1 66 0F 38 {opcode}", _PACKED)
     for name, code in _pairs("rlw 712 raw 714 llw 716 rld 722 rad 724 lld 726 rlq 732 rldq 733 llq 736"):
@@ -166,6 +168,10 @@ def _vector_encodings() -> None:
     _encoding("vmovups", "R:x M:m", "VEX EVEX0 0F 10", _PACKED)
     _encoding("vmovups", "M:m R:x", "VEX EVEX0 0F 11", _PACKED)
     _encoding("vextracti128", "M:x16 R:x I:u1", "VEX EVEX0 66 0F 3A 39", (32,))
+    _encoding("vinserti128", "R:x V:x M:x16 I:u1", "VEX EVEX0 66 0F 3A 38", (32,))
+    _encoding("vpermd", _THREE, "VEX 66 0F 38 36", (32,))
+    _encoding("vpermq", f"{_TWO} I:u1", "VEX W1 66 0F 3A 00", (32,))
+    _encoding("vpblendd", f"{_THREE} I:u1", "VEX 66 0F 3A 02", (32,))
     _encoding("vpmovmskb", "R:r4 M:x", "VEX 66 0F D7", _PACKED)
     _encoding("vcvtdq2ps", _TWO, "VEX EVEX0 0F 5B", _PACKED)
     _encoding("vcvttps2dq", _TWO, "VEX EVEX0 F3 0F 5B", _PACKED)
@@ -184,7 +190,13 @@ def _avx512_encodings() -> None:
     for name, w, digit in (("vpsraq", 1, 4), ("vprold", 0, 1), ("vprolq", 1, 1)):
         _encoding(name, "V:x M:x I:u1", f"EVEX{w} 66 0F 72 /{digit}", _PACKED)
     _encoding("vextracti64x4", "M:x32 R:x I:u1", "EVEX1 66 0F 3A 3B", (64,))
+    _encoding("vinserti64x4", "R:x V:x M:x32 I:u1", "EVEX1 66 0F 3A 3A", (64,))
     for name, operands, spec in (
+        ("vpermi2w", _THREE, "EVEX1 66 0F 38 75"),
+        ("vpermi2d", _THREE, "EVEX0 66 0F 38 76"),
+        ("vpermi2q", _THREE, "EVEX1 66 0F 38 76"),
+        ("vpcompressd", "M:x R:x", "EVEX0 66 0F 38 8B"),
+        ("vpcompressq", "M:x R:x", "EVEX1 66 0F 38 8B"),
         ("vcvtqq2pd", _TWO, "EVEX1 F3 0F E6"),
         ("vcvtuqq2pd", _TWO, "EVEX1 F3 0F 7A"),
         ("vcvtqq2ps", "R:x/2 M:x", "EVEX1 0F 5B"),
@@ -203,6 +215,7 @@ def _avx512_encodings() -> None:
         _encoding(f"vpmovm2{letter}", "R:x M:k", f"{evex} F3 0F 38 {'28' if narrow else '38'}", _PACKED)
         _encoding(f"vpmov{letter}2m", "R:k M:x", f"{evex} F3 0F 38 {'29' if narrow else '39'}", _PACKED)
         _encoding(f"vmovdqu{8 << number}", "M:m R:x", f"{evex} {'F2' if narrow else 'F3'} 0F 7F", _PACKED)
+        _encoding(f"vmovdqu{8 << number}", "R:x M:m", f"{evex} {'F2' if narrow else 'F3'} 0F 6F", _PACKED)
         _encoding(f"kortest{letter}", "R:k M:k", f"VEX W{number >> 1} {'' if number & 1 else '66'} 0F 98", _XMM)
     for name, opcode in _pairs("kandq 41 korq 45"):
         _encoding(name, "R:k V:k M:k", f"VEX W1 0F {opcode}", (32,))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import reduce
-from operator import and_
+from operator import add, and_
 from typing import Any
 
 from hussar.codegen import common_meanings as common
@@ -247,6 +247,14 @@ def _blend_under(m: Model, t: Type, no: Any, yes: Any, lanes: Any) -> RegisterVa
     return m.held(t, *map(m.d.ite, _set_lanes(m, t, lanes), m.lanes(yes, t), m.lanes(no, t)))
 
 
+def _compress(m: Model, t: Type, x: Any, lanes: Any) -> RegisterValue:
+    return m.held(t, *ir.compressed(m.d, m.lanes(x, t), _set_lanes(m, t, lanes), m.read(0, t)))
+
+
+def _count_set(m: Model, t: Type, bits: int, count: int, lanes: Any) -> RegisterValue:
+    return m.held(t, reduce(add, [m.d.zext(lane, 64) for lane in _set_lanes(m, mask_of(bits, count), lanes)]))
+
+
 MEANINGS: dict[object, Meaning] = {
     **common.COMMON,
     ops.BASED: lambda m, t, base, offset: Pointer(m.read(base, I64) + m.read(offset, I64)),
@@ -286,6 +294,11 @@ MEANINGS: dict[object, Meaning] = {
     ops.EXTEND: _extend,
     ops.NARROW: _truncated,
     ops.UPPER_HALF: common.upper_half,
+    ops.JOIN: common.join,
+    **dict.fromkeys((ops.SHUFFLE_BYTES, ops.PERMUTE_AND_BLEND, ops.PERMUTE, ops.PERMUTE_BYTES), common.shuffle),
+    ops.COMPRESS: _compress,
+    ops.COUNT_SET: _count_set,
+    ops.LOAD_UNDER: lambda m, t, address, lanes: _blend_under(m, t, 0, address, lanes),
     ops.COMPARE_LANES: _compare_lanes,
     ops.TO_OPMASK: _opmask,
     ops.OPMASK_LOGIC: lambda m, t, name, *sources: m.apply(_INTEGER[name], bits_of(t), *sources),

@@ -11,6 +11,7 @@ from typing import Any
 from hussar.codegen import common_ops
 from hussar.codegen.machine import MachineOp, Mode, Register, mask
 from hussar.ir.types import I64, Type
+from hussar.targets.amd64 import shuffles
 from hussar.targets.amd64.assembler import Amd64Assembler as Asm
 from hussar.targets.amd64.assembler import vector_size, word_size
 from hussar.targets.amd64.encode import AsmOperand, MemoryOperand, Only, is_upper
@@ -25,6 +26,7 @@ BRANCHING = common_ops.BRANCHING
 
 _COMMUTING = frozenset({"add", "imul", "and", "or", "xor", "mul", "andps", "orps", "xorps"})
 _LANE_LETTERS = {8: "b", 16: "w", 32: "d", 64: "q"}
+_UNPACKS = {1: "vpunpcklbw", 2: "vpunpcklwd", 4: "vpunpckldq", 8: "vpunpcklqdq"}  # by the bytes that they interleave
 
 
 def _suffix(t: Type) -> str:
@@ -249,7 +251,7 @@ def _narrow(asm: Asm, t: Type, out: Register, bits: int, x: Register) -> None:
     asm.put_relative("vpshufb", size, asm.constant(bytes(kept).ljust(16, b"\x80") * (size // 16)), out, x)
     if size == 32:
         asm.put("vextracti128", 32, asm.float_scratch, out, 1)
-        asm.put({2: "vpunpcklwd", 4: "vpunpckldq", 8: "vpunpcklqdq"}[len(kept)], 16, out, out, asm.float_scratch)
+        asm.put(_UNPACKS[len(kept)], 16, out, out, asm.float_scratch)
 
 
 def _upper_half(asm: Asm, t: Type, out: Register, x: Register) -> None:
@@ -259,6 +261,16 @@ def _upper_half(asm: Asm, t: Type, out: Register, x: Register) -> None:
         asm.put("vpsrldq", 16, out, x, t.size // 2)
 
 
+def _join(asm: Asm, t: Type, out: Register, x: Register, y: Register) -> None:
+    if t.size >= 32:
+        asm.put("vinserti128" if t.size == 32 else "vinserti64x4", t.size, out, x, y, 1)
+    else:
+        asm.put(_UNPACKS[t.size // 2], 16, out, x, y)
+
+
+JOIN = MachineOp(_join)
+SHUFFLE_BYTES = MachineOp(shuffles.shuffle_bytes, early=True)
+PERMUTE_AND_BLEND = MachineOp(shuffles.permute_and_blend, early=True)
 FLOAT = MachineOp(_float, reuses=0)
 BITWISE = MachineOp(_sse, reuses=0)
 BITWISE_CONSTANT = MachineOp(_bitwise_constant, reuses=0)
@@ -321,11 +333,30 @@ def _packed_under(asm: Asm, t: Type, out: Register, name: str, x: Register, y: A
     asm.copy(t, out, work)
 
 
-def _store_under(asm: Asm, t: Type, out: None, address: MemoryOperand, x: Register, lanes: Register) -> None:
-    if t.size < 16:  # the register has more lanes than the vector
+def _clipped(asm: Asm, t: Type, lanes: Register) -> Register:
+    """Clear an opmask's bits for the lanes that the register has and the vector has not."""
+    if t.size < 16:
         asm.put("kshiftlw", 16, lanes, lanes, 16 - t.lanes)
         asm.put("kshiftrw", 16, lanes, lanes, 16 - t.lanes)
-    asm.put(f"vmovdqu{t.bits}", vector_size(t), address, x, Only(lanes))
+    return lanes
+
+
+def _load_under(asm: Asm, t: Type, out: Register, address: MemoryOperand, lanes: Register) -> None:
+    asm.put(f"vmovdqu{t.bits}", vector_size(t), out, address, Only(_clipped(asm, t, lanes), zeroes=True))
+
+
+def _store_under(asm: Asm, t: Type, out: None, address: MemoryOperand, x: Register, lanes: Register) -> None:
+    asm.put(f"vmovdqu{t.bits}", vector_size(t), address, x, Only(_clipped(asm, t, lanes)))
+
+
+def _compress(asm: Asm, t: Type, out: Register, x: Register, lanes: Register) -> None:
+    asm.put(f"vpcompress{_LANE_LETTERS[t.bits]}", t.size, out, x, Only(lanes, zeroes=True))
+
+
+def _count_set(asm: Asm, t: Type, out: Register, bits: int, count: int, lanes: Register) -> None:
+    asm.put("kmovd", 16, out, lanes)
+    asm.put("and", 4, out, (1 << count) - 1)
+    asm.put("popcnt", 4, out, out)
 
 
 def _truncate(asm: Asm, t: Type, out: Register, bits: int, x: Register) -> None:
@@ -340,5 +371,10 @@ ALL_SET = Mode(_all_set)
 FROM_OPMASK = MachineOp(_from_opmask)
 BLEND_UNDER = MachineOp(_blend_under)
 PACKED_UNDER = MachineOp(_packed_under, reuses=0)
+COMPRESS = MachineOp(_compress)
+COUNT_SET = MachineOp(_count_set)
+PERMUTE = MachineOp(shuffles.permute, early=True)
+PERMUTE_BYTES = MachineOp(shuffles.permute_bytes, early=True)
+LOAD_UNDER = MachineOp(_load_under)
 STORE_UNDER = MachineOp(_store_under)
 TRUNCATE = MachineOp(_truncate)

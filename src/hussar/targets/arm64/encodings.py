@@ -56,6 +56,7 @@ FIELDS = {
     **{f"v{name}": unsigned(place, 5) for name, place in _PLACES.items()},
     **{f"s{name}": unsigned(_PLACES[name], 5, spell=lambda n: "sp" if n == 31 else f"x{n}") for name in "dn"},
     "zd": unsigned(0, 5, spell=lambda n: "zr" if n == 31 else str(n)),
+    "table": unsigned(5, 5, spell=lambda n: f"{{v{n}.16b}}"),
     "vnm": field(range(32), (5, 5, 0), (16, 5, 0)),
     "nm": field(range(31), (5, 5, 0), (16, 5, 0)),
     "low": unsigned(10, 12),
@@ -184,6 +185,7 @@ def _vectors(bits: int) -> EncodingTable:
     two, three = "v{vd}.A, v{vn}.A", "v{vd}.A, v{vn}.A, v{vm}.A"
     add(three, "add:4E208400 sub:6E208400 sqadd:4E200C00 sshl:4E204400 ushl:6E204400", size << 22)
     add(three, "cmeq:6E208C00 cmgt:4E203400 cmge:4E203C00 cmhi:6E203400 cmhs:6E203C00", size << 22)
+    add(three, "uzp1:4E001800 uzp2:4E005800 zip1:4E003800 zip2:4E007800", size << 22)
     add(two, "abs:4E20B800 neg:6E20B800", size << 22)
     add(three.replace("A", "16b"), "and:4E201C00 bic:4E601C00 orr:4EA01C00 eor:6E201C00")
     add(three.replace("A", "16b"), "bsl:6E601C00 bit:6EA01C00 bif:6EE01C00")
@@ -226,6 +228,7 @@ ENCODINGS: EncodingTable = {
     **encodings("v{vd}.16b, v{vnm}.16b", "mov:4EA01C00", ".v"),
     **encodings("v{vd}.16b, v{vn}.16b, v{vm}.16b", "uminp:6E20AC00"),
     **encodings("v{vd}.16b, v{vn}.16b, v{vm}.16b, {byte}", "ext:6E000000"),
+    **encodings("v{vd}.16b, {table}, v{vm}.16b", "tbl:4E000000 tbx:4E001000"),
     **encodings("v{vd}.2d, 0", "movi:6F00E400"),
     **encodings("x{d}, {to21}", "adr:10000000"),
     **encodings("x{d}, #0", "adrp:90000000"),

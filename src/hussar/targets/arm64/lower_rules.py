@@ -3,7 +3,7 @@
 from typing import Any
 
 from hussar.ir.function import Value
-from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ADD_SAT, ALL, AND, ASHR, CEIL, CHECKED_ADD, CHECKED_MUL, CHECKED_SUB, CONST, EQ, FABS, FADD, FCONVERT, FDIV, FEQ, FLE, FLOOR, FLT, FMA, FMUL, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTRUNC, HIGH, INDEX, IOTA, LE, LOAD, LOW, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, REMASK, SDIV, SELECT, SEXT, SHL, SITOF, SMAX, SMIN, SMULH, SPLAT, SQRT, STORE, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, UITOF, ULE, ULT, UMAX, UMIN, UMULH, XOR, ZEXT
+from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ADD_SAT, ALL, AND, ASHR, CEIL, CHECKED_ADD, CHECKED_MUL, CHECKED_SUB, CONST, EQ, FABS, FADD, FCONVERT, FDIV, FEQ, FLE, FLOOR, FLT, FMA, FMUL, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTRUNC, HIGH, INDEX, IOTA, JOIN, LE, LOAD, LOW, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, REMASK, SDIV, SELECT, SEXT, SHL, SHUFFLE, SITOF, SMAX, SMIN, SMULH, SPLAT, SQRT, STORE, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, UITOF, ULE, ULT, UMAX, UMIN, UMULH, XOR, ZEXT
 from hussar.ir.types import BOOL, F32, F64, I16, I32, I64, I8, condition_of, vector_of
 from hussar.rewrite.arithmetic import is_power_of_two, is_repeated_run, log2
 from hussar.rewrite.maker import Matcher, named_types
@@ -2093,13 +2093,33 @@ def _lower_iota(v: Value, m: Any) -> Any:
     return n0
 
 
+def _lower_shuffle(v: Value, m: Any) -> Any:
+    a0, a1 = v.args
+    # line 178: (shuffle x y) => (SHUFFLE x y [places(v)])
+    n0 = m.machine(machine.SHUFFLE, v.type, (a0, a1, v.aux))
+    return n0
+
+
+def _lower_join(v: Value, m: Any) -> Any:
+    a0, a1 = v.args
+    if a0.type in _INT:
+        # line 179: (join x:int y) => (JOIN (SPLAT:v x) (SPLAT:v y))
+        n0 = m.machine(machine.SPLAT, v.type, (a0,))
+        n1 = m.machine(machine.SPLAT, v.type, (a1,))
+        n2 = m.machine(machine.JOIN, v.type, (n0, n1))
+        return n2
+    # line 180: (join x y) => (JOIN x y)
+    n0 = m.machine(machine.JOIN, v.type, (a0, a1))
+    return n0
+
+
 def _lower_low(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 178: (low:int x) => (PLAIN "fmov" x)
+        # line 181: (low:int x) => (PLAIN "fmov" x)
         n0 = m.machine(machine.PLAIN, v.type, ('fmov', a0))
         return n0
-    # line 179: (low x) => (COPY x)
+    # line 182: (low x) => (COPY x)
     n0 = m.machine(machine.COPY, v.type, (a0,))
     return n0
 
@@ -2107,11 +2127,11 @@ def _lower_low(v: Value, m: Any) -> Any:
 def _lower_high(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 180: (high:int x) => (PLAIN "fmov" (UPPER_HALF:x x))
+        # line 183: (high:int x) => (PLAIN "fmov" (UPPER_HALF:x x))
         n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
         n1 = m.machine(machine.PLAIN, v.type, ('fmov', n0))
         return n1
-    # line 181: (high x) => (UPPER_HALF:x x)
+    # line 184: (high x) => (UPPER_HALF:x x)
     n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
     return n0
 
@@ -2183,6 +2203,8 @@ LOWER_RULES: dict[Op, Matcher] = {
     REMASK: _lower_remask,
     SPLAT: _lower_splat,
     IOTA: _lower_iota,
+    SHUFFLE: _lower_shuffle,
+    JOIN: _lower_join,
     LOW: _lower_low,
     HIGH: _lower_high,
 }

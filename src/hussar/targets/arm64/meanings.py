@@ -154,6 +154,8 @@ MEANINGS: dict[object, Meaning] = {
     ops.CHECKED: common.checked,
     ops.BLEND: common.blend_bits,
     ops.SPLAT: common.splat,
+    ops.SHUFFLE: common.shuffle,
+    ops.JOIN: common.join,
     ops.WIDEN: common.widen,
     ops.NARROW: common.narrow,
     ops.UPPER_HALF: common.upper_half,

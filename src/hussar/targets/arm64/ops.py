@@ -100,6 +100,26 @@ def _narrow(asm: Asm, t: Type, out: Register, bits: int, x: Register) -> None:
         x = out
 
 
+def _shuffle(asm: Asm, t: Type, out: Register, x: Register, y: Register, places: bytes) -> None:
+    """Emit the instruction that has this pattern, or else look up the bytes in each operand."""
+    for half in (0, 1) if t.size == 16 else ():
+        zipped = [(half * t.lanes + n) // 2 + n % 2 * t.lanes for n in range(t.lanes)]
+        for name, pattern in (("uzp", range(half, 2 * t.lanes, 2)), ("zip", zipped)):
+            if places == bytes(pattern):
+                _plain(asm, t, out, f"{name}{half + 1}", x, y)
+                return
+    wanted = [place * t.lane.size + n for place in places for n in range(t.lane.size)]
+    name = "tbl"  # which clears the bytes whose place is out of range. `tbx` leaves them
+    for source, start in ((x, 0), (y, t.size)):
+        own = bytes([byte - start if 0 <= byte - start < t.size else 255 for byte in wanted])
+        if min(own) < 255:
+            asm.load_labelled(t, FLOAT_SCRATCH, asm.constant(own.ljust(16, b"\xff")))
+            asm.put(name, out, source, FLOAT_SCRATCH)
+            name = "tbx"
+
+
+SHUFFLE = MachineOp(_shuffle, early=True)
+JOIN = MachineOp(lambda asm, t, out, x, y: asm.put(f"zip1.{ARRANGEMENTS[4 * t.size]}", out, x, y))
 SIGNED_LOAD = MachineOp(_signed_load)
 STORE_ZERO = MachineOp(lambda asm, t, out, address: asm.store(t, address, ZERO))
 PLAIN = MachineOp(_plain)

@@ -1,0 +1,61 @@
+"""The instructions for a `shuffle`. `out` is neither operand's register, and the patterns come from the pool."""
+
+from __future__ import annotations
+
+from hussar.codegen.machine import Register
+from hussar.ir.types import I16, I32, INTEGERS, Type, vector_of
+from hussar.targets.amd64.assembler import Amd64Assembler as Asm
+from hussar.targets.amd64.assembler import vector_size
+
+_ZERO = 0x80  # in a pattern of `vpshufb`
+_SWAP_HALVES = 0b01_00_11_10
+
+
+def permute(asm: Asm, t: Type, out: Register, x: Register, y: Register, places: bytes) -> None:
+    asm.load_lanes(vector_of(INTEGERS[t.bits], t.lanes), out, list(places))
+    asm.put(f"vpermi2{'wdq'[t.bits // 32]}", t.size, out, x, y)
+
+
+def permute_bytes(asm: Asm, t: Type, out: Register, x: Register, y: Register, places: bytes) -> None:
+    """Fetch the words that hold the even bytes, and those that hold the odd ones. `vpermi2b` is not in the level."""
+    for parity, work in enumerate((out, asm.float_scratch)):
+        permute(asm, vector_of(I16, t.lanes // 2), work, x, y, bytes(place // 2 for place in places[parity::2]))
+        within = [n & 14 | place & 1 if n % 2 == parity else _ZERO for n, place in enumerate(places)]
+        asm.put_relative("vpshufb", t.size, asm.constant(bytes(within)), work, work)
+    asm.put("vpor", t.size, out, out, asm.float_scratch)
+
+
+def permute_and_blend(asm: Asm, t: Type, out: Register, x: Register, y: Register, places: bytes) -> None:
+    """Permute each operand that is needed by itself, for AVX2."""
+    words = _parts(places, t.bits // 32)
+    from_y = sum(1 << n for n, word in enumerate(words) if word >= 8)
+    sources = [x] if not from_y else [y] if from_y == 255 else [x, y]
+    for source, work in zip(sources, (out, asm.float_scratch), strict=False):
+        if t.bits == 64:
+            asm.put("vpermq", 32, work, source, sum(place % 4 << 2 * n for n, place in enumerate(places)))
+        else:
+            asm.load_lanes(vector_of(I32, 8), work, list(words))
+            asm.put("vpermd", 32, work, work, source)
+    if len(sources) == 2:
+        asm.put("vpblendd", 32, out, out, asm.float_scratch, from_y)
+
+
+def shuffle_bytes(asm: Asm, t: Type, out: Register, x: Register, y: Register, places: bytes) -> None:
+    """Merge what comes from each operand. Bytes move only within 16, so those from the other half need a swap first."""
+    size = vector_size(t)
+    patterns: dict[tuple[Register, bool], bytearray] = {}
+    for n, byte in enumerate(_parts(places, t.bits // 8)):
+        key = (x if byte < t.size else y, byte % t.size // 16 != n // 16)
+        patterns.setdefault(key, bytearray([_ZERO] * size))[n] = byte % t.size % 16
+    for number, ((source, swapped), pattern) in enumerate(patterns.items()):
+        work = asm.float_scratch if number else out
+        if swapped:
+            asm.put("vpermq", 32, work, source, _SWAP_HALVES)
+        asm.put_relative("vpshufb", size, asm.constant(bytes(pattern)), work, work if swapped else source)
+        if number:
+            asm.put("vpor", size, out, out, work)
+
+
+def _parts(places: bytes, count: int) -> list[int]:
+    """List the places of the lanes' parts, where each lane has that many."""
+    return [place * count + n for place in places for n in range(count)]
