@@ -36,7 +36,7 @@ def totals(x, picks):
     for i in range(len(x)):  # needs the result of the previous iteration; not fastmath
         s += x[i]
         x[i] = s
-    for k in picks:  # `x[k]` needs its index checked
+    for k in picks:  # `x[k]` looks its index up
         x[k] = s  # kept in the loop: `x[k]` (IndexError), because it depends on data
     return x[7]  # kept, outside any loop: `x[7]`
 
@@ -61,8 +61,8 @@ def fast(x, y):
 def obstacles(x, m, n):
     for i in range(len(x)):  # `exp`, which has a vector form only with `fastmath=True`
         x[i] = math.exp(x[i])
-    for i in range(len(x)):  # it may end early, at `x[i] < 0`
-        if x[i] < 0:
+    for i in range(len(x)):  # it may end early, at `x[i] < i`
+        if x[i] < i:
             break
         x[i] = 1
     for i in range(0, len(x), 2):  # `x[i]` skips elements
@@ -75,6 +75,18 @@ def obstacles(x, m, n):
         if k < 2:
             return
         k = k // 2 if k % 2 == 0 else 3 * k + 1  # (OverflowError), because it depends on a value that is carried
+
+
+def shuffled(x, p):
+    s = 0.0
+    for i in range(len(x)):  # + loop: vectorised, 4 elements at a time
+        if x[i] < 0:
+            break
+    for i in range(len(x)):  # vectorised; with `s += math.sqrt(x[i])` done lane by lane
+        s += math.sqrt(x[i])
+    for i in range(len(x)):  # + loop: vectorised; if the rows of `p[i, 0]` and `p[i, 1]` have no other columns
+        x[i] = p[i, 0] * p[i, 0] + p[i, 1] * p[i, 1]
+    return s
 
 
 def strided(x):
@@ -120,6 +132,7 @@ def threads(x):
         (settling, f"({V},)", {}),
         (fast, f"({V}, {V})", {"fastmath": True}),
         (obstacles, f"({V}, f8[:, ::1], i8)", {}),
+        (shuffled, f"({V}, f8[:, ::1])", {}),
         (strided, "(f8[:],)", {}),
         (short, f"({V},)", {}),
         (beyond, f"({V},)", {}),

@@ -172,7 +172,7 @@ def _outcome(function, call):
     arrays = {n: arg for n, arg in enumerate(args) if isinstance(arg, np.ndarray)}
     outcome |= {f"argument {n}": repr(array.tolist()) for n, array in arrays.items()}
     for array in arrays.values():
-        array.view(f"u{array.itemsize}")[...] = int.from_bytes(bytes([_FILLER]) * array.itemsize)
+        array.view(f"V{array.itemsize}")[...] = bytes([_FILLER]) * array.itemsize
     return outcome | {"bytes written outside of the arrays": sum(int((each != _FILLER).sum()) for each in buffers)}
 
 

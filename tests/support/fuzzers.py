@@ -21,6 +21,7 @@ from support.machines import LEVELS, Machine
 from support.random_arrays import random_array_kernel
 from support.random_classes import random_class_program
 from support.random_ir import random_program
+from support.random_loops import random_loop
 from support.random_nests import random_nest
 from support.random_parallel import check_parallel_loop, random_parallel_loop
 from support.random_programs import random_ordinary_program
@@ -112,6 +113,7 @@ def _of_python(generate, stages, check=check_kernel, suffix=".kernel", admission
 FUZZERS = {
     "ir": Fuzzer(random_program, _try_ir, _retry_ir, reduce_ir.STAGES, ".hir", reduce_ir.admission),
     "python": _of_python(random_kernel, reduce_python.STAGES),
+    "loops": _of_python(random_loop, reduce_python.STAGES),
     "nests": _of_python(random_nest, reduce_python.STAGES),
     "parallel": _of_python(random_parallel_loop, reduce_python.STAGES, check_parallel_loop, ".parallel"),
     "arrays": _of_python(random_array_kernel, reduce_python.ARRAY_STAGES),

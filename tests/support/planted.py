@@ -17,6 +17,7 @@ _OPS = ("opt/test_constants.py", "targets/test_ops.py")
 _ENCODING = ("targets/test_amd64_encoding.py",)
 _PROGRAMS = ("regressions/test_regressions.py", "targets/test_random_ir.py")
 _OPTIMISER = ("opt/test_hazards.py", *_PROGRAMS, "opt/test_random_programs.py", "opt/test_kernels.py")
+_LOOPS = ("opt/test_loop_kinds.py",)
 _NESTS = ("opt/test_nests.py",)
 _MOVES = ("codegen/test_registers.py",)
 _ENTRY = ("runtime/test_calls.py",)
@@ -70,14 +71,16 @@ FAULTS = [
     Planted("nest-row-order", "opt/nests/jam.py",
             "store.args[1], number - 1)", "store.args[1], 0)", _NESTS),
     Planted("vector-distance", "opt/analysis/dependence.py",
-            "ops.ULE, lanes * size - 1,", "ops.ULE, (lanes - 1) * size - 1,", _OPTIMISER),
-    Planted("vector-known-distance", "opt/analysis/dependence.py",
-            "0 < distance < lanes * size", "0 < distance < (lanes - 1) * size", _OPTIMISER),
+            "range(0 if swapped else 1, lanes)", "range(0 if swapped else 1, max(lanes - 1, 2))", _OPTIMISER),
     Planted("vector-backward-extent", "opt/analysis/dependence.py",
-            "b.op(ops.SUB, b.op(ops.ADD, first, size), length)", "b.op(ops.SUB, first, length)", _OPTIMISER),
+            "b.op(ops.ADD, lowest, b.op(ops.SMIN, reach, 0))", "lowest", _OPTIMISER),
     Planted("vector-check-after-store", "opt/vector/plan.py",
-            'if self.stores:\n                raise Unsuitable(Obstacle.CHECK',
-            'if False:\n                raise Unsuitable(Obstacle.CHECK', _OPTIMISER),
+            "return [value for value in values[:end] if value.op is not ops.STORE], stores + values[end:]",
+            "return values[:end], values[end:]", _LOOPS),
+    Planted("vector-beyond-a-group", "opt/vector/iteration.py",
+            "min(element - element % count, last_start)", "element - element % count", _LOOPS),
+    Planted("vector-tie-of-choices", "opt/vector/totals.py",
+            "STRICT[test.op] is test.op", "STRICT[test.op] is not test.op", _LOOPS),
     Planted("vector-narrow-shift", "opt/vector/narrow.py",
             "most < type.bits and", "most <= type.bits and", _OPTIMISER),
     Planted("live-span-of-loop", "codegen/live_sets.py",

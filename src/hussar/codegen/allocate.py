@@ -268,7 +268,7 @@ class _Allocator:
         weights = {v: w for v, w in use.weights.items() if v in live or not (v.block or use.calls)}
         # A parameter that is not in a register costs a store as well as a load.
         weights.update({param: 2 * use.weights.get(param, 0) + 1 for param in arrivals})
-        weights.update({value: 0 for value in state if value not in weights and value.block})
+        weights.update({value: 0 for value in state if value not in weights and (value.block or not use.calls)})
         pools = self.target.allocatable
         room = {pool: pool.bit_count() for pool in pools}
         safe = {pool: (pool & self.callee_saved).bit_count() for pool in pools}

@@ -116,13 +116,14 @@ class Assembler(ABC):
         if self.lines is not None:
             self.lines.append(f"{label.name}:")
 
-    def align(self) -> None:
-        self.buffer.align(self.alignment, self.padding)
+    def align(self, boundary: int = 0) -> None:
+        boundary = max(boundary, self.alignment)
+        self.buffer.align(boundary, self.padding)
         if self.lines is not None:
-            self.lines.append(f"    .balign {self.alignment}")
+            self.lines.append(f"    .balign {boundary}")
 
     def constant(self, data: bytes) -> Label:
-        """Add bytes to the pool, aligned to their length, a power of two, or to `alignment` if that is less."""
+        """Add bytes to the pool, aligned to their length, which is a power of two."""
         if data not in self._constants:
             self._constants[data] = Label(f".C{len(self._constants)}")
         return self._constants[data]
@@ -243,7 +244,7 @@ class Assembler(ABC):
     def finish(self) -> Code:
         pool = [(data, label, f".byte {', '.join(map(str, data))}") for data, label in self._constants.items()]
         pool += [(bytes(WORD), label, f".quad {quoted(name)}") for name, label in self._symbols.items()]
-        self.align()
+        self.align(max(map(len, self._constants), default=0))
         self.place(self.pool)
         for data, label, directive in sorted(pool, key=lambda entry: -len(entry[0])):
             self.place(label)

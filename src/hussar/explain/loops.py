@@ -8,7 +8,6 @@ from hussar.explain.report import Remark, Tone
 from hussar.explain.source import Source, listed, place_of
 from hussar.explain.words import describe
 from hussar.frontend.program import Program
-from hussar.ir import ops
 from hussar.ir.function import Block, Function, Position, Value
 from hussar.opt.analysis.induction import LoopInfo
 from hussar.opt.obstacles import Obstacle
@@ -25,17 +24,24 @@ class Loops:
 
     def vectorised(self, function: Function, plan: VectorPlan, lanes: int, tests: Sequence[Value]) -> None:
         header, words = plan.info.header, f"vectorised, {lanes} elements at a time"
-        strided = [each.access for each in plan.streams.values() if each.stride.constant is None]
+        strided = list(plan.accesses.guessed)
         if not header.origin:
             self._add(header, f"{words}, where they are adjacent in memory" if strided else words, "good")
             return
-        if any(test.op is not ops.EQ for test in tests):
+        if tests:
             words += ", unless its arrays overlap"
-        if strided:
-            quotes = listed(list(dict.fromkeys(self._source.quote(each.position) or "an array" for each in strided)))
+        if single := [each for each in plan.values if each in plan.serial or each in plan.gathered]:
+            words += f", with {self._quotes(single[-1:])} done lane by lane"
+        if rows := [each for each in strided if each in plan.accesses.groups]:
+            words += f", if the rows of {self._quotes(rows)} have no other columns"
+        if strided := [each for each in strided if each not in rows]:
+            quotes = self._quotes(strided)
             words += f", but only if the elements of {quotes} are adjacent in memory"
             words += ". Those of a column in C order, or of a slice with a step, are not"
         self._add(header, words, "plain" if strided else "good")
+
+    def _quotes(self, values: list[Value]) -> str:
+        return listed(list(dict.fromkeys(self._source.quote(each.position) or "an array" for each in values)))
 
     def scalar(self, function: Function, info: LoopInfo, obstacle: Obstacle, culprits: Sequence[Value]) -> None:
         # A loop over an array's elements is counted, so an uncounted one is no part of an array expression.

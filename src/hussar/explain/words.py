@@ -14,6 +14,8 @@ from hussar.support.symbol_names import SHARED
 _CHECKED = (ops.CHECKED_ADD, ops.CHECKED_SUB, ops.CHECKED_MUL)
 _FAMILIES = ({ops.FADD, ops.FSUB}, {ops.FMUL})
 
+_TOO_LITTLE = "and the loop computes too little to make up for that"
+
 # `{}` is the code to blame.
 _WORDS = {
     Obstacle.UNKNOWN_TRIP_COUNT: "its trip count is not known before it starts. Use a `range` with a constant step",
@@ -21,13 +23,9 @@ _WORDS = {
     Obstacle.INVARIANT_STORE: (
         "{} writes to the same element in every iteration. Keep the value in a variable, and store it afterwards"
     ),
-    Obstacle.SIGNED_ZERO: "it both stores to an array and keeps a least or greatest float. Make two loops of it",
     Obstacle.CARRIED_VALUE: "{} needs the result of the previous iteration",
-    Obstacle.CHECK_AFTER_STORE: (
-        "{} may raise after the iteration has written to an array. Compute it before the first write"
-    ),
-    Obstacle.NON_AFFINE_ADDRESS: "{} does not step evenly through memory: its index is looked up, or wraps around",
-    Obstacle.NON_UNIT_STRIDE: "{} skips elements, or runs against the direction of the loop's other arrays",
+    Obstacle.NON_AFFINE_ADDRESS: f"{{}} looks its index up, or wraps around, {_TOO_LITTLE}",
+    Obstacle.NON_UNIT_STRIDE: f"{{}} skips elements, {_TOO_LITTLE}",
     Obstacle.ROW_STRIDE: "{} jumps a whole row in each iteration. Let the innermost loop run along the contiguous axis",
     Obstacle.MEMORY_DEPENDENCE: "{} touches an element that a nearby iteration writes",
     Obstacle.TOO_MANY_OVERLAP_TESTS: "it uses too many arrays that might overlap. Split it into several loops",
@@ -69,13 +67,14 @@ def _branches(source: Source, info: LoopInfo) -> str:
             return f"{blamed} may allocate or free memory in the loop"
         if call.block in blocks:
             return f"{blamed} makes a call in the loop"
-    for edge in info.exits():
-        if edge.source is not info.header:
-            return f"it may end early, at {source.quote(edge.source.end.position) or 'a test'}"
+    leaving = [edge.source for edge in info.exits() if edge.source is not info.header]
     for block in blocks:
-        if block.end.op is ops.BRANCH:
+        if block.end.op is ops.BRANCH and block not in leaving:
             at = source.quote(block.end.position) or "a test"
             return f"it branches at {at}, and the two arms are too long or not safe to compute both"
+    if leaving:
+        at = source.quote(leaving[0].end.position) or "a test"
+        return f"it may end early, at {at}, and the elements after that may not be there to read"
     return "its body is too long. Split it into several loops"
 
 
@@ -83,7 +82,7 @@ def _is_ordered_total(info: LoopInfo, last: Value) -> bool:
     """Tell whether `last` ends a float sum or product that nothing else reads: only its order is in the way."""
     family = next((each for each in _FAMILIES if last.op in each), set())
     values = [v for v in info.values() if not (v.op is ops.STORE and info.is_outside(v.args[0]))]
-    link = next(param for param, following in info.next.items() if following is last)
+    link = next((param for param, following in info.next.items() if following is last), None)
     while users := [value for value in values for arg in value.args if arg is link]:
         if len(users) > 1 or users[0].op not in family or not (users[0].op.commutes or users[0].args[0] is link):
             return False

@@ -161,7 +161,9 @@ def _load(interpreter: Interpreter, value: Value, address: int) -> Datum:
 
 def _load_if(interpreter: Interpreter, value: Value, address: int, chosen: Datum) -> Datum:
     lane = value.type.lane
-    places = [interpreter.memory.at(address + n * lane.size, lane.size) if each else None for n, each in enumerate(chosen)]
+    places = [
+        interpreter.memory.at(address + n * lane.size, lane.size) if each else None for n, each in enumerate(chosen)
+    ]
     return tuple(struct.unpack(_format(interpreter, lane), place or bytes(lane.size))[0] for place in places)
 
 

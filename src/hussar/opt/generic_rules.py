@@ -1793,6 +1793,39 @@ def _simplify_select(v: Value, m: Any) -> Any:
                 n0 = m.make(SELECT, a20.type, (a0, m.const(a20.type, 1.0), a20))
                 n1 = m.make(FMUL, a1.type, (a1, n0), True)
                 return n1
+    if a1.op is FADD:
+        a10, a11 = a1.args
+        if a2 is a10:
+            # line 154: (select c (fadd x y) x) => (fadd x (select c y -0.0))
+            n0 = m.make(SELECT, a11.type, (a0, a11, m.const(a11.type, -0.0)))
+            n1 = m.make(FADD, a10.type, (a10, n0))
+            return n1
+    if a1.op is FSUB:
+        a10, a11 = a1.args
+        if a2 is a10:
+            # line 154: (select c (fsub x y) x) => (fsub x (select c y 0.0))
+            n0 = m.make(SELECT, a11.type, (a0, a11, m.const(a11.type, 0.0)))
+            n1 = m.make(FSUB, a10.type, (a10, n0))
+            return n1
+    if a2.op is FADD:
+        a20, a21 = a2.args
+        if a20 is a1:
+            # line 155: (select c x (fadd x y)) => (fadd x (select c -0.0 y))
+            n0 = m.make(SELECT, a21.type, (a0, m.const(a21.type, -0.0), a21))
+            n1 = m.make(FADD, a1.type, (a1, n0))
+            return n1
+        if a21 is a1:
+            # line 155: (select c x (fadd x y)) => (fadd x (select c -0.0 y))
+            n0 = m.make(SELECT, a20.type, (a0, m.const(a20.type, -0.0), a20))
+            n1 = m.make(FADD, a1.type, (a1, n0))
+            return n1
+    if a2.op is FSUB:
+        a20, a21 = a2.args
+        if a20 is a1:
+            # line 155: (select c x (fsub x y)) => (fsub x (select c 0.0 y))
+            n0 = m.make(SELECT, a21.type, (a0, m.const(a21.type, 0.0), a21))
+            n1 = m.make(FSUB, a1.type, (a1, n0))
+            return n1
     return None
 
 
@@ -1800,7 +1833,7 @@ def _simplify_fmul(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if a1.aux == 1.0:
-            # line 156: (fmul x 1.0) => x
+            # line 159: (fmul x 1.0) => x
             return a0
     return None
 
@@ -1809,17 +1842,17 @@ def _simplify_fdiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if a1.aux == 1.0:
-            # line 156: (fdiv x 1.0) => x
+            # line 159: (fdiv x 1.0) => x
             return a0
     if v.aux:
         if a1.op is CONST:
             if 1e-30 < abs(a1.aux) < 1e+30:
-                # line 159: (fdiv.fast x $c) if 1e-30 < abs(c) < 1e30 => (fmul.fast x [1 / c])
+                # line 162: (fdiv.fast x $c) if 1e-30 < abs(c) < 1e30 => (fmul.fast x [1 / c])
                 n0 = m.make(FMUL, a0.type, (a0, m.const(a0.type, 1 / a1.aux)), True)
                 return n0
     if a1.op is CONST:
         if has_exact_reciprocal(a1.aux):
-            # line 160: (fdiv x $c) if has_exact_reciprocal(c) => (fmul x [1 / c])
+            # line 163: (fdiv x $c) if has_exact_reciprocal(c) => (fmul x [1 / c])
             n0 = m.make(FMUL, a0.type, (a0, m.const(a0.type, 1 / a1.aux)))
             return n0
     return None
@@ -1829,7 +1862,7 @@ def _simplify_fadd(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if str(a1.aux) == '-0.0':
-            # line 157: (fadd x -0.0) => x
+            # line 160: (fadd x -0.0) => x
             return a0
     return None
 
@@ -1838,7 +1871,7 @@ def _simplify_fsub(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if str(a1.aux) == '0.0':
-            # line 158: (fsub x 0.0) => x
+            # line 161: (fsub x 0.0) => x
             return a0
     return None
 
@@ -1847,7 +1880,7 @@ def _simplify_fneg(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.op is FNEG:
         a00 = a0.args[0]
-        # line 161: (fneg (fneg x)) => x
+        # line 164: (fneg (fneg x)) => x
         return a00
     return None
 
@@ -1856,12 +1889,12 @@ def _simplify_fabs(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.op is FABS:
         a00 = a0.args[0]
-        # line 162: (fabs (fabs x)) => (fabs x)
+        # line 165: (fabs (fabs x)) => (fabs x)
         n0 = m.make(FABS, a00.type, (a00,))
         return n0
     if a0.op is FNEG:
         a00 = a0.args[0]
-        # line 162: (fabs (fneg x)) => (fabs x)
+        # line 165: (fabs (fneg x)) => (fabs x)
         n0 = m.make(FABS, a00.type, (a00,))
         return n0
     return None
@@ -1871,7 +1904,7 @@ def _simplify_floor(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.op is SITOF:
         a00 = a0.args[0]
-        # line 163: (floor x=(sitof _)) => x
+        # line 166: (floor x=(sitof _)) => x
         return a0
     return None
 
@@ -1880,7 +1913,7 @@ def _simplify_ceil(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.op is SITOF:
         a00 = a0.args[0]
-        # line 163: (ceil x=(sitof _)) => x
+        # line 166: (ceil x=(sitof _)) => x
         return a0
     return None
 
@@ -1889,7 +1922,7 @@ def _simplify_ftrunc(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.op is SITOF:
         a00 = a0.args[0]
-        # line 163: (ftrunc x=(sitof _)) => x
+        # line 166: (ftrunc x=(sitof _)) => x
         return a0
     return None
 
@@ -1898,7 +1931,7 @@ def _simplify_nearest(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.op is SITOF:
         a00 = a0.args[0]
-        # line 163: (nearest x=(sitof _)) => x
+        # line 166: (nearest x=(sitof _)) => x
         return a0
     return None
 
@@ -1975,7 +2008,7 @@ def simplify(v: Value, m: Any) -> Any:
 
 def _late_inside(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 168: (inside i _) => i
+    # line 171: (inside i _) => i
     return a0
 
 
@@ -1987,7 +2020,7 @@ def _late_add(v: Value, m: Any) -> Any:
             a100, a101 = a10.args
             if a101.op is CONST:
                 if a11.op is CONST:
-                    # line 169: (add b (shl (add i $c) $k)) => (add (add b (shl i k)) [c << (k & bits(i) - 1)])
+                    # line 172: (add b (shl (add i $c) $k)) => (add (add b (shl i k)) [c << (k & bits(i) - 1)])
                     n0 = m.make(SHL, a100.type, (a100, a11))
                     n1 = m.make(ADD, a0.type, (a0, n0))
                     n2 = m.make(ADD, a0.type, (n1, m.const(a0.type, a101.aux << (a11.aux & a100.type.bits - 1))))
@@ -1998,7 +2031,7 @@ def _late_add(v: Value, m: Any) -> Any:
             a000, a001 = a00.args
             if a001.op is CONST:
                 if a01.op is CONST:
-                    # line 169: (add b (shl (add i $c) $k)) => (add (add b (shl i k)) [c << (k & bits(i) - 1)])
+                    # line 172: (add b (shl (add i $c) $k)) => (add (add b (shl i k)) [c << (k & bits(i) - 1)])
                     n0 = m.make(SHL, a000.type, (a000, a01))
                     n1 = m.make(ADD, a1.type, (a1, n0))
                     n2 = m.make(ADD, a1.type, (n1, m.const(a1.type, a001.aux << (a01.aux & a000.type.bits - 1))))
@@ -2010,17 +2043,17 @@ def _late_udiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if a1.aux < 0:
-            # line 171: (udiv x $d) if d < 0 => (zext (ule d x))
+            # line 174: (udiv x $d) if d < 0 => (zext (ule d x))
             n0 = m.make(ULE, condition_of(a1.type), (a1, a0))
             n1 = m.make(ZEXT, v.type, (n0,))
             return n1
         if a1.aux > 2 and magic_factor(a1.aux, a0.type.bits, a0.type.bits) < 1 << a0.type.bits:
-            # line 172: (udiv x $d) if d > 2 and magic_factor(d, bits(x), bits(x)) < 1 << bits(x) => (lshr (umulh x [magic_factor(d, bits(x), bits(x))]) [magic_shift(d, bits(x), bits(x))])
+            # line 175: (udiv x $d) if d > 2 and magic_factor(d, bits(x), bits(x)) < 1 << bits(x) => (lshr (umulh x [magic_factor(d, bits(x), bits(x))]) [magic_shift(d, bits(x), bits(x))])
             n0 = m.make(UMULH, a0.type, (a0, m.const(a0.type, magic_factor(a1.aux, a0.type.bits, a0.type.bits))))
             n1 = m.make(LSHR, a0.type, (n0, m.const(a0.type, magic_shift(a1.aux, a0.type.bits, a0.type.bits))))
             return n1
         if a1.aux > 2 and (not is_power_of_two(a1.aux)) and (magic_factor(a1.aux, a0.type.bits, a0.type.bits) >= 1 << a0.type.bits):
-            # line 174: (udiv x $d) if d > 2 and not is_power_of_two(d) and magic_factor(d, bits(x), bits(x)) >= 1 << bits(x) => (lshr (add t=(umulh x [magic_factor(d, bits(x), bits(x))]) (lshr (sub x t) 1)) [magic_shift(d, bits(x), bits(x)) - 1])
+            # line 177: (udiv x $d) if d > 2 and not is_power_of_two(d) and magic_factor(d, bits(x), bits(x)) >= 1 << bits(x) => (lshr (add t=(umulh x [magic_factor(d, bits(x), bits(x))]) (lshr (sub x t) 1)) [magic_shift(d, bits(x), bits(x)) - 1])
             n0 = m.make(UMULH, a0.type, (a0, m.const(a0.type, magic_factor(a1.aux, a0.type.bits, a0.type.bits))))
             n1 = m.make(SUB, a0.type, (a0, n0))
             n2 = m.make(LSHR, a0.type, (n1, m.const(a0.type, 1)))
@@ -2034,7 +2067,7 @@ def _late_floordiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if a1.aux > 2:
-            # line 179: (floordiv x $d) if d > 2 => (xor sign=(ashr x [bits(x) - 1]) (lshr (umulh (xor x sign) [magic_factor(d, bits(x), bits(x) - 1)]) [magic_shift(d, bits(x), bits(x) - 1)]))
+            # line 182: (floordiv x $d) if d > 2 => (xor sign=(ashr x [bits(x) - 1]) (lshr (umulh (xor x sign) [magic_factor(d, bits(x), bits(x) - 1)]) [magic_shift(d, bits(x), bits(x) - 1)]))
             n0 = m.make(ASHR, a0.type, (a0, m.const(a0.type, a0.type.bits - 1)))
             n1 = m.make(XOR, a0.type, (a0, n0))
             n2 = m.make(UMULH, a0.type, (n1, m.const(a0.type, magic_factor(a1.aux, a0.type.bits, a0.type.bits - 1))))
@@ -2048,7 +2081,7 @@ def _late_sdiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if a1.aux > 1:
-            # line 182: (sdiv x $d) if d > 1 => (sub (xor (udiv (abs x) d) sign=(ashr x [bits(x) - 1])) sign)
+            # line 185: (sdiv x $d) if d > 1 => (sub (xor (udiv (abs x) d) sign=(ashr x [bits(x) - 1])) sign)
             n0 = m.make(ABS, a0.type, (a0,))
             n1 = m.make(UDIV, a0.type, (n0, a1))
             n2 = m.make(ASHR, a0.type, (a0, m.const(a0.type, a0.type.bits - 1)))
@@ -2062,7 +2095,7 @@ def _late_urem(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if a1.aux > 1:
-            # line 183: (urem x $d) if d > 1 => (sub x (mul (udiv x d) d))
+            # line 186: (urem x $d) if d > 1 => (sub x (mul (udiv x d) d))
             n0 = m.make(UDIV, a0.type, (a0, a1))
             n1 = m.make(MUL, a0.type, (n0, a1))
             n2 = m.make(SUB, a0.type, (a0, n1))
@@ -2074,7 +2107,7 @@ def _late_srem(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if a1.aux > 1:
-            # line 183: (srem x $d) if d > 1 => (sub x (mul (sdiv x d) d))
+            # line 186: (srem x $d) if d > 1 => (sub x (mul (sdiv x d) d))
             n0 = m.make(SDIV, a0.type, (a0, a1))
             n1 = m.make(MUL, a0.type, (n0, a1))
             n2 = m.make(SUB, a0.type, (a0, n1))
@@ -2086,7 +2119,7 @@ def _late_floormod(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if a1.aux > 1:
-            # line 183: (floormod x $d) if d > 1 => (sub x (mul (floordiv x d) d))
+            # line 186: (floormod x $d) if d > 1 => (sub x (mul (floordiv x d) d))
             n0 = m.make(FLOORDIV, a0.type, (a0, a1))
             n1 = m.make(MUL, a0.type, (n0, a1))
             n2 = m.make(SUB, a0.type, (a0, n1))

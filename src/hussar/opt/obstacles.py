@@ -11,12 +11,10 @@ class Obstacle(Enum):
     """What keeps a loop from being vectorised, or its iterations from being reordered."""
 
     UNKNOWN_TRIP_COUNT = auto()
-    COMPLEX_BODY = auto()  # it branches, leaves early or is too long
+    COMPLEX_BODY = auto()  # it branches, cannot look beyond an exit, or is too long
     NO_RESULT = auto()
     USES_LOOP_TEST = auto()
     CARRIED_VALUE = auto()
-    SIGNED_ZERO = auto()  # the sign of a zero minimum or maximum depends on the order
-    CHECK_AFTER_STORE = auto()
     INVARIANT_STORE = auto()
     NON_AFFINE_ADDRESS = auto()
     NON_UNIT_STRIDE = auto()

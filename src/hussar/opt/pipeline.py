@@ -24,8 +24,8 @@ from hussar.opt.polls import Polling, add_polls
 from hussar.opt.scalar.check_elimination import eliminate_checks
 from hussar.opt.scalar.clean import clean
 from hussar.opt.scalar.simplify import simplify, simplify_late
-from hussar.opt.vector.build import vectorise
 from hussar.opt.vector.narrow import narrow_loops
+from hussar.opt.vector.vectorise import vectorise
 from hussar.tuples import NamedTuple
 
 
@@ -118,7 +118,7 @@ def _version_loops(function: Function, context: Context) -> bool:
 
 
 def _narrow_loops(function: Function, context: Context) -> bool:
-    return context.machine.vector_bytes > 0 and narrow_loops(function)
+    return context.machine.vector_bytes > 0 and narrow_loops(function, context.machine)
 
 
 def _call_routines(module: Module, context: Context) -> bool:

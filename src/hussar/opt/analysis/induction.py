@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from hussar.ir import ops
 from hussar.ir.builder import Builder
@@ -107,6 +107,17 @@ def builder_in(function: Function, block: Block) -> Builder:
 def place_of(value: Value) -> int:
     """Rank a value by how early it is known. Constants come first."""
     return value.block.number if value.block else -1
+
+
+def closure(roots: Iterable[Value], follow: Callable[[Value], Iterable[Value]]) -> set[Value]:
+    """Collect the roots, and all that can be reached from them."""
+    pending = list(roots)
+    found = set(pending)
+    for value in pending:  # grows
+        fresh = set(follow(value)) - found
+        found |= fresh
+        pending += fresh
+    return found
 
 
 def all_of(b: Builder, conditions: list[Value]) -> Value:

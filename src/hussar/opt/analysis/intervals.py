@@ -11,6 +11,7 @@ from hussar.ir.types import BOOL, INTEGERS, Type
 
 Interval = tuple[int, int]
 TRUE, FALSE, EITHER = (1, 1), (0, 0), (0, 1)
+_DEEPEST_LOCAL = 4  # operands of operands that `local_interval` looks at
 is_tracked = frozenset([BOOL, *INTEGERS.values()]).__contains__  # of a type
 
 
@@ -163,3 +164,14 @@ def result_interval(value: Value, operands: list[Interval]) -> Interval:
     if result and type.lowest <= result[0] and result[1] <= type.highest:
         return result
     return type.lowest, type.highest
+
+
+def local_interval(value: Value, known: dict[Value, Interval], depth: int = 0) -> Interval:
+    """Bound a value from the ops alone, so that the interval holds wherever the value runs."""
+    if value.op is ops.CONST:
+        return value.aux, value.aux
+    if value not in known:
+        if value.op not in HAS_RULE or not is_tracked(value.type) or depth == _DEEPEST_LOCAL:
+            return whole(value.type)
+        known[value] = result_interval(value, [local_interval(arg, known, depth + 1) for arg in value.args])
+    return known[value]

@@ -3,7 +3,8 @@
 Both arms then always run, so all that is in them must be harmless when its arm was not the one chosen. A
 check is made to pass then, and checked arithmetic gets a zero. Where that may let the loop be vectorised, arms
 may be longer and may end in a store. It stays single if both arms store to one place, or if the loop reads that
-place anyway and the old value can go back. Otherwise it goes to the sink when it is not wanted.
+place anyway and the old value can go back. Otherwise it goes to the sink when it is not wanted, as do all the stores
+of an arm that appends to arrays.
 Needs: flow, `inside` still in place.
 """
 
@@ -16,6 +17,7 @@ from hussar.opt.analysis.induction import STEP_ADDS, LoopInfo, builder_in, inner
 from hussar.opt.analysis.intervals import UNCHECKED
 from hussar.opt.machine import Machine
 from hussar.opt.scalar.clean import move_values
+from hussar.opt.scalar.load_forwarding import split_offset
 from hussar.opt.scalar.simplify import can_run_anywhere, make_alias
 
 SCALAR_BUDGET = 8  # about what half of a mispredicted branch costs
@@ -56,12 +58,16 @@ def _convert(function: Function, head: Block, for_vectors: bool) -> bool:
     join = yes_edge.target
     if join is not no_edge.target or join.loop is not head.loop:
         return False
-    stores = [arm.pop() if arm and arm[-1].op is ops.STORE else None for arm in (yes, no)]
     choices = [pair for pair in zip(yes_edge.args, no_edge.args, strict=True) if pair[0] is not pair[1]]
+    appends = for_vectors and any(_appends(arm, choices) for arm in (yes, no))
+    stores = [arm.pop() if arm and arm[-1].op is ops.STORE and not appends else None for arm in (yes, no)]
     if any(x.type.lanes > 1 for x in [*[pair[0] for pair in choices], *[each.args[1] for each in stores if each]]):
         return False  # a select of vectors takes a mask, and the sink has no room for one
     cost = len(choices) + sum(_COSTS.get(value.op, 1) for value in (*yes, *no))
-    if cost > (VECTOR_BUDGET if for_vectors else SCALAR_BUDGET) or not all(map(_can_be_forced, (*yes, *no))):
+    unforced = [value for value in (*yes, *no) if not _can_be_forced(value)]
+    if cost > (VECTOR_BUDGET if for_vectors else SCALAR_BUDGET) or (
+        unforced and not (appends and _only_store(unforced, yes + no))
+    ):
         return False
     if (any(stores) and not for_vectors) or _tracks_best(head, choices):
         return False
@@ -78,6 +84,23 @@ def _convert(function: Function, head: Block, for_vectors: bool) -> bool:
     if len(join.incoming) == 1 and len(join.values) <= VECTOR_BUDGET:
         _absorb(function, head, join)
     return True
+
+
+def _appends(arm: list[Value], choices: list[tuple[Value, Value]]) -> bool:
+    """Recognise `out[n] = x; n += 1`. Whatever picks the elements is seldom a test that the CPU can predict."""
+    counts = [x for pair in choices for x, y in (pair, pair[::-1]) if split_offset(y) == (x, 1) and x.op is ops.PARAM]
+    return any(v.op is ops.STORE and _is_computed_from(v.args[0], count, 0) for v in arm for count in counts)
+
+
+def _only_store(unforced: list[Value], arms: list[Value]) -> bool:
+    """Tell whether the values are only scalar stores, and promises on which no load of the arms rests."""
+    promises = [value for value in unforced if value.op is ops.INSIDE]
+    dependent = set(promises)
+    for value in arms:
+        if not dependent.isdisjoint(value.args):
+            dependent.add(value)
+    stores = [value for value in unforced if value.op is ops.STORE and value.args[1].type.lanes == 1]
+    return len(promises) + len(stores) == len(unforced) and all(value.op is not ops.LOAD for value in dependent)
 
 
 def _tracks_best(head: Block, choices: list[tuple[Value, Value]]) -> bool:
@@ -118,6 +141,11 @@ def _force(b: Builder, arm: list[Value], condition: Value, when: bool) -> None:
         if value.op is ops.CHECK:
             skipped = b.op(ops.NOT, condition) if when else condition
             value.args = (b.op(ops.OR, skipped, value.args[0]), *value.args[1:])
+        elif value.op is ops.INSIDE:
+            make_alias(b.function, value, value.args[0])
+        elif value.op is ops.STORE:
+            _divert(b, value, condition, when)
+            continue
         elif value.op.exits:
             # The check goes to a twin, which keeps the select off the path to the result.
             args, side = list(value.args), value.op is ops.CHECKED_SUB
@@ -140,10 +168,13 @@ def _force_stores(b: Builder, stores: list[Value | None], condition: Value) -> N
         return
     for store, when in zip(stores, (True, False), strict=True):
         if store:
-            sink = b.op(ops.SINK)
-            yes, no = (store.args[0], sink) if when else (sink, store.args[0])
-            address = b.op(ops.SELECT, condition, yes, no)
-            b.store(address, store.args[1], store.aux._replace(bounded=False))
+            _divert(b, store, condition, when)
+
+
+def _divert(b: Builder, store: Value, condition: Value, when: bool) -> None:
+    sink = b.op(ops.SINK)
+    yes, no = (store.args[0], sink) if when else (sink, store.args[0])
+    b.store(b.op(ops.SELECT, condition, yes, no), store.args[1], store.aux._replace(bounded=False))
 
 
 def _can_join(head: Block, first: Value | None, second: Value | None) -> bool:

@@ -7,12 +7,12 @@ may be done where the program would not have done it, so it must be bounded.  Ne
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from hussar.ir import ops
 from hussar.ir.function import Loop, Value
 from hussar.opt.analysis.affine import Affine, Sum
-from hussar.opt.analysis.induction import Count, LoopInfo
+from hussar.opt.analysis.induction import Count, LoopInfo, closure
 from hussar.opt.analysis.intervals import UNCHECKED
 from hussar.opt.obstacles import NestObstacle, Obstacle, Unsuitable
 from hussar.opt.scalar.simplify import can_run_anywhere
@@ -26,16 +26,6 @@ def sources(value: Value) -> Iterable[Value]:
         place = value.block.params.index(value)
         return [edge.args[place] for edge in value.block.incoming]
     return value.args
-
-
-def closure(roots: Iterable[Value], follow: Callable[[Value], Iterable[Value]]) -> set[Value]:
-    pending = list(roots)
-    found = set(pending)
-    for value in pending:  # grows
-        fresh = set(follow(value)) - found
-        found |= fresh
-        pending += fresh
-    return found
 
 
 class Nest:

@@ -19,12 +19,12 @@ from hussar.ir.builder import Operand
 from hussar.ir.function import Access, Block, Function, Value
 from hussar.ir.types import BOOL, I64, vector_of
 from hussar.opt.analysis.dependence import constant_stride
-from hussar.opt.analysis.induction import add_exit_block, builder_in
+from hussar.opt.analysis.induction import add_exit_block, builder_in, closure
 from hussar.opt.analysis.intervals import Interval
 from hussar.opt.machine import Machine
 from hussar.opt.nests.copier import Copier
 from hussar.opt.nests.guard import Guard
-from hussar.opt.nests.nest import Nest, closure, sources
+from hussar.opt.nests.nest import Nest, sources
 from hussar.opt.obstacles import NestObstacle, Obstacle, Unsuitable
 from hussar.opt.scalar.clean import move_values
 from hussar.opt.scalar.load_forwarding import is_tied

@@ -2,271 +2,408 @@
 
     enough iterations, no overlap?  ->  several vectors an iteration  ->  one vector an iteration  ->  the scalar loop
 
-The lanes are as many as fit for the widest type in the loop. Where that is more than eight, or than 32 bytes, a
-loop of so few follows, for short arrays. Each copy of an unrolled body has its own accumulators. When a check fails in
-any lane, nothing of that iteration has been stored, and the scalar loop takes over from there.
+The lanes are as many as fit for the widest type in the loop. Where the target can mask any access, a long loop starts
+with a masked iteration that aligns the others, and the loop of one vector masks its last. Otherwise a loop of
+few lanes follows, for short arrays. Each copy of an unrolled body has its own accumulators. When a guard fails in any
+lane, nothing of that iteration has been stored, and the next loop takes over from there.
 Nothing is joined to the function until the target has agreed to every instruction.
 """
 
 from __future__ import annotations
 
-from functools import partial, reduce
-from itertools import groupby
-
 from hussar.ir import ops
 from hussar.ir.function import Block, Function, Value
-from hussar.ir.types import I64, INTEGERS, VOID, vector_of
+from hussar.ir.types import I8, I64, mask_of, vector_of
 from hussar.opt.analysis.affine import compute
-from hussar.opt.analysis.dependence import independence_tests
-from hussar.opt.analysis.induction import all_of, builder_in, innermost
-from hussar.opt.analysis.intervals import UNCHECKED
+from hussar.opt.analysis.dependence import Reordering, Stream, base_of
+from hussar.opt.analysis.induction import all_of, builder_in
 from hussar.opt.machine import Machine
 from hussar.opt.obstacles import Unsuitable
-from hussar.opt.vector.plan import IDENTITIES, Reduction, VectorPlan, masked_address
+from hussar.opt.vector import totals
+from hussar.opt.vector.accesses import address_of
+from hussar.opt.vector.iteration import Iteration, Setting
+from hussar.opt.vector.plan import VectorPlan
+from hussar.opt.vector.recurrences import IDENTITIES, MOST_TERMS
 from hussar.opt.vector.widen import ValueMap, Widener
+from hussar.rewrite.arithmetic import is_power_of_two
 
 _MOST_ITERATIONS = 2**56
 _UNROLLED_SIZE = 28  # values in a body after unrolling
 _MOST_COPIES = 4
 _ITERATION_BYTES = 128  # beyond which more copies pay only by their accumulators
 _FEW_LANES, _FEW_BYTES = 8, 32
+_LEAST_ALIGNED = 16  # vectors in a loop
+_LEAST_CHOSEN = 2  # vectors, for the sake of which the lanes of a choice are compared afterwards
 _CHEAP = (ops.ADD, ops.SUB, ops.AND, ops.OR, ops.XOR, ops.FADD, ops.FSUB, ops.FMUL)
+_SAFE_SUM = 2**61  # a checked sum may start so far from zero, and move as far again
 
 
-def vectorise(function: Function, machine: Machine) -> bool:
-    changed = False
-    for info in innermost(function) if machine.vector_bytes else ():
-        if info.header.spare:
-            continue
-        try:
-            _Vectoriser(function, VectorPlan(info), machine).run()
-            changed = True
-        except Unsuitable as refusal:
-            function.note("scalar", info, refusal.obstacle, refusal.culprits)
-    return changed
-
-
-def _only_streams(plan: VectorPlan, widest: int) -> bool:
-    """Tell whether memory sets the pace. Then 64 bytes lose to 32, as each access is apt to span two cache lines."""
-    moving = [stream for stream in plan.streams.values() if stream.stride]
-    work = [value for value in plan.values if value not in plan.uniform and value not in plan.streams]
-    plain = not plan.reductions and all(value.op in _CHEAP for value in work)
-    return plain and len(work) < len(moving) and all(stream.type.bits == widest for stream in moving)
-
-
-class _Vectoriser(Widener):
+class Vectoriser:
     def __init__(self, function: Function, plan: VectorPlan, machine: Machine) -> None:
-        self.plan = plan
-        varying = [value for value in plan.needed if not plan.is_uniform(value)]
-        stored = [stream.type for stream in plan.streams.values() if stream.stride]
-        widest = max([8, *(value.type.bits for value in varying), *(type.bits for type in stored)])
+        self.plan, carried = plan, plan.carried
         self.guard, self.setup = Block(), Block()
-        super().__init__(builder_in(function, self.guard), machine, widest)
-        if _only_streams(plan, widest):
-            self.lanes = min(self.lanes, 8 * _FEW_BYTES // widest)
-        self.few = min(self.lanes, _FEW_LANES, 8 * _FEW_BYTES // widest)  # the lanes of the last vector loop
-        self.before = builder_in(function, self.setup)
-        self.bases: dict[Value, Value] = {}
-        self.inductions = [param for param in plan.steps if param in plan.needed]
+        self.b = builder_in(function, self.guard)
+        self.w = Widener(self.b, machine, plan.widest)
+        self.w.lanes = plan.lanes
+        self.setting = Setting(plan, self.w, builder_in(function, self.setup))
+        self.calls = {value for value in plan.front + plan.back if value.op is ops.APPROXIMATE}
+        self.in_order = bool(plan.serial or plan.gathered or carried.choices or carried.cursors or carried.delays)
+        rising = plan.direction > 0 and all(group.step > 0 for group in plan.accesses.groups.values())
+        self.masks = rising and not (self.in_order or plan.body.exits or self.calls) and _masks_any_access(machine)
+        self.few = plan.lanes  # the lanes of the last vector loop
+        if not self.in_order and not (plan.accesses.groups and plan.lanes <= _FEW_LANES):
+            self.few = min(plan.lanes, _FEW_LANES, 8 * _FEW_BYTES // plan.widest)
+        self.halves = self.masks and plan.lanes == 2 * self.few and self._updates() and _only_streams(plan)
+        if self.halves and any(x.block and x.block.loop for x in _bases(plan)):  # a row, which may well be short
+            self.masks = self.halves = False
+            self.w.lanes = plan.lanes = self.few
+        self.clock = Value(ops.PARAM, I64)  # stands for the number of the iteration
+        self.counters = {p: (plan.info.start[p], step) for p, step in plan.body.steps.items() if p in plan.needed}
+        if carried.choices:
+            self.counters[self.clock] = self.b.const(I64, 0), self.b.const(I64, 1)
+        self.done = self.trip_count = self.b.const(I64, 0)
         self.reached = dict(plan.info.start)  # each parameter's value after the vector loops so far
-        self.partial: dict[Value, list[Value]] = {param: [] for param in plan.reductions}  # all of its accumulators
-        self.carried: dict[Value, Value] = {}  # accumulators that the loop of few lanes goes on with
-        self.calls = {value for value in varying if value.op is ops.APPROXIMATE}
+        self.vectors: ValueMap = {}  # what each reduction and choice has in its lanes, between loops
+        self.times = [Value(ops.PARAM, I64) for _ in carried.choices]  # among those, when each lane last chose
+        self.partial: dict[Value, list[Value]] = {param: [] for param in carried.reductions}  # all of its accumulators
 
     def run(self) -> None:
         plan, b, info = self.plan, self.b, self.plan.info
-        later = plan.count.back_edge_count(b)
-        trip_count = b.op(ops.ADD, later, 1)
-        enough = b.op(ops.ULT, b.op(ops.ADD, later, 1 - self.few), _MOST_ITERATIONS)
-        runs = plan.count.runs(b)
-        tests = independence_tests(b, plan.streams.values(), plan.direction, self.lanes, trip_count)
-        b.branch(all_of(b, [runs, enough, *tests]), self.setup, info.header, (), info.entry.args)
-
+        copies, tests = self._enter()
         self._prepare()
         start = b.block = Block()
-        fitting = 1 if plan.checks or self.calls else max(_UNROLLED_SIZE // len(plan.values), 1)
-        most = _MOST_COPIES
-        if not plan.reductions:
-            most = min(most, 8 * _ITERATION_BYTES // (self.lanes * self.widest))
-        done = self._stage(min(most, 1 << fitting.bit_length() - 1), trip_count, b.const(I64, 0))
-        lanes = self.lanes
-        if self.lanes > self.few:
-            self.lanes = self.few
-            self._stage(1, trip_count, done)
+        self._probe()
+        self._begin()
+        self._loops(copies)
+        self._fold(1)
         self._finish()
-        self.before.jump(start)
+        self.setting.before.jump(start)
         info.entry.target, info.entry.args = self.guard, []
-        b.function.note("vectorised", plan, lanes, tests)
+        b.function.note("vectorised", plan, plan.lanes, tests)
         info.header.spare = True
         if self.calls:
             self._share_routines()
 
+    def _loops(self, copies: int) -> None:
+        b, w = self.b, self.w
+        masks_tail, halves = self.masks and not self._updates(), self.halves
+        stream = self._busiest() if self.masks else None
+        short, held = Block(), [self.done, *self.vectors.values()]
+        if stream or halves:
+            b.branch(b.op(ops.LE, _LEAST_ALIGNED * w.lanes, self.trip_count), long := Block(), short)
+            b.block = long
+        if stream:
+            self._align(stream)
+        if halves:
+            self._loop(copies, self._whole(copies))
+        if stream or halves:
+            b.jump(joined := Block(*[value.type for value in held]), self.done, *self.vectors.values())
+            short.jump(joined, held)
+            b.block, (self.done, *vectors) = joined, joined.params
+            self.vectors = dict(zip(self.vectors, vectors, strict=True))
+        if not halves:
+            self._loop(copies, self._whole(copies))
+            if masks_tail:
+                self._loop(1, self.trip_count, masked=True)
+            elif copies > 1:
+                self._loop(1, self._whole(1))
+        if w.lanes > self.few and not masks_tail:
+            self._fold(self.few)
+            w.lanes = self.few
+            self._begin()
+            self._loop(1, self._whole(1))
+
+    def _enter(self) -> tuple[int, list[Value]]:
+        """Emit the guard. Return the copies in the unrolled loop, and the tests for overlap that allow so many."""
+        plan, b, body = self.plan, self.b, self.plan.body
+        later, tests = body.count.back_edge_count(b), [body.count.runs(b)]
+        for first, rises, length in body.limits.values():
+            index = compute(b, first)
+            tests.append(b.op(ops.ULT, index, length))
+            later = b.op(ops.UMIN, later, b.op(ops.SUB, b.op(ops.ADD, length, -1), index) if rises else index)
+        self.trip_count = b.op(ops.ADD, later, 1)
+        least = self.few * (_LEAST_CHOSEN if plan.carried.choices else 1)
+        tests.append(b.op(ops.ULT, b.op(ops.ADD, later, 1 - least), _MOST_ITERATIONS))
+        for access, stride in plan.accesses.guessed.items():
+            tests.append(b.op(ops.EQ, compute(b, stride), compute(b, plan.accesses.streams[access].stride)))
+        for param in plan.carried.reductions:
+            if plan.carried.next[param] in plan.carried.terms and param not in plan.carried.cells:
+                tests.append(self._is_moderate(plan.info.start[param]))
+        reordering = Reordering(plan.ordered_streams(), body.place, plan.serial)
+        copies = self._copies()
+        try:  # with guards, all copies load before any stores
+            apart = reordering.tests(b, plan.lanes * (copies if plan.front else 1), self.trip_count)
+        except Unsuitable:
+            copies, apart = 1, reordering.tests(b, plan.lanes, self.trip_count)
+        b.branch(all_of(b, tests + apart), self.setup, plan.info.header, (), plan.info.entry.args)
+        return copies, apart
+
+    def _is_moderate(self, start: Value) -> Value:
+        return self.b.op(ops.ULT, self.b.op(ops.ADD, start, _SAFE_SUM), 2 * _SAFE_SUM)
+
+    def _copies(self) -> int:
+        plan = self.plan
+        if self.calls or plan.serial or plan.gathered or (self.in_order and plan.front):
+            return 1
+        most = _MOST_COPIES
+        if not plan.carried.reductions and not plan.front:
+            most = min(most, 8 * _ITERATION_BYTES // (plan.lanes * plan.widest))
+        fitting = max(_UNROLLED_SIZE // (len(plan.front + plan.back) + 3 * len(plan.accesses.groups) or 1), 1)
+        return min(most, 1 << fitting.bit_length() - 1)
+
+    def _prepare(self) -> None:
+        b, plan, scalars = self.setting.before, self.plan, self.w.scalars
+        for value in plan.values:
+            if value in plan.uniform:
+                if value.op is ops.LOAD:
+                    args = [self.setting.fixed(plan.accesses.streams[value].first)]
+                else:
+                    args = [scalars.get(arg, arg) for arg in value.args]
+                scalars[value] = b.append(value.op, value.type, tuple(args), value.aux)
+        for load in plan.carried.cells:
+            self.reached[load] = b.load(load.type, load.args[0], load.aux)
+        if plan.carried.terms:
+            self.setting.largest_term = b.op(ops.UDIV, _SAFE_SUM // MOST_TERMS, self.trip_count)
+            self.setting.term_span = b.op(ops.SHL, self.setting.largest_term, 1)
+
+    def _probe(self) -> None:
+        """Try the first iteration of a search in scalars. Many end there, and should not pay for the vector loops."""
+        plan, b, body = self.plan, self.b, self.plan.body
+        for load in plan.carried.cells:
+            if plan.carried.next[load] in plan.carried.terms:
+                self._scalar_unless(self._is_moderate(self.reached[load]))
+        copies = dict(plan.info.start)
+        for value in body.values[: max(map(body.place.__getitem__, body.exits), default=-1) + 1]:
+            args = tuple([copies.get(arg, arg) for arg in value.args])
+            if value in body.exits:
+                self._scalar_unless(args[0] if body.exits[value] else b.op(ops.NOT, args[0]))
+            elif value.op is ops.LOAD or not value.op.pinned:
+                copies[value] = b.append(value.op, value.type, args, value.aux)
+            elif value not in body.limits:
+                return
+
+    def _scalar_unless(self, condition: Value) -> None:
+        self.b.branch(condition, passed := Block(), self.plan.info.header, (), self.plan.info.entry.args)
+        self.b.block = passed
+
+    def _updates(self) -> bool:
+        """Tell whether the loop stores where it loads. A load of the next row would then wait for a masked store."""
+        values = [value for value in self.plan.front + self.plan.back if value.op.aux == "access"]
+        loaded = {base_of(value.args[0]) for value in values if value.op is ops.LOAD}
+        return any(base_of(address_of(value)) in loaded for value in values if value.op is ops.STORE)
+
+    def _busiest(self) -> Stream | None:
+        """Choose the access to align."""
+        plan = self.plan
+        if any(
+            param.type.kind == "float" and each.op is not ops.SELECT for param, each in plan.carried.reductions.items()
+        ):
+            return None  # the sum would depend on where its array lies
+        moving = [value for value in plan.front + plan.back if value.op.aux == "access" and plan.accesses.step(value)]
+        streams = [plan.accesses.streams[access] for access in moving]
+        # A store that spans two cache lines costs as much as two such loads.
+        weights = {each.access: (each.stride.constant or 0) * (1 + each.access.op.writes) for each in streams}
+        fitting = [each for each in streams if is_power_of_two(weights[each.access])]
+        return max(fitting, key=lambda each: (weights[each.access], -each.first.get((), 0)), default=None)
+
+    def _whole(self, copies: int) -> Value:
+        """Emit the number of iterations that are done when no more of so many vectors fit."""
+        b = self.b
+        rest = b.op(
+            ops.AND,
+            b.op(ops.SUB, self.trip_count, self.done) if self.masks else self.trip_count,
+            -copies * self.w.lanes,
+        )
+        return b.op(ops.ADD, self.done, rest) if self.masks else rest
+
+    def _begin(self) -> None:
+        """Give lanes to the reductions and choices that have none."""
+        w, carried = self.w, self.plan.carried
+        for param in carried.reductions:
+            self.vectors[param] = self.vectors.get(param) or self._fresh(param)
+        for choice, time in zip(carried.choices, self.times, strict=True):
+            self.vectors |= {param: w.splat(self.reached[param]) for param in choice.params}
+            self.vectors[time] = w.splat(self.b.const(I64, -1))
+
+    def _fresh(self, param: Value) -> Value:
+        identity = IDENTITIES.get(self.plan.carried.reductions[param].op)
+        return self.w.splat(self.reached[param] if identity is None else self.b.const(param.type, identity))
+
+    def _counted(self, start: Value, step: Value, iterations: Value) -> Value:
+        b = self.b
+        steps = iterations if step.type is I64 else b.convert(ops.TRUNC, step.type, iterations)
+        return b.op(ops.ADD, start, b.op(ops.MUL, steps, step))
+
+    def _counter_lanes(self, start: Value, step: Value, done: Value) -> Value:
+        w = self.w
+        places = w.emit(ops.IOTA, vector_of(step.type, w.lanes), ())
+        if self.plan.direction < 0:
+            places = w.op(ops.SUB, self.b.const(places.type, w.lanes - 1), places)
+        if step.aux != 1 or step.op is not ops.CONST:
+            places = w.op(ops.MUL, places, w.splat(step))
+        return w.op(ops.ADD, places, w.splat(self._counted(start, step, done)))
+
+    def _loop(self, copies: int, limit: Value, masked: bool = False) -> None:
+        """Emit a vector loop that goes on until `limit` iterations are done. A `masked` one may end within a vector."""
+        b, w = self.b, self.w
+        header, body, after = Block(), Block(), Block()
+        header.unbroken = masked  # it is brief
+        entering = self._entering(copies)
+        held = _parameters(header, entering)
+        b.jump(header, *_flat(entering))
+        b.block, done = header, held[0][self.clock]
+        b.branch(b.op(ops.LT, done, limit), body, after)
+        b.block, self.setting.bail_out = body, after
+        b.jump(
+            header, *_flat(self._iterate(held, b.op(ops.SMIN, b.op(ops.SUB, limit, done), w.lanes) if masked else None))
+        )
+        b.block = after
+        for param in self.partial:
+            self.partial[param] += [group[param] for group in held[4:]]
+        self._leaving(held)
+
+    def _align(self, stream: Stream) -> None:
+        """Emit the masked iteration after which the stream's vectors start at multiples of their size."""
+        b, entering, after = self.b, self._entering(1), Block()
+        gap = b.op(ops.AND, b.op(ops.NEG, self.setting.fixed(stream.first)), self.w.lanes * stream.type.size - 1)
+        self.setting.bail_out = Block()
+        self.setting.bail_out.jump(after, _flat(entering))
+        held = _parameters(after, entering)
+        b.jump(after, *_flat(self._iterate(entering, b.op(ops.UDIV, gap, stream.stride.constant or 1))))
+        b.block = after
+        self._leaving(held)
+
+    def _entering(self, copies: int) -> list[ValueMap]:
+        """Emit what a vector loop carries: its count, counters, state, choices, and each copy's accumulators."""
+        w, carried = self.w, self.plan.carried
+        state = {param: self.reached[param] for param in (*carried.serial, *carried.cursors)}
+        return [
+            {self.clock: self.done},
+            {param: self._counter_lanes(*counter, self.done) for param, counter in self.counters.items()},
+            state | {param: w.splat(self.reached[param]) for param in carried.delays},
+            {param: vector for param, vector in self.vectors.items() if param not in carried.reductions},
+            {param: self.vectors[param] for param in carried.reductions},
+            *[{param: self._fresh(param) for param in carried.reductions} for _ in range(1, copies)],
+        ]
+
+    def _iterate(self, held: list[ValueMap], count: Value | None) -> list[ValueMap]:
+        """Emit one iteration of all copies, or of the first `count` lanes of one, and return what is carried on."""
+        b, w, plan = self.b, self.w, self.plan
+        clock, counting, state, chosen, *groups = held
+        done, iterations, results = clock[self.clock], [], []
+        self.setting.hasty = len(groups) > 1
+        for number, group in enumerate(groups):
+            iterations.append(Iteration(self.setting, done, number * w.lanes, counting | chosen | group, count))
+            iterations[-1].state = state
+            iterations[-1].run(plan.front)
+            strides = {param: w.splat(b.op(ops.MUL, step, w.lanes)) for param, (_, step) in self.counters.items()}
+            counting = {param: w.op(ops.ADD, vector, strides[param]) for param, vector in counting.items()}
+        self.setting.test()
+        for iteration, group in zip(iterations, groups, strict=True):
+            iteration.state = state
+            iteration.lanes |= chosen
+            iteration.run(plan.back)
+            iteration.finish()
+            state, chosen = iteration.state, self._choose(iteration, chosen)
+            results.append({param: self._accumulate(iteration, param, vector) for param, vector in group.items()})
+        return [{self.clock: b.op(ops.ADD, done, count or len(groups) * w.lanes)}, counting, state, chosen, *results]
+
+    def _leaving(self, held: list[ValueMap]) -> None:
+        clock, _, state, chosen, *groups = held
+        self.done = clock[self.clock]
+        for param, value in state.items():
+            while value.type.lanes > 1:
+                value = self.w.op(ops.HIGH, value)
+            self.reached[param] = value
+        self.vectors |= chosen
+        for param, reduction in self.plan.carried.reductions.items():
+            vectors = [group[param] for group in groups]
+            while len(vectors) > 1:
+                vectors.append(totals.combined(self.w, reduction, vectors.pop(0), vectors.pop(0)))
+            self.vectors[param] = vectors[0]
+
+    def _choose(self, iteration: Iteration, before: ValueMap) -> ValueMap:
+        carried, after = self.plan.carried, dict(before)
+        for choice, time in zip(carried.choices, self.times, strict=True):
+            after |= {param: iteration.vector(carried.next[param]) for param in choice.params}
+            after[time] = self.w.op(ops.SELECT, iteration.chosen(choice), iteration.lanes[self.clock], before[time])
+        return after
+
+    def _accumulate(self, iteration: Iteration, param: Value, before: Value) -> Value:
+        w, after = self.w, iteration.vector(self.plan.carried.next[param], before.type.bits)
+        if not iteration.active:
+            return after
+        active = w.remasked(iteration.active, before.type.bits)
+        if before.type.kind == "bool":
+            return w.op(ops.XOR, before, w.op(ops.AND, active, w.op(ops.XOR, before, after)))
+        return w.op(ops.SELECT, active, after, before)
+
+    def _fold(self, lanes: int) -> None:
+        """Narrow the accumulators to so many lanes. What becomes a scalar goes to `reached`."""
+        w, carried = self.w, self.plan.carried
+        for param, reduction in carried.reductions.items():
+            self.vectors[param] = totals.folded(w, reduction, self.vectors[param], lanes)
+            if self.vectors[param].type.lanes == 1:
+                self.reached[param] = totals.combined(w, reduction, self.reached[param], self.vectors.pop(param))
+        for choice, time in zip(carried.choices, self.times, strict=True):
+            self.reached |= totals.decided(w, choice, self.vectors, self.vectors[time])
+
+    def _finish(self) -> None:
+        b, plan, info, carried = self.b, self.plan, self.plan.info, self.plan.carried
+        for param, step in plan.body.steps.items():
+            self.reached[param] = self._counted(info.start[param], step, self.done)
+        # Which of two zeros comes first takes the scalar loop to tell, from the start.
+        extremes = [param for param, reduction in carried.reductions.items() if reduction.op is ops.SELECT]
+        tests = [totals.is_unambiguous(self.w, self.reached[param], self.partial[param]) for param in extremes]
+        if carried.final and plan.front:
+            tests.append(b.op(ops.NE, self.done, 0))
+        if tests:
+            self._scalar_unless(all_of(b, tests))
+        for store, param in carried.final.items():
+            b.store(store.args[0], self.reached[param], store.aux)
+        b.jump(info.header, *[self.reached[param] for param in info.header.params])
+
     def _share_routines(self) -> None:
         """Make the scalar loop call the vector routines too, so that equal elements get equal results."""
         b = self.b
-        b.block = body = self.plan.info.back.source
-        values, body.values = body.values, []
-        for value in values:
-            if value in self.calls:
-                b.position, type = value.position, vector_of(value.type, self.lanes)
-                args = [
-                    b.const(type, x.aux) if x.op is ops.CONST else b.convert(ops.SPLAT, type, x) for x in value.args
-                ]
-                vector = b.append(value.op, type, tuple(args), value.aux)
-                while vector.type.lanes > 2:
-                    vector = b.op(ops.LOW, vector)
-                value.op, value.args, value.aux = ops.LOW, (vector,), None
-            body.values.append(value)
+        for block in self.plan.info.loop.blocks[1:]:
+            b.block = block
+            values, block.values = block.values, []
+            for value in values:
+                if value in self.calls:
+                    b.position, type = value.position, vector_of(value.type, self.w.lanes)
+                    args = [
+                        b.const(type, x.aux) if x.op is ops.CONST else b.convert(ops.SPLAT, type, x) for x in value.args
+                    ]
+                    vector = b.append(value.op, type, tuple(args), value.aux)
+                    while vector.type.lanes > 2:
+                        vector = b.op(ops.LOW, vector)
+                    value.op, value.args, value.aux = ops.LOW, (vector,), None
+                block.values.append(value)
 
-    def _prepare(self) -> None:
-        b, plan = self.before, self.plan
-        for access, stream in plan.streams.items():
-            self.bases[access] = compute(b, stream.first)
-        for value in plan.values:
-            if value in plan.uniform:
-                args = [self.bases[value]] if value.op is ops.LOAD else [self.scalars.get(a, a) for a in value.args]
-                self.scalars[value] = b.append(value.op, value.type, tuple(args), value.aux)
 
-    def _fresh(self, param: Value) -> Value:
-        identity = IDENTITIES.get(self.plan.reductions[param].op)
-        return self.splat(self.reached[param] if identity is None else self.b.const(param.type, identity))
+def _parameters(block: Block, like: list[ValueMap]) -> list[ValueMap]:
+    return [{key: block.add_param(value.type) for key, value in each.items()} for each in like]
 
-    def _first_lanes(self, param: Value) -> Value:
-        places = self.emit(ops.IOTA, vector_of(param.type, self.lanes), ())
-        if self.plan.direction < 0:
-            places = self.op(ops.SUB, self.b.const(places.type, self.lanes - 1), places)
-        step = self.plan.steps[param]
-        if step.aux != 1 or step.op is not ops.CONST:
-            places = self.op(ops.MUL, places, self.splat(step))
-        return self.op(ops.ADD, places, self.splat(self.reached[param]))
 
-    def _stage(self, copies: int, trip_count: Value, done: Value) -> Value:
-        """Emit the loops of the current number of lanes, which go on from `reached` and bring it up to date."""
-        b, plan = self.b, self.plan
-        inductions = [self._first_lanes(param) for param in self.inductions]
-        accumulators = [self.carried.get(param) or self._fresh(param) for param in plan.reductions]
-        for count in dict.fromkeys((copies, 1)):
-            done, inductions, accumulators = self._loop(count, trip_count, done, inductions, accumulators)
-        for param, step in plan.steps.items():
-            steps = done if param.type is I64 else b.convert(ops.TRUNC, param.type, done)
-            self.reached[param] = b.op(ops.ADD, plan.info.start[param], b.op(ops.MUL, steps, step))
-        for (param, reduction), vector in zip(plan.reductions.items(), accumulators, strict=True):
-            if self.lanes > self.few and vector.type.kind != "bool":
-                self.carried[param] = self._folded(reduction, vector, self.few)
-            else:
-                self.reached[param] = self._combine(reduction, self.reached[param], self._across(reduction, vector))
-        return done
+def _flat(held: list[ValueMap]) -> list[Value]:
+    return [value for each in held for value in each.values()]
 
-    def _loop(
-        self, copies: int, trip_count: Value, done: Value, inductions: list[Value], accumulators: list[Value]
-    ) -> tuple[Value, list[Value], list[Value]]:
-        """Emit one vector loop, and return `done`, `inductions` and `accumulators` as they are after it."""
-        b, plan = self.b, self.plan
-        state = [done, *inductions, *accumulators]
-        state += [self._fresh(param) for _ in range(1, copies) for param in plan.reductions]
-        limit = b.op(ops.AND, trip_count, -copies * self.lanes)
-        strides = [self.splat(b.op(ops.MUL, plan.steps[param], self.lanes)) for param in self.inductions]
-        header, body, after = Block(*[value.type for value in state]), Block(), Block()
-        b.jump(header, *state)
-        b.block = header
-        done, *rest = header.params
-        b.branch(b.op(ops.LT, done, limit), body, after)
-        b.block = body
-        width = len(plan.reductions)
-        current, rest = rest[: len(inductions)], rest[len(inductions) :]
-        groups = [rest[n * width : (n + 1) * width] for n in range(copies)]
-        inductions, results = current, []
-        for number, group in enumerate(groups):
-            lanes = dict(zip([*self.inductions, *plan.reductions], [*current, *group], strict=True))
-            self._iteration(lanes, done, number * self.lanes, after)
-            results += [self.vector(plan.info.next[p], lanes, lanes[p].type.bits) for p in plan.reductions]
-            current = [self.op(ops.ADD, *pair) for pair in zip(current, strides, strict=True)]
-        b.jump(header, b.op(ops.ADD, done, copies * self.lanes), *current, *results)
-        b.block = after
-        for param, *vectors in zip(plan.reductions, *groups, strict=True):
-            self.partial[param] += vectors
-        while len(groups) > 1:
-            pairs = zip(plan.reductions.values(), groups.pop(0), groups.pop(0), strict=True)
-            groups.append([self._combine(*each) for each in pairs])
-        return done, inductions, groups[0]
 
-    def _iteration(self, lanes: ValueMap, done: Value, ahead: int, bail_out: Block) -> None:
-        b, plan = self.b, self.plan
-        passed: Value | None = None  # the checks since the last access, which are tested together
-        for value in plan.values:
-            if value in plan.uniform or value in plan.final:
-                continue
-            b.position = value.position
-            op = value.op
-            if passed and op in (ops.LOAD, ops.STORE):
-                self.leave_unless(passed, bail_out)
-                passed = None
-            if op is ops.LOAD:
-                address = self._address(value, done, ahead)
-                lanes[value] = self.emit(op, vector_of(value.type, self.lanes), (address,), value.aux)
-            elif op is ops.STORE:
-                self._store(value, self._address(value, done, ahead), lanes)
-            elif op is ops.CHECK or op in UNCHECKED:
-                mask = self.vector(value.args[0], lanes) if op is ops.CHECK else self.checked(value, lanes)
-                passed = self.op(ops.AND, passed, self.remasked(mask, passed.type.bits)) if passed else mask
-            else:
-                lanes[value] = self.lanewise(value, lanes)
-        if passed:
-            self.leave_unless(passed, bail_out)
+def _only_streams(plan: VectorPlan) -> bool:
+    """Tell whether memory sets the pace. Then 64 bytes lose to 32 unless aligned, as each access spans two lines."""
+    values = plan.front + plan.back
+    work = [value for value in values if value.op.aux != "access"]
+    return not plan.carried.reductions and 2 * len(work) < len(values) and all(value.op in _CHEAP for value in work)
 
-    def _store(self, store: Value, address: Value, lanes: ValueMap) -> None:
-        stored = self.vector(store.args[1], lanes)
-        if masked := masked_address(store):
-            mask = self.vector(masked.condition, lanes, stored.type.bits)
-            self.emit(ops.STORE_IF, VOID, (address, stored, mask if masked.when else self.op(ops.NOT, mask)), store.aux)
-        else:
-            self.emit(ops.STORE, VOID, (address, stored), store.aux)
 
-    def _address(self, access: Value, done: Value, ahead: int) -> Value:
-        b, stride = self.b, self.plan.direction * self.plan.streams[access].type.size
-        lowest = ahead if stride > 0 else ahead + self.lanes - 1
-        return b.op(ops.ADD, b.op(ops.ADD, self.bases[access], b.op(ops.MUL, done, stride)), lowest * stride)
+def _bases(plan: VectorPlan) -> list[Value]:
+    """List what the first addresses of the stores are computed from."""
+    stores = [stream for stream in plan.accesses.streams.values() if stream.access.op is ops.STORE]
+    return [factor for stream in stores for term in stream.first for factor in term]
 
-    def _combine(self, reduction: Reduction, x: Value, y: Value) -> Value:
-        if reduction.op is not ops.SELECT:
-            return self.op(reduction.op, x, y, aux=True if reduction.op.aux else None)
-        better = self.op(ops.FLT, *((y, x) if reduction.least else (x, y)))
-        if reduction.nan_wins:
-            better = self.op(ops.OR, better, self.op(ops.FNE, y, y))
-        return self.op(ops.SELECT, better, y, x)
 
-    def _across(self, reduction: Reduction, vector: Value) -> Value:
-        if vector.type.kind == "bool":
-            if reduction.op is ops.AND:
-                return self.op(ops.ALL, vector)
-            return self.op(ops.NOT, self.op(ops.ALL, self.op(ops.NOT, vector)))
-        return self._folded(reduction, vector, 1)
-
-    def _folded(self, reduction: Reduction, vector: Value, lanes: int) -> Value:
-        while vector.type.lanes > lanes:
-            vector = self._combine(reduction, self.op(ops.LOW, vector), self.op(ops.HIGH, vector))
-        return vector
-
-    def _is_unambiguous(self, param: Value) -> Value:
-        """Emit the test that a least or greatest float is not a zero of which some lane has the opposite."""
-        b, result = self.b, self.reached[param]
-        opposite = b.convert(ops.TO_BITS, INTEGERS[param.type.bits], b.op(ops.FNEG, result))
-        tests = []
-        for lanes, vectors in groupby(self.partial[param], key=lambda vector: vector.type.lanes):
-            integers = vector_of(opposite.type, lanes)
-            opposites = self.emit(ops.SPLAT, integers, (opposite,))
-            differing = [self.op(ops.NE, self.emit(ops.TO_BITS, integers, (x,)), opposites) for x in vectors]
-            tests.append(self.op(ops.ALL, reduce(partial(self.op, ops.AND), differing)))
-        return b.op(ops.OR, b.op(ops.FNE, result, 0.0), all_of(b, tests))
-
-    def _finish(self) -> None:
-        b, plan, info = self.b, self.plan, self.plan.info
-        totals = {info.next[param]: self.reached[param] for param in plan.reductions}
-        for store in plan.final:
-            b.store(store.args[0], totals[store.args[1]], store.aux)
-        args = [self.reached[param] for param in info.header.params]
-        # Which of two zeros comes first takes the scalar loop to tell, from the start.
-        if exact := [self._is_unambiguous(p) for p, reduction in plan.reductions.items() if reduction.op is ops.SELECT]:
-            b.branch(all_of(b, exact), info.header, info.header, args, info.entry.args)
-        else:
-            b.jump(info.header, *args)
+def _masks_any_access(machine: Machine) -> bool:
+    lanes = machine.vector_bytes
+    operands = (Value(ops.PARAM, I64), Value(ops.PARAM, mask_of(8, lanes)))
+    return machine.supports(Value(ops.LOAD_IF, vector_of(I8, lanes), operands))

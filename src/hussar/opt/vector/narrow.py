@@ -10,23 +10,24 @@ from hussar.ir import ops
 from hussar.ir.function import Function, Value
 from hussar.ir.types import BOOL, I16, I32, Type
 from hussar.opt.analysis.induction import LoopInfo, builder_in, innermost
-from hussar.opt.analysis.intervals import HAS_RULE, Interval, is_tracked, result_interval, whole, within
+from hussar.opt.analysis.intervals import Interval, local_interval, within
+from hussar.opt.machine import Machine
 from hussar.opt.obstacles import Unsuitable
 from hussar.opt.vector.plan import VectorPlan
 
+_LIKELY_BITS = 32  # of the widest lanes afterwards
 _SHIFTS = (ops.SHL, ops.ASHR, ops.LSHR)
 _SIGNED_OPS = {
     *(ops.ADD, ops.SUB, ops.MUL, ops.NEG, ops.ABS, ops.AND, ops.OR, ops.XOR, ops.NOT, ops.SMIN, ops.SMAX, *_SHIFTS),
     *(ops.SELECT, ops.EQ, ops.NE, ops.LT, ops.LE, ops.ULT, ops.ULE, ops.SITOF),
 }
-_DEEPEST_INVARIANT = 4
 
 
-def narrow_loops(function: Function) -> bool:
+def narrow_loops(function: Function, machine: Machine) -> bool:
     changed = False
     for info in innermost(function):
         body = info.back.source
-        if not any(v.op in (ops.ZEXT, ops.SEXT) for v in body.values) or not _may_be_vectorised(info):
+        if not any(v.op in (ops.ZEXT, ops.SEXT) for v in body.values) or not _may_be_vectorised(info, machine):
             continue
         known: dict[Value, Interval] = {}
         fitting = {value: type for value in body.values if (type := _least_type(value, known))}
@@ -45,19 +46,19 @@ def narrow_loops(function: Function) -> bool:
     return changed
 
 
-def _may_be_vectorised(info: LoopInfo) -> bool:
+def _may_be_vectorised(info: LoopInfo, machine: Machine) -> bool:
     """Tell whether the loop has a vector plan. In a scalar loop the conversions would only cost time."""
     try:
-        return not info.header.spare and bool(VectorPlan(info))
+        return not info.header.spare and bool(VectorPlan(info, machine, _LIKELY_BITS))
     except Unsuitable:
         return False
 
 
 def _least_type(value: Value, known: dict[Value, Interval]) -> Type | None:
-    result = _interval(value, known, 0)
+    result = local_interval(value, known)
     if value.op not in _SIGNED_OPS or value.args[-1].type.kind != "int" or value.args[-1].type.lanes > 1:
         return None
-    intervals = [_interval(arg, known, 0) for arg in value.args]
+    intervals = [local_interval(arg, known) for arg in value.args]
     if value.type.kind == "int":
         intervals.append(result)
     for type in (I16, I32):
@@ -71,14 +72,3 @@ def _least_type(value: Value, known: dict[Value, Interval]) -> Type | None:
 def _shifts_alike(shift: Value, intervals: list[Interval], type: Type) -> bool:
     (lowest, _), (least, most) = intervals[:2]
     return least >= 0 and most < type.bits and (shift.op is not ops.LSHR or lowest >= 0)
-
-
-def _interval(value: Value, known: dict[Value, Interval], depth: int) -> Interval:
-    """Bound a value from the ops alone, so that the interval holds wherever the value runs."""
-    if value.op is ops.CONST:
-        return value.aux, value.aux
-    if value not in known:
-        if value.op not in HAS_RULE or not is_tracked(value.type) or depth == _DEEPEST_INVARIANT:
-            return whole(value.type)
-        known[value] = result_interval(value, [_interval(arg, known, depth + 1) for arg in value.args])
-    return known[value]

@@ -9,12 +9,14 @@ from hussar.ir import ops
 from hussar.ir.builder import Builder
 from hussar.ir.function import Block, Value
 from hussar.ir.ops import Op
-from hussar.ir.types import BOOL, Type, by_letter, condition_of, mask_of, vector_of
+from hussar.ir.types import BOOL, INTEGERS, Type, by_letter, condition_of, mask_of, vector_of
 from hussar.opt.analysis.intervals import UNCHECKED
 from hussar.opt.machine import Machine
 from hussar.opt.obstacles import Obstacle, Unsuitable
 
 ValueMap = dict[Value, Value]  # the vector that stands for each scalar
+Lane = tuple[Value, int]  # a vector, and a place in it
+_MOST_BYPASSED = 3  # vectors that one is rather picked from than from the results of earlier shuffles
 _LEAST_CHECKED_LANES = 4  # with fewer, a flag is cheaper
 
 
@@ -28,6 +30,7 @@ class Widener:
         self.lanes = 8 * machine.vector_bytes // widest
         self.scalars: dict[Value, Value] = {}  # copies of the values that are the same in every lane
         self.accepted: set[object] = set()
+        self._origins: dict[Value, list[Lane]] = {}  # of the lanes of each shuffled vector
 
     def emit(self, op: Op, type: Type, args: tuple[Value, ...], aux: Any = None) -> Value:
         value = self.b.append(op, type, args, aux)
@@ -60,7 +63,41 @@ class Widener:
         return self.remasked(vector, mask_bits) if value.type is BOOL and mask_bits else vector
 
     def remasked(self, mask: Value, bits: int) -> Value:
-        return mask if mask.type.bits == bits else self.emit(ops.REMASK, mask_of(bits, self.lanes), (mask,))
+        if mask.type.bits == bits or mask.type is BOOL:
+            return mask
+        return self.emit(ops.REMASK, mask_of(bits, mask.type.lanes), (mask,))
+
+    def first_lanes(self, count: Value, bits: int) -> Value:
+        """Emit the mask of the first `count` lanes. The number must fit their width."""
+        narrow = count if bits == 64 else self.b.convert(ops.TRUNC, INTEGERS[bits], count)
+        return self.op(ops.LT, self.emit(ops.IOTA, vector_of(narrow.type, self.lanes), ()), self.splat(narrow))
+
+    def joined(self, parts: list[Value]) -> Value:
+        """Make one vector of a scalar for each lane."""
+        while len(parts) > 1:
+            type = vector_of(parts[0].type.lane, 2 * parts[0].type.lanes)
+            parts = [self.emit(ops.JOIN, type, pair) for pair in zip(parts[::2], parts[1::2], strict=True)]
+        return parts[0]
+
+    def picked(self, lanes: list[Lane]) -> Value:
+        """Make a vector of lanes of others, with one shuffle for each vector after the first."""
+        origins = [
+            self._origins[vector][place] if vector in self._origins else (vector, place) for vector, place in lanes
+        ]
+        if len(dict(origins)) <= max(len(dict(lanes)), _MOST_BYPASSED):
+            lanes = origins
+        result, *others = dict(lanes)
+        places = [place if vector is result else number for number, (vector, place) in enumerate(lanes)]
+        if not others and (places == list(range(len(lanes))) or result.op in (ops.CONST, ops.SPLAT)):
+            return result
+        for other in others or [result]:
+            taken = [
+                place + len(lanes) if vector is other and others else places[n]
+                for n, (vector, place) in enumerate(lanes)
+            ]
+            result, places = self.op(ops.SHUFFLE, result, other, aux=bytes(taken)), list(range(len(lanes)))
+        self._origins[result] = lanes
+        return result
 
     def lanewise(self, value: Value, lanes: ValueMap) -> Value:
         op = value.op

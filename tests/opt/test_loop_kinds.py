@@ -1,0 +1,71 @@
+"""Loops that need lanes moved about are vectorised where the target can, and do just what CPython does."""
+
+import pytest
+
+from hussar.driver.backends import CpuBackend
+from hussar.driver.compiler import optimised
+from hussar.frontend.options import Options
+from hussar.targets import target_named
+from hussar.types.typeof import typeof
+from support.execute_python import Scalar, View, check_kernel, defined
+from support.random_loops import random_loop
+
+EVERYWHERE, X86, WIDE = ("amd64:v4", "amd64:v3", "arm64"), ("amd64:v4", "amd64:v3"), ("amd64:v4",)
+
+# The dtype, the targets that vectorise it, and the loop's body. `s` starts as `x[0]`, and `k` as 0.
+KINDS = {
+    "pairs": ("float32", EVERYWHERE, "out[i] = x[2 * i] + x[2 * i + 1]"),
+    "every third": ("int16", EVERYWHERE, "out[i] = x[3 * i] * 3"),
+    "backward": ("float32", EVERYWHERE, "out[i] = x[n - 1 - i] + x[i]"),
+    "channels": ("uint8", EVERYWHERE, "for c in range(3):\n   out[3 * i + c] = x[3 * i + 2 - c]"),
+    "complex": ("complex64", EVERYWHERE, "out[i] += x[i] * x[i + 1].conjugate()"),
+    "table": ("float64", X86, "out[i] = x[int(x[i] / 9)] / x[i] / (x[i] + 1)"),
+    "narrow int": ("float64", EVERYWHERE, "small[i] = int(x[i] * 2.6)"),
+    "check after store": ("float64", EVERYWHERE, "out[i] = 1.0\n  small[i] = int(x[i] * 2.6)"),
+    "search": ("float64", EVERYWHERE, "if x[i] > 98:\n   k = i\n   break"),
+    "first least": ("float64", EVERYWHERE, "if x[i] < s:\n   s, k = x[i], i"),
+    "last greatest": ("int32", EVERYWHERE, "if x[i] >= s:\n   s, k = x[i], i"),
+    "last match": ("float32", EVERYWHERE, "if x[i] < 9:\n   k = i"),
+    "compaction": ("float64", WIDE, "if x[i] > 50:\n   out[k] = x[i]\n   k += 1"),
+    "compaction in place": ("uint8", WIDE, "if x[i] != 7:\n   x[k] = x[i]\n   k += 1"),
+    "delay": ("float32", EVERYWHERE, "v = x[i]\n  out[i] = v - s\n  s = v"),
+    "sum in order": ("float64", X86, "s += math.sqrt(x[i])"),
+    "checked sum": ("int64", EVERYWHERE, "k += int(x[i])"),
+    "cells": ("int32", EVERYWHERE, "out[0] += x[i]\n  out[1] += x[i] * x[i]"),
+}
+
+
+def source_of(name):
+    return f"def kernel(x, out, small, n):\n s, k = x[0], 0\n for i in range(n):\n  {KINDS[name][2]}\n return s, k\n"
+
+
+def call(name, n, overlap=None):
+    """Each array ends at a guard page, and `x` is no longer than the loop needs."""
+    dtype, _, body = KINDS[name]
+    length = 3 * n - 2 * (name == "every third") if "3 * i" in body else 2 * n if "2 * i" in body else n + 1
+    numbers = [(37 * k + 11) % 97 for k in range(61)] + [99] * (n % 2)
+    views = [
+        View(dtype, (max(length, 12),), (1,), 0, True, 0, numbers),
+        View(dtype, (max(length, 12),), (1,), int(overlap is None), True, overlap or 0, numbers),
+        View("uint8", (n,), (1,), 2, True, 0, [0]),
+    ]
+    return [*views, Scalar("int", n)]
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_kind_is_vectorised(name):
+    function, types = defined(source_of(name), "<kind>"), [typeof(arg.make()) for arg in call(name, 8)]
+    for target in KINDS[name][1]:
+        program = optimised(function, types, Options(), CpuBackend(target_named(target)))
+        assert any(value.type.lanes > 1 for value in program.module[program.entry].values()), target
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_kind_is_exact_at_any_length_and_overlap(name):
+    calls = [call(name, n) for n in (0, 5, 8, 16, 31, 64, 65, 150, 301)]
+    check_kernel(source_of(name), calls + [call(name, 70, overlap) for overlap in (0, 8, 24, 128)])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_random_loops(seed):
+    check_kernel(*random_loop(seed))
