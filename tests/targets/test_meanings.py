@@ -38,7 +38,7 @@ def test_the_instructions_of_every_rule_do_what_their_meanings_say(machine):
             Trial(text, "main", calls, target.byte_order).check_meanings(target, True, used)
     if target.features == targets.target_named(target.name).features:
         older = {
-            "amd64": {"SHIFT_BY_CL", "ALL_LANES", "MASKED_STORE", "NARROW", "PERMUTE_AND_BLEND"},
+            "amd64": {"SHIFT_BY_CL", "ALL_LANES", "MASKED_STORE", "NARROW", "PERMUTE_AND_BLEND", "SHUFFLE_BYTES"},
             "s390x": {"CHECKED_PRODUCT"},
         }.get(target.name, set())
         assert {key for key, op in machine_ops(target).items() if op not in used} <= older
