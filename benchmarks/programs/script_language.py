@@ -681,7 +681,7 @@ SCRIPTS = [
     fn counter(step) { let total = 0; return fn() { total += step; return total; }; }
     let tick = counter(0.5);
     while tick() < 1000 { }
-    print("fib", fib(20), tick());
+    print("fib", fib(22), tick());
     """,
     """
     fn sort(items, before) {  # by merging
