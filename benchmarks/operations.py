@@ -113,7 +113,7 @@ def costs(functions, n):
     for function in functions:
         function(n, 2)
         setup, times = min(seconds(function, n, 0) for _ in range(ROUNDS)), 1
-        while seconds(function, n, times) - setup < max(LEAST_SECONDS, setup) and times < 1 << 20:
+        while min(seconds(function, n, times) for _ in range(2)) < 4 * setup + LEAST_SECONDS and times < 1 << 20:
             times *= 4
         plans.append((function, setup, times))
     rounds = [[(seconds(each, n, times) - setup) / times for each, setup, times in plans] for _ in range(ROUNDS)]

@@ -136,7 +136,9 @@ def _is_installed_module(value: object) -> bool:
 
 
 def is_own(function: FunctionType) -> bool:
-    return str(function.__globals__.get("__name__")).startswith("hussar.")
+    """Whether it is part of the library, which also compiles some methods of `random` as its own."""
+    module = str(function.__globals__.get("__name__"))
+    return module.startswith("hussar.") or (module == "random" and is_installed(module))
 
 
 def prefer_constant(expression: ast.AST) -> None:

@@ -271,6 +271,8 @@ class Site:
             raise NotApplicable
         if operand.items is not None:
             return operand.items
+        if isinstance(operand.type, TupleOf) and operand.type.is_table:
+            return list(map(Operand, operand.type.items))
         return [self.compute_as((PART, n), type, _picker(n), operand) for n, type in enumerate(operand.type.items)]
 
     def started(self, iterable: Operand) -> Operand:

@@ -27,6 +27,7 @@ _HEADINGS = {
     "ufunc method": "Methods of ufuncs",
     "method": "Methods of arrays, tuples and numbers",
     "attribute": "Attributes",
+    "buffer": "Methods of `bytearray`, `array.array` and `memoryview`",
 }  # any other group is a module
 _PAGE = """\
 # Functions

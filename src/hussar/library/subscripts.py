@@ -132,6 +132,11 @@ def tuple_item(site: Site, container: Operand, type: TupleOf, k: Operand) -> Ope
     """Take the kth item of a tuple, for a k that is known to be in range."""
     if value_of(k) is not None:
         return site.items(container)[int(value_of(k))]
+    if type.is_table:
+        from hussar.library.constant_tables import table_item
+
+        if item := table_item(site, type, k):
+            return item
     joined = site.join(type.items, "an item of this tuple", exactly=True)
     return site.compute(joined, lambda e, items, k: choose(e, k, items, type.items, joined), container, k)
 

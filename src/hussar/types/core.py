@@ -169,6 +169,7 @@ class DType(NamedTuple):
     scalar: Number
 
 
+_SHORTEST_TABLE, _MOST_AXES = 33, 64  # items
 MAX_TUPLE_ITEMS = 10_000  # nested ones included
 MAX_TUPLE_DEPTH = 64  # types are walked by recursion
 
@@ -306,6 +307,15 @@ class TupleOf(Compound):
 
     def __str__(self) -> str:
         return f"tuple[{', '.join(map(str, self.items)) or '()'}]"
+
+    @property
+    def is_table(self) -> bool:
+        """Whether it is a long tuple that is known at compile time, and so is better kept in memory than in code."""
+        return len(self.items) >= _SHORTEST_TABLE and all(isinstance(item, Constant | Static) for item in self.items)
+
+    def widened(self, keep_large: bool = True) -> Type:
+        """Keep the constants of a table, unless it is short enough to be the first index of a loop over an array."""
+        return self if keep_large and len(self.items) > _MOST_AXES and self.is_table else super().widened(keep_large)
 
 
 class Virtual(Compound):

@@ -9,7 +9,7 @@ special = pytest.importorskip("scipy.special")
 
 
 def mixed(x, n):
-    return special.gammaln(x + 1) - special.expit(x), special.eval_legendre(n, x), special.xlogy(n, x), special.psi(x)
+    return special.gammaln(x + 1) - special.ndtr(x), special.eval_legendre(n, x), special.xlogy(n, x), special.psi(x)
 
 
 @pytest.mark.parametrize("x", [0.25, np.float64(-1), np.linspace(-2, 9, 12).reshape(3, 4).T, np.arange(5)])
@@ -38,3 +38,9 @@ def test_starred_targets_feed_a_model():
     assert hussar.jit(likelihood)(theta, x) == pytest.approx(likelihood(theta, x), rel=1e-14)
     with pytest.raises(ValueError, match=r"expected at least 1, got 0"):
         hussar.jit(likelihood)(theta[:1], x)
+
+
+def test_expit_of_a_number_is_exact():
+    compiled = hussar.jit(lambda x: special.expit(x))
+    for x in (*np.linspace(-800, 800, 999), np.inf, -np.inf, np.nan, 0.1, -3):
+        assert repr(compiled(x)) == repr(special.expit(x))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import operator
 import sys
 from functools import cache
 from typing import Any
@@ -13,7 +14,7 @@ from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.emitting.objects import ELSEWHERE
 from hussar.frontend.registry import FOREIGN_UFUNC, REGISTRY, NotApplicable
 from hussar.frontend.site import Site, number_of
-from hussar.frontend.typed import Operand
+from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Callee, Signature, Value
 from hussar.ir.types import F64, I32
@@ -35,6 +36,9 @@ def _call(site: Site, ufunc: np.ufunc, /, *operands: Operand) -> Operand:
     if not (found := _direct(ufunc, tuple(map(number_of, operands)))):
         raise NotApplicable
     symbol, types = found
+    if ufunc.__name__ == "expit":  # which is SciPy's formula, and can be vectorised
+        decay = site.apply(np.exp, site.apply(operator.neg, site.convert(operands[0], FLOAT64)))
+        return site.apply(operator.truediv, constant(1), site.apply(operator.add, constant(1), decay))
 
     def emit(e: Emitter, *values: Value) -> Value:
         arguments = *values, e.const(I32, 0)

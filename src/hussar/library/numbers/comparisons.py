@@ -269,6 +269,11 @@ def _contains(site: Site, container: Operand, x: Operand, /) -> Operand:
     container = site.unwrapped(site.present(container))
     type = container.type
     if isinstance(type, TupleOf):
+        if type.is_table:
+            from hussar.library.constant_tables import table_contains
+
+            if found := table_contains(site, type, x):
+                return found
         return combined(site, operator.or_, [_equal(site, item, x) for item in site.items(container)])
     from hussar.library.containers.routines import sequences
 

@@ -93,7 +93,7 @@ def _compiled(
 ) -> Operand | None:
     options = Options(semantics=_FAITHFUL[site.semantics.has_unions])
     try:
-        operands = bind(method, operands, keywords, site)
+        operands = bind(method, operands, keywords)
         types = tuple([x.type.widened() for x in operands])
         return site.call(site.inferrer.specialise(method, types, options, library), operands)
     except CompileError:
