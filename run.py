@@ -9,6 +9,8 @@ python3 run.py fuzz GENERATOR   test random programs, and shrink those that fail
 python3 run.py faults [NAMES]   plant faults in a copy of the compiler, and see that the tests catch each
 python3 run.py bench [ARGS]     run the benchmarks beside Numba, gcc and CPython; see `bench --help`
 python3 run.py programs [NAMES] time object-heavy programs beside CPython and PyPy; see `programs --help`
+python3 run.py arrays [NAMES]   time whole NumPy programs beside NumPy, and JAX if it is installed
+python3 run.py sweep [ARGS]     time each native array routine beside NumPy; see `sweep --help`
 python3 run.py cached           time the start of a module of cached functions beside Numba
 python3 run.py operations       time each native operation of containers and strings beside CPython
 python3 run.py digest [ARGS]    print a digest of each benchmark kernel's machine code; see `digest --help`
@@ -96,6 +98,8 @@ def main(name: str = "", *args: str) -> None:
         "faults": [["python", "tests/faults.py", *args]],
         "bench": [["python", "benchmarks/compare.py", *args]],
         "programs": [["python", "benchmarks/whole_programs.py", *args]],
+        "arrays": [["python", "benchmarks/whole_arrays.py", *args]],
+        "sweep": [["python", "benchmarks/sweep.py", *args]],
         "cached": [["python", "benchmarks/cached.py", *args]],
         "operations": [["python", "benchmarks/operations.py", *args]],
         "digest": [["python", "checks/digest.py", *args]],
