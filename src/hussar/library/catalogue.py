@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from hussar.frontend.registry import REGISTRY
-from hussar.library.numpy.sorting import MANY
 from hussar.library.numpy.support import ROUTINES
 from hussar.library.python.typed_calls.functions import NAMES, typed_functions
 from hussar.library.random.calls import METHODS
@@ -51,8 +50,7 @@ These are native as well, with the parameters shown. An axis must be a constant.
 - Sorting, searching, `interp` and `nan_to_num` are native for real numbers. `linalg.norm` is for vectors, and for the
   Frobenius norm. Quantiles and `histogram` are for float64 and integers, `histogram` for a number of bins, `cov` and
   `corrcoef` for two vectors, and `delete` for one index.
-- The native sort is a stable merge sort. With NumPy 2, an axis of {many} or more items of 32 or 64 bits goes to NumPy's
-  own vector sort, unless a stable one is asked for.
+- Sorts run NumPy's own C functions, without the GIL. A partition of a long axis is a call into NumPy.
 - To add one, write it in `src/hussar/library/numpy/` under `@routine(np.name)`.
 
 ## Calls into NumPy
@@ -125,4 +123,4 @@ def page() -> str:
     native = "\n\n".join(_paragraph(group, names) for group, names in groups.items())
     typed = "\n\n".join(_paragraph(prefix, _only_called(prefix)) for prefix in NAMES)
     random = "\n\n".join(map(_draws, METHODS))
-    return _PAGE.format(random=random, native=native, routines="\n".join(sorted(routines)), many=MANY, typed=typed)
+    return _PAGE.format(random=random, native=native, routines="\n".join(sorted(routines)), typed=typed)

@@ -13,13 +13,34 @@ from hussar.ir.function import Value
 from hussar.ir.types import BOOL
 from hussar.tensor.builder import State, TensorBuilder, known
 from hussar.tensor.graph import Item, Map, Node, Strided, inputs_first, is_small
-from hussar.tensor.loops import each, in_registers, materialise, store_all
+from hussar.tensor.loops import Elements, each, in_registers, materialise, store_all
+from hussar.tensor.masks import MaskedWalk, chosen_from, unpack, unselected
 from hussar.tensor.order import magnitude, ranks_of_copy, strides_in
 from hussar.tensor.views import stretched_strides
 
 
-def assign(b: TensorBuilder, target: Strided, node: Node, order: Sequence[int], distinct: bool) -> None:
-    """Store the node, broadcast to the target's shape. `distinct` says that the target cannot overlap itself."""
+def assign(
+    b: TensorBuilder, target: Strided, node: Node, order: Sequence[int], distinct: bool, changed: Node | None = None
+) -> None:
+    """Store the node, broadcast to the target's shape. `distinct` says that the target cannot overlap itself.
+
+    `changed` is a mask, outside of which the node's elements are the target's own.
+    """
+
+    def store(array: Strided) -> None:
+        if not isinstance(changed, Strided) or is_small(target.shape) or b.parallel:
+            store_all(b, array.addresses(), element, node, order, apart=True)
+            return
+
+        def one_run(start: Value, stop: Value, elements: Elements, state: State) -> State:
+            def one(k: Value, state: State) -> State:
+                element.store(b, *elements(k)[1:])
+                return state
+
+            return b.count(stop, state, one, start)
+
+        MaskedWalk(b, changed, [array.addresses(), node], order, b.op(ops.NOT, clash)).runs((), one_run)
+
     b.add_graph("assignment", node)
     if is_small(node.shape):
         node = in_registers(b, node)
@@ -28,14 +49,14 @@ def assign(b: TensorBuilder, target: Strided, node: Node, order: Sequence[int], 
     if not distinct:
         clash = b.any_of([clash, _overlaps_itself(b, target)])
     if known(clash) == 0:
-        store_all(b, target.addresses(), element, node, order, apart=True)
+        store(target)
         return
     data, owner = b.either(clash, lambda: b.allocate(target.shape, element.size), lambda: [target.data, b.word(0)])
     strides = strides_in(b, target.shape, element.size, order)
     if target.layout == "A":
         strides = [b.pick(clash, *pair) for pair in zip(strides, target.strides, strict=True)]
     first = target.moved(target.shape, data, strides, target.layout)
-    store_all(b, first.addresses(), element, node, order, apart=True)
+    store(first)
 
     def copy_back() -> None:
         if distinct:
@@ -86,31 +107,47 @@ def _copy_by_address(b: TensorBuilder, target: Strided, source: Strided) -> None
 
 
 def assign_where(
-    b: TensorBuilder, target: Strided, mask: Node, item: Item, order: Sequence[int], distinct: bool
+    b: TensorBuilder, target: Strided, mask: Node, node: Node, order: Sequence[int], distinct: bool
 ) -> None:
-    """Store one item where the mask is true. For vector code the rest are stored again, unless that could undo one."""
+    """Store the node's elements where the mask is true. Vector code stores others again, if that is harmless."""
     element = target.element
 
-    def blended(chosen: Value, old: Item) -> Item:
-        pairs = zip(element.split(item), element.split(old), strict=True)
-        return element.join([b.op(ops.SELECT, chosen, *pair) for pair in pairs])
-
     def all_at_once() -> State:
-        assign(b, target, Map("where", element, target.shape, [mask, target], blended), order, distinct=True)
+        assign(b, target, chosen_from(b, mask, node, target), order, distinct=True, changed=mask)
         return ()
 
     def store(items: list[Item], state: State) -> State:
-        address, chosen = items
+        address, chosen, item = items
         b.when(chosen, lambda: element.store(b, address, item))
         return state
 
     def one_by_one() -> State:
-        fixed = materialise(b, mask)
-        each(b, [target.addresses(), fixed], (), store)
-        b.release(fixed.owner)
+        fixed = [materialise(b, root, on_stack=True) for root in (mask, node)]
+        each(b, [target.addresses(), *fixed], (), store)
+        for copy in fixed:
+            b.release(copy.owner)
         return ()
 
     b.either(b.any_of([]) if distinct else _overlaps_itself(b, target), one_by_one, all_at_once, rare=True)
+
+
+def assign_selected(
+    b: TensorBuilder, target: Strided, mask: Strided, count: Value, node: Node, order: Sequence[int], distinct: bool
+) -> None:
+    """Store a vector, broadcast to the count, where the mask is true. One that was selected by it is never packed."""
+    if (found := unselected(node)) and found[1].count is count:
+        assign_where(b, target, mask, found[0], order, distinct)
+        return
+
+    def copied() -> State:
+        copy = materialise(b, mask)
+        return [copy.data, copy.owner, *copy.strides]
+
+    clash = overlaps(b, target, mask, in_step=False)
+    data, owner, *strides = b.either(clash, copied, lambda: [mask.data, b.word(0), *mask.strides], rare=True)
+    layout = "C" if mask.layout == "C" else "A"
+    unpack(b, target, mask.moved(mask.shape, data, mask.strides if layout == "C" else strides, layout), node, count)
+    b.release(owner)
 
 
 def scatter(b: TensorBuilder, target: Strided, addresses: Node, node: Node) -> None:

@@ -114,6 +114,17 @@ class TensorBuilder(Builder):
         self.place(after)
         return current
 
+    def repeat(self, state: State, test: Callable[[State], Value], body: Callable[[State], State]) -> State:
+        """Emit a loop that runs while its state passes the test, and return its last state."""
+        header, inside, after = Block(*[value.type for value in state]), Block(), Block()
+        self.jump(header, *state)
+        current = self.place(header)
+        self.branch(test(current), inside, after)
+        self.place(inside)
+        self.jump(header, *body(current))
+        self.place(after)
+        return current
+
     def nest(self, lengths: Sequence[Value], state: State, body: Callable[[list[Value], State], State]) -> State:
         """Emit one loop in another for each length. `body` takes their counters, outermost first."""
 

@@ -20,6 +20,7 @@ from hussar.tuples import NamedTuple
 
 Item = Any  # one element: a value, or a pair of them for a complex number
 Shape = tuple[Value, ...]
+InnerLoop = Callable[[Sequence[Value], Value, Sequence[Value]], object]  # takes addresses, a length and strides
 ELEMENTS = Access("array")
 SMALL = 16  # elements, in an array that is kept in registers
 
@@ -105,8 +106,33 @@ class Strided(Ramp):
         return Ramp(self.shape, self.data, self.strides, self.layout)
 
 
+class Selection(Ramp):
+    """The `count` elements of a source where a mask is true, or a view of them.
+
+    The ramp has their offsets in the new array that `packed` emits. Selections with one count have one mask.
+    """
+
+    def __init__(self, ramp: Ramp, source: Node, mask: Strided, count: Value, packed: Callable[[], Strided]) -> None:
+        super().__init__(ramp.shape, ramp.data, ramp.strides, ramp.layout)
+        self.element = source.element
+        self.source = source
+        self.mask = mask
+        self.count = count
+        self.packed = packed
+
+    def moved(self, shape: Sequence[Value], data: Value, strides: Sequence[Value], layout: str) -> Selection:
+        return Selection(Ramp(shape, data, strides, layout), self.source, self.mask, self.count, self.packed)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.shape == (self.count,) and (known(self.data), known(self.strides[0])) == (0, self.element.size)
+
+
 class Map(Node):
-    """An element-wise operation: `compute` emits one element from one of each input. A gather also `reads` an array."""
+    """An element-wise operation: `compute` emits one element from one of each input. A gather also `reads` an array.
+
+    `at_once` is a faster way to compute many elements, for which the inputs and the result must be in memory.
+    """
 
     def __init__(
         self,
@@ -117,6 +143,7 @@ class Map(Node):
         compute: Callable[..., Item],
         costly: bool = False,
         reads: Strided | None = None,
+        at_once: InnerLoop | None = None,
     ) -> None:
         self.name = name
         self.element = element
@@ -125,6 +152,11 @@ class Map(Node):
         self.compute = compute
         self.costly = costly
         self.reads = reads
+        self.at_once = at_once
+
+    def over(self, shape: Sequence[Value], inputs: Sequence[Node]) -> Map:
+        """Make the same operation on other inputs."""
+        return Map(self.name, self.element, shape, inputs, self.compute, self.costly, self.reads, self.at_once)
 
 
 class Fill(Node):
@@ -187,6 +219,10 @@ def known_size(shape: Shape) -> int | None:
 
 def is_small(shape: Shape) -> bool:
     return 0 < (known_size(shape) or 0) <= SMALL
+
+
+def is_costly(root: Node) -> bool:
+    return any(isinstance(node, Map) and node.costly for node in inputs_first([root]))
 
 
 def inputs_first(roots: Iterable[Node], opaque: Callable[[Node], bool] = lambda node: False) -> list[Node]:

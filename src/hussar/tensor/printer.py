@@ -3,9 +3,15 @@
 from __future__ import annotations
 
 from hussar.tensor.builder import known
-from hussar.tensor.graph import Fill, Items, Map, Node, Ramp, Strided, inputs_first
+from hussar.tensor.graph import Fill, Items, Map, Node, Ramp, Selection, Strided, inputs_first
 
-_LEAVES: dict[type[Node], str] = {Strided: "memory", Ramp: "ramp", Fill: "fill", Items: "registers"}
+_LEAVES: dict[type[Node], str] = {
+    Strided: "memory",
+    Ramp: "ramp",
+    Fill: "fill",
+    Items: "registers",
+    Selection: "selection",
+}
 
 
 def format_graph(purpose: str, root: Node) -> str:

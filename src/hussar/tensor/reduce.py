@@ -12,21 +12,24 @@ from functools import partial
 
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.ir.types import F32, F64
+from hussar.ir.types import F32, F64, I16, I32, I64
 from hussar.tensor.builder import RUNS, State, TensorBuilder
-from hussar.tensor.graph import WORD, Element, Fill, Item, Map, Node, Strided, inputs_first, is_small
-from hussar.tensor.loops import Walk, new_array, store_all
-from hussar.tensor.order import Ranks, magnitude
+from hussar.tensor.graph import WORD, Element, Fill, Item, Map, Node, Ramp, Strided, inputs_first, is_small
+from hussar.tensor.loops import Elements, Walk, materialise, new_array, store_all
+from hussar.tensor.masks import MaskedWalk, chosen_from, unselected
+from hussar.tensor.order import Ranks, magnitude, order_of
 from hussar.tensor.views import Axis, indices_of, stretched_strides, view
 
 BLOCK = 256  # elements
-Elements = Callable[[Value], list[Item]]  # by the innermost index
+_LONG_BLOCK = 2048  # elements, after which a search or a count sums up its vector lanes
+_SHORT_ROW = 16  # elements, below which a search uses no vectors
 
 
 class Reducer:
-    """Combines each element with the result so far."""
+    """Combines each element with the result so far. It may stop once that is `final`, which is an integer if given."""
 
     in_any_order = True
+    final: Value | None = None
 
     def __init__(
         self, b: TensorBuilder, name: str, element: Element, start: Item, combine: Callable[..., Item]
@@ -48,10 +51,41 @@ class Reducer:
         return self.element.split(self.combine(self.element.join(state), *items))
 
     def row(self, length: Value, elements: Elements, state: State) -> State:
-        return self.b.count(length, state, lambda k, state: self.step(state, *elements(k)))
+        def over(start: Value, stop: Value, state: State) -> State:
+            return self.b.count(stop, state, lambda k, state: self.step(state, *elements(k)), start)
+
+        return self.blocks(length, state, over) if self.final else over(self.b.word(0), length, state)
+
+    def blocks(self, length: Value, state: State, body: Callable[[Value, Value, State], State]) -> State:
+        """Visit a row by the bounds of long blocks, until the last value of the state is final."""
+        b = self.b
+
+        def goes_on(state: State) -> Value:
+            return b.all_of([b.op(ops.LT, state[0], length), *[b.op(ops.NE, state[-1], x) for x in [self.final] if x]])
+
+        def block(state: State) -> State:
+            stop = b.op(ops.SMIN, b.op(ops.ADD, state[0], _LONG_BLOCK), length)
+            return [stop, *body(state[0], stop, state[1:])]
+
+        return b.repeat([b.word(0), *state], goes_on, block)[1:]
 
     def finish(self, state: State) -> Item:
         return self.element.join(state)
+
+
+class Count(Reducer):
+    """A sum of 64-bit zeros and ones. A block of them is added in 16 bits, of which a vector holds more."""
+
+    def row(self, length: Value, elements: Elements, state: State) -> State:
+        b = self.b
+
+        def add(k: Value, state: State) -> State:
+            return [b.op(ops.ADD, state[0], b.convert(ops.TRUNC, I16, elements(k)[0]))]
+
+        def block(start: Value, stop: Value, state: State) -> State:
+            return [b.op(ops.ADD, state[0], b.convert(ops.ZEXT, I64, *b.count(stop, [b.const(I16, 0)], add, start)))]
+
+        return self.blocks(length, state, block)
 
 
 class FloatSum(Reducer):
@@ -95,7 +129,8 @@ class FloatSum(Reducer):
 class Search(Reducer):
     """A reducer to the position of the first element that no other `beats`. `combine` gives the better of two.
 
-    A long row is first reduced by blocks, in vector lanes, and then only the best block is searched.
+    A long row is first reduced by blocks, in vector lanes, and then only the best block is searched, in lanes too.
+    An element that is approximated may come out otherwise the second time, so a scalar loop stands by.
     """
 
     in_any_order = False
@@ -119,28 +154,42 @@ class Search(Reducer):
     def first(self) -> State:
         return [self.b.word(0), self.b.word(0), *super().first()]
 
-    def _better(self, new: State, old: State) -> State:
+    def better(self, new: State, old: State) -> State:
         """Choose between two states, each a position and an element."""
         wins = self.beats(self.element.join(new[1:]), self.element.join(old[1:]))
         return [self.b.op(ops.SELECT, wins, *pair) for pair in zip(new, old, strict=True)]
 
     def step(self, state: State, *items: Item) -> State:
         here, *best = state
-        return [self.b.op(ops.ADD, here, 1), *self._better([here, *self.element.split(items[0])], best)]
+        return [self.b.op(ops.ADD, here, 1), *self.better([here, *self.element.split(items[0])], best)]
 
     def row(self, length: Value, elements: Elements, state: State) -> State:
-        b, worst, (here, *best) = self.b, super().first(), state
+        b, join, worst, (here, *best) = self.b, self.element.join, super().first(), state
 
-        def over_block(start: Value, step: Callable[..., State], state: State) -> State:
-            stop = b.op(ops.SMIN, b.op(ops.ADD, start, BLOCK), length)
-            return b.count(stop, state, lambda k, state: step(state, *elements(k)), start)
+        def block(start: Value, stop: Value, leader: State) -> State:
+            found = b.count(stop, worst, lambda k, state: Reducer.step(self, state, *elements(k)), start)
+            return self.better([start, *found], leader)
 
-        def block(start: Value, leader: State) -> State:
-            return self._better([start, *over_block(start, partial(Reducer.step, self), worst)], leader)
+        def by_blocks() -> State:
+            start, *leader = self.blocks(length, [length, *best[1:]], block)
+            stop = b.op(ops.SMIN, b.op(ops.ADD, start, _LONG_BLOCK), length)
 
-        blocked = b.pick(b.fold(ops.LT, BLOCK, length), length, 0)
-        start = b.count(blocked, [b.word(0), *worst], block, step=BLOCK)[0]
-        return [b.op(ops.ADD, here, length), *over_block(start, self.step, [b.op(ops.ADD, here, start), *best])[1:]]
+            def look(k: Value, state: State) -> State:
+                first, offset = state
+                place = b.op(ops.SELECT, self.beats(join(leader), *elements(k)), nowhere, offset)
+                return [b.op(ops.SMIN, first, place), b.op(ops.ADD, offset, 1)]
+
+            nowhere = b.const(I32, _LONG_BLOCK)
+            first = b.count(stop, [nowhere, b.const(I32, 0)], look, start)[0]
+            found, position = b.op(ops.LT, first, nowhere), b.op(ops.ADD, start, b.convert(ops.ZEXT, I64, first))
+            pairs = zip([b.op(ops.ADD, here, position), *leader], best, strict=True)
+            return [b.pick(found, stop, start), stop, *[b.pick(found, *pair) for pair in pairs]]
+
+        start, stop, *best = b.either(b.fold(ops.LT, length, _SHORT_ROW), lambda: [b.word(0), length, *best], by_blocks)
+        state = b.count(
+            stop, [b.op(ops.ADD, here, start), *best], lambda k, state: self.step(state, *elements(k)), start
+        )
+        return [b.op(ops.ADD, here, length), *state[1:]]
 
     def finish(self, state: State) -> Item:
         return state[1]
@@ -166,11 +215,33 @@ def reduce_all(reducer: Reducer, node: Node, order: Sequence[int]) -> Item:
     """Reduce a node to one item. `order` is that of the axes in which the node's memory is best read."""
     b = reducer.b
     b.add_graph(reducer.name, node)
+    has_identity = isinstance(reducer, FloatSum) or reducer.element.parts == 1  # 1 + 0j changes an infinity
+    if reducer.in_any_order and has_identity and (found := unselected(node)):
+        return _reduced_where(reducer, found[0], found[1].mask)
     walk = Walk(b, node.shape, [node], order if reducer.in_any_order else sorted(order)).merge()
     shares = reducer.in_any_order and walk.can_share()
     result = _shared(reducer, walk) if shares else _reduced(reducer, walk.lengths, walk.at)
     walk.close()
     return result
+
+
+def _reduced_where(reducer: Reducer, node: Node, mask: Strided) -> Item:
+    b = reducer.b
+
+    def one_run(start: Value, stop: Value, elements: Elements, state: State) -> State:
+        return reducer.row(b.fold(ops.SUB, stop, start), lambda k: elements(b.fold(ops.ADD, start, k))[1:], state)
+
+    terms = chosen_from(b, mask, node, Fill(node.element, (), reducer.start))
+    return reducer.finish(
+        MaskedWalk(b, mask, [terms], order_of(mask.layout, len(mask.shape))).runs(reducer.first(), one_run)
+    )
+
+
+def count_true(b: TensorBuilder, mask: Strided) -> Value:
+    ones = Map("count", WORD, mask.shape, [mask], partial(b.convert, ops.ZEXT, I64))
+    walk = Walk(b, mask.shape, [ones], order_of(mask.layout, len(mask.shape))).merge()
+    count = _reduced(Count(b, "count", WORD, b.word(0), partial(b.op, ops.ADD)), walk.lengths, walk.at)
+    return b.op(ops.SMIN, b.op(ops.SMAX, count, 0), b.product(mask.shape))  # which tells the optimiser its range
 
 
 def _shared(reducer: Reducer, walk: Walk) -> Item:
@@ -193,7 +264,7 @@ def reduce_axes(reducer: Reducer, node: Node, axes: Sequence[int], order: Sequen
     """Reduce along the axes into a new array. `ranks` has one for each of the node's; `order` is as in `reduce_all`."""
     b, element = reducer.b, reducer.result
     b.add_graph(f"{reducer.name} along {', '.join(map(str, axes))}", node)
-    order = order if reducer.in_any_order else sorted(order)
+    order = order if reducer.in_any_order or len(axes) == 1 else sorted(order)
     kept = [axis for axis in range(len(node.shape)) if axis not in axes]
     result = new_array(b, element, tuple([node.shape[axis] for axis in kept]), [ranks[axis] for axis in kept])
 
@@ -209,18 +280,40 @@ def reduce_axes(reducer: Reducer, node: Node, axes: Sequence[int], order: Sequen
         walk.close()
         return ()
 
+    def spread(array: Strided) -> Node:
+        along = [Axis(n, kept.index(axis) if axis in kept else None) for axis, n in enumerate(node.shape)]
+        return view(b, array.addresses(), [b.word(0)] * len(kept), along)
+
+    def search_by_rows(search: Search) -> None:
+        def update(items: list[Item], state: State) -> State:
+            place, best_place, here, item = items
+            old = [WORD.load(b, place), *node.element.split(node.element.load(b, best_place))]
+            position, *better = search.better([here, *node.element.split(item)], old)
+            WORD.store(b, place, position)
+            node.element.store(b, best_place, node.element.join(better))
+            return state
+
+        best = materialise(
+            b, Fill(node.element, result.shape, search.start), [ranks[axis] for axis in kept], range(len(kept))
+        )
+        b.op(ops.ZERO_BLOCK, result.data, b.product([*result.shape, WORD.size]))
+        counter = Ramp(node.shape, b.word(0), [b.word(int(axis in axes)) for axis in range(len(node.shape))], "A")
+        Walk(b, node.shape, [spread(result), spread(best), counter, node], order).run((), update)
+        b.release(best.owner)
+
     def by_rows() -> State:
         store_all(b, result.addresses(), element, Fill(element, result.shape, reducer.start))
-        spread = [Axis(n, kept.index(axis) if axis in kept else None) for axis, n in enumerate(node.shape)]
-        places = view(b, result.addresses(), [b.word(0)] * len(kept), spread)
+        places = spread(result)
         combined = Map(
             reducer.name, element, node.shape, [places, node], lambda at, x: reducer.combine(element.load(b, at), x)
         )
         store_all(b, places, element, combined, order)
         return ()
 
-    if not (reducer.in_any_order and order and order[-1] in kept):
+    if not (order and order[-1] in kept) or not (reducer.in_any_order or len(axes) == 1):
         by_elements()
+    elif isinstance(reducer, Search):
+        search_by_rows(reducer)
     elif isinstance(reducer, FloatSum) and axes:
         b.either(_runs_along(b, node, axes, order[-1]), by_elements, by_rows, rare=True)
     else:

@@ -1,4 +1,4 @@
-"""Selection by a mask or by arrays of indices."""
+"""Selection by arrays of indices."""
 
 from __future__ import annotations
 
@@ -7,38 +7,10 @@ from functools import partial
 
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.ir.types import I64
 from hussar.tensor.builder import State, TensorBuilder
-from hussar.tensor.graph import WORD, Item, Map, Node, Ramp, Shape, Strided, dense
+from hussar.tensor.graph import WORD, Item, Map, Node, Ramp, Shape, Strided
 from hussar.tensor.loops import each
 from hussar.tensor.views import rearranged
-
-_WASTED = 4096  # bytes that a selection may leave unused without being moved
-
-
-def compress(b: TensorBuilder, node: Node, mask: Node) -> Strided:
-    """Make a new array of the elements where the mask is true. Every element is stored, so there is no branch."""
-    b.add_graph("selection", node)
-    element, room = node.element, b.product(node.shape)
-    data, owner = b.allocate([room], element.size)
-
-    def keep(items: list[Item], state: State) -> State:
-        element.store(b, b.offset(data, state, [b.word(element.size)]), items[0])
-        return [b.op(ops.ADD, state[0], b.convert(ops.ZEXT, I64, items[1]))]
-
-    (count,) = each(b, [node, mask], [b.word(0)], keep)
-    size = b.fold(ops.MUL, count, element.size)
-
-    def shrunk() -> State:
-        smaller = b.allocate([count], element.size)
-        b.op(ops.COPY_BLOCK, smaller[0], data, size)
-        b.release(owner)
-        return smaller
-
-    sparse = b.fold(ops.LT, b.offset(b.word(_WASTED), [size], [b.word(2)]), b.fold(ops.MUL, room, element.size))
-    final_data, final_owner = b.either(sparse, shrunk, lambda: (data, owner))
-    b.fresh.add(final_owner)
-    return dense(b, element, [b.op(ops.SMIN, b.op(ops.SMAX, count, 0), room)], final_data, "C", final_owner)
 
 
 def farthest(b: TensorBuilder, indices: Node, length: Value) -> tuple[Value, Value]:

@@ -80,8 +80,7 @@ def view(b: TensorBuilder, node: Node, starts: Sequence[Value], axes: Sequence[A
     for each in inputs_first([node]):
         own = shape if each is node else _own_shape(b, each, node.shape, axes)
         if isinstance(each, Map):
-            inputs = [views[x] for x in each.inputs]
-            views[each] = Map(each.name, each.element, own, inputs, each.compute, each.costly, each.reads)
+            views[each] = each.over(own, [views[x] for x in each.inputs])
         elif isinstance(each, Fill):
             views[each] = Fill(each.element, own, each.item)
         elif isinstance(each, Items) and (picked := _picked(b, each, starts, axes, own)):
@@ -143,6 +142,14 @@ def is_dense(b: TensorBuilder, array: Ramp, layout: str) -> Value:
         return b.const(BOOL, 1)
     fits = has_strides(b, array, dense_strides(b, array.shape, array.element.size, layout))
     return b.fold(ops.OR, fits, b.fold(ops.EQ, b.product(array.shape), 0))
+
+
+def is_aligned(b: TensorBuilder, array: Ramp) -> Value:
+    """Test whether C code may read the array: each stride is whole elements, and each address whole parts of one."""
+    odd = b.fold(ops.AND, array.data, array.element.type.size - 1)
+    for stride in array.strides if array.layout == "A" else ():
+        odd = b.fold(ops.OR, odd, b.fold(ops.AND, stride, array.element.size - 1))
+    return b.fold(ops.EQ, odd, 0)
 
 
 def has_strides(b: TensorBuilder, array: Ramp, wanted: Sequence[Value]) -> Value:

@@ -308,3 +308,47 @@ def test_small_linear_systems_and_those_left_to_numpy():
                 assert actual is expected
             else:
                 assert all(np.allclose(x, y, 1e-10, 1e-12, True) for x, y in zip(expected, actual, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [("int8", "int64"), ("float32", "float64"), pytest.param("uint64", "uint64", marks=pytest.mark.everywhere)],
+)
+def test_looking_up_among_few_and_many_and_far_apart(left, right):
+    function = formula("np.isin(a, v), np.unique(v), np.unique(a), np.searchsorted(np.sort(v), a, 'right')", "a, v")
+    compiled, rng = hussar.jit(function), np.random.default_rng(0)
+    for n, count, scale in itertools.product((5, 1100), (2, 20, 300), (1, 2**57 + 1)):
+        a, v = ((rng.integers(-40, 40, size) * scale).astype(t) for size, t in ((n, left), (count, right)))
+        if left == "float32":
+            a[::7], v[::5] = np.nan, np.nan
+        assert alike(function(a, v), compiled(a, v), False)
+
+
+def test_interpolating_at_sorted_keys():
+    function = formula("np.interp(x, xp, fp)", "x, xp, fp")
+    compiled, rng = hussar.jit(function), np.random.default_rng(0)
+    for count in (1, 2, 5, 400):
+        xp, fp = np.sort(rng.integers(0, 300, count)) / 4, rng.choice([0.1, 1, 7, -3.3, np.inf], count)
+        x = np.sort(rng.integers(-10, 700, 300)) / 8
+        assert alike(function(x, xp, fp), compiled(x, xp, fp), False)
+
+
+def test_selection_sorts_what_is_left_after_poor_pivots():
+    def adverse(n):
+        """Each round's three samples are the least keys that are left."""
+        places, keys, start = list(range(n)), np.full(n, float(n)), 0
+        while n - start > 20:
+            quarter = (n - start) >> 2
+            samples = [places[k] for k in (start + quarter, start + 2 * quarter, n - quarter)]
+            keys[samples] = np.minimum(keys[samples], start + np.arange(3) / 2)
+            pivot = np.median(keys[samples])
+            for passes in (np.less, np.less_equal):
+                for i in range(start, n):
+                    key = keys[places[i]]
+                    places[i], places[start] = places[start], places[i]
+                    start += passes(key, pivot)
+        return np.where(keys == n, n + np.random.default_rng(0).random(n), keys)
+
+    a = adverse(200)
+    parted, parting = hussar.jit(formula("np.partition(a, 150), np.argpartition(a, 150)", "a"))(a)
+    assert np.array_equal(parted[40:], np.sort(a)[40:]) and np.array_equal(a[parting], parted)

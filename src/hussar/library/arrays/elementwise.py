@@ -49,6 +49,17 @@ _CHEAP = {
     *(np.floor, np.ceil, np.trunc, np.rint, np.isnan, np.isinf, np.isfinite, np.signbit, np.conjugate),
     *(np.logical_and, np.logical_or, np.logical_xor, np.logical_not, np.sqrt, np.reciprocal),
 } - {np.floor_divide, np.remainder, np.divmod}
+# Ufuncs that NumPy computes faster than a fused loop would, mostly by vector code, with the dtypes for which.
+_FLOATS, _COMPLEX = ("float32", "float64"), ("complex64", "complex128")
+_NARROW, _WIDE = ("int8", "uint8", "int16", "uint16"), ("int32", "uint32", "int64", "uint64")
+_LEFT_TO_NUMPY: dict[object, tuple[str, ...]] = {
+    **dict.fromkeys((np.tan, np.arcsin, np.arccos, np.sinh, np.cosh, np.arcsinh, np.arccosh, np.arctanh), _FLOATS),
+    np.cbrt: _FLOATS,
+    np.absolute: _COMPLEX,
+    np.exp: _COMPLEX,
+    np.remainder: (*_FLOATS, *_NARROW),
+    np.floor_divide: (*_FLOATS, *_NARROW, *_WIDE),
+}
 _EXACT_POWERS = {2: np.square, 0.5: np.sqrt, -1: np.reciprocal, 1: np.positive}
 _NEGATIVE_POWER = ErrorTemplate(ValueError, ("Integers to negative integer powers are not allowed.",))
 _OUTPUT_RANK = ErrorTemplate(ValueError, ("the output has fewer axes than the broadcast operands",))
@@ -106,7 +117,23 @@ def _apply(site: Site, key: Any, operands: Sequence[Operand], keywords: dict[str
             return site.apply(np.multiply, items[0], items[0])
         return site.apply(key, *items[: len(operands)], **dict(zip(keywords, items[len(operands) :], strict=True)))
 
+    if not keywords and (inputs := _for_numpy_loop(site, key, operands)):
+        return mapped(site, key.__name__, function, inputs, COSTLY, by_numpy=True)
     return mapped(site, key.__name__, function, [*operands, *keywords.values()], 1 if key in _CHEAP else COSTLY)
+
+
+def _for_numpy_loop(site: Site, key: Any, operands: Sequence[Operand]) -> list[Operand] | None:
+    """Return the inputs for NumPy's inner loop, if that is faster. A constant divisor is best left in a fused loop."""
+    if key not in _LEFT_TO_NUMPY or len(set(operands)) != key.nin or not isinstance(first := operands[0].type, Array):
+        return None
+    last = operands[-1]
+    if first.element.name not in _LEFT_TO_NUMPY[key] or not first.ndim or not isinstance(last.type, Array | Number):
+        return None
+    if isinstance(last.type, Array):
+        return list(operands) if last.type.element is first.element else None
+    if site.semantics.promote(first.element, last.type) is not first.element:
+        return None
+    return [operands[0], as_array(site, site.convert(last, first.element))]
 
 
 def _ordered_as_rounded(site: Site, result: Operand, a: Operand, decimals: Operand | None = None) -> Operand:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -12,12 +13,12 @@ from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.emitting.representation import Scalar
 from hussar.frontend.registry import REGISTRY, NotApplicable
 from hussar.frontend.site import Site, number_of, pack, value_of
-from hussar.frontend.typed import Operand, Role, constant
+from hussar.frontend.typed import Compute, Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library.arrays.elementwise import scalar_if_rankless, store_array
 from hussar.library.arrays.kernels import as_type, broadcast, stretched
-from hussar.library.arrays.operands import as_array, check, in_memory, new_type, type_of
+from hussar.library.arrays.operands import as_array, check, deferred, in_memory, new_type, type_of
 from hussar.library.arrays.orders import arranged, of_selection
 from hussar.library.arrays.shapes import viewed
 from hussar.library.keys import GET_SELECTION, SET_SELECTION
@@ -25,8 +26,10 @@ from hussar.library.numbers.representation import as_element, as_index
 from hussar.library.subscripts import checked_index, out_of_bounds, too_many_indices
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor import select
-from hussar.tensor.assign import assign_where, scatter
-from hussar.tensor.graph import Map, Node, Ramp, Strided, positions
+from hussar.tensor.assign import assign_selected, assign_where, scatter
+from hussar.tensor.graph import Fill, Map, Node, Ramp, Strided, positions
+from hussar.tensor.masks import selection
+from hussar.tensor.reduce import count_true
 from hussar.tensor.views import Axis, slice_axis, view
 from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
@@ -36,6 +39,8 @@ from hussar.types.declared import EnumOf
 _Bound = Value | tuple[Value, Value] | None  # of a slice: an int, an optional one with its flag, or None
 _HeldIndex = Value | tuple[_Bound, _Bound, _Bound] | None  # an integer, a slice or a new axis
 
+_RECENT = 200  # steps, among which a mask's count is looked for
+_SELECTION_COST = 4  # which is not cheap, so a selection with two readers is packed once
 _ELLIPSIS = Static(...)
 _WHOLE = pack([Operand(NONE)] * 3, slice)
 _ZERO_STEP = ErrorTemplate(ValueError, ("slice step cannot be zero",))
@@ -212,12 +217,32 @@ def _is_whole_mask(array: Operand, items: Sequence[Operand]) -> bool:
     return len(items) == 1 and _is_mask(items[0]) and type_of(items[0]).ndim == type_of(array).ndim
 
 
+def _count(site: Site, mask: Operand) -> Operand:
+    """Count a mask's true elements, unless that was done in this block and nothing was stored since."""
+    for step in reversed(site.steps[-_RECENT:]):
+        if not isinstance(step, Compute) or step.stores:
+            break
+        if step.emit is count_true and step.operands[0] is mask:
+            return step.result
+    return site.compute(INT, count_true, mask)
+
+
+def _selected(site: Site, element: Number, source: Callable[..., Node], mask: Operand, *array: Operand) -> Operand:
+    """Select by a mask. `source` takes the emitter, the mask and any array, and gives the node to select from."""
+
+    def emit(e: Emitter, count: Value, mask: Strided, *node: Node) -> Node:
+        return selection(e, source(e, mask, *node), mask, count)
+
+    count = _count(site, mask)
+    return deferred(site, new_type(element, 1), emit, count, in_memory(site, mask), *array, cost=_SELECTION_COST)
+
+
 @REGISTRY.register(GET_SELECTION)
 def _get(site: Site, array: Operand, index: Operand) -> Operand:
     items, element = _items(site, array, index), type_of(array).element
     if _is_whole_mask(array, items):
         array = _under_mask(site, array, items[0])
-        return site.compute(new_type(element, 1), select.compress, array, items[0], role=Role.READS)
+        return _selected(site, element, lambda e, mask, node: node, items[0], array)
     parsed = _parsed(site, array, items)
     source = _sliced(site, array, parsed.basic)
     if not parsed.arrays:
@@ -240,9 +265,18 @@ def _put_under_mask(site: Site, array: Operand, mask: Operand, item: Operand) ->
     order = type_of(array).order
 
     def emit(e: Emitter, target: Strided, mask: Node, item: Scalar) -> None:
-        assign_where(e, target, mask, item, order.axes, order.distinct)
+        assign_where(e, target, mask, Fill(target.element, (), item), order.axes, order.distinct)
 
     return site.store(emit, in_memory(site, array), mask, item, role=Role.READS)
+
+
+def _put_in_order(site: Site, array: Operand, mask: Operand, values: Operand) -> Operand:
+    order = type_of(array).order
+
+    def emit(e: Emitter, target: Strided, mask: Strided, count: Value, node: Node) -> None:
+        assign_selected(e, target, mask, count, stretched(e, node, [count]), order.axes, order.distinct)
+
+    return site.store(emit, in_memory(site, array), in_memory(site, mask), _count(site, mask), values, role=Role.READS)
 
 
 @REGISTRY.register(SET_SELECTION)
@@ -254,6 +288,8 @@ def _set(site: Site, array: Operand, index: Operand, value: Operand) -> Operand:
     if _is_whole_mask(array, items) and isinstance(value.type, Array) and value.type.ndim > 1:
         _check_mask(site, array, items[0], 0)
         site.fail(ErrorTemplate(TypeError, ("the values to store through a mask must have at most one axis",)))
+    if _is_whole_mask(array, items) and isinstance(value.type, Array):
+        return _put_in_order(site, _under_mask(site, array, items[0]), items[0], as_type(site, value, element))
     parsed = _parsed(site, array, items)
     target = _sliced(site, array, parsed.basic)
     if isinstance(value.type, Number | Constant):
@@ -289,21 +325,14 @@ def _nonzero(site: Site, a: Operand) -> Operand:
     mask = as_type(site, as_array(site, a), NP_BOOL)
     if not (ndim := type_of(mask).ndim):
         site.fail(ErrorTemplate(ValueError, ("nonzero of an array with no axes is not allowed",)))
-    mask = in_memory(site, mask) if ndim > 1 else mask  # so that each axis sees the same
 
-    def along(axis: int) -> Operand:
-        def emit(e: Emitter, mask: Node) -> Strided:
-            strides = [e.word(int(each == axis)) for each in range(ndim)]
-            return select.compress(e, Ramp(mask.shape, e.word(0), strides, "A"), mask)
+    def indices(axis: int, e: Emitter, mask: Node) -> Node:
+        return Ramp(mask.shape, e.word(0), [e.word(int(each == axis)) for each in range(ndim)], "A")
 
-        return site.compute(new_type(INT64, 1), emit, mask, role=Role.READS)
-
-    return pack([along(axis) for axis in range(ndim)])
+    return pack([in_memory(site, _selected(site, INT64, partial(indices, axis), mask)) for axis in range(ndim)])
 
 
 @REGISTRY.register(np.flatnonzero)
 def _flatnonzero(site: Site, a: Operand) -> Operand:
-    def emit(e: Emitter, mask: Node) -> Strided:
-        return select.compress(e, positions(e, mask.shape), mask)
-
-    return site.compute(new_type(INT64, 1), emit, as_type(site, as_array(site, a), NP_BOOL), role=Role.READS)
+    mask = as_type(site, site.apply(np.atleast_1d, a), NP_BOOL)
+    return in_memory(site, _selected(site, INT64, lambda e, mask: positions(e, mask.shape), mask))

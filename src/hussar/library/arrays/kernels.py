@@ -16,6 +16,7 @@ from hussar.frontend.emitting.representation import Held, coerce
 from hussar.frontend.site import Diverges, Site, number_of, pack
 from hussar.frontend.typed import Operand
 from hussar.ir.function import Value
+from hussar.library.arrays.numpy_loops import call_inner_loop
 from hussar.library.arrays.operands import as_array, is_sequence, type_of
 from hussar.library.arrays.orders import Arrangement, arranged, of_copy, of_ufunc
 from hussar.support.error_templates import ErrorTemplate
@@ -106,10 +107,13 @@ def _as_node(held: Held) -> Node:
     return held
 
 
-def mapped(site: Site, name: str, function: Function, operands: Sequence[Operand], cost: int = 1) -> Operand:
+def mapped(
+    site: Site, name: str, function: Function, operands: Sequence[Operand], cost: int = 1, by_numpy: bool = False
+) -> Operand:
     """Map a function over broadcast operands.
 
-    The result is a new array, or a tuple of them if the function gives one.
+    The result is a new array, or a tuple of them if the function gives one. `by_numpy` leaves all but small arrays to
+    the inner loop of the ufunc of that name. The operands must then be distinct arrays of one dtype.
     """
     operands = [as_array(site, x) if is_sequence(site, x) or isinstance(x.type, ListOf) else x for x in operands]
     arrays = [x for x in dict.fromkeys(operands) if isinstance(x.type, Array)]
@@ -125,7 +129,14 @@ def mapped(site: Site, name: str, function: Function, operands: Sequence[Operand
     def emit(e: Emitter, *held: Held) -> Node:
         nodes, outer = tuple(map(_as_node, held[: len(arrays)])), held[len(arrays) :]
         shape = broadcast(e, [(), *[node.shape for node in nodes]])
-        return Map(name, storage(element.dtype), shape, nodes, kernel.bound(e, outer), cost >= COSTLY)
+
+        def at_once(addresses: Sequence[Value], length: Value, strides: Sequence[Value]) -> None:
+            call_inner_loop(e, name, nodes[0].element.name, addresses, [length], strides)
+
+        compute = kernel.bound(e, outer)
+        return Map(
+            name, storage(element.dtype), shape, nodes, compute, cost >= COSTLY, None, at_once if by_numpy else None
+        )
 
     return arranged(site, element, of_ufunc(site, arrays), emit, *arrays, *kernel.outer, cost=cost)
 

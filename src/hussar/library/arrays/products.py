@@ -1,12 +1,13 @@
 """`@`, `np.dot` and their kin, for vectors and matrices. Higher ranks and options are left to typed calls.
 
-Two vectors make a fused sum. With a matrix, a test at run time chooses between plain loops and NumPy's BLAS.
+Two real vectors make a fused sum. Otherwise a test at run time chooses between plain loops and BLAS, which is reached
+through the inner loop of `np.matmul`. That takes any strides with which BLAS can, and other operands are copied.
 """
 
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
@@ -17,17 +18,20 @@ from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, Role
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library.arrays.elementwise import write_out
+from hussar.library.arrays.elementwise import scalar_if_rankless, write_out
 from hussar.library.arrays.kernels import Kernel, as_type
+from hussar.library.arrays.numpy_loops import call_inner_loop
 from hussar.library.arrays.operands import as_array, common_type, in_memory, new_type, type_of
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.builder import State
 from hussar.tensor.graph import Item, Node, Strided
-from hussar.tensor.loops import new_array, zero
+from hussar.tensor.loops import materialise, new_array, zero
+from hussar.tensor.order import order_of, ranks_in
+from hussar.tensor.views import is_aligned
 from hussar.types.arrays import Array
-from hussar.types.core import INEXACT, INT, NONE, Number, Static, TupleOf
+from hussar.types.core import INEXACT, INT, NONE, Static
 
-MOST_INLINE = 2048  # real multiplications that take about as long as a call of BLAS through NumPy
+MOST_INLINE = 128  # real multiplications that take about as long as a call of BLAS
 _UNALIGNED = ErrorTemplate(
     ValueError, ("shapes are not aligned for a product: axes have lengths {0} and {1}",), (INT, INT)
 )
@@ -52,7 +56,7 @@ def _product(site: Site, x: Operand, y: Operand) -> Operand:
     """Multiply two arrays of one dtype, with one or two axes each."""
     element, rank = type_of(x).element, type_of(x).ndim + type_of(y).ndim - 2
     _require_equal(site, x, -1, y, 0)
-    if not rank:
+    if not rank and element.kind != "complex":
         return site.apply(np.sum, site.apply(np.multiply, x, y), dtype=Operand(Static(np.dtype(element.name))))
     params = [Operand(element) for _ in range(3)]
     kernel = Kernel(
@@ -60,19 +64,19 @@ def _product(site: Site, x: Operand, y: Operand) -> Operand:
     )
 
     def emit(e: Emitter, x: Strided, y: Strided, *outer: Held) -> Strided:
-        result = new_array(e, x.element, (*x.shape[:-1], *y.shape[1:]))
+        result = new_array(e, x.element, (*x.shape[:-1], *y.shape[1:]), on_stack=not rank)
         # NumPy has only plain loops for integers. The size of the result is checked, so neither product wraps.
         size, terms = (e.fold(ops.UMIN, n, MOST_INLINE + 1) for n in (e.product(result.shape), y.shape[0]))
         small = e.fold(ops.LE, e.product([size, terms, x.element.parts**2]), MOST_INLINE)
         e.either(
-            small if element.kind in INEXACT else e.all_of([]),
+            e.any_of([small, e.fold(ops.EQ, terms, 1)]) if element.kind in INEXACT else e.all_of([]),
             lambda: _in_loops(e, x, y, result, kernel.bound(e, outer)),
-            lambda: _by_numpy(e, element, [x, y, result]),
+            lambda: _by_blas(e, x, y, result),
         )
         return result
 
     operands = [in_memory(site, x), in_memory(site, y), *kernel.outer]
-    return site.compute(new_type(element, rank), emit, *operands, role=Role.READS)
+    return scalar_if_rankless(site, site.compute(new_type(element, rank), emit, *operands, role=Role.READS))
 
 
 def _in_loops(e: Emitter, x: Strided, y: Strided, result: Strided, add_product: Callable[..., Item]) -> State:
@@ -92,14 +96,38 @@ def _in_loops(e: Emitter, x: Strided, y: Strided, result: Strided, add_product: 
     return e.nest(result.shape, (), fill)
 
 
-def _by_numpy(e: Emitter, element: Number, arrays: Sequence[Strided]) -> State:
-    """Multiply by NumPy. The arrays are lent as views of None, so they may be in the frame, or in reusable blocks."""
-    from hussar.library.python.calls import PythonCall
-    from hussar.support.suppress_warnings import Quiet
+def _for_blas(e: Emitter, array: Strided) -> Strided:
+    """Return the array or a copy that BLAS can read. Only a copy has an owner."""
+    size, strides = array.element.size, array.strides
 
-    types = TupleOf(tuple([Array(element.dtype, len(array.shape), "A", True, view=True) for array in arrays]))
-    lent = [Strided(x.element, x.shape, x.data, x.strides, "A", e.address_of(None)) for x in arrays]
-    PythonCall(Quiet(np.dot), types).emit(e, tuple(lent))
+    def has_rows(inner: int, outer: int) -> Value:
+        row = e.fold(ops.MUL, array.shape[inner], size)
+        return e.all_of([e.fold(ops.EQ, strides[inner], size), e.fold(ops.LE, row, strides[outer])])
+
+    def copied() -> State:
+        copy = materialise(e, array, ranks_in(e, order_of(array.layout, len(strides))))
+        return [copy.owner, copy.data, *copy.strides]
+
+    if array.layout != "A":
+        fits = e.all_of([])
+    else:
+        fits = e.fold(ops.LT, 0, strides[0]) if len(strides) == 1 else e.any_of([has_rows(0, 1), has_rows(1, 0)])
+    usable = e.all_of([fits, is_aligned(e, array)])
+    owner, data, *steps = e.either(usable, lambda: [e.word(0), array.data, *strides], copied)
+    return Strided(array.element, array.shape, data, steps, "A", owner)
+
+
+def _by_blas(e: Emitter, x: Strided, y: Strided, result: Strided) -> State:
+    x, y = _for_blas(e, x), _for_blas(e, y)
+    none = e.word(0)
+    single = e.word(1), none, none  # the axis that a vector lacks
+    rows, down, out_down = (x.shape[0], x.strides[0], result.strides[0]) if x.shape[1:] else single
+    columns, across, out_across = (y.shape[1], y.strides[1], result.strides[-1]) if y.shape[1:] else single
+    lengths = [e.word(1), rows, y.shape[0], columns]
+    strides = [none, none, none, down, x.strides[-1], y.strides[0], across, out_down, out_across]
+    call_inner_loop(e, "matmul", x.element.name, [x.data, y.data, result.data], lengths, strides)
+    e.release(x.owner)
+    e.release(y.owner)
     return ()
 
 

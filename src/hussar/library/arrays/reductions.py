@@ -18,7 +18,7 @@ from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library.arrays.elementwise import write_out
-from hussar.library.arrays.kernels import Kernel, as_type, ordered_as_copy
+from hussar.library.arrays.kernels import Kernel, as_type, mapped, ordered_as_copy
 from hussar.library.arrays.operands import (
     as_array,
     bad_axis,
@@ -37,7 +37,7 @@ from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Item, Node, Strided, dense
 from hussar.tensor.loops import laid_out
 from hussar.tensor.order import Ranks
-from hussar.tensor.reduce import FloatSum, Reducer, Search, accumulate, reduce_all, reduce_axes
+from hussar.tensor.reduce import Count, FloatSum, Reducer, Search, accumulate, reduce_all, reduce_axes
 from hussar.types.arrays import Array, Order
 from hussar.types.core import FLOAT64, INEXACT, INT, INT64, NONE, NP_BOOL, UINT8, UINT64, Number, Static, is_complex
 
@@ -120,6 +120,7 @@ def _reduce(
     needs_one: bool = False,
     beats: Callable[..., Operand] | None = None,
     initial: Operand | None = None,
+    final: int | None = None,
 ) -> Operand:
     """Reduce an array. `combine` takes the site and two elements, and so does `beats`, which a search needs."""
     source = type_of(array)
@@ -137,6 +138,7 @@ def _reduce(
     ) -> Held:
         bound = [kernel.bound(e, held) for kernel, held in zip(kernels, outer, strict=True)]
         reducer = kind(e, name, node.element, first, *bound)
+        reducer.final = None if final is None else e.const(node.element.type, final)
         ranks = whole.held_ranks(e, held_ranks)
 
         def along(axes: Sequence[int]) -> Item | Strided:
@@ -179,7 +181,8 @@ def _total(
     site: Site, array: Operand, axes: Axes, keepdims: bool, dtype: Operand | None = None, **initial: Any
 ) -> Operand:
     element = dtype_of(dtype, _widened(type_of(array).element))
-    kind = FloatSum if element.kind in INEXACT else Reducer
+    counts = type_of(array).element is NP_BOOL and element.bits == 64
+    kind = FloatSum if element.kind in INEXACT else Count if counts else Reducer
     return _reduce(
         site, as_type(site, array, element), axes, keepdims, "sum", 0, partial(_ufunc, np.add), kind, **initial
     )
@@ -227,6 +230,10 @@ def _mean(
     return _cast(site, mean, element)
 
 
+def _squared_size(site: Site, z: Operand) -> Operand:
+    return site.apply(operator.add, *[site.apply(np.square, site.apply(part, z)) for part in (".real", ".imag")])
+
+
 def _variance(
     skips_nan: bool,
     site: Site,
@@ -240,8 +247,9 @@ def _variance(
     whole = not isinstance(axes, Operand) and len(axes) == type_of(array).ndim
     deviation = site.apply(np.subtract, array, _mean(skips_nan, site, array, axes, not whole, dtype))
     if type_of(array).element.kind == "complex":
-        deviation = site.apply(np.absolute, deviation)
-    squares = as_array(site, site.apply(np.square, deviation))
+        squares = mapped(site, "square", partial(_squared_size, site), [as_array(site, deviation)], cost=3)
+    else:
+        squares = as_array(site, site.apply(np.square, deviation))
     if skips_nan and type_of(array).element.kind in INEXACT:
         squares = site.apply(np.where, site.apply(np.isnan, array), constant(0), squares)
     total = _total(site, squares, axes, keepdims, Operand(Static(np.dtype(element.real.name))))
@@ -259,6 +267,8 @@ def _best(
     relation: Relation, skips_nan: bool, site: Site, array: Operand, axes: Axes, keepdims: bool, **initial: Any
 ) -> Operand:
     element, name = type_of(array).element, "min" if relation is operator.lt else "max"
+    if skips_nan and element.kind == "float":
+        return _best_number(relation, site, array, axes, keepdims, **initial)
     if skips_nan and element.kind in INEXACT:
         combine = partial(_ufunc, np.fmin if relation is operator.lt else np.fmax)
         return _reduce(site, array, axes, keepdims, f"nan{name}", math.nan, combine, needs_one=True, **initial)
@@ -275,6 +285,32 @@ def _best(
     )
 
 
+def _best_number(
+    relation: Relation, site: Site, array: Operand, axes: Axes, keepdims: bool, initial: Operand | None = None
+) -> Operand:
+    """Find the least or greatest float that is not NaN. It compares integers in the same order, which vectorises."""
+    element = type_of(array).element
+    integer = Number("int", element.bits)
+    worst = int(_worst(relation, integer).real)
+
+    def flipped(e: Emitter, bits: Value) -> Value:
+        return e.binary(ops.XOR, bits, e.binary(ops.LSHR, e.binary(ops.ASHR, bits, element.bits - 1), 1))
+
+    def to_key(e: Emitter, x: Value) -> Value:
+        return e.select(e.binary(ops.FEQ, x, x), flipped(e, e.convert(ops.TO_BITS, integer.ir, x)), worst)
+
+    def from_key(e: Emitter, key: Value) -> Value:
+        return e.select(e.binary(ops.NE, key, worst), e.convert(ops.FROM_BITS, element.ir, flipped(e, key)), math.nan)
+
+    def converted(name: str, type: Number, emit: Callable[..., Value], x: Operand) -> Operand:
+        convert = partial(site.compute, type, emit)
+        return mapped(site, name, convert, [x]) if isinstance(x.type, Array) else convert(x)
+
+    first = initial and converted("", integer, to_key, as_element(site, site.present(initial), element, wraps=True))
+    best = _best(relation, False, site, converted("isnan", integer, to_key, array), axes, keepdims, initial=first)
+    return converted("cast", element, from_key, best)
+
+
 def _place(relation: Relation, skips_nan: bool, site: Site, array: Operand, axes: Axes, keepdims: bool) -> Operand:
     type, name = type_of(array), "argmin" if relation is operator.lt else "argmax"
     worst = _worst(relation, type.element)
@@ -284,17 +320,18 @@ def _place(relation: Relation, skips_nan: bool, site: Site, array: Operand, axes
         missing = site.apply(np.any, _truth(np.bitwise_and, site, site.apply(np.isnan, array), axes, False))
         check(site, lambda e, missing: e.forbid(missing, _ALL_NAN), missing)
         array = _without_nan(site, array, worst.real)
-    better, beats = partial(_extreme, relation), partial(_beats, relation)
-    return _reduce(site, array, axes, keepdims, name, worst, better, Search, needs_one=True, beats=beats)
+    better, beats, final = partial(_extreme, relation), partial(_beats, relation), None
+    if type.element is NP_BOOL:
+        array, final = as_type(site, array, UINT8), int(not worst)
+    return _reduce(site, array, axes, keepdims, name, worst, better, Search, needs_one=True, beats=beats, final=final)
 
 
 def _truth(ufunc: np.ufunc, site: Site, array: Operand, axes: Axes, keepdims: bool) -> Operand:
     """Reduce with `any` or `all`. The flags are held as bytes, so that the loop can be vectorised."""
     flags = as_type(site, as_type(site, as_array(site, array), NP_BOOL), UINT8)
     every = ufunc is np.bitwise_and
-    return _cast(
-        site, _reduce(site, flags, axes, keepdims, "all" if every else "any", every, partial(_ufunc, ufunc)), NP_BOOL
-    )
+    name, combine = "all" if every else "any", partial(_ufunc, ufunc)
+    return _cast(site, _reduce(site, flags, axes, keepdims, name, every, combine, final=int(not every)), NP_BOOL)
 
 
 def _nonzero_count(site: Site, array: Operand, axes: Axes, keepdims: bool) -> Operand:

@@ -85,7 +85,7 @@ def concatenate(arrays: Any, /, axis: Any = 0) -> Any:
 def _flattened(part: Any, how: None) -> Any:
     if np.isscalar(part):
         refuse("Whether a number gives way to the arrays' dtype depends on the version of NumPy.")
-    return np.ravel(part)
+    return _in_line(part)
 
 
 @routine(np.stack)
@@ -117,10 +117,16 @@ def column_stack(tup: Any) -> Any:
     return _joined(tup, 1, _through, _column)
 
 
+@routine()
+def _in_line(part: Any) -> Any:
+    """Flatten as `np.ravel` does, but without making a strided vector contiguous."""
+    return np.asarray(part) if np.ndim(part) == 1 else np.ravel(part)
+
+
 @routine(np.append)
 def append(arr: Any, values: Any, axis: Any = None) -> Any:
     if axis is None:
-        return _joined((arr, values), 0, _through, np.ravel)
+        return _joined((arr, values), 0, _through, _in_line)
     return concatenate((arr, values), axis)
 
 
@@ -176,7 +182,7 @@ def hsplit(ary: Any, indices_or_sections: Any) -> Any:
 def delete(arr: Any, obj: Any, axis: Any = None) -> Any:
     if isinstance(obj, bool) or not isinstance(obj, (int, np.integer)) or np.ndim(arr) == 0:
         refuse("Only one index is deleted natively.")
-    a = np.ravel(arr) if axis is None else np.asarray(arr)
+    a = _in_line(arr) if axis is None else np.asarray(arr)
     axis = 0 if axis is None else axis_of(axis, a.ndim)
     n = a.shape[axis]
     if not -n <= int(obj) < n:

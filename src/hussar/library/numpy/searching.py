@@ -9,7 +9,7 @@ import numpy as np
 
 from hussar.library.numbers.multiply_add import multiply_add
 from hussar.library.numpy.support import (
-    pick,
+    put_at,
     refuse,
     routine,
     scalar_or_array,
@@ -18,33 +18,62 @@ from hussar.library.primitives import item_at
 
 _INTERPOLATES_NOTHING = np.lib.NumpyVersion(np.__version__) >= "2.5.0"
 _multiply_add = multiply_add("INTERP")
+_BATCH = 32  # keys that are searched for together, so that none waits for its loads
+_FEW = 24  # elements to test against, each by a vector loop
+_BLOCK = 1024  # elements that stay in the cache between those loops
 
 
 @routine()
-def _each(function: Any, dtype: Any, x: Any, *rest: Any) -> Any:
-    """Apply `function(item, *rest)` to a scalar, or to each item of an array."""
-    if np.isscalar(x):
-        return dtype(function(x, *rest))
-    out = np.empty(x.shape, dtype)
-    results = out.ravel()
-    for i, item in enumerate(x.flat):
-        results[i] = function(item, *rest)
-    return out
+def _common(a: Any, x: Any) -> Any:
+    number = np.result_type(a.dtype, x.dtype).type
+    if np.iscomplexobj(number(0)):
+        refuse("Only real numbers are searched natively.")
+    return number
+
+
+@routine()
+def _precedes(item: Any, key: Any, right: bool) -> Any:
+    return item <= key if right else item < key
+
+
+@routine()
+def _bisect(key: Any, a: Any, right: bool) -> Any:
+    low, n = np.int64(0), len(a)
+    while n:
+        half = n >> 1
+        low += -np.int64(_precedes(key.dtype.type(item_at(a, low + half)), key, right)) & (n - half)
+        n = half
+    return low
 
 
 @routine()
 def _rank(x: Any, a: Any, right: bool) -> Any:
     """Count the items that come before `x`. NaN is last."""
-    number = np.result_type(a.dtype, x.dtype).type
-    if np.iscomplexobj(number(0)):
-        refuse("Only real numbers are searched natively.")
-    key, low, high = number(x), np.int64(0), np.int64(len(a))
-    while low < high:
-        middle = (low + high) >> 1
-        item = number(item_at(a, middle))
-        before = (item <= key) | (key != key) if right else (item < key) | ((key != key) & (item == item))
-        low, high = pick(before, middle + 1, low), pick(before, high, middle)
-    return low
+    number = _common(a, x)
+    if x.dtype.kind == "f" and x != x:
+        return np.int64(len(a)) if right else _bisect(number(np.inf), a, True)
+    return _bisect(number(x), a, right)
+
+
+@routine()
+def _ranks(x: Any, a: Any, right: bool) -> Any:
+    """Give the rank of a scalar, or of each item of an array. All searches of a batch take each step together."""
+    if np.isscalar(x):
+        return _rank(x, a, right)
+    number, keys, out = _common(a, x), np.ravel(x), np.zeros(x.shape, np.int64)
+    ranks = out.ravel()
+    for start in range(0, len(keys), _BATCH):
+        stop, n = min(start + _BATCH, len(keys)), len(a)
+        while n:
+            half = n >> 1
+            for i in range(start, stop):
+                low = item_at(ranks, i)
+                before = _precedes(number(item_at(a, low + half)), number(item_at(keys, i)), right)
+                put_at(ranks, i, low + (-np.int64(before) & (n - half)))
+            n = half
+    if x.dtype.kind == "f" and np.isnan(keys).any():
+        ranks[np.isnan(keys)] = _rank(x.dtype.type(np.nan), a, right)
+    return out
 
 
 @routine()
@@ -59,7 +88,7 @@ def _vector(x: Any) -> Any:
 def searchsorted(a: Any, v: Any, side: str = "left") -> Any:
     if side not in ("left", "right"):
         refuse("The side must be 'left' or 'right'.")
-    return _each(_rank, np.int64, scalar_or_array(v), _vector(a), side == "right")
+    return _ranks(scalar_or_array(v), _vector(a), side == "right")
 
 
 def _rises(bins: Any) -> bool:
@@ -80,14 +109,53 @@ def _rises(bins: Any) -> bool:
 def digitize(x: Any, bins: Any, right: bool = False) -> Any:
     x, bins = scalar_or_array(x), _vector(bins)
     if _rises(bins):
-        return _each(_rank, np.int64, x, bins, not right)
-    return len(bins) - _each(_rank, np.int64, x, bins[::-1], not right)
+        return _ranks(x, bins, not right)
+    return len(bins) - _ranks(x, bins[::-1], not right)
+
+
+def span_of(a: Any) -> Any:
+    """Return the least of some integers, and how far the greatest is from it. The first wraps to int64."""
+    low = a.min().astype(np.int64)
+    return low, np.uint64(a.max().astype(np.int64) - low)
+
+
+def _slot(item: Any, low: Any, span: Any) -> Any:
+    """Return an integer's place in a table. The last place stands for all that are outside of it."""
+    return np.minimum((item.astype(np.int64) - low).astype(np.uint64), span + np.uint64(1)).astype(np.int64)
+
+
+def marked(a: Any, low: Any, span: Any) -> Any:
+    """Make a table that says which integers of a range are in the vector."""
+    table = np.zeros(int(span) + 2, np.bool_)
+    for item in a:
+        put_at(table, _slot(item, low, span), np.True_)
+    return table
 
 
 @routine()
-def _is_among(x: Any, ordered: Any, invert: bool) -> Any:
-    k = _rank(x, ordered, False)
-    return bool(k < len(ordered) and ordered[k] == x) != invert
+def _mark_among(found: Any, keys: Any, tests: Any) -> None:
+    """Set the flags, which start clear, of the keys that equal one of the tests."""
+    number = _common(keys, tests)
+    if len(tests) * np.dtype(number).itemsize > _FEW and np.dtype(number).kind != "f":
+        low, span = span_of(tests)
+        if span < 8 * (len(keys) + len(tests)):
+            table = marked(tests, low, span)
+            for i, key in enumerate(keys):
+                put_at(found, i, item_at(table, _slot(key, low, span)))
+            return
+    if len(tests) <= _FEW:
+        for start in range(0, len(keys), _BLOCK):
+            flags, block = found[start : start + _BLOCK], keys[start : start + _BLOCK].astype(number)
+            for test in tests:
+                for i, key in enumerate(block):
+                    put_at(flags, i, item_at(flags, i) | (key == number(test)))
+    elif len(keys) <= _FEW:
+        for i, key in enumerate(keys):
+            found[i] = np.any(tests == key)
+    else:
+        ordered = np.sort(tests)
+        for i, rank in enumerate(_ranks(keys, ordered[:-1], False)):
+            put_at(found, i, number(ordered[rank]) == number(keys[i]))
 
 
 @routine(np.isin)
@@ -97,16 +165,20 @@ def isin(element: Any, test_elements: Any, *, invert: bool = False) -> Any:
         refuse("No integer type holds both.")
     if np.isscalar(x):
         return np.asarray(np.any(tests == x) != bool(invert))
-    return _each(_is_among, np.bool_, x, np.sort(tests, None), bool(invert))
+    found = np.zeros(x.shape, np.bool_)
+    _mark_among(found.ravel(), np.ravel(x), np.ravel(tests))
+    if invert:
+        np.logical_not(found, found)
+    return found
 
 
-def _interpolated(item: Any, xp: Any, fp: Any, left: Any, right: Any) -> Any:
-    x, n = np.float64(item), len(xp)
+def _interpolated(x: Any, j: Any, xp: Any, fp: Any, left: Any, right: Any) -> Any:
+    """Interpolate at `x`, which the jth point is the last not to exceed."""
+    n = len(xp)
     if x != x:
         return x if n > 1 else np.float64(fp[0])
     if x > np.float64(xp[n - 1]):
         return right
-    j = _rank(x, xp, True) - 1
     if j < 0:
         return left
     x0, y0 = np.float64(xp[j]), np.float64(fp[j])
@@ -118,6 +190,27 @@ def _interpolated(item: Any, xp: Any, fp: Any, left: Any, right: Any) -> Any:
     if y != y:  # an infinity at one end may leave the other of use
         y = _multiply_add(slope, x - x1, y1)
     return y0 if y != y and y0 == y1 else y
+
+
+def _interpolate_sorted(keys: Any, xp: Any, fp: Any, left: Any, right: Any, out: Any) -> None:
+    """Interpolate at rising keys. Those that lie strictly between the same two points share a slope."""
+    i, j = 0, np.int64(-1)
+    while i < len(keys):
+        x = np.float64(keys[i])
+        if j + 2 < len(xp) and x < np.float64(item_at(xp, j + 2)):
+            j += np.int64(np.float64(item_at(xp, j + 1)) <= x)
+        else:
+            j = _bisect(x, xp, True) - 1
+        put_at(out, i, _interpolated(x, j, xp, fp, left, right))
+        i += 1
+        if i < len(keys) and 0 <= j < len(xp) - 1 and np.float64(keys[i]) < (end := np.float64(xp[j + 1])):
+            x0, y0 = np.float64(xp[j]), np.float64(fp[j])
+            slope = (np.float64(fp[j + 1]) - y0) / (end - x0)
+            while i < len(keys) and x0 < (x := np.float64(item_at(keys, i))) < end:
+                if (y := _multiply_add(slope, x - x0, y0)) != y:
+                    break
+                put_at(out, i, y)
+                i += 1
 
 
 @routine(np.interp)
@@ -133,7 +226,16 @@ def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Any
         low = high = np.float64(0)
     else:
         raise ValueError("array of sample points is empty")
-    return _each(_interpolated, np.float64, x, xp, fp, low, high)
+    if np.ndim(x) == 0:
+        return _interpolated(np.float64(x), _bisect(np.float64(x), xp, True) - 1, xp, fp, low, high)
+    keys, out = np.ravel(x), np.empty(x.shape)
+    results = out.ravel()
+    if len(keys) > _BATCH and np.all(keys[:-1] <= keys[1:]):
+        _interpolate_sorted(keys, xp, fp, low, high, results)
+        return out
+    for i, rank in enumerate(_ranks(keys.astype(np.float64), xp, True)):
+        put_at(results, i, _interpolated(np.float64(item_at(keys, i)), rank - 1, xp, fp, low, high))
+    return out
 
 
 @routine(np.bincount)
@@ -185,7 +287,7 @@ def _even_edges(a: Any, count: int, ends: Any) -> Any:
 def _count_evenly(a: Any, edges: Any, counts: Any) -> None:
     """Count items in bins of equal width. Each item's bin is estimated, and then corrected by the edges."""
     low, high, last = edges[0], edges[-1], len(counts) - 1
-    for item in a.flat:
+    for item in np.ravel(a):
         x = np.float64(item)
         if low <= x <= high:
             k = min(int((x - low) / (high - low) * len(counts)), last)

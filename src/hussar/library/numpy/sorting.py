@@ -1,8 +1,8 @@
 """Sorting and selecting, and what is built on them.
 
-There is one sort, a stable merge sort that can carry a second array along. Its merges work from both ends at once and
-have no branch on the data. That needs runs whose lengths differ by one at most, and then no index can leave its run
-whatever the comparisons say. NaNs are set aside first. `item_at` and `put_at` check nothing.
+Each lane is sorted by NumPy's own C function, which needs no GIL. Selection is a quickselect with no branch on the
+data, after NaNs are set aside. A long partition is left to NumPy, which may have vector code for it. `item_at` and
+`put_at` check nothing.
 """
 
 from __future__ import annotations
@@ -14,22 +14,24 @@ from typing import Any
 import numpy as np
 
 from hussar.library.numpy.ordering import empty_without_last_axis
+from hussar.library.numpy.searching import marked, span_of
 from hussar.library.numpy.support import (
     axis_of,
     call_numpy,
     check_writable,
-    pick,
+    is_plain,
     put_at,
     refuse,
     routine,
     scalar_or_array,
+    sort_by_numpy,
 )
 from hussar.library.primitives import item_at
 
-_FEW = 12  # items, which are sorted by insertion with no second buffer
-_RUN = 4
-MANY = 128  # items, from which the vector code of NumPy 2 is faster, call included
-_HAS_VECTOR_SORT = np.lib.NumpyVersion(np.__version__) >= "2.0.0"
+_FEW = 12  # items, which are sorted by insertion
+_MANY_BYTES = 48  # from which NumPy's stable sort, which counts them, beats its quicksort
+_LONG = 512  # items, from which a partition is worth a call through Python
+_MANY_QUANTILES = 4  # from which one sort is quicker than a selection for each
 
 
 def _insertion_sort(keys: Any, tags: Any, start: int, stop: int) -> None:
@@ -37,55 +39,23 @@ def _insertion_sort(keys: Any, tags: Any, start: int, stop: int) -> None:
         key, j = item_at(keys, i), i
         tag = None if tags is None else item_at(tags, i)
         while j > start and key < item_at(keys, j - 1):
-            _move(keys, tags, j - 1, keys, tags, j)
+            _move(keys, tags, j - 1, j)
             j -= 1
         put_at(keys, j, key)
         if tags is not None:
             put_at(tags, j, tag)
 
 
-def _move(keys: Any, tags: Any, source: Any, new_keys: Any, new_tags: Any, target: Any) -> None:
-    put_at(new_keys, target, item_at(keys, source))
+def _move(keys: Any, tags: Any, source: Any, target: Any) -> None:
+    put_at(keys, target, item_at(keys, source))
     if tags is not None:
-        put_at(new_tags, target, item_at(tags, source))
+        put_at(tags, target, item_at(tags, source))
 
 
-def _merge(keys: Any, tags: Any, new_keys: Any, new_tags: Any, start: Any, middle: Any, stop: Any) -> None:
-    left, right, left_end, right_end = start, middle, middle - 1, stop - 1
-    half = (stop - start) >> 1
-    for k in range(half):
-        swap = item_at(keys, right) < item_at(keys, left)
-        _move(keys, tags, pick(swap, right, left), new_keys, new_tags, start + k)
-        left, right = left + 1 - swap, right + swap
-        swap = item_at(keys, right_end) < item_at(keys, left_end)
-        _move(keys, tags, pick(swap, left_end, right_end), new_keys, new_tags, stop - 1 - k)
-        left_end, right_end = left_end - swap, right_end - 1 + swap
-    if (stop - start) & 1:
-        _move(keys, tags, pick(left <= left_end, left, right), new_keys, new_tags, start + half)
-
-
-def _boundary(n: int, level: int, k: int) -> Any:
-    """Return the start of the kth of 2**level runs. It is k * n >> level, without the overflow."""
-    return np.int64(n >> level) * k + (np.int64(n & ((1 << level) - 1)) * k >> level)
-
-
-def _merge_sort(keys: Any, tags: Any) -> None:
-    n, levels = len(keys), 0
-    while n > _FEW and n >> levels >= _RUN:
-        levels += 1
-    for k in range(1 << levels):
-        _insertion_sort(keys, tags, int(_boundary(n, levels, k)), int(_boundary(n, levels, k + 1)))
-    if levels == 0:
-        return
-    new_keys, new_tags = keys.copy(), None if tags is None else tags.copy()
-    if levels & 1:  # so that the last merge is into the arguments
-        keys, tags, new_keys, new_tags = new_keys, new_tags, keys, tags
-    for level in range(levels, 0, -1):
-        stop = np.int64(0)
-        for k in range(0, 1 << level, 2):
-            start, stop = stop, _boundary(n, level, k + 2)
-            _merge(keys, tags, new_keys, new_tags, start, _boundary(n, level, k + 1), stop)
-        keys, tags, new_keys, new_tags = new_keys, new_tags, keys, tags
+@routine()
+def _sort(keys: Any, stable: bool) -> None:
+    if len(keys) > 1:
+        sort_by_numpy(keys, None, stable or (keys.itemsize == 1 and len(keys) >= _MANY_BYTES))
 
 
 def _set_nans_aside(keys: Any, tags: Any) -> int:
@@ -115,7 +85,7 @@ def _split(keys: Any, tags: Any, start: int, stop: int, pivot: Any, inclusive: b
     for i in range(start, stop):
         key = item_at(keys, i)
         tag = None if tags is None else item_at(tags, i)
-        _move(keys, tags, end, keys, tags, i)
+        _move(keys, tags, end, i)
         put_at(keys, end, key)
         if tags is not None:
             put_at(tags, end, tag)
@@ -140,15 +110,19 @@ def _select(keys: Any, tags: Any, stop: int, k: int) -> None:
             if k < end:
                 return
         start = end
-    _merge_sort(keys[start:stop], None if tags is None else tags[start:stop])
+    if stop - start <= _FEW:
+        _insertion_sort(keys, tags, start, stop)
+    elif tags is None:
+        _sort(keys[start:stop], False)
+    else:
+        order = np.arange(stop - start)
+        sort_by_numpy(keys[start:stop], order, False)
+        tags[start:stop] = tags[start:stop][order]
 
 
-def _order(keys: Any, tags: Any, kth: Any) -> None:
-    """Sort contiguous keys, or partition them if `kth` is given."""
+def _partition(keys: Any, tags: Any, kth: int) -> None:
     kept = _set_nans_aside(keys, tags)
-    if kth is None:
-        _merge_sort(keys[:kept], None if tags is None else tags[:kept])
-    elif kth < kept:
+    if kth < kept:
         _select(keys, tags, kept, kth)
 
 
@@ -163,11 +137,6 @@ def _is_stable(kind: Any, stable: Any) -> bool:
     if kind not in (None, "quicksort", "mergesort", "heapsort", "stable") or not (kind is None or stable is None):
         refuse("It takes the name of a kind of sort, or `stable`.")
     return kind in ("mergesort", "stable") or bool(stable)
-
-
-@routine()
-def _suits_numpy(keys: Any, kth: Any, stable: bool) -> bool:
-    return _HAS_VECTOR_SORT and kth is None and not stable and keys.itemsize >= 4 and len(keys) >= MANY
 
 
 @routine()
@@ -193,14 +162,17 @@ def _order_in_place(a: Any, axis: int, kth: Any, stable: bool = False) -> None:
     check_writable(a)
     axis = axis_of(axis, a.ndim)
     lanes, k = np.moveaxis(a, axis, -1), _place(a, kth, axis)
+    if k is not None and lanes.shape[-1] >= _LONG:
+        call_numpy(np.ndarray.partition, None, lanes, k)
+        return
     for index in np.ndindex(lanes.shape[:-1]):
         lane = lanes[index]
-        keys = np.ascontiguousarray(lane)
-        if _suits_numpy(keys, k, stable):
-            call_numpy(np.ndarray.sort, None, keys)
+        keys = np.ascontiguousarray(lane) if is_plain(lane) else lane.copy()
+        if k is None:
+            _sort(keys, stable)
         else:
-            _order(keys, None, k)
-        if not lane.flags.c_contiguous:
+            _partition(keys, None, k)
+        if not is_plain(lane):
             lane[:] = keys
 
 
@@ -217,15 +189,17 @@ def _ordering(a: Any, axis: Any, kth: Any, stable: bool = False) -> Any:
     _check_real(a)
     axis = 0 if axis is None else axis_of(axis, a.ndim)
     out, k = np.empty(a.shape, np.int64), _place(a, kth, axis)
+    if k is not None and a.shape[axis] >= _LONG:
+        return call_numpy(np.ndarray.argpartition, out, a, k, axis)
     lanes, results = np.moveaxis(a, axis, -1), np.moveaxis(out, axis, -1)
     for index in np.ndindex(lanes.shape[:-1]):
-        if _suits_numpy(lanes[index], k, stable):
-            results[index] = call_numpy(np.ndarray.argsort, results[index], lanes[index])
-            continue
-        tags = np.ascontiguousarray(results[index])
+        lane, tags = lanes[index], np.ascontiguousarray(results[index])
         for i in range(len(tags)):
             tags[i] = i
-        _order(lanes[index].copy(), tags, k)
+        if k is not None:
+            _partition(lane.copy(), tags, k)
+        elif len(tags) > 1:
+            sort_by_numpy(np.ascontiguousarray(lane) if is_plain(lane) else lane.copy(), tags, stable)
         if not results[index].flags.c_contiguous:
             results[index] = tags
     return out
@@ -265,12 +239,15 @@ def argpartition(a: Any, kth: int, axis: Any = -1) -> Any:
 
 @routine(np.unique)
 def unique(ar: Any) -> Any:
-    keys, kept = sort(ar, None), 0
-    for key in keys:
-        if kept == 0 or (key != keys[kept - 1] and keys[kept - 1] == keys[kept - 1]):
-            keys[kept] = key
-            kept += 1
-    return keys[:kept].copy()
+    a = np.ravel(ar)
+    if a.dtype.kind in ("b", "i", "u") and len(a) > _FEW:
+        low, span = span_of(a)
+        if span < 2 * len(a):
+            return (np.flatnonzero(marked(a, low, span)) + low).astype(a.dtype)
+    keys = sort(a)
+    is_first = np.ones(len(keys), np.bool_)
+    is_first[1:] = (keys[1:] != keys[:-1]) & (keys[:-1] == keys[:-1])
+    return keys[is_first]
 
 
 @routine()
@@ -306,13 +283,14 @@ def nanmedian(a: Any, axis: Any = None) -> Any:
     return _median(np.asarray(a), axis, True)
 
 
-def _quantile(keys: Any, n: int, fraction: Any) -> Any:
+def _quantile(keys: Any, n: int, fraction: Any, is_sorted: bool) -> Any:
     """Compute a quantile of the first n keys, with the roundings of NumPy's linear method."""
     place = (n - 1) * fraction
     k = int(place)
-    _select(keys, None, n, k)
+    if not is_sorted:
+        _select(keys, None, n, k)
     low, weight = keys[k], place - k
-    high = keys[k + 1 : n].min() if k + 1 < n else low
+    high = keys[k + 1 : k + 2 if is_sorted else n].min() if k + 1 < n else low
     step = np.float64(high - low)
     return np.float64(high) - step * (1 - weight) if weight >= 0.5 else np.float64(low) + step * weight
 
@@ -331,8 +309,10 @@ def _quantiles(a: Any, q: Any, whole: int, skips_nan: bool) -> Any:
     if len(keys) == 0 and not skips_nan:  # NaN or an error, by the version of NumPy
         out[:] = call_numpy(np.quantile, out, keys, fractions)
     elif n and (skips_nan or n == len(keys)):
+        if is_sorted := len(fractions) >= _MANY_QUANTILES:
+            _sort(keys, False)
         for i, fraction in enumerate(fractions):
-            out[i] = _quantile(keys, n, fraction)
+            out[i] = _quantile(keys, n, fraction, is_sorted)
     return out if np.ndim(q) else out[0]
 
 

@@ -18,19 +18,23 @@ from hussar.frontend.registry import REGISTRY, Handler, NotApplicable
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
-from hussar.ir.function import Value
+from hussar.ir.function import Callee, Signature, Value
+from hussar.ir.types import I32, I64
 from hussar.library import subscripts
 from hussar.library.arrays.elementwise import choice, scalar_if_rankless
 from hussar.library.arrays.operands import as_array, constant_axes, new_type, numpy_type, text_of, type_of
 from hussar.library.numbers.representation import as_index
 from hussar.library.python.calls import call_python
 from hussar.library.subscripts import array_type
+from hussar.support.error_templates import ErrorTemplate
 from hussar.support.suppress_warnings import Quiet
 from hussar.tensor.graph import Strided
+from hussar.tensor.views import is_aligned, is_dense
 from hussar.types.arrays import Array
-from hussar.types.core import NONE, Constant, Number, Static, TupleOf
+from hussar.types.core import BOOL, NONE, Constant, Number, Static, TupleOf
 
 _F = TypeVar("_F", bound=Callable[..., Any])
+_NO_ROOM = ErrorTemplate(MemoryError, ())
 ROUTINES: dict[object, Callable[..., Any]] = {}  # by key, for the page of functions
 
 
@@ -146,6 +150,26 @@ def call_numpy(site: Site, function: Operand, model: Operand, *arguments: Operan
     may_warn = isinstance(result, Array) and result.element.kind == "float"
     called = Quiet(function.type.value) if may_warn else function.type.value
     return call_python(site, called, arguments, {}, result, stores=result == NONE)
+
+
+@primitive
+def sort_by_numpy(site: Site, keys: Operand, tags: Operand, stable: Operand) -> Operand:
+    """Run NumPy's sort on a contiguous, aligned vector. If there are tags, they are sorted instead, by their keys."""
+    name = f"numpy.{'sort' if tags.type == NONE else 'argsort'}.{{}}.{type_of(keys).element.name}"
+
+    def emit(e: Emitter, keys: Strided, tags: Strided | None, stable: Value) -> None:
+        function = e.pick(stable, *[e.symbol(name.format(kind)) for kind in ("stable", "quick")])
+        arguments = [function, keys.data, *([tags.data] if tags else []), keys.shape[0], e.word(0)]
+        (status,) = e.call(Callee("", Signature((I64,) * len(arguments), (I32,))), *arguments)
+        e.require(e.binary(ops.LE, 0, status), _NO_ROOM)
+
+    return site.compute(NONE, emit, keys, tags, site.truth(stable), writes=[keys if tags.type == NONE else tags])
+
+
+@primitive
+def is_plain(site: Site, array: Operand) -> Operand:
+    """Test whether a vector is contiguous and aligned, as C code needs it."""
+    return site.compute(BOOL, lambda e, x: e.all_of([is_dense(e, x, "C"), is_aligned(e, x)]), array)
 
 
 @primitive
