@@ -128,3 +128,9 @@ def call_c(site: Site, name: Operand, *words: Operand) -> Operand:
 @primitive
 def call_at(site: Site, address: Operand, *words: Operand) -> Operand:
     return call_c(site, Operand(Static("")), address, *words)  # type: ignore[no-any-return]
+
+
+@primitive
+def seldom(site: Site) -> Operand:
+    """Mark the branch that this starts as cold, so that its calls are not inlined."""
+    return site.compute(NONE, lambda e: setattr(e.block, "cold", True))

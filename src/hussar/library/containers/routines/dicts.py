@@ -35,7 +35,7 @@ from hussar.library.containers.tables import (
     word,
 )
 from hussar.library.memory.heap import FILLED, LIVE, MASK
-from hussar.library.primitives import keeps_classes
+from hussar.library.primitives import keeps_classes, seldom
 
 _ONE_OF_EACH = (1 << 32) + 1  # to the serial, and to the count of insertions
 
@@ -51,6 +51,7 @@ def _stored_hash(key: Any, number: int) -> Any:
 
 def _index(table: Any) -> None:
     if word(table, MASK) == 0:
+        seldom()
         for k in range(len(entries(table))):
             set_hash_at(table, k, _stored_hash(key_at(table, k), k))
     reindex(table)
@@ -59,6 +60,7 @@ def _index(table: Any) -> None:
 def _find(table: Any, key: Any, code: int) -> Any:
     """Return the number of the key's entry, or -1."""
     if word(table, MASK) == 0:
+        seldom()
         _index(table)
     mask = word(table, MASK)
     at = code & mask
@@ -100,6 +102,7 @@ def _enter(table: Any, key: Any, value: Any, overwrites: bool) -> Any:
     set_word(table, LIVE, word(table, LIVE) + 1)
     set_word(table, FILLED, filled)
     if 2 * (filled & HASH) > mask:
+        seldom()
         reindex(table)
     return len(items) - 1
 
@@ -163,6 +166,7 @@ def popitem(table: Any, /) -> Any:
     if len(table) == 0:
         raise KeyError("popitem(): dictionary is empty")
     if word(table, MASK) == 0:
+        seldom()
         _index(table)
     k = len(entries(table)) - 1
     item = key_at(table, k), value_at(table, k)
