@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from hussar import errors
+from hussar.driver.cache.description import GENERATORS
 from hussar.errors import CompileError
 from hussar.support.built import values
 from hussar.tuples import NamedTuple
@@ -89,8 +90,11 @@ class Pickler(pickle.Pickler):
             for dtype in map(np.dtype, np.typecodes["All"]):
                 if value in (dtype.type, type(dtype)):
                     return (getattr, (dtype, "type")) if value is dtype.type else (type, (dtype,))
-        if value is getattr(sys.modules.get("numpy.random.mtrand"), "_rand", self):
-            return values.named, ("numpy.random.mtrand", "_rand")
+        for module, shared in GENERATORS:
+            if value is getattr(sys.modules.get(module), shared, self):
+                return values.named, (module, shared)
+        if type(value) is random.Random:
+            self.copied[id(value)] = value
         if type(value).__module__.startswith("numpy.random") and type(value).__name__ in ("Generator", "RandomState"):
             self.copied[id(value)] = value
             state = value.get_state(False) if isinstance(value, np.random.RandomState) else value.bit_generator.state
