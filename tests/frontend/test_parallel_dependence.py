@@ -12,7 +12,7 @@ from frontend.oracle import define
 
 import hussar
 import hussar.numba as numba
-from hussar.frontend.parallel import dependence
+from hussar.frontend.parallel import dependence, sizes
 from support.random_parallel import check_parallel_loop, random_parallel_loop
 
 N = 24
@@ -162,27 +162,32 @@ def test_iterations_with_their_own_elements_use_threads(body):
 @pytest.mark.parametrize(
     "body",
     [
-        "a[0] += b[i]",
+        "a[0] += b[i] + a[1]",
+        "a[0] += b[i]\na[0] *= 0.5",
+        "order[0] += b[i] / 3 - 1",
+        "a[0] = b[i] - a[0]",
+        "b[i] = a[0]\na[0] += 1",
+        "a[order[i] % 2] = a[bins[i]] + 1",
         "a[-1] = i",
-        "a[bins[i]] += 1",
-        "a[i // 2] += 1",
+        "a[bins[i]] /= 2",
+        "a[i // 2] //= 2",
         "a[i % 4] = i",
         "a[i + 1] = a[i] + 1",
         "a[i] = a[order[i]]",
         "m[i] = m.sum(axis=0) % 5",
         "for j in range(w):\n b[j] = i + j\na[i] = b[:w].sum()",
-        "for j in range(w):\n a[i + j] += 1",
-        "for j in range(i + 1, n):\n a[i] += 1\n a[j] -= 1",
-        "for j in range(bins[i], order[i]):\n a[j] += 1",
+        "for j in range(w):\n a[i + j] /= 2",
+        "for j in range(i + 1, n):\n a[i] += 1\n a[j] *= 2",
+        "for j in range(bins[i], order[i]):\n a[j] /= 2",
         "for j in range(n):\n a[order[j]] = i",
-        "a[:n] += m[i]",
+        "a[:n] /= m[i]",
         "b[:] = i\na[i] = b[0]",
         "b.fill(i)",
         "b[0] = i\nb.sort()",
         "np.add(b, i, out=b)",
         "np.copyto(m[0], m[i])",
-        "a[bins] += i",
-        "a[b > 3] += i",
+        "a[bins] /= 2",
+        "a[b > 3] /= 2",
         "view = m.reshape(-1)\nview[0] += i",
         "bump(a, 0)",
         "fill(m[0], i)",
@@ -249,8 +254,33 @@ def test_the_range_of_the_loop_keeps_iterations_apart(rounds, body):
     assert run(body, rounds) == ([], True)
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "a[0] += b[i]",
+        "a[bins[i]] += 1\nb[i // 2] -= 1",
+        "for j in range(i + 1, n):\n a[i] += 1\n a[j] = a[j] - len(a)",
+        "a[:n] += m[i]\nb[bins] *= 2",
+        "m[:, 0] += i\nm[bins[i]][1] += 1",
+        "a += i",
+        "a[bins[i]] = max(a[bins[i]], b[i] - 3)\norder[bins[i]] = min(30 - i, order[bins[i]])",
+        "order[i % 3] ^= i\nbins[0] |= i\noffsets[-1] &= ~(i & 2)",
+    ],
+)
+def test_updates_of_shared_elements_go_to_private_copies(body, monkeypatch):
+    monkeypatch.setattr(sizes, "UPDATES_FOR_A_COPY", 1)
+    monkeypatch.setattr(sizes, "UPDATES_FOR_AN_ELEMENT", 0)
+    assert run(body) == ([], True)
+
+
+def test_copies_are_made_only_if_the_work_pays_for_them_and_nothing_else_sees_the_array():
+    body = "for j in range(k):\n a[j % 7] += b[i]"
+    assert [run(body, k=k) for k in (5, 5000)] == [([], False), ([], True)]
+    assert run(body.replace("b[i]", "b[i] % 3"), k=5000, b=lambda given: given["a"]) == ([], False)
+
+
 def test_the_warning_names_the_array_and_the_line():
-    (warning,), _ = run("a[i] = 1\nb[0] += 1")
+    (warning,), _ = run("a[i] = 1\nb[0] /= 2")
     assert "may share an element of `b`, which line 5 of f changes" in str(warning.message)
 
 

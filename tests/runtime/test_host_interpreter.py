@@ -138,9 +138,12 @@ def test_a_32_bit_failure_to_start_a_thread_is_noticed(output_of):
         def total(n):
             t = 0
             for i in hussar.prange(n):
-                t += 600 // (i + 1)
+                for _ in range(i < n):
+                    t += 600 // (i + 1)
             return t
 
-        print(total(3), threads._word(pool_state.STARTED).value, threads._word(pool_state.FLAG).value)
+        hussar.set_num_threads(2)
+        started = pool_state.SEATS + pool_state.SEAT_BYTES + pool_state.STARTED
+        print(total(3), threads._word(started).value, threads._word(pool_state.FLAG).value)
     """
     assert output_of(script) == ["1100", "0", "1"]

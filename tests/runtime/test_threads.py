@@ -69,6 +69,35 @@ def test_a_parallel_loop_gives_what_a_plain_one_does(body):
         np.testing.assert_equal(outcome(compiled, np.arange(n + 1.0), n), outcome(plain, np.arange(n + 1.0), n))
 
 
+@pytest.mark.parametrize("layout", ["C", "F"])
+def test_updates_of_one_array_are_the_same_with_any_number_of_threads(layout):
+    plain = function("for i in prange(len(n)):\n a[int(n[i] * 5), i % 2] += n[i]\nreturn a")
+    compiled, samples, totals = parallel(plain), np.random.default_rng(0).random(50_000), set()
+    for count in (1, 2, 7, 7):
+        hussar.set_num_threads(count)
+        totals.add((result := compiled(np.full((6, 2), -0.0, order=layout), samples)).tobytes())
+    np.testing.assert_allclose(result, plain(np.zeros((6, 2)), samples), 1e-12)
+    assert len(totals) == 1 and np.signbit(result[5]).all()
+
+
+def test_each_iteration_runs_once_in_many_jobs_of_changing_length():
+    uneven = "  for k in range(1 + 50_000 * (i * m % 97 == 5)):\n   a[i] += k == 0"
+    compiled = parallel(function(f"for m in range(n):\n for i in prange(m):\n{uneven}"))
+    for count in (2, 5, 64):
+        hussar.set_num_threads(count)
+        compiled(a := np.zeros(300), 300)
+        assert a.tolist() == list(range(299, -1, -1))
+
+
+def test_a_loop_that_was_brief_is_shared_once_it_proves_long():
+    source = "for i in prange(len(a)):\n a[i] = thread()\n t = 0.0\n while t < n:\n  t += 1\n a[i] += t < n"
+    compiled, ids = numba.njit(parallel=True)(function(source, thread=numba.get_thread_id)), np.zeros(32)
+    for _ in range(9):
+        compiled(ids, 0.0)
+    compiled(ids, 3e6)
+    assert len(set(ids)) > 1
+
+
 def test_the_work_is_shared():
     source = (
         "for i in prange(n):\n a[i] = thread()\n t = 1.0\n for k in range(200_000):\n  t = t / 3 + 1\n a[i] += t > 9"
@@ -179,7 +208,7 @@ ENDLESS = {
     "recursion": ("return 1 if n > 90 else f(a, n + 1) + f(a, n + 2)", ""),
     "past finally": ("try:\n while n:\n  a[0] += 1\nfinally:\n if n:\n  raise SystemExit(4)", ""),
     "without the GIL": ("while n:\n n = n * 5 % 1001 + 1", "nogil=True"),
-    "in parallel": ("for i in prange(9):\n while i * n:\n  a[i] += 1", "parallel=True"),
+    "in parallel": ("for i in prange(9 * n):\n while i * n:\n  a[i] += 1", "parallel=True"),
 }
 SCRIPT = """
 import os, signal, sys, threading, time
@@ -223,7 +252,8 @@ import numpy as np, hussar
 def f(a, n):
     for _ in range(n):
         for i in hussar.prange(len(a)):
-            a[i] += 1
+            for _ in range(len(a) * 1000):
+                a[i] += 1
 
 hussar.set_num_threads(2)
 f(np.ones(9), 1)

@@ -6,6 +6,7 @@ from unittest import mock
 
 import hussar
 from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.parallel import sizes
 from hussar.ir import ops
 from support.execute_python import Scalar, View, check_kernel
 
@@ -70,6 +71,7 @@ class _Writer:
         value = rng.choice(["i", "i", self.element(inner), self.element(inner), f"{self.part(inner)}.sum()"])
         target = self.element(inner)
         forms = [f"{target} = {target} * 3 + {value}", f"{self.part(inner)} += {value}", f"t += {value} * i"]
+        forms += [f"{target} {rng.choice('+-^|')}= {value}", f"{target} = max({target}, {value})"]
         forms += [f"{target} = {value} + 1"] * ("abs" not in target and "i * i" not in target)
         return [rng.choice(forms)]
 
@@ -107,10 +109,10 @@ def random_parallel_loop(seed):
 def _backwards(share_out):
     """Runs the units in the worst order wherever threads would be used."""
 
-    def reversing(e, units, worth_it, piece):
+    def reversing(e, units, size, piece):
         def one(k, state):
-            unit = e.pick(worth_it, e.fold(ops.SUB, e.fold(ops.SUB, units, 1), k), k)
-            share_out(e, e.word(1), worth_it, lambda *_: piece(unit, e.fold(ops.ADD, unit, 1)))
+            unit = e.pick(e.fold(ops.NE, size, 0), e.fold(ops.SUB, e.fold(ops.SUB, units, 1), k), k)
+            share_out(e, e.word(1), size, lambda *_: piece(unit, e.fold(ops.ADD, unit, 1)))
             return state
 
         e.count(units, (), one)
@@ -119,6 +121,10 @@ def _backwards(share_out):
 
 
 def check_parallel_loop(source, calls):
-    with mock.patch.object(Emitter, "share_out", _backwards(Emitter.share_out)), warnings.catch_warnings():
+    with (
+        mock.patch.object(Emitter, "share_out", _backwards(Emitter.share_out)),
+        mock.patch.multiple(sizes, STEPS_IN_A_RUN=1, UPDATES_FOR_A_COPY=1, UPDATES_FOR_AN_ELEMENT=0),
+        warnings.catch_warnings(),
+    ):
         warnings.simplefilter("ignore", hussar.ParallelWarning)
         check_kernel(source, calls, parallel=True)

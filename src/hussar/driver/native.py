@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from hussar.codegen.code import Code
 from hussar.driver import symbols
 from hussar.link.memory import LoadedCode
+from hussar.support.symbol_names import POOL_ROUTINE
 from hussar.tuples import NamedTuple
 from hussar.types.core import Type
 
@@ -49,6 +50,10 @@ def link(code: Code, name: str, links: Mapping[str, object]) -> Native:
     """Load code into this process. `links` maps symbols to code, numbers and objects; any other is looked up."""
 
     def resolve(symbol: str) -> int:
+        if symbol == POOL_ROUTINE:
+            from hussar.support.threads import forget_timings
+
+            forget_timings()
         if symbol not in links:
             return symbols.address_of(symbol)
         target = links[symbol]

@@ -257,9 +257,10 @@ _FUNCTIONS = "exp exp2 expm1 log log2 log10 log1p pow sin cos tanh atan atan2 er
 APPROXIMABLE = frozenset(name + width for name in _FUNCTIONS.split() for width in ("", "f"))
 PURE_CALLS = (PURE_CALL, APPROXIMATE)
 
-# Its operands are a task, a context, a count, and whether several threads are worth it (0 or 1). The task is a function
-# of the module. It is called as `task(context, start, stop)` on ranges that cover `0 .. count` once, in any order or at
-# the same time. The result is 1, or 0 if a call gave 0; the remaining ranges may then be skipped. A pass lowers it.
+# Its operands are a task, a context, a count, and a size: 0 if several threads are not to be used, or else a number
+# that grows with the work. The task is a function of the module. It is called as `task(context, start, stop)` on ranges
+# that cover `0 .. count` once, in any order or at the same time. The result is 1, or 0 if a call gave 0; the remaining
+# ranges may then be skipped. A pass lowers it.
 PARALLEL_FOR = _op("parallel_for", "i64 i64 i64 i64 -> i64", writes=True)
 
 JUMP = _op("jump", "->", ends=True)

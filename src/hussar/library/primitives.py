@@ -76,6 +76,7 @@ poke = _fixed(NONE, lambda e, address, x: e.store(address, x, WORDS), clobbers=T
 peek_int = _fixed(INT64, lambda e, address: e.convert(ops.SEXT, I64, e.load(I32, address, WORDS)))
 poke_int = _fixed(NONE, lambda e, address, x: e.store(address, e.convert(ops.TRUNC, I32, x), WORDS), clobbers=True)
 enter_python, leave_python = _fixed(INT64, Emitter.enter_python), _fixed(NONE, Emitter.leave_python)
+scratch_word = _fixed(INT64, lambda e: e.slot(8))  # the address of one, in the frame
 scratch_floats, scratch_ints = _scratch(FLOAT64), _scratch(INT64)
 
 

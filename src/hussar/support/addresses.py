@@ -26,6 +26,10 @@ _UFUNC_API = {"PyUFunc_clearfperr": 27, "PyUFunc_FromFuncAndDataAndSignatureAndI
 _ALLOCATOR = ("malloc", "calloc", "realloc", "free")
 ALLOCATOR_ROUTINES = [f"{SHARED}array_objects.{name}" for name in _ALLOCATOR]
 MEMORY_HANDLER = "numpy.hussar_handler"
+_BEFORE_3_13 = {
+    "PyThreadState_GetUnchecked": "_PyThreadState_UncheckedGet",
+    "PyTime_PerfCounterRaw": "_PyTime_GetPerfCounter",  # which returns the time, where the other stores it
+}
 _TP_ALLOC = 47  # from CPython's typeslots.h
 _slot_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_int)(("PyType_GetSlot", ctypes.pythonapi))
 keep_for_good = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("Py_IncRef", ctypes.pythonapi))
@@ -53,8 +57,8 @@ def runtime_address(symbol: str, routine: Callable[[str], int]) -> int | None:
         from hussar.support.threads import state_address
 
         return state_address()
-    if symbol == "PyThreadState_GetUnchecked" and sys.version_info < (3, 13):
-        return ctypes.cast(ctypes.pythonapi._PyThreadState_UncheckedGet, ctypes.c_void_p).value
+    if symbol in _BEFORE_3_13 and sys.version_info < (3, 13):
+        return ctypes.cast(getattr(ctypes.pythonapi, _BEFORE_3_13[symbol]), ctypes.c_void_p).value
     if symbol == NOTHING:
         keep_for_good(zeros := (ctypes.c_int64 * 8)())
         return ctypes.addressof(zeros)

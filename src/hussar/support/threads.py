@@ -38,7 +38,8 @@ def _no_operation() -> None:
 
 
 def _reset(address: int) -> None:
-    ctypes.memset(address, 0, words.STATE_BYTES)
+    seated = ctypes.c_int64.from_address(address + words.SEATED).value
+    ctypes.memset(address, 0, words.SEATS + words.SEAT_BYTES * seated)
     start = {
         words.FLAG: 1,
         words.MAIN: threading.main_thread().ident or 0,
@@ -46,10 +47,9 @@ def _reset(address: int) -> None:
         words.NO_OPERATION: id(_no_operation),
         words.LIMIT: get_num_threads(),
     }
-    for offset in (words.MUTEX, words.DONE, words.TICK):
+    for offset in (words.MUTEX, words.LEADER, words.TICK):
         start[offset] = _new_lock()
-        if offset != words.MUTEX:
-            _acquire(start[offset], 1)
+    _acquire(start[words.TICK], 1)
     for offset, value in start.items():
         ctypes.c_int64.from_address(address + offset).value = value
 
@@ -60,6 +60,11 @@ def _end_tick() -> None:
         _release(_word(words.TICK).value)
         time.sleep(0.002)
         _acquire(_word(words.TICK).value, 0)
+
+
+def forget_timings() -> None:
+    """Forget how long tasks took, as new code may now lie where they did."""
+    ctypes.memset(state_address() + words.TIMINGS, 0, words.TIMED_JOBS * words.TIMING_BYTES)
 
 
 def usable_cpus() -> int:

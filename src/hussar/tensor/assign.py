@@ -47,7 +47,7 @@ def assign(
     element = target.element
     clash = overlaps(b, target, node, in_step=True)
     if not distinct:
-        clash = b.any_of([clash, _overlaps_itself(b, target)])
+        clash = b.any_of([clash, overlaps_itself(b, target)])
     if known(clash) == 0:
         store(target)
         return
@@ -68,7 +68,7 @@ def assign(
     b.when(clash, copy_back)
 
 
-def _overlaps_itself(b: TensorBuilder, array: Strided) -> Value:
+def overlaps_itself(b: TensorBuilder, array: Strided) -> Value:
     """Test whether two elements may share a byte. None do if each stride clears all that the smaller ones reach."""
     sizes = [magnitude(b, stride) for stride in array.strides]
     reaches = [b.fold(ops.MUL, b.fold(ops.SUB, n, 1), size) for n, size in zip(array.shape, sizes, strict=True)]
@@ -128,7 +128,7 @@ def assign_where(
             b.release(copy.owner)
         return ()
 
-    b.either(b.any_of([]) if distinct else _overlaps_itself(b, target), one_by_one, all_at_once, rare=True)
+    b.either(b.any_of([]) if distinct else overlaps_itself(b, target), one_by_one, all_at_once, rare=True)
 
 
 def assign_selected(

@@ -44,8 +44,8 @@ class TensorBuilder(Builder):
     def release(self, owner: Value) -> None:
         raise NotImplementedError
 
-    def share_out(self, units: Value, worth_it: Value, piece: Callable[[Value, Value], object]) -> None:
-        """Divide the units among threads, if that is worth it. `piece` emits the work on a range of them."""
+    def share_out(self, units: Value, size: Value, piece: Callable[[Value, Value], object]) -> None:
+        """Divide the units among threads, unless the size of the work is 0. `piece` emits the work on a range."""
         raise NotImplementedError
 
     def bounds_of_run(self, k: Value, runs: Value, length: Value) -> list[Value]:

@@ -230,7 +230,7 @@ def store_all(
         walk.run((), store)
         return
     if walk.can_share():
-        b.share_out(walk.lengths[walk.outermost()], b.fold(ops.LT, 0, walk.work()), piece)
+        b.share_out(walk.lengths[walk.outermost()], walk.work(), piece)
     elif source := _copied_whole(walk):
         b.op(ops.COPY_BLOCK, walk.leaves[addresses][0].data, source.data, b.product([walk.lengths[-1], element.size]))
     else:
@@ -349,7 +349,7 @@ def _store_at_once(b: TensorBuilder, array: Strided, node: Map, ranks: Ranks | N
         node.at_once(moved, b.fold(ops.SUB, stop, start), strides)
 
     if b.parallel:
-        b.share_out(length, b.fold(ops.LE, _WORTH_A_THREAD // 8, length), piece)
+        b.share_out(length, b.fold(ops.UDIV, length, _WORTH_A_THREAD // 8), piece)
     else:
         piece(b.word(0), length)
     for owner in owners:

@@ -256,7 +256,7 @@ def _shared(reducer: Reducer, walk: Walk) -> Item:
         )
         return state
 
-    b.share_out(runs, b.all_of([]), lambda start, stop: b.count(stop, (), one_run, start))
+    b.share_out(runs, walk.work(), lambda start, stop: b.count(stop, (), one_run, start))
     return _reduced(reducer, [runs], lambda index: [element.load(b, b.offset(partials, index, size))])
 
 

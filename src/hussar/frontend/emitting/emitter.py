@@ -129,11 +129,11 @@ class Emitter(ObjectBuilder):
             total = self.fold(ops.CHECKED_MUL, total, length, self.reasons.name(TOO_BIG))
         return total
 
-    def share_out(self, units: Value, worth_it: Value, piece: Callable[[Value, Value], object]) -> None:
+    def share_out(self, units: Value, size: Value, piece: Callable[[Value, Value], object]) -> None:
         from hussar.frontend.emitting.outlining import share_out
 
         ledger, self.ledger = self.ledger, None  # a task closes its own arena
-        share_out(self, units, worth_it, piece)
+        share_out(self, units, size, piece)
         self.ledger = ledger
 
     def use_arena(self) -> Value:

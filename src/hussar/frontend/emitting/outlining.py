@@ -21,7 +21,7 @@ _CONTEXT = Access("context")
 _PIECE = Signature((I64,) * 4, (I64,), fallible=True)
 
 
-def share_out(e: Emitter, units: Value, worth_it: Value, piece: Callable[[Value, Value], object]) -> None:
+def share_out(e: Emitter, units: Value, size: Value, piece: Callable[[Value, Value], object]) -> None:
     """Emit a `parallel_for` over `units`. `piece(start, stop)` emits the work on one range of them."""
     name = f"{e.function.name}.task{len(e.helpers)}"
     function, task = Function(f"{name}.piece", _PIECE), Function(name, TASK)
@@ -39,7 +39,7 @@ def share_out(e: Emitter, units: Value, worth_it: Value, piece: Callable[[Value,
     room = e.slot(8 * len(captured) + 8)
     for number, value in enumerate(captured):
         Element("", value.type).store(e, e.fold(ops.ADD, room, 8 * number), value, _CONTEXT)
-    succeeded = e.op(ops.PARALLEL_FOR, e.symbol(name), room, units, e.pick(worth_it, 1, 0))
+    succeeded = e.op(ops.PARALLEL_FOR, e.symbol(name), room, units, size)
     e.require(e.binary(ops.NE, succeeded, 0), ALREADY_SET)
 
 

@@ -66,6 +66,7 @@ class Accesses(Indices):
     def __init__(self, site: Site, piece: Specialisation, arguments: Sequence[Operand]) -> None:
         super().__init__(site, Tracer(site))
         self.found: list[Access] = []
+        self.stored: dict[Hashable, set[Type]] = {}  # by origin, the types of what subscripts of it are given
         self._views: dict[Use, list[View]] = {}
         self._seen: set[object] = set()
         self._calls = 0
@@ -127,7 +128,10 @@ class Accesses(Indices):
             return None
         if key in (operator.setitem, setattr):
             read = [(view, False) for x in operands[1:] for view in self.views(x)]
-            return [(view, True) for view in self._selected(key, operands) or ()] + read
+            written = self._selected(key, operands) or ()
+            for view in written:
+                self.stored.setdefault(view.origin, set()).add(application.operands[-1].type)
+            return [(view, True) for view in written] + read
         if application.result is None or (selected := self._selected(key, operands)) is None:
             return None
         if _selects_view(operands, application.result.type):
@@ -235,7 +239,7 @@ class Accesses(Indices):
             if self.is_natural(x):
                 return start + x * step
             if axis == _WHOLE:
-                return self.wrapped(x, self._length(view, number))
+                return self.wrapped(x, self.length(view, number))
             return start + step * self.fresh(self.variance([x]) or Variance.INNER, counts=True)
 
         if is_integer(item.type):
@@ -254,7 +258,7 @@ class Accesses(Indices):
             last = None
         return Axis(position(first) if first else start, step * by, position(last) if last else stop)
 
-    def _length(self, view: View, number: int) -> Polynomial:
+    def length(self, view: View, number: int) -> Polynomial:
         def make() -> Polynomial:
             origin, source = view.origin, None
             if isinstance(origin, Operand) and not view.geometry and number < len(_axes_of(origin.type)):
@@ -276,7 +280,7 @@ class Accesses(Indices):
             number = open_axes[path[0] if path else 0] if len(open_axes) == len(_axes_of(operands[0].type)) else None
             is_ragged = isinstance(view.origin, Operand) and isinstance(view.origin.type, ListOf) and number
             if number is not None and view.axes[number] == _WHOLE and not is_ragged and bool(path) == (key == ".shape"):
-                return self._length(view, number)
+                return self.length(view, number)
         if key not in _SUBSCRIPTS or not (selected := self._selected(key, operands)) or selected[0].frozen:
             return None
         element = selected[0]

@@ -10,12 +10,14 @@ a vector whose neighbouring elements bound a range, like `offsets[i]` and `offse
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import product
 
 from hussar.frontend.parallel.accesses import Access, Accesses
+from hussar.frontend.parallel.copies import can_copy
 from hussar.frontend.parallel.definitions import Use
 from hussar.frontend.parallel.indices import Variance
+from hussar.frontend.parallel.updates import Combine
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, Specialisation
 from hussar.ir.inequalities import Cases, Polynomial, Rows, equal, solve, variable
@@ -44,10 +46,18 @@ class _Load(NamedTuple):
 class Dependences:
     """Finds whether a loop may use threads: if there is no `conflict`, and at run time no hazard or overlap.
 
-    The iteration whose number is the `pivot` writes what others read. It runs alone, in its turn.
+    The iteration whose number is the `pivot` writes what others read. It runs alone, in its turn. An array that
+    the loop only updates by one of the `updates` has no conflict. It is `copied` instead, for each run of iterations.
     """
 
-    def __init__(self, site: Site, piece: Specialisation, arguments: Sequence[Operand], may_split: bool) -> None:
+    def __init__(
+        self,
+        site: Site,
+        piece: Specialisation,
+        arguments: Sequence[Operand],
+        may_split: bool,
+        updates: Mapping[Operand, Combine],
+    ) -> None:
         self._accesses = accesses = Accesses(site, piece, arguments)
         self._unknowns = accesses.unknowns
         self._first, self._stop, step = [accesses.number(Use(None, arguments[0], (n,))) for n in range(3)]
@@ -56,24 +66,58 @@ class Dependences:
         self.hazards: list[Rows] = []
         self.overlaps: list[Overlap] = []
         self.pivot: Polynomial | None = None
+        self.copied: dict[Operand, Combine] = {}
         by_origin: dict[Hashable, list[Access]] = {}
         for access in accesses.found:
             by_origin.setdefault(access.view.origin, []).append(access)
-        for group in by_origin.values():
-            for write, other in _pairs(group, group):
-                hazards = self._hazards(write, other)
-                if self._are_plain(hazards):
-                    self.conflict = write
-                    return
-                self.hazards += [rows for rows in hazards if rows not in self.hazards]
+        for origin, group in by_origin.items():
+            if not (write := self._conflict_in(group)):
+                continue
+            array = next((x for x in updates if x is origin), None)
+            if not (array and can_copy(array.type, updates[array], accesses.stored.get(array, ()))):
+                self.conflict = write
+                return
+            self.copied[array] = updates[array]
+        if self.copied and self.pivot is not None:
+            self.conflict = next(x for x in accesses.found if x.writes and x.view.origin in self.copied)
         self.overlaps = list(self._overlaps(by_origin))
         indexed = _variables([x for access in accesses.found for x in access.subscripts if self._matters(access)])
         self.hazards += [
             [-variable(n) - 1] for n in sorted(accesses.assumed & self._reach(indexed)) if self._unknowns[n].source
         ]
 
+    def _conflict_in(self, group: Sequence[Access]) -> Access | None:
+        """Find a write that plainly conflicts with another access to the same object, or else note their hazards."""
+        found: list[Rows] = []
+        for write, other in _pairs(group, group):
+            if self._are_plain(hazards := self._hazards(write, other)):
+                return write
+            found += [rows for rows in hazards if rows not in (*found, *self.hazards)]
+        self.hazards += found
+        return None
+
+    def trips(self) -> list[list[Polynomial]]:
+        """Estimate how many elements of copied arrays an iteration updates: for each write, its loops' trip counts.
+
+        They are in the sources, and in the counter of the iterations.
+        """
+        writes = [x for x in self._accesses.found if x.writes and x.view.origin in self.copied]
+        return [list(self._trips_of(write)) for write in writes]
+
+    def _trips_of(self, write: Access) -> Iterator[Polynomial]:
+        known = {n for n, unknown in enumerate(self._unknowns) if unknown.source} | self._accesses.iteration.variables
+        whole = [self._accesses.length(write.view, n) for n in range(len(write.subscripts))]
+        rows = [*write.rows, *[length - 1 - x for length, x in zip(whole, write.subscripts, strict=True)]]
+        open_axes = [x for x, axis in zip(write.subscripts, write.view.axes, strict=True) if axis.step is not None]
+        for n in sorted(_variables([*write.rows, *open_axes]) - known):
+            if self._unknowns[n].variance == Variance.INNER and not self._unknowns[n].element_of:
+                bounds = [row for row in rows if row.get((n,)) == -1 and row.variables - known == {n}]
+                yield from [row + variable(n) + 1 for row in bounds[:1]]
+
     def _matters(self, access: Access) -> bool:
-        return any(other.writes and other.view.origin == access.view.origin for other in self._accesses.found)
+        return access.view.origin not in self.copied and any(
+            other.writes and other.view.origin == access.view.origin for other in self._accesses.found
+        )
 
     def _reach(self, numbers: set[int]) -> set[int]:
         """Add the unknowns that these are defined by."""
@@ -81,16 +125,15 @@ class Dependences:
         more = numbers | _variables(row for each in unknowns for rows in (each.rows, *each.cases) for row in rows)
         return numbers if more == numbers else self._reach(more)
 
-    def sources(self) -> dict[int, Operand]:
-        """Map the unknowns of the hazards and the pivot to the operands that hold them."""
-        rows = [*[row for rows in self.hazards for row in rows], *([self.pivot] if self.pivot else [])]
+    def sources(self, rows: Iterable[Polynomial]) -> dict[int, Operand]:
+        """Map the unknowns of these rows to the operands that hold them."""
         return {n: source for n in sorted(_variables(rows)) if (source := self._unknowns[n].source)}
 
     def _overlaps(self, by_origin: dict[Hashable, list[Access]]) -> Iterator[Overlap]:
         arrays = [x for x in by_origin if isinstance(x, Operand) and isinstance(x.type, Array)]
         for x, y in product(arrays, arrays):
             if x is not y and (pairs := list(_pairs(by_origin[x], by_origin[y]))):
-                alike = x.type.ndim == y.type.ndim  # type: ignore[attr-defined]
+                alike = x.type.ndim == y.type.ndim and x not in self.copied  # type: ignore[attr-defined]
                 yield Overlap(x, y, alike and all(self._are_in_step(*pair) for pair in pairs))
 
     def _are_in_step(self, x: Access, y: Access) -> bool:

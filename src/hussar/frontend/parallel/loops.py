@@ -3,15 +3,14 @@
 The loop becomes a function of a range, which the pool's threads call on parts of the whole. A variable that one
 iteration leaves to another must be a reduction. The iterations of a loop that has any are cut into a fixed number of
 runs, whose results are combined in order, so the total does not depend on which thread does what, or on their number.
+An array that all iterations update in such a way has a private copy for each run.
 """
 
 from __future__ import annotations
 
 import ast
 import operator
-from collections.abc import Callable, Sequence
-from types import FunctionType
-from typing import Any
+from collections.abc import Sequence
 
 from hussar.errors import CompileError, ParallelWarning
 from hussar.frontend import typed
@@ -20,9 +19,12 @@ from hussar.frontend.emitting.emitter import Emitter, storage
 from hussar.frontend.emitting.representation import Held, as_scalar, as_tuple, coerce
 from hussar.frontend.inference.expressions import Expressions
 from hussar.frontend.inference.paths import NO_VALUE
+from hussar.frontend.parallel import sizes
 from hussar.frontend.parallel.accesses import Access
+from hussar.frontend.parallel.copies import Copies
 from hussar.frontend.parallel.dependence import Dependences
 from hussar.frontend.parallel.hazards import schedule
+from hussar.frontend.parallel.updates import Combine, element_update, total_update
 from hussar.frontend.registry import COMBINE, COUNT
 from hussar.frontend.site import pack
 from hussar.frontend.syntax.lifting import lift_loop
@@ -32,24 +34,13 @@ from hussar.frontend.warning import warn_once
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.tensor.builder import RUNS, State
-from hussar.tensor.graph import dense
-from hussar.tuples import NamedTuple
+from hussar.tensor.graph import Strided, dense
 from hussar.types.arrays import Array
 from hussar.types.containers import Container
 from hussar.types.core import BOOL, INT, NONE, Constant, Number, PyObject, Static, TupleOf, Type
 from hussar.types.joins import UNBOUND, MaybeUnbound
 from hussar.types.unions import NumberUnion, class_of, union_of
 
-_COMBINED_BY: dict[object, Callable[[Any, Any], Any]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.add,
-    ast.Mult: operator.mul,
-    ast.BitAnd: operator.and_,
-    ast.BitOr: operator.or_,
-    ast.BitXor: operator.xor,
-    "min": min,
-    "max": max,
-}
 _STARTS = {operator.add: 0, operator.mul: 1, operator.xor: 0}  # the others may repeat the value so far
 
 
@@ -57,52 +48,21 @@ class Unshareable(CompileError):
     """The iterations of the loop depend on each other."""
 
 
-class _Update(NamedTuple):
-    combine: Callable[[Any, Any], Any]
-    mentions: int  # of the variable
-
-
-def _is_named(node: ast.AST, name: str) -> bool:
-    return isinstance(node, ast.Name) and node.id == name
-
-
-def _is_builtin(function: FunctionType, name: str) -> bool:
-    code, builtin = function.__code__, _COMBINED_BY[name]
-    hidden = name in (*code.co_varnames, *code.co_cellvars, *code.co_freevars)
-    return not hidden and function.__globals__.get(name, builtin) is builtin
-
-
-def _update(function: FunctionType, node: ast.AST, name: str) -> _Update | None:
-    """Recognise `x += ...`, `x = x + ...` or `x = max(x, ...)` as an update of the named variable."""
-    if isinstance(node, ast.AugAssign) and _is_named(node.target, name) and type(node.op) in _COMBINED_BY:
-        return _Update(_COMBINED_BY[type(node.op)], 1)
-    if not (isinstance(node, ast.Assign) and len(node.targets) == 1 and _is_named(node.targets[0], name)):
-        return None
-    value = node.value
-    if isinstance(value, ast.Call) and isinstance(value.func, ast.Name) and value.func.id in ("min", "max"):
-        plain = len(value.args) > 1 and not value.keywords and _is_builtin(function, value.func.id)
-        if plain and any(_is_named(x, name) for x in value.args):
-            return _Update(_COMBINED_BY[value.func.id], 2)
-        return None
-    combine = _COMBINED_BY.get(type(value.op)) if isinstance(value, ast.BinOp) else None
-    while combine and isinstance(value, ast.BinOp) and _COMBINED_BY.get(type(value.op)) is combine:
-        if _is_named(value.left, name) or (_is_named(value.right, name) and not isinstance(value.op, ast.Sub)):
-            return _Update(combine, 2)
-        value = value.left
-    return None
-
-
-def _reduction(site: Expressions, node: ast.For, name: str) -> Callable[[Any, Any], Any]:
-    nodes = list(ast.walk(node))
-    updates = list(filter(None, [_update(site.target.function, each, name) for each in nodes]))
-    names = [name, *[inner for inner, read in site.liveness.captures.by_name.items() if name in read]]
-    mentions = sum(isinstance(each, ast.Name) and each.id in names for each in nodes)
-    if len({update.combine for update in updates}) != 1 or sum(update.mentions for update in updates) != mentions:
+def _reduction(site: Expressions, node: ast.For, name: str) -> Combine:
+    if not (combine := total_update(site, node, name)):
         raise Unshareable(
             f"`{name}` is carried from one iteration of a parallel loop to another, or out of it",
             "Only a total may be: one that the loop just adds to or multiplies, or takes the min or max with.",
         )
-    return updates[0].combine
+    return combine
+
+
+def _updated_arrays(site: Expressions, node: ast.For, names: Sequence[str]) -> dict[Operand, Combine]:
+    """Find the arrays that the loop only updates in place, and has under just one name."""
+    operands = typed.flattened([site.env.get(name, NO_VALUE) for name in names])
+    arrays = [name for name in names if isinstance(site.env.get(name, NO_VALUE).type, Array)]
+    found = {site.env[name]: element_update(site, node, name) for name in arrays}
+    return {array: combine for array, combine in found.items() if combine and operands.count(array) == 1}
 
 
 def _is_bound(type: Type) -> bool:
@@ -135,14 +95,18 @@ def parallel_loop(site: Expressions, node: ast.For, iterable: Operand) -> bool:
     _check_exits(node.body)
     private = [name for name in facts.header.merged if name not in facts.after.merged]
     private = [name for name in private if not _is_bound(env.get(name, NO_VALUE).type)]
-    totals = {name: _reduction(site, node, name) for name in facts.header.merged if name not in private}
+    carried = [name for name in facts.header.merged if name not in private]
+    arrays = [name for name in carried if isinstance(env.get(name, NO_VALUE).type, Array)]
+    in_place = [name for name in arrays if not site.semantics.allows_races and element_update(site, node, name)]
+    totals = {name: _reduction(site, node, name) for name in carried if name not in in_place}
     if others := [name for name in totals if not env.get(name, NO_VALUE).type.members]:
         site.note("serial", node, f"the total `{others[0]}` is not a number")
         return False
-    key = (site.target.function, site.target.options, node, *private)
+    names = [*facts.inputs, *in_place]
+    key = (site.target.function, site.target.options, node, tuple(names), *private)
     if key not in site.inferrer.lifted:
-        site.inferrer.lifted[key] = lift_loop(site.target.function, node, facts.inputs, list(totals), private)
-    function, names = site.inferrer.lifted[key], facts.inputs
+        site.inferrer.lifted[key] = lift_loop(site.target.function, node, names, list(totals), private)
+    function = site.inferrer.lifted[key]
     recorded = len(site.steps)
     starts = [_start(site, env[name], combine) for name, combine in totals.items()]
     first, stop, step = site.items(iterable)
@@ -158,20 +122,30 @@ def parallel_loop(site: Expressions, node: ast.For, iterable: Operand) -> bool:
         shared = "an iteration may change the size or keys of a container that the iterations share"
         site.note("serial", node, shared if len(columns) == len(results) else "a total does not stay a number")
         return False
-    independent, pivot, splits = constant(True), constant(0), False
+    count = site.apply(COUNT, iterable)
+    plan: Sequence[Operand] = constant(True), constant(0), constant(0)
+    copied: dict[Operand, Combine] = {}
+    splits, steps = False, sizes.steps_in(piece)
     if not site.semantics.allows_races:
-        dependences = Dependences(site, piece, [pack([first, stop, step], range), *operands], may_split=not totals)
+        arguments = [pack([first, stop, step], range), *operands]
+        dependences = Dependences(site, piece, arguments, not totals, _updated_arrays(site, node, names))
         if dependences.conflict:
             del site.steps[recorded:]
             _report(site, node, dependences.conflict)
             return False
-        independent, pivot = schedule(site, dependences)
-        splits = dependences.pivot is not None
+        plan, copied, splits = schedule(site, dependences, count), dependences.copied, dependences.pivot is not None
+    places = {n: (x.type, copied[x]) for n, x in enumerate(operands) if x in copied and isinstance(x.type, Array)}
 
     def emit(e: Emitter, bounds: tuple[Value, ...], *held: Held) -> Held:
-        count, first, stop, step, independent, pivot = bounds
+        count, first, stop, step, independent, pivot, updates = bounds
+        runs = sizes.runs_for(e, count, steps)
+        if steps:
+            size = sizes.in_runs(e, count, steps, sizes.RUNS_FOR_THREADS)
+        else:
+            size = sizes.size_of(e, count, held, types[1:], with_integers=True)
+        size = e.pick(independent, size, 0)
 
-        def run(low: Value, high: Value) -> Held:
+        def run(low: Value, high: Value, held: Sequence[Held] = held) -> Held:
             end = e.select(e.binary(ops.EQ, high, count), stop, e.offset(first, [high], [step]))
             result = e.call_function(piece, (e.offset(first, [low], [step]), end, step), *held)
             return coerce(e, result, piece.result or NONE, TupleOf(tuple(results)))
@@ -182,38 +156,47 @@ def parallel_loop(site: Expressions, node: ast.For, iterable: Operand) -> bool:
             is_first, is_last = e.fold(ops.EQ, phase, 0), e.fold(ops.EQ, phase, 2)
             start = e.pick(is_first, 0, e.pick(is_last, after, before))
             length = e.fold(ops.SUB, e.pick(is_first, before, e.pick(is_last, count, after)), start)
-            e.share_out(length, independent, lambda *ends: run(*[e.fold(ops.ADD, start, end) for end in ends]))
+            e.share_out(length, size, lambda low, high: run(e.fold(ops.ADD, start, low), e.fold(ops.ADD, start, high)))
             return state
 
         if splits:
             e.count(e.word(3), (), one_phase)
             return ()
-        if not totals:
-            e.share_out(count, independent, run)
+        if not (totals or copied):
+            e.share_out(count, size, run)
             return ()
-        runs = e.fold(ops.SMIN, count, RUNS)
+        targets = {n: x for n in places if isinstance(x := held[n], Strided)}
+        if targets:
+            read = sizes.size_of(e, count, [() if n in places else x for n, x in enumerate(held)], types[1:], False)
+            most = sizes.runs_with_copies(e, e.fold(ops.SMAX, updates, read), list(targets.values()))
+            runs = e.fold(ops.SMIN, runs, e.pick(independent, most, 1))
+        copies = {n: Copies(e, x, *places[n], runs) for n, x in targets.items()}
         arrays = [dense(e, storage(n.dtype), [runs], e.slot(RUNS * n.bits // 8), "C", e.word(0)) for n in numbers]
 
         def one_run(k: Value, state: State) -> State:
-            pairs = zip(as_tuple(run(*e.bounds_of_run(k, runs, count))), results, strict=True)
+            own = [copies[n].begin(k) if n in copies else x for n, x in enumerate(held)]
+            low, high = e.bounds_of_run(k, runs, count)
+            pairs = zip(as_tuple(run(low, high, own)), results, strict=True)
             items = [x for held, type in pairs for x in (as_tuple(held) if isinstance(type, NumberUnion) else [held])]
             for array, item in zip(arrays, items, strict=True):
                 array.element.store(e, e.offset(array.data, [k], array.strides), as_scalar(item))
             return state
 
-        e.share_out(runs, independent, lambda low, high: e.count(high, (), one_run, low))
+        e.share_out(runs, size, lambda low, high: e.count(high, (), one_run, low))
+        for each in copies.values():
+            each.merge()
         return tuple(arrays)
 
     type = TupleOf(tuple([Array(number.dtype, 1, "C", True, view=True) for number in numbers]))
-    bounds = pack([site.apply(COUNT, iterable), first, stop, step, independent, pivot])
+    bounds = pack([count, first, stop, step, *plan])
     partials = site.compute(type, emit, bounds, *operands, role=Role.KEEPS, clobbers=True, runs=piece)
-    arrays = iter(site.items(partials))
+    kept = iter(site.items(partials))
     for (name, combine), result, column in zip(totals.items(), results, columns, strict=True):
-        each = pack([next(arrays) for _ in column])
+        each = pack([next(kept) for _ in column])
         env[name] = site.apply(COMBINE, Operand(Static(combine)), env[name], each, Operand(Static(result)))
     for name in (*facts.header.dead, *private):
         env.pop(name, None)
-    site.note("parallel", node, list(totals))
+    site.note("parallel", node, [*totals, *[name for name in names if env.get(name) in copied]])
     return True
 
 
@@ -242,7 +225,7 @@ def _report(site: Expressions, loop: ast.For, write: Access) -> None:
     warn_once(site.target, loop.lineno, "prange", ParallelWarning(message))
 
 
-def _start(site: Expressions, total: Operand, combine: Callable[[Any, Any], Any]) -> Operand:
+def _start(site: Expressions, total: Operand, combine: Combine) -> Operand:
     """Return what each run's own total starts from."""
     if combine not in _STARTS:
         return total
