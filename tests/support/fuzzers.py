@@ -20,6 +20,7 @@ from support.lifting import check_interpreted_program, random_interpreted_progra
 from support.machines import LEVELS, Machine
 from support.random_arrays import random_array_kernel
 from support.random_classes import random_class_program
+from support.random_boxes import random_box
 from support.random_ir import random_program
 from support.random_loops import random_loop
 from support.random_nests import random_nest
@@ -114,6 +115,7 @@ FUZZERS = {
     "ir": Fuzzer(random_program, _try_ir, _retry_ir, reduce_ir.STAGES, ".hir", reduce_ir.admission),
     "python": _of_python(random_kernel, reduce_python.STAGES),
     "loops": _of_python(random_loop, reduce_python.STAGES),
+    "boxes": _of_python(random_box, reduce_python.STAGES),
     "nests": _of_python(random_nest, reduce_python.STAGES),
     "parallel": _of_python(random_parallel_loop, reduce_python.STAGES, check_parallel_loop, ".parallel"),
     "arrays": _of_python(random_array_kernel, reduce_python.ARRAY_STAGES),

@@ -38,6 +38,10 @@ class Target(NamedTuple):
         general, floating, vector = self.allocatable
         return general | floating | vector
 
+    @property
+    def vector_registers(self) -> int:
+        return self.allocatable[-1].bit_count()
+
     def supports(self, value: Value) -> bool:
         """Tell whether there are instructions for this value."""
         from hussar.codegen.lower import selects

@@ -57,6 +57,16 @@ class Loops:
         self._add(outer.header, f"{iterations} of its iterations go through the inner loop together, {how}", "good")
         self._jammed.add(self._source.site(outer.header.origin))
 
+    def blocked(self, function: Function, outer: LoopInfo, rows: int, columns: int) -> None:
+        how = f"with {rows} by {columns} results in registers"
+        self._add(outer.header, f"the nest is blocked for the caches, {how}, unless it is small", "good")
+        self._jammed.add(self._source.site(outer.header.origin))
+
+    def reordered(self, function: Function, outer: LoopInfo, strips: bool) -> None:
+        how = "a long nest runs in strips that fit the cache" if strips else "the loops change places, to run along memory"
+        self._add(outer.header, f"{how}, unless its arrays overlap", "good")
+        self._jammed.add(self._source.site(outer.header.origin))
+
     def _add(self, header: Block, outcome: str, tone: Tone) -> None:
         if header not in self._fallbacks and (site := self._source.site(header.origin or header.end.position)):
             (self._written if header.origin else self._implied).setdefault(site, {})[outcome] = tone

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hussar.ir.function import Function, Value
+from hussar.ir.function import Function, Module, Value
 from hussar.opt.analysis.intervals import Interval
 from hussar.opt.analysis.propagate import propagate
 from hussar.opt.machine import Machine
@@ -16,6 +16,7 @@ class Context:
         self.machine = machine
         self.polling = polling
         self.pool = pool  # the symbol of the routine that runs a `parallel_for` on several threads
+        self.module: Module = {}  # all functions, once they are inlined
         self._intervals: dict[Function, dict[Value, Interval]] = {}
 
     def intervals(self, function: Function) -> dict[Value, Interval]:

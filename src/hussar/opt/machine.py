@@ -14,6 +14,9 @@ class Machine(Protocol):
     def vector_bytes(self) -> int: ...
 
     @property
+    def vector_registers(self) -> int: ...
+
+    @property
     def scales_index(self) -> Callable[[int, Type], bool]: ...
 
     @property

@@ -14,6 +14,7 @@ from hussar.opt.loops.flags import remove_flags
 from hussar.opt.loops.ifconvert import convert_branches
 from hussar.opt.loops.latches import split_at_latches
 from hussar.opt.loops.popcount import recognise_popcount
+from hussar.opt.loops.promotion import promote_loads
 from hussar.opt.loops.scalar_replacement import replace_loads
 from hussar.opt.loops.strength import reduce_strength
 from hussar.opt.loops.unroll import unroll_fully, unroll_partially
@@ -75,6 +76,7 @@ class ModulePass(NamedTuple):
 
 def _inline(module: Module, context: Context) -> bool:
     inline(module)
+    context.module = module
     for function in module.values():
         clean(function)
     return True
@@ -103,6 +105,14 @@ def _propagate(function: Function, context: Context) -> bool:
 def _eliminate_checks(function: Function, context: Context) -> bool:
     context.set_intervals(function, eliminate_checks(function, context.intervals(function)))
     return True
+
+
+def _reorder_nests(function: Function, context: Context) -> bool:
+    if all(loop.innermost for loop in function.loops):
+        return False
+    from hussar.opt.nests.reorder import reorder_nests  # the first compile need not load it
+
+    return reorder_nests(function, context.intervals(function), context.machine, context.module)
 
 
 def _transform_nests(function: Function, context: Context) -> bool:
@@ -154,10 +164,12 @@ PASSES: tuple[FunctionPass | ModulePass, ...] = (
     FunctionPass("flags", lambda function, _: remove_flags(function)),
     # After the flags that need no copy of their loop have gone, and before checks are removed.
     FunctionPass("latches", lambda function, _: split_at_latches(function), simplify),
-    # Only computes the intervals, which the next three read.
+    # Only computes the intervals, which the next four read.
     FunctionPass("propagate", _propagate),
     # Needs equal values numbered. It sharpens the intervals.
     FunctionPass("check_elimination", _eliminate_checks, keeps_analyses=True),
+    # Needs the nests as they were written. They stay, for the sizes and overlaps that its test turns away.
+    FunctionPass("reorder", _reorder_nests, keeps_analyses=True),
     # Before versioning makes two loops of the inner one.
     FunctionPass("nests", _transform_nests, keeps_analyses=True),
     # Needs bounds moved out of loops.
@@ -173,7 +185,8 @@ PASSES: tuple[FunctionPass | ModulePass, ...] = (
     FunctionPass("narrow", _narrow_loops, simplify_late),
     # Needs a body of one block, with the invariants outside of it.
     FunctionPass("vectorise", lambda function, context: vectorise(function, context.machine)),
-    # Takes the loops that stayed scalar.
+    # Takes the loops that stayed scalar, as the next one does.
+    FunctionPass("promotion", lambda function, _: promote_loads(function), simplify_late),
     FunctionPass("partial_unroll", lambda function, _: unroll_partially(function), simplify_late),
     # After the passes that copy loops, whose work it also tidies.
     FunctionPass("strength", lambda function, context: reduce_strength(function, context.machine), simplify_late),

@@ -34,7 +34,7 @@ def add_polls(module: Module, polling: Polling) -> bool:
                 if not (loop.header.unbroken or _is_brief(loop)):
                     _poll(function, LoopInfo(loop).back.source, loop.header.end, polling)
                     changed = True
-    for function, call in _calls_back(module):
+    for function, call in calls_back(module):
         block = call.block
         assert block
         place = block.values.index(call)
@@ -66,7 +66,7 @@ def _is_brief(loop: Loop) -> bool:
     return False
 
 
-def _calls_back(module: Module) -> list[tuple[Function, Value]]:
+def calls_back(module: Module) -> list[tuple[Function, Value]]:
     """Find calls that between them close every cycle of calls, except those that come after another of them."""
     calls = {f: [v for v in f.values() if v.op is ops.CALL and v.aux.name in module] for f in module.values()}
     order = {name: number for number, name in enumerate(module)}

@@ -10,7 +10,7 @@ Needs: flow, `inside` still in place.
 
 from __future__ import annotations
 
-from hussar.ir import ops
+from hussar.ir import flow, ops
 from hussar.ir.builder import Builder
 from hussar.ir.function import Block, Edge, Function, Loop, Value
 from hussar.opt.analysis.induction import STEP_ADDS, LoopInfo, builder_in, innermost
@@ -37,12 +37,21 @@ def convert_branches(function: Function, machine: Machine) -> bool:
     for info in innermost(function) if machine.vector_bytes else ():
         count = info.count(info.may_be_invariant)
         if count and len(info.exits()) == 1 and not any(value.op in _NOT_IN_VECTORS for value in info.values()):
-            promising.add(info.loop)
+            if all(map(_may_be_flattened, _conditional_blocks(info))):
+                promising.add(info.loop)
     changed = False
     for block in reversed(function.blocks):
         if block.loop and block.end.op is ops.BRANCH and not block.cold:
             changed |= _convert(function, block, block.loop in promising)
     return changed
+
+
+def _conditional_blocks(info: LoopInfo) -> list[Block]:
+    return [block for block in info.loop.blocks if not flow.dominates(block, info.back.source)]
+
+
+def _may_be_flattened(block: Block) -> bool:
+    return _only_store([value for value in block.values if not _can_be_forced(value)], block.values)
 
 
 def _arm(edge: Edge) -> tuple[list[Value], Edge]:

@@ -28,7 +28,7 @@ def unroll_fully(function: Function) -> bool:
             if count.inclusive:
                 stop += 1 if count.rises else -1
             trip_count = max(-((start - stop) // step), 0)
-            small = trip_count <= MOST_ITERATIONS and trip_count * len(info.values()) <= MOST_VALUES
+            small = _is_small(info, count, trip_count)
             if small and I64.lowest <= start + trip_count * step <= I64.highest and len(info.exits()) == 1:
                 function.note("unrolled", info, trip_count)
                 _unroll(info, trip_count)

@@ -14,16 +14,16 @@ from hussar.ir.function import Value
 from hussar.ir.types import I64
 from hussar.opt.analysis.bounds import Bounds, Conditions, Estimator
 from hussar.opt.analysis.dependence import disjointness_tests
-from hussar.opt.analysis.induction import STEP_ADDS, LoopInfo, all_of
+from hussar.opt.analysis.induction import STEP_ADDS, Count, LoopInfo, all_of
 from hussar.opt.analysis.intervals import Interval
 from hussar.opt.loops.version import conditions_to_pass, minimal_tests
-from hussar.opt.nests.nest import GUARDED, Nest
+from hussar.opt.nests.nest import GUARDED
 from hussar.opt.obstacles import NestObstacle, Unsuitable
 
 
 class Guard:
-    def __init__(self, b: Builder, nest: Nest, static: dict[Value, Interval]) -> None:
-        self.b, self.nest, self.static = b, nest, static
+    def __init__(self, b: Builder, outer: LoopInfo, count: Count, static: dict[Value, Interval]) -> None:
+        self.b, self.outer, self.count, self.static = b, outer, count, static
         self.estimator = self._estimator()
         self.conditions: Conditions = dict(self.estimator.entered or {})
         self.covered: set[Value] = set()
@@ -42,20 +42,20 @@ class Guard:
     def separate(self, stores: list[Value], loads: list[Value]) -> None:
         """Require that none of the loads reads what one of the stores writes."""
         estimator = self._estimator()
-        for value in self.nest.outer.values():
+        for value in self.outer.values():
             if value.op in (ops.INDEX, ops.INSIDE) and (length := estimator.of(value.args[1])):
                 last = estimator.make(ops.ADD, length.high, self.b.const(I64, -1))
                 estimator.found[value] = Bounds(estimator.zero, last, length.conditions)
         self.conditions |= disjointness_tests(estimator, stores, loads)
 
     def test(self, iterations: int) -> Value:
-        enough = self.b.op(ops.ULE, iterations - 1, self.nest.count.back_edge_count(self.b))
+        enough = self.b.op(ops.ULE, iterations - 1, self.count.back_edge_count(self.b))
         return all_of(self.b, minimal_tests(self.conditions | {enough: None}, self.b.block))
 
     def _estimator(self) -> Estimator:
         """Make an estimator that also knows the inner loops' counters, as their bodies see them."""
-        outer = self.nest.outer
-        estimator = Estimator(self.b, outer, self.nest.count, self.static)
+        outer = self.outer
+        estimator = Estimator(self.b, outer, self.count, self.static)
         for block in outer.loop.blocks[1:]:
             if block.loop and block.loop.header is block and (info := LoopInfo(block.loop)).only_tests():
                 count = info.count(info.is_outside, STEP_ADDS)

@@ -42,7 +42,7 @@ def unroll_and_jam(function: Function, nest: Nest, static: dict[Value, Interval]
     if not any(each in nest.varying and each not in nest.early for each in others):
         raise Unsuitable(NestObstacle.UNPROFITABLE)
     b = builder_in(function, before := Block())
-    guard = Guard(b, nest, static)
+    guard = Guard(b, outer, count, static)
     guard.cover(outer.values())
     if any(value.op.effect and value is not store and value not in guard.covered for value in outer.values()):
         raise Unsuitable(NestObstacle.SIDE_EFFECT)

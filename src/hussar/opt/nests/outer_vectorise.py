@@ -1,4 +1,4 @@
-"""Vectorises across the outer loop where the inner one is a chain of float operations that must keep its order.
+"""Vectorises across the outer loop where the inner one is a chain of float operations.
 
 Each lane is one iteration of the outer loop, and does that iteration's operations in their order, so results stay
 exact. The outer loop itself is kept whole. Where it ran the nest, it now fetches the nest's results from a buffer, and
@@ -39,7 +39,9 @@ _COPIED_SIZE = 48  # values that vary, in all copies of a body together
 
 def vectorise_outer(function: Function, nest: Nest, static: dict[Value, Interval], machine: Machine) -> None:
     inner = nest.inner
-    if not any(v.op in _CHAINED and not v.aux and _is_carried(v, nest) for v in nest.values if v in nest.varying):
+    chained = [v for v in nest.values if v in nest.varying and v.op in _CHAINED and _is_carried(v, nest)]
+    in_order = any(not value.aux for value in chained)
+    if not in_order and not (chained and _slides(nest)):
         raise Unsuitable(NestObstacle.UNPROFITABLE)
     writes = [value for value in nest.outer.values() if value.op.writes]
     if any(value.op is not ops.STORE or not inner.is_outside(value) for value in writes):
@@ -48,17 +50,28 @@ def vectorise_outer(function: Function, nest: Nest, static: dict[Value, Interval
         raise Unsuitable(NestObstacle.UNBUFFERABLE_RESULT)
     if not all(load.aux.bounded and is_tied(load, lambda value: value not in nest.varying) for load in nest.loads):
         raise Unsuitable(NestObstacle.UNSAFE_LOAD)
-    guard = Guard(builder_in(function, Block()), nest, static)
+    guard = Guard(builder_in(function, Block()), nest.outer, nest.count, static)
     guard.cover([*nest.feeders, *nest.values])
     guard.separate(writes, nest.loads)
     try:
         fill = _Fill(function, nest, guard, machine)
     except Unsuitable:
+        if not in_order:
+            raise
         fill = _Fill(function, nest, guard, None)
     function.note("jammed", nest.outer, inner, fill.iterations, fill.copier.lanes)
     params = inner.header.params
     fill.join()
     static.update({new: static[old] for old, new in zip(params, inner.header.params, strict=True) if old in static})
+
+
+def _slides(nest: Nest) -> bool:
+    """Tell whether each load moves by one element at most from one outer iteration to the next, as in a filter.
+
+    Even a sum whose order is free then does better across the outer loop, as its lanes need no adding up.
+    """
+    affine = nest.affine(nest.count.param)
+    return all(constant_stride(load, affine) == load.type.size for load in nest.loads if load in nest.varying)
 
 
 def _is_carried(value: Value, nest: Nest) -> bool:

@@ -30,6 +30,7 @@ from hussar.opt.analysis.intervals import (
     whole,
     within,
 )
+from hussar.opt.analysis.signs import is_never_negative
 from hussar.opt.scalar.simplify import Simplifier
 
 _ADDRESS_OPS = (ops.ADD, ops.MUL, ops.SHL, ops.INSIDE, ops.INDEX)
@@ -96,6 +97,9 @@ class _Eliminator(Simplifier):
         cheaper = _CHEAPER.get(op)
         if cheaper and value.type.lanes == 1 and (result := cheaper(self, value)):
             return result
+        if op in (ops.FLT, ops.FEQ) and value.type is BOOL and (limit := value.args[1]).op is ops.CONST:
+            if (limit.aux <= 0 if op is ops.FLT else limit.aux < 0) and is_never_negative(value.args[0]):
+                return self.const(BOOL, False)
         if not is_tracked(value.type) or op not in HAS_RULE:
             result = super().place(value)
             if op is ops.CHECK and result is value:

@@ -13,7 +13,7 @@ from __future__ import annotations
 
 from hussar.ir import ops
 from hussar.ir.function import Block, Function, Value
-from hussar.ir.types import I8, I64, mask_of, vector_of
+from hussar.ir.types import BOOL, I8, I64, mask_of, vector_of
 from hussar.opt.analysis.affine import compute
 from hussar.opt.analysis.dependence import Reordering, Stream, base_of
 from hussar.opt.analysis.induction import all_of, builder_in
@@ -35,6 +35,7 @@ _FEW_LANES, _FEW_BYTES = 8, 32
 _LEAST_ALIGNED = 16  # vectors in a loop
 _LEAST_CHOSEN = 2  # vectors, for the sake of which the lanes of a choice are compared afterwards
 _CHEAP = (ops.ADD, ops.SUB, ops.AND, ops.OR, ops.XOR, ops.FADD, ops.FSUB, ops.FMUL)
+_FEW_PAIRS = 8  # of accesses that may overlap
 _SAFE_SUM = 2**61  # a checked sum may start so far from zero, and move as far again
 
 
@@ -131,6 +132,9 @@ class Vectoriser:
                 tests.append(self._is_moderate(plan.info.start[param]))
         reordering = Reordering(plan.ordered_streams(), body.place, plan.serial)
         copies = self._copies()
+        if len(reordering.pairs) > _FEW_PAIRS:  # a short loop should not pay for their tests
+            self._scalar_unless(all_of(b, tests))
+            tests = [b.const(BOOL, 1)]
         try:  # with guards, all copies load before any stores
             apart = reordering.tests(b, plan.lanes * (copies if plan.front else 1), self.trip_count)
         except Unsuitable:

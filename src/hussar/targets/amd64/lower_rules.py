@@ -2553,9 +2553,10 @@ def _lower_splat(v: Value, m: Any) -> Any:
         n2 = m.machine(machine.MOVE_BITS, F32, (n1,))
         n3 = m.machine(machine.VECTOR, v.type, ('vpbroadcastb', n2))
         return n3
-    # line 252: (splat x) => (SPLAT x)
-    n0 = m.machine(machine.SPLAT, v.type, (a0,))
-    return n0
+    # line 252: (splat x) => (SPLAT (exactly x))
+    n0 = exactly(a0, m)
+    n1 = m.machine(machine.SPLAT, v.type, (n0,))
+    return n1
 
 
 def _lower_iota(v: Value, m: Any) -> Any:
