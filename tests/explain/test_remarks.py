@@ -67,8 +67,11 @@ def obstacles(x, m, n):
         x[i] = 1
     for i in range(0, len(x), 2):  # `x[i]` skips elements
         x[i] = 2
+    for j in range(m.shape[1]):  # the loops change places
+        for i in range(m.shape[0]):
+            m[i, j] = 3
     for j in range(m.shape[1]):  # contains other loops
-        for i in range(m.shape[0]):  # `m[i, j]` jumps a whole row
+        for i in range(j):  # `m[i, j]` jumps a whole row
             m[i, j] = 3
     k = int(n)
     while True:  # its trip count is not known

@@ -19,8 +19,8 @@ from support.execute_python import check_kernel
 from support.lifting import check_interpreted_program, random_interpreted_program
 from support.machines import LEVELS, Machine
 from support.random_arrays import random_array_kernel
-from support.random_classes import random_class_program
 from support.random_boxes import random_box
+from support.random_classes import random_class_program
 from support.random_ir import random_program
 from support.random_loops import random_loop
 from support.random_nests import random_nest

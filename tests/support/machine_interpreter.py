@@ -57,8 +57,10 @@ class MachineInterpreter(Model):
         def read(value):
             if value.op is ops.SLOT and value not in known:
                 known[value] = self._constant(I64, self.memory.map(bytearray(value.aux)))
-            return (
-                self._constant(value.type, *[value.aux] * value.type.lanes) if value.op is ops.CONST else known[value]
+            if value.op is not ops.CONST:
+                return known[value]
+            return self._constant(
+                value.type, *value.aux if isinstance(value.aux, bytes) else [value.aux] * value.type.lanes
             )
 
         block = function.blocks[0]

@@ -10,14 +10,23 @@ from support.execute_python import Scalar, View
 _EXTENTS = {"i": "n", "j": "m", "k": "p"}
 _AXES = {"a": "ik", "b": "kj", "c": "ij", "d": "ij", "x": "k"}
 _RANGES = ["range({0})"] * 14 + ["range(1, {0})", "range(2, {0} - 1)", "range(-1, {0})", "range({0} + 1)"]
-_TERMS = ["{a} * {b}"] * 4 + ["({a} - {b}) ** 2", "abs({a} - {b}) * x[k]", "{a} * ({b} * x[k] + {b})", "{a} * {b} * x[0]"]
+_TERMS = ["{a} * {b}"] * 4 + [
+    "({a} - {b}) ** 2",
+    "abs({a} - {b}) * x[k]",
+    "{a} * ({b} * x[k] + {b})",
+    "{a} * {b} * x[0]",
+]
 _TERMS += ["({a} if {a} > {b} else {b})", "{a} * {b} + {number}(j)", "{a} * {b} - d[i, j]", "{a} * c[k, j]"]
 _STEPS = ["{total} += {term}"] * 4 + ["{total} = min({total}, {term})", "{total} = {term} - {total}"]
 _FIRSTS = ["{number}(0)"] * 3 + ["c[i, j]", "d[i, j] * x[1]", "b[0, j]", "a[i, 0]"]
 _LASTS = ["c[i, j] = s"] * 3 + ["c[i, j] += s", "c[i, j] = c[i, j] * x[0] + s * t", "c[i, j] = max(s, d[i, j])"]
 _LASTS += ["c[i, j] = math.sqrt(abs(s))", "c[i, j] = s + {number}(k)", "c[i, 0] = s", "c[i, j] = s; d[i, j] = t"]
 _PLAIN = ["c[i, j] = d[i, j] + {a}", "c[i, j] += d[i, j] * x[1]", "c[0, j] += d[i, j]", "c[i, 1] -= d[i, j]"]
-_PLAIN += ["c[i, j] = c[i - 1, j] + d[i, j]", "c[i, j] = d[i, j - 1] - d[i - 1, j]", "c[i, j] = d[i, j]; c[i, j] *= x[2]"]
+_PLAIN += [
+    "c[i, j] = c[i - 1, j] + d[i, j]",
+    "c[i, j] = d[i, j - 1] - d[i - 1, j]",
+    "c[i, j] = d[i, j]; c[i, j] *= x[2]",
+]
 
 
 def _loop(rng, counter, body):
@@ -25,7 +34,10 @@ def _loop(rng, counter, body):
 
 
 def _nest(rng):
-    a, b = rng.choice(["a[i, k]"] * 6 + ["a[i, k - 1]"]), rng.choice(["b[k, j]"] * 6 + ["b[k, m - 1 - j]", "b[p - 1 - k, j]"])
+    a, b = (
+        rng.choice(["a[i, k]"] * 6 + ["a[i, k - 1]"]),
+        rng.choice(["b[k, j]"] * 6 + ["b[k, m - 1 - j]", "b[p - 1 - k, j]"]),
+    )
     term, kind = rng.choice(_TERMS).format(a=a, b=b, number="{number}"), rng.random()
     if kind < 0.25:
         body, order = [rng.choice(_PLAIN).format(a="a[i, 0]")], rng.sample("ij", 2)
@@ -45,7 +57,11 @@ def _nest(rng):
 
 
 def _arguments(rng, dtypes, by_columns):
-    extents = {"i": rng.choice([7, 8, 13, 14, 27]), "j": rng.choice([7, 8, 9, 32, 33, 37, 45]), "k": rng.choice([0, 8, 9, 11, 19])}
+    extents = {
+        "i": rng.choice([7, 8, 13, 14, 27]),
+        "j": rng.choice([7, 8, 9, 32, 33, 37, 45]),
+        "k": rng.choice([0, 8, 9, 11, 19]),
+    }
     views = {}
     for name, axes in _AXES.items():
         shape = tuple([max(extents[axis] + rng.choice([0] * 12 + [1] * 7 + [-1]), 3) for axis in axes])

@@ -126,7 +126,7 @@ def join(m: Model, t: Type, x: Any, y: Any) -> RegisterValue:
 
 
 def shuffle(m: Model, t: Type, x: Any, y: Any, places: bytes) -> RegisterValue:
-    return m.held(t, *m.shuffled([*m.lanes(x, t), *m.lanes(y, t)], places))
+    return m.held(t, *m.picked(m.lanes(x, t) + m.lanes(y, t), m.places(places, bits_of(t))))
 
 
 def signed_load(m: Model, t: Type, address: Pointer) -> RegisterValue:

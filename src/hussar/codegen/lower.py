@@ -18,6 +18,7 @@ from hussar.codegen.machine import REGISTER, MachineOp, Mode, Operation
 from hussar.codegen.memcpy import lower_memcpy
 from hussar.codegen.placement import WORD
 from hussar.ir import ops
+from hussar.ir.domain import Number
 from hussar.ir.function import Block, Function, Signature, Value
 from hussar.ir.ops import Op
 from hussar.ir.types import VOID, Type
@@ -59,6 +60,8 @@ def selects(target: Target, value: Value) -> bool:
 class Lowering(Maker):
     def __init__(self, function: Function, target: Target) -> None:
         super().__init__(function)
+        self.const = self._constant
+        self._patterns: dict[tuple[Type, bytes], Value] = {}
         self.target = target
         self.features = target.features
         self.block = function.blocks[0]
@@ -67,6 +70,12 @@ class Lowering(Maker):
         self.uses: Counter[Value] = Counter()
         self.unclobbered: set[Value] = set()  # the loads since the last write to memory
         self.result_areas: dict[Value | None, Value] = {}  # of each call, and under None the function's own
+
+    def _constant(self, type: Type, number: Number | bytes) -> Value:
+        """Make a constant. From here on it may have a number of its own in each lane, as the places of a shuffle do."""
+        if isinstance(number, bytes):
+            return self._patterns.setdefault((type, number), Value(ops.CONST, type, (), number))
+        return self.function.const(type, number)
 
     def make(self, op: Op, type: Type, args: tuple[Value, ...], aux: Any = None) -> Value:
         if op.commutes and args[0].op is ops.CONST:

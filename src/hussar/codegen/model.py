@@ -77,9 +77,20 @@ class Model(ABC):
         """Read the first lane."""
         return self.lanes(operand, type.lane)[0]
 
-    def shuffled(self, terms: list[Any], places: bytes) -> list[Any]:
-        """Take the term at each of the places."""
-        return [terms[place] for place in places]
+    def places(self, places: bytes, type: Type) -> list[Any]:
+        """Return the places of a `shuffle` as the lanes of a vector of integers."""
+        return [self.d.constant(type.lane, place) for place in places]
+
+    def picked(self, terms: list[Any], places: list[Any]) -> list[Any]:
+        """Take the term at each of the places, of which only the low bits count."""
+        chosen = []
+        for place in places:
+            left, bit = terms, 1
+            while len(left) > 1:
+                left = [self.d.ite(place & bit == 0, *pair) for pair in zip(left[::2], left[1::2], strict=True)]
+                bit *= 2
+            chosen += left
+        return chosen
 
     def term(self, op: Op, type: Type, *terms: Any) -> Any:
         """Return what an IR op with that result type gives."""

@@ -63,7 +63,11 @@ class Loops:
         self._jammed.add(self._source.site(outer.header.origin))
 
     def reordered(self, function: Function, outer: LoopInfo, strips: bool) -> None:
-        how = "a long nest runs in strips that fit the cache" if strips else "the loops change places, to run along memory"
+        how = (
+            "a long nest runs in strips that fit the cache"
+            if strips
+            else "the loops change places, to run along memory"
+        )
         self._add(outer.header, f"{how}, unless its arrays overlap", "good")
         self._jammed.add(self._source.site(outer.header.origin))
 

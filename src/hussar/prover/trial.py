@@ -204,6 +204,8 @@ class Trial(Model):
                 [self.world.input(f"{value.aux}.{n}", type.lane) for n in range(type.lanes)],
             )
             return self.inputs[value.aux][1]
+        if op is ops.CONST and isinstance(value.aux, bytes):
+            return self.places(value.aux, type)
         if op is ops.CONST:
             return [d.constant(type.lane, value.aux)] * type.lanes
         if op is ops.IOTA:
@@ -220,7 +222,7 @@ class Trial(Model):
         if op is ops.JOIN:
             return args[0] + args[1]
         if op is ops.SHUFFLE:
-            return self.shuffled(args[0] + args[1], value.aux)
+            return self.picked(args[0] + args[1], self.places(value.aux, type))
         if op is ops.COMPRESS:
             return ops.compressed(d, args[0], args[1], d.constant(type.lane, 0))
         if op is ops.COUNT:
@@ -269,17 +271,10 @@ class Trial(Model):
     def arbitrary(self, bits: int) -> Any:
         return self.world.arbitrary(bits)
 
-    def shuffled(self, terms: list[Any], places: bytes) -> list[Any]:
-        """Take the terms at arbitrary places, which stand for those of the rule's one `shuffle`."""
-        self._places = self._places or [self.arbitrary(8) for _ in terms[::2]]
-        chosen = []
-        for place in self._places:
-            left, bit = terms, 1
-            while len(left) > 1:
-                left = [self.d.ite(place & bit == 0, *pair) for pair in zip(left[::2], left[1::2], strict=True)]
-                bit *= 2
-            chosen += left
-        return chosen
+    def places(self, places: bytes, type: Type) -> list[Any]:
+        """Make arbitrary places, which stand for those of the rule's one `shuffle`."""
+        self._places = self._places or [self.arbitrary(type.bits) for _ in range(type.lanes)]
+        return self._places
 
     def lanes(self, operand: Any, type: Type) -> list[Any]:
         is_vector = isinstance(operand, RegisterValue) and len(operand.terms) > 1

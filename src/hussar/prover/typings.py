@@ -94,7 +94,10 @@ def instantiate(typing: Typing, constant: Callable[[str, Type], Any]) -> Value:
         if name in names:
             return names[name]
         if term.kind == "op":
-            value = Value(ops.BY_NAME[term.op], type, tuple(map(build, typing.args)), term.fast)
+            op = ops.BY_NAME[term.op]
+            value = Value(
+                op, type, tuple(map(build, typing.args)), bytes(type.lanes) if op is ops.SHUFFLE else term.fast
+            )
         elif term.kind == "variable":
             value = Value(ops.PARAM, type, (), name)
         else:

@@ -18,7 +18,11 @@ def is_never_negative(value: Value) -> bool:
             args = tuple([edge.args[part.block.params.index(part)] for edge in part.block.incoming])
         elif op is ops.SELECT:
             args = args[1:]
-        elif op in (ops.FABS, ops.UITOF) or (op is ops.FMUL and args[0] is args[1]) or (op is ops.CONST and part.aux >= 0):
+        elif (
+            op in (ops.FABS, ops.UITOF)
+            or (op is ops.FMUL and args[0] is args[1])
+            or (op is ops.CONST and part.aux >= 0)
+        ):
             continue
         elif op not in _KEEP_SIGNS:
             return False

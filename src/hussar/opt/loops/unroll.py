@@ -14,6 +14,7 @@ from hussar.opt.copy import copy_blocks
 
 MOST_ITERATIONS = 8
 MOST_VALUES = 240  # in all iterations together
+MOST_PICKS, MOST_FOLDED = 24, 1600  # iterations and values, where most of the values will be constants
 SMALL_BODY, COPIES = 24, 4
 _COSTLY = {ops.CALL, *ops.PURE_CALLS, ops.FDIV, ops.SQRT, *ops.DIVISIONS}
 
@@ -34,6 +35,22 @@ def unroll_fully(function: Function) -> bool:
                 _unroll(info, trip_count)
                 changed = True
     return changed
+
+
+def _is_small(info: LoopInfo, count: Count, trip_count: int) -> bool:
+    """Tell whether a loop is worth writing out. One that picks from a tuple by its counter may be longer, as that folds."""
+    values = info.values()
+    if trip_count <= MOST_ITERATIONS and trip_count * len(values) <= MOST_VALUES:
+        return True
+    # A chain of slow instructions is better left as a loop, through which several outer iterations can go together.
+    if trip_count > MOST_PICKS or trip_count * len(values) > MOST_FOLDED or any(v.op in _COSTLY for v in values):
+        return False
+    picks = [value for value in values if value.op is ops.EQ and value.args[1].op is ops.CONST]
+    known = {count.param}
+    for value in values if 2 * len(picks) >= trip_count else ():
+        if value.op.meaning and all(arg in known or arg.op is ops.CONST for arg in value.args):
+            known.add(value)
+    return 2 * len(known.intersection(picks)) >= trip_count and trip_count * (len(values) - len(known)) <= MOST_VALUES
 
 
 def unroll_partially(function: Function) -> bool:

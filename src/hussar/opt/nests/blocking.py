@@ -55,7 +55,10 @@ class _Product:
         (self.k,) = [counter for counter in box.counts if counter not in box.moving]
         inside = [value for value in box.values if not inner.is_outside(value)]
         start = box.values.index(inside[0]) if inside else 0
-        before, after = ([v for v in part if v.op.aux == "access"] for part in (box.values[:start], box.values[start + len(inside) :]))
+        before, after = (
+            [v for v in part if v.op.aux == "access"]
+            for part in (box.values[:start], box.values[start + len(inside) :])
+        )
         self.firsts = {param: inner.start[param] for param in box.carried}
         self.steps = {param: inner.next[param] for param in box.carried}
         self.cell = [value for value in inside if value in box.stores or value in box.updated]
@@ -69,7 +72,11 @@ class _Product:
             self.firsts[load], self.steps[load] = preset[-1].args[1] if preset else load, store.args[1]
         around = [*preset, *self.early, *self.late]
         in_middle = all(value.block and value.block.loop is box.infos[1].loop for value in around)
-        if (preset and not self.cell) or not in_middle or ((around or box.carried) and self.k.block is not inner.header):
+        if (
+            (preset and not self.cell)
+            or not in_middle
+            or ((around or box.carried) and self.k.block is not inner.header)
+        ):
             raise Unsuitable(NestObstacle.NO_ROW_UPDATE)
         self._split()
 
@@ -171,14 +178,16 @@ class _Blocks(Reordered):
         b, w, box, j = self.b, self.w, self.box, self.product.j
         for offset, value in values.items():
             if j in box.sources_of(value) and not (value.op is ops.LOAD and box.is_adjacent(value, j)):
-                with self.loop(0, b.const(I64, self.columns)) as column:
-                    element = self.at(value, point | {j: b.op(ops.ADD, left, column)})
-                    b.store(self._element(row, offset, column, value), element, access)
+                with self.loop(0, b.const(I64, self.columns)) as number:
+                    element = self.at(value, point | {j: b.op(ops.ADD, left, number)})
+                    b.store(self._element(row, offset, number, value), element, access)
                 continue
             for column in range(0, self.columns, w.lanes):
                 if j in box.sources_of(value):
                     address = self._element(self.at(value.args[0], point | {j: left}), 0, column, value)
-                    vector = w.emit(ops.LOAD, vector_of(value.type, w.lanes), (address,), value.aux._replace(bounded=False))
+                    vector = w.emit(
+                        ops.LOAD, vector_of(value.type, w.lanes), (address,), value.aux._replace(bounded=False)
+                    )
                 else:
                     vector = w.splat(self.at(value, point))
                 b.store(self._element(row, offset, column, value), vector, access)
@@ -200,7 +209,9 @@ class _Blocks(Reordered):
             packed, params = self._row(panel, step, front, self.panel_bytes), iter(held)
             loaded = [
                 {
-                    value: w.emit(ops.LOAD, vector_of(value.type, w.lanes), (self._element(packed, at, column, value),), _PANEL)
+                    value: w.emit(
+                        ops.LOAD, vector_of(value.type, w.lanes), (self._element(packed, at, column, value),), _PANEL
+                    )
                     for value, at in self.panel.items()
                 }
                 for column in columns

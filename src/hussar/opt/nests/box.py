@@ -49,7 +49,10 @@ class Box:
                 raise Unsuitable(NestObstacle.SIDE_EFFECT)
             if any(arg.block in branches and arg.op is not ops.PARAM for arg in value.args):
                 raise Unsuitable(Obstacle.USES_LOOP_TEST)
-            if any(arg in self.counts and not (arg.block and arg.block.loop and arg.block.loop.holds(value.block)) for arg in value.args):
+            if any(
+                arg in self.counts and not (arg.block and arg.block.loop and arg.block.loop.holds(value.block))
+                for arg in value.args
+            ):
                 raise Unsuitable(NestObstacle.OUTER_DEPENDENCE, value)
             own = [value] if value.op is ops.LOAD else []
             self.sources[value] = frozenset(own).union(*map(self.sources_of, value.args))
@@ -112,7 +115,10 @@ class Reordered:
         tests = [self.guard.test(1)]
         lengths = {counter: b.op(ops.SUB, self.stops[counter], self.starts[counter]) for counter in box.counts}
         for counter, length in lengths.items():
-            tests += [b.op(ops.LT, self.starts[counter], self.stops[counter]), b.op(ops.LE, least.get(counter, 1), length)]
+            tests += [
+                b.op(ops.LT, self.starts[counter], self.stops[counter]),
+                b.op(ops.LE, least.get(counter, 1), length),
+            ]
         # Each counter must step over all that the finer ones cover. A stride with more factors is likely the coarser.
         strides = {counter: box.stride(box.stores[0], counter) or Sum() for counter in box.moving}
         covered = b.const(I64, accessed_type(box.stores[0]).size)
@@ -147,7 +153,7 @@ class Reordered:
         """Emit a loop, and give its counter. Unless it stands for a loop of the source, later passes leave it alone."""
         with counted_loop(self.b, start, stop, step, []) as (header, _):
             header.unbroken = any(info.header.unbroken for info in self.box.infos)
-            header.spare, header.origin = like is None, like and like.origin
+            header.spare, header.origin = like is None, like.origin if like else None
             yield header.params[0]
 
 
@@ -155,7 +161,7 @@ class Reordered:
 def counted_loop(
     b: Builder, start: Operand, stop: Value, step: Operand, carried: list[Value]
 ) -> Iterator[tuple[Block, list[Value]]]:
-    """Emit a loop. Give its header, whose parameters are the counter and `carried`, and a list for their next values."""
+    """Emit a loop. Give its header, which takes the counter and `carried`, and a list for the next `carried`."""
     header, body, after = Block(I64, *[value.type for value in carried]), Block(), Block()
     b.jump(header, start, *carried)
     b.block = header

@@ -15,7 +15,12 @@ def transform_nests(function: Function, static: dict[Value, Interval], machine: 
     """Transform at most one pair of loops in each nest, since that leaves the nest's flow stale."""
     stale: set[Loop] = set()
     for loop in reversed(function.loops):
-        if loop.parent and not (loop.header.cold or loop.parent.header.spare) and loop not in stale and loop.parent not in stale:
+        if (
+            loop.parent
+            and not (loop.header.cold or loop.parent.header.spare)
+            and loop not in stale
+            and loop.parent not in stale
+        ):
             try:
                 nest = Nest(loop, loop.parent)
                 if any(value.op.writes for value in nest.values):

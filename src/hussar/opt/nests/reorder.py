@@ -27,13 +27,18 @@ def _boxes(loop: Loop) -> list[Box]:
     loops, boxes = [loop], []
     while len(loops) < 3 and (parent := loops[0].parent):
         loops.insert(0, parent)
-        if any(value.op is ops.STORE for block in parent.blocks for value in block.values):
+        values = [value for block in parent.blocks for value in block.values]
+        if len(parent.header.params) != 1 or sum(parent.header.params[0] in value.args for value in values) <= 2:
+            break  # it carries more than its counter, or only repeats the same work
+        if any(value.op is ops.STORE for value in values) and (len(loops) == 3 or len(loop.header.params) == 1):
             with suppress(Unsuitable):
                 boxes.append(Box(loops))
     return boxes
 
 
-def _reorder(function: Function, boxes: list[Box], static: dict[Value, Interval], machine: Machine, module: Module) -> bool:
+def _reorder(
+    function: Function, boxes: list[Box], static: dict[Value, Interval], machine: Machine, module: Module
+) -> bool:
     # Where calls recur, each level is reckoned to need the buffers of a blocked nest, so that fewer would fit.
     if boxes and len(boxes[-1].counts) == 3 and len(boxes[-1].moving) == 2 and not calls_back(module):
         from hussar.opt.nests.blocking import block  # few functions need it

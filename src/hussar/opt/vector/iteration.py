@@ -14,7 +14,7 @@ from hussar.opt.analysis.affine import Sum, compute
 from hussar.opt.analysis.intervals import UNCHECKED
 from hussar.opt.vector.accesses import Group, address_of, masked_address
 from hussar.opt.vector.body import GUARDS
-from hussar.opt.vector.plan import VectorPlan
+from hussar.opt.vector.plan import VectorPlan, converts_widely
 from hussar.opt.vector.recurrences import Choice
 from hussar.opt.vector.widen import ValueMap, Widener
 
@@ -141,12 +141,12 @@ class Iteration:
         return mask if outcome else self.w.op(ops.NOT, mask)
 
     def _converted(self, conversion: Value, type: Type) -> Value:
-        w = self.w
-        narrow = w.emit(ops.FTOSI, vector_of(I32, w.lanes), (self.vector(conversion.args[0]),))
+        """Convert a float that fits 32 bits. That is quickest to an integer of its own width."""
+        w, x = self.w, self.vector(conversion.args[0])
+        own = I64 if x.type.bits == 64 and converts_widely(w.machine) else I32
+        whole = w.emit(ops.FTOSI, vector_of(own, w.lanes), (x,))
         return (
-            narrow
-            if type is I32
-            else w.emit(ops.SEXT if type is I64 else ops.TRUNC, vector_of(type, w.lanes), (narrow,))
+            whole if type is own else w.emit(ops.SEXT if type is I64 else ops.TRUNC, vector_of(type, w.lanes), (whole,))
         )
 
     # Guards

@@ -35,7 +35,7 @@ class VectorPlan:
         carried = self.carried = Recurrences(body)
         for value in body.values:
             if value.op is ops.FTOSI and value.type is I64:
-                body.narrow_conversion(value, always=not _converts_widely(machine))
+                body.narrow_conversion(value, always=not converts_widely(machine))
         self.values = [value for value in body.values if value not in carried.cells and value not in carried.final]
         loads_and_stores = [value for value in body.values if value.op in (ops.LOAD, ops.STORE)]
         self.accesses = Accesses(body, [v for v in loads_and_stores if v not in carried.cells], carried.cursors)
@@ -228,7 +228,7 @@ class VectorPlan:
         return [value for value in values[:end] if value.op is not ops.STORE], stores + values[end:]
 
 
-def _converts_widely(machine: Machine) -> bool:
+def converts_widely(machine: Machine) -> bool:
     """Tell whether the target converts vectors of floats to 64-bit integers."""
     lanes = machine.vector_bytes // 8
     return machine.supports(Value(ops.FTOSI, vector_of(I64, lanes), (Value(ops.PARAM, vector_of(F64, lanes)),)))

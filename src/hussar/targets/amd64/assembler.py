@@ -109,8 +109,10 @@ class Amd64Assembler(Assembler):
     def frame_address(self, to: Register, offset: int) -> None:
         self.put("lea", 8, to, MemoryOperand(RSP, offset=offset))
 
-    def load_constant(self, type: Type, to: Register, number: Number) -> None:
-        if to.kind == "x":
+    def load_constant(self, type: Type, to: Register, number: Number | bytes) -> None:
+        if isinstance(number, bytes):
+            self.load_lanes(type, to, list(number))
+        elif to.kind == "x":
             self.load_lanes(type, to, [number] * type.lanes)
         elif number == 0:
             self.put("xor", 4, to, to)

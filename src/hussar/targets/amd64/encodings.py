@@ -159,7 +159,7 @@ def _vector_encodings() -> None:
     for number, (letters, divisor) in enumerate(_pairs("bw 2 bd 4 bq 8 wd 2 wq 4 dq 2")):
         _encoding(f"vpmovsx{letters}", f"{_TWO}/{divisor}", f"VEX EVEX0 66 0F 38 2{number}", _PACKED)
         _encoding(f"vpmovzx{letters}", f"{_TWO}/{divisor}", f"VEX EVEX0 66 0F 38 3{number}", _PACKED)
-        _encoding(f"vpmov{letters[::-1]}", f"M:x/{divisor} R:x", f"EVEX0 F3 0F 38 3{number}", _PACKED)
+        _encoding(f"vpmov{letters[::-1]}", f"M:xm/{divisor} R:x", f"EVEX0 F3 0F 38 3{number}", _PACKED)
     for letter, width, opcode in (("b", 1, "78"), ("w", 2, "79"), ("d", 4, "58"), ("q", 8, "59")):
         _encoding(f"vpbroadcast{letter}", f"{_TWO}{width}", f"VEX EVEX{width // 8} 66 0F 38 {opcode}", _PACKED)
     _encoding("vpblendvb", f"{_THREE} S:x", "VEX 66 0F 3A 4C", _PACKED)
@@ -195,6 +195,9 @@ def _avx512_encodings() -> None:
         ("vpermi2w", _THREE, "EVEX1 66 0F 38 75"),
         ("vpermi2d", _THREE, "EVEX0 66 0F 38 76"),
         ("vpermi2q", _THREE, "EVEX1 66 0F 38 76"),
+        ("vpermt2w", _THREE, "EVEX1 66 0F 38 7D"),
+        ("vpermt2d", _THREE, "EVEX0 66 0F 38 7E"),
+        ("vpermt2q", _THREE, "EVEX1 66 0F 38 7E"),
         ("vpcompressd", "M:x R:x", "EVEX0 66 0F 38 8B"),
         ("vpcompressq", "M:x R:x", "EVEX1 66 0F 38 8B"),
         ("vcvtqq2pd", _TWO, "EVEX1 F3 0F E6"),

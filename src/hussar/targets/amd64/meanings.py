@@ -295,7 +295,10 @@ MEANINGS: dict[object, Meaning] = {
     ops.NARROW: _truncated,
     ops.UPPER_HALF: common.upper_half,
     ops.JOIN: common.join,
-    **dict.fromkeys((ops.SHUFFLE_BYTES, ops.PERMUTE_AND_BLEND, ops.PERMUTE, ops.PERMUTE_BYTES), common.shuffle),
+    **dict.fromkeys((ops.SHUFFLE_BYTES, ops.PERMUTE_AND_BLEND, ops.PERMUTE_BYTES), common.shuffle),
+    ops.PERMUTE: lambda m, t, x, y, places: m.held(
+        t, *m.picked(m.lanes(x, t) + m.lanes(y, t), m.lanes(places, bits_of(t)))
+    ),
     ops.COMPRESS: _compress,
     ops.COUNT_SET: _count_set,
     ops.LOAD_UNDER: lambda m, t, address, lanes: _blend_under(m, t, 0, address, lanes),
@@ -309,4 +312,7 @@ MEANINGS: dict[object, Meaning] = {
     ops.PACKED_UNDER: lambda m, t, name, x, y, lanes: _blend_under(m, t, x, _packed(m, t, name, x, y), lanes),
     ops.STORE_UNDER: lambda m, t, address, x, lanes: m.store(address, t, _blend_under(m, t, address, x, lanes)),
     ops.TRUNCATE: _truncated,
+    ops.STORE_TRUNCATED: lambda m, t, address, bits, x: m.store(
+        address, vector_of(INTEGERS[bits], t.lanes), _truncated(m, t, bits, x)
+    ),
 }

@@ -359,7 +359,7 @@ def _count_set(asm: Asm, t: Type, out: Register, bits: int, count: int, lanes: R
     asm.put("popcnt", 4, out, out)
 
 
-def _truncate(asm: Asm, t: Type, out: Register, bits: int, x: Register) -> None:
+def _truncate(asm: Asm, t: Type, out: AsmOperand, bits: int, x: Register) -> None:
     asm.put(f"vpmov{_LANE_LETTERS[t.bits]}{_LANE_LETTERS[bits]}", vector_size(t), out, x)
 
 
@@ -373,8 +373,9 @@ BLEND_UNDER = MachineOp(_blend_under)
 PACKED_UNDER = MachineOp(_packed_under, reuses=0)
 COMPRESS = MachineOp(_compress)
 COUNT_SET = MachineOp(_count_set)
-PERMUTE = MachineOp(shuffles.permute, early=True)
+PERMUTE = MachineOp(shuffles.permute, reuses=0)
 PERMUTE_BYTES = MachineOp(shuffles.permute_bytes, early=True)
 LOAD_UNDER = MachineOp(_load_under)
 STORE_UNDER = MachineOp(_store_under)
 TRUNCATE = MachineOp(_truncate)
+STORE_TRUNCATED = MachineOp(lambda asm, t, out, address, bits, x: _truncate(asm, t, address, bits, x))

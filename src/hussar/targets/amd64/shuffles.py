@@ -1,9 +1,9 @@
-"""The instructions for a `shuffle`. `out` is neither operand's register, and the patterns come from the pool."""
+"""The instructions for a `shuffle`. Where the patterns come from the pool, `out` is neither operand's register."""
 
 from __future__ import annotations
 
 from hussar.codegen.machine import Register
-from hussar.ir.types import I16, I32, INTEGERS, Type, vector_of
+from hussar.ir.types import I16, I32, Type, vector_of
 from hussar.targets.amd64.assembler import Amd64Assembler as Asm
 from hussar.targets.amd64.assembler import vector_size
 
@@ -11,15 +11,23 @@ _ZERO = 0x80  # in a pattern of `vpshufb`
 _SWAP_HALVES = 0b01_00_11_10
 
 
-def permute(asm: Asm, t: Type, out: Register, x: Register, y: Register, places: bytes) -> None:
-    asm.load_lanes(vector_of(INTEGERS[t.bits], t.lanes), out, list(places))
-    asm.put(f"vpermi2{'wdq'[t.bits // 32]}", t.size, out, x, y)
+def permute(asm: Asm, t: Type, out: Register, x: Register, y: Register, places: Register) -> None:
+    """Emit the form that overwrites the first operand, or the one that overwrites a copy of the places."""
+    letter = "wdq"[t.bits // 32]
+    if out is x:
+        asm.put(f"vpermt2{letter}", t.size, out, places, y)
+    else:
+        work = asm.float_scratch if out is y else out
+        asm.copy(t, work, places)
+        asm.put(f"vpermi2{letter}", t.size, work, x, y)
+        asm.copy(t, out, work)
 
 
 def permute_bytes(asm: Asm, t: Type, out: Register, x: Register, y: Register, places: bytes) -> None:
     """Fetch the words that hold the even bytes, and those that hold the odd ones. `vpermi2b` is not in the level."""
     for parity, work in enumerate((out, asm.float_scratch)):
-        permute(asm, vector_of(I16, t.lanes // 2), work, x, y, bytes(place // 2 for place in places[parity::2]))
+        asm.load_lanes(vector_of(I16, t.lanes // 2), work, [place // 2 for place in places[parity::2]])
+        asm.put("vpermi2w", t.size, work, x, y)
         within = [n & 14 | place & 1 if n % 2 == parity else _ZERO for n, place in enumerate(places)]
         asm.put_relative("vpshufb", t.size, asm.constant(bytes(within)), work, work)
     asm.put("vpor", t.size, out, out, asm.float_scratch)
