@@ -17,7 +17,9 @@ def fresh_kernels(file):
 
 def all_cases():
     kernels = fresh_kernels("kernels.py")
-    return [*kernels.CASES, *(kernels.Case("everyday", *row) for row in fresh_kernels("everyday_kernels.py").ROWS)]
+    files = {"everyday": "everyday_kernels.py", "loops": "loop_kernels.py"}
+    rows = [kernels.Case(group, *row) for group, file in files.items() for row in fresh_kernels(file).ROWS]
+    return [*kernels.CASES, *rows]
 
 
 def decorated(case, jit, prange):

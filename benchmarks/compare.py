@@ -223,6 +223,19 @@ def write_chart(cases, means, latency, versions):
     print(f"Wrote {CHART}", file=sys.stderr)
 
 
+def cpu_name():
+    """The CPU's model where the system tells it, and the level of instructions that Hussar uses on it."""
+    info = Path("/proc/cpuinfo")
+    pairs = [line.partition(":") for line in info.read_text().splitlines()] if info.exists() else []
+    fields = {key.strip(): value.strip() for key, _, value in pairs}
+    model = fields.get("model name") or platform.processor() or platform.machine()
+    if "cpu family" in fields:
+        model += f", family {fields['cpu family']}, model {fields['model']}"
+    name, features = targets.host_cpu()
+    level = [level for level, needs in targets.package(name).LEVELS.items() if needs <= features][-1]
+    return f"{model} ({name}:{level})"
+
+
 def main():
     cases = all_cases()
     groups = list(dict.fromkeys(case.group for case in cases))
@@ -247,7 +260,7 @@ def main():
         parser.error("--built needs a kernel or a group of them")
 
     versions = f"Hussar {hussar.__version__}, Numba {numba.__version__}, NumPy {np.__version__}, "
-    versions += f"CPython {platform.python_version()} on {platform.machine()}"
+    versions += f"CPython {platform.python_version()} on {cpu_name()}"
     print(versions)
     if options.built:
         return 0 if compare_built(members, new_table) else 1

@@ -38,7 +38,7 @@ def unroll_fully(function: Function) -> bool:
 
 
 def _is_small(info: LoopInfo, count: Count, trip_count: int) -> bool:
-    """Tell whether a loop is worth writing out. One that picks from a tuple by its counter may be longer, as that folds."""
+    """Tell whether a loop is worth writing out. One whose counter picks from a tuple may be longer."""
     values = info.values()
     if trip_count <= MOST_ITERATIONS and trip_count * len(values) <= MOST_VALUES:
         return True
