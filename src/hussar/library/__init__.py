@@ -117,6 +117,7 @@ SHARED_ROUTINES = {
     "slot_words": "hussar.library.containers.routines.slot_words",
     "word_sorting": "hussar.library.containers.routines.word_sorting",
     "buffers": "hussar.library.buffers.exports",
+    "digits": "hussar.library.text.routines.digits",
     "searches": "hussar.library.text.routines.searches",
     "tables": "hussar.library.containers.routines.tables",
     "reflection": "hussar.library.containers.routines.reflection",

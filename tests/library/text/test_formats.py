@@ -10,7 +10,8 @@ import hussar
 
 
 def integers(n):
-    return [f"{n}", f"{n:7d}", f"{n:<+9,}", f"{n:#012x}", f"{n:€^#30_b}", f"{n: 05X}", f"{n:*=#9o}", f"{n:.2f}", hex(n)]
+    padded = [f"{n:7d}", f"{n:<+9,}", f"{n:#012x}", f"{n:~^#30_b}", f"{n:€>9}", f"{n: 05X}", f"{n:*=#9o}"]
+    return [f"{n}", f"{n:.2f}", hex(n), *padded]
 
 
 def floats(x):

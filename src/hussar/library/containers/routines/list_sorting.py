@@ -32,6 +32,7 @@ from hussar.types.containers import Container, SetOf
 from hussar.types.core import FLOAT, INT, INT64, NONE, UINT64, Compound, Number, OptionalOf, TupleOf, Type, text_type
 from hussar.types.unions import NumberUnion
 
+_COMPARED_OTHERWISE = {"float32", "complex64", "complex128"}  # than their values as float64 are
 _FEW = 12  # keys after the first run, which are inserted one by one
 
 
@@ -60,11 +61,16 @@ def _order_by_python(site: Site, keys: Operand, reverse: Operand) -> Operand:
 
 
 @primitive
+def _abbreviation_at(site: Site, keys: Operand, k: Operand) -> Operand:
+    """Abbreviate a key. Given the key itself, a primitive would see each class of a union by itself."""
+    return _abbreviation(site, borrow(site, keys, k))
+
+
 def _abbreviation(site: Site, key: Operand) -> Operand:
     """Return a signed word that is less than another key's only if this key is less, and equal if it is equal."""
     type = key.type
     if isinstance(type, TupleOf) and type.items:
-        return _abbreviation(site, site.items(key)[0])  # type: ignore[no-any-return]
+        return _abbreviation(site, site.items(key)[0])
     if text_type(type):
         from hussar.library.text.characters import any_text
         from hussar.library.text.routines.strings import abbreviated
@@ -75,7 +81,7 @@ def _abbreviation(site: Site, key: Operand) -> Operand:
         return site.compute(INT64, lambda e, x: e.binary(ops.XOR, cast(e, x, type, UINT64), bias), key)
     if isinstance(type, Number) and type.kind == "float":
         return site.compute(INT64, _ordered_bits, site.convert(key, FLOAT))
-    if isinstance(type, NumberUnion) and all(x.number.kind != "complex" and x.number.bits == 64 for x in type.cases):
+    if isinstance(type, NumberUnion) and not {x.number.name for x in type.cases} & _COMPARED_OTHERWISE:
         return site.compute(INT64, _ordered_bits, site.convert(key, FLOAT))
     return site.convert(constant(0), INT64)
 
@@ -88,6 +94,12 @@ def _ordered_bits(e: Emitter, x: Value) -> Value:
 @primitive
 def _sort_words(site: Site, *words: Operand) -> Operand:
     return site.compute(INT64, lambda e, *words: e.call_shared("word_sorting.sort", *words), *words)
+
+
+@primitive
+def _address(site: Site, room: Operand) -> Operand:
+    """Return the address of an array's elements, which holds until the array's last use."""
+    return site.compute(INT64, lambda e, room: room.data, room)
 
 
 @primitive
@@ -168,7 +180,7 @@ def _sort_abbreviated(keys: Any, entries: Word, reverse: bool) -> Word:
     """Order the entries, and return the mask of the positions in them."""
     start, spare, flip = entries, entries + 8 * len(keys), -np.int64(reverse)
     for k in range(len(keys)):
-        _set(entries + 8 * k, _abbreviation(borrow(keys, k)) ^ flip)
+        _set(entries + 8 * k, _abbreviation_at(keys, k) ^ flip)
     mask = _sort_words(entries, len(keys), spare)
     while start < spare:
         end = start + 8
@@ -190,7 +202,7 @@ def _sort_by(items: Any, keys: Any, reverse: bool) -> None:
             items.reverse()
         return
     room = np.empty(length * (1 + max(SPARE_WORDS, item_words(items))) + 2, np.int64)
-    entries, mask = np.int64(room.ctypes.data), np.int64(-1)
+    entries, mask = _address(room), np.int64(-1)
     if length - head <= _FEW:
         _insert_rest(keys, entries, head, falls, reverse)
     else:

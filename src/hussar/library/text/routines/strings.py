@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hussar.library.containers.slots import append_piece
-from hussar.library.primitives import call_c, cast_like, magnitude
+from hussar.library.primitives import call_c, cast_like, magnitude, seldom
 from hussar.library.text.characters import (
     LATIN,
     address,
@@ -52,20 +52,28 @@ def equal(x: str, y: str) -> bool:
     return _occurs_at(x, 0, y)
 
 
-def order(x: str, y: str) -> int:
-    """Compare two strings. The result is negative if the first is less, and zero if they are equal."""
+def _order_of_wide(x: str, y: str) -> int:
     shared, start = min(len(x), len(y)), 0
-    if shift(x) | shift(y) == 0:
-        for k in range(min(shared, _SHORT)):
-            if difference := int(code_at(narrow(x), k) - code_at(narrow(y), k)):
-                return difference
-        sign = int(np.int32(call_c("memcmp", address(x, 0), address(y, 0), shared))) if shared > _SHORT else 0
-        return sign or len(x) - len(y)
     while start + _STRETCH <= shared and equal(view(x, start, _STRETCH), view(y, start, _STRETCH)):
         start += _STRETCH
     for k in range(start, shared):
         if code_at(x, k) != code_at(y, k):
             return int(code_at(x, k) - code_at(y, k))
+    return len(x) - len(y)
+
+
+def order(x: str, y: str) -> int:
+    """Compare two strings. The result is negative if the first is less, and zero if they are equal."""
+    if shift(x) | shift(y):
+        seldom()
+        return _order_of_wide(x, y)
+    shared, k = min(len(x), len(y)), 0
+    while k < shared:
+        if difference := int(code_at(narrow(x), k) - code_at(narrow(y), k)):
+            return difference
+        if k == _SHORT:
+            return int(np.int32(call_c("memcmp", address(x, 0), address(y, 0), shared))) or len(x) - len(y)
+        k += 1
     return len(x) - len(y)
 
 
