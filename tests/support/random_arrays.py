@@ -15,7 +15,7 @@ LONG, SHORT, TABLE, SQUARE = KINDS = "n", "3", "3, n", "3, 3"
 _NAMES = {LONG: "abuv", SHORT: "pq", TABLE: "mw", SQUARE: "z"}
 _ROWS = {TABLE: LONG, SQUARE: SHORT}
 _TABLES = {row: table for table, row in _ROWS.items()}
-_LENGTHS = (0, 1, 2, 3, 3, 3, 4, 4, 4, 5, 5, 6, 7, 8, 9, 17, 33, 70)
+_LENGTHS = (0, 1, 2, 3, 3, 3, 4, 4, 4, 5, 5, 6, 7, 8, 9, 17, 33, 70, 90)
 
 # Each takes two arrays of one kind and an int, and gives such an array. Those with one return are spliced.
 _HELPERS = {
@@ -70,6 +70,7 @@ class _Writer:
             f"{self.type}({x}.sum())" if exact else f"{self.type}(({x} > s).sum())",
             f"{x}.max()" if exact else f"{self.type}({x}.argmin())",
             f"{self.type}({x}.size & 7)",
+            lambda: f"{self.type}(({self.array(LONG, depth - 1)}[{self.mask(LONG, 0)}] > s).sum())",
         )
 
     def mask(self, kind, depth):
@@ -134,6 +135,7 @@ class _Writer:
             lambda: f"np.where({self.mask(kind, depth - 1)}, {inner()}, {operand()})",
             lambda: f"({inner()} if {self.condition()} else {inner()})",
             lambda: f"{inner()}[{self.indices(kind)}]",
+            lambda: f"np.fmax({inner()}, {operand()})" if "int" in self.dtype else f"({inner()} / {operand()})",
             lambda: f"{inner()}.cumsum(axis={self.one('0', '-1')}, dtype={self.type})",
             lambda: f"{inner()}.flatten().reshape({kind})",
         ]
@@ -167,6 +169,8 @@ class _Writer:
                 f"{target}[...] {update} {value}",
                 f"{target}[1:] {update} {value}[:-1]",
                 f"{target}[{self.mask(kind, 0)}] {update} {self.number(0)}",
+                f"c = {self.mask(kind, 0)}; {target}[c] {update} {value}[c] - {self.place(kind)}[c]",
+                f"c = {self.mask(kind, 0)}; {target}[c] = {value}[c][::-1]",
                 f"{target}[{self.indices(kind)}] {update} {value}",
                 f"np.subtract({value}, {self.place(kind)}, out={target})",
                 f"{target.removesuffix('.T')} += {value}",

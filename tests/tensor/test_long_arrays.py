@@ -98,6 +98,13 @@ def test_inner_loops_and_blas_take_any_layout(layout):
     check(function_of(text, "a"), [lambda shape=shape: [laid_out(whole(shape, float), layout)] for shape in shapes])
 
 
+@pytest.mark.parametrize("layout", ["F", "strided"])
+def test_strided_operands_are_gathered_in_strips(layout):
+    shapes = [(1, 1), (2, 256), (3, 600)]
+    text = "a[0, 1:] = np.maximum(a[0, :-1], 4); np.sqrt(a[0]) / a[-1, ::-1], np.fmin(a, a.T.copy().T[:1])"
+    check(function_of(text, "a"), [lambda shape=shape: [laid_out(whole(shape, float), layout)] for shape in shapes])
+
+
 def test_division_by_one_number():
     a = np.arange(-128, 128).astype(np.int8)
     check(function_of("a // k, a % k", "a, k"), [lambda k=k: [a, k] for k in (0, -1, 7, -128, 128)])

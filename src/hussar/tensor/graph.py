@@ -8,6 +8,7 @@ element can raise an error, so evaluation may be put off, repeated or left out.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from typing import Any
 
 from hussar.ir import ops
@@ -106,22 +107,22 @@ class Strided(Ramp):
         return Ramp(self.shape, self.data, self.strides, self.layout)
 
 
-class Selection(Ramp):
-    """The `count` elements of a source where a mask is true, or a view of them.
+class Packed(Ramp):
+    """A vector that can only be computed whole, or a view of one.
 
-    The ramp has their offsets in the new array that `packed` emits. Selections with one count have one mask.
+    The ramp has the offsets of its elements in the new array that `packed` emits.
     """
 
-    def __init__(self, ramp: Ramp, source: Node, mask: Strided, count: Value, packed: Callable[[], Strided]) -> None:
-        super().__init__(ramp.shape, ramp.data, ramp.strides, ramp.layout)
-        self.element = source.element
-        self.source = source
-        self.mask = mask
+    def __init__(self, b: TensorBuilder, element: Element, count: Value, packed: Callable[[], Strided]) -> None:
+        super().__init__([count], b.word(0), [b.word(element.size)], "C")
+        self.element = element
         self.count = count
         self.packed = packed
 
-    def moved(self, shape: Sequence[Value], data: Value, strides: Sequence[Value], layout: str) -> Selection:
-        return Selection(Ramp(shape, data, strides, layout), self.source, self.mask, self.count, self.packed)
+    def moved(self, shape: Sequence[Value], data: Value, strides: Sequence[Value], layout: str) -> Packed:
+        view = copy(self)
+        view.shape, view.data, view.strides, view.layout, view.ranks = tuple(shape), data, tuple(strides), layout, None
+        return view
 
     @property
     def is_whole(self) -> bool:
@@ -132,6 +133,7 @@ class Map(Node):
     """An element-wise operation: `compute` emits one element from one of each input. A gather also `reads` an array.
 
     `at_once` is a faster way to compute many elements, for which the inputs and the result must be in memory.
+    One that `needs_vectors` is slow as scalar code, so it pays to make strided inputs contiguous first.
     """
 
     def __init__(
@@ -144,6 +146,7 @@ class Map(Node):
         costly: bool = False,
         reads: Strided | None = None,
         at_once: InnerLoop | None = None,
+        needs_vectors: bool = False,
     ) -> None:
         self.name = name
         self.element = element
@@ -153,10 +156,13 @@ class Map(Node):
         self.costly = costly
         self.reads = reads
         self.at_once = at_once
+        self.needs_vectors = needs_vectors
 
     def over(self, shape: Sequence[Value], inputs: Sequence[Node]) -> Map:
         """Make the same operation on other inputs."""
-        return Map(self.name, self.element, shape, inputs, self.compute, self.costly, self.reads, self.at_once)
+        twin = copy(self)
+        twin.shape, twin.inputs, twin.ranks = tuple(shape), inputs, None
+        return twin
 
 
 class Fill(Node):

@@ -20,8 +20,8 @@ from hussar.tensor.graph import (
     Items,
     Map,
     Node,
+    Packed,
     Ramp,
-    Selection,
     Shape,
     Strided,
     inputs_first,
@@ -34,7 +34,8 @@ from hussar.tensor.views import has_strides, indices_of, is_aligned, item_of, st
 _WORTH_A_THREAD = 1 << 16  # elements
 LARGEST_ON_STACK = 1024  # bytes
 _SHORT_COPY = 64  # elements, up to which a loop of known length is quicker than a call
-_STRIP = 256  # elements, of rows that cross those of a leaf
+_STRIP = 256  # elements, of rows that are gathered or that cross those of a leaf
+_MOST_GATHERED = 3  # leaves of one loop
 Body = Callable[[list[Item], State], State]  # takes the roots' elements
 Elements = Callable[[Value], list[Item]]  # of a row, by the innermost index
 
@@ -68,12 +69,12 @@ class Walk:
     def _is_set_aside(self, node: Node) -> bool:
         """Tell whether a node is computed before the loops. A costly one is if broadcasting would repeat its work."""
         if not (isinstance(node, Map) and node.costly) or self.unrolled:
-            return isinstance(node, Selection)
+            return isinstance(node, Packed)
         return bool(node.at_once) or sum(known(n) != 1 for n in node.shape) < sum(known(n) != 1 for n in self.shape)
 
     def _set_aside(self, node: Node) -> Strided:
         b = self.b
-        if isinstance(node, Selection):
+        if isinstance(node, Packed):
             self.temporaries.append(packed := node.packed())
             return packed.moved(node.shape, b.fold(ops.ADD, packed.data, node.data), node.strides, node.layout)
         ranks = ranks_in(b, self.order)[len(self.shape) - len(node.shape) :]
@@ -102,14 +103,14 @@ class Walk:
         leaf, strides = self.leaves[node]
         return self.b.offset(leaf.data, index, strides)
 
-    def row(self, outer: Sequence[Value]) -> Elements:
+    def row(self, outer: Sequence[Value]) -> Callable[..., list[Item]]:
         """Start a row. Leaves that are broadcast along it are loaded now, as no store in its loop can change them."""
         b, from_end, loaded = self.b, self.order[-1] - len(self.shape), {}
         for node, (leaf, strides) in self.leaves.items():
             is_single = len(leaf.shape) < -from_end or known(leaf.shape[from_end]) == 1
             if isinstance(leaf, Strided) and is_single and known(strides[-1]) == 0:
                 loaded[node] = leaf.element.load(b, self.address(node, [*outer, b.word(0)]))
-        return lambda k: self.at([*outer, k], loaded)
+        return lambda k, given={}: self.at([*outer, k], loaded | given)
 
     def at(self, index: Sequence[Value], loaded: Mapping[Node, Item] = {}) -> list[Item]:
         b = self.b
@@ -141,33 +142,71 @@ class Walk:
         self.close()
         return state
 
-    def visit(self, lengths: Sequence[Value], starts: Sequence[Value], state: State, body: Body) -> State:
+    def _gathered(self, node: Node, index: Sequence[Value], length: Value) -> Value:
+        """Return the address of a leaf's next elements, side by side. Unless they are so, they must fit in a strip."""
+        b, element, start, stride = self.b, node.element, self.address(node, index), self.leaves[node][1][-1]
+        room, size = b.slot(_STRIP * element.size), b.word(element.size)
+
+        def copy(k: Value, state: State) -> State:
+            element.store(b, b.offset(room, [k], [size]), element.load(b, b.offset(start, [k], [stride])))
+            return state
+
+        return b.either(b.fold(ops.EQ, stride, size), lambda: [start], lambda: [room, *b.count(length, (), copy)])[0]
+
+    def _worth_gathering(self) -> list[Node]:
+        """List the leaves whose strides may keep a store of costly elements from being vectorised."""
+        if known(self.leaves[self.roots[0]][1][-1]) != self.roots[1].element.size:
+            return []
+        if not any(isinstance(node, Map) and node.needs_vectors and node not in self.leaves for node in self.nodes):
+            return []
+        axis = self.order[-1] - len(self.shape)
+        leaves = [node for node in self.nodes if isinstance(node, Strided) and len(node.shape) >= -axis]
+        found: list[Node] = [x for x in leaves if known(x.strides[axis]) is None and known(x.shape[axis]) != 1]
+        return found if len(found) <= _MOST_GATHERED else []
+
+    def visit(
+        self, lengths: Sequence[Value], starts: Sequence[Value], state: State, body: Body, gathered: Sequence[Node] = ()
+    ) -> State:
         """Visit a box of elements, whose first has the index `starts`."""
         b = self.b
 
         def one_row(outer: list[Value], state: State) -> State:
-            elements = self.row([b.fold(ops.ADD, *pair) for pair in zip(outer, starts, strict=False)])
+            outer = [b.fold(ops.ADD, *pair) for pair in zip(outer, starts, strict=False)]
+            elements = self.row(outer)
+            rows = {node: self._gathered(node, [*outer, starts[-1]], lengths[-1]) for node in gathered}
 
             def one(index: list[Value], state: State) -> State:
-                return body(elements(b.fold(ops.ADD, index[0], starts[-1])), state)
+                loaded = {
+                    node: node.element.load(b, b.offset(row, index, [b.word(node.element.size)]))
+                    for node, row in rows.items()
+                }
+                return body(elements(b.fold(ops.ADD, index[0], starts[-1]), loaded), state)
 
             return b.nest(lengths[-1:], state, one)
 
         return b.nest(lengths[:-1], state, one_row)
 
-    def visit_in_strips(self, lengths: Sequence[Value], starts: Sequence[Value], body: Body) -> None:
-        """Visit a box in any order. If rows cross those of a leaf, they are cut short, so its lines stay cached."""
-        b = self.b
+    def store_box(self, lengths: Sequence[Value], starts: Sequence[Value], store: Body) -> None:
+        """Store a box of the second root at the first's addresses, in any order.
+
+        Rows are cut into strips if a leaf is gathered, or if they cross a leaf's, so that its lines stay in the cache.
+        """
+        b, gathered = self.b, self._worth_gathering()
         sizes = [(leaf.element.size, strides) for leaf, strides in self.leaves.values() if isinstance(leaf, Strided)]
-        if not any(known(steps[-1]) is None and size in map(known, steps[:-1]) for size, steps in sizes if steps):
-            self.visit(lengths, starts, (), body)
+        crosses = any(known(steps[-1]) is None and size in map(known, steps[:-1]) for size, steps in sizes)
+        if not (crosses or gathered):
+            self.visit(lengths, starts, (), store)
             return
+        whole = b.all_of(b.fold(ops.EQ, self.leaves[x][1][-1], x.element.size) for x in gathered)
+        most = b.word(_STRIP) if crosses else b.pick(whole, lengths[-1], _STRIP)
 
-        def strip(start: Value, state: State) -> State:
-            width = b.op(ops.SMIN, b.op(ops.SUB, lengths[-1], start), _STRIP)
-            return self.visit([*lengths[:-1], width], [*starts[:-1], b.fold(ops.ADD, starts[-1], start)], state, body)
+        def strip(state: State) -> State:
+            width = b.op(ops.SMIN, b.op(ops.SUB, lengths[-1], state[0]), most)
+            start = b.fold(ops.ADD, starts[-1], state[0])
+            self.visit([*lengths[:-1], width], [*starts[:-1], start], (), store, gathered)
+            return [b.op(ops.ADD, state[0], width)]
 
-        b.count(lengths[-1], (), strip, step=_STRIP)
+        b.repeat([b.word(0)], lambda state: b.op(ops.LT, state[0], lengths[-1]), strip)
 
     def can_share(self) -> bool:
         return self.b.parallel and not self.unrolled and any(known(length) != 1 for length in self.lengths)
@@ -223,7 +262,7 @@ def store_all(
 
     def piece(start: Value, stop: Value) -> None:
         starts = [start if n == walk.outermost() else b.word(0) for n in range(len(walk.lengths))]
-        walk.visit_in_strips(walk.part(start, stop)[0], starts, store)
+        walk.store_box(walk.part(start, stop)[0], starts, store)
 
     walk = Walk(b, addresses.shape, [addresses, node], order or range(len(addresses.shape))).merge()
     if walk.unrolled or not (apart and walk.lengths):
@@ -234,7 +273,7 @@ def store_all(
     elif source := _copied_whole(walk):
         b.op(ops.COPY_BLOCK, walk.leaves[addresses][0].data, source.data, b.product([walk.lengths[-1], element.size]))
     else:
-        walk.visit_in_strips(walk.lengths, [b.word(0)] * len(walk.lengths), store)
+        walk.store_box(walk.lengths, [b.word(0)] * len(walk.lengths), store)
     walk.close()
 
 
@@ -295,7 +334,7 @@ def materialise(
     b: TensorBuilder, node: Node, ranks: Ranks | None = None, likely: Sequence[int] = (), on_stack: bool = False
 ) -> Strided:
     """Store the node in a new array, which the caller owns. `likely` is a guess at ranks that are not known."""
-    if isinstance(node, Selection) and node.is_whole:
+    if isinstance(node, Packed) and node.is_whole:
         return node.packed()
     blank = isinstance(node, Fill) and node.item is None
     zeroed = isinstance(node, Fill) and not blank and not is_small(node.shape) and node.item == zero(b, node.element)

@@ -20,8 +20,7 @@ from hussar.tensor.graph import (
     Item,
     Map,
     Node,
-    Ramp,
-    Selection,
+    Packed,
     Strided,
     dense,
     inputs_first,
@@ -139,10 +138,13 @@ def _vector(b: TensorBuilder, element: Element, count: Value, mask: Strided) -> 
     return dense(b, element, [count], data, "C", owner)
 
 
-def selection(b: TensorBuilder, source: Node, mask: Strided, count: Value) -> Selection:
-    """Make the node of the elements where a mask of the source's shape is true. It has `count` such elements."""
-    offsets = Ramp([count], b.word(0), [b.word(source.element.size)], "C")
-    return Selection(offsets, source, mask, count, partial(_packed, b, source, mask, count))
+class Selection(Packed):
+    """The `count` elements of a source where a mask of its shape is true. Selections with one count have one mask."""
+
+    def __init__(self, b: TensorBuilder, source: Node, mask: Strided, count: Value) -> None:
+        super().__init__(b, source.element, count, partial(_packed, b, source, mask, count))
+        self.source = source
+        self.mask = mask
 
 
 def _packed(b: TensorBuilder, source: Node, mask: Strided, count: Value) -> Strided:
@@ -187,7 +189,7 @@ def unselected(node: Node) -> tuple[Node, Selection] | None:
             if each.count is not first.count or not each.is_whole or is_costly(each.source):
                 return None
             twins[each] = each.source
-        elif not each.shape:
+        elif not (each.shape or isinstance(each, Packed)):
             twins[each] = each
         elif isinstance(each, Map) and each.shape == (first.count,) and not (each.costly or each.reads):
             twins[each] = each.over(first.mask.shape, [twins[x] for x in each.inputs])

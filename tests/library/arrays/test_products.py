@@ -5,6 +5,7 @@ import pytest
 from frontend.oracle import agree, define, formula, needs_numpy_2, same
 
 import hussar
+from hussar.tensor import products
 
 pytestmark = needs_numpy_2
 
@@ -23,6 +24,7 @@ def alike(a, b):
     return a is b or (type(a) is type(b) and a.dtype == b.dtype and a.shape == b.shape and bool(np.all(a == b)))
 
 
+SHAPES = [(0, 3), (1, 200), (40, 5), (41, 5), (75, 30), (30, 75)]
 SIZES = [(2, 3, 4), (30, 70, 40), (2, 0, 3), (0, 2, 2), (1, 1, 1)]
 
 
@@ -54,6 +56,25 @@ def test_vectors_and_matrices(left, right, layouts):
 )
 def test_forms_and_shape_errors(text):
     agree(formula(text), [(whole((m, k), float), whole((k, n), float)) for m, k, n in SIZES[:2]], alike)
+
+
+@pytest.mark.parametrize(
+    ("text", "layout"),
+    [
+        ("(x @ y) @ x, x.T @ (np.abs(x @ (y + 1)) - x[:, 0])", "C"),
+        ("x.T @ (x[:1] @ y + x[:, 0]), (x @ y)[::-1] @ x, x.T @ ((x @ y) * (x @ y))", "C"),
+        ("x.T @ (x @ y), x @ (x[:, 0] @ x)", "F"),
+    ],
+)
+def test_two_products_with_one_matrix_go_by_blocks(text, layout, monkeypatch):
+    monkeypatch.setattr(products, "BLOCK", 200)
+    monkeypatch.setattr(products, "LEAST_BLOCKED", 1000)
+    agree(formula(text), [(whole((m, n), float, layout), whole((n,), float)) for m, n in SHAPES], alike)
+
+
+def test_a_product_is_not_changed_by_later_stores():
+    f = define("def f(x, y):\n    t = x @ y\n    y[:] = x @ (y + t)\n    x[0] = y @ x\n    return t + 1")
+    agree(f, [lambda: (whole((20, 20), float), whole((20,), float))], same)
 
 
 def test_in_place():

@@ -28,7 +28,7 @@ from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor import select
 from hussar.tensor.assign import assign_selected, assign_where, scatter
 from hussar.tensor.graph import Fill, Map, Node, Ramp, Strided, positions
-from hussar.tensor.masks import selection
+from hussar.tensor.masks import Selection
 from hussar.tensor.reduce import count_true
 from hussar.tensor.views import Axis, slice_axis, view
 from hussar.tuples import NamedTuple
@@ -231,7 +231,7 @@ def _selected(site: Site, element: Number, source: Callable[..., Node], mask: Op
     """Select by a mask. `source` takes the emitter, the mask and any array, and gives the node to select from."""
 
     def emit(e: Emitter, count: Value, mask: Strided, *node: Node) -> Node:
-        return selection(e, source(e, mask, *node), mask, count)
+        return Selection(e, source(e, mask, *node), mask, count)
 
     count = _count(site, mask)
     return deferred(site, new_type(element, 1), emit, count, in_memory(site, mask), *array, cost=_SELECTION_COST)

@@ -27,6 +27,11 @@ from hussar.types.containers import ListOf
 from hussar.types.core import INT, Number, TupleOf
 
 COSTLY = 10  # of a maths function or a division of integers, where plain arithmetic is 1
+# Cheap in vector code, but as scalar code they branch or wait.
+_SLOW_ALONE = {
+    *("sqrt", "divide", "reciprocal", "minimum", "maximum", "fmin", "fmax", "clip", "sign"),
+    *("isnan", "isinf", "isfinite", "signbit"),
+}
 MISMATCH = ErrorTemplate(
     ValueError, ("operands could not be broadcast together: an axis has lengths {0} and {1}",), (INT, INT)
 )
@@ -133,10 +138,9 @@ def mapped(
         def at_once(addresses: Sequence[Value], length: Value, strides: Sequence[Value]) -> None:
             call_inner_loop(e, name, nodes[0].element.name, addresses, [length], strides)
 
-        compute = kernel.bound(e, outer)
-        return Map(
-            name, storage(element.dtype), shape, nodes, compute, cost >= COSTLY, None, at_once if by_numpy else None
-        )
+        compute, costly, loop = kernel.bound(e, outer), cost >= COSTLY, at_once if by_numpy else None
+        needs_vectors = costly or name in _SLOW_ALONE
+        return Map(name, storage(element.dtype), shape, nodes, compute, costly, None, loop, needs_vectors)
 
     return arranged(site, element, of_ufunc(site, arrays), emit, *arrays, *kernel.outer, cost=cost)
 

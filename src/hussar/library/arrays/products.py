@@ -7,7 +7,8 @@ through the inner loop of `np.matmul`. That takes any strides with which BLAS ca
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -19,14 +20,15 @@ from hussar.frontend.typed import Operand, Role
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library.arrays.elementwise import scalar_if_rankless, write_out
-from hussar.library.arrays.kernels import Kernel, as_type
+from hussar.library.arrays.kernels import COSTLY, Kernel, as_type
 from hussar.library.arrays.numpy_loops import call_inner_loop
-from hussar.library.arrays.operands import as_array, common_type, in_memory, new_type, type_of
+from hussar.library.arrays.operands import as_array, common_type, deferred, in_memory, new_type, type_of
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.builder import State
 from hussar.tensor.graph import Item, Node, Strided
 from hussar.tensor.loops import materialise, new_array, zero
 from hussar.tensor.order import order_of, ranks_in
+from hussar.tensor.products import Product
 from hussar.tensor.views import is_aligned
 from hussar.types.arrays import Array
 from hussar.types.core import INEXACT, INT, NONE, Static
@@ -63,8 +65,7 @@ def _product(site: Site, x: Operand, y: Operand) -> Operand:
         site, lambda total, *pair: site.apply(np.add, total, site.apply(np.multiply, *pair)), params, params
     )
 
-    def emit(e: Emitter, x: Strided, y: Strided, *outer: Held) -> Strided:
-        result = new_array(e, x.element, (*x.shape[:-1], *y.shape[1:]), on_stack=not rank)
+    def multiply(e: Emitter, outer: Sequence[Held], x: Strided, y: Strided, result: Strided) -> None:
         # NumPy has only plain loops for integers. The size of the result is checked, so neither product wraps.
         size, terms = (e.fold(ops.UMIN, n, MOST_INLINE + 1) for n in (e.product(result.shape), y.shape[0]))
         small = e.fold(ops.LE, e.product([size, terms, x.element.parts**2]), MOST_INLINE)
@@ -73,8 +74,19 @@ def _product(site: Site, x: Operand, y: Operand) -> Operand:
             lambda: _in_loops(e, x, y, result, kernel.bound(e, outer)),
             lambda: _by_blas(e, x, y, result),
         )
+
+    def emit_node(e: Emitter, matrix: Strided, vector: Node, *outer: Held) -> Node:
+        return Product(e, matrix, vector, partial(multiply, e, outer))
+
+    def emit(e: Emitter, x: Strided, y: Strided, *outer: Held) -> Strided:
+        result = new_array(e, x.element, (*x.shape[:-1], *y.shape[1:]), on_stack=not rank)
+        multiply(e, outer, x, y, result)
         return result
 
+    if rank == 1 and element.kind in INEXACT:
+        matrix, vector = (x, y) if type_of(x).ndim == 2 else (site.apply(".T", y), x)
+        operands = [in_memory(site, matrix), vector, *kernel.outer]
+        return deferred(site, new_type(element, 1), emit_node, *operands, cost=COSTLY)
     operands = [in_memory(site, x), in_memory(site, y), *kernel.outer]
     return scalar_if_rankless(site, site.compute(new_type(element, rank), emit, *operands, role=Role.READS))
 
