@@ -42,12 +42,11 @@ def exit_handler(new_stub: Callable[[str, Signature], StubBuilder] = StubBuilder
         b.set_field(frame, word, boxed)
         b.proceed_if(b.op(ops.NE, boxed, 0), release)
     count = b.op(ops.SELECT, b.op(ops.EQ, pending, 0), 2, 3)
-    ready = b.invoke("PyDict_GetItem", reporter, b.field(frame, _NUMBER))
-    (error,) = b.either(
-        b.op(ops.NE, ready, 0),
-        lambda: [_made_from(b, ready)],
-        lambda: [b.invoke("PyObject_Vectorcall", reporter, frame, count, 0)],
-    )
+    ask, made = Block(), Block(I64)
+    b.jump(made, _from_ready(b, b.invoke("PyDict_GetItem", reporter, b.field(frame, _NUMBER)), pending, ask))
+    b.place(ask)
+    b.jump(made, b.invoke("PyObject_Vectorcall", reporter, frame, count, 0))
+    (error,) = b.place(made)
     b.proceed_if(b.op(ops.NE, error, 0), release)
     b.when(b.op(ops.EQ, error, pending), partial(restore_error, b, error))
     b.when(b.op(ops.NE, error, pending), partial(raise_error, b, error))
@@ -61,9 +60,18 @@ def exit_handler(new_stub: Callable[[str, Signature], StubBuilder] = StubBuilder
     return b.load_into_process()
 
 
-def _made_from(b: StubBuilder, ready: Value) -> Value:
-    """Make an exception from a tuple of its class, its arguments and its traceback."""
+def _from_ready(b: StubBuilder, ready: Value, pending: Value, ask: Block) -> Value:
+    """Emit the exception that the reporter's tuple describes, or go to `ask` if there is none that will do."""
+
+    def passed_on() -> list[Value]:
+        b.proceed_if(b.op(ops.NE, pending, 0), ask)
+        b.perform("Py_DecRef", own := b.invoke("PyException_GetTraceback", pending))
+        b.proceed_if(b.op(ops.EQ, own, 0), ask)
+        return [b.invoke("Py_NewRef", pending)]
+
+    b.proceed_if(b.op(ops.NE, ready, 0), ask)
     kind, arguments, traceback = [b.field(*tuple_item(b, ready, number)) for number in range(3)]
-    error = b.invoke("PyObject_Call", kind, arguments, 0)
+    is_set = b.op(ops.EQ, kind, b.address_of(None))
+    (error,) = b.either(is_set, passed_on, lambda: [b.invoke("PyObject_Call", kind, arguments, 0)])
     b.when(b.op(ops.NE, error, 0), lambda: b.perform("PyException_SetTraceback", error, traceback))
     return error

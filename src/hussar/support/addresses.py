@@ -10,7 +10,7 @@ from importlib import import_module
 import numpy as np
 
 from hussar.support import stack
-from hussar.support.symbol_names import NOTHING, SHARED, THREADS
+from hussar.support.symbol_names import CHARACTER_HASHES, NOTHING, SHARED, THREADS
 
 _NUMPY = "numpy."
 # Places in NumPy's table, from __multiarray_api.h. They are the same in NumPy 1 and 2.
@@ -62,6 +62,9 @@ def runtime_address(symbol: str, routine: Callable[[str], int]) -> int | None:
     if symbol == NOTHING:
         keep_for_good(zeros := (ctypes.c_int64 * 8)())
         return ctypes.addressof(zeros)
+    if symbol == CHARACTER_HASHES:
+        keep_for_good(hashes := (ctypes.c_int64 * 256)(*[hash(chr(code)) for code in range(256)]))
+        return ctypes.addressof(hashes)
     if symbol.startswith("numpy.PyUFunc_"):
         return _numpy_api(_UFUNC_API[symbol.removeprefix(_NUMPY)], "_UFUNC_API")
     if symbol.startswith(("numpy.loop.", "numpy.sort.", "numpy.argsort.")):

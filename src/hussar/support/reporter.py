@@ -34,11 +34,12 @@ if TYPE_CHECKING:
     Exit = tuple[str | None, Position | None]  # the name of its reason, and where it is
 
 
-class Reporter(dict[int, tuple[type[BaseException], tuple[object, ...], TracebackType | None]]):
+class Reporter(dict[int, tuple[type[BaseException] | None, tuple[object, ...], TracebackType | None]]):
     """The exit context of one module. The exit handler calls it, and raises what it returns.
 
     Once an exit with no payload has been taken, this holds under its number the class, the arguments and the traceback
-    of its exceptions, from which the handler makes the later ones by itself.
+    of its exceptions, from which the handler makes the later ones by itself. The class is None if the exception is set
+    already, and then the traceback is for one that has none yet.
     """
 
     def __init__(self, exits: Sequence[Exit], reasons: Mapping[str, ErrorTemplate]) -> None:
@@ -68,6 +69,8 @@ class Reporter(dict[int, tuple[type[BaseException], tuple[object, ...], Tracebac
             make = reason.maker()
             if not reason.payload:
                 self.setdefault(number, (reason.kind, reason.filled(()), traceback))
+        elif traceback:
+            self.setdefault(number, (None, (), traceback))
         return self._taken.setdefault(number, (make, entries, traceback))
 
 

@@ -5,6 +5,7 @@ POOL_ROUTINE = f"{SHARED}pool.run"
 POLL_ROUTINE = f"{SHARED}pool.poll"
 MEASURED = "measured."  # starts the symbol whose address is the number that a module has under a name
 NOTHING = "hussar_nothing"  # a few words of zeros: an owner that is not there, but can be read
+CHARACTER_HASHES = "hussar_character_hashes"  # Python's hashes of the first 256 characters
 RECOVERY = "hussar_recovery"  # the stub that asks whether a failed call is to run again
 THREADS = "hussar_threads"  # the state of the pool, whose first word is the flag that polls look at
 LEVEL_BYTES = "hussar_level_bytes"  # its address is the stack that one level of its program's recursion takes

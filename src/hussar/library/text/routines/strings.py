@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hussar.library.containers.slots import append_piece
-from hussar.library.primitives import call_c, cast_like, magnitude, seldom
+from hussar.library.primitives import call_c, cast_like, item_at, magnitude, seldom
 from hussar.library.text.characters import (
     LATIN,
     address,
@@ -100,11 +100,14 @@ def hashed(text: str) -> Any:
 
 def copy_into(target: str, at: int, source: str) -> int:
     """Copy the source into the target, and return where it ends."""
-    if len(source) > 2 and shift(target) == shift(source):
+    if len(source) == 1:
+        set_code(target, at, code_at(source, 0))
+    elif shift(target) == shift(source):
         call_c("memcpy", address(target, at), address(source, 0), len(source) << shift(source))
     else:
-        for k in range(len(source)):
-            set_code(target, at + k, code_at(source, k))
+        call_c(
+            "hussar.texts.convert", address(target, at), shift(target), address(source, 0), len(source), shift(source)
+        )
     return at + len(source)
 
 
@@ -143,10 +146,10 @@ def stepped(text: str, start: int, length: int, step: int) -> Any:
 
 
 def join(separator: str, items: Any, /) -> Any:
+    if len(items) == 1:
+        return as_text(item_at(items, 0))
     total, widest = -len(separator), shift(separator)
     for item in items:
-        if len(items) == 1:
-            return as_text(item)
         total, widest = total + len(separator) + len(as_text(item)), max(widest, shift(as_text(item)))
     result, at = blank(max(total, 0), widest), -1
     for item in items:

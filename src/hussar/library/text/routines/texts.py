@@ -11,8 +11,9 @@ from hussar.frontend.emitting.emitter import HOME
 from hussar.library.containers.slots import HAS_PIECES
 from hussar.library.memory import heap
 from hussar.library.memory.heap import CAPACITY, OBJECT, SLOTS
-from hussar.library.primitives import Word, call_at, call_c, peek, poke
+from hussar.library.primitives import Word, call_at, call_c, peek, poke, symbol
 from hussar.library.text.characters import CACHED_HASH, CHARACTERS, SPARE_BYTES, USED_TO, code_at, from_words, set_code
+from hussar.support.symbol_names import CHARACTER_HASHES
 from hussar.types.string_layout import LENGTH
 
 _OBJECT_HASH = LENGTH + 8  # where both str and bytes cache theirs
@@ -37,8 +38,7 @@ def _computed_hash(data: Word, length: Word, shift: Word) -> Word:
     room = call_c("malloc", length << least)
     if room == 0:
         return -1
-    for k in range(length):
-        set_code(from_words(room, length, least), k, code_at(text, k))
+    call_c("hussar.texts.convert", room, least, data, length, shift)
     code = _hash_of_bytes(room, length << least)
     call_c("free", room)
     return code
@@ -46,6 +46,8 @@ def _computed_hash(data: Word, length: Word, shift: Word) -> Word:
 
 def _cache_of(arena: Word, data: Word, length: Word, shift: Word, owner: Word) -> Word:
     """Return the address of the word that caches the string's hash, or 0 if it is only a part of its owner's text."""
+    if length == 1 and (code := code_at(from_words(data, length, shift), 0)) < 256:
+        return symbol(CHARACTER_HASHES) + 8 * code
     whole = peek(owner - 1 + OBJECT) if owner & 1 else owner
     if whole:
         return whole + _OBJECT_HASH if peek(whole + LENGTH) == length else 0
@@ -101,4 +103,11 @@ def unpin_pieces(arena: Word, items: Word, size: Word, latin: Word, latin_owner:
         end = peek(items + SLOTS) - 1 + (k + 1) * size
         call_c("hussar.texts.unpin", arena, end - 32, latin, latin_owner)
     poke(items + HAS_PIECES, 0)
+    return 0
+
+
+def convert(target: Word, target_shift: Word, data: Word, length: Word, shift: Word) -> Word:
+    """Copy characters to a place where they have another width."""
+    for k in range(length):
+        set_code(from_words(target, length, target_shift), k, code_at(from_words(data, length, shift), k))
     return 0
