@@ -71,7 +71,7 @@ def _arguments(rng, dtypes, by_columns):
         numbers = [rng.randint(-300, 2000) / 271 for _ in range(53)]
         numbers = [round(number) for number in numbers] if "int" in dtypes[name] else numbers
         buffer, at_end, gap = len(views), rng.random() < 0.5, 0
-        if name == "c" and rng.random() < 0.15:
+        if name == "c" and rng.random() < 0.15 and len(set(dtypes.values())) == 1:  # else a NaN's bits would show
             other = views[rng.choice("ab")]
             buffer, at_end, gap = other.buffer, other.at_end, 8 * rng.randrange(200)
         views[name] = View(dtypes[name], shape, steps, buffer, at_end, gap, numbers)

@@ -45,6 +45,18 @@ _ENDS = [
     ["t[i, 1] = total"],
     ["out[int(abs(total)) % 5] = total"],
 ]
+_ESCAPE_STEPS = [
+    "total = total * other + start",
+    "total += start",
+    "total, other = total + other, total",
+    "if total > other * 3: total -= other",
+    "if total > 20 + other: break",
+    "v = v // 2 if v % 2 == 0 else 3 * v + 1",
+    "v = v * 1000 if k > 3 else v",
+    "odd = not odd",
+    "other = {number}(math.sqrt(9 - total))",
+    "if k == i - 20: break",
+]
 _NARROWER = {"float64": ["float32", "int32", "uint8", "int64"], "float32": ["int16", "uint8"]}
 
 
@@ -118,6 +130,21 @@ class _Writer:
             body = [f"if {rng.choice(['i > 0', 'i % 3', 'x[i] > 2', 'i < len(x) - m'])}:", *_indented(body)]
         return self.loop("h", self.loop("i", body)) if around else self.loop("i", body)
 
+    def escape(self):
+        """An inner loop that only computes, and whose path depends on the outer iteration."""
+        rng = self.rng
+        seed = rng.choice(["x[i]", "x[i] + a[0, i]", "{number}(i)", "t[i, 1] - x[0]", "x[i + 1]"])
+        body = rng.choices(_ESCAPE_STEPS, k=rng.choice([1, 2, 2, 3]))
+        head = rng.choice(["while k < m * 9 and total < 50:", "while total < start * 9 and k < 30:", "while v > 1:"])
+        body += ["k += 1", "v -= 1"] if "v >" in head else ["k += 1"]
+        if rng.random() < 0.3:
+            head, body = f"for k in range({rng.choice(['m * 3', 'i % 7', '12'])}):", body[:-1]
+        if "v >" in head:
+            body.append("if k > 40: break")
+        lines = [f"start = {seed}", "total, other, k, v, odd = start, x[0], 0, i * 3 + 1, False", head, *_indented(body)]
+        lines += rng.choice([*_ENDS, *[["out[i] = total + other + {number}(k + v % 99 + odd)"]] * 8])
+        return self.loop("i", lines)
+
     def row_update(self):
         rng = self.rng
         around = rng.choice([[], [], [], ["j"], ["h"]])
@@ -166,7 +193,8 @@ def random_nest(seed):
     if dtype in _NARROWER and rng.random() < 0.3:
         dtypes[rng.choice("awc")] = rng.choice(_NARROWER[dtype])
     writer = _Writer(rng, dtypes)
-    lines = ["best = {number}(30)", *(writer.row_update() if updates else writer.reduction()), "return best"]
+    kind = writer.row_update if updates else writer.escape if seed % 3 == 2 else writer.reduction
+    lines = ["best = {number}(30)", *kind(), "return best"]
     source = "\n".join(["def kernel(a, t, w, c, x, out, n, m, p):", *_indented(lines), ""]).format(number=f"np.{dtype}")
     odd_layout = rng.choice([None] * 10 + list(dtypes))
     return source, [_arguments(rng, dtypes, odd_layout) for _ in range(12)]

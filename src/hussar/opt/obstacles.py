@@ -31,7 +31,6 @@ class NestObstacle(Enum):
 
     OUTER_STEP = auto()  # the outer loop does not count up by one
     OUTER_DEPENDENCE = auto()  # the inner loop needs more of the outer one than its counter
-    DIVERGENT_BRANCH = auto()  # the path through the inner loop differs between outer iterations
     SIDE_EFFECT = auto()
     UNSAFE_LOAD = auto()  # it cannot be done before its time
     UNKNOWN_BOUNDS = auto()  # of an index, a sum or an address

@@ -1,5 +1,6 @@
-"""An inner loop, with the loops in it, that takes the same path in every iteration of a counted outer loop.
+"""An inner loop, with the loops in it, within a counted outer loop.
 
+Unless it `diverges`, it takes the same path in every outer iteration.
 Its `feeders` are what it needs of the rest of the outer loop's body. They depend on the outer counter alone, so any
 iteration's can be computed at any time. `early` adds those of its own values that depend on nothing else. An early load
 may be done where the program would not have done it, so it must be bounded.  Needs: flow, preheaders.
@@ -36,28 +37,32 @@ class Nest:
             raise Unsuitable(NestObstacle.OUTER_STEP)
         self.count: Count = count
         self.values = self.inner.values()
-        exits = [edge.source for edge in self.inner.exits()]
-        if len(self.values) > _LARGEST or exits != [loop.header] or not self.inner.only_tests():
+        if len(self.values) > _LARGEST:
             raise Unsuitable(Obstacle.COMPLEX_BODY)
         own = [*self.values, *(block.end for block in loop.blocks), *(p for b in loop.blocks for p in b.params)]
         needed = closure(own, self._inputs) - set(own)
         self.feeders = [value for value in self.outer.values() if value in needed]
         if len(needed - {count.param}) > len(self.feeders) or not all(map(_is_movable, self.feeders)):
             raise Unsuitable(NestObstacle.OUTER_DEPENDENCE)
-        self.early = {count.param, *self.feeders}
-        for value in self.values:
-            if _is_movable(value) and all(arg in self.early or self.outer.is_outside(arg) for arg in value.args):
-                self.early.add(value)
-            elif value.op in ops.PURE_CALLS or not (_is_movable(value) or value.op in (ops.LOAD, ops.STORE, ops.CHECK)):
-                raise Unsuitable(NestObstacle.SIDE_EFFECT)
         self.users: dict[Value, list[Value]] = {}
         for value in (*self.feeders, *own):
             for source in sources(value):
                 self.users.setdefault(source, []).append(value)
         self.varying = self.dependent_on([count.param])
-        if any(block.end in self.varying for block in loop.blocks):
-            raise Unsuitable(NestObstacle.DIVERGENT_BRANCH)
         self.loads = [value for value in (*self.feeders, *self.values) if value.op is ops.LOAD]
+        self.early = {count.param, *self.feeders}
+        self.diverges = any(block.end in self.varying for block in loop.blocks)
+        if not self.diverges:
+            self._find_early()
+
+    def _find_early(self) -> None:
+        if [edge.source for edge in self.inner.exits()] != [self.inner.header] or not self.inner.only_tests():
+            raise Unsuitable(Obstacle.COMPLEX_BODY)
+        for value in self.values:
+            if _is_movable(value) and all(arg in self.early or self.outer.is_outside(arg) for arg in value.args):
+                self.early.add(value)
+            elif value.op in ops.PURE_CALLS or not (_is_movable(value) or value.op in (ops.LOAD, ops.STORE, ops.CHECK)):
+                raise Unsuitable(NestObstacle.SIDE_EFFECT)
 
     def dependent_on(self, roots: list[Value]) -> set[Value]:
         return closure(roots, lambda value: self.users.get(value, ()))

@@ -1,12 +1,7 @@
 """Vectorises across the outer loop where the inner one is a chain of float operations.
 
 Each lane is one iteration of the outer loop, and does that iteration's operations in their order, so results stay
-exact. The outer loop itself is kept whole. Where it ran the nest, it now fetches the nest's results from a buffer, and
-fills that for the iterations ahead whenever it has run out:
-
-    guard ? (i is in the buffer ? fetch : fill, then fetch) : the nest as it was
-
-The last fill starts early enough to end with the loop. If a check fails in any lane, the old nest does that iteration.
+exact. The outer loop fetches them from a buffer. If a check fails in any lane, the old nest does that iteration.
 Where neighbouring iterations do not read neighbouring elements, a few scalar chains run side by side instead.
 """
 
@@ -15,22 +10,19 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from hussar.ir import ops
-from hussar.ir.builder import Operand
-from hussar.ir.function import Access, Block, Function, Value
-from hussar.ir.types import BOOL, I64, vector_of
+from hussar.ir.function import Function, Value
+from hussar.ir.types import BOOL, I64
 from hussar.opt.analysis.dependence import constant_stride
-from hussar.opt.analysis.induction import add_exit_block, builder_in, closure
+from hussar.opt.analysis.induction import add_exit_block, closure
 from hussar.opt.analysis.intervals import Interval
 from hussar.opt.machine import Machine
+from hussar.opt.nests.ahead import BUFFER, Ahead, guard_for
 from hussar.opt.nests.copier import Copier
 from hussar.opt.nests.guard import Guard
 from hussar.opt.nests.nest import Nest, sources
 from hussar.opt.obstacles import NestObstacle, Obstacle, Unsuitable
-from hussar.opt.scalar.clean import move_values
-from hussar.opt.scalar.load_forwarding import is_tied
 from hussar.opt.vector.widen import Widener
 
-_BUFFER = Access("ahead")
 _CHAINED = (ops.FADD, ops.FSUB, ops.FMUL, ops.FDIV)
 _MOST_COPIES = 4
 _MOST_ITERATIONS = 16  # of 64-bit floats at once; a shorter outer loop gains nothing
@@ -43,16 +35,9 @@ def vectorise_outer(function: Function, nest: Nest, static: dict[Value, Interval
     in_order = any(not value.aux for value in chained)
     if not in_order and not (chained and _slides(nest)):
         raise Unsuitable(NestObstacle.UNPROFITABLE)
-    writes = [value for value in nest.outer.values() if value.op.writes]
-    if any(value.op is not ops.STORE or not inner.is_outside(value) for value in writes):
-        raise Unsuitable(NestObstacle.SIDE_EFFECT)
     if nest.varying.isdisjoint(inner.header.params) or any(param.type is BOOL for param in inner.header.params):
         raise Unsuitable(NestObstacle.UNBUFFERABLE_RESULT)
-    if not all(load.aux.bounded and is_tied(load, lambda value: value not in nest.varying) for load in nest.loads):
-        raise Unsuitable(NestObstacle.UNSAFE_LOAD)
-    guard = Guard(builder_in(function, Block()), nest.outer, nest.count, static)
-    guard.cover([*nest.feeders, *nest.values])
-    guard.separate(writes, nest.loads)
+    guard = guard_for(function, nest, static, [*nest.feeders, *nest.values])
     try:
         fill = _Fill(function, nest, guard, machine)
     except Unsuitable:
@@ -61,7 +46,7 @@ def vectorise_outer(function: Function, nest: Nest, static: dict[Value, Interval
         fill = _Fill(function, nest, guard, None)
     function.note("jammed", nest.outer, inner, fill.iterations, fill.copier.lanes)
     params = inner.header.params
-    fill.join()
+    fill.fetch()
     static.update({new: static[old] for old, new in zip(params, inner.header.params, strict=True) if old in static})
 
 
@@ -78,15 +63,12 @@ def _is_carried(value: Value, nest: Nest) -> bool:
     return value in nest.dependent_on(nest.users.get(value, []))
 
 
-class _Fill:
-    """The code that fills the buffers. It is no part of the function until `join`, and is scalar without a machine."""
+class _Fill(Ahead):
+    """Fills the buffers with the inner loop's results. It is scalar without a machine."""
 
     def __init__(self, function: Function, nest: Nest, guard: Guard, machine: Machine | None) -> None:
-        self.function, self.nest, self.guard = function, nest, guard
-        self.before = builder_in(function, Block())
-        self.room = self.before.slot(8)  # starts with the first iteration that the buffers hold
-        self.start = Block()
-        b = self.b = builder_in(function, self.start)
+        super().__init__(function, nest, guard)
+        b = self.b
         self.results = [param for param in nest.inner.header.params if param in nest.varying]
         self.gathered: list[Value] = []
         size = sum(value in nest.varying and value not in nest.early for value in nest.values if value.type is not I64)
@@ -99,28 +81,17 @@ class _Fill:
         else:
             raise Unsuitable(NestObstacle.UNPROFITABLE)
         copier = self.copier
-        self.iterations = copier.lanes * len(copier.scalars)
-        self.first = b.op(ops.SMIN, nest.count.param, b.op(ops.ADD, nest.count.stop, -self.iterations))
-        if self.gathered:
-            self._gather()
+        self.begin(copier.lanes * len(copier.scalars))
+        if self.gathered and copier.widener:
+            self.gather(self.gathered, copier.widener, copier.vectors)
         copier.copy_early(self.first)
         copier.copy_loops(spare=True)
         self.buffers: dict[Value, int] = {}
         for param in nest.inner.header.params:
-            buffer = self.buffers[param] = self._buffer_for(param)
+            buffer = self.buffers[param] = self.reserve(self.iterations * param.type.size)
             for number in range(len(copier.scalars) if param in nest.varying else 1):
                 result = copier.result(param, number) if param in nest.varying else copier.scalar(param, 0)
-                b.store(b.op(ops.ADD, self.room, buffer + number * result.type.size), result, _BUFFER)
-
-    def _buffer_for(self, value: Value) -> int:
-        """Reserve a buffer for the value in the stack slot, and return its offset."""
-        offset: int = self.room.aux
-        self.room.aux += (self.iterations * value.type.size + 7) // 8 * 8
-        return offset
-
-    def _element(self, buffer: int, number: Operand, like: Value) -> Value:
-        b = self.b
-        return b.op(ops.ADD, b.op(ops.ADD, self.room, b.op(ops.MUL, number, like.type.size)), buffer)
+                b.store(b.op(ops.ADD, self.room, buffer + number * result.type.size), result, BUFFER)
 
     def _wide_copier(self, machine: Machine, copies: int) -> Copier:
         nest = self.nest
@@ -152,51 +123,16 @@ class _Fill:
         copier.widen(widener, closure(addresses, lambda value: _varying(value.args, nest)), wide)
         return copier
 
-    def _gather(self) -> None:
-        """Compute the early values that have no vector form in a scalar loop, and load their vectors from a buffer."""
-        b, widener = self.b, self.copier.widener
-        assert widener
-        buffers = {value: self._buffer_for(value) for value in self.gathered}
-        header, body, after = Block(I64), Block(), Block()
-        header.spare = True
-        b.jump(header, 0)
-        b.block, (number,) = header, header.params
-        b.branch(b.op(ops.LT, number, self.iterations), body, after)
-        b.block = body
-        single = Copier(b, self.nest, self.guard.covered, 1)
-        single.copy_early(b.op(ops.ADD, self.first, number))
-        for value, buffer in buffers.items():
-            b.store(self._element(buffer, number, value), single.scalar(value, 0), _BUFFER)
-        b.jump(header, b.op(ops.ADD, number, 1))
-        b.block = after
-        for value, buffer in buffers.items():
-            type = vector_of(value.type, widener.lanes)
-            for place, vectors in enumerate(self.copier.vectors):
-                address = b.op(ops.ADD, self.room, buffer + place * type.size)
-                vectors[value] = widener.emit(ops.LOAD, type, (address,), _BUFFER)
-
-    def join(self) -> None:
-        b, nest, inner, before = self.b, self.nest, self.nest.inner, self.before
-        counter, buffers = nest.count.param, list(self.buffers.items())
-        allowed = self.guard.test(self.iterations)
-        before.store(self.room, before.op(ops.ADD, nest.count.start, -self.iterations), _BUFFER)
-        for block in (self.guard.b.block, before.block):
-            move_values(block, nest.outer.entry.source)
-        b.store(self.room, self.first, _BUFFER)
-        choose, look, fetch, itself = Block(), Block(), Block(I64), Block()
-        b.jump(fetch, b.op(ops.SUB, counter, self.first))
-        itself.jump(inner.header, inner.entry.args)
-        self.copier.failed.jump(itself, [])
-        inner.entry.target, inner.entry.args = choose, []
-        b.block = choose
-        b.branch(allowed, look, itself)
-        b.block = look
-        place = b.op(ops.SUB, counter, b.load(I64, self.room, _BUFFER))
-        b.branch(b.op(ops.ULT, place, self.iterations), fetch, self.start, [place])
-        b.block, (place,) = fetch, fetch.params
-        addresses = [self._element(buffer, place if p in nest.varying else 0, p) for p, buffer in buffers]
-        results = [b.load(param.type, address, _BUFFER) for (param, _), address in zip(buffers, addresses, strict=True)]
-        b.jump(add_exit_block(inner), *results)
+    def fetch(self) -> None:
+        """Put the fill into the function, and its results in place of the inner loop's."""
+        b, varying = self.b, self.nest.varying
+        self.copier.failed.jump(self.unaided, [])
+        place = self.join(self.start)
+        results = [
+            b.load(param.type, self.element(buffer, place if param in varying else 0, param.type.size), BUFFER)
+            for param, buffer in self.buffers.items()
+        ]
+        b.jump(add_exit_block(self.nest.inner), *results)
 
 
 def _varying(values: Iterable[Value], nest: Nest) -> list[Value]:
