@@ -1,7 +1,9 @@
 """Loops that need lanes moved about are vectorised where the target can, and do just what CPython does."""
 
+import numpy as np
 import pytest
 
+import hussar
 from hussar.driver.backends import CpuBackend
 from hussar.driver.compiler import optimised
 from hussar.frontend.options import Options
@@ -69,3 +71,29 @@ def test_kind_is_exact_at_any_length_and_overlap(name):
 @pytest.mark.parametrize("seed", range(20))
 def test_random_loops(seed):
     check_kernel(*random_loop(seed))
+
+
+def test_an_array_of_any_layout_has_a_contiguous_version():
+    @hussar.jit("(c16[:], f8[:, :], f8[:])")
+    def scale(z, m, x):
+        for i in range(len(x)):
+            z[i] *= 1j
+        for i in range(len(x)):
+            m[1, i] += x[i]
+
+    assert str(scale.explain(target="amd64:v3")).count(" vectorised, ") == 2
+    for step in (1, 2, -1):
+        z, m, x = np.arange(80) + 2j, np.ones((2, 80)), np.arange(80.0)
+        scale(z[::step], m[:, ::step], x[::step])
+        assert np.array_equal(z[::step], (x[::step] + 2j) * 1j)
+        assert np.array_equal(m[1, ::step], x[::step] + 1)
+
+
+@pytest.mark.parametrize("x", [0.5, -0.5, -3.5, 3.99, 4.0, -4.5, -5.0, -(2.0**63), float("nan"), float("inf")])
+def test_a_float_as_an_index(x):
+    source = "def kernel(t, x):\n s = 0\n for v in x:\n  s += t[int(v)]\n  t[0] = int(v) >> 60\n return s\n"
+    views = [
+        View("int64", (4,), (1,), 0, True, 0, [1, 20, 300, 4000]),
+        View("float64", (2,), (1,), 1, True, 0, [1.5, x]),
+    ]
+    check_kernel(source, [views])

@@ -155,3 +155,46 @@ def test_hazards_of_running_ahead(body):
         return [*views, Scalar("int", 48), Scalar("int", 5)]
 
     check_kernel("def kernel(a, x, out, n, m):\n " + body.replace("\n", "\n "), [call(False), call(True)])
+
+
+def halvings(c, out, limit):
+    for i in range(len(c)):
+        x, steps = c[i], 0
+        while x != 1.0:  # which does not end for a zero
+            x, steps = x * 0.5 if x > 2 else 1.0 if x else x, steps + 1
+        out[i] = steps + math.sqrt(limit - i)
+
+
+def orbits(c, out, limit):
+    for i in range(len(c)):
+        z, start, steps = 0.0, c[i], 0
+        while steps < limit and abs(z) < 2:
+            z = z * z + start + 0 * math.sqrt(start + 1.5)
+            steps += 1
+        out[i] = steps + z
+
+
+@pytest.mark.parametrize("target", ["amd64:v3", "amd64:v4"])
+@pytest.mark.parametrize("function", [orbits, halvings])
+def test_inner_loops_with_paths_of_their_own_run_in_lanes(function, target):
+    types = list(map(typeof, (np.ones(1), np.ones(1), 1)))
+    program = optimised(function, types, Options(), CpuBackend(target_named(target)))
+    assert any(value.op is ops.FMUL and value.type.lanes > 1 for value in program.module[program.entry].values())
+
+
+@pytest.mark.parametrize("lowest", [-1.4, -1.9])
+def test_lanes_stop_where_their_iterations_leave_or_raise(lowest):
+    compiled = hussar.jit(orbits)
+    for size in (5, 16, 17, 300):
+        ours, theirs = ((np.linspace(1, lowest, size), np.zeros(size), np.array(50)) for _ in range(2))
+        assert outcome(lambda c, out, _: compiled(c, out, 50), ours) == outcome(
+            lambda c, out, _: orbits(c, out, 50), theirs
+        )
+
+
+def test_an_iteration_that_is_never_reached_need_not_end():
+    c, out = np.full(20, 1000.0), np.zeros(20)
+    c[9] = 0.0
+    with pytest.raises(ValueError, match=r"math domain|nonnegative"):
+        hussar.jit(halvings)(c, out, 3)
+    assert out[3] == 10 and not out[4:].any()

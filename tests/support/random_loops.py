@@ -68,7 +68,10 @@ class _Writer:
 
     def search(self):
         found = self.variable("-1")
-        return [f"if {self.test(rare=True)}:", f"    {found} = i", "    break"]
+        leaving = self.rng.choice(
+            [[f"{found} = i", "break"]] * 3 + [["break"], ["r[1] = i", "break"], ["raise ValueError"]]
+        )
+        return [f"if {self.test(rare=self.rng.random() < 0.8)}:", *[f"    {line}" for line in leaving]]
 
     def choice(self):
         rng = self.rng
@@ -193,6 +196,16 @@ def random_loop(seed):
     body = [line for kind in rng.sample(kinds, len(kinds)) for line in getattr(writer, kind)()]
     # After a write, an overflow is raised and not left to CPython.
     lines = ["r[0] = 0", *writer.starts, f"for i in {rng.choice(_RANGES)}:", *[f"    {line}" for line in body]]
+    if seed % 7 == 0:
+        lines = [
+            *lines[: len(writer.starts) + 1],
+            "for _ in range(n % 3):",
+            *[f"    {x}" for x in lines[len(writer.starts) + 1 :]],
+        ]
+    if seed % 3 == 0:
+        lines.append(
+            f"for i in range(len(x)):\n        if {writer.test(rare=True)}: break\n    else: i = -1\n    n += i"
+        )
     lines.append(f"return ({''.join(f'{name}, ' for name in writer.results)}n)")
     source = "\n".join(["def kernel(x, y, w, p, q, t, k, r, out, n):", *[f"    {line}" for line in lines], ""])
     dtypes = dict.fromkeys(["x", "y", "w", "p", "q", "t", "out"], dtype)

@@ -54,6 +54,7 @@ _ESCAPE_STEPS = [
     "v = v // 2 if v % 2 == 0 else 3 * v + 1",
     "v = v * 1000 if k > 3 else v",
     "odd = not odd",
+    "if start > 4: total += other",
     "other = {number}(math.sqrt(9 - total))",
     "if k == i - 20: break",
 ]
@@ -141,7 +142,12 @@ class _Writer:
             head, body = f"for k in range({rng.choice(['m * 3', 'i % 7', '12'])}):", body[:-1]
         if "v >" in head:
             body.append("if k > 40: break")
-        lines = [f"start = {seed}", "total, other, k, v, odd = start, x[0], 0, i * 3 + 1, False", head, *_indented(body)]
+        lines = [
+            f"start = {seed}",
+            "total, other, k, v, odd = start, x[0], 0, i * 3 + 1, False",
+            head,
+            *_indented(body),
+        ]
         lines += rng.choice([*_ENDS, *[["out[i] = total + other + {number}(k + v % 99 + odd)"]] * 8])
         return self.loop("i", lines)
 

@@ -93,7 +93,8 @@ def random_places(rng, lanes):
     one = [half * lanes + rng.randrange(lanes) for _ in range(lanes)]
     both = [rng.randrange(2 * lanes) for _ in range(lanes)]
     zipped = [(half * lanes + n) // 2 + n % 2 * lanes for n in range(lanes)]
-    return bytes(rng.choice([one, both, both, zipped, range(half, 2 * lanes, 2)]))
+    alike = rng.choices(rng.choice([zipped, range(half, 2 * lanes, 2)]), k=lanes)
+    return bytes(rng.choice([one, both, both, zipped, range(half, 2 * lanes, 2), alike]))
 
 
 class _Writer:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from hussar.ir.function import Value
-from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ADD_SAT, AND, ASHR, CEIL, CONST, COPYSIGN, EQ, FABS, FADD, FEQ, FLOOR, FLOORDIV, FLOORMOD, FMA, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTRUNC, INSIDE, LE, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, PURE_CALL, SDIV, SELECT, SEXT, SHL, SITOF, SMAX, SMIN, SMULH, SREM, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, UITOF, ULE, ULT, UMAX, UMIN, UMULH, UREM, XOR, ZEXT
+from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ADD_SAT, AND, ASHR, CEIL, CONST, COPYSIGN, EQ, FABS, FADD, FEQ, FLOOR, FLOORDIV, FLOORMOD, FLT, FMA, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTOSI_OR_LOWEST, FTRUNC, INSIDE, LE, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, PURE_CALL, SDIV, SELECT, SEXT, SHL, SITOF, SMAX, SMIN, SMULH, SREM, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, UITOF, ULE, ULT, UMAX, UMIN, UMULH, UREM, XOR, ZEXT
 from hussar.ir.types import BOOL, F32, F64, I32, I64, condition_of, vector_of
 from hussar.rewrite.maker import Matcher, named_types
 
@@ -38,7 +38,7 @@ def _expand_not(v: Value, m: Any) -> Any:
         n0 = m.make(XOR, a0.type, (a0, m.const(a0.type, True)))
         return n0
     if a0.type in _MASK:
-        # line 52: (not x:mask) => (xor x true)
+        # line 53: (not x:mask) => (xor x true)
         n0 = m.make(XOR, a0.type, (a0, m.const(a0.type, True)))
         return n0
     return None
@@ -328,7 +328,7 @@ def _expand_ashr(v: Value, m: Any) -> Any:
         return n4
     if a0.type in _VINT:
         if a1.op is CONST:
-            # line 54: (ashr x:vint $n) => (sub (xor (lshr x n) [1 << bits(x) - 1 - (n & bits(x) - 1)]) [1 << bits(x) - 1 - (n & bits(x) - 1)])
+            # line 55: (ashr x:vint $n) => (sub (xor (lshr x n) [1 << bits(x) - 1 - (n & bits(x) - 1)]) [1 << bits(x) - 1 - (n & bits(x) - 1)])
             n0 = m.make(LSHR, a0.type, (a0, a1))
             n1 = m.make(XOR, a0.type, (n0, m.const(a0.type, 1 << a0.type.bits - 1 - (a1.aux & a0.type.bits - 1))))
             n2 = m.make(SUB, a0.type, (n1, m.const(a0.type, 1 << a0.type.bits - 1 - (a1.aux & a0.type.bits - 1))))
@@ -356,7 +356,7 @@ def _expand_ne(v: Value, m: Any) -> Any:
         n2 = m.make(NE, condition_of(I32), (n0, n1))
         return n2
     if a0.type in _VINT:
-        # line 49: (ne x:vint y) => (not (eq y x))
+        # line 50: (ne x:vint y) => (not (eq y x))
         n0 = m.make(EQ, condition_of(a1.type), (a1, a0))
         n1 = m.make(NOT, condition_of(a1.type), (n0,))
         return n1
@@ -383,7 +383,7 @@ def _expand_le(v: Value, m: Any) -> Any:
         n2 = m.make(LE, condition_of(I32), (n0, n1))
         return n2
     if a0.type in _VINT:
-        # line 49: (le x:vint y) => (not (lt y x))
+        # line 50: (le x:vint y) => (not (lt y x))
         n0 = m.make(LT, condition_of(a1.type), (a1, a0))
         n1 = m.make(NOT, condition_of(a1.type), (n0,))
         return n1
@@ -399,7 +399,7 @@ def _expand_ult(v: Value, m: Any) -> Any:
         n2 = m.make(ULT, condition_of(I32), (n0, n1))
         return n2
     if a0.type in _VINT:
-        # line 51: (ult x:vint y) => (lt (xor x [1 << bits(x) - 1]) (xor y [1 << bits(x) - 1]))
+        # line 52: (ult x:vint y) => (lt (xor x [1 << bits(x) - 1]) (xor y [1 << bits(x) - 1]))
         n0 = m.make(XOR, a0.type, (a0, m.const(a0.type, 1 << a0.type.bits - 1)))
         n1 = m.make(XOR, a1.type, (a1, m.const(a1.type, 1 << a0.type.bits - 1)))
         n2 = m.make(LT, condition_of(a0.type), (n0, n1))
@@ -416,7 +416,7 @@ def _expand_ule(v: Value, m: Any) -> Any:
         n2 = m.make(ULE, condition_of(I32), (n0, n1))
         return n2
     if a0.type in _VINT:
-        # line 49: (ule x:vint y) => (not (ult y x))
+        # line 50: (ule x:vint y) => (not (ult y x))
         n0 = m.make(ULT, condition_of(a1.type), (a1, a0))
         n1 = m.make(NOT, condition_of(a1.type), (n0,))
         return n1
@@ -431,13 +431,13 @@ def _expand_sitof(v: Value, m: Any) -> Any:
         n1 = m.make(SITOF, v.type, (n0,))
         return n1
     if a0.type in _VI8_OR_VI16:
-        # line 55: (sitof x:vi8|vi16) => (sitof (sext:vi32 x))
+        # line 56: (sitof x:vi8|vi16) => (sitof (sext:vi32 x))
         n0 = m.make(SEXT, vector_of(I32, v.type.lanes), (a0,))
         n1 = m.make(SITOF, v.type, (n0,))
         return n1
     if v.type in _VF64:
         if a0.type in _VI64:
-            # line 60: (sitof:vf64 x:vi64) => (fadd (fsub (from_bits (xor (lshr x 32) 0x4530000080000000)) [(1 << 84) + (1 << 52) + (1 << 63)]) (from_bits (or (and x 0xFFFFFFFF) 0x4330000000000000)))
+            # line 61: (sitof:vf64 x:vi64) => (fadd (fsub (from_bits (xor (lshr x 32) 0x4530000080000000)) [(1 << 84) + (1 << 52) + (1 << 63)]) (from_bits (or (and x 0xFFFFFFFF) 0x4330000000000000)))
             n0 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
             n1 = m.make(XOR, a0.type, (n0, m.const(a0.type, 4985484789646622720)))
             n2 = m.make(FROM_BITS, v.type, (n1,))
@@ -458,7 +458,7 @@ def _expand_uitof(v: Value, m: Any) -> Any:
         n1 = m.make(SITOF, v.type, (n0,))
         return n1
     if a0.type is I64:
-        # line 39: (uitof x:i64) => (select (lt x 0) (fadd half=(sitof:v (or (lshr x 1) (and x 1))) half) (sitof x))
+        # line 40: (uitof x:i64) => (select (lt x 0) (fadd half=(sitof:v (or (lshr x 1) (and x 1))) half) (sitof x))
         n0 = m.make(LT, condition_of(a0.type), (a0, m.const(a0.type, 0)))
         n1 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 1)))
         n2 = m.make(AND, a0.type, (a0, m.const(a0.type, 1)))
@@ -469,18 +469,18 @@ def _expand_uitof(v: Value, m: Any) -> Any:
         n7 = m.make(SELECT, v.type, (n0, n5, n6))
         return n7
     if a0.type in _VI8_OR_VI16:
-        # line 55: (uitof x:vi8|vi16) => (sitof (zext:vi32 x))
+        # line 56: (uitof x:vi8|vi16) => (sitof (zext:vi32 x))
         n0 = m.make(ZEXT, vector_of(I32, v.type.lanes), (a0,))
         n1 = m.make(SITOF, v.type, (n0,))
         return n1
     if v.type in _VF64:
         if a0.type in _VI32:
-            # line 56: (uitof:vf64 x:vi32) => (uitof (zext:vi64 x))
+            # line 57: (uitof:vf64 x:vi32) => (uitof (zext:vi64 x))
             n0 = m.make(ZEXT, vector_of(I64, v.type.lanes), (a0,))
             n1 = m.make(UITOF, v.type, (n0,))
             return n1
         if a0.type in _VI64:
-            # line 60: (uitof:vf64 x:vi64) => (fadd (fsub (from_bits (xor (lshr x 32) 0x4530000000000000)) [(1 << 84) + (1 << 52) + 0]) (from_bits (or (and x 0xFFFFFFFF) 0x4330000000000000)))
+            # line 61: (uitof:vf64 x:vi64) => (fadd (fsub (from_bits (xor (lshr x 32) 0x4530000000000000)) [(1 << 84) + (1 << 52) + 0]) (from_bits (or (and x 0xFFFFFFFF) 0x4330000000000000)))
             n0 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
             n1 = m.make(XOR, a0.type, (n0, m.const(a0.type, 4985484787499139072)))
             n2 = m.make(FROM_BITS, v.type, (n1,))
@@ -493,15 +493,25 @@ def _expand_uitof(v: Value, m: Any) -> Any:
     return None
 
 
+def _expand_ftosi_or_lowest(v: Value, m: Any) -> Any:
+    a0 = v.args[0]
+    # line 36: (ftosi_or_lowest x) => (select (flt (fabs x) 9223372036854775808.0) (ftosi:i64 x) [-(1 << 63)])
+    n0 = m.make(FABS, a0.type, (a0,))
+    n1 = m.make(FLT, condition_of(a0.type), (n0, m.const(a0.type, 9.223372036854776e+18)))
+    n2 = m.make(FTOSI, I64, (a0,))
+    n3 = m.make(SELECT, I64, (n1, n2, m.const(I64, -(1 << 63))))
+    return n3
+
+
 def _expand_ftosi(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _NARROW:
-        # line 36: (ftosi:narrow x) => (trunc (ftosi:i32 x))
+        # line 37: (ftosi:narrow x) => (trunc (ftosi:i32 x))
         n0 = m.make(FTOSI, I32, (a0,))
         n1 = m.make(TRUNC, v.type, (n0,))
         return n1
     if v.type in _VI8_OR_VI16:
-        # line 57: (ftosi:vi8|vi16 x) => (trunc (ftosi:vi32 x))
+        # line 58: (ftosi:vi8|vi16 x) => (trunc (ftosi:vi32 x))
         n0 = m.make(FTOSI, vector_of(I32, v.type.lanes), (a0,))
         n1 = m.make(TRUNC, v.type, (n0,))
         return n1
@@ -511,25 +521,25 @@ def _expand_ftosi(v: Value, m: Any) -> Any:
 def _expand_fneg(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is F32:
-        # line 41: (fneg x:f32) => (from_bits (xor (to_bits:i32 x) [1 << bits(x) - 1]))
+        # line 42: (fneg x:f32) => (from_bits (xor (to_bits:i32 x) [1 << bits(x) - 1]))
         n0 = m.make(TO_BITS, I32, (a0,))
         n1 = m.make(XOR, I32, (n0, m.const(I32, 1 << a0.type.bits - 1)))
         n2 = m.make(FROM_BITS, v.type, (n1,))
         return n2
     if a0.type is F64:
-        # line 41: (fneg x:f64) => (from_bits (xor (to_bits:i64 x) [1 << bits(x) - 1]))
+        # line 42: (fneg x:f64) => (from_bits (xor (to_bits:i64 x) [1 << bits(x) - 1]))
         n0 = m.make(TO_BITS, I64, (a0,))
         n1 = m.make(XOR, I64, (n0, m.const(I64, 1 << a0.type.bits - 1)))
         n2 = m.make(FROM_BITS, v.type, (n1,))
         return n2
     if a0.type in _VF32:
-        # line 41: (fneg x:vf32) => (from_bits (xor (to_bits:vi32 x) [1 << bits(x) - 1]))
+        # line 42: (fneg x:vf32) => (from_bits (xor (to_bits:vi32 x) [1 << bits(x) - 1]))
         n0 = m.make(TO_BITS, vector_of(I32, v.type.lanes), (a0,))
         n1 = m.make(XOR, vector_of(I32, v.type.lanes), (n0, m.const(vector_of(I32, v.type.lanes), 1 << a0.type.bits - 1)))
         n2 = m.make(FROM_BITS, v.type, (n1,))
         return n2
     if a0.type in _VF64:
-        # line 41: (fneg x:vf64) => (from_bits (xor (to_bits:vi64 x) [1 << bits(x) - 1]))
+        # line 42: (fneg x:vf64) => (from_bits (xor (to_bits:vi64 x) [1 << bits(x) - 1]))
         n0 = m.make(TO_BITS, vector_of(I64, v.type.lanes), (a0,))
         n1 = m.make(XOR, vector_of(I64, v.type.lanes), (n0, m.const(vector_of(I64, v.type.lanes), 1 << a0.type.bits - 1)))
         n2 = m.make(FROM_BITS, v.type, (n1,))
@@ -540,25 +550,25 @@ def _expand_fneg(v: Value, m: Any) -> Any:
 def _expand_fabs(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is F32:
-        # line 42: (fabs x:f32) => (from_bits (and (to_bits:i32 x) [(1 << bits(x) - 1) - 1]))
+        # line 43: (fabs x:f32) => (from_bits (and (to_bits:i32 x) [(1 << bits(x) - 1) - 1]))
         n0 = m.make(TO_BITS, I32, (a0,))
         n1 = m.make(AND, I32, (n0, m.const(I32, (1 << a0.type.bits - 1) - 1)))
         n2 = m.make(FROM_BITS, v.type, (n1,))
         return n2
     if a0.type is F64:
-        # line 42: (fabs x:f64) => (from_bits (and (to_bits:i64 x) [(1 << bits(x) - 1) - 1]))
+        # line 43: (fabs x:f64) => (from_bits (and (to_bits:i64 x) [(1 << bits(x) - 1) - 1]))
         n0 = m.make(TO_BITS, I64, (a0,))
         n1 = m.make(AND, I64, (n0, m.const(I64, (1 << a0.type.bits - 1) - 1)))
         n2 = m.make(FROM_BITS, v.type, (n1,))
         return n2
     if a0.type in _VF32:
-        # line 42: (fabs x:vf32) => (from_bits (and (to_bits:vi32 x) [(1 << bits(x) - 1) - 1]))
+        # line 43: (fabs x:vf32) => (from_bits (and (to_bits:vi32 x) [(1 << bits(x) - 1) - 1]))
         n0 = m.make(TO_BITS, vector_of(I32, v.type.lanes), (a0,))
         n1 = m.make(AND, vector_of(I32, v.type.lanes), (n0, m.const(vector_of(I32, v.type.lanes), (1 << a0.type.bits - 1) - 1)))
         n2 = m.make(FROM_BITS, v.type, (n1,))
         return n2
     if a0.type in _VF64:
-        # line 42: (fabs x:vf64) => (from_bits (and (to_bits:vi64 x) [(1 << bits(x) - 1) - 1]))
+        # line 43: (fabs x:vf64) => (from_bits (and (to_bits:vi64 x) [(1 << bits(x) - 1) - 1]))
         n0 = m.make(TO_BITS, vector_of(I64, v.type.lanes), (a0,))
         n1 = m.make(AND, vector_of(I64, v.type.lanes), (n0, m.const(vector_of(I64, v.type.lanes), (1 << a0.type.bits - 1) - 1)))
         n2 = m.make(FROM_BITS, v.type, (n1,))
@@ -569,7 +579,7 @@ def _expand_fabs(v: Value, m: Any) -> Any:
 def _expand_copysign(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a0.type is F32:
-        # line 43: (copysign x:f32 y) => (from_bits (or (to_bits:i32 (fabs x)) (and (to_bits:i32 y) [1 << bits(x) - 1])))
+        # line 44: (copysign x:f32 y) => (from_bits (or (to_bits:i32 (fabs x)) (and (to_bits:i32 y) [1 << bits(x) - 1])))
         n0 = m.make(FABS, a0.type, (a0,))
         n1 = m.make(TO_BITS, I32, (n0,))
         n2 = m.make(TO_BITS, I32, (a1,))
@@ -578,7 +588,7 @@ def _expand_copysign(v: Value, m: Any) -> Any:
         n5 = m.make(FROM_BITS, v.type, (n4,))
         return n5
     if a0.type is F64:
-        # line 43: (copysign x:f64 y) => (from_bits (or (to_bits:i64 (fabs x)) (and (to_bits:i64 y) [1 << bits(x) - 1])))
+        # line 44: (copysign x:f64 y) => (from_bits (or (to_bits:i64 (fabs x)) (and (to_bits:i64 y) [1 << bits(x) - 1])))
         n0 = m.make(FABS, a0.type, (a0,))
         n1 = m.make(TO_BITS, I64, (n0,))
         n2 = m.make(TO_BITS, I64, (a1,))
@@ -587,7 +597,7 @@ def _expand_copysign(v: Value, m: Any) -> Any:
         n5 = m.make(FROM_BITS, v.type, (n4,))
         return n5
     if a0.type in _VF32:
-        # line 43: (copysign x:vf32 y) => (from_bits (or (to_bits:vi32 (fabs x)) (and (to_bits:vi32 y) [1 << bits(x) - 1])))
+        # line 44: (copysign x:vf32 y) => (from_bits (or (to_bits:vi32 (fabs x)) (and (to_bits:vi32 y) [1 << bits(x) - 1])))
         n0 = m.make(FABS, a0.type, (a0,))
         n1 = m.make(TO_BITS, vector_of(I32, v.type.lanes), (n0,))
         n2 = m.make(TO_BITS, vector_of(I32, v.type.lanes), (a1,))
@@ -596,7 +606,7 @@ def _expand_copysign(v: Value, m: Any) -> Any:
         n5 = m.make(FROM_BITS, v.type, (n4,))
         return n5
     if a0.type in _VF64:
-        # line 43: (copysign x:vf64 y) => (from_bits (or (to_bits:vi64 (fabs x)) (and (to_bits:vi64 y) [1 << bits(x) - 1])))
+        # line 44: (copysign x:vf64 y) => (from_bits (or (to_bits:vi64 (fabs x)) (and (to_bits:vi64 y) [1 << bits(x) - 1])))
         n0 = m.make(FABS, a0.type, (a0,))
         n1 = m.make(TO_BITS, vector_of(I64, v.type.lanes), (n0,))
         n2 = m.make(TO_BITS, vector_of(I64, v.type.lanes), (a1,))
@@ -610,11 +620,11 @@ def _expand_copysign(v: Value, m: Any) -> Any:
 def _expand_floor(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is F64:
-        # line 45: (floor x:f64) => (pure_call "floor" x)
+        # line 46: (floor x:f64) => (pure_call "floor" x)
         n0 = m.make(PURE_CALL, v.type, (a0,), 'floor')
         return n0
     if a0.type is F32:
-        # line 46: (floor x:f32) => (pure_call "floorf" x)
+        # line 47: (floor x:f32) => (pure_call "floorf" x)
         n0 = m.make(PURE_CALL, v.type, (a0,), 'floorf')
         return n0
     return None
@@ -623,11 +633,11 @@ def _expand_floor(v: Value, m: Any) -> Any:
 def _expand_ceil(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is F64:
-        # line 45: (ceil x:f64) => (pure_call "ceil" x)
+        # line 46: (ceil x:f64) => (pure_call "ceil" x)
         n0 = m.make(PURE_CALL, v.type, (a0,), 'ceil')
         return n0
     if a0.type is F32:
-        # line 46: (ceil x:f32) => (pure_call "ceilf" x)
+        # line 47: (ceil x:f32) => (pure_call "ceilf" x)
         n0 = m.make(PURE_CALL, v.type, (a0,), 'ceilf')
         return n0
     return None
@@ -636,11 +646,11 @@ def _expand_ceil(v: Value, m: Any) -> Any:
 def _expand_ftrunc(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is F64:
-        # line 45: (ftrunc x:f64) => (pure_call "trunc" x)
+        # line 46: (ftrunc x:f64) => (pure_call "trunc" x)
         n0 = m.make(PURE_CALL, v.type, (a0,), 'trunc')
         return n0
     if a0.type is F32:
-        # line 46: (ftrunc x:f32) => (pure_call "truncf" x)
+        # line 47: (ftrunc x:f32) => (pure_call "truncf" x)
         n0 = m.make(PURE_CALL, v.type, (a0,), 'truncf')
         return n0
     return None
@@ -649,11 +659,11 @@ def _expand_ftrunc(v: Value, m: Any) -> Any:
 def _expand_nearest(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is F64:
-        # line 45: (nearest x:f64) => (pure_call "nearbyint" x)
+        # line 46: (nearest x:f64) => (pure_call "nearbyint" x)
         n0 = m.make(PURE_CALL, v.type, (a0,), 'nearbyint')
         return n0
     if a0.type is F32:
-        # line 46: (nearest x:f32) => (pure_call "nearbyintf" x)
+        # line 47: (nearest x:f32) => (pure_call "nearbyintf" x)
         n0 = m.make(PURE_CALL, v.type, (a0,), 'nearbyintf')
         return n0
     return None
@@ -662,11 +672,11 @@ def _expand_nearest(v: Value, m: Any) -> Any:
 def _expand_fma(v: Value, m: Any) -> Any:
     a0, a1, a2 = v.args
     if a0.type is F32:
-        # line 47: (fma x:f32 y z) => (pure_call "fmaf" x y z)
+        # line 48: (fma x:f32 y z) => (pure_call "fmaf" x y z)
         n0 = m.make(PURE_CALL, v.type, (a0, a1, a2), 'fmaf')
         return n0
     if a0.type is F64:
-        # line 47: (fma x:f64 y z) => (pure_call "fma" x y z)
+        # line 48: (fma x:f64 y z) => (pure_call "fma" x y z)
         n0 = m.make(PURE_CALL, v.type, (a0, a1, a2), 'fma')
         return n0
     return None
@@ -675,7 +685,7 @@ def _expand_fma(v: Value, m: Any) -> Any:
 def _expand_fne(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a0.type in _VFLOAT:
-        # line 50: (fne x:vfloat y) => (not (feq x y))
+        # line 51: (fne x:vfloat y) => (not (feq x y))
         n0 = m.make(FEQ, condition_of(a0.type), (a0, a1))
         n1 = m.make(NOT, condition_of(a0.type), (n0,))
         return n1
@@ -685,7 +695,7 @@ def _expand_fne(v: Value, m: Any) -> Any:
 def _expand_zext(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _MASK:
-        # line 53: (zext x:mask) => (select x 1 0)
+        # line 54: (zext x:mask) => (select x 1 0)
         n0 = m.make(SELECT, v.type, (a0, m.const(v.type, 1), m.const(v.type, 0)))
         return n0
     return None
@@ -723,6 +733,7 @@ EXPAND_RULES: dict[Op, Matcher] = {
     ULE: _expand_ule,
     SITOF: _expand_sitof,
     UITOF: _expand_uitof,
+    FTOSI_OR_LOWEST: _expand_ftosi_or_lowest,
     FTOSI: _expand_ftosi,
     FNEG: _expand_fneg,
     FABS: _expand_fabs,

@@ -31,6 +31,7 @@ class Target(NamedTuple):
     condition: Matcher  # the mode that `Assembler.jump_if` takes for a boolean
     assembler: Callable[[Target, bool], Assembler]
     elf: Callable[[], ElfAbi]
+    converts_any_float: bool = False  # whether `ftosi_or_lowest` costs no more than `ftosi`
     flush: bytes = b""  # a C function of (start, end) that makes new code visible to the CPU, where one is needed
 
     @property

@@ -117,6 +117,10 @@ def _wrapped(d: Any, t: Type, i: Any, n: Any) -> Any:
     return d.ite(d.ult(i, n), i, i + n)
 
 
+def _converted_or_lowest(d: Any, t: Type, x: Any) -> Any:
+    return d.ite(d.fits_signed(x, t.bits), d.ftosi(x, t.bits), d.constant(t, t.lowest))
+
+
 def compressed(d: Any, lanes: Sequence[Any], chosen: Sequence[Any], zero: Any) -> list[Any]:
     """Compute the lanes of `compress`."""
     result = [zero] * len(lanes)
@@ -206,6 +210,8 @@ UITOF = _op("uitof", "T -> U", lambda d, t, x: d.sitof(d.zext(x, d.width(x) + 1)
 FTOSI = _float(
     "ftosi", "T -> U", lambda d, t, x: d.ftosi(x, t.bits), to="int", requires=lambda d, t, x: d.fits_signed(x, t.bits)
 )
+# The same, but what does not fit gives the lowest integer.
+FTOSI_OR_LOWEST = _op("ftosi_or_lowest", "f64 -> i64", _converted_or_lowest)
 FCONVERT = _float("fconvert", "T -> U", lambda d, t, x: d.fconvert(x, t.bits), to="float")
 TO_BITS = _float("to_bits", "T -> U", lambda d, t, x: d.to_bits(x), to="int")
 FROM_BITS = _op("from_bits", "T -> U", lambda d, t, x: d.from_bits(x), to="float")

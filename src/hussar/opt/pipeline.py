@@ -191,7 +191,7 @@ PASSES: tuple[FunctionPass | ModulePass, ...] = (
     # After the passes that copy loops, whose work it also tidies.
     FunctionPass("strength", lambda function, context: reduce_strength(function, context.machine), simplify_late),
     # Splits bodies, which the others want whole.
-    FunctionPass("cold_paths", lambda function, _: split_cold_paths(function)),
+    FunctionPass("cold_paths", lambda function, context: split_cold_paths(function, context.machine)),
     # The routines that it adds need no optimising.
     ModulePass("call_routines", _call_routines, required=True),
     # Last, so that a poll stands in the way of no other pass.

@@ -10,8 +10,9 @@ from collections.abc import Callable
 
 from hussar.ir import ops
 from hussar.ir.function import Block, Function, Value
-from hussar.ir.types import I64
+from hussar.ir.types import F64, I64
 from hussar.opt.analysis.induction import LoopInfo, builder_in
+from hussar.opt.machine import Machine
 from hussar.opt.scalar.load_forwarding import split_offset
 
 _TRUNCATING = {ops.FLOORDIV: ops.SDIV, ops.FLOORMOD: ops.SREM}
@@ -19,14 +20,14 @@ _LEAST_SAFE = 1 << 40  # below which an operand may not be so rare
 Method = Callable[["_Splitter", Value], bool]
 
 
-def split_cold_paths(function: Function) -> bool:
+def split_cold_paths(function: Function, machine: Machine) -> bool:
     blocks = [block for block in function.blocks if block.loop and not block.cold]
     methods = {value: method for block in blocks for value in block.values if (method := _method_for(value))}
     if methods:
         uses = _count_uses(function)
         for block in blocks:
             if not methods.keys().isdisjoint(block.values):
-                _Splitter(function, block, uses, methods).run()
+                _Splitter(function, block, uses, methods, machine).run()
     return bool(methods)
 
 
@@ -57,10 +58,12 @@ def _is_neighbour(remainder: Value) -> bool:
 class _Splitter:
     """Splits a block around its cold paths. The values still to come are in `pending`, the next one last."""
 
-    def __init__(self, function: Function, block: Block, uses: Counter[Value], methods: dict[Value, Method]) -> None:
+    def __init__(
+        self, function: Function, block: Block, uses: Counter[Value], methods: dict[Value, Method], machine: Machine
+    ) -> None:
         self.b = builder_in(function, block)
         self.pending, block.values = block.values[::-1], []
-        self.uses, self.methods = uses, methods
+        self.uses, self.methods, self.machine = uses, methods, machine
 
     def run(self) -> None:
         rest = Block()
@@ -111,17 +114,50 @@ class _Splitter:
         return True
 
     def check_magnitude(self, upper: Value) -> bool:
-        """Put one test of `abs(x)` before the checks `x < limit` and `-limit <= x` of a conversion to an integer."""
+        """Put one test before the checks `x < limit` and `-limit <= x` of a conversion to an integer.
+
+        It is of `abs(x)`, or of the integer if the target gives a telling one. Then it may stand for an `index` too.
+        """
         b, (x, limit), lower = self.b, upper.args[0].args, self._next_effect()
         if not lower or lower.op is not ops.CHECK or lower.args[1:] != upper.args[1:]:
             return False
         if (lower.args[0].op, lower.args[0].args) != (ops.FLE, (b.const(x.type, -limit.aux), x)):
             return False
-        after = self.unless([b.op(ops.FLT, b.op(ops.FABS, x), limit)])
+        conversion = self._conversion_of(x) if limit.aux == 2.0**63 and self.machine.converts_any_float else None
+        if conversion:
+            self.pending.remove(conversion)
+            conversion.op, conversion.args = ops.FTOSI_OR_LOWEST, (x,)
+            self.keep(conversion)
+        self.pending.remove(lower)
+        index = self._next_effect()
+        if not (conversion and index and index.op is ops.INDEX and self._comes_first(index, conversion)):
+            index = None
+        if index:
+            self.pending.remove(index)
+            after = self.unless([b.op(ops.ULT, *index.args)], index.args[0])
+        else:
+            after = self.unless(
+                [b.op(ops.NE, conversion, I64.lowest) if conversion else b.op(ops.FLT, b.op(ops.FABS, x), limit)]
+            )
         for check in (upper, lower):
             check.args = (self.again(check.args[0]), *check.args[1:])
-        self._rejoin_after([upper, lower], after)
+            self.keep(check)
+        if index:
+            b.position = index.position
+            self.rejoin_as(index, after, b.op(ops.INDEX, *index.args, aux=index.aux))
+        else:
+            self.rejoin(after)
         return True
+
+    def _conversion_of(self, x: Value) -> Value | None:
+        """Find the conversion to 64 bits of a double, or of the single that it was made from."""
+        sources = (x, x.args[0]) if x.op is ops.FCONVERT else (x,)
+        found = [v for v in self.pending if v.op is ops.FTOSI and v.type is I64 and v.args[0] in sources]
+        return found[-1] if found and x.type is F64 else None
+
+    def _comes_first(self, index: Value, conversion: Value) -> bool:
+        """Tell whether an `index` is of the converted number, in a length that is known already."""
+        return index.args[0] is conversion and index.args[1] not in self.pending
 
     def _next_effect(self) -> Value | None:
         return next((value for value in reversed(self.pending) if value.op.pinned), None)

@@ -13,7 +13,7 @@ from __future__ import annotations
 from hussar.ir import ops
 from hussar.ir.builder import Operand
 from hussar.ir.function import Access, Block, Function, Value
-from hussar.ir.types import I64, vector_of
+from hussar.ir.types import BOOL, I32, I64, vector_of
 from hussar.opt.analysis.induction import builder_in
 from hussar.opt.analysis.intervals import Interval
 from hussar.opt.nests.copier import Copier
@@ -72,7 +72,8 @@ class Ahead:
     def gather(self, values: list[Value], widener: Widener, copies: list[ValueMap]) -> None:
         """Compute early values in a scalar loop, and load each copy's vectors of them from a buffer."""
         b = self.b
-        buffers = {value: self.reserve(self.iterations * value.type.size) for value in values}
+        held = {value: I32 if value.type is BOOL else value.type for value in values}
+        buffers = {value: self.reserve(self.iterations * type.size) for value, type in held.items()}
         header, body, after = Block(I64), Block(), Block()
         header.spare = True
         b.jump(header, 0)
@@ -82,14 +83,17 @@ class Ahead:
         single = Copier(b, self.nest, self.guard.covered, 1)
         single.copy_early(b.op(ops.ADD, self.first, number))
         for value, buffer in buffers.items():
-            b.store(self.element(buffer, number, value.type.size), single.scalar(value, 0), BUFFER)
+            scalar = single.scalar(value, 0)
+            stored = b.convert(ops.ZEXT, I32, scalar) if value.type is BOOL else scalar
+            b.store(self.element(buffer, number, stored.type.size), stored, BUFFER)
         b.jump(header, b.op(ops.ADD, number, 1))
         b.block = after
         for value, buffer in buffers.items():
-            type = vector_of(value.type, widener.lanes)
+            type = vector_of(held[value], widener.lanes)
             for place, vectors in enumerate(copies):
                 address = b.op(ops.ADD, self.room, buffer + place * type.size)
-                vectors[value] = widener.emit(ops.LOAD, type, (address,), BUFFER)
+                loaded = widener.emit(ops.LOAD, type, (address,), BUFFER)
+                vectors[value] = widener.op(ops.NE, loaded, b.const(type, 0)) if value.type is BOOL else loaded
 
     def join(self, refill: Block) -> Value:
         """End the fill, and go on in the block that fetches. Return the iteration's place in the buffers.

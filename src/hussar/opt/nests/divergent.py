@@ -2,8 +2,8 @@
 
 Each lane is one outer iteration, and all paths are computed under masks. A lane keeps a copy of its variables from the
 start of the step in which it would leave the loop, or may fail a check. The scalar inner loop is then entered with that
-copy, and does that step itself. So the vector loop only has to get ahead correctly, and may stop at any time: it does so
-after very many steps, as an iteration that the program never reaches might not end. The variables themselves run on
+copy, and does that step itself. So the vector loop only has to get ahead correctly, and may stop at any time: it does
+so after very many steps, as an iteration that the program never reaches might not end. The variables themselves run on
 unmasked, so that no step waits for a test. Fills that take only a few steps do not pay, and are made ever more seldom.
 """
 
@@ -35,7 +35,9 @@ def vectorise_divergent(function: Function, nest: Nest, static: dict[Value, Inte
     for value in nest.values:
         if not (value.op is ops.CHECK or value.op in UNCHECKED or (value.op.meaning and not value.op.pinned)):
             raise Unsuitable(Obstacle.NO_VECTOR_FORM, value)
-    if machine.vector_bytes < 32 or any(block.cold for block in inner.loop.blocks):  # two lanes gain too little
+    # A chain of floats leaves a scalar loop waiting. Integers are quick, and take more lanes to beat.
+    least = 32 if any(value.type.kind == "float" for value in nest.values) else 64
+    if machine.vector_bytes < least or any(block.cold for block in inner.loop.blocks):
         raise Unsuitable(NestObstacle.UNPROFITABLE)
     steps = _Steps(function, nest, guard_for(function, nest, static, nest.feeders), machine)
     steps.run()
@@ -49,8 +51,6 @@ class _Steps(Ahead):
         read = {arg for block in blocks for value in (*block.values, block.end) for arg in value.args}
         read.update(nest.inner.entry.args, *[edge.args for block in blocks for edge in block.edges])
         self.inputs = [value for value in (nest.count.param, *nest.feeders) if value in read]
-        if any(value.type is BOOL for value in self.inputs):
-            raise Unsuitable(NestObstacle.UNBUFFERABLE_RESULT)
         widest = max(32, *(value.type.bits for value in (*self.inputs, *self.params, *nest.values)))
         self.w = Widener(self.b, machine, widest)
         fitting = machine.vector_registers // (2 * len(self.params) + 1)

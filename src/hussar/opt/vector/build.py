@@ -23,6 +23,7 @@ from hussar.opt.vector import totals
 from hussar.opt.vector.accesses import address_of
 from hussar.opt.vector.iteration import Iteration, Setting
 from hussar.opt.vector.plan import VectorPlan
+from hussar.opt.vector.probe import probe
 from hussar.opt.vector.recurrences import IDENTITIES, MOST_TERMS
 from hussar.opt.vector.widen import ValueMap, Widener
 from hussar.rewrite.arithmetic import is_power_of_two
@@ -73,7 +74,9 @@ class Vectoriser:
         copies, tests = self._enter()
         self._prepare()
         start = b.block = Block()
-        self._probe()
+        for load in plan.carried.cells:
+            if plan.carried.next[load] in plan.carried.terms:
+                self._scalar_unless(self._is_moderate(self.reached[load]))
         self._begin()
         self._loops(copies)
         self._fold(1)
@@ -117,6 +120,8 @@ class Vectoriser:
     def _enter(self) -> tuple[int, list[Value]]:
         """Emit the guard. Return the copies in the unrolled loop, and the tests for overlap that allow so many."""
         plan, b, body = self.plan, self.b, self.plan.body
+        if body.exits:
+            probe(b, body)
         later, tests = body.count.back_edge_count(b), [body.count.runs(b)]
         for first, rises, length in body.limits.values():
             index = compute(b, first)
@@ -169,22 +174,6 @@ class Vectoriser:
         if plan.carried.terms:
             self.setting.largest_term = b.op(ops.UDIV, _SAFE_SUM // MOST_TERMS, self.trip_count)
             self.setting.term_span = b.op(ops.SHL, self.setting.largest_term, 1)
-
-    def _probe(self) -> None:
-        """Try the first iteration of a search in scalars. Many end there, and should not pay for the vector loops."""
-        plan, b, body = self.plan, self.b, self.plan.body
-        for load in plan.carried.cells:
-            if plan.carried.next[load] in plan.carried.terms:
-                self._scalar_unless(self._is_moderate(self.reached[load]))
-        copies = dict(plan.info.start)
-        for value in body.values[: max(map(body.place.__getitem__, body.exits), default=-1) + 1]:
-            args = tuple([copies.get(arg, arg) for arg in value.args])
-            if value in body.exits:
-                self._scalar_unless(args[0] if body.exits[value] else b.op(ops.NOT, args[0]))
-            elif value.op is ops.LOAD or not value.op.pinned:
-                copies[value] = b.append(value.op, value.type, args, value.aux)
-            elif value not in body.limits:
-                return
 
     def _scalar_unless(self, condition: Value) -> None:
         self.b.branch(condition, passed := Block(), self.plan.info.header, (), self.plan.info.entry.args)

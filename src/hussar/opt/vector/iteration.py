@@ -9,6 +9,7 @@ from hussar.ir import ops
 from hussar.ir.builder import Builder
 from hussar.ir.evaluate import evaluate
 from hussar.ir.function import Access, Block, Value
+from hussar.ir.ops import Op
 from hussar.ir.types import BOOL, I32, I64, INTEGERS, VOID, Type, vector_of
 from hussar.opt.analysis.affine import Sum, compute
 from hussar.opt.analysis.intervals import UNCHECKED
@@ -48,10 +49,10 @@ class Setting:
     def require(self, mask: Value) -> None:
         self._untested.append(mask)
 
-    def require_below(self, vector: Value, limit: Value) -> None:
-        """Require that all lanes are below a scalar, unsigned. Several vectors share one comparison."""
+    def require_below(self, vector: Value, limit: Value, join: Op) -> None:
+        """Require that all lanes are below a scalar, unsigned. Vectors share a comparison, by `umax` or by `or`."""
         earlier = self._greatest.get(limit)
-        self._greatest[limit] = self.widener.op(ops.UMAX, earlier, vector) if earlier else vector
+        self._greatest[limit] = self.widener.op(join, earlier, vector) if earlier else vector
 
     def test(self) -> None:
         """Leave unless all that was required holds. Masks go in pairs, as more would not stay in mask registers."""
@@ -138,6 +139,8 @@ class Iteration:
 
     def _mask(self, condition: Value, outcome: bool, bits: int = 0) -> Value:
         mask = self.vector(condition, bits)
+        if not outcome and mask.op in (ops.NE, ops.FNE):
+            return self.w.op(ops.EQ if mask.op is ops.NE else ops.FEQ, *mask.args)
         return mask if outcome else self.w.op(ops.NOT, mask)
 
     def _converted(self, conversion: Value, type: Type) -> Value:
@@ -182,13 +185,13 @@ class Iteration:
                     ops.TO_BITS, integers, [value.type], [b.const(value.type, min(-low, high) if signed else high).aux]
                 )
                 bits = w.emit(ops.TO_BITS, vector_of(integers, w.lanes), (w.op(ops.FABS, x) if signed else x,))
-                return self._below(bits, b.const(integers, limit or 0))
+                return self._below(bits, b.const(integers, limit or 0), ops.UMAX)
             return [w.op(ops.FLT, b.const(x.type, low), x), w.op(ops.FLT, x, b.const(x.type, high))]
         if guard in plan.carried.terms:
             self.lanes[guard] = w.op(UNCHECKED[guard.op], *map(self.vector, guard.args))
             largest = self.setting.largest_term
             biased = w.op(ops.ADD, self.vector(plan.carried.terms[guard]), w.splat(largest))
-            return self._below(biased, self.setting.term_span)
+            return self._below(biased, self.setting.term_span, ops.OR)
         if guard.op is ops.INDEX:
             index, length = map(self.vector, guard.args)
             zero = b.const(index.type, 0)
@@ -198,10 +201,10 @@ class Iteration:
             return [w.checked(guard, self.lanes)]
         return [self._mask(guard.args[0], plan.body.exits.get(guard, True))]
 
-    def _below(self, vector: Value, limit: Value) -> list[Value]:
+    def _below(self, vector: Value, limit: Value, join: Op) -> list[Value]:
         if not self.setting.hasty:
             return [self.w.op(ops.ULT, vector, self.w.splat(limit))]
-        self.setting.require_below(vector, limit)
+        self.setting.require_below(vector, limit, join)
         return []
 
     # Memory

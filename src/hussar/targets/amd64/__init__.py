@@ -28,6 +28,7 @@ def describe(features: frozenset[str], convention: Convention) -> Target:
         vector_bytes=64 if "v4" in features else 32 if "v3" in features else 0,
         scales_index=lambda scale, type: scale in (1, 2, 4, 8),
         offsets_index=True,
+        converts_any_float=True,
         registers=registers.ALL,
         allocatable=(0xFFFF & ~mask(*ids(registers.RSP, registers.SCRATCH)), floating, floating),
         scratch=(registers.SCRATCH.id, scratch, scratch),

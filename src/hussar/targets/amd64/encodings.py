@@ -171,6 +171,8 @@ def _vector_encodings() -> None:
     _encoding("vinserti128", "R:x V:x M:x16 I:u1", "VEX EVEX0 66 0F 3A 38", (32,))
     _encoding("vpermd", _THREE, "VEX 66 0F 38 36", (32,))
     _encoding("vpermq", f"{_TWO} I:u1", "VEX W1 66 0F 3A 00", (32,))
+    _encoding("vperm2i128", f"{_THREE} I:u1", "VEX 66 0F 3A 46", (32,))
+    _encoding("vshufps", f"{_THREE} I:u1", "VEX 0F C6", (32,))
     _encoding("vpblendd", f"{_THREE} I:u1", "VEX 66 0F 3A 02", (32,))
     _encoding("vpmovmskb", "R:r4 M:x", "VEX 66 0F D7", _PACKED)
     _encoding("vcvtdq2ps", _TWO, "VEX EVEX0 0F 5B", _PACKED)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from hussar.ir.function import Value
-from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ALL, AND, ASHR, CEIL, CHECKED_ADD, CHECKED_MUL, CHECKED_SUB, COMPRESS, CONST, COPYSIGN, COUNT, EQ, FABS, FADD, FCONVERT, FDIV, FEQ, FLE, FLOOR, FLT, FMA, FMUL, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTRUNC, HIGH, INDEX, IOTA, JOIN, LE, LOAD, LOAD_IF, LOW, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, REMASK, SDIV, SELECT, SEXT, SHL, SHUFFLE, SITOF, SMAX, SMIN, SMULH, SPLAT, SQRT, SREM, STORE, STORE_IF, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, UITOF, ULE, ULT, UMAX, UMIN, UMULH, UREM, XOR, ZEXT
+from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ALL, AND, ASHR, CEIL, CHECKED_ADD, CHECKED_MUL, CHECKED_SUB, COMPRESS, CONST, COPYSIGN, COUNT, EQ, FABS, FADD, FCONVERT, FDIV, FEQ, FLE, FLOOR, FLT, FMA, FMUL, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTOSI_OR_LOWEST, FTRUNC, HIGH, INDEX, IOTA, JOIN, LE, LOAD, LOAD_IF, LOW, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, REMASK, SDIV, SELECT, SEXT, SHL, SHUFFLE, SITOF, SMAX, SMIN, SMULH, SPLAT, SQRT, SREM, STORE, STORE_IF, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, UITOF, ULE, ULT, UMAX, UMIN, UMULH, UREM, XOR, ZEXT
 from hussar.ir.types import BOOL, F32, F64, I16, I32, I64, I8, condition_of, vector_of
 from hussar.rewrite.arithmetic import fits
 from hussar.rewrite.maker import Matcher, named_types
@@ -25,8 +25,8 @@ _VI16 = named_types('i16x2 i16x4 i16x8 i16x16 i16x32')
 _VI32 = named_types('i32x2 i32x4 i32x8 i32x16')
 _VF32 = named_types('f32x2 f32x4 f32x8 f32x16')
 _VF64 = named_types('f64x2 f64x4 f64x8')
-_VI16_OR_VI32 = named_types('i16x2 i16x4 i16x8 i16x16 i16x32 i32x2 i32x4 i32x8 i32x16')
 _VI8 = named_types('i8x2 i8x4 i8x8 i8x16 i8x32 i8x64')
+_VI16_OR_VI32 = named_types('i16x2 i16x4 i16x8 i16x16 i16x32 i32x2 i32x4 i32x8 i32x16')
 _VI8_OR_VI16_OR_VI32 = named_types('i8x2 i8x4 i8x8 i8x16 i8x32 i8x64 i16x2 i16x4 i16x8 i16x16 i16x32 i32x2 i32x4 i32x8 i32x16')
 _VI8_OR_VI64 = named_types('i8x2 i8x4 i8x8 i8x16 i8x32 i8x64 i64x2 i64x4 i64x8')
 _VI16_OR_VI64 = named_types('i16x2 i16x4 i16x8 i16x16 i16x32 i64x2 i64x4 i64x8')
@@ -943,7 +943,7 @@ def _lower_add(v: Value, m: Any) -> Any:
             a10 = a1.args[0]
             if a10.type in _MASK:
                 if 'v4' in m.features:
-                    # line 160: (add:vint x (zext m:mask)) if has(v4) => (PACKED_UNDER "vpadd" x [1]:v (opmask m))
+                    # line 161: (add:vint x (zext m:mask)) if has(v4) => (PACKED_UNDER "vpadd" x [1]:v (opmask m))
                     n0 = opmask(a10, m)
                     n1 = m.machine(machine.PACKED_UNDER, v.type, ('vpadd', a0, m.const(v.type, 1), n0))
                     return n1
@@ -951,7 +951,7 @@ def _lower_add(v: Value, m: Any) -> Any:
             a00 = a0.args[0]
             if a00.type in _MASK:
                 if 'v4' in m.features:
-                    # line 160: (add:vint x (zext m:mask)) if has(v4) => (PACKED_UNDER "vpadd" x [1]:v (opmask m))
+                    # line 161: (add:vint x (zext m:mask)) if has(v4) => (PACKED_UNDER "vpadd" x [1]:v (opmask m))
                     n0 = opmask(a00, m)
                     n1 = m.machine(machine.PACKED_UNDER, v.type, ('vpadd', a1, m.const(v.type, 1), n0))
                     return n1
@@ -960,7 +960,7 @@ def _lower_add(v: Value, m: Any) -> Any:
             if a12.op is CONST:
                 if a12.aux == 0:
                     if 'v4' in m.features and m.once(a1):
-                        # line 161: (add:vint x s=(select m y 0)) if has(v4) and once(s) => (PACKED_UNDER "vpadd" x y (opmask m))
+                        # line 162: (add:vint x s=(select m y 0)) if has(v4) and once(s) => (PACKED_UNDER "vpadd" x y (opmask m))
                         n0 = opmask(a10, m)
                         n1 = m.machine(machine.PACKED_UNDER, v.type, ('vpadd', a0, a11, n0))
                         return n1
@@ -969,37 +969,37 @@ def _lower_add(v: Value, m: Any) -> Any:
             if a02.op is CONST:
                 if a02.aux == 0:
                     if 'v4' in m.features and m.once(a0):
-                        # line 161: (add:vint x s=(select m y 0)) if has(v4) and once(s) => (PACKED_UNDER "vpadd" x y (opmask m))
+                        # line 162: (add:vint x s=(select m y 0)) if has(v4) and once(s) => (PACKED_UNDER "vpadd" x y (opmask m))
                         n0 = opmask(a00, m)
                         n1 = m.machine(machine.PACKED_UNDER, v.type, ('vpadd', a1, a01, n0))
                         return n1
         if a1.op is ZEXT:
             a10 = a1.args[0]
             if a10.type in _MASK:
-                # line 183: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
+                # line 184: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
                 n0 = m.machine(machine.PACKED, v.type, ('vpsub', a0, a10))
                 return n0
         if a0.op is ZEXT:
             a00 = a0.args[0]
             if a00.type in _MASK:
-                # line 183: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
+                # line 184: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
                 n0 = m.machine(machine.PACKED, v.type, ('vpsub', a1, a00))
                 return n0
         if a0.op is LOAD:
             a00 = a0.args[0]
             if m.foldable(a0):
-                # line 184: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
+                # line 185: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
                 n0 = readable(a0, m)
                 n1 = m.machine(machine.PACKED, v.type, ('vpadd', a1, n0))
                 return n1
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1):
-                # line 184: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
+                # line 185: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
                 n0 = readable(a1, m)
                 n1 = m.machine(machine.PACKED, v.type, ('vpadd', a0, n0))
                 return n1
-        # line 185: (add:vint x y) => (PACKED "vpadd" x (readable y))
+        # line 186: (add:vint x y) => (PACKED "vpadd" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpadd', a0, n0))
         return n1
@@ -1021,7 +1021,7 @@ def _lower_mul(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.ARITHMETIC, v.type, ('imul', a0, n0))
         return n1
     if v.type in _VI16_OR_VI32:
-        # line 188: (mul:vi16|vi32 x y) => (PACKED "vpmull" x (readable y))
+        # line 189: (mul:vi16|vi32 x y) => (PACKED "vpmull" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmull', a0, n0))
         return n1
@@ -1032,7 +1032,7 @@ def _lower_mul(v: Value, m: Any) -> Any:
                 if a1.op is ZEXT:
                     a10 = a1.args[0]
                     if a10.type in _VI32:
-                        # line 189: (mul:vi64 (zext x:vi32) (zext y:vi32)) => (VECTOR "vpmuludq" (zext:v x) (zext:v y))
+                        # line 190: (mul:vi64 (zext x:vi32) (zext y:vi32)) => (VECTOR "vpmuludq" (zext:v x) (zext:v y))
                         n0 = m.make(ZEXT, v.type, (a00,))
                         n1 = m.make(ZEXT, v.type, (a10,))
                         n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n0, n1))
@@ -1042,20 +1042,20 @@ def _lower_mul(v: Value, m: Any) -> Any:
                         n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n0, n1))
                         return n2
         if 'v4' in m.features:
-            # line 190: (mul:vi64 x y) if has(v4) => (PACKED "vpmull" x (readable y))
+            # line 191: (mul:vi64 x y) if has(v4) => (PACKED "vpmull" x (readable y))
             n0 = readable(a1, m)
             n1 = m.machine(machine.PACKED, v.type, ('vpmull', a0, n0))
             return n1
         if a1.op is CONST:
             if 0 <= a1.aux < 1 << 32:
-                # line 191: (mul:vi64 x $c) if 0 <= c < 1 << 32 => (add (VECTOR "vpmuludq" x c) (shl:v (VECTOR "vpmuludq" (lshr x 32) c) 32))
+                # line 192: (mul:vi64 x $c) if 0 <= c < 1 << 32 => (add (VECTOR "vpmuludq" x c) (shl:v (VECTOR "vpmuludq" (lshr x 32) c) 32))
                 n0 = m.machine(machine.VECTOR, v.type, ('vpmuludq', a0, a1))
                 n1 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
                 n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n1, a1))
                 n3 = m.make(SHL, v.type, (n2, m.const(v.type, 32)))
                 n4 = m.make(ADD, v.type, (n0, n3))
                 return n4
-        # line 192: (mul:vi64 x y) => (add (VECTOR "vpmuludq" x y) (shl:v (add (VECTOR "vpmuludq" (lshr x 32) y) (VECTOR "vpmuludq" x (lshr y 32))) 32))
+        # line 193: (mul:vi64 x y) => (add (VECTOR "vpmuludq" x y) (shl:v (add (VECTOR "vpmuludq" (lshr x 32) y) (VECTOR "vpmuludq" x (lshr y 32))) 32))
         n0 = m.machine(machine.VECTOR, v.type, ('vpmuludq', a0, a1))
         n1 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
         n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n1, a1))
@@ -1066,7 +1066,7 @@ def _lower_mul(v: Value, m: Any) -> Any:
         n7 = m.make(ADD, v.type, (n0, n6))
         return n7
     if v.type in _VI8:
-        # line 194: (mul:vi8 x y) => (or (VECTOR "vpsrlw" (VECTOR "vpsllw" (VECTOR "vpmullw" x y) 8) 8) (VECTOR "vpsllw" (VECTOR "vpmullw" (VECTOR "vpsrlw" x 8) (VECTOR "vpsrlw" y 8)) 8))
+        # line 195: (mul:vi8 x y) => (or (VECTOR "vpsrlw" (VECTOR "vpsllw" (VECTOR "vpmullw" x y) 8) 8) (VECTOR "vpsllw" (VECTOR "vpmullw" (VECTOR "vpsrlw" x 8) (VECTOR "vpsrlw" y 8)) 8))
         n0 = m.machine(machine.VECTOR, v.type, ('vpmullw', a0, a1))
         n1 = m.machine(machine.VECTOR, v.type, ('vpsllw', n0, 8))
         n2 = m.machine(machine.VECTOR, v.type, ('vpsrlw', n1, 8))
@@ -1095,16 +1095,16 @@ def _lower_and(v: Value, m: Any) -> Any:
     if v.type in _MASK:
         if a0.op is NOT:
             a00 = a0.args[0]
-            # line 186: (and:mask (not x) y) => (VECTOR "vpandn" x y)
+            # line 187: (and:mask (not x) y) => (VECTOR "vpandn" x y)
             n0 = m.machine(machine.VECTOR, v.type, ('vpandn', a00, a1))
             return n0
         if a1.op is NOT:
             a10 = a1.args[0]
-            # line 186: (and:mask (not x) y) => (VECTOR "vpandn" x y)
+            # line 187: (and:mask (not x) y) => (VECTOR "vpandn" x y)
             n0 = m.machine(machine.VECTOR, v.type, ('vpandn', a10, a0))
             return n0
     if v.type in _VECTOR:
-        # line 187: (and:vector x y) => (VECTOR "vpand" x (readable y))
+        # line 188: (and:vector x y) => (VECTOR "vpand" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.VECTOR, v.type, ('vpand', a0, n0))
         return n1
@@ -1124,11 +1124,11 @@ def _lower_sub(v: Value, m: Any) -> Any:
             if a12.op is CONST:
                 if a12.aux == 0:
                     if 'v4' in m.features and m.once(a1):
-                        # line 161: (sub:vint x s=(select m y 0)) if has(v4) and once(s) => (PACKED_UNDER "vpsub" x y (opmask m))
+                        # line 162: (sub:vint x s=(select m y 0)) if has(v4) and once(s) => (PACKED_UNDER "vpsub" x y (opmask m))
                         n0 = opmask(a10, m)
                         n1 = m.machine(machine.PACKED_UNDER, v.type, ('vpsub', a0, a11, n0))
                         return n1
-        # line 185: (sub:vint x y) => (PACKED "vpsub" x (readable y))
+        # line 186: (sub:vint x y) => (PACKED "vpsub" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpsub', a0, n0))
         return n1
@@ -1151,7 +1151,7 @@ def _lower_or(v: Value, m: Any) -> Any:
                     if a10 is a00:
                         if a11.op is CONST:
                             if 'v4' in m.features and 0 < a01.aux < a00.type.bits and (a01.aux + a11.aux == a00.type.bits):
-                                # line 167: (or:vi32|vi64 (shl x $n) (lshr x $k)) if has(v4) and 0 < n < bits(x) and n + k == bits(x) => (PACKED "vprol" x [n])
+                                # line 168: (or:vi32|vi64 (shl x $n) (lshr x $k)) if has(v4) and 0 < n < bits(x) and n + k == bits(x) => (PACKED "vprol" x [n])
                                 n0 = m.machine(machine.PACKED, v.type, ('vprol', a00, a01.aux))
                                 return n0
         if a0.op is LSHR:
@@ -1162,11 +1162,11 @@ def _lower_or(v: Value, m: Any) -> Any:
                     if a10 is a00:
                         if a11.op is CONST:
                             if 'v4' in m.features and 0 < a11.aux < a00.type.bits and (a11.aux + a01.aux == a00.type.bits):
-                                # line 167: (or:vi32|vi64 (shl x $n) (lshr x $k)) if has(v4) and 0 < n < bits(x) and n + k == bits(x) => (PACKED "vprol" x [n])
+                                # line 168: (or:vi32|vi64 (shl x $n) (lshr x $k)) if has(v4) and 0 < n < bits(x) and n + k == bits(x) => (PACKED "vprol" x [n])
                                 n0 = m.machine(machine.PACKED, v.type, ('vprol', a00, a11.aux))
                                 return n0
     if v.type in _VECTOR:
-        # line 187: (or:vector x y) => (VECTOR "vpor" x (readable y))
+        # line 188: (or:vector x y) => (VECTOR "vpor" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.VECTOR, v.type, ('vpor', a0, n0))
         return n1
@@ -1181,7 +1181,7 @@ def _lower_xor(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.ARITHMETIC, v.type, ('xor', a0, n0))
         return n1
     if v.type in _VECTOR:
-        # line 187: (xor:vector x y) => (VECTOR "vpxor" x (readable y))
+        # line 188: (xor:vector x y) => (VECTOR "vpxor" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.VECTOR, v.type, ('vpxor', a0, n0))
         return n1
@@ -1233,28 +1233,28 @@ def _lower_shl(v: Value, m: Any) -> Any:
         return n0
     if v.type in _VI8:
         if a1.op is CONST:
-            # line 210: (shl:vi8 x $n) => (and (VECTOR "vpsllw" x [n & 7]) [0xFF << (n & 7)])
+            # line 211: (shl:vi8 x $n) => (and (VECTOR "vpsllw" x [n & 7]) [0xFF << (n & 7)])
             n0 = m.machine(machine.VECTOR, v.type, ('vpsllw', a0, a1.aux & 7))
             n1 = m.make(AND, v.type, (n0, m.const(v.type, 255 << (a1.aux & 7))))
             return n1
     if v.type in _VINT:
         if a1.op is CONST:
-            # line 212: (shl:vint x $n) => (PACKED "vpsll" x [n & bits(x) - 1])
+            # line 213: (shl:vint x $n) => (PACKED "vpsll" x [n & bits(x) - 1])
             n0 = m.machine(machine.PACKED, v.type, ('vpsll', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _VI32_OR_VI64:
-        # line 217: (shl:vi32|vi64 x n) => (PACKED "vpsllv" x (and n [bits(x) - 1]))
+        # line 218: (shl:vi32|vi64 x n) => (PACKED "vpsllv" x (and n [bits(x) - 1]))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
         n1 = m.machine(machine.PACKED, v.type, ('vpsllv', a0, n0))
         return n1
     if v.type in _VI16_OR_VI64:
         if 'v4' in m.features:
-            # line 219: (shl:vi16|vi64 x n) if has(v4) => (PACKED "vpsllv" x (and n [bits(x) - 1]))
+            # line 220: (shl:vi16|vi64 x n) if has(v4) => (PACKED "vpsllv" x (and n [bits(x) - 1]))
             n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
             n1 = m.machine(machine.PACKED, v.type, ('vpsllv', a0, n0))
             return n1
     if v.type in _VI8:
-        # line 222: (shl:vi8 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) x (shl x 4)) (shl by4 2)) (shl by2 1))
+        # line 223: (shl:vi8 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) x (shl x 4)) (shl by4 2)) (shl by2 1))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 1)))
         n1 = m.make(EQ, condition_of(a1.type), (n0, m.const(a1.type, 0)))
         n2 = m.make(AND, a1.type, (a1, m.const(a1.type, 2)))
@@ -1269,7 +1269,7 @@ def _lower_shl(v: Value, m: Any) -> Any:
         n11 = m.make(SELECT, a0.type, (n1, n9, n10))
         return n11
     if v.type in _VI16:
-        # line 226: (shl:vi16 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) by8=(select (eq (and n 8) 0) x (shl x 8)) (shl by8 4)) (shl by4 2)) (shl by2 1))
+        # line 227: (shl:vi16 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) by8=(select (eq (and n 8) 0) x (shl x 8)) (shl by8 4)) (shl by4 2)) (shl by2 1))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 1)))
         n1 = m.make(EQ, condition_of(a1.type), (n0, m.const(a1.type, 0)))
         n2 = m.make(AND, a1.type, (a1, m.const(a1.type, 2)))
@@ -1306,28 +1306,28 @@ def _lower_lshr(v: Value, m: Any) -> Any:
         return n0
     if v.type in _VI8:
         if a1.op is CONST:
-            # line 211: (lshr:vi8 x $n) => (and (VECTOR "vpsrlw" x [n & 7]) [0xFF >> (n & 7)])
+            # line 212: (lshr:vi8 x $n) => (and (VECTOR "vpsrlw" x [n & 7]) [0xFF >> (n & 7)])
             n0 = m.machine(machine.VECTOR, v.type, ('vpsrlw', a0, a1.aux & 7))
             n1 = m.make(AND, v.type, (n0, m.const(v.type, 255 >> (a1.aux & 7))))
             return n1
     if v.type in _VINT:
         if a1.op is CONST:
-            # line 212: (lshr:vint x $n) => (PACKED "vpsrl" x [n & bits(x) - 1])
+            # line 213: (lshr:vint x $n) => (PACKED "vpsrl" x [n & bits(x) - 1])
             n0 = m.machine(machine.PACKED, v.type, ('vpsrl', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _VI32_OR_VI64:
-        # line 217: (lshr:vi32|vi64 x n) => (PACKED "vpsrlv" x (and n [bits(x) - 1]))
+        # line 218: (lshr:vi32|vi64 x n) => (PACKED "vpsrlv" x (and n [bits(x) - 1]))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
         n1 = m.machine(machine.PACKED, v.type, ('vpsrlv', a0, n0))
         return n1
     if v.type in _VI16_OR_VI64:
         if 'v4' in m.features:
-            # line 219: (lshr:vi16|vi64 x n) if has(v4) => (PACKED "vpsrlv" x (and n [bits(x) - 1]))
+            # line 220: (lshr:vi16|vi64 x n) if has(v4) => (PACKED "vpsrlv" x (and n [bits(x) - 1]))
             n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
             n1 = m.machine(machine.PACKED, v.type, ('vpsrlv', a0, n0))
             return n1
     if v.type in _VI8:
-        # line 222: (lshr:vi8 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) x (lshr x 4)) (lshr by4 2)) (lshr by2 1))
+        # line 223: (lshr:vi8 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) x (lshr x 4)) (lshr by4 2)) (lshr by2 1))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 1)))
         n1 = m.make(EQ, condition_of(a1.type), (n0, m.const(a1.type, 0)))
         n2 = m.make(AND, a1.type, (a1, m.const(a1.type, 2)))
@@ -1342,7 +1342,7 @@ def _lower_lshr(v: Value, m: Any) -> Any:
         n11 = m.make(SELECT, a0.type, (n1, n9, n10))
         return n11
     if v.type in _VI16:
-        # line 226: (lshr:vi16 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) by8=(select (eq (and n 8) 0) x (lshr x 8)) (lshr by8 4)) (lshr by4 2)) (lshr by2 1))
+        # line 227: (lshr:vi16 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) by8=(select (eq (and n 8) 0) x (lshr x 8)) (lshr by8 4)) (lshr by4 2)) (lshr by2 1))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 1)))
         n1 = m.make(EQ, condition_of(a1.type), (n0, m.const(a1.type, 0)))
         n2 = m.make(AND, a1.type, (a1, m.const(a1.type, 2)))
@@ -1379,35 +1379,35 @@ def _lower_ashr(v: Value, m: Any) -> Any:
         return n0
     if v.type in _VI16_OR_VI32:
         if a1.op is CONST:
-            # line 213: (ashr:vi16|vi32 x $n) => (PACKED "vpsra" x [n & bits(x) - 1])
+            # line 214: (ashr:vi16|vi32 x $n) => (PACKED "vpsra" x [n & bits(x) - 1])
             n0 = m.machine(machine.PACKED, v.type, ('vpsra', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _VI64:
         if a1.op is CONST:
             if 'v4' in m.features:
-                # line 214: (ashr:vi64 x $n) if has(v4) => (PACKED "vpsra" x [n & 63])
+                # line 215: (ashr:vi64 x $n) if has(v4) => (PACKED "vpsra" x [n & 63])
                 n0 = m.machine(machine.PACKED, v.type, ('vpsra', a0, a1.aux & 63))
                 return n0
     if v.type in _VI8_OR_VI64:
         if a1.op is CONST:
-            # line 215: (ashr:vi8|vi64 x $n) => (sub (xor (lshr x n) [1 << bits(x) - 1 - (n & bits(x) - 1)]) [1 << bits(x) - 1 - (n & bits(x) - 1)])
+            # line 216: (ashr:vi8|vi64 x $n) => (sub (xor (lshr x n) [1 << bits(x) - 1 - (n & bits(x) - 1)]) [1 << bits(x) - 1 - (n & bits(x) - 1)])
             n0 = m.make(LSHR, a0.type, (a0, a1))
             n1 = m.make(XOR, a0.type, (n0, m.const(a0.type, 1 << a0.type.bits - 1 - (a1.aux & a0.type.bits - 1))))
             n2 = m.make(SUB, a0.type, (n1, m.const(a0.type, 1 << a0.type.bits - 1 - (a1.aux & a0.type.bits - 1))))
             return n2
     if v.type in _VI32:
-        # line 218: (ashr:vi32 x n) => (PACKED "vpsrav" x (and n 31))
+        # line 219: (ashr:vi32 x n) => (PACKED "vpsrav" x (and n 31))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 31)))
         n1 = m.machine(machine.PACKED, v.type, ('vpsrav', a0, n0))
         return n1
     if v.type in _VI16_OR_VI64:
         if 'v4' in m.features:
-            # line 219: (ashr:vi16|vi64 x n) if has(v4) => (PACKED "vpsrav" x (and n [bits(x) - 1]))
+            # line 220: (ashr:vi16|vi64 x n) if has(v4) => (PACKED "vpsrav" x (and n [bits(x) - 1]))
             n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
             n1 = m.machine(machine.PACKED, v.type, ('vpsrav', a0, n0))
             return n1
     if v.type in _VI64:
-        # line 220: (ashr:vi64 x n) => (xor (lshr (xor x sign=(select (lt x 0) [-1]:v 0)) n) sign)
+        # line 221: (ashr:vi64 x n) => (xor (lshr (xor x sign=(select (lt x 0) [-1]:v 0)) n) sign)
         n0 = m.make(LT, condition_of(a0.type), (a0, m.const(a0.type, 0)))
         n1 = m.make(SELECT, v.type, (n0, m.const(v.type, -1), m.const(v.type, 0)))
         n2 = m.make(XOR, a0.type, (a0, n1))
@@ -1415,7 +1415,7 @@ def _lower_ashr(v: Value, m: Any) -> Any:
         n4 = m.make(XOR, a0.type, (n3, n1))
         return n4
     if v.type in _VI8:
-        # line 222: (ashr:vi8 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) x (ashr x 4)) (ashr by4 2)) (ashr by2 1))
+        # line 223: (ashr:vi8 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) x (ashr x 4)) (ashr by4 2)) (ashr by2 1))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 1)))
         n1 = m.make(EQ, condition_of(a1.type), (n0, m.const(a1.type, 0)))
         n2 = m.make(AND, a1.type, (a1, m.const(a1.type, 2)))
@@ -1430,7 +1430,7 @@ def _lower_ashr(v: Value, m: Any) -> Any:
         n11 = m.make(SELECT, a0.type, (n1, n9, n10))
         return n11
     if v.type in _VI16:
-        # line 226: (ashr:vi16 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) by8=(select (eq (and n 8) 0) x (ashr x 8)) (ashr by8 4)) (ashr by4 2)) (ashr by2 1))
+        # line 227: (ashr:vi16 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) by8=(select (eq (and n 8) 0) x (ashr x 8)) (ashr by8 4)) (ashr by4 2)) (ashr by2 1))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 1)))
         n1 = m.make(EQ, condition_of(a1.type), (n0, m.const(a1.type, 0)))
         n2 = m.make(AND, a1.type, (a1, m.const(a1.type, 2)))
@@ -1494,7 +1494,7 @@ def _lower_smulh(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.HIGH_PRODUCT, v.type, ('imul', a1, a0))
         return n0
     if v.type in _VI16:
-        # line 196: (smulh:vi16 x y) => (VECTOR "vpmulhw" x y)
+        # line 197: (smulh:vi16 x y) => (VECTOR "vpmulhw" x y)
         n0 = m.machine(machine.VECTOR, v.type, ('vpmulhw', a0, a1))
         return n0
     return None
@@ -1507,12 +1507,12 @@ def _lower_umulh(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.HIGH_PRODUCT, v.type, ('mul', a1, a0))
         return n0
     if v.type in _VI16:
-        # line 196: (umulh:vi16 x y) => (VECTOR "vpmulhuw" x y)
+        # line 197: (umulh:vi16 x y) => (VECTOR "vpmulhuw" x y)
         n0 = m.machine(machine.VECTOR, v.type, ('vpmulhuw', a0, a1))
         return n0
     if v.type in _VI8:
         if a1.op is CONST:
-            # line 198: (umulh:vi8 x $c) => (or (VECTOR "vpmulhuw" (VECTOR "vpsllw" x 8) factor=(VECTOR "vpsrlw" c 8)) (VECTOR "vpsllw" (VECTOR "vpsrlw" (VECTOR "vpmullw" (VECTOR "vpsrlw" x 8) factor) 8) 8))
+            # line 199: (umulh:vi8 x $c) => (or (VECTOR "vpmulhuw" (VECTOR "vpsllw" x 8) factor=(VECTOR "vpsrlw" c 8)) (VECTOR "vpsllw" (VECTOR "vpsrlw" (VECTOR "vpmullw" (VECTOR "vpsrlw" x 8) factor) 8) 8))
             n0 = m.machine(machine.VECTOR, v.type, ('vpsllw', a0, 8))
             n1 = m.machine(machine.VECTOR, v.type, ('vpsrlw', a1, 8))
             n2 = m.machine(machine.VECTOR, v.type, ('vpmulhuw', n0, n1))
@@ -1524,7 +1524,7 @@ def _lower_umulh(v: Value, m: Any) -> Any:
             return n7
     if v.type in _VI32:
         if a1.op is CONST:
-            # line 201: (umulh:vi32 x $c) => (or (VECTOR "vpsrlq" (VECTOR "vpmuludq" x c) 32) (VECTOR "vpsllq" (VECTOR "vpsrlq" (VECTOR "vpmuludq" (VECTOR "vpsrlq" x 32) c) 32) 32))
+            # line 202: (umulh:vi32 x $c) => (or (VECTOR "vpsrlq" (VECTOR "vpmuludq" x c) 32) (VECTOR "vpsllq" (VECTOR "vpsrlq" (VECTOR "vpmuludq" (VECTOR "vpsrlq" x 32) c) 32) 32))
             n0 = m.machine(machine.VECTOR, v.type, ('vpmuludq', a0, a1))
             n1 = m.machine(machine.VECTOR, v.type, ('vpsrlq', n0, 32))
             n2 = m.machine(machine.VECTOR, v.type, ('vpsrlq', a0, 32))
@@ -1536,7 +1536,7 @@ def _lower_umulh(v: Value, m: Any) -> Any:
     if v.type in _VI64:
         if a1.op is CONST:
             if 'v4' in m.features:
-                # line 204: (umulh:vi64 x $c) if has(v4) => (add (add (VECTOR "vpmuludq" top=(lshr x 32) [c >> 32]:v) (lshr:v carry=(add:v (VECTOR "vpmuludq" top c) (lshr:v (VECTOR "vpmuludq" x c) 32)) 32)) (lshr:v (add:v (VECTOR "vpmuludq" x [c >> 32]:v) (and carry 0xFFFFFFFF)) 32))
+                # line 205: (umulh:vi64 x $c) if has(v4) => (add (add (VECTOR "vpmuludq" top=(lshr x 32) [c >> 32]:v) (lshr:v carry=(add:v (VECTOR "vpmuludq" top c) (lshr:v (VECTOR "vpmuludq" x c) 32)) 32)) (lshr:v (add:v (VECTOR "vpmuludq" x [c >> 32]:v) (and carry 0xFFFFFFFF)) 32))
                 n0 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
                 n1 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n0, m.const(v.type, a1.aux >> 32)))
                 n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n0, a1))
@@ -1563,12 +1563,12 @@ def _lower_eq(v: Value, m: Any) -> Any:
         return n1
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 158: (eq:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 159: (eq:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VINT:
-        # line 233: (eq x:vint y) => (PACKED "vpcmpeq" x (readable y))
+        # line 234: (eq x:vint y) => (PACKED "vpcmpeq" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpcmpeq', a0, n0))
         return n1
@@ -1584,7 +1584,7 @@ def _lower_ne(v: Value, m: Any) -> Any:
         return n1
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 158: (ne:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 159: (ne:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
@@ -1600,12 +1600,12 @@ def _lower_lt(v: Value, m: Any) -> Any:
         return n1
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 158: (lt:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 159: (lt:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VINT:
-        # line 234: (lt x:vint y) => (PACKED "vpcmpgt" y (readable x))
+        # line 235: (lt x:vint y) => (PACKED "vpcmpgt" y (readable x))
         n0 = readable(a0, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpcmpgt', a1, n0))
         return n1
@@ -1621,7 +1621,7 @@ def _lower_le(v: Value, m: Any) -> Any:
         return n1
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 158: (le:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 159: (le:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
@@ -1637,7 +1637,7 @@ def _lower_ult(v: Value, m: Any) -> Any:
         return n1
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 158: (ult:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 159: (ult:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
@@ -1653,12 +1653,12 @@ def _lower_ule(v: Value, m: Any) -> Any:
         return n1
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 158: (ule:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 159: (ule:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VI8_OR_VI16_OR_VI32:
-        # line 235: (ule x:vi8|vi16|vi32 y) => (eq (umin x y) x)
+        # line 236: (ule x:vi8|vi16|vi32 y) => (eq (umin x y) x)
         n0 = m.make(UMIN, a0.type, (a0, a1))
         n1 = m.make(EQ, condition_of(a0.type), (n0, a0))
         return n1
@@ -1674,12 +1674,12 @@ def _lower_flt(v: Value, m: Any) -> Any:
         return n1
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 158: (flt:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 159: (flt:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VFLOAT:
-        # line 236: (flt x:vfloat y) => (FLOAT:x "cmp" x (readable y) 1)
+        # line 237: (flt x:vfloat y) => (FLOAT:x "cmp" x (readable y) 1)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 1))
         return n1
@@ -1695,12 +1695,12 @@ def _lower_fle(v: Value, m: Any) -> Any:
         return n1
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 158: (fle:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 159: (fle:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VFLOAT:
-        # line 236: (fle x:vfloat y) => (FLOAT:x "cmp" x (readable y) 2)
+        # line 237: (fle x:vfloat y) => (FLOAT:x "cmp" x (readable y) 2)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 2))
         return n1
@@ -1796,7 +1796,7 @@ def _lower_select(v: Value, m: Any) -> Any:
             a10, a11 = a1.args
             if a2 is a10:
                 if 'v4' in m.features and m.once(a1):
-                    # line 162: (select:vector m s=(add x y) x) if has(v4) and once(s) => (PACKED_UNDER "vpadd" x (readable y) (opmask m))
+                    # line 163: (select:vector m s=(add x y) x) if has(v4) and once(s) => (PACKED_UNDER "vpadd" x (readable y) (opmask m))
                     n0 = readable(a11, m)
                     n1 = opmask(a0, m)
                     n2 = m.machine(machine.PACKED_UNDER, v.type, ('vpadd', a10, n0, n1))
@@ -1805,7 +1805,7 @@ def _lower_select(v: Value, m: Any) -> Any:
             a10, a11 = a1.args
             if a2 is a10:
                 if 'v4' in m.features and m.once(a1):
-                    # line 162: (select:vector m s=(sub x y) x) if has(v4) and once(s) => (PACKED_UNDER "vpsub" x (readable y) (opmask m))
+                    # line 163: (select:vector m s=(sub x y) x) if has(v4) and once(s) => (PACKED_UNDER "vpsub" x (readable y) (opmask m))
                     n0 = readable(a11, m)
                     n1 = opmask(a0, m)
                     n2 = m.machine(machine.PACKED_UNDER, v.type, ('vpsub', a10, n0, n1))
@@ -1814,7 +1814,7 @@ def _lower_select(v: Value, m: Any) -> Any:
             a10, a11 = a1.args
             if a2 is a10:
                 if 'v4' in m.features and m.once(a1):
-                    # line 162: (select:vector m s=(fadd x y) x) if has(v4) and once(s) => (PACKED_UNDER "vadd" x (readable y) (opmask m))
+                    # line 163: (select:vector m s=(fadd x y) x) if has(v4) and once(s) => (PACKED_UNDER "vadd" x (readable y) (opmask m))
                     n0 = readable(a11, m)
                     n1 = opmask(a0, m)
                     n2 = m.machine(machine.PACKED_UNDER, v.type, ('vadd', a10, n0, n1))
@@ -1823,7 +1823,7 @@ def _lower_select(v: Value, m: Any) -> Any:
             a10, a11 = a1.args
             if a2 is a10:
                 if 'v4' in m.features and m.once(a1):
-                    # line 162: (select:vector m s=(fsub x y) x) if has(v4) and once(s) => (PACKED_UNDER "vsub" x (readable y) (opmask m))
+                    # line 163: (select:vector m s=(fsub x y) x) if has(v4) and once(s) => (PACKED_UNDER "vsub" x (readable y) (opmask m))
                     n0 = readable(a11, m)
                     n1 = opmask(a0, m)
                     n2 = m.machine(machine.PACKED_UNDER, v.type, ('vsub', a10, n0, n1))
@@ -1832,14 +1832,14 @@ def _lower_select(v: Value, m: Any) -> Any:
             a10, a11 = a1.args
             if a2 is a10:
                 if 'v4' in m.features and m.once(a1):
-                    # line 162: (select:vector m s=(fmul x y) x) if has(v4) and once(s) => (PACKED_UNDER "vmul" x (readable y) (opmask m))
+                    # line 163: (select:vector m s=(fmul x y) x) if has(v4) and once(s) => (PACKED_UNDER "vmul" x (readable y) (opmask m))
                     n0 = readable(a11, m)
                     n1 = opmask(a0, m)
                     n2 = m.machine(machine.PACKED_UNDER, v.type, ('vmul', a10, n0, n1))
                     return n2
         if a0.op is NOT:
             a00 = a0.args[0]
-            # line 164: (select:vector (not m) x y) => (select m y x)
+            # line 165: (select:vector (not m) x y) => (select m y x)
             n0 = m.make(SELECT, a2.type, (a00, a2, a1))
             return n0
     if v.type in _VINT:
@@ -1847,11 +1847,11 @@ def _lower_select(v: Value, m: Any) -> Any:
             if a1.aux == -1:
                 if a2.op is CONST:
                     if a2.aux == 0:
-                        # line 165: (select:vint m -1 0) => m
+                        # line 166: (select:vint m -1 0) => m
                         return a0
     if v.type in _VECTOR:
         if 'v4' in m.features:
-            # line 166: (select:vector m x y) if has(v4) => (BLEND_UNDER y (readable x) (opmask m))
+            # line 167: (select:vector m x y) if has(v4) => (BLEND_UNDER y (readable x) (opmask m))
             n0 = readable(a1, m)
             n1 = opmask(a0, m)
             n2 = m.machine(machine.BLEND_UNDER, v.type, (a2, n0, n1))
@@ -1859,16 +1859,16 @@ def _lower_select(v: Value, m: Any) -> Any:
     if v.type in _VINT:
         if a2.op is CONST:
             if a2.aux == 0:
-                # line 237: (select:vint m x 0) => (VECTOR "vpand" m x)
+                # line 238: (select:vint m x 0) => (VECTOR "vpand" m x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vpand', a0, a1))
                 return n0
         if a1.op is CONST:
             if a1.aux == 0:
-                # line 238: (select:vint m 0 y) => (VECTOR "vpandn" m y)
+                # line 239: (select:vint m 0 y) => (VECTOR "vpandn" m y)
                 n0 = m.machine(machine.VECTOR, v.type, ('vpandn', a0, a2))
                 return n0
     if v.type in _VECTOR:
-        # line 239: (select:vector m x y) => (BLEND y x m)
+        # line 240: (select:vector m x y) => (BLEND y x m)
         n0 = m.machine(machine.BLEND, v.type, (a2, a1, a0))
         return n0
     return None
@@ -1896,11 +1896,11 @@ def _lower_zext(v: Value, m: Any) -> Any:
         return n1
     if a0.type in _VINT:
         if v.type.size >= 16:
-            # line 243: (zext x:vint) if size(v) >= 16 => (EXTEND "vpmovzx" [bits(x)] (exactly x))
+            # line 244: (zext x:vint) if size(v) >= 16 => (EXTEND "vpmovzx" [bits(x)] (exactly x))
             n0 = exactly(a0, m)
             n1 = m.machine(machine.EXTEND, v.type, ('vpmovzx', a0.type.bits, n0))
             return n1
-        # line 244: (zext x:vint) => (EXTEND "vpmovzx" [bits(x)] x)
+        # line 245: (zext x:vint) => (EXTEND "vpmovzx" [bits(x)] x)
         n0 = m.machine(machine.EXTEND, v.type, ('vpmovzx', a0.type.bits, a0))
         return n0
     return None
@@ -1913,11 +1913,11 @@ def _lower_trunc(v: Value, m: Any) -> Any:
         return a0
     if a0.type in _VINT:
         if 'v4' in m.features:
-            # line 175: (trunc x:vint) if has(v4) => (TRUNCATE:x [bits(v)] x)
+            # line 176: (trunc x:vint) if has(v4) => (TRUNCATE:x [bits(v)] x)
             n0 = m.machine(machine.TRUNCATE, a0.type, (v.type.bits, a0))
             return n0
     if a0.type in _VECTOR:
-        # line 246: (trunc x:vector) => (NARROW:x [bits(v)] x)
+        # line 247: (trunc x:vector) => (NARROW:x [bits(v)] x)
         n0 = m.machine(machine.NARROW, a0.type, (v.type.bits, a0))
         return n0
     return None
@@ -1942,11 +1942,11 @@ def _lower_sext(v: Value, m: Any) -> Any:
         return n1
     if a0.type in _VINT:
         if v.type.size >= 16:
-            # line 243: (sext x:vint) if size(v) >= 16 => (EXTEND "vpmovsx" [bits(x)] (exactly x))
+            # line 244: (sext x:vint) if size(v) >= 16 => (EXTEND "vpmovsx" [bits(x)] (exactly x))
             n0 = exactly(a0, m)
             n1 = m.machine(machine.EXTEND, v.type, ('vpmovsx', a0.type.bits, n0))
             return n1
-        # line 244: (sext x:vint) => (EXTEND "vpmovsx" [bits(x)] x)
+        # line 245: (sext x:vint) => (EXTEND "vpmovsx" [bits(x)] x)
         n0 = m.machine(machine.EXTEND, v.type, ('vpmovsx', a0.type.bits, a0))
         return n0
     return None
@@ -2108,12 +2108,12 @@ def _lower_feq(v: Value, m: Any) -> Any:
         return n2
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 158: (feq:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 159: (feq:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VFLOAT:
-        # line 236: (feq x:vfloat y) => (FLOAT:x "cmp" x (readable y) 0)
+        # line 237: (feq x:vfloat y) => (FLOAT:x "cmp" x (readable y) 0)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 0))
         return n1
@@ -2130,12 +2130,12 @@ def _lower_fne(v: Value, m: Any) -> Any:
         return n2
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 158: (fne:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 159: (fne:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VFLOAT:
-        # line 236: (fne x:vfloat y) => (FLOAT:x "cmp" x (readable y) 4)
+        # line 237: (fne x:vfloat y) => (FLOAT:x "cmp" x (readable y) 4)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 4))
         return n1
@@ -2182,7 +2182,7 @@ def _lower_sqrt(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.MERGING, v.type, ('sqrtsd', a0))
         return n0
     if v.type in _VFLOAT:
-        # line 241: (sqrt:vfloat x) => (PACKED "vsqrt" x)
+        # line 242: (sqrt:vfloat x) => (PACKED "vsqrt" x)
         n0 = m.machine(machine.PACKED, v.type, ('vsqrt', a0))
         return n0
     return None
@@ -2199,11 +2199,11 @@ def _lower_fconvert(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.MERGING, v.type, ('cvtss2sd', a0))
         return n0
     if v.type in _VF64:
-        # line 250: (fconvert:vf64 x) => (VECTOR "vcvtps2pd" x)
+        # line 251: (fconvert:vf64 x) => (VECTOR "vcvtps2pd" x)
         n0 = m.machine(machine.VECTOR, v.type, ('vcvtps2pd', a0))
         return n0
     if v.type in _VF32:
-        # line 251: (fconvert:vf32 x) => (VECTOR:x "vcvtpd2ps" x)
+        # line 252: (fconvert:vf32 x) => (VECTOR:x "vcvtpd2ps" x)
         n0 = m.machine(machine.VECTOR, a0.type, ('vcvtpd2ps', a0))
         return n0
     return None
@@ -2222,7 +2222,7 @@ def _lower_nearest(v: Value, m: Any) -> Any:
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 8))
             return n0
     if v.type in _VFLOAT:
-        # line 242: (nearest:vfloat x) => (PACKED "vround" x 8)
+        # line 243: (nearest:vfloat x) => (PACKED "vround" x 8)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 8))
         return n0
     return None
@@ -2241,7 +2241,7 @@ def _lower_floor(v: Value, m: Any) -> Any:
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 9))
             return n0
     if v.type in _VFLOAT:
-        # line 242: (floor:vfloat x) => (PACKED "vround" x 9)
+        # line 243: (floor:vfloat x) => (PACKED "vround" x 9)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 9))
         return n0
     return None
@@ -2260,7 +2260,7 @@ def _lower_ceil(v: Value, m: Any) -> Any:
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 10))
             return n0
     if v.type in _VFLOAT:
-        # line 242: (ceil:vfloat x) => (PACKED "vround" x 10)
+        # line 243: (ceil:vfloat x) => (PACKED "vround" x 10)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 10))
         return n0
     return None
@@ -2279,7 +2279,7 @@ def _lower_ftrunc(v: Value, m: Any) -> Any:
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 11))
             return n0
     if v.type in _VFLOAT:
-        # line 242: (ftrunc:vfloat x) => (PACKED "vround" x 11)
+        # line 243: (ftrunc:vfloat x) => (PACKED "vround" x 11)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 11))
         return n0
     return None
@@ -2294,22 +2294,22 @@ def _lower_sitof(v: Value, m: Any) -> Any:
     if v.type in _VF64:
         if a0.type in _VI64:
             if 'v4' in m.features:
-                # line 176: (sitof:vf64 x:vi64) if has(v4) => (VECTOR "vcvtqq2pd" x)
+                # line 177: (sitof:vf64 x:vi64) if has(v4) => (VECTOR "vcvtqq2pd" x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vcvtqq2pd', a0))
                 return n0
     if v.type in _VF32:
         if a0.type in _VI64:
             if 'v4' in m.features:
-                # line 177: (sitof:vf32 x:vi64) if has(v4) => (VECTOR:x "vcvtqq2ps" x)
+                # line 178: (sitof:vf32 x:vi64) if has(v4) => (VECTOR:x "vcvtqq2ps" x)
                 n0 = m.machine(machine.VECTOR, a0.type, ('vcvtqq2ps', a0))
                 return n0
         if a0.type in _VI32:
-            # line 247: (sitof:vf32 x:vi32) => (VECTOR "vcvtdq2ps" x)
+            # line 248: (sitof:vf32 x:vi32) => (VECTOR "vcvtdq2ps" x)
             n0 = m.machine(machine.VECTOR, v.type, ('vcvtdq2ps', a0))
             return n0
     if v.type in _VF64:
         if a0.type in _VI32:
-            # line 247: (sitof:vf64 x:vi32) => (VECTOR "vcvtdq2pd" x)
+            # line 248: (sitof:vf64 x:vi32) => (VECTOR "vcvtdq2pd" x)
             n0 = m.machine(machine.VECTOR, v.type, ('vcvtdq2pd', a0))
             return n0
     return None
@@ -2325,29 +2325,29 @@ def _lower_uitof(v: Value, m: Any) -> Any:
     if v.type in _VF64:
         if a0.type in _VI64:
             if 'v4' in m.features:
-                # line 176: (uitof:vf64 x:vi64) if has(v4) => (VECTOR "vcvtuqq2pd" x)
+                # line 177: (uitof:vf64 x:vi64) if has(v4) => (VECTOR "vcvtuqq2pd" x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vcvtuqq2pd', a0))
                 return n0
     if v.type in _VF32:
         if a0.type in _VI64:
             if 'v4' in m.features:
-                # line 177: (uitof:vf32 x:vi64) if has(v4) => (VECTOR:x "vcvtuqq2ps" x)
+                # line 178: (uitof:vf32 x:vi64) if has(v4) => (VECTOR:x "vcvtuqq2ps" x)
                 n0 = m.machine(machine.VECTOR, a0.type, ('vcvtuqq2ps', a0))
                 return n0
         if a0.type in _VI32:
             if 'v4' in m.features:
-                # line 178: (uitof:vf32 x:vi32) if has(v4) => (VECTOR "vcvtudq2ps" x)
+                # line 179: (uitof:vf32 x:vi32) if has(v4) => (VECTOR "vcvtudq2ps" x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vcvtudq2ps', a0))
                 return n0
     if v.type in _VF64:
         if a0.type in _VI32:
             if 'v4' in m.features:
-                # line 178: (uitof:vf64 x:vi32) if has(v4) => (VECTOR "vcvtudq2pd" x)
+                # line 179: (uitof:vf64 x:vi32) if has(v4) => (VECTOR "vcvtudq2pd" x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vcvtudq2pd', a0))
                 return n0
     if v.type in _VF32:
         if a0.type in _VI32:
-            # line 248: (uitof:vf32 x:vi32) => (fadd (fmul (sitof:v (lshr x 16)) 65536.0) (sitof:v (and x 0xFFFF)))
+            # line 249: (uitof:vf32 x:vi32) => (fadd (fmul (sitof:v (lshr x 16)) 65536.0) (sitof:v (and x 0xFFFF)))
             n0 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 16)))
             n1 = m.make(SITOF, v.type, (n0,))
             n2 = m.make(FMUL, v.type, (n1, m.const(v.type, 65536.0)))
@@ -2372,34 +2372,41 @@ def _lower_ftosi(v: Value, m: Any) -> Any:
     if v.type in _VI64:
         if a0.type in _VF32:
             if 'v4' in m.features:
-                # line 179: (ftosi:vi64 x:vf32) if has(v4) => (VECTOR "vcvttps2qq" x)
+                # line 180: (ftosi:vi64 x:vf32) if has(v4) => (VECTOR "vcvttps2qq" x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vcvttps2qq', a0))
                 return n0
         if a0.type in _VF64:
             if 'v4' in m.features:
-                # line 179: (ftosi:vi64 x:vf64) if has(v4) => (VECTOR "vcvttpd2qq" x)
+                # line 180: (ftosi:vi64 x:vf64) if has(v4) => (VECTOR "vcvttpd2qq" x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vcvttpd2qq', a0))
                 return n0
     if v.type in _VI32:
         if a0.type in _VF32:
-            # line 249: (ftosi:vi32 x:vf32) => (VECTOR:x "vcvttps2dq" x)
+            # line 250: (ftosi:vi32 x:vf32) => (VECTOR:x "vcvttps2dq" x)
             n0 = m.machine(machine.VECTOR, a0.type, ('vcvttps2dq', a0))
             return n0
         if a0.type in _VF64:
-            # line 249: (ftosi:vi32 x:vf64) => (VECTOR:x "vcvttpd2dq" x)
+            # line 250: (ftosi:vi32 x:vf64) => (VECTOR:x "vcvttpd2dq" x)
             n0 = m.machine(machine.VECTOR, a0.type, ('vcvttpd2dq', a0))
             return n0
     return None
 
 
+def _lower_ftosi_or_lowest(v: Value, m: Any) -> Any:
+    a0 = v.args[0]
+    # line 154: (ftosi_or_lowest x) => (TO_INTEGER "cvttsd2si" x)
+    n0 = m.machine(machine.TO_INTEGER, v.type, ('cvttsd2si', a0))
+    return n0
+
+
 def _lower_to_bits(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _INT_OR_FLOAT:
-        # line 154: (to_bits x:int|float) => (MOVE_BITS x)
+        # line 155: (to_bits x:int|float) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
     if a0.type in _VECTOR:
-        # line 252: (to_bits x:vector) => x
+        # line 253: (to_bits x:vector) => x
         return a0
     return None
 
@@ -2407,11 +2414,11 @@ def _lower_to_bits(v: Value, m: Any) -> Any:
 def _lower_from_bits(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _INT_OR_FLOAT:
-        # line 154: (from_bits x:int|float) => (MOVE_BITS x)
+        # line 155: (from_bits x:int|float) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
     if a0.type in _VECTOR:
-        # line 252: (from_bits x:vector) => x
+        # line 253: (from_bits x:vector) => x
         return a0
     return None
 
@@ -2419,16 +2426,16 @@ def _lower_from_bits(v: Value, m: Any) -> Any:
 def _lower_remask(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if 'v4' in m.features:
-        # line 159: (remask m) if has(v4) => (FROM_OPMASK (opmask v))
+        # line 160: (remask m) if has(v4) => (FROM_OPMASK (opmask v))
         n0 = opmask(v, m)
         n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
         return n1
     if v.type.bits > a0.type.bits:
-        # line 245: (remask m) if bits(v) > bits(m) => (EXTEND "vpmovsx" [bits(m)] m)
+        # line 246: (remask m) if bits(v) > bits(m) => (EXTEND "vpmovsx" [bits(m)] m)
         n0 = m.machine(machine.EXTEND, v.type, ('vpmovsx', a0.type.bits, a0))
         return n0
     if a0.type in _VECTOR:
-        # line 246: (remask x:vector) => (NARROW:x [bits(v)] x)
+        # line 247: (remask x:vector) => (NARROW:x [bits(v)] x)
         n0 = m.machine(machine.NARROW, a0.type, (v.type.bits, a0))
         return n0
     return None
@@ -2438,12 +2445,12 @@ def _lower_smin(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI64:
         if 'v4' in m.features:
-            # line 168: (smin:vi64 x y) if has(v4) => (PACKED "vpmins" x (readable y))
+            # line 169: (smin:vi64 x y) if has(v4) => (PACKED "vpmins" x (readable y))
             n0 = readable(a1, m)
             n1 = m.machine(machine.PACKED, v.type, ('vpmins', a0, n0))
             return n1
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 208: (smin:vi8|vi16|vi32 x y) => (PACKED "vpmins" x (readable y))
+        # line 209: (smin:vi8|vi16|vi32 x y) => (PACKED "vpmins" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmins', a0, n0))
         return n1
@@ -2454,12 +2461,12 @@ def _lower_smax(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI64:
         if 'v4' in m.features:
-            # line 168: (smax:vi64 x y) if has(v4) => (PACKED "vpmaxs" x (readable y))
+            # line 169: (smax:vi64 x y) if has(v4) => (PACKED "vpmaxs" x (readable y))
             n0 = readable(a1, m)
             n1 = m.machine(machine.PACKED, v.type, ('vpmaxs', a0, n0))
             return n1
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 208: (smax:vi8|vi16|vi32 x y) => (PACKED "vpmaxs" x (readable y))
+        # line 209: (smax:vi8|vi16|vi32 x y) => (PACKED "vpmaxs" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmaxs', a0, n0))
         return n1
@@ -2470,12 +2477,12 @@ def _lower_umin(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI64:
         if 'v4' in m.features:
-            # line 168: (umin:vi64 x y) if has(v4) => (PACKED "vpminu" x (readable y))
+            # line 169: (umin:vi64 x y) if has(v4) => (PACKED "vpminu" x (readable y))
             n0 = readable(a1, m)
             n1 = m.machine(machine.PACKED, v.type, ('vpminu', a0, n0))
             return n1
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 208: (umin:vi8|vi16|vi32 x y) => (PACKED "vpminu" x (readable y))
+        # line 209: (umin:vi8|vi16|vi32 x y) => (PACKED "vpminu" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpminu', a0, n0))
         return n1
@@ -2486,12 +2493,12 @@ def _lower_umax(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI64:
         if 'v4' in m.features:
-            # line 168: (umax:vi64 x y) if has(v4) => (PACKED "vpmaxu" x (readable y))
+            # line 169: (umax:vi64 x y) if has(v4) => (PACKED "vpmaxu" x (readable y))
             n0 = readable(a1, m)
             n1 = m.machine(machine.PACKED, v.type, ('vpmaxu', a0, n0))
             return n1
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 208: (umax:vi8|vi16|vi32 x y) => (PACKED "vpmaxu" x (readable y))
+        # line 209: (umax:vi8|vi16|vi32 x y) => (PACKED "vpmaxu" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmaxu', a0, n0))
         return n1
@@ -2502,11 +2509,11 @@ def _lower_abs(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _VI64:
         if 'v4' in m.features:
-            # line 169: (abs:vi64 x) if has(v4) => (PACKED "vpabs" x)
+            # line 170: (abs:vi64 x) if has(v4) => (PACKED "vpabs" x)
             n0 = m.machine(machine.PACKED, v.type, ('vpabs', a0))
             return n0
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 209: (abs:vi8|vi16|vi32 x) => (PACKED "vpabs" x)
+        # line 210: (abs:vi8|vi16|vi32 x) => (PACKED "vpabs" x)
         n0 = m.machine(machine.PACKED, v.type, ('vpabs', a0))
         return n0
     return None
@@ -2516,7 +2523,7 @@ def _lower_compress(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI32_OR_VI64_OR_VFLOAT:
         if 'v4' in m.features and v.type.size >= 16:
-            # line 170: (compress:vi32|vi64|vfloat x m) if has(v4) and size(v) >= 16 => (COMPRESS x (opmask m))
+            # line 171: (compress:vi32|vi64|vfloat x m) if has(v4) and size(v) >= 16 => (COMPRESS x (opmask m))
             n0 = opmask(a1, m)
             n1 = m.machine(machine.COMPRESS, v.type, (a0, n0))
             return n1
@@ -2526,7 +2533,7 @@ def _lower_compress(v: Value, m: Any) -> Any:
 def _lower_count(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if 'v4' in m.features and a0.type.lanes <= 16:
-        # line 171: (count m) if has(v4) and lanes(m) <= 16 => (COUNT_SET [bits(m)] [lanes(m)] (opmask m))
+        # line 172: (count m) if has(v4) and lanes(m) <= 16 => (COUNT_SET [bits(m)] [lanes(m)] (opmask m))
         n0 = opmask(a0, m)
         n1 = m.machine(machine.COUNT_SET, v.type, (a0.type.bits, a0.type.lanes, n0))
         return n1
@@ -2537,38 +2544,39 @@ def _lower_shuffle(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI16:
         if 'v4' in m.features and v.type.size >= 16:
-            # line 172: (shuffle:vi16 x y) if has(v4) and size(v) >= 16 => (PERMUTE x y [places(v)]:vi16)
+            # line 173: (shuffle:vi16 x y) if has(v4) and size(v) >= 16 => (PERMUTE x y [places(v)]:vi16)
             n0 = m.machine(machine.PERMUTE, v.type, (a0, a1, m.const(vector_of(I16, v.type.lanes), v.aux)))
             return n0
     if v.type in _VI32:
         if 'v4' in m.features and v.type.size >= 16:
-            # line 172: (shuffle:vi32 x y) if has(v4) and size(v) >= 16 => (PERMUTE x y [places(v)]:vi32)
+            # line 173: (shuffle:vi32 x y) if has(v4) and size(v) >= 16 => (PERMUTE x y [places(v)]:vi32)
             n0 = m.machine(machine.PERMUTE, v.type, (a0, a1, m.const(vector_of(I32, v.type.lanes), v.aux)))
             return n0
     if v.type in _VI64:
         if 'v4' in m.features and v.type.size >= 16:
-            # line 172: (shuffle:vi64 x y) if has(v4) and size(v) >= 16 => (PERMUTE x y [places(v)]:vi64)
+            # line 173: (shuffle:vi64 x y) if has(v4) and size(v) >= 16 => (PERMUTE x y [places(v)]:vi64)
             n0 = m.machine(machine.PERMUTE, v.type, (a0, a1, m.const(vector_of(I64, v.type.lanes), v.aux)))
             return n0
     if v.type in _VF32:
         if 'v4' in m.features and v.type.size >= 16:
-            # line 172: (shuffle:vf32 x y) if has(v4) and size(v) >= 16 => (PERMUTE x y [places(v)]:vi32)
+            # line 173: (shuffle:vf32 x y) if has(v4) and size(v) >= 16 => (PERMUTE x y [places(v)]:vi32)
             n0 = m.machine(machine.PERMUTE, v.type, (a0, a1, m.const(vector_of(I32, v.type.lanes), v.aux)))
             return n0
     if v.type in _VF64:
         if 'v4' in m.features and v.type.size >= 16:
-            # line 172: (shuffle:vf64 x y) if has(v4) and size(v) >= 16 => (PERMUTE x y [places(v)]:vi64)
+            # line 173: (shuffle:vf64 x y) if has(v4) and size(v) >= 16 => (PERMUTE x y [places(v)]:vi64)
             n0 = m.machine(machine.PERMUTE, v.type, (a0, a1, m.const(vector_of(I64, v.type.lanes), v.aux)))
             return n0
-    if 'v4' in m.features and v.type.size > 16:
-        # line 174: (shuffle x y) if has(v4) and size(v) > 16 => (PERMUTE_BYTES x y [places(v)])
-        n0 = m.machine(machine.PERMUTE_BYTES, v.type, (a0, a1, v.aux))
-        return n0
+    if v.type in _VI8:
+        if 'v4' in m.features and v.type.size > 16:
+            # line 175: (shuffle:vi8 x y) if has(v4) and size(v) > 16 => (PERMUTE_BYTES x y [places(v)])
+            n0 = m.machine(machine.PERMUTE_BYTES, v.type, (a0, a1, v.aux))
+            return n0
     if v.type.bits >= 32 and v.type.size == 32:
-        # line 256: (shuffle x y) if bits(v) >= 32 and size(v) == 32 => (PERMUTE_AND_BLEND x y [places(v)])
+        # line 257: (shuffle x y) if bits(v) >= 32 and size(v) == 32 => (PERMUTE_AND_BLEND x y [places(v)])
         n0 = m.machine(machine.PERMUTE_AND_BLEND, v.type, (a0, a1, v.aux))
         return n0
-    # line 257: (shuffle x y) => (SHUFFLE_BYTES x y [places(v)])
+    # line 258: (shuffle x y) => (SHUFFLE_BYTES x y [places(v)])
     n0 = m.machine(machine.SHUFFLE_BYTES, v.type, (a0, a1, v.aux))
     return n0
 
@@ -2576,20 +2584,20 @@ def _lower_shuffle(v: Value, m: Any) -> Any:
 def _lower_splat(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _MASK:
-        # line 253: (splat:mask c) => (VECTOR "vpbroadcastb" (MOVE_BITS:f32 (neg:i32 (zext:i32 c))))
+        # line 254: (splat:mask c) => (VECTOR "vpbroadcastb" (MOVE_BITS:f32 (neg:i32 (zext:i32 c))))
         n0 = m.make(ZEXT, I32, (a0,))
         n1 = m.make(NEG, I32, (n0,))
         n2 = m.machine(machine.MOVE_BITS, F32, (n1,))
         n3 = m.machine(machine.VECTOR, v.type, ('vpbroadcastb', n2))
         return n3
-    # line 254: (splat x) => (SPLAT (exactly x))
+    # line 255: (splat x) => (SPLAT (exactly x))
     n0 = exactly(a0, m)
     n1 = m.machine(machine.SPLAT, v.type, (n0,))
     return n1
 
 
 def _lower_iota(v: Value, m: Any) -> Any:
-    # line 255: (iota) => (IOTA)
+    # line 256: (iota) => (IOTA)
     n0 = m.machine(machine.IOTA, v.type, ())
     return n0
 
@@ -2597,12 +2605,12 @@ def _lower_iota(v: Value, m: Any) -> Any:
 def _lower_join(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a0.type in _INT:
-        # line 258: (join x:int y) => (JOIN (MOVE_BITS:f64 x) (MOVE_BITS:f64 y))
+        # line 259: (join x:int y) => (JOIN (MOVE_BITS:f64 x) (MOVE_BITS:f64 y))
         n0 = m.machine(machine.MOVE_BITS, F64, (a0,))
         n1 = m.machine(machine.MOVE_BITS, F64, (a1,))
         n2 = m.machine(machine.JOIN, v.type, (n0, n1))
         return n2
-    # line 259: (join x y) => (JOIN x y)
+    # line 260: (join x y) => (JOIN x y)
     n0 = m.machine(machine.JOIN, v.type, (a0, a1))
     return n0
 
@@ -2610,10 +2618,10 @@ def _lower_join(v: Value, m: Any) -> Any:
 def _lower_low(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 260: (low:int x) => (MOVE_BITS x)
+        # line 261: (low:int x) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
-    # line 261: (low x) => (COPY x)
+    # line 262: (low x) => (COPY x)
     n0 = m.machine(machine.COPY, v.type, (a0,))
     return n0
 
@@ -2621,11 +2629,11 @@ def _lower_low(v: Value, m: Any) -> Any:
 def _lower_high(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 262: (high:int x) => (MOVE_BITS (UPPER_HALF:x x))
+        # line 263: (high:int x) => (MOVE_BITS (UPPER_HALF:x x))
         n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
         n1 = m.machine(machine.MOVE_BITS, v.type, (n0,))
         return n1
-    # line 263: (high x) => (UPPER_HALF:x x)
+    # line 264: (high x) => (UPPER_HALF:x x)
     n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
     return n0
 
@@ -2691,6 +2699,7 @@ LOWER_RULES: dict[Op, Matcher] = {
     SITOF: _lower_sitof,
     UITOF: _lower_uitof,
     FTOSI: _lower_ftosi,
+    FTOSI_OR_LOWEST: _lower_ftosi_or_lowest,
     TO_BITS: _lower_to_bits,
     FROM_BITS: _lower_from_bits,
     REMASK: _lower_remask,

@@ -221,6 +221,10 @@ def _from_integer(m: Model, t: Type, name: str, size: int, x: Any) -> RegisterVa
     return m.apply(ir.SITOF if name == "cvtsi2" else ir.UITOF, INTEGERS[8 * size], x, result=t)
 
 
+def _to_integer(m: Model, t: Type, name: str, x: Any) -> RegisterValue:
+    return _written(m, m.apply(ir.FTOSI_OR_LOWEST, F32 if "ss2" in name else F64, x, result=t))
+
+
 def _truncated(m: Model, t: Type, bits: int, x: Any) -> RegisterValue:
     return m.apply(ir.TRUNC, bits_of(t), x, result=vector_of(INTEGERS[bits], t.lanes))
 
@@ -283,7 +287,7 @@ MEANINGS: dict[object, Meaning] = {
     ops.BITWISE_CONSTANT: lambda m, t, name, x, bits: m.apply(_INTEGER[name], bits_of(t), x, bits),
     ops.MERGING: _merging,
     ops.FROM_INTEGER: _from_integer,
-    ops.TO_INTEGER: lambda m, t, name, x: _written(m, m.apply(ir.FTOSI, F32 if "ss2" in name else F64, x, result=t)),
+    ops.TO_INTEGER: _to_integer,
     ops.MOVE_BITS: lambda m, t, x: _written(m, m.held(_word(t), m.read(x, _word(t)))),
     ops.BLEND: _blend,
     ops.FUSED: _fused,

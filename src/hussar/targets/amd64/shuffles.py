@@ -34,18 +34,34 @@ def permute_bytes(asm: Asm, t: Type, out: Register, x: Register, y: Register, pl
 
 
 def permute_and_blend(asm: Asm, t: Type, out: Register, x: Register, y: Register, places: bytes) -> None:
-    """Permute each operand that is needed by itself, for AVX2."""
+    """Bring what is needed into one register and permute that, or else permute each operand by itself. For AVX2."""
     words = _parts(places, t.bits // 32)
-    from_y = sum(1 << n for n, word in enumerate(words) if word >= 8)
-    sources = [x] if not from_y else [y] if from_y == 255 else [x, y]
-    for source, work in zip(sources, (out, asm.float_scratch), strict=False):
-        if t.bits == 64:
-            asm.put("vpermq", 32, work, source, sum(place % 4 << 2 * n for n, place in enumerate(places)))
-        else:
-            asm.load_lanes(vector_of(I32, 8), work, list(words))
-            asm.put("vpermd", 32, work, work, source)
-    if len(sources) == 2:
-        asm.put("vpblendd", 32, out, out, asm.float_scratch, from_y)
+    halves = sorted({word // 4 for word in words})
+    columns = [sorted({word % 4 for word in words if word // 8 == operand}) for operand in (0, 1)]
+    if not all(columns):
+        _permute_words(asm, out, x if columns[0] else y, [word % 8 for word in words])
+    elif len(halves) == 2:
+        asm.put("vperm2i128", 32, out, x, y, halves[0] | halves[1] << 4)
+        _permute_words(asm, out, out, [4 * halves.index(word // 4) + word % 4 for word in words])
+    elif max(map(len, columns)) <= 2:
+        pairs = [column for each in columns for column in (each[0], each[-1])]
+        asm.put("vshufps", 32, out, x, y, sum(column << 2 * n for n, column in enumerate(pairs)))
+        moved = [(word & 4) + word // 8 * 2 + columns[word // 8].index(word % 4) for word in words]
+        _permute_words(asm, out, out, moved)
+    else:
+        _permute_words(asm, out, x, [word % 8 for word in words])
+        _permute_words(asm, asm.float_scratch, y, [word % 8 for word in words])
+        asm.put("vpblendd", 32, out, out, asm.float_scratch, sum(word // 8 << n for n, word in enumerate(words)))
+
+
+def _permute_words(asm: Asm, out: Register, source: Register, words: list[int]) -> None:
+    pairs = [word // 2 for word in words[::2]]
+    if words == _parts(bytes(pairs), 2):
+        asm.put("vpermq", 32, out, source, sum(pair << 2 * n for n, pair in enumerate(pairs)))
+    else:
+        pattern = asm.float_scratch if out is source else out
+        asm.load_lanes(vector_of(I32, 8), pattern, list(words))
+        asm.put("vpermd", 32, out, pattern, source)
 
 
 def shuffle_bytes(asm: Asm, t: Type, out: Register, x: Register, y: Register, places: bytes) -> None:
