@@ -168,9 +168,9 @@ def test_a_result_keeps_its_order_and_what_it_shares(text, make):
 
 
 def test_an_inferred_type_converts_nothing():
-    f = hussar.jit(formula("random.vonmisesvariate(np.float64(1), kappa)", "kappa", random=random))
-    assert type(f(1.0)) is np.float64
-    with pytest.raises(ValueError, match=r"returned float, where compiled code expects np\.float64"):
+    f = hussar.jit(formula("random.vonmisesvariate(np.float32(1), kappa)", "kappa", random=random))
+    assert type(f(1.0)) is type(f.py_func(1.0)) is not float
+    with pytest.raises(ValueError, match=r"returned float, where compiled code expects np\.float"):
         f(0.0)
 
 
