@@ -26,6 +26,14 @@ def assign(
 
     `changed` is a mask, outside of which the node's elements are the target's own.
     """
+    b.add_graph("assignment", node)
+    store_assigned(b, target, node, order, distinct, changed)
+
+
+def store_assigned(
+    b: TensorBuilder, target: Strided, node: Node, order: Sequence[int], distinct: bool, changed: Node | None = None
+) -> None:
+    """Emit an assignment whose graph has been recorded."""
 
     def store(array: Strided) -> None:
         if not isinstance(changed, Strided) or is_small(target.shape) or b.parallel:
@@ -41,7 +49,6 @@ def assign(
 
         MaskedWalk(b, changed, [array.addresses(), node], order, b.op(ops.NOT, clash)).runs((), one_run)
 
-    b.add_graph("assignment", node)
     if is_small(node.shape):
         node = in_registers(b, node)
     element = target.element
@@ -172,29 +179,29 @@ def scatter(b: TensorBuilder, target: Strided, addresses: Node, node: Node) -> N
 def overlaps(b: TensorBuilder, target: Strided, root: Node, in_step: bool) -> Value:
     """Test whether the graph may read what a store has changed. With `in_step`, stores go to the index being read."""
     tests: list[Value] = []
-    extent: list[Value] = []
+    ends: list[Value] = []
     for node in inputs_first([root]):
         leaf = node.reads if isinstance(node, Map) else node
-        if not isinstance(leaf, Strided) or _are_apart(b, leaf, target):
+        if not isinstance(leaf, Strided) or are_apart(b, leaf, target):
             continue
         shifted = b.const(BOOL, 1)
         if in_step and leaf is node and leaf.element.size == target.element.size:
             ours, theirs = [leaf.data, *stretched_strides(b, leaf, target.shape)], [target.data, *target.strides]
             shifted = b.any_of(b.fold(ops.NE, *pair) for pair in zip(ours, theirs, strict=True))
         if leaf is not target or leaf is not node or not in_step:
-            low, high = extent = extent or _extent(b, target)
-            start, end = _extent(b, leaf)
+            low, high = ends = ends or extent(b, target)
+            start, end = extent(b, leaf)
             tests.append(b.all_of([shifted, b.fold(ops.LT, start, high), b.fold(ops.LT, low, end)]))
     return b.any_of(tests)
 
 
-def _are_apart(b: TensorBuilder, x: Strided, y: Strided) -> bool:
+def are_apart(b: TensorBuilder, x: Strided, y: Strided) -> bool:
     entry = b.function.blocks[0].params
     unique = [owner in b.fresh for owner in (x.owner, y.owner)]
     return x.owner is not y.owner and (all(unique) or (any(unique) and (x.owner in entry or y.owner in entry)))
 
 
-def _extent(b: TensorBuilder, array: Strided) -> list[Value]:
+def extent(b: TensorBuilder, array: Strided) -> list[Value]:
     """Emit the lowest address, and the one after the highest. For an empty array they mean nothing."""
     if array.layout != "A":
         return [array.data, b.fold(ops.ADD, array.data, b.product([*array.shape, array.element.size]))]

@@ -31,7 +31,13 @@ class TensorBuilder(Builder):
         super().__init__(function)
         self.fresh: set[Value] = set()  # owners that no other owner in this set, and no parameter, can equal
         self.parallel = False  # whether large loop nests are shared out among threads
+        self.unfinished: Callable[[], None] | None = None  # emits the assignments that have been put off
         self.graphs: list[tuple[str, Any, Position | None]] = []
+
+    @property
+    def may_postpone(self) -> bool:
+        """Whether code may be left `unfinished` here."""
+        return False
 
     def add_graph(self, purpose: str, node: Any) -> None:
         """Record what the loop nest that comes next does, and the node that it evaluates."""

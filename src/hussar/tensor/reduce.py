@@ -22,7 +22,7 @@ from hussar.tensor.views import Axis, indices_of, stretched_strides, view
 
 BLOCK = 256  # elements
 _LONG_BLOCK = 2048  # elements, after which a search or a count sums up its vector lanes
-_SHORT_ROW = 16  # elements, below which a search uses no vectors
+_SHORT_ROW = 32  # elements, below which a search uses no vectors
 
 
 class Reducer:

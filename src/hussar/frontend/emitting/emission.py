@@ -208,6 +208,8 @@ class _FunctionEmission:
                     self.tracked_step(step, number, self.owned)
             if dying and reached and not isinstance(step, typed.Fail):
                 self.count([], dying)
+        if e.unfinished:
+            e.unfinished()
         if self.catching:
             self.catching.add_helpers()
 

@@ -67,6 +67,10 @@ class Emitter(ObjectBuilder):
         self.helpers: list[Function] = []  # that were made for this one to call
         self.threaded = False  # whether blocks of other threads' arenas may be met, whose counts are not to be touched
 
+    @property
+    def may_postpone(self) -> bool:
+        return type(self) is Emitter and not (self.ledger or self.parallel)  # a `try` needs each step's exits apart
+
     def pure_call(self, name: str, type: ir.Type, *args: Value) -> Value:
         loose = self.approximate and name in ops.APPROXIMABLE
         return self.append(ops.APPROXIMATE if loose else ops.PURE_CALL, type, args, name)

@@ -34,7 +34,7 @@ from hussar.library.numbers.numpy_functions import OPERATORS
 from hussar.library.numbers.representation import as_element
 from hussar.library.subscripts import check_writable
 from hussar.support.error_templates import ErrorTemplate
-from hussar.tensor.assign import assign
+from hussar.tensor.bands import assign_in_bands
 from hussar.tensor.graph import Node, Strided
 from hussar.tensor.order import Ranks
 from hussar.types.arrays import Array
@@ -215,7 +215,7 @@ def store_array(site: Site, target: Operand, source: Operand) -> Operand:
     order = type_of(target).order
 
     def emit(e: Emitter, target: Strided, node: Node) -> None:
-        assign(e, target, stretched(e, node, target.shape), order.axes, order.distinct)
+        assign_in_bands(e, target, stretched(e, node, target.shape), order.axes, order.distinct)
 
     return site.store(emit, in_memory(site, target), source, role=Role.READS)
 
