@@ -209,6 +209,16 @@ def optimise(module: Module, machine: Machine, polling: Polling | None = None, p
         each.apply(module, context)
 
 
+def optimise_lightly(module: Module, machine: Machine) -> None:
+    """Run only the passes that pay in long code that is mostly branches and calls."""
+    context = Context(machine)
+    for function in module.values():
+        clean(function)
+    for each in PASSES:
+        if each.name in ("simplify", "cold_paths"):
+            each.apply(module, context)
+
+
 def _observe(name: str, function: Function) -> None:
     for observe in OBSERVERS:
         observe(name, function)

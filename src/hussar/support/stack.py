@@ -18,8 +18,12 @@ _get = PYFUNCTYPE(c_void_p, c_void_p)(("PyThread_tss_get", pythonapi))
 _set = PYFUNCTYPE(c_int, c_void_p, c_void_p)(("PyThread_tss_set", pythonapi))
 
 
+def floor() -> int:
+    return _get(FLOOR_KEY) or 0
+
+
 def is_measured() -> bool:
-    return bool(_get(FLOOR_KEY))
+    return bool(floor())
 
 
 def note_stack(stack: range) -> None:

@@ -1,0 +1,1 @@
+"""Reads the bytecode of CPython, and writes the little that leads back into it."""

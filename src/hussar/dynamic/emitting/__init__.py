@@ -1,0 +1,1 @@
+"""Writes the IR of dynamic code."""

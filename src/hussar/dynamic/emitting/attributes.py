@@ -1,0 +1,323 @@
+"""Attributes of instances, classes and modules, and globals.
+
+An instance's own attributes lie in an array of values, in the order of keys that all instances of its class share.
+So one test of its class makes each a load at a fixed offset.
+"""
+
+from __future__ import annotations
+
+import collections
+from enum import Enum
+from types import FunctionType, MethodDescriptorType, MethodType, ModuleType
+from typing import Any
+
+from hussar.dynamic import layout
+from hussar.dynamic.assumptions import is_code, is_immutable
+from hussar.dynamic.bytecode import operations as do
+from hussar.dynamic.bytecode.instructions import NULL, Op, Speculation
+from hussar.dynamic.emitting import routines
+from hussar.dynamic.emitting.control import DATA, UNSURE, Control
+from hussar.dynamic.emitting.making import boxed, slot_of
+from hussar.dynamic.emitting.registry import handles
+from hussar.dynamic.emitting.storing import load, store
+from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Number, Virtual
+from hussar.dynamic.exits import Instance
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.types.callables import Jitted
+
+_MOST_RECEIVERS, _MOST_OWNERS = 20, 8  # classes at one call of a method, and at one use of an attribute
+_FIELD_GETTER = type(vars(collections.namedtuple("Sample", "field"))["field"])
+
+
+# Globals and other entries of dicts whose keys seldom change
+
+
+def _entry_address(e: Control, scope: dict[str, Any], name: str) -> Value | None:
+    b, key = e.b, layout.key_address(scope, name)
+    if key is None:
+        return None
+    blame = e.layouts.setdefault(id(scope), Speculation())
+    if ("keys", id(scope)) not in e.state.loads:
+        e.guard(b.op(ops.EQ, b.field(e.address(scope), layout.DICT_KEYS), layout.word_of(scope, layout.DICT_KEYS)), blame)
+        e.state.loads["keys", id(scope)] = True
+    if ("key", key) not in e.state.loads:
+        e.guard(b.op(ops.EQ, b.field(b.word(key), 0), layout.word(key)), blame)
+        e.state.loads["key", key] = e.constant(layout.object_at(key))
+    return b.word(key + 8)
+
+
+def _entry(e: Control, scope: dict[str, Any], name: str) -> Abstract | None:
+    address = _entry_address(e, scope, name)
+    return address and load(e, (("entry", id(scope), name),), lambda: address)
+
+
+def global_value(e: Control, scope: dict[str, Any], builtins: dict[str, Any], name: str) -> Abstract | None:
+    if name not in scope:
+        return global_value(e, builtins, {}, name) if name in builtins and e.assumptions.entry(scope, name) else None
+    return e.constant(scope[name]) if e.assumptions.is_constant(scope, name) else _entry(e, scope, name)
+
+
+def store_global(e: Control, scope: dict[str, Any], name: str, value: Abstract) -> bool:
+    if name not in scope or not e.assumptions.history.is_rebound(scope, name):
+        return False
+    value = boxed(e, value)[0] if type(value) is Virtual else value
+    if address := _entry_address(e, scope, name):
+        store(e, (("entry", id(scope), name),), lambda: address, value)
+    return bool(address)
+
+
+# Instances
+
+
+def _has_slot(cls: type, offset: int) -> bool:
+    return layout.word_of(cls, offset) == layout.word_of(object, offset)
+
+
+def _reads_plainly(e: Control, cls: type) -> bool:
+    owner = getattr(e.lookup(cls, "__getattribute__"), "__objclass__", None)
+    return isinstance(owner, type) and _has_slot(owner, layout.TYPE_GET_ATTRIBUTE)
+
+
+def _is_data_descriptor(found: object) -> bool:
+    return do.lookup(type(found), "__set__") is not NULL or do.lookup(type(found), "__delete__") is not NULL
+
+
+def _may_have_dict(e: Control, cls: type) -> bool:
+    """Whether instances have been seen to keep their values in a dict, as they do once something has asked for it."""
+    return do.lookup(cls, "__new__") is not object.__new__ or bool(e.layouts.setdefault(id(cls), Speculation()).failures)
+
+
+def _values(e: Control, instance: Const | Boxed, cls: type) -> Value:
+    def read() -> Value:
+        b, word = e.b, e.pointer(instance)
+        own = b.field(word, layout.INSTANCE_VALUES)
+        if not _may_have_dict(e, cls):
+            e.guard(b.op(ops.NE, own, 0), e.layouts[id(cls)])
+            return own
+        in_dict = lambda: [routines.values_in_dict(b, word, layout.shared_keys(cls))]  # noqa: E731
+        (values,) = b.either(b.op(ops.EQ, own, 0), in_dict, lambda: [own])
+        e.guard(b.op(ops.NE, values, 0))
+        return values
+
+    return e.cached(("values", instance), read)  # type: ignore[no-any-return]
+
+
+@handles(getattr)
+def get_attribute(e: Control, instance: Abstract, name: Abstract) -> Abstract | None:
+    text = e.constant_of(name)
+    cls = type(text) is str and e.class_of(instance, _MOST_RECEIVERS if e.step.at.op is Op.METHOD else _MOST_OWNERS)
+    if not cls:
+        return None
+    if cls is ModuleType or issubclass(cls, type):
+        holder = e.constant_of(instance)
+        return None if holder is NULL else (_of_module if cls is ModuleType else _of_class)(e, holder, text)
+    if cls is super:
+        return _of_super(e, e.contents(instance)[1], text)
+    return _of_instance(e, instance, cls, text) if _reads_plainly(e, cls) else None
+
+
+def _of_instance(e: Control, instance: Abstract, cls: type, name: str) -> Abstract | None:
+    found, (maker, parts) = e.lookup(cls, name), e.contents(instance)
+    if found is UNSURE:
+        return None
+    if issubclass(cls, Enum) and name in ("name", "value") and found is vars(Enum)[name]:
+        return _of_instance(e, instance, cls, f"_{name}_")
+    if found is vars(object)["__class__"]:
+        return e.constant(cls)
+    if type(found) is _FIELD_GETTER and issubclass(cls, tuple):
+        return _field(e, instance, found.__reduce__()[1][0])
+    offset = slot_of(found) if getattr(found, "__objclass__", None) in cls.__mro__ else None
+    if not offset and _is_data_descriptor(found):
+        return None
+    if type(maker) is Instance and name in maker.names:
+        return parts[maker.names.index(name)]
+    if isinstance(instance, Const | Boxed):
+        if offset:
+            return load(e, (name, instance), lambda: e.b.at(e.pointer(instance), offset), may_be_empty=True)
+        if cls.__dictoffset__ and not layout.shared_keys(cls):
+            return None
+        if cls.__dictoffset__ and (own := _own_value(e, instance, cls, name, is_needed=found is NULL)):
+            return own
+    return None if offset else _bind(e, cls, name, found, instance)
+
+
+def _own_value(e: Control, instance: Const | Boxed, cls: type, name: str, is_needed: bool) -> Abstract | None:
+    names = layout.shared_names(cls)
+    if name not in names:
+        if not is_needed:
+            _values(e, instance, cls)
+            e.assumptions.unshared(cls, name)
+        return None
+    address = lambda: e.b.at(_values(e, instance, cls), 8 * names.index(name))  # noqa: E731
+    if is_needed or (name, instance) in e.state.loads:
+        return load(e, (name, instance), address, may_be_empty=True)
+    if (instance, name) in e.state.excluded:
+        return None
+    word = e.b.field(address(), 0)
+    e.fork(e.b.op(ops.NE, word, 0), instance, name)
+    return Boxed(word)
+
+
+def _field(e: Control, record: Abstract, index: int) -> Abstract | None:
+    if type(record) is Virtual:
+        return next(iter(e.contents(record)[1][index:]), None)
+    if type(record) is not Boxed or (length := e.length_of(record, most=1 << 30)) is None or index >= length:
+        return None
+    return tuple_item(e, record, index)
+
+
+def tuple_item(e: Control, items: Abstract, index: int) -> Abstract:
+    """Read an item of a tuple that is known to have it."""
+    if type(items) is Const:
+        return e.constant(tuple.__getitem__(items.value, index))
+    if type(items) is not Boxed:
+        return e.contents(items)[1][index]
+    read = lambda: Boxed(e.b.field(items.word, layout.TUPLE_ITEMS + 8 * index), (), items.is_stable)  # noqa: E731
+    return e.cached(("item", items, index), read)  # type: ignore[no-any-return]
+
+
+def _bind(e: Control, cls: type, name: str, found: Any, instance: Abstract | None) -> Abstract | None:
+    """Give what a class's attribute is when it is read through an instance, or through the class itself."""
+    kind = type(found)
+    if found is DATA:
+        return _class_data(e, cls, name)
+    if found is NULL or found is UNSURE:
+        return None
+    if kind is staticmethod or (kind is classmethod and type(found.__func__) is FunctionType):
+        function = e.constant(found.__func__)
+        return function if kind is staticmethod else e.virtual(MethodType, function, e.constant(cls))
+    if kind is FunctionType or kind is layout.MEMO or isinstance(found, Jitted):
+        return e.virtual(MethodType, e.constant(found), instance) if instance else e.constant(found)
+    if kind is MethodDescriptorType or kind is type(object.__init__):
+        is_own = found.__objclass__ in cls.__mro__
+        return (e.virtual(do.bound, e.constant(found), instance) if is_own else None) if instance else e.constant(found)
+    return e.constant(found) if do.lookup(kind, "__get__") is NULL else None
+
+
+def _class_data(e: Control, cls: type, name: str) -> Abstract | None:
+    """Read a plain value in a class. Only a name in capitals is taken to be a constant."""
+    scope = layout.namespace_of(e.assumptions.owner_of(cls, name))
+    value = scope[name]
+    if name.isupper() and is_immutable(value) and e.assumptions.entry(scope, name):
+        return e.constant(value)
+    loaded = _entry(e, scope, name)
+    if type(loaded) is Boxed and not e.known_class(loaded):
+        e.guard(e.has_class(loaded, type(value)))  # so that it is still no descriptor
+        e.with_class(loaded, type(value))
+    return loaded
+
+
+def _of_module(e: Control, module: ModuleType, name: str) -> Abstract | None:
+    return global_value(e, vars(module), {}, name) if do.lookup(ModuleType, name) is NULL else None
+
+
+def _of_class(e: Control, cls: Any, name: str) -> Abstract | None:
+    meta = type(cls)
+    if e.lookup(meta, "__getattribute__") is not vars(type)["__getattribute__"] or e.lookup(meta, name) is not NULL:
+        return None
+    if issubclass(cls, Enum) and name in cls._member_map_:  # which cannot be assigned
+        return e.constant(cls._member_map_[name])
+    return _bind(e, cls, name, e.lookup(cls, name), None)
+
+
+def _of_super(e: Control, parts: tuple[Abstract, ...], name: str) -> Abstract | None:
+    if not parts or name == "__class__" or not (cls := e.class_of(parts[1], _MOST_RECEIVERS)):
+        return None
+    after = e.constant_of(parts[0])
+    found = e.lookup(cls, name, after) if after in cls.__mro__ else NULL
+    return None if found is DATA else _bind(e, cls, name, found, parts[1])
+
+
+@handles(super)
+def _super(e: Control, cls: Abstract, instance: Abstract) -> Abstract | None:
+    own = e.class_of(instance, _MOST_RECEIVERS)
+    is_base = own and e.assumptions.owner_of(own, "__class__") and e.constant_of(cls) in own.__mro__
+    return e.virtual(super, cls, instance) if is_base else None
+
+
+@handles(setattr)
+def _set_attribute(e: Control, instance: Abstract, name: Abstract, value: Abstract) -> Abstract | None:
+    cls = e.class_of(instance, _MOST_OWNERS)
+    return _set_plainly(e, instance, name, value) if cls and e.lookup(cls, "__setattr__") is object.__setattr__ else None
+
+
+@handles(object.__setattr__)
+def _set_plainly(e: Control, instance: Abstract, name: Abstract, value: Abstract) -> Abstract | None:
+    text, cls = e.constant_of(name), e.class_of(instance, _MOST_OWNERS)
+    if type(text) is not str or not cls or do.lookup(cls, "__new__") is not object.__new__:
+        return None
+    found = e.lookup(cls, text)
+    offset = slot_of(found) if getattr(found, "__objclass__", None) in cls.__mro__ else None
+    names = layout.shared_names(cls) if layout.shared_keys(cls) else []
+    if found is UNSURE or not (offset or (text in names and not _is_data_descriptor(found))):
+        return None
+    if found is DATA and not _class_data(e, cls, text):
+        return None
+    if type(instance) is Virtual:
+        maker, parts = e.contents(instance)
+        fields = dict(zip(maker.names, parts, strict=True)) | {text: value}
+        e.state.heap[instance] = Instance(cls, tuple(fields)), tuple(fields.values())
+        return e.none
+    assert isinstance(instance, Const | Boxed)
+    if offset:
+        store(e, (text, instance), lambda: e.b.at(e.pointer(instance), offset), value, lambda: e.take(e.none))
+        return e.none
+    value = boxed(e, value)[0] if type(value) is Virtual else value
+    values, index = _values(e, instance, cls), names.index(text)
+    if _may_have_dict(e, cls):  # whose count of items, and whose place in the collector's lists, must stay right
+        if not (type(value) is Number and value.cls in (int, float)) or e.step.at.failures:
+            e.guard(e.b.op(ops.NE, e.b.field(e.pointer(instance), layout.INSTANCE_VALUES), 0), may_fail=True)
+    store(e, (text, instance), lambda: e.b.at(values, 8 * index), value, lambda: routines.first_store(e.b, values, index))
+    return e.none
+
+
+@handles(object.__new__)
+def _new_instance(e: Control, maker: Abstract) -> Abstract | None:
+    cls = e.constant_of(maker)
+    if not isinstance(cls, type) or cls.__flags__ & (layout.ABSTRACT | layout.IMMUTABLE):
+        return None
+    is_plain = e.lookup(cls, "__new__") is object.__new__ and e.lookup(cls, "__del__") is NULL
+    return e.virtual(Instance(cls)) if is_plain and (layout.shared_keys(cls) or not cls.__dictoffset__) else None
+
+
+@handles(object.__init__)
+def _initialise(e: Control, instance: Abstract) -> Abstract:
+    return e.none
+
+
+@handles(hasattr)
+def _has_attribute(e: Control, instance: Abstract, name: Abstract) -> Abstract | None:
+    return None if get_attribute(e, instance, name) is None else e.constant(True)
+
+
+@handles(do.exit_method)
+def _exit_method(e: Control, manager: Abstract) -> Abstract | None:
+    cls = e.class_of(manager)
+    if not cls or not all(is_code(e.lookup(cls, name)) for name in ("__enter__", "__exit__")):
+        return None
+    return _bind(e, cls, "__exit__", e.lookup(cls, "__exit__"), manager)
+
+
+# The fields of a function's cache
+
+
+@handles(layout.word_of)
+def _word_of(e: Control, holder: Const | Boxed, offset: Const) -> Abstract:
+    word = e.b.word(layout.word_of(holder.value, offset.value)) if type(holder) is Const else None
+    return Number(int, word or e.b.field(e.pointer(holder), offset.value))
+
+
+@handles(layout.field_of)
+def _field_of(e: Control, holder: Const | Boxed, offset: Const) -> Abstract:
+    if isinstance(holder, Const):
+        return e.constant(layout.field_of(holder.value, offset.value))
+    return Boxed(e.b.field(holder.word, offset.value), (), holder.is_stable)
+
+
+@handles(layout.increment)
+def _increment(e: Control, holder: Const | Boxed, offset: Const) -> Abstract:
+    word = e.pointer(holder)
+    e.b.set_field(word, offset.value, e.b.op(ops.ADD, e.b.field(word, offset.value), 1))
+    e.state.exit = None
+    return e.none

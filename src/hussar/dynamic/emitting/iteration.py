@@ -1,0 +1,181 @@
+"""Iterators over builtin containers. One that a loop consumes is just a position."""
+
+from __future__ import annotations
+
+from types import GeneratorType
+from typing import Any
+
+from hussar.dynamic.bytecode.instructions import DONE, Op
+from hussar.dynamic.emitting.buffers import elements_of, read
+from hussar.dynamic.emitting.containers import item, size_of
+from hussar.dynamic.emitting.control import Control
+from hussar.dynamic.emitting.making import boxed
+from hussar.dynamic.emitting.registry import handles
+from hussar.dynamic.emitting.text import character, is_ascii
+from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Number
+from hussar.ir import ops
+from hussar.ir.function import Value
+from hussar.tensor.builder import known
+from hussar.tuples import NamedTuple
+
+_FAR = 1 << 62  # a counter that starts within this does not overflow
+
+
+class Counting(NamedTuple):
+    """Makes an iterator over a range, from its next number, its stop and its step."""
+
+    is_rising: bool
+    cls = type(iter(range(0)))
+
+    def __call__(self, start: int, stop: int, step: int) -> object:
+        return iter(range(start, stop, step))
+
+
+class Indexing(NamedTuple):
+    """Makes an iterator over a sequence of a class and a kind, from that and its next index."""
+
+    base: Any
+    kind: Any = None
+    is_reversed: bool = False
+
+    def __call__(self, sequence: Any, index: int) -> object:
+        if self.is_reversed and index >= len(sequence):
+            return iter(())
+        iterator: Any = reversed(sequence) if self.is_reversed else iter(sequence)
+        iterator.__setstate__(index)
+        return iterator
+
+
+def _is_native(e: Control, iterator: Abstract) -> bool:
+    """Whether it is a virtual iterator that nothing else refers to, and so can be advanced without a call."""
+    maker, parts = e.contents(iterator)
+    if maker is enumerate or maker is zip:
+        inner = parts[:1] if maker is enumerate else parts
+        return len({*inner}) == len(inner) and all(_is_native(e, each) for each in inner)
+    return type(maker) in (Counting, Indexing)
+
+
+@handles(range)
+def _range(e: Control, first: Abstract, second: Abstract | None = None, third: Abstract | None = None) -> Abstract | None:
+    given = (first, second, third or e.constant(1)) if second else (e.constant(0), first, e.constant(1))
+    words = [word for each in given if (word := e.int_of(each)) is not None]
+    if len(words) < 3:
+        return None
+    e.guard(e.b.fold(ops.NE, words[2], 0))
+    return e.virtual(range, *[Number(int, word) if known(word) is None else e.constant(word.aux) for word in words])
+
+
+def _words(e: Control, parts: tuple[Abstract, ...]) -> list[Value]:
+    return [word for part in parts if (word := e.int_of(part)) is not None]
+
+
+def _over_range(e: Control, value: Abstract) -> Abstract | None:
+    b, held = e.b, e.constant_of(value)
+    parts = (*map(e.constant, (held.start, held.stop, held.step)),) if type(held) is range else e.contents(value)[1]
+    if len(words := _words(e, parts)) < 3:
+        return None
+    start, stop, step = words
+    is_rising = known(step) > 0 if known(step) else (value, range) not in e.state.excluded
+    if not known(step) and is_rising:
+        e.fork(b.op(ops.LT, 0, step), value, range)
+    if known(step) not in (1, -1):
+        e.guard(b.fold(ops.ULT, b.fold(ops.OR, b.op(ops.ABS, stop), b.op(ops.ABS, step)), _FAR))
+    return e.virtual(Counting(is_rising), Number(int, start), *parts[1:])
+
+
+@handles(iter)
+def iterator_of(e: Control, value: Abstract) -> Abstract | None:
+    if e.is_lazy(value) or _is_native(e, value):
+        return value
+    cls = e.class_of(value)
+    if cls is range:
+        return _over_range(e, value)
+    if cls in (GeneratorType, enumerate, zip):
+        return value
+    if cls in (list, tuple) or (cls is str and type(value) is not Number and is_ascii(e, value)):
+        return e.virtual(Indexing(cls), *boxed(e, value), Number(int, e.b.word(0)))
+    if (elements := elements_of(e, value)) and elements.cls and len(elements.shape) == 1:
+        return e.virtual(Indexing(cls, next(iter(e.kinds(value)), cls)), value, Number(int, e.b.word(0)))
+    return None
+
+
+@handles(reversed)
+def _reversed(e: Control, value: Abstract) -> Abstract | None:
+    cls, b = e.class_of(value), e.b
+    if cls is list and isinstance(value, Const | Boxed):
+        return e.virtual(Indexing(list, None, True), value, Number(int, b.op(ops.SUB, size_of(e, value, list), 1)))
+    if cls is not range or len(words := _words(e, e.contents(value)[1])) < 3 or known(words[2]) != 1:
+        return None
+    e.guard(b.fold(ops.LT, -_FAR, b.fold(ops.SMIN, *words[:2])))
+    start, stop = (Number(int, b.fold(ops.SUB, word, 1)) for word in words[1::-1])
+    return e.virtual(Counting(False), start, stop, e.constant(-1))
+
+
+@handles(enumerate)
+def _enumerate(e: Control, value: Abstract, start: Abstract | None = None) -> Abstract | None:
+    count = e.int_of(start) if start else e.b.word(0)
+    if count is None or e.is_lazy(value) or not (inner := iterator_of(e, value)) or not _is_native(e, inner):
+        return None
+    e.guard(e.b.fold(ops.LT, count, _FAR))
+    return e.virtual(enumerate, inner, Number(int, count))
+
+
+@handles(zip)
+def _zip(e: Control, first: Abstract, *others: Abstract) -> Abstract | None:
+    iterators = [iterator_of(e, e.current(each)) for each in (first, *others)]
+    return e.virtual(zip, *iterators) if all(each and _is_native(e, each) for each in iterators) else None  # type: ignore[arg-type]
+
+
+@handles(next)
+def _next(e: Control, iterator: Abstract, default: Abstract) -> Abstract | None:
+    """An iterator that has ended must stay so, though its list may grow. So only a loop's own iterator is native."""
+    if e.step.at.op is not Op.NEXT or not _is_native(e, iterator):
+        return None
+    inner = {each for each in e.state.reachable([iterator]) if _is_native(e, each)}
+    if not inner.isdisjoint(e.state.reachable(e.state.slots[:-1])):
+        return None
+    moves: dict[Any, Any] = {}
+    value = _advance(e, iterator, moves)
+    e.state.heap |= moves
+    return value
+
+
+def _advance(e: Control, iterator: Abstract, moves: dict[Any, Any]) -> Abstract | None:
+    """Give the next item. The new positions go in `moves`, since a guard may yet fail."""
+    b, (maker, parts), done = e.b, e.contents(iterator), e.constant(DONE)
+    if maker is zip:
+        items = [each for part in parts if (each := _advance(e, part, moves))]
+        return e.virtual_tuple(*items) if len(items) == len(parts) else None
+    if type(maker) is Counting:
+        if len(words := _words(e, parts)) < 3:
+            return None
+        at, stop, step = words
+        e.complete_unless(b.fold(ops.LT, *((at, stop) if maker.is_rising else (stop, at))), done)
+        moves[iterator] = maker, (Number(int, b.fold(ops.ADD, at, step)), *parts[1:])
+        return Number(int, at)
+    if (index := e.int_of(parts[1])) is None:
+        return None
+    if maker is enumerate:
+        value = _advance(e, parts[0], moves)
+        moves[iterator] = maker, (parts[0], Number(int, b.fold(ops.ADD, index, 1)))
+        return value and e.virtual_tuple(Number(int, index), value)
+    moves[iterator] = maker, (parts[0], Number(int, b.fold(ops.ADD, index, -1 if maker.is_reversed else 1)))
+    return _item_at(e, maker, parts[0], index)
+
+
+def _item_at(e: Control, maker: Indexing, sequence: Abstract, index: Value) -> Abstract | None:
+    assert isinstance(sequence, Const | Boxed)
+    b, done = e.b, e.constant(DONE)
+    if type(sequence) is Boxed:
+        e.with_class(sequence, maker.base)
+    if not maker.kind:
+        size = size_of(e, sequence, maker.base)
+        e.complete_unless(b.op(ops.ULT, index, size), done)
+        if maker.base is str:
+            return character(e, sequence, index)
+        return item(e, sequence, maker.base, b.op(ops.ADD, index, 0) if known(index) is not None else index)
+    elements = elements_of(e, sequence, maker.kind)
+    if not elements or not elements.cls or len(elements.shape) != 1:
+        return None
+    e.complete_unless(b.op(ops.ULT, index, elements.shape[0]), done)
+    return read(e, elements, b.offset(elements.data, [index], elements.strides))

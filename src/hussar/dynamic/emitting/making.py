@@ -1,0 +1,153 @@
+"""Makes a virtual object real, when something needs its address."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from types import CellType, FunctionType, MemberDescriptorType, MethodType
+from typing import Any
+
+from hussar.dynamic import layout
+from hussar.dynamic.bytecode import operations as do
+from hussar.dynamic.bytecode.instructions import NULL
+from hussar.dynamic.emitting.emitter import CLASSES_MADE, Emitter, class_made_by
+from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Mixed, Number, Virtual
+from hussar.dynamic.exits import Instance
+from hussar.ir import ops
+from hussar.ir.function import Signature, Value, indirect
+from hussar.ir.types import I8, I64
+from hussar.tuples import NamedTuple
+
+Real = Const | Boxed
+CLASSES_MADE |= {id(do.build_tuple): tuple, id(do.make_function): FunctionType}
+
+
+class Record(NamedTuple):
+    """Makes an instance of a subclass of tuple."""
+
+    cls: Any
+
+    def __call__(self, *items: object) -> object:
+        return tuple.__new__(self.cls, items)
+
+
+def boxed(e: Emitter, *values: Abstract) -> list[Real]:
+    """Give each value as an object. If that makes any, it is a barrier."""
+    if any(type(e.current(value)) is Virtual for value in values):
+        e.barrier(*map(e.current, values))
+    maker = _Maker(e)
+    made = list(map(maker.make, values))
+    maker.fill()
+    return made
+
+
+def pointers(e: Emitter, *values: Abstract) -> list[Value]:
+    """Give the addresses of the values, which are kept alive for a call."""
+    made = boxed(e, *values)
+    e.barrier(*made)
+    return list(map(e.pointer, made))
+
+
+def call_address(e: Emitter, address: int, *args: Value | int) -> Value:
+    return e.b.call(indirect(Signature((I64,) * len(args), (I64,))), address, *args)[0]
+
+
+class _Maker:
+    """Instances and cells are filled last, as only they can close a cycle."""
+
+    def __init__(self, e: Emitter) -> None:
+        self.e = e
+        self._unfilled: list[tuple[Boxed, Any, Sequence[Abstract]]] = []
+
+    def make(self, value: Abstract) -> Real:
+        e = self.e
+        value = e.current(value)
+        if isinstance(value, Number | Mixed):
+            return e.box_number(e.known_number(value) or value)
+        if not isinstance(value, Virtual):
+            return value
+        maker, parts = e.state.heap[value]
+        if maker is CellType:
+            made = self._new(e.b.invoke("PyCell_New", 0), maker)
+        elif type(maker) is Instance:
+            new = layout.word_of(object, layout.TYPE_NEW)
+            made = self._new(call_address(e, new, e.address(maker.cls), e.address(()), 0), maker)
+        else:
+            made = _MAKERS.get(id(type(maker) if type(maker) is Record else maker), _Maker._call)(
+                self, maker, list(map(self.make, parts))
+            )
+        if maker is CellType or type(maker) is Instance:
+            self._unfilled.append((made, maker, parts))
+        del e.state.heap[value]
+        e.state.made[value] = made
+        e.state.replace(value, made)
+        return made
+
+    def _new(self, word: Value, maker: Any) -> Boxed:
+        return self.e.new(self.e.ensure_allocated(word), class_made_by(maker))
+
+    def fill(self) -> None:
+        e = self.e
+        filled = [(made, maker, list(map(self.make, parts))) for made, maker, parts in self._unfilled]  # it grows
+        for made, maker, parts in filled:
+            if maker is CellType:
+                e.b.set_field(made.word, layout.CELL_VALUE, e.take(parts[0]))
+            else:
+                self._fill_instance(made, maker, parts)
+
+    def _fill_instance(self, made: Boxed, maker: Instance, parts: Sequence[Real]) -> None:
+        e, b = self.e, self.e.b
+        shared = layout.shared_names(maker.cls) if layout.shared_keys(maker.cls) else []
+        values, count = b.field(made.word, layout.INSTANCE_VALUES) if shared else made.word, 0
+        for name, part in zip(maker.names, parts, strict=True):
+            if (descriptor := do.lookup(maker.cls, name)) is not NULL and (offset := slot_of(descriptor)):
+                b.set_field(made.word, offset, e.take(part))
+            else:
+                count += 1
+                b.set_field(values, 8 * shared.index(name), e.take(part))
+                b.set_field(values, layout.VALUES_COUNT - count, b.const(I8, shared.index(name)))
+        if count:
+            b.set_field(values, layout.VALUES_COUNT, b.const(I8, count))
+
+    def _tuple(self, maker: Any, items: list[Real]) -> Boxed:
+        e = self.e
+        if type(maker) is Record:
+            made = self._new(e.b.invoke("PyType_GenericAlloc", e.address(maker.cls), len(items)), maker)
+        else:
+            made = self._new(e.b.invoke("PyTuple_New", len(items)), maker)
+        for place, item in enumerate(items):
+            e.b.set_field(made.word, layout.TUPLE_ITEMS + 8 * place, e.take(item))
+        return made
+
+    def _function(self, maker: Any, parts: list[Real]) -> Boxed:
+        e = self.e
+        made = self._new(e.b.invoke("PyFunction_New", *map(e.pointer, parts[:2])), maker)
+        for name, part in zip(("Closure", "Defaults", "Annotations", "KwDefaults"), parts[2:], strict=True):
+            if name == "Annotations" and part is not e.none:
+                e.b.set_field(made.word, layout.FUNCTION_ANNOTATIONS, e.take(part))
+            elif part is not e.none:
+                e.b.perform(f"PyFunction_Set{name}", made.word, e.pointer(part))
+        return made
+
+    def _call(self, maker: Any, parts: list[Real]) -> Boxed:
+        e = self.e
+        marker = id(e.constant(NULL).value)
+        words = [e.pointer(part) for part in parts]
+        words = [
+            e.b.pick(e.b.fold(ops.EQ, word, 0), marker, word) if part is e.null or getattr(part, "optional", 0) else word
+            for part, word in zip(parts, words, strict=True)
+        ]
+        if name := _C_MAKERS.get(id(maker)):
+            return self._new(e.b.invoke(name, *words, *[0] * (maker is slice and len(words) == 2)), maker)
+        return self._new(e.b.invoke("PyObject_Vectorcall", e.address(maker), e.array_of(words), len(words), 0), maker)
+
+
+def slot_of(descriptor: object) -> int | None:
+    return layout.slot_offset(descriptor) if type(descriptor) is MemberDescriptorType else None
+
+
+_C_MAKERS = {id(MethodType): "PyMethod_New", id(slice): "PySlice_New"}
+_MAKERS: dict[int, Callable[[_Maker, Any, list[Real]], Boxed]] = {
+    id(do.build_tuple): _Maker._tuple,
+    id(Record): _Maker._tuple,
+    id(do.make_function): _Maker._function,
+}

@@ -1,0 +1,289 @@
+"""The small native functions that all dynamic code shares. Each is assembled when it is first needed."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Callable
+from functools import cache
+from types import TracebackType
+
+from hussar.driver.stub_builder import StubBuilder
+from hussar.dynamic import assumptions, layout
+from hussar.dynamic.bytecode.instructions import DONE
+from hussar.frontend.emitting.error_state import fetch_error, restore_error
+from hussar.frontend.emitting.objects import ObjectBuilder
+from hussar.ir import ops
+from hussar.ir.builder import Operand
+from hussar.ir.function import Block, Signature, Value, indirect
+from hussar.ir.types import F64, I8, I32, I64, Type
+from hussar.support.addresses import keep_for_good
+
+FAILED = -(1 << 63)  # stands for no int, and its bits for no float
+POLL_PERIOD = 4096  # iterations
+_CALL_COST = 128  # in iterations, of a call that cannot be seen into
+LOWEST_SHARED, HIGHEST_SHARED = -5, 256  # CPython has one object for each of these ints
+
+
+class Routine:
+    """Calling one emits a call of it."""
+
+    def __init__(self, write: Callable[..., object], params: tuple[Type, ...]) -> None:
+        self._write, self._signature = write, Signature(params, (I64,))
+
+    @cache  # noqa: B019 - routines last for good
+    def address(self) -> int:
+        b = StubBuilder(self._write.__name__, self._signature)
+        self._write(b, *b.params)
+        native = b.load_into_process()
+        keep_for_good(native)
+        return native.address
+
+    def __call__(self, b: ObjectBuilder, *args: Operand) -> Value:
+        return b.call(indirect(self._signature), self.address(), *args)[0]
+
+
+def routine(*params: Type) -> Callable[[Callable[..., object]], Routine]:
+    return lambda write: Routine(write, params)
+
+
+def add_references(b: ObjectBuilder, word: Value, count: int) -> Value:
+    references = b.op(ops.ADD, b.field(word, layout.REFERENCES), count)
+    b.set_field(word, layout.REFERENCES, references)
+    return references
+
+
+def is_of(b: ObjectBuilder, word: Value, cls: type) -> Value:
+    return b.op(ops.EQ, b.field(word, layout.TYPE), id(cls))
+
+
+def unsigned(b: ObjectBuilder, base: Value, offset: Value | int, type: Type) -> Value:
+    return b.convert(ops.ZEXT, I64, b.field(base, offset, type))
+
+
+def is_between(b: ObjectBuilder, x: Value, lowest: int, highest: int) -> Value:
+    return b.fold(ops.ULE, b.fold(ops.SUB, x, lowest), highest - lowest)
+
+
+def return_if(b: ObjectBuilder, condition: Value, result: Operand) -> None:
+    done, onward = Block(), Block()
+    b.branch(condition, done, onward)
+    b.place(done)
+    b.ret(result)
+    b.place(onward)
+
+
+def call_object(b: ObjectBuilder, callee: Operand, *args: Operand) -> Value:
+    array = b.slot(8 * len(args) or 8)
+    for place, arg in enumerate(args):
+        b.set_field(array, 8 * place, b.word(arg))
+    return b.invoke("PyObject_Vectorcall", callee, array, len(args), 0)
+
+
+def _or_none(b: ObjectBuilder, word: Value) -> Value:
+    return b.pick(b.op(ops.EQ, word, 0), id(None), word)
+
+
+def _pending_error(b: ObjectBuilder) -> Value:
+    is_set = b.op(ops.NE, b.invoke("PyErr_Occurred"), 0)
+    return b.either(is_set, lambda: [fetch_error(b)], lambda: [b.word(0)])[0]
+
+
+@routine(I64)
+def reraise(b: StubBuilder, error: Value) -> None:
+    """Raise the exception as it is, and take over its reference."""
+    restore_error(b, error)
+    b.perform("Py_DecRef", error)
+    b.ret(0)
+
+
+@routine()
+def catch_error(b: StubBuilder) -> None:
+    """Take the pending exception. Leave an `Unwind` where it is, and return 0."""
+    return_if(b, b.op(ops.EQ, b.invoke("PyErr_Occurred"), id(assumptions.Unwind)), 0)
+    b.ret(fetch_error(b))
+
+
+@routine(I64, I64, I64, I64)
+def add_frame(b: StubBuilder, error: Value, frame: Value, offset: Value, line: Value) -> None:
+    older = b.invoke("PyException_GetTraceback", error)
+    trace = call_object(b, id(TracebackType), _or_none(b, older), frame, offset, line)
+    b.perform("Py_DecRef", older)
+    b.when(b.op(ops.NE, trace, 0), lambda: b.perform("PyException_SetTraceback", error, trace))
+    b.perform("Py_DecRef", trace)
+    b.perform("PyErr_Clear")
+    b.ret(0)
+
+
+@routine(I64)
+def words_hold(b: StubBuilder, table: Value) -> None:
+    header = Block(I64)
+    b.jump(header, b.field(table, assumptions.WORDS))
+    (pair,) = b.place(header)
+    address = b.field(pair, 0)
+    return_if(b, b.op(ops.EQ, address, 0), 1)
+    return_if(b, b.op(ops.NE, b.field(address, 0), b.field(pair, 8)), 0)
+    b.jump(header, b.op(ops.ADD, pair, 16))
+
+
+@routine(I64, I64)
+def checked(b: StubBuilder, table: Value, result: Value) -> None:
+    """Pass on the result of a call, unless the assumptions no longer hold. Then fail with an `Unwind`."""
+    b.set_field(table, assumptions.COUNTDOWN, b.op(ops.SUB, b.field(table, assumptions.COUNTDOWN), _CALL_COST))
+    return_if(b, b.op(ops.NE, words_hold(b, table), 0), result)
+    error = _pending_error(b)
+    answer = call_object(b, b.field(table, assumptions.JUDGE), _or_none(b, result), _or_none(b, error))
+    b.perform("Py_DecRef", error)
+    b.when(b.op(ops.EQ, answer, id(None)), lambda: b.perform("Py_DecRef", answer))
+    return_if(b, b.op(ops.EQ, answer, id(None)), result)
+    b.perform("Py_DecRef", result)
+    b.when(b.op(ops.NE, answer, 0), lambda: reraise(b, answer))
+    b.ret(0)
+
+
+@routine(I64, I64, I64)
+def poll(b: StubBuilder, table: Value, fragile: Value, count: Value) -> None:
+    """Let signals and other threads in. Return 0, with each fragile value owned, if the code cannot just go on."""
+
+    def add_to_each(change: int) -> Value:
+        def step(index: Value, lowest: object) -> list[Value]:
+            word = b.field(fragile, b.op(ops.MUL, index, 8))
+            left = b.either(b.op(ops.NE, word, 0), lambda: [add_references(b, word, change)], lambda: [b.word(1)])
+            return [b.op(ops.SMIN, lowest[0], left[0])]  # type: ignore[index]
+
+        return b.count(count, [b.word(1)], step)[0]
+
+    add_to_each(1)
+    result = checked(b, table, call_object(b, b.field(table, assumptions.TICK)))
+    b.set_field(table, assumptions.COUNTDOWN, b.word(POLL_PERIOD))
+    return_if(b, b.op(ops.EQ, result, 0), 0)
+    b.perform("Py_DecRef", result)
+    return_if(b, b.op(ops.NE, add_to_each(-1), 0), 1)
+    add_to_each(1)
+    b.ret(0)
+
+
+@routine(I64, I64)
+def leave(b: StubBuilder, handler: Value, buffer: Value) -> None:
+    """Call the handler of an exit with the pending exception, and raise what it returns."""
+    error = _pending_error(b)
+    address = b.invoke("PyLong_FromLongLong", buffer)
+    b.proceed_if(b.op(ops.NE, address, 0), done := Block())
+    answer = call_object(b, handler, address, _or_none(b, error))
+    b.perform("Py_DecRef", address)
+    b.perform("Py_DecRef", error)
+    b.proceed_if(b.op(ops.NE, answer, 0), done)
+    is_none = b.op(ops.EQ, answer, id(None))
+    b.when(is_none, lambda: b.perform("Py_DecRef", answer))
+    b.when(b.op(ops.NOT, is_none), lambda: reraise(b, answer))
+    b.jump(done)
+    b.place(done)
+    b.ret(b.field(buffer, 0))
+
+
+@routine(I64)
+def wide_int(b: StubBuilder, word: Value) -> None:
+    """Return the value of an int, or FAILED if 63 bits cannot hold its size."""
+    size = b.field(word, layout.SIZE)
+    count = b.op(ops.ABS, size)
+    return_if(b, b.op(ops.LT, 3, count), FAILED)
+    total = b.word(0)
+    for place in range(3):
+        is_there = b.op(ops.LT, place, count)
+        digit = b.pick(is_there, unsigned(b, word, b.pick(is_there, layout.DIGITS + 4 * place, layout.DIGITS), I32), 0)
+        total = b.op(ops.OR, total, b.op(ops.SHL, digit, layout.DIGIT_BITS * place))
+    return_if(b, b.op(ops.LT, 7, digit), FAILED)
+    b.ret(b.pick(b.op(ops.LT, size, 0), b.op(ops.NEG, total), total))
+
+
+def _replace_number(b: StubBuilder, address: Value, old: Value, make: Callable[[], Value]) -> None:
+    """Store a new number, unless that would free something other than a number. Return whether it was stored."""
+    is_last = b.op(ops.EQ, b.field(old, layout.REFERENCES), 1)
+    is_other = b.op(ops.NOT, b.any_of([is_of(b, old, int), is_of(b, old, float)]))
+    return_if(b, b.op(ops.AND, is_last, is_other), 0)
+    new = make()
+    b.when(b.op(ops.EQ, new, 0), lambda: b.perform("PyErr_Clear"), rare=True)
+    return_if(b, b.op(ops.EQ, new, 0), 0)
+    b.set_field(address, 0, new)
+    b.when(b.op(ops.EQ, add_references(b, old, -1), 0), lambda: b.perform("_Py_Dealloc", old))
+    b.ret(1)
+
+
+@routine(I64, F64)
+def store_float(b: StubBuilder, address: Value, number: Value) -> None:
+    _replace_number(b, address, b.field(address, 0), lambda: b.invoke("PyFloat_FromDouble", number))
+
+
+@routine(I64, I64)
+def store_int(b: StubBuilder, address: Value, number: Value) -> None:
+    """An int that nothing else refers to is overwritten, if one digit holds the new value."""
+    old, size = b.field(address, 0), b.op(ops.ABS, number)
+    is_shared = is_between(b, number, LOWEST_SHARED, HIGHEST_SHARED)
+    b.proceed_if(b.op(ops.NOT, is_shared), otherwise := Block())
+    b.proceed_if(b.op(ops.EQ, b.field(old, layout.REFERENCES), 1), otherwise)
+    b.proceed_if(b.op(ops.AND, is_of(b, old, int), b.op(ops.ULT, size, 1 << layout.DIGIT_BITS)), otherwise)
+    b.set_field(old, layout.SIZE, b.op(ops.OR, b.op(ops.ASHR, number, 63), 1))
+    b.set_field(old, layout.DIGITS, b.convert(ops.TRUNC, I32, size))
+    b.ret(1)
+    b.place(otherwise)
+    _replace_number(b, address, old, lambda: new_int(b, number))
+
+
+def new_int(b: ObjectBuilder, number: Value) -> Value:
+    def shared() -> list[Value]:
+        word = b.op(ops.ADD, b.op(ops.MUL, number, id(1) - id(0)), id(0))  # they lie in one array
+        add_references(b, word, 1)
+        return [word]
+
+    is_shared = is_between(b, number, LOWEST_SHARED, HIGHEST_SHARED)
+    return b.either(is_shared, shared, lambda: [b.invoke("PyLong_FromLongLong", number)])[0]
+
+
+@routine(I64, I64)
+def first_store(b: StubBuilder, values: Value, index: Value) -> None:
+    """Enter an attribute in the order of an instance's values, and return a reference to None for its old value."""
+    count = b.op(ops.ADD, unsigned(b, values, layout.VALUES_COUNT, I8), 1)
+    b.set_field(values, layout.VALUES_COUNT, b.convert(ops.TRUNC, I8, count))
+    b.set_field(values, b.op(ops.SUB, layout.VALUES_COUNT, count), b.convert(ops.TRUNC, I8, index))
+    add_references(b, b.word(id(None)), 1)
+    b.ret(id(None))
+
+
+_NO_VALUES = (ctypes.c_int64 * 64)()
+
+
+@routine(I64, I64)
+def values_in_dict(b: StubBuilder, instance: Value, shared_keys: Value) -> None:
+    """Find the values of an instance that does not hold them itself. Return 0 if its dict has keys of its own."""
+    own = b.field(instance, layout.INSTANCE_DICT)
+    return_if(b, b.op(ops.EQ, own, 0), ctypes.addressof(_NO_VALUES))
+    b.ret(b.pick(b.op(ops.EQ, b.field(own, layout.DICT_KEYS), shared_keys), b.field(own, layout.DICT_VALUES), 0))
+
+
+@routine(I64)
+def next_item(b: StubBuilder, iterator: Value) -> None:
+    """Return a new reference to the next item, or to DONE."""
+    item = b.invoke("PyIter_Next", iterator)
+    return_if(b, b.op(ops.NE, item, 0), item)
+    return_if(b, b.op(ops.NE, b.invoke("PyErr_Occurred"), 0), 0)
+    add_references(b, b.word(id(DONE)), 1)
+    b.ret(id(DONE))
+
+
+@routine(I64, I64)
+def same_text(b: StubBuilder, x: Value, y: Value) -> None:
+    return_if(b, b.op(ops.NE, b.field(x, layout.SIZE), b.field(y, layout.SIZE)), 0)
+    states = b.op(ops.AND, unsigned(b, x, layout.TEXT_STATE, I8), unsigned(b, y, layout.TEXT_STATE, I8))
+    return_if(b, b.op(ops.NE, b.op(ops.AND, states, layout.INTERNED), 0), b.convert(ops.ZEXT, I64, b.op(ops.EQ, x, y)))
+    b.proceed_if(b.op(ops.EQ, b.op(ops.AND, states, layout.COMPACT_ASCII), layout.COMPACT_ASCII), other := Block())
+    b.proceed_if(b.op(ops.LT, b.field(x, layout.SIZE), 16), other)
+
+    def compare(index: Value, state: object) -> list[Value]:
+        offset = b.op(ops.ADD, index, layout.ASCII_ITEMS)
+        return_if(b, b.op(ops.NE, unsigned(b, x, offset, I8), unsigned(b, y, offset, I8)), 0)
+        return []
+
+    b.count(b.field(x, layout.SIZE), [], compare)
+    b.ret(1)
+    b.place(other)
+    order = b.convert(ops.TRUNC, I32, b.invoke("PyUnicode_Compare", x, y))
+    b.ret(b.convert(ops.ZEXT, I64, b.op(ops.EQ, order, 0)))

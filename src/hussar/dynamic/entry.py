@@ -1,0 +1,84 @@
+"""The way into dynamic code from Python, for one shape of call."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Sequence
+
+from hussar.driver.native import Native
+from hussar.driver.stub_builder import StubBuilder
+from hussar.dynamic import layout
+from hussar.dynamic.assumptions import Unwind
+from hussar.dynamic.bytecode.instructions import NULL
+from hussar.dynamic.bytecode.operations import define
+from hussar.dynamic.emitting import routines
+from hussar.dynamic.emitting.calls import Convention
+from hussar.dynamic.frames import Raised
+from hussar.dynamic.interpreter import new_frame
+from hussar.dynamic.units import call_text
+from hussar.dynamic.world import World
+from hussar.frontend.emitting.error_state import fetch_error, restore_error
+from hussar.ir import ops
+from hussar.ir.function import Block, Signature, indirect
+from hussar.ir.types import I64
+from hussar.support import stack
+
+_ADDRESS, _TABLE = 0, 8  # in an entry's header
+
+
+class Entry:
+    """`native` is a vectorcall function, for calls with `count` arguments of which the last have the `names`.
+
+    The call is itself a function, which is compiled like any other, so binding the arguments costs nothing.
+    """
+
+    def __init__(self, world: World, count: int, names: Sequence[str]) -> None:
+        parameters, arguments = call_text(count, names)
+        self._world = world
+        self._function = define(f"def f({parameters}): return root({arguments})", {"root": world.following.root})
+        unit = world.following.unit_of(self._function)
+        assert unit
+        self._unit = unit
+        for kinds in (*unit.parameters, unit.results):
+            kinds |= {object: None}  # so that all stay boxed
+        self._header = (ctypes.c_int64 * 2)()
+        self.native = self._build(count)
+        world.on_change.append(self._renew)
+
+    def __call__(self, *args: object) -> object:
+        """Take a call for which there is no code, and return a value or `Raised`."""
+        world = self._world
+        world.calls += 1
+        frame = new_frame(self._unit, self._function, list(args))
+        outcome = world.run_function(frame)
+        return world.interpret(frame) if outcome is NULL else outcome
+
+    def _renew(self) -> None:
+        spot = self._world.spots.get(self._unit)
+        version = spot.versions.get(Convention.of(self._unit)) if spot else None
+        self._header[:] = (version.compiled.native.address, version.assumptions.address) if version else (0, 0)
+
+    def _build(self, count: int) -> Native:
+        b = StubBuilder("dynamic_entry", Signature((I64,) * 4, (I64,)))
+        array, header, slowly, ended = b.params[1], b.word(ctypes.addressof(self._header)), Block(), Block(I64)
+        floor = b.invoke("PyThread_tss_get", stack.FLOOR_KEY)
+        address = b.field(header, _ADDRESS)
+        b.proceed_if(b.op(ops.AND, b.op(ops.NE, address, 0), b.op(ops.NE, floor, 0)), slowly)
+        b.proceed_if(b.op(ops.NE, routines.words_hold(b, b.field(header, _TABLE)), 0), slowly)
+        args = [b.field(array, 8 * place) for place in range(count)]
+        (result,) = b.call(indirect(Signature((I64,) * (1 + count), (I64,))), address, floor, *args)
+        routines.return_if(b, b.op(ops.NE, result, 0), result)
+        routines.return_if(b, b.op(ops.NE, b.invoke("PyErr_Occurred"), b.address_of(Unwind)), 0)
+        unwind = fetch_error(b)
+        outcome = b.invoke("PyObject_GetAttr", unwind, b.address_of("outcome"))
+        b.perform("Py_DecRef", unwind)
+        b.jump(ended, outcome)
+        b.place(slowly)
+        b.jump(ended, b.invoke("PyObject_Vectorcall", b.address_of(self), array, count, 0))
+        (outcome,) = b.place(ended)
+        routines.return_if(b, b.op(ops.EQ, outcome, 0), 0)
+        routines.return_if(b, b.op(ops.NE, b.field(outcome, layout.TYPE), b.address_of(Raised)), outcome)
+        restore_error(b, b.field(outcome, layout.TUPLE_ITEMS))
+        b.perform("Py_DecRef", outcome)
+        b.ret(0)
+        return b.load_into_process()

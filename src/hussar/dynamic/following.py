@@ -1,0 +1,109 @@
+"""Decides which functions are followed into, and keeps their units."""
+
+from __future__ import annotations
+
+import sys
+import sysconfig
+from collections.abc import Callable, Sequence
+from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, MethodType, ModuleType
+from typing import Any
+
+from hussar.dynamic import layout
+from hussar.dynamic.bytecode import operations
+from hussar.dynamic.bytecode.instructions import Instruction
+from hussar.dynamic.kinds import Refined, kind_of
+from hussar.dynamic.units import Unit, is_own
+from hussar.tuples import NamedTuple
+from hussar.types.callables import Jitted
+
+_SMALL_MODULES = {"random", "collections", "heapq", "bisect", "colorsys", "fractions"}  # of the standard library
+_INSTALLED = tuple({sysconfig.get_path(name) for name in ("purelib", "platlib")})
+_MOST_UNITS = 5000
+
+# Given a function or a dispatcher, and the arguments of its first call, gives what is to be called in its place
+Chooser = Callable[[Any, Sequence[object]], Any]
+
+
+class _StandIn(NamedTuple):
+    original: Any
+    code: object
+    callee: Any
+
+
+class Following:
+    """The functions that one decorated function reaches. Those of installed packages other than its own are called."""
+
+    def __init__(self, root: FunctionType, choose: Chooser) -> None:
+        self.root = root
+        self.units: dict[object, Unit] = {}
+        self._choose = choose
+        self._stand_ins: dict[int, _StandIn] = {}
+
+    def follows(self, function: Any) -> bool:
+        if type(function) is not FunctionType:
+            return False
+        if is_own(function.__code__):
+            return function.__globals__ is not vars(operations) and function.__globals__ is not vars(layout)
+        if (package := _package_of(function)) == _package_of(self.root):
+            return True
+        if package in sys.stdlib_module_names:
+            return package in _SMALL_MODULES
+        return package != "hussar" and not function.__code__.co_filename.startswith(_INSTALLED)
+
+    def unit_of(self, function: Any, caller: Unit | None = None, at: Instruction | None = None) -> Unit | None:
+        """Return the function's unit, if it is followed. A model has one for each instruction that it is called `at`."""
+        code = function.__code__
+        key = id(code), id(function.__globals__), at if is_own(code) else None
+        if key not in self.units and self.follows(function) and len(self.units) < _MOST_UNITS:
+            unit = self.units[key] = Unit(code, function.__globals__, function.__builtins__)
+            unit.place = (caller, at) if unit.is_hidden and caller and at else None
+        return self.units.get(key)
+
+    def stand_in(self, callee: Any, args: Sequence[object] | None = None) -> Any:
+        """Return what is called in place of a function or a dispatcher. The first `args` that are given settle that."""
+        code = getattr(callee, "py_func", callee).__code__
+        if args is not None and id(callee) not in self._stand_ins and self._lasts(callee):
+            self._stand_ins[id(callee)] = _StandIn(callee, code, self._choose(callee, args))
+        found = self._stand_ins.get(id(callee))
+        return found.callee if found and found.code is code else callee
+
+    def _lasts(self, callee: Any) -> bool:
+        """Whether it may be kept. A closure may not, as it keeps the variables of one call alive."""
+        if isinstance(callee, Jitted):
+            return len(self._stand_ins) < _MOST_UNITS
+        is_made_once = "<locals>" not in callee.__code__.co_qualname
+        return callee is self.root or (is_made_once and self.follows(callee) and not is_own(callee.__code__))
+
+    def kind_of_callee(self, callee: Any, unit: Unit, at: Instruction) -> object:
+        """Describe a callee by its code, or by its identity where it is sure to last. The `unit` then keeps it."""
+        cls = type(callee)
+        function = callee.__func__ if cls is MethodType else callee
+        if type(function) is FunctionType:
+            if self.stand_in(function) is function:
+                found = self.unit_of(function, unit, at)
+                return Refined(cls, found) if found else cls
+            lasts = cls is FunctionType
+        elif descriptor := descriptor_of(callee):
+            return Refined(cls, descriptor)
+        else:
+            is_plain = cls is BuiltinFunctionType and isinstance(callee.__self__, ModuleType)
+            lasts = is_plain or cls is MethodDescriptorType or issubclass(cls, type | Jitted)
+        if not lasts or len(unit.callees) >= _MOST_UNITS:
+            return kind_of(callee)
+        unit.callees[id(callee)] = callee
+        return Refined(cls, id(callee))
+
+
+def _package_of(function: FunctionType) -> str:
+    return str(function.__globals__.get("__name__", "")).partition(".")[0]
+
+
+def descriptor_of(callee: Any) -> Any:
+    """Return the method of a builtin class that the callee is bound from, or None."""
+    if type(callee) is not BuiltinFunctionType:
+        return None
+    found = operations.lookup(type(callee.__self__), callee.__name__)
+    if type(found) is not MethodDescriptorType:
+        return None
+    is_same = layout.word_of(found, layout.DESCRIPTOR_DEFINITION) == layout.word_of(callee, layout.BUILTIN_DEFINITION)
+    return found if is_same else None

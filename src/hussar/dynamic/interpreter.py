@@ -1,0 +1,390 @@
+"""Runs instructions one by one, and notes what they meet. It is where dynamic code starts, and where a guard leads.
+
+It is some twenty times slower than CPython, so it runs a loop or a function only until that has been seen enough.
+Frames are linked in a chain, and a call takes no Python frame. Each step returns the frame that is to go on, or None
+once the first frame has ended.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Sequence
+from inspect import CO_VARARGS, CO_VARKEYWORDS
+from types import CellType, FunctionType, MethodType
+from typing import Any, Protocol
+
+from hussar.dynamic.binding import bind, default_of
+from hussar.dynamic.bytecode import operations
+from hussar.dynamic.bytecode.instructions import DONE, NULL, Fixed, Instruction, Op
+from hussar.dynamic.bytecode.resuming import resumption
+from hussar.dynamic.following import Following, descriptor_of
+from hussar.dynamic.frames import Call, Frame, Lazy, Paused, Raised, real
+from hussar.dynamic.kinds import LONGEST_TUPLE, MOST_SEEN, Unknown, kind_of
+from hussar.dynamic.plans import call_plan, plan_for
+from hussar.dynamic.units import Unit, strip_own_frames
+from hussar.types.callables import Jitted
+
+_DEEPEST = 300  # calls and loops, beyond which CPython makes the calls
+
+
+class Tiers(Protocol):
+    """What the interpreter needs of the code that is compiled. `clock` counts the instructions that have been run."""
+
+    following: Following
+    clock: int
+
+    def run_function(self, frame: Frame) -> object:
+        """Run a frame that has not started, and return its outcome, or else NULL."""
+
+    def run_loop(self, frame: Frame) -> tuple[Frame, object] | None:
+        """Run the loop that the frame is at. Return the frame that is to go on, and any outcome that it waits for."""
+
+    def note_return(self, frame: Frame) -> None: ...
+
+    def note_yield(self, frame: Frame) -> None: ...
+
+
+class Interpreter:
+    """Unless it `may_nest`, it leaves all calls to CPython and enters no compiled code."""
+
+    def __init__(self, tiers: Tiers, may_nest: bool = True) -> None:
+        self.tiers, self.following, self.may_nest = tiers, tiers.following, may_nest
+        self.follows, self.lookup = self.following.follows, operations.lookup
+        self.outcome: object = NULL
+
+    def run(self, frame: Frame | None, outcome: object = NULL, is_fresh: bool = True) -> object:
+        """Run a chain of frames to its end, and return a value or `Raised`. `outcome` is what the innermost waits for."""
+        tiers = self.tiers
+        while frame:
+            try:
+                if outcome is not NULL:
+                    frame, outcome = self.deliver(frame, outcome), NULL
+                while frame:
+                    at = frame.at
+                    if at.heads and is_fresh and self.may_nest and (left := tiers.run_loop(frame)):
+                        (frame, outcome), left, is_fresh = left, None, False
+                        break
+                    is_fresh = True
+                    at.hits += 1
+                    tiers.clock += 1
+                    frame = _STEPS[at.op](self, frame, at)
+            except BaseException as error:
+                outcome = Raised(error)
+        outcome, self.outcome = self.outcome, NULL
+        return outcome
+
+    # The view for plans
+
+    def class_of(self, value: Any) -> Any:
+        return None if kind_of(value) is Unknown else type(value)
+
+    def constant_of(self, value: Any) -> Any:
+        return value
+
+    constant = constant_of
+
+    def length_of(self, value: Any) -> int | None:
+        return length if (length := tuple.__len__(value)) <= LONGEST_TUPLE else None
+
+    def is_lazy(self, value: Any) -> bool:
+        return type(value) is Lazy and value.made is NULL
+
+    # Outcomes
+
+    def deliver(self, frame: Frame, outcome: Any) -> Frame | None:
+        """End the instruction that a frame waits at."""
+        at = frame.at
+        if type(outcome) is Raised:
+            frame.unit.add_frame(at, outcome.error)
+            return self.throw(frame, outcome.error)
+        if outcome is DONE and at.op is Op.NEXT:
+            frame.slots.pop()
+            frame.at = at.target
+            return frame
+        if at.keeps_result:
+            if len(at.results) < MOST_SEEN:
+                at.results[kind_of(outcome)] = None
+            frame.slots.append(outcome)
+        frame.at = at.next
+        return frame
+
+    def throw(self, frame: Frame, error: BaseException) -> Frame | None:
+        while not (handler := frame.at.handler):
+            frame.at.has_raised = True
+            frame.slots.clear()
+            if frame.unit.is_generator and isinstance(error, StopIteration):
+                error = operations.escaped(error)
+            if not frame.parent:
+                self.outcome = Raised(error)
+                return None
+            self.tiers.note_return(frame)
+            frame = frame.parent
+            frame.unit.add_frame(frame.at, error)
+        frame.at.has_raised = True
+        del frame.slots[frame.unit.size + handler.depth :]
+        frame.slots += [0, error] if handler.has_offset else [error]
+        frame.at = handler.target
+        return frame
+
+    def finish(self, frame: Frame, outcome: object) -> Frame | None:
+        self.tiers.note_return(frame)
+        frame.slots.clear()
+        if frame.parent:
+            return self.deliver(frame.parent, outcome)
+        self.outcome = real(outcome)
+        return None
+
+    def hand_over(self, frame: Frame) -> Frame | None:
+        """Let CPython run the rest of the frame, from the start of its instruction."""
+        unit, parent = frame.unit, frame.parent
+        function = resumption(unit.code, unit.scope, frame.at.start, [*map(real, frame.slots)])
+        frame.slots.clear()
+        if unit.is_generator:
+            assert parent
+            parent.slots[-1] = function()
+            return parent
+        try:
+            outcome = function()
+        except BaseException as error:
+            strip_own_frames(error)
+            outcome = Raised(error)
+        return self.finish(frame, outcome)
+
+    # Calls
+
+    def call(self, frame: Frame, callee: Any, args: list[Any], names: tuple[str, ...] = ()) -> Frame | None:
+        if self.may_nest and frame.depth < _DEEPEST:
+            if (entered := self._follow(frame, real(callee), args, names)) is not NULL:
+                return entered  # type: ignore[no-any-return]
+        trampoline = frame.unit.trampoline(frame.at, len(args), names)
+        return self.deliver(frame, trampoline(real(callee), *map(real, args)))
+
+    def _follow(self, frame: Frame, callee: Any, args: list[Any], names: tuple[str, ...]) -> Any:
+        """Make the call, if it leads to Python code that is followed. Otherwise return NULL."""
+        if type(callee) is MethodType:
+            return self._follow(frame, callee.__func__, [callee.__self__, *args], names)
+        if descriptor := descriptor_of(callee):
+            return self._follow(frame, descriptor, [callee.__self__, *args], names)
+        if callee is iter and len(args) == 1 and type(args[0]) is Lazy:
+            return self.deliver(frame, args[0])
+        if plan := plan_for(self, callee, args, names) or call_plan(self, callee, args, names):
+            if not plan.is_iterator:
+                return self._follow(frame, plan.function, [*plan.args], plan.names)
+            is_sound = _parameters(plan.function, args, names) is not None
+            return self.deliver(frame, Lazy(Call(names, callee, plan.function), args)) if is_sound else NULL
+        if type(callee) is not FunctionType and not isinstance(callee, Jitted):
+            return NULL
+        function = self.following.stand_in(callee, args)
+        if type(function) is not FunctionType or not (unit := self._unit_of(function, frame)):
+            if function is callee:
+                return NULL
+            return self.deliver(frame, frame.unit.trampoline(frame.at, len(args), names)(function, *map(real, args)))
+        parameters = _parameters(getattr(callee, "py_func", callee), args, names)
+        if parameters is None:
+            return NULL
+        if unit.is_generator:
+            return self.deliver(frame, Lazy(Call(names), [function, *args]))
+        inner = new_frame(unit, function, parameters).call_from(frame)
+        del parameters, args[:]
+        outcome = self.tiers.run_function(inner)
+        return inner if outcome is NULL else self.deliver(frame, outcome)
+
+    def _unit_of(self, function: FunctionType, frame: Frame) -> Unit | None:
+        unit = self.following.unit_of(function, frame.unit, frame.at)
+        return None if not unit or unit.refusal else unit
+
+    def _resume(self, frame: Frame, generator: Lazy) -> Frame | None:
+        """Give the frame in which a generator goes on, or None if CPython is to run it."""
+        maker, parts = generator.maker, generator.parts
+        if isinstance(maker, Paused):
+            inner = Frame(maker.unit, maker.at, list(parts))
+        else:
+            assert maker
+            function, args = (maker.model, parts) if maker.model else (parts[0], parts[1:])
+            unit, parameters = self._unit_of(function, frame), _parameters(function, args, maker.names)
+            if not unit or parameters is None:
+                return None
+            inner = new_frame(unit, function, parameters)
+        generator.maker, generator.parts = None, ()
+        return inner.call_from(frame)
+
+    # Steps
+
+    def _operands(self, frame: Frame, at: Instruction) -> list[Any]:
+        slots = frame.slots
+        first = len(slots) - at.count
+        values = slots[first:]
+        del slots[first:]
+        kinds = list(map(kind_of, values))
+        if at.op is Op.CALL or at.op is Op.CALL_STARRED:
+            place = values[0] is NULL
+            kinds[place] = self.following.kind_of_callee(values[place], frame.unit, at)
+        _note(at, tuple(kinds))
+        return values
+
+    def _load(self, frame: Frame, at: Instruction) -> Frame | None:
+        slots = frame.slots
+        if slots[at.arg] is NULL:
+            return self.hand_over(frame)
+        slots.append(slots[at.arg])
+        if type(slots[-1]) is Lazy:
+            if slots[-1].made is not NULL:
+                slots[-1] = slots[at.arg] = slots[-1].made
+            elif not at.next.live >> at.arg & 1:
+                slots[at.arg] = NULL
+        frame.at = at.next
+        return frame
+
+    def _store(self, frame: Frame, at: Instruction) -> Frame:
+        frame.slots[at.arg] = frame.slots.pop()
+        frame.at = at.next
+        return frame
+
+    def _const(self, frame: Frame, at: Instruction) -> Frame:
+        frame.slots.append(at.arg)
+        frame.at = at.next
+        return frame
+
+    def _pop(self, frame: Frame, at: Instruction) -> Frame:
+        frame.slots.pop()
+        frame.at = at.next
+        return frame
+
+    def _copy(self, frame: Frame, at: Instruction) -> Frame:
+        frame.slots.append(frame.slots[-at.arg])
+        frame.at = at.next
+        return frame
+
+    def _swap(self, frame: Frame, at: Instruction) -> Frame:
+        slots = frame.slots
+        slots[-1], slots[-at.arg] = slots[-at.arg], slots[-1]
+        frame.at = at.next
+        return frame
+
+    def _spread(self, frame: Frame, at: Instruction) -> Frame:
+        items = frame.slots.pop()
+        _note(at, tuple(map(kind_of, items)))
+        frame.slots += items[::-1]
+        frame.at = at.next
+        return frame
+
+    def _make_cell(self, frame: Frame, at: Instruction) -> Frame:
+        value = real(frame.slots[at.arg])
+        frame.slots[at.arg] = CellType() if value is NULL else CellType(value)
+        frame.at = at.next
+        return frame
+
+    def _load_cell(self, frame: Frame, at: Instruction) -> Frame | None:
+        if frame.slots[at.arg] == CellType():  # an empty cell is compared with nothing
+            return self.hand_over(frame)
+        return self.deliver(frame, frame.slots[at.arg].cell_contents)
+
+    def _store_cell(self, frame: Frame, at: Instruction) -> Frame:
+        frame.slots[at.arg].cell_contents = real(frame.slots.pop())
+        frame.at = at.next
+        return frame
+
+    def _load_global(self, frame: Frame, at: Instruction) -> Frame | None:
+        return self.deliver(frame, operations.global_value(frame.unit.scope, frame.unit.builtins, at.arg))
+
+    def _store_global(self, frame: Frame, at: Instruction) -> Frame:
+        frame.unit.scope[at.arg] = real(self._operands(frame, at)[0])
+        frame.at = at.next
+        return frame
+
+    def _method(self, frame: Frame, at: Instruction) -> Frame | None:
+        (instance,) = self._operands(frame, at)
+        frame.slots.append(NULL)
+        return self.call(frame, getattr, [instance, at.arg])
+
+    def _apply(self, frame: Frame, at: Instruction) -> Frame | None:
+        values = self._operands(frame, at)
+        args = [each.value if type(each) is Fixed else values[each] for each in at.operands]  # type: ignore[index]
+        del values
+        return self.call(frame, at.function, args)
+
+    def _call(self, frame: Frame, at: Instruction) -> Frame | None:
+        if not frame.unit.is_hidden and _may_read_variables(frame, frame.slots[-at.count :]):
+            frame.unit.refusal = f"line {at.line} passes a library an expression that names its variables"
+            return self.hand_over(frame)
+        args = [value for value in self._operands(frame, at) if value is not NULL]
+        return self.call(frame, args.pop(0), args, at.arg)
+
+    def _call_starred(self, frame: Frame, at: Instruction) -> Frame | None:
+        _, callee, args, *named = self._operands(frame, at)
+        if type(args) in (tuple, list) and len(args) <= LONGEST_TUPLE and not any(named):
+            return self.call(frame, callee, [*args])
+        trampoline = frame.unit.trampoline(at, 2, None)
+        return self.deliver(frame, trampoline(real(callee), real(args), named[0] if named else {}))
+
+    def _jump(self, frame: Frame, at: Instruction) -> Frame:
+        frame.at = at.target
+        return frame
+
+    def _branch(self, frame: Frame, at: Instruction) -> Frame:
+        frame.at = at.target if frame.slots.pop() is at.arg else at.next
+        return frame
+
+    def _next(self, frame: Frame, at: Instruction) -> Frame | None:
+        slots = frame.slots
+        if type(slots[-1]) is Lazy:
+            is_alone = slots[-1].made is NULL and sys.getrefcount(slots[-1]) == 2
+            if is_alone and self.may_nest and frame.depth < _DEEPEST and (inner := self._resume(frame, slots[-1])):
+                return inner
+            slots[-1] = real(slots[-1])
+        _note(at, (kind_of(slots[-1]),))
+        return self.call(frame, next, [slots[-1], DONE])
+
+    def _raise(self, frame: Frame, at: Instruction) -> Frame | None:
+        error = frame.slots.pop()
+        return self.deliver(frame, Raised(error)) if at.arg else self.throw(frame, error)
+
+    def _return(self, frame: Frame, at: Instruction) -> Frame | None:
+        if frame.unit.is_generator:
+            return self.finish(frame, DONE)
+        if len(frame.unit.results) < MOST_SEEN:
+            frame.unit.results[kind_of(frame.slots[-1])] = None
+        return self.finish(frame, frame.slots.pop())
+
+    def _yield(self, frame: Frame, at: Instruction) -> Frame | None:
+        assert frame.parent
+        self.tiers.note_yield(frame)
+        value, generator = frame.slots.pop(), frame.parent.slots[-1]
+        generator.maker, generator.parts, frame.slots = Paused(frame.unit, at.next), frame.slots, []
+        return self.deliver(frame.parent, value)
+
+
+def _note(at: Instruction, kinds: tuple[Any, ...]) -> None:
+    if kinds not in at.seen and len(at.seen) >= MOST_SEEN:
+        kinds = (Unknown,) * len(kinds)
+    at.seen[kinds] = at.seen.get(kinds, 0) + 1
+
+
+def _may_read_variables(frame: Frame, values: Sequence[Any]) -> bool:
+    """Whether a call is like pandas' `query("x > @limit")`, which finds variables in its caller's frame."""
+    if not any(map(frame.unit.mentions_variable, values)):
+        return False
+    callee = values[values[0] is NULL]
+    function = callee.__func__ if type(callee) is MethodType else callee
+    package = str(getattr(function, "__module__", "")).partition(".")[0] if type(function) is FunctionType else "sys"
+    return package not in sys.stdlib_module_names and function.__globals__ is not frame.unit.scope
+
+
+def _parameters(function: Any, args: Sequence[Any], names: Sequence[str]) -> list[Any] | None:
+    code = function.__code__
+    if not (names or code.co_kwonlyargcount or code.co_flags & (CO_VARARGS | CO_VARKEYWORDS)):
+        if len(args) == code.co_argcount:
+            return list(args)
+    return bind(code, args, names, lambda which: default_of(function, which), lambda f, xs: f(*map(real, xs)))
+
+
+def new_frame(unit: Unit, function: FunctionType, parameters: list[Any]) -> Frame:
+    for kinds, value in zip(unit.parameters, parameters, strict=True):
+        if len(kinds) < MOST_SEEN:
+            kinds[kind_of(value)] = None
+    cells = function.__closure__ or ()
+    return Frame(unit, unit.entry, [*parameters, *[NULL] * (unit.size - len(parameters) - len(cells)), *cells])
+
+
+_Step = Callable[[Interpreter, Frame, Instruction], Frame | None]
+_STEPS: dict[Op, _Step] = {op: getattr(Interpreter, f"_{op.name.lower()}") for op in Op}

@@ -1,0 +1,67 @@
+"""Kinds: what the interpreter notes about a value. A kind is a class, or a class with one more detail."""
+
+from __future__ import annotations
+
+import array
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from hussar.dynamic.layout import ARRAY_DESCRIPTOR, DIGIT_BITS, word_of
+from hussar.tuples import NamedTuple
+
+LONGEST_TUPLE = 6  # whose length is noted
+MOST_SEEN = 48  # combinations at one instruction
+
+
+class Refined(NamedTuple):
+    cls: Any
+    detail: Any
+
+
+class Unknown:
+    """The kind of a value about which nothing may be assumed."""
+
+
+# The kind `int` is an int of one digit, and `str` is a string of ASCII.
+WIDE_INT = Refined(int, "64 bits")
+BIG_INT = Refined(int, "more")
+UNICODE = Refined(str, "unicode")
+_TUPLES = [Refined(tuple, length) for length in range(LONGEST_TUPLE + 1)]
+_ONE_DIGIT = 1 << DIGIT_BITS
+
+
+def _of_int(value: int) -> object:
+    return int if -_ONE_DIGIT < value < _ONE_DIGIT else WIDE_INT if -(1 << 63) < value < 1 << 63 else BIG_INT
+
+
+def _of_array(value: Any) -> object:
+    dtype = value.dtype
+    return Refined(np.ndarray, (dtype, value.ndim)) if dtype.isbuiltin == 1 and dtype.kind in "biuf" else np.ndarray
+
+
+_REFINERS: dict[type, Callable[[Any], object]] = {
+    int: _of_int,
+    str: lambda value: str if value.isascii() else UNICODE,
+    tuple: lambda value: _TUPLES[len(value)] if len(value) <= LONGEST_TUPLE else tuple,
+    np.ndarray: _of_array,
+    array.array: lambda value: (
+        Refined(array.array, (value.typecode, word_of(value, ARRAY_DESCRIPTOR))) if value.typecode != "u" else array.array
+    ),
+}
+
+
+def refine(cls: type, refiner: Callable[[Any], object]) -> None:
+    _REFINERS[cls] = refiner
+
+
+def kind_of(value: object) -> Any:
+    cls = type(value)
+    if type(cls) is not type and type(cls).__hash__ is not type.__hash__:
+        return Unknown
+    return _REFINERS[cls](value) if cls in _REFINERS else cls
+
+
+def class_of_kind(kind: Any) -> Any:
+    return kind.cls if type(kind) is Refined else kind

@@ -1,0 +1,317 @@
+"""Models: what CPython does in C around a call of Python code, written in Python so that both compile together.
+
+Each does just what the C function does, in the same order. Where that is to fail, the model has the C function fail.
+A model is decoded anew for each instruction that uses it, so it learns the classes of that one place.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache, partial
+from typing import Any
+
+from hussar.dynamic import layout
+from hussar.dynamic.bytecode.instructions import Marker
+from hussar.dynamic.bytecode.operations import as_special, define, is_iterator
+from hussar.dynamic.units import call_text
+
+ABSENT = Marker("ABSENT")
+
+# Special methods
+
+
+def operate(method: Any, a: Any, b: Any, otherwise: Any) -> Any:
+    result = method(a, b)
+    return otherwise(a, b) if result is NotImplemented else result
+
+
+def operate_reflected(method: Any, a: Any, b: Any, otherwise: Any) -> Any:
+    result = method(b, a)
+    return otherwise(a, b) if result is NotImplemented else result
+
+
+def differ(method: Any, a: Any, b: Any, otherwise: Any) -> Any:
+    result = method(a, b)
+    return otherwise(a, b) if result is NotImplemented else not result
+
+
+def truth(method: Any, instance: Any) -> Any:
+    result = method(instance)
+    return result if type(result) is bool else as_special(bool, "__bool__", result)
+
+
+def length(method: Any, instance: Any) -> Any:
+    result = method(instance)
+    return result if type(result) is int and 0 <= result < 1 << 62 else as_special(len, "__len__", result)
+
+
+def has_length(method: Any, instance: Any) -> Any:
+    return length(method, instance) > 0
+
+
+def hashed(method: Any, instance: Any) -> Any:
+    result = method(instance)
+    is_plain = type(result) is int and -(1 << 63) < result < 1 << 63 and result != -1
+    return result if is_plain else as_special(hash, "__hash__", result)
+
+
+def contains(method: Any, instance: Any, item: Any) -> Any:
+    return bool(method(instance, item))
+
+
+def iterate(method: Any, instance: Any) -> Any:
+    result = method(instance)
+    return result if is_iterator(result) else as_special(iter, "__iter__", result)
+
+
+def next_or(method: Any, iterator: Any, default: Any) -> Any:
+    try:
+        return method(iterator)
+    except StopIteration:
+        return default
+
+
+def perform(method: Any, instance: Any, key: Any) -> None:
+    method(instance, key)
+
+
+def assign(method: Any, instance: Any, key: Any, value: Any) -> None:
+    method(instance, key, value)
+
+
+@cache
+def constructor(count: int, names: tuple[str, ...]) -> Any:
+    parameters, arguments = call_text(count, names)
+    source = f"""def f(cls, initialise, {parameters}):
+        instance = new(cls)
+        result = initialise(instance, {arguments})
+        if result is not None:
+            raise TypeError(f"__init__() should return None, not '{{type(result).__name__}}'")
+        return instance"""
+    return define(source, {"new": object.__new__})
+
+
+@cache
+def tuple_comparison(symbol: str, count: int) -> Any:
+    """Make the comparison of two tuples of that length."""
+    verdict = {"==": "False", "!=": "True"}.get(symbol, f"x {symbol} y")
+    steps = [f" x, y = a[{n}], b[{n}]\n if x is not y and not x == y:\n  return {verdict}\n" for n in range(count)]
+    return define(f"def f(a, b):\n{''.join(steps)} return {symbol in ('==', '<=', '>=')}")
+
+
+@cache
+def membership(count: int) -> Any:
+    """Make `in` for a tuple of that length."""
+    steps = [f" x = items[{n}]\n if x is item or x == item:\n  return True\n" for n in range(count)]
+    return define(f"def f(items, item):\n{''.join(steps)} return False")
+
+
+@cache
+def memoiser(count: int) -> Any:
+    """Make a call of `functools.cache`."""
+    parameters = call_text(count, ())[0]
+    alone = "a0 if type(a0) is int or type(a0) is str else " if count == 1 else ""
+    source = f"""def f(memo, {parameters}):
+        if word_of(memo, {layout.MEMO_BOUND}) >= 0 or word_of(memo, {layout.MEMO_TYPED}) & {layout.FIRST_HALF}:
+            return call(memo, {parameters})
+        key = {alone}({parameters}{"," * bool(count)})
+        results = field_of(memo, {layout.MEMO_RESULTS})
+        result = results.get(key, ABSENT)
+        if result is not ABSENT:
+            increment(memo, {layout.MEMO_HITS})
+            return result
+        increment(memo, {layout.MEMO_MISSES})
+        results[key] = result = field_of(memo, {layout.MEMO_FUNCTION})({parameters})
+        return result"""
+    scope = {each.__name__: each for each in (layout.word_of, layout.field_of, layout.increment)}
+    return define(source, scope | {"ABSENT": ABSENT, "call": layout.MEMO.__call__})
+
+
+# Consumers of iterators
+
+
+def sum_(items: Any, /, start: Any = 0) -> Any:
+    for item in items:
+        start = start + item
+    return start
+
+
+def any_(items: Any, /) -> bool:
+    for item in items:  # noqa: SIM110
+        if item:
+            return True
+    return False
+
+
+def all_(items: Any, /) -> bool:
+    for item in items:  # noqa: SIM110
+        if not item:
+            return False
+    return True
+
+
+def extreme(builtin: Any, beats: Any, items: Any, /, *, key: Any = None, default: Any = ABSENT) -> Any:
+    best = best_rank = None
+    is_first = True
+    for item in items:
+        rank = item if key is None else key(item)
+        if is_first or beats(rank, best_rank):
+            best, best_rank, is_first = item, rank, False
+    if is_first:
+        return builtin(()) if default is ABSENT else default
+    return best
+
+
+def next_(items: Any, default: Any = ABSENT, /) -> Any:
+    for item in items:
+        return item
+    if default is ABSENT:
+        raise StopIteration
+    return default
+
+
+def list_(items: Any, /) -> Any:
+    result = []
+    for item in items:
+        result.append(item)
+    return result
+
+
+def from_list(consume: Any, items: Any, /) -> Any:
+    return consume(list_(items))
+
+
+def join(separator: Any, items: Any, /) -> Any:
+    return separator.join(list_(items))
+
+
+def extend(target: Any, items: Any, /) -> None:
+    for item in items:
+        target.append(item)
+
+
+def set_(items: Any, /) -> Any:
+    result = set()
+    for item in items:
+        result.add(item)
+    return result
+
+
+def counter(items: Any, /) -> Any:
+    counts: Counter[Any] = Counter()
+    for item in items:
+        counts[item] = counts.get(item, 0) + 1
+    return counts
+
+
+def reduce(function: Any, items: Any, total: Any = ABSENT, /) -> Any:
+    for item in items:
+        total = item if total is ABSENT else function(total, item)
+    if total is ABSENT:
+        raise TypeError("reduce() of empty iterable with no initial value")
+    return total
+
+
+def _ranks(items: Any, key: Any) -> Any:
+    """Make a key function that gives the items' keys in turn, as they have been computed here."""
+    ranks = []
+    for item in items:
+        ranks.append(key(item))
+    return partial(next, iter(ranks))
+
+
+def sorted_(items: Any, /, *, key: Any = None, reverse: Any = False) -> Any:
+    result = list(items)
+    result.sort(key=None if key is None else _ranks(result, key), reverse=reverse)
+    return result
+
+
+def sort(target: Any, /, *, key: Any, reverse: Any = False) -> None:
+    items = target.copy()
+    target.clear()  # as a key function would find it
+    try:
+        items.sort(key=_ranks(items, key), reverse=reverse)
+        if target:
+            raise ValueError("list modified during sort")
+    finally:
+        target[:] = items
+
+
+# Iterators over others. Each is made only for a loop that nothing else can see.
+
+
+def map_(function: Any, items: Any, /) -> Iterator[Any]:
+    for item in items:
+        try:
+            result = function(item)
+        except StopIteration:
+            return
+        yield result
+
+
+def filter_(function: Any, items: Any, /) -> Iterator[Any]:
+    for item in items:
+        try:
+            is_kept = bool(item if function is None else function(item))
+        except StopIteration:
+            return
+        if is_kept:
+            yield item
+
+
+def enumerate_(items: Any, /, start: Any = 0) -> Iterator[Any]:
+    for item in items:
+        yield start, item
+        start += 1
+
+
+# Heaps, as in CPython's Modules/_heapqmodule.c
+
+
+def _sift_down(heap: Any, place: int) -> None:
+    size = len(heap)
+    while place > 0:
+        parent = (place - 1) >> 1
+        is_less = heap[place] < heap[parent]
+        if not is_less:
+            break
+        if len(heap) != size:
+            break
+        heap[parent], heap[place] = heap[place], heap[parent]
+        place = parent
+    if len(heap) != size:
+        raise RuntimeError("list changed size during iteration")
+
+
+def _sift_up(heap: Any) -> None:
+    size, place = len(heap), 0
+    while place < size >> 1:
+        child = 2 * place + 1
+        if child + 1 < size:
+            child += not heap[child] < heap[child + 1]
+            if len(heap) != size:
+                raise RuntimeError("list changed size during iteration")
+        heap[child], heap[place] = heap[place], heap[child]
+        place = child
+    _sift_down(heap, place)
+
+
+def heappush(heap: Any, item: Any, /) -> None:
+    heap.append(item)
+    _sift_down(heap, len(heap) - 1)
+
+
+def heappop(heap: Any, /) -> Any:
+    if not heap:
+        raise IndexError("index out of range")
+    last = heap.pop()
+    if not heap:
+        return last
+    result, heap[0] = heap[0], last
+    _sift_up(heap)
+    return result
+
+
+SYMBOLS = {operator.lt: "<", operator.le: "<=", operator.eq: "==", operator.ne: "!=", operator.gt: ">", operator.ge: ">="}

@@ -1,0 +1,143 @@
+"""A function's instructions, with what has been seen of its calls."""
+
+from __future__ import annotations
+
+import ctypes
+import dis
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE, CO_GENERATOR, CO_ITERABLE_COROUTINE, CO_VARARGS, CO_VARKEYWORDS
+from pathlib import Path
+from types import CodeType, FrameType, FunctionType, TracebackType
+from typing import Any
+
+from hussar.dynamic.bytecode.decoding import decode, variable_names
+from hussar.dynamic.bytecode.flow import analyse
+from hussar.dynamic.bytecode.instructions import Instruction, Op, Undecodable
+from hussar.dynamic.bytecode.operations import define
+from hussar.dynamic.bytecode.resuming import on_one_line
+
+_OWN_FILES = str(Path(__file__).parent)
+_INSPECTING_BUILTINS = {"locals", "vars", "dir", "eval", "exec", "breakpoint"}
+_INSPECTING = {"_getframe", "currentframe", "f_back", "f_locals", "extract_stack", "print_stack", "format_stack"}
+_CALLEE = ".callee"  # the first variable of a trampoline
+_thread_state = ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyThreadState_Get", ctypes.pythonapi))
+_new_frame = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.py_object, ctypes.c_void_p)(
+    ("PyFrame_New", ctypes.pythonapi)
+)
+
+
+def is_own(code: CodeType) -> bool:
+    return code.co_filename.startswith(_OWN_FILES)
+
+
+class Unit:
+    """One code object with its globals. If `refusal` is set, that is why CPython runs it.
+
+    A hidden unit is a model. It has no frame in tracebacks, and belongs to the one instruction that calls it.
+    """
+
+    def __init__(self, code: CodeType, scope: dict[str, Any], builtins: dict[str, Any]) -> None:
+        self.code, self.scope, self.builtins = code, scope, builtins
+        self.is_hidden = is_own(code)
+        self.is_generator = bool(code.co_flags & CO_GENERATOR)
+        self.names = variable_names(code)
+        self.size = len(self.names)
+        starred = bool(code.co_flags & CO_VARARGS) + bool(code.co_flags & CO_VARKEYWORDS)
+        self.parameters: list[dict[Any, None]] = [{} for _ in range(code.co_argcount + code.co_kwonlyargcount + starred)]
+        self.results: dict[Any, None] = {}
+        self.callees: dict[int, object] = {}  # that kinds name by their ids
+        self.place: tuple[Unit, Instruction] | None = None  # of a hidden unit, the user's line that it works for
+        self.instructions: list[Instruction] = []
+        self.refusal = ""
+        self._trampolines: dict[object, FunctionType] = {}
+        try:
+            self._decode()
+        except Undecodable as refusal:
+            self.refusal = str(refusal)
+
+    def _decode(self) -> None:
+        code = self.code
+        if code.co_flags & (CO_COROUTINE | CO_ASYNC_GENERATOR | CO_ITERABLE_COROUTINE):
+            raise Undecodable("it is asynchronous")
+        if type(self.scope) is not dict or type(self.builtins) is not dict:
+            raise Undecodable("its globals are not a plain dict")
+        self.instructions = analyse(decode(code, self.scope, self.builtins)[0])
+        loaded = {each.arg for each in self.instructions if each.op is Op.LOAD_GLOBAL}
+        if not self.is_hidden and (names := _INSPECTING_BUILTINS & loaded or _INSPECTING & {*code.co_names}):
+            raise Undecodable(f"it looks at its frame, with `{min(names)}`")
+        if any(each.op is Op.YIELD and each.handler for each in self.instructions):
+            raise Undecodable("it yields inside `try` or `with`")
+
+    @property
+    def entry(self) -> Instruction:
+        return self.instructions[0]
+
+    def mentions_variable(self, value: object) -> bool:
+        """Whether the value is an expression in a string, such as `"a * b"`, that names one of the variables."""
+        if type(value) is not str or value.isidentifier() or value not in self.code.co_consts:
+            return False
+        return not {*self.names}.isdisjoint(re.findall(r"\w+", value))
+
+    def trampoline(self, at: Instruction, count: int, names: Sequence[str] | None) -> FunctionType:
+        """Return a function that calls its first argument on the others, from a frame that looks like this one.
+
+        Without `names`, it takes a tuple and a dict. Warnings and logs thus name the user's line.
+        """
+        if self.place:
+            return self.place[0].trampoline(self.place[1], count, names)
+        key = at.line, count, names
+        if key not in self._trampolines:
+            code = on_one_line(_caller(count, names), self.code, at.line)
+            self._trampolines[key] = FunctionType(code, self.scope)
+        return self._trampolines[key]
+
+    @cached_property
+    def frame(self) -> FrameType:
+        """A frame for tracebacks. It never runs, so its cells would never be made."""
+        code = self.code.replace(co_freevars=(), co_cellvars=())
+        return _new_frame(_thread_state(), code, self.scope, None)  # type: ignore[no-any-return]
+
+    def add_frame(self, at: Instruction, error: BaseException) -> None:
+        """Note in the traceback that the error has come to this instruction."""
+        strip_own_frames(error)
+        if not self.is_hidden:
+            _set_traceback(error, TracebackType(_get_traceback(error), self.frame, at.offset, at.line))
+
+
+# A subclass, such as a frozen dataclass, may refuse to have its attributes set.
+_get_traceback, _set_traceback = vars(BaseException)["__traceback__"].__get__, BaseException.with_traceback
+
+
+def strip_own_frames(error: BaseException) -> None:
+    trace = _get_traceback(error)
+    while trace and (is_own(code := trace.tb_frame.f_code) or code.co_varnames[:1] == (_CALLEE,)):
+        trace = trace.tb_next
+    _set_traceback(error, trace)
+
+
+def call_text(count: int, names: Sequence[str]) -> tuple[str, str]:
+    """Write the parameters for a call of this shape, and the arguments that pass them on."""
+    parameters = [f"a{n}" for n in range(count)]
+    keywords = [""] * (count - len(names)) + [f"{name}=" for name in names]
+    return ", ".join(parameters), ", ".join(map(str.__add__, keywords, parameters))
+
+
+_callers: dict[object, CodeType] = {}
+
+
+def _caller(count: int, names: Sequence[str] | None) -> CodeType:
+    if (count, names) not in _callers:
+        parameters, arguments = ("a, k", "*a, **k") if names is None else call_text(count, names)
+        code = define(f"def f(callee, {parameters}): return callee({arguments})").__code__
+        _callers[count, names] = code.replace(co_varnames=(_CALLEE, *code.co_varnames[1:]))
+    return _callers[count, names]
+
+
+def rebound_globals(code: CodeType) -> set[str]:
+    """Name the globals that the code, or code inside it, assigns or deletes."""
+    names = set[str]()
+    if not {dis.opmap["STORE_GLOBAL"], dis.opmap["DELETE_GLOBAL"]}.isdisjoint(code.co_code[::2]):
+        names = {each.argval for each in dis.get_instructions(code) if each.opname in ("STORE_GLOBAL", "DELETE_GLOBAL")}
+    return names.union(*[rebound_globals(each) for each in code.co_consts if type(each) is CodeType])

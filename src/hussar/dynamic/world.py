@@ -1,0 +1,337 @@
+"""Decides when to compile, and goes between the interpreter and native code.
+
+Time is counted in interpreted instructions. A function or a loop is compiled once it has taken `HOT` of them, its
+callees included, and the outermost goes first. Leaving native code has a price too. When a version's exits have cost
+about a tenth of what compiling it did, it is compiled again, with what has been learnt.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import gc
+import sys
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from types import FunctionType
+from typing import Any
+
+from hussar.driver.code_provider import COMPILING
+from hussar.driver.symbols import measure_thread
+from hussar.dynamic import exits
+from hussar.dynamic.assumptions import Assumptions, History, Unwind
+from hussar.dynamic.bytecode.instructions import NULL, Instruction, Loop, Speculation
+from hussar.dynamic.emitting.calls import Convention, Target
+from hussar.dynamic.emitting.compiling import Compiled, Surroundings, compile_function, compile_loop, outline
+from hussar.dynamic.exits import Reason
+from hussar.dynamic.following import Chooser, Following
+from hussar.dynamic.frames import LAZY, Frame, Lazy, Paused, Raised, real
+from hussar.dynamic.interpreter import Interpreter
+from hussar.dynamic.kinds import BIG_INT, kind_of
+from hussar.dynamic.units import Unit, strip_own_frames
+from hussar.support import stack
+
+HOT = 20_000
+_ENTRY_PRICE, _EXIT_PRICE = 10, 60
+_MOST_VERSIONS = 16  # of one function or loop, after which CPython runs it
+_MOST_NESTED = 20  # interpreters on one thread's stack
+_MOST_GENERATORS = 6  # that a loop is entered with
+_LOOP = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.py_object)
+_C_TYPES: dict[object, Any] = {int: ctypes.c_int64, float: ctypes.c_double, None: ctypes.py_object}
+_retain, _release = (ctypes.PYFUNCTYPE(None, ctypes.py_object)((f"Py_{name}Ref", ctypes.pythonapi)) for name in ("Inc", "Dec"))
+_threads = threading.local()
+
+
+class _Hotspot:
+    """A function or a loop, with its code for each convention or shape of state."""
+
+    def __init__(self) -> None:
+        self.heat = self.generation = self.compiles = 0
+        self.versions: dict[object, Version] = {}
+
+
+class Version:
+    """One compilation. Native code calls it at an exit. It has a `target` unless it is of a loop."""
+
+    compiled: Compiled
+    run: Callable[..., int]
+
+    def __init__(self, world: World, spot: _Hotspot, key: object, target: Target | None) -> None:
+        self.world, self.spot, self.key, self.target = world, spot, key, target
+        self.assumptions = world.assumptions
+        self.cost = 0
+        self.failed: Counter[Speculation] = Counter()
+        self.knew: dict[Speculation, object] = {}
+
+    def __call__(self, buffer: int, error: BaseException | None) -> BaseException | None:
+        """Leave the result in the buffer, or return the exception that the code is to end with."""
+        words = (ctypes.c_int64 * exits.FIRST).from_address(buffer)
+        exit = self.compiled.exits[words[exits.NUMBER]]
+        frames = exits.rebuild(exit, buffer)
+        outcome = error.outcome if type(error) is Unwind else Raised(error) if error else NULL
+        outcome = NULL if exit.reason is Reason.POLL and type(outcome) is not Raised else outcome
+        del error
+        if exit.reason is Reason.GUARD or exit.reason is Reason.WAITING:
+            self.cost += _EXIT_PRICE
+            self.failed[self.compiled.blamed[words[exits.BLAME]]] += 1
+            self.world.review(self)
+        if not self.target:
+            result: Any = (frames, outcome, exit.reason)
+        else:
+            started, frame = self.world.clock, frames[-1]
+            del frames
+            result = self.world.interpret(frame, outcome, exit.reason)
+            self.cost += min(self.world.clock - max(started, self.world.compiled_at), 5 * _EXIT_PRICE)
+            self.assumptions.refresh()
+            convention = self.target.convention
+            if not self.assumptions.is_valid or (type(result) is not Raised and not _fits(result, convention.result)):
+                return Unwind(result)
+            if type(result) is Raised:
+                return result.error
+            if convention.result:
+                _C_TYPES[convention.result].from_address(buffer).value = result
+                return Unwind(result) if words[exits.RESULT] == convention.failure else None
+        _retain(result)
+        words[exits.RESULT] = id(result)
+        return None
+
+
+def _fits(value: object, cls: type | None) -> bool:
+    return not cls or (type(value) is cls and kind_of(value) is not BIG_INT)
+
+
+def _knowledge(blamed: Speculation) -> object:
+    return (len(blamed.seen), len(blamed.results), blamed.has_raised) if isinstance(blamed, Instruction) else None
+
+
+class World:
+    """All the dynamic code of one decorated function. `on_fault` is told if the compiler itself fails."""
+
+    def __init__(self, root: FunctionType, choose: Chooser, on_fault: Callable[[Unit, Exception], None]) -> None:
+        self.following = Following(root, choose)
+        self.clock = self.compiled_at = self.calls = 0
+        self.history = History()
+        self.assumptions = Assumptions(self.history, self._invalidate)
+        self.spots: dict[Unit | Loop, _Hotspot] = {}
+        self.on_change: list[Callable[[], None]] = []  # each is called when the code has changed
+        self._on_fault = on_fault
+        self._layouts: dict[int, Speculation] = {}
+        self._targets: dict[tuple[Unit, Convention], Target] = {}
+        self._uncompiled: list[Target] = []
+        self._kept: list[object] = []  # versions that may still be running
+        self._generation = 0
+
+    def interpret(self, frame: Frame, outcome: object = NULL, reason: Reason | None = None) -> object:
+        depth = _threads.depth = getattr(_threads, "depth", 0) + 1
+        try:
+            interpreter = Interpreter(self, may_nest=depth < _MOST_NESTED)
+            if reason is Reason.TOO_DEEP:
+                return interpreter.run(interpreter.hand_over(frame))
+            return interpreter.run(frame, outcome, is_fresh=False)
+        finally:
+            _threads.depth = depth - 1
+
+    # Heat
+
+    def _spot(self, key: Unit | Loop) -> _Hotspot:
+        if key not in self.spots:
+            self.spots[key] = _Hotspot()
+        spot = self.spots[key]
+        if spot.generation != self._generation:  # what made it warm may have been compiled since
+            spot.heat, spot.generation = spot.heat // 2, self._generation
+        return spot
+
+    def _is_hot(self, spot: _Hotspot, depth: int) -> bool:
+        return spot.heat * (1 if self.calls < 2 else 8) > HOT * min(1 + depth / 4, 3) * (1 + spot.compiles)
+
+    def note_return(self, frame: Frame) -> None:
+        if frame.started is not None:
+            self._spot(frame.unit).heat += self.clock - max(frame.started, self.compiled_at)
+
+    def note_yield(self, frame: Frame) -> None:
+        loop = frame.at.loop
+        while loop:
+            self._spot(loop).heat, loop = 0, loop.parent
+
+    # Entering native code
+
+    def run_function(self, frame: Frame) -> object:
+        unit, spot = frame.unit, self._spot(frame.unit)
+        spot.heat += _ENTRY_PRICE
+        frame.started = self.clock
+        if not (spot.versions or self._is_hot(spot, frame.depth)) or LAZY in unit.results:
+            return NULL
+        parameters = frame.slots[: len(unit.parameters)]
+        convention = Convention.of(unit)
+        if unit.is_hidden and frame.parent or any(type(each) is Lazy for each in parameters):
+            return NULL
+        if not all(map(_fits, parameters, convention.parameters)):
+            return NULL
+        self.assumptions.refresh()
+        if convention not in spot.versions and self._is_hot(spot, frame.depth):
+            with self._compiling():
+                self._target_for(unit, convention)
+        if not (version := spot.versions.get(convention)):
+            return NULL
+        parameters += [tuple(frame.slots[-len(unit.code.co_freevars) :])] if convention.has_closure else []
+        frame.slots.clear()
+        word = self._enter(frame, version, *parameters)
+        if type(word) is not _Word:
+            return word
+        return _taken(word.value) if not convention.result else word.value if convention.result is int else exits.as_float(word.value)
+
+    def _enter(self, frame: Frame, version: Version, *args: object) -> object:
+        """Run native code, from a frame like the user's. Return its word, or else its outcome."""
+        measure_thread()
+        self.clock += _ENTRY_PRICE
+        try:
+            return _Word(frame.unit.trampoline(frame.at, 1 + len(args), ())(version.run, stack.floor(), *args))
+        except Unwind as unwind:
+            return unwind.outcome
+        except BaseException as error:
+            strip_own_frames(error)
+            return Raised(error)
+
+    def run_loop(self, frame: Frame) -> tuple[Frame, object] | None:
+        loop = frame.at.heads
+        assert loop
+        spot, mark = self._spot(loop), frame.marks.get(loop)
+        spot.heat += 0 if mark is None else self.clock - max(mark, self.compiled_at)
+        frame.marks = {each: time for each, time in frame.marks.items() if each.depth < loop.depth} | {loop: self.clock}
+        is_hot = self._is_hot(spot, frame.depth + loop.depth) and mark is not None
+        if not (is_hot or spot.versions):
+            return None
+        if spot.compiles >= _MOST_VERSIONS or frame.unit.refusal:
+            return None
+        self.assumptions.refresh()
+        leaves: list[object] = []
+        shape = outline(_enterable(frame), leaves)
+        if shape not in spot.versions and is_hot:
+            with self._compiling():
+                self._compile(frame.unit, Version(self, spot, shape, None), loop, leaves)
+        if not (version := spot.versions.get(shape)):
+            return None
+        frame.slots.clear()
+        word = self._enter(frame, version, leaves)
+        if type(word) is not _Word:  # there was no memory, or no stack, to rebuild the frame
+            frame.slots += [NULL] * len(shape)
+            return frame, word
+        (first, *others), outcome, reason = _taken(word.value)
+        frame.at, frame.slots = first.at, first.slots
+        self.clock += _EXIT_PRICE
+        for inner in others:
+            frame = inner.call_from(frame)
+        return frame, outcome
+
+    # Compiling
+
+    @contextmanager
+    def _compiling(self) -> Iterator[None]:
+        """Compile, and then compile each function that the new code calls."""
+        with COMPILING:
+            is_collecting = gc.isenabled()
+            gc.disable()
+            try:
+                yield
+                while self._uncompiled:
+                    target = self._uncompiled.pop()
+                    self._compile(target.unit, Version(self, self._spot(target.unit), target.convention, target))
+            except BaseException:  # some code may call what has no code yet
+                self.assumptions.give_up()
+                raise
+            finally:
+                self.assumptions.publish()
+                self.compiled_at, self._generation = self.clock, self._generation + 1
+                if is_collecting:
+                    gc.enable()
+            for listener in self.on_change:
+                listener()
+
+    def _target_for(self, unit: Unit, convention: Convention) -> Target:
+        if (unit, convention) not in self._targets:
+            self._targets[unit, convention] = Target(unit, convention)
+            self._uncompiled.append(self._targets[unit, convention])
+        return self._targets[unit, convention]
+
+    def _compile(self, unit: Unit, version: Version, loop: Loop | None = None, leaves: Sequence[object] = ()) -> None:
+        spot, target = version.spot, version.target
+        spot.compiles, spot.heat = spot.compiles + 1, 0
+        if spot.compiles >= _MOST_VERSIONS:
+            unit.refusal = "what it meets keeps changing"
+        surroundings = Surroundings(self.following, self.assumptions, self._layouts, self._target_for)
+        try:
+            if target:
+                version.compiled = compile_function(target, surroundings, version)
+                prototype = [*map(_C_TYPES.get, target.convention.parameters), *[ctypes.py_object] * target.convention.has_closure]
+                version.run = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64, *prototype)(version.compiled.native.address)
+            else:
+                assert loop
+                version.compiled = compile_loop(unit, loop, version.key, leaves, surroundings, version)  # type: ignore[arg-type]
+                version.run = _LOOP(version.compiled.native.address)
+        except Exception as error:
+            self.assumptions.give_up()
+            if not isinstance(error, RecursionError):
+                unit.refusal = "the compiler has failed on it"
+                self._on_fault(unit, error)
+            return
+        version.knew = {blamed: _knowledge(blamed) for blamed in version.compiled.blamed}
+        self._kept.append(version)
+        if version.assumptions is self.assumptions:
+            self.assumptions.publish()
+        if version.assumptions is self.assumptions:
+            spot.versions[version.key] = version
+            if target:
+                target.cell.value = version.compiled.native.address
+
+    def review(self, version: Version) -> None:
+        """Replace a version whose exits have cost too much. A guard is given up if it has failed without news."""
+        spot = version.spot
+        price = (HOT / 20 + version.compiled.size * 4) * spot.compiles
+        if version.cost < price or spot.versions.get(version.key) is not version:
+            return
+        total = version.failed.total()
+        for blamed, count in version.failed.items():
+            blamed.failures += _knowledge(blamed) == version.knew.get(blamed) and count * 20 >= total
+        del spot.versions[version.key]
+        spot.heat = 100 * HOT * _MOST_VERSIONS
+        if target := version.target:
+            with self._compiling():
+                self._uncompiled.append(target)
+
+    def _invalidate(self) -> None:
+        self._kept += self._targets.values()
+        self._targets, self._uncompiled = {}, []
+        self.assumptions = Assumptions(self.history, self._invalidate)
+        for spot in self.spots.values():
+            spot.heat += HOT * bool(spot.versions)
+            spot.versions = {}
+        for listener in self.on_change:
+            listener()
+
+
+class _Word:
+    def __init__(self, value: int) -> None:
+        self.value = value
+
+
+def _taken(address: int) -> Any:
+    """Take over the reference that native code has returned."""
+    value = ctypes.cast(address, ctypes.py_object).value
+    _release(value)
+    return value
+
+
+def _enterable(frame: Frame) -> list[Any]:
+    """Give the frame's slots, with each generator made real that native code cannot take over."""
+    holders, count = [frame.slots], 0
+    for slots in holders:  # grows as it goes
+        for place in range(len(slots)):
+            if type(slots[place]) is Lazy:
+                count += 1
+                is_alone = sys.getrefcount(slots[place]) == 2 and count <= _MOST_GENERATORS
+                if is_alone and type(slots[place].maker) is Paused:
+                    holders.append(slots[place].parts)
+                else:
+                    slots[place] = real(slots[place])
+    return frame.slots
