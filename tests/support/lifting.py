@@ -9,6 +9,8 @@ import warnings
 from unittest import mock
 
 import hussar
+from hussar.dynamic import world
+from hussar.runtime.dispatch.dynamic_form import DynamicForm
 from hussar.runtime.lifting import lifted, paths
 from hussar.runtime.lifting.regions import own_nodes
 from support.execute_programs import arguments, compare_outcomes, isolated, kernel_of
@@ -16,11 +18,16 @@ from support.random_programs import random_ordinary_program
 
 
 @contextlib.contextmanager
-def eager():
-    """Makes every loop worth a call of native code."""
+def eager(hot=300):
+    """Makes every loop worth a call of typed code, and has dynamic code compiled after a few iterations."""
     free = mock.patch.object(paths, "work_to_copy", lambda value: 0)
-    with mock.patch.multiple(lifted, _WORK_TO_CALL=1, _WORK_TO_COMPILE=1), free:
-        yield
+    faults = []
+    reporting = mock.patch.object(DynamicForm, "_report", lambda form, unit, error: faults.append(error))
+    with mock.patch.multiple(lifted, _WORK_TO_CALL=1, _WORK_TO_COMPILE=1), free, reporting:
+        with mock.patch.object(world, "HOT", hot):
+            yield
+    if faults:
+        raise faults[0]
 
 
 _PRELUDE = """

@@ -61,6 +61,9 @@ class Interpreter:
                     frame, outcome = self.deliver(frame, outcome), NULL
                 while frame:
                     at = frame.at
+                    if at.heads and frame.unit.refusal and at.is_first:
+                        frame = self.hand_over(frame)
+                        continue
                     if at.heads and is_fresh and self.may_nest and (left := tiers.run_loop(frame)):
                         (frame, outcome), left, is_fresh = left, None, False
                         break

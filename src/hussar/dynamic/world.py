@@ -119,6 +119,7 @@ class World:
         self._layouts: dict[int, Speculation] = {}
         self._targets: dict[tuple[Unit, Convention], Target] = {}
         self._uncompiled: list[Target] = []
+        self._finished: list[Version] = []
         self._kept: list[object] = []  # versions that may still be running
         self._generation = 0
 
@@ -241,7 +242,7 @@ class World:
                 self.assumptions.give_up()
                 raise
             finally:
-                self.assumptions.publish()
+                self._install()
                 self.compiled_at, self._generation = self.clock, self._generation + 1
                 if is_collecting:
                     gc.enable()
@@ -276,13 +277,19 @@ class World:
                 self._on_fault(unit, error)
             return
         version.knew = {blamed: _knowledge(blamed) for blamed in version.compiled.blamed}
-        self._kept.append(version)
-        if version.assumptions is self.assumptions:
-            self.assumptions.publish()
-        if version.assumptions is self.assumptions:
-            spot.versions[version.key] = version
-            if target:
-                target.cell.value = version.compiled.native.address
+        self._finished.append(version)
+
+    def _install(self) -> None:
+        """Let the new versions be entered, now that all which they call has code."""
+        finished, self._finished = self._finished, []
+        self._kept += finished
+        self.assumptions.publish()
+        current = [version for version in finished if version.assumptions is self.assumptions]
+        for version in sorted(current, key=lambda each: bool(each.target and each.target.cell.value)):
+            if version.target:
+                version.target.cell.value = version.compiled.native.address
+        for version in current:
+            version.spot.versions[version.key] = version
 
     def review(self, version: Version) -> None:
         """Replace a version whose exits have cost too much. A guard is given up if it has failed without news."""

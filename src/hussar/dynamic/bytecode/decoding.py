@@ -41,7 +41,7 @@ def decode(code: CodeType, scope: dict[str, Any], names: dict[str, Any]) -> list
         if opcode.opname not in _ROWS:
             raise Undecodable(f"it uses CPython's instruction {opcode.opname}")
         for step in _ROWS[opcode.opname](decoder, opcode):
-            step.offset, step.start = opcode.offset, start
+            step.offset, step.start, step.is_first = opcode.offset, start, len(steps) == first[opcode.offset]
             step.line = (opcode.positions and opcode.positions.lineno) or code.co_firstlineno
             steps.append(step)
         start = start if opcode.opname in _PREFIXES else None

@@ -84,6 +84,7 @@ class Instruction(Speculation):
         "has_raised",
         "heads",
         "hits",
+        "is_first",
         "keeps_result",
         "line",
         "live",
@@ -110,6 +111,7 @@ class Instruction(Speculation):
         self.operands: tuple[int | Fixed, ...] = ()
         self.keeps_result = True
         self.offset = self.start = self.line = 0  # `start` is where CPython would begin the same work
+        self.is_first = False  # of the steps of its opcode
         self.handler: Handler | None = None
         self.loop: Loop | None = None  # the innermost that holds it
         self.heads: Loop | None = None

@@ -181,7 +181,7 @@ class Join:
         e.enter(state)
         pairs, args = self._pairs(state), dict[Value, Value]()
         for joined, value in pairs.items():
-            if isinstance(joined, Number | Mixed) and joined is not value:
+            if isinstance(joined, Number | Mixed) and (self._is_loop or joined is not value):
                 args |= self._converted(joined, e.known_number(value) or unbox_as_hinted(e, value))  # type: ignore[arg-type]
             elif type(value) is Boxed and (cls := joined_state.classes.get(joined)) and value not in state.classes:  # type: ignore[arg-type]
                 e.guard(e.has_class(value, cls))
@@ -189,8 +189,7 @@ class Join:
         references = Counter[Any]()
         for joined, value in zip(objects, boxed(e, *[pairs[each] for each in objects]), strict=True):
             references[value] += joined in joined_state.owned
-            if joined is not value:
-                args[joined.word] = e.pointer(value)
+            args[joined.word] = e.pointer(value)
         for value, count in references.items():
             for _ in range(count):
                 e.take(value)

@@ -7,7 +7,7 @@ one of those has changed or no entry accepts the call: it has an entry built, an
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import CellType, FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, Self, TypeVar
 
@@ -96,6 +96,10 @@ class Dispatcher(Jitted, Generic[P, R]):
             raise RuntimeError(f"{self.py_func.__name__}() was given its signatures, and compiles no others")
         self._kernel_table().declare(self, [declared])
         return self
+
+    def accepts(self, args: Sequence[object]) -> bool:
+        """Compile for these positional arguments, and tell whether typed code takes them."""
+        return self._kernel_table().accepts(self, args)
 
     def decline_with(self, decliner: Callable[[Exception], None]) -> None:
         """Make a call that native code cannot take return None, and tell the decliner why."""

@@ -9,16 +9,19 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from keyword import iskeyword
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
 from hussar.errors import CompileError, PerformanceWarning
 from hussar.frontend.options import Options
 from hussar.frontend.syntax.source import definition_of, parameters
+from hussar.runtime.dispatch.binding import CallShape
 from hussar.support.error_templates import Departure
 from hussar.types.core import Type
 
 if TYPE_CHECKING:
+    from hussar.runtime.dispatch.dynamic_form import DynamicForm
     from hussar.runtime.lifting.interpreted import Interpreted
 
 MOST_COPIED = 64  # items of a container that a function only probes
@@ -42,12 +45,30 @@ class Fallback:
 
         return Interpreted(self.function, self.options)
 
-    def target(self, obstacle: Exception, classes: str) -> Callable[..., object]:
+    @cached_property
+    def dynamic(self) -> DynamicForm | None:
+        from hussar.dynamic.layout import IS_KNOWN
+
+        if not IS_KNOWN:
+            return None
+        from hussar.runtime.dispatch.dynamic_form import DynamicForm
+
+        return DynamicForm(self.function, self.options)
+
+    def target(self, obstacle: Exception, classes: str, shape: CallShape | None) -> Callable[..., object]:
         """Note why a call is not native, and return what takes it."""
+        obstacle.__context__ = None  # its frames would keep alive those of the caller, and all that they hold
         self.obstacles.setdefault(classes, obstacle.with_traceback(None))
         if self.decliner:
             self.decliner(obstacle)
             return _nothing
+        return self._untyped(shape)
+
+    def _untyped(self, shape: CallShape | None) -> Callable[..., object]:
+        """Return what takes calls of that shape, or else of any."""
+        if self.dynamic:
+            is_plain = shape and all(name.isidentifier() and not iskeyword(name) for name in shape.keywords)
+            return self.dynamic.entry(shape) if shape and is_plain else self.function
         self.interpreted.follow_defaults()
         return self.interpreted.function
 
@@ -85,7 +106,8 @@ class Fallback:
 
     def run_elsewhere(self, /, *args: object, **kwargs: object) -> object:
         """Take a call in which one container is passed twice, and would need two types."""
-        return self.target(CompileError("one container is passed twice"), "with one container twice")(*args, **kwargs)
+        obstacle, shape = CompileError("one container is passed twice"), CallShape(len(args), tuple(kwargs))
+        return self.target(obstacle, "with one container twice", shape)(*args, **kwargs)
 
     @cached_property
     def waits_for_global(self) -> bool:

@@ -110,6 +110,12 @@ class KernelTable:
                 raise
             return self._forward(dispatcher, shape, values, large, obstacle), list(args), dict(kwargs)
 
+    def accepts(self, dispatcher: Any, args: Sequence[object]) -> bool:
+        with suppress(CompileError, OverflowError, TypeError):
+            if not (self.function.__code__.co_flags & CO_VARKEYWORDS or (self.fallback and self.fallback.waits_for_global)):
+                return bool(self._prepare_native(dispatcher, CallShape(len(args), ()), args, {}))
+        return False
+
     def _probed(self, shape: CallShape, values: Sequence[object]) -> list[int]:
         """List the places of the arguments that are containers, and that the function only probes."""
         if not self.fallback or self.options.nogil or not any(type(value) in (list, dict, set) for value in values):
@@ -124,17 +130,17 @@ class KernelTable:
         from hussar.runtime.stubs.forwarding import build_forwarding_entry, classes_of
 
         assert self.fallback
-        target = self.fallback.target(obstacle, ", ".join(type(value).__name__ for value in values))
+        taken = shape if len(self._forwarded) < MAX_ENTRIES else None
+        target = self.fallback.target(obstacle, ", ".join(type(value).__name__ for value in values), taken)
         key = shape, classes_of(values), tuple(large)
         with COMPILING:
             self._provider.refresh(self._forget)
             # An int that is too large says nothing of the next one.
             if isinstance(obstacle, CompileError) and key not in self._forwarded:
                 otherwise = self._newest or dispatcher.__call__
-                taken = shape if len(self._forwarded) < MAX_ENTRIES else None
                 entry = build_forwarding_entry(taken, values, large, MOST_COPIED + 1, target, otherwise)
                 self._newest = self._forwarded[key] = entry
-                if not self.kernels and not large and not self.fallback.decliner:
+                if not self.kernels and not large and not self.fallback.decliner and not self.fallback.dynamic:
                     self.fallback.interpreted.bypass(dispatcher)
             if self._newest:
                 if self.function.__defaults__ or self.function.__kwdefaults__:

@@ -37,21 +37,20 @@ _callees: WeakValueDictionary[tuple[int, Options], Callee] = WeakValueDictionary
 class Interpreted:
     """`function` runs in CPython, and `loops` are those of its loops that may run natively."""
 
-    def __init__(self, plain: FunctionType, options: Options) -> None:
+    def __init__(self, plain: FunctionType, options: Options, is_dynamic: bool = False) -> None:
         self.plain = self.function = plain
         self.loops: list[LiftedLoop] = []
         self._options = options
         try:
             definition = definition_of(plain)
         except CompileError as error:
-            PerformanceWarning.issue(plain, plain.__code__.co_firstlineno, f"{plain.__name__}()", error)
+            if not is_dynamic:
+                PerformanceWarning.issue(plain, plain.__code__.co_firstlineno, f"{plain.__name__}()", error)
             return
-        host = Host(
-            plain, definition.lines, partial(_decorate_loop, options), lambda f: Interpreted(f, options).function
-        )
+        host = Host(plain, definition.lines, partial(_decorate_loop, options), is_dynamic)
         lift = partial(LiftedLoop, host)
         try:
-            rewriter = Rewriter(plain, definition, lift, self._redirect)
+            rewriter = Rewriter(plain, definition, lift, (lambda value: None) if is_dynamic else self._redirect)
         except (RecursionError, SyntaxError):  # the rewritten loops are nested more deeply than CPython takes
             return
         self.function, self.loops = rewriter.result, rewriter.loops
@@ -67,7 +66,7 @@ class Interpreted:
                 callee.target = self.function
 
     def _redirect(self, value: object) -> Callee | None:
-        is_plain = isinstance(value, FunctionType) and _is_users(value) and _repeats(value)
+        is_plain = isinstance(value, FunctionType) and _is_users(value) and repeats(value)
         if not (is_plain or isinstance(value, Dispatcher)):
             return None
         key = id(value), self._options
@@ -92,7 +91,7 @@ def _names_in(code: CodeType) -> set[str]:
     return set(code.co_names).union(*[_names_in(each) for each in code.co_consts if isinstance(each, CodeType)])
 
 
-def _repeats(function: FunctionType) -> bool:
+def repeats(function: FunctionType) -> bool:
     """Whether the function has a loop or recurs, or calls one that does. Only then can compiling it pay."""
     reached = [function]
     for each in reached:  # grows as it goes

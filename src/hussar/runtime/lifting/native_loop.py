@@ -31,13 +31,13 @@ class Host(NamedTuple):
     """The function that a loop is in, and what its loops need of the layers above.
 
     `decorate` makes a dispatcher that returns None where it cannot compile, after telling its second argument why.
-    `interpret` gives the interpreted form of a function.
+    `is_dynamic` tells whether the function runs as dynamic code, and not in CPython.
     """
 
     function: Any  # a FunctionType, which mypy would take for a method
     lines: list[str]
     decorate: Callable[[FunctionType, Callable[[Exception], None]], Any]
-    interpret: Callable[[FunctionType], Callable[..., object]]
+    is_dynamic: bool
 
 
 class _Plan(NamedTuple):
@@ -50,13 +50,11 @@ class _Plan(NamedTuple):
 
 
 class NativeLoop:
-    """`obstacle` tells why the last run was refused, and `culprits` the paths that give a value which was."""
+    """`obstacle` tells why the last run was refused."""
 
     def __init__(self, host: Host, region: Region) -> None:
         self.host, self.region = host, region
         self.obstacle: Exception | None = None
-        self.culprits: list[Path] = []
-        self._variables: Sequence[Path] = ()  # of the last run
         self.dispatchers: dict[_Plan, Any] = {}
         found = list(paths.paths_in([x for x in ast.iter_child_nodes(region.node) if x not in region.node.orelse]))
         inner = [each for each in ast.walk(region.node) if isinstance(each, ast.comprehension | ast.arguments)]
@@ -79,7 +77,7 @@ class NativeLoop:
         arguments = [*[value for name, value in values.items() if name not in fixed], *found.values()]
         if sum(map(paths.work_to_copy, arguments)) > budget or _may_alias(arguments, places):
             return None
-        dispatcher, self._variables = self._dispatcher(plan, fixed), plan.variables
+        dispatcher = self._dispatcher(plan, fixed)
         try:
             outcome: Outcome | None = dispatcher and dispatcher(*arguments)
         except BaseException as error:  # which the loop's own function is to raise, without the frames between
@@ -94,10 +92,11 @@ class NativeLoop:
                 paths.store(*places[path], *value)
         return (*outcome[:3], outcome[3][:count])
 
-    def copy_work(self, values: dict[str, object]) -> float:
-        """Estimate the work of copying the loop's containers."""
-        given = [values.get(name) for name in self.region.inputs]
-        return sum(map(paths.work_to_copy, [*given, *self._followed(values)[0].values()]))
+    def has_arrays(self, values: dict[str, object]) -> bool:
+        """Whether the loop is given an array, or names NumPy."""
+        named = [self.host.function.__globals__.get(name) for name in self.region.globals]
+        given = [*values.values(), *self._followed(values)[0].values(), *named]
+        return any(value is np or type(value) in (np.ndarray, np.ufunc) for value in given)
 
     def waits_for_flag(self, values: dict[str, object]) -> bool:
         """Whether a flag that it only reads may end the loop. Another thread, or a signal's handler, may set that."""
@@ -161,12 +160,10 @@ class NativeLoop:
 
     def _refused(self, obstacle: Exception) -> None:
         """Keep the obstacle, in words that name what the user wrote."""
-        self.obstacle, self.culprits = obstacle, []
+        self.obstacle = obstacle
         if about := _ABOUT_ARGUMENT.match(problem := getattr(obstacle, "problem", str(obstacle))):
             subject = "what it iterates over" if about[1].startswith(PART) else f"`{about[1]}`"
             self.obstacle = CompileError(f"of {subject}, {problem[about.end() :]}", _ADVICE)
-            giving = [path for path in self._paths if str(_variable_of(path, self._variables)) == about[1]]
-            self.culprits = [path for path in giving if not path.steps] or giving or [Path(about[1], ())]
 
 
 def _is_same(new: object, old: object) -> bool:

@@ -9,7 +9,6 @@ from hussar.explain.report import Place, Remark, Report, Tone
 from hussar.frontend.syntax.source import definition_of
 from hussar.runtime.lifting.interpreted import Interpreted
 from hussar.runtime.lifting.lifted import LiftedLoop
-from hussar.runtime.lifting.side_exits import blocks_in
 
 
 def interpreted_report(interpreted: Interpreted, obstacles: Mapping[str, Exception]) -> Report:
@@ -56,9 +55,6 @@ def _loop_remarks(loop: LiftedLoop) -> Iterator[tuple[int, str, Tone]]:
     node = loop.region.node
     if loop.has_run:
         yield node.lineno, "the loop is compiled by itself, and runs natively", "good"
-        for place, block in blocks_in(node.body):
-            if place in loop.cold:
-                yield block[0].lineno, f"CPython runs the iteration from here on: {_why(loop.cold[place])}", "costly"
     if loop.obstacle:
         yield node.lineno, f"the loop runs in CPython: {_why(loop.obstacle)}", "costly"
     elif not loop.has_run:

@@ -31,21 +31,22 @@ from hussar.runtime.lifting.templates import filled
 _NEVER_NATIVE = (ast.Yield, ast.YieldFrom, ast.Await, ast.Global, ast.Nonlocal)
 _INSPECTING = {"locals", "vars", "dir", "eval", "exec", "_getframe", "currentframe", "breakpoint"}
 _FOR = """
-LOOP.wait -= 1
 outcome = None
-if LOOP.wait < 0:
-    GATHER
-    if inputs is not None:
-        outcome, inputs = LOOP.start(*inputs), None
+if IS_OPEN:
+    LOOP.wait -= 1
+    if LOOP.wait < 0:
+        GATHER
+        if inputs is not None:
+            outcome, inputs = LOOP.start(*inputs), None
 if outcome:
     FINISH
 else:
     BODY
 """
 _WHILE = """
-ASK_AT = LOOP.wait
+ASK_AT = IS_OPEN and LOOP.wait
 for trips in counts:
-    if trips == ASK_AT:
+    if IS_OPEN and trips == ASK_AT:
         ASK_AT = 4 * trips + 1
         GATHER
         outcome, inputs = inputs is not None and LOOP.resume(trips, *inputs), None
@@ -67,9 +68,21 @@ _FINISH = """
 OUTPUTS
 COMPLETED = outcome[1]
 if outcome[2]:
-    raise outcome[2]
+    try:
+        raise outcome[2]
+    except any_error:
+        forget_frame(outcome[2])
+        raise
 """
 _RETURN = "if outcome[0]: return outcome[0][0]"
+
+
+def _forget_frame(error: BaseException) -> None:
+    """Drop the newest frame of a traceback, as the loop's own code has already added the function's."""
+    error.with_traceback(error.__traceback__ and error.__traceback__.tb_next)
+
+
+_HELPERS = {".counts": range(1 << 61), ".unbound": NameError, ".any_error": BaseException, ".forget_frame": _forget_frame}
 
 
 class Rewriter:
@@ -83,7 +96,7 @@ class Rewriter:
         redirect: Callable[[object], object | None],
     ) -> None:
         self._function, self._lift, self._redirect = function, lift, redirect
-        self._cells: dict[str, object] = {".counts": range(1 << 62), ".unbound": NameError}
+        self._cells: dict[str, object] = dict(_HELPERS)
         self._with_depth = 0
         self.loops: list[LiftedLoop] = []
         self.result = function
@@ -94,7 +107,7 @@ class Rewriter:
             if not any(isinstance(each, ast.ClassDef) for each in everything):  # whose names are mangled otherwise
                 node.body = self._block(node.body, Scope(node, frozenset(function.__code__.co_freevars)))
                 self._redirect_calls(node)
-        if len(self._cells) > 2:
+        if len(self._cells) > len(_HELPERS):
             assert isinstance(node, ast.FunctionDef)
             self.result = self._compiled(node)
 
@@ -208,7 +221,7 @@ class Rewriter:
         gather = filled(_GATHER, node, INPUTS=ast.Tuple([load(name) for name in region.inputs], ast.Load()))
 
         body = self._block(node.body, scope)
-        parts = {"LOOP": f".loop{number}", "GATHER": gather, "FINISH": finish, "COMPLETED": completed}
+        parts = {"LOOP": f".loop{number}", "IS_OPEN": f".open{number}", "GATHER": gather, "FINISH": finish, "COMPLETED": completed}
         if isinstance(node, ast.For):
             node.body, node.orelse = body, [assign(completed, ast.Constant(True))] if rest else []
             offer = filled(_FOR, node, BODY=[node], **parts)
@@ -230,6 +243,7 @@ class Rewriter:
         for each in ast.walk(node.args):
             if isinstance(each, ast.arg):
                 each.annotation = None
+        cells |= {f".open{number}": loop.is_open for number, loop in enumerate(self.loops)}
         holder = ast.copy_location(function_node(".holder", list(cells), [node]), node)
         flags = old.co_flags & __future__.annotations.compiler_flag
         module = compile(ast.fix_missing_locations(ast.Module([holder], [])), old.co_filename, "exec", flags, True)

@@ -1,0 +1,105 @@
+"""The dynamic code of a decorated function, and the choice of what in it is left to typed code.
+
+Typed code is for arrays, which it vectorises and fuses. So a function that is given arrays, or makes them, is typed if
+it can be. If not, each of its loops is offered to the typer.
+"""
+
+from __future__ import annotations
+
+import ast
+import warnings
+from collections.abc import Callable, Sequence
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from hussar.dynamic.entry import Entry
+from hussar.dynamic.units import Unit
+from hussar.dynamic.world import World
+from hussar.errors import CompileError, PerformanceWarning
+from hussar.frontend.options import Options
+from hussar.frontend.syntax.source import definition_of
+from hussar.runtime.dispatch.binding import CallShape
+from hussar.runtime.dispatch.dispatcher import Dispatcher, decorate
+from hussar.runtime.dispatch.vectorcall import callable_at
+from hussar.runtime.lifting.interpreted import Interpreted, repeats
+
+_TYPED = (int, float, complex, str, bytes, np.ndarray, np.generic, np.random.Generator, FunctionType, Dispatcher)
+
+
+class DynamicForm:
+    """`lifted` has the forms whose loops are offered to the typer."""
+
+    def __init__(self, function: FunctionType, options: Options) -> None:
+        self.function, self._options = function, options
+        self.world = World(function, self._choose, self._report)
+        self.lifted: list[Interpreted] = []
+        self._entries: dict[CallShape, Callable[..., object]] = {}
+
+    def entry(self, shape: CallShape) -> Callable[..., object]:
+        if shape not in self._entries:
+            entry = Entry(self.world, shape.positional + len(shape.keywords), shape.keywords)
+            self._entries[shape] = callable_at(entry.native.address, entry)
+        return self._entries[shape]
+
+    def _choose(self, callee: Any, args: Sequence[object]) -> Any:
+        is_plain = isinstance(callee, FunctionType)
+        if not is_plain and not _has_usual_options(callee):
+            return callee
+        function = callee if is_plain else callee.py_func
+        has_arrays = any(map(_is_array, args))
+        if function is not self.function and all(map(_may_be_typed, args)):
+            if has_arrays or _names_numpy(function) or not is_plain:
+                if repeats(function) or (has_arrays and not _only_indexes(function)):
+                    dispatcher = decorate(function, self._options) if is_plain else callee
+                    if dispatcher.accepts(args):
+                        return dispatcher
+        if not has_arrays and not any(map(_is_numpy, list(function.__globals__.values()))):
+            return function
+        form = Interpreted(function, self._options, is_dynamic=True)
+        self.lifted += [form] if form.loops else []
+        return form.function
+
+    def _report(self, unit: Unit, error: Exception) -> None:
+        code = unit.code
+        message = f"a fault in Hussar, not in your code, leaves {code.co_name}() to CPython: {error!r}. Please report it."
+        warning = PerformanceWarning(message)
+        warning.__cause__ = error
+        warnings.warn_explicit(warning, PerformanceWarning, code.co_filename, code.co_firstlineno)
+
+
+def _has_usual_options(callee: Any) -> bool:
+    if not isinstance(callee, Dispatcher) or callee.declared:
+        return False
+    return callee.options._replace(cache=False, bigints=False) == Options(strict=False)
+
+
+def _is_array(value: object) -> bool:
+    return any(map(_is_array, value)) if type(value) is tuple else type(value) is np.ndarray
+
+
+def _may_be_typed(value: Any) -> bool:
+    return all(map(_may_be_typed, value)) if type(value) is tuple else value is None or issubclass(type(value), _TYPED)
+
+
+def _is_numpy(value: object) -> bool:
+    cls = type(value)
+    return value.__name__.startswith("numpy") if cls is ModuleType else cls is np.ndarray or cls is np.ufunc  # type: ignore[attr-defined]
+
+
+def _names(code: CodeType) -> set[str]:
+    return set(code.co_names).union(*[_names(each) for each in code.co_consts if isinstance(each, CodeType)])
+
+
+def _names_numpy(function: FunctionType) -> bool:
+    return any(_is_numpy(function.__globals__.get(name)) for name in _names(function.__code__))
+
+
+def _only_indexes(function: FunctionType) -> bool:
+    """Whether a function without loops may do no more than pick out elements, which is quickest inlined."""
+    try:
+        nodes = list(ast.walk(definition_of(function).node))
+    except CompileError:
+        return True
+    return not _names_numpy(function) and any(isinstance(node, ast.Subscript) for node in nodes)
