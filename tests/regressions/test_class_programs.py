@@ -29,10 +29,9 @@ def kernel(cell, fails):
         raise ValueError('bad')
 """
 CALLS = [[Literal("Cell(2)"), Literal(fails)] for fails in ("False", "True")]
-LOSES_ITERABLE = pytest.mark.xfail(reason="a lifted loop loses what an inner loop iterates over", raises=AssertionError)
 
 
-@pytest.mark.parametrize("seed", [0, 1, pytest.param(2, marks=LOSES_ITERABLE), *range(3, 10)])
+@pytest.mark.parametrize("seed", range(10))
 def test_random_programs_agree_with_cpython(seed):
     check_class_program(*random_class_program(seed))
 

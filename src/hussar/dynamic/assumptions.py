@@ -3,6 +3,9 @@
 Native code compares the words on entry, after each call of code that it cannot see into, and at polls. If one has
 changed, each assumption is looked at again. If they all hold, the words are renewed. Otherwise this table is invalid
 for good, and all code that relies on it leaves to the interpreter at its next comparison.
+
+A dict is watched by its version, unless its other entries keep changing. After a call, the fields of functions and
+classes are compared only if the program names the attributes by which those can be assigned.
 """
 
 from __future__ import annotations
@@ -11,7 +14,7 @@ import ctypes
 from collections import Counter
 from collections.abc import Callable, Iterator
 from enum import Enum
-from types import CellType, FunctionType, ModuleType
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -22,8 +25,9 @@ from hussar.dynamic.frames import Raised
 from hussar.dynamic.units import rebound_globals
 from hussar.tuples import NamedTuple
 
-COUNTDOWN, WORDS, JUDGE, TICK = 0, 8, 16, 24  # the fields of the header
+COUNTDOWN, ALL_WORDS, JUDGE, TICK, QUICK_WORDS = 0, 8, 16, 24, 32  # the fields of the header
 _SCALARS = (int, float, bool, str, bytes, complex, type(None), range, frozenset, np.float64, np.int64)
+_FIELDS = {"__code__", "__defaults__", "__kwdefaults__", "__bases__"}
 _MOST_CHANGES = 3  # of a function or a class under one name
 
 
@@ -57,13 +61,23 @@ class History:
 
     def __init__(self) -> None:
         self.changes: Counter[Place] = Counter()
+        self.noise: Counter[int] = Counter()  # by the id of a dict, the changes that were of no concern
+        self.assigns_fields = False
         self._rebound: dict[int, set[str]] = {}
+
+    def note_code(self, scope: dict[str, Any], code: CodeType) -> None:
+        """Take note of what a function, and the others of its module, may assign."""
+        is_new = id(scope) not in self._rebound
+        codes = [code, *[function.__code__ for function in (_functions_in(scope) if is_new else ())]]
+        for each in codes:  # grows as it goes
+            codes += [inner for inner in each.co_consts if type(inner) is CodeType]
+            self._rebound.setdefault(id(scope), set()).update(rebound_globals(each))
+            self.assigns_fields |= not _FIELDS.isdisjoint(each.co_names)
 
     def is_rebound(self, scope: dict[str, Any], name: str) -> bool:
         """Whether a function of the module declares the name `global`, and assigns it."""
         if id(scope) not in self._rebound:
-            codes = [function.__code__ for function in _functions_in(scope)]
-            self._rebound[id(scope)] = set().union(*map(rebound_globals, codes))
+            self.note_code(scope, _tick.__code__)
         return name in self._rebound[id(scope)]
 
 
@@ -94,8 +108,10 @@ class Assumptions:
         self.is_valid = True
         self._held: dict[Place, tuple[Any, object]] = {}  # each holder, and the value that is assumed there
         self._unshared: dict[int, tuple[type, set[str]]] = {}  # names that no instance of a class has been given
+        self._versions: dict[int, int] = {}
+        self._table: object = None
         self._callbacks = (self._judge, _tick)
-        self.header = (ctypes.c_int64 * 4)(0, 0, *map(id, self._callbacks))
+        self.header = (ctypes.c_int64 * 5)(0, 0, *map(id, self._callbacks))
         self.address = ctypes.addressof(self.header)
         self.publish()
 
@@ -158,18 +174,31 @@ class Assumptions:
 
     def publish(self) -> None:
         """Renew the words, or find the table invalid. A dict's word comes before those in its keys."""
-        words: dict[int, int] = {}
-        for place, (holder, _) in list(self._held.items()) if self.is_valid else ():
-            addresses = [id(holder) + place.key] if isinstance(place.key, int) else _entry_words(holder, place.key)
+        for address, expected in self._versions.items():
+            self.history.noise[address - layout.DICT_VERSION] += layout.word(address) != expected
+        quick: dict[int, int] = {}
+        rest: dict[int, int] = {}
+        self._versions = {}
+        for place, (holder, _) in list(self._held.items()):
+            if isinstance(place.key, int):
+                is_quick = self.history.assigns_fields or type(holder) is CellType
+                addresses, words = [id(holder) + place.key], quick if is_quick else rest
+            elif self.history.noise[id(holder)] < _MOST_CHANGES:
+                addresses, words = [id(holder) + layout.DICT_VERSION], self._versions
+            else:
+                addresses, words = _entry_words(holder, place.key), quick
             words.update({address: layout.word(address) for address in addresses if address not in words})
         for cls, _ in list(self._unshared.values()):
             address = layout.shared_keys(cls) + layout.KEYS_COUNT
-            words[address] = layout.word(address)
+            quick[address] = layout.word(address)
         if self.is_valid and not self._all_hold():
             return self.give_up()
-        pairs = self._words = [*words.items()] if self.is_valid else [(self.address + JUDGE, 0)]
+        pairs = [*rest.items(), *self._versions.items(), *quick.items()] if self.is_valid else [(self.address + JUDGE, 0)]
         table = (ctypes.c_int64 * (2 * len(pairs) + 1))(*[number for pair in pairs for number in pair])
-        self._table, self.header[WORDS // 8] = table, ctypes.addressof(table)
+        older, first = self._table, ctypes.addressof(table)
+        self.header[ALL_WORDS // 8], self.header[QUICK_WORDS // 8] = first, first + 16 * len(rest) * self.is_valid
+        self._table, self._words = table, pairs
+        del older
         return None
 
     def _all_hold(self) -> bool:

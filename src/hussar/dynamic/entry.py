@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from types import FunctionType
 
 from hussar.driver.native import Native
 from hussar.driver.stub_builder import StubBuilder
 from hussar.dynamic import layout
-from hussar.dynamic.assumptions import Unwind
+from hussar.dynamic.assumptions import ALL_WORDS, QUICK_WORDS, Unwind
 from hussar.dynamic.bytecode.instructions import NULL
 from hussar.dynamic.bytecode.operations import define
 from hussar.dynamic.emitting import routines
 from hussar.dynamic.emitting.calls import Convention
-from hussar.dynamic.frames import Raised
-from hussar.dynamic.interpreter import new_frame
-from hussar.dynamic.units import call_text
+from hussar.dynamic.drivers import driven, step_function
+from hussar.dynamic.frames import Paused, Raised, new_frame
+from hussar.dynamic.units import Unit, call_text
 from hussar.dynamic.world import World
 from hussar.frontend.emitting.error_state import fetch_error, restore_error
 from hussar.ir import ops
@@ -26,29 +27,44 @@ from hussar.support import stack
 _ADDRESS, _TABLE = 0, 8  # in an entry's header
 
 
-class Entry:
-    """`native` is a vectorcall function, for calls with `count` arguments of which the last have the `names`.
+def entry_for(world: World, count: int, names: Sequence[str]) -> Entry:
+    """Make the entry for calls with `count` arguments, of which the last have the `names`.
 
     The call is itself a function, which is compiled like any other, so binding the arguments costs nothing.
     """
+    parameters, arguments = call_text(count, names)
+    function = define(f"def f({parameters}): return root({arguments})", {"root": world.following.root})
+    return Entry(world, function, Unit(function.__code__, function.__globals__, {}))
 
-    def __init__(self, world: World, count: int, names: Sequence[str]) -> None:
-        parameters, arguments = call_text(count, names)
-        self._world = world
-        self._function = define(f"def f({parameters}): return root({arguments})", {"root": world.following.root})
-        unit = world.following.unit_of(self._function)
-        assert unit
-        self._unit = unit
+
+def drive_natively(world: World, unit: Unit, callable_of: Callable[[Entry], object]) -> None:
+    """Let the real generators of a unit run as dynamic code."""
+
+    def drive(paused: Paused, slots: Sequence[object]) -> object:
+        if not unit.step:
+            function, instructions = step_function()
+            unit.step = callable_of(Entry(world, function, Unit(function.__code__, {}, {}, instructions)))
+        return driven(paused, slots)
+
+    if unit.is_generator and not unit.is_hidden and not unit.refusal:
+        unit.drive, unit.is_driven = drive, True
+
+
+class Entry:
+    """`native` is a vectorcall function that runs the unit on positional arguments."""
+
+    def __init__(self, world: World, function: FunctionType, unit: Unit) -> None:
+        self._world, self._function, self._unit = world, function, unit
         for kinds in (*unit.parameters, unit.results):
             kinds |= {object: None}  # so that all stay boxed
         self._header = (ctypes.c_int64 * 2)()
-        self.native = self._build(count)
+        self.native = self._build(len(unit.parameters))
         world.on_change.append(self._renew)
 
     def __call__(self, *args: object) -> object:
         """Take a call for which there is no code, and return a value or `Raised`."""
         world = self._world
-        world.calls += 1
+        world.calls += not self._unit.is_step
         frame = new_frame(self._unit, self._function, list(args))
         outcome = world.run_function(frame)
         return world.interpret(frame) if outcome is NULL else outcome
@@ -62,9 +78,9 @@ class Entry:
         b = StubBuilder("dynamic_entry", Signature((I64,) * 4, (I64,)))
         array, header, slowly, ended = b.params[1], b.word(ctypes.addressof(self._header)), Block(), Block(I64)
         floor = b.invoke("PyThread_tss_get", stack.FLOOR_KEY)
-        address = b.field(header, _ADDRESS)
+        address, words = b.field(header, _ADDRESS), QUICK_WORDS if self._unit.is_step else ALL_WORDS
         b.proceed_if(b.op(ops.AND, b.op(ops.NE, address, 0), b.op(ops.NE, floor, 0)), slowly)
-        b.proceed_if(b.op(ops.NE, routines.words_hold(b, b.field(header, _TABLE)), 0), slowly)
+        b.proceed_if(b.op(ops.NE, routines.words_hold(b, b.field(b.field(header, _TABLE), words)), 0), slowly)
         args = [b.field(array, 8 * place) for place in range(count)]
         (result,) = b.call(indirect(Signature((I64,) * (1 + count), (I64,))), address, floor, *args)
         routines.return_if(b, b.op(ops.NE, result, 0), result)

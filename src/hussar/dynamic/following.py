@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, MethodType, ModuleType
 from typing import Any
 
-from hussar.dynamic import layout
+from hussar.dynamic import layout, models
 from hussar.dynamic.bytecode import operations
 from hussar.dynamic.bytecode.instructions import Instruction
 from hussar.dynamic.kinds import Refined, kind_of
@@ -33,8 +33,8 @@ class _StandIn(NamedTuple):
 class Following:
     """The functions that one decorated function reaches. Those of installed packages other than its own are called."""
 
-    def __init__(self, root: FunctionType, choose: Chooser) -> None:
-        self.root = root
+    def __init__(self, root: FunctionType, choose: Chooser, on_unit: Callable[[Unit], None]) -> None:
+        self.root, self._on_unit = root, on_unit
         self.units: dict[object, Unit] = {}
         self._choose = choose
         self._stand_ins: dict[int, _StandIn] = {}
@@ -43,7 +43,7 @@ class Following:
         if type(function) is not FunctionType:
             return False
         if is_own(function.__code__):
-            return function.__globals__ is not vars(operations) and function.__globals__ is not vars(layout)
+            return function.__globals__ is vars(models) or "__name__" not in function.__globals__  # or one that it makes
         if (package := _package_of(function)) == _package_of(self.root):
             return True
         if package in sys.stdlib_module_names:
@@ -57,6 +57,7 @@ class Following:
         if key not in self.units and self.follows(function) and len(self.units) < _MOST_UNITS:
             unit = self.units[key] = Unit(code, function.__globals__, function.__builtins__)
             unit.place = (caller, at) if unit.is_hidden and caller and at else None
+            self._on_unit(unit)
         return self.units.get(key)
 
     def stand_in(self, callee: Any, args: Sequence[object] | None = None) -> Any:

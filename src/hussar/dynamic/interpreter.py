@@ -7,6 +7,7 @@ once the first frame has ended.
 
 from __future__ import annotations
 
+import operator
 import sys
 from collections.abc import Callable, Sequence
 from inspect import CO_VARARGS, CO_VARKEYWORDS
@@ -18,12 +19,13 @@ from hussar.dynamic.bytecode import operations
 from hussar.dynamic.bytecode.instructions import DONE, NULL, Fixed, Instruction, Op
 from hussar.dynamic.bytecode.resuming import resumption
 from hussar.dynamic.following import Following, descriptor_of
-from hussar.dynamic.frames import Call, Frame, Lazy, Paused, Raised, real
+from hussar.dynamic.frames import Call, Frame, Lazy, Paused, Raised, new_frame, parameters_of, real
 from hussar.dynamic.kinds import LONGEST_TUPLE, MOST_SEEN, Unknown, kind_of
 from hussar.dynamic.plans import call_plan, plan_for
 from hussar.dynamic.units import Unit, strip_own_frames
 from hussar.types.callables import Jitted
 
+_LOOKUPS = {operator.getitem, operator.contains, operator.setitem}
 _DEEPEST = 300  # calls and loops, beyond which CPython makes the calls
 
 
@@ -156,6 +158,8 @@ class Interpreter:
     # Calls
 
     def call(self, frame: Frame, callee: Any, args: list[Any], names: tuple[str, ...] = ()) -> Frame | None:
+        if frame.unit.is_step and callee is not next:
+            return self.deliver(frame, callee(*args))
         if self.may_nest and frame.depth < _DEEPEST:
             if (entered := self._follow(frame, real(callee), args, names)) is not NULL:
                 return entered  # type: ignore[no-any-return]
@@ -173,8 +177,8 @@ class Interpreter:
         if plan := plan_for(self, callee, args, names) or call_plan(self, callee, args, names):
             if not plan.is_iterator:
                 return self._follow(frame, plan.function, [*plan.args], plan.names)
-            is_sound = _parameters(plan.function, args, names) is not None
-            return self.deliver(frame, Lazy(Call(names, callee, plan.function), args)) if is_sound else NULL
+            is_sound = parameters_of(plan.function, args, names) is not None
+            return self.deliver(frame, Lazy(Call(names, None, callee, plan.function), args)) if is_sound else NULL
         if type(callee) is not FunctionType and not isinstance(callee, Jitted):
             return NULL
         function = self.following.stand_in(callee, args)
@@ -182,12 +186,13 @@ class Interpreter:
             if function is callee:
                 return NULL
             return self.deliver(frame, frame.unit.trampoline(frame.at, len(args), names)(function, *map(real, args)))
-        parameters = _parameters(getattr(callee, "py_func", callee), args, names)
+        parameters = parameters_of(getattr(callee, "py_func", callee), args, names)
         if parameters is None:
             return NULL
         if unit.is_generator:
-            return self.deliver(frame, Lazy(Call(names), [function, *args]))
+            return self.deliver(frame, Lazy(Call(names, unit), [function, *args]))
         inner = new_frame(unit, function, parameters).call_from(frame)
+        frame.at.entered[unit] = None
         del parameters, args[:]
         outcome = self.tiers.run_function(inner)
         return inner if outcome is NULL else self.deliver(frame, outcome)
@@ -200,15 +205,16 @@ class Interpreter:
         """Give the frame in which a generator goes on, or None if CPython is to run it."""
         maker, parts = generator.maker, generator.parts
         if isinstance(maker, Paused):
-            inner = Frame(maker.unit, maker.at, list(parts))
+            inner = Frame(maker.unit, maker.following, list(parts))
         else:
             assert maker
             function, args = (maker.model, parts) if maker.model else (parts[0], parts[1:])
-            unit, parameters = self._unit_of(function, frame), _parameters(function, args, maker.names)
+            unit, parameters = self._unit_of(function, frame), parameters_of(function, args, maker.names)
             if not unit or parameters is None:
                 return None
             inner = new_frame(unit, function, parameters)
         generator.maker, generator.parts = None, ()
+        inner.started = self.tiers.clock
         return inner.call_from(frame)
 
     # Steps
@@ -223,6 +229,8 @@ class Interpreter:
             place = values[0] is NULL
             kinds[place] = self.following.kind_of_callee(values[place], frame.unit, at)
         _note(at, tuple(kinds))
+        if at.function in _LOOKUPS or at.op is Op.CALL:
+            _note_key(at, values)
         return values
 
     def _load(self, frame: Frame, at: Instruction) -> Frame | None:
@@ -332,7 +340,8 @@ class Interpreter:
         slots = frame.slots
         if type(slots[-1]) is Lazy:
             is_alone = slots[-1].made is NULL and sys.getrefcount(slots[-1]) == 2
-            if is_alone and self.may_nest and frame.depth < _DEEPEST and (inner := self._resume(frame, slots[-1])):
+            has_room = frame.unit.is_step or (self.may_nest and frame.depth < _DEEPEST and not _is_frozen_in(frame))
+            if is_alone and has_room and (inner := self._resume(frame, slots[-1])):
                 return inner
             slots[-1] = real(slots[-1])
         _note(at, (kind_of(slots[-1]),))
@@ -353,7 +362,7 @@ class Interpreter:
         assert frame.parent
         self.tiers.note_yield(frame)
         value, generator = frame.slots.pop(), frame.parent.slots[-1]
-        generator.maker, generator.parts, frame.slots = Paused(frame.unit, at.next), frame.slots, []
+        generator.maker, generator.parts, frame.slots = Paused(frame.unit, at), [*frame.slots, None], []
         return self.deliver(frame.parent, value)
 
 
@@ -361,6 +370,17 @@ def _note(at: Instruction, kinds: tuple[Any, ...]) -> None:
     if kinds not in at.seen and len(at.seen) >= MOST_SEEN:
         kinds = (Unknown,) * len(kinds)
     at.seen[kinds] = at.seen.get(kinds, 0) + 1
+
+
+def _note_key(at: Instruction, values: Sequence[Any]) -> None:
+    for value in values:
+        if issubclass(type(value), tuple) and tuple.__len__(value) <= LONGEST_TUPLE and len(at.keys) < MOST_SEEN:
+            at.keys[tuple(map(kind_of, tuple.__iter__(value)))] = None
+
+
+def _is_frozen_in(frame: Frame) -> bool:
+    """Whether the frame is that of a step's generator, and yields in the loop that it is at."""
+    return bool(frame.parent and frame.parent.unit.is_step and frame.at.heads and frame.at.heads.yields)
 
 
 def _may_read_variables(frame: Frame, values: Sequence[Any]) -> bool:
@@ -371,22 +391,6 @@ def _may_read_variables(frame: Frame, values: Sequence[Any]) -> bool:
     function = callee.__func__ if type(callee) is MethodType else callee
     package = str(getattr(function, "__module__", "")).partition(".")[0] if type(function) is FunctionType else "sys"
     return package not in sys.stdlib_module_names and function.__globals__ is not frame.unit.scope
-
-
-def _parameters(function: Any, args: Sequence[Any], names: Sequence[str]) -> list[Any] | None:
-    code = function.__code__
-    if not (names or code.co_kwonlyargcount or code.co_flags & (CO_VARARGS | CO_VARKEYWORDS)):
-        if len(args) == code.co_argcount:
-            return list(args)
-    return bind(code, args, names, lambda which: default_of(function, which), lambda f, xs: f(*map(real, xs)))
-
-
-def new_frame(unit: Unit, function: FunctionType, parameters: list[Any]) -> Frame:
-    for kinds, value in zip(unit.parameters, parameters, strict=True):
-        if len(kinds) < MOST_SEEN:
-            kinds[kind_of(value)] = None
-    cells = function.__closure__ or ()
-    return Frame(unit, unit.entry, [*parameters, *[NULL] * (unit.size - len(parameters) - len(cells)), *cells])
 
 
 _Step = Callable[[Interpreter, Frame, Instruction], Frame | None]

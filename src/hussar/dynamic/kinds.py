@@ -26,14 +26,19 @@ class Unknown:
 
 # The kind `int` is an int of one digit, and `str` is a string of ASCII.
 WIDE_INT = Refined(int, "64 bits")
+UNSIGNED_INT = Refined(int, "64 bits, and no sign")
 BIG_INT = Refined(int, "more")
+LARGE_INTS = frozenset({UNSIGNED_INT, BIG_INT})
+CHARACTER = Refined(str, "one character of ASCII")
 UNICODE = Refined(str, "unicode")
 _TUPLES = [Refined(tuple, length) for length in range(LONGEST_TUPLE + 1)]
 _ONE_DIGIT = 1 << DIGIT_BITS
 
 
 def _of_int(value: int) -> object:
-    return int if -_ONE_DIGIT < value < _ONE_DIGIT else WIDE_INT if -(1 << 63) < value < 1 << 63 else BIG_INT
+    if -_ONE_DIGIT < value < _ONE_DIGIT:
+        return int
+    return WIDE_INT if -(1 << 63) < value < 1 << 63 else UNSIGNED_INT if 0 < value < 1 << 64 else BIG_INT
 
 
 def _of_array(value: Any) -> object:
@@ -43,7 +48,7 @@ def _of_array(value: Any) -> object:
 
 _REFINERS: dict[type, Callable[[Any], object]] = {
     int: _of_int,
-    str: lambda value: str if value.isascii() else UNICODE,
+    str: lambda value: (CHARACTER if len(value) == 1 else str) if value.isascii() else UNICODE,
     tuple: lambda value: _TUPLES[len(value)] if len(value) <= LONGEST_TUPLE else tuple,
     np.ndarray: _of_array,
     array.array: lambda value: (

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import functools
 import sys
-from ctypes import c_int64, c_uint8, c_uint32, py_object
+from ctypes import PYFUNCTYPE, c_int64, c_uint8, c_uint32, c_void_p, py_object, pythonapi
 from types import CellType, MethodType
 from typing import Any
 
@@ -19,14 +19,21 @@ LIST_ROOM = 32
 BYTES_ITEMS = 32
 BYTEARRAY_ITEMS = 40
 ARRAY_ITEMS, ARRAY_DESCRIPTOR = 24, 40  # of `array.array`
-TEXT_STATE, ASCII_ITEMS = 32, 48
-INTERNED, COMPACT_ASCII = (0x03, 0x60) if sys.byteorder == "little" else (0xC0, 0x06)  # in that state's first byte
+TEXT_HASH, TEXT_STATE, ASCII_ITEMS = 24, 32, 48
+IS_LITTLE_ENDIAN = sys.byteorder == "little"
+INTERNED, COMPACT_ASCII = (0x03, 0x60) if IS_LITTLE_ENDIAN else (0xC0, 0x06)  # in that state's first byte
 METHOD_FUNCTION, METHOD_SELF = 16, 24
 FUNCTION_GLOBALS, FUNCTION_CODE, FUNCTION_DEFAULTS, FUNCTION_KWDEFAULTS, FUNCTION_CLOSURE = 16, 48, 56, 64, 72
 FUNCTION_ANNOTATIONS = 112
-DICT_USED, DICT_KEYS, DICT_VALUES = 16, 32, 40
-SET_USED = 24
-KEYS_INDEX_BYTES, KEYS_KIND, KEYS_COUNT, KEYS_INDICES = 9, 10, 24, 32
+DICT_USED, DICT_VERSION, DICT_KEYS, DICT_VALUES = 16, 24, 32, 40
+SET_USED, SET_MASK, SET_TABLE = 24, 32, 40
+DICT_ITERATOR_USED, DICT_ITERATOR_PLACE, DICT_ITERATOR_LEFT = 24, 32, 48
+ITERATOR_INDEX, ITERATOR_SEQUENCE = 16, 24  # of a list or a tuple
+RANGE_START, RANGE_STEP, RANGE_LENGTH = 24, 32, 40  # of the iterator, after its index
+RANDOM_INDEX, RANDOM_STATE = 16, 20
+THREAD_HANDLING = 120
+TYPE_COMPARE = 200
+KEYS_BITS, KEYS_INDEX_BYTES, KEYS_KIND, KEYS_COUNT, KEYS_INDICES = 8, 9, 10, 24, 32
 TYPE_GET_ATTRIBUTE, TYPE_SET_ATTRIBUTE, TYPE_DICT, TYPE_NEW, TYPE_MRO = 144, 152, 264, 312, 344
 TYPE_SHARED_KEYS = 872
 # An instance has its values, or else a dict, before its header. Before the values lie their count and their order.
@@ -37,9 +44,10 @@ BUILTIN_DEFINITION, BUILTIN_SELF = 16, 24
 DEFINITION_FUNCTION, DEFINITION_FLAGS = 8, 16
 MEMO: Any = type(functools.cache(len))
 MEMO_TYPED, MEMO_RESULTS, MEMO_HITS, MEMO_FUNCTION, MEMO_BOUND, MEMO_MISSES = 64, 72, 80, 88, 96, 104
-FIRST_HALF = (1 << 32) - 1 if sys.byteorder == "little" else -(1 << 32)  # of a word, where a C int is
+FIRST_HALF = (1 << 32) - 1 if IS_LITTLE_ENDIAN else -(1 << 32)  # of a word, where a C int is
 MANAGED_DICT, HEAP_TYPE, ABSTRACT, IMMUTABLE = 1 << 4, 1 << 9, 1 << 20, 1 << 8  # flags of a type
 _OBJECT_MEMBER = 16  # T_OBJECT_EX
+thread_state = PYFUNCTYPE(c_void_p)(("PyThreadState_Get", pythonapi))
 
 
 def word(address: int) -> int:
@@ -65,6 +73,12 @@ def field_of(holder: object, offset: int) -> Any:
 
 def increment(holder: object, offset: int) -> None:
     c_int64.from_address(id(holder) + offset).value += 1
+
+
+def handled_exception() -> Any:
+    """Return the exception that the running generator, or else the thread, is handling. Outer ones do not count."""
+    place = word(thread_state() + THREAD_HANDLING)
+    return object_at(place) if word(place) else None
 
 
 def namespace_of(cls: type) -> dict[str, Any]:

@@ -19,6 +19,10 @@ IN_PLACE = {getattr(operator, f"__i{name}__"): getattr(operator, f"__{name}__") 
 BINARY = (*IN_PLACE, *IN_PLACE.values(), *SYMBOLS)
 
 
+def with_in_place(*functions: object) -> list[object]:
+    return [*functions, *[each for each, plain in IN_PLACE.items() if plain in functions]]
+
+
 class Attempt(NamedTuple):
     method: Any
     is_reflected: bool

@@ -15,14 +15,14 @@ from typing import Any
 from hussar.dynamic.bytecode.decoding import decode, variable_names
 from hussar.dynamic.bytecode.flow import analyse
 from hussar.dynamic.bytecode.instructions import Instruction, Op, Undecodable
-from hussar.dynamic.bytecode.operations import define
+from hussar.dynamic.bytecode.operations import define, swap_handled
 from hussar.dynamic.bytecode.resuming import on_one_line
+from hussar.dynamic.layout import thread_state
 
 _OWN_FILES = str(Path(__file__).parent)
-_INSPECTING_BUILTINS = {"locals", "vars", "dir", "eval", "exec", "breakpoint"}
+_INSPECTING_BUILTINS = {"locals", "globals", "vars", "dir", "eval", "exec", "breakpoint"}
 _INSPECTING = {"_getframe", "currentframe", "f_back", "f_locals", "extract_stack", "print_stack", "format_stack"}
 _CALLEE = ".callee"  # the first variable of a trampoline
-_thread_state = ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyThreadState_Get", ctypes.pythonapi))
 _new_frame = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.py_object, ctypes.c_void_p)(
     ("PyFrame_New", ctypes.pythonapi)
 )
@@ -38,7 +38,7 @@ class Unit:
     A hidden unit is a model. It has no frame in tracebacks, and belongs to the one instruction that calls it.
     """
 
-    def __init__(self, code: CodeType, scope: dict[str, Any], builtins: dict[str, Any]) -> None:
+    def __init__(self, code: CodeType, scope: dict[str, Any], builtins: dict[str, Any], given: Sequence[Instruction] = ()) -> None:
         self.code, self.scope, self.builtins = code, scope, builtins
         self.is_hidden = is_own(code)
         self.is_generator = bool(code.co_flags & CO_GENERATOR)
@@ -50,29 +50,43 @@ class Unit:
         self.callees: dict[int, object] = {}  # that kinds name by their ids
         self.place: tuple[Unit, Instruction] | None = None  # of a hidden unit, the user's line that it works for
         self.instructions: list[Instruction] = []
+        self.generic_calls: dict[Instruction, dict[str, bool]] = {}  # in its code, and whether each is passive
         self.refusal = ""
         self._trampolines: dict[object, FunctionType] = {}
+        self.is_step = bool(given)
+        # Of a generator: whether a real one is driven, and by what. See `hussar.dynamic.drivers`.
+        self.is_driven = False
+        self.drive: Any = None
+        self.step: Any = None
+        self.points: dict[object, Any] = {}
+        self.work = self.items = 0
         try:
-            self._decode()
+            self._decode(given)
         except Undecodable as refusal:
             self.refusal = str(refusal)
 
-    def _decode(self) -> None:
+    def _decode(self, given: Sequence[Instruction]) -> None:
         code = self.code
         if code.co_flags & (CO_COROUTINE | CO_ASYNC_GENERATOR | CO_ITERABLE_COROUTINE):
             raise Undecodable("it is asynchronous")
         if type(self.scope) is not dict or type(self.builtins) is not dict:
             raise Undecodable("its globals are not a plain dict")
-        self.instructions = analyse(decode(code, self.scope, self.builtins)[0])
+        self.instructions = analyse((given or decode(code, self.scope, self.builtins))[0])
         loaded = {each.arg for each in self.instructions if each.op is Op.LOAD_GLOBAL}
         if not self.is_hidden and (names := _INSPECTING_BUILTINS & loaded or _INSPECTING & {*code.co_names}):
             raise Undecodable(f"it looks at its frame, with `{min(names)}`")
-        if any(each.op is Op.YIELD and each.handler for each in self.instructions):
-            raise Undecodable("it yields inside `try` or `with`")
+        if any(each.op is Op.YIELD and _is_handling(each) for each in self.instructions):
+            raise Undecodable("it yields while it handles an exception")
+        returned = [each for each in self.instructions if getattr(each, "next", each).op is Op.RETURN and each.successors()]
+        if self.is_generator and any(each.op is not Op.CONST or each.arg is not None for each in returned):
+            raise Undecodable("it is a generator that returns a value")
 
     @property
     def entry(self) -> Instruction:
         return self.instructions[0]
+
+    def users_place(self, at: Instruction) -> tuple[Unit, Instruction]:
+        return self.place[0].users_place(self.place[1]) if self.place else (self, at)
 
     def mentions_variable(self, value: object) -> bool:
         """Whether the value is an expression in a string, such as `"a * b"`, that names one of the variables."""
@@ -97,7 +111,7 @@ class Unit:
     def frame(self) -> FrameType:
         """A frame for tracebacks. It never runs, so its cells would never be made."""
         code = self.code.replace(co_freevars=(), co_cellvars=())
-        return _new_frame(_thread_state(), code, self.scope, None)  # type: ignore[no-any-return]
+        return _new_frame(thread_state(), code, self.scope, None)  # type: ignore[no-any-return]
 
     def add_frame(self, at: Instruction, error: BaseException) -> None:
         """Note in the traceback that the error has come to this instruction."""
@@ -108,6 +122,17 @@ class Unit:
 
 # A subclass, such as a frozen dataclass, may refuse to have its attributes set.
 _get_traceback, _set_traceback = vars(BaseException)["__traceback__"].__get__, BaseException.with_traceback
+
+
+def _is_handling(at: Instruction) -> bool:
+    """Whether the instruction is in an `except` clause, or in a `finally` clause that an exception has led to."""
+    while at.handler:
+        if getattr(at.handler.target, "next", at).function is not swap_handled:
+            return True
+        guard = at.handler.target.handler  # it restores the exception that was being handled
+        assert guard
+        at = guard.target
+    return False
 
 
 def strip_own_frames(error: BaseException) -> None:
@@ -136,8 +161,8 @@ def _caller(count: int, names: Sequence[str] | None) -> CodeType:
 
 
 def rebound_globals(code: CodeType) -> set[str]:
-    """Name the globals that the code, or code inside it, assigns or deletes."""
+    """Name the globals that the code assigns or deletes."""
     names = set[str]()
     if not {dis.opmap["STORE_GLOBAL"], dis.opmap["DELETE_GLOBAL"]}.isdisjoint(code.co_code[::2]):
         names = {each.argval for each in dis.get_instructions(code) if each.opname in ("STORE_GLOBAL", "DELETE_GLOBAL")}
-    return names.union(*[rebound_globals(each) for each in code.co_consts if type(each) is CodeType])
+    return names

@@ -21,22 +21,25 @@ from hussar.driver.code_provider import COMPILING
 from hussar.driver.symbols import measure_thread
 from hussar.dynamic import exits
 from hussar.dynamic.assumptions import Assumptions, History, Unwind
-from hussar.dynamic.bytecode.instructions import NULL, Instruction, Loop, Speculation
+from hussar.dynamic.bytecode.instructions import NULL, Instruction, Loop, Op, Speculation
 from hussar.dynamic.emitting.calls import Convention, Target
-from hussar.dynamic.emitting.compiling import Compiled, Surroundings, compile_function, compile_loop, outline
+from hussar.dynamic.emitting.compiling import Compiled, Surroundings, compile_function, compile_loop
+from hussar.dynamic.emitting.outlines import outline
 from hussar.dynamic.exits import Reason
 from hussar.dynamic.following import Chooser, Following
-from hussar.dynamic.frames import LAZY, Frame, Lazy, Paused, Raised, real
+from hussar.dynamic.frames import LAZY, Frame, Lazy, Raised
 from hussar.dynamic.interpreter import Interpreter
-from hussar.dynamic.kinds import BIG_INT, kind_of
+from hussar.dynamic.kinds import BIG_INT, UNSIGNED_INT, kind_of
 from hussar.dynamic.units import Unit, strip_own_frames
 from hussar.support import stack
 
-HOT = 20_000
+HOT = 12_000
 _ENTRY_PRICE, _EXIT_PRICE = 10, 60
 _MOST_VERSIONS = 16  # of one function or loop, after which CPython runs it
+_LEAST_FOR_ITEM, _ITEMS_JUDGED = 40, 60
+_ITEMS_TO_START = 12  # that cost as much as making a driven generator
+_HOPEFUL_VERSIONS = 4  # after which a guard that fails is given up, news or not
 _MOST_NESTED = 20  # interpreters on one thread's stack
-_MOST_GENERATORS = 6  # that a loop is entered with
 _LOOP = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.py_object)
 _C_TYPES: dict[object, Any] = {int: ctypes.c_int64, float: ctypes.c_double, None: ctypes.py_object}
 _retain, _release = (ctypes.PYFUNCTYPE(None, ctypes.py_object)((f"Py_{name}Ref", ctypes.pythonapi)) for name in ("Inc", "Dec"))
@@ -98,7 +101,7 @@ class Version:
 
 
 def _fits(value: object, cls: type | None) -> bool:
-    return not cls or (type(value) is cls and kind_of(value) is not BIG_INT)
+    return not cls or (type(value) is cls and kind_of(value) not in (BIG_INT, UNSIGNED_INT))
 
 
 def _knowledge(blamed: Speculation) -> object:
@@ -109,7 +112,8 @@ class World:
     """All the dynamic code of one decorated function. `on_fault` is told if the compiler itself fails."""
 
     def __init__(self, root: FunctionType, choose: Chooser, on_fault: Callable[[Unit, Exception], None]) -> None:
-        self.following = Following(root, choose)
+        self.following = Following(root, choose, self._note_unit)
+        self.on_unit: Callable[[Unit], None] = lambda unit: None
         self.clock = self.compiled_at = self.calls = 0
         self.history = History()
         self.assumptions = Assumptions(self.history, self._invalidate)
@@ -122,6 +126,10 @@ class World:
         self._finished: list[Version] = []
         self._kept: list[object] = []  # versions that may still be running
         self._generation = 0
+
+    def _note_unit(self, unit: Unit) -> None:
+        self.history.note_code(unit.scope, unit.code)
+        self.on_unit(unit)
 
     def interpret(self, frame: Frame, outcome: object = NULL, reason: Reason | None = None) -> object:
         depth = _threads.depth = getattr(_threads, "depth", 0) + 1
@@ -147,13 +155,24 @@ class World:
         return spot.heat * (1 if self.calls < 2 else 8) > HOT * min(1 + depth / 4, 3) * (1 + spot.compiles)
 
     def note_return(self, frame: Frame) -> None:
-        if frame.started is not None:
+        if frame.unit.is_generator:
+            self._note_item(frame)
+        elif frame.started is not None:
             self._spot(frame.unit).heat += self.clock - max(frame.started, self.compiled_at)
 
     def note_yield(self, frame: Frame) -> None:
+        self._note_item(frame)
         loop = frame.at.loop
         while loop:
             self._spot(loop).heat, loop = 0, loop.parent
+
+    def _note_item(self, frame: Frame) -> None:
+        """Leave to CPython the real generators of a unit that does little for each item."""
+        unit = frame.unit
+        if frame.started is not None:
+            unit.work += min(self.clock - frame.started, 100 * _LEAST_FOR_ITEM)
+            unit.items += 1 if frame.at.op is Op.YIELD else _ITEMS_TO_START
+            unit.is_driven &= unit.items < _ITEMS_JUDGED or unit.work >= unit.items * _LEAST_FOR_ITEM
 
     # Entering native code
 
@@ -177,6 +196,7 @@ class World:
             return NULL
         parameters += [tuple(frame.slots[-len(unit.code.co_freevars) :])] if convention.has_closure else []
         frame.slots.clear()
+        self.clock += 4 * _ENTRY_PRICE
         word = self._enter(frame, version, *parameters)
         if type(word) is not _Word:
             return word
@@ -207,7 +227,7 @@ class World:
             return None
         self.assumptions.refresh()
         leaves: list[object] = []
-        shape = outline(_enterable(frame), leaves)
+        shape = outline(frame.slots, leaves)
         if shape not in spot.versions and is_hot:
             with self._compiling():
                 self._compile(frame.unit, Version(self, spot, shape, None), loop, leaves)
@@ -299,7 +319,8 @@ class World:
             return
         total = version.failed.total()
         for blamed, count in version.failed.items():
-            blamed.failures += _knowledge(blamed) == version.knew.get(blamed) and count * 20 >= total
+            is_no_news = _knowledge(blamed) == version.knew.get(blamed) or spot.compiles > _HOPEFUL_VERSIONS
+            blamed.failures += is_no_news and count * 20 >= total
         del spot.versions[version.key]
         spot.heat = 100 * HOT * _MOST_VERSIONS
         if target := version.target:
@@ -327,18 +348,3 @@ def _taken(address: int) -> Any:
     value = ctypes.cast(address, ctypes.py_object).value
     _release(value)
     return value
-
-
-def _enterable(frame: Frame) -> list[Any]:
-    """Give the frame's slots, with each generator made real that native code cannot take over."""
-    holders, count = [frame.slots], 0
-    for slots in holders:  # grows as it goes
-        for place in range(len(slots)):
-            if type(slots[place]) is Lazy:
-                count += 1
-                is_alone = sys.getrefcount(slots[place]) == 2 and count <= _MOST_GENERATORS
-                if is_alone and type(slots[place].maker) is Paused:
-                    holders.append(slots[place].parts)
-                else:
-                    slots[place] = real(slots[place])
-    return frame.slots

@@ -237,7 +237,7 @@ _ROWS: dict[str, Callable[[_Decoder, Any], Steps]] = {
     "FOR_ITER": lambda d, i: [d.jump(Op.NEXT, i.argval)],
     "SEND": _Decoder.delegate,
     "RETURN_GENERATOR": lambda d, i: [_const(None)],
-    "YIELD_VALUE": lambda d, i: [Instruction(Op.YIELD), _const(None)],
+    "YIELD_VALUE": lambda d, i: [Instruction(Op.YIELD, d.opcodes[d.place - 1].opname == "SEND")],
     # Exceptions and `with`
     "RAISE_VARARGS": _Decoder.raise_,
     "RERAISE": lambda d, i: [Instruction(Op.RAISE, False)],

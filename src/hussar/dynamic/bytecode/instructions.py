@@ -44,7 +44,7 @@ class Op(IntEnum):
     NEXT = auto()  # pushes the next item of the iterator on top, or pops that and goes to `target`
     RAISE = auto()  # pops an exception, and adds this frame to its traceback if `arg`
     RETURN = auto()
-    YIELD = auto()
+    YIELD = auto()  # replaces a value by the one that is sent. It is part of `yield from` if `arg`
 
 
 class Fixed(NamedTuple):
@@ -79,6 +79,7 @@ class Instruction(Speculation):
     __slots__ = (
         "arg",
         "count",
+        "entered",
         "function",
         "handler",
         "has_raised",
@@ -86,6 +87,7 @@ class Instruction(Speculation):
         "hits",
         "is_first",
         "keeps_result",
+        "keys",
         "line",
         "live",
         "loop",
@@ -118,6 +120,8 @@ class Instruction(Speculation):
         self.hits = 0
         self.seen: dict[tuple[Any, ...], int] = {}
         self.results: dict[Any, None] = {}
+        self.keys: dict[tuple[Any, ...], None] = {}  # the kinds of the items of tuples that may have been looked up
+        self.entered: dict[Any, None] = {}  # the units that it has called
         self.has_raised = False
 
     def successors(self) -> list[Instruction]:

@@ -13,6 +13,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from hussar.dynamic.bytecode.instructions import NULL
+from hussar.dynamic.layout import handled_exception
 
 SEQUENCE, MAPPING = 1 << 5, 1 << 6  # flags of a type, for `match`
 _set_handled = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("PyErr_SetHandledException", ctypes.pythonapi))
@@ -149,7 +150,7 @@ def exit_with(method: Any, error: BaseException) -> object:
 
 def swap_handled(error: BaseException | None) -> BaseException | None:
     """Make this the exception that is being handled, and return the one that was."""
-    previous = sys.exception()
+    previous = handled_exception()
     _set_handled(error)
     return previous
 

@@ -52,6 +52,9 @@ def _resumed(code: CodeType, identity: int, offset: int, absent: tuple[bool, ...
             steps += [("STORE_FAST", slot)] if slot < variables else []
         elif slot >= variables:
             steps.append(("PUSH_NULL", 0))
+    # A generator that has not started makes its cells, and then itself, by its own first instructions.
+    if dis.opname[code.co_code[offset]] in ("MAKE_CELL", "RETURN_GENERATOR"):
+        steps = [step for step in steps if step[0] not in ("RETURN_GENERATOR", "POP_TOP", "RESUME")]
     prologue = b"".join([_encoded(*step) for step in (*steps, ("JUMP_FORWARD", offset // 2))])
     shift = len(prologue) // 2
     handlers = [

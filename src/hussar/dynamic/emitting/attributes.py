@@ -214,7 +214,9 @@ def _of_module(e: Control, module: ModuleType, name: str) -> Abstract | None:
 
 def _of_class(e: Control, cls: Any, name: str) -> Abstract | None:
     meta = type(cls)
-    if e.lookup(meta, "__getattribute__") is not vars(type)["__getattribute__"] or e.lookup(meta, name) is not NULL:
+    if e.lookup(meta, "__getattribute__") is not vars(type)["__getattribute__"]:
+        return None
+    if (on_meta := e.lookup(meta, name)) is UNSURE or _is_data_descriptor(on_meta):
         return None
     if issubclass(cls, Enum) and name in cls._member_map_:  # which cannot be assigned
         return e.constant(cls._member_map_[name])

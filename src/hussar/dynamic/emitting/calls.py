@@ -11,7 +11,7 @@ from hussar.dynamic import layout
 from hussar.dynamic.binding import bind, default_of
 from hussar.dynamic.bytecode import operations as do
 from hussar.dynamic.bytecode.instructions import NULL, Marker, Op
-from hussar.dynamic.emitting import attributes, buffers, containers, iteration, numbers, objects, text  # noqa: F401
+from hussar.dynamic.emitting import attributes
 from hussar.dynamic.emitting.control import Control, Region
 from hussar.dynamic.emitting.emitter import Activation
 from hussar.dynamic.emitting.generic import generic_call
@@ -35,8 +35,8 @@ ENDED: Any = Marker("ENDED")  # the instruction has been completed
 _MOST_CALLEES = 16  # at one call
 _DEEPEST = 16  # frames
 # Sizes, in instructions that have run
-_TINY, _SMALL, _WORTH_AN_OBJECT, _BUDGET = 30, 90, 400, 4000
-_FEW_CALLS = 4
+_TINY, _SMALL, _WORTH_AN_OBJECT, _BUDGET = 30, 110, 600, 2500
+_FEW_CALLS, _RARELY = 4, 16
 
 
 class Convention(NamedTuple):
@@ -70,6 +70,15 @@ def _unboxed(kinds: dict[Any, None]) -> type | None:
     return float if kinds.keys() == {float} else int if kinds and kinds.keys() <= {int, WIDE_INT} else None
 
 
+def _own_size(unit: Unit) -> int:
+    return sum(each.hits > 0 for each in unit.instructions)
+
+
+def _is_value(cls: type) -> bool:
+    """Whether instances are likely to be made, used and dropped, as tuples and vectors are."""
+    return issubclass(cls, tuple) or (not cls.__flags__ & layout.IMMUTABLE and type(do.lookup(cls, "__add__")) is FunctionType)
+
+
 class Target:
     """A function with a convention. `cell` has the address of its code."""
 
@@ -92,6 +101,7 @@ class Calls(Control):
 
     floor: Value
     target_for: Callable[[Unit, Convention], Target]
+    sizes: dict[Unit, int]
     emitted = 0
 
     def run(self, region: Region) -> None:
@@ -176,7 +186,7 @@ class Calls(Control):
         if plan:
             function = self.function_of(self.constant(plan.function))
             is_sound = function and self.parameters(function, args, names) is not None
-            return self.virtual(Call(names, held, plan.function), *args) if is_sound else None
+            return self.virtual(Call(names, None, held, plan.function), *args) if is_sound else None
         if type(held) is FunctionType or isinstance(held, Jitted):
             stand_in = self.following.stand_in(held)
             if stand_in is not held and type(stand_in) is not FunctionType:
@@ -186,14 +196,20 @@ class Calls(Control):
         parameters = function and self.parameters(function, args, names)
         if not function or parameters is None:
             return None
+        if not function.unit.entry.hits and not function.unit.is_generator:
+            if self.step.at.failures:
+                return None
+            self.guard(self.b.fold(ops.EQ, 0, 1))  # so that it is seen to run
+            self.b.jump(self.checkpoint(), 0)
+            return ENDED  # type: ignore[no-any-return]
         if function.unit.is_generator:
-            return self.virtual(Call(names), function.value, *args)
+            return self.virtual(Call(names, function.unit), function.value, *args)
         if self._is_worth_inlining(function, parameters):
             return self._inline(function, parameters)
         return self._call_natively(function, parameters)
 
     def function_of(self, callee: Abstract) -> _Function | None:
-        """Describe a callee that is a function, if it has been seen to run."""
+        """Describe a callee that is a function."""
         maker, parts = self.contents(callee)
         step, held = self.step, self.constant_of(callee)
         function: _Function | None = None
@@ -210,7 +226,7 @@ class Calls(Control):
             if unit and (unit.is_hidden or self.assumptions.field(original, layout.FUNCTION_CODE)):
                 cells = lambda: self.constant(runs.__closure__)  # noqa: E731
                 function = _Function(unit, self.constant(runs), cells, lambda which: self._own_default(original, which))
-        return function if function and not function.unit.refusal and function.unit.entry.hits else None
+        return function if function and not function.unit.refusal else None
 
     def _default(self, defaults: Abstract, which: int | str) -> Any:
         items = self.contents(defaults)[1] or [*map(self.constant, self.constant_of(defaults) or ())] if type(defaults) is not Boxed else ()
@@ -256,18 +272,27 @@ class Calls(Control):
             if activation.unit is unit:
                 return False
             activation, depth = activation.caller, depth + 1
-        size = sum(each.hits > 0 for each in unit.instructions)
-        if self.step.at.op is Op.NEXT or (unit.is_hidden and size <= _TINY):
+        at, size = self.step.at, self._size(unit)
+        if at.op is Op.NEXT or size <= _TINY or (unit.is_hidden and _own_size(unit) <= _TINY):
             return True
         if depth >= _DEEPEST:
             return False
         if LAZY in unit.results or any(map(self.is_lazy, parameters)) or type(function.value) is Virtual:
-            return size <= _WORTH_AN_OBJECT or self.emitted < _BUDGET
-        if self.emitted > _BUDGET or self.step.at.hits < _FEW_CALLS:
-            return size <= _TINY
-        gives_object = any(cls is tuple or not cls.__flags__ & layout.IMMUTABLE for cls in map(class_of_kind, unit.results))
-        saves_objects = gives_object or any(type(each) is Virtual for each in parameters)
+            return _own_size(unit) <= _WORTH_AN_OBJECT or self.emitted < _BUDGET
+        caller, place = self.step.activation.unit.users_place(at)
+        if self.emitted > _BUDGET or at.hits < _FEW_CALLS or place.hits * _RARELY < caller.entry.hits:
+            return False
+        made = [maker for each in parameters if (maker := self.contents(each)[0])]
+        saves_objects = made or any(map(_is_value, map(class_of_kind, unit.results)))
         return size <= (_WORTH_AN_OBJECT if saves_objects else _SMALL)
+
+    def _size(self, unit: Unit) -> int:
+        """Count the instructions that have run, in a unit and in the small callees that it would inline."""
+        if unit not in self.sizes:
+            self.sizes[unit] = _BUDGET  # for a call of itself
+            inner = [self._size(callee) for at in unit.instructions for callee in list(at.entered)]
+            self.sizes[unit] = _own_size(unit) + sum(size for size in inner if size <= _SMALL)
+        return self.sizes[unit]
 
     def _inline(self, function: _Function, parameters: Sequence[Abstract]) -> Abstract:
         step, outer, unit = self.step, self.region, function.unit

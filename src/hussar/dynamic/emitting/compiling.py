@@ -9,17 +9,18 @@ from hussar.codegen.assemble import assemble
 from hussar.driver.native import Native, link
 from hussar.dynamic import exits, layout
 from hussar.dynamic.assumptions import Assumptions
-from hussar.dynamic.bytecode.instructions import NULL, Loop, Speculation
+from hussar.dynamic.bytecode.instructions import Loop, Speculation
 from hussar.dynamic.emitting import routines
 from hussar.dynamic.emitting.calls import Convention, Target
 from hussar.dynamic.emitting.control import Region
 from hussar.dynamic.emitting.emitter import Activation, Step
+from hussar.dynamic.emitting.iteration import Counting
 from hussar.dynamic.emitting.making import boxed
 from hussar.dynamic.emitting.values import Abstract, Boxed, Number
 from hussar.dynamic.emitting.walking import Walker
 from hussar.dynamic.exits import Exit, Reason
 from hussar.dynamic.following import Following
-from hussar.dynamic.frames import Lazy
+from hussar.dynamic.frames import Paused
 from hussar.dynamic.kinds import kind_of
 from hussar.dynamic.units import Unit
 from hussar.ir import ops
@@ -54,7 +55,7 @@ class _Compiler(Walker):
         super().__init__(function, surroundings.assumptions)
         self.following, _, self.layouts, self.target_for = surroundings
         self.floor, *self.params = self.b.block.params
-        self.shapes, self.result = {}, Convention((), None, False).result
+        self.shapes, self.sizes, self.result = {}, {}, Convention((), None, False).result
         self.region = Region(Activation(unit, 0), None, ())
 
     def leave_function(self) -> None:
@@ -119,18 +120,6 @@ def compile_function(target: Target, surroundings: Surroundings, handler: object
     return e.finish(handler)
 
 
-def outline(values: Sequence[Any], leaves: list[object], depth: int = 0) -> tuple[Any, ...]:
-    """Describe slots by which are empty and which are generators in the making. Their other values go in `leaves`."""
-    shape: list[Any] = []
-    for value in values:
-        if type(value) is Lazy and value.made is NULL:
-            shape.append((value.maker, outline(value.parts, leaves, depth + 1)))
-        else:
-            shape.append(value is not NULL)
-            leaves += [value.made if type(value) is Lazy else value] if shape[-1] else []
-    return tuple(shape)
-
-
 def compile_loop(
     unit: Unit, loop: Loop, shape: tuple[Any, ...], leaves: Sequence[object], surroundings: Surroundings, handler: object
 ) -> Compiled:
@@ -152,5 +141,10 @@ def compile_loop(
     e.state.slots = list(map(value_for, shape))
     b.set_field(e.params[0], layout.SIZE, b.word(0))
     e.step = Step(e.region.activation, loop.header, len(shape))
+    e.step.is_generic = True
+    for maker, parts in list(e.state.heap.values()):
+        for part in parts[type(maker) is not Counting :] if type(maker) is not Paused and maker is not zip else ():
+            assert type(part) is Boxed
+            e.state.replace(part, e.unbox(e.with_class(part, int), int, is_wide=True))
     e.go_to(loop.header)
     return e.finish(handler)

@@ -82,8 +82,6 @@ def item(e: Control, items: Real, base: type, index: Value) -> Abstract:
 @handles(operator.getitem)
 def _get_item(e: Control, items: Abstract, key: Abstract) -> Abstract | None:
     base = builtin_base(e, items, "__getitem__")
-    if base is dict and e.known_class(items) is not dict:
-        return generic_call(e, e.constant(dict.__getitem__), [items, key])
     if base not in (list, tuple):
         return None
     if e.contents(key)[0] is slice:
@@ -128,8 +126,6 @@ def _make_slice(e: Control, start: Abstract, stop: Abstract, step: Abstract | No
 @handles(operator.setitem)
 def _set_item(e: Control, items: Abstract, key: Abstract, value: Abstract) -> Abstract | None:
     base = builtin_base(e, items, "__setitem__")
-    if base is dict:
-        return _call_for_effect(e, "PyDict_SetItem", items, key, value)
     if base is not list or not isinstance(items, Const | Boxed) or (index := e.int_of(key)) is None:
         return None
     value = boxed(e, value)[0] if type(value) is Virtual else value
@@ -138,7 +134,7 @@ def _set_item(e: Control, items: Abstract, key: Abstract, value: Abstract) -> Ab
     return e.none
 
 
-def _call_for_effect(e: Control, name: str, *args: Abstract) -> Abstract:
+def call_for_effect(e: Control, name: str, *args: Abstract) -> Abstract:
     status = e.b.convert(ops.TRUNC, I32, e.b.invoke(name, *pointers(e, *args)))
     e.check(e.b.op(ops.EQ, status, 0))
     return e.none
@@ -235,7 +231,7 @@ def _merge_keywords(e: Control, target: Abstract, items: Abstract, callee: Abstr
     if e.class_of(items) is not dict or type(target) is not Boxed:
         return None
     e.guard(e.b.op(ops.EQ, size_of(e, target, dict), 0))
-    return _call_for_effect(e, "PyDict_Update", target, items)
+    return call_for_effect(e, "PyDict_Update", target, items)
 
 
 @handles(do.unpack)

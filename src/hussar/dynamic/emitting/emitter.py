@@ -26,7 +26,8 @@ from hussar.dynamic.emitting import routines
 from hussar.dynamic.emitting.routines import FAILED, add_references, is_between, is_of, unsigned
 from hussar.dynamic.emitting.values import INERT, Abstract, Boxed, Const, Contents, Mixed, Number, State, Virtual
 from hussar.dynamic.exits import Exit, Reason, Source
-from hussar.dynamic.kinds import BIG_INT, WIDE_INT, Unknown, class_of_kind
+from hussar.dynamic.frames import Paused
+from hussar.dynamic.kinds import LARGE_INTS, WIDE_INT, Unknown, class_of_kind
 from hussar.dynamic.units import Unit
 from hussar.frontend.emitting.objects import ObjectBuilder, Objects
 from hussar.ir import ops
@@ -302,12 +303,13 @@ class Emitter:
         kinds = self.kinds(value)
         if kinds.keys() == {int, float}:
             return self.unbox_mixed(value)
-        if not any(class_of_kind(kind) in IR_TYPES and kind is not BIG_INT for kind in kinds):
+        if not any(class_of_kind(kind) in IR_TYPES and kind not in LARGE_INTS for kind in kinds):
             return None
         cls = self.class_of(value)
         if cls is str or cls not in IR_TYPES:
             return None
-        return self.unbox(value, cls, WIDE_INT in kinds or BIG_INT in kinds, BIG_INT in kinds)
+        may_be_large = not LARGE_INTS.isdisjoint(kinds)
+        return self.unbox(value, cls, WIDE_INT in kinds or may_be_large, may_be_large)
 
     def int_of(self, value: Abstract) -> Value | None:
         """Give the value as an index would take it."""
@@ -326,7 +328,7 @@ class Emitter:
         elif cls is not int:
             word = b.field(value.word, layout.FLOAT_VALUE, IR_TYPES[cls])
         else:
-            is_short, word = self._short_int(value.word)
+            is_short, word = routines.short_int(b, value.word)
             if is_wide or self.step.at.failures:
                 (word,) = b.either(is_short, lambda: [word], lambda: [routines.wide_int(b, value.word)])  # noqa: B023
                 is_short = b.op(ops.NE, word, FAILED)
@@ -334,17 +336,12 @@ class Emitter:
         number = self.state.numbers[value] = Number(cls, word)
         return number
 
-    def _short_int(self, word: Value) -> tuple[Value, Value]:
-        """Test whether an int has at most one digit, and give its value if so."""
-        size = self.b.field(word, layout.SIZE)
-        return is_between(self.b, size, -1, 1), self.b.op(ops.MUL, size, unsigned(self.b, word, layout.DIGITS, I32))
-
     def unbox_mixed(self, value: Boxed) -> Mixed:
         b, is_float = self.b, is_of(self.b, value.word, float)
 
         def from_int() -> list[Value]:
             self.guard(is_of(b, value.word, int))
-            is_short, word = self._short_int(value.word)
+            is_short, word = routines.short_int(b, value.word)
             self.guard(is_short)
             return [b.convert(ops.SITOF, F64, word)]
 
@@ -429,13 +426,22 @@ class Emitter:
         if not state.owned and not state.heap:
             return
         needed = state.reachable()
-        for virtual in [value for value in state.heap if value not in needed]:
+        unneeded_virtuals = [value for value in state.heap if value not in needed]
+        if unclosed := [each for each in unneeded_virtuals if _must_be_closed(state.heap[each][0])]:
+            self.close(unclosed)
+            return self.sweep()
+        for virtual in unneeded_virtuals:
             del state.heap[virtual]
         unneeded = [value for value in state.owned if value not in needed]
         if any(state.classes.get(value) not in INERT and value not in state.numbers for value in unneeded):
             self.barrier()
         for value in unneeded:
             self.release(value)
+        return None
+
+    def close(self, generators: Sequence[Virtual]) -> None:
+        """Make generators real that have been left inside `try`, so that their end runs their handlers."""
+        raise NotImplementedError
 
     def release(self, value: Boxed) -> None:
         b = self.b
@@ -464,6 +470,10 @@ CLASSES_MADE: dict[int, type] = {}  # by the id of a maker that is a function
 
 def class_made_by(maker: Any) -> Any:
     return maker if isinstance(maker, type) else getattr(maker, "cls", None) or CLASSES_MADE.get(id(maker))
+
+
+def _must_be_closed(maker: object) -> bool:
+    return type(maker) is Paused and maker.at.handler is not None
 
 
 def _mixed_value(word: int, is_int: int) -> object:

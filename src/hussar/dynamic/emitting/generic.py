@@ -24,8 +24,9 @@ from typing import Any
 import numpy as np
 
 from hussar.dynamic import layout
+from hussar.dynamic.assumptions import QUICK_WORDS
 from hussar.dynamic.bytecode import operations as do
-from hussar.dynamic.bytecode.instructions import DONE, NULL, Op
+from hussar.dynamic.bytecode.instructions import DONE, NULL, Instruction, Op
 from hussar.dynamic.emitting import routines
 from hussar.dynamic.emitting.control import Control
 from hussar.dynamic.emitting.making import call_address, pointers
@@ -39,19 +40,19 @@ from hussar.ir.types import I32
 from hussar.types.callables import Jitted
 
 CONTAINERS = (list, tuple, dict, set, frozenset, deque, defaultdict, OrderedDict, Counter, bytearray, array.array)
-_SAMPLES = ([], (), "", "é", b"", {}, set(), deque(), range(1), bytearray(), {}.values(), {}.items())
+_SAMPLES = ([], (), "", "é", b"", {}, set(), deque(), range(1), bytearray(), memoryview(b""), array.array("b"), {}.values(), {}.items())
 _ITERATORS = (*[type(iter(each)) for each in _SAMPLES], type(reversed([])), reversed, itertools.count)
 _VIEWS = (type({}.keys()), type({}.values()), type({}.items()), slice, memoryview, re.Pattern, re.Match)
 _COMBINATORS = (itertools.product, itertools.permutations, itertools.combinations, itertools.repeat)
 _PASSIVE_CLASSES = {*INERT, *CONTAINERS, *_ITERATORS, *_VIEWS, *_COMBINATORS, np.ndarray, *np.sctypeDict.values()}
 _PASSIVE_MODULES = (operator.add.__self__, math, cmath, heapq.heapify.__self__, bisect.bisect.__self__)  # type: ignore[attr-defined]
-_BUILTINS = (abs, all, any, ascii, bin, chr, divmod, format, getattr, hash, hex, id, isinstance, iter, len, max, min)
+_BUILTINS = (operator.index, abs, all, any, ascii, bin, chr, divmod, format, getattr, hash, hex, id, isinstance, iter, len, max, min)
 _MORE = (next, oct, ord, pow, repr, round, sum, enumerate, zip, type, time.time, time.perf_counter, time.monotonic)
 _HELPERS = (do.build_set, do.build_dict, do.unpack, do.update_dict, do.merge_keywords, do.extend_list, do.matches)
 _PASSIVE = {id(each) for each in (*_BUILTINS, *_MORE, *_HELPERS, *_PASSIVE_CLASSES)}
 # These only hold their operands from that place on, and do not look at them.
 _HOLDING = {id(operator.setitem): 2, id(list.insert): 2, id(dict.get): 2, id(dict.pop): 2, id(dict.setdefault): 2}
-_HOLDING |= {id(deque.append): 1, id(deque.appendleft): 1, id(list.append): 1}
+_HOLDING |= {id(deque.append): 1, id(deque.appendleft): 1, id(list.append): 1, id(next): 1}
 _SHARING = {id(each) for each in (operator.getitem, getattr, dict.get, dict.__getitem__, dict.setdefault, min, max)}
 
 _NUMBER_NAMES = "add Add sub Subtract mul Multiply truediv TrueDivide floordiv FloorDivide mod Remainder lshift Lshift"
@@ -80,6 +81,7 @@ _GIVING_NUMBERS: dict[tuple[Any, int], tuple[str, type | None]] = {
     (len, 1): ("PyObject_Size", int),
     (hash, 1): ("PyObject_Hash", int),
 }
+_NAMED = (FunctionType, BuiltinFunctionType, MethodDescriptorType, type)
 _VARARGS, _KEYWORDS, _NO_ARGUMENTS, _ONE_ARGUMENT, _FAST, _COEXISTS = 1, 2, 4, 8, 128, 64
 
 
@@ -130,8 +132,11 @@ def generic_call(e: Control, callee: Abstract, args: Sequence[Abstract], names: 
         first, *words = pointers(e, callee, *args)
         keywords = e.address(names or NULL)
         word = b.invoke("PyObject_Vectorcall", first, e.array_of(words), len(words) - len(names), keywords)
+    unit, at = e.step.activation.unit.users_place(e.step.at)
+    if not e.step.is_generic:
+        unit.generic_calls.setdefault(at, {})[describe(function, e.step.at)] = is_passive
     if not is_passive:
-        word = routines.checked(b, e.assumptions.address, word)
+        word = routines.checked(b, e.assumptions.address, QUICK_WORDS, word)
         e.forget_classes()
     e.check(b.op(ops.NE, word, 0), is_hidden)
     result = e.new(word)
@@ -168,3 +173,11 @@ def _direct_call(e: Control, function: Any, args: Sequence[Abstract]) -> Value |
         first, *words = pointers(e, *args)
         return call_address(e, address, first, e.array_of(words), len(words), 0)
     return None
+
+
+def describe(function: Any, at: Instruction) -> str:
+    """Name a generic operation as its author would."""
+    if function is getattr or function is setattr:
+        return f"the attribute `{at.arg or at.operands[1].value}`" if at.op is not Op.CALL else f"{function.__name__}()"  # type: ignore[union-attr]
+    name = getattr(function, "__qualname__", None) if type(function) in _NAMED else None
+    return f"{name}()" if name else "a call"

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+from ctypes import c_int64
 from types import GeneratorType
 from typing import Any
 
+from hussar.dynamic import layout
 from hussar.dynamic.bytecode.instructions import DONE, Op
 from hussar.dynamic.emitting.buffers import elements_of, read
 from hussar.dynamic.emitting.containers import item, size_of
 from hussar.dynamic.emitting.control import Control
+from hussar.dynamic.emitting.emitter import CLASSES_MADE
 from hussar.dynamic.emitting.making import boxed
 from hussar.dynamic.emitting.registry import handles
 from hussar.dynamic.emitting.text import character, is_ascii
 from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Number
 from hussar.ir import ops
-from hussar.ir.function import Value
+from hussar.ir.function import Block, Value
+from hussar.ir.types import I64
 from hussar.tensor.builder import known
 from hussar.tuples import NamedTuple
 
@@ -46,13 +50,31 @@ class Indexing(NamedTuple):
         return iterator
 
 
+class Scanning(NamedTuple):
+    """Makes an iterator over a view of a dict, from the dict, its size, the next entry's place and the items left."""
+
+    view: Any
+
+    def __call__(self, table: dict[object, object], size: int, place: int, left: int) -> object:
+        iterator = iter(self.view(table))
+        fields = {layout.DICT_ITERATOR_USED: size, layout.DICT_ITERATOR_PLACE: place, layout.DICT_ITERATOR_LEFT: left}
+        for offset, word in fields.items():
+            c_int64.from_address(id(iterator) + offset).value = word
+        return iterator
+
+
+_VIEWS = (dict.keys, dict.values, dict.items)
+CLASSES_MADE |= {id(view): type(view({})) for view in _VIEWS}
+IN_PLACE = {type(iter([])): list, type(iter(())): tuple, Counting.cls: range}
+
+
 def _is_native(e: Control, iterator: Abstract) -> bool:
     """Whether it is a virtual iterator that nothing else refers to, and so can be advanced without a call."""
     maker, parts = e.contents(iterator)
     if maker is enumerate or maker is zip:
         inner = parts[:1] if maker is enumerate else parts
         return len({*inner}) == len(inner) and all(_is_native(e, each) for each in inner)
-    return type(maker) in (Counting, Indexing)
+    return type(maker) in (Counting, Indexing, Scanning)
 
 
 @handles(range)
@@ -90,13 +112,25 @@ def iterator_of(e: Control, value: Abstract) -> Abstract | None:
     cls = e.class_of(value)
     if cls is range:
         return _over_range(e, value)
-    if cls in (GeneratorType, enumerate, zip):
+    if cls in (GeneratorType, enumerate, zip, *IN_PLACE):
         return value
+    maker, parts = e.contents(value)
+    if maker in _VIEWS or (cls and issubclass(cls, dict) and e.lookup(cls, "__iter__") is dict.__iter__):
+        table = parts[0] if parts else value
+        assert isinstance(table, Const | Boxed)
+        e.guard(e.b.op(ops.EQ, e.b.field(e.pointer(table), layout.DICT_VALUES), 0))
+        size = Number(int, size_of(e, table, dict))
+        return e.virtual(Scanning(maker or dict.keys), table, size, Number(int, e.b.word(0)), Number(int, size.word))
     if cls in (list, tuple) or (cls is str and type(value) is not Number and is_ascii(e, value)):
         return e.virtual(Indexing(cls), *boxed(e, value), Number(int, e.b.word(0)))
     if (elements := elements_of(e, value)) and elements.cls and len(elements.shape) == 1:
         return e.virtual(Indexing(cls, next(iter(e.kinds(value)), cls)), value, Number(int, e.b.word(0)))
     return None
+
+
+@handles(*_VIEWS, named=True)
+def _view(e: Control, view: Any, table: Abstract) -> Abstract | None:
+    return e.virtual(view, table) if issubclass(e.class_of(table) or object, dict) else None
 
 
 @handles(reversed)
@@ -129,8 +163,10 @@ def _zip(e: Control, first: Abstract, *others: Abstract) -> Abstract | None:
 @handles(next)
 def _next(e: Control, iterator: Abstract, default: Abstract) -> Abstract | None:
     """An iterator that has ended must stay so, though its list may grow. So only a loop's own iterator is native."""
-    if e.step.at.op is not Op.NEXT or not _is_native(e, iterator):
+    if e.step.at.op is not Op.NEXT:
         return None
+    if not _is_native(e, iterator):
+        return _advance_in_place(e, iterator) if type(iterator) is Boxed else None
     inner = {each for each in e.state.reachable([iterator]) if _is_native(e, each)}
     if not inner.isdisjoint(e.state.reachable(e.state.slots[:-1])):
         return None
@@ -140,12 +176,60 @@ def _next(e: Control, iterator: Abstract, default: Abstract) -> Abstract | None:
     return value
 
 
+def _advance_in_place(e: Control, iterator: Boxed) -> Abstract | None:
+    """Advance a real iterator. CPython ends it, as that may free its sequence."""
+    b, word, base = e.b, iterator.word, IN_PLACE.get(e.class_of(iterator))
+    if not base:
+        return None
+    index = b.field(word, layout.ITERATOR_INDEX)
+    if base is range:
+        e.complete_unless(b.op(ops.LT, index, b.field(word, layout.RANGE_LENGTH)), e.constant(DONE))
+        offset = b.op(ops.MUL, index, b.field(word, layout.RANGE_STEP))
+        value: Abstract = Number(int, b.op(ops.ADD, b.field(word, layout.RANGE_START), offset))
+    else:
+        sequence = Boxed(b.field(word, layout.ITERATOR_SEQUENCE))
+        e.guard(b.op(ops.NE, sequence.word, 0), may_fail=True)
+        e.guard(b.op(ops.LT, index, b.field(sequence.word, layout.SIZE)), may_fail=True)
+        value = item(e, sequence, base, index)
+    b.set_field(word, layout.ITERATOR_INDEX, b.op(ops.ADD, index, 1))
+    e.state.exit = None
+    return value
+
+
+def _scan(e: Control, iterator: Abstract, moves: dict[Any, Any]) -> Abstract | None:
+    """See `dictiter_iternextitem` in CPython's Objects/dictobject.c."""
+    b, (maker, (table, *counts)) = e.b, e.contents(iterator)
+    if len(words := _words(e, tuple(counts))) < 3 or not isinstance(table, Const | Boxed):
+        return None
+    size, place, left = words
+    e.guard(b.op(ops.EQ, size_of(e, table, dict), size))
+    keys = b.field(e.pointer(table), layout.DICT_KEYS)
+    has_hashes = b.op(ops.EQ, e.byte(keys, layout.KEYS_KIND), 0)
+    first = b.op(ops.ADD, keys, b.op(ops.SHL, 1, e.byte(keys, layout.KEYS_INDEX_BYTES)))
+    first, stride = b.op(ops.ADD, first, b.pick(has_hashes, layout.KEYS_INDICES + 8, layout.KEYS_INDICES)), b.pick(has_hashes, 24, 16)
+    count, skipping, found = b.field(keys, layout.KEYS_COUNT), Block(I64), Block(I64)
+    b.jump(skipping, place)
+    (place,) = b.place(skipping)
+    b.proceed_if(b.op(ops.LT, place, count), found, place)
+    is_gone = b.op(ops.EQ, b.field(b.op(ops.ADD, first, b.op(ops.MUL, place, stride)), 8), 0)
+    b.branch(is_gone, skipping, found, [b.op(ops.ADD, place, 1)], [place])
+    (place,) = b.place(found)
+    e.complete_unless(b.op(ops.LT, place, count), e.constant(DONE))
+    e.guard(b.op(ops.NE, left, 0))
+    entry = b.op(ops.ADD, first, b.op(ops.MUL, place, stride))
+    key, value = Boxed(b.field(entry, 0)), Boxed(b.field(entry, 8))
+    moves[iterator] = maker, (table, counts[0], Number(int, b.op(ops.ADD, place, 1)), Number(int, b.op(ops.SUB, left, 1)))
+    return key if maker.view is dict.keys else value if maker.view is dict.values else e.virtual_tuple(key, value)
+
+
 def _advance(e: Control, iterator: Abstract, moves: dict[Any, Any]) -> Abstract | None:
     """Give the next item. The new positions go in `moves`, since a guard may yet fail."""
     b, (maker, parts), done = e.b, e.contents(iterator), e.constant(DONE)
     if maker is zip:
         items = [each for part in parts if (each := _advance(e, part, moves))]
         return e.virtual_tuple(*items) if len(items) == len(parts) else None
+    if type(maker) is Scanning:
+        return _scan(e, iterator, moves)
     if type(maker) is Counting:
         if len(words := _words(e, parts)) < 3:
             return None

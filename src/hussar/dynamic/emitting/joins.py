@@ -15,10 +15,11 @@ from types import MethodType
 from typing import Any
 
 from hussar.dynamic.bytecode import operations as do
-from hussar.dynamic.emitting.emitter import EXACT, IR_TYPES, Emitter
+from hussar.dynamic.emitting.emitter import EXACT, IR_TYPES, Activation, Emitter
 from hussar.dynamic.emitting.making import boxed
 from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Mixed, Number, State, Virtual
-from hussar.dynamic.kinds import BIG_INT, WIDE_INT, Unknown, class_of_kind
+from hussar.dynamic.frames import Paused
+from hussar.dynamic.kinds import LARGE_INTS, WIDE_INT, Unknown, class_of_kind
 from hussar.ir import ops
 from hussar.ir.function import Block, Value
 from hussar.ir.types import BOOL, F64, I64
@@ -29,7 +30,7 @@ Column = tuple[Abstract, ...]
 def hinted_number(value: Boxed) -> Any:
     """Return the class of number that a value is likely to be, or `Mixed`, or None."""
     classes = {class_of_kind(kind) for kind in value.hint}
-    if value.optional or BIG_INT in value.hint or str in classes:
+    if value.optional or not LARGE_INTS.isdisjoint(value.hint) or str in classes:
         return None
     if classes == {int, float} and WIDE_INT not in value.hint:
         return Mixed
@@ -204,9 +205,9 @@ class Join:
         return {joined.word: self.e.as_float(number, exact=True), joined.is_int: is_int}
 
 
-def conflicts(e: Emitter, state: State, base: int, size: int) -> tuple[tuple[object, ...], tuple[object, ...]]:
+def conflicts(e: Emitter, state: State, activation: Activation) -> tuple[tuple[object, ...], tuple[object, ...]]:
     """Tell what a join with unlike states would lose: the methods about to be called, and what would be boxed."""
-    e.state = state
+    e.state, base, size = state, activation.base, activation.unit.size
     methods: list[object] = []
     forms: list[object] = []
     for place, value in enumerate(state.slots[base:]):
@@ -214,6 +215,7 @@ def conflicts(e: Emitter, state: State, base: int, size: int) -> tuple[tuple[obj
             maker, parts = state.heap[value]
             forms.append((type(maker), maker))
             methods += parts[:1] if place >= size and (maker is MethodType or maker is do.bound) else ()
+            methods += [maker] if type(maker) is Paused and activation.unit.is_step else []
         elif type(value) is Boxed:
             forms.append(Number if hinted_number(value) or value in state.numbers else None)
         else:

@@ -12,6 +12,7 @@ from hussar.dynamic.bytecode.instructions import NULL
 from hussar.dynamic.emitting.emitter import CLASSES_MADE, Emitter, class_made_by
 from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Mixed, Number, Virtual
 from hussar.dynamic.exits import Instance
+from hussar.dynamic.frames import Call
 from hussar.ir import ops
 from hussar.ir.function import Signature, Value, indirect
 from hussar.ir.types import I8, I64
@@ -19,6 +20,13 @@ from hussar.tuples import NamedTuple
 
 Real = Const | Boxed
 CLASSES_MADE |= {id(do.build_tuple): tuple, id(do.make_function): FunctionType}
+
+
+def from_unsigned(word: int) -> int:
+    return word % (1 << 64)
+
+
+CLASSES_MADE[id(from_unsigned)] = int
 
 
 class Record(NamedTuple):
@@ -68,6 +76,11 @@ class _Maker:
         maker, parts = e.state.heap[value]
         if maker is CellType:
             made = self._new(e.b.invoke("PyCell_New", 0), maker)
+        elif maker is from_unsigned and (number := e.known_number(parts[0])):
+            made = self._new(e.b.invoke("PyLong_FromUnsignedLongLong", number.word), maker)
+        elif type(maker) is Call and maker.unit and not maker.unit.is_driven and not maker.names:
+            callee, *args = map(e.pointer, list(map(self.make, parts)))
+            made = self._new(e.b.invoke("PyObject_Vectorcall", callee, e.array_of(args), len(args), 0), maker)
         elif type(maker) is Instance:
             new = layout.word_of(object, layout.TYPE_NEW)
             made = self._new(call_address(e, new, e.address(maker.cls), e.address(()), 0), maker)

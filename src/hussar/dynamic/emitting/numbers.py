@@ -14,8 +14,8 @@ from hussar.dynamic.emitting.emitter import BOOLEANS, EXACT, FLOATS, INTEGERS
 from hussar.dynamic.emitting.registry import handles
 from hussar.dynamic.emitting.routines import FAILED, is_between
 from hussar.dynamic.emitting.values import Abstract, Mixed, Number
-from hussar.dynamic.kinds import BIG_INT, class_of_kind
-from hussar.dynamic.operators import IN_PLACE
+from hussar.dynamic.kinds import LARGE_INTS, class_of_kind
+from hussar.dynamic.operators import IN_PLACE, with_in_place
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import BOOL, F64, I64
@@ -39,10 +39,6 @@ _COMPARISONS = {
     operator.gt: (ops.LT, ops.FLT, True),
     operator.ge: (ops.LE, ops.FLE, True),
 }
-
-
-def with_in_place(*functions: object) -> list[object]:
-    return [*functions, *[each for each, plain in IN_PLACE.items() if plain in functions]]
 
 
 def numbers_of(e: Control, *values: Abstract) -> list[Any]:
@@ -75,7 +71,7 @@ def _is_int(e: Control, number: Unboxed) -> Value:
 
 
 def _fits(e: Control, condition: Value) -> None:
-    e.guard(condition, may_fail=BIG_INT in e.step.at.results)
+    e.guard(condition, may_fail=not LARGE_INTS.isdisjoint(e.step.at.results))
 
 
 def _is_finite(e: Control, x: Value) -> Value:
@@ -244,6 +240,11 @@ def _unary(e: Control, function: Any, value: Abstract) -> Abstract | None:
 def _divmod(e: Control, left: Abstract, right: Abstract) -> Abstract | None:
     from_both = [arithmetic(e, function, left, right) for function in (operator.floordiv, operator.mod)]
     return None if None in from_both else e.virtual_tuple(*from_both)  # type: ignore[arg-type]
+
+
+@handles(operator.index)
+def _index(e: Control, value: Abstract) -> Abstract | None:
+    return numbers[0] if (numbers := numbers_of(e, value)) and _class(numbers[0]) is int else None
 
 
 @handles(float)

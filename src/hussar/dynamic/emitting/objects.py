@@ -183,10 +183,11 @@ def _raised(e: Control, error: Abstract) -> Abstract | None:
 
 @handles(do.swap_handled)
 def _swap_handled(e: Control, error: Abstract) -> Abstract:
-    b, (word,) = e.b, pointers(e, error)
-    previous = b.invoke("PyErr_GetHandledException")
-    b.perform("PyErr_SetHandledException", word)
-    (previous,) = b.either(b.op(ops.EQ, previous, 0), lambda: [e.take(e.none)], lambda: [previous])  # noqa: B023
+    b, (stored,) = e.b, boxed(e, error)
+    place = b.field(b.invoke("PyThreadState_Get"), layout.THREAD_HANDLING)
+    held = b.field(place, 0)
+    (previous,) = b.either(b.op(ops.EQ, held, 0), lambda: [e.take(e.none)], lambda: [held])
+    b.set_field(place, 0, e.take(stored))
     return e.new(previous)
 
 

@@ -6,6 +6,8 @@ A handler takes the positional arguments of a call. It gives the result, or None
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cache
+from importlib import import_module
 from inspect import CO_VARARGS
 from typing import Any, TypeVar
 
@@ -14,6 +16,8 @@ from hussar.dynamic.emitting.values import Abstract
 
 Handler = Callable[..., Abstract | None]
 _H = TypeVar("_H", bound=Handler)
+# The modules that have handlers, in the order in which those are tried
+_SUBJECTS = ("wide", "numbers", "attributes", "containers", "text", "tables", "buffers", "iteration", "objects", "draws", "steps")
 _HANDLERS: dict[int, list[tuple[Any, Handler, bool]]] = {}  # a callee need not be hashable
 
 
@@ -22,13 +26,22 @@ def handles(*callees: object, named: bool = False) -> Callable[[_H], _H]:
 
     def register(handler: _H) -> _H:
         for callee in callees:
-            _HANDLERS.setdefault(id(callee), []).append((callee, handler, named))
+            rows = _HANDLERS.setdefault(id(callee), [])
+            rows.append((callee, handler, named))
+            rows.sort(key=lambda row: _SUBJECTS.index(row[1].__module__.rpartition(".")[2]))
         return handler
 
     return register
 
 
+@cache
+def _load_subjects() -> None:
+    for name in _SUBJECTS:
+        import_module(f"{__package__}.{name}")
+
+
 def native_form(e: Control, callee: object, args: Sequence[Abstract]) -> Abstract | None:
+    _load_subjects()
     for _, handler, named in _HANDLERS.get(id(callee), ()):
         code = handler.__code__
         most = code.co_argcount - 1 - named

@@ -115,9 +115,9 @@ def add_frame(b: StubBuilder, error: Value, frame: Value, offset: Value, line: V
 
 
 @routine(I64)
-def words_hold(b: StubBuilder, table: Value) -> None:
+def words_hold(b: StubBuilder, first: Value) -> None:
     header = Block(I64)
-    b.jump(header, b.field(table, assumptions.WORDS))
+    b.jump(header, first)
     (pair,) = b.place(header)
     address = b.field(pair, 0)
     return_if(b, b.op(ops.EQ, address, 0), 1)
@@ -125,11 +125,11 @@ def words_hold(b: StubBuilder, table: Value) -> None:
     b.jump(header, b.op(ops.ADD, pair, 16))
 
 
-@routine(I64, I64)
-def checked(b: StubBuilder, table: Value, result: Value) -> None:
+@routine(I64, I64, I64)
+def checked(b: StubBuilder, table: Value, which: Value, result: Value) -> None:
     """Pass on the result of a call, unless the assumptions no longer hold. Then fail with an `Unwind`."""
     b.set_field(table, assumptions.COUNTDOWN, b.op(ops.SUB, b.field(table, assumptions.COUNTDOWN), _CALL_COST))
-    return_if(b, b.op(ops.NE, words_hold(b, table), 0), result)
+    return_if(b, b.op(ops.NE, words_hold(b, b.field(table, which)), 0), result)
     error = _pending_error(b)
     answer = call_object(b, b.field(table, assumptions.JUDGE), _or_none(b, result), _or_none(b, error))
     b.perform("Py_DecRef", error)
@@ -153,7 +153,7 @@ def poll(b: StubBuilder, table: Value, fragile: Value, count: Value) -> None:
         return b.count(count, [b.word(1)], step)[0]
 
     add_to_each(1)
-    result = checked(b, table, call_object(b, b.field(table, assumptions.TICK)))
+    result = checked(b, table, assumptions.ALL_WORDS, call_object(b, b.field(table, assumptions.TICK)))
     b.set_field(table, assumptions.COUNTDOWN, b.word(POLL_PERIOD))
     return_if(b, b.op(ops.EQ, result, 0), 0)
     b.perform("Py_DecRef", result)
@@ -178,6 +178,20 @@ def leave(b: StubBuilder, handler: Value, buffer: Value) -> None:
     b.jump(done)
     b.place(done)
     b.ret(b.field(buffer, 0))
+
+
+def short_int(b: ObjectBuilder, word: Value) -> tuple[Value, Value]:
+    """Test whether an int has at most one digit, and give its value if so."""
+    size = b.field(word, layout.SIZE)
+    return is_between(b, size, -1, 1), b.op(ops.MUL, size, unsigned(b, word, layout.DIGITS, I32))
+
+
+@routine(I64)
+def is_unsigned(b: StubBuilder, word: Value) -> None:
+    """Return whether an int is at least 0 and below 2**64."""
+    size = b.field(word, layout.SIZE)
+    return_if(b, b.op(ops.NE, size, 3), b.convert(ops.ZEXT, I64, b.op(ops.ULT, size, 3)))
+    b.ret(b.convert(ops.ZEXT, I64, b.op(ops.ULT, unsigned(b, word, layout.DIGITS + 8, I32), 16)))
 
 
 @routine(I64)

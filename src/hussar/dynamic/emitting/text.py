@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from collections import Counter
 from functools import cache
 from typing import Any
 
@@ -14,11 +15,12 @@ from hussar.dynamic.emitting.containers import position, size_of, slice_bounds
 from hussar.dynamic.emitting.control import Control
 from hussar.dynamic.emitting.emitter import CHARACTERS
 from hussar.dynamic.emitting.making import boxed, pointers
-from hussar.dynamic.emitting.numbers import compared, with_in_place
+from hussar.dynamic.emitting.numbers import compared
 from hussar.dynamic.emitting.registry import handles
 from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Number
-from hussar.dynamic.kinds import UNICODE
+from hussar.dynamic.kinds import CHARACTER, UNICODE
 from hussar.dynamic.models import SYMBOLS
+from hussar.dynamic.operators import with_in_place
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import I32
@@ -43,9 +45,18 @@ def character(e: Control, text: Const | Boxed, index: Value) -> Number:
     return Number(str, e.byte(e.b.at(e.pointer(text), layout.ASCII_ITEMS), index))
 
 
-def _code(e: Control, value: Abstract) -> Value | None:
-    number = e.known_number(value)
-    return number.word if isinstance(number, Number) and number.cls is str else None
+def _code(e: Control, value: Abstract, is_tested: bool = True) -> Value | None:
+    """Give the code of a character. A boxed string `is_tested` for being one, if it has mostly been."""
+    number, b = e.known_number(value), e.b
+    if isinstance(number, Number):
+        return number.word if number.cls is str else None
+    kinds = e.kinds(value) if type(value) is Boxed and is_tested else Counter[Any]()
+    if type(value) is not Boxed or 4 * kinds[CHARACTER] <= 3 * kinds.total() or e.class_of(value) is not str:
+        return None
+    is_compact = b.op(ops.EQ, b.op(ops.AND, e.byte(value.word, layout.TEXT_STATE), layout.COMPACT_ASCII), layout.COMPACT_ASCII)
+    e.guard(b.op(ops.AND, is_compact, b.op(ops.EQ, b.field(value.word, layout.SIZE), 1)), may_fail=len(kinds) > 1)
+    number = e.state.numbers[value] = character(e, value, b.word(0))
+    return number.word
 
 
 def _new_text(e: Control, word: Value) -> Abstract:
@@ -69,7 +80,7 @@ def _get_item(e: Control, text: Abstract, key: Abstract) -> Abstract | None:
 def _compare(e: Control, function: Any, x: Abstract, y: Abstract) -> Abstract | None:
     if e.class_of(x) is not str or e.class_of(y) is not str:
         return None
-    b, codes = e.b, (_code(e, x), _code(e, y))
+    b, codes = e.b, (_code(e, x, is_tested=False), _code(e, y, is_tested=False))
     if codes[0] and codes[1]:
         return e.boolean(compared(e, function, Number(int, codes[0]), Number(int, codes[1])))
     if type(x) is Const and type(y) is Const:
@@ -101,9 +112,9 @@ def _look_up(e: Control, code: Value, answers: list[Any]) -> Value:
 
 @handles(operator.contains)
 def _contains(e: Control, items: Abstract, value: Abstract) -> Abstract | None:
-    held, code = e.constant_of(items), _code(e, value)
+    held = e.constant_of(items)
     is_text = type(held) is str or (type(held) in (tuple, frozenset) and all(type(each) is str for each in held))
-    if not code or not is_text:
+    if not is_text or not (code := _code(e, value)):
         return None
     return Number(bool, e.b.op(ops.NE, _look_up(e, code, [each in held for each in CHARACTERS]), 0))
 

@@ -10,7 +10,7 @@ is emitted at each of its `yield`s. In between, the generator is a virtual objec
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import CellType
 from typing import Any
 
@@ -29,7 +29,7 @@ from hussar.dynamic.emitting.making import boxed
 from hussar.dynamic.emitting.storing import load, store
 from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Number, State, Virtual
 from hussar.dynamic.exits import Reason
-from hussar.dynamic.frames import Paused
+from hussar.dynamic.frames import Closing, Paused
 from hussar.dynamic.kinds import Unknown, class_of_kind
 from hussar.ir import ops
 from hussar.ir.function import Block
@@ -81,7 +81,7 @@ class Walker(Calls):
 
     def _grouped(self, at: Instruction, states: list[State]) -> list[State]:
         activation = self.region.activation
-        marks = [conflicts(self, state, activation.base, activation.unit.size) for state in states]
+        marks = [conflicts(self, state, activation) for state in states]
         may_stay_apart = len({*marks}) <= _MOST_APART and max(state.age for state in states) < _LONGEST_APART
         groups: dict[object, list[State]] = {}
         for state, (methods, forms) in zip(states, marks, strict=True):
@@ -177,6 +177,13 @@ class Walker(Calls):
 
     # Generators
 
+    def close(self, generators: Sequence[Virtual]) -> None:
+        for generator in generators:
+            if generator in self.state.heap:
+                maker, parts = self.state.heap[generator]
+                self.state.heap[generator] = Closing(maker), parts
+                boxed(self, generator)
+
     def _run_generator(self, at: Instruction) -> bool:
         """Emit the loop over the generator on top of the stack, unless CPython is to run that."""
         slots, outer, consumer = self.state.slots, self.region, self.step.activation
@@ -185,7 +192,7 @@ class Walker(Calls):
             return False
         maker, parts = self.contents(generator)
         if type(maker) is Paused:
-            unit, start, frame = maker.unit, maker.at, list(parts)
+            unit, start, frame = maker.unit, maker.following, list(parts)
         else:
             callee, args = (self.constant(maker.model), parts) if maker.model else (parts[0], parts[1:])
             function = self.function_of(callee)
@@ -196,8 +203,11 @@ class Walker(Calls):
         activation: Activation | None = consumer
         while activation and activation.unit is not unit:
             activation = activation.caller
-        if activation or sum(each.op is Op.YIELD and each.hits > 0 for each in unit.instructions) > _MOST_YIELDS:
+        is_frozen = consumer.caller and consumer.caller.unit.is_step and at.heads and at.heads.yields
+        yields = sum(each.op is Op.YIELD and each.hits > 0 for each in unit.instructions)
+        if not consumer.unit.is_step and (activation or is_frozen or yields > _MOST_YIELDS or not unit.entry.hits):
             return False
+        del self.state.heap[generator]  # type: ignore[arg-type]
         slots[-1] = self.null
         inner = Activation(unit, len(slots), consumer, at)
         slots += frame
@@ -220,7 +230,7 @@ class Walker(Calls):
         assert consumer
         value = slots.pop()
         self.drop_dead(generator, at.live)
-        slots[generator.base - 1 :] = [self.virtual(Paused(generator.unit, at.next), *slots[generator.base :])]
+        slots[generator.base - 1 :] = [self.virtual(Paused(generator.unit, at), *slots[generator.base :], self.none)]
         if not header.heads:
             self.step = Step(consumer, header, len(slots))
             return self.complete(value)

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from hussar.dynamic.entry import Entry
+from hussar.dynamic.entry import Entry, drive_natively, entry_for
 from hussar.dynamic.units import Unit
 from hussar.dynamic.world import World
 from hussar.errors import CompileError, PerformanceWarning
@@ -34,13 +34,14 @@ class DynamicForm:
     def __init__(self, function: FunctionType, options: Options) -> None:
         self.function, self._options = function, options
         self.world = World(function, self._choose, self._report)
+        self.world.on_unit = lambda unit: drive_natively(self.world, unit, _callable)
         self.lifted: list[Interpreted] = []
         self._entries: dict[CallShape, Callable[..., object]] = {}
 
     def entry(self, shape: CallShape) -> Callable[..., object]:
         if shape not in self._entries:
-            entry = Entry(self.world, shape.positional + len(shape.keywords), shape.keywords)
-            self._entries[shape] = callable_at(entry.native.address, entry)
+            count = shape.positional + len(shape.keywords)
+            self._entries[shape] = _callable(entry_for(self.world, count, shape.keywords))
         return self._entries[shape]
 
     def _choose(self, callee: Any, args: Sequence[object]) -> Any:
@@ -67,6 +68,10 @@ class DynamicForm:
         warning = PerformanceWarning(message)
         warning.__cause__ = error
         warnings.warn_explicit(warning, PerformanceWarning, code.co_filename, code.co_firstlineno)
+
+
+def _callable(entry: Entry) -> Any:
+    return callable_at(entry.native.address, entry)
 
 
 def _has_usual_options(callee: Any) -> bool:

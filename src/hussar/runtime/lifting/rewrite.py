@@ -178,16 +178,16 @@ class Rewriter:
         assigned = bound_in(inside)
         if assigned & scope.shared or any(isinstance(each, _NEVER_NATIVE) for each in own_nodes(inside)):
             return None
+        after, on_raise = scope.liveness.loops[node]
+        outputs = tuple(sorted(assigned & (after | on_raise)))
+        if unbound_in(inside) & {*outputs}:  # an outcome cannot say that a variable has lost its value
+            return None
         before: list[ast.stmt] = []
         if isinstance(node, ast.For):
             node.iter = split(node.iter, self._function, before)
-        after, on_raise = scope.liveness.loops[node]
         read = scope.liveness.exposed(node) | read_in([node.iter] if isinstance(node, ast.For) else [])
         inputs = tuple(sorted(name for name in read if name in scope.locals or name.startswith(".")))
-        outputs = tuple(sorted(assigned & (after | on_raise)))
         catches = bool(assigned & on_raise)
-        if unbound_in(inside) & {*outputs}:  # an outcome cannot say that a variable has lost its value
-            return None
         trips = trip_counter(node.iter, inputs) if isinstance(node, ast.For) else len
         globals = read_in(inside) - scope.locals
         region = Region(

@@ -1,0 +1,133 @@
+"""Real generators whose frames are dynamic code.
+
+Such a generator runs `_drive`, which calls a *step* for each item. Between steps, a cell holds the frame as a tuple: a
+`Point`, and the values of the slots that are not empty. The step is an ordinary unit, which thaws the frame into a lazy
+generator, takes one item of that, and freezes it again. So it is interpreted and compiled like any other loop.
+
+Whatever is rare is left to CPython, by a real frame in the same state: `throw`, `close`, and a value sent to a
+generator that delegates. So is a generator that does too little for each item to pay for the step.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Sequence
+from types import CellType, FunctionType
+from typing import Any
+
+from hussar.dynamic.bytecode.instructions import DONE, NULL, Fixed, Instruction, Op
+from hussar.dynamic.bytecode.operations import define
+from hussar.dynamic.frames import Lazy, Paused, real
+from hussar.dynamic.kinds import Refined, refine
+from hussar.dynamic.units import Unit, strip_own_frames
+
+
+
+class Point:
+    """A place at which a generator goes on, with the slots that are not empty there. The value sent comes after them."""
+
+    def __init__(self, paused: Paused, present: tuple[bool, ...]) -> None:
+        self.paused, self.present = paused, present
+
+    def spread(self, values: Sequence[Any], absent: Any) -> list[Any]:
+        given = iter(values)
+        return [next(given) if is_present else absent for is_present in self.present]
+
+
+def point_of(paused: Paused, present: Sequence[bool]) -> Point:
+    key = paused.at, tuple(present)
+    if key not in paused.unit.points:
+        paused.unit.points[key] = Point(paused, key[1])
+    return paused.unit.points[key]  # type: ignore[no-any-return]
+
+
+def frozen(paused: Paused, slots: Sequence[Any]) -> tuple[Any, ...]:
+    return point_of(paused, [each is not NULL for each in slots]), *[each for each in slots if each is not NULL]
+
+
+def point_in(state: CellType) -> object:
+    return state.cell_contents[0] if type(state.cell_contents) is tuple else None
+
+
+refine(Point, lambda point: Refined(Point, point))
+
+
+def thaw(state: CellType, point: Point, sent: object) -> Lazy:
+    slots, state.cell_contents = point.spread(state.cell_contents[1:], NULL), None
+    return Lazy(point.paused, [*slots, sent] if point.paused.has_started else slots)
+
+
+def freeze(generator: Any, item: object, state: CellType) -> object:
+    if type(generator) is Lazy and type(generator.maker) is Paused and generator.made is NULL:
+        state.cell_contents = frozen(generator.maker, [*map(real, generator.parts[:-1])])
+        generator.parts, generator.maker = (), None
+    else:
+        state.cell_contents = real(generator)
+    return real(item)
+
+
+def step_function() -> tuple[FunctionType, list[Instruction]]:
+    """Make a function that stands for a step, and the instructions that are run in its place."""
+    function = define("def f(state, sent): pass")
+
+    def applying(callee: Callable[..., object], count: int) -> Instruction:
+        step = Instruction(Op.APPLY, None, count)
+        step.function, step.operands = callee, tuple[int | Fixed, ...](range(count))
+        return step
+
+    steps = [Instruction(Op.LOAD, 0), Instruction(Op.LOAD, 0), applying(point_in, 1), Instruction(Op.LOAD, 1)]
+    steps += [applying(thaw, 3), advance := Instruction(Op.NEXT), Instruction(Op.LOAD, 0), applying(freeze, 3)]
+    steps += [Instruction(Op.RETURN), ended := Instruction(Op.CONST, DONE), Instruction(Op.RETURN)]
+    for step, following in zip(steps, steps[1:], strict=False):  # noqa: RUF007
+        step.next = following
+    advance.target = ended
+    return function, steps
+
+
+def _as_real(state: CellType) -> Any:
+    if type(held := state.cell_contents) is tuple:
+        slots = held[0].spread(held[1:], NULL)
+        held = state.cell_contents = held[0].paused.in_cpython([*slots, None] if held[0].paused.has_started else slots)
+    return held
+
+
+def _drive(unit: Unit, state: CellType, is_primed: bool) -> Generator[Any, Any, Any]:
+    step, sent, thrown = unit.step, None, None
+    while True:
+        try:
+            if is_primed:
+                items = [None]
+            elif thrown:
+                items, thrown = [_as_real(state).throw(thrown)], None
+            elif unit.is_driven and type(state.cell_contents) is tuple:
+                if sent is None or not state.cell_contents[0].paused.is_delegating:
+                    items, sent = [step(state, sent)], None
+                else:
+                    items, sent = [_as_real(state).send(sent)], None
+            elif sent is None:
+                return (yield from _as_real(state))
+            else:
+                items, sent = [_as_real(state).send(sent)], None
+        except StopIteration:
+            return None
+        except BaseException as error:
+            thrown = None
+            strip_own_frames(error)
+            raise
+        if items[0] is DONE:
+            return None
+        try:
+            is_primed = False
+            sent = yield items.pop()
+        except BaseException as error:
+            strip_own_frames(error)
+            thrown = error
+
+
+def driven(paused: Paused, slots: Sequence[Any]) -> Any:
+    """Make the generator from the slots of its frame."""
+    code = paused.unit.code
+    generator: Any = _drive(paused.unit, CellType(frozen(paused, slots[: -1 if paused.has_started else None])), paused.has_started)
+    generator.__name__, generator.__qualname__ = code.co_name, code.co_qualname
+    if paused.has_started:
+        next(generator)
+    return generator
