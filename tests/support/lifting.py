@@ -23,9 +23,9 @@ def eager(hot=300):
     free = mock.patch.object(paths, "work_to_copy", lambda value: 0)
     faults = []
     reporting = mock.patch.object(DynamicForm, "_report", lambda form, unit, error: faults.append(error))
-    with mock.patch.multiple(lifted, _WORK_TO_CALL=1, _WORK_TO_COMPILE=1), free, reporting:
-        with mock.patch.object(world, "HOT", hot):
-            yield
+    soon = mock.patch.object(world, "HOT", hot)
+    with mock.patch.multiple(lifted, _WORK_TO_CALL=1, _WORK_TO_COMPILE=1), free, soon, reporting:
+        yield
     if faults:
         raise faults[0]
 

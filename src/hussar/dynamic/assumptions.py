@@ -193,7 +193,9 @@ class Assumptions:
             quick[address] = layout.word(address)
         if self.is_valid and not self._all_hold():
             return self.give_up()
-        pairs = [*rest.items(), *self._versions.items(), *quick.items()] if self.is_valid else [(self.address + JUDGE, 0)]
+        pairs = (
+            [*rest.items(), *self._versions.items(), *quick.items()] if self.is_valid else [(self.address + JUDGE, 0)]
+        )
         table = (ctypes.c_int64 * (2 * len(pairs) + 1))(*[number for pair in pairs for number in pair])
         older, first = self._table, ctypes.addressof(table)
         self.header[ALL_WORDS // 8], self.header[QUICK_WORDS // 8] = first, first + 16 * len(rest) * self.is_valid

@@ -21,9 +21,8 @@ from hussar.dynamic.kinds import Refined, refine
 from hussar.dynamic.units import Unit, strip_own_frames
 
 
-
 class Point:
-    """A place at which a generator goes on, with the slots that are not empty there. The value sent comes after them."""
+    """A place at which a generator goes on, with the slots that are not empty there."""
 
     def __init__(self, paused: Paused, present: tuple[bool, ...]) -> None:
         self.paused, self.present = paused, present
@@ -126,7 +125,9 @@ def _drive(unit: Unit, state: CellType, is_primed: bool) -> Generator[Any, Any, 
 def driven(paused: Paused, slots: Sequence[Any]) -> Any:
     """Make the generator from the slots of its frame."""
     code = paused.unit.code
-    generator: Any = _drive(paused.unit, CellType(frozen(paused, slots[: -1 if paused.has_started else None])), paused.has_started)
+    generator: Any = _drive(
+        paused.unit, CellType(frozen(paused, slots[: -1 if paused.has_started else None])), paused.has_started
+    )
     generator.__name__, generator.__qualname__ = code.co_name, code.co_qualname
     if paused.has_started:
         next(generator)

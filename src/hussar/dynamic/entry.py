@@ -12,9 +12,9 @@ from hussar.dynamic import layout
 from hussar.dynamic.assumptions import ALL_WORDS, QUICK_WORDS, Unwind
 from hussar.dynamic.bytecode.instructions import NULL
 from hussar.dynamic.bytecode.operations import define
+from hussar.dynamic.drivers import driven, step_function
 from hussar.dynamic.emitting import routines
 from hussar.dynamic.emitting.calls import Convention
-from hussar.dynamic.drivers import driven, step_function
 from hussar.dynamic.frames import Paused, Raised, new_frame
 from hussar.dynamic.units import Unit, call_text
 from hussar.dynamic.world import World
@@ -72,7 +72,7 @@ class Entry:
     def _renew(self) -> None:
         spot = self._world.spots.get(self._unit)
         version = spot.versions.get(Convention.of(self._unit)) if spot else None
-        self._header[:] = (version.compiled.native.address, version.assumptions.address) if version else (0, 0)
+        self._header[:] = [version.compiled.native.address, version.assumptions.address] if version else [0, 0]
 
     def _build(self, count: int) -> Native:
         b = StubBuilder("dynamic_entry", Signature((I64,) * 4, (I64,)))

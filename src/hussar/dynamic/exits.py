@@ -100,7 +100,9 @@ class _Builder:
 
     def _virtual(self, maker: Any, parts: Sequence[Source]) -> object:
         if maker is CellType or type(maker) is Instance:
-            made, names = (CellType(), ("cell_contents",)) if maker is CellType else (object.__new__(maker.cls), maker.names)
+            made, names = (
+                (CellType(), ("cell_contents",)) if maker is CellType else (object.__new__(maker.cls), maker.names)
+            )
             self._unfilled += [(object.__setattr__, made, *pair) for pair in zip(names, parts, strict=True)]
             return made
         values = list(map(self._value, parts))

@@ -43,7 +43,9 @@ class Following:
         if type(function) is not FunctionType:
             return False
         if is_own(function.__code__):
-            return function.__globals__ is vars(models) or "__name__" not in function.__globals__  # or one that it makes
+            return (
+                function.__globals__ is vars(models) or "__name__" not in function.__globals__
+            )  # or one that it makes
         if (package := _package_of(function)) == _package_of(self.root):
             return True
         if package in sys.stdlib_module_names:
@@ -51,7 +53,7 @@ class Following:
         return package != "hussar" and not function.__code__.co_filename.startswith(_INSTALLED)
 
     def unit_of(self, function: Any, caller: Unit | None = None, at: Instruction | None = None) -> Unit | None:
-        """Return the function's unit, if it is followed. A model has one for each instruction that it is called `at`."""
+        """Return the function's unit, if it is followed. A model has one for each instruction that calls it."""
         code = function.__code__
         key = id(code), id(function.__globals__), at if is_own(code) else None
         if key not in self.units and self.follows(function) and len(self.units) < _MOST_UNITS:

@@ -66,7 +66,10 @@ class Paused(NamedTuple):
 
     unit: Unit
     at: Instruction  # its entry, or a yield
-    cls = GeneratorType
+
+    @property
+    def cls(self) -> Any:
+        return GeneratorType
 
     @property
     def has_started(self) -> bool:

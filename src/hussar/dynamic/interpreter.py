@@ -10,11 +10,9 @@ from __future__ import annotations
 import operator
 import sys
 from collections.abc import Callable, Sequence
-from inspect import CO_VARARGS, CO_VARKEYWORDS
 from types import CellType, FunctionType, MethodType
 from typing import Any, Protocol
 
-from hussar.dynamic.binding import bind, default_of
 from hussar.dynamic.bytecode import operations
 from hussar.dynamic.bytecode.instructions import DONE, NULL, Fixed, Instruction, Op
 from hussar.dynamic.bytecode.resuming import resumption
@@ -55,7 +53,7 @@ class Interpreter:
         self.outcome: object = NULL
 
     def run(self, frame: Frame | None, outcome: object = NULL, is_fresh: bool = True) -> object:
-        """Run a chain of frames to its end, and return a value or `Raised`. `outcome` is what the innermost waits for."""
+        """Run a chain of frames to its end, and return a value or `Raised`. The innermost may wait for `outcome`."""
         tiers = self.tiers
         while frame:
             try:

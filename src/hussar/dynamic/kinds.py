@@ -52,7 +52,9 @@ _REFINERS: dict[type, Callable[[Any], object]] = {
     tuple: lambda value: _TUPLES[len(value)] if len(value) <= LONGEST_TUPLE else tuple,
     np.ndarray: _of_array,
     array.array: lambda value: (
-        Refined(array.array, (value.typecode, word_of(value, ARRAY_DESCRIPTOR))) if value.typecode != "u" else array.array
+        Refined(array.array, (value.typecode, word_of(value, ARRAY_DESCRIPTOR)))
+        if value.typecode != "u"
+        else array.array
     ),
 }
 
@@ -62,8 +64,8 @@ def refine(cls: type, refiner: Callable[[Any], object]) -> None:
 
 
 def kind_of(value: object) -> Any:
-    cls = type(value)
-    if type(cls) is not type and type(cls).__hash__ is not type.__hash__:
+    cls: Any = type(value)
+    if type(cls) is not type and type(cls).__hash__ is not vars(object)["__hash__"]:
         return Unknown
     return _REFINERS[cls](value) if cls in _REFINERS else cls
 

@@ -149,14 +149,14 @@ def _property(view: View, instance: Any, name: Any, hook: str) -> Any:
 
 
 def _get_attribute(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ...]) -> Plan | None:
-    found = None if names or len(args) != 2 else _property(view, *args, "__getattribute__")
+    found = None if names or len(args) != 2 else _property(view, args[0], args[1], "__getattribute__")
     if found and view.follows(found.fget) and view.lookup(view.class_of(args[0]), "__getattr__") is NULL:
         return Plan(found.fget, args[:1])
     return None
 
 
 def _set_attribute(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ...]) -> Plan | None:
-    found = None if names or len(args) != 3 else _property(view, *args[:2], "__setattr__")
+    found = None if names or len(args) != 3 else _property(view, args[0], args[1], "__setattr__")
     if found and view.follows(found.fset):
         return Plan(models.perform, [view.constant(found.fset), args[0], args[2]])
     is_named = len(args) == 3 and view.class_of(args[1]) is str

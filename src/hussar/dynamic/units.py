@@ -38,14 +38,18 @@ class Unit:
     A hidden unit is a model. It has no frame in tracebacks, and belongs to the one instruction that calls it.
     """
 
-    def __init__(self, code: CodeType, scope: dict[str, Any], builtins: dict[str, Any], given: Sequence[Instruction] = ()) -> None:
+    def __init__(
+        self, code: CodeType, scope: dict[str, Any], builtins: dict[str, Any], given: Sequence[Instruction] = ()
+    ) -> None:
         self.code, self.scope, self.builtins = code, scope, builtins
         self.is_hidden = is_own(code)
         self.is_generator = bool(code.co_flags & CO_GENERATOR)
         self.names = variable_names(code)
         self.size = len(self.names)
         starred = bool(code.co_flags & CO_VARARGS) + bool(code.co_flags & CO_VARKEYWORDS)
-        self.parameters: list[dict[Any, None]] = [{} for _ in range(code.co_argcount + code.co_kwonlyargcount + starred)]
+        self.parameters: list[dict[Any, None]] = [
+            {} for _ in range(code.co_argcount + code.co_kwonlyargcount + starred)
+        ]
         self.results: dict[Any, None] = {}
         self.callees: dict[int, object] = {}  # that kinds name by their ids
         self.place: tuple[Unit, Instruction] | None = None  # of a hidden unit, the user's line that it works for
@@ -77,7 +81,9 @@ class Unit:
             raise Undecodable(f"it looks at its frame, with `{min(names)}`")
         if any(each.op is Op.YIELD and _is_handling(each) for each in self.instructions):
             raise Undecodable("it yields while it handles an exception")
-        returned = [each for each in self.instructions if getattr(each, "next", each).op is Op.RETURN and each.successors()]
+        returned = [
+            each for each in self.instructions if getattr(each, "next", each).op is Op.RETURN and each.successors()
+        ]
         if self.is_generator and any(each.op is not Op.CONST or each.arg is not None for each in returned):
             raise Undecodable("it is a generator that returns a value")
 

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import ctypes
 import gc
-import sys
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -42,7 +41,9 @@ _HOPEFUL_VERSIONS = 4  # after which a guard that fails is given up, news or not
 _MOST_NESTED = 20  # interpreters on one thread's stack
 _LOOP = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.py_object)
 _C_TYPES: dict[object, Any] = {int: ctypes.c_int64, float: ctypes.c_double, None: ctypes.py_object}
-_retain, _release = (ctypes.PYFUNCTYPE(None, ctypes.py_object)((f"Py_{name}Ref", ctypes.pythonapi)) for name in ("Inc", "Dec"))
+_retain, _release = (
+    ctypes.PYFUNCTYPE(None, ctypes.py_object)((f"Py_{name}Ref", ctypes.pythonapi)) for name in ("Inc", "Dec")
+)
 _threads = threading.local()
 
 
@@ -80,7 +81,7 @@ class Version:
             self.failed[self.compiled.blamed[words[exits.BLAME]]] += 1
             self.world.review(self)
         if not self.target:
-            result: Any = (frames, outcome, exit.reason)
+            result: Any = (frames, outcome)
         else:
             started, frame = self.world.clock, frames[-1]
             del frames
@@ -184,7 +185,7 @@ class World:
             return NULL
         parameters = frame.slots[: len(unit.parameters)]
         convention = Convention.of(unit)
-        if unit.is_hidden and frame.parent or any(type(each) is Lazy for each in parameters):
+        if (unit.is_hidden and frame.parent) or any(type(each) is Lazy for each in parameters):
             return NULL
         if not all(map(_fits, parameters, convention.parameters)):
             return NULL
@@ -200,7 +201,13 @@ class World:
         word = self._enter(frame, version, *parameters)
         if type(word) is not _Word:
             return word
-        return _taken(word.value) if not convention.result else word.value if convention.result is int else exits.as_float(word.value)
+        return (
+            _taken(word.value)
+            if not convention.result
+            else word.value
+            if convention.result is int
+            else exits.as_float(word.value)
+        )
 
     def _enter(self, frame: Frame, version: Version, *args: object) -> object:
         """Run native code, from a frame like the user's. Return its word, or else its outcome."""
@@ -238,7 +245,7 @@ class World:
         if type(word) is not _Word:  # there was no memory, or no stack, to rebuild the frame
             frame.slots += [NULL] * len(shape)
             return frame, word
-        (first, *others), outcome, reason = _taken(word.value)
+        (first, *others), outcome = _taken(word.value)
         frame.at, frame.slots = first.at, first.slots
         self.clock += _EXIT_PRICE
         for inner in others:
@@ -284,8 +291,13 @@ class World:
         try:
             if target:
                 version.compiled = compile_function(target, surroundings, version)
-                prototype = [*map(_C_TYPES.get, target.convention.parameters), *[ctypes.py_object] * target.convention.has_closure]
-                version.run = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64, *prototype)(version.compiled.native.address)
+                prototype: list[Any] = [
+                    *map(_C_TYPES.get, target.convention.parameters),
+                    *[ctypes.py_object] * target.convention.has_closure,
+                ]
+                version.run = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64, *prototype)(
+                    version.compiled.native.address
+                )
             else:
                 assert loop
                 version.compiled = compile_loop(unit, loop, version.key, leaves, surroundings, version)  # type: ignore[arg-type]

@@ -113,7 +113,6 @@ SHARED_ROUTINES = {
     "heap": "hussar.library.memory.heap",
     "pool": "hussar.library.threads.pool",
     "array_objects": "hussar.library.arrays.array_objects",
-    "wide": "hussar.library.numbers.routines.wide",
     "texts": "hussar.library.text.routines.texts",
     "slot_words": "hussar.library.containers.routines.slot_words",
     "word_sorting": "hussar.library.containers.routines.word_sorting",

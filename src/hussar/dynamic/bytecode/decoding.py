@@ -17,7 +17,9 @@ from hussar.dynamic.bytecode.instructions import NULL, Fixed, Handler, Instructi
 
 _ARITHMETIC = "add and_ floordiv lshift matmul mul mod or_ pow rshift sub truediv xor".split()  # noqa: SIM905
 _BINARY = [getattr(operator, name) for name in (*_ARITHMETIC, *[f"i{name.strip('_')}" for name in _ARITHMETIC])]
-_COMPARE = dict(zip(dis.cmp_op, [getattr(operator, name) for name in ("lt", "le", "eq", "ne", "gt", "ge")], strict=True))
+_COMPARE = dict(
+    zip(dis.cmp_op, [getattr(operator, name) for name in ("lt", "le", "eq", "ne", "gt", "ge")], strict=True)
+)
 _PREFIXES = {"EXTENDED_ARG", "KW_NAMES", "PRECALL"}  # are part of the opcode after them
 _NONE = Fixed(None)
 

@@ -94,13 +94,13 @@ def make_function(
     return function
 
 
-def unpack(iterable: object, before: int, after: int | None) -> tuple[object, ...]:
+def unpack(iterable: object, before: int, after: int | None) -> object:
     """Give the values of that many targets. If there is a count `after`, a starred target comes between."""
     return _unpacker(before, after)(iterable)
 
 
 @cache
-def _unpacker(before: int, after: int | None) -> Callable[[object], tuple[object, ...]]:
+def _unpacker(before: int, after: int | None) -> Any:
     names = [f"v{n}," for n in range(before if after is None else before + 1 + after)]
     targets = [("*" if n == before else "") + name for n, name in enumerate(names)]
     return define(f"def f(iterable):\n ({''.join(targets)}) = iterable\n return ({''.join(names)})")
@@ -150,7 +150,7 @@ def exit_with(method: Any, error: BaseException) -> object:
 
 def swap_handled(error: BaseException | None) -> BaseException | None:
     """Make this the exception that is being handled, and return the one that was."""
-    previous = handled_exception()
+    previous: BaseException | None = handled_exception()
     _set_handled(error)
     return previous
 
@@ -210,7 +210,7 @@ def match_class(subject: object, cls: object, names: tuple[str, ...], positional
 
 
 @cache
-def _class_matcher(names: tuple[str, ...], positional: int) -> Callable[[object, object], object]:
+def _class_matcher(names: tuple[str, ...], positional: int) -> Any:
     values = [f"v{n}," for n in range(positional + len(names))]
     patterns = values[:positional] + [f"{name}={value}" for name, value in zip(names, values[positional:], strict=True)]
     case = f"case cls({''.join(patterns)}): return ({''.join(values)})"

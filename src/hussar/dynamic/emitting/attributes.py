@@ -39,7 +39,9 @@ def _entry_address(e: Control, scope: dict[str, Any], name: str) -> Value | None
         return None
     blame = e.layouts.setdefault(id(scope), Speculation())
     if ("keys", id(scope)) not in e.state.loads:
-        e.guard(b.op(ops.EQ, b.field(e.address(scope), layout.DICT_KEYS), layout.word_of(scope, layout.DICT_KEYS)), blame)
+        e.guard(
+            b.op(ops.EQ, b.field(e.address(scope), layout.DICT_KEYS), layout.word_of(scope, layout.DICT_KEYS)), blame
+        )
         e.state.loads["keys", id(scope)] = True
     if ("key", key) not in e.state.loads:
         e.guard(b.op(ops.EQ, b.field(b.word(key), 0), layout.word(key)), blame)
@@ -49,7 +51,7 @@ def _entry_address(e: Control, scope: dict[str, Any], name: str) -> Value | None
 
 def _entry(e: Control, scope: dict[str, Any], name: str) -> Abstract | None:
     address = _entry_address(e, scope, name)
-    return address and load(e, (("entry", id(scope), name),), lambda: address)
+    return load(e, (("entry", id(scope), name),), lambda: address) if address else None
 
 
 def global_value(e: Control, scope: dict[str, Any], builtins: dict[str, Any], name: str) -> Abstract | None:
@@ -85,7 +87,9 @@ def _is_data_descriptor(found: object) -> bool:
 
 def _may_have_dict(e: Control, cls: type) -> bool:
     """Whether instances have been seen to keep their values in a dict, as they do once something has asked for it."""
-    return do.lookup(cls, "__new__") is not object.__new__ or bool(e.layouts.setdefault(id(cls), Speculation()).failures)
+    return do.lookup(cls, "__new__") is not object.__new__ or bool(
+        e.layouts.setdefault(id(cls), Speculation()).failures
+    )
 
 
 def _values(e: Control, instance: Const | Boxed, cls: type) -> Value:
@@ -149,7 +153,10 @@ def _own_value(e: Control, instance: Const | Boxed, cls: type, name: str, is_nee
             _values(e, instance, cls)
             e.assumptions.unshared(cls, name)
         return None
-    address = lambda: e.b.at(_values(e, instance, cls), 8 * names.index(name))  # noqa: E731
+
+    def address() -> Value:
+        return e.b.at(_values(e, instance, cls), 8 * names.index(name))
+
     if is_needed or (name, instance) in e.state.loads:
         return load(e, (name, instance), address, may_be_empty=True)
     if (instance, name) in e.state.excluded:
@@ -241,7 +248,9 @@ def _super(e: Control, cls: Abstract, instance: Abstract) -> Abstract | None:
 @handles(setattr)
 def _set_attribute(e: Control, instance: Abstract, name: Abstract, value: Abstract) -> Abstract | None:
     cls = e.class_of(instance, _MOST_OWNERS)
-    return _set_plainly(e, instance, name, value) if cls and e.lookup(cls, "__setattr__") is object.__setattr__ else None
+    return (
+        _set_plainly(e, instance, name, value) if cls and e.lookup(cls, "__setattr__") is object.__setattr__ else None
+    )
 
 
 @handles(object.__setattr__)
@@ -270,7 +279,9 @@ def _set_plainly(e: Control, instance: Abstract, name: Abstract, value: Abstract
     if _may_have_dict(e, cls):  # whose count of items, and whose place in the collector's lists, must stay right
         if not (type(value) is Number and value.cls in (int, float)) or e.step.at.failures:
             e.guard(e.b.op(ops.NE, e.b.field(e.pointer(instance), layout.INSTANCE_VALUES), 0), may_fail=True)
-    store(e, (text, instance), lambda: e.b.at(values, 8 * index), value, lambda: routines.first_store(e.b, values, index))
+    store(
+        e, (text, instance), lambda: e.b.at(values, 8 * index), value, lambda: routines.first_store(e.b, values, index)
+    )
     return e.none
 
 

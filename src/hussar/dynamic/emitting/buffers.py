@@ -163,7 +163,11 @@ def _length(e: Control, buffer: Abstract) -> Abstract | None:
 @handles(getattr)
 def _shape(e: Control, buffer: Abstract, name: Abstract) -> Abstract | None:
     text = e.constant_of(name)
-    if e.known_class(buffer) is not np.ndarray or text not in ("shape", "size") or not (elements := elements_of(e, buffer)):
+    if (
+        e.known_class(buffer) is not np.ndarray
+        or text not in ("shape", "size")
+        or not (elements := elements_of(e, buffer))
+    ):
         return None
     sizes = [Number(int, size) for size in elements.shape]
     return e.virtual_tuple(*sizes) if text == "shape" else Number(int, e.b.product(elements.shape))

@@ -56,11 +56,13 @@ class Convention(NamedTuple):
 
     @property
     def signature(self) -> Signature:
-        return Signature((I64, *[F64 if cls is float else I64 for cls in self.parameters], *[I64] * self.has_closure), (I64,))
+        return Signature(
+            (I64, *[F64 if cls is float else I64 for cls in self.parameters], *[I64] * self.has_closure), (I64,)
+        )
 
     @property
     def failure(self) -> int:
-        return {int: FAILED, float: _NO_FLOAT, None: 0}[self.result]
+        return FAILED if self.result is int else _NO_FLOAT if self.result else 0
 
 
 _NO_FLOAT = -0x5EED  # the bits of a NaN that arithmetic does not give
@@ -76,7 +78,9 @@ def _own_size(unit: Unit) -> int:
 
 def _is_value(cls: type) -> bool:
     """Whether instances are likely to be made, used and dropped, as tuples and vectors are."""
-    return issubclass(cls, tuple) or (not cls.__flags__ & layout.IMMUTABLE and type(do.lookup(cls, "__add__")) is FunctionType)
+    return issubclass(cls, tuple) or (
+        not cls.__flags__ & layout.IMMUTABLE and type(do.lookup(cls, "__add__")) is FunctionType
+    )
 
 
 class Target:
@@ -216,7 +220,8 @@ class Calls(Control):
         if maker is do.make_function:
             code, scope = map(self.constant_of, parts[:2])
             unit = self.following.units.get((id(code), id(scope), None)) if type(code) is CodeType else None
-            function = unit and _Function(unit, callee, lambda: parts[2], lambda which: self._default(parts[3], which))
+            if unit:
+                function = _Function(unit, callee, lambda: parts[2], lambda which: self._default(parts[3], which))
         elif type(callee) is Boxed and (kind := self.state.loads.get(("callee", callee))) and type(kind.detail) is Unit:
             closure = lambda: Boxed(self.b.field(callee.word, layout.FUNCTION_CLOSURE), (), callee.is_stable)  # noqa: E731
             function = _Function(kind.detail, callee, closure, lambda which: self._loaded_default(callee, which))
@@ -229,7 +234,11 @@ class Calls(Control):
         return function if function and not function.unit.refusal else None
 
     def _default(self, defaults: Abstract, which: int | str) -> Any:
-        items = self.contents(defaults)[1] or [*map(self.constant, self.constant_of(defaults) or ())] if type(defaults) is not Boxed else ()
+        items = (
+            self.contents(defaults)[1] or [*map(self.constant, self.constant_of(defaults) or ())]
+            if type(defaults) is not Boxed
+            else ()
+        )
         return items[which] if isinstance(which, int) and -which <= len(items) else NULL
 
     def _loaded_default(self, function: Boxed, which: int | str) -> Any:
@@ -315,8 +324,10 @@ class Calls(Control):
     def _call_natively(self, function: _Function, parameters: Sequence[Abstract]) -> Abstract:
         b, unit = self.b, function.unit
         usual = Convention.of(unit)
-        unboxed = [self._as_parameter(*each) for each in zip(parameters, usual.parameters, unit.parameters, strict=True)]
-        convention = usual._replace(parameters=tuple([each and each.cls for each in unboxed]))
+        unboxed = [
+            self._as_parameter(*each) for each in zip(parameters, usual.parameters, unit.parameters, strict=True)
+        ]
+        convention = usual._replace(parameters=tuple([each.cls if each else None for each in unboxed]))
         objects = [value for value, number in zip(parameters, unboxed, strict=True) if not number]
         words = iter(pointers(self, *objects, *[function.closure() for _ in range(usual.has_closure)]))
         args = [number.word if number else next(words) for number in unboxed]
@@ -325,7 +336,9 @@ class Calls(Control):
         self.forget_classes()
         self.check(b.op(ops.NE, word, convention.failure))
         if convention.result:
-            return Number(convention.result, b.convert(ops.FROM_BITS, F64, word) if convention.result is float else word)
+            return Number(
+                convention.result, b.convert(ops.FROM_BITS, F64, word) if convention.result is float else word
+            )
         return self.new(word)
 
     def _as_parameter(self, value: Abstract, cls: type | None, kinds: dict[Any, None]) -> Number | None:

@@ -99,7 +99,9 @@ class _Compiler(Walker):
         module = {b.function.name: b.function}
         optimise_lightly(module, host_target())
         held = {f"constant.{n}": each.value for n, each in enumerate(self.constants.values())}
-        return Compiled(link(assemble(module, host_target()), b.function.name, held), self.exits, self.blamed, self.emitted)
+        return Compiled(
+            link(assemble(module, host_target()), b.function.name, held), self.exits, self.blamed, self.emitted
+        )
 
 
 def compile_function(target: Target, surroundings: Surroundings, handler: object) -> Compiled:
@@ -121,7 +123,12 @@ def compile_function(target: Target, surroundings: Surroundings, handler: object
 
 
 def compile_loop(
-    unit: Unit, loop: Loop, shape: tuple[Any, ...], leaves: Sequence[object], surroundings: Surroundings, handler: object
+    unit: Unit,
+    loop: Loop,
+    shape: tuple[Any, ...],
+    leaves: Sequence[object],
+    surroundings: Surroundings,
+    handler: object,
 ) -> Compiled:
     """Compile a loop, to be entered with slots of that shape. `leaves` are like the values that it will be given."""
     e = _Compiler(unit, LOOP, surroundings)

@@ -24,7 +24,7 @@ from hussar.tensor.builder import known
 
 Real = Const | Boxed
 _SMALL_ROOM = 64  # items, up to which a list is not worth shrinking
-_SIZES = dict.fromkeys((list, tuple, str, bytes, bytearray, deque, array.array, dict), layout.SIZE)
+_SIZES: dict[Any, int] = dict.fromkeys((list, tuple, str, bytes, bytearray, deque, array.array, dict), layout.SIZE)
 _SIZES |= dict.fromkeys((set, frozenset), layout.SET_USED)
 
 
@@ -35,9 +35,9 @@ def builtin_base(e: Control, value: Abstract, method: str) -> Any:
     return base if cls and base in cls.__mro__ else None
 
 
-def size_of(e: Control, value: Real, base: type) -> Value:
+def size_of(e: Control, value: Real, base: Any) -> Value:
     if type(value) is Const and base in (tuple, str, bytes):
-        return e.b.word(base.__len__(value.value))  # type: ignore[attr-defined]
+        return e.b.word(base.__len__(value.value))
     return e.cached(("size", value), lambda: e.b.field(e.pointer(value), _SIZES[base]))  # type: ignore[no-any-return]
 
 
@@ -93,7 +93,11 @@ def _get_item(e: Control, items: Abstract, key: Abstract) -> Abstract | None:
         return parts[index.aux]  # type: ignore[no-any-return]
     (real,) = boxed(e, items)
     index = position(e, index, size_of(e, real, base))
-    return None if type(real) is Const and base is tuple and (known(index) or 0) >= len(real.value) else item(e, real, base, index)
+    return (
+        None
+        if type(real) is Const and base is tuple and (known(index) or 0) >= len(real.value)
+        else item(e, real, base, index)
+    )
 
 
 def slice_bounds(e: Control, parts: tuple[Abstract, ...], size: Value) -> tuple[Value, Value] | None:
@@ -106,7 +110,9 @@ def slice_bounds(e: Control, parts: tuple[Abstract, ...], size: Value) -> tuple[
         if index is None:
             return None
         from_end = b.fold(ops.SMAX, b.fold(ops.ADD, index, size), 0)
-        bounds.append(index if part is e.none else b.pick(b.fold(ops.LT, index, 0), from_end, b.fold(ops.SMIN, index, size)))
+        bounds.append(
+            index if part is e.none else b.pick(b.fold(ops.LT, index, 0), from_end, b.fold(ops.SMIN, index, size))
+        )
     return bounds[0], b.fold(ops.SMAX, *bounds)
 
 
@@ -212,7 +218,9 @@ def _build_list(e: Control, *items: Abstract) -> Abstract:
 def _build_table(e: Control, function: Any, *items: Abstract) -> Abstract:
     b, words = e.b, pointers(e, *items)
     is_dict = function is do.build_dict
-    table = e.new(e.ensure_allocated(b.invoke("PyDict_New") if is_dict else b.invoke("PySet_New", 0)), dict if is_dict else set)
+    table = e.new(
+        e.ensure_allocated(b.invoke("PyDict_New") if is_dict else b.invoke("PySet_New", 0)), dict if is_dict else set
+    )
     for place in range(0, len(words), 1 + is_dict):
         status = b.invoke("PyDict_SetItem" if is_dict else "PySet_Add", table.word, *words[place : place + 1 + is_dict])
         e.check(b.op(ops.EQ, b.convert(ops.TRUNC, I32, status), 0))

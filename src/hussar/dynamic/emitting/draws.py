@@ -15,7 +15,12 @@ from hussar.ir.function import Block, Value
 from hussar.ir.types import F64, I32, I64
 
 _WORDS = 624
-_TEMPERING = ((ops.LSHR, 11, 0xFFFFFFFF), (ops.SHL, 7, 0x9D2C5680), (ops.SHL, 15, 0xEFC60000), (ops.LSHR, 18, 0xFFFFFFFF))
+_TEMPERING = (
+    (ops.LSHR, 11, 0xFFFFFFFF),
+    (ops.SHL, 7, 0x9D2C5680),
+    (ops.SHL, 15, 0xEFC60000),
+    (ops.LSHR, 18, 0xFFFFFFFF),
+)
 _GET_BITS, _WORD_BITS = _random.Random.getrandbits, 32
 
 

@@ -32,7 +32,7 @@ from hussar.dynamic.units import Unit
 from hussar.frontend.emitting.objects import ObjectBuilder, Objects
 from hussar.ir import ops
 from hussar.ir.function import Block, Function, Value
-from hussar.ir.types import BOOL, F64, I8, I32, I64
+from hussar.ir.types import BOOL, F64, I8, I64
 from hussar.tensor.builder import known
 from hussar.tuples import NamedTuple
 
@@ -197,7 +197,7 @@ class Emitter:
         frames = []
         while activation:
             frames.append((activation.unit, at, activation.base))
-            activation, at = activation.caller, activation.at
+            at, activation = activation.at, activation.caller
         writer = _ExitWriter(state)
         slots = list(map(writer.source, state.slots))
         owned = [writer.number(value.word) for value in state.owned]
@@ -330,7 +330,7 @@ class Emitter:
         else:
             is_short, word = routines.short_int(b, value.word)
             if is_wide or self.step.at.failures:
-                (word,) = b.either(is_short, lambda: [word], lambda: [routines.wide_int(b, value.word)])  # noqa: B023
+                (word,) = b.either(is_short, lambda: [word], lambda: [routines.wide_int(b, value.word)])
                 is_short = b.op(ops.NE, word, FAILED)
             self.guard(is_short, may_fail=may_fail)
         number = self.state.numbers[value] = Number(cls, word)
@@ -424,7 +424,7 @@ class Emitter:
         if state.made or state.excluded:
             state.made, state.excluded = {}, frozenset()
         if not state.owned and not state.heap:
-            return
+            return None
         needed = state.reachable()
         unneeded_virtuals = [value for value in state.heap if value not in needed]
         if unclosed := [each for each in unneeded_virtuals if _must_be_closed(state.heap[each][0])]:

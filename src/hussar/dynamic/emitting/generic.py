@@ -40,13 +40,47 @@ from hussar.ir.types import I32
 from hussar.types.callables import Jitted
 
 CONTAINERS = (list, tuple, dict, set, frozenset, deque, defaultdict, OrderedDict, Counter, bytearray, array.array)
-_SAMPLES = ([], (), "", "é", b"", {}, set(), deque(), range(1), bytearray(), memoryview(b""), array.array("b"), {}.values(), {}.items())
-_ITERATORS = (*[type(iter(each)) for each in _SAMPLES], type(reversed([])), reversed, itertools.count)
-_VIEWS = (type({}.keys()), type({}.values()), type({}.items()), slice, memoryview, re.Pattern, re.Match)
+_SAMPLES: tuple[Any, ...] = (
+    [],
+    (),
+    "",
+    "é",
+    b"",
+    {},
+    set(),
+    deque(),
+    range(1),
+    bytearray(),
+    memoryview(b""),
+    array.array("b"),
+    {}.values(),
+    {}.items(),
+)
+_ITERATORS: list[Any] = [*map(type, map(iter, _SAMPLES)), type(reversed([0])), reversed, itertools.count]
+_VIEWS = [*map(type, (dict.keys({}), dict.values({}), dict.items({}))), slice, memoryview, re.Pattern, re.Match]
 _COMBINATORS = (itertools.product, itertools.permutations, itertools.combinations, itertools.repeat)
 _PASSIVE_CLASSES = {*INERT, *CONTAINERS, *_ITERATORS, *_VIEWS, *_COMBINATORS, np.ndarray, *np.sctypeDict.values()}
 _PASSIVE_MODULES = (operator.add.__self__, math, cmath, heapq.heapify.__self__, bisect.bisect.__self__)  # type: ignore[attr-defined]
-_BUILTINS = (operator.index, abs, all, any, ascii, bin, chr, divmod, format, getattr, hash, hex, id, isinstance, iter, len, max, min)
+_BUILTINS = (
+    operator.index,
+    abs,
+    all,
+    any,
+    ascii,
+    bin,
+    chr,
+    divmod,
+    format,
+    getattr,
+    hash,
+    hex,
+    id,
+    isinstance,
+    iter,
+    len,
+    max,
+    min,
+)
 _MORE = (next, oct, ord, pow, repr, round, sum, enumerate, zip, type, time.time, time.perf_counter, time.monotonic)
 _HELPERS = (do.build_set, do.build_dict, do.unpack, do.update_dict, do.merge_keywords, do.extend_list, do.matches)
 _PASSIVE = {id(each) for each in (*_BUILTINS, *_MORE, *_HELPERS, *_PASSIVE_CLASSES)}
@@ -95,7 +129,9 @@ def _is_builtin(callee: Any) -> bool:
     """Whether the callee does nothing but what its operands make it do."""
     cls = type(callee)
     if cls is MethodDescriptorType:
-        return callee is not list.sort and (callee.__objclass__ in _PASSIVE_CLASSES or callee.__objclass__ is _random.Random)
+        return callee is not list.sort and (
+            callee.__objclass__ in _PASSIVE_CLASSES or callee.__objclass__ is _random.Random
+        )
     if cls is BuiltinFunctionType and any(callee.__self__ is module for module in _PASSIVE_MODULES):
         return True
     return id(callee) in _PASSIVE or cls is np.ufunc or (cls is type and callee.__module__ == "builtins")
@@ -106,11 +142,17 @@ def _is_passive(e: Control, callee: Any, args: Sequence[Abstract]) -> bool:
     return _is_builtin(callee) and all(_PASSIVE_CLASSES.issuperset(likely_classes(e, each)) for each in looked_at)
 
 
-def generic_call(e: Control, callee: Abstract, args: Sequence[Abstract], names: tuple[str, ...] | None = ()) -> Abstract:
+def generic_call(
+    e: Control, callee: Abstract, args: Sequence[Abstract], names: tuple[str, ...] | None = ()
+) -> Abstract:
     """Without `names`, the two arguments are a tuple and a dict to be spread."""
     b, function = e.b, e.constant_of(callee)
     is_passive = names is not None and function is not NULL and _is_passive(e, function, args)
-    key = (function, len(args)) if type(function) in (BuiltinFunctionType, MethodDescriptorType, type) and names == () else None
+    key = (
+        (function, len(args))
+        if type(function) in (BuiltinFunctionType, MethodDescriptorType, type) and names == ()
+        else None
+    )
     if key and function is getattr and e.known_class(args[-1]) is not str:
         key = None
     if is_passive and key in _GIVING_NUMBERS and (function is not set.add or e.known_class(args[0]) is set):
@@ -168,7 +210,7 @@ def _direct_call(e: Control, function: Any, args: Sequence[Abstract]) -> Value |
     address = layout.word(definition + layout.DEFINITION_FUNCTION)
     flags = layout.half_word(definition + layout.DEFINITION_FLAGS) & ~_COEXISTS
     if (flags, len(args)) in ((_NO_ARGUMENTS, 1), (_ONE_ARGUMENT, 2)):
-        return call_address(e, address, *[*pointers(e, *args), 0][:2])
+        return call_address(e, address, *[*pointers(e, *args), e.b.word(0)][:2])
     if flags in (_FAST, _FAST | _KEYWORDS):
         first, *words = pointers(e, *args)
         return call_address(e, address, first, e.array_of(words), len(words), 0)

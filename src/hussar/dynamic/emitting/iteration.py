@@ -22,6 +22,7 @@ from hussar.ir.types import I64
 from hussar.tensor.builder import known
 from hussar.tuples import NamedTuple
 
+RANGE_ITERATOR = type(iter(range(0)))
 _FAR = 1 << 62  # a counter that starts within this does not overflow
 
 
@@ -29,7 +30,10 @@ class Counting(NamedTuple):
     """Makes an iterator over a range, from its next number, its stop and its step."""
 
     is_rising: bool
-    cls = type(iter(range(0)))
+
+    @property
+    def cls(self) -> Any:
+        return RANGE_ITERATOR
 
     def __call__(self, start: int, stop: int, step: int) -> object:
         return iter(range(start, stop, step))
@@ -65,7 +69,7 @@ class Scanning(NamedTuple):
 
 _VIEWS = (dict.keys, dict.values, dict.items)
 CLASSES_MADE |= {id(view): type(view({})) for view in _VIEWS}
-IN_PLACE = {type(iter([])): list, type(iter(())): tuple, Counting.cls: range}
+IN_PLACE = {type(iter([])): list, type(iter(())): tuple, RANGE_ITERATOR: range}
 
 
 def _is_native(e: Control, iterator: Abstract) -> bool:
@@ -78,7 +82,9 @@ def _is_native(e: Control, iterator: Abstract) -> bool:
 
 
 @handles(range)
-def _range(e: Control, first: Abstract, second: Abstract | None = None, third: Abstract | None = None) -> Abstract | None:
+def _range(
+    e: Control, first: Abstract, second: Abstract | None = None, third: Abstract | None = None
+) -> Abstract | None:
     given = (first, second, third or e.constant(1)) if second else (e.constant(0), first, e.constant(1))
     words = [word for each in given if (word := e.int_of(each)) is not None]
     if len(words) < 3:
@@ -206,7 +212,10 @@ def _scan(e: Control, iterator: Abstract, moves: dict[Any, Any]) -> Abstract | N
     keys = b.field(e.pointer(table), layout.DICT_KEYS)
     has_hashes = b.op(ops.EQ, e.byte(keys, layout.KEYS_KIND), 0)
     first = b.op(ops.ADD, keys, b.op(ops.SHL, 1, e.byte(keys, layout.KEYS_INDEX_BYTES)))
-    first, stride = b.op(ops.ADD, first, b.pick(has_hashes, layout.KEYS_INDICES + 8, layout.KEYS_INDICES)), b.pick(has_hashes, 24, 16)
+    first, stride = (
+        b.op(ops.ADD, first, b.pick(has_hashes, layout.KEYS_INDICES + 8, layout.KEYS_INDICES)),
+        b.pick(has_hashes, 24, 16),
+    )
     count, skipping, found = b.field(keys, layout.KEYS_COUNT), Block(I64), Block(I64)
     b.jump(skipping, place)
     (place,) = b.place(skipping)
@@ -218,7 +227,10 @@ def _scan(e: Control, iterator: Abstract, moves: dict[Any, Any]) -> Abstract | N
     e.guard(b.op(ops.NE, left, 0))
     entry = b.op(ops.ADD, first, b.op(ops.MUL, place, stride))
     key, value = Boxed(b.field(entry, 0)), Boxed(b.field(entry, 8))
-    moves[iterator] = maker, (table, counts[0], Number(int, b.op(ops.ADD, place, 1)), Number(int, b.op(ops.SUB, left, 1)))
+    moves[iterator] = (
+        maker,
+        (table, counts[0], Number(int, b.op(ops.ADD, place, 1)), Number(int, b.op(ops.SUB, left, 1))),
+    )
     return key if maker.view is dict.keys else value if maker.view is dict.values else e.virtual_tuple(key, value)
 
 

@@ -96,7 +96,8 @@ class Join:
         if all(type(value) is Boxed for value in column):
             return None
         classes, fits = set[Any](), True
-        for self.e.state, value in zip(self._states, column, strict=True):
+        for state, value in zip(self._states, column, strict=True):
+            self.e.state = state
             number = self.e.known_number(value)
             if number:
                 classes.add(number.cls if isinstance(number, Number) else Mixed)
@@ -157,7 +158,9 @@ class Join:
                 continue
             numbers[value] = len(numbers)
             if type(value) is Boxed:
-                shape.append((value in state.owned, value.is_stable, value.optional, value.is_new, state.classes.get(value)))
+                shape.append(
+                    (value in state.owned, value.is_stable, value.optional, value.is_new, state.classes.get(value))
+                )
             elif type(value) is Virtual:
                 shape.append(state.heap[value][0])
                 values += state.heap[value][1]

@@ -146,7 +146,9 @@ class _Maker:
         marker = id(e.constant(NULL).value)
         words = [e.pointer(part) for part in parts]
         words = [
-            e.b.pick(e.b.fold(ops.EQ, word, 0), marker, word) if part is e.null or getattr(part, "optional", 0) else word
+            e.b.pick(e.b.fold(ops.EQ, word, 0), marker, word)
+            if part is e.null or getattr(part, "optional", False)
+            else word
             for part, word in zip(parts, words, strict=True)
         ]
         if name := _C_MAKERS.get(id(maker)):

@@ -87,7 +87,9 @@ def _settled(e: Control, values: tuple[Abstract, ...], numbers: list[Any]) -> li
     return numbers
 
 
-@handles(*with_in_place(*_CHECKED, *_BITWISE, operator.truediv, operator.floordiv, operator.mod, operator.pow), named=True)
+@handles(
+    *with_in_place(*_CHECKED, *_BITWISE, operator.truediv, operator.floordiv, operator.mod, operator.pow), named=True
+)
 @handles(*with_in_place(operator.lshift, operator.rshift), named=True)
 def arithmetic(e: Control, function: Any, left: Abstract, right: Abstract) -> Abstract | None:
     function = IN_PLACE.get(function, function)
@@ -98,7 +100,9 @@ def arithmetic(e: Control, function: Any, left: Abstract, right: Abstract) -> Ab
     is_numpy = not classes.isdisjoint(_NUMPY)
     if Mixed in classes and classes.isdisjoint(FLOATS):
         if not is_numpy and (function in _CHECKED or (function is operator.pow and e.constant_of(right) in (2,))):
-            return _on_mixed(e, *((operator.mul, x, x) if function is operator.pow and _class(y) is int else (function, x, y)))
+            return _on_mixed(
+                e, *((operator.mul, x, x) if function is operator.pow and _class(y) is int else (function, x, y))
+            )
         if function is not operator.truediv:
             x, y = _settled(e, (left, right), numbers)
             classes = {_class(x), _class(y)}
@@ -109,9 +113,9 @@ def arithmetic(e: Control, function: Any, left: Abstract, right: Abstract) -> Ab
     if not classes.isdisjoint(FLOATS) or function is operator.truediv:
         is_exact = classes.isdisjoint(FLOATS)
         word = _on_floats(e, function, e.as_float(x, is_exact), e.as_float(y, is_exact))
-        return word and Number(np.float64 if is_numpy else float, word)
+        return Number(np.float64 if is_numpy else float, word) if word else None
     word = _on_ints(e, function, integer(e, x), integer(e, y))
-    return word and Number(np.int64 if is_numpy else int, word)
+    return Number(np.int64 if is_numpy else int, word) if word else None
 
 
 def _on_mixed(e: Control, function: Any, x: Unboxed, y: Unboxed) -> Abstract | None:
@@ -289,7 +293,8 @@ def _hash(e: Control, value: Abstract) -> Abstract | None:
 
 # The functions of `math` that are C's own where the result is finite
 _FROM_C = {
-    getattr(math, name): name for name in "sin cos tan asin acos atan sinh cosh tanh exp expm1 log log1p erf".split()  # noqa: SIM905
+    getattr(math, name): name
+    for name in "sin cos tan asin acos atan sinh cosh tanh exp expm1 log log1p erf".split()  # noqa: SIM905
 }
 _TESTS: dict[Any, Callable[[Control, Value], Value]] = {
     math.isfinite: _is_finite,

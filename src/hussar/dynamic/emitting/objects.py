@@ -55,10 +55,15 @@ def is_same(e: Control, x: Abstract, y: Abstract) -> Abstract | None:
 def _equal_if_same(e: Control, function: Any, x: Abstract, y: Abstract) -> Abstract | None:
     if not (left := e.class_of(x)) or not (right := e.class_of(y)):
         return None
-    are_plain = [all(e.lookup(cls, name) is vars(object)[name] for name in ("__eq__", "__ne__")) for cls in (left, right)]
+    are_plain = [
+        all(e.lookup(cls, name) is vars(object)[name] for name in ("__eq__", "__ne__")) for cls in (left, right)
+    ]
     are_numbers = {left, right} <= {int, float, bool}
     are_apart = left is not right and not are_numbers and {left, right} != {str, bytes}
-    if not (all(are_plain) or (are_apart and all(a or cls in _NEVER_EQUAL for a, cls in zip(are_plain, (left, right), strict=True)))):
+    if not (
+        all(are_plain)
+        or (are_apart and all(a or cls in _NEVER_EQUAL for a, cls in zip(are_plain, (left, right), strict=True)))
+    ):
         return None
     result = is_same(e, x, y)
     return result and (result if function is operator.eq else _not(e, result))
@@ -79,7 +84,9 @@ def truth(e: Control, value: Abstract) -> Abstract | None:
         return e.constant(bool(value.value))
     if numbers := numbers_of(e, value):
         word = numbers[0].word
-        return e.boolean(word if word.type is BOOL else b.op(ops.FNE, word, 0.0) if word.type is F64 else b.fold(ops.NE, word, 0))
+        return e.boolean(
+            word if word.type is BOOL else b.op(ops.FNE, word, 0.0) if word.type is F64 else b.fold(ops.NE, word, 0)
+        )
     if type(value) is Number:
         return e.constant(True)
     cls = e.class_of(value, _MOST_CLASSES)

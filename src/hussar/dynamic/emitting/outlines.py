@@ -9,16 +9,16 @@ import sys
 from typing import Any
 
 from hussar.dynamic.bytecode.instructions import NULL
-from hussar.dynamic.emitting.iteration import Counting, Indexing
+from hussar.dynamic.emitting.iteration import RANGE_ITERATOR, Counting, Indexing
 from hussar.dynamic.frames import Lazy, Paused, real
 from hussar.dynamic.kinds import LARGE_INTS, kind_of
 
 _DEEPEST = 6
-_BY_INDEX = {type(iter(sample)): type(sample) for sample in ([], (), "")}
+_BY_INDEX = {type(iter(cls())): cls for cls in (list, tuple, str)}
 
 
 def outline(slots: list[Any], leaves: list[object], depth: int = 0) -> tuple[Any, ...]:
-    """Give for each slot whether it has a value, or else a maker and the outline of its parts. Values go in `leaves`."""
+    """Tell whether each slot has a value, or give a maker and the outline of its parts. Values go in `leaves`."""
     shape: list[Any] = []
     for place in range(len(slots)):
         is_alone = (depth < _DEEPEST and sys.getrefcount(slots[place]) == 2) or type(slots[place]) is _Virtual
@@ -44,10 +44,10 @@ def _contents(value: Any) -> tuple[Any, list[Any]] | None:
         return (cls, [*inner, *parts[count:]]) if all(each.contents for each in inner) else None
     if cls is _Virtual:
         return value.contents  # type: ignore[no-any-return]
-    if cls is not Counting.cls and not any(cls is each for each in _BY_INDEX):
+    if cls is not RANGE_ITERATOR and not any(cls is each for each in _BY_INDEX):
         return None
     _, (sequence,), *index = value.__reduce__()
-    if cls is not Counting.cls:
+    if cls is not RANGE_ITERATOR:
         return (Indexing(_BY_INDEX[cls]), [sequence, *index]) if index and type(sequence) is _BY_INDEX[cls] else None
     rest = sequence[index[0] or 0 :]
     parts = [rest.start, rest.stop, rest.step]

@@ -17,7 +17,19 @@ from hussar.dynamic.emitting.values import Abstract
 Handler = Callable[..., Abstract | None]
 _H = TypeVar("_H", bound=Handler)
 # The modules that have handlers, in the order in which those are tried
-_SUBJECTS = ("wide", "numbers", "attributes", "containers", "text", "tables", "buffers", "iteration", "objects", "draws", "steps")
+_SUBJECTS = (
+    "wide",
+    "numbers",
+    "attributes",
+    "containers",
+    "text",
+    "tables",
+    "buffers",
+    "iteration",
+    "objects",
+    "draws",
+    "steps",
+)
 _HANDLERS: dict[int, list[tuple[Any, Handler, bool]]] = {}  # a callee need not be hashable
 
 

@@ -42,7 +42,7 @@ def store(
         else:
             word = e.b.field(place, 0)
             if if_empty and not old:
-                (word,) = e.b.either(e.b.op(ops.EQ, word, 0), lambda: [if_empty()], lambda: [word], rare=True)  # noqa: B023
+                (word,) = e.b.either(e.b.op(ops.EQ, word, 0), lambda: [if_empty()], lambda: [word], rare=True)
             e.state.owned[Boxed(word)] = None
         e.b.set_field(place, 0, e.take(stored))
     e.forget(key[0])
@@ -64,7 +64,10 @@ def _store_number(e: Control, place: Value, number: Number, may_be_empty: bool) 
             b.set_field(old, layout.FLOAT_VALUE, number.word)
             return [b.word(1)]
 
-        differences = [b.op(ops.XOR, b.field(old, at), expected) for at, expected in ((layout.REFERENCES, 1), (layout.TYPE, id(float)))]
+        differences = [
+            b.op(ops.XOR, b.field(old, at), expected)
+            for at, expected in ((layout.REFERENCES, 1), (layout.TYPE, id(float)))
+        ]
         is_shared = b.op(ops.NE, b.op(ops.OR, *differences), 0)
         (is_stored,) = b.either(is_shared, lambda: [routines.store_float(b, place, number.word)], overwrite, rare=True)
     e.guard(b.op(ops.NE, is_stored, 0))

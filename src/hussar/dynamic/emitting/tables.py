@@ -98,7 +98,9 @@ def _key(e: Control, value: Abstract) -> _Key | None:
         parts.append(part)
     total = b.fold(ops.ADD, total, len(parts) ^ _PRIMES[2] ^ 3527539)
     total = b.pick(b.fold(ops.EQ, total, -1), 1546275796, total)
-    return _Key(total, tuple([x.classes[0] for x in parts]), tuple([x.words[0] for x in parts]), True) if parts else None
+    return (
+        _Key(total, tuple([x.classes[0] for x in parts]), tuple([x.words[0] for x in parts]), True) if parts else None
+    )
 
 
 def _compare(b: StubBuilder, held: Value, key: _Key, different: Block) -> None:
@@ -237,7 +239,7 @@ def _set_default(e: Control, table: Abstract, key: Abstract, default: Abstract) 
 def _contains(e: Control, table: Abstract, key: Abstract) -> Abstract | None:
     base = builtin_base(e, table, "__contains__")
     found = _find(e, table, base, key) if base in (dict, set, frozenset) else None
-    return found and Number(bool, e.b.op(ops.NE, found, MISSING))
+    return Number(bool, e.b.op(ops.NE, found, MISSING)) if found else None
 
 
 @handles(operator.setitem)

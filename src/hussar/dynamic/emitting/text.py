@@ -53,7 +53,9 @@ def _code(e: Control, value: Abstract, is_tested: bool = True) -> Value | None:
     kinds = e.kinds(value) if type(value) is Boxed and is_tested else Counter[Any]()
     if type(value) is not Boxed or 4 * kinds[CHARACTER] <= 3 * kinds.total() or e.class_of(value) is not str:
         return None
-    is_compact = b.op(ops.EQ, b.op(ops.AND, e.byte(value.word, layout.TEXT_STATE), layout.COMPACT_ASCII), layout.COMPACT_ASCII)
+    is_compact = b.op(
+        ops.EQ, b.op(ops.AND, e.byte(value.word, layout.TEXT_STATE), layout.COMPACT_ASCII), layout.COMPACT_ASCII
+    )
     e.guard(b.op(ops.AND, is_compact, b.op(ops.EQ, b.field(value.word, layout.SIZE), 1)), may_fail=len(kinds) > 1)
     number = e.state.numbers[value] = character(e, value, b.word(0))
     return number.word

@@ -35,7 +35,12 @@ class Boxed:
     __slots__ = ("hint", "is_new", "is_stable", "optional", "word")
 
     def __init__(
-        self, word: Value, hint: Collection[Any] = (), is_stable: bool = False, is_new: bool = False, optional: bool = False
+        self,
+        word: Value,
+        hint: Collection[Any] = (),
+        is_stable: bool = False,
+        is_new: bool = False,
+        optional: bool = False,
     ) -> None:
         self.word, self.hint, self.is_stable, self.is_new, self.optional = word, hint, is_stable, is_new, optional
 
@@ -113,7 +118,7 @@ class State:
             for part in self.heap[value][1]:
                 if part not in found:
                     found[part] = None
-                    pending += [part] if part in self.heap else []  # type: ignore[list-item]
+                    pending += [part] if part in self.heap else []
         return found
 
     def is_fragile(self, value: Abstract) -> bool:

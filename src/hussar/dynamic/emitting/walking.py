@@ -199,7 +199,11 @@ class Walker(Calls):
             parameters = function and self.parameters(function, args, maker.names)
             if not function or parameters is None:
                 return False
-            unit, start, frame = function.unit, function.unit.entry, self.frame_of(function.unit, parameters, function.closure())
+            unit, start, frame = (
+                function.unit,
+                function.unit.entry,
+                self.frame_of(function.unit, parameters, function.closure()),
+            )
         activation: Activation | None = consumer
         while activation and activation.unit is not unit:
             activation = activation.caller
@@ -242,7 +246,7 @@ class Walker(Calls):
             self.region = body
             self.enter(self._join(header, body.backs))
             paused = self.state.slots[-1]
-            self.state.slots[-1:] = [self.null, *self.state.heap.pop(paused)[1]]  # type: ignore[call-overload]
+            self.state.slots[-1:] = [self.null, *self.state.heap.pop(paused)[1]]  # type: ignore[arg-type]
             self.region = region
             self.go_to(at.next, generator)
         for escape in body.escapes:
@@ -257,7 +261,8 @@ class Walker(Calls):
     def _bound(self, value: Abstract) -> Abstract | None:
         """Make sure that a variable or a cell has a value. If it has none, leave that to the interpreter."""
         if value is self.null:
-            return self.b.jump(self.checkpoint(), 0)
+            self.b.jump(self.checkpoint(), 0)
+            return None
         if type(value) is not Boxed or not value.optional:
             return value
         self.guard(self.b.op(ops.NE, value.word, 0))
@@ -312,12 +317,16 @@ class Walker(Calls):
         cell = self.state.slots[self._variable(at)]
         if type(cell) is Virtual:
             value = self._bound(self.contents(cell)[1][0])
-        elif type(cell) is Const and self.assumptions.is_constant_cell(cell.value, self.step.activation.unit.names[at.arg]):
+        elif type(cell) is Const and self.assumptions.is_constant_cell(
+            cell.value, self.step.activation.unit.names[at.arg]
+        ):
             value = self.constant(cell.value.cell_contents)
         else:
             assert isinstance(cell, Const | Boxed)
             self.step.is_generic = True  # it has no other form
-            value = load(self, ("cell", cell), lambda: self.b.at(self.pointer(cell), layout.CELL_VALUE), may_be_empty=True)
+            value = load(
+                self, ("cell", cell), lambda: self.b.at(self.pointer(cell), layout.CELL_VALUE), may_be_empty=True
+            )
         if value:
             self.complete(value)
 
@@ -363,7 +372,9 @@ class Walker(Calls):
         _, callee, args, *named = self.step.operands
         length = self.length_of(args) if not self.step.is_generic and self.class_of(args) is tuple else None
         if length is None or (named and at.failures):
-            return self.complete(generic_call(self, callee, [args, named[0] if named else self.constant(_NO_KEYWORDS)], None))
+            return self.complete(
+                generic_call(self, callee, [args, named[0] if named else self.constant(_NO_KEYWORDS)], None)
+            )
         for keywords in boxed(self, *named):
             self.guard(self.b.op(ops.EQ, size_of(self, keywords, dict), 0))
         return self.call(callee, [attributes.tuple_item(self, args, place) for place in range(length)])

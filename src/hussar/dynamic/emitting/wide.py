@@ -118,27 +118,38 @@ def _arithmetic(e: Control, function: Any, left: Abstract, right: Abstract) -> A
     may_overflow = function in _WRAPPING and not LARGE_INTS.isdisjoint(e.step.at.results)
     if not (may_overflow or _is_wide(e, left) or _is_wide(e, right)):
         return None
-    if (function in _WRAPPING and not _is_reduced_soon(e)) or not (x := _operand(e, left)) or not (y := _operand(e, right)):
+    if (
+        (function in _WRAPPING and not _is_reduced_soon(e))
+        or not (x := _operand(e, left))
+        or not (y := _operand(e, right))
+    ):
         return None
     if function is operator.mod and type(y) is Const and 0 < y.value <= _WORD and y.value.bit_count() == 1:
         function, y = operator.and_, e.constant(y.value - 1)
     for value, mask in ((x, y), (y, x)) if function is operator.and_ else ():
-        if (bits := _unsigned(e, mask) if type(mask) is Const or not _is_narrow(e, mask) else None) and (low := _low(e, value)):
+        if (bits := _unsigned(e, mask) if type(mask) is Const or not _is_narrow(e, mask) else None) and (
+            low := _low(e, value)
+        ):
             return _result(e, b.fold(ops.AND, low, bits), _is_narrow(e, mask))
     if function in (operator.lshift, operator.rshift):
         if not _is_narrow(e, y) or not (count := _low(e, y)):
             return None
         e.guard(b.fold(ops.ULT, count, 64))
         if function is operator.rshift:
-            return (word := _unsigned(e, x)) and _result(e, b.fold(ops.LSHR, word, count), bool(known(count)))
+            return _result(e, b.fold(ops.LSHR, word, count), bool(known(count))) if (word := _unsigned(e, x)) else None
     if function in (operator.mod, operator.floordiv):
         if not _is_narrow(e, y) or not (modulus := _low(e, y)):
             return None
         e.guard(b.fold(ops.LT, 1, modulus))
         if function is operator.mod:
-            return (word := _remainder(e, x, modulus)) and Number(int, word)
-        return (word := _unsigned(e, x)) and Number(int, b.op(ops.UDIV, word, modulus))
-    if function in _BITWISE and BIG_INT not in e.step.at.results and (first := _unsigned(e, x)) and (second := _unsigned(e, y)):
+            return Number(int, word) if (word := _remainder(e, x, modulus)) else None
+        return Number(int, b.op(ops.UDIV, word, modulus)) if (word := _unsigned(e, x)) else None
+    if (
+        function in _BITWISE
+        and BIG_INT not in e.step.at.results
+        and (first := _unsigned(e, x))
+        and (second := _unsigned(e, y))
+    ):
         is_narrow = function is operator.and_ and (_is_narrow(e, x) or _is_narrow(e, y))
         return _result(e, b.fold(_BITWISE[function], first, second), is_narrow)
     return e.virtual(function, x, y)

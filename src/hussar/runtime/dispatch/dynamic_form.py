@@ -64,7 +64,9 @@ class DynamicForm:
 
     def _report(self, unit: Unit, error: Exception) -> None:
         code = unit.code
-        message = f"a fault in Hussar, not in your code, leaves {code.co_name}() to CPython: {error!r}. Please report it."
+        message = (
+            f"a fault in Hussar, not in your code, leaves {code.co_name}() to CPython: {error!r}. Please report it."
+        )
         warning = PerformanceWarning(message)
         warning.__cause__ = error
         warnings.warn_explicit(warning, PerformanceWarning, code.co_filename, code.co_firstlineno)
@@ -77,7 +79,7 @@ def _callable(entry: Entry) -> Any:
 def _has_usual_options(callee: Any) -> bool:
     if not isinstance(callee, Dispatcher) or callee.declared:
         return False
-    return callee.options._replace(cache=False, bigints=False) == Options(strict=False)
+    return bool(callee.options._replace(cache=False, bigints=False) == Options(strict=False))
 
 
 def _is_array(value: object) -> bool:

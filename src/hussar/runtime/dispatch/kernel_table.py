@@ -112,7 +112,9 @@ class KernelTable:
 
     def accepts(self, dispatcher: Any, args: Sequence[object]) -> bool:
         with suppress(CompileError, OverflowError, TypeError):
-            if not (self.function.__code__.co_flags & CO_VARKEYWORDS or (self.fallback and self.fallback.waits_for_global)):
+            if not (
+                self.function.__code__.co_flags & CO_VARKEYWORDS or (self.fallback and self.fallback.waits_for_global)
+            ):
                 return bool(self._prepare_native(dispatcher, CallShape(len(args), ()), args, {}))
         return False
 

@@ -82,7 +82,12 @@ def _forget_frame(error: BaseException) -> None:
     error.with_traceback(error.__traceback__ and error.__traceback__.tb_next)
 
 
-_HELPERS = {".counts": range(1 << 61), ".unbound": NameError, ".any_error": BaseException, ".forget_frame": _forget_frame}
+_HELPERS = {
+    ".counts": range(1 << 61),
+    ".unbound": NameError,
+    ".any_error": BaseException,
+    ".forget_frame": _forget_frame,
+}
 
 
 class Rewriter:
@@ -221,7 +226,13 @@ class Rewriter:
         gather = filled(_GATHER, node, INPUTS=ast.Tuple([load(name) for name in region.inputs], ast.Load()))
 
         body = self._block(node.body, scope)
-        parts = {"LOOP": f".loop{number}", "IS_OPEN": f".open{number}", "GATHER": gather, "FINISH": finish, "COMPLETED": completed}
+        parts = {
+            "LOOP": f".loop{number}",
+            "IS_OPEN": f".open{number}",
+            "GATHER": gather,
+            "FINISH": finish,
+            "COMPLETED": completed,
+        }
         if isinstance(node, ast.For):
             node.body, node.orelse = body, [assign(completed, ast.Constant(True))] if rest else []
             offer = filled(_FOR, node, BODY=[node], **parts)
