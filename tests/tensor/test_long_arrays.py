@@ -105,6 +105,11 @@ def test_strided_operands_are_gathered_in_strips(layout):
     check(function_of(text, "a"), [lambda shape=shape: [laid_out(whole(shape, float), layout)] for shape in shapes])
 
 
+def test_strided_reductions_at_each_remainder():
+    text = "a.sum(), a.min(), a.argmax(), np.count_nonzero(a > 4), (a > 7).any(), a @ a"
+    check(function_of(text, "a"), [lambda n=n: [whole(3 * n, float)[::3]] for n in (2, 3, 4, 5, 258, 2051)])
+
+
 def test_division_by_one_number():
     a = np.arange(-128, 128).astype(np.int8)
     check(function_of("a // k, a % k", "a, k"), [lambda k=k: [a, k] for k in (0, -1, 7, -128, 128)])

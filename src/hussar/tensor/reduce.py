@@ -13,7 +13,7 @@ from functools import partial
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import F32, F64, I16, I32, I64
-from hussar.tensor.builder import RUNS, State, TensorBuilder
+from hussar.tensor.builder import RUNS, State, TensorBuilder, known
 from hussar.tensor.graph import WORD, Element, Fill, Item, Map, Node, Ramp, Strided, inputs_first, is_small
 from hussar.tensor.loops import Elements, Walk, materialise, new_array, store_all
 from hussar.tensor.masks import MaskedWalk, chosen_from, unselected
@@ -22,7 +22,9 @@ from hussar.tensor.views import Axis, indices_of, stretched_strides, view
 
 BLOCK = 256  # elements
 _LONG_BLOCK = 2048  # elements, after which a search or a count sums up its vector lanes
-_SHORT_ROW = 32  # elements, below which a search uses no vectors
+_IN_ORDER = 8  # elements, below which a row of floats is added one by one, as NumPy does
+_FEW_NODES = 5
+_SHORT_ROW = 32  # elements, below which a row is best taken one by one
 
 
 class Reducer:
@@ -30,6 +32,7 @@ class Reducer:
 
     in_any_order = True
     final: Value | None = None
+    strided: Value | None = None  # whether the rows' strides rule out vector code, if they may
 
     def __init__(
         self, b: TensorBuilder, name: str, element: Element, start: Item, combine: Callable[..., Item]
@@ -51,10 +54,34 @@ class Reducer:
         return self.element.split(self.combine(self.element.join(state), *items))
 
     def row(self, length: Value, elements: Elements, state: State) -> State:
-        def over(start: Value, stop: Value, state: State) -> State:
-            return self.b.count(stop, state, lambda k, state: self.step(state, *elements(k)), start)
-
+        over = partial(self.fold, self.combine, lambda k: elements(k)[0])
         return self.blocks(length, state, over) if self.final else over(self.b.word(0), length, state)
+
+    def fold(
+        self, combine: Callable[..., Item], item_at: Callable[[Value], Item], start: Value, stop: Value, state: State
+    ) -> State:
+        """Combine a range of items with the state. Strided ones go by fours, so that few wait for the one before."""
+        b, split, join = self.b, self.element.split, self.element.join
+
+        def four(k: Value, state: State) -> State:
+            items = [item_at(b.fold(ops.ADD, k, n)) for n in range(4)]
+            return split(combine(join(state), combine(combine(*items[:2]), combine(*items[2:]))))
+
+        if self.strided:
+            length = b.op(ops.SUB, stop, start)
+            is_worth = b.all_of([self.strided, b.op(ops.LE, _SHORT_ROW, length)])
+            middle = b.op(ops.ADD, start, b.pick(is_worth, b.op(ops.AND, length, -4), 0))
+            start, state = middle, b.count(middle, state, four, start, 4)
+        return b.count(stop, state, lambda k, state: split(combine(join(state), item_at(k))), start)
+
+    def prepare(self, walk: Walk) -> Walk:
+        """Note whether the walk's rows may be strided, if it computes little enough for that to matter."""
+        b, axis = self.b, walk.order[-1] - len(walk.order) if walk.order else 0
+        leaves = [x for x in walk.nodes if isinstance(x, Strided) and x.layout == "A" and len(x.shape) >= -axis > 0]
+        tests = [b.fold(ops.NE, x.strides[axis], x.element.size) for x in leaves if known(x.strides[axis]) is None]
+        regroups = isinstance(self, FloatSum) or self.element.type not in (F32, F64)  # their minima would mispredict
+        self.strided = b.any_of(tests) if tests and regroups and len(walk.nodes) <= _FEW_NODES else None
+        return walk
 
     def blocks(self, length: Value, state: State, body: Callable[[Value, Value, State], State]) -> State:
         """Visit a row by the bounds of long blocks, until the last value of the state is final."""
@@ -79,29 +106,36 @@ class Count(Reducer):
     def row(self, length: Value, elements: Elements, state: State) -> State:
         b = self.b
 
-        def add(k: Value, state: State) -> State:
-            return [b.op(ops.ADD, state[0], b.convert(ops.TRUNC, I16, elements(k)[0]))]
+        def narrow(k: Value) -> Value:
+            return b.convert(ops.TRUNC, I16, elements(k)[0])
 
         def block(start: Value, stop: Value, state: State) -> State:
-            return [b.op(ops.ADD, state[0], b.convert(ops.ZEXT, I64, *b.count(stop, [b.const(I16, 0)], add, start)))]
+            (count,) = self.fold(partial(b.op, ops.ADD), narrow, start, stop, [b.const(I16, 0)])
+            return [b.op(ops.ADD, state[0], b.convert(ops.ZEXT, I64, count))]
 
         return self.blocks(length, state, block)
 
 
 class FloatSum(Reducer):
     def row(self, length: Value, elements: Elements, state: State) -> State:
-        b, split = self.b, self.element.split
+        b, split, join = self.b, self.element.split, self.element.join
 
-        def add(k: Value, sums: State) -> State:
-            return [b.op(ops.FADD, *pair, aux=True) for pair in zip(sums, split(elements(k)[0]), strict=True)]
+        def add(fast: bool | None, *items: Item) -> Item:
+            return join([b.op(ops.FADD, *pair, aux=fast) for pair in zip(*map(split, items), strict=True)])
+
+        def carried(sums: State, state: State) -> State:
+            return [y for n, x in enumerate(sums) for y in self._add_exactly(x, *state[2 * n : 2 * n + 2])]
 
         def block(start: Value, state: State) -> State:
             stop = b.op(ops.SMIN, b.op(ops.ADD, start, BLOCK), length)
-            sums = b.count(stop, split(self.start), add, start)
-            pairs = [self._add_exactly(x, *state[2 * n : 2 * n + 2]) for n, x in enumerate(sums)]
-            return [value for pair in pairs for value in pair]
+            sums = self.fold(partial(add, True), lambda k: elements(k)[0], start, stop, split(self.start))
+            return carried(sums, state)
 
-        return b.count(length, state, block, step=BLOCK)
+        def in_order() -> State:
+            sums = b.count(length, split(self.start), lambda k, sums: split(add(None, join(sums), elements(k)[0])))
+            return carried(sums, state)
+
+        return b.either(b.fold(ops.LT, length, _IN_ORDER), in_order, lambda: b.count(length, state, block, step=BLOCK))
 
     def _add_exactly(self, x: Value, total: Value, error: Value) -> tuple[Value, Value]:
         b = self.b
@@ -167,7 +201,7 @@ class Search(Reducer):
         b, join, worst, (here, *best) = self.b, self.element.join, super().first(), state
 
         def block(start: Value, stop: Value, leader: State) -> State:
-            found = b.count(stop, worst, lambda k, state: Reducer.step(self, state, *elements(k)), start)
+            found = self.fold(self.combine, lambda k: elements(k)[0], start, stop, worst)
             return self.better([start, *found], leader)
 
         def by_blocks() -> State:
@@ -179,8 +213,8 @@ class Search(Reducer):
                 place = b.op(ops.SELECT, self.beats(join(leader), *elements(k)), nowhere, offset)
                 return [b.op(ops.SMIN, first, place), b.op(ops.ADD, offset, 1)]
 
-            nowhere = b.const(I32, _LONG_BLOCK)
-            first = b.count(stop, [nowhere, b.const(I32, 0)], look, start)[0]
+            nowhere = b.const(I16 if self.element.size <= 2 else I32, _LONG_BLOCK)
+            first = b.count(stop, [nowhere, b.const(nowhere.type, 0)], look, start)[0]
             found, position = b.op(ops.LT, first, nowhere), b.op(ops.ADD, start, b.convert(ops.ZEXT, I64, first))
             pairs = zip([b.op(ops.ADD, here, position), *leader], best, strict=True)
             return [b.pick(found, stop, start), stop, *[b.pick(found, *pair) for pair in pairs]]
@@ -218,7 +252,7 @@ def reduce_all(reducer: Reducer, node: Node, order: Sequence[int]) -> Item:
     has_identity = isinstance(reducer, FloatSum) or reducer.element.parts == 1  # 1 + 0j changes an infinity
     if reducer.in_any_order and has_identity and (found := unselected(node)):
         return _reduced_where(reducer, found[0], found[1].mask)
-    walk = Walk(b, node.shape, [node], order if reducer.in_any_order else sorted(order)).merge()
+    walk = reducer.prepare(Walk(b, node.shape, [node], order if reducer.in_any_order else sorted(order)).merge())
     shares = reducer.in_any_order and walk.can_share()
     result = _shared(reducer, walk) if shares else _reduced(reducer, walk.lengths, walk.at)
     walk.close()
@@ -240,7 +274,8 @@ def _reduced_where(reducer: Reducer, node: Node, mask: Strided) -> Item:
 def count_true(b: TensorBuilder, mask: Strided) -> Value:
     ones = Map("count", WORD, mask.shape, [mask], partial(b.convert, ops.ZEXT, I64))
     walk = Walk(b, mask.shape, [ones], order_of(mask.layout, len(mask.shape))).merge()
-    count = _reduced(Count(b, "count", WORD, b.word(0), partial(b.op, ops.ADD)), walk.lengths, walk.at)
+    reducer = Count(b, "count", WORD, b.word(0), partial(b.op, ops.ADD))
+    count = _reduced(reducer, reducer.prepare(walk).lengths, walk.at)
     return b.op(ops.SMIN, b.op(ops.SMAX, count, 0), b.product(mask.shape))  # which tells the optimiser its range
 
 
@@ -269,7 +304,7 @@ def reduce_axes(reducer: Reducer, node: Node, axes: Sequence[int], order: Sequen
     result = new_array(b, element, tuple([node.shape[axis] for axis in kept]), [ranks[axis] for axis in kept])
 
     def by_elements() -> State:
-        walk = Walk(b, node.shape, [node], [*kept, *[axis for axis in order if axis in axes]])
+        walk = reducer.prepare(Walk(b, node.shape, [node], [*kept, *[axis for axis in order if axis in axes]]))
 
         def reduce_one(index: list[Value], state: State) -> State:
             item = _reduced(reducer, walk.lengths[len(kept) :], lambda rest: walk.at([*index, *rest]))
