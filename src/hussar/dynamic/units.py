@@ -54,6 +54,7 @@ class Unit:
         self.callees: dict[int, object] = {}  # that kinds name by their ids
         self.place: tuple[Unit, Instruction] | None = None  # of a hidden unit, the user's line that it works for
         self.instructions: list[Instruction] = []
+        self.native: set[Instruction] = set()  # those that have been compiled
         self.generic_calls: dict[Instruction, dict[str, bool]] = {}  # in its code, and whether each is passive
         self.refusal = ""
         self._trampolines: dict[object, FunctionType] = {}

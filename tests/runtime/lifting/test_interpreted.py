@@ -1,4 +1,7 @@
-"""Functions that cannot be compiled whole: they do what CPython does, and their long loops are native."""
+"""Functions without static types: they do what CPython does, and their long loops are native.
+
+They run as dynamic code, or in CPython where that is not available. A test with the fixture `tier` tries both.
+"""
 
 import dataclasses
 import logging
@@ -17,6 +20,7 @@ import pytest
 from frontend.oracle import define
 
 import hussar
+from hussar.dynamic import layout
 from support.lifting import check_interpreted_program, eager, random_interpreted_program
 
 jit = hussar.jit(strict=False)
@@ -24,6 +28,23 @@ pytestmark = pytest.mark.filterwarnings("error::hussar.PerformanceWarning")
 N = 20_000
 TABLE = {"a": 1, "b": 2}
 PRIMES = [2, 3, 5, 7]
+
+
+REASONS = {"dynamic": "makes the function dynamic code", "cpython": "keeps the function in CPython"}
+TYPED, NATIVE = "the loop is compiled by itself, as typed code", "the loop is native"
+
+
+@pytest.fixture(params=["dynamic", "cpython"])
+def tier(request, monkeypatch):
+    if request.param == "cpython":
+        monkeypatch.setattr(layout, "IS_KNOWN", False)
+    elif not layout.IS_KNOWN:
+        pytest.skip("this CPython has no dynamic code")
+    return request.param
+
+
+dynamic = pytest.mark.parametrize("tier", ["dynamic"], indirect=True)
+in_cpython = pytest.mark.parametrize("tier", ["cpython"], indirect=True)
 
 
 @dataclasses.dataclass
@@ -79,32 +100,48 @@ def run(body):
     return " ".join(repr(compiled.explain()).split())
 
 
-@pytest.mark.parametrize(
-    "body",
-    [
-        "for i in range(params['steps']):\n x[i] += params['dt']",
-        "for i, v in enumerate(x, 1):\n model.grid[i - 1] = v * model.rate * model.inner.scale\nreturn i, v",
-        "for _ in range(len(x)):\n model.steps += 2\n params['loss'] *= 0.999",
-        "for i in range(len(x)):\n model.steps += 1\n x[i] = 1 // (9000 - i)",
-        "for v in x:\n model.history.append(v)",
-        "n = 0\nfor c in text:\n n += TABLE[c] + PRIMES[n % 4]\nreturn n",
-        "for v in x:\n if v > 15000:\n  return v\nreturn None",
-        "for v in x:\n if v < 0:\n  found = v\n  break\nelse:\n return 'none'\nreturn found",
-        "for v in x:\n if v < 0:\n  found = v\nreturn found",
-        "n = 0\nwhile n < 50_000:\n n += 3\nelse:\n n = -n\nreturn n",
-        "n = 0\ntry:\n for i in range(len(x) + 1):\n  x[i] = n\n  n += 1\nexcept IndexError:\n return n, i",
-        "with np.errstate(all='ignore'):\n for i in range(len(x)):\n  x[i] = 1 / x[i]",
-        "def inner(k):\n t = 0\n for i in range(k):\n  t += i * len(text)\n return t\nreturn inner(9000)",
-        "return [v * model.rate for v in x if v > 5]",
-        "t = sum(i * params['dt'] for i in range(params['steps']))\nreturn t",
-        "for i in range(len(x)):\n x[i] = sum(i * p for p in PRIMES)",
-        "for a, b in zip(x[1:], reversed(x)):\n x[0] += a - b",
-    ],
-)
-def test_a_long_loop_is_compiled_by_itself(body):
-    assert "compiled by itself" in run(body)
+ON_ARRAYS = [
+    "for i in range(params['steps']):\n x[i] += params['dt']",
+    "for i, v in enumerate(x, 1):\n model.grid[i - 1] = v * model.rate * model.inner.scale\nreturn i, v",
+    "for i in range(len(x)):\n model.steps += 1\n x[i] = 1 // (9000 - i)",
+    "for v in x:\n model.history.append(v)",
+    "for v in x:\n if v > 15000:\n  return v\nreturn None",
+    "for v in x:\n if v < 0:\n  found = v\n  break\nelse:\n return 'none'\nreturn found",
+    "for v in x:\n if v < 0:\n  found = v\nreturn found",
+    "n = 0\ntry:\n for i in range(len(x) + 1):\n  x[i] = n\n  n += 1\nexcept IndexError:\n return n, i",
+    "with np.errstate(all='ignore'):\n for i in range(len(x)):\n  x[i] = 1 / x[i]",
+    "return [v * model.rate for v in x if v > 5]",
+    "for i in range(len(x)):\n x[i] = sum(i * p for p in PRIMES)",
+    "for a, b in zip(x[1:], reversed(x)):\n x[0] += a - b",
+]
+WITHOUT_ARRAYS = [
+    "for _ in range(len(x)):\n model.steps += 2\n params['loss'] *= 0.999",
+    "n = 0\nfor c in text:\n n += TABLE[c] + PRIMES[n % 4]\nreturn n",
+    "n = 0\nwhile n < 50_000:\n n += 3\nelse:\n n = -n\nreturn n",
+    "def inner(k):\n t = 0\n for i in range(k):\n  t += i * len(text)\n return t\nreturn inner(9000)",
+    "t = sum(i * params['dt'] for i in range(params['steps']))\nreturn t",
+]
 
 
+@pytest.mark.parametrize("body", ON_ARRAYS)
+def test_a_long_loop_on_arrays_is_compiled_by_itself(body):
+    assert TYPED in run(body)
+
+
+@in_cpython
+@pytest.mark.parametrize("body", ON_ARRAYS[::4] + WITHOUT_ARRAYS)
+def test_without_dynamic_code_any_long_loop_is_compiled_by_itself(tier, body):
+    assert TYPED in run(body)
+
+
+@dynamic
+@pytest.mark.parametrize("body", WITHOUT_ARRAYS)
+def test_a_long_loop_without_arrays_is_dynamic_code(tier, body):
+    explanation = run(body)
+    assert NATIVE in explanation and TYPED not in explanation
+
+
+@dynamic
 @pytest.mark.parametrize(
     "body",
     [
@@ -117,11 +154,11 @@ def test_a_long_loop_is_compiled_by_itself(body):
         "for i in range(len(x)):\n x[i] *= model.rate\n if i == 7000:\n  setattr(model, 'rate', 3.0)",
     ],
 )
-def test_a_cold_branch_that_works_on_objects_leaves_the_loop_native(body):
-    explanation = run(body)
-    assert "compiled by itself" in explanation and "CPython runs the iteration from here on" in explanation
+def test_a_cold_branch_that_works_on_objects_leaves_the_loop_native(tier, body):
+    assert NATIVE in run(body)
 
 
+@in_cpython
 @pytest.mark.parametrize(
     "body",
     [
@@ -129,7 +166,7 @@ def test_a_cold_branch_that_works_on_objects_leaves_the_loop_native(body):
         "for i in range(len(x)):\n x[i] += 1\n if i % 2:\n  seen.append(i)\nreturn i",
     ],
 )
-def test_an_innermost_loop_that_stays_in_cpython_warns_once(body):
+def test_an_innermost_loop_that_stays_in_cpython_warns_once(tier, body):
     with pytest.warns(hussar.PerformanceWarning, match="this loop runs in CPython: .*of `seen`") as caught:
         assert "the loop runs in CPython" in run(body)
     assert [each.lineno for each in caught] == [2]
@@ -139,6 +176,7 @@ def test_an_innermost_loop_that_stays_in_cpython_warns_once(body):
     "body",
     [
         "for i in range(3):\n seen.append(i)",
+        "for i in range(len(x)):\n x[i] += 1\n if i % 2:\n  seen.append(i)\nreturn i",
         "other = model\nfor i in range(len(x)):\n model.steps += 1\n x[i] = other.steps",
         "with np.errstate(divide='raise'):\n for i in range(len(x)):\n  x[i] = 1 / x[i]",
         "class A:\n __k = 2\n def g(self):\n  return self.__k\nimport math as m\nreturn A().g(), m.pi",
@@ -154,19 +192,21 @@ def test_an_innermost_loop_that_stays_in_cpython_warns_once(body):
         "def last():\n return i\nfor i in range(len(x)):\n x[i] = last()",
     ],
 )
-def test_any_python_runs(body):
+def test_any_python_runs(tier, body):
     with warnings.catch_warnings(action="ignore", category=hussar.PerformanceWarning):
-        assert "keeps the function in CPython" in run(body)
+        assert REASONS[tier] in run(body)
 
 
 @pytest.mark.parametrize("wanted", [3, 19_000, -1])
-def test_a_search_copies_a_list_only_once_it_has_run_for_as_long(wanted):
+def test_a_search_never_copies_a_list_as_it_may_end_at_once(tier, wanted):
     body = f"items = x.tolist()\nfor i, v in enumerate(items):\n if v == {wanted}:\n  break\nelse:\n return\nreturn i"
-    assert ("compiled by itself" in run(body)) == (wanted != 3)
+    explanation = run(body)
+    assert TYPED not in explanation and (NATIVE in explanation) == (tier == "dynamic" and wanted != 3)
 
 
+@pytest.mark.filterwarnings("ignore::hussar.PerformanceWarning")
 @pytest.mark.parametrize("test", ["not state.stop", "not STOP", "not flags[0]"])
-def test_a_loop_sees_a_flag_that_another_thread_sets(test):
+def test_a_loop_sees_a_flag_that_another_thread_sets(tier, test):
     body = f"n = 0\n while {test} and n < 10**11:\n  n += 1\n  if n < 0:\n   state.status = 1\n return n"
     plain, state = define(f"def f(state, flags):\n {body}", STOP=False), SimpleNamespace(stop=False, status=0)
 
@@ -175,7 +215,7 @@ def test_a_loop_sees_a_flag_that_another_thread_sets(test):
     def stop():
         state.status, state.stop, plain.__globals__["STOP"], flags[0] = 5, True, True, True
 
-    threading.Timer(0.3, stop).start()
+    threading.Timer(0.2, stop).start()
     assert jit(plain)(state, flags) < 10**11 and state.status == 5
 
 
@@ -185,13 +225,13 @@ def test_a_whole_function_sees_a_list_that_another_thread_changes():
     assert jit(plain)(flags) < 10**11
 
 
-def test_a_helper_with_a_loop_is_compiled(compilations):
+def test_a_helper_with_a_loop_is_compiled(tier, compilations):
     helper = define("def f(x):\n for i in range(len(x)):\n  x[i] += 1")
     jit(define("def f(x, seen):\n seen.append(helper(x))", helper=helper))(np.ones(3), deque())
     assert compilations == ["f"]
 
 
-def test_an_abandoned_generator_is_closed_at_once():
+def test_an_abandoned_generator_is_closed_at_once(tier):
     def numbers(log):
         try:
             yield 1
@@ -208,7 +248,7 @@ def test_an_abandoned_generator_is_closed_at_once():
     assert list(log) == ["closed", "after"]
 
 
-def test_native_and_interpreted_calls_live_side_by_side():
+def test_native_and_interpreted_calls_live_side_by_side(tier):
     @jit
     def double(x, times=2):
         return x * times
@@ -220,7 +260,7 @@ def test_native_and_interpreted_calls_live_side_by_side():
     assert [str(types[0]) for types in double.signatures] == ["int", "float"]
 
 
-def test_a_large_container_that_is_only_probed_is_used_in_place():
+def test_a_large_container_that_is_only_probed_is_used_in_place(tier):
     @jit
     def look_up(table, key):
         return table[key]
@@ -241,7 +281,7 @@ def test_a_large_container_that_is_only_probed_is_used_in_place():
         "return int(1e30 * n)",
     ],
 )
-def test_a_call_that_outgrows_its_types_before_any_effect_is_run_again(body):
+def test_a_call_that_outgrows_its_types_before_any_effect_is_run_again(tier, body):
     plain = define("def f(n, items):\n " + body.replace("\n", "\n "))
     compiled, expected, got = jit(plain), [1], [1]
     for _ in range(2):
@@ -270,7 +310,16 @@ def test_deep_recursion_between_interpreted_functions_takes_no_c_stack(tmp_path)
     assert subprocess.run([sys.executable, script], capture_output=True, text=True).stdout == "200000\n"
 
 
-def test_a_function_without_source_runs_and_warns_once():
+@dynamic
+def test_a_function_without_source_is_dynamic_code(tier):
+    scope = {}
+    exec(compile("def f(n):\n t = 0\n for i in range(n):\n  t += i % 7\n return t", "<nowhere>", "exec"), scope)
+    compiled = jit(scope["f"])
+    assert compiled(N) == scope["f"](N) and NATIVE in repr(compiled.explain())
+
+
+@in_cpython
+def test_in_cpython_a_function_without_source_runs_and_warns_once(tier):
     scope = {}
     exec(compile("def f(x): return x + 1", "<nowhere>", "exec"), scope)
     compiled = jit(scope["f"])
@@ -296,15 +345,17 @@ def test_strict_lists_all_refused_lines_at_once():
     assert "Also refused:\n  line 5: `with` is not supported" in str(caught.value)
 
 
-def test_the_page_shows_the_interpreted_lines():
+def test_the_page_shows_the_interpreted_lines(tier):
     compiled = jit(define("def f(x):\n import os\n for i in range(len(x)):\n  x[i] += 1"))
     with eager(), warnings.catch_warnings():
         compiled(np.zeros(9))
-    assert "keeps the function in CPython" in compiled.explain().html()
+    assert REASONS[tier] in compiled.explain().html()
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_random_programs_agree_with_cpython(seed):
+@pytest.mark.parametrize(
+    ("seed", "tier"), [(n, "dynamic" if n % 3 else "cpython") for n in range(12)], indirect=["tier"]
+)
+def test_random_programs_agree_with_cpython(seed, tier):
     check_interpreted_program(*random_interpreted_program(seed))
 
 

@@ -62,6 +62,7 @@ class Walker(Calls):
     def _execute(self, region: Region, at: Instruction, state: State) -> None:
         """Emit an instruction for a state, for each of its forks, and then in its generic form if that is needed."""
         forks, fallbacks = [state], list[State]()
+        region.activation.unit.native.add(at)
         for each in forks:  # grows as it goes
             self.region = region
             self._begin(at, each)

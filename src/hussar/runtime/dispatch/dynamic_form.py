@@ -24,18 +24,23 @@ from hussar.runtime.dispatch.binding import CallShape
 from hussar.runtime.dispatch.dispatcher import Dispatcher, decorate
 from hussar.runtime.dispatch.vectorcall import callable_at
 from hussar.runtime.lifting.interpreted import Interpreted, repeats
+from hussar.runtime.remarks.costs import Costs
+from hussar.runtime.remarks.sources import Sources
 
 _TYPED = (int, float, complex, str, bytes, np.ndarray, np.generic, np.random.Generator, FunctionType, Dispatcher)
 
 
 class DynamicForm:
-    """`lifted` has the forms whose loops are offered to the typer."""
+    """`lifted` has the forms whose loops are offered to the typer, and `typed` the helpers that it has taken whole."""
 
     def __init__(self, function: FunctionType, options: Options) -> None:
         self.function, self._options = function, options
         self.world = World(function, self._choose, self._report)
-        self.world.on_unit = lambda unit: drive_natively(self.world, unit, _callable)
         self.lifted: list[Interpreted] = []
+        self.typed: list[Dispatcher[Any, Any]] = []
+        self.costs = Costs(self.world.following, Sources(function), self.lifted)
+        self.world.on_unit = self._note_unit
+        self.world.on_change.append(self.costs.warn)
         self._entries: dict[CallShape, Callable[..., object]] = {}
 
     def entry(self, shape: CallShape) -> Callable[..., object]:
@@ -43,6 +48,11 @@ class DynamicForm:
             count = shape.positional + len(shape.keywords)
             self._entries[shape] = _callable(entry_for(self.world, count, shape.keywords))
         return self._entries[shape]
+
+    def _note_unit(self, unit: Unit) -> None:
+        drive_natively(self.world, unit, _callable)
+        if self.costs.sources.is_root(unit):
+            self.costs.warn_if_refused(unit)
 
     def _choose(self, callee: Any, args: Sequence[object]) -> Any:
         is_plain = isinstance(callee, FunctionType)
@@ -53,9 +63,12 @@ class DynamicForm:
         if function is not self.function and all(map(_may_be_typed, args)):
             if has_arrays or _names_numpy(function) or not is_plain:
                 if repeats(function) or (has_arrays and not _only_indexes(function)):
-                    dispatcher = decorate(function, self._options) if is_plain else callee
+                    is_kept = not is_plain and callee.options.bigints >= self._options.bigints
+                    dispatcher = callee if is_kept else decorate(function, self._options)
                     if dispatcher.accepts(args):
+                        self.typed += [] if is_kept else [dispatcher]
                         return dispatcher
+        self.costs.sources.functions.append(function)
         if not has_arrays and not any(map(_is_numpy, list(function.__globals__.values()))):
             return function
         form = Interpreted(function, self._options, is_dynamic=True)

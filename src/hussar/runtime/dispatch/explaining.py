@@ -44,8 +44,7 @@ def explain(
         with table.compiling(each.parameters):
             reports.append(record(run, target, times))
     if table.fallback and obstacles:
-        from hussar.runtime.lifting.remarks import interpreted_report, loop_reports
+        from hussar.runtime.remarks.reports import untyped_reports
 
-        reports.append(interpreted_report(table.fallback.interpreted, obstacles))
-        reports += loop_reports(table.fallback.interpreted, target_name, times)
+        reports += untyped_reports(table.fallback, target_name, times)
     return Explanation(reports)

@@ -1,7 +1,8 @@
 """What a dispatcher does with a call that native code cannot take, or cannot finish.
 
-A call that cannot be compiled goes to the function's interpreted form. One that meets a value which its native types
-cannot hold, such as an int beyond 64 bits, is run again by CPython if it has had no effect that could be seen.
+A call that cannot be typed goes to the function's dynamic form, or where this CPython has none, to its interpreted
+form. One that meets a value which its native types cannot hold, such as an int beyond 64 bits, is run again if it has
+had no effect that could be seen. Later calls with such arguments then start as dynamic code.
 """
 
 from __future__ import annotations
@@ -37,6 +38,8 @@ class Fallback:
         self.options = options
         self.decliner: Callable[[Exception], None] | None = None
         self.obstacles: dict[str, Exception] = {}  # by the classes of the arguments
+        self.outgrown: dict[tuple[Type, ...], str] = {}  # the argument types with which a call was run again, and why
+        self.forms: dict[Options, DynamicForm] = {}  # once values have outgrown their types, one has `bigints`
         self._has_effects: dict[tuple[Type, ...], bool] = {}
 
     @cached_property
@@ -46,14 +49,11 @@ class Fallback:
         return Interpreted(self.function, self.options)
 
     @cached_property
-    def dynamic(self) -> DynamicForm | None:
+    def is_dynamic(self) -> bool:
+        """Whether this CPython has dynamic code."""
         from hussar.dynamic.layout import IS_KNOWN
 
-        if not IS_KNOWN:
-            return None
-        from hussar.runtime.dispatch.dynamic_form import DynamicForm
-
-        return DynamicForm(self.function, self.options)
+        return IS_KNOWN
 
     def target(self, obstacle: Exception, classes: str, shape: CallShape | None) -> Callable[..., object]:
         """Note why a call is not native, and return what takes it."""
@@ -66,9 +66,13 @@ class Fallback:
 
     def _untyped(self, shape: CallShape | None) -> Callable[..., object]:
         """Return what takes calls of that shape, or else of any."""
-        if self.dynamic:
+        if self.is_dynamic:
+            from hussar.runtime.dispatch.dynamic_form import DynamicForm
+
+            options = self.options._replace(bigints=self.options.bigints or bool(self.outgrown))
+            form = self.forms.get(options) or self.forms.setdefault(options, DynamicForm(self.function, options))
             is_plain = shape and all(name.isidentifier() and not iskeyword(name) for name in shape.keywords)
-            return self.dynamic.entry(shape) if shape and is_plain else self.function
+            return form.entry(shape) if shape and is_plain else self.function
         self.interpreted.follow_defaults()
         return self.interpreted.function
 
@@ -84,7 +88,9 @@ class Fallback:
                     return False
         return not self._has_effects[types]
 
-    def recover(self, types: tuple[Type, ...], departure: Departure) -> Callable[..., object] | BaseException:
+    def recover(
+        self, types: tuple[Type, ...], dispatch: Callable[..., object], departure: Departure
+    ) -> Callable[..., object] | BaseException:
         """Return what is to run the call again, or else the error that it ends with."""
         error = departure.stands_for(*departure.args).with_traceback(departure.__traceback__)
         if not self.can_restart(types):
@@ -94,6 +100,9 @@ class Fallback:
         if self.decliner:
             self.decliner(CompileError(str(error)))
             return _nothing
+        if self.is_dynamic:
+            self.outgrown[types] = f"a call has outgrown its types ({error})"
+            return dispatch
         if self._has_loop and "with values that outgrow their types" not in self.obstacles:
             obstacle = self.obstacles["with values that outgrow their types"] = CompileError(str(error))
             line = self.function.__code__.co_firstlineno

@@ -142,7 +142,7 @@ class KernelTable:
                 otherwise = self._newest or dispatcher.__call__
                 entry = build_forwarding_entry(taken, values, large, MOST_COPIED + 1, target, otherwise)
                 self._newest = self._forwarded[key] = entry
-                if not self.kernels and not large and not self.fallback.decliner and not self.fallback.dynamic:
+                if not self.kernels and not large and not self.fallback.decliner and not self.fallback.is_dynamic:
                     self.fallback.interpreted.bypass(dispatcher)
             if self._newest:
                 if self.function.__defaults__ or self.function.__kwdefaults__:
@@ -176,6 +176,8 @@ class KernelTable:
                 if not self.fallback and not error.__cause__ and self.options.semantics is CPYTHON:
                     self._add_further_refusals(error, [guard.type for guard in guards])
                 raise
+            if self.fallback and (why := self.fallback.outgrown.get(tuple([guard.type for guard in entry.guards]))):
+                raise CompileError(why)
             if not self.options.semantics.freezes_globals:
                 self._provider.depend_on(self._binder.default_places(sources))
             self._install(dispatcher)
@@ -333,7 +335,7 @@ class KernelTable:
                 unshared = self.fallback.run_elsewhere if any(map(has_containers, guards)) else None
                 if self.options.bigints and kernel.departs and not self.fallback.can_restart(types):
                     raise CompileError("an int might outgrow 64 bits after the call has had an effect")
-                recover = partial(self.fallback.recover, types) if kernel.departs else None
+                recover = partial(self.fallback.recover, types, dispatcher.__call__) if kernel.departs else None
                 containers = [n for n, guard in enumerate(guards) if guard.cls in (list, dict, set)]
                 probed = [sources[n] for n in containers if n in self.fallback.probed and not self.options.nogil]
                 most_items = {source: MOST_COPIED for source in probed if isinstance(source, int)}

@@ -35,7 +35,7 @@ class LiftedLoop:
     wait: int
 
     def __init__(self, host: Host, region: Region) -> None:
-        self.host, self.region = host, region
+        self.host, self.region, self.line = host, region, region.node.lineno
         self.native = NativeLoop(host, region)
         self.is_open = CellType(True)
         self.obstacle: Exception | None = None
@@ -98,5 +98,5 @@ class LiftedLoop:
         if native.obstacle and not self.obstacle:
             self.obstacle = native.obstacle
             if self.is_innermost and not self.host.is_dynamic:
-                PerformanceWarning.issue(self.host.function, self.region.node.lineno, "this loop", native.obstacle)
+                PerformanceWarning.issue(self.host.function, self.line, "this loop", native.obstacle)
         return self._decline(inputs)

@@ -163,7 +163,7 @@ class Rewriter:
         assert isinstance(loop, ast.For)
         inputs = tuple(sorted(name for name in read_in([value]) if name in scope.locals or name.startswith(".")))
         region = Region(
-            copy.deepcopy(loop),
+            _placed_at(value, copy.deepcopy(loop)),
             inputs,
             (".value",),
             read_in([value]) - scope.locals,
@@ -261,6 +261,13 @@ class Rewriter:
         code = inner_code(inner_code(module))
         code = _renamed(code, code.co_qualname, old.co_qualname).replace(co_name=old.co_name)
         return FunctionType(code, function.__globals__, closure=tuple([cells[name] for name in code.co_freevars]))
+
+
+def _placed_at(place: ast.expr, loop: ast.For) -> ast.For:
+    """Give the nodes of a template a position, which the typer needs."""
+    for node in [each for each in ast.walk(loop) if getattr(each, "col_offset", 0) < 0]:
+        ast.copy_location(node, place)
+    return loop
 
 
 def _renamed(code: CodeType, old: str, new: str) -> CodeType:

@@ -7,8 +7,8 @@ from typing import Any
 
 
 class _Filler(ast.NodeTransformer):
-    def __init__(self, place: ast.AST, parts: dict[str, Any]) -> None:
-        self._place, self._parts = place, parts
+    def __init__(self, line: int, parts: dict[str, Any]) -> None:
+        self._line, self._parts = line, parts
 
     def visit(self, node: ast.AST) -> Any:
         name = node.value if isinstance(node, ast.Expr) else node
@@ -18,13 +18,16 @@ class _Filler(ast.NodeTransformer):
             node.id = part
         elif isinstance(node, ast.ExceptHandler) and node.name:
             node.name = f".{node.name}"
-        return self.generic_visit(ast.copy_location(node, self._place))
+        if hasattr(node, "lineno"):
+            vars(node).update(lineno=self._line, end_lineno=self._line, col_offset=-1, end_col_offset=-1)
+        return self.generic_visit(node)
 
 
-def filled(template: str, place: ast.AST, **parts: Any) -> list[ast.stmt]:
+def filled(template: str, place: ast.stmt | ast.expr, **parts: Any) -> list[ast.stmt]:
     """Parse a template, and put a name, an expression or statements in the place of each of its capitals.
 
-    Its other names get a dot before them, so that they meet none of the user's.
+    Its other names get a dot before them, so that they meet none of the user's. Its nodes have the line of the `place`
+    and no columns, which tells them from the user's.
     """
-    module: ast.Module = _Filler(place, parts).visit(ast.parse(template))
+    module: ast.Module = _Filler(place.lineno, parts).visit(ast.parse(template))
     return module.body

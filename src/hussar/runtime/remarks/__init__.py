@@ -1,0 +1,1 @@
+"""Tells the user where a function without static types is slow: by a warning, and in `explain`."""
