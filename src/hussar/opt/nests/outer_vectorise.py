@@ -25,7 +25,7 @@ from hussar.opt.vector.widen import Widener
 
 _CHAINED = (ops.FADD, ops.FSUB, ops.FMUL, ops.FDIV)
 _MOST_COPIES = 4
-_MOST_ITERATIONS = 16  # of 64-bit floats at once; a shorter outer loop gains nothing
+_MOST_ITERATIONS = 16  # of 64-bit floats at once; a shorter outer loop gains nothing, unless its sums may be reordered
 _COPIED_SIZE = 48  # values that vary, in all copies of a body together
 
 
@@ -39,7 +39,7 @@ def vectorise_outer(function: Function, nest: Nest, static: dict[Value, Interval
         raise Unsuitable(NestObstacle.UNBUFFERABLE_RESULT)
     guard = guard_for(function, nest, static, [*nest.feeders, *nest.values])
     try:
-        fill = _Fill(function, nest, guard, machine)
+        fill = _Fill(function, nest, guard, machine, _MOST_ITERATIONS * (1 if in_order else 2))
     except Unsuitable:
         if not in_order:
             raise
@@ -64,9 +64,9 @@ def _is_carried(value: Value, nest: Nest) -> bool:
 
 
 class _Fill(Ahead):
-    """Fills the buffers with the inner loop's results. It is scalar without a machine."""
+    """Fills the buffers with the inner loop's results. It is scalar without a machine, and else does `most` doubles."""
 
-    def __init__(self, function: Function, nest: Nest, guard: Guard, machine: Machine | None) -> None:
+    def __init__(self, function: Function, nest: Nest, guard: Guard, machine: Machine | None, most: int = 0) -> None:
         super().__init__(function, nest, guard)
         b = self.b
         self.results = [param for param in nest.inner.header.params if param in nest.varying]
@@ -75,7 +75,7 @@ class _Fill(Ahead):
         copies = min(_MOST_COPIES, _COPIED_SIZE // max(size, 1), 2 * _MOST_COPIES // len(self.results))
         copies = 1 << max(copies, 1).bit_length() - 1
         if machine:
-            self.copier = self._wide_copier(machine, copies)
+            self.copier = self._wide_copier(machine, max(min(copies, most * 8 // (machine.vector_bytes or 8)), 1))
         elif copies > 1 and not any(value.op in (ops.FDIV, ops.SQRT) for value in nest.values):
             self.copier = Copier(b, nest, guard.covered, copies)
         else:
@@ -118,7 +118,6 @@ class _Fill(Ahead):
             raise Unsuitable(Obstacle.NO_VECTOR_INSTRUCTION)
         self.gathered = [value for value in (nest.count.param, *nest.feeders, *nest.values) if value in self.gathered]
         widener = Widener(self.b, machine, widest)
-        copies = max(min(copies, _MOST_ITERATIONS * 8 // machine.vector_bytes), 1)
         copier = Copier(self.b, nest, self.guard.covered, copies)
         copier.widen(widener, closure(addresses, lambda value: _varying(value.args, nest)), wide)
         return copier

@@ -23,6 +23,8 @@ _WORTHWHILE = 0.7  # of the scalar loop's time
 def pays(plan: VectorPlan) -> bool:
     lanes, groups = plan.lanes, plan.accesses.groups
     values = [value for value in plan.values if value not in plan.uniform]
+    if plan.serial.intersection(plan.accesses.looked_up) and not any(value.op in _SLOW for value in values):
+        return False  # such stores wait for memory, or for each other
     scalar = lanes * sum(_SLOW.get(value.op, 1) for value in values)
     vector = 0.0
     for value in values:
