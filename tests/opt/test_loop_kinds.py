@@ -23,6 +23,7 @@ KINDS = {
     "complex": ("complex64", EVERYWHERE, "out[i] += x[i] * x[i + 1].conjugate()"),
     "table": ("float64", X86, "out[i] = x[int(x[i] / 9)] / x[i] / (x[i] + 1)"),
     "narrow int": ("float64", EVERYWHERE, "small[i] = int(x[i] * 2.6)"),
+    "one narrow int": ("float64", EVERYWHERE, "small[i] = int(out[0] * 2.6)"),
     "check after store": ("float64", EVERYWHERE, "out[i] = 1.0\n  small[i] = int(x[i] * 2.6)"),
     "search": ("float64", EVERYWHERE, "if x[i] > 98:\n   k = i\n   break"),
     "first least": ("float64", EVERYWHERE, "if x[i] < s:\n   s, k = x[i], i"),

@@ -2,10 +2,10 @@
 
     enough iterations, no overlap?  ->  several vectors an iteration  ->  one vector an iteration  ->  the scalar loop
 
-The lanes are as many as fit for the widest type in the loop. Where the target can mask any access, a long loop starts
-with a masked iteration that aligns the others, and the loop of one vector masks its last. Otherwise a loop of
-few lanes follows, for short arrays. Each copy of an unrolled body has its own accumulators. When a guard fails in any
-lane, nothing of that iteration has been stored, and the next loop takes over from there.
+The lanes are as many as fit for the widest type in the loop. If they are many, and the target can mask any access, the
+loop of one vector masks its last iteration. Otherwise a loop of few lanes follows, for short arrays.
+Each copy of an unrolled body has its own accumulators. When a guard fails in any lane, nothing of that iteration has
+been stored, and the next loop takes over from there.
 Nothing is joined to the function until the target has agreed to every instruction.
 """
 
@@ -15,7 +15,7 @@ from hussar.ir import ops
 from hussar.ir.function import Block, Function, Value
 from hussar.ir.types import BOOL, I8, I64, mask_of, vector_of
 from hussar.opt.analysis.affine import compute
-from hussar.opt.analysis.dependence import Reordering, Stream, base_of
+from hussar.opt.analysis.dependence import Reordering, accessed_type, base_of
 from hussar.opt.analysis.induction import all_of, builder_in
 from hussar.opt.machine import Machine
 from hussar.opt.obstacles import Unsuitable
@@ -26,14 +26,13 @@ from hussar.opt.vector.plan import VectorPlan
 from hussar.opt.vector.probe import probe
 from hussar.opt.vector.recurrences import IDENTITIES, MOST_TERMS
 from hussar.opt.vector.widen import ValueMap, Widener
-from hussar.rewrite.arithmetic import is_power_of_two
 
 _MOST_ITERATIONS = 2**56
 _UNROLLED_SIZE = 28  # values in a body after unrolling
 _MOST_COPIES = 4
 _ITERATION_BYTES = 128  # beyond which more copies pay only by their accumulators
 _FEW_LANES, _FEW_BYTES = 8, 32
-_LEAST_ALIGNED = 16  # vectors in a loop
+_LEAST_MASKED = 16  # lanes
 _LEAST_CHOSEN = 2  # vectors, for the sake of which the lanes of a choice are compared afterwards
 _CHEAP = (ops.ADD, ops.SUB, ops.AND, ops.OR, ops.XOR, ops.FADD, ops.FSUB, ops.FMUL)
 _FEW_PAIRS = 8  # of accesses that may overlap
@@ -50,15 +49,12 @@ class Vectoriser:
         self.setting = Setting(plan, self.w, builder_in(function, self.setup))
         self.calls = {value for value in plan.front + plan.back if value.op is ops.APPROXIMATE}
         self.in_order = bool(plan.serial or plan.gathered or carried.choices or carried.cursors or carried.delays)
-        rising = plan.direction > 0 and all(group.step > 0 for group in plan.accesses.groups.values())
-        self.masks = rising and not (self.in_order or plan.body.exits or self.calls) and _masks_any_access(machine)
+        self.masks = not (self.in_order or self.calls) and _masks_its_end(plan, machine)
+        if not (self.in_order or self.masks) and _only_streams(plan):
+            self.w.lanes = plan.lanes = min(plan.lanes, 8 * _FEW_BYTES // plan.widest)
         self.few = plan.lanes  # the lanes of the last vector loop
         if not self.in_order and not (plan.accesses.groups and plan.lanes <= _FEW_LANES):
             self.few = min(plan.lanes, _FEW_LANES, 8 * _FEW_BYTES // plan.widest)
-        self.halves = self.masks and plan.lanes == 2 * self.few and self._updates() and _only_streams(plan)
-        if self.halves and any(x.block and x.block.loop for x in _bases(plan)):  # a row, which may well be short
-            self.masks = self.halves = False
-            self.w.lanes = plan.lanes = self.few
         self.clock = Value(ops.PARAM, I64)  # stands for the number of the iteration
         self.counters = {p: (plan.info.start[p], step) for p, step in plan.body.steps.items() if p in plan.needed}
         if carried.choices:
@@ -89,33 +85,14 @@ class Vectoriser:
             self._share_routines()
 
     def _loops(self, copies: int) -> None:
-        b, w = self.b, self.w
-        masks_tail, halves = self.masks and not self._updates(), self.halves
-        stream = self._busiest() if self.masks else None
-        short, held = Block(), [self.done, *self.vectors.values()]
-        if stream or halves:
-            b.branch(b.op(ops.LE, _LEAST_ALIGNED * w.lanes, self.trip_count), long := Block(), short)
-            b.block = long
-        if stream:
-            self._align(stream)
-        if halves:
-            self._loop(copies, self._whole(copies))
-        if stream or halves:
-            b.jump(joined := Block(*[value.type for value in held]), self.done, *self.vectors.values())
-            short.jump(joined, held)
-            b.block, (self.done, *vectors) = joined, joined.params
-            self.vectors = dict(zip(self.vectors, vectors, strict=True))
-        if not halves:
-            self._loop(copies, self._whole(copies))
-            if masks_tail:
-                self._loop(1, self.trip_count, masked=True)
-            elif copies > 1:
-                self._loop(1, self._whole(1))
-        if w.lanes > self.few and not masks_tail:
+        self._loop(copies)
+        if copies > 1 or self.masks:
+            self._loop(1, self.masks)
+        if self.w.lanes > self.few and not self.masks:
             self._fold(self.few)
-            w.lanes = self.few
+            self.w.lanes = self.few
             self._begin()
-            self._loop(1, self._whole(1))
+            self._loop(1)
 
     def _enter(self) -> tuple[int, list[Value]]:
         """Emit the guard. Return the copies in the unrolled loop, and the tests for overlap that allow so many."""
@@ -179,36 +156,6 @@ class Vectoriser:
         self.b.branch(condition, passed := Block(), self.plan.info.header, (), self.plan.info.entry.args)
         self.b.block = passed
 
-    def _updates(self) -> bool:
-        """Tell whether the loop stores where it loads. A load of the next row would then wait for a masked store."""
-        values = [value for value in self.plan.front + self.plan.back if value.op.aux == "access"]
-        loaded = {base_of(value.args[0]) for value in values if value.op is ops.LOAD}
-        return any(base_of(address_of(value)) in loaded for value in values if value.op is ops.STORE)
-
-    def _busiest(self) -> Stream | None:
-        """Choose the access to align."""
-        plan = self.plan
-        if any(
-            param.type.kind == "float" and each.op is not ops.SELECT for param, each in plan.carried.reductions.items()
-        ):
-            return None  # the sum would depend on where its array lies
-        moving = [value for value in plan.front + plan.back if value.op.aux == "access" and plan.accesses.step(value)]
-        streams = [plan.accesses.streams[access] for access in moving]
-        # A store that spans two cache lines costs as much as two such loads.
-        weights = {each.access: (each.stride.constant or 0) * (1 + each.access.op.writes) for each in streams}
-        fitting = [each for each in streams if is_power_of_two(weights[each.access])]
-        return max(fitting, key=lambda each: (weights[each.access], -each.first.get((), 0)), default=None)
-
-    def _whole(self, copies: int) -> Value:
-        """Emit the number of iterations that are done when no more of so many vectors fit."""
-        b = self.b
-        rest = b.op(
-            ops.AND,
-            b.op(ops.SUB, self.trip_count, self.done) if self.masks else self.trip_count,
-            -copies * self.w.lanes,
-        )
-        return b.op(ops.ADD, self.done, rest) if self.masks else rest
-
     def _begin(self) -> None:
         """Give lanes to the reductions and choices that have none."""
         w, carried = self.w, self.plan.carried
@@ -236,9 +183,10 @@ class Vectoriser:
             places = w.op(ops.MUL, places, w.splat(step))
         return w.op(ops.ADD, places, w.splat(self._counted(start, step, done)))
 
-    def _loop(self, copies: int, limit: Value, masked: bool = False) -> None:
-        """Emit a vector loop that goes on until `limit` iterations are done. A `masked` one may end within a vector."""
+    def _loop(self, copies: int, masked: bool = False) -> None:
+        """Emit a vector loop that goes on while all of its copies fit, or to the very end if it is `masked`."""
         b, w = self.b, self.w
+        limit = self.trip_count if masked else b.op(ops.AND, self.trip_count, -copies * w.lanes)
         header, body, after = Block(), Block(), Block()
         header.unbroken = masked  # it is brief
         entering = self._entering(copies)
@@ -253,17 +201,6 @@ class Vectoriser:
         b.block = after
         for param in self.partial:
             self.partial[param] += [group[param] for group in held[4:]]
-        self._leaving(held)
-
-    def _align(self, stream: Stream) -> None:
-        """Emit the masked iteration after which the stream's vectors start at multiples of their size."""
-        b, entering, after = self.b, self._entering(1), Block()
-        gap = b.op(ops.AND, b.op(ops.NEG, self.setting.fixed(stream.first)), self.w.lanes * stream.type.size - 1)
-        self.setting.bail_out = Block()
-        self.setting.bail_out.jump(after, _flat(entering))
-        held = _parameters(after, entering)
-        b.jump(after, *_flat(self._iterate(entering, b.op(ops.UDIV, gap, stream.stride.constant or 1))))
-        b.block = after
         self._leaving(held)
 
     def _entering(self, copies: int) -> list[ValueMap]:
@@ -384,19 +321,24 @@ def _flat(held: list[ValueMap]) -> list[Value]:
 
 
 def _only_streams(plan: VectorPlan) -> bool:
-    """Tell whether memory sets the pace. Then 64 bytes lose to 32 unless aligned, as each access spans two lines."""
+    """Tell whether memory sets the pace. Then 64 bytes lose to 32, as each access is apt to span two cache lines."""
     values = plan.front + plan.back
+    moving = [value for value in values if value.op.aux == "access"]
     work = [value for value in values if value.op.aux != "access"]
-    return not plan.carried.reductions and 2 * len(work) < len(values) and all(value.op in _CHEAP for value in work)
+    plain = not (plan.carried.reductions or plan.accesses.groups) and all(value.op in _CHEAP for value in work)
+    return plain and len(work) < len(moving) and all(accessed_type(value).bits == plan.widest for value in moving)
 
 
-def _bases(plan: VectorPlan) -> list[Value]:
-    """List what the first addresses of the stores are computed from."""
-    stores = [stream for stream in plan.accesses.streams.values() if stream.access.op is ops.STORE]
-    return [factor for stream in stores for term in stream.first for factor in term]
+def _masks_its_end(plan: VectorPlan, machine: Machine) -> bool:
+    """Tell whether one masked iteration is better than the many that a loop of narrow elements would leave.
 
-
-def _masks_any_access(machine: Machine) -> bool:
-    lanes = machine.vector_bytes
-    operands = (Value(ops.PARAM, I64), Value(ops.PARAM, mask_of(8, lanes)))
-    return machine.supports(Value(ops.LOAD_IF, vector_of(I8, lanes), operands))
+    It is not where the loop stores to what it loads: a load from the next row would wait for the masked store.
+    """
+    rising = plan.direction > 0 and all(group.step > 0 for group in plan.accesses.groups.values())
+    if plan.lanes < _LEAST_MASKED or plan.body.exits or not rising:
+        return False
+    loaded = {base_of(value.args[0]) for value in plan.values if value.op is ops.LOAD}
+    if any(base_of(address_of(value)) in loaded for value in plan.values if value.op is ops.STORE):
+        return False
+    operands = (Value(ops.PARAM, I64), Value(ops.PARAM, mask_of(8, plan.lanes)))
+    return machine.supports(Value(ops.LOAD_IF, vector_of(I8, plan.lanes), operands))

@@ -33,9 +33,6 @@ class VectorPlan:
         self.info = info
         body = self.body = Body(info)
         carried = self.carried = Recurrences(body)
-        for value in body.values:
-            if value.op is ops.FTOSI and value.type is I64:
-                body.narrow_conversion(value, always=not converts_widely(machine))
         self.values = [value for value in body.values if value not in carried.cells and value not in carried.final]
         loads_and_stores = [value for value in body.values if value.op in (ops.LOAD, ops.STORE)]
         self.accesses = Accesses(body, [v for v in loads_and_stores if v not in carried.cells], carried.cursors)
@@ -46,6 +43,8 @@ class VectorPlan:
         for value in self.values:
             if value not in self.serial and self._is_invariant(value):
                 self.uniform.add(value)
+            elif value.op is ops.FTOSI and value.type is I64:
+                body.narrow_conversion(value, always=not converts_widely(machine))
         self.direction = 1  # of the lanes: -1 puts the first iteration in the last lane
         self.gathered: set[Value] = set()  # the loads that are done lane by lane
         self._arrange_accesses()

@@ -51,9 +51,9 @@ class Widener:
     def splat(self, scalar: Value, mask_bits: int = 0) -> Value:
         """Broadcast a scalar to every lane. The simplifier moves that out of the loop."""
         boolean = scalar.type is BOOL
-        type = mask_of(mask_bits or self.widest, self.lanes) if boolean else vector_of(scalar.type, self.lanes)
-        if type.size > self.machine.vector_bytes:
+        if scalar.type.bits * self.lanes > 8 * self.machine.vector_bytes:
             raise Unsuitable(Obstacle.WIDE_OPERAND)
+        type = mask_of(mask_bits or self.widest, self.lanes) if boolean else vector_of(scalar.type, self.lanes)
         if scalar.op is ops.CONST:
             return self.b.const(type, scalar.aux)
         return self.emit(ops.SPLAT, type, (self.scalars.get(scalar, scalar),))
