@@ -78,6 +78,7 @@ class Entry:
         b = StubBuilder("dynamic_entry", Signature((I64,) * 4, (I64,)))
         array, header, slowly, ended = b.params[1], b.word(ctypes.addressof(self._header)), Block(), Block(I64)
         floor = b.invoke("PyThread_tss_get", stack.FLOOR_KEY)
+        b.proceed_if(b.op(ops.LT, b.op(ops.SUB, floor, stack.MARGIN // 2), b.slot(8)), full := Block(cold=True))
         address, words = b.field(header, _ADDRESS), QUICK_WORDS if self._unit.is_step else ALL_WORDS
         b.proceed_if(b.op(ops.AND, b.op(ops.NE, address, 0), b.op(ops.NE, floor, 0)), slowly)
         b.proceed_if(b.op(ops.NE, routines.words_hold(b, b.field(b.field(header, _TABLE), words)), 0), slowly)
@@ -96,5 +97,8 @@ class Entry:
         routines.return_if(b, b.op(ops.NE, b.field(outcome, layout.TYPE), b.address_of(Raised)), outcome)
         restore_error(b, b.field(outcome, layout.TUPLE_ITEMS))
         b.perform("Py_DecRef", outcome)
+        b.ret(0)
+        b.place(full)
+        b.perform("PyErr_SetObject", b.address_of(RecursionError), b.address_of("maximum recursion depth exceeded"))
         b.ret(0)
         return b.load_into_process()

@@ -106,4 +106,4 @@ class _Builder:
             self._unfilled += [(object.__setattr__, made, *pair) for pair in zip(names, parts, strict=True)]
             return made
         values = list(map(self._value, parts))
-        return Lazy(maker, values) if type(maker) in (Call, Paused) else maker(*map(real, values))
+        return Lazy(maker, values) if type(maker) in (Call, Paused) or maker is getattr else maker(*map(real, values))

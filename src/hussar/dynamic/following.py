@@ -12,7 +12,7 @@ from hussar.dynamic import layout, models
 from hussar.dynamic.bytecode import operations
 from hussar.dynamic.bytecode.instructions import Instruction
 from hussar.dynamic.kinds import Refined, kind_of
-from hussar.dynamic.units import Unit, is_own
+from hussar.dynamic.units import SHARED, Unit, is_own
 from hussar.tuples import NamedTuple
 from hussar.types.callables import Jitted
 
@@ -36,6 +36,7 @@ class Following:
     def __init__(self, root: FunctionType, choose: Chooser, on_unit: Callable[[Unit], None]) -> None:
         self.root, self._on_unit = root, on_unit
         self.units: dict[object, Unit] = {}
+        self.have_dicts: set[int] = set()  # the ids of classes whose instances have been seen with a real dict
         self._choose = choose
         self._stand_ins: dict[int, _StandIn] = {}
 
@@ -55,7 +56,7 @@ class Following:
     def unit_of(self, function: Any, caller: Unit | None = None, at: Instruction | None = None) -> Unit | None:
         """Return the function's unit, if it is followed. A model has one for each instruction that calls it."""
         code = function.__code__
-        key = id(code), id(function.__globals__), at if is_own(code) else None
+        key = id(code), id(function.__globals__), at if is_own(code) and SHARED not in function.__globals__ else None
         if key not in self.units and self.follows(function) and len(self.units) < _MOST_UNITS:
             unit = self.units[key] = Unit(code, function.__globals__, function.__builtins__)
             unit.place = (caller, at) if unit.is_hidden and caller and at else None
@@ -76,6 +77,11 @@ class Following:
             return len(self._stand_ins) < _MOST_UNITS
         is_made_once = "<locals>" not in callee.__code__.co_qualname
         return callee is self.root or (is_made_once and self.follows(callee) and not is_own(callee.__code__))
+
+    def note_instance(self, value: object) -> None:
+        cls = type(value)
+        if cls.__flags__ & layout.MANAGED_DICT and not layout.word_of(value, layout.INSTANCE_VALUES):
+            self.have_dicts.add(id(cls))
 
     def kind_of_callee(self, callee: Any, unit: Unit, at: Instruction) -> object:
         """Describe a callee by its code, or by its identity where it is sure to last. The `unit` then keeps it."""

@@ -110,7 +110,7 @@ class Lazy:
 
     __slots__ = ("made", "maker", "parts")
 
-    def __init__(self, maker: Call | Paused | None, parts: Sequence[Any]) -> None:
+    def __init__(self, maker: Any, parts: Sequence[Any]) -> None:
         self.maker, self.parts = maker, parts
         self.made: Any = NULL
 

@@ -13,6 +13,7 @@ from collections.abc import Callable, Sequence
 from types import CellType, FunctionType, MethodType
 from typing import Any, Protocol
 
+from hussar.dynamic import models
 from hussar.dynamic.bytecode import operations
 from hussar.dynamic.bytecode.instructions import DONE, NULL, Fixed, Instruction, Op
 from hussar.dynamic.bytecode.resuming import resumption
@@ -61,7 +62,7 @@ class Interpreter:
                     frame, outcome = self.deliver(frame, outcome), NULL
                 while frame:
                     at = frame.at
-                    if at.heads and frame.unit.refusal and at.is_first:
+                    if at.heads and at.is_first and (frame.unit.refusal or not self._may_loop(frame.unit)):
                         frame = self.hand_over(frame)
                         continue
                     if at.heads and is_fresh and self.may_nest and (left := tiers.run_loop(frame)):
@@ -75,6 +76,9 @@ class Interpreter:
                 outcome = Raised(error)
         outcome, self.outcome = self.outcome, NULL
         return outcome
+
+    def _may_loop(self, unit: Unit) -> bool:
+        return self.may_nest or unit.is_generator or any(map(_is_jitted, list(unit.callees.values())))
 
     # The view for plans
 
@@ -158,7 +162,10 @@ class Interpreter:
     def call(self, frame: Frame, callee: Any, args: list[Any], names: tuple[str, ...] = ()) -> Frame | None:
         if frame.unit.is_step and callee is not next:
             return self.deliver(frame, callee(*args))
-        if self.may_nest and frame.depth < _DEEPEST:
+        # Python would reach a dispatcher through C, and so take its stack.
+        if (self.may_nest and frame.depth < _DEEPEST) or _is_jitted(callee):
+            if frame.depth > _DEEPEST + 2 * sys.getrecursionlimit():
+                raise RecursionError("maximum recursion depth exceeded")
             if (entered := self._follow(frame, real(callee), args, names)) is not NULL:
                 return entered  # type: ignore[no-any-return]
         trampoline = frame.unit.trampoline(frame.at, len(args), names)
@@ -192,7 +199,7 @@ class Interpreter:
         inner = new_frame(unit, function, parameters).call_from(frame)
         frame.at.entered[unit] = None
         del parameters, args[:]
-        outcome = self.tiers.run_function(inner)
+        outcome = self.tiers.run_function(inner) if self.may_nest else NULL
         return inner if outcome is NULL else self.deliver(frame, outcome)
 
     def _unit_of(self, function: FunctionType, frame: Frame) -> Unit | None:
@@ -226,6 +233,8 @@ class Interpreter:
         if at.op is Op.CALL or at.op is Op.CALL_STARRED:
             place = values[0] is NULL
             kinds[place] = self.following.kind_of_callee(values[place], frame.unit, at)
+        elif at.op is Op.METHOD or at.function is getattr or at.function is setattr:
+            self.following.note_instance(values[-1])
         _note(at, tuple(kinds))
         if at.function in _LOOKUPS or at.op is Op.CALL:
             _note_key(at, values)
@@ -304,6 +313,8 @@ class Interpreter:
     def _method(self, frame: Frame, at: Instruction) -> Frame | None:
         (instance,) = self._operands(frame, at)
         frame.slots.append(NULL)
+        if frame.unit.sends(at):
+            return self.deliver(frame, Lazy(getattr, [instance, at.arg]))
         return self.call(frame, getattr, [instance, at.arg])
 
     def _apply(self, frame: Frame, at: Instruction) -> Frame | None:
@@ -317,6 +328,10 @@ class Interpreter:
             frame.unit.refusal = f"line {at.line} passes a library an expression that names its variables"
             return self.hand_over(frame)
         args = [value for value in self._operands(frame, at) if value is not NULL]
+        if type(args[0]) is Lazy and args[0].maker is getattr:
+            instance, name = args[0].parts
+            args[:1] = models.sender(name, len(args) - 1, at.arg), instance
+            del instance
         return self.call(frame, args.pop(0), args, at.arg)
 
     def _call_starred(self, frame: Frame, at: Instruction) -> Frame | None:
@@ -368,6 +383,10 @@ def _note(at: Instruction, kinds: tuple[Any, ...]) -> None:
     if kinds not in at.seen and len(at.seen) >= MOST_SEEN:
         kinds = (Unknown,) * len(kinds)
     at.seen[kinds] = at.seen.get(kinds, 0) + 1
+
+
+def _is_jitted(callee: Any) -> bool:
+    return issubclass(type(callee.__func__ if type(callee) is MethodType else callee), Jitted)
 
 
 def _note_key(at: Instruction, values: Sequence[Any]) -> None:

@@ -15,7 +15,7 @@ from typing import Any
 from hussar.dynamic import layout
 from hussar.dynamic.bytecode.instructions import Marker
 from hussar.dynamic.bytecode.operations import as_special, define, is_iterator
-from hussar.dynamic.units import call_text
+from hussar.dynamic.units import SHARED, call_text
 
 ABSENT = Marker("ABSENT")
 
@@ -91,6 +91,13 @@ def constructor(count: int, names: tuple[str, ...]) -> Any:
             raise TypeError(f"__init__() should return None, not '{{type(result).__name__}}'")
         return instance"""
     return define(source, {"new": object.__new__})
+
+
+@cache
+def sender(name: str, count: int, names: tuple[str, ...]) -> Any:
+    """Make the call of a method. All places that call it on many classes share this one, and what it learns."""
+    parameters, arguments = call_text(count, names)
+    return define(f"def f(instance, {parameters}): return instance.{name}({arguments})", {SHARED: True})
 
 
 @cache

@@ -17,11 +17,15 @@ from hussar.dynamic.bytecode.flow import analyse
 from hussar.dynamic.bytecode.instructions import Instruction, Op, Undecodable
 from hussar.dynamic.bytecode.operations import define, swap_handled
 from hussar.dynamic.bytecode.resuming import on_one_line
-from hussar.dynamic.layout import thread_state
+from hussar.dynamic.kinds import class_of_kind
+from hussar.dynamic.layout import IMMUTABLE, thread_state
 
 _OWN_FILES = str(Path(__file__).parent)
 _INSPECTING_BUILTINS = {"locals", "globals", "vars", "dir", "eval", "exec", "breakpoint"}
 _INSPECTING = {"_getframe", "currentframe", "f_back", "f_locals", "extract_stack", "print_stack", "format_stack"}
+SHARED = "is_shared"  # among the globals of a model that has only one unit
+_FEW_RECEIVERS = 3
+_READING = (Op.LOAD, Op.CONST, Op.LOAD_CELL, Op.LOAD_GLOBAL)
 _CALLEE = ".callee"  # the first variable of a trampoline
 _new_frame = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.py_object, ctypes.c_void_p)(
     ("PyFrame_New", ctypes.pythonapi)
@@ -43,6 +47,7 @@ class Unit:
     ) -> None:
         self.code, self.scope, self.builtins = code, scope, builtins
         self.is_hidden = is_own(code)
+        self.is_shared = self.is_hidden and SHARED in scope
         self.is_generator = bool(code.co_flags & CO_GENERATOR)
         self.names = variable_names(code)
         self.size = len(self.names)
@@ -91,6 +96,20 @@ class Unit:
     @property
     def entry(self) -> Instruction:
         return self.instructions[0]
+
+    def sends(self, at: Instruction) -> bool:
+        """Whether a method is looked up only as it is called, by `models.sender`.
+
+        That is so if it has met many classes, and its arguments are only read.
+        """
+        if len(at.seen) <= _FEW_RECEIVERS or self.is_hidden or not at.arg.isidentifier():
+            return False
+        if sum(not class_of_kind(kind).__flags__ & IMMUTABLE for (kind,) in list(at.seen)) <= _FEW_RECEIVERS:
+            return False
+        step, count = at.next, 2
+        while step.op in _READING or step.function is getattr:
+            step, count = step.next, count + (step.op in _READING)
+        return step.op is Op.CALL and step.count == count
 
     def users_place(self, at: Instruction) -> tuple[Unit, Instruction]:
         return self.place[0].users_place(self.place[1]) if self.place else (self, at)

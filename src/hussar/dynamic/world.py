@@ -121,7 +121,6 @@ class World:
         self.spots: dict[Unit | Loop, _Hotspot] = {}
         self.on_change: list[Callable[[], None]] = []  # each is called when the code has changed
         self._on_fault = on_fault
-        self._layouts: dict[int, Speculation] = {}
         self._targets: dict[tuple[Unit, Convention], Target] = {}
         self._uncompiled: list[Target] = []
         self._finished: list[Version] = []
@@ -135,10 +134,8 @@ class World:
     def interpret(self, frame: Frame, outcome: object = NULL, reason: Reason | None = None) -> object:
         depth = _threads.depth = getattr(_threads, "depth", 0) + 1
         try:
-            interpreter = Interpreter(self, may_nest=depth < _MOST_NESTED)
-            if reason is Reason.TOO_DEEP:
-                return interpreter.run(interpreter.hand_over(frame))
-            return interpreter.run(frame, outcome, is_fresh=False)
+            may_nest = depth < _MOST_NESTED and reason is not Reason.TOO_DEEP
+            return Interpreter(self, may_nest).run(frame, outcome, is_fresh=False)
         finally:
             _threads.depth = depth - 1
 
@@ -185,7 +182,7 @@ class World:
             return NULL
         parameters = frame.slots[: len(unit.parameters)]
         convention = Convention.of(unit)
-        if (unit.is_hidden and frame.parent) or any(type(each) is Lazy for each in parameters):
+        if (unit.place and not unit.is_shared) or any(type(each) is Lazy for each in parameters):
             return NULL
         if not all(map(_fits, parameters, convention.parameters)):
             return NULL
@@ -287,7 +284,7 @@ class World:
         spot.compiles, spot.heat = spot.compiles + 1, 0
         if spot.compiles >= _MOST_VERSIONS:
             unit.refusal = "what it meets keeps changing"
-        surroundings = Surroundings(self.following, self.assumptions, self._layouts, self._target_for)
+        surroundings = Surroundings(self.following, self.assumptions, self._target_for)
         try:
             if target:
                 version.compiled = compile_function(target, surroundings, version)

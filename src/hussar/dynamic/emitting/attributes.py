@@ -26,7 +26,7 @@ from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.types.callables import Jitted
 
-_MOST_RECEIVERS, _MOST_OWNERS = 20, 8  # classes at one call of a method, and at one use of an attribute
+_MOST_RECEIVERS, _MOST_OWNERS = 40, 8  # classes at one call of a method, and at one use of an attribute
 _FIELD_GETTER = type(vars(collections.namedtuple("Sample", "field"))["field"])
 
 
@@ -37,7 +37,7 @@ def _entry_address(e: Control, scope: dict[str, Any], name: str) -> Value | None
     b, key = e.b, layout.key_address(scope, name)
     if key is None:
         return None
-    blame = e.layouts.setdefault(id(scope), Speculation())
+    blame = Speculation()  # a new version will know better
     if ("keys", id(scope)) not in e.state.loads:
         e.guard(
             b.op(ops.EQ, b.field(e.address(scope), layout.DICT_KEYS), layout.word_of(scope, layout.DICT_KEYS)), blame
@@ -87,9 +87,7 @@ def _is_data_descriptor(found: object) -> bool:
 
 def _may_have_dict(e: Control, cls: type) -> bool:
     """Whether instances have been seen to keep their values in a dict, as they do once something has asked for it."""
-    return do.lookup(cls, "__new__") is not object.__new__ or bool(
-        e.layouts.setdefault(id(cls), Speculation()).failures
-    )
+    return id(cls) in e.following.have_dicts
 
 
 def _values(e: Control, instance: Const | Boxed, cls: type) -> Value:
@@ -97,7 +95,7 @@ def _values(e: Control, instance: Const | Boxed, cls: type) -> Value:
         b, word = e.b, e.pointer(instance)
         own = b.field(word, layout.INSTANCE_VALUES)
         if not _may_have_dict(e, cls):
-            e.guard(b.op(ops.NE, own, 0), e.layouts[id(cls)])
+            e.guard(b.op(ops.NE, own, 0), Speculation())
             return own
         in_dict = lambda: [routines.values_in_dict(b, word, layout.shared_keys(cls))]  # noqa: E731
         (values,) = b.either(b.op(ops.EQ, own, 0), in_dict, lambda: [own])

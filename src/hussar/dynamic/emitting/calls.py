@@ -278,7 +278,7 @@ class Calls(Control):
         unit, depth = function.unit, 0
         activation: Activation | None = self.step.activation
         while activation:
-            if activation.unit is unit:
+            if activation.unit is unit or unit.is_shared:
                 return False
             activation, depth = activation.caller, depth + 1
         at, size = self.step.at, self._size(unit)

@@ -38,7 +38,6 @@ class Surroundings(NamedTuple):
 
     following: Following
     assumptions: Assumptions
-    layouts: dict[int, Speculation]
     target_for: Callable[[Unit, Convention], Target]
 
 
@@ -53,7 +52,7 @@ class _Compiler(Walker):
     def __init__(self, unit: Unit, signature: Signature, surroundings: Surroundings) -> None:
         function = Function(unit.code.co_qualname, signature, exported=True)
         super().__init__(function, surroundings.assumptions)
-        self.following, _, self.layouts, self.target_for = surroundings
+        self.following, _, self.target_for = surroundings
         self.floor, *self.params = self.b.block.params
         self.shapes, self.sizes, self.result = {}, {}, Convention((), None, False).result
         self.region = Region(Activation(unit, 0), None, ())

@@ -68,7 +68,6 @@ class Control(Emitter):
 
     region: Region
     following: Following
-    layouts: dict[int, Speculation]  # by the id of a class or a dict, that it is laid out in the simplest way
     bounds: Loop | None = None
     failure = 0
 

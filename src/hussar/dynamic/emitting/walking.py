@@ -31,6 +31,7 @@ from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Number, State
 from hussar.dynamic.exits import Reason
 from hussar.dynamic.frames import Closing, Paused
 from hussar.dynamic.kinds import Unknown, class_of_kind
+from hussar.dynamic.models import sender
 from hussar.ir import ops
 from hussar.ir.function import Block
 from hussar.tensor.builder import known
@@ -358,7 +359,10 @@ class Walker(Calls):
         self._pop(at)
 
     def _method(self, at: Instruction) -> None:
-        self.call(self.constant(getattr), [*self.step.operands, self.constant(at.arg)])
+        args = [*self.step.operands, self.constant(at.arg)]
+        if self.step.activation.unit.sends(at) and not self.known_class(args[0]):
+            return self.complete(self.virtual(getattr, *args))
+        return self.call(self.constant(getattr), args)
 
     def _apply(self, at: Instruction) -> None:
         values = self.step.operands
@@ -367,6 +371,9 @@ class Walker(Calls):
 
     def _call(self, at: Instruction) -> None:
         callee, *args = [value for value in self.step.operands if value is not self.null]
+        maker, parts = self.contents(callee)
+        if maker is getattr:
+            callee, args = self.constant(sender(self.constant_of(parts[1]), len(args), at.arg)), [parts[0], *args]
         self.call(callee, args, at.arg)
 
     def _call_starred(self, at: Instruction) -> None:
