@@ -162,10 +162,6 @@ class Assumptions:
         """Assume that the name stays out of the keys that the class's instances share."""
         self._unshared.setdefault(id(cls), (cls, set()))[1].add(name)
 
-    def refresh(self) -> None:
-        if any(layout.word(address) != expected for address, expected in self._words):
-            self.publish()
-
     def give_up(self) -> None:
         if self.is_valid:
             self.is_valid = False
@@ -199,7 +195,7 @@ class Assumptions:
         table = (ctypes.c_int64 * (2 * len(pairs) + 1))(*[number for pair in pairs for number in pair])
         older, first = self._table, ctypes.addressof(table)
         self.header[ALL_WORDS // 8], self.header[QUICK_WORDS // 8] = first, first + 16 * len(rest) * self.is_valid
-        self._table, self._words = table, pairs
+        self._table = table
         del older
         return None
 

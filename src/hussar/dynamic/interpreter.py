@@ -10,7 +10,7 @@ from __future__ import annotations
 import operator
 import sys
 from collections.abc import Callable, Sequence
-from types import CellType, FunctionType, MethodType
+from types import BuiltinFunctionType, CellType, FunctionType, MethodType
 from typing import Any, Protocol
 
 from hussar.dynamic import models
@@ -19,11 +19,13 @@ from hussar.dynamic.bytecode.instructions import DONE, NULL, Fixed, Instruction,
 from hussar.dynamic.bytecode.resuming import resumption
 from hussar.dynamic.following import Following, descriptor_of
 from hussar.dynamic.frames import Call, Frame, Lazy, Paused, Raised, new_frame, parameters_of, real
-from hussar.dynamic.kinds import LONGEST_TUPLE, MOST_SEEN, Unknown, kind_of
+from hussar.dynamic.kinds import CHARACTER, WIDE_INT, LONGEST_TUPLE, MOST_SEEN, Unknown, kind_of
 from hussar.dynamic.plans import call_plan, plan_for
 from hussar.dynamic.units import Unit, strip_own_frames
 from hussar.types.callables import Jitted
 
+_PLAIN = frozenset({int, WIDE_INT, float, bool, type(None), str, CHARACTER, list, dict, set, slice, range})
+_CALLED_DIRECTLY = (FunctionType, BuiltinFunctionType, type)
 _LOOKUPS = {operator.getitem, operator.contains, operator.setitem}
 _DEEPEST = 300  # calls and loops, beyond which CPython makes the calls
 
@@ -175,11 +177,12 @@ class Interpreter:
         """Make the call, if it leads to Python code that is followed. Otherwise return NULL."""
         if type(callee) is MethodType:
             return self._follow(frame, callee.__func__, [callee.__self__, *args], names)
-        if descriptor := descriptor_of(callee):
+        if type(callee) is BuiltinFunctionType and (descriptor := descriptor_of(callee)):
             return self._follow(frame, descriptor, [callee.__self__, *args], names)
         if callee is iter and len(args) == 1 and type(args[0]) is Lazy:
             return self.deliver(frame, args[0])
-        if plan := plan_for(self, callee, args, names) or call_plan(self, callee, args, names):
+        plan = plan_for(self, callee, args, names)
+        if plan := plan or (type(callee) not in _CALLED_DIRECTLY and call_plan(self, callee, args, names)):
             if not plan.is_iterator:
                 return self._follow(frame, plan.function, [*plan.args], plan.names)
             is_sound = parameters_of(plan.function, args, names) is not None
@@ -224,7 +227,8 @@ class Interpreter:
 
     # Steps
 
-    def _operands(self, frame: Frame, at: Instruction) -> list[Any]:
+    def _operands(self, frame: Frame, at: Instruction) -> tuple[list[Any], list[Any]]:
+        """Pop the operands, and note their kinds."""
         slots = frame.slots
         first = len(slots) - at.count
         values = slots[first:]
@@ -238,7 +242,7 @@ class Interpreter:
         _note(at, tuple(kinds))
         if at.function in _LOOKUPS or at.op is Op.CALL:
             _note_key(at, values)
-        return values
+        return values, kinds
 
     def _load(self, frame: Frame, at: Instruction) -> Frame | None:
         slots = frame.slots
@@ -306,28 +310,30 @@ class Interpreter:
         return self.deliver(frame, operations.global_value(frame.unit.scope, frame.unit.builtins, at.arg))
 
     def _store_global(self, frame: Frame, at: Instruction) -> Frame:
-        frame.unit.scope[at.arg] = real(self._operands(frame, at)[0])
+        frame.unit.scope[at.arg] = real(self._operands(frame, at)[0][0])
         frame.at = at.next
         return frame
 
     def _method(self, frame: Frame, at: Instruction) -> Frame | None:
-        (instance,) = self._operands(frame, at)
+        (instance,) = self._operands(frame, at)[0]
         frame.slots.append(NULL)
         if frame.unit.sends(at):
             return self.deliver(frame, Lazy(getattr, [instance, at.arg]))
         return self.call(frame, getattr, [instance, at.arg])
 
     def _apply(self, frame: Frame, at: Instruction) -> Frame | None:
-        values = self._operands(frame, at)
+        values, kinds = self._operands(frame, at)
         args = [each.value if type(each) is Fixed else values[each] for each in at.operands]  # type: ignore[index]
         del values
+        if _PLAIN.issuperset(kinds) and not frame.unit.is_step:  # no plan is for these
+            return self.deliver(frame, frame.unit.trampoline(at, len(args), ())(at.function, *args))
         return self.call(frame, at.function, args)
 
     def _call(self, frame: Frame, at: Instruction) -> Frame | None:
-        if not frame.unit.is_hidden and _may_read_variables(frame, frame.slots[-at.count :]):
+        if frame.unit.expressions and _may_read_variables(frame, frame.slots[-at.count :]):
             frame.unit.refusal = f"line {at.line} passes a library an expression that names its variables"
             return self.hand_over(frame)
-        args = [value for value in self._operands(frame, at) if value is not NULL]
+        args = [value for value in self._operands(frame, at)[0] if value is not NULL]
         if type(args[0]) is Lazy and args[0].maker is getattr:
             instance, name = args[0].parts
             args[:1] = models.sender(name, len(args) - 1, at.arg), instance
@@ -335,7 +341,7 @@ class Interpreter:
         return self.call(frame, args.pop(0), args, at.arg)
 
     def _call_starred(self, frame: Frame, at: Instruction) -> Frame | None:
-        _, callee, args, *named = self._operands(frame, at)
+        _, callee, args, *named = self._operands(frame, at)[0]
         if type(args) in (tuple, list) and len(args) <= LONGEST_TUPLE and not any(named):
             return self.call(frame, callee, [*args])
         trampoline = frame.unit.trampoline(at, 2, None)
@@ -402,7 +408,7 @@ def _is_frozen_in(frame: Frame) -> bool:
 
 def _may_read_variables(frame: Frame, values: Sequence[Any]) -> bool:
     """Whether a call is like pandas' `query("x > @limit")`, which finds variables in its caller's frame."""
-    if not any(map(frame.unit.mentions_variable, values)):
+    if not any(type(value) is str and value in frame.unit.expressions for value in values):
         return False
     callee = values[values[0] is NULL]
     function = callee.__func__ if type(callee) is MethodType else callee

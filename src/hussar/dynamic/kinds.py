@@ -65,6 +65,8 @@ def refine(cls: type, refiner: Callable[[Any], object]) -> None:
 
 def kind_of(value: object) -> Any:
     cls: Any = type(value)
+    if cls is int and -_ONE_DIGIT < value < _ONE_DIGIT:  # type: ignore[operator]
+        return int
     if type(cls) is not type and type(cls).__hash__ is not vars(object)["__hash__"]:
         return Unknown
     return _REFINERS[cls](value) if cls in _REFINERS else cls

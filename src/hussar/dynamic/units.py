@@ -82,7 +82,8 @@ class Unit:
         if type(self.scope) is not dict or type(self.builtins) is not dict:
             raise Undecodable("its globals are not a plain dict")
         self.instructions = analyse((given or decode(code, self.scope, self.builtins))[0])
-        loaded = {each.arg for each in self.instructions if each.op is Op.LOAD_GLOBAL}
+        loads = [each for each in self.instructions if each.op is Op.LOAD_GLOBAL]
+        loaded = {each.arg for each in loads if each.arg not in ("vars", "dir") or each.next.op not in _READING}
         if not self.is_hidden and (names := _INSPECTING_BUILTINS & loaded or _INSPECTING & {*code.co_names}):
             raise Undecodable(f"it looks at its frame, with `{min(names)}`")
         if any(each.op is Op.YIELD and _is_handling(each) for each in self.instructions):
@@ -114,11 +115,11 @@ class Unit:
     def users_place(self, at: Instruction) -> tuple[Unit, Instruction]:
         return self.place[0].users_place(self.place[1]) if self.place else (self, at)
 
-    def mentions_variable(self, value: object) -> bool:
-        """Whether the value is an expression in a string, such as `"a * b"`, that names one of the variables."""
-        if type(value) is not str or value.isidentifier() or value not in self.code.co_consts:
-            return False
-        return not {*self.names}.isdisjoint(re.findall(r"\w+", value))
+    @cached_property
+    def expressions(self) -> set[str]:
+        """The strings among its constants, such as `"a * b"`, that may be expressions of its variables."""
+        texts = [each for each in self.code.co_consts if type(each) is str and not each.isidentifier()]
+        return {text for text in texts if not {*self.names}.isdisjoint(re.findall(r"\w+", text))}
 
     def trampoline(self, at: Instruction, count: int, names: Sequence[str] | None) -> FunctionType:
         """Return a function that calls its first argument on the others, from a frame that looks like this one.

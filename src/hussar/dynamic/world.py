@@ -13,6 +13,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from types import FunctionType
 from typing import Any
 
@@ -21,6 +22,7 @@ from hussar.driver.symbols import measure_thread
 from hussar.dynamic import exits
 from hussar.dynamic.assumptions import Assumptions, History, Unwind
 from hussar.dynamic.bytecode.instructions import NULL, Instruction, Loop, Op, Speculation
+from hussar.dynamic.emitting import routines
 from hussar.dynamic.emitting.calls import Convention, Target
 from hussar.dynamic.emitting.compiling import Compiled, Surroundings, compile_function, compile_loop
 from hussar.dynamic.emitting.outlines import outline
@@ -87,7 +89,7 @@ class Version:
             del frames
             result = self.world.interpret(frame, outcome, exit.reason)
             self.cost += min(self.world.clock - max(started, self.world.compiled_at), 5 * _EXIT_PRICE)
-            self.assumptions.refresh()
+            _refresh(self.assumptions)
             convention = self.target.convention
             if not self.assumptions.is_valid or (type(result) is not Raised and not _fits(result, convention.result)):
                 return Unwind(result)
@@ -99,6 +101,16 @@ class Version:
         _retain(result)
         words[exits.RESULT] = id(result)
         return None
+
+
+def _refresh(assumptions: Assumptions) -> None:
+    if not _words_hold()(assumptions.address):
+        assumptions.publish()
+
+
+@cache
+def _words_hold() -> Callable[[int], int]:
+    return ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64)(routines.all_hold.address())
 
 
 def _fits(value: object, cls: type | None) -> bool:
@@ -186,7 +198,7 @@ class World:
             return NULL
         if not all(map(_fits, parameters, convention.parameters)):
             return NULL
-        self.assumptions.refresh()
+        _refresh(self.assumptions)
         if convention not in spot.versions and self._is_hot(spot, frame.depth):
             with self._compiling():
                 self._target_for(unit, convention)
@@ -229,7 +241,7 @@ class World:
             return None
         if spot.compiles >= _MOST_VERSIONS or frame.unit.refusal:
             return None
-        self.assumptions.refresh()
+        _refresh(self.assumptions)
         leaves: list[object] = []
         shape = outline(frame.slots, leaves)
         if shape not in spot.versions and is_hot:

@@ -219,6 +219,9 @@ def _of_module(e: Control, module: ModuleType, name: str) -> Abstract | None:
 
 def _of_class(e: Control, cls: Any, name: str) -> Abstract | None:
     meta = type(cls)
+    if name == "__name__" and meta is type:
+        is_fixed = cls.__flags__ & layout.IMMUTABLE
+        return e.constant(cls.__name__) if is_fixed else Boxed(e.b.field(e.address(cls), layout.TYPE_NAME))
     if e.lookup(meta, "__getattribute__") is not vars(type)["__getattribute__"]:
         return None
     if (on_meta := e.lookup(meta, name)) is UNSURE or _is_data_descriptor(on_meta):

@@ -73,7 +73,9 @@ def _unboxed(kinds: dict[Any, None]) -> type | None:
 
 
 def _own_size(unit: Unit) -> int:
-    return sum(each.hits > 0 for each in unit.instructions)
+    """Count the instructions that have run. One that forks is emitted again for each class, with what follows it."""
+    forks = sum(len(each.seen) - 1 for each in unit.instructions if each.op is Op.METHOD and each.hits)
+    return sum(each.hits > 0 for each in unit.instructions) + _TINY // 2 * forks
 
 
 def _is_value(cls: type) -> bool:
@@ -289,7 +291,7 @@ class Calls(Control):
         if LAZY in unit.results or any(map(self.is_lazy, parameters)) or type(function.value) is Virtual:
             return _own_size(unit) <= _WORTH_AN_OBJECT or self.emitted < _BUDGET
         caller, place = self.step.activation.unit.users_place(at)
-        if self.emitted > _BUDGET or at.hits < _FEW_CALLS or place.hits * _RARELY < caller.entry.hits:
+        if self.emitted > _BUDGET or self.step.activation.unit.is_shared or at.hits < _FEW_CALLS or place.hits * _RARELY < caller.entry.hits:
             return False
         made = [maker for each in parameters if (maker := self.contents(each)[0])]
         saves_objects = made or any(map(_is_value, map(class_of_kind, unit.results)))

@@ -168,6 +168,7 @@ def generic_call(
         word = direct
     else:
         is_seen = e.step.at.op is not Op.APPLY and not isinstance(function, Jitted) and not _is_builtin(function)
+        is_seen &= not (isinstance(function, type) and issubclass(function, BaseException))
         if names is None or (is_seen and not is_hidden):
             trampoline = e.step.activation.unit.trampoline(e.step.at, len(args), names)
             callee, args, names, is_hidden = e.constant(trampoline), [callee, *args], (), True

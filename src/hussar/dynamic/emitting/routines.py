@@ -125,6 +125,11 @@ def words_hold(b: StubBuilder, first: Value) -> None:
     b.jump(header, b.op(ops.ADD, pair, 16))
 
 
+@routine(I64)
+def all_hold(b: StubBuilder, table: Value) -> None:
+    b.ret(words_hold(b, b.field(table, assumptions.ALL_WORDS)))
+
+
 @routine(I64, I64, I64)
 def checked(b: StubBuilder, table: Value, which: Value, result: Value) -> None:
     """Pass on the result of a call, unless the assumptions no longer hold. Then fail with an `Unwind`."""
