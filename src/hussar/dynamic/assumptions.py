@@ -21,6 +21,7 @@ import numpy as np
 
 from hussar.dynamic import layout
 from hussar.dynamic.bytecode.instructions import NULL
+from hussar.dynamic.collector import Pacer
 from hussar.dynamic.frames import Raised
 from hussar.dynamic.units import rebound_globals
 from hussar.tuples import NamedTuple
@@ -77,7 +78,7 @@ class History:
     def is_rebound(self, scope: dict[str, Any], name: str) -> bool:
         """Whether a function of the module declares the name `global`, and assigns it."""
         if id(scope) not in self._rebound:
-            self.note_code(scope, _tick.__code__)
+            self.note_code(scope, _field.__code__)
         return name in self._rebound[id(scope)]
 
 
@@ -110,7 +111,7 @@ class Assumptions:
         self._unshared: dict[int, tuple[type, set[str]]] = {}  # names that no instance of a class has been given
         self._versions: dict[int, int] = {}
         self._table: object = None
-        self._callbacks = (self._judge, _tick)
+        self._callbacks = (self._judge, Pacer())
         self.header = (ctypes.c_int64 * 5)(0, 0, *map(id, self._callbacks))
         self.address = ctypes.addressof(self.header)
         self.publish()
@@ -212,10 +213,6 @@ class Assumptions:
         """Look again after a word has changed during a call. Return what that call is to raise."""
         self.publish()
         return error if self.is_valid else Unwind(Raised(error) if error else result)
-
-
-def _tick() -> None:
-    """Give CPython the chance to handle signals and to switch threads, which it takes as any function starts."""
 
 
 def _field(holder: object, offset: int) -> object:

@@ -10,15 +10,19 @@ generator that delegates. So is a generator that does too little for each item t
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Generator, Sequence
+from functools import partial
 from types import CellType, FunctionType
 from typing import Any
 
-from hussar.dynamic.bytecode.instructions import DONE, NULL, Fixed, Instruction, Op
+from hussar.dynamic.bytecode.instructions import DONE, NULL, Fixed, Instruction, Marker, Op
 from hussar.dynamic.bytecode.operations import define
 from hussar.dynamic.frames import Lazy, Paused, real
 from hussar.dynamic.kinds import Refined, refine
 from hussar.dynamic.units import Unit, strip_own_frames
+
+LEFT = Marker("LEFT")  # what a step gives if CPython is to take it
 
 
 class Point:
@@ -43,8 +47,10 @@ def frozen(paused: Paused, slots: Sequence[Any]) -> tuple[Any, ...]:
     return point_of(paused, [each is not NULL for each in slots]), *[each for each in slots if each is not NULL]
 
 
-def point_in(state: CellType) -> object:
-    return state.cell_contents[0] if type(state.cell_contents) is tuple else None
+def point_in(state: CellType, sent: object) -> Point | None:
+    """Return where the frame goes on, or None if CPython is to go on with it."""
+    point = state.cell_contents[0] if type(state.cell_contents) is tuple else None
+    return point if point and point.paused.unit.is_driven and (sent is None or not point.paused.is_delegating) else None
 
 
 refine(Point, lambda point: Refined(Point, point))
@@ -73,12 +79,15 @@ def step_function() -> tuple[FunctionType, list[Instruction]]:
         step.function, step.operands = callee, tuple[int | Fixed, ...](range(count))
         return step
 
-    steps = [Instruction(Op.LOAD, 0), Instruction(Op.LOAD, 0), applying(point_in, 1), Instruction(Op.LOAD, 1)]
-    steps += [applying(thaw, 3), advance := Instruction(Op.NEXT), Instruction(Op.LOAD, 0), applying(freeze, 3)]
-    steps += [Instruction(Op.RETURN), ended := Instruction(Op.CONST, DONE), Instruction(Op.RETURN)]
+    state, sent = (partial(Instruction, Op.LOAD, number) for number in range(2))
+    steps = [state(), state(), sent(), applying(point_in, 2), Instruction(Op.COPY, 1), applying(operator.truth, 1)]
+    steps += [test := Instruction(Op.BRANCH, False), sent(), applying(thaw, 3), advance := Instruction(Op.NEXT)]
+    steps += [state(), applying(freeze, 3), Instruction(Op.RETURN)]
+    for source, marker in ((advance, DONE), (test, LEFT)):
+        source.target = Instruction(Op.CONST, marker)
+        steps += [source.target, Instruction(Op.RETURN)]
     for step, following in zip(steps, steps[1:], strict=False):  # noqa: RUF007
         step.next = following
-    advance.target = ended
     return function, steps
 
 
@@ -89,45 +98,38 @@ def _as_real(state: CellType) -> Any:
     return held
 
 
-def _drive(unit: Unit, state: CellType, is_primed: bool) -> Generator[Any, Any, Any]:
-    step, sent, thrown = unit.step, None, None
+def _drive(step: Any, state: CellType, item: Any) -> Generator[Any, Any, Any]:
+    """Unless the `item` is LEFT, the generator has started, and that is yielded first."""
+    sent = thrown = None
     while True:
         try:
-            if is_primed:
-                items = [None]
-            elif thrown:
-                items, thrown = [_as_real(state).throw(thrown)], None
-            elif unit.is_driven and type(state.cell_contents) is tuple:
-                if sent is None or not state.cell_contents[0].paused.is_delegating:
-                    items, sent = [step(state, sent)], None
-                else:
-                    items, sent = [_as_real(state).send(sent)], None
-            elif sent is None:
-                return (yield from _as_real(state))
-            else:
-                items, sent = [_as_real(state).send(sent)], None
-        except StopIteration:
-            return None
-        except BaseException as error:
-            thrown = None
-            strip_own_frames(error)
-            raise
-        if items[0] is DONE:
-            return None
-        try:
-            is_primed = False
-            sent = yield items.pop()
+            if item is not LEFT:
+                sent = yield (item, item := LEFT)[0]  # so that the frame does not keep it
         except BaseException as error:
             strip_own_frames(error)
             thrown = error
+        try:
+            if thrown is not None:
+                item = _as_real(state).throw((thrown, thrown := None)[0])
+            elif (item := step(state, sent)) is DONE:
+                return None
+            elif item is LEFT:
+                if sent is None:
+                    return (yield from _as_real(state))
+                item = _as_real(state).send(sent)
+            sent = None
+        except StopIteration:
+            return None
+        except BaseException as error:
+            strip_own_frames(error)
+            raise
 
 
 def driven(paused: Paused, slots: Sequence[Any]) -> Any:
     """Make the generator from the slots of its frame."""
     code = paused.unit.code
-    generator: Any = _drive(
-        paused.unit, CellType(frozen(paused, slots[: -1 if paused.has_started else None])), paused.has_started
-    )
+    state = CellType(frozen(paused, slots[: -1 if paused.has_started else None]))
+    generator: Any = _drive(paused.unit.step, state, None if paused.has_started else LEFT)
     generator.__name__, generator.__qualname__ = code.co_name, code.co_qualname
     if paused.has_started:
         next(generator)

@@ -8,7 +8,7 @@ from types import FunctionType
 
 from hussar.driver.native import Native
 from hussar.driver.stub_builder import StubBuilder
-from hussar.dynamic import layout
+from hussar.dynamic import collector, layout
 from hussar.dynamic.assumptions import ALL_WORDS, QUICK_WORDS, Unwind
 from hussar.dynamic.bytecode.instructions import NULL
 from hussar.dynamic.bytecode.operations import define
@@ -21,7 +21,7 @@ from hussar.dynamic.world import World
 from hussar.frontend.emitting.error_state import fetch_error, restore_error
 from hussar.ir import ops
 from hussar.ir.function import Block, Signature, indirect
-from hussar.ir.types import I64
+from hussar.ir.types import I32, I64
 from hussar.support import stack
 
 _ADDRESS, _TABLE = 0, 8  # in an entry's header
@@ -74,6 +74,11 @@ class Entry:
         version = spot.versions.get(Convention.of(self._unit)) if spot else None
         self._header[:] = [version.compiled.native.address, version.assumptions.address] if version else [0, 0]
 
+    def _end_credit(self, b: StubBuilder) -> None:
+        if not self._unit.is_step:
+            count = b.word(ctypes.addressof(collector.COUNT))
+            b.set_field(count, 0, b.op(ops.SMAX, b.field(count, 0, I32), 0))
+
     def _build(self, count: int) -> Native:
         b = StubBuilder("dynamic_entry", Signature((I64,) * 4, (I64,)))
         array, header, slowly, ended = b.params[1], b.word(ctypes.addressof(self._header)), Block(), Block(I64)
@@ -84,6 +89,7 @@ class Entry:
         b.proceed_if(b.op(ops.NE, routines.words_hold(b, b.field(b.field(header, _TABLE), words)), 0), slowly)
         args = [b.field(array, 8 * place) for place in range(count)]
         (result,) = b.call(indirect(Signature((I64,) * (1 + count), (I64,))), address, floor, *args)
+        self._end_credit(b)
         routines.return_if(b, b.op(ops.NE, result, 0), result)
         routines.return_if(b, b.op(ops.NE, b.invoke("PyErr_Occurred"), b.address_of(Unwind)), 0)
         unwind = fetch_error(b)
@@ -93,6 +99,7 @@ class Entry:
         b.place(slowly)
         b.jump(ended, b.invoke("PyObject_Vectorcall", b.address_of(self), array, count, 0))
         (outcome,) = b.place(ended)
+        self._end_credit(b)
         routines.return_if(b, b.op(ops.EQ, outcome, 0), 0)
         routines.return_if(b, b.op(ops.NE, b.field(outcome, layout.TYPE), b.address_of(Raised)), outcome)
         restore_error(b, b.field(outcome, layout.TUPLE_ITEMS))

@@ -20,13 +20,13 @@ from hussar.dynamic.bytecode.resuming import resumption
 from hussar.dynamic.following import Following, descriptor_of
 from hussar.dynamic.frames import Call, Frame, Lazy, Paused, Raised, new_frame, parameters_of, real
 from hussar.dynamic.kinds import CHARACTER, WIDE_INT, LONGEST_TUPLE, MOST_SEEN, Unknown, kind_of
-from hussar.dynamic.plans import call_plan, plan_for
+from hussar.dynamic.plans import call_plan, plan_for, spreads_alike
 from hussar.dynamic.units import Unit, strip_own_frames
 from hussar.types.callables import Jitted
 
 _PLAIN = frozenset({int, WIDE_INT, float, bool, type(None), str, CHARACTER, list, dict, set, slice, range})
 _CALLED_DIRECTLY = (FunctionType, BuiltinFunctionType, type)
-_LOOKUPS = {operator.getitem, operator.contains, operator.setitem}
+_LOOKUPS = {operator.getitem, operator.contains, operator.setitem, set.add}
 _DEEPEST = 300  # calls and loops, beyond which CPython makes the calls
 
 
@@ -342,8 +342,10 @@ class Interpreter:
 
     def _call_starred(self, frame: Frame, at: Instruction) -> Frame | None:
         _, callee, args, *named = self._operands(frame, at)[0]
-        if type(args) in (tuple, list) and len(args) <= LONGEST_TUPLE and not any(named):
+        if type(args) is tuple and spreads_alike(at) and not any(named):
             return self.call(frame, callee, [*args])
+        if type(args) in (tuple, list) and not any(named):
+            return self.call(frame, models.spread, [real(callee), args])
         trampoline = frame.unit.trampoline(at, 2, None)
         return self.deliver(frame, trampoline(real(callee), real(args), named[0] if named else {}))
 

@@ -43,7 +43,8 @@ def _of_int(value: int) -> object:
 
 def _of_array(value: Any) -> object:
     dtype = value.dtype
-    return Refined(np.ndarray, (dtype, value.ndim)) if dtype.isbuiltin == 1 and dtype.kind in "biuf" else np.ndarray
+    is_plain = (dtype.isbuiltin == 1 and dtype.kind in "biuf") or (dtype.kind in "mM" and dtype.isnative)
+    return Refined(np.ndarray, (dtype, value.ndim)) if is_plain else np.ndarray
 
 
 _REFINERS: dict[type, Callable[[Any], object]] = {
@@ -51,6 +52,7 @@ _REFINERS: dict[type, Callable[[Any], object]] = {
     str: lambda value: (CHARACTER if len(value) == 1 else str) if value.isascii() else UNICODE,
     tuple: lambda value: _TUPLES[len(value)] if len(value) <= LONGEST_TUPLE else tuple,
     np.ndarray: _of_array,
+    **dict.fromkeys((np.datetime64, np.timedelta64), lambda value: Refined(type(value), value.dtype)),
     array.array: lambda value: (
         Refined(array.array, (value.typecode, word_of(value, ARRAY_DESCRIPTOR)))
         if value.typecode != "u"

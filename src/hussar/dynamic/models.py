@@ -14,7 +14,7 @@ from typing import Any
 
 from hussar.dynamic import layout
 from hussar.dynamic.bytecode.instructions import Marker
-from hussar.dynamic.bytecode.operations import as_special, define, is_iterator
+from hussar.dynamic.bytecode.operations import as_special, call_starred, define, is_iterator
 from hussar.dynamic.units import SHARED, call_text
 
 ABSENT = Marker("ABSENT")
@@ -98,6 +98,16 @@ def sender(name: str, count: int, names: tuple[str, ...]) -> Any:
     """Make the call of a method. All places that call it on many classes share this one, and what it learns."""
     parameters, arguments = call_text(count, names)
     return define(f"def f(instance, {parameters}): return instance.{name}({arguments})", {SHARED: True})
+
+
+def spread(callee: Any, args: Any) -> Any:
+    """Make a call with `*args`, where those are a list or a tuple of any length."""
+    count = len(args)
+    if count < 2:
+        return callee(args[0]) if count else callee()
+    if count < 4:
+        return callee(args[0], args[1]) if count == 2 else callee(args[0], args[1], args[2])
+    return callee(args[0], args[1], args[2], args[3]) if count == 4 else call_starred(callee, args)
 
 
 @cache

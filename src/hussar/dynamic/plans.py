@@ -16,7 +16,8 @@ from typing import Any, Protocol
 
 from hussar.dynamic import layout, models
 from hussar.dynamic.bytecode import operations as do
-from hussar.dynamic.bytecode.instructions import NULL
+from hussar.dynamic.bytecode.instructions import NULL, Instruction
+from hussar.dynamic.kinds import Refined
 from hussar.dynamic.operators import BINARY, Remaining, attempts
 from hussar.tuples import NamedTuple
 
@@ -64,6 +65,12 @@ def call_plan(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ..
         return None if names else Plan(models.memoiser(len(args)), [callee, *args])
     method = _method(view, callee, "__call__")
     return method and Plan(method, [callee, *args], names)
+
+
+def spreads_alike(at: Instruction) -> bool:
+    """Whether a call with `*args` has only been given short tuples of one length."""
+    kinds = {each[2] for each in list(at.seen)}
+    return len(kinds) == 1 and type(kind := kinds.pop()) is Refined and kind.cls is tuple
 
 
 def is_mutable(cls: type) -> bool:

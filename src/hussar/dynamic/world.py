@@ -36,10 +36,10 @@ from hussar.support import stack
 
 HOT = 12_000
 _ENTRY_PRICE, _EXIT_PRICE = 10, 60
-_MOST_VERSIONS = 16  # of one function or loop, after which CPython runs it
+_MOST_VERSIONS = 24  # of one function or loop, after which CPython runs it
 _LEAST_FOR_ITEM, _ITEMS_JUDGED = 40, 60
 _ITEMS_TO_START = 12  # that cost as much as making a driven generator
-_HOPEFUL_VERSIONS = 4  # after which a guard that fails is given up, news or not
+_HOPEFUL_VERSIONS = 4  # after which an operator's guard that fails is given up, news or not
 _MOST_NESTED = 20  # interpreters on one thread's stack
 _LOOP = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.py_object)
 _C_TYPES: dict[object, Any] = {int: ctypes.c_int64, float: ctypes.c_double, None: ctypes.py_object}
@@ -340,7 +340,9 @@ class World:
             return
         total = version.failed.total()
         for blamed, count in version.failed.items():
-            is_no_news = _knowledge(blamed) == version.knew.get(blamed) or spot.compiles > _HOPEFUL_VERSIONS
+            is_no_news = _knowledge(blamed) == version.knew.get(blamed) or (
+                spot.compiles > _HOPEFUL_VERSIONS and getattr(blamed, "op", None) is Op.APPLY
+            )
             blamed.failures += is_no_news and count * 20 >= total
         del spot.versions[version.key]
         spot.heat = 100 * HOT * _MOST_VERSIONS

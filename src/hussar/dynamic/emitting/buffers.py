@@ -12,6 +12,7 @@ from hussar.dynamic import layout
 from hussar.dynamic.bytecode import operations as do
 from hussar.dynamic.emitting.containers import position, size_of
 from hussar.dynamic.emitting.control import Control
+from hussar.dynamic.emitting.making import Moment
 from hussar.dynamic.emitting.numbers import integer, numbers_of
 from hussar.dynamic.emitting.registry import handles
 from hussar.dynamic.emitting.routines import is_between
@@ -26,6 +27,8 @@ from hussar.types import object_layout
 BUFFERS = (bytes, bytearray, array.array, np.ndarray)
 _INTEGERS = {1: I8, 2: I16, 4: I32, 8: I64}
 _SCALARS = {np.dtype(cls): cls for cls in (np.float64, np.int64, np.bool_)}
+# `c_metadata` in NumPy's ndarraytypes.h, and the unit in what it points to
+_DTYPE_METADATA, _METADATA_UNIT = 80 if np.__version__.startswith("1.") else 112, 32
 _BYTE = np.dtype(np.uint8)
 
 
@@ -77,12 +80,20 @@ def _of_numpy(e: Control, word: Value, dtype: Any, rank: int) -> Elements | None
     if dtype.char in "eg" or not rank:
         return None
     has_rank = b.op(ops.EQ, b.field(word, object_layout.ARRAY_NDIM, I32), rank)
-    e.guard(b.op(ops.AND, has_rank, b.op(ops.EQ, b.field(word, object_layout.ARRAY_DTYPE), e.address(dtype))))
+    held = b.field(word, object_layout.ARRAY_DTYPE)
+    e.guard(has_rank)
+    if dtype.kind in "mM":  # each array may have a dtype object of its own
+        e.guard(b.op(ops.EQ, b.field(held, layout.TYPE), e.address(type(dtype))))
+        order = b.op(ops.NE, e.byte(held, object_layout.DTYPE_BYTE_ORDER), ord(np.dtype("i8").newbyteorder().byteorder))
+        unit = b.field(b.field(held, _DTYPE_METADATA), _METADATA_UNIT)
+        e.guard(b.op(ops.AND, order, b.op(ops.EQ, unit, Moment(dtype).unit)))
+    else:
+        e.guard(b.op(ops.EQ, held, e.address(dtype)))
     shape, strides = (
         [b.field(b.field(word, offset), 8 * axis) for axis in range(rank)]
         for offset in (object_layout.ARRAY_SHAPE, object_layout.ARRAY_STRIDES)
     )
-    cls = _SCALARS.get(dtype)
+    cls = dtype.type if dtype.kind in "mM" else _SCALARS.get(dtype)
     return Elements(b.field(word, object_layout.ARRAY_DATA), dtype, cls if cls is dtype.type else None, shape, strides)
 
 
@@ -99,9 +110,11 @@ def _address(e: Control, elements: Elements, key: Abstract, rank: int) -> Value 
     return e.b.offset(elements.data, places, elements.strides[:rank])
 
 
-def read(e: Control, elements: Elements, address: Value) -> Number:
+def read(e: Control, elements: Elements, address: Value) -> Abstract:
     b, kind = e.b, elements.dtype.kind
     word = b.field(address, 0, elements.type)
+    if kind in "mM":
+        return e.virtual(Moment(elements.dtype), Number(int, word))
     if kind == "b":
         return Number(elements.cls, b.op(ops.NE, word, 0))
     op = ops.FCONVERT if kind == "f" else ops.SEXT if kind == "i" else ops.ZEXT
@@ -120,7 +133,7 @@ def _converted(e: Control, elements: Elements, number: Number | Mixed, is_numpy:
     if dtype.kind == "f":
         word = e.as_float(number, exact=elements.type is F32)
         return word if elements.type is F64 else b.convert(ops.FCONVERT, F32, word)
-    if isinstance(number, Mixed) or number.word.type is F64 or (number.cls is np.bool_ and not is_numpy):
+    if dtype.kind in "mM" or isinstance(number, Mixed) or number.word.type is F64 or (number.cls is np.bool_ and not is_numpy):
         return None
     word = integer(e, number)
     if dtype.kind == "b":

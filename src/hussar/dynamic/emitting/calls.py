@@ -32,7 +32,7 @@ from hussar.tuples import NamedTuple
 from hussar.types.callables import Jitted
 
 ENDED: Any = Marker("ENDED")  # the instruction has been completed
-_MOST_CALLEES = 16  # at one call
+_MOST_CALLEES = 24  # at one call
 _DEEPEST = 16  # frames
 # Sizes, in instructions that have run
 _TINY, _SMALL, _WORTH_AN_OBJECT, _BUDGET = 30, 110, 600, 2500

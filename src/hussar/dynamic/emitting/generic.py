@@ -16,6 +16,7 @@ import math
 import operator
 import re
 import time
+import warnings
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Sequence
 from types import BuiltinFunctionType, FunctionType, MethodDescriptorType
@@ -137,6 +138,15 @@ def _is_builtin(callee: Any) -> bool:
     return id(callee) in _PASSIVE or cls is np.ufunc or (cls is type and callee.__module__ == "builtins")
 
 
+def _may_look_at_caller(callee: Any) -> bool:
+    """Whether the callee may name its caller's line in a warning or a log, or take its caller's module for its own."""
+    if type(callee) is BuiltinFunctionType:
+        return callee is warnings.warn
+    if isinstance(callee, type):
+        return callee is type or not (callee.__flags__ & layout.IMMUTABLE or issubclass(callee, BaseException))
+    return type(callee) is not MethodDescriptorType and not isinstance(callee, Jitted) and not _is_builtin(callee)
+
+
 def _is_passive(e: Control, callee: Any, args: Sequence[Abstract]) -> bool:
     looked_at = args[getattr(callee, "__objclass__", None) is _random.Random : _HOLDING.get(id(callee))]
     return _is_builtin(callee) and all(_PASSIVE_CLASSES.issuperset(likely_classes(e, each)) for each in looked_at)
@@ -167,8 +177,7 @@ def generic_call(
     elif (direct := _direct_call(e, function, args) if key else None) is not None:
         word = direct
     else:
-        is_seen = e.step.at.op is not Op.APPLY and not isinstance(function, Jitted) and not _is_builtin(function)
-        is_seen &= not (isinstance(function, type) and issubclass(function, BaseException))
+        is_seen = e.step.at.op is not Op.APPLY and _may_look_at_caller(function)
         if names is None or (is_seen and not is_hidden):
             trampoline = e.step.activation.unit.trampoline(e.step.at, len(args), names)
             callee, args, names, is_hidden = e.constant(trampoline), [callee, *args], (), True

@@ -223,6 +223,7 @@ def conflicts(e: Emitter, state: State, activation: Activation) -> tuple[tuple[o
             forms.append(Number if hinted_number(value) or value in state.numbers else None)
         else:
             forms.append(Number if (number := e.known_number(value)) and getattr(number, "cls", 0) is not str else None)
+    methods += [each for each in state.slots[base:] if type(each) is Const] if activation.unit.is_step else []
     top = state.slots[-1] if len(forms) > size else None
     forms.append(top if type(top) is Const and (top is e.none or type(top.value) is bool) else None)
     return tuple(methods), tuple(forms)

@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from types import CellType, FunctionType, MemberDescriptorType, MethodType
 from typing import Any
 
+import numpy as np
+
 from hussar.dynamic import layout
 from hussar.dynamic.bytecode import operations as do
 from hussar.dynamic.bytecode.instructions import NULL
@@ -27,6 +29,23 @@ def from_unsigned(word: int) -> int:
 
 
 CLASSES_MADE[id(from_unsigned)] = int
+
+
+class Moment(NamedTuple):
+    """Makes a `datetime64` or a `timedelta64` from its count of units."""
+
+    dtype: Any
+
+    @property
+    def cls(self) -> Any:
+        return self.dtype.type
+
+    @property
+    def unit(self) -> int:
+        return layout.word_of(self(0), layout.MOMENT_UNIT)
+
+    def __call__(self, count: int) -> object:
+        return np.int64(count).view(self.dtype)
 
 
 class Record(NamedTuple):
@@ -78,6 +97,10 @@ class _Maker:
             made = self._new(e.b.invoke("PyCell_New", 0), maker)
         elif maker is from_unsigned and (number := e.known_number(parts[0])):
             made = self._new(e.b.invoke("PyLong_FromUnsignedLongLong", number.word), maker)
+        elif type(maker) is Moment and (number := e.known_number(parts[0])):
+            made = self._new(e.b.invoke("PyType_GenericAlloc", id(maker.cls), 0), maker)
+            e.b.set_field(made.word, layout.FLOAT_VALUE, number.word)
+            e.b.set_field(made.word, layout.MOMENT_UNIT, e.b.word(maker.unit))
         elif type(maker) is Call and maker.unit and not maker.unit.is_driven and not maker.names:
             callee, *args = map(e.pointer, list(map(self.make, parts)))
             made = self._new(e.b.invoke("PyObject_Vectorcall", callee, e.array_of(args), len(args), 0), maker)

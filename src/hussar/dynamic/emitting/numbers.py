@@ -12,7 +12,7 @@ import numpy as np
 from hussar.dynamic.emitting.control import Control
 from hussar.dynamic.emitting.emitter import BOOLEANS, EXACT, FLOATS, INTEGERS
 from hussar.dynamic.emitting.registry import handles
-from hussar.dynamic.emitting.routines import FAILED, is_between
+from hussar.dynamic.emitting.routines import FAILED
 from hussar.dynamic.emitting.values import Abstract, Mixed, Number
 from hussar.dynamic.kinds import LARGE_INTS, class_of_kind
 from hussar.dynamic.operators import IN_PLACE, with_in_place
@@ -281,14 +281,6 @@ def _bits(e: Control, function: Any, value: Abstract) -> Abstract | None:
     for shift, mask in ((1, 0x5555555555555555), (2, 0x3333333333333333), (4, 0x0F0F0F0F0F0F0F0F)):
         word = b.op(ops.ADD, b.op(ops.AND, word, mask), b.op(ops.AND, b.op(ops.LSHR, word, shift), mask))
     return Number(int, b.op(ops.LSHR, b.op(ops.MUL, word, 0x0101010101010101), 56))
-
-
-@handles(hash)
-def _hash(e: Control, value: Abstract) -> Abstract | None:
-    if e.known_class(value) is not int or not isinstance(number := e.known_number(value), Number):
-        return None
-    e.guard(is_between(e.b, number.word, 2 - (1 << 61), (1 << 61) - 2))
-    return Number(int, e.b.pick(e.b.fold(ops.EQ, number.word, -1), -2, number.word))
 
 
 # The functions of `math` that are C's own where the result is finite

@@ -160,7 +160,7 @@ def _has_trait(e: Control, function: Any, value: Abstract) -> Abstract | None:
 
 @handles(callable)
 def _callable(e: Control, value: Abstract) -> Abstract | None:
-    return e.constant(e.lookup(cls, "__call__") is not NULL) if (cls := e.class_of(value)) else None
+    return e.constant(e.lookup(cls, "__call__") is not NULL) if (cls := e.class_of(value, _MOST_CLASSES)) else None
 
 
 @handles(do.make_function)

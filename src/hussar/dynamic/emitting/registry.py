@@ -25,6 +25,7 @@ _SUBJECTS = (
     "text",
     "tables",
     "buffers",
+    "moments",
     "iteration",
     "objects",
     "draws",

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from hussar.dynamic import drivers, layout
 from hussar.dynamic.emitting.attributes import tuple_item
 from hussar.dynamic.emitting.control import Control
 from hussar.dynamic.emitting.making import boxed
 from hussar.dynamic.emitting.registry import handles
 from hussar.dynamic.emitting.storing import load, store
-from hussar.dynamic.emitting.values import Abstract, Boxed
+from hussar.dynamic.emitting.values import Abstract, Boxed, Const
 from hussar.dynamic.frames import Paused
+from hussar.dynamic.kinds import Refined
 from hussar.ir import ops
 
 
@@ -22,18 +25,24 @@ def _keep(e: Control, state: Boxed, value: Abstract) -> None:
 
 
 @handles(drivers.point_in)
-def _point_in(e: Control, state: Boxed) -> Abstract:
-    return tuple_item(e, _frozen(e, state), 0)
+def _point_in(e: Control, state: Boxed, sent: Const | Boxed) -> Abstract:
+    b, frozen = e.b, _frozen(e, state)
+    assert type(frozen) is Boxed
+    e.step.is_generic = True  # no other form of it can be compiled
+    e.complete_unless(e.has_class(frozen, tuple), e.none)
+    which = e.pointer(cast(Boxed, tuple_item(e, frozen, 0)))
+    for point in [kind.detail for kind in list(e.step.at.results) if type(kind) is Refined]:
+        with e.aside(e.split(b.op(ops.NE, which, e.address(point)))):
+            if point.paused.is_delegating:
+                e.complete_unless(b.fold(ops.EQ, e.pointer(sent), id(None)), e.none)
+            e.complete(e.constant(point if point.paused.unit.is_driven else None))
+    e.guard(b.fold(ops.EQ, 0, 1))
+    return e.none
 
 
 @handles(drivers.thaw)
-def _thaw(e: Control, state: Boxed, which: Boxed, sent: Abstract) -> Abstract:
-    points = [kind.detail for kind, _ in e.kinds(which).most_common() if (which, kind.detail) not in e.state.excluded]
-    point, is_generic = points[0], e.step.is_generic
-    e.step.is_generic = True  # no other form of it can be compiled
-    e.test_case(e.b.op(ops.EQ, which.word, e.address(point)), which, point, is_last=len(points) == 1)
-    e.step.is_generic = is_generic
-    frozen = _frozen(e, state)
+def _thaw(e: Control, state: Boxed, which: Const, sent: Abstract) -> Abstract:
+    point, frozen = which.value, _frozen(e, state)
     slots = point.spread([tuple_item(e, frozen, 1 + n) for n in range(sum(point.present))], e.null)
     for value in slots:
         if type(value) is Boxed:

@@ -18,7 +18,7 @@ from hussar.dynamic.emitting.attributes import get_attribute, tuple_item
 from hussar.dynamic.emitting.containers import builtin_base, call_for_effect
 from hussar.dynamic.emitting.control import Control
 from hussar.dynamic.emitting.generic import generic_call
-from hussar.dynamic.emitting.making import boxed
+from hussar.dynamic.emitting.making import boxed, pointers
 from hussar.dynamic.emitting.registry import handles
 from hussar.dynamic.emitting.routines import Routine, is_between, is_of, return_if, unsigned
 from hussar.dynamic.emitting.storing import load, store
@@ -254,3 +254,24 @@ def _set_item(e: Control, table: Abstract, key: Abstract, value: Abstract) -> Ab
         b.set_field(word, layout.DICT_VERSION, b.op(ops.ADD, b.field(word, layout.DICT_VERSION), 1 << 40))
         return e.none
     return call_for_effect(e, "PyDict_SetItem", table, key, value)
+
+
+@handles(hash)
+def _hash(e: Control, value: Abstract) -> Abstract | None:
+    return Number(int, key.hash) if (key := _key(e, value)) else None
+
+
+@handles(set.add)
+def _add(e: Control, table: Abstract, key: Abstract) -> Abstract | None:
+    if e.class_of(table) is not set or not _key(e, key):
+        return None
+    return call_for_effect(e, "PySet_Add", table, key)
+
+
+@handles(set.discard)
+def _discard(e: Control, table: Abstract, key: Abstract) -> Abstract | None:
+    if not (found := _find(e, table, set, key)):
+        return None
+    e.complete_unless(e.b.op(ops.NE, found, MISSING), e.none)
+    e.b.perform("PySet_Discard", *pointers(e, table, key))
+    return e.none

@@ -31,7 +31,8 @@ from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Number, State
 from hussar.dynamic.exits import Reason
 from hussar.dynamic.frames import Closing, Paused
 from hussar.dynamic.kinds import Unknown, class_of_kind
-from hussar.dynamic.models import sender
+from hussar.dynamic.models import sender, spread
+from hussar.dynamic.plans import spreads_alike
 from hussar.ir import ops
 from hussar.ir.function import Block
 from hussar.tensor.builder import known
@@ -233,7 +234,8 @@ class Walker(Calls):
     def _yield(self, at: Instruction) -> None:
         generator, region, slots = self.step.activation, self.region, self.state.slots
         consumer, header = generator.caller, generator.at
-        assert consumer
+        if not consumer:  # the interpreter has the generator's consumer
+            return self.b.jump(self.exit_block(self.state, Reason.LEFT), 0)
         value = slots.pop()
         self.drop_dead(generator, at.live)
         slots[generator.base - 1 :] = [self.virtual(Paused(generator.unit, at), *slots[generator.base :], self.none)]
@@ -378,13 +380,14 @@ class Walker(Calls):
 
     def _call_starred(self, at: Instruction) -> None:
         _, callee, args, *named = self.step.operands
-        length = self.length_of(args) if not self.step.is_generic and self.class_of(args) is tuple else None
-        if length is None or (named and at.failures):
-            return self.complete(
-                generic_call(self, callee, [args, named[0] if named else self.constant(_NO_KEYWORDS)], None)
-            )
+        cls = None if self.step.is_generic or (named and at.failures) else self.class_of(args)
+        if cls not in (tuple, list):
+            keywords = named[0] if named else self.constant(_NO_KEYWORDS)
+            return self.complete(generic_call(self, callee, [args, keywords], None))
         for keywords in boxed(self, *named):
             self.guard(self.b.op(ops.EQ, size_of(self, keywords, dict), 0))
+        if cls is not tuple or not spreads_alike(at) or (length := self.length_of(args)) is None:
+            return self.call(self.constant(spread), [callee, args])
         return self.call(callee, [attributes.tuple_item(self, args, place) for place in range(length)])
 
     def _jump(self, at: Instruction) -> None:

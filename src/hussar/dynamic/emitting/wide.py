@@ -7,8 +7,9 @@ needs of it. A result of 64 bits is a virtual object too, whose part is that wor
 from __future__ import annotations
 
 import operator
-from typing import Any
+from typing import Any, cast
 
+from hussar.driver.stub_builder import StubBuilder
 from hussar.dynamic.bytecode.instructions import Op
 from hussar.dynamic.emitting import routines
 from hussar.dynamic.emitting.control import Control
@@ -18,8 +19,10 @@ from hussar.dynamic.emitting.registry import handles
 from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Number, Virtual
 from hussar.dynamic.kinds import BIG_INT, LARGE_INTS, UNSIGNED_INT
 from hussar.dynamic.operators import IN_PLACE, with_in_place
+from hussar.frontend.emitting.objects import ObjectBuilder
 from hussar.ir import ops
-from hussar.ir.function import Value
+from hussar.ir.function import Block, Value
+from hussar.ir.types import I64
 from hussar.support.symbol_names import SHARED
 from hussar.tensor.builder import known
 
@@ -96,7 +99,7 @@ def _remainder(e: Control, value: Abstract, modulus: Value) -> Value | None:
     if not x or not y:
         return None
     if maker is operator.mul:
-        return b.invoke(f"{SHARED}wide.remainder", b.op(ops.UMULH, x, y), b.op(ops.MUL, x, y), modulus)
+        return _product(b, x, y, modulus)
     total = b.op(ops.ADD, x, y if maker is operator.add else b.op(ops.SUB, modulus, y))
     return b.op(ops.UMIN, total, b.op(ops.SUB, total, modulus))
 
@@ -159,3 +162,30 @@ def _arithmetic(e: Control, function: Any, left: Abstract, right: Abstract) -> A
 def _truth(e: Control, value: Abstract) -> Abstract | None:
     is_word = _is_wide(e, value) and (held := _operand(e, value)) and (word := _unsigned(e, held))
     return Number(bool, e.b.fold(ops.NE, word, 0)) if is_word else None  # type: ignore[arg-type]
+
+
+@handles(pow)
+def _modular_power(e: Control, base: Abstract, exponent: Abstract, modulus: Abstract) -> Abstract | None:
+    words = [e.class_of(each) is int and e.int_of(each) for each in (base, exponent, modulus)]
+    if not all(words):
+        return None
+    b, (x, n, m) = e.b, cast(list[Value], words)
+    e.guard(b.fold(ops.AND, b.fold(ops.LE, 0, n), b.fold(ops.LT, 1, m)))
+    return Number(int, _power(b, b.op(ops.FLOORMOD, x, m), n, m))
+
+
+def _product(b: ObjectBuilder, x: Value, y: Value, modulus: Value) -> Value:
+    high, low = b.op(ops.UMULH, x, y), b.op(ops.MUL, x, y)
+    long = lambda: [b.invoke(f"{SHARED}wide.remainder", high, low, modulus)]  # noqa: E731
+    return b.either(b.op(ops.EQ, high, 0), lambda: [b.op(ops.UREM, low, modulus)], long)[0]
+
+
+@routines.routine(I64, I64, I64)
+def _power(b: StubBuilder, base: Value, exponent: Value, modulus: Value) -> None:
+    header = Block(I64, I64, I64)
+    b.jump(header, 1, base, exponent)
+    result, square, rest = b.place(header)
+    routines.return_if(b, b.op(ops.EQ, rest, 0), result)
+    is_odd = b.op(ops.NE, b.op(ops.AND, rest, 1), 0)
+    (product,) = b.either(is_odd, lambda: [_product(b, result, square, modulus)], lambda: [result])
+    b.jump(header, product, _product(b, square, square, modulus), b.op(ops.LSHR, rest, 1))
