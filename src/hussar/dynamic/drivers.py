@@ -125,12 +125,17 @@ def _drive(step: Any, state: CellType, item: Any) -> Generator[Any, Any, Any]:
             raise
 
 
+def driver_of(unit: Unit) -> FunctionType:
+    """Make the function that gives the unit's generators their names. It takes the step, the state and an item."""
+    driver = FunctionType(_drive.__code__, globals(), unit.code.co_name)
+    driver.__qualname__ = unit.code.co_qualname
+    return driver
+
+
 def driven(paused: Paused, slots: Sequence[Any]) -> Any:
     """Make the generator from the slots of its frame."""
-    code = paused.unit.code
     state = CellType(frozen(paused, slots[: -1 if paused.has_started else None]))
-    generator: Any = _drive(paused.unit.step, state, None if paused.has_started else LEFT)
-    generator.__name__, generator.__qualname__ = code.co_name, code.co_qualname
+    generator = paused.unit.driver(paused.unit.step(), state, None if paused.has_started else LEFT)
     if paused.has_started:
         next(generator)
     return generator

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Callable, Sequence
+from functools import cache
 from types import FunctionType
 
 from hussar.driver.native import Native
@@ -12,10 +13,10 @@ from hussar.dynamic import collector, layout
 from hussar.dynamic.assumptions import ALL_WORDS, QUICK_WORDS, Unwind
 from hussar.dynamic.bytecode.instructions import NULL
 from hussar.dynamic.bytecode.operations import define
-from hussar.dynamic.drivers import driven, step_function
+from hussar.dynamic.drivers import driven, driver_of, step_function
 from hussar.dynamic.emitting import routines
 from hussar.dynamic.emitting.calls import Convention
-from hussar.dynamic.frames import Paused, Raised, new_frame
+from hussar.dynamic.frames import Raised, new_frame
 from hussar.dynamic.units import Unit, call_text
 from hussar.dynamic.world import World
 from hussar.frontend.emitting.error_state import fetch_error, restore_error
@@ -40,14 +41,13 @@ def entry_for(world: World, count: int, names: Sequence[str]) -> Entry:
 def drive_natively(world: World, unit: Unit, callable_of: Callable[[Entry], object]) -> None:
     """Let the real generators of a unit run as dynamic code."""
 
-    def drive(paused: Paused, slots: Sequence[object]) -> object:
-        if not unit.step:
-            function, instructions = step_function()
-            unit.step = callable_of(Entry(world, function, Unit(function.__code__, {}, {}, instructions)))
-        return driven(paused, slots)
+    @cache
+    def step() -> object:
+        function, instructions = step_function()
+        return callable_of(Entry(world, function, Unit(function.__code__, {}, {}, instructions)))
 
     if unit.is_generator and not unit.is_hidden and not unit.refusal:
-        unit.drive, unit.is_driven = drive, True
+        unit.is_driven, unit.drive, unit.driver, unit.step = True, driven, driver_of(unit), step
 
 
 class Entry:

@@ -19,7 +19,7 @@ from hussar.dynamic.bytecode.instructions import DONE, NULL, Fixed, Instruction,
 from hussar.dynamic.bytecode.resuming import resumption
 from hussar.dynamic.following import Following, descriptor_of
 from hussar.dynamic.frames import Call, Frame, Lazy, Paused, Raised, new_frame, parameters_of, real
-from hussar.dynamic.kinds import CHARACTER, WIDE_INT, LONGEST_TUPLE, MOST_SEEN, Unknown, kind_of
+from hussar.dynamic.kinds import CHARACTER, LONGEST_TUPLE, MOST_SEEN, WIDE_INT, Unknown, kind_of
 from hussar.dynamic.plans import call_plan, plan_for, spreads_alike
 from hussar.dynamic.units import Unit, strip_own_frames
 from hussar.types.callables import Jitted
@@ -247,7 +247,7 @@ class Interpreter:
     def _load(self, frame: Frame, at: Instruction) -> Frame | None:
         slots = frame.slots
         if slots[at.arg] is NULL:
-            return self.hand_over(frame)
+            operations.read_unbound(frame.unit.names[at.arg], is_free=False)
         slots.append(slots[at.arg])
         if type(slots[-1]) is Lazy:
             if slots[-1].made is not NULL:
@@ -298,7 +298,8 @@ class Interpreter:
 
     def _load_cell(self, frame: Frame, at: Instruction) -> Frame | None:
         if frame.slots[at.arg] == CellType():  # an empty cell is compared with nothing
-            return self.hand_over(frame)
+            name = frame.unit.names[at.arg]
+            operations.read_unbound(name, is_free=name in frame.unit.code.co_freevars)
         return self.deliver(frame, frame.slots[at.arg].cell_contents)
 
     def _store_cell(self, frame: Frame, at: Instruction) -> Frame:
@@ -344,8 +345,10 @@ class Interpreter:
         _, callee, args, *named = self._operands(frame, at)[0]
         if type(args) is tuple and spreads_alike(at) and not any(named):
             return self.call(frame, callee, [*args])
-        if type(args) in (tuple, list) and not any(named):
-            return self.call(frame, models.spread, [real(callee), args])
+        if (type(args) in (tuple, list) or self.is_lazy(args)) and not any(named):
+            operands = [real(callee), args]
+            del args
+            return self.call(frame, models.spread_items if type(operands[1]) is Lazy else models.spread, operands)
         trampoline = frame.unit.trampoline(at, 2, None)
         return self.deliver(frame, trampoline(real(callee), real(args), named[0] if named else {}))
 

@@ -100,6 +100,10 @@ def sender(name: str, count: int, names: tuple[str, ...]) -> Any:
     return define(f"def f(instance, {parameters}): return instance.{name}({arguments})", {SHARED: True})
 
 
+def spread_items(callee: Any, items: Any) -> Any:
+    return spread(callee, list_(items))
+
+
 def spread(callee: Any, args: Any) -> Any:
     """Make a call with `*args`, where those are a list or a tuple of any length."""
     count = len(args)

@@ -264,7 +264,7 @@ _PLANNED: dict[Any, Planner] = {
     set: _consumer(models.set_),
     Counter: _consumer(models.counter),
     sorted: _consumer(models.sorted_),
-    **{cls: _consumer(models.from_list, cls) for cls in (tuple, deque)},
+    **{cls: _consumer(models.from_list, cls) for cls in (tuple, deque, frozenset, dict, bytes, bytearray)},
     list.sort: _consumer(models.sort, receiver=list),
     str.join: _consumer(models.join, at=1, receiver=str),
     list.extend: _consumer(models.extend, at=1, receiver=list),

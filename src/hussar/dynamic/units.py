@@ -24,6 +24,8 @@ _OWN_FILES = str(Path(__file__).parent)
 _INSPECTING_BUILTINS = {"locals", "globals", "vars", "dir", "eval", "exec", "breakpoint"}
 _INSPECTING = {"_getframe", "currentframe", "f_back", "f_locals", "extract_stack", "print_stack", "format_stack"}
 SHARED = "is_shared"  # among the globals of a model that has only one unit
+_LEAST_FOR_ITEM, _ITEMS_JUDGED = 36, 200  # instructions, and items
+_ITEMS_TO_START = 3  # that cost as much as making a driven generator
 _FEW_RECEIVERS = 3
 _READING = (Op.LOAD, Op.CONST, Op.LOAD_CELL, Op.LOAD_GLOBAL)
 _CALLEE = ".callee"  # the first variable of a trampoline
@@ -67,9 +69,11 @@ class Unit:
         # Of a generator: whether a real one is driven, and by what. See `hussar.dynamic.drivers`.
         self.is_driven = False
         self.drive: Any = None
+        self.driver: Any = None
         self.step: Any = None
         self.points: dict[object, Any] = {}
-        self.work = self.items = 0
+        self._work = self._items = 0
+        self._is_judged = False
         try:
             self._decode(given)
         except Undecodable as refusal:
@@ -97,6 +101,19 @@ class Unit:
     @property
     def entry(self) -> Instruction:
         return self.instructions[0]
+
+    def note_item(self, work: int, is_last: bool) -> None:
+        self._work += min(work, 100 * _LEAST_FOR_ITEM)
+        self._items += _ITEMS_TO_START if is_last else 1
+        if self._items >= _ITEMS_JUDGED:
+            self.stays_driven()
+
+    def stays_driven(self) -> bool:
+        """Settle whether real generators are driven. CPython is quicker for those that do little for each item."""
+        if not self._is_judged:
+            self._is_judged = True
+            self.is_driven &= self._work >= self._items * _LEAST_FOR_ITEM
+        return self.is_driven
 
     def sends(self, at: Instruction) -> bool:
         """Whether a method is looked up only as it is called, by `models.sender`.

@@ -37,8 +37,6 @@ from hussar.support import stack
 HOT = 12_000
 _ENTRY_PRICE, _EXIT_PRICE = 10, 60
 _MOST_VERSIONS = 24  # of one function or loop, after which CPython runs it
-_LEAST_FOR_ITEM, _ITEMS_JUDGED = 40, 60
-_ITEMS_TO_START = 12  # that cost as much as making a driven generator
 _HOPEFUL_VERSIONS = 4  # after which an operator's guard that fails is given up, news or not
 _MOST_NESTED = 20  # interpreters on one thread's stack
 _LOOP = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.py_object)
@@ -177,12 +175,8 @@ class World:
             self._spot(loop).heat, loop = 0, loop.parent
 
     def _note_item(self, frame: Frame) -> None:
-        """Leave to CPython the real generators of a unit that does little for each item."""
-        unit = frame.unit
         if frame.started is not None:
-            unit.work += min(self.clock - frame.started, 100 * _LEAST_FOR_ITEM)
-            unit.items += 1 if frame.at.op is Op.YIELD else _ITEMS_TO_START
-            unit.is_driven &= unit.items < _ITEMS_JUDGED or unit.work >= unit.items * _LEAST_FOR_ITEM
+            frame.unit.note_item(self.clock - frame.started, is_last=frame.at.op is not Op.YIELD)
 
     # Entering native code
 

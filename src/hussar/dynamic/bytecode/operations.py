@@ -9,7 +9,7 @@ import ctypes
 import sys
 from collections.abc import Callable
 from functools import cache
-from types import CodeType, FunctionType
+from types import CellType, CodeType, FunctionType
 from typing import Any
 
 from hussar.dynamic.bytecode.instructions import NULL
@@ -96,11 +96,11 @@ def make_function(
 
 def unpack(iterable: object, before: int, after: int | None) -> object:
     """Give the values of that many targets. If there is a count `after`, a starred target comes between."""
-    return _unpacker(before, after)(iterable)
+    return unpacker(before, after)(iterable)
 
 
 @cache
-def _unpacker(before: int, after: int | None) -> Any:
+def unpacker(before: int, after: int | None) -> Any:
     names = [f"v{n}," for n in range(before if after is None else before + 1 + after)]
     targets = [("*" if n == before else "") + name for n, name in enumerate(names)]
     return define(f"def f(iterable):\n ({''.join(targets)}) = iterable\n return ({''.join(names)})")
@@ -111,6 +111,16 @@ def define(source: str, scope: dict[str, Any] | None = None) -> Any:
     made: dict[str, Any] = {}
     exec(compile(source, __file__, "exec"), {} if scope is None else scope, made)
     return made["f"]
+
+
+_read_free, _read_deleted = define("def f(x): return lambda: x"), define("def f(x): del x; return x")
+
+
+def read_unbound(name: str, is_free: bool) -> None:
+    """Fail as CPython does on reading a variable without a value."""
+    code = (_read_free(0) if is_free else _read_deleted).__code__
+    renamed = code.replace(co_freevars=(name,)) if is_free else code.replace(co_varnames=(name,))
+    FunctionType(renamed, {}, None, (None,), (CellType(),) if is_free else None)()
 
 
 def global_value(scope: dict[str, Any], builtins: dict[str, Any], name: str) -> object:
@@ -169,7 +179,7 @@ def raised(error: Any, cause: Any = NULL) -> BaseException:
             raise error
         raise error from cause
     except BaseException as result:
-        return result
+        return BaseException.with_traceback(result, result.__traceback__ and result.__traceback__.tb_next)
 
 
 def escaped(error: StopIteration) -> RuntimeError:

@@ -26,7 +26,7 @@ from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.types.callables import Jitted
 
-_MOST_RECEIVERS, _MOST_OWNERS = 40, 8  # classes at one call of a method, and at one use of an attribute
+_MOST_RECEIVERS, _MOST_OWNERS = 40, 12  # classes at one call of a method, and at one use of an attribute
 _FIELD_GETTER = type(vars(collections.namedtuple("Sample", "field"))["field"])
 
 

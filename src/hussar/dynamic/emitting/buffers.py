@@ -133,7 +133,12 @@ def _converted(e: Control, elements: Elements, number: Number | Mixed, is_numpy:
     if dtype.kind == "f":
         word = e.as_float(number, exact=elements.type is F32)
         return word if elements.type is F64 else b.convert(ops.FCONVERT, F32, word)
-    if dtype.kind in "mM" or isinstance(number, Mixed) or number.word.type is F64 or (number.cls is np.bool_ and not is_numpy):
+    if (
+        dtype.kind in "mM"
+        or isinstance(number, Mixed)
+        or number.word.type is F64
+        or (number.cls is np.bool_ and not is_numpy)
+    ):
         return None
     word = integer(e, number)
     if dtype.kind == "b":

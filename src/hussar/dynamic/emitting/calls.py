@@ -186,6 +186,8 @@ class Calls(Control):
                 return result
             args = [*map(self.current, args)]
             plan = plan_for(self, held, args, names)
+        elif type(callee) is Boxed and ("callee", callee) not in self.state.loads:
+            self.class_of(callee, _MOST_CALLEES)
         plan = plan or call_plan(self, callee, args, names)
         if plan and not plan.is_iterator:
             return self._follow(self.constant(plan.function), plan.args, plan.names)
@@ -291,7 +293,12 @@ class Calls(Control):
         if LAZY in unit.results or any(map(self.is_lazy, parameters)) or type(function.value) is Virtual:
             return _own_size(unit) <= _WORTH_AN_OBJECT or self.emitted < _BUDGET
         caller, place = self.step.activation.unit.users_place(at)
-        if self.emitted > _BUDGET or self.step.activation.unit.is_shared or at.hits < _FEW_CALLS or place.hits * _RARELY < caller.entry.hits:
+        if (
+            self.emitted > _BUDGET
+            or self.step.activation.unit.is_shared
+            or at.hits < _FEW_CALLS
+            or place.hits * _RARELY < caller.entry.hits
+        ):
             return False
         made = [maker for each in parameters if (maker := self.contents(each)[0])]
         saves_objects = made or any(map(_is_value, map(class_of_kind, unit.results)))

@@ -246,7 +246,7 @@ def _merge_keywords(e: Control, target: Abstract, items: Abstract, callee: Abstr
 def unpack(e: Control, items: Abstract, before: Const, after: Const) -> Abstract | None:
     base, count = builtin_base(e, items, "__iter__"), before.value
     if after is not e.none or base not in (list, tuple) or count > 4 * LONGEST_TUPLE:
-        return None
+        return generic_call(e, e.constant(do.unpacker(count, after.value)), [items])
     if type(items) is Virtual:
         return e.virtual_tuple(*e.contents(items)[1]) if len(e.contents(items)[1]) == count else None
     assert isinstance(items, Const | Boxed)

@@ -8,7 +8,7 @@ from typing import Any
 
 from hussar.dynamic.assumptions import is_code
 from hussar.dynamic.bytecode import operations as do
-from hussar.dynamic.bytecode.instructions import DONE, NULL, Instruction, Loop, Marker, Op, Speculation
+from hussar.dynamic.bytecode.instructions import DONE, NULL, Instruction, Loop, Marker, Op
 from hussar.dynamic.emitting import routines
 from hussar.dynamic.emitting.emitter import Activation, Emitter
 from hussar.dynamic.emitting.values import INERT, Abstract, Boxed, Const, State, Virtual

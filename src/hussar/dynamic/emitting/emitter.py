@@ -244,7 +244,8 @@ class Emitter:
         if cls := self.state.classes.get(value):  # type: ignore[arg-type]
             return Counter({kind: n for kind, n in counts.items() if class_of_kind(kind) is cls} or [cls])
         excluded = self.state.excluded
-        return Counter({kind: n for kind, n in counts.items() if (value, class_of_kind(kind)) not in excluded})
+        taken = [kind for kind in counts if (value, kind) in excluded or (value, class_of_kind(kind)) in excluded]
+        return Counter({kind: n for kind, n in counts.items() if kind not in taken})
 
     def class_of(self, value: Abstract, most: int = MOST_CASES) -> Any:
         """Return the class of the value, testing it if need be, or None if too many are likely."""
@@ -257,7 +258,11 @@ class Emitter:
         counts = Counter[Any]()
         for kind, count in self.kinds(value).items():
             counts[class_of_kind(kind)] += count
-        if not counts or Unknown in counts or len(counts) + len(self.state.excluded) // 2 > most:
+        if (
+            not counts
+            or Unknown in counts
+            or len(counts) + sum(isinstance(case, type) for _, case in self.state.excluded) // 2 > most
+        ):
             return None
         cls = counts.most_common(1)[0][0]
         self.test_case(self.has_class(value, cls), value, cls, is_last=len(counts) == 1)

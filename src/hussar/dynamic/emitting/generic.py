@@ -135,6 +135,8 @@ def _is_builtin(callee: Any) -> bool:
         )
     if cls is BuiltinFunctionType and any(callee.__self__ is module for module in _PASSIVE_MODULES):
         return True
+    if cls is FunctionType and callee.__code__.co_varnames[:1] == ("iterable",) and is_own(callee.__code__):
+        return True  # it unpacks
     return id(callee) in _PASSIVE or cls is np.ufunc or (cls is type and callee.__module__ == "builtins")
 
 

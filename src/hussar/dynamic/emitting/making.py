@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from hussar.dynamic import layout
+from hussar.dynamic import drivers, layout
 from hussar.dynamic.bytecode import operations as do
 from hussar.dynamic.bytecode.instructions import NULL
 from hussar.dynamic.emitting.emitter import CLASSES_MADE, Emitter, class_made_by
 from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Mixed, Number, Virtual
 from hussar.dynamic.exits import Instance
-from hussar.dynamic.frames import Call
+from hussar.dynamic.frames import Call, Paused
 from hussar.ir import ops
 from hussar.ir.function import Signature, Value, indirect
 from hussar.ir.types import I8, I64
@@ -101,6 +101,8 @@ class _Maker:
             made = self._new(e.b.invoke("PyType_GenericAlloc", id(maker.cls), 0), maker)
             e.b.set_field(made.word, layout.FLOAT_VALUE, number.word)
             e.b.set_field(made.word, layout.MOMENT_UNIT, e.b.word(maker.unit))
+        elif type(maker) is Call and maker.unit and maker.unit.stays_driven() and _binds_plainly(maker, len(parts) - 1):
+            made = self._driven(maker, list(map(self.make, parts)))
         elif type(maker) is Call and maker.unit and not maker.unit.is_driven and not maker.names:
             callee, *args = map(e.pointer, list(map(self.make, parts)))
             made = self._new(e.b.invoke("PyObject_Vectorcall", callee, e.array_of(args), len(args), 0), maker)
@@ -154,6 +156,17 @@ class _Maker:
             e.b.set_field(made.word, layout.TUPLE_ITEMS + 8 * place, e.take(item))
         return made
 
+    def _driven(self, maker: Call, parts: list[Real]) -> Boxed:
+        e, unit, (function, *args) = self.e, maker.unit, parts
+        free = len(unit.code.co_freevars)
+        closure = e.b.field(e.pointer(function), layout.FUNCTION_CLOSURE)
+        cells = [Boxed(e.b.field(closure, layout.TUPLE_ITEMS + 8 * place)) for place in range(free)]
+        present = [place < len(args) or place >= unit.size - free for place in range(unit.size)]
+        point = e.constant(drivers.point_of(Paused(unit, unit.entry), present))
+        state = self._new(e.b.invoke("PyCell_New", self._tuple(do.build_tuple, [point, *args, *cells]).word), CellType)
+        words = [e.address(unit.step()), state.word, e.address(drivers.LEFT)]
+        return self._new(e.b.invoke("PyObject_Vectorcall", e.address(unit.driver), e.array_of(words), 3, 0), maker)
+
     def _function(self, maker: Any, parts: list[Real]) -> Boxed:
         e = self.e
         made = self._new(e.b.invoke("PyFunction_New", *map(e.pointer, parts[:2])), maker)
@@ -177,6 +190,10 @@ class _Maker:
         if name := _C_MAKERS.get(id(maker)):
             return self._new(e.b.invoke(name, *words, *[0] * (maker is slice and len(words) == 2)), maker)
         return self._new(e.b.invoke("PyObject_Vectorcall", e.address(maker), e.array_of(words), len(words), 0), maker)
+
+
+def _binds_plainly(maker: Call, count: int) -> bool:
+    return not maker.names and count == maker.unit.code.co_argcount == len(maker.unit.parameters)
 
 
 def slot_of(descriptor: object) -> int | None:

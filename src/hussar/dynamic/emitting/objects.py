@@ -183,9 +183,7 @@ def _raised(e: Control, error: Abstract) -> Abstract | None:
         return None
     e.barrier()
     e.b.perform("PyErr_SetObject", e.address(cls), *value)
-    raised = e.new(routines.catch_error(e.b))
-    e.state.loads["traced", raised] = True  # its traceback has no frame of a helper
-    return raised
+    return e.new(routines.catch_error(e.b))
 
 
 @handles(do.swap_handled)

@@ -35,7 +35,7 @@ def _point_in(e: Control, state: Boxed, sent: Const | Boxed) -> Abstract:
         with e.aside(e.split(b.op(ops.NE, which, e.address(point)))):
             if point.paused.is_delegating:
                 e.complete_unless(b.fold(ops.EQ, e.pointer(sent), id(None)), e.none)
-            e.complete(e.constant(point if point.paused.unit.is_driven else None))
+            e.complete(e.constant(point if point.paused.unit.stays_driven() else None))
     e.guard(b.fold(ops.EQ, 0, 1))
     return e.none
 

@@ -31,7 +31,7 @@ from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Number, State
 from hussar.dynamic.exits import Reason
 from hussar.dynamic.frames import Closing, Paused
 from hussar.dynamic.kinds import Unknown, class_of_kind
-from hussar.dynamic.models import sender, spread
+from hussar.dynamic.models import sender, spread, spread_items
 from hussar.dynamic.plans import spreads_alike
 from hussar.ir import ops
 from hussar.ir.function import Block
@@ -381,13 +381,13 @@ class Walker(Calls):
     def _call_starred(self, at: Instruction) -> None:
         _, callee, args, *named = self.step.operands
         cls = None if self.step.is_generic or (named and at.failures) else self.class_of(args)
-        if cls not in (tuple, list):
+        if cls not in (tuple, list) and not (cls and self.is_lazy(args)):
             keywords = named[0] if named else self.constant(_NO_KEYWORDS)
             return self.complete(generic_call(self, callee, [args, keywords], None))
         for keywords in boxed(self, *named):
             self.guard(self.b.op(ops.EQ, size_of(self, keywords, dict), 0))
         if cls is not tuple or not spreads_alike(at) or (length := self.length_of(args)) is None:
-            return self.call(self.constant(spread), [callee, args])
+            return self.call(self.constant(spread_items if self.is_lazy(args) else spread), [callee, args])
         return self.call(callee, [attributes.tuple_item(self, args, place) for place in range(length)])
 
     def _jump(self, at: Instruction) -> None:
@@ -413,8 +413,6 @@ class Walker(Calls):
         error = self.state.slots[-1]
         if type(error) is not Boxed or not self.can_throw():
             return self.b.jump(self.checkpoint(), 0)
-        if at.arg and ("traced", error) not in self.state.loads:
-            self.strip_own_frames(error)
         return self.throw(error, at.arg)
 
     def _return(self, at: Instruction) -> None:
