@@ -24,6 +24,7 @@ SIZES = (10, 1000, 100_000, 10_000_000)
 QUICK_SIZES = (10, 1000, 100_000)
 LIMIT = 1.1
 TURN = 0.0004  # seconds, which short calls are repeated to fill
+LONG_CALL = 0.1  # seconds, from which one turn will do
 TURNS, MORE_TURNS = 3, 9
 
 
@@ -58,7 +59,7 @@ def ratio(functions, arguments):
     best = [np.inf, np.inf]
     for turn in range(TURNS + MORE_TURNS):
         best = [min(old, seconds(function, arguments, calls)) for old, function in zip(best, functions, strict=True)]
-        if turn + 1 >= TURNS and not LIMIT < best[0] / best[1] < 2 * LIMIT:
+        if (turn + 1 >= TURNS or best[1] > LONG_CALL) and not LIMIT < best[0] / best[1] < 2 * LIMIT:
             break
     return best[0] / best[1]
 

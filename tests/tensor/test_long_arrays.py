@@ -36,6 +36,10 @@ def masks(shape):
     return [*[rng.random(shape) < share for share in (0, 0.02, 0.5, 0.995, 1)], runs.reshape(shape)]
 
 
+def slow(*cases):
+    return [pytest.param(*case, marks=pytest.mark.everywhere) for case in cases]
+
+
 def whole(shape, dtype, seed=0):
     return np.random.default_rng(seed).integers(1, 9, shape).astype(dtype)
 
@@ -75,7 +79,9 @@ def test_a_selection_is_not_packed_to_be_summed_or_stored():
     assert "# selection:" not in compiled.inspect_ir()
 
 
-@pytest.mark.parametrize(("dtype", "layout"), [("float32", "C"), ("int16", "F"), ("bool", "C"), ("float64", "strided")])
+@pytest.mark.parametrize(
+    ("dtype", "layout"), [("float32", "F"), ("bool", "C"), *slow(("int16", "C"), ("float64", "strided"))]
+)
 def test_searches_find_the_first_best(dtype, layout):
     def cases():
         for shape in [(1, 4500), (3, 40), (2100, 2)]:
@@ -90,7 +96,7 @@ def test_searches_find_the_first_best(dtype, layout):
 
 @pytest.mark.parametrize(
     "layout",
-    ["C", "reversed", *[pytest.param(x, marks=pytest.mark.everywhere) for x in ("F", "unaligned", "broadcast")]],
+    ["C", "reversed", *slow(["F"], ["unaligned"], ["broadcast"])],
 )
 def test_inner_loops_and_blas_take_any_layout(layout):
     text = "np.tan(a), np.cbrt(a[0] + 1) * 2, a % a[:1], a[:, 0] @ a[:, 1:], a[1:] @ a[0], a.T @ a, a.T.copy()"

@@ -24,7 +24,7 @@ def assign(
 ) -> None:
     """Store the node, broadcast to the target's shape. `distinct` says that the target cannot overlap itself.
 
-    `changed` is a mask, outside of which the node's elements are the target's own.
+    `changed` is the mask, if the node is one that `chosen_from` made of it, new elements and the target's own.
     """
     b.add_graph("assignment", node)
     store_assigned(b, target, node, order, distinct, changed)
@@ -41,13 +41,17 @@ def store_assigned(
             return
 
         def one_run(start: Value, stop: Value, elements: Elements, state: State) -> State:
-            def one(k: Value, state: State) -> State:
-                element.store(b, *elements(k)[1:])
-                return state
+            def one(k: Value, root: int) -> State:
+                items = elements(k)
+                element.store(b, items[1], items[root])
+                return ()
 
-            return b.count(stop, state, one, start)
+            # A lone element is stored without a wait for the old one.
+            is_lone = b.either(b.op(ops.EQ, b.op(ops.SUB, stop, start), 1), lambda: elements(start)[:1], lambda: [no])
+            return b.either(is_lone[0], lambda: one(start, 3), lambda: b.count(stop, (), lambda k, _: one(k, 2), start))
 
-        MaskedWalk(b, changed, [array.addresses(), node], order, b.op(ops.NOT, clash)).runs((), one_run)
+        no, roots = b.any_of([]), [array.addresses(), node, node.inputs[1]]
+        MaskedWalk(b, changed, roots, order, b.op(ops.NOT, clash)).runs((), one_run)
 
     if is_small(node.shape):
         node = in_registers(b, node)

@@ -83,6 +83,12 @@ class Reducer:
         self.strided = b.any_of(tests) if tests and regroups and len(walk.nodes) <= _FEW_NODES else None
         return walk
 
+    def end_of_block(self, start: Value, length: Value) -> Value:
+        """Emit where a block ends. If the result may be final early, the first blocks are short."""
+        b = self.b
+        size = b.op(ops.SMIN, b.op(ops.ADD, b.op(ops.MUL, start, 7), 64), _LONG_BLOCK) if self.final else _LONG_BLOCK
+        return b.op(ops.SMIN, b.op(ops.ADD, start, size), length)
+
     def blocks(self, length: Value, state: State, body: Callable[[Value, Value, State], State]) -> State:
         """Visit a row by the bounds of long blocks, until the last value of the state is final."""
         b = self.b
@@ -91,7 +97,7 @@ class Reducer:
             return b.all_of([b.op(ops.LT, state[0], length), *[b.op(ops.NE, state[-1], x) for x in [self.final] if x]])
 
         def block(state: State) -> State:
-            stop = b.op(ops.SMIN, b.op(ops.ADD, state[0], _LONG_BLOCK), length)
+            stop = self.end_of_block(state[0], length)
             return [stop, *body(state[0], stop, state[1:])]
 
         return b.repeat([b.word(0), *state], goes_on, block)[1:]
@@ -206,7 +212,7 @@ class Search(Reducer):
 
         def by_blocks() -> State:
             start, *leader = self.blocks(length, [length, *best[1:]], block)
-            stop = b.op(ops.SMIN, b.op(ops.ADD, start, _LONG_BLOCK), length)
+            stop = self.end_of_block(start, length)
 
             def look(k: Value, state: State) -> State:
                 first, offset = state
