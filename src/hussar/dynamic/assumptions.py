@@ -4,8 +4,8 @@ Native code compares the words on entry, after each call of code that it cannot 
 changed, each assumption is looked at again. If they all hold, the words are renewed. Otherwise this table is invalid
 for good, and all code that relies on it leaves to the interpreter at its next comparison.
 
-A dict is watched by its version, unless its other entries keep changing. After a call, the fields of functions and
-classes are compared only if the program names the attributes by which those can be assigned.
+A dict is watched by its version, if it has one and its other entries seldom change. After a call, the fields of
+functions and classes are compared only if the program names the attributes by which those can be assigned.
 """
 
 from __future__ import annotations
@@ -122,7 +122,7 @@ class Assumptions:
     def entry(self, scope: dict[str, Any], name: str) -> bool:
         """Assume that the name keeps its value, or stays absent. Return False if that has failed too often."""
         place, value = Place(id(scope), name), scope.get(name, NULL)
-        if is_settled := self._is_settled(place, value):
+        if is_settled := self._is_settled(place, value) and not layout.word_of(scope, layout.DICT_VALUES):
             self._held.setdefault(place, (scope, value))
         return is_settled
 
@@ -180,7 +180,7 @@ class Assumptions:
             if isinstance(place.key, int):
                 is_quick = self.history.assigns_fields or type(holder) is CellType
                 addresses, words = [id(holder) + place.key], quick if is_quick else rest
-            elif self.history.noise[id(holder)] < _MOST_CHANGES:
+            elif layout.DICTS_HAVE_VERSIONS and self.history.noise[id(holder)] < _MOST_CHANGES:
                 addresses, words = [id(holder) + layout.DICT_VERSION], self._versions
             else:
                 addresses, words = _entry_words(holder, place.key), quick

@@ -13,7 +13,7 @@ from time import perf_counter
 
 _CREDIT = 50_000  # objects
 _SOON, _LONGEST = 0.002, 0.02  # seconds between two polls, and for which a collection may be put off
-_SEARCHED, _GENERATION = 512, 6  # ints: of the interpreter's state, and of each generation in it
+_SEARCHED, _GENERATION = 2048, 6  # ints: of the interpreter's state, and of each generation in it
 
 
 def _find_count() -> c_int:

@@ -80,7 +80,7 @@ class Following:
 
     def note_instance(self, value: object) -> None:
         cls = type(value)
-        if cls.__flags__ & layout.MANAGED_DICT and not layout.word_of(value, layout.INSTANCE_VALUES):
+        if cls.__flags__ & layout.MANAGED_DICT and not layout.own_values(value):
             self.have_dicts.add(id(cls))
 
     def kind_of_callee(self, callee: Any, unit: Unit, at: Instruction) -> object:

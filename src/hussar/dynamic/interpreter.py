@@ -262,6 +262,12 @@ class Interpreter:
         frame.at = at.next
         return frame
 
+    def _save(self, frame: Frame, at: Instruction) -> Frame:
+        frame.slots.append(frame.slots[at.arg])
+        frame.slots[at.arg] = NULL
+        frame.at = at.next
+        return frame
+
     def _const(self, frame: Frame, at: Instruction) -> Frame:
         frame.slots.append(at.arg)
         frame.at = at.next
@@ -342,7 +348,7 @@ class Interpreter:
         return self.call(frame, args.pop(0), args, at.arg)
 
     def _call_starred(self, frame: Frame, at: Instruction) -> Frame | None:
-        _, callee, args, *named = self._operands(frame, at)[0]
+        callee, args, *named = [value for value in self._operands(frame, at)[0] if value is not NULL]
         if type(args) is tuple and spreads_alike(at) and not any(named):
             return self.call(frame, callee, [*args])
         if (type(args) in (tuple, list) or self.is_lazy(args)) and not any(named):

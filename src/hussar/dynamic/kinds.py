@@ -55,7 +55,7 @@ _REFINERS: dict[type, Callable[[Any], object]] = {
     **dict.fromkeys((np.datetime64, np.timedelta64), lambda value: Refined(type(value), value.dtype)),
     array.array: lambda value: (
         Refined(array.array, (value.typecode, word_of(value, ARRAY_DESCRIPTOR)))
-        if value.typecode != "u"
+        if value.typecode not in "uw"
         else array.array
     ),
 }

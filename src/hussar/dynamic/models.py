@@ -9,7 +9,9 @@ from __future__ import annotations
 import operator
 from collections import Counter
 from collections.abc import Iterator
+from ctypes import c_long, sizeof
 from functools import cache, partial
+from math import isfinite
 from typing import Any
 
 from hussar.dynamic import layout
@@ -18,6 +20,10 @@ from hussar.dynamic.bytecode.operations import as_special, call_starred, define,
 from hussar.dynamic.units import SHARED, call_text
 
 ABSENT = Marker("ABSENT")
+SUM_COMPENSATES = bool(sum([1e100, 1.0, -1e100]))
+_COMPENSATES_ALL = bool(sum([1e100, 1, -1e100]))  # ints too, and complex numbers
+_MOST_IN_LONG = (1 << 8 * sizeof(c_long) - 1) - 1
+_MOST_IN_SUM = (1 << (63 if sum([(1 << 31) - 1, 1, 1e100, 1.0, -1e100]) else 31)) - 1  # of the loop for ints
 
 # Special methods
 
@@ -157,6 +163,63 @@ def sum_(items: Any, /, start: Any = 0) -> Any:
     for item in items:
         start = start + item
     return start
+
+
+def compensated_sum(items: Any, /, start: Any = 0) -> Any:
+    """Add up as from Python 3.12 on, which has a loop for ints, then one for floats, and later one for complex numbers.
+
+    Each is entered at most once, and only while the sum `is_typed`.
+    """
+    error = 0.0
+    terms: list[Any] | None = None
+    is_typed = type(start) is not int or _fits(start, _MOST_IN_SUM)
+    for item in items:
+        if not is_typed:
+            start = start + item
+        elif type(start) is int:
+            start = start + item
+            if type(item) is int or type(item) is bool:
+                is_typed = _fits(item, _MOST_IN_LONG) and _fits(start, _MOST_IN_SUM)
+            else:
+                is_typed = type(start) is not int
+        elif type(start) is float:
+            if type(item) is float or (_COMPENSATES_ALL and _is_int(item)):
+                term = item if type(item) is float else _as_float(item)
+                total = start + term
+                error += (start - total) + term if abs(start) >= abs(term) else (term - total) + start
+                start = total
+            elif _is_int(item) and _fits(item if type(item) is int else int.__index__(item), _MOST_IN_LONG):
+                start += _as_float(item)
+            else:
+                start, error = _corrected(start, error) + item, 0.0
+                is_typed = type(start) is complex
+        elif _COMPENSATES_ALL and type(start) is complex and (type(item) is complex or _is_real(item)):
+            terms = terms or []
+            terms.append(item)
+        else:
+            start = (sum(terms, start) if terms else start) + item
+            is_typed, terms = False, None
+    return sum(terms, start) if terms else _corrected(start, error)
+
+
+def _fits(number: int, most: int) -> bool:
+    return -most <= number <= most or number == -most - 1
+
+
+def _is_int(item: Any) -> bool:
+    return type(item) is int or issubclass(type(item), int)
+
+
+def _is_real(item: Any) -> bool:
+    return issubclass(type(item), (int, float))
+
+
+def _as_float(item: Any) -> float:
+    return float(item) if type(item) is int else int.__float__(item)
+
+
+def _corrected(total: Any, error: float) -> Any:
+    return total + error if error and isfinite(error) else total
 
 
 def any_(items: Any, /) -> bool:

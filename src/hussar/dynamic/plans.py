@@ -23,6 +23,7 @@ from hussar.tuples import NamedTuple
 
 _NUMBERS = (int, float, bool)
 _CALLABLES = (FunctionType, MethodType, layout.MEMO)
+_PLACEHOLDER = getattr(functools, "Placeholder", NULL)
 _QUIET_ITERABLES = (list, tuple, str, range, bytes)  # `iter` of one has no effect, and notes nothing of it
 
 
@@ -187,6 +188,7 @@ def _construct(view: View, cls: Any, args: Sequence[Any], names: tuple[str, ...]
 def _partial(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ...]) -> Plan | None:
     # Its dict of keywords may be changed, so a partial that has any is left alone.
     is_plain = not callee.keywords and view.follows(callee.func)
+    is_plain &= all(each is not _PLACEHOLDER for each in callee.args)
     return Plan(callee.func, [*map(view.constant, callee.args), *args], names) if is_plain else None
 
 
@@ -206,7 +208,8 @@ def _consumer(model: Any, *fixed: object, at: int = 0, receiver: type | None = N
 
 def _sum(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ...]) -> Plan | None:
     is_refused = len(args) == 2 and issubclass(view.class_of(args[1]) or str, (str, bytes, bytearray))
-    return None if is_refused else _consumer(models.sum_)(view, callee, args, names)
+    model = models.compensated_sum if models.SUM_COMPENSATES else models.sum_
+    return None if is_refused else _consumer(model)(view, callee, args, names)
 
 
 def _reduce(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ...]) -> Plan | None:

@@ -87,7 +87,9 @@ class Unit:
             raise Undecodable("its globals are not a plain dict")
         self.instructions = analyse((given or decode(code, self.scope, self.builtins))[0])
         loads = [each for each in self.instructions if each.op is Op.LOAD_GLOBAL]
-        loaded = {each.arg for each in loads if each.arg not in ("vars", "dir") or each.next.op not in _READING}
+        loaded = {
+            each.arg for each in loads if each.arg not in ("vars", "dir") or each.after_callee().op not in _READING
+        }
         if not self.is_hidden and (names := _INSPECTING_BUILTINS & loaded or _INSPECTING & {*code.co_names}):
             raise Undecodable(f"it looks at its frame, with `{min(names)}`")
         if any(each.op is Op.YIELD and _is_handling(each) for each in self.instructions):
@@ -124,7 +126,7 @@ class Unit:
             return False
         if sum(not class_of_kind(kind).__flags__ & IMMUTABLE for (kind,) in list(at.seen)) <= _FEW_RECEIVERS:
             return False
-        step, count = at.next, 2
+        step, count = at.after_callee(), 2
         while step.op in _READING or step.function is getattr:
             step, count = step.next, count + (step.op in _READING)
         return step.op is Op.CALL and step.count == count

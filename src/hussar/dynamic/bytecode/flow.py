@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hussar.dynamic.bytecode.instructions import Instruction, Loop, Op, Undecodable
 
-_READING = (Op.LOAD, Op.MAKE_CELL, Op.LOAD_CELL, Op.STORE_CELL)
+_READING = (Op.LOAD, Op.SAVE, Op.MAKE_CELL, Op.LOAD_CELL, Op.STORE_CELL)
 
 
 def analyse(entry: Instruction) -> list[Instruction]:
@@ -61,7 +61,23 @@ def _find_loops(ordered: list[Instruction]) -> None:
             around = around.parent
 
 
+def _restorers(save: Instruction) -> list[Instruction]:
+    """Find the stores that give a saved variable back, after the loop and in its handler. Give none if in doubt."""
+    loop = save
+    while loop.op in (Op.SAVE, Op.MAKE_CELL, Op.SWAP, Op.APPLY):
+        loop = loop.next
+    if loop.op is not Op.NEXT or not loop.handler:
+        return []
+    stores = []
+    for at in (loop.target, loop.handler.target):
+        while at.op in (Op.SWAP, Op.POP) or (at.op is Op.STORE and at.arg != save.arg):
+            at = at.next
+        stores.append(at)
+    return stores if all(each.op is Op.STORE for each in stores) else []
+
+
 def _find_live_variables(ordered: list[Instruction]) -> None:
+    restorers = {each: _restorers(each) for each in ordered if each.op is Op.SAVE}
     has_changed = True
     while has_changed:
         has_changed = False
@@ -71,6 +87,10 @@ def _find_live_variables(ordered: list[Instruction]) -> None:
                 live |= target.live
             if each.op is Op.STORE:
                 live &= ~(1 << each.arg)
+            elif each.op is Op.SAVE and (stores := restorers[each]):  # it is needed only if it is needed afterwards
+                live &= ~(1 << each.arg)
+                for store in stores:
+                    live |= store.next.live & 1 << each.arg
             elif each.op in _READING:
                 live |= 1 << each.arg
             if each.handler:

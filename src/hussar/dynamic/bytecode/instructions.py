@@ -25,6 +25,7 @@ DONE = Marker("DONE")  # what an iterator gives at its end
 class Op(IntEnum):
     LOAD = auto()  # pushes variable `arg`
     STORE = auto()
+    SAVE = auto()  # moves variable `arg`, bound or not, to the stack while a comprehension uses its slot
     CONST = auto()
     POP = auto()
     COPY = auto()  # pushes the value at depth `arg`, counted from 1
@@ -38,7 +39,7 @@ class Op(IntEnum):
     METHOD = auto()  # replaces an object by the two slots of a callee, for its attribute `arg`
     APPLY = auto()  # pops `count` values, and calls `function` on the `operands`
     CALL = auto()  # pops `count` values: the two slots of a callee, and arguments of which the last have names `arg`
-    CALL_STARRED = auto()  # pops the two slots of a callee, an iterable and, if `count` is 4, a dict
+    CALL_STARRED = auto()  # pops the two slots of a callee, an iterable and, if `count` is 4, a dict or NULL
     JUMP = auto()
     BRANCH = auto()  # pops a bool, and goes to `target` if it is `arg`
     NEXT = auto()  # pushes the next item of the iterator on top, or pops that and goes to `target`
@@ -131,6 +132,12 @@ class Instruction(Speculation):
         if self.op is Op.JUMP:
             return [self.target]
         return [self.target, self.next] if self.op in (Op.BRANCH, Op.NEXT) else [self.next]
+
+    def after_callee(self) -> Instruction:
+        """Give the first step of a call's arguments, if this one loads the callee. The unused slot may come next."""
+        step = self.next
+        is_unused = step.op is Op.SWAP if self.op is Op.METHOD else step.op is Op.CONST and step.arg is NULL
+        return step.next if is_unused else step
 
     def __repr__(self) -> str:
         return f"<{self.op.name} {getattr(self.function, '__name__', self.arg)} at line {self.line}>"

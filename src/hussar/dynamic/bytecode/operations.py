@@ -89,7 +89,9 @@ def make_function(
 ) -> FunctionType:
     function = FunctionType(code, scope, None, defaults, closure)
     function.__kwdefaults__ = kwdefaults
-    if annotations:
+    if type(annotations) is FunctionType:  # from Python 3.14 on
+        setattr(function, "__annotate__", annotations)  # noqa: B010
+    elif annotations:
         function.__annotations__ = build_dict(*annotations)  # type: ignore[assignment]
     return function
 

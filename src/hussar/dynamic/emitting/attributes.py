@@ -16,6 +16,7 @@ from hussar.dynamic.assumptions import is_code, is_immutable
 from hussar.dynamic.bytecode import operations as do
 from hussar.dynamic.bytecode.instructions import NULL, Op, Speculation
 from hussar.dynamic.emitting import routines
+from hussar.dynamic.emitting.accessors import is_unwatched, own_values
 from hussar.dynamic.emitting.control import DATA, UNSURE, Control
 from hussar.dynamic.emitting.making import boxed, slot_of
 from hussar.dynamic.emitting.registry import handles
@@ -65,6 +66,7 @@ def store_global(e: Control, scope: dict[str, Any], name: str, value: Abstract) 
         return False
     value = boxed(e, value)[0] if type(value) is Virtual else value
     if address := _entry_address(e, scope, name):
+        e.guard(is_unwatched(e.b, e.address(scope)))
         store(e, (("entry", id(scope), name),), lambda: address, value)
     return bool(address)
 
@@ -87,18 +89,18 @@ def _is_data_descriptor(found: object) -> bool:
 
 def _may_have_dict(e: Control, cls: type) -> bool:
     """Whether instances have been seen to keep their values in a dict, as they do once something has asked for it."""
-    return id(cls) in e.following.have_dicts
+    return id(cls) in e.following.have_dicts or not layout.holds_values(cls)
 
 
 def _values(e: Control, instance: Const | Boxed, cls: type) -> Value:
     def read() -> Value:
         b, word = e.b, e.pointer(instance)
-        own = b.field(word, layout.INSTANCE_VALUES)
+        is_own, own = own_values(b, word, cls)
         if not _may_have_dict(e, cls):
-            e.guard(b.op(ops.NE, own, 0), Speculation())
+            e.guard(is_own, Speculation())
             return own
         in_dict = lambda: [routines.values_in_dict(b, word, layout.shared_keys(cls))]  # noqa: E731
-        (values,) = b.either(b.op(ops.EQ, own, 0), in_dict, lambda: [own])
+        (values,) = b.either(is_own, lambda: [own], in_dict)
         e.guard(b.op(ops.NE, values, 0))
         return values
 
@@ -279,7 +281,7 @@ def _set_plainly(e: Control, instance: Abstract, name: Abstract, value: Abstract
     values, index = _values(e, instance, cls), names.index(text)
     if _may_have_dict(e, cls):  # whose count of items, and whose place in the collector's lists, must stay right
         if not (type(value) is Number and value.cls in (int, float)) or e.step.at.failures:
-            e.guard(e.b.op(ops.NE, e.b.field(e.pointer(instance), layout.INSTANCE_VALUES), 0), may_fail=True)
+            e.guard(own_values(e.b, e.pointer(instance), cls)[0], may_fail=True)
     store(
         e, (text, instance), lambda: e.b.at(values, 8 * index), value, lambda: routines.first_store(e.b, values, index)
     )
@@ -292,7 +294,7 @@ def _new_instance(e: Control, maker: Abstract) -> Abstract | None:
     if not isinstance(cls, type) or cls.__flags__ & (layout.ABSTRACT | layout.IMMUTABLE):
         return None
     is_plain = e.lookup(cls, "__new__") is object.__new__ and e.lookup(cls, "__del__") is NULL
-    return e.virtual(Instance(cls)) if is_plain and (layout.shared_keys(cls) or not cls.__dictoffset__) else None
+    return e.virtual(Instance(cls)) if is_plain and (layout.holds_values(cls) or not cls.__dictoffset__) else None
 
 
 @handles(object.__init__)

@@ -6,9 +6,10 @@ import _random
 
 from hussar.driver.stub_builder import StubBuilder
 from hussar.dynamic import layout
+from hussar.dynamic.emitting.accessors import unsigned
 from hussar.dynamic.emitting.control import Control
 from hussar.dynamic.emitting.registry import handles
-from hussar.dynamic.emitting.routines import call_object, is_between, routine, unsigned
+from hussar.dynamic.emitting.routines import call_object, is_between, routine
 from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Number
 from hussar.ir import ops
 from hussar.ir.function import Block, Value

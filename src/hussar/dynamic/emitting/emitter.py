@@ -23,7 +23,8 @@ from hussar.dynamic.assumptions import Assumptions
 from hussar.dynamic.bytecode.instructions import NULL, Instruction, Op, Speculation
 from hussar.dynamic.bytecode.operations import build_tuple
 from hussar.dynamic.emitting import routines
-from hussar.dynamic.emitting.routines import FAILED, add_references, is_between, is_of, unsigned
+from hussar.dynamic.emitting.accessors import add_references, short_int, unsigned
+from hussar.dynamic.emitting.routines import FAILED, is_between, is_of
 from hussar.dynamic.emitting.values import INERT, Abstract, Boxed, Const, Contents, Mixed, Number, State, Virtual
 from hussar.dynamic.exits import Exit, Reason, Source
 from hussar.dynamic.frames import Paused
@@ -333,7 +334,7 @@ class Emitter:
         elif cls is not int:
             word = b.field(value.word, layout.FLOAT_VALUE, IR_TYPES[cls])
         else:
-            is_short, word = routines.short_int(b, value.word)
+            is_short, word = short_int(b, value.word)
             if is_wide or self.step.at.failures:
                 (word,) = b.either(is_short, lambda: [word], lambda: [routines.wide_int(b, value.word)])
                 is_short = b.op(ops.NE, word, FAILED)
@@ -346,7 +347,7 @@ class Emitter:
 
         def from_int() -> list[Value]:
             self.guard(is_of(b, value.word, int))
-            is_short, word = routines.short_int(b, value.word)
+            is_short, word = short_int(b, value.word)
             self.guard(is_short)
             return [b.convert(ops.SITOF, F64, word)]
 

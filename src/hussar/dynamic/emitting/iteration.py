@@ -8,6 +8,7 @@ from typing import Any
 
 from hussar.dynamic import layout
 from hussar.dynamic.bytecode.instructions import DONE, Op
+from hussar.dynamic.emitting.accessors import has_next_in_range, next_in_range
 from hussar.dynamic.emitting.buffers import elements_of, read
 from hussar.dynamic.emitting.containers import item, size_of
 from hussar.dynamic.emitting.control import Control
@@ -185,19 +186,17 @@ def _next(e: Control, iterator: Abstract, default: Abstract) -> Abstract | None:
 def _advance_in_place(e: Control, iterator: Boxed) -> Abstract | None:
     """Advance a real iterator. CPython ends it, as that may free its sequence."""
     b, word, base = e.b, iterator.word, IN_PLACE.get(e.class_of(iterator))
-    if not base:
+    if not base or (base is range and not layout.RANGE_HAS_WORDS):
         return None
-    index = b.field(word, layout.ITERATOR_INDEX)
     if base is range:
-        e.complete_unless(b.op(ops.LT, index, b.field(word, layout.RANGE_LENGTH)), e.constant(DONE))
-        offset = b.op(ops.MUL, index, b.field(word, layout.RANGE_STEP))
-        value: Abstract = Number(int, b.op(ops.ADD, b.field(word, layout.RANGE_START), offset))
+        e.complete_unless(has_next_in_range(b, word), e.constant(DONE))
+        value: Abstract = Number(int, next_in_range(b, word))
     else:
-        sequence = Boxed(b.field(word, layout.ITERATOR_SEQUENCE))
+        index, sequence = b.field(word, layout.ITERATOR_INDEX), Boxed(b.field(word, layout.ITERATOR_SEQUENCE))
         e.guard(b.op(ops.NE, sequence.word, 0), may_fail=True)
-        e.guard(b.op(ops.LT, index, b.field(sequence.word, layout.SIZE)), may_fail=True)
+        e.guard(b.op(ops.ULT, index, b.field(sequence.word, layout.SIZE)), may_fail=True)
         value = item(e, sequence, base, index)
-    b.set_field(word, layout.ITERATOR_INDEX, b.op(ops.ADD, index, 1))
+        b.set_field(word, layout.ITERATOR_INDEX, b.op(ops.ADD, index, 1))
     e.state.exit = None
     return value
 

@@ -11,6 +11,7 @@ import numpy as np
 from hussar.dynamic import drivers, layout
 from hussar.dynamic.bytecode import operations as do
 from hussar.dynamic.bytecode.instructions import NULL
+from hussar.dynamic.emitting.accessors import set_order, values_of
 from hussar.dynamic.emitting.emitter import CLASSES_MADE, Emitter, class_made_by
 from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Mixed, Number, Virtual
 from hussar.dynamic.exits import Instance
@@ -135,14 +136,14 @@ class _Maker:
     def _fill_instance(self, made: Boxed, maker: Instance, parts: Sequence[Real]) -> None:
         e, b = self.e, self.e.b
         shared = layout.shared_names(maker.cls) if layout.shared_keys(maker.cls) else []
-        values, count = b.field(made.word, layout.INSTANCE_VALUES) if shared else made.word, 0
+        values, count = values_of(b, made.word, maker.cls) if shared else made.word, 0
         for name, part in zip(maker.names, parts, strict=True):
             if (descriptor := do.lookup(maker.cls, name)) is not NULL and (offset := slot_of(descriptor)):
                 b.set_field(made.word, offset, e.take(part))
             else:
-                count += 1
                 b.set_field(values, 8 * shared.index(name), e.take(part))
-                b.set_field(values, layout.VALUES_COUNT - count, b.const(I8, shared.index(name)))
+                set_order(b, values, count, b.const(I8, shared.index(name)))
+                count += 1
         if count:
             b.set_field(values, layout.VALUES_COUNT, b.const(I8, count))
 
@@ -150,6 +151,8 @@ class _Maker:
         e = self.e
         if type(maker) is Record:
             made = self._new(e.b.invoke("PyType_GenericAlloc", e.address(maker.cls), len(items)), maker)
+            if layout.TUPLE_HASH:
+                e.b.set_field(made.word, layout.TUPLE_HASH, e.b.word(-1))  # it has not been computed
         else:
             made = self._new(e.b.invoke("PyTuple_New", len(items)), maker)
         for place, item in enumerate(items):

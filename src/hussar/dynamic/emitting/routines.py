@@ -10,6 +10,14 @@ from types import TracebackType
 from hussar.driver.stub_builder import StubBuilder
 from hussar.dynamic import assumptions, layout
 from hussar.dynamic.bytecode.instructions import DONE
+from hussar.dynamic.emitting.accessors import (
+    add_references,
+    is_unwatched,
+    set_order,
+    set_short_int,
+    signed_size,
+    unsigned,
+)
 from hussar.frontend.emitting.error_state import fetch_error, restore_error
 from hussar.frontend.emitting.objects import ObjectBuilder
 from hussar.ir import ops
@@ -46,18 +54,8 @@ def routine(*params: Type) -> Callable[[Callable[..., object]], Routine]:
     return lambda write: Routine(write, params)
 
 
-def add_references(b: ObjectBuilder, word: Value, count: int) -> Value:
-    references = b.op(ops.ADD, b.field(word, layout.REFERENCES), count)
-    b.set_field(word, layout.REFERENCES, references)
-    return references
-
-
 def is_of(b: ObjectBuilder, word: Value, cls: type) -> Value:
     return b.op(ops.EQ, b.field(word, layout.TYPE), id(cls))
-
-
-def unsigned(b: ObjectBuilder, base: Value, offset: Value | int, type: Type) -> Value:
-    return b.convert(ops.ZEXT, I64, b.field(base, offset, type))
 
 
 def is_between(b: ObjectBuilder, x: Value, lowest: int, highest: int) -> Value:
@@ -185,16 +183,10 @@ def leave(b: StubBuilder, handler: Value, buffer: Value) -> None:
     b.ret(b.field(buffer, 0))
 
 
-def short_int(b: ObjectBuilder, word: Value) -> tuple[Value, Value]:
-    """Test whether an int has at most one digit, and give its value if so."""
-    size = b.field(word, layout.SIZE)
-    return is_between(b, size, -1, 1), b.op(ops.MUL, size, unsigned(b, word, layout.DIGITS, I32))
-
-
 @routine(I64)
 def is_unsigned(b: StubBuilder, word: Value) -> None:
     """Return whether an int is at least 0 and below 2**64."""
-    size = b.field(word, layout.SIZE)
+    size = signed_size(b, word)
     return_if(b, b.op(ops.NE, size, 3), b.convert(ops.ZEXT, I64, b.op(ops.ULT, size, 3)))
     b.ret(b.convert(ops.ZEXT, I64, b.op(ops.ULT, unsigned(b, word, layout.DIGITS + 8, I32), 16)))
 
@@ -202,7 +194,7 @@ def is_unsigned(b: StubBuilder, word: Value) -> None:
 @routine(I64)
 def wide_int(b: StubBuilder, word: Value) -> None:
     """Return the value of an int, or FAILED if 63 bits cannot hold its size."""
-    size = b.field(word, layout.SIZE)
+    size = signed_size(b, word)
     count = b.op(ops.ABS, size)
     return_if(b, b.op(ops.LT, 3, count), FAILED)
     total = b.word(0)
@@ -240,8 +232,7 @@ def store_int(b: StubBuilder, address: Value, number: Value) -> None:
     b.proceed_if(b.op(ops.NOT, is_shared), otherwise := Block())
     b.proceed_if(b.op(ops.EQ, b.field(old, layout.REFERENCES), 1), otherwise)
     b.proceed_if(b.op(ops.AND, is_of(b, old, int), b.op(ops.ULT, size, 1 << layout.DIGIT_BITS)), otherwise)
-    b.set_field(old, layout.SIZE, b.op(ops.OR, b.op(ops.ASHR, number, 63), 1))
-    b.set_field(old, layout.DIGITS, b.convert(ops.TRUNC, I32, size))
+    set_short_int(b, old, number)
     b.ret(1)
     b.place(otherwise)
     _replace_number(b, address, old, lambda: new_int(b, number))
@@ -250,7 +241,8 @@ def store_int(b: StubBuilder, address: Value, number: Value) -> None:
 def new_int(b: ObjectBuilder, number: Value) -> Value:
     def shared() -> list[Value]:
         word = b.op(ops.ADD, b.op(ops.MUL, number, id(1) - id(0)), id(0))  # they lie in one array
-        add_references(b, word, 1)
+        if not layout.HAS_IMMORTALS:
+            add_references(b, word, 1)
         return [word]
 
     is_shared = is_between(b, number, LOWEST_SHARED, HIGHEST_SHARED)
@@ -260,9 +252,9 @@ def new_int(b: ObjectBuilder, number: Value) -> Value:
 @routine(I64, I64)
 def first_store(b: StubBuilder, values: Value, index: Value) -> None:
     """Enter an attribute in the order of an instance's values, and return a reference to None for its old value."""
-    count = b.op(ops.ADD, unsigned(b, values, layout.VALUES_COUNT, I8), 1)
-    b.set_field(values, layout.VALUES_COUNT, b.convert(ops.TRUNC, I8, count))
-    b.set_field(values, b.op(ops.SUB, layout.VALUES_COUNT, count), b.convert(ops.TRUNC, I8, index))
+    count = unsigned(b, values, layout.VALUES_COUNT, I8)
+    b.set_field(values, layout.VALUES_COUNT, b.convert(ops.TRUNC, I8, b.op(ops.ADD, count, 1)))
+    set_order(b, values, count, b.convert(ops.TRUNC, I8, index))
     add_references(b, b.word(id(None)), 1)
     b.ret(id(None))
 
@@ -275,7 +267,8 @@ def values_in_dict(b: StubBuilder, instance: Value, shared_keys: Value) -> None:
     """Find the values of an instance that does not hold them itself. Return 0 if its dict has keys of its own."""
     own = b.field(instance, layout.INSTANCE_DICT)
     return_if(b, b.op(ops.EQ, own, 0), ctypes.addressof(_NO_VALUES))
-    b.ret(b.pick(b.op(ops.EQ, b.field(own, layout.DICT_KEYS), shared_keys), b.field(own, layout.DICT_VALUES), 0))
+    is_plain = b.fold(ops.AND, b.op(ops.EQ, b.field(own, layout.DICT_KEYS), shared_keys), is_unwatched(b, own))
+    b.ret(b.pick(is_plain, b.fold(ops.ADD, b.field(own, layout.DICT_VALUES), layout.VALUES_HEAD), 0))
 
 
 @routine(I64)

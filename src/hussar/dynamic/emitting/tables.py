@@ -14,13 +14,14 @@ from functools import cache
 from hussar.driver.stub_builder import StubBuilder
 from hussar.dynamic import layout
 from hussar.dynamic.emitting import routines
+from hussar.dynamic.emitting.accessors import change_version, is_unwatched, short_int, unsigned
 from hussar.dynamic.emitting.attributes import get_attribute, tuple_item
 from hussar.dynamic.emitting.containers import builtin_base, call_for_effect
 from hussar.dynamic.emitting.control import Control
 from hussar.dynamic.emitting.generic import generic_call
 from hussar.dynamic.emitting.making import boxed, pointers
 from hussar.dynamic.emitting.registry import handles
-from hussar.dynamic.emitting.routines import Routine, is_between, is_of, return_if, unsigned
+from hussar.dynamic.emitting.routines import Routine, is_between, is_of, return_if
 from hussar.dynamic.emitting.storing import load, store
 from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Number, Virtual
 from hussar.dynamic.kinds import LARGE_INTS
@@ -114,7 +115,7 @@ def _compare(b: StubBuilder, held: Value, key: _Key, different: Block) -> None:
         item = b.field(held, layout.TUPLE_ITEMS + 8 * place) if key.is_tuple else held
         if cls is int:
             return_if(b, b.op(ops.NOT, is_of(b, item, int)), UNSURE)
-            is_short, number = routines.short_int(b, item)
+            is_short, number = short_int(b, item)
             (number,) = b.either(is_short, lambda: [number], lambda: [routines.wide_int(b, item)])  # noqa: B023
             b.proceed_if(b.op(ops.EQ, number, word), different)
             continue
@@ -249,9 +250,9 @@ def _set_item(e: Control, table: Abstract, key: Abstract, value: Abstract) -> Ab
     if builtin_base(e, table, "__setitem__") is not dict or not isinstance(table, Const | Boxed):
         return None
     if found and ("dict value", found) in e.state.loads and type(value) is Number and value.cls in (int, float):
+        e.guard(is_unwatched(e.b, e.pointer(table)))
         store(e, ("dict value", found), lambda: found, value)
-        b, word = e.b, e.pointer(table)
-        b.set_field(word, layout.DICT_VERSION, b.op(ops.ADD, b.field(word, layout.DICT_VERSION), 1 << 40))
+        change_version(e.b, e.pointer(table))
         return e.none
     return call_for_effect(e, "PyDict_SetItem", table, key, value)
 

@@ -289,6 +289,11 @@ class Walker(Calls):
         self.state.slots[self._variable(at)] = self.state.slots.pop()
         self.go_to(at.next)
 
+    def _save(self, at: Instruction) -> None:
+        slots, variable = self.state.slots, self._variable(at)
+        value, slots[variable] = slots[variable], self.null
+        self._push(at, value)
+
     def _const(self, at: Instruction) -> None:
         self._push(at, self.constant(at.arg))
 
@@ -379,7 +384,7 @@ class Walker(Calls):
         self.call(callee, args, at.arg)
 
     def _call_starred(self, at: Instruction) -> None:
-        _, callee, args, *named = self.step.operands
+        callee, args, *named = [value for value in self.step.operands if value is not self.null]
         cls = None if self.step.is_generic or (named and at.failures) else self.class_of(args)
         if cls not in (tuple, list) and not (cls and self.is_lazy(args)):
             keywords = named[0] if named else self.constant(_NO_KEYWORDS)
