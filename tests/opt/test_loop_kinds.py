@@ -26,6 +26,7 @@ KINDS = {
     "one narrow int": ("float64", EVERYWHERE, "small[i] = int(out[0] * 2.6)"),
     "check after store": ("float64", EVERYWHERE, "out[i] = 1.0\n  small[i] = int(x[i] * 2.6)"),
     "search": ("float64", EVERYWHERE, "if x[i] > 98:\n   k = i\n   break"),
+    "search in a range": ("int32", EVERYWHERE, "if x[i] > 97 and x[i] < 100:\n   k = i\n   break"),
     "first least": ("float64", EVERYWHERE, "if x[i] < s:\n   s, k = x[i], i"),
     "last greatest": ("int32", EVERYWHERE, "if x[i] >= s:\n   s, k = x[i], i"),
     "last match": ("float32", EVERYWHERE, "if x[i] < 9:\n   k = i"),

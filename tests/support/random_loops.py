@@ -43,7 +43,16 @@ class _Writer:
 
     def test(self, rare=False):
         rng, load = self.rng, self.real(self.load(0.15))
-        forms = ["{0} > 97", "{0} == 7", "not {0} < 98", "{0} > 90 and {1} > 80", "{0} > i + 70", "i > 40"]
+        forms = [
+            "{0} > 97",
+            "{0} == 7",
+            "not {0} < 98",
+            "{0} > 90 and {1} > 80",
+            "90 < {0} < 92",
+            "not ({0} < 95 or {1} < 50)",
+            "{0} > i + 70",
+            "i > 40",
+        ]
         forms += [] if rare else ["{0} > 50", "{0} < {1}", "{0} != {1}", "not {0} > 20"] * 3
         return rng.choice(forms).format(load, self.real(self.load(0.15)))
 

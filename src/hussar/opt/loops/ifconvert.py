@@ -34,15 +34,19 @@ _DEEPEST_ADDRESS = 6
 
 def convert_branches(function: Function, machine: Machine) -> bool:
     promising: set[Loop] = set()
+    counted: set[Loop] = set()
     for info in innermost(function) if machine.vector_bytes else ():
         count = info.count(info.may_be_invariant)
-        if count and len(info.exits()) == 1 and not any(value.op in _NOT_IN_VECTORS for value in info.values()):
-            if all(map(_may_be_flattened, _conditional_blocks(info))):
+        if count and not any(value.op in _NOT_IN_VECTORS for value in info.values()):
+            counted.add(info.loop)
+            if len(info.exits()) == 1 and all(map(_may_be_flattened, _conditional_blocks(info))):
                 promising.add(info.loop)
     changed = False
     for block in reversed(function.blocks):
         if block.loop and block.end.op is ops.BRANCH and not block.cold:
-            changed |= _convert(function, block, block.loop in promising)
+            changed |= _convert(function, block, block.loop in promising) or (
+                block.loop in counted and _merge_exit(function, block)
+            )
     return changed
 
 
@@ -93,6 +97,33 @@ def _convert(function: Function, head: Block, for_vectors: bool) -> bool:
     if len(join.incoming) == 1 and len(join.values) <= VECTOR_BUDGET:
         _absorb(function, head, join)
     return True
+
+
+def _merge_exit(function: Function, head: Block) -> bool:
+    """Make one branch of the two in `if a and b: break`, which lets a search be vectorised."""
+    loop = head.loop
+    for when, (inward, onward) in ((True, head.edges), (False, head.edges[::-1])):
+        second = inward.target
+        if not loop or head is loop.header or second.loop is not loop or second.end.op is not ops.BRANCH:
+            continue
+        leaves = not loop.holds(second.edges[0].target)  # if its condition is true
+        leaving, staying = second.edges if leaves else second.edges[::-1]
+        alone = len(second.incoming) == 1 and not second.params and not second.cold
+        if not alone or loop.holds(leaving.target) or (staying.target, staying.args) != (onward.target, onward.args):
+            continue
+        cost = sum(_COSTS.get(value.op, 1) for value in second.values)
+        if cost > SCALAR_BUDGET or not all(map(_can_be_forced, second.values)):
+            continue
+        b, first = builder_in(function, head), head.end.args[0]
+        _force(b, second.values, first, when)
+        tests = [
+            test if wanted else b.op(ops.NOT, test) for test, wanted in ((first, when), (second.end.args[0], leaves))
+        ]
+        head.end.args = (b.op(ops.AND, *tests),)
+        head.edges, leaving.source = [leaving, onward], head
+        onward.target.incoming.remove(staying)
+        return True
+    return False
 
 
 def _appends(arm: list[Value], choices: list[tuple[Value, Value]]) -> bool:
