@@ -165,6 +165,12 @@ def halvings(c, out, limit):
         out[i] = steps + math.sqrt(limit - i)
 
 
+@pytest.mark.parametrize("inner", ["for k in range(3):\n   t += x[i] * t", "while t < 900:\n   t += v * t"])
+def test_the_last_fill_ends_with_its_array(inner):
+    source = f"def kernel(x, out):\n for i in range(len(x)):\n  t, v = x[0], x[i]\n  {inner}\n  out[i] = t\n"
+    check_kernel(source, [[View("float64", (37,), (1,), number, True, 0, [1.5, 2.25, 7]) for number in range(2)]])
+
+
 def orbits(c, out, limit):
     for i in range(len(c)):
         z, start, steps = 0.0, c[i], 0

@@ -18,6 +18,7 @@ _ENCODING = ("targets/test_amd64_encoding.py",)
 _PROGRAMS = ("regressions/test_regressions.py", "targets/test_random_ir.py")
 _OPTIMISER = ("opt/test_hazards.py", *_PROGRAMS, "opt/test_random_programs.py", "opt/test_kernels.py")
 _LOOPS = ("opt/test_loop_kinds.py",)
+_BOXES = ("opt/test_boxes.py",)
 _NESTS = ("opt/test_nests.py",)
 _MOVES = ("codegen/test_registers.py",)
 _ENTRY = ("runtime/test_calls.py",)
@@ -70,6 +71,10 @@ FAULTS = [
             "toward_start = -1 if", "toward_start = -2 if", _NESTS),
     Planted("nest-row-order", "opt/nests/jam.py",
             "store.args[1], number - 1)", "store.args[1], 0)", _NESTS),
+    Planted("nest-last-strip", "opt/nests/blocking.py",
+            "with self.loop(fresh, b.op(", "with self.loop(left, b.op(", _BOXES),
+    Planted("nest-stale-panel", "opt/nests/blocking.py",
+            "b.op(ops.OR, deep, b.op(ops.EQ, top, self.starts[i]))", "b.op(ops.EQ, top, self.starts[i])", _BOXES),
     Planted("vector-distance", "opt/analysis/dependence.py",
             "range(0 if swapped else 1, lanes)", "range(0 if swapped else 1, max(lanes - 1, 2))", _OPTIMISER),
     Planted("vector-backward-extent", "opt/analysis/dependence.py",
