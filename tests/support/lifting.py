@@ -10,9 +10,9 @@ from unittest import mock
 
 import hussar
 from hussar.dynamic import world
+from hussar.frontend.syntax.scopes import own_nodes
 from hussar.runtime.dispatch.dynamic_form import DynamicForm
 from hussar.runtime.lifting import lifted, paths
-from hussar.runtime.lifting.regions import own_nodes
 from support.execute_programs import arguments, compare_outcomes, isolated, kernel_of
 from support.random_programs import random_ordinary_program
 

@@ -184,7 +184,7 @@ class World:
         unit, spot = frame.unit, self._spot(frame.unit)
         spot.heat += _ENTRY_PRICE
         frame.started = self.clock
-        if not (spot.versions or self._is_hot(spot, frame.depth)) or LAZY in unit.results:
+        if not (spot.versions or self._is_hot(spot, frame.depth)) or (LAZY in unit.results and frame.parent):
             return NULL
         parameters = frame.slots[: len(unit.parameters)]
         convention = Convention.of(unit)

@@ -20,17 +20,21 @@ from hussar.types.containers import Container
 from hussar.types.core import PyObject, Type
 
 
-def has_effects(function: FunctionType, types: Sequence[Type], options: Options) -> bool:
-    """Whether it may write to an array from outside, use a stream, or call C. Copied containers do not count."""
+def written_arguments(function: FunctionType, types: Sequence[Type], options: Options) -> frozenset[int] | None:
+    """Give the places of the arguments that it may write to. Copied containers do not count.
+
+    Return None if it may have another effect: write to a global array, use a stream, or call C.
+    """
     inferrer, entry = infer(function, types, options._replace(parallel=False))
     steps = [step for each in (entry, *typed.reachable_from(entry)) for step in each.steps]
     if any(isinstance(step, typed.Compute) and step.runs for step in steps):
-        return True
+        return None
     if any(isinstance(application.key, CFunction) for application in _applications(inferrer.applications, steps)):
-        return True
-    site = Site(inferrer, entry, definition_of(function).node)
-    accesses = Accesses(site, entry, [Operand(type) for type in entry.types])
-    return any(access.writes and not _is_copy(access.view.origin) for access in accesses.found)
+        return None
+    site, arguments = Site(inferrer, entry, definition_of(function).node), [Operand(type) for type in entry.types]
+    found = Accesses(site, entry, arguments).found
+    written = {access.view.origin for access in found if access.writes and not _is_copy(access.view.origin)}
+    return frozenset(n for n, each in enumerate(arguments) if each in written) if written <= {*arguments} else None
 
 
 def _applications(innermost: Mapping[Operand, Application], steps: Sequence[typed.Step]) -> list[Application]:

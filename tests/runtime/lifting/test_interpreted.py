@@ -21,6 +21,7 @@ from frontend.oracle import define
 
 import hussar
 from hussar.dynamic import layout
+from hussar.runtime.dispatch.kernel_table import KernelTable
 from support.lifting import check_interpreted_program, eager, random_interpreted_program
 
 jit = hussar.jit(strict=False)
@@ -41,6 +42,11 @@ def tier(request, monkeypatch):
     elif not layout.IS_KNOWN:
         pytest.skip("this CPython has no dynamic code")
     return request.param
+
+
+@pytest.fixture
+def quiet():
+    warnings.simplefilter("ignore", hussar.PerformanceWarning)
 
 
 dynamic = pytest.mark.parametrize("tier", ["dynamic"], indirect=True)
@@ -204,7 +210,7 @@ def test_a_search_never_copies_a_list_as_it_may_end_at_once(tier, wanted):
     assert TYPED not in explanation and (NATIVE in explanation) == (tier == "dynamic" and wanted != 3)
 
 
-@pytest.mark.filterwarnings("ignore::hussar.PerformanceWarning")
+@pytest.mark.usefixtures("quiet")
 @pytest.mark.parametrize("test", ["not state.stop", "not STOP", "not flags[0]"])
 def test_a_loop_sees_a_flag_that_another_thread_sets(tier, test):
     body = f"n = 0\n while {test} and n < 10**11:\n  n += 1\n  if n < 0:\n   state.status = 1\n return n"
@@ -270,6 +276,38 @@ def test_a_large_container_that_is_only_probed_is_used_in_place(tier):
     assert len(look_up.signatures) == 1 and "used in place" in " ".join(repr(look_up.explain()).split())
 
 
+@dynamic
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return get(table, key) + get(table, key + 1)",
+        "for i in range(3):\n key += get(table, i)\nfor i in range(3):\n key += table[i]\nreturn key",
+        "return key if table[key] < 9 else f(table, key // 2)",
+    ],
+)
+def test_nor_is_one_copied_for_helpers_or_short_loops(tier, body):
+    get = define("def f(table, key): return table[key]")
+    plain, table = define("def f(table, key):\n " + body.replace("\n", "\n "), get=get), {n: n for n in range(999)}
+    compiled = jit(plain)
+    assert compiled(table, 50) == plain(table, 50) and not compiled.signatures
+    assert TYPED not in repr(compiled.explain())
+
+
+@pytest.mark.parametrize(
+    ("loop", "is_whole"),
+    [
+        ("for i in range(len(items)):\n  for j in range(i):\n   items[j] = items[i] % 5 + j", True),
+        ("for i in range(n):\n  items[i % 99] += 1", False),
+    ],
+)
+def test_a_large_container_is_copied_for_a_function_or_a_loop_that_does_much_with_it(tier, loop, is_whole):
+    plain, expected, got = define(f"def f(items, n):\n {loop}"), [*range(99)], [*range(99)]
+    plain(expected, N)
+    (compiled := jit(plain))(got, N)
+    assert got == expected and bool(compiled.signatures) == is_whole
+    assert is_whole or TYPED in repr(compiled.explain())
+
+
 @pytest.mark.parametrize(
     "body",
     [
@@ -297,6 +335,35 @@ def test_after_an_effect_the_overflow_names_its_cure(effect):
         jit(plain)(np.zeros(2), 30)
     assert type(caught.value) is OverflowError and "bigints=True" in caught.value.__notes__[0]
     assert hussar.jit(plain, strict=False, bigints=True)(np.zeros(2), 30) == 30**30
+
+
+@dynamic
+@pytest.mark.parametrize("first", [30, 2**70])
+def test_later_calls_like_one_that_has_outgrown_its_types_run_no_python(tier, first, monkeypatch):
+    plain = define("def f(n):\n p = n\n for i in range(1, 15):\n  p *= i * n\n return p")
+    compiled = jit(plain)
+    assert (compiled(1), compiled(first)) == (plain(1), plain(first))
+    monkeypatch.setattr(KernelTable, "prepare", None)
+    assert [compiled(n) for n in (first + 1, 1) * 200] == [plain(n) for n in (first + 1, 1) * 200]
+    assert "`f()` is native" in repr(compiled.explain())
+
+
+@pytest.mark.usefixtures("quiet")
+@pytest.mark.parametrize("made", ["np.ones(len(x))", "x.copy()"])
+def test_a_loop_that_overflows_after_writing_the_functions_own_array_is_exact(tier, made):
+    body = f"a = {made}\nt = 1\nfor i in range(len(a)):\n a[i] += t % 9\n t += i**4"
+    assert "does not fit" in run(body + "\nreturn a, t")
+
+
+@pytest.mark.usefixtures("quiet")
+@pytest.mark.parametrize("call", ["plain(x)", "jitted(x)", "None\n for i in range(len(x)):\n  x[i] += i**5 % 9"])
+def test_bigints_covers_loops_and_helpers(tier, call):
+    plain = define("def f(x):\n for i in range(len(x)):\n  x[i] += i**5 % 9")
+    jitted = jit(plain) if tier == "dynamic" else hussar.jit(plain, strict=False, bigints=True)
+    outer = define(f"def f(x, seen):\n {call}\n return x", plain=plain, jitted=jitted)
+    expected = np.zeros(N)
+    plain(expected)
+    assert described(hussar.jit(outer, strict=False, bigints=True)(np.zeros(N), deque())) == described(expected)
 
 
 def test_deep_recursion_between_interpreted_functions_takes_no_c_stack(tmp_path):

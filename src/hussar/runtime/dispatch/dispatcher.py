@@ -101,6 +101,10 @@ class Dispatcher(Jitted, Generic[P, R]):
         """Compile for these positional arguments, and tell whether typed code takes them."""
         return self._kernel_table().accepts(self, args)
 
+    def written_before_departing(self, args: Sequence[object]) -> frozenset[int]:
+        """Compile for these arguments. If an int may overflow, list those that it may have written to by then."""
+        return self._kernel_table().written_before_departing(self, args)
+
     def decline_with(self, decliner: Callable[[Exception], None]) -> None:
         """Make a call that native code cannot take return None, and tell the decliner why."""
         fallback = self._kernel_table().fallback

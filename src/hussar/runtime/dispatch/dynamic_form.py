@@ -9,7 +9,7 @@ from __future__ import annotations
 import ast
 import warnings
 from collections.abc import Callable, Sequence
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,7 @@ from hussar.frontend.syntax.source import definition_of
 from hussar.runtime.dispatch.binding import CallShape
 from hussar.runtime.dispatch.dispatcher import Dispatcher, decorate
 from hussar.runtime.dispatch.vectorcall import callable_at
-from hussar.runtime.lifting.interpreted import Interpreted, repeats
+from hussar.runtime.lifting.interpreted import Interpreted, names_in, repeats
 from hussar.runtime.remarks.costs import Costs
 from hussar.runtime.remarks.sources import Sources
 
@@ -31,10 +31,13 @@ _TYPED = (int, float, complex, str, bytes, np.ndarray, np.generic, np.random.Gen
 
 
 class DynamicForm:
-    """`lifted` has the forms whose loops are offered to the typer, and `typed` the helpers that it has taken whole."""
+    """`lifted` has the forms whose loops are offered to the typer, and `typed` the helpers that it has taken whole.
 
-    def __init__(self, function: FunctionType, options: Options) -> None:
-        self.function, self._options = function, options
+    If only a large container keeps the function from being typed, it `is_large`, and all its loops are offered.
+    """
+
+    def __init__(self, function: FunctionType, options: Options, is_large: bool) -> None:
+        self.function, self._options, self._is_large = function, options, is_large
         self.world = World(function, self._choose, self._report)
         self.lifted: list[Interpreted] = []
         self.typed: list[Dispatcher[Any, Any]] = []
@@ -69,9 +72,9 @@ class DynamicForm:
                         self.typed += [] if is_kept else [dispatcher]
                         return dispatcher
         self.costs.sources.functions.append(function)
-        if not has_arrays and not any(map(_is_numpy, list(function.__globals__.values()))):
+        if not has_arrays and not self._is_large and not any(map(_is_numpy, list(function.__globals__.values()))):
             return function
-        form = Interpreted(function, self._options, is_dynamic=True)
+        form = Interpreted(function, self._options, decorate, is_dynamic=True, needs_arrays=not self._is_large)
         self.lifted += [form] if form.loops else []
         return form.function
 
@@ -108,12 +111,8 @@ def _is_numpy(value: object) -> bool:
     return value.__name__.startswith("numpy") if cls is ModuleType else cls is np.ndarray or cls is np.ufunc  # type: ignore[attr-defined]
 
 
-def _names(code: CodeType) -> set[str]:
-    return set(code.co_names).union(*[_names(each) for each in code.co_consts if isinstance(each, CodeType)])
-
-
 def _names_numpy(function: FunctionType) -> bool:
-    return any(_is_numpy(function.__globals__.get(name)) for name in _names(function.__code__))
+    return any(_is_numpy(function.__globals__.get(name)) for name in names_in(function.__code__))
 
 
 def _only_indexes(function: FunctionType) -> bool:

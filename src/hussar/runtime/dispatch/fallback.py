@@ -8,8 +8,9 @@ had no effect that could be seen. Later calls with such arguments then start as 
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cached_property
+from inspect import CO_GENERATOR
 from keyword import iskeyword
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
@@ -19,14 +20,15 @@ from hussar.frontend.options import Options
 from hussar.frontend.syntax.source import definition_of, parameters
 from hussar.runtime.dispatch.binding import CallShape
 from hussar.support.error_templates import Departure
+from hussar.types.callables import Jitted
 from hussar.types.core import Type
 
 if TYPE_CHECKING:
     from hussar.runtime.dispatch.dynamic_form import DynamicForm
     from hussar.runtime.lifting.interpreted import Interpreted
 
-MOST_COPIED = 64  # items of a container that a function only probes
-_PROBING_METHODS = {"get", "append", "add", "pop", "setdefault", "discard"}
+MOST_COPIED = 64  # items of a container, for a whole call of typed code
+TOO_LARGE = "a copy of a large container might not pay, so that is used in place"
 _CURE = "Decorate the function with @hussar.jit(bigints=True) to have CPython work this out."
 
 
@@ -39,14 +41,15 @@ class Fallback:
         self.decliner: Callable[[Exception], None] | None = None
         self.obstacles: dict[str, Exception] = {}  # by the classes of the arguments
         self.outgrown: dict[tuple[Type, ...], str] = {}  # the argument types with which a call was run again, and why
-        self.forms: dict[Options, DynamicForm] = {}  # once values have outgrown their types, one has `bigints`
-        self._has_effects: dict[tuple[Type, ...], bool] = {}
+        self.forms: dict[tuple[Options, bool], DynamicForm] = {}  # by their arguments
+        self._written: dict[tuple[Type, ...], frozenset[int] | None] = {}
 
     @cached_property
     def interpreted(self) -> Interpreted:
+        from hussar.runtime.dispatch.dispatcher import decorate
         from hussar.runtime.lifting.interpreted import Interpreted
 
-        return Interpreted(self.function, self.options)
+        return Interpreted(self.function, self.options, decorate)
 
     @cached_property
     def is_dynamic(self) -> bool:
@@ -62,38 +65,49 @@ class Fallback:
         if self.decliner:
             self.decliner(obstacle)
             return _nothing
-        return self._untyped(shape)
+        return self._untyped(shape, str(obstacle) == TOO_LARGE)
 
-    def _untyped(self, shape: CallShape | None) -> Callable[..., object]:
+    def _untyped(self, shape: CallShape | None, is_large: bool) -> Callable[..., object]:
         """Return what takes calls of that shape, or else of any."""
         if self.is_dynamic:
             from hussar.runtime.dispatch.dynamic_form import DynamicForm
 
-            options = self.options._replace(bigints=self.options.bigints or bool(self.outgrown))
-            form = self.forms.get(options) or self.forms.setdefault(options, DynamicForm(self.function, options))
+            options = self.options._replace(bigints=self.options.bigints or bool(self.outgrown))  # as it may recur
+            key = options, is_large
+            form = self.forms.get(key) or self.forms.setdefault(key, DynamicForm(self.function, *key))
             is_plain = shape and all(name.isidentifier() and not iskeyword(name) for name in shape.keywords)
             return form.entry(shape) if shape and is_plain else self.function
         self.interpreted.follow_defaults()
         return self.interpreted.function
 
-    def can_restart(self, types: tuple[Type, ...]) -> bool:
-        if types not in self._has_effects:
+    def written(self, types: tuple[Type, ...]) -> frozenset[int] | None:
+        """Give the parameters that a call may write to, or None if it may have another effect."""
+        if types not in self._written:
             from hussar.driver.code_provider import COMPILING
-            from hussar.frontend.effects import has_effects
+            from hussar.frontend.effects import written_arguments
 
             with COMPILING:
                 try:
-                    self._has_effects[types] = has_effects(self.function, types, self.options)
+                    self._written[types] = written_arguments(self.function, types, self.options)
                 except (CompileError, RecursionError):  # its globals have changed meanwhile
-                    return False
-        return not self._has_effects[types]
+                    return None
+        return self._written[types]
+
+    def can_restart(self, types: tuple[Type, ...]) -> bool:
+        return self.written(types) == frozenset()
+
+    def _undo(self, types: tuple[Type, ...]) -> bool:
+        """Take back what a lifted loop has written, if that has been saved."""
+        from hussar.runtime.lifting.saving import restore
+
+        return bool(self.decliner) and (written := self.written(types)) is not None and restore(written)
 
     def recover(
         self, types: tuple[Type, ...], dispatch: Callable[..., object], departure: Departure
     ) -> Callable[..., object] | BaseException:
         """Return what is to run the call again, or else the error that it ends with."""
         error = departure.stands_for(*departure.args).with_traceback(departure.__traceback__)
-        if not self.can_restart(types):
+        if not (self.can_restart(types) or self._undo(types)):
             if isinstance(error, OverflowError):
                 error.add_note(_CURE)
             return error
@@ -130,46 +144,26 @@ class Fallback:
     @cached_property
     def watched(self) -> frozenset[int]:
         """The parameters that a `while` loop only tests, and so waits for another thread to change."""
-        loops = [] if self.decliner else ast.walk(definition_of(self.function).node)
-        names = set[str]()
-        for loop in [node for node in loops if isinstance(node, ast.While)]:
-            names |= _names_in([loop.test]) - _names_in(loop.body)
+        from hussar.runtime.lifting.regions import only_tested
+
+        nodes = [] if self.decliner else ast.walk(definition_of(self.function).node)
+        names = {name for node in nodes if isinstance(node, ast.While) for name in only_tested(node)}
         return frozenset(n for n, name in enumerate(parameters(self.function.__code__)) if name in names)
 
     @cached_property
-    def probed(self) -> frozenset[int]:
-        """The parameters for which a copy of a large container may not pay, so that each loop is to judge that.
+    def copied(self) -> frozenset[int]:
+        """The parameters for which typed code takes a copy of even a large container. For others, each loop judges.
 
-        They are all, if the function makes at most one pass, and else those that it only searches or indexes.
+        Code without the GIL needs a copy. Without dynamic code, helpers and generators would be left to CPython.
         """
-        nodes = [] if self.decliner else list(ast.walk(definition_of(self.function).node))
-        names = parameters(self.function.__code__)
-        if not nodes or any(isinstance(node, ast.Yield) for node in nodes):
-            return frozenset()
-        loops = [node for node in nodes if isinstance(node, ast.For | ast.While | ast.comprehension)]
-        callees = [node.func.id for node in nodes if isinstance(node, ast.Call) and isinstance(node.func, ast.Name)]
-        if len(loops) <= 1 and not any(name in self.function.__globals__ for name in callees):
-            return frozenset(range(len(names)))
-        if any(isinstance(node, ast.comprehension) for node in loops):
-            return frozenset()
-        probes = [probed for node in nodes for probed in _probed_by(node, any(isinstance(x, ast.For) for x in loops))]
-        used_whole = {node.id for node in nodes if isinstance(node, ast.Name) and node not in probes}
-        return frozenset(n for n, name in enumerate(names) if name not in used_whole)
+        from hussar.runtime.lifting.work import is_worked_on
 
-
-def _names_in(nodes: Iterable[ast.AST]) -> set[str]:
-    return {each.id for node in nodes for each in ast.walk(node) if isinstance(each, ast.Name)}
-
-
-def _probed_by(node: ast.AST, may_count: bool) -> list[ast.expr]:
-    """List what the node takes at most one item of. A length may be that of a pass, if the function `may_count`."""
-    if isinstance(node, ast.Subscript):
-        return [] if isinstance(node.slice, ast.Slice) else [node.value]
-    if isinstance(node, ast.Attribute):
-        return [node.value] if node.attr in _PROBING_METHODS else []
-    if isinstance(node, ast.Compare):
-        return node.comparators[-1:] if isinstance(node.ops[-1], ast.In | ast.NotIn) else []
-    return node.args if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "len" and not may_count else []
+        code, scope = self.function.__code__, self.function.__globals__
+        needs_all = bool(self.decliner) or self.options.nogil or self.options.parallel
+        if code.co_flags & CO_GENERATOR or any(isinstance(scope.get(x), FunctionType | Jitted) for x in code.co_names):
+            needs_all = needs_all or not self.is_dynamic
+        body = [] if needs_all else list(ast.iter_child_nodes(definition_of(self.function).node))
+        return frozenset(n for n, name in enumerate(parameters(code)) if needs_all or is_worked_on(body, name))
 
 
 def _nothing(*arguments: Any) -> None:

@@ -28,7 +28,7 @@ from hussar.frontend.reads import Place
 from hussar.frontend.registry import GENERATOR_OBJECT, REGISTRY
 from hussar.frontend.syntax.unsupported import unsupported
 from hussar.runtime.dispatch.binding import ArgumentSource, Binder, CallShape, Default
-from hussar.runtime.dispatch.fallback import MOST_COPIED, Fallback
+from hussar.runtime.dispatch.fallback import MOST_COPIED, TOO_LARGE, Fallback
 from hussar.runtime.dispatch.vectorcall import callable_at, set_entry
 from hussar.runtime.globals.watch import globals_guard_address, watch
 from hussar.support.argument_guards import as_expected, guard_of, has_containers
@@ -102,8 +102,8 @@ class KernelTable:
                 raise unsupported(ast.keyword)
             if self.fallback.waits_for_global:
                 raise CompileError("a loop in it waits for a global flag")
-            if large := [n for n in self._probed(shape, values) if len(values[n]) > MOST_COPIED]:  # type: ignore[arg-type]
-                raise CompileError("a copy of a large container might not pay, so that is used in place")
+            if any(map(_is_large, values)) and (large := self._in_place(shape, values)):
+                raise CompileError(TOO_LARGE)
             return self._prepare_native(dispatcher, shape, args, kwargs)
         except (CompileError, OverflowError) as obstacle:
             if obstacle.__cause__:  # a fault in the compiler or in a setting, which is to be reported
@@ -118,12 +118,17 @@ class KernelTable:
                 return bool(self._prepare_native(dispatcher, CallShape(len(args), ()), args, {}))
         return False
 
-    def _probed(self, shape: CallShape, values: Sequence[object]) -> list[int]:
-        """List the places of the arguments that are containers, and that the function only probes."""
-        if not self.fallback or self.options.nogil or not any(type(value) in (list, dict, set) for value in values):
-            return []
-        sources = [source for n, source in enumerate(self._binder.sources(shape)) if n in self.fallback.probed]
-        return [n for n in sources if isinstance(n, int) and type(values[n]) in (list, dict, set)]
+    def written_before_departing(self, dispatcher: Any, args: Sequence[object]) -> frozenset[int]:
+        if not self.fallback or not self.accepts(dispatcher, args):
+            return frozenset()
+        written = [self.fallback.written(types) for types, kernel in self.kernels.items() if kernel.departs]
+        return frozenset[int]().union(*filter(None, written))
+
+    def _in_place(self, shape: CallShape, values: Sequence[object]) -> list[int]:
+        """List the places of the arguments that are too large to be copied."""
+        assert self.fallback
+        sources = [source for n, source in enumerate(self._binder.sources(shape)) if n not in self.fallback.copied]
+        return [n for n in sources if isinstance(n, int) and _is_large(values[n])]
 
     def _forward(
         self, dispatcher: Any, shape: CallShape, values: Sequence[object], large: Sequence[int], obstacle: Exception
@@ -134,11 +139,13 @@ class KernelTable:
         assert self.fallback
         taken = shape if len(self._forwarded) < MAX_ENTRIES else None
         target = self.fallback.target(obstacle, ", ".join(type(value).__name__ for value in values), taken)
+        if isinstance(obstacle, OverflowError):
+            large = [n for n, value in enumerate(values) if _is_beyond_a_word(value)]
         key = shape, classes_of(values), tuple(large)
         with COMPILING:
             self._provider.refresh(self._forget)
-            # An int that is too large says nothing of the next one.
-            if isinstance(obstacle, CompileError) and key not in self._forwarded:
+            # Without dynamic code, an int that is too large inside an argument is not to slow all later calls.
+            if (isinstance(obstacle, CompileError) or large or self.fallback.is_dynamic) and key not in self._forwarded:
                 otherwise = self._newest or dispatcher.__call__
                 entry = build_forwarding_entry(taken, values, large, MOST_COPIED + 1, target, otherwise)
                 self._newest = self._forwarded[key] = entry
@@ -337,8 +344,8 @@ class KernelTable:
                     raise CompileError("an int might outgrow 64 bits after the call has had an effect")
                 recover = partial(self.fallback.recover, types, dispatcher.__call__) if kernel.departs else None
                 containers = [n for n, guard in enumerate(guards) if guard.cls in (list, dict, set)]
-                probed = [sources[n] for n in containers if n in self.fallback.probed and not self.options.nogil]
-                most_items = {source: MOST_COPIED for source in probed if isinstance(source, int)}
+                limited = [sources[n] for n in containers if n not in self.fallback.copied]
+                most_items = {source: MOST_COPIED for source in limited if isinstance(source, int)}
 
             def build() -> _Entry:
                 from hussar.runtime.stubs.entry import build_entry
@@ -388,6 +395,14 @@ class KernelTable:
             f"{host_target().name} {sys.platform}",
             (Excerpt.at_start_of(code),),
         )
+
+
+def _is_large(value: Any) -> bool:
+    return type(value) in (list, dict, set) and len(value) > MOST_COPIED
+
+
+def _is_beyond_a_word(value: object) -> bool:
+    return type(value) is int and not -(1 << 63) <= value < 1 << 63
 
 
 def _pass_of(error: Exception) -> str:

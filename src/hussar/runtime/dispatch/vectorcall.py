@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 # From CPython's stable ABI: object.h, typeslots.h and descrobject.h.
-_HAVE_VECTORCALL = 1 << 11
+_HAVE_VECTORCALL, _METHOD_DESCRIPTOR = 1 << 11, 1 << 17
 _TP_MEMBERS = 72
 _T_PYSSIZET = 19
 _READONLY = 1
@@ -40,11 +40,15 @@ class _Spec(ctypes.Structure):
 
 
 def with_vectorcall(base: type[T], name: str) -> type[T]:
-    """Make a subclass of `base` whose instances end in the pointer that `set_entry` writes."""
+    """Make a subclass of `base` whose instances end in the pointer that `set_entry` writes.
+
+    If it has a `__get__`, that must bind as a function's does. CPython then calls a method without it.
+    """
     offset = base.__basicsize__
     members = (_Member * 2)(_Member(b"__vectorcalloffset__", _T_PYSSIZET, offset, _READONLY))
     slots = (_Slot * 2)(_Slot(_TP_MEMBERS, ctypes.addressof(members)))
-    spec = _Spec(name.encode(), offset + _POINTER_BYTES, 0, _HAVE_VECTORCALL, slots)
+    flags = _HAVE_VECTORCALL | _METHOD_DESCRIPTOR * hasattr(base, "__get__")
+    spec = _Spec(name.encode(), offset + _POINTER_BYTES, 0, flags, slots)
     make = ctypes.PYFUNCTYPE(py_object, c_void_p, py_object)(("PyType_FromSpecWithBases", ctypes.pythonapi))
     subclass: type[T] = make(ctypes.addressof(spec), (base,))
     setattr(subclass, "_spec", (spec, members))  # noqa: B010 - the type points into these

@@ -13,11 +13,12 @@ from weakref import WeakValueDictionary
 from hussar.errors import CompileError, PerformanceWarning
 from hussar.frontend.options import Options
 from hussar.frontend.syntax.source import definition_of
-from hussar.runtime.dispatch.dispatcher import Dispatcher, decorate
 from hussar.runtime.lifting.lifted import LiftedLoop
 from hussar.runtime.lifting.native_loop import Host
 from hussar.runtime.lifting.rewrite import Rewriter
+from hussar.types.callables import Jitted
 
+Decorator = Callable[[Any, Options], Any]  # makes a dispatcher
 _MOST_CALLEES = 50  # that are searched for a loop
 
 
@@ -37,17 +38,24 @@ _callees: WeakValueDictionary[tuple[int, Options], Callee] = WeakValueDictionary
 class Interpreted:
     """`function` runs in CPython, and `loops` are those of its loops that may run natively."""
 
-    def __init__(self, plain: FunctionType, options: Options, is_dynamic: bool = False) -> None:
+    def __init__(
+        self,
+        plain: FunctionType,
+        options: Options,
+        decorate: Decorator,
+        is_dynamic: bool = False,
+        needs_arrays: bool = False,
+    ) -> None:
         self.plain = self.function = plain
         self.loops: list[LiftedLoop] = []
-        self._options = options
+        self._options, self._decorate = options, decorate
         try:
             definition = definition_of(plain)
         except CompileError as error:
             if not is_dynamic:
                 PerformanceWarning.issue(plain, plain.__code__.co_firstlineno, f"{plain.__name__}()", error)
             return
-        host = Host(plain, definition.lines, partial(_decorate_loop, options), is_dynamic)
+        host = Host(plain, definition.lines, self._decorate_loop, is_dynamic, needs_arrays)
         lift = partial(LiftedLoop, host)
         try:
             rewriter = Rewriter(plain, definition, lift, (lambda value: None) if is_dynamic else self._redirect)
@@ -67,17 +75,18 @@ class Interpreted:
 
     def _redirect(self, value: object) -> Callee | None:
         is_plain = isinstance(value, FunctionType) and _is_users(value) and repeats(value)
-        if not (is_plain or isinstance(value, Dispatcher)):
+        if not (is_plain or isinstance(value, Jitted)):
             return None
         key = id(value), self._options
-        callee = _callees[key] = _callees.get(key) or Callee(decorate(value, self._options) if is_plain else value)
+        callee = _callees[key] = _callees.get(key) or Callee(
+            self._decorate(value, self._options) if is_plain else value
+        )
         return callee
 
-
-def _decorate_loop(options: Options, function: FunctionType, refused: Callable[[Exception], None]) -> Any:
-    dispatcher = decorate(function, options)
-    dispatcher.decline_with(refused)
-    return dispatcher
+    def _decorate_loop(self, function: FunctionType, refused: Callable[[Exception], None]) -> Any:
+        dispatcher = self._decorate(function, self._options)
+        dispatcher.decline_with(refused)
+        return dispatcher
 
 
 def _is_users(value: object) -> bool:
@@ -87,8 +96,8 @@ def _is_users(value: object) -> bool:
     return (value.__module__ or "").partition(".")[0] not in ("numpy", "scipy", "pandas", "hussar")
 
 
-def _names_in(code: CodeType) -> set[str]:
-    return set(code.co_names).union(*[_names_in(each) for each in code.co_consts if isinstance(each, CodeType)])
+def names_in(code: CodeType) -> set[str]:
+    return set(code.co_names).union(*[names_in(each) for each in code.co_consts if isinstance(each, CodeType)])
 
 
 def repeats(function: FunctionType) -> bool:
@@ -104,7 +113,7 @@ def repeats(function: FunctionType) -> bool:
         if any(isinstance(part, ast.For | ast.While | ast.comprehension) for part in ast.walk(node)):
             return True
         callees: list[Any] = [
-            value for name in sorted(_names_in(each.__code__)) if _is_users(value := each.__globals__.get(name))
+            value for name in sorted(names_in(each.__code__)) if _is_users(value := each.__globals__.get(name))
         ]
         if each in callees or function in callees:
             return True

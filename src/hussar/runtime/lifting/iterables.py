@@ -15,9 +15,9 @@ from hussar.frontend.prange import prange
 from hussar.runtime.lifting.outline import assign, load
 from hussar.runtime.lifting.regions import PART
 
-_ITERATORS = {"range": range, "prange": prange, "enumerate": enumerate, "zip": zip, "reversed": reversed}
+ITERATORS = {"range": range, "prange": prange, "enumerate": enumerate, "zip": zip, "reversed": reversed}
 _SIZED = ("builtins", "numpy", "collections", "array", "pandas")  # whose classes tell a length with no other effect
-_VIEWS = ("items", "keys", "values")
+VIEWS = ("items", "keys", "values")
 _UNKNOWN_TRIPS = 20  # assumed of an iterable that does not tell its length
 
 
@@ -29,7 +29,7 @@ def split(node: ast.expr, function: FunctionType, before: list[ast.stmt]) -> ast
             for keyword in node.keywords:
                 keyword.value = split(keyword.value, function, before)
             return node
-        if isinstance(node.func, ast.Attribute) and node.func.attr in _VIEWS and not node.args + node.keywords:
+        if isinstance(node.func, ast.Attribute) and node.func.attr in VIEWS and not node.args + node.keywords:
             node.func.value = split(node.func.value, function, before)
             return node
     if isinstance(node, ast.Constant):
@@ -44,7 +44,7 @@ def _iterator_named(node: ast.expr, function: FunctionType) -> bool:
     if isinstance(node, ast.Attribute):
         return name == "prange" and isinstance(node.value, ast.Name)
     is_local = name in (*function.__code__.co_varnames, *function.__code__.co_cellvars, *function.__code__.co_freevars)
-    return not is_local and function.__globals__.get(name, vars(builtins).get(name, ...)) is _ITERATORS.get(name)
+    return not is_local and function.__globals__.get(name, vars(builtins).get(name, ...)) is ITERATORS.get(name)
 
 
 def trip_counter(node: ast.expr, inputs: Sequence[str]) -> Callable[[Sequence[Any]], int]:
@@ -61,7 +61,7 @@ def trip_counter(node: ast.expr, inputs: Sequence[str]) -> Callable[[Sequence[An
                 return operator.length_hint(value, _UNKNOWN_TRIPS) if is_sized else _UNKNOWN_TRIPS
             return _UNKNOWN_TRIPS
         name = getattr(part.func, "id", getattr(part.func, "attr", ""))
-        if isinstance(part.func, ast.Attribute) and name in _VIEWS:
+        if isinstance(part.func, ast.Attribute) and name in VIEWS:
             return count(part.func.value, values)
         if name in ("range", "prange"):
             bounds = [value_of(each, values) for each in part.args]

@@ -9,17 +9,20 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Sequence
+from functools import cached_property
 from types import CellType
 
 from hussar.errors import PerformanceWarning
 from hussar.runtime.lifting.liveness import Loop
 from hussar.runtime.lifting.native_loop import Host, NativeLoop
 from hussar.runtime.lifting.regions import Outcome, Region, exit_tests
+from hussar.runtime.lifting.work import USUAL_TRIPS, Work
 
 # Work is counted in simple interpreted statements, of some 50 ns each.
 _WORK_TO_CALL = 300
 _WORK_TO_COMPILE = 4000
-_INNER_TRIPS = 30  # assumed of a loop inside this one, or of a function that it calls
+_GAIN_OVER_DYNAMIC = 0.06  # the share of its work that a loop without arrays saves as typed code
+_LEAST_PLAIN_WORK = 20_000  # with which that pays for the call
 _LONGEST_WAIT = 1 << 12
 _MOST_DECLINED = 30  # starts of a loop in dynamic code
 
@@ -44,12 +47,17 @@ class LiftedLoop:
         self.is_innermost = not any(isinstance(each, Loop) for each in inside)
         inner = sum(isinstance(each, Loop | ast.comprehension) or self._calls_users(each) for each in inside)
         repeats = inner > (".once" in region.assigned)  # a lifted comprehension is the loop itself
-        self._weight = sum(isinstance(each, ast.stmt) for each in inside) * (_INNER_TRIPS if repeats else 1)
+        self._weight = sum(isinstance(each, ast.stmt) for each in inside) * (USUAL_TRIPS if repeats else 1)
         self._least_work = _WORK_TO_CALL if repeats else _WORK_TO_COMPILE
         self._work_declined = self._backoff = self._declined = 0
         called = {getattr(each.func, "id", "") for each in inside if isinstance(each, ast.Call)}
         self._ends_early = bool(exit_tests(region.node) or (".once" in region.assigned and called & {"any", "all"}))
         self._reset()
+
+    @cached_property
+    def _work(self) -> Work:
+        """That of an iteration, more closely than `_weight` has it."""
+        return Work(self.region.node.body, self._calls_users)
 
     def _calls_users(self, node: ast.AST) -> bool:
         name = node.func.id if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) else ""
@@ -73,12 +81,13 @@ class LiftedLoop:
     def _decline(self, inputs: Sequence[object]) -> Outcome | None:
         self._declined += 1
         if self.host.is_dynamic and not self.has_run:
-            if self.obstacle or self._declined > _MOST_DECLINED or not self.native.has_arrays(self._values(inputs)):
+            is_hopeless = self.host.needs_arrays and not self.native.has_arrays(self._values(inputs))
+            if self.obstacle or self._declined > _MOST_DECLINED or is_hopeless:
                 self.is_open.cell_contents = False
         elif isinstance(self.region.node, ast.For):
             self._backoff = min(2 * self._backoff + 1, _LONGEST_WAIT)
             self.wait = self._backoff - 1
-        elif self.obstacle:
+        else:
             self.wait = min(2 * self.wait + 1, _LONGEST_WAIT)
         return None
 
@@ -89,8 +98,14 @@ class LiftedLoop:
 
     def _run(self, inputs: Sequence[object], budget: float) -> Outcome | None:
         values, native = self._values(inputs), self.native
-        if (self.host.is_dynamic and not native.has_arrays(values)) or native.waits_for_flag(values):
+        is_plain = self.host.is_dynamic and not native.has_arrays(values)
+        if (is_plain and self.host.needs_arrays) or native.waits_for_flag(values):
             return self._decline(inputs)
+        if is_plain:
+            work = budget / self._weight * self._work.given(values)
+            if work < _LEAST_PLAIN_WORK:
+                return self._decline(inputs)
+            budget = work * _GAIN_OVER_DYNAMIC
         if outcome := native.run(values, budget):
             self._least_work, self.has_run = _WORK_TO_CALL, True
             self._reset()

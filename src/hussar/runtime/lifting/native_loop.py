@@ -17,9 +17,11 @@ from hussar.runtime.lifting import paths
 from hussar.runtime.lifting.outline import outline
 from hussar.runtime.lifting.paths import CONTAINERS, Path, Step
 from hussar.runtime.lifting.regions import PART, Outcome, Region, bound_in, exit_tests, only_tested
+from hussar.runtime.lifting.saving import call_saving
 from hussar.tuples import NamedTuple
 
 _MOST_KERNELS = 12
+_BYTES_SAVED = 16  # for each statement that the loop is expected to run
 _ADVICE = (
     "Give the loop numbers, arrays, strings and plain containers, or attributes that hold those and exist already."
 )
@@ -31,13 +33,15 @@ class Host(NamedTuple):
     """The function that a loop is in, and what its loops need of the layers above.
 
     `decorate` makes a dispatcher that returns None where it cannot compile, after telling its second argument why.
-    `is_dynamic` tells whether the function runs as dynamic code, and not in CPython.
+    `is_dynamic` tells whether the function runs as dynamic code, and not in CPython. If it `needs_arrays`, a loop
+    without any is left to that.
     """
 
     function: Any  # a FunctionType, which mypy would take for a method
     lines: list[str]
     decorate: Callable[[FunctionType, Callable[[Exception], None]], Any]
     is_dynamic: bool
+    needs_arrays: bool
 
 
 class _Plan(NamedTuple):
@@ -55,20 +59,20 @@ class NativeLoop:
     def __init__(self, host: Host, region: Region) -> None:
         self.host, self.region = host, region
         self.obstacle: Exception | None = None
+        self._written: dict[object, frozenset[int]] = {}
         self.dispatchers: dict[_Plan, Any] = {}
         found = list(paths.paths_in([x for x in ast.iter_child_nodes(region.node) if x not in region.node.orelse]))
         inner = [each for each in ast.walk(region.node) if isinstance(each, ast.comprehension | ast.arguments)]
         hidden = region.assigned | bound_in([getattr(each, "target", each) for each in inner])
         self._paths = list(dict.fromkeys(path for path, _ in found if path.root not in hidden))
         self._stored = {path for path, node in found if not isinstance(node.ctx, ast.Load)}
+        self._exit_paths = [path for path, _ in paths.paths_in(exit_tests(region.node))]
+        self._only_tested = only_tested(region.node)
 
-    def run(self, given: dict[str, object], budget: float) -> Outcome | None:
+    def run(self, values: dict[str, object], budget: float) -> Outcome | None:
         """Run the loop to its end, or return None with nothing changed. Copies may take the `budget` of work."""
-        if not given.keys() >= {*self.region.inputs}:
-            return None
         if self.region.in_with and not set(np.geterr().values()) <= {"ignore", "warn"}:
             return None
-        values = {name: given[name] for name in self.region.inputs}
         found, places = self._followed(values)
         if places is None:
             return None
@@ -78,11 +82,15 @@ class NativeLoop:
         if sum(map(paths.work_to_copy, arguments)) > budget or _may_alias(arguments, places):
             return None
         dispatcher = self._dispatcher(plan, fixed)
+        if not dispatcher:
+            return None
+        saved = self._to_save(dispatcher, [name for name in values if name not in fixed], arguments, budget)
         try:
-            outcome: Outcome | None = dispatcher and dispatcher(*arguments)
+            outcome: Outcome | None = call_saving(dispatcher, arguments, saved)
         except BaseException as error:  # which the loop's own function is to raise, without the frames between
             trace = error.__traceback__
-            return None, False, error.with_traceback(trace and trace.tb_next), (None,) * len(self.region.outputs)
+            trace = trace and trace.tb_next and trace.tb_next.tb_next
+            return None, False, error.with_traceback(trace), (None,) * len(self.region.outputs)
         if outcome is None:
             return None
         count = len(self.region.outputs)
@@ -91,6 +99,17 @@ class NativeLoop:
             if not _is_same(value[0], found[path]):  # so that another thread's store stays
                 paths.store(*places[path], *value)
         return (*outcome[:3], outcome[3][:count])
+
+    def _to_save(self, dispatcher: Any, names: list[str], arguments: list[Any], budget: float) -> Collection[int]:
+        """List the arguments that it may write and then overflow, if they are the function's own and cheap to copy."""
+        own = {n for n, name in enumerate(names) if name in self.region.own_arrays and type(arguments[n]) is np.ndarray}
+        if not own:
+            return ()
+        key = dispatcher, *[each.dtype if type(each) is np.ndarray else type(each) for each in arguments]
+        if key not in self._written:
+            self._written[key] = dispatcher.written_before_departing(arguments)
+        written = self._written[key]
+        return written if written <= own and sum(arguments[n].nbytes for n in written) <= budget * _BYTES_SAVED else ()
 
     def has_arrays(self, values: dict[str, object]) -> bool:
         """Whether the loop is given an array, or names NumPy."""
@@ -101,13 +120,13 @@ class NativeLoop:
     def waits_for_flag(self, values: dict[str, object]) -> bool:
         """Whether a flag that it only reads may end the loop. Another thread, or a signal's handler, may set that."""
         found = self._followed(values)[0]
-        for path, _ in paths.paths_in(exit_tests(self.region.node)):
+        for path in self._exit_paths:
             is_global = path.root in self.region.globals and not path.steps
             value = self.host.function.__globals__.get(path.root, 0) if is_global else found.get(path, 0)
             if path not in self._stored and (value is None or type(value) is bool):
                 return True
         scope = self.host.function.__globals__
-        tested = [scope.get(x) if x in self.region.globals else values.get(x) for x in only_tested(self.region.node)]
+        tested = [scope.get(x) if x in self.region.globals else values.get(x) for x in self._only_tested]
         return any(type(value) in CONTAINERS for value in tested)
 
     def _followed(self, values: dict[str, object]) -> tuple[dict[Path, object], dict[Path, tuple[Any, Step]] | None]:

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
-from hussar.frontend.syntax.scopes import Comprehension
+from hussar.frontend.syntax.scopes import Comprehension, own_nodes
 from hussar.runtime.lifting.liveness import Loop, Names, read_in
 from hussar.tuples import NamedTuple
 
 PART = ".part"  # starts the names of the variables that hold the parts of an iterable
 NOT_LIFTED = "not_lifted"  # an attribute of a loop that is to stay as it is
-SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
 # See `hussar.runtime.lifting.outline`.
 Outcome = tuple[tuple[object] | None, bool, BaseException | None, tuple[tuple[object] | None, ...]]
 
@@ -25,21 +24,10 @@ class Region(NamedTuple):
     globals: frozenset[str]
     assigned: frozenset[str]
     literals: dict[str, list[object]]  # that the function assigns to each variable
+    own_arrays: frozenset[str]  # variables that the function gives only arrays which it makes
     catches: bool  # whether an output can be seen after an exception
     in_with: bool
-    is_volatile: bool  # whether a function that it calls may rebind an input
     trips: Callable[[Sequence[object]], int]  # of a `for` loop, from its inputs
-
-
-def own_nodes(nodes: Sequence[ast.AST]) -> Iterator[ast.AST]:
-    """Walk the nodes, but not into the scopes among them."""
-    pending = list(nodes)
-    while pending:
-        yield (node := pending.pop())
-        if isinstance(node, Comprehension):
-            pending += [each for each in ast.walk(node) if isinstance(each, ast.NamedExpr)]
-        elif not isinstance(node, SCOPES):
-            pending += ast.iter_child_nodes(node)
 
 
 def bound_in(nodes: Sequence[ast.AST]) -> Names:
@@ -47,6 +35,8 @@ def bound_in(nodes: Sequence[ast.AST]) -> Names:
     for node in own_nodes(nodes):
         if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
             names.add(node.id)
+        elif isinstance(node, Comprehension):
+            names |= {each.target.id for each in ast.walk(node) if isinstance(each, ast.NamedExpr)}
         elif isinstance(node, ast.alias):
             names.add((node.asname or node.name).partition(".")[0])
         elif isinstance(node, ast.arg):

@@ -19,12 +19,13 @@ import copy
 from collections.abc import Callable
 from types import CellType, CodeType, FunctionType
 
+from hussar.frontend.syntax.scopes import own_nodes
 from hussar.frontend.syntax.source import Definition
 from hussar.runtime.lifting.iterables import split, trip_counter
 from hussar.runtime.lifting.lifted import LiftedLoop
 from hussar.runtime.lifting.liveness import Loop, read_in
 from hussar.runtime.lifting.outline import assign, function_node, inner_code, load
-from hussar.runtime.lifting.regions import NOT_LIFTED, SCOPES, Region, bound_in, own_nodes, unbound_in
+from hussar.runtime.lifting.regions import NOT_LIFTED, Region, bound_in, unbound_in
 from hussar.runtime.lifting.scope import REDUCERS, Scope
 from hussar.runtime.lifting.templates import filled
 
@@ -109,7 +110,8 @@ class Rewriter:
         everything = list(ast.walk(node))
         names = {getattr(each, "id", getattr(each, "attr", "")) for each in everything}
         if isinstance(node, ast.FunctionDef) and not names & _INSPECTING:
-            if not any(isinstance(each, ast.ClassDef) for each in everything):  # whose names are mangled otherwise
+            # A class's names would be mangled, and neither kind of scope is one that `own_nodes` knows.
+            if not any(isinstance(each, ast.ClassDef | ast.AsyncFunctionDef) for each in everything):
                 node.body = self._block(node.body, Scope(node, frozenset(function.__code__.co_freevars)))
                 self._redirect_calls(node)
         if len(self._cells) > len(_HELPERS):
@@ -140,7 +142,7 @@ class Rewriter:
         if isinstance(node, ast.Assign | ast.Return) and is_open and (lifted := self._comprehension(node, scope)):
             return lifted
         self._with_depth += isinstance(node, ast.With)
-        parts = [] if isinstance(node, SCOPES) else [node, *getattr(node, "handlers", ()), *getattr(node, "cases", ())]
+        parts = [node, *getattr(node, "handlers", ()), *getattr(node, "cases", ())]
         for part in parts:
             for field in ("body", "orelse", "finalbody"):
                 if hasattr(part, field):
@@ -169,9 +171,9 @@ class Rewriter:
             read_in([value]) - scope.locals,
             frozenset([".value", ".once"]),
             {},
+            scope.own_arrays,
             False,
             self._with_depth > 0,
-            False,
             trip_counter(first.iter, inputs),
         )
         node.value = ast.copy_location(load(".value"), value)
@@ -202,9 +204,9 @@ class Rewriter:
             globals,
             assigned,
             scope.literals,
+            scope.own_arrays,
             catches,
             self._with_depth > 0,
-            bool(read & scope.volatile),
             trips,
         )
         return self._offer(node, region, scope, before)

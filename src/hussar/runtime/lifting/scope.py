@@ -5,9 +5,12 @@ from __future__ import annotations
 import ast
 from contextlib import suppress
 
+from hussar.frontend.syntax.scopes import own_nodes
 from hussar.runtime.lifting.liveness import Liveness, Names, read_in
-from hussar.runtime.lifting.regions import SCOPES, bound_in, own_nodes
+from hussar.runtime.lifting.regions import bound_in
 
+_CLOSURES = (ast.FunctionDef, ast.Lambda, ast.GeneratorExp)
+_MAKERS = ("empty", "zeros", "ones", "full", "array", "arange", "linspace", "eye", "copy", "astype")
 REDUCERS = ("sum", "min", "max", "any", "all")
 _CONSUMERS = (*REDUCERS, "list", "tuple", "set", "dict", "sorted", "sort", "join", "fsum", "prod")
 
@@ -18,6 +21,10 @@ def _used_up_by(node: ast.AST) -> list[ast.expr]:
         return []
     generators = [each for each in node.args if isinstance(each, ast.GeneratorExp)]
     return [*generators, *[each.value for each in node.keywords if each.arg == "key"]]
+
+
+def _makes_array(node: ast.expr) -> bool:
+    return isinstance(node, ast.Call) and getattr(node.func, "attr", "").removesuffix("_like") in _MAKERS
 
 
 def _free_in(scope: ast.AST) -> Names:
@@ -35,16 +42,20 @@ class Scope:
         declared = {name for each in own if isinstance(each, ast.Global) for name in each.names}
         everything = [each for statement in node.body for each in ast.walk(statement)]
         used_up = {part for each in everything for part in _used_up_by(each)}
-        inner = [each for each in everything if isinstance(each, (*SCOPES, ast.GeneratorExp)) and each not in used_up]
+        inner = [each for each in everything if isinstance(each, _CLOSURES) and each not in used_up]
         self.locals = (outer | bound_in([node.args, *node.body])) - declared
         # What others can see of a variable cannot wait for the end of a loop.
         self.shared = frozenset(
             name for each in ast.walk(node) if isinstance(each, ast.Nonlocal) for name in each.names
         )
-        self.volatile = self.shared | outer
         self.shared |= declared
         self.shared |= frozenset(name for each in inner for name in _free_in(each))
         self.liveness = Liveness(node.body)
+        made = [each.targets[0] for each in own if isinstance(each, ast.Assign) and _makes_array(each.value)]
+        others = [each for each in own if isinstance(each, ast.Name) and each not in made]
+        self.own_arrays = bound_in([each for each in made if isinstance(each, ast.Name)]) - bound_in(
+            [node.args, *others]
+        )
         self.literals: dict[str, list[object]] = {}
         for each in own:
             for target in each.targets if isinstance(each, ast.Assign) else ():

@@ -11,6 +11,7 @@ from hussar.driver.stub_builder import StubBuilder
 from hussar.frontend.emitting.unbox import Unboxer
 from hussar.ir import ops
 from hussar.ir.function import Block
+from hussar.ir.types import I32
 from hussar.runtime.dispatch.binding import CallShape
 from hussar.runtime.stubs.entry import VECTORCALL, expect_shape, pass_on
 from hussar.types import object_layout
@@ -29,7 +30,7 @@ def build_forwarding_entry(
     target: Callable[..., object],
     otherwise: Native | Callable[..., object],
 ) -> Native:
-    """Take calls like this one, in which the `large` arguments have at least that length. With no shape, take all."""
+    """Take calls like this one, or with no shape, all. The `large` arguments have that length, or over 64 bits."""
     b = StubBuilder("forward", VECTORCALL)
     _, args, nargsf, kwnames = b.params
     unboxer = Unboxer(b, Block(cold=True))
@@ -41,7 +42,10 @@ def build_forwarding_entry(
             if dtype_class:
                 dtype = b.field(argument, object_layout.ARRAY_DTYPE)
                 unboxer.expect(b.field(dtype, object_layout.TYPE), b.address_of(dtype_class))
-            if number in large:
+            if number in large and cls is int:
+                b.invoke("PyLong_AsLongLongAndOverflow", argument, overflow := b.slot(8))
+                b.proceed_if(b.op(ops.NE, b.field(overflow, 0, I32), 0), unboxer.mismatch)
+            elif number in large:
                 b.proceed_if(b.op(ops.LE, least_length, b.invoke("PyObject_Size", argument)), unboxer.mismatch)
     pass_on(b, target)
     if shape:
