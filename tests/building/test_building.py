@@ -187,6 +187,10 @@ def test_a_file_that_changes_during_the_build_fails_it(tmp_path):
         ),
         ("g = hussar.jit(lambda: 1)\n@hussar.jit('()')\ndef f(): return g", "cannot hand .* a compiled function"),
         ("@hussar.jit('()')\ndef f(): yield 1", "cannot hand a generator"),
+        (
+            "class P: pass\ng = hussar.jit(lambda: P().x, strict=False)\n@hussar.jit('()')\ndef f(): return g()",
+            "P.*line 3",
+        ),
         ("@hussar.cfunc('f8()')\ndef f(): return 1.0", "f is a cfunc"),
         ("_g = hussar.cfunc('f8()')(lambda: 1.0)\n@hussar.jit('()')\ndef f(): return _g()", "cannot hold a ctypes"),
     ],

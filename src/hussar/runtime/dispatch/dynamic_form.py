@@ -36,7 +36,7 @@ class DynamicForm:
     If only a large container keeps the function from being typed, it `is_large`, and all its loops are offered.
     """
 
-    def __init__(self, function: FunctionType, options: Options, is_large: bool) -> None:
+    def __init__(self, function: FunctionType, options: Options, is_large: bool = False) -> None:
         self.function, self._options, self._is_large = function, options, is_large
         self.world = World(function, self._choose, self._report)
         self.lifted: list[Interpreted] = []

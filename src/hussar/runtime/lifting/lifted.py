@@ -105,7 +105,8 @@ class LiftedLoop:
             work = budget / self._weight * self._work.given(values)
             if work < _LEAST_PLAIN_WORK:
                 return self._decline(inputs)
-            budget = work * _GAIN_OVER_DYNAMIC
+            # A `while` loop may be waiting for another thread to change a container, so it takes no copy.
+            budget = work * _GAIN_OVER_DYNAMIC if isinstance(self.region.node, ast.For) else 0
         if outcome := native.run(values, budget):
             self._least_work, self.has_run = _WORK_TO_CALL, True
             self._reset()
