@@ -111,9 +111,10 @@ class Assumptions:
         self._unshared: dict[int, tuple[type, set[str]]] = {}  # names that no instance of a class has been given
         self._versions: dict[int, int] = {}
         self._table: object = None
-        self._callbacks = (self._judge, Pacer())
-        self.header = (ctypes.c_int64 * 5)(0, 0, *map(id, self._callbacks))
+        self.header = (ctypes.c_int64 * 5)()
         self.address = ctypes.addressof(self.header)
+        self._callbacks = (self._judge, Pacer(ctypes.c_int64.from_buffer(self.header, COUNTDOWN)))
+        self.header[JUDGE // 8], self.header[TICK // 8] = map(id, self._callbacks)
         self.publish()
 
     def _is_settled(self, place: Place, value: object) -> bool:

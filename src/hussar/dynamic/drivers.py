@@ -98,6 +98,11 @@ def _as_real(state: CellType) -> Any:
     return held
 
 
+def _has_nothing_to_close(state: CellType) -> bool:
+    paused = state.cell_contents[0].paused if type(state.cell_contents) is tuple else None
+    return bool(paused and not paused.at.handler and not paused.is_delegating)
+
+
 def _drive(step: Any, state: CellType, item: Any) -> Generator[Any, Any, Any]:
     """Unless the `item` is LEFT, the generator has started, and that is yielded first."""
     sent = thrown = None
@@ -109,6 +114,8 @@ def _drive(step: Any, state: CellType, item: Any) -> Generator[Any, Any, Any]:
             strip_own_frames(error)
             thrown = error
         try:
+            if type(thrown) is GeneratorExit and _has_nothing_to_close(state):
+                raise (thrown, thrown := None)[0]
             if thrown is not None:
                 item = _as_real(state).throw((thrown, thrown := None)[0])
             elif (item := step(state, sent)) is DONE:

@@ -182,7 +182,9 @@ class Interpreter:
         if callee is iter and len(args) == 1 and type(args[0]) is Lazy:
             return self.deliver(frame, args[0])
         plan = plan_for(self, callee, args, names)
-        if plan := plan or (type(callee) not in _CALLED_DIRECTLY and call_plan(self, callee, args, names)):
+        if not plan and type(callee) not in _CALLED_DIRECTLY:
+            plan = call_plan(self, callee, args, names)
+        if plan:
             if not plan.is_iterator:
                 return self._follow(frame, plan.function, [*plan.args], plan.names)
             is_sound = parameters_of(plan.function, args, names) is not None

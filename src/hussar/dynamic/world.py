@@ -135,7 +135,7 @@ class World:
         self._uncompiled: list[Target] = []
         self._finished: list[Version] = []
         self._kept: list[object] = []  # versions that may still be running
-        self._generation = 0
+        self._generation, self._is_compiling = 0, False
 
     def _note_unit(self, unit: Unit) -> None:
         self.history.note_code(unit.scope, unit.code)
@@ -160,7 +160,9 @@ class World:
         return spot
 
     def _is_hot(self, spot: _Hotspot, depth: int) -> bool:
-        return spot.heat * (1 if self.calls < 2 else 8) > HOT * min(1 + depth / 4, 3) * (1 + spot.compiles)
+        return not self._is_compiling and spot.heat * (1 if self.calls < 2 else 8) > HOT * min(1 + depth / 4, 3) * (
+            1 + spot.compiles
+        )
 
     def note_return(self, frame: Frame) -> None:
         if frame.unit.is_generator:
@@ -263,6 +265,7 @@ class World:
         with COMPILING:
             is_collecting = gc.isenabled()
             gc.disable()
+            self._is_compiling = True  # a signal's handler may call the function meanwhile
             try:
                 yield
                 while self._uncompiled:
@@ -272,6 +275,7 @@ class World:
                 self.assumptions.give_up()
                 raise
             finally:
+                self._is_compiling = False
                 self._install()
                 self.compiled_at, self._generation = self.clock, self._generation + 1
                 if is_collecting:
@@ -330,7 +334,7 @@ class World:
         """Replace a version whose exits have cost too much. A guard is given up if it has failed without news."""
         spot = version.spot
         price = (HOT / 20 + version.compiled.size * 4) * spot.compiles
-        if version.cost < price or spot.versions.get(version.key) is not version:
+        if version.cost < price or self._is_compiling or spot.versions.get(version.key) is not version:
             return
         total = version.failed.total()
         for blamed, count in version.failed.items():

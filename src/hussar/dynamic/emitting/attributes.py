@@ -108,7 +108,7 @@ def _values(e: Control, instance: Const | Boxed, cls: type) -> Value:
 
 
 @handles(getattr)
-def get_attribute(e: Control, instance: Abstract, name: Abstract) -> Abstract | None:
+def get_attribute(e: Control, instance: Abstract, name: Abstract, default: Abstract | None = None) -> Abstract | None:
     text = e.constant_of(name)
     cls = type(text) is str and e.class_of(instance, _MOST_RECEIVERS if e.step.at.op is Op.METHOD else _MOST_OWNERS)
     if not cls:
@@ -123,7 +123,7 @@ def get_attribute(e: Control, instance: Abstract, name: Abstract) -> Abstract | 
 
 def _of_instance(e: Control, instance: Abstract, cls: type, name: str) -> Abstract | None:
     found, (maker, parts) = e.lookup(cls, name), e.contents(instance)
-    if found is UNSURE:
+    if found is UNSURE or (found is DATA and not _stays_data(e, cls, name)):
         return None
     if issubclass(cls, Enum) and name in ("name", "value") and found is vars(Enum)[name]:
         return _of_instance(e, instance, cls, f"_{name}_")
@@ -202,6 +202,12 @@ def _bind(e: Control, cls: type, name: str, found: Any, instance: Abstract | Non
     return e.constant(found) if do.lookup(kind, "__get__") is NULL else None
 
 
+def _stays_data(e: Control, cls: type, name: str) -> bool:
+    """Make sure that a plain value in a class has not become a descriptor."""
+    scope = layout.namespace_of(e.assumptions.owner_of(cls, name))
+    return e.assumptions.entry(scope, name) or bool(_class_data(e, cls, name))
+
+
 def _class_data(e: Control, cls: type, name: str) -> Abstract | None:
     """Read a plain value in a class. Only a name in capitals is taken to be a constant."""
     scope = layout.namespace_of(e.assumptions.owner_of(cls, name))
@@ -266,7 +272,7 @@ def _set_plainly(e: Control, instance: Abstract, name: Abstract, value: Abstract
     names = layout.shared_names(cls) if layout.shared_keys(cls) else []
     if found is UNSURE or not (offset or (text in names and not _is_data_descriptor(found))):
         return None
-    if found is DATA and not _class_data(e, cls, text):
+    if found is DATA and not _stays_data(e, cls, text):
         return None
     if type(instance) is Virtual:
         maker, parts = e.contents(instance)

@@ -150,7 +150,7 @@ class Calls(Control):
             return None
         b, excluded = self.b, self.state.excluded
         kinds = [kind for kind, _ in self.kinds(callee).most_common() if (callee, kind) not in excluded]
-        described = [kind for kind in kinds if type(kind) is Refined and kind.cls not in (int, str, tuple)]
+        described = [kind for kind in kinds if type(kind) is Refined and "__call__" in dir(kind.cls)]
         if not described or len(kinds) + len(excluded) > _MOST_CALLEES:
             return None
         kind = described[0]

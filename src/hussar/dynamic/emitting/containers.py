@@ -171,6 +171,7 @@ def _pop(e: Control, items: Abstract) -> Abstract | None:
         return None
     b, word = e.b, e.pointer(items)
     last = position(e, b.word(-1), size_of(e, items, list))
+    e.keep_alive(only_inert=True)
     popped = b.field(_item_address(e, items, last), 0)
 
     def shrink() -> list[Value]:

@@ -405,19 +405,24 @@ class Emitter:
         self.take(value)
         self.state.owned[value] = None
 
-    def barrier(self, *operands: Abstract, only_numbers: bool = False) -> None:
-        """Keep alive all that is still needed. A fragile number that is no operand is kept in its unboxed form."""
+    def barrier(self, *operands: Abstract) -> None:
+        self.keep_alive(*operands)
+        self.state.loads, self.state.exit = {}, None
+
+    def keep_alive(self, *operands: Abstract, only_inert: bool = False) -> None:
+        """Pin all that is fragile and still needed. A number that is no operand is kept in its unboxed form.
+
+        An inert object is released without a barrier, so those are pinned whenever an object loses a reference.
+        """
         state = self.state
         for value in state.reachable([*state.slots, *operands]):
             if type(value) is Boxed and state.is_fragile(value):
-                if only_numbers and state.classes.get(value, int) not in (int, float):
+                if only_inert and state.classes.get(value, int) not in INERT:
                     continue
-                if value in state.numbers and value not in operands:
+                if value in state.numbers and value not in operands and value not in self.step.operands:
                     state.replace(value, state.numbers[value])
                 else:
                     self.pin(value)
-        if not only_numbers:
-            state.loads, state.exit = {}, None
 
     def forget_classes(self) -> None:
         """Note a call that may have assigned to an object's `__class__`."""

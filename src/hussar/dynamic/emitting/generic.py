@@ -25,7 +25,7 @@ from typing import Any
 import numpy as np
 
 from hussar.dynamic import layout
-from hussar.dynamic.assumptions import QUICK_WORDS
+from hussar.dynamic.assumptions import COUNTDOWN, QUICK_WORDS
 from hussar.dynamic.bytecode import operations as do
 from hussar.dynamic.bytecode.instructions import DONE, NULL, Instruction, Op
 from hussar.dynamic.emitting import routines
@@ -116,6 +116,7 @@ _GIVING_NUMBERS: dict[tuple[Any, int], tuple[str, type | None]] = {
     (len, 1): ("PyObject_Size", int),
     (hash, 1): ("PyObject_Hash", int),
 }
+_ARRAY_COST = 256  # in iterations until a poll
 _NAMED = (FunctionType, BuiltinFunctionType, MethodDescriptorType, type)
 _VARARGS, _KEYWORDS, _NO_ARGUMENTS, _ONE_ARGUMENT, _FAST, _COEXISTS = 1, 2, 4, 8, 128, 64
 
@@ -189,6 +190,9 @@ def generic_call(
     unit, at = e.step.activation.unit.users_place(e.step.at)
     if not e.step.is_generic:
         unit.generic_calls.setdefault(at, {})[describe(function, e.step.at)] = is_passive
+    if any(np.ndarray in likely_classes(e, each) for each in args):  # which may have taken long
+        table = b.word(e.assumptions.address)
+        b.set_field(table, COUNTDOWN, b.op(ops.SUB, b.field(table, COUNTDOWN), _ARRAY_COST))
     if not is_passive:
         word = routines.checked(b, e.assumptions.address, QUICK_WORDS, word)
         e.forget_classes()

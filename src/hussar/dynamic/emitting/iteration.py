@@ -16,7 +16,7 @@ from hussar.dynamic.emitting.emitter import CLASSES_MADE
 from hussar.dynamic.emitting.making import boxed
 from hussar.dynamic.emitting.registry import handles
 from hussar.dynamic.emitting.text import character, is_ascii
-from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Number
+from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Number, Virtual
 from hussar.ir import ops
 from hussar.ir.function import Block, Value
 from hussar.ir.types import I64
@@ -78,7 +78,8 @@ def _is_native(e: Control, iterator: Abstract) -> bool:
     maker, parts = e.contents(iterator)
     if maker is enumerate or maker is zip:
         inner = parts[:1] if maker is enumerate else parts
-        return len({*inner}) == len(inner) and all(_is_native(e, each) for each in inner)
+        within = [each for part in inner for each in e.state.reachable([part]) if type(each) is Virtual]
+        return len({*within}) == len(within) and all(_is_native(e, each) for each in inner)
     return type(maker) in (Counting, Indexing, Scanning)
 
 

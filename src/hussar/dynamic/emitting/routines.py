@@ -27,8 +27,7 @@ from hussar.ir.types import F64, I8, I32, I64, Type
 from hussar.support.addresses import keep_for_good
 
 FAILED = -(1 << 63)  # stands for no int, and its bits for no float
-POLL_PERIOD = 4096  # iterations
-_CALL_COST = 128  # in iterations, of a call that cannot be seen into
+_CALL_COST = 16  # in iterations, of a call that cannot be seen into
 LOWEST_SHARED, HIGHEST_SHARED = -5, 256  # CPython has one object for each of these ints
 
 
@@ -157,7 +156,6 @@ def poll(b: StubBuilder, table: Value, fragile: Value, count: Value) -> None:
 
     add_to_each(1)
     result = checked(b, table, assumptions.ALL_WORDS, call_object(b, b.field(table, assumptions.TICK)))
-    b.set_field(table, assumptions.COUNTDOWN, b.word(POLL_PERIOD))
     return_if(b, b.op(ops.EQ, result, 0), 0)
     b.perform("Py_DecRef", result)
     return_if(b, b.op(ops.NE, add_to_each(-1), 0), 1)

@@ -44,6 +44,7 @@ def store(
             if if_empty and not old:
                 (word,) = e.b.either(e.b.op(ops.EQ, word, 0), lambda: [if_empty()], lambda: [word], rare=True)
             e.state.owned[Boxed(word)] = None
+        e.keep_alive(stored, only_inert=True)
         e.b.set_field(place, 0, e.take(stored))
     e.forget(key[0])
     e.state.loads[key] = stored
@@ -52,7 +53,7 @@ def store(
 def _store_number(e: Control, place: Value, number: Number, may_be_empty: bool) -> None:
     """Overwrite the old number if nothing else refers to it. That frees no other object, so it is no barrier."""
     b = e.b
-    e.barrier(only_numbers=True)
+    e.keep_alive(only_inert=True)
     old = b.field(place, 0)
     if may_be_empty:
         e.guard(b.op(ops.NE, old, 0))
