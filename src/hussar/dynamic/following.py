@@ -36,7 +36,8 @@ class Following:
     def __init__(self, root: FunctionType, choose: Chooser, on_unit: Callable[[Unit], None]) -> None:
         self.root, self._on_unit = root, on_unit
         self.units: dict[object, Unit] = {}
-        self.have_dicts: set[int] = set()  # the ids of classes whose instances have been seen with a real dict
+        # By the id of a class whose instances have been seen with a real dict: names in those, and where they were
+        self.have_dicts: dict[int, dict[str, tuple[int, int] | None]] = {}
         self._choose = choose
         self._stand_ins: dict[int, _StandIn] = {}
 
@@ -78,10 +79,14 @@ class Following:
         is_made_once = "<locals>" not in callee.__code__.co_qualname
         return callee is self.root or (is_made_once and self.follows(callee) and not is_own(callee.__code__))
 
-    def note_instance(self, value: object) -> None:
+    def note_instance(self, value: object, name: str) -> None:
         cls = type(value)
-        if cls.__flags__ & layout.MANAGED_DICT and not layout.own_values(value):
-            self.have_dicts.add(id(cls))
+        is_managed = bool(cls.__flags__ & layout.MANAGED_DICT)
+        if not layout.own_values(value) if is_managed else cls.__dictoffset__ > 0:
+            names = self.have_dicts.setdefault(id(cls), {})
+            offset = layout.INSTANCE_DICT if is_managed else cls.__dictoffset__
+            if layout.word_of(value, offset) and dict.__contains__(own := layout.field_of(value, offset), name):
+                names[name] = names.get(name) or layout.hint_for(own, name)
 
     def kind_of_callee(self, callee: Any, unit: Unit, at: Instruction) -> object:
         """Describe a callee by its code, or by its identity where it is sure to last. The `unit` then keeps it."""

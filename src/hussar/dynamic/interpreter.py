@@ -44,6 +44,8 @@ class Tiers(Protocol):
 
     def note_return(self, frame: Frame) -> None: ...
 
+    def note_resumption(self, frame: Frame) -> None: ...
+
     def note_yield(self, frame: Frame) -> None: ...
 
 
@@ -224,7 +226,7 @@ class Interpreter:
                 return None
             inner = new_frame(unit, function, parameters)
         generator.maker, generator.parts = None, ()
-        inner.started = self.tiers.clock
+        self.tiers.note_resumption(inner)
         return inner.call_from(frame)
 
     # Steps
@@ -240,7 +242,7 @@ class Interpreter:
             place = values[0] is NULL
             kinds[place] = self.following.kind_of_callee(values[place], frame.unit, at)
         elif at.op is Op.METHOD or at.function is getattr or at.function is setattr:
-            self.following.note_instance(values[-1])
+            self.following.note_instance(values[-1], at.arg or at.operands[1].value)  # type: ignore[union-attr]
         _note(at, tuple(kinds))
         if at.function in _LOOKUPS or at.op is Op.CALL:
             _note_key(at, values)

@@ -45,6 +45,8 @@ HAS_IMMORTALS: bool = _since({11: False, 12: True})  # the low half of their cou
 DIGITS, DIGIT_BITS = 24, 30
 # The size of an int is its signed count of digits, or else that count above these bits. The lowest two are 1 - sign.
 INT_TAG_BITS: int = _since({11: 0, 12: 3})
+KEYS_FORM = 0xFFFFFF if sys.byteorder == "little" else -(1 << 40)  # the first three bytes of a word
+COLLECTOR_LINK = -16  # is 0 while the collector does not watch the object
 FLOAT_VALUE = CELL_VALUE = 16
 MOMENT_UNIT = 24  # of a datetime64 or a timedelta64
 TUPLE_HASH: int | None = _since({11: None, 14: 24})
@@ -156,6 +158,12 @@ def key_address(scope: dict[str, Any], name: str) -> int | None:
     if addresses.step == 16 and len(addresses) == len(scope):  # all keys are strings, and none has been deleted
         return addresses[list(scope).index(name)] if name in scope else None
     return next((address for address in addresses if word(address) and _is_name(object_at(address), name)), None)
+
+
+def hint_for(scope: dict[str, Any], name: str) -> tuple[int, int] | None:
+    """Describe where a dict has the key: by the size and the kind of its keys, and the key's offset in those."""
+    keys, address = word_of(scope, DICT_KEYS), key_address(scope, name)
+    return (word(keys + KEYS_BITS) & KEYS_FORM, address - keys) if address else None
 
 
 def _is_name(key: object, name: str) -> bool:

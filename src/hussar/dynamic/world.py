@@ -35,7 +35,7 @@ from hussar.dynamic.units import Unit, strip_own_frames
 from hussar.support import stack
 
 HOT = 12_000
-_ENTRY_PRICE, _EXIT_PRICE = 10, 60
+_ENTRY_PRICE, _STEP_PRICE, _EXIT_PRICE = 10, 13, 60
 _MOST_VERSIONS = 24  # of one function or loop, after which CPython runs it
 _HOPEFUL_VERSIONS = 4  # after which an operator's guard that fails is given up, news or not
 _MOST_NESTED = 20  # interpreters on one thread's stack
@@ -79,7 +79,10 @@ class Version:
         if exit.reason is Reason.GUARD or exit.reason is Reason.WAITING:
             self.cost += _EXIT_PRICE
             self.failed[self.compiled.blamed[words[exits.BLAME]]] += 1
-            self.world.review(self)
+            try:
+                self.world.review(self)
+            except BaseException as interruption:
+                outcome = Raised(interruption)
         if not self.target:
             result: Any = (frames, outcome)
         else:
@@ -125,7 +128,7 @@ class World:
     def __init__(self, root: FunctionType, choose: Chooser, on_fault: Callable[[Unit, Exception], None]) -> None:
         self.following = Following(root, choose, self._note_unit)
         self.on_unit: Callable[[Unit], None] = lambda unit: None
-        self.clock = self.compiled_at = self.calls = 0
+        self.clock = self.compiled_at = self.calls = self._generating = 0
         self.history = History()
         self.assumptions = Assumptions(self.history, self._invalidate)
         self.spots: dict[Unit | Loop, _Hotspot] = {}
@@ -160,9 +163,8 @@ class World:
         return spot
 
     def _is_hot(self, spot: _Hotspot, depth: int) -> bool:
-        return not self._is_compiling and spot.heat * (1 if self.calls < 2 else 8) > HOT * min(1 + depth / 4, 3) * (
-            1 + spot.compiles
-        )
+        least = HOT * min(1 + depth / 4, 3) * (1 + spot.compiles)
+        return spot.heat * (1 if self.calls < 2 else 8) > least and not self._is_compiling
 
     def note_return(self, frame: Frame) -> None:
         if frame.unit.is_generator:
@@ -176,9 +178,15 @@ class World:
         while loop:
             self._spot(loop).heat, loop = 0, loop.parent
 
+    def note_resumption(self, frame: Frame) -> None:
+        frame.started = self.clock - self._generating
+
     def _note_item(self, frame: Frame) -> None:
+        """Count a generator's work since it was resumed, but for that of the generators which it has resumed."""
         if frame.started is not None:
-            frame.unit.note_item(self.clock - frame.started, is_last=frame.at.op is not Op.YIELD)
+            work = self.clock - self._generating - frame.started
+            frame.unit.note_item(work, is_last=frame.at.op is not Op.YIELD)
+            self._generating += work + _STEP_PRICE * bool(frame.parent and frame.parent.unit.is_step)
 
     # Entering native code
 

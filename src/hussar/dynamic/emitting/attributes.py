@@ -15,16 +15,19 @@ from hussar.dynamic import layout
 from hussar.dynamic.assumptions import is_code, is_immutable
 from hussar.dynamic.bytecode import operations as do
 from hussar.dynamic.bytecode.instructions import NULL, Op, Speculation
-from hussar.dynamic.emitting import routines
+from hussar.dynamic.emitting import routines, searching
 from hussar.dynamic.emitting.accessors import is_unwatched, own_values
 from hussar.dynamic.emitting.control import DATA, UNSURE, Control
 from hussar.dynamic.emitting.making import boxed, slot_of
 from hussar.dynamic.emitting.registry import handles
+from hussar.dynamic.emitting.searching import NOWHERE, place_in_dict
 from hussar.dynamic.emitting.storing import load, store
-from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Number, Virtual
+from hussar.dynamic.emitting.values import INERT, Abstract, Boxed, Const, Mixed, Number, Virtual
 from hussar.dynamic.exits import Instance
 from hussar.ir import ops
 from hussar.ir.function import Value
+from hussar.ir.types import BOOL
+from hussar.tensor.builder import known
 from hussar.types.callables import Jitted
 
 _MOST_RECEIVERS, _MOST_OWNERS = 40, 12  # classes at one call of a method, and at one use of an attribute
@@ -89,22 +92,75 @@ def _is_data_descriptor(found: object) -> bool:
 
 def _may_have_dict(e: Control, cls: type) -> bool:
     """Whether instances have been seen to keep their values in a dict, as they do once something has asked for it."""
-    return id(cls) in e.following.have_dicts or not layout.holds_values(cls)
+    return id(cls) in e.following.have_dicts or not layout.shared_keys(cls) or not layout.holds_values(cls)
+
+
+def _has_dicts(cls: type) -> bool:
+    return bool(layout.shared_keys(cls)) or cls.__dictoffset__ > 0
+
+
+def _dict_of(e: Control, instance: Const | Boxed, cls: type) -> Value:
+    return e.b.field(e.pointer(instance), layout.INSTANCE_DICT if layout.shared_keys(cls) else cls.__dictoffset__)
+
+
+def _own_values(e: Control, instance: Const | Boxed, cls: type) -> tuple[Value, Value]:
+    word = e.pointer(instance)
+    return own_values(e.b, word, cls) if layout.shared_keys(cls) else (e.b.const(BOOL, 0), word)
 
 
 def _values(e: Control, instance: Const | Boxed, cls: type) -> Value:
+    """Give the address of the values of an instance that is taken to have no dict."""
+
     def read() -> Value:
-        b, word = e.b, e.pointer(instance)
-        is_own, own = own_values(b, word, cls)
-        if not _may_have_dict(e, cls):
-            e.guard(is_own, Speculation())
-            return own
-        in_dict = lambda: [routines.values_in_dict(b, word, layout.shared_keys(cls))]  # noqa: E731
-        (values,) = b.either(is_own, lambda: [own], in_dict)
-        e.guard(b.op(ops.NE, values, 0))
-        return values
+        is_own, own = own_values(e.b, e.pointer(instance), cls)
+        e.guard(is_own, Speculation())  # the interpreter will see why
+        return own
 
     return e.cached(("values", instance), read)  # type: ignore[no-any-return]
+
+
+def _index_of(e: Control, cls: type, name: str) -> int | None:
+    """Find a name among the shared keys, or assume that it stays out of them."""
+    if layout.shared_keys(cls):
+        if name in (names := layout.shared_names(cls)):
+            return names.index(name)
+        e.assumptions.unshared(cls, name)
+    return None
+
+
+def _place(e: Control, instance: Const | Boxed, cls: type, name: str) -> Value:
+    """Give the address of an instance's own attribute. It holds 0 if there is none."""
+    b, index = e.b, _index_of(e, cls, name)
+
+    def among(values: Value) -> Value:
+        return b.word(NOWHERE) if index is None else b.at(values, 8 * index)
+
+    def searched() -> list[Value]:
+        hash(text := e.constant(name).value)  # which it then keeps
+        where = layout.shared_keys(cls), -1 if index is None else 8 * index
+        return [place_in_dict(b, _dict_of(e, instance, cls), *where, e.address(text))]
+
+    def in_dict() -> list[Value]:
+        if not (hint := e.following.have_dicts.get(id(cls), {}).get(name)):
+            return searched()
+        table, elsewhere, found = _dict_of(e, instance, cls), Block(cold=True), Block(I64)
+        b.proceed_if(b.op(ops.NE, table, 0), elsewhere)
+        keys = b.field(table, layout.DICT_KEYS)
+        form = b.op(ops.AND, b.field(keys, layout.KEYS_BITS), layout.KEYS_FORM)
+        b.proceed_if(b.fold(ops.AND, b.op(ops.EQ, form, hint[0]), is_unwatched(b, table)), elsewhere)
+        b.proceed_if(b.op(ops.EQ, b.field(keys, hint[1]), e.address(name)), elsewhere)
+        b.jump(found, b.at(keys, hint[1] + 8))
+        b.place(elsewhere)
+        b.jump(found, *searched())
+        return b.place(found)
+
+    def find() -> Value:
+        is_own, own = _own_values(e, instance, cls)
+        (place,) = b.either(is_own, lambda: [among(own)], in_dict)
+        e.guard(b.op(ops.NE, place, searching.UNSURE))
+        return place
+
+    return e.cached(("place", instance, name), find) if _may_have_dict(e, cls) else among(_values(e, instance, cls))  # type: ignore[no-any-return]
 
 
 @handles(getattr)
@@ -139,7 +195,7 @@ def _of_instance(e: Control, instance: Abstract, cls: type, name: str) -> Abstra
     if isinstance(instance, Const | Boxed):
         if offset:
             return load(e, (name, instance), lambda: e.b.at(e.pointer(instance), offset), may_be_empty=True)
-        if cls.__dictoffset__ and not layout.shared_keys(cls):
+        if cls.__dictoffset__ and not _has_dicts(cls):
             return None
         if cls.__dictoffset__ and (own := _own_value(e, instance, cls, name, is_needed=found is NULL)):
             return own
@@ -147,21 +203,18 @@ def _of_instance(e: Control, instance: Abstract, cls: type, name: str) -> Abstra
 
 
 def _own_value(e: Control, instance: Const | Boxed, cls: type, name: str, is_needed: bool) -> Abstract | None:
-    names = layout.shared_names(cls)
-    if name not in names:
+    if _index_of(e, cls, name) is None and not _may_have_dict(e, cls):
         if not is_needed:
             _values(e, instance, cls)
-            e.assumptions.unshared(cls, name)
         return None
-
-    def address() -> Value:
-        return e.b.at(_values(e, instance, cls), 8 * names.index(name))
-
     if is_needed or (name, instance) in e.state.loads:
-        return load(e, (name, instance), address, may_be_empty=True)
+        return load(e, (name, instance), lambda: _place(e, instance, cls, name), may_be_empty=True)
     if (instance, name) in e.state.excluded:
         return None
-    word = e.b.field(address(), 0)
+    word = e.b.field(_place(e, instance, cls, name), 0)
+    if name not in e.following.have_dicts.get(id(cls), ()) and _index_of(e, cls, name) is None:
+        e.guard(e.b.op(ops.EQ, word, 0))
+        return None
     e.fork(e.b.op(ops.NE, word, 0), instance, name)
     return Boxed(word)
 
@@ -257,20 +310,26 @@ def _super(e: Control, cls: Abstract, instance: Abstract) -> Abstract | None:
 @handles(setattr)
 def _set_attribute(e: Control, instance: Abstract, name: Abstract, value: Abstract) -> Abstract | None:
     cls = e.class_of(instance, _MOST_OWNERS)
-    return (
-        _set_plainly(e, instance, name, value) if cls and e.lookup(cls, "__setattr__") is object.__setattr__ else None
-    )
+    owner = getattr(e.lookup(cls, "__setattr__"), "__objclass__", None) if cls else None
+    return _set_plainly(e, instance, name, value) if isinstance(owner, type) else None
 
 
 @handles(object.__setattr__)
 def _set_plainly(e: Control, instance: Abstract, name: Abstract, value: Abstract) -> Abstract | None:
     text, cls = e.constant_of(name), e.class_of(instance, _MOST_OWNERS)
-    if type(text) is not str or not cls or do.lookup(cls, "__new__") is not object.__new__:
+    if (
+        type(text) is not str
+        or not cls
+        or (type(instance) is Virtual and type(e.contents(instance)[0]) is not Instance)
+    ):
+        return None
+    if not all(_has_slot(base, layout.TYPE_SET_ATTRIBUTE) for base in cls.__mro__ if base.__flags__ & layout.IMMUTABLE):
         return None
     found = e.lookup(cls, text)
     offset = slot_of(found) if getattr(found, "__objclass__", None) in cls.__mro__ else None
     names = layout.shared_names(cls) if layout.shared_keys(cls) else []
-    if found is UNSURE or not (offset or (text in names and not _is_data_descriptor(found))):
+    is_in_dict = type(instance) is not Virtual and _has_dicts(cls) and _may_have_dict(e, cls)
+    if found is UNSURE or not (offset or ((text in names or is_in_dict) and not _is_data_descriptor(found))):
         return None
     if found is DATA and not _stays_data(e, cls, text):
         return None
@@ -284,13 +343,27 @@ def _set_plainly(e: Control, instance: Abstract, name: Abstract, value: Abstract
         store(e, (text, instance), lambda: e.b.at(e.pointer(instance), offset), value, lambda: e.take(e.none))
         return e.none
     value = boxed(e, value)[0] if type(value) is Virtual else value
-    values, index = _values(e, instance, cls), names.index(text)
-    if _may_have_dict(e, cls):  # whose count of items, and whose place in the collector's lists, must stay right
-        if not (type(value) is Number and value.cls in (int, float)) or e.step.at.failures:
-            e.guard(own_values(e.b, e.pointer(instance), cls)[0], may_fail=True)
+    if is_in_dict:
+        is_own, values = _own_values(e, instance, cls)
+        if text not in names or known(is_own) == 0 or (instance, dict) in e.state.excluded:
+            return _replace_in_dict(e, instance, cls, text, value)
+        e.fork(is_own, instance, dict)
+    else:
+        values = _values(e, instance, cls)
+    index = names.index(text)
     store(
         e, (text, instance), lambda: e.b.at(values, 8 * index), value, lambda: routines.first_store(e.b, values, index)
     )
+    return e.none
+
+
+def _replace_in_dict(e: Control, instance: Const | Boxed, cls: type, name: str, value: Abstract) -> Abstract:
+    """CPython adds an attribute, and has the collector watch a dict that gains its first container."""
+    b, place = e.b, _place(e, instance, cls, name)
+    e.guard(b.op(ops.NE, b.field(place, 0), 0), may_fail=e.step.activation.unit.code.co_name == "__init__")
+    if e.known_class(value) not in INERT and type(value) is not Mixed:
+        e.guard(b.op(ops.NE, b.field(_dict_of(e, instance, cls), layout.COLLECTOR_LINK), 0))
+    store(e, (name, instance), lambda: place, value)
     return e.none
 
 

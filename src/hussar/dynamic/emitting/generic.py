@@ -151,7 +151,9 @@ def _may_look_at_caller(callee: Any) -> bool:
 
 
 def _is_passive(e: Control, callee: Any, args: Sequence[Abstract]) -> bool:
-    looked_at = args[getattr(callee, "__objclass__", None) is _random.Random : _HOLDING.get(id(callee))]
+    owner = getattr(callee, "__objclass__", object) if type(callee) is MethodDescriptorType else object
+    is_inherited = owner is not object and bool(args) and issubclass(e.known_class(args[0]) or object, owner)
+    looked_at = args[is_inherited : _HOLDING.get(id(callee))]
     return _is_builtin(callee) and all(_PASSIVE_CLASSES.issuperset(likely_classes(e, each)) for each in looked_at)
 
 

@@ -129,6 +129,8 @@ def iterator_of(e: Control, value: Abstract) -> Abstract | None:
         e.guard(e.b.op(ops.EQ, e.b.field(e.pointer(table), layout.DICT_VALUES), 0))
         size = Number(int, size_of(e, table, dict))
         return e.virtual(Scanning(maker or dict.keys), table, size, Number(int, e.b.word(0)), Number(int, size.word))
+    if cls and cls is not list and issubclass(cls, list) and e.lookup(cls, "__iter__") is list.__iter__:
+        return e.virtual(Indexing(list), value, Number(int, e.b.word(0)))
     if cls in (list, tuple) or (cls is str and type(value) is not Number and is_ascii(e, value)):
         return e.virtual(Indexing(cls), *boxed(e, value), Number(int, e.b.word(0)))
     if (elements := elements_of(e, value)) and elements.cls and len(elements.shape) == 1:
@@ -262,15 +264,13 @@ def _advance(e: Control, iterator: Abstract, moves: dict[Any, Any]) -> Abstract 
 def _item_at(e: Control, maker: Indexing, sequence: Abstract, index: Value) -> Abstract | None:
     assert isinstance(sequence, Const | Boxed)
     b, done = e.b, e.constant(DONE)
-    if type(sequence) is Boxed:
-        e.with_class(sequence, maker.base)
     if not maker.kind:
         size = size_of(e, sequence, maker.base)
         e.complete_unless(b.op(ops.ULT, index, size), done)
         if maker.base is str:
             return character(e, sequence, index)
         return item(e, sequence, maker.base, b.op(ops.ADD, index, 0) if known(index) is not None else index)
-    elements = elements_of(e, sequence, maker.kind)
+    elements = elements_of(e, e.with_class(sequence, maker.base) if type(sequence) is Boxed else sequence, maker.kind)
     if not elements or not elements.cls or len(elements.shape) != 1:
         return None
     e.complete_unless(b.op(ops.ULT, index, elements.shape[0]), done)

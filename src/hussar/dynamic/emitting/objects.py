@@ -15,10 +15,12 @@ from hussar.dynamic.emitting import routines
 from hussar.dynamic.emitting.attributes import get_attribute
 from hussar.dynamic.emitting.containers import length
 from hussar.dynamic.emitting.control import Control
+from hussar.dynamic.emitting.generic import likely_classes
 from hussar.dynamic.emitting.making import boxed, pointers
 from hussar.dynamic.emitting.numbers import numbers_of
 from hussar.dynamic.emitting.registry import handles
 from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Mixed, Number, Virtual
+from hussar.dynamic.kinds import Unknown
 from hussar.ir import ops
 from hussar.ir.types import BOOL, F64, I64
 
@@ -54,7 +56,7 @@ def is_same(e: Control, x: Abstract, y: Abstract) -> Abstract | None:
 @handles(operator.eq, operator.ne, named=True)
 def _equal_if_same(e: Control, function: Any, x: Abstract, y: Abstract) -> Abstract | None:
     if not (left := e.class_of(x)) or not (right := e.class_of(y)):
-        return None
+        return _compare_identities(e, function, x, y)
     are_plain = [
         all(e.lookup(cls, name) is vars(object)[name] for name in ("__eq__", "__ne__")) for cls in (left, right)
     ]
@@ -67,6 +69,19 @@ def _equal_if_same(e: Control, function: Any, x: Abstract, y: Abstract) -> Abstr
         return None
     result = is_same(e, x, y)
     return result and (result if function is operator.eq else _not(e, result))
+
+
+def _compare_identities(e: Control, function: Any, x: Abstract, y: Abstract) -> Abstract | None:
+    """Compare instances of many classes, none of which has been seen to define a comparison."""
+    plain, b = layout.word_of(object, layout.TYPE_COMPARE), e.b
+    classes = [cls for each in (x, y) for cls in likely_classes(e, each)]
+    if not isinstance(x, Const | Boxed) or not isinstance(y, Const | Boxed) or Unknown in classes:
+        return None
+    if not all(cls and layout.word_of(cls, layout.TYPE_COMPARE) == plain for cls in classes):
+        return None
+    for each in (x, y):
+        e.guard(b.op(ops.EQ, b.field(b.field(e.pointer(each), layout.TYPE), layout.TYPE_COMPARE), plain))
+    return Number(bool, b.op(ops.EQ if function is operator.eq else ops.NE, e.pointer(x), e.pointer(y)))
 
 
 @handles(operator.not_)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 from collections.abc import Callable
 from functools import cache
 from types import TracebackType
@@ -12,7 +11,6 @@ from hussar.dynamic import assumptions, layout
 from hussar.dynamic.bytecode.instructions import DONE
 from hussar.dynamic.emitting.accessors import (
     add_references,
-    is_unwatched,
     set_order,
     set_short_int,
     signed_size,
@@ -255,18 +253,6 @@ def first_store(b: StubBuilder, values: Value, index: Value) -> None:
     set_order(b, values, count, b.convert(ops.TRUNC, I8, index))
     add_references(b, b.word(id(None)), 1)
     b.ret(id(None))
-
-
-_NO_VALUES = (ctypes.c_int64 * 64)()
-
-
-@routine(I64, I64)
-def values_in_dict(b: StubBuilder, instance: Value, shared_keys: Value) -> None:
-    """Find the values of an instance that does not hold them itself. Return 0 if its dict has keys of its own."""
-    own = b.field(instance, layout.INSTANCE_DICT)
-    return_if(b, b.op(ops.EQ, own, 0), ctypes.addressof(_NO_VALUES))
-    is_plain = b.fold(ops.AND, b.op(ops.EQ, b.field(own, layout.DICT_KEYS), shared_keys), is_unwatched(b, own))
-    b.ret(b.pick(is_plain, b.fold(ops.ADD, b.field(own, layout.DICT_VALUES), layout.VALUES_HEAD), 0))
 
 
 @routine(I64)

@@ -31,7 +31,8 @@ def store(
 ) -> None:
     """Store a value. `if_empty` prepares a place that may hold nothing yet, and gives a reference for its old value."""
     number = None if type(value) is Boxed else e.known_number(value)
-    if isinstance(number, Number) and number.cls in (int, float) and not e.step.at.failures:
+    is_first = if_empty and key not in e.state.loads and e.step.activation.unit.code.co_name == "__init__"
+    if isinstance(number, Number) and number.cls in (int, float) and not e.step.at.failures and not is_first:
         _store_number(e, address(), number, may_be_empty=bool(if_empty) and key not in e.state.loads)
         stored: Abstract = number
     else:
