@@ -32,7 +32,7 @@ from ctypes import (
 from types import CellType, MethodType
 from typing import Any
 
-_VERSIONS = (11, 12)  # of Python 3
+_VERSIONS = (11, 12, 13)  # of Python 3
 
 
 def _since(values: dict[int, Any]) -> Any:
