@@ -25,8 +25,8 @@ from hussar.dynamic.emitting.storing import load, store
 from hussar.dynamic.emitting.values import INERT, Abstract, Boxed, Const, Mixed, Number, Virtual
 from hussar.dynamic.exits import Instance
 from hussar.ir import ops
-from hussar.ir.function import Value
-from hussar.ir.types import BOOL
+from hussar.ir.function import Block, Value
+from hussar.ir.types import BOOL, I64
 from hussar.tensor.builder import known
 from hussar.types.callables import Jitted
 
@@ -160,7 +160,7 @@ def _place(e: Control, instance: Const | Boxed, cls: type, name: str) -> Value:
         e.guard(b.op(ops.NE, place, searching.UNSURE))
         return place
 
-    return e.cached(("place", instance, name), find) if _may_have_dict(e, cls) else among(_values(e, instance, cls))  # type: ignore[no-any-return]
+    return e.cached(("place", instance, name), find) if _may_have_dict(e, cls) else among(_values(e, instance, cls))
 
 
 @handles(getattr)

@@ -146,7 +146,9 @@ def _may_look_at_caller(callee: Any) -> bool:
     if type(callee) is BuiltinFunctionType:
         return callee is warnings.warn
     if isinstance(callee, type):
-        return callee is type or not (callee.__flags__ & layout.IMMUTABLE or issubclass(callee, BaseException))
+        makers = [type(do.lookup(callee, name)) for name in ("__new__", "__init__")]
+        is_in_python = FunctionType in makers or staticmethod in makers or type(callee) is not type
+        return callee is type or (is_in_python and not issubclass(callee, BaseException))
     return type(callee) is not MethodDescriptorType and not isinstance(callee, Jitted) and not _is_builtin(callee)
 
 
