@@ -189,7 +189,7 @@ def test_a_file_that_changes_during_the_build_fails_it(tmp_path):
         ("@hussar.jit('()')\ndef f(): yield 1", "cannot hand a generator"),
         (
             "class P: pass\ng = hussar.jit(lambda: P().x, strict=False)\n@hussar.jit('()')\ndef f(): return g()",
-            "P.*line 3",
+            r"P\(\) is not supported.*line 3",
         ),
         ("@hussar.cfunc('f8()')\ndef f(): return 1.0", "f is a cfunc"),
         ("_g = hussar.cfunc('f8()')(lambda: 1.0)\n@hussar.jit('()')\ndef f(): return _g()", "cannot hold a ctypes"),
@@ -198,8 +198,8 @@ def test_a_file_that_changes_during_the_build_fails_it(tmp_path):
 def test_what_cannot_be_built_is_refused(source, problem, tmp_path):
     (tmp_path / "refused.py").write_text(f"import hussar, numpy as np\n{source}\n")
     spec = importlib.util.spec_from_file_location("refused", tmp_path / "refused.py")
-    spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
     with pytest.raises(CompileError, match=re.compile(problem, re.DOTALL)):
+        spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
         extension_module(module, "arm64")
 
 

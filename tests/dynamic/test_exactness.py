@@ -1,0 +1,186 @@
+"""Dynamic code keeps identities and lifetimes, notices changes, and looks to others like the user's own frames."""
+
+import sys
+
+import pytest
+
+import hussar
+from support.dynamic_code import N, agree, interpreted_iterations, load, needs_dynamic_code
+
+pytestmark = needs_dynamic_code
+
+
+def test_identity_aliasing_and_cycles_survive():
+    agree("""
+        class Link:
+            def __init__(self, value):
+                self.value, self.next = value, self
+        def make():
+            return [shared := Link(0), shared, Link(0)]
+        def f(n, links):
+            same = []
+            for i in range(n):
+                a, b, new = links[i % 3], links[i // 3 % 3], Link(i)
+                a.value += 1
+                b.value *= -1
+                alias = new if i % 2 else Link(i)
+                alias.value += a.value
+                if i % 50 == 0:
+                    new.next, a.next = a, new
+                same.append((a is b, alias is new, new.value, [new, alias]))
+            return same
+    """)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "Counter.step = lambda self: 0.5",
+        "Base.scale = 7",
+        "counter.scale = 2.5",
+        "counter.step = lambda: -1",
+        "counter.extra = 1",
+        "vars_of(counter)['count'] = 1.5",
+        "del counter.count",
+        "counter.__class__ = Other",
+        "Counter.count = property(lambda self: 9)",
+        "Base.step.__code__ = Other.step.__code__",
+        "Base.step.__defaults__ = (5,)",
+        "Counter.__bases__ = (Other,)",
+        "change.__globals__['OFFSET'] = 0.25",
+    ],
+)
+def test_a_change_in_the_middle_of_a_loop_is_noticed(change):
+    agree(f"""
+        OFFSET, vars_of = 1, vars
+        class Base:
+            scale, count = 2, -4
+            def step(self, by=1):
+                return self.count * self.scale + by
+        class Other:
+            def step(self, by=1):
+                return 1000
+        class Counter(Base):
+            def __init__(self):
+                self.count = 3
+        def change(counter):
+            {change}
+        def f(n, _):
+            counter, out = Counter(), []
+            for i in range(n):
+                out.append(counter.step() + OFFSET)
+                if i == n * 2 // 3:
+                    change(counter)
+            return out
+    """)
+
+
+def test_cycles_are_collected_during_a_long_call():
+    source = """
+        class Cycle:
+            def __init__(self):
+                self.me = self
+        def f(n, _):
+            last, before, most = [None], sys.getallocatedblocks(), 0
+            for i in range(n):
+                last[0] = Cycle()
+                if i % 1000 == 0:
+                    most = max(most, sys.getallocatedblocks() - before)
+            return most < n // 2
+    """
+    assert agree(source, 700_000)
+
+
+def test_an_object_is_finalised_when_its_last_reference_goes():
+    agree("""
+        LOG = []
+        class Noisy:
+            def __init__(self, name):
+                self.name = name
+            def __del__(self):
+                LOG.append(self.name)
+        def f(n, _):
+            for i in range(n):
+                held = Noisy(i)
+                reference = weakref.ref(held)
+                LOG.append(reference() is held)
+                del held
+                LOG.append(reference())
+            return LOG
+    """)
+
+
+def test_a_chain_of_a_million_links_is_built_returned_and_freed():
+    source = """
+        class Link:
+            def __init__(self, next):
+                self.next = next
+        def f(n, keeps):
+            chain = None
+            for _ in range(n):
+                chain = Link(chain)
+            return chain if keeps else None
+    """
+    compiled = hussar.jit(load(source), strict=False)
+    compiled(10**5, False)
+    before = sys.getallocatedblocks()
+    link = chain = compiled(10**6, True)
+    for _ in range(10**6):
+        link = link.next
+    del chain
+    assert link is None
+    assert sys.getallocatedblocks() - before < 10**5 and interpreted_iterations(compiled) < 10**4
+
+
+def test_an_error_has_the_frames_of_inlined_calls_and_its_context():
+    agree("""
+        import traceback
+        class Cell:
+            def ratio(self, i, n):
+                try:
+                    return 1 // (n - 1 - i)
+                except ZeroDivisionError as error:
+                    raise KeyError(i) from error
+        def loop(n):
+            for i in range(n):
+                Cell().ratio(i, n)
+        def f(n, _):
+            try:
+                loop(n)
+            except KeyError as error:
+                errors = error, error.__cause__, error.__context__
+                frames = [traceback.extract_tb(each.__traceback__) for each in errors]
+                return errors, [[(x.name, x.lineno, x.colno, x.line) for x in each] for each in frames]
+    """)
+
+
+def test_logging_and_warnings_name_the_line_that_calls_them():
+    source = """
+        def f(n, _):
+            records, log = [], logging.Logger("own")
+            log.handle = lambda record: records.append((record.funcName, record.lineno))
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always", UserWarning)
+                for i in range(n):
+                    if i % 8 == 0:
+                        log.error("at %d", i)
+                        warnings.warn(f"own {i}")
+            return records, [(str(each.message), each.lineno) for each in caught]
+    """
+    records, caught = agree(source)
+    assert records[-1] == ("f", 8) and caught[-1] == (f"own {N - 8}", 9)
+
+
+@pytest.mark.xfail(reason="a call of CPython has only its own function's frame above it")
+def test_a_warning_can_name_the_caller_of_its_function():
+    agree("""
+        def note(i):
+            warnings.warn(f"at {i}", stacklevel=2)
+        def f(n, _):
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always", UserWarning)
+                for i in range(n):
+                    if i % 8 == 0:
+                        note(i)
+            return [each.lineno for each in caught]
+    """)

@@ -1,0 +1,151 @@
+"""Generators, wide ints, containers and the standard library in dynamic code, against CPython."""
+
+import pytest
+
+from support.dynamic_code import agree, needs_dynamic_code
+
+pytestmark = needs_dynamic_code
+
+
+def in_loop(setup, *expressions, result="None"):
+    """Compare the values of the expressions for each `i`."""
+    body = f"out = []\n for i in range(n):\n  out.append(({', '.join(expressions)},))\n return out, {result}"
+    agree("def f(n, _):\n " + setup.replace("\n", "\n ") + "\n " + body)
+
+
+def test_generators_are_sent_values_thrown_into_and_closed():
+    agree("""
+        def totals(log):
+            total = 0
+            try:
+                while True:
+                    try:
+                        total += (yield total) or 1
+                    except ValueError:
+                        total = -total
+            finally:
+                log.append(total)
+        def f(n, _):
+            log, out = [], []
+            running = totals(log)
+            next(running)
+            for i in range(n):
+                out.append(running.send(i) if i % 7 else running.throw(ValueError()) if i % 2 else next(running))
+                if i % 50 == 49:
+                    running.close()
+                    out.append(next(running, "closed"))
+                    next(running := totals(log))
+            return out, log[:]
+    """)
+
+
+def test_generators_delegate_and_are_closed_when_they_are_left():
+    agree("""
+        def inner(k, log):
+            try:
+                yield k
+                yield k + 0.5
+            finally:
+                log.append(k)
+        def outer(k, log):
+            yield from inner(k, log)
+            yield None
+        def f(n, _):
+            log = []
+            for i in range(n):
+                for item in outer(i, log):
+                    if i % 3 == 0:
+                        break
+                log.append(item)
+            return log
+    """)
+
+
+@pytest.mark.parametrize(
+    "expressions",
+    [
+        ["(h := (h ^ i) * 0x100000001B3 & 2**64 - 1)", "h >> 33", "h % 1000", "h * h % (2**61 - 1)", "-h"],
+        ["i**7", "2**62 + i * 2**53", "-(2**63) + 300 - i", "1 << i // 8", "(i - 300) * 2**55 // 7"],
+        ["(h := h * 3 + i)", "h.bit_length()", "divmod(-h, 7)", "pow(i, h, 10**18 + 9)", "h > 2.0**700"],
+    ],
+)
+def test_ints_are_exact_at_any_width(expressions):
+    in_loop("h = 0xCBF29CE484222325", *expressions)
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        "i % 9 - 2",
+        "(1, 1.0, True, -1, -2, 2**61, 2**70, None)[i % 8]",
+        "'kéy'[: i % 4] + str(i % 3)",
+        "(i % 3, 'ab'[i % 2])",
+        "frozenset([i % 3, i % 2])",
+    ],
+)
+def test_keys_are_found_as_cpython_finds_them(key):
+    agree(f"""
+        def f(n, _):
+            counts, members, out = {{}}, set(), []
+            for i in range(n):
+                key = {key}
+                counts[key] = counts.get(key, 0) + 1
+                out.append((key in members, counts.setdefault(key)))
+                members.add(key) if i % 5 else members.discard(key)
+                if i % 11 == 0:
+                    del counts[key]
+            return counts, sorted(map(repr, members)), out
+    """)
+
+
+def test_an_instance_is_a_key_by_its_identity_or_by_its_own_methods():
+    agree("""
+        class Plain:
+            pass
+        class Odd:
+            def __init__(self, x):
+                self.x = x
+            def __hash__(self):
+                return self.x % 2
+            def __eq__(self, other):
+                return isinstance(other, Odd) and self.x % 4 == other.x % 4
+        def f(n, _):
+            keys, counts = [Plain(), Plain()], collections.defaultdict(int)
+            for i in range(n):
+                counts[keys[i % 2]] += 1
+                counts[Odd(i)] += Plain() in counts or 2
+            return counts, keys
+    """)
+
+
+@pytest.mark.parametrize("stream", ["random", "random.Random()"])
+def test_random_draws_leave_the_stream_as_cpython_does(stream):
+    draws = ["random()", "randrange(i + 1)", "choice('abc')", "gauss(0, 2)", "getrandbits(i % 70)", "uniform(1, i)"]
+    in_loop(f"r = {stream}\nr.seed(5)", *[f"r.{each}" for each in draws], result="r.getstate()")
+
+
+@pytest.mark.parametrize(
+    ("setup", "expressions"),
+    [
+        ("a = collections.deque([0], 5)", ["a.append(i)", "a.appendleft(-i)", "a.popleft()", "a[-1]", "len(a)"]),
+        ("a = collections.Counter()", ["a.update('ab'[i % 2])", "a['a']", "a['absent']"]),
+        ("a = bytearray(7)\nv = memoryview(a)", ["v.__setitem__(i % 7, i % 256)", "a[i % 5]", "v[-1]"]),
+        ("a = array.array('f', [0.1])", ["a.append(i / 3)", "a[i]", "a[-1] * 2"]),
+        ("a = (1, 2.0, 'c') * 9", ["a[i % 27]", "a[: i % 4]", "a[: i % 3] + (i,) < (1, 3)"]),
+        ("a = [3, 1]", ["list(itertools.chain(a, range(i % 3)))", "sorted([*a, i], key=lambda x: -x)", "max(*a, i)"]),
+        ("a = functools.partial(operator.sub, 3)", ["a(i)", "functools.reduce(operator.mul, range(1, i % 30), 1)"]),
+        ("a = 0", ["f'{i:05d} {i / 7:.2f} {i!r:>4}'", "int(str(i))", "float(f'{i}e-2')", "'%x' % i", "round(i / 4)"]),
+    ],
+)
+def test_what_programs_use_in_their_loops(setup, expressions):
+    in_loop(setup, *expressions, result="a if not callable(a) else None")
+
+
+def test_a_memoised_function_keeps_its_cache_and_its_counts():
+    agree("""
+        @functools.cache
+        def steps(k):
+            return 0 if k <= 1 else 1 + steps(3 * k + 1 if k % 2 else k // 2)
+        def f(n, _):
+            return [steps(i % 26) for i in range(n)], steps.cache_info()
+    """)
