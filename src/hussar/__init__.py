@@ -79,8 +79,8 @@ def jit(  # type: ignore[misc]
     With `parallel`, loops over `prange` and large array expressions use several threads. `nogil` releases the GIL.
     `cache` keeps the code on disk, for later processes.
 
-    What cannot be compiled runs in CPython, with its loops compiled one by one. `strict` makes that a `CompileError`.
-    `bigints` leaves to CPython whatever might outgrow 64 bits after it has changed an array or had another effect.
+    What has no static types is dynamic code, compiled for the classes that it meets. `strict` makes that an error.
+    `bigints` makes dynamic code of whatever might outgrow 64 bits after it has changed an array or had another effect.
     """
     from hussar.runtime.dispatch.dispatcher import decorate, left_plain
 

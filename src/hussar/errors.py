@@ -61,7 +61,7 @@ class ParallelWarning(RuntimeWarning):
 
 
 class PerformanceWarning(RuntimeWarning):
-    """A loop or a function runs in CPython, at CPython's speed, and not as native code."""
+    """A loop or a function leaves much of its work to CPython, and so runs at about CPython's speed."""
 
     @classmethod
     def issue(cls, function: FunctionType, line: int, subject: str, obstacle: Exception) -> None:

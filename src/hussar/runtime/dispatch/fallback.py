@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 MOST_COPIED = 64  # items of a container, for a whole call of typed code
 TOO_LARGE = "a copy of a large container might not pay, so that is used in place"
-_CURE = "Decorate the function with @hussar.jit(bigints=True) to have CPython work this out."
+_CURE = "Decorate the function with @hussar.jit(bigints=True) to have this worked out as in CPython."
 
 
 class Fallback:
