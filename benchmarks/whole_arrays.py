@@ -68,6 +68,7 @@ def main():
     headings = ["Program", "Compile, ms", "Run, ms", "NumPy", "Ratio", *(["JAX", "Ratio"] if jax_programs else [])]
     table = (MarkdownTable if options.markdown else TextTable)("NumPy programs", *headings)
     ratios, right = ([], []), True
+    hussar.jit(lambda x: x + 1)(np.ones(3))  # so that the compiler's own start is not the first program's
     for name in options.only or rows:
         if not (times := measure(*rows[name], jax_programs)):
             table.kernel(name, "WRONG")
