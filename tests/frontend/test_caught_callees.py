@@ -1,6 +1,7 @@
 """Errors of small callees and of missing keys, which a `try` catches by a branch."""
 
 import traceback
+import warnings
 
 import pytest
 
@@ -76,5 +77,7 @@ def test_a_loop_that_replaces_keys_ends_as_in_cpython(n):
             return -steps
         return steps
 
-    with pytest.warns(hussar.PerformanceWarning):
-        assert hussar.jit(rotates, strict=False)(n) == rotates(n)
+    compiled = hussar.jit(rotates, strict=False)
+    with warnings.catch_warnings(action="ignore", category=hussar.PerformanceWarning):
+        assert compiled(n) == rotates(n)
+    assert compiled.signatures and len(compiled.explain().reports) > 1  # it was typed, and then run again
