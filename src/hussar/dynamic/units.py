@@ -92,6 +92,8 @@ class Unit:
         }
         if not self.is_hidden and (names := _INSPECTING_BUILTINS & loaded or _INSPECTING & {*code.co_names}):
             raise Undecodable(f"it looks at its frame, with `{min(names)}`")
+        if any(each.op is Op.CALL and "stacklevel" in each.arg for each in self.instructions):
+            raise Undecodable("it names its caller, with `stacklevel`")  # whose trampoline is then the frame above
         if any(each.op is Op.YIELD and _is_handling(each) for each in self.instructions):
             raise Undecodable("it yields while it handles an exception")
         returned = [
