@@ -10,6 +10,7 @@ functions and classes are compared only if the program names the attributes by w
 
 from __future__ import annotations
 
+import abc
 import ctypes
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -30,6 +31,16 @@ COUNTDOWN, ALL_WORDS, JUDGE, TICK, QUICK_WORDS = 0, 8, 16, 24, 32  # the fields 
 _SCALARS = (int, float, bool, str, bytes, complex, type(None), range, frozenset, np.float64, np.int64)
 _FIELDS = {"__code__", "__defaults__", "__kwdefaults__", "__bases__"}
 _MOST_CHANGES = 3  # of a function or a class under one name
+
+
+def _find_registrations() -> int | None:
+    """Find the counter behind `abc.get_cache_token`, which is in its module's state after one pointer."""
+    get_state = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object)(("PyModule_GetState", ctypes.pythonapi))
+    state: int | None = get_state(abc.get_cache_token.__self__)  # type: ignore[attr-defined]
+    return state + 8 if state and layout.word(state + 8) == abc.get_cache_token() else None
+
+
+_REGISTRATIONS = _find_registrations()
 
 
 class Unwind(BaseException):
@@ -109,6 +120,7 @@ class Assumptions:
         self.is_valid = True
         self._held: dict[Place, tuple[Any, object]] = {}  # each holder, and the value that is assumed there
         self._unshared: dict[int, tuple[type, set[str]]] = {}  # names that no instance of a class has been given
+        self._unrelated: list[tuple[type, type]] = []
         self._versions: dict[int, int] = {}
         self._table: object = None
         self.header = (ctypes.c_int64 * 5)()
@@ -160,6 +172,12 @@ class Assumptions:
                 return None
         return NULL
 
+    def is_no_subclass(self, cls: type, abstract: type) -> bool:
+        """Assume that a class is not registered with an abstract one. Any registration changes a counter."""
+        if is_unrelated := _REGISTRATIONS is not None and not issubclass(cls, abstract):
+            self._unrelated.append((cls, abstract))
+        return is_unrelated
+
     def unshared(self, cls: type, name: str) -> None:
         """Assume that the name stays out of the keys that the class's instances share."""
         self._unshared.setdefault(id(cls), (cls, set()))[1].add(name)
@@ -189,6 +207,8 @@ class Assumptions:
         for cls, _ in list(self._unshared.values()):
             address = layout.shared_keys(cls) + layout.KEYS_COUNT
             quick[address] = layout.word(address)
+        if self._unrelated and _REGISTRATIONS:
+            quick[_REGISTRATIONS] = layout.word(_REGISTRATIONS)
         if self.is_valid and not self._all_hold():
             return self.give_up()
         pairs = (
@@ -208,6 +228,8 @@ class Assumptions:
             if value is not (_field(holder, place.key) if isinstance(place.key, int) else holder.get(place.key, NULL))
         ]
         self.history.changes.update(changed)
+        if any(issubclass(*pair) for pair in list(self._unrelated)):
+            return False
         return not changed and all(names.isdisjoint(layout.shared_names(cls)) for cls, names in self._unshared.values())
 
     def _judge(self, result: object, error: BaseException | None) -> BaseException | None:

@@ -16,7 +16,15 @@ from hussar.dynamic.units import SHARED, Unit, is_own
 from hussar.tuples import NamedTuple
 from hussar.types.callables import Jitted
 
-_SMALL_MODULES = {"random", "collections", "heapq", "bisect", "colorsys", "fractions"}  # of the standard library
+_SMALL_MODULES = {
+    "random",
+    "collections",
+    "heapq",
+    "bisect",
+    "colorsys",
+    "fractions",
+    "functools",
+}  # of the standard library
 _INSTALLED = tuple({sysconfig.get_path(name) for name in ("purelib", "platlib")})
 _MOST_UNITS = 5000
 
@@ -53,6 +61,10 @@ class Following:
         if package in sys.stdlib_module_names:
             return package in _SMALL_MODULES
         return package != "hussar" and not function.__code__.co_filename.startswith(_INSTALLED)
+
+    def is_pure(self, function: Any) -> bool:
+        unit = self.unit_of(function)
+        return bool(unit and unit.is_pure)
 
     def unit_of(self, function: Any, caller: Unit | None = None, at: Instruction | None = None) -> Unit | None:
         """Return the function's unit, if it is followed. A model has one for each instruction that calls it."""

@@ -10,6 +10,7 @@ from __future__ import annotations
 import operator
 import sys
 from collections.abc import Callable, Sequence
+from keyword import iskeyword
 from types import BuiltinFunctionType, CellType, FunctionType, MethodType
 from typing import Any, Protocol
 
@@ -55,6 +56,7 @@ class Interpreter:
     def __init__(self, tiers: Tiers, may_nest: bool = True) -> None:
         self.tiers, self.following, self.may_nest = tiers, tiers.following, may_nest
         self.follows, self.lookup = self.following.follows, operations.lookup
+        self.is_pure = self.following.is_pure
         self.outcome: object = NULL
 
     def run(self, frame: Frame | None, outcome: object = NULL, is_fresh: bool = True) -> object:
@@ -353,6 +355,10 @@ class Interpreter:
 
     def _call_starred(self, frame: Frame, at: Instruction) -> Frame | None:
         callee, args, *named = [value for value in self._operands(frame, at)[0] if value is not NULL]
+        if any(named) and not at.arg and type(args) in (tuple, list) and all(map(_is_name, named[0])):
+            at.arg = models.keyword_spreader(len(args), tuple(named[0]))
+        if at.arg and type(args) in (tuple, list):
+            return self.call(frame, at.arg, [real(callee), args, *named])
         if type(args) is tuple and spreads_alike(at) and not any(named):
             return self.call(frame, callee, [*args])
         if (type(args) in (tuple, list) or self.is_lazy(args)) and not any(named):
@@ -404,6 +410,10 @@ def _note(at: Instruction, kinds: tuple[Any, ...]) -> None:
     if kinds not in at.seen and len(at.seen) >= MOST_SEEN:
         kinds = (Unknown,) * len(kinds)
     at.seen[kinds] = at.seen.get(kinds, 0) + 1
+
+
+def _is_name(key: object) -> bool:
+    return type(key) is str and key.isascii() and key.isidentifier() and not iskeyword(key)
 
 
 def _is_jitted(callee: Any) -> bool:

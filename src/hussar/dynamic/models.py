@@ -59,7 +59,7 @@ def has_length(method: Any, instance: Any) -> Any:
 
 def hashed(method: Any, instance: Any) -> Any:
     result = method(instance)
-    is_plain = type(result) is int and -(1 << 63) < result < 1 << 63 and result != -1
+    is_plain = type(result) is int and 1 - (1 << 63) <= result <= (1 << 63) - 1 and result != -1
     return result if is_plain else as_special(hash, "__hash__", result)
 
 
@@ -104,6 +104,22 @@ def sender(name: str, count: int, names: tuple[str, ...]) -> Any:
     """Make the call of a method. All places that call it on many classes share this one, and what it learns."""
     parameters, arguments = call_text(count, names)
     return define(f"def f(instance, {parameters}): return instance.{name}({arguments})", {SHARED: True})
+
+
+@cache
+def keyword_spreader(count: int, names: tuple[str, ...]) -> Any:
+    """Make a call with `*args` and `**kwargs`, for those that are likely to be as many and to have those names."""
+    arguments = [*[f"args[{n}]" for n in range(count)], *[f"{name}=kwargs[{name!r}]" for name in names]]
+    source = f"""def f(callee, args, kwargs):
+        place = 0
+        for name in kwargs:
+            if place == {len(names)} or type(name) is not str or name != {names!r}[place]:
+                return call_starred(callee, args, kwargs)
+            place += 1
+        if place < {len(names)} or len(args) != {count}:
+            return call_starred(callee, args, kwargs)
+        return callee({", ".join(arguments)})"""
+    return define(source, {"call_starred": call_starred})
 
 
 def spread_items(callee: Any, items: Any) -> Any:

@@ -14,7 +14,7 @@ from collections.abc import Callable, Sequence
 from types import FunctionType, GeneratorType, MethodType, WrapperDescriptorType
 from typing import Any, Protocol
 
-from hussar.dynamic import layout, models
+from hussar.dynamic import hashing, layout, models
 from hussar.dynamic.bytecode import operations as do
 from hussar.dynamic.bytecode.instructions import NULL, Instruction
 from hussar.dynamic.kinds import Refined
@@ -36,6 +36,7 @@ class View(Protocol):
     def is_lazy(self, value: Any) -> bool: ...
     def lookup(self, cls: type, name: str) -> Any: ...
     def follows(self, function: object) -> bool: ...
+    def is_pure(self, function: Any) -> bool: ...
     def constant(self, value: object) -> Any: ...
 
 
@@ -147,6 +148,23 @@ def _in_tuple(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ..
     return Plan(models.membership(length), args)
 
 
+def has_own_hash(view: View, key: Any) -> bool:
+    """Whether a key is hashed and compared by functions that are followed, and that have no effect."""
+    methods = [_method(view, key, name) for name in ("__hash__", "__eq__")]
+    return all(method and view.is_pure(method) for method in methods)
+
+
+def _by_hash(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ...]) -> Plan | None:
+    cls = None if names or len(args) < 2 or callee not in hashing.LOOKUPS else view.class_of(args[0])
+    if not cls or not issubclass(cls, (dict, set, frozenset) if callee is operator.contains else dict):
+        return None
+    owner = (
+        getattr(view.lookup(cls, f"__{callee.__name__}__"), "__objclass__", None) if callee is not dict.get else dict
+    )
+    is_planned = owner in (dict, set, frozenset) and has_own_hash(view, args[1])
+    return Plan(hashing.lookup_model(callee, owner is dict), args) if is_planned else None
+
+
 def _property(view: View, instance: Any, name: Any, hook: str) -> Any:
     cls = view.class_of(instance)
     if not cls or not is_mutable(cls) or type(name := view.constant_of(name)) is not str:
@@ -251,9 +269,10 @@ _PLANNED: dict[Any, Planner] = {
     hash: _special("__hash__", 1, models.hashed),
     iter: _special("__iter__", 1, models.iterate),
     next: _first_of(_consumer(models.next_), _special("__next__", 1), _special("__next__", 2, models.next_or)),
-    operator.contains: _first_of(_special("__contains__", 2, models.contains), _in_tuple),
-    operator.getitem: _special("__getitem__", 2),
-    operator.setitem: _special("__setitem__", 3, models.assign),
+    operator.contains: _first_of(_special("__contains__", 2, models.contains), _in_tuple, _by_hash),
+    operator.getitem: _first_of(_special("__getitem__", 2), _by_hash),
+    operator.setitem: _first_of(_special("__setitem__", 3, models.assign), _by_hash),
+    dict.get: _by_hash,
     operator.delitem: _special("__delitem__", 2, models.perform),
     do.enter: _special("__enter__", 1),
     getattr: _get_attribute,

@@ -26,6 +26,8 @@ _INSPECTING = {"_getframe", "currentframe", "f_back", "f_locals", "extract_stack
 SHARED = "is_shared"  # among the globals of a model that has only one unit
 _LEAST_FOR_ITEM, _ITEMS_JUDGED = 36, 200  # instructions, and items
 _ITEMS_TO_START = 3  # that cost as much as making a driven generator
+_EFFECTS = (Op.METHOD, Op.CALL_STARRED, Op.STORE_GLOBAL, Op.STORE_CELL, Op.NEXT, Op.YIELD)
+_PURE_BUILTINS = {"hash", "isinstance", "type", "tuple", "frozenset", "id", "len", "abs"}
 _FEW_RECEIVERS = 3
 _READING = (Op.LOAD, Op.CONST, Op.LOAD_CELL, Op.LOAD_GLOBAL)
 _CALLEE = ".callee"  # the first variable of a trampoline
@@ -135,6 +137,14 @@ class Unit:
 
     def users_place(self, at: Instruction) -> tuple[Unit, Instruction]:
         return self.place[0].users_place(self.place[1]) if self.place else (self, at)
+
+    @cached_property
+    def is_pure(self) -> bool:
+        """Whether it stores nothing, and calls only a few builtins by name."""
+        if self.refusal or any(each.op in _EFFECTS or not each.keeps_result for each in self.instructions):
+            return False
+        names = [each.arg for each in self.instructions if each.op is Op.LOAD_GLOBAL and each.arg in _PURE_BUILTINS]
+        return len(names) >= sum(each.op is Op.CALL for each in self.instructions)
 
     @cached_property
     def expressions(self) -> set[str]:

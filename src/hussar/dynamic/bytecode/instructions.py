@@ -39,7 +39,9 @@ class Op(IntEnum):
     METHOD = auto()  # replaces an object by the two slots of a callee, for its attribute `arg`
     APPLY = auto()  # pops `count` values, and calls `function` on the `operands`
     CALL = auto()  # pops `count` values: the two slots of a callee, and arguments of which the last have names `arg`
-    CALL_STARRED = auto()  # pops the two slots of a callee, an iterable and, if `count` is 4, a dict or NULL
+    CALL_STARRED = (
+        auto()
+    )  # pops the two slots of a callee, an iterable and, if `count` is 4, a dict. `arg` is its model or NULL
     JUMP = auto()
     BRANCH = auto()  # pops a bool, and goes to `target` if it is `arg`
     NEXT = auto()  # pushes the next item of the iterator on top, or pops that and goes to `target`

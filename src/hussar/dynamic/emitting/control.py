@@ -87,6 +87,9 @@ class Control(Emitter):
     def follows(self, function: object) -> bool:
         return self.following.follows(function)
 
+    def is_pure(self, function: Any) -> bool:
+        return self.following.is_pure(function)
+
     def is_lazy(self, value: Abstract) -> bool:
         return type(self.contents(value)[0]) in (Call, Paused)
 

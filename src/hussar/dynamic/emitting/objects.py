@@ -137,7 +137,9 @@ def _is_instance_of(e: Control, cls: type, classes: list[Any]) -> bool | None:
     # Any class may be registered with an abstract one, and an instance may claim to be of another class.
     is_honest = e.lookup(cls, "__class__") is vars(object)["__class__"] and cls.__module__ != "weakref"
     is_honest &= type(e.lookup(cls, "__getattribute__")) is not FunctionType
-    return False if is_honest and all(type(each) in (type, EnumMeta) for each in classes) else None
+    abstract = [each for each in classes if type(each) not in (type, EnumMeta)]
+    is_settled = all(type(each) is ABCMeta and e.assumptions.is_no_subclass(cls, each) for each in abstract)
+    return False if is_honest and is_settled else None
 
 
 @handles(isinstance)

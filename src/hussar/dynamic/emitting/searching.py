@@ -12,7 +12,7 @@ from hussar.dynamic.emitting.accessors import is_unwatched, short_int, unsigned
 from hussar.dynamic.emitting.routines import Routine, is_of, return_if, routine
 from hussar.ir import ops
 from hussar.ir.function import Block, Value
-from hussar.ir.types import I8, I64
+from hussar.ir.types import BOOL, I8, I64
 from hussar.tuples import NamedTuple
 
 MISSING, UNSURE = 0, 1  # what a lookup gives in place of an address
@@ -62,7 +62,8 @@ def _search_dict(b: StubBuilder, table: Value, key: Key, missing: int = MISSING)
     entries = b.op(ops.ADD, b.at(keys, layout.KEYS_INDICES), b.op(ops.SHL, 1, index_bits))
     has_hashes = b.op(ops.EQ, unsigned(b, keys, layout.KEYS_KIND, I8), 0)
     if key.classes != (str,) or key.is_tuple:
-        return_if(b, b.op(ops.NOT, has_hashes), missing)
+        is_sure = b.fold(ops.OR, b.const(BOOL, bool(key.classes)), b.op(ops.EQ, b.field(table, layout.DICT_USED), 0))
+        return_if(b, b.op(ops.NOT, has_hashes), b.pick(is_sure, missing, UNSURE))
     header, different = Block(I64, I64), Block()
     b.jump(header, b.op(ops.AND, key.hash, mask), key.hash)
     slot, perturb = b.place(header)

@@ -9,8 +9,9 @@ from __future__ import annotations
 
 import operator
 from enum import Enum
+from typing import Any
 
-from hussar.dynamic import layout
+from hussar.dynamic import hashing, layout
 from hussar.dynamic.emitting.accessors import change_version, is_unwatched
 from hussar.dynamic.emitting.attributes import get_attribute, tuple_item
 from hussar.dynamic.emitting.containers import builtin_base, call_for_effect, size_of
@@ -23,8 +24,10 @@ from hussar.dynamic.emitting.searching import MISSING, UNSURE, Key, finder, scan
 from hussar.dynamic.emitting.storing import load, store
 from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Number, Virtual
 from hussar.dynamic.kinds import LARGE_INTS
+from hussar.dynamic.plans import has_own_hash
 from hussar.ir import ops
 from hussar.ir.function import Value
+from hussar.ir.types import I32
 
 _LONGEST_KEY = 4
 _PRIMES = (11400714785074694791, 14029467366897019727, 2870177450012600261)  # of xxHash, see Objects/tupleobject.c
@@ -108,6 +111,8 @@ def _value_at(e: Control, address: Value) -> Abstract:
 def _get_item(e: Control, table: Abstract, key: Abstract) -> Abstract | None:
     if builtin_base(e, table, "__getitem__") is not dict:
         return None
+    if has_own_hash(e, key):
+        return None
     if not (found := _find(e, table, dict, key)):
         return generic_call(e, e.constant(dict.__getitem__), [table, key])
     e.guard(e.b.op(ops.NE, found, MISSING), may_fail=e.known_class(table) is not dict)
@@ -152,6 +157,8 @@ def _set_item(e: Control, table: Abstract, key: Abstract, value: Abstract) -> Ab
     """A number replaces a value in place, as the dict's place with the collector stays right."""
     if builtin_base(e, table, "__setitem__") is not dict or not isinstance(table, Const | Boxed):
         return None
+    if has_own_hash(e, key):
+        return None
     is_number = type(value) is Number and value.cls in (int, float)
     if is_number and (found := e.state.loads.get(("found", table, key))):
         if ("dict value", found) not in e.state.loads:
@@ -182,4 +189,22 @@ def _discard(e: Control, table: Abstract, key: Abstract) -> Abstract | None:
         return None
     e.complete_unless(e.b.op(ops.NE, found, MISSING), e.none)
     e.b.perform("PySet_Discard", *pointers(e, table, key))
+    return e.none
+
+
+@handles(*hashing.READERS, named=True)
+def _read_by_hash(e: Control, function: Any, table: Abstract, hashed: Abstract) -> Abstract | None:
+    if not (word := e.int_of(hashed)):
+        return None
+    found = e.new(hashing.reader(*hashing.READERS[function])(e.b, e.pointer(boxed(e, table)[0]), word))
+    found.is_new = False
+    return found
+
+
+@handles(hashing.store_in_dict)
+def _store_by_hash(e: Control, table: Abstract, key: Abstract, value: Abstract, hashed: Abstract) -> Abstract | None:
+    if not (word := e.int_of(hashed)):
+        return None
+    status = e.b.invoke(hashing.STORE, *pointers(e, table, key, value), word)
+    e.check(e.b.op(ops.EQ, e.b.convert(ops.TRUNC, I32, status), 0))
     return e.none

@@ -385,6 +385,8 @@ class Walker(Calls):
 
     def _call_starred(self, at: Instruction) -> None:
         callee, args, *named = [value for value in self.step.operands if value is not self.null]
+        if at.arg and not self.step.is_generic and self.class_of(args) in (tuple, list):
+            return self.call(self.constant(at.arg), [callee, args, *named])
         cls = None if self.step.is_generic or (named and at.failures) else self.class_of(args)
         if cls not in (tuple, list) and not (cls and self.is_lazy(args)):
             keywords = named[0] if named else self.constant(_NO_KEYWORDS)
