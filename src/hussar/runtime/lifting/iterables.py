@@ -11,13 +11,10 @@ from functools import partial
 from types import FunctionType
 from typing import Any
 
-from hussar.frontend.prange import prange
 from hussar.runtime.lifting.outline import assign, load
-from hussar.runtime.lifting.regions import PART
+from hussar.runtime.lifting.regions import ITERATORS, PART, VIEWS
 
-ITERATORS = {"range": range, "prange": prange, "enumerate": enumerate, "zip": zip, "reversed": reversed}
 _SIZED = ("builtins", "numpy", "collections", "array", "pandas")  # whose classes tell a length with no other effect
-VIEWS = ("items", "keys", "values")
 _UNKNOWN_TRIPS = 20  # assumed of an iterable that does not tell its length
 
 

@@ -5,10 +5,13 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Sequence
 
+from hussar.frontend.prange import prange
 from hussar.frontend.syntax.scopes import Comprehension, own_nodes
 from hussar.runtime.lifting.liveness import Loop, Names, read_in
 from hussar.tuples import NamedTuple
 
+ITERATORS = {"range": range, "prange": prange, "enumerate": enumerate, "zip": zip, "reversed": reversed}
+VIEWS = ("items", "keys", "values")
 PART = ".part"  # starts the names of the variables that hold the parts of an iterable
 NOT_LIFTED = "not_lifted"  # an attribute of a loop that is to stay as it is
 # See `hussar.runtime.lifting.outline`.

@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from hussar.runtime.lifting.iterables import ITERATORS, VIEWS
-from hussar.runtime.lifting.regions import exit_tests
+from hussar.runtime.lifting.regions import ITERATORS, VIEWS, exit_tests
 
 USUAL_TRIPS = 30  # assumed of an inner loop of unknown length, or of a function that is called
 _LEAST_FOR_ITEM = 20  # statements, beside which the copy of an item costs little

@@ -17,7 +17,7 @@ from hussar.dynamic.kinds import Refined
 from hussar.dynamic.units import Unit
 from hussar.errors import PerformanceWarning
 from hussar.runtime.lifting.interpreted import Interpreted
-from hussar.runtime.remarks.sources import Sources, line_of, position
+from hussar.runtime.remarks.sources import Sources, iterates, line_of, position
 from hussar.types.callables import Jitted
 
 _DEEPEST = 4  # calls, at which a search for what is costly gives up
@@ -84,8 +84,8 @@ class Costs:
                 _issue(unit, unit.code.co_firstlineno, message)
 
     def _warn_of_loop(self, unit: Unit, loop: Loop) -> None:
-        """Warn if every iteration is costly. Taking the next item does not count, as it has no cure."""
-        costly = {at: cause for at, cause in self.costly(unit).items() if at.loop is loop and at.op is not Op.NEXT}
+        """Warn if every iteration is costly. Iterating does not count, as it has no cure."""
+        costly = {at: cause for at, cause in self.costly(unit).items() if at.loop is loop and not iterates(cause[1])}
         starts = [] if loop.header in costly else loop.header.successors()
         if not costly or loop.header in _reached(starts, costly, loop):
             return

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from hussar.runtime.dispatch.fallback import Fallback
     from hussar.runtime.remarks.costs import Costs
 
+_KEPT = 150  # characters at each end of a long problem
 _COLD = "the loop has not yet run for long enough to be compiled"
 
 
@@ -152,4 +153,6 @@ def _is_users(remark: Remark) -> bool:
 
 
 def _why(obstacle: Exception) -> str:
-    return str(getattr(obstacle, "problem", obstacle))
+    """Give the problem, without the middle of a long constant that it may quote."""
+    text = str(getattr(obstacle, "problem", obstacle))
+    return text if len(text) <= 2 * _KEPT else f"{text[:_KEPT]} ... {text[-_KEPT:]}"

@@ -48,7 +48,7 @@ class Sources:
         """Name what the instruction does, with code between backticks."""
         node = self._node(unit, at)
         is_call = at.op in (Op.CALL, Op.CALL_STARRED)
-        if at.op is Op.NEXT or at.function is iter:
+        if iterates(at):
             return f"the iteration over {_quote(node.iter)}" if isinstance(node, ast.For) else "the iteration"
         if isinstance(node, ast.With):
             return f"`with {_quote(node.items[0].context_expr)[1:]}"
@@ -67,6 +67,10 @@ class Sources:
         nodes = [node for node in nodes if (node.end_lineno, node.end_col_offset) == (last, end)]
         around = [node for node in nodes if (node.lineno, node.col_offset) <= (line, column)]
         return max(reversed(around), key=lambda node: (node.lineno, node.col_offset), default=None)
+
+
+def iterates(at: Instruction) -> bool:
+    return at.op is Op.NEXT or at.function is iter
 
 
 def position(unit: Unit, at: Instruction) -> tuple[int | None, ...]:
