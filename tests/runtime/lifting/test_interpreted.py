@@ -297,6 +297,7 @@ def test_nor_is_one_copied_for_helpers_or_short_loops(tier, body):
     ("loop", "is_whole"),
     [
         ("for i in range(len(items)):\n  for j in range(i):\n   items[j] = items[i] % 5 + j", True),
+        ("for i in range(2):\n  items[n % 99] += n\n if n > 999:\n  f(items, n // 2)\n  f(items, n // 3)", True),
         ("for i in range(n):\n  items[i % 99] += 1", False),
     ],
 )

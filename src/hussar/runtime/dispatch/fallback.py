@@ -156,10 +156,11 @@ class Fallback:
 
         Code without the GIL needs a copy. Without dynamic code, helpers and generators would be left to CPython.
         """
-        from hussar.runtime.lifting.work import is_worked_on
+        from hussar.runtime.lifting.work import divides_and_conquers, is_worked_on
 
         code, scope = self.function.__code__, self.function.__globals__
         needs_all = bool(self.decliner) or self.options.nogil or self.options.parallel
+        needs_all = needs_all or divides_and_conquers(self.function)
         if code.co_flags & CO_GENERATOR or any(isinstance(scope.get(x), FunctionType | Jitted) for x in code.co_names):
             needs_all = needs_all or not self.is_dynamic
         body = [] if needs_all else list(ast.iter_child_nodes(definition_of(self.function).node))

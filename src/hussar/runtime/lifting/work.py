@@ -6,9 +6,13 @@ import ast
 import math
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from types import FunctionType
 from typing import Any
 
+from hussar.errors import CompileError
+from hussar.frontend.syntax.source import definition_of
 from hussar.runtime.lifting.regions import ITERATORS, VIEWS, exit_tests
+from hussar.types.callables import Jitted
 
 USUAL_TRIPS = 30  # assumed of an inner loop of unknown length, or of a function that is called
 _LEAST_FOR_ITEM = 20  # statements, beside which the copy of an item costs little
@@ -48,6 +52,29 @@ def is_worked_on(body: Iterable[ast.AST], name: str) -> bool:
             loop = Work([node], lambda node: False)
             work += loop.given(values) - loop.given({})
     return work >= _LEAST_FOR_ITEM * length
+
+
+def divides_and_conquers(function: FunctionType) -> bool:
+    """Whether it or a helper calls itself twice beside a loop, as a sort does. A search in a tree has no such loop."""
+    for each in (function, *_helpers(function)):
+        calls = [node for node in _nodes(each) if isinstance(node, ast.Call)]
+        if sum(getattr(call.func, "id", "") == each.__name__ for call in calls) >= 2:
+            if any(isinstance(node, ast.For | ast.While) for x in (each, *_helpers(each)) for node in _nodes(x)):
+                return True
+    return False
+
+
+def _helpers(function: FunctionType) -> list[FunctionType]:
+    named = [function.__globals__.get(name) for name in function.__code__.co_names]
+    plain = [each.py_func if isinstance(each, Jitted) else each for each in named]
+    return [each for each in plain if isinstance(each, FunctionType)]
+
+
+def _nodes(function: FunctionType) -> Iterable[ast.AST]:
+    try:
+        return ast.walk(definition_of(function).node)
+    except CompileError:
+        return ()
 
 
 def _length(node: ast.expr | None, values: Mapping[str, Any]) -> int:
