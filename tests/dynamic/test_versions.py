@@ -175,6 +175,7 @@ class Real(float):
     pass
 
 
+@needs_dynamic_code
 def test_the_model_of_sum_changes_loops_where_cpython_does():
     model = models.compensated_sum if models.SUM_COMPENSATES else models.sum_
     firsts = (0, True, -(2**63), 2**63 - 1, 2**63, -(2**31), 1, 0.1, -0.0, 1e100, Whole(1), Real(0.5), 1j, float("inf"))

@@ -32,7 +32,9 @@ from ctypes import (
 from types import CellType, MethodType
 from typing import Any
 
-_VERSIONS = (11, 12, 13)  # of Python 3
+import numpy as np
+
+_VERSIONS = (11, 12, 13, 14)  # of Python 3
 
 
 def _since(values: dict[int, Any]) -> Any:
@@ -45,7 +47,6 @@ HAS_IMMORTALS: bool = _since({11: False, 12: True})  # the low half of their cou
 DIGITS, DIGIT_BITS = 24, 30
 # The size of an int is its signed count of digits, or else that count above these bits. The lowest two are 1 - sign.
 INT_TAG_BITS: int = _since({11: 0, 12: 3})
-KEYS_FORM = 0xFFFFFF if sys.byteorder == "little" else -(1 << 40)  # the first three bytes of a word
 COLLECTOR_LINK = -16  # is 0 while the collector does not watch the object
 FLOAT_VALUE = CELL_VALUE = 16
 MOMENT_UNIT = 24  # of a datetime64 or a timedelta64
@@ -77,6 +78,7 @@ RANDOM_INDEX, RANDOM_STATE = 16, 20
 THREAD_HANDLING: int = _since({11: 120, 12: 104, 13: 120})
 TYPE_COMPARE = 200
 KEYS_BITS, KEYS_INDEX_BYTES, KEYS_KIND, KEYS_COUNT, KEYS_INDICES = 8, 9, 10, 24, 32
+KEYS_FORM = 0xFFFFFF if IS_LITTLE_ENDIAN else -(1 << 40)  # the first three bytes of a word
 TYPE_GET_ATTRIBUTE, TYPE_SET_ATTRIBUTE, TYPE_DICT, TYPE_NEW, TYPE_MRO = 144, 152, 264, 312, 344
 TYPE_SHARED_KEYS: int = _since({11: 872, 12: 880})
 TYPE_NAME = TYPE_SHARED_KEYS - 24
@@ -228,6 +230,9 @@ def _probe_scalars() -> Iterator[bool]:
         yield not number or half_word(id(number) + DIGITS) == 1000
     yield all(id(n) == id(0) + n * (id(1) - id(0)) for n in range(-5, 257))
     yield c_double.from_address(id(half) + FLOAT_VALUE).value == half
+    yield _has(np.float64(half), {FLOAT_VALUE: word_of(half, FLOAT_VALUE)}) and _has(np.int64(5), {FLOAT_VALUE: 5})
+    for moment in (np.datetime64(5, "7s"), np.timedelta64(5, "7s")):
+        yield _has(moment, {FLOAT_VALUE: 5}) and half_word(id(moment) + MOMENT_UNIT + 4) == 7
     text, name, wide = "-".join("abc"), sys.intern("_".join("abc")), "é".join("abc")
     yield _has(text, {SIZE: 5, TEXT_HASH: -1}) and _has(text, {TEXT_HASH: hash(text)})
     states = [byte(id(each) + TEXT_STATE) for each in (text, name, wide)]
@@ -276,6 +281,7 @@ def _probe_tables() -> Iterator[bool]:
     yield word(keys + KEYS_COUNT) == 5 and byte(keys + KEYS_INDICES + 9 % 8) == 2
     yield [word(key_addresses(keys)[2] + at) for at in (-8, 0, 8)] == [9, id(9), id(members)]
     yield byte(word_of(names, DICT_KEYS) + KEYS_KIND) == 1 and word((key_address(names, "b") or 0) + 8) == id(members)
+    yield all(bool(word_of(each, COLLECTOR_LINK)) == gc.is_tracked(each) for each in (names, {"a": 1}))
     del numbers[7]
     next(iterator := iter(numbers))
     yield _has(iterator, {DICT_ITERATOR_USED: 4, DICT_ITERATOR_PLACE: 2, DICT_ITERATOR_LEFT: 3})
