@@ -24,7 +24,7 @@ from hussar.runtime.dispatch.binding import CallShape
 from hussar.runtime.dispatch.dispatcher import Dispatcher, decorate
 from hussar.runtime.dispatch.vectorcall import callable_at
 from hussar.runtime.lifting.interpreted import Interpreted, names_in, repeats
-from hussar.runtime.remarks.costs import Costs
+from hussar.runtime.remarks.costs import Costs, has_loop
 from hussar.runtime.remarks.sources import Sources
 
 _TYPED = (int, float, complex, str, bytes, np.ndarray, np.generic, np.random.Generator, FunctionType, Dispatcher)
@@ -47,6 +47,9 @@ class DynamicForm:
         self._entries: dict[CallShape, Callable[..., object]] = {}
 
     def entry(self, shape: CallShape) -> Callable[..., object]:
+        unit = None if has_loop(self.function.__code__) else self.world.following.unit_of(self.function)
+        if unit and unit.refusal:  # so there is nothing to compile
+            return self.function
         if shape not in self._entries:
             count = shape.positional + len(shape.keywords)
             self._entries[shape] = _callable(entry_for(self.world, count, shape.keywords))

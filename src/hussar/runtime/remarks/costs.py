@@ -9,6 +9,7 @@ from __future__ import annotations
 import dis
 import warnings
 from collections.abc import Collection, Iterator, Sequence
+from types import CodeType
 from typing import Any
 
 from hussar.dynamic.bytecode.instructions import Instruction, Loop, Op
@@ -77,7 +78,7 @@ class Costs:
 
     def warn_if_refused(self, unit: Unit) -> None:
         is_lifted = any(form.loops and form.function.__code__ is unit.code for form in self.lifted)
-        if unit.refusal and unit not in self._warned and not is_lifted and _has_loop(unit):
+        if unit.refusal and unit not in self._warned and not is_lifted and has_loop(unit.code):
             self._warned.add(unit)
             if self.sources.is_users(unit):
                 message = f"{unit.code.co_name}() runs in CPython: {unit.refusal}. {_OTHER_CURE}"
@@ -147,10 +148,8 @@ def _reached(
     return reached
 
 
-def _has_loop(unit: Unit) -> bool:
-    return any(
-        "BACKWARD" in each.opname and "NO_INTERRUPT" not in each.opname for each in dis.get_instructions(unit.code)
-    )
+def has_loop(code: CodeType) -> bool:
+    return any("BACKWARD" in each.opname and "NO_INTERRUPT" not in each.opname for each in dis.get_instructions(code))
 
 
 def _issue(unit: Unit, line: int, message: str) -> None:
