@@ -188,7 +188,7 @@ def compensated_sum(items: Any, /, start: Any = 0) -> Any:
     """
     error = 0.0
     terms: list[Any] | None = None
-    is_typed = type(start) is not int or _fits(start, _MOST_IN_SUM)
+    is_typed = type(start) is not int or _fits(start, _MOST_IN_LONG)
     for item in items:
         if not is_typed:
             start = start + item
