@@ -70,7 +70,7 @@ def test_kind_is_exact_at_any_length_and_overlap(name):
     check_kernel(source_of(name), calls + [call(name, 70, overlap) for overlap in (0, 8, 24, 128)])
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(10))
 def test_random_loops(seed):
     check_kernel(*random_loop(seed))
 

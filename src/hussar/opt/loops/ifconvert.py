@@ -85,6 +85,10 @@ def _convert(function: Function, head: Block, for_vectors: bool) -> bool:
     if (any(stores) and not for_vectors) or _tracks_best(head, choices):
         return False
     condition = head.end.args[0]
+    # Missing values are few, or come in runs. So the CPU predicts a test for NaN, which is cheaper than many selects.
+    is_nan_test = condition.op in (ops.FEQ, ops.FNE) and condition.args[0] is condition.args[1]
+    if is_nan_test and not for_vectors and len(choices) > 2:
+        return False
     b = builder_in(function, head)
     _force(b, yes, condition, True)
     _force(b, no, condition, False)
