@@ -29,6 +29,7 @@ from hussar.tuples import NamedTuple
 
 COUNTDOWN, ALL_WORDS, JUDGE, TICK, QUICK_WORDS = 0, 8, 16, 24, 32  # the fields of the header
 _SCALARS = (int, float, bool, str, bytes, complex, type(None), range, frozenset, np.float64, np.int64)
+_OF_GENERATORS = ("gi_", "getgenerator", "f_back")
 _FIELDS = {"__code__", "__defaults__", "__kwdefaults__", "__bases__"}
 _MOST_CHANGES = 3  # of a function or a class under one name
 
@@ -74,7 +75,7 @@ class History:
     def __init__(self) -> None:
         self.changes: Counter[Place] = Counter()
         self.noise: Counter[int] = Counter()  # by the id of a dict, the changes that were of no concern
-        self.assigns_fields = False
+        self.assigns_fields = self.inspects_generators = False
         self._rebound: dict[int, set[str]] = {}
 
     def note_code(self, scope: dict[str, Any], code: CodeType) -> None:
@@ -84,6 +85,7 @@ class History:
         for each in codes:  # grows as it goes
             codes += [inner for inner in each.co_consts if type(inner) is CodeType]
             self._rebound.setdefault(id(scope), set()).update(rebound_globals(each))
+            self.inspects_generators |= any(name.startswith(_OF_GENERATORS) for name in each.co_names)
             self.assigns_fields |= not _FIELDS.isdisjoint(each.co_names)
 
     def is_rebound(self, scope: dict[str, Any], name: str) -> bool:

@@ -46,7 +46,7 @@ def drive_natively(world: World, unit: Unit, callable_of: Callable[[Entry], obje
         function, instructions = step_function()
         return callable_of(Entry(world, function, Unit(function.__code__, {}, {}, instructions)))
 
-    if unit.is_generator and not unit.is_hidden and not unit.refusal:
+    if unit.is_generator and not unit.is_hidden and not unit.refusal and not world.history.inspects_generators:
         unit.is_driven, unit.drive, unit.driver, unit.step = True, driven, driver_of(unit), step
 
 

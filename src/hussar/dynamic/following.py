@@ -74,6 +74,7 @@ class Following:
             unit = self.units[key] = Unit(code, function.__globals__, function.__builtins__)
             unit.place = (caller, at) if unit.is_hidden and caller and at else None
             self._on_unit(unit)
+            unit.is_driven &= (function.__name__, function.__qualname__) == (code.co_name, code.co_qualname)
         return self.units.get(key)
 
     def stand_in(self, callee: Any, args: Sequence[object] | None = None) -> Any:

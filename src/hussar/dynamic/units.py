@@ -185,7 +185,7 @@ _get_traceback, _set_traceback = vars(BaseException)["__traceback__"].__get__, B
 def _is_handling(at: Instruction) -> bool:
     """Whether the instruction is in an `except` clause, or in a `finally` clause that an exception has led to."""
     while at.handler:
-        if getattr(at.handler.target, "next", at).function is not swap_handled:
+        if not getattr(at.handler.target, "next", at).keeps_result or at.handler.target.next.function is not swap_handled:
             return True
         guard = at.handler.target.handler  # it restores the exception that was being handled
         assert guard
