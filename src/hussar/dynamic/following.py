@@ -16,15 +16,8 @@ from hussar.dynamic.units import SHARED, Unit, is_own
 from hussar.tuples import NamedTuple
 from hussar.types.callables import Jitted
 
-_SMALL_MODULES = {
-    "random",
-    "collections",
-    "heapq",
-    "bisect",
-    "colorsys",
-    "fractions",
-    "functools",
-}  # of the standard library
+# Those of the standard library
+_SMALL_MODULES = {"random", "collections", "heapq", "bisect", "colorsys", "fractions", "functools"}
 _INSTALLED = tuple({sysconfig.get_path(name) for name in ("purelib", "platlib")})
 _MOST_UNITS = 5000
 

@@ -87,6 +87,7 @@ class Paused(NamedTuple):
         return self.unit.drive(self, slots) if self.unit.is_driven else self.in_cpython(slots)
 
     def in_cpython(self, slots: Sequence[object]) -> Any:
+        self.unit.note_conversion()
         generator = resumption(self.unit.code, self.unit.scope, self.at.start, slots)()
         if self.has_started:
             next(generator)

@@ -165,26 +165,39 @@ def _by_hash(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ...
     return Plan(hashing.lookup_model(callee, owner is dict), args) if is_planned else None
 
 
-def _property(view: View, instance: Any, name: Any, hook: str) -> Any:
+def _descriptor(view: View, instance: Any, name: Any, hook: str) -> Any:
+    """Return what the class has under that name, if the instance is read or written in the usual way."""
     cls = view.class_of(instance)
     if not cls or not is_mutable(cls) or type(name := view.constant_of(name)) is not str:
         return None
-    found = view.lookup(cls, name)
-    is_plain = type(found) is property and view.lookup(cls, hook) in (getattr(object, hook), getattr(tuple, hook))
-    return found if is_plain else None
+    is_plain = view.lookup(cls, hook) in (getattr(object, hook), getattr(tuple, hook))
+    return view.lookup(cls, name) if is_plain else None
+
+
+def _accessor(view: View, descriptor: Any, name: str) -> Any:
+    """Return a method of one of the program's own data descriptors, if it is followed."""
+    cls = type(descriptor)
+    is_data = do.lookup(cls, "__set__") is not NULL and is_mutable(cls) and view.lookup(cls, "__set__") is not NULL
+    return method if is_data and view.follows(method := view.lookup(cls, name)) else None
 
 
 def _get_attribute(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ...]) -> Plan | None:
-    found = None if names or len(args) != 2 else _property(view, args[0], args[1], "__getattribute__")
-    if found and view.follows(found.fget) and view.lookup(view.class_of(args[0]), "__getattr__") is NULL:
-        return Plan(found.fget, args[:1])
-    return None
+    found = None if names or len(args) != 2 else _descriptor(view, args[0], args[1], "__getattribute__")
+    if type(found) is property:
+        plan = Plan(found.fget, args[:1]) if view.follows(found.fget) else None
+    elif method := _accessor(view, found, "__get__"):
+        plan = Plan(method, [view.constant(found), args[0], view.constant(view.class_of(args[0]))])
+    else:
+        return None
+    return plan if view.lookup(view.class_of(args[0]), "__getattr__") is NULL else None
 
 
 def _set_attribute(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ...]) -> Plan | None:
-    found = None if names or len(args) != 3 else _property(view, args[0], args[1], "__setattr__")
-    if found and view.follows(found.fset):
+    found = None if names or len(args) != 3 else _descriptor(view, args[0], args[1], "__setattr__")
+    if type(found) is property and view.follows(found.fset):
         return Plan(models.perform, [view.constant(found.fset), args[0], args[2]])
+    if method := _accessor(view, found, "__set__"):
+        return Plan(models.assign, [view.constant(method), view.constant(found), args[0], args[2]])
     is_named = len(args) == 3 and view.class_of(args[1]) is str
     return _special("__setattr__", 3, models.assign)(view, callee, args, names) if is_named else None
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 import ctypes
 import dis
 import re
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE, CO_GENERATOR, CO_ITERABLE_COROUTINE, CO_VARARGS, CO_VARKEYWORDS
 from pathlib import Path
+from time import perf_counter
 from types import CodeType, FrameType, FunctionType, TracebackType
 from typing import Any
 
@@ -28,6 +30,7 @@ _LEAST_FOR_ITEM, _ITEMS_JUDGED = 36, 200  # instructions, and items
 _ITEMS_TO_START = 3  # that cost as much as making a driven generator
 _EFFECTS = (Op.METHOD, Op.CALL_STARRED, Op.STORE_GLOBAL, Op.STORE_CELL, Op.NEXT, Op.YIELD)
 _PURE_BUILTINS = {"hash", "isinstance", "type", "tuple", "frozenset", "id", "len", "abs"}
+_CONVERSIONS, _BRIEF = 30, 0.1  # that are too many within those seconds
 _FEW_RECEIVERS = 3
 _READING = (Op.LOAD, Op.CONST, Op.LOAD_CELL, Op.LOAD_GLOBAL)
 _CALLEE = ".callee"  # the first variable of a trampoline
@@ -76,6 +79,8 @@ class Unit:
         self.points: dict[object, Any] = {}
         self._work = self._items = 0
         self._is_judged = False
+        self._conversions: deque[float] = deque(maxlen=_CONVERSIONS)
+        self.on_refusal: Callable[[], None] = lambda: None
         try:
             self._decode(given)
         except Undecodable as refusal:
@@ -113,6 +118,13 @@ class Unit:
         self._items += _ITEMS_TO_START if is_last else 1
         if self._items >= _ITEMS_JUDGED:
             self.stays_driven()
+
+    def note_conversion(self) -> None:
+        """Leave a generator to CPython from its start, if CPython often has to take it over in the middle."""
+        self._conversions.append(now := perf_counter())
+        if len(self._conversions) == _CONVERSIONS and now - self._conversions[0] < _BRIEF and not self.refusal:
+            self.is_driven, self.refusal = False, "it is often closed early, or is thrown into"
+            self.on_refusal()
 
     def stays_driven(self) -> bool:
         """Settle whether real generators are driven. CPython is quicker for those that do little for each item."""
@@ -185,7 +197,10 @@ _get_traceback, _set_traceback = vars(BaseException)["__traceback__"].__get__, B
 def _is_handling(at: Instruction) -> bool:
     """Whether the instruction is in an `except` clause, or in a `finally` clause that an exception has led to."""
     while at.handler:
-        if not getattr(at.handler.target, "next", at).keeps_result or at.handler.target.next.function is not swap_handled:
+        if (
+            not getattr(at.handler.target, "next", at).keeps_result
+            or at.handler.target.next.function is not swap_handled
+        ):
             return True
         guard = at.handler.target.handler  # it restores the exception that was being handled
         assert guard

@@ -25,7 +25,7 @@ from hussar.dynamic.bytecode.instructions import NULL, Instruction, Loop, Op, Sp
 from hussar.dynamic.emitting import routines
 from hussar.dynamic.emitting.calls import Convention, Target
 from hussar.dynamic.emitting.compiling import Compiled, Surroundings, compile_function, compile_loop
-from hussar.dynamic.emitting.outlines import outline
+from hussar.dynamic.emitting.outlines import empty, outline
 from hussar.dynamic.exits import Reason
 from hussar.dynamic.following import Chooser, Following
 from hussar.dynamic.frames import LAZY, Frame, Lazy, Raised
@@ -142,6 +142,7 @@ class World:
 
     def _note_unit(self, unit: Unit) -> None:
         self.history.note_code(unit.scope, unit.code)
+        unit.on_refusal = lambda: self.assumptions.give_up()
         self.on_unit(unit)
 
     def interpret(self, frame: Frame, outcome: object = NULL, reason: Reason | None = None) -> object:
@@ -253,7 +254,7 @@ class World:
                 self._compile(frame.unit, Version(self, spot, shape, None), loop, leaves)
         if not (version := spot.versions.get(shape)):
             return None
-        frame.slots.clear()
+        empty(frame.slots)
         word = self._enter(frame, version, leaves)
         if type(word) is not _Word:  # there was no memory, or no stack, to rebuild the frame
             frame.slots += [NULL] * len(shape)

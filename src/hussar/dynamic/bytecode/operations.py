@@ -80,6 +80,11 @@ def merge_keywords(target: dict[str, object], items: Any, callee: Any) -> None:
         target[key] = items[key]
 
 
+def refuse_keywords(merged: dict[str, object], count: int, items: Any, callee: Any) -> None:
+    """Fail for a keyword that was given twice. The first `count` of those `merged` were there before the items."""
+    merge_keywords(dict(list(merged.items())[:count]), items, callee)
+
+
 def call_starred(callee: Any, args: Any, kwargs: Any = None) -> object:
     return callee(*args) if kwargs is None else callee(*args, **kwargs)
 

@@ -18,6 +18,7 @@ from hussar.dynamic.bytecode.instructions import NULL, Op, Speculation
 from hussar.dynamic.emitting import routines, searching
 from hussar.dynamic.emitting.accessors import is_unwatched, own_values
 from hussar.dynamic.emitting.control import DATA, UNSURE, Control
+from hussar.dynamic.emitting.generic import generic_call
 from hussar.dynamic.emitting.making import boxed, slot_of
 from hussar.dynamic.emitting.registry import handles
 from hussar.dynamic.emitting.searching import NOWHERE, place_in_dict
@@ -384,6 +385,13 @@ def _initialise(e: Control, instance: Abstract) -> Abstract:
 @handles(hasattr)
 def _has_attribute(e: Control, instance: Abstract, name: Abstract) -> Abstract | None:
     return None if get_attribute(e, instance, name) is None else e.constant(True)
+
+
+@handles(do.enter)
+def _enter(e: Control, manager: Abstract) -> Abstract | None:
+    method = e.lookup(cls, "__enter__") if (cls := e.class_of(manager)) else None
+    is_called = type(method) in (FunctionType, MethodDescriptorType) and not e.follows(method)
+    return generic_call(e, e.constant(method), [manager]) if is_called else None
 
 
 @handles(do.exit_method)

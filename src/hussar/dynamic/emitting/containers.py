@@ -239,8 +239,18 @@ def _extend(e: Control, target: Abstract, items: Abstract) -> Abstract | None:
 def _merge_keywords(e: Control, target: Abstract, items: Abstract, callee: Abstract) -> Abstract | None:
     if e.class_of(items) is not dict or type(target) is not Boxed:
         return None
-    e.guard(e.b.op(ops.EQ, size_of(e, target, dict), 0))
-    return call_for_effect(e, "PyDict_Update", target, items)
+    assert isinstance(items, Const | Boxed)
+    count = size_of(e, target, dict)
+    total = e.b.op(ops.ADD, count, size_of(e, items, dict))
+    call_for_effect(e, "PyDict_Update", target, items)
+    with e.aside(e.split(e.b.op(ops.EQ, size_of(e, target, dict), total), cold=True)):
+        e.complete(generic_call(e, e.constant(do.refuse_keywords), [target, Number(int, count), items, callee]))
+    return e.none
+
+
+@handles(do.update_dict)
+def _update_dict(e: Control, target: Abstract, items: Abstract) -> Abstract | None:
+    return call_for_effect(e, "PyDict_Update", target, items) if e.class_of(items) is dict else None
 
 
 @handles(do.unpack)

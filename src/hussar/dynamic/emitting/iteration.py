@@ -36,6 +36,10 @@ class Counting(NamedTuple):
     def cls(self) -> Any:
         return RANGE_ITERATOR
 
+    def unmoved(self, e: Control, parts: tuple[Abstract, ...]) -> Abstract | None:
+        """Give an iterable of which a new iterator is the same as this one, if there is any."""
+        return e.virtual(range, *parts)
+
     def __call__(self, start: int, stop: int, step: int) -> object:
         return iter(range(start, stop, step))
 
@@ -46,6 +50,9 @@ class Indexing(NamedTuple):
     base: Any
     kind: Any = None
     is_reversed: bool = False
+
+    def unmoved(self, e: Control, parts: tuple[Abstract, ...]) -> Abstract | None:
+        return parts[0] if _is_zero(parts[1]) and not self.is_reversed else None
 
     def __call__(self, sequence: Any, index: int) -> object:
         if self.is_reversed and index >= len(sequence):
@@ -71,6 +78,10 @@ class Scanning(NamedTuple):
 _VIEWS = (dict.keys, dict.values, dict.items)
 CLASSES_MADE |= {id(view): type(view({})) for view in _VIEWS}
 IN_PLACE = {type(iter([])): list, type(iter(())): tuple, RANGE_ITERATOR: range}
+
+
+def _is_zero(value: Abstract) -> bool:
+    return type(value) is Number and known(value.word) == 0
 
 
 def _is_native(e: Control, iterator: Abstract) -> bool:

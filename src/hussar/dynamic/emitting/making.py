@@ -96,6 +96,10 @@ class _Maker:
         maker, parts = e.state.heap[value]
         if maker is CellType:
             made = self._new(e.b.invoke("PyCell_New", 0), maker)
+        elif iterable := getattr(maker, "unmoved", lambda e, parts: None)(e, parts):
+            made = self._new(e.b.invoke("PyObject_GetIter", e.pointer(self.make(iterable))), maker)
+        elif type(maker) is Call and maker.model and not maker.names:
+            made = self._call(maker.callee, list(map(self.make, parts)))
         elif maker is from_unsigned and (number := e.known_number(parts[0])):
             made = self._new(e.b.invoke("PyLong_FromUnsignedLongLong", number.word), maker)
         elif type(maker) is Moment and (number := e.known_number(parts[0])):

@@ -57,3 +57,12 @@ def _contents(value: Any) -> tuple[Any, list[Any]] | None:
 class _Virtual:
     def __init__(self, contents: tuple[Any, list[Any]] | None) -> None:
         self.contents = contents
+
+
+def empty(slots: list[Any]) -> None:
+    """Clear slots that have been outlined. Their generators go on in native code, and must not be closed here."""
+    for value in slots:
+        if type(value) is Lazy and value.made is NULL:
+            value.maker = None
+            empty(value.parts)  # type: ignore[arg-type]
+    slots.clear()
