@@ -171,7 +171,6 @@ def test_logging_and_warnings_name_the_line_that_calls_them():
     assert records[-1] == ("f", 8) and caught[-1] == (f"own {N - 8}", 9)
 
 
-@pytest.mark.xfail(reason="a call of CPython has only its own function's frame above it")
 def test_a_warning_can_name_the_caller_of_its_function():
     agree("""
         def note(i):
@@ -183,4 +182,48 @@ def test_a_warning_can_name_the_caller_of_its_function():
                     if i % 8 == 0:
                         note(i)
             return [each.lineno for each in caught]
+    """)
+
+
+def test_a_generator_that_a_loop_takes_over_is_closed_once():
+    agree("""
+        def numbers(n, log):
+            try:
+                yield from range(n)
+            finally:
+                log.append("closed")
+        def f(n, given):
+            log = []
+            for number in numbers(2 * n, log):
+                if number == n:
+                    break
+            return [*log, number]
+    """)
+
+
+def test_a_string_outlives_the_place_that_it_was_read_from():
+    agree("""
+        def f(n, given):
+            words, lengths = ["a" * 40, "b" * 40], []
+            for i in range(n):
+                first, again = words[i % 2], words[i & 1]
+                if first.isalpha():
+                    words[i % 2] = "c" * (40 + i % 9)
+                lengths.append(("d" * len(again), again))
+            return lengths
+    """)
+
+
+def test_a_class_that_is_registered_late_is_noticed():
+    agree("""
+        from abc import ABC
+        class Shape(ABC): pass
+        class Stone: pass
+        def f(n, given):
+            count, stone = 0, Stone()
+            for i in range(n):
+                count += isinstance(stone, Shape)
+                if i == n - 20:
+                    Shape.register(Stone)
+            return count
     """)

@@ -149,3 +149,52 @@ def test_a_memoised_function_keeps_its_cache_and_its_counts():
         def f(n, _):
             return [steps(i % 26) for i in range(n)], steps.cache_info()
     """)
+
+
+def test_keys_with_their_own_hash_are_found_even_where_hashes_collide():
+    agree("""
+        from collections import defaultdict
+        class Key:
+            def __init__(self, number): self.number = number
+            def __hash__(self): return hash(self.number % 7)
+            def __eq__(self, other): return isinstance(other, Key) and self.number == other.number
+        def f(n, given):
+            counts, totals, some = {}, defaultdict(int), {Key(1), Key(9)}
+            for i in range(n):
+                key = Key(i % 11)
+                counts[key] = counts.get(key, 0) + (key in some)
+                totals[Key(i % 13)] += counts[key]
+            return counts, dict(totals)
+    """)
+
+
+def test_keywords_pass_through_a_wrapper():
+    agree("""
+        def scaled(x, *, by=1, **others):
+            return x * by, list(others)
+        def wrapper(*args, **kwargs):
+            return scaled(*args, extra=0, **kwargs)
+        def f(n, given):
+            results = []
+            for i in range(n):
+                keywords = {"by": 2, "a": 1} if i < n - 20 else {"a": 1, "by": 3} if i % 2 else {"extra": 1}
+                try:
+                    results.append(wrapper(i, **keywords))
+                except TypeError as error:
+                    results.append(str(error))
+            return results
+    """)
+
+
+def test_dates_of_different_units_compare_as_in_numpy():
+    agree("""
+        import numpy as np
+        def f(n, given):
+            stamps = np.arange(n).astype("datetime64[m]").astype("datetime64[us]")
+            stamps[-5] = np.datetime64("NaT")
+            limit, last, late = np.timedelta64(1, "h"), None, []
+            for now in stamps:
+                if last is None or now - last > limit:
+                    late.append(str(last := now))
+            return late
+    """)

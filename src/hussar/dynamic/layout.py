@@ -231,7 +231,7 @@ def _probe_scalars() -> Iterator[bool]:
     yield all(id(n) == id(0) + n * (id(1) - id(0)) for n in range(-5, 257))
     yield c_double.from_address(id(half) + FLOAT_VALUE).value == half
     yield _has(np.float64(half), {FLOAT_VALUE: word_of(half, FLOAT_VALUE)}) and _has(np.int64(5), {FLOAT_VALUE: 5})
-    for moment in (np.datetime64(5, "7s"), np.timedelta64(5, "7s")):
+    for moment in (np.int64(5).view("M8[7s]"), np.int64(5).view("m8[7s]")):
         yield _has(moment, {FLOAT_VALUE: 5}) and half_word(id(moment) + MOMENT_UNIT + 4) == 7
     text, name, wide = "-".join("abc"), sys.intern("_".join("abc")), "é".join("abc")
     yield _has(text, {SIZE: 5, TEXT_HASH: -1}) and _has(text, {TEXT_HASH: hash(text)})

@@ -78,7 +78,7 @@ class Costs:
 
     def warn_if_refused(self, unit: Unit) -> None:
         is_lifted = any(form.loops and form.function.__code__ is unit.code for form in self.lifted)
-        if unit.refusal and unit not in self._warned and not is_lifted and has_loop(unit.code):
+        if unit.refusal and unit not in self._warned and not is_lifted and not unit.drive and has_loop(unit.code):
             self._warned.add(unit)
             if self.sources.is_users(unit):
                 message = f"{unit.code.co_name}() runs in CPython: {unit.refusal}. {_OTHER_CURE}"
