@@ -1,6 +1,7 @@
 """What differs between versions of CPython, in bytecode and in objects, is done by dynamic code as CPython does it."""
 
 import ctypes
+import gc
 import itertools
 import sys
 import sysconfig
@@ -183,3 +184,17 @@ def test_the_model_of_sum_changes_loops_where_cpython_does():
         for rest in ((), (1e100, 1.0, 3, -1e100), (1e100j, 0.1, 1j, -1e100j)):
             items = (first, second, *rest)
             assert repr(model(iter(items), start)) == repr(sum(iter(items), start)), (start, items)
+
+
+@needs_dynamic_code
+def test_compiling_a_loop_leaves_none_of_its_objects_to_the_collector():
+    """When the collector runs differs between versions, and a generator must not wait for it to be closed."""
+    scope = program("""
+        for item in outer(n, out):
+            if item == 600: break""")
+    scope["inner"] = lambda n: range(1000)
+    gc.disable()
+    try:
+        assert run(scope, 1, None) == ["closed"]
+    finally:
+        gc.enable()

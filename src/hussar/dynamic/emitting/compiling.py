@@ -132,16 +132,17 @@ def compile_loop(
     """Compile a loop, to be entered with slots of that shape. `leaves` are like the values that it will be given."""
     e = _Compiler(unit, LOOP, surroundings)
     e.bounds, b = loop, e.b
-    first, samples = b.field(e.params[0], layout.LIST_ITEMS), iter(enumerate(leaves))
+    first = b.field(e.params[0], layout.LIST_ITEMS)
+    kinds = enumerate([*map(kind_of, leaves)])  # `value_for` is in a cycle, and must keep no leaf alive
 
     def value_for(part: Any) -> Abstract:
         if type(part) is tuple:
             return e.virtual(part[0], *map(value_for, part[1]))
         if not part:
             return e.null
-        place, sample = next(samples)
+        place, kind = next(kinds)
         value = e.new(b.field(first, 8 * place))
-        value.hint = (kind_of(sample),)
+        value.hint = (kind,)
         return value
 
     e.state.slots = list(map(value_for, shape))
