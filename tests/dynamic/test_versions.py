@@ -190,11 +190,11 @@ def test_the_model_of_sum_changes_loops_where_cpython_does():
 def test_compiling_a_loop_leaves_none_of_its_objects_to_the_collector():
     """When the collector runs differs between versions, and a generator must not wait for it to be closed."""
     scope = program("""
-        for item in outer(n, out):
+        for item in kept(outer(n, out)):
             if item == 600: break""")
     scope["inner"] = lambda n: range(1000)
     gc.disable()
     try:
-        assert run(scope, 1, None) == ["closed"]
+        assert run(scope, 1, itertools.chain) == ["closed"]
     finally:
         gc.enable()
