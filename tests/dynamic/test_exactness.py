@@ -182,7 +182,7 @@ def test_a_warning_can_name_the_caller_of_its_function():
                     if i % 8 == 0:
                         note(i)
             return [each.lineno for each in caught]
-    """)
+    """, refused=["note"])
 
 
 def test_a_generator_that_a_loop_takes_over_is_closed_once():

@@ -66,11 +66,12 @@ def described(value, seen=None):
     return name, [described(item, seen) for item in (*items, *fields.items())]
 
 
-def interpreted_iterations(compiled):
+def interpreted_iterations(compiled, refused=()):
     """How often the busiest loop of the program has gone round in the interpreter. It must have been compiled too."""
     forms = compiled._kernel_table().fallback.forms.values()
     units = [unit for form in forms for unit in form.costs.units if unit.scope is compiled.py_func.__globals__]
-    assert any(unit.native for unit in units) and not any(unit.refusal for unit in units)
+    assert any(unit.native for unit in units)
+    assert {unit.code.co_name for unit in units if unit.refusal} == set(refused)
     return max(at.hits for unit in units for at in unit.instructions if at.heads)
 
 
@@ -80,7 +81,7 @@ def _first_difference(expected, got):
     return f"expected {expected!s:.300}, got {got!s:.300}"
 
 
-def agree(source, n=N):
+def agree(source, n=N, refused=()):
     """Compare `f(n, given)`, and `given` after it. That is what `make()` returns, if the source defines that."""
     outcomes = []
     for decorator in (lambda function: function, hussar.jit(strict=False)):
@@ -90,5 +91,5 @@ def agree(source, n=N):
             result = function(n, given)
         outcomes.append(described((result, given)))
     assert outcomes[1] == outcomes[0], _first_difference(*outcomes)
-    assert interpreted_iterations(function) < n * 0.7
+    assert interpreted_iterations(function, refused) < n * 0.7
     return result
