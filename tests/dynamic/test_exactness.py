@@ -172,7 +172,8 @@ def test_logging_and_warnings_name_the_line_that_calls_them():
 
 
 def test_a_warning_can_name_the_caller_of_its_function():
-    agree("""
+    agree(
+        """
         def note(i):
             warnings.warn(f"at {i}", stacklevel=2)
         def f(n, _):
@@ -182,7 +183,9 @@ def test_a_warning_can_name_the_caller_of_its_function():
                     if i % 8 == 0:
                         note(i)
             return [each.lineno for each in caught]
-    """, refused=["note"])
+    """,
+        refused=["note"],
+    )
 
 
 def test_a_generator_that_a_loop_takes_over_is_closed_once():

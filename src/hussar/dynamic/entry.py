@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 from collections.abc import Callable, Sequence
 from functools import cache
+from time import perf_counter
 from types import FunctionType
 
 from hussar.driver.native import Native
@@ -64,10 +65,13 @@ class Entry:
     def __call__(self, *args: object) -> object:
         """Take a call for which there is no code, and return a value or `Raised`."""
         world = self._world
-        world.calls += not self._unit.is_step
+        clock, started = world.clock, perf_counter() - world.compile_seconds
         frame = new_frame(self._unit, self._function, list(args))
         outcome = world.run_function(frame)
-        return world.interpret(frame) if outcome is NULL else outcome
+        outcome = world.interpret(frame) if outcome is NULL else outcome
+        if not self._unit.is_step:
+            world.note_call(world.clock - clock, perf_counter() - world.compile_seconds - started)
+        return outcome
 
     def _renew(self) -> None:
         spot = self._world.spots.get(self._unit)

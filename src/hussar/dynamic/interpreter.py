@@ -141,6 +141,7 @@ class Interpreter:
 
     def finish(self, frame: Frame, outcome: object) -> Frame | None:
         self.tiers.note_return(frame)
+        frame.slots.reverse()  # a list releases its last item first, and a frame its first variable
         frame.slots.clear()
         if frame.parent:
             return self.deliver(frame.parent, outcome)

@@ -14,6 +14,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from time import perf_counter
 from types import FunctionType
 from typing import Any
 
@@ -38,6 +39,7 @@ HOT = 12_000
 _ENTRY_PRICE, _STEP_PRICE, _EXIT_PRICE = 10, 13, 60
 _MOST_VERSIONS = 24  # of one function or loop, after which CPython runs it
 _HOPEFUL_VERSIONS = 4  # after which an operator's guard that fails is given up, news or not
+_HASTE, _SECONDS_PER_STEP, _NOTICEABLE = 8, 3e-6, 0.03
 _MOST_NESTED = 20  # interpreters on one thread's stack
 _LOOP = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.py_object)
 _C_TYPES: dict[object, Any] = {int: ctypes.c_int64, float: ctypes.c_double, None: ctypes.py_object}
@@ -128,7 +130,8 @@ class World:
     def __init__(self, root: FunctionType, choose: Chooser, on_fault: Callable[[Unit, Exception], None]) -> None:
         self.following = Following(root, choose, self._note_unit)
         self.on_unit: Callable[[Unit], None] = lambda unit: None
-        self.clock = self.compiled_at = self.calls = self._generating = 0
+        self._haste, self.compile_seconds = 1, 0.0
+        self.clock = self.compiled_at = self._generating = 0
         self.history = History()
         self.assumptions = Assumptions(self.history, self._invalidate)
         self.spots: dict[Unit | Loop, _Hotspot] = {}
@@ -155,6 +158,10 @@ class World:
 
     # Heat
 
+    def note_call(self, work: int, seconds: float) -> None:
+        """Compile sooner after a call of which the interpreter has taken a share, as the next is likely to be alike."""
+        self._haste = _HASTE if work * _SECONDS_PER_STEP > seconds * _NOTICEABLE else 1
+
     def _spot(self, key: Unit | Loop) -> _Hotspot:
         if key not in self.spots:
             self.spots[key] = _Hotspot()
@@ -165,7 +172,7 @@ class World:
 
     def _is_hot(self, spot: _Hotspot, depth: int) -> bool:
         least = HOT * min(1 + depth / 4, 3) * (1 + spot.compiles)
-        return spot.heat * (1 if self.calls < 2 else 8) > least and not self._is_compiling
+        return spot.heat * self._haste > least and not self._is_compiling
 
     def note_return(self, frame: Frame) -> None:
         if frame.unit.is_generator:
@@ -272,7 +279,7 @@ class World:
     def _compiling(self) -> Iterator[None]:
         """Compile, and then compile each function that the new code calls."""
         with COMPILING:
-            is_collecting = gc.isenabled()
+            is_collecting, started = gc.isenabled(), perf_counter()
             gc.disable()
             self._is_compiling = True  # a signal's handler may call the function meanwhile
             try:
@@ -285,6 +292,7 @@ class World:
                 raise
             finally:
                 self._is_compiling = False
+                self.compile_seconds += perf_counter() - started
                 self._install()
                 self.compiled_at, self._generation = self.clock, self._generation + 1
                 if is_collecting:

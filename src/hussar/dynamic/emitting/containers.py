@@ -9,9 +9,10 @@ from typing import Any
 
 from hussar.dynamic import layout
 from hussar.dynamic.bytecode import operations as do
+from hussar.dynamic.bytecode.instructions import NULL
 from hussar.dynamic.emitting.attributes import tuple_item
 from hussar.dynamic.emitting.control import Control
-from hussar.dynamic.emitting.generic import CONTAINERS, generic_call
+from hussar.dynamic.emitting.generic import CONTAINERS, generic_call, likely_classes
 from hussar.dynamic.emitting.making import Record, boxed, pointers
 from hussar.dynamic.emitting.registry import handles
 from hussar.dynamic.emitting.storing import load, store
@@ -192,7 +193,10 @@ def _pop(e: Control, items: Abstract) -> Abstract | None:
 
 @handles(do.build_tuple)
 def _build_tuple(e: Control, *items: Abstract) -> Abstract:
-    return e.virtual_tuple(*items)
+    """A tuple is made at once if the order in which it releases its items could be seen."""
+    classes = [cls for each in items if type(each) is Boxed for cls in likely_classes(e, each)]
+    has_finalisers = any(cls and do.lookup(cls, "__del__") is not NULL for cls in classes)
+    return boxed(e, e.virtual_tuple(*items))[0] if has_finalisers else e.virtual_tuple(*items)
 
 
 @handles(tuple.__new__)
