@@ -230,3 +230,50 @@ def test_a_class_that_is_registered_late_is_noticed():
                     Shape.register(Stone)
             return count
     """)
+
+
+def test_a_store_into_a_module_is_seen_by_its_functions():
+    agree("""
+        import types
+        settings = types.ModuleType("settings")
+        settings.SCALE = 1
+        def f(n, given):
+            total = 0
+            for i in range(n):
+                total += settings.SCALE
+                settings.SCALE = 1 + i // (n - 20)
+            return total
+    """)
+
+
+def test_an_attribute_and_the_dict_that_holds_it_are_one_place():
+    agree("""
+        class Box:
+            def __init__(self): self.x = 1000
+        def f(n, given):
+            box, total = Box(), 0
+            own = box.__dict__ = {"x": n * 5}
+            for i in range(n):
+                total += box.x
+                own["x"] += 1
+                total += box.x
+                box.x += 1
+                total += own["x"]
+            return total
+    """)
+
+
+def test_attributes_may_have_any_names():
+    agree("""
+        class Row(list):
+            def __init__(self): self.values, self.size, self.cell, self.key = [1], 7, 2, 3
+        class Table:
+            def __init__(self): self.values, self.size = [5], 0
+        def make():
+            return Row(), Table()
+        def f(n, given):
+            row, table = given
+            for i in range(n):
+                table.size += len(row) + row.size + table.values[0] + row.values[0] + row.cell + row.key
+                row.append(i)
+    """)

@@ -99,7 +99,7 @@ class Unit:
         }
         if not self.is_hidden and (names := _INSPECTING_BUILTINS & loaded or _INSPECTING & {*code.co_names}):
             raise Undecodable(f"it looks at its frame, with `{min(names)}`")
-        if any(each.op is Op.CALL and "stacklevel" in each.arg for each in self.instructions):
+        if any(map(self._names_caller, self.instructions)):
             raise Undecodable("it names its caller, with `stacklevel`")  # whose trampoline is then the frame above
         if any(each.op is Op.YIELD and _is_handling(each) for each in self.instructions):
             raise Undecodable("it yields while it handles an exception")
@@ -108,6 +108,12 @@ class Unit:
         ]
         if self.is_generator and any(each.op is not Op.CONST or each.arg is not None for each in returned):
             raise Undecodable("it is a generator that returns a value")
+
+    def _names_caller(self, at: Instruction) -> bool:
+        """Whether it passes a `stacklevel`, by name or as the third argument of `warn`."""
+        if at.op is Op.CONST and type(at.arg) is int and "warn" in self.code.co_names:
+            return at.next.op is Op.CALL and at.next.count == 5
+        return at.op is Op.CALL and "stacklevel" in at.arg
 
     @property
     def entry(self) -> Instruction:

@@ -22,7 +22,7 @@ from hussar.dynamic.emitting.generic import generic_call
 from hussar.dynamic.emitting.making import boxed, slot_of
 from hussar.dynamic.emitting.registry import handles
 from hussar.dynamic.emitting.searching import NOWHERE, place_in_dict
-from hussar.dynamic.emitting.storing import load, store
+from hussar.dynamic.emitting.storing import Key, load, store
 from hussar.dynamic.emitting.values import INERT, Abstract, Boxed, Const, Mixed, Number, Virtual
 from hussar.dynamic.exits import Instance
 from hussar.ir import ops
@@ -76,6 +76,10 @@ def store_global(e: Control, scope: dict[str, Any], name: str, value: Abstract) 
 
 
 # Instances
+
+
+def _key(instance: Abstract, name: str) -> Key:
+    return ("attribute", name), instance
 
 
 def _has_slot(cls: type, offset: int) -> bool:
@@ -195,7 +199,7 @@ def _of_instance(e: Control, instance: Abstract, cls: type, name: str) -> Abstra
         return parts[maker.names.index(name)]
     if isinstance(instance, Const | Boxed):
         if offset:
-            return load(e, (name, instance), lambda: e.b.at(e.pointer(instance), offset), may_be_empty=True)
+            return load(e, _key(instance, name), lambda: e.b.at(e.pointer(instance), offset), may_be_empty=True)
         if cls.__dictoffset__ and not _has_dicts(cls):
             return None
         if cls.__dictoffset__ and (own := _own_value(e, instance, cls, name, is_needed=found is NULL)):
@@ -208,8 +212,8 @@ def _own_value(e: Control, instance: Const | Boxed, cls: type, name: str, is_nee
         if not is_needed:
             _values(e, instance, cls)
         return None
-    if is_needed or (name, instance) in e.state.loads:
-        return load(e, (name, instance), lambda: _place(e, instance, cls, name), may_be_empty=True)
+    if is_needed or _key(instance, name) in e.state.loads:
+        return load(e, _key(instance, name), lambda: _place(e, instance, cls, name), may_be_empty=True)
     if (instance, name) in e.state.excluded:
         return None
     word = e.b.field(_place(e, instance, cls, name), 0)
@@ -326,6 +330,8 @@ def _set_plainly(e: Control, instance: Abstract, name: Abstract, value: Abstract
         return None
     if not all(_has_slot(base, layout.TYPE_SET_ATTRIBUTE) for base in cls.__mro__ if base.__flags__ & layout.IMMUTABLE):
         return None
+    if issubclass(cls, ModuleType):  # whose attributes code may take for constants
+        return None
     found = e.lookup(cls, text)
     offset = slot_of(found) if getattr(found, "__objclass__", None) in cls.__mro__ else None
     names = layout.shared_names(cls) if layout.shared_keys(cls) else []
@@ -341,7 +347,7 @@ def _set_plainly(e: Control, instance: Abstract, name: Abstract, value: Abstract
         return e.none
     assert isinstance(instance, Const | Boxed)
     if offset:
-        store(e, (text, instance), lambda: e.b.at(e.pointer(instance), offset), value, lambda: e.take(e.none))
+        store(e, _key(instance, text), lambda: e.b.at(e.pointer(instance), offset), value, lambda: e.take(e.none))
         return e.none
     value = boxed(e, value)[0] if type(value) is Virtual else value
     if is_in_dict:
@@ -353,7 +359,11 @@ def _set_plainly(e: Control, instance: Abstract, name: Abstract, value: Abstract
         values = _values(e, instance, cls)
     index = names.index(text)
     store(
-        e, (text, instance), lambda: e.b.at(values, 8 * index), value, lambda: routines.first_store(e.b, values, index)
+        e,
+        _key(instance, text),
+        lambda: e.b.at(values, 8 * index),
+        value,
+        lambda: routines.first_store(e.b, values, index),
     )
     return e.none
 
@@ -364,7 +374,7 @@ def _replace_in_dict(e: Control, instance: Const | Boxed, cls: type, name: str, 
     e.guard(b.op(ops.NE, b.field(place, 0), 0), may_fail=e.step.activation.unit.code.co_name == "__init__")
     if e.known_class(value) not in INERT and type(value) is not Mixed:
         e.guard(b.op(ops.NE, b.field(_dict_of(e, instance, cls), layout.COLLECTOR_LINK), 0))
-    store(e, (name, instance), lambda: place, value)
+    store(e, _key(instance, name), lambda: place, value)
     return e.none
 
 

@@ -14,6 +14,7 @@ from hussar.ir import ops
 from hussar.ir.function import Value
 
 Key = tuple[Any, ...]  # of a place. Two places can be the same only if their keys start alike
+DICT_VALUE = "dict value"
 
 
 def load(e: Control, key: Key, address: Callable[[], Value], may_be_empty: bool = False) -> Abstract:
@@ -47,7 +48,10 @@ def store(
             e.state.owned[Boxed(word)] = None
         e.keep_alive(stored, only_inert=True)
         e.b.set_field(place, 0, e.take(stored))
+    if key[0] == DICT_VALUE:  # which may also be an attribute or a global
+        e.state.loads = {}
     e.forget(key[0])
+    e.forget(DICT_VALUE)
     e.state.loads[key] = stored
 
 

@@ -21,7 +21,7 @@ from hussar.dynamic.emitting.making import boxed, pointers
 from hussar.dynamic.emitting.registry import handles
 from hussar.dynamic.emitting.routines import is_between
 from hussar.dynamic.emitting.searching import MISSING, UNSURE, Key, finder, scanner
-from hussar.dynamic.emitting.storing import load, store
+from hussar.dynamic.emitting.storing import DICT_VALUE, load, store
 from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Number, Virtual
 from hussar.dynamic.kinds import LARGE_INTS
 from hussar.dynamic.plans import has_own_hash
@@ -104,7 +104,7 @@ def _find(e: Control, table: Abstract, base: type, value: Abstract) -> Value | N
 
 
 def _value_at(e: Control, address: Value) -> Abstract:
-    return load(e, ("dict value", address), lambda: address)
+    return load(e, (DICT_VALUE, address), lambda: address)
 
 
 @handles(operator.getitem)
@@ -161,11 +161,11 @@ def _set_item(e: Control, table: Abstract, key: Abstract, value: Abstract) -> Ab
         return None
     is_number = type(value) is Number and value.cls in (int, float)
     if is_number and (found := e.state.loads.get(("found", table, key))):
-        if ("dict value", found) not in e.state.loads:
+        if (DICT_VALUE, found) not in e.state.loads:
             with e.aside(e.split(e.b.op(ops.NE, found, MISSING))):
                 e.complete(call_for_effect(e, "PyDict_SetItem", table, key, value))
         e.guard(is_unwatched(e.b, e.pointer(table)))
-        store(e, ("dict value", found), lambda: found, value)
+        store(e, (DICT_VALUE, found), lambda: found, value)
         change_version(e.b, e.pointer(table))
         return e.none
     return call_for_effect(e, "PyDict_SetItem", table, key, value)

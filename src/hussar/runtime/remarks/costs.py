@@ -104,6 +104,8 @@ class Costs:
         inside = [at for at in unit.instructions if at.hits and loop.holds(at)]
         if any(at.loop is not loop or self.calls_typed_code(unit, at) for at in inside):
             return False
+        if any(step.heads for at in inside for model in list(at.entered) for step in model.instructions if step.hits):
+            return False
         pending = [(callee, (unit,)) for at in inside for callee in _callees(at)]
         seen = set()
         for callee, callers in pending:  # grows as it goes
