@@ -31,7 +31,7 @@ def kernel(cell, fails):
 CALLS = [[Literal("Cell(2)"), Literal(fails)] for fails in ("False", "True")]
 
 
-@pytest.mark.parametrize("seed", [0, 1, *[pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 10)]])
+@pytest.mark.parametrize("seed", [0, 1, *[pytest.param(seed, marks=pytest.mark.everywhere) for seed in range(2, 10)]])
 def test_random_programs_agree_with_cpython(seed):
     check_class_program(*random_class_program(seed))
 

@@ -1,8 +1,4 @@
-"""Attributes of instances, classes and modules, and globals.
-
-An instance's own attributes lie in an array of values, in the order of keys that all instances of its class share.
-So one test of its class makes each a load at a fixed offset.
-"""
+"""Reads and writes the attributes of instances, classes and modules, and makes instances."""
 
 from __future__ import annotations
 
@@ -14,68 +10,31 @@ from typing import Any
 from hussar.dynamic import layout
 from hussar.dynamic.assumptions import is_code, is_immutable
 from hussar.dynamic.bytecode import operations as do
-from hussar.dynamic.bytecode.instructions import NULL, Op, Speculation
-from hussar.dynamic.emitting import routines, searching
-from hussar.dynamic.emitting.accessors import is_unwatched, own_values
+from hussar.dynamic.bytecode.instructions import NULL, Op
+from hussar.dynamic.emitting import routines
 from hussar.dynamic.emitting.control import DATA, UNSURE, Control
 from hussar.dynamic.emitting.generic import generic_call
+from hussar.dynamic.emitting.instances import (
+    dict_of,
+    has_dicts,
+    index_of,
+    may_have_dict,
+    place_of,
+    plain_values,
+    values_if_own,
+)
 from hussar.dynamic.emitting.making import boxed, slot_of
+from hussar.dynamic.emitting.namespaces import entry, global_value
 from hussar.dynamic.emitting.registry import handles
-from hussar.dynamic.emitting.searching import NOWHERE, place_in_dict
 from hussar.dynamic.emitting.storing import Key, load, store
-from hussar.dynamic.emitting.values import INERT, Abstract, Boxed, Const, Mixed, Number, Virtual
+from hussar.dynamic.emitting.values import INERT, Abstract, Boxed, Const, Mixed, Virtual
 from hussar.dynamic.exits import Instance
 from hussar.ir import ops
-from hussar.ir.function import Block, Value
-from hussar.ir.types import BOOL, I64
 from hussar.tensor.builder import known
 from hussar.types.callables import Jitted
 
 _MOST_RECEIVERS, _MOST_OWNERS = 40, 12  # classes at one call of a method, and at one use of an attribute
 _FIELD_GETTER = type(vars(collections.namedtuple("Sample", "field"))["field"])
-
-
-# Globals and other entries of dicts whose keys seldom change
-
-
-def _entry_address(e: Control, scope: dict[str, Any], name: str) -> Value | None:
-    b, key = e.b, layout.key_address(scope, name)
-    if key is None:
-        return None
-    blame = Speculation()  # a new version will know better
-    if ("keys", id(scope)) not in e.state.loads:
-        e.guard(
-            b.op(ops.EQ, b.field(e.address(scope), layout.DICT_KEYS), layout.word_of(scope, layout.DICT_KEYS)), blame
-        )
-        e.state.loads["keys", id(scope)] = True
-    if ("key", key) not in e.state.loads:
-        e.guard(b.op(ops.EQ, b.field(b.word(key), 0), layout.word(key)), blame)
-        e.state.loads["key", key] = e.constant(layout.object_at(key))
-    return b.word(key + 8)
-
-
-def _entry(e: Control, scope: dict[str, Any], name: str) -> Abstract | None:
-    address = _entry_address(e, scope, name)
-    return load(e, (("entry", id(scope), name),), lambda: address) if address else None
-
-
-def global_value(e: Control, scope: dict[str, Any], builtins: dict[str, Any], name: str) -> Abstract | None:
-    if name not in scope:
-        return global_value(e, builtins, {}, name) if name in builtins and e.assumptions.entry(scope, name) else None
-    return e.constant(scope[name]) if e.assumptions.is_constant(scope, name) else _entry(e, scope, name)
-
-
-def store_global(e: Control, scope: dict[str, Any], name: str, value: Abstract) -> bool:
-    if name not in scope or not e.assumptions.history.is_rebound(scope, name):
-        return False
-    value = boxed(e, value)[0] if type(value) is Virtual else value
-    if address := _entry_address(e, scope, name):
-        e.guard(is_unwatched(e.b, e.address(scope)))
-        store(e, (("entry", id(scope), name),), lambda: address, value)
-    return bool(address)
-
-
-# Instances
 
 
 def _key(instance: Abstract, name: str) -> Key:
@@ -93,79 +52,6 @@ def _reads_plainly(e: Control, cls: type) -> bool:
 
 def _is_data_descriptor(found: object) -> bool:
     return do.lookup(type(found), "__set__") is not NULL or do.lookup(type(found), "__delete__") is not NULL
-
-
-def _may_have_dict(e: Control, cls: type) -> bool:
-    """Whether instances have been seen to keep their values in a dict, as they do once something has asked for it."""
-    return id(cls) in e.following.have_dicts or not layout.shared_keys(cls) or not layout.holds_values(cls)
-
-
-def _has_dicts(cls: type) -> bool:
-    return bool(layout.shared_keys(cls)) or cls.__dictoffset__ > 0
-
-
-def _dict_of(e: Control, instance: Const | Boxed, cls: type) -> Value:
-    return e.b.field(e.pointer(instance), layout.INSTANCE_DICT if layout.shared_keys(cls) else cls.__dictoffset__)
-
-
-def _own_values(e: Control, instance: Const | Boxed, cls: type) -> tuple[Value, Value]:
-    word = e.pointer(instance)
-    return own_values(e.b, word, cls) if layout.shared_keys(cls) else (e.b.const(BOOL, 0), word)
-
-
-def _values(e: Control, instance: Const | Boxed, cls: type) -> Value:
-    """Give the address of the values of an instance that is taken to have no dict."""
-
-    def read() -> Value:
-        is_own, own = own_values(e.b, e.pointer(instance), cls)
-        e.guard(is_own, Speculation())  # the interpreter will see why
-        return own
-
-    return e.cached(("values", instance), read)  # type: ignore[no-any-return]
-
-
-def _index_of(e: Control, cls: type, name: str) -> int | None:
-    """Find a name among the shared keys, or assume that it stays out of them."""
-    if layout.shared_keys(cls):
-        if name in (names := layout.shared_names(cls)):
-            return names.index(name)
-        e.assumptions.unshared(cls, name)
-    return None
-
-
-def _place(e: Control, instance: Const | Boxed, cls: type, name: str) -> Value:
-    """Give the address of an instance's own attribute. It holds 0 if there is none."""
-    b, index = e.b, _index_of(e, cls, name)
-
-    def among(values: Value) -> Value:
-        return b.word(NOWHERE) if index is None else b.at(values, 8 * index)
-
-    def searched() -> list[Value]:
-        hash(text := e.constant(name).value)  # which it then keeps
-        where = layout.shared_keys(cls), -1 if index is None else 8 * index
-        return [place_in_dict(b, _dict_of(e, instance, cls), *where, e.address(text))]
-
-    def in_dict() -> list[Value]:
-        if not (hint := e.following.have_dicts.get(id(cls), {}).get(name)):
-            return searched()
-        table, elsewhere, found = _dict_of(e, instance, cls), Block(cold=True), Block(I64)
-        b.proceed_if(b.op(ops.NE, table, 0), elsewhere)
-        keys = b.field(table, layout.DICT_KEYS)
-        form = b.op(ops.AND, b.field(keys, layout.KEYS_BITS), layout.KEYS_FORM)
-        b.proceed_if(b.fold(ops.AND, b.op(ops.EQ, form, hint[0]), is_unwatched(b, table)), elsewhere)
-        b.proceed_if(b.op(ops.EQ, b.field(keys, hint[1]), e.address(name)), elsewhere)
-        b.jump(found, b.at(keys, hint[1] + 8))
-        b.place(elsewhere)
-        b.jump(found, *searched())
-        return b.place(found)
-
-    def find() -> Value:
-        is_own, own = _own_values(e, instance, cls)
-        (place,) = b.either(is_own, lambda: [among(own)], in_dict)
-        e.guard(b.op(ops.NE, place, searching.UNSURE))
-        return place
-
-    return e.cached(("place", instance, name), find) if _may_have_dict(e, cls) else among(_values(e, instance, cls))
 
 
 @handles(getattr)
@@ -200,7 +86,7 @@ def _of_instance(e: Control, instance: Abstract, cls: type, name: str) -> Abstra
     if isinstance(instance, Const | Boxed):
         if offset:
             return load(e, _key(instance, name), lambda: e.b.at(e.pointer(instance), offset), may_be_empty=True)
-        if cls.__dictoffset__ and not _has_dicts(cls):
+        if cls.__dictoffset__ and not has_dicts(cls):
             return None
         if cls.__dictoffset__ and (own := _own_value(e, instance, cls, name, is_needed=found is NULL)):
             return own
@@ -208,16 +94,16 @@ def _of_instance(e: Control, instance: Abstract, cls: type, name: str) -> Abstra
 
 
 def _own_value(e: Control, instance: Const | Boxed, cls: type, name: str, is_needed: bool) -> Abstract | None:
-    if _index_of(e, cls, name) is None and not _may_have_dict(e, cls):
+    if index_of(e, cls, name) is None and not may_have_dict(e, cls):
         if not is_needed:
-            _values(e, instance, cls)
+            plain_values(e, instance, cls)
         return None
     if is_needed or _key(instance, name) in e.state.loads:
-        return load(e, _key(instance, name), lambda: _place(e, instance, cls, name), may_be_empty=True)
+        return load(e, _key(instance, name), lambda: place_of(e, instance, cls, name), may_be_empty=True)
     if (instance, name) in e.state.excluded:
         return None
-    word = e.b.field(_place(e, instance, cls, name), 0)
-    if name not in e.following.have_dicts.get(id(cls), ()) and _index_of(e, cls, name) is None:
+    word = e.b.field(place_of(e, instance, cls, name), 0)
+    if name not in e.following.have_dicts.get(id(cls), ()) and index_of(e, cls, name) is None:
         e.guard(e.b.op(ops.EQ, word, 0))
         return None
     e.fork(e.b.op(ops.NE, word, 0), instance, name)
@@ -272,7 +158,7 @@ def _class_data(e: Control, cls: type, name: str) -> Abstract | None:
     value = scope[name]
     if name.isupper() and is_immutable(value) and e.assumptions.entry(scope, name):
         return e.constant(value)
-    loaded = _entry(e, scope, name)
+    loaded = entry(e, scope, name)
     if type(loaded) is Boxed and not e.known_class(loaded):
         e.guard(e.has_class(loaded, type(value)))  # so that it is still no descriptor
         e.with_class(loaded, type(value))
@@ -335,7 +221,7 @@ def _set_plainly(e: Control, instance: Abstract, name: Abstract, value: Abstract
     found = e.lookup(cls, text)
     offset = slot_of(found) if getattr(found, "__objclass__", None) in cls.__mro__ else None
     names = layout.shared_names(cls) if layout.shared_keys(cls) else []
-    is_in_dict = type(instance) is not Virtual and _has_dicts(cls) and _may_have_dict(e, cls)
+    is_in_dict = type(instance) is not Virtual and has_dicts(cls) and may_have_dict(e, cls)
     if found is UNSURE or not (offset or ((text in names or is_in_dict) and not _is_data_descriptor(found))):
         return None
     if found is DATA and not _stays_data(e, cls, text):
@@ -351,12 +237,12 @@ def _set_plainly(e: Control, instance: Abstract, name: Abstract, value: Abstract
         return e.none
     value = boxed(e, value)[0] if type(value) is Virtual else value
     if is_in_dict:
-        is_own, values = _own_values(e, instance, cls)
+        is_own, values = values_if_own(e, instance, cls)
         if text not in names or known(is_own) == 0 or (instance, dict) in e.state.excluded:
             return _replace_in_dict(e, instance, cls, text, value)
         e.fork(is_own, instance, dict)
     else:
-        values = _values(e, instance, cls)
+        values = plain_values(e, instance, cls)
     index = names.index(text)
     store(
         e,
@@ -370,10 +256,10 @@ def _set_plainly(e: Control, instance: Abstract, name: Abstract, value: Abstract
 
 def _replace_in_dict(e: Control, instance: Const | Boxed, cls: type, name: str, value: Abstract) -> Abstract:
     """CPython adds an attribute, and has the collector watch a dict that gains its first container."""
-    b, place = e.b, _place(e, instance, cls, name)
+    b, place = e.b, place_of(e, instance, cls, name)
     e.guard(b.op(ops.NE, b.field(place, 0), 0), may_fail=e.step.activation.unit.code.co_name == "__init__")
     if e.known_class(value) not in INERT and type(value) is not Mixed:
-        e.guard(b.op(ops.NE, b.field(_dict_of(e, instance, cls), layout.COLLECTOR_LINK), 0))
+        e.guard(b.op(ops.NE, b.field(dict_of(e, instance, cls), layout.COLLECTOR_LINK), 0))
     store(e, _key(instance, name), lambda: place, value)
     return e.none
 
@@ -410,27 +296,3 @@ def _exit_method(e: Control, manager: Abstract) -> Abstract | None:
     if not cls or not all(is_code(e.lookup(cls, name)) for name in ("__enter__", "__exit__")):
         return None
     return _bind(e, cls, "__exit__", e.lookup(cls, "__exit__"), manager)
-
-
-# The fields of a function's cache
-
-
-@handles(layout.word_of)
-def _word_of(e: Control, holder: Const | Boxed, offset: Const) -> Abstract:
-    word = e.b.word(layout.word_of(holder.value, offset.value)) if type(holder) is Const else None
-    return Number(int, word or e.b.field(e.pointer(holder), offset.value))
-
-
-@handles(layout.field_of)
-def _field_of(e: Control, holder: Const | Boxed, offset: Const) -> Abstract:
-    if isinstance(holder, Const):
-        return e.constant(layout.field_of(holder.value, offset.value))
-    return Boxed(e.b.field(holder.word, offset.value), (), holder.is_stable)
-
-
-@handles(layout.increment)
-def _increment(e: Control, holder: Const | Boxed, offset: Const) -> Abstract:
-    word = e.pointer(holder)
-    e.b.set_field(word, offset.value, e.b.op(ops.ADD, e.b.field(word, offset.value), 1))
-    e.state.exit = None
-    return e.none

@@ -29,6 +29,7 @@ _SUBJECTS = (
     "iteration",
     "objects",
     "draws",
+    "memos",
     "steps",
 )
 _HANDLERS: dict[int, list[tuple[Any, Handler, bool]]] = {}  # a callee need not be hashable

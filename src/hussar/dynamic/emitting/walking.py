@@ -18,7 +18,7 @@ from hussar.dynamic import layout
 from hussar.dynamic.assumptions import COUNTDOWN
 from hussar.dynamic.bytecode import operations as do
 from hussar.dynamic.bytecode.instructions import DONE, Fixed, Instruction, Loop, Op
-from hussar.dynamic.emitting import attributes, routines
+from hussar.dynamic.emitting import attributes, namespaces, routines
 from hussar.dynamic.emitting.calls import Calls
 from hussar.dynamic.emitting.containers import size_of
 from hussar.dynamic.emitting.control import Region
@@ -354,14 +354,14 @@ class Walker(Calls):
         unit = self.step.activation.unit
         if unit.is_hidden:
             return self._push(at, self.constant(unit.scope.get(at.arg, unit.builtins.get(at.arg))))
-        value = attributes.global_value(self, unit.scope, unit.builtins, at.arg)
+        value = namespaces.global_value(self, unit.scope, unit.builtins, at.arg)
         if value:
             return self.complete(value)
         return self.call(self.constant(do.global_value), [*map(self.constant, (unit.scope, unit.builtins, at.arg))])
 
     def _store_global(self, at: Instruction) -> None:
         scope, value = self.step.activation.unit.scope, self.state.slots[-1]
-        if self.step.is_generic or not attributes.store_global(self, scope, at.arg, value):
+        if self.step.is_generic or not namespaces.store_global(self, scope, at.arg, value):
             generic_call(self, self.constant(do.store_global), [self.constant(scope), self.constant(at.arg), value])
         self._pop(at)
 

@@ -1,0 +1,30 @@
+"""Reads and counts in the fields of a `functools.cache`, for its model."""
+
+from __future__ import annotations
+
+from hussar.dynamic import layout
+from hussar.dynamic.emitting.control import Control
+from hussar.dynamic.emitting.registry import handles
+from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Number
+from hussar.ir import ops
+
+
+@handles(layout.word_of)
+def _word_of(e: Control, holder: Const | Boxed, offset: Const) -> Abstract:
+    word = e.b.word(layout.word_of(holder.value, offset.value)) if type(holder) is Const else None
+    return Number(int, word or e.b.field(e.pointer(holder), offset.value))
+
+
+@handles(layout.field_of)
+def _field_of(e: Control, holder: Const | Boxed, offset: Const) -> Abstract:
+    if isinstance(holder, Const):
+        return e.constant(layout.field_of(holder.value, offset.value))
+    return Boxed(e.b.field(holder.word, offset.value), (), holder.is_stable)
+
+
+@handles(layout.increment)
+def _increment(e: Control, holder: Const | Boxed, offset: Const) -> Abstract:
+    word = e.pointer(holder)
+    e.b.set_field(word, offset.value, e.b.op(ops.ADD, e.b.field(word, offset.value), 1))
+    e.state.exit = None
+    return e.none
