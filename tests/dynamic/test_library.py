@@ -198,3 +198,20 @@ def test_dates_of_different_units_compare_as_in_numpy():
                     late.append(str(last := now))
             return late
     """)
+
+
+def test_a_generator_with_many_variables_that_may_be_unbound_compiles():
+    assignments = "".join(f"\n                if i % {k + 2} == 0: kept{k} = Thing([i])" for k in range(16))
+    agree(
+        f"""
+        class Thing:
+            def __init__(self, items): self.items = items
+            def __del__(self): pass
+        def numbers(n):
+            for i in range(n):{assignments}
+                yield i
+        def f(n, given):
+            return list(zip(numbers(n), "a" * n))
+    """,
+        n=1500,
+    )

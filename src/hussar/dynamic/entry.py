@@ -45,7 +45,9 @@ def drive_natively(world: World, unit: Unit, callable_of: Callable[[Entry], obje
     @cache
     def step() -> object:
         function, instructions = step_function()
-        return callable_of(Entry(world, function, Unit(function.__code__, {}, {}, instructions)))
+        stepper = Unit(function.__code__, {}, {}, instructions)
+        stepper.drives = unit
+        return callable_of(Entry(world, function, stepper))
 
     if unit.is_generator and not unit.is_hidden and not unit.refusal and not world.history.inspects_generators:
         unit.is_driven, unit.drive, unit.driver, unit.step = True, driven, driver_of(unit), step

@@ -71,6 +71,7 @@ class Unit:
         self.refusal = ""
         self._trampolines: dict[object, FunctionType] = {}
         self.is_step = bool(given)
+        self.drives: Unit | None = None  # of a step, its generator
         # Of a generator: whether a real one is driven, and by what. See `hussar.dynamic.drivers`.
         self.is_driven = False
         self.drive: Any = None

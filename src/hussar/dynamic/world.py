@@ -27,6 +27,7 @@ from hussar.dynamic.emitting import routines
 from hussar.dynamic.emitting.calls import Convention, Target
 from hussar.dynamic.emitting.compiling import Compiled, Surroundings, compile_function, compile_loop
 from hussar.dynamic.emitting.outlines import empty, outline
+from hussar.dynamic.emitting.walking import TooLarge
 from hussar.dynamic.exits import Reason
 from hussar.dynamic.following import Chooser, Following
 from hussar.dynamic.frames import LAZY, Frame, Lazy, Raised
@@ -310,7 +311,7 @@ class World:
         spot, target = version.spot, version.target
         spot.compiles, spot.heat = spot.compiles + 1, 0
         if spot.compiles >= _MOST_VERSIONS:
-            unit.refusal = "what it meets keeps changing"
+            (unit.drives or unit).refusal, (unit.drives or unit).is_driven = "what it meets keeps changing", False
         surroundings = Surroundings(self.following, self.assumptions, self._target_for)
         try:
             if target:
@@ -328,8 +329,11 @@ class World:
                 version.run = _LOOP(version.compiled.native.address)
         except Exception as error:
             self.assumptions.give_up()
+            unit = unit.drives or unit
             if not isinstance(error, RecursionError):
-                unit.refusal = "the compiler has failed on it"
+                unit.is_driven = False
+                unit.refusal = str(error) if isinstance(error, TooLarge) else "the compiler has failed on it"
+            if not isinstance(error, RecursionError | TooLarge):
                 self._on_fault(unit, error)
             return
         version.knew = {blamed: _knowledge(blamed) for blamed in version.compiled.blamed}

@@ -58,7 +58,9 @@ def _freeze(e: Control, generator: Abstract, item: Abstract, state: Boxed) -> Ab
     assert type(maker) is Paused
     for place, value in enumerate(slots):
         if type(value) is Boxed and value.optional:
-            if (value, None) in e.state.excluded:
+            if not maker.at.live >> place & 1:  # it is only kept alive, so None will do for it
+                slots[place] = Boxed(e.b.pick(e.b.op(ops.EQ, value.word, 0), id(None), value.word))
+            elif (value, None) in e.state.excluded:
                 slots[place] = e.null
             else:
                 e.fork(e.b.op(ops.NE, value.word, 0), value, None)

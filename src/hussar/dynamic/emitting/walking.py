@@ -38,11 +38,17 @@ from hussar.ir.function import Block
 from hussar.tensor.builder import known
 
 _MOST_APART, _LONGEST_APART = 3, 24  # states, and instructions
+_MOST_WALKED = 40_000  # blocks and instructions, counting those of loops that were thrown away
 _MOST_YIELDS = 4
 _HOPEFUL_WALKS = 6  # of a loop, after which its header assumes nothing more
 
 
+class TooLarge(Exception):
+    """The code has taken too long to emit."""
+
+
 class Walker(Calls):
+    _walked = 0
     shapes: dict[object, State]  # that each loop has needed so far
 
     def run(self, region: Region) -> None:
@@ -69,7 +75,9 @@ class Walker(Calls):
             self.region = region
             self._begin(at, each)
             self.step.forks, self.step.fallbacks = forks, fallbacks
-            self.emitted += 1
+            self.emitted, self._walked = self.emitted + 1, self._walked + 1
+            if self._walked + len(self.b.function.blocks) > _MOST_WALKED:
+                raise TooLarge("its native code would be too large")
             _STEPS[at.op](self, at)
         if fallbacks:
             self.region = region
