@@ -24,7 +24,17 @@ from hussar.dynamic.layout import IMMUTABLE, thread_state
 
 _OWN_FILES = str(Path(__file__).parent)
 _INSPECTING_BUILTINS = {"locals", "globals", "vars", "dir", "eval", "exec", "breakpoint"}
-_INSPECTING = {"_getframe", "currentframe", "f_back", "f_locals", "extract_stack", "print_stack", "format_stack"}
+_INSPECTING = {
+    "_getframe",
+    "currentframe",
+    "f_back",
+    "f_locals",
+    "extract_stack",
+    "print_stack",
+    "format_stack",
+    "settrace",
+    "setprofile",
+}
 SHARED = "is_shared"  # among the globals of a model that has only one unit
 _LEAST_FOR_ITEM, _ITEMS_JUDGED = 36, 200  # instructions, and items
 _ITEMS_TO_START = 3  # that cost as much as making a driven generator
