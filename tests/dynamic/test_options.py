@@ -2,6 +2,7 @@
 
 import _thread
 import pickle
+import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -116,7 +117,10 @@ def test_another_thread_sees_a_large_dict_as_it_changes():
         thread.join()
 
 
-def test_ctrl_c_stops_a_loop_and_runs_its_handlers():
+def test_ctrl_c_stops_a_loop_and_runs_its_handlers(request):
+    # A shell starts a background job with the signal ignored.
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))
     compiled = jit(
         load("""
         def f(account, n):
