@@ -237,6 +237,9 @@ class Emitter:
             place = step.operands.index(value)
             others = [(n, cls) for n, each in enumerate(step.operands) if (cls := self.state.classes.get(each))]  # type: ignore[arg-type]
             seen = list(step.at.seen.items())
+            for n, each in enumerate(step.operands[:2]):  # each callee has arguments of its own
+                if each is not value and (callee := self.state.loads.get(("callee", each))):
+                    seen = [pair for pair in seen if pair[0][n] == callee] or seen
             fitting = [pair for pair in seen if all(class_of_kind(pair[0][n]) in (cls, Unknown) for n, cls in others)]
             for kinds, count in fitting or seen:
                 counts[kinds[place]] += count
