@@ -24,7 +24,11 @@ def test_wheel_is_pure_complete_and_runs_on_its_own(tmp_path):
         shipped = {name for name in archive.namelist() if name.startswith("hussar/")}
         archive.extractall(tmp_path / "site")
     source = ROOT / "src"
-    files = [path for pattern in ("*.py", "*.rules", "*.css", "*.js", "py.typed") for path in source.rglob(pattern)]
+    files = [
+        path
+        for pattern in ("*.py", "*.rules", "*.css", "*.js", "py.typed", "METADATA")
+        for path in source.rglob(pattern)
+    ]
     assert shipped == {path.relative_to(source).as_posix() for path in files}
     script = "import hussar\nprint(hussar.jit(lambda x: x * 7)(6), hussar.__file__)"
     assert python("-c", script, cwd=tmp_path / "site").split() == ["42", str(tmp_path / "site/hussar/__init__.py")]

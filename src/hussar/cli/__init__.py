@@ -45,6 +45,10 @@ _COMMANDS = {
     "functions": _Command("list the functions that compiled code can call", ("functions",)),
     "prove": _Command("prove rewrite and lowering rules", ("prove my.rules", "prove --target arm64 lower.rules")),
     "run": _Command("compile a file of IR text and run it", ("run program.hir", "run program.hir one two")),
+    "stand-in": _Command(
+        "put stand-ins for Numba and llvmlite into this environment, or remove them",
+        ("stand-in install", "stand-in remove", "stand-in"),
+    ),
 }
 _STATUSES = "exit status: 0 on success, 1 if the work failed, 2 if the command was misused"
 
@@ -88,7 +92,7 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
             name, help=command.help, epilog=_examples(command.examples), formatter_class=parser.formatter_class
         )
         if name in arguments[:1]:
-            module = import_module(f"{__name__}.{name}")
+            module = import_module(f"{__name__}.{name.replace('-', '_')}")
             inner.description = module.__doc__
             inner.set_defaults(run=module.run)
             module.add_arguments(inner)

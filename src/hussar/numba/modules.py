@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from functools import partial
+from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -60,31 +62,51 @@ _TREE: dict[str, ModuleType | dict[str, Any]] = {
 }
 
 
-def _missing(path: str, name: str) -> Refused:
+# A tuple names the modules of ours that have its names, which are imported when one is asked for.
+_LLVMLITE: dict[str, dict[str, Any] | tuple[str, ...]] = {
+    "llvmlite": {"__version__": "0.50.0"},
+    **dict.fromkeys(("llvmlite.ir", "llvmlite.ir.types", "llvmlite.ir.values"), ("hussar.numba.llvm.types",)),
+    **{f"llvmlite.ir.{name}": {} for name in ("builder", "instructions", "module")},
+    "llvmlite.binding": {},
+}
+
+
+def _missing(path: str, homes: tuple[str, ...], name: str) -> object:
     if name.startswith("__"):
         raise AttributeError(name)
-    return Refused(f"numba.{path}.{name}")
+    for home in homes:
+        if name in (names := vars(import_module(home))):
+            return names[name]
+    return Refused(f"{path}.{name}")
+
+
+def _module(name: str, path: str, contents: ModuleType | dict[str, Any] | tuple[str, ...]) -> ModuleType:
+    if isinstance(contents, ModuleType):
+        return contents
+    module = ModuleType(name)
+    names, homes = (contents, ()) if isinstance(contents, dict) else ({}, contents)
+    spec = ModuleSpec(name, None, is_package=True)
+    vars(module).update(names, __getattr__=partial(_missing, path, homes), __path__=[], __spec__=spec)
+    return module
 
 
 def _planted() -> dict[str, ModuleType]:
     """Enter the tree's modules in `sys.modules`, and return those at its top."""
     top: dict[str, ModuleType] = {}
-    for path, contents in _TREE.items():
-        module = contents if isinstance(contents, ModuleType) else ModuleType(f"{PACKAGE}.{path}")
-        if isinstance(contents, dict):
-            spec = ModuleSpec(module.__name__, None, is_package=True)
-            vars(module).update(contents, __getattr__=partial(_missing, path), __path__=[], __spec__=spec)
-        sys.modules[f"{PACKAGE}.{path}"] = module
+    for path, contents in (_TREE | _LLVMLITE).items():
+        known_as = path if path in _LLVMLITE else f"numba.{path}"
+        module = sys.modules[f"{PACKAGE}.{path}"] = _module(f"{PACKAGE}.{path}", known_as, contents)
         parent, _, name = path.rpartition(".")
         (vars(sys.modules[f"{PACKAGE}.{parent}"]) if parent else top)[name] = module
     return top
 
 
 SUBMODULES = _planted()
+STAND_IN = os.path.join(os.path.dirname(__file__), "stand_in")  # has a `numba` and an `llvmlite` that call `install`
 
 
 def install() -> None:
-    """Make `import numba` give `hussar.numba`. Call this before importing a library that uses Numba."""
+    """Make `import numba` give `hussar.numba`, here and in workers. Call this before importing what uses Numba."""
     if sys.modules.get("numba") not in (None, sys.modules[PACKAGE]):
         raise RuntimeError(
             "the real Numba is imported already, and libraries may hold parts of it. "
@@ -93,3 +115,7 @@ def install() -> None:
     exec_sources.listen()
     for path in ("", *[f".{path}" for path in ("config", "errors", "extending", "typed", "types", *_TREE)]):
         sys.modules[f"numba{path}"] = sys.modules[PACKAGE + path]
+    if sys.modules.get("llvmlite") is None:
+        sys.modules.update({path: sys.modules[f"{PACKAGE}.{path}"] for path in _LLVMLITE})
+    if STAND_IN not in sys.path:  # which multiprocessing and joblib hand to their workers
+        sys.path.insert(0 if sys.flags.safe_path else 1, STAND_IN)
