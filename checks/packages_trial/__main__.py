@@ -6,12 +6,14 @@ import os
 import pickle
 import sys
 import time
+import traceback
 import warnings
 from pathlib import Path
 
 import numpy as np
 
-from packages_trial.outcomes import difference, outcome
+from packages_trial import uses
+from packages_trial.outcomes import difference, outcome, plain
 from packages_trial.workloads import PACKAGES
 
 FINDINGS = os.fdopen(os.dup(1), "w")
@@ -22,26 +24,47 @@ def report(**finding):
     print(json.dumps(finding), file=FINDINGS, flush=True)
 
 
-def time_first_result(package):
-    """In CPU seconds since the process began."""
-    next(PACKAGES[package].workload())
-    report(first=time.process_time())
+def keep(value, path):
+    partial = path.with_suffix(".partial")
+    partial.write_bytes(pickle.dumps(value))
+    partial.replace(path)
+
+
+def use(package, results, is_numba):
+    """Run each use, and report the CPU seconds since the process began. Then time each that stdin names."""
+    calls, ours, finished = {}, {}, []
+    for name, call in getattr(uses, package)():
+        try:
+            ours[name], calls[name] = call(), call
+        except Exception as error:
+            if is_numba:
+                raise
+            traceback.print_exc()
+            ours[name] = error
+        finished.append(time.process_time())
+    if is_numba:
+        keep(plain(ours), results)
+    theirs = pickle.loads(results.read_bytes())
+    faults = {name: repr(x) if name not in calls else difference(plain(x), theirs[name]) for name, x in ours.items()}
+    report(first=finished[0], all=finished[-1], faults=faults)
+    for name in sys.stdin:
+        start = time.process_time()
+        calls[name.rstrip("\n")]()
+        report(seconds=time.process_time() - start)
 
 
 def record(package, recording):
     from packages_trial.recorder import Recorder
 
     recorder = Recorder(package)
-    list(PACKAGES[package].workload())
-    partial = recording.with_suffix(".partial")
-    partial.write_bytes(pickle.dumps(recorder.finish()))
-    partial.replace(recording)
+    PACKAGES[package].workload()
+    keep(recorder.finish(), recording)
 
 
 def replay(package, recording, first):
     if PACKAGES[package].generates_code:
         with contextlib.suppress(Exception):  # the function at fault gets its verdict below
-            list(PACKAGES[package].workload())
+            PACKAGES[package].workload()
     for name, calls in list(pickle.loads(recording.read_bytes()).items())[first:]:
         report(function=name, verdict="crashed", detail="the process ended")  # stands unless another follows
         verdicts = [_verdict(*call) for call in calls]
@@ -65,16 +88,17 @@ def _verdict(call, theirs):
 
 def main(step, package, recording, first="0"):
     warnings.simplefilter("ignore")
+    results = Path(recording).with_suffix(".results")
     if step == "record":
         return record(package, Path(recording))
-    if step == "time-numba":
-        return time_first_result(package)
+    if step == "use-numba":
+        return use(package, results, True)
     import hussar.numba
 
     hussar.numba.install()
     if step == "replay":
         return replay(package, Path(recording), int(first))
-    return time_first_result(package) if step == "time" else report(passed=PACKAGES[package].own_tests())
+    return use(package, results, False) if step == "use" else report(passed=PACKAGES[package].own_tests())
 
 
 main(*sys.argv[1:])

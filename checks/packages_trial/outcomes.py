@@ -13,23 +13,28 @@ def outcome(function, args, kwargs):
     from numba.core.errors import NumbaError
 
     try:
-        result = _plain(function(*args, **kwargs))
+        result = plain(function(*args, **kwargs))
     except NumbaError:
         raise
     except Exception as error:
         return {"error": type(error).__name__, "message": str(error)}
-    return {"result": result, "arguments": _plain(args), "keywords": _plain(kwargs)}
+    return {"result": result, "arguments": plain(args), "keywords": plain(kwargs)}
 
 
-def _plain(value):
+def plain(value):
+    """Arrays, numbers and strings in lists and dicts. A table or a sparse array becomes its values."""
+    if hasattr(value, "todense"):
+        return np.asarray(value.todense())
+    if hasattr(value, "to_numpy"):
+        return plain(dict(value.items())) if hasattr(value, "columns") else np.array(value.to_numpy())
     if isinstance(value, np.ndarray | np.generic):
         return value.copy()
     if isinstance(value, int | float | complex | str | bytes):
         return value
     if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
+        return {key: plain(item) for key, item in value.items()}
     if isinstance(value, Sequence | Iterator | Set):
-        return [_plain(item) for item in islice(sorted(value) if isinstance(value, Set) else value, 100_000)]
+        return [plain(item) for item in islice(sorted(value) if isinstance(value, Set) else value, 100_000)]
     return None
 
 

@@ -1,8 +1,8 @@
-"""What each package is asked to do. A workload yields once, when it has its first result."""
+"""The packages of the trial, and the workloads whose calls of jitted functions are recorded and replayed."""
 
 import doctest
 import importlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +50,7 @@ def antropy():
     import antropy
 
     x = _series()
-    yield antropy.sample_entropy(x)
+    antropy.sample_entropy(x)
     antropy.higuchi_fd(x)
     antropy.detrended_fluctuation(x)
     antropy.lziv_complexity(x > 0)
@@ -62,7 +62,7 @@ def librosa():
     ticks = np.arange(22050)
     sound = (np.sin(ticks**1.2 / 20) * (ticks % 4000 < 2000)).astype(np.float32)
     x = np.random.default_rng(4).random((4, 20))
-    yield librosa.zero_crossings(sound)
+    librosa.zero_crossings(sound)
     librosa.istft(librosa.stft(sound))
     librosa.lpc(x[0], order=4)
     librosa.beat.beat_track(y=sound)
@@ -84,7 +84,7 @@ def numbagg():
     import numbagg
 
     a, b, labels = _with_gaps(4, 30), _with_gaps(4, 30)[::-1], np.arange(30) % 4
-    yield numbagg.nanmean(a, axis=1)
+    numbagg.nanmean(a, axis=1)
     for function in numbagg.AGGREGATION_FUNCS:
         function(*((a, [0.25, 0.5]) if function is numbagg.nanquantile else (a,)), axis=-1)
     for function in (numbagg.ffill, numbagg.bfill, numbagg.nancorrmatrix, numbagg.nancovmatrix):
@@ -104,7 +104,7 @@ def numpy_groupies():
     from numpy_groupies import aggregate_nb
 
     x, groups = _series(), np.random.default_rng(2).integers(0, 9, 300)
-    yield aggregate_nb(groups, x, "sum")
+    aggregate_nb(groups, x, "sum")
     for name in ("prod", "mean", "std", "min", "max", "argmax", "first", "last", "any", "len", "cumsum", "median"):
         aggregate_nb(groups, x, name)
     for name in ("nansum", "nanvar", "nanargmin"):
@@ -116,7 +116,7 @@ def pynndescent():
 
     points = np.random.default_rng(3).random((200, 12), dtype=np.float32)
     x, y = np.where(points[:2] < 0.3, np.float32(0), points[:2])
-    yield distances.euclidean(x, y)
+    distances.euclidean(x, y)
     i, j = np.flatnonzero(x).astype(np.int32), np.flatnonzero(y).astype(np.int32)
     for table, arguments in ((distances.named_distances, (x, y)), (sparse.sparse_named_distances, (i, x[i], j, y[j]))):
         for function in dict.fromkeys(table.values()):
@@ -127,9 +127,6 @@ def pynndescent():
 
 
 def quantecon():
-    import quantecon
-
-    yield quantecon.tauchen(5, 0.9, 0.1).stationary_distributions
     if not pytest_of("quantecon", "-m", "not slow"):
         raise RuntimeError("its tests fail")
 
@@ -137,7 +134,7 @@ def quantecon():
 def resampy():
     import resampy
 
-    yield resampy.resample(_series(), 400, 300)
+    resampy.resample(_series(), 400, 300)
     resampy.resample(_series().astype(np.float32), 300, 400, parallel=True)
     resampy.resample_nu(_series(), 400, np.linspace(0, 0.7, 50))
 
@@ -146,7 +143,7 @@ def stumpy():
     import stumpy
 
     x = _series(120)
-    yield stumpy.stump(x, 10)
+    stumpy.stump(x, 10)
     stumpy.mass(x[:10], x)
     stumpy.aamp(x, 10)
     stumpy.mstump(np.stack([x, _series(120, 1)]), 10)
@@ -166,13 +163,23 @@ def stumpy():
 class Package(NamedTuple):
     requirement: str
     field: str
-    workload: Callable[[], Iterator[object]]
+    workload: Callable[[], None] | None = None
     own_tests: Callable[[], bool] | None = None  # those that its wheel has
     test_needs: tuple[str, ...] = ()  # installed without their own requirements, which may ask for NumPy 1
     generates_code: bool = False  # so that its workload must run before a replay
 
 
 PACKAGES = {
+    "pandas": Package("pandas==3.1.2", "Tables"),
+    "scanpy": Package("scanpy==1.12.5", "Single cells"),
+    "datashader": Package("datashader==0.19.1", "Plots"),
+    "xrspatial": Package("xarray-spatial==0.10.20", "Terrain"),
+    "tslearn": Package("tslearn==0.11.0", "Time warping"),
+    "pymatting": Package("pymatting==1.1.16", "Images"),
+    "mapclassify": Package("mapclassify==2.11.0", "Maps"),
+    "pyod": Package("pyod==3.6.10", "Outliers"),
+    "sparse": Package("sparse==0.19.3", "Sparse arrays"),
+    "pylops": Package("pylops==2.9.0", "Seismology"),
     "antropy": Package("antropy==0.2.3", "EEG signals", antropy, antropy_examples, ("stochastic==0.6.0",)),
     "resampy": Package("resampy==0.4.3", "Resampling", resampy),
     "librosa": Package("librosa==0.11.0", "Music", librosa),
@@ -181,7 +188,7 @@ PACKAGES = {
         "Moving windows",
         numbagg,
         numbagg_tests,
-        ("bottleneck==1.6.1", "pandas==3.1.2", "python-dateutil==4.0.0"),
+        ("bottleneck==1.6.1",),
         generates_code=True,
     ),
     "numpy_groupies": Package("numpy-groupies==0.17.2", "Grouped data", numpy_groupies, generates_code=True),
