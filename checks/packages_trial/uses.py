@@ -89,7 +89,10 @@ def scanpy():
     data.X = normalise()["X"].log1p()
     yield "variable genes", partial(sc.pp.highly_variable_genes, data, n_top_genes=300, inplace=False)
     residuals = sc.experimental.pp.highly_variable_genes
-    yield "Pearson residuals", lambda: residuals(raw[:, :400].copy(), n_top_genes=100, inplace=False)["residual_variances"]
+    yield (
+        "Pearson residuals",
+        lambda: residuals(raw[:, :400].copy(), n_top_genes=100, inplace=False)["residual_variances"],
+    )
     yield "scale", lambda: sc.pp.scale(data.X, zero_center=False, max_value=10, copy=True)
     yield "scale and centre", lambda: np.asarray(sc.pp.scale(data.X, max_value=10, copy=True))
     yield "aggregate", lambda: dict(sc.get.aggregate(data, "kind", ["sum", "mean", "var"]).layers)
@@ -258,7 +261,10 @@ def librosa():
     yield "linear prediction", partial(librosa.lpc, _random().normal(size=100_000), order=16)
     yield "DTW", partial(librosa.sequence.dtw, x, x[:, ::-1])
     chances = _random().random((60, 3000))
-    yield "Viterbi", partial(librosa.sequence.viterbi, chances / chances.sum(0), librosa.sequence.transition_loop(60, 0.8))
+    yield (
+        "Viterbi",
+        partial(librosa.sequence.viterbi, chances / chances.sum(0), librosa.sequence.transition_loop(60, 0.8)),
+    )
     yield "beats", partial(librosa.beat.beat_track, onset_envelope=_random().random(10_000), bpm=120)
 
 

@@ -16,6 +16,7 @@ from hussar.numba.policy import NumbaSemantics
 from hussar.numba.refused import postponing
 from hussar.runtime.dispatch import dispatcher
 from hussar.runtime.dispatch.vectorcall import with_vectorcall
+from hussar.types.core import Type
 
 _FLAGS = {"fast", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"}
 _LIBERTIES = {"reassoc", "contract", "afn"}  # what Hussar's fastmath takes, all or none
@@ -62,6 +63,25 @@ def _declared(type: Any) -> Any:
     return to_frontend(type)
 
 
+class CompileResult:
+    """What Numba keeps of one compiled signature."""
+
+    objectmode = False
+
+    def __init__(self, signature: Signature, owner: Dispatcher, types: tuple[Type, ...]) -> None:
+        self.signature, self._owner, self._types = signature, owner, types
+
+    @property
+    def entry_point(self) -> Any:
+        """A function that runs this signature's code, and converts its arguments to it."""
+        table = self._owner._kernel_table()
+        if self._types not in table.entry_points:
+            made = dispatcher.decorate(self._owner, self._owner.options, None, _NativeDispatcher)
+            made._kernel_table().adopt(made, self._types, table.kernels[self._types])
+            table.entry_points[self._types] = made
+        return table.entry_points[self._types]
+
+
 class Dispatcher(dispatcher.Dispatcher[..., Any]):
     """A dispatcher with Numba's attributes. Its signatures are made of Numba's type objects."""
 
@@ -78,8 +98,13 @@ class Dispatcher(dispatcher.Dispatcher[..., Any]):
         return [Signature(from_frontend(k.result), tuple(map(from_frontend, types))) for types, k in kernels.items()]
 
     @property
-    def overloads(self) -> dict[Any, Signature]:
-        return {signature.args: signature for signature in self.nopython_signatures}
+    def overloads(self) -> dict[Any, CompileResult]:
+        kernels = self._kernel_tables[0].kernels if self._kernel_tables else {}
+        pairs = zip(self.nopython_signatures, kernels, strict=True)
+        return {each.args: CompileResult(each, self, types) for each, types in pairs}
+
+    def get_overload(self, sig: Any) -> Any:
+        return self.overloads[sig.args if isinstance(sig, Signature) else tuple(sig)].entry_point
 
     def recompile(self) -> None:
         """Read the globals again."""

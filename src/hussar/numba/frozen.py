@@ -1,4 +1,7 @@
-"""Globals that Numba reads and Hussar does not: an array is copied when the function is compiled."""
+"""Globals that Numba reads and Hussar does not: an array is copied when the function is compiled.
+
+So is a tuple of numbers that is too long to have a type for each item, which becomes an array.
+"""
 
 from __future__ import annotations
 
@@ -17,6 +20,7 @@ from hussar.numba.refused import Refused
 from hussar.tensor.graph import Strided, dense
 from hussar.types import object_layout
 from hussar.types.arrays import Array
+from hussar.types.core import MAX_TUPLE_ITEMS
 from hussar.types.typeof import typeof
 
 _COPIES: WeakValueDictionary[object, np.ndarray[Any, Any]] = WeakValueDictionary()  # equal arrays share one
@@ -27,7 +31,15 @@ def reader_of(value: object) -> Handler | None:
         return value
     if isinstance(value, np.ndarray):
         return partial(_array, value)
+    if type(value) is tuple and len(value) > MAX_TUPLE_ITEMS and _are_numbers(value):
+        return partial(_array, np.array(value))
     return partial(_tuple, value) if isinstance(value, tuple) and any(map(reader_of, value)) else None
+
+
+def _are_numbers(items: tuple[object, ...]) -> bool:
+    """Whether all are numbers of one class, which an array holds exactly."""
+    cls, *others = set(map(type, items))
+    return not others and issubclass(cls, int | float | complex | np.number) and np.array(items).dtype == np.dtype(cls)
 
 
 def _tuple(value: tuple[object, ...], site: Site) -> Operand:

@@ -13,11 +13,11 @@ from hussar.numba.refused import postponing
 
 
 def vectorize(ftylist_or_function: Any = (), *, identity: object = None, **options: Any) -> Any:
-    from hussar.runtime.ufuncs.elementwise import Vectorized
+    from hussar.numba.dufunc import DUFunc
 
     bare = callable(ftylist_or_function) and not isinstance(ftylist_or_function, Signature)
     signatures = None if bare else ftylist_or_function or None
-    decorator = postponing(lambda function: Vectorized(function, _options(**options), signatures, identity))
+    decorator = postponing(lambda function: DUFunc(function, _options(**options), signatures, identity))
     return decorator(ftylist_or_function) if bare else decorator
 
 

@@ -79,6 +79,7 @@ class KernelTable:
         self.options = options
         self.kernels: dict[tuple[Type, ...], Kernel] = {}
         self.signatures: dict[tuple[Type, ...], None] = {}  # also of kernels that are outdated
+        self.entry_points: dict[tuple[Type, ...], object] = {}  # dispatchers that have adopted one of the kernels
         self._provider = CodeProvider(in_memory)
         self._results: dict[tuple[Type, ...], Type | None] = {}  # of declared signatures
         self._binder = Binder(function)
@@ -247,6 +248,11 @@ class KernelTable:
             finally:
                 BEING_DECORATED.pop(self.function, None)
 
+    def adopt(self, dispatcher: Any, types: tuple[Type, ...], kernel: Kernel) -> None:
+        """Take another table's kernel as the only one, so that all calls are converted to its types."""
+        self.kernels[types], self.signatures[types] = kernel, None
+        dispatcher.declared, dispatcher.closed = (Declared(types),), True
+
     def renew(self, dispatcher: Any) -> None:
         """Compile each kernel again, as the globals are now."""
         with COMPILING:
@@ -260,7 +266,7 @@ class KernelTable:
 
     def _forget(self) -> None:
         self.kernels, self._entries, self._constants, self._forwarded = {}, {}, {}, {}
-        self._newest = None
+        self._newest, self.entry_points = None, {}
 
     def _install(self, dispatcher: Any) -> None:
         """Point the dispatcher at the newest entry, through the globals guard if the code has read any global."""

@@ -107,8 +107,12 @@ class Ufunc(SelfTyping):
         self._recursive |= any(loop.recursive for loop in loops)
         if self._recursive:
             measure_thread()
-        ufunc = self._numpy_ufunc([(loop.elements, loop.native) for loop in loops])
+        ufunc = self._gathered(loops)
         self._loops += loops
+        return ufunc
+
+    def _gathered(self, loops: Sequence[UfuncLoop]) -> np.ufunc:
+        ufunc = self._numpy_ufunc([(loop.elements, loop.native) for loop in loops])
         return cast(np.ufunc, Raising(ufunc)) if self._plain else ufunc
 
     def _loop(self, signature: Declared) -> UfuncLoop:
