@@ -88,10 +88,10 @@ def scanpy():
     data = raw.copy()
     data.X = normalise()["X"].log1p()
     yield "variable genes", partial(sc.pp.highly_variable_genes, data, n_top_genes=300, inplace=False)
-    residuals = sc.experimental.pp.highly_variable_genes
+    residuals = partial(sc.experimental.pp.highly_variable_genes, n_top_genes=100, inplace=False)
     yield (
         "Pearson residuals",
-        lambda: residuals(raw[:, :400].copy(), n_top_genes=100, inplace=False)["residual_variances"],
+        lambda: residuals(raw[:, :400].copy())["residual_variances"],
     )
     yield "scale", lambda: sc.pp.scale(data.X, zero_center=False, max_value=10, copy=True)
     yield "scale and centre", lambda: np.asarray(sc.pp.scale(data.X, max_value=10, copy=True))
@@ -260,10 +260,10 @@ def librosa():
     yield "zero crossings", partial(librosa.zero_crossings, sound)
     yield "linear prediction", partial(librosa.lpc, _random().normal(size=100_000), order=16)
     yield "DTW", partial(librosa.sequence.dtw, x, x[:, ::-1])
-    chances = _random().random((60, 3000))
+    chances, transitions = _random().random((60, 3000)), librosa.sequence.transition_loop(60, 0.8)
     yield (
         "Viterbi",
-        partial(librosa.sequence.viterbi, chances / chances.sum(0), librosa.sequence.transition_loop(60, 0.8)),
+        partial(librosa.sequence.viterbi, chances / chances.sum(0), transitions),
     )
     yield "beats", partial(librosa.beat.beat_track, onset_envelope=_random().random(10_000), bpm=120)
 
