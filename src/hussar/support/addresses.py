@@ -10,7 +10,8 @@ from importlib import import_module
 import numpy as np
 
 from hussar.support import stack
-from hussar.support.symbol_names import CHARACTER_HASHES, NOTHING, SHARED, THREADS
+from hussar.support.symbol_names import CHARACTER_HASHES, DTYPE_NUMBER, HUGE_PAGES, NOTHING, SHARED, THREADS
+from hussar.systems import host_system
 
 _NUMPY = "numpy."
 # Places in NumPy's table, from __multiarray_api.h. They are the same in NumPy 1 and 2.
@@ -66,7 +67,11 @@ def runtime_address(symbol: str, routine: Callable[[str], int]) -> int | None:
         keep_for_good(hashes := (ctypes.c_int64 * 256)(*[hash(chr(code)) for code in range(256)]))
         return ctypes.addressof(hashes)
     if symbol.startswith("numpy.PyUFunc_"):
-        return _numpy_api(_UFUNC_API[symbol.removeprefix(_NUMPY)], "_UFUNC_API")
+        return ufunc_api(symbol.removeprefix(_NUMPY))
+    if symbol.startswith(DTYPE_NUMBER):
+        return int(np.dtype(symbol.removeprefix(DTYPE_NUMBER)).num)
+    if symbol == HUGE_PAGES:
+        return host_system().symbol("madvise" if host_system().name == "linux" else "abs")
     if symbol.startswith(("numpy.loop.", "numpy.sort.", "numpy.argsort.")):
         from hussar.support.numpy_loops import inner_loop, sort_function
 
@@ -77,6 +82,10 @@ def runtime_address(symbol: str, routine: Callable[[str], int]) -> int | None:
     if symbol == MEMORY_HANDLER:
         return _memory_handler(list(map(routine, ALLOCATOR_ROUTINES)))
     return _numpy_api(_NUMPY_API[symbol.removeprefix(_NUMPY)]) if symbol.startswith(_NUMPY) else None
+
+
+def ufunc_api(name: str) -> int:
+    return _numpy_api(_UFUNC_API[name], "_UFUNC_API")
 
 
 def _numpy_api(place: int, capsule: str = "_ARRAY_API") -> int:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 from functools import cache
-from importlib import import_module
 
 from hussar.tuples import NamedTuple
 
@@ -29,12 +28,15 @@ class Pages(NamedTuple):
 class System(NamedTuple):
     name: str
     machine: Callable[[], str]  # the CPU that this Python is built for, in the system's words
-    executable: Callable[[bytes, bytes], Pages]  # of an image and `Target.flush`
+    # Takes a size, a function from the pages' address to their image, and `Target.flush`.
+    map_code: Callable[[int, Callable[[int], bytes], bytes], Pages]
     symbol: Callable[[str], int | None]  # an address in CPython or the C library
     stack: Callable[[], range]  # the addresses of this thread's
-    huge_pages: int = 0  # the advice that asks `madvise` for them
     prepare_threads: Callable[[], None] = lambda: None  # before the pool starts its first
     familiar: bool = False  # the tests run on the real thing, so the checks at start can be spared
+
+    def executable(self, image: bytes, flush: bytes) -> Pages:
+        return self.map_code(len(image), lambda start: image, flush)
 
 
 @cache
@@ -42,5 +44,6 @@ def host_system() -> System:
     if sys.platform not in _BY_PLATFORM or sys.implementation.name != "cpython" or sys.maxsize < 2**32:
         here = f"{sys.maxsize.bit_length() + 1}-bit {sys.implementation.name} on {sys.platform}"
         raise UnsupportedTarget(f"Hussar runs in 64-bit CPython on Linux, macOS and Windows; this is {here}")
-    system: System = import_module(f"{__name__}.{_BY_PLATFORM[sys.platform]}").SYSTEM
+    # A built module has an `__import__` of its own, which `importlib` would pass over.
+    system: System = __import__(f"{__name__}.{_BY_PLATFORM[sys.platform]}", fromlist=["SYSTEM"]).SYSTEM
     return system

@@ -12,24 +12,23 @@ from functools import cache
 
 from hussar.systems import Pages, System, posix
 
-_MADV_HUGEPAGE = 14
 _GUARD_PAGES = 256  # that the kernel keeps free below a stack
 _THREAD_STACK = 8 << 20
 _ATTRIBUTE_WORDS = 32  # room for a pthread_attr_t, which takes at most 8
 
 
-def _executable(image: bytes, flush: bytes) -> Pages:
-    start, pages = posix.new_pages(len(image))
-    posix.write_and_seal(start, image)
+def _map_code(size: int, image_at: Callable[[int], bytes], flush: bytes) -> Pages:
+    start, pages = posix.new_pages(size)
+    posix.write_and_seal(start, image_at(start))
     if flush:
-        _flusher(flush)(start, start + len(image))
+        _flusher(flush)(start, start + size)
     return Pages(start, pages)
 
 
 @cache
 def _flusher(routine: bytes) -> Callable[[int, int], object]:
     """Load a routine that flushes the instruction cache. Linux flushes its own page when that is first executed."""
-    pages = _executable(routine, b"")
+    pages = SYSTEM.executable(routine, b"")
     return lambda start, end: ctypes.CFUNCTYPE(None, c_void_p, c_void_p)(pages.start)(start, end)
 
 
@@ -74,10 +73,9 @@ def _enlarge_default_stack() -> None:
 SYSTEM = System(
     "linux",
     posix.machine,
-    _executable,
+    _map_code,
     posix.symbol,
     thread_stack,
-    huge_pages=_MADV_HUGEPAGE,
     prepare_threads=_enlarge_default_stack,
     familiar=True,
 )

@@ -10,6 +10,7 @@ from __future__ import annotations
 import ctypes
 import mmap
 import operator
+from collections.abc import Callable
 from ctypes import c_size_t, c_void_p
 from itertools import starmap
 
@@ -18,20 +19,21 @@ from hussar.systems import Pages, System, posix
 _MAP_JIT = 0x800
 
 
-def _executable(image: bytes, flush: bytes) -> Pages:
+def _map_code(size: int, image_at: Callable[[int], bytes], flush: bytes) -> Pages:
     library = posix.PROCESS
     try:
-        start, pages = posix.new_pages(len(image), _MAP_JIT, mmap.PROT_EXEC)
+        start, pages = posix.new_pages(size, _MAP_JIT, mmap.PROT_EXEC)
         switched = library.pthread_jit_write_protect_supported_np()
     except OSError:
-        (start, pages), switched = posix.new_pages(len(image)), False
+        (start, pages), switched = posix.new_pages(size), False
+    image = image_at(start)
     if switched:
         # In between, this thread cannot run compiled code. So no bytecode runs, where a signal's handler could.
         protect = library.pthread_jit_write_protect_np
-        list(starmap(operator.call, [(protect, 0), (ctypes.memmove, start, image, len(image)), (protect, 1)]))
+        list(starmap(operator.call, [(protect, 0), (ctypes.memmove, start, image, size), (protect, 1)]))
     else:
         posix.write_and_seal(start, image)
-    library.sys_icache_invalidate(c_void_p(start), c_size_t(len(image)))
+    library.sys_icache_invalidate(c_void_p(start), c_size_t(size))
     return Pages(start, pages)
 
 
@@ -44,4 +46,4 @@ def _stack() -> range:
     return range(top - size, top)
 
 
-SYSTEM = System("macos", posix.machine, _executable, posix.symbol, _stack)
+SYSTEM = System("macos", posix.machine, _map_code, posix.symbol, _stack)

@@ -25,13 +25,13 @@ class _Allocation(c_void_p):
         free(self, nothing, 0x8000)  # MEM_RELEASE. The module's names may be gone by now.
 
 
-def _executable(image: bytes, flush: bytes) -> Pages:
-    size = c_size_t(len(image) or 1)
+def _map_code(count: int, image_at: Callable[[int], bytes], flush: bytes) -> Pages:
+    size = c_size_t(count or 1)
     pages = _Allocation(start := _KERNEL.VirtualAlloc(None, size, _COMMIT_AND_RESERVE, _READ_WRITE))
     if not start:
         raise MemoryError(f"no room for compiled code: {ctypes.FormatError(ctypes.get_last_error())}")
     ctypes.pythonapi.PyObject_GC_UnTrack(ctypes.py_object(pages))
-    ctypes.memmove(start, image, len(image))
+    ctypes.memmove(start, image_at(start), count)
     if not _KERNEL.VirtualProtect(pages, size, _EXECUTE_READ, byref(c_uint32())):
         number = ctypes.get_last_error()
         raise ctypes.WinError(
@@ -61,4 +61,4 @@ def _machine() -> str:
     return sysconfig.get_platform().removeprefix("win-")
 
 
-SYSTEM = System("windows", _machine, _executable, _symbol, _stack)
+SYSTEM = System("windows", _machine, _map_code, _symbol, _stack)

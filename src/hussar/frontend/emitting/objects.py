@@ -5,12 +5,14 @@ from __future__ import annotations
 import sys
 from contextvars import ContextVar
 
+import numpy as np
+
 from hussar.ir import ops
 from hussar.ir import types as ir
 from hussar.ir.builder import Operand
 from hussar.ir.function import Access, Block, Callee, Function, Signature, Value
 from hussar.ir.types import I64
-from hussar.support.symbol_names import MEASURED
+from hussar.support.symbol_names import DTYPE_NUMBER, MEASURED
 from hussar.tensor.builder import TensorBuilder
 
 _FIELDS = Access("objects")
@@ -49,6 +51,11 @@ class ObjectBuilder(TensorBuilder):
     def measured(self, module: str, name: str) -> Value | int:
         """Read a module's number that differs between Pythons. Code for a file gets it as it is loaded."""
         return self.symbol(f"{MEASURED}{module}.{name}") if ELSEWHERE.get() else int(vars(sys.modules[module])[name])
+
+    def dtype_number(self, name: str) -> Value | int:
+        """Return NumPy's number for a dtype. Those of wide integers go by C's types, so a file gets them at load."""
+        dtype = np.dtype(name)
+        return self.symbol(DTYPE_NUMBER + name) if ELSEWHERE.get() and dtype.kind in "iu" else dtype.num
 
     def enter_python(self) -> Value:
         """Take the GIL if need be, before each use of Python's API. Return the word that `leave_python` takes."""

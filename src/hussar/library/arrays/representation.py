@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
-import numpy as np
-
 from hussar.frontend.emitting.box import Boxer
 from hussar.frontend.emitting.emitter import Emitter, storage
 from hussar.frontend.emitting.objects import ObjectBuilder, byte_order
@@ -71,7 +69,7 @@ class ArrayRepresentation(Representation):
         kind = {True: DERIVED | VIEW, VIEW_OR_COPY: DERIVED, False: WHOLE, None: 0}[type.view]
         traits = b.pick(writable, kind, kind | READ_ONLY)
         return b.invoke(
-            f"{SHARED}array_objects.make", np.dtype(type.dtype.name).num, type.ndim, room, data, owner, traits
+            f"{SHARED}array_objects.make", b.dtype_number(type.dtype.name), type.ndim, room, data, owner, traits
         )
 
     def unbox(self, unboxer: Unboxer, boxed: Value, type: Array, guard: Guard) -> list[Value]:

@@ -19,7 +19,7 @@ from hussar.frontend.emitting.emitter import ARENA_BYTES, COUNT, HOME
 from hussar.frontend.emitting.emitter import OBJECT as OBJECT
 from hussar.library.memory.pages import PAGE, guarded, retire
 from hussar.library.primitives import Word, call_c, enter_python, leave_python, peek, poke
-from hussar.systems import host_system
+from hussar.support.symbol_names import HUGE_PAGES
 
 QUARANTINE = os.environ.get("HUSSAR_QUARANTINE") == "1"
 
@@ -35,7 +35,7 @@ SMALLEST = 64
 LARGEST_SMALL = SMALLEST << (ARENA_BYTES - SMALL) // 8 - 1
 
 _HUGE = 4 << 20  # bytes, from which NumPy too asks for huge pages
-_MADV_HUGEPAGE = host_system().huge_pages
+_MADV_HUGEPAGE, _LARGEST_PAGE = 14, 1 << 16
 
 
 def obtain(capacity: Word, zeroed: Word) -> Word:
@@ -54,8 +54,8 @@ def obtain(capacity: Word, zeroed: Word) -> Word:
         if start == 0:
             return 0
         block = (start + HEADER + ALIGNMENT - 1) & -ALIGNMENT
-        if _MADV_HUGEPAGE and capacity >= _HUGE:
-            call_c("madvise", (start + PAGE) & -PAGE, capacity - PAGE, _MADV_HUGEPAGE)
+        if capacity >= _HUGE:
+            call_c(HUGE_PAGES, (start + _LARGEST_PAGE) & -_LARGEST_PAGE, capacity - _LARGEST_PAGE, _MADV_HUGEPAGE)
     poke(block + CAPACITY, capacity)
     poke(block + START, start)
     poke(block + OBJECT, 0)

@@ -26,8 +26,10 @@ from hussar.frontend.inference.namespace import BEING_DECORATED
 from hussar.frontend.options import Options
 from hussar.runtime.dispatch.dispatcher import decorate
 from hussar.runtime.dispatch.kernel_table import KernelTable
-from hussar.runtime.ufuncs.plain import Raising
+from hussar.runtime.ufuncs.destination import Destination, this_process
 from hussar.support.matching import Declared
+from hussar.support.ufuncs.numpy_ufunc import UfuncShape, numpy_ufunc
+from hussar.support.ufuncs.plain import Raising
 from hussar.tuples import NamedTuple
 from hussar.types.arrays import ELEMENTS, element_of
 from hussar.types.callables import SelfTyping
@@ -100,7 +102,7 @@ class Ufunc(SelfTyping):
         loops = []
         for signature in signatures:
             with self._compiling(signature.parameters):
-                build = functools.partial(self._loop, signature)
+                build = functools.partial(self._loop_here, signature)
                 what = ("loop", self, signature)
                 loops.append(build() if self._plain else self._provider.obtain(what, build, self._jitted.options.cache))
         self._writes_inputs |= any(loop.writes_inputs for loop in loops)
@@ -112,13 +114,16 @@ class Ufunc(SelfTyping):
         return ufunc
 
     def _gathered(self, loops: Sequence[UfuncLoop]) -> np.ufunc:
-        ufunc = self._numpy_ufunc([(loop.elements, loop.native) for loop in loops])
+        ufunc = numpy_ufunc(self.shape(), [([x.name for x in loop.elements], loop.native) for loop in loops])
         return cast(np.ufunc, Raising(ufunc)) if self._plain else ufunc
 
-    def _loop(self, signature: Declared) -> UfuncLoop:
+    def _loop_here(self, signature: Declared) -> UfuncLoop:
+        return self.loop(signature, this_process())
+
+    def loop(self, signature: Declared, to: Destination) -> UfuncLoop:
         raise NotImplementedError
 
-    def _numpy_ufunc(self, loops: Sequence[tuple[Sequence[Number], Native]]) -> np.ufunc:
+    def shape(self) -> UfuncShape:
         raise NotImplementedError
 
     def _run(self, method: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:

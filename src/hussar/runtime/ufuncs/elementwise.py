@@ -12,7 +12,6 @@ import numpy as np
 from hussar.driver.backends import host_backend
 from hussar.driver.code_provider import COMPILING
 from hussar.driver.compiler import optimised
-from hussar.driver.native import Native
 from hussar.errors import CompileError
 from hussar.frontend.declarations.signatures import call_as
 from hussar.frontend.inference.binding import bind
@@ -25,11 +24,12 @@ from hussar.library.arrays.elementwise import scalar_if_rankless, write_out
 from hussar.library.arrays.kernels import COSTLY, mapped
 from hussar.library.arrays.operands import as_array, in_memory, is_given, is_sequence
 from hussar.runtime.ufuncs.base import Ufunc, UfuncLoop
+from hussar.runtime.ufuncs.destination import Destination
 from hussar.runtime.ufuncs.inner_loops import only_computes, over_elements
-from hussar.runtime.ufuncs.numpy_ufunc import numpy_ufunc
-from hussar.runtime.ufuncs.plain import plain_loop
 from hussar.runtime.ufuncs.typing_calls import element_in, first_fitting, routine_program
 from hussar.support.matching import Declared
+from hussar.support.ufuncs.numpy_ufunc import UfuncShape
+from hussar.support.ufuncs.plain import plain_loop
 from hussar.types.arrays import Array
 from hussar.types.core import FLOAT64, PYTHON_NUMBERS, Number, TupleOf, Type
 from hussar.types.joins import one_number
@@ -83,7 +83,7 @@ class Vectorized(Ufunc):
             raise CompileError(f"{self.__name__}() must return a number to be a ufunc, and it returns {result}")
         return element_in(result)
 
-    def _loop(self, signature: Declared) -> UfuncLoop:
+    def loop(self, signature: Declared, to: Destination) -> UfuncLoop:
         def element(site: Site, inputs: Operand, k: Operand) -> Operand:
             return call_as(site, self._jitted, signature, [site.apply(ITEM, x, k) for x in site.items(inputs)])
 
@@ -93,11 +93,13 @@ class Vectorized(Ufunc):
         programs = []
         for layout in "CA":
             *inputs, out = [Array(each.dtype, 1, layout, True, view=True) for each in elements]
-            programs.append(routine_program(_each, element, TupleOf(tuple(inputs)), out))
-        return UfuncLoop(signature, elements, over_elements(programs[0], programs[1], elements), programs[0].recursive)
+            programs.append(routine_program(to.backend, _each, element, TupleOf(tuple(inputs)), out))
+        return UfuncLoop(
+            signature, elements, over_elements(to, programs[0], programs[1], elements), programs[0].recursive
+        )
 
-    def _numpy_ufunc(self, loops: Sequence[tuple[Sequence[Number], Native]]) -> np.ufunc:
-        return numpy_ufunc(self._label, loops, self.nin, identity=self._settings[0])
+    def shape(self) -> UfuncShape:
+        return UfuncShape(self._label, self.nin, identity=self._settings[0])
 
     def _run(self, method: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         ufunc = self._declared_ufunc()

@@ -8,9 +8,6 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-import numpy as np
-
-from hussar.driver.native import Native
 from hussar.errors import CompileError
 from hussar.frontend.declarations.signatures import call_as
 from hussar.frontend.emitting.emitter import Emitter
@@ -26,14 +23,15 @@ from hussar.library.arrays.kernels import cast_copy
 from hussar.library.python.calls import call_python
 from hussar.library.subscripts import READ_ONLY
 from hussar.runtime.ufuncs.base import Ufunc, UfuncLoop
+from hussar.runtime.ufuncs.destination import Destination
 from hussar.runtime.ufuncs.inner_loops import over_cores
-from hussar.runtime.ufuncs.layouts import read_layout
-from hussar.runtime.ufuncs.numpy_ufunc import numpy_ufunc
-from hussar.runtime.ufuncs.plain import plain_loop
 from hussar.runtime.ufuncs.typing_calls import element_in, first_fitting, routine_program
-from hussar.runtime.ufuncs.write_back import call_with_write_back
 from hussar.support.error_templates import ErrorTemplate
 from hussar.support.matching import Declared
+from hussar.support.ufuncs.layouts import read_layout
+from hussar.support.ufuncs.numpy_ufunc import UfuncShape
+from hussar.support.ufuncs.plain import plain_loop
+from hussar.support.ufuncs.write_back import call_with_write_back
 from hussar.tensor.graph import Node, Strided
 from hussar.types.arrays import Array
 from hussar.types.core import INT, NONE, Number, Static, TupleOf, Type
@@ -87,7 +85,7 @@ class Generalised(Ufunc):
         if signature.result not in (None, NONE):
             raise TypeError(f"the signature {signature} must return void: the results are the last parameters")
 
-    def _loop(self, signature: Declared) -> UfuncLoop:
+    def loop(self, signature: Declared, to: Destination) -> UfuncLoop:
         elements = tuple(map(element_in, signature.parameters))
         if self._plain:
             loop = plain_loop(self.py_func, signature.parameters, elements, self._layout)
@@ -95,13 +93,13 @@ class Generalised(Ufunc):
         # NumPy may pass read-only memory. Where the function needs writable inputs, `_run` sees that they are.
         programs = []
         with suppress(CompileError):
-            programs = [self._program(signature, layout, writes_inputs=False) for layout in "CA"]
+            programs = [self._program(to, signature, layout, writes_inputs=False) for layout in "CA"]
         if writes_inputs := not programs or any(READ_ONLY in program.reasons.values() for program in programs):
-            programs = [self._program(signature, layout, writes_inputs=True) for layout in "CA"]
-        native = over_cores(programs[0], programs[1], self._layout, elements)
+            programs = [self._program(to, signature, layout, writes_inputs=True) for layout in "CA"]
+        native = over_cores(to, programs[0], programs[1], self._layout, elements)
         return UfuncLoop(signature, elements, native, programs[0].recursive, writes_inputs)
 
-    def _program(self, signature: Declared, layout: str, writes_inputs: bool) -> Program:
+    def _program(self, to: Destination, signature: Declared, layout: str, writes_inputs: bool) -> Program:
         arrays = []
         for number, (type, core) in enumerate(zip(signature.parameters, self._layout.cores, strict=True)):
             writable = writes_inputs or number >= self.nin or number in self._written
@@ -114,7 +112,7 @@ class Generalised(Ufunc):
                 cores.append(core if isinstance(type, Array) else site.apply(ITEM, core, constant(0)))
             return self._call(site, signature, cores, writes_inputs)
 
-        return routine_program(_each, call, TupleOf(tuple(arrays)), TupleOf((INT,) * self.nargs), INT)
+        return routine_program(to.backend, _each, call, TupleOf(tuple(arrays)), TupleOf((INT,) * self.nargs), INT)
 
     def _call(self, site: Site, signature: Declared, cores: Sequence[Operand], writes_inputs: bool) -> Operand:
         """Type a call of the function on cores. A core that lacks its declared layout is copied, and copied back."""
@@ -129,8 +127,8 @@ class Generalised(Ufunc):
                 site.apply(operator.setitem, core, Operand(Static(...)), copy)
         return Operand(NONE)
 
-    def _numpy_ufunc(self, loops: Sequence[tuple[Sequence[Number], Native]]) -> np.ufunc:
-        return numpy_ufunc(self._label, loops, self.nin, layout=self.signature, written=self._written)
+    def shape(self) -> UfuncShape:
+        return UfuncShape(self._label, self.nin, layout=self.signature, written=tuple(sorted(self._written)))
 
     def _signature_for(self, elements: Sequence[Number]) -> Declared:
         if len(elements) != self.nargs:
@@ -149,9 +147,7 @@ class Generalised(Ufunc):
         if not self._writes_inputs:
             return ufunc(*args, **kwargs)
         undeclared = [number for number in range(self.nin) if number not in self._written]
-        if self._jitted.options.semantics.casts_wrap:  # Numba drops what is written to an input that was cast
-            return ufunc(*[np.require(x, None, "W") if n in undeclared else x for n, x in enumerate(args)], **kwargs)
-        return call_with_write_back(ufunc, args, kwargs, undeclared)
+        return call_with_write_back(ufunc, args, kwargs, undeclared, self._jitted.options.semantics.casts_wrap)
 
     def typed_call(self, site: Site, operands: Sequence[Operand], keywords: Mapping[str, Operand]) -> Operand:
         if (

@@ -14,8 +14,6 @@ from functools import partial
 
 import numpy as np
 
-from hussar.driver.backends import host_backend
-from hussar.driver.compiler import load_kernel
 from hussar.driver.native import Kernel, Native
 from hussar.driver.stub_builder import StubBuilder
 from hussar.frontend.emitting.emitter import ARENA_BYTES
@@ -24,8 +22,9 @@ from hussar.ir import ops
 from hussar.ir.function import Block, Callee, Signature, Value
 from hussar.ir.types import BY_NAME, I64
 from hussar.runtime.stubs.entry import recursion_budget
-from hussar.runtime.ufuncs.layouts import CoreLayout
+from hussar.runtime.ufuncs.destination import Destination
 from hussar.support.symbol_names import SHARED
+from hussar.support.ufuncs.layouts import CoreLayout
 from hussar.tensor.builder import State
 from hussar.types.core import Number
 
@@ -47,17 +46,19 @@ def only_computes(program: Program) -> bool:
     )
 
 
-def over_elements(dense: Program, strided: Program, elements: Sequence[Number]) -> Native:
+def over_elements(to: Destination, dense: Program, strided: Program, elements: Sequence[Number]) -> Native:
     """Build an element-wise loop from two programs that take each operand as an array of one axis."""
-    return _inner_loop(dense, strided, partial(_elements, [element.bits // 8 for element in elements]))
+    return _inner_loop(to, dense, strided, partial(_elements, [element.bits // 8 for element in elements]))
 
 
-def over_cores(dense: Program, strided: Program, layout: CoreLayout, elements: Sequence[Number]) -> Native:
+def over_cores(
+    to: Destination, dense: Program, strided: Program, layout: CoreLayout, elements: Sequence[Number]
+) -> Native:
     """Build a loop over cores. The programs take each operand's first core, each one's step, and then the count.
 
     A core without axes is an array of one element.
     """
-    return _inner_loop(dense, strided, partial(_cores, layout, [element.bits // 8 for element in elements]))
+    return _inner_loop(to, dense, strided, partial(_cores, layout, [element.bits // 8 for element in elements]))
 
 
 def _words(b: StubBuilder, address: Value, count: int) -> list[Value]:
@@ -130,14 +131,14 @@ def _cores(layout: CoreLayout, sizes: list[int], b: StubBuilder, dense: _Run, st
     b.either(b.all_of(contiguous), partial(each, dense, [()] * len(sizes)), partial(each, strided, strides))
 
 
-def _inner_loop(dense: Program, strided: Program, body: _Body) -> Native:
+def _inner_loop(to: Destination, dense: Program, strided: Program, body: _Body) -> Native:
     in_python, allocates = not all(map(only_computes, (dense, strided))), dense.allocates or strided.allocates
-    kernels = [load_kernel(program, host_backend()) for program in (dense, strided)]  # which uses up their IR
-    work = StubBuilder("work", Signature(_LOOP.params, (I64,), fallible=True))  # the last parameter is the arena
+    kernels = [to.load(program) for program in (dense, strided)]  # which uses up their IR
+    work = to.new_stub("work", Signature(_LOOP.params, (I64,), fallible=True))  # the last parameter is the arena
     body(work, *[partial(_run, work, f"kernel.{number}", kernel) for number, kernel in enumerate(kernels)])
     work.ret(work.word(0))
 
-    b = StubBuilder("loop", _LOOP)
+    b = to.new_stub("loop", _LOOP)
 
     def run() -> None:
         arena = b.slot(ARENA_BYTES) if allocates else b.word(0)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hussar.driver.backends import host_backend
+from hussar.driver.backends import Backend
 from hussar.driver.compiler import optimised
 from hussar.errors import CompileError
 from hussar.frontend.options import Options
@@ -31,10 +31,12 @@ class _Step(SelfTyping):
         return self.handler(site, *operands)
 
 
-def routine_program(routine: Callable[..., None], step: Callable[..., Operand], *types: Type) -> Program:
+def routine_program(
+    backend: Backend, routine: Callable[..., None], step: Callable[..., Operand], *types: Type
+) -> Program:
     """Compile a loop's routine. Its first argument is a function, whose calls are typed by `step`."""
     assert isinstance(routine, FunctionType)
-    return optimised(routine, [Static(_Step(step)), *types], Options(), host_backend(), library=True)
+    return optimised(routine, [Static(_Step(step)), *types], Options(), backend, library=True)
 
 
 def element_in(type: Type) -> Number:

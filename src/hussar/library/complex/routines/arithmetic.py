@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import cmath
 import math
 import operator
 from typing import Any
@@ -14,6 +13,7 @@ from hussar.library.complex.handlers import FOLLOWS_C
 from hussar.library.complex.routines.primitives import (
     atan2,
     hypot,
+    is_error,
     like,
     numpy_multiply_add,
     plain_product,
@@ -24,11 +24,6 @@ from hussar.library.primitives import cos, exp, floor, log, power, sin
 _MOST_PRODUCTS = 100  # whole exponents up to about this size are worked out by multiplying
 _BY_ZERO, _ZERO_POWER = message_of(operator.truediv, 1j, 0j), message_of(operator.pow, 0j, -1)
 _MULTIPLIES = 1j**460j != 0  # by exp(-x), where older releases of CPython divide by exp(x), which overflows here
-
-try:  # CPython takes the cosine's domain error for one of its own, if the C library sets errno
-    _REPORTS_INFINITE_ANGLE = not cmath.isnan(1j**math.inf)
-except ZeroDivisionError:
-    _REPORTS_INFINITE_ANGLE = True
 
 
 def python_absolute(z: complex) -> float:
@@ -167,7 +162,7 @@ def _polar_power(z: complex, w: complex) -> complex:
     if w.imag != 0:
         size = size * exp(-angle * w.imag) if _MULTIPLIES else size / exp(angle * w.imag)
         turn = python_multiply_add(log(radius), w.imag, turn)
-    if _REPORTS_INFINITE_ANGLE and math.isinf(turn):
+    if math.isinf(turn) and is_error("INFINITE_ANGLE"):
         raise ZeroDivisionError(_ZERO_POWER)
     return complex(size * cos(turn), size * sin(turn))
 

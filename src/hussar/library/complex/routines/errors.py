@@ -2,20 +2,14 @@
 
 from __future__ import annotations
 
-import cmath
 from math import inf, isfinite, isinf, isnan, nan
 from typing import Any
 
 import numpy as np
 
 from hussar.library.complex.routines.functions import log
-from hussar.library.complex.routines.primitives import atan2
+from hussar.library.complex.routines.primitives import atan2, is_error
 from hussar.library.primitives import cos, sin
-
-try:  # whether an angle that underflows to zero is an error depends on the C library
-    _REPORTS_UNDERFLOW = cmath.phase(1e308 + 1e-308j) != 0
-except OverflowError:
-    _REPORTS_UNDERFLOW = True
 
 
 def total(function: Any, z: Any) -> complex:
@@ -50,7 +44,7 @@ def log_to_base(z: Any, base: Any) -> complex:
 
 def phase(z: complex) -> float:
     angle: float = atan2(z.imag, z.real)
-    if _REPORTS_UNDERFLOW and angle == 0 and z.imag != 0 and isfinite(z.real):
+    if is_error("UNDERFLOWING_ANGLE") and angle == 0 and z.imag != 0 and isfinite(z.real):
         raise OverflowError("math range error")
     return angle
 

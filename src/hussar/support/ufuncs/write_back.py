@@ -12,8 +12,15 @@ from typing import Any
 import numpy as np
 
 
-def call_with_write_back(ufunc: np.ufunc, args: Sequence[Any], kwargs: dict[str, Any], inputs: Sequence[int]) -> Any:
-    """Call the ufunc, and see that its changes to the numbered inputs arrive or raise."""
+def call_with_write_back(
+    ufunc: np.ufunc, args: Sequence[Any], kwargs: dict[str, Any], inputs: Sequence[int], drops: bool
+) -> Any:
+    """Call the ufunc, and see that its changes to the numbered inputs arrive or raise.
+
+    If it `drops`, as Numba does, then what is written to an input that was cast is lost.
+    """
+    if drops:
+        return ufunc(*[np.require(x, None, "W") if n in inputs else x for n, x in enumerate(args)], **kwargs)
     dtypes = _loop_dtypes(ufunc, args, kwargs)
     passed, copied = list(args), []
     for number in inputs:

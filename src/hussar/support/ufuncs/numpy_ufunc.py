@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from ctypes import POINTER, c_char_p, c_int, c_uint32, c_void_p, py_object
+from typing import Any
 
 import numpy as np
 
-from hussar.driver.native import Native
-from hussar.driver.symbols import address_of
-from hussar.types.core import Number
+from hussar.support.addresses import ufunc_api
+from hussar.tuples import NamedTuple
 
 # From ufuncobject.h and ndarraytypes.h. They are the same in NumPy 1 and 2.
 _NO_IDENTITY, _REORDERABLE, _IDENTITY_VALUE = -1, -2, -3
@@ -36,26 +36,31 @@ class _Fields(ctypes.Structure):
     )
 
 
-def numpy_ufunc(
-    name: str,
-    loops: Sequence[tuple[Sequence[Number], Native]],
-    inputs: int,
-    identity: object = None,
-    layout: str | None = None,
-    written: Collection[int] = (),
-) -> np.ufunc:
-    """Make a ufunc from loops and their element types. `written` numbers the inputs that the loops change."""
+class UfuncShape(NamedTuple):
+    """All that makes a ufunc, other than its loops."""
+
+    name: str
+    inputs: int
+    identity: object = None
+    layout: str | None = None
+    written: tuple[int, ...] = ()  # the inputs that the loops change
+    doc: str | None = None
+
+
+def numpy_ufunc(shape: UfuncShape, loops: Sequence[tuple[Sequence[str], Any]]) -> np.ufunc:
+    """Make a ufunc. Each loop is the names of its dtypes, and what holds its code and has the `address` of that."""
+    name, inputs, identity, layout, written, doc = shape
     functions = (c_void_p * len(loops))(*[native.address for _, native in loops])
-    data, label = (c_void_p * len(loops))(), name.encode()
-    codes = bytes([np.dtype(element.name).num for elements, _ in loops for element in elements])
+    data, label, text = (c_void_p * len(loops))(), name.encode(), doc and doc.encode(errors="replace")
+    codes = bytes([np.dtype(dtype).num for dtypes, _ in loops for dtype in dtypes])
     kind = _NO_IDENTITY if identity is None else _REORDERABLE if isinstance(identity, str) else _IDENTITY_VALUE
-    make = _MAKER(address_of("numpy.PyUFunc_FromFuncAndDataAndSignatureAndIdentity"))
+    make = _MAKER(ufunc_api("PyUFunc_FromFuncAndDataAndSignatureAndIdentity"))
     counts = len(loops), inputs, len(loops[0][0]) - inputs
-    ufunc: np.ufunc = make(functions, data, codes, *counts, kind, label, None, 0, layout and layout.encode(), identity)
+    ufunc: np.ufunc = make(functions, data, codes, *counts, kind, label, text, 0, layout and layout.encode(), identity)
     fields = _Fields.from_address(id(ufunc) + object.__basicsize__)
     if (fields.functions, fields.ntypes, fields.obj) != (ctypes.addressof(functions), len(loops), None):
         raise RuntimeError(f"Hussar does not know how NumPy {np.__version__} lays out a ufunc")
-    fields.obj = _new_reference((functions, data, codes, label, list(loops)))
+    fields.obj = _new_reference((functions, data, codes, label, text, list(loops)))
     for number in written:
         fields.op_flags[number] = _READ_AND_WRITE_BACK
     return ufunc

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from hussar.runtime.ufuncs.layouts import CoreLayout
+from hussar.support.ufuncs.layouts import CoreLayout
 from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
 from hussar.types.core import Number, Type

@@ -1,0 +1,1 @@
+"""What a ufunc needs once its loops are compiled."""
