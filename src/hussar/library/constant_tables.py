@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from hussar.frontend.typed import Operand, constant
 from hussar.ir.function import Access, Value
 from hussar.library.primitives import primitive
 from hussar.library.python.calls import call_python
-from hussar.types.core import BOOL, INT, STR, Constant, Number, Static, TupleOf, is_text
+from hussar.types.core import BOOL, FLOAT, INT, STR, Constant, Number, Static, TupleOf, is_text
 from hussar.types.semantics import fits
 
 _CONSTANTS = Access("constants")
@@ -54,6 +54,11 @@ def table_item(site: Site, type: TupleOf, k: Operand) -> Operand | None:
 def _sorted_item(site: Site, values: Operand, k: Operand) -> Operand:
     assert isinstance(values.type, Static)
     return _load(site, values.type.value, INT, k)
+
+
+def tabulated(values: Sequence[float]) -> Callable[..., Any]:
+    """Make a primitive that gives the kth of these floats, which must exist."""
+    return primitive(lambda site, k: _load(site, values, FLOAT, site.convert(k, INT)))
 
 
 def _bisected(values: Any, count: int, x: int) -> bool:

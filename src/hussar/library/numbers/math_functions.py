@@ -9,6 +9,7 @@ from functools import partial, reduce
 from importlib import import_module
 
 from hussar.frontend.emitting.emitter import Emitter
+from hussar.frontend.emitting.objects import ELSEWHERE
 from hussar.frontend.registry import REGISTRY, Handler, NotApplicable
 from hussar.frontend.site import Site, number_of, pack
 from hussar.frontend.typed import Emit, Operand, constant
@@ -166,7 +167,8 @@ def _is_pole(e: Emitter, x: Value) -> Value:
 def _lgamma(site: Site, /, *operands: Operand) -> Operand:
     if site.target.options.fastmath:
         return _on_floats(FLOAT, 1, _unless(_is_pole, _growing("lgamma")), site, *operands)
-    return _by_routine("gamma.log_gamma", (FLOAT,), site, *operands)
+    # The table is this Python's. Another's last bits may differ.
+    return _by_routine("gamma.log_gamma" if ELSEWHERE.get() else "gamma.tabulated_log_gamma", (FLOAT,), site, *operands)
 
 
 @_register("ldexp")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from hussar.frontend.messages import message_of
+from hussar.library.constant_tables import tabulated
 from hussar.library.numbers.multiply_add import multiply_add
 from hussar.library.primitives import cos, exp, floor, fmod, log, power, sin
 
@@ -12,6 +13,8 @@ _multiply_add = multiply_add("PYTHON")
 _SHOWS_OPERAND = "got" in message_of(math.gamma, 0.0)  # from Python 3.14
 _G = 6.024680040776729583740234375
 _LOG_OF_PI = 1.144729885849400174143427351353058711647
+_MOST_TABULATED = 512
+_log_gamma_of_half = tabulated([math.inf, *[math.lgamma(k / 2) for k in range(1, 2 * _MOST_TABULATED)]])
 # The coefficients of the numerator and the denominator, from the constant term up.
 _TERMS = (
     (23531376880.410759688572007674451636754734846804940, 0.0),
@@ -101,3 +104,10 @@ def log_gamma(x: float) -> float:
         return -math.log(size)
     result = _multiply_add(size - 0.5, log(size + _G - 0.5) - 1, log(_lanczos_sum(size)) - _G)
     return _finite(_LOG_OF_PI - log(abs(_sin_pi(size))) - log(size) - result if x < 0 else result)
+
+
+def tabulated_log_gamma(x: float) -> float:
+    """Look up the whole numbers and halves that factorials and distributions ask for. The sum takes 26 divisions."""
+    if 0 < x < _MOST_TABULATED and floor(x + x) == x + x:
+        return float(_log_gamma_of_half(int(x + x)))
+    return log_gamma(x)
