@@ -32,7 +32,7 @@ from hussar.tuples import NamedTuple
 State = dict[Value, int]
 _HINT_REACH = 5
 _KEPT_FOR_TEMPORARIES = 3
-_BIT = (1).__lshift__
+_BIT = [1 << register for register in range(128)].__getitem__
 
 
 class Step:
@@ -250,10 +250,14 @@ class _Allocator:
         loop = block.loop
         is_header = loop is not None and loop.header is block
         self._expect(loop.parent if loop and is_header else loop)
-        live, resident = self.liveness.live.at_start(block, before), self.resident
-        state = {v: r for v, r in before.items() if v in live or (not v.block and v in resident)}
-        passed = zip(block.params, edge.args, strict=True) if edge.args else ()
-        arrivals = {param: before.get(arg) for param, arg in passed if param in self.liveness.uses}
+        state = before.copy()
+        for value in self.liveness.live.dead_at_start(block, before):
+            if value.block or value not in self.resident:
+                del state[value]
+        arrivals = {}
+        if edge.args:
+            passed = zip(block.params, edge.args, strict=True)
+            arrivals = {param: before.get(arg) for param, arg in passed if param in self.liveness.uses}
         if loop and is_header and not all(inner.cold for inner in loop.blocks[1:2] or loop.blocks):
             self._begin_loop(loop, state, arrivals)
             return
@@ -264,8 +268,10 @@ class _Allocator:
     def _begin_loop(self, loop: Loop, state: State, arrivals: dict[Value, int | None]) -> None:
         liveness = self.liveness
         use = liveness.loops[loop]
-        live = liveness.live.at_start(loop.header, use.weights)
-        weights = {v: w for v, w in use.weights.items() if v in live or not (v.block or use.calls)}
+        weights = use.weights.copy()
+        for value in liveness.live.dead_at_start(loop.header, use.weights):
+            if value.block or use.calls:
+                del weights[value]
         # A parameter that is not in a register costs a store as well as a load.
         weights.update({param: 2 * use.weights.get(param, 0) + 1 for param in arrivals})
         weights.update({value: 0 for value in state if value not in weights and (value.block or not use.calls)})
@@ -293,15 +299,15 @@ class _Allocator:
                 and (self.free & ~(chosen[value] or taken_first)) >> register & 1
             ):
                 self._hold(value, register)
-        for value in sorted(chosen, key=lambda value: not chosen[value]):
+        for value in [*filter(chosen.get, chosen), *chosen]:  # those that have less choice first
             if value not in self.where:
                 self._hold(value, self._choose(value, chosen[value]))
 
     def _edge_moves(self, edge: Edge) -> list[Move]:
         before, after = self.last[edge.source], self.first[edge.target]
         if self.parked and (dropped := self.parked.intersection(before).difference(after)):
-            self.spilled |= dropped.intersection(self.liveness.live.at_start(edge.target, dropped))
-        if not edge.args and after.items() <= before.items():
+            self.spilled |= dropped.difference(self.liveness.live.dead_at_start(edge.target, dropped))
+        if not edge.args and (len(edge.target.incoming) == 1 or after.items() <= before.items()):
             return []
         passed = dict(zip(edge.target.params, edge.args, strict=True))
         moves = [

@@ -118,7 +118,7 @@ class Assembler(ABC):
 
     def align(self, boundary: int = 0) -> None:
         boundary = max(boundary, self.alignment)
-        self.buffer.align(boundary, self.padding)
+        self.buffer.align(boundary)
         if self.lines is not None:
             self.lines.append(f"    .balign {boundary}")
 
@@ -251,7 +251,7 @@ class Assembler(ABC):
             self.buffer.tail += data
             if self.lines is not None:
                 self.lines.append(f"    {directive}")
-        image = self.buffer.finish()
+        image = self.buffer.finish(self.padding)
         return Code(
             image,
             {name: label.offset for name, label in self.functions.items()},

@@ -34,11 +34,6 @@ class _Reference:
         self.offset = self.distance = 0
 
 
-class _Alignment(NamedTuple):
-    boundary: int
-    padding: Callable[[int], bytes]
-
-
 class OutOfReach(Exception):
     pass
 
@@ -46,7 +41,7 @@ class OutOfReach(Exception):
 class Buffer:
     def __init__(self) -> None:
         self.tail = bytearray()  # plain bytes are appended here
-        self._items: list[tuple[bytes, Label | _Reference | _Alignment]] = []
+        self._items: list[tuple[bytearray, Label | _Reference | int]] = []  # a number is a boundary to align to
 
     def place(self, label: Label) -> None:
         self._add(label)
@@ -55,47 +50,47 @@ class Buffer:
         """Add a reference to a label. `encodings` go from the shortest to the one that reaches farthest."""
         self._add(_Reference(label, encodings, origin))
 
-    def align(self, boundary: int, padding: Callable[[int], bytes]) -> None:
-        self._add(_Alignment(boundary, padding))
+    def align(self, boundary: int) -> None:
+        self._add(boundary)
 
-    def finish(self) -> bytes:
-        """Relax the references, give every label its offset, and return the bytes.
+    def finish(self, padding: Callable[[int], bytes]) -> bytes:
+        """Relax the references, give every label its offset, and return the bytes. `padding` fills a gap.
 
         Encodings only grow, so this ends.
         """
-        references = [item for _, item in self._items if isinstance(item, _Reference)]
+        references = [item for _, item in self._items if type(item) is _Reference]
         grown = True
         while grown:
             self._measure()
             grown = False
             for reference in references:
-                encoding = reference.encodings[0]
+                _, lowest, highest, _ = reference.encodings[0]
                 reference.distance = reference.label.offset - (reference.origin or reference).offset
-                if not encoding.lowest <= reference.distance <= encoding.highest:
+                if not lowest <= reference.distance <= highest:
                     reference.encodings, grown = reference.encodings[1:], True
                     if not reference.encodings:
                         raise OutOfReach("the code is too large for the target's longest branch")
         image = bytearray()
         for before, item in self._items:
             image += before
-            if isinstance(item, _Reference):
+            if type(item) is _Reference:
                 image += item.encodings[0].encode(item.distance)
-            elif isinstance(item, _Alignment):
-                image += item.padding(-len(image) % item.boundary)
+            elif type(item) is int:
+                image += padding(-len(image) % item)
         return bytes(image + self.tail)
 
-    def _add(self, item: Label | _Reference | _Alignment) -> None:
-        self._items.append((bytes(self.tail), item))
-        self.tail.clear()
+    def _add(self, item: Label | _Reference | int) -> None:
+        self._items.append((self.tail, item))
+        self.tail = bytearray()
 
     def _measure(self) -> None:
         offset = 0
         for before, item in self._items:
             offset += len(before)
-            if isinstance(item, Label):
-                item.offset = offset
-            elif isinstance(item, _Reference):
+            if type(item) is _Reference:
                 item.offset = offset
                 offset += item.encodings[0].size
-            else:
-                offset += -offset % item.boundary
+            elif type(item) is Label:
+                item.offset = offset
+            elif type(item) is int:
+                offset += -offset % item

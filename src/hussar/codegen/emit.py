@@ -16,6 +16,7 @@ from hussar.codegen.buffer import Label
 from hussar.codegen.frame import Frame
 from hussar.codegen.lower import BRANCH, JUMP
 from hussar.codegen.machine import REGISTER, Operation
+from hussar.codegen.moves import Move
 from hussar.ir import ops
 from hussar.ir.function import Block, Edge, Function
 
@@ -25,8 +26,11 @@ _LONGEST_COPIED_HEADER = 8
 def mark_cold_blocks(function: Function) -> None:
     """Mark as cold the blocks that fail, and those that only cold ones lead to. Needs: flow."""
     for block in function.blocks[1:]:
-        forward = [edge.source.cold for edge in block.incoming if edge.source.number < block.number]
-        block.cold = block.cold or block.end.op is ops.FAIL or all(forward)
+        for edge in block.incoming if block.end.op is not ops.FAIL else ():
+            if not edge.source.cold and edge.source.number < block.number:
+                break
+        else:
+            block.cold = True
     function.blocks[0].cold = False
 
 
@@ -79,7 +83,7 @@ class _Emitter:
         for step in self.steps[block]:
             if watcher:
                 watcher("emitting", step, asm.lines)
-            if isinstance(step, Step):
+            if type(step) is Step:
                 value, out = step.value, step.out
                 asm.current = value
                 if asm.notes:
@@ -87,7 +91,7 @@ class _Emitter:
                 operation = value.aux
                 operands = _operands(operation, asm, map(registers.__getitem__, step.registers))
                 outcome = operation.op.emit(asm, operation.type, None if out is None else registers[out], *operands)
-            else:
+            elif type(step) is Move:
                 asm.move(step)
         if block.end.op is BRANCH:
             self._write_branch(block, outcome, following, again)
@@ -95,18 +99,18 @@ class _Emitter:
             self._follow(block.edges[0], following, again)
 
     def _write_branch(self, block: Block, condition: Any, following: Block | None, again: bool) -> None:
-        def merit(edge: Edge) -> tuple[bool, ...]:
-            """Score an edge as the one to be reached without a conditional jump."""
-            target = self.destinations[edge.target]
-            if again:
-                return (not (block.loop and block.loop.holds(target)),)
-            return not target.cold, target is following, bool(self.moves[edge])
-
         taken, other = block.edges
-        if merit(taken) > merit(other):
+        if self._merit(taken, following, again) > self._merit(other, following, again):
             taken, other, condition = other, taken, self.asm.opposite(condition)
         self.asm.jump_if(condition, self._entrance(taken))
         self._follow(other, following, again)
+
+    def _merit(self, edge: Edge, following: Block | None, again: bool) -> tuple[bool, ...]:
+        """Score an edge as the one to be reached without a conditional jump."""
+        target, loop = self.destinations[edge.target], edge.source.loop
+        if again:
+            return (not (loop and loop.holds(target)),)
+        return not target.cold, target is following, bool(self.moves[edge])
 
     def _entrance(self, edge: Edge) -> Label:
         if self.moves[edge]:

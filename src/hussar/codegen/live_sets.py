@@ -28,11 +28,11 @@ class LiveSets:
         self._out = [0] * len(function.blocks)
         self._solve()
 
-    def at_start(self, block: Block, values: Iterable[Value]) -> set[Value]:
-        """Select the values that are live on entry to the block. Its own parameters are not."""
+    def dead_at_start(self, block: Block, values: Iterable[Value]) -> list[Value]:
+        """Select the values that are not live on entry to the block, such as its own parameters."""
         number, bit, ends = block.number, self._bit, self._span_end
         live = self._in[number]
-        return {v for v in values if v.block and v.block.number < number <= ends.get(v, 0) and live >> bit[v] & 1}
+        return [v for v in values if not (v.block and v.block.number < number <= ends.get(v, 0) and live >> bit[v] & 1)]
 
     def at_end(self, block: Block) -> set[Value]:
         """Return the values that the block reads or defines and that are live in a successor."""

@@ -9,7 +9,8 @@ already and has the same bits. Needs: flow.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from hussar.codegen import calls
@@ -60,22 +61,15 @@ def selects(target: Target, value: Value) -> bool:
 class Lowering(Maker):
     def __init__(self, function: Function, target: Target) -> None:
         super().__init__(function)
-        self.const = self._constant
-        self._patterns: dict[tuple[Type, bytes], Value] = {}
+        self.const = partial(_constant, function, {})
         self.target = target
         self.features = target.features
         self.block = function.blocks[0]
         self.current = Value(ops.PARAM, VOID)
         self.pending: list[Value] = []  # of this block, the last to run on top
-        self.uses: Counter[Value] = Counter()
+        self.uses: Mapping[Value, int] = {}
         self.unclobbered: set[Value] = set()  # the loads since the last write to memory
         self.result_areas: dict[Value | None, Value] = {}  # of each call, and under None the function's own
-
-    def _constant(self, type: Type, number: Number | bytes) -> Value:
-        """Make a constant. From here on it may have a number of its own in each lane, as the places of a shuffle do."""
-        if isinstance(number, bytes):
-            return self._patterns.setdefault((type, number), Value(ops.CONST, type, (), number))
-        return self.function.const(type, number)
 
     def make(self, op: Op, type: Type, args: tuple[Value, ...], aux: Any = None) -> Value:
         if op.commutes and args[0].op is ops.CONST:
@@ -96,24 +90,24 @@ class Lowering(Maker):
                 shape.append(operand[0])
             else:
                 shape.append(operand)
-        if isinstance(op, Mode):
+        if not isinstance(op, MachineOp):
             return Operation(op, type, shape), args
-        reason = self.current.aux if self.current.op.exits else None
-        operation = Operation(op, type, shape, reason)
-        self.pending.append(value := Value(op, type, tuple(args), operation, self.current.position, self.block))
+        current = self.current
+        operation = Operation(op, type, shape, current.aux if current.op.exits else None)
+        self.pending.append(value := Value(op, type, tuple(args), operation, current.position, self.block))
         return value
 
     def once(self, value: Value) -> bool:
-        return self.uses[value] <= 1
+        return self.uses.get(value, 0) <= 1
 
     def foldable(self, load: Value) -> bool:
         """Tell whether the instruction being selected may do this load itself."""
-        return load in self.unclobbered and self.uses[load] == 1
+        return load in self.unclobbered and self.uses.get(load) == 1
 
     def run(self) -> None:
         blocks = self.function.blocks
         passed = [arg for block in blocks for edge in block.edges for arg in edge.args]
-        self.uses.update(passed + [arg for block in blocks for v in (*block.values, block.end) for arg in v.args])
+        self.uses = Counter(passed + [arg for block in blocks for v in (*block.values, block.end) for arg in v.args])
         needed = set(passed)
         same: dict[Value, Value] = {}
         calls.receive_parameters(self)
@@ -162,6 +156,13 @@ class Lowering(Maker):
                 needed.update(value.args)
                 selected.append(value)
         block.values = selected[:0:-1]
+
+
+def _constant(function: Function, patterns: dict[object, Value], type: Type, number: Number | bytes) -> Value:
+    """Make a constant. From here on it may have a number of its own in each lane, as the places of a shuffle do."""
+    if isinstance(number, bytes):
+        return patterns.setdefault((type, number), Value(ops.CONST, type, (), number))
+    return function.const(type, number)
 
 
 def _substitute(function: Function, same: dict[Value, Value]) -> None:

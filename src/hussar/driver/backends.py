@@ -35,7 +35,10 @@ class CpuBackend(Backend):
         optimise(module, self.target, polling, POOL_ROUTINE)
 
     def compile(self, module: Module) -> Code:
-        return assemble(module, self.target, for_file=self.for_file)
+        code = assemble(module, self.target, for_file=self.for_file)
+        for function in module.values():
+            function.discard()
+        return code
 
 
 def host_backend() -> Backend:

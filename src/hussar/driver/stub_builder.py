@@ -34,6 +34,7 @@ class StubBuilder(ObjectBuilder):
         key = host_target(), _structure(function := self.finish())
         code = _ASSEMBLED.pop(key, None) or assemble({name: function}, host_target())
         _ASSEMBLED[key] = code
+        function.discard()
         if len(_ASSEMBLED) > _MOST_KEPT:
             del _ASSEMBLED[next(iter(_ASSEMBLED))]
         return link(code, name, {**self.defined, **self.objects.by_symbol})

@@ -22,7 +22,7 @@ def _raised_by(function: Callable[..., object], *arguments: object) -> Exception
     try:
         function(*arguments)
     except Exception as error:
-        return error
+        return error.with_traceback(None)  # which would keep all of the compiler's frames
     return None
 
 

@@ -45,16 +45,20 @@ class Builder:
         main, letters = I64, op.operands
         if len(operands) != len(letters):
             raise ValueError(f"{op} takes {len(letters)} operands, not {len(operands)}")
-        args: list[Any] = list(operands)
-        numbers = []
-        for place, operand in enumerate(operands):
-            if not isinstance(operand, Value):
-                numbers.append(place)
+        args: Any = operands
+        place, has_numbers = 0, False
+        for operand in operands:
+            if type(operand) is not Value:
+                has_numbers = True
             elif letters[place] == "T":
                 main = operand.type
-        for place in numbers:
-            args[place] = self.const(by_letter(letters[place], main), args[place])
-        return self.append(op, by_letter(op.result, main), tuple(args), aux)
+            place += 1  # noqa: SIM113 - `enumerate` is slower
+        if has_numbers:
+            args = list(operands)
+            for place in range(len(args)):
+                if type(args[place]) is not Value:
+                    args[place] = self.const(by_letter(letters[place], main), args[place])
+        return self.append(op, main if op.result == "T" else by_letter(op.result, main), tuple(args), aux)
 
     def convert(self, op: Op, type: Type, value: Value) -> Value:
         return self.append(op, type, (value,))

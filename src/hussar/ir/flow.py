@@ -10,12 +10,13 @@ their latches and stepping over the loops found already.
 
 from __future__ import annotations
 
+from itertools import chain
 from operator import attrgetter
 
 from hussar.ir.function import Block, Edge, Function, Loop, Value
 
 Arrivals = dict[Value, tuple[Value, ...]]
-_ARGS = attrgetter("args")
+_ARGS, _EDGES, _TARGET = map(attrgetter, ("args", "edges", "target"))
 
 
 def analyse(function: Function) -> None:
@@ -53,8 +54,9 @@ def arrivals(function: Function) -> Arrivals:
 
 
 def _graph(function: Function) -> object:
-    blocks = function.blocks
-    return blocks.copy(), [(block, edge, edge.target) for block in blocks for edge in block.edges]
+    leaving = list(map(_EDGES, function.blocks))
+    edges = list(chain.from_iterable(leaving))
+    return function.blocks.copy(), list(map(len, leaving)), edges, list(map(_TARGET, edges))
 
 
 def _reverse_postorder(entry: Block) -> list[Block]:

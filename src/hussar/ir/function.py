@@ -227,6 +227,13 @@ class Function:
             yield from block.values
             yield block.end
 
+    def discard(self) -> None:
+        """Break the code's cycles of references. Freeing it then takes a fraction of the cycle collector's time."""
+        nothing: Any = None
+        for block in self.blocks:
+            block.params = block.values = block.edges = block.incoming = nothing
+            block.end = block.dominator = block.loop = nothing
+
 
 Module = dict[str, Function]
 

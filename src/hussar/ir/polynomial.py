@@ -60,8 +60,13 @@ class BasePolynomial(dict[tuple[V, ...], int], Generic[V]):
         if not other:
             return self
         total = type(self)(self)
-        for monomial, coefficient in self.of(other).items():
-            total._accumulate(monomial, coefficient * factor)
+        if isinstance(other, int):
+            total._accumulate((), other * factor)
+        elif factor == 1 and total.keys().isdisjoint(other):
+            total.update(other)
+        else:
+            for monomial, coefficient in other.items():
+                total._accumulate(monomial, coefficient * factor)
         return total
 
     def _accumulate(self, monomial: tuple[V, ...], amount: int) -> None:

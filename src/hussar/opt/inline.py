@@ -45,7 +45,7 @@ def inline(module: Module) -> None:
             _splice(function, dict.fromkeys(own, before))
     used = _callees_first(module) if sites else order
     for name in module.keys() - {function.name for function in used}:
-        del module[name]
+        module.pop(name).discard()
 
 
 def _size(function: Function) -> int:
@@ -103,13 +103,8 @@ def _enter(function: Function, block: Block, call: Value, callee: Function) -> B
     after = Block(*callee.signature.results)
     positions: dict[Position | None, Position | None] = {None: call.position}
 
-    def within_call(position: Position | None) -> Position | None:
-        if position and position not in positions:
-            positions[position] = position._replace(caller=within_call(position.caller))
-        return positions[position]
-
     def adjust(value: Value, copy: Value) -> Value:
-        copy.position = within_call(value.position)
+        copy.position = _within_call(value.position, positions)
         return copy
 
     leaves = {
@@ -124,3 +119,9 @@ def _enter(function: Function, block: Block, call: Value, callee: Function) -> B
     if after.params:
         _become_param(call, after, 0)
     return after
+
+
+def _within_call(position: Position | None, known: dict[Position | None, Position | None]) -> Position | None:
+    if position and position not in known:
+        known[position] = position._replace(caller=_within_call(position.caller, known))
+    return known[position]

@@ -132,8 +132,8 @@ def _narrow_loops(function: Function, context: Context) -> bool:
 
 
 def _call_routines(module: Module, context: Context) -> bool:
-    values = (value for function in module.values() for block in function.blocks for value in block.values)
-    calls = [value for value in values if value.op is ops.APPROXIMATE and value.type.lanes > 1]
+    blocks = [block for function in module.values() for block in function.blocks]
+    calls = [v for block in blocks for v in block.values if v.op is ops.APPROXIMATE and v.type.lanes > 1]
     if calls:
         from hussar.opt.maths.routines import call_routines  # few modules need it
 
@@ -179,7 +179,7 @@ PASSES: tuple[FunctionPass | ModulePass, ...] = (
     # After the last pass that reads `inside`.
     FunctionPass("simplify_late", lambda function, _: simplify_late(function)),
     # Again, for the flags that if-conversion has made an `or` of.
-    FunctionPass("flags_late", lambda function, _: remove_flags(function), repeats=True),
+    FunctionPass("flags_late", lambda function, _: remove_flags(function), simplify_late, repeats=True),
     # Turns a sum in memory into a reduction, for the vectoriser.
     FunctionPass("scalar_replacement", lambda function, _: replace_loads(function), simplify_late),
     FunctionPass("narrow", _narrow_loops, simplify_late),

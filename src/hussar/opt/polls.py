@@ -56,7 +56,7 @@ def _is_brief(loop: Loop) -> bool:
         return False
     info = LoopInfo(loop)
     values = [value for block in loop.blocks if not block.cold for value in block.values]
-    if len(values) > _SHORT or any(value.op in _SLOW for value in values):
+    if len(values) > _SHORT or not _SLOW.isdisjoint([value.op for value in values]):
         return False
     affine = LoopAffine(info)
     for value in values:
@@ -68,7 +68,10 @@ def _is_brief(loop: Loop) -> bool:
 
 def calls_back(module: Module) -> list[tuple[Function, Value]]:
     """Find calls that between them close every cycle of calls, except those that come after another of them."""
-    calls = {f: [v for v in f.values() if v.op is ops.CALL and v.aux.name in module] for f in module.values()}
+    calls = {
+        function: [v for block in function.blocks for v in block.values if v.op is ops.CALL and v.aux.name in module]
+        for function in module.values()
+    }
     order = {name: number for number, name in enumerate(module)}
     found = []
     for function, own in calls.items():

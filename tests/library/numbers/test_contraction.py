@@ -37,6 +37,11 @@ def test_python_numbers(text):
     check(text, zip(FIRST.tolist(), SECOND.tolist(), strict=True))
 
 
+def test_log_gamma_in_and_around_its_table():
+    halves = [k / 2 for k in range(1, 1030)]
+    check("math.lgamma(x), math.lgamma(y)", [(x, np.nextafter(x, 0).item()) for x in halves] + [(-0.5, 5e-324)])
+
+
 @pytest.mark.parametrize("dtype", [np.complex64, np.complex128])
 def test_numpy_scalars(dtype):
     cases = zip(FIRST.astype(dtype), SECOND.astype(dtype), strict=True)

@@ -98,9 +98,9 @@ class _Compiler(Walker):
         module = {b.function.name: b.function}
         optimise_lightly(module, host_target())
         held = {f"constant.{n}": each.value for n, each in enumerate(self.constants.values())}
-        return Compiled(
-            link(assemble(module, host_target()), b.function.name, held), self.exits, self.blamed, self.emitted
-        )
+        code = assemble(module, host_target())
+        b.function.discard()
+        return Compiled(link(code, b.function.name, held), self.exits, self.blamed, self.emitted)
 
 
 def compile_function(target: Target, surroundings: Surroundings, handler: object) -> Compiled:

@@ -127,6 +127,8 @@ class _ProgramEmission:
             if emission.ledger:
                 emission.ledger.make_own(self._ledger_needed_by)
         emitters = [emission.e for emission in emissions]
+        for emission in emissions:
+            vars(emission).clear()  # its cycles of references would leave the typed form to the cycle collector
         return Program(
             module={function.name: function for e in emitters for function in (e.function, *e.helpers)},
             entry=name,

@@ -24,15 +24,13 @@ class Sum(BasePolynomial[Value]):
 
     __slots__ = ()
 
-    @staticmethod
-    def normal_coefficient(number: int) -> int:
-        return I64.wrap(number)
+    normal_coefficient = staticmethod(I64.wrap)
 
 
 def leaf(value: Value) -> Sum:
     """Make a sum of a value that is not looked into, apart from a constant offset."""
     if value.op is ops.CONST:
-        return Sum.of(value.aux)
+        return Sum({(): value.aux} if value.aux else ())
     base, offset = split_offset(value)
     return Sum({(base,): 1, (): offset} if offset else {(value,): 1})
 
@@ -77,7 +75,8 @@ class Affine:
 
     def varying(self, x: Sum) -> Sum:
         """Select the terms that have an induction variable."""
-        return Sum({term: number for term, number in x.items() if not self._steps.keys().isdisjoint(term)})
+        is_fixed = self._steps.keys().isdisjoint
+        return Sum([each for each in x.items() if not is_fixed(each[0])])
 
     def stride(self, x: Sum) -> Sum:
         """Compute what each iteration adds to a sum."""

@@ -26,7 +26,8 @@ class LoopInfo:
         self.next = dict(zip(loop.header.params, self.back.args, strict=True))
 
     def is_outside(self, value: Value) -> bool:
-        return not self.loop.holds(value.block)
+        block = value.block  # `Loop.holds`, written out as this is asked so often
+        return block is None or not 0 <= block.number - self.header.number < len(self.loop.blocks)
 
     def may_be_invariant(self, value: Value) -> bool:
         return value.op is not ops.PARAM or self.is_outside(value)
@@ -114,9 +115,10 @@ def closure(roots: Iterable[Value], follow: Callable[[Value], Iterable[Value]]) 
     pending = list(roots)
     found = set(pending)
     for value in pending:  # grows
-        fresh = set(follow(value)) - found
-        found |= fresh
-        pending += fresh
+        for other in follow(value):
+            if other not in found:
+                found.add(other)
+                pending.append(other)
     return found
 
 

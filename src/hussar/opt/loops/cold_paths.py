@@ -16,13 +16,15 @@ from hussar.opt.machine import Machine
 from hussar.opt.scalar.load_forwarding import split_offset
 
 _TRUNCATING = {ops.FLOORDIV: ops.SDIV, ops.FLOORMOD: ops.SREM}
+_CANDIDATES = {*_TRUNCATING, ops.UREM, ops.CHECKED_MUL, ops.CHECK}
 _LEAST_SAFE = 1 << 40  # below which an operand may not be so rare
 Method = Callable[["_Splitter", Value], bool]
 
 
 def split_cold_paths(function: Function, machine: Machine) -> bool:
     blocks = [block for block in function.blocks if block.loop and not block.cold]
-    methods = {value: method for block in blocks for value in block.values if (method := _method_for(value))}
+    candidates = [value for block in blocks for value in block.values if value.op in _CANDIDATES]
+    methods = {value: method for value in candidates if (method := _method_for(value))}
     if methods:
         uses = _count_uses(function)
         for block in blocks:

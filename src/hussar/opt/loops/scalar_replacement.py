@@ -6,6 +6,8 @@ iteration reaches for certain.  Needs: flow, preheaders.  Leaves work for the si
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from hussar.ir import ops
 from hussar.ir.function import Block, Function, Value
 from hussar.opt.analysis.affine import LoopAffine, Sum, compute
@@ -25,14 +27,15 @@ def replace_loads(function: Function) -> bool:
 
 
 def _replace(function: Function, info: LoopInfo, count: Count, written: set[str]) -> bool:
+    first_values = takewhile(lambda value: not value.op.effect, info.loop.blocks[1].values)
+    if not (loads := [value for value in first_values if value.op is ops.LOAD]):
+        return False
     affine = LoopAffine(info)
     last = next((value for value in reversed(info.back.source.values) if value.op is ops.STORE), None)
     stored_at = affine.of(last.args[0]) if last else None
     found: dict[Value, tuple[Sum, Value | None]] = {}  # each load's first address, and what later iterations would read
-    for value in info.loop.blocks[1].values:
-        if value.op.effect:
-            break
-        if value.op is ops.LOAD and (address := affine.of(value.args[0])) is not None:
+    for value in loads:
+        if (address := affine.of(value.args[0])) is not None:
             stride = affine.stride(address)
             if not stride and value.aux.region not in written:
                 found[value] = (affine.first(address), None)

@@ -16,6 +16,7 @@ from hussar.opt.analysis.affine import LoopAffine, Sum, compute
 from hussar.opt.analysis.dependence import accessed_type
 from hussar.opt.analysis.induction import LoopInfo, builder_in, innermost
 from hussar.opt.machine import Machine
+from hussar.opt.scalar.load_forwarding import split_offset
 
 MOST_NEW_VARIABLES = 6  # each takes a register
 MOST_BASES = 10
@@ -29,7 +30,8 @@ def reduce_strength(function: Function, machine: Machine) -> bool:
         used_after = _used_outside_their_loops(function)
         for reduction in counted:
             reduction.replace_test(used_after)
-    return bool(function.loops)
+    # Copies of loops are simplified here too.
+    return any(each.changed for each in reductions) or any(loop.header.spare for loop in function.loops)
 
 
 def _used_outside_their_loops(function: Function) -> set[Value]:
@@ -46,19 +48,24 @@ class _Reduction:
         self.function = function
         self.info = info
         self.machine = machine
-        self.affine = LoopAffine(info)
+        self.changed = False
         self.offsets: dict[Sum, Value] = {}
         self.steps: list[Value] = []  # of the offsets
         self.strides: list[int | None] = []  # the same, where they are known
         self.bases: dict[Sum, list[int]] = {}
+        self.indexed: dict[object, Value] = {}  # a base plus an index, in each block
 
     def run(self) -> None:
+        accesses = {v for v in self.info.values() if v.op.aux == "access" and not self._is_reduced(v)}
+        if not accesses:
+            return
+        self.affine = LoopAffine(self.info)
         for block in self.info.loop.blocks:
             values, block.values = block.values, []
             b = builder_in(self.function, block)
             for value in values:
-                if value.op.aux == "access":
-                    value.args = (self._address(b, value), *value.args[1:])
+                if value in accesses and (address := self._address(b, value)):
+                    value.args, self.changed = (address, *value.args[1:]), True
                 block.values.append(value)
         latch = builder_in(self.function, self.info.back.source)
         pairs = zip(self.offsets.values(), self.steps, strict=True)
@@ -90,25 +97,37 @@ class _Reduction:
         test = ops.NE if header.edges[0].target is body else ops.EQ
         header.end.args = (builder_in(self.function, header).op(test, offset, end),)
 
-    def _address(self, b: Builder, access: Value) -> Value:
+    def _is_reduced(self, access: Value) -> bool:
+        """Tell whether the address has its final form already, which is quicker to see than to derive."""
+        address, _ = split_offset(access.args[0])
+        if address.op is not ops.ADD or not self.machine.offsets_index:
+            return False
+        (base, index), scale = address.args, 1
+        if index.op is ops.SHL and index.args[1].op is ops.CONST:
+            index, scale = index.args[0], 1 << (index.args[1].aux & 63)
+        is_plain = index.op is ops.PARAM and self.info.is_outside(base) and not split_offset(base)[1]
+        return is_plain and self.machine.scales_index(scale, accessed_type(access))
+
+    def _address(self, b: Builder, access: Value) -> Value | None:
         whole = self.affine.of(access.args[0])
         varying = self.affine.varying(whole) if whole else None
         if not whole or not varying:
-            return access.args[0]
+            return None
         type = accessed_type(access)
         (term, scale), *others = varying.items()
-        if not others and len(term) == 1 and self.machine.scales_index(scale, type):
-            index = b.op(ops.MUL, term[0], scale)
-        elif offset := self._offset(varying):
-            index = offset
-        else:
-            return access.args[0]
+        is_scaled = not others and len(term) == 1 and self.machine.scales_index(scale, type)
+        index = term[0] if is_scaled else self._offset(varying)
+        if not index:
+            return None
         constant = whole.get((), 0)
-        fixed = whole - varying - constant
+        fixed = Sum([each for each in whole.items() if each[0] and each[0] not in varying])
         if not self.machine.offsets_index:
             fixed, constant = self._rebased(fixed, constant, type)
-        # The simplifier moves the base out of the loop.
-        return b.op(ops.ADD, b.op(ops.ADD, compute(b, fixed), index), constant)
+        key = (b.block, fixed, index, scale)
+        if key not in self.indexed:
+            scaled = b.op(ops.MUL, index, scale) if is_scaled else index
+            self.indexed[key] = b.op(ops.ADD, compute(b, fixed), scaled)  # the simplifier moves the base out of the loop
+        return b.op(ops.ADD, self.indexed[key], constant) if constant else self.indexed[key]
 
     def _rebased(self, fixed: Sum, constant: int, type: Type) -> tuple[Sum, int]:
         """Move the constant into a base of its own. Vectors, which come unrolled, share that of the first."""

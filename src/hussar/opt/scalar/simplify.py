@@ -55,6 +55,7 @@ class Simplifier(Maker):
         self.block = function.blocks[0]
         self.position: Position | None = None
         self.depth = 0
+        self.rearranged = False  # a value has left its block, or a branch has dropped a `not`
 
     def run(self) -> bool:
         """Simplify the function, and return whether there may be something to clean up."""
@@ -88,7 +89,7 @@ class Simplifier(Maker):
                     edge.args = list(substituted(edge.args, replaced))
             if block.end.op is ops.BRANCH:
                 never_taken.update(self._settle_branch(block))
-        return bool(replaced or never_taken or self.function.loops)
+        return bool(replaced or never_taken or self.rearranged)
 
     def enter(self, block: Block, incoming: list[Edge]) -> None:
         if block.params and len(incoming) == 1 and incoming[0].source is block.dominator:
@@ -137,15 +138,18 @@ class Simplifier(Maker):
         elif op is CHECK and self.decided(value.args[0]):
             return value.args[0]
         elif op is not ops.SLOT and op is not ops.LOAD_IF:
-            key = (op, value.type, value.args[:1] if op is CHECK else value.args, None if op.exits else value.aux)
+            args, aux = value.args[:1] if op is CHECK else value.args, None if op.exits else value.aux
+            key = (op, value.type, args, aux)
             twin = self.numbered.get(key)
-            if twin is None and op.commutes:
-                twin = self.numbered.get((op, value.type, key[2][::-1], key[3]))
+            if twin is None and op.commutes and args[1].op is not CONST:
+                twin = self.numbered.get((op, value.type, args[::-1], aux))
             if twin and twin.block and twin.block.first <= block.first <= twin.block.last:
                 return twin
             self.numbered[key] = value
-            if block.loop and self.hoists and not block.cold and can_run_anywhere(value):
+            if block.loop and self.hoists and not block.cold and (not op.pinned or can_run_anywhere(value)):
                 block = outermost_place(value, block)
+        if block is not self.block:
+            self.rearranged = True
         value.block = block
         block.values.append(value)
         return value
@@ -156,6 +160,7 @@ class Simplifier(Maker):
         if end.args[0].op is ops.NOT:
             end.args = end.args[0].args
             block.edges.reverse()
+            self.rearranged = True
         outcome = self.decided(end.args[0])
         if outcome is None:
             return []

@@ -35,6 +35,7 @@ class Setting:
         self._untested: list[Value] = []
         self._greatest: dict[Value, Value] = {}  # of the vectors that must be below each scalar
         self._sums: dict[Sum, Value] = {}
+        self.moved: dict[tuple[Value, Value], Value] = {}  # by count and access: its address but for a constant
 
     def fixed(self, sum: Sum) -> Value:
         if sum not in self._sums:
@@ -212,9 +213,11 @@ class Iteration:
     def _address(self, access: Value, lane: int, elements: int = 0) -> Value:
         """Emit a stream's address in the iteration of one lane, moved by some elements."""
         b, fixed, (_, type, first, stride, *_) = self.b, self.setting.fixed, self.plan.accesses.streams[access]
-        later = stride * (self.ahead + lane) + first.get((), 0) + elements * type.size
-        moved = b.op(ops.ADD, fixed(first - first.get((), 0)), b.op(ops.MUL, self.done, fixed(stride)))
-        return b.op(ops.ADD, moved, fixed(later))
+        moved, key = self.setting.moved, (self.done, access)
+        if key not in moved:
+            moved[key] = b.op(ops.ADD, fixed(first - first.get((), 0)), b.op(ops.MUL, self.done, fixed(stride)))
+        later = stride * (self.ahead + lane) + (first.get((), 0) + elements * type.size)
+        return b.op(ops.ADD, moved[key], fixed(later)) if later else moved[key]
 
     def _lowest_address(self, access: Value, step: int, elements: int = 0) -> Value:
         return self._address(access, 0 if step > 0 else self.w.lanes - 1, elements)

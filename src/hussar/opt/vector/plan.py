@@ -37,7 +37,7 @@ class VectorPlan:
         loads_and_stores = [value for value in body.values if value.op in (ops.LOAD, ops.STORE)]
         self.accesses = Accesses(body, [v for v in loads_and_stores if v not in carried.cells], carried.cursors)
         self.rooms = self._find_rooms()  # the checks of cursors, each with its cursor and the length
-        self.hindrances: list[Unsuitable] = []  # what is done lane by lane, to be blamed if that does not pay
+        self.hindrances: list[tuple[Obstacle, Value]] = []  # what is done lane by lane, to be blamed if that fails
         self.serial = self._find_serial()
         self.uniform: set[Value] = set()  # in the loop, but the same in every iteration
         for value in self.values:
@@ -59,7 +59,7 @@ class VectorPlan:
         if self.serial or self.gathered:
             self.lanes = min(self.lanes, _MOST_SINGLE_LANES)
         if self.lanes < 2 or (self.hindrances and not cost.pays(self)):
-            raise self.hindrances[0] if self.hindrances else Unsuitable(Obstacle.NO_RESULT)
+            raise Unsuitable(*self.hindrances[0]) if self.hindrances else Unsuitable(Obstacle.NO_RESULT)
 
     def is_uniform(self, value: Value) -> bool:
         return value in self.uniform or self.info.is_outside(value)
@@ -137,7 +137,7 @@ class VectorPlan:
     def _find_serial(self) -> set[Value]:
         carried, accesses = self.carried, self.accesses
         roots = [*carried.serial, *[param for param in carried.cursors if param not in accesses.compacted.values()]]
-        self.hindrances += [Unsuitable(Obstacle.CARRIED_VALUE, carried.next[param]) for param in roots]
+        self.hindrances += [(Obstacle.CARRIED_VALUE, carried.next[param]) for param in roots]
         loads = [value for value in self.values if value.op is ops.LOAD]
         for store in [value for value in self.values if value.op is ops.STORE]:
             if store in accesses.looked_up or accesses.step(store) == 0:
@@ -145,11 +145,11 @@ class VectorPlan:
                 base, step = base_of(address_of(store)), accesses.step(store)
                 roots += [store, *[v for v in loads if base_of(v.args[0]) is base and accesses.step(v) == step]]
                 obstacle = Obstacle.INVARIANT_STORE if step == 0 else Obstacle.NON_AFFINE_ADDRESS
-                self.hindrances.append(Unsuitable(obstacle, store))
+                self.hindrances.append((obstacle, store))
         serial = closure(roots, carried.successors)
         for param in [*accesses.compacted, *[param for choice in carried.choices for param in choice.params]]:
             if param in serial:
-                raise self.hindrances[0]
+                raise Unsuitable(*self.hindrances[0])
         carried.make_serial(serial)
         carried.cursors = {param: moves for param, moves in carried.cursors.items() if param not in serial}
         return serial
@@ -183,7 +183,7 @@ class VectorPlan:
             stream = accesses.streams.get(access)
             constant = stream and stream.stride.constant is not None and access not in accesses.guessed
             obstacle = Obstacle.NON_UNIT_STRIDE if constant else Obstacle.ROW_STRIDE
-            self.hindrances.append(Unsuitable(obstacle if stream else Obstacle.NON_AFFINE_ADDRESS, access))
+            self.hindrances.append((obstacle if stream else Obstacle.NON_AFFINE_ADDRESS, access))
             if access not in accesses.groups:
                 (self.gathered if access.op is ops.LOAD else self.serial).add(access)
 
@@ -206,7 +206,7 @@ class VectorPlan:
         for value in self.values:
             op = value.op
             if value in self.serial and (op in GUARDS or op in ops.PURE_CALLS):
-                raise self.hindrances[0]
+                raise Unsuitable(*self.hindrances[0])
             if op is ops.LOAD or op is ops.STORE:
                 if any(each.type.lanes > 1 for each in (value, *value.args)):
                     raise Unsuitable(Obstacle.NO_VECTOR_FORM, value)

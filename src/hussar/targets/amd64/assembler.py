@@ -58,6 +58,16 @@ def _jump_encodings(name: str) -> list[ReferenceEncoding]:
     return [_relative(bytes([0x70 + number]), 1), _relative(bytes([0x0F, 0x80 + number]), 4)]
 
 
+@cache
+def _relative_encodings(name: str, size: int, registers: tuple[Register, ...]) -> list[ReferenceEncoding]:
+    return [_relative(encode(name, size, (*registers, MemoryOperand(None)))[:-4], 4)]
+
+
+@lru_cache(maxsize=1024)
+def _in_frame(offset: int) -> MemoryOperand:
+    return MemoryOperand(RSP, offset=offset)
+
+
 class Amd64Assembler(Assembler):
     alignment = 32
 
@@ -75,10 +85,9 @@ class Amd64Assembler(Assembler):
 
     def put_relative(self, name: str, size: int, label: Label, *registers: Register) -> None:
         """Emit an instruction whose last operand, after the registers, is the memory at the label."""
-        whole: tuple[AsmOperand, ...] = (*registers, MemoryOperand(None, label=label))
-        self.buffer.refer(label, [_relative(encode(name, size, whole)[:-4], 4)])
+        self.buffer.refer(label, _relative_encodings(name, size, registers))
         if self.lines is not None:
-            self.lines.append(f"    {spell(name, size, whole)}")
+            self.lines.append(f"    {spell(name, size, (*registers, MemoryOperand(None, label=label)))}")
 
     def copy(self, type: Type, to: Register, source: AsmOperand) -> None:
         if to is source:
@@ -101,13 +110,13 @@ class Amd64Assembler(Assembler):
             self.put(self._float_move(type), vector_size(type), address, source)
 
     def load_frame(self, type: Type, to: Register, offset: int) -> None:
-        self.load(I64 if to.kind == "r" else type, to, MemoryOperand(RSP, offset=offset))
+        self.load(I64 if to.kind == "r" else type, to, _in_frame(offset))
 
     def store_frame(self, type: Type, source: Register, offset: int) -> None:
-        self.store(I64 if source.kind == "r" else type, MemoryOperand(RSP, offset=offset), source)
+        self.store(I64 if source.kind == "r" else type, _in_frame(offset), source)
 
     def frame_address(self, to: Register, offset: int) -> None:
-        self.put("lea", 8, to, MemoryOperand(RSP, offset=offset))
+        self.put("lea", 8, to, _in_frame(offset))
 
     def load_constant(self, type: Type, to: Register, number: Number | bytes) -> None:
         if isinstance(number, bytes):

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 from hussar.codegen.buffer import Label
 from hussar.codegen.machine import Register
@@ -53,7 +55,7 @@ class Encoding:
             self.classes.append(kinds)
             self.widths.append(size // int(number) if divided else int(number or size))
         words = spec.split()
-        code = bytes.fromhex("".join(word for word in words if re.fullmatch("[0-9A-F]{2}", word)))
+        code = bytes.fromhex("".join(word for word in words if len(word) == 2 and word[0] not in "/W"))
         self.evex = evex
         self.vex = evex or "VEX" in words
         self.prefix = code[:1] if code[0] in b"\x66\xf2\xf3" else b""
@@ -64,19 +66,22 @@ class Encoding:
         self.length = size // 32
         if size == 2:
             self.prefix = b"\x66"
-        self.immediate_bytes = self.widths[-1] if self.roles[-1:] == ["I"] else int("S" in self.roles)
+        self._fields = list(zip(self.classes, self.widths, strict=True))
 
     def accepts(self, operands: tuple[AsmOperand, ...]) -> bool:
-        if self.evex and isinstance(operands[-1], Only):
-            operands = operands[:-1]
-        if len(operands) != len(self.roles):
+        if len(operands) - (self.evex and type(operands[-1]) is Only) != len(self._fields):
             return False
-        for operand, kinds, width in zip(operands, self.classes, self.widths, strict=True):
-            if isinstance(operand, int):
+        following: Callable[[], Any] = iter(operands).__next__
+        for kinds, width in self._fields:
+            operand = following()
+            if type(operand) is Register:
+                if operand.kind not in kinds or (operand.number >= 16 and not self.evex):
+                    return False
+            elif isinstance(operand, int):
                 lowest = 0 if kinds == "u" else -(1 << 8 * width - 1)
                 if kinds not in ("i", "u") or not 0 <= operand - lowest < 1 << 8 * width:
                     return False
-            elif isinstance(operand, Only) or operand.kind not in kinds or (is_upper(operand) and not self.evex):
+            elif type(operand) is Only or "m" not in kinds:
                 return False
         return True
 
