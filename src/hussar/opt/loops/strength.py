@@ -126,7 +126,9 @@ class _Reduction:
         key = (b.block, fixed, index, scale)
         if key not in self.indexed:
             scaled = b.op(ops.MUL, index, scale) if is_scaled else index
-            self.indexed[key] = b.op(ops.ADD, compute(b, fixed), scaled)  # the simplifier moves the base out of the loop
+            self.indexed[key] = b.op(
+                ops.ADD, compute(b, fixed), scaled
+            )  # the simplifier moves the base out of the loop
         return b.op(ops.ADD, self.indexed[key], constant) if constant else self.indexed[key]
 
     def _rebased(self, fixed: Sum, constant: int, type: Type) -> tuple[Sum, int]:
