@@ -30,7 +30,7 @@ class Sum(BasePolynomial[Value]):
 def leaf(value: Value) -> Sum:
     """Make a sum of a value that is not looked into, apart from a constant offset."""
     if value.op is ops.CONST:
-        return Sum({(): value.aux} if value.aux else ())
+        return Sum({(): value.aux}) if value.aux else Sum()
     base, offset = split_offset(value)
     return Sum({(base,): 1, (): offset} if offset else {(value,): 1})
 
