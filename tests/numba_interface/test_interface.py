@@ -259,8 +259,6 @@ def test_what_needs_llvm_is_refused_when_it_is_used():
         f(1)
     with pytest.raises(TypingError, match=r"cuda\.jit"):
         numba.cuda.jit(device=True)(f.py_func)[1, 1](0)
-    with pytest.raises(TypingError, match="jitclass"):
-        numba.experimental.jitclass([])(type("Point", (), {}))()
     assert not numba.cuda.is_available()
 
 

@@ -24,6 +24,7 @@ from hussar.frontend.syntax.source import parameters as parameter_names
 from hussar.ir.function import Signature
 from hussar.ir.types import I64
 from hussar.runtime.dispatch.binding import CallShape, twin_source
+from hussar.runtime.dispatch.handles import plain_signature
 from hussar.runtime.stubs.entry import build_entry
 from hussar.support.built.calling import Fallback, Parameters, Refuser, with_keywords
 from hussar.support.matching import Declared, cost_of
@@ -32,6 +33,7 @@ from hussar.types.callables import Jitted
 from hussar.types.containers import Container, DictOf
 from hussar.types.core import BOOL, COMPLEX, FLOAT, FLOAT64, INT, INT64, Constant, Number, OptionalOf, TupleOf, Type
 from hussar.types.guards import Guard, usual_guard
+from hussar.types.lasting import any_lasts, rebuilt
 
 _PYTHON = (FLOAT, INT, COMPLEX, BOOL)
 
@@ -40,11 +42,14 @@ def add_function(image: Image, name: str, jitted: Jitted) -> object:
     """Add the function's kernels and entries to the image, and return what stands for the module's attribute."""
     function, options, code = jitted.py_func, jitted.options, jitted.py_func.__code__
     names, kernels = parameter_names(code), dict[Declared, Kernel]()
-    for each in jitted.declared:
+    for each in map(plain_signature, jitted.declared):
         if any(isinstance(type, Constant) for type in each.parameters):
             raise CompileError("a built module cannot have an Omitted number in a signature", "Declare its type.")
         kernel = image.kernel(partial(optimised, function, each.parameters, options, result=each.result))
-        kernels[each] = kernel._replace(result=options.semantics.boxed(kernel.result))
+        result = rebuilt(kernel.result, copied=True)
+        if any_lasts([*each.parameters, result]):
+            raise CompileError("a built module cannot take or return an instance of a jitclass or a structref")
+        kernels[each] = kernel._replace(result=options.semantics.boxed(result))
 
     def builtin(native: object) -> AtLoad:
         return AtLoad("builtin", *cast(Pieces, native).numbers, name, _documentation(name, function))

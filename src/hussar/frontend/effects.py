@@ -44,4 +44,4 @@ def _applications(innermost: Mapping[Operand, Application], steps: Sequence[type
 def _is_copy(origin: object) -> bool:
     if not isinstance(origin, Operand) or not isinstance(origin.type.non_optional, Container):
         return False
-    return not any(isinstance(type, Array | Buffer | PyObject) for type in origin.type.walk())
+    return not any(type.lasts or isinstance(type, Array | Buffer | PyObject) for type in origin.type.walk())

@@ -17,13 +17,22 @@ from hussar.frontend.registry import ANY_KEY, CALL, COMPLEX_NUMBERS, FOREIGN_UFU
 from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
 from hussar.types.callables import TypeObject
+from hussar.types.containers import Container
 from hussar.types.core import Compound, Constant, Number, RefCounted, Static, Type, is_complex, text_type
 from hussar.types.declared import EnumOf, NamedTupleOf, StructuredArray, declared_by
+from hussar.types.lasting import Instance
 from hussar.types.pointers import Pointer
 from hussar.types.unsigned import UnsignedInt
 
 _SEEING_NONE = (operator.eq, operator.ne, operator.truth)
-_SEEING_ALL = (NamedTupleOf, EnumOf, StructuredArray, Pointer, UnsignedInt)  # whose handlers see every operation
+_SEEING_ALL = (
+    Instance,
+    NamedTupleOf,
+    EnumOf,
+    StructuredArray,
+    Pointer,
+    UnsignedInt,
+)  # whose handlers see every operation
 
 
 class Candidate(NamedTuple):
@@ -37,7 +46,7 @@ def family_of(type: Type) -> type[Type]:
     type = type.non_optional
     if isinstance(type, Static) and isinstance(type.value, np.dtype) and type.value.names:
         return StructuredArray
-    return (text_type(type) or type).__class__
+    return type.family if isinstance(type, Container) else (text_type(type) or type).__class__
 
 
 def is_foreign_ufunc(key: object) -> bool:

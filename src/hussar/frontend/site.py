@@ -21,7 +21,7 @@ from hussar.frontend.inference.contents import Contents, MixedItems, outline, sa
 from hussar.frontend.inference.namespace import about_to_be, frozen_type
 from hussar.frontend.inference.operators import describe
 from hussar.frontend.inference.totals import narrowed, warn_of_total
-from hussar.frontend.lookup import Candidate, candidates
+from hussar.frontend.lookup import Candidate, candidates, family_of
 from hussar.frontend.messages import NONE_OPERAND, none_operand
 from hussar.frontend.options import Options
 from hussar.frontend.reads import Place, Read, recorded
@@ -278,7 +278,7 @@ class Site:
     def started(self, iterable: Operand) -> Operand:
         """Return the iterable as a loop that starts here is to see it."""
         type = iterable.type
-        handler = REGISTRY.find((type.__class__, START)) if isinstance(type, RefCounted) else None
+        handler = REGISTRY.find((family_of(type), START)) if isinstance(type, RefCounted) else None
         return handler(self, iterable) if handler else iterable
 
     def unwrapped(self, operand: Operand) -> Operand:

@@ -80,6 +80,7 @@ class Role(Enum):
     """The combinations of needs and results that steps have.
 
     A step that `keeps` may hold on to an operand. One that `drops` may give up a reference that a container held.
+    One that `shares` may also pass a lasting value to Python, or take one.
     """
 
     PLAIN = Needs.MEMORY, Gives.BORROWED
@@ -91,12 +92,16 @@ class Role(Enum):
     TAKES = Needs.ELEMENTS, Gives.ITEM
     KEEPS = Needs.MEMORY, Gives.NEW, True
     DROPS = Needs.MEMORY, Gives.NEW, True, True
+    SHARES = Needs.MEMORY, Gives.NEW, True, True, True
 
-    def __init__(self, needs: Needs, gives: Gives, keeps: bool = False, drops: bool = False) -> None:
+    def __init__(
+        self, needs: Needs, gives: Gives, keeps: bool = False, drops: bool = False, shares: bool = False
+    ) -> None:
         self.needs = needs
         self.gives = gives
         self.keeps = keeps
         self.drops = drops
+        self.shares = shares
         self.allocates = gives in (Gives.NEW, Gives.DEFERRED)
 
 

@@ -37,6 +37,7 @@ from hussar.types.core import (
     Virtual,
 )
 from hussar.types.declared import EnumOf, NamedTupleOf, StructuredArray
+from hussar.types.lasting import Instance, TypedContainer
 from hussar.types.pointers import Pointer
 from hussar.types.unions import NumberUnion
 from hussar.types.unsigned import UnsignedInt
@@ -102,6 +103,8 @@ TYPES: dict[object, TypeModules] = {
     ListOf: TypeModules("hussar.library.containers.representation", "hussar.library.containers.lists"),
     DictOf: TypeModules("hussar.library.containers.representation", "hussar.library.containers.dicts"),
     SetOf: TypeModules("hussar.library.containers.representation", "hussar.library.containers.dicts"),
+    TypedContainer: TypeModules("hussar.library.lasting.representation"),
+    Instance: TypeModules("hussar.library.lasting.representation", "hussar.library.lasting.instances"),
     NamedTupleOf: TypeModules("hussar.library.containers.named_tuples", "hussar.library.containers.named_tuples"),
     EnumOf: TypeModules("hussar.library.python.enums", "hussar.library.python.enums"),
     StructuredArray: TypeModules("hussar.library.structs.representation", "hussar.library.structs.handlers"),
@@ -111,6 +114,7 @@ TYPES: dict[object, TypeModules] = {
 # The modules of the routines that all compiled code shares, by the middle of their symbols.
 SHARED_ROUTINES = {
     "heap": "hussar.library.memory.heap",
+    "lasting": "hussar.library.memory.lasting",
     "pool": "hussar.library.threads.pool",
     "array_objects": "hussar.library.arrays.array_objects",
     "texts": "hussar.library.text.routines.texts",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site
@@ -31,6 +32,12 @@ def cast(site: Site, x: Operand, number: Number) -> Operand:
 
         return as_type(site, x, number)
     return as_element(site, site.convert(x, numba_type(x)), number, wraps=True)
+
+
+def call_routine(site: Site, routine: Any, *operands: Operand) -> Operand:
+    """Call a routine that is compiled with Numba's arithmetic and casts."""
+    types, options = tuple([x.type.widened() for x in operands]), site.target.options._replace(locals=())
+    return site.call(site.inferrer.specialise(routine, types, options, True), operands)
 
 
 def chosen(cases: Sequence[Case], *operands: Operand, unsafe: bool = True) -> Case:

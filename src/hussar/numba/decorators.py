@@ -160,6 +160,13 @@ def njit(signature_or_function: Any = None, locals: Mapping[str, Any] | None = N
     return jit(signature_or_function, locals, **options | {"nopython": True, "forceobj": False})
 
 
+def compiled(function: Any, **options: Any) -> Any:
+    """Decorate a function that only works compiled, whatever the settings say."""
+    made: Any = dispatcher.decorate(function, options_of(**options), None, _NativeDispatcher)
+    made.targetoptions = {"nopython": True, **options}
+    return made
+
+
 def cfunc(sig: Any, locals: Mapping[str, Any] | None = None, **options: Any) -> Any:
     """Make a C function as `hussar.cfunc` does, except that after an exception a float result is 0, as in Numba."""
     from hussar.runtime.cfunc import decorator

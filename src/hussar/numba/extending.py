@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
+from hussar.numba.annotations import as_numba_type as as_numba_type
 from hussar.numba.decorators import options_of
 from hussar.numba.overload_table import OVERLOADS, Overload
 from hussar.numba.refused import Refused, ignoring, refusing

@@ -12,15 +12,14 @@ from typing import Any
 
 from hussar.frontend.declarations.type_objects import Signature, as_dtype, from_dtype, typeof
 from hussar.frontend.syntax import exec_sources
-from hussar.numba import config, decorators, errors, extending, special, threads, typed, types
+from hussar.numba import classes, config, decorators, errors, extending, special, structref, threads, typed, types
 from hussar.numba.refused import PACKAGE, Refused, ignoring, refusing
 
-_JITCLASS = refusing("numba.experimental.jitclass")
 _SIGNATURE = {"signature": lambda result, *args: Signature(result, args), "Signature": Signature}
 _DISPATCHER = {"Dispatcher": decorators.Dispatcher, "CPUDispatcher": decorators.Dispatcher}
 
 # A module of ours, or the names that a module has. In the second kind, any other name is refused when it is used.
-_TREE: dict[str, ModuleType | dict[str, Any]] = {
+_TREE: dict[str, ModuleType | dict[str, Any] | tuple[str, ...]] = {
     "core": {},
     "core.types": types,
     **{f"core.types.{name}": types for name in ("abstract", "containers", "functions", "misc", "npytypes", "scalars")},
@@ -41,8 +40,8 @@ _TREE: dict[str, ModuleType | dict[str, Any]] = {
     "cpython.unsafe.tuple": {},
     "cpython.unsafe.numbers": {},
     "cuda": {"is_available": lambda: False, "jit": refusing("numba.cuda.jit"), "gpus": ()},
-    "experimental": {"jitclass": _JITCLASS},
-    "experimental.structref": {"register": ignoring(), "define_proxy": ignoring, "define_boxing": ignoring},
+    "experimental": {"jitclass": classes.jitclass},
+    "experimental.structref": structref,
     "misc": {},
     "misc.special": special,
     "np": {},

@@ -17,3 +17,4 @@ class Overload(NamedTuple):
 
 
 OVERLOADS: dict[object, list[Overload]] = {}  # by the registry's key
+CONSTRUCTORS: dict[object, Callable[..., Any]] = {}  # the handler for each class that `structref` has given one

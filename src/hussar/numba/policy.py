@@ -71,6 +71,8 @@ class NumbaSemantics(Semantics):
         return number.kind != "complex" or item.kind == "complex"
 
     def boxed(self, type: Type) -> Type:
+        if type.lasts:
+            return type
         if isinstance(type, Compound):
             return type.with_items(tuple(map(self.boxed, type.items)))
         if isinstance(type, Container):

@@ -52,3 +52,14 @@ def total(items: Any, start: Any) -> Any:
     for item in items:
         start = start + item
     return start
+
+
+def append_all(items: Any, others: Any) -> None:
+    """Extend a typed list. This and the next are compiled with Numba's arithmetic too, which casts each item."""
+    for item in others:
+        items.append(item)
+
+
+def set_all(table: Any, pairs: Any) -> None:
+    for key, value in pairs:
+        table[key] = value

@@ -14,12 +14,13 @@ from hussar.frontend.declarations.type_objects import (
     to_frontend,
     typeof,
 )
+from hussar.numba.instance_types import ClassInstanceType, ClassType, DeferredType, StructRef, unliteral
 
 __all__ = ["Signature", "Type", "as_dtype", "from_dtype", "from_frontend", "to_frontend", "typeof"]
 
 # Hussar gives no value these types, so an overload's test for one is false.
 _UNUSED = (
-    *("StructRef", "TypeRef"),
+    *("TypeRef",),
     *("BooleanLiteral", "NPDatetime", "NPTimedelta", "CharSeq", "UnicodeCharSeq"),
     *("SliceType", "RangeType", "EnumMember", "IntEnumMember"),
 )
@@ -46,7 +47,10 @@ for _name, _members in {
     "number": "i1 i2 i4 i8 u1 u2 u4 u8 f4 f8 c8 c16",
 }.items():
     PUBLIC[f"{_name}_domain"] = frozenset(map(from_dtype, _members.split()))
+PUBLIC |= {cls.__name__: cls for cls in (ClassInstanceType, ClassType, DeferredType, StructRef)}
+PUBLIC |= {"deferred_type": DeferredType, "unliteral": unliteral}
 globals().update(PUBLIC)
+__all__ += ["deferred_type"]  # noqa: F822 - which is in `PUBLIC`
 __all__ += [name for name in type_objects.NAMES if name != "bool"]
 
 

@@ -10,7 +10,15 @@ from importlib import import_module
 import numpy as np
 
 from hussar.support import stack
-from hussar.support.symbol_names import CHARACTER_HASHES, DTYPE_NUMBER, HUGE_PAGES, NOTHING, SHARED, THREADS
+from hussar.support.symbol_names import (
+    CHARACTER_HASHES,
+    DTYPE_NUMBER,
+    HUGE_PAGES,
+    NOTHING,
+    NOTHING_BYTES,
+    SHARED,
+    THREADS,
+)
 from hussar.systems import host_system
 
 _NUMPY = "numpy."
@@ -61,7 +69,7 @@ def runtime_address(symbol: str, routine: Callable[[str], int]) -> int | None:
     if symbol in _BEFORE_3_13 and sys.version_info < (3, 13):
         return ctypes.cast(getattr(ctypes.pythonapi, _BEFORE_3_13[symbol]), ctypes.c_void_p).value
     if symbol == NOTHING:
-        keep_for_good(zeros := (ctypes.c_int64 * 8)())
+        keep_for_good(zeros := (ctypes.c_int64 * (NOTHING_BYTES // 8))())
         return ctypes.addressof(zeros)
     if symbol == CHARACTER_HASHES:
         keep_for_good(hashes := (ctypes.c_int64 * 256)(*[hash(chr(code)) for code in range(256)]))

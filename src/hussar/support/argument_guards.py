@@ -8,7 +8,7 @@ except that it knows a static value by identity: `as_expected` makes up for that
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
 from hussar.errors import CompileError
 from hussar.types.arrays import MAX_DIMENSION, Array
@@ -54,13 +54,17 @@ def _with_unsigned(values: Sequence[Any], kind: Any) -> Type:
         return OptionalOf(_with_unsigned([x for x in values if x is not None], kind.item))
     if isinstance(kind, TupleOf) and values:
         return kind.with_items(tuple(map(_with_unsigned, zip(*values, strict=True), kind.items)))
-    if isinstance(kind, Container) and any(kind.items):
+    if _is_copied(kind) and any(kind.items):
         keys = [item for x in values for item in x]
         columns = [keys, [item for x in values for item in x.values()]] if isinstance(kind, DictOf) else [keys]
         return kind.__class__(tuple(map(_with_unsigned, columns, kind.items)))
     if kind is INT and {type(x) for x in values} == {int} and min(values) >= 0:
         return UINT if INT.highest < max(values) <= UINT64.highest else INT
     return kind  # type: ignore[no-any-return]
+
+
+def _is_copied(type: Type) -> TypeGuard[Container]:
+    return isinstance(type, Container) and not type.lasts
 
 
 def _is_what_it_seems(value: object) -> bool:
@@ -71,7 +75,7 @@ def _is_what_it_seems(value: object) -> bool:
 
 
 def _guard(value: Any, kind: Type, name: str) -> Guard:
-    if isinstance(kind, Container):
+    if _is_copied(kind):
         return _common_guard([value], kind, name)
     if isinstance(kind, TupleOf):
         return Guard(
@@ -103,7 +107,9 @@ def _common_guard(values: Sequence[Any], kind: Type, name: str) -> Guard:
     if len(classes) == 1 and isinstance(kind, TupleOf):
         columns = zip(zip(*values, strict=True), kind.items, strict=True)
         return Guard(kind, type(values[0]), items=tuple([_common_guard(*pair, name) for pair in columns]))
-    if len(classes) == 1 and isinstance(kind, Container):
+    if kind.lasts and any(typeof(x) != kind for x in values):
+        raise CompileError(f"the items of a container are not all of the type {kind}", "Give them one type.")
+    if len(classes) == 1 and _is_copied(kind):
         items = [item for x in values for item in (x.items() if isinstance(x, dict) else x)]
         item = kind.items[0] and (TupleOf(kind.items) if isinstance(kind, DictOf) else kind.items[0])  # type: ignore[arg-type]
         return Guard(kind, type(values[0]), items=(_common_guard(items, item, name),) if item and items else ())
@@ -117,7 +123,7 @@ def _common_guard(values: Sequence[Any], kind: Type, name: str) -> Guard:
 
 def with_type(guard: Guard, type: Type) -> Guard:
     """Give the guard's containers the types that they have in the kernel, where their numbers may be unions."""
-    if isinstance(type, Container) and isinstance(guard.type, Container):
+    if isinstance(type, Container) and _is_copied(guard.type):
         item = TupleOf(type.items) if isinstance(type, DictOf) and guard.items else type.items[0]  # type: ignore[arg-type]
         return guard._replace(type=type, items=tuple([with_type(each, item) for each in guard.items if item]))
     if isinstance(type, TupleOf) and isinstance(guard.type, TupleOf):
@@ -128,12 +134,12 @@ def with_type(guard: Guard, type: Type) -> Guard:
     if isinstance(type, OptionalOf) and isinstance(guard.type, OptionalOf):
         items = (with_type(guard.items[0], type.item),)
         return guard._replace(type=OptionalOf(items[0].type), items=items)
-    return with_type(guard, type.item) if isinstance(type, OptionalOf) and isinstance(guard.type, Container) else guard
+    return with_type(guard, type.item) if isinstance(type, OptionalOf) and _is_copied(guard.type) else guard
 
 
 def has_containers(guard: Guard) -> bool:
     """Whether the entry needs an arena to take the argument."""
-    return isinstance(guard.type, Container | Buffer) or any(map(has_containers, guard.items))
+    return _is_copied(guard.type) or isinstance(guard.type, Buffer) or any(map(has_containers, guard.items))
 
 
 def as_expected(value: Any, guard: Guard) -> object:

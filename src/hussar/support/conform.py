@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from hussar.tuples import NamedTuple
 from hussar.types.arrays import MAX_DIMENSION, Array
 from hussar.types.core import Bytes, Number, OptionalOf, PyObject, Static, Str, TupleOf, Type
 from hussar.types.declared import NamedTupleOf
+from hussar.types.lasting import Handle
 from hussar.types.string_layout import compact
 from hussar.types.typeof import typeof
 
@@ -43,6 +44,11 @@ class Conformer(NamedTuple):
         raise TypeError(problem)
 
     def conformed(self, value: object, type: Type) -> object:
+        if type.lasts:
+            _demand(value.__class__ is type.python_class)
+            cast(Handle, value)._settle(type)
+            _demand(typeof(value) == type)
+            return value
         return CONFORMERS[type.__class__](self, value, type)
 
 

@@ -41,7 +41,7 @@ def cost_of(source: Type, target: Type, any_real: bool) -> int | None:
         plain = isinstance(source, TupleOf) and type(target) is TupleOf  # a named tuple is one too
         return _total(source.items, target.items, any_real) if alike or plain else None
     if isinstance(source, Container) and isinstance(target, Container):
-        fitting = type(source) is type(target) and all(map(_held_alike, source.items, target.items))
+        fitting = source.family is target.family and all(map(_held_alike, source.items, target.items))
         return _EXACT if fitting else None
     if isinstance(source, Array) and isinstance(target, Array):
         if (source.element, source.ndim) != (target.element, target.ndim) or (target.writable and not source.writable):
@@ -74,7 +74,11 @@ def _held_alike(source: Type | None, target: Type | None) -> bool:
     if source is None or target is None:
         return source is None
     if isinstance(source, Array) and isinstance(target, Array):
-        return source.layout == target.layout and cost_of(source, target, False) is not None
+        return (
+            source.layout == target.layout
+            and source.parts == target.parts
+            and cost_of(source, target, False) is not None
+        )
     return cost_of(source, target, False) == _EXACT or str(source) == str(target)
 
 

@@ -22,6 +22,7 @@ class Type:
     """The base class of all types. A subclass that lacks an abstract method cannot be instantiated."""
 
     __slots__ = ()
+    lasts: ClassVar[bool] = False  # whether Python holds its values in place, by a handle
 
     def __init_subclass__(cls) -> None:
         # As ABCMeta would, which makes `isinstance` several times slower.

@@ -18,6 +18,7 @@ from hussar.types.containers import Container, DictOf, ListOf, SetOf
 from hussar.types.core import BYTES, PYTHON_NUMBERS, STR, PyObject, Static, TupleOf, Type, is_text
 from hussar.types.declared import EnumOf, declared_type, struct_type
 from hussar.types.joins import join
+from hussar.types.lasting import Handle
 from hussar.types.semantics import CPYTHON
 
 _ARRAY_BEHAVIOUR = (
@@ -25,13 +26,6 @@ _ARRAY_BEHAVIOUR = (
     *(name for name in vars(np.ndarray) if not name.startswith("_")),
 )
 KINDS: dict[type, type[Container]] = {list: ListOf, dict: DictOf, set: SetOf}
-
-
-class DeclaresItems:
-    """A subclass of list or dict that behaves as one, and may know the types of its items while it is empty."""
-
-    __slots__ = ()
-    item_types: tuple[Type, ...] | None = None
 
 
 def typeof(value: object) -> Type:
@@ -57,6 +51,8 @@ def typeof(value: object) -> Type:
         return BYTES
     if isinstance(value, list | dict | set):
         return container_type(value)
+    if isinstance(value, Handle):
+        return value._tag.type
     if is_buffer(value):
         return buffer_type(value)
     if isinstance(value, TypeObject):
@@ -99,10 +95,8 @@ def _array_type(array: np.ndarray[Any, Any]) -> Array:
 
 def container_type(value: Any) -> Container:
     base = next(cls for cls in KINDS if isinstance(value, cls))
-    if type(value) is not base and not isinstance(value, DeclaresItems):
+    if type(value) is not base:
         raise CompileError(f"values of type {type(value).__name__} are not supported", f"Pass {base.__name__}() of it.")
-    if isinstance(value, DeclaresItems) and value.item_types:
-        return KINDS[base](value.item_types)
     columns: Any = [value, value.values()] if isinstance(value, dict) else [value]
     try:
         return KINDS[base](tuple(map(_common_type, columns)))

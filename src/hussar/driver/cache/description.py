@@ -10,6 +10,7 @@ from __future__ import annotations
 import enum
 import sys
 from _blake2 import blake2b  # as in hashlib, whose import loads OpenSSL
+from collections.abc import Callable
 from operator import attrgetter
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
@@ -17,12 +18,14 @@ from typing import Any
 import numpy as np
 
 from hussar.errors import CompileError
+from hussar.frontend.declarations import type_objects
 from hussar.frontend.reads import IMMUTABLE, MISSING, is_installed, is_own
 from hussar.ir import types as ir
 from hussar.types.arrays import Array
 from hussar.types.callables import Jitted, SelfTyping, TypeObject
 from hussar.types.containers import Container
 from hussar.types.core import Number, Type
+from hussar.types.lasting import Definition
 from hussar.types.semantics import Semantics
 from hussar.types.typeof import typeof
 
@@ -108,12 +111,14 @@ class Describer:
             return self.describe((cls, value.dtype, _typed(value)))
         if isinstance(value, Jitted):
             return "jitted", self.describe((value.py_func, value.options, value.declared, value.closed))
-        if isinstance(value, SelfTyping):
+        if isinstance(value, SelfTyping | Definition):
             if (parts := value.made_of()) is None:
                 raise Indescribable
             return self.describe((cls, parts))
         if isinstance(value, TypeObject) and value.in_compiled_code() is not value:
             return "spelled", self.describe(value.in_compiled_code())
+        if isinstance(value, type_objects.Type):
+            return cls.__name__, self.describe(_typed(value, type_objects.to_frontend))
         if cls is FunctionType:
             if value.__closure__ and is_own(value):  # whose reads are not recorded
                 raise Indescribable
@@ -160,9 +165,9 @@ def _answers_for_itself(cls: Any) -> bool:
     return metaclass.__subclasscheck__ is not type.__subclasscheck__
 
 
-def _typed(value: object) -> Type:
+def _typed(value: object, type_of: Callable[[Any], Type] = typeof) -> Type:
     try:
-        return typeof(value)
+        return type_of(value)
     except CompileError:
         raise Indescribable from None
 

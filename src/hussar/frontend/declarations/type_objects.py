@@ -20,6 +20,7 @@ from hussar.types import core as front
 from hussar.types.callables import TypeObject
 from hussar.types.core import check_tuple
 from hussar.types.declared import NamedTupleOf, StructuredArray, struct_type
+from hussar.types.lasting import Instance, TypedDictOf, TypedListOf
 from hussar.types.pointers import Pointer
 from hussar.types.typeof import typeof as typeof_value
 
@@ -404,11 +405,10 @@ to_frontend.register(Array, _array_to_frontend)
 to_frontend.register(BaseTuple, lambda type: front.TupleOf(tuple(map(to_frontend, type.types))))
 to_frontend.register(BaseNamedTuple, lambda t: NamedTupleOf(t.instance_class, tuple(map(to_frontend, t.types))))
 to_frontend.register(Record, lambda type: struct_type(np.zeros(1, type.dtype)[0]))
-to_frontend.register(List | ListType, lambda type: containers.ListOf((to_frontend(type.dtype),)))
+to_frontend.register(List, lambda type: containers.ListOf((to_frontend(type.dtype),)))
+to_frontend.register(ListType, lambda type: TypedListOf((to_frontend(type.dtype),)))
 to_frontend.register(Set, lambda type: containers.SetOf((to_frontend(type.dtype),)))
-to_frontend.register(
-    DictType, lambda type: containers.DictOf((to_frontend(type.key_type), to_frontend(type.value_type)))
-)
+to_frontend.register(DictType, lambda type: TypedDictOf((to_frontend(type.key_type), to_frontend(type.value_type))))
 to_frontend.register(CPointer, lambda type: Pointer(None if type.dtype is none else to_frontend(type.dtype)))
 to_frontend.register(RawPointer, lambda type: Pointer(None))
 to_frontend.register(NoneType, lambda type: front.NONE)
@@ -450,6 +450,8 @@ def _struct_from_frontend(type: StructuredArray) -> Type:
 from_frontend.register(NamedTupleOf, _named_from_frontend)
 from_frontend.register(StructuredArray, _struct_from_frontend)
 from_frontend.register(containers.ListOf, lambda type: List(from_frontend(type.items[0] or front.NONE)))
+from_frontend.register(TypedListOf, lambda type: ListType(from_frontend(type.items[0] or front.NONE)))
+from_frontend.register(Instance, lambda type: type.definition)
 from_frontend.register(front.Number, lambda type: _scalar(type.name))
 from_frontend.register(front.Constant, lambda type: _scalar(type.number.name))
 from_frontend.register(arrays.Array, lambda t: Array(_scalar(t.dtype.name), t.ndim, t.layout, t.writable is False))

@@ -20,6 +20,7 @@ from hussar.support.error_templates import ErrorTemplate
 from hussar.tuples import NamedTuple
 from hussar.types.containers import Container
 from hussar.types.core import NONE, Constant, Type
+from hussar.types.lasting import any_lasts
 
 if TYPE_CHECKING:
     from hussar.frontend.emitting.catching import CatchingEmitter, Handled, Kinds
@@ -48,12 +49,15 @@ class _ProgramEmission:
         self.reaches = {each: typed.reachable_from(each) for each in reached} if recursive else {}
         self.recursive = any(map(self.is_recursive, self.reaches))
         self.plans: ArrayPlans | None = None  # only if there is memory to count
-        roles = {step.role for each in (entry, *reached) for step in each.steps if isinstance(step, typed.Compute)}
-        if any(role.allocates for role in roles):
+        computes = [step for each in (entry, *reached) for step in each.steps if isinstance(step, typed.Compute)]
+        roles = {step.role for step in computes}
+        self.lasting = Role.SHARES in roles or any_lasts([*entry.types, entry.result or NONE])
+        if any(role.allocates for role in roles) or (self.lasting and any(step.clobbers for step in computes)):
             from hussar.frontend.planning import plans
 
-            self.plans = plans.ArrayPlans(self.is_recursive, any(role.drops for role in roles))
+            self.plans = plans.ArrayPlans(self.is_recursive, any(role.drops for role in roles), self.lasting)
         self.threaded = any(each.options.parallel for each in (entry, *reached))
+        self.exported: _Variant | None = None
         self.reasons = Reasons(entry.options.strict)
         self.objects = Objects()
         self._callees: dict[_Variant, Callee] = {}
@@ -120,18 +124,26 @@ class _ProgramEmission:
         return self._raised[name]
 
     def program(self) -> Program:
-        name = self.callee(_Variant(self.entry)).name
+        is_wrapped = self.lasting and self.plans
+        first = _Variant(self.entry, bool(is_wrapped) and self.may_own(self.entry))
+        entry, self.exported = self.callee(first), None if is_wrapped else first
         names = (self.callee(variant).name for variant in self._pending)  # which grows as it goes
         emissions = [emission for each in names if (emission := self._emitted(each))]
         for emission in emissions:
             if emission.ledger:
                 emission.ledger.make_own(self._ledger_needed_by)
         emitters = [emission.e for emission in emissions]
+        if self.plans and is_wrapped:
+            from hussar.frontend.emitting.lasting import outermost
+
+            owned = 0 if self.plans.lends(self.entry) else (self.entry.result or NONE).owner_mask
+            words = self._ledger_needed_by if first.has_ledger else None
+            emitters.insert(0, outermost(entry, words, owned, self.reasons, self.objects))
         for emission in emissions:
             vars(emission).clear()  # its cycles of references would leave the typed form to the cycle collector
         return Program(
             module={function.name: function for e in emitters for function in (e.function, *e.helpers)},
-            entry=name,
+            entry=emitters[0].function.name,
             nogil=self.entry.options.nogil,
             parameters=self.entry.types,
             result=self.entry.result or NONE,
@@ -155,7 +167,7 @@ class _FunctionEmission:
         self.program = program
         self.source = source = variant.source
         self.plan = program.plans.of(source) if program.plans else None
-        function = Function(*program.callee(variant), exported=variant == _Variant(program.entry))
+        function = Function(*program.callee(variant), exported=variant == program.exported)
         self.steps = self.plan.steps if self.plan else source.steps
         setting = function, program.reasons, program.objects, source.options.fastmath, self.call
         self.catching: CatchingEmitter | None = None
@@ -166,7 +178,8 @@ class _FunctionEmission:
             self.catching = catching.CatchingEmitter(*setting)
             self.catching.raised_by = program.raised_by
         self.e = self.catching or Emitter(*setting)
-        self.e.threaded, self.e.parallel = program.threaded, source.options.parallel
+        self.e.threaded, self.e.parallel = program.threaded or program.lasting, source.options.parallel
+        self.e.lasting = program.lasting
         self.e.holds_gil = not (program.threaded or program.entry.options.nogil or program.entry.library)
         hidden = list(function.blocks[0].params)
         self.ledger: Ledger | None = None

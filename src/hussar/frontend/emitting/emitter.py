@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 # Where a block has its number of references, its arena, and any Python object that it holds, from its data.
 COUNT, HOME, OBJECT = -8, -16, -24
-ARENA_BYTES = 88
+LASTING = 1  # the home of a block that has left its arena: see `hussar.library.memory.lasting`
+ARENA_BYTES, COUNTED = 96, 16  # the word of an arena that is LASTING if it counts such blocks too, and else 0
 WORDS = Access("words")  # the runtime's own memory
 OUT_OF_MEMORY = ErrorTemplate(MemoryError, ("unable to allocate {0} bytes",), (INT,))
 TOO_BIG = ErrorTemplate(
@@ -66,6 +67,7 @@ class Emitter(ObjectBuilder):
         self.allocates = False
         self.helpers: list[Function] = []  # that were made for this one to call
         self.threaded = False  # whether blocks of other threads' arenas may be met, whose counts are not to be touched
+        self.lasting = False  # whether lasting blocks may be met. That makes it `threaded` too
 
     @property
     def may_postpone(self) -> bool:
@@ -157,6 +159,9 @@ class Emitter(ObjectBuilder):
                 home = self.load(
                     ir.I64, self.select(counted, self.binary(ops.ADD, owner, HOME - 1), self.op(ops.SINK)), WORDS
                 )
+                if self.lasting:
+                    lasts = self.binary(ops.AND, counted, self.binary(ops.EQ, home, LASTING))
+                    self.when(lasts, partial(self.call_shared, "lasting.retain", self.arena, owner))
                 counted = self.binary(ops.AND, counted, self.binary(ops.EQ, home, self.arena))
             count = self.select(counted, self.binary(ops.ADD, owner, COUNT - 1), self.op(ops.SINK))
             self.store(count, self.binary(ops.ADD, self.load(ir.I64, count, WORDS), 1), WORDS)
@@ -167,6 +172,12 @@ class Emitter(ObjectBuilder):
                 self.ledger.released(owner)
             counted = self.all_of([]) if owner in self.fresh else self.binary(ops.NE, self.binary(ops.AND, owner, 1), 0)
             self.when(counted, partial(self.call_shared, "heap.release", self.arena, owner))
+
+    def keep(self, holder: Value, first: Value, extent: Value | int, pattern: int) -> None:
+        """Make lasting what has just been stored in that many bytes, if the owner that they belong to is."""
+        if self.lasting and pattern:
+            lasts = self.binary(ops.EQ, self.load(ir.I64, self.at(holder, HOME - 1), WORDS), LASTING)
+            self.when(lasts, lambda: self.invoke(f"{SHARED}lasting.keep", first, extent, pattern))
 
     def assemble(self, type: Type, parts: Iterator[Value], bounded: bool = False) -> Held:
         """Make a value of the type's parts. `bounded` tells the optimiser that no dimension is large."""

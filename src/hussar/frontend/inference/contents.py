@@ -50,6 +50,8 @@ class Contents:
 
     def as_argument(self, type: Type, origin: tuple[Hashable, ...], semantics: Semantics) -> Type:
         """Give origins to an argument's containers that are empty or hold numbers, so that they can widen."""
+        if type.lasts:
+            return type
         if isinstance(type, Container) and not any(type.items):
             items = [self.item_type(origin, slot, (), semantics) for slot in range(len(type.items))]
             return type.__class__(tuple(items), frozenset([origin]))

@@ -13,6 +13,7 @@ from hussar.frontend.reads import MISSING, Place, Read
 from hussar.types.buffers import is_buffer
 from hussar.types.core import Constant, Number, Static, TupleOf, Type
 from hussar.types.declared import declared_type
+from hussar.types.lasting import Handle
 from hussar.types.typeof import typeof
 
 BEING_DECORATED: dict[FunctionType, object] = {}  # functions that are compiled before their names are bound
@@ -53,7 +54,7 @@ def frozen_type(value: object, subject: str) -> Type:
         return Static(value)
     if isinstance(value, np.ndarray | np.void) and value.dtype.names:
         raise CompileError(f"{subject} has records from outside of the function", "Pass it as an argument.")
-    if isinstance(value, list | dict | set) or is_buffer(value):
+    if isinstance(value, list | dict | set | Handle) or is_buffer(value):
         problem = f"{subject} is a {type(value).__name__} from outside of the function, and may change"
         raise CompileError(problem, "Pass it as an argument, or make it a tuple.")
     try:

@@ -40,6 +40,7 @@ from hussar.types.arrays import Array
 from hussar.types.containers import Container
 from hussar.types.core import NONE, Static, Type, Virtual
 from hussar.types.declared import StructuredArray
+from hussar.types.lasting import Instance
 
 _ATTEMPTS_PER_VARIABLE = 8
 
@@ -135,7 +136,7 @@ class Statements(TryStatements):
 
     def _store_attribute(self, target: ast.Attribute, owner: Operand, operand: Operand) -> None:
         self.node = target
-        if family_of(owner.type) is not StructuredArray:
+        if family_of(owner.type) not in (StructuredArray, Instance):
             raise unsupported(target)
         self.apply(setattr, owner, Operand(Static(target.attr)), operand)
 
@@ -153,7 +154,7 @@ class Statements(TryStatements):
         change = self.expression(node.value)
         self.node = node
         key, old = KEYS[type(node.op)], self.present(old)
-        new = self.apply(IN_PLACE[key] if isinstance(old.type, Array | Container) else key, old, change)
+        new = self.apply(IN_PLACE[key] if isinstance(old.type, Array | Container | Instance) else key, old, change)
         if isinstance(target, ast.Attribute):
             self._store_attribute(target, owner, new)
         elif not isinstance(target, ast.Subscript):

@@ -36,9 +36,10 @@ from hussar.ir.function import Value
 from hussar.tensor.builder import RUNS, State
 from hussar.tensor.graph import Strided, dense
 from hussar.types.arrays import Array
-from hussar.types.containers import Container
+from hussar.types.containers import ELSEWHERE, Container, ListOf
 from hussar.types.core import BOOL, INT, NONE, Constant, Number, PyObject, Static, TupleOf, Type
 from hussar.types.joins import UNBOUND, MaybeUnbound
+from hussar.types.lasting import Instance, reachable
 from hussar.types.unions import NumberUnion, class_of, union_of
 
 _STARTS = {operator.add: 0, operator.mul: 1, operator.xor: 0}  # the others may repeat the value so far
@@ -78,15 +79,24 @@ def _check_exits(body: Sequence[ast.stmt]) -> None:
 
 def _may_reshape(piece: Specialisation) -> bool:
     """Whether it may change what a container from outside is made of, which two threads must not do at once."""
-    shared = {each for type in piece.types for each in type.walk() if isinstance(each, Container)}
-    steps = [step for each in (piece, *typed.reachable_from(piece)) for step in each.steps] if shared else []
-    changed = [
-        operand.type
-        for step in steps
-        if isinstance(step, typed.Compute) and step.role.keeps
-        for operand in step.operands[:1]
-    ]
-    return any(isinstance(type, Container) and (type in shared or not type.origins) for type in changed)
+    steps = [step for each in (piece, *typed.reachable_from(piece)) for step in each.steps]
+    keeping = [step for step in steps if isinstance(step, typed.Compute) and step.role.keeps]
+    if any(step.role.shares for step in keeping):
+        return True
+    shared = {each for each in reachable(piece.types) if isinstance(each, Container | Instance)}
+    changed = [operand.type for step in keeping for operand in step.operands[:1]]
+    return any(type in shared or any(_may_be(type, each) for each in shared) for type in changed)
+
+
+def _may_be(type: Type, shared: Type) -> bool:
+    """Whether a container of this type may be a shared one, or the entries of one."""
+    if not (isinstance(type, Container) and isinstance(shared, Container)):
+        return False
+    if isinstance(type, ListOf) and not isinstance(shared, ListOf):
+        return not (type.origins or type.lasts)
+    if type.origins and ELSEWHERE not in type.origins:
+        return bool(type.origins & shared.origins)
+    return [item and item.parts for item in type.items] == [item and item.parts for item in shared.items]
 
 
 def parallel_loop(site: Expressions, node: ast.For, iterable: Operand) -> bool:

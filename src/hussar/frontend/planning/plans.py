@@ -23,8 +23,9 @@ class ArrayPlan(NamedTuple):
 class ArrayPlans:
     """Plans each function once, a callee before its caller. The worst is assumed of a recursive one."""
 
-    def __init__(self, is_recursive: Callable[[Specialisation], bool], drops: bool) -> None:
-        self._drops = drops
+    def __init__(self, is_recursive: Callable[[Specialisation], bool], drops: bool, lasting: bool) -> None:
+        self._drops = drops or lasting
+        self._lasting = lasting  # so that Python may change containers whenever it is called
         self._dropping: dict[Specialisation, bool] = {}
         self._is_recursive = is_recursive
         self._plans: dict[Specialisation, ArrayPlan] = {}
@@ -41,7 +42,9 @@ class ArrayPlans:
     def _may_drop(self, step: Step) -> bool:
         """Whether the step may give up a reference that a container held."""
         if not isinstance(step, typed.Call):
-            return isinstance(step, typed.Compute) and (step.role.drops or step.runs is not None)
+            if not isinstance(step, typed.Compute):
+                return False
+            return step.role.drops or step.runs is not None or (self._lasting and step.clobbers)
         if step.callee not in self._dropping:
             self._dropping[step.callee] = self._is_recursive(step.callee) or any(map(self._may_drop, step.callee.steps))
         return self._dropping[step.callee]

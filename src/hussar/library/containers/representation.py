@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from hussar.frontend.emitting.box import Boxer
+from hussar.frontend.emitting.emitter import COUNTED, HOME, LASTING
 from hussar.frontend.emitting.objects import ObjectBuilder
 from hussar.frontend.emitting.representation import represents
 from hussar.frontend.emitting.unbox import Unboxer
@@ -29,6 +30,7 @@ from hussar.types import object_layout
 from hussar.types.containers import Container, DictOf, ListOf, SetOf
 from hussar.types.core import NONE, TupleOf, Type
 from hussar.types.guards import Guard
+from hussar.types.lasting import any_lasts
 
 
 def _layout(type: Container) -> tuple[Type | None, Type | None, int]:
@@ -199,6 +201,11 @@ class Reflection:
         b.place(after)
 
 
+def _new_reference(b: ObjectBuilder, boxed: Value) -> Value:
+    b.perform("Py_IncRef", boxed)  # which passes over NULL
+    return boxed
+
+
 def _slots_of_set(b: ObjectBuilder, boxed: Value) -> Value:
     from hussar.library.containers.set_layout import SET_MASK
 
@@ -211,14 +218,14 @@ class ContainerRepresentation(WordsRepresentation):
         b, done = boxer.b, Block(I64)
         block = b.op(ops.AND, next(boxer.values), -2)
         if boxer.final:
-            b.proceed_if(b.op(ops.EQ, existing := b.field(block, OBJECT), 0), known := Block())
+            is_own = b.op(ops.NE, b.field(block, HOME), LASTING)  # one that lasts may change again
+            b.proceed_if(b.op(ops.EQ, existing := b.pick(is_own, b.field(block, OBJECT), 0), 0), known := Block())
         if isinstance(type, DictOf):
             made = _new_dict(boxer, block, type)
         else:
             made = _new_set(boxer, block, type) if isinstance(type, SetOf) else _contents(boxer, block, type)
         if boxer.final:
-            b.perform("Py_IncRef", made)
-            b.set_field(block, OBJECT, made)
+            b.when(is_own, lambda: b.set_field(block, OBJECT, _new_reference(b, made)))
             b.jump(done, made)
             b.place(known)
             made = boxer.new_reference(existing)
@@ -240,6 +247,8 @@ class ContainerRepresentation(WordsRepresentation):
         is_hashed = isinstance(type, SetOf) and slot is not None
         length = _slots_of_set(b, boxed) if is_hashed else b.field(snapshot, object_layout.TUPLE_SIZE)
         size, pattern = (slot_size(slot), pattern_of(slot)) if slot else (8, 0)
+        if any_lasts([type]):
+            b.set_field(reflection.arena, COUNTED, b.word(LASTING))
         places = [reflection.arena, reflection.memo, reflection.chain(type)]
         record = b.invoke(f"{SHARED}reflection.enter", *places, boxed, snapshot, length, size, pattern)
         b.proceed_if(b.op(ops.NE, record, 0), reflection.failed)
@@ -250,6 +259,8 @@ class ContainerRepresentation(WordsRepresentation):
             words = unboxer._replace(within_container=True).parts(boxed_item, guard.items[0])
             for n, word in enumerate(words):
                 Element("", word.type).store(b, b.at(address, skipped + 8 * n), word, ELEMENTS)
+            if slot and any(each.lasts or isinstance(each, Container) for each in slot.walk()):
+                b.perform(f"{SHARED}slot_words.retain", reflection.arena, address, 1, size, pattern)
             return [b.op(ops.ADD, taken, 1)]
 
         def fill(k: Value, address: Value, taken: Value) -> State:

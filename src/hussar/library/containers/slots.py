@@ -91,6 +91,18 @@ def write_slot(e: Emitter, slot: Value, held: Held, item: Type) -> None:
         Element("", part.type).store(e, e.fold(ops.ADD, slot, 8 * n), part, _UNCHECKED)
 
 
+def keep_slots(e: Emitter, items: List, first: Value, count: Value | int, item: Type) -> None:
+    """Emit what must follow a store of that many items, in case the container is a lasting one."""
+    if e.lasting and item.owner_mask:
+        e.keep(items[0], first, e.fold(ops.MUL, e.word(slot_size(item)), count), pattern_of(item))
+
+
+def keep_blocks(e: Emitter, items: List) -> None:
+    """Emit what must follow a change of a container's block of slots, or of its index."""
+    if e.lasting:
+        e.keep(items[0], _word(e, items, SLOTS), 16, 0b11)
+
+
 def _strings_in(item: Type, offset: int = 0) -> Iterator[int]:
     """Yield the offset in a slot of each string in an item."""
     if isinstance(item, Str):
@@ -135,6 +147,7 @@ def put_part(site: Site, items: Operand, item: TupleOf | None, k: Operand, n: in
         held = coerce(e, held, value.type, part)
         write_slot(e, slot, held, part)
         _unpin_strings(e, slot, held, part)
+        keep_slots(e, items, slot, 1, part)
         for owner in owners_in(old, part):
             e.release(owner)
 
@@ -149,6 +162,15 @@ def new_list(site: Site, type: Container) -> Operand:
         return (owner,)
 
     return site.compute(type, emit, role=Role.KEEPS)
+
+
+def empty_like(site: Site, container: Operand) -> Operand:
+    """Make an empty container that can hold at least what the given one does. A declared item type stays as it is."""
+    type = container.type
+    assert isinstance(type, Container)
+    if not (type.lasts and all(type.items)) or type.origins:
+        type = site.container(type.__class__, [[item] if item else [] for item in type.items])
+    return new_list(site, type)
 
 
 def list_of(site: Site, items: Sequence[Operand], tag: object = None) -> Operand:
@@ -180,7 +202,8 @@ def take(site: Site, items: Operand, k: Operand) -> Operand:
 @primitive
 def like(site: Site, items: Operand) -> Operand:
     """Make an empty list that can hold at least what the given one does."""
-    return new_list(site, site.container(ListOf, [list(filter(None, [item_type(items)]))]))
+    item_type(items)
+    return empty_like(site, items)
 
 
 @primitive
@@ -203,6 +226,7 @@ def reserve(site: Site, items: Operand, wanted: Operand) -> Operand:
             words = [_word(e, items, 0), wanted, e.word(slot_size(item)), e.word(pattern)]
             grown = e.call_shared("heap.grow_list", e.use_arena(), *words)
             e.require(e.binary(ops.NE, grown, 0), OUT_OF_MEMORY, e.binary(ops.MUL, wanted, slot_size(item)))
+            keep_blocks(e, items)
 
         e.when(e.binary(ops.LT, load_word(e, items, CAPACITY_OF_LIST), wanted), grow, rare=True)
         return wanted
@@ -233,6 +257,7 @@ def put(site: Site, items: Operand, k: Operand, value: Operand, *, unpins: bool 
         write_slot(e, slot, held, item)
         if unpins:
             _unpin_strings(e, slot, held, item)
+        keep_slots(e, items, slot, 1, item)
 
     return site.store(emit, items, k, value, role=Role.KEEPS if item.holds_references else Role.PLAIN)
 
@@ -344,7 +369,12 @@ def _unpin_pieces(e: Emitter, items: List, item: Type) -> None:
     if isinstance(item.non_optional, Str):
         from hussar.library.text.characters import unpin_pieces
 
-        unpin_pieces(e, _word(e, items, 0), load_word(e, items, HAS_PIECES), slot_size(item))
+        def unpin() -> None:
+            unpin_pieces(e, _word(e, items, 0), slot_size(item))
+            length = e.binary(ops.LSHR, load_word(e, items, LENGTH), 3)
+            keep_slots(e, items, _slot(e, items, item, e.word(0)), length, item)
+
+        e.when(e.binary(ops.NE, load_word(e, items, HAS_PIECES), 0), unpin, rare=True)
 
 
 @primitive
@@ -361,6 +391,7 @@ def append_run(site: Site, items: Operand, others: Operand, start: Operand, coun
             if total is not count:
                 e.call_shared("slot_words.repeat", first, filled, wanted)
             retain_slots(e, first, total, item)
+            keep_slots(e, items, first, total, item)
 
         size = slot_size(item)
         e.when(e.binary(ops.LT, 0, total), copy)

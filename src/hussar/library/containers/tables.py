@@ -45,6 +45,7 @@ from hussar.types.core import (
     text_type,
 )
 from hussar.types.declared import EnumOf
+from hussar.types.lasting import Instance
 from hussar.types.semantics import CPYTHON
 from hussar.types.unions import NumberUnion
 from hussar.types.unsigned import UINT, is_unsigned
@@ -151,6 +152,7 @@ def reindex(site: Site, table: Operand) -> Operand:
     def emit(e: Emitter, table: slots.List) -> None:
         index = e.call_shared("tables.rebuild", e.use_arena(), _block(e, table), e.word(size))
         e.require(e.binary(ops.NE, index, 0), OUT_OF_MEMORY, e.word(size))
+        slots.keep_blocks(e, table)
 
     return site.store(emit, table, role=Role.KEEPS)
 
@@ -172,6 +174,7 @@ def resize_set(site: Site, table: Operand, least: Operand) -> Operand:
             "set_tables.resize", e.use_arena(), _block(e, table), least, e.word(size), e.word(pattern)
         )
         e.require(e.binary(ops.NE, block, 0), OUT_OF_MEMORY, e.binary(ops.MUL, least, size))
+        slots.keep_blocks(e, table)
 
     return site.store(emit, table, least, role=Role.KEEPS)
 
@@ -179,6 +182,7 @@ def resize_set(site: Site, table: Operand, least: Operand) -> Operand:
 def _dropping_keys(routine: str, site: Site, *sets: Operand) -> Operand:
     def emit(e: Emitter, *sets: slots.List) -> None:
         e.call_shared(routine, e.use_arena(), *[_block(e, each) for each in sets])
+        slots.keep_blocks(e, sets[0])
 
     entry = entry_type(table_type(sets[0]))
     return site.compute(
@@ -209,7 +213,10 @@ def _copying(copy: Callable[..., Value], site: Site, table: Operand, source: Ope
 
     def emit(e: Emitter, table: slots.List, source: slots.List) -> None:
         first = copy(e, _block(e, table), _block(e, source), e.word(slots.slot_size(entry)))
-        slots.retain_slots(e, first, e.binary(ops.LSHR, slots.load_word(e, table, LENGTH), 3), entry)
+        count = e.binary(ops.LSHR, slots.load_word(e, table, LENGTH), 3)
+        slots.retain_slots(e, first, count, entry)
+        slots.keep_slots(e, table, first, count, entry)
+        slots.keep_blocks(e, table)
 
     return site.store(emit, table, source, role=Role.KEEPS)
 
@@ -254,8 +261,8 @@ def held_as(site: Site, table: Operand, slot: Operand, x: Operand) -> Operand:
 
 @primitive
 def new_like(site: Site, table: Operand) -> Operand:
-    type = table_type(table)
-    return slots.new_list(site, site.container(type.__class__, [[item] if item else [] for item in type.items]))
+    table_type(table)
+    return slots.empty_like(site, table)
 
 
 @primitive
@@ -323,6 +330,8 @@ def digest(site: Site, key: Operand) -> Operand:
         return site.compute(INT, lambda e, x: cast(e, x, number_of(key), UINT64), key)
     if type.members:
         return site.apply(digest, key)
+    if isinstance(type, Instance):
+        return digest(site, site.apply(hash, key))  # type: ignore[no-any-return]
     if isinstance(type, EnumOf):
         return digest(site, site.items(key)[0])  # type: ignore[no-any-return]
     if text_type(type):

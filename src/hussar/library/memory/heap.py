@@ -3,7 +3,7 @@
 A block is known by the address of its data, which has a header before it. The arena lists all of its blocks, so closing
 it frees them whatever their counts: an exception leaks nothing. A block that is released goes on a ready list, by size,
 for the next allocation. One that Python is to see is given to an array object, which the block then holds a reference
-to, and which frees the memory in the end.
+to, and which frees the memory in the end. One that Python holds by a handle leaves the arena, as `lasting` describes.
 
 With HUSSAR_QUARANTINE=1 each block has pages of its own, which fault from when it is released, as does the next page.
 All numbers here are np.int64, so that nothing is checked and nothing raises.
@@ -15,10 +15,10 @@ import os
 
 import numpy as np
 
-from hussar.frontend.emitting.emitter import ARENA_BYTES, COUNT, HOME
+from hussar.frontend.emitting.emitter import ARENA_BYTES, COUNT, COUNTED, HOME, LASTING
 from hussar.frontend.emitting.emitter import OBJECT as OBJECT
 from hussar.library.memory.pages import PAGE, guarded, retire
-from hussar.library.primitives import Word, call_c, enter_python, leave_python, peek, poke
+from hussar.library.primitives import Word, add_atomically, call_c, enter_python, leave_python, peek, poke
 from hussar.support.symbol_names import HUGE_PAGES
 
 QUARANTINE = os.environ.get("HUSSAR_QUARANTINE") == "1"
@@ -29,8 +29,9 @@ CAPACITY, START, GIVEN, NEXT, LINK, READY, PATTERN, TRACED = range(OBJECT - 8, O
 HEADER, ALIGNMENT = 96, 64
 # The words of a list, and those that a dict or set adds. SLOTS and INDEX are owners.
 LENGTH, CAPACITY_OF_LIST, SLOTS, INDEX, MASK, LIVE, FILLED, LIST_BYTES = range(0, 64, 8)
-# The words of an arena: all blocks, the large ones that are ready, and the ready ones of each power of two.
-ALL, LARGE, SMALL = 0, 8, 16
+LIST_PATTERN, LIST_TRACED = 0b11100, MASK
+# The words of an arena: all blocks, the large ones that are ready, COUNTED, and the ready ones of each power of two.
+ALL, LARGE, SMALL = 0, 8, 24
 SMALLEST = 64
 LARGEST_SMALL = SMALLEST << (ARENA_BYTES - SMALL) // 8 - 1
 
@@ -80,11 +81,21 @@ def probe(size: Word) -> Word:
     return start
 
 
-def _unlink(block: Word) -> None:
+def unlink(block: Word) -> None:
     following, link = peek(block + NEXT), peek(block + LINK)
     poke(link, following)
     if following:
         poke(following + LINK, link)
+
+
+def _link(arena: Word, block: Word) -> None:
+    following = peek(arena + ALL)
+    if following:
+        poke(following + LINK, block + NEXT)
+    poke(block + NEXT, following)
+    poke(block + LINK, arena + ALL)
+    poke(arena + ALL, block)
+    poke(block + HOME, arena)
 
 
 def _ready_list(arena: Word, size: Word) -> tuple[Word, Word]:
@@ -115,24 +126,23 @@ def _add_block(arena: Word, capacity: Word, zeroed: Word) -> Word:
     while capacity > LARGEST_SMALL and peek(arena + LARGE):  # so those that are ready never add to the peak
         spare = peek(arena + LARGE)
         poke(arena + LARGE, peek(spare + READY))
-        _unlink(spare)
+        unlink(spare)
         discard(spare)
     block = obtain(capacity, zeroed)
     if block:
-        following = peek(arena + ALL)
-        if following:
-            poke(following + LINK, block + NEXT)
-        poke(block + NEXT, following)
-        poke(block + LINK, arena + ALL)
-        poke(arena + ALL, block)
-        poke(block + HOME, arena)
+        _link(arena, block)
         poke(block + COUNT, 1)
     return block
 
 
 def adopt(arena: Word, held: Word) -> Word:
-    """Return an owner that has a new reference to the object, or -1 with an exception set. NULL needs none."""
-    if held == 0:
+    """Return an owner that has a new reference to the object, or -1 with an exception set. NULL needs none.
+
+    The block of a handle, which is given as its owner, is counted once more.
+    """
+    if held & 1:
+        add_atomically(held - 1 + COUNT, 1)
+    if held == 0 or held & 1:
         return held
     block = allocate(arena, np.int64(0), np.int64(0))
     if block == 0:
@@ -153,13 +163,20 @@ def _dispose(block: Word) -> None:
 
 def _give_up(arena: Word, owner: Word, dead: Word) -> Word:
     """Drop a reference, unless it is borrowed from another thread. Return the chain of dead blocks, perhaps longer."""
-    if owner & 1 and peek(owner - 1 + HOME) == arena:
-        count = peek(owner - 1 + COUNT) - 1
-        poke(owner - 1 + COUNT, count)
-        if count == 0:
-            poke(owner - 1 + READY, dead)
-            return owner - 1
-    return dead
+    if owner & 1 == 0:
+        return dead
+    block = owner - 1
+    if peek(block + HOME) == arena:
+        count = peek(block + COUNT) - 1
+        poke(block + COUNT, count)
+        if count:
+            return dead
+    elif peek(block + HOME) == peek(arena + COUNTED) and add_atomically(block + COUNT, -1) == 1:
+        _link(arena, block)
+    else:
+        return dead
+    poke(block + READY, dead)
+    return block
 
 
 def release(arena: Word, owner: Word) -> Word:
@@ -177,7 +194,7 @@ def release(arena: Word, owner: Word) -> Word:
                     dead, at = _give_up(arena, peek(at), dead), at + size
                 first, pattern = first + 8, pattern >> 1
         if peek(block + OBJECT) or QUARANTINE:
-            _unlink(block)
+            unlink(block)
             _dispose(block)
         else:
             ready = _ready_list(arena, peek(block + CAPACITY))[0]
@@ -201,8 +218,8 @@ def new_list(arena: Word) -> Word:
     if block:
         for offset in range(0, LIST_BYTES, 8):
             poke(block + offset, 0)
-        poke(block + PATTERN, 0b11100)
-        poke(block + TRACED, MASK)
+        poke(block + PATTERN, LIST_PATTERN)
+        poke(block + TRACED, LIST_TRACED)
     return block
 
 
@@ -223,7 +240,22 @@ def grow_list(arena: Word, items: Word, wanted: Word, size: Word, pattern: Word)
     return block
 
 
+def _release_lasting(arena: Word, block: Word) -> None:
+    """Release the lasting blocks that one of the arena's refers to."""
+    pattern, words = peek(block + PATTERN), 0
+    while pattern >> words > 1:
+        words += 1
+    for n in range(peek(block + TRACED) >> 3 if pattern else 0):
+        owner = peek(block + 8 * n)
+        if pattern >> n % np.int64(words) & owner & 1 and peek(owner - 1 + HOME) == LASTING:
+            call_c("hussar.heap.release", arena, owner)
+
+
 def close(arena: Word) -> Word:
+    block = peek(arena + ALL) if peek(arena + COUNTED) else 0
+    while block:  # those that join meanwhile come before it
+        _release_lasting(arena, block)
+        block = peek(block + NEXT)
     block = peek(arena + ALL)
     while block:
         following = peek(block + NEXT)

@@ -26,6 +26,7 @@ from hussar.support.symbol_names import NOTHING
 from hussar.tuples import NamedTuple
 from hussar.types.core import NONE, Static, TupleOf, Type
 from hussar.types.guards import usual_guard
+from hussar.types.lasting import any_lasts
 
 
 class PythonCall(NamedTuple):
@@ -82,6 +83,7 @@ def call_python(
     require_boxable(arguments.type.items)
     call = PythonCall(function, arguments.type, tuple(map(sys.intern, keywords)), result, exact)
     role = Role.KEEPS if arguments.type.holds_references or result.holds_references else Role.PLAIN
+    role = Role.SHARES if any_lasts([arguments.type, result]) else role
     return site.compute(result, call.emit, arguments, role=role, writes=writes, clobbers=stores)
 
 

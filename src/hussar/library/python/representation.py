@@ -152,7 +152,7 @@ class WordsRepresentation(Representation):
         return [held[-1]]
 
     def coerce(self, e: Emitter, held: Words, source: Type, target: RefCounted) -> Words:
-        assert source.__class__ is target.__class__
+        assert source.parts == target.parts
         return held
 
 

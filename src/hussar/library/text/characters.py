@@ -178,11 +178,8 @@ def unpin(e: Emitter, words: Value, owner: Value) -> None:
         e.when(e.binary(ops.NE, e.binary(ops.AND, owner, 1), 0), test_block)
 
 
-def unpin_pieces(e: Emitter, items: Value, has_pieces: Value, size: int) -> None:
-    def call() -> None:
-        e.call_shared("texts.unpin_pieces", e.use_arena(), items, e.word(size), *_latin(e))
-
-    e.when(e.binary(ops.NE, has_pieces, 0), call, rare=True)
+def unpin_pieces(e: Emitter, items: Value, size: int) -> None:
+    e.call_shared("texts.unpin_pieces", e.use_arena(), items, e.word(size), *_latin(e))
 
 
 def _latin(e: Emitter) -> tuple[Value, Value]:

@@ -29,6 +29,7 @@ from hussar.frontend.registry import GENERATOR_OBJECT, REGISTRY
 from hussar.frontend.syntax.unsupported import unsupported
 from hussar.runtime.dispatch.binding import ArgumentSource, Binder, CallShape, Default
 from hussar.runtime.dispatch.fallback import MOST_COPIED, TOO_LARGE, Fallback
+from hussar.runtime.dispatch.handles import as_given, filled_in, plain_signature, settle
 from hussar.runtime.dispatch.vectorcall import callable_at, set_entry
 from hussar.runtime.globals.watch import globals_guard_address, watch
 from hussar.support.argument_guards import as_expected, guard_of, has_containers
@@ -38,6 +39,7 @@ from hussar.targets import host_target, target_named
 from hussar.tuples import NamedTuple
 from hussar.types.core import Type
 from hussar.types.guards import Guard
+from hussar.types.lasting import is_untyped
 from hussar.types.semantics import CPYTHON
 
 if TYPE_CHECKING:
@@ -82,6 +84,7 @@ class KernelTable:
         self.entry_points: dict[tuple[Type, ...], object] = {}  # dispatchers that have adopted one of the kernels
         self._provider = CodeProvider(in_memory)
         self._results: dict[tuple[Type, ...], Type | None] = {}  # of declared signatures
+        self._item_types: dict[tuple[Type, ...], Sequence[Type]] = {}  # see `_filled_in`
         self._binder = Binder(function)
         self._entries: dict[tuple[CallShape, tuple[Guard, ...]], _Entry] = {}
         self._constants: dict[tuple[Guard, ...], frozenset[int]] = {}  # see `hussar.support.string_constants`
@@ -176,6 +179,11 @@ class KernelTable:
             if dispatcher.closed:
                 raise no_match(self.function.__name__, dispatcher.declared, f": {error.problem}") from None
             raise
+        if any(is_untyped(guard.type) for guard in guards):
+            for source, type in zip(sources, self._filled_in(dispatcher, guards), strict=True):
+                settle(_value(source, values), type)
+            if any(guard_of(_value(x, values), "", widens) != each for x, each in zip(sources, guards, strict=True)):
+                return self._prepare_native(dispatcher, shape, args, kwargs)
         with COMPILING:
             self._provider.refresh(self._forget)
             try:
@@ -199,6 +207,16 @@ class KernelTable:
                     values[number] = as_expected(values[number], item)
         keywords = dict(zip(shape.keywords, values[shape.positional :], strict=True))
         return callable_at(entry.native.address, entry), values[: shape.positional], keywords
+
+    def _filled_in(self, dispatcher: Any, guards: tuple[Guard, ...]) -> Sequence[Type]:
+        """Return the arguments' types, with item types for the typed containers that have none yet."""
+        types = tuple([guard.type for guard in at_run_time(guards)])
+        if dispatcher.declared and (declared := choose_signature(dispatcher, types)):
+            return declared.parameters
+        with self.compiling(types):
+            if types not in self._item_types:
+                self._item_types[types] = filled_in(self.function, types, self.options)
+            return self._item_types[types]
 
     def _add_further_refusals(self, error: CompileError, types: Sequence[Type]) -> None:
         from hussar.frontend.refusals import further_refusals
@@ -225,6 +243,8 @@ class KernelTable:
 
     def declare(self, dispatcher: Any, signatures: Sequence[Declared], at_once: bool = True) -> None:
         """Compile all the signatures, or none. They are declared first, as a recursive call must find them."""
+        if self.options.semantics is CPYTHON:
+            signatures = list(map(plain_signature, signatures))
         for each in signatures:
             if len(each.parameters) != len(self._binder.names):
                 name, count = self.function.__qualname__, len(self._binder.names)
@@ -266,7 +286,7 @@ class KernelTable:
 
     def _forget(self) -> None:
         self.kernels, self._entries, self._constants, self._forwarded = {}, {}, {}, {}
-        self._newest, self.entry_points = None, {}
+        self._newest, self.entry_points, self._item_types = None, {}, {}
 
     def _install(self, dispatcher: Any) -> None:
         """Point the dispatcher at the newest entry, through the globals guard if the code has read any global."""
@@ -330,6 +350,9 @@ class KernelTable:
     ) -> _Entry:
         types = tuple([guard.type for guard in guards])
         declared = choose_signature(dispatcher, list(map(_known_type, sources, types))) if dispatcher.declared else None
+        if declared:
+            declared = declared._replace(parameters=tuple(map(as_given, declared.parameters, types)))
+            self._results.setdefault(declared.parameters, declared.result)
         with self.compiling(types):
             if entry := self._entries.get((shape, guards)):
                 return entry

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from types import GeneratorType
 from typing import Any
 
@@ -17,7 +17,7 @@ import numpy as np
 
 from hussar.driver.symbols import address_of
 from hussar.errors import CompileError
-from hussar.frontend.emitting.emitter import ARENA_BYTES, Emitter
+from hussar.frontend.emitting.emitter import ARENA_BYTES, COUNTED, LASTING, Emitter
 from hussar.frontend.emitting.representation import Held, as_tuple
 from hussar.frontend.inference.generators import resumption
 from hussar.frontend.options import Options
@@ -25,7 +25,7 @@ from hussar.frontend.reads import RECORD, Read
 from hussar.frontend.site import Generator, Site, pack
 from hussar.frontend.typed import Operand, Role
 from hussar.ir import ops
-from hussar.ir.function import Value
+from hussar.ir.function import Access, Value
 from hussar.library.containers.slots import read_slot, write_slot
 from hussar.library.python.calls import PythonCall, call_python, require_boxable
 from hussar.runtime.dispatch.dispatcher import Dispatcher, decorate
@@ -38,9 +38,11 @@ from hussar.types.buffers import Buffer
 from hussar.types.callables import SelfTyping
 from hussar.types.containers import Container
 from hussar.types.core import BOOL, INT, NONE, Compound, OptionalOf, PyObject, TupleOf, Type, Virtual
+from hussar.types.lasting import any_lasts
 
 _LAYOUT, _STATE = ARENA_BYTES, ARENA_BYTES + 8
 _BYTES = 8192
+_WORDS = Access("slots")  # as `write_slot` stores them
 _CHANGED = ErrorTemplate(
     RuntimeError, ("a global or an argument that this compiled generator has used has changed. Make a new generator",)
 )
@@ -52,6 +54,7 @@ _containers: dict[int, SharedContainers] = {}
 class _StateLayout(NamedTuple):
     number: int
     array_owners: list[int]  # the words of the memory that are the owners of arrays
+    owners: list[int]  # those that are any owners
     hides_arrays: bool
     shares: bool  # whether the generator may keep a container that it yields
 
@@ -68,7 +71,17 @@ def for_python(site: Site, generator: Operand) -> Operand:
 
 def _has_container(type: Type) -> bool:
     inner = type.items if isinstance(type, Compound) else [type.item] if isinstance(type, OptionalOf) else []
-    return isinstance(type, Container | Buffer) or any(map(_has_container, inner))
+    return (isinstance(type, Container | Buffer) and not type.lasts) or any(map(_has_container, inner))
+
+
+@cache
+def _heap_routine(name: str, words: int) -> Callable[..., object]:
+    return ctypes.PYFUNCTYPE(*[ctypes.c_int64] * (1 + words))(address_of(f"{SHARED}heap.{name}"))
+
+
+def _owners_in(state: Type) -> list[int]:
+    mask = state.owner_mask
+    return [_STATE // 8 + n for n in range(mask.bit_length()) if mask >> n & 1]
 
 
 class _Runner(SelfTyping):
@@ -79,7 +92,7 @@ class _Runner(SelfTyping):
         self._global_arrays: dict[object, Read] = {}  # the reads of globals that hold arrays
 
     def run(self, *arguments: object) -> Iterator[object]:
-        step, close = self._routines
+        step, close = self._step, _heap_routine("close", 1)
         memory = (ctypes.c_int64 * (_BYTES // 8))()
         address, arrays, table = ctypes.addressof(memory), HeldArrays(), step._kernel_table()
         containers = _containers[address] = SharedContainers()
@@ -105,15 +118,17 @@ class _Runner(SelfTyping):
             containers.update(None)
         finally:
             del _containers[address]
+            if memory[COUNTED // 8] and (number := memory[_LAYOUT // 8]):
+                for n in self._layouts[number - 1].owners:
+                    _heap_routine("release", 2)(address, memory[n])
             close(address)
 
     @cached_property
-    def _routines(self) -> tuple[Dispatcher[..., bool], Callable[[int], object]]:
+    def _step(self) -> Dispatcher[..., bool]:
         def step(address: int, arguments: object) -> Any:
             return self(address, arguments)
 
-        close = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64)(address_of(f"{SHARED}heap.close"))
-        return decorate(step, Options()), close
+        return decorate(step, Options())
 
     def typed_call(self, site: Site, operands: Sequence[Operand], keywords: Mapping[str, Operand]) -> Operand:
         address, arguments = operands
@@ -133,9 +148,14 @@ class _Runner(SelfTyping):
                 e.set_field(address, _LAYOUT, e.word(layout))
                 write_slot(e, e.at(address, _STATE), start, state)
 
+            if e.lasting:
+                e.set_field(address, COUNTED, e.word(LASTING))
             e.when(e.binary(ops.EQ, e.field(address, _LAYOUT), 0), begin)
             e.require(e.binary(ops.EQ, e.field(address, _LAYOUT), layout), _CHANGED)
-            return read_slot(e, e.at(address, _STATE), state)
+            held = read_slot(e, e.at(address, _STATE), state, _WORDS)
+            for n in _owners_in(state) if e.lasting else ():  # which the step owns now, and releases if it raises
+                e.store(e.at(address, 8 * n), e.word(0), _WORDS)
+            return held
 
         item = self.maker.options.semantics.at_run_time(steps.item)
         hand_over = PythonCall(_items.__setitem__, TupleOf((INT, self.maker.options.semantics.boxed(item))))
@@ -152,12 +172,15 @@ class _Runner(SelfTyping):
 
         before = site.compute(state, take_state, address, steps.start, role=Role.KEEPS)
         pair = steps.advance(site, before)
-        return site.compute(BOOL, put_state, address, before if shared else Operand(NONE), pair, role=Role.KEEPS)
+        role = Role.SHARES if any_lasts([item]) else Role.KEEPS
+        return site.compute(BOOL, put_state, address, before if shared else Operand(NONE), pair, role=role)
 
     def _layout_of(self, state: Type, shares: bool) -> _StateLayout:
         if state not in self._by_type:
             owners = list(array_owners(state, _STATE // 8))
-            self._layouts.append(_StateLayout(len(self._layouts) + 1, owners, hides_arrays(state), shares))
+            self._layouts.append(
+                _StateLayout(len(self._layouts) + 1, owners, _owners_in(state), hides_arrays(state), shares)
+            )
             self._by_type[state] = self._layouts[-1]
         return self._by_type[state]
 

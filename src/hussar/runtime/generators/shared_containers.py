@@ -21,7 +21,9 @@ _ADVICE = "Yield a copy of it, made with list(), dict() or set()"
 
 
 def _containers(type: Type | None, depth: int = 0) -> Iterator[tuple[Container, int]]:
-    """Yield each container in the type, with the number of containers around it."""
+    """Yield each container in the type, with the number of containers around it. Python shares a typed one."""
+    if type and type.lasts:
+        return
     if isinstance(type, Container):
         yield type, depth
     if isinstance(type, Compound | Container):
@@ -54,7 +56,7 @@ def shared_origins(item: Type, state: Type) -> frozenset[Hashable]:
 
 def each_container(e: Emitter, held: Held, type: Type, visit: Callable[[Held, Container], object]) -> None:
     """Emit a visit of each outermost container in the value, unless it is None at run time."""
-    if isinstance(type, Container):
+    if isinstance(type, Container) and not type.lasts:
         visit(held, type)
     elif isinstance(type, OptionalOf) and any(_containers(type)):
         flag, present = as_tuple(held)

@@ -9,6 +9,7 @@ from hussar.types import core
 from hussar.types.arrays import Array
 from hussar.types.containers import DictOf, ListOf, SetOf
 from hussar.types.declared import EnumOf, NamedTupleOf, StructuredArray
+from hussar.types.lasting import Instance, TypedDictOf, TypedListOf
 from hussar.types.pointers import Pointer
 
 _ROWS: dict[str, tuple[type, Callable[[Any], tuple[object, ...]]]] = {
@@ -26,6 +27,9 @@ _ROWS: dict[str, tuple[type, Callable[[Any], tuple[object, ...]]]] = {
     "list": (ListOf, lambda x: (x.items,)),
     "dict": (DictOf, lambda x: (x.items,)),
     "set": (SetOf, lambda x: (x.items,)),
+    "typed list": (TypedListOf, lambda x: (x.items,)),
+    "typed dict": (TypedDictOf, lambda x: (x.items,)),
+    "fields": (Instance, lambda x: (x.definition,)),
     "str": (core.Str, lambda x: ()),
     "bytes": (core.Bytes, lambda x: ()),
 }

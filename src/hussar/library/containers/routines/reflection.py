@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from hussar.frontend.emitting.emitter import COUNT
 from hussar.library.containers.routines.set_tables import FINGER
-from hussar.library.memory.heap import LENGTH, LIVE, OBJECT, SLOTS
+from hussar.library.memory.heap import LENGTH, LIVE, OBJECT, PATTERN, SLOTS, TRACED
 from hussar.library.primitives import Word, call_c, peek, poke
 from hussar.types.object_layout import LIST_ITEMS
 
 # A record's words. The copy of the slots follows them. SNAPSHOT is a list of the items, until they have been taken.
-EARLIER, BLOCK, SNAPSHOT, CHAIN, OLD_LENGTH, OLD_FINGER, BYTES, COPY = range(0, 64, 8)
+OWNER, EARLIER, BLOCK, SNAPSHOT, CHAIN, OLD_LENGTH, OLD_FINGER, BYTES, COPY = range(0, 72, 8)
 # The memo is a dict of the records by their containers, and then whether a container was entered under two types.
 HAS_CLASH = 8
 
@@ -42,19 +41,19 @@ def enter(
     if first and first != record and peek(first + CHAIN) != chain:
         poke(memo + HAS_CLASH, 1)  # no error yet, as the arguments may turn out to be for another entry
     elif first != record:
-        if first:
-            poke(peek(first + BLOCK) + COUNT, peek(peek(first + BLOCK) + COUNT) + 1)
         return first
     block = call_c("hussar.heap.new_list", arena)
     if not block or (length and not call_c("hussar.heap.grow_list", arena, block, length, size, pattern)):
         return call_c("PyErr_NoMemory")
     if length:
         call_c("memset", peek(block + SLOTS) - 1, 0, length * size)
-    poke(block + COUNT, 2)  # the record's, and its user's
     poke(block + OBJECT, call_c("Py_NewRef", container))
     poke(block + LENGTH, length << 3)
     poke(block + LIVE, length)
     poke(record + EARLIER, peek(chain))
+    poke(record + OWNER, block + 1)
+    poke(record + PATTERN, 0b11)
+    poke(record + TRACED, 8)
     poke(record + BLOCK, block)
     poke(record + SNAPSHOT, snapshot)
     poke(record + CHAIN, chain)

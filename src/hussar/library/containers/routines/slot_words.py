@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from hussar.frontend.emitting.emitter import COUNT, HOME
-from hussar.library.primitives import Word, call_c, peek, poke
+from hussar.frontend.emitting.emitter import COUNT, COUNTED, HOME
+from hussar.library.primitives import Word, add_atomically, call_c, peek, poke
 
 
 def retain(arena: Word, first: Word, length: Word, size: Word, pattern: Word) -> Word:
@@ -14,6 +14,8 @@ def retain(arena: Word, first: Word, length: Word, size: Word, pattern: Word) ->
                 owner = peek(first + k * size)
                 if owner & 1 and (arena == 0 or peek(owner - 1 + HOME) == arena):
                     poke(owner - 1 + COUNT, peek(owner - 1 + COUNT) + 1)
+                elif owner & 1 and peek(owner - 1 + HOME) == peek(arena + COUNTED):
+                    add_atomically(owner - 1 + COUNT, 1)
         first, pattern = first + 8, pattern >> 1
     return 0
 
