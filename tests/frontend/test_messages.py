@@ -57,7 +57,6 @@ REFUSED = [
     ("return (x, None) < (2, None)", "(x, None) < (2, None)", "tuple[int, None] <", "have no order"),
     ("return math.sine(x)", "math.sine", "math has no attribute `sine`", ""),
     ("return math.sin(x, x)", "math.sin(x, x)", "math.sin(int, int)", "It takes 1 argument."),
-    ("return np.sqrt(np.int8(x))", "np.sqrt(np.int8(x))", "np.sqrt(np.int8)", "float16"),
     ("return max(x)", "max(x)", "max(int) is not supported", "Ranges, tuples, containers"),
     ("return x is 1.5 * x", "x is 1.5 * x", "int is float", "Compare numbers with =="),
     ("return x(1)", "x(1)", "int cannot be called", ""),
@@ -88,7 +87,7 @@ def test_refusal(body, marked, problem, advice):
     [
         (frozenset(), "values of type frozenset"),
         (np.poly1d([1, 2]), "values of type poly1d"),
-        (np.ones(1, np.float16), "dtype float16"),
+        (np.ones(1, object), "dtype object"),
         (np.ones(1, np.dtype(float).newbyteorder()), "foreign byte order"),
         (np.ma.ones(1), "MaskedArray is a subclass of ndarray"),
     ],

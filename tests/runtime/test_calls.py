@@ -141,7 +141,7 @@ def test_equal_strings_share_an_entry(monkeypatch):
     ("value", "error", "message"),
     [
         (np.ones(3, np.dtype(float).newbyteorder()), hussar.CompileError, "byte order"),
-        (np.ones(3, np.float16), hussar.CompileError, "float16"),
+        (np.ones(3, object), hussar.CompileError, "object"),
         (np.ma.array([1.0, 2.0], mask=[0, 1]), hussar.CompileError, "MaskedArray"),
         (frozenset(), hussar.CompileError, "frozenset"),
         ((1.0,) * 1001, hussar.CompileError, "more than 1000 items"),

@@ -85,7 +85,7 @@ def add_function(image: Image, name: str, jitted: Jitted) -> object:
 def _are_apart(a: Declared, b: Declared) -> bool:
     """Return whether no call fits both signatures."""
     return any(
-        isinstance(x, Array) and isinstance(y, Array) and (x.element, x.ndim) != (y.element, y.ndim)
+        isinstance(x, Array) and isinstance(y, Array) and (x.dtype, x.ndim) != (y.dtype, y.ndim)
         for x, y in zip(a.parameters, b.parameters, strict=True)
     )
 

@@ -20,19 +20,14 @@ from hussar.types.callables import TypeObject
 from hussar.types.containers import Container
 from hussar.types.core import Compound, Constant, Number, RefCounted, Static, Type, is_complex, text_type
 from hussar.types.declared import EnumOf, NamedTupleOf, StructuredArray, declared_by
+from hussar.types.encoded import Chars, Half, Time
 from hussar.types.lasting import Instance
 from hussar.types.pointers import Pointer
 from hussar.types.unsigned import UnsignedInt
 
 _SEEING_NONE = (operator.eq, operator.ne, operator.truth)
-_SEEING_ALL = (
-    Instance,
-    NamedTupleOf,
-    EnumOf,
-    StructuredArray,
-    Pointer,
-    UnsignedInt,
-)  # whose handlers see every operation
+# The classes whose handlers see every operation on one of their values, or on an array of them.
+_SEEING_ALL = (Instance, NamedTupleOf, EnumOf, StructuredArray, Pointer, UnsignedInt, Time, Half, Chars)
 
 
 class Candidate(NamedTuple):
@@ -57,7 +52,8 @@ def candidates(key: object, types: Sequence[Type], keyword_types: Sequence[Type]
     if isinstance(key, TypeObject) and (handler := REGISTRY.find((key.__class__, CALL))):
         yield Candidate(handler, takes_key=True)
     families = [family_of(type) for type in (*types, *keyword_types)]
-    for family in dict.fromkeys([declared_by(key), *families]):
+    elements = [array.scalar.__class__ for type in types if isinstance(array := type.non_optional, Array)]
+    for family in dict.fromkeys([declared_by(key), *families, *elements]):
         if family in _SEEING_ALL and (handler := REGISTRY.find((family, ANY_KEY))):
             yield Candidate(handler, takes_key=True)
     if Array in families and goes_by_element(key) and (handler := REGISTRY.find((Array, ANY_KEY))):

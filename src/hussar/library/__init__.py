@@ -37,6 +37,7 @@ from hussar.types.core import (
     Virtual,
 )
 from hussar.types.declared import EnumOf, NamedTupleOf, StructuredArray
+from hussar.types.encoded import Chars, Half, Time
 from hussar.types.lasting import Instance, TypedContainer
 from hussar.types.pointers import Pointer
 from hussar.types.unions import NumberUnion
@@ -72,6 +73,8 @@ HOMES = {
     "hussar.library.numpy.sorting": "numpy, attributes",
     "hussar.library.numpy.linear": "numpy",
     "hussar.library.numpy.ufunc_methods": "numpy",
+    "hussar.library.encoded.times": "numpy",
+    "hussar.library.encoded.halves": "numpy",
     "hussar.library.containers.heaps": "heapq, bisect",
     "hussar.library.python.clocks": "time",
     "hussar.library.threads.handlers": f"hussar, {COMBINE}",
@@ -108,6 +111,9 @@ TYPES: dict[object, TypeModules] = {
     NamedTupleOf: TypeModules("hussar.library.containers.named_tuples", "hussar.library.containers.named_tuples"),
     EnumOf: TypeModules("hussar.library.python.enums", "hussar.library.python.enums"),
     StructuredArray: TypeModules("hussar.library.structs.representation", "hussar.library.structs.handlers"),
+    Time: TypeModules("hussar.library.encoded.representation", "hussar.library.encoded.times"),
+    Half: TypeModules("hussar.library.encoded.representation", "hussar.library.encoded.halves"),
+    Chars: TypeModules("hussar.library.encoded.representation", "hussar.library.encoded.strings"),
     CFunction: TypeModules("hussar.library.python.representation", "hussar.library.foreign.c_calls"),
     Pointer: TypeModules("hussar.library.foreign.pointers", "hussar.library.foreign.pointers"),
 }

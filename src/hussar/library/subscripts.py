@@ -15,13 +15,14 @@ from hussar.frontend.typed import Emit, Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Access, Value
 from hussar.library.keys import GET_SELECTION, SET_SELECTION, delegate
-from hussar.library.numbers.representation import as_element, as_index
+from hussar.library.numbers.representation import as_element, as_index, is_scalar_for
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.builder import known
 from hussar.tensor.graph import Item, Node, Strided
 from hussar.types.arrays import Array
 from hussar.types.core import INT, NONE, Constant, Number, OptionalOf, Static, TupleOf, Type, Virtual
 from hussar.types.declared import EnumOf
+from hussar.types.encoded import Half, ScalarType, Time
 from hussar.types.unions import NumberUnion
 
 _CHECKED = Access("array", bounded=True)
@@ -94,7 +95,7 @@ def part_of(site: Site, container: Operand, type: Array, indices: Sequence[Opera
         return part
 
     if count == type.ndim:
-        return site.compute(type.element, emit, container, *indices, role=Role.PICKS)
+        return site.compute(type.scalar, emit, container, *indices, role=Role.PICKS)
     order = type.order.of_view(range(count, type.ndim))
     part = Array(type.dtype, type.ndim - count, "C" if type.layout == "C" else "A", type.writable, True, order)
     return site.compute(part, emit, container, *indices, role=Role.VIEWS)
@@ -169,7 +170,7 @@ def _set(site: Site, container: Operand, index: Operand, value: Operand, /) -> O
         raise NotApplicable("Only an array's elements can be assigned.")
     indices = _integer_indices(site, type, index)
     check_writable(site, container)
-    if indices is None or len(indices) < type.ndim or not isinstance(value.type, Number | Constant):
+    if indices is None or len(indices) < type.ndim or not is_scalar_for(value, type.scalar):
         return delegate(SET_SELECTION, site, container, index, value)
 
     def locate(e: Emitter, array: Strided, *given: Value) -> Value:
@@ -177,7 +178,7 @@ def _set(site: Site, container: Operand, index: Operand, value: Operand, /) -> O
 
     address = site.compute(INT, locate, container, *indices)
     # NumPy stores its own scalars in signed arrays by way of a Python int, and casts them for all others.
-    item = as_element(site, value, type.element, type.element.kind != "int")
+    item = as_element(site, value, type.scalar, type.scalar.kind != "int")
     return site.store(lambda e, array, *rest: array.element.store(e, *rest, _CHECKED), container, address, item)
 
 
@@ -187,9 +188,11 @@ def array_type(operand: Operand) -> Array:
     return operand.type
 
 
-def _element(operand: Operand) -> Number:
+def _element(operand: Operand) -> ScalarType:
     """Return the element type of an array or of a NumPy scalar."""
-    number = operand.type.element if isinstance(operand.type, Array) else number_of(operand)
+    if isinstance(operand.type, Time | Half):
+        return operand.type
+    number = operand.type.scalar if isinstance(operand.type, Array) else number_of(operand)
     if number.python:
         raise NotApplicable
     return number

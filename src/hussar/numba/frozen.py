@@ -52,7 +52,7 @@ def _array(original: np.ndarray[Any, Any], site: Site) -> Operand:
     copy.flags.writeable = False
     type = typeof(copy)
     assert isinstance(type, Array)
-    copy = _COPIES.setdefault((type, copy.shape, blake2b(copy.ravel("A").data).digest()), copy)
+    copy = _COPIES.setdefault((type, copy.shape, blake2b(copy.tobytes("A")).digest()), copy)
 
     def emit(e: Emitter) -> Strided:
         owner, shape = e.address_of(copy), list(map(e.word, copy.shape))

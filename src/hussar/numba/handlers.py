@@ -22,6 +22,7 @@ from hussar.numba.overload_table import CONSTRUCTORS, OVERLOADS
 from hussar.numba.special import literal_unroll, literally
 from hussar.types.arrays import Array
 from hussar.types.core import INT, NONE, Constant, Number, TupleOf, Type
+from hussar.types.encoded import Encoded
 from hussar.types.lasting import TypedContainer
 
 _ON_NUMBERS = OPERATORS | FUNCTIONS
@@ -46,6 +47,10 @@ def built_in(key: object, types: Sequence[Type]) -> Handler | None:
         from hussar.numba import typed_handlers
 
         return typed_handlers.MAKERS[key] if key in _MAKERS else typed_handlers.handler_on(key, types[0])
+    if any(isinstance(type.scalar if isinstance(type, Array) else type, Encoded) for type in types):
+        from hussar.numba import encoded
+
+        return encoded.handler_for(key, types)
     if not types or not all(isinstance(type, Number | Constant | Array) for type in types):
         return None
     whole = any(isinstance(type, Array) for type in types)

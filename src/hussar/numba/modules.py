@@ -10,7 +10,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from hussar.frontend.declarations.type_objects import Signature, as_dtype, from_dtype, typeof
+from hussar.frontend.declarations.type_objects import NPDatetime, NPTimedelta, Signature, as_dtype, from_dtype, typeof
 from hussar.frontend.syntax import exec_sources
 from hussar.numba import classes, config, decorators, errors, extending, special, structref, threads, typed, types
 from hussar.numba.refused import PACKAGE, Refused, ignoring, refusing
@@ -51,6 +51,7 @@ _TREE: dict[str, ModuleType | dict[str, Any] | tuple[str, ...]] = {
         "from_dtype": from_dtype,
         "is_nonelike": lambda type: type is None or isinstance(type, types.NoneType | types.Omitted),
     },
+    "np.types": {"NPDatetime": NPDatetime, "NPTimedelta": NPTimedelta},
     "np.ufunc": {},
     **{f"np.ufunc.{name}": {} for name in ("dufunc", "gufunc", "workqueue")},
     "np.ufunc.parallel": threads,

@@ -22,6 +22,7 @@ from hussar.numba.overload_table import OVERLOADS
 from hussar.numba.scalars import RAISING, numpy_number, python_number
 from hussar.types.containers import Container
 from hussar.types.core import Compound, Constant, Number, OptionalOf, Type
+from hussar.types.encoded import Chars
 from hussar.types.semantics import Semantics
 from hussar.types.typeof import typeof
 
@@ -73,6 +74,8 @@ class NumbaSemantics(Semantics):
     def boxed(self, type: Type) -> Type:
         if type.lasts:
             return type
+        if isinstance(type, Chars):
+            return Chars(type.name, python=True).with_items(type.items)
         if isinstance(type, Compound):
             return type.with_items(tuple(map(self.boxed, type.items)))
         if isinstance(type, Container):

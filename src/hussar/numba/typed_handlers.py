@@ -23,9 +23,10 @@ from hussar.numba.casts import call_routine
 from hussar.numba.errors import NumbaTypeSafetyWarning
 from hussar.support.error_templates import ErrorTemplate
 from hussar.support.matching import cost_of
-from hussar.types.arrays import Array, element_of
+from hussar.types.arrays import Array, scalar_of
 from hussar.types.containers import Container, DictOf, ListOf
-from hussar.types.core import INEXACT, NONE, STR, Number, Static, TupleOf, Type
+from hussar.types.core import INEXACT, NONE, STR, Number, Static, Str, TupleOf, Type
+from hussar.types.encoded import Chars
 from hussar.types.lasting import TypedDictOf, TypedListOf, is_untyped, rebuilt
 
 
@@ -35,7 +36,7 @@ def _declared(operand: Operand) -> Type:
         return rebuilt(operand.type)
     value = operand.type.value if isinstance(operand.type, Static) else None
     if isinstance(value, type | np.dtype):
-        return STR if value is str else element_of(np.dtype(value))
+        return STR if value is str else scalar_of(np.dtype(value))
     if not isinstance(value, type_objects.Type):
         raise NotApplicable("It takes types such as float64 or int64[::1], which are named outside of the function.")
     return type_objects.to_frontend(value)
@@ -95,6 +96,8 @@ def _is_inexact(type: Type) -> bool:
 
 def _stored(site: Site, container: Container, slot: int, x: Operand) -> Operand:
     item = container.children[slot]
+    if isinstance(x.type, Chars) and isinstance(item, Str):
+        x = site.apply(".item()", x)
     if _is_inexact(x.type) and x.type.members and not _is_inexact(item):
         warning = NumbaTypeSafetyWarning(f"unsafe cast from {x.type} to {item}. Precision may be lost.")
         warn_once(site.target, site.node.lineno, "cast", warning)

@@ -21,7 +21,7 @@ __all__ = ["Signature", "Type", "as_dtype", "from_dtype", "from_frontend", "to_f
 # Hussar gives no value these types, so an overload's test for one is false.
 _UNUSED = (
     *("TypeRef",),
-    *("BooleanLiteral", "NPDatetime", "NPTimedelta", "CharSeq", "UnicodeCharSeq"),
+    *("BooleanLiteral",),
     *("SliceType", "RangeType", "EnumMember", "IntEnumMember"),
 )
 

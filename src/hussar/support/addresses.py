@@ -25,6 +25,7 @@ _NUMPY = "numpy."
 # Places in NumPy's table, from __multiarray_api.h. They are the same in NumPy 1 and 2.
 _NUMPY_API = {
     "PyArray_Type": 2,
+    "PyArray_Scalar": 60,
     "PyArray_New": 93,
     "PyArray_NewFromDescr": 94,
     "PyArray_EquivTypes": 182,

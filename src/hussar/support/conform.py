@@ -12,7 +12,10 @@ from hussar.tuples import NamedTuple
 from hussar.types.arrays import MAX_DIMENSION, Array
 from hussar.types.core import Bytes, Number, OptionalOf, PyObject, Static, Str, TupleOf, Type
 from hussar.types.declared import NamedTupleOf
+from hussar.types.encoded import Chars, Encoded, Half, Time
+from hussar.types.joins import join
 from hussar.types.lasting import Handle
+from hussar.types.semantics import CPYTHON
 from hussar.types.string_layout import compact
 from hussar.types.typeof import typeof
 
@@ -84,6 +87,12 @@ def _number(conformer: Conformer, value: Any, type: Number) -> object:
     return type.scalar_class(value)
 
 
+def _encoded(conformer: Conformer, value: Any, type: Encoded) -> object:
+    found = typeof(value)
+    _demand(found is type or (isinstance(found, Chars) and join([found, type], CPYTHON) is type))
+    return value
+
+
 def _array(conformer: Conformer, value: Any, type: Array) -> object:
     _demand(isinstance(value, np.ndarray) and value.ndim == type.ndim and max(value.shape, default=0) < MAX_DIMENSION)
     dtype = np.dtype(type.dtype.name)
@@ -93,7 +102,7 @@ def _array(conformer: Conformer, value: Any, type: Array) -> object:
         _demand(not type.writable or value.flags.writeable)
     array = np.asarray(value, dtype, "C" if type.layout == "C" else "F" if type.layout == "F" else "K")
     typeof(value if value.dtype.isnative else array)  # refuses a subclass that is more than data
-    array = array if array.dtype.__class__ is dtype.__class__ else array.view(dtype)
+    array = array if array.dtype.__class__ is dtype.__class__ and array.dtype.name == dtype.name else array.view(dtype)
     return array.copy("K") if type.writable and not array.flags.writeable else array
 
 
@@ -111,6 +120,7 @@ CONFORMERS: dict[type, Callable[[Conformer, Any, Any], object]] = {
     Static: _static,
     PyObject: _instance,
     Number: _number,
+    **dict.fromkeys((Time, Half, Chars), _encoded),
     Array: _array,
     Str: _text,
     Bytes: _text,

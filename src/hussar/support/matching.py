@@ -10,7 +10,8 @@ from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
 from hussar.types.callables import Jitted
 from hussar.types.containers import Container
-from hussar.types.core import NONE, STR, Compound, Number, OptionalOf, TupleOf, Type, is_text
+from hussar.types.core import FLOAT32, NONE, STR, Compound, Number, OptionalOf, TupleOf, Type, is_text
+from hussar.types.encoded import Chars, Encoded, Half, Time
 
 # What a conversion costs. One of a kind outweighs any number of those before it.
 _EXACT, _WIDER, _SAFE, _LOSSY = 0, 1, 1 << 16, 1 << 32
@@ -36,6 +37,8 @@ def cost_of(source: Type, target: Type, any_real: bool) -> int | None:
         return None if cost is None else cost + _SAFE
     if isinstance(source, OptionalOf):
         return None if cost_of(source.item, target, any_real) is None else _LOSSY
+    if isinstance(source, Encoded) or isinstance(target, Encoded):
+        return _encoded_cost(source.widened(keep_large=False), target, any_real)
     if isinstance(source, Compound) and isinstance(target, Compound):
         alike = type(source) is type(target) and source.with_items(target.items) == target
         plain = isinstance(source, TupleOf) and type(target) is TupleOf  # a named tuple is one too
@@ -44,7 +47,7 @@ def cost_of(source: Type, target: Type, any_real: bool) -> int | None:
         fitting = source.family is target.family and all(map(_held_alike, source.items, target.items))
         return _EXACT if fitting else None
     if isinstance(source, Array) and isinstance(target, Array):
-        if (source.element, source.ndim) != (target.element, target.ndim) or (target.writable and not source.writable):
+        if (source.dtype, source.ndim) != (target.dtype, target.ndim) or (target.writable and not source.writable):
             return None
         if target.layout not in ("A", source.layout) and not _may_be_dense(source):
             return None
@@ -62,6 +65,17 @@ def cost_of(source: Type, target: Type, any_real: bool) -> int | None:
     if _KINDS[source.kind] <= _KINDS[target.kind]:
         return _LOSSY
     return _LOSSY + _WIDER if any_real and source.kind != "complex" else None
+
+
+def _encoded_cost(source: Type, target: Type, any_real: bool) -> int | None:
+    """A half float converts as the next larger float does, a date to a finer unit, and a string to any width."""
+    if isinstance(source, Half) or isinstance(target, Half):
+        ours, theirs = (FLOAT32 if isinstance(each, Half) else each for each in (source, target))
+        cost = cost_of(ours, theirs, any_real) if isinstance(ours, Number) and isinstance(theirs, Number) else None
+        return None if cost is None else max(cost, _WIDER if isinstance(source, Half) else _LOSSY + 2 * _WIDER)
+    if isinstance(source, Time) and isinstance(target, Time):
+        return _SAFE if source.factor_to(target) else None
+    return _SAFE if isinstance(source, Chars) and isinstance(target, Chars) and source.kind == target.kind else None
 
 
 def _may_be_dense(type: Array) -> bool:

@@ -19,7 +19,7 @@ from hussar.tensor.builder import TensorBuilder, known
 from hussar.tensor.order import order_of, strides_in
 from hussar.tuples import NamedTuple
 
-Item = Any  # one element: a value, or a pair of them for a complex number
+Item = Any  # one element: a value, or a tuple of them, as for a complex number
 Shape = tuple[Value, ...]
 InnerLoop = Callable[[Sequence[Value], Value, Sequence[Value]], object]  # takes addresses, a length and strides
 ELEMENTS = Access("array")
@@ -30,19 +30,23 @@ class Element(NamedTuple):
     name: str
     type: Type  # of each part. A boolean takes a byte in memory.
     parts: int = 1
+    width: int = 0  # if given, the bytes of an item that is a tuple of words, whose last may overlap the one before
 
     @property
     def size(self) -> int:
-        return self.type.size * self.parts
+        return self.width or self.type.size * self.parts
 
     def split(self, item: Item) -> Sequence[Value]:
-        return item if self.parts > 1 else (item,)
+        return item if self.parts > 1 or self.width else (item,)
 
     def join(self, parts: Sequence[Value]) -> Item:
-        return tuple(parts) if self.parts > 1 else parts[0]
+        return tuple(parts) if self.parts > 1 or self.width else parts[0]
+
+    def offset(self, part: int) -> int:
+        return min(part * self.type.size, self.size - self.type.size)
 
     def _addresses(self, b: Builder, address: Value) -> list[Value]:
-        return [address, *[b.op(ops.ADD, address, n * self.type.size) for n in range(1, self.parts)]]
+        return [address, *[b.op(ops.ADD, address, self.offset(n)) for n in range(1, self.parts)]]
 
     def load(self, b: Builder, address: Value, access: Access = ELEMENTS) -> Item:
         if self.type is BOOL:

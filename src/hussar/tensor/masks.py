@@ -166,8 +166,8 @@ def unpack(b: TensorBuilder, target: Strided, mask: Strided, node: Node, count: 
 
     def single(place: Value, chosen: Value, address: Value) -> None:
         for n, part in enumerate(element.split(element.load(b, place))):
-            at = b.op(ops.SELECT, chosen, b.fold(ops.ADD, address, n * element.type.size), b.op(ops.SINK))
-            element._replace(parts=1).store(b, at, part)
+            at = b.op(ops.SELECT, chosen, b.fold(ops.ADD, address, element.offset(n)), b.op(ops.SINK))
+            element._replace(parts=1, width=0).store(b, at, part)
 
     walk = MaskedWalk(b, mask, [target.addresses()], ())
     walk.exchange(values, lambda place, address: element.store(b, address, element.load(b, place)), single)

@@ -29,6 +29,7 @@ from hussar.types.core import (
     Number,
     Type,
 )
+from hussar.types.encoded import ScalarType, encoded_as
 
 VIEW_OR_COPY = 2  # a value of `Array.view`
 ELEMENTS = (NP_BOOL, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64, FLOAT32, FLOAT64, COMPLEX64, COMPLEX128)
@@ -108,9 +109,14 @@ class Array(Type):
     children = ()
 
     @property
-    def element(self) -> Number:
+    def scalar(self) -> ScalarType:
         """The type that reading an element gives."""
         return self.dtype.scalar
+
+    @property
+    def element(self) -> Number:
+        """The same, for an operation that takes only numbers, and so refuses any other array."""
+        return self.dtype.number
 
     @property
     def parts(self) -> tuple[ir.Type, ...]:
@@ -147,7 +153,13 @@ class Array(Type):
         return f"{'readonly ' if self.writable is False else ''}{self.dtype.name}[{', '.join(axes) or '()'}]"
 
 
+def scalar_of(dtype: np.dtype[Any]) -> ScalarType:
+    """Return the type of a dtype's elements."""
+    return encoded_as(dtype) or element_of(dtype)
+
+
 def element_of(dtype: np.dtype[Any]) -> Number:
+    """Return the type of a dtype's elements, which must be numbers."""
     element = _BY_DTYPE.get((dtype.kind, dtype.itemsize))
     if element is None:
         raise CompileError(

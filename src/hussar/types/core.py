@@ -8,7 +8,7 @@ from __future__ import annotations
 import builtins
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import Any, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from hussar.errors import CompileError
 from hussar.ir import types as ir
 from hussar.ir.types import Type as IRType
 from hussar.tuples import NamedTuple
+
+if TYPE_CHECKING:
+    from hussar.types.encoded import ScalarType
 
 
 class Type:
@@ -167,7 +170,14 @@ class DType(NamedTuple):
 
     name: str
     size: int
-    scalar: Number
+    scalar: ScalarType
+
+    @property
+    def number(self) -> Number:
+        """The type of an element, for an operation that takes only numbers."""
+        if not isinstance(self.scalar, Number):
+            raise CompileError(f"this is not supported for dtype {self.name}", "Convert it with .astype().")
+        return self.scalar
 
 
 _SHORTEST_TABLE, _MOST_AXES = 33, 64  # items

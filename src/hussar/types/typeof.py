@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 
 from hussar.errors import CompileError
-from hussar.types.arrays import Array, element_of
+from hussar.types.arrays import Array, scalar_of
 from hussar.types.buffers import buffer_type, is_buffer
 from hussar.types.callables import CFunction, Jitted, TypeObject
 from hussar.types.containers import Container, DictOf, ListOf, SetOf
 from hussar.types.core import BYTES, PYTHON_NUMBERS, STR, PyObject, Static, TupleOf, Type, is_text
 from hussar.types.declared import EnumOf, declared_type, struct_type
+from hussar.types.encoded import type_of_string
 from hussar.types.joins import join
 from hussar.types.lasting import Handle
 from hussar.types.semantics import CPYTHON
@@ -39,7 +40,7 @@ def typeof(value: object) -> Type:
     if type(value) is tuple:
         return TupleOf(tuple(map(typeof, value)))
     if isinstance(value, np.generic) and type(value) is value.dtype.type:
-        return element_of(value.dtype)
+        return (type_of_string(value) if isinstance(value, np.character) else None) or scalar_of(value.dtype)
     if (
         value is None
         or value is ...
@@ -90,7 +91,7 @@ def _array_type(array: np.ndarray[Any, Any]) -> Array:
                 )
     flags = array.flags
     layout = "C" if flags.c_contiguous else "F" if flags.f_contiguous else "A"
-    return Array(element_of(array.dtype).dtype, array.ndim, layout, flags.writeable)
+    return Array(scalar_of(array.dtype).dtype, array.ndim, layout, flags.writeable)
 
 
 def container_type(value: Any) -> Container:

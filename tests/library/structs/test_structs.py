@@ -118,7 +118,7 @@ def test_results_keep_memory_alive_and_leak_nothing():
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("a['y']", "one of its fields"), ("a[0][len(a)]", "one of its fields"), ("a['tag']", "S3"), ("a + 1", "record")],
+    [("a['y']", "one of its fields"), ("a[0][len(a)]", "one of its fields"), ("a + 1", "record")],
 )
 def test_refusals(text, message):
     with pytest.raises(hussar.CompileError, match=message):

@@ -9,10 +9,12 @@ from __future__ import annotations
 import operator
 from collections.abc import Sequence
 
+import numpy as np
+
 from hussar.errors import CompileError
 from hussar.frontend.emitting.conversion import cast, convert
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.emitting.representation import Held, as_scalar, as_tuple, as_value, coerce
+from hussar.frontend.emitting.representation import Held, as_scalar, as_tuple, as_value, coerce, representation_of
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
 from hussar.support.error_templates import ErrorTemplate
@@ -22,7 +24,8 @@ from hussar.tensor.views import is_dense
 from hussar.types.arrays import Array
 from hussar.types.callables import Jitted
 from hussar.types.containers import Container
-from hussar.types.core import FLOAT64, INT, NONE, UINT64, Compound, Constant, Number, OptionalOf, Type
+from hussar.types.core import FLOAT32, FLOAT64, INT, NONE, UINT64, Compound, Constant, Number, OptionalOf, Static, Type
+from hussar.types.encoded import Encoded
 from hussar.types.pointers import Pointer
 from hussar.types.semantics import CPYTHON, Semantics, fits
 from hussar.types.unions import NumberUnion
@@ -46,6 +49,10 @@ def converted(e: Emitter, held: Held, source: Type, target: Type, semantics: Sem
         flag, item = as_tuple(held)
         e.require(as_value(flag), _ABSENT)
         return converted(e, item, source.item, target, semantics)
+    if isinstance(source, Encoded) and isinstance(target, Number):
+        return converted(e, representation_of(source).coerce(e, held, source, FLOAT32), FLOAT32, target, semantics)
+    if isinstance(target, Encoded):
+        return coerce(e, held, source, target)
     if isinstance(source, Compound) and isinstance(target, Compound):
         items = zip(as_tuple(held), source.items, target.items, strict=True)
         return tuple([converted(e, *each, semantics) for each in items])
@@ -70,7 +77,7 @@ def _kept(source: Type, target: Type) -> Type:
         return target if source == NONE else OptionalOf(_kept(item, target.item))
     if isinstance(source, OptionalOf):
         return _kept(source.item, target)
-    if isinstance(source, Compound) and isinstance(target, Compound):
+    if isinstance(source, Compound) and isinstance(target, Compound) and not isinstance(target, Encoded):
         return target.with_items(tuple(map(_kept, source.items, target.items)))
     if isinstance(source, Array) and isinstance(target, Array) and target.layout != "A":
         return Array(source.dtype, source.ndim, target.layout, source.writable, source.view)
@@ -85,6 +92,8 @@ def _as_matched(operand: Operand) -> Type:
 def conformed(site: Site, operand: Operand, declared: Type, semantics: Semantics) -> Operand:
     if operand.type is UINT:
         operand = site.apply(_FROM_UNSIGNED.get(declared.non_optional, operator.index), operand)
+    if isinstance(declared, Encoded) or (isinstance(declared, Number) and isinstance(operand.type, Encoded)):
+        operand = site.apply(".astype()", operand, Operand(Static(np.dtype(declared.name))))
     source = operand.type
     if isinstance(source, Container) and not any(source.items) and not site.inferrer.contents.stale:
         site.inferrer.contents.reconcile(source, declared, semantics)

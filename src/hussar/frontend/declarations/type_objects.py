@@ -20,6 +20,7 @@ from hussar.types import core as front
 from hussar.types.callables import TypeObject
 from hussar.types.core import check_tuple
 from hussar.types.declared import NamedTupleOf, StructuredArray, struct_type
+from hussar.types.encoded import Encoded
 from hussar.types.lasting import Instance, TypedDictOf, TypedListOf
 from hussar.types.pointers import Pointer
 from hussar.types.typeof import typeof as typeof_value
@@ -114,6 +115,48 @@ class Complex(Number):
     @property
     def underlying_float(self) -> Float:
         return Float(f"float{self.bitwidth // 2}")
+
+
+class _Encoded(Type):
+    """The type of a dtype's elements that are no numbers."""
+
+    def __init__(self, name: str, code: str) -> None:
+        super().__init__(name)
+        self.as_dtype = np.dtype(code)
+
+    def in_compiled_code(self) -> object:
+        return self.as_dtype
+
+    def cast_python_value(self, value: Any) -> Any:
+        return np.array(value, self.as_dtype)[()]
+
+
+class _Time(_Encoded):
+    type_name: str
+
+    def __init__(self, unit: str) -> None:
+        self.unit, spelled = unit, f"{self.type_name}[{unit}]"
+        super().__init__(spelled, spelled if unit else self.type_name)
+
+
+class NPDatetime(_Time):
+    type_name = "datetime64"
+
+
+class NPTimedelta(_Time):
+    type_name = "timedelta64"
+
+
+class CharSeq(_Encoded):
+    def __init__(self, count: int) -> None:
+        self.count = count
+        super().__init__(f"[char x {count}]", f"S{count}")
+
+
+class UnicodeCharSeq(_Encoded):
+    def __init__(self, count: int) -> None:
+        self.count = count
+        super().__init__(f"[unichr x {count}]", f"U{count}")
 
 
 class NoneType(Type):
@@ -343,6 +386,10 @@ def from_dtype(dtype: Any) -> Type:
     dtype = np.dtype(dtype)
     if dtype.names:
         return Record(dtype)
+    if dtype.kind in "mM":
+        return (NPDatetime if dtype.kind == "M" else NPTimedelta)(dtype.name.partition("[")[2].rstrip("]"))
+    if dtype.kind in "US":
+        return UnicodeCharSeq(dtype.itemsize // 4) if dtype.kind == "U" else CharSeq(dtype.itemsize)
     if dtype.kind not in _SCALARS:
         raise NotImplementedError(f"dtype {dtype} has no type in Hussar")
     return _scalar(dtype.name)
@@ -351,6 +398,8 @@ def from_dtype(dtype: Any) -> Type:
 def as_dtype(type: Type) -> np.dtype[Any]:
     if isinstance(type, Record):
         return type.dtype
+    if isinstance(type, _Encoded):
+        return type.as_dtype
     if not isinstance(type, _Scalar | DTypeSpec):
         raise NotImplementedError(f"{type} cannot be represented as a NumPy dtype")
     return as_dtype(type.dtype) if isinstance(type, DTypeSpec) else np.dtype(type.name)
@@ -384,6 +433,7 @@ for _element in arrays.ELEMENTS:
 NAMES: dict[str, Any] = {name: _scalar(np.dtype(code).name) for name, code in _DTYPE_CODES.items()}
 NAMES |= {"none": none, "void": none, "unicode_type": unicode_type, "string": unicode_type, "optional": Optional}
 NAMES |= {cls.__name__: cls for cls in (Array, UniTuple, Tuple, Optional, Omitted, List, ListType, Set, DictType)}
+NAMES |= {cls.__name__: cls for cls in (NPDatetime, NPTimedelta, CharSeq, UnicodeCharSeq)}
 NAMES |= {"CPointer": CPointer, "voidptr": RawPointer("void*")}
 
 
@@ -397,10 +447,10 @@ def _array_to_frontend(type: Array) -> front.Type:
         whole = struct_type(np.empty((0,) * type.ndim, type.dtype.dtype))
         return whole.with_items((arrays.Array(front.UINT8.dtype, type.ndim, "A", type.mutable),))
     layout = "C" if type.is_c_contig or not type.ndim else type.layout
-    return arrays.Array(arrays.element_of(as_dtype(type.dtype)).dtype, type.ndim, layout, type.mutable)
+    return arrays.Array(arrays.scalar_of(as_dtype(type.dtype)).dtype, type.ndim, layout, type.mutable)
 
 
-to_frontend.register(_Scalar, lambda type: arrays.element_of(as_dtype(type)))
+to_frontend.register(_Scalar | _Encoded, lambda type: arrays.scalar_of(as_dtype(type)))
 to_frontend.register(Array, _array_to_frontend)
 to_frontend.register(BaseTuple, lambda type: front.TupleOf(tuple(map(to_frontend, type.types))))
 to_frontend.register(BaseNamedTuple, lambda t: NamedTupleOf(t.instance_class, tuple(map(to_frontend, t.types))))
@@ -430,7 +480,7 @@ def _static_from_frontend(type: front.Static) -> Type:
     value = type.value
     if value is None or isinstance(value, str):
         return none if value is None else StringLiteral(value)
-    if isinstance(value, np.dtype) and value.kind in _SCALARS:
+    if isinstance(value, np.dtype) and value.kind in (*_SCALARS, *"mMUS"):
         return DType(from_dtype(value))
     if any(value is element.scalar_class for element in arrays.ELEMENTS):
         return NumberClass(from_dtype(value))
@@ -453,8 +503,9 @@ from_frontend.register(containers.ListOf, lambda type: List(from_frontend(type.i
 from_frontend.register(TypedListOf, lambda type: ListType(from_frontend(type.items[0] or front.NONE)))
 from_frontend.register(Instance, lambda type: type.definition)
 from_frontend.register(front.Number, lambda type: _scalar(type.name))
+from_frontend.register(Encoded, lambda type: from_dtype(type.name))
 from_frontend.register(front.Constant, lambda type: _scalar(type.number.name))
-from_frontend.register(arrays.Array, lambda t: Array(_scalar(t.dtype.name), t.ndim, t.layout, t.writable is False))
+from_frontend.register(arrays.Array, lambda t: Array(from_dtype(t.dtype.name), t.ndim, t.layout, t.writable is False))
 from_frontend.register(front.TupleOf, lambda type: Tuple(map(from_frontend, type.items)))
 from_frontend.register(front.OptionalOf, lambda type: Optional(from_frontend(type.item)))
 from_frontend.register(Pointer, lambda t: CPointer(from_frontend(t.element)) if t.element else NAMES["voidptr"])

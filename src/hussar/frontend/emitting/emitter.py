@@ -16,6 +16,7 @@ from hussar.support.error_templates import ErrorTemplate, reported_as
 from hussar.support.symbol_names import SHARED
 from hussar.tensor.graph import Element
 from hussar.types.core import INT, DType, Type
+from hussar.types.encoded import Encoded
 
 if TYPE_CHECKING:
     from hussar.frontend.emitting.ledger import Ledger
@@ -187,4 +188,5 @@ class Emitter(ObjectBuilder):
 @cache
 def storage(dtype: DType) -> Element:
     """Describe an array's elements to the tensor layer."""
-    return Element(dtype.name, dtype.scalar.ir, len(dtype.scalar.parts))
+    parts = dtype.scalar.parts
+    return Element(dtype.name, parts[0], len(parts), dtype.size if isinstance(dtype.scalar, Encoded) else 0)

@@ -48,6 +48,7 @@ from hussar.types.core import (
     Type,
     text_type,
 )
+from hussar.types.encoded import Encoded
 from hussar.types.semantics import CPYTHON
 from hussar.types.unions import Member, NumberUnion, class_of, embeds, union_of
 
@@ -296,7 +297,7 @@ def _rules(site: Site, key: object, operands: Sequence[Operand]) -> Sequence[Rul
         return [partial(_of_kinds, ("bool", *_INTEGERS, "float"), _CONVERT_TO[key]), *rest]
     if key is operator.getitem and (isinstance(first, Array | TupleOf) or text_type(first)):
         return [None, *[_as_index for _ in rest]]
-    if key is operator.setitem and isinstance(first, Array) and len(types) == 3:
+    if key is operator.setitem and isinstance(first, Array) and isinstance(first.scalar, Number) and len(types) == 3:
         return None, _as_index, partial(_as_element, first.element) if isinstance(types[2], NumberUnion) else None
     if key in _TAKE_INDICES or key in _MATH_OF_INTEGERS:
         return [_as_index] * len(types)
@@ -333,6 +334,8 @@ def _common(type: Type, strong: bool) -> Number | None:
     """Return the dtype that NumPy brings the numbers to, if it is always one. If `strong`, Python's have their own."""
     reachable: set[Number] = set()
     for each in type.walk():
+        if isinstance(each.scalar if isinstance(each, Array) else each, Encoded):
+            return None
         numbers = [each.element] if isinstance(each, Array) else list(map(class_of, each.members))
         if not numbers and not isinstance(each, Compound):
             return None

@@ -9,10 +9,12 @@ from types import FunctionType
 import numpy as np
 
 from hussar.errors import CompileError
+from hussar.frontend.emitting.objects import byte_order
 from hussar.frontend.reads import MISSING, Place, Read
 from hussar.types.buffers import is_buffer
 from hussar.types.core import Constant, Number, Static, TupleOf, Type
 from hussar.types.declared import declared_type
+from hussar.types.encoded import Encoded
 from hussar.types.lasting import Handle
 from hussar.types.typeof import typeof
 
@@ -61,6 +63,8 @@ def frozen_type(value: object, subject: str) -> Type:
         found = typeof(value)
     except CompileError as error:
         raise CompileError(f"{subject}: {error.problem}", "Use a number, an array, or a tuple of these.") from None
+    if isinstance(found, Encoded):
+        return found.holding(value, byte_order())
     if isinstance(found, Number):
         return Constant(found, value.item() if isinstance(value, np.generic) else value)  # type: ignore[arg-type]
     return found

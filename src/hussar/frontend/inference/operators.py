@@ -54,7 +54,7 @@ _BY_ELEMENT = {
     *(*_ARITHMETIC, *IN_PLACE.values(), operator.neg, operator.pos, operator.invert, abs, pow, divmod),
     *(operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge),
     *(np.round, np.around, np.clip, np.angle, np.real, np.imag, ".real", ".imag", ".conj()", ".conjugate()"),
-    *(np.dtype(code).type for code in "?bBhHiIlLqQfdFD"),
+    *(np.dtype(code).type for code in "?bBhHiIlLqQefdFD"),
 } - {operator.matmul, operator.imatmul}
 
 

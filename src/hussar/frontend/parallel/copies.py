@@ -37,10 +37,12 @@ _OPS: dict[str, dict[object, ops.Op]] = {  # a comparison says when the copy's e
 def can_copy(array: Type, combine: Combine, stored: Iterable[Type]) -> bool:
     """Whether updates that store values of these types give the same in any grouping, but for rounding."""
     assert isinstance(array, Array)
-    element = array.element
+    element = array.scalar
+    if not isinstance(element, Number):
+        return False
 
     def is_exact(type: Type) -> bool:
-        number = type.element if isinstance(type, Array) else type
+        number = type.scalar if isinstance(type, Array) else type
         if not isinstance(number, Number):
             return bool(type.members) and combine in (min, max) and all(map(is_exact, type.members))
         if number is INT and combine in (min, max):

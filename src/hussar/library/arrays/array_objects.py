@@ -22,6 +22,7 @@ from hussar.types.object_layout import (
 # What is known of an array: it does not own its data, is read-only, is no view, or is not its owner's object.
 VIEW, READ_ONLY, WHOLE, DERIVED = 1, 2, 4, 8
 _UINT8 = 2  # NumPy's number for it
+_NUMBERS = 256  # of dtypes. From here on, one is the address of a dtype
 _TRACED_DOMAIN = 389047  # np.lib.tracemalloc_domain
 
 
@@ -35,12 +36,19 @@ def _is_same(array: Word, number: Word, ndim: Word, axes: Word, data: Word) -> b
             return False
         empty |= length == 0
         even &= length == 1 or peek(peek(array + ARRAY_STRIDES) + 8 * axis) == peek(axes + 8 * (ndim + axis))
+    if not 0 <= number < _NUMBERS:
+        return bool((empty or even) and call_c("numpy.PyArray_EquivTypes", peek(array + ARRAY_DTYPE), number) & 0xFF)
     own = peek_int(peek(array + ARRAY_DTYPE) + DTYPE_NUMBER)
     return bool((empty or even) and call_c("numpy.PyArray_EquivTypenums", own, number) & 0xFF)
 
 
 def _new(number: Word, ndim: Word, shape: Word, strides: Word, data: Word, flags: Word) -> Word:
-    return call_c("numpy.PyArray_New", symbol("numpy.PyArray_Type"), ndim, shape, number, strides, data, 0, flags, 0)
+    cls = symbol("numpy.PyArray_Type")
+    if not 0 <= number < _NUMBERS:
+        return call_c(
+            "numpy.PyArray_NewFromDescr", cls, call_c("Py_NewRef", number), ndim, shape, strides, data, flags, 0
+        )
+    return call_c("numpy.PyArray_New", cls, ndim, shape, number, strides, data, 0, flags, 0)
 
 
 def _extent(array: Word, capacity: Word) -> Word:

@@ -19,8 +19,10 @@ from hussar.ir.function import Value
 from hussar.library.arrays.elementwise import choice
 from hussar.library.arrays.kernels import as_type, cast_copy, mapped, stretched
 from hussar.library.arrays.operands import (
+    any_dtype_of,
     as_array,
     check,
+    common_scalar,
     common_type,
     deferred,
     dtype_of,
@@ -29,13 +31,14 @@ from hussar.library.arrays.operands import (
     is_given,
     new_type,
     numpy_type,
+    stored_type,
     text_of,
     type_of,
 )
 from hussar.library.arrays.orders import Arrangement, arranged, in_layout, of_copy, of_likeness
 from hussar.library.arrays.representation import is_writable
 from hussar.library.numbers.multiply_add import multiply_add
-from hussar.library.numbers.representation import as_element, as_index
+from hussar.library.numbers.representation import as_element, as_index, is_scalar_for
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Fill, Map, Node, Strided, dense_strides, positions
 from hussar.tensor.loops import materialise
@@ -53,14 +56,18 @@ from hussar.types.core import (
     Constant,
     Number,
     Static,
+    Str,
     TupleOf,
     Type,
     Virtual,
+    text_type,
 )
+from hussar.types.encoded import Chars, Encoded, ScalarType
 from hussar.types.unions import NumberUnion
 from hussar.types.unsigned import UINT
 
 _SURELY_THERE = 1 << 32  # bytes, up to which an array that is never stored is taken to fit in memory
+_ZERO = constant(0)  # stands for an element of zero bytes
 _NEGATIVE = ErrorTemplate(ValueError, ("negative dimensions are not allowed",))
 _multiply_add = multiply_add("ARANGE")
 _ZERO_STEP = ErrorTemplate(ZeroDivisionError, ("division by zero",))
@@ -71,7 +78,7 @@ _BOOL_LENGTH = ErrorTemplate(TypeError, ("an integer is required",))
 _NO_LENGTH = ErrorTemplate(ValueError, ("arange: cannot compute length",))
 
 
-def checked_shape(e: Emitter, shape: Sequence[Value], element: Number) -> list[Value]:
+def checked_shape(e: Emitter, shape: Sequence[Value], element: ScalarType) -> list[Value]:
     """Check a shape, and raise as allocating such an array would, whether or not it is ever allocated."""
     for length in shape:
         e.require(e.fold(ops.LE, 0, length), _NEGATIVE)
@@ -102,14 +109,16 @@ def _lengths(site: Site, shape: Operand) -> list[Operand]:
     return integers_of(site, shape)
 
 
-def filled(site: Site, shape: Operand, value: Operand | None, element: Number, order: str | Arrangement) -> Operand:
+def filled(site: Site, shape: Operand, value: Operand | None, element: ScalarType, order: str | Arrangement) -> Operand:
     """Make an array that is filled with a value. `shape` may be an array, whose shape is then used."""
     modelled = isinstance(shape.type, Array)
     lengths = [] if modelled else integers_of(site, shape)
     arrangement = in_layout(order, len(lengths)) if isinstance(order, str) else order
     size = site.apply(".shape", shape) if modelled else pack(lengths)
-    if value and isinstance(value.type, Number | Constant):
-        value = site.convert(value, numpy_type(value)) if number_of(value).kind == "float" else value
+    if value is _ZERO and isinstance(element, Encoded):
+        value = Operand(element.with_items((Constant(element.word, 0),) * len(element.items)))
+    if value and is_scalar_for(value, element):
+        value = site.convert(value, numpy_type(value)) if value.type.widened() is FLOAT else value
         value = as_element(site, value, element, wraps=True)
     elif value:
         value = as_type(site, as_array(site, value), element)
@@ -126,7 +135,7 @@ def filled(site: Site, shape: Operand, value: Operand | None, element: Number, o
 def _new(
     value: Operand | None, site: Site, shape: Operand, dtype: Operand | None = None, order: Operand | None = None
 ) -> Operand:
-    return filled(site, pack(_lengths(site, shape)), value, dtype_of(dtype, FLOAT64), _letter(order, "C", "CF"))
+    return filled(site, pack(_lengths(site, shape)), value, any_dtype_of(dtype, FLOAT64), _letter(order, "C", "CF"))
 
 
 def _like(
@@ -140,14 +149,14 @@ def _like(
     shape: Operand | None = None,
 ) -> Operand:
     model = as_array(site, prototype)
-    element, letter = dtype_of(dtype, type_of(model).element), _letter(order, "K")
+    element, letter = any_dtype_of(dtype, type_of(model).scalar), _letter(order, "K")
     if not (shape and is_given(shape)):
         return filled(site, model, value, element, of_copy(site, model, letter))
     lengths = _lengths(site, shape)
     return filled(site, pack(lengths), value, element, of_likeness(site, model, letter, len(lengths)))
 
 
-for _name, _value in {"empty": None, "zeros": constant(0), "ones": constant(1)}.items():
+for _name, _value in {"empty": None, "zeros": _ZERO, "ones": constant(1)}.items():
     REGISTRY.register(getattr(np, _name), takes_none=True)(partial(_new, _value))
     REGISTRY.register(getattr(np, f"{_name}_like"), takes_none=True)(partial(_like, _value))
 
@@ -157,10 +166,11 @@ def _full(
     site: Site, shape: Operand, fill_value: Operand, dtype: Operand | None = None, order: Operand | None = None
 ) -> Operand:
     value = site.present(fill_value)
-    value = value if isinstance(value.type, Number | Constant) else as_array(site, value)
-    return filled(
-        site, pack(_lengths(site, shape)), value, dtype_of(dtype, numpy_type(value)), _letter(order, "C", "CF")
+    value = (
+        value if isinstance(value.type, Number | Constant | Encoded) or text_type(value.type) else as_array(site, value)
     )
+    element = any_dtype_of(dtype, FLOAT64) if is_given(dtype) else stored_type(value)
+    return filled(site, pack(_lengths(site, shape)), value, element, _letter(order, "C", "CF"))
 
 
 @REGISTRY.register(np.full_like, takes_none=True)
@@ -275,15 +285,15 @@ def _identity(site: Site, n: Operand, dtype: Operand | None = None) -> Operand:
     return _eye(site, n, dtype=dtype)
 
 
-def _innermost(site: Site, type: Type | None) -> Number:
+def _innermost(site: Site, type: Type | None) -> ScalarType:
     """Return the dtype that NumPy finds for nested lists and tuples."""
     if isinstance(type, ListOf | TupleOf):
-        return common_type(site, [_innermost(site, item) for item in type.items or [None]])
+        return common_scalar(site, [_innermost(site, item) for item in type.items or [None]])
     if isinstance(type, NumberUnion):
         if not type.dtype:
             raise NotApplicable("Its dtype depends on which numbers are in the list. Pass a dtype.")
-        return type.dtype.scalar
-    return numpy_type(Operand(type)) if type else FLOAT64
+        return type.dtype.number
+    return stored_type(Operand(type)) if type else FLOAT64
 
 
 @REGISTRY.register(np.array, takes_none=True)
@@ -299,24 +309,24 @@ def _array(
     if isinstance(x.type, ListOf):
         from hussar.library.containers.routines.list_arrays import array_of
 
-        is_open = any(each is UINT or isinstance(each, NumberUnion) for each in x.type.walk())
+        is_open = any(each is UINT or isinstance(each, NumberUnion | Chars | Str) for each in x.type.walk())
         found = FLOAT64 if is_given(dtype) and is_open else _innermost(site, x.type)
-        x = site.call_library(array_of, x, Operand(Static(np.dtype(dtype_of(dtype, found).name))))
+        x = site.call_library(array_of, x, Operand(Static(np.dtype(any_dtype_of(dtype, found).name))))
         copy = constant(False)
     if isinstance(x.type, Virtual) and x.type.maker is range:
         start, stop, step = site.items(x)
         if not is_given(dtype):
             check(site, lambda e, length: e.require(e.fold(ops.NE, length, 0), _EMPTY_RANGE), site.apply(len, x))
         return _arange(site, start, stop, step, dtype)
-    if isinstance(site.unwrapped(x).type, Virtual | Static):
+    if isinstance(site.unwrapped(x).type, Virtual | Static) and not text_type(x.type):
         raise NotApplicable("It takes an array, a range, or numbers in lists or tuples.")
-    array = as_array(site, x, dtype_of(dtype, FLOAT64) if is_given(dtype) else None)
+    array = as_array(site, x, any_dtype_of(dtype, FLOAT64) if is_given(dtype) else None)
     type = type_of(array)
-    element, letter = dtype_of(dtype, type.element), _letter(order, "K")
-    if (array is not x or not flag_of(site, copy, True)) and element is type.element:
+    element, letter = any_dtype_of(dtype, type.scalar), _letter(order, "K")
+    if (array is not x or not flag_of(site, copy, True)) and element is type.scalar:
         layout = "C" if letter == "F" and type.ndim < 2 else letter
         return array if layout in ("A", "K", type.layout) else made_dense(site, array, layout)
-    return cast_copy(site, array, element, "K" if letter == "A" and element is not type.element else letter)
+    return cast_copy(site, array, element, "K" if letter == "A" and element is not type.scalar else letter)
 
 
 @REGISTRY.register(np.asarray, np.asanyarray, takes_none=True)
@@ -367,7 +377,7 @@ def _copy(default: str, site: Site, a: Operand, order: Operand | None = None) ->
     if default == "C" and not isinstance(a.type, Array):
         return a
     type = type_of(array := as_array(site, a))
-    return cast_copy(site, array, type.element, _letter(order, default))
+    return cast_copy(site, array, type.scalar, _letter(order, default))
 
 
 REGISTRY.register(np.copy)(partial(_copy, "K"))

@@ -19,26 +19,30 @@ from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library.arrays.kernels import COSTLY, as_type, cast_copy, mapped, stretched
 from hussar.library.arrays.operands import (
+    any_dtype_of,
     as_array,
     check,
+    common_scalar,
     dtype_of,
     in_memory,
     is_given,
     is_sequence,
     numpy_type,
+    stored_type,
     type_of,
 )
 from hussar.library.arrays.orders import at_run_time, of_copy, of_ufunc
 from hussar.library.numbers.floats import libm
 from hussar.library.numbers.numpy_functions import OPERATORS
-from hussar.library.numbers.representation import as_element
-from hussar.library.subscripts import check_writable
+from hussar.library.numbers.representation import as_element, is_scalar_for, recoded
+from hussar.library.subscripts import array_type, check_writable
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.bands import assign_in_bands
 from hussar.tensor.graph import Node, Strided
 from hussar.tensor.order import Ranks
 from hussar.types.arrays import Array
 from hussar.types.core import INEXACT, INT, NONE, NP_BOOL, Number, Static, TupleOf, is_complex
+from hussar.types.encoded import Chars, Encoded, ScalarType
 
 _UFUNCS: dict[object, np.ufunc] = {key: ufunc for ufunc, key in OPERATORS.items()} | dict.fromkeys(
     (operator.pow, pow), np.power
@@ -96,7 +100,7 @@ def _by_element(site: Site, key: Any, /, *operands: Operand, **keywords: Operand
         check_writable(site, out)
     result = _power(site, *operands) if key is np.power else _apply(site, key, operands, keywords)
     if isinstance(result.type, Array) and not result.type.order.certain and len(uncast) == len(operands):
-        result = cast_copy(site, result, result.type.element, of_ufunc(site, uncast))
+        result = cast_copy(site, result, result.type.scalar, of_ufunc(site, uncast))
     if key in (np.round, np.around) and not is_given(out):
         result = _ordered_as_rounded(site, result, *operands, **keywords)
     if out and is_given(out):
@@ -127,10 +131,10 @@ def _for_numpy_loop(site: Site, key: Any, operands: Sequence[Operand]) -> list[O
     if key not in _LEFT_TO_NUMPY or len(set(operands)) != key.nin or not isinstance(first := operands[0].type, Array):
         return None
     last = operands[-1]
-    if first.element.name not in _LEFT_TO_NUMPY[key] or not first.ndim or not isinstance(last.type, Array | Number):
+    if first.dtype.name not in _LEFT_TO_NUMPY[key] or not first.ndim or not isinstance(last.type, Array | Number):
         return None
     if isinstance(last.type, Array):
-        return list(operands) if last.type.element is first.element else None
+        return list(operands) if last.type.scalar is first.scalar else None
     if site.semantics.promote(first.element, last.type) is not first.element:
         return None
     return [operands[0], as_array(site, site.convert(last, first.element))]
@@ -159,6 +163,8 @@ def scalar_if_rankless(site: Site, result: Operand) -> Operand:
 
 def _power(site: Site, x: Operand, y: Operand) -> Operand:
     x, y = (as_array(site, v) if is_sequence(site, v) else v for v in (x, y))
+    if any(isinstance(v.type.scalar if isinstance(v.type, Array) else v.type, Encoded) for v in (x, y)):
+        return _apply(site, np.power, [x, y], {})
     base, exponent = (v.type.element if isinstance(v.type, Array) else number_of(v) for v in (x, y))
     number = site.semantics.promote(base, exponent)
     if number.kind not in INEXACT:
@@ -182,11 +188,11 @@ def _power(site: Site, x: Operand, y: Operand) -> Operand:
     return _apply(site, np.power, [x, y], {})
 
 
-def _same_kind(site: Site, x: Operand, target: Number) -> Operand:
+def _same_kind(site: Site, x: Operand, target: ScalarType) -> Operand:
     """Cast as a ufunc does."""
     x = as_array(site, x) if is_sequence(site, x) else x
-    source = numpy_type(x)
-    weak = not isinstance(x.type, Array) and number_of(x) is INT and target.kind == "uint"
+    source = stored_type(x)
+    weak = not isinstance(x.type, Array | Encoded) and number_of(x) is INT and target.kind == "uint"
     if not weak and not np.can_cast(source.name, target.name, "same_kind"):
         site.fail(
             ErrorTemplate(
@@ -202,7 +208,7 @@ def write_out(site: Site, out: Operand, result: Operand) -> Operand:
     if not isinstance(out.type, Array) or isinstance(result.type, TupleOf):
         raise NotApplicable("`out` must be one array.")
     check_writable(site, out)
-    result = _same_kind(site, as_array(site, result), out.type.element)
+    result = _same_kind(site, as_array(site, result), out.type.scalar)
     if type_of(result).ndim > out.type.ndim:
         site.fail(_OUTPUT_RANK)
     store_array(site, out, result)
@@ -237,20 +243,26 @@ def _part(site: Site, array: Operand, imaginary: bool) -> Operand:
     return site.compute(Array(type.element.real.dtype, type.ndim, "A", type.writable, True, type.order), emit, array)
 
 
+def _side_type(x: Operand) -> ScalarType:
+    return x.type.dtype.scalar if isinstance(x.type, Encoded) else stored_type(x)
+
+
 def choice(site: Site, condition: Operand, yes: Operand, no: Operand) -> Operand:
     """Choose between two numbers, as `np.where` does."""
-    number = site.semantics.promote(number_of(yes), number_of(no))
-    number = Number(number.kind, number.bits)
+    number = common_scalar(site, [number_of(x) if x.type.members else _side_type(x) for x in (yes, no)]).dtype.scalar
 
     def emit(e: Emitter, condition: Value, *sides: Scalar) -> Held:
         pairs = zip(*[take_apart(side, number) for side in sides], strict=True)
         return e.assemble(number, iter([e.select(condition, *pair) for pair in pairs]))
 
     sides = [
-        site.convert(x, numpy_type(x)) if number_of(x) is INT and number.kind not in INEXACT else x for x in (yes, no)
+        site.convert(x, numpy_type(x))
+        if x.type.widened(False) is INT and isinstance(number, Number) and number.kind not in INEXACT
+        else x
+        for x in (yes, no)
     ]
     return site.compute(
-        number, emit, site.convert(condition, NP_BOOL), *[as_element(site, x, number, True) for x in sides]
+        number, emit, as_element(site, condition, NP_BOOL, False), *[as_element(site, x, number, True) for x in sides]
     )
 
 
@@ -258,23 +270,28 @@ def choice(site: Site, condition: Operand, yes: Operand, no: Operand) -> Operand
 def _where(site: Site, condition: Operand, x: Operand | None = None, y: Operand | None = None, /) -> Operand:
     if x is None or y is None:
         return site.apply(np.nonzero, condition, *filter(None, [x]))
+    if any(isinstance(side.type, Chars) for side in (x, y)):
+        raise NotApplicable("The dtype would depend on the length of the string.")
     return mapped(site, "where", partial(choice, site), [condition, x, y])
 
 
 @REGISTRY.register(".astype()")
 def _astype(site: Site, array: Operand, /, dtype: Operand, *, copy: Operand | None = None) -> Operand:
-    element = dtype_of(dtype, Number("float", 64))
+    element = any_dtype_of(dtype, Number("float", 64))
     if not isinstance(array.type, Array):
+        if isinstance(array.type, Encoded) or isinstance(element, Encoded):
+            return recoded(site, array, element, wraps=True, forced=True)
         return as_element(site, site.convert(array, numpy_type(array)), element, wraps=True)
     if copy and value_of(site.truth(copy)) is None:
         raise NotApplicable("`copy` must be a constant.")
-    shares = copy and not value_of(site.truth(copy)) and element is array.type.element
+    shares = copy and not value_of(site.truth(copy)) and element is array.type.scalar
     return array if shares else cast_copy(site, array, element)
 
 
 @REGISTRY.register(".fill()")
 def _fill(site: Site, array: Operand, value: Operand, /) -> Operand:
-    number_of(value)
+    if not is_scalar_for(value, array_type(array).scalar):
+        raise NotApplicable
     return site.apply(operator.setitem, array, Operand(Static(...)), value)
 
 

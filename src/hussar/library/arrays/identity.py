@@ -30,7 +30,7 @@ _UNDECIDED = ErrorTemplate(
 @REGISTRY.register(SAME_ARRAY)
 def _is_same(site: Site, x: Operand, y: Operand) -> Operand:
     ours, theirs = type_of(x), type_of(y)
-    if ours.element is not theirs.element or ours.ndim != theirs.ndim or {ours.view, theirs.view} == {True, False}:
+    if ours.dtype != theirs.dtype or ours.ndim != theirs.ndim or {ours.view, theirs.view} == {True, False}:
         return constant(False)
 
     def emit(e: Emitter, first: Strided, second: Strided) -> Value:

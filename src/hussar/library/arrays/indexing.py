@@ -22,7 +22,7 @@ from hussar.library.arrays.operands import as_array, check, deferred, in_memory,
 from hussar.library.arrays.orders import arranged, of_selection
 from hussar.library.arrays.shapes import viewed
 from hussar.library.keys import GET_SELECTION, SET_SELECTION
-from hussar.library.numbers.representation import as_element, as_index
+from hussar.library.numbers.representation import as_element, as_index, is_scalar_for
 from hussar.library.subscripts import checked_index, out_of_bounds, too_many_indices
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor import select
@@ -35,6 +35,7 @@ from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
 from hussar.types.core import INEXACT, INT, INT64, NONE, NP_BOOL, Constant, Number, OptionalOf, Static, TupleOf, Virtual
 from hussar.types.declared import EnumOf
+from hussar.types.encoded import ScalarType
 
 _Bound = Value | tuple[Value, Value] | None  # of a slice: an int, an optional one with its flag, or None
 _HeldIndex = Value | tuple[_Bound, _Bound, _Bound] | None  # an integer, a slice or a new axis
@@ -98,7 +99,7 @@ def _width(item: Operand) -> int:
 
 
 def _is_mask(item: Operand) -> bool:
-    return isinstance(item.type, Array) and item.type.element is NP_BOOL
+    return isinstance(item.type, Array) and item.type.scalar is NP_BOOL
 
 
 def _items(site: Site, array: Operand, index: Operand) -> list[Operand]:
@@ -227,7 +228,7 @@ def _count(site: Site, mask: Operand) -> Operand:
     return site.compute(INT, count_true, mask)
 
 
-def _selected(site: Site, element: Number, source: Callable[..., Node], mask: Operand, *array: Operand) -> Operand:
+def _selected(site: Site, element: ScalarType, source: Callable[..., Node], mask: Operand, *array: Operand) -> Operand:
     """Select by a mask. `source` takes the emitter, the mask and any array, and gives the node to select from."""
 
     def emit(e: Emitter, count: Value, mask: Strided, *node: Node) -> Node:
@@ -239,7 +240,7 @@ def _selected(site: Site, element: Number, source: Callable[..., Node], mask: Op
 
 @REGISTRY.register(GET_SELECTION)
 def _get(site: Site, array: Operand, index: Operand) -> Operand:
-    items, element = _items(site, array, index), type_of(array).element
+    items, element = _items(site, array, index), type_of(array).scalar
     if _is_whole_mask(array, items):
         array = _under_mask(site, array, items[0])
         return _selected(site, element, lambda e, mask, node: node, items[0], array)
@@ -281,8 +282,8 @@ def _put_in_order(site: Site, array: Operand, mask: Operand, values: Operand) ->
 
 @REGISTRY.register(SET_SELECTION)
 def _set(site: Site, array: Operand, index: Operand, value: Operand) -> Operand:
-    items, element = _items(site, array, index), type_of(array).element
-    if _is_whole_mask(array, items) and isinstance(value.type, Number | Constant):
+    items, element = _items(site, array, index), type_of(array).scalar
+    if _is_whole_mask(array, items) and is_scalar_for(value, element):
         array = _under_mask(site, array, items[0])
         return _put_under_mask(site, array, items[0], as_element(site, value, element, wraps=True))
     if _is_whole_mask(array, items) and isinstance(value.type, Array) and value.type.ndim > 1:
@@ -292,7 +293,7 @@ def _set(site: Site, array: Operand, index: Operand, value: Operand) -> Operand:
         return _put_in_order(site, _under_mask(site, array, items[0]), items[0], as_type(site, value, element))
     parsed = _parsed(site, array, items)
     target = _sliced(site, array, parsed.basic)
-    if isinstance(value.type, Number | Constant):
+    if is_scalar_for(value, element):
         value = as_element(site, value, element, wraps=bool(parsed.arrays) or element.kind != "int")
     source = as_type(site, as_array(site, value, element), element)
     if not parsed.arrays:

@@ -19,12 +19,14 @@ from hussar.ir.function import Value
 from hussar.library.arrays.numpy_loops import call_inner_loop
 from hussar.library.arrays.operands import as_array, is_sequence, type_of
 from hussar.library.arrays.orders import Arrangement, arranged, of_copy, of_ufunc
+from hussar.library.numbers.representation import recoded
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Item, Map, Node
 from hussar.tensor.views import broadcast_length, rearranged, stretches
 from hussar.types.arrays import Array
 from hussar.types.containers import ListOf
-from hussar.types.core import INT, Number, TupleOf
+from hussar.types.core import INT, TupleOf
+from hussar.types.encoded import Encoded, ScalarType
 
 COSTLY = 10  # of a maths function or a division of integers, where plain arithmetic is 1
 # Cheap in vector code, but as scalar code they branch or wait.
@@ -122,14 +124,13 @@ def mapped(
     """
     operands = [as_array(site, x) if is_sequence(site, x) or isinstance(x.type, ListOf) else x for x in operands]
     arrays = [x for x in dict.fromkeys(operands) if isinstance(x.type, Array)]
-    params = {x: Operand(type_of(x).element) for x in arrays}
+    params = {x: Operand(type_of(x).scalar) for x in arrays}
     kernel = Kernel(site, function, [params.get(x, x) for x in operands], list(params.values()))
     if isinstance(kernel.result.type, TupleOf):
         parts = range(len(kernel.result.type.items))
         picked = [lambda *xs, n=n: site.items(function(*xs))[n] for n in parts]
         return pack([mapped(site, name, each, operands, cost) for each in picked])
-    number = number_of(kernel.result)
-    element = Number(number.kind, number.bits)
+    element = (kernel.result.type if isinstance(kernel.result.type, Encoded) else number_of(kernel.result)).dtype.scalar
 
     def emit(e: Emitter, *held: Held) -> Node:
         nodes, outer = tuple(map(_as_node, held[: len(arrays)])), held[len(arrays) :]
@@ -145,25 +146,30 @@ def mapped(
     return arranged(site, element, of_ufunc(site, arrays), emit, *arrays, *kernel.outer, cost=cost)
 
 
-def cast_copy(site: Site, array: Operand, element: Number, order: str | Arrangement = "K") -> Operand:
+def cast_copy(site: Site, array: Operand, element: ScalarType, order: str | Arrangement = "K") -> Operand:
     """Copy an array, casting as C does. The order may be one of NumPy's letters."""
-    source = type_of(array)
+    source = type_of(array).scalar
+    kernel, item = None, Operand(source)
+    if source is not element and (isinstance(source, Encoded) or isinstance(element, Encoded)):
+        kernel = Kernel(site, lambda x: recoded(site, x, element, wraps=True, forced=True), [item], [item])
 
-    def emit(e: Emitter, node: Node) -> Node:
-        name = "copy" if element is source.element else "cast"
-        return Map(name, storage(element.dtype), node.shape, [node], lambda x: cast(e, x, source.element, element))
+    def emit(e: Emitter, node: Node, *outer: Held) -> Node:
+        if element is source:
+            return Map("copy", storage(element.dtype), node.shape, [node], lambda x: x)
+        compute = kernel.bound(e, outer) if kernel else lambda x: cast(e, x, source.dtype.number, element.dtype.number)
+        return Map("cast", storage(element.dtype), node.shape, [node], compute)
 
     arrangement = of_copy(site, array, order) if isinstance(order, str) else order
-    return arranged(site, element, arrangement, emit, array, cost=0)
+    return arranged(site, element, arrangement, emit, array, *(kernel.outer if kernel else ()), cost=0)
 
 
 def ordered_as_copy(site: Site, result: Operand, model: Operand) -> Operand:
     """Give a result the memory order of a copy of the model, which differs from its own if the model is broadcast."""
     if not isinstance(model.type, Array) or model.type.order.certain:
         return result
-    return cast_copy(site, result, type_of(result).element, of_copy(site, model))
+    return cast_copy(site, result, type_of(result).scalar, of_copy(site, model))
 
 
-def as_type(site: Site, array: Operand, element: Number) -> Operand:
+def as_type(site: Site, array: Operand, element: ScalarType) -> Operand:
     """Return the array as a ufunc would see it in that dtype."""
-    return array if type_of(array).element is element else cast_copy(site, array, element, of_ufunc(site, [array]))
+    return array if type_of(array).scalar is element else cast_copy(site, array, element, of_ufunc(site, [array]))

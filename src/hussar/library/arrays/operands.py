@@ -15,8 +15,9 @@ from hussar.frontend.typed import Emit, Operand, Role
 from hussar.library.numbers.representation import as_element, as_index
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Items, Node
-from hussar.types.arrays import Array, element_of
-from hussar.types.core import INT, NONE, UINT64, Constant, Number, Static, TupleOf
+from hussar.types.arrays import Array, scalar_of
+from hussar.types.core import INT, NONE, UINT64, Constant, Number, Static, TupleOf, text_type
+from hussar.types.encoded import Chars, Encoded, ScalarType
 from hussar.types.semantics import fits
 
 AxisError: Any = getattr(np, "exceptions", np).AxisError
@@ -27,7 +28,7 @@ def is_given(operand: Operand | None) -> bool:
     return operand is not None and operand.type != NONE
 
 
-def new_type(element: Number, ndim: int) -> Array:
+def new_type(element: ScalarType, ndim: int) -> Array:
     return Array(element.dtype, ndim, "C", True)
 
 
@@ -59,6 +60,32 @@ def numpy_type(x: Operand) -> Number:
     return UINT64 if large else Number(number.kind, number.bits)
 
 
+def stored_type(x: Operand) -> ScalarType:
+    """Return the same as `numpy_type`, for an operation that takes elements of any kind."""
+    if isinstance(x.type, Array):
+        return x.type.scalar
+    if isinstance(x.type, Static) and text_type(x.type):
+        return scalar_of(np.array(x.type.value).dtype)
+    if isinstance(x.type, Chars) or text_type(x.type):
+        raise NotApplicable("The dtype would depend on the length of the string. Pass a dtype, such as 'U8'.")
+    return x.type.dtype.scalar if isinstance(x.type, Encoded) else numpy_type(x)
+
+
+def common_scalar(site: Site, types: Sequence[ScalarType]) -> ScalarType:
+    """Return the same as `common_type`, for elements of any kind. Python's numbers give way to the others."""
+    numbers = [type for type in types if isinstance(type, Number)]
+    if len(numbers) == len(types):
+        return common_type(site, numbers)
+    kinds = {type.kind for type in types if isinstance(type, Encoded)}
+    if len(kinds) > 1 or (numbers and not kinds <= {"f", "m"}):
+        raise NotApplicable("Convert them to one kind of dtype.")
+    try:
+        given = [type.scalar_class(0) if isinstance(type, Number) and type.python else type.name for type in types]
+        return scalar_of(np.result_type(*given))
+    except (TypeError, OverflowError) as error:
+        raise NotApplicable(str(error)) from None
+
+
 def common_type(site: Site, numbers: Sequence[Number]) -> Number:
     common = numbers[0]
     for number in sorted(numbers, key=lambda number: number.kind not in ("float", "complex")):
@@ -67,12 +94,17 @@ def common_type(site: Site, numbers: Sequence[Number]) -> Number:
 
 
 def dtype_of(operand: Operand | None, default: Number) -> Number:
+    """Read a dtype of numbers."""
+    return any_dtype_of(operand, default).dtype.number if is_given(operand) else default
+
+
+def any_dtype_of(operand: Operand | None, default: ScalarType) -> ScalarType:
     if operand is None or operand.type == NONE:
         return default
     if not isinstance(operand.type, Static):
         raise NotApplicable("The dtype must be known when the function is compiled.")
     try:
-        return element_of(np.dtype(operand.type.value))
+        return scalar_of(np.dtype(operand.type.value))
     except TypeError as error:
         raise NotApplicable(str(error)) from None
 
@@ -119,7 +151,7 @@ def is_sequence(site: Site, operand: Operand) -> bool:
     return isinstance(site.unwrapped(operand).type, TupleOf)
 
 
-def as_array(site: Site, operand: Operand, dtype: Number | None = None) -> Operand:
+def as_array(site: Site, operand: Operand, dtype: ScalarType | None = None) -> Operand:
     """Convert a number, or nested tuples and lists, to a new array of any given dtype.
 
     An array is returned as it is.
@@ -127,7 +159,7 @@ def as_array(site: Site, operand: Operand, dtype: Number | None = None) -> Opera
     operand = site.present(operand)
     if isinstance(operand.type, Array):
         return operand
-    if not isinstance(operand.type, Number | Constant) and not is_sequence(site, operand):
+    if not _is_item(operand) and not is_sequence(site, operand):
         return _converted(site, site.apply(np.array, operand), dtype)
     shape: list[int] = []
     items: Sequence[Operand] = [operand]
@@ -137,9 +169,9 @@ def as_array(site: Site, operand: Operand, dtype: Number | None = None) -> Opera
             site.fail(_RAGGED)
         shape.append(len(rows[0]))
         items = [site.present(x) for row in rows for x in row]
-    if not all(isinstance(x.type, Number | Constant) for x in items):
+    if not all(map(_is_item, items)):
         return _converted(site, site.apply(np.ascontiguousarray, site.apply(np.stack, operand)), dtype)
-    element = dtype or common_type(site, list(map(numpy_type, items)) or [Number("float", 64)])
+    element = dtype or common_scalar(site, list(map(stored_type, items)) or [Number("float", 64)])
 
     def emit(e: Emitter, *items: Scalar) -> Node:
         return Items(e, storage(element.dtype), list(map(e.word, shape)), items)
@@ -150,5 +182,9 @@ def as_array(site: Site, operand: Operand, dtype: Number | None = None) -> Opera
     )
 
 
-def _converted(site: Site, array: Operand, dtype: Number | None) -> Operand:
+def _is_item(x: Operand) -> bool:
+    return isinstance(x.type, Number | Constant | Encoded) or text_type(x.type) is not None
+
+
+def _converted(site: Site, array: Operand, dtype: ScalarType | None) -> Operand:
     return site.apply(".astype()", array, Operand(Static(np.dtype(dtype.name)))) if dtype else array

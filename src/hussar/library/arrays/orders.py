@@ -20,7 +20,8 @@ from hussar.tensor.order import Ranks, known_order, layout_of, order_of, ranks_i
 from hussar.tensor.views import is_dense
 from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array, Order
-from hussar.types.core import INT, NONE, Number, TupleOf
+from hussar.types.core import INT, NONE, TupleOf
+from hussar.types.encoded import ScalarType
 
 
 class Arrangement(NamedTuple):
@@ -33,7 +34,7 @@ class Arrangement(NamedTuple):
     def certain(self) -> bool:
         return self.ranks.type == NONE
 
-    def type(self, element: Number) -> Array:
+    def type(self, element: ScalarType) -> Array:
         return dense_type(element, Order(self.axes, self.certain, True))
 
     def held_ranks(self, e: Emitter, held: Ranks | None) -> Ranks:
@@ -41,7 +42,7 @@ class Arrangement(NamedTuple):
         return held or ranks_in(e, self.axes)
 
 
-def dense_type(element: Number, order: Order) -> Array:
+def dense_type(element: ScalarType, order: Order) -> Array:
     layout = layout_of(order.axes) if order.certain else "A"
     return Array(element.dtype, len(order.axes), layout, True, order=order)
 
@@ -58,7 +59,7 @@ def at_run_time(site: Site, likely: Sequence[int], ranks: Callable[..., Ranks], 
 
 
 def arranged(
-    site: Site, element: Number, arrangement: Arrangement, emit: Emit, *operands: Operand, cost: int
+    site: Site, element: ScalarType, arrangement: Arrangement, emit: Emit, *operands: Operand, cost: int
 ) -> Operand:
     """Record a new array in the given order. `emit` returns its node, and makes every check that it needs."""
 

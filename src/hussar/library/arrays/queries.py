@@ -12,7 +12,14 @@ import numpy as np
 from hussar.frontend.registry import REGISTRY, NotApplicable
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, constant
-from hussar.library.arrays.operands import as_array, common_type, dtype_of, numpy_type, type_of
+from hussar.library.arrays.operands import (
+    any_dtype_of,
+    as_array,
+    common_scalar,
+    common_type,
+    stored_type,
+    type_of,
+)
 from hussar.library.subscripts import array_type
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.views import is_dense
@@ -32,6 +39,7 @@ from hussar.types.core import (
     Virtual,
 )
 from hussar.types.declared import StructuredArray
+from hussar.types.encoded import Encoded, ScalarType
 
 _FLAGS = "flags"  # the maker of the virtual value
 _NO_DTYPE = ErrorTemplate(TypeError, ("cannot interpret a Python number or an array as a data type",))
@@ -66,7 +74,7 @@ def _iscomplexobj(site: Site, x: Operand) -> Operand:
     if isinstance(type, Str | DictOf | SetOf | StructuredArray | PyObject):
         return constant(False)
     array = as_array(site, x)
-    if type_of(array).element.kind != "complex":
+    if type_of(array).scalar.kind != "complex":
         return constant(False)
     if isinstance(type, Array):
         return constant(True)
@@ -78,20 +86,23 @@ def _isrealobj(site: Site, x: Operand) -> Operand:
     return site.apply(operator.not_, _iscomplexobj(site, x))
 
 
-def _promoted(site: Site, types: Sequence[Number]) -> Operand:
+def _promoted(site: Site, given: Sequence[ScalarType]) -> Operand:
     """Promote types to a dtype. Python's numbers count only by their kinds, unless there is nothing else."""
+    types = [x for x in given if isinstance(x, Number)]
+    if len(types) < len(given):
+        return Operand(Static(np.dtype(common_scalar(site, given).name)))
     common = common_type(site, [x for x in types if not x.python] or types)
     for number in sorted(types, key=lambda number: number.kind not in INEXACT):
         common = site.semantics.promote(common, number)
     return Operand(Static(np.dtype(common.name)))
 
 
-def _type_named_by(site: Site, x: Operand) -> Number:
+def _type_named_by(site: Site, x: Operand) -> ScalarType:
     """Return the type that a dtype, a class or None stands for, or that a number or an array's elements have."""
     if isinstance(x.type, Static):
-        return dtype_of(x, FLOAT64)
+        return any_dtype_of(x, FLOAT64)
     x = site.present(x)
-    return numpy_type(x) if isinstance(x.type, Array) else number_of(x)
+    return stored_type(x) if isinstance(x.type, Array | Encoded) else number_of(x)
 
 
 @REGISTRY.register(np.result_type, takes_none=True)

@@ -40,6 +40,7 @@ from hussar.tensor.order import Ranks
 from hussar.tensor.reduce import Count, FloatSum, Reducer, Search, accumulate, reduce_all, reduce_axes
 from hussar.types.arrays import Array, Order
 from hussar.types.core import FLOAT64, INEXACT, INT, INT64, NONE, NP_BOOL, UINT8, UINT64, Number, Static, is_complex
+from hussar.types.encoded import Half
 
 _EMPTY = ErrorTemplate(ValueError, ("zero-size array to a reduction that has no identity",))
 _OUTPUT_SHAPE = ErrorTemplate(ValueError, ("the output does not have the shape of the result",))
@@ -180,8 +181,9 @@ def _without_nan(site: Site, array: Operand, instead: complex) -> Operand:
 def _total(
     site: Site, array: Operand, axes: Axes, keepdims: bool, dtype: Operand | None = None, **initial: Any
 ) -> Operand:
-    element = dtype_of(dtype, _widened(type_of(array).element))
-    counts = type_of(array).element is NP_BOOL and element.bits == 64
+    is_half = isinstance(type_of(array).scalar, Half) and is_given(dtype)
+    element = dtype_of(dtype, FLOAT64 if is_half else _widened(type_of(array).element))
+    counts = type_of(array).scalar is NP_BOOL and element.bits == 64
     kind = FloatSum if element.kind in INEXACT else Count if counts else Reducer
     return _reduce(
         site, as_type(site, array, element), axes, keepdims, "sum", 0, partial(_ufunc, np.add), kind, **initial

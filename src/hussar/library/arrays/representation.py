@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
+import numpy as np
+
 from hussar.frontend.emitting.box import Boxer
 from hussar.frontend.emitting.emitter import Emitter, storage
 from hussar.frontend.emitting.objects import ObjectBuilder, byte_order
@@ -22,6 +24,7 @@ from hussar.tensor.builder import TensorBuilder
 from hussar.tensor.graph import Node, Strided, dense_strides
 from hussar.types import object_layout
 from hussar.types.arrays import MAX_DIMENSION, VIEW_OR_COPY, Array
+from hussar.types.encoded import Encoded
 from hussar.types.guards import Guard
 
 _CONTIGUITY = {"C": object_layout.C_CONTIGUOUS, "F": object_layout.F_CONTIGUOUS, "A": 0}
@@ -68,9 +71,9 @@ class ArrayRepresentation(Representation):
             b.set_field(room, 8 * number, word)
         kind = {True: DERIVED | VIEW, VIEW_OR_COPY: DERIVED, False: WHOLE, None: 0}[type.view]
         traits = b.pick(writable, kind, kind | READ_ONLY)
-        return b.invoke(
-            f"{SHARED}array_objects.make", b.dtype_number(type.dtype.name), type.ndim, room, data, owner, traits
-        )
+        name = type.dtype.name
+        dtype = b.address_of(np.dtype(name)) if isinstance(type.scalar, Encoded) else b.dtype_number(name)
+        return b.invoke(f"{SHARED}array_objects.make", dtype, type.ndim, room, data, owner, traits)
 
     def unbox(self, unboxer: Unboxer, boxed: Value, type: Array, guard: Guard) -> list[Value]:
         b = unboxer.b
@@ -83,6 +86,10 @@ class ArrayRepresentation(Representation):
         unboxer.expect(b.field(dtype, object_layout.TYPE), b.address_of(guard.dtype_class))
         swapped = ord(object_layout.SWAPPED[byte_order()])
         b.proceed_if(b.op(ops.NE, b.field(dtype, object_layout.DTYPE_BYTE_ORDER, I8), swapped), unboxer.mismatch)
+        if isinstance(type.scalar, Encoded):
+            from hussar.library.encoded.representation import expect_dtype
+
+            expect_dtype(unboxer, dtype, type.scalar)
         unboxer.expect(b.field(boxed, object_layout.ARRAY_NDIM, I32), type.ndim)
         wanted = _CONTIGUITY[type.layout] | (object_layout.WRITEABLE if type.writable else 0)
         telling = wanted | (

@@ -18,10 +18,10 @@ from hussar.ir.types import I64
 from hussar.library.arrays.creation import made_dense, shared_or_copied
 from hussar.library.arrays.kernels import cast_copy, stretched
 from hussar.library.arrays.operands import (
+    any_dtype_of,
     as_array,
     check,
     constant_axes,
-    dtype_of,
     integers_of,
     is_given,
     text_of,
@@ -37,7 +37,8 @@ from hussar.tensor.graph import Item, Node, Strided, dense_strides
 from hussar.tensor.loops import item_at
 from hussar.tensor.views import Axis, rearranged, reshaped_strides, stretches, view
 from hussar.types.arrays import MAX_DIMENSION, VIEW_OR_COPY, Array, Order
-from hussar.types.core import INT, Constant, Number
+from hussar.types.core import INT, Constant, Number, text_type
+from hussar.types.encoded import Chars, Half, ScalarType, Time
 
 _SIZE_CHANGES = ErrorTemplate(ValueError, ("cannot reshape the array: the new shape has another size",))
 _BAD_AXES = ErrorTemplate(ValueError, ("axes don't match array",))
@@ -88,7 +89,7 @@ def _only_item(site: Site, array: Operand, message: str) -> Operand:
         e.require(e.fold(ops.EQ, size, 1), ErrorTemplate(ValueError, (message,), (INT,)), size)
         return item_at(e, node, [e.word(0)] * len(node.shape))
 
-    return site.compute(type_of(array).element, emit, array, role=Role.PICKS)
+    return site.compute(type_of(array).scalar, emit, array, role=Role.PICKS)
 
 
 @REGISTRY.register(".T", ".transpose()", np.transpose, takes_none=True)
@@ -198,7 +199,7 @@ def _as_strided(site: Site, x: Operand, shape: Operand, strides: Operand) -> Ope
         e.checked_size(shape, array.element.size)
         (low, high), (lowest, highest) = reach(e, shape, strides), reach(e, array.shape, array.strides)
         inside = [e.fold(ops.LE, lowest, low), e.fold(ops.LE, high, highest), e.fold(ops.NE, e.product(array.shape), 0)]
-        whole = [e.fold(ops.EQ, e.fold(ops.AND, stride, array.element.size - 1), 0) for stride in strides]
+        whole = [e.fold(ops.EQ, e.fold(ops.UREM, e.unary(ops.ABS, x), array.element.size), 0) for x in strides]
         fits = e.all_of([*whole, e.any_of([e.all_of(inside), e.fold(ops.EQ, e.product(shape), 0)])])
         e.require(fits, _OUTSIDE)
         return array.moved(shape, _vouched(e, array.data, fits, _OUTSIDE), strides, layout)
@@ -304,7 +305,7 @@ def ravel(site: Site, a: Operand, order: Operand | None = None) -> Operand:
 @REGISTRY.register(".flatten()")
 def _flatten(site: Site, a: Operand, /, order: Operand | None = None) -> Operand:
     def flat(x: Operand, _: bool) -> Operand:
-        copy = cast_copy(site, x, type_of(x).element, "C")
+        copy = cast_copy(site, x, type_of(x).scalar, "C")
         if type_of(x).ndim == 1:
             return copy
         whole = Array(type_of(x).dtype, 1, "C", True)
@@ -313,7 +314,10 @@ def _flatten(site: Site, a: Operand, /, order: Operand | None = None) -> Operand
     return _in_order(site, as_array(site, a), order, flat)
 
 
-def _same_bits(site: Site, x: Operand, new: Number) -> Operand:
+def _same_bits(site: Site, x: Operand, new: ScalarType) -> Operand:
+    if isinstance(new, Time | Half):
+        return Operand(new, [_same_bits(site, x, new.word)])
+    new = new.dtype.number
     old = number_of(x)
     if old.bits != new.bits or {old.kind, new.kind} & {"bool", "complex"}:
         raise NotApplicable("An integer or a float can be viewed as another of its size.")
@@ -327,9 +331,12 @@ def _same_bits(site: Site, x: Operand, new: Number) -> Operand:
 @REGISTRY.register(".view()")
 def _view(site: Site, array: Operand, /, dtype: Operand | None = None) -> Operand:
     if isinstance(array.type, Number | Constant) and (number := number_of(array)) and not number.python:
-        return _same_bits(site, site.convert(array, number), dtype_of(dtype, number))
+        return _same_bits(site, site.convert(array, number), any_dtype_of(dtype, number))
+    if isinstance(scalar := array.type, Time | Half):
+        word = site.compute(scalar.word, lambda e, words: words[0], array)
+        return _same_bits(site, word, any_dtype_of(dtype, scalar.dtype.scalar))
     type = array_type(array)
-    element = dtype_of(dtype, type.element)
+    element = any_dtype_of(dtype, type.scalar)
     old, new = type.dtype.size, element.bits // 8
     if old != new and not type.ndim:
         site.fail(_UNEVEN)
@@ -374,7 +381,8 @@ def _diagonal(site: Site, a: Operand, offset: Operand | None = None) -> Operand:
 
 
 def _measure(attribute: str, site: Site, a: Operand) -> Operand:
-    return site.apply(attribute, as_array(site, a))
+    is_string = isinstance(a.type, Chars) or text_type(a.type)  # whose dtype would depend on its length
+    return site.apply(attribute, as_array(site, constant(0) if is_string else a))
 
 
 for _name in ("shape", "ndim", "size"):

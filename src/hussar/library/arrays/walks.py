@@ -17,7 +17,7 @@ from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library.arrays.operands import as_array, integers_of, type_of
-from hussar.library.numbers.representation import as_element, as_index
+from hussar.library.numbers.representation import as_element, as_index, is_scalar_for
 from hussar.library.subscripts import array_type, part_of
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Node
@@ -79,12 +79,12 @@ def _get_from_flat(site: Site, array: Operand, index: Operand) -> Operand:
 
 @REGISTRY.register((operator.setitem, np.flatiter))
 def _store_in_flat(site: Site, array: Operand, index: Operand, value: Operand) -> Operand:
-    if not isinstance(value.type, Number | Constant) or isinstance(index.type, TupleOf):
+    if not is_scalar_for(value, type_of(array).scalar) or isinstance(index.type, TupleOf):
         raise NotApplicable("Only a number can be stored through .flat, at one index.")
     if isinstance(index.type, Number | Constant):
         index = _index_of(site, array, index)
     elif type_of(array).ndim == 1:
-        value = as_element(site, value, type_of(array).element, wraps=True)
+        value = as_element(site, value, type_of(array).scalar, wraps=True)
     else:
         raise NotApplicable("Unless the array is contiguous, the index must be an integer.")
     return site.apply(operator.setitem, array, index, value)

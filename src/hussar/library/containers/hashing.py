@@ -22,6 +22,7 @@ from hussar.types.core import (
     text_type,
 )
 from hussar.types.declared import EnumOf
+from hussar.types.encoded import Chars, Half, Time
 from hussar.types.unions import NumberUnion
 from hussar.types.unsigned import UINT
 
@@ -39,7 +40,11 @@ def python_hash(site: Site, key: Operand) -> Operand:
         return site.call_library(_of_optional, key)
     if isinstance(type, EnumOf):
         return python_hash(site, site.items(key)[0] if type.is_int else site.apply(".name", key))  # type: ignore[no-any-return]
-    if text_type(type):
+    if isinstance(type, Time):  # which is that of an equal object of Python's, if there is one
+        from hussar.library.python.calls import call_python
+
+        return call_python(site, hash, [key], {}, INT, stores=False)
+    if text_type(type) or isinstance(type, Half | Chars):
         return site.apply(hash, key)
     if isinstance(type, TupleOf):
         state = site.convert(constant(hashes.TUPLE_START), UINT64)

@@ -28,6 +28,7 @@ from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Element
 from hussar.types.containers import Container, ListOf
 from hussar.types.core import BOOL, INEXACT, INT, INT64, NONE, Compound, OptionalOf, Str, TupleOf, Type
+from hussar.types.encoded import Half, Time
 from hussar.types.unions import class_of
 
 HAS_PIECES = MASK  # a word that only a table has another use for
@@ -46,6 +47,9 @@ def item_type(items: Operand) -> Type | None:
 
 
 def has_floats(type: Type | None) -> bool:
+    """Whether a value may hold a NaN or a NaT, which does not equal itself."""
+    if isinstance(type, Time | Half):
+        return True
     if isinstance(type, Compound | Container):
         return any(map(has_floats, type.items))
     if isinstance(type, OptionalOf):

@@ -27,6 +27,7 @@ from hussar.ir.function import Access, Value
 from hussar.ir.types import F64, I32, I64
 from hussar.library.containers import slots
 from hussar.library.containers.hashing import unhashable
+from hussar.library.keys import PLAIN_KEY
 from hussar.library.memory.heap import INDEX, LENGTH
 from hussar.library.primitives import primitive
 from hussar.support.error_templates import ErrorTemplate
@@ -45,6 +46,7 @@ from hussar.types.core import (
     text_type,
 )
 from hussar.types.declared import EnumOf
+from hussar.types.encoded import Encoded
 from hussar.types.lasting import Instance
 from hussar.types.semantics import CPYTHON
 from hussar.types.unions import NumberUnion
@@ -332,6 +334,8 @@ def digest(site: Site, key: Operand) -> Operand:
         return site.apply(digest, key)
     if isinstance(type, Instance):
         return digest(site, site.apply(hash, key))  # type: ignore[no-any-return]
+    if isinstance(type, Encoded):
+        return digest(site, site.apply(PLAIN_KEY, key))  # type: ignore[no-any-return]
     if isinstance(type, EnumOf):
         return digest(site, site.items(key)[0])  # type: ignore[no-any-return]
     if text_type(type):

@@ -36,6 +36,7 @@ from hussar.types.core import (
     Static,
     TupleOf,
 )
+from hussar.types.encoded import Chars, Half
 from hussar.types.unsigned import UINT, is_unsigned
 
 EXTREMES = {
@@ -57,7 +58,7 @@ def _number(cls: type, number: Number, site: Site, x: Operand | None = None, /) 
         except ValueError as error:
             raise NotApplicable(str(error)) from None
     if x and isinstance(x.type, Array) and not x.type.ndim:
-        x = site.apply(operator.getitem, x, pack([]))
+        return site.apply(cls, site.apply(operator.getitem, x, pack([])))
     if x and x.type is UINT64 and cls is int and site.semantics.widens_ints and not site.target.library:
         from hussar.library.numbers.words import int_of_word
 
@@ -239,6 +240,8 @@ def _as_python(site: Site, x: Operand, /, *where: Operand) -> Operand:
             x = site.apply(operator.getitem, x, pack(index))
     elif isinstance(x.type, Array):
         x = delegate(ONLY_ITEM, site, x, _NOT_ONE_ITEM)
+    if isinstance(x.type, Half | Chars):
+        return site.apply(".item()", x)
     if number_of(x).python:
         raise NotApplicable
     return site.convert(x, {"bool": BOOL, "float": FLOAT, "complex": COMPLEX}.get(number_of(x).kind, INT))

@@ -41,6 +41,7 @@ from hussar.types.core import (
     text_type,
 )
 from hussar.types.declared import EnumOf
+from hussar.types.encoded import Encoded
 from hussar.types.semantics import fits
 from hussar.types.unions import NumberUnion, class_of
 from hussar.types.unsigned import UnsignedInt
@@ -143,9 +144,11 @@ def _compare_objects(relation: Relation, site: Site, x: Operand, y: Operand) -> 
         x, y = site.present(x), site.present(y)
         if isinstance(x.type, TupleOf) and isinstance(y.type, TupleOf):
             return _order_tuples(relation, site, site.items(x), site.items(y))
+        if isinstance(x.type, Encoded) or isinstance(y.type, Encoded):
+            return site.apply(relation, x, y)
         return _compare_numbers(relation, site, x, y)
     is_optional = any(isinstance(v.type, OptionalOf) for v in (x, y)) and NONE not in (x.type, y.type)
-    if is_optional and any(v.type.non_optional.members for v in (x, y)):
+    if is_optional and any(isinstance(t := v.type.non_optional, Encoded) or t.members for v in (x, y)):
         return _compare_optional_numbers(relation, site, x, y)
     equal = site.convert(_equal(site, x, y), BOOL)
     result = equal if relation is operator.eq else negation(site, equal)
@@ -175,7 +178,7 @@ def _equal(site: Site, x: Operand, y: Operand) -> Operand:
         there, item = site.is_there(x), site.item_of(x)
         both_none = combined(site, operator.and_, [negation(site, there), _is(site, y, Operand(NONE))])
         return combined(site, operator.or_, [both_none, combined(site, operator.and_, [there, _equal(site, item, y)])])
-    if isinstance(a, EnumOf | UnsignedInt) or isinstance(b, EnumOf | UnsignedInt):
+    if isinstance(a, EnumOf | UnsignedInt | Encoded) or isinstance(b, EnumOf | UnsignedInt | Encoded):
         return site.truth(site.apply(operator.eq, x, y))
     if isinstance(a, TupleOf) and isinstance(b, TupleOf):
         if len(a.items) != len(b.items):
@@ -225,7 +228,7 @@ def _truth(site: Site, x: Operand, /) -> Operand:
         there, item = site.is_there(x), site.item_of(x)
         return combined(site, operator.and_, [there, site.truth(item)])
     if isinstance(type, Array):
-        return site.convert(delegate(ONLY_ITEM, site, x, _AMBIGUOUS), BOOL)
+        return site.convert(site.truth(delegate(ONLY_ITEM, site, x, _AMBIGUOUS)), BOOL)
     return site.convert(site.apply(COUNT, x) if isinstance(type, Virtual) and type.maker in (range, list) else x, BOOL)
 
 
@@ -279,7 +282,12 @@ def _contains(site: Site, container: Operand, x: Operand, /) -> Operand:
 
     if isinstance(type, Virtual) and type.maker is range and number_of(x).kind != "float":
         return site.call_library(sequences.in_range, x, *site.items(container))
-    if is_iterator(type) or (isinstance(type, Array) and type.ndim == 1 and isinstance(x.type, Number | Constant)):
+    if is_iterator(type) or (
+        isinstance(type, Array)
+        and type.ndim == 1
+        and isinstance(x.type, Number | Constant)
+        and isinstance(type.scalar, Number)
+    ):
         return site.call_library(sequences.contains, container, x)
     if isinstance(type, Array):
         return site.convert(site.apply(".any()", site.apply(operator.eq, container, x)), BOOL)

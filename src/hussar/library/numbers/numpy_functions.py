@@ -24,6 +24,7 @@ from hussar.library.numbers.representation import as_element, as_index
 from hussar.tensor.builder import known
 from hussar.types.arrays import element_of
 from hussar.types.core import FLOAT32, FLOAT64, INT, INT8, NONE, NP_BOOL, UINT64, Number, Static
+from hussar.types.encoded import Half
 
 _Kinds = dict[str, Emit]  # an emitter for each kind of number
 
@@ -55,13 +56,13 @@ def _promoted(site: Site, operands: tuple[Operand, ...]) -> Number:
     return site.semantics.promote(number_of(operands[0]), number_of(operands[-1]))
 
 
-def _float_type(site: Site, operands: tuple[Operand, ...]) -> Number:
-    """Return the narrowest float that holds each operand. A Python number counts as the type that it is promoted to."""
+def _as_floats(site: Site, operands: tuple[Operand, ...]) -> list[Operand]:
+    """Convert to the narrowest float that holds each. A Python number counts as the type that it is promoted to."""
     numbers = [_promoted(site, operands) if number_of(x).python else number_of(x) for x in operands]
     bits = max(number.bits * (1 if number.kind == "float" else 2) for number in numbers)
     if bits < 32:
-        raise NotApplicable("NumPy would compute it in float16. Convert with np.float32() or np.float64() first.")
-    return FLOAT32 if bits == 32 else FLOAT64
+        return [site.apply(np.float16, x) for x in operands]
+    return [site.convert(x, FLOAT32 if bits == 32 else FLOAT64) for x in operands]
 
 
 def _as_operator(ufunc: np.ufunc, key: object, site: Site, /, *operands: Operand) -> Operand:
@@ -69,9 +70,10 @@ def _as_operator(ufunc: np.ufunc, key: object, site: Site, /, *operands: Operand
 
 
 def _on_floats(ufunc: np.ufunc, emit: Emit, site: Site, /, *operands: Operand) -> Operand:
-    operands = _operands(site, ufunc, operands)
-    number = _float_type(site, operands)
-    return site.compute(number, emit, *[site.convert(x, number) for x in operands])
+    given = _as_floats(site, _operands(site, ufunc, operands))
+    if isinstance(given[0].type, Half):
+        return site.apply(ufunc, *given)
+    return site.compute(number_of(given[0]), emit, *given)
 
 
 def _by_kind(ufunc: np.ufunc, kinds: _Kinds, site: Site, /, *operands: Operand) -> Operand:
@@ -235,8 +237,8 @@ def _float_power(site: Site, x: Operand, y: Operand, /) -> Operand:
 def _logaddexp(site: Site, x: Operand, y: Operand, /) -> Operand:
     from hussar.library.numbers.routines.real_numbers import log_of_sum
 
-    operands = _operands(site, np.logaddexp, (x, y))
-    return site.call_library(log_of_sum, *[site.convert(v, _float_type(site, operands)) for v in operands])
+    pair = _as_floats(site, _operands(site, np.logaddexp, (x, y)))
+    return site.apply(np.logaddexp, *pair) if isinstance(pair[0].type, Half) else site.call_library(log_of_sum, *pair)
 
 
 def _divisibility(ufunc: np.ufunc, site: Site, x: Operand, y: Operand, /) -> Operand:

@@ -28,6 +28,7 @@ from hussar.frontend.typed import Operand
 from hussar.ir import ops
 from hussar.ir.function import Block, Value
 from hussar.ir.types import F64, I8, I32, I64
+from hussar.library.keys import RECODE, delegate
 from hussar.types import object_layout
 from hussar.types.core import (
     BOOL,
@@ -37,8 +38,10 @@ from hussar.types.core import (
     Constant,
     Number,
     Type,
+    text_type,
 )
 from hussar.types.declared import EnumOf
+from hussar.types.encoded import Encoded, ScalarType
 from hussar.types.guards import Guard
 from hussar.types.semantics import fits
 from hussar.types.unions import Member, NumberUnion
@@ -163,11 +166,27 @@ def as_index(site: Site, operand: Operand) -> Operand:
     return site.convert(operand, INT)
 
 
-def as_element(site: Site, value: Operand, element: Number, wraps: bool) -> Operand:
+def recoded(site: Site, value: Operand, element: ScalarType, wraps: bool, forced: bool) -> Operand:
+    """Convert from or to an encoded type: as `astype` does if `forced`, and otherwise as a store of a scalar does."""
+    if value.type.widened() is element:
+        return value
+    family = element if isinstance(element, Encoded) else value.type
+    return delegate((family.__class__, RECODE), site, value, element, wraps, forced)
+
+
+def is_scalar_for(value: Operand, element: ScalarType) -> bool:
+    """Whether NumPy takes the value as one element of such an array."""
+    is_text = isinstance(element, Encoded) and text_type(value.type) is not None
+    return is_text or isinstance(value.type, Number | Constant | Encoded)
+
+
+def as_element(site: Site, value: Operand, element: ScalarType, wraps: bool) -> Operand:
     """Convert a number to an element type.
 
     Python's numbers must fit the type. NumPy's are cast as in C if `wraps`, and otherwise must fit too.
     """
+    if isinstance(element, Encoded) or isinstance(value.type, Encoded):
+        return recoded(site, value, element, wraps, forced=False)
     source = number_of(value)
     keep_imaginary(source, element)
     if site.semantics.casts_wrap and source is not element:

@@ -109,7 +109,7 @@ def _narrowed(site: Site, x: Operand) -> Operand:
 
 def _conversion_beside(type: Type) -> Conversion:
     """Choose the conversion that changes nothing in an operation with this type, to which a Python int gives way."""
-    number = type.element if isinstance(type, Array) else type.widened()
+    number = type.scalar if isinstance(type, Array) else type.widened()
     if isinstance(number, Number) and number.kind in INEXACT:
         return _as_float
     return as_numpy if number is UINT64 else _narrowed

@@ -25,7 +25,7 @@ def _differences(a: Any, axis: int) -> Any:
     return later != earlier if a.dtype.kind == "b" else later - earlier
 
 
-@routine(np.diff)
+@routine(np.diff, also="mMf")
 def diff(a: Any, n: int = 1, axis: int = -1) -> Any:
     a = np.asarray(a)
     if a.ndim == 0:
@@ -126,7 +126,7 @@ def corrcoef(x: Any, y: Any) -> Any:
     return np.clip(c / deviations[:, None] / deviations, -1.0, 1.0)
 
 
-@routine(np.array_equal)
+@routine(np.array_equal, also="mMf")
 def array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> bool:
     x, y = np.asarray(a1), np.asarray(a2)
     if x.ndim != y.ndim or x.shape != y.shape:

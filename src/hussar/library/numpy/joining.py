@@ -9,6 +9,7 @@ import numpy as np
 
 from hussar.library.numpy.ordering import empty_as_voted, no_votes, voted
 from hussar.library.numpy.support import (
+    ANY_KIND,
     along,
     as_tuple,
     axes_of,
@@ -74,7 +75,7 @@ def _column(part: Any) -> Any:
     return np.atleast_2d(x).T if x.ndim < 2 else x
 
 
-@routine(np.concatenate)
+@routine(np.concatenate, also=ANY_KIND)
 def concatenate(arrays: Any, /, axis: Any = 0) -> Any:
     if axis is None:
         return _joined(arrays, 0, _flattened, None)
@@ -88,31 +89,31 @@ def _flattened(part: Any, how: None) -> Any:
     return _in_line(part)
 
 
-@routine(np.stack)
+@routine(np.stack, also=ANY_KIND)
 def stack(arrays: Any, axis: int = 0) -> Any:
     if len(arrays) == 0:
         raise ValueError("need at least one array to stack")
     return _joined(arrays, axis, _layer, (axis, np.shape(arrays[0])))
 
 
-@routine(np.vstack)
+@routine(np.vstack, also=ANY_KIND)
 def vstack(tup: Any) -> Any:
     return _joined(tup, 0, _through, np.atleast_2d)
 
 
-@routine(np.hstack)
+@routine(np.hstack, also=ANY_KIND)
 def hstack(tup: Any) -> Any:
     if len(tup) == 0:
         raise ValueError("need at least one array to concatenate")
     return _joined(tup, 0 if np.ndim(tup[0]) < 2 else 1, _through, np.atleast_1d)
 
 
-@routine(np.dstack)
+@routine(np.dstack, also=ANY_KIND)
 def dstack(tup: Any) -> Any:
     return _joined(tup, 2, _through, np.atleast_3d)
 
 
-@routine(np.column_stack)
+@routine(np.column_stack, also=ANY_KIND)
 def column_stack(tup: Any) -> Any:
     return _joined(tup, 1, _through, _column)
 
@@ -123,7 +124,7 @@ def _in_line(part: Any) -> Any:
     return np.asarray(part) if np.ndim(part) == 1 else np.ravel(part)
 
 
-@routine(np.append)
+@routine(np.append, also=ANY_KIND)
 def append(arr: Any, values: Any, axis: Any = None) -> Any:
     if axis is None:
         return _joined((arr, values), 0, _through, _in_line)
@@ -156,29 +157,29 @@ def _pieces(a: Any, cuts: Any, axis: int, equal: bool) -> Any:
     return pieces
 
 
-@routine(np.split)
+@routine(np.split, also=ANY_KIND)
 def split(ary: Any, indices_or_sections: Any, axis: int = 0) -> Any:
     return _pieces(ary, indices_or_sections, axis, True)
 
 
-@routine(np.array_split)
+@routine(np.array_split, also=ANY_KIND)
 def array_split(ary: Any, indices_or_sections: Any, axis: int = 0) -> Any:
     return _pieces(ary, indices_or_sections, axis, False)
 
 
-@routine(np.vsplit)
+@routine(np.vsplit, also=ANY_KIND)
 def vsplit(ary: Any, indices_or_sections: Any) -> Any:
     if np.ndim(ary) < 2:
         raise ValueError("vsplit only works on arrays of 2 or more dimensions")
     return _pieces(ary, indices_or_sections, 0, True)
 
 
-@routine(np.hsplit)
+@routine(np.hsplit, also=ANY_KIND)
 def hsplit(ary: Any, indices_or_sections: Any) -> Any:
     return _pieces(ary, indices_or_sections, min(np.ndim(ary) - 1, 1), True)
 
 
-@routine(np.delete)
+@routine(np.delete, also=ANY_KIND)
 def delete(arr: Any, obj: Any, axis: Any = None) -> Any:
     if isinstance(obj, bool) or not isinstance(obj, (int, np.integer)) or np.ndim(arr) == 0:
         refuse("Only one index is deleted natively.")
@@ -199,7 +200,7 @@ def _flipped(a: Any, axis: int) -> Any:
     return a[along(axis, slice(None, None, -1))]
 
 
-@routine(np.flip)
+@routine(np.flip, also=ANY_KIND)
 def flip(m: Any, axis: Any = None) -> Any:
     a = np.asarray(m)
     if axis is None:
@@ -207,14 +208,14 @@ def flip(m: Any, axis: Any = None) -> Any:
     return fold(_flipped, a[...], axes_of(axis, a.ndim))
 
 
-@routine(np.flipud)
+@routine(np.flipud, also=ANY_KIND)
 def flipud(m: Any) -> Any:
     if np.ndim(m) < 1:
         raise ValueError("Input must be >= 1-d.")
     return flip(m, 0)
 
 
-@routine(np.fliplr)
+@routine(np.fliplr, also=ANY_KIND)
 def fliplr(m: Any) -> Any:
     if np.ndim(m) < 2:
         raise ValueError("Input must be >= 2-d.")
@@ -229,7 +230,7 @@ def _roll_into(out: Any, a: Any, shift: int, axis: int) -> None:
     out[along(axis, slice(k))] = a[along(axis, slice(n - k, None))]
 
 
-@routine(np.roll)
+@routine(np.roll, also=ANY_KIND)
 def roll(a: Any, shift: int, axis: Any = None) -> Any:
     a = np.asarray(a)
     if axis is None and a.ndim != 1:
@@ -253,7 +254,7 @@ def _multiplied(a: Any, times: int, axis: int, whole: bool) -> Any:
     return out
 
 
-@routine(np.repeat, method="repeat")
+@routine(np.repeat, method="repeat", also=ANY_KIND)
 def repeat(a: Any, repeats: Any, axis: Any = None) -> Any:
     a = np.ravel(a) if axis is None else np.atleast_1d(a)
     axis = 0 if axis is None else axis_of(axis, a.ndim)
@@ -287,7 +288,7 @@ def _tiled(state: Any, times: int) -> Any:
     return _multiplied(a, times, axis, True), axis + 1
 
 
-@routine(np.tile)
+@routine(np.tile, also=ANY_KIND)
 def tile(A: Any, reps: Any) -> Any:
     a, times = np.asarray(A), as_tuple(reps)
     if len(times) == 0:
@@ -296,7 +297,7 @@ def tile(A: Any, reps: Any) -> Any:
     return fold(_tiled, (a, a.ndim - len(times)), times)[0]
 
 
-@routine(np.take, method="take")
+@routine(np.take, method="take", also=ANY_KIND)
 def take(a: Any, indices: Any, axis: Any = None) -> Any:
     a, places = np.ravel(a) if axis is None else np.atleast_1d(a), scalar_or_array(indices)
     axis = 0 if axis is None else axis_of(axis, a.ndim)

@@ -8,7 +8,7 @@ from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
 from hussar.library.arrays import kernels
 from hussar.library.arrays.creation import filled
-from hussar.library.arrays.operands import dtype_of, type_of
+from hussar.library.arrays.operands import any_dtype_of, type_of
 from hussar.library.arrays.orders import at_run_time, of_axes, of_copy, ranks_of
 from hussar.library.numpy.support import primitive
 from hussar.tensor.graph import Node
@@ -49,7 +49,7 @@ def voted(site: Site, votes: Operand, part: Operand) -> Operand:
 
 @primitive
 def empty_as_voted(site: Site, votes: Operand, first: Operand, shape: Operand, dtype: Operand) -> Operand:
-    element, likely = dtype_of(dtype, FLOAT64), type_of(first).order.axes
+    element, likely = any_dtype_of(dtype, FLOAT64), type_of(first).order.axes
     if votes.type == NONE:
         return filled(site, shape, None, element, "C")
     arrangement = at_run_time(site, likely, lambda e, votes: ranks_of_concatenation(e, len(likely), votes), votes)
@@ -63,4 +63,6 @@ ordered_as_copy = primitive(kernels.ordered_as_copy)
 def empty_without_last_axis(site: Site, model: Operand, dtype: Operand) -> Operand:
     """Allocate the result of reducing a copy of the model along its last axis."""
     arrangement = of_axes(site, of_copy(site, model), range(type_of(model).ndim - 1))
-    return filled(site, pack(site.items(site.apply(".shape", model))[:-1]), None, dtype_of(dtype, FLOAT64), arrangement)
+    return filled(
+        site, pack(site.items(site.apply(".shape", model))[:-1]), None, any_dtype_of(dtype, FLOAT64), arrangement
+    )

@@ -9,6 +9,7 @@ import numpy as np
 
 from hussar.library.numbers.multiply_add import multiply_add
 from hussar.library.numpy.support import (
+    ANY_KIND,
     put_at,
     refuse,
     routine,
@@ -25,10 +26,16 @@ _BLOCK = 1024  # elements that stay in the cache between those loops
 
 @routine()
 def _common(a: Any, x: Any) -> Any:
-    number = np.result_type(a.dtype, x.dtype).type
-    if np.iscomplexobj(number(0)):
-        refuse("Only real numbers are searched natively.")
-    return number
+    dtype = np.result_type(a.dtype, x.dtype)
+    if dtype.kind == "c":
+        refuse("Complex numbers are not searched natively.")
+    return dtype
+
+
+@routine()
+def _key(item: Any, dtype: Any) -> Any:
+    """Convert an element to what is compared. One less than a date's count puts NaT last."""
+    return item.astype(dtype).view(np.int64) - 1 if dtype.kind in "mM" else item.astype(dtype)
 
 
 @routine()
@@ -37,11 +44,11 @@ def _precedes(item: Any, key: Any, right: bool) -> Any:
 
 
 @routine()
-def _bisect(key: Any, a: Any, right: bool) -> Any:
-    low, n = np.int64(0), len(a)
+def _bisect(x: Any, a: Any, right: bool) -> Any:
+    low, n, dtype = np.int64(0), len(a), _common(a, x)
     while n:
         half = n >> 1
-        low += -np.int64(_precedes(key.dtype.type(item_at(a, low + half)), key, right)) & (n - half)
+        low += -np.int64(_precedes(_key(item_at(a, low + half), dtype), _key(x, dtype), right)) & (n - half)
         n = half
     return low
 
@@ -49,10 +56,9 @@ def _bisect(key: Any, a: Any, right: bool) -> Any:
 @routine()
 def _rank(x: Any, a: Any, right: bool) -> Any:
     """Count the items that come before `x`. NaN is last."""
-    number = _common(a, x)
     if x.dtype.kind == "f" and x != x:
-        return np.int64(len(a)) if right else _bisect(number(np.inf), a, True)
-    return _bisect(number(x), a, right)
+        return np.int64(len(a)) if right else _bisect(x.dtype.type(np.inf), a, True)
+    return _bisect(x, a, right)
 
 
 @routine()
@@ -60,7 +66,7 @@ def _ranks(x: Any, a: Any, right: bool) -> Any:
     """Give the rank of a scalar, or of each item of an array. All searches of a batch take each step together."""
     if np.isscalar(x):
         return _rank(x, a, right)
-    number, keys, out = _common(a, x), np.ravel(x), np.zeros(x.shape, np.int64)
+    dtype, keys, out = _common(a, x), np.ravel(x), np.zeros(x.shape, np.int64)
     ranks = out.ravel()
     for start in range(0, len(keys), _BATCH):
         stop, n = min(start + _BATCH, len(keys)), len(a)
@@ -68,7 +74,7 @@ def _ranks(x: Any, a: Any, right: bool) -> Any:
             half = n >> 1
             for i in range(start, stop):
                 low = item_at(ranks, i)
-                before = _precedes(number(item_at(a, low + half)), number(item_at(keys, i)), right)
+                before = _precedes(_key(item_at(a, low + half), dtype), _key(item_at(keys, i), dtype), right)
                 put_at(ranks, i, low + (-np.int64(before) & (n - half)))
             n = half
     if x.dtype.kind == "f" and np.isnan(keys).any():
@@ -84,7 +90,7 @@ def _vector(x: Any) -> Any:
     return a
 
 
-@routine(np.searchsorted, method="searchsorted")
+@routine(np.searchsorted, method="searchsorted", also=ANY_KIND)
 def searchsorted(a: Any, v: Any, side: str = "left") -> Any:
     if side not in ("left", "right"):
         refuse("The side must be 'left' or 'right'.")
@@ -135,7 +141,7 @@ def marked(a: Any, low: Any, span: Any) -> Any:
 @routine()
 def _mark_among(found: Any, keys: Any, tests: Any) -> None:
     """Set the flags, which start clear, of the keys that equal one of the tests."""
-    number = _common(keys, tests)
+    number = _common(keys, tests).type
     if len(tests) * np.dtype(number).itemsize > _FEW and np.dtype(number).kind != "f":
         low, span = span_of(tests)
         if span < 8 * (len(keys) + len(tests)):

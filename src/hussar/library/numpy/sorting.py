@@ -205,17 +205,17 @@ def _ordering(a: Any, axis: Any, kth: Any, stable: bool = False) -> Any:
     return out
 
 
-@routine(np.sort)
+@routine(np.sort, also="f")
 def sort(a: Any, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> Any:
     return _ordered(a, axis, None, _is_stable(kind, stable))
 
 
-@routine(method="sort")
+@routine(method="sort", also="mMf")
 def sort_in_place(a: Any, /, axis: int = -1, kind: Any = None, *, stable: Any = None) -> None:
     _order_in_place(a, axis, None, _is_stable(kind, stable))
 
 
-@routine(np.argsort, method="argsort")
+@routine(np.argsort, method="argsort", also="mMf")
 def argsort(a: Any, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> Any:
     return _ordering(a, axis, None, _is_stable(kind, stable))
 

@@ -6,7 +6,7 @@ is decided then, and the branches may give different types. A small one with one
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any, NoReturn, TypeVar
 
@@ -15,7 +15,7 @@ from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.emitting.representation import Scalar
 from hussar.frontend.inference.binding import bind
 from hussar.frontend.registry import REGISTRY, Handler, NotApplicable
-from hussar.frontend.site import Site, number_of, pack, value_of
+from hussar.frontend.site import Site, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Callee, Signature, Value
@@ -32,17 +32,25 @@ from hussar.tensor.graph import Strided
 from hussar.tensor.views import is_aligned, is_dense
 from hussar.types.arrays import Array
 from hussar.types.core import BOOL, NONE, Constant, Number, Static, TupleOf
+from hussar.types.encoded import Encoded
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _NO_ROOM = ErrorTemplate(MemoryError, ())
+ANY_KIND = "mMfUS"  # of the dtypes whose elements are no `Number`
 ROUTINES: dict[object, Callable[..., Any]] = {}  # by key, for the page of functions
 
 
-def routine(*keys: object, method: str = "") -> Callable[[_F], _F]:
+def _encoded_kinds(operands: Sequence[Operand]) -> set[str]:
+    types = [each.scalar if isinstance(each, Array) else each for x in operands for each in x.type.walk()]
+    return {type.kind for type in types if isinstance(type, Encoded)}
+
+
+def routine(*keys: object, method: str = "", also: str = "") -> Callable[[_F], _F]:
     """Register a routine for NumPy functions.
 
     Its parameters have NumPy's names, order and defaults. A call that passes any other is left to NumPy.
 
+    So is one with elements that are no numbers, unless `also` has the letter of their dtype's kind.
     Other routines can call it by its own name, and it keeps their constants too.
     """
 
@@ -54,6 +62,8 @@ def routine(*keys: object, method: str = "") -> Callable[[_F], _F]:
                 operands = bind(function, positional, keywords)
             except CompileError as error:
                 raise NotApplicable(f"In compiled code, {error.problem}.") from None
+            if (keys or method) and not _encoded_kinds(operands) <= set(also):
+                raise NotApplicable("It takes numbers.")
             return site.call(site.library(function, *[x.type for x in operands]), operands)
 
         def on_array(site: Site, array: Operand, /, *rest: Operand, **keywords: Operand) -> Operand:
@@ -109,6 +119,8 @@ def scalar_or_array(site: Site, x: Operand) -> Operand:
     """Convert as `np.asarray(x)` does, but to a NumPy scalar if that has no axes."""
     if isinstance(x.type, Number | Constant):
         return site.convert(x, numpy_type(x))
+    if isinstance(x.type, Encoded):
+        return x
     return scalar_if_rankless(site, as_array(site, x))
 
 
@@ -132,7 +144,7 @@ def put_at(site: Site, array: Operand, k: Operand, item: Operand) -> Operand:
     def emit(e: Emitter, array: Strided, k: Value, item: Scalar) -> None:
         array.element.store(e, e.binary(ops.ADD, array.data, e.binary(ops.MUL, k, array.strides[0])), item)
 
-    assert number_of(item) is type_of(array).element
+    assert item.type.widened() is type_of(array).scalar
     return site.store(emit, array, k, item)
 
 
@@ -146,8 +158,8 @@ def check_writable(site: Site, array: Operand) -> Operand:
 def call_numpy(site: Site, function: Operand, model: Operand, *arguments: Operand) -> Operand:
     """Call NumPy for a new array of the model's dtype and rank. With None for a model, the call stores instead."""
     assert isinstance(function.type, Static)
-    result = new_type(model.type.element, model.type.ndim) if isinstance(model.type, Array) else NONE
-    may_warn = isinstance(result, Array) and result.element.kind == "float"
+    result = new_type(model.type.scalar, model.type.ndim) if isinstance(model.type, Array) else NONE
+    may_warn = isinstance(result, Array) and result.scalar.kind == "float"
     called = Quiet(function.type.value) if may_warn else function.type.value
     return call_python(site, called, arguments, {}, result, stores=result == NONE)
 
@@ -155,7 +167,7 @@ def call_numpy(site: Site, function: Operand, model: Operand, *arguments: Operan
 @primitive
 def sort_by_numpy(site: Site, keys: Operand, tags: Operand, stable: Operand) -> Operand:
     """Run NumPy's sort on a contiguous, aligned vector. If there are tags, they are sorted instead, by their keys."""
-    name = f"numpy.{'sort' if tags.type == NONE else 'argsort'}.{{}}.{type_of(keys).element.name}"
+    name = f"numpy.{'sort' if tags.type == NONE else 'argsort'}.{{}}.{type_of(keys).dtype.name}"
 
     def emit(e: Emitter, keys: Strided, tags: Strided | None, stable: Value) -> None:
         function = e.pick(stable, *[e.symbol(name.format(kind)) for kind in ("stable", "quick")])

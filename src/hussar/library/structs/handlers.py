@@ -23,9 +23,10 @@ from hussar.ir import ops
 from hussar.library.arrays.operands import as_array, integers_of, is_given, type_of
 from hussar.library.subscripts import check_writable
 from hussar.tensor.graph import Strided, dense_strides
-from hussar.types.arrays import Array, Order, element_of
+from hussar.types.arrays import Array, Order, scalar_of
 from hussar.types.core import NONE, UINT8, Number, Static, TupleOf
 from hussar.types.declared import StructuredArray, check_dtype, snapshot
+from hussar.types.encoded import ScalarType
 
 _WHOLE = pack([Operand(NONE)] * 3, slice)
 _BYTE = Operand(Static(np.dtype(np.uint8)))
@@ -62,7 +63,7 @@ def _type(x: Operand) -> StructuredArray:
     return x.type
 
 
-def _view(site: Site, x: Operand, element: Number, offset: int, inner: Sequence[int], size: int) -> Operand:
+def _view(site: Site, x: Operand, element: ScalarType, offset: int, inner: Sequence[int], size: int) -> Operand:
     """View the elements at an offset in each record, with further axes of the `inner` lengths over items of `size`."""
     starts = _type(x).starts
     layout = "A" if starts.ndim or size != element.bits // 8 else "C"
@@ -136,7 +137,7 @@ def _field(site: Site, x: Operand, name: str) -> Operand:
     dtype, offset = type.dtype[name], type.dtype.fields[name][1]
     item, shape = dtype.base, dtype.shape
     if not item.names:
-        return _view(site, x, element_of(item), offset, shape, item.itemsize)
+        return _view(site, x, scalar_of(item), offset, shape, item.itemsize)
     item = np.dtype((np.record, item)) if type.dtype.type is np.record and not (shape and type.is_record) else item
     starts = _view(site, x, UINT8, offset, shape, item.itemsize)
     return _records(site, starts, item, type.python_class, type_of(starts).ndim, type.is_record)
@@ -145,7 +146,7 @@ def _field(site: Site, x: Operand, name: str) -> Operand:
 def _read(site: Site, x: Operand, name: str) -> Operand:
     field = _field(site, x, name)
     if _type(x).is_record and isinstance(field.type, Array) and not field.type.ndim:
-        return site.compute(field.type.element, lambda e, a: a.element.load(e, a.data), field)
+        return site.compute(field.type.scalar, lambda e, a: a.element.load(e, a.data), field)
     return field
 
 
@@ -201,7 +202,7 @@ def _store(site: Site, x: Operand, indices: list[Operand], value: Operand) -> Op
             item = _read(site, value, theirs[number]) if isinstance(source, StructuredArray) else item
             target = _field(site, x, name)
             if isinstance(source, StructuredArray) and isinstance(item.type, Number):  # a cast, which never raises
-                item = item if item.type is getattr(target.type, "element", None) else site.apply(np.array, item)
+                item = item if item.type is getattr(target.type, "scalar", None) else site.apply(np.array, item)
         if isinstance(target.type, StructuredArray):
             _store(site, target, [*indices, *[_WHOLE] * axes], item)
         else:
@@ -211,7 +212,7 @@ def _store(site: Site, x: Operand, indices: list[Operand], value: Operand) -> Op
 
 def _is_usable(dtype: np.dtype[Any]) -> bool:
     try:
-        return bool(dtype.base.names or element_of(dtype.base))
+        return bool(dtype.base.names or scalar_of(dtype.base))
     except CompileError:
         return False
 

@@ -28,7 +28,7 @@ from hussar.tensor.builder import known
 from hussar.types.arrays import MAX_DIMENSION
 from hussar.types.core import BOOL, BYTES, FLOAT, INT, INT64, STR, Static, is_text
 
-_TEXT = Access("text")
+TEXT = Access("text")
 LATIN = "".join(map(chr, range(256)))
 SPARE_BYTES = 512  # that a stored string may keep alive, beyond four times its own
 USED_TO, CACHED_HASH, CHARACTERS = 0, 8, 16  # within a block of text
@@ -66,17 +66,17 @@ def _address(e: Emitter, s: Text, k: Value) -> Value:
 
 def read(e: Emitter, s: Text, k: Value) -> Value:
     if known(s[2]) == 0:
-        return e.convert(ops.ZEXT, I64, e.load(I8, _address(e, s, k), _TEXT))
+        return e.convert(ops.ZEXT, I64, e.load(I8, _address(e, s, k), TEXT))
     size = e.fold(ops.SHL, 1, s[2])
     start = e.fold(ops.ADD, _address(e, s, k), e.fold(ops.SUB, size, 4))
-    word, spare = e.load(I32, start, _TEXT), e.convert(ops.TRUNC, I32, e.fold(ops.SUB, 32, e.fold(ops.SHL, size, 3)))
+    word, spare = e.load(I32, start, TEXT), e.convert(ops.TRUNC, I32, e.fold(ops.SUB, 32, e.fold(ops.SHL, size, 3)))
     word = word if byte_order() == "<" else e.binary(ops.SHL, word, spare)
     return e.convert(ops.ZEXT, I64, e.binary(ops.LSHR, word, spare))
 
 
 def _write(e: Emitter, s: Text, k: Value, code: Value) -> None:
     def store(type: Type) -> tuple[()]:
-        e.store(_address(e, s, k), e.convert(ops.TRUNC, type, code), _TEXT)
+        e.store(_address(e, s, k), e.convert(ops.TRUNC, type, code), TEXT)
         return ()
 
     wide = partial(e.either, e.fold(ops.EQ, s[2], 1), partial(store, I16), partial(store, I32))
@@ -116,7 +116,7 @@ def unit_at(site: Site, text: Operand, k: Operand, model: Operand) -> Operand:
     unit = number_of(model)
 
     def emit(e: Emitter, s: Text, k: Value) -> Value:
-        return e.load(unit.ir, e.offset(s[0], [k], [e.word(unit.ir.size)]), _TEXT)
+        return e.load(unit.ir, e.offset(s[0], [k], [e.word(unit.ir.size)]), TEXT)
 
     return site.compute(unit, emit, text, k)
 
@@ -127,8 +127,8 @@ def view(site: Site, text: Operand, start: Operand, count: Operand) -> Operand:
 
 
 def _mark_used(e: Emitter, block: Value, end: Value) -> None:
-    e.store(block, end, _TEXT)
-    e.store(e.at(block, CACHED_HASH), e.word(-1), _TEXT)
+    e.store(block, end, TEXT)
+    e.store(e.at(block, CACHED_HASH), e.word(-1), TEXT)
 
 
 @primitive
@@ -156,7 +156,7 @@ def claim(site: Site, text: Operand, count: Operand) -> Operand:
         e.proceed_if(e.fold(ops.EQ, e.load(I64, e.at(block, OBJECT), WORDS), 0), done, 0)  # or else it has no text
         if e.threaded and e.arena:
             e.proceed_if(e.fold(ops.EQ, e.load(I64, e.at(block, HOME), WORDS), e.arena), done, 0)
-        e.proceed_if(e.fold(ops.EQ, e.load(I64, block, _TEXT), end), done, 0)
+        e.proceed_if(e.fold(ops.EQ, e.load(I64, block, TEXT), end), done, 0)
         capacity = e.load(I64, e.at(block, CAPACITY), WORDS)
         e.proceed_if(e.fold(ops.ULE, e.fold(ops.SUB, further, block), capacity), done, 0)
         _mark_used(e, block, further)

@@ -9,12 +9,13 @@ from hussar.types import core
 from hussar.types.arrays import Array
 from hussar.types.containers import DictOf, ListOf, SetOf
 from hussar.types.declared import EnumOf, NamedTupleOf, StructuredArray
+from hussar.types.encoded import Chars, Half, Time
 from hussar.types.lasting import Instance, TypedDictOf, TypedListOf
 from hussar.types.pointers import Pointer
 
 _ROWS: dict[str, tuple[type, Callable[[Any], tuple[object, ...]]]] = {
     "number": (core.Number, lambda x: (x.kind, x.bits, x.python)),
-    "array": (Array, lambda x: (x.element, x.ndim, x.layout, x.writable, x.view)),
+    "array": (Array, lambda x: (x.scalar, x.ndim, x.layout, x.writable, x.view)),
     "constant": (core.Constant, lambda x: (x.number, x.value)),
     "static": (core.Static, lambda x: (x.value,)),
     "tuple": (core.TupleOf, lambda x: (x.items,)),
@@ -30,6 +31,9 @@ _ROWS: dict[str, tuple[type, Callable[[Any], tuple[object, ...]]]] = {
     "typed list": (TypedListOf, lambda x: (x.items,)),
     "typed dict": (TypedDictOf, lambda x: (x.items,)),
     "fields": (Instance, lambda x: (x.definition,)),
+    "time": (Time, lambda x: x._key),
+    "half": (Half, lambda x: x._key),
+    "chars": (Chars, lambda x: x._key),
     "str": (core.Str, lambda x: ()),
     "bytes": (core.Bytes, lambda x: ()),
 }

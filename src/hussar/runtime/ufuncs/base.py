@@ -27,20 +27,22 @@ from hussar.frontend.options import Options
 from hussar.runtime.dispatch.dispatcher import decorate
 from hussar.runtime.dispatch.kernel_table import KernelTable
 from hussar.runtime.ufuncs.destination import Destination, this_process
+from hussar.runtime.ufuncs.typing_calls import element_in
 from hussar.support.matching import Declared
 from hussar.support.ufuncs.numpy_ufunc import UfuncShape, numpy_ufunc
 from hussar.support.ufuncs.plain import Raising
 from hussar.tuples import NamedTuple
-from hussar.types.arrays import ELEMENTS, element_of
+from hussar.types.arrays import ELEMENTS, scalar_of
 from hussar.types.callables import SelfTyping
-from hussar.types.core import PYTHON_NUMBERS, Number
+from hussar.types.core import PYTHON_NUMBERS
+from hussar.types.encoded import ScalarType
 
 _PLAIN = {np.ndarray, *PYTHON_NUMBERS, *[element.scalar_class for element in ELEMENTS]}
 
 
 class UfuncLoop(NamedTuple):
     signature: Declared
-    elements: tuple[Number, ...]  # of each input and output
+    elements: tuple[ScalarType, ...]  # of each input and output
     native: Native
     recursive: bool
     writes_inputs: bool = False  # on inputs that are not named as writable
@@ -136,9 +138,9 @@ class Ufunc(SelfTyping):
                 self._ufuncs[signature] = self._compile([signature])
             return self._ufuncs[signature]
 
-    def _element(self, operand: Any) -> Number:
+    def _element(self, operand: Any) -> ScalarType:
         try:
-            return element_of(np.asarray(operand).dtype.newbyteorder("="))
+            return element_in(scalar_of(np.asarray(operand).dtype.newbyteorder("=")))
         except CompileError as error:
             raise TypeError(f"{self.__name__}(): {error.problem}") from None
 

@@ -32,6 +32,7 @@ from hussar.support.ufuncs.numpy_ufunc import UfuncShape
 from hussar.support.ufuncs.plain import plain_loop
 from hussar.types.arrays import Array
 from hussar.types.core import FLOAT64, PYTHON_NUMBERS, Number, TupleOf, Type
+from hussar.types.encoded import Half, ScalarType, Time
 from hussar.types.joins import one_number
 
 _MOST_INPUTS = 31  # NumPy 1 takes 32 operands
@@ -62,13 +63,15 @@ class Vectorized(Ufunc):
         if not 0 < self.nin <= _MOST_INPUTS or code.co_kwonlyargcount or code.co_flags & CO_VARARGS:
             raise TypeError(f"{self.__name__}() must have 1 to {_MOST_INPUTS} positional parameters, and no others")
         for each in self._declared:
-            if len(each.parameters) != self.nin or not all(isinstance(x, Number) for x in each.parameters):
+            if len(each.parameters) != self.nin or not all(
+                isinstance(x, Number | Time | Half) for x in each.parameters
+            ):
                 raise TypeError(f"the signature {each} must have a number for each of {self.nin} parameters")
         self._surveying: set[Declared] = set()
         if at_once:
             self._compile_declared()
 
-    def _result(self, signature: Declared) -> Number:
+    def _result(self, signature: Declared) -> ScalarType:
         try:
             return self._typed_result(signature)
         except CompileError:
@@ -76,10 +79,10 @@ class Vectorized(Ufunc):
                 raise
             return FLOAT64  # the function may well call a debugger
 
-    def _typed_result(self, signature: Declared) -> Number:
+    def _typed_result(self, signature: Declared) -> ScalarType:
         result = signature.result or translate(self.py_func, signature.parameters, self._jitted.options).result
         result = result and one_number(result)
-        if not isinstance(result, Number):
+        if not isinstance(result, Number | Time | Half):
             raise CompileError(f"{self.__name__}() must return a number to be a ufunc, and it returns {result}")
         return element_in(result)
 
@@ -128,12 +131,13 @@ class Vectorized(Ufunc):
             known[key] = ufunc  # the key tells the types of these, and not that of a list
         return ufunc
 
-    def _folding(self, element: Number) -> Declared:
+    def _folding(self, element: ScalarType) -> Declared:
         """Return a reduction's signature. Results are fed back in, so one type must hold them and the elements."""
         with self._compiling((element,) * self.nin):
             for _ in range(_WIDENINGS):
                 result = self._result(Declared((element,) * self.nin))
-                element = self._jitted.options.semantics.promote(element, result)
+                if isinstance(element, Number) and isinstance(result, Number):
+                    element = self._jitted.options.semantics.promote(element, result)
         return Declared((element,) * self.nin, element)
 
     def reduce(self, array: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -163,14 +167,16 @@ class Vectorized(Ufunc):
             raise CompileError(f"{self.__name__}() takes numbers and arrays of them", str(refusal)) from None
 
     def _applied(self, site: Site, inputs: Sequence[Operand]) -> Operand:
-        given: list[Type] = [x.type.element if isinstance(x.type, Array) else x.type.widened(False) for x in inputs]
+        given: list[Type] = [x.type.scalar if isinstance(x.type, Array) else x.type.widened(False) for x in inputs]
         signature = Declared(tuple(given))
         if self._declared:
             signature = first_fitting(self.__name__, self._declared, given, not site.semantics.casts_wrap)
 
         def element(*items: Operand) -> Operand:
             result = call_as(site, self._jitted, signature, items)
-            return site.convert(result, element_in(number_of(Operand(one_number(result.type)))))
+            if isinstance(result.type, Time | Half):
+                return result
+            return site.convert(result, number_of(Operand(one_number(result.type))).dtype.number)
 
         if not any(isinstance(x.type, Array) for x in inputs):
             list(map(element_in, given))

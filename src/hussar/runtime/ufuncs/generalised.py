@@ -35,6 +35,7 @@ from hussar.support.ufuncs.write_back import call_with_write_back
 from hussar.tensor.graph import Node, Strided
 from hussar.types.arrays import Array
 from hussar.types.core import INT, NONE, Number, Static, TupleOf, Type
+from hussar.types.encoded import Half, ScalarType, Time
 
 
 def _each(call: Any, firsts: Any, steps: Any, count: Any) -> None:
@@ -76,7 +77,7 @@ class Generalised(Ufunc):
         def fits(number: int, type: Type, core: Sequence[str]) -> bool:
             if isinstance(type, Array):
                 return type.ndim == max(len(core), 1)
-            return isinstance(type, Number) and not core and number < self.nin
+            return isinstance(type, Number | Time | Half) and not core and number < self.nin
 
         types = signature.parameters
         if len(types) != self.nargs or not all(map(fits, range(self.nargs), types, self._layout.cores)):
@@ -120,7 +121,7 @@ class Generalised(Ufunc):
         for number, (core, wanted) in enumerate(zip(cores, signature.parameters, strict=True)):
             if isinstance(core.type, Array) and isinstance(wanted, Array):
                 if wanted.layout not in ("A", core.type.layout):
-                    passed[number] = cast_copy(site, core, wanted.element, wanted.layout)
+                    passed[number] = cast_copy(site, core, wanted.scalar, wanted.layout)
         call_as(site, self._jitted, signature._replace(result=None), passed)
         for number, (core, copy) in enumerate(zip(cores, passed, strict=True)):
             if copy is not core and (writes_inputs or number >= self.nin or number in self._written):
@@ -130,7 +131,7 @@ class Generalised(Ufunc):
     def shape(self) -> UfuncShape:
         return UfuncShape(self._label, self.nin, layout=self.signature, written=tuple(sorted(self._written)))
 
-    def _signature_for(self, elements: Sequence[Number]) -> Declared:
+    def _signature_for(self, elements: Sequence[ScalarType]) -> Declared:
         if len(elements) != self.nargs:
             raise TypeError(f"{self.__name__}() has no signatures, so it needs its outputs as arguments too")
         cores = enumerate(zip(elements, self._layout.cores, strict=True))
@@ -182,8 +183,8 @@ class Generalised(Ufunc):
     def _is_one_core(given: Type, wanted: Type, core: Sequence[str]) -> bool:
         """Return whether the operand is a single core that can be passed on as it is, without NumPy's help."""
         if isinstance(given, Array) and isinstance(wanted, Array):
-            return given.element is wanted.element and given.ndim == len(core) and bool(given.writable)
-        return isinstance(given, Number) and isinstance(wanted, Number)
+            return given.dtype == wanted.dtype and given.ndim == len(core) and bool(given.writable)
+        return not isinstance(given, Array) and not isinstance(wanted, Array)
 
     def _check_lengths(self, e: Emitter, *held: Any) -> None:
         lengths = {axis: e.word(int(axis)) for axis in self._layout.axes if axis.isdigit()}

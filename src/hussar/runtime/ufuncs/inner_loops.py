@@ -26,7 +26,7 @@ from hussar.runtime.ufuncs.destination import Destination
 from hussar.support.symbol_names import SHARED
 from hussar.support.ufuncs.layouts import CoreLayout
 from hussar.tensor.builder import State
-from hussar.types.core import Number
+from hussar.types.encoded import ScalarType
 
 _LOOP = Signature((I64,) * 4, ())
 _CHUNK = 512  # elements. An input that is one value throughout is written out this often, to look contiguous
@@ -46,13 +46,13 @@ def only_computes(program: Program) -> bool:
     )
 
 
-def over_elements(to: Destination, dense: Program, strided: Program, elements: Sequence[Number]) -> Native:
+def over_elements(to: Destination, dense: Program, strided: Program, elements: Sequence[ScalarType]) -> Native:
     """Build an element-wise loop from two programs that take each operand as an array of one axis."""
     return _inner_loop(to, dense, strided, partial(_elements, [element.bits // 8 for element in elements]))
 
 
 def over_cores(
-    to: Destination, dense: Program, strided: Program, layout: CoreLayout, elements: Sequence[Number]
+    to: Destination, dense: Program, strided: Program, layout: CoreLayout, elements: Sequence[ScalarType]
 ) -> Native:
     """Build a loop over cores. The programs take each operand's first core, each one's step, and then the count.
 

@@ -19,8 +19,9 @@ from hussar.support.matching import Declared
 from hussar.types.arrays import Array
 from hussar.types.callables import SelfTyping
 from hussar.types.core import Number, Static, Type
+from hussar.types.encoded import Half, ScalarType, Time
 
-_KINDS = {"bool": 0, "int": 1, "uint": 1, "float": 2, "complex": 3}
+_KINDS = {"bool": 0, "int": 1, "uint": 1, "float": 2, "f": 2, "complex": 3, "m": 1, "M": -1}
 
 
 class _Step(SelfTyping):
@@ -39,12 +40,12 @@ def routine_program(
     return optimised(routine, [Static(_Step(step)), *types], Options(), backend, library=True)
 
 
-def element_in(type: Type) -> Number:
+def element_in(type: Type) -> ScalarType:
     """Return the type in which NumPy stores a number, or an array's elements."""
-    number = type.element if isinstance(type, Array) else type
-    if not isinstance(number, Number):
+    number = type.scalar if isinstance(type, Array) else type
+    if not isinstance(number, Number | Time | Half):
         raise CompileError(f"a ufunc deals in numbers and arrays of them, and not in {type}")
-    return Number(number.kind, number.bits)
+    return number.dtype.scalar
 
 
 def first_fitting(name: str, signatures: Sequence[Declared], given: Sequence[Type], weak: bool) -> Declared:
@@ -56,7 +57,7 @@ def first_fitting(name: str, signatures: Sequence[Declared], given: Sequence[Typ
     elements = list(map(element_in, given))
     highest = max([_KINDS[x.kind] for x, own in zip(elements, python, strict=True) if not own], default=-1)
 
-    def fits(source: Number, own: bool, parameter: Any) -> bool:
+    def fits(source: ScalarType, own: bool, parameter: Any) -> bool:
         target = element_in(parameter)
         if own and _KINDS[source.kind] <= min(highest, _KINDS[target.kind]):
             return True

@@ -15,6 +15,7 @@ from hussar.support.matching import Declared, cheapest_signature, no_match
 from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
 from hussar.types.core import STR, Number, OptionalOf, Static, TupleOf, Type
+from hussar.types.encoded import Encoded
 from hussar.types.string_layout import compact
 
 _MOST_CHOICES = 256  # that are remembered
@@ -87,6 +88,8 @@ class Fallback:
             with np.errstate(all="ignore"):
                 wide = float(value) if value.__class__ is int and type.kind in ("float", "complex") else value
                 return type.scalar_class(np.array(wide).astype(type.name))
+        if isinstance(type, Encoded):
+            return np.array(value).astype(type.name)[()]
         if isinstance(type, Array):
             cls = np.dtype(type.dtype.name).__class__
             usual = value.__class__ is np.ndarray and value.dtype.__class__ is cls

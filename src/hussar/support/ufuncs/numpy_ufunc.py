@@ -50,6 +50,13 @@ class UfuncShape(NamedTuple):
 def numpy_ufunc(shape: UfuncShape, loops: Sequence[tuple[Sequence[str], Any]]) -> np.ufunc:
     """Make a ufunc. Each loop is the names of its dtypes, and what holds its code and has the `address` of that."""
     name, inputs, identity, layout, written, doc = shape
+    if any(np.dtype(dtype).kind in "mM" for dtypes, _ in loops for dtype in dtypes):
+        from hussar.support.ufuncs.time_loops import TimeLoops, as_counts
+
+        each = [
+            (list(map(np.dtype, dtypes)), numpy_ufunc(shape, [(as_counts(dtypes), code)])) for dtypes, code in loops
+        ]
+        return TimeLoops(name, inputs, each)  # type: ignore[return-value]
     functions = (c_void_p * len(loops))(*[native.address for _, native in loops])
     data, label, text = (c_void_p * len(loops))(), name.encode(), doc and doc.encode(errors="replace")
     codes = bytes([np.dtype(dtype).num for dtypes, _ in loops for dtype in dtypes])

@@ -14,7 +14,8 @@ from numpy.lib.stride_tricks import as_strided
 from hussar.support.ufuncs.layouts import CoreLayout
 from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
-from hussar.types.core import Number, Type
+from hussar.types.core import Type
+from hussar.types.encoded import ScalarType
 
 _WORDS = ctypes.POINTER(ctypes.c_ssize_t)
 _LOOP = ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_size_t), _WORDS, _WORDS, ctypes.c_void_p)
@@ -53,7 +54,7 @@ def _raising(method: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
 def plain_loop(
     function: Callable[..., Any],
     parameters: Sequence[Type],
-    elements: Sequence[Number],
+    elements: Sequence[ScalarType],
     layout: CoreLayout | None = None,
 ) -> Any:
     """Make a loop that calls the Python function. Without a layout, its result goes to the last operand."""

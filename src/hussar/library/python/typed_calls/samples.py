@@ -19,7 +19,9 @@ from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
 from hussar.types.containers import ListOf
 from hussar.types.core import (
+    FLOAT,
     INEXACT,
+    INT,
     Bytes,
     Compound,
     Constant,
@@ -32,6 +34,7 @@ from hussar.types.core import (
     Virtual,
 )
 from hussar.types.declared import EnumOf, NamedTupleOf
+from hussar.types.encoded import Half, Time
 from hussar.types.unions import NumberUnion
 
 _LARGEST_CONSTANT = 64  # a larger one may be a size, so a small number stands in for it
@@ -124,11 +127,17 @@ def _number(sampler: Sampler, type: Number) -> Any:
     return type.scalar_class(sampler.recipe.integer(position, sampler.length))
 
 
+def _encoded(sampler: Sampler, type: Time | Half) -> Any:
+    if isinstance(type, Half):
+        return np.float16(_number(sampler, FLOAT))
+    return np.int64(_number(sampler, INT)).view(type.name)
+
+
 def _union(sampler: Sampler, type: NumberUnion) -> Any:
     """Make a sample for an item of a list, whose class may not matter to NumPy."""
     if not type.dtype:
         raise NotApplicable(f"Its result may depend on whether a number is {type}. Convert it.")
-    return _number(sampler, type.dtype.scalar)
+    return _number(sampler, type.dtype.number)
 
 
 def _is_kept(sampler: Sampler, type: Constant) -> bool:
@@ -180,21 +189,25 @@ def _virtual(sampler: Sampler, type: Virtual, row: int | None = None) -> Any:
 
 
 def _array(sampler: Sampler, type: Array) -> Any:
-    recipe, length, inexact = sampler.recipe, sampler.length, type.element.kind in INEXACT
+    recipe, length, inexact = (
+        sampler.recipe,
+        sampler.length,
+        type.scalar.kind in INEXACT or isinstance(type.scalar, Half),
+    )
     if type.ndim < 2:
         values = recipe.element(np.arange(length)) if type.ndim else np.array(recipe.integer(0, length))
     else:
         values = np.eye(length) + 1 if inexact or recipe.dense else np.eye(length)
     if inexact and recipe.fractions and type.ndim:
         values = (values + 1) / (values + 1).sum(-1, keepdims=True)
-    if type.element.kind == "complex":
+    if type.scalar.kind == "complex":
         values = values + 0.125j * (np.tri(length, k=-1) - np.tri(length, k=-1).T if type.ndim > 1 else 1)
     shape = (length,) * type.ndim
     if type.layout == "A" and recipe.strided:
         array = np.empty((*shape, 2), type.dtype.name)[..., 0]
     else:
         array = np.empty(shape, type.dtype.name, "F" if type.layout == "F" else "C")
-    array[...] = values
+    array[...] = np.asarray(values).astype(np.int64).view(array.dtype) if isinstance(type.scalar, Time) else values
     sampler.arrays.append((array, type))
     return array
 
@@ -213,6 +226,8 @@ SAMPLERS: dict[type, Callable[..., Any]] = {
     Number: _number,
     Constant: _constant,
     NumberUnion: _union,
+    Time: _encoded,
+    Half: _encoded,
     Array: _array,
     Static: _static,
     Bytes: lambda sampler, type: bytes(16 * sampler.length),

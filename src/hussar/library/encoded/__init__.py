@@ -1,0 +1,1 @@
+"""Dates and durations, half floats, and strings of a fixed width, as scalars and as elements of arrays."""
