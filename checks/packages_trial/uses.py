@@ -228,9 +228,9 @@ def pylops():
     fourier = signalprocessing.FourierRadon2D(t, h, p, 512, engine="numba")
     yield "Fourier Radon", lambda: fourier.H @ (fourier @ model)
     z = x = np.arange(70) * 4.0
-    stations = np.stack([np.linspace(10, 260, 20), np.full(20, 10.0)])
+    places = np.stack([np.linspace(10, 260, 20), np.full(20, 10.0)])
     wavelet = np.hanning(11)
-    migration = waveeqprocessing.Kirchhoff(z, x, t, stations, stations, 1000.0, wavelet, 5, "analytic", engine="numba")
+    migration = waveeqprocessing.Kirchhoff(z, x, t, places, places, 1000.0, wavelet, 5, mode="analytic", engine="numba")
     yield "Kirchhoff", lambda: migration.H @ (migration @ model[: 70 * 70])
 
 
