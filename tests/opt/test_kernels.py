@@ -223,3 +223,38 @@ def test_checks_that_were_moved_to_a_cold_block_still_fail_exactly():
     check_kernel(
         source, [[out._replace(dtype="float64", buffer=1, numbers=[x]), out, Scalar("int", k)] for x, k in pairs]
     )
+
+
+def compass(a):
+    out = np.empty(len(a), np.float32)
+    for i in range(len(a)):
+        angle = math.atan2(a[i] - 50, a[i] - 30) * 57
+        if angle < 0:
+            out[i] = 90 - angle
+        elif angle > 90:
+            out[i] = 450 - angle
+        else:
+            out[i] = angle
+    return out
+
+
+def kahan(a):
+    total = error = count = 0.0
+    for value in a:
+        if not math.isnan(value):
+            term = value - error
+            following = total + term
+            total, error, count = following, following - total - term, count + 1
+    return total / count
+
+
+def test_a_choice_of_what_to_store_needs_no_branch_in_a_scalar_loop():
+    a = numbers("float64")
+    assert agrees(compass, a)
+    assert [[value.op for value in loop].count(ops.STORE) for loop in inner_loops(compass, a)] == [1]
+
+
+def test_a_branch_stays_around_updates_that_no_vector_loop_would_take():
+    a = np.where(numbers("float64") < 9, np.nan, numbers("float64") / 7)
+    assert agrees(kahan, a)
+    assert not any(value.op is ops.SELECT for loop in inner_loops(kahan, a) for value in loop)

@@ -34,6 +34,8 @@ KINDS = {
     "compaction in place": ("uint8", WIDE, "if x[i] != 7:\n   x[k] = x[i]\n   k += 1"),
     "delay": ("float32", EVERYWHERE, "v = x[i]\n  out[i] = v - s\n  s = v"),
     "sum in order": ("float64", X86, "s += math.sqrt(x[i])"),
+    "call of C": ("float64", X86, "out[i] = math.atan(math.sqrt(x[i] / 3 + x[i + 1] / 7) / 9) / 3"),
+    "checked call of C": ("float64", X86, "s += math.log(math.sqrt(x[i] / 3 + x[i + 1] / 7 - 2) / 9) / (x[i] + 1) / 3"),
     "checked sum": ("int64", EVERYWHERE, "k += int(x[i])"),
     "cells": ("int32", EVERYWHERE, "out[0] += x[i]\n  out[1] += x[i] * x[i]"),
 }

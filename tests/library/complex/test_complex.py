@@ -239,3 +239,8 @@ def test_what_needs_a_real_number_is_refused(text, cls):
 def test_advice(statement, advice):
     with pytest.raises(hussar.CompileError, match=advice):
         hussar.jit(define(f"def f(x, a):\n    {statement}\n"))(1j, np.ones(3))
+
+
+def test_a_complex_constant_may_come_first_in_a_product_or_a_power():
+    function = formula("1j * 2 * x + 2j**2 + 2**1j", "x")
+    assert hussar.jit(function)(1.5) == pytest.approx(function(1.5), rel=1e-15)

@@ -109,7 +109,7 @@ def folded(function: Callable[..., Any], *operands: Operand) -> Operand | None:
         if not (isinstance(operand.type, Constant) and operand.type.number.python):
             return None
         values.append(operand.type.value)
-    if function in (operator.pow, operator.lshift, operator.mul) and not any(isinstance(v, float) for v in values):
+    if function in (operator.pow, operator.lshift, operator.mul) and all(isinstance(v, int) for v in values):
         size = values[0].bit_length() * (values[1] if function is operator.pow else 1)
         if size > _LARGEST_FOLDED_BITS or (function is operator.lshift and values[1] > _LARGEST_FOLDED_BITS):
             return None

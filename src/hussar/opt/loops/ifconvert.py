@@ -21,6 +21,7 @@ from hussar.opt.scalar.load_forwarding import split_offset
 from hussar.opt.scalar.simplify import can_run_anywhere, make_alias
 
 SCALAR_BUDGET = 8  # about what half of a mispredicted branch costs
+STORE_BUDGET = 20  # where the arms only choose what to store, so that nothing waits for them
 VECTOR_BUDGET = 60
 _COSTS = {
     **dict.fromkeys((ops.CHECKED_ADD, ops.CHECKED_SUB, ops.CHECKED_MUL, ops.LOAD, ops.FADD, ops.FSUB, ops.FMUL), 2),
@@ -72,17 +73,19 @@ def _convert(function: Function, head: Block, for_vectors: bool) -> bool:
     if join is not no_edge.target or join.loop is not head.loop:
         return False
     choices = [pair for pair in zip(yes_edge.args, no_edge.args, strict=True) if pair[0] is not pair[1]]
+    for_vectors = for_vectors and not _are_tangled(head, choices)
     appends = for_vectors and any(_appends(arm, choices) for arm in (yes, no))
     stores = [arm.pop() if arm and arm[-1].op is ops.STORE and not appends else None for arm in (yes, no)]
     if any(x.type.lanes > 1 for x in [*[pair[0] for pair in choices], *[each.args[1] for each in stores if each]]):
         return False  # a select of vectors takes a mask, and the sink has no room for one
     cost = len(choices) + sum(_COSTS.get(value.op, 1) for value in (*yes, *no))
     unforced = [value for value in (*yes, *no) if not _can_be_forced(value)]
-    if cost > (VECTOR_BUDGET if for_vectors else SCALAR_BUDGET) or (
-        unforced and not (appends and _only_store(unforced, yes + no))
-    ):
+    first, second = stores
+    one_store = bool(first and second and not choices and _is_same_place(first, second))
+    budget = VECTOR_BUDGET if for_vectors else STORE_BUDGET if one_store else SCALAR_BUDGET
+    if cost > budget or (unforced and not (appends and _only_store(unforced, yes + no))):
         return False
-    if (any(stores) and not for_vectors) or _tracks_best(head, choices):
+    if (any(stores) and not (for_vectors or one_store)) or _tracks_best(head, choices):
         return False
     condition = head.end.args[0]
     # Missing values are few, or come in runs. So the CPU predicts a test for NaN, which is cheaper than many selects.
@@ -128,6 +131,13 @@ def _merge_exit(function: Function, head: Block) -> bool:
         onward.target.incoming.remove(staying)
         return True
     return False
+
+
+def _are_tangled(head: Block, choices: list[tuple[Value, Value]]) -> bool:
+    """Recognise carried floats whose updates read each other, as in Kahan's sum. No vector loop would take them."""
+    carried = head.loop.header.params if head.loop else ()
+    updates = {x: y for pair in choices for x, y in (pair, pair[::-1]) if x in carried and x.type.kind == "float"}
+    return any(_is_computed_from(updates[x], other, 0) for x in updates for other in updates if other is not x)
 
 
 def _appends(arm: list[Value], choices: list[tuple[Value, Value]]) -> bool:

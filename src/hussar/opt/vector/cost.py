@@ -14,7 +14,8 @@ from hussar.ir.function import Value
 if TYPE_CHECKING:
     from hussar.opt.vector.plan import VectorPlan
 
-_SLOW = {ops.FDIV: 16, ops.SQRT: 28, ops.APPROXIMATE: 60}  # in a scalar. A vector takes up to twice as long
+# In a scalar. A vector takes up to twice as long. Part of a call of C is left out, as both loops pay for it.
+_SLOW = {ops.FDIV: 16, ops.SQRT: 28, ops.APPROXIMATE: 60, ops.PURE_CALL: 32}
 _CYCLE = 4
 _LATENCIES = {ops.FDIV: 13, ops.SQRT: 18, ops.LOAD: 5, ops.MUL: 3}  # in cycles. Other ops take 3 on floats, or else 1
 _WORTHWHILE = 0.7  # of the scalar loop's time

@@ -97,10 +97,12 @@ class Iteration:
             self.b.position = value.position
             for arg in value.args if plan.carried.delays else ():
                 self._delay(arg)
+            if self._guarded and (value.op is ops.LOAD or value.op is ops.PURE_CALL):
+                self.setting.test()
             if value.op is ops.LOAD:
-                if self._guarded:
-                    self.setting.test()
                 self._load(value)
+            elif value.op is ops.PURE_CALL:
+                self.lanes[value] = w.joined([self._called(value, lane) for lane in range(w.lanes)])
             elif value.op is ops.STORE:
                 self._store(value)
             elif value.op in GUARDS:
@@ -143,6 +145,10 @@ class Iteration:
         if not outcome and mask.op in (ops.NE, ops.FNE):
             return self.w.op(ops.EQ if mask.op is ops.NE else ops.FEQ, *mask.args)
         return mask if outcome else self.w.op(ops.NOT, mask)
+
+    def _called(self, call: Value, lane: int) -> Value:
+        args = [self._scalar(x, lane) if self.plan.is_uniform(x) else self._extracted(x, lane) for x in call.args]
+        return self.b.append(call.op, call.type, tuple(args), call.aux)
 
     def _converted(self, conversion: Value, type: Type) -> Value:
         """Convert a float that fits 32 bits. That is quickest to an integer of its own width."""

@@ -46,11 +46,14 @@ class VectorPlan:
             elif value.op is ops.FTOSI and value.type is I64:
                 body.narrow_conversion(value, always=not converts_widely(machine))
         self.direction = 1  # of the lanes: -1 puts the first iteration in the last lane
-        self.gathered: set[Value] = set()  # the loads that are done lane by lane
+        self.gathered: set[Value] = set()  # the loads, and the calls of C, that are done lane by lane
         self._arrange_accesses()
         self.needed = self._find_needed()
         self.values = [value for value in self.values if value in self.needed]
+        calls = [value for value in self.values if value.op is ops.PURE_CALL and not self.is_uniform(value)]
+        self.hindrances[:0] = [(Obstacle.NO_VECTOR_FORM, call) for call in calls]
         self._check()
+        self.gathered.update(calls)
         self.front, self.back = self._schedule()
         self.widest = max([32 if carried.cursors else 8, *(value.type.bits for value in self.vectors())])
         if carried.choices:
@@ -210,7 +213,7 @@ class VectorPlan:
             if op is ops.LOAD or op is ops.STORE:
                 if any(each.type.lanes > 1 for each in (value, *value.args)):
                     raise Unsuitable(Obstacle.NO_VECTOR_FORM, value)
-            elif op not in GUARDS and (op.pinned or not (op.meaning or op is ops.APPROXIMATE) or value.type.lanes > 1):
+            elif op not in GUARDS and (op.pinned or not (op.meaning or op in ops.PURE_CALLS) or value.type.lanes > 1):
                 raise Unsuitable(Obstacle.NO_VECTOR_FORM, value)
             # A lane after one that fails may have any index, unless a check of its own iteration comes first.
             if value in self.gathered and body.guards and (carried.delays or not value.aux.bounded):
