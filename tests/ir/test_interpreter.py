@@ -42,6 +42,14 @@ def test_meanings_are_numpys(ours, theirs, type, dtype):
         assert repr(result) == repr(expected if isinstance(expected, float) else type.wrap(expected)), operands
 
 
+@pytest.mark.parametrize("type", [I8, I32, I64], ids=str)
+def test_bit_counts_are_those_of_the_digits(type):
+    for number in edge_numbers(type):
+        digits = f"{number % (1 << type.bits):0{type.bits}b}"
+        expected = [digits.count("1"), *[type.bits - len(rest) for rest in (digits.lstrip("0"), digits.rstrip("0"))]]
+        assert [evaluate(op, type, [type], [number]) for op in (ops.POPCOUNT, ops.CLZ, ops.CTZ)] == expected
+
+
 def test_integers_round_once_to_single_precision():
     for number in (2**53 + 2**29 + 1, -(2**62) - 2**38 - 1, 2**24 + 1):
         assert evaluate(ops.SITOF, F32, [I64], [number]) == np.int64(number).astype(np.float32)

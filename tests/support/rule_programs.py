@@ -111,8 +111,9 @@ class _Writer:
     def add(self, rule, pattern):
         b, type = self.b, pattern.type
         if type is VOID:
-            place = {pattern.args[0]: self._slot(pattern.args[1].type)}
-            self._copy(pattern, place)
+            self._copy(pattern, {pattern.args[0]: self._slot(pattern.args[-1].type)} if pattern.args else {})
+        elif pattern.op in ops.ATOMICS:
+            self._keep(self._copy(pattern, {pattern.args[0]: self._slot(type)}))
         elif type is BOOL and rule.group not in ("lower", "expand"):
             self._keep(b.op(ops.SELECT, self._copy(pattern, {}), self._variable(I64), self._variable(I64)))
             join = Block(I64)

@@ -133,6 +133,36 @@ def signed_load(m: Model, t: Type, address: Pointer) -> RegisterValue:
     return m.apply(ir.SEXT, t, address, result=I64)
 
 
+def atomic_load(m: Model, t: Type, address: Any) -> RegisterValue:
+    return m.load(Pointer(m.read(address, I64)), t)
+
+
+def atomic_store(m: Model, t: Type, address: Any, x: Any) -> None:
+    m.store(Pointer(m.read(address, I64)), t, x)
+
+
+def atomic_update(op: Op) -> Meaning:
+    """Make the meaning of an update, as one thread sees it."""
+
+    def mean(m: Model, t: Type, address: Any, *operands: Any) -> RegisterValue:
+        old = atomic_load(m, t, address)
+        atomic_store(m, t, address, m.held(t, ir.UPDATES[op](m.d, *[m.read(x, t) for x in (old, *operands)])))
+        return old
+
+    return mean
+
+
+def atomics(ops: Any) -> dict[object, Meaning]:
+    """Give meanings to the ops that have the same names in each target's table."""
+    return {
+        ops.ATOMIC_LOAD: atomic_load,
+        ops.ATOMIC_STORE: atomic_store,
+        ops.ATOMIC_ADD: atomic_update(ir.ATOMIC_ADD),
+        ops.COMPARE_EXCHANGE: atomic_update(ir.COMPARE_EXCHANGE),
+        **dict.fromkeys((ops.FENCE, ops.PREFETCH), lambda m, t, *address: None),
+    }
+
+
 def _load(m: Model, t: Type, address: Pointer) -> RegisterValue:
     return m.apply(ir.ZEXT, t, address, result=I64) if t in (I8, I16, I32) else m.load(address, t)
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Mapping, Sequence
 from typing import Any
 
 from hussar.ir import ops
-from hussar.ir.domain import NUMBERS, Number, lane_format, normalise
+from hussar.ir.domain import NUMBERS, Number, lane_format, normalise, plain
 from hussar.ir.evaluate import evaluate
 from hussar.ir.function import Function, Module, Position, Value, catches
 from hussar.ir.types import Type
@@ -180,6 +180,19 @@ def _store_if(interpreter: Interpreter, value: Value, address: int, lanes: Datum
             _fill(interpreter, address + number * lane.size, struct.pack(_format(interpreter, lane), lanes[number]))
 
 
+def _atomic(interpreter: Interpreter, value: Value, address: int, *operands: int) -> Datum:
+    type = value.args[1].type if operands else value.type
+    if address % type.size:
+        raise UndefinedBehaviour(f"{value.op} at {address:#x}, which is not aligned")
+    if value.op is ops.ATOMIC_STORE:
+        return _store(interpreter, value, address, *operands)
+    old = _load(interpreter, value, address)
+    if operands:
+        new = ops.UPDATES[value.op](NUMBERS, *[NUMBERS.constant(type, x) for x in (old, *operands)])
+        _store(interpreter, value, address, plain(new))
+    return old
+
+
 def _fill(interpreter: Interpreter, address: int, data: bytes) -> None:
     interpreter.memory.at(address, len(data))[:] = data
 
@@ -204,6 +217,8 @@ _SPECIAL: dict[ops.Op, Callable[..., Datum]] = {
     ops.LOAD_IF: _load_if,
     ops.STORE: _store,
     ops.STORE_IF: _store_if,
+    **dict.fromkeys(ops.ATOMICS, _atomic),
+    **dict.fromkeys((ops.FENCE, ops.PREFETCH), lambda interpreter, value, *address: None),
     ops.COPY_BLOCK: lambda interpreter, value, to, at, n: _fill(interpreter, to, bytes(interpreter.memory.at(at, n))),
     ops.ZERO_BLOCK: lambda interpreter, value, at, n: _fill(interpreter, at, bytes(n)),
     ops.LOW: lambda interpreter, value, lanes: _half(lanes[: len(lanes) // 2]),

@@ -34,6 +34,7 @@ class Op:
         pinned: bool = False,
         exits: bool = False,
         writes: bool = False,
+        hints: bool = False,
         ends: bool = False,
     ) -> None:
         operands, _, result = signature.partition("->")
@@ -49,7 +50,7 @@ class Op:
         self.exits = exits  # may leave the function, with a reason
         self.writes = writes
         self.ends = ends  # ends a block
-        self.effect = exits or writes or ends  # runs even if its value is unused
+        self.effect = exits or writes or hints or ends  # runs even if its value is unused
         self.pinned = pinned or self.effect  # must not run where the program would not have run it
 
     def __repr__(self) -> str:
@@ -117,6 +118,24 @@ def _wrapped(d: Any, t: Type, i: Any, n: Any) -> Any:
     return d.ite(d.ult(i, n), i, i + n)
 
 
+def _popcount(d: Any, t: Type, x: Any) -> Any:
+    """Add neighbouring fields, which are twice as wide at each step."""
+    for width in (1, 2, 4, 8, 16, 32)[: t.bits.bit_length() - 1]:
+        fields = ((1 << t.bits) - 1) // ((1 << width) + 1)
+        x = (x & fields) + (x >> width & fields)
+    return x
+
+
+def _zeros(leading: bool) -> Meaning:
+    def count(d: Any, t: Type, x: Any) -> Any:
+        zeros = d.constant(t, t.bits)
+        for n in reversed(range(t.bits)):
+            zeros = d.ite(x >> (t.bits - 1 - n if leading else n) & 1 == 0, zeros, d.constant(t, n))
+        return zeros
+
+    return count
+
+
 def _converted_or_lowest(d: Any, t: Type, x: Any) -> Any:
     return d.ite(d.fits_signed(x, t.bits), d.ftosi(x, t.bits), d.constant(t, t.lowest))
 
@@ -168,6 +187,9 @@ NOT = _op("not", _UNARY, lambda d, t, x: d.invert(x), over="bool int")
 SHL = _op("shl", _BINARY, lambda d, t, x, n: x << (n & t.bits - 1))
 ASHR = _op("ashr", _BINARY, lambda d, t, x, n: x >> (n & t.bits - 1))
 LSHR = _op("lshr", _BINARY, lambda d, t, x, n: d.lshr(x, n & t.bits - 1))
+POPCOUNT = _op("popcount", _UNARY, _popcount)
+CLZ = _op("clz", _UNARY, _zeros(leading=True))  # the zeros above the highest one. Of 0, that is the width
+CTZ = _op("ctz", _UNARY, _zeros(leading=False))  # those below the lowest one
 
 EQ = _op("eq", _COMPARE, lambda d, t, x, y: x == y, commutes=True)
 NE = _op("ne", _COMPARE, lambda d, t, x, y: x != y, commutes=True)
@@ -248,6 +270,21 @@ STORE = _op("store", "i64 T ->", over="int float", aux="access", writes=True)
 STORE_IF = _op("store_if", "i64 T C ->", over="int float", aux="access", writes=True)  # the lanes that are true
 COPY_BLOCK = _op("copy_block", "i64 i64 i64 ->", writes=True)  # to, from, bytes; they may overlap
 ZERO_BLOCK = _op("zero_block", "i64 i64 ->", writes=True)  # at, bytes
+PREFETCH = _op("prefetch", "i64 ->", hints=True)  # asks for an address in the cache. Any address will do
+
+# Atomic ops take an aligned i32 or i64, in any region. They are sequentially consistent, except that `atomic_store` only
+# releases, unless a `fence` follows it. The two updates give what the memory held before.
+ATOMIC_LOAD = _op("atomic_load", "i64 -> T", writes=True)
+ATOMIC_STORE = _op("atomic_store", "i64 T ->", writes=True)
+ATOMIC_ADD = _op("atomic_add", "i64 T -> T", writes=True)
+COMPARE_EXCHANGE = _op("compare_exchange", "i64 T T -> T", writes=True)  # stores the last, if the second is there
+FENCE = _op("fence", "->", writes=True)
+ATOMICS = (ATOMIC_LOAD, ATOMIC_STORE, ATOMIC_ADD, COMPARE_EXCHANGE)
+# What an update leaves in memory, from the domain, the old contents and the operands after the address.
+UPDATES: dict[Op, Meaning] = {
+    ATOMIC_ADD: lambda d, old, x: old + x,
+    COMPARE_EXCHANGE: lambda d, old, expected, new: d.ite(old == expected, new, old),
+}
 
 # If its operand is true it calls the outside function `hussar_poll`, and exits if that gives anything but 0. The call
 # changes no memory that the function uses, and no register.

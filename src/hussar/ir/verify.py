@@ -10,7 +10,7 @@ from operator import attrgetter
 from hussar.ir import flow, ops
 from hussar.ir.function import TASK, Block, Function, Module, Position, Signature, Value, catches
 from hussar.ir.printer import Printer
-from hussar.ir.types import F64, I64, VOID, Type, by_letter
+from hussar.ir.types import F64, I32, I64, VOID, Type, by_letter
 
 _TYPE = attrgetter("type")
 
@@ -120,6 +120,8 @@ def _signature_fault(op: ops.Op, given: tuple[Type, ...], result: Type) -> str |
     pairs = [*zip(letters, given, strict=False), (op.result, result)]
     main = next((type for letter, type in pairs if letter == "T"), None)
     if main and (main.kind not in op.over or (main.lanes == 1 and op in ops.ONLY_ON_VECTORS)):
+        return f"{op} does not work on {main}"
+    if op in ops.ATOMICS and main not in (I32, I64):
         return f"{op} does not work on {main}"
     for letter, type in pairs:
         if main and letter == "U":

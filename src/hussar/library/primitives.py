@@ -68,6 +68,7 @@ fmod, fma, exp, log, log1p, sin, cos, power = map(
     _like_first, map(libm, ("fmod", "fma", "exp", "log", "log1p", "sin", "cos", "pow"))
 )
 high_product = _like_first(plain(ops.UMULH))
+popcount, leading_zeros = _fixed(INT, plain(ops.POPCOUNT)), _fixed(INT, plain(ops.CLZ))  # of 64 bits
 ldexp = _fixed(FLOAT, libm("ldexp"))  # the exponent must fit in 32 bits
 to_bits = _fixed(INT, lambda e, x: e.convert(ops.TO_BITS, I64, x))
 from_bits = _fixed(FLOAT, lambda e, x: e.convert(ops.FROM_BITS, F64, x))

@@ -230,7 +230,9 @@ class Trial(Model):
         if op is ops.LOAD_IF:
             loaded = self._access(value, Pointer(args[0][0]))
             return [d.ite(*pair, d.constant(type.lane, 0)) for pair in zip(args[1], loaded, strict=True)]
-        if op in (ops.LOAD, ops.STORE, ops.STORE_IF):
+        if op in (ops.FENCE, ops.PREFETCH):
+            return []
+        if op in (ops.LOAD, ops.STORE, ops.STORE_IF, *ops.ATOMICS):
             return self._access(value, Pointer(args[0][0]), *args[1:])
         raise Wrong(f"{op} has no meaning to prove it from")
 
@@ -253,17 +255,20 @@ class Trial(Model):
 
     def _access(self, value: Value, pointer: Pointer, *args: list[Any]) -> list[Any]:
         type = value.args[1].type if args else value.type
-        if value.op is not ops.STORE and self._in_pattern:
+        only_stores = value.op in (ops.STORE, ops.ATOMIC_STORE)
+        if not only_stores and self._in_pattern:
             own = value is self._root and (self.rule.group == LOWER or not self.book.machine_ops)
             allowed = self.true if own else self.world.answer("foldable", value)
             self._readable.append((pointer.address, type.size, allowed))
-        if value.op is ops.STORE:
+        if only_stores:
             self.store(pointer, type, self.held(type, *args[0]))
             return []
         loaded = self.load(pointer, type).terms
         if self._in_pattern:
             self.inputs[f"memory{len(self._readable)}"] = (type, loaded)
-        if not value.op.writes:
+        if update := ops.UPDATES.get(value.op):
+            self.store(pointer, type, self.held(type, update(self.d, *loaded, *[lanes[0] for lanes in args])))
+        if value.op is not ops.STORE_IF:
             return loaded
         self.store(pointer, type, self.held(type, *map(self.d.ite, args[1], args[0], loaded)))
         return []

@@ -276,11 +276,7 @@ def _bits(e: Control, function: Any, value: Abstract) -> Abstract | None:
         return None
     b = e.b
     word = b.op(ops.ABS, numbers[0].word)
-    for shift in (1, 2, 4, 8, 16, 32) if function is int.bit_length else ():
-        word = b.op(ops.OR, word, b.op(ops.LSHR, word, shift))
-    for shift, mask in ((1, 0x5555555555555555), (2, 0x3333333333333333), (4, 0x0F0F0F0F0F0F0F0F)):
-        word = b.op(ops.ADD, b.op(ops.AND, word, mask), b.op(ops.AND, b.op(ops.LSHR, word, shift), mask))
-    return Number(int, b.op(ops.LSHR, b.op(ops.MUL, word, 0x0101010101010101), 56))
+    return Number(int, b.op(ops.SUB, 64, b.op(ops.CLZ, word)) if function is int.bit_length else b.op(ops.POPCOUNT, word))
 
 
 # The functions of `math` that are C's own where the result is finite

@@ -142,6 +142,7 @@ _RULES: dict[Op, Callable[..., Interval | None]] = {
     ops.UMIN: lambda t, x, y: (0, min(_unsigned(x, t)[1], _unsigned(y, t)[1])),
     ops.UMAX: lambda t, x, y: union(x, y),
     ops.SEXT: lambda t, x: x,
+    **dict.fromkeys((ops.POPCOUNT, ops.CLZ, ops.CTZ), lambda t, x: (0, t.bits)),
     ops.TRUNC: lambda t, x: x,
     ops.ZEXT: lambda t, x: _unsigned(x, t),
     ops.EQ: lambda t, x, y: _equal(x, y),

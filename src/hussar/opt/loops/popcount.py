@@ -1,4 +1,4 @@
-"""Replaces a loop that clears a number's lowest bit until none is left, and only counts, by arithmetic.
+"""Replaces a loop that clears a number's lowest bit until none is left, and only counts, by a `popcount`.
 
     while x: x &= x - 1; n += 1        ->        n += the number of ones in x
 
@@ -71,9 +71,4 @@ def _is_small(step: Value) -> bool:
 
 
 def _ones(b: Builder, x: Value) -> Value:
-    """Emit a population count as sums of neighbouring fields, in ops that every target has for vectors too."""
-    x = x if x.type is I64 else b.convert(ops.ZEXT, I64, x)
-    x = b.op(ops.SUB, x, b.op(ops.AND, b.op(ops.LSHR, x, 1), 0x5555_5555_5555_5555))
-    x = b.op(ops.ADD, *[b.op(ops.AND, half, 0x3333_3333_3333_3333) for half in (x, b.op(ops.LSHR, x, 2))])
-    x = b.op(ops.AND, b.op(ops.ADD, x, b.op(ops.LSHR, x, 4)), 0x0F0F_0F0F_0F0F_0F0F)
-    return b.op(ops.LSHR, b.op(ops.MUL, x, 0x0101_0101_0101_0101), 56)
+    return b.op(ops.POPCOUNT, x if x.type is I64 else b.convert(ops.ZEXT, I64, x))

@@ -81,7 +81,13 @@ def _integer_encodings() -> None:
     for number, condition in enumerate(CONDITIONS):
         _encoding(f"cmov{condition}", "R:r M:rm", f"0F {0x40 + number:02X}", _LONG)
         _encoding(f"set{condition}", "M:rm", f"0F {0x90 + number:02X} /0", (1,))
-    _encoding("popcnt", "R:r M:rm", "F3 0F B8", _LONG)
+    for name, opcode in _pairs("popcnt B8 tzcnt BC lzcnt BD"):
+        _encoding(name, "R:r M:rm", f"F3 0F {opcode}", _LONG)
+    _encoding("xadd", "M:m R:r", "0F C1", _LONG)
+    _encoding("cmpxchg", "M:m R:r", "0F B1", _LONG)
+    _encoding("prefetcht0", "M:m1", "0F 18 /1", (4,))
+    _encoding("lock", "", "F0", (4,))  # the prefix of the next instruction
+    _encoding("mfence", "", "0F AE F0", (4,))
     _encoding("push", "O:r", "W0 50", (8,))
     _encoding("pop", "O:r", "W0 58", (8,))
     _encoding("call", "M:rm", "W0 FF /2", (8,))

@@ -3,7 +3,7 @@
 from typing import Any
 
 from hussar.ir.function import Value
-from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ALL, AND, ASHR, CEIL, CHECKED_ADD, CHECKED_MUL, CHECKED_SUB, COMPRESS, CONST, COPYSIGN, COUNT, EQ, FABS, FADD, FCONVERT, FDIV, FEQ, FLE, FLOOR, FLT, FMA, FMUL, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTOSI_OR_LOWEST, FTRUNC, HIGH, INDEX, IOTA, JOIN, LE, LOAD, LOAD_IF, LOW, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, REMASK, SDIV, SELECT, SEXT, SHL, SHUFFLE, SITOF, SMAX, SMIN, SMULH, SPLAT, SQRT, SREM, STORE, STORE_IF, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, UITOF, ULE, ULT, UMAX, UMIN, UMULH, UREM, XOR, ZEXT
+from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ALL, AND, ASHR, ATOMIC_ADD, ATOMIC_LOAD, ATOMIC_STORE, CEIL, CHECKED_ADD, CHECKED_MUL, CHECKED_SUB, CLZ, COMPARE_EXCHANGE, COMPRESS, CONST, COPYSIGN, COUNT, CTZ, EQ, FABS, FADD, FCONVERT, FDIV, FENCE, FEQ, FLE, FLOOR, FLT, FMA, FMUL, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTOSI_OR_LOWEST, FTRUNC, HIGH, INDEX, IOTA, JOIN, LE, LOAD, LOAD_IF, LOW, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, POPCOUNT, PREFETCH, REMASK, SDIV, SELECT, SEXT, SHL, SHUFFLE, SITOF, SMAX, SMIN, SMULH, SPLAT, SQRT, SREM, STORE, STORE_IF, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, UITOF, ULE, ULT, UMAX, UMIN, UMULH, UREM, XOR, ZEXT
 from hussar.ir.types import BOOL, F32, F64, I16, I32, I64, I8, condition_of, vector_of
 from hussar.rewrite.arithmetic import fits
 from hussar.rewrite.maker import Matcher, named_types
@@ -860,6 +860,48 @@ def _lower_store_if(v: Value, m: Any) -> Any:
     return None
 
 
+def _lower_atomic_load(v: Value, m: Any) -> Any:
+    a0 = v.args[0]
+    # line 91: (atomic_load a) => (ATOMIC_LOAD a)
+    n0 = m.machine(machine.ATOMIC_LOAD, v.type, (a0,))
+    return n0
+
+
+def _lower_atomic_store(v: Value, m: Any) -> Any:
+    a0, a1 = v.args
+    # line 92: (atomic_store a x) => (ATOMIC_STORE:x a x)
+    n0 = m.machine(machine.ATOMIC_STORE, a1.type, (a0, a1))
+    return n0
+
+
+def _lower_atomic_add(v: Value, m: Any) -> Any:
+    a0, a1 = v.args
+    # line 93: (atomic_add a x) => (ATOMIC_ADD a x)
+    n0 = m.machine(machine.ATOMIC_ADD, v.type, (a0, a1))
+    return n0
+
+
+def _lower_compare_exchange(v: Value, m: Any) -> Any:
+    a0, a1, a2 = v.args
+    # line 94: (compare_exchange a x y) => (COMPARE_EXCHANGE a x y)
+    n0 = m.machine(machine.COMPARE_EXCHANGE, v.type, (a0, a1, a2))
+    return n0
+
+
+def _lower_fence(v: Value, m: Any) -> Any:
+    # line 95: (fence) => (FENCE)
+    n0 = m.machine(machine.FENCE, v.type, ())
+    return n0
+
+
+def _lower_prefetch(v: Value, m: Any) -> Any:
+    a0 = v.args[0]
+    # line 96: (prefetch a) => (PREFETCH (address a))
+    n0 = address(a0, m)
+    n1 = m.machine(machine.PREFETCH, v.type, (n0,))
+    return n1
+
+
 def _lower_add(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is I64:
@@ -870,7 +912,7 @@ def _lower_add(v: Value, m: Any) -> Any:
                 if a011.op is CONST:
                     if a1.op is CONST:
                         if 0 < a011.aux <= 3 and fits(a1.aux, 32):
-                            # line 94: (add:i64 (add b (shl i $k)) $c) if 0 < k <= 3 and fits(c, 32) => (PLAIN "lea" (address v))
+                            # line 100: (add:i64 (add b (shl i $k)) $c) if 0 < k <= 3 and fits(c, 32) => (PLAIN "lea" (address v))
                             n0 = address(v, m)
                             n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                             return n1
@@ -879,13 +921,13 @@ def _lower_add(v: Value, m: Any) -> Any:
                 if a001.op is CONST:
                     if a1.op is CONST:
                         if 0 < a001.aux <= 3 and fits(a1.aux, 32):
-                            # line 94: (add:i64 (add b (shl i $k)) $c) if 0 < k <= 3 and fits(c, 32) => (PLAIN "lea" (address v))
+                            # line 100: (add:i64 (add b (shl i $k)) $c) if 0 < k <= 3 and fits(c, 32) => (PLAIN "lea" (address v))
                             n0 = address(v, m)
                             n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                             return n1
             if a1.op is CONST:
                 if m.once(a0) and fits(a1.aux, 32):
-                    # line 95: (add:i64 s=(add b i) $c) if once(s) and fits(c, 32) => (PLAIN "lea" (address v))
+                    # line 101: (add:i64 s=(add b i) $c) if once(s) and fits(c, 32) => (PLAIN "lea" (address v))
                     n0 = address(v, m)
                     n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                     return n1
@@ -895,20 +937,20 @@ def _lower_add(v: Value, m: Any) -> Any:
             if a01.op is CONST:
                 if a1.op is CONST:
                     if m.once(a0) and a01.aux in (3, 5, 9) and fits(a1.aux, 32):
-                        # line 96: (add:int p=(mul x $k) $c) if once(p) and k in (3, 5, 9) and fits(c, 32) => (PLAIN "lea" (INDEXED x x [k - 1] [c]))
+                        # line 102: (add:int p=(mul x $k) $c) if once(p) and k in (3, 5, 9) and fits(c, 32) => (PLAIN "lea" (INDEXED x x [k - 1] [c]))
                         n0 = m.machine(machine.INDEXED, v.type, (a00, a00, a01.aux - 1, a1.aux))
                         n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                         return n1
         if a1.op is CONST:
             if fits(a1.aux, 32):
-                # line 97: (add:int x $c) if fits(c, 32) => (ADD x [c])
+                # line 103: (add:int x $c) if fits(c, 32) => (ADD x [c])
                 n0 = m.machine(machine.ADD, v.type, (a0, a1.aux))
                 return n0
         if a1.op is SHL:
             a10, a11 = a1.args
             if a11.op is CONST:
                 if 0 < a11.aux <= 3:
-                    # line 98: (add:int b (shl i $k)) if 0 < k <= 3 => (PLAIN "lea" (INDEXED b i [1 << k] 0))
+                    # line 104: (add:int b (shl i $k)) if 0 < k <= 3 => (PLAIN "lea" (INDEXED b i [1 << k] 0))
                     n0 = m.machine(machine.INDEXED, v.type, (a0, a10, 1 << a11.aux, 0))
                     n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                     return n1
@@ -916,25 +958,25 @@ def _lower_add(v: Value, m: Any) -> Any:
             a00, a01 = a0.args
             if a01.op is CONST:
                 if 0 < a01.aux <= 3:
-                    # line 98: (add:int b (shl i $k)) if 0 < k <= 3 => (PLAIN "lea" (INDEXED b i [1 << k] 0))
+                    # line 104: (add:int b (shl i $k)) if 0 < k <= 3 => (PLAIN "lea" (INDEXED b i [1 << k] 0))
                     n0 = m.machine(machine.INDEXED, v.type, (a1, a00, 1 << a01.aux, 0))
                     n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                     return n1
         if a0.op is LOAD:
             a00 = a0.args[0]
             if m.foldable(a0) and v.type.bits >= 32:
-                # line 99: (add:int l=(load _) y) if foldable(l) and bits(v) >= 32 => (ADD y (readable l))
+                # line 105: (add:int l=(load _) y) if foldable(l) and bits(v) >= 32 => (ADD y (readable l))
                 n0 = readable(a0, m)
                 n1 = m.machine(machine.ADD, v.type, (a1, n0))
                 return n1
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1) and v.type.bits >= 32:
-                # line 99: (add:int l=(load _) y) if foldable(l) and bits(v) >= 32 => (ADD y (readable l))
+                # line 105: (add:int l=(load _) y) if foldable(l) and bits(v) >= 32 => (ADD y (readable l))
                 n0 = readable(a1, m)
                 n1 = m.machine(machine.ADD, v.type, (a0, n0))
                 return n1
-        # line 100: (add:int x y) => (ADD x (source y))
+        # line 106: (add:int x y) => (ADD x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ADD, v.type, (a0, n0))
         return n1
@@ -943,7 +985,7 @@ def _lower_add(v: Value, m: Any) -> Any:
             a10 = a1.args[0]
             if a10.type in _MASK:
                 if 'v4' in m.features:
-                    # line 161: (add:vint x (zext m:mask)) if has(v4) => (PACKED_UNDER "vpadd" x [1]:v (opmask m))
+                    # line 168: (add:vint x (zext m:mask)) if has(v4) => (PACKED_UNDER "vpadd" x [1]:v (opmask m))
                     n0 = opmask(a10, m)
                     n1 = m.machine(machine.PACKED_UNDER, v.type, ('vpadd', a0, m.const(v.type, 1), n0))
                     return n1
@@ -951,7 +993,7 @@ def _lower_add(v: Value, m: Any) -> Any:
             a00 = a0.args[0]
             if a00.type in _MASK:
                 if 'v4' in m.features:
-                    # line 161: (add:vint x (zext m:mask)) if has(v4) => (PACKED_UNDER "vpadd" x [1]:v (opmask m))
+                    # line 168: (add:vint x (zext m:mask)) if has(v4) => (PACKED_UNDER "vpadd" x [1]:v (opmask m))
                     n0 = opmask(a00, m)
                     n1 = m.machine(machine.PACKED_UNDER, v.type, ('vpadd', a1, m.const(v.type, 1), n0))
                     return n1
@@ -960,7 +1002,7 @@ def _lower_add(v: Value, m: Any) -> Any:
             if a12.op is CONST:
                 if a12.aux == 0:
                     if 'v4' in m.features and m.once(a1):
-                        # line 162: (add:vint x s=(select m y 0)) if has(v4) and once(s) => (PACKED_UNDER "vpadd" x y (opmask m))
+                        # line 169: (add:vint x s=(select m y 0)) if has(v4) and once(s) => (PACKED_UNDER "vpadd" x y (opmask m))
                         n0 = opmask(a10, m)
                         n1 = m.machine(machine.PACKED_UNDER, v.type, ('vpadd', a0, a11, n0))
                         return n1
@@ -969,37 +1011,37 @@ def _lower_add(v: Value, m: Any) -> Any:
             if a02.op is CONST:
                 if a02.aux == 0:
                     if 'v4' in m.features and m.once(a0):
-                        # line 162: (add:vint x s=(select m y 0)) if has(v4) and once(s) => (PACKED_UNDER "vpadd" x y (opmask m))
+                        # line 169: (add:vint x s=(select m y 0)) if has(v4) and once(s) => (PACKED_UNDER "vpadd" x y (opmask m))
                         n0 = opmask(a00, m)
                         n1 = m.machine(machine.PACKED_UNDER, v.type, ('vpadd', a1, a01, n0))
                         return n1
         if a1.op is ZEXT:
             a10 = a1.args[0]
             if a10.type in _MASK:
-                # line 184: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
+                # line 191: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
                 n0 = m.machine(machine.PACKED, v.type, ('vpsub', a0, a10))
                 return n0
         if a0.op is ZEXT:
             a00 = a0.args[0]
             if a00.type in _MASK:
-                # line 184: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
+                # line 191: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
                 n0 = m.machine(machine.PACKED, v.type, ('vpsub', a1, a00))
                 return n0
         if a0.op is LOAD:
             a00 = a0.args[0]
             if m.foldable(a0):
-                # line 185: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
+                # line 192: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
                 n0 = readable(a0, m)
                 n1 = m.machine(machine.PACKED, v.type, ('vpadd', a1, n0))
                 return n1
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1):
-                # line 185: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
+                # line 192: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
                 n0 = readable(a1, m)
                 n1 = m.machine(machine.PACKED, v.type, ('vpadd', a0, n0))
                 return n1
-        # line 186: (add:vint x y) => (PACKED "vpadd" x (readable y))
+        # line 193: (add:vint x y) => (PACKED "vpadd" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpadd', a0, n0))
         return n1
@@ -1011,17 +1053,17 @@ def _lower_mul(v: Value, m: Any) -> Any:
     if v.type in _INT:
         if a1.op is CONST:
             if a1.aux in (3, 5, 9):
-                # line 101: (mul:int x $c) if c in (3, 5, 9) => (PLAIN "lea" (INDEXED x x [c - 1] 0))
+                # line 107: (mul:int x $c) if c in (3, 5, 9) => (PLAIN "lea" (INDEXED x x [c - 1] 0))
                 n0 = m.machine(machine.INDEXED, v.type, (a0, a0, a1.aux - 1, 0))
                 n1 = m.machine(machine.PLAIN, v.type, ('lea', n0))
                 return n1
     if v.type in _INT_OR_BOOL:
-        # line 103: (mul:int|bool x y) => (ARITHMETIC "imul" x (source y))
+        # line 109: (mul:int|bool x y) => (ARITHMETIC "imul" x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('imul', a0, n0))
         return n1
     if v.type in _VI16_OR_VI32:
-        # line 189: (mul:vi16|vi32 x y) => (PACKED "vpmull" x (readable y))
+        # line 196: (mul:vi16|vi32 x y) => (PACKED "vpmull" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmull', a0, n0))
         return n1
@@ -1032,7 +1074,7 @@ def _lower_mul(v: Value, m: Any) -> Any:
                 if a1.op is ZEXT:
                     a10 = a1.args[0]
                     if a10.type in _VI32:
-                        # line 190: (mul:vi64 (zext x:vi32) (zext y:vi32)) => (VECTOR "vpmuludq" (zext:v x) (zext:v y))
+                        # line 197: (mul:vi64 (zext x:vi32) (zext y:vi32)) => (VECTOR "vpmuludq" (zext:v x) (zext:v y))
                         n0 = m.make(ZEXT, v.type, (a00,))
                         n1 = m.make(ZEXT, v.type, (a10,))
                         n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n0, n1))
@@ -1042,20 +1084,20 @@ def _lower_mul(v: Value, m: Any) -> Any:
                         n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n0, n1))
                         return n2
         if 'v4' in m.features:
-            # line 191: (mul:vi64 x y) if has(v4) => (PACKED "vpmull" x (readable y))
+            # line 198: (mul:vi64 x y) if has(v4) => (PACKED "vpmull" x (readable y))
             n0 = readable(a1, m)
             n1 = m.machine(machine.PACKED, v.type, ('vpmull', a0, n0))
             return n1
         if a1.op is CONST:
             if 0 <= a1.aux < 1 << 32:
-                # line 192: (mul:vi64 x $c) if 0 <= c < 1 << 32 => (add (VECTOR "vpmuludq" x c) (shl:v (VECTOR "vpmuludq" (lshr x 32) c) 32))
+                # line 199: (mul:vi64 x $c) if 0 <= c < 1 << 32 => (add (VECTOR "vpmuludq" x c) (shl:v (VECTOR "vpmuludq" (lshr x 32) c) 32))
                 n0 = m.machine(machine.VECTOR, v.type, ('vpmuludq', a0, a1))
                 n1 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
                 n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n1, a1))
                 n3 = m.make(SHL, v.type, (n2, m.const(v.type, 32)))
                 n4 = m.make(ADD, v.type, (n0, n3))
                 return n4
-        # line 193: (mul:vi64 x y) => (add (VECTOR "vpmuludq" x y) (shl:v (add (VECTOR "vpmuludq" (lshr x 32) y) (VECTOR "vpmuludq" x (lshr y 32))) 32))
+        # line 200: (mul:vi64 x y) => (add (VECTOR "vpmuludq" x y) (shl:v (add (VECTOR "vpmuludq" (lshr x 32) y) (VECTOR "vpmuludq" x (lshr y 32))) 32))
         n0 = m.machine(machine.VECTOR, v.type, ('vpmuludq', a0, a1))
         n1 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
         n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n1, a1))
@@ -1066,7 +1108,7 @@ def _lower_mul(v: Value, m: Any) -> Any:
         n7 = m.make(ADD, v.type, (n0, n6))
         return n7
     if v.type in _VI8:
-        # line 195: (mul:vi8 x y) => (or (VECTOR "vpsrlw" (VECTOR "vpsllw" (VECTOR "vpmullw" x y) 8) 8) (VECTOR "vpsllw" (VECTOR "vpmullw" (VECTOR "vpsrlw" x 8) (VECTOR "vpsrlw" y 8)) 8))
+        # line 202: (mul:vi8 x y) => (or (VECTOR "vpsrlw" (VECTOR "vpsllw" (VECTOR "vpmullw" x y) 8) 8) (VECTOR "vpsllw" (VECTOR "vpmullw" (VECTOR "vpsrlw" x 8) (VECTOR "vpsrlw" y 8)) 8))
         n0 = m.machine(machine.VECTOR, v.type, ('vpmullw', a0, a1))
         n1 = m.machine(machine.VECTOR, v.type, ('vpsllw', n0, 8))
         n2 = m.machine(machine.VECTOR, v.type, ('vpsrlw', n1, 8))
@@ -1084,27 +1126,27 @@ def _lower_and(v: Value, m: Any) -> Any:
     if v.type is I64:
         if a1.op is CONST:
             if a1.aux == 4294967295:
-                # line 102: (and:i64 x 0xFFFFFFFF) => (PLAIN:i32 "mov" x)
+                # line 108: (and:i64 x 0xFFFFFFFF) => (PLAIN:i32 "mov" x)
                 n0 = m.machine(machine.PLAIN, I32, ('mov', a0))
                 return n0
     if v.type in _INT_OR_BOOL:
-        # line 103: (and:int|bool x y) => (ARITHMETIC "and" x (source y))
+        # line 109: (and:int|bool x y) => (ARITHMETIC "and" x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('and', a0, n0))
         return n1
     if v.type in _MASK:
         if a0.op is NOT:
             a00 = a0.args[0]
-            # line 187: (and:mask (not x) y) => (VECTOR "vpandn" x y)
+            # line 194: (and:mask (not x) y) => (VECTOR "vpandn" x y)
             n0 = m.machine(machine.VECTOR, v.type, ('vpandn', a00, a1))
             return n0
         if a1.op is NOT:
             a10 = a1.args[0]
-            # line 187: (and:mask (not x) y) => (VECTOR "vpandn" x y)
+            # line 194: (and:mask (not x) y) => (VECTOR "vpandn" x y)
             n0 = m.machine(machine.VECTOR, v.type, ('vpandn', a10, a0))
             return n0
     if v.type in _VECTOR:
-        # line 188: (and:vector x y) => (VECTOR "vpand" x (readable y))
+        # line 195: (and:vector x y) => (VECTOR "vpand" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.VECTOR, v.type, ('vpand', a0, n0))
         return n1
@@ -1114,7 +1156,7 @@ def _lower_and(v: Value, m: Any) -> Any:
 def _lower_sub(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _INT_OR_BOOL:
-        # line 103: (sub:int|bool x y) => (ARITHMETIC "sub" x (source y))
+        # line 109: (sub:int|bool x y) => (ARITHMETIC "sub" x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('sub', a0, n0))
         return n1
@@ -1124,11 +1166,11 @@ def _lower_sub(v: Value, m: Any) -> Any:
             if a12.op is CONST:
                 if a12.aux == 0:
                     if 'v4' in m.features and m.once(a1):
-                        # line 162: (sub:vint x s=(select m y 0)) if has(v4) and once(s) => (PACKED_UNDER "vpsub" x y (opmask m))
+                        # line 169: (sub:vint x s=(select m y 0)) if has(v4) and once(s) => (PACKED_UNDER "vpsub" x y (opmask m))
                         n0 = opmask(a10, m)
                         n1 = m.machine(machine.PACKED_UNDER, v.type, ('vpsub', a0, a11, n0))
                         return n1
-        # line 186: (sub:vint x y) => (PACKED "vpsub" x (readable y))
+        # line 193: (sub:vint x y) => (PACKED "vpsub" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpsub', a0, n0))
         return n1
@@ -1138,7 +1180,7 @@ def _lower_sub(v: Value, m: Any) -> Any:
 def _lower_or(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _INT_OR_BOOL:
-        # line 103: (or:int|bool x y) => (ARITHMETIC "or" x (source y))
+        # line 109: (or:int|bool x y) => (ARITHMETIC "or" x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('or', a0, n0))
         return n1
@@ -1151,7 +1193,7 @@ def _lower_or(v: Value, m: Any) -> Any:
                     if a10 is a00:
                         if a11.op is CONST:
                             if 'v4' in m.features and 0 < a01.aux < a00.type.bits and (a01.aux + a11.aux == a00.type.bits):
-                                # line 168: (or:vi32|vi64 (shl x $n) (lshr x $k)) if has(v4) and 0 < n < bits(x) and n + k == bits(x) => (PACKED "vprol" x [n])
+                                # line 175: (or:vi32|vi64 (shl x $n) (lshr x $k)) if has(v4) and 0 < n < bits(x) and n + k == bits(x) => (PACKED "vprol" x [n])
                                 n0 = m.machine(machine.PACKED, v.type, ('vprol', a00, a01.aux))
                                 return n0
         if a0.op is LSHR:
@@ -1162,11 +1204,11 @@ def _lower_or(v: Value, m: Any) -> Any:
                     if a10 is a00:
                         if a11.op is CONST:
                             if 'v4' in m.features and 0 < a11.aux < a00.type.bits and (a11.aux + a01.aux == a00.type.bits):
-                                # line 168: (or:vi32|vi64 (shl x $n) (lshr x $k)) if has(v4) and 0 < n < bits(x) and n + k == bits(x) => (PACKED "vprol" x [n])
+                                # line 175: (or:vi32|vi64 (shl x $n) (lshr x $k)) if has(v4) and 0 < n < bits(x) and n + k == bits(x) => (PACKED "vprol" x [n])
                                 n0 = m.machine(machine.PACKED, v.type, ('vprol', a00, a11.aux))
                                 return n0
     if v.type in _VECTOR:
-        # line 188: (or:vector x y) => (VECTOR "vpor" x (readable y))
+        # line 195: (or:vector x y) => (VECTOR "vpor" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.VECTOR, v.type, ('vpor', a0, n0))
         return n1
@@ -1176,12 +1218,12 @@ def _lower_or(v: Value, m: Any) -> Any:
 def _lower_xor(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _INT_OR_BOOL:
-        # line 103: (xor:int|bool x y) => (ARITHMETIC "xor" x (source y))
+        # line 109: (xor:int|bool x y) => (ARITHMETIC "xor" x (source y))
         n0 = source(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('xor', a0, n0))
         return n1
     if v.type in _VECTOR:
-        # line 188: (xor:vector x y) => (VECTOR "vpxor" x (readable y))
+        # line 195: (xor:vector x y) => (VECTOR "vpxor" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.VECTOR, v.type, ('vpxor', a0, n0))
         return n1
@@ -1191,7 +1233,7 @@ def _lower_xor(v: Value, m: Any) -> Any:
 def _lower_neg(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 104: (neg:int x) => (UNARY "neg" x)
+        # line 110: (neg:int x) => (UNARY "neg" x)
         n0 = m.machine(machine.UNARY, v.type, ('neg', a0))
         return n0
     return None
@@ -1200,15 +1242,45 @@ def _lower_neg(v: Value, m: Any) -> Any:
 def _lower_not(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 104: (not:int x) => (UNARY "not" x)
+        # line 110: (not:int x) => (UNARY "not" x)
         n0 = m.machine(machine.UNARY, v.type, ('not', a0))
         return n0
     if v.type is BOOL:
         if m.once(a0):
-            # line 117: (not:bool c) if once(c) => (SET (flags v))
+            # line 124: (not:bool c) if once(c) => (SET (flags v))
             n0 = flags(v, m)
             n1 = m.machine(machine.SET, v.type, (n0,))
             return n1
+    return None
+
+
+def _lower_popcount(v: Value, m: Any) -> Any:
+    a0 = v.args[0]
+    if v.type in _I32_OR_I64:
+        if 'v3' in m.features:
+            # line 111: (popcount:i32|i64 x) if has(v3) => (PLAIN "popcnt" x)
+            n0 = m.machine(machine.PLAIN, v.type, ('popcnt', a0))
+            return n0
+    return None
+
+
+def _lower_clz(v: Value, m: Any) -> Any:
+    a0 = v.args[0]
+    if v.type in _I32_OR_I64:
+        if 'v3' in m.features:
+            # line 111: (clz:i32|i64 x) if has(v3) => (PLAIN "lzcnt" x)
+            n0 = m.machine(machine.PLAIN, v.type, ('lzcnt', a0))
+            return n0
+    return None
+
+
+def _lower_ctz(v: Value, m: Any) -> Any:
+    a0 = v.args[0]
+    if v.type in _I32_OR_I64:
+        if 'v3' in m.features:
+            # line 111: (ctz:i32|i64 x) if has(v3) => (PLAIN "tzcnt" x)
+            n0 = m.machine(machine.PLAIN, v.type, ('tzcnt', a0))
+            return n0
     return None
 
 
@@ -1217,44 +1289,44 @@ def _lower_shl(v: Value, m: Any) -> Any:
     if v.type in _INT:
         if a1.op is CONST:
             if 0 < a1.aux <= 1:
-                # line 105: (shl:int x $n) if 0 < n <= 1 => (ADD x x)
+                # line 112: (shl:int x $n) if 0 < n <= 1 => (ADD x x)
                 n0 = m.machine(machine.ADD, v.type, (a0, a0))
                 return n0
-            # line 106: (shl:int x $n) => (ARITHMETIC "shl" x [n & bits(x) - 1])
+            # line 113: (shl:int x $n) => (ARITHMETIC "shl" x [n & bits(x) - 1])
             n0 = m.machine(machine.ARITHMETIC, v.type, ('shl', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _I32_OR_I64:
         if 'v3' in m.features:
-            # line 108: (shl:i32|i64 x n) if has(v3) => (PLAIN "shlx" x n)
+            # line 115: (shl:i32|i64 x n) if has(v3) => (PLAIN "shlx" x n)
             n0 = m.machine(machine.PLAIN, v.type, ('shlx', a0, a1))
             return n0
-        # line 109: (shl:i32|i64 x n) => (SHIFT_BY_CL "shl" n x)
+        # line 116: (shl:i32|i64 x n) => (SHIFT_BY_CL "shl" n x)
         n0 = m.machine(machine.SHIFT_BY_CL, v.type, ('shl', a1, a0))
         return n0
     if v.type in _VI8:
         if a1.op is CONST:
-            # line 211: (shl:vi8 x $n) => (and (VECTOR "vpsllw" x [n & 7]) [0xFF << (n & 7)])
+            # line 218: (shl:vi8 x $n) => (and (VECTOR "vpsllw" x [n & 7]) [0xFF << (n & 7)])
             n0 = m.machine(machine.VECTOR, v.type, ('vpsllw', a0, a1.aux & 7))
             n1 = m.make(AND, v.type, (n0, m.const(v.type, 255 << (a1.aux & 7))))
             return n1
     if v.type in _VINT:
         if a1.op is CONST:
-            # line 213: (shl:vint x $n) => (PACKED "vpsll" x [n & bits(x) - 1])
+            # line 220: (shl:vint x $n) => (PACKED "vpsll" x [n & bits(x) - 1])
             n0 = m.machine(machine.PACKED, v.type, ('vpsll', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _VI32_OR_VI64:
-        # line 218: (shl:vi32|vi64 x n) => (PACKED "vpsllv" x (and n [bits(x) - 1]))
+        # line 225: (shl:vi32|vi64 x n) => (PACKED "vpsllv" x (and n [bits(x) - 1]))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
         n1 = m.machine(machine.PACKED, v.type, ('vpsllv', a0, n0))
         return n1
     if v.type in _VI16_OR_VI64:
         if 'v4' in m.features:
-            # line 220: (shl:vi16|vi64 x n) if has(v4) => (PACKED "vpsllv" x (and n [bits(x) - 1]))
+            # line 227: (shl:vi16|vi64 x n) if has(v4) => (PACKED "vpsllv" x (and n [bits(x) - 1]))
             n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
             n1 = m.machine(machine.PACKED, v.type, ('vpsllv', a0, n0))
             return n1
     if v.type in _VI8:
-        # line 223: (shl:vi8 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) x (shl x 4)) (shl by4 2)) (shl by2 1))
+        # line 230: (shl:vi8 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) x (shl x 4)) (shl by4 2)) (shl by2 1))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 1)))
         n1 = m.make(EQ, condition_of(a1.type), (n0, m.const(a1.type, 0)))
         n2 = m.make(AND, a1.type, (a1, m.const(a1.type, 2)))
@@ -1269,7 +1341,7 @@ def _lower_shl(v: Value, m: Any) -> Any:
         n11 = m.make(SELECT, a0.type, (n1, n9, n10))
         return n11
     if v.type in _VI16:
-        # line 227: (shl:vi16 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) by8=(select (eq (and n 8) 0) x (shl x 8)) (shl by8 4)) (shl by4 2)) (shl by2 1))
+        # line 234: (shl:vi16 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) by8=(select (eq (and n 8) 0) x (shl x 8)) (shl by8 4)) (shl by4 2)) (shl by2 1))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 1)))
         n1 = m.make(EQ, condition_of(a1.type), (n0, m.const(a1.type, 0)))
         n2 = m.make(AND, a1.type, (a1, m.const(a1.type, 2)))
@@ -1294,40 +1366,40 @@ def _lower_lshr(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
         if a1.op is CONST:
-            # line 107: (lshr:i32|i64 x $n) => (ARITHMETIC "shr" x [n & bits(x) - 1])
+            # line 114: (lshr:i32|i64 x $n) => (ARITHMETIC "shr" x [n & bits(x) - 1])
             n0 = m.machine(machine.ARITHMETIC, v.type, ('shr', a0, a1.aux & a0.type.bits - 1))
             return n0
         if 'v3' in m.features:
-            # line 108: (lshr:i32|i64 x n) if has(v3) => (PLAIN "shrx" x n)
+            # line 115: (lshr:i32|i64 x n) if has(v3) => (PLAIN "shrx" x n)
             n0 = m.machine(machine.PLAIN, v.type, ('shrx', a0, a1))
             return n0
-        # line 109: (lshr:i32|i64 x n) => (SHIFT_BY_CL "shr" n x)
+        # line 116: (lshr:i32|i64 x n) => (SHIFT_BY_CL "shr" n x)
         n0 = m.machine(machine.SHIFT_BY_CL, v.type, ('shr', a1, a0))
         return n0
     if v.type in _VI8:
         if a1.op is CONST:
-            # line 212: (lshr:vi8 x $n) => (and (VECTOR "vpsrlw" x [n & 7]) [0xFF >> (n & 7)])
+            # line 219: (lshr:vi8 x $n) => (and (VECTOR "vpsrlw" x [n & 7]) [0xFF >> (n & 7)])
             n0 = m.machine(machine.VECTOR, v.type, ('vpsrlw', a0, a1.aux & 7))
             n1 = m.make(AND, v.type, (n0, m.const(v.type, 255 >> (a1.aux & 7))))
             return n1
     if v.type in _VINT:
         if a1.op is CONST:
-            # line 213: (lshr:vint x $n) => (PACKED "vpsrl" x [n & bits(x) - 1])
+            # line 220: (lshr:vint x $n) => (PACKED "vpsrl" x [n & bits(x) - 1])
             n0 = m.machine(machine.PACKED, v.type, ('vpsrl', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _VI32_OR_VI64:
-        # line 218: (lshr:vi32|vi64 x n) => (PACKED "vpsrlv" x (and n [bits(x) - 1]))
+        # line 225: (lshr:vi32|vi64 x n) => (PACKED "vpsrlv" x (and n [bits(x) - 1]))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
         n1 = m.machine(machine.PACKED, v.type, ('vpsrlv', a0, n0))
         return n1
     if v.type in _VI16_OR_VI64:
         if 'v4' in m.features:
-            # line 220: (lshr:vi16|vi64 x n) if has(v4) => (PACKED "vpsrlv" x (and n [bits(x) - 1]))
+            # line 227: (lshr:vi16|vi64 x n) if has(v4) => (PACKED "vpsrlv" x (and n [bits(x) - 1]))
             n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
             n1 = m.machine(machine.PACKED, v.type, ('vpsrlv', a0, n0))
             return n1
     if v.type in _VI8:
-        # line 223: (lshr:vi8 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) x (lshr x 4)) (lshr by4 2)) (lshr by2 1))
+        # line 230: (lshr:vi8 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) x (lshr x 4)) (lshr by4 2)) (lshr by2 1))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 1)))
         n1 = m.make(EQ, condition_of(a1.type), (n0, m.const(a1.type, 0)))
         n2 = m.make(AND, a1.type, (a1, m.const(a1.type, 2)))
@@ -1342,7 +1414,7 @@ def _lower_lshr(v: Value, m: Any) -> Any:
         n11 = m.make(SELECT, a0.type, (n1, n9, n10))
         return n11
     if v.type in _VI16:
-        # line 227: (lshr:vi16 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) by8=(select (eq (and n 8) 0) x (lshr x 8)) (lshr by8 4)) (lshr by4 2)) (lshr by2 1))
+        # line 234: (lshr:vi16 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) by8=(select (eq (and n 8) 0) x (lshr x 8)) (lshr by8 4)) (lshr by4 2)) (lshr by2 1))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 1)))
         n1 = m.make(EQ, condition_of(a1.type), (n0, m.const(a1.type, 0)))
         n2 = m.make(AND, a1.type, (a1, m.const(a1.type, 2)))
@@ -1367,47 +1439,47 @@ def _lower_ashr(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
         if a1.op is CONST:
-            # line 107: (ashr:i32|i64 x $n) => (ARITHMETIC "sar" x [n & bits(x) - 1])
+            # line 114: (ashr:i32|i64 x $n) => (ARITHMETIC "sar" x [n & bits(x) - 1])
             n0 = m.machine(machine.ARITHMETIC, v.type, ('sar', a0, a1.aux & a0.type.bits - 1))
             return n0
         if 'v3' in m.features:
-            # line 108: (ashr:i32|i64 x n) if has(v3) => (PLAIN "sarx" x n)
+            # line 115: (ashr:i32|i64 x n) if has(v3) => (PLAIN "sarx" x n)
             n0 = m.machine(machine.PLAIN, v.type, ('sarx', a0, a1))
             return n0
-        # line 109: (ashr:i32|i64 x n) => (SHIFT_BY_CL "sar" n x)
+        # line 116: (ashr:i32|i64 x n) => (SHIFT_BY_CL "sar" n x)
         n0 = m.machine(machine.SHIFT_BY_CL, v.type, ('sar', a1, a0))
         return n0
     if v.type in _VI16_OR_VI32:
         if a1.op is CONST:
-            # line 214: (ashr:vi16|vi32 x $n) => (PACKED "vpsra" x [n & bits(x) - 1])
+            # line 221: (ashr:vi16|vi32 x $n) => (PACKED "vpsra" x [n & bits(x) - 1])
             n0 = m.machine(machine.PACKED, v.type, ('vpsra', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _VI64:
         if a1.op is CONST:
             if 'v4' in m.features:
-                # line 215: (ashr:vi64 x $n) if has(v4) => (PACKED "vpsra" x [n & 63])
+                # line 222: (ashr:vi64 x $n) if has(v4) => (PACKED "vpsra" x [n & 63])
                 n0 = m.machine(machine.PACKED, v.type, ('vpsra', a0, a1.aux & 63))
                 return n0
     if v.type in _VI8_OR_VI64:
         if a1.op is CONST:
-            # line 216: (ashr:vi8|vi64 x $n) => (sub (xor (lshr x n) [1 << bits(x) - 1 - (n & bits(x) - 1)]) [1 << bits(x) - 1 - (n & bits(x) - 1)])
+            # line 223: (ashr:vi8|vi64 x $n) => (sub (xor (lshr x n) [1 << bits(x) - 1 - (n & bits(x) - 1)]) [1 << bits(x) - 1 - (n & bits(x) - 1)])
             n0 = m.make(LSHR, a0.type, (a0, a1))
             n1 = m.make(XOR, a0.type, (n0, m.const(a0.type, 1 << a0.type.bits - 1 - (a1.aux & a0.type.bits - 1))))
             n2 = m.make(SUB, a0.type, (n1, m.const(a0.type, 1 << a0.type.bits - 1 - (a1.aux & a0.type.bits - 1))))
             return n2
     if v.type in _VI32:
-        # line 219: (ashr:vi32 x n) => (PACKED "vpsrav" x (and n 31))
+        # line 226: (ashr:vi32 x n) => (PACKED "vpsrav" x (and n 31))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 31)))
         n1 = m.machine(machine.PACKED, v.type, ('vpsrav', a0, n0))
         return n1
     if v.type in _VI16_OR_VI64:
         if 'v4' in m.features:
-            # line 220: (ashr:vi16|vi64 x n) if has(v4) => (PACKED "vpsrav" x (and n [bits(x) - 1]))
+            # line 227: (ashr:vi16|vi64 x n) if has(v4) => (PACKED "vpsrav" x (and n [bits(x) - 1]))
             n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
             n1 = m.machine(machine.PACKED, v.type, ('vpsrav', a0, n0))
             return n1
     if v.type in _VI64:
-        # line 221: (ashr:vi64 x n) => (xor (lshr (xor x sign=(select (lt x 0) [-1]:v 0)) n) sign)
+        # line 228: (ashr:vi64 x n) => (xor (lshr (xor x sign=(select (lt x 0) [-1]:v 0)) n) sign)
         n0 = m.make(LT, condition_of(a0.type), (a0, m.const(a0.type, 0)))
         n1 = m.make(SELECT, v.type, (n0, m.const(v.type, -1), m.const(v.type, 0)))
         n2 = m.make(XOR, a0.type, (a0, n1))
@@ -1415,7 +1487,7 @@ def _lower_ashr(v: Value, m: Any) -> Any:
         n4 = m.make(XOR, a0.type, (n3, n1))
         return n4
     if v.type in _VI8:
-        # line 223: (ashr:vi8 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) x (ashr x 4)) (ashr by4 2)) (ashr by2 1))
+        # line 230: (ashr:vi8 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) x (ashr x 4)) (ashr by4 2)) (ashr by2 1))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 1)))
         n1 = m.make(EQ, condition_of(a1.type), (n0, m.const(a1.type, 0)))
         n2 = m.make(AND, a1.type, (a1, m.const(a1.type, 2)))
@@ -1430,7 +1502,7 @@ def _lower_ashr(v: Value, m: Any) -> Any:
         n11 = m.make(SELECT, a0.type, (n1, n9, n10))
         return n11
     if v.type in _VI16:
-        # line 227: (ashr:vi16 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) by8=(select (eq (and n 8) 0) x (ashr x 8)) (ashr by8 4)) (ashr by4 2)) (ashr by2 1))
+        # line 234: (ashr:vi16 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) by8=(select (eq (and n 8) 0) x (ashr x 8)) (ashr by8 4)) (ashr by4 2)) (ashr by2 1))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 1)))
         n1 = m.make(EQ, condition_of(a1.type), (n0, m.const(a1.type, 0)))
         n2 = m.make(AND, a1.type, (a1, m.const(a1.type, 2)))
@@ -1454,7 +1526,7 @@ def _lower_ashr(v: Value, m: Any) -> Any:
 def _lower_sdiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
-        # line 110: (sdiv:i32|i64 x y) => (QUOTIENT "idiv" x y)
+        # line 117: (sdiv:i32|i64 x y) => (QUOTIENT "idiv" x y)
         n0 = m.machine(machine.QUOTIENT, v.type, ('idiv', a0, a1))
         return n0
     return None
@@ -1463,7 +1535,7 @@ def _lower_sdiv(v: Value, m: Any) -> Any:
 def _lower_udiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
-        # line 110: (udiv:i32|i64 x y) => (QUOTIENT "div" x y)
+        # line 117: (udiv:i32|i64 x y) => (QUOTIENT "div" x y)
         n0 = m.machine(machine.QUOTIENT, v.type, ('div', a0, a1))
         return n0
     return None
@@ -1472,7 +1544,7 @@ def _lower_udiv(v: Value, m: Any) -> Any:
 def _lower_srem(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
-        # line 111: (srem:i32|i64 x y) => (REMAINDER "idiv" x y)
+        # line 118: (srem:i32|i64 x y) => (REMAINDER "idiv" x y)
         n0 = m.machine(machine.REMAINDER, v.type, ('idiv', a0, a1))
         return n0
     return None
@@ -1481,7 +1553,7 @@ def _lower_srem(v: Value, m: Any) -> Any:
 def _lower_urem(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
-        # line 111: (urem:i32|i64 x y) => (REMAINDER "div" x y)
+        # line 118: (urem:i32|i64 x y) => (REMAINDER "div" x y)
         n0 = m.machine(machine.REMAINDER, v.type, ('div', a0, a1))
         return n0
     return None
@@ -1490,11 +1562,11 @@ def _lower_urem(v: Value, m: Any) -> Any:
 def _lower_smulh(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is I64:
-        # line 112: (smulh:i64 x y) => (HIGH_PRODUCT "imul" y x)
+        # line 119: (smulh:i64 x y) => (HIGH_PRODUCT "imul" y x)
         n0 = m.machine(machine.HIGH_PRODUCT, v.type, ('imul', a1, a0))
         return n0
     if v.type in _VI16:
-        # line 197: (smulh:vi16 x y) => (VECTOR "vpmulhw" x y)
+        # line 204: (smulh:vi16 x y) => (VECTOR "vpmulhw" x y)
         n0 = m.machine(machine.VECTOR, v.type, ('vpmulhw', a0, a1))
         return n0
     return None
@@ -1503,16 +1575,16 @@ def _lower_smulh(v: Value, m: Any) -> Any:
 def _lower_umulh(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is I64:
-        # line 112: (umulh:i64 x y) => (HIGH_PRODUCT "mul" y x)
+        # line 119: (umulh:i64 x y) => (HIGH_PRODUCT "mul" y x)
         n0 = m.machine(machine.HIGH_PRODUCT, v.type, ('mul', a1, a0))
         return n0
     if v.type in _VI16:
-        # line 197: (umulh:vi16 x y) => (VECTOR "vpmulhuw" x y)
+        # line 204: (umulh:vi16 x y) => (VECTOR "vpmulhuw" x y)
         n0 = m.machine(machine.VECTOR, v.type, ('vpmulhuw', a0, a1))
         return n0
     if v.type in _VI8:
         if a1.op is CONST:
-            # line 199: (umulh:vi8 x $c) => (or (VECTOR "vpmulhuw" (VECTOR "vpsllw" x 8) factor=(VECTOR "vpsrlw" c 8)) (VECTOR "vpsllw" (VECTOR "vpsrlw" (VECTOR "vpmullw" (VECTOR "vpsrlw" x 8) factor) 8) 8))
+            # line 206: (umulh:vi8 x $c) => (or (VECTOR "vpmulhuw" (VECTOR "vpsllw" x 8) factor=(VECTOR "vpsrlw" c 8)) (VECTOR "vpsllw" (VECTOR "vpsrlw" (VECTOR "vpmullw" (VECTOR "vpsrlw" x 8) factor) 8) 8))
             n0 = m.machine(machine.VECTOR, v.type, ('vpsllw', a0, 8))
             n1 = m.machine(machine.VECTOR, v.type, ('vpsrlw', a1, 8))
             n2 = m.machine(machine.VECTOR, v.type, ('vpmulhuw', n0, n1))
@@ -1524,7 +1596,7 @@ def _lower_umulh(v: Value, m: Any) -> Any:
             return n7
     if v.type in _VI32:
         if a1.op is CONST:
-            # line 202: (umulh:vi32 x $c) => (or (VECTOR "vpsrlq" (VECTOR "vpmuludq" x c) 32) (VECTOR "vpsllq" (VECTOR "vpsrlq" (VECTOR "vpmuludq" (VECTOR "vpsrlq" x 32) c) 32) 32))
+            # line 209: (umulh:vi32 x $c) => (or (VECTOR "vpsrlq" (VECTOR "vpmuludq" x c) 32) (VECTOR "vpsllq" (VECTOR "vpsrlq" (VECTOR "vpmuludq" (VECTOR "vpsrlq" x 32) c) 32) 32))
             n0 = m.machine(machine.VECTOR, v.type, ('vpmuludq', a0, a1))
             n1 = m.machine(machine.VECTOR, v.type, ('vpsrlq', n0, 32))
             n2 = m.machine(machine.VECTOR, v.type, ('vpsrlq', a0, 32))
@@ -1536,7 +1608,7 @@ def _lower_umulh(v: Value, m: Any) -> Any:
     if v.type in _VI64:
         if a1.op is CONST:
             if 'v4' in m.features:
-                # line 205: (umulh:vi64 x $c) if has(v4) => (add (add (VECTOR "vpmuludq" top=(lshr x 32) [c >> 32]:v) (lshr:v carry=(add:v (VECTOR "vpmuludq" top c) (lshr:v (VECTOR "vpmuludq" x c) 32)) 32)) (lshr:v (add:v (VECTOR "vpmuludq" x [c >> 32]:v) (and carry 0xFFFFFFFF)) 32))
+                # line 212: (umulh:vi64 x $c) if has(v4) => (add (add (VECTOR "vpmuludq" top=(lshr x 32) [c >> 32]:v) (lshr:v carry=(add:v (VECTOR "vpmuludq" top c) (lshr:v (VECTOR "vpmuludq" x c) 32)) 32)) (lshr:v (add:v (VECTOR "vpmuludq" x [c >> 32]:v) (and carry 0xFFFFFFFF)) 32))
                 n0 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
                 n1 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n0, m.const(v.type, a1.aux >> 32)))
                 n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n0, a1))
@@ -1557,18 +1629,18 @@ def _lower_umulh(v: Value, m: Any) -> Any:
 def _lower_eq(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 114: (eq:bool _ _) => (SET (flags v))
+        # line 121: (eq:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 159: (eq:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 166: (eq:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VINT:
-        # line 234: (eq x:vint y) => (PACKED "vpcmpeq" x (readable y))
+        # line 241: (eq x:vint y) => (PACKED "vpcmpeq" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpcmpeq', a0, n0))
         return n1
@@ -1578,13 +1650,13 @@ def _lower_eq(v: Value, m: Any) -> Any:
 def _lower_ne(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 114: (ne:bool _ _) => (SET (flags v))
+        # line 121: (ne:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 159: (ne:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 166: (ne:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
@@ -1594,18 +1666,18 @@ def _lower_ne(v: Value, m: Any) -> Any:
 def _lower_lt(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 114: (lt:bool _ _) => (SET (flags v))
+        # line 121: (lt:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 159: (lt:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 166: (lt:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VINT:
-        # line 235: (lt x:vint y) => (PACKED "vpcmpgt" y (readable x))
+        # line 242: (lt x:vint y) => (PACKED "vpcmpgt" y (readable x))
         n0 = readable(a0, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpcmpgt', a1, n0))
         return n1
@@ -1615,13 +1687,13 @@ def _lower_lt(v: Value, m: Any) -> Any:
 def _lower_le(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 114: (le:bool _ _) => (SET (flags v))
+        # line 121: (le:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 159: (le:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 166: (le:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
@@ -1631,13 +1703,13 @@ def _lower_le(v: Value, m: Any) -> Any:
 def _lower_ult(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 114: (ult:bool _ _) => (SET (flags v))
+        # line 121: (ult:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 159: (ult:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 166: (ult:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
@@ -1647,18 +1719,18 @@ def _lower_ult(v: Value, m: Any) -> Any:
 def _lower_ule(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 114: (ule:bool _ _) => (SET (flags v))
+        # line 121: (ule:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 159: (ule:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 166: (ule:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VI8_OR_VI16_OR_VI32:
-        # line 236: (ule x:vi8|vi16|vi32 y) => (eq (umin x y) x)
+        # line 243: (ule x:vi8|vi16|vi32 y) => (eq (umin x y) x)
         n0 = m.make(UMIN, a0.type, (a0, a1))
         n1 = m.make(EQ, condition_of(a0.type), (n0, a0))
         return n1
@@ -1668,18 +1740,18 @@ def _lower_ule(v: Value, m: Any) -> Any:
 def _lower_flt(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 114: (flt:bool _ _) => (SET (flags v))
+        # line 121: (flt:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 159: (flt:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 166: (flt:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VFLOAT:
-        # line 237: (flt x:vfloat y) => (FLOAT:x "cmp" x (readable y) 1)
+        # line 244: (flt x:vfloat y) => (FLOAT:x "cmp" x (readable y) 1)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 1))
         return n1
@@ -1689,18 +1761,18 @@ def _lower_flt(v: Value, m: Any) -> Any:
 def _lower_fle(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 114: (fle:bool _ _) => (SET (flags v))
+        # line 121: (fle:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 159: (fle:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 166: (fle:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VFLOAT:
-        # line 237: (fle x:vfloat y) => (FLOAT:x "cmp" x (readable y) 2)
+        # line 244: (fle x:vfloat y) => (FLOAT:x "cmp" x (readable y) 2)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 2))
         return n1
@@ -1709,7 +1781,7 @@ def _lower_fle(v: Value, m: Any) -> Any:
 
 def _lower_add_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 115: (add_overflows _ _) => (SET (flags v))
+    # line 122: (add_overflows _ _) => (SET (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.SET, v.type, (n0,))
     return n1
@@ -1717,7 +1789,7 @@ def _lower_add_overflows(v: Value, m: Any) -> Any:
 
 def _lower_sub_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 115: (sub_overflows _ _) => (SET (flags v))
+    # line 122: (sub_overflows _ _) => (SET (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.SET, v.type, (n0,))
     return n1
@@ -1725,7 +1797,7 @@ def _lower_sub_overflows(v: Value, m: Any) -> Any:
 
 def _lower_mul_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 115: (mul_overflows _ _) => (SET (flags v))
+    # line 122: (mul_overflows _ _) => (SET (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.SET, v.type, (n0,))
     return n1
@@ -1733,7 +1805,7 @@ def _lower_mul_overflows(v: Value, m: Any) -> Any:
 
 def _lower_all(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 116: (all _) => (SET (flags v))
+    # line 123: (all _) => (SET (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.SET, v.type, (n0,))
     return n1
@@ -1742,7 +1814,7 @@ def _lower_all(v: Value, m: Any) -> Any:
 def _lower_select(v: Value, m: Any) -> Any:
     a0, a1, a2 = v.args
     if v.type in _INT_OR_BOOL:
-        # line 118: (select:int|bool c x y) => (CHOOSE y x (flags c))
+        # line 125: (select:int|bool c x y) => (CHOOSE y x (flags c))
         n0 = flags(a0, m)
         n1 = m.machine(machine.CHOOSE, v.type, (a2, a1, n0))
         return n1
@@ -1750,44 +1822,44 @@ def _lower_select(v: Value, m: Any) -> Any:
         a00, a01 = a0.args
         if a1 is a00:
             if a2 is a01:
-                # line 138: (select (flt x y) x y) => (FLOAT "min" x y)
+                # line 145: (select (flt x y) x y) => (FLOAT "min" x y)
                 n0 = m.machine(machine.FLOAT, v.type, ('min', a00, a01))
                 return n0
         if a1 is a01:
             if a2 is a00:
-                # line 139: (select (flt y x) x y) => (FLOAT "max" x y)
+                # line 146: (select (flt y x) x y) => (FLOAT "max" x y)
                 n0 = m.machine(machine.FLOAT, v.type, ('max', a01, a00))
                 return n0
     if v.type in _FLOAT:
         if a0.op is FEQ:
             a00, a01 = a0.args
             if 'v3' in m.features and a00.type.bits == v.type.bits:
-                # line 141: (select:float c=(feq a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 0))
+                # line 148: (select:float c=(feq a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 0))
                 n0 = m.machine(machine.FLOAT, v.type, ('cmp', a00, a01, 0))
                 n1 = m.machine(machine.BLEND, v.type, (a2, a1, n0))
                 return n1
         if a0.op is FNE:
             a00, a01 = a0.args
             if 'v3' in m.features and a00.type.bits == v.type.bits:
-                # line 141: (select:float c=(fne a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 4))
+                # line 148: (select:float c=(fne a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 4))
                 n0 = m.machine(machine.FLOAT, v.type, ('cmp', a00, a01, 4))
                 n1 = m.machine(machine.BLEND, v.type, (a2, a1, n0))
                 return n1
         if a0.op is FLT:
             a00, a01 = a0.args
             if 'v3' in m.features and a00.type.bits == v.type.bits:
-                # line 141: (select:float c=(flt a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 1))
+                # line 148: (select:float c=(flt a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 1))
                 n0 = m.machine(machine.FLOAT, v.type, ('cmp', a00, a01, 1))
                 n1 = m.machine(machine.BLEND, v.type, (a2, a1, n0))
                 return n1
         if a0.op is FLE:
             a00, a01 = a0.args
             if 'v3' in m.features and a00.type.bits == v.type.bits:
-                # line 141: (select:float c=(fle a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 2))
+                # line 148: (select:float c=(fle a b) x y) if has(v3) and bits(a) == bits(v) => (BLEND y x (FLOAT "cmp" a b 2))
                 n0 = m.machine(machine.FLOAT, v.type, ('cmp', a00, a01, 2))
                 n1 = m.machine(machine.BLEND, v.type, (a2, a1, n0))
                 return n1
-        # line 143: (select:float c x y) => (BRANCHING y x (condition c))
+        # line 150: (select:float c x y) => (BRANCHING y x (condition c))
         n0 = condition(a0, m)
         n1 = m.machine(machine.BRANCHING, v.type, (a2, a1, n0))
         return n1
@@ -1796,7 +1868,7 @@ def _lower_select(v: Value, m: Any) -> Any:
             a10, a11 = a1.args
             if a2 is a10:
                 if 'v4' in m.features and m.once(a1):
-                    # line 163: (select:vector m s=(add x y) x) if has(v4) and once(s) => (PACKED_UNDER "vpadd" x (readable y) (opmask m))
+                    # line 170: (select:vector m s=(add x y) x) if has(v4) and once(s) => (PACKED_UNDER "vpadd" x (readable y) (opmask m))
                     n0 = readable(a11, m)
                     n1 = opmask(a0, m)
                     n2 = m.machine(machine.PACKED_UNDER, v.type, ('vpadd', a10, n0, n1))
@@ -1805,7 +1877,7 @@ def _lower_select(v: Value, m: Any) -> Any:
             a10, a11 = a1.args
             if a2 is a10:
                 if 'v4' in m.features and m.once(a1):
-                    # line 163: (select:vector m s=(sub x y) x) if has(v4) and once(s) => (PACKED_UNDER "vpsub" x (readable y) (opmask m))
+                    # line 170: (select:vector m s=(sub x y) x) if has(v4) and once(s) => (PACKED_UNDER "vpsub" x (readable y) (opmask m))
                     n0 = readable(a11, m)
                     n1 = opmask(a0, m)
                     n2 = m.machine(machine.PACKED_UNDER, v.type, ('vpsub', a10, n0, n1))
@@ -1814,7 +1886,7 @@ def _lower_select(v: Value, m: Any) -> Any:
             a10, a11 = a1.args
             if a2 is a10:
                 if 'v4' in m.features and m.once(a1):
-                    # line 163: (select:vector m s=(fadd x y) x) if has(v4) and once(s) => (PACKED_UNDER "vadd" x (readable y) (opmask m))
+                    # line 170: (select:vector m s=(fadd x y) x) if has(v4) and once(s) => (PACKED_UNDER "vadd" x (readable y) (opmask m))
                     n0 = readable(a11, m)
                     n1 = opmask(a0, m)
                     n2 = m.machine(machine.PACKED_UNDER, v.type, ('vadd', a10, n0, n1))
@@ -1823,7 +1895,7 @@ def _lower_select(v: Value, m: Any) -> Any:
             a10, a11 = a1.args
             if a2 is a10:
                 if 'v4' in m.features and m.once(a1):
-                    # line 163: (select:vector m s=(fsub x y) x) if has(v4) and once(s) => (PACKED_UNDER "vsub" x (readable y) (opmask m))
+                    # line 170: (select:vector m s=(fsub x y) x) if has(v4) and once(s) => (PACKED_UNDER "vsub" x (readable y) (opmask m))
                     n0 = readable(a11, m)
                     n1 = opmask(a0, m)
                     n2 = m.machine(machine.PACKED_UNDER, v.type, ('vsub', a10, n0, n1))
@@ -1832,14 +1904,14 @@ def _lower_select(v: Value, m: Any) -> Any:
             a10, a11 = a1.args
             if a2 is a10:
                 if 'v4' in m.features and m.once(a1):
-                    # line 163: (select:vector m s=(fmul x y) x) if has(v4) and once(s) => (PACKED_UNDER "vmul" x (readable y) (opmask m))
+                    # line 170: (select:vector m s=(fmul x y) x) if has(v4) and once(s) => (PACKED_UNDER "vmul" x (readable y) (opmask m))
                     n0 = readable(a11, m)
                     n1 = opmask(a0, m)
                     n2 = m.machine(machine.PACKED_UNDER, v.type, ('vmul', a10, n0, n1))
                     return n2
         if a0.op is NOT:
             a00 = a0.args[0]
-            # line 165: (select:vector (not m) x y) => (select m y x)
+            # line 172: (select:vector (not m) x y) => (select m y x)
             n0 = m.make(SELECT, a2.type, (a00, a2, a1))
             return n0
     if v.type in _VINT:
@@ -1847,11 +1919,11 @@ def _lower_select(v: Value, m: Any) -> Any:
             if a1.aux == -1:
                 if a2.op is CONST:
                     if a2.aux == 0:
-                        # line 166: (select:vint m -1 0) => m
+                        # line 173: (select:vint m -1 0) => m
                         return a0
     if v.type in _VECTOR:
         if 'v4' in m.features:
-            # line 167: (select:vector m x y) if has(v4) => (BLEND_UNDER y (readable x) (opmask m))
+            # line 174: (select:vector m x y) if has(v4) => (BLEND_UNDER y (readable x) (opmask m))
             n0 = readable(a1, m)
             n1 = opmask(a0, m)
             n2 = m.machine(machine.BLEND_UNDER, v.type, (a2, n0, n1))
@@ -1859,16 +1931,16 @@ def _lower_select(v: Value, m: Any) -> Any:
     if v.type in _VINT:
         if a2.op is CONST:
             if a2.aux == 0:
-                # line 238: (select:vint m x 0) => (VECTOR "vpand" m x)
+                # line 245: (select:vint m x 0) => (VECTOR "vpand" m x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vpand', a0, a1))
                 return n0
         if a1.op is CONST:
             if a1.aux == 0:
-                # line 239: (select:vint m 0 y) => (VECTOR "vpandn" m y)
+                # line 246: (select:vint m 0 y) => (VECTOR "vpandn" m y)
                 n0 = m.machine(machine.VECTOR, v.type, ('vpandn', a0, a2))
                 return n0
     if v.type in _VECTOR:
-        # line 240: (select:vector m x y) => (BLEND y x m)
+        # line 247: (select:vector m x y) => (BLEND y x m)
         n0 = m.machine(machine.BLEND, v.type, (a2, a1, a0))
         return n0
     return None
@@ -1877,30 +1949,30 @@ def _lower_select(v: Value, m: Any) -> Any:
 def _lower_zext(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is BOOL:
-        # line 120: (zext x:bool) => x
+        # line 127: (zext x:bool) => x
         return a0
     if a0.type is I8:
-        # line 122: (zext x:i8) => (PLAIN:i32 "movzx.1" (exactly x))
+        # line 129: (zext x:i8) => (PLAIN:i32 "movzx.1" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, I32, ('movzx.1', n0))
         return n1
     if a0.type is I16:
-        # line 122: (zext x:i16) => (PLAIN:i32 "movzx.2" (exactly x))
+        # line 129: (zext x:i16) => (PLAIN:i32 "movzx.2" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, I32, ('movzx.2', n0))
         return n1
     if a0.type is I32:
-        # line 122: (zext x:i32) => (PLAIN:i32 "mov" (exactly x))
+        # line 129: (zext x:i32) => (PLAIN:i32 "mov" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, I32, ('mov', n0))
         return n1
     if a0.type in _VINT:
         if v.type.size >= 16:
-            # line 244: (zext x:vint) if size(v) >= 16 => (EXTEND "vpmovzx" [bits(x)] (exactly x))
+            # line 251: (zext x:vint) if size(v) >= 16 => (EXTEND "vpmovzx" [bits(x)] (exactly x))
             n0 = exactly(a0, m)
             n1 = m.machine(machine.EXTEND, v.type, ('vpmovzx', a0.type.bits, n0))
             return n1
-        # line 245: (zext x:vint) => (EXTEND "vpmovzx" [bits(x)] x)
+        # line 252: (zext x:vint) => (EXTEND "vpmovzx" [bits(x)] x)
         n0 = m.machine(machine.EXTEND, v.type, ('vpmovzx', a0.type.bits, a0))
         return n0
     return None
@@ -1909,15 +1981,15 @@ def _lower_zext(v: Value, m: Any) -> Any:
 def _lower_trunc(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 121: (trunc:int x) => x
+        # line 128: (trunc:int x) => x
         return a0
     if a0.type in _VINT:
         if 'v4' in m.features:
-            # line 176: (trunc x:vint) if has(v4) => (TRUNCATE:x [bits(v)] x)
+            # line 183: (trunc x:vint) if has(v4) => (TRUNCATE:x [bits(v)] x)
             n0 = m.machine(machine.TRUNCATE, a0.type, (v.type.bits, a0))
             return n0
     if a0.type in _VECTOR:
-        # line 247: (trunc x:vector) => (NARROW:x [bits(v)] x)
+        # line 254: (trunc x:vector) => (NARROW:x [bits(v)] x)
         n0 = m.machine(machine.NARROW, a0.type, (v.type.bits, a0))
         return n0
     return None
@@ -1926,27 +1998,27 @@ def _lower_trunc(v: Value, m: Any) -> Any:
 def _lower_sext(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is I8:
-        # line 123: (sext x:i8) => (PLAIN "movsx.1" (exactly x))
+        # line 130: (sext x:i8) => (PLAIN "movsx.1" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, v.type, ('movsx.1', n0))
         return n1
     if a0.type is I16:
-        # line 123: (sext x:i16) => (PLAIN "movsx.2" (exactly x))
+        # line 130: (sext x:i16) => (PLAIN "movsx.2" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, v.type, ('movsx.2', n0))
         return n1
     if a0.type is I32:
-        # line 123: (sext x:i32) => (PLAIN "movsxd" (exactly x))
+        # line 130: (sext x:i32) => (PLAIN "movsxd" (exactly x))
         n0 = exactly(a0, m)
         n1 = m.machine(machine.PLAIN, v.type, ('movsxd', n0))
         return n1
     if a0.type in _VINT:
         if v.type.size >= 16:
-            # line 244: (sext x:vint) if size(v) >= 16 => (EXTEND "vpmovsx" [bits(x)] (exactly x))
+            # line 251: (sext x:vint) if size(v) >= 16 => (EXTEND "vpmovsx" [bits(x)] (exactly x))
             n0 = exactly(a0, m)
             n1 = m.machine(machine.EXTEND, v.type, ('vpmovsx', a0.type.bits, n0))
             return n1
-        # line 245: (sext x:vint) => (EXTEND "vpmovsx" [bits(x)] x)
+        # line 252: (sext x:vint) => (EXTEND "vpmovsx" [bits(x)] x)
         n0 = m.machine(machine.EXTEND, v.type, ('vpmovsx', a0.type.bits, a0))
         return n0
     return None
@@ -1954,7 +2026,7 @@ def _lower_sext(v: Value, m: Any) -> Any:
 
 def _lower_checked_add(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 125: (checked_add x y) => (CHECKED "add" x (source y))
+    # line 132: (checked_add x y) => (CHECKED "add" x (source y))
     n0 = source(a1, m)
     n1 = m.machine(machine.CHECKED, v.type, ('add', a0, n0))
     return n1
@@ -1962,7 +2034,7 @@ def _lower_checked_add(v: Value, m: Any) -> Any:
 
 def _lower_checked_sub(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 125: (checked_sub x y) => (CHECKED "sub" x (source y))
+    # line 132: (checked_sub x y) => (CHECKED "sub" x (source y))
     n0 = source(a1, m)
     n1 = m.machine(machine.CHECKED, v.type, ('sub', a0, n0))
     return n1
@@ -1970,7 +2042,7 @@ def _lower_checked_sub(v: Value, m: Any) -> Any:
 
 def _lower_checked_mul(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 125: (checked_mul x y) => (CHECKED "imul" x (source y))
+    # line 132: (checked_mul x y) => (CHECKED "imul" x (source y))
     n0 = source(a1, m)
     n1 = m.machine(machine.CHECKED, v.type, ('imul', a0, n0))
     return n1
@@ -1978,7 +2050,7 @@ def _lower_checked_mul(v: Value, m: Any) -> Any:
 
 def _lower_index(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 126: (index i n) => (INDEX i n)
+    # line 133: (index i n) => (INDEX i n)
     n0 = m.machine(machine.INDEX, v.type, (a0, a1))
     return n0
 
@@ -1990,7 +2062,7 @@ def _lower_fadd(v: Value, m: Any) -> Any:
             if a0.aux:
                 a00, a01 = a0.args
                 if 'v3' in m.features and m.once(a0):
-                    # line 130: (fadd.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmadd" z x (readable y))
+                    # line 137: (fadd.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmadd" z x (readable y))
                     n0 = readable(a01, m)
                     n1 = m.machine(machine.FUSED, v.type, ('fmadd', a1, a00, n0))
                     return n1
@@ -1998,25 +2070,25 @@ def _lower_fadd(v: Value, m: Any) -> Any:
             if a1.aux:
                 a10, a11 = a1.args
                 if 'v3' in m.features and m.once(a1):
-                    # line 130: (fadd.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmadd" z x (readable y))
+                    # line 137: (fadd.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmadd" z x (readable y))
                     n0 = readable(a11, m)
                     n1 = m.machine(machine.FUSED, v.type, ('fmadd', a0, a10, n0))
                     return n1
     if a0.op is LOAD:
         a00 = a0.args[0]
         if m.foldable(a0):
-            # line 136: (fadd l=(load _) y) if foldable(l) => (FLOAT "add" y (readable l))
+            # line 143: (fadd l=(load _) y) if foldable(l) => (FLOAT "add" y (readable l))
             n0 = readable(a0, m)
             n1 = m.machine(machine.FLOAT, v.type, ('add', a1, n0))
             return n1
     if a1.op is LOAD:
         a10 = a1.args[0]
         if m.foldable(a1):
-            # line 136: (fadd l=(load _) y) if foldable(l) => (FLOAT "add" y (readable l))
+            # line 143: (fadd l=(load _) y) if foldable(l) => (FLOAT "add" y (readable l))
             n0 = readable(a1, m)
             n1 = m.machine(machine.FLOAT, v.type, ('add', a0, n0))
             return n1
-    # line 137: (fadd x y) => (FLOAT "add" x (readable y))
+    # line 144: (fadd x y) => (FLOAT "add" x (readable y))
     n0 = readable(a1, m)
     n1 = m.machine(machine.FLOAT, v.type, ('add', a0, n0))
     return n1
@@ -2029,7 +2101,7 @@ def _lower_fsub(v: Value, m: Any) -> Any:
             if a0.aux:
                 a00, a01 = a0.args
                 if 'v3' in m.features and m.once(a0):
-                    # line 131: (fsub.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmsub" z x (readable y))
+                    # line 138: (fsub.fast p=(fmul.fast x y) z) if has(v3) and once(p) => (FUSED "fmsub" z x (readable y))
                     n0 = readable(a01, m)
                     n1 = m.machine(machine.FUSED, v.type, ('fmsub', a1, a00, n0))
                     return n1
@@ -2037,11 +2109,11 @@ def _lower_fsub(v: Value, m: Any) -> Any:
             if a1.aux:
                 a10, a11 = a1.args
                 if 'v3' in m.features and m.once(a1):
-                    # line 132: (fsub.fast z p=(fmul.fast x y)) if has(v3) and once(p) => (FUSED "fnmadd" z x (readable y))
+                    # line 139: (fsub.fast z p=(fmul.fast x y)) if has(v3) and once(p) => (FUSED "fnmadd" z x (readable y))
                     n0 = readable(a11, m)
                     n1 = m.machine(machine.FUSED, v.type, ('fnmadd', a0, a10, n0))
                     return n1
-    # line 137: (fsub x y) => (FLOAT "sub" x (readable y))
+    # line 144: (fsub x y) => (FLOAT "sub" x (readable y))
     n0 = readable(a1, m)
     n1 = m.machine(machine.FLOAT, v.type, ('sub', a0, n0))
     return n1
@@ -2052,17 +2124,17 @@ def _lower_fma(v: Value, m: Any) -> Any:
     if a0.op is FNEG:
         a00 = a0.args[0]
         if 'v3' in m.features:
-            # line 133: (fma (fneg x) y z) if has(v3) => (FUSED "fnmadd" z x y)
+            # line 140: (fma (fneg x) y z) if has(v3) => (FUSED "fnmadd" z x y)
             n0 = m.machine(machine.FUSED, v.type, ('fnmadd', a2, a00, a1))
             return n0
     if a2.op is FNEG:
         a20 = a2.args[0]
         if 'v3' in m.features:
-            # line 134: (fma x y (fneg z)) if has(v3) => (FUSED "fmsub" z x y)
+            # line 141: (fma x y (fneg z)) if has(v3) => (FUSED "fmsub" z x y)
             n0 = m.machine(machine.FUSED, v.type, ('fmsub', a20, a0, a1))
             return n0
     if 'v3' in m.features:
-        # line 135: (fma x y z) if has(v3) => (FUSED "fmadd" z x y)
+        # line 142: (fma x y z) if has(v3) => (FUSED "fmadd" z x y)
         n0 = m.machine(machine.FUSED, v.type, ('fmadd', a2, a0, a1))
         return n0
     return None
@@ -2073,18 +2145,18 @@ def _lower_fmul(v: Value, m: Any) -> Any:
     if a0.op is LOAD:
         a00 = a0.args[0]
         if m.foldable(a0):
-            # line 136: (fmul l=(load _) y) if foldable(l) => (FLOAT "mul" y (readable l))
+            # line 143: (fmul l=(load _) y) if foldable(l) => (FLOAT "mul" y (readable l))
             n0 = readable(a0, m)
             n1 = m.machine(machine.FLOAT, v.type, ('mul', a1, n0))
             return n1
     if a1.op is LOAD:
         a10 = a1.args[0]
         if m.foldable(a1):
-            # line 136: (fmul l=(load _) y) if foldable(l) => (FLOAT "mul" y (readable l))
+            # line 143: (fmul l=(load _) y) if foldable(l) => (FLOAT "mul" y (readable l))
             n0 = readable(a1, m)
             n1 = m.machine(machine.FLOAT, v.type, ('mul', a0, n0))
             return n1
-    # line 137: (fmul x y) => (FLOAT "mul" x (readable y))
+    # line 144: (fmul x y) => (FLOAT "mul" x (readable y))
     n0 = readable(a1, m)
     n1 = m.machine(machine.FLOAT, v.type, ('mul', a0, n0))
     return n1
@@ -2092,7 +2164,7 @@ def _lower_fmul(v: Value, m: Any) -> Any:
 
 def _lower_fdiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 137: (fdiv x y) => (FLOAT "div" x (readable y))
+    # line 144: (fdiv x y) => (FLOAT "div" x (readable y))
     n0 = readable(a1, m)
     n1 = m.machine(machine.FLOAT, v.type, ('div', a0, n0))
     return n1
@@ -2101,19 +2173,19 @@ def _lower_fdiv(v: Value, m: Any) -> Any:
 def _lower_feq(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 140: (feq:bool x y) => (ARITHMETIC "and" (MOVE_BITS:i32 (FLOAT:x "cmp" x y 0)) 1)
+        # line 147: (feq:bool x y) => (ARITHMETIC "and" (MOVE_BITS:i32 (FLOAT:x "cmp" x y 0)) 1)
         n0 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, a1, 0))
         n1 = m.machine(machine.MOVE_BITS, I32, (n0,))
         n2 = m.machine(machine.ARITHMETIC, v.type, ('and', n1, 1))
         return n2
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 159: (feq:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 166: (feq:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VFLOAT:
-        # line 237: (feq x:vfloat y) => (FLOAT:x "cmp" x (readable y) 0)
+        # line 244: (feq x:vfloat y) => (FLOAT:x "cmp" x (readable y) 0)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 0))
         return n1
@@ -2123,19 +2195,19 @@ def _lower_feq(v: Value, m: Any) -> Any:
 def _lower_fne(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 140: (fne:bool x y) => (ARITHMETIC "and" (MOVE_BITS:i32 (FLOAT:x "cmp" x y 4)) 1)
+        # line 147: (fne:bool x y) => (ARITHMETIC "and" (MOVE_BITS:i32 (FLOAT:x "cmp" x y 4)) 1)
         n0 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, a1, 4))
         n1 = m.machine(machine.MOVE_BITS, I32, (n0,))
         n2 = m.machine(machine.ARITHMETIC, v.type, ('and', n1, 1))
         return n2
     if v.type in _MASK:
         if 'v4' in m.features:
-            # line 159: (fne:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
+            # line 166: (fne:mask _ _) if has(v4) => (FROM_OPMASK (compared v))
             n0 = compared(v, m)
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VFLOAT:
-        # line 237: (fne x:vfloat y) => (FLOAT:x "cmp" x (readable y) 4)
+        # line 244: (fne x:vfloat y) => (FLOAT:x "cmp" x (readable y) 4)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 4))
         return n1
@@ -2145,7 +2217,7 @@ def _lower_fne(v: Value, m: Any) -> Any:
 def _lower_fneg(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 144: (fneg:float x) => (BITWISE_CONSTANT "xorps" x [1 << bits(x) - 1])
+        # line 151: (fneg:float x) => (BITWISE_CONSTANT "xorps" x [1 << bits(x) - 1])
         n0 = m.machine(machine.BITWISE_CONSTANT, v.type, ('xorps', a0, 1 << a0.type.bits - 1))
         return n0
     return None
@@ -2154,7 +2226,7 @@ def _lower_fneg(v: Value, m: Any) -> Any:
 def _lower_fabs(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 145: (fabs:float x) => (BITWISE_CONSTANT "andps" x [(1 << bits(x) - 1) - 1])
+        # line 152: (fabs:float x) => (BITWISE_CONSTANT "andps" x [(1 << bits(x) - 1) - 1])
         n0 = m.machine(machine.BITWISE_CONSTANT, v.type, ('andps', a0, (1 << a0.type.bits - 1) - 1))
         return n0
     return None
@@ -2163,7 +2235,7 @@ def _lower_fabs(v: Value, m: Any) -> Any:
 def _lower_copysign(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _FLOAT:
-        # line 146: (copysign:float x y) => (BITWISE "orps" (fabs x) (BITWISE_CONSTANT "andps" y [1 << bits(x) - 1]))
+        # line 153: (copysign:float x y) => (BITWISE "orps" (fabs x) (BITWISE_CONSTANT "andps" y [1 << bits(x) - 1]))
         n0 = m.make(FABS, a0.type, (a0,))
         n1 = m.machine(machine.BITWISE_CONSTANT, v.type, ('andps', a1, 1 << a0.type.bits - 1))
         n2 = m.machine(machine.BITWISE, v.type, ('orps', n0, n1))
@@ -2174,15 +2246,15 @@ def _lower_copysign(v: Value, m: Any) -> Any:
 def _lower_sqrt(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
-        # line 147: (sqrt:f32 x) => (MERGING "sqrtss" x)
+        # line 154: (sqrt:f32 x) => (MERGING "sqrtss" x)
         n0 = m.machine(machine.MERGING, v.type, ('sqrtss', a0))
         return n0
     if v.type is F64:
-        # line 147: (sqrt:f64 x) => (MERGING "sqrtsd" x)
+        # line 154: (sqrt:f64 x) => (MERGING "sqrtsd" x)
         n0 = m.machine(machine.MERGING, v.type, ('sqrtsd', a0))
         return n0
     if v.type in _VFLOAT:
-        # line 242: (sqrt:vfloat x) => (PACKED "vsqrt" x)
+        # line 249: (sqrt:vfloat x) => (PACKED "vsqrt" x)
         n0 = m.machine(machine.PACKED, v.type, ('vsqrt', a0))
         return n0
     return None
@@ -2191,19 +2263,19 @@ def _lower_sqrt(v: Value, m: Any) -> Any:
 def _lower_fconvert(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
-        # line 148: (fconvert:f32 x) => (MERGING "cvtsd2ss" x)
+        # line 155: (fconvert:f32 x) => (MERGING "cvtsd2ss" x)
         n0 = m.machine(machine.MERGING, v.type, ('cvtsd2ss', a0))
         return n0
     if v.type is F64:
-        # line 148: (fconvert:f64 x) => (MERGING "cvtss2sd" x)
+        # line 155: (fconvert:f64 x) => (MERGING "cvtss2sd" x)
         n0 = m.machine(machine.MERGING, v.type, ('cvtss2sd', a0))
         return n0
     if v.type in _VF64:
-        # line 251: (fconvert:vf64 x) => (VECTOR "vcvtps2pd" x)
+        # line 258: (fconvert:vf64 x) => (VECTOR "vcvtps2pd" x)
         n0 = m.machine(machine.VECTOR, v.type, ('vcvtps2pd', a0))
         return n0
     if v.type in _VF32:
-        # line 252: (fconvert:vf32 x) => (VECTOR:x "vcvtpd2ps" x)
+        # line 259: (fconvert:vf32 x) => (VECTOR:x "vcvtpd2ps" x)
         n0 = m.machine(machine.VECTOR, a0.type, ('vcvtpd2ps', a0))
         return n0
     return None
@@ -2213,16 +2285,16 @@ def _lower_nearest(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
         if 'v3' in m.features:
-            # line 149: (nearest:f32 x) if has(v3) => (MERGING "roundss" x 8)
+            # line 156: (nearest:f32 x) if has(v3) => (MERGING "roundss" x 8)
             n0 = m.machine(machine.MERGING, v.type, ('roundss', a0, 8))
             return n0
     if v.type is F64:
         if 'v3' in m.features:
-            # line 150: (nearest:f64 x) if has(v3) => (MERGING "roundsd" x 8)
+            # line 157: (nearest:f64 x) if has(v3) => (MERGING "roundsd" x 8)
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 8))
             return n0
     if v.type in _VFLOAT:
-        # line 243: (nearest:vfloat x) => (PACKED "vround" x 8)
+        # line 250: (nearest:vfloat x) => (PACKED "vround" x 8)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 8))
         return n0
     return None
@@ -2232,16 +2304,16 @@ def _lower_floor(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
         if 'v3' in m.features:
-            # line 149: (floor:f32 x) if has(v3) => (MERGING "roundss" x 9)
+            # line 156: (floor:f32 x) if has(v3) => (MERGING "roundss" x 9)
             n0 = m.machine(machine.MERGING, v.type, ('roundss', a0, 9))
             return n0
     if v.type is F64:
         if 'v3' in m.features:
-            # line 150: (floor:f64 x) if has(v3) => (MERGING "roundsd" x 9)
+            # line 157: (floor:f64 x) if has(v3) => (MERGING "roundsd" x 9)
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 9))
             return n0
     if v.type in _VFLOAT:
-        # line 243: (floor:vfloat x) => (PACKED "vround" x 9)
+        # line 250: (floor:vfloat x) => (PACKED "vround" x 9)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 9))
         return n0
     return None
@@ -2251,16 +2323,16 @@ def _lower_ceil(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
         if 'v3' in m.features:
-            # line 149: (ceil:f32 x) if has(v3) => (MERGING "roundss" x 10)
+            # line 156: (ceil:f32 x) if has(v3) => (MERGING "roundss" x 10)
             n0 = m.machine(machine.MERGING, v.type, ('roundss', a0, 10))
             return n0
     if v.type is F64:
         if 'v3' in m.features:
-            # line 150: (ceil:f64 x) if has(v3) => (MERGING "roundsd" x 10)
+            # line 157: (ceil:f64 x) if has(v3) => (MERGING "roundsd" x 10)
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 10))
             return n0
     if v.type in _VFLOAT:
-        # line 243: (ceil:vfloat x) => (PACKED "vround" x 10)
+        # line 250: (ceil:vfloat x) => (PACKED "vround" x 10)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 10))
         return n0
     return None
@@ -2270,16 +2342,16 @@ def _lower_ftrunc(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
         if 'v3' in m.features:
-            # line 149: (ftrunc:f32 x) if has(v3) => (MERGING "roundss" x 11)
+            # line 156: (ftrunc:f32 x) if has(v3) => (MERGING "roundss" x 11)
             n0 = m.machine(machine.MERGING, v.type, ('roundss', a0, 11))
             return n0
     if v.type is F64:
         if 'v3' in m.features:
-            # line 150: (ftrunc:f64 x) if has(v3) => (MERGING "roundsd" x 11)
+            # line 157: (ftrunc:f64 x) if has(v3) => (MERGING "roundsd" x 11)
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 11))
             return n0
     if v.type in _VFLOAT:
-        # line 243: (ftrunc:vfloat x) => (PACKED "vround" x 11)
+        # line 250: (ftrunc:vfloat x) => (PACKED "vround" x 11)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 11))
         return n0
     return None
@@ -2288,28 +2360,28 @@ def _lower_ftrunc(v: Value, m: Any) -> Any:
 def _lower_sitof(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _I32_OR_I64:
-        # line 151: (sitof x:i32|i64) => (FROM_INTEGER "cvtsi2" [size(x)] x)
+        # line 158: (sitof x:i32|i64) => (FROM_INTEGER "cvtsi2" [size(x)] x)
         n0 = m.machine(machine.FROM_INTEGER, v.type, ('cvtsi2', a0.type.size, a0))
         return n0
     if v.type in _VF64:
         if a0.type in _VI64:
             if 'v4' in m.features:
-                # line 177: (sitof:vf64 x:vi64) if has(v4) => (VECTOR "vcvtqq2pd" x)
+                # line 184: (sitof:vf64 x:vi64) if has(v4) => (VECTOR "vcvtqq2pd" x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vcvtqq2pd', a0))
                 return n0
     if v.type in _VF32:
         if a0.type in _VI64:
             if 'v4' in m.features:
-                # line 178: (sitof:vf32 x:vi64) if has(v4) => (VECTOR:x "vcvtqq2ps" x)
+                # line 185: (sitof:vf32 x:vi64) if has(v4) => (VECTOR:x "vcvtqq2ps" x)
                 n0 = m.machine(machine.VECTOR, a0.type, ('vcvtqq2ps', a0))
                 return n0
         if a0.type in _VI32:
-            # line 248: (sitof:vf32 x:vi32) => (VECTOR "vcvtdq2ps" x)
+            # line 255: (sitof:vf32 x:vi32) => (VECTOR "vcvtdq2ps" x)
             n0 = m.machine(machine.VECTOR, v.type, ('vcvtdq2ps', a0))
             return n0
     if v.type in _VF64:
         if a0.type in _VI32:
-            # line 248: (sitof:vf64 x:vi32) => (VECTOR "vcvtdq2pd" x)
+            # line 255: (sitof:vf64 x:vi32) => (VECTOR "vcvtdq2pd" x)
             n0 = m.machine(machine.VECTOR, v.type, ('vcvtdq2pd', a0))
             return n0
     return None
@@ -2319,35 +2391,35 @@ def _lower_uitof(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is I64:
         if 'v4' in m.features:
-            # line 152: (uitof x:i64) if has(v4) => (FROM_INTEGER "cvtusi2" 8 x)
+            # line 159: (uitof x:i64) if has(v4) => (FROM_INTEGER "cvtusi2" 8 x)
             n0 = m.machine(machine.FROM_INTEGER, v.type, ('cvtusi2', 8, a0))
             return n0
     if v.type in _VF64:
         if a0.type in _VI64:
             if 'v4' in m.features:
-                # line 177: (uitof:vf64 x:vi64) if has(v4) => (VECTOR "vcvtuqq2pd" x)
+                # line 184: (uitof:vf64 x:vi64) if has(v4) => (VECTOR "vcvtuqq2pd" x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vcvtuqq2pd', a0))
                 return n0
     if v.type in _VF32:
         if a0.type in _VI64:
             if 'v4' in m.features:
-                # line 178: (uitof:vf32 x:vi64) if has(v4) => (VECTOR:x "vcvtuqq2ps" x)
+                # line 185: (uitof:vf32 x:vi64) if has(v4) => (VECTOR:x "vcvtuqq2ps" x)
                 n0 = m.machine(machine.VECTOR, a0.type, ('vcvtuqq2ps', a0))
                 return n0
         if a0.type in _VI32:
             if 'v4' in m.features:
-                # line 179: (uitof:vf32 x:vi32) if has(v4) => (VECTOR "vcvtudq2ps" x)
+                # line 186: (uitof:vf32 x:vi32) if has(v4) => (VECTOR "vcvtudq2ps" x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vcvtudq2ps', a0))
                 return n0
     if v.type in _VF64:
         if a0.type in _VI32:
             if 'v4' in m.features:
-                # line 179: (uitof:vf64 x:vi32) if has(v4) => (VECTOR "vcvtudq2pd" x)
+                # line 186: (uitof:vf64 x:vi32) if has(v4) => (VECTOR "vcvtudq2pd" x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vcvtudq2pd', a0))
                 return n0
     if v.type in _VF32:
         if a0.type in _VI32:
-            # line 249: (uitof:vf32 x:vi32) => (fadd (fmul (sitof:v (lshr x 16)) 65536.0) (sitof:v (and x 0xFFFF)))
+            # line 256: (uitof:vf32 x:vi32) => (fadd (fmul (sitof:v (lshr x 16)) 65536.0) (sitof:v (and x 0xFFFF)))
             n0 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 16)))
             n1 = m.make(SITOF, v.type, (n0,))
             n2 = m.make(FMUL, v.type, (n1, m.const(v.type, 65536.0)))
@@ -2362,31 +2434,31 @@ def _lower_ftosi(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _I32_OR_I64:
         if a0.type is F32:
-            # line 153: (ftosi:i32|i64 x:f32) => (TO_INTEGER "cvttss2si" x)
+            # line 160: (ftosi:i32|i64 x:f32) => (TO_INTEGER "cvttss2si" x)
             n0 = m.machine(machine.TO_INTEGER, v.type, ('cvttss2si', a0))
             return n0
         if a0.type is F64:
-            # line 153: (ftosi:i32|i64 x:f64) => (TO_INTEGER "cvttsd2si" x)
+            # line 160: (ftosi:i32|i64 x:f64) => (TO_INTEGER "cvttsd2si" x)
             n0 = m.machine(machine.TO_INTEGER, v.type, ('cvttsd2si', a0))
             return n0
     if v.type in _VI64:
         if a0.type in _VF32:
             if 'v4' in m.features:
-                # line 180: (ftosi:vi64 x:vf32) if has(v4) => (VECTOR "vcvttps2qq" x)
+                # line 187: (ftosi:vi64 x:vf32) if has(v4) => (VECTOR "vcvttps2qq" x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vcvttps2qq', a0))
                 return n0
         if a0.type in _VF64:
             if 'v4' in m.features:
-                # line 180: (ftosi:vi64 x:vf64) if has(v4) => (VECTOR "vcvttpd2qq" x)
+                # line 187: (ftosi:vi64 x:vf64) if has(v4) => (VECTOR "vcvttpd2qq" x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vcvttpd2qq', a0))
                 return n0
     if v.type in _VI32:
         if a0.type in _VF32:
-            # line 250: (ftosi:vi32 x:vf32) => (VECTOR:x "vcvttps2dq" x)
+            # line 257: (ftosi:vi32 x:vf32) => (VECTOR:x "vcvttps2dq" x)
             n0 = m.machine(machine.VECTOR, a0.type, ('vcvttps2dq', a0))
             return n0
         if a0.type in _VF64:
-            # line 250: (ftosi:vi32 x:vf64) => (VECTOR:x "vcvttpd2dq" x)
+            # line 257: (ftosi:vi32 x:vf64) => (VECTOR:x "vcvttpd2dq" x)
             n0 = m.machine(machine.VECTOR, a0.type, ('vcvttpd2dq', a0))
             return n0
     return None
@@ -2394,7 +2466,7 @@ def _lower_ftosi(v: Value, m: Any) -> Any:
 
 def _lower_ftosi_or_lowest(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 154: (ftosi_or_lowest x) => (TO_INTEGER "cvttsd2si" x)
+    # line 161: (ftosi_or_lowest x) => (TO_INTEGER "cvttsd2si" x)
     n0 = m.machine(machine.TO_INTEGER, v.type, ('cvttsd2si', a0))
     return n0
 
@@ -2402,11 +2474,11 @@ def _lower_ftosi_or_lowest(v: Value, m: Any) -> Any:
 def _lower_to_bits(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _INT_OR_FLOAT:
-        # line 155: (to_bits x:int|float) => (MOVE_BITS x)
+        # line 162: (to_bits x:int|float) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
     if a0.type in _VECTOR:
-        # line 253: (to_bits x:vector) => x
+        # line 260: (to_bits x:vector) => x
         return a0
     return None
 
@@ -2414,11 +2486,11 @@ def _lower_to_bits(v: Value, m: Any) -> Any:
 def _lower_from_bits(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _INT_OR_FLOAT:
-        # line 155: (from_bits x:int|float) => (MOVE_BITS x)
+        # line 162: (from_bits x:int|float) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
     if a0.type in _VECTOR:
-        # line 253: (from_bits x:vector) => x
+        # line 260: (from_bits x:vector) => x
         return a0
     return None
 
@@ -2426,16 +2498,16 @@ def _lower_from_bits(v: Value, m: Any) -> Any:
 def _lower_remask(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if 'v4' in m.features:
-        # line 160: (remask m) if has(v4) => (FROM_OPMASK (opmask v))
+        # line 167: (remask m) if has(v4) => (FROM_OPMASK (opmask v))
         n0 = opmask(v, m)
         n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
         return n1
     if v.type.bits > a0.type.bits:
-        # line 246: (remask m) if bits(v) > bits(m) => (EXTEND "vpmovsx" [bits(m)] m)
+        # line 253: (remask m) if bits(v) > bits(m) => (EXTEND "vpmovsx" [bits(m)] m)
         n0 = m.machine(machine.EXTEND, v.type, ('vpmovsx', a0.type.bits, a0))
         return n0
     if a0.type in _VECTOR:
-        # line 247: (remask x:vector) => (NARROW:x [bits(v)] x)
+        # line 254: (remask x:vector) => (NARROW:x [bits(v)] x)
         n0 = m.machine(machine.NARROW, a0.type, (v.type.bits, a0))
         return n0
     return None
@@ -2445,12 +2517,12 @@ def _lower_smin(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI64:
         if 'v4' in m.features:
-            # line 169: (smin:vi64 x y) if has(v4) => (PACKED "vpmins" x (readable y))
+            # line 176: (smin:vi64 x y) if has(v4) => (PACKED "vpmins" x (readable y))
             n0 = readable(a1, m)
             n1 = m.machine(machine.PACKED, v.type, ('vpmins', a0, n0))
             return n1
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 209: (smin:vi8|vi16|vi32 x y) => (PACKED "vpmins" x (readable y))
+        # line 216: (smin:vi8|vi16|vi32 x y) => (PACKED "vpmins" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmins', a0, n0))
         return n1
@@ -2461,12 +2533,12 @@ def _lower_smax(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI64:
         if 'v4' in m.features:
-            # line 169: (smax:vi64 x y) if has(v4) => (PACKED "vpmaxs" x (readable y))
+            # line 176: (smax:vi64 x y) if has(v4) => (PACKED "vpmaxs" x (readable y))
             n0 = readable(a1, m)
             n1 = m.machine(machine.PACKED, v.type, ('vpmaxs', a0, n0))
             return n1
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 209: (smax:vi8|vi16|vi32 x y) => (PACKED "vpmaxs" x (readable y))
+        # line 216: (smax:vi8|vi16|vi32 x y) => (PACKED "vpmaxs" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmaxs', a0, n0))
         return n1
@@ -2477,12 +2549,12 @@ def _lower_umin(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI64:
         if 'v4' in m.features:
-            # line 169: (umin:vi64 x y) if has(v4) => (PACKED "vpminu" x (readable y))
+            # line 176: (umin:vi64 x y) if has(v4) => (PACKED "vpminu" x (readable y))
             n0 = readable(a1, m)
             n1 = m.machine(machine.PACKED, v.type, ('vpminu', a0, n0))
             return n1
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 209: (umin:vi8|vi16|vi32 x y) => (PACKED "vpminu" x (readable y))
+        # line 216: (umin:vi8|vi16|vi32 x y) => (PACKED "vpminu" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpminu', a0, n0))
         return n1
@@ -2493,12 +2565,12 @@ def _lower_umax(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI64:
         if 'v4' in m.features:
-            # line 169: (umax:vi64 x y) if has(v4) => (PACKED "vpmaxu" x (readable y))
+            # line 176: (umax:vi64 x y) if has(v4) => (PACKED "vpmaxu" x (readable y))
             n0 = readable(a1, m)
             n1 = m.machine(machine.PACKED, v.type, ('vpmaxu', a0, n0))
             return n1
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 209: (umax:vi8|vi16|vi32 x y) => (PACKED "vpmaxu" x (readable y))
+        # line 216: (umax:vi8|vi16|vi32 x y) => (PACKED "vpmaxu" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmaxu', a0, n0))
         return n1
@@ -2509,11 +2581,11 @@ def _lower_abs(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _VI64:
         if 'v4' in m.features:
-            # line 170: (abs:vi64 x) if has(v4) => (PACKED "vpabs" x)
+            # line 177: (abs:vi64 x) if has(v4) => (PACKED "vpabs" x)
             n0 = m.machine(machine.PACKED, v.type, ('vpabs', a0))
             return n0
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 210: (abs:vi8|vi16|vi32 x) => (PACKED "vpabs" x)
+        # line 217: (abs:vi8|vi16|vi32 x) => (PACKED "vpabs" x)
         n0 = m.machine(machine.PACKED, v.type, ('vpabs', a0))
         return n0
     return None
@@ -2523,7 +2595,7 @@ def _lower_compress(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI32_OR_VI64_OR_VFLOAT:
         if 'v4' in m.features and v.type.size >= 16:
-            # line 171: (compress:vi32|vi64|vfloat x m) if has(v4) and size(v) >= 16 => (COMPRESS x (opmask m))
+            # line 178: (compress:vi32|vi64|vfloat x m) if has(v4) and size(v) >= 16 => (COMPRESS x (opmask m))
             n0 = opmask(a1, m)
             n1 = m.machine(machine.COMPRESS, v.type, (a0, n0))
             return n1
@@ -2533,7 +2605,7 @@ def _lower_compress(v: Value, m: Any) -> Any:
 def _lower_count(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if 'v4' in m.features and a0.type.lanes <= 16:
-        # line 172: (count m) if has(v4) and lanes(m) <= 16 => (COUNT_SET [bits(m)] [lanes(m)] (opmask m))
+        # line 179: (count m) if has(v4) and lanes(m) <= 16 => (COUNT_SET [bits(m)] [lanes(m)] (opmask m))
         n0 = opmask(a0, m)
         n1 = m.machine(machine.COUNT_SET, v.type, (a0.type.bits, a0.type.lanes, n0))
         return n1
@@ -2544,39 +2616,39 @@ def _lower_shuffle(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI16:
         if 'v4' in m.features and v.type.size >= 16:
-            # line 173: (shuffle:vi16 x y) if has(v4) and size(v) >= 16 => (PERMUTE x y [places(v)]:vi16)
+            # line 180: (shuffle:vi16 x y) if has(v4) and size(v) >= 16 => (PERMUTE x y [places(v)]:vi16)
             n0 = m.machine(machine.PERMUTE, v.type, (a0, a1, m.const(vector_of(I16, v.type.lanes), v.aux)))
             return n0
     if v.type in _VI32:
         if 'v4' in m.features and v.type.size >= 16:
-            # line 173: (shuffle:vi32 x y) if has(v4) and size(v) >= 16 => (PERMUTE x y [places(v)]:vi32)
+            # line 180: (shuffle:vi32 x y) if has(v4) and size(v) >= 16 => (PERMUTE x y [places(v)]:vi32)
             n0 = m.machine(machine.PERMUTE, v.type, (a0, a1, m.const(vector_of(I32, v.type.lanes), v.aux)))
             return n0
     if v.type in _VI64:
         if 'v4' in m.features and v.type.size >= 16:
-            # line 173: (shuffle:vi64 x y) if has(v4) and size(v) >= 16 => (PERMUTE x y [places(v)]:vi64)
+            # line 180: (shuffle:vi64 x y) if has(v4) and size(v) >= 16 => (PERMUTE x y [places(v)]:vi64)
             n0 = m.machine(machine.PERMUTE, v.type, (a0, a1, m.const(vector_of(I64, v.type.lanes), v.aux)))
             return n0
     if v.type in _VF32:
         if 'v4' in m.features and v.type.size >= 16:
-            # line 173: (shuffle:vf32 x y) if has(v4) and size(v) >= 16 => (PERMUTE x y [places(v)]:vi32)
+            # line 180: (shuffle:vf32 x y) if has(v4) and size(v) >= 16 => (PERMUTE x y [places(v)]:vi32)
             n0 = m.machine(machine.PERMUTE, v.type, (a0, a1, m.const(vector_of(I32, v.type.lanes), v.aux)))
             return n0
     if v.type in _VF64:
         if 'v4' in m.features and v.type.size >= 16:
-            # line 173: (shuffle:vf64 x y) if has(v4) and size(v) >= 16 => (PERMUTE x y [places(v)]:vi64)
+            # line 180: (shuffle:vf64 x y) if has(v4) and size(v) >= 16 => (PERMUTE x y [places(v)]:vi64)
             n0 = m.machine(machine.PERMUTE, v.type, (a0, a1, m.const(vector_of(I64, v.type.lanes), v.aux)))
             return n0
     if v.type in _VI8:
         if 'v4' in m.features and v.type.size > 16:
-            # line 175: (shuffle:vi8 x y) if has(v4) and size(v) > 16 => (PERMUTE_BYTES x y [places(v)])
+            # line 182: (shuffle:vi8 x y) if has(v4) and size(v) > 16 => (PERMUTE_BYTES x y [places(v)])
             n0 = m.machine(machine.PERMUTE_BYTES, v.type, (a0, a1, v.aux))
             return n0
     if v.type.bits >= 32 and v.type.size == 32:
-        # line 257: (shuffle x y) if bits(v) >= 32 and size(v) == 32 => (PERMUTE_AND_BLEND x y [places(v)])
+        # line 264: (shuffle x y) if bits(v) >= 32 and size(v) == 32 => (PERMUTE_AND_BLEND x y [places(v)])
         n0 = m.machine(machine.PERMUTE_AND_BLEND, v.type, (a0, a1, v.aux))
         return n0
-    # line 258: (shuffle x y) => (SHUFFLE_BYTES x y [places(v)])
+    # line 265: (shuffle x y) => (SHUFFLE_BYTES x y [places(v)])
     n0 = m.machine(machine.SHUFFLE_BYTES, v.type, (a0, a1, v.aux))
     return n0
 
@@ -2584,20 +2656,20 @@ def _lower_shuffle(v: Value, m: Any) -> Any:
 def _lower_splat(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _MASK:
-        # line 254: (splat:mask c) => (VECTOR "vpbroadcastb" (MOVE_BITS:f32 (neg:i32 (zext:i32 c))))
+        # line 261: (splat:mask c) => (VECTOR "vpbroadcastb" (MOVE_BITS:f32 (neg:i32 (zext:i32 c))))
         n0 = m.make(ZEXT, I32, (a0,))
         n1 = m.make(NEG, I32, (n0,))
         n2 = m.machine(machine.MOVE_BITS, F32, (n1,))
         n3 = m.machine(machine.VECTOR, v.type, ('vpbroadcastb', n2))
         return n3
-    # line 255: (splat x) => (SPLAT (exactly x))
+    # line 262: (splat x) => (SPLAT (exactly x))
     n0 = exactly(a0, m)
     n1 = m.machine(machine.SPLAT, v.type, (n0,))
     return n1
 
 
 def _lower_iota(v: Value, m: Any) -> Any:
-    # line 256: (iota) => (IOTA)
+    # line 263: (iota) => (IOTA)
     n0 = m.machine(machine.IOTA, v.type, ())
     return n0
 
@@ -2605,12 +2677,12 @@ def _lower_iota(v: Value, m: Any) -> Any:
 def _lower_join(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a0.type in _INT:
-        # line 259: (join x:int y) => (JOIN (MOVE_BITS:f64 x) (MOVE_BITS:f64 y))
+        # line 266: (join x:int y) => (JOIN (MOVE_BITS:f64 x) (MOVE_BITS:f64 y))
         n0 = m.machine(machine.MOVE_BITS, F64, (a0,))
         n1 = m.machine(machine.MOVE_BITS, F64, (a1,))
         n2 = m.machine(machine.JOIN, v.type, (n0, n1))
         return n2
-    # line 260: (join x y) => (JOIN x y)
+    # line 267: (join x y) => (JOIN x y)
     n0 = m.machine(machine.JOIN, v.type, (a0, a1))
     return n0
 
@@ -2618,10 +2690,10 @@ def _lower_join(v: Value, m: Any) -> Any:
 def _lower_low(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 261: (low:int x) => (MOVE_BITS x)
+        # line 268: (low:int x) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
-    # line 262: (low x) => (COPY x)
+    # line 269: (low x) => (COPY x)
     n0 = m.machine(machine.COPY, v.type, (a0,))
     return n0
 
@@ -2629,11 +2701,11 @@ def _lower_low(v: Value, m: Any) -> Any:
 def _lower_high(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 263: (high:int x) => (MOVE_BITS (UPPER_HALF:x x))
+        # line 270: (high:int x) => (MOVE_BITS (UPPER_HALF:x x))
         n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
         n1 = m.machine(machine.MOVE_BITS, v.type, (n0,))
         return n1
-    # line 264: (high x) => (UPPER_HALF:x x)
+    # line 271: (high x) => (UPPER_HALF:x x)
     n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
     return n0
 
@@ -2643,6 +2715,12 @@ LOWER_RULES: dict[Op, Matcher] = {
     LOAD_IF: _lower_load_if,
     STORE: _lower_store,
     STORE_IF: _lower_store_if,
+    ATOMIC_LOAD: _lower_atomic_load,
+    ATOMIC_STORE: _lower_atomic_store,
+    ATOMIC_ADD: _lower_atomic_add,
+    COMPARE_EXCHANGE: _lower_compare_exchange,
+    FENCE: _lower_fence,
+    PREFETCH: _lower_prefetch,
     ADD: _lower_add,
     MUL: _lower_mul,
     AND: _lower_and,
@@ -2651,6 +2729,9 @@ LOWER_RULES: dict[Op, Matcher] = {
     XOR: _lower_xor,
     NEG: _lower_neg,
     NOT: _lower_not,
+    POPCOUNT: _lower_popcount,
+    CLZ: _lower_clz,
+    CTZ: _lower_ctz,
     SHL: _lower_shl,
     LSHR: _lower_lshr,
     ASHR: _lower_ashr,

@@ -22,6 +22,9 @@ _INTEGER = {
     "xor": ir.XOR,
     "neg": ir.NEG,
     "not": ir.NOT,
+    "popcnt": ir.POPCOUNT,
+    "lzcnt": ir.CLZ,
+    "tzcnt": ir.CTZ,
     "shl": ir.SHL,
     "shr": ir.LSHR,
     "sar": ir.ASHR,
@@ -298,6 +301,7 @@ MEANINGS: dict[object, Meaning] = {
     ops.EXTEND: _extend,
     ops.NARROW: _truncated,
     ops.UPPER_HALF: common.upper_half,
+    **common.atomics(ops),
     ops.JOIN: common.join,
     **dict.fromkeys((ops.SHUFFLE_BYTES, ops.PERMUTE_AND_BLEND, ops.PERMUTE_BYTES), common.shuffle),
     ops.PERMUTE: lambda m, t, x, y, places: m.held(

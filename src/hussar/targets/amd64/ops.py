@@ -166,6 +166,29 @@ CHECKED = MachineOp(_checked, reuses=0)
 INDEX = MachineOp(_index, reuses=0)
 
 
+# Atomics. An ordinary load acquires and an ordinary store releases, and a locked instruction is a fence too.
+
+
+def _atomic_add(asm: Asm, t: Type, out: Register, address: Register, x: Register) -> None:
+    asm.copy(t, SCRATCH, x)
+    asm.put("lock", 4)
+    asm.put("xadd", t.size, MemoryOperand(address), SCRATCH)
+    asm.copy(t, out, SCRATCH)
+
+
+def _compare_exchange(asm: Asm, t: Type, out: Register, address: Register, expected: Register, new: Register) -> None:
+    asm.put("lock", 4)
+    asm.put("cmpxchg", t.size, MemoryOperand(address), new)
+
+
+ATOMIC_LOAD = MachineOp(lambda asm, t, out, address: asm.load(t, out, MemoryOperand(address)))
+ATOMIC_STORE = MachineOp(lambda asm, t, out, address, x: asm.store(t, MemoryOperand(address), x))
+ATOMIC_ADD = MachineOp(_atomic_add)
+COMPARE_EXCHANGE = MachineOp(_compare_exchange, fixed=(None, RAX.id), result=RAX.id)
+FENCE = MachineOp(lambda asm, t, out: asm.put("mfence", 4))
+PREFETCH = MachineOp(lambda asm, t, out, address: asm.put("prefetcht0", 4, address))
+
+
 # Floats, and vectors of any kind
 
 

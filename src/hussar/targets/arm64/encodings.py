@@ -56,6 +56,7 @@ FIELDS = {
     **{f"v{name}": unsigned(place, 5) for name, place in _PLACES.items()},
     **{f"s{name}": unsigned(_PLACES[name], 5, spell=lambda n: "sp" if n == 31 else f"x{n}") for name in "dn"},
     "zd": unsigned(0, 5, spell=lambda n: "zr" if n == 31 else str(n)),
+    "own": Field([(5, 5, 0)], lambda n: n if 0 <= n < 31 and n not in (16, 17) else None, "x{}".format),
     "table": unsigned(5, 5, spell=lambda n: f"{{v{n}.16b}}"),
     "vnm": field(range(32), (5, 5, 0), (16, 5, 0)),
     "nm": field(range(31), (5, 5, 0), (16, 5, 0)),
@@ -116,6 +117,9 @@ def _integers(r: str, bits: int) -> EncodingTable:
     add("R{d}, R{nm}, {unless}", "cinc:1A800400 cneg:5A800400")
     add("R{d}, {unless}", "cset:1A9F07E0")
     add("R{d}, {to19}", "cbz:34000000 cbnz:35000000")
+    add("R{d}, R{n}", "rbit:5AC00000 clz:5AC01000")
+    add("R{d}, [{sn}]", "ldar:88DFFC00 stlr:889FFC00 ldaxr:885FFC00", "", wide >> 1)
+    add("w17, R16, [{own}]", "stlxr:8811FC10", "", wide >> 1)  # from the scratch register, with its status in the spare
     return table
 
 
@@ -238,7 +242,10 @@ ENCODINGS: EncodingTable = {
     **encodings("x{n}", "blr:D63F0000"),
     **encodings("cvau, x{d}", "dc:D50B7B20"),
     **encodings("ivau, x{d}", "ic:D50B7520"),
-    **encodings("ish", "dsb:D5033B9F"),
+    **encodings("ish", "dsb:D5033B9F dmb:D5033BBF"),
+    **encodings("v{vd}.16b, v{vn}.16b", "cnt:4E205800", ".16b"),
+    **encodings("b{vd}, v{vn}.8b", "addv:0E31B800"),
+    **encodings("pldl1keep, [{sn}]", "prfm:F9800000"),
     **encodings("", "ret:D65F03C0 nop:D503201F isb:D5033FDF"),
 }
 ENCODER = Encoder(FIELDS, ENCODINGS, "little", 4)

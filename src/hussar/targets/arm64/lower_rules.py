@@ -3,7 +3,7 @@
 from typing import Any
 
 from hussar.ir.function import Value
-from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ADD_SAT, ALL, AND, ASHR, CEIL, CHECKED_ADD, CHECKED_MUL, CHECKED_SUB, CONST, EQ, FABS, FADD, FCONVERT, FDIV, FEQ, FLE, FLOOR, FLT, FMA, FMUL, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTRUNC, HIGH, INDEX, IOTA, JOIN, LE, LOAD, LOW, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, REMASK, SDIV, SELECT, SEXT, SHL, SHUFFLE, SITOF, SMAX, SMIN, SMULH, SPLAT, SQRT, STORE, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, UITOF, ULE, ULT, UMAX, UMIN, UMULH, XOR, ZEXT
+from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ADD_SAT, ALL, AND, ASHR, ATOMIC_ADD, ATOMIC_LOAD, ATOMIC_STORE, CEIL, CHECKED_ADD, CHECKED_MUL, CHECKED_SUB, CLZ, COMPARE_EXCHANGE, CONST, CTZ, EQ, FABS, FADD, FCONVERT, FDIV, FENCE, FEQ, FLE, FLOOR, FLT, FMA, FMUL, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTRUNC, HIGH, INDEX, IOTA, JOIN, LE, LOAD, LOW, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, POPCOUNT, PREFETCH, REMASK, SDIV, SELECT, SEXT, SHL, SHUFFLE, SITOF, SMAX, SMIN, SMULH, SPLAT, SQRT, STORE, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, UITOF, ULE, ULT, UMAX, UMIN, UMULH, XOR, ZEXT
 from hussar.ir.types import BOOL, F32, F64, I16, I32, I64, I8, condition_of, vector_of
 from hussar.rewrite.arithmetic import is_power_of_two, is_repeated_run, log2
 from hussar.rewrite.maker import Matcher, named_types
@@ -12,6 +12,7 @@ from hussar.targets.arm64 import ops as machine
 _I32_OR_I64 = named_types('i32 i64')
 _NARROW = named_types('i8 i16')
 _INT = named_types('i8 i16 i32 i64')
+_VI8 = named_types('i8x2 i8x4 i8x8 i8x16 i8x32 i8x64')
 _INT_OR_BOOL = named_types('i8 i16 i32 i64 bool')
 _FLOAT = named_types('f32 f64')
 _VFLOAT = named_types('f32x2 f32x4 f32x8 f32x16 f64x2 f64x4 f64x8')
@@ -777,14 +778,14 @@ def _lower_zext(v: Value, m: Any) -> Any:
                 n1 = m.machine(machine.LOAD, a0.type, (n0,))
                 return n1
     if a0.type is BOOL:
-        # line 116: (zext x:bool) => x
+        # line 126: (zext x:bool) => x
         return a0
     if v.type in _INT:
-        # line 118: (zext:int x) => (PLAIN:i64 "ubfx" x [(1 << bits(x)) - 1])
+        # line 128: (zext:int x) => (PLAIN:i64 "ubfx" x [(1 << bits(x)) - 1])
         n0 = m.machine(machine.PLAIN, I64, ('ubfx', a0, (1 << a0.type.bits) - 1))
         return n0
     if a0.type in _VINT:
-        # line 168: (zext x:vint) => (WIDEN 0 [bits(x)] x)
+        # line 178: (zext x:vint) => (WIDEN 0 [bits(x)] x)
         n0 = m.machine(machine.WIDEN, v.type, (0, a0.type.bits, a0))
         return n0
     return None
@@ -801,19 +802,19 @@ def _lower_sext(v: Value, m: Any) -> Any:
                 n1 = m.machine(machine.SIGNED_LOAD, a0.type, (n0,))
                 return n1
     if a0.type is I8:
-        # line 119: (sext x:i8) => (PLAIN:i64 "sxtb" x)
+        # line 129: (sext x:i8) => (PLAIN:i64 "sxtb" x)
         n0 = m.machine(machine.PLAIN, I64, ('sxtb', a0))
         return n0
     if a0.type is I16:
-        # line 119: (sext x:i16) => (PLAIN:i64 "sxth" x)
+        # line 129: (sext x:i16) => (PLAIN:i64 "sxth" x)
         n0 = m.machine(machine.PLAIN, I64, ('sxth', a0))
         return n0
     if a0.type is I32:
-        # line 119: (sext x:i32) => (PLAIN:i64 "sxtw" x)
+        # line 129: (sext x:i32) => (PLAIN:i64 "sxtw" x)
         n0 = m.machine(machine.PLAIN, I64, ('sxtw', a0))
         return n0
     if a0.type in _VINT:
-        # line 168: (sext x:vint) => (WIDEN 1 [bits(x)] x)
+        # line 178: (sext x:vint) => (WIDEN 1 [bits(x)] x)
         n0 = m.machine(machine.WIDEN, v.type, (1, a0.type.bits, a0))
         return n0
     return None
@@ -834,26 +835,67 @@ def _lower_store(v: Value, m: Any) -> Any:
     return n1
 
 
+def _lower_atomic_load(v: Value, m: Any) -> Any:
+    a0 = v.args[0]
+    # line 73: (atomic_load a) => (ATOMIC_LOAD a)
+    n0 = m.machine(machine.ATOMIC_LOAD, v.type, (a0,))
+    return n0
+
+
+def _lower_atomic_store(v: Value, m: Any) -> Any:
+    a0, a1 = v.args
+    # line 74: (atomic_store a x) => (ATOMIC_STORE:x a x)
+    n0 = m.machine(machine.ATOMIC_STORE, a1.type, (a0, a1))
+    return n0
+
+
+def _lower_atomic_add(v: Value, m: Any) -> Any:
+    a0, a1 = v.args
+    # line 75: (atomic_add a x) => (ATOMIC_ADD a x)
+    n0 = m.machine(machine.ATOMIC_ADD, v.type, (a0, a1))
+    return n0
+
+
+def _lower_compare_exchange(v: Value, m: Any) -> Any:
+    a0, a1, a2 = v.args
+    # line 76: (compare_exchange a x y) => (COMPARE_EXCHANGE a x y)
+    n0 = m.machine(machine.COMPARE_EXCHANGE, v.type, (a0, a1, a2))
+    return n0
+
+
+def _lower_fence(v: Value, m: Any) -> Any:
+    # line 77: (fence) => (FENCE)
+    n0 = m.machine(machine.FENCE, v.type, ())
+    return n0
+
+
+def _lower_prefetch(v: Value, m: Any) -> Any:
+    a0 = v.args[0]
+    # line 78: (prefetch a) => (PREFETCH a)
+    n0 = m.machine(machine.PREFETCH, v.type, (a0,))
+    return n0
+
+
 def _lower_add(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _INT:
         if a0.op is MUL:
             a00, a01 = a0.args
             if m.once(a0):
-                # line 76: (add:int p=(mul x y) z) if once(p) => (PLAIN "madd" x y z)
+                # line 82: (add:int p=(mul x y) z) if once(p) => (PLAIN "madd" x y z)
                 n0 = m.machine(machine.PLAIN, v.type, ('madd', a00, a01, a1))
                 return n0
         if a1.op is MUL:
             a10, a11 = a1.args
             if m.once(a1):
-                # line 76: (add:int p=(mul x y) z) if once(p) => (PLAIN "madd" x y z)
+                # line 82: (add:int p=(mul x y) z) if once(p) => (PLAIN "madd" x y z)
                 n0 = m.machine(machine.PLAIN, v.type, ('madd', a10, a11, a0))
                 return n0
         if a1.op is ZEXT:
             a10 = a1.args[0]
             if a10.type is BOOL:
                 if m.once(a1) and m.once(a10):
-                    # line 78: (add:int x z=(zext c:bool)) if once(z) and once(c) => (CONDITIONAL "cinc" x (flags c))
+                    # line 84: (add:int x z=(zext c:bool)) if once(z) and once(c) => (CONDITIONAL "cinc" x (flags c))
                     n0 = flags(a10, m)
                     n1 = m.machine(machine.CONDITIONAL, v.type, ('cinc', a0, n0))
                     return n1
@@ -861,12 +903,12 @@ def _lower_add(v: Value, m: Any) -> Any:
             a00 = a0.args[0]
             if a00.type is BOOL:
                 if m.once(a0) and m.once(a00):
-                    # line 78: (add:int x z=(zext c:bool)) if once(z) and once(c) => (CONDITIONAL "cinc" x (flags c))
+                    # line 84: (add:int x z=(zext c:bool)) if once(z) and once(c) => (CONDITIONAL "cinc" x (flags c))
                     n0 = flags(a00, m)
                     n1 = m.machine(machine.CONDITIONAL, v.type, ('cinc', a1, n0))
                     return n1
         if a1.op is CONST:
-            # line 79: (add:int x $c) => (ARITHMETIC "add" x (compared c))
+            # line 85: (add:int x $c) => (ARITHMETIC "add" x (compared c))
             n0 = compared(a1, m)
             n1 = m.machine(machine.ARITHMETIC, v.type, ('add', a0, n0))
             return n1
@@ -874,7 +916,7 @@ def _lower_add(v: Value, m: Any) -> Any:
             a00, a01 = a0.args
             if a01.op is CONST:
                 if m.once(a0):
-                    # line 80: (add:int s=(shl _ $n) x) if once(s) => (ARITHMETIC "add" x (summand s))
+                    # line 86: (add:int s=(shl _ $n) x) if once(s) => (ARITHMETIC "add" x (summand s))
                     n0 = summand(a0, m)
                     n1 = m.machine(machine.ARITHMETIC, v.type, ('add', a1, n0))
                     return n1
@@ -882,7 +924,7 @@ def _lower_add(v: Value, m: Any) -> Any:
             a10, a11 = a1.args
             if a11.op is CONST:
                 if m.once(a1):
-                    # line 80: (add:int s=(shl _ $n) x) if once(s) => (ARITHMETIC "add" x (summand s))
+                    # line 86: (add:int s=(shl _ $n) x) if once(s) => (ARITHMETIC "add" x (summand s))
                     n0 = summand(a1, m)
                     n1 = m.machine(machine.ARITHMETIC, v.type, ('add', a0, n0))
                     return n1
@@ -890,7 +932,7 @@ def _lower_add(v: Value, m: Any) -> Any:
             a00, a01 = a0.args
             if a01.op is CONST:
                 if m.once(a0):
-                    # line 80: (add:int s=(lshr _ $n) x) if once(s) => (ARITHMETIC "add" x (summand s))
+                    # line 86: (add:int s=(lshr _ $n) x) if once(s) => (ARITHMETIC "add" x (summand s))
                     n0 = summand(a0, m)
                     n1 = m.machine(machine.ARITHMETIC, v.type, ('add', a1, n0))
                     return n1
@@ -898,7 +940,7 @@ def _lower_add(v: Value, m: Any) -> Any:
             a10, a11 = a1.args
             if a11.op is CONST:
                 if m.once(a1):
-                    # line 80: (add:int s=(lshr _ $n) x) if once(s) => (ARITHMETIC "add" x (summand s))
+                    # line 86: (add:int s=(lshr _ $n) x) if once(s) => (ARITHMETIC "add" x (summand s))
                     n0 = summand(a1, m)
                     n1 = m.machine(machine.ARITHMETIC, v.type, ('add', a0, n0))
                     return n1
@@ -906,7 +948,7 @@ def _lower_add(v: Value, m: Any) -> Any:
             a00, a01 = a0.args
             if a01.op is CONST:
                 if m.once(a0):
-                    # line 80: (add:int s=(ashr _ $n) x) if once(s) => (ARITHMETIC "add" x (summand s))
+                    # line 86: (add:int s=(ashr _ $n) x) if once(s) => (ARITHMETIC "add" x (summand s))
                     n0 = summand(a0, m)
                     n1 = m.machine(machine.ARITHMETIC, v.type, ('add', a1, n0))
                     return n1
@@ -914,39 +956,39 @@ def _lower_add(v: Value, m: Any) -> Any:
             a10, a11 = a1.args
             if a11.op is CONST:
                 if m.once(a1):
-                    # line 80: (add:int s=(ashr _ $n) x) if once(s) => (ARITHMETIC "add" x (summand s))
+                    # line 86: (add:int s=(ashr _ $n) x) if once(s) => (ARITHMETIC "add" x (summand s))
                     n0 = summand(a1, m)
                     n1 = m.machine(machine.ARITHMETIC, v.type, ('add', a0, n0))
                     return n1
         if a0.op is ZEXT:
             a00 = a0.args[0]
             if m.once(a0):
-                # line 81: (add:int e=(zext _) x) if once(e) => (ARITHMETIC "add" x (summand e))
+                # line 87: (add:int e=(zext _) x) if once(e) => (ARITHMETIC "add" x (summand e))
                 n0 = summand(a0, m)
                 n1 = m.machine(machine.ARITHMETIC, v.type, ('add', a1, n0))
                 return n1
         if a1.op is ZEXT:
             a10 = a1.args[0]
             if m.once(a1):
-                # line 81: (add:int e=(zext _) x) if once(e) => (ARITHMETIC "add" x (summand e))
+                # line 87: (add:int e=(zext _) x) if once(e) => (ARITHMETIC "add" x (summand e))
                 n0 = summand(a1, m)
                 n1 = m.machine(machine.ARITHMETIC, v.type, ('add', a0, n0))
                 return n1
         if a0.op is SEXT:
             a00 = a0.args[0]
             if m.once(a0):
-                # line 81: (add:int e=(sext _) x) if once(e) => (ARITHMETIC "add" x (summand e))
+                # line 87: (add:int e=(sext _) x) if once(e) => (ARITHMETIC "add" x (summand e))
                 n0 = summand(a0, m)
                 n1 = m.machine(machine.ARITHMETIC, v.type, ('add', a1, n0))
                 return n1
         if a1.op is SEXT:
             a10 = a1.args[0]
             if m.once(a1):
-                # line 81: (add:int e=(sext _) x) if once(e) => (ARITHMETIC "add" x (summand e))
+                # line 87: (add:int e=(sext _) x) if once(e) => (ARITHMETIC "add" x (summand e))
                 n0 = summand(a1, m)
                 n1 = m.machine(machine.ARITHMETIC, v.type, ('add', a0, n0))
                 return n1
-        # line 83: (add:int x y) => (ARITHMETIC "add" x (summand y))
+        # line 89: (add:int x y) => (ARITHMETIC "add" x (summand y))
         n0 = summand(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('add', a0, n0))
         return n1
@@ -954,30 +996,30 @@ def _lower_add(v: Value, m: Any) -> Any:
         if a1.op is ZEXT:
             a10 = a1.args[0]
             if a10.type in _MASK:
-                # line 145: (add:vint x (zext m:mask)) => (PLAIN "sub" x m)
+                # line 155: (add:vint x (zext m:mask)) => (PLAIN "sub" x m)
                 n0 = m.machine(machine.PLAIN, v.type, ('sub', a0, a10))
                 return n0
         if a0.op is ZEXT:
             a00 = a0.args[0]
             if a00.type in _MASK:
-                # line 145: (add:vint x (zext m:mask)) => (PLAIN "sub" x m)
+                # line 155: (add:vint x (zext m:mask)) => (PLAIN "sub" x m)
                 n0 = m.machine(machine.PLAIN, v.type, ('sub', a1, a00))
                 return n0
     if v.type in _VI8_OR_VI16_OR_VI32:
         if a0.op is MUL:
             a00, a01 = a0.args
             if m.once(a0):
-                # line 146: (add:vi8|vi16|vi32 p=(mul x y) z) if once(p) => (UPDATING "mla" z x y)
+                # line 156: (add:vi8|vi16|vi32 p=(mul x y) z) if once(p) => (UPDATING "mla" z x y)
                 n0 = m.machine(machine.UPDATING, v.type, ('mla', a1, a00, a01))
                 return n0
         if a1.op is MUL:
             a10, a11 = a1.args
             if m.once(a1):
-                # line 146: (add:vi8|vi16|vi32 p=(mul x y) z) if once(p) => (UPDATING "mla" z x y)
+                # line 156: (add:vi8|vi16|vi32 p=(mul x y) z) if once(p) => (UPDATING "mla" z x y)
                 n0 = m.machine(machine.UPDATING, v.type, ('mla', a0, a10, a11))
                 return n0
     if v.type in _VINT:
-        # line 147: (add:vint x y) => (PLAIN "add" x y)
+        # line 157: (add:vint x y) => (PLAIN "add" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('add', a0, a1))
         return n0
     return None
@@ -989,19 +1031,19 @@ def _lower_sub(v: Value, m: Any) -> Any:
         if a1.op is MUL:
             a10, a11 = a1.args
             if m.once(a1):
-                # line 77: (sub:int z p=(mul x y)) if once(p) => (PLAIN "msub" x y z)
+                # line 83: (sub:int z p=(mul x y)) if once(p) => (PLAIN "msub" x y z)
                 n0 = m.machine(machine.PLAIN, v.type, ('msub', a10, a11, a0))
                 return n0
         if a1.op is CONST:
-            # line 82: (sub:int x $c) => (add x [-c])
+            # line 88: (sub:int x $c) => (add x [-c])
             n0 = m.make(ADD, a0.type, (a0, m.const(a0.type, -a1.aux)))
             return n0
-        # line 83: (sub:int x y) => (ARITHMETIC "sub" x (summand y))
+        # line 89: (sub:int x y) => (ARITHMETIC "sub" x (summand y))
         n0 = summand(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('sub', a0, n0))
         return n1
     if v.type in _VINT:
-        # line 147: (sub:vint x y) => (PLAIN "sub" x y)
+        # line 157: (sub:vint x y) => (PLAIN "sub" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('sub', a0, a1))
         return n0
     return None
@@ -1012,7 +1054,7 @@ def _lower_mul(v: Value, m: Any) -> Any:
     if v.type in _I32_OR_I64:
         if a1.op is CONST:
             if is_power_of_two(a1.aux - 1):
-                # line 84: (mul:i32|i64 x $c) if is_power_of_two(c - 1) => (ARITHMETIC "add" x (SHIFTED "lsl" x [log2(c - 1)]))
+                # line 90: (mul:i32|i64 x $c) if is_power_of_two(c - 1) => (ARITHMETIC "add" x (SHIFTED "lsl" x [log2(c - 1)]))
                 n0 = m.machine(machine.SHIFTED, v.type, ('lsl', a0, log2(a1.aux - 1)))
                 n1 = m.machine(machine.ARITHMETIC, v.type, ('add', a0, n0))
                 return n1
@@ -1023,7 +1065,7 @@ def _lower_mul(v: Value, m: Any) -> Any:
                 if a1.op is ZEXT:
                     a10 = a1.args[0]
                     if a10.type is I32:
-                        # line 85: (mul:i64 (zext x:i32) (zext y:i32)) => (PLAIN "umull" x y)
+                        # line 91: (mul:i64 (zext x:i32) (zext y:i32)) => (PLAIN "umull" x y)
                         n0 = m.machine(machine.PLAIN, v.type, ('umull', a00, a10))
                         return n0
                         n0 = m.machine(machine.PLAIN, v.type, ('umull', a10, a00))
@@ -1034,13 +1076,13 @@ def _lower_mul(v: Value, m: Any) -> Any:
                 if a1.op is SEXT:
                     a10 = a1.args[0]
                     if a10.type is I32:
-                        # line 85: (mul:i64 (sext x:i32) (sext y:i32)) => (PLAIN "smull" x y)
+                        # line 91: (mul:i64 (sext x:i32) (sext y:i32)) => (PLAIN "smull" x y)
                         n0 = m.machine(machine.PLAIN, v.type, ('smull', a00, a10))
                         return n0
                         n0 = m.machine(machine.PLAIN, v.type, ('smull', a10, a00))
                         return n0
     if v.type in _INT:
-        # line 86: (mul:int x y) => (PLAIN "mul" x y)
+        # line 92: (mul:int x y) => (PLAIN "mul" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('mul', a0, a1))
         return n0
     if v.type in _VINT:
@@ -1051,11 +1093,11 @@ def _lower_mul(v: Value, m: Any) -> Any:
                     a10 = a1.args[0]
                     if a10.type in _VINT:
                         if v.type.bits == 2 * a00.type.bits == 2 * a10.type.bits:
-                            # line 152: (mul:vint (zext x:vint) (zext y:vint)) if bits(v) == 2 * bits(x) == 2 * bits(y) => (PLAIN "umull" x y)
+                            # line 162: (mul:vint (zext x:vint) (zext y:vint)) if bits(v) == 2 * bits(x) == 2 * bits(y) => (PLAIN "umull" x y)
                             n0 = m.machine(machine.PLAIN, v.type, ('umull', a00, a10))
                             return n0
                         if v.type.bits == 2 * a10.type.bits == 2 * a00.type.bits:
-                            # line 152: (mul:vint (zext x:vint) (zext y:vint)) if bits(v) == 2 * bits(x) == 2 * bits(y) => (PLAIN "umull" x y)
+                            # line 162: (mul:vint (zext x:vint) (zext y:vint)) if bits(v) == 2 * bits(x) == 2 * bits(y) => (PLAIN "umull" x y)
                             n0 = m.machine(machine.PLAIN, v.type, ('umull', a10, a00))
                             return n0
         if a0.op is SEXT:
@@ -1065,15 +1107,15 @@ def _lower_mul(v: Value, m: Any) -> Any:
                     a10 = a1.args[0]
                     if a10.type in _VINT:
                         if v.type.bits == 2 * a00.type.bits == 2 * a10.type.bits:
-                            # line 152: (mul:vint (sext x:vint) (sext y:vint)) if bits(v) == 2 * bits(x) == 2 * bits(y) => (PLAIN "smull" x y)
+                            # line 162: (mul:vint (sext x:vint) (sext y:vint)) if bits(v) == 2 * bits(x) == 2 * bits(y) => (PLAIN "smull" x y)
                             n0 = m.machine(machine.PLAIN, v.type, ('smull', a00, a10))
                             return n0
                         if v.type.bits == 2 * a10.type.bits == 2 * a00.type.bits:
-                            # line 152: (mul:vint (sext x:vint) (sext y:vint)) if bits(v) == 2 * bits(x) == 2 * bits(y) => (PLAIN "smull" x y)
+                            # line 162: (mul:vint (sext x:vint) (sext y:vint)) if bits(v) == 2 * bits(x) == 2 * bits(y) => (PLAIN "smull" x y)
                             n0 = m.machine(machine.PLAIN, v.type, ('smull', a10, a00))
                             return n0
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 154: (mul:vi8|vi16|vi32 x y) => (PLAIN "mul" x y)
+        # line 164: (mul:vi8|vi16|vi32 x y) => (PLAIN "mul" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('mul', a0, a1))
         return n0
     return None
@@ -1082,7 +1124,7 @@ def _lower_mul(v: Value, m: Any) -> Any:
 def _lower_sdiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
-        # line 87: (sdiv:i32|i64 x y) => (PLAIN "sdiv" x y)
+        # line 93: (sdiv:i32|i64 x y) => (PLAIN "sdiv" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('sdiv', a0, a1))
         return n0
     return None
@@ -1091,7 +1133,7 @@ def _lower_sdiv(v: Value, m: Any) -> Any:
 def _lower_udiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
-        # line 87: (udiv:i32|i64 x y) => (PLAIN "udiv" x y)
+        # line 93: (udiv:i32|i64 x y) => (PLAIN "udiv" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('udiv', a0, a1))
         return n0
     return None
@@ -1100,7 +1142,7 @@ def _lower_udiv(v: Value, m: Any) -> Any:
 def _lower_smulh(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is I64:
-        # line 88: (smulh:i64 x y) => (PLAIN "smulh" x y)
+        # line 94: (smulh:i64 x y) => (PLAIN "smulh" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('smulh', a0, a1))
         return n0
     return None
@@ -1109,7 +1151,7 @@ def _lower_smulh(v: Value, m: Any) -> Any:
 def _lower_umulh(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is I64:
-        # line 88: (umulh:i64 x y) => (PLAIN "umulh" x y)
+        # line 94: (umulh:i64 x y) => (PLAIN "umulh" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('umulh', a0, a1))
         return n0
     return None
@@ -1118,11 +1160,11 @@ def _lower_umulh(v: Value, m: Any) -> Any:
 def _lower_neg(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 89: (neg:int x) => (PLAIN "neg" x)
+        # line 95: (neg:int x) => (PLAIN "neg" x)
         n0 = m.machine(machine.PLAIN, v.type, ('neg', a0))
         return n0
     if v.type in _VINT:
-        # line 148: (neg:vint x) => (PLAIN "neg" x)
+        # line 158: (neg:vint x) => (PLAIN "neg" x)
         n0 = m.machine(machine.PLAIN, v.type, ('neg', a0))
         return n0
     return None
@@ -1131,18 +1173,50 @@ def _lower_neg(v: Value, m: Any) -> Any:
 def _lower_not(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 89: (not:int x) => (PLAIN "mvn" x)
+        # line 95: (not:int x) => (PLAIN "mvn" x)
         n0 = m.machine(machine.PLAIN, v.type, ('mvn', a0))
         return n0
     if v.type is BOOL:
         if m.once(a0):
-            # line 113: (not:bool c) if once(c) => (CONDITIONAL "cset" (flags v))
+            # line 123: (not:bool c) if once(c) => (CONDITIONAL "cset" (flags v))
             n0 = flags(v, m)
             n1 = m.machine(machine.CONDITIONAL, v.type, ('cset', n0))
             return n1
     if v.type in _VECTOR:
-        # line 149: (not:vector x) => (PLAIN "mvn" x)
+        # line 159: (not:vector x) => (PLAIN "mvn" x)
         n0 = m.machine(machine.PLAIN, v.type, ('mvn', a0))
+        return n0
+    return None
+
+
+def _lower_clz(v: Value, m: Any) -> Any:
+    a0 = v.args[0]
+    if v.type in _I32_OR_I64:
+        # line 96: (clz:i32|i64 x) => (PLAIN "clz" x)
+        n0 = m.machine(machine.PLAIN, v.type, ('clz', a0))
+        return n0
+    return None
+
+
+def _lower_ctz(v: Value, m: Any) -> Any:
+    a0 = v.args[0]
+    if v.type in _I32_OR_I64:
+        # line 97: (ctz:i32|i64 x) => (PLAIN "clz" (PLAIN "rbit" x))
+        n0 = m.machine(machine.PLAIN, v.type, ('rbit', a0))
+        n1 = m.machine(machine.PLAIN, v.type, ('clz', n0))
+        return n1
+    return None
+
+
+def _lower_popcount(v: Value, m: Any) -> Any:
+    a0 = v.args[0]
+    if v.type in _I32_OR_I64:
+        # line 98: (popcount:i32|i64 x) => (COUNT_ONES x)
+        n0 = m.machine(machine.COUNT_ONES, v.type, (a0,))
+        return n0
+    if v.type in _VI8:
+        # line 99: (popcount:vi8 x) => (PLAIN "cnt" x)
+        n0 = m.machine(machine.PLAIN, v.type, ('cnt', a0))
         return n0
     return None
 
@@ -1150,12 +1224,12 @@ def _lower_not(v: Value, m: Any) -> Any:
 def _lower_abs(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _I32_OR_I64:
-        # line 90: (abs:i32|i64 x) => (CONDITIONAL "cneg" x (COMPARE "cmp" x 0 "lt"))
+        # line 100: (abs:i32|i64 x) => (CONDITIONAL "cneg" x (COMPARE "cmp" x 0 "lt"))
         n0 = m.machine(machine.COMPARE, v.type, ('cmp', a0, 0, 'lt'))
         n1 = m.machine(machine.CONDITIONAL, v.type, ('cneg', a0, n0))
         return n1
     if v.type in _VINT:
-        # line 148: (abs:vint x) => (PLAIN "abs" x)
+        # line 158: (abs:vint x) => (PLAIN "abs" x)
         n0 = m.machine(machine.PLAIN, v.type, ('abs', a0))
         return n0
     return None
@@ -1169,72 +1243,72 @@ def _lower_and(v: Value, m: Any) -> Any:
             if a01.op is CONST:
                 if a1.op is CONST:
                     if 0 < a01.aux < v.type.bits and is_power_of_two(a1.aux + 1) and (0 < a1.aux < 1 << v.type.bits - a01.aux):
-                        # line 92: (and:i32|i64 (lshr x $n) $c) if 0 < n < bits(v) and is_power_of_two(c + 1) and 0 < c < 1 << bits(v) - n => (PLAIN "ubfx" x [c << n])
+                        # line 102: (and:i32|i64 (lshr x $n) $c) if 0 < n < bits(v) and is_power_of_two(c + 1) and 0 < c < 1 << bits(v) - n => (PLAIN "ubfx" x [c << n])
                         n0 = m.machine(machine.PLAIN, v.type, ('ubfx', a00, a1.aux << a01.aux))
                         return n0
     if v.type in _INT:
         if a0.op is NOT:
             a00 = a0.args[0]
             if m.once(a0):
-                # line 100: (and:int n=(not y) x) if once(n) => (PLAIN "bic" x y)
+                # line 110: (and:int n=(not y) x) if once(n) => (PLAIN "bic" x y)
                 n0 = m.machine(machine.PLAIN, v.type, ('bic', a1, a00))
                 return n0
         if a1.op is NOT:
             a10 = a1.args[0]
             if m.once(a1):
-                # line 100: (and:int n=(not y) x) if once(n) => (PLAIN "bic" x y)
+                # line 110: (and:int n=(not y) x) if once(n) => (PLAIN "bic" x y)
                 n0 = m.machine(machine.PLAIN, v.type, ('bic', a0, a10))
                 return n0
         if a1.op is CONST:
-            # line 101: (and:int x $c) => (ARITHMETIC "and" x (shifted c))
+            # line 111: (and:int x $c) => (ARITHMETIC "and" x (shifted c))
             n0 = shifted(a1, m)
             n1 = m.machine(machine.ARITHMETIC, v.type, ('and', a0, n0))
             return n1
         if a0.op is SHL:
             a00, a01 = a0.args
             if a01.op is CONST:
-                # line 102: (and:int s=(shl _ $n) x) => (ARITHMETIC "and" x (shifted s))
+                # line 112: (and:int s=(shl _ $n) x) => (ARITHMETIC "and" x (shifted s))
                 n0 = shifted(a0, m)
                 n1 = m.machine(machine.ARITHMETIC, v.type, ('and', a1, n0))
                 return n1
         if a1.op is SHL:
             a10, a11 = a1.args
             if a11.op is CONST:
-                # line 102: (and:int s=(shl _ $n) x) => (ARITHMETIC "and" x (shifted s))
+                # line 112: (and:int s=(shl _ $n) x) => (ARITHMETIC "and" x (shifted s))
                 n0 = shifted(a1, m)
                 n1 = m.machine(machine.ARITHMETIC, v.type, ('and', a0, n0))
                 return n1
         if a0.op is LSHR:
             a00, a01 = a0.args
             if a01.op is CONST:
-                # line 103: (and:int s=(lshr _ $n) x) => (ARITHMETIC "and" x (shifted s))
+                # line 113: (and:int s=(lshr _ $n) x) => (ARITHMETIC "and" x (shifted s))
                 n0 = shifted(a0, m)
                 n1 = m.machine(machine.ARITHMETIC, v.type, ('and', a1, n0))
                 return n1
         if a1.op is LSHR:
             a10, a11 = a1.args
             if a11.op is CONST:
-                # line 103: (and:int s=(lshr _ $n) x) => (ARITHMETIC "and" x (shifted s))
+                # line 113: (and:int s=(lshr _ $n) x) => (ARITHMETIC "and" x (shifted s))
                 n0 = shifted(a1, m)
                 n1 = m.machine(machine.ARITHMETIC, v.type, ('and', a0, n0))
                 return n1
     if v.type in _INT_OR_BOOL:
-        # line 104: (and:int|bool x y) => (ARITHMETIC "and" x (shifted y))
+        # line 114: (and:int|bool x y) => (ARITHMETIC "and" x (shifted y))
         n0 = shifted(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('and', a0, n0))
         return n1
     if v.type in _VECTOR:
         if a0.op is NOT:
             a00 = a0.args[0]
-            # line 150: (and:vector (not y) x) => (PLAIN "bic" x y)
+            # line 160: (and:vector (not y) x) => (PLAIN "bic" x y)
             n0 = m.machine(machine.PLAIN, v.type, ('bic', a1, a00))
             return n0
         if a1.op is NOT:
             a10 = a1.args[0]
-            # line 150: (and:vector (not y) x) => (PLAIN "bic" x y)
+            # line 160: (and:vector (not y) x) => (PLAIN "bic" x y)
             n0 = m.machine(machine.PLAIN, v.type, ('bic', a0, a10))
             return n0
-        # line 151: (and:vector x y) => (PLAIN "and" x y)
+        # line 161: (and:vector x y) => (PLAIN "and" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('and', a0, a1))
         return n0
     return None
@@ -1248,24 +1322,24 @@ def _lower_shl(v: Value, m: Any) -> Any:
             if a01.op is CONST:
                 if a1.op is CONST:
                     if 0 < a1.aux < v.type.bits and is_power_of_two(a01.aux + 1) and (0 < a01.aux < 1 << v.type.bits - a1.aux):
-                        # line 94: (shl:i32|i64 (and x $c) $n) if 0 < n < bits(v) and is_power_of_two(c + 1) and 0 < c < 1 << bits(v) - n => (PLAIN "ubfiz" x [c << n])
+                        # line 104: (shl:i32|i64 (and x $c) $n) if 0 < n < bits(v) and is_power_of_two(c + 1) and 0 < c < 1 << bits(v) - n => (PLAIN "ubfiz" x [c << n])
                         n0 = m.machine(machine.PLAIN, v.type, ('ubfiz', a00, a01.aux << a1.aux))
                         return n0
     if v.type in _INT:
         if a1.op is CONST:
-            # line 105: (shl:int x $n) => (PLAIN "lsl.by" x [n & bits(x) - 1])
+            # line 115: (shl:int x $n) => (PLAIN "lsl.by" x [n & bits(x) - 1])
             n0 = m.machine(machine.PLAIN, v.type, ('lsl.by', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _I32_OR_I64:
-        # line 108: (shl:i32|i64 x n) => (PLAIN "lsl" x n)
+        # line 118: (shl:i32|i64 x n) => (PLAIN "lsl" x n)
         n0 = m.machine(machine.PLAIN, v.type, ('lsl', a0, a1))
         return n0
     if v.type in _VINT:
         if a1.op is CONST:
-            # line 155: (shl:vint x $n) => (PLAIN "shl" x [n & bits(x) - 1])
+            # line 165: (shl:vint x $n) => (PLAIN "shl" x [n & bits(x) - 1])
             n0 = m.machine(machine.PLAIN, v.type, ('shl', a0, a1.aux & a0.type.bits - 1))
             return n0
-        # line 157: (shl:vint x n) => (PLAIN "ushl" x (and n [bits(x) - 1]))
+        # line 167: (shl:vint x n) => (PLAIN "ushl" x (and n [bits(x) - 1]))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
         n1 = m.machine(machine.PLAIN, v.type, ('ushl', a0, n0))
         return n1
@@ -1282,18 +1356,18 @@ def _lower_or(v: Value, m: Any) -> Any:
                     a10, a11 = a1.args
                     if a11.op is CONST:
                         if a11.aux > 0 and is_power_of_two(a11.aux + 1) and (a01.aux == ~a11.aux):
-                            # line 96: (or:i32|i64 (and x $c) (and y $d)) if d > 0 and is_power_of_two(d + 1) and c == ~d => (UPDATING "bfxil" x y [d])
+                            # line 106: (or:i32|i64 (and x $c) (and y $d)) if d > 0 and is_power_of_two(d + 1) and c == ~d => (UPDATING "bfxil" x y [d])
                             n0 = m.machine(machine.UPDATING, v.type, ('bfxil', a00, a10, a11.aux))
                             return n0
                         if a01.aux > 0 and is_power_of_two(a01.aux + 1) and (a11.aux == ~a01.aux):
-                            # line 96: (or:i32|i64 (and x $c) (and y $d)) if d > 0 and is_power_of_two(d + 1) and c == ~d => (UPDATING "bfxil" x y [d])
+                            # line 106: (or:i32|i64 (and x $c) (and y $d)) if d > 0 and is_power_of_two(d + 1) and c == ~d => (UPDATING "bfxil" x y [d])
                             n0 = m.machine(machine.UPDATING, v.type, ('bfxil', a10, a00, a01.aux))
                             return n0
                 if a1.op is SHL:
                     a10, a11 = a1.args
                     if a11.op is CONST:
                         if 0 < a11.aux < v.type.bits and a01.aux == (1 << a11.aux) - 1:
-                            # line 97: (or:i32|i64 (and x $c) (shl y $n)) if 0 < n < bits(v) and c == (1 << n) - 1 => (UPDATING "bfi" x y [(1 << bits(v)) - 1 - c])
+                            # line 107: (or:i32|i64 (and x $c) (shl y $n)) if 0 < n < bits(v) and c == (1 << n) - 1 => (UPDATING "bfi" x y [(1 << bits(v)) - 1 - c])
                             n0 = m.machine(machine.UPDATING, v.type, ('bfi', a00, a10, (1 << v.type.bits) - 1 - a01.aux))
                             return n0
         if a0.op is SHL:
@@ -1303,7 +1377,7 @@ def _lower_or(v: Value, m: Any) -> Any:
                     a10, a11 = a1.args
                     if a11.op is CONST:
                         if 0 < a01.aux < v.type.bits and a11.aux == (1 << a01.aux) - 1:
-                            # line 97: (or:i32|i64 (and x $c) (shl y $n)) if 0 < n < bits(v) and c == (1 << n) - 1 => (UPDATING "bfi" x y [(1 << bits(v)) - 1 - c])
+                            # line 107: (or:i32|i64 (and x $c) (shl y $n)) if 0 < n < bits(v) and c == (1 << n) - 1 => (UPDATING "bfi" x y [(1 << bits(v)) - 1 - c])
                             n0 = m.machine(machine.UPDATING, v.type, ('bfi', a10, a00, (1 << v.type.bits) - 1 - a11.aux))
                             return n0
                 if a1.op is LSHR:
@@ -1311,7 +1385,7 @@ def _lower_or(v: Value, m: Any) -> Any:
                     if a10 is a00:
                         if a11.op is CONST:
                             if 0 < a11.aux < v.type.bits and a01.aux + a11.aux == v.type.bits:
-                                # line 99: (or:i32|i64 (shl x $a) (lshr x $n)) if 0 < n < bits(v) and a + n == bits(v) => (PLAIN "ror.by" x [n])
+                                # line 109: (or:i32|i64 (shl x $a) (lshr x $n)) if 0 < n < bits(v) and a + n == bits(v) => (PLAIN "ror.by" x [n])
                                 n0 = m.machine(machine.PLAIN, v.type, ('ror.by', a00, a11.aux))
                                 return n0
         if a0.op is LSHR:
@@ -1322,62 +1396,62 @@ def _lower_or(v: Value, m: Any) -> Any:
                     if a10 is a00:
                         if a11.op is CONST:
                             if 0 < a01.aux < v.type.bits and a11.aux + a01.aux == v.type.bits:
-                                # line 99: (or:i32|i64 (shl x $a) (lshr x $n)) if 0 < n < bits(v) and a + n == bits(v) => (PLAIN "ror.by" x [n])
+                                # line 109: (or:i32|i64 (shl x $a) (lshr x $n)) if 0 < n < bits(v) and a + n == bits(v) => (PLAIN "ror.by" x [n])
                                 n0 = m.machine(machine.PLAIN, v.type, ('ror.by', a00, a01.aux))
                                 return n0
     if v.type in _INT:
         if a0.op is NOT:
             a00 = a0.args[0]
             if m.once(a0):
-                # line 100: (or:int n=(not y) x) if once(n) => (PLAIN "orn" x y)
+                # line 110: (or:int n=(not y) x) if once(n) => (PLAIN "orn" x y)
                 n0 = m.machine(machine.PLAIN, v.type, ('orn', a1, a00))
                 return n0
         if a1.op is NOT:
             a10 = a1.args[0]
             if m.once(a1):
-                # line 100: (or:int n=(not y) x) if once(n) => (PLAIN "orn" x y)
+                # line 110: (or:int n=(not y) x) if once(n) => (PLAIN "orn" x y)
                 n0 = m.machine(machine.PLAIN, v.type, ('orn', a0, a10))
                 return n0
         if a1.op is CONST:
-            # line 101: (or:int x $c) => (ARITHMETIC "orr" x (shifted c))
+            # line 111: (or:int x $c) => (ARITHMETIC "orr" x (shifted c))
             n0 = shifted(a1, m)
             n1 = m.machine(machine.ARITHMETIC, v.type, ('orr', a0, n0))
             return n1
         if a0.op is SHL:
             a00, a01 = a0.args
             if a01.op is CONST:
-                # line 102: (or:int s=(shl _ $n) x) => (ARITHMETIC "orr" x (shifted s))
+                # line 112: (or:int s=(shl _ $n) x) => (ARITHMETIC "orr" x (shifted s))
                 n0 = shifted(a0, m)
                 n1 = m.machine(machine.ARITHMETIC, v.type, ('orr', a1, n0))
                 return n1
         if a1.op is SHL:
             a10, a11 = a1.args
             if a11.op is CONST:
-                # line 102: (or:int s=(shl _ $n) x) => (ARITHMETIC "orr" x (shifted s))
+                # line 112: (or:int s=(shl _ $n) x) => (ARITHMETIC "orr" x (shifted s))
                 n0 = shifted(a1, m)
                 n1 = m.machine(machine.ARITHMETIC, v.type, ('orr', a0, n0))
                 return n1
         if a0.op is LSHR:
             a00, a01 = a0.args
             if a01.op is CONST:
-                # line 103: (or:int s=(lshr _ $n) x) => (ARITHMETIC "orr" x (shifted s))
+                # line 113: (or:int s=(lshr _ $n) x) => (ARITHMETIC "orr" x (shifted s))
                 n0 = shifted(a0, m)
                 n1 = m.machine(machine.ARITHMETIC, v.type, ('orr', a1, n0))
                 return n1
         if a1.op is LSHR:
             a10, a11 = a1.args
             if a11.op is CONST:
-                # line 103: (or:int s=(lshr _ $n) x) => (ARITHMETIC "orr" x (shifted s))
+                # line 113: (or:int s=(lshr _ $n) x) => (ARITHMETIC "orr" x (shifted s))
                 n0 = shifted(a1, m)
                 n1 = m.machine(machine.ARITHMETIC, v.type, ('orr', a0, n0))
                 return n1
     if v.type in _INT_OR_BOOL:
-        # line 104: (or:int|bool x y) => (ARITHMETIC "orr" x (shifted y))
+        # line 114: (or:int|bool x y) => (ARITHMETIC "orr" x (shifted y))
         n0 = shifted(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('orr', a0, n0))
         return n1
     if v.type in _VECTOR:
-        # line 151: (or:vector x y) => (PLAIN "orr" x y)
+        # line 161: (or:vector x y) => (PLAIN "orr" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('orr', a0, a1))
         return n0
     return None
@@ -1389,55 +1463,55 @@ def _lower_xor(v: Value, m: Any) -> Any:
         if a0.op is NOT:
             a00 = a0.args[0]
             if m.once(a0):
-                # line 100: (xor:int n=(not y) x) if once(n) => (PLAIN "eon" x y)
+                # line 110: (xor:int n=(not y) x) if once(n) => (PLAIN "eon" x y)
                 n0 = m.machine(machine.PLAIN, v.type, ('eon', a1, a00))
                 return n0
         if a1.op is NOT:
             a10 = a1.args[0]
             if m.once(a1):
-                # line 100: (xor:int n=(not y) x) if once(n) => (PLAIN "eon" x y)
+                # line 110: (xor:int n=(not y) x) if once(n) => (PLAIN "eon" x y)
                 n0 = m.machine(machine.PLAIN, v.type, ('eon', a0, a10))
                 return n0
         if a1.op is CONST:
-            # line 101: (xor:int x $c) => (ARITHMETIC "eor" x (shifted c))
+            # line 111: (xor:int x $c) => (ARITHMETIC "eor" x (shifted c))
             n0 = shifted(a1, m)
             n1 = m.machine(machine.ARITHMETIC, v.type, ('eor', a0, n0))
             return n1
         if a0.op is SHL:
             a00, a01 = a0.args
             if a01.op is CONST:
-                # line 102: (xor:int s=(shl _ $n) x) => (ARITHMETIC "eor" x (shifted s))
+                # line 112: (xor:int s=(shl _ $n) x) => (ARITHMETIC "eor" x (shifted s))
                 n0 = shifted(a0, m)
                 n1 = m.machine(machine.ARITHMETIC, v.type, ('eor', a1, n0))
                 return n1
         if a1.op is SHL:
             a10, a11 = a1.args
             if a11.op is CONST:
-                # line 102: (xor:int s=(shl _ $n) x) => (ARITHMETIC "eor" x (shifted s))
+                # line 112: (xor:int s=(shl _ $n) x) => (ARITHMETIC "eor" x (shifted s))
                 n0 = shifted(a1, m)
                 n1 = m.machine(machine.ARITHMETIC, v.type, ('eor', a0, n0))
                 return n1
         if a0.op is LSHR:
             a00, a01 = a0.args
             if a01.op is CONST:
-                # line 103: (xor:int s=(lshr _ $n) x) => (ARITHMETIC "eor" x (shifted s))
+                # line 113: (xor:int s=(lshr _ $n) x) => (ARITHMETIC "eor" x (shifted s))
                 n0 = shifted(a0, m)
                 n1 = m.machine(machine.ARITHMETIC, v.type, ('eor', a1, n0))
                 return n1
         if a1.op is LSHR:
             a10, a11 = a1.args
             if a11.op is CONST:
-                # line 103: (xor:int s=(lshr _ $n) x) => (ARITHMETIC "eor" x (shifted s))
+                # line 113: (xor:int s=(lshr _ $n) x) => (ARITHMETIC "eor" x (shifted s))
                 n0 = shifted(a1, m)
                 n1 = m.machine(machine.ARITHMETIC, v.type, ('eor', a0, n0))
                 return n1
     if v.type in _INT_OR_BOOL:
-        # line 104: (xor:int|bool x y) => (ARITHMETIC "eor" x (shifted y))
+        # line 114: (xor:int|bool x y) => (ARITHMETIC "eor" x (shifted y))
         n0 = shifted(a1, m)
         n1 = m.machine(machine.ARITHMETIC, v.type, ('eor', a0, n0))
         return n1
     if v.type in _VECTOR:
-        # line 151: (xor:vector x y) => (PLAIN "eor" x y)
+        # line 161: (xor:vector x y) => (PLAIN "eor" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('eor', a0, a1))
         return n0
     return None
@@ -1447,25 +1521,25 @@ def _lower_lshr(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
         if a1.op is CONST:
-            # line 106: (lshr:i32|i64 x $n) => (PLAIN "lsr.by" x [n & bits(x) - 1])
+            # line 116: (lshr:i32|i64 x $n) => (PLAIN "lsr.by" x [n & bits(x) - 1])
             n0 = m.machine(machine.PLAIN, v.type, ('lsr.by', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _NARROW:
         if a1.op is CONST:
-            # line 107: (lshr:narrow x $n) => (PLAIN "ubfx" x [(1 << bits(x)) - (1 << (n & bits(x) - 1))])
+            # line 117: (lshr:narrow x $n) => (PLAIN "ubfx" x [(1 << bits(x)) - (1 << (n & bits(x) - 1))])
             n0 = m.machine(machine.PLAIN, v.type, ('ubfx', a0, (1 << a0.type.bits) - (1 << (a1.aux & a0.type.bits - 1))))
             return n0
     if v.type in _I32_OR_I64:
-        # line 108: (lshr:i32|i64 x n) => (PLAIN "lsr" x n)
+        # line 118: (lshr:i32|i64 x n) => (PLAIN "lsr" x n)
         n0 = m.machine(machine.PLAIN, v.type, ('lsr', a0, a1))
         return n0
     if v.type in _VINT:
         if a1.op is CONST:
             if a1.aux & a0.type.bits - 1:
-                # line 156: (lshr:vint x $n) if n & bits(x) - 1 => (PLAIN "ushr" x [n & bits(x) - 1])
+                # line 166: (lshr:vint x $n) if n & bits(x) - 1 => (PLAIN "ushr" x [n & bits(x) - 1])
                 n0 = m.machine(machine.PLAIN, v.type, ('ushr', a0, a1.aux & a0.type.bits - 1))
                 return n0
-        # line 158: (lshr:vint x n) => (PLAIN "ushl" x (neg (and n [bits(x) - 1])))
+        # line 168: (lshr:vint x n) => (PLAIN "ushl" x (neg (and n [bits(x) - 1])))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
         n1 = m.make(NEG, a1.type, (n0,))
         n2 = m.machine(machine.PLAIN, v.type, ('ushl', a0, n1))
@@ -1477,25 +1551,25 @@ def _lower_ashr(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _I32_OR_I64:
         if a1.op is CONST:
-            # line 106: (ashr:i32|i64 x $n) => (PLAIN "asr.by" x [n & bits(x) - 1])
+            # line 116: (ashr:i32|i64 x $n) => (PLAIN "asr.by" x [n & bits(x) - 1])
             n0 = m.machine(machine.PLAIN, v.type, ('asr.by', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _NARROW:
         if a1.op is CONST:
-            # line 107: (ashr:narrow x $n) => (PLAIN "sbfx" x [(1 << bits(x)) - (1 << (n & bits(x) - 1))])
+            # line 117: (ashr:narrow x $n) => (PLAIN "sbfx" x [(1 << bits(x)) - (1 << (n & bits(x) - 1))])
             n0 = m.machine(machine.PLAIN, v.type, ('sbfx', a0, (1 << a0.type.bits) - (1 << (a1.aux & a0.type.bits - 1))))
             return n0
     if v.type in _I32_OR_I64:
-        # line 108: (ashr:i32|i64 x n) => (PLAIN "asr" x n)
+        # line 118: (ashr:i32|i64 x n) => (PLAIN "asr" x n)
         n0 = m.machine(machine.PLAIN, v.type, ('asr', a0, a1))
         return n0
     if v.type in _VINT:
         if a1.op is CONST:
             if a1.aux & a0.type.bits - 1:
-                # line 156: (ashr:vint x $n) if n & bits(x) - 1 => (PLAIN "sshr" x [n & bits(x) - 1])
+                # line 166: (ashr:vint x $n) if n & bits(x) - 1 => (PLAIN "sshr" x [n & bits(x) - 1])
                 n0 = m.machine(machine.PLAIN, v.type, ('sshr', a0, a1.aux & a0.type.bits - 1))
                 return n0
-        # line 158: (ashr:vint x n) => (PLAIN "sshl" x (neg (and n [bits(x) - 1])))
+        # line 168: (ashr:vint x n) => (PLAIN "sshl" x (neg (and n [bits(x) - 1])))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
         n1 = m.make(NEG, a1.type, (n0,))
         n2 = m.machine(machine.PLAIN, v.type, ('sshl', a0, n1))
@@ -1506,12 +1580,12 @@ def _lower_ashr(v: Value, m: Any) -> Any:
 def _lower_eq(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 110: (eq:bool _ _) => (CONDITIONAL "cset" (flags v))
+        # line 120: (eq:bool _ _) => (CONDITIONAL "cset" (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.CONDITIONAL, v.type, ('cset', n0))
         return n1
     if a0.type in _VINT:
-        # line 160: (eq x:vint y) => (PLAIN "cmeq" y x)
+        # line 170: (eq x:vint y) => (PLAIN "cmeq" y x)
         n0 = m.machine(machine.PLAIN, v.type, ('cmeq', a1, a0))
         return n0
     return None
@@ -1520,7 +1594,7 @@ def _lower_eq(v: Value, m: Any) -> Any:
 def _lower_ne(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 110: (ne:bool _ _) => (CONDITIONAL "cset" (flags v))
+        # line 120: (ne:bool _ _) => (CONDITIONAL "cset" (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.CONDITIONAL, v.type, ('cset', n0))
         return n1
@@ -1530,12 +1604,12 @@ def _lower_ne(v: Value, m: Any) -> Any:
 def _lower_lt(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 110: (lt:bool _ _) => (CONDITIONAL "cset" (flags v))
+        # line 120: (lt:bool _ _) => (CONDITIONAL "cset" (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.CONDITIONAL, v.type, ('cset', n0))
         return n1
     if a0.type in _VINT:
-        # line 160: (lt x:vint y) => (PLAIN "cmgt" y x)
+        # line 170: (lt x:vint y) => (PLAIN "cmgt" y x)
         n0 = m.machine(machine.PLAIN, v.type, ('cmgt', a1, a0))
         return n0
     return None
@@ -1544,12 +1618,12 @@ def _lower_lt(v: Value, m: Any) -> Any:
 def _lower_le(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 110: (le:bool _ _) => (CONDITIONAL "cset" (flags v))
+        # line 120: (le:bool _ _) => (CONDITIONAL "cset" (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.CONDITIONAL, v.type, ('cset', n0))
         return n1
     if a0.type in _VINT:
-        # line 160: (le x:vint y) => (PLAIN "cmge" y x)
+        # line 170: (le x:vint y) => (PLAIN "cmge" y x)
         n0 = m.machine(machine.PLAIN, v.type, ('cmge', a1, a0))
         return n0
     return None
@@ -1558,12 +1632,12 @@ def _lower_le(v: Value, m: Any) -> Any:
 def _lower_ult(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 110: (ult:bool _ _) => (CONDITIONAL "cset" (flags v))
+        # line 120: (ult:bool _ _) => (CONDITIONAL "cset" (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.CONDITIONAL, v.type, ('cset', n0))
         return n1
     if a0.type in _VINT:
-        # line 160: (ult x:vint y) => (PLAIN "cmhi" y x)
+        # line 170: (ult x:vint y) => (PLAIN "cmhi" y x)
         n0 = m.machine(machine.PLAIN, v.type, ('cmhi', a1, a0))
         return n0
     return None
@@ -1572,12 +1646,12 @@ def _lower_ult(v: Value, m: Any) -> Any:
 def _lower_ule(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 110: (ule:bool _ _) => (CONDITIONAL "cset" (flags v))
+        # line 120: (ule:bool _ _) => (CONDITIONAL "cset" (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.CONDITIONAL, v.type, ('cset', n0))
         return n1
     if a0.type in _VINT:
-        # line 160: (ule x:vint y) => (PLAIN "cmhs" y x)
+        # line 170: (ule x:vint y) => (PLAIN "cmhs" y x)
         n0 = m.machine(machine.PLAIN, v.type, ('cmhs', a1, a0))
         return n0
     return None
@@ -1586,12 +1660,12 @@ def _lower_ule(v: Value, m: Any) -> Any:
 def _lower_feq(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 110: (feq:bool _ _) => (CONDITIONAL "cset" (flags v))
+        # line 120: (feq:bool _ _) => (CONDITIONAL "cset" (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.CONDITIONAL, v.type, ('cset', n0))
         return n1
     if a0.type in _VFLOAT:
-        # line 161: (feq x:vfloat y) => (PLAIN:x "fcmeq" y x)
+        # line 171: (feq x:vfloat y) => (PLAIN:x "fcmeq" y x)
         n0 = m.machine(machine.PLAIN, a0.type, ('fcmeq', a1, a0))
         return n0
     return None
@@ -1600,7 +1674,7 @@ def _lower_feq(v: Value, m: Any) -> Any:
 def _lower_fne(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 110: (fne:bool _ _) => (CONDITIONAL "cset" (flags v))
+        # line 120: (fne:bool _ _) => (CONDITIONAL "cset" (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.CONDITIONAL, v.type, ('cset', n0))
         return n1
@@ -1610,12 +1684,12 @@ def _lower_fne(v: Value, m: Any) -> Any:
 def _lower_flt(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 110: (flt:bool _ _) => (CONDITIONAL "cset" (flags v))
+        # line 120: (flt:bool _ _) => (CONDITIONAL "cset" (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.CONDITIONAL, v.type, ('cset', n0))
         return n1
     if a0.type in _VFLOAT:
-        # line 161: (flt x:vfloat y) => (PLAIN:x "fcmgt" y x)
+        # line 171: (flt x:vfloat y) => (PLAIN:x "fcmgt" y x)
         n0 = m.machine(machine.PLAIN, a0.type, ('fcmgt', a1, a0))
         return n0
     return None
@@ -1624,12 +1698,12 @@ def _lower_flt(v: Value, m: Any) -> Any:
 def _lower_fle(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 110: (fle:bool _ _) => (CONDITIONAL "cset" (flags v))
+        # line 120: (fle:bool _ _) => (CONDITIONAL "cset" (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.CONDITIONAL, v.type, ('cset', n0))
         return n1
     if a0.type in _VFLOAT:
-        # line 161: (fle x:vfloat y) => (PLAIN:x "fcmge" y x)
+        # line 171: (fle x:vfloat y) => (PLAIN:x "fcmge" y x)
         n0 = m.machine(machine.PLAIN, a0.type, ('fcmge', a1, a0))
         return n0
     return None
@@ -1637,7 +1711,7 @@ def _lower_fle(v: Value, m: Any) -> Any:
 
 def _lower_add_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 111: (add_overflows _ _) => (CONDITIONAL "cset" (flags v))
+    # line 121: (add_overflows _ _) => (CONDITIONAL "cset" (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.CONDITIONAL, v.type, ('cset', n0))
     return n1
@@ -1645,7 +1719,7 @@ def _lower_add_overflows(v: Value, m: Any) -> Any:
 
 def _lower_sub_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 111: (sub_overflows _ _) => (CONDITIONAL "cset" (flags v))
+    # line 121: (sub_overflows _ _) => (CONDITIONAL "cset" (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.CONDITIONAL, v.type, ('cset', n0))
     return n1
@@ -1653,7 +1727,7 @@ def _lower_sub_overflows(v: Value, m: Any) -> Any:
 
 def _lower_mul_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 111: (mul_overflows _ _) => (CONDITIONAL "cset" (flags v))
+    # line 121: (mul_overflows _ _) => (CONDITIONAL "cset" (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.CONDITIONAL, v.type, ('cset', n0))
     return n1
@@ -1661,7 +1735,7 @@ def _lower_mul_overflows(v: Value, m: Any) -> Any:
 
 def _lower_all(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 112: (all _) => (CONDITIONAL "cset" (flags v))
+    # line 122: (all _) => (CONDITIONAL "cset" (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.CONDITIONAL, v.type, ('cset', n0))
     return n1
@@ -1670,19 +1744,19 @@ def _lower_all(v: Value, m: Any) -> Any:
 def _lower_select(v: Value, m: Any) -> Any:
     a0, a1, a2 = v.args
     if v.type in _INT_OR_BOOL:
-        # line 114: (select:int|bool c x y) => (CONDITIONAL "csel" x y (flags c))
+        # line 124: (select:int|bool c x y) => (CONDITIONAL "csel" x y (flags c))
         n0 = flags(a0, m)
         n1 = m.machine(machine.CONDITIONAL, v.type, ('csel', a1, a2, n0))
         return n1
     if v.type in _FLOAT:
-        # line 114: (select:float c x y) => (CONDITIONAL "fcsel" x y (flags c))
+        # line 124: (select:float c x y) => (CONDITIONAL "fcsel" x y (flags c))
         n0 = flags(a0, m)
         n1 = m.machine(machine.CONDITIONAL, v.type, ('fcsel', a1, a2, n0))
         return n1
     if v.type in _VECTOR:
         if a0.op is NOT:
             a00 = a0.args[0]
-            # line 162: (select:vector (not m) x y) => (select m y x)
+            # line 172: (select:vector (not m) x y) => (select m y x)
             n0 = m.make(SELECT, a2.type, (a00, a2, a1))
             return n0
     if v.type in _VINT:
@@ -1690,20 +1764,20 @@ def _lower_select(v: Value, m: Any) -> Any:
             if a1.aux == -1:
                 if a2.op is CONST:
                     if a2.aux == 0:
-                        # line 163: (select:vint m -1 0) => m
+                        # line 173: (select:vint m -1 0) => m
                         return a0
         if a2.op is CONST:
             if a2.aux == 0:
-                # line 164: (select:vint m x 0) => (PLAIN "and" m x)
+                # line 174: (select:vint m x 0) => (PLAIN "and" m x)
                 n0 = m.machine(machine.PLAIN, v.type, ('and', a0, a1))
                 return n0
         if a1.op is CONST:
             if a1.aux == 0:
-                # line 165: (select:vint m 0 y) => (PLAIN "bic" y m)
+                # line 175: (select:vint m 0 y) => (PLAIN "bic" y m)
                 n0 = m.machine(machine.PLAIN, v.type, ('bic', a2, a0))
                 return n0
     if v.type in _VECTOR:
-        # line 166: (select:vector m x y) => (BLEND y x m)
+        # line 176: (select:vector m x y) => (BLEND y x m)
         n0 = m.machine(machine.BLEND, v.type, (a2, a1, a0))
         return n0
     return None
@@ -1712,11 +1786,11 @@ def _lower_select(v: Value, m: Any) -> Any:
 def _lower_trunc(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 117: (trunc:int x) => x
+        # line 127: (trunc:int x) => x
         return a0
     if a0.type in _VECTOR:
         if v.type.bits < a0.type.bits:
-            # line 170: (trunc x:vector) if bits(v) < bits(x) => (NARROW [bits(x)] x)
+            # line 180: (trunc x:vector) if bits(v) < bits(x) => (NARROW [bits(x)] x)
             n0 = m.machine(machine.NARROW, v.type, (a0.type.bits, a0))
             return n0
     return None
@@ -1724,7 +1798,7 @@ def _lower_trunc(v: Value, m: Any) -> Any:
 
 def _lower_checked_add(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 121: (checked_add x y) => (CHECKED "add" x (compared y))
+    # line 131: (checked_add x y) => (CHECKED "add" x (compared y))
     n0 = compared(a1, m)
     n1 = m.machine(machine.CHECKED, v.type, ('add', a0, n0))
     return n1
@@ -1732,21 +1806,21 @@ def _lower_checked_add(v: Value, m: Any) -> Any:
 
 def _lower_checked_sub(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 122: (checked_sub x y) => (CHECKED "sub" x y)
+    # line 132: (checked_sub x y) => (CHECKED "sub" x y)
     n0 = m.machine(machine.CHECKED, v.type, ('sub', a0, a1))
     return n0
 
 
 def _lower_checked_mul(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 122: (checked_mul x y) => (CHECKED "mul" x y)
+    # line 132: (checked_mul x y) => (CHECKED "mul" x y)
     n0 = m.machine(machine.CHECKED, v.type, ('mul', a0, a1))
     return n0
 
 
 def _lower_index(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 123: (index i n) => (INDEX i n)
+    # line 133: (index i n) => (INDEX i n)
     n0 = m.machine(machine.INDEX, v.type, (a0, a1))
     return n0
 
@@ -1759,14 +1833,14 @@ def _lower_fadd(v: Value, m: Any) -> Any:
                 if a0.aux:
                     a00, a01 = a0.args
                     if m.once(a0):
-                        # line 127: (fadd.fast:float p=(fmul.fast x y) z) if once(p) => (PLAIN "fmadd" x y z)
+                        # line 137: (fadd.fast:float p=(fmul.fast x y) z) if once(p) => (PLAIN "fmadd" x y z)
                         n0 = m.machine(machine.PLAIN, v.type, ('fmadd', a00, a01, a1))
                         return n0
             if a1.op is FMUL:
                 if a1.aux:
                     a10, a11 = a1.args
                     if m.once(a1):
-                        # line 127: (fadd.fast:float p=(fmul.fast x y) z) if once(p) => (PLAIN "fmadd" x y z)
+                        # line 137: (fadd.fast:float p=(fmul.fast x y) z) if once(p) => (PLAIN "fmadd" x y z)
                         n0 = m.machine(machine.PLAIN, v.type, ('fmadd', a10, a11, a0))
                         return n0
     if v.type in _VFLOAT:
@@ -1775,17 +1849,17 @@ def _lower_fadd(v: Value, m: Any) -> Any:
                 if a0.aux:
                     a00, a01 = a0.args
                     if m.once(a0):
-                        # line 130: (fadd.fast:vfloat p=(fmul.fast x y) z) if once(p) => (UPDATING "fmla" z x y)
+                        # line 140: (fadd.fast:vfloat p=(fmul.fast x y) z) if once(p) => (UPDATING "fmla" z x y)
                         n0 = m.machine(machine.UPDATING, v.type, ('fmla', a1, a00, a01))
                         return n0
             if a1.op is FMUL:
                 if a1.aux:
                     a10, a11 = a1.args
                     if m.once(a1):
-                        # line 130: (fadd.fast:vfloat p=(fmul.fast x y) z) if once(p) => (UPDATING "fmla" z x y)
+                        # line 140: (fadd.fast:vfloat p=(fmul.fast x y) z) if once(p) => (UPDATING "fmla" z x y)
                         n0 = m.machine(machine.UPDATING, v.type, ('fmla', a0, a10, a11))
                         return n0
-    # line 135: (fadd x y) => (PLAIN "fadd" x y)
+    # line 145: (fadd x y) => (PLAIN "fadd" x y)
     n0 = m.machine(machine.PLAIN, v.type, ('fadd', a0, a1))
     return n0
 
@@ -1798,14 +1872,14 @@ def _lower_fsub(v: Value, m: Any) -> Any:
                 if a1.aux:
                     a10, a11 = a1.args
                     if m.once(a1):
-                        # line 128: (fsub.fast:float z p=(fmul.fast x y)) if once(p) => (PLAIN "fmsub" x y z)
+                        # line 138: (fsub.fast:float z p=(fmul.fast x y)) if once(p) => (PLAIN "fmsub" x y z)
                         n0 = m.machine(machine.PLAIN, v.type, ('fmsub', a10, a11, a0))
                         return n0
             if a0.op is FMUL:
                 if a0.aux:
                     a00, a01 = a0.args
                     if m.once(a0):
-                        # line 129: (fsub.fast:float p=(fmul.fast x y) z) if once(p) => (PLAIN "fnmsub" x y z)
+                        # line 139: (fsub.fast:float p=(fmul.fast x y) z) if once(p) => (PLAIN "fnmsub" x y z)
                         n0 = m.machine(machine.PLAIN, v.type, ('fnmsub', a00, a01, a1))
                         return n0
     if v.type in _VFLOAT:
@@ -1814,10 +1888,10 @@ def _lower_fsub(v: Value, m: Any) -> Any:
                 if a1.aux:
                     a10, a11 = a1.args
                     if m.once(a1):
-                        # line 131: (fsub.fast:vfloat z p=(fmul.fast x y)) if once(p) => (UPDATING "fmls" z x y)
+                        # line 141: (fsub.fast:vfloat z p=(fmul.fast x y)) if once(p) => (UPDATING "fmls" z x y)
                         n0 = m.machine(machine.UPDATING, v.type, ('fmls', a0, a10, a11))
                         return n0
-    # line 135: (fsub x y) => (PLAIN "fsub" x y)
+    # line 145: (fsub x y) => (PLAIN "fsub" x y)
     n0 = m.machine(machine.PLAIN, v.type, ('fsub', a0, a1))
     return n0
 
@@ -1825,16 +1899,16 @@ def _lower_fsub(v: Value, m: Any) -> Any:
 def _lower_fma(v: Value, m: Any) -> Any:
     a0, a1, a2 = v.args
     if v.type in _FLOAT:
-        # line 132: (fma:float x y z) => (PLAIN "fmadd" x y z)
+        # line 142: (fma:float x y z) => (PLAIN "fmadd" x y z)
         n0 = m.machine(machine.PLAIN, v.type, ('fmadd', a0, a1, a2))
         return n0
     if v.type in _VFLOAT:
         if a0.op is FNEG:
             a00 = a0.args[0]
-            # line 133: (fma:vfloat (fneg x) y z) => (UPDATING "fmls" z x y)
+            # line 143: (fma:vfloat (fneg x) y z) => (UPDATING "fmls" z x y)
             n0 = m.machine(machine.UPDATING, v.type, ('fmls', a2, a00, a1))
             return n0
-        # line 134: (fma:vfloat x y z) => (UPDATING "fmla" z x y)
+        # line 144: (fma:vfloat x y z) => (UPDATING "fmla" z x y)
         n0 = m.machine(machine.UPDATING, v.type, ('fmla', a2, a0, a1))
         return n0
     return None
@@ -1842,63 +1916,63 @@ def _lower_fma(v: Value, m: Any) -> Any:
 
 def _lower_fmul(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 135: (fmul x y) => (PLAIN "fmul" x y)
+    # line 145: (fmul x y) => (PLAIN "fmul" x y)
     n0 = m.machine(machine.PLAIN, v.type, ('fmul', a0, a1))
     return n0
 
 
 def _lower_fdiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 135: (fdiv x y) => (PLAIN "fdiv" x y)
+    # line 145: (fdiv x y) => (PLAIN "fdiv" x y)
     n0 = m.machine(machine.PLAIN, v.type, ('fdiv', a0, a1))
     return n0
 
 
 def _lower_fneg(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 136: (fneg x) => (PLAIN "fneg" x)
+    # line 146: (fneg x) => (PLAIN "fneg" x)
     n0 = m.machine(machine.PLAIN, v.type, ('fneg', a0))
     return n0
 
 
 def _lower_fabs(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 136: (fabs x) => (PLAIN "fabs" x)
+    # line 146: (fabs x) => (PLAIN "fabs" x)
     n0 = m.machine(machine.PLAIN, v.type, ('fabs', a0))
     return n0
 
 
 def _lower_sqrt(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 136: (sqrt x) => (PLAIN "fsqrt" x)
+    # line 146: (sqrt x) => (PLAIN "fsqrt" x)
     n0 = m.machine(machine.PLAIN, v.type, ('fsqrt', a0))
     return n0
 
 
 def _lower_nearest(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 136: (nearest x) => (PLAIN "frintn" x)
+    # line 146: (nearest x) => (PLAIN "frintn" x)
     n0 = m.machine(machine.PLAIN, v.type, ('frintn', a0))
     return n0
 
 
 def _lower_floor(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 136: (floor x) => (PLAIN "frintm" x)
+    # line 146: (floor x) => (PLAIN "frintm" x)
     n0 = m.machine(machine.PLAIN, v.type, ('frintm', a0))
     return n0
 
 
 def _lower_ceil(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 136: (ceil x) => (PLAIN "frintp" x)
+    # line 146: (ceil x) => (PLAIN "frintp" x)
     n0 = m.machine(machine.PLAIN, v.type, ('frintp', a0))
     return n0
 
 
 def _lower_ftrunc(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 136: (ftrunc x) => (PLAIN "frintz" x)
+    # line 146: (ftrunc x) => (PLAIN "frintz" x)
     n0 = m.machine(machine.PLAIN, v.type, ('frintz', a0))
     return n0
 
@@ -1906,19 +1980,19 @@ def _lower_ftrunc(v: Value, m: Any) -> Any:
 def _lower_fconvert(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
-        # line 137: (fconvert:f32 x) => (PLAIN "fcvt.d" x)
+        # line 147: (fconvert:f32 x) => (PLAIN "fcvt.d" x)
         n0 = m.machine(machine.PLAIN, v.type, ('fcvt.d', a0))
         return n0
     if v.type is F64:
-        # line 137: (fconvert:f64 x) => (PLAIN "fcvt.s" x)
+        # line 147: (fconvert:f64 x) => (PLAIN "fcvt.s" x)
         n0 = m.machine(machine.PLAIN, v.type, ('fcvt.s', a0))
         return n0
     if v.type in _VF32:
-        # line 137: (fconvert:vf32 x) => (PLAIN "fcvtn" x)
+        # line 147: (fconvert:vf32 x) => (PLAIN "fcvtn" x)
         n0 = m.machine(machine.PLAIN, v.type, ('fcvtn', a0))
         return n0
     if v.type in _VF64:
-        # line 137: (fconvert:vf64 x) => (PLAIN "fcvtl" x)
+        # line 147: (fconvert:vf64 x) => (PLAIN "fcvtl" x)
         n0 = m.machine(machine.PLAIN, v.type, ('fcvtl', a0))
         return n0
     return None
@@ -1927,21 +2001,21 @@ def _lower_fconvert(v: Value, m: Any) -> Any:
 def _lower_sitof(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is I32:
-        # line 138: (sitof x:i32) => (PLAIN "scvtf.w" x)
+        # line 148: (sitof x:i32) => (PLAIN "scvtf.w" x)
         n0 = m.machine(machine.PLAIN, v.type, ('scvtf.w', a0))
         return n0
     if a0.type is I64:
-        # line 138: (sitof x:i64) => (PLAIN "scvtf.x" x)
+        # line 148: (sitof x:i64) => (PLAIN "scvtf.x" x)
         n0 = m.machine(machine.PLAIN, v.type, ('scvtf.x', a0))
         return n0
     if a0.type in _VECTOR:
         if v.type.bits == a0.type.bits:
-            # line 171: (sitof x:vector) if bits(v) == bits(x) => (PLAIN "scvtf" x)
+            # line 181: (sitof x:vector) if bits(v) == bits(x) => (PLAIN "scvtf" x)
             n0 = m.machine(machine.PLAIN, v.type, ('scvtf', a0))
             return n0
     if v.type in _VF64:
         if a0.type in _VI32:
-            # line 172: (sitof:vf64 x:vi32) => (sitof (sext:vi64 x))
+            # line 182: (sitof:vf64 x:vi32) => (sitof (sext:vi64 x))
             n0 = m.make(SEXT, vector_of(I64, v.type.lanes), (a0,))
             n1 = m.make(SITOF, v.type, (n0,))
             return n1
@@ -1951,16 +2025,16 @@ def _lower_sitof(v: Value, m: Any) -> Any:
 def _lower_uitof(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is I32:
-        # line 139: (uitof x:i32) => (PLAIN "ucvtf.w" x)
+        # line 149: (uitof x:i32) => (PLAIN "ucvtf.w" x)
         n0 = m.machine(machine.PLAIN, v.type, ('ucvtf.w', a0))
         return n0
     if a0.type is I64:
-        # line 139: (uitof x:i64) => (PLAIN "ucvtf.x" x)
+        # line 149: (uitof x:i64) => (PLAIN "ucvtf.x" x)
         n0 = m.machine(machine.PLAIN, v.type, ('ucvtf.x', a0))
         return n0
     if a0.type in _VECTOR:
         if v.type.bits == a0.type.bits:
-            # line 171: (uitof x:vector) if bits(v) == bits(x) => (PLAIN "ucvtf" x)
+            # line 181: (uitof x:vector) if bits(v) == bits(x) => (PLAIN "ucvtf" x)
             n0 = m.machine(machine.PLAIN, v.type, ('ucvtf', a0))
             return n0
     return None
@@ -1970,21 +2044,21 @@ def _lower_ftosi(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _I32_OR_I64:
         if a0.type is F32:
-            # line 140: (ftosi:i32|i64 x:f32) => (PLAIN "fcvtzs.s" x)
+            # line 150: (ftosi:i32|i64 x:f32) => (PLAIN "fcvtzs.s" x)
             n0 = m.machine(machine.PLAIN, v.type, ('fcvtzs.s', a0))
             return n0
         if a0.type is F64:
-            # line 140: (ftosi:i32|i64 x:f64) => (PLAIN "fcvtzs.d" x)
+            # line 150: (ftosi:i32|i64 x:f64) => (PLAIN "fcvtzs.d" x)
             n0 = m.machine(machine.PLAIN, v.type, ('fcvtzs.d', a0))
             return n0
     if a0.type in _VECTOR:
         if v.type.bits == a0.type.bits:
-            # line 171: (ftosi x:vector) if bits(v) == bits(x) => (PLAIN "fcvtzs" x)
+            # line 181: (ftosi x:vector) if bits(v) == bits(x) => (PLAIN "fcvtzs" x)
             n0 = m.machine(machine.PLAIN, v.type, ('fcvtzs', a0))
             return n0
     if v.type in _VI32:
         if a0.type in _VF64:
-            # line 173: (ftosi:vi32 x:vf64) => (trunc (ftosi:vi64 x))
+            # line 183: (ftosi:vi32 x:vf64) => (trunc (ftosi:vi64 x))
             n0 = m.make(FTOSI, vector_of(I64, v.type.lanes), (a0,))
             n1 = m.make(TRUNC, v.type, (n0,))
             return n1
@@ -1994,11 +2068,11 @@ def _lower_ftosi(v: Value, m: Any) -> Any:
 def _lower_to_bits(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _INT_OR_FLOAT:
-        # line 141: (to_bits x:int|float) => (PLAIN "fmov" x)
+        # line 151: (to_bits x:int|float) => (PLAIN "fmov" x)
         n0 = m.machine(machine.PLAIN, v.type, ('fmov', a0))
         return n0
     if a0.type in _VECTOR:
-        # line 174: (to_bits x:vector) => x
+        # line 184: (to_bits x:vector) => x
         return a0
     return None
 
@@ -2006,11 +2080,11 @@ def _lower_to_bits(v: Value, m: Any) -> Any:
 def _lower_from_bits(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _INT_OR_FLOAT:
-        # line 141: (from_bits x:int|float) => (PLAIN "fmov" x)
+        # line 151: (from_bits x:int|float) => (PLAIN "fmov" x)
         n0 = m.machine(machine.PLAIN, v.type, ('fmov', a0))
         return n0
     if a0.type in _VECTOR:
-        # line 174: (from_bits x:vector) => x
+        # line 184: (from_bits x:vector) => x
         return a0
     return None
 
@@ -2018,7 +2092,7 @@ def _lower_from_bits(v: Value, m: Any) -> Any:
 def _lower_add_sat(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VINT:
-        # line 147: (add_sat:vint x y) => (PLAIN "sqadd" x y)
+        # line 157: (add_sat:vint x y) => (PLAIN "sqadd" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('sqadd', a0, a1))
         return n0
     return None
@@ -2027,7 +2101,7 @@ def _lower_add_sat(v: Value, m: Any) -> Any:
 def _lower_smin(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 154: (smin:vi8|vi16|vi32 x y) => (PLAIN "smin" x y)
+        # line 164: (smin:vi8|vi16|vi32 x y) => (PLAIN "smin" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('smin', a0, a1))
         return n0
     return None
@@ -2036,7 +2110,7 @@ def _lower_smin(v: Value, m: Any) -> Any:
 def _lower_smax(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 154: (smax:vi8|vi16|vi32 x y) => (PLAIN "smax" x y)
+        # line 164: (smax:vi8|vi16|vi32 x y) => (PLAIN "smax" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('smax', a0, a1))
         return n0
     return None
@@ -2045,7 +2119,7 @@ def _lower_smax(v: Value, m: Any) -> Any:
 def _lower_umin(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 154: (umin:vi8|vi16|vi32 x y) => (PLAIN "umin" x y)
+        # line 164: (umin:vi8|vi16|vi32 x y) => (PLAIN "umin" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('umin', a0, a1))
         return n0
     return None
@@ -2054,7 +2128,7 @@ def _lower_umin(v: Value, m: Any) -> Any:
 def _lower_umax(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 154: (umax:vi8|vi16|vi32 x y) => (PLAIN "umax" x y)
+        # line 164: (umax:vi8|vi16|vi32 x y) => (PLAIN "umax" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('umax', a0, a1))
         return n0
     return None
@@ -2063,12 +2137,12 @@ def _lower_umax(v: Value, m: Any) -> Any:
 def _lower_remask(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type.bits > a0.type.bits:
-        # line 169: (remask m) if bits(v) > bits(m) => (WIDEN 1 [bits(m)] m)
+        # line 179: (remask m) if bits(v) > bits(m) => (WIDEN 1 [bits(m)] m)
         n0 = m.machine(machine.WIDEN, v.type, (1, a0.type.bits, a0))
         return n0
     if a0.type in _VECTOR:
         if v.type.bits < a0.type.bits:
-            # line 170: (remask x:vector) if bits(v) < bits(x) => (NARROW [bits(x)] x)
+            # line 180: (remask x:vector) if bits(v) < bits(x) => (NARROW [bits(x)] x)
             n0 = m.machine(machine.NARROW, v.type, (a0.type.bits, a0))
             return n0
     return None
@@ -2077,25 +2151,25 @@ def _lower_remask(v: Value, m: Any) -> Any:
 def _lower_splat(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _MASK:
-        # line 175: (splat:mask c) => (SPLAT (neg:i64 (zext:i64 c)))
+        # line 185: (splat:mask c) => (SPLAT (neg:i64 (zext:i64 c)))
         n0 = m.make(ZEXT, I64, (a0,))
         n1 = m.make(NEG, I64, (n0,))
         n2 = m.machine(machine.SPLAT, v.type, (n1,))
         return n2
-    # line 176: (splat x) => (SPLAT x)
+    # line 186: (splat x) => (SPLAT x)
     n0 = m.machine(machine.SPLAT, v.type, (a0,))
     return n0
 
 
 def _lower_iota(v: Value, m: Any) -> Any:
-    # line 177: (iota) => (IOTA)
+    # line 187: (iota) => (IOTA)
     n0 = m.machine(machine.IOTA, v.type, ())
     return n0
 
 
 def _lower_shuffle(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 178: (shuffle x y) => (SHUFFLE x y [places(v)])
+    # line 188: (shuffle x y) => (SHUFFLE x y [places(v)])
     n0 = m.machine(machine.SHUFFLE, v.type, (a0, a1, v.aux))
     return n0
 
@@ -2103,12 +2177,12 @@ def _lower_shuffle(v: Value, m: Any) -> Any:
 def _lower_join(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a0.type in _INT:
-        # line 179: (join x:int y) => (JOIN (SPLAT:v x) (SPLAT:v y))
+        # line 189: (join x:int y) => (JOIN (SPLAT:v x) (SPLAT:v y))
         n0 = m.machine(machine.SPLAT, v.type, (a0,))
         n1 = m.machine(machine.SPLAT, v.type, (a1,))
         n2 = m.machine(machine.JOIN, v.type, (n0, n1))
         return n2
-    # line 180: (join x y) => (JOIN x y)
+    # line 190: (join x y) => (JOIN x y)
     n0 = m.machine(machine.JOIN, v.type, (a0, a1))
     return n0
 
@@ -2116,10 +2190,10 @@ def _lower_join(v: Value, m: Any) -> Any:
 def _lower_low(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 181: (low:int x) => (PLAIN "fmov" x)
+        # line 191: (low:int x) => (PLAIN "fmov" x)
         n0 = m.machine(machine.PLAIN, v.type, ('fmov', a0))
         return n0
-    # line 182: (low x) => (COPY x)
+    # line 192: (low x) => (COPY x)
     n0 = m.machine(machine.COPY, v.type, (a0,))
     return n0
 
@@ -2127,11 +2201,11 @@ def _lower_low(v: Value, m: Any) -> Any:
 def _lower_high(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 183: (high:int x) => (PLAIN "fmov" (UPPER_HALF:x x))
+        # line 193: (high:int x) => (PLAIN "fmov" (UPPER_HALF:x x))
         n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
         n1 = m.machine(machine.PLAIN, v.type, ('fmov', n0))
         return n1
-    # line 184: (high x) => (UPPER_HALF:x x)
+    # line 194: (high x) => (UPPER_HALF:x x)
     n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
     return n0
 
@@ -2141,6 +2215,12 @@ LOWER_RULES: dict[Op, Matcher] = {
     ZEXT: _lower_zext,
     SEXT: _lower_sext,
     STORE: _lower_store,
+    ATOMIC_LOAD: _lower_atomic_load,
+    ATOMIC_STORE: _lower_atomic_store,
+    ATOMIC_ADD: _lower_atomic_add,
+    COMPARE_EXCHANGE: _lower_compare_exchange,
+    FENCE: _lower_fence,
+    PREFETCH: _lower_prefetch,
     ADD: _lower_add,
     SUB: _lower_sub,
     MUL: _lower_mul,
@@ -2150,6 +2230,9 @@ LOWER_RULES: dict[Op, Matcher] = {
     UMULH: _lower_umulh,
     NEG: _lower_neg,
     NOT: _lower_not,
+    CLZ: _lower_clz,
+    CTZ: _lower_ctz,
+    POPCOUNT: _lower_popcount,
     ABS: _lower_abs,
     AND: _lower_and,
     SHL: _lower_shl,

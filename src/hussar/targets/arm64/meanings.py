@@ -61,6 +61,13 @@ def _placed(m: Model, t: Type, x: Any, mask: int) -> RegisterValue:
     return m.apply(ir.AND, t, m.apply(ir.SHL, t, x, lowest_one(mask)), mask)
 
 
+def _reversed_bits(m: Model, t: Type, x: Any) -> RegisterValue:
+    bits, result = m.read(x, t), m.read(0, t)
+    for n in range(t.bits):
+        result = result << 1 | bits >> n & 1
+    return m.held(t, result)
+
+
 def _long_product(op: ir.Op) -> Meaning:
     return lambda m, t, *sources: m.apply(ir.MUL, t, *[converts(op, t.bits // 2)(m, t, x) for x in sources])
 
@@ -89,6 +96,9 @@ _INSTRUCTIONS: dict[str, ir.Op | Meaning] = {
     "orr": ir.OR,
     "eor": ir.XOR,
     "mvn": ir.NOT,
+    "clz": ir.CLZ,
+    "cnt": ir.POPCOUNT,
+    "rbit": _reversed_bits,
     "sqadd": ir.ADD_SAT,
     "ushr": ir.LSHR,
     "sshr": ir.ASHR,
@@ -142,8 +152,10 @@ _BY_NAME = common.by_name(_INSTRUCTIONS, _word)
 
 MEANINGS: dict[object, Meaning] = {
     **common.COMMON,
+    **common.atomics(ops),
     **dict.fromkeys((ops.PLAIN, ops.ARITHMETIC, ops.CONDITIONAL, ops.UPDATING), _BY_NAME),
     ops.SHIFTED: _shifted,
+    ops.COUNT_ONES: lambda m, t, x: m.apply(ir.POPCOUNT, t, x),
     ops.COMPARE: _compare,
     ops.OVERFLOW: common.overflows,
     ops.ALL_LANES: common.all_ones,

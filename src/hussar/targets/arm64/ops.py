@@ -7,7 +7,7 @@ from typing import Any
 from hussar.codegen import common_ops, field_assembler
 from hussar.codegen.field_assembler import Address, Condition
 from hussar.codegen.machine import MachineOp, Mode, Register
-from hussar.ir.types import I64, Type
+from hussar.ir.types import F32, F64, I64, Type
 from hussar.rewrite.arithmetic import log2
 from hussar.targets.arm64.assembler import Arm64Assembler as Asm
 from hussar.targets.arm64.assembler import Shifted, flags, shape
@@ -118,6 +118,14 @@ def _shuffle(asm: Asm, t: Type, out: Register, x: Register, y: Register, places:
             name = "tbx"
 
 
+def _count_ones(asm: Asm, t: Type, out: Register, x: Register) -> None:
+    _plain(asm, F64 if t is I64 else F32, FLOAT_SCRATCH, "fmov", x)
+    asm.put("cnt.16b", FLOAT_SCRATCH, FLOAT_SCRATCH)
+    asm.put("addv", FLOAT_SCRATCH, FLOAT_SCRATCH)
+    asm.put("fmov.w", out, FLOAT_SCRATCH)
+
+
+COUNT_ONES = MachineOp(_count_ones)
 SHUFFLE = MachineOp(_shuffle, early=True)
 JOIN = MachineOp(lambda asm, t, out, x, y: asm.put(f"zip1.{ARRANGEMENTS[4 * t.size]}", out, x, y))
 SIGNED_LOAD = MachineOp(_signed_load)
@@ -132,3 +140,32 @@ SPLAT = MachineOp(lambda asm, t, out, x: _plain(asm, t, out, f"dup.{x.kind}", x)
 WIDEN = MachineOp(_widen)
 NARROW = MachineOp(_narrow)
 UPPER_HALF = MachineOp(lambda asm, t, out, x: asm.put("ext", out, x, x, t.size // 2))
+
+
+# Atomics, by exclusive accesses: not every such CPU has the instructions of ARMv8.1.
+
+
+def _atomic_add(asm: Asm, t: Type, out: Register, address: Register, x: Register) -> None:
+    asm.place(again := asm.label())
+    _plain(asm, t, out, "ldaxr", address)
+    asm.add(SCRATCH, out, x)
+    _plain(asm, t, address, "stlxr")
+    asm.jump_if(asm.nonzero(SPARE), again)
+
+
+def _compare_exchange(asm: Asm, t: Type, out: Register, address: Register, expected: Register, new: Register) -> None:
+    asm.copy(t, SCRATCH, new)
+    asm.place(again := asm.label())
+    _plain(asm, t, out, "ldaxr", address)
+    asm.jump_if(_compare(asm, t, "cmp", out, expected, "ne"), done := asm.label())
+    _plain(asm, t, address, "stlxr")
+    asm.jump_if(asm.nonzero(SPARE), again)
+    asm.place(done)
+
+
+ATOMIC_LOAD = MachineOp(lambda asm, t, out, address: _plain(asm, t, out, "ldar", address))
+ATOMIC_STORE = MachineOp(lambda asm, t, out, address, x: _plain(asm, t, x, "stlr", address))
+ATOMIC_ADD = MachineOp(_atomic_add, early=True)
+COMPARE_EXCHANGE = MachineOp(_compare_exchange, early=True)
+FENCE = MachineOp(lambda asm, t, out: asm.put("dmb"))
+PREFETCH = MachineOp(lambda asm, t, out, address: asm.put("prfm", address))

@@ -115,6 +115,9 @@ ENCODINGS: EncodingTable = {
     **encodings("{t}, {base0}, {b}", _x("stbx:215 sthx:407 stwx:151 stdx:149")),
     **encodings("{ft}, {base0}, {b}", _x("lfsx:535 lfdx:599 stfsx:663 stfdx:727")),
     **encodings("{xt}, {base0}, {b}", _x("lxvd2x:844 lxvdsx:332 lxvx:268 stxvd2x:972 stxsdx:716 stxvx:396")),
+    **encodings("{t}, 0, {b}", _x("lwarx:20 ldarx:84")),
+    **encodings("{t}, 0, {b}", _x("stwcx.:150 stdcx.:214"), bits=1),
+    **encodings("0, {b}", _x("dcbt:278")),
     # Integers
     **encodings("{t}, {base}, {signed}", _d("addi:14 addis:15")),
     **encodings("{t}, {base}, {ha}", _d("addis:15"), ".ha"),
@@ -129,6 +132,7 @@ ENCODINGS: EncodingTable = {
     **encodings("{t}, {a}", _x("neg:104")),
     **encodings("{a}, {tb}", _x("mr:444 not:124")),
     **encodings("{a}, {t}", _x("extsb:954 extsh:922 extsw:986")),
+    **encodings("{a}, {t}", _x("popcntw:378 popcntd:506 cntlzw:26 cntlzd:58 cnttzw:538 cnttzd:570")),
     **encodings("{a}, {t}, {b}", _x("sld:27 srd:539 srad:794 slw:24 srw:536 sraw:792")),
     **encodings("{a}, {t}, {sh6}", _primary(31, "sradi:413 extswsli:445", 2)),
     **encodings("{a}, {t}, {sh5}", _x("srawi:824")),
@@ -189,6 +193,6 @@ ENCODINGS: EncodingTable = {
     **encodings("{t}", "mflr:7C0802A6 mtlr:7C0803A6 mtctr:7C0903A6"),
     **encodings("20, 31, .+4", "bcl:429F0005"),  # the one call that the return predictor ignores
     **encodings("0, {b}", _x("dcbst:54 icbi:982")),
-    **encodings("", "blr:4E800020 bctrl:4E800421 nop:60000000 sync:7C0004AC isync:4C00012C"),
+    **encodings("", "blr:4E800020 bctrl:4E800421 nop:60000000 sync:7C0004AC lwsync:7C2004AC isync:4C00012C"),
 }
 ENCODER = Encoder(FIELDS, ENCODINGS, "little", 4)

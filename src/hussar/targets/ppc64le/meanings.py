@@ -56,8 +56,10 @@ def _bitwise(function: Meaning) -> Meaning:
 _ON_DOUBLEWORDS = {"add": ir.ADD, "addi": ir.ADD, "sub": ir.SUB, "neg": ir.NEG, "mulld": ir.MUL, "mulli": ir.MUL}
 _ON_DOUBLEWORDS |= {"mulhd": ir.SMULH, "mulhdu": ir.UMULH, "divd": ir.SDIV, "divdu": ir.UDIV, "sradi": ir.ASHR}
 _ON_DOUBLEWORDS |= {"modsd": ir.SREM, "modud": ir.UREM, "not": ir.NOT}
+_ON_DOUBLEWORDS |= {"popcntd": ir.POPCOUNT, "cntlzd": ir.CLZ, "cnttzd": ir.CTZ}
 _ON_DOUBLEWORDS |= {"and": ir.AND, "andi.": ir.AND, "or": ir.OR, "ori": ir.OR, "xor": ir.XOR, "xori": ir.XOR}
 _ON_WORDS = {"divw": ir.SDIV, "divwu": ir.UDIV, "modsw": ir.SREM, "moduw": ir.UREM, "srawi": ir.ASHR}
+_ON_WORDS |= {"popcntw": ir.POPCOUNT, "cntlzw": ir.CLZ, "cnttzw": ir.CTZ}
 
 _SCALAR: dict[str, ir.Op | Meaning] = {
     **{name: at(I64, op) for name, op in _ON_DOUBLEWORDS.items()},
@@ -127,6 +129,7 @@ _PACKED: dict[str, ir.Op | Meaning] = {
 
 MEANINGS: dict[object, Meaning] = {
     **common.COMMON,
+    **common.atomics(ops),
     **dict.fromkeys((ops.PLAIN, ops.FLOAT, ops.FROM_INTEGER), common.by_name(_SCALAR)),
     ops.PACKED: common.by_name(_PACKED),
     ops.COMPARE: lambda m, t, name, *operands: _COMPARISONS[name](m, I32 if t is I32 else I64, *operands),

@@ -130,6 +130,44 @@ CHOOSE = MachineOp(_choose)
 CHECKED = MachineOp(_checked)
 
 
+# Atomics. `sync` comes before whatever is sequentially consistent, and `lwsync` after a load or before a store.
+
+
+def _atomic_load(asm: Asm, t: Type, out: Register, address: Register) -> None:
+    asm.put("sync")
+    asm.load(t, out, Address(address))
+    asm.put("lwsync")
+
+
+def _atomic_store(asm: Asm, t: Type, out: None, address: Register, x: Register) -> None:
+    asm.put("lwsync")
+    asm.store(t, Address(address), x)
+
+
+def _update(asm: Asm, t: Type, out: Register, address: Register, x: Register, new: Register | None = None) -> None:
+    """Add `x`, or else store `new` in its place, until the reservation holds."""
+    letter, again, done = "d" if t is I64 else "w", asm.label(), asm.label()
+    asm.put("sync")
+    asm.place(again)
+    asm.put(f"l{letter}arx", out, address)
+    if new:
+        asm.jump_if(_compare(asm, t, "cmp", out, x, "ne"), done)
+    else:
+        asm.add(SCRATCH, out, x)
+    asm.put(f"st{letter}cx.", new or SCRATCH, address)
+    asm.jump_if(flags("ne"), again)
+    asm.place(done)
+    asm.put("lwsync")
+
+
+ATOMIC_LOAD = MachineOp(_atomic_load)
+ATOMIC_STORE = MachineOp(_atomic_store)
+ATOMIC_ADD = MachineOp(_update, early=True)
+COMPARE_EXCHANGE = MachineOp(_update, early=True)
+FENCE = MachineOp(lambda asm, t, out: asm.put("sync"))
+PREFETCH = MachineOp(lambda asm, t, out, address: asm.put("dcbt", address))
+
+
 # Floats, and vectors of any kind
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from hussar.ir.function import Value
-from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ALL, AND, ASHR, CEIL, CHECKED_ADD, CHECKED_MUL, CHECKED_SUB, CONST, COPYSIGN, EQ, FABS, FADD, FCONVERT, FDIV, FEQ, FLE, FLOOR, FLT, FMA, FMUL, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTRUNC, HIGH, INDEX, IOTA, LE, LOAD, LOW, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, REMASK, SDIV, SELECT, SEXT, SHL, SITOF, SMAX, SMIN, SMULH, SPLAT, SQRT, SREM, STORE, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, UITOF, ULE, ULT, UMAX, UMIN, UMULH, UREM, XOR, ZEXT
+from hussar.ir.ops import ABS, ADD, ADD_OVERFLOWS, ALL, AND, ASHR, ATOMIC_ADD, ATOMIC_LOAD, ATOMIC_STORE, CEIL, CHECKED_ADD, CHECKED_MUL, CHECKED_SUB, CLZ, COMPARE_EXCHANGE, CONST, COPYSIGN, EQ, FABS, FADD, FCONVERT, FDIV, FENCE, FEQ, FLE, FLOOR, FLT, FMA, FMUL, FNE, FNEG, FROM_BITS, FSUB, FTOSI, FTRUNC, HIGH, INDEX, IOTA, LE, LOAD, LOW, LSHR, LT, MUL, MUL_OVERFLOWS, NE, NEAREST, NEG, NOT, OR, Op, POPCOUNT, PREFETCH, REMASK, SDIV, SELECT, SEXT, SHL, SITOF, SMAX, SMIN, SMULH, SPLAT, SQRT, SREM, STORE, SUB, SUB_OVERFLOWS, TO_BITS, TRUNC, UDIV, UITOF, ULE, ULT, UMAX, UMIN, UMULH, UREM, XOR, ZEXT
 from hussar.ir.types import BOOL, F32, F64, I16, I32, I64, I8, condition_of, vector_of
 from hussar.rewrite.arithmetic import fits, is_run
 from hussar.rewrite.maker import Matcher, named_types
@@ -559,22 +559,22 @@ def _lower_zext(v: Value, m: Any) -> Any:
                 n1 = m.machine(machine.LOAD, a0.type, (n0,))
                 return n1
     if a0.type is BOOL:
-        # line 107: (zext x:bool) => x
+        # line 116: (zext x:bool) => x
         return a0
     if a0.type is I8:
-        # line 109: (zext x:i8) => (PLAIN "llgcr" x)
+        # line 118: (zext x:i8) => (PLAIN "llgcr" x)
         n0 = m.machine(machine.PLAIN, v.type, ('llgcr', a0))
         return n0
     if a0.type is I16:
-        # line 109: (zext x:i16) => (PLAIN "llghr" x)
+        # line 118: (zext x:i16) => (PLAIN "llghr" x)
         n0 = m.machine(machine.PLAIN, v.type, ('llghr', a0))
         return n0
     if a0.type is I32:
-        # line 109: (zext x:i32) => (PLAIN "llgfr" x)
+        # line 118: (zext x:i32) => (PLAIN "llgfr" x)
         n0 = m.machine(machine.PLAIN, v.type, ('llgfr', a0))
         return n0
     if a0.type in _VINT:
-        # line 158: (zext x:vint) => (WIDEN 0 [bits(x)] x)
+        # line 167: (zext x:vint) => (WIDEN 0 [bits(x)] x)
         n0 = m.machine(machine.WIDEN, v.type, (0, a0.type.bits, a0))
         return n0
     return None
@@ -591,19 +591,19 @@ def _lower_sext(v: Value, m: Any) -> Any:
                 n1 = m.machine(machine.SIGNED_LOAD, a0.type, (n0,))
                 return n1
     if a0.type is I8:
-        # line 110: (sext x:i8) => (PLAIN "lgbr" x)
+        # line 119: (sext x:i8) => (PLAIN "lgbr" x)
         n0 = m.machine(machine.PLAIN, v.type, ('lgbr', a0))
         return n0
     if a0.type is I16:
-        # line 110: (sext x:i16) => (PLAIN "lghr" x)
+        # line 119: (sext x:i16) => (PLAIN "lghr" x)
         n0 = m.machine(machine.PLAIN, v.type, ('lghr', a0))
         return n0
     if a0.type is I32:
-        # line 110: (sext x:i32) => (PLAIN "lgfr" x)
+        # line 119: (sext x:i32) => (PLAIN "lgfr" x)
         n0 = m.machine(machine.PLAIN, v.type, ('lgfr', a0))
         return n0
     if a0.type in _VINT:
-        # line 158: (sext x:vint) => (WIDEN 1 [bits(x)] x)
+        # line 167: (sext x:vint) => (WIDEN 1 [bits(x)] x)
         n0 = m.machine(machine.WIDEN, v.type, (1, a0.type.bits, a0))
         return n0
     return None
@@ -629,6 +629,47 @@ def _lower_store(v: Value, m: Any) -> Any:
     return n1
 
 
+def _lower_atomic_load(v: Value, m: Any) -> Any:
+    a0 = v.args[0]
+    # line 61: (atomic_load a) => (ATOMIC_LOAD a)
+    n0 = m.machine(machine.ATOMIC_LOAD, v.type, (a0,))
+    return n0
+
+
+def _lower_atomic_store(v: Value, m: Any) -> Any:
+    a0, a1 = v.args
+    # line 62: (atomic_store a x) => (ATOMIC_STORE:x a x)
+    n0 = m.machine(machine.ATOMIC_STORE, a1.type, (a0, a1))
+    return n0
+
+
+def _lower_atomic_add(v: Value, m: Any) -> Any:
+    a0, a1 = v.args
+    # line 63: (atomic_add a x) => (ATOMIC_ADD a x)
+    n0 = m.machine(machine.ATOMIC_ADD, v.type, (a0, a1))
+    return n0
+
+
+def _lower_compare_exchange(v: Value, m: Any) -> Any:
+    a0, a1, a2 = v.args
+    # line 64: (compare_exchange a x y) => (COMPARE_EXCHANGE a x y)
+    n0 = m.machine(machine.COMPARE_EXCHANGE, v.type, (a0, a1, a2))
+    return n0
+
+
+def _lower_fence(v: Value, m: Any) -> Any:
+    # line 65: (fence) => (FENCE)
+    n0 = m.machine(machine.FENCE, v.type, ())
+    return n0
+
+
+def _lower_prefetch(v: Value, m: Any) -> Any:
+    a0 = v.args[0]
+    # line 66: (prefetch a) => (PREFETCH a)
+    n0 = m.machine(machine.PREFETCH, v.type, (a0,))
+    return n0
+
+
 def _lower_add(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is I64:
@@ -636,53 +677,53 @@ def _lower_add(v: Value, m: Any) -> Any:
             a00, a01 = a0.args
             if a1.op is CONST:
                 if m.once(a0) and fits(a1.aux, 20):
-                    # line 64: (add:i64 s=(add _ _) $c) if once(s) and fits(c, 20) => (ADDRESS (address v))
+                    # line 70: (add:i64 s=(add _ _) $c) if once(s) and fits(c, 20) => (ADDRESS (address v))
                     n0 = address(v, m)
                     n1 = m.machine(machine.ADDRESS, v.type, (n0,))
                     return n1
     if v.type in _INT:
         if a1.op is CONST:
             if fits(a1.aux, 16):
-                # line 65: (add:int x $c) if fits(c, 16) => (PLAIN "aghik" x [c])
+                # line 71: (add:int x $c) if fits(c, 16) => (PLAIN "aghik" x [c])
                 n0 = m.machine(machine.PLAIN, v.type, ('aghik', a0, a1.aux))
                 return n0
             if fits(a1.aux, 32):
-                # line 67: (add:int x $c) if fits(c, 32) => (UPDATING "agfi" x [c])
+                # line 73: (add:int x $c) if fits(c, 32) => (UPDATING "agfi" x [c])
                 n0 = m.machine(machine.UPDATING, v.type, ('agfi', a0, a1.aux))
                 return n0
     if v.type is I64:
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1):
-                # line 68: (add:i64 x l=(load a)) if foldable(l) => (UPDATING "ag" x (address a))
+                # line 74: (add:i64 x l=(load a)) if foldable(l) => (UPDATING "ag" x (address a))
                 n0 = address(a10, m)
                 n1 = m.machine(machine.UPDATING, v.type, ('ag', a0, n0))
                 return n1
         if a0.op is LOAD:
             a00 = a0.args[0]
             if m.foldable(a0):
-                # line 68: (add:i64 x l=(load a)) if foldable(l) => (UPDATING "ag" x (address a))
+                # line 74: (add:i64 x l=(load a)) if foldable(l) => (UPDATING "ag" x (address a))
                 n0 = address(a00, m)
                 n1 = m.machine(machine.UPDATING, v.type, ('ag', a1, n0))
                 return n1
     if v.type in _INT:
-        # line 69: (add:int x y) => (PLAIN "agrk" x y)
+        # line 75: (add:int x y) => (PLAIN "agrk" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('agrk', a0, a1))
         return n0
     if v.type in _VINT:
         if a1.op is ZEXT:
             a10 = a1.args[0]
             if a10.type in _MASK:
-                # line 136: (add:vint x (zext m:mask)) => (PLAIN "vs?" x m)
+                # line 145: (add:vint x (zext m:mask)) => (PLAIN "vs?" x m)
                 n0 = m.machine(machine.PLAIN, v.type, ('vs?', a0, a10))
                 return n0
         if a0.op is ZEXT:
             a00 = a0.args[0]
             if a00.type in _MASK:
-                # line 136: (add:vint x (zext m:mask)) => (PLAIN "vs?" x m)
+                # line 145: (add:vint x (zext m:mask)) => (PLAIN "vs?" x m)
                 n0 = m.machine(machine.PLAIN, v.type, ('vs?', a1, a00))
                 return n0
-        # line 137: (add:vint x y) => (PLAIN "va?" x y)
+        # line 146: (add:vint x y) => (PLAIN "va?" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('va?', a0, a1))
         return n0
     return None
@@ -693,38 +734,38 @@ def _lower_mul(v: Value, m: Any) -> Any:
     if v.type in _INT:
         if a1.op is CONST:
             if fits(a1.aux, 16):
-                # line 66: (mul:int x $c) if fits(c, 16) => (UPDATING "mghi" x [c])
+                # line 72: (mul:int x $c) if fits(c, 16) => (UPDATING "mghi" x [c])
                 n0 = m.machine(machine.UPDATING, v.type, ('mghi', a0, a1.aux))
                 return n0
             if fits(a1.aux, 32):
-                # line 67: (mul:int x $c) if fits(c, 32) => (UPDATING "msgfi" x [c])
+                # line 73: (mul:int x $c) if fits(c, 32) => (UPDATING "msgfi" x [c])
                 n0 = m.machine(machine.UPDATING, v.type, ('msgfi', a0, a1.aux))
                 return n0
     if v.type is I64:
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1):
-                # line 68: (mul:i64 x l=(load a)) if foldable(l) => (UPDATING "msg" x (address a))
+                # line 74: (mul:i64 x l=(load a)) if foldable(l) => (UPDATING "msg" x (address a))
                 n0 = address(a10, m)
                 n1 = m.machine(machine.UPDATING, v.type, ('msg', a0, n0))
                 return n1
         if a0.op is LOAD:
             a00 = a0.args[0]
             if m.foldable(a0):
-                # line 68: (mul:i64 x l=(load a)) if foldable(l) => (UPDATING "msg" x (address a))
+                # line 74: (mul:i64 x l=(load a)) if foldable(l) => (UPDATING "msg" x (address a))
                 n0 = address(a00, m)
                 n1 = m.machine(machine.UPDATING, v.type, ('msg', a1, n0))
                 return n1
     if v.type in _INT:
         if 'z14' in m.features:
-            # line 70: (mul:int x y) if has(z14) => (PLAIN "msgrkc" x y)
+            # line 76: (mul:int x y) if has(z14) => (PLAIN "msgrkc" x y)
             n0 = m.machine(machine.PLAIN, v.type, ('msgrkc', a0, a1))
             return n0
-        # line 71: (mul:int x y) => (UPDATING "msgr" x y)
+        # line 77: (mul:int x y) => (UPDATING "msgr" x y)
         n0 = m.machine(machine.UPDATING, v.type, ('msgr', a0, a1))
         return n0
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 138: (mul:vi8|vi16|vi32 x y) => (PLAIN "vml?" x y)
+        # line 147: (mul:vi8|vi16|vi32 x y) => (PLAIN "vml?" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('vml?', a0, a1))
         return n0
     return None
@@ -736,16 +777,16 @@ def _lower_sub(v: Value, m: Any) -> Any:
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1):
-                # line 68: (sub:i64 x l=(load a)) if foldable(l) => (UPDATING "sg" x (address a))
+                # line 74: (sub:i64 x l=(load a)) if foldable(l) => (UPDATING "sg" x (address a))
                 n0 = address(a10, m)
                 n1 = m.machine(machine.UPDATING, v.type, ('sg', a0, n0))
                 return n1
     if v.type in _INT:
-        # line 69: (sub:int x y) => (PLAIN "sgrk" x y)
+        # line 75: (sub:int x y) => (PLAIN "sgrk" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('sgrk', a0, a1))
         return n0
     if v.type in _VINT:
-        # line 137: (sub:vint x y) => (PLAIN "vs?" x y)
+        # line 146: (sub:vint x y) => (PLAIN "vs?" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('vs?', a0, a1))
         return n0
     return None
@@ -757,14 +798,14 @@ def _lower_and(v: Value, m: Any) -> Any:
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1):
-                # line 68: (and:i64 x l=(load a)) if foldable(l) => (UPDATING "ng" x (address a))
+                # line 74: (and:i64 x l=(load a)) if foldable(l) => (UPDATING "ng" x (address a))
                 n0 = address(a10, m)
                 n1 = m.machine(machine.UPDATING, v.type, ('ng', a0, n0))
                 return n1
         if a0.op is LOAD:
             a00 = a0.args[0]
             if m.foldable(a0):
-                # line 68: (and:i64 x l=(load a)) if foldable(l) => (UPDATING "ng" x (address a))
+                # line 74: (and:i64 x l=(load a)) if foldable(l) => (UPDATING "ng" x (address a))
                 n0 = address(a00, m)
                 n1 = m.machine(machine.UPDATING, v.type, ('ng', a1, n0))
                 return n1
@@ -774,30 +815,30 @@ def _lower_and(v: Value, m: Any) -> Any:
             if a01.op is CONST:
                 if a1.op is CONST:
                     if 0 < a01.aux < v.type.bits and is_run(a1.aux) and (a1.aux < 1 << v.type.bits - a01.aux):
-                        # line 80: (and:int (lshr x $n) $c) if 0 < n < bits(v) and is_run(c) and c < 1 << bits(v) - n => (PLAIN "risbgn.only" x [c] [64 - n])
+                        # line 89: (and:int (lshr x $n) $c) if 0 < n < bits(v) and is_run(c) and c < 1 << bits(v) - n => (PLAIN "risbgn.only" x [c] [64 - n])
                         n0 = m.machine(machine.PLAIN, v.type, ('risbgn.only', a00, a1.aux, 64 - a01.aux))
                         return n0
     if v.type in _INT_OR_BOOL:
         if a1.op is CONST:
             if is_run(a1.aux & (1 << 64) - 1) or (a1.aux < 0 and is_run(~a1.aux)):
-                # line 84: (and:int|bool x $c) if is_run(c & (1 << 64) - 1) or c < 0 and is_run(~c) => (PLAIN "risbgn.only" x [c & (1 << 64) - 1] 0)
+                # line 93: (and:int|bool x $c) if is_run(c & (1 << 64) - 1) or c < 0 and is_run(~c) => (PLAIN "risbgn.only" x [c & (1 << 64) - 1] 0)
                 n0 = m.machine(machine.PLAIN, v.type, ('risbgn.only', a0, a1.aux & (1 << 64) - 1, 0))
                 return n0
-        # line 92: (and:int|bool x y) => (PLAIN "ngrk" x y)
+        # line 101: (and:int|bool x y) => (PLAIN "ngrk" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('ngrk', a0, a1))
         return n0
     if v.type in _VECTOR:
         if a0.op is NOT:
             a00 = a0.args[0]
-            # line 141: (and:vector (not y) x) => (PLAIN "vnc" x y)
+            # line 150: (and:vector (not y) x) => (PLAIN "vnc" x y)
             n0 = m.machine(machine.PLAIN, v.type, ('vnc', a1, a00))
             return n0
         if a1.op is NOT:
             a10 = a1.args[0]
-            # line 141: (and:vector (not y) x) => (PLAIN "vnc" x y)
+            # line 150: (and:vector (not y) x) => (PLAIN "vnc" x y)
             n0 = m.machine(machine.PLAIN, v.type, ('vnc', a0, a10))
             return n0
-        # line 142: (and:vector x y) => (PLAIN "vn" x y)
+        # line 151: (and:vector x y) => (PLAIN "vn" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('vn', a0, a1))
         return n0
     return None
@@ -809,14 +850,14 @@ def _lower_or(v: Value, m: Any) -> Any:
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1):
-                # line 68: (or:i64 x l=(load a)) if foldable(l) => (UPDATING "og" x (address a))
+                # line 74: (or:i64 x l=(load a)) if foldable(l) => (UPDATING "og" x (address a))
                 n0 = address(a10, m)
                 n1 = m.machine(machine.UPDATING, v.type, ('og', a0, n0))
                 return n1
         if a0.op is LOAD:
             a00 = a0.args[0]
             if m.foldable(a0):
-                # line 68: (or:i64 x l=(load a)) if foldable(l) => (UPDATING "og" x (address a))
+                # line 74: (or:i64 x l=(load a)) if foldable(l) => (UPDATING "og" x (address a))
                 n0 = address(a00, m)
                 n1 = m.machine(machine.UPDATING, v.type, ('og', a1, n0))
                 return n1
@@ -829,7 +870,7 @@ def _lower_or(v: Value, m: Any) -> Any:
                     if a10 is a00:
                         if a11.op is CONST:
                             if 0 < a01.aux < v.type.bits and a01.aux + a11.aux == v.type.bits:
-                                # line 86: (or:i32 (shl x $n) (lshr x $b)) if 0 < n < bits(v) and n + b == bits(v) => (PLAIN "rll" x [n])
+                                # line 95: (or:i32 (shl x $n) (lshr x $b)) if 0 < n < bits(v) and n + b == bits(v) => (PLAIN "rll" x [n])
                                 n0 = m.machine(machine.PLAIN, v.type, ('rll', a00, a01.aux))
                                 return n0
         if a0.op is LSHR:
@@ -840,7 +881,7 @@ def _lower_or(v: Value, m: Any) -> Any:
                     if a10 is a00:
                         if a11.op is CONST:
                             if 0 < a11.aux < v.type.bits and a11.aux + a01.aux == v.type.bits:
-                                # line 86: (or:i32 (shl x $n) (lshr x $b)) if 0 < n < bits(v) and n + b == bits(v) => (PLAIN "rll" x [n])
+                                # line 95: (or:i32 (shl x $n) (lshr x $b)) if 0 < n < bits(v) and n + b == bits(v) => (PLAIN "rll" x [n])
                                 n0 = m.machine(machine.PLAIN, v.type, ('rll', a00, a11.aux))
                                 return n0
     if v.type is I64:
@@ -852,7 +893,7 @@ def _lower_or(v: Value, m: Any) -> Any:
                     if a10 is a00:
                         if a11.op is CONST:
                             if 0 < a01.aux < v.type.bits and a01.aux + a11.aux == v.type.bits:
-                                # line 86: (or:i64 (shl x $n) (lshr x $b)) if 0 < n < bits(v) and n + b == bits(v) => (PLAIN "rllg" x [n])
+                                # line 95: (or:i64 (shl x $n) (lshr x $b)) if 0 < n < bits(v) and n + b == bits(v) => (PLAIN "rllg" x [n])
                                 n0 = m.machine(machine.PLAIN, v.type, ('rllg', a00, a01.aux))
                                 return n0
         if a0.op is LSHR:
@@ -863,7 +904,7 @@ def _lower_or(v: Value, m: Any) -> Any:
                     if a10 is a00:
                         if a11.op is CONST:
                             if 0 < a11.aux < v.type.bits and a11.aux + a01.aux == v.type.bits:
-                                # line 86: (or:i64 (shl x $n) (lshr x $b)) if 0 < n < bits(v) and n + b == bits(v) => (PLAIN "rllg" x [n])
+                                # line 95: (or:i64 (shl x $n) (lshr x $b)) if 0 < n < bits(v) and n + b == bits(v) => (PLAIN "rllg" x [n])
                                 n0 = m.machine(machine.PLAIN, v.type, ('rllg', a00, a11.aux))
                                 return n0
     if v.type in _INT:
@@ -874,7 +915,7 @@ def _lower_or(v: Value, m: Any) -> Any:
                     a10, a11 = a1.args
                     if a11.op is CONST:
                         if 0 < a11.aux < v.type.bits and a01.aux == (1 << a11.aux) - 1:
-                            # line 87: (or:int (and x $c) (shl y $n)) if 0 < n < bits(v) and c == (1 << n) - 1 => (UPDATING "risbgn" x y [(1 << 64) - 1 - c] [n])
+                            # line 96: (or:int (and x $c) (shl y $n)) if 0 < n < bits(v) and c == (1 << n) - 1 => (UPDATING "risbgn" x y [(1 << 64) - 1 - c] [n])
                             n0 = m.machine(machine.UPDATING, v.type, ('risbgn', a00, a10, (1 << 64) - 1 - a01.aux, a11.aux))
                             return n0
         if a0.op is SHL:
@@ -884,48 +925,48 @@ def _lower_or(v: Value, m: Any) -> Any:
                     a10, a11 = a1.args
                     if a11.op is CONST:
                         if 0 < a01.aux < v.type.bits and a11.aux == (1 << a01.aux) - 1:
-                            # line 87: (or:int (and x $c) (shl y $n)) if 0 < n < bits(v) and c == (1 << n) - 1 => (UPDATING "risbgn" x y [(1 << 64) - 1 - c] [n])
+                            # line 96: (or:int (and x $c) (shl y $n)) if 0 < n < bits(v) and c == (1 << n) - 1 => (UPDATING "risbgn" x y [(1 << 64) - 1 - c] [n])
                             n0 = m.machine(machine.UPDATING, v.type, ('risbgn', a10, a00, (1 << 64) - 1 - a11.aux, a01.aux))
                             return n0
         if a1.op is SHL:
             a10, a11 = a1.args
             if a11.op is CONST:
                 if m.once(a1) and 0 < a11.aux < v.type.bits:
-                    # line 88: (or:int x s=(shl y $n)) if once(s) and 0 < n < bits(v) => (UPDATING "rosbg" x y [(1 << 64) - (1 << n)] [n])
+                    # line 97: (or:int x s=(shl y $n)) if once(s) and 0 < n < bits(v) => (UPDATING "rosbg" x y [(1 << 64) - (1 << n)] [n])
                     n0 = m.machine(machine.UPDATING, v.type, ('rosbg', a0, a10, (1 << 64) - (1 << a11.aux), a11.aux))
                     return n0
         if a0.op is SHL:
             a00, a01 = a0.args
             if a01.op is CONST:
                 if m.once(a0) and 0 < a01.aux < v.type.bits:
-                    # line 88: (or:int x s=(shl y $n)) if once(s) and 0 < n < bits(v) => (UPDATING "rosbg" x y [(1 << 64) - (1 << n)] [n])
+                    # line 97: (or:int x s=(shl y $n)) if once(s) and 0 < n < bits(v) => (UPDATING "rosbg" x y [(1 << 64) - (1 << n)] [n])
                     n0 = m.machine(machine.UPDATING, v.type, ('rosbg', a1, a00, (1 << 64) - (1 << a01.aux), a01.aux))
                     return n0
         if a1.op is LSHR:
             a10, a11 = a1.args
             if a11.op is CONST:
                 if m.once(a1) and 0 < a11.aux < v.type.bits:
-                    # line 89: (or:int x s=(lshr y $n)) if once(s) and 0 < n < bits(v) => (UPDATING "rosbg" x y [(1 << bits(v) - n) - 1] [64 - n])
+                    # line 98: (or:int x s=(lshr y $n)) if once(s) and 0 < n < bits(v) => (UPDATING "rosbg" x y [(1 << bits(v) - n) - 1] [64 - n])
                     n0 = m.machine(machine.UPDATING, v.type, ('rosbg', a0, a10, (1 << v.type.bits - a11.aux) - 1, 64 - a11.aux))
                     return n0
         if a0.op is LSHR:
             a00, a01 = a0.args
             if a01.op is CONST:
                 if m.once(a0) and 0 < a01.aux < v.type.bits:
-                    # line 89: (or:int x s=(lshr y $n)) if once(s) and 0 < n < bits(v) => (UPDATING "rosbg" x y [(1 << bits(v) - n) - 1] [64 - n])
+                    # line 98: (or:int x s=(lshr y $n)) if once(s) and 0 < n < bits(v) => (UPDATING "rosbg" x y [(1 << bits(v) - n) - 1] [64 - n])
                     n0 = m.machine(machine.UPDATING, v.type, ('rosbg', a1, a00, (1 << v.type.bits - a01.aux) - 1, 64 - a01.aux))
                     return n0
     if v.type in _INT_OR_BOOL:
         if a1.op is CONST:
             if 0 <= a1.aux < 1 << 32:
-                # line 91: (or:int|bool x $c) if 0 <= c < 1 << 32 => (UPDATING "oilf" x [c])
+                # line 100: (or:int|bool x $c) if 0 <= c < 1 << 32 => (UPDATING "oilf" x [c])
                 n0 = m.machine(machine.UPDATING, v.type, ('oilf', a0, a1.aux))
                 return n0
-        # line 92: (or:int|bool x y) => (PLAIN "ogrk" x y)
+        # line 101: (or:int|bool x y) => (PLAIN "ogrk" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('ogrk', a0, a1))
         return n0
     if v.type in _VECTOR:
-        # line 142: (or:vector x y) => (PLAIN "vo" x y)
+        # line 151: (or:vector x y) => (PLAIN "vo" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('vo', a0, a1))
         return n0
     return None
@@ -937,14 +978,14 @@ def _lower_xor(v: Value, m: Any) -> Any:
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1):
-                # line 68: (xor:i64 x l=(load a)) if foldable(l) => (UPDATING "xg" x (address a))
+                # line 74: (xor:i64 x l=(load a)) if foldable(l) => (UPDATING "xg" x (address a))
                 n0 = address(a10, m)
                 n1 = m.machine(machine.UPDATING, v.type, ('xg', a0, n0))
                 return n1
         if a0.op is LOAD:
             a00 = a0.args[0]
             if m.foldable(a0):
-                # line 68: (xor:i64 x l=(load a)) if foldable(l) => (UPDATING "xg" x (address a))
+                # line 74: (xor:i64 x l=(load a)) if foldable(l) => (UPDATING "xg" x (address a))
                 n0 = address(a00, m)
                 n1 = m.machine(machine.UPDATING, v.type, ('xg', a1, n0))
                 return n1
@@ -953,41 +994,41 @@ def _lower_xor(v: Value, m: Any) -> Any:
             a10, a11 = a1.args
             if a11.op is CONST:
                 if m.once(a1) and 0 < a11.aux < v.type.bits:
-                    # line 88: (xor:int x s=(shl y $n)) if once(s) and 0 < n < bits(v) => (UPDATING "rxsbg" x y [(1 << 64) - (1 << n)] [n])
+                    # line 97: (xor:int x s=(shl y $n)) if once(s) and 0 < n < bits(v) => (UPDATING "rxsbg" x y [(1 << 64) - (1 << n)] [n])
                     n0 = m.machine(machine.UPDATING, v.type, ('rxsbg', a0, a10, (1 << 64) - (1 << a11.aux), a11.aux))
                     return n0
         if a0.op is SHL:
             a00, a01 = a0.args
             if a01.op is CONST:
                 if m.once(a0) and 0 < a01.aux < v.type.bits:
-                    # line 88: (xor:int x s=(shl y $n)) if once(s) and 0 < n < bits(v) => (UPDATING "rxsbg" x y [(1 << 64) - (1 << n)] [n])
+                    # line 97: (xor:int x s=(shl y $n)) if once(s) and 0 < n < bits(v) => (UPDATING "rxsbg" x y [(1 << 64) - (1 << n)] [n])
                     n0 = m.machine(machine.UPDATING, v.type, ('rxsbg', a1, a00, (1 << 64) - (1 << a01.aux), a01.aux))
                     return n0
         if a1.op is LSHR:
             a10, a11 = a1.args
             if a11.op is CONST:
                 if m.once(a1) and 0 < a11.aux < v.type.bits:
-                    # line 89: (xor:int x s=(lshr y $n)) if once(s) and 0 < n < bits(v) => (UPDATING "rxsbg" x y [(1 << bits(v) - n) - 1] [64 - n])
+                    # line 98: (xor:int x s=(lshr y $n)) if once(s) and 0 < n < bits(v) => (UPDATING "rxsbg" x y [(1 << bits(v) - n) - 1] [64 - n])
                     n0 = m.machine(machine.UPDATING, v.type, ('rxsbg', a0, a10, (1 << v.type.bits - a11.aux) - 1, 64 - a11.aux))
                     return n0
         if a0.op is LSHR:
             a00, a01 = a0.args
             if a01.op is CONST:
                 if m.once(a0) and 0 < a01.aux < v.type.bits:
-                    # line 89: (xor:int x s=(lshr y $n)) if once(s) and 0 < n < bits(v) => (UPDATING "rxsbg" x y [(1 << bits(v) - n) - 1] [64 - n])
+                    # line 98: (xor:int x s=(lshr y $n)) if once(s) and 0 < n < bits(v) => (UPDATING "rxsbg" x y [(1 << bits(v) - n) - 1] [64 - n])
                     n0 = m.machine(machine.UPDATING, v.type, ('rxsbg', a1, a00, (1 << v.type.bits - a01.aux) - 1, 64 - a01.aux))
                     return n0
     if v.type in _INT_OR_BOOL:
         if a1.op is CONST:
             if 0 <= a1.aux < 1 << 32:
-                # line 91: (xor:int|bool x $c) if 0 <= c < 1 << 32 => (UPDATING "xilf" x [c])
+                # line 100: (xor:int|bool x $c) if 0 <= c < 1 << 32 => (UPDATING "xilf" x [c])
                 n0 = m.machine(machine.UPDATING, v.type, ('xilf', a0, a1.aux))
                 return n0
-        # line 92: (xor:int|bool x y) => (PLAIN "xgrk" x y)
+        # line 101: (xor:int|bool x y) => (PLAIN "xgrk" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('xgrk', a0, a1))
         return n0
     if v.type in _VECTOR:
-        # line 142: (xor:vector x y) => (PLAIN "vx" x y)
+        # line 151: (xor:vector x y) => (PLAIN "vx" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('vx', a0, a1))
         return n0
     return None
@@ -996,11 +1037,11 @@ def _lower_xor(v: Value, m: Any) -> Any:
 def _lower_neg(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 72: (neg:int x) => (PLAIN "lcgr" x)
+        # line 78: (neg:int x) => (PLAIN "lcgr" x)
         n0 = m.machine(machine.PLAIN, v.type, ('lcgr', a0))
         return n0
     if v.type in _VINT:
-        # line 139: (neg:vint x) => (PLAIN "vlc?" x)
+        # line 148: (neg:vint x) => (PLAIN "vlc?" x)
         n0 = m.machine(machine.PLAIN, v.type, ('vlc?', a0))
         return n0
     return None
@@ -1009,16 +1050,42 @@ def _lower_neg(v: Value, m: Any) -> Any:
 def _lower_abs(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is I32:
-        # line 73: (abs:i32 x) => (PLAIN "lpr" x)
+        # line 79: (abs:i32 x) => (PLAIN "lpr" x)
         n0 = m.machine(machine.PLAIN, v.type, ('lpr', a0))
         return n0
     if v.type is I64:
-        # line 73: (abs:i64 x) => (PLAIN "lpgr" x)
+        # line 79: (abs:i64 x) => (PLAIN "lpgr" x)
         n0 = m.machine(machine.PLAIN, v.type, ('lpgr', a0))
         return n0
     if v.type in _VINT:
-        # line 139: (abs:vint x) => (PLAIN "vlp?" x)
+        # line 148: (abs:vint x) => (PLAIN "vlp?" x)
         n0 = m.machine(machine.PLAIN, v.type, ('vlp?', a0))
+        return n0
+    return None
+
+
+def _lower_popcount(v: Value, m: Any) -> Any:
+    a0 = v.args[0]
+    if v.type is I64:
+        # line 80: (popcount:i64 x) => (lshr (mul (PLAIN "popcnt" x) 0x0101010101010101) 56)
+        n0 = m.machine(machine.PLAIN, v.type, ('popcnt', a0))
+        n1 = m.make(MUL, v.type, (n0, m.const(v.type, 72340172838076673)))
+        n2 = m.make(LSHR, v.type, (n1, m.const(v.type, 56)))
+        return n2
+    if v.type is I32:
+        # line 81: (popcount:i32 x) => (lshr (mul (PLAIN "popcnt" x) 0x01010101) 24)
+        n0 = m.machine(machine.PLAIN, v.type, ('popcnt', a0))
+        n1 = m.make(MUL, v.type, (n0, m.const(v.type, 16843009)))
+        n2 = m.make(LSHR, v.type, (n1, m.const(v.type, 24)))
+        return n2
+    return None
+
+
+def _lower_clz(v: Value, m: Any) -> Any:
+    a0 = v.args[0]
+    if v.type is I64:
+        # line 82: (clz:i64 x) => (LEADING_ZEROS x)
+        n0 = m.machine(machine.LEADING_ZEROS, v.type, (a0,))
         return n0
     return None
 
@@ -1026,11 +1093,11 @@ def _lower_abs(v: Value, m: Any) -> Any:
 def _lower_sdiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is I64:
-        # line 74: (sdiv:i64 x y) => (PAIRED "dsgr" 1 x y)
+        # line 83: (sdiv:i64 x y) => (PAIRED "dsgr" 1 x y)
         n0 = m.machine(machine.PAIRED, v.type, ('dsgr', 1, a0, a1))
         return n0
     if v.type is I32:
-        # line 76: (sdiv:i32 x y) => (trunc (sdiv (sext:i64 x) (sext:i64 y)))
+        # line 85: (sdiv:i32 x y) => (trunc (sdiv (sext:i64 x) (sext:i64 y)))
         n0 = m.make(SEXT, I64, (a0,))
         n1 = m.make(SEXT, I64, (a1,))
         n2 = m.make(SDIV, I64, (n0, n1))
@@ -1042,11 +1109,11 @@ def _lower_sdiv(v: Value, m: Any) -> Any:
 def _lower_srem(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is I64:
-        # line 74: (srem:i64 x y) => (PAIRED "dsgr" 0 x y)
+        # line 83: (srem:i64 x y) => (PAIRED "dsgr" 0 x y)
         n0 = m.machine(machine.PAIRED, v.type, ('dsgr', 0, a0, a1))
         return n0
     if v.type is I32:
-        # line 76: (srem:i32 x y) => (trunc (srem (sext:i64 x) (sext:i64 y)))
+        # line 85: (srem:i32 x y) => (trunc (srem (sext:i64 x) (sext:i64 y)))
         n0 = m.make(SEXT, I64, (a0,))
         n1 = m.make(SEXT, I64, (a1,))
         n2 = m.make(SREM, I64, (n0, n1))
@@ -1058,11 +1125,11 @@ def _lower_srem(v: Value, m: Any) -> Any:
 def _lower_udiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is I64:
-        # line 74: (udiv:i64 x y) => (PAIRED "dlgr" 1 x y)
+        # line 83: (udiv:i64 x y) => (PAIRED "dlgr" 1 x y)
         n0 = m.machine(machine.PAIRED, v.type, ('dlgr', 1, a0, a1))
         return n0
     if v.type is I32:
-        # line 76: (udiv:i32 x y) => (trunc (udiv (zext:i64 x) (zext:i64 y)))
+        # line 85: (udiv:i32 x y) => (trunc (udiv (zext:i64 x) (zext:i64 y)))
         n0 = m.make(ZEXT, I64, (a0,))
         n1 = m.make(ZEXT, I64, (a1,))
         n2 = m.make(UDIV, I64, (n0, n1))
@@ -1074,11 +1141,11 @@ def _lower_udiv(v: Value, m: Any) -> Any:
 def _lower_urem(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is I64:
-        # line 74: (urem:i64 x y) => (PAIRED "dlgr" 0 x y)
+        # line 83: (urem:i64 x y) => (PAIRED "dlgr" 0 x y)
         n0 = m.machine(machine.PAIRED, v.type, ('dlgr', 0, a0, a1))
         return n0
     if v.type is I32:
-        # line 76: (urem:i32 x y) => (trunc (urem (zext:i64 x) (zext:i64 y)))
+        # line 85: (urem:i32 x y) => (trunc (urem (zext:i64 x) (zext:i64 y)))
         n0 = m.make(ZEXT, I64, (a0,))
         n1 = m.make(ZEXT, I64, (a1,))
         n2 = m.make(UREM, I64, (n0, n1))
@@ -1090,11 +1157,11 @@ def _lower_urem(v: Value, m: Any) -> Any:
 def _lower_umulh(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is I64:
-        # line 74: (umulh:i64 x y) => (PAIRED "mlgr" 0 x y)
+        # line 83: (umulh:i64 x y) => (PAIRED "mlgr" 0 x y)
         n0 = m.machine(machine.PAIRED, v.type, ('mlgr', 0, a0, a1))
         return n0
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 138: (umulh:vi8|vi16|vi32 x y) => (PLAIN "vmlh?" x y)
+        # line 147: (umulh:vi8|vi16|vi32 x y) => (PLAIN "vmlh?" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('vmlh?', a0, a1))
         return n0
     return None
@@ -1104,11 +1171,11 @@ def _lower_smulh(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is I64:
         if 'z14' in m.features:
-            # line 75: (smulh:i64 x y) if has(z14) => (PAIRED "mgrk" 0 x y)
+            # line 84: (smulh:i64 x y) if has(z14) => (PAIRED "mgrk" 0 x y)
             n0 = m.machine(machine.PAIRED, v.type, ('mgrk', 0, a0, a1))
             return n0
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 138: (smulh:vi8|vi16|vi32 x y) => (PLAIN "vmh?" x y)
+        # line 147: (smulh:vi8|vi16|vi32 x y) => (PLAIN "vmh?" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('vmh?', a0, a1))
         return n0
     return None
@@ -1122,7 +1189,7 @@ def _lower_shl(v: Value, m: Any) -> Any:
             if a01.op is CONST:
                 if a1.op is CONST:
                     if 0 < a1.aux < 64 and is_run(a01.aux) and (a01.aux < 1 << 64 - a1.aux):
-                        # line 82: (shl:i64 (and x $c) $n) if 0 < n < 64 and is_run(c) and c < 1 << 64 - n => (PLAIN "risbgn.only" x [c << n] [n])
+                        # line 91: (shl:i64 (and x $c) $n) if 0 < n < 64 and is_run(c) and c < 1 << 64 - n => (PLAIN "risbgn.only" x [c << n] [n])
                         n0 = m.machine(machine.PLAIN, v.type, ('risbgn.only', a00, a01.aux << a1.aux, a1.aux))
                         return n0
         if a0.op is ZEXT:
@@ -1130,29 +1197,29 @@ def _lower_shl(v: Value, m: Any) -> Any:
             if a00.type in _INT:
                 if a1.op is CONST:
                     if m.once(a0) and 0 < a1.aux <= 32:
-                        # line 83: (shl:i64 z=(zext x:int) $n) if once(z) and 0 < n <= 32 => (PLAIN "risbgn.only" x [(1 << bits(x)) - 1 << n] [n])
+                        # line 92: (shl:i64 z=(zext x:int) $n) if once(z) and 0 < n <= 32 => (PLAIN "risbgn.only" x [(1 << bits(x)) - 1 << n] [n])
                         n0 = m.machine(machine.PLAIN, v.type, ('risbgn.only', a00, (1 << a00.type.bits) - 1 << a1.aux, a1.aux))
                         return n0
     if v.type in _INT:
         if a1.op is CONST:
-            # line 93: (shl:int x $n) => (PLAIN "sllg" x [n & bits(x) - 1])
+            # line 102: (shl:int x $n) => (PLAIN "sllg" x [n & bits(x) - 1])
             n0 = m.machine(machine.PLAIN, v.type, ('sllg', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type is I64:
-        # line 96: (shl:i64 x n) => (PLAIN "sllg.by" x n)
+        # line 105: (shl:i64 x n) => (PLAIN "sllg.by" x n)
         n0 = m.machine(machine.PLAIN, v.type, ('sllg.by', a0, a1))
         return n0
     if v.type is I32:
-        # line 97: (shl:i32 x n) => (PLAIN "sllk.by" x (and n 31))
+        # line 106: (shl:i32 x n) => (PLAIN "sllk.by" x (and n 31))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 31)))
         n1 = m.machine(machine.PLAIN, v.type, ('sllk.by', a0, n0))
         return n1
     if v.type in _VINT:
         if a1.op is CONST:
-            # line 143: (shl:vint x $n) => (PLAIN "vesl?" x [n & bits(x) - 1])
+            # line 152: (shl:vint x $n) => (PLAIN "vesl?" x [n & bits(x) - 1])
             n0 = m.machine(machine.PLAIN, v.type, ('vesl?', a0, a1.aux & a0.type.bits - 1))
             return n0
-        # line 144: (shl:vint x n) => (PLAIN "veslv?" x n)
+        # line 153: (shl:vint x n) => (PLAIN "veslv?" x n)
         n0 = m.machine(machine.PLAIN, v.type, ('veslv?', a0, a1))
         return n0
     return None
@@ -1162,29 +1229,29 @@ def _lower_lshr(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is I64:
         if a1.op is CONST:
-            # line 94: (lshr:i64 x $n) => (PLAIN "srlg" x [n & 63])
+            # line 103: (lshr:i64 x $n) => (PLAIN "srlg" x [n & 63])
             n0 = m.machine(machine.PLAIN, v.type, ('srlg', a0, a1.aux & 63))
             return n0
     if v.type is I32:
         if a1.op is CONST:
-            # line 95: (lshr:i32 x $n) => (PLAIN "srlk" x [n & 31])
+            # line 104: (lshr:i32 x $n) => (PLAIN "srlk" x [n & 31])
             n0 = m.machine(machine.PLAIN, v.type, ('srlk', a0, a1.aux & 31))
             return n0
     if v.type is I64:
-        # line 96: (lshr:i64 x n) => (PLAIN "srlg.by" x n)
+        # line 105: (lshr:i64 x n) => (PLAIN "srlg.by" x n)
         n0 = m.machine(machine.PLAIN, v.type, ('srlg.by', a0, a1))
         return n0
     if v.type is I32:
-        # line 97: (lshr:i32 x n) => (PLAIN "srlk.by" x (and n 31))
+        # line 106: (lshr:i32 x n) => (PLAIN "srlk.by" x (and n 31))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 31)))
         n1 = m.machine(machine.PLAIN, v.type, ('srlk.by', a0, n0))
         return n1
     if v.type in _VINT:
         if a1.op is CONST:
-            # line 143: (lshr:vint x $n) => (PLAIN "vesrl?" x [n & bits(x) - 1])
+            # line 152: (lshr:vint x $n) => (PLAIN "vesrl?" x [n & bits(x) - 1])
             n0 = m.machine(machine.PLAIN, v.type, ('vesrl?', a0, a1.aux & a0.type.bits - 1))
             return n0
-        # line 144: (lshr:vint x n) => (PLAIN "vesrlv?" x n)
+        # line 153: (lshr:vint x n) => (PLAIN "vesrlv?" x n)
         n0 = m.machine(machine.PLAIN, v.type, ('vesrlv?', a0, a1))
         return n0
     return None
@@ -1194,29 +1261,29 @@ def _lower_ashr(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is I64:
         if a1.op is CONST:
-            # line 94: (ashr:i64 x $n) => (PLAIN "srag" x [n & 63])
+            # line 103: (ashr:i64 x $n) => (PLAIN "srag" x [n & 63])
             n0 = m.machine(machine.PLAIN, v.type, ('srag', a0, a1.aux & 63))
             return n0
     if v.type is I32:
         if a1.op is CONST:
-            # line 95: (ashr:i32 x $n) => (PLAIN "srak" x [n & 31])
+            # line 104: (ashr:i32 x $n) => (PLAIN "srak" x [n & 31])
             n0 = m.machine(machine.PLAIN, v.type, ('srak', a0, a1.aux & 31))
             return n0
     if v.type is I64:
-        # line 96: (ashr:i64 x n) => (PLAIN "srag.by" x n)
+        # line 105: (ashr:i64 x n) => (PLAIN "srag.by" x n)
         n0 = m.machine(machine.PLAIN, v.type, ('srag.by', a0, a1))
         return n0
     if v.type is I32:
-        # line 97: (ashr:i32 x n) => (PLAIN "srak.by" x (and n 31))
+        # line 106: (ashr:i32 x n) => (PLAIN "srak.by" x (and n 31))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 31)))
         n1 = m.machine(machine.PLAIN, v.type, ('srak.by', a0, n0))
         return n1
     if v.type in _VINT:
         if a1.op is CONST:
-            # line 143: (ashr:vint x $n) => (PLAIN "vesra?" x [n & bits(x) - 1])
+            # line 152: (ashr:vint x $n) => (PLAIN "vesra?" x [n & bits(x) - 1])
             n0 = m.machine(machine.PLAIN, v.type, ('vesra?', a0, a1.aux & a0.type.bits - 1))
             return n0
-        # line 144: (ashr:vint x n) => (PLAIN "vesrav?" x n)
+        # line 153: (ashr:vint x n) => (PLAIN "vesrav?" x n)
         n0 = m.machine(machine.PLAIN, v.type, ('vesrav?', a0, a1))
         return n0
     return None
@@ -1225,12 +1292,12 @@ def _lower_ashr(v: Value, m: Any) -> Any:
 def _lower_eq(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 99: (eq:bool _ _) => (SET (flags v))
+        # line 108: (eq:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if a0.type in _VINT:
-        # line 146: (eq x:vint y) => (PLAIN "vceq?" y x)
+        # line 155: (eq x:vint y) => (PLAIN "vceq?" y x)
         n0 = m.machine(machine.PLAIN, v.type, ('vceq?', a1, a0))
         return n0
     return None
@@ -1239,7 +1306,7 @@ def _lower_eq(v: Value, m: Any) -> Any:
 def _lower_ne(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 99: (ne:bool _ _) => (SET (flags v))
+        # line 108: (ne:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
@@ -1249,12 +1316,12 @@ def _lower_ne(v: Value, m: Any) -> Any:
 def _lower_lt(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 99: (lt:bool _ _) => (SET (flags v))
+        # line 108: (lt:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if a0.type in _VINT:
-        # line 146: (lt x:vint y) => (PLAIN "vch?" y x)
+        # line 155: (lt x:vint y) => (PLAIN "vch?" y x)
         n0 = m.machine(machine.PLAIN, v.type, ('vch?', a1, a0))
         return n0
     return None
@@ -1263,7 +1330,7 @@ def _lower_lt(v: Value, m: Any) -> Any:
 def _lower_le(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 99: (le:bool _ _) => (SET (flags v))
+        # line 108: (le:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
@@ -1273,12 +1340,12 @@ def _lower_le(v: Value, m: Any) -> Any:
 def _lower_ult(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 99: (ult:bool _ _) => (SET (flags v))
+        # line 108: (ult:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if a0.type in _VINT:
-        # line 146: (ult x:vint y) => (PLAIN "vchl?" y x)
+        # line 155: (ult x:vint y) => (PLAIN "vchl?" y x)
         n0 = m.machine(machine.PLAIN, v.type, ('vchl?', a1, a0))
         return n0
     return None
@@ -1287,7 +1354,7 @@ def _lower_ult(v: Value, m: Any) -> Any:
 def _lower_ule(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 99: (ule:bool _ _) => (SET (flags v))
+        # line 108: (ule:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
@@ -1297,13 +1364,13 @@ def _lower_ule(v: Value, m: Any) -> Any:
 def _lower_feq(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 99: (feq:bool _ _) => (SET (flags v))
+        # line 108: (feq:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if a0.type in _VFLOAT:
         if a0.type.bits == 64 or 'z14' in m.features:
-            # line 147: (feq x:vfloat y) if bits(x) == 64 or has(z14) => (PLAIN:x "vfce?b" y x)
+            # line 156: (feq x:vfloat y) if bits(x) == 64 or has(z14) => (PLAIN:x "vfce?b" y x)
             n0 = m.machine(machine.PLAIN, a0.type, ('vfce?b', a1, a0))
             return n0
     return None
@@ -1312,7 +1379,7 @@ def _lower_feq(v: Value, m: Any) -> Any:
 def _lower_fne(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 99: (fne:bool _ _) => (SET (flags v))
+        # line 108: (fne:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
@@ -1322,13 +1389,13 @@ def _lower_fne(v: Value, m: Any) -> Any:
 def _lower_flt(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 99: (flt:bool _ _) => (SET (flags v))
+        # line 108: (flt:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if a0.type in _VFLOAT:
         if a0.type.bits == 64 or 'z14' in m.features:
-            # line 147: (flt x:vfloat y) if bits(x) == 64 or has(z14) => (PLAIN:x "vfch?b" y x)
+            # line 156: (flt x:vfloat y) if bits(x) == 64 or has(z14) => (PLAIN:x "vfch?b" y x)
             n0 = m.machine(machine.PLAIN, a0.type, ('vfch?b', a1, a0))
             return n0
     return None
@@ -1337,13 +1404,13 @@ def _lower_flt(v: Value, m: Any) -> Any:
 def _lower_fle(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type is BOOL:
-        # line 99: (fle:bool _ _) => (SET (flags v))
+        # line 108: (fle:bool _ _) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
     if a0.type in _VFLOAT:
         if a0.type.bits == 64 or 'z14' in m.features:
-            # line 147: (fle x:vfloat y) if bits(x) == 64 or has(z14) => (PLAIN:x "vfche?b" y x)
+            # line 156: (fle x:vfloat y) if bits(x) == 64 or has(z14) => (PLAIN:x "vfche?b" y x)
             n0 = m.machine(machine.PLAIN, a0.type, ('vfche?b', a1, a0))
             return n0
     return None
@@ -1351,7 +1418,7 @@ def _lower_fle(v: Value, m: Any) -> Any:
 
 def _lower_add_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 100: (add_overflows _ _) => (SET (flags v))
+    # line 109: (add_overflows _ _) => (SET (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.SET, v.type, (n0,))
     return n1
@@ -1359,7 +1426,7 @@ def _lower_add_overflows(v: Value, m: Any) -> Any:
 
 def _lower_sub_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 100: (sub_overflows _ _) => (SET (flags v))
+    # line 109: (sub_overflows _ _) => (SET (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.SET, v.type, (n0,))
     return n1
@@ -1368,7 +1435,7 @@ def _lower_sub_overflows(v: Value, m: Any) -> Any:
 def _lower_mul_overflows(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if 'z14' in m.features:
-        # line 101: (mul_overflows _ _) if has(z14) => (SET (flags v))
+        # line 110: (mul_overflows _ _) if has(z14) => (SET (flags v))
         n0 = flags(v, m)
         n1 = m.machine(machine.SET, v.type, (n0,))
         return n1
@@ -1377,7 +1444,7 @@ def _lower_mul_overflows(v: Value, m: Any) -> Any:
 
 def _lower_all(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 102: (all _) => (SET (flags v))
+    # line 111: (all _) => (SET (flags v))
     n0 = flags(v, m)
     n1 = m.machine(machine.SET, v.type, (n0,))
     return n1
@@ -1388,30 +1455,30 @@ def _lower_select(v: Value, m: Any) -> Any:
     if v.type in _INT_OR_BOOL:
         if a1.op is CONST:
             if fits(a1.aux, 16):
-                # line 103: (select:int|bool c $k y) if fits(k, 16) => (CHOOSE y [k] (flags c))
+                # line 112: (select:int|bool c $k y) if fits(k, 16) => (CHOOSE y [k] (flags c))
                 n0 = flags(a0, m)
                 n1 = m.machine(machine.CHOOSE, v.type, (a2, a1.aux, n0))
                 return n1
         if a2.op is CONST:
             if fits(a2.aux, 16):
-                # line 104: (select:int|bool c x $k) if fits(k, 16) => (CHOOSE x [k] (OPPOSITE (flags c)))
+                # line 113: (select:int|bool c x $k) if fits(k, 16) => (CHOOSE x [k] (OPPOSITE (flags c)))
                 n0 = flags(a0, m)
                 n1 = m.machine(machine.OPPOSITE, v.type, (n0,))
                 n2 = m.machine(machine.CHOOSE, v.type, (a1, a2.aux, n1))
                 return n2
-        # line 105: (select:int|bool c x y) => (CHOOSE y x (flags c))
+        # line 114: (select:int|bool c x y) => (CHOOSE y x (flags c))
         n0 = flags(a0, m)
         n1 = m.machine(machine.CHOOSE, v.type, (a2, a1, n0))
         return n1
     if v.type in _FLOAT:
-        # line 127: (select:float c x y) => (BRANCHING y x (condition c))
+        # line 136: (select:float c x y) => (BRANCHING y x (condition c))
         n0 = condition(a0, m)
         n1 = m.machine(machine.BRANCHING, v.type, (a2, a1, n0))
         return n1
     if v.type in _VECTOR:
         if a0.op is NOT:
             a00 = a0.args[0]
-            # line 148: (select:vector (not m) x y) => (select m y x)
+            # line 157: (select:vector (not m) x y) => (select m y x)
             n0 = m.make(SELECT, a2.type, (a00, a2, a1))
             return n0
     if v.type in _VINT:
@@ -1419,10 +1486,10 @@ def _lower_select(v: Value, m: Any) -> Any:
             if a1.aux == -1:
                 if a2.op is CONST:
                     if a2.aux == 0:
-                        # line 149: (select:vint m -1 0) => m
+                        # line 158: (select:vint m -1 0) => m
                         return a0
     if v.type in _VECTOR:
-        # line 150: (select:vector m x y) => (PLAIN "vsel" x y m)
+        # line 159: (select:vector m x y) => (PLAIN "vsel" x y m)
         n0 = m.machine(machine.PLAIN, v.type, ('vsel', a1, a2, a0))
         return n0
     return None
@@ -1431,11 +1498,11 @@ def _lower_select(v: Value, m: Any) -> Any:
 def _lower_trunc(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 108: (trunc:int x) => x
+        # line 117: (trunc:int x) => x
         return a0
     if a0.type in _VECTOR:
         if v.type.bits < a0.type.bits:
-            # line 160: (trunc x:vector) if bits(v) < bits(x) => (NARROW [bits(x)] x)
+            # line 169: (trunc x:vector) if bits(v) < bits(x) => (NARROW [bits(x)] x)
             n0 = m.machine(machine.NARROW, v.type, (a0.type.bits, a0))
             return n0
     return None
@@ -1443,7 +1510,7 @@ def _lower_trunc(v: Value, m: Any) -> Any:
 
 def _lower_checked_add(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 112: (checked_add x y) => (CHECKED "add" x (signed y))
+    # line 121: (checked_add x y) => (CHECKED "add" x (signed y))
     n0 = signed(a1, m)
     n1 = m.machine(machine.CHECKED, v.type, ('add', a0, n0))
     return n1
@@ -1451,7 +1518,7 @@ def _lower_checked_add(v: Value, m: Any) -> Any:
 
 def _lower_checked_sub(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 113: (checked_sub x y) => (CHECKED "sub" x y)
+    # line 122: (checked_sub x y) => (CHECKED "sub" x y)
     n0 = m.machine(machine.CHECKED, v.type, ('sub', a0, a1))
     return n0
 
@@ -1459,17 +1526,17 @@ def _lower_checked_sub(v: Value, m: Any) -> Any:
 def _lower_checked_mul(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if 'z14' in m.features:
-        # line 114: (checked_mul x y) if has(z14) => (CHECKED "mul" x y)
+        # line 123: (checked_mul x y) if has(z14) => (CHECKED "mul" x y)
         n0 = m.machine(machine.CHECKED, v.type, ('mul', a0, a1))
         return n0
-    # line 115: (checked_mul x y) => (CHECKED_PRODUCT x y)
+    # line 124: (checked_mul x y) => (CHECKED_PRODUCT x y)
     n0 = m.machine(machine.CHECKED_PRODUCT, v.type, (a0, a1))
     return n0
 
 
 def _lower_index(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 116: (index i n) => (INDEX i n)
+    # line 125: (index i n) => (INDEX i n)
     n0 = m.machine(machine.INDEX, v.type, (a0, a1))
     return n0
 
@@ -1482,31 +1549,31 @@ def _lower_fadd(v: Value, m: Any) -> Any:
                 if a0.aux:
                     a00, a01 = a0.args
                     if m.once(a0):
-                        # line 120: (fadd.fast:float p=(fmul.fast x y) z) if once(p) => (UPDATING "ma?br" z x y)
+                        # line 129: (fadd.fast:float p=(fmul.fast x y) z) if once(p) => (UPDATING "ma?br" z x y)
                         n0 = m.machine(machine.UPDATING, v.type, ('ma?br', a1, a00, a01))
                         return n0
             if a1.op is FMUL:
                 if a1.aux:
                     a10, a11 = a1.args
                     if m.once(a1):
-                        # line 120: (fadd.fast:float p=(fmul.fast x y) z) if once(p) => (UPDATING "ma?br" z x y)
+                        # line 129: (fadd.fast:float p=(fmul.fast x y) z) if once(p) => (UPDATING "ma?br" z x y)
                         n0 = m.machine(machine.UPDATING, v.type, ('ma?br', a0, a10, a11))
                         return n0
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1):
-                # line 122: (fadd:float x l=(load a)) if foldable(l) => (UPDATING "a?b" x (address a))
+                # line 131: (fadd:float x l=(load a)) if foldable(l) => (UPDATING "a?b" x (address a))
                 n0 = address(a10, m)
                 n1 = m.machine(machine.UPDATING, v.type, ('a?b', a0, n0))
                 return n1
         if a0.op is LOAD:
             a00 = a0.args[0]
             if m.foldable(a0):
-                # line 122: (fadd:float x l=(load a)) if foldable(l) => (UPDATING "a?b" x (address a))
+                # line 131: (fadd:float x l=(load a)) if foldable(l) => (UPDATING "a?b" x (address a))
                 n0 = address(a00, m)
                 n1 = m.machine(machine.UPDATING, v.type, ('a?b', a1, n0))
                 return n1
-        # line 123: (fadd:float x y) => (UPDATING "a?br" x y)
+        # line 132: (fadd:float x y) => (UPDATING "a?br" x y)
         n0 = m.machine(machine.UPDATING, v.type, ('a?br', a0, a1))
         return n0
     if v.type in _VFLOAT:
@@ -1515,18 +1582,18 @@ def _lower_fadd(v: Value, m: Any) -> Any:
                 if a0.aux:
                     a00, a01 = a0.args
                     if m.once(a0) and (v.type.bits == 64 or 'z14' in m.features):
-                        # line 152: (fadd.fast:vfloat p=(fmul.fast x y) z) if once(p) and (bits(v) == 64 or has(z14)) => (PLAIN "vfma?b" x y z)
+                        # line 161: (fadd.fast:vfloat p=(fmul.fast x y) z) if once(p) and (bits(v) == 64 or has(z14)) => (PLAIN "vfma?b" x y z)
                         n0 = m.machine(machine.PLAIN, v.type, ('vfma?b', a00, a01, a1))
                         return n0
             if a1.op is FMUL:
                 if a1.aux:
                     a10, a11 = a1.args
                     if m.once(a1) and (v.type.bits == 64 or 'z14' in m.features):
-                        # line 152: (fadd.fast:vfloat p=(fmul.fast x y) z) if once(p) and (bits(v) == 64 or has(z14)) => (PLAIN "vfma?b" x y z)
+                        # line 161: (fadd.fast:vfloat p=(fmul.fast x y) z) if once(p) and (bits(v) == 64 or has(z14)) => (PLAIN "vfma?b" x y z)
                         n0 = m.machine(machine.PLAIN, v.type, ('vfma?b', a10, a11, a0))
                         return n0
         if v.type.bits == 64 or 'z14' in m.features:
-            # line 154: (fadd:vfloat x y) if bits(v) == 64 or has(z14) => (PLAIN "vfa?b" x y)
+            # line 163: (fadd:vfloat x y) if bits(v) == 64 or has(z14) => (PLAIN "vfa?b" x y)
             n0 = m.machine(machine.PLAIN, v.type, ('vfa?b', a0, a1))
             return n0
     return None
@@ -1540,17 +1607,17 @@ def _lower_fsub(v: Value, m: Any) -> Any:
                 if a0.aux:
                     a00, a01 = a0.args
                     if m.once(a0):
-                        # line 120: (fsub.fast:float p=(fmul.fast x y) z) if once(p) => (UPDATING "ms?br" z x y)
+                        # line 129: (fsub.fast:float p=(fmul.fast x y) z) if once(p) => (UPDATING "ms?br" z x y)
                         n0 = m.machine(machine.UPDATING, v.type, ('ms?br', a1, a00, a01))
                         return n0
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1):
-                # line 122: (fsub:float x l=(load a)) if foldable(l) => (UPDATING "s?b" x (address a))
+                # line 131: (fsub:float x l=(load a)) if foldable(l) => (UPDATING "s?b" x (address a))
                 n0 = address(a10, m)
                 n1 = m.machine(machine.UPDATING, v.type, ('s?b', a0, n0))
                 return n1
-        # line 123: (fsub:float x y) => (UPDATING "s?br" x y)
+        # line 132: (fsub:float x y) => (UPDATING "s?br" x y)
         n0 = m.machine(machine.UPDATING, v.type, ('s?br', a0, a1))
         return n0
     if v.type in _VFLOAT:
@@ -1559,11 +1626,11 @@ def _lower_fsub(v: Value, m: Any) -> Any:
                 if a0.aux:
                     a00, a01 = a0.args
                     if m.once(a0) and (v.type.bits == 64 or 'z14' in m.features):
-                        # line 152: (fsub.fast:vfloat p=(fmul.fast x y) z) if once(p) and (bits(v) == 64 or has(z14)) => (PLAIN "vfms?b" x y z)
+                        # line 161: (fsub.fast:vfloat p=(fmul.fast x y) z) if once(p) and (bits(v) == 64 or has(z14)) => (PLAIN "vfms?b" x y z)
                         n0 = m.machine(machine.PLAIN, v.type, ('vfms?b', a00, a01, a1))
                         return n0
         if v.type.bits == 64 or 'z14' in m.features:
-            # line 154: (fsub:vfloat x y) if bits(v) == 64 or has(z14) => (PLAIN "vfs?b" x y)
+            # line 163: (fsub:vfloat x y) if bits(v) == 64 or has(z14) => (PLAIN "vfs?b" x y)
             n0 = m.machine(machine.PLAIN, v.type, ('vfs?b', a0, a1))
             return n0
     return None
@@ -1572,12 +1639,12 @@ def _lower_fsub(v: Value, m: Any) -> Any:
 def _lower_fma(v: Value, m: Any) -> Any:
     a0, a1, a2 = v.args
     if v.type in _FLOAT:
-        # line 121: (fma:float x y z) => (UPDATING "ma?br" z x y)
+        # line 130: (fma:float x y z) => (UPDATING "ma?br" z x y)
         n0 = m.machine(machine.UPDATING, v.type, ('ma?br', a2, a0, a1))
         return n0
     if v.type in _VFLOAT:
         if v.type.bits == 64 or 'z14' in m.features:
-            # line 153: (fma:vfloat x y z) if bits(v) == 64 or has(z14) => (PLAIN "vfma?b" x y z)
+            # line 162: (fma:vfloat x y z) if bits(v) == 64 or has(z14) => (PLAIN "vfma?b" x y z)
             n0 = m.machine(machine.PLAIN, v.type, ('vfma?b', a0, a1, a2))
             return n0
     return None
@@ -1589,23 +1656,23 @@ def _lower_fmul(v: Value, m: Any) -> Any:
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1):
-                # line 122: (fmul:float x l=(load a)) if foldable(l) => (UPDATING "m?b" x (address a))
+                # line 131: (fmul:float x l=(load a)) if foldable(l) => (UPDATING "m?b" x (address a))
                 n0 = address(a10, m)
                 n1 = m.machine(machine.UPDATING, v.type, ('m?b', a0, n0))
                 return n1
         if a0.op is LOAD:
             a00 = a0.args[0]
             if m.foldable(a0):
-                # line 122: (fmul:float x l=(load a)) if foldable(l) => (UPDATING "m?b" x (address a))
+                # line 131: (fmul:float x l=(load a)) if foldable(l) => (UPDATING "m?b" x (address a))
                 n0 = address(a00, m)
                 n1 = m.machine(machine.UPDATING, v.type, ('m?b', a1, n0))
                 return n1
-        # line 123: (fmul:float x y) => (UPDATING "m?br" x y)
+        # line 132: (fmul:float x y) => (UPDATING "m?br" x y)
         n0 = m.machine(machine.UPDATING, v.type, ('m?br', a0, a1))
         return n0
     if v.type in _VFLOAT:
         if v.type.bits == 64 or 'z14' in m.features:
-            # line 154: (fmul:vfloat x y) if bits(v) == 64 or has(z14) => (PLAIN "vfm?b" x y)
+            # line 163: (fmul:vfloat x y) if bits(v) == 64 or has(z14) => (PLAIN "vfm?b" x y)
             n0 = m.machine(machine.PLAIN, v.type, ('vfm?b', a0, a1))
             return n0
     return None
@@ -1617,16 +1684,16 @@ def _lower_fdiv(v: Value, m: Any) -> Any:
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1):
-                # line 122: (fdiv:float x l=(load a)) if foldable(l) => (UPDATING "d?b" x (address a))
+                # line 131: (fdiv:float x l=(load a)) if foldable(l) => (UPDATING "d?b" x (address a))
                 n0 = address(a10, m)
                 n1 = m.machine(machine.UPDATING, v.type, ('d?b', a0, n0))
                 return n1
-        # line 123: (fdiv:float x y) => (UPDATING "d?br" x y)
+        # line 132: (fdiv:float x y) => (UPDATING "d?br" x y)
         n0 = m.machine(machine.UPDATING, v.type, ('d?br', a0, a1))
         return n0
     if v.type in _VFLOAT:
         if v.type.bits == 64 or 'z14' in m.features:
-            # line 154: (fdiv:vfloat x y) if bits(v) == 64 or has(z14) => (PLAIN "vfd?b" x y)
+            # line 163: (fdiv:vfloat x y) if bits(v) == 64 or has(z14) => (PLAIN "vfd?b" x y)
             n0 = m.machine(machine.PLAIN, v.type, ('vfd?b', a0, a1))
             return n0
     return None
@@ -1635,12 +1702,12 @@ def _lower_fdiv(v: Value, m: Any) -> Any:
 def _lower_fneg(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 124: (fneg:float x) => (PLAIN "lcdfr" x)
+        # line 133: (fneg:float x) => (PLAIN "lcdfr" x)
         n0 = m.machine(machine.PLAIN, v.type, ('lcdfr', a0))
         return n0
     if v.type in _VFLOAT:
         if v.type.bits == 64 or 'z14' in m.features:
-            # line 155: (fneg:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vflc?b" x)
+            # line 164: (fneg:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vflc?b" x)
             n0 = m.machine(machine.PLAIN, v.type, ('vflc?b', a0))
             return n0
     return None
@@ -1649,12 +1716,12 @@ def _lower_fneg(v: Value, m: Any) -> Any:
 def _lower_fabs(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 124: (fabs:float x) => (PLAIN "lpdfr" x)
+        # line 133: (fabs:float x) => (PLAIN "lpdfr" x)
         n0 = m.machine(machine.PLAIN, v.type, ('lpdfr', a0))
         return n0
     if v.type in _VFLOAT:
         if v.type.bits == 64 or 'z14' in m.features:
-            # line 155: (fabs:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vflp?b" x)
+            # line 164: (fabs:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vflp?b" x)
             n0 = m.machine(machine.PLAIN, v.type, ('vflp?b', a0))
             return n0
     return None
@@ -1663,12 +1730,12 @@ def _lower_fabs(v: Value, m: Any) -> Any:
 def _lower_sqrt(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 124: (sqrt:float x) => (PLAIN "sq?br" x)
+        # line 133: (sqrt:float x) => (PLAIN "sq?br" x)
         n0 = m.machine(machine.PLAIN, v.type, ('sq?br', a0))
         return n0
     if v.type in _VFLOAT:
         if v.type.bits == 64 or 'z14' in m.features:
-            # line 155: (sqrt:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vfsq?b" x)
+            # line 164: (sqrt:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vfsq?b" x)
             n0 = m.machine(machine.PLAIN, v.type, ('vfsq?b', a0))
             return n0
     return None
@@ -1677,12 +1744,12 @@ def _lower_sqrt(v: Value, m: Any) -> Any:
 def _lower_nearest(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 125: (nearest:float x) => (PLAIN "fi?br" 4 x)
+        # line 134: (nearest:float x) => (PLAIN "fi?br" 4 x)
         n0 = m.machine(machine.PLAIN, v.type, ('fi?br', 4, a0))
         return n0
     if v.type in _VFLOAT:
         if v.type.bits == 64 or 'z14' in m.features:
-            # line 156: (nearest:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vfi?b" x 4)
+            # line 165: (nearest:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vfi?b" x 4)
             n0 = m.machine(machine.PLAIN, v.type, ('vfi?b', a0, 4))
             return n0
     return None
@@ -1691,12 +1758,12 @@ def _lower_nearest(v: Value, m: Any) -> Any:
 def _lower_ftrunc(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 125: (ftrunc:float x) => (PLAIN "fi?br" 5 x)
+        # line 134: (ftrunc:float x) => (PLAIN "fi?br" 5 x)
         n0 = m.machine(machine.PLAIN, v.type, ('fi?br', 5, a0))
         return n0
     if v.type in _VFLOAT:
         if v.type.bits == 64 or 'z14' in m.features:
-            # line 156: (ftrunc:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vfi?b" x 5)
+            # line 165: (ftrunc:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vfi?b" x 5)
             n0 = m.machine(machine.PLAIN, v.type, ('vfi?b', a0, 5))
             return n0
     return None
@@ -1705,12 +1772,12 @@ def _lower_ftrunc(v: Value, m: Any) -> Any:
 def _lower_ceil(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 125: (ceil:float x) => (PLAIN "fi?br" 6 x)
+        # line 134: (ceil:float x) => (PLAIN "fi?br" 6 x)
         n0 = m.machine(machine.PLAIN, v.type, ('fi?br', 6, a0))
         return n0
     if v.type in _VFLOAT:
         if v.type.bits == 64 or 'z14' in m.features:
-            # line 156: (ceil:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vfi?b" x 6)
+            # line 165: (ceil:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vfi?b" x 6)
             n0 = m.machine(machine.PLAIN, v.type, ('vfi?b', a0, 6))
             return n0
     return None
@@ -1719,12 +1786,12 @@ def _lower_ceil(v: Value, m: Any) -> Any:
 def _lower_floor(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _FLOAT:
-        # line 125: (floor:float x) => (PLAIN "fi?br" 7 x)
+        # line 134: (floor:float x) => (PLAIN "fi?br" 7 x)
         n0 = m.machine(machine.PLAIN, v.type, ('fi?br', 7, a0))
         return n0
     if v.type in _VFLOAT:
         if v.type.bits == 64 or 'z14' in m.features:
-            # line 156: (floor:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vfi?b" x 7)
+            # line 165: (floor:vfloat x) if bits(v) == 64 or has(z14) => (PLAIN "vfi?b" x 7)
             n0 = m.machine(machine.PLAIN, v.type, ('vfi?b', a0, 7))
             return n0
     return None
@@ -1733,7 +1800,7 @@ def _lower_floor(v: Value, m: Any) -> Any:
 def _lower_copysign(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _FLOAT:
-        # line 126: (copysign:float x y) => (PLAIN "cpsdr" y x)
+        # line 135: (copysign:float x y) => (PLAIN "cpsdr" y x)
         n0 = m.machine(machine.PLAIN, v.type, ('cpsdr', a1, a0))
         return n0
     return None
@@ -1742,15 +1809,15 @@ def _lower_copysign(v: Value, m: Any) -> Any:
 def _lower_fconvert(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type is F32:
-        # line 128: (fconvert:f32 x) => (PLAIN "ledbr" x)
+        # line 137: (fconvert:f32 x) => (PLAIN "ledbr" x)
         n0 = m.machine(machine.PLAIN, v.type, ('ledbr', a0))
         return n0
     if v.type is F64:
-        # line 128: (fconvert:f64 x) => (PLAIN "ldebr" x)
+        # line 137: (fconvert:f64 x) => (PLAIN "ldebr" x)
         n0 = m.machine(machine.PLAIN, v.type, ('ldebr', a0))
         return n0
     if v.type in _VFLOAT:
-        # line 165: (fconvert:vfloat x) => (CONVERT_FLOATS x)
+        # line 174: (fconvert:vfloat x) => (CONVERT_FLOATS x)
         n0 = m.machine(machine.CONVERT_FLOATS, v.type, (a0,))
         return n0
     return None
@@ -1759,21 +1826,21 @@ def _lower_fconvert(v: Value, m: Any) -> Any:
 def _lower_sitof(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is I64:
-        # line 129: (sitof x:i64) => (PLAIN "c?gbr" x)
+        # line 138: (sitof x:i64) => (PLAIN "c?gbr" x)
         n0 = m.machine(machine.PLAIN, v.type, ('c?gbr', a0))
         return n0
     if a0.type is I32:
-        # line 130: (sitof x:i32) => (sitof (sext:i64 x))
+        # line 139: (sitof x:i32) => (sitof (sext:i64 x))
         n0 = m.make(SEXT, I64, (a0,))
         n1 = m.make(SITOF, v.type, (n0,))
         return n1
     if v.type in _VF64:
         if a0.type in _VI64:
-            # line 161: (sitof:vf64 x:vi64) => (PLAIN "vcdgb" x)
+            # line 170: (sitof:vf64 x:vi64) => (PLAIN "vcdgb" x)
             n0 = m.machine(machine.PLAIN, v.type, ('vcdgb', a0))
             return n0
         if a0.type in _VI32:
-            # line 163: (sitof:vf64 x:vi32) => (sitof (sext:vi64 x))
+            # line 172: (sitof:vf64 x:vi32) => (sitof (sext:vi64 x))
             n0 = m.make(SEXT, vector_of(I64, v.type.lanes), (a0,))
             n1 = m.make(SITOF, v.type, (n0,))
             return n1
@@ -1783,12 +1850,12 @@ def _lower_sitof(v: Value, m: Any) -> Any:
 def _lower_uitof(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type is I64:
-        # line 129: (uitof x:i64) => (PLAIN "c?lgbr" x)
+        # line 138: (uitof x:i64) => (PLAIN "c?lgbr" x)
         n0 = m.machine(machine.PLAIN, v.type, ('c?lgbr', a0))
         return n0
     if v.type in _VF64:
         if a0.type in _VI64:
-            # line 161: (uitof:vf64 x:vi64) => (PLAIN "vcdlgb" x)
+            # line 170: (uitof:vf64 x:vi64) => (PLAIN "vcdlgb" x)
             n0 = m.machine(machine.PLAIN, v.type, ('vcdlgb', a0))
             return n0
     return None
@@ -1798,21 +1865,21 @@ def _lower_ftosi(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
         if a0.type is F32:
-            # line 131: (ftosi:int x:f32) => (PLAIN "cgebr" x)
+            # line 140: (ftosi:int x:f32) => (PLAIN "cgebr" x)
             n0 = m.machine(machine.PLAIN, v.type, ('cgebr', a0))
             return n0
         if a0.type is F64:
-            # line 131: (ftosi:int x:f64) => (PLAIN "cgdbr" x)
+            # line 140: (ftosi:int x:f64) => (PLAIN "cgdbr" x)
             n0 = m.machine(machine.PLAIN, v.type, ('cgdbr', a0))
             return n0
     if v.type in _VI64:
         if a0.type in _VF64:
-            # line 162: (ftosi:vi64 x:vf64) => (PLAIN "vcgdb" x)
+            # line 171: (ftosi:vi64 x:vf64) => (PLAIN "vcgdb" x)
             n0 = m.machine(machine.PLAIN, v.type, ('vcgdb', a0))
             return n0
     if v.type in _VI32:
         if a0.type in _VF64:
-            # line 164: (ftosi:vi32 x:vf64) => (trunc (ftosi:vi64 x))
+            # line 173: (ftosi:vi32 x:vf64) => (trunc (ftosi:vi64 x))
             n0 = m.make(FTOSI, vector_of(I64, v.type.lanes), (a0,))
             n1 = m.make(TRUNC, v.type, (n0,))
             return n1
@@ -1822,11 +1889,11 @@ def _lower_ftosi(v: Value, m: Any) -> Any:
 def _lower_to_bits(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _INT_OR_FLOAT:
-        # line 132: (to_bits x:int|float) => (MOVE_BITS x)
+        # line 141: (to_bits x:int|float) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
     if a0.type in _VECTOR:
-        # line 166: (to_bits x:vector) => x
+        # line 175: (to_bits x:vector) => x
         return a0
     return None
 
@@ -1834,11 +1901,11 @@ def _lower_to_bits(v: Value, m: Any) -> Any:
 def _lower_from_bits(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.type in _INT_OR_FLOAT:
-        # line 132: (from_bits x:int|float) => (MOVE_BITS x)
+        # line 141: (from_bits x:int|float) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
     if a0.type in _VECTOR:
-        # line 166: (from_bits x:vector) => x
+        # line 175: (from_bits x:vector) => x
         return a0
     return None
 
@@ -1846,7 +1913,7 @@ def _lower_from_bits(v: Value, m: Any) -> Any:
 def _lower_smin(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VINT:
-        # line 137: (smin:vint x y) => (PLAIN "vmn?" x y)
+        # line 146: (smin:vint x y) => (PLAIN "vmn?" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('vmn?', a0, a1))
         return n0
     return None
@@ -1855,7 +1922,7 @@ def _lower_smin(v: Value, m: Any) -> Any:
 def _lower_smax(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VINT:
-        # line 137: (smax:vint x y) => (PLAIN "vmx?" x y)
+        # line 146: (smax:vint x y) => (PLAIN "vmx?" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('vmx?', a0, a1))
         return n0
     return None
@@ -1864,7 +1931,7 @@ def _lower_smax(v: Value, m: Any) -> Any:
 def _lower_umin(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VINT:
-        # line 137: (umin:vint x y) => (PLAIN "vmnl?" x y)
+        # line 146: (umin:vint x y) => (PLAIN "vmnl?" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('vmnl?', a0, a1))
         return n0
     return None
@@ -1873,7 +1940,7 @@ def _lower_umin(v: Value, m: Any) -> Any:
 def _lower_umax(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if v.type in _VINT:
-        # line 137: (umax:vint x y) => (PLAIN "vmxl?" x y)
+        # line 146: (umax:vint x y) => (PLAIN "vmxl?" x y)
         n0 = m.machine(machine.PLAIN, v.type, ('vmxl?', a0, a1))
         return n0
     return None
@@ -1882,7 +1949,7 @@ def _lower_umax(v: Value, m: Any) -> Any:
 def _lower_not(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _VECTOR:
-        # line 140: (not:vector x) => (PLAIN "vno" x x)
+        # line 149: (not:vector x) => (PLAIN "vno" x x)
         n0 = m.machine(machine.PLAIN, v.type, ('vno', a0, a0))
         return n0
     return None
@@ -1891,12 +1958,12 @@ def _lower_not(v: Value, m: Any) -> Any:
 def _lower_remask(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type.bits > a0.type.bits:
-        # line 159: (remask m) if bits(v) > bits(m) => (WIDEN 1 [bits(m)] m)
+        # line 168: (remask m) if bits(v) > bits(m) => (WIDEN 1 [bits(m)] m)
         n0 = m.machine(machine.WIDEN, v.type, (1, a0.type.bits, a0))
         return n0
     if a0.type in _VECTOR:
         if v.type.bits < a0.type.bits:
-            # line 160: (remask x:vector) if bits(v) < bits(x) => (NARROW [bits(x)] x)
+            # line 169: (remask x:vector) if bits(v) < bits(x) => (NARROW [bits(x)] x)
             n0 = m.machine(machine.NARROW, v.type, (a0.type.bits, a0))
             return n0
     return None
@@ -1905,18 +1972,18 @@ def _lower_remask(v: Value, m: Any) -> Any:
 def _lower_splat(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _MASK:
-        # line 167: (splat:mask c) => (SPLAT (neg:i64 (zext:i64 c)))
+        # line 176: (splat:mask c) => (SPLAT (neg:i64 (zext:i64 c)))
         n0 = m.make(ZEXT, I64, (a0,))
         n1 = m.make(NEG, I64, (n0,))
         n2 = m.machine(machine.SPLAT, v.type, (n1,))
         return n2
-    # line 168: (splat x) => (SPLAT x)
+    # line 177: (splat x) => (SPLAT x)
     n0 = m.machine(machine.SPLAT, v.type, (a0,))
     return n0
 
 
 def _lower_iota(v: Value, m: Any) -> Any:
-    # line 169: (iota) => (IOTA)
+    # line 178: (iota) => (IOTA)
     n0 = m.machine(machine.IOTA, v.type, ())
     return n0
 
@@ -1924,10 +1991,10 @@ def _lower_iota(v: Value, m: Any) -> Any:
 def _lower_low(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 170: (low:int x) => (PLAIN "vlgv?" x)
+        # line 179: (low:int x) => (PLAIN "vlgv?" x)
         n0 = m.machine(machine.PLAIN, v.type, ('vlgv?', a0))
         return n0
-    # line 171: (low x) => (COPY x)
+    # line 180: (low x) => (COPY x)
     n0 = m.machine(machine.COPY, v.type, (a0,))
     return n0
 
@@ -1935,11 +2002,11 @@ def _lower_low(v: Value, m: Any) -> Any:
 def _lower_high(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 172: (high:int x) => (PLAIN "vlgv?" (UPPER_HALF:x x))
+        # line 181: (high:int x) => (PLAIN "vlgv?" (UPPER_HALF:x x))
         n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
         n1 = m.machine(machine.PLAIN, v.type, ('vlgv?', n0))
         return n1
-    # line 173: (high x) => (UPPER_HALF:x x)
+    # line 182: (high x) => (UPPER_HALF:x x)
     n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
     return n0
 
@@ -1949,6 +2016,12 @@ LOWER_RULES: dict[Op, Matcher] = {
     ZEXT: _lower_zext,
     SEXT: _lower_sext,
     STORE: _lower_store,
+    ATOMIC_LOAD: _lower_atomic_load,
+    ATOMIC_STORE: _lower_atomic_store,
+    ATOMIC_ADD: _lower_atomic_add,
+    COMPARE_EXCHANGE: _lower_compare_exchange,
+    FENCE: _lower_fence,
+    PREFETCH: _lower_prefetch,
     ADD: _lower_add,
     MUL: _lower_mul,
     SUB: _lower_sub,
@@ -1957,6 +2030,8 @@ LOWER_RULES: dict[Op, Matcher] = {
     XOR: _lower_xor,
     NEG: _lower_neg,
     ABS: _lower_abs,
+    POPCOUNT: _lower_popcount,
+    CLZ: _lower_clz,
     SDIV: _lower_sdiv,
     SREM: _lower_srem,
     UDIV: _lower_udiv,

@@ -44,6 +44,13 @@ def _word_shift(op: ir.Op) -> Meaning:
     return mean
 
 
+def _ones_by_byte(m: Model, t: Type, x: Any) -> RegisterValue:
+    word, counts = m.read(x, I64), m.read(0, I64)
+    for shift in range(56, -8, -8):
+        counts = counts << 8 | m.d.zext(m.term(ir.POPCOUNT, I8, m.d.trunc(word >> shift, 8)), 64)
+    return m.held(I64, counts)
+
+
 def _selected(m: Model, t: Type, x: Any, mask: int, count: int) -> RegisterValue:
     return m.held(I64, common.rotated(m, I64, x, count) & m.read(mask, I64))
 
@@ -105,6 +112,7 @@ _INSTRUCTIONS: dict[str, ir.Op | Meaning] = {
     **{name: _conversion(ir.ZEXT, source) for name, source in (("llgcr", I8), ("llghr", I16), ("llgfr", I32))},
     **{name: _conversion(ir.SEXT, source) for name, source in (("lgbr", I8), ("lghr", I16), ("lgfr", I32))},
     "lpr": at(I32, ir.ABS),
+    "popcnt": _ones_by_byte,
     "rll": lambda m, t, x, count: m.held(I32, common.rotated(m, I32, x, count)),
     "rllg": lambda m, t, x, count: m.held(I64, common.rotated(m, I64, x, count)),
     "risbgn.only": _selected,
@@ -137,11 +145,13 @@ _INSTRUCTIONS: dict[str, ir.Op | Meaning] = {
 
 MEANINGS: dict[object, Meaning] = {
     **common.COMMON,
+    **common.atomics(ops),
     **dict.fromkeys((ops.PLAIN, ops.UPDATING), common.by_name(_INSTRUCTIONS)),
     **dict.fromkeys((ops.COMPARE, ops.COMPARE_AND_BRANCH), _compare),
     ops.COMPARE_FLOATS: _ordering(ir.FEQ, ir.FNE, ir.FLT, ir.FLE),
     ops.TEST: lambda m, t, x, y, code: _compare(m, I64, "c", m.apply(ir.AND, I64, x, y), 0, code),
     ops.OVERFLOW: common.overflows,
+    ops.LEADING_ZEROS: at(I64, ir.CLZ),
     ops.ALL_LANES: common.all_ones,
     ops.SIGNED_LOAD: common.signed_load,
     ops.ADDRESS: lambda m, t, address: m.held(I64, address.address),

@@ -156,6 +156,28 @@ def _add_to_memory(asm: Asm, t: Type, out: None, address: Address, step: int) ->
     asm.put("agsi" if t is I64 else "asi", address.offset, address.base, step)
 
 
+def _leading_zeros(asm: Asm, t: Type, out: Register, x: Register) -> None:
+    asm.put("flogr", SCRATCH, x)
+    asm.copy(t, out, SCRATCH)
+
+
+def _atomic_add(asm: Asm, t: Type, out: Register, address: Register, x: Register) -> None:
+    asm.put("laag" if t is I64 else "laa", out, x, address)
+    asm.put("fence")
+
+
+def _compare_exchange(asm: Asm, t: Type, out: Register, address: Register, expected: Register, new: Register) -> None:
+    asm.update(t, "csg" if t is I64 else "csy", out, expected, new, address)
+
+
+# An ordinary load acquires and an ordinary store releases, and compare-and-swap is a fence too.
+ATOMIC_LOAD = MachineOp(lambda asm, t, out, address: asm.load(t, out, Address(address)))
+ATOMIC_STORE = MachineOp(lambda asm, t, out, address, x: asm.store(t, Address(address), x))
+ATOMIC_ADD = MachineOp(_atomic_add)
+COMPARE_EXCHANGE = MachineOp(_compare_exchange, reuses=1)
+FENCE = MachineOp(lambda asm, t, out: asm.put("fence"))
+PREFETCH = MachineOp(lambda asm, t, out, address: asm.put("pfd", address))
+LEADING_ZEROS = MachineOp(_leading_zeros)
 SIGNED_LOAD = MachineOp(lambda asm, t, out, address: asm.access(f"lg{LANE_LETTERS[t.bits]}", out, address))
 ADDRESS = MachineOp(lambda asm, t, out, address: asm.access("la", out, address))
 ADD_TO_MEMORY = MachineOp(_add_to_memory)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hussar.library.numbers.routines.wide import long_remainder
-from hussar.library.primitives import cast_like, high_product, magnitude
+from hussar.library.primitives import leading_zeros, popcount, cast_like, high_product, magnitude
 from hussar.support.error_templates import PowerOfAnotherType
 
 _LOW_HALF = 0xFFFF_FFFF
@@ -141,16 +141,8 @@ def combinations(n: int, k: int) -> int:
 
 
 def bit_length(x: Any) -> int:
-    rest, length = magnitude(x), 0
-    for step in (32, 16, 8, 4, 2, 1):
-        if rest >> step != 0:
-            rest, length = rest >> step, length + step
-    return length + int(rest)
+    return 64 - leading_zeros(magnitude(x))  # type: ignore[no-any-return]
 
 
 def bit_count(x: Any) -> int:
-    bits = magnitude(x)
-    bits -= bits >> 1 & 0x5555_5555_5555_5555
-    bits = (bits & 0x3333_3333_3333_3333) + (bits >> 2 & 0x3333_3333_3333_3333)
-    bits = bits + (bits >> 4) & 0x0F0F_0F0F_0F0F_0F0F
-    return int(bits * 0x0101_0101_0101_0101 >> 56)
+    return popcount(magnitude(x))  # type: ignore[no-any-return]
