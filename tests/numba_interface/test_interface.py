@@ -10,7 +10,6 @@ import textwrap
 import numpy as np
 import pytest
 
-import hussar
 import hussar.numba as numba
 from hussar.numba import extending, types
 from hussar.numba.core.errors import TypingError
@@ -250,13 +249,7 @@ def test_thread_counts():
 
 
 def test_what_needs_llvm_is_refused_when_it_is_used():
-    @extending.intrinsic
-    def popcount(context, x):
-        raise NotImplementedError
-
-    f = numba.njit(lambda x: popcount(x))
-    with pytest.raises(hussar.CompileError, match=r"(?s)`popcount`.*intrinsic.*lambda x: popcount"):
-        f(1)
+    f = numba.njit(lambda x: x)
     with pytest.raises(TypingError, match=r"cuda\.jit"):
         numba.cuda.jit(device=True)(f.py_func)[1, 1](0)
     assert not numba.cuda.is_available()
@@ -283,7 +276,7 @@ def test_install(tmp_path):
 
         @njit("int64(int64)")
         def unused(x):
-            return cgutils.pack_array(x)
+            return cgutils.printf(x)
 
         assert numba is hussar.numba and numba.core.types.int32 is int32
         print(njit(lambda x: x * x)(2**32 + 1))
@@ -291,7 +284,7 @@ def test_install(tmp_path):
         """,
     )
     assert done.stdout == f"{2**33 + 1}\n"
-    assert "numba.core.cgutils.pack_array is not supported" in done.stderr
+    assert "numba.core.cgutils.printf is not supported" in done.stderr
 
 
 def test_install_finds_the_source_of_generated_functions(tmp_path):

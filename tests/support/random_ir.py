@@ -50,7 +50,7 @@ for _op in _PURE:
 def defined_op(b, op, type, args):
     """The op, on operands that are first kept away from its undefined and unspecified cases."""
     args = list(args)
-    if op.pinned:
+    if op in ops.DIVISIONS:
         x, y = args
         if y.op is not ops.CONST or y.aux in (0, -1):
             bad = b.op(ops.OR, b.op(ops.EQ, y, 0), b.op(ops.AND, b.op(ops.EQ, y, -1), b.op(ops.EQ, x, type.lowest)))

@@ -272,8 +272,8 @@ COPY_BLOCK = _op("copy_block", "i64 i64 i64 ->", writes=True)  # to, from, bytes
 ZERO_BLOCK = _op("zero_block", "i64 i64 ->", writes=True)  # at, bytes
 PREFETCH = _op("prefetch", "i64 ->", hints=True)  # asks for an address in the cache. Any address will do
 
-# Atomic ops take an aligned i32 or i64, in any region. They are sequentially consistent, except that `atomic_store` only
-# releases, unless a `fence` follows it. The two updates give what the memory held before.
+# Atomic ops take an aligned i32 or i64, in any region. They are sequentially consistent, except that `atomic_store`
+# only releases, unless a `fence` follows it. The two updates give what the memory held before.
 ATOMIC_LOAD = _op("atomic_load", "i64 -> T", writes=True)
 ATOMIC_STORE = _op("atomic_store", "i64 T ->", writes=True)
 ATOMIC_ADD = _op("atomic_add", "i64 T -> T", writes=True)

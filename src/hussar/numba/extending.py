@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 
 from hussar.numba.annotations import as_numba_type as as_numba_type
 from hussar.numba.decorators import options_of
+from hussar.numba.llvm.intrinsics import intrinsic as intrinsic
 from hussar.numba.overload_table import OVERLOADS, Overload
-from hussar.numba.refused import Refused, ignoring, refusing
+from hussar.numba.refused import Refused, ignoring
 from hussar.types.callables import Jitted
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -48,7 +49,6 @@ def is_jitted(function: object) -> bool:
     return isinstance(function, Jitted)
 
 
-intrinsic = refusing("numba.extending.intrinsic")
 box = unbox = lower_builtin = lower_cast = lower_getattr = type_callable = register_model = ignoring
 make_attribute_wrapper = overload_classmethod = ignoring
 models, NativeValue, get_cython_function_address = (

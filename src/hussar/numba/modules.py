@@ -18,7 +18,11 @@ from hussar.numba.refused import PACKAGE, Refused, ignoring, refusing
 _SIGNATURE = {"signature": lambda result, *args: Signature(result, args), "Signature": Signature}
 _DISPATCHER = {"Dispatcher": decorators.Dispatcher, "CPUDispatcher": decorators.Dispatcher}
 
-# A module of ours, or the names that a module has. In the second kind, any other name is refused when it is used.
+_CGUTILS, _UNSAFE = "hussar.numba.llvm.cgutils", "hussar.numba.llvm.unsafe"
+_LLVM_IR = ("hussar.numba.llvm.types", "hussar.numba.llvm.builder")
+
+# A module of ours; or the names that a module has; or a tuple of the modules that have them, to be imported on demand.
+# In the last two kinds, any other name is refused when it is used.
 _TREE: dict[str, ModuleType | dict[str, Any] | tuple[str, ...]] = {
     "core": {},
     "core.types": types,
@@ -32,19 +36,22 @@ _TREE: dict[str, ModuleType | dict[str, Any] | tuple[str, ...]] = {
     "core.typing": _SIGNATURE,
     "core.typing.templates": _SIGNATURE,
     "core.typing.typeof": {"typeof": typeof, "typeof_impl": extending.typeof_impl},
-    "core.imputils": dict.fromkeys(("lower_builtin", "lower_cast", "lower_constant"), ignoring),
-    **{f"core.{name}": {} for name in ("cgutils", "datamodel", "ccallback", "compiler")},
+    "core.imputils": dict.fromkeys(("lower_builtin", "lower_cast", "lower_constant"), ignoring)
+    | dict.fromkeys(("impl_ret_borrowed", "impl_ret_new_ref", "impl_ret_untracked"), lambda *args: args[-1]),
+    "core.cgutils": (_CGUTILS,),
+    **{f"core.{name}": {} for name in ("datamodel", "ccallback", "compiler")},
     "core.caching": {"NullCache": object},
     "cpython": {},
     "cpython.unsafe": {},
-    "cpython.unsafe.tuple": {},
-    "cpython.unsafe.numbers": {},
+    "cpython.unsafe.tuple": (_UNSAFE,),
+    "cpython.unsafe.numbers": (_UNSAFE,),
     "cuda": {"is_available": lambda: False, "jit": refusing("numba.cuda.jit"), "gpus": ()},
     "experimental": {"jitclass": classes.jitclass},
     "experimental.structref": structref,
     "misc": {},
     "misc.special": special,
     "np": {},
+    "np.arrayobj": (_CGUTILS,),
     "np.linalg": {},
     "np.numpy_support": {
         "as_dtype": as_dtype,
@@ -56,18 +63,14 @@ _TREE: dict[str, ModuleType | dict[str, Any] | tuple[str, ...]] = {
     **{f"np.ufunc.{name}": {} for name in ("dufunc", "gufunc", "workqueue")},
     "np.ufunc.parallel": threads,
     "np.unsafe": {},
-    "np.unsafe.ndarray": {},
+    "np.unsafe.ndarray": (_UNSAFE,),
     "typed.typedlist": typed,
     "typed.typeddict": typed,
 }
-
-
-# A tuple names the modules of ours that have its names, which are imported when one is asked for.
 _LLVMLITE: dict[str, dict[str, Any] | tuple[str, ...]] = {
     "llvmlite": {"__version__": "0.50.0"},
-    **dict.fromkeys(("llvmlite.ir", "llvmlite.ir.types", "llvmlite.ir.values"), ("hussar.numba.llvm.types",)),
-    **{f"llvmlite.ir.{name}": {} for name in ("builder", "instructions", "module")},
-    "llvmlite.binding": {},
+    **{f"llvmlite.ir{name}": _LLVM_IR for name in ("", ".types", ".values", ".builder", ".instructions", ".module")},
+    "llvmlite.binding": ("hussar.numba.llvm.binding",),
 }
 
 

@@ -38,6 +38,7 @@ _CLASSES = {name: x for name, x in vars(type_objects).items() if isinstance(x, t
 PUBLIC: dict[str, Any] = {name: x for name, x in _CLASSES.items() if not name.startswith("_")} | type_objects.NAMES
 PUBLIC |= {name: type(name, (Type,), {}) for name in _UNUSED}
 PUBLIC |= {"Dispatcher": type_objects.Callable, "Function": type_objects.Callable, "FunctionType": FunctionType}
+PUBLIC["StarArgTuple"] = type_objects.Tuple
 for _name, _members in {
     "signed": "i1 i2 i4 i8",
     "unsigned": "u1 u2 u4 u8",

@@ -276,7 +276,9 @@ def _bits(e: Control, function: Any, value: Abstract) -> Abstract | None:
         return None
     b = e.b
     word = b.op(ops.ABS, numbers[0].word)
-    return Number(int, b.op(ops.SUB, 64, b.op(ops.CLZ, word)) if function is int.bit_length else b.op(ops.POPCOUNT, word))
+    return Number(
+        int, b.op(ops.SUB, 64, b.op(ops.CLZ, word)) if function is int.bit_length else b.op(ops.POPCOUNT, word)
+    )
 
 
 # The functions of `math` that are C's own where the result is finite

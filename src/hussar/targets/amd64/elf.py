@@ -44,8 +44,9 @@ def _ask_for_v3(asm: Amd64Assembler) -> None:
     asm.put("cmp", 4, RAX, 7)
     asm.jump_if("b", no)
     for instruction, leaf, register, bits in (
-        ("cpuid", 1, RCX, features._FMA_OSXSAVE_AVX),
-        ("cpuid", 7, RDX, features._AVX2_BMI2),
+        ("cpuid", 1, RCX, features._FMA_POPCNT_OSXSAVE_AVX),
+        ("cpuid", 7, RDX, features._BMI1_AVX2_BMI2),
+        ("cpuid", features._EXTENDED, RCX, features._LZCNT),
         ("xgetbv", 0, RAX, features._SAVES_XMM_YMM),
     ):
         ask(instruction, leaf)

@@ -12,9 +12,10 @@ from hussar.targets.amd64.registers import ALL, CONVENTIONS, R8, R9, RAX, RBX, R
 LEVELS: dict[str, frozenset[str]] = {"v1": frozenset(), "v3": frozenset({"v3"}), "v4": frozenset({"v3", "v4"})}
 
 _EAX, _EBX, _ECX = 0, 1, 2
+_EXTENDED = 0x80000001  # a leaf that every 64-bit CPU has
 _FMA_POPCNT_OSXSAVE_AVX = 1 << 12 | 1 << 23 | 1 << 27 | 1 << 28  # leaf 1, ECX
 _BMI1_AVX2_BMI2 = 1 << 3 | 1 << 5 | 1 << 8  # leaf 7, EBX
-_LZCNT = 1 << 5  # leaf 0x80000001, ECX
+_LZCNT = 1 << 5  # the extended leaf, ECX
 _AVX512_F_DQ_CD_BW_VL = 1 << 16 | 1 << 17 | 1 << 28 | 1 << 30 | 1 << 31  # leaf 7, EBX
 _SAVES_XMM_YMM = 0b110  # XCR0
 _SAVES_OPMASKS_ZMM = 0b11100000
@@ -33,7 +34,7 @@ def host_features() -> frozenset[str]:
         ask(0, 0, _EAX) >= 7
         and ask(0, 1, _ECX) & _FMA_POPCNT_OSXSAVE_AVX == _FMA_POPCNT_OSXSAVE_AVX
         and ask(0, 7, _EBX) & _BMI1_AVX2_BMI2 == _BMI1_AVX2_BMI2
-        and ask(0, 0x80000001, _ECX) & _LZCNT
+        and ask(0, _EXTENDED, _ECX) & _LZCNT
         and ask(len(cpuid), 0, _EAX) & _SAVES_XMM_YMM == _SAVES_XMM_YMM
     )
     wide = (

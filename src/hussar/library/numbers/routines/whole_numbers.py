@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hussar.library.numbers.routines.wide import long_remainder
-from hussar.library.primitives import leading_zeros, popcount, cast_like, high_product, magnitude
+from hussar.library.primitives import cast_like, high_product, leading_zeros, magnitude, popcount
 from hussar.support.error_templates import PowerOfAnotherType
 
 _LOW_HALF = 0xFFFF_FFFF
