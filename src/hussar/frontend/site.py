@@ -51,7 +51,7 @@ from hussar.types.semantics import CONVERTING, CPYTHON, Semantics
 from hussar.types.typeof import typeof
 from hussar.types.unions import NumberUnion, class_of
 
-WALKS = (np.flatiter, np.ndindex, np.ndenumerate)  # iterators whose handlers have the key (operation, maker)
+WALKS = (np.flatiter, np.ndindex, np.ndenumerate, np.nditer)  # iterators whose keys are (operation, maker)
 ITERATORS = (enumerate, zip, reversed, iter, *WALKS)  # makers of virtuals that Python would use up
 _C = TypeVar("_C", bound=Container)
 _WITHOUT_UNIONS = {Number, Constant, Array, Static}  # the usual operands, for a quick test
@@ -132,9 +132,14 @@ def is_iterator(type: Type) -> bool:
     return isinstance(type, Virtual) and (type.maker in ITERATORS or is_generator(type))
 
 
+def is_resumable(type: Type) -> bool:
+    """Whether it is a generator that keeps its place in memory, so that each use goes on from the one before."""
+    return isinstance(type, Virtual) and hasattr(getattr(type.maker, "function", None), "is_resumable")
+
+
 def stored(operand: Operand) -> Operand:
     """Return an operand that is to be kept. Refuse an iterator, since a second use would not find it used up."""
-    if is_iterator(operand.type):
+    if is_iterator(operand.type) and not is_resumable(operand.type):
         raise CompileError("an iterator cannot be kept or passed on", "Write it in the loop that uses it.")
     return operand
 

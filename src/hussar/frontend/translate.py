@@ -240,7 +240,7 @@ def _check_returnable(result: Type) -> None:
     for type in result.walk():
         if isinstance(type, Pointer) and type.holds_references:
             raise CompileError("an array's .ctypes cannot be returned to Python", "Return the array, or .ctypes.data.")
-        if isinstance(type, Virtual):
+        if isinstance(type, Virtual) and type.maker is not slice:
             raise CompileError(f"a {type} object cannot be returned to Python", "Return a tuple of the numbers in it.")
         if isinstance(type, RefCounted) and not type.python_class and type != CAUGHT:
             raise CompileError(f"{type} cannot be returned to Python", "Return list() of it.")

@@ -38,6 +38,7 @@ from hussar.types.core import (
 )
 from hussar.types.declared import EnumOf, NamedTupleOf, StructuredArray
 from hussar.types.encoded import Chars, Half, Time
+from hussar.types.functions import FunctionUnion
 from hussar.types.lasting import Instance, TypedContainer
 from hussar.types.pointers import Pointer
 from hussar.types.unions import NumberUnion
@@ -82,6 +83,7 @@ HOMES = {
     "hussar.library.text.strings": "builtins",
     "hussar.library.text.byte_strings": "builtins",
     "hussar.library.buffers.handlers": "builtins, array",
+    "hussar.library.python.attributes": "builtins, attributes",
     "hussar.library.foreign.pointers": "attributes",
     "hussar.library.foreign.special_functions": FOREIGN_UFUNC,
     "hussar.library.python.typed_calls.fallback": FALLBACK,
@@ -115,6 +117,7 @@ TYPES: dict[object, TypeModules] = {
     Half: TypeModules("hussar.library.encoded.representation", "hussar.library.encoded.halves"),
     Chars: TypeModules("hussar.library.encoded.representation", "hussar.library.encoded.strings"),
     CFunction: TypeModules("hussar.library.python.representation", "hussar.library.foreign.c_calls"),
+    FunctionUnion: TypeModules("hussar.library.python.function_unions"),
     Pointer: TypeModules("hussar.library.foreign.pointers", "hussar.library.foreign.pointers"),
 }
 # The modules of the routines that all compiled code shares, by the middle of their symbols.

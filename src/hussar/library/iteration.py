@@ -11,7 +11,7 @@ import numpy as np
 
 from hussar.frontend.emitting.conversion import INT_OVERFLOW
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.inference.counting import index_at
+from hussar.frontend.inference.counting import index_at, is_stepped
 from hussar.frontend.registry import COUNT, ITEM, REGISTRY, NotApplicable
 from hussar.frontend.site import ITERATORS, WALKS, Site, is_generator, is_iterator, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
@@ -24,10 +24,13 @@ from hussar.library.subscripts import part_of, tuple_item
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.builder import known
 from hussar.types.arrays import Array
+from hussar.types.callables import Step
 from hussar.types.core import INT, NONE, RefCounted, Static, TupleOf, Virtual, text_type
 from hussar.types.declared import StructuredArray
 
 _ZERO_STEP = ErrorTemplate(ValueError, ("range() arg 3 must not be zero",))
+_COUNT_OF = Step(lambda site, items: site.apply(COUNT, items))
+_ITEM_OF = Step(lambda site, items, k: site.apply(ITEM, items, k))
 
 
 def _maker(operand: Operand) -> object:
@@ -110,9 +113,21 @@ def _filter(site: Site, function: Operand, iterable: Operand, /) -> Operand:
     return _lazily(site, "filtered", function, _source(site, site.present(iterable)))
 
 
+@REGISTRY.register(iter)
+def _iter(site: Site, iterable: Operand, /) -> Operand:
+    """Make an iterator. That of a sequence may be kept and read any number of times, and any other only once."""
+    if is_iterator(iterable.type):
+        return iterable
+    source = _source(site, iterable)
+    if is_stepped(site, source.type):
+        return pack([source], iter)
+    place = site.apply(np.zeros, constant(1), Operand(Static(np.int64)))
+    return _lazily(site, "iterator", source, place, Operand(Static(_COUNT_OF)), Operand(Static(_ITEM_OF)))
+
+
 @REGISTRY.register(next, takes_none=True)
 def _next(site: Site, iterator: Operand, /, *default: Operand) -> Operand:
-    """Take the next item. An iterator is read only once, so that is always its first."""
+    """Take the next item. An iterator is read only once, or keeps its place itself, so that is its first."""
     from hussar.library.containers.routines import sequences
 
     if not is_iterator(iterator.type) or len(default) > 1:
@@ -144,6 +159,23 @@ def _bound(n: int, site: Site, span: Operand, /) -> Operand:
 
 for _n, _name in enumerate((".start", ".stop", ".step")):
     REGISTRY.register(_name)(partial(_bound, _n))
+
+
+@REGISTRY.register(".indices()")
+def _indices(site: Site, span: Operand, length: Operand, /) -> Operand:
+    from hussar.library.containers.routines.sequences import slice_indices
+
+    if _maker(span) is not slice:
+        raise NotApplicable
+    bounds = [x if x.type == NONE else as_index(site, site.present(x)) for x in site.items(span)]
+    return site.call_library(slice_indices, *bounds, as_index(site, length))
+
+
+@REGISTRY.register(tuple)
+def _tuple(site: Site, items: Operand | None = None, /) -> Operand:
+    if items and not isinstance(site.unwrapped(items).type, TupleOf):
+        raise NotApplicable("A tuple's length must be known when the function is compiled. Use a list.")
+    return pack(site.items(site.unwrapped(items)) if items else [])
 
 
 def _range_length(e: Emitter, bounds: tuple[Value, Value, Value]) -> Value:

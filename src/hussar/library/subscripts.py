@@ -21,7 +21,7 @@ from hussar.tensor.builder import known
 from hussar.tensor.graph import Item, Node, Strided
 from hussar.types.arrays import Array
 from hussar.types.core import INT, NONE, Constant, Number, OptionalOf, Static, TupleOf, Type, Virtual
-from hussar.types.declared import EnumOf
+from hussar.types.declared import EnumOf, declared_by
 from hussar.types.encoded import Half, ScalarType, Time
 from hussar.types.unions import NumberUnion
 
@@ -112,6 +112,10 @@ def _get(site: Site, container: Operand, index: Operand, /) -> Operand:
     index = site.present(index)
     if isinstance(type, Virtual) and type.maker is np.flatiter:
         return site.apply((operator.getitem, np.flatiter), site.items(container)[2], index)
+    if isinstance(type, Static) and declared_by(type.value) is EnumOf:
+        from hussar.library.python.enums import by_name
+
+        return by_name(site, type.value, index)
     if isinstance(type, TupleOf) and isinstance(index.type, Virtual) and index.type.maker is slice:
         bounds = site.items(index)
         if not all(b.type == NONE or isinstance(value_of(b), int) for b in bounds) or value_of(bounds[2]) == 0:

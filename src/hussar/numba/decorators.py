@@ -16,7 +16,8 @@ from hussar.numba.policy import NumbaSemantics
 from hussar.numba.refused import postponing
 from hussar.runtime.dispatch import dispatcher
 from hussar.runtime.dispatch.vectorcall import with_vectorcall
-from hussar.types.core import Type
+from hussar.support.matching import Declared
+from hussar.types.core import NONE, Type
 
 _FLAGS = {"fast", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"}
 _LIBERTIES = {"reassoc", "contract", "afn"}  # what Hussar's fastmath takes, all or none
@@ -24,6 +25,10 @@ _WITHOUT_EFFECT = {
     *("nopython", "boundscheck", "inline", "forceinline", "debug", "looplift", "target_backend", "_nrt"),
     *("no_rewrites", "no_cpython_wrapper", "no_cfunc_wrapper", "_dbg_extend_lifetimes", "_dbg_optnone"),
 }
+
+
+class _UnknownOption(TypeError, KeyError):
+    """Numba raises KeyError for it."""
 
 
 def options_of(
@@ -37,7 +42,7 @@ def options_of(
     **others: object,
 ) -> Options:
     if unknown := others.keys() - _WITHOUT_EFFECT:
-        raise TypeError(f"Unrecognized options: {', '.join(sorted(unknown))}")
+        raise _UnknownOption(f"Unrecognized options: {', '.join(sorted(unknown))}")
     if error_model not in ("python", "numpy"):
         raise ValueError(f"error_model must be 'python' or 'numpy', not {error_model!r}")
     if isinstance(fastmath, set | frozenset | dict):
@@ -77,7 +82,8 @@ class CompileResult:
         table = self._owner._kernel_table()
         if self._types not in table.entry_points:
             made = dispatcher.decorate(self._owner, self._owner.options, None, _NativeDispatcher)
-            made._kernel_table().adopt(made, self._types, table.kernels[self._types])
+            with table.compiling(self._types):
+                made._kernel_table().adopt(made, self._types, table._kernel(self._types))
             table.entry_points[self._types] = made
         return table.entry_points[self._types]
 
@@ -89,19 +95,27 @@ class Dispatcher(dispatcher.Dispatcher[..., Any]):
     targetoptions: dict[str, Any]
 
     @property
+    def is_inlined(self) -> bool:  # type: ignore[override]
+        return bool(vars(self).get("targetoptions", {}).get("inline") == "always")
+
+    @property
     def signatures(self) -> list[Any]:
         return [signature.args for signature in self.nopython_signatures]
 
     @property
     def nopython_signatures(self) -> list[Signature]:
-        kernels = self._kernel_tables[0].kernels if self._kernel_tables else {}
-        return [Signature(from_frontend(k.result), tuple(map(from_frontend, types))) for types, k in kernels.items()]
+        return [each.signature for each in self._results()]
 
     @property
     def overloads(self) -> dict[Any, CompileResult]:
+        return {each.signature.args: each for each in self._results()}
+
+    def _results(self) -> list[CompileResult]:
         kernels = self._kernel_tables[0].kernels if self._kernel_tables else {}
-        pairs = zip(self.nopython_signatures, kernels, strict=True)
-        return {each.args: CompileResult(each, self, types) for each, types in pairs}
+        results = {each.parameters: each.result for each in self.declared} | {t: k.result for t, k in kernels.items()}
+        known = {types: result for types in self._compiled() if (result := results.get(types))}
+        spelled = {t: Signature(from_frontend(result), tuple(map(from_frontend, t))) for t, result in known.items()}
+        return [CompileResult(each, self, types) for types, each in spelled.items()]
 
     def get_overload(self, sig: Any) -> Any:
         return self.overloads[sig.args if isinstance(sig, Signature) else tuple(sig)].entry_point
@@ -111,8 +125,6 @@ class Dispatcher(dispatcher.Dispatcher[..., Any]):
         self._kernel_table().renew(self)
 
     def disable_compile(self, val: bool = True) -> None:
-        from hussar.support.matching import Declared
-
         known = [each.parameters for each in self.declared]
         self.declared += tuple([Declared(types) for types in self._compiled() if types not in known])
         self.closed = val
@@ -169,10 +181,25 @@ def compiled(function: Any, **options: Any) -> Any:
 
 def cfunc(sig: Any, locals: Mapping[str, Any] | None = None, **options: Any) -> Any:
     """Make a C function as `hussar.cfunc` does, except that after an exception a float result is 0, as in Numba."""
+    from hussar.frontend.declarations.signature_text import read_signature
+    from hussar.library.foreign.pointers import to_ctypes
     from hussar.runtime.cfunc import decorator
 
     chosen = options_of(locals=locals, **options)
-    return postponing(lambda function: decorator(sig, chosen, 0.0)(function))
+    declared = Declared(()) if isinstance(sig, FunctionType) else read_signature(sig)  # which `decorator` refuses
+    result = declared.result or NONE
+
+    def decorate(function: Any) -> Any:
+        if all(map(to_ctypes, [*declared.parameters, *[result] * (result != NONE)])):
+            made = decorator(sig, chosen, 0.0)(function)
+            made._wrapper_address = made.address
+        else:  # C cannot call it, but compiled code and Python can
+            made = dispatcher.decorate(function, chosen, [declared], _NativeDispatcher)
+        made._pyfunc = made.py_func
+        made._sig = Signature(from_frontend(result), tuple(map(from_frontend, declared.parameters)))
+        return made
+
+    return postponing(decorate)
 
 
 def jit_module(**options: Any) -> None:

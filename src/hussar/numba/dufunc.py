@@ -1,4 +1,4 @@
-"""What Numba's `vectorize` gives: a ufunc to which loops can be added, until it is frozen."""
+"""Numba's two kinds of ufunc."""
 
 from __future__ import annotations
 
@@ -6,10 +6,16 @@ from typing import Any
 
 from hussar.frontend.declarations.signature_text import read_signature
 from hussar.frontend.declarations.type_objects import Signature
+from hussar.frontend.options import Options
+from hussar.runtime.ufuncs.base import identity_value
 from hussar.runtime.ufuncs.elementwise import Vectorized
+from hussar.runtime.ufuncs.generalised import Generalised
+from hussar.support.ufuncs.layouts import read_layout
 
 
 class DUFunc(Vectorized):
+    """What Numba's `vectorize` gives: a ufunc to which loops can be added, until it is frozen."""
+
     def add(self, sig: Any) -> None:
         """Compile a loop for the signature."""
         if self._frozen:
@@ -42,3 +48,19 @@ class DUFunc(Vectorized):
     def ufunc(self) -> Any:
         """NumPy's own ufunc, with the loops that are compiled so far."""
         return self._declared_ufunc() or self._gathered(self._loops)
+
+
+class GUFunc(Generalised):
+    """What Numba's `guvectorize` gives. As in NumPy, it has no `signature` if all its operands are numbers."""
+
+    def __init__(
+        self, function: Any, options: Options, signatures: Any, layout: Any, written: Any, identity: object
+    ) -> None:
+        _, inputs, cores = read_layout(layout)
+        known = {axis for core in cores[:inputs] for axis in core}
+        if unknown := sorted({axis for core in cores for axis in core if not axis.isdigit()} - known):
+            raise NameError(f"undefined output symbols: {','.join(unknown)}")
+        self.identity, self._identity = identity_value(identity), identity
+        super().__init__(function, options, signatures, layout, written)
+        if not any(cores):
+            self.signature = None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -10,23 +11,27 @@ import numpy as np
 from hussar.frontend.declarations.type_objects import DictType, ListType
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.inference.counting import UNROLLED
-from hussar.frontend.registry import Handler
+from hussar.frontend.registry import LIST, Handler
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.numba import threads, typed
+from hussar.library.numbers.comparisons import either
+from hussar.numba import predicates, threads, typed
 from hussar.numba.functions import FUNCTIONS
 from hussar.numba.operators import OPERATORS
 from hussar.numba.overload_table import CONSTRUCTORS, OVERLOADS
-from hussar.numba.special import literal_unroll, literally
+from hussar.numba.special import cross2d, literal_unroll, literally
 from hussar.types.arrays import Array
-from hussar.types.core import INT, NONE, Constant, Number, TupleOf, Type
+from hussar.types.core import INT, NONE, Constant, Number, TupleOf, Type, Virtual
 from hussar.types.encoded import Encoded
+from hussar.types.joins import join
 from hussar.types.lasting import TypedContainer
 
 _ON_NUMBERS = OPERATORS | FUNCTIONS
 _MAKERS = {typed.List, typed.List.empty_list, typed.Dict, typed.Dict.empty, ListType, DictType}
+_NUMPY_FUNCTIONS = {np.cross, cross2d, np.lib.stride_tricks.as_strided, np.argwhere, np.flatnonzero}
+_BOUNDS = (".start", ".stop", ".step")
 
 
 def handler_for(key: object, types: Sequence[Type]) -> Handler | None:
@@ -51,6 +56,12 @@ def built_in(key: object, types: Sequence[Type]) -> Handler | None:
         from hussar.numba import encoded
 
         return encoded.handler_for(key, types)
+    if key in _NUMPY_FUNCTIONS:
+        from hussar.numba.numpy_functions import HANDLERS
+
+        return HANDLERS[key]
+    if key in _BOUNDS and isinstance(types[0], Virtual) and types[0].maker is slice:
+        return partial(_bound_of_slice, _BOUNDS.index(key))
     if not types or not all(isinstance(type, Number | Constant | Array) for type in types):
         return None
     whole = any(isinstance(type, Array) for type in types)
@@ -81,6 +92,23 @@ def _unroll(site: Site, items: Operand, /) -> Operand:
     return pack(site.items(items), UNROLLED) if isinstance(items.type, TupleOf) else items
 
 
+def _bound_of_slice(place: int, site: Site, span: Operand, /) -> Operand:
+    """Read a bound. In place of None, Numba's slices have the int that does the same."""
+    bounds = site.items(site.present(span))
+    if bounds[place].type != NONE:
+        return bounds[place]
+    forward, backward = ((0, INT.highest), (INT.highest, INT.lowest), (1, 1))[place]
+    rises = constant(True) if bounds[2].type == NONE else site.apply(operator.ge, bounds[2], constant(0))
+    return either(site, rises, constant(forward), constant(backward))
+
+
+def _list_display(site: Site, /, *items: Operand) -> Operand:
+    """Make a list. Items that have no common type make one that cannot change, as Numba's literal list."""
+    if items and not site.target.library and not join([x.type for x in items], site.semantics):
+        return pack([pack(items)], list)
+    return site.apply(LIST, *items)
+
+
 def _thread_number(e: Emitter) -> Value:
     return e.fold(ops.SMAX, e.call_shared("pool.member", e.word(0)), 0)
 
@@ -93,6 +121,9 @@ def _in_python(function: Callable[..., object], result: Type, site: Site, /, *op
 
 _ON_ANYTHING: dict[object, Handler] = {
     sum: _sum,
+    LIST: _list_display,
+    isinstance: predicates.is_instance,
+    **{key: partial(predicates.identical, key) for key in (operator.is_, operator.is_not)},
     literal_unroll: _unroll,
     literally: lambda site, value: value,
     threads.get_thread_id: lambda site: site.compute(INT, _thread_number),

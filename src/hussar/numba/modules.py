@@ -40,6 +40,7 @@ _TREE: dict[str, ModuleType | dict[str, Any] | tuple[str, ...]] = {
     | dict.fromkeys(("impl_ret_borrowed", "impl_ret_new_ref", "impl_ret_untracked"), lambda *args: args[-1]),
     "core.cgutils": (_CGUTILS,),
     **{f"core.{name}": {} for name in ("datamodel", "ccallback", "compiler")},
+    "core.withcontexts": {"objmode_context": special.objmode},
     "core.caching": {"NullCache": object},
     "cpython": {},
     "cpython.unsafe": {},
@@ -52,6 +53,7 @@ _TREE: dict[str, ModuleType | dict[str, Any] | tuple[str, ...]] = {
     "misc.special": special,
     "np": {},
     "np.arrayobj": (_CGUTILS,),
+    "np.extensions": {"cross2d": special.cross2d},
     "np.linalg": {},
     "np.numpy_support": {
         "as_dtype": as_dtype,

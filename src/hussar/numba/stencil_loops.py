@@ -7,6 +7,7 @@ import copy
 import linecache
 import operator
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import count
 from types import FunctionType
 from typing import Any
@@ -14,19 +15,25 @@ from typing import Any
 import numpy as np
 
 from hussar.errors import CompileError
+from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.inference.binding import bind
 from hussar.frontend.inference.namespace import look_up
 from hussar.frontend.reads import Read
 from hussar.frontend.site import Site
+from hussar.frontend.syntax.scopes import bound_by, own_nodes
 from hussar.frontend.syntax.source import definition_of, parameters
 from hussar.frontend.typed import Operand, constant
+from hussar.ir import ops
 from hussar.numba.casts import numba_type
 from hussar.numba.overloads import call
 from hussar.numba.stencils import Stencil
+from hussar.support.error_templates import ErrorTemplate
+from hussar.tensor.graph import Node
 from hussar.types.arrays import Array
 from hussar.types.core import INT, NONE, Static
 
 _files = count()
+_SMALLER = ErrorTemplate(ValueError, ("a stencil's other arrays must be at least as long as its first on each axis",))
 
 
 def apply_stencil(
@@ -34,6 +41,8 @@ def apply_stencil(
 ) -> Operand:
     names, operands = parameters(stencil.kernel.__code__), bind(stencil.kernel, given, keywords)
     arrays = {name: x.type for name, x in zip(names, operands, strict=True) if isinstance(x.type, Array)}
+    if unknown := [name for name in stencil.standard_indexing if name not in names]:
+        raise CompileError(f"standard_indexing names `{unknown[0]}`, which is no parameter of the stencil's kernel")
     relative = tuple([name for name in arrays if name not in stencil.standard_indexing])
     if not relative or relative[0] != names[0] or len({arrays[name].ndim for name in relative}) > 1:
         raise CompileError("a stencil's first argument must be an array, with as many axes as its other arrays")
@@ -41,6 +50,8 @@ def apply_stencil(
     if (relative, ndim) not in stencil.loops:
         stencil.loops[relative, ndim] = _written(stencil, names, relative, ndim)
     kernel, loops = stencil.loops[relative, ndim]
+    for name in relative[1:]:
+        site.compute(NONE, _require_cover, operands[0], operands[names.index(name)])
     fill = constant(np.asarray(stencil.cval or 0).item())
     if out is None or out.type == NONE:
         start = len(site.steps)
@@ -53,6 +64,10 @@ def apply_stencil(
     return out
 
 
+def _require_cover(e: Emitter, first: Node, other: Node) -> None:
+    e.require(e.all_of([e.fold(ops.LE, *pair) for pair in zip(first.shape, other.shape, strict=True)]), _SMALLER)
+
+
 def _written(stencil: Stencil, names: Sequence[str], relative: Sequence[str], ndim: int) -> list[FunctionType]:
     function, code = stencil.kernel, stencil.kernel.__code__
     cells = {name: look_up(function, name, lambda at: Read(at, at.value())).value for name in code.co_freevars}
@@ -60,7 +75,7 @@ def _written(stencil: Stencil, names: Sequence[str], relative: Sequence[str], nd
     node = copy.deepcopy(definition_of(function).node)
     body: list[ast.stmt] = [ast.Return(node.body)] if isinstance(node, ast.Lambda) else node.body
     places = [f"_at{axis}" for axis in range(ndim)]
-    offsets = []
+    offsets, variables = [], _fixed_variables(body, code.co_varnames, scope)
     for each in [x for statement in body for x in ast.walk(statement) if isinstance(x, ast.Subscript)]:
         if isinstance(each.value, ast.Name) and each.value.id in relative:
             if isinstance(each.ctx, ast.Store):
@@ -68,7 +83,7 @@ def _written(stencil: Stencil, names: Sequence[str], relative: Sequence[str], nd
             offsets.append(_per_axis(each.slice, ndim))
             each.slice = ast.Tuple(list(map(_moved, offsets[-1], places)), ast.Load())
     reach = stencil.neighborhood or [
-        [_constant(index[axis], scope, code.co_varnames) for index in offsets] for axis in range(ndim)
+        [_constant(index[axis], scope, variables) for index in offsets] for axis in range(ndim)
     ]
     if len(reach) != ndim:
         raise CompileError(f"the neighborhood has {len(reach)} axes, and the array has {ndim}")
@@ -100,9 +115,22 @@ def _moved(offset: ast.expr, place: str) -> ast.expr:
     return ast.BinOp(ast.Name(place, ast.Load()), ast.Add(), offset)
 
 
-def _constant(offset: ast.expr, scope: dict[str, Any], names: Sequence[str]) -> int:
+def _fixed_variables(body: list[ast.stmt], names: Sequence[str], scope: dict[str, Any]) -> dict[str, int | None]:
+    """Return the value of each variable that is assigned a constant and nothing else, and None for the others."""
+    values: dict[str, int | None] = dict.fromkeys(names)
+    stores = [bound_by(node) for node in own_nodes(body)]
+    for statement in body:
+        match statement:
+            case ast.Assign([ast.Name(name)], value) if stores.count(name) == 1:
+                if not any(isinstance(node, ast.Call) for node in ast.walk(value)):
+                    with suppress(CompileError):
+                        values[name] = _constant(value, scope, values)
+    return values
+
+
+def _constant(offset: ast.expr, scope: dict[str, Any], variables: dict[str, int | None]) -> int:
     try:
-        return operator.index(eval(ast.unparse(offset), scope, dict.fromkeys(names)))
+        return operator.index(eval(ast.unparse(offset), scope, variables))
     except Exception:
         problem = f"the stencil's index `{ast.unparse(offset)}` is not a constant"
         raise CompileError(problem, "Give the stencil a `neighborhood`.") from None

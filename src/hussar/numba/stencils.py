@@ -8,6 +8,7 @@ from inspect import signature
 from types import FunctionType
 from typing import Any
 
+from hussar.errors import CompileError
 from hussar.frontend.syntax.source import remember
 from hussar.numba.decorators import options_of
 from hussar.runtime.dispatch.dispatcher import decorate
@@ -23,6 +24,8 @@ class Stencil(SelfTyping):
         standard_indexing: Sequence[str] = (),
     ) -> None:
         remember(kernel)
+        if "out" in signature(kernel).parameters:
+            raise CompileError("a stencil's kernel cannot have a parameter `out`", "That keyword names the result.")
         functools.update_wrapper(self, kernel)
         self.kernel, self.neighborhood, self.cval = kernel, neighborhood, cval
         self.standard_indexing = [standard_indexing] if isinstance(standard_indexing, str) else standard_indexing

@@ -23,11 +23,13 @@ import numpy as np
 
 import hussar
 from hussar.errors import CompileError
-from hussar.frontend.declarations.type_objects import Type, from_frontend, to_frontend
+from hussar.frontend.declarations.type_objects import Signature, Type, from_frontend, to_frontend
 from hussar.numba import config
+from hussar.numba.addresses import WrapperAddressProtocol
 from hussar.numba.handles import Operations, new_handle
 from hussar.numba.policy import NumbaSemantics
 from hussar.types import core
+from hussar.types.callables import Jitted
 from hussar.types.containers import Container
 from hussar.types.joins import join
 from hussar.types.lasting import Handle, Tag, TypedDictOf, TypedListOf, as_stored, is_untyped, tag_of
@@ -44,11 +46,20 @@ def _is_disabled() -> bool:
 
 def _type_of(values: Iterable[object]) -> core.Type:
     """Return the item type for these first items: that of the first, or one that holds them all if there is one."""
-    types = list(dict.fromkeys([as_stored(typeof(value)) for value in values]))
+    types = list(dict.fromkeys([_function_type(value) or as_stored(typeof(value)) for value in values]))
     type = join(types, NumbaSemantics()) or types[0]
     if is_untyped(type):
         raise TypeError("the first item of a typed container cannot be an empty container without an item type")
     return type
+
+
+def _function_type(value: Any) -> core.Type | None:
+    """Return the `FunctionType` of a function that has just one signature, so that others like it can join it."""
+    if isinstance(value, Jitted):
+        signatures: Any = getattr(value, "nopython_signatures", ()) if value.closed else ()
+        return to_frontend(signatures[0].as_type()) if len(signatures) == 1 else None
+    signature = value.signature() if isinstance(value, WrapperAddressProtocol) else getattr(value, "_sig", None)
+    return to_frontend(signature.as_type()) if isinstance(signature, Signature) else None
 
 
 def _declared(type: Any) -> core.Type:

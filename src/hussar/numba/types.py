@@ -14,7 +14,10 @@ from hussar.frontend.declarations.type_objects import (
     to_frontend,
     typeof,
 )
+from hussar.frontend.registry import REGISTRY, TypeModules
+from hussar.numba.addresses import WrapperAddressProtocol
 from hussar.numba.instance_types import ClassInstanceType, ClassType, DeferredType, StructRef, unliteral
+from hussar.types.functions import FunctionOf
 
 __all__ = ["Signature", "Type", "as_dtype", "from_dtype", "from_frontend", "to_frontend", "typeof"]
 
@@ -25,19 +28,11 @@ _UNUSED = (
     *("SliceType", "RangeType", "EnumMember", "IntEnumMember"),
 )
 
-
-class FunctionType(Type):
-    """The type of a function with a signature. No value has it in compiled code."""
-
-    def __init__(self, signature: Signature) -> None:
-        super().__init__(f"FunctionType[{signature}]")
-        self.signature = signature
-
-
 _CLASSES = {name: x for name, x in vars(type_objects).items() if isinstance(x, type) and issubclass(x, Type)}
 PUBLIC: dict[str, Any] = {name: x for name, x in _CLASSES.items() if not name.startswith("_")} | type_objects.NAMES
 PUBLIC |= {name: type(name, (Type,), {}) for name in _UNUSED}
-PUBLIC |= {"Dispatcher": type_objects.Callable, "Function": type_objects.Callable, "FunctionType": FunctionType}
+PUBLIC |= {"Dispatcher": type_objects.Callable, "Function": type_objects.Callable}
+PUBLIC["WrapperAddressProtocol"] = WrapperAddressProtocol
 PUBLIC["StarArgTuple"] = type_objects.Tuple
 for _name, _members in {
     "signed": "i1 i2 i4 i8",
@@ -51,6 +46,8 @@ for _name, _members in {
 PUBLIC |= {cls.__name__: cls for cls in (ClassInstanceType, ClassType, DeferredType, StructRef)}
 PUBLIC |= {"deferred_type": DeferredType, "unliteral": unliteral}
 globals().update(PUBLIC)
+type_objects.NAMES["FunctionType"] = type_objects.FunctionType
+REGISTRY.add_modules({}, {FunctionOf: TypeModules("hussar.numba.function_pointers", "hussar.numba.function_pointers")})
 __all__ += ["deferred_type"]  # noqa: F822 - which is in `PUBLIC`
 __all__ += [name for name in type_objects.NAMES if name != "bool"]
 

@@ -17,19 +17,33 @@ def vectorize(ftylist_or_function: Any = (), *, identity: object = None, **optio
 
     bare = callable(ftylist_or_function) and not isinstance(ftylist_or_function, Signature)
     signatures = None if bare else ftylist_or_function or None
-    decorator = postponing(lambda function: DUFunc(function, _options(**options), signatures, identity))
+    decorator = _decorator(DUFunc, options, signatures, identity)
     return decorator(ftylist_or_function) if bare else decorator
 
 
 def guvectorize(
     ftylist: Any, signature: str | None = None, *, writable_args: Iterable[int | str] = (), **options: Any
 ) -> Any:
-    from hussar.runtime.ufuncs.generalised import Generalised
+    from hussar.numba.dufunc import GUFunc
 
     declared, layout = (None, ftylist) if signature is None else (ftylist or None, signature)
     if isinstance(layout, str) and "->" not in layout:  # Numba allows no outputs; the caller passes what is written
         layout = f"{layout}->"
-    return postponing(lambda function: Generalised(function, _options(**options), declared, layout, writable_args))
+    return _decorator(GUFunc, options, declared, layout, writable_args, options.get("identity"))
+
+
+def _decorator(cls: type, options: dict[str, Any], *settings: object) -> Any:
+    """Make a decorator. Under `forceobj`, a function that does not compile is called by the loops as it is."""
+
+    def decorate(function: Any) -> Any:
+        try:
+            return cls(function, _options(**options), *settings)
+        except CompileError:
+            if not options.get("forceobj"):
+                raise
+        return type(cls.__name__, (cls,), {"_plain": True})(function, _options(**options), *settings)
+
+    return postponing(decorate)
 
 
 def _options(target: str = "cpu", identity: object = None, forceobj: object = False, **options: Any) -> Options:

@@ -8,26 +8,30 @@ except that it knows a static value by identity: `as_expected` makes up for that
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from itertools import repeat
 from typing import Any, TypeGuard
 
 from hussar.errors import CompileError
 from hussar.types.arrays import MAX_DIMENSION, Array
 from hussar.types.buffers import Buffer
 from hussar.types.containers import Container, DictOf
-from hussar.types.core import INT, STR, UINT64, OptionalOf, Static, TupleOf, Type
+from hussar.types.core import INT, STR, UINT64, OptionalOf, Static, TupleOf, Type, Virtual
+from hussar.types.functions import FunctionUnion
 from hussar.types.guards import Guard, usual_guard
 from hussar.types.string_layout import compact
-from hussar.types.typeof import typeof
+from hussar.types.typeof import bounds_of, typeof
 from hussar.types.unions import NumberUnion
-from hussar.types.unsigned import UINT
 
 MAX_PARTS = 1000  # tuple items in one argument, at any depth
 MAX_NESTING = 32  # tuples within tuples, which the compiler walks by recursion
 _PASS_ITSELF = "Pass the number, array or function that it stands for."
 
 
-def guard_of(value: object, name: str, widens_ints: bool = False) -> Guard:
-    """Return the argument's guard, or raise if compiled code cannot take it. `name` is for the message."""
+def guard_of(value: object, name: str, large: Type | None = None) -> Guard:
+    """Return the argument's guard, or raise if compiled code cannot take it.
+
+    `name` is for the message, and `large` is the type of an int that only an unsigned word holds.
+    """
     pending = [(value, 1)]
     for item, depth in pending:  # grows as it goes
         if not _is_what_it_seems(item):
@@ -43,23 +47,23 @@ def guard_of(value: object, name: str, widens_ints: bool = False) -> Guard:
     except CompileError as error:
         raise CompileError(f"{name}: {error.problem}", error.advice) from None
     except OverflowError:
-        if not widens_ints:
+        if not large:
             raise
-    return _guard(value, _with_unsigned([value], typeof(value)), name)
+    return _guard(value, _with_unsigned([value], typeof(value), large), name)
 
 
-def _with_unsigned(values: Sequence[Any], kind: Any) -> Type:
-    """Return the joined type of these values, with `UINT` for each `int` of which they need and allow that."""
+def _with_unsigned(values: Sequence[Any], kind: Any, large: Type) -> Type:
+    """Return the joined type of these values, with `large` for each `int` of which they need and allow that."""
     if isinstance(kind, OptionalOf):
-        return OptionalOf(_with_unsigned([x for x in values if x is not None], kind.item))
+        return OptionalOf(_with_unsigned([x for x in values if x is not None], kind.item, large))
     if isinstance(kind, TupleOf) and values:
-        return kind.with_items(tuple(map(_with_unsigned, zip(*values, strict=True), kind.items)))
+        return kind.with_items(tuple(map(_with_unsigned, zip(*values, strict=True), kind.items, repeat(large))))
     if _is_copied(kind) and any(kind.items):
         keys = [item for x in values for item in x]
         columns = [keys, [item for x in values for item in x.values()]] if isinstance(kind, DictOf) else [keys]
-        return kind.__class__(tuple(map(_with_unsigned, columns, kind.items)))
+        return kind.__class__(tuple(map(_with_unsigned, columns, kind.items, repeat(large))))
     if kind is INT and {type(x) for x in values} == {int} and min(values) >= 0:
-        return UINT if INT.highest < max(values) <= UINT64.highest else INT
+        return large if INT.highest < max(values) <= UINT64.highest else INT
     return kind  # type: ignore[no-any-return]
 
 
@@ -81,6 +85,8 @@ def _guard(value: Any, kind: Type, name: str) -> Guard:
         return Guard(
             kind, type(value), items=tuple([_guard(*pair, name) for pair in zip(value, kind.items, strict=True)])
         )
+    if isinstance(kind, Virtual):
+        return Guard(kind, slice, items=tuple(map(_guard, bounds_of(value), kind.items, repeat(name))))
     if isinstance(kind, Array):
         if max(value.shape, default=0) >= MAX_DIMENSION:
             limit = f"2**{MAX_DIMENSION.bit_length() - 1}"
@@ -100,10 +106,12 @@ def _common_guard(values: Sequence[Any], kind: Type, name: str) -> Guard:
     if not values:
         return usual_guard(kind)
     classes = dict(zip(map(type, values), values, strict=True))
-    if kind.members:
+    if kind.members and not (kind is UINT64 and classes.keys() == {int}):
         extremes = [f(x for x in values if type(x) is int) for f in (min, max) if int in classes]
         guards = tuple(dict.fromkeys(_guard(x, typeof(x), name) for x in (*classes.values(), *extremes)))
         return guards[0] if [guard.type for guard in guards] == [kind] else Guard(kind, None, items=guards)
+    if isinstance(kind, FunctionUnion):
+        return Guard(kind, None)
     if len(classes) == 1 and isinstance(kind, TupleOf):
         columns = zip(zip(*values, strict=True), kind.items, strict=True)
         return Guard(kind, type(values[0]), items=tuple([_common_guard(*pair, name) for pair in columns]))

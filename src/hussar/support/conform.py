@@ -14,7 +14,7 @@ from hussar.types.core import Bytes, Number, OptionalOf, PyObject, Static, Str, 
 from hussar.types.declared import NamedTupleOf
 from hussar.types.encoded import Chars, Encoded, Half, Time
 from hussar.types.joins import join
-from hussar.types.lasting import Handle
+from hussar.types.lasting import Handle, Instance, TypedDictOf, TypedListOf, tag_of
 from hussar.types.semantics import CPYTHON
 from hussar.types.string_layout import compact
 from hussar.types.typeof import typeof
@@ -116,11 +116,19 @@ def _tuple(conformer: Conformer, value: Any, type: TupleOf) -> object:
     return tuple.__new__(type.python_class, map(conformer.conformed, value, type.items))
 
 
+def _handle(conformer: Conformer, value: object, type: Type) -> object:
+    if isinstance(value, Handle):
+        value._settle(type)
+    _demand(isinstance(value, Handle) and value._tag is tag_of(type))
+    return value
+
+
 CONFORMERS: dict[type, Callable[[Conformer, Any, Any], object]] = {
     Static: _static,
     PyObject: _instance,
     Number: _number,
     **dict.fromkeys((Time, Half, Chars), _encoded),
+    **dict.fromkeys((TypedListOf, TypedDictOf, Instance), _handle),
     Array: _array,
     Str: _text,
     Bytes: _text,

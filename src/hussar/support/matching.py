@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +11,24 @@ from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
 from hussar.types.callables import Jitted
 from hussar.types.containers import Container
-from hussar.types.core import FLOAT32, NONE, STR, Compound, Number, OptionalOf, TupleOf, Type, is_text
+from hussar.types.core import (
+    FLOAT32,
+    INT,
+    INT64,
+    NONE,
+    STR,
+    UINT64,
+    Compound,
+    Number,
+    OptionalOf,
+    TupleOf,
+    Type,
+    is_text,
+)
+from hussar.types.declared import StructuredArray
 from hussar.types.encoded import Chars, Encoded, Half, Time
+from hussar.types.functions import FunctionOf, functions_in
+from hussar.types.pointers import Pointer
 
 # What a conversion costs. One of a kind outweighs any number of those before it.
 _EXACT, _WIDER, _SAFE, _LOSSY = 0, 1, 1 << 16, 1 << 32
@@ -39,6 +56,16 @@ def cost_of(source: Type, target: Type, any_real: bool) -> int | None:
         return None if cost_of(source.item, target, any_real) is None else _LOSSY
     if isinstance(source, Encoded) or isinstance(target, Encoded):
         return _encoded_cost(source.widened(keep_large=False), target, any_real)
+    if any_real and target == Pointer(None) and source.widened() in (INT, INT64, UINT64):  # an address
+        return _SAFE
+    if isinstance(target, FunctionOf):
+        functions = functions_in(source)
+        return _EXACT if functions and all(_can_take(each, target) for each in functions) else None
+    if isinstance(source, StructuredArray) and isinstance(target, StructuredArray):
+        cost = cost_of(source.starts, target.starts, any_real) if source.is_record == target.is_record else None
+        if cost is None or source.dtype == target.dtype:  # whatever their classes
+            return cost
+        return cost + _SAFE if any_real and source.is_record and _extends(source.dtype, target.dtype) else None
     if isinstance(source, Compound) and isinstance(target, Compound):
         alike = type(source) is type(target) and source.with_items(target.items) == target
         plain = isinstance(source, TupleOf) and type(target) is TupleOf  # a named tuple is one too
@@ -76,6 +103,19 @@ def _encoded_cost(source: Type, target: Type, any_real: bool) -> int | None:
     if isinstance(source, Time) and isinstance(target, Time):
         return _SAFE if source.factor_to(target) else None
     return _SAFE if isinstance(source, Chars) and isinstance(target, Chars) and source.kind == target.kind else None
+
+
+def _can_take(function: object, type: FunctionOf) -> bool:
+    """Return False for a function whose own signatures rule the parameters out."""
+    if not (isinstance(function, Jitted) and function.closed):
+        return True
+    return any(_total(type.parameters, each.parameters, True) is not None for each in function.declared)
+
+
+def _extends(dtype: Any, base: Any) -> bool:
+    """Return whether a record has all the fields of another at the same offsets, so that it can stand for that."""
+    fields = [dtype.fields.get(name, ())[:2] == base.fields[name][:2] for name in base.names]
+    return all(fields) and dtype.itemsize >= base.itemsize
 
 
 def _may_be_dense(type: Array) -> bool:

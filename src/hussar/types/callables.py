@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 
@@ -15,6 +15,7 @@ class Jitted:
     options: Any  # a `hussar.frontend.options.Options`
     declared: tuple[Any, ...] = ()  # its signatures, each a `hussar.frontend.declarations.signatures.Declared`
     closed = False  # whether it takes no other types than those
+    is_inlined = False  # whether Numba writes it out in its callers, which then pay no heed to its signatures
 
 
 class TypeObject:
@@ -34,7 +35,28 @@ class SelfTyping(TypeObject):
     def typed_call(self, site: Any, operands: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
         raise NotImplementedError
 
+    def typed_method(self, name: str) -> SelfTyping | None:
+        """Return what stands for its method of that name, if that types its own calls too."""
+        return None
+
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        raise NotImplementedError
+
+
+class Step(SelfTyping):
+    """A handler as a function that a routine can be given."""
+
+    def __init__(self, handler: Callable[..., Any]) -> None:
+        self.handler = handler
+
+    def typed_call(self, site: Any, operands: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
+        return self.handler(site, *operands)
+
+
+class TypedBlock(TypeObject):
+    """A context manager that types the `with` statements in which it stands."""
+
+    def type_block(self, site: Any, node: Any) -> None:
         raise NotImplementedError
 
 
@@ -66,3 +88,8 @@ class CFunction(TypeObject):
 
     def __call__(self, /, *args: Any) -> Any:
         return self.function(*args)
+
+
+def object_of(value: object) -> object:
+    """Return the object that Python has for a static value."""
+    return value.function if isinstance(value, CFunction) else value

@@ -91,6 +91,8 @@ class Joiner(Protocol):
 
     def join_numbers(self, types: Sequence[Type]) -> Type | None: ...
 
+    def join_functions(self, types: Sequence[Type]) -> Type | None: ...
+
 
 def _join_numbers(types: Sequence[Type], joiner: Joiner) -> Type | None:
     return joiner.join_numbers(types) if all(type.members for type in types) else None
@@ -244,7 +246,7 @@ class Static(_Keyed):
         return type(self.value)
 
     def join(self, types: Sequence[Type], joiner: Joiner) -> Type | None:
-        return _join_text(types)
+        return _join_text(types) if text_type(self) else joiner.join_functions(types)
 
     def __str__(self) -> str:
         value = self.value
@@ -332,7 +334,8 @@ class TupleOf(Compound):
 class Virtual(Compound):
     """A value that exists only as its items: a range, an iterator, a starred list, an f-string or an exception.
 
-    It stands for what calling `maker` on the items gives, and is never an argument or a result of a call from Python.
+    It stands for what calling `maker` on the items gives, and only a slice is ever an argument or a result
+    of a call from Python.
     """
 
     __slots__ = ("maker",)

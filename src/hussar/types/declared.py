@@ -5,6 +5,7 @@ Each is a compound of plainer types, so that it is joined, passed and kept alive
 
 from __future__ import annotations
 
+import copy
 import enum
 from collections.abc import Callable
 from types import FunctionType
@@ -90,6 +91,8 @@ class StructuredArray(Compound):
 
 def snapshot(dtype: np.dtype[Any]) -> np.dtype[Any]:
     """Copy a dtype and its nested dtypes, since Python can rename the fields of any dtype that it can reach."""
+    if dtype.names and len(dtype.fields or ()) > len(dtype.names):  # `newbyteorder` would lose the titles' entries
+        return copy.deepcopy(dtype)
     return dtype.newbyteorder("|")
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
-from hussar.types.core import OptionalOf, TupleOf, Type
+from hussar.types.core import OptionalOf, TupleOf, Type, Virtual
 from hussar.types.unions import NumberUnion
 
 
@@ -23,7 +23,7 @@ def usual_guard(type: Type) -> Guard:
     """Return the guard for a type with the classes that boxing gives."""
     if isinstance(type, Array):
         return Guard(type, np.ndarray, np.dtype(type.dtype.name).__class__)
-    if isinstance(type, TupleOf):
+    if isinstance(type, TupleOf | Virtual):
         return Guard(type, type.python_class, items=tuple(map(usual_guard, type.items)))
     if isinstance(type, OptionalOf):
         return Guard(type, None, items=(usual_guard(type.item),))

@@ -11,6 +11,7 @@ from hussar.types.core import (
     Static,
     Type,
 )
+from hussar.types.functions import join_functions
 from hussar.types.semantics import CPYTHON, Semantics
 from hussar.types.unions import NumberUnion, union_of
 from hussar.types.unsigned import UINT, joins_unsigned
@@ -42,6 +43,8 @@ def join(types: Sequence[Type], semantics: Semantics) -> Type | None:
 
 
 class _Joiner:
+    join_functions = staticmethod(join_functions)
+
     def __init__(self, semantics: Semantics) -> None:
         self.join = partial(join, semantics=semantics)
         self.semantics = semantics

@@ -19,6 +19,7 @@ CTYPES_BUFFER = _HEADER  # `b_ptr`, the address of any ctypes object's bytes
 TUPLE_SIZE = _HEADER
 LIST_ITEMS = _HEADER + 8  # a list has its size where a tuple does, and then the address of its items
 TUPLE_ITEMS = tuple.__basicsize__
+SLICE_BOUNDS = _HEADER  # its start, stop and step
 NUMBER_VALUE = _HEADER  # of a Python float or complex, and of every NumPy scalar
 
 # PyArrayObject_fields and PyArray_Descr in ndarraytypes.h, which are alike this far in NumPy 1 and 2.
@@ -61,6 +62,7 @@ def _holds() -> bool:
         and field(pair, TUPLE_ITEMS) == id(array)
         and field([1, 2, 3], TUPLE_SIZE) == 3
         and c_void_p.from_address(field(listed, LIST_ITEMS)).value == id(array)
+        and field(slice(None, None, array), SLICE_BOUNDS + 16) == id(array)
         and field(1.5, NUMBER_VALUE, c_double) == 1.5
         and field(2.5j, NUMBER_VALUE + 8, c_double) == field(np.complex128(2.5j), NUMBER_VALUE + 8, c_double) == 2.5
         and field(np.int16(-300), NUMBER_VALUE, c_int16) == -300

@@ -15,9 +15,10 @@ from hussar.types.arrays import Array, scalar_of
 from hussar.types.buffers import buffer_type, is_buffer
 from hussar.types.callables import CFunction, Jitted, TypeObject
 from hussar.types.containers import Container, DictOf, ListOf, SetOf
-from hussar.types.core import BYTES, PYTHON_NUMBERS, STR, PyObject, Static, TupleOf, Type, is_text
+from hussar.types.core import BYTES, PYTHON_NUMBERS, STR, PyObject, Static, TupleOf, Type, Virtual, is_text
 from hussar.types.declared import EnumOf, declared_type, struct_type
 from hussar.types.encoded import type_of_string
+from hussar.types.functions import functions_in
 from hussar.types.joins import join
 from hussar.types.lasting import Handle
 from hussar.types.semantics import CPYTHON
@@ -48,6 +49,8 @@ def typeof(value: object) -> Type:
         or isinstance(value, np.dtype | ModuleType | FunctionType | Jitted | type)
     ):
         return Static(value)
+    if type(value) is slice and all(isinstance(x, int | np.integer | None) for x in bounds_of(value)):
+        return Virtual(slice, tuple(map(typeof, bounds_of(value))))
     if type(value) is bytes:
         return BYTES
     if isinstance(value, list | dict | set):
@@ -79,6 +82,10 @@ def typeof(value: object) -> Type:
     )
 
 
+def bounds_of(span: slice) -> tuple[object, ...]:
+    return span.start, span.stop, span.step
+
+
 def _array_type(array: np.ndarray[Any, Any]) -> Array:
     cls = type(array)
     # A memmap's own __getitem__ only chooses the class of its views.
@@ -108,7 +115,8 @@ def container_type(value: Any) -> Container:
 def _common_type(items: Iterable[object]) -> Type | None:
     types = list(dict.fromkeys(PYTHON_NUMBERS.get(type(item)) or _item_type(typeof(item)) for item in items))
     joined = join(types, CPYTHON) if types else None
-    if types and not joined:
+    # Plain functions are often made anew for each call, and each set of them would be compiled for.
+    if types and (not joined or (len(types) > 1 and any(isinstance(x, FunctionType) for x in functions_in(joined)))):
         listed = " and ".join(list(dict.fromkeys(map(str, types)))[:3])
         raise CompileError(f"a container holds both {listed}", "Give its items one type, or pass a tuple.")
     return joined

@@ -110,7 +110,8 @@ class Describer:
         if isinstance(value, np.ndarray | np.void):
             return self.describe((cls, value.dtype, _typed(value)))
         if isinstance(value, Jitted):
-            return "jitted", self.describe((value.py_func, value.options, value.declared, value.closed))
+            facts = value.py_func, value.options, value.declared, value.closed, value.is_inlined
+            return "jitted", self.describe(facts)
         if isinstance(value, SelfTyping | Definition):
             if (parts := value.made_of()) is None:
                 raise Indescribable

@@ -83,7 +83,7 @@ def pack(product: object, describer: Describer) -> bytes:
     packer.numbers = describer.numbers
     try:
         packer.dump(product)
-    except (pickle.PicklingError, TypeError, AttributeError, RecursionError) as error:
+    except (pickle.PicklingError, TypeError, ValueError, AttributeError, RecursionError) as error:
         raise Indescribable from error
     return stream.getvalue()
 

@@ -61,6 +61,8 @@ def converted(e: Emitter, held: Held, source: Type, target: Type, semantics: Sem
         held, source = coerce(e, held, source, number), number
     if isinstance(source, Constant) and fits(source.value, source.number):
         source = source.number
+    if isinstance(source, Number) and isinstance(target, Pointer):
+        return held, None
     if isinstance(source, Number) and isinstance(target, Number):
         return (cast if semantics.casts_wrap else convert)(e, as_scalar(held), source, target)
     if isinstance(source, Array) and isinstance(target, Array) and target.layout not in ("A", source.layout):
@@ -82,6 +84,15 @@ def _kept(source: Type, target: Type) -> Type:
     if isinstance(source, Array) and isinstance(target, Array) and target.layout != "A":
         return Array(source.dtype, source.ndim, target.layout, source.writable, source.view)
     return source if isinstance(target, Array | Container) else target
+
+
+def with_any_views(type: Type) -> Type:
+    """Return a declared type for values of which nothing else is known, so that its arrays may or may not be views."""
+    if isinstance(type, Array):
+        return Array(type.dtype, type.ndim, type.layout, type.writable, None)
+    if isinstance(type, Compound):
+        return type.with_items(tuple(map(with_any_views, type.items)))
+    return OptionalOf(with_any_views(type.item)) if isinstance(type, OptionalOf) else type
 
 
 def _as_matched(operand: Operand) -> Type:

@@ -21,6 +21,7 @@ from hussar.types.callables import TypeObject
 from hussar.types.core import check_tuple
 from hussar.types.declared import NamedTupleOf, StructuredArray, struct_type
 from hussar.types.encoded import Encoded
+from hussar.types.functions import FunctionOf, FunctionUnion
 from hussar.types.lasting import Instance, TypedDictOf, TypedListOf
 from hussar.types.pointers import Pointer
 from hussar.types.typeof import typeof as typeof_value
@@ -65,6 +66,9 @@ class Signature(typing.NamedTuple):
 
     def __repr__(self) -> str:
         return f"({', '.join(map(str, self.args))}{',' * (len(self.args) == 1)}) -> {self.return_type}"
+
+    def as_type(self) -> FunctionType:
+        return FunctionType(self)
 
 
 def _checked(types: Iterable[Any]) -> tuple[Type, ...]:
@@ -204,9 +208,14 @@ class Buffer(IterableType, ArrayCompatible):
 
 
 class Array(Buffer):
+    dtype: Type
+    ndim: int
+
     def __init__(self, dtype: Type, ndim: int, layout: str, readonly: bool = False, aligned: bool = True) -> None:
         if layout not in ("C", "F", "A") or type(ndim) is not int or not 0 <= ndim <= 64:
             raise ValueError(f"an array type has 0 to 64 axes and layout 'C', 'F' or 'A', not {ndim!r} and {layout!r}")
+        if isinstance(dtype, NestedArray):
+            ndim, dtype = ndim + dtype.ndim, dtype.dtype
         (self.dtype,) = _checked([dtype])
         self.ndim, self.layout, self.mutable, self.aligned = ndim, layout, not readonly, aligned
         self.is_c_contig = layout == "C" or (ndim <= 1 and layout == "F")
@@ -217,6 +226,18 @@ class Array(Buffer):
     def copy(self, **changes: Any) -> Array:
         own: Any = {"dtype": self.dtype, "ndim": self.ndim, "layout": self.layout, "readonly": not self.mutable}
         return Array(**own | {name: value for name, value in changes.items() if value is not None})
+
+
+class NestedArray(Array):
+    """The type of a sub-array, as a field of a record may be. In an array of them, its axes come last."""
+
+    shape: tuple[int, ...]
+
+    def __init__(self, dtype: Type, shape: tuple[int, ...]) -> None:
+        if isinstance(dtype, NestedArray):
+            shape, dtype = (*shape, *dtype.shape), dtype.dtype
+        super().__init__(dtype, len(shape), "C")
+        self.shape, self.name = shape, f"nestedarray({dtype}, {shape})"
 
 
 class BaseTuple(Type):
@@ -382,6 +403,16 @@ class Callable(Opaque):
     pass
 
 
+class FunctionType(Type):
+    """The type of any function with this signature."""
+
+    def __init__(self, signature: Signature) -> None:
+        if not isinstance(signature, Signature) or signature.return_type is None:
+            raise TypeError(f"FunctionType takes a signature such as float64(float64), not {signature!r}")
+        super().__init__(f"FunctionType[{signature}]")
+        self.signature, self.nargs = signature, len(signature.args)
+
+
 def from_dtype(dtype: Any) -> Type:
     dtype = np.dtype(dtype)
     if dtype.names:
@@ -390,6 +421,8 @@ def from_dtype(dtype: Any) -> Type:
         return (NPDatetime if dtype.kind == "M" else NPTimedelta)(dtype.name.partition("[")[2].rstrip("]"))
     if dtype.kind in "US":
         return UnicodeCharSeq(dtype.itemsize // 4) if dtype.kind == "U" else CharSeq(dtype.itemsize)
+    if dtype.subdtype:
+        return NestedArray(from_dtype(dtype.subdtype[0]), dtype.subdtype[1])
     if dtype.kind not in _SCALARS:
         raise NotImplementedError(f"dtype {dtype} has no type in Hussar")
     return _scalar(dtype.name)
@@ -460,6 +493,9 @@ to_frontend.register(ListType, lambda type: TypedListOf((to_frontend(type.dtype)
 to_frontend.register(Set, lambda type: containers.SetOf((to_frontend(type.dtype),)))
 to_frontend.register(DictType, lambda type: TypedDictOf((to_frontend(type.key_type), to_frontend(type.value_type))))
 to_frontend.register(CPointer, lambda type: Pointer(None if type.dtype is none else to_frontend(type.dtype)))
+to_frontend.register(
+    FunctionType, lambda t: FunctionOf(tuple(map(to_frontend, t.signature.args)), to_frontend(t.signature.return_type))
+)
 to_frontend.register(RawPointer, lambda type: Pointer(None))
 to_frontend.register(NoneType, lambda type: front.NONE)
 to_frontend.register(Optional, lambda type: front.OptionalOf(to_frontend(type.type)))
@@ -509,6 +545,8 @@ from_frontend.register(arrays.Array, lambda t: Array(from_dtype(t.dtype.name), t
 from_frontend.register(front.TupleOf, lambda type: Tuple(map(from_frontend, type.items)))
 from_frontend.register(front.OptionalOf, lambda type: Optional(from_frontend(type.item)))
 from_frontend.register(Pointer, lambda t: CPointer(from_frontend(t.element)) if t.element else NAMES["voidptr"])
+from_frontend.register(FunctionOf, lambda t: from_frontend(t.result)(*map(from_frontend, t.parameters)).as_type())
+from_frontend.register(FunctionUnion, Callable)
 from_frontend.register(front.Str, lambda type: unicode_type)
 from_frontend.register(front.Static, _static_from_frontend)
 

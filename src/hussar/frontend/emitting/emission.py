@@ -52,6 +52,8 @@ class _ProgramEmission:
         computes = [step for each in (entry, *reached) for step in each.steps if isinstance(step, typed.Compute)]
         roles = {step.role for step in computes}
         self.lasting = Role.SHARES in roles or any_lasts([*entry.types, entry.result or NONE])
+        self.nested = hasattr(entry.function, "is_nested")  # whether other programs call it, with their own blocks
+        self.lasting |= self.nested and any(type.holds_references for type in (*entry.types, entry.result or NONE))
         if any(role.allocates for role in roles) or (self.lasting and any(step.clobbers for step in computes)):
             from hussar.frontend.planning import plans
 
@@ -138,7 +140,7 @@ class _ProgramEmission:
 
             owned = 0 if self.plans.lends(self.entry) else (self.entry.result or NONE).owner_mask
             words = self._ledger_needed_by if first.has_ledger else None
-            emitters.insert(0, outermost(entry, words, owned, self.reasons, self.objects))
+            emitters.insert(0, outermost(entry, words, None if self.nested else owned, self.reasons, self.objects))
         for emission in emissions:
             vars(emission).clear()  # its cycles of references would leave the typed form to the cycle collector
         return Program(

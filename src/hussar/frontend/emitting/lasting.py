@@ -17,14 +17,18 @@ from hussar.ir.function import Callee, Function
 
 
 def outermost(
-    entry: Callee, ledger_words: Callable[[str], int] | None, owner_mask: int, reasons: Reasons, objects: Objects
+    entry: Callee, ledger_words: Callable[[str], int] | None, owner_mask: int | None, reasons: Reasons, objects: Objects
 ) -> Emitter:
-    """Emit the function that calls the entry. That takes a ledger if there is a way to count its words."""
+    """Emit the function that calls the entry. That takes a ledger if there is a way to count its words.
+
+    Without an `owner_mask`, the caller is compiled code. That takes the result over, and its arena counts as it did.
+    """
     params = entry.signature.params[: -1 if ledger_words else None]
     function = Function(f"{entry.name}.outermost", entry.signature._replace(params=params), exported=True)
     e = CatchingEmitter(function, reasons, objects, False, NotImplemented)
     *_, e.arena = args = list(e.block.params)
-    e.store(e.at(e.use_arena(), COUNTED), e.word(LASTING), WORDS)
+    if owner_mask is not None:
+        e.store(e.at(e.use_arena(), COUNTED), e.word(LASTING), WORDS)
     ledger = Ledger(e, None)
     if ledger_words:
         own = ledger.for_recursion(entry.name)
@@ -32,7 +36,7 @@ def outermost(
     else:
         results = e.call(entry, *args)
     for number, part in enumerate(results):
-        if owner_mask >> number & 1:
+        if owner_mask and owner_mask >> number & 1:
             e.call_shared("lasting.bequeath", e.use_arena(), part)
     e.ret(*results)
     if ledger_words:

@@ -19,9 +19,11 @@ from hussar.frontend.inference.carriers import in_one_computation, without_tags
 from hussar.frontend.registry import COMBINE, LIST, MAKE_EXCEPTION, SET_EXCEPTION, home_of
 from hussar.frontend.site import Diverges, Site, holds_union
 from hussar.frontend.typed import Branch, Goto, Label, Operand
+from hussar.ir import ops
 from hussar.types.arrays import Array
 from hussar.types.containers import Container
 from hussar.types.core import BOOL, Compound, Constant, Type
+from hussar.types.functions import FunctionUnion
 from hussar.types.unions import Case, NumberUnion
 
 MOST_CASES = 16
@@ -102,6 +104,28 @@ def in_each_case(site: Site, action: Action, operands: Sequence[Operand]) -> Ope
 
     node = site.node
     branch_out({})
+    return _joined(site, ends)
+
+
+def call_each_function(site: Site, union: Operand, call: Callable[[object], Operand]) -> Operand:
+    """Type a call of each function that the operand may be, and join their results."""
+    assert isinstance(union.type, FunctionUnion)
+    node, functions, ends = site.node, union.type.functions, []
+    for place, function in enumerate(functions):
+        yes, no = Goto(node), Goto(node)
+        yes.target, no.target = Label(), Label()
+        if is_tested := place < len(functions) - 1:
+            test = site.compute(BOOL, lambda e, held, place=place: e.binary(ops.EQ, held, place), union)
+            site.steps += [Branch(node, test, yes, no), yes.target]
+        with suppress(Diverges):
+            ends.append((Goto(node), call(function)))
+            site.steps.append(ends[-1][0])
+        if is_tested:
+            site.steps.append(no.target)
+    return _joined(site, ends)
+
+
+def _joined(site: Site, ends: Sequence[tuple[Goto, Operand]]) -> Operand:
     if not ends:
         raise Diverges
     joined = Operand(site.join([result.type for _, result in ends], "this result", exactly=True))

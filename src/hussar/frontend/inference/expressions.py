@@ -18,7 +18,7 @@ from hussar.frontend.declarations.signatures import declared_call
 from hussar.frontend.inference.binding import bind, parameter_types
 from hussar.frontend.inference.closures import Closures
 from hussar.frontend.inference.namespace import frozen_type, look_up
-from hussar.frontend.inference.operators import KEYS
+from hussar.frontend.inference.operators import KEYS, updating
 from hussar.frontend.inference.paths import NO_VALUE, Path
 from hussar.frontend.inference.raising import is_exception_class, new_exception
 from hussar.frontend.messages import no_attribute
@@ -36,6 +36,7 @@ from hussar.types.arrays import Array
 from hussar.types.callables import Jitted, SelfTyping
 from hussar.types.containers import Container
 from hussar.types.core import NONE, OptionalOf, RefCounted, Static, TupleOf, Type, Virtual, text_type
+from hussar.types.functions import FunctionOf, FunctionUnion
 from hussar.types.joins import UNBOUND, MaybeUnbound
 
 _VALUE = ""  # the name under which an expression's value travels along its paths
@@ -346,6 +347,8 @@ class Expressions(Closures):
             return Operand(Static(holder.bool_))  # NumPy 1 lacks the name
         if holder is sys and node.attr in ("stdout", "stderr"):  # which are looked up when `print` runs
             return pack([owner, Operand(Static(node.attr))], getattr)
+        if isinstance(holder, SelfTyping) and (method := holder.typed_method(node.attr)):
+            return Operand(Static(method))
         if (read := self.read(Place(holder, node.attr))).value is MISSING:
             raise CompileError(f"{owner.type} has no attribute `{node.attr}`")
         return self.value_read(read, f"`{owner.type}.{node.attr}`")
@@ -380,6 +383,12 @@ class Expressions(Closures):
             return self._call_closure(self.present(callee), positional, keywords)
         if isinstance(type, Virtual) and isinstance(type.maker, BoundMethod):
             return self._invoke(type.maker.key, [*self.items(self.present(callee)), *positional], keywords)
+        if isinstance(type, FunctionUnion):
+            from hussar.frontend.inference.cases import call_each_function
+
+            return call_each_function(self, self.present(callee), lambda each: self._invoke(each, positional, keywords))
+        if isinstance(type, FunctionOf):
+            return self.apply((FunctionOf, operator.call), self.present(callee), *positional, **keywords)
         if not (isinstance(type, Static) and (is_method or callable(type.value))):
             raise CompileError(f"{type} cannot be called")
         return self._invoke(type.value, positional, keywords)
@@ -395,7 +404,7 @@ class Expressions(Closures):
             own: Operand = callee.typed_call(self, positional, keywords)
             return own
         if isinstance(callee, Jitted):
-            if callee.declared:
+            if callee.declared and not (callee.is_inlined and self.semantics.casts_wrap):
                 operands = bind(callee.py_func, positional, keywords, self)
                 if result := declared_call(self, callee, operands):
                     return result
@@ -410,7 +419,9 @@ class Expressions(Closures):
                 raise CompileError(f"{name}() cannot be compiled", "Call it outside the loop, or seldom.") from None
         if is_exception_class(callee):
             return new_exception(self, callee, positional, keywords)
-        return self.apply_or_call(callee, *positional, **keywords)
+        return self.apply_or_call(
+            updating(callee, positional[0].type) if positional else callee, *positional, **keywords
+        )
 
     def _call_function(
         self, callee: FunctionType, options: Options, positional: list[Operand], keywords: dict[str, Operand]

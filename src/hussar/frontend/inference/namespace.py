@@ -12,11 +12,11 @@ from hussar.errors import CompileError
 from hussar.frontend.emitting.objects import byte_order
 from hussar.frontend.reads import MISSING, Place, Read
 from hussar.types.buffers import is_buffer
-from hussar.types.core import Constant, Number, Static, TupleOf, Type
+from hussar.types.core import Constant, Number, Static, TupleOf, Type, Virtual
 from hussar.types.declared import declared_type
 from hussar.types.encoded import Encoded
 from hussar.types.lasting import Handle
-from hussar.types.typeof import typeof
+from hussar.types.typeof import bounds_of, typeof
 
 BEING_DECORATED: dict[FunctionType, object] = {}  # functions that are compiled before their names are bound
 
@@ -50,6 +50,8 @@ def frozen_type(value: object, subject: str) -> Type:
     """Return a type that holds the whole value, but for what is in an array or a generator."""
     if type(value) is tuple:
         return TupleOf(tuple([frozen_type(item, subject) for item in value]))
+    if type(value) is slice and all(isinstance(x, int | np.integer | None) for x in bounds_of(value)):
+        return Virtual(slice, tuple([frozen_type(bound, subject) for bound in bounds_of(value)]))
     if declared := declared_type(value, lambda item: frozen_type(item, subject)):
         return declared
     if isinstance(value, np.iinfo | np.finfo) or type(value) is bytes or value is sys.float_info:

@@ -23,21 +23,21 @@ from hussar.frontend.declarations.signatures import declared_result
 from hussar.frontend.inference.cells import is_cell
 from hussar.frontend.inference.counting import UNROLLED, Counter, counter_of, unpack
 from hussar.frontend.inference.exceptions import TryStatements
-from hussar.frontend.inference.operators import IN_PLACE, KEYS
+from hussar.frontend.inference.operators import IN_PLACE, KEYS, updating
 from hussar.frontend.inference.paths import NO_VALUE, Path
 from hussar.frontend.inference.raising import raise_exception
 from hussar.frontend.inference.totals import check_carried
 from hussar.frontend.lookup import family_of
 from hussar.frontend.prange import prange
 from hussar.frontend.registry import GENERATOR_OBJECT
-from hussar.frontend.site import Diverges, TypeInferrer, is_generator, pack
+from hussar.frontend.site import Diverges, TypeInferrer, is_generator, is_resumable, pack
 from hussar.frontend.syntax.liveness import Liveness, LoopFacts, arms_of, is_yield
 from hussar.frontend.syntax.scopes import named_function, yields
 from hussar.frontend.syntax.source import enclosing_of, parameters
 from hussar.frontend.syntax.unsupported import unsupported
 from hussar.frontend.typed import Operand, Specialisation
 from hussar.types.arrays import Array
-from hussar.types.containers import Container
+from hussar.types.callables import TypedBlock
 from hussar.types.core import NONE, Static, Type, Virtual
 from hussar.types.declared import StructuredArray
 from hussar.types.lasting import Instance
@@ -154,7 +154,7 @@ class Statements(TryStatements):
         change = self.expression(node.value)
         self.node = node
         key, old = KEYS[type(node.op)], self.present(old)
-        new = self.apply(IN_PLACE[key] if isinstance(old.type, Array | Container | Instance) else key, old, change)
+        new = self.apply(updating(IN_PLACE[key], old.type), old, change)
         if isinstance(target, ast.Attribute):
             self._store_attribute(target, owner, new)
         elif not isinstance(target, ast.Subscript):
@@ -182,7 +182,7 @@ class Statements(TryStatements):
         if self._context.final:
             self.outlast(operand, self.liveness.bits)
         self.unwind(to_loop=False)
-        if is_generator(operand.type) and self.target is self.inferrer.active[0]:
+        if is_generator(operand.type) and self.target is self.inferrer.active[0] and not is_resumable(operand.type):
             options = self.target.options
             if not options.strict and (options.bigints or not yields(self.target.function.__code__)):
                 raise CompileError("it returns a generator, whose steps Python is to take")
@@ -221,6 +221,17 @@ class Statements(TryStatements):
         self.node = node
         if not self.enter(ends, self.liveness.after_if[node]):
             raise Diverges
+
+    def _with(self, node: ast.With) -> None:
+        (first, *others), manager = node.items, None
+        named = first.context_expr.func if isinstance(first.context_expr, ast.Call) else first.context_expr
+        if isinstance(named, ast.Name | ast.Attribute) and not (others or first.optional_vars):
+            with suppress(CompileError):
+                manager = getattr(self.expression(named).type, "value", None)
+        self.node = node
+        if not isinstance(manager, TypedBlock):
+            raise unsupported(node)
+        manager.type_block(self, node)
 
     def _jump(self, node: ast.Break | ast.Continue) -> None:
         self.unwind(to_loop=True)
@@ -363,6 +374,7 @@ _METHODS: dict[type[ast.stmt], Callable[[Statements, Any], None]] = {
     ast.Return: Statements._return,
     ast.Raise: Statements._raise,
     ast.Try: Statements._try,
+    ast.With: Statements._with,
     ast.Assert: Statements._assert,
     ast.If: Statements._if,
     ast.Break: Statements._jump,

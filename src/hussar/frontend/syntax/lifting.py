@@ -108,6 +108,13 @@ def _compiled(outer: FunctionType, node: ast.FunctionDef) -> FunctionType:
     return FunctionType(code, outer.__globals__, closure=tuple([cells[name] for name in code.co_freevars]))
 
 
+def plain_function(outer: FunctionType, place: ast.AST, parameters: list[str], body: list[ast.stmt]) -> FunctionType:
+    """Make a function of some of the outer function's statements, for Python to run."""
+    node = _definition(outer.__code__.co_name, None, body)
+    node.args.args = [ast.arg(name) for name in parameters]
+    return _compiled(outer, ast.fix_missing_locations(ast.copy_location(node, place)))
+
+
 def _without_nonlocals(node: ast.FunctionDef) -> ast.FunctionDef:
     """Remove the `nonlocal` statements, in a copy, since Python refuses them for a parameter."""
     if not any(isinstance(each, ast.Nonlocal) for each in own_nodes(node.body)):

@@ -52,6 +52,11 @@ class TryFacts(NamedTuple):
     after: Meeting
 
 
+class BlockFacts(NamedTuple):
+    after: Meeting
+    inputs: list[str]  # read before they are assigned
+
+
 class Run(NamedTuple):
     """Neighbouring `if` statements with one test, whose names they leave alone, and the one `if` that does the same."""
 
@@ -96,6 +101,7 @@ class Liveness:
         self._summaries: dict[ast.stmt, _Summary] = {}
         self._headers: dict[ast.stmt, _Summary] = {}
         self.tries: dict[ast.stmt, TryFacts] = {}
+        self.blocks: dict[ast.stmt, BlockFacts] = {}  # of each `with`
         self._sections: dict[ast.stmt, tuple[_Summary, _Summary, _Summary, _Summary]] = {}
         self._if_raised = self.bits.get(FOLDED, 0)  # what is live in the handlers around, and so everywhere
         self._walrus = 0
@@ -186,6 +192,8 @@ class Liveness:
             return self._sum_loop(node)
         if isinstance(node, ast.Try):
             return self._sum_try(node)
+        if isinstance(node, ast.With):
+            return self._sum_block(node.body, self._scan(node.items[0]))
         if isinstance(node, ast.Break | ast.Continue):
             return _Summary(0, 0, 0, _ALL, 0) if isinstance(node, ast.Break) else _Summary(0, 0, 0, 0, _ALL)
         if isinstance(node, ast.AnnAssign) and not node.value:
@@ -276,6 +284,8 @@ class Liveness:
                 self._apply(node.orelse, live, at_break, at_continue)
             elif isinstance(node, ast.Try):
                 self._apply_try(node, live, at_break, at_continue)
+            elif isinstance(node, ast.With):
+                self.blocks[node] = BlockFacts(self._meeting(summary.assigns, live), self._listed(summary.reads))
             elif is_yield(node):
                 self.after_yield[node] = self._listed(live)
             live = summary.live(live, at_break, at_continue)

@@ -309,6 +309,8 @@ def _array(
     if isinstance(x.type, ListOf):
         from hussar.library.containers.routines.list_arrays import array_of
 
+        if site.inferrer.contents.stale and any(isinstance(t, ListOf) and not t.items[0] for t in x.type.walk()):
+            site.fail(_EMPTY_RANGE)  # for this attempt only, so that no container is noted to hold a guessed dtype
         is_open = any(each is UINT or isinstance(each, NumberUnion | Chars | Str) for each in x.type.walk())
         found = FLOAT64 if is_given(dtype) and is_open else _innermost(site, x.type)
         x = site.call_library(array_of, x, Operand(Static(np.dtype(any_dtype_of(dtype, found).name))))

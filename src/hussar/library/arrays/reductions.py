@@ -131,7 +131,8 @@ def _reduce(
     element = INT64 if kind is Search else source.element
     left = source.ndim - (1 if isinstance(axes, Operand) else len(axes))
     ordered = left > 1 and kind is not Search and site.semantics.follows_strides
-    whole = of_ufunc(site, [array]) if ordered else in_layout("C", source.ndim)
+    keeps_f = source.layout == "F" and left == source.ndim
+    whole = of_ufunc(site, [array]) if ordered else in_layout(source.layout if keeps_f else "C", source.ndim)
     type = dense_type(element, _order_left(whole, axes, keepdims))
 
     def emit(

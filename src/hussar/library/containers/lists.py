@@ -204,9 +204,9 @@ def _contains(site: Site, items: Operand, item: Operand, /) -> Operand:
 
 
 def _in_tuple(routine: Callable[..., Any], site: Site, items: Operand, /, *operands: Operand) -> Operand:
-    if not isinstance(items.type, TupleOf):
+    if not isinstance(site.unwrapped(items).type, TupleOf):
         raise NotApplicable
-    return by_routine(routine)(site, items, *operands)
+    return by_routine(routine)(site, site.unwrapped(items), *operands)
 
 
 def _sorting(name: str, site: Site, items: Operand, /, **options: Operand) -> Operand:

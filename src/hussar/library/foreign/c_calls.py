@@ -96,7 +96,7 @@ def _argument(site: Site, operand: Operand, target: Type, cls: Any) -> Operand:
         source = (operand := site.item_of(operand)).type
     kind = number_of(operand).kind if isinstance(source, Number | Constant) else None
     if isinstance(target, Number) and kind:
-        if kind != "complex" and (kind != "float" or target.kind in ("float", "bool")):
+        if kind != "complex" and (kind != "float" or target.kind in ("float", "bool") or site.semantics.casts_wrap):
             number = UINT64 if isinstance(source, Constant) and kind == "int" and source.value > INT.highest else None
             operand = site.convert(operand, number := number or number_of(operand))
             return site.compute(target, lambda e, x: cast(e, x, number, target), operand)

@@ -42,6 +42,7 @@ from hussar.types.core import (
 )
 from hussar.types.declared import EnumOf
 from hussar.types.encoded import Encoded
+from hussar.types.functions import FunctionUnion, FunctionValue
 from hussar.types.semantics import fits
 from hussar.types.unions import NumberUnion, class_of
 from hussar.types.unsigned import UnsignedInt
@@ -178,6 +179,8 @@ def _equal(site: Site, x: Operand, y: Operand) -> Operand:
         there, item = site.is_there(x), site.item_of(x)
         both_none = combined(site, operator.and_, [negation(site, there), _is(site, y, Operand(NONE))])
         return combined(site, operator.or_, [both_none, combined(site, operator.and_, [there, _equal(site, item, y)])])
+    if isinstance(a, FunctionValue) or isinstance(b, FunctionValue):
+        return _is(site, x, y)
     if isinstance(a, EnumOf | UnsignedInt | Encoded) or isinstance(b, EnumOf | UnsignedInt | Encoded):
         return site.truth(site.apply(operator.eq, x, y))
     if isinstance(a, TupleOf) and isinstance(b, TupleOf):
@@ -222,6 +225,8 @@ def _truth(site: Site, x: Operand, /) -> Operand:
     type = x.type
     if isinstance(type, Static):
         return constant(bool(type.value))
+    if isinstance(type, FunctionValue):
+        return constant(True)
     if isinstance(type, TupleOf):
         return constant(bool(type.items))
     if isinstance(type, OptionalOf):
@@ -251,6 +256,10 @@ def _is(site: Site, x: Operand, y: Operand, /) -> Operand:
         return negation(site, site.is_there(x))
     if isinstance(a, Str) and text_type(b):
         raise NotApplicable("Compare strings with ==.")
+    if isinstance(a, FunctionUnion) and isinstance(b, Static) and b.value in a.functions:
+        return site.compute(BOOL, lambda e, place: e.binary(ops.EQ, place, a.functions.index(b.value)), x)
+    if isinstance(a, FunctionValue) and b != NONE and not (isinstance(a, FunctionUnion) and isinstance(b, Static)):
+        raise NotApplicable("Compare a function that varies with one that is known.")
     if isinstance(b, Static) and not isinstance(a, OptionalOf):
         return constant(isinstance(a, Static) and a.value is b.value)
     if isinstance(a, Array) and isinstance(b, Array):
@@ -280,8 +289,9 @@ def _contains(site: Site, container: Operand, x: Operand, /) -> Operand:
         return combined(site, operator.or_, [_equal(site, item, x) for item in site.items(container)])
     from hussar.library.containers.routines import sequences
 
-    if isinstance(type, Virtual) and type.maker is range and number_of(x).kind != "float":
-        return site.call_library(sequences.in_range, x, *site.items(container))
+    if isinstance(type, Virtual) and type.maker is range:
+        routine = sequences.inexact_in_range if number_of(x).kind in ("float", "complex") else sequences.in_range
+        return site.call_library(routine, x, *site.items(container))
     if is_iterator(type) or (
         isinstance(type, Array)
         and type.ndim == 1

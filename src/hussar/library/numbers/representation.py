@@ -35,6 +35,7 @@ from hussar.types.core import (
     INEXACT,
     INT,
     NP_BOOL,
+    UINT64,
     Constant,
     Number,
     Type,
@@ -45,7 +46,7 @@ from hussar.types.encoded import Encoded, ScalarType
 from hussar.types.guards import Guard
 from hussar.types.semantics import fits
 from hussar.types.unions import Member, NumberUnion
-from hussar.types.unsigned import UnsignedInt
+from hussar.types.unsigned import UINT, UnsignedInt
 
 _PYTHON_NUMBERS = {
     "int": ("PyLong_FromLongLong", ops.SEXT, I64),
@@ -105,6 +106,8 @@ class NumberRepresentation(Representation):
             return _one_of(unboxer, boxed, type, guard.items)
         if type is BOOL:
             return [b.op(ops.EQ, boxed, b.address_of(True))]
+        if type is UINT64 and guard.cls is int:
+            return unboxer.parts(boxed, Guard(UINT, None))
         if type is INT:
             overflow = b.slot(8)
             value = b.invoke("PyLong_AsLongLongAndOverflow", boxed, overflow)

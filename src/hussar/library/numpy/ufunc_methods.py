@@ -1,4 +1,4 @@
-"""`reduce`, `accumulate` and `outer` of the common ufuncs."""
+"""`reduce`, `accumulate`, `outer` and `at` of the common ufuncs."""
 
 from __future__ import annotations
 
@@ -6,10 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from hussar.library.numpy.support import (
-    axis_of,
-    routine,
-)
+from hussar.library.numpy.folds import applied_at, has_index_arrays, reduced
+from hussar.library.numpy.support import axis_of, refuse, routine
 
 
 def _reduce(ufunc: np.ufunc, reduction: Any) -> None:
@@ -41,6 +39,26 @@ def _outer(ufunc: np.ufunc) -> None:
         return ufunc(np.asarray(a)[(...,) + (None,) * np.ndim(b)], np.asarray(b))
 
 
+def _reduce_in_order(ufunc: np.ufunc) -> None:
+    identity = ufunc.identity
+
+    @routine(ufunc.reduce)
+    def reduce(array: Any, /, axis: Any = 0) -> Any:
+        if not isinstance(array, np.ndarray) or array.dtype.kind not in "iub" or (axis is not None and array.ndim > 2):
+            refuse("It needs integers, and a result of at most one axis.")
+        if isinstance(axis, tuple):
+            refuse("It needs one axis, or None.")
+        return reduced(ufunc, array, axis, array.dtype, np.int64(identity), True)
+
+
+def _at(ufunc: np.ufunc) -> None:
+    @routine(ufunc.at)
+    def at(a: Any, indices: Any, b: Any, /) -> None:
+        if not isinstance(a, np.ndarray) or not has_index_arrays(a, indices):
+            refuse("It needs an array of integers for each axis.")
+        applied_at(ufunc, a, indices, np.asarray(b))
+
+
 _METHODS: dict[np.ufunc, tuple[Any, Any]] = {
     np.add: (np.sum, np.cumsum),
     np.multiply: (np.prod, np.cumprod),
@@ -56,3 +74,8 @@ _reduce(np.logical_and, np.all)
 _reduce(np.logical_or, np.any)
 for _ufunc in (*_METHODS, np.subtract, np.divide, np.equal, np.not_equal, np.less, np.greater):
     _outer(_ufunc)
+_BITWISE = (np.bitwise_and, np.bitwise_or, np.bitwise_xor)
+for _ufunc in _BITWISE:
+    _reduce_in_order(_ufunc)
+for _ufunc in (*_METHODS, *_BITWISE, np.subtract, np.logical_and, np.logical_or):
+    _at(_ufunc)

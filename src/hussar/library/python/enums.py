@@ -148,6 +148,12 @@ def _read(site: Site, member: enum.Enum, name: str) -> object:
     return getattr(member, name) if name in ("name", "value") else site.read(Place(member, name)).value
 
 
+def by_name(site: Site, cls: Any, name: Operand) -> Operand:
+    if not (isinstance(name.type, Static) and name.type.value in cls.__members__):
+        raise NotApplicable("A constant must name one of its members.")
+    return Operand(member_type(cls[name.type.value]))
+
+
 def _by_value(site: Site, cls: Any, value: Operand) -> Operand:
     if value.type.python_class is cls:
         return value

@@ -25,6 +25,8 @@ from hussar.ir import types as ir
 from hussar.ir.function import Block, Value
 from hussar.ir.types import I64
 from hussar.support.error_templates import FString
+from hussar.types import object_layout
+from hussar.types.callables import object_of
 from hussar.types.core import (
     NONE,
     Compound,
@@ -57,7 +59,7 @@ class StaticRepresentation(Representation):
         raise TypeError(f"{source} cannot have joined in {target}")
 
     def box(self, boxer: Boxer, type: Static) -> Value:
-        return boxer.existing(type.value)
+        return boxer.existing(object_of(type.value))
 
     def unbox(self, unboxer: Unboxer, boxed: Value, type: Static, guard: Guard) -> list[Value]:
         unboxer.expect(boxed, unboxer.b.address_of(type.value))
@@ -99,6 +101,10 @@ class VirtualRepresentation(CompoundRepresentation):
 
     def box(self, boxer: Boxer, type: Virtual) -> Value:
         return call_with(boxer, type.maker, type)
+
+    def unbox(self, unboxer: Unboxer, boxed: Value, type: Virtual, guard: Guard) -> list[Value]:
+        bounds = [unboxer.b.field(boxed, object_layout.SLICE_BOUNDS + 8 * n) for n in range(len(guard.items))]
+        return [part for pair in zip(bounds, guard.items, strict=True) for part in unboxer.parts(*pair)]
 
 
 @represents(OptionalOf)

@@ -122,7 +122,7 @@ def _from_bytes(site: Site, array: Operand, like: StructuredArray, single: bool)
 def _name(type: StructuredArray, index: Operand) -> str | None:
     """Return the name of the field that the index selects, or None if it selects records."""
     names = type.dtype.names
-    if isinstance(index.type, Static) and index.type.value in names:
+    if isinstance(index.type, Static) and index.type.value in type.dtype.fields:  # which has the titles too
         return str(index.type.value)
     if type.is_record and value_of(index) in range(-len(names), len(names)):
         return str(names[value_of(index)])

@@ -47,8 +47,8 @@ for _function in (repr, ascii, format, bin, oct, hex):
 
 
 @REGISTRY.register(str, takes_none=True)
-def _str(site: Site, x: Operand | None = None, /) -> Operand:
-    return _shown(str, site, x) if x else Operand(Static(""))
+def _str(site: Site, object: Operand | None = None) -> Operand:
+    return _shown(str, site, object) if object else Operand(Static(""))
 
 
 @REGISTRY.register(chr)

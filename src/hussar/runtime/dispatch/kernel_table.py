@@ -37,10 +37,11 @@ from hussar.support.matching import Declared, choose_signature, no_match
 from hussar.support.string_constants import at_run_time, needed_constants
 from hussar.targets import host_target, target_named
 from hussar.tuples import NamedTuple
-from hussar.types.core import Type
+from hussar.types.core import INEXACT, UINT64, Type
 from hussar.types.guards import Guard
 from hussar.types.lasting import is_untyped
 from hussar.types.semantics import CPYTHON
+from hussar.types.unsigned import UINT
 
 if TYPE_CHECKING:
     from hussar.codegen.target import Target
@@ -168,12 +169,14 @@ class KernelTable:
     ) -> tuple[Callable[..., Any], list[object], dict[str, object]]:
         values = list(map(self.options.semantics.argument, [*args, *kwargs.values()]))
         sources = self._binder.sources(shape)
+        if dispatcher.closed and self.options.semantics.casts_wrap:
+            _convert_huge_ints(values, sources, dispatcher.declared)
         named = zip(self._binder.names, sources, strict=True)
         owner = self.function.__qualname__
-        widens = self.options.semantics.widens_ints and not dispatcher.declared
+        large = (None if dispatcher.declared else UINT) if self.options.semantics.widens_ints else UINT64
         try:
             guards = tuple(
-                [guard_of(_value(source, values), f"argument `{name}` of {owner}()", widens) for name, source in named]
+                [guard_of(_value(source, values), f"argument `{name}` of {owner}()", large) for name, source in named]
             )
         except CompileError as error:
             if dispatcher.closed:
@@ -182,7 +185,7 @@ class KernelTable:
         if any(is_untyped(guard.type) for guard in guards):
             for source, type in zip(sources, self._filled_in(dispatcher, guards), strict=True):
                 settle(_value(source, values), type)
-            if any(guard_of(_value(x, values), "", widens) != each for x, each in zip(sources, guards, strict=True)):
+            if any(guard_of(_value(x, values), "", large) != each for x, each in zip(sources, guards, strict=True)):
                 return self._prepare_native(dispatcher, shape, args, kwargs)
         with COMPILING:
             self._provider.refresh(self._forget)
@@ -432,6 +435,14 @@ def _is_large(value: Any) -> bool:
 
 def _is_beyond_a_word(value: object) -> bool:
     return type(value) is int and not -(1 << 63) <= value < 1 << 63
+
+
+def _convert_huge_ints(values: list[Any], sources: Sequence[ArgumentSource], declared: Sequence[Declared]) -> None:
+    """Make a float of each int that no word holds, where every signature would."""
+    for place, source in enumerate(sources):
+        if isinstance(source, int) and _is_beyond_a_word(values[source]):
+            if all(getattr(each.parameters[place], "kind", "") in INEXACT for each in declared):
+                values[source] = float(values[source])
 
 
 def _pass_of(error: Exception) -> str:

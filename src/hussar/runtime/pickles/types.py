@@ -10,6 +10,7 @@ from hussar.types.arrays import Array
 from hussar.types.containers import DictOf, ListOf, SetOf
 from hussar.types.declared import EnumOf, NamedTupleOf, StructuredArray
 from hussar.types.encoded import Chars, Half, Time
+from hussar.types.functions import FunctionOf
 from hussar.types.lasting import Instance, TypedDictOf, TypedListOf
 from hussar.types.pointers import Pointer
 
@@ -24,6 +25,7 @@ _ROWS: dict[str, tuple[type, Callable[[Any], tuple[object, ...]]]] = {
     "records": (StructuredArray, lambda x: (x.dtype, x.python_class, x.starts)),
     "optional": (core.OptionalOf, lambda x: (x.item,)),
     "pointer": (Pointer, lambda x: (x.element,)),
+    "function": (FunctionOf, lambda x: (x.parameters, x.result)),
     "instance": (core.PyObject, lambda x: (x.cls,)),
     "list": (ListOf, lambda x: (x.items,)),
     "dict": (DictOf, lambda x: (x.items,)),

@@ -29,6 +29,9 @@ def adapted(kernel: Kernel, given: Sequence[Type], declared: Sequence[Type], sem
     if args == params and not e.reasons.by_name:
         return kernel
     e.ret(*e.call(Callee("kernel", kernel.signature), *args))
-    program = Program({"adapter": e.finish()}, "adapter", kernel.result, False, e.reasons.by_name, {}, False, False, [])
+    objects = e.objects.by_symbol
+    program = Program(
+        {"adapter": e.finish()}, "adapter", kernel.result, False, e.reasons.by_name, objects, False, False, []
+    )
     native = load_kernel(program, host_backend(), {"kernel": kernel.native}).native
     return kernel._replace(native=native, signature=signature)

@@ -11,6 +11,7 @@ from __future__ import annotations
 import functools
 import operator
 from collections.abc import Sequence
+from numbers import Complex
 from types import FunctionType
 from typing import Any, Self, cast
 
@@ -54,6 +55,8 @@ class Ufunc(SelfTyping):
     signature: str | None = None
     identity: object = None
     __name__: str
+    _kind: str  # the name of its decorator
+    _plain = False  # whether its loops call the Python function
 
     def __init__(self, function: object, options: Options, signatures: object, settings: Sequence[object]) -> None:
         """Wrap the function. `settings` are the further arguments of the subclass, for pickles and the cache."""
@@ -69,7 +72,7 @@ class Ufunc(SelfTyping):
         self._only: np.ufunc | None = None  # if there are signatures
         self._recursive = self._writes_inputs = False
         self._provider = CodeProvider()
-        self._plain = hussar._is_set("HUSSAR_DISABLE")
+        self._plain |= hussar._is_set("HUSSAR_DISABLE")
         # NumPy, pandas and Dask take a ufunc that has the name of one of NumPy's, or of an operator, to be that.
         name = self.__name__
         self._label = f"{name} (vectorized)" if name in vars(np) or f"__{name}__" in vars(operator) else name
@@ -179,6 +182,21 @@ class Ufunc(SelfTyping):
             f"operand types all returned NotImplemented from __array_ufunc__({self!r}, {method!r}): {names}"
         )
 
+    def reduce(self, array: Any, /, *args: Any, **kwargs: Any) -> Any:
+        return self._dispatch("reduce", [array], _named(args, "axis dtype out keepdims initial where", kwargs))
+
+    def accumulate(self, array: Any, /, *args: Any, **kwargs: Any) -> Any:
+        return self._dispatch("accumulate", [array], _named(args, "axis dtype out", kwargs))
+
+    def reduceat(self, array: Any, /, indices: Any, *args: Any, **kwargs: Any) -> Any:
+        return self._dispatch("reduceat", [array, indices], _named(args, "axis dtype out", kwargs))
+
+    def outer(self, a: Any, b: Any, /, **kwargs: Any) -> Any:
+        return self._dispatch("outer", [a, b], kwargs)
+
+    def at(self, a: Any, indices: Any, /, *b: Any) -> Any:
+        return self._dispatch("at", [a, indices, *b], {})
+
     @property
     def nargs(self) -> int:
         return self.nin + self.nout
@@ -199,8 +217,9 @@ class Ufunc(SelfTyping):
     def __reduce__(self) -> str | tuple[object, ...]:
         from hussar.runtime.pickles.writing import reduced
 
-        kind = "vectorize" if self.signature is None else "guvectorize"
-        return reduced(self, self._jitted.options, {}, kind=kind, signatures=self._declared, settings=self._settings)
+        return reduced(
+            self, self._jitted.options, {}, kind=self._kind, signatures=self._declared, settings=self._settings
+        )
 
     def __setstate__(self, state: object) -> None:
         from hussar.runtime.pickles.writing import fill
@@ -212,6 +231,20 @@ class Ufunc(SelfTyping):
         return self
 
     __deepcopy__ = __copy__
+
+
+def _named(args: Sequence[object], names: str, kwargs: dict[str, Any]) -> dict[str, Any]:
+    given = dict(zip(names.split(), args, strict=False))
+    if len(given) < len(args) or not given.keys().isdisjoint(kwargs):
+        raise TypeError(f"the further arguments are {names.replace(' ', ', ')}, each at most once")
+    return given | kwargs
+
+
+def identity_value(identity: object) -> object:
+    """Check a decorator's `identity`, and return the ufunc's attribute of that name."""
+    if not (identity is None or isinstance(identity, Complex | np.bool_) or identity == "reorderable"):
+        raise ValueError(f"identity is a number, None or 'reorderable', not {identity!r}")
+    return None if isinstance(identity, str) else identity
 
 
 def _overrides(cls: type) -> bool:

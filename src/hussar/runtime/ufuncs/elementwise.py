@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from inspect import CO_VARARGS
-from numbers import Complex
 from typing import Any
 
 import numpy as np
@@ -23,7 +22,7 @@ from hussar.frontend.typed import Operand
 from hussar.library.arrays.elementwise import scalar_if_rankless, write_out
 from hussar.library.arrays.kernels import COSTLY, mapped
 from hussar.library.arrays.operands import as_array, in_memory, is_given, is_sequence
-from hussar.runtime.ufuncs.base import Ufunc, UfuncLoop
+from hussar.runtime.ufuncs.base import Ufunc, UfuncLoop, identity_value
 from hussar.runtime.ufuncs.destination import Destination
 from hussar.runtime.ufuncs.inner_loops import only_computes, over_elements
 from hussar.runtime.ufuncs.typing_calls import element_in, first_fitting, routine_program
@@ -31,7 +30,9 @@ from hussar.support.matching import Declared
 from hussar.support.ufuncs.numpy_ufunc import UfuncShape
 from hussar.support.ufuncs.plain import plain_loop
 from hussar.types.arrays import Array
-from hussar.types.core import FLOAT64, PYTHON_NUMBERS, Number, TupleOf, Type
+from hussar.types.callables import SelfTyping
+from hussar.types.core import FLOAT64, INT, PYTHON_NUMBERS, Number, TupleOf, Type
+from hussar.types.declared import EnumOf
 from hussar.types.encoded import Half, ScalarType, Time
 from hussar.types.joins import one_number
 
@@ -45,7 +46,7 @@ def _each(element: Any, inputs: Any, out: Any) -> None:
 
 
 class Vectorized(Ufunc):
-    nout = 1
+    nout, _kind = 1, "vectorize"
 
     def __init__(
         self,
@@ -56,10 +57,8 @@ class Vectorized(Ufunc):
         at_once: bool = True,
     ) -> None:
         super().__init__(function, options, signatures, [identity])
-        if not (identity is None or isinstance(identity, Complex | np.bool_) or identity == "reorderable"):
-            raise ValueError(f"identity is a number, None or 'reorderable', not {identity!r}")
         code = self.py_func.__code__
-        self.nin, self.identity = code.co_argcount, None if isinstance(identity, str) else identity
+        self.nin, self.identity = code.co_argcount, identity_value(identity)
         if not 0 < self.nin <= _MOST_INPUTS or code.co_kwonlyargcount or code.co_flags & CO_VARARGS:
             raise TypeError(f"{self.__name__}() must have 1 to {_MOST_INPUTS} positional parameters, and no others")
         for each in self._declared:
@@ -81,7 +80,7 @@ class Vectorized(Ufunc):
 
     def _typed_result(self, signature: Declared) -> ScalarType:
         result = signature.result or translate(self.py_func, signature.parameters, self._jitted.options).result
-        result = result and one_number(result)
+        result = INT if isinstance(result, EnumOf) and result.is_int else result and one_number(result)
         if not isinstance(result, Number | Time | Half):
             raise CompileError(f"{self.__name__}() must return a number to be a ufunc, and it returns {result}")
         return element_in(result)
@@ -140,20 +139,24 @@ class Vectorized(Ufunc):
                     element = self._jitted.options.semantics.promote(element, result)
         return Declared((element,) * self.nin, element)
 
-    def reduce(self, array: Any, /, *args: Any, **kwargs: Any) -> Any:
-        return self._dispatch("reduce", [array], _named(args, "axis dtype out keepdims initial where", kwargs))
+    def types_of_fold(self, element: Number) -> tuple[Any, Any]:
+        """Return the types in which a reduction of such elements takes each of them, and keeps its totals."""
+        if not self._declared:
+            total = element_in(self._folding(element).parameters[0])
+            return total, total
+        signature = first_fitting(self.__name__, self._declared, [element] * 2, weak=False)
+        return element_in(signature.parameters[1]), self._result(signature)
 
-    def accumulate(self, array: Any, /, *args: Any, **kwargs: Any) -> Any:
-        return self._dispatch("accumulate", [array], _named(args, "axis dtype out", kwargs))
+    @property
+    def is_reorderable(self) -> bool:
+        return self._settings[0] is not None
 
-    def reduceat(self, array: Any, /, indices: Any, *args: Any, **kwargs: Any) -> Any:
-        return self._dispatch("reduceat", [array, indices], _named(args, "axis dtype out", kwargs))
+    def typed_method(self, name: str) -> SelfTyping | None:
+        if name not in ("reduce", "reduceat", "at"):
+            return None
+        from hussar.runtime.ufuncs.methods import Method
 
-    def outer(self, a: Any, b: Any, /, **kwargs: Any) -> Any:
-        return self._dispatch("outer", [a, b], kwargs)
-
-    def at(self, a: Any, indices: Any, /, *b: Any) -> Any:
-        return self._dispatch("at", [a, indices, *b], {})
+        return Method(self, name)
 
     def typed_call(self, site: Site, operands: Sequence[Operand], keywords: Mapping[str, Operand]) -> Operand:
         named = dict(keywords)
@@ -174,6 +177,7 @@ class Vectorized(Ufunc):
 
         def element(*items: Operand) -> Operand:
             result = call_as(site, self._jitted, signature, items)
+            result = site.apply(int, result) if isinstance(result.type, EnumOf) else result
             if isinstance(result.type, Time | Half):
                 return result
             return site.convert(result, number_of(Operand(one_number(result.type))).dtype.number)
@@ -200,10 +204,3 @@ class Vectorized(Ufunc):
             problem = f"{self.__name__}() is recursive, so compiled code cannot apply it to arrays"
             raise CompileError(problem, "Call it on each element in a loop.")
         return only_computes(found)
-
-
-def _named(args: Sequence[object], names: str, kwargs: dict[str, Any]) -> dict[str, Any]:
-    given = dict(zip(names.split(), args, strict=False))
-    if len(given) < len(args) or not given.keys().isdisjoint(kwargs):
-        raise TypeError(f"the further arguments are {names.replace(' ', ', ')}, each at most once")
-    return given | kwargs

@@ -48,6 +48,9 @@ def _kth_core(e: Emitter, first: Strided, step: Value, k: Value) -> Strided:
 
 
 class Generalised(Ufunc):
+    _kind = "guvectorize"
+    _identity: object = None  # as the decorator was given it
+
     def __init__(
         self,
         function: object,
@@ -129,7 +132,7 @@ class Generalised(Ufunc):
         return Operand(NONE)
 
     def shape(self) -> UfuncShape:
-        return UfuncShape(self._label, self.nin, layout=self.signature, written=tuple(sorted(self._written)))
+        return UfuncShape(self._label, self.nin, self._identity, self._layout.text, tuple(sorted(self._written)))
 
     def _signature_for(self, elements: Sequence[ScalarType]) -> Declared:
         if len(elements) != self.nargs:
@@ -141,6 +144,9 @@ class Generalised(Ufunc):
 
     def _run(self, method: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         ufunc = self._declared_ufunc()
+        if method != "__call__":  # which NumPy allows if no operand has a core with axes
+            ufunc = ufunc or self._for_types(self._signature_for([self._element(args[0])] * self.nargs))
+            return getattr(ufunc, method)(*args, **kwargs)
         if ufunc is None:
             operands = [x for x in (*args, *kwargs.get("out", ())) if x is not None]
             signature = self._signature_for(list(map(self._element, operands)))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any
 
@@ -13,23 +13,14 @@ from hussar.driver.compiler import optimised
 from hussar.errors import CompileError
 from hussar.frontend.options import Options
 from hussar.frontend.program import Program
-from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
 from hussar.support.matching import Declared
 from hussar.types.arrays import Array
-from hussar.types.callables import SelfTyping
+from hussar.types.callables import Step
 from hussar.types.core import Number, Static, Type
 from hussar.types.encoded import Half, ScalarType, Time
 
 _KINDS = {"bool": 0, "int": 1, "uint": 1, "float": 2, "f": 2, "complex": 3, "m": 1, "M": -1}
-
-
-class _Step(SelfTyping):
-    def __init__(self, handler: Callable[..., Operand]) -> None:
-        self.handler = handler
-
-    def typed_call(self, site: Site, operands: Sequence[Operand], keywords: Mapping[str, Operand]) -> Operand:
-        return self.handler(site, *operands)
 
 
 def routine_program(
@@ -37,7 +28,7 @@ def routine_program(
 ) -> Program:
     """Compile a loop's routine. Its first argument is a function, whose calls are typed by `step`."""
     assert isinstance(routine, FunctionType)
-    return optimised(routine, [Static(_Step(step)), *types], Options(), backend, library=True)
+    return optimised(routine, [Static(Step(step)), *types], Options(), backend, library=True)
 
 
 def element_in(type: Type) -> ScalarType:

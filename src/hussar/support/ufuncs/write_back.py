@@ -20,7 +20,8 @@ def call_with_write_back(
     If it `drops`, as Numba does, then what is written to an input that was cast is lost.
     """
     if drops:
-        return ufunc(*[np.require(x, None, "W") if n in inputs else x for n, x in enumerate(args)], **kwargs)
+        arrays = [n for n in inputs if isinstance(args[n], np.ndarray)]  # a Python number must keep its weak type
+        return ufunc(*[np.require(x, None, "W") if n in arrays else x for n, x in enumerate(args)], **kwargs)
     dtypes = _loop_dtypes(ufunc, args, kwargs)
     passed, copied = list(args), []
     for number in inputs:

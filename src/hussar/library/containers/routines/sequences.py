@@ -24,6 +24,27 @@ def in_range(x: Any, start: int, stop: int, step: int) -> bool:
     return bool((distance if step > 0 else -distance) % magnitude(step) == 0)
 
 
+def inexact_in_range(number: Any, start: int, stop: int, step: int) -> bool:
+    x = float(number.real)
+    is_whole = number.imag == 0 and -(2.0**63) <= x < 2.0**63 and x == math.floor(x)
+    return bool(is_whole) and in_range(int(x), start, stop, step)
+
+
+def slice_indices(start: Any, stop: Any, step: Any, length: int) -> tuple[int, int, int]:
+    stride = 1 if step is None else int(step)
+    if length < 0:
+        raise ValueError("length should not be negative")
+    if stride == 0:
+        raise ValueError("slice step cannot be zero")
+    low, high = (0, length) if stride > 0 else (-1, length - 1)
+    first = (low if stride > 0 else high) if start is None else _clipped(int(start), low, high, length)
+    return first, (high if stride > 0 else low) if stop is None else _clipped(int(stop), low, high, length), stride
+
+
+def _clipped(bound: int, low: int, high: int, length: int) -> int:
+    return max(bound + length, low) if bound < 0 else min(bound, high)
+
+
 def contains(items: Any, x: Any) -> bool:
     for item in items:
         if item == x:
@@ -200,3 +221,14 @@ def filtered(function: Any, items: Any) -> Any:
             return
         if wanted:
             yield item
+
+
+def iterator(items: Any, place: Any, count: Any, item: Any) -> Any:
+    """Yield the items from `place[0]` on, and note there what has been taken. One that has ended stays so."""
+    while place[0] < count(items):
+        place[0] += 1
+        yield item(items, int(place[0]) - 1)
+    place[0] = 2**63 - 1
+
+
+iterator.is_resumable = True  # type: ignore[attr-defined]

@@ -42,7 +42,7 @@ NAMES = {
     "np.ndarray": """
         all any argmax argmin argpartition argsort astype byteswap choose clip compress conj conjugate copy cumprod
         cumsum diagonal dot fill flatten item max mean min nonzero partition prod put ravel repeat reshape round
-        searchsorted sort squeeze std sum swapaxes take trace transpose var view""",
+        searchsorted sort squeeze std sum swapaxes take tobytes trace transpose var view""",
 }
 UFUNC_METHODS = ("accumulate", "at", "outer", "reduce", "reduceat")
 

@@ -17,6 +17,7 @@ from hussar.frontend.registry import NotApplicable
 from hussar.library.python.typed_calls.functions import is_typed
 from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
+from hussar.types.buffers import Buffer
 from hussar.types.containers import ListOf
 from hussar.types.core import (
     FLOAT,
@@ -59,6 +60,7 @@ _RECIPES = (
     Recipe(lambda k, length: 0, lambda k: 0.0, lambda k: 0 * k),
     Recipe(lambda k, length: max(3 - k, 0), lambda k: 1.0, lambda k: 1 + 0 * k, fractions=True),
     Recipe(lambda k, length: length if k < 3 else 1, lambda k: 0.5 / (1 + k), lambda k: 1 + k, fractions=True),
+    Recipe(lambda k, length: (k + 1) % 2, lambda k: 1.0, lambda k: k),  # for a count and then an axis, or pairs of axes
 )
 _OTHER_INTEGERS = (lambda k, length: 0, lambda k, length: 1, lambda k, length: 2, lambda k, length: k)
 
@@ -212,6 +214,11 @@ def _array(sampler: Sampler, type: Array) -> Any:
     return array
 
 
+def _buffer(sampler: Sampler, type: Buffer) -> Any:
+    view = memoryview((bytearray if type.writable else bytes)(16 * sampler.length)).cast(type.code)  # type: ignore[call-overload]
+    return view if type.cls is memoryview else bytearray(view) if type.cls is bytearray else type.cls(type.code, view)
+
+
 def _static(sampler: Sampler, type: Static) -> Any:
     value = type.value
     is_dtype = isinstance(value, builtins.type) and value.__module__ in ("builtins", "numpy")
@@ -231,6 +238,7 @@ SAMPLERS: dict[type, Callable[..., Any]] = {
     Array: _array,
     Static: _static,
     Bytes: lambda sampler, type: bytes(16 * sampler.length),
+    Buffer: _buffer,
     EnumOf: lambda sampler, type: next(iter(type.python_class)),
     OptionalOf: lambda sampler, type: sampler.sample(type.item),
     PyObject: lambda sampler, type: np.random.default_rng(0) if type.cls is np.random.Generator else type.cls(0),
