@@ -116,6 +116,22 @@ def test_strided_reductions_at_each_remainder():
     check(function_of(text, "a"), [lambda n=n: [whole(3 * n, float)[::3]] for n in (2, 3, 4, 5, 258, 2051)])
 
 
+@pytest.mark.parametrize("dtype", ["bool", "float32", *slow(["uint64"], ["int8"], ["float64"])])
+def test_numpy_searches_long_rows(dtype):
+    def make(length):
+        a = whole((3, length), dtype)
+        a[1, -1], a[2] = np.nan if dtype[0] == "f" else 1, 0
+        return [a]
+
+    check(function_of("a.argmin(1), a.T.argmax(0)", "a"), [lambda n=n: make(n) for n in (31, 32, 300)])
+
+
+def test_short_rows_are_taken_and_repeated():
+    cases = [(width, last, k) for width, k in enumerate([0, 1, 2, 7, 8, -1], 1) for last in (-600, 599, 600)]
+    makers = [lambda n=n, last=last, k=k: [whole((600, n), "int16"), np.array([5, last]), k] for n, last, k in cases]
+    check(function_of("np.take(a, p, 0), np.repeat(a, k)", "a, p, k"), makers)
+
+
 def test_division_by_one_number():
     a = np.arange(-128, 128).astype(np.int8)
     check(function_of("a // k, a % k", "a, k"), [lambda k=k: [a, k] for k in (0, -1, 7, -128, 128)])

@@ -81,13 +81,13 @@ def runtime_address(symbol: str, routine: Callable[[str], int]) -> int | None:
         return int(np.dtype(symbol.removeprefix(DTYPE_NUMBER)).num)
     if symbol == HUGE_PAGES:
         return host_system().symbol("madvise" if host_system().name == "linux" else "abs")
-    if symbol.startswith(("numpy.loop.", "numpy.sort.", "numpy.argsort.")):
-        from hussar.support.numpy_loops import inner_loop, sort_function
+    if symbol.startswith(("numpy.loop.", "numpy.sort.", "numpy.argsort.", "numpy.search.")):
+        from hussar.support.numpy_loops import inner_loop, array_function
 
         _, family, name, dtype = symbol.split(".")
         if family == "loop":
             return ctypes.addressof(inner_loop(name, dtype))
-        return sort_function(family, name, dtype, _numpy_api)
+        return array_function(family, name, dtype, _numpy_api)
     if symbol == MEMORY_HANDLER:
         return _memory_handler(list(map(routine, ALLOCATOR_ROUTINES)))
     return _numpy_api(_NUMPY_API[symbol.removeprefix(_NUMPY)]) if symbol.startswith(_NUMPY) else None

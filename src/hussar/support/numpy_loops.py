@@ -1,7 +1,8 @@
-"""Finds the C functions behind NumPy's ufuncs and sorts, which compiled code calls without the GIL.
+"""Finds the C functions behind NumPy's ufuncs, sorts and searches, which compiled code calls without the GIL.
 
 The symbol `numpy.loop.tan.float64` is the address of two words: the inner loop of `np.tan` whose first operand has that
-dtype, and the last argument to give it. `numpy.sort.stable.int8` and `numpy.argsort.quick.float32` are functions.
+dtype, and the last argument to give it. `numpy.sort.stable.int8`, `numpy.argsort.quick.float32` and
+`numpy.search.argmin.bool` are functions.
 """
 
 from __future__ import annotations
@@ -16,7 +17,8 @@ _HEADER = object.__basicsize__
 # In PyUFuncObject, from ufuncobject.h.
 _INPUTS, _FUNCTIONS, _DATA = _HEADER, _HEADER + 16, _HEADER + 24
 # From ndarraytypes.h: places in PyArray_ArrFuncs, and where NumPy 1's PyArray_Descr points at that.
-_SORTS, _KINDS = {"sort": 33, "argsort": 36}, {"quick": 0, "stable": 2}
+_PLACES = {"sort": {"quick": 33, "stable": 35}, "argsort": {"quick": 36, "stable": 38}}
+_PLACES["search"] = {"argmax": 26, "argmin": 46}
 _ARRAY_FUNCTIONS = _HEADER + 48
 _GET_ARRAY_FUNCTIONS = 365  # NumPy 2's function for it, in __multiarray_api.h
 
@@ -43,10 +45,10 @@ def inner_loop(name: str, dtype: str) -> ctypes.Array[ctypes.c_size_t]:
     return (ctypes.c_size_t * 2)(function, data and _word(data + place))
 
 
-def sort_function(name: str, kind: str, dtype: str, numpy_api: Callable[[int], int]) -> int:
-    """Return the function that sorts contiguous elements, or their indices. `numpy_api` reads NumPy's table."""
+def array_function(name: str, kind: str, dtype: str, numpy_api: Callable[[int], int]) -> int:
+    """Return the function that sorts or searches contiguous elements. `numpy_api` reads NumPy's table."""
     if np.lib.NumpyVersion(np.__version__).major > 1:
         table = ctypes.PYFUNCTYPE(ctypes.c_size_t, ctypes.py_object)(numpy_api(_GET_ARRAY_FUNCTIONS))(np.dtype(dtype))
     else:
         table = _word(id(np.dtype(dtype)) + _ARRAY_FUNCTIONS)
-    return _found(_word(table + 8 * (_SORTS[name] + _KINDS[kind])), name)
+    return _found(_word(table + 8 * _PLACES[name][kind]), name)

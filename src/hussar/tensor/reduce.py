@@ -11,20 +11,24 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from hussar.ir import ops
-from hussar.ir.function import Value
+from hussar.ir.function import Signature, Value, indirect
 from hussar.ir.types import F32, F64, I16, I32, I64
 from hussar.tensor.builder import RUNS, State, TensorBuilder, known
 from hussar.tensor.graph import WORD, Element, Fill, Item, Map, Node, Ramp, Strided, inputs_first, is_small
 from hussar.tensor.loops import Elements, Walk, materialise, new_array, store_all
 from hussar.tensor.masks import MaskedWalk, chosen_from, unselected
 from hussar.tensor.order import Ranks, magnitude, order_of
-from hussar.tensor.views import Axis, indices_of, stretched_strides, view
+from hussar.tensor.views import Axis, indices_of, is_aligned, stretched_strides, view
 
 BLOCK = 256  # elements
 _LONG_BLOCK = 2048  # elements, after which a search or a count sums up its vector lanes
 _IN_ORDER = 8  # elements, below which a row of floats is added one by one, as NumPy does
+_STRIP = 1024  # elements
 _FEW_NODES = 5
+_FEW_COLUMNS = 16  # which are searched one at a time
 _SHORT_ROW = 32  # elements, below which a row is best taken one by one
+_SEARCH = indirect(Signature((I64,) * 4, (I32,)))  # a PyArray_ArgFunc
+_SEARCHED = {"bool", "float32", "float64", *[f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]}
 
 
 class Reducer:
@@ -60,27 +64,46 @@ class Reducer:
     def fold(
         self, combine: Callable[..., Item], item_at: Callable[[Value], Item], start: Value, stop: Value, state: State
     ) -> State:
-        """Combine a range of items with the state. Strided ones go by fours, so that few wait for the one before."""
+        """Combine a range of items with the state.
+
+        Strided ones go by fours, so that few wait for the one before. The least of four floats would mispredict, so
+        those are gathered into strips, for vector code.
+        """
         b, split, join = self.b, self.element.split, self.element.join
 
         def four(k: Value, state: State) -> State:
             items = [item_at(b.fold(ops.ADD, k, n)) for n in range(4)]
             return split(combine(join(state), combine(combine(*items[:2]), combine(*items[2:]))))
 
+        def strip(k: Value, state: State) -> State:
+            room, size = b.slot(_STRIP * self.element.size), [b.word(self.element.size)]
+
+            def copy(n: Value, _: State) -> State:
+                self.element.store(b, b.offset(room, [n], size), item_at(b.fold(ops.ADD, k, n)))
+                return ()
+
+            def step(n: Value, state: State) -> State:
+                return split(combine(join(state), self.element.load(b, b.offset(room, [n], size))))
+
+            b.count(count := b.op(ops.SMIN, b.op(ops.SUB, middle, k), _STRIP), (), copy)
+            return b.count(count, state, step)
+
         if self.strided:
             length = b.op(ops.SUB, stop, start)
             is_worth = b.all_of([self.strided, b.op(ops.LE, _SHORT_ROW, length)])
             middle = b.op(ops.ADD, start, b.pick(is_worth, b.op(ops.AND, length, -4), 0))
-            start, state = middle, b.count(middle, state, four, start, 4)
+            regroups = isinstance(self, FloatSum) or self.element.type not in (F32, F64)
+            body, size = (four, 4) if regroups else (strip, _STRIP)
+            start, state = middle, b.count(middle, state, body, start, size)
         return b.count(stop, state, lambda k, state: split(combine(join(state), item_at(k))), start)
 
     def prepare(self, walk: Walk) -> Walk:
         """Note whether the walk's rows may be strided, if it computes little enough for that to matter."""
         b, axis = self.b, walk.order[-1] - len(walk.order) if walk.order else 0
-        leaves = [x for x in walk.nodes if isinstance(x, Strided) and x.layout == "A" and len(x.shape) >= -axis > 0]
+        leaves = [x for x in walk.nodes if isinstance(x, Strided) and len(x.shape) >= -axis > 0]
         tests = [b.fold(ops.NE, x.strides[axis], x.element.size) for x in leaves if known(x.strides[axis]) is None]
-        regroups = isinstance(self, FloatSum) or self.element.type not in (F32, F64)  # their minima would mispredict
-        self.strided = b.any_of(tests) if tests and regroups and len(walk.nodes) <= _FEW_NODES else None
+        is_chain = self.name == "prod" and self.element.type in (F32, F64)  # which no vector code would speed up
+        self.strided = b.any_of(tests) if tests and not is_chain and len(walk.nodes) <= _FEW_NODES else None
         return walk
 
     def end_of_block(self, start: Value, length: Value) -> Value:
@@ -325,7 +348,7 @@ def reduce_axes(reducer: Reducer, node: Node, axes: Sequence[int], order: Sequen
         along = [Axis(n, kept.index(axis) if axis in kept else None) for axis, n in enumerate(node.shape)]
         return view(b, array.addresses(), [b.word(0)] * len(kept), along)
 
-    def search_by_rows(search: Search) -> None:
+    def search_by_rows(search: Search) -> State:
         def update(items: list[Item], state: State) -> State:
             place, best_place, here, item = items
             old = [WORD.load(b, place), *node.element.split(node.element.load(b, best_place))]
@@ -341,6 +364,7 @@ def reduce_axes(reducer: Reducer, node: Node, axes: Sequence[int], order: Sequen
         counter = Ramp(node.shape, b.word(0), [b.word(int(axis in axes)) for axis in range(len(node.shape))], "A")
         Walk(b, node.shape, [spread(result), spread(best), counter, node], order).run((), update)
         b.release(best.owner)
+        return ()
 
     def by_rows() -> State:
         store_all(b, result.addresses(), element, Fill(element, result.shape, reducer.start))
@@ -351,15 +375,39 @@ def reduce_axes(reducer: Reducer, node: Node, axes: Sequence[int], order: Sequen
         store_all(b, places, element, combined, order)
         return ()
 
+    def by_numpy(leaf: Strided) -> State:
+        function = b.symbol(f"numpy.search.{reducer.name}.{leaf.element.name}")
+
+        def search_one(index: list[Value], state: State) -> State:
+            row = b.offset(leaf.data, index, [leaf.strides[axis] for axis in kept])
+            b.call(_SEARCH, function, row, leaf.shape[axes[0]], b.offset(result.data, index, result.strides), 0)
+            return state
+
+        return b.nest(result.shape, (), search_one)
+
     if not (order and order[-1] in kept) or not (reducer.in_any_order or len(axes) == 1):
-        by_elements()
+        if isinstance(reducer, Search) and len(axes) == 1 and (leaf := _searchable(node)):
+            is_dense = b.fold(ops.EQ, leaf.strides[axes[0]], leaf.element.size)
+            is_long = b.fold(ops.LE, _SHORT_ROW, leaf.shape[axes[0]])
+            b.either(b.all_of([is_dense, is_long, is_aligned(b, leaf)]), partial(by_numpy, leaf), by_elements)
+        else:
+            by_elements()
     elif isinstance(reducer, Search):
-        search_by_rows(reducer)
+        is_narrow = b.fold(ops.LT, node.shape[order[-1]], _FEW_COLUMNS)
+        is_tall = b.fold(ops.LE, BLOCK, node.shape[axes[0]])
+        b.either(b.all_of([is_narrow, is_tall]), by_elements, partial(search_by_rows, reducer))
     elif isinstance(reducer, FloatSum) and axes:
         b.either(_runs_along(b, node, axes, order[-1]), by_elements, by_rows, rare=True)
     else:
         by_rows()
     return result
+
+
+def _searchable(node: Node) -> Strided | None:
+    """Return the node's elements, if they are in memory and NumPy can search them. That takes it one pass, not two."""
+    if isinstance(node, Map) and node.name == "cast" and node.inputs[0].element.name == "bool":
+        node = node.inputs[0]
+    return node if isinstance(node, Strided) and node.element.name in _SEARCHED else None
 
 
 def _runs_along(b: TensorBuilder, node: Node, axes: Sequence[int], inner: int) -> Value:

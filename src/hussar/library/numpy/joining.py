@@ -15,11 +15,17 @@ from hussar.library.numpy.support import (
     axes_of,
     axis_of,
     fold,
+    is_constant,
+    put_at,
     refuse,
     resized,
     routine,
     scalar_or_array,
 )
+from hussar.library.primitives import item_at
+
+_FEW_REPEATS = 7
+_STRIP = 512  # elements
 
 
 @routine()
@@ -126,6 +132,12 @@ def _in_line(part: Any) -> Any:
 
 @routine(np.append, also=ANY_KIND)
 def append(arr: Any, values: Any, axis: Any = None) -> Any:
+    if axis is None and np.ndim(arr) > 1:  # which is not flattened first, as that may take a copy
+        a, rest = np.asarray(arr), _in_line(values)
+        out = np.empty(a.size + len(rest), np.result_type(a.dtype, rest.dtype))
+        out[: a.size].reshape(a.shape)[...] = a
+        out[a.size :] = rest
+        return out
     if axis is None:
         return _joined((arr, values), 0, _through, _in_line)
     return concatenate((arr, values), axis)
@@ -250,7 +262,15 @@ def _multiplied(a: Any, times: int, axis: int, whole: bool) -> Any:
     n = a.shape[axis]
     out = np.empty(resized(a.shape, axis, n * times), a.dtype)
     split = resized(a.shape, axis, times, n) if whole else resized(a.shape, axis, n, times)
-    out.reshape(split)[...] = np.expand_dims(a, axis if whole else axis + 1)
+    if not whole and a.ndim == 1 and not is_constant(times) and times <= _FEW_REPEATS:  # too few for an inner loop
+        columns = out.reshape(split)
+        for start in range(0, n, _STRIP):
+            for column in range(times):
+                columns[start : start + _STRIP, column] = a[start : start + _STRIP]
+        return out
+    # Rows that are copied several times are gathered once.
+    rows = np.ascontiguousarray(a) if whole or axis < a.ndim - 1 else a
+    out.reshape(split)[...] = np.expand_dims(rows, axis if whole else axis + 1)
     return out
 
 
@@ -303,4 +323,20 @@ def take(a: Any, indices: Any, axis: Any = None) -> Any:
     axis = 0 if axis is None else axis_of(axis, a.ndim)
     if places.dtype.kind not in ("i", "u") or places.dtype == np.uint64:
         refuse("The indices must be integers.")
+    if a.ndim == 2 and axis == 0 and np.ndim(places) == 1 and 2 <= a.shape[1] <= 4:
+        return _short_rows(a, places)
     return a[along(axis, places)].copy()
+
+
+@routine()
+def _short_rows(a: Any, places: Any) -> Any:
+    """Take rows of two to four elements, for which a loop would cost more than the copy."""
+    width = a.shape[1]
+    out = np.empty((len(places), width), a.dtype)
+    for i in range(len(places)):
+        row, copy = a[places[i]], out[i]
+        put_at(copy, 0, item_at(row, 0))
+        put_at(copy, 1, item_at(row, 1))
+        put_at(copy, width - 2, item_at(row, width - 2))
+        put_at(copy, width - 1, item_at(row, width - 1))
+    return out

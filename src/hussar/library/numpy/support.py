@@ -102,6 +102,11 @@ def axis_of(site: Site, axis: Operand, ndim: Operand) -> Operand:
 
 
 @primitive
+def is_constant(site: Site, x: Operand) -> Operand:
+    return constant(isinstance(x.type, Constant))
+
+
+@primitive
 def along(site: Site, axis: Operand, index: Operand) -> Operand:
     """Return the index that applies `index` to that axis."""
     return pack([*[pack([Operand(NONE)] * 3, slice)] * value_of(axis), index])

@@ -30,8 +30,8 @@ def reduce_strength(function: Function, machine: Machine) -> bool:
         used_after = _used_outside_their_loops(function)
         for reduction in counted:
             reduction.replace_test(used_after)
-    # Copies of loops are simplified here too.
-    return any(each.changed for each in reductions) or any(loop.header.spare for loop in function.loops)
+    # The vectoriser's loops are simplified here too.
+    return any(each.changed or any(v.type.lanes > 1 for v in each.info.values()) for each in reductions)
 
 
 def _used_outside_their_loops(function: Function) -> set[Value]:
@@ -126,9 +126,8 @@ class _Reduction:
         key = (b.block, fixed, index, scale)
         if key not in self.indexed:
             scaled = b.op(ops.MUL, index, scale) if is_scaled else index
-            self.indexed[key] = b.op(
-                ops.ADD, compute(b, fixed), scaled
-            )  # the simplifier moves the base out of the loop
+            # The simplifier moves the base out of the loop.
+            self.indexed[key] = b.op(ops.ADD, compute(b, fixed), scaled)
         return b.op(ops.ADD, self.indexed[key], constant) if constant else self.indexed[key]
 
     def _rebased(self, fixed: Sum, constant: int, type: Type) -> tuple[Sum, int]:

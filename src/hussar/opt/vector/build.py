@@ -80,7 +80,7 @@ class Vectoriser:
         self.setting.before.jump(start)
         info.entry.target, info.entry.args = self.guard, []
         b.function.note("vectorised", plan, plan.lanes, tests)
-        info.header.spare = True
+        info.header.spare = not plan.accesses.guessed  # after a wrong guess, the scalar loop does all the work
         if self.calls:
             self._share_routines()
 
