@@ -5,6 +5,7 @@ This comes after the passes that want a body to be one block.  Needs: flow.
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Callable
 
@@ -48,6 +49,8 @@ def _method_for(value: Value) -> Method | None:
         return _Splitter.check_if_large
     if value.op is ops.CHECK and value.args[0].op is ops.FLT and value.args[0].args[1].op is ops.CONST:
         return _Splitter.check_magnitude
+    if value.op is ops.CHECK and value.args[0].op is ops.FNE and value.args[0].args[0].op is ops.FSUB:
+        return _Splitter.check_if_infinite
     return None
 
 
@@ -149,6 +152,17 @@ class _Splitter:
             self.rejoin_as(index, after, b.op(ops.INDEX, *index.args, aux=index.aux))
         else:
             self.rejoin(after)
+        return True
+
+    def check_if_infinite(self, check: Value) -> bool:
+        """Put the test `abs(y) < inf` before the check `abs(y) - abs(x) != inf` of a maths function's overflow."""
+        b, (excess, limit) = self.b, check.args[0].args
+        if limit.op is not ops.CONST or limit.aux != math.inf or any(x.op is not ops.FABS for x in excess.args):
+            return False
+        result, operand = excess.args
+        after = self.unless([b.op(ops.FLT, result, limit)])
+        check.args = (b.op(ops.FNE, b.op(ops.FSUB, result, b.op(ops.FABS, *operand.args)), limit), *check.args[1:])
+        self._rejoin_after([check], after)
         return True
 
     def _conversion_of(self, x: Value) -> Value | None:

@@ -326,7 +326,7 @@ def _only_streams(plan: VectorPlan) -> bool:
     moving = [value for value in values if value.op.aux == "access"]
     work = [value for value in values if value.op.aux != "access"]
     plain = not (plan.carried.reductions or plan.accesses.groups) and all(value.op in _CHEAP for value in work)
-    return plain and len(work) < len(moving) and all(accessed_type(value).bits == plan.widest for value in moving)
+    return plain and 2 * len(work) < len(moving) and all(accessed_type(value).bits == plan.widest for value in moving)
 
 
 def _masks_its_end(plan: VectorPlan, machine: Machine) -> bool:
