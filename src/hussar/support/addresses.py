@@ -82,7 +82,7 @@ def runtime_address(symbol: str, routine: Callable[[str], int]) -> int | None:
     if symbol == HUGE_PAGES:
         return host_system().symbol("madvise" if host_system().name == "linux" else "abs")
     if symbol.startswith(("numpy.loop.", "numpy.sort.", "numpy.argsort.", "numpy.search.")):
-        from hussar.support.numpy_loops import inner_loop, array_function
+        from hussar.support.numpy_loops import array_function, inner_loop
 
         _, family, name, dtype = symbol.split(".")
         if family == "loop":
