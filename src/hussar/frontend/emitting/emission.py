@@ -20,7 +20,7 @@ from hussar.support.error_templates import ErrorTemplate
 from hussar.tuples import NamedTuple
 from hussar.types.containers import Container
 from hussar.types.core import NONE, Constant, Type
-from hussar.types.lasting import any_lasts
+from hussar.types.lasting import Instance, any_lasts
 
 if TYPE_CHECKING:
     from hussar.frontend.emitting.catching import CatchingEmitter, Handled, Kinds
@@ -54,10 +54,11 @@ class _ProgramEmission:
         self.lasting = Role.SHARES in roles or any_lasts([*entry.types, entry.result or NONE])
         self.nested = hasattr(entry.function, "is_nested")  # whether other programs call it, with their own blocks
         self.lasting |= self.nested and any(type.holds_references for type in (*entry.types, entry.result or NONE))
-        if any(role.allocates for role in roles) or (self.lasting and any(step.clobbers for step in computes)):
+        drops = any(role.drops for role in roles) or (self.lasting and any(step.clobbers for step in computes))
+        if drops or any(role.allocates for role in roles):
             from hussar.frontend.planning import plans
 
-            self.plans = plans.ArrayPlans(self.is_recursive, any(role.drops for role in roles), self.lasting)
+            self.plans = plans.ArrayPlans(self.is_recursive, drops, self.lasting)
         self.threaded = any(each.options.parallel for each in (entry, *reached))
         self.exported: _Variant | None = None
         self.reasons = Reasons(entry.options.strict)
@@ -294,11 +295,11 @@ class _FunctionEmission:
                 if owner in gained:
                     gained.remove(owner)
                 else:
-                    lost.append(owner)
+                    lost.append((owner, isinstance(operand.type.non_optional, Instance)))
         for owner in gained:
             self.e.retain(owner)
-        for owner in lost:
-            self.e.release(owner)
+        for owner, is_instance in lost:
+            self.e.release(owner, often_shared=is_instance)
 
     def change_frame(self, step: typed.Enter | typed.Leave) -> None:
         e = self.e

@@ -167,12 +167,27 @@ class Emitter(ObjectBuilder):
             count = self.select(counted, self.binary(ops.ADD, owner, COUNT - 1), self.op(ops.SINK))
             self.store(count, self.binary(ops.ADD, self.load(ir.I64, count, WORDS), 1), WORDS)
 
-    def release(self, owner: Value) -> None:
+    def release(self, owner: Value, often_shared: bool = False) -> None:
+        """Drop a reference. If it is `often_shared`, one that is not the last is dropped without a call."""
         if owner.block and self.arena:
             if self.ledger:
                 self.ledger.released(owner)
             counted = self.all_of([]) if owner in self.fresh else self.binary(ops.NE, self.binary(ops.AND, owner, 1), 0)
-            self.when(counted, partial(self.call_shared, "heap.release", self.arena, owner))
+            release = self._release_shared if often_shared else partial(self.call_shared, "heap.release", self.arena)
+            self.when(counted, partial(release, owner))
+
+    def _release_shared(self, owner: Value) -> None:
+        assert self.arena
+        last, done, count = Block(), Block(), self.load(ir.I64, self.at(owner, COUNT - 1), WORDS)
+        if self.threaded:
+            self.proceed_if(self.binary(ops.EQ, self.load(ir.I64, self.at(owner, HOME - 1), WORDS), self.arena), last)
+        self.proceed_if(self.binary(ops.NE, count, 1), last)
+        self.store(self.at(owner, COUNT - 1), self.binary(ops.SUB, count, 1), WORDS)
+        self.jump(done)
+        self.place(last)
+        self.call_shared("heap.release", self.arena, owner)
+        self.jump(done)
+        self.place(done)
 
     def keep(self, holder: Value, first: Value, extent: Value | int, pattern: int) -> None:
         """Make lasting what has just been stored in that many bytes, if the owner that they belong to is."""

@@ -24,7 +24,7 @@ class ArrayPlans:
     """Plans each function once, a callee before its caller. The worst is assumed of a recursive one."""
 
     def __init__(self, is_recursive: Callable[[Specialisation], bool], drops: bool, lasting: bool) -> None:
-        self._drops = drops or lasting
+        self._drops = drops
         self._lasting = lasting  # so that Python may change containers whenever it is called
         self._dropping: dict[Specialisation, bool] = {}
         self._is_recursive = is_recursive

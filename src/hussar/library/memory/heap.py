@@ -27,6 +27,7 @@ QUARANTINE = os.environ.get("HUSSAR_QUARANTINE") == "1"
 # Unless PATTERN is 0, the first TRACED bytes hold references. It has a bit for each word of an item, and then a 1.
 CAPACITY, START, GIVEN, NEXT, LINK, READY, PATTERN, TRACED = range(OBJECT - 8, OBJECT - 72, -8)
 HEADER, ALIGNMENT = 96, 64
+_MALLOC_ALIGNMENT = 16  # on every 64-bit system, for more than 8 bytes
 # The words of a list, and those that a dict or set adds. SLOTS and INDEX are owners.
 LENGTH, CAPACITY_OF_LIST, SLOTS, INDEX, MASK, LIVE, FILLED, LIST_BYTES = range(0, 64, 8)
 LIST_PATTERN, LIST_TRACED = 0b11100, MASK
@@ -50,11 +51,12 @@ def obtain(capacity: Word, zeroed: Word) -> Word:
             return 0
         block = (start + size - capacity) & -16
     else:
-        size = capacity + HEADER + ALIGNMENT
+        alignment = ALIGNMENT if capacity > SMALLEST else _MALLOC_ALIGNMENT  # which spares a quarter of a small one
+        size = capacity + HEADER + alignment - _MALLOC_ALIGNMENT
         start = call_c("calloc", size, 1) if zeroed else call_c("malloc", size)
         if start == 0:
             return 0
-        block = (start + HEADER + ALIGNMENT - 1) & -ALIGNMENT
+        block = (start + HEADER + alignment - 1) & -alignment
         if capacity >= _HUGE:
             call_c(HUGE_PAGES, (start + _LARGEST_PAGE) & -_LARGEST_PAGE, capacity - _LARGEST_PAGE, _MADV_HUGEPAGE)
     poke(block + CAPACITY, capacity)
@@ -98,7 +100,7 @@ def _link(arena: Word, block: Word) -> None:
     poke(block + HOME, arena)
 
 
-def _ready_list(arena: Word, size: Word) -> tuple[Word, Word]:
+def ready_list(arena: Word, size: Word) -> tuple[Word, Word]:
     """Return the address of the ready list for a size, and the capacity of a new block for it."""
     if size > LARGEST_SMALL or QUARANTINE:
         return arena + LARGE, size
@@ -110,7 +112,7 @@ def _ready_list(arena: Word, size: Word) -> tuple[Word, Word]:
 
 def allocate(arena: Word, size: Word, zeroed: Word) -> Word:
     """Allocate a block with one reference, or return 0."""
-    ready, capacity = _ready_list(arena, size)
+    ready, capacity = ready_list(arena, size)
     block = peek(ready)
     while block and not capacity <= peek(block + CAPACITY) <= capacity + (capacity >> 2):
         ready = block + READY
@@ -197,7 +199,7 @@ def release(arena: Word, owner: Word) -> Word:
             unlink(block)
             _dispose(block)
         else:
-            ready = _ready_list(arena, peek(block + CAPACITY))[0]
+            ready = ready_list(arena, peek(block + CAPACITY))[0]
             poke(block + READY, peek(ready))
             poke(ready, block)
     return 0

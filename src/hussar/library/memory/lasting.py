@@ -12,7 +12,7 @@ the count reaches zero, the block joins the arena that dropped it, and is releas
 from __future__ import annotations
 
 from hussar.frontend.emitting.emitter import ARENA_BYTES, COUNT, COUNTED, HOME, LASTING
-from hussar.library.memory.heap import NEXT, OBJECT, PATTERN, READY, TRACED, obtain, unlink
+from hussar.library.memory.heap import NEXT, OBJECT, PATTERN, READY, TRACED, obtain, ready_list, unlink
 from hussar.library.primitives import (
     Word,
     add_atomically,
@@ -136,7 +136,7 @@ def box(owner: Word, cls: Word, tag: Word) -> Word:
 
 def new_handle(cls: Word, tag: Word, size: Word, pattern: Word, traced: Word) -> Word:
     """Make a block of zeros with its handle, or return 0 with an exception set."""
-    block = _new_block(size)
+    block = _new_block(ready_list(0, size)[1])  # so that an arena can use it again
     if block == 0:
         return call_c("PyErr_NoMemory")
     poke(block + PATTERN, pattern)
