@@ -224,3 +224,21 @@ def test_threads_count_references_without_losing_any():
     assert watched() is rows[0]
     del rows
     assert watched() is None
+
+
+def test_an_immutable_list_refuses_changes():
+    items = List([1])
+    items._make_immutable()
+    with pytest.raises(ValueError, match="immutable"):
+        items.append(2)
+    items._make_mutable()
+    items.append(3)
+    assert items == [1, 3]
+
+
+def test_a_display_with_constant_keys_holds_unlike_values():
+    def use(x):
+        options = {"name": "a", "size": x, "data": np.ones(2)} if x else {"name": "b", "size": 0, "data": np.ones(1)}
+        return options["name"], len(options), "size" in options, options["data"].sum(), {"k": x, "text": "t"}
+
+    assert [njit(use)(x) for x in (0, 2)] == [use(0), use(2)]

@@ -27,6 +27,7 @@ ADVANCE = "advancing in"  # (a started iterable, a cursor or None) -> the next c
 AT_CURSOR = "reading from"  # (a started iterable, a cursor that has found an item) -> the item
 COMBINE = "combining"  # (function, total, array of the runs' totals, their type) -> the total of a parallel loop
 LIST = "a list of"  # (items...) -> a new list
+MIXED_DICT = "a dict of"  # (**values) of unlike types, if the semantics have a handler for such a display
 CONSTANT_SET = "a set of"  # (a static frozenset) -> the new set that CPython makes of it for a display
 SET_EXCEPTION = "raising"  # (exception) makes the object, and sets it as Python's current exception
 MAKE_EXCEPTION = "making an exception"  # (an operand of its type, class, arguments...) -> its object

@@ -11,7 +11,7 @@ import numpy as np
 from hussar.frontend.declarations.type_objects import DictType, ListType
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.inference.counting import UNROLLED
-from hussar.frontend.registry import LIST, Handler
+from hussar.frontend.registry import LIST, MIXED_DICT, Handler
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
@@ -23,7 +23,7 @@ from hussar.numba.operators import OPERATORS
 from hussar.numba.overload_table import CONSTRUCTORS, OVERLOADS
 from hussar.numba.special import cross2d, literal_unroll, literally
 from hussar.types.arrays import Array
-from hussar.types.core import INT, NONE, Constant, Number, TupleOf, Type, Virtual
+from hussar.types.core import INT, NONE, Compound, Constant, Number, TupleOf, Type, Virtual
 from hussar.types.encoded import Encoded
 from hussar.types.joins import join
 from hussar.types.lasting import TypedContainer
@@ -48,6 +48,10 @@ def built_in(key: object, types: Sequence[Type]) -> Handler | None:
         return _ON_ANYTHING[key]
     if key in CONSTRUCTORS:
         return CONSTRUCTORS[key]
+    if key == MIXED_DICT or (types and isinstance(types[0], Compound) and types[0].python_class is dict):
+        from hussar.numba import literal_dicts
+
+        return literal_dicts.display if key == MIXED_DICT else literal_dicts.handler_on(key)
     if key in _MAKERS or (types and isinstance(types[0], TypedContainer)):
         from hussar.numba import typed_handlers
 

@@ -73,6 +73,8 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "index": lambda items, item, start, stop: items.index(item, start, stop),
     "reverse": lambda items: items.reverse(),
     "sort": lambda items, reverse: items.sort(reverse=reverse),
+    "is_mutable": lambda items: items._is_mutable(),
+    "freeze": lambda items, frozen: items._make_immutable() if frozen else items._make_mutable(),
     "keys": lambda table: list(table),
     "values": lambda table: list(table.values()),
     "items": lambda table: list(table.items()),

@@ -10,7 +10,6 @@ from itertools import count
 from typing import Any, ClassVar
 
 from hussar.errors import CompileError
-from hussar.frontend.declarations import type_objects
 from hussar.frontend.declarations.type_objects import Type, to_frontend
 from hussar.types import core
 from hussar.types.lasting import Definition, Instance, as_stored
@@ -132,13 +131,6 @@ class StructRef(_WithFields):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return object.__new__, (self.__class__,), {k: x for k, x in vars(self).items() if k != "field_types"}
-
-
-def unliteral(type: Type) -> Type:
-    """Return the type of a literal's value when that is not known. Any other type stays as it is."""
-    if isinstance(type, type_objects.StringLiteral):
-        return type_objects.unicode_type
-    return type_objects.from_dtype("int64") if isinstance(type, type_objects.IntegerLiteral) else type
 
 
 to_frontend.register(_WithFields, Instance)

@@ -155,6 +155,15 @@ class List(_Container, MutableSequence[T]):
             raise RuntimeError("invalid operation on untyped list")
         return self._numba_type_.dtype
 
+    def _is_mutable(self) -> bool:
+        return bool(self._compiled.is_mutable(self))
+
+    def _make_mutable(self) -> None:
+        self._compiled.freeze(self, False)
+
+    def _make_immutable(self) -> None:
+        self._compiled.freeze(self, True)
+
     def _bounds(self, index: slice) -> tuple[int, int, int]:
         """Resolve a slice to three ints, so that one compiled function serves all."""
         start, stop, step = index.indices(length := len(self))

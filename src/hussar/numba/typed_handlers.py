@@ -10,14 +10,18 @@ from typing import Any
 import numpy as np
 
 from hussar.frontend.declarations import type_objects
+from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.registry import Handler, NotApplicable
 from hussar.frontend.site import Site, value_of
 from hussar.frontend.typed import Operand
 from hussar.frontend.warning import warn_once
 from hussar.ir import ops
+from hussar.ir.function import Access, Value
+from hussar.ir.types import I64
 from hussar.library.containers import slots
 from hussar.library.containers.lists import is_slice
 from hussar.library.lasting.storing import stored_as
+from hussar.library.memory.heap import FILLED
 from hussar.numba import routines, typed
 from hussar.numba.casts import call_routine
 from hussar.numba.errors import NumbaTypeSafetyWarning
@@ -25,9 +29,12 @@ from hussar.support.error_templates import ErrorTemplate
 from hussar.support.matching import cost_of
 from hussar.types.arrays import Array, scalar_of
 from hussar.types.containers import Container, DictOf, ListOf
-from hussar.types.core import INEXACT, NONE, STR, Number, Static, Str, TupleOf, Type
+from hussar.types.core import BOOL, INEXACT, NONE, STR, Number, Static, Str, TupleOf, Type
 from hussar.types.encoded import Chars
 from hussar.types.lasting import TypedDictOf, TypedListOf, is_untyped, rebuilt
+
+_FROZEN = Access("frozen", bounded=True)
+_IMMUTABLE = ErrorTemplate(ValueError, ("list is immutable",))
 
 
 def _declared(operand: Operand) -> Type:
@@ -162,9 +169,40 @@ def _item_dtype(site: Site, items: Operand, /) -> Operand:
     return Operand(Static(np.dtype(item.name)))
 
 
+def _frozen_word(e: Emitter, items: slots.List) -> Value:
+    return e.at(e.binary(ops.AND, items[0], -2), FILLED)  # which only a table has another use for
+
+
+def _is_mutable(site: Site, items: Operand, /) -> Operand:
+    return site.compute(BOOL, lambda e, x: e.binary(ops.EQ, e.load(I64, _frozen_word(e, x), _FROZEN), 0), items)
+
+
+def _freeze(frozen: bool, site: Site, items: Operand, /) -> Operand:
+    access = _FROZEN._replace(bounded=False)
+    return site.store(lambda e, x: e.store(_frozen_word(e, x), e.word(frozen), access), items)
+
+
+def _changing(handler: Handler, site: Site, items: Operand, /, *operands: Operand, **keywords: Operand) -> Operand:
+    items = site.present(items)
+    site.compute(NONE, lambda e, mutable: e.require(mutable, _IMMUTABLE), _is_mutable(site, items))
+    return handler(site, items, *operands, **keywords)
+
+
+_OF_LISTS: dict[object, Handler] = {
+    "._dtype": _item_dtype,
+    "._is_mutable()": _is_mutable,
+    "._make_mutable()": partial(_freeze, False),
+    "._make_immutable()": partial(_freeze, True),
+}
+_CHANGES = {f".{name}()" for name in ("append", "insert", "extend", "pop", "remove", "clear", "reverse", "sort")}
+_CHANGES |= {operator.setitem, operator.delitem, operator.iadd, operator.imul}  # type: ignore[arg-type]
+
+
 def handler_on(key: object, type: Type) -> Handler | None:
     """Return the handler that takes the library's place for a typed container. One that can widen needs no casts."""
     assert isinstance(type, Container)
-    if key == "._dtype":
-        return _item_dtype
-    return partial(_casting, key) if (type.family, key) in _CASTS and all(type.items) and not type.origins else None
+    is_cast = (type.family, key) in _CASTS and all(type.items) and not type.origins
+    handler = partial(_casting, key) if is_cast else None
+    if isinstance(type, ListOf) and key in _CHANGES:
+        return partial(_changing, handler or (lambda site, *operands, **named: site.apply(key, *operands, **named)))
+    return handler or (_OF_LISTS.get(key) if isinstance(type, ListOf) else None)

@@ -16,7 +16,8 @@ from hussar.frontend.declarations.type_objects import (
 )
 from hussar.frontend.registry import REGISTRY, TypeModules
 from hussar.numba.addresses import WrapperAddressProtocol
-from hussar.numba.instance_types import ClassInstanceType, ClassType, DeferredType, StructRef, unliteral
+from hussar.numba.instance_types import ClassInstanceType, ClassType, DeferredType, StructRef
+from hussar.numba.literal_types import LiteralStrKeyDict, literal, unliteral
 from hussar.types.functions import FunctionOf
 
 __all__ = ["Signature", "Type", "as_dtype", "from_dtype", "from_frontend", "to_frontend", "typeof"]
@@ -43,8 +44,8 @@ for _name, _members in {
     "number": "i1 i2 i4 i8 u1 u2 u4 u8 f4 f8 c8 c16",
 }.items():
     PUBLIC[f"{_name}_domain"] = frozenset(map(from_dtype, _members.split()))
-PUBLIC |= {cls.__name__: cls for cls in (ClassInstanceType, ClassType, DeferredType, StructRef)}
-PUBLIC |= {"deferred_type": DeferredType, "unliteral": unliteral}
+PUBLIC |= {cls.__name__: cls for cls in (ClassInstanceType, ClassType, DeferredType, StructRef, LiteralStrKeyDict)}
+PUBLIC |= {"deferred_type": DeferredType, "literal": literal, "unliteral": unliteral}
 globals().update(PUBLIC)
 type_objects.NAMES["FunctionType"] = type_objects.FunctionType
 REGISTRY.add_modules({}, {FunctionOf: TypeModules("hussar.numba.function_pointers", "hussar.numba.function_pointers")})

@@ -337,6 +337,8 @@ class Set(IterableType):
 
 
 class DictType(IterableType):
+    initial_value = None  # which is never known
+
     def __init__(self, keyty: Type, valty: Type) -> None:
         self.key_type, self.value_type = _checked([keyty, valty])
         super().__init__(f"DictType[{keyty},{valty}]")

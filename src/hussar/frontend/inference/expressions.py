@@ -24,7 +24,7 @@ from hussar.frontend.inference.raising import is_exception_class, new_exception
 from hussar.frontend.messages import no_attribute
 from hussar.frontend.options import Options
 from hussar.frontend.reads import MISSING, Place
-from hussar.frontend.registry import CONSTANT_SET, LIST, REGISTRY
+from hussar.frontend.registry import CONSTANT_SET, LIST, MIXED_DICT, REGISTRY
 from hussar.frontend.site import Diverges, Generator, holds_union, pack, stored
 from hussar.frontend.syntax.liveness import Meeting
 from hussar.frontend.syntax.scopes import IF_BOUND, Closure, Comprehension, Named, defaults_of
@@ -37,7 +37,7 @@ from hussar.types.callables import Jitted, SelfTyping
 from hussar.types.containers import Container
 from hussar.types.core import NONE, OptionalOf, RefCounted, Static, TupleOf, Type, Virtual, text_type
 from hussar.types.functions import FunctionOf, FunctionUnion
-from hussar.types.joins import UNBOUND, MaybeUnbound
+from hussar.types.joins import UNBOUND, MaybeUnbound, join
 
 _VALUE = ""  # the name under which an expression's value travels along its paths
 _Link = Callable[[], Operand]  # types one operand of `and` or `or`, or one comparison of a chain
@@ -161,9 +161,16 @@ class Expressions(Closures):
 
     def _dict(self, node: ast.Dict) -> Operand:
         self.node = node
+        names = [key.value for key in node.keys if isinstance(key, ast.Constant) and isinstance(key.value, str)]
+        known: dict[ast.expr, Operand] = {}
+        if len(names) == len(node.keys) > 1 and self.semantics.handler(MIXED_DICT, ()):
+            known = {value: stored(self.expression(value)) for value in node.values}
+            self.node = node
+            if join([x.type for x in known.values()], self.semantics) is None:
+                return self.apply(MIXED_DICT, **dict(zip(names, known.values(), strict=True)))
         container = self.apply(dict)
         for pair in zip(node.keys, node.values, strict=True):
-            operands = [self.expression(each) for each in pair if each]
+            operands = [known.get(each) or self.expression(each) for each in pair if each]
             self.node = node
             self.apply(operator.setitem if pair[0] else ".update()", container, *operands)
         return container

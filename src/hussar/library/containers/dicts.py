@@ -86,7 +86,7 @@ def _dict(site: Site, x: Operand) -> Operand:
 
 @_on_dicts(operator.eq)
 def _equal(site: Site, x: Operand, y: Operand, /) -> Operand:
-    if any(isinstance(each.type, Static | TupleOf) for each in (x, y)):
+    if any(each.type.members or isinstance(each.type, Static | TupleOf) for each in (x, y)):
         return constant(False)
     return site.call_library(dicts.equal, _dict(site, x), _dict(site, y))
 

@@ -192,7 +192,7 @@ def _repeat(site: Site, items: Operand, times: Operand, /) -> Operand:
 def _compare(relation: Callable[[Any, Any], Any], site: Site, x: Operand, y: Operand, /) -> Operand:
     if relation not in (operator.eq, operator.ne):
         return site.call_library(lists.compare, _as_list(site, x), _as_list(site, y), Operand(Static(relation)))
-    if any(isinstance(each.type, Static | TupleOf) for each in (x, y)):
+    if any(each.type.members or isinstance(each.type, Static | TupleOf) for each in (x, y)):
         return constant(relation is operator.ne)
     equal = site.call_library(lists.equal, _as_list(site, x), _as_list(site, y))
     return equal if relation is operator.eq else site.apply(operator.not_, equal)

@@ -27,7 +27,6 @@ QUARANTINE = os.environ.get("HUSSAR_QUARANTINE") == "1"
 # Unless PATTERN is 0, the first TRACED bytes hold references. It has a bit for each word of an item, and then a 1.
 CAPACITY, START, GIVEN, NEXT, LINK, READY, PATTERN, TRACED = range(OBJECT - 8, OBJECT - 72, -8)
 HEADER, ALIGNMENT = 96, 64
-_MALLOC_ALIGNMENT = 16  # on every 64-bit system, for more than 8 bytes
 # The words of a list, and those that a dict or set adds. SLOTS and INDEX are owners.
 LENGTH, CAPACITY_OF_LIST, SLOTS, INDEX, MASK, LIVE, FILLED, LIST_BYTES = range(0, 64, 8)
 LIST_PATTERN, LIST_TRACED = 0b11100, MASK
@@ -51,8 +50,8 @@ def obtain(capacity: Word, zeroed: Word) -> Word:
             return 0
         block = (start + size - capacity) & -16
     else:
-        alignment = ALIGNMENT if capacity > SMALLEST else _MALLOC_ALIGNMENT  # which spares a quarter of a small one
-        size = capacity + HEADER + alignment - _MALLOC_ALIGNMENT
+        alignment = ALIGNMENT if capacity > SMALLEST else 16  # which spares a quarter of a small one
+        size = capacity + HEADER + alignment - 8  # as `start` is a multiple of 8
         start = call_c("calloc", size, 1) if zeroed else call_c("malloc", size)
         if start == 0:
             return 0
