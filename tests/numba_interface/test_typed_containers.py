@@ -242,3 +242,26 @@ def test_a_display_with_constant_keys_holds_unlike_values():
         return options["name"], len(options), "size" in options, options["data"].sum(), {"k": x, "text": "t"}
 
     assert [njit(use)(x) for x in (0, 2)] == [use(0), use(2)]
+
+
+@pytest.mark.everywhere
+def test_threads_search_one_dict_at_once():
+    @njit(parallel=True)
+    def total(tables, n):
+        result = 0
+        for k in prange(n):
+            result += tables[k % 2].get(str(k), 1)
+        return result
+
+    assert total(List([{str(k): 3 for k in range(50)}, Dict.empty(types.unicode_type, numba.int64)]), 100) == 150
+    assert "parallel_for" in total.inspect_ir() or "pool.run" in total.inspect_ir()
+
+
+@pytest.mark.everywhere
+def test_a_plain_dict_that_joins_a_typed_one_keeps_its_keys():
+    @njit
+    def either(plain, flag):
+        table = plain if flag else Dict.empty(numba.int64, numba.int64)
+        return table[2], 5 in table, table.pop(1), table
+
+    assert either({1: 10, 2: 20}, True) == (20, False, 10, {2: 20})

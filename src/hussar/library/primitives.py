@@ -76,14 +76,7 @@ peek = _fixed(INT64, lambda e, address: e.load(I64, address, WORDS))
 poke = _fixed(NONE, lambda e, address, x: e.store(address, x, WORDS), clobbers=True)
 peek_int = _fixed(INT64, lambda e, address: e.convert(ops.SEXT, I64, e.load(I32, address, WORDS)))
 poke_int = _fixed(NONE, lambda e, address, x: e.store(address, e.convert(ops.TRUNC, I32, x), WORDS), clobbers=True)
-
-
-def _add(e: Emitter, address: Value, n: Value) -> Value:
-    e.store(address, e.binary(ops.ADD, old := e.load(I64, address, WORDS), n), WORDS)
-    return old
-
-
-add_atomically = _fixed(INT64, _add, clobbers=True)
+add_atomically = _fixed(INT64, lambda e, address, n: e.op(ops.ATOMIC_ADD, address, n), clobbers=True)  # gives the old
 enter_python, leave_python = _fixed(INT64, Emitter.enter_python), _fixed(NONE, Emitter.leave_python)
 scratch_word = _fixed(INT64, lambda e: e.slot(8))  # the address of one, in the frame
 scratch_bytes = primitive(lambda site, size: site.compute(INT64, lambda e: e.slot(value_of(size))))

@@ -48,6 +48,8 @@ _TREE: dict[str, ModuleType | dict[str, Any] | tuple[str, ...]] = {
     "cpython.unsafe.numbers": (_UNSAFE,),
     "cuda": {"is_available": lambda: False, "jit": refusing("numba.cuda.jit"), "gpus": ()},
     "experimental": {"jitclass": classes.jitclass},
+    "experimental.jitclass": {"jitclass": classes.jitclass},
+    "experimental.jitclass.base": {"JitClassType": classes.JitClassType},
     "experimental.structref": structref,
     "misc": {},
     "misc.special": special,
@@ -102,7 +104,7 @@ def _planted() -> dict[str, ModuleType]:
         known_as = path if path in _LLVMLITE else f"numba.{path}"
         module = sys.modules[f"{PACKAGE}.{path}"] = _module(f"{PACKAGE}.{path}", known_as, contents)
         parent, _, name = path.rpartition(".")
-        (vars(sys.modules[f"{PACKAGE}.{parent}"]) if parent else top)[name] = module
+        (vars(sys.modules[f"{PACKAGE}.{parent}"]) if parent else top).setdefault(name, module)
     return top
 
 

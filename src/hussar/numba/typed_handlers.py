@@ -12,7 +12,7 @@ import numpy as np
 from hussar.frontend.declarations import type_objects
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.registry import Handler, NotApplicable
-from hussar.frontend.site import Site, value_of
+from hussar.frontend.site import Site, pack, value_of
 from hussar.frontend.typed import Operand
 from hussar.frontend.warning import warn_once
 from hussar.ir import ops
@@ -20,7 +20,7 @@ from hussar.ir.function import Access, Value
 from hussar.ir.types import I64
 from hussar.library.containers import slots
 from hussar.library.containers.lists import is_slice
-from hussar.library.lasting.storing import stored_as
+from hussar.library.lasting.storing import index_dicts, stored_as
 from hussar.library.memory.heap import FILLED
 from hussar.numba import routines, typed
 from hussar.numba.casts import call_routine
@@ -78,13 +78,13 @@ def _new_list(site: Site, iterable: Operand | None = None, /) -> Operand:
     if iterable and isinstance(iterable.type, Array) and not iterable.type.ndim:
         site.apply(".append()", items, site.apply(".item()", iterable))
     elif iterable:
-        site.apply(".extend()", items, iterable)
+        _widening(".extend()", site, items, iterable)
     return items
 
 
 def _new_dict(site: Site, /, *pairs: Operand, **named: Operand) -> Operand:
     table = slots.new_list(site, site.container(TypedDictOf, [[], []]))
-    site.apply(".update()", table, *pairs, **named)
+    _widening(".update()", site, table, *pairs, **named)
     return table
 
 
@@ -162,6 +162,11 @@ def _casting(key: object, site: Site, container: Operand, /, *operands: Operand,
     return site.apply(key, container, *given, *operands[len(given) :], **keywords)
 
 
+def _widening(key: object, site: Site, container: Operand, /, *operands: Operand, **keywords: Operand) -> Operand:
+    index_dicts(site, pack([*operands, *keywords.values()]))
+    return site.apply(key, container, *operands, **keywords)
+
+
 def _item_dtype(site: Site, items: Operand, /) -> Operand:
     item = slots.item_type(items)
     if not isinstance(item, Number):
@@ -201,8 +206,9 @@ _CHANGES |= {operator.setitem, operator.delitem, operator.iadd, operator.imul}  
 def handler_on(key: object, type: Type) -> Handler | None:
     """Return the handler that takes the library's place for a typed container. One that can widen needs no casts."""
     assert isinstance(type, Container)
-    is_cast = (type.family, key) in _CASTS and all(type.items) and not type.origins
-    handler = partial(_casting, key) if is_cast else None
+    handler = None
+    if (type.family, key) in _CASTS:
+        handler = partial(_casting if all(type.items) and not type.origins else _widening, key)
     if isinstance(type, ListOf) and key in _CHANGES:
         return partial(_changing, handler or (lambda site, *operands, **named: site.apply(key, *operands, **named)))
     return handler or (_OF_LISTS.get(key) if isinstance(type, ListOf) else None)

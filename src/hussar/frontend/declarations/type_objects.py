@@ -317,7 +317,8 @@ class Record(Type):
 
 
 class List(Sequence):
-    def __init__(self, dtype: Type, reflected: bool = False) -> None:
+    def __init__(self, dtype: Type, reflected: bool = False, initial_value: object = None) -> None:
+        self.initial_value = initial_value
         (self.dtype,) = _checked([dtype])
         self.reflected = reflected
         super().__init__(f"list({dtype})")

@@ -161,8 +161,9 @@ class Emitter(ObjectBuilder):
                     ir.I64, self.select(counted, self.binary(ops.ADD, owner, HOME - 1), self.op(ops.SINK)), WORDS
                 )
                 if self.lasting:
-                    lasts = self.binary(ops.AND, counted, self.binary(ops.EQ, home, LASTING))
-                    self.when(lasts, partial(self.call_shared, "lasting.retain", self.arena, owner))
+                    lasts = self.binary(ops.EQ, home, self.load(ir.I64, self.at(self.arena, COUNTED), WORDS))
+                    add = partial(self.op, ops.ATOMIC_ADD, self.at(owner, COUNT - 1), self.word(1))
+                    self.when(self.binary(ops.AND, counted, lasts), add)
                 counted = self.binary(ops.AND, counted, self.binary(ops.EQ, home, self.arena))
             count = self.select(counted, self.binary(ops.ADD, owner, COUNT - 1), self.op(ops.SINK))
             self.store(count, self.binary(ops.ADD, self.load(ir.I64, count, WORDS), 1), WORDS)

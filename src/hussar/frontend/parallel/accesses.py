@@ -25,8 +25,10 @@ from hussar.types.buffers import Buffer
 from hussar.types.containers import ListOf
 from hussar.types.core import Compound, PyObject, Static, TupleOf, Type, Virtual
 from hussar.types.declared import StructuredArray
+from hussar.types.lasting import Instance
 
 _SUBSCRIPTS = (operator.getitem, ITEM)
+_SHARED_ITEMS = Buffer | Compound | Instance | PyObject  # of a list, besides those with axes
 _MEASURES = (len, COUNT, START, SAME, ".shape", ".size", ".ndim", operator.truth, operator.is_, operator.is_not)
 _MAY_ALIAS = (".reshape()", ".ravel()", np.reshape, np.ravel, np.asarray, np.ascontiguousarray)
 _MAX_CALLS = 300  # that are followed with their numbers. The others count as touching all of their arguments.
@@ -314,6 +316,6 @@ def _selects_view(operands: Sequence[Use], result: Type) -> bool:
         return False
     index = [x.type for x in operands[1:]]
     if isinstance(operands[0].type, ListOf):
-        return all(map(is_integer, index)) and (_has_axes(result) or isinstance(result, Buffer | Compound | PyObject))
+        return all(map(is_integer, index)) and (_has_axes(result) or isinstance(result, _SHARED_ITEMS))
     items = [item for type in index for item in (type.items if isinstance(type, TupleOf) else [type])]
     return not any(isinstance(item, Array | ListOf) for item in items)

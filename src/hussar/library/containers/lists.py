@@ -153,8 +153,9 @@ def _append(site: Site, items: Operand, item: Operand, /) -> Operand:
 @_on_lists(".extend()")
 def _extend(site: Site, items: Operand, others: Operand, /) -> Operand:
     others = site.unwrapped(site.present(others))
-    by_kind: dict[type, Callable[..., Any]] = {ListOf: lists.extend_by_list, Str: lists.extend_by_text}
-    return site.call_library(by_kind.get(type(others.type), lists.extend), items, others)
+    if isinstance(others.type, ListOf):
+        return site.call_library(lists.extend_by_list, items, others)
+    return site.call_library(lists.extend_by_text if type(others.type) is Str else lists.extend, items, others)
 
 
 def _as_list(site: Site, x: Operand) -> Operand:

@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any
 
 from hussar.frontend.inference.namespace import frozen_type
+from hussar.frontend.lookup import family_of
 from hussar.frontend.registry import CONSTANT_SET, REGISTRY, NotApplicable
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, constant
@@ -31,7 +32,7 @@ def _apply(
     """Call the routine for the kind of operand that `other` is."""
     other = site.unwrapped(site.present(other))
     by_kind: dict[type, _Routine | None] = {SetOf: to_set, DictOf: to_dict}
-    return site.call_library(by_kind.get(type(other.type)) or to_iterable, table, other)
+    return site.call_library(by_kind.get(family_of(other.type)) or to_iterable, table, other)
 
 
 @REGISTRY.register(set)

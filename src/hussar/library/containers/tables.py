@@ -81,6 +81,11 @@ def is_typed(site: Site, table: Operand) -> Operand:
 
 
 @primitive
+def lasts(site: Site, table: Operand) -> Operand:
+    return constant(table_type(table).lasts)
+
+
+@primitive
 def word(site: Site, table: Operand, offset: Operand) -> Operand:
     return site.compute(INT, lambda e, table: slots.load_word(e, table, value_of(offset)), table)
 

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from hussar.errors import CompileError
 from hussar.frontend.declarations.signatures import conformed
 from hussar.frontend.site import Site, stored
 from hussar.frontend.typed import Operand
+from hussar.library.containers.routines.dicts import require_index
 from hussar.library.numbers.representation import as_element
+from hussar.library.primitives import primitive
 from hussar.support.error_templates import ErrorTemplate
 from hussar.support.matching import cost_of
-from hussar.types.containers import Container
+from hussar.types.containers import Container, DictOf, ListOf
 from hussar.types.core import NONE, Constant, Number, OptionalOf, TupleOf, Type
 from hussar.types.lasting import as_stored, rebuilt
 
@@ -33,6 +37,7 @@ def stored_as(site: Site, x: Operand, type: Type, place: str) -> Operand:
         return site.compute(type, lambda e, *items: items, *items)
     if isinstance(source, Container) and isinstance(type, Container):
         if source.family is type.family and _holds_alike(site, source, type):
+            index_dicts(site, x)
             return site.coerced(x, type)
     elif cost_of(source, type, any_real=True) is not None:
         if isinstance(source, Number | Constant) and isinstance(type, Number):
@@ -51,3 +56,27 @@ def _holds_alike(site: Site, source: Container, type: Container) -> bool:
     if contents.stale:
         site.fail(_RETYPED)  # for this attempt only
     return False
+
+
+@primitive
+def index_dicts(site: Site, x: Operand) -> Operand:
+    """Index each plain dict in a value that is to be stored. Searching a typed one never does, and is slow without."""
+    type = x.type
+    if not any(isinstance(each, DictOf) and all(each.items) and not each.lasts for each in type.walk()):
+        return Operand(NONE)
+    if isinstance(type, TupleOf):
+        for item in site.items(x):
+            index_dicts(site, item)
+    elif isinstance(type, ListOf | DictOf):
+        site.call_library(_index_dict if isinstance(type, DictOf) else _index_items, x)
+    return Operand(NONE)
+
+
+def _index_items(items: Any) -> None:
+    for item in items:
+        index_dicts(item)
+
+
+def _index_dict(table: Any) -> None:
+    require_index(table)
+    _index_items(table.values())

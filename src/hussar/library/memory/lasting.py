@@ -77,13 +77,6 @@ def keep(first: Word, extent: Word, pattern: Word) -> Word:
         extent, pattern = peek(first + TRACED), peek(first + PATTERN)
 
 
-def retain(arena: Word, owner: Word) -> Word:
-    """Count a reference to a lasting block, if the arena does that."""
-    if peek(arena + COUNTED):
-        add_atomically(owner - 1 + COUNT, 1)
-    return 0
-
-
 def bequeath(arena: Word, owner: Word) -> Word:
     """Leave a reference to the arena, to be released when that closes. Without memory, it never is."""
     if owner & 1 and (block := call_c("hussar.heap.allocate", arena, 8, 0)):
@@ -119,7 +112,7 @@ def box(owner: Word, cls: Word, tag: Word) -> Word:
         poke(place := scratch_bytes(8), owner)
         call_c("hussar.lasting.keep", place, 8, 0b11)
     handle = peek(block + HANDLE)
-    if handle and peek(handle) and peek(handle + HANDLE_TAG) == tag:  # its count is 0 while it is being freed
+    if handle and peek(handle) and peek(handle + HANDLE_TAG):  # its count is 0 while it is being freed
         return call_c("Py_NewRef", handle)
     handle = call_c("PyType_GenericAlloc", cls, 0)
     capsule = call_c("PyCapsule_New", owner, 0, symbol("hussar.lasting.drop_capsule")) if handle else 0

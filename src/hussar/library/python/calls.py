@@ -26,7 +26,7 @@ from hussar.support.symbol_names import NOTHING
 from hussar.tuples import NamedTuple
 from hussar.types.core import NONE, Static, TupleOf, Type
 from hussar.types.guards import usual_guard
-from hussar.types.lasting import any_lasts
+from hussar.types.lasting import any_lasts, rebuilt
 
 
 class PythonCall(NamedTuple):
@@ -76,9 +76,12 @@ def call_python(
 ) -> Operand:
     """Record a call of a Python function. For `exact`, see `Conformer`.
 
-    `stores` says that it may write to any array, and `writes` lists the operands that it is known to change.
+    `stores` says that it may write to any array, and `writes` lists the operands that it is known to change. A
+    function that does neither gets copies of typed containers, which spares them from becoming lasting.
     """
     arguments = pack([*operands, *keywords.values()])
+    if not (stores or writes) and any_lasts([arguments.type]):
+        arguments = site.coerced(arguments, rebuilt(arguments.type, copied=True))
     assert isinstance(arguments.type, TupleOf)
     require_boxable(arguments.type.items)
     call = PythonCall(function, arguments.type, tuple(map(sys.intern, keywords)), result, exact)

@@ -23,6 +23,7 @@ from hussar.library.containers.tables import (
     is_live,
     is_typed,
     key_at,
+    lasts,
     missing,
     new_like,
     reindex,
@@ -57,11 +58,14 @@ def _index(table: Any) -> None:
     reindex(table)
 
 
-def _find(table: Any, key: Any, code: int) -> Any:
-    """Return the number of the key's entry, or -1."""
+def require_index(table: Any) -> None:
     if word(table, MASK) == 0:
         seldom()
         _index(table)
+
+
+def _find(table: Any, key: Any, code: int) -> Any:
+    """Return the number of the key's entry, or -1. There must be an index."""
     mask = word(table, MASK)
     at = code & mask
     while (k := entry_at(table, at)) != FREE:
@@ -72,7 +76,22 @@ def _find(table: Any, key: Any, code: int) -> Any:
 
 
 def find(table: Any, key: Any) -> Any:
-    return _find(table, key, hash_of(key)) if is_typed(table) else -1
+    """Return the number of the key's entry, or -1. A typed dict does not change, so threads may search it at once."""
+    if not is_typed(table):
+        return -1
+    if not lasts(table):
+        require_index(table)
+    elif word(table, MASK) == 0:
+        seldom()
+        return _scan(table, key)
+    return _find(table, key, hash_of(key))
+
+
+def _scan(table: Any, key: Any) -> Any:
+    for k in range(len(entries(table))):
+        if key_at(table, k) == key:
+            return k
+    return -1
 
 
 def contains(table: Any, key: Any) -> bool:
@@ -86,6 +105,7 @@ def has_item(table: Any, key: Any, value: Any) -> bool:
 def _enter(table: Any, key: Any, value: Any, overwrites: bool) -> Any:
     """Enter a key and a value, which have the table's types, and return the number of their entry."""
     code = _stored_hash(key, word(table, FILLED))
+    require_index(table)
     k = _find(table, key, code)
     if k >= 0:
         if overwrites:
@@ -134,6 +154,8 @@ def get(table: Any, key: Any, default: Any = None, /) -> Any:
 
 
 def _remove_at(table: Any, k: int) -> None:
+    if lasts(table):
+        require_index(table)
     mask, length = word(table, MASK), len(entries(table))
     at = hash_at(table, k) & HASH & mask
     while entry_at(table, at) != k:
@@ -165,9 +187,7 @@ def pop(table: Any, key: Any, /, *default: Any) -> Any:
 def popitem(table: Any, /) -> Any:
     if len(table) == 0:
         raise KeyError("popitem(): dictionary is empty")
-    if word(table, MASK) == 0:
-        seldom()
-        _index(table)
+    require_index(table)
     k = len(entries(table)) - 1
     item = key_at(table, k), value_at(table, k)
     _remove_at(table, k)

@@ -36,6 +36,7 @@ from hussar.types.core import (
 )
 from hussar.types.declared import EnumOf, NamedTupleOf
 from hussar.types.encoded import Half, Time
+from hussar.types.lasting import TypedListOf
 from hussar.types.unions import NumberUnion
 
 _LARGEST_CONSTANT = 64  # a larger one may be a size, so a small number stands in for it
@@ -227,7 +228,13 @@ def _static(sampler: Sampler, type: Static) -> Any:
     return value
 
 
-_SEQUENCES: dict[type, Callable[..., Any]] = {TupleOf: _tuple, NamedTupleOf: _tuple, ListOf: _list, Virtual: _virtual}
+_SEQUENCES: dict[type, Callable[..., Any]] = {
+    TupleOf: _tuple,
+    NamedTupleOf: _tuple,
+    ListOf: _list,
+    TypedListOf: _list,
+    Virtual: _virtual,
+}
 SAMPLERS: dict[type, Callable[..., Any]] = {
     **_SEQUENCES,
     Number: _number,

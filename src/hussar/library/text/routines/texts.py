@@ -7,7 +7,7 @@ from ctypes import c_int64
 
 import numpy as np
 
-from hussar.frontend.emitting.emitter import HOME
+from hussar.frontend.emitting.emitter import HOME, LASTING
 from hussar.library.containers.slots import HAS_PIECES
 from hussar.library.memory import heap
 from hussar.library.memory.heap import CAPACITY, OBJECT, SLOTS
@@ -52,7 +52,7 @@ def _cache_of(arena: Word, data: Word, length: Word, shift: Word, owner: Word) -
     if whole:
         return whole + _OBJECT_HASH if peek(whole + LENGTH) == length else 0
     block = owner - 1
-    if owner & 1 and peek(block + HOME) == arena:  # another thread may be extending its own
+    if owner & 1 and peek(block + HOME) in (arena, LASTING):  # another thread may extend its own
         if data == block + CHARACTERS and peek(block + USED_TO) == data + (length << shift):
             return block + CACHED_HASH
     return 0
