@@ -286,3 +286,34 @@ def test_cached_code_follows_the_class(tmp_path):
 
     assert [run("f8", 1), run("f8", 1)] == [["3.5", "True"], ["3.5", "False"]]
     assert [run("f8", 2)[0], run("i8", 2)[0]] == ["5.5", "5"]
+
+
+@pytest.mark.everywhere
+def test_an_instance_can_be_called_and_can_hold_a_function():
+    @jitclass([("step", types.FunctionType(numba.float64(numba.float64)))])
+    class Twice:
+        def __init__(self, step):
+            self.step = step
+
+        def __call__(self, x):
+            return self.step(self.step(x))
+
+    twice = Twice(njit(lambda x: x * 3))
+    assert twice(1.0) == njit(lambda f: f(1.0))(twice) == 9
+
+
+@pytest.mark.everywhere
+def test_python_blocks_share_instances_and_typed_lists():
+    @njit
+    def run(node):
+        items = List([1])
+        held = node.data
+        with numba.objmode(other=Node.class_type.instance_type):
+            items.append(2)
+            node.data = np.zeros(1)
+            other = Node(5)
+        return items, held.sum(), other.value
+
+    node = Node(0)
+    node.data = np.ones(3)
+    assert run(node) == ([1, 2], 3, 5)

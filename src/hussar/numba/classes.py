@@ -28,26 +28,12 @@ from hussar.types.lasting import Handle, Instance, tag_of
 
 __all__ = ["jitclass"]
 
-_BINARY = ["add", "sub", "mul", "matmul", "truediv", "floordiv", "mod", "pow", "lshift", "rshift", "and", "or", "xor"]
-_SPECIAL = [
-    "init",
-    "abs",
-    "bool",
-    "complex",
-    "contains",
-    "float",
-    "getitem",
-    "setitem",
-    "delitem",
-    "hash",
-    "index",
-    "invert",
-    "int",
-    "len",
-    "str",
-    "repr",
-]
-_SPECIAL += ["eq", "ne", "lt", "le", "gt", "ge", "neg", "pos", *[x + name for x in ("", "i", "r") for name in _BINARY]]
+_BINARY = ("add", "sub", "mul", "matmul", "truediv", "floordiv", "mod", "pow", "lshift", "rshift", "and", "or", "xor")
+_SPECIAL = {
+    *("init", "call", "len", "contains", "getitem", "setitem", "delitem", "hash", "eq", "ne", "lt", "le", "gt", "ge"),
+    *("bool", "int", "index", "float", "complex", "str", "repr", "abs", "neg", "pos", "invert"),
+    *[prefix + name for prefix in ("", "i", "r") for name in _BINARY],
+}
 
 
 def _is_special(name: str) -> bool:

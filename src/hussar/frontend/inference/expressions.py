@@ -38,6 +38,7 @@ from hussar.types.containers import Container
 from hussar.types.core import NONE, OptionalOf, RefCounted, Static, TupleOf, Type, Virtual, text_type
 from hussar.types.functions import FunctionOf, FunctionUnion
 from hussar.types.joins import UNBOUND, MaybeUnbound, join
+from hussar.types.lasting import Instance
 
 _VALUE = ""  # the name under which an expression's value travels along its paths
 _Link = Callable[[], Operand]  # types one operand of `and` or `or`, or one comparison of a chain
@@ -396,6 +397,8 @@ class Expressions(Closures):
             return call_each_function(self, self.present(callee), lambda each: self._invoke(each, positional, keywords))
         if isinstance(type, FunctionOf):
             return self.apply((FunctionOf, operator.call), self.present(callee), *positional, **keywords)
+        if isinstance(type, Instance) and type.definition.member("__call__"):
+            return self.apply(".__call__()", callee, *positional, **keywords)
         if not (isinstance(type, Static) and (is_method or callable(type.value))):
             raise CompileError(f"{type} cannot be called")
         return self._invoke(type.value, positional, keywords)

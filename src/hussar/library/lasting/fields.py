@@ -24,6 +24,7 @@ from hussar.tensor.graph import Element
 from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
 from hussar.types.core import Compound, RefCounted, Type
+from hussar.types.functions import FunctionOf
 from hussar.types.lasting import Instance
 
 EVERY_WORD = 0b11  # the pattern
@@ -76,7 +77,7 @@ def _places(e: Emitter, owner: Value, type: Instance, name: str) -> list[tuple[V
 
 def _addresses_in(type: Type, start: int = 0) -> Iterator[int]:
     """Yield the numbers of the parts that are addresses, and so not zero, in any value of the type."""
-    if isinstance(type, Array | RefCounted):
+    if isinstance(type, Array | RefCounted | FunctionOf):
         yield start
     elif isinstance(type, Compound):
         for item in type.items:

@@ -17,6 +17,7 @@ from hussar.library.lasting.fields import get_field, set_field
 from hussar.library.numbers.comparisons import negation
 from hussar.types.callables import Jitted
 from hussar.types.core import BOOL, NONE, OptionalOf, Static
+from hussar.types.functions import FunctionOf
 from hussar.types.lasting import Instance
 
 
@@ -118,7 +119,7 @@ def _operation(site: Site, key: Any, /, *operands: Operand, **keywords: Operand)
         return None  # which comes back with the instance, if it is there
     if (key in _REFLECTED or key in _NOT_IN_PLACE) and len(operands) == 2:
         return _binary(site, key, *operands)
-    if not (operands and isinstance(types[0].non_optional, Instance)):
+    if not (operands and isinstance(own := types[0].non_optional, Instance)):
         return None
     if key in _FUNCTIONS:
         names, finish = _FUNCTIONS[key]
@@ -130,6 +131,10 @@ def _operation(site: Site, key: Any, /, *operands: Operand, **keywords: Operand)
         return _attribute(site, operands[0], _mangled(site, types[1].value), *operands[2:])
     if isinstance(key, str) and key.startswith("."):
         name = _mangled(site, key[1:].removesuffix("()"))
+        if key.endswith("()") and isinstance(own.definition.field_types.get(name), FunctionOf):
+            return site.apply(
+                (FunctionOf, operator.call), _attribute(site, operands[0], name), *operands[1:], **keywords
+            )
         if key.endswith("()"):
             return _call_method(site, name, *operands, **keywords)
         return _attribute(site, operands[0], name)
