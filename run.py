@@ -16,6 +16,7 @@ python3 run.py operations       time each native operation of containers and str
 python3 run.py digest [ARGS]    print a digest of each benchmark kernel's machine code; see `digest --help`
 python3 run.py replay OLD NEW   compare the code and messages of two runs of `test --record DIR`
 python3 run.py packages [NAMES] compare the jitted functions of packages from PyPI under Hussar and under Numba
+python3 run.py site [ARGS]      build the manual into build/site; ARGS go to sphinx-build
 python3 run.py check            lint, and check formatting, types and layers
 python3 run.py lock [ARGS]      renew requirements.lock; ARGS go to `uv pip compile`, such as --upgrade
 """
@@ -105,6 +106,7 @@ def main(name: str = "", *args: str) -> None:
         "digest": [["python", "checks/digest.py", *args]],
         "replay": [["python", "tests/replay.py", *args]],
         "packages": [["python", "checks/packages.py", *args]],
+        "site": [["sphinx-build", "--conf-dir=site", "--fail-on-warning", "--quiet", *args, ".", "build/site"]],
         "check": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports", "--no-cache"]],
         "lock": [["uv", *lock, "--universal", "--python-version=3.11", "--no-header", "--no-annotate", "-q", *args]],
     }

@@ -155,7 +155,7 @@ def compare_gcc(cases, new_table):
     return compare_pairs(new_table(f"Beside gcc {version}", "Kernel", "Run, ms", "gcc", "Ratio"), pairs)
 
 
-def compare_built(cases, new_table):
+def compare_built(cases, new_table, portable):
     """Prints a built module's times beside the JIT's, and returns whether every result was the same."""
     name, features = targets.host_cpu()
     cpu, better = targets.package(name), targets.target_named(name).elf().better
@@ -164,9 +164,11 @@ def compare_built(cases, new_table):
     targets.host_cpu.cache_clear()
     with tempfile.TemporaryDirectory() as folder:
         write_module(Path(folder, "built_kernels.py"), [case.function.__name__ for case in cases])
-        subprocess.run(
-            [sys.executable, "-m", "hussar", "build", f"{folder}/built_kernels.py", "-o", folder], check=True
-        )
+        command = ["hussar", "build", f"{folder}/built_kernels.py", "-o", folder, *["--portable"] * portable]
+        subprocess.run([sys.executable, "-m", *command], check=True)
+        script = "import numpy, time; t = time.process_time(); import built_kernels; print(time.process_time() - t)"
+        imports = [float(subprocess.check_output([sys.executable, "-B", "-c", script], cwd=folder)) for _ in range(9)]
+        print(f"The import takes {1000 * min(imports):.0f} ms after NumPy's, with no cached bytecode")
         sys.path.insert(0, folder)
         module = importlib.import_module("built_kernels")
     pairs = [
@@ -244,6 +246,7 @@ def main():
     parser.add_argument("only", nargs="*", help=f"what to measure (default: all): {', '.join(known)}")
     parser.add_argument("--quick", action="store_true", help="leave out CPython's run times, which take minutes")
     parser.add_argument("--built", action="store_true", help="time a module from `hussar build` beside the JIT")
+    parser.add_argument("--portable", action="store_true", help="with --built, time a portable module")
     parser.add_argument("--markdown", action="store_true", help="print the tables as in docs/performance.md")
     parser.add_argument("--chart", action="store_true", help="write docs/ratios.svg, if every result is right")
     options = parser.parse_args()
@@ -263,7 +266,7 @@ def main():
     versions += f"CPython {platform.python_version()} on {cpu_name()}"
     print(versions)
     if options.built:
-        return 0 if compare_built(members, new_table) else 1
+        return 0 if compare_built(members, new_table, options.portable) else 1
     for jit in COMPILERS:  # one-off start-up belongs to the cold start, not to the first kernel
         jit(first)(np.ones(1))
     means = {

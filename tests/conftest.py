@@ -2,6 +2,7 @@ import itertools
 import os
 import shutil
 import sys
+import sysconfig
 import tempfile
 import textwrap
 from types import ModuleType
@@ -49,12 +50,12 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture(scope="session")
 def tool():
-    """The path of an outside program. Without it a test is skipped, except in CI."""
+    """The path of an outside program. Without it a test is skipped, unless REQUIRE_TOOLS is set, as in CI."""
 
     def find(name):
-        if path := shutil.which(name):
+        if path := shutil.which(name) or shutil.which(name, path=sysconfig.get_path("scripts")):
             return path
-        if os.environ.get("CI"):
+        if os.environ.get("REQUIRE_TOOLS"):
             pytest.fail(f"{name} is not installed")
         pytest.skip(f"{name} is not installed")
 

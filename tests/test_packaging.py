@@ -54,3 +54,11 @@ def test_lock_pins_every_requirement_and_names_no_place():
     groups = [project["project"]["dependencies"], *project["dependency-groups"].values()]
     wanted = {re.match(r"[\w-]+", requirement)[0] for group in groups for requirement in group}
     assert wanted <= {line.partition("==")[0] for line in lines}
+
+
+@pytest.mark.everywhere
+def test_the_workflows_are_well_formed(tool):
+    workflows = sorted(ROOT.glob(".github/workflows/*.yml"))
+    done = subprocess.run([tool("actionlint"), *workflows], capture_output=True, text=True, check=False)
+    assert workflows
+    assert done.returncode == 0, done.stdout + done.stderr

@@ -1,83 +1,38 @@
-"""`hussar build`, with nothing on PATH, and its modules in Pythons that cannot import Hussar.
-
-With BUILD_ALL_KERNELS=1 the foreign Pythons get every kernel of the benchmark. BUILT_PYTHONS lists further
-interpreters that have NumPy, as PATH lists folders.
-"""
+"""`hussar build` of extension modules, and what it refuses."""
 
 import importlib.util
-import json
 import os
 import re
-import runpy
 import shutil
-import subprocess
 import sys
-import sysconfig
-from pathlib import Path
+import zipfile
+from types import SimpleNamespace
 
 import pytest
-from test_conformance import KERNELS, expected_numbers
 
+from hussar.building.contents import Contents
 from hussar.building.extension import extension_module
 from hussar.cli import main
 from hussar.errors import CompileError
 from hussar.targets import host_cpu
+from support.building import (
+    HERE,
+    NEEDS_GIL,
+    PYTHONS,
+    ROOT,
+    TOTAL,
+    WITHOUT_HUSSAR,
+    build,
+    built,
+    by_the_jit,
+    check_kernels,
+    exercised,
+    output_of,
+    write_kernels,
+)
 from support.elf_files import check_sound
 
-HERE, ROOT = Path(__file__).parent, Path(__file__).parents[2]
-FREE_THREADED = bool(sysconfig.get_config_var("Py_GIL_DISABLED"))
-pytestmark = [pytest.mark.linux, pytest.mark.skipif(FREE_THREADED, reason="built modules need the GIL")]
-WITHOUT_HUSSAR = "import sys, runpy; sys.modules['hussar'] = None; runpy.run_path(sys.argv[1])"
-SOME_KERNELS = ["nbody", "jacobi", "softmax_rows", "integrate_pi"]
-TOTAL = """\
-import hussar
-
-@hussar.jit("(float64[::1], float64)")
-def total(a, by):
-    sum = 0.0
-    for i in range(len(a)):
-        a[i] *= by
-    for x in a:
-        sum += x
-    return sum
-"""
-
-
-def build(*arguments, cwd):
-    command = [sys.executable, "-m", "hussar", "build", *arguments]
-    environment = os.environ | {"PATH": ""}
-    return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, check=False)
-
-
-def built(*arguments, cwd):
-    done = build(*arguments, cwd=cwd)
-    assert (done.returncode, done.stderr) == (0, "")
-    return done.stdout
-
-
-def output_of(*command, paths):
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, paths)), "PYTHONDONTWRITEBYTECODE": "1"}
-    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr[-3000:]
-    return done.stdout
-
-
-def exercised(folder, *python):
-    """With what NumPy's version and the byte order change in a text left out."""
-    lines = output_of(*python, "-c", WITHOUT_HUSSAR, HERE / "exercise.py", paths=[folder])
-    return comparable(lines)
-
-
-def comparable(lines):
-    return re.sub(r"np\.\w+\((.*?)\)|[<>](f8)", r"\1\2", lines).splitlines()
-
-
-@pytest.fixture(scope="module")
-def by_the_jit():
-    lines = comparable(output_of(sys.executable, HERE / "exercise.py", paths=[ROOT / "src"]))
-    assert "'m.fibonacci(20)': int64 6765" in lines
-    assert not [line for line in lines if re.search("NameError|AttributeError|CompileError", line)]
-    return lines
+pytestmark = [pytest.mark.linux, NEEDS_GIL]
 
 
 @pytest.fixture(scope="module")
@@ -108,10 +63,10 @@ def package(tmp_path_factory):
     return folder
 
 
-def test_it_does_what_the_jit_does(samples, by_the_jit, tool):
+def test_it_does_what_the_jit_does(samples, tool):
     check_sound(tool, samples / "samples.abi3.so")
-    for python in [sys.executable, *filter(None, os.environ.get("BUILT_PYTHONS", "").split(os.pathsep))]:
-        assert exercised(samples, python) == by_the_jit
+    for python in PYTHONS:
+        assert exercised(samples, "samples", python) == by_the_jit("samples")
 
 
 @pytest.mark.everywhere
@@ -176,10 +131,9 @@ def test_a_file_that_changes_during_the_build_fails_it(tmp_path):
     ("source", "problem"),
     [
         ("@hussar.jit\ndef f(): pass", "no function has a signature"),
-        ("@hussar.vectorize(['f8(f8)'])\ndef f(x): return x", "f is a ufunc.*line 2"),
         (
-            "class E(Exception):\n def __str__(self): return ''\n@hussar.jit('()')\ndef f(): raise E",
-            "E has methods.*line 4, in f",
+            "class E(Exception):\n def __str__(self): return hussar.__file__\n@hussar.jit('()')\ndef f(): raise E",
+            "cannot hold E: __str__ uses hussar.__file__.*line 4, in f",
         ),
         (
             "A = np.zeros(2)\nB = A[1:]\n@hussar.jit('()')\ndef f(): A[1] = 1; return B[0]",
@@ -200,7 +154,7 @@ def test_what_cannot_be_built_is_refused(source, problem, tmp_path):
     spec = importlib.util.spec_from_file_location("refused", tmp_path / "refused.py")
     with pytest.raises(CompileError, match=re.compile(problem, re.DOTALL)):
         spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
-        extension_module(module, "arm64")
+        extension_module(Contents(module), "arm64")
 
 
 @pytest.mark.parametrize(
@@ -211,16 +165,27 @@ def test_what_cannot_be_built_is_refused(source, problem, tmp_path):
         (["a.py", "inner/a.py"], 2, "would both become a.abi3.so"),
         (["inner"], 2, "this is not a file of Python source"),
         (["a.py", "-o", "inner"], 1, "inner/a.abi3.so: Is a directory"),
+        (["a.py", "--portable", "-o", "inner"], 1, "inner/a exists, and is no module that Hussar built"),
+        (["a.hir", "--portable"], 2, "--portable is for files of Python source"),
         (["a.py", "-j0"], 2, "--jobs must be at least 1"),
     ],
 )
 def test_bad_arguments(arguments, status, message, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "inner/a.abi3.so").mkdir(parents=True)
-    for name in ("a.py", "a-b.py", "inner/a.py"):
+    (tmp_path / "inner/a").mkdir()
+    for name in ("inner/a/__init__.py", "a.py", "a-b.py", "inner/a.py"):
         (tmp_path / name).touch()
     assert main(["build", *arguments]) == status
     assert message in capsys.readouterr().err
+
+
+def test_macos_gets_no_elf_file_beside_the_source(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("hussar.cli.build.sys", SimpleNamespace(platform="darwin"))
+    (tmp_path / "a.py").touch()
+    assert main(["build", "a.py", "--target", "arm64"]) == 2
+    assert "would be for Linux, and hide a.py" in capsys.readouterr().err
 
 
 @pytest.mark.everywhere
@@ -248,16 +213,43 @@ def test_a_cpu_without_avx2_gets_the_baseline(package, tool):
 @pytest.mark.everywhere
 @pytest.mark.parametrize("cpu", ["amd64", "arm64", "ppc64le", "s390x"])
 def test_kernels_in_each_target_s_python(cpu, tool, tmp_path):
-    names = list(KERNELS) if os.environ.get("BUILD_ALL_KERNELS") else SOME_KERNELS
-    runpy.run_path(ROOT / "benchmarks/cases.py")["write_module"](tmp_path / "built_kernels.py", names)
+    write_kernels(tmp_path)
     built("built_kernels.py", "--target", cpu, "-o", "out", cwd=tmp_path)
     check_sound(tool, tmp_path / "out/built_kernels.abi3.so")
-    python = [sys.executable] if cpu == host_cpu()[0] else [ROOT / "tools/foreign-python", cpu]
-    numbers = output_of(*python, HERE / "kernel_numbers.py", paths=[tmp_path / "out", ROOT / "benchmarks"])
-    assert json.loads(numbers) == {name: expected_numbers(KERNELS[name]) for name in names}
+    check_kernels(tmp_path / "out", *[sys.executable] if cpu == host_cpu()[0] else [ROOT / "tools/foreign-python", cpu])
 
 
 @pytest.mark.everywhere
-def test_it_does_the_same_with_the_other_byte_order_and_numpy_1(by_the_jit, tmp_path):
+def test_it_does_the_same_with_the_other_byte_order_and_numpy_1(tmp_path):
     built(HERE / "samples.py", "--target", "s390x", cwd=tmp_path)
-    assert exercised(tmp_path, ROOT / "tools/foreign-python", "s390x") == by_the_jit
+    assert exercised(tmp_path, "samples", ROOT / "tools/foreign-python", "s390x") == by_the_jit("samples")
+
+
+@pytest.mark.everywhere
+def test_classes_and_ufuncs_do_what_their_source_does(tmp_path):
+    built(HERE / "shapes.py", cwd=tmp_path)
+    for python in PYTHONS:
+        assert exercised(tmp_path, "shapes", python) == by_the_jit("shapes")
+
+
+@pytest.mark.everywhere
+def test_a_wheel_passes_the_audits_and_runs_once_repaired(package, tool, tmp_path, monkeypatch):
+    machine = os.uname().machine
+    wheel = tmp_path / f"pkg-1-cp311-abi3-linux_{machine}.whl"
+    files = {
+        "first.abi3.so": (package / "first.abi3.so").read_bytes(),
+        "pkg-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: pkg\nVersion: 1\n",
+        "pkg-1.dist-info/WHEEL": f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: cp311-abi3-linux_{machine}\n",
+    }
+    with zipfile.ZipFile(wheel, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+        archive.writestr("pkg-1.dist-info/RECORD", "".join(f"{name},,\n" for name in files))
+    monkeypatch.setenv("PATH", os.path.dirname(tool("patchelf")), prepend=os.pathsep)
+    assert "manylinux" in output_of(tool("auditwheel"), "show", wheel, paths=[])
+    output_of(tool("auditwheel"), "repair", "--wheel-dir", tmp_path / "repaired", wheel, paths=[])
+    (repaired,) = (tmp_path / "repaired").glob("*manylinux*.whl")
+    output_of(tool("abi3audit"), "--strict", "--assume-minimum-abi3", "3.11", repaired, paths=[])
+    shutil.unpack_archive(repaired, tmp_path / "site", "zip")
+    script = f"{WITHOUT_HUSSAR}import numpy as np, first; print(first.total(np.ones(3), 2.0))"
+    assert output_of(sys.executable, "-c", script, paths=[tmp_path / "site"]) == "6.0\n"

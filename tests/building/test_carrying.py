@@ -4,16 +4,16 @@ import tomllib
 from pathlib import Path
 
 from hussar.building.carrying import PORTABLE, carried, is_portable
-from hussar.support.built.importer import LOADER
+from hussar.support.built.importer import EXTENSION
 
 ROOT = Path(__file__).resolve().parents[2]
 
 
 def test_whole_files_are_carried_with_all_that_they_import():
-    sources = carried([LOADER])
-    assert {"hussar.support.threads", "hussar.types.typeof", "hussar.ir.types"} <= sources.keys()
+    sources = carried([EXTENSION])
+    assert {"hussar.support.threads", "hussar.systems.windows"} <= sources.keys()
     assert all(map(is_portable, sources))
-    assert sources["hussar.errors"] == (ROOT / "src/hussar/errors.py").read_text(encoding="utf-8")
+    assert sources["hussar.tuples"] == (ROOT / "src/hussar/tuples.py").read_text(encoding="utf-8")
 
 
 def test_the_import_linter_fences_the_portable_modules():

@@ -1,4 +1,4 @@
-"""Python imports `kernels.abi3.so` where there is one, and otherwise `kernels.py`, which Hussar compiles."""
+"""Python imports the built `kernels/` where there is one, and otherwise `kernels.py`, which Hussar compiles."""
 
 from smoothing.kernels import smooth
 

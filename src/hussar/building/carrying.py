@@ -12,6 +12,7 @@ from functools import cache
 from pathlib import Path
 
 import hussar
+from hussar import systems
 
 PORTABLE = ("hussar.support", "hussar.types", "hussar.systems", "hussar.errors", "hussar.tuples", "hussar.ir.types")
 _ROOT = Path(hussar.__file__).parent
@@ -35,7 +36,8 @@ def carried(modules: Iterable[str]) -> dict[str, str]:
 
 @cache
 def _imports(module: str) -> list[str]:
-    imported = []
+    # `hussar.systems` imports the host's module by a name that it works out.
+    imported = [f"{module}.{name}" for name in systems.NAMES] if module == systems.__name__ else []
     for node in ast.walk(ast.parse(_source(module))):
         if isinstance(node, ast.ImportFrom) and node.module:
             imported += [node.module, *[f"{node.module}.{alias.name}" for alias in node.names]]

@@ -16,7 +16,7 @@ from typing import Any, cast
 import numpy as np
 
 from hussar.building.image import Image, Pieces
-from hussar.building.pickling import MODULE_NAME, AtLoad, Made
+from hussar.building.placeholders import MODULE_NAME, AtLoad, Made
 from hussar.driver.compiler import optimised
 from hussar.driver.native import Kernel
 from hussar.errors import CompileError
@@ -26,7 +26,10 @@ from hussar.ir.types import I64
 from hussar.runtime.dispatch.binding import CallShape, twin_source
 from hussar.runtime.dispatch.handles import plain_signature
 from hussar.runtime.stubs.entry import build_entry
-from hussar.support.built.calling import Fallback, Parameters, Refuser, with_keywords
+from hussar.support.built.binding import Parameters, with_keywords
+from hussar.support.built.calling import Fallback, Refuser
+from hussar.support.built.linking import measure_thread
+from hussar.support.built.plain import with_signatures
 from hussar.support.matching import Declared, cost_of
 from hussar.types.arrays import ELEMENTS, Array
 from hussar.types.callables import Jitted
@@ -41,6 +44,7 @@ _PYTHON = (FLOAT, INT, COMPLEX, BOOL)
 def add_function(image: Image, name: str, jitted: Jitted) -> object:
     """Add the function's kernels and entries to the image, and return what stands for the module's attribute."""
     function, options, code = jitted.py_func, jitted.options, jitted.py_func.__code__
+    path, name = name, name.rpartition(".")[2]
     names, kernels = parameter_names(code), dict[Declared, Kernel]()
     for each in map(plain_signature, jitted.declared):
         if any(isinstance(type, Constant) for type in each.parameters):
@@ -55,31 +59,48 @@ def add_function(image: Image, name: str, jitted: Jitted) -> object:
         return AtLoad("builtin", *cast(Pieces, native).numbers, name, _documentation(name, function))
 
     def entry(signature: Declared, guards: Sequence[Guard], otherwise: Any, exact: bool) -> AtLoad:
-        shape, new_stub = CallShape(len(names), ()), image.stub_factory(f"{name}.python_")
+        shape, new_stub = CallShape(len(names), ()), image.stub_factory(f"{path}.python_")
         return builtin(build_entry(kernels[signature], shape, range(len(names)), guards, otherwise, new_stub, exact))
 
+    refuser = image.defer(Refuser(name))
     plain = {
-        each: entry(each, [_guard(type, _only, _joined) for type in each.parameters], Refuser(name), exact=False)
+        each: entry(each, [_guard(type, _only, _joined) for type in each.parameters], refuser, exact=False)
         for each in kernels
     }
     # The chain ends in the fallback, which starts it again for a call that had keywords.
     first: Any = AtLoad("")
-    parameters = Parameters(name, names, twin_source(code), function.__defaults__, function.__kwdefaults__)
-    recursive = any(kernel.level_bytes for kernel in kernels.values())
-    chain: Any = Made(Fallback, (parameters, list(plain.items()), first, options.semantics.casts_wrap, recursive))
+    parameters = _parameters(function, name)
+    prepare = measure_thread if any(kernel.level_bytes for kernel in kernels.values()) else None
+    made = Made(Fallback, (parameters, list(plain.items()), first, options.semantics.casts_wrap, prepare))
+    chain = fallback = image.defer(made)
     for each in reversed(kernels):
         rivals = [other for other in kernels if other != each and not _are_apart(each, other)]
         guards = [_quick(type, {r.parameters[n] for r in rivals} - {type}) for n, type in enumerate(each.parameters)]
         if all(guards):
             chain = entry(each, list(filter(None, guards)), chain, exact=True)
-    if isinstance(chain, Made):
-        b = image.stub_factory(f"{name}.python_")("entry", Signature((I64,) * 4, (I64,)))
+    if chain is fallback:
+        b = image.stub_factory(f"{path}.python_")("entry", Signature((I64,) * 4, (I64,)))
         b.ret(b.invoke("PyObject_Vectorcall", b.address_of(chain), *b.params[1:]))
         chain = builtin(b.load_into_process())
     first.key = chain.key
     if len(names) == code.co_argcount:
         return chain
     return Made(with_keywords, (parameters, chain, MODULE_NAME, function.__doc__))
+
+
+def in_plain_python(name: str, jitted: Jitted) -> Made:
+    """Return what stands for the function where the module has no code for it."""
+    function, semantics = jitted.py_func, jitted.options.semantics
+    signatures = [each._replace(result=each.result and semantics.boxed(each.result)) for each in jitted.declared]
+    return Made(
+        with_signatures,
+        (function, _parameters(function, name.rpartition(".")[2]), signatures, semantics.casts_wrap, MODULE_NAME),
+    )
+
+
+def _parameters(function: Any, name: str) -> Parameters:
+    code = function.__code__
+    return Parameters(name, parameter_names(code), twin_source(code), function.__defaults__, function.__kwdefaults__)
 
 
 def _are_apart(a: Declared, b: Declared) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,15 +14,25 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from hussar.building.stamps import is_up_to_date
+from hussar.targets import NAMES
 from hussar.tuples import NamedTuple
 
-SUFFIX = ".abi3.so"
+PORTABLE = "portable"
 
 
 class Job(NamedTuple):
     source: Path
-    output: Path
-    cpu: str
+    folder: Path
+    target: str  # a CPU for an extension module; `PORTABLE` or one `cpu-system` for a portable module
+
+    @property
+    def is_extension(self) -> bool:
+        return self.target in NAMES
+
+    @property
+    def output(self) -> Path:
+        """The module's file. A portable one is a package, so that it can lie beside its source."""
+        return self.folder / (f"{self.source.stem}.abi3.so" if self.is_extension else f"{self.source.stem}/__init__.py")
 
 
 class Outcome(NamedTuple):
@@ -40,7 +51,7 @@ def build_all(jobs: Sequence[Job], most: int, force: bool) -> Generator[Outcome,
                 yield each.finish()
             if not waiting or len(running) >= most:
                 time.sleep(0.01)
-            elif not force and is_up_to_date(waiting[0].output, waiting[0].source, waiting[0].cpu):
+            elif not force and is_up_to_date(waiting[0].output, waiting[0].source, waiting[0].target):
                 yield Outcome(waiting.pop(0), True, "up to date")
             else:
                 running.append(_Running(waiting.pop(0), stack))
@@ -50,10 +61,10 @@ class _Running:
     def __init__(self, job: Job, stack: ExitStack) -> None:
         if job.output.is_dir():
             raise OSError(errno.EISDIR, os.strerror(errno.EISDIR), job.output)
-        job.output.parent.mkdir(parents=True, exist_ok=True)
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix=".hussar-", dir=job.output.parent)))
+        job.folder.mkdir(parents=True, exist_ok=True)
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix=".hussar-", dir=job.folder)))
         self._job, self._module, self._report = job, folder.absolute() / "module", folder.absolute() / "report"
-        arguments = [os.path.abspath(job.source), self._module, job.cpu, self._report]
+        arguments = [os.path.abspath(job.source), self._module, job.target, self._report]
         # The quarantine's page size is this machine's. `-P` keeps the user's files from shadowing Python's own.
         environment = {name: value for name, value in os.environ.items() if name != "HUSSAR_QUARANTINE"}
         command = [sys.executable, "-P", "-m", "hussar.building.worker", *map(str, arguments)]
@@ -64,6 +75,11 @@ class _Running:
         if not self._report.exists():
             return Outcome(self._job, False, f"its process ended early, with status {self.process.returncode}")
         if succeeded := self.process.returncode == 0:
-            self._module.chmod(self._module.stat().st_mode | self._module.stat().st_mode >> 2 & 0o111)
+            if self._job.is_extension:
+                self._module.chmod(self._module.stat().st_mode | self._module.stat().st_mode >> 2 & 0o111)
+            else:
+                self._job.output.parent.mkdir(exist_ok=True)
+                # Python dates bytecode to the second, and would miss a quick rebuild.
+                shutil.rmtree(self._job.output.with_name("__pycache__"), ignore_errors=True)
             self._module.replace(self._job.output)
         return Outcome(self._job, succeeded, self._report.read_text(encoding="utf-8"))

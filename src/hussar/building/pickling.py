@@ -6,62 +6,68 @@ NumPy's own pickles will not do: they name private modules, which moved in NumPy
 from __future__ import annotations
 
 import ctypes
+import dataclasses
 import enum
 import io
 import pickle
 import random
 import sys
-from collections.abc import Callable
-from types import FunctionType, ModuleType
-from typing import Any
+from functools import partial
+from types import CellType, FunctionType, ModuleType
+from typing import Any, TypeVar
 
 import numpy as np
 
 from hussar import errors
+from hussar.building.definitions import Definitions, is_hussars
+from hussar.building.placeholders import MODULE_NAME, AtLoad, Made
+from hussar.building.ufuncs import in_plain_python
 from hussar.driver.cache.description import GENERATORS
 from hussar.errors import CompileError
-from hussar.support.built import values
-from hussar.tuples import NamedTuple
+from hussar.frontend.declarations import type_objects
+from hussar.runtime.ufuncs.base import Ufunc
+from hussar.support.built import definitions, values
 from hussar.types.callables import CFunction, Jitted, SelfTyping
 from hussar.types.containers import Container
 
 PROTOCOL = 4
 C_FUNCTION: Any = ctypes._CFuncPtr  # type: ignore[attr-defined]
 _HOMES = ("numpy", "numpy.linalg", "numpy.fft", "numpy.random", "numpy.lib.stride_tricks", "random")
-_MOVE_IT = "Move it to a module of its own, which does not import Hussar: the built module will import that."
-
-
-class AtLoad:
-    """A placeholder for the result of a method of the loader's unpickler."""
-
-    def __init__(self, method: str, *arguments: object) -> None:
-        self.key = (method, *arguments)
-
-
-class Made(NamedTuple):
-    """A placeholder for the result of a call that is made as the module is loaded."""
-
-    function: Callable[..., object]
-    arguments: tuple[object, ...]
-
-
-MODULE_NAME = AtLoad("module_name")
+MOVE_IT = "Move it to a module of its own, which does not import Hussar: the built module will import that."
 
 
 class Pickler(pickle.Pickler):
-    def __init__(self, module: ModuleType) -> None:
+    def __init__(
+        self, definitions: Definitions, blobs: dict[bytes, int], after: Pickler | None = None, for_code: bool = False
+    ) -> None:
+        """Start a pickle, which may name the objects of the one that it comes `after`. Arrays' bytes go to `blobs`.
+
+        A pickler `for_code` only tries what compiled code names. It passes over the source of classes and functions.
+        """
         self.stream = io.BytesIO()
         super().__init__(self.stream, PROTOCOL)
         self.needs: set[str] = set()  # the modules of Hussar that the objects come from
         self.copied: dict[int, object] = {}  # objects that have an identity, and of which the module gets its own
-        self._module = module
+        self.passed_over: list[Any] = []
+        self._definitions, self._module = definitions, definitions.module
+        self._blobs, self._for_code = blobs, for_code
+        self._earlier: dict[int, tuple[int, object]] = dict(after.memo.copy()) if after else {}
+        self._arrays: list[np.ndarray[Any, Any]] = list(after._arrays) if after else []
 
     def persistent_id(self, value: object, /) -> object:
-        return value.key if type(value) is AtLoad else None
+        if type(value) is AtLoad:
+            return value.key
+        if isinstance(value, Jitted | Ufunc) and id(value) in self._definitions.built and not self._for_code:
+            return "member", self._definitions.built[id(value)], False
+        return None if id(value) not in self._earlier or type(value) in (str, tuple) else self._earlier[id(value)][0]
 
     def reducer_override(self, value: Any, /) -> Any:
         if isinstance(value, Made):
             return tuple(value)
+        if self._definitions.holds(value) and not self._is_simple_class(value):
+            return self._by_source(value)
+        if not self._for_code and (reduced := self._in_plain_python(value)):
+            return reduced
         if isinstance(value, Jitted | SelfTyping | CFunction):
             problem = "a built module cannot hand a generator or a compiled function to Python"
             raise CompileError(problem, "Use it only within compiled code, and return a list or an array.")
@@ -76,6 +82,33 @@ class Pickler(pickle.Pickler):
         if isinstance(value, type | FunctionType):
             return self._definition(value)
         return NotImplemented
+
+    def _by_source(self, value: object) -> object:
+        if self._for_code:
+            self.passed_over.append(value)
+            return tuple, ()
+        if isinstance(value, type):
+            self.copied[id(value)] = value
+        return self._definitions.reduce(value)
+
+    def _in_plain_python(self, value: Any) -> object:
+        """Reduce what only plain Python names, and what of Hussar has a stand-in there."""
+        if isinstance(value, Jitted) or (isinstance(value, Ufunc) and value._declared):
+            self._definitions.adopt(value.py_func)
+            return (values.same, (value.py_func,)) if isinstance(value, Jitted) else tuple(in_plain_python(value))
+        if isinstance(value, SelfTyping):
+            raise CompileError(f"it uses {getattr(value, '__name__', 'a function')}, which needs Hussar")
+        if isinstance(value, CellType):
+            return definitions.new_cell, (), (value.cell_contents,), None, None, definitions.fill_cell
+        if isinstance(value, TypeVar):
+            return partial(TypeVar, bound=value.__bound__), (value.__name__, *value.__constraints__)
+        if isinstance(value, type_objects.Number | type_objects.Boolean):
+            return getattr, (np.dtype(value.name.removesuffix("ean")), "type")
+        if is_hussars(value) and isinstance(value, ModuleType):
+            return definitions.stand_in, ("",)
+        if is_hussars(value) and getattr(value, "__name__", None) in vars(definitions.STAND_IN):
+            return definitions.stand_in, (value.__name__,)
+        return None
 
     def _of_numpy(self, value: Any) -> object:
         if isinstance(value, np.dtype):
@@ -109,17 +142,20 @@ class Pickler(pickle.Pickler):
         return None
 
     def _array(self, array: np.ndarray[Any, Any]) -> object:
+        if array.dtype.hasobject:
+            raise CompileError("a built module cannot hold an array of objects", "Use a list.")
         if type(array) is not np.ndarray:
             raise CompileError(f"a built module cannot hold a {type(array).__name__}", "Pass it as an argument.")
-        for other in self.copied.values():
-            writable = isinstance(other, np.ndarray) and (other.flags.writeable or array.flags.writeable)
-            if writable and np.shares_memory(array, other):
+        for other in self._arrays:
+            if (other.flags.writeable or array.flags.writeable) and np.shares_memory(array, other):
                 problem = "two global arrays share writable memory, and their copies in a built module would not"
                 raise CompileError(problem, "Take the view inside the function.")
         self.copied[id(array)] = array
+        self._arrays.append(array)
         order: Any = "F" if np.isfortran(array) else "C"
         content = array.astype(array.dtype.newbyteorder("<")).tobytes(order)
-        return values.array, (content, array.dtype, array.shape, order, array.flags.writeable)
+        blob = AtLoad("blob", self._blobs.setdefault(content, len(self._blobs)))
+        return values.array, (blob, array.dtype, array.shape, order, array.flags.writeable)
 
     def _definition(self, value: Any) -> object:
         """Reduce a class or a function: by name, unless there will be nothing under that name."""
@@ -129,29 +165,38 @@ class Pickler(pickle.Pickler):
         if home.partition(".")[0] == "hussar":
             self.needs.add(home)
             return NotImplemented
-        is_tuple = isinstance(value, type) and issubclass(value, tuple) and hasattr(value, "_fields")
-        if home != self._module.__name__ and not (is_tuple and home.startswith("numpy.")):
+        if home != self._module.__name__ and not (_is_named_tuple(value) and home.startswith("numpy.")):
             return NotImplemented
-        if not isinstance(value, type) or any(map(self._is_own_method, vars(value).items())):
-            what = "has methods, which are" if isinstance(value, type) else "is called as"
-            raise CompileError(f"{name} {what} Python that a built module does not hold", _MOVE_IT)
+        if not self._is_simple_class(value):
+            problem = f"a built module cannot hold {name}, as no one statement at the top of the file defines it"
+            raise CompileError(problem, MOVE_IT)
         self.copied[id(value)] = cls = value
         if issubclass(cls, BaseException):
             attributes = {key: item for key, item in vars(cls).items() if key == "__doc__" or key[:2] != "__"}
             return values.exception_class, (MODULE_NAME, name, cls.__bases__, attributes)
-        if issubclass(cls, enum.Enum) and len(cls.__bases__) == 1:
+        if issubclass(cls, enum.Enum):
             members = [(key, member.value) for key, member in cls.__members__.items()]
             return values.enum_class, (MODULE_NAME, name, cls.__bases__[0], members)
-        if is_tuple and value.__bases__ == (tuple,):
-            fields = vars(value)
-            return values.tuple_class, (MODULE_NAME, name, fields["_fields"], (*fields["_field_defaults"].values(),))
-        raise CompileError(f"a built module cannot hold the class {name}", _MOVE_IT)
+        return values.tuple_class, (MODULE_NAME, name, cls._fields, (*cls._field_defaults.values(),))
+
+    def _is_simple_class(self, cls: object) -> bool:
+        """Return whether this is an exception, an enum or a named tuple that can be made again without its source."""
+        if not isinstance(cls, type) or any(map(self._is_own_method, vars(cls).items())):
+            return False
+        if issubclass(cls, BaseException):
+            return not dataclasses.is_dataclass(cls)
+        return len(cls.__bases__) == 1 if issubclass(cls, enum.Enum) else _is_named_tuple(cls)
 
     def _is_own_method(self, attribute: tuple[str, Any]) -> bool:
         name, value = attribute
         function = value.fget if isinstance(value, property) else getattr(value, "__func__", value)
+        function = getattr(function, "__wrapped__", getattr(function, "func", function))
         own = isinstance(function, FunctionType) and function.__code__.co_filename == self._module.__file__
         return own and not name.startswith("__annotate")
+
+
+def _is_named_tuple(cls: object) -> bool:
+    return isinstance(cls, type) and cls.__bases__ == (tuple,) and hasattr(cls, "_fields")
 
 
 def _member(owner: object, path: str) -> object:

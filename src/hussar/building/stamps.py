@@ -1,4 +1,4 @@
-"""What a built module was made from. That is noted after the end of its ELF content, so the two cannot part."""
+"""What a built module was made from. That is noted at the module's end, so the two cannot part."""
 
 from __future__ import annotations
 
@@ -13,22 +13,29 @@ from pathlib import Path
 
 import hussar
 
-_MARK = b"\0built by Hussar from\0"
+_MARK = b"\n# built by Hussar from "
 
 
-def stamped(content: bytes, source: Path, cpu: str, inputs: Iterable[str]) -> bytes:
+def stamped(content: bytes, source: Path, target: str, inputs: Iterable[str]) -> bytes:
     """Append the stamp to a module. `inputs` are the files that it depends on, relative to the source's folder."""
     names = sorted({*inputs, source.name})
     digests = {name: _digest_of(source.parent / name) for name in names}
-    return content + _MARK + json.dumps([hussar.__version__, cpu, _tools(), _digest(content), digests]).encode()
+    return content + _MARK + json.dumps([hussar.__version__, target, _tools(), _digest(content), digests]).encode()
 
 
-def is_up_to_date(output: Path, source: Path, cpu: str) -> bool:
+def is_up_to_date(output: Path, source: Path, target: str) -> bool:
     try:
         whole = output.read_bytes()
         content, _, stamp = whole.rpartition(_MARK)
-        return stamped(content, source, cpu, json.loads(stamp)[-1]) == whole
+        return stamped(content, source, target, json.loads(stamp)[-1]) == whole
     except (OSError, ValueError, TypeError, LookupError):
+        return False
+
+
+def is_built(module: Path) -> bool:
+    try:
+        return _MARK in module.read_bytes()
+    except OSError:
         return False
 
 

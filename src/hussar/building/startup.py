@@ -1,10 +1,10 @@
-"""What CPython calls to import a built module. It uses only the stable ABI. In C it would be:
+"""What CPython calls to import a built module. It uses only the stable ABI of 3.11. In C it would be:
 
 PyObject *PyInit_name(void) { <refuse a Python whose objects have another header>; return PyModuleDef_Init(&def); }
 
 int exec(PyObject *module) {
     static PyObject *fill;
-    if (!fill) fill = <run the importer's source>.start(&directory, module);
+    if (!fill) fill = <run the importer's source>.start_extension(&directory);
     fill(module);
 }
 """
@@ -24,8 +24,8 @@ from hussar.ir.builder import Operand
 from hussar.ir.function import Block, Function, Signature, Value
 from hussar.ir.types import I32, I64
 from hussar.support.built import importer
+from hussar.support.built.portable import HEADER_BYTES
 
-HEADER_BYTES = 16  # of an object, where there is a GIL
 TABLE = "table"
 _EXEC, _FILE_INPUT = 2, 257  # Py_mod_exec, Py_file_input
 _NAME_AT, _SLOTS_AT, _DEFINITION_BYTES = 40, 72, 104  # in a PyModuleDef
@@ -39,7 +39,7 @@ def startup_code(name: str, cargo: bytes, pieces: list[str], target: Target) -> 
         "name": name,
         "importer": Path(importer.__file__).read_text(encoding="utf-8"),
         "importer_file": f"<{importer.__name__}>",
-        "start": importer.start.__name__,
+        "start": importer.start_extension.__name__,
         "basicsize": "__basicsize__",
         "refusal": f"{name} was built for CPython with the GIL, and this is a free-threaded or a tracing build",
     }
@@ -79,11 +79,10 @@ def _execute() -> Function:
         b.proceed_if(b.op(ops.NE, result := b.invoke(function, *args), 0), failed)
         return result
 
-    def called(function: Value, *args: Value) -> Value:
-        room = b.slot(8 * len(args))
-        for number, argument in enumerate(args):
-            b.set_field(room, 8 * number, argument)
-        return made("PyObject_Vectorcall", function, room, len(args), 0)
+    def called(function: Value, argument: Value) -> Value:
+        arguments = made("PyTuple_New", 1)
+        b.perform("PyTuple_SetItem", arguments, 0, b.invoke("Py_NewRef", argument))
+        return made("PyObject_CallObject", function, arguments)
 
     b.proceed_if(b.op(ops.EQ, b.field(b.symbol("fill"), 0), 0), linked)
     code, scope = (
@@ -92,7 +91,7 @@ def _execute() -> Function:
     )
     made("PyEval_EvalCode", code, scope, scope)
     start = made("PyMapping_GetItemString", scope, b.symbol("start"))
-    b.set_field(b.symbol("fill"), 0, called(start, made("PyLong_FromVoidPtr", b.symbol("directory")), module))
+    b.set_field(b.symbol("fill"), 0, called(start, made("PyLong_FromVoidPtr", b.symbol("directory"))))
     b.jump(linked)
     b.place(linked)
     called(b.field(b.symbol("fill"), 0), module)

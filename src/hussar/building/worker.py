@@ -1,4 +1,4 @@
-"""Builds one module, in a process of its own: `python -m hussar.building.worker SOURCE OUTPUT CPU REPORT`.
+"""Builds one module, in a process of its own: `python -m hussar.building.worker SOURCE OUTPUT TARGET REPORT`.
 
 The file REPORT gets what was built, or what went wrong. Whatever the user's module prints goes its usual way.
 """
@@ -10,22 +10,29 @@ import site
 import sys
 import sysconfig
 import traceback
+from collections.abc import Collection
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 import hussar
+from hussar.building.contents import Contents
 from hussar.building.extension import extension_module
-from hussar.building.importing import import_file
-from hussar.building.stamps import relative, stamped
+from hussar.building.importing import import_file, imported_by
+from hussar.building.jobs import PORTABLE
+from hussar.building.portable import all_platforms, portable_module
+from hussar.building.stamps import is_built, relative, stamped
 from hussar.driver.cache.folder import Folder
 from hussar.errors import CompileError
+from hussar.support.built.staleness import checksum
+from hussar.targets import NAMES
 
 _WRITES = os.O_WRONLY | os.O_RDWR
 
 
-def main(source: Path, output: Path, cpu: str, report: Path) -> int:
+def main(source: Path, output: Path, target: str, report: Path) -> int:
     opened = {str(source): _modified(source)}
 
     def note(event: str, arguments: tuple[Any, ...]) -> None:
@@ -35,15 +42,22 @@ def main(source: Path, output: Path, cpu: str, report: Path) -> int:
 
     sys.addaudithook(note)
     sys.dont_write_bytecode = True
+    at_start = set(sys.modules)  # such as those that `.pth` files import
     try:
         module = import_file(source)
-        files = [getattr(each, "__dict__", {}).get("__file__") or "" for each in list(sys.modules.values())]
+        imported = [each for name, each in list(sys.modules.items()) if name not in at_start]
+        files = [getattr(each, "__dict__", {}).get("__file__") or "" for each in imported]
         inputs = {file: opened.get(file, _modified(file)) for file in [*opened, *files] if _is_input(file)}
-        content, names = extension_module(module, cpu)
-        output.write_bytes(stamped(content, source, cpu, [relative(file, source) for file in inputs]))
+        watched, contents = _watched(module, source, inputs), Contents(module)
+        if target in NAMES:
+            content = extension_module(contents, target, watched)
+        else:
+            content = portable_module(contents, all_platforms() if target == PORTABLE else [target], watched)
+        output.write_bytes(stamped(content, source, target, [relative(file, source) for file in inputs]))
         if changed := [file for file, time in inputs.items() if time not in (None, _modified(file))]:
             raise CompileError(f"{changed[0]} changed during the build", "Build again.")
-        status, message = 0, f"{len(names)} function{'s' * (len(names) != 1)}"
+        count = len(contents.compiled)
+        status, message = 0, "\n  ".join([f"{count} function{'s' * (count != 1)}", *contents.notes])
     except CompileError as error:
         status, message = 1, str(error)
     except BaseException as error:
@@ -54,6 +68,19 @@ def main(source: Path, output: Path, cpu: str, report: Path) -> int:
         status, message = 1, "".join([*traceback.format_list(own[-1:]), *traceback.format_exception_only(error)])
     report.write_text(message.rstrip(), encoding="utf-8", errors="backslashreplace")
     return status
+
+
+def _watched(module: ModuleType, source: Path, inputs: Collection[str]) -> dict[str, int]:
+    """Sum up the source, and those of the project's own files that it imports or reads, for the import to compare."""
+    root = os.path.join(source.parents[module.__name__.count(".")], "")
+    installed = tuple([folder for folder in site.getsitepackages() if not str(source).startswith(folder)])
+
+    def is_own(file: str) -> bool:
+        return file in inputs and file.startswith(root) and not file.startswith(installed)
+
+    data = [file for file in inputs if is_own(file) and not file.endswith(".py")]
+    files = [str(source), *sorted({*imported_by(module, is_own), *data} - {str(source)})]
+    return {relative(file, source): found for file in files if (found := checksum(file)) is not None}
 
 
 def _modified(file: str | Path) -> int | None:
@@ -71,7 +98,9 @@ def _is_input(file: str) -> bool:
 
     standard = lies_in(*map(sysconfig.get_path, ("stdlib", "platstdlib"))) and not lies_in(*site.getsitepackages())
     ours = lies_in(*np.__path__, *hussar.__path__, os.path.abspath(Folder().path), "/proc", "/sys")
-    return os.path.isfile(file) and not (standard or ours or file.endswith(".pyc"))
+    if standard or ours or file.endswith(".pyc") or not os.path.isfile(file):
+        return False
+    return not (file.endswith("__init__.py") and is_built(Path(file)))  # which the import has passed over
 
 
 if __name__ == "__main__":

@@ -34,10 +34,16 @@ class _Command(NamedTuple):
 
 _COMMANDS = {
     "build": _Command(
-        "write extension modules that need only NumPy, or programs from IR text",
-        ("build kernels.py", "build kernels.py filters.py --target arm64 -o dist/arm64", "build program.hir"),
+        "write modules that need only NumPy, or programs from IR text",
+        (
+            "build kernels.py",
+            "build kernels.py --portable -o dist",
+            "build kernels.py filters.py --target arm64 -o dist/arm64",
+            "build program.hir",
+        ),
     ),
     "cache": _Command("show or clear the cache of compiled code", ("cache", "cache clear")),
+    "check": _Command("describe this machine and test Hussar on it, for a bug report", ("check",)),
     "explain": _Command(
         "say what the compiler does to a function",
         ('explain kernels.py:axpy --args "2.0, np.ones(9), np.ones(9)"', "explain kernels.py:axpy --html axpy.html"),

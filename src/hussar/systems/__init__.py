@@ -9,6 +9,7 @@ from functools import cache
 from hussar.tuples import NamedTuple
 
 _BY_PLATFORM = {"linux": "linux", "darwin": "macos", "win32": "windows"}
+NAMES = tuple(_BY_PLATFORM.values())
 
 
 class UnsupportedTarget(ValueError):

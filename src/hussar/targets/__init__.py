@@ -29,6 +29,11 @@ _BY_MACHINE = {
 NAMES = tuple(dict.fromkeys(_BY_MACHINE.values()))
 
 
+def machines_of(cpu: str) -> list[str]:
+    """List the names that systems have for a CPU."""
+    return [machine for machine, name in _BY_MACHINE.items() if name == cpu]
+
+
 @cache
 def host_cpu() -> tuple[str, frozenset[str]]:
     """Return this CPU's name and features. This loads neither rules nor assembler, which cached code does without."""

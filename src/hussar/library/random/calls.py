@@ -16,6 +16,7 @@ from hussar.frontend.typed import Operand
 from hussar.library.arrays.operands import as_array
 from hussar.library.python.typed_calls.trial import typed_call
 from hussar.library.random.draws import native_draw
+from hussar.library.random.numpy_calls import draw_by_numpy
 from hussar.library.random.python_draws import python_draw
 from hussar.library.random.small_draws import few_draws, takes_gil_to_draw
 from hussar.types.arrays import Array
@@ -53,7 +54,7 @@ def _method(name: str, site: Site, generator: Operand, /, *operands: Operand, **
     def draw(operands: Sequence[Operand], keywords: Keywords) -> Operand:
         is_pythons = generator.type == PyObject(random.Random)
         native = (_native_in_python if is_pythons else _native)(site, name, generator, operands, keywords)
-        return native or typed_call(site, method, [generator, *operands], keywords, stand_in=method)
+        return native or draw_by_numpy(site, method, method, [generator, *operands], keywords)
 
     return _shuffle(site, draw, operands, keywords) if name == "shuffle" else draw(operands, keywords)
 
@@ -96,7 +97,7 @@ def _native_in_python(
 def _by_numpy(site: Site, function: Any, name: str, operands: Sequence[Operand], keywords: Keywords) -> Operand:
     generator = site.outside(np.random.mtrand._rand, "NumPy's generator")
     native = _native(site, name, generator, operands, keywords)
-    return native or typed_call(site, function, operands, keywords, stand_in=getattr(np.random.RandomState(0), name))
+    return native or draw_by_numpy(site, function, getattr(np.random.RandomState(0), name), operands, keywords)
 
 
 def _sequence_routine(site: Site, name: str, operands: Sequence[Operand], keywords: Keywords) -> Operand:

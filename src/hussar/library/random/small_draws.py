@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from hussar.errors import CompileError
+from hussar.frontend.emitting.objects import ELSEWHERE
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand
 from hussar.library.arrays.operands import text_of
 from hussar.library.numpy.support import as_tuple, primitive, refuse, routine
-from hussar.library.python.typed_calls.trial import typed_call
 from hussar.library.random.draws import DRAWS, native_draw, parameters_of
+from hussar.library.random.numpy_calls import draw_by_numpy
 from hussar.types.core import NONE, OptionalOf, PyObject, Static
 
 _FEW = 64  # draws, which take about as long as a call of NumPy
@@ -34,7 +35,7 @@ def one(site: Site, name: Operand, generator: Operand, *parameters: Operand) -> 
 def by_numpy(site: Site, name: Operand, generator: Operand, *arguments: Operand) -> Operand:
     assert isinstance(generator.type, PyObject)
     method = getattr(generator.type.cls, text_of(name, ""))
-    return typed_call(site, method, [generator, *arguments], {}, stand_in=method)
+    return draw_by_numpy(site, method, method, [generator, *arguments], {})
 
 
 @routine()
@@ -126,6 +127,7 @@ def few_draws(
     """Draw a small array natively, or return None if this call of the method must go to NumPy."""
     assert isinstance(generator.type, PyObject)
     cls, start = generator.type.cls, len(site.steps)
+    in_int64 = _LONG_IS_INT64 or ELSEWHERE.get()
     if takes_gil_to_draw(site):
         return None
     if name in _BY_LENGTHS and not keywords:
@@ -134,12 +136,12 @@ def few_draws(
         if name == "choice" and "p" in keywords:
             can_be_none = isinstance(keywords["p"].type, Static | OptionalOf)
             return None if can_be_none else site.apply(_weighted_choice, generator, *operands, **keywords)
-        if cls is np.random.RandomState and name in _LEGACY and _LONG_IS_INT64:
+        if cls is np.random.RandomState and name in _LEGACY and in_int64:
             return site.apply(_LEGACY[name], generator, *operands, **keywords)
         if not (draw := DRAWS[cls].get(name)) or not (bound := parameters_of(draw, operands, keywords)):
             return None
         (*parameters, size), whole = bound, draw.gives.kind == "int"
-        if size.type == NONE or (whole and not _LONG_IS_INT64):
+        if size.type == NONE or (whole and not in_int64):
             return None
         dtype = Operand(Static(np.int64 if whole else np.float64))
         return site.apply(_array, Operand(Static(name)), generator, pack(parameters), size, dtype)

@@ -11,7 +11,10 @@ from typing import Any
 import numpy as np
 
 from hussar.errors import CompileError
+from hussar.support.argument_guards import guard_of
+from hussar.support.built.binding import Parameters
 from hussar.support.matching import Declared, cheapest_signature, no_match
+from hussar.support.string_constants import at_run_time
 from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
 from hussar.types.core import STR, Number, OptionalOf, Static, TupleOf, Type
@@ -21,21 +24,11 @@ from hussar.types.string_layout import compact
 _MOST_CHOICES = 256  # that are remembered
 
 
-class Parameters(NamedTuple):
-    function: str
-    names: tuple[str, ...]
-    twin: str  # see `hussar.runtime.dispatch.binding.twin_source`
-    defaults: tuple[object, ...] | None
-    keyword_defaults: dict[str, object] | None
-
-    def binder(self) -> Callable[..., list[object]]:
-        twin = eval(self.twin, {})
-        twin.__qualname__, twin.__defaults__, twin.__kwdefaults__ = self.function, self.defaults, self.keyword_defaults
-        return twin  # type: ignore[no-any-return]
-
-
 class Fallback:
-    """Chooses a signature and converts the arguments for its entry. `first` is the head of the chain of entries."""
+    """Chooses a signature and converts the arguments for its entry.
+
+    `first` is the head of the chain of entries, and `prepare` is called before an entry is.
+    """
 
     def __init__(
         self,
@@ -43,10 +36,10 @@ class Fallback:
         entries: list[tuple[Declared, Callable[..., object]]],
         first: Callable[..., object],
         casts_wrap: bool,
-        recursive: bool,
+        prepare: Callable[[], None] | None,
     ) -> None:
         self._bind, self._entries, self._first = parameters.binder(), dict(entries), first
-        self._casts_wrap, self._recursive = casts_wrap, recursive
+        self._casts_wrap, self._before = casts_wrap, prepare
         self._subjects = [f"argument `{name}` of {parameters.function}()" for name in parameters.names]
         self._choices: dict[tuple[Type, ...], Declared] = {}
         self._name, self._declared = parameters.function, tuple(self._entries)
@@ -62,10 +55,6 @@ class Fallback:
             raise
 
     def _prepare(self, values: Sequence[object]) -> tuple[Callable[..., object], list[object]]:
-        # A module is compiled from source when it is imported, and most calls never come here.
-        from hussar.support.argument_guards import guard_of
-        from hussar.support.string_constants import at_run_time
-
         try:
             guards = at_run_time(list(map(guard_of, values, self._subjects)))
         except CompileError as error:
@@ -74,11 +63,11 @@ class Fallback:
         chosen = self._choices.get(types) or cheapest_signature(self._name, self._declared, types, self._casts_wrap)
         if len(self._choices) < _MOST_CHOICES:
             self._choices[types] = chosen
-        if self._recursive:
-            measure_thread()
-        return self._entries[chosen], list(map(self._converted, values, chosen.parameters))
+        if self._before:
+            self._before()
+        return self._entries[chosen], list(map(self.converted, values, chosen.parameters))
 
-    def _converted(self, value: Any, type: Type) -> object:
+    def converted(self, value: Any, type: Type) -> object:
         """Convert a value to the class that is usual for the type."""
         if isinstance(type, Number):
             if value.__class__ is type.scalar_class:
@@ -95,9 +84,9 @@ class Fallback:
             usual = value.__class__ is np.ndarray and value.dtype.__class__ is cls
             return value if usual else np.asarray(value).view(type.dtype.name)
         if isinstance(type, OptionalOf):
-            return None if value is None else self._converted(value, type.item)
+            return None if value is None else self.converted(value, type.item)
         if isinstance(type, TupleOf):
-            return tuple.__new__(type.python_class, map(self._converted, value, type.items))
+            return tuple.__new__(type.python_class, map(self.converted, value, type.items))
         if isinstance(type, Static):
             return type.value
         if isinstance(value, np.memmap):  # of records
@@ -112,23 +101,3 @@ class Refuser(NamedTuple):
 
     def __call__(self, *args: object) -> None:
         raise TypeError(f"{self.function}() was built for plain lists, dicts and sets, whose items have no subclasses")
-
-
-def with_keywords(parameters: Parameters, first: Callable[..., object], module: str, doc: str | None) -> object:
-    """Wrap the entry of a function that has `*args` or keyword-only parameters, so that Python binds them."""
-    bind = parameters.binder()
-
-    def call(*args: object, **kwargs: object) -> object:
-        return first(*bind(*args, **kwargs))
-
-    call.__name__ = call.__qualname__ = parameters.function
-    call.__module__, call.__doc__, vars(call)["__wrapped__"] = module, doc, bind
-    return call
-
-
-def measure_thread() -> None:
-    from hussar.support.stack import is_measured, note_stack
-    from hussar.systems.linux import thread_stack
-
-    if not is_measured():
-        note_stack(thread_stack())

@@ -6,14 +6,13 @@ They never enter `sys.modules`, so they meet neither an installed Hussar nor tho
 from __future__ import annotations
 
 import builtins
-import ctypes
 import pickle
 from _thread import RLock
 from collections.abc import Mapping, Sequence
 from types import ModuleType
 from typing import Any
 
-LOADER = "hussar.support.built.loader"
+EXTENSION, PORTABLE = "hussar.support.built.extension", "hussar.support.built.portable"
 
 
 class Importer:
@@ -47,12 +46,27 @@ class Importer:
         return module
 
 
-def start(directory: int, module: ModuleType) -> object:
-    """Link the code, and return a function that fills a module.
+def start_extension(directory: int) -> object:
+    """Return a function that fills an extension module.
 
     The words of the `directory` are the address and the size of the cargo, the address of the table, and then those
     of the pieces of code.
     """
+    import ctypes
+
     words = ctypes.cast(directory, ctypes.POINTER(ctypes.c_size_t))
-    sources, pieces, plan = pickle.loads(ctypes.string_at(words[0], words[1]))
-    return Importer(sources).module(LOADER).load(plan, words[2], words[3 : 3 + pieces], module)
+    sources, pieces, *rest = pickle.loads(ctypes.string_at(words[0], words[1]))
+    return Importer(sources).module(EXTENSION).Filler(words[2], words[3 : 3 + pieces], *rest)
+
+
+def start_portable(namespace: dict[str, Any], cargo: bytes, forms: Mapping[str, bytes]) -> None:
+    """Fill a portable module. It has a form for each group of platforms, whose names are separated by commas."""
+    sources, *rest = unpacked(cargo)
+    Importer(sources).module(PORTABLE).fill(namespace, forms, unpacked, *rest)
+
+
+def unpacked(text: bytes) -> Any:
+    import binascii
+    import zlib
+
+    return pickle.loads(zlib.decompress(binascii.a2b_base64(text)))

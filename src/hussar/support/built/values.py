@@ -29,6 +29,10 @@ def named(module: str, name: str) -> object:
     return attrgetter(name)(import_module(module)) if name else import_module(module)
 
 
+def same(value: object) -> object:
+    return value
+
+
 def scalar(dtype: np.dtype[Any], number: complex) -> object:
     return dtype.type(number)
 

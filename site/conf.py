@@ -1,0 +1,50 @@
+"""Sphinx's settings for the manual's site, which `python3 run.py site` builds from the Markdown as it lies.
+
+The README is the first page. The navigation has the pages that it links to, in the order of its last table.
+"""
+
+import re
+import shutil
+from pathlib import Path
+
+from sphinx import addnodes
+
+ROOT = Path(__file__).resolve().parents[1]
+FOR_MAINTAINERS = ["CONTRIBUTING", *[f"docs/{name}" for name in ("architecture", "ir", "rules", "proofs", "testing")]]
+
+project = html_title = "Hussar"
+extensions = ["myst_parser"]
+root_doc = "README"
+include_patterns = ["*.md", "docs", "docs/*.md"]
+exclude_patterns = [".*", "build"]
+myst_heading_anchors = 4
+highlight_language = "text"
+html_theme = "furo"
+html_show_copyright = html_copy_source = False
+
+
+def add_navigation(app, page, source):
+    if page == root_doc:
+        pages = re.findall(r"^\| \[.*?\]\(([\w/-]+)\.md\)", source[0], re.MULTILINE)
+        for_users = [each for each in dict.fromkeys(pages) if each not in FOR_MAINTAINERS]
+        for caption, group in (("For users", for_users), ("For maintainers", FOR_MAINTAINERS)):
+            source[0] += "\n".join(["", "```{toctree}", f":caption: {caption}", ":hidden:", "", *group, "```", ""])
+
+
+def unlink_folders(app, tree):
+    """A link to a folder of the source has no page, so only its text is kept."""
+    here = (ROOT / app.env.docname).parent
+    for link in list(tree.findall(addnodes.pending_xref)):
+        if link["reftype"] == "myst" and link.get("refdomain") != "doc" and (here / link["reftarget"]).is_dir():
+            link.replace_self(link.children)
+
+
+def add_index(app, error):
+    if not error:
+        shutil.copyfile(app.outdir / f"{root_doc}.html", app.outdir / "index.html")
+
+
+def setup(app):
+    app.connect("source-read", add_navigation)
+    app.connect("doctree-read", unlink_folders)
+    app.connect("build-finished", add_index)
