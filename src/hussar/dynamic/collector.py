@@ -1,34 +1,37 @@
-"""Keeps native code from starting the cycle collector far more often, in time, than CPython's own code would.
+"""Starts the cycle collector for native code, and keeps it from taking most of that code's time.
 
-CPython collects after every few hundred new objects. Native code makes those so quickly that it would spend most of its
-time on that. So a poll that finds collections to be that frequent puts the next one off, by lowering the count of new
-objects. The credit is taken back when objects come more slowly, and when the call ends. No setting changes.
+CPython collects after every few hundred new containers. Native code only counts those that it makes, and a poll lets
+CPython collect if that is due. A poll that finds collections to be frequent puts the next one off, by lowering the
+count. It waits longer each time that a collection finds little garbage, up to a bound. The credit is taken back when
+the call ends. No setting changes.
 """
 
 from __future__ import annotations
 
 import gc
-from ctypes import PYFUNCTYPE, c_int, c_int64, c_void_p, pythonapi
+from ctypes import c_int, c_int64
 from time import perf_counter
 
-_CREDIT = 50_000  # objects
-_SOON, _LONGEST = 0.002, 0.02  # seconds between two polls, and for which a collection may be put off
-_SHORTEST_PERIOD, _LONGEST_PERIOD = 16, 1 << 15
-_SEARCHED, _GENERATION = 2048, 6  # ints: of the interpreter's state, and of each generation in it
+from hussar.dynamic import layout
+
+_CREDIT = 50_000  # objects, which is all that code without polls can be given
+_SOON, _WAIT, _LONGEST_WAIT = 0.004, 0.02, 0.3  # seconds between two polls, and for which a collection is put off
+_MOST_PATIENCE = 32  # times those objects, and that wait
+_LITTLE_GARBAGE = 1 / 8
+_PERIOD, _SHORTEST_PERIOD, _LONGEST_PERIOD = 0.001, 16, 1 << 15  # in seconds, and in iterations
+
+YOUNG = layout.youngest_generation()
+COUNT, _THRESHOLD = (c_int.from_address(YOUNG + at) for at in (layout.YOUNG_COUNT, layout.YOUNG_THRESHOLD))
 
 
-def _find_count() -> c_int:
-    """Find the count beside the youngest generation's threshold, or else give one that nothing reads."""
-    state = PYFUNCTYPE(c_void_p)(("PyInterpreterState_Get", pythonapi))()
-    ints, thresholds = (c_int * _SEARCHED).from_address(state), gc.get_threshold()
-    for place in range(0, _SEARCHED - 3 * _GENERATION, 2) if all(thresholds) else ():
-        if tuple(ints[place : place + 3 * _GENERATION : _GENERATION]) == thresholds:
-            if ints[place + _GENERATION + 1] == gc.get_count()[1]:
-                return c_int.from_address(state + 4 * (place + 1))
-    return c_int()
+def _collected() -> int:
+    return sum(generation["collected"] for generation in gc.get_stats())
 
 
-COUNT = _find_count()
+def _generation_counts() -> tuple[int, int]:
+    """Let CPython collect if that is due, as it does on making a container, and tell whether it has by the counts."""
+    set[int]()
+    return gc.get_count()[1:]
 
 
 class Pacer:
@@ -39,14 +42,32 @@ class Pacer:
 
     def __init__(self, countdown: c_int64) -> None:
         self._countdown, self._period = countdown, _SHORTEST_PERIOD
-        self._counts, self._polled, self._granted = gc.get_count()[1:], 0.0, 0.0
+        self._counts, self._polled = gc.get_count()[1:], 0.0
+        self._patience, self._made, self._due = 1, 0, 0.0
 
     def __call__(self) -> None:
-        now, counts = perf_counter(), gc.get_count()[1:]
-        if counts != self._counts and now - self._polled < 2 * _SOON:
-            COUNT.value, self._granted = -_CREDIT, now
-        elif COUNT.value < 0 and now - self._granted > _LONGEST:
-            COUNT.value = 0
-        period = self._period * min(_SOON / 2 / (now - self._polled or _SOON), 4)
+        now = perf_counter()
+        if COUNT.value < 0:
+            self._made += _CREDIT + COUNT.value
+            COUNT.value = -_CREDIT
+            if now > self._due or self._made > _CREDIT * self._patience:
+                self._collect()
+        elif (counts := _generation_counts()) != self._counts:
+            self._counts = counts
+            if now - self._polled < _SOON:
+                self._put_off()
+        period = self._period * min(_PERIOD / (now - self._polled or _PERIOD), 4)
         self._countdown.value = self._period = int(min(max(period, _SHORTEST_PERIOD), _LONGEST_PERIOD))
-        self._counts, self._polled = counts, now
+        self._polled = perf_counter()
+
+    def _put_off(self) -> None:
+        COUNT.value, self._made = -_CREDIT, 0
+        self._due = perf_counter() + min(_WAIT * self._patience, _LONGEST_WAIT)
+
+    def _collect(self) -> None:
+        before, COUNT.value = _collected(), _THRESHOLD.value + 1
+        self._counts = _generation_counts()
+        is_wasted = _collected() - before < self._made * _LITTLE_GARBAGE
+        self._patience = min(4 * self._patience, _MOST_PATIENCE) if is_wasted else 1
+        if self._made > _CREDIT:
+            self._put_off()

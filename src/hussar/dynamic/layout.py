@@ -29,7 +29,7 @@ from ctypes import (
     sizeof,
     string_at,
 )
-from types import CellType, MethodType
+from types import CellType, GeneratorType, MethodType
 from typing import Any
 
 import numpy as np
@@ -48,6 +48,9 @@ DIGITS, DIGIT_BITS = 24, 30
 # The size of an int is its signed count of digits, or else that count above these bits. The lowest two are 1 - sign.
 INT_TAG_BITS: int = _since({11: 0, 12: 3})
 COLLECTOR_LINK = -16  # is 0 while the collector does not watch the object
+# A link has the next link, then the previous one with flags. A generation has a link, its threshold and its count.
+LINK_PREVIOUS, LINK_FLAGS, YOUNG_THRESHOLD, YOUNG_COUNT = 8, 3, 16, 20
+COLLECTOR_IS_PLAIN: bool = _since({11: True, 14: False})  # to track an object is only to link it and count it
 FLOAT_VALUE = CELL_VALUE = 16
 MOMENT_UNIT = 24  # of a datetime64 or a timedelta64
 TUPLE_HASH: int | None = _since({11: None, 14: 24})
@@ -76,8 +79,8 @@ RANGE_HAS_WORDS = sizeof(c_long) == 8
 RANGE_START, RANGE_STEP, RANGE_LENGTH = (24, 32, 40) if RANGE_HAS_INDEX else (16, 24, 32)
 RANDOM_INDEX, RANDOM_STATE = 16, 20
 THREAD_HANDLING: int = _since({11: 120, 12: 104, 13: 120})
-TYPE_COMPARE = 200
-KEYS_BITS, KEYS_INDEX_BYTES, KEYS_KIND, KEYS_COUNT, KEYS_INDICES = 8, 9, 10, 24, 32
+TYPE_DEALLOCATE, TYPE_TRAVERSE, TYPE_COMPARE, TYPE_NEXT, TYPE_DELETE, TYPE_FINALISE = 48, 184, 200, 224, 376, 392
+KEYS_BITS, KEYS_INDEX_BYTES, KEYS_KIND, KEYS_USABLE, KEYS_COUNT, KEYS_INDICES = 8, 9, 10, 16, 24, 32
 KEYS_FORM = 0xFFFFFF if IS_LITTLE_ENDIAN else -(1 << 40)  # the first three bytes of a word
 TYPE_GET_ATTRIBUTE, TYPE_SET_ATTRIBUTE, TYPE_DICT, TYPE_NEW, TYPE_MRO = 144, 152, 264, 312, 344
 TYPE_SHARED_KEYS: int = _since({11: 872, 12: 880})
@@ -91,7 +94,8 @@ VALUES_TAG: int = _since({11: 0, 12: 1})
 VALUES_ARE_INLINE: bool = _since({11: False, 13: True})
 VALUES_HEAD = 8 * VALUES_ARE_INLINE  # from the start of their block
 VALUES_COUNT: int = _since({11: -2, 13: -7})
-VALUES_ROOM, VALUES_VALID = -8, -5  # if they are inline
+VALUES_ROOM, VALUES_EMBEDDED, VALUES_VALID = -8, -6, -5  # if they are inline
+VALUES_PREFIX = -1  # if they are not: the bytes of their block that come before them
 DESCRIPTOR_DEFINITION, MEMBER_KIND, MEMBER_OFFSET, MEMBER_FLAGS = 40, 8, 16, 24
 BUILTIN_DEFINITION, BUILTIN_SELF = 16, 24
 DEFINITION_FUNCTION, DEFINITION_FLAGS = 8, 16
@@ -99,6 +103,7 @@ MEMO: Any = type(functools.cache(len))
 MEMO_TYPED, MEMO_RESULTS, MEMO_HITS, MEMO_FUNCTION, MEMO_BOUND, MEMO_MISSES = 64, 72, 80, 88, 96, 104
 FIRST_HALF = (1 << 32) - 1 if IS_LITTLE_ENDIAN else -(1 << 32)  # of a word, where a C int is
 MANAGED_DICT, HEAP_TYPE, ABSTRACT, IMMUTABLE = 1 << 4, 1 << 9, 1 << 20, 1 << 8  # flags of a type
+_SEARCHED, _GENERATION = 1 << 14, 24  # bytes: of the interpreter's state, and of each generation in it
 _INLINE_VALUES = 1 << 2
 _OBJECT_MEMBER = 16  # T_OBJECT_EX
 thread_state = PYFUNCTYPE(c_void_p)(("PyThreadState_Get", pythonapi))
@@ -196,6 +201,18 @@ def own_values(instance: object) -> int:
         return values if byte(values + VALUES_VALID) and not word_of(instance, INSTANCE_DICT) else 0
     pointer = word_of(instance, INSTANCE_VALUES)
     return pointer + VALUES_TAG if pointer & VALUES_TAG == VALUES_TAG else 0
+
+
+def youngest_generation() -> int:
+    """Find the collector's list of new objects in the interpreter's state, by the thresholds, or else return 0."""
+    state, thresholds = PYFUNCTYPE(c_void_p)(("PyInterpreterState_Get", pythonapi))(), gc.get_threshold()[:2]
+    for young in range(state, state + _SEARCHED, 8):
+        generations = (young, young + _GENERATION)
+        if tuple([half_word(each + YOUNG_THRESHOLD) for each in generations]) == thresholds:
+            has_links = all(word(each) and word(each + LINK_PREVIOUS) for each in generations)
+            if has_links and (word(young + 3 * _GENERATION) == young or not COLLECTOR_IS_PLAIN):
+                return young
+    return 0
 
 
 def is_immortal(address: int) -> bool:
@@ -335,7 +352,9 @@ def _probe_instances() -> Iterator[bool]:
 
     slot_in = PYFUNCTYPE(c_void_p, py_object, c_int)(("PyType_GetSlot", pythonapi))
     slots = {TYPE_GET_ATTRIBUTE: 58, TYPE_SET_ATTRIBUTE: 69, TYPE_NEW: 65, TYPE_COMPARE: 67}  # see typeslots.h
-    yield all(word_of(cls, at) == slot_in(cls, number) for at, number in slots.items() for cls in (object, tuple))
+    slots |= {TYPE_DEALLOCATE: 52, TYPE_TRAVERSE: 71, TYPE_NEXT: 63, TYPE_DELETE: 53, TYPE_FINALISE: 80}
+    classes = (object, tuple, GeneratorType)
+    yield all(word_of(cls, at) == (slot_in(cls, number) or 0) for at, number in slots.items() for cls in classes)
     yield word_of(Plain, TYPE_MRO) == id(Plain.__mro__) and word_of(Plain, TYPE_DICT) in map(
         id, gc.get_referents(Plain)
     )
@@ -354,6 +373,9 @@ def _probe_instances() -> Iterator[bool]:
     yield shared_names(Plain) == ["first", "second"] and [word(values), word(values + 8)] == [id(Plain), id(Slotted)]
     first, step = (8 * byte(values + VALUES_ROOM), 1) if VALUES_ARE_INLINE else (VALUES_COUNT - 1, -1)
     yield [byte(values + at) for at in (VALUES_COUNT, first, first + step)] == [2, 1, 0]
+    room = word(shared_keys(Plain) + KEYS_COUNT) + word(shared_keys(Plain) + KEYS_USABLE)
+    sizes = {VALUES_ROOM: room, VALUES_EMBEDDED: 1} if VALUES_ARE_INLINE else {VALUES_PREFIX: (room + 9) // 8 * 8}
+    yield all(byte(values + at) == size for at, size in sizes.items())
     del other.__dict__
     yield not own_values(other)
 
@@ -378,7 +400,7 @@ def _probe_states() -> Iterator[bool]:
 
 def _holds() -> bool:
     probes = (_probe_scalars, _probe_sequences, _probe_tables, _probe_callables, _probe_instances, _probe_states)
-    return all(all(probe()) for probe in probes)
+    return all(all(probe()) for probe in probes) and bool(youngest_generation())
 
 
 IS_KNOWN = (

@@ -48,28 +48,32 @@ def short_int(b: ObjectBuilder, word: Value) -> tuple[Value, Value]:
     return b.op(ops.ULE, b.op(ops.ADD, size, 1), 2), b.op(ops.MUL, size, digit)
 
 
-def set_short_int(b: ObjectBuilder, word: Value, number: Value) -> None:
-    """Overwrite an int with a number that takes one digit, and is not 0."""
-    sign = b.op(ops.OR, b.op(ops.ASHR, number, 63), 1)
-    b.set_field(word, layout.SIZE, b.op(ops.SUB, (1 << layout.INT_TAG_BITS) + 1, sign) if layout.INT_TAG_BITS else sign)
-    b.set_field(word, layout.DIGITS, b.convert(ops.TRUNC, I32, b.op(ops.ABS, number)))
+def set_digits(b: ObjectBuilder, word: Value, number: Value, count: int) -> None:
+    """Overwrite an int with a number that takes just that many digits."""
+    sign, size = b.op(ops.OR, b.op(ops.ASHR, number, 63), 1), b.op(ops.ABS, number)
+    if layout.INT_TAG_BITS:
+        b.set_field(word, layout.SIZE, b.op(ops.SUB, (count << layout.INT_TAG_BITS) + 1, sign))
+    else:
+        b.set_field(word, layout.SIZE, b.fold(ops.MUL, sign, count))
+    for place in range(count):
+        digit = b.op(ops.LSHR, size, layout.DIGIT_BITS * place) if place else size
+        digit = b.op(ops.AND, digit, (1 << layout.DIGIT_BITS) - 1) if place < count - 1 else digit
+        b.set_field(word, layout.DIGITS + 4 * place, b.convert(ops.TRUNC, I32, digit))
 
 
 # The values of instances
 
 
-def values_of(b: ObjectBuilder, word: Value, cls: type) -> Value:
-    """Give the address of an instance's values, if it holds them itself."""
+def values_of(b: ObjectBuilder, word: Value, size: int) -> Value:
+    """Give the address of the values of an instance of that basic size, if it holds them itself."""
     if layout.VALUES_ARE_INLINE:
-        return b.at(word, cls.__basicsize__ + layout.VALUES_HEAD)
+        return b.at(word, size + layout.VALUES_HEAD)
     return b.fold(ops.ADD, b.field(word, layout.INSTANCE_VALUES), layout.VALUES_TAG)
 
 
-def own_values(b: ObjectBuilder, word: Value, cls: type) -> tuple[Value, Value]:
+def own_values(b: ObjectBuilder, word: Value, size: int) -> tuple[Value, Value]:
     """Test whether an instance holds its values itself, and has no dict. Give their address if so."""
-    if not layout.holds_values(cls):
-        return b.const(BOOL, 0), word
-    values = values_of(b, word, cls)
+    values = values_of(b, word, size)
     if layout.VALUES_ARE_INLINE:
         is_invalid = b.op(ops.XOR, unsigned(b, values, layout.VALUES_VALID, I8), 1)
         return b.op(ops.EQ, b.op(ops.OR, b.field(word, layout.INSTANCE_DICT), is_invalid), 0), values

@@ -10,10 +10,11 @@ from typing import Any
 from hussar.dynamic import layout
 from hussar.dynamic.bytecode import operations as do
 from hussar.dynamic.bytecode.instructions import NULL
+from hussar.dynamic.emitting.allocating import grow_list, new_list
 from hussar.dynamic.emitting.attributes import tuple_item
 from hussar.dynamic.emitting.control import Control
 from hussar.dynamic.emitting.generic import CONTAINERS, generic_call, likely_classes
-from hussar.dynamic.emitting.making import Record, boxed, pointers
+from hussar.dynamic.emitting.making import Real, Record, boxed, pointers
 from hussar.dynamic.emitting.registry import handles
 from hussar.dynamic.emitting.storing import load, store
 from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Number, Virtual
@@ -23,7 +24,6 @@ from hussar.ir.function import Value
 from hussar.ir.types import I32
 from hussar.tensor.builder import known
 
-Real = Const | Boxed
 _SMALL_ROOM = 64  # items, up to which a list is not worth shrinking
 _SIZES: dict[Any, int] = dict.fromkeys((list, tuple, str, bytes, bytearray, deque, array.array, dict), layout.SIZE)
 _SIZES |= dict.fromkeys((set, frozenset), layout.SET_USED)
@@ -153,13 +153,8 @@ def _append(e: Control, items: Abstract, value: Abstract) -> Abstract | None:
         return None
     b, (added,) = e.b, boxed(e, value)
     word, size = e.pointer(items), size_of(e, items, list)
-
-    def make_room() -> None:
-        """Have CPython append None, whose place is then taken. That frees nothing, and runs no code."""
-        e.check(b.op(ops.EQ, b.convert(ops.TRUNC, I32, b.invoke("PyList_Append", word, id(None))), 0))
-        b.perform("Py_DecRef", id(None))
-
-    b.when(b.op(ops.LE, b.field(word, layout.LIST_ROOM), size), make_room, rare=True)
+    is_full = b.op(ops.LE, b.field(word, layout.LIST_ROOM), size)
+    b.when(is_full, lambda: e.check(b.op(ops.NE, grow_list(b, word), 0)), rare=True)
     e.forget("size")
     b.set_field(_item_address(e, items, size), 0, e.take(added))
     b.set_field(word, layout.SIZE, b.op(ops.ADD, size, 1))
@@ -211,8 +206,7 @@ def _build_record(e: Control, maker: Abstract, items: Abstract) -> Abstract | No
 @handles(do.build_list)
 def _build_list(e: Control, *items: Abstract) -> Abstract:
     b, real = e.b, boxed(e, *items)
-    e.barrier(*real)
-    word = e.ensure_allocated(b.invoke("PyList_New", len(items)))
+    word = e.ensure_allocated(new_list(len(items))(b))
     first = b.field(word, layout.LIST_ITEMS)
     for place, each in enumerate(real):
         b.set_field(first, 8 * place, e.take(each))

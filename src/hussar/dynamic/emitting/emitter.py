@@ -22,8 +22,9 @@ from hussar.dynamic import exits, layout
 from hussar.dynamic.assumptions import Assumptions
 from hussar.dynamic.bytecode.instructions import NULL, Instruction, Op, Speculation
 from hussar.dynamic.bytecode.operations import build_tuple
-from hussar.dynamic.emitting import routines
+from hussar.dynamic.emitting import freeing, routines
 from hussar.dynamic.emitting.accessors import add_references, short_int, unsigned
+from hussar.dynamic.emitting.allocating import new_float, new_int
 from hussar.dynamic.emitting.routines import FAILED, is_between, is_of
 from hussar.dynamic.emitting.values import INERT, Abstract, Boxed, Const, Contents, Mixed, Number, State, Virtual
 from hussar.dynamic.exits import Exit, Reason, Source
@@ -370,8 +371,8 @@ class Emitter:
     def box_number(self, number: Number | Mixed) -> Boxed:
         b, word = self.b, number.word
         if isinstance(number, Mixed):
-            as_int = lambda: [b.invoke("PyLong_FromDouble", word)]  # noqa: E731
-            (made,) = b.either(number.is_int, as_int, lambda: [b.invoke("PyFloat_FromDouble", word)])
+            as_int = lambda: [new_int(b, b.convert(ops.FTOSI, I64, word))]  # noqa: E731
+            (made,) = b.either(number.is_int, as_int, lambda: [new_float(b, word)])
             boxed = self.new(self.ensure_allocated(made))
             boxed.is_new = False
         elif number.cls in BOOLEANS:
@@ -380,7 +381,7 @@ class Emitter:
             table = b.word(id(self.constant(CHARACTERS).value) + layout.TUPLE_ITEMS)
             boxed = self.with_class(Boxed(b.field(table, b.op(ops.MUL, word, 8)), (), True), str)
         elif number.cls in (int, float):
-            made = b.invoke("PyLong_FromLongLong" if number.cls is int else "PyFloat_FromDouble", word)
+            made = (new_int if number.cls is int else new_float)(b, word)
             boxed = self.new(self.ensure_allocated(made), number.cls)
         else:
             boxed = self.new(self.ensure_allocated(b.invoke("PyType_GenericAlloc", id(number.cls), 0)), number.cls)
@@ -462,10 +463,10 @@ class Emitter:
         del self.state.owned[value]
         self.state.exit = None
         if value.is_new or value.optional or b.block.cold:
-            b.perform("Py_DecRef", value.word)
+            freeing.release(b, value.word)
         else:
             is_last = b.op(ops.EQ, add_references(b, value.word, -1), 0)
-            b.when(is_last, lambda: b.perform("_Py_Dealloc", value.word), rare=True)
+            b.when(is_last, lambda: freeing.free(b, value.word), rare=True)
 
     def array_of(self, words: Sequence[Value]) -> Value:
         """Put the words in memory that lasts until the next such call."""

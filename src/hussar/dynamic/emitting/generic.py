@@ -118,7 +118,7 @@ _GIVING_NUMBERS: dict[tuple[Any, int], tuple[str, type | None]] = {
 }
 _ARRAY_COST = 256  # in iterations until a poll
 _NAMED = (FunctionType, BuiltinFunctionType, MethodDescriptorType, type)
-_VARARGS, _KEYWORDS, _NO_ARGUMENTS, _ONE_ARGUMENT, _FAST, _COEXISTS = 1, 2, 4, 8, 128, 64
+_KEYWORDS, _NO_ARGUMENTS, _ONE_ARGUMENT, _FAST, _COEXISTS = 2, 4, 8, 128, 64
 
 
 def likely_classes(e: Control, value: Abstract) -> list[Any]:

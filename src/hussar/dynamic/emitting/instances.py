@@ -33,14 +33,15 @@ def dict_of(e: Control, instance: Const | Boxed, cls: type) -> Value:
 
 def values_if_own(e: Control, instance: Const | Boxed, cls: type) -> tuple[Value, Value]:
     word = e.pointer(instance)
-    return own_values(e.b, word, cls) if layout.shared_keys(cls) else (e.b.const(BOOL, 0), word)
+    may_hold = layout.shared_keys(cls) and layout.holds_values(cls)
+    return own_values(e.b, word, cls.__basicsize__) if may_hold else (e.b.const(BOOL, 0), word)
 
 
 def plain_values(e: Control, instance: Const | Boxed, cls: type) -> Value:
     """Give the address of the values of an instance that is taken to have no dict."""
 
     def read() -> Value:
-        is_own, own = own_values(e.b, e.pointer(instance), cls)
+        is_own, own = values_if_own(e, instance, cls)
         e.guard(is_own, Speculation())  # the interpreter will see why
         return own
 

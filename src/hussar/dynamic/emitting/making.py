@@ -11,9 +11,12 @@ import numpy as np
 from hussar.dynamic import drivers, layout
 from hussar.dynamic.bytecode import operations as do
 from hussar.dynamic.bytecode.instructions import NULL
+from hussar.dynamic.emitting import freeing
 from hussar.dynamic.emitting.accessors import set_order, values_of
+from hussar.dynamic.emitting.allocating import new_instance, new_tuple
 from hussar.dynamic.emitting.emitter import CLASSES_MADE, Emitter, class_made_by
-from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Mixed, Number, Virtual
+from hussar.dynamic.emitting.shapes import is_bare_tuple, shape_of
+from hussar.dynamic.emitting.values import INERT, Abstract, Boxed, Const, Mixed, Number, Virtual
 from hussar.dynamic.exits import Instance
 from hussar.dynamic.frames import Call, Paused
 from hussar.ir import ops
@@ -59,13 +62,21 @@ class Record(NamedTuple):
 
 
 def boxed(e: Emitter, *values: Abstract) -> list[Real]:
-    """Give each value as an object. If that makes any, it is a barrier."""
-    if any(type(e.current(value)) is Virtual for value in values):
+    """Give each value as an object. If CPython has to make any, that is a barrier, as it may collect."""
+    virtuals = [each for each in map(e.current, values) if type(each) is Virtual]
+    if not all(_is_quiet(*e.state.heap[each]) for each in e.state.reachable(virtuals) if type(each) is Virtual):
         e.barrier(*map(e.current, values))
     maker = _Maker(e)
     made = list(map(maker.make, values))
     maker.fill()
     return made
+
+
+def _is_quiet(maker: Any, parts: Sequence[Abstract]) -> bool:
+    """Whether the object is made without running any code."""
+    if type(maker) is Instance:
+        return shape_of(maker.cls) is not None
+    return (maker is do.build_tuple or type(maker) is Record) and bool(parts) and is_bare_tuple(class_made_by(maker))
 
 
 def pointers(e: Emitter, *values: Abstract) -> list[Value]:
@@ -112,8 +123,7 @@ class _Maker:
             callee, *args = map(e.pointer, list(map(self.make, parts)))
             made = self._new(e.b.invoke("PyObject_Vectorcall", callee, e.array_of(args), len(args), 0), maker)
         elif type(maker) is Instance:
-            new = layout.word_of(object, layout.TYPE_NEW)
-            made = self._new(call_address(e, new, e.address(maker.cls), e.address(()), 0), maker)
+            made = self._instance(maker)
         else:
             made = _MAKERS.get(id(type(maker) if type(maker) is Record else maker), _Maker._call)(
                 self, maker, list(map(self.make, parts))
@@ -128,6 +138,13 @@ class _Maker:
     def _new(self, word: Value, maker: Any) -> Boxed:
         return self.e.new(self.e.ensure_allocated(word), class_made_by(maker))
 
+    def _instance(self, maker: Instance) -> Boxed:
+        e, cls = self.e, self.e.address(maker.cls)
+        if not (shape := shape_of(maker.cls)):
+            return self._new(call_address(e, layout.word_of(object, layout.TYPE_NEW), cls, e.address(()), 0), maker)
+        freeing.register(maker.cls, freeing.free_instance(shape))
+        return self._new(new_instance(shape)(e.b, cls), maker)
+
     def fill(self) -> None:
         e = self.e
         filled = [(made, maker, list(map(self.make, parts))) for made, maker, parts in self._unfilled]  # it grows
@@ -140,7 +157,7 @@ class _Maker:
     def _fill_instance(self, made: Boxed, maker: Instance, parts: Sequence[Real]) -> None:
         e, b = self.e, self.e.b
         shared = layout.shared_names(maker.cls) if layout.shared_keys(maker.cls) else []
-        values, count = values_of(b, made.word, maker.cls) if shared else made.word, 0
+        values, count = values_of(b, made.word, maker.cls.__basicsize__) if shared else made.word, 0
         for name, part in zip(maker.names, parts, strict=True):
             if (descriptor := do.lookup(maker.cls, name)) is not NULL and (offset := slot_of(descriptor)):
                 b.set_field(made.word, offset, e.take(part))
@@ -152,8 +169,13 @@ class _Maker:
             b.set_field(values, layout.VALUES_COUNT, b.const(I8, count))
 
     def _tuple(self, maker: Any, items: list[Real]) -> Boxed:
-        e = self.e
-        if type(maker) is Record:
+        e, cls = self.e, class_made_by(maker)
+        if items and is_bare_tuple(cls):
+            # The collector would stop watching a tuple of such items when it first met it.
+            is_tracked = cls is not tuple or not INERT.issuperset(map(e.known_class, items))
+            freeing.register(cls, freeing.free_tuple(cls is tuple))
+            made = self._new(new_tuple(len(items), cls is tuple, is_tracked)(e.b, e.address(cls)), maker)
+        elif type(maker) is Record:
             made = self._new(e.b.invoke("PyType_GenericAlloc", e.address(maker.cls), len(items)), maker)
             if layout.TUPLE_HASH:
                 e.b.set_field(made.word, layout.TUPLE_HASH, e.b.word(-1))  # it has not been computed

@@ -12,7 +12,6 @@ from hussar.dynamic.bytecode.instructions import DONE
 from hussar.dynamic.emitting.accessors import (
     add_references,
     set_order,
-    set_short_int,
     signed_size,
     unsigned,
 )
@@ -21,12 +20,11 @@ from hussar.frontend.emitting.objects import ObjectBuilder
 from hussar.ir import ops
 from hussar.ir.builder import Operand
 from hussar.ir.function import Block, Signature, Value, indirect
-from hussar.ir.types import F64, I8, I32, I64, Type
+from hussar.ir.types import I8, I32, I64, Type
 from hussar.support.addresses import keep_for_good
 
 FAILED = -(1 << 63)  # stands for no int, and its bits for no float
 _CALL_COST = 16  # in iterations, of a call that cannot be seen into
-LOWEST_SHARED, HIGHEST_SHARED = -5, 256  # CPython has one object for each of these ints
 
 
 class Routine:
@@ -200,49 +198,6 @@ def wide_int(b: StubBuilder, word: Value) -> None:
         total = b.op(ops.OR, total, b.op(ops.SHL, digit, layout.DIGIT_BITS * place))
     return_if(b, b.op(ops.LT, 7, digit), FAILED)
     b.ret(b.pick(b.op(ops.LT, size, 0), b.op(ops.NEG, total), total))
-
-
-def _replace_number(b: StubBuilder, address: Value, old: Value, make: Callable[[], Value]) -> None:
-    """Store a new number, unless that would free something other than a number. Return whether it was stored."""
-    is_last = b.op(ops.EQ, b.field(old, layout.REFERENCES), 1)
-    is_other = b.op(ops.NOT, b.any_of([is_of(b, old, int), is_of(b, old, float)]))
-    return_if(b, b.op(ops.AND, is_last, is_other), 0)
-    new = make()
-    b.when(b.op(ops.EQ, new, 0), lambda: b.perform("PyErr_Clear"), rare=True)
-    return_if(b, b.op(ops.EQ, new, 0), 0)
-    b.set_field(address, 0, new)
-    b.when(b.op(ops.EQ, add_references(b, old, -1), 0), lambda: b.perform("_Py_Dealloc", old))
-    b.ret(1)
-
-
-@routine(I64, F64)
-def store_float(b: StubBuilder, address: Value, number: Value) -> None:
-    _replace_number(b, address, b.field(address, 0), lambda: b.invoke("PyFloat_FromDouble", number))
-
-
-@routine(I64, I64)
-def store_int(b: StubBuilder, address: Value, number: Value) -> None:
-    """An int that nothing else refers to is overwritten, if one digit holds the new value."""
-    old, size = b.field(address, 0), b.op(ops.ABS, number)
-    is_shared = is_between(b, number, LOWEST_SHARED, HIGHEST_SHARED)
-    b.proceed_if(b.op(ops.NOT, is_shared), otherwise := Block())
-    b.proceed_if(b.op(ops.EQ, b.field(old, layout.REFERENCES), 1), otherwise)
-    b.proceed_if(b.op(ops.AND, is_of(b, old, int), b.op(ops.ULT, size, 1 << layout.DIGIT_BITS)), otherwise)
-    set_short_int(b, old, number)
-    b.ret(1)
-    b.place(otherwise)
-    _replace_number(b, address, old, lambda: new_int(b, number))
-
-
-def new_int(b: ObjectBuilder, number: Value) -> Value:
-    def shared() -> list[Value]:
-        word = b.op(ops.ADD, b.op(ops.MUL, number, id(1) - id(0)), id(0))  # they lie in one array
-        if not layout.HAS_IMMORTALS:
-            add_references(b, word, 1)
-        return [word]
-
-    is_shared = is_between(b, number, LOWEST_SHARED, HIGHEST_SHARED)
-    return b.either(is_shared, shared, lambda: [b.invoke("PyLong_FromLongLong", number)])[0]
 
 
 @routine(I64, I64)
