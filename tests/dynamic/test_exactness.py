@@ -91,6 +91,49 @@ def test_cycles_are_collected_during_a_long_call():
     assert agree(source, 700_000)
 
 
+def test_what_native_code_frees_ends_in_cpythons_order():
+    agree("""
+        LOG = []
+        class Noisy:
+            def __init__(self, name):
+                self.name = name
+            def __del__(self):
+                LOG.append(self.name)
+        class Base:
+            __slots__ = ("a", "__weakref__")
+        class Derived(Base):
+            def __init__(self, a, b, c):
+                self.b, self.a, self.c = b, a, c
+        Pair = collections.namedtuple("Pair", "x y")
+        def f(n, _):
+            kept, references = [None], []
+            for i in range(n):
+                kept[0] = Derived(Noisy(1), [Noisy(2), (Noisy(3), Noisy(4))], Pair([Noisy(5)], [Noisy(6)]))
+                if i % 50 == 0:
+                    references.append(weakref.ref(kept[0], lambda _: LOG.append("gone")))
+                if i % 70 == 0:
+                    vars(kept[0])
+                if i == n - 20:
+                    Derived.__del__ = Pair.__del__ = lambda self: LOG.append("late")
+            kept[0] = None
+            return LOG[:], [each() for each in references]
+    """)
+
+
+def test_a_long_chain_of_mixed_containers_is_freed():
+    source = """
+        class Link:
+            def __init__(self, rest):
+                self.rest = rest
+        def f(n, _):
+            kept = [None]
+            for i in range(2 * n):
+                kept[0] = Link(([kept[0]], i)) if i % n else None
+            kept[0] = None
+    """
+    agree(source, 100_000)
+
+
 def test_an_object_is_finalised_when_its_last_reference_goes():
     agree("""
         LOG = []

@@ -141,6 +141,73 @@ def test_what_programs_use_in_their_loops(setup, expressions):
     in_loop(setup, *expressions, result="a if not callable(a) else None")
 
 
+@pytest.mark.parametrize(
+    ("setup", "expressions"),
+    [
+        ("a = collections.deque()", ["a.append(i)", "a.appendleft([i])", "a[i // 2]", "a[-1]", "i % 3 and a.pop()"]),
+        ("a = collections.deque(range(999))", ["a.popleft()", "a[0]", "a.maxlen", "a.pop() if i % 2 else a[-2]"]),
+        ("a = bytearray()", ["a.append(i % 256)", "a[-1]", "i % 50 or a.__delitem__(0)"]),
+        ("a = memoryview(array.array('h', range(19)))[::-2]", ["a[i % 10]", "sum(x - i for x in a)", "len(a)"]),
+        ("a = set()", ["a.add((i * 7 % 20, 'x'))", "i % 9 or a.pop()", "[x for x in a]", "next(iter(a), None)"]),
+        ("a = {2, 0.5}", ["a.add(i % 40 - 9)", "min(a)", "max([*a, i / 7])", "max((i % 3, 1.0))", "min('b', str(i))"]),
+        ("a = [1, float('nan'), 1.0, 2**70]", ["min(a[i % 3 : 3])", "max(a[: 1 + i % 4])", "max('é' * (i % 2), 'z')"]),
+        ("a = ['', 'é', 'long enough']", ["str(-(i**6))", "f'{i}{a[i % 3]}'", "'-'.join(a[i % 3 :])", "f'{i - 9}'"]),
+    ],
+)
+def test_containers_and_text_in_place(setup, expressions):
+    in_loop(setup, *expressions, result="list(a)")
+
+
+@pytest.mark.parametrize(
+    "iterators",
+    [
+        ["islice(count(i, -2), i % 5)", "repeat(a, i % 3)", "chain(a, (y for y in 'ab'))", "pairwise(a)"],
+        ["product(a, range(i % 3))", "combinations({*a}, 2)", "combinations(range(i % 5), 3)", "accumulate(a)"],
+        ["map(operator.mul, a, range(i % 6))", "starmap(lambda x, y: x - y, [(i, 1), [2, i]])", "map(FIRST, [a])"],
+        ["takewhile(lambda x: x != i % 4, a)", "filterfalse(lambda x: x % 2, a)", "accumulate(a, max)"],
+    ],
+)
+def test_itertools_in_loops(iterators):
+    lists = ", ".join(f"[x for x in {each}]" for each in iterators)
+    agree(f"""
+        from itertools import *
+        import operator
+        FIRST, REAL = operator.itemgetter(0), operator.attrgetter("real.imag")
+        def f(n, _):
+            out = []
+            for i in range(n):
+                a = [3, 1, i, 2 if i < n - 9 else 2.5]
+                out.append(({lists}, FIRST(a), REAL(i)))
+            return out
+    """)
+
+
+def test_iterators_see_changes_as_cpython_does():
+    agree("""
+        def f(n, _):
+            out = []
+            for i in range(n):
+                items, members, view = [1, 2, 3], {1, 2, i}, memoryview(bytes([1, 2, 3]))
+                pairs = itertools.combinations(items, 2)
+                items.append(i)
+                for pair in pairs:
+                    out.append(pair)
+                try:
+                    for member in members:
+                        if i > n - 9:
+                            members.add(-member)
+                except RuntimeError as error:
+                    out.append(str(error))
+                try:
+                    for byte in view:
+                        if i > n - 9 and byte == i % 4:
+                            view.release()
+                except ValueError as error:
+                    out.append(str(error))
+            return out
+    """)
+
+
 def test_a_memoised_function_keeps_its_cache_and_its_counts():
     agree("""
         @functools.cache

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, MethodType, ModuleType
 from typing import Any
 
-from hussar.dynamic import layout, models
+from hussar.dynamic import iterator_models, layout, models
 from hussar.dynamic.bytecode import operations
 from hussar.dynamic.bytecode.instructions import Instruction
 from hussar.dynamic.kinds import Refined, kind_of
@@ -46,9 +46,8 @@ class Following:
         if type(function) is not FunctionType:
             return False
         if is_own(function.__code__):
-            return (
-                function.__globals__ is vars(models) or "__name__" not in function.__globals__
-            )  # or one that it makes
+            is_made = "__name__" not in function.__globals__  # from text, as many models are
+            return is_made or any(function.__globals__ is vars(each) for each in (models, iterator_models))
         if (package := _package_of(function)) == _package_of(self.root):
             return True
         if package in sys.stdlib_module_names:

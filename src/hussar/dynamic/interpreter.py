@@ -10,7 +10,6 @@ from __future__ import annotations
 import operator
 import sys
 from collections.abc import Callable, Sequence
-from keyword import iskeyword
 from types import BuiltinFunctionType, CellType, FunctionType, MethodType
 from typing import Any, Protocol
 
@@ -22,7 +21,7 @@ from hussar.dynamic.following import Following, descriptor_of
 from hussar.dynamic.frames import Call, Frame, Lazy, Paused, Raised, new_frame, parameters_of, real
 from hussar.dynamic.kinds import CHARACTER, LONGEST_TUPLE, MOST_SEEN, WIDE_INT, Unknown, kind_of
 from hussar.dynamic.plans import call_plan, plan_for, spreads_alike
-from hussar.dynamic.units import Unit, strip_own_frames
+from hussar.dynamic.units import Unit, is_name, strip_own_frames
 from hussar.types.callables import Jitted
 
 _PLAIN = frozenset({int, WIDE_INT, float, bool, type(None), str, CHARACTER, list, dict, set, slice, range})
@@ -101,6 +100,9 @@ class Interpreter:
 
     def is_lazy(self, value: Any) -> bool:
         return type(value) is Lazy and value.made is NULL
+
+    def is_size(self, value: int) -> bool:
+        return 0 <= value <= sys.maxsize
 
     # Outcomes
 
@@ -356,7 +358,7 @@ class Interpreter:
 
     def _call_starred(self, frame: Frame, at: Instruction) -> Frame | None:
         callee, args, *named = [value for value in self._operands(frame, at)[0] if value is not NULL]
-        if any(named) and not at.arg and type(args) in (tuple, list) and all(map(_is_name, named[0])):
+        if any(named) and not at.arg and type(args) in (tuple, list) and all(map(is_name, named[0])):
             at.arg = models.keyword_spreader(len(args), tuple(named[0]))
         if at.arg and type(args) in (tuple, list):
             return self.call(frame, at.arg, [real(callee), args, *named])
@@ -411,10 +413,6 @@ def _note(at: Instruction, kinds: tuple[Any, ...]) -> None:
     if kinds not in at.seen and len(at.seen) >= MOST_SEEN:
         kinds = (Unknown,) * len(kinds)
     at.seen[kinds] = at.seen.get(kinds, 0) + 1
-
-
-def _is_name(key: object) -> bool:
-    return type(key) is str and key.isascii() and key.isidentifier() and not iskeyword(key)
 
 
 def _is_jitted(callee: Any) -> bool:

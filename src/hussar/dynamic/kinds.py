@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hussar.dynamic.layout import ARRAY_DESCRIPTOR, DIGIT_BITS, word_of
+from hussar.dynamic.layout import ARRAY_DESCRIPTOR, DIGIT_BITS, VIEW_FLAGS, VIEW_RELEASED, half_word, word_of
 from hussar.tuples import NamedTuple
 
 LONGEST_TUPLE = 6  # whose length is noted
@@ -32,6 +32,7 @@ LARGE_INTS = frozenset({UNSIGNED_INT, BIG_INT})
 CHARACTER = Refined(str, "one character of ASCII")
 UNICODE = Refined(str, "unicode")
 _TUPLES = [Refined(tuple, length) for length in range(LONGEST_TUPLE + 1)]
+_CODES = frozenset("bBhHiIlLqQfd")
 _ONE_DIGIT = 1 << DIGIT_BITS
 
 
@@ -47,11 +48,17 @@ def _of_array(value: Any) -> object:
     return Refined(np.ndarray, (dtype, value.ndim)) if is_plain else np.ndarray
 
 
+def _of_view(value: memoryview) -> object:
+    is_usable = not half_word(id(value) + VIEW_FLAGS) & VIEW_RELEASED
+    return Refined(memoryview, value.format) if is_usable and value.ndim == 1 and value.format in _CODES else memoryview
+
+
 _REFINERS: dict[type, Callable[[Any], object]] = {
     int: _of_int,
     str: lambda value: (CHARACTER if len(value) == 1 else str) if value.isascii() else UNICODE,
     tuple: lambda value: _TUPLES[len(value)] if len(value) <= LONGEST_TUPLE else tuple,
     np.ndarray: _of_array,
+    memoryview: _of_view,
     **dict.fromkeys((np.datetime64, np.timedelta64), lambda value: Refined(type(value), value.dtype)),
     array.array: lambda value: (
         Refined(array.array, (value.typecode, word_of(value, ARRAY_DESCRIPTOR)))

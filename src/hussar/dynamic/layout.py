@@ -58,7 +58,12 @@ TUPLE_ITEMS: int = _since({11: 24, 14: 32})
 LIST_ITEMS = 24
 LIST_ROOM = 32
 BYTES_ITEMS = 32
-BYTEARRAY_ITEMS = 40
+BYTEARRAY_ROOM, BYTEARRAY_BLOCK, BYTEARRAY_ITEMS, BYTEARRAY_EXPORTS = 24, 32, 40, 48
+VIEW_MANAGER, VIEW_FLAGS, MANAGER_FLAGS, VIEW_RELEASED = 24, 40, 16, 1  # of a memoryview, and the owner of its buffer
+VIEW_ITEMS, VIEW_READ_ONLY, VIEW_RANK, VIEW_FORMAT = 56, 88, 92, 96
+VIEW_SHAPE, VIEW_STRIDES, VIEW_INDIRECTIONS = 104, 112, 120
+DEQUE_LEFT_BLOCK, DEQUE_RIGHT_BLOCK, DEQUE_LEFT_INDEX, DEQUE_RIGHT_INDEX, DEQUE_STATE, DEQUE_BOUND = range(24, 72, 8)
+DEQUE_BLOCK_ITEMS, DEQUE_BLOCK_LENGTH = 8, 64
 ARRAY_ITEMS, ARRAY_DESCRIPTOR = 24, 40  # of `array.array`
 TEXT_HASH, TEXT_STATE = 24, 32
 ASCII_ITEMS: int = _since({11: 48, 12: 40})
@@ -70,8 +75,8 @@ FUNCTION_ANNOTATIONS: int = _since({11: 112, 14: 120})  # or the function that c
 DICT_USED, DICT_VERSION, DICT_KEYS, DICT_VALUES = 16, 24, 32, 40
 DICT_WATCHERS: int = _since({11: 0, 12: 0xFF})  # the bits in the word of that version for those who are told of changes
 DICTS_HAVE_VERSIONS: bool = _since({11: True, 14: False})
-SET_USED, SET_MASK, SET_TABLE = 24, 32, 40
-DICT_ITERATOR_USED, DICT_ITERATOR_PLACE, DICT_ITERATOR_LEFT = 24, 32, 48
+SET_FILLED, SET_USED, SET_MASK, SET_TABLE = 16, 24, 32, 40
+TABLE_ITERATOR_USED, TABLE_ITERATOR_PLACE, SET_ITERATOR_LEFT, DICT_ITERATOR_LEFT = 24, 32, 40, 48
 ITERATOR_INDEX, ITERATOR_SEQUENCE = 16, 24  # of a list or a tuple
 # An iterator over a range counts an index up, or else moves its start and counts its length down. Its fields are longs.
 RANGE_HAS_INDEX: bool = _since({11: True, 12: False})
@@ -265,11 +270,25 @@ def _probe_sequences() -> Iterator[bool]:
     items.append(None)
     yield list.__basicsize__ == 40 and _has(items, {SIZE: 4, LIST_ROOM: (items.__sizeof__() - 40) // 8})
     yield word(word_of(items, LIST_ITEMS) + 8) == id(probe)
-    yield _has(deque(items), {SIZE: 4})
+    queue = deque(items, 9)
+    yield _has(queue, {SIZE: 4, DEQUE_LEFT_INDEX: 1, DEQUE_RIGHT_INDEX: 4, DEQUE_STATE: 4, DEQUE_BOUND: 9})
+    yield (block := word_of(queue, DEQUE_LEFT_BLOCK)) == word_of(queue, DEQUE_RIGHT_BLOCK)
+    yield word(block + DEQUE_BLOCK_ITEMS + 16) == id(probe)
+    yield _has(deque(), {DEQUE_LEFT_INDEX: DEQUE_BLOCK_LENGTH // 2})
     data, buffer = b"12345678", bytearray(b"0123")
     yield _has(data, {SIZE: 8}) and string_at(id(data) + BYTES_ITEMS, 8) == data
     del buffer[0]  # which moves its start
     yield _has(buffer, {SIZE: 3, BYTEARRAY_ITEMS: addressof(c_char.from_buffer(buffer))})
+    yield _has(buffer, {BYTEARRAY_ROOM: buffer.__alloc__(), BYTEARRAY_BLOCK: word_of(buffer, BYTEARRAY_ITEMS) - 1})
+    with memoryview(buffer)[::2] as view:
+        yield _has(buffer, {BYTEARRAY_EXPORTS: 1}) and _has(view, {VIEW_ITEMS: word_of(buffer, BYTEARRAY_ITEMS)})
+        yield [half_word(id(view) + at) for at in (VIEW_READ_ONLY, VIEW_RANK)] == [0, 1]
+        yield _has(view, {VIEW_INDIRECTIONS: 0}) and string_at(word_of(view, VIEW_FORMAT)) == b"B"
+        yield [word(word_of(view, at)) for at in (VIEW_SHAPE, VIEW_STRIDES)] == [2, 2]
+        next(elements := iter(view))
+        yield _has(elements, {ITERATOR_INDEX: 1, ITERATOR_SEQUENCE: id(view)})
+    flags = id(view) + VIEW_FLAGS, word_of(view, VIEW_MANAGER) + MANAGER_FLAGS
+    yield all(half_word(at) & VIEW_RELEASED for at in flags)
     first, same, other = array.array("d", [1, 2]), array.array("d", [1] * 9), array.array("q", [1, 2])
     yield _has(first, {SIZE: 2, ARRAY_ITEMS: first.buffer_info()[0], ARRAY_DESCRIPTOR: word_of(same, ARRAY_DESCRIPTOR)})
     yield word_of(first, ARRAY_DESCRIPTOR) != word_of(other, ARRAY_DESCRIPTOR)
@@ -286,8 +305,11 @@ def _probe_sequences() -> Iterator[bool]:
 def _probe_tables() -> Iterator[bool]:
     members = {3, 4, 5}
     members.remove(4)
-    yield _has(members, {SET_USED: 2, SET_MASK: 7}) and 0 < word_of(members, SET_TABLE) - id(members) <= 72
+    yield (
+        _has(members, {SET_FILLED: 3, SET_USED: 2, SET_MASK: 7}) and 0 < word_of(members, SET_TABLE) - id(members) <= 72
+    )
     yield object_at(entry := word_of(members, SET_TABLE) + 16 * 5) == 5 and word(entry + 8) == 5
+    yield word(entry - 16 + 8) == -1  # where the 4 was
     names, numbers = {"a": 1, "b": members}, {7: 1, 8: 2, 9: members, 10: 4, 11: 5}
     yield _has(names, {DICT_USED: 2, DICT_VALUES: 0}) and _has({}, {DICT_KEYS: word_of({}, DICT_KEYS)})
     yield dict.__basicsize__ == 48 and word_of(names, DICT_KEYS) != word_of({}, DICT_KEYS) != 0
@@ -301,7 +323,9 @@ def _probe_tables() -> Iterator[bool]:
     yield all(bool(word_of(each, COLLECTOR_LINK)) == gc.is_tracked(each) for each in (names, {"a": 1}))
     del numbers[7]
     next(iterator := iter(numbers))
-    yield _has(iterator, {DICT_ITERATOR_USED: 4, DICT_ITERATOR_PLACE: 2, DICT_ITERATOR_LEFT: 3})
+    yield _has(iterator, {TABLE_ITERATOR_USED: 4, TABLE_ITERATOR_PLACE: 2, DICT_ITERATOR_LEFT: 3})
+    next(iterator := iter(members))
+    yield _has(iterator, {TABLE_ITERATOR_USED: 2, TABLE_ITERATOR_PLACE: 4, SET_ITERATOR_LEFT: 1})
 
 
 def _probe_callables() -> Iterator[bool]:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import operator
 from collections import Counter
-from collections.abc import Iterator
 from ctypes import c_long, sizeof
 from functools import cache, partial
 from math import isfinite
@@ -104,6 +103,15 @@ def sender(name: str, count: int, names: tuple[str, ...]) -> Any:
     """Make the call of a method. All places that call it on many classes share this one, and what it learns."""
     parameters, arguments = call_text(count, names)
     return define(f"def f(instance, {parameters}): return instance.{name}({arguments})", {SHARED: True})
+
+
+def item_of(items: Any, key: Any) -> Any:
+    return items[key]
+
+
+@cache
+def attribute_reader(path: str) -> Any:
+    return define(f"def f(instance): return instance.{path}")
 
 
 @cache
@@ -337,34 +345,6 @@ def sort(target: Any, /, *, key: Any, reverse: Any = False) -> None:
             raise ValueError("list modified during sort")
     finally:
         target[:] = items
-
-
-# Iterators over others. Each is made only for a loop that nothing else can see.
-
-
-def map_(function: Any, items: Any, /) -> Iterator[Any]:
-    for item in items:
-        try:
-            result = function(item)
-        except StopIteration:
-            return
-        yield result
-
-
-def filter_(function: Any, items: Any, /) -> Iterator[Any]:
-    for item in items:
-        try:
-            is_kept = bool(item if function is None else function(item))
-        except StopIteration:
-            return
-        if is_kept:
-            yield item
-
-
-def enumerate_(items: Any, /, start: Any = 0) -> Iterator[Any]:
-    for item in items:
-        yield start, item
-        start += 1
 
 
 # Heaps, as in CPython's Modules/_heapqmodule.c

@@ -6,23 +6,31 @@ functions that the interpreter has watched.
 
 from __future__ import annotations
 
+import array
 import functools
 import heapq
+import itertools
+import math
 import operator
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from types import FunctionType, GeneratorType, MethodType, WrapperDescriptorType
 from typing import Any, Protocol
 
-from hussar.dynamic import hashing, layout, models
+from hussar.dynamic import hashing, iterator_models, layout, models
 from hussar.dynamic.bytecode import operations as do
 from hussar.dynamic.bytecode.instructions import NULL, Instruction
+from hussar.dynamic.iterator_models import SELECTIONS
 from hussar.dynamic.kinds import Refined
 from hussar.dynamic.operators import BINARY, Remaining, attempts
+from hussar.dynamic.units import is_name
 from hussar.tuples import NamedTuple
 
 _NUMBERS = (int, float, bool)
 _CALLABLES = (FunctionType, MethodType, layout.MEMO)
+GETTERS = (operator.itemgetter, operator.attrgetter)
+_NATIVE_FUNCTIONS = {id(each) for each in (*BINARY, operator.neg, abs, len, float, ord, min, max, math.sqrt)}
+_LONGEST_COMBINATION = 4
 _PLACEHOLDER = getattr(functools, "Placeholder", NULL)
 _QUIET_ITERABLES = (list, tuple, str, range, bytes)  # `iter` of one has no effect, and notes nothing of it
 
@@ -34,6 +42,7 @@ class View(Protocol):
     def constant_of(self, value: Any) -> Any: ...
     def length_of(self, value: Any) -> int | None: ...
     def is_lazy(self, value: Any) -> bool: ...
+    def is_size(self, value: Any) -> bool: ...
     def lookup(self, cls: type, name: str) -> Any: ...
     def follows(self, function: object) -> bool: ...
     def is_pure(self, function: Any) -> bool: ...
@@ -58,6 +67,8 @@ def plan_for(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ...
         return planner(view, callee, args, names)
     if type(callee) is functools.partial:
         return _partial(view, callee, args, names)
+    if type(callee) in GETTERS:
+        return _getter(view, callee, args, names)
     return _construct(view, callee, args, names) if issubclass(type(callee), type) else None
 
 
@@ -248,21 +259,79 @@ def _reduce(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ...]
 
 
 def _is_quiet(view: View, iterable: Any) -> bool:
-    return view.is_lazy(iterable) or view.class_of(iterable) in (*_QUIET_ITERABLES, GeneratorType)
+    return view.is_lazy(iterable) or view.class_of(iterable) in (*_QUIET_ITERABLES, GeneratorType, array.array)
 
 
-def _mapping(model: Any) -> Planner:
+def _is_worth_following(view: View, function: Any, iterables: Sequence[Any]) -> bool:
+    """Whether a loop that calls the function on each item is quicker as native code than as CPython's own."""
+    is_native = id(view.constant_of(function)) in _NATIVE_FUNCTIONS
+    return is_native or view.class_of(function) in _CALLABLES or any(map(view.is_lazy, iterables))
+
+
+def _iterator(model: Any, args: Sequence[Any], names: tuple[str, ...] = ()) -> Plan:
+    return Plan(model, args, names, True)
+
+
+def _mapping(model_for: Callable[[Any, int], Any], most: int = 1) -> Planner:
+    """Make the planner of an iterator that calls its first argument on the items of the others."""
+
     def plan(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ...]) -> Plan | None:
-        if names or len(args) != 2 or not _is_quiet(view, args[1]):
+        if names or not 1 < len(args) <= 1 + most or not all(_is_quiet(view, each) for each in args[1:]):
             return None
-        return Plan(model, args, (), True) if view.is_lazy(args[1]) or view.class_of(args[0]) in _CALLABLES else None
+        if len(args) > 2 and any(map(view.is_lazy, args[1:])):
+            return None
+        if view.class_of(args[0]) in (None, type(None)) and callee is itertools.takewhile:
+            return None
+        is_worth_it = _is_worth_following(view, args[0], args[1:])
+        return _iterator(model_for(callee, len(args) - 1), args) if is_worth_it else None
 
     return plan
 
 
 def _enumerate(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ...]) -> Plan | None:
     is_lazy = len(args) > len(names) and view.is_lazy(args[0]) and all(view.class_of(x) is int for x in args[1:])
-    return Plan(models.enumerate_, args, names, True) if is_lazy else None
+    return _iterator(iterator_models.enumerate_, args, names) if is_lazy else None
+
+
+def _taking(model: Any, *tests: Callable[[View, Any], bool]) -> Planner:
+    """Make the planner of an iterator, for arguments that pass these tests."""
+
+    def plan(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ...]) -> Plan | None:
+        if names or len(args) > len(tests):
+            return None
+        return _iterator(model, args) if all(test(view, x) for test, x in zip(tests, args, strict=False)) else None
+
+    return plan
+
+
+def _is_int(view: View, value: Any) -> bool:
+    return view.class_of(value) is int
+
+
+def _is_size(view: View, value: Any) -> bool:
+    return view.class_of(value) is int and view.is_size(value)
+
+
+def _combinatoric(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ...]) -> Plan | None:
+    is_product = callee is itertools.product
+    length = len(args) if is_product else view.constant_of(args[1]) if len(args) == 2 else None
+    if names or type(length) is not int or not 1 < length <= _LONGEST_COMBINATION:
+        return None
+    classes = [*map(view.class_of, args if is_product else args[:1])]
+    are_ready = [cls is tuple or (is_product and cls is range) for cls in classes]
+    if all(are_ready):
+        return _iterator((iterator_models.product if is_product else iterator_models.combinations)(length), args)
+    are_pools = [cls is not range for cls in classes] if is_product else [True, False]
+    return Plan(iterator_models.pooling(callee, tuple(are_pools)), args)
+
+
+def _getter(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ...]) -> Plan | None:
+    keys = callee.__reduce__()[1]
+    if names or len(args) != 1 or len(keys) != 1 or type(keys[0]) not in (int, str):
+        return None
+    if type(callee) is operator.itemgetter:
+        return Plan(models.item_of, [args[0], view.constant(keys[0])])
+    return Plan(models.attribute_reader(keys[0]), args) if all(map(is_name, keys[0].split("."))) else None
 
 
 def _heap(model: Any) -> Planner:
@@ -305,8 +374,17 @@ _PLANNED: dict[Any, Planner] = {
     list.extend: _consumer(models.extend, at=1, receiver=list),
     do.extend_list: _consumer(models.extend, at=1),
     functools.reduce: _reduce,
-    map: _mapping(models.map_),
-    filter: _mapping(models.filter_),
+    map: _mapping(lambda callee, count: iterator_models.mapping(count), most=3),
+    itertools.starmap: _mapping(lambda callee, count: iterator_models.starmap),
+    **dict.fromkeys(SELECTIONS, _mapping(lambda callee, count: iterator_models.selection(SELECTIONS[callee]))),
+    itertools.count: _taking(iterator_models.count, _is_int, _is_int),
+    itertools.repeat: _taking(iterator_models.repeat, lambda view, item: not view.is_lazy(item), _is_size),
+    itertools.islice: _taking(iterator_models.first_items, _is_quiet, _is_size),
+    itertools.chain: _taking(iterator_models.chain, _is_quiet, _is_quiet),
+    itertools.pairwise: _taking(iterator_models.pairwise, _is_quiet),
+    itertools.accumulate: _taking(iterator_models.accumulate, _is_quiet, lambda view, f: not view.is_lazy(f)),
+    itertools.product: _combinatoric,
+    itertools.combinations: _combinatoric,
     enumerate: _enumerate,
     heapq.heappush: _heap(models.heappush),
     heapq.heappop: _heap(models.heappop),

@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE, CO_GENERATOR, CO_ITERABLE_COROUTINE, CO_VARARGS, CO_VARKEYWORDS
+from keyword import iskeyword
 from pathlib import Path
 from time import perf_counter
 from types import CodeType, FrameType, FunctionType, TracebackType
@@ -230,6 +231,11 @@ def strip_own_frames(error: BaseException) -> None:
     while trace and (is_own(code := trace.tb_frame.f_code) or code.co_varnames[:1] == (_CALLEE,)):
         trace = trace.tb_next
     _set_traceback(error, trace)
+
+
+def is_name(key: object) -> bool:
+    """Whether it is a string that source text would spell as itself, as the name of a keyword or an attribute."""
+    return type(key) is str and key.isascii() and key.isidentifier() and not iskeyword(key)
 
 
 def call_text(count: int, names: Sequence[str]) -> tuple[str, str]:

@@ -61,6 +61,14 @@ def set_digits(b: ObjectBuilder, word: Value, number: Value, count: int) -> None
         b.set_field(word, layout.DIGITS + 4 * place, b.convert(ops.TRUNC, I32, digit))
 
 
+# Strings
+
+
+def is_compact_ascii(b: ObjectBuilder, text: Value) -> Value:
+    state = b.op(ops.AND, unsigned(b, text, layout.TEXT_STATE, I8), layout.COMPACT_ASCII)
+    return b.op(ops.EQ, state, layout.COMPACT_ASCII)
+
+
 # The values of instances
 
 

@@ -1,4 +1,4 @@
-"""The elements of NumPy's arrays, and of `bytes`, `bytearray` and `array.array`, read and written in place."""
+"""The elements of NumPy's arrays, `bytes`, `bytearray`, `array.array` and `memoryview`, read and written in place."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from hussar.ir.types import F32, F64, I8, I16, I32, I64, Type
 from hussar.tuples import NamedTuple
 from hussar.types import object_layout
 
-BUFFERS = (bytes, bytearray, array.array, np.ndarray)
+BUFFERS = (bytes, bytearray, array.array, memoryview, np.ndarray)
 _INTEGERS = {1: I8, 2: I16, 4: I32, 8: I64}
 _SCALARS = {np.dtype(cls): cls for cls in (np.float64, np.int64, np.bool_)}
 # `c_metadata` in NumPy's ndarraytypes.h, and the unit in what it points to
@@ -56,6 +56,8 @@ def elements_of(e: Control, value: Abstract, kind: object = None) -> Elements | 
         detail = kinds[0].detail if len(kinds) == 1 and type(kinds[0]) is Refined else None
         if cls is np.ndarray:
             found = _of_numpy(e, e.pointer(value), *detail) if detail else None
+        elif cls is memoryview:
+            found = _of_view(e, e.pointer(value), detail) if detail else None
         else:
             found = _of_builtin(e, value, cls, detail)
         e.state.loads["elements", value] = found
@@ -71,8 +73,24 @@ def _of_builtin(e: Control, value: Const | Boxed, cls: type, detail: Any) -> Ele
         e.guard(b.op(ops.EQ, b.field(word, layout.ARRAY_DESCRIPTOR), detail[1]))
     offset = layout.ARRAY_ITEMS if cls is array.array else layout.BYTEARRAY_ITEMS
     data = b.at(word, layout.BYTES_ITEMS) if cls is bytes else b.field(word, offset)
-    element = float if dtype.kind == "f" else None if dtype == np.uint64 else int
-    return Elements(data, dtype, element, [size_of(e, value, cls)], [b.word(dtype.itemsize)])
+    return Elements(data, dtype, _python_class(dtype), [size_of(e, value, cls)], [b.word(dtype.itemsize)])
+
+
+def _python_class(dtype: Any) -> type | None:
+    return float if dtype.kind == "f" else None if dtype.kind == "u" and dtype.itemsize == 8 else int
+
+
+def _of_view(e: Control, word: Value, code: str) -> Elements:
+    b, dtype = e.b, np.dtype(code)
+    manager = b.field(word, layout.VIEW_MANAGER)
+    flags = b.field(word, layout.VIEW_FLAGS, I32), b.field(manager, layout.MANAGER_FLAGS, I32)
+    e.guard(b.op(ops.EQ, b.op(ops.AND, b.op(ops.OR, *flags), layout.VIEW_RELEASED), 0))
+    format = b.field(word, layout.VIEW_FORMAT)
+    e.guard(b.op(ops.EQ, e.byte(format, 0), ord(code)))
+    is_direct = b.op(ops.EQ, b.op(ops.OR, e.byte(format, 1), b.field(word, layout.VIEW_INDIRECTIONS)), 0)
+    e.guard(b.op(ops.AND, is_direct, b.op(ops.EQ, b.field(word, layout.VIEW_RANK, I32), 1)))
+    length, stride = (b.field(b.field(word, offset), 0) for offset in (layout.VIEW_SHAPE, layout.VIEW_STRIDES))
+    return Elements(b.field(word, layout.VIEW_ITEMS), dtype, _python_class(dtype), [length], [stride])
 
 
 def _of_numpy(e: Control, word: Value, dtype: Any, rank: int) -> Elements | None:
@@ -165,11 +183,31 @@ def _set_item(e: Control, buffer: Abstract, key: Abstract, value: Abstract) -> A
     if is_numpy:
         flags = b.field(e.pointer(buffer), object_layout.ARRAY_FLAGS, I32)
         e.guard(b.op(ops.LT, 0, b.op(ops.AND, flags, object_layout.WRITEABLE)))
+    if e.known_class(buffer) is memoryview:
+        e.guard(b.op(ops.EQ, b.field(e.pointer(buffer), layout.VIEW_READ_ONLY, I32), 0))
     if is_row:
         e.guard(b.op(ops.EQ, elements.shape[-1], len(words)))
     for place, word in enumerate(words):
         b.set_field(b.offset(address, [b.word(place)], elements.strides[-1:]), 0, word)
     e.state.exit = None
+    return e.none
+
+
+@handles(bytearray.append)
+def _append(e: Control, buffer: Abstract, value: Abstract) -> Abstract | None:
+    if e.class_of(buffer) is not bytearray or e.class_of(value) is not int or (number := e.int_of(value)) is None:
+        return None
+    assert isinstance(buffer, Const | Boxed)
+    b, word, size = e.b, e.pointer(buffer), size_of(e, buffer, bytearray)
+    e.guard(b.op(ops.AND, b.fold(ops.ULT, number, 256), b.op(ops.EQ, b.field(word, layout.BYTEARRAY_EXPORTS), 0)))
+    end = b.op(ops.ADD, b.field(word, layout.BYTEARRAY_ITEMS), size)
+    limit = b.op(ops.ADD, b.field(word, layout.BYTEARRAY_BLOCK), b.field(word, layout.BYTEARRAY_ROOM))
+    e.guard(b.op(ops.LT, 1, b.op(ops.SUB, limit, end)), may_fail=True)  # for the byte, and a 0 after it
+    b.set_field(end, 0, b.convert(ops.TRUNC, I8, number))
+    b.set_field(end, 1, b.const(I8, 0))
+    b.set_field(word, layout.SIZE, b.op(ops.ADD, size, 1))
+    e.forget("size")
+    e.forget("elements")
     return e.none
 
 

@@ -93,6 +93,12 @@ class Control(Emitter):
     def is_lazy(self, value: Abstract) -> bool:
         return type(self.contents(value)[0]) in (Call, Paused)
 
+    def is_size(self, value: Abstract) -> bool:
+        """Make sure that an int is not negative, and fits a word."""
+        if (word := self.int_of(value)) is not None:
+            self.guard(self.b.fold(ops.LE, 0, word))
+        return word is not None
+
     def length_of(self, value: Abstract, most: int = LONGEST_TUPLE) -> int | None:
         """Give the length of a tuple, if it is short and always the same."""
         if type(value) is Boxed:

@@ -13,7 +13,7 @@ from hussar.dynamic.emitting.buffers import elements_of, read
 from hussar.dynamic.emitting.containers import item, size_of
 from hussar.dynamic.emitting.control import Control
 from hussar.dynamic.emitting.emitter import CLASSES_MADE
-from hussar.dynamic.emitting.making import boxed
+from hussar.dynamic.emitting.making import Recipe, boxed
 from hussar.dynamic.emitting.registry import handles
 from hussar.dynamic.emitting.text import character, is_ascii
 from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Number, Virtual
@@ -36,9 +36,8 @@ class Counting(NamedTuple):
     def cls(self) -> Any:
         return RANGE_ITERATOR
 
-    def unmoved(self, e: Control, parts: tuple[Abstract, ...]) -> Abstract | None:
-        """Give an iterable of which a new iterator is the same as this one, if there is any."""
-        return e.virtual(range, *parts)
+    def recipe(self, e: Control, parts: tuple[Abstract, ...]) -> Recipe | None:
+        return Recipe(e.virtual(range, *parts), {})
 
     def __call__(self, start: int, stop: int, step: int) -> object:
         return iter(range(start, stop, step))
@@ -51,28 +50,57 @@ class Indexing(NamedTuple):
     kind: Any = None
     is_reversed: bool = False
 
-    def unmoved(self, e: Control, parts: tuple[Abstract, ...]) -> Abstract | None:
-        return parts[0] if _is_zero(parts[1]) and not self.is_reversed else None
+    def recipe(self, e: Control, parts: tuple[Abstract, ...]) -> Recipe | None:
+        if self.is_reversed or self.base is memoryview:
+            return None
+        if _is_zero(parts[1]):
+            return Recipe(parts[0], {})
+        return Recipe(parts[0], {layout.ITERATOR_INDEX: parts[1]}) if self.base in (list, tuple) else None
 
     def __call__(self, sequence: Any, index: int) -> object:
         if self.is_reversed and index >= len(sequence):
             return iter(())
+        if self.base is memoryview:
+            return _over_view(sequence, index)
         iterator: Any = reversed(sequence) if self.is_reversed else iter(sequence)
         iterator.__setstate__(index)
         return iterator
 
 
 class Scanning(NamedTuple):
-    """Makes an iterator over a view of a dict, from the dict, its size, the next entry's place and the items left."""
+    """Makes an iterator over a dict's view, or else a set, from the table, its size, a place and the items left."""
 
-    view: Any
+    view: Any = None
 
-    def __call__(self, table: dict[object, object], size: int, place: int, left: int) -> object:
-        iterator = iter(self.view(table))
-        fields = {layout.DICT_ITERATOR_USED: size, layout.DICT_ITERATOR_PLACE: place, layout.DICT_ITERATOR_LEFT: left}
-        for offset, word in fields.items():
-            c_int64.from_address(id(iterator) + offset).value = word
+    @property
+    def offsets(self) -> tuple[int, ...]:
+        left = layout.DICT_ITERATOR_LEFT if self.view else layout.SET_ITERATOR_LEFT
+        return layout.TABLE_ITERATOR_USED, layout.TABLE_ITERATOR_PLACE, left
+
+    def recipe(self, e: Control, parts: tuple[Abstract, ...]) -> Recipe | None:
+        iterable = e.virtual(self.view, parts[0]) if self.view else parts[0]
+        return Recipe(iterable, dict(zip(self.offsets, parts[1:], strict=True)))
+
+    def __call__(self, table: Any, *words: int) -> object:
+        iterator = iter(self.view(table) if self.view else table)
+        for offset, word in zip(self.offsets, words, strict=True):
+            _set_field(iterator, offset, word)
         return iterator
+
+
+def _over_view(view: memoryview, index: int) -> object:
+    """Make an iterator over a memoryview. One that has been released has none, so a view of its own stands in."""
+    try:
+        iterator = iter(view)
+    except ValueError:
+        with memoryview(bytes(layout.word(layout.word_of(view, layout.VIEW_SHAPE)))) as released:
+            iterator = iter(released)
+    _set_field(iterator, layout.ITERATOR_INDEX, index)
+    return iterator
+
+
+def _set_field(iterator: object, offset: int, word: int) -> None:
+    c_int64.from_address(id(iterator) + offset).value = word
 
 
 _VIEWS = (dict.keys, dict.values, dict.items)
@@ -140,6 +168,10 @@ def iterator_of(e: Control, value: Abstract) -> Abstract | None:
         e.guard(e.b.op(ops.EQ, e.b.field(e.pointer(table), layout.DICT_VALUES), 0))
         size = Number(int, size_of(e, table, dict))
         return e.virtual(Scanning(maker or dict.keys), table, size, Number(int, e.b.word(0)), Number(int, size.word))
+    if cls in (set, frozenset):
+        assert isinstance(value, Const | Boxed)
+        size = Number(int, size_of(e, value, set))
+        return e.virtual(Scanning(), value, size, Number(int, e.b.word(0)), Number(int, size.word))
     if cls and cls is not list and issubclass(cls, list) and e.lookup(cls, "__iter__") is list.__iter__:
         return e.virtual(Indexing(list), value, Number(int, e.b.word(0)))
     if cls in (list, tuple) or (cls is str and type(value) is not Number and is_ascii(e, value)):
@@ -216,35 +248,45 @@ def _advance_in_place(e: Control, iterator: Boxed) -> Abstract | None:
 
 
 def _scan(e: Control, iterator: Abstract, moves: dict[Any, Any]) -> Abstract | None:
-    """See `dictiter_iternextitem` in CPython's Objects/dictobject.c."""
+    """See `dictiter_iternextitem` and `setiter_iternext` in CPython."""
     b, (maker, (table, *counts)) = e.b, e.contents(iterator)
     if len(words := _words(e, tuple(counts))) < 3 or not isinstance(table, Const | Boxed):
         return None
     size, place, left = words
-    e.guard(b.op(ops.EQ, size_of(e, table, dict), size))
-    keys = b.field(e.pointer(table), layout.DICT_KEYS)
-    has_hashes = b.op(ops.EQ, e.byte(keys, layout.KEYS_KIND), 0)
-    first = b.op(ops.ADD, keys, b.op(ops.SHL, 1, e.byte(keys, layout.KEYS_INDEX_BYTES)))
-    first, stride = (
-        b.op(ops.ADD, first, b.pick(has_hashes, layout.KEYS_INDICES + 8, layout.KEYS_INDICES)),
-        b.pick(has_hashes, 24, 16),
-    )
-    count, skipping, found = b.field(keys, layout.KEYS_COUNT), Block(I64), Block(I64)
+    e.guard(b.op(ops.EQ, size_of(e, table, dict if maker.view else set), size))
+    first, stride, count = (_dict_entries if maker.view else _set_entries)(e, e.pointer(table))
+    skipping, found = Block(I64), Block(I64)
     b.jump(skipping, place)
     (place,) = b.place(skipping)
     b.proceed_if(b.op(ops.LT, place, count), found, place)
-    is_gone = b.op(ops.EQ, b.field(b.op(ops.ADD, first, b.op(ops.MUL, place, stride)), 8), 0)
+    entry = b.op(ops.ADD, first, b.op(ops.MUL, place, stride))
+    second = b.field(entry, 8)  # a dict's value, or a set's hash
+    is_gone = b.op(ops.EQ, second, 0 if maker.view else -1)
+    is_gone = is_gone if maker.view else b.op(ops.OR, is_gone, b.op(ops.EQ, b.field(entry, 0), 0))
     b.branch(is_gone, skipping, found, [b.op(ops.ADD, place, 1)], [place])
     (place,) = b.place(found)
     e.complete_unless(b.op(ops.LT, place, count), e.constant(DONE))
-    e.guard(b.op(ops.NE, left, 0))
+    if maker.view:
+        e.guard(b.op(ops.NE, left, 0))
     entry = b.op(ops.ADD, first, b.op(ops.MUL, place, stride))
     key, value = Boxed(b.field(entry, 0)), Boxed(b.field(entry, 8))
-    moves[iterator] = (
-        maker,
-        (table, counts[0], Number(int, b.op(ops.ADD, place, 1)), Number(int, b.op(ops.SUB, left, 1))),
-    )
-    return key if maker.view is dict.keys else value if maker.view is dict.values else e.virtual_tuple(key, value)
+    moved = Number(int, b.op(ops.ADD, place, 1)), Number(int, b.op(ops.SUB, left, 1))
+    moves[iterator] = maker, (table, counts[0], *moved)
+    return e.virtual_tuple(key, value) if maker.view is dict.items else value if maker.view is dict.values else key
+
+
+def _dict_entries(e: Control, table: Value) -> tuple[Value, Value, Value]:
+    """Give the address of the first key, the stride and the count of entries."""
+    b = e.b
+    keys = b.field(table, layout.DICT_KEYS)
+    has_hashes = b.op(ops.EQ, e.byte(keys, layout.KEYS_KIND), 0)
+    first = b.op(ops.ADD, keys, b.op(ops.SHL, 1, e.byte(keys, layout.KEYS_INDEX_BYTES)))
+    first = b.op(ops.ADD, first, b.pick(has_hashes, layout.KEYS_INDICES + 8, layout.KEYS_INDICES))
+    return first, b.pick(has_hashes, 24, 16), b.field(keys, layout.KEYS_COUNT)
+
+
+def _set_entries(e: Control, table: Value) -> tuple[Value, Value, Value]:
+    return e.b.field(table, layout.SET_TABLE), e.b.word(16), e.b.op(ops.ADD, e.b.field(table, layout.SET_MASK), 1)
 
 
 def _advance(e: Control, iterator: Abstract, moves: dict[Any, Any]) -> Abstract | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from types import CellType, FunctionType, MemberDescriptorType, MethodType
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -61,10 +61,16 @@ class Record(NamedTuple):
         return tuple.__new__(self.cls, items)
 
 
+class Recipe(NamedTuple):
+    """How native code makes an iterator: as a new one over the iterable, whose `fields` it then sets to those ints."""
+
+    iterable: Abstract
+    fields: dict[int, Abstract]
+
+
 def boxed(e: Emitter, *values: Abstract) -> list[Real]:
     """Give each value as an object. If CPython has to make any, that is a barrier, as it may collect."""
-    virtuals = [each for each in map(e.current, values) if type(each) is Virtual]
-    if not all(_is_quiet(*e.state.heap[each]) for each in e.state.reachable(virtuals) if type(each) is Virtual):
+    if not is_quiet(e, *values):
         e.barrier(*map(e.current, values))
     maker = _Maker(e)
     made = list(map(maker.make, values))
@@ -72,8 +78,14 @@ def boxed(e: Emitter, *values: Abstract) -> list[Real]:
     return made
 
 
-def _is_quiet(maker: Any, parts: Sequence[Abstract]) -> bool:
-    """Whether the object is made without running any code."""
+def is_quiet(e: Emitter, *values: Abstract) -> bool:
+    """Whether the values are boxed without running any code."""
+    virtuals = [each for each in map(e.current, values) if type(each) is Virtual]
+    reached = e.state.reachable(virtuals) if virtuals else ()
+    return all(_is_made_natively(*e.state.heap[each]) for each in reached if type(each) is Virtual)
+
+
+def _is_made_natively(maker: Any, parts: Sequence[Abstract]) -> bool:
     if type(maker) is Instance:
         return shape_of(maker.cls) is not None
     return (maker is do.build_tuple or type(maker) is Record) and bool(parts) and is_bare_tuple(class_made_by(maker))
@@ -107,8 +119,10 @@ class _Maker:
         maker, parts = e.state.heap[value]
         if maker is CellType:
             made = self._new(e.b.invoke("PyCell_New", 0), maker)
-        elif iterable := getattr(maker, "unmoved", lambda e, parts: None)(e, parts):
-            made = self._new(e.b.invoke("PyObject_GetIter", e.pointer(self.make(iterable))), maker)
+        elif recipe := _recipe_of(e, maker, parts):
+            made = self._new(e.b.invoke("PyObject_GetIter", e.pointer(self.make(recipe.iterable))), maker)
+            for offset, part in recipe.fields.items():
+                e.b.set_field(made.word, offset, cast(Number, e.known_number(part)).word)
         elif type(maker) is Call and maker.model and not maker.names:
             made = self._call(maker.callee, list(map(self.make, parts)))
         elif maker is from_unsigned and (number := e.known_number(parts[0])):
@@ -219,6 +233,11 @@ class _Maker:
         if name := _C_MAKERS.get(id(maker)):
             return self._new(e.b.invoke(name, *words, *[0] * (maker is slice and len(words) == 2)), maker)
         return self._new(e.b.invoke("PyObject_Vectorcall", e.address(maker), e.array_of(words), len(words), 0), maker)
+
+
+def _recipe_of(e: Emitter, maker: Any, parts: Sequence[Abstract]) -> Recipe | None:
+    recipe: Recipe | None = None if isinstance(maker, type) or not hasattr(maker, "recipe") else maker.recipe(e, parts)
+    return recipe if recipe and all(type(e.known_number(each)) is Number for each in recipe.fields.values()) else None
 
 
 def _binds_plainly(maker: Call, count: int) -> bool:

@@ -212,10 +212,17 @@ def first_store(b: StubBuilder, values: Value, index: Value) -> None:
 
 @routine(I64)
 def next_item(b: StubBuilder, iterator: Value) -> None:
-    """Return a new reference to the next item, or to DONE."""
-    item = b.invoke("PyIter_Next", iterator)
+    """Return a new reference to the next item, or to DONE. See `PyIter_Next` in CPython."""
+    advance = b.field(b.field(iterator, layout.TYPE), layout.TYPE_NEXT)
+    (item,) = b.call(indirect(Signature((I64,), (I64,))), advance, iterator)
     return_if(b, b.op(ops.NE, item, 0), item)
-    return_if(b, b.op(ops.NE, b.invoke("PyErr_Occurred"), 0), 0)
+
+    def end() -> None:
+        has_stopped = b.convert(ops.TRUNC, I32, b.invoke("PyErr_ExceptionMatches", id(StopIteration)))
+        return_if(b, b.op(ops.EQ, has_stopped, 0), 0)
+        b.perform("PyErr_Clear")
+
+    b.when(b.op(ops.NE, b.invoke("PyErr_Occurred"), 0), end)
     add_references(b, b.word(id(DONE)), 1)
     b.ret(id(DONE))
 

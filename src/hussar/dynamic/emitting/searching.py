@@ -89,8 +89,8 @@ def _search_dict(b: StubBuilder, table: Value, key: Key, missing: int = MISSING)
     b.jump(header, b.op(ops.AND, b.op(ops.ADD, b.op(ops.ADD, b.op(ops.MUL, slot, 5), rest), 1), mask), rest)
 
 
-def _search_set(b: StubBuilder, table: Value, key: Key) -> None:
-    """Return the address of the key's entry. See `set_lookkey` in CPython's Objects/setobject.c."""
+def _search_set(b: StubBuilder, table: Value, key: Key, or_vacancy: bool = False) -> None:
+    """Return the address of the key's entry, or of an empty one if asked. See `set_lookkey` in CPython."""
     mask, entries = b.field(table, layout.SET_MASK), b.field(table, layout.SET_TABLE)
     outer, inner, different, onward = Block(I64, I64), Block(I64), Block(), Block()
     b.jump(outer, b.op(ops.AND, key.hash, mask), key.hash)
@@ -101,7 +101,7 @@ def _search_set(b: StubBuilder, table: Value, key: Key) -> None:
     (slot,) = b.place(inner)
     entry = b.op(ops.ADD, entries, b.op(ops.MUL, slot, 16))
     held = b.field(entry, 0)
-    return_if(b, b.op(ops.EQ, held, 0), MISSING)
+    return_if(b, b.op(ops.EQ, held, 0), entry if or_vacancy else MISSING)
     b.proceed_if(b.op(ops.EQ, b.field(entry, 8), key.hash), different)
     _compare(b, held, key, different)
     b.ret(entry)
@@ -118,6 +118,16 @@ def finder(is_dict: bool, classes: tuple[type, ...], is_tuple: bool) -> Routine:
         (_search_dict if is_dict else _search_set)(b, table, Key(hashed, classes, words, is_tuple))
 
     return Routine(find, (I64,) * (2 + len(classes)))
+
+
+@cache
+def placer(classes: tuple[type, ...], is_tuple: bool) -> Routine:
+    """Make the search for the entry of a set that has the key, or that would get it if nothing had been removed."""
+
+    def place_in_set(b: StubBuilder, table: Value, hashed: Value, *words: Value) -> None:
+        _search_set(b, table, Key(hashed, classes, words, is_tuple), or_vacancy=True)
+
+    return Routine(place_in_set, (I64,) * (2 + len(classes)))
 
 
 @cache

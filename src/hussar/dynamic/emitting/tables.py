@@ -17,17 +17,17 @@ from hussar.dynamic.emitting.attributes import get_attribute, tuple_item
 from hussar.dynamic.emitting.containers import builtin_base, call_for_effect, size_of
 from hussar.dynamic.emitting.control import Control
 from hussar.dynamic.emitting.generic import generic_call
-from hussar.dynamic.emitting.making import boxed, pointers
+from hussar.dynamic.emitting.making import boxed, is_quiet, pointers
 from hussar.dynamic.emitting.registry import handles
 from hussar.dynamic.emitting.routines import is_between
-from hussar.dynamic.emitting.searching import MISSING, UNSURE, Key, finder, scanner
+from hussar.dynamic.emitting.searching import MISSING, UNSURE, Key, finder, placer, scanner
 from hussar.dynamic.emitting.storing import DICT_VALUE, load, store
 from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Number, Virtual
 from hussar.dynamic.kinds import LARGE_INTS
 from hussar.dynamic.plans import has_own_hash
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.ir.types import I32
+from hussar.ir.types import BOOL, I32
 
 _LONGEST_KEY = 4
 _PRIMES = (11400714785074694791, 14029467366897019727, 2870177450012600261)  # of xxHash, see Objects/tupleobject.c
@@ -178,9 +178,26 @@ def _hash(e: Control, value: Abstract) -> Abstract | None:
 
 @handles(set.add)
 def _add(e: Control, table: Abstract, key: Abstract) -> Abstract | None:
-    if e.class_of(table) is not set or not _key(e, key):
+    """CPython adds a key to a set that is about to grow, or in which it may take the place of a removed one."""
+    if e.class_of(table) is not set or not isinstance(table, Const | Boxed) or not (found := _key(e, key)):
         return None
-    return call_for_effect(e, "PySet_Add", table, key)
+    b, word = e.b, e.pointer(table)
+    entry = placer(found.classes, found.is_tuple)(b, word, found.hash, *found.words)
+    e.guard(b.op(ops.NE, entry, UNSURE))
+    e.complete_unless(b.op(ops.EQ, b.field(entry, 0), 0), e.none)
+    used = b.field(word, layout.SET_USED)
+    count = b.op(ops.ADD, used, 1)
+    has_room = b.op(ops.LT, b.op(ops.MUL, count, 5), b.op(ops.MUL, b.field(word, layout.SET_MASK), 3))
+    is_simple = b.fold(ops.AND, has_room, b.op(ops.EQ, b.field(word, layout.SET_FILLED), used))
+    with e.aside(e.split(b.fold(ops.AND, is_simple, b.const(BOOL, is_quiet(e, key))))):
+        e.complete(call_for_effect(e, "PySet_Add", table, key))
+    b.set_field(entry, 0, e.take(boxed(e, key)[0]))
+    b.set_field(entry, 8, found.hash)
+    b.set_field(word, layout.SET_FILLED, count)
+    b.set_field(word, layout.SET_USED, count)
+    e.forget("size")
+    e.forget("found")
+    return e.none
 
 
 @handles(set.discard)

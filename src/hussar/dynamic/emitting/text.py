@@ -11,6 +11,7 @@ from hussar.dynamic import layout
 from hussar.dynamic.bytecode import operations as do
 from hussar.dynamic.bytecode.instructions import Op
 from hussar.dynamic.emitting import routines
+from hussar.dynamic.emitting.accessors import is_compact_ascii
 from hussar.dynamic.emitting.containers import position, size_of, slice_bounds
 from hussar.dynamic.emitting.control import Control
 from hussar.dynamic.emitting.emitter import CHARACTERS
@@ -18,6 +19,7 @@ from hussar.dynamic.emitting.making import boxed, pointers
 from hussar.dynamic.emitting.numbers import compared
 from hussar.dynamic.emitting.registry import handles
 from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Number
+from hussar.dynamic.emitting.writing import decimal_text, join_text
 from hussar.dynamic.kinds import CHARACTER, UNICODE
 from hussar.dynamic.models import SYMBOLS
 from hussar.dynamic.operators import with_in_place
@@ -35,8 +37,7 @@ def is_ascii(e: Control, text: Abstract) -> bool:
     if type(text) is Boxed and ("ascii", text) not in e.state.loads:
         if UNICODE in e.kinds(text):
             return False
-        state = e.b.op(ops.AND, e.byte(text.word, layout.TEXT_STATE), layout.COMPACT_ASCII)
-        e.guard(e.b.op(ops.EQ, state, layout.COMPACT_ASCII))
+        e.guard(is_compact_ascii(e.b, text.word))
         e.state.loads["ascii", text] = True
     return True
 
@@ -53,9 +54,7 @@ def _code(e: Control, value: Abstract, is_tested: bool = True) -> Value | None:
     kinds = e.kinds(value) if type(value) is Boxed and is_tested else Counter[Any]()
     if type(value) is not Boxed or 4 * kinds[CHARACTER] <= 3 * kinds.total() or e.class_of(value) is not str:
         return None
-    is_compact = b.op(
-        ops.EQ, b.op(ops.AND, e.byte(value.word, layout.TEXT_STATE), layout.COMPACT_ASCII), layout.COMPACT_ASCII
-    )
+    is_compact = is_compact_ascii(b, value.word)
     e.guard(b.op(ops.AND, is_compact, b.op(ops.EQ, b.field(value.word, layout.SIZE), 1)), may_fail=len(kinds) > 1)
     number = e.state.numbers[value] = character(e, value, b.word(0))
     return number.word
@@ -163,10 +162,26 @@ def _concatenate(e: Control, x: Abstract, y: Abstract) -> Abstract | None:
 
 @handles(format)
 def _format(e: Control, value: Abstract, specification: Abstract) -> Abstract | None:
-    return value if e.constant_of(specification) == "" and e.class_of(value) is str else None
+    return _as_text(e, value) if e.constant_of(specification) == "" else None
+
+
+@handles(str)
+def _as_text(e: Control, value: Abstract) -> Abstract | None:
+    if e.class_of(value) is str:
+        return value
+    number = e.int_of(value) if e.known_class(value) is int else None
+    return None if number is None else _new_text(e, decimal_text(e.b, number))
+
+
+@handles(str.join)
+def _join(e: Control, separator: Abstract, pieces: Abstract) -> Abstract | None:
+    if e.class_of(separator) is not str or e.class_of(pieces) is not list:
+        return None
+    b, (gap, items) = e.b, pointers(e, separator, pieces)
+    return _new_text(e, join_text(b, gap, b.field(items, layout.LIST_ITEMS), b.field(items, layout.SIZE)))
 
 
 @handles(do.build_string)
 def _build_string(e: Control, *pieces: Abstract) -> Abstract:
     words = [*map(e.pointer, boxed(e, *pieces))]
-    return _new_text(e, e.b.invoke("_PyUnicode_JoinArray", e.address(""), e.array_of(words), len(words)))
+    return _new_text(e, join_text(e.b, e.address(""), e.array_of(words), len(words)))
