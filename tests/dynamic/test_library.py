@@ -134,6 +134,7 @@ def test_random_draws_leave_the_stream_as_cpython_does(stream):
         ("a = (1, 2.0, 'c') * 9", ["a[i % 27]", "a[: i % 4]", "a[: i % 3] + (i,) < (1, 3)"]),
         ("a = [3, 1]", ["list(itertools.chain(a, range(i % 3)))", "sorted([*a, i], key=lambda x: -x)", "max(*a, i)"]),
         ("a = functools.partial(operator.sub, 3)", ["a(i)", "functools.reduce(operator.mul, range(1, i % 30), 1)"]),
+        ("a = functools.partial(lambda *x, k=0: (x, k), 1, k=2)", ["a(i)", "i == n - 9 and a.keywords.clear()", "a()"]),
         ("a = 0", ["f'{i:05d} {i / 7:.2f} {i!r:>4}'", "int(str(i))", "float(f'{i}e-2')", "'%x' % i", "round(i / 4)"]),
     ],
 )

@@ -15,7 +15,7 @@ from hussar.dynamic.units import Unit
 from hussar.tuples import NamedTuple
 
 RESULT, NUMBER, BLAME, FIRST = range(4)  # the words of the buffer
-_release = ctypes.PYFUNCTYPE(None, ctypes.c_int64)(("Py_DecRef", ctypes.pythonapi))
+release = ctypes.PYFUNCTYPE(None, ctypes.c_int64)(("Py_DecRef", ctypes.pythonapi))
 
 # The source of a slot's value is a tuple, which starts with one of these
 CONSTANT = 0  # the value
@@ -60,7 +60,7 @@ def rebuild(exit: Exit, buffer: int) -> list[Frame]:
     words = (ctypes.c_int64 * exit.size).from_address(buffer)[:]
     slots = _Builder(exit, words).values(exit.slots)
     for number in exit.owned:
-        _release(words[number])
+        release(words[number])
     frames: list[Frame] = []
     for n, (unit, at, start) in enumerate(exit.frames):
         frames.append(Frame(unit, at, slots[start : exit.frames[n + 1][2] if n + 1 < len(exit.frames) else None]))

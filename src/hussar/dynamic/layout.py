@@ -29,7 +29,7 @@ from ctypes import (
     sizeof,
     string_at,
 )
-from types import CellType, GeneratorType, MethodType
+from types import CellType, GeneratorType, MethodType, TracebackType
 from typing import Any
 
 import numpy as np
@@ -106,6 +106,8 @@ BUILTIN_DEFINITION, BUILTIN_SELF = 16, 24
 DEFINITION_FUNCTION, DEFINITION_FLAGS = 8, 16
 MEMO: Any = type(functools.cache(len))
 MEMO_TYPED, MEMO_RESULTS, MEMO_HITS, MEMO_FUNCTION, MEMO_BOUND, MEMO_MISSES = 64, 72, 80, 88, 96, 104
+PARTIAL_FIELDS = {"func": 16, "args": 24, "keywords": 32}
+TRACE_NEXT, TRACE_FRAME, TRACE_OFFSET, TRACE_LINE = 16, 24, 32, 36
 FIRST_HALF = (1 << 32) - 1 if IS_LITTLE_ENDIAN else -(1 << 32)  # of a word, where a C int is
 MANAGED_DICT, HEAP_TYPE, ABSTRACT, IMMUTABLE = 1 << 4, 1 << 9, 1 << 20, 1 << 8  # flags of a type
 _SEARCHED, _GENERATION = 1 << 14, 24  # bytes: of the interpreter's state, and of each generation in it
@@ -352,6 +354,8 @@ def _probe_callables() -> Iterator[bool]:
     yield _has(append, {BUILTIN_DEFINITION: definition, BUILTIN_SELF: id(items)})
     yield word(definition + DEFINITION_FUNCTION) == _ask("PyCFunction_GetFunction", c_void_p, append)
     yield half_word(definition + DEFINITION_FLAGS) == _ask("PyCFunction_GetFlags", c_int, append)
+    bound = functools.partial(function, 1, b=2)
+    yield _has(bound, {at: id(getattr(bound, name)) for name, at in PARTIAL_FIELDS.items()})
     memo = functools.lru_cache(5, typed=True)(function)
     for argument in (1, 1, 1, 2, 3):
         memo(argument)
@@ -415,6 +419,10 @@ def _probe_states() -> Iterator[bool]:
         try:
             raise KeyError
         except KeyError as error:  # a generator keeps that in itself
+            older: Any = error.__traceback__
+            trace = TracebackType(older, older.tb_frame, 2, 3)
+            yield _has(trace, {TRACE_NEXT: id(older), TRACE_FRAME: id(older.tb_frame)})
+            yield [half_word(id(trace) + at) for at in (TRACE_OFFSET, TRACE_LINE)] == [2, 3]
             place = word(thread_state() + THREAD_HANDLING)
             yield 0 < place - id(handling) < type(handling).__basicsize__ and word(place) == id(error)
 

@@ -6,6 +6,7 @@ A model is decoded anew for each instruction that uses it, so it learns the clas
 
 from __future__ import annotations
 
+import functools
 import operator
 from collections import Counter
 from ctypes import c_long, sizeof
@@ -19,6 +20,8 @@ from hussar.dynamic.bytecode.operations import as_special, call_starred, define,
 from hussar.dynamic.units import SHARED, call_text
 
 ABSENT = Marker("ABSENT")
+_PLACEHOLDER = getattr(functools, "Placeholder", None)
+_MOST_HELD = 3  # arguments of a partial
 SUM_COMPENSATES = bool(sum([1e100, 1.0, -1e100]))
 _COMPENSATES_ALL = bool(sum([1e100, 1, -1e100]))  # ints too, and complex numbers
 _MOST_IN_LONG = (1 << 8 * sizeof(c_long) - 1) - 1
@@ -178,6 +181,24 @@ def memoiser(count: int) -> Any:
         return result"""
     scope = {each.__name__: each for each in (layout.word_of, layout.field_of, layout.increment)}
     return define(source, scope | {"ABSENT": ABSENT, "call": layout.MEMO.__call__})
+
+
+@cache
+def partial_call(count: int) -> Any:
+    """Make a call of a `functools.partial`."""
+    parameters = call_text(count, ())[0]
+    cases = []
+    for length in range(_MOST_HELD + 1):
+        held = [f"held[{n}]" for n in range(length)]
+        tests = [f"len(held) == {length}", *[f"{each} is not PLACEHOLDER" for each in held if _PLACEHOLDER]]
+        arguments = "".join([f"{each}, " for each in (*held, parameters) if each])
+        cases.append(f"""
+        if {" and ".join(tests)}:
+            return function({arguments}**named) if named else function({arguments})""")
+    source = f"""def f(partial, {parameters}):
+        function, held, named = partial.func, partial.args, partial.keywords{"".join(cases)}
+        return call(partial, {parameters})"""
+    return define(source, {"call": partial.__call__, "PLACEHOLDER": _PLACEHOLDER})
 
 
 # Consumers of iterators

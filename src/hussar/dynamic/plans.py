@@ -31,7 +31,6 @@ _CALLABLES = (FunctionType, MethodType, layout.MEMO)
 GETTERS = (operator.itemgetter, operator.attrgetter)
 _NATIVE_FUNCTIONS = {id(each) for each in (*BINARY, operator.neg, abs, len, float, ord, min, max, math.sqrt)}
 _LONGEST_COMBINATION = 4
-_PLACEHOLDER = getattr(functools, "Placeholder", NULL)
 _QUIET_ITERABLES = (list, tuple, str, range, bytes)  # `iter` of one has no effect, and notes nothing of it
 
 
@@ -65,8 +64,6 @@ def plan_for(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ...
     """Plan a call of an object that is known."""
     if planner := _PLANNERS.get(id(callee)):
         return planner(view, callee, args, names)
-    if type(callee) is functools.partial:
-        return _partial(view, callee, args, names)
     if type(callee) in GETTERS:
         return _getter(view, callee, args, names)
     return _construct(view, callee, args, names) if issubclass(type(callee), type) else None
@@ -76,6 +73,8 @@ def call_plan(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ..
     """Plan a call of an instance."""
     if view.class_of(callee) is layout.MEMO:
         return None if names else Plan(models.memoiser(len(args)), [callee, *args])
+    if view.class_of(callee) is functools.partial:
+        return None if names else Plan(models.partial_call(len(args)), [callee, *args])
     method = _method(view, callee, "__call__")
     return method and Plan(method, [callee, *args], names)
 
@@ -225,13 +224,6 @@ def _construct(view: View, cls: Any, args: Sequence[Any], names: tuple[str, ...]
         if getattr(new.__func__, "__globals__", {}).get("_tuple_new") is tuple.__new__:  # of a named tuple
             return Plan(new.__func__, [view.constant(cls), *args], names)
     return None
-
-
-def _partial(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ...]) -> Plan | None:
-    # Its dict of keywords may be changed, so a partial that has any is left alone.
-    is_plain = not callee.keywords and view.follows(callee.func)
-    is_plain &= all(each is not _PLACEHOLDER for each in callee.args)
-    return Plan(callee.func, [*map(view.constant, callee.args), *args], names) if is_plain else None
 
 
 def _consumer(model: Any, *fixed: object, at: int = 0, receiver: type | None = None) -> Planner:

@@ -131,6 +131,9 @@ class Unit:
     def entry(self) -> Instruction:
         return self.instructions[0]
 
+    def refuse(self, reason: str) -> None:
+        self.refusal, self.is_driven = reason, False
+
     def note_item(self, work: int, is_last: bool) -> None:
         self._work += min(work, 100 * _LEAST_FOR_ITEM)
         self._items += _ITEMS_TO_START if is_last else 1
@@ -141,7 +144,7 @@ class Unit:
         """Leave a generator to CPython from its start, if CPython often has to take it over in the middle."""
         self._conversions.append(now := perf_counter())
         if len(self._conversions) == _CONVERSIONS and now - self._conversions[0] < _BRIEF and not self.refusal:
-            self.is_driven, self.refusal = False, "it is often closed early, or is thrown into"
+            self.refuse("it is often closed early, or is thrown into")
             self.on_refusal()
 
     def stays_driven(self) -> bool:

@@ -32,7 +32,7 @@ from hussar.dynamic.exits import Reason
 from hussar.dynamic.following import Chooser, Following
 from hussar.dynamic.frames import LAZY, Frame, Lazy, Raised
 from hussar.dynamic.interpreter import Interpreter
-from hussar.dynamic.kinds import BIG_INT, UNSIGNED_INT, kind_of
+from hussar.dynamic.kinds import LARGE_INTS, kind_of
 from hussar.dynamic.units import Unit, strip_own_frames
 from hussar.support import stack
 
@@ -44,9 +44,7 @@ _HASTE, _SECONDS_PER_STEP, _NOTICEABLE = 8, 3e-6, 0.03
 _MOST_NESTED = 20  # interpreters on one thread's stack
 _LOOP = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.py_object)
 _C_TYPES: dict[object, Any] = {int: ctypes.c_int64, float: ctypes.c_double, None: ctypes.py_object}
-_retain, _release = (
-    ctypes.PYFUNCTYPE(None, ctypes.py_object)((f"Py_{name}Ref", ctypes.pythonapi)) for name in ("Inc", "Dec")
-)
+_retain = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("Py_IncRef", ctypes.pythonapi))
 _threads = threading.local()
 
 
@@ -118,7 +116,7 @@ def _words_hold() -> Callable[[int], int]:
 
 
 def _fits(value: object, cls: type | None) -> bool:
-    return not cls or (type(value) is cls and kind_of(value) not in (BIG_INT, UNSIGNED_INT))
+    return not cls or (type(value) is cls and kind_of(value) not in LARGE_INTS)
 
 
 def _knowledge(blamed: Speculation) -> object:
@@ -311,7 +309,7 @@ class World:
         spot, target = version.spot, version.target
         spot.compiles, spot.heat = spot.compiles + 1, 0
         if spot.compiles >= _MOST_VERSIONS:
-            (unit.drives or unit).refusal, (unit.drives or unit).is_driven = "what it meets keeps changing", False
+            (unit.drives or unit).refuse("what it meets keeps changing")
         surroundings = Surroundings(self.following, self.assumptions, self._target_for)
         try:
             if target:
@@ -331,8 +329,7 @@ class World:
             self.assumptions.give_up()
             unit = unit.drives or unit
             if not isinstance(error, RecursionError):
-                unit.is_driven = False
-                unit.refusal = str(error) if isinstance(error, TooLarge) else "the compiler has failed on it"
+                unit.refuse(str(error) if isinstance(error, TooLarge) else "the compiler has failed on it")
             if not isinstance(error, RecursionError | TooLarge):
                 self._on_fault(unit, error)
             return
@@ -388,5 +385,5 @@ class _Word:
 def _taken(address: int) -> Any:
     """Take over the reference that native code has returned."""
     value = ctypes.cast(address, ctypes.py_object).value
-    _release(value)
+    exits.release(address)
     return value

@@ -207,6 +207,7 @@ class Calls(Control):
         if not function.unit.entry.hits and not function.unit.is_generator:
             if self.step.at.failures:
                 return None
+            self.state.exit = None
             self.guard(self.b.fold(ops.EQ, 0, 1))  # so that it is seen to run
             self.b.jump(self.checkpoint(), 0)
             return ENDED  # type: ignore[no-any-return]

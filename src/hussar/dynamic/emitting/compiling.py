@@ -54,7 +54,8 @@ class _Compiler(Walker):
         super().__init__(function, surroundings.assumptions)
         self.following, _, self.target_for = surroundings
         self.floor, *self.params = self.b.block.params
-        self.shapes, self.sizes, self.result = {}, {}, Convention((), None, False).result
+        self.shapes, self.sizes = {}, {}
+        self.result: type | None = None
         self.region = Region(Activation(unit, 0), None, ())
 
     def leave_function(self) -> None:
@@ -63,7 +64,6 @@ class _Compiler(Walker):
             self.step.is_generic = True
             if type(value) is Boxed and not self.known_number(value) and self.known_class(value) in (None, self.result):
                 value.hint = self.step.activation.unit.results if not self.step.at.failures else (self.result,)
-                self.with_class(value, self.known_class(value))
                 if not self.known_class(value):
                     self.guard(self.has_class(value, self.result))
                 self.unbox(self.with_class(value, self.result), self.result, is_wide=True)

@@ -149,7 +149,9 @@ class Control(Emitter):
         if self.bounds and not activation.caller and not self.bounds.holds(target):
             return self.b.jump(self.exit_block(state, Reason.LEFT, (activation, target)), 0)
         if not target.hits:
-            return self.b.jump(state.exit or self.exit_block(state, Reason.GUARD, (activation, target)), 0)
+            # From an earlier exit the interpreter might call native code, and so never run a model's branch.
+            earlier = None if activation.unit.is_hidden else state.exit
+            return self.b.jump(earlier or self.exit_block(state, Reason.GUARD, (activation, target)), 0)
         if self.drop_dead(activation, target.live) or has_dropped:
             self.sweep()
         return self.region.add(activation, target, self.suspend())
@@ -208,8 +210,7 @@ class Control(Emitter):
         self.barrier(error)
         for activation, at in frames[not adds_frame :]:
             if not activation.unit.is_hidden:
-                place = (activation.unit.frame, at.offset, at.line)
-                routines.add_frame(self.b, error.word, *map(self.address, place))
+                routines.add_frame(self.b, error.word, self.address(activation.unit.frame), at.offset, at.line)
         activation, at = frames[-1]
         if handler := at.handler:
             del slots[activation.base + activation.unit.size + handler.depth :]

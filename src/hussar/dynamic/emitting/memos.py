@@ -1,6 +1,8 @@
-"""Reads and counts in the fields of a `functools.cache`, for its model."""
+"""The fields of a `functools.cache` and a `functools.partial`, for their models."""
 
 from __future__ import annotations
+
+from functools import partial
 
 from hussar.dynamic import layout
 from hussar.dynamic.emitting.control import Control
@@ -28,3 +30,10 @@ def _increment(e: Control, holder: Const | Boxed, offset: Const) -> Abstract:
     e.b.set_field(word, offset.value, e.b.op(ops.ADD, e.b.field(word, offset.value), 1))
     e.state.exit = None
     return e.none
+
+
+@handles(getattr)
+def _of_partial(e: Control, holder: Const | Boxed, name: Abstract) -> Abstract | None:
+    is_named = e.known_class(holder) is partial and type(text := e.constant_of(name)) is str
+    offset = is_named and layout.PARTIAL_FIELDS.get(text)
+    return Boxed(e.b.field(e.pointer(holder), offset)) if offset else None

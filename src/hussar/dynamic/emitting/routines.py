@@ -98,12 +98,18 @@ def catch_error(b: StubBuilder) -> None:
 
 @routine(I64, I64, I64, I64)
 def add_frame(b: StubBuilder, error: Value, frame: Value, offset: Value, line: Value) -> None:
-    older = b.invoke("PyException_GetTraceback", error)
-    trace = call_object(b, id(TracebackType), _or_none(b, older), frame, offset, line)
-    b.perform("Py_DecRef", older)
-    b.when(b.op(ops.NE, trace, 0), lambda: b.perform("PyException_SetTraceback", error, trace))
+    """Put a frame at the head of a traceback, unless there is no memory for that."""
+    trace = b.invoke("_PyObject_GC_New", id(TracebackType))
+    b.when(b.op(ops.EQ, trace, 0), lambda: b.perform("PyErr_Clear"), rare=True)
+    return_if(b, b.op(ops.EQ, trace, 0), 0)
+    add_references(b, frame, 1)
+    b.set_field(trace, layout.TRACE_FRAME, frame)
+    b.set_field(trace, layout.TRACE_NEXT, b.invoke("PyException_GetTraceback", error))
+    b.set_field(trace, layout.TRACE_OFFSET, b.convert(ops.TRUNC, I32, offset))
+    b.set_field(trace, layout.TRACE_LINE, b.convert(ops.TRUNC, I32, line))
+    b.perform("PyObject_GC_Track", trace)
+    b.perform("PyException_SetTraceback", error, trace)
     b.perform("Py_DecRef", trace)
-    b.perform("PyErr_Clear")
     b.ret(0)
 
 
