@@ -990,6 +990,8 @@ collections.deque([1, 2, 3], `?None 3 8`)
 collections.defaultdict(list)
 [new_counts]
 collections.`?Counter() defaultdict(int) defaultdict(float)`
+[new_members]
+{1, 2, 30}
 [new_heap]
 []
 [new_random]
@@ -1013,6 +1015,11 @@ cached(`int` % 12)
 bisect.bisect([1, 5, 90], `number`)
 math.gcd(`int`, 360)
 len(frozenset(`iter`))
+`?min max`(`$members`, default=0)
+`?min max`(`$members` | {`small`})
+`?min max`(`$ints`[:3] + [`small`])
+functools.partial(mix, `small`)(`int`)
+len(f"{`int`}:{str(`small`)}" + "-".join(["a", str(`small`)]))
 [float]
 `$random`.`?random() uniform(-1,1) gauss(0,1) expovariate(2)`
 math.hypot(`float`, `number`)
@@ -1024,7 +1031,16 @@ itertools.takewhile(lambda `@a`: `bool a:int`, `iter`)
 itertools.starmap(mix, itertools.`?combinations permutations`(`$ints`[:3], 2))
 (`@a` - `@b` for `@a`, `@b` in itertools.`?product zip_longest`(`$ints`[:2], (1, 2)))
 (`@a` for `@a`, `@b` in itertools.groupby(`iter`))
+(`@b` - `@a` for `@a`, `@b` in itertools.pairwise(`iter`))
+itertools.filterfalse(lambda `@a`: `bool a:int`, `iter`)
+itertools.islice(`iter`, `digit`)
+map(operator.`?add mul xor`, `$ints`[:4], `iter`)
+(int(`@a`) for `@a` in `$buffer`)
+iter(`$members`)
 [statement]
+2* `$members`.`?add add discard`(`int` % 40)
+`$deque`.`?append appendleft`(`small`)
+`$buffer`.append(`int` % 256)
 2* `$counts`[`int` % 7] += 1
 `$groups`[`int` % 4].append(`any`)
 2* `$buffer`[`int` % 8] = `int` % 256
