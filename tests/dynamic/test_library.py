@@ -263,7 +263,7 @@ def test_dates_of_different_units_compare_as_in_numpy():
             limit, last, late = np.timedelta64(1, "h"), None, []
             for now in stamps:
                 if last is None or now - last > limit:
-                    late.append(str(last := now))
+                    late.append((str(last := now), type(given)))
             return late
     """)
 
