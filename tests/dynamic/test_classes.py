@@ -128,6 +128,7 @@ def test_operators_are_reflected_and_fall_back_as_in_cpython():
                     a + 1
                 except TypeError as error:
                     out.append((1 + -a, b, a > b, a != V(2), a == 2, a + W(1), str(error)))
+                out.append((a == None, None != a))
             return out
     """)
 

@@ -30,7 +30,7 @@ from support.lifting import eager
 _FILE, _MODULE = "<classes>", "program"
 _MOST_LINES = 150_000  # that CPython runs in all the calls of a program
 _LONGEST = 1_000_000  # of the text that tells what the calls did
-_MOST_REPEATS = 20  # of a call, for the compiler to settle
+_MOST_REPEATS = 20  # of a call, for what the interpreter notes to settle
 _DRIFT = 16  # in a count, over one call, that is not taken for a leak
 _BLOCKS = "allocated blocks"
 _CONTAINERS = list, set, frozenset, collections.deque
@@ -290,7 +290,7 @@ def _compare_survivors(ours, theirs):
 
 
 def _compare_growth(ours, theirs, call):
-    """A leak shows in every repeat of a call, and what the compiler keeps only in those in which it compiles."""
+    """A leak shows in every repeat of a call, and what the interpreter notes only in the first few."""
 
     def size():
         return sum(len(line.split()) for line in theirs.state()[0].lines)
@@ -313,5 +313,6 @@ def check_class_program(source, calls):
         _compare_calls(ours, theirs, calls)
         _compare_states(ours, theirs)
         _compare_survivors(ours, theirs)
-        _compare_growth(ours, theirs, calls[0])
+        with eager(hot=sys.maxsize):  # the code that the calls have left
+            _compare_growth(ours, theirs, calls[0])
         del ours, theirs

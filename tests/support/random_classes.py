@@ -28,6 +28,7 @@ _MODULES += " typing weakref"
 _CLASSES = {"Base": "root", "Stranger": "root", "Derived": "subclass"}
 _UNRETURNED = ("stream", "watchers")  # what they hold depends on when objects are finalised
 _TRIPS = (180, 240, 300, 400)
+_LENGTHS = (1, 1, 1, 1, 1, 1, 2, 2, 2, 3, 3, 7)  # of the main loop, in statements. Nearly all of the time is compiling.
 _CALLS = 3
 _REPAIRS = 5
 _FEWEST_LINES = 1000  # that CPython runs in the first call
@@ -155,8 +156,8 @@ class _Writer:
     def main(self, scope):
         leaves = "continue", "if i > n - 9:\n    break", "if i > n - 9:\n    return `number`"
         scope = scope._replace(names=(("i", "step"),), leaves=leaves)
-        statements = [self.write("statement", scope) for _ in range(self.rng.randint(2, 7))]
-        for _ in range(self.rng.choice((0, 1, 1, 2, 3))):  # these come last, to change what the others use
+        statements = [self.write("statement", scope) for _ in range(self.rng.choice(_LENGTHS))]
+        for _ in range(self.rng.choice((0, 0, 1, 1, 2))):  # these come last, to change what the others use
             statements.insert(self.rng.randint(0, len(statements)), self.write("event", scope))
         return "\n".join(statements)
 

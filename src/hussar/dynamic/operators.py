@@ -50,7 +50,9 @@ class Remaining(NamedTuple):
     def __call__(self, a: Any, b: Any) -> Any:
         function = self.function
         for method, is_reflected in attempts(function, type(a), type(b))[self.skipped :]:
-            if (result := bound(method, b)(a) if is_reflected else bound(method, a)(b)) is not NotImplemented:
+            own, other = (b, a) if is_reflected else (a, b)
+            # To `__get__`, None means that there is no instance.
+            if (result := method(own, other) if own is None else bound(method, own)(other)) is not NotImplemented:
                 return result
         if function in (operator.eq, operator.ne):
             return (a is b) == (function is operator.eq)
