@@ -112,3 +112,13 @@ def test_a_stencil_follows_constants_and_checks_its_arrays():
     assert ahead(np.arange(4), np.arange(4)).tolist() == [2, 4, 0, 0]
     with pytest.raises(ValueError, match="at least as long"):
         ahead(np.arange(4), np.arange(3))
+
+
+@pytest.mark.everywhere
+def test_interp_searches_as_numpy_does_among_points_out_of_order():
+    f, rng = numba.njit(lambda x, xp, fp: (np.interp(x, xp, fp), np.interp(x[0], xp, fp))), np.random.default_rng(0)
+    for count in (1, 4, 5, 40, 900):
+        x, xp, fp = rng.random(50), rng.random(count), rng.random(count)
+        xp[0], xp[-1], x[3] = 0.1, 0.9, np.nan
+        for points in (xp, np.sort(xp)):
+            np.testing.assert_equal(f(x, points, fp), f.py_func(x, points, fp))

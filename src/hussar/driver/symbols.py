@@ -19,7 +19,7 @@ from hussar.library import SHARED_ROUTINES
 from hussar.link.symbols import process_symbol
 from hussar.support import stack
 from hussar.support.addresses import keep_for_good, runtime_address
-from hussar.support.symbol_names import POLL_ROUTINE, RECOVERY, SHARED
+from hussar.support.symbol_names import POLL_ROUTINE, RECOVERY, SHARED, THREAD_STREAMS
 from hussar.systems import host_system
 from hussar.types.core import INT64
 
@@ -42,6 +42,10 @@ def address_of(symbol: str) -> int:
     if symbol == stack.MEASURE_SYMBOL:
         keep_for_good(measure_thread)
         return id(measure_thread)
+    if symbol == THREAD_STREAMS:
+        from hussar.library.random.thread_streams import KEY
+
+        return KEY
     if symbol.startswith("numpy.random_"):
         from hussar.library.random.exports import distribution
 

@@ -135,6 +135,7 @@ SHARED_ROUTINES = {
     "tables": "hussar.library.containers.routines.tables",
     "reflection": "hussar.library.containers.routines.reflection",
     "set_objects": "hussar.library.containers.routines.set_objects",
+    "twisters": "hussar.library.random.twisters",
     "wide": "hussar.library.numbers.routines.wide",
     "set_tables": "hussar.library.containers.routines.set_tables",
 }

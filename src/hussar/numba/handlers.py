@@ -30,7 +30,7 @@ from hussar.types.lasting import TypedContainer
 
 _ON_NUMBERS = OPERATORS | FUNCTIONS
 _MAKERS = {typed.List, typed.List.empty_list, typed.Dict, typed.Dict.empty, ListType, DictType}
-_NUMPY_FUNCTIONS = {np.cross, cross2d, np.lib.stride_tricks.as_strided, np.argwhere, np.flatnonzero}
+_NUMPY_FUNCTIONS = {np.cross, cross2d, np.interp, np.lib.stride_tricks.as_strided, np.argwhere, np.flatnonzero}
 _BOUNDS = (".start", ".stop", ".step")
 
 

@@ -8,12 +8,12 @@ from __future__ import annotations
 import ast
 import operator
 from collections.abc import Callable, Iterator, Sequence
+from functools import wraps
 from typing import Any
 
 from hussar.errors import CompileError
 from hussar.frontend.declarations import type_objects
 from hussar.frontend.declarations.signature_text import read_signature
-from hussar.frontend.declarations.signatures import with_any_views
 from hussar.frontend.inference.paths import NO_VALUE
 from hussar.frontend.inference.statements import Statements
 from hussar.frontend.reads import note_unknown_reads
@@ -24,27 +24,27 @@ from hussar.frontend.typed import Operand
 from hussar.library.python.calls import call_python
 from hussar.library.python.typed_calls.lists import native_list
 from hussar.support.conform import CONFORMERS
-from hussar.types.containers import ListOf
+from hussar.types.containers import Container, ListOf
 from hussar.types.core import PyObject, Static, TupleOf, Type
 from hussar.types.joins import UNBOUND, MaybeUnbound
+from hussar.types.lasting import as_stored
 
 _LEAVING = ast.Return | ast.Yield | ast.YieldFrom | ast.Break | ast.Continue
 
 
-class _Block:
-    """Runs a block. Compiled code passes copies of its plain containers, so a change to one would be lost."""
+def _watching(function: Callable[..., Any], names: Sequence[str]) -> Callable[..., Any]:
+    """Wrap a block that gets copies of plain containers, so that a change to one raises and is not lost."""
 
-    def __init__(self, function: Callable[..., Any], inputs: Sequence[str], outputs: Sequence[str], line: int) -> None:
-        self._function, self._inputs = function, inputs
-        self.__name__ = f"the objmode block at line {line}, for ({', '.join(outputs)}),"
-
-    def __call__(self, *values: object) -> object:
+    @wraps(function)
+    def watched(*values: object) -> object:
         before = [list(_contents(value)) for value in values]
-        results = self._function(*values)
-        for name, value, old in zip(self._inputs, values, before, strict=True):
+        results = function(*values)
+        for name, value, old in zip(names, values, before, strict=True):
             if len(new := list(_contents(value))) != len(old) or not all(map(operator.is_, old, new)):
                 raise TypeError(f"an objmode block changed `{name}`, of which it has a copy. Declare a new value.")
         return results
+
+    return watched
 
 
 def _contents(value: Any) -> Iterator[object]:
@@ -75,8 +75,11 @@ def type_block(site: Statements, node: ast.With) -> None:
     if key not in site.inferrer.lifted:
         result = ast.Return(ast.Tuple([ast.Name(name, ast.Load()) for name in declared], ast.Load()))
         function = plain_function(site.target.function, node, inputs, [*node.body, result])
-        site.inferrer.lifted[key] = _Block(function, inputs, list(declared), node.lineno)
+        function.__name__ = f"the objmode block at line {node.lineno}, for ({', '.join(declared)}),"
+        site.inferrer.lifted[key] = function
     block = site.inferrer.lifted[key]
+    if any(isinstance(each, Container) and not each.lasts for x in operands for each in x.type.walk()):
+        block = _watching(block, inputs)
     returned = TupleOf(tuple([PyObject(list) if x.__class__ is ListOf else x for x in declared.values()]))
     try:
         results = site.items(call_python(site, block, operands, {}, returned))
@@ -127,8 +130,5 @@ def _declared(site: Statements, keyword: ast.keyword) -> Type:
             raise CompileError(
                 f"an objmode block cannot give {declared}", "Use numbers, arrays, strings, tuples and typed containers."
             )
-    return (
-        ListOf(tuple(map(with_any_views, declared.children)))
-        if declared.__class__ is ListOf
-        else with_any_views(declared)
-    )
+    # Python's own numbers are the likeliest results, and Numba does not tell them from NumPy's.
+    return ListOf(tuple(map(as_stored, declared.children))) if declared.__class__ is ListOf else as_stored(declared)

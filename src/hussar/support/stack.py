@@ -12,10 +12,25 @@ MARGIN = 128 << 10  # for the C functions that the deepest call makes, and for P
 MAX_DEPTH = 256 << 20  # a stack without a limit reaches further than memory does
 FLOOR_SYMBOL = "hussar_stack_floor_key"
 MEASURE_SYMBOL = "hussar_measure_thread"  # a Python function, for the pool's workers
-FLOOR_KEY: int = PYFUNCTYPE(c_void_p)(("PyThread_tss_alloc", pythonapi))()  # the address of a Py_tss_t
 
 _get = PYFUNCTYPE(c_void_p, c_void_p)(("PyThread_tss_get", pythonapi))
 _set = PYFUNCTYPE(c_int, c_void_p, c_void_p)(("PyThread_tss_set", pythonapi))
+
+
+def new_key() -> int:
+    """Return the address of a new Py_tss_t, under which each thread has a word."""
+    key: int = PYFUNCTYPE(c_void_p)(("PyThread_tss_alloc", pythonapi))()
+    if not key or PYFUNCTYPE(c_int, c_void_p)(("PyThread_tss_create", pythonapi))(key):
+        raise MemoryError("no key is left for thread-specific storage")
+    return key
+
+
+def set_word(key: int, word: int) -> None:
+    if _set(key, word):
+        raise MemoryError("no room in this thread's specific storage")
+
+
+FLOOR_KEY = new_key()
 
 
 def floor() -> int:
@@ -28,9 +43,4 @@ def is_measured() -> bool:
 
 def note_stack(stack: range) -> None:
     depth = min(len(stack) - min(MARGIN, len(stack) // 2), MAX_DEPTH)
-    if _set(FLOOR_KEY, stack.stop - depth):
-        raise MemoryError("no room to note the size of this thread's stack")
-
-
-if not FLOOR_KEY or PYFUNCTYPE(c_int, c_void_p)(("PyThread_tss_create", pythonapi))(FLOOR_KEY):
-    raise MemoryError("no key is left for thread-specific storage")
+    set_word(FLOOR_KEY, stack.stop - depth)

@@ -11,3 +11,4 @@ CHARACTER_HASHES = "hussar_character_hashes"  # Python's hashes of the first 256
 RECOVERY = "hussar_recovery"  # the stub that asks whether a failed call is to run again
 THREADS = "hussar_threads"  # the state of the pool, whose first word is the flag that polls look at
 LEVEL_BYTES = "hussar_level_bytes"  # its address is the stack that one level of its program's recursion takes
+THREAD_STREAMS = "hussar_thread_streams_key"

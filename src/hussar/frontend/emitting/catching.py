@@ -102,14 +102,16 @@ class CatchingEmitter(Emitter):
         block.unbroken = may_catch(self._catcher, {KeyboardInterrupt})
         return super().place(block)
 
-    def share_out(self, units: Value, worth_it: Value, piece: Callable[[Value, Value], object]) -> None:
+    def share_out(
+        self, units: Value, size: Value, piece: Callable[[Value, Value], object], states: Sequence[PerThread] = ()
+    ) -> None:
         def outside_try(start: Value, stop: Value) -> None:
             outer = self._catcher, self._handled
             self._catcher, self._handled = None, ()
             piece(start, stop)
             self._catcher, self._handled = outer
 
-        super().share_out(units, worth_it, outside_try)
+        super().share_out(units, size, outside_try, states)
 
     def _go_to(self, block: Block, *args: Operand) -> None:
         self._entered.add(block)

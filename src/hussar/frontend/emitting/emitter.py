@@ -20,6 +20,7 @@ from hussar.types.encoded import Encoded
 
 if TYPE_CHECKING:
     from hussar.frontend.emitting.ledger import Ledger
+    from hussar.frontend.emitting.outlining import PerThread
 
 # Where a block has its number of references, its arena, and any Python object that it holds, from its data.
 COUNT, HOME, OBJECT = -8, -16, -24
@@ -136,11 +137,13 @@ class Emitter(ObjectBuilder):
             total = self.fold(ops.CHECKED_MUL, total, length, self.reasons.name(TOO_BIG))
         return total
 
-    def share_out(self, units: Value, size: Value, piece: Callable[[Value, Value], object]) -> None:
+    def share_out(
+        self, units: Value, size: Value, piece: Callable[[Value, Value], object], states: Sequence[PerThread] = ()
+    ) -> None:
         from hussar.frontend.emitting.outlining import share_out
 
         ledger, self.ledger = self.ledger, None  # a task closes its own arena
-        share_out(self, units, size, piece)
+        share_out(self, units, size, piece, states)
         self.ledger = ledger
 
     def use_arena(self) -> Value:

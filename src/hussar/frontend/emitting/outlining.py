@@ -7,7 +7,8 @@ and no more of the caller's recursion budget than the stack of its own thread ho
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 
 from hussar.frontend.emitting.emitter import ARENA_BYTES, Emitter
 from hussar.ir import ops
@@ -21,7 +22,25 @@ _CONTEXT = Access("context")
 _PIECE = Signature((I64,) * 4, (I64,), fallible=True)
 
 
-def share_out(e: Emitter, units: Value, size: Value, piece: Callable[[Value, Value], object]) -> None:
+class PerThread(ABC):
+    """The emitter of a step that gives state of which each thread of a parallel loop has its own."""
+
+    @abstractmethod
+    def at_border(self, e: Emitter) -> None:
+        """Emit what the loop's caller does before the loop, and again after it."""
+
+    @abstractmethod
+    def enter_task(self, e: Emitter) -> Value:
+        """Emit what a thread does before a range of the loop, and return what `leave_task` takes. It cannot raise."""
+
+    @abstractmethod
+    def leave_task(self, e: Emitter, before: Value) -> None:
+        """Emit what the thread does after that range, even if it has raised."""
+
+
+def share_out(
+    e: Emitter, units: Value, size: Value, piece: Callable[[Value, Value], object], states: Sequence[PerThread]
+) -> None:
     """Emit a `parallel_for` over `units`. `piece(start, stop)` emits the work on one range of them."""
     name = f"{e.function.name}.task{len(e.helpers)}"
     function, task = Function(f"{name}.piece", _PIECE), Function(name, TASK)
@@ -33,14 +52,18 @@ def share_out(e: Emitter, units: Value, size: Value, piece: Callable[[Value, Val
     piece(start, stop)
     e.ret(1)
     captured = _capture(e, function, context)
-    _emit_task(e, task, function)
+    _emit_task(e, task, function, states)
     e.move_to(*outer[:2])
     e.arena, e.parallel, e.allocates = outer[2:]
     room = e.slot(8 * len(captured) + 8)
     for number, value in enumerate(captured):
         Element("", value.type).store(e, e.fold(ops.ADD, room, 8 * number), value, _CONTEXT)
+    for state in states:
+        state.at_border(e)
     succeeded = e.op(ops.PARALLEL_FOR, e.symbol(name), room, units, size)
     e.require(e.binary(ops.NE, succeeded, 0), ALREADY_SET)
+    for state in states:
+        state.at_border(e)
 
 
 def _capture(e: Emitter, function: Function, context: Value) -> list[Value]:
@@ -71,12 +94,15 @@ def _capture(e: Emitter, function: Function, context: Value) -> list[Value]:
     return captured
 
 
-def _emit_task(e: Emitter, task: Function, piece: Function) -> None:
+def _emit_task(e: Emitter, task: Function, piece: Function, states: Sequence[PerThread]) -> None:
     """Emit the task, which runs the piece in an arena of its own, and returns 0 if that fails."""
     position, e.position = e.position, None
     e.move_to(task, task.blocks[0])
     e.op(ops.ZERO_BLOCK, arena := e.slot(ARENA_BYTES), ARENA_BYTES)
+    entered = [(state, state.enter_task(e)) for state in states]
     (succeeded,) = e.call(Callee(piece.name, _PIECE._replace(fallible=False)), *task.blocks[0].params, arena)
+    for state, before in reversed(entered):
+        state.leave_task(e, before)
     e.when(e.binary(ops.NE, e.field(arena, 0), 0), lambda: e.call_shared("heap.close", arena))
     e.ret(succeeded)
     e.position = position

@@ -16,6 +16,7 @@ from hussar.errors import CompileError, ParallelWarning
 from hussar.frontend import typed
 from hussar.frontend.emitting.conversion import converted_constant
 from hussar.frontend.emitting.emitter import Emitter, storage
+from hussar.frontend.emitting.outlining import PerThread
 from hussar.frontend.emitting.representation import Held, as_scalar, as_tuple, coerce
 from hussar.frontend.inference.expressions import Expressions
 from hussar.frontend.inference.paths import NO_VALUE
@@ -145,6 +146,7 @@ def parallel_loop(site: Expressions, node: ast.For, iterable: Operand) -> bool:
             return False
         plan, copied, splits = schedule(site, dependences, count), dependences.copied, dependences.pivot is not None
     places = {n: (x.type, copied[x]) for n, x in enumerate(operands) if x in copied and isinstance(x.type, Array)}
+    states = _states_in(piece)
 
     def emit(e: Emitter, bounds: tuple[Value, ...], *held: Held) -> Held:
         count, first, stop, step, independent, pivot, updates = bounds
@@ -173,7 +175,7 @@ def parallel_loop(site: Expressions, node: ast.For, iterable: Operand) -> bool:
             e.count(e.word(3), (), one_phase)
             return ()
         if not (totals or copied):
-            e.share_out(count, size, run)
+            e.share_out(count, size, run, states)
             return ()
         targets = {n: x for n in places if isinstance(x := held[n], Strided)}
         if targets:
@@ -192,7 +194,7 @@ def parallel_loop(site: Expressions, node: ast.For, iterable: Operand) -> bool:
                 array.element.store(e, e.offset(array.data, [k], array.strides), as_scalar(item))
             return state
 
-        e.share_out(runs, size, lambda low, high: e.count(high, (), one_run, low))
+        e.share_out(runs, size, lambda low, high: e.count(high, (), one_run, low), states)
         for each in copies.values():
             each.merge()
         return tuple(arrays)
@@ -208,6 +210,12 @@ def parallel_loop(site: Expressions, node: ast.For, iterable: Operand) -> bool:
         env.pop(name, None)
     site.note("parallel", node, [*totals, *[name for name in names if env.get(name) in copied]])
     return True
+
+
+def _states_in(piece: Specialisation) -> list[PerThread]:
+    steps = [step for each in (piece, *typed.reachable_from(piece)) for step in each.steps]
+    emitters: list[object] = [step.emit for step in steps if isinstance(step, typed.Compute)]
+    return sorted({each for each in emitters if isinstance(each, PerThread)}, key=repr)
 
 
 def _columns(total: Type) -> list[Number]:

@@ -178,7 +178,7 @@ def isin(element: Any, test_elements: Any, *, invert: bool = False) -> Any:
     return found
 
 
-def _interpolated(x: Any, j: Any, xp: Any, fp: Any, left: Any, right: Any) -> Any:
+def interpolated(x: Any, j: Any, xp: Any, fp: Any, left: Any, right: Any) -> Any:
     """Interpolate at `x`, which the jth point is the last not to exceed."""
     n = len(xp)
     if x != x:
@@ -207,7 +207,7 @@ def _interpolate_sorted(keys: Any, xp: Any, fp: Any, left: Any, right: Any, out:
             j += np.int64(np.float64(item_at(xp, j + 1)) <= x)
         else:
             j = _bisect(x, xp, True) - 1
-        put_at(out, i, _interpolated(x, j, xp, fp, left, right))
+        put_at(out, i, interpolated(x, j, xp, fp, left, right))
         i += 1
         if i < len(keys) and 0 <= j < len(xp) - 1 and np.float64(keys[i]) < (end := np.float64(xp[j + 1])):
             x0, y0 = np.float64(xp[j]), np.float64(fp[j])
@@ -233,14 +233,14 @@ def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Any
     else:
         raise ValueError("array of sample points is empty")
     if np.ndim(x) == 0:
-        return _interpolated(np.float64(x), _bisect(np.float64(x), xp, True) - 1, xp, fp, low, high)
+        return interpolated(np.float64(x), _bisect(np.float64(x), xp, True) - 1, xp, fp, low, high)
     keys, out = np.ravel(x), np.empty(x.shape)
     results = out.ravel()
     if len(keys) > _BATCH and np.all(keys[:-1] <= keys[1:]):
         _interpolate_sorted(keys, xp, fp, low, high, results)
         return out
     for i, rank in enumerate(_ranks(keys.astype(np.float64), xp, True)):
-        put_at(results, i, _interpolated(np.float64(item_at(keys, i)), rank - 1, xp, fp, low, high))
+        put_at(results, i, interpolated(np.float64(item_at(keys, i)), rank - 1, xp, fp, low, high))
     return out
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from hussar.frontend.emitting.objects import ELSEWHERE
 from hussar.frontend.registry import LIST, REGISTRY, NotApplicable
 from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Operand
@@ -17,8 +18,11 @@ from hussar.library.arrays.operands import as_array
 from hussar.library.python.typed_calls.trial import typed_call
 from hussar.library.random.draws import native_draw
 from hussar.library.random.numpy_calls import draw_by_numpy
+from hussar.library.random.draws import native_draw, native_seed, takes_gil_to_draw
+from hussar.library.random.fields import knows_numpys_twister, knows_twister
+from hussar.library.random.own_draws import ModuleGenerator
 from hussar.library.random.python_draws import python_draw
-from hussar.library.random.small_draws import few_draws, takes_gil_to_draw
+from hussar.library.random.small_draws import few_draws
 from hussar.types.arrays import Array
 from hussar.types.containers import ListOf
 from hussar.types.core import INT, Compound, Constant, Number, PyObject, Static, TupleOf, Type, text_type
@@ -48,15 +52,15 @@ def _method(name: str, site: Site, generator: Operand, /, *operands: Operand, **
     assert isinstance(generator.type, PyObject)
     if name not in METHODS[generator.type.cls]:
         raise NotApplicable
-    method = getattr(generator.type.cls, name)
     site.advance(generator)
-
-    def draw(operands: Sequence[Operand], keywords: Keywords) -> Operand:
-        is_pythons = generator.type == PyObject(random.Random)
-        native = (_native_in_python if is_pythons else _native)(site, name, generator, operands, keywords)
-        return native or draw_by_numpy(site, method, method, [generator, *operands], keywords)
-
+    draw = partial(_method_call, site, name, generator)
     return _shuffle(site, draw, operands, keywords) if name == "shuffle" else draw(operands, keywords)
+
+
+def _method_call(site: Site, name: str, generator: Operand, operands: Sequence[Operand], keywords: Keywords) -> Operand:
+    method, is_pythons = getattr(generator.type.python_class, name), generator.type == PyObject(random.Random)
+    native = (_native_in_python if is_pythons else _native)(site, name, generator, operands, keywords)
+    return native or draw_by_numpy(site, method, method, [generator, *operands], keywords)
 
 
 for _name in set().union(*METHODS.values()):
@@ -77,8 +81,20 @@ def call_function(site: Site, function: Any, operands: Sequence[Operand], keywor
     return _shuffle(site, draw, operands, keywords) if name == "shuffle" else draw(operands, keywords)
 
 
+def _has_own_streams(site: Site) -> bool:
+    """Return whether each thread of a parallel loop draws from generators of its own."""
+    return site.semantics.allows_races and not ELSEWHERE.get() and knows_twister() and knows_numpys_twister()
+
+
+def _for_this_thread(site: Site, generator: Operand, place: int) -> Operand:
+    return site.compute(generator.type, ModuleGenerator(place), generator)
+
+
 def _by_python(site: Site, function: Any, name: str, operands: Sequence[Operand], keywords: Keywords) -> Operand:
-    native = _native_in_python(site, name, site.outside(function.__self__, "Python's generator"), operands, keywords)
+    generator = site.outside(function.__self__, "Python's generator")
+    if _has_own_streams(site):
+        return _method_call(site, name, _for_this_thread(site, generator, 1), operands, keywords)
+    native = _native_in_python(site, name, generator, operands, keywords)
     return native or typed_call(site, function, operands, keywords, stand_in=getattr(random.Random(0), name))
 
 
@@ -96,6 +112,8 @@ def _native_in_python(
 
 def _by_numpy(site: Site, function: Any, name: str, operands: Sequence[Operand], keywords: Keywords) -> Operand:
     generator = site.outside(np.random.mtrand._rand, "NumPy's generator")
+    if _has_own_streams(site):
+        return _method_call(site, name, _for_this_thread(site, generator, 0), operands, keywords)
     native = _native(site, name, generator, operands, keywords)
     return native or draw_by_numpy(site, function, getattr(np.random.RandomState(0), name), operands, keywords)
 
@@ -144,6 +162,8 @@ def _native(
 ) -> Operand | None:
     if name in ("choice", "permutation") and operands and _holds_text(operands[0].type):
         raise NotApplicable("It would give NumPy's own strings. Draw an index, or use Python's `random`.")
+    if name == "seed" and len(operands) == 1 and not keywords and _has_own_streams(site):
+        return native_seed(site, generator, *operands)
     if name != "choice" or len(operands) != 1 or keywords:
         call = site, name, generator, operands, keywords
         return native_draw(*call) or few_draws(*call)

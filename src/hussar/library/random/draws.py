@@ -25,17 +25,20 @@ from hussar.ir.function import Block, Callee, Signature, Value
 from hussar.ir.types import F64, I8, I32, I64
 from hussar.library.python.calls import PythonCall
 from hussar.library.random.exports import DISTRIBUTION, exports_distributions
-from hussar.library.random.fields import GAUSS, HAS_GAUSS, fields_of, knows_legacy_normal
+from hussar.library.random.fields import GAUSS, HAS_GAUSS, READY_WORDS, fields_of, knows_legacy_normal
+from hussar.library.random.own_draws import has_class, own_or_shared, own_words, unit_of
+from hussar.library.random.thread_streams import OwnState
 from hussar.tuples import NamedTuple
 from hussar.types import object_layout
 from hussar.types.core import FLOAT, INT, INT64, NONE, UINT64, Constant, Number, PyObject, TupleOf
 
 Test = Callable[..., list[Value]]  # takes the emitter and the parameters, and gives conditions
+_PLACE = 4 * READY_WORDS  # in a twister's state, of the number of its next word
 _BINOMIAL_BYTES = 256  # ample for a binomial_t, in which NumPy keeps what it has worked out of the parameters
 
 
 class Draw(NamedTuple):
-    emit: Callable[..., Value] | None  # takes the emitter, a bitgen_t and the parameters. None is for `legacy_draws`
+    emit: Callable[..., Value] | None  # takes the emitter, a `_Source` and the parameters. None is for `legacy_draws`
     parameters: Mapping[str, float | None] = {}  # with their defaults. `size` comes after them.
     ordinary: Test = lambda e, *parameters: []
     takes: Number = FLOAT
@@ -46,7 +49,16 @@ class Draw(NamedTuple):
         return INT if parameter in self.counts else self.takes
 
 
-def _c(name: str, e: Emitter, *args: Value, result: ir.Type = F64) -> Value:
+class _Source(NamedTuple):
+    bitgen: Value
+    is_own: bool  # whether it is a thread's own generator, and so a twister whose layout is known
+
+
+def _c(name: str, e: Emitter, source: _Source, *parameters: Value, result: ir.Type = F64) -> Value:
+    if source.is_own and name == "standard_uniform":
+        words = e.field(source.bitgen, 0)
+        return unit_of(e, *own_words(e, words, e.at(words, _PLACE), 2))
+    args = source.bitgen, *parameters
     return e.call(Callee(f"{DISTRIBUTION}{name}", Signature(tuple([x.type for x in args]), (result,))), *args)[0]
 
 
@@ -66,18 +78,35 @@ def _within(lowest: float, highest: float, e: Emitter, x: Value) -> list[Value]:
     return [e.binary(ops.FLE, lowest, x), e.binary(ops.FLE, x, highest)]
 
 
-def _uniform(e: Emitter, bitgen: Value, low: Value, high: Value) -> Value:
-    return _c("uniform", e, bitgen, low, e.binary(ops.FSUB, high, low))
+def _uniform(e: Emitter, source: _Source, low: Value, high: Value) -> Value:
+    return _c("uniform", e, source, low, e.binary(ops.FSUB, high, low))
 
 
 def _finite_range(e: Emitter, low: Value, high: Value) -> list[Value]:
     return _within(math.ulp(0), np.finfo(float).max.item(), e, e.binary(ops.FSUB, high, low))
 
 
-def _integer(masked: bool, e: Emitter, bitgen: Value, low: Value, high: Value) -> Value:
-    drawn, span = e.slot(8), e.binary(ops.SUB, e.binary(ops.SUB, high, low), 1)
-    e.perform(f"{DISTRIBUTION}bounded_uint64_fill", bitgen, low, span, 1, int(masked), drawn)
-    return e.load(I64, drawn, WORDS)
+def _integer(masked: bool, e: Emitter, source: _Source, low: Value, high: Value) -> Value:
+    span = e.binary(ops.SUB, e.binary(ops.SUB, high, low), 1)
+
+    def by_numpy() -> list[Value]:
+        e.perform(f"{DISTRIBUTION}bounded_uint64_fill", source.bitgen, low, span, 1, int(masked), drawn := e.slot(8))
+        return [e.load(I64, drawn, WORDS)]
+
+    def from_words() -> list[Value]:
+        """Draw as many bits as the span has, until they do not exceed it."""
+        words, mask = e.field(source.bitgen, 0), span
+        for count in (1, 2, 4, 8, 16):
+            mask = e.binary(ops.OR, mask, e.binary(ops.LSHR, mask, count))
+        e.jump(again := Block())
+        e.place(again)
+        drawn = e.binary(ops.AND, own_words(e, words, e.at(words, _PLACE), 1)[0], mask)
+        e.proceed_if(e.binary(ops.ULE, drawn, span), again)
+        return [e.binary(ops.ADD, low, drawn)]
+
+    if not source.is_own:
+        return by_numpy()[0]
+    return e.either(e.binary(ops.ULT, e.binary(ops.SUB, span, 1), (1 << 32) - 1), from_words, by_numpy)[0]
 
 
 def _integers(masked: bool, gives: Number) -> Draw:
@@ -91,9 +120,27 @@ def _integers(masked: bool, gives: Number) -> Draw:
     return Draw(partial(_integer, masked), {"low": None, "high": None}, ordinary, INT, gives)
 
 
-def _binomial(e: Emitter, bitgen: Value, n: Value, p: Value) -> Value:
+def _poisson(e: Emitter, source: _Source, mean: Value) -> Value:
+    def by_numpy() -> list[Value]:
+        return [_c("poisson", e, source, mean, result=I64)]
+
+    def by_products() -> list[Value]:
+        """Count how many uniform numbers have a product above exp(-mean), as NumPy does for a small mean."""
+        least = _libm(e, "exp", e.unary(ops.FNEG, mean))
+        e.jump(again := Block(I64, F64), 0, 1.0)
+        count, product = e.place(again)
+        product = e.binary(ops.FMUL, product, _c("standard_uniform", e, source))
+        e.proceed_if(e.binary(ops.FLE, product, least), again, e.binary(ops.ADD, count, 1), product)
+        return [count]
+
+    if not source.is_own:
+        return by_numpy()[0]
+    return e.either(e.all_of([e.binary(ops.FLT, 0, mean), e.binary(ops.FLT, mean, 10)]), by_products, by_numpy)[0]
+
+
+def _binomial(e: Emitter, source: _Source, n: Value, p: Value) -> Value:
     e.op(ops.ZERO_BLOCK, setup := e.slot(_BINOMIAL_BYTES), _BINOMIAL_BYTES)
-    return _c("binomial", e, bitgen, p, n, setup, result=I64)
+    return _c("binomial", e, source, p, n, setup, result=I64)
 
 
 def _trials(e: Emitter, n: Value, p: Value) -> list[Value]:
@@ -104,37 +151,37 @@ def _around_mode(e: Emitter, left: Value, mode: Value, right: Value) -> list[Val
     return [e.binary(ops.FLE, left, mode), e.binary(ops.FLE, mode, right), e.binary(ops.FLT, left, right)]
 
 
-def _legacy_exponential(e: Emitter, bitgen: Value) -> Value:
-    return e.unary(ops.FNEG, _libm(e, "log", e.binary(ops.FSUB, 1, _c("standard_uniform", e, bitgen))))
+def _legacy_exponential(e: Emitter, source: _Source) -> Value:
+    return e.unary(ops.FNEG, _libm(e, "log", e.binary(ops.FSUB, 1, _c("standard_uniform", e, source))))
 
 
-def _legacy_gauss(e: Emitter, bitgen: Value) -> Value:
+def _legacy_gauss(e: Emitter, source: _Source) -> Value:
     """Draw by Marsaglia's polar method, which gives two deviates. The generator keeps one for the next draw."""
 
     def keep(count: int, spare: Value) -> None:
-        e.set_field(bitgen, HAS_GAUSS, e.const(I32, count))
-        e.set_field(bitgen, GAUSS, spare)
+        e.set_field(source.bitgen, HAS_GAUSS, e.const(I32, count))
+        e.set_field(source.bitgen, GAUSS, spare)
 
     def take_spare() -> list[Value]:
-        spare = e.field(bitgen, GAUSS, F64)
+        spare = e.field(source.bitgen, GAUSS, F64)
         keep(0, e.const(F64, 0))
         return [spare]
 
     def draw_pair() -> list[Value]:
         e.jump(again := Block())
         e.place(again)
-        x, y = (e.binary(ops.FSUB, e.binary(ops.FMUL, _c("standard_uniform", e, bitgen), 2), 1) for _ in range(2))
+        x, y = (e.binary(ops.FSUB, e.binary(ops.FMUL, _c("standard_uniform", e, source), 2), 1) for _ in range(2))
         square = e.binary(ops.FADD, e.binary(ops.FMUL, x, x), e.binary(ops.FMUL, y, y))
         e.proceed_if(e.binary(ops.AND, e.binary(ops.FLT, 0, square), e.binary(ops.FLT, square, 1)), again)
         factor = e.unary(ops.SQRT, e.binary(ops.FDIV, e.binary(ops.FMUL, _libm(e, "log", square), -2), square))
         keep(1, e.binary(ops.FMUL, factor, x))
         return [e.binary(ops.FMUL, factor, y)]
 
-    return e.either(e.binary(ops.NE, e.field(bitgen, HAS_GAUSS, I32), 0), take_spare, draw_pair)[0]
+    return e.either(e.binary(ops.NE, e.field(source.bitgen, HAS_GAUSS, I32), 0), take_spare, draw_pair)[0]
 
 
-def _legacy_normal(e: Emitter, bitgen: Value, centre: Value, scale: Value) -> Value:
-    return e.binary(ops.FADD, centre, e.binary(ops.FMUL, scale, _legacy_gauss(e, bitgen)))
+def _legacy_normal(e: Emitter, source: _Source, centre: Value, scale: Value) -> Value:
+    return e.binary(ops.FADD, centre, e.binary(ops.FMUL, scale, _legacy_gauss(e, source)))
 
 
 def _exported(name: str, ordinary: Test = _positive, gives: Number = FLOAT, **parameters: float | None) -> Draw:
@@ -146,7 +193,7 @@ _SHARED = {
     "random": _exported("standard_uniform"),
     "uniform": Draw(_uniform, {"low": 0.0, "high": 1.0}, _finite_range),
     "triangular": _exported("triangular", _around_mode, left=None, mode=None, right=None),
-    "poisson": _exported("poisson", partial(_within, 0, 1e9), INT, lam=1.0),
+    "poisson": Draw(_poisson, {"lam": 1.0}, partial(_within, 0, 1e9), gives=INT),
     **{name: _exported(name, _last_positive, FLOAT, **_SHIFTED) for name in ("laplace", "logistic", "gumbel")},
 }
 _LEGACY_NORMAL = {
@@ -170,7 +217,7 @@ DRAWS: dict[type, dict[str, Draw]] = {
         "binomial": Draw(None, {"n": None, "p": None}, gives=INT, counts=("n",)),
         "standard_exponential": Draw(_legacy_exponential),
         "exponential": Draw(
-            lambda e, bitgen, scale: e.binary(ops.FMUL, scale, _legacy_exponential(e, bitgen)),
+            lambda e, source, scale: e.binary(ops.FMUL, scale, _legacy_exponential(e, source)),
             {"scale": 1.0},
             _positive,
         ),
@@ -251,25 +298,73 @@ def native_draw(
     def emit(e: Emitter, arguments: tuple[Held, ...]) -> Value:
         address = as_value(as_tuple(arguments[0])[0])
         parameters = [as_value(each) for each in arguments[1:]]
-        slow, done = Block(cold=True), Block(draw.gives.ir)
-        state = e.enter_python()
-        lock = e.field(address, fields.lock)
-        e.proceed_if(e.binary(ops.EQ, e.field(lock, object_layout.TYPE), e.address_of(fields.lock_class)), slow)
-        free = e.binary(ops.EQ, e.field(lock, fields.held, I8), 0)
-        e.proceed_if(e.all_of([free, *draw.ordinary(e, *parameters)]), slow)
-        drawn = draw_one(e, e.at(address, fields.bitgen), *parameters)
-        e.leave_python(state)
-        e.jump(done, drawn)
+        bitgen, slow = e.at(address, fields.bitgen), Block(cold=True)
+
+        def own() -> Value:
+            e.proceed_if(e.all_of(draw.ordinary(e, *parameters)), slow)
+            return draw_one(e, _Source(bitgen, True), *parameters)
+
+        def shared() -> Value:
+            state, busy = e.enter_python(), Block(cold=True)
+            lock = e.field(address, fields.lock)
+            e.proceed_if(e.binary(ops.EQ, e.field(lock, object_layout.TYPE), e.address_of(fields.lock_class)), busy)
+            free = e.binary(ops.EQ, e.field(lock, fields.held, I8), 0)
+            e.proceed_if(e.all_of([free, *draw.ordinary(e, *parameters)]), busy)
+            here = e.block
+            e.place(busy)
+            e.leave_python(state)
+            e.jump(slow)
+            e.block = here
+            drawn = draw_one(e, _Source(bitgen, False), *parameters)
+            e.leave_python(state)
+            return drawn
+
+        drawn = own_or_shared(e, address, OwnState, own, shared) if may_be_own else shared()
+        e.jump(done := Block(draw.gives.ir), drawn)
         e.place(slow)
-        e.leave_python(state)
         e.jump(done, as_value(by_numpy.emit(e, arguments)))
         return e.place(done)[0]
 
+    may_be_own = cls is np.random.RandomState and not site.semantics.has_unions
     return site.compute(draw.gives, emit, arguments)
+
+
+def native_seed(site: Site, generator: Operand, seed: Operand) -> Operand | None:
+    """Seed a thread's own generator natively, as the iterations of a parallel loop may do one after another."""
+    fields = fields_of(np.random.RandomState)
+    if not (fields and _is_exactly(seed, INT) and number_of(seed).kind != "bool"):
+        return None
+    by_numpy = PythonCall(np.random.RandomState.seed, TupleOf((generator.type, INT)))
+
+    def emit(e: Emitter, held: tuple[Value, Value], seed: Value) -> None:
+        def own() -> list[Value]:
+            words = e.field(held[0], fields.bitgen)
+            e.call_shared("twisters.seed", words, seed)
+            e.store(e.at(words, _PLACE), e.const(I32, READY_WORDS), WORDS)
+            e.set_field(held[0], fields.bitgen + HAS_GAUSS, e.const(I32, 0))
+            return []
+
+        def shared() -> list[Value]:
+            by_numpy.emit(e, (held, seed))
+            return []
+
+        if e.threaded:
+            e.either(e.all_of([has_class(e, held[0], OwnState), e.binary(ops.ULT, seed, 1 << 32)]), own, shared)
+        else:
+            shared()
+
+    return site.compute(NONE, emit, generator, site.convert(seed, INT))
+
+
+def takes_gil_to_draw(site: Site) -> bool:
+    """Return whether each single draw would have to take the GIL, so that one call for all of them is faster."""
+    if site.semantics.allows_races and any(each.options.parallel for each in site.inferrer.active):
+        return False  # its threads have generators of their own
+    return bool(site.target.options.parallel or site.target.options.nogil)
 
 
 def _by_routine(site: Site, name: str, generator: Operand, parameters: Sequence[Operand]) -> Operand | None:
     """Make a draw of several simpler ones, unless each of those would have to take the GIL."""
-    if site.target.options.parallel or site.target.options.nogil or not knows_legacy_normal():
+    if takes_gil_to_draw(site) or not knows_legacy_normal():
         return None
     return site.call_library(getattr(import_module("hussar.library.random.legacy_draws"), name), generator, *parameters)

@@ -64,6 +64,18 @@ def fields_of(cls: Any) -> Fields | None:
 
 
 @cache
+def knows_numpys_twister() -> bool:
+    """Return whether a RandomState has its words and then the place of the next, where its bitgen_t points."""
+    sample = np.random.RandomState(0)
+    sample.random_sample()
+    state: Any = sample.get_state()
+    if not ((fields := fields_of(np.random.RandomState)) and knows_legacy_normal()):
+        return False
+    (address,) = struct.unpack_from("P", _bytes_of(sample), fields.bitgen)
+    return ctypes.string_at(address, 4 * READY_WORDS + 4) == struct.pack(f"{READY_WORDS}Ii", *state[1], state[2])
+
+
+@cache
 def knows_legacy_normal() -> bool:
     """Return whether the spare deviate is where it is expected, and NumPy's compiler has not fused the arithmetic."""
     fields, ours, theirs = fields_of(np.random.RandomState), np.random.RandomState(0), np.random.RandomState(0)

@@ -9,6 +9,7 @@ import math
 import operator
 import random
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from hussar.errors import CompileError
@@ -26,7 +27,10 @@ from hussar.library.primitives import power, primitive
 from hussar.library.python.calls import PythonCall
 from hussar.library.python.representation import Words
 from hussar.library.random.fields import READY_WORDS, TWISTER_NEXT, TWISTER_WORDS, knows_twister
+from hussar.library.random.own_draws import own_or_shared, own_words, tempered, unit_of
+from hussar.library.random.thread_streams import SPARE_FIELD, OwnRandom
 from hussar.support.error_templates import ALREADY_SET
+from hussar.types import object_layout
 from hussar.types.core import FLOAT, INT, INT64, NONE, Constant, Number, PyObject, TupleOf, Type
 from hussar.types.semantics import Semantics
 from hussar.types.unsigned import UINT
@@ -42,7 +46,6 @@ BY_SOURCE = (
 NATIVE: tuple[str, ...] = (*BY_SOURCE, "random", "getrandbits", "gauss", "randint", "randrange")
 NATIVE += ("choice", "choices", "sample", "shuffle")
 _SPARE = "gauss_next"
-_TEMPERING = ((ops.LSHR, 11, -1), (ops.SHL, 7, 0x9D2C5680), (ops.SHL, 15, 0xEFC60000), (ops.LSHR, 18, -1))
 
 
 class _Faithful(Semantics):
@@ -115,7 +118,12 @@ def _gauss(generator: Any, mu: float = 0.0, sigma: float = 1.0) -> Any:
 def _take_spare(site: Site, generator: Operand) -> Operand:
     """Take the deviate that the generator keeps, or give NaN if it has none."""
 
-    def emit(e: Emitter, held: Words) -> Value:
+    def own(e: Emitter, held: Words) -> Value:
+        deviate = e.field(place := _spare_of(e, held), 0, F64)
+        e.set_field(place, 0, e.const(F64, math.nan))
+        return deviate
+
+    def shared(e: Emitter, held: Words) -> Value:
         def take() -> list[Value]:
             deviate = e.call(Callee("PyFloat_AsDouble", Signature((I64,), (F64,))), spare)
             e.perform("PyObject_SetAttr", held[0], e.address_of(_SPARE), e.address_of(None))
@@ -129,17 +137,32 @@ def _take_spare(site: Site, generator: Operand) -> Operand:
         _leave_python(e, state)
         return deviate
 
+    def emit(e: Emitter, held: Words) -> Value:
+        return own_or_shared(e, held[0], OwnRandom, partial(own, e, held), partial(shared, e, held))
+
     return site.compute(FLOAT, emit, generator)
+
+
+def _spare_of(e: Emitter, own: Words) -> Value:
+    return e.field(e.field(own[0], SPARE_FIELD), object_layout.CTYPES_BUFFER)
 
 
 @primitive
 def _keep_spare(site: Site, generator: Operand, deviate: Operand) -> Operand:
-    def emit(e: Emitter, held: Words, deviate: Value) -> None:
+    def own(e: Emitter, held: Words, deviate: Value) -> Value:
+        e.set_field(_spare_of(e, held), 0, deviate)
+        return deviate
+
+    def shared(e: Emitter, held: Words, deviate: Value) -> Value:
         state = e.enter_python()
         spare = e.invoke("PyFloat_FromDouble", deviate)
         e.when(e.binary(ops.NE, spare, 0), lambda: e.perform("PyObject_SetAttr", held[0], e.address_of(_SPARE), spare))
         e.perform("Py_DecRef", spare)
         _leave_python(e, state)
+        return deviate
+
+    def emit(e: Emitter, *held: Any) -> None:
+        own_or_shared(e, held[0][0], OwnRandom, partial(own, e, *held), partial(shared, e, *held))
 
     return site.compute(NONE, emit, generator, deviate)
 
@@ -181,12 +204,36 @@ def _from_words(
     """
     if ELSEWHERE.get() or not knows_twister():
         return as_value(by_python.emit(e, (generator, *args)))
+    twister = generator[0]
+
+    def own() -> Value:
+        def draw() -> Value:
+            return make(*own_words(e, e.at(twister, TWISTER_WORDS), e.at(twister, TWISTER_NEXT), count))
+
+        return e.either(e.all_of(usable), lambda: [draw()], lambda: [as_value(by_python.emit(e, (generator, *args)))])[
+            0
+        ]
+
+    return own_or_shared(
+        e, twister, OwnRandom, own, partial(_with_gil, e, generator, count, make, by_python, args, usable)
+    )
+
+
+def _with_gil(
+    e: Emitter,
+    generator: Words,
+    count: int,
+    make: Callable[..., Value],
+    by_python: PythonCall,
+    args: tuple[Value, ...],
+    usable: list[Value],
+) -> Value:
     state, slow = e.enter_python(), Block(cold=True)
     twister = generator[0]
     place = e.convert(ops.ZEXT, I64, e.field(twister, TWISTER_NEXT, I32))
     e.proceed_if(e.all_of([e.binary(ops.ULE, place, READY_WORDS - count), *usable]), slow)
     first = e.at(twister, e.binary(ops.MUL, place, I32.size))
-    drawn = make(*[_tempered(e, e.field(first, TWISTER_WORDS + n * I32.size, I32)) for n in range(count)])
+    drawn = make(*[tempered(e, e.field(first, TWISTER_WORDS + n * I32.size, I32)) for n in range(count)])
     e.set_field(twister, TWISTER_NEXT, e.convert(ops.TRUNC, I32, e.binary(ops.ADD, place, count)))
     e.leave_python(state)
     e.jump(done := Block(drawn.type), drawn)
@@ -196,18 +243,8 @@ def _from_words(
     return e.place(done)[0]
 
 
-def _tempered(e: Emitter, word: Value) -> Value:
-    for shift, count, mask in _TEMPERING:
-        word = e.binary(ops.XOR, word, e.binary(ops.AND, e.binary(shift, word, count), mask))
-    return e.convert(ops.ZEXT, I64, word)
-
-
 def _unit(e: Emitter, generator: Words) -> Value:
-    def make(high: Value, low: Value) -> Value:
-        bits = e.binary(ops.OR, e.binary(ops.SHL, e.binary(ops.LSHR, high, 5), 26), e.binary(ops.LSHR, low, 6))
-        return e.binary(ops.FMUL, e.convert(ops.SITOF, F64, bits), 2.0**-53)
-
-    return _from_words(e, generator, 2, make, _UNIT, (), [])
+    return _from_words(e, generator, 2, partial(unit_of, e), _UNIT, (), [])
 
 
 def _bits(e: Emitter, generator: Words, count: Value) -> Value:

@@ -12,12 +12,17 @@ from hussar.errors import CompileError
 from hussar.frontend.emitting.objects import ELSEWHERE
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, pack
-from hussar.frontend.typed import Operand
+from hussar.frontend.typed import Operand, constant
 from hussar.library.arrays.operands import text_of
 from hussar.library.numpy.support import as_tuple, primitive, refuse, routine
 from hussar.library.random.draws import DRAWS, native_draw, parameters_of
 from hussar.library.random.numpy_calls import draw_by_numpy
 from hussar.types.core import NONE, OptionalOf, PyObject, Static
+from hussar.library.python.typed_calls.trial import typed_call
+from hussar.library.random.draws import DRAWS, native_draw, parameters_of, takes_gil_to_draw
+from hussar.library.random.own_draws import has_class
+from hussar.library.random.thread_streams import OwnState
+from hussar.types.core import BOOL, NONE, OptionalOf, PyObject, Static
 
 _FEW = 64  # draws, which take about as long as a call of NumPy
 _SURELY_ONE = 1e-9  # NumPy lets a sum of probabilities miss 1 by 1.5e-8, and adds them up more exactly
@@ -38,6 +43,14 @@ def by_numpy(site: Site, name: Operand, generator: Operand, *arguments: Operand)
     return draw_by_numpy(site, method, method, [generator, *arguments], {})
 
 
+@primitive
+def _is_own(site: Site, generator: Operand) -> Operand:
+    """Test whether it is a thread's own generator. Any number of draws from that is native, as NumPy needs the GIL."""
+    if site.semantics.has_unions:
+        return constant(False)
+    return site.compute(BOOL, lambda e, held: has_class(e, held[0], OwnState), generator)
+
+
 @routine()
 def _array(name: str, generator: Any, parameters: Any, size: Any, dtype: Any) -> Any:
     shape, count = as_tuple(size), 1
@@ -45,10 +58,10 @@ def _array(name: str, generator: Any, parameters: Any, size: Any, dtype: Any) ->
         refuse("It needs an axis.")
     for length in shape:
         count = count * int(length) if 0 < length <= _FEW and count <= _FEW else _FEW + 1
-    if count > _FEW:
+    if count > _FEW and not (min(shape) > 0 and _is_own(generator)):
         return by_numpy(name, generator, *parameters, size)
     out = np.empty(shape, dtype)
-    for i in range(count):
+    for i in range(out.size):
         out.flat[i] = one(name, generator, *parameters)
     return out
 
@@ -57,7 +70,7 @@ def _array(name: str, generator: Any, parameters: Any, size: Any, dtype: Any) ->
 def _shuffle(generator: Any, x: Any) -> None:
     if not isinstance(x, np.ndarray) or x.ndim != 1 or x.dtype.kind == "V":
         refuse("It needs a vector.")
-    if not 1 < len(x) <= _FEW:
+    if len(x) < 2 or (len(x) > _FEW and not _is_own(generator)):
         by_numpy("shuffle", generator, x)
         return
     x[0] = x[0]  # an array that is read-only raises before any draw
@@ -114,11 +127,6 @@ def _weighted_choice(generator: Any, a: Any, *, p: Any) -> Any:
 
 _LEGACY = {"shuffle": _shuffle, "permutation": _permutation, "choice": _choice}
 _BY_LENGTHS = {"rand": "random_sample", "randn": "standard_normal"}
-
-
-def takes_gil_to_draw(site: Site) -> bool:
-    """Return whether each single draw would have to take the GIL, so that one call for all of them is faster."""
-    return bool(site.target.options.parallel or site.target.options.nogil)
 
 
 def few_draws(
