@@ -52,6 +52,7 @@ def test_strings(text, dtype):
         "a[2].dtype",
         "np.where(n, a[2], 'x')",
         "a + a",
+        "np.hstack(a[:3])",
         "a[0] = 12; 0",
         "np.ones(2, a.dtype)",
         "np.full(2, x)",
@@ -66,12 +67,15 @@ def test_strings(text, dtype):
         "np.zeros(2, str)",
         "np.array(n[1], str)",
         "int(a[6])",
-        "'-'.join(a)",
         "a[0] == b'pear'",
     ],
 )
 def test_what_depends_on_a_length_is_not_guessed(text):
     check_or_refused(text, arrays("U5"))
+
+
+def test_an_element_does_for_a_str():
+    check("'-'.join(a), [c for _, c in enumerate(a[0])], f'{a[2]:>5}', a[0].split('e'), {'fig': 1}[a[2]]", arrays("U5"))
 
 
 def test_each_width_has_its_own_code():

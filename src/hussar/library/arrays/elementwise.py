@@ -98,7 +98,7 @@ def _by_element(site: Site, key: Any, /, *operands: Operand, **keywords: Operand
     out = keywords.pop("out", None)
     if out and isinstance(out.type, Array) and out.type.writable is False:  # before any operand can raise
         check_writable(site, out)
-    result = _power(site, *operands) if key is np.power else _apply(site, key, operands, keywords)
+    result = _power(site, *operands) if key is np.power and len(operands) == 2 else _apply(site, key, operands, keywords)
     if isinstance(result.type, Array) and not result.type.order.certain and len(uncast) == len(operands):
         result = cast_copy(site, result, result.type.scalar, of_ufunc(site, uncast))
     if key in (np.round, np.around) and not is_given(out):
@@ -194,6 +194,8 @@ def _same_kind(site: Site, x: Operand, target: ScalarType) -> Operand:
     source = stored_type(x)
     weak = not isinstance(x.type, Array | Encoded) and number_of(x) is INT and target.kind == "uint"
     if not weak and not np.can_cast(source.name, target.name, "same_kind"):
+        if isinstance(source, Encoded) or isinstance(target, Encoded):  # for which some ufuncs have rules of their own
+            raise NotApplicable(f"{source.name} cannot be cast to {target.name} here.")
         site.fail(
             ErrorTemplate(
                 TypeError, (f"cannot cast from {source.name} to {target.name} with casting rule 'same_kind'",)
@@ -228,7 +230,7 @@ def store_array(site: Site, target: Operand, source: Operand) -> Operand:
 
 def _part(site: Site, array: Operand, imaginary: bool) -> Operand:
     type = type_of(array)
-    if type.element.kind != "complex":
+    if type.scalar.kind != "complex":
         if not imaginary:
             return array
         zeros = site.apply(np.zeros_like, array, order=Operand(Static("A")))

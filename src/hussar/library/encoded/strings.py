@@ -204,7 +204,7 @@ def _as_plain(site: Site, key: Any, operands: Sequence[Operand], keywords: dict[
     first = operands[0].type.non_optional
     text = _plain_type(first) if isinstance(first, Chars) else text_type(first)
     is_shown = key in (str, format) and text is STR
-    if not (text and (key is ord or is_shown or REGISTRY.find((text.__class__, key)))):
+    if not (text and (key in (ord, enumerate, reversed) or is_shown or REGISTRY.find((text.__class__, key)))):
         return None
     if key in _AS_THEMSELVES and not site.semantics.casts_wrap:
         raise NotApplicable("Convert it with str() first.")

@@ -13,6 +13,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import partial
 
+from hussar.types.encoded import Chars
 from hussar.frontend.emitting.emitter import HOME, OUT_OF_MEMORY, WORDS, Emitter
 from hussar.frontend.emitting.objects import byte_order
 from hussar.frontend.emitting.strings import Text, constant_text
@@ -41,6 +42,8 @@ def literal(x: Operand) -> str | None:
 @primitive
 def as_text(site: Site, x: Operand) -> Operand:
     x = site.present(x)
+    if isinstance(x.type, Chars):
+        x = site.apply(".item()", x)
     if not is_text(x.type):
         raise NotApplicable("A string is needed here.")
     given = literal(x)

@@ -35,8 +35,8 @@ from hussar.types.core import (
     Virtual,
 )
 from hussar.types.declared import EnumOf, NamedTupleOf
-from hussar.types.encoded import Half, Time
 from hussar.types.lasting import TypedListOf
+from hussar.types.encoded import Chars, Half, Time
 from hussar.types.unions import NumberUnion
 
 _LARGEST_CONSTANT = 64  # a larger one may be a size, so a small number stands in for it
@@ -210,7 +210,11 @@ def _array(sampler: Sampler, type: Array) -> Any:
         array = np.empty((*shape, 2), type.dtype.name)[..., 0]
     else:
         array = np.empty(shape, type.dtype.name, "F" if type.layout == "F" else "C")
-    array[...] = np.asarray(values).astype(np.int64).view(array.dtype) if isinstance(type.scalar, Time) else values
+    if isinstance(type.scalar, Time):
+        values = np.asarray(values).astype(np.int64).view(array.dtype)
+    elif isinstance(type.scalar, Chars):  # short ones, so that a width which follows from their lengths shows
+        values = np.asarray(values).astype(f"{type.scalar.kind}1")
+    array[...] = values
     sampler.arrays.append((array, type))
     return array
 

@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 
+from hussar.library.python.typed_calls.steadiness import steady
 from hussar.errors import CompileError
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site
@@ -30,9 +31,6 @@ from hussar.types.core import PyObject, Static, Str, TupleOf, Type, text_type
 from hussar.types.declared import NamedTupleOf
 from hussar.types.encoded import Chars, Time
 from hussar.types.typeof import typeof
-
-_TIME_NAMES = ("M8", "m8", "datetime64", "timedelta64")
-
 
 class Trial(NamedTuple):
     value: Any
@@ -57,43 +55,13 @@ def typed_call(
     writes = _written(trials[0], [*operands, *keywords.values()], "copy" in keywords)
     call = partial(call_python, site, called, operands, keywords, stores=stores, writes=writes, exact=True)
     if not isinstance(trials[0].value, list):
-        return call(_steady(_result_type(trials), function, types))
+        return call(steady(_result_type(trials), function, types))
     from hussar.library.python.typed_calls.lists import native_list
 
     if any(trials[0].value is given for given in trials[0].sampler.lists):
         raise NotApplicable("It gives back its argument, which Python gets only a copy of. Use the list itself.")
-    item = _steady(_item_type(trials), function, types)
+    item = steady(_item_type(trials), function, types)
     return native_list(site, call(PyObject(list)), item, function)
-
-
-def _steady(result: Type, function: object, types: Sequence[Type]) -> Type:
-    """Refuse a result whose width, unit or class may depend on the values of strings or of dates."""
-
-    def leaves(types: Sequence[Type]) -> list[Type]:
-        return [each.scalar if isinstance(each, Array) else each for type in types for each in type.walk()]
-
-    given, found = leaves(types), leaves([result])
-    has_strings = any(isinstance(each, Chars) for each in given)
-    has_text = any(isinstance(each, Chars) or text_type(each) is not None for each in given)
-    gives_strings, gives_times = (any(isinstance(each, cls) for each in found) for cls in (Chars, Time))
-    named = [np.dtype(each.value) for each in given if isinstance(each, Static) and _is_dtype(each.value)]
-    if (
-        (gives_strings and any(isinstance(each, Chars) for each in result.walk()))
-        or (gives_strings and (not has_strings or any(isinstance(each, Str) for each in given)))
-        or (gives_times and has_text and not _are_named(found, named, given))
-        or (function is np.ndarray.item and isinstance(given[0], Time))
-    ):
-        raise NotApplicable("The type of its result may depend on the values of its arguments.")
-    return result
-
-
-def _is_dtype(value: Any) -> bool:
-    return isinstance(value, np.dtype) or (isinstance(value, str) and value.lstrip("<>=").startswith(_TIME_NAMES))
-
-
-def _are_named(found: Sequence[Type], named: Sequence[object], given: Sequence[Type]) -> bool:
-    """Whether each unit in a result is that of a dtype or of a date among the arguments."""
-    return all(each in given or np.dtype(each.name) in named for each in found if isinstance(each, Time))
 
 
 def _written(trial: Trial, operands: Sequence[Operand], may_skip_copy: bool) -> list[Operand]:
