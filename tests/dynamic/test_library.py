@@ -260,7 +260,7 @@ def test_dates_of_different_units_compare_as_in_numpy():
         def f(n, given):
             stamps = np.arange(n).astype("datetime64[m]").astype("datetime64[us]")
             stamps[-5] = np.datetime64("NaT")
-            limit, last, late = np.timedelta64(1, "h"), None, []
+            limit, last, late = np.timedelta64(1, "h"), None, [0]  # a mixed list, which is not typed
             for now in stamps:
                 if last is None or now - last > limit:
                     late.append((str(last := now), type(given)))

@@ -74,8 +74,6 @@ HOMES = {
     "hussar.library.numpy.sorting": "numpy, attributes",
     "hussar.library.numpy.linear": "numpy",
     "hussar.library.numpy.ufunc_methods": "numpy",
-    "hussar.library.encoded.times": "numpy",
-    "hussar.library.encoded.halves": "numpy",
     "hussar.library.containers.heaps": "heapq, bisect",
     "hussar.library.python.clocks": "time",
     "hussar.library.threads.handlers": f"hussar, {COMBINE}",

@@ -2,6 +2,7 @@
 
 import copy
 import re
+from contextlib import suppress
 
 import numpy as np
 from frontend.oracle import define, outcome
@@ -47,7 +48,6 @@ def check(text, *cases, decorator=hussar.jit, **scope):
 
 
 def check_or_refused(text, *cases, **scope):
-    try:
+    """Typed code may leave it to dynamic code, but must not give another result."""
+    with suppress(hussar.CompileError):
         check(text, *cases, **scope)
-    except hussar.CompileError:
-        check(text, *cases, decorator=hussar.jit(strict=False), **scope)

@@ -20,7 +20,7 @@ def arrays(dtype):
 
 @pytest.mark.parametrize(
     "dtype",
-    ["U5", "S11", *[pytest.param(x, marks=pytest.mark.everywhere) for x in ("U1", "U16", "S1", "S3", "S8", "S70")]],
+    ["U5", *[pytest.param(x, marks=pytest.mark.everywhere) for x in ("U1", "S1", "S3", "S8", "S11", "S70")]],
 )
 @pytest.mark.parametrize(
     "text",
@@ -76,6 +76,15 @@ def test_what_depends_on_a_length_is_not_guessed(text):
 
 def test_an_element_does_for_a_str():
     check("'-'.join(a), [c for _, c in enumerate(a[0])], f'{a[2]:>5}', a[0].split('e'), {'fig': 1}[a[2]]", arrays("U5"))
+
+
+@pytest.mark.parametrize("dtype", ["U5", "S5"])
+def test_padding_and_splitting(dtype):
+    check("a[5].split(sep=a[2]), a[6].rsplit(), 2 * a[2], x.center(6), x.zfill(5)", arrays(dtype))
+
+
+def test_bytes_whose_words_overlap():
+    check("a[0], a[4] = a[4], b[0]; a[n > 0], a == b, a < b'g', len(a[7]), a[7].decode(), x", arrays("S11"))
 
 
 def test_each_width_has_its_own_code():

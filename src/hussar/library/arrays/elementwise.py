@@ -98,7 +98,9 @@ def _by_element(site: Site, key: Any, /, *operands: Operand, **keywords: Operand
     out = keywords.pop("out", None)
     if out and isinstance(out.type, Array) and out.type.writable is False:  # before any operand can raise
         check_writable(site, out)
-    result = _power(site, *operands) if key is np.power and len(operands) == 2 else _apply(site, key, operands, keywords)
+    result = (
+        _power(site, *operands) if key is np.power and len(operands) == 2 else _apply(site, key, operands, keywords)
+    )
     if isinstance(result.type, Array) and not result.type.order.certain and len(uncast) == len(operands):
         result = cast_copy(site, result, result.type.scalar, of_ufunc(site, uncast))
     if key in (np.round, np.around) and not is_given(out):

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from hussar.library.keys import PLAIN_KEY
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, number_of
 from hussar.frontend.typed import Operand, constant
 from hussar.library.containers.routines import hashes
+from hussar.library.keys import PLAIN_KEY
 from hussar.library.primitives import primitive
 from hussar.types.core import (
     FLOAT,
@@ -41,7 +41,7 @@ def python_hash(site: Site, key: Operand) -> Operand:
         return site.call_library(_of_optional, key)
     if isinstance(type, EnumOf):
         return python_hash(site, site.items(key)[0] if type.is_int else site.apply(".name", key))  # type: ignore[no-any-return]
-    if isinstance(type, Time) and not site.semantics.has_unions:  # such semantics do not promise CPython's order
+    if isinstance(type, Time) and not (site.semantics.has_unions or type.is_generic):  # Numba's sets have no order
         return python_hash(site, site.apply(PLAIN_KEY, key))  # type: ignore[no-any-return]
     if isinstance(type, Time):  # which is that of an equal object of Python's, if there is one
         from hussar.library.python.calls import call_python

@@ -66,7 +66,7 @@ def _recoded(site: Site, x: Operand, target: ScalarType, wraps: bool, forced: bo
     return as_element(site, single(site, x), target, wraps)
 
 
-@REGISTRY.register(np.float16)
+@REGISTRY.register((Half, np.float16))
 def _new(site: Site, x: Operand | None = None, /) -> Operand:
     if x and isinstance(x.type, Static):
         x = site.apply(float, x)

@@ -201,7 +201,7 @@ def _ends_with_null(x: Operand) -> bool:
 
 def _as_plain(site: Site, key: Any, operands: Sequence[Operand], keywords: dict[str, Operand]) -> Operand | None:
     """Apply an operation of `str` or `bytes`."""
-    first = operands[0].type.non_optional
+    first = operands[key is operator.mul and bool(operands[0].type.members)].type.non_optional
     text = _plain_type(first) if isinstance(first, Chars) else text_type(first)
     is_shown = key in (str, format) and text is STR
     if not (text and (key in (ord, enumerate, reversed) or is_shown or REGISTRY.find((text.__class__, key)))):
@@ -209,8 +209,11 @@ def _as_plain(site: Site, key: Any, operands: Sequence[Operand], keywords: dict[
     if key in _AS_THEMSELVES and not site.semantics.casts_wrap:
         raise NotApplicable("Convert it with str() first.")
     convert = _borrowed_text if key in _ONLY_READ else plain_text
-    given = [site.present(x) if isinstance(x.type.non_optional, Chars) else x for x in operands]
-    return site.apply(key, *[convert(site, x) if isinstance(x.type, Chars) else x for x in given], **keywords)
+
+    def plain(x: Operand) -> Operand:
+        return convert(site, site.present(x)) if isinstance(x.type.non_optional, Chars) else x
+
+    return site.apply(key, *map(plain, operands), **{name: plain(x) for name, x in keywords.items()})
 
 
 @REGISTRY.register((Chars, ANY_KEY))

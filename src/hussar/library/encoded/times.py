@@ -223,4 +223,4 @@ def _new(cls: Any, site: Site, /, *operands: Operand) -> Operand:
 
 REGISTRY.register((Time, RECODE))(units.recoded)
 for _class in (np.datetime64, np.timedelta64):
-    REGISTRY.register(_class)(partial(_new, _class))
+    REGISTRY.register((Time, _class))(partial(_new, _class))

@@ -16,6 +16,7 @@ from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Emit, Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
+from hussar.library.keys import delegate
 from hussar.library.numbers import floats
 from hussar.library.numbers.builtins import EXTREMES, numpy_round
 from hussar.library.numbers.floats import libm
@@ -24,7 +25,7 @@ from hussar.library.numbers.representation import as_element, as_index
 from hussar.tensor.builder import known
 from hussar.types.arrays import element_of
 from hussar.types.core import FLOAT32, FLOAT64, INT, INT8, NONE, NP_BOOL, UINT64, Number, Static
-from hussar.types.encoded import Half
+from hussar.types.encoded import Half, Time
 
 _Kinds = dict[str, Emit]  # an emitter for each kind of number
 
@@ -37,6 +38,8 @@ def _scalar_type(element: Number, site: Site, x: Operand | None = None, /) -> Op
 
 for _code in "?bBhHiIlLqQfdFD":
     REGISTRY.register(np.dtype(_code).type)(partial(_scalar_type, element_of(np.dtype(_code))))
+for _family, _class in ((Time, np.datetime64), (Time, np.timedelta64), (Half, np.float16)):
+    REGISTRY.register(_class)(partial(delegate, (_family, _class)))
 
 
 def _as_numpy(site: Site, x: Operand) -> Operand:

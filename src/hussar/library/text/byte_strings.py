@@ -19,13 +19,14 @@ from hussar.library.text.characters import any_text, as_bytes, as_text, code_at,
 from hussar.library.text.routines import strings
 from hussar.library.text.strings import test_characters
 from hussar.support.error_templates import ErrorTemplate
-from hussar.types.core import BYTES, INT, NONE, STR, Bytes, OptionalOf, Static, TupleOf, Type, text_type
+from hussar.types.core import BYTES, INT, NONE, STR, Bytes, OptionalOf, PyObject, Static, TupleOf, Type, text_type
 
 _OUT_OF_RANGE = ErrorTemplate(IndexError, ("index out of range",))
 _SEARCHES = "find rfind index rindex count"  # which also look for an int
 _BORROWED: tuple[object, ...] = (
     *(COUNT, len, operator.truth, hash, operator.add, operator.mul, operator.lt, operator.le, operator.gt, operator.ge),
     *(".startswith()", ".endswith()", ".removeprefix()", ".removesuffix()", ".isascii()"),
+    *(".center()", ".ljust()", ".rjust()", ".zfill()"),
 )
 _IN_PYTHON: dict[Type, str] = {
     STR: "hex",
@@ -89,6 +90,12 @@ def _by_python(name: str, result: Type, site: Site, /, *operands: Operand, **key
     return call_python(site, getattr(bytes, name), operands, keywords, result, stores=False)
 
 
+def _split(name: str, site: Site, /, *operands: Operand, **keywords: Operand) -> Operand:
+    from hussar.library.python.typed_calls.lists import native_list
+
+    return native_list(site, _by_python(name, PyObject(list), site, *operands, **keywords), BYTES, getattr(bytes, name))
+
+
 def _strip(key: str, site: Site, data: Operand, characters: Operand | None = None, /) -> Operand:
     if characters and isinstance(characters.type, OptionalOf):
         return _by_python(key.strip(".()"), BYTES, site, data, characters)
@@ -135,6 +142,8 @@ for _result, _names in _IN_PYTHON.items():
         _on_bytes(f".{_name}()")(partial(_by_python, _name, _result))
 for _key in (".strip()", ".lstrip()", ".rstrip()"):
     _on_bytes(_key)(partial(_strip, _key))
+for _name in ("split", "rsplit"):
+    _on_bytes(f".{_name}()")(partial(_split, _name))
 for _name in _TESTS.split():
     _on_bytes(f".{_name}()")(partial(_test, _name))
 _on_bytes(".upper()")(partial(_recase, "a"))

@@ -13,7 +13,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from hussar.types.encoded import Chars
 from hussar.frontend.emitting.emitter import HOME, OUT_OF_MEMORY, WORDS, Emitter
 from hussar.frontend.emitting.objects import byte_order
 from hussar.frontend.emitting.strings import Text, constant_text
@@ -28,6 +27,7 @@ from hussar.library.primitives import primitive
 from hussar.tensor.builder import known
 from hussar.types.arrays import MAX_DIMENSION
 from hussar.types.core import BOOL, BYTES, FLOAT, INT, INT64, STR, Static, is_text
+from hussar.types.encoded import Chars
 
 TEXT = Access("text")
 LATIN = "".join(map(chr, range(256)))

@@ -16,21 +16,21 @@ from typing import Any
 
 import numpy as np
 
-from hussar.library.python.typed_calls.steadiness import steady
 from hussar.errors import CompileError
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
 from hussar.library.python.calls import call_python, require_boxable
 from hussar.library.python.typed_calls.samples import Sampler, samplers
+from hussar.library.python.typed_calls.steadiness import steady
 from hussar.support.suppress_warnings import Quiet
 from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
 from hussar.types.containers import Container
-from hussar.types.core import PyObject, Static, Str, TupleOf, Type, text_type
+from hussar.types.core import PyObject, Static, TupleOf, Type
 from hussar.types.declared import NamedTupleOf
-from hussar.types.encoded import Chars, Time
 from hussar.types.typeof import typeof
+
 
 class Trial(NamedTuple):
     value: Any
