@@ -18,6 +18,7 @@ from hussar.frontend.emitting.conversion import INT_OVERFLOW
 from hussar.frontend.emitting.emitter import OBJECT, WORDS, Emitter
 from hussar.frontend.emitting.error_state import fetch_error, restore_error
 from hussar.frontend.emitting.objects import ObjectBuilder
+from hussar.frontend.emitting.outlining import PerThread
 from hussar.frontend.typed import DEFERRED, Catcher
 from hussar.ir import ops
 from hussar.ir import types as ir

@@ -16,10 +16,9 @@ from hussar.frontend.site import Site, number_of, value_of
 from hussar.frontend.typed import Operand
 from hussar.library.arrays.operands import as_array
 from hussar.library.python.typed_calls.trial import typed_call
-from hussar.library.random.draws import native_draw
-from hussar.library.random.numpy_calls import draw_by_numpy
 from hussar.library.random.draws import native_draw, native_seed, takes_gil_to_draw
 from hussar.library.random.fields import knows_numpys_twister, knows_twister
+from hussar.library.random.numpy_calls import draw_by_numpy
 from hussar.library.random.own_draws import ModuleGenerator
 from hussar.library.random.python_draws import python_draw
 from hussar.library.random.small_draws import few_draws

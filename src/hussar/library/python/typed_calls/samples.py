@@ -35,8 +35,8 @@ from hussar.types.core import (
     Virtual,
 )
 from hussar.types.declared import EnumOf, NamedTupleOf
-from hussar.types.lasting import TypedListOf
 from hussar.types.encoded import Chars, Half, Time
+from hussar.types.lasting import TypedListOf
 from hussar.types.unions import NumberUnion
 
 _LARGEST_CONSTANT = 64  # a larger one may be a size, so a small number stands in for it
