@@ -283,3 +283,20 @@ def test_a_generator_with_many_variables_that_may_be_unbound_compiles():
     """,
         n=1500,
     )
+
+
+def test_what_is_thrown_into_a_generator_that_has_not_started_comes_from_its_first_line():
+    agree("""
+        import traceback
+        def endless(k):
+            while True:
+                k += (yield k) or 5
+        def f(n, _):
+            out, streams = [], [endless(i) for i in range(n)]
+            for i, stream in enumerate(streams):
+                try:
+                    out.append(stream.throw(KeyError(i)) if i % 50 == 49 else next(stream))
+                except KeyError as error:
+                    out.append([(frame.f_code.co_name, at) for frame, at in traceback.walk_tb(error.__traceback__)])
+            return out
+    """)

@@ -20,7 +20,7 @@ from hussar.dynamic.bytecode.instructions import DONE, NULL, Fixed, Instruction,
 from hussar.dynamic.bytecode.operations import define
 from hussar.dynamic.frames import Lazy, Paused, real
 from hussar.dynamic.kinds import Refined, refine
-from hussar.dynamic.units import Unit, strip_own_frames
+from hussar.dynamic.units import Unit, standing_in, strip_own_frames
 
 LEFT = Marker("LEFT")  # what a step gives if CPython is to take it
 
@@ -134,9 +134,7 @@ def _drive(step: Any, state: CellType, item: Any) -> Generator[Any, Any, Any]:
 
 def driver_of(unit: Unit) -> FunctionType:
     """Make the function that gives the unit's generators their names. It takes the step, the state and an item."""
-    driver = FunctionType(_drive.__code__, globals(), unit.code.co_name)
-    driver.__qualname__ = unit.code.co_qualname
-    return driver
+    return FunctionType(standing_in(_drive.__code__, unit.code, unit.code.co_firstlineno), globals())
 
 
 def driven(paused: Paused, slots: Sequence[Any]) -> Any:

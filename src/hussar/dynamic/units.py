@@ -44,7 +44,8 @@ _PURE_BUILTINS = {"hash", "isinstance", "type", "tuple", "frozenset", "id", "len
 _CONVERSIONS, _BRIEF = 30, 0.1  # that are too many within those seconds
 _FEW_RECEIVERS = 3
 _READING = (Op.LOAD, Op.CONST, Op.LOAD_CELL, Op.LOAD_GLOBAL)
-_CALLEE = ".callee"  # the first variable of a trampoline
+_STAND_IN = ".callee"  # the first variable of a trampoline or a driver
+_UNSTARTED = 2  # the greatest offset of a generator that has not started
 _new_frame = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.py_object, ctypes.c_void_p)(
     ("PyFrame_New", ctypes.pythonapi)
 )
@@ -194,7 +195,7 @@ class Unit:
             return self.place[0].trampoline(self.place[1], count, names)
         key = at.line, count, names
         if key not in self._trampolines:
-            code = on_one_line(_caller(count, names), self.code, at.line)
+            code = standing_in(_caller(count, names), self.code, at.line)
             self._trampolines[key] = FunctionType(code, self.scope)
         return self._trampolines[key]
 
@@ -229,9 +230,19 @@ def _is_handling(at: Instruction) -> bool:
     return False
 
 
+def standing_in(code: CodeType, model: CodeType, line: int) -> CodeType:
+    """Make the code look like that line of the model. Tracebacks leave it out, unless it has not started."""
+    return on_one_line(code, model, line).replace(co_varnames=(_STAND_IN, *code.co_varnames[1:]))
+
+
+def _is_own_frame(trace: TracebackType) -> bool:
+    code = trace.tb_frame.f_code
+    return is_own(code) or (code.co_varnames[:1] == (_STAND_IN,) and trace.tb_lasti > _UNSTARTED)
+
+
 def strip_own_frames(error: BaseException) -> None:
     trace = _get_traceback(error)
-    while trace and (is_own(code := trace.tb_frame.f_code) or code.co_varnames[:1] == (_CALLEE,)):
+    while trace and _is_own_frame(trace):
         trace = trace.tb_next
     _set_traceback(error, trace)
 
@@ -254,8 +265,7 @@ _callers: dict[object, CodeType] = {}
 def _caller(count: int, names: Sequence[str] | None) -> CodeType:
     if (count, names) not in _callers:
         parameters, arguments = ("a, k", "*a, **k") if names is None else call_text(count, names)
-        code = define(f"def f(callee, {parameters}): return callee({arguments})").__code__
-        _callers[count, names] = code.replace(co_varnames=(_CALLEE, *code.co_varnames[1:]))
+        _callers[count, names] = define(f"def f(callee, {parameters}): return callee({arguments})").__code__
     return _callers[count, names]
 
 
