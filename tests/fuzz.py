@@ -11,6 +11,7 @@ from collections import defaultdict
 from multiprocessing.connection import wait
 from pathlib import Path
 
+from support import checking  # noqa: F401
 from support.fuzzers import FUZZERS, native_levels
 from support.machines import LEVELS, QEMU, TRIPLETS, can_run
 from support.worker import REFUSED, Worker
@@ -141,6 +142,4 @@ def main(arguments):
 
 
 if __name__ == "__main__":
-    import conftest  # noqa: F401 - turns on the verifier and the allocation checker
-
     sys.exit(main(sys.argv[1:]))

@@ -1,7 +1,10 @@
 """Random programs with classes agree with CPython, and each kind of fault in running them would be noticed."""
 
 import ctypes
+import os
 import re
+import subprocess
+import sys
 
 import fuzz
 import pytest
@@ -96,3 +99,10 @@ def test_a_failure_is_shrunk(monkeypatch, tmp_path):
     assert len(case.splitlines()) < 10
     with pytest.raises(AssertionError, match="effect 0"):
         check_class_program(case, calls_of(case))
+
+
+def test_the_generators_run_under_quarantine():
+    script = "import fuzz; from hussar.library.memory import heap; assert heap.QUARANTINE"
+    environment = {name: value for name, value in os.environ.items() if name != "HUSSAR_QUARANTINE"}
+    environment["PYTHONPATH"] = os.pathsep.join(sys.path)
+    subprocess.run([sys.executable, "-c", script], env=environment, check=True)
