@@ -258,3 +258,31 @@ def test_a_branch_stays_around_updates_that_no_vector_loop_would_take():
     a = np.where(numbers("float64") < 9, np.nan, numbers("float64") / 7)
     assert agrees(kahan, a)
     assert not any(value.op is ops.SELECT for loop in inner_loops(kahan, a) for value in loop)
+
+
+def is_missing(value):
+    return not (value <= 0 or value > 0)
+
+
+def count_present(a):
+    count = 0
+    for value in a:
+        count += not is_missing(value)
+    return count
+
+
+def test_two_comparisons_with_zero_become_one_test_for_nan():
+    a = np.array([0.0, -0.0, np.nan, -1, np.inf] * 9)
+    assert agrees(count_present, a)
+    assert not any(value.op in (ops.FLT, ops.FLE) for loop in inner_loops(count_present, a) for value in loop)
+
+
+def blend(a, b, out):
+    for i in range(len(a)):
+        x, y = a[i] / 3 / 5 / 7 / 9 / 11, b[i] / 3 / 5 / 7 / 9 / 11
+        out[i] = (x / y / 3 / 5 + y / x / 3 / 5) if x > y else 0.0
+
+
+def test_a_long_arm_is_computed_in_vectors_if_the_rest_of_the_body_is_longer():
+    args = numbers("float64"), numbers("float64", seed=1), numbers("float64")
+    assert is_vectorised(blend, *args) and agrees(blend, *args)

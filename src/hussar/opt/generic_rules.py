@@ -174,6 +174,50 @@ def _simplify_or(v: Value, m: Any) -> Any:
                     n0 = m.make(OR, a10.type, (a10, a00))
                     n1 = m.make(ZEXT, v.type, (n0,))
                     return n1
+    if a0.op is FLE:
+        a00, a01 = a0.args
+        if a01.op is CONST:
+            if str(a01.aux) == '0.0':
+                if a1.op is FLT:
+                    a10, a11 = a1.args
+                    if a10.op is CONST:
+                        if str(a10.aux) == '0.0':
+                            if a11 is a00:
+                                # line 124: (or (fle x 0.0) (flt 0.0 x)) => (feq x x)
+                                n0 = m.make(FEQ, condition_of(a00.type), (a00, a00))
+                                return n0
+        if a00.op is CONST:
+            if str(a00.aux) == '0.0':
+                if a1.op is FLT:
+                    a10, a11 = a1.args
+                    if a10 is a01:
+                        if a11.op is CONST:
+                            if str(a11.aux) == '0.0':
+                                # line 124: (or (flt x 0.0) (fle 0.0 x)) => (feq x x)
+                                n0 = m.make(FEQ, condition_of(a01.type), (a01, a01))
+                                return n0
+    if a0.op is FLT:
+        a00, a01 = a0.args
+        if a00.op is CONST:
+            if str(a00.aux) == '0.0':
+                if a1.op is FLE:
+                    a10, a11 = a1.args
+                    if a10 is a01:
+                        if a11.op is CONST:
+                            if str(a11.aux) == '0.0':
+                                # line 124: (or (fle x 0.0) (flt 0.0 x)) => (feq x x)
+                                n0 = m.make(FEQ, condition_of(a01.type), (a01, a01))
+                                return n0
+        if a01.op is CONST:
+            if str(a01.aux) == '0.0':
+                if a1.op is FLE:
+                    a10, a11 = a1.args
+                    if a10.op is CONST:
+                        if str(a10.aux) == '0.0':
+                            if a11 is a00:
+                                # line 124: (or (flt x 0.0) (fle 0.0 x)) => (feq x x)
+                                n0 = m.make(FEQ, condition_of(a00.type), (a00, a00))
+                                return n0
     return None
 
 
@@ -1472,66 +1516,74 @@ def _simplify_fle(v: Value, m: Any) -> Any:
 def _simplify_select(v: Value, m: Any) -> Any:
     a0, a1, a2 = v.args
     if a2 is a1:
-        # line 127: (select _ x x) => x
+        # line 128: (select _ x x) => x
         return a1
     if a0.op is CONST:
         if a0.aux == 1:
-            # line 128: (select true x _) => x
+            # line 129: (select true x _) => x
             return a1
         if a0.aux == 0:
-            # line 129: (select false _ y) => y
+            # line 130: (select false _ y) => y
             return a2
     if a0.op is NOT:
         a00 = a0.args[0]
-        # line 130: (select (not c) x y) => (select c y x)
+        # line 131: (select (not c) x y) => (select c y x)
         n0 = m.make(SELECT, a2.type, (a00, a2, a1))
         return n0
     if a1.op is SELECT:
         a10, a11, a12 = a1.args
         if a10 is a0:
-            # line 131: (select c (select c x _) y) => (select c x y)
+            # line 132: (select c (select c x _) y) => (select c x y)
             n0 = m.make(SELECT, a11.type, (a0, a11, a2))
             return n0
     if a2.op is SELECT:
         a20, a21, a22 = a2.args
         if a20 is a0:
-            # line 132: (select c x (select c _ y)) => (select c x y)
+            # line 133: (select c x (select c _ y)) => (select c x y)
             n0 = m.make(SELECT, a1.type, (a0, a1, a22))
             return n0
     if a1.op is SELECT:
         a10, a11, a12 = a1.args
         if a2 is a12:
-            # line 133: (select c (select d x y) y) => (select (and c d) x y)
+            # line 134: (select c (select d x y) y) => (select (and c d) x y)
             n0 = m.make(AND, a0.type, (a0, a10))
             n1 = m.make(SELECT, a11.type, (n0, a11, a12))
             return n1
     if a2.op is SELECT:
         a20, a21, a22 = a2.args
         if a21 is a1:
-            # line 134: (select c x (select d x y)) => (select (or c d) x y)
+            # line 135: (select c x (select d x y)) => (select (or c d) x y)
             n0 = m.make(OR, a0.type, (a0, a20))
             n1 = m.make(SELECT, a1.type, (n0, a1, a22))
             return n1
     if v.type is BOOL:
+        if a1 is a0:
+            # line 136: (select:bool c c y) => (or c y)
+            n0 = m.make(OR, a0.type, (a0, a2))
+            return n0
+        if a2 is a0:
+            # line 137: (select:bool c x c) => (and c x)
+            n0 = m.make(AND, a0.type, (a0, a1))
+            return n0
         if a1.op is CONST:
             if a1.aux == 1:
-                # line 135: (select:bool c true y) => (or c y)
+                # line 138: (select:bool c true y) => (or c y)
                 n0 = m.make(OR, a0.type, (a0, a2))
                 return n0
         if a2.op is CONST:
             if a2.aux == 0:
-                # line 136: (select:bool c x false) => (and c x)
+                # line 139: (select:bool c x false) => (and c x)
                 n0 = m.make(AND, a0.type, (a0, a1))
                 return n0
         if a1.op is CONST:
             if a1.aux == 0:
-                # line 137: (select:bool c false y) => (and (not c) y)
+                # line 140: (select:bool c false y) => (and (not c) y)
                 n0 = m.make(NOT, a0.type, (a0,))
                 n1 = m.make(AND, a0.type, (n0, a2))
                 return n1
         if a2.op is CONST:
             if a2.aux == 1:
-                # line 138: (select:bool c x true) => (or (not c) x)
+                # line 141: (select:bool c x true) => (or (not c) x)
                 n0 = m.make(NOT, a0.type, (a0,))
                 n1 = m.make(OR, a0.type, (n0, a1))
                 return n1
@@ -1540,13 +1592,13 @@ def _simplify_select(v: Value, m: Any) -> Any:
             if a1.aux == 1:
                 if a2.op is CONST:
                     if a2.aux == 0:
-                        # line 139: (select:int c 1 0) => (zext c)
+                        # line 142: (select:int c 1 0) => (zext c)
                         n0 = m.make(ZEXT, v.type, (a0,))
                         return n0
             if a1.aux == 0:
                 if a2.op is CONST:
                     if a2.aux == 1:
-                        # line 140: (select:int c 0 1) => (zext (not c))
+                        # line 143: (select:int c 0 1) => (zext (not c))
                         n0 = m.make(NOT, a0.type, (a0,))
                         n1 = m.make(ZEXT, v.type, (n0,))
                         return n1
@@ -1554,12 +1606,12 @@ def _simplify_select(v: Value, m: Any) -> Any:
         a00, a01 = a0.args
         if a1 is a00:
             if a2 is a01:
-                # line 141: (select (lt x y) x y) => (smin x y)
+                # line 144: (select (lt x y) x y) => (smin x y)
                 n0 = m.make(SMIN, a00.type, (a00, a01))
                 return n0
         if a1 is a01:
             if a2 is a00:
-                # line 142: (select (lt x y) y x) => (smax x y)
+                # line 145: (select (lt x y) y x) => (smax x y)
                 n0 = m.make(SMAX, a00.type, (a00, a01))
                 return n0
         if a01.op is CONST:
@@ -1568,43 +1620,43 @@ def _simplify_select(v: Value, m: Any) -> Any:
                     a10 = a1.args[0]
                     if a10 is a00:
                         if a2 is a00:
-                            # line 143: (select (lt x 0) (neg x) x) => (abs x)
+                            # line 146: (select (lt x 0) (neg x) x) => (abs x)
                             n0 = m.make(ABS, a00.type, (a00,))
                             return n0
     if a0.op is LE:
         a00, a01 = a0.args
         if a1 is a00:
             if a2 is a01:
-                # line 141: (select (le x y) x y) => (smin x y)
+                # line 144: (select (le x y) x y) => (smin x y)
                 n0 = m.make(SMIN, a00.type, (a00, a01))
                 return n0
         if a1 is a01:
             if a2 is a00:
-                # line 142: (select (le x y) y x) => (smax x y)
+                # line 145: (select (le x y) y x) => (smax x y)
                 n0 = m.make(SMAX, a00.type, (a00, a01))
                 return n0
     if a0.op is ULT:
         a00, a01 = a0.args
         if a1 is a00:
             if a2 is a01:
-                # line 141: (select (ult x y) x y) => (umin x y)
+                # line 144: (select (ult x y) x y) => (umin x y)
                 n0 = m.make(UMIN, a00.type, (a00, a01))
                 return n0
         if a1 is a01:
             if a2 is a00:
-                # line 142: (select (ult x y) y x) => (umax x y)
+                # line 145: (select (ult x y) y x) => (umax x y)
                 n0 = m.make(UMAX, a00.type, (a00, a01))
                 return n0
     if a0.op is ULE:
         a00, a01 = a0.args
         if a1 is a00:
             if a2 is a01:
-                # line 141: (select (ule x y) x y) => (umin x y)
+                # line 144: (select (ule x y) x y) => (umin x y)
                 n0 = m.make(UMIN, a00.type, (a00, a01))
                 return n0
         if a1 is a01:
             if a2 is a00:
-                # line 142: (select (ule x y) y x) => (umax x y)
+                # line 145: (select (ule x y) y x) => (umax x y)
                 n0 = m.make(UMAX, a00.type, (a00, a01))
                 return n0
     if v.type is F32:
@@ -1615,7 +1667,7 @@ def _simplify_select(v: Value, m: Any) -> Any:
                 if a2.op is FCONVERT:
                     a20 = a2.args[0]
                     if a00.type.bits == 64:
-                        # line 145: (select:f32 c=(feq a _) (fconvert x) (fconvert y)) if bits(a) == 64 => (fconvert (select c x y))
+                        # line 148: (select:f32 c=(feq a _) (fconvert x) (fconvert y)) if bits(a) == 64 => (fconvert (select c x y))
                         n0 = m.make(SELECT, a10.type, (a0, a10, a20))
                         n1 = m.make(FCONVERT, v.type, (n0,))
                         return n1
@@ -1626,7 +1678,7 @@ def _simplify_select(v: Value, m: Any) -> Any:
                 if a2.op is FCONVERT:
                     a20 = a2.args[0]
                     if a00.type.bits == 64:
-                        # line 145: (select:f32 c=(fne a _) (fconvert x) (fconvert y)) if bits(a) == 64 => (fconvert (select c x y))
+                        # line 148: (select:f32 c=(fne a _) (fconvert x) (fconvert y)) if bits(a) == 64 => (fconvert (select c x y))
                         n0 = m.make(SELECT, a10.type, (a0, a10, a20))
                         n1 = m.make(FCONVERT, v.type, (n0,))
                         return n1
@@ -1637,7 +1689,7 @@ def _simplify_select(v: Value, m: Any) -> Any:
                 if a2.op is FCONVERT:
                     a20 = a2.args[0]
                     if a00.type.bits == 64:
-                        # line 145: (select:f32 c=(flt a _) (fconvert x) (fconvert y)) if bits(a) == 64 => (fconvert (select c x y))
+                        # line 148: (select:f32 c=(flt a _) (fconvert x) (fconvert y)) if bits(a) == 64 => (fconvert (select c x y))
                         n0 = m.make(SELECT, a10.type, (a0, a10, a20))
                         n1 = m.make(FCONVERT, v.type, (n0,))
                         return n1
@@ -1648,97 +1700,97 @@ def _simplify_select(v: Value, m: Any) -> Any:
                 if a2.op is FCONVERT:
                     a20 = a2.args[0]
                     if a00.type.bits == 64:
-                        # line 145: (select:f32 c=(fle a _) (fconvert x) (fconvert y)) if bits(a) == 64 => (fconvert (select c x y))
+                        # line 148: (select:f32 c=(fle a _) (fconvert x) (fconvert y)) if bits(a) == 64 => (fconvert (select c x y))
                         n0 = m.make(SELECT, a10.type, (a0, a10, a20))
                         n1 = m.make(FCONVERT, v.type, (n0,))
                         return n1
     if a1.op is ADD:
         a10, a11 = a1.args
         if a2 is a10:
-            # line 148: (select c (add x y) x) => (add x (select c y 0))
+            # line 151: (select c (add x y) x) => (add x (select c y 0))
             n0 = m.make(SELECT, a11.type, (a0, a11, m.const(a11.type, 0)))
             n1 = m.make(ADD, a10.type, (a10, n0))
             return n1
     if a1.op is SUB:
         a10, a11 = a1.args
         if a2 is a10:
-            # line 148: (select c (sub x y) x) => (sub x (select c y 0))
+            # line 151: (select c (sub x y) x) => (sub x (select c y 0))
             n0 = m.make(SELECT, a11.type, (a0, a11, m.const(a11.type, 0)))
             n1 = m.make(SUB, a10.type, (a10, n0))
             return n1
     if a1.op is OR:
         a10, a11 = a1.args
         if a2 is a10:
-            # line 148: (select c (or x y) x) => (or x (select c y 0))
+            # line 151: (select c (or x y) x) => (or x (select c y 0))
             n0 = m.make(SELECT, a11.type, (a0, a11, m.const(a11.type, 0)))
             n1 = m.make(OR, a10.type, (a10, n0))
             return n1
     if a1.op is XOR:
         a10, a11 = a1.args
         if a2 is a10:
-            # line 148: (select c (xor x y) x) => (xor x (select c y 0))
+            # line 151: (select c (xor x y) x) => (xor x (select c y 0))
             n0 = m.make(SELECT, a11.type, (a0, a11, m.const(a11.type, 0)))
             n1 = m.make(XOR, a10.type, (a10, n0))
             return n1
     if a1.op is MUL:
         a10, a11 = a1.args
         if a2 is a10:
-            # line 148: (select c (mul x y) x) => (mul x (select c y 1))
+            # line 151: (select c (mul x y) x) => (mul x (select c y 1))
             n0 = m.make(SELECT, a11.type, (a0, a11, m.const(a11.type, 1)))
             n1 = m.make(MUL, a10.type, (a10, n0))
             return n1
     if a2.op is ADD:
         a20, a21 = a2.args
         if a20 is a1:
-            # line 149: (select c x (add x y)) => (add x (select c 0 y))
+            # line 152: (select c x (add x y)) => (add x (select c 0 y))
             n0 = m.make(SELECT, a21.type, (a0, m.const(a21.type, 0), a21))
             n1 = m.make(ADD, a1.type, (a1, n0))
             return n1
         if a21 is a1:
-            # line 149: (select c x (add x y)) => (add x (select c 0 y))
+            # line 152: (select c x (add x y)) => (add x (select c 0 y))
             n0 = m.make(SELECT, a20.type, (a0, m.const(a20.type, 0), a20))
             n1 = m.make(ADD, a1.type, (a1, n0))
             return n1
     if a2.op is SUB:
         a20, a21 = a2.args
         if a20 is a1:
-            # line 149: (select c x (sub x y)) => (sub x (select c 0 y))
+            # line 152: (select c x (sub x y)) => (sub x (select c 0 y))
             n0 = m.make(SELECT, a21.type, (a0, m.const(a21.type, 0), a21))
             n1 = m.make(SUB, a1.type, (a1, n0))
             return n1
     if a2.op is OR:
         a20, a21 = a2.args
         if a20 is a1:
-            # line 149: (select c x (or x y)) => (or x (select c 0 y))
+            # line 152: (select c x (or x y)) => (or x (select c 0 y))
             n0 = m.make(SELECT, a21.type, (a0, m.const(a21.type, 0), a21))
             n1 = m.make(OR, a1.type, (a1, n0))
             return n1
         if a21 is a1:
-            # line 149: (select c x (or x y)) => (or x (select c 0 y))
+            # line 152: (select c x (or x y)) => (or x (select c 0 y))
             n0 = m.make(SELECT, a20.type, (a0, m.const(a20.type, 0), a20))
             n1 = m.make(OR, a1.type, (a1, n0))
             return n1
     if a2.op is XOR:
         a20, a21 = a2.args
         if a20 is a1:
-            # line 149: (select c x (xor x y)) => (xor x (select c 0 y))
+            # line 152: (select c x (xor x y)) => (xor x (select c 0 y))
             n0 = m.make(SELECT, a21.type, (a0, m.const(a21.type, 0), a21))
             n1 = m.make(XOR, a1.type, (a1, n0))
             return n1
         if a21 is a1:
-            # line 149: (select c x (xor x y)) => (xor x (select c 0 y))
+            # line 152: (select c x (xor x y)) => (xor x (select c 0 y))
             n0 = m.make(SELECT, a20.type, (a0, m.const(a20.type, 0), a20))
             n1 = m.make(XOR, a1.type, (a1, n0))
             return n1
     if a2.op is MUL:
         a20, a21 = a2.args
         if a20 is a1:
-            # line 149: (select c x (mul x y)) => (mul x (select c 1 y))
+            # line 152: (select c x (mul x y)) => (mul x (select c 1 y))
             n0 = m.make(SELECT, a21.type, (a0, m.const(a21.type, 1), a21))
             n1 = m.make(MUL, a1.type, (a1, n0))
             return n1
         if a21 is a1:
-            # line 149: (select c x (mul x y)) => (mul x (select c 1 y))
+            # line 152: (select c x (mul x y)) => (mul x (select c 1 y))
             n0 = m.make(SELECT, a20.type, (a0, m.const(a20.type, 1), a20))
             n1 = m.make(MUL, a1.type, (a1, n0))
             return n1
@@ -1747,19 +1799,19 @@ def _simplify_select(v: Value, m: Any) -> Any:
         if a2.op is ADD:
             a20, a21 = a2.args
             if a20 is a10:
-                # line 150: (select c (add x y) (add x z)) => (add x (select c y z))
+                # line 153: (select c (add x y) (add x z)) => (add x (select c y z))
                 n0 = m.make(SELECT, a11.type, (a0, a11, a21))
                 n1 = m.make(ADD, a10.type, (a10, n0))
                 return n1
             if a21 is a10:
-                # line 150: (select c (add x y) (add x z)) => (add x (select c y z))
+                # line 153: (select c (add x y) (add x z)) => (add x (select c y z))
                 n0 = m.make(SELECT, a11.type, (a0, a11, a20))
                 n1 = m.make(ADD, a10.type, (a10, n0))
                 return n1
         if a2.op is SUB:
             a20, a21 = a2.args
             if a20 is a10:
-                # line 151: (select c (add x y) (sub x z)) => (add x (select c y (neg z)))
+                # line 154: (select c (add x y) (sub x z)) => (add x (select c y (neg z)))
                 n0 = m.make(NEG, a21.type, (a21,))
                 n1 = m.make(SELECT, a11.type, (a0, a11, n0))
                 n2 = m.make(ADD, a10.type, (a10, n1))
@@ -1769,13 +1821,13 @@ def _simplify_select(v: Value, m: Any) -> Any:
         if a2.op is ADD:
             a20, a21 = a2.args
             if a20 is a10:
-                # line 152: (select c (sub x y) (add x z)) => (add x (select c (neg y) z))
+                # line 155: (select c (sub x y) (add x z)) => (add x (select c (neg y) z))
                 n0 = m.make(NEG, a11.type, (a11,))
                 n1 = m.make(SELECT, a11.type, (a0, n0, a21))
                 n2 = m.make(ADD, a10.type, (a10, n1))
                 return n2
             if a21 is a10:
-                # line 152: (select c (sub x y) (add x z)) => (add x (select c (neg y) z))
+                # line 155: (select c (sub x y) (add x z)) => (add x (select c (neg y) z))
                 n0 = m.make(NEG, a11.type, (a11,))
                 n1 = m.make(SELECT, a11.type, (a0, n0, a20))
                 n2 = m.make(ADD, a10.type, (a10, n1))
@@ -1784,7 +1836,7 @@ def _simplify_select(v: Value, m: Any) -> Any:
         if a1.aux:
             a10, a11 = a1.args
             if a2 is a10:
-                # line 153: (select c (fadd.fast x y) x) => (fadd.fast x (select c y -0.0))
+                # line 156: (select c (fadd.fast x y) x) => (fadd.fast x (select c y -0.0))
                 n0 = m.make(SELECT, a11.type, (a0, a11, m.const(a11.type, -0.0)))
                 n1 = m.make(FADD, a10.type, (a10, n0), True)
                 return n1
@@ -1792,7 +1844,7 @@ def _simplify_select(v: Value, m: Any) -> Any:
         if a1.aux:
             a10, a11 = a1.args
             if a2 is a10:
-                # line 153: (select c (fsub.fast x y) x) => (fsub.fast x (select c y 0.0))
+                # line 156: (select c (fsub.fast x y) x) => (fsub.fast x (select c y 0.0))
                 n0 = m.make(SELECT, a11.type, (a0, a11, m.const(a11.type, 0.0)))
                 n1 = m.make(FSUB, a10.type, (a10, n0), True)
                 return n1
@@ -1800,7 +1852,7 @@ def _simplify_select(v: Value, m: Any) -> Any:
         if a1.aux:
             a10, a11 = a1.args
             if a2 is a10:
-                # line 153: (select c (fmul.fast x y) x) => (fmul.fast x (select c y 1.0))
+                # line 156: (select c (fmul.fast x y) x) => (fmul.fast x (select c y 1.0))
                 n0 = m.make(SELECT, a11.type, (a0, a11, m.const(a11.type, 1.0)))
                 n1 = m.make(FMUL, a10.type, (a10, n0), True)
                 return n1
@@ -1808,12 +1860,12 @@ def _simplify_select(v: Value, m: Any) -> Any:
         if a2.aux:
             a20, a21 = a2.args
             if a20 is a1:
-                # line 154: (select c x (fadd.fast x y)) => (fadd.fast x (select c -0.0 y))
+                # line 157: (select c x (fadd.fast x y)) => (fadd.fast x (select c -0.0 y))
                 n0 = m.make(SELECT, a21.type, (a0, m.const(a21.type, -0.0), a21))
                 n1 = m.make(FADD, a1.type, (a1, n0), True)
                 return n1
             if a21 is a1:
-                # line 154: (select c x (fadd.fast x y)) => (fadd.fast x (select c -0.0 y))
+                # line 157: (select c x (fadd.fast x y)) => (fadd.fast x (select c -0.0 y))
                 n0 = m.make(SELECT, a20.type, (a0, m.const(a20.type, -0.0), a20))
                 n1 = m.make(FADD, a1.type, (a1, n0), True)
                 return n1
@@ -1821,7 +1873,7 @@ def _simplify_select(v: Value, m: Any) -> Any:
         if a2.aux:
             a20, a21 = a2.args
             if a20 is a1:
-                # line 154: (select c x (fsub.fast x y)) => (fsub.fast x (select c 0.0 y))
+                # line 157: (select c x (fsub.fast x y)) => (fsub.fast x (select c 0.0 y))
                 n0 = m.make(SELECT, a21.type, (a0, m.const(a21.type, 0.0), a21))
                 n1 = m.make(FSUB, a1.type, (a1, n0), True)
                 return n1
@@ -1829,45 +1881,45 @@ def _simplify_select(v: Value, m: Any) -> Any:
         if a2.aux:
             a20, a21 = a2.args
             if a20 is a1:
-                # line 154: (select c x (fmul.fast x y)) => (fmul.fast x (select c 1.0 y))
+                # line 157: (select c x (fmul.fast x y)) => (fmul.fast x (select c 1.0 y))
                 n0 = m.make(SELECT, a21.type, (a0, m.const(a21.type, 1.0), a21))
                 n1 = m.make(FMUL, a1.type, (a1, n0), True)
                 return n1
             if a21 is a1:
-                # line 154: (select c x (fmul.fast x y)) => (fmul.fast x (select c 1.0 y))
+                # line 157: (select c x (fmul.fast x y)) => (fmul.fast x (select c 1.0 y))
                 n0 = m.make(SELECT, a20.type, (a0, m.const(a20.type, 1.0), a20))
                 n1 = m.make(FMUL, a1.type, (a1, n0), True)
                 return n1
     if a1.op is FADD:
         a10, a11 = a1.args
         if a2 is a10:
-            # line 156: (select c (fadd x y) x) => (fadd x (select c y -0.0))
+            # line 159: (select c (fadd x y) x) => (fadd x (select c y -0.0))
             n0 = m.make(SELECT, a11.type, (a0, a11, m.const(a11.type, -0.0)))
             n1 = m.make(FADD, a10.type, (a10, n0))
             return n1
     if a1.op is FSUB:
         a10, a11 = a1.args
         if a2 is a10:
-            # line 156: (select c (fsub x y) x) => (fsub x (select c y 0.0))
+            # line 159: (select c (fsub x y) x) => (fsub x (select c y 0.0))
             n0 = m.make(SELECT, a11.type, (a0, a11, m.const(a11.type, 0.0)))
             n1 = m.make(FSUB, a10.type, (a10, n0))
             return n1
     if a2.op is FADD:
         a20, a21 = a2.args
         if a20 is a1:
-            # line 157: (select c x (fadd x y)) => (fadd x (select c -0.0 y))
+            # line 160: (select c x (fadd x y)) => (fadd x (select c -0.0 y))
             n0 = m.make(SELECT, a21.type, (a0, m.const(a21.type, -0.0), a21))
             n1 = m.make(FADD, a1.type, (a1, n0))
             return n1
         if a21 is a1:
-            # line 157: (select c x (fadd x y)) => (fadd x (select c -0.0 y))
+            # line 160: (select c x (fadd x y)) => (fadd x (select c -0.0 y))
             n0 = m.make(SELECT, a20.type, (a0, m.const(a20.type, -0.0), a20))
             n1 = m.make(FADD, a1.type, (a1, n0))
             return n1
     if a2.op is FSUB:
         a20, a21 = a2.args
         if a20 is a1:
-            # line 157: (select c x (fsub x y)) => (fsub x (select c 0.0 y))
+            # line 160: (select c x (fsub x y)) => (fsub x (select c 0.0 y))
             n0 = m.make(SELECT, a21.type, (a0, m.const(a21.type, 0.0), a21))
             n1 = m.make(FSUB, a1.type, (a1, n0))
             return n1
@@ -1878,7 +1930,7 @@ def _simplify_fmul(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if a1.aux == 1.0:
-            # line 161: (fmul x 1.0) => x
+            # line 164: (fmul x 1.0) => x
             return a0
     return None
 
@@ -1887,17 +1939,17 @@ def _simplify_fdiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if a1.aux == 1.0:
-            # line 161: (fdiv x 1.0) => x
+            # line 164: (fdiv x 1.0) => x
             return a0
     if v.aux:
         if a1.op is CONST:
             if 1e-30 < abs(a1.aux) < 1e+30:
-                # line 164: (fdiv.fast x $c) if 1e-30 < abs(c) < 1e30 => (fmul.fast x [1 / c])
+                # line 167: (fdiv.fast x $c) if 1e-30 < abs(c) < 1e30 => (fmul.fast x [1 / c])
                 n0 = m.make(FMUL, a0.type, (a0, m.const(a0.type, 1 / a1.aux)), True)
                 return n0
     if a1.op is CONST:
         if has_exact_reciprocal(a1.aux):
-            # line 165: (fdiv x $c) if has_exact_reciprocal(c) => (fmul x [1 / c])
+            # line 168: (fdiv x $c) if has_exact_reciprocal(c) => (fmul x [1 / c])
             n0 = m.make(FMUL, a0.type, (a0, m.const(a0.type, 1 / a1.aux)))
             return n0
     return None
@@ -1907,7 +1959,7 @@ def _simplify_fadd(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if str(a1.aux) == '-0.0':
-            # line 162: (fadd x -0.0) => x
+            # line 165: (fadd x -0.0) => x
             return a0
     return None
 
@@ -1916,7 +1968,7 @@ def _simplify_fsub(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if str(a1.aux) == '0.0':
-            # line 163: (fsub x 0.0) => x
+            # line 166: (fsub x 0.0) => x
             return a0
     return None
 
@@ -1925,7 +1977,7 @@ def _simplify_fneg(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.op is FNEG:
         a00 = a0.args[0]
-        # line 166: (fneg (fneg x)) => x
+        # line 169: (fneg (fneg x)) => x
         return a00
     return None
 
@@ -1934,12 +1986,12 @@ def _simplify_fabs(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.op is FABS:
         a00 = a0.args[0]
-        # line 167: (fabs (fabs x)) => (fabs x)
+        # line 170: (fabs (fabs x)) => (fabs x)
         n0 = m.make(FABS, a00.type, (a00,))
         return n0
     if a0.op is FNEG:
         a00 = a0.args[0]
-        # line 167: (fabs (fneg x)) => (fabs x)
+        # line 170: (fabs (fneg x)) => (fabs x)
         n0 = m.make(FABS, a00.type, (a00,))
         return n0
     return None
@@ -1949,7 +2001,7 @@ def _simplify_floor(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.op is SITOF:
         a00 = a0.args[0]
-        # line 168: (floor x=(sitof _)) => x
+        # line 171: (floor x=(sitof _)) => x
         return a0
     return None
 
@@ -1958,7 +2010,7 @@ def _simplify_ceil(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.op is SITOF:
         a00 = a0.args[0]
-        # line 168: (ceil x=(sitof _)) => x
+        # line 171: (ceil x=(sitof _)) => x
         return a0
     return None
 
@@ -1967,7 +2019,7 @@ def _simplify_ftrunc(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.op is SITOF:
         a00 = a0.args[0]
-        # line 168: (ftrunc x=(sitof _)) => x
+        # line 171: (ftrunc x=(sitof _)) => x
         return a0
     return None
 
@@ -1976,7 +2028,7 @@ def _simplify_nearest(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if a0.op is SITOF:
         a00 = a0.args[0]
-        # line 168: (nearest x=(sitof _)) => x
+        # line 171: (nearest x=(sitof _)) => x
         return a0
     return None
 
@@ -2053,7 +2105,7 @@ def simplify(v: Value, m: Any) -> Any:
 
 def _late_inside(v: Value, m: Any) -> Any:
     a0, a1 = v.args
-    # line 173: (inside i _) => i
+    # line 176: (inside i _) => i
     return a0
 
 
@@ -2065,7 +2117,7 @@ def _late_add(v: Value, m: Any) -> Any:
             a100, a101 = a10.args
             if a101.op is CONST:
                 if a11.op is CONST:
-                    # line 174: (add b (shl (add i $c) $k)) => (add (add b (shl i k)) [c << (k & bits(i) - 1)])
+                    # line 177: (add b (shl (add i $c) $k)) => (add (add b (shl i k)) [c << (k & bits(i) - 1)])
                     n0 = m.make(SHL, a100.type, (a100, a11))
                     n1 = m.make(ADD, a0.type, (a0, n0))
                     n2 = m.make(ADD, a0.type, (n1, m.const(a0.type, a101.aux << (a11.aux & a100.type.bits - 1))))
@@ -2076,7 +2128,7 @@ def _late_add(v: Value, m: Any) -> Any:
             a000, a001 = a00.args
             if a001.op is CONST:
                 if a01.op is CONST:
-                    # line 174: (add b (shl (add i $c) $k)) => (add (add b (shl i k)) [c << (k & bits(i) - 1)])
+                    # line 177: (add b (shl (add i $c) $k)) => (add (add b (shl i k)) [c << (k & bits(i) - 1)])
                     n0 = m.make(SHL, a000.type, (a000, a01))
                     n1 = m.make(ADD, a1.type, (a1, n0))
                     n2 = m.make(ADD, a1.type, (n1, m.const(a1.type, a001.aux << (a01.aux & a000.type.bits - 1))))
@@ -2088,17 +2140,17 @@ def _late_udiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if a1.aux < 0:
-            # line 176: (udiv x $d) if d < 0 => (zext (ule d x))
+            # line 179: (udiv x $d) if d < 0 => (zext (ule d x))
             n0 = m.make(ULE, condition_of(a1.type), (a1, a0))
             n1 = m.make(ZEXT, v.type, (n0,))
             return n1
         if a1.aux > 2 and magic_factor(a1.aux, a0.type.bits, a0.type.bits) < 1 << a0.type.bits:
-            # line 177: (udiv x $d) if d > 2 and magic_factor(d, bits(x), bits(x)) < 1 << bits(x) => (lshr (umulh x [magic_factor(d, bits(x), bits(x))]) [magic_shift(d, bits(x), bits(x))])
+            # line 180: (udiv x $d) if d > 2 and magic_factor(d, bits(x), bits(x)) < 1 << bits(x) => (lshr (umulh x [magic_factor(d, bits(x), bits(x))]) [magic_shift(d, bits(x), bits(x))])
             n0 = m.make(UMULH, a0.type, (a0, m.const(a0.type, magic_factor(a1.aux, a0.type.bits, a0.type.bits))))
             n1 = m.make(LSHR, a0.type, (n0, m.const(a0.type, magic_shift(a1.aux, a0.type.bits, a0.type.bits))))
             return n1
         if a1.aux > 2 and (not is_power_of_two(a1.aux)) and (magic_factor(a1.aux, a0.type.bits, a0.type.bits) >= 1 << a0.type.bits):
-            # line 179: (udiv x $d) if d > 2 and not is_power_of_two(d) and magic_factor(d, bits(x), bits(x)) >= 1 << bits(x) => (lshr (add t=(umulh x [magic_factor(d, bits(x), bits(x))]) (lshr (sub x t) 1)) [magic_shift(d, bits(x), bits(x)) - 1])
+            # line 182: (udiv x $d) if d > 2 and not is_power_of_two(d) and magic_factor(d, bits(x), bits(x)) >= 1 << bits(x) => (lshr (add t=(umulh x [magic_factor(d, bits(x), bits(x))]) (lshr (sub x t) 1)) [magic_shift(d, bits(x), bits(x)) - 1])
             n0 = m.make(UMULH, a0.type, (a0, m.const(a0.type, magic_factor(a1.aux, a0.type.bits, a0.type.bits))))
             n1 = m.make(SUB, a0.type, (a0, n0))
             n2 = m.make(LSHR, a0.type, (n1, m.const(a0.type, 1)))
@@ -2112,7 +2164,7 @@ def _late_floordiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if a1.aux > 2:
-            # line 184: (floordiv x $d) if d > 2 => (xor sign=(ashr x [bits(x) - 1]) (lshr (umulh (xor x sign) [magic_factor(d, bits(x), bits(x) - 1)]) [magic_shift(d, bits(x), bits(x) - 1)]))
+            # line 187: (floordiv x $d) if d > 2 => (xor sign=(ashr x [bits(x) - 1]) (lshr (umulh (xor x sign) [magic_factor(d, bits(x), bits(x) - 1)]) [magic_shift(d, bits(x), bits(x) - 1)]))
             n0 = m.make(ASHR, a0.type, (a0, m.const(a0.type, a0.type.bits - 1)))
             n1 = m.make(XOR, a0.type, (a0, n0))
             n2 = m.make(UMULH, a0.type, (n1, m.const(a0.type, magic_factor(a1.aux, a0.type.bits, a0.type.bits - 1))))
@@ -2126,7 +2178,7 @@ def _late_sdiv(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if a1.aux > 1:
-            # line 187: (sdiv x $d) if d > 1 => (sub (xor (udiv (abs x) d) sign=(ashr x [bits(x) - 1])) sign)
+            # line 190: (sdiv x $d) if d > 1 => (sub (xor (udiv (abs x) d) sign=(ashr x [bits(x) - 1])) sign)
             n0 = m.make(ABS, a0.type, (a0,))
             n1 = m.make(UDIV, a0.type, (n0, a1))
             n2 = m.make(ASHR, a0.type, (a0, m.const(a0.type, a0.type.bits - 1)))
@@ -2140,7 +2192,7 @@ def _late_urem(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if a1.aux > 1:
-            # line 188: (urem x $d) if d > 1 => (sub x (mul (udiv x d) d))
+            # line 191: (urem x $d) if d > 1 => (sub x (mul (udiv x d) d))
             n0 = m.make(UDIV, a0.type, (a0, a1))
             n1 = m.make(MUL, a0.type, (n0, a1))
             n2 = m.make(SUB, a0.type, (a0, n1))
@@ -2152,7 +2204,7 @@ def _late_srem(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if a1.aux > 1:
-            # line 188: (srem x $d) if d > 1 => (sub x (mul (sdiv x d) d))
+            # line 191: (srem x $d) if d > 1 => (sub x (mul (sdiv x d) d))
             n0 = m.make(SDIV, a0.type, (a0, a1))
             n1 = m.make(MUL, a0.type, (n0, a1))
             n2 = m.make(SUB, a0.type, (a0, n1))
@@ -2164,7 +2216,7 @@ def _late_floormod(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a1.op is CONST:
         if a1.aux > 1:
-            # line 188: (floormod x $d) if d > 1 => (sub x (mul (floordiv x d) d))
+            # line 191: (floormod x $d) if d > 1 => (sub x (mul (floordiv x d) d))
             n0 = m.make(FLOORDIV, a0.type, (a0, a1))
             n1 = m.make(MUL, a0.type, (n0, a1))
             n2 = m.make(SUB, a0.type, (a0, n1))

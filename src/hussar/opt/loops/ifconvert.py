@@ -51,6 +51,10 @@ def convert_branches(function: Function, machine: Machine) -> bool:
     return changed
 
 
+def _cost(values: list[Value]) -> int:
+    return sum(_COSTS.get(value.op, 1) for value in values)
+
+
 def _conditional_blocks(info: LoopInfo) -> list[Block]:
     return [block for block in info.loop.blocks if not flow.dominates(block, info.back.source)]
 
@@ -78,11 +82,13 @@ def _convert(function: Function, head: Block, for_vectors: bool) -> bool:
     stores = [arm.pop() if arm and arm[-1].op is ops.STORE and not appends else None for arm in (yes, no)]
     if any(x.type.lanes > 1 for x in [*[pair[0] for pair in choices], *[each.args[1] for each in stores if each]]):
         return False  # a select of vectors takes a mask, and the sink has no room for one
-    cost = len(choices) + sum(_COSTS.get(value.op, 1) for value in (*yes, *no))
+    cost = len(choices) + _cost(yes + no)
     unforced = [value for value in (*yes, *no) if not _can_be_forced(value)]
     first, second = stores
     one_store = bool(first and second and not choices and _is_same_place(first, second))
-    budget = VECTOR_BUDGET if for_vectors else STORE_BUDGET if one_store else SCALAR_BUDGET
+    budget = STORE_BUDGET if one_store else SCALAR_BUDGET
+    if for_vectors:  # arms that at most double the work still leave a vector loop ahead
+        budget = max(VECTOR_BUDGET, _cost(head.values))
     if cost > budget or (unforced and not (appends and _only_store(unforced, yes + no))):
         return False
     if (any(stores) and not (for_vectors or one_store)) or _tracks_best(head, choices):
@@ -118,8 +124,7 @@ def _merge_exit(function: Function, head: Block) -> bool:
         alone = len(second.incoming) == 1 and not second.params and not second.cold
         if not alone or loop.holds(leaving.target) or (staying.target, staying.args) != (onward.target, onward.args):
             continue
-        cost = sum(_COSTS.get(value.op, 1) for value in second.values)
-        if cost > SCALAR_BUDGET or not all(map(_can_be_forced, second.values)):
+        if _cost(second.values) > SCALAR_BUDGET or not all(map(_can_be_forced, second.values)):
             continue
         b, first = builder_in(function, head), head.end.args[0]
         _force(b, second.values, first, when)
