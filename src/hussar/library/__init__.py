@@ -40,6 +40,7 @@ from hussar.types.declared import EnumOf, NamedTupleOf, StructuredArray
 from hussar.types.encoded import Chars, Half, Time
 from hussar.types.functions import FunctionUnion
 from hussar.types.lasting import Instance, TypedContainer
+from hussar.types.modelled import Modelled
 from hussar.types.pointers import Pointer
 from hussar.types.unions import NumberUnion
 from hussar.types.unsigned import UnsignedInt
@@ -108,6 +109,7 @@ TYPES: dict[object, TypeModules] = {
     SetOf: TypeModules("hussar.library.containers.representation", "hussar.library.containers.dicts"),
     TypedContainer: TypeModules("hussar.library.lasting.representation"),
     Instance: TypeModules("hussar.library.lasting.representation", "hussar.library.lasting.instances"),
+    Modelled: TypeModules("hussar.library.python.modelled"),
     NamedTupleOf: TypeModules("hussar.library.containers.named_tuples", "hussar.library.containers.named_tuples"),
     EnumOf: TypeModules("hussar.library.python.enums", "hussar.library.python.enums"),
     StructuredArray: TypeModules("hussar.library.structs.representation", "hussar.library.structs.handlers"),

@@ -10,6 +10,14 @@ from hussar.numba.decorators import options_of
 from hussar.numba.llvm.intrinsics import intrinsic as intrinsic
 from hussar.numba.overload_table import OVERLOADS, Overload
 from hussar.numba.refused import Refused, ignoring
+from hussar.numba.registered import models as models
+from hussar.numba.registered.registries import NativeValue as NativeValue
+from hussar.numba.registered.registries import box as box
+from hussar.numba.registered.registries import lower_builtin as lower_builtin
+from hussar.numba.registered.registries import make_attribute_wrapper as make_attribute_wrapper
+from hussar.numba.registered.registries import register_model as register_model
+from hussar.numba.registered.registries import typeof_impl as typeof_impl
+from hussar.numba.registered.registries import unbox as unbox
 from hussar.types.callables import Jitted
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -49,12 +57,20 @@ def is_jitted(function: object) -> bool:
     return isinstance(function, Jitted)
 
 
-box = unbox = lower_builtin = lower_cast = lower_getattr = type_callable = register_model = ignoring
-make_attribute_wrapper = overload_classmethod = ignoring
-models, NativeValue, get_cython_function_address = (
-    Refused(f"numba.extending.{name}") for name in ("models", "NativeValue", "get_cython_function_address")
-)
+def type_callable(func: object) -> Callable[[_F], _F]:
+    """Give a function a typer. Its calls are then what `lower_builtin` registers for their types."""
+
+    def register(typer_of: _F) -> _F:
+        def chooser(*types: Any, **named: Any) -> object:
+            from hussar.numba.registered.lowering import lowered
+
+            return lowered(func, typer_of, types, named)
+
+        overload(func)(chooser)
+        return typer_of
+
+    return register
 
 
-class typeof_impl:  # noqa: N801 - Numba's name
-    register = ignoring
+lower_cast = lower_getattr = lower_setattr = overload_classmethod = ignoring
+get_cython_function_address = Refused("numba.extending.get_cython_function_address")

@@ -27,6 +27,7 @@ from hussar.types.core import INT, NONE, Compound, Constant, Number, TupleOf, Ty
 from hussar.types.encoded import Encoded
 from hussar.types.joins import join
 from hussar.types.lasting import TypedContainer
+from hussar.types.modelled import Modelled
 
 _ON_NUMBERS = OPERATORS | FUNCTIONS
 _MAKERS = {typed.List, typed.List.empty_list, typed.Dict, typed.Dict.empty, ListType, DictType}
@@ -35,7 +36,7 @@ _BOUNDS = (".start", ".stop", ".step")
 
 
 def handler_for(key: object, types: Sequence[Type]) -> Handler | None:
-    if key in OVERLOADS:
+    if key in OVERLOADS and any(each.may_take(types) for each in OVERLOADS[key]):
         from hussar.numba.overloads import overloaded
 
         return partial(overloaded, key)
@@ -52,6 +53,10 @@ def built_in(key: object, types: Sequence[Type]) -> Handler | None:
         from hussar.numba import literal_dicts
 
         return literal_dicts.display if key == MIXED_DICT else literal_dicts.handler_on(key)
+    if types and isinstance(types[0], Modelled) and str(key)[1:] in types[0].python_class.attributes:
+        from hussar.numba.registered.lowering import member
+
+        return partial(member, str(key)[1:])
     if key in _MAKERS or (types and isinstance(types[0], TypedContainer)):
         from hussar.numba import typed_handlers
 

@@ -10,12 +10,13 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from hussar.frontend.declarations.type_objects import NPDatetime, NPTimedelta, Signature, as_dtype, from_dtype, typeof
+from hussar.frontend.declarations.type_objects import NPDatetime, NPTimedelta, Signature, as_dtype, from_dtype
 from hussar.frontend.syntax import exec_sources
 from hussar.numba import classes, config, decorators, errors, extending, special, structref, threads, typed, types
 from hussar.numba.refused import PACKAGE, Refused, ignoring, refusing
 
 _SIGNATURE = {"signature": lambda result, *args: Signature(result, args), "Signature": Signature}
+_MODELS = {name: getattr(extending.models, name) for name in ("StructModel", "OpaqueModel")}
 _DISPATCHER = {"Dispatcher": decorators.Dispatcher, "CPUDispatcher": decorators.Dispatcher}
 
 _CGUTILS, _UNSAFE = "hussar.numba.llvm.cgutils", "hussar.numba.llvm.unsafe"
@@ -35,12 +36,17 @@ _TREE: dict[str, ModuleType | dict[str, Any] | tuple[str, ...]] = {
     "core.registry": _DISPATCHER,
     "core.typing": _SIGNATURE,
     "core.typing.templates": _SIGNATURE,
-    "core.typing.typeof": {"typeof": typeof, "typeof_impl": extending.typeof_impl},
-    "core.imputils": dict.fromkeys(("lower_builtin", "lower_cast", "lower_constant"), ignoring)
+    "core.typing.typeof": {"typeof": types.typeof, "typeof_impl": extending.typeof_impl},
+    "core.imputils": {"lower_builtin": extending.lower_builtin}
+    | dict.fromkeys(("lower_cast", "lower_constant", "lower_getattr", "lower_setattr"), ignoring)
     | dict.fromkeys(("impl_ret_borrowed", "impl_ret_new_ref", "impl_ret_untracked"), lambda *args: args[-1]),
     "core.cgutils": (_CGUTILS,),
-    **{f"core.{name}": {} for name in ("datamodel", "ccallback", "compiler")},
     "core.withcontexts": {"objmode_context": special.objmode},
+    "core.datamodel": {"register_default": extending.register_model, **_MODELS},
+    "core.datamodel.models": extending.models,
+    "core.datamodel.registry": {"register_default": extending.register_model},
+    "core.pythonapi": {name: getattr(extending, name) for name in ("NativeValue", "box", "unbox")},
+    **{f"core.{name}": {} for name in ("ccallback", "compiler")},
     "core.caching": {"NullCache": object},
     "cpython": {},
     "cpython.unsafe": {},

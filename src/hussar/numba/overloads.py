@@ -17,6 +17,7 @@ from hussar.frontend.site import Site, stored, value_of
 from hussar.frontend.typed import Operand
 from hussar.numba.handlers import built_in
 from hussar.numba.overload_table import OVERLOADS, Overload
+from hussar.types.callables import SelfTyping
 from hussar.types.core import Constant
 
 
@@ -38,6 +39,8 @@ def overloaded(key: object, site: Site, /, *operands: Operand, **keywords: Opera
         except CompileError as error:
             objections.append(error.problem)
         else:
+            if isinstance(function, SelfTyping):
+                return function.typed_call(site, operands, keywords)  # type: ignore[no-any-return]
             if function:
                 return call(site, function, overload.options, operands, keywords)
     if own := built_in(key, [x.type for x in operands]):
@@ -82,6 +85,6 @@ def _implementation(overload: Overload, types: tuple[Type, ...], named: tuple[tu
         raise CompileError(f"{chooser.__name__}() raised {type(error).__name__}: {error}") from error
     chosen = chosen[1] if isinstance(chosen, tuple) else chosen  # after a signature
     chosen = getattr(chosen, "py_func", chosen)
-    if not isinstance(chosen, FunctionType | None):
+    if not isinstance(chosen, FunctionType | SelfTyping | None):
         raise CompileError(f"{chooser.__name__}() must return a function or None, and returned {chosen!r}")
     return chosen

@@ -19,6 +19,7 @@ import numpy as np
 from hussar.errors import CompileError
 from hussar.frontend.syntax.source import definition_of
 from hussar.numba.overload_table import OVERLOADS
+from hussar.numba.registered.registries import taken
 from hussar.numba.scalars import RAISING, numpy_number, python_number
 from hussar.types.containers import Container
 from hussar.types.core import Compound, Constant, Number, OptionalOf, Type
@@ -41,7 +42,8 @@ class NumbaSemantics(Semantics):
         return self.name, sorted([str(getattr(key, "__name__", key)) for key in OVERLOADS])
 
     def argument(self, value: object) -> object:
-        """View any subclass of ndarray but a masked array as a plain array, as Numba does."""
+        """Unbox a type that a library has registered, and view a subclass of ndarray as a plain array unless masked."""
+        value = taken(value)
         if issubclass(type(value), np.ndarray) and type(value) is not np.ndarray and not hasattr(value, "_mask"):
             try:
                 typeof(value)

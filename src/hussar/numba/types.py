@@ -12,13 +12,13 @@ from hussar.frontend.declarations.type_objects import (
     from_dtype,
     from_frontend,
     to_frontend,
-    typeof,
 )
 from hussar.frontend.registry import REGISTRY, TypeModules
 from hussar.numba.addresses import WrapperAddressProtocol
 from hussar.numba.instance_types import ClassInstanceType, ClassType, DeferredType, StructRef
 from hussar.numba.literal_types import LiteralStrKeyDict, literal, unliteral
 from hussar.types.functions import FunctionOf
+from hussar.numba.registered.registries import ANY, VarArg, pyobject, typeof
 
 __all__ = ["Signature", "Type", "as_dtype", "from_dtype", "from_frontend", "to_frontend", "typeof"]
 
@@ -46,6 +46,7 @@ for _name, _members in {
     PUBLIC[f"{_name}_domain"] = frozenset(map(from_dtype, _members.split()))
 PUBLIC |= {cls.__name__: cls for cls in (ClassInstanceType, ClassType, DeferredType, StructRef, LiteralStrKeyDict)}
 PUBLIC |= {"deferred_type": DeferredType, "literal": literal, "unliteral": unliteral}
+PUBLIC |= {"Any": ANY, "VarArg": VarArg, "pyobject": pyobject, "Dummy": Type}
 globals().update(PUBLIC)
 type_objects.NAMES["FunctionType"] = type_objects.FunctionType
 REGISTRY.add_modules({}, {FunctionOf: TypeModules("hussar.numba.function_pointers", "hussar.numba.function_pointers")})

@@ -18,6 +18,7 @@ from hussar.types.containers import Container, DictOf
 from hussar.types.core import INT, STR, UINT64, OptionalOf, Static, TupleOf, Type, Virtual
 from hussar.types.functions import FunctionUnion
 from hussar.types.guards import Guard, usual_guard
+from hussar.types.modelled import Modelled
 from hussar.types.string_layout import compact
 from hussar.types.typeof import bounds_of, typeof
 from hussar.types.unions import NumberUnion
@@ -81,7 +82,7 @@ def _is_what_it_seems(value: object) -> bool:
 def _guard(value: Any, kind: Type, name: str) -> Guard:
     if _is_copied(kind):
         return _common_guard([value], kind, name)
-    if isinstance(kind, TupleOf):
+    if isinstance(kind, TupleOf | Modelled):
         return Guard(
             kind, type(value), items=tuple([_guard(*pair, name) for pair in zip(value, kind.items, strict=True)])
         )
@@ -134,7 +135,7 @@ def with_type(guard: Guard, type: Type) -> Guard:
     if isinstance(type, Container) and _is_copied(guard.type):
         item = TupleOf(type.items) if isinstance(type, DictOf) and guard.items else type.items[0]  # type: ignore[arg-type]
         return guard._replace(type=type, items=tuple([with_type(each, item) for each in guard.items if item]))
-    if isinstance(type, TupleOf) and isinstance(guard.type, TupleOf):
+    if isinstance(type, TupleOf | Modelled) and isinstance(guard.type, TupleOf | Modelled):
         items = tuple(map(with_type, guard.items, type.items))
         return guard._replace(type=guard.type.with_items(tuple([item.type for item in items])), items=items)
     if isinstance(type, NumberUnion) and guard.type.members:
@@ -152,7 +153,7 @@ def has_containers(guard: Guard) -> bool:
 
 def as_expected(value: Any, guard: Guard) -> object:
     """Replace each string or dtype in the value by the equal object that the guard tests for."""
-    if isinstance(guard.type, TupleOf):
+    if isinstance(guard.type, TupleOf | Modelled):
         return tuple.__new__(type(value), map(as_expected, value, guard.items))
     if guard.type == STR:
         return compact(value)

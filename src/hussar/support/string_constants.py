@@ -7,6 +7,7 @@ from itertools import count
 
 from hussar.types.core import STR, TupleOf, Type, is_text
 from hussar.types.guards import Guard
+from hussar.types.modelled import Modelled
 
 
 def at_run_time(guards: Sequence[Guard], constants: frozenset[int] = frozenset()) -> tuple[Guard, ...]:
@@ -17,7 +18,7 @@ def at_run_time(guards: Sequence[Guard], constants: frozenset[int] = frozenset()
 def _replaced(guards: Sequence[Guard], constants: frozenset[int], numbers: Iterator[int]) -> tuple[Guard, ...]:
     result = []
     for guard in guards:
-        if isinstance(guard.type, TupleOf):
+        if isinstance(guard.type, TupleOf | Modelled):
             items = _replaced(guard.items, constants, numbers)
             guard = guard._replace(type=guard.type.with_items(tuple([item.type for item in items])), items=items)
         elif is_text(guard.type) and next(numbers) not in constants:

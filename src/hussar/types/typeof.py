@@ -21,6 +21,7 @@ from hussar.types.encoded import type_of_string
 from hussar.types.functions import functions_in
 from hussar.types.joins import join
 from hussar.types.lasting import Handle
+from hussar.types.modelled import Members, Modelled, Reference
 from hussar.types.semantics import CPYTHON
 
 _ARRAY_BEHAVIOUR = (
@@ -55,6 +56,10 @@ def typeof(value: object) -> Type:
         return BYTES
     if isinstance(value, list | dict | set):
         return container_type(value)
+    if isinstance(value, Members):
+        return Modelled(type(value), tuple(map(typeof, value)))
+    if isinstance(value, Reference):
+        return PyObject(Reference)
     if isinstance(value, Handle):
         return value._tag.type
     if is_buffer(value):

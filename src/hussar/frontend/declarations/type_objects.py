@@ -28,7 +28,7 @@ from hussar.types.typeof import typeof as typeof_value
 
 
 class Type(TypeObject):
-    """A type as a user writes it, equal to one of the same class and name. Indexing gives an array type."""
+    """A type as a user writes it, equal to one of the same class and key. Indexing gives an array type."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -36,11 +36,15 @@ class Type(TypeObject):
     def __repr__(self) -> str:
         return self.name
 
+    @property
+    def key(self) -> object:
+        return self.name
+
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Type) and type(other) is type(self) and other.name == self.name
+        return isinstance(other, Type) and type(other) is type(self) and other.key == self.key
 
     def __hash__(self) -> int:
-        return hash(self.name)
+        return hash(self.key)
 
     def __call__(self, *args: Any) -> Any:
         if len(args) == 1 and not isinstance(args[0], Type):
@@ -392,14 +396,13 @@ class NumberClass(DTypeSpec):
 class Opaque(Type):
     """The type of a value that has no spelling, such as a function or a range."""
 
-    def __init__(self, inner: front.Type) -> None:
-        self.inner = inner
-        super().__init__(str(inner))
+    def __init__(self, name: Any) -> None:
+        self.inner = name  # the front end's type, or the name that a library gives one of its own
+        super().__init__(str(name))
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Opaque) and other.inner == self.inner
-
-    __hash__ = Type.__hash__
+    @property
+    def key(self) -> object:
+        return self.inner
 
 
 class Callable(Opaque):

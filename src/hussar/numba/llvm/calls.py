@@ -15,7 +15,9 @@ from hussar.frontend.site import Site, pack, stored, value_of
 from hussar.frontend.typed import Operand
 from hussar.numba.llvm.recording import Recording
 from hussar.numba.llvm.values import Refusing
+from hussar.numba.registered.registries import involves_models
 from hussar.numba.scalars import numpy_number
+from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
 from hussar.types.core import NONE, Constant, TupleOf, Type
 
@@ -23,9 +25,16 @@ if TYPE_CHECKING:
     from hussar.numba.llvm.intrinsics import Intrinsic
 
 
-class _TypingContext(Refusing):
+class TypingContext(Refusing):
     known_as = "typingctx"
     resolve_value_type = staticmethod(nb.typeof)
+
+
+class _Assembly(NamedTuple):
+    """The code generator for a call that involves a library's own type, which `hussar.numba.registered` runs."""
+
+    codegen: Any
+    signature: nb.Signature
 
 
 def typed_call(
@@ -42,6 +51,11 @@ def typed_call(
     key = (given, byte_order(), *[x.type for x in args])
     if key not in intrinsic.recordings:
         intrinsic.recordings[key] = _recorded(intrinsic, args, given)
+    if isinstance(assembly := intrinsic.recordings[key], _Assembly):
+        from hussar.numba.registered.lowering import assembled
+
+        note_unknown_reads()
+        return assembled(site, *assembly, args)
     recording, count, packs = intrinsic.recordings[key]
     if not recording.findings.lasts:
         note_unknown_reads()
@@ -50,7 +64,7 @@ def typed_call(
     return site.compute(recording.result, recording.emit, *args, clobbers=recording.findings.writes)
 
 
-def _recorded(intrinsic: Intrinsic, args: list[Operand], given: int) -> tuple[Recording, int, bool]:
+def _recorded(intrinsic: Intrinsic, args: list[Operand], given: int) -> tuple[Recording, int, bool] | _Assembly:
     """Return the code, the number of its arguments, and whether the last is the tuple of a `*args`.
 
     The definition sees a constant int as int64 and as a literal, in its preferred order.
@@ -60,8 +74,10 @@ def _recorded(intrinsic: Intrinsic, args: list[Operand], given: int) -> tuple[Re
     failure = CompileError(f"the intrinsic {name}() does not take ({', '.join(map(str, plain))})")
     for types in dict.fromkeys(map(tuple, (literal, plain) if intrinsic.prefers_literal else (plain, literal))):
         try:
-            if chosen := intrinsic.definition(_TypingContext(), *types):
+            if chosen := intrinsic.definition(TypingContext(), *types):
                 signature, codegen = chosen
+                if isinstance(signature, nb.Signature) and involves_models(signature.return_type, *signature.args):
+                    return _Assembly(codegen, signature)
                 return _recording(intrinsic, signature, codegen, [_widened(x.type) for x in args])
         except Exception as error:
             failure = _explained(name, error)

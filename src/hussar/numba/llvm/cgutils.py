@@ -37,7 +37,7 @@ insert_pure_function = get_or_insert_function
 
 
 def create_struct_proxy(fe_type: Any, kind: str = "value") -> Any:
-    return partial(StructProxy, fe_type)
+    return lambda context, builder, value=None, ref=None: context.make_helper(builder, fe_type, value, ref)
 
 
 make_array = create_struct_proxy
@@ -67,6 +67,8 @@ def get_null_value(ltype: Type) -> Value:
 
 
 def is_not_null(builder: IRBuilder, val: Value) -> Value:
+    if not isinstance(builder, IRBuilder):  # that of a `box` or `unbox` function
+        return builder.is_not_null(val)
     return Register(I1, truth(builder.e, builder.held(val)))
 
 
@@ -96,6 +98,19 @@ def ifnot(builder: IRBuilder, pred: Value) -> Any:
 
 def if_zero(builder: IRBuilder, value: Value, likely: bool = False) -> Any:
     return builder.if_then(is_null(builder, value), likely)
+
+
+@contextmanager
+def early_exit_if(builder: IRBuilder, stack: ExitStack, cond: Value) -> Iterator[None]:
+    """Run the body if the condition holds, and otherwise the rest of the stack's `with` block."""
+    then, otherwise = stack.enter_context(builder.if_else(cond, likely=False))
+    with then:
+        yield
+    stack.enter_context(otherwise)
+
+
+def early_exit_if_null(builder: IRBuilder, stack: ExitStack, obj: Value) -> Any:
+    return early_exit_if(builder, stack, is_null(builder, obj))
 
 
 def guard_null(context: Context, builder: IRBuilder, value: Value, exc_tuple: Sequence[Any]) -> None:
