@@ -196,7 +196,14 @@ def test_an_error_in_unboxing_is_raised_as_it_is():
 
 @pytest.mark.parametrize(
     "function",
-    [lambda s: len(s), lambda s: s[0], lambda s: [x for x in s], lambda s: max(*s), lambda s: s.middle, lambda s: s * 2],  # noqa: C416
+    [
+        lambda s: len(s),
+        lambda s: s[0],
+        lambda s: [x + 1 for x in s],
+        lambda s: max(*s),
+        lambda s: s.middle,
+        lambda s: s * 2,
+    ],
 )
 def test_a_value_is_no_tuple_of_its_members(function):
     with pytest.raises(TypingError, match="Span"):
@@ -249,7 +256,7 @@ PANDAS = """
 import numpy as np, pandas as pd
 
 frame = pd.DataFrame(np.arange(12.0).reshape(4, 3) ** 2, columns=["a", "bb", "c"])
-for function, axis in [(lambda row: row["bb"] - row.iloc[0] * row.mean(), 1), (lambda column: column / column.max(), 0)]:
+for function, axis in [(lambda row: row["bb"] - row.iloc[0] * row.mean(), 1), (lambda a: a / a.max(), 0)]:
     assert frame.apply(function, axis, engine="numba").equals(frame.apply(function, axis))
 """
 

@@ -14,6 +14,7 @@ from hussar.frontend.options import Options
 from hussar.numba import config
 from hussar.numba.policy import NumbaSemantics
 from hussar.numba.refused import postponing
+from hussar.numba.registered.registries import MODELS, has_typeof, taken
 from hussar.runtime.dispatch import dispatcher
 from hussar.runtime.dispatch.vectorcall import with_vectorcall
 from hussar.support.matching import Declared
@@ -93,6 +94,18 @@ class Dispatcher(dispatcher.Dispatcher[..., Any]):
 
     __slots__ = ()
     targetoptions: dict[str, Any]
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        """Take a call that no entry has accepted. There may be one for the members of a registered type."""
+        try:
+            if MODELS and any(map(has_typeof, map(type, (*args, *kwargs.values())))):
+                given = [*map(taken, args), *map(taken, kwargs.values())]
+                if not any(map(has_typeof, map(type, given))):
+                    return self(*given[: len(args)], **dict(zip(kwargs, given[len(args) :], strict=True)))
+            return super().__call__(*args, **kwargs)
+        except BaseException as error:
+            error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next  # as a warm call would leave it
+            raise
 
     @property
     def is_inlined(self) -> bool:  # type: ignore[override]

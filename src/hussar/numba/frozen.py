@@ -17,7 +17,7 @@ from hussar.frontend.registry import Handler
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand
 from hussar.numba.refused import Refused
-from hussar.numba.registered.registries import is_registered, taken
+from hussar.numba.registered.registries import is_registered
 from hussar.tensor.graph import Strided, dense
 from hussar.types import object_layout
 from hussar.types.arrays import Array
@@ -33,7 +33,7 @@ def reader_of(value: object) -> Handler | None:
     if is_registered(value):
         from hussar.numba.registered.lowering import frozen
 
-        return partial(frozen, taken(value))
+        return partial(frozen, value)
     if isinstance(value, np.ndarray):
         return partial(_array, value)
     if type(value) is tuple and len(value) > MAX_TUPLE_ITEMS and _are_numbers(value):

@@ -11,6 +11,7 @@ from hussar.errors import CompileError
 
 PACKAGE = __name__.rpartition(".")[0]
 _ADVICE = "Hussar has no LLVM. Its docs/numba.md lists what is missing."
+_NEEDS_NUMBA = "Use the real Numba for this. Hussar's docs/extending.md lists what a library's types may use."
 
 
 class Refused:
@@ -38,6 +39,28 @@ class Refused:
         return f"<{self.__name__}, which Hussar does not support>"
 
 
+def is_installed() -> bool:
+    """Whether `import numba` gives Hussar's."""
+    return sys.modules.get("numba") is sys.modules[PACKAGE]
+
+
+def needing_numba(error: Exception) -> CompileError:
+    """Make the error for a library whose own code generation has met something that Hussar lacks."""
+    from traceback import walk_tb
+
+    if isinstance(error, CompileError) and error.advice == _NEEDS_NUMBA:
+        return error
+    problem = error.problem if isinstance(error, CompileError) else f"{type(error).__name__}: {error}"
+    for frame, line in reversed(list(walk_tb(error.__traceback__))):
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        if package != "hussar" and package not in sys.stdlib_module_names:
+            place = f"{frame.f_code.co_filename}:{line}"
+            return CompileError(
+                f"{package} generates LLVM in a way that Hussar lacks. At {place}, {problem}", _NEEDS_NUMBA
+            )
+    return CompileError(problem, _NEEDS_NUMBA)
+
+
 def refusing(name: str) -> Callable[..., Any]:
     """Make a decorator, with or without options, whose result is a `Refused`."""
 
@@ -56,7 +79,7 @@ def postponing(decorator: Callable[[Any], Any]) -> Callable[[Any], Any]:
         try:
             return decorator(function)
         except CompileError as error:
-            if sys.modules.get("numba") is not sys.modules[PACKAGE]:
+            if not is_installed():
                 raise
             stand_in: Any = Refused(function.__name__, error)
             stand_in.py_func, stand_in.__doc__ = function, function.__doc__

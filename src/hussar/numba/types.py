@@ -17,8 +17,8 @@ from hussar.frontend.registry import REGISTRY, TypeModules
 from hussar.numba.addresses import WrapperAddressProtocol
 from hussar.numba.instance_types import ClassInstanceType, ClassType, DeferredType, StructRef
 from hussar.numba.literal_types import LiteralStrKeyDict, literal, unliteral
-from hussar.types.functions import FunctionOf
 from hussar.numba.registered.registries import ANY, VarArg, pyobject, typeof
+from hussar.types.functions import FunctionOf
 
 __all__ = ["Signature", "Type", "as_dtype", "from_dtype", "from_frontend", "to_frontend", "typeof"]
 

@@ -5,7 +5,7 @@ write LLVM for it are run against stand-ins, which see only what moves whole mem
 
 | Module | Its job |
 |---|---|
-| `registries`, `models` | The decorators and their classes, and the type of a Python value. Registering loads nothing else |
+| `registries`, `models` | The decorators, and the type of a Python value. Registering loads nothing else |
 | `members` | Finds a type's members by its model, and has what the two modules below share |
 | `boxing` | Turns a `box` or `unbox` function into a program of Python calls |
 | `lowering` | Runs constructors and intrinsics on the operands of typed code |

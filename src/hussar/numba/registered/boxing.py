@@ -23,12 +23,13 @@ from hussar.errors import CompileError
 from hussar.frontend.declarations import type_objects as nb
 from hussar.frontend.declarations.type_objects import Type
 from hussar.numba.llvm.types import Constant, Value
-from hussar.numba.llvm.values import BYTES
+from hussar.numba.llvm.values import BYTES, I64
 from hussar.numba.registered.members import (
     MemberBuilder,
     MemberContext,
     StandIn,
     blaming,
+    held_as,
     is_opaque,
     members_class,
 )
@@ -36,22 +37,12 @@ from hussar.numba.registered.registries import BOXERS, UNBOXERS, NativeValue, in
 from hussar.types.modelled import Members, Reference
 
 NULL: Any = type("Null", (), {"__bool__": lambda self: False})()
-_RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_RELATIONS = {"==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt}
+_RELATIONS[">="] = operator.ge
 
 
 def _same(value: object) -> object:
     return value
-
-
-def _is_zero(value: object) -> bool:
-    return value is NULL or (isinstance(value, int | float | np.number | np.bool_) and not value)
-
-
-def _compare(relation: str, x: Any, y: Any) -> bool:
-    if relation in _RELATIONS:
-        return bool(_RELATIONS[relation](x, y))
-    are_numbers = all(isinstance(each, int | float | np.number | np.bool_) for each in (x, y))
-    return bool(x == y if are_numbers else x is y) == (relation == "==")
 
 
 def _raise(cls: Any, *args: object) -> NoReturn:
@@ -59,12 +50,13 @@ def _raise(cls: Any, *args: object) -> NoReturn:
 
 
 class _Slot(Value):
-    """A place in the list of a program's values. It is also a variable, which stands for its own address."""
+    """A place in the list of a program's values. It is also a variable, which stands for its own address.
 
-    type = BYTES
+    Its type only tells a number from a pointer, as the object `0` is no null pointer.
+    """
 
-    def __init__(self, number: int) -> None:
-        self.number = number
+    def __init__(self, number: int, type: Any = BYTES) -> None:
+        self.number, self.type = number, type
 
 
 class _Block:
@@ -106,15 +98,15 @@ class _Program(MemberBuilder):
 
     def constant(self, value: object) -> _Slot:
         self._start.append(value)
-        return _Slot(len(self._start) - 1)
+        return _Slot(len(self._start) - 1, I64 if isinstance(value, int | float | np.generic) else BYTES)
 
-    def apply(self, function: Callable[..., Any], *values: Any) -> _Slot:
-        result = self.constant(NULL)
+    def apply(self, function: Callable[..., Any], *values: Any, type: Any = I64) -> _Slot:
+        result = self.alloca(type)
         self.block.steps.append((result.number, function, list(map(self.number, values))))
         return result
 
     def gathered(self, spelling: Type, members: list[Any]) -> _Slot:
-        return self.apply(lambda *members: members, *members)
+        return self.apply(lambda *members: members, *members, type=BYTES)
 
     def extract_value(self, aggregate: Any, index: int, name: str = "") -> _Slot:
         return self.apply(operator.itemgetter(index), aggregate)
@@ -122,16 +114,16 @@ class _Program(MemberBuilder):
     def alloca(self, type: object, size: object = None, name: str = "") -> _Slot:
         if size is not None:
             raise CompileError("an array on the stack is not supported on a registered type")
-        return self.constant(NULL)
+        return _Slot(self.constant(NULL).number, type)
 
     def load(self, pointer: _Slot, *hints: object, **more: object) -> _Slot:
-        return self.apply(_same, pointer)
+        return self.apply(_same, pointer, type=pointer.type)
 
     def store(self, value: Any, pointer: _Slot, align: object = None) -> None:
         self.block.steps.append((pointer.number, _same, [self.number(value)]))
 
     def is_not_null(self, value: Any) -> _Slot:
-        return self.not_(self.apply(_is_zero, value))
+        return self.icmp_signed("!=", value, value.type(None))
 
     def not_(self, value: Any, name: str = "") -> _Slot:
         return self.apply(operator.not_, value)
@@ -143,15 +135,16 @@ class _Program(MemberBuilder):
         return self.apply(operator.or_, x, y)
 
     def icmp_signed(self, relation: str, x: Any, y: Any, name: str = "") -> _Slot:
-        return self.apply(partial(_compare, relation), x, y)
+        by_identity = {"==": operator.is_, "!=": operator.is_not}
+        return self.apply((by_identity if x.type.is_pointer else _RELATIONS)[relation], x, y)
 
     def icmp_unsigned(self, relation: str, x: Any, y: Any, name: str = "") -> _Slot:
-        if relation in _RELATIONS:
+        if relation not in ("==", "!="):
             raise CompileError(f"an unsigned {relation} is not supported on a registered type")
         return self.icmp_signed(relation, x, y)
 
     def select(self, condition: Any, x: Any, y: Any, name: str = "") -> _Slot:
-        return self.apply(lambda condition, x, y: x if condition else y, condition, x, y)
+        return self.apply(lambda condition, x, y: x if condition else y, condition, x, y, type=x.type)
 
     def append_basic_block(self, name: str = "") -> _Block:
         return _Block()
@@ -192,11 +185,7 @@ class _Program(MemberBuilder):
 _API: dict[str, Callable[..., Any]] = {
     "object_getattr": getattr,
     "object_getattr_string": getattr,
-    "object_setattr": setattr,
-    "object_setattr_string": setattr,
     "object_getitem": operator.getitem,
-    "object_setitem": operator.setitem,
-    "object_istrue": bool,
     "object_str": str,
     "object_type": type,
     "call": lambda function, args=NULL, kws=NULL: function(*(args or ()), **(kws or {})),
@@ -208,13 +197,18 @@ _API: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(("make_none", "borrow_none"), lambda: None),
     **dict.fromkeys(("serialize_object", "unserialize", "string_from_constant_string"), _same),
     **dict.fromkeys(("tuple_getitem", "list_getitem"), operator.getitem),
-    **dict.fromkeys(("tuple_size", "list_size"), len),
     **dict.fromkeys(("number_float", "float_from_double"), float),
-    "float_as_double": lambda number: float(number * 1.0),  # which refuses a string
     **dict.fromkeys(("bool_from_bool", "bool_from_long"), bool),
     "number_long": int,
-    **dict.fromkeys(("long_as_longlong", "long_as_ulonglong", "number_as_ssize_t"), operator.index),
     **{f"long_from_{name}": int for name in ("long", "ulong", "longlong", "ulonglong", "ssize_t", "signed_int")},
+}
+_GIVING_NUMBERS: dict[str, Callable[..., Any]] = {
+    "object_istrue": bool,
+    "float_as_double": lambda number: float(number * 1.0),  # which refuses a string
+    **dict.fromkeys(("tuple_size", "list_size"), len),
+    **dict.fromkeys(("long_as_longlong", "long_as_ulonglong", "number_as_ssize_t"), operator.index),
+    **dict.fromkeys(("object_setattr", "object_setattr_string"), lambda *args: setattr(*args) or 0),  # type: ignore[func-returns-value]
+    "object_setitem": lambda *args: operator.setitem(*args) or 0,
 }
 
 
@@ -222,9 +216,11 @@ class _Api(StandIn):
     known_as, pyobj = "pyapi", BYTES
 
     def __init__(self, program: _Program) -> None:
-        self._apply = program.apply
+        self._apply = partial(program.apply, type=BYTES)
 
     def __getattr__(self, name: str) -> Any:
+        if name in _GIVING_NUMBERS:
+            return partial(self._apply, _GIVING_NUMBERS[name], type=I64)
         return partial(self._apply, _API[name]) if name in _API else super().__getattr__(name)
 
     def incref(self, value: object) -> None:
@@ -259,10 +255,12 @@ def _recorded(spelling: Type, boxes: bool) -> _Program:
         context=MemberContext(program),
         pyapi=_Api(program),
         env_manager=None,
-        box=lambda spelling, value: program.apply(partial(boxed, spelling), value),
-        unbox=lambda spelling, value: NativeValue(program.apply(partial(unboxed, spelling), value)),
+        box=lambda spelling, value: program.apply(partial(boxed, spelling), value, type=BYTES),
+        unbox=lambda spelling, value: NativeValue(
+            program.apply(partial(unboxed, spelling), value, type=held_as(spelling))
+        ),
     )
-    with blaming(function):
+    with blaming():
         if boxes:
             program.result = program.number(function(spelling, _Slot(0), c))
         else:

@@ -14,6 +14,7 @@ from hussar.errors import CompileError
 from hussar.frontend.declarations import type_objects as nb
 from hussar.frontend.declarations.signatures import conformed
 from hussar.frontend.declarations.type_objects import Signature, Type
+from hussar.frontend.reads import note_unknown_reads
 from hussar.frontend.site import Site, pack, stored
 from hussar.frontend.typed import Operand, constant
 from hussar.numba.llvm.calls import TypingContext
@@ -29,7 +30,7 @@ from hussar.numba.registered.members import (
     is_opaque,
     members_class,
 )
-from hussar.numba.registered.registries import ANY, LOWERINGS, VarArg, is_modelled, pyobject
+from hussar.numba.registered.registries import ANY, LOWERINGS, VarArg, is_modelled, pyobject, taken
 from hussar.support.matching import cost_of
 from hussar.types.arrays import Array
 from hussar.types.callables import SelfTyping
@@ -84,7 +85,11 @@ class _Builder(MemberBuilder):
         if isinstance(spelling, nb.Number | nb.Boolean) and operand.type == NONE:
             operand = constant(0)
         type = operand.type
-        if isinstance(spelling, nb.BaseAnonymousTuple) and isinstance(type, TupleOf) and len(spelling) == len(type.items):
+        if (
+            isinstance(spelling, nb.BaseAnonymousTuple)
+            and isinstance(type, TupleOf)
+            and len(spelling) == len(type.items)
+        ):
             return self.gathered(spelling, list(site.items(operand)))
         if is_opaque(spelling) and not isinstance(type, Modelled):
             return self.gathered(spelling, [operand])
@@ -115,10 +120,12 @@ class _Context(MemberContext):
 def assembled(site: Site, codegen: Callable[..., Any], signature: Signature, operands: Sequence[Operand]) -> Operand:
     """Run a code generator on operands."""
     builder = _Builder(site)
-    with blaming(codegen):
+    with blaming():
         args = tuple(map(builder.fitted, operands, signature.args))
         result = codegen(_Context(builder), builder, signature, args)
-        return Operand(NONE) if signature.return_type in (None, nb.none) else builder.fitted(result, signature.return_type)
+        return (
+            Operand(NONE) if signature.return_type in (None, nb.none) else builder.fitted(result, signature.return_type)
+        )
 
 
 def member(attribute: str, site: Site, owner: Operand, /) -> Operand:
@@ -131,11 +138,22 @@ def member(attribute: str, site: Site, owner: Operand, /) -> Operand:
 
 
 def frozen(value: object, site: Site) -> Operand:
-    """Return the operand of a global, given what its `unbox` function made of it."""
+    """Return the operand of a global, which goes through its `unbox` function."""
+    note_unknown_reads()
+    try:
+        members = taken(value)
+    except CompileError:
+        raise
+    except Exception as error:
+        raise CompileError(f"this {type(value).__name__} cannot be unboxed: {error!r}") from None
+    return _outside(members, site)
+
+
+def _outside(value: object, site: Site) -> Operand:
     if not isinstance(value, Members):
         return site.outside(value, "a member of this global")
     cls = type(value)
-    items = [Operand(NONE) if x == pyobject else frozen(item, site) for item, x in zip(value, cls.declared.values(), strict=True)]
+    items = [_outside(item, site) for item in value]
     return Operand(Modelled(cls, tuple([item.type for item in items])), items)
 
 

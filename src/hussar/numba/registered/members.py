@@ -1,25 +1,23 @@
-"""The members of a registered type, and the struct proxy and the builder's operations by which a library reaches them."""
+"""The members of a registered type, and the struct proxy, context and builder by which a library reaches them."""
 
 from __future__ import annotations
 
 import operator
-import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 from hussar.errors import CompileError
-from hussar.frontend.declarations.type_objects import Type, from_frontend, to_frontend
-from hussar.numba.llvm.context import Context
+from hussar.frontend.declarations.type_objects import Boolean, Number, Type, from_frontend, to_frontend
+from hussar.numba.llvm.context import value_type
 from hussar.numba.llvm.values import BYTES
-from hussar.numba.refused import Refused
+from hussar.numba.refused import Refused, needing_numba
 from hussar.numba.registered.models import OpaqueModel
 from hussar.numba.registered.registries import ATTRIBUTES, MODELS, inherited, is_modelled, pyobject
 from hussar.types import core
 from hussar.types.modelled import Members, Modelled, Reference
 
-_ADVICE = "Hussar's docs/extending.md lists what a registered type may use. For more, the library needs the real Numba."
 _ARITHMETIC = {f"{kind}{name}": getattr(operator, name) for kind in ("", "f") for name in ("add", "sub", "mul")}
 REFERENCE = core.PyObject(Reference)
 
@@ -32,7 +30,7 @@ def is_opaque(spelling: Type) -> bool:
 def members_class(spelling: Type) -> type[Members]:
     """Make the class that carries the members of a type's values."""
     model = inherited(MODELS, spelling)
-    with blaming(model):
+    with blaming():
         members = getattr(model(Refused("the manager of data models"), spelling), "members", None)
         if members is None:
             raise CompileError(f"the model of {spelling} is neither a StructModel nor an OpaqueModel")
@@ -61,23 +59,20 @@ def declared_type(spelling: Type) -> core.Type:
     return Modelled(cls, tuple(map(declared_type, cls.declared.values())))
 
 
+def held_as(spelling: Type) -> Any:
+    """Return a number's LLVM type. Any other value passes for a pointer."""
+    return value_type(to_frontend(spelling)) if isinstance(spelling, Number | Boolean) else BYTES
+
+
 @contextmanager
-def blaming(function: Any) -> Iterator[None]:
-    """Turn whatever stops a library's function into one error, which names the function and its line."""
+def blaming() -> Iterator[None]:
+    """Turn whatever stops a library's code generator into one error."""
     try:
         yield
     except Exception as error:
-        if isinstance(error, CompileError) and (error.excerpts or error.advice == _ADVICE):
+        if isinstance(error, CompileError) and error.excerpts:  # in a function that it has had compiled
             raise
-        frames = [each for each in traceback.walk_tb(error.__traceback__) if not _is_own(each[0].f_globals)]
-        place = f" at {frames[-1][0].f_code.co_filename}:{frames[-1][1]}" if frames else ""
-        problem = error.problem if isinstance(error, CompileError) else f"{type(error).__name__}: {error}"
-        name = f"{function.__module__}.{getattr(function, '__name__', function)}"
-        raise CompileError(f"in {name}(){place}, {problem}", _ADVICE) from None
-
-
-def _is_own(scope: dict[str, Any]) -> bool:
-    return str(scope.get("__name__")).startswith(("hussar.", "contextlib"))
+        raise needing_numba(error) from None
 
 
 class StandIn:
@@ -116,7 +111,7 @@ class MemberProxy:
     """The members of a value, as attributes. One that is not assigned is None, or zero if it is a number."""
 
     def __init__(self, spelling: Type, builder: Any, value: Any) -> None:
-        cells = {name: builder.alloca(BYTES) for name in members_class(spelling).declared}
+        cells = {name: builder.alloca(held_as(x)) for name, x in members_class(spelling).declared.items()}
         vars(self).update(_fe_type=spelling, _builder=builder, _cells=cells)
         for n, cell in enumerate(cells.values()):
             builder.store(BYTES(None) if value is None else builder.extract_value(value, n), cell)
@@ -169,7 +164,7 @@ class MemberContext(StandIn):
         return builder.constant(val)
 
     def get_value_type(self, ty: Type) -> Any:
-        return BYTES if is_modelled(ty) or ty == pyobject else Context(core.NONE).get_value_type(ty)
+        return held_as(ty)
 
     def get_constant_null(self, ty: Type) -> Any:
         return BYTES(None)

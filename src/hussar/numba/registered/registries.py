@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import singledispatch
+from enum import Enum
+from functools import cache, singledispatch
 from types import SimpleNamespace
 from typing import Any, TypeVar
 
 from hussar.errors import CompileError
 from hussar.frontend.declarations import type_objects
 from hussar.frontend.declarations.type_objects import Type
-from hussar.numba.refused import Refused
+from hussar.numba.refused import Refused, is_installed, needing_numba
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 
@@ -111,7 +112,35 @@ def typeof(val: object) -> Type:
 
 
 def is_registered(value: object) -> bool:
-    return len(typeof_impl.registry) > 1 and typeof_impl.dispatch(type(value)) is not typeof_impl.registry[object]
+    """Whether a library has registered the value's class. One that Hussar does not know wakes the extensions."""
+    cls = type(value)
+    package = str(cls.__module__).partition(".")[0]
+    is_known = package in ("builtins", "numpy", "hussar") or issubclass(cls, tuple | Enum) or has_typeof(cls)
+    if not is_known and is_installed():
+        try:
+            type_objects.typeof(value)
+        except ValueError:
+            if package in (failures := _started_extensions()):
+                raise needing_numba(failures[package]) from None
+    return has_typeof(cls)
+
+
+def has_typeof(cls: type) -> bool:
+    return len(typeof_impl.registry) > 1 and typeof_impl.dispatch(cls) is not typeof_impl.registry[object]
+
+
+@cache
+def _started_extensions() -> dict[str, Exception]:
+    """Run each package's entry point for Numba, as Numba does before it compiles. Return the errors, by package."""
+    from importlib.metadata import entry_points
+
+    failures = {}
+    for entry in entry_points(group="numba_extensions", name="init"):
+        try:
+            entry.load()()
+        except Exception as error:
+            failures[entry.module.partition(".")[0]] = error
+    return failures
 
 
 def taken(value: Any) -> object:
