@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
+from types import FunctionType
 from typing import Any
 
+from hussar.frontend.inference.binding import bind, parameter_types
 from hussar.frontend.registry import NotApplicable
-from hussar.frontend.site import Site
+from hussar.frontend.site import Site, stored
 from hussar.frontend.typed import Operand
 from hussar.library.numbers.representation import as_element
 from hussar.numba.scalars import numpy_number
@@ -32,6 +34,17 @@ def cast(site: Site, x: Operand, number: Number) -> Operand:
 
         return as_type(site, x, number)
     return as_element(site, site.convert(x, numba_type(x)), number, wraps=True)
+
+
+def call(
+    site: Site, function: FunctionType, options: Any, operands: Sequence[Operand], keywords: Mapping[str, Operand]
+) -> Operand:
+    """Call a function of the user's that has no dispatcher."""
+    bound = list(map(stored, bind(function, operands, keywords)))
+    return site.call(
+        site.inferrer.specialise(function, parameter_types(function, bound, options.semantics), options, False),
+        bound,
+    )
 
 
 def call_routine(site: Site, routine: Any, *operands: Operand) -> Operand:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
 from functools import cache
 from inspect import signature
 from types import FunctionType
@@ -10,11 +9,11 @@ from typing import Any
 
 from hussar.errors import CompileError
 from hussar.frontend.declarations.type_objects import IntegerLiteral, Type, from_frontend
-from hussar.frontend.inference.binding import bind, parameter_types
 from hussar.frontend.reads import note_unknown_reads
 from hussar.frontend.registry import NotApplicable
-from hussar.frontend.site import Site, stored, value_of
+from hussar.frontend.site import Site, value_of
 from hussar.frontend.typed import Operand
+from hussar.numba.casts import call
 from hussar.numba.handlers import built_in
 from hussar.numba.overload_table import OVERLOADS, Overload
 from hussar.types.callables import SelfTyping
@@ -56,16 +55,6 @@ def overloaded(key: object, site: Site, /, *operands: Operand, **keywords: Opera
 def _literal(x: Operand) -> Type:
     is_int = isinstance(x.type, Constant) and x.type.number.name == "int64"
     return IntegerLiteral(value_of(x)) if is_int else from_frontend(x.type)
-
-
-def call(
-    site: Site, function: FunctionType, options: Any, operands: Sequence[Operand], keywords: Mapping[str, Operand]
-) -> Operand:
-    bound = list(map(stored, bind(function, operands, keywords)))
-    return site.call(
-        site.inferrer.specialise(function, parameter_types(function, bound, options.semantics), options, False),
-        bound,
-    )
 
 
 @cache  # a loop is typed more than once, and must meet the same function each time

@@ -24,8 +24,7 @@ from hussar.frontend.syntax.scopes import bound_by, own_nodes
 from hussar.frontend.syntax.source import definition_of, parameters
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
-from hussar.numba.casts import numba_type
-from hussar.numba.overloads import call
+from hussar.numba.casts import call, numba_type
 from hussar.numba.stencils import Stencil
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Node

@@ -17,10 +17,10 @@ from hussar.frontend.declarations.type_objects import Signature, Type
 from hussar.frontend.reads import note_unknown_reads
 from hussar.frontend.site import Site, pack, stored
 from hussar.frontend.typed import Operand, constant
+from hussar.numba.casts import call
 from hussar.numba.llvm.calls import TypingContext
 from hussar.numba.llvm.intrinsics import Intrinsic
 from hussar.numba.llvm.types import Constant
-from hussar.numba.overloads import call
 from hussar.numba.registered.members import (
     REFERENCE,
     MemberBuilder,
