@@ -295,15 +295,44 @@ def stumpy():
     yield "without normalising", lambda: stumpy.aamp(x, 50).P_
 
 
+def _clusters(n, axes):
+    """Points near eight clouds in a space of three dimensions, and the cloud of each."""
+    random, kinds = _random(), np.arange(n) % 8
+    latent = random.normal(size=(n, 3)) + 4 * random.normal(size=(8, 3))[kinds]
+    return (latent @ random.normal(size=(3, axes)) + 0.1 * random.normal(size=(n, axes))).astype(np.float32), kinds
+
+
 def pynndescent():
+    """The search is approximate, and rounding may change its path. So only the mean distances are compared."""
     from pynndescent import NNDescent
 
-    points = _random(3).random((3000, 12), dtype=np.float32)
+    points, queries = np.split(_clusters(10_500, 48)[0], [10_000])
+    build = partial(NNDescent, points, n_neighbors=15, random_state=0, n_jobs=1)
+    yield "neighbour graph", lambda: build().neighbor_graph[1].mean()
+    for name, index in (("query", build()), ("quantised query", build(quantization="sq8"))):
+        yield name, lambda index=index: index.query(queries, k=10)[1].mean()
 
-    def mean_distance():  # the search is approximate, and rounding changes its path
-        return NNDescent(points, n_neighbors=10, random_state=0, n_jobs=1).neighbor_graph[1].mean().round(2)
 
-    yield "neighbour graph", mean_distance
+def umap():
+    """A layout is chaotic. So the graphs are compared, and to one digit the share of neighbours that a layout keeps."""
+    from scipy.spatial import KDTree
+    from umap import UMAP
+
+    (points, kinds), fitted = _clusters(5200, 20), {}
+
+    def kept(data, layout):
+        before, after = (KDTree(x).query(x[:1000], 16)[1][:, 1:] for x in (data, layout))
+        return (before[:, :, None] == after[:, None]).any(axis=2).mean().round(1)
+
+    def fit(rows, labels=None, **options):
+        model = fitted[rows] = UMAP(random_state=0, **options).fit(points[:rows], labels)
+        return np.asarray(model.graph_.sum(axis=0)), kept(points[:rows], model.embedding_)
+
+    yield "1,000 rows", partial(fit, 1000, compatibility_layout=True)
+    yield "supervised", partial(fit, 1000, kinds[:1000], compatibility_layout=True)
+    yield "5,000 rows, Adam", partial(fit, 5000, compatibility_layout=False)
+    yield "5,000 rows", partial(fit, 5000, compatibility_layout=True)
+    yield "transform", lambda: kept(points[5000:], fitted[5000].transform(points[5000:]))
 
 
 def quantecon():

@@ -193,6 +193,7 @@ PACKAGES = {
     ),
     "numpy_groupies": Package("numpy-groupies==0.17.2", "Grouped data", numpy_groupies, generates_code=True),
     "stumpy": Package("stumpy==1.14.1", "Time series", stumpy),
-    "pynndescent": Package("pynndescent==0.8.0", "Nearest neighbours", pynndescent),
+    "pynndescent": Package("pynndescent==0.8.2", "Nearest neighbours", pynndescent),
+    "umap": Package("umap-learn==0.6.1", "Embeddings"),
     "quantecon": Package("quantecon==0.11.4", "Economics", quantecon, quantecon_tests),
 }

@@ -29,6 +29,18 @@ def test_a_function_that_is_always_inlined_pays_no_heed_to_its_signature():
     assert (*numba.njit(lambda x: (inlined(x), called(x)))(0.1), inlined(0.1)) == (0.1, rounded, rounded)
 
 
+def test_a_function_that_is_always_inlined_has_its_callers_options_and_constants():
+    @numba.njit(inline="always", locals={"y": numba.float32})
+    def inverse(is_array, x):
+        y = x[0] if is_array else x
+        return 1 / y
+
+    f = numba.njit(lambda x: (inverse(False, x), inverse(True, np.zeros(1))), error_model="numpy")
+    assert f(0.1) == (1 / 0.1, np.inf)
+    with pytest.raises(TypingError):
+        numba.njit(lambda x: inverse(True, x))(0.1)
+
+
 def test_large_ints_are_unsigned():
     f = numba.njit(lambda x, pair: (x >> 1, pair[0] + pair[0]))
     assert f(2**64 - 1, (2**63 + 1, 0)) == (2**63 - 1, 2)

@@ -15,7 +15,7 @@ class Jitted:
     options: Any  # a `hussar.frontend.options.Options`
     declared: tuple[Any, ...] = ()  # its signatures, each a `hussar.frontend.declarations.signatures.Declared`
     closed = False  # whether it takes no other types than those
-    is_inlined = False  # whether Numba writes it out in its callers, which then pay no heed to its signatures
+    is_inlined = False  # whether Numba writes it out in its callers, where its signatures and options do not count
 
 
 class TypeObject:

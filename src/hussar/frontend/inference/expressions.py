@@ -414,7 +414,9 @@ class Expressions(Closures):
             own: Operand = callee.typed_call(self, positional, keywords)
             return own
         if isinstance(callee, Jitted):
-            if callee.declared and not (callee.is_inlined and self.semantics.casts_wrap):
+            if callee.is_inlined and self.semantics.casts_wrap:
+                return self._call_inlined(callee.py_func, options, bind(callee.py_func, positional, keywords, self))
+            if callee.declared:
                 operands = bind(callee.py_func, positional, keywords, self)
                 if result := declared_call(self, callee, operands):
                     return result
@@ -440,6 +442,16 @@ class Expressions(Closures):
         positional = self._passed(positional, library)
         keywords = dict(zip(keywords, self._passed(list(keywords.values()), library), strict=True))
         return self._call_bound(callee, options, bind(callee, positional, keywords, self), library)
+
+    def _call_inlined(self, callee: FunctionType, options: Options, operands: list[Operand]) -> Operand:
+        """Call a function that counts as part of its caller. Constants stay so if it does not compile otherwise."""
+        try:
+            return self._call_bound(callee, options, list(map(stored, operands)), False)
+        except CompileError:
+            types = tuple([stored(x).type for x in operands])
+            if types == parameter_types(callee, operands, options.semantics):
+                raise
+        return self.call(self.inferrer.specialise(callee, types, options, False), operands)
 
     def _is_routine(self, callee: FunctionType) -> bool:
         return self.target.library and callee.__globals__.get("__name__", "").startswith("hussar.")
