@@ -31,8 +31,8 @@ def keep(value, path):
 
 
 def use(package, results, is_numba):
-    """Run each use, and report the CPU seconds since the process began. Then time each that stdin names."""
-    calls, ours, finished = {}, {}, []
+    """Run each use once, and report the CPU seconds since the process began. Then time each that stdin names."""
+    calls, ours = {}, {}
     for name, call in getattr(uses, package)():
         try:
             ours[name], calls[name] = call(), call
@@ -41,12 +41,12 @@ def use(package, results, is_numba):
                 raise
             traceback.print_exc()
             ours[name] = error
-        finished.append(time.process_time())
+    seconds = time.process_time()
     if is_numba:
         keep(plain(ours), results)
     theirs = pickle.loads(results.read_bytes())
     faults = {name: repr(x) if name not in calls else difference(plain(x), theirs[name]) for name, x in ours.items()}
-    report(first=finished[0], all=finished[-1], faults=faults)
+    report(seconds=seconds, faults=faults)
     for name in sys.stdin:
         start = time.process_time()
         calls[name.rstrip("\n")]()
@@ -59,6 +59,7 @@ def record(package, recording):
     recorder = Recorder(package)
     PACKAGES[package].workload()
     keep(recorder.finish(), recording)
+    report(recorded=True)
 
 
 def replay(package, recording, first):
@@ -93,9 +94,6 @@ def main(step, package, recording, first="0"):
         return record(package, Path(recording))
     if step == "use-numba":
         return use(package, results, True)
-    import hussar.numba
-
-    hussar.numba.install()
     if step == "replay":
         return replay(package, Path(recording), int(first))
     return use(package, results, False) if step == "use" else report(passed=PACKAGES[package].own_tests())
