@@ -101,7 +101,8 @@ def try_uses(python, names):
         seconds.update(hussar=ours["seconds"], numba=theirs["seconds"])
         ratios |= found
         uses += len(ours["faults"])
-    print(f"{len(ratios)} of {uses} uses agree. First results take {seconds['hussar'] / seconds['numba']:.2f} of Numba's time.")
+    share = seconds["hussar"] / seconds["numba"]
+    print(f"{len(ratios)} of {uses} uses agree. First results take {share:.2f} of Numba's time.")
     if worst := max(ratios, key=ratios.get, default=None):
         print(f"Steady runs take {geometric_mean(ratios.values()):.2f}, and at most {ratios[worst]:.2f} ({worst}).")
     return len(ratios) == uses

@@ -37,7 +37,7 @@ def test_a_function_that_is_always_inlined_has_its_callers_options_and_constants
 
     f = numba.njit(lambda x: (inverse(False, x), inverse(True, np.zeros(1))), error_model="numpy")
     assert f(0.1) == (1 / 0.1, np.inf)
-    with pytest.raises(TypingError):
+    with pytest.raises(numba.TypingError):
         numba.njit(lambda x: inverse(True, x))(0.1)
 
 
