@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Run Hussar from a clone. Each command first installs what it needs into .venv, at the locked versions.
 
-python3 run.py demo             time a compiled kernel beside CPython
+python3 run.py demo             time two small programs beside CPython
 python3 run.py test [ARGS]      run the tests; ARGS go to pytest
 python3 run.py pythons [ARGS]   run them on each CPython; leading ARGS such as 3.15 or 3.14t choose among those
 python3 run.py prove [FILES]    prove the rewrite and lowering rules
@@ -10,6 +10,7 @@ python3 run.py faults [NAMES]   plant faults in a copy of the compiler, and see 
 python3 run.py bench [ARGS]     run the benchmarks beside Numba, gcc and CPython; see `bench --help`
 python3 run.py programs [NAMES] time object-heavy programs beside CPython and PyPy; see `programs --help`
 python3 run.py arrays [NAMES]   time whole NumPy programs beside NumPy, and JAX if it is installed
+python3 run.py cython [NAMES]   time kernels and object-heavy programs under Cython; see `cython --help`
 python3 run.py sweep [ARGS]     time each native array routine beside NumPy; see `sweep --help`
 python3 run.py cached           time the start of a module of cached functions beside Numba
 python3 run.py operations       time each native operation of containers and strings beside CPython
@@ -100,6 +101,7 @@ def main(name: str = "", *args: str) -> None:
         "bench": [["python", "benchmarks/compare.py", *args]],
         "programs": [["python", "benchmarks/whole_programs.py", *args]],
         "arrays": [["python", "benchmarks/whole_arrays.py", *args]],
+        "cython": [["python", "benchmarks/beside_cython.py", *args]],
         "sweep": [["python", "benchmarks/sweep.py", *args]],
         "cached": [["python", "benchmarks/cached.py", *args]],
         "operations": [["python", "benchmarks/operations.py", *args]],

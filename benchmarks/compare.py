@@ -52,12 +52,12 @@ class WrongResult(Exception):
     pass
 
 
-def timed(function, args):
+def timed(function, args, clock=time.perf_counter):
     """Milliseconds for one call on copies of `args`, and its outcome: the result and the arguments after it."""
     args = [arg.copy() if isinstance(arg, np.ndarray) else arg for arg in args]
-    start = time.perf_counter()
+    start = clock()
     result = function(*args)
-    return (time.perf_counter() - start) * 1e3, (result, *args)
+    return (clock() - start) * 1e3, (result, *args)
 
 
 def agree(a, b):
@@ -128,13 +128,13 @@ def compare_kernels(group, cases, with_cpython, new_table):
     return run, build
 
 
-def compare_pairs(table, pairs):
+def compare_pairs(table, pairs, clock=time.perf_counter):
     """Times two functions for each case, and returns whether their results always agreed."""
     ratios, right = [], True
     for case, *functions in pairs:
         large = case.arguments(case.large)
         right &= (same := agree(*(timed(function, large)[1] for function in functions)))
-        times = interleaved(lambda function, large=large: timed(function, large)[0], functions)
+        times = interleaved(lambda function, large=large: timed(function, large, clock)[0], functions)
         ratios.append(times[0] / times[1])
         table.kernel(case.function.__name__, *(beside(times, 2) if same else ["WRONG"]))
     if right:

@@ -1,10 +1,30 @@
-"""The edit distance between two DNA strands, run by CPython and then by Hussar."""
+"""The README's program, which works on an object, and a loop on arrays: each run by CPython and then by Hussar."""
 
 import time
 
 import numpy as np
 
 import hussar
+
+
+class Ball:
+    def __init__(self, height):
+        self.height, self.speed = height, 0.0
+
+    def fall(self, dt):
+        self.speed -= 9.81 * dt
+        self.height += self.speed * dt
+        if self.height < 0.0:
+            self.height, self.speed = 0.0, -0.9 * self.speed
+
+
+@hussar.jit
+def bounce(ball, steps):
+    heights = np.empty(steps)
+    for i in range(steps):
+        ball.fall(1e-6)
+        heights[i] = ball.height
+    return heights
 
 
 @hussar.jit
@@ -26,20 +46,25 @@ def timed(label, function, *args):
     start = time.perf_counter()
     result = function(*args)
     seconds = time.perf_counter() - start
-    print(f"  {label:34}{result:6}{seconds * 1e3:12.2f} ms")
+    print(f"  {label:34}{seconds * 1e3:12.2f} ms")
     return result, seconds
 
 
-def main():
-    a, b = np.random.default_rng(0).integers(0, 4, (2, 1000), np.uint8)
-    args = a, b, np.empty(len(b) + 1, np.int64)
-    print(f"Edit distance between two strands of {len(a)} bases")
-    expected, slow = timed("CPython", edit_distance.py_func, *args)
-    timed("Hussar, first call (compiles)", edit_distance, *args)
-    result, fast = timed("Hussar, second call", edit_distance, *args)
-    if result != expected:
+def compare(title, function, arguments):
+    print(title)
+    expected, slow = timed("CPython", function.py_func, *arguments())
+    first, _ = timed("Hussar, first call (compiles)", function, *arguments())
+    second, fast = timed("Hussar, second call", function, *arguments())
+    if not np.array_equal(first, expected) or not np.array_equal(second, expected):
         raise SystemExit("The results differ.")
-    print(f"The same result, {slow / fast:.0f} times as fast.")
+    print(f"  The same result, {slow / fast:.0f} times as fast.")
+
+
+def main():
+    compare("A bouncing ball, for ten million steps", bounce, lambda: (Ball(2.0), 10_000_000))
+    a, b = np.random.default_rng(0).integers(0, 4, (2, 1000), np.uint8)
+    row = np.empty(len(b) + 1, np.int64)
+    compare(f"The edit distance between two strands of {len(a)} bases", edit_distance, lambda: (a, b, row))
 
 
 if __name__ == "__main__":

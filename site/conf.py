@@ -1,6 +1,6 @@
 """Sphinx's settings for the manual's site, which `python3 run.py site` builds from the Markdown as it lies.
 
-The README is the first page. The navigation has the pages that it links to, in the order of its last table.
+The README is the first page. The navigation has a group for each of its tables of pages.
 """
 
 import re
@@ -10,7 +10,6 @@ from pathlib import Path
 from sphinx import addnodes
 
 ROOT = Path(__file__).resolve().parents[1]
-FOR_MAINTAINERS = ["CONTRIBUTING", *[f"docs/{name}" for name in ("architecture", "ir", "rules", "proofs", "testing")]]
 
 project = html_title = "Hussar"
 extensions = ["myst_parser"]
@@ -25,9 +24,9 @@ html_show_copyright = html_copy_source = False
 
 def add_navigation(app, page, source):
     if page == root_doc:
-        pages = re.findall(r"^\| \[.*?\]\(([\w/-]+)\.md\)", source[0], re.MULTILINE)
-        for_users = [each for each in dict.fromkeys(pages) if each not in FOR_MAINTAINERS]
-        for caption, group in (("For users", for_users), ("For maintainers", FOR_MAINTAINERS)):
+        for section in source[0].split("\n### ")[1:]:
+            caption = section.partition("\n")[0]
+            group = [f"{name} <{to}>" for name, to in re.findall(r"^\| \[`?(.*?)`?\]\((.*?)\.md\)", section, re.M)]
             source[0] += "\n".join(["", "```{toctree}", f":caption: {caption}", ":hidden:", "", *group, "```", ""])
 
 

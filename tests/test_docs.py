@@ -1,8 +1,9 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, its links lead somewhere, and its summaries agree with their sources."""
 
 import functools
 import os
 import re
+import shlex
 import subprocess
 import sys
 from collections import Counter
@@ -17,6 +18,9 @@ import hussar
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [path.relative_to(ROOT).as_posix() for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])]
 PYTHON = ("python", "py", "python3")
+WITH_DYNAMIC_CODE = {"README.md", "docs/classes.md", "docs/objects.md"}  # the others' examples must be typed code
+TUTORIAL = "docs/tutorial.md"
+FIGURE = r"\d+\.\d+"
 
 
 @functools.cache
@@ -41,17 +45,57 @@ def script(path):
     return text
 
 
+def python(folder, *args, strict=False):
+    search = os.pathsep.join(map(str, [Path(hussar.__file__).parents[1], ROOT / "tests"]))
+    settings = {"PYTHONPATH": search, "PYTHONUTF8": "1", "HUSSAR_STRICT": str(int(strict))}
+    environment = os.environ | settings | {"HUSSAR_CACHE_DIR": str(folder)}
+    command = [sys.executable, *args]
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, encoding="utf-8", check=False)
+
+
 @pytest.mark.linux
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(ROOT / page)])
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(ROOT / page) and page != TUTORIAL])
 def test_examples_run(page, tmp_path):
     program = tmp_path / f"{Path(page).stem}_md.py"
     program.write_text(script(ROOT / page), encoding="utf-8")
-    search = os.pathsep.join(map(str, [Path(hussar.__file__).parents[1], ROOT / "tests"]))
-    environment = os.environ | {"PYTHONPATH": search, "PYTHONUTF8": "1", "HUSSAR_CACHE_DIR": str(tmp_path)}
-    done = subprocess.run(
-        [sys.executable, program], cwd=tmp_path, env=environment, capture_output=True, encoding="utf-8", check=False
-    )
+    done = python(tmp_path, program, strict=page not in WITH_DYNAMIC_CODE)
     assert done.returncode == 0, f"The line numbers are those of {page}.\n{done.stderr}"
+
+
+def edited(program, diff):
+    lines = diff.splitlines(keepends=True)
+    old, new = ("".join(line[1:] for line in lines if line[0] != sign) for sign in "+-")
+    assert program.count(old) == 1, f"The tutorial's program does not have these lines just once:\n{old}"
+    return program.replace(old, new)
+
+
+def steps_of_tutorial():
+    """The program after each section that changes it, with the section's commands and the output that it quotes."""
+    steps, program = [], ""
+    for section in (ROOT / TUTORIAL).read_text(encoding="utf-8").split("\n## "):
+        before, blocks = program, MarkdownIt().parse(section)
+        for block in blocks:
+            if block.info in ("python", "diff"):
+                program = edited(program, block.content) if program else block.content
+        commands, quoted = ([each.content for each in blocks if each.info == info] for info in ("sh", "text"))
+        if program != before:
+            steps.append((program, commands, "".join(quoted).splitlines()))
+    return steps
+
+
+@pytest.mark.everywhere
+@pytest.mark.parametrize("step", range(len(steps_of_tutorial())))
+def test_tutorial_gives_what_it_says(step, tmp_path):
+    program, commands, quoted = steps_of_tutorial()[step]
+    (tmp_path / "rain.py").write_text(program, encoding="utf-8")
+    runs = [python(tmp_path, "rain.py")]
+    for name, *args in map(shlex.split, commands):
+        runs.append(python(tmp_path, *(["-m", name] if name == "hussar" else []), *args))
+    assert [each.stderr for each in runs if each.returncode] == []
+    (mean,) = set(re.findall(r"mean rain (.*)", runs[0].stdout))
+    assert f"must stay at {mean}" in (ROOT / TUTORIAL).read_text(encoding="utf-8")
+    shown = " ".join("".join(each.stdout + each.stderr for each in runs).split())
+    assert [line for line in quoted if " ".join(line.split()) not in shown] == []
 
 
 def anchors(path):
@@ -79,6 +123,18 @@ def resolves(link, path):
 
 def test_links_resolve():
     assert [(page, link) for page in PAGES for link in links(ROOT / page) if not resolves(link, ROOT / page)] == []
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/choosing.md"])
+def test_summaries_quote_the_figures_that_they_link_to(page):
+    sections = re.split(r"^#+ (.*)", (ROOT / "docs/performance.md").read_text(encoding="utf-8"), flags=re.M)[1:]
+    figures = {
+        heading.lower().replace(" ", "-"): set(re.findall(FIGURE, text))
+        for heading, text in zip(sections[::2], sections[1::2], strict=True)
+    }
+    rows = re.findall(r"^\| \[.*performance\.md#([\w-]+)\)(.*)", (ROOT / page).read_text(encoding="utf-8"), re.M)
+    assert rows
+    assert [(anchor, row) for anchor, row in rows if not set(re.findall(FIGURE, row)) <= figures[anchor]] == []
 
 
 def test_readme_links_to_every_page():

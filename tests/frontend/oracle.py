@@ -82,7 +82,7 @@ def outcome(function, *args):
 
 
 def promised(result):
-    """CPython's outcome, after the departures that docs/language.md lists."""
+    """CPython's outcome, after the departures that docs/departures.md lists."""
     if type(result) is tuple:
         items = tuple(map(promised, result))
         return OverflowError if any(item is OverflowError for item in items) else items
