@@ -54,8 +54,9 @@ def compare(title, function, arguments):
     print(title)
     expected, slow = timed("CPython", function.py_func, *arguments())
     first, _ = timed("Hussar, first call (compiles)", function, *arguments())
-    second, fast = timed("Hussar, second call", function, *arguments())
-    if not np.array_equal(first, expected) or not np.array_equal(second, expected):
+    second, _ = timed("Hussar, second call", function, *arguments())
+    third, fast = timed("Hussar, third call", function, *arguments())
+    if not all(np.array_equal(result, expected) for result in (first, second, third)):
         raise SystemExit("The results differ.")
     print(f"  The same result, {slow / fast:.0f} times as fast.")
 

@@ -18,6 +18,7 @@ include_patterns = ["*.md", "docs", "docs/*.md"]
 exclude_patterns = [".*", "build"]
 myst_heading_anchors = 4
 highlight_language = "text"
+pygments_style = "default"  # the theme's own gives a diff no red and green
 html_theme = "furo"
 html_show_copyright = html_copy_source = False
 
