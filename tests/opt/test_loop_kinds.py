@@ -9,8 +9,8 @@ from hussar.driver.compiler import optimised
 from hussar.frontend.options import Options
 from hussar.targets import target_named
 from hussar.types.typeof import typeof
+from support import random_loops
 from support.execute_python import Scalar, View, check_kernel, defined
-from support.random_loops import random_loop
 
 EVERYWHERE, X86, WIDE = ("amd64:v4", "amd64:v3", "arm64"), ("amd64:v4", "amd64:v3"), ("amd64:v4",)
 
@@ -37,6 +37,12 @@ KINDS = {
     "call of C": ("float64", X86, "out[i] = math.atan(math.sqrt(x[i] / 3 + x[i + 1] / 7) / 9) / 3"),
     "checked call of C": ("float64", X86, "s += math.log(math.sqrt(x[i] / 3 + x[i + 1] / 7 - 2) / 9) / (x[i] + 1) / 3"),
     "checked sum": ("int64", EVERYWHERE, "k += int(x[i])"),
+    "either test": ("uint8", EVERYWHERE, "if x[i] == 67 or x[i] == 71 or x[i] < 9:\n   k += 1"),
+    "both tests": ("int16", EVERYWHERE, "if x[i] > 9 and x[i + 1] < 70:\n   out[i] = 1\n  else:\n   out[i] = x[i]"),
+    "wrapping": ("float64", EVERYWHERE, "out[i] = x[(i + 1) % n] - x[i - 1] + x[(i - 2 + n) % n]"),
+    "clamping": ("float32", EVERYWHERE, "out[i] = x[min(i + 2, n - 1)] - x[max(i - 1, 0)]"),
+    "first and last": ("float64", EVERYWHERE, "out[i] = 0.0 if i == 0 or i == n - 1 else x[i - 1] + x[i + 1]"),
+    "ratio of ints": ("float64", WIDE, "out[i] = x[i] * (i / n)"),
     "cells": ("int32", EVERYWHERE, "out[0] += x[i]\n  out[1] += x[i] * x[i]"),
 }
 
@@ -72,9 +78,9 @@ def test_kind_is_exact_at_any_length_and_overlap(name):
     check_kernel(source_of(name), calls + [call(name, 70, overlap) for overlap in (0, 8, 24, 128)])
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(len(random_loops.KINDS)))
 def test_random_loops(seed):
-    check_kernel(*random_loop(seed))
+    check_kernel(*random_loops.random_loop(seed))
 
 
 def test_an_array_of_any_layout_has_a_contiguous_version():

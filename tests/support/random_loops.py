@@ -1,5 +1,6 @@
 """Seeded single loops that are close to those that the vectoriser takes apart: with strides, records, tables, searches,
-choices, cursors, delays, conversions and sums in order. The arrays may overlap, and may be too short."""
+choices, cursors, tallies, delays, conversions, borders and sums in order. The arrays may overlap, and may be too short.
+"""
 
 import random
 
@@ -7,6 +8,7 @@ from support.execute_python import Scalar, View
 
 _DTYPES = ["float64"] * 4 + ["float32"] * 2 + ["int64", "int32", "int16", "uint8", "uint8", "complex128", "complex64"]
 _RANGES = ["range(n)"] * 8 + ["range(1, n)", "range(n - 1, -1, -1)", "range(0, n, 2)", "range(len(x))"]
+_RANGES += ["range(n - 1)", "range(n // 3, n)", "range(-2, n)"]
 
 
 class _Writer:
@@ -50,6 +52,8 @@ class _Writer:
             "{0} > 90 and {1} > 80",
             "90 < {0} < 92",
             "not ({0} < 95 or {1} < 50)",
+            "{0} == 7 or {1} > 95",
+            "{0} > 98 or {0} < 1 or {1} == 3",
             "{0} > i + 70",
             "i > 40",
         ]
@@ -137,6 +141,26 @@ class _Writer:
             )
         ]
 
+    def tally(self):
+        count = self.variable(self.rng.choice(["0", "0", "n", str(2**63 - 20)]))
+        forms = ["if {1}: {0} += 1"] * 3 + ["{0} += int({1})", "if {1} and {2}: {0} += 1\nelse: out[i] = x[i]"]
+        return self.rng.choice(forms).format(count, self.test(), self.test()).splitlines()
+
+    def border(self):
+        rng = self.rng
+        near, end = f"i + {rng.randint(-3, 3)}", f"{rng.choice(['n', 'n', 'len(x)'])} + {rng.choice([0, 0, -1, -2, 1])}"
+        low, order = rng.choice([0, 0, 1, 2]), rng.choice(["<", "<=", ">", ">=", "==", "!="])
+        indices = [near, f"({near}) % ({end})", f"({near} + n) % n", f"min({near}, {end})", f"max({low}, {near})"]
+        indices += [f"min(max({near}, 0), n - 1)", f"min({near}, {low})", f"max({near}, n - 2)"]
+        tests = [f"{near} {order} {bound}" for bound in (low, end)] + [f"{end} {order} {near}", f"0 <= {near} < {end}"]
+        value = " - ".join(f"{rng.choice('xy')}[{index}]" for index in rng.sample(indices, rng.choice([1, 2])))
+        line = f"{rng.choice(['out[i]', 'out[i]', 'x[i]', self.variable('t[0]')])} += {value}"
+        return [line] if rng.random() < 0.5 else [f"if {' or '.join(rng.sample(tests, rng.choice([1, 2])))}: {line}"]
+
+    def ratio(self):
+        scale = self.rng.choice([1, 3, 2**46 + 1, -(2**50) - 1])
+        return [f"{self.variable('0.0')} += (i * {scale} + 1) / {self.rng.choice(['n', '(n - 8)', '(i + 1)'])}"]
+
     def scatter(self):
         return [f"{self.rng.choice(['out[k[i]] +=', 'out[k[i] & 15] =', 't[k[i]] +='])} {self.value()}"]
 
@@ -152,6 +176,9 @@ KINDS = (
     "checked_total",
     "conversion",
     "scatter",
+    "tally",
+    "border",
+    "ratio",
 )
 
 
@@ -197,7 +224,7 @@ def _arguments(rng, dtypes, width, odd_layout):
 
 
 def random_loop(seed):
-    """The source of `kernel`, and calls to try. The seed's last digit picks the kind of the first statement."""
+    """The source of `kernel`, and calls to try. Successive seeds take the kinds of statement in turn."""
     rng = random.Random(seed)
     dtype = rng.choice(_DTYPES)
     writer = _Writer(rng, dtype)

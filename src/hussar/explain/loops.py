@@ -57,6 +57,10 @@ class Loops:
         self._add(outer.header, f"{iterations} of its iterations go through the inner loop together, {how}", "good")
         self._jammed.add(self._source.site(outer.header.origin))
 
+    def bordered(self, function: Function, info: LoopInfo, iterations: int) -> None:
+        self._add(info.header, f"split from its borders, which take {iterations} of its iterations", "good")
+        self._jammed.add(self._source.site(info.header.origin))
+
     def blocked(self, function: Function, outer: LoopInfo, rows: int, columns: int) -> None:
         how = f"with {rows} by {columns} results in registers"
         self._add(outer.header, f"the nest is blocked for the caches, {how}, unless it is small", "good")

@@ -8,6 +8,7 @@ from hussar.ir import ops
 from hussar.ir.function import Function, Module
 from hussar.opt.context import Context
 from hussar.opt.inline import inline
+from hussar.opt.loops.borders import split_borders
 from hussar.opt.loops.cold_paths import split_cold_paths
 from hussar.opt.loops.divisions import hoist_divisions
 from hussar.opt.loops.flags import remove_flags
@@ -172,12 +173,16 @@ PASSES: tuple[FunctionPass | ModulePass, ...] = (
     FunctionPass("reorder", _reorder_nests, keeps_analyses=True),
     # Before versioning makes two loops of the inner one.
     FunctionPass("nests", _transform_nests, keeps_analyses=True),
+    # After the nests, which want loops whole. Its copies are for versioning.
+    FunctionPass("borders", lambda function, _: split_borders(function), simplify),
     # Needs bounds moved out of loops.
     FunctionPass("version", _version_loops),
     # Needs arms without index checks.
     FunctionPass("ifconvert", lambda function, context: convert_branches(function, context.machine)),
     # After the last pass that reads `inside`.
     FunctionPass("simplify_late", lambda function, _: simplify_late(function)),
+    # Again, for operands that have lost their checks.
+    FunctionPass("divisions_late", lambda function, _: hoist_divisions(function), simplify_late),
     # Again, for the flags that if-conversion has made an `or` of.
     FunctionPass("flags_late", lambda function, _: remove_flags(function), simplify_late, repeats=True),
     # Turns a sum in memory into a reduction, for the vectoriser.

@@ -45,6 +45,7 @@ def convert_branches(function: Function, machine: Machine) -> bool:
     changed = False
     for block in reversed(function.blocks):
         if block.loop and block.end.op is ops.BRANCH and not block.cold:
+            changed |= block.loop.innermost and _merge_tests(function, block, block.loop in promising)
             changed |= _convert(function, block, block.loop in promising) or (
                 block.loop in counted and _merge_exit(function, block)
             )
@@ -110,6 +111,32 @@ def _convert(function: Function, head: Block, for_vectors: bool) -> bool:
     if len(join.incoming) == 1 and len(join.values) <= VECTOR_BUDGET:
         _absorb(function, head, join)
     return True
+
+
+def _merge_tests(function: Function, head: Block, for_vectors: bool) -> bool:
+    """Make one branch of the two in `if a or b`, or in `if a and b` with an `else`. Both lead to one of the arms."""
+    for when, (inward, short) in ((True, head.edges), (False, head.edges[::-1])):
+        second, arm = inward.target, short.target
+        if second.end.op is not ops.BRANCH or len(second.incoming) > 1 or second.params or second.cold:
+            continue
+        shared = next((edge for edge in second.edges if (edge.target, edge.args) == (arm, short.args)), None)
+        if not shared or arm.cold or any(edge.target.loop is not head.loop for edge in (inward, *second.edges)):
+            continue
+        cost = sum(_COSTS.get(value.op, 1) for value in second.values)
+        waits = not for_vectors and any(value.op is ops.LOAD for value in second.values)
+        if cost > (VECTOR_BUDGET if for_vectors else SCALAR_BUDGET) or waits:
+            continue
+        if head is (head.loop and head.loop.header) or not all(map(_can_be_forced, second.values)):
+            continue
+        b, first, holds = builder_in(function, head), head.end.args[0], shared is second.edges[0]
+        _force(b, second.values, first, when)
+        tests = [x if wanted else b.op(ops.NOT, x) for x, wanted in ((first, not when), (second.end.args[0], holds))]
+        head.end.args = (b.op(ops.OR, *tests),)
+        head.edges = [short, second.edges[holds]]
+        head.edges[1].source = head
+        arm.incoming.remove(shared)
+        return True
+    return False
 
 
 def _merge_exit(function: Function, head: Block) -> bool:

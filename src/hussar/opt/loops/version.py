@@ -2,6 +2,7 @@
 
     before: guard ? fast : checked        fast: the same loop, with fewer checks
 
+A branch to a cold path, such as that for the quotient of two huge ints, counts as a check.
 If the test fails, nothing is wrong yet: the checked loop runs, so the writes made before an error, and
 the error itself, stay exact. A fast loop that would leave early hands its current iteration to the checked
 loop, which is only done where that iteration has had no effect.
@@ -28,8 +29,7 @@ def version_loops(function: Function, static: dict[Value, Interval]) -> bool:
     changed = False
     for info in innermost(function):
         values = info.values()
-        # Beside a call, checks cost nothing that matters.
-        if len(values) <= LARGEST_LOOP and not any(v.op in (ops.CALL, ops.PURE_CALL) and _is_hot(v) for v in values):
+        if is_worth_copying(values):
             changed |= _version(function, info, static)
         else:
             obstacle = VersionObstacle.TOO_LONG if len(values) > LARGEST_LOOP else VersionObstacle.CALL
@@ -37,8 +37,18 @@ def version_loops(function: Function, static: dict[Value, Interval]) -> bool:
     return changed
 
 
+def is_worth_copying(values: list[Value]) -> bool:
+    """Tell whether a loop of these values is short, and has no call, beside which checks cost nothing that matters."""
+    return len(values) <= LARGEST_LOOP and not any(v.op in (ops.CALL, ops.PURE_CALL) and _is_hot(v) for v in values)
+
+
 def _is_hot(value: Value) -> bool:
     return not (value.block and value.block.cold)
+
+
+def _has_detour(block: Block) -> bool:
+    """Tell whether the block ends in a test whose failure leads to a cold path within the loop."""
+    return block.end.op is ops.BRANCH and (other := block.edges[1].target).cold and other.loop is block.loop
 
 
 def _version(function: Function, info: LoopInfo, static: dict[Value, Interval]) -> bool:
@@ -46,6 +56,7 @@ def _version(function: Function, info: LoopInfo, static: dict[Value, Interval]) 
     conditional = {block for block in info.loop.blocks if not flow.dominates(block, latch)}
     # An index that is proved under a branch still keeps its load from running unconditionally.
     candidates = [v for v in info.values() if v.op in _CANDIDATES or (v.op is ops.INSIDE and v.block in conditional)]
+    candidates += [block.end for block in info.loop.blocks[1:] if _has_detour(block)]
     count = info.count(info.may_be_invariant, STEP_ADDS)
     if not candidates or not count or not _can_redo_exits(info):
         obstacle = VersionObstacle.EXIT_AFTER_WRITE if count else VersionObstacle.UNKNOWN_TRIP_COUNT
@@ -57,7 +68,7 @@ def _version(function: Function, info: LoopInfo, static: dict[Value, Interval]) 
         return False
     conditions = dict(estimator.entered)
     # A branch on the counter is likely to keep an index in bounds that would not be so in every iteration.
-    steered = any(_depends_on_counter(block.end, estimator) for block in info.loop.blocks[1:])
+    steered = any(_depends_on_counter(x.end, estimator) for x in info.loop.blocks[1:] if not _has_detour(x))
     covered = set()
     for value in candidates:
         if value.block is info.header and any(_varies(arg, estimator) for arg in value.args):
@@ -69,7 +80,7 @@ def _version(function: Function, info: LoopInfo, static: dict[Value, Interval]) 
         if needs is not None and all(need.op is not ops.CONST or need.aux for need in needs):
             conditions |= needs
             covered.add(value)
-        else:
+        elif value.op is not ops.BRANCH:
             function.note("unbounded", value)
     if len(covered) == 1 and len(info.exits()) > 1:  # it is often short, and its last iteration would run twice
         function.note("unversioned", info, VersionObstacle.LIKELY_SHORT)
@@ -111,7 +122,8 @@ def conditions_to_pass(value: Value, estimator: Estimator) -> Conditions | None:
     if value.op in UNCHECKED:
         x, y = map(estimator.of, value.args)
         return estimator.arithmetic(UNCHECKED[value.op], x, y).conditions if x and y and value.type is I64 else None
-    needs = _passes(value.args[0], estimator) if value.op is ops.CHECK else _compared(ops.ULT, value, estimator)
+    is_test = value.op is ops.CHECK or value.op is ops.BRANCH
+    needs = _passes(value.args[0], estimator) if is_test else _compared(ops.ULT, value, estimator)
     return None if needs is None or is_loose(needs) else needs
 
 
@@ -151,7 +163,7 @@ def _add_fast_loop(function: Function, info: LoopInfo, guard: Block, test: Value
     def adjust(value: Value, copy: Value) -> Value:
         if value.op is ops.LOAD and value.aux.bounded and not is_tied(value, info.is_outside):
             copy.aux = value.aux._replace(bounded=False)  # no `inside` may be left to keep it under its branch
-        if value not in covered:
+        if value not in covered or value.op is ops.BRANCH:
             return copy
         if value.op not in UNCHECKED:
             return copy.args[0]
@@ -166,6 +178,9 @@ def _add_fast_loop(function: Function, info: LoopInfo, guard: Block, test: Value
     for edge in exits:
         twin = twins[edge.source].edges[edge.source.edges.index(edge)]
         twin.target, twin.args = onward, list(fast.params)
+    for block, copy in twins.items():
+        if block.end in covered:
+            copy.jump(copy.edges[0].target, copy.edges[0].args)
     builder_in(function, guard).branch(test, fast, header, info.entry.args, info.entry.args)
     info.entry.target, info.entry.args = guard, []
     header.spare = True

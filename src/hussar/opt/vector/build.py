@@ -34,6 +34,7 @@ _ITERATION_BYTES = 128  # beyond which more copies pay only by their accumulator
 _FEW_LANES, _FEW_BYTES = 8, 32
 _LEAST_MASKED = 16  # lanes
 _LEAST_CHOSEN = 2  # vectors, for the sake of which the lanes of a choice are compared afterwards
+_LEAST_GATHERED = 8  # likewise, where each vector saves little
 _CHEAP = (ops.ADD, ops.SUB, ops.AND, ops.OR, ops.XOR, ops.FADD, ops.FSUB, ops.FMUL)
 _FEW_PAIRS = 8  # of accesses that may overlap
 _SAFE_SUM = 2**61  # a checked sum may start so far from zero, and move as far again
@@ -105,7 +106,7 @@ class Vectoriser:
             tests.append(b.op(ops.ULT, index, length))
             later = b.op(ops.UMIN, later, b.op(ops.SUB, b.op(ops.ADD, length, -1), index) if rises else index)
         self.trip_count = b.op(ops.ADD, later, 1)
-        least = self.few * (_LEAST_CHOSEN if plan.carried.choices else 1)
+        least = self.few * ((_LEAST_GATHERED if plan.gathered else _LEAST_CHOSEN) if plan.carried.choices else 1)
         tests.append(b.op(ops.ULT, b.op(ops.ADD, later, 1 - least), _MOST_ITERATIONS))
         for access, stride in plan.accesses.guessed.items():
             tests.append(b.op(ops.EQ, compute(b, stride), compute(b, plan.accesses.streams[access].stride)))
@@ -206,7 +207,7 @@ class Vectoriser:
     def _entering(self, copies: int) -> list[ValueMap]:
         """Emit what a vector loop carries: its count, counters, state, choices, and each copy's accumulators."""
         w, carried = self.w, self.plan.carried
-        state = {param: self.reached[param] for param in (*carried.serial, *carried.cursors)}
+        state = {param: self.reached[param] for param in (*carried.serial, *carried.cursors, *carried.tallies)}
         return [
             {self.clock: self.done},
             {param: self._counter_lanes(*counter, self.done) for param, counter in self.counters.items()},
@@ -325,7 +326,8 @@ def _only_streams(plan: VectorPlan) -> bool:
     values = plan.front + plan.back
     moving = [value for value in values if value.op.aux == "access"]
     work = [value for value in values if value.op.aux != "access"]
-    plain = not (plan.carried.reductions or plan.accesses.groups) and all(value.op in _CHEAP for value in work)
+    plain = not (plan.carried.reductions or plan.carried.tallies or plan.accesses.groups)
+    plain &= all(value.op in _CHEAP for value in work)
     return plain and 2 * len(work) < len(moving) and all(accessed_type(value).bits == plan.widest for value in moving)
 
 

@@ -69,8 +69,8 @@ class Setting:
 class Iteration:
     """The iterations from `done + ahead` on, one in each lane, or only in the first `count` lanes.
 
-    `lanes` has the vectors so far. `state` has the serial recurrences and the cursors, and for each delay a vector
-    whose last lane it is. `finish` brings that up to date.
+    `lanes` has the vectors so far. `state` has the serial recurrences, cursors and tallies, and for each delay a
+    vector whose last lane it is. `finish` brings that up to date.
     """
 
     def __init__(self, setting: Setting, done: Value, ahead: int, lanes: ValueMap, count: Value | None) -> None:
@@ -131,8 +131,11 @@ class Iteration:
                     scalars[value] = b.append(value.op, value.type, args, value.aux)
             state.update({param: self._scalar(carried.next[param], lane) for param in carried.serial})
         state |= {param: self.vector(carried.next[param]) for param in carried.delays}
-        for cursor, moves in carried.cursors.items():
-            state[cursor] = b.op(ops.ADD, state[cursor], w.op(ops.COUNT, self.vector(moves)))
+        for param, moves in (carried.cursors | carried.tallies).items():
+            mask = self.vector(moves)
+            if self.active:
+                mask = w.op(ops.AND, mask, w.remasked(self.active, mask.type.bits))
+            state[param] = b.op(ops.ADD, state[param], w.op(ops.COUNT, mask))
         self.state = state
 
     def _delay(self, param: Value) -> None:

@@ -14,7 +14,7 @@ from __future__ import annotations
 
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.ir.types import F64, I64, vector_of
+from hussar.ir.types import F64, I64, mask_of, vector_of
 from hussar.opt.analysis.dependence import Stream, base_of
 from hussar.opt.analysis.induction import LoopInfo, closure
 from hussar.opt.machine import Machine
@@ -49,6 +49,7 @@ class VectorPlan:
         self.gathered: set[Value] = set()  # the loads, and the calls of C, that are done lane by lane
         self._arrange_accesses()
         self.needed = self._find_needed()
+        self._choose_tallies(machine)
         self.values = [value for value in self.values if value in self.needed]
         calls = [value for value in self.values if value.op is ops.PURE_CALL and not self.is_uniform(value)]
         self.hindrances[:0] = [(Obstacle.NO_VECTOR_FORM, call) for call in calls]
@@ -190,14 +191,28 @@ class VectorPlan:
             if access not in accesses.groups:
                 (self.gathered if access.op is ops.LOAD else self.serial).add(access)
 
+    def _choose_tallies(self, machine: Machine) -> None:
+        """Count the masks of narrow elements, which a vector of 64-bit totals would take eight at a time."""
+        carried = self.carried
+        counts = {param: test for param, test in carried.counts().items() if not self.is_uniform(test)}
+        if not counts or self.serial or self.gathered or carried.cursors:
+            return
+        own = {x for param in counts for x in (carried.next[param], *carried.next[param].args)}
+        bits = max([8, *[value.type.bits for value in self.vectors() if value not in own]])
+        mask = Value(ops.PARAM, mask_of(bits, max(8 * machine.vector_bytes // bits, 2)))
+        if bits < 64 and machine.supports(Value(ops.COUNT, I64, (mask,))):
+            carried.make_tallies(counts)
+            self.needed = self._find_needed()
+
     def _find_needed(self) -> set[Value]:
         carried = self.carried
-        results = [following for param, following in carried.next.items() if param not in carried.cursors]
-        results += [*carried.cursors.values(), *[test for choice in carried.choices for test in choice.conditions]]
+        counts = carried.cursors | carried.tallies
+        results = [following for param, following in carried.next.items() if param not in counts]
+        results += [*counts.values(), *[test for choice in carried.choices for test in choice.conditions]]
         effects = [value for value in self.values if value.op.effect]
         inside = set(self.values)
         needed = closure([*results, *effects], lambda value: self.operands(value) if value in inside else ())
-        return needed | carried.final.keys() | (carried.next.keys() - carried.cursors.keys())
+        return needed | carried.final.keys() | (carried.next.keys() - counts.keys())
 
     def _check(self) -> None:
         carried, body = self.carried, self.body

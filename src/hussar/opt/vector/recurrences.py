@@ -3,6 +3,7 @@
 | A reduction | `total += x`, where the order is free | Each lane has a total of its own |
 | A choice | `if x < best: best, at = x, i` | Each lane chooses, and notes in which iteration |
 | A cursor | `if c: out[n] = x; n += 1` | It stays a scalar, and moves by the count of a mask |
+| A tally | `if c: n += 1` | As a cursor, but in any order. The plan makes one of a reduction if that gives more lanes |
 | A delay | `previous = x` | Its lanes are those of `x`, moved up by one |
 | Any other | `total += x`, in order | It is computed one lane after another |
 
@@ -73,6 +74,7 @@ class Recurrences:
         self.terms: dict[Value, Value] = {}  # the checked steps of sums, each with what it adds or takes away
         self.choices: list[Choice] = []
         self.cursors: dict[Value, Value] = {}  # each with the condition that moves it
+        self.tallies: dict[Value, Value] = {}  # likewise
         self.delays: list[Value] = []
         self.serial: list[Value] = []
         stores = any(value.op is ops.STORE and value not in self.final for value in body.values)
@@ -96,6 +98,14 @@ class Recurrences:
         self.reductions = {param: each for param, each in self.reductions.items() if param not in values}
         self.delays = [param for param in self.delays if param not in values]
         self.serial = [param for param in self.next if param in values]
+
+    def counts(self) -> dict[Value, Value]:
+        """Find the reductions that could be tallies, each with its condition."""
+        return {param: condition for param in self.reductions if (condition := self._cursor(param))}
+
+    def make_tallies(self, counts: dict[Value, Value]) -> None:
+        self.tallies = counts
+        self.reductions = {param: each for param, each in self.reductions.items() if param not in counts}
 
     def _users(self, value: Value) -> list[Value]:
         return [user for user in self.body.users_of(value) if user not in self.final]

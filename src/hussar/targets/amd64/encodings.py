@@ -234,6 +234,7 @@ def _avx512_encodings() -> None:
     for name, opcode in _pairs("kshiftlw 32 kshiftrw 30"):
         _encoding(name, "R:k M:k I:u1", f"VEX W1 66 0F 3A {opcode}", _XMM)
     _encoding("kmovd", "R:r4 M:k", "VEX F2 0F 93", _XMM)
+    _encoding("kmovq", "R:r8 M:k", "VEX W1 F2 0F 93", _XMM)
 
 
 _integer_encodings()

@@ -2604,8 +2604,8 @@ def _lower_compress(v: Value, m: Any) -> Any:
 
 def _lower_count(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    if 'v4' in m.features and a0.type.lanes <= 16:
-        # line 179: (count m) if has(v4) and lanes(m) <= 16 => (COUNT_SET [bits(m)] [lanes(m)] (opmask m))
+    if 'v4' in m.features:
+        # line 179: (count m) if has(v4) => (COUNT_SET [bits(m)] [lanes(m)] (opmask m))
         n0 = opmask(a0, m)
         n1 = m.machine(machine.COUNT_SET, v.type, (a0.type.bits, a0.type.lanes, n0))
         return n1

@@ -377,9 +377,10 @@ def _compress(asm: Asm, t: Type, out: Register, x: Register, lanes: Register) ->
 
 
 def _count_set(asm: Asm, t: Type, out: Register, bits: int, count: int, lanes: Register) -> None:
-    asm.put("kmovd", 16, out, lanes)
-    asm.put("and", 4, out, (1 << count) - 1)
-    asm.put("popcnt", 4, out, out)
+    asm.put("kmovq" if count == 64 else "kmovd", 16, out, lanes)
+    if count < 32:
+        asm.put("and", 4, out, (1 << count) - 1)
+    asm.put("popcnt", 8 if count == 64 else 4, out, out)
 
 
 def _truncate(asm: Asm, t: Type, out: AsmOperand, bits: int, x: Register) -> None:
