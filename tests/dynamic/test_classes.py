@@ -211,3 +211,14 @@ def test_a_tree_is_built_and_walked_by_recursion():
                 root = insert(root, i * 7919 % 257)
             return root
     """)
+
+
+def test_a_lambda_that_is_passed_in_is_not_kept():
+    f = hussar.jit(strict=False)(load("def f(n, g): return sum(g(i) for i in range(n)), object()"))
+    given = eval("lambda k: k + 1", f.py_func.__globals__)
+    alive = weakref.ref(given)
+    with eager():
+        assert f(N, given)[0] == N * (N + 1) // 2
+    del given
+    gc.collect()
+    assert not alive()

@@ -78,11 +78,12 @@ class Following:
         return found.callee if found and found.code is code else callee
 
     def _lasts(self, callee: Any) -> bool:
-        """Whether it may be kept. A closure may not, as it keeps the variables of one call alive."""
+        """Whether it may be kept. A closure may not, nor a lambda, as these often belong to one call."""
+        if callee is self.root or len(self._stand_ins) >= _MOST_UNITS:
+            return callee is self.root
         if isinstance(callee, Jitted):
-            return len(self._stand_ins) < _MOST_UNITS
-        is_made_once = "<locals>" not in callee.__code__.co_qualname
-        return callee is self.root or (is_made_once and self.follows(callee) and not is_own(callee.__code__))
+            return True
+        return "<" not in callee.__code__.co_qualname and self.follows(callee) and not is_own(callee.__code__)
 
     def note_instance(self, value: object, name: str) -> None:
         cls = type(value)

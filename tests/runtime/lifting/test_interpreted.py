@@ -249,9 +249,14 @@ def test_an_abandoned_generator_is_closed_at_once(tier):
         for _ in numbers(log):
             break
         log.append("after")
+        try:
+            for one in numbers(log):
+                log.append(1 // (one - 1))
+        except ZeroDivisionError:
+            log.append("caught")
 
     f(log := deque())
-    assert list(log) == ["closed", "after"]
+    assert list(log) == ["closed", "after", "closed", "caught"]
 
 
 def test_native_and_interpreted_calls_live_side_by_side(tier):

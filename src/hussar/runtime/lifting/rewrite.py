@@ -240,7 +240,9 @@ class Rewriter:
             offer = filled(_FOR, node, BODY=[node], **parts)
         else:
             offer = filled(_WHILE, node, BODY=body, TEST=node.test, ASK_AT=f".ask_at{number}", **parts)
-        offer = [*before, *offer, *[ast.copy_location(each, node) for each in forget]]  # which closes a generator
+        if before:  # forgetting a part closes a generator
+            forget = [ast.copy_location(each, node) for each in forget]
+            offer = filled("try: OFFER\nfinally: FORGET", node, OFFER=[*before, *offer], FORGET=forget)
         if not rest:
             return offer
         start = filled("COMPLETED = False", node, COMPLETED=completed)
