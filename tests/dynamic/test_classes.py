@@ -1,8 +1,13 @@
 """Classes of each kind, with no decorator of Hussar's on them, do in dynamic code what they do in CPython."""
 
+import gc
+import weakref
+
 import pytest
 
-from support.dynamic_code import agree, needs_dynamic_code
+import hussar
+from support.dynamic_code import N, agree, load, needs_dynamic_code
+from support.lifting import eager
 
 pytestmark = needs_dynamic_code
 KINDS = {

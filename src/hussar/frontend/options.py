@@ -16,3 +16,8 @@ class Options(NamedTuple):
     parallel: bool = False
     strict: bool = True  # whether what native code cannot do is an error, or is left to CPython
     bigints: bool = False
+
+    @property
+    def is_usual(self) -> bool:
+        """Whether dynamic code does all that these options ask for."""
+        return self._replace(cache=False, bigints=False) == Options(strict=False)

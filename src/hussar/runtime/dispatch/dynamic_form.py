@@ -9,7 +9,7 @@ from __future__ import annotations
 import ast
 import warnings
 from collections.abc import Callable, Sequence
-from types import FunctionType, ModuleType
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ from hussar.runtime.dispatch.binding import CallShape
 from hussar.runtime.dispatch.dispatcher import Dispatcher, decorate
 from hussar.runtime.dispatch.vectorcall import callable_at
 from hussar.runtime.lifting.interpreted import Interpreted, names_in, repeats
+from hussar.runtime.lifting.work import is_numpy
 from hussar.runtime.remarks.costs import Costs, has_loop
 from hussar.runtime.remarks.sources import Sources
 
@@ -75,7 +76,7 @@ class DynamicForm:
                         self.typed += [] if is_kept else [dispatcher]
                         return dispatcher
         self.costs.sources.functions.append(function)
-        if not has_arrays and not self._is_large and not any(map(_is_numpy, list(function.__globals__.values()))):
+        if not has_arrays and not self._is_large and not any(map(is_numpy, list(function.__globals__.values()))):
             return function
         form = Interpreted(function, self._options, decorate, is_dynamic=True, needs_arrays=not self._is_large)
         self.lifted += [form] if form.loops else []
@@ -96,9 +97,7 @@ def _callable(entry: Entry) -> Any:
 
 
 def _has_usual_options(callee: Any) -> bool:
-    if not isinstance(callee, Dispatcher) or callee.declared:
-        return False
-    return bool(callee.options._replace(cache=False, bigints=False) == Options(strict=False))
+    return isinstance(callee, Dispatcher) and not callee.declared and callee.options.is_usual
 
 
 def _is_array(value: object) -> bool:
@@ -109,13 +108,8 @@ def _may_be_typed(value: Any) -> bool:
     return all(map(_may_be_typed, value)) if type(value) is tuple else value is None or issubclass(type(value), _TYPED)
 
 
-def _is_numpy(value: object) -> bool:
-    cls = type(value)
-    return value.__name__.startswith("numpy") if cls is ModuleType else cls is np.ndarray or cls is np.ufunc  # type: ignore[attr-defined]
-
-
 def _names_numpy(function: FunctionType) -> bool:
-    return any(_is_numpy(function.__globals__.get(name)) for name in names_in(function.__code__))
+    return any(is_numpy(function.__globals__.get(name)) for name in names_in(function.__code__))
 
 
 def _only_indexes(function: FunctionType) -> bool:

@@ -21,7 +21,8 @@ from hussar.frontend.syntax.source import definition_of, parameters
 from hussar.runtime.dispatch.binding import CallShape
 from hussar.support.error_templates import Departure
 from hussar.types.callables import Jitted
-from hussar.types.core import Type
+from hussar.types.containers import Container
+from hussar.types.core import NONE, Type
 
 if TYPE_CHECKING:
     from hussar.runtime.dispatch.dynamic_form import DynamicForm
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 MOST_COPIED = 64  # items of a container, for a whole call of typed code
 TOO_LARGE = "a copy of a large container might not pay, so that is used in place"
+ONLY_COPIES = "it does too little with its containers to pay for copies of them"
 _CURE = "Decorate the function with @hussar.jit(bigints=True) to have this worked out as in CPython."
 
 
@@ -132,6 +134,15 @@ class Fallback:
         obstacle, shape = CompileError("one container is passed twice"), CallShape(len(args), tuple(kwargs))
         return self.target(obstacle, "with one container twice", shape)(*args, **kwargs)
 
+    def only_copies(self, types: tuple[Type, ...], result: Type) -> bool:
+        """Whether typed code would spend its time on converting the containers that it takes and returns."""
+        held = [each for type in (*types, result) for each in type.walk()]
+        if self.decliner or not any(isinstance(each, Container) for each in held) or not all(map(_is_plain, held)):
+            return False
+        from hussar.runtime.lifting.work import makes_one_pass
+
+        return self.options.is_usual and makes_one_pass(self.function) and self.is_dynamic
+
     @cached_property
     def waits_for_global(self) -> bool:
         """Whether a loop ends by a global flag, which native code would read only once."""
@@ -165,6 +176,10 @@ class Fallback:
             needs_all = needs_all or not self.is_dynamic
         body = [] if needs_all else list(ast.iter_child_nodes(definition_of(self.function).node))
         return frozenset(n for n, name in enumerate(parameters(code)) if needs_all or is_worked_on(body, name))
+
+
+def _is_plain(type: Type) -> bool:
+    return type == NONE or type.python_class in (bool, int, float, str, bytes, tuple, list, dict, set)
 
 
 def _nothing(*arguments: Any) -> None:

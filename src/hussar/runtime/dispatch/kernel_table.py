@@ -28,7 +28,7 @@ from hussar.frontend.reads import Place
 from hussar.frontend.registry import GENERATOR_OBJECT, REGISTRY
 from hussar.frontend.syntax.unsupported import unsupported
 from hussar.runtime.dispatch.binding import ArgumentSource, Binder, CallShape, Default
-from hussar.runtime.dispatch.fallback import MOST_COPIED, TOO_LARGE, Fallback
+from hussar.runtime.dispatch.fallback import MOST_COPIED, ONLY_COPIES, TOO_LARGE, Fallback
 from hussar.runtime.dispatch.handles import as_given, filled_in, plain_signature, settle
 from hussar.runtime.dispatch.vectorcall import callable_at, set_entry
 from hussar.runtime.globals.watch import globals_guard_address, watch
@@ -371,6 +371,8 @@ class KernelTable:
             if self.fallback:
                 if any(guard.cls in (list, dict, set) and n in self.fallback.watched for n, guard in enumerate(guards)):
                     raise CompileError("a loop in it waits for a container to change")
+                if not declared and self.fallback.only_copies(types, kernel.result):
+                    raise CompileError(ONLY_COPIES)
                 unshared = self.fallback.run_elsewhere if any(map(has_containers, guards)) else None
                 if self.options.bigints and kernel.departs and not self.fallback.can_restart(types):
                     raise CompileError("an int might outgrow 64 bits after the call has had an effect")

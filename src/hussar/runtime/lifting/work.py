@@ -6,8 +6,10 @@ import ast
 import math
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any
+
+import numpy as np
 
 from hussar.errors import CompileError
 from hussar.frontend.syntax.source import definition_of
@@ -62,6 +64,24 @@ def divides_and_conquers(function: FunctionType) -> bool:
             if any(isinstance(node, ast.For | ast.While) for x in (each, *_helpers(each)) for node in _nodes(x)):
                 return True
     return False
+
+
+def makes_one_pass(function: FunctionType) -> bool:
+    """Whether it does no more than a comprehension without an inner loop, and calls neither a helper nor NumPy."""
+    nodes = list(_nodes(function))
+    named = [function.__globals__.get(node.id) for node in nodes if isinstance(node, ast.Name)]
+    if function.__closure__ or any(isinstance(each, FunctionType | Jitted) or is_numpy(each) for each in named):
+        return False
+    if any(isinstance(node, ast.For | ast.While | ast.Yield | ast.YieldFrom) for node in nodes):
+        return False
+    return all(
+        sum(isinstance(each, ast.comprehension) for each in ast.walk(x)) == 1 for x in nodes if hasattr(x, "generators")
+    )
+
+
+def is_numpy(value: object) -> bool:
+    cls = type(value)
+    return value.__name__.startswith("numpy") if cls is ModuleType else cls is np.ndarray or cls is np.ufunc  # type: ignore[attr-defined]
 
 
 def _helpers(function: FunctionType) -> list[FunctionType]:

@@ -188,7 +188,7 @@ def _search(text: str, part: str, start: int, end: int) -> int:
     if end - start > _SHORT and len(part) == 1 and shift(text) | shift(part) == 0:
         return _place_of(text, call_c("memchr", address(text, start), code_at(part, 0), end - start))
     last = end - len(part)
-    near = last if last - start < _SHORT else start + 1
+    near = last if last - start < _SHORT else start + _SHORT // 2
     for at in range(start, near + 1):
         if _occurs_at(text, at, part):
             return at
