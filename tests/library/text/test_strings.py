@@ -204,3 +204,8 @@ def test_print():
     out.close()
     with contextlib.redirect_stdout(out), pytest.raises(ValueError, match="closed file"):
         compiled("βa", np.arange(3.0))
+
+
+def test_short_parts_are_counted_without_overlap():
+    words = ["".join(each) for size in (1, 2, 3) for each in itertools.product("ab", repeat=size)]
+    agree(formula("x.count(y), x.count(y, 1, -1)"), [("".join(words) * 3, part) for part in words])

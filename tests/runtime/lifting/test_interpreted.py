@@ -282,6 +282,21 @@ def test_a_large_container_that_is_only_probed_is_used_in_place(tier):
 
 
 @dynamic
+def test_a_function_that_would_only_convert_containers_is_dynamic_code(tier):
+    @jit
+    def labels(n):
+        return [str(k) for k in range(n)]
+
+    @jit
+    def products(n):
+        return [[j * k for j in range(n)] for k in range(n)]
+
+    assert labels(3) == ["0", "1", "2"] and products(2) == [[0, 0], [0, 1]]
+    told = [" ".join(repr(each.explain()).split()) for each in (labels, products)]
+    assert ["does too little" in each for each in told] == [True, False]
+
+
+@dynamic
 @pytest.mark.parametrize(
     "body",
     [

@@ -22,7 +22,7 @@ from hussar.runtime.dispatch.binding import CallShape
 from hussar.support.error_templates import Departure
 from hussar.types.callables import Jitted
 from hussar.types.containers import Container
-from hussar.types.core import NONE, Type
+from hussar.types.core import NONE, Str, Type
 
 if TYPE_CHECKING:
     from hussar.runtime.dispatch.dynamic_form import DynamicForm
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 MOST_COPIED = 64  # items of a container, for a whole call of typed code
 TOO_LARGE = "a copy of a large container might not pay, so that is used in place"
-ONLY_COPIES = "it does too little with its containers to pay for copies of them"
+ONLY_COPIES = "it does too little to pay for converting its containers and strings"
 _CURE = "Decorate the function with @hussar.jit(bigints=True) to have this worked out as in CPython."
 
 
@@ -135,9 +135,10 @@ class Fallback:
         return self.target(obstacle, "with one container twice", shape)(*args, **kwargs)
 
     def only_copies(self, types: tuple[Type, ...], result: Type) -> bool:
-        """Whether typed code would spend its time on converting the containers that it takes and returns."""
+        """Whether typed code would spend its time on converting the containers that it takes, or what it returns."""
         held = [each for type in (*types, result) for each in type.walk()]
-        if self.decliner or not any(isinstance(each, Container) for each in held) or not all(map(_is_plain, held)):
+        converts = isinstance(result, Str) or any(isinstance(each, Container) for each in held)
+        if self.decliner or not converts or not all(map(_is_plain, held)):
             return False
         from hussar.runtime.lifting.work import makes_one_pass
 

@@ -104,7 +104,7 @@ class Costs:
         inside = [at for at in unit.instructions if at.hits and loop.holds(at)]
         if any(at.loop is not loop or self.calls_typed_code(unit, at) for at in inside):
             return False
-        if any(step.heads for at in inside for model in list(at.entered) for step in model.instructions if step.hits):
+        if any(map(_enters_loop, inside)):
             return False
         pending = [(callee, (unit,)) for at in inside for callee in _callees(at)]
         seen = set()
@@ -121,6 +121,12 @@ class Costs:
 
 def is_native(unit: Unit, loop: Loop) -> bool:
     return any(at.loop is loop for at in list(unit.native))
+
+
+def _enters_loop(at: Instruction) -> bool:
+    """Whether the instruction has called what has a loop, itself or through models."""
+    steps = [(unit, step) for unit in list(at.entered) for step in unit.instructions if step.hits]
+    return any(step.heads or (unit.is_hidden and not unit.is_shared and _enters_loop(step)) for unit, step in steps)
 
 
 def _callees(at: Instruction) -> list[Unit]:

@@ -188,7 +188,7 @@ def _search(text: str, part: str, start: int, end: int) -> int:
     if end - start > _SHORT and len(part) == 1 and shift(text) | shift(part) == 0:
         return _place_of(text, call_c("memchr", address(text, start), code_at(part, 0), end - start))
     last = end - len(part)
-    near = last if last - start < _SHORT else start + _SHORT // 2
+    near = last if last - start < _SHORT else start + 1
     for at in range(start, near + 1):
         if _occurs_at(text, at, part):
             return at
@@ -237,10 +237,11 @@ def count(text: str, part: str, start: Any = None, end: Any = None, /) -> int:
     (at, last), part, total = _bounds(text, start, end), as_text(part), 0
     if len(part) == 0 or at > last:
         return max(last - at + 1, 0)
-    if len(part) == 1:
-        code = code_at(part, 0)
-        for k in range(at, last):
-            total += code_at(text, k) == code
+    end, middle = len(part) - 1, len(part) // 2
+    a, b, c = code_at(part, 0), code_at(part, middle), code_at(part, end)
+    if end == 0 or (end < 3 and a != c):  # so no two occurrences overlap, and the loop needs no branch
+        for k in range(at, last - end):
+            total += (code_at(text, k) == a) & (code_at(text, k + middle) == b) & (code_at(text, k + end) == c)
         return total
     while (at := _search(text, part, at, last)) >= 0:
         at, total = at + len(part), total + 1
