@@ -23,8 +23,8 @@ from hussar.frontend.syntax.source import definition_of
 from hussar.runtime.dispatch.binding import CallShape
 from hussar.runtime.dispatch.dispatcher import Dispatcher, decorate
 from hussar.runtime.dispatch.vectorcall import callable_at
-from hussar.runtime.lifting.interpreted import Interpreted, names_in, repeats
-from hussar.runtime.lifting.work import is_numpy
+from hussar.runtime.lifting.interpreted import Interpreted, repeats
+from hussar.runtime.lifting.work import is_numpy, names_in
 from hussar.runtime.remarks.costs import Costs, has_loop
 from hussar.runtime.remarks.sources import Sources
 

@@ -6,7 +6,7 @@ import ast
 import sys
 from collections.abc import Callable
 from functools import partial
-from types import CodeType, FunctionType
+from types import FunctionType
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -16,6 +16,7 @@ from hussar.frontend.syntax.source import definition_of
 from hussar.runtime.lifting.lifted import LiftedLoop
 from hussar.runtime.lifting.native_loop import Host
 from hussar.runtime.lifting.rewrite import Rewriter
+from hussar.runtime.lifting.work import names_in
 from hussar.types.callables import Jitted
 
 Decorator = Callable[[Any, Options], Any]  # makes a dispatcher
@@ -94,10 +95,6 @@ def _is_users(value: object) -> bool:
     if type(value) is not FunctionType or (value.__module__ or "").partition(".")[0] in sys.stdlib_module_names:
         return False
     return (value.__module__ or "").partition(".")[0] not in ("numpy", "scipy", "pandas", "hussar")
-
-
-def names_in(code: CodeType) -> set[str]:
-    return set(code.co_names).union(*[names_in(each) for each in code.co_consts if isinstance(each, CodeType)])
 
 
 def repeats(function: FunctionType) -> bool:

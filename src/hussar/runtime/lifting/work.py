@@ -6,7 +6,7 @@ import ast
 import math
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -69,7 +69,7 @@ def divides_and_conquers(function: FunctionType) -> bool:
 def makes_one_pass(function: FunctionType) -> bool:
     """Whether it does no more than a comprehension without an inner loop, and calls neither a helper nor NumPy."""
     nodes = list(_nodes(function))
-    named = [function.__globals__.get(node.id) for node in nodes if isinstance(node, ast.Name)]
+    named = [function.__globals__.get(name) for name in names_in(function.__code__)]
     if function.__closure__ or any(isinstance(each, FunctionType | Jitted) or is_numpy(each) for each in named):
         return False
     if any(isinstance(node, ast.For | ast.While | ast.Yield | ast.YieldFrom) for node in nodes):
@@ -77,6 +77,10 @@ def makes_one_pass(function: FunctionType) -> bool:
     return all(
         sum(isinstance(each, ast.comprehension) for each in ast.walk(x)) == 1 for x in nodes if hasattr(x, "generators")
     )
+
+
+def names_in(code: CodeType) -> set[str]:
+    return set(code.co_names).union(*[names_in(each) for each in code.co_consts if isinstance(each, CodeType)])
 
 
 def is_numpy(value: object) -> bool:
