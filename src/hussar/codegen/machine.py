@@ -18,7 +18,7 @@ from hussar.ir.ops import Op
 from hussar.ir.types import Type
 from hussar.tuples import NamedTuple
 
-GENERAL, FLOATING, VECTOR = CLASSES = range(3)  # the last two have the same registers, or none in common
+GENERAL, FLOATING, VECTOR = range(3)  # the last two have the same registers, or none in common
 
 
 class Register:

@@ -6,9 +6,11 @@ first change on, code is kept in memory: a value that comes back, or an array of
 
 from __future__ import annotations
 
+import gc
 import os
 from _thread import RLock
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
@@ -28,6 +30,19 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=COMPILING.acquire, after_in_parent=COMPILING.release, after_in_child=COMPILING.release)
 
 ON_DISK = ContextVar("on_disk", default=False)  # whether the code that is being obtained is cached
+
+
+@contextmanager
+def compiling_alone() -> Iterator[None]:
+    """Hold the lock, and pause the collector: nearly all that the compiler allocates lives until it is done."""
+    with COMPILING:
+        is_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            yield
+        finally:
+            if is_collecting:
+                gc.enable()
 
 
 class GlobalBinding:

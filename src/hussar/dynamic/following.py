@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import sys
-import sysconfig
 from collections.abc import Callable, Sequence
 from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, MethodType, ModuleType
 from typing import Any
@@ -13,12 +11,12 @@ from hussar.dynamic.bytecode import operations
 from hussar.dynamic.bytecode.instructions import Instruction
 from hussar.dynamic.kinds import Refined, kind_of
 from hussar.dynamic.units import SHARED, Unit, is_own
+from hussar.frontend.packages import is_foreign, is_standard, package_of
 from hussar.tuples import NamedTuple
 from hussar.types.callables import Jitted
 
 # Those of the standard library
 _SMALL_MODULES = {"random", "collections", "heapq", "bisect", "colorsys", "fractions", "functools"}
-_INSTALLED = tuple({sysconfig.get_path(name) for name in ("purelib", "platlib")})
 _MOST_UNITS = 5000
 
 # Given a function or a dispatcher, and the arguments of its first call, gives what is to be called in its place
@@ -48,11 +46,8 @@ class Following:
         if is_own(function.__code__):
             is_made = "__name__" not in function.__globals__  # from text, as many models are
             return is_made or any(function.__globals__ is vars(each) for each in (models, iterator_models))
-        if (package := _package_of(function)) == _package_of(self.root):
-            return True
-        if package in sys.stdlib_module_names:
-            return package in _SMALL_MODULES
-        return package != "hussar" and not function.__code__.co_filename.startswith(_INSTALLED)
+        package = package_of(function)
+        return not is_foreign(function, self.root) or (package in _SMALL_MODULES and is_standard(package))
 
     def is_pure(self, function: Any) -> bool:
         unit = self.unit_of(function)
@@ -112,10 +107,6 @@ class Following:
             return kind_of(callee)
         unit.callees[id(callee)] = callee
         return Refined(cls, id(callee))
-
-
-def _package_of(function: FunctionType) -> str:
-    return str(function.__globals__.get("__name__", "")).partition(".")[0]
 
 
 def descriptor_of(callee: Any) -> Any:

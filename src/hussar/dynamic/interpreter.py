@@ -22,6 +22,7 @@ from hussar.dynamic.frames import Call, Frame, Lazy, Paused, Raised, new_frame, 
 from hussar.dynamic.kinds import CHARACTER, LONGEST_TUPLE, MOST_SEEN, WIDE_INT, Unknown, kind_of
 from hussar.dynamic.plans import call_plan, plan_for, spreads_alike
 from hussar.dynamic.units import Unit, is_name, strip_own_frames
+from hussar.frontend.packages import is_standard
 from hussar.types.callables import Jitted
 
 _PLAIN = frozenset({int, WIDE_INT, float, bool, type(None), str, CHARACTER, list, dict, set, slice, range})
@@ -436,8 +437,9 @@ def _may_read_variables(frame: Frame, values: Sequence[Any]) -> bool:
         return False
     callee = values[values[0] is NULL]
     function = callee.__func__ if type(callee) is MethodType else callee
-    package = str(getattr(function, "__module__", "")).partition(".")[0] if type(function) is FunctionType else "sys"
-    return package not in sys.stdlib_module_names and function.__globals__ is not frame.unit.scope
+    if type(function) is not FunctionType:
+        return False
+    return not is_standard(function.__module__) and function.__globals__ is not frame.unit.scope
 
 
 _Step = Callable[[Interpreter, Frame, Instruction], Frame | None]

@@ -8,7 +8,6 @@ about a tenth of what compiling it did, it is compiled again, with what has been
 from __future__ import annotations
 
 import ctypes
-import gc
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -18,7 +17,7 @@ from time import perf_counter
 from types import FunctionType
 from typing import Any
 
-from hussar.driver.code_provider import COMPILING
+from hussar.driver.code_provider import compiling_alone
 from hussar.driver.symbols import measure_thread
 from hussar.dynamic import exits
 from hussar.dynamic.assumptions import Assumptions, History, Unwind
@@ -277,9 +276,8 @@ class World:
     @contextmanager
     def _compiling(self) -> Iterator[None]:
         """Compile, and then compile each function that the new code calls."""
-        with COMPILING:
-            is_collecting, started = gc.isenabled(), perf_counter()
-            gc.disable()
+        with compiling_alone():
+            started = perf_counter()
             self._is_compiling = True  # a signal's handler may call the function meanwhile
             try:
                 yield
@@ -294,8 +292,6 @@ class World:
                 self.compile_seconds += perf_counter() - started
                 self._install()
                 self.compiled_at, self._generation = self.clock, self._generation + 1
-                if is_collecting:
-                    gc.enable()
             for listener in self.on_change:
                 listener()
 

@@ -11,7 +11,6 @@ from hussar.opt.analysis.induction import LoopInfo
 from hussar.opt.obstacles import Obstacle
 from hussar.support.symbol_names import SHARED
 
-_CHECKED = (ops.CHECKED_ADD, ops.CHECKED_SUB, ops.CHECKED_MUL)
 _FAMILIES = ({ops.FADD, ops.FSUB}, {ops.FMUL})
 
 _TOO_LITTLE = "and the loop computes too little to make up for that"
@@ -46,7 +45,7 @@ def describe(source: Source, info: LoopInfo, obstacle: Obstacle, culprits: Seque
     if culprit and obstacle is Obstacle.CARRIED_VALUE and _is_ordered_total(info, culprit):
         return f"{blamed} combines floats in order. `fastmath=True` allows any order, which may change the last digits"
     if culprit and obstacle in (Obstacle.CARRIED_VALUE, Obstacle.NO_VECTOR_FORM):
-        if culprit.op in _CHECKED:
+        if culprit.op in ops.UNCHECKED:
             return f"{blamed} must be checked for overflow, as a Python `int` is. NumPy's integer types need no check"
         if culprit.op is ops.INDEX:
             return f"{blamed} needs its index checked in each iteration"

@@ -25,7 +25,7 @@ from hussar.types.lasting import Instance
 from hussar.types.pointers import Pointer
 from hussar.types.unsigned import UnsignedInt
 
-_SEEING_NONE = (operator.eq, operator.ne, operator.truth)
+SEEING_NONE = (operator.eq, operator.ne, operator.truth)
 # The classes whose handlers see every operation on one of their values, or on an array of them.
 _SEEING_ALL = (Instance, NamedTupleOf, EnumOf, StructuredArray, Pointer, UnsignedInt, Time, Half, Chars)
 
@@ -59,7 +59,7 @@ def candidates(key: object, types: Sequence[Type], keyword_types: Sequence[Type]
     if Array in families and goes_by_element(key) and (handler := REGISTRY.find((Array, ANY_KEY))):
         yield Candidate(handler, _unless_taken(key, types), takes_key=True)
     for place, type in enumerate(types[: 2 if key in SYMMETRIC else 1]):
-        is_seen = key in _SEEING_NONE and type is not type.non_optional
+        is_seen = key in SEEING_NONE and type is not type.non_optional
         if issubclass(families[place], RefCounted | Compound) and not is_seen and not REGISTRY.is_primitive(key):
             if handler := REGISTRY.find((families[place], key)):
                 yield Candidate(handler, [place])

@@ -9,12 +9,13 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from hussar.ir import ops
-from hussar.ir.function import Value
 from hussar.support.error_templates import ErrorTemplate
 from hussar.types.core import FLOAT, INT, NONE, Constant, Number, OptionalOf, RefCounted, Static, TupleOf, Type
 
 NONE_OPERAND = ErrorTemplate(TypeError, ("an operand is None",))
+NEGATIVE_DIMENSION = ErrorTemplate(ValueError, ("negative dimensions are not allowed",))
+TOO_DEEP = ErrorTemplate(RecursionError, ("maximum recursion depth exceeded",))
+ZERO_STEP = ErrorTemplate(ValueError, ("slice step cannot be zero",))
 _HARMLESS_BUILTINS = (abs, complex, divmod, float, int, len, list, max, min, ord, pow, range, round, sorted, sum)
 
 
@@ -102,25 +103,3 @@ def _sample(type: Type) -> object:
     if isinstance(type, Number | Constant):
         return cls(1)
     return cls() if cls in (tuple, list, dict, set, str, bytes) else object()
-
-
-def with_lengths(
-    kind: type[Exception], text: str, *fields: Value | Sequence[Value]
-) -> tuple[ErrorTemplate, list[Value]]:
-    """Return an error whose `text` has a `{}` for each length or shape, and the values that its exit reports.
-
-    Lengths that an exit has no room for are shown as `...`.
-    """
-    payload: list[Value] = []
-
-    def shown(field: Value | Sequence[Value]) -> str:
-        if not isinstance(field, Value):
-            return f"({','.join(map(shown, field))}{',' * (len(field) == 1)})"
-        if field.op is ops.CONST:
-            return str(field.aux)
-        if field not in payload and len(payload) < ops.MAX_PAYLOAD:
-            payload.append(field)
-        return f"{{{payload.index(field)}}}" if field in payload else "..."
-
-    message = text.format(*map(shown, fields))
-    return ErrorTemplate(kind, (message,), (INT,) * len(payload)), payload

@@ -7,8 +7,6 @@ never changes, and is left out.
 from __future__ import annotations
 
 import ast
-import os
-import sys
 from collections.abc import Callable
 from contextvars import ContextVar
 from enum import Enum
@@ -17,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from hussar.frontend.packages import is_fixed
 from hussar.tuples import NamedTuple
 from hussar.types.callables import CFunction, Jitted, SelfTyping
 
@@ -24,7 +23,6 @@ MISSING: Any = type("Missing", (), {})()
 FIELDS = ("__code__", "__defaults__", "__kwdefaults__")  # of a function
 SLOT_STEP = 16  # bytes for each number of a live value
 IMMUTABLE = 1 << 8  # a flag of classes
-_STANDARD_LIBRARY = os.path.join(os.path.dirname(ast.__file__), "")
 
 
 class Place(NamedTuple):
@@ -62,7 +60,7 @@ class Place(NamedTuple):
             is_inherited = isinstance(holder, type) and name not in vars(holder)
             return [Place(holder, "__mro__"), *entries] if is_inherited else entries
         is_member = isinstance(value, Enum) and type(value) is holder
-        return entries if is_member or _is_installed_module(holder) else [self]
+        return entries if is_member or _is_fixed_module(holder) else [self]
 
 
 def _scopes(holder: object, name: str) -> list[dict[str, object]]:
@@ -122,23 +120,14 @@ def recorded(reader: FunctionType, place: Place, frozen: bool, instead: object =
     return record.take(place, frozen, instead)
 
 
-def is_installed(module: object) -> bool:
-    """Whether the versions of Python, NumPy and Hussar say what is in it."""
-    package = str(module).partition(".")[0]
-    if package not in sys.stdlib_module_names:
-        return package in ("numpy", "hussar")
-    file = getattr(sys.modules.get(package), "__file__", None) or ""  # the user may have a `wave.py` of their own
-    return not file.endswith(".py") or file.startswith(_STANDARD_LIBRARY)
-
-
-def _is_installed_module(value: object) -> bool:
-    return isinstance(value, ModuleType) and is_installed(value.__name__)
+def _is_fixed_module(value: object) -> bool:
+    return isinstance(value, ModuleType) and is_fixed(value.__name__)
 
 
 def is_own(function: FunctionType) -> bool:
     """Whether it is part of the library, which also compiles some methods of `random` as its own."""
     module = str(function.__globals__.get("__name__"))
-    return module.startswith("hussar.") or (module == "random" and is_installed(module))
+    return module.startswith("hussar.") or (module == "random" and is_fixed(module))
 
 
 def prefer_constant(expression: ast.AST) -> None:

@@ -111,6 +111,10 @@ def pack(items: Sequence[Operand], maker: object = None) -> Operand:
     return Operand(Virtual(maker, types) if maker else TupleOf(types), items)
 
 
+def is_slice(index: Operand) -> bool:
+    return isinstance(index.type, Virtual) and index.type.maker is slice
+
+
 class Generator(NamedTuple):
     """The maker of the virtual that calling a generator function gives. The items are the arguments."""
 

@@ -200,6 +200,7 @@ ULE = _op("ule", _COMPARE, lambda d, t, x, y: d.invert(d.ult(y, x)))
 ADD_OVERFLOWS = _op("add_overflows", "i64 i64 -> bool", _overflows(_add), commutes=True)
 SUB_OVERFLOWS = _op("sub_overflows", "i64 i64 -> bool", _overflows(_sub))
 MUL_OVERFLOWS = _op("mul_overflows", "i64 i64 -> bool", _overflows(_mul), commutes=True)
+OVERFLOW_TESTS = {ADD: ADD_OVERFLOWS, SUB: SUB_OVERFLOWS, MUL: MUL_OVERFLOWS}
 
 # Floats follow IEEE 754 with any NaN standing for every other. A `fast` op may be reassociated,
 # fused or turned into a multiplication by a reciprocal.
@@ -256,6 +257,7 @@ CHECK = _op("check", "bool * ->", requires=lambda d, t, c, *payload: c, exits=Tr
 CHECKED_ADD = _op("checked_add", "i64 i64 -> i64", _add, requires=_exact(_add), exits=True, commutes=True)
 CHECKED_SUB = _op("checked_sub", "i64 i64 -> i64", _sub, requires=_exact(_sub), exits=True)
 CHECKED_MUL = _op("checked_mul", "i64 i64 -> i64", _mul, requires=_exact(_mul), exits=True, commutes=True)
+UNCHECKED = {CHECKED_ADD: ADD, CHECKED_SUB: SUB, CHECKED_MUL: MUL}
 # A negative index counts from the end. The length `n` is never negative.
 INDEX = _op("index", "i64 i64 -> i64", _wrapped, requires=lambda d, t, i, n: d.ult(_wrapped(d, t, i, n), n), exits=True)
 # Its first operand, with the promise that here it is at least 0 and below the second. It costs nothing.

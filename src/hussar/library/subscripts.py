@@ -26,6 +26,7 @@ from hussar.types.encoded import Half, ScalarType, Time
 from hussar.types.unions import NumberUnion
 
 _CHECKED = Access("array", bounded=True)
+WHOLE_AXIS = pack([Operand(NONE)] * 3, slice)
 READ_ONLY = ErrorTemplate(ValueError, ("assignment destination is read-only",))
 _OUT_OF_RANGE = ErrorTemplate(IndexError, ("index {0} is out of range for a sequence of length {1}",), (INT, INT))
 

@@ -21,6 +21,7 @@ from hussar.frontend.emitting.box import Boxer
 from hussar.frontend.emitting.emitter import Emitter, Reasons
 from hussar.frontend.emitting.objects import ELSEWHERE, Objects
 from hussar.frontend.emitting.representation import Held, owners_in, represents, take_apart
+from hussar.frontend.messages import TOO_DEEP
 from hussar.frontend.options import Options
 from hussar.frontend.program import Program
 from hussar.frontend.registry import REGISTRY
@@ -32,7 +33,6 @@ from hussar.ir.types import I64
 from hussar.library.python.function_unions import WordRepresentation, picked
 from hussar.numba.policy import NumbaSemantics
 from hussar.runtime.dispatch.dispatcher import Dispatcher
-from hussar.support.error_templates import ErrorTemplate
 from hussar.support.matching import Declared, cost_of
 from hussar.types import object_layout
 from hussar.types.callables import Step, object_of
@@ -43,7 +43,6 @@ from hussar.types.lasting import any_lasts
 
 _CODE, _OBJECT = 0, 8
 _SEMANTICS = NumbaSemantics()
-_TOO_DEEP = ErrorTemplate(RecursionError, ("maximum recursion depth exceeded",))
 _RECORDS: dict[tuple[object, FunctionOf], Any] = {}
 
 
@@ -93,7 +92,7 @@ def _compiled(function: object, type: FunctionOf) -> Native:
     *args, arena = e.block.params
     frames = sum(kernel.native.code.stack_bytes.values()) + 64
     budget = e.call_shared("pool.stack_levels", e.slot(8), e.word(frames))
-    e.require(e.binary(ops.LT, 0, budget), _TOO_DEEP)
+    e.require(e.binary(ops.LT, 0, budget), TOO_DEEP)
     args += [budget] * program.recursive + [arena] * kernel.takes_arena
     results = e.call(Callee("kernel", kernel.signature), *args)
     e.ret(*results if len(results) == len(result.parts) else [e.const(part, 0) for part in result.parts])

@@ -31,7 +31,7 @@ from hussar.types.typeof import typeof
 @dataclass(frozen=True)
 class NumbaSemantics(Semantics):
     raises: bool = True  # on a division by zero, which is error_model="python"
-    casts_wrap = fields_come_first = freezes_globals = fields_are_attributes = allows_races = True
+    casts_wrap = fields_come_first = freezes_globals = allows_races = True
     follows_strides = contracts = refuses_unshareable = widens_ints = has_unions = False
 
     @property

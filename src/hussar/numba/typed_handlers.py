@@ -12,14 +12,13 @@ import numpy as np
 from hussar.frontend.declarations import type_objects
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.registry import Handler, NotApplicable
-from hussar.frontend.site import Site, pack, value_of
+from hussar.frontend.site import Site, is_slice, pack, value_of
 from hussar.frontend.typed import Operand
 from hussar.frontend.warning import warn_once
 from hussar.ir import ops
 from hussar.ir.function import Access, Value
 from hussar.ir.types import I64
 from hussar.library.containers import slots
-from hussar.library.containers.lists import is_slice
 from hussar.library.lasting.storing import index_dicts, stored_as
 from hussar.library.memory.heap import FILLED
 from hussar.numba import routines, typed

@@ -15,11 +15,9 @@ from hussar.types.declared import NamedTupleOf
 from hussar.types.encoded import Chars, Encoded, Half, Time
 from hussar.types.joins import join
 from hussar.types.lasting import Handle, Instance, TypedDictOf, TypedListOf, tag_of
-from hussar.types.semantics import CPYTHON
+from hussar.types.semantics import CPYTHON, RANKS
 from hussar.types.string_layout import compact
 from hussar.types.typeof import typeof
-
-_RANKS = {"bool": 0, "int": 1, "uint": 1, "float": 2, "complex": 3}
 
 
 class Misfit(Exception):
@@ -81,7 +79,7 @@ def _number(conformer: Conformer, value: Any, type: Number) -> object:
     found = typeof(value[()] if isinstance(value, np.ndarray) and not conformer.exact else value)
     if not isinstance(found, Number):
         raise Misfit
-    _demand(found is type if conformer.exact else _RANKS[found.kind] <= _RANKS[type.kind])
+    _demand(found is type if conformer.exact else RANKS[found.kind] <= RANKS[type.kind])
     if type.kind in ("int", "uint") and not type.lowest <= int(value) <= type.highest:
         raise OverflowError(f"{conformer.name} returned {value}, which does not fit in {type.name}")
     return type.scalar_class(value)

@@ -29,10 +29,10 @@ from hussar.types.declared import StructuredArray
 from hussar.types.encoded import Chars, Encoded, Half, Time
 from hussar.types.functions import FunctionOf, functions_in
 from hussar.types.pointers import Pointer
+from hussar.types.semantics import RANKS
 
 # What a conversion costs. One of a kind outweighs any number of those before it.
 _EXACT, _WIDER, _SAFE, _LOSSY = 0, 1, 1 << 16, 1 << 32
-_KINDS = {"bool": 0, "int": 1, "uint": 1, "float": 2, "complex": 3}
 
 
 class Declared(NamedTuple):
@@ -89,7 +89,7 @@ def cost_of(source: Type, target: Type, any_real: bool) -> int | None:
         return _EXACT
     if np.can_cast(source.name, target.name):
         return _WIDER if source.kind == target.kind else _SAFE
-    if _KINDS[source.kind] <= _KINDS[target.kind]:
+    if RANKS[source.kind] <= RANKS[target.kind]:
         return _LOSSY
     return _LOSSY + _WIDER if any_real and source.kind != "complex" else None
 

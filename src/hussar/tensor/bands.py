@@ -27,11 +27,6 @@ LEAST_BANDED = 4 << 20  # bytes, that the first target's rows span
 BAND = 64 << 10  # bytes of each array
 LEAST_ROWS = 2
 _MOST_STATEMENTS = 4
-_UNCHECKED = {
-    ops.CHECKED_ADD: (ops.ADD, ops.ADD_OVERFLOWS),
-    ops.CHECKED_SUB: (ops.SUB, ops.SUB_OVERFLOWS),
-    ops.CHECKED_MUL: (ops.MUL, ops.MUL_OVERFLOWS),
-}
 
 
 class _Statement(NamedTuple):
@@ -87,7 +82,7 @@ class _Group:
         statements = [*self.statements, new]
         if self.b.block is not self.after or len(statements) > _MOST_STATEMENTS:
             return False
-        if any(value.op.pinned and value.op not in (ops.CHECK, *_UNCHECKED) for value in self.after.values):
+        if any(value.op.pinned and value.op not in (ops.CHECK, *ops.UNCHECKED) for value in self.after.values):
             return False
         earlier = {array.owner for each in self.statements for array in (each.target, *each.leaves)}
         shares = any(array.owner in earlier for array in (new.target, *new.leaves))
@@ -106,8 +101,9 @@ class _Group:
             if value.op is ops.CHECK:
                 conditions.append(value.args[0])
                 continue
-            if value.op in _UNCHECKED:
-                (value.op, test), value.aux = _UNCHECKED[value.op], None
+            if value.op in ops.UNCHECKED:
+                value.op, value.aux = ops.UNCHECKED[value.op], None
+                test = ops.OVERFLOW_TESTS[value.op]
                 conditions.append(b.op(ops.NOT, b.op(test, *value.args)))
             self.after.values.append(value)
         self.statements.append(new._replace(reached=b.all_of(conditions)))

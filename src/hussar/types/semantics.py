@@ -48,7 +48,6 @@ class Semantics:
     fields_come_first = False  # whether `r.size` is a record's field of that name, and not NumPy's attribute
     casts_wrap = False  # whether even a Python number is cast as in C when it becomes an element
     follows_strides = True  # whether a new array has NumPy's memory order, and not just C or F order by its type
-    fields_are_attributes = False  # whether `r.x` names a field of any structured array, and not only of a recarray
     contracts = True  # whether x * y + z is fused where this CPython or this NumPy fuses it
     refuses_unshareable = True  # whether a parallel loop that carries a variable is an error, or runs on one thread
     widens_ints = True  # whether a Python int may be held unsigned, and masks and remainders see past 64 bits

@@ -19,7 +19,8 @@ import numpy as np
 
 from hussar.errors import CompileError
 from hussar.frontend.declarations import type_objects
-from hussar.frontend.reads import IMMUTABLE, MISSING, is_installed, is_own
+from hussar.frontend.packages import is_fixed
+from hussar.frontend.reads import IMMUTABLE, MISSING, is_own
 from hussar.ir import types as ir
 from hussar.types.arrays import Array
 from hussar.types.callables import Jitted, SelfTyping, TypeObject
@@ -51,7 +52,7 @@ def public_name(value: object) -> tuple[str, str] | None:
     module = getattr(value, "__module__", "")
     if isinstance(value, np.ufunc):
         module = "numpy" if vars(np).get(value.__name__) is value else "scipy.special"
-    for label in ("__qualname__", "__name__") if is_installed(module) else ():
+    for label in ("__qualname__", "__name__") if is_fixed(module) else ():
         found, name = sys.modules.get(module), str(getattr(value, label, ""))
         for part in name.split("."):
             found = getattr(found, part, None)

@@ -19,7 +19,7 @@ import numpy as np
 
 from hussar.driver.cache.description import PLAIN, Describer, Indescribable, public_name
 from hussar.driver.native import Native, link
-from hussar.frontend.reads import is_installed
+from hussar.frontend.packages import is_fixed
 from hussar.ir import types as ir
 from hussar.types.containers import Container
 from hussar.types.core import Static
@@ -57,7 +57,7 @@ class _Packer(pickle.Pickler):
             return (np.dtype, (value.char,)) if value.isbuiltin == 1 else NotImplemented
         if isinstance(value, np.ndarray) and not (value.flags.writeable and value.size):
             return _constant_array, (value.tobytes("A"), value.dtype, value.shape, "F" if np.isfortran(value) else "C")
-        if isinstance(value, ModuleType) and is_installed(value.__name__):
+        if isinstance(value, ModuleType) and is_fixed(value.__name__):
             return _installed, (value.__name__, "")
         if name := public_name(value):
             return NotImplemented if isinstance(value, type) else (_installed, name)

@@ -57,7 +57,6 @@ class Activation(NamedTuple):
     base: int
     caller: Activation | None = None
     at: Any = None
-    on_yield: Any = None
 
 
 class Step:

@@ -25,9 +25,9 @@ Unboxed = Number | Mixed
 _NUMPY = (np.float64, np.int64, np.bool_)
 _NUMBERS = {*FLOATS, *INTEGERS, *BOOLEANS}
 _CHECKED = {
-    operator.add: (ops.ADD, ops.ADD_OVERFLOWS, ops.FADD),
-    operator.sub: (ops.SUB, ops.SUB_OVERFLOWS, ops.FSUB),
-    operator.mul: (ops.MUL, ops.MUL_OVERFLOWS, ops.FMUL),
+    operator.add: (ops.ADD, ops.FADD),
+    operator.sub: (ops.SUB, ops.FSUB),
+    operator.mul: (ops.MUL, ops.FMUL),
 }
 _BITWISE = {operator.and_: ops.AND, operator.or_: ops.OR, operator.xor: ops.XOR}
 # For ints, for floats, and whether the operands change places
@@ -123,7 +123,7 @@ def _on_mixed(e: Control, function: Any, x: Unboxed, y: Unboxed) -> Abstract | N
         return None
     b = e.b
     is_int = b.fold(ops.AND, _is_int(e, x), _is_int(e, y))
-    word = b.op(_CHECKED[function][2], e.as_float(x, exact=True), e.as_float(y, exact=True))
+    word = b.op(_CHECKED[function][1], e.as_float(x, exact=True), e.as_float(y, exact=True))
     if all(class_of_kind(kind) is not int for kind in e.step.at.results):
         e.guard(b.op(ops.NOT, is_int))
         return Number(float, word)
@@ -136,9 +136,9 @@ def _on_mixed(e: Control, function: Any, x: Unboxed, y: Unboxed) -> Abstract | N
 def _on_ints(e: Control, function: Any, x: Value, y: Value) -> Value | None:
     b = e.b
     if function in _CHECKED:
-        op, overflows, _ = _CHECKED[function]
+        op = _CHECKED[function][0]
         if known(x) is None or known(y) is None or not FAILED < function(x.aux, y.aux) < -FAILED:
-            _fits(e, b.op(ops.NOT, b.op(overflows, x, y)))
+            _fits(e, b.op(ops.NOT, b.op(ops.OVERFLOW_TESTS[op], x, y)))
         return b.fold(op, x, y)
     if function in _BITWISE:
         return b.fold(_BITWISE[function], x, y)
@@ -165,7 +165,7 @@ def _on_ints(e: Control, function: Any, x: Value, y: Value) -> Value | None:
 def _on_floats(e: Control, function: Any, x: Value, y: Value) -> Value | None:
     b = e.b
     if function in _CHECKED:
-        return b.op(_CHECKED[function][2], x, y)
+        return b.op(_CHECKED[function][1], x, y)
     if function is operator.pow:
         if known(y) != 2:
             e.guard(b.op(ops.FLT, 0.0, x) if known(y) is None or y.aux % 1 else b.const(BOOL, 1))

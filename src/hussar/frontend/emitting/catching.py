@@ -157,7 +157,7 @@ class CatchingEmitter(Emitter):
             index = self.select(self.binary(ops.LT, x, 0), self.binary(ops.ADD, x, y), x)
             self._branch_out(self.binary(ops.ULT, index, y), aux, args)
             return self.binary(ops.INSIDE, index, y)
-        result = self.binary({ops.CHECKED_ADD: ops.ADD, ops.CHECKED_SUB: ops.SUB, ops.CHECKED_MUL: ops.MUL}[op], x, y)
+        result = self.binary(ops.UNCHECKED[op], x, y)
         if op is ops.CHECKED_MUL:
             exact = self.binary(ops.EQ, self.binary(ops.SMULH, x, y), self.binary(ops.ASHR, result, 63))
         else:  # a sum overflows if its sign differs from that of both terms

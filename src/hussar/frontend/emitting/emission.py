@@ -11,12 +11,12 @@ from hussar.frontend.emitting.conversion import word
 from hussar.frontend.emitting.emitter import Emitter, Reasons
 from hussar.frontend.emitting.objects import Objects
 from hussar.frontend.emitting.representation import Held, as_value, coerce, owners_in, take_apart
+from hussar.frontend.messages import TOO_DEEP
 from hussar.frontend.program import Program
 from hussar.frontend.typed import Gives, Operand, Role, Specialisation
 from hussar.ir import ops
 from hussar.ir import types as ir
 from hussar.ir.function import ROUTINE, Block, Callee, Function, Position, Signature, Value
-from hussar.support.error_templates import ErrorTemplate
 from hussar.tuples import NamedTuple
 from hussar.types.containers import Container
 from hussar.types.core import NONE, Constant, Type
@@ -26,8 +26,6 @@ if TYPE_CHECKING:
     from hussar.frontend.emitting.catching import CatchingEmitter, Handled, Kinds
     from hussar.frontend.emitting.ledger import Ledger
     from hussar.frontend.planning.plans import ArrayPlans
-
-_TOO_DEEP = ErrorTemplate(RecursionError, ("maximum recursion depth exceeded",))
 
 
 class _Variant(NamedTuple):
@@ -397,7 +395,7 @@ class _FunctionEmission:
         e, budget = self.e, self.e.budget
         recursive = self.source in self.program.reaches.get(callee, ())
         if budget and recursive:
-            e.require(e.binary(ops.LT, 0, budget), _TOO_DEEP)
+            e.require(e.binary(ops.LT, 0, budget), TOO_DEEP)
             budget = e.binary(ops.SUB, budget, 1)
         args = [part for pair in zip(held, callee.types, strict=True) for part in take_apart(*pair)]
         args += filter(None, [budget, e.arena])

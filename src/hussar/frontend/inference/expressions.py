@@ -23,6 +23,7 @@ from hussar.frontend.inference.paths import NO_VALUE, Path
 from hussar.frontend.inference.raising import is_exception_class, new_exception
 from hussar.frontend.messages import no_attribute
 from hussar.frontend.options import Options
+from hussar.frontend.packages import is_foreign
 from hussar.frontend.reads import MISSING, Place
 from hussar.frontend.registry import CONSTANT_SET, LIST, MIXED_DICT, REGISTRY
 from hussar.frontend.site import Diverges, Generator, holds_union, pack, stored
@@ -425,7 +426,7 @@ class Expressions(Closures):
             try:
                 return self._call_function(callee, options, positional, keywords)
             except CompileError:
-                if options.strict or not _is_foreign(callee, self.target.function):
+                if options.strict or not is_foreign(callee, self.target.function):
                     raise
                 name = f"{callee.__module__}.{callee.__name__}"
                 raise CompileError(f"{name}() cannot be compiled", "Call it outside the loop, or seldom.") from None
@@ -475,12 +476,6 @@ def _is_mutable(type: Type) -> bool:
     if isinstance(type, TupleOf | OptionalOf):
         return any(map(_is_mutable, type.children))
     return isinstance(type, Array | Container)
-
-
-def _is_foreign(callee: FunctionType, caller: FunctionType) -> bool:
-    """Whether the callee belongs to Python's library or to another installed package, which a user cannot edit."""
-    package, own = [(each.__module__ or "").partition(".")[0] for each in (callee, caller)]
-    return package != own and (package in sys.stdlib_module_names or "-packages" in callee.__code__.co_filename)
 
 
 def _is_numpy(callee: object) -> bool:

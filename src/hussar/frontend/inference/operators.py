@@ -52,7 +52,7 @@ _SPELLINGS = {key: spelling for _, key, spelling in _ROWS}
 _ARITHMETIC = [key for node, key, _ in _ROWS if node and issubclass(node, ast.operator)]
 IN_PLACE = {key: getattr(operator, f"i{key.__name__.rstrip('_')}") for key in _ARITHMETIC}  # type: ignore[attr-defined]
 _SPELLINGS |= {IN_PLACE[key]: _SPELLINGS[key].replace(" {}", "= {}") for key in _ARITHMETIC}
-_NOT_IN_PLACE = {update: key for key, update in IN_PLACE.items()}
+NOT_IN_PLACE = {update: key for key, update in IN_PLACE.items()}
 SYMMETRIC = {*_ARITHMETIC, operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge}
 _BY_ELEMENT = {
     *(*_ARITHMETIC, *IN_PLACE.values(), operator.neg, operator.pos, operator.invert, abs, pow, divmod),
@@ -69,7 +69,7 @@ def goes_by_element(key: object) -> bool:
 
 def updating(key: object, target: Type) -> object:
     """Return the key of an operator in place. What cannot change has the plain operator instead."""
-    return key if isinstance(target.non_optional, Array | Container | Instance) else _NOT_IN_PLACE.get(key, key)
+    return key if isinstance(target.non_optional, Array | Container | Instance) else NOT_IN_PLACE.get(key, key)
 
 
 def describe(key: object, operands: Sequence[Operand], keywords: Mapping[str, Operand]) -> str:

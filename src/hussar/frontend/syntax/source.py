@@ -19,6 +19,7 @@ from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from hussar.errors import CompileError, Excerpt
+from hussar.frontend.packages import is_fixed
 from hussar.frontend.syntax import exec_sources
 from hussar.frontend.syntax.scopes import Enclosing
 from hussar.tuples import NamedTuple
@@ -77,7 +78,7 @@ def remember(function: FunctionType) -> None:
             files.add(function.__code__.co_filename)
             _snapshot(function)
         for value in _mentioned(function):
-            if type(value) is FunctionType and value not in seen and not _is_installed(value.__module__):
+            if type(value) is FunctionType and value not in seen and not is_fixed(value.__module__):
                 seen.add(value)
                 pending.append(value)
 
@@ -115,11 +116,6 @@ def definition_of(function: FunctionType) -> Definition:
     raise CompileError(f"the source of {code.co_name} cannot be found", advice, place)
 
 
-def _is_installed(module: str | None) -> bool:
-    package = (module or "").partition(".")[0]
-    return package == "numpy" or package in sys.stdlib_module_names
-
-
 def _mentioned(function: FunctionType) -> list[object]:
     names, scope = function.__code__.co_names, function.__globals__
     values = [scope[name] for name in names if name in scope]
@@ -131,7 +127,7 @@ def _mentioned(function: FunctionType) -> list[object]:
             continue
     modules = set()
     for value in values:  # grows as it goes
-        if type(value) is ModuleType and value not in modules and not _is_installed(value.__name__):
+        if type(value) is ModuleType and value not in modules and not is_fixed(value.__name__):
             modules.add(value)
             values += [vars(value)[name] for name in names if name in vars(value)]
     return values

@@ -11,6 +11,7 @@ import numpy as np
 from hussar.frontend.emitting.conversion import cast
 from hussar.frontend.emitting.emitter import OUT_OF_MEMORY, TOO_BIG, Emitter, storage
 from hussar.frontend.emitting.representation import Scalar
+from hussar.frontend.messages import NEGATIVE_DIMENSION
 from hussar.frontend.registry import COUNT, REGISTRY, NotApplicable
 from hussar.frontend.site import Site, number_of, pack
 from hussar.frontend.typed import Operand, Role, constant
@@ -37,6 +38,7 @@ from hussar.library.arrays.operands import (
 )
 from hussar.library.arrays.orders import Arrangement, arranged, in_layout, of_copy, of_likeness
 from hussar.library.arrays.representation import is_writable
+from hussar.library.numbers.integers import ZERO_DIVISION
 from hussar.library.numbers.multiply_add import multiply_add
 from hussar.library.numbers.representation import as_element, as_index, is_scalar_for
 from hussar.support.error_templates import ErrorTemplate
@@ -68,9 +70,7 @@ from hussar.types.unsigned import UINT
 
 _SURELY_THERE = 1 << 32  # bytes, up to which an array that is never stored is taken to fit in memory
 _ZERO = constant(0)  # stands for an element of zero bytes
-_NEGATIVE = ErrorTemplate(ValueError, ("negative dimensions are not allowed",))
 _multiply_add = multiply_add("ARANGE")
-_ZERO_STEP = ErrorTemplate(ZeroDivisionError, ("division by zero",))
 _EMPTY_RANGE = ErrorTemplate(
     ValueError, ("NumPy makes an empty range float64, and compiled code cannot: give a dtype, or use np.arange",)
 )
@@ -81,7 +81,7 @@ _NO_LENGTH = ErrorTemplate(ValueError, ("arange: cannot compute length",))
 def checked_shape(e: Emitter, shape: Sequence[Value], element: ScalarType) -> list[Value]:
     """Check a shape, and raise as allocating such an array would, whether or not it is ever allocated."""
     for length in shape:
-        e.require(e.fold(ops.LE, 0, length), _NEGATIVE)
+        e.require(e.fold(ops.LE, 0, length), NEGATIVE_DIMENSION)
     if len(shape) > 2:  # or the strides of an empty array could overflow
         e.checked_size([e.fold(ops.SMAX, length, 1) for length in shape], element.bits // 8)
     size = e.checked_size(shape, element.bits // 8)
@@ -198,7 +198,7 @@ def _arange(
     element = dtype_of(dtype, natural)
     if natural.kind == "complex" or element.kind in ("bool", "complex"):
         raise NotApplicable("It takes real numbers.")
-    check(site, lambda e, x: e.require(x, _ZERO_STEP), site.truth(step))
+    check(site, lambda e, x: e.require(x, ZERO_DIVISION), site.truth(step))
     if natural is INT64:
         if site.semantics.promote(number_of(start), number_of(stop)).bits < 64:  # where NumPy's difference wraps
             span = site.convert(site.apply(operator.sub, stop, start), INT)

@@ -11,7 +11,7 @@ import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter, storage
 from hussar.frontend.emitting.representation import Held, Scalar, take_apart
-from hussar.frontend.inference.operators import IN_PLACE
+from hussar.frontend.inference.operators import NOT_IN_PLACE
 from hussar.frontend.registry import ANY_KEY, REGISTRY, NotApplicable
 from hussar.frontend.site import Site, number_of, pack, value_of
 from hussar.frontend.typed import Operand, Role, constant
@@ -47,7 +47,6 @@ from hussar.types.encoded import Chars, Encoded, ScalarType
 _UFUNCS: dict[object, np.ufunc] = {key: ufunc for ufunc, key in OPERATORS.items()} | dict.fromkeys(
     (operator.pow, pow), np.power
 )
-_UPDATES = {update: key for key, update in IN_PLACE.items()}
 _CHEAP = {
     *(*OPERATORS, np.square, np.minimum, np.maximum, np.fmin, np.fmax, np.clip, np.sign, np.fabs, np.copysign),
     *(np.floor, np.ceil, np.trunc, np.rint, np.isnan, np.isinf, np.isfinite, np.signbit, np.conjugate),
@@ -71,8 +70,8 @@ _OUTPUT_RANK = ErrorTemplate(ValueError, ("the output has fewer axes than the br
 
 @REGISTRY.register((Array, ANY_KEY))
 def _by_element(site: Site, key: Any, /, *operands: Operand, **keywords: Operand) -> Operand:
-    if key in _UPDATES:
-        key, keywords = _UPDATES[key], {"out": operands[0]}
+    if key in NOT_IN_PLACE:
+        key, keywords = NOT_IN_PLACE[key], {"out": operands[0]}
     if key in (operator.eq, operator.ne) and any(x.type == NONE for x in operands):
         return _compared_with_none(site, key is operator.eq, next(x for x in operands if x.type != NONE))
     if isinstance(key, type):

@@ -11,8 +11,9 @@ import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.emitting.representation import Scalar
+from hussar.frontend.messages import ZERO_STEP
 from hussar.frontend.registry import REGISTRY, NotApplicable
-from hussar.frontend.site import Site, number_of, pack, value_of
+from hussar.frontend.site import Site, is_slice, number_of, pack, value_of
 from hussar.frontend.typed import Compute, Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
@@ -23,7 +24,7 @@ from hussar.library.arrays.orders import arranged, of_selection
 from hussar.library.arrays.shapes import viewed
 from hussar.library.keys import GET_SELECTION, SET_SELECTION
 from hussar.library.numbers.representation import as_element, as_index, is_scalar_for
-from hussar.library.subscripts import checked_index, out_of_bounds, too_many_indices
+from hussar.library.subscripts import WHOLE_AXIS, checked_index, out_of_bounds, too_many_indices
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor import select
 from hussar.tensor.assign import assign_selected, assign_where, scatter
@@ -33,7 +34,7 @@ from hussar.tensor.reduce import count_true
 from hussar.tensor.views import Axis, slice_axis, view
 from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
-from hussar.types.core import INEXACT, INT, INT64, NONE, NP_BOOL, Constant, Number, OptionalOf, Static, TupleOf, Virtual
+from hussar.types.core import INEXACT, INT, INT64, NONE, NP_BOOL, Constant, Number, OptionalOf, Static, TupleOf
 from hussar.types.declared import EnumOf
 from hussar.types.encoded import ScalarType
 
@@ -43,8 +44,6 @@ _HeldIndex = Value | tuple[_Bound, _Bound, _Bound] | None  # an integer, a slice
 _RECENT = 200  # steps, among which a mask's count is looked for
 _SELECTION_COST = 4  # which is not cheap, so a selection with two readers is packed once
 _ELLIPSIS = Static(...)
-_WHOLE = pack([Operand(NONE)] * 3, slice)
-_ZERO_STEP = ErrorTemplate(ValueError, ("slice step cannot be zero",))
 _MASK_SHAPE = ErrorTemplate(
     IndexError, ("boolean index did not match: the axis has length {0} and the mask {1}",), (INT, INT)
 )
@@ -61,15 +60,11 @@ class _Index(NamedTuple):
     place: int  # of the arrays' common axes in the result
 
 
-def _is_slice(item: Operand) -> bool:
-    return isinstance(item.type, Virtual) and item.type.maker is slice
-
-
 def _normal(site: Site, item: Operand) -> Operand:
     item = site.present(item) if isinstance(item.type, OptionalOf) else item
     if item.type in (NONE, _ELLIPSIS):
         return item
-    if _is_slice(item):
+    if is_slice(item):
         return pack([x if x.type == NONE else _bound(site, x) for x in site.items(item)], slice)
     if isinstance(item.type, Number | Constant):
         if number_of(item).kind == "bool":
@@ -112,13 +107,13 @@ def _items(site: Site, array: Operand, index: Operand) -> list[Operand]:
 
 
 def _parsed(site: Site, array: Operand, items: list[Operand]) -> _Index:
-    spare = [_WHOLE] * (type_of(array).ndim - sum(map(_width, items)))
-    advanced = [n for n, item in enumerate(items) if not (_is_slice(item) or item.type in (NONE, _ELLIPSIS))]
+    spare = [WHOLE_AXIS] * (type_of(array).ndim - sum(map(_width, items)))
+    advanced = [n for n, item in enumerate(items) if not (is_slice(item) or item.type in (NONE, _ELLIPSIS))]
     basic: list[Operand] = []
     arrays: dict[int, Operand] = {}
     place = 0
     for n, item in enumerate(items if any(item.type == _ELLIPSIS for item in items) else [*items, Operand(_ELLIPSIS)]):
-        made = sum(x.type == NONE or _is_slice(x) for x in basic)
+        made = sum(x.type == NONE or is_slice(x) for x in basic)
         if advanced == list(range(n, n + len(advanced))):
             place = made
         if isinstance(item.type, Array):
@@ -126,7 +121,7 @@ def _parsed(site: Site, array: Operand, items: list[Operand]) -> _Index:
                 _check_mask(site, array, item, sum(x.type != NONE for x in basic))
             selected = site.items(_nonzero(site, item)) if _is_mask(item) else [item]
             arrays.update(enumerate(selected, made))
-            basic += [_WHOLE] * len(selected)
+            basic += [WHOLE_AXIS] * len(selected)
         else:
             basic += spare if item.type == _ELLIPSIS else [item]
     return _Index(basic, arrays, place)
@@ -157,11 +152,11 @@ def _layout(site: Site, layout: str, basic: Sequence[Operand]) -> str:
     It stays contiguous if, from the outermost axis, it takes integers, one run, and then all.
     """
     items = [item for item in basic if item.type != NONE][:: -1 if layout == "F" else 1]
-    while items and not _is_slice(items[0]):
+    while items and not is_slice(items[0]):
         del items[0]
     if items and site.items(items[0])[2].type not in (NONE, Constant(INT, 1)):
         return "A"
-    return layout if all(item.type == _WHOLE.type for item in items[1:]) else "A"
+    return layout if all(item.type == WHOLE_AXIS.type for item in items[1:]) else "A"
 
 
 def _sliced(site: Site, array: Operand, basic: Sequence[Operand]) -> Operand:
@@ -184,7 +179,7 @@ def _sliced(site: Site, array: Operand, basic: Sequence[Operand]) -> Operand:
     axis_numbers, sources = count(), []
     for item in basic:
         source = None if item.type == NONE else next(axis_numbers)
-        if item.type == NONE or _is_slice(item):
+        if item.type == NONE or is_slice(item):
             sources.append(source)
     return viewed(site, array, sources, _layout(site, type_of(array).layout, basic), emit, *basic)
 
@@ -196,7 +191,7 @@ def _bounds(e: Emitter, start: _Bound, stop: _Bound, given_step: _Bound) -> tupl
         return e.pick(bound[0], bound[1], absent) if isinstance(bound, tuple) else bound
 
     step = given(given_step, 1) or e.word(1)
-    e.require(e.fold(ops.NE, step, 0), _ZERO_STEP)
+    e.require(e.fold(ops.NE, step, 0), ZERO_STEP)
     step = e.fold(ops.SMAX, step, -INT.highest)
     back = e.fold(ops.LT, step, 0)
     return given(start, e.pick(back, INT.highest, 0)), given(stop, e.pick(back, INT.lowest, INT.highest)), step
@@ -319,7 +314,7 @@ def _nonzero_as_columns(site: Site, a: Operand) -> Operand:
     if len(columns) == 1:
         return indices
     table = site.apply(np.stack, indices, constant(1))
-    return pack([site.apply(operator.getitem, table, pack([_WHOLE, constant(n)])) for n in range(len(columns))])
+    return pack([site.apply(operator.getitem, table, pack([WHOLE_AXIS, constant(n)])) for n in range(len(columns))])
 
 
 def _nonzero(site: Site, a: Operand) -> Operand:

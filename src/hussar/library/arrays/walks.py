@@ -12,6 +12,7 @@ import numpy as np
 
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.inference.counting import index_at
+from hussar.frontend.messages import NEGATIVE_DIMENSION
 from hussar.frontend.registry import ITEM, REGISTRY, NotApplicable
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, constant
@@ -26,7 +27,6 @@ from hussar.types.arrays import Array
 from hussar.types.containers import ListOf
 from hussar.types.core import INT, NONE, Constant, Number, Static, TupleOf
 
-_NEGATIVE = ErrorTemplate(ValueError, ("negative dimensions are not allowed",))
 _NO_ELEMENTS = ErrorTemplate(ValueError, ("Iteration of zero-sized operands is not enabled",))
 _OUTSIDE = ErrorTemplate(IndexError, ("index {0} is out of bounds for size {1}",), (INT, INT))
 
@@ -40,7 +40,7 @@ def _ndindex(site: Site, *shape: Operand) -> Operand:
     lengths = integers_of(site, shape[0] if len(shape) == 1 else pack(shape))
 
     def checked(e: Emitter, length: Value) -> Value:
-        e.require(e.fold(ops.LE, 0, length), _NEGATIVE)
+        e.require(e.fold(ops.LE, 0, length), NEGATIVE_DIMENSION)
         return length
 
     count = constant(1)

@@ -12,8 +12,9 @@ from hussar.errors import CompileError
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.emitting.representation import coerce
 from hussar.frontend.inference.binding import bind
+from hussar.frontend.messages import ZERO_STEP
 from hussar.frontend.registry import COUNT, ITEM, LIST, REGISTRY, Handler, NotApplicable
-from hussar.frontend.site import Site, pack
+from hussar.frontend.site import Site, is_slice, pack
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
@@ -26,7 +27,6 @@ from hussar.types.containers import ListOf
 from hussar.types.core import BOOL, INT, NONE, Static, Str, TupleOf, Virtual
 
 _NO_SUCH_PLACE = ErrorTemplate(IndexError, ("list assignment index out of range",))
-_ZERO_STEP = ErrorTemplate(ValueError, ("slice step cannot be zero",))
 
 
 def by_routine(routine: Callable[..., Any]) -> Handler:
@@ -76,10 +76,6 @@ def _truth(site: Site, items: Operand, /) -> Operand:
 _on_lists(ITEM)(slots.take)  # checked, as the list may have shrunk since it was counted
 
 
-def is_slice(index: Operand) -> bool:
-    return isinstance(index.type, Virtual) and index.type.maker is slice
-
-
 def span(site: Site, length: Operand, index: Operand) -> list[Operand]:
     """Resolve a slice of a sequence to its first index, its number of items and its step."""
 
@@ -87,7 +83,7 @@ def span(site: Site, length: Operand, index: Operand) -> list[Operand]:
         e: Emitter, length: Value, start: Value | None, stop: Value | None, step: Value | None
     ) -> tuple[Value, ...]:
         step = step or e.word(1)
-        e.require(e.fold(ops.NE, step, 0), _ZERO_STEP)
+        e.require(e.fold(ops.NE, step, 0), ZERO_STEP)
         step = e.fold(ops.SMAX, step, -INT.highest)
         return *slice_axis(e, length, start, stop, step), step
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from hussar.errors import CompileError
 from hussar.frontend.inference.binding import bind, parameter_types
-from hussar.frontend.inference.operators import IN_PLACE
+from hussar.frontend.inference.operators import IN_PLACE, NOT_IN_PLACE
 from hussar.frontend.registry import ANY_KEY, REGISTRY
 from hussar.frontend.site import Site, stored
 from hussar.frontend.typed import Operand, constant
@@ -40,7 +40,6 @@ _MIRRORS = {operator.lt: operator.gt, operator.le: operator.ge, operator.eq: ope
 _MIRRORS |= {right: left for left, right in _MIRRORS.items()}
 # The right operand's method for each binary operator.
 _REFLECTED = {key: _special(key, "r") for key in IN_PLACE} | {key: _special(each) for key, each in _MIRRORS.items()}
-_NOT_IN_PLACE = {in_place: key for key, in_place in IN_PLACE.items()}
 
 
 def call_compiled(site: Site, callee: Jitted, operands: Sequence[Operand], keywords: Mapping[str, Operand]) -> Operand:
@@ -99,8 +98,8 @@ def _identical(site: Site, x: Operand, y: Operand) -> Operand:
 def _binary(site: Site, key: Callable[..., Any], x: Operand, y: Operand) -> Operand | None:
     if result := _call_method(site, _special(key), x, y):
         return result
-    if key in _NOT_IN_PLACE:
-        return site.apply(_NOT_IN_PLACE[key], x, y)
+    if key in NOT_IN_PLACE:
+        return site.apply(NOT_IN_PLACE[key], x, y)
     if key is operator.ne and not _member(y, "__ne__"):
         return negation(site, site.convert(site.truth(site.apply(operator.eq, x, y)), BOOL))
     if result := _call_method(site, _REFLECTED[key], y, x):
@@ -117,7 +116,7 @@ def _operation(site: Site, key: Any, /, *operands: Operand, **keywords: Operand)
     may_be_none = any(type == NONE or isinstance(type, OptionalOf) for type in types)
     if may_be_none and key in (operator.eq, operator.ne, operator.truth, bool):
         return None  # which comes back with the instance, if it is there
-    if (key in _REFLECTED or key in _NOT_IN_PLACE) and len(operands) == 2:
+    if (key in _REFLECTED or key in NOT_IN_PLACE) and len(operands) == 2:
         return _binary(site, key, *operands)
     if not (operands and isinstance(own := types[0].non_optional, Instance)):
         return None

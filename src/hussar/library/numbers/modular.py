@@ -34,11 +34,7 @@ from hussar.types.core import INT, UINT64
 from hussar.types.unsigned import UINT, int_constant, is_unsigned
 
 _DEEPEST = 5
-_CHECKS = {
-    operator.add: (ops.ADD, ops.ADD_OVERFLOWS),
-    operator.sub: (ops.SUB, ops.SUB_OVERFLOWS),
-    operator.mul: (ops.MUL, ops.MUL_OVERFLOWS),
-}
+_OPS = {operator.add: ops.ADD, operator.sub: ops.SUB, operator.mul: ops.MUL}
 
 
 class Node(NamedTuple):
@@ -63,10 +59,10 @@ def term_of(site: Site, x: Operand, depth: int = _DEEPEST) -> Term:
         return x
     if key is SAME:
         return term_of(site, operands[0], depth)
-    if not depth or key not in (*_CHECKS, operator.neg, operator.lshift, operator.pow):
+    if not depth or key not in (*_OPS, operator.neg, operator.lshift, operator.pow):
         return x
     first, count = term_of(site, operands[0], depth - 1), int_constant(operands[-1].type)
-    if key in _CHECKS:
+    if key in _OPS:
         return Node(key, first, term_of(site, operands[1], depth - 1))
     if key is operator.neg:
         return Node(operator.sub, constant(0), first)
@@ -166,8 +162,8 @@ class _Remainder:
             if _is_word(term):
                 e.proceed_if(e.binary(ops.LE, 0, self.values[term]), wide)
             return self.values[term]
-        (op, overflows), x, y = _CHECKS[term.key], self._narrow(term.left, wide), self._narrow(term.right, wide)
-        e.branch(e.op(overflows, x, y), wide, fits := Block())
+        op, x, y = _OPS[term.key], self._narrow(term.left, wide), self._narrow(term.right, wide)
+        e.branch(e.op(ops.OVERFLOW_TESTS[op], x, y), wide, fits := Block())
         e.place(fits)
         return e.binary(op, x, y)
 

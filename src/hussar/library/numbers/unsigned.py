@@ -18,6 +18,7 @@ from hussar.frontend.emitting.representation import Representation, represents
 from hussar.frontend.emitting.unbox import Unboxer
 from hussar.frontend.inference.demands import ALL, UNUSED, Truncating
 from hussar.frontend.inference.operators import IN_PLACE
+from hussar.frontend.lookup import SEEING_NONE
 from hussar.frontend.messages import none_operand
 from hussar.frontend.registry import ANY_KEY, LIST, REGISTRY
 from hussar.frontend.site import Site
@@ -58,7 +59,6 @@ _BINARY = {*OPERATORS, *_MIRRORED, *IN_PLACE.values()}
 # The keys whose own handlers take any type, or only apply other keys.
 _GENERAL = {LIST, print, str, repr, ascii, format, bin, oct, hex, isinstance, type, hash, bool, min, max, sum, next}
 _GENERAL |= {divmod, pow, operator.is_, operator.is_not, operator.not_}
-_SEEING_NONE = (operator.eq, operator.ne, operator.truth)
 _BY_POSITION = (operator.getitem, operator.setitem, operator.delitem, ".pop()", ".insert()")
 
 
@@ -180,7 +180,7 @@ def _operation(site: Site, key: object, /, *operands: Operand, **keywords: Opera
             return None
         return site.apply(key, operands[0], _narrowed(site, operands[1]), *operands[2:], **keywords)
     if any(isinstance(type, OptionalOf) for type in types) and (key in _BINARY or key in _OF_ONE):
-        if key in _SEEING_NONE:
+        if key in SEEING_NONE:
             return None
         return site.apply(key, *[site.present(x, none_operand(key, types, n)) for n, x in enumerate(operands)])
     convert: Conversion = _narrowed

@@ -16,7 +16,8 @@ from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library.arrays.operands import bad_axis, type_of
 from hussar.library.numbers.representation import as_element, as_index
-from hussar.library.numpy.support import as_tuple, check_writable, fold, primitive, refuse, routine
+from hussar.library.numpy.support import as_tuple, check_writable, fold, refuse, routine
+from hussar.library.primitives import primitive
 from hussar.library.subscripts import checked_index
 from hussar.tensor.assign import overlaps
 from hussar.tensor.graph import Strided

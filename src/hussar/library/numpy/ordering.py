@@ -10,7 +10,7 @@ from hussar.library.arrays import kernels
 from hussar.library.arrays.creation import filled
 from hussar.library.arrays.operands import any_dtype_of, type_of
 from hussar.library.arrays.orders import at_run_time, of_axes, of_copy, ranks_of
-from hussar.library.numpy.support import primitive
+from hussar.library.primitives import primitive
 from hussar.tensor.graph import Node
 from hussar.tensor.order import Votes, ranks_of_concatenation, with_votes
 from hussar.types.arrays import Array

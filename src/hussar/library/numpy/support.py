@@ -14,7 +14,7 @@ from hussar.errors import CompileError
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.emitting.representation import Scalar
 from hussar.frontend.inference.binding import bind
-from hussar.frontend.registry import REGISTRY, Handler, NotApplicable
+from hussar.frontend.registry import REGISTRY, NotApplicable
 from hussar.frontend.site import Site, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
@@ -24,6 +24,7 @@ from hussar.library import subscripts
 from hussar.library.arrays.elementwise import choice, scalar_if_rankless
 from hussar.library.arrays.operands import as_array, constant_axes, new_type, numpy_type, text_of, type_of
 from hussar.library.numbers.representation import as_index
+from hussar.library.primitives import primitive
 from hussar.library.python.calls import call_python
 from hussar.library.subscripts import array_type
 from hussar.support.error_templates import ErrorTemplate
@@ -77,11 +78,6 @@ def routine(*keys: object, method: str = "", also: str = "") -> Callable[[_F], _
         return function
 
     return enter
-
-
-def primitive(handler: Handler) -> Callable[..., Any]:
-    """Register a handler under itself as the key, so that routines can call it."""
-    return REGISTRY.register(handler, takes_none=True)(handler)
 
 
 @primitive

@@ -18,7 +18,8 @@ import numpy as np
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
-from hussar.library.numpy.support import primitive, routine
+from hussar.library.numpy.support import routine
+from hussar.library.primitives import primitive
 from hussar.library.python.calls import call_python
 from hussar.library.random.python_draws import python_draw
 from hussar.support.callees import sample_and_discard

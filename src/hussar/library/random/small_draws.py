@@ -14,7 +14,8 @@ from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, pack
 from hussar.frontend.typed import Operand, constant
 from hussar.library.arrays.operands import text_of
-from hussar.library.numpy.support import as_tuple, primitive, refuse, routine
+from hussar.library.numpy.support import as_tuple, refuse, routine
+from hussar.library.primitives import primitive
 from hussar.library.random.draws import DRAWS, native_draw, parameters_of, takes_gil_to_draw
 from hussar.library.random.numpy_calls import draw_by_numpy
 from hussar.library.random.own_draws import has_class

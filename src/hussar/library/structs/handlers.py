@@ -21,14 +21,13 @@ from hussar.frontend.site import Site, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.library.arrays.operands import as_array, integers_of, is_given, type_of
-from hussar.library.subscripts import check_writable
+from hussar.library.subscripts import WHOLE_AXIS, check_writable
 from hussar.tensor.graph import Strided, dense_strides
 from hussar.types.arrays import Array, Order, scalar_of
 from hussar.types.core import NONE, UINT8, Number, Static, TupleOf
 from hussar.types.declared import StructuredArray, check_dtype, snapshot
 from hussar.types.encoded import ScalarType
 
-_WHOLE = pack([Operand(NONE)] * 3, slice)
 _BYTE = Operand(Static(np.dtype(np.uint8)))
 _MEASURES = (".shape", ".ndim", ".size", ".strides")
 _LIKE = (np.zeros_like, np.empty_like)
@@ -163,7 +162,7 @@ def _get(site: Site, x: Operand, index: Operand) -> Operand:
 
 
 def _select(site: Site, array: Operand, indices: Sequence[Operand]) -> Operand:
-    return site.apply(operator.getitem, array, pack([*indices, _WHOLE]))
+    return site.apply(operator.getitem, array, pack([*indices, WHOLE_AXIS]))
 
 
 def _item(site: Site, x: Operand, k: Operand) -> Operand:
@@ -204,9 +203,9 @@ def _store(site: Site, x: Operand, indices: list[Operand], value: Operand) -> Op
             if isinstance(source, StructuredArray) and isinstance(item.type, Number):  # a cast, which never raises
                 item = item if item.type is getattr(target.type, "scalar", None) else site.apply(np.array, item)
         if isinstance(target.type, StructuredArray):
-            _store(site, target, [*indices, *[_WHOLE] * axes], item)
+            _store(site, target, [*indices, *[WHOLE_AXIS] * axes], item)
         else:
-            site.apply(operator.setitem, target, pack([*indices, *[_WHOLE] * axes]), item)
+            site.apply(operator.setitem, target, pack([*indices, *[WHOLE_AXIS] * axes]), item)
     return Operand(NONE)
 
 

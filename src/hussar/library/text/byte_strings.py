@@ -7,10 +7,9 @@ from collections.abc import Callable
 from functools import partial
 
 from hussar.frontend.registry import COUNT, ITEM, REGISTRY, Handler, NotApplicable
-from hussar.frontend.site import Site, pack
+from hussar.frontend.site import Site, is_slice, pack
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
-from hussar.library.containers.lists import is_slice
 from hussar.library.keys import delegate
 from hussar.library.numbers.representation import as_index
 from hussar.library.primitives import primitive

@@ -12,11 +12,11 @@ import numpy as np
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.emitting.strings import Text
 from hussar.frontend.registry import COUNT, ITEM, REGISTRY, Handler, NotApplicable
-from hussar.frontend.site import Site, number_of, pack, value_of
+from hussar.frontend.site import Site, is_slice, number_of, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
-from hussar.library.containers.lists import by_routine, is_slice, span
+from hussar.library.containers.lists import by_routine, span
 from hussar.library.keys import delegate
 from hussar.library.numbers.representation import as_index
 from hussar.library.primitives import primitive

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from hussar.frontend.declarations import type_objects
-from hussar.frontend.reads import is_installed
+from hussar.frontend.packages import is_fixed
 from hussar.numba.llvm import types
 from hussar.numba.llvm.intrinsics import Intrinsic
 from hussar.numba.refused import Refused
@@ -56,11 +56,11 @@ def _walk(value: Any, names: tuple[str, ...], seen: dict[object, int]) -> Iterat
 def _inside(value: Any, names: tuple[str, ...], seen: dict[object, int]) -> Iterator[object]:
     if isinstance(value, ModuleType):
         yield value.__name__
-        is_fixed = is_installed(value.__name__) and not value.__name__.endswith(".config")
-        yield from _walk({} if is_fixed else {x: vars(value)[x] for x in names if x in vars(value)}, names, seen)
+        is_constant = is_fixed(value.__name__) and not value.__name__.endswith(".config")
+        yield from _walk({} if is_constant else {x: vars(value)[x] for x in names if x in vars(value)}, names, seen)
     elif isinstance(value, Intrinsic | staticmethod | classmethod | property):
         yield from _walk([getattr(value, x, None) for x in ("definition", "__func__", "fget", "fset")], (), seen)
-    elif is_installed(getattr(value, "__module__", None)) and hasattr(value, "__qualname__"):
+    elif is_fixed(getattr(value, "__module__", None)) and hasattr(value, "__qualname__"):
         yield value.__module__, value.__qualname__
         yield from _walk(getattr(value, "__wrapped__", None), (), seen)
     elif isinstance(value, type):

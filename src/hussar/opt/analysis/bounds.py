@@ -18,7 +18,6 @@ from hussar.ir.types import BOOL, I64, Type
 from hussar.opt.analysis.induction import Count, LoopInfo
 from hussar.opt.analysis.intervals import (
     HAS_RULE,
-    OVERFLOW_TESTS,
     UNCHECKED,
     Interval,
     is_tracked,
@@ -89,7 +88,7 @@ class Estimator:
         if op is ops.MUL:
             pairs = [(x.low, y.low), (x.high, y.high), *([] if ordered else pairs)]
         ends = [self.make(op, *pair) for pair in pairs]
-        safe = [self.make(ops.NOT, self.make(OVERFLOW_TESTS[op], *pair)) for pair in pairs]
+        safe = [self.make(ops.NOT, self.make(ops.OVERFLOW_TESTS[op], *pair)) for pair in pairs]
         low, high = ends if ordered else (self._extreme(ops.SMIN, ends), self._extreme(ops.SMAX, ends))
         return Bounds(low, high, x.conditions | y.conditions | dict.fromkeys(safe))
 
@@ -125,7 +124,7 @@ class Estimator:
         op = UNCHECKED.get(value.op, value.op)
         if op is ops.PARAM:
             return self._parameter(value) if value.type is I64 else None
-        if not (can_run_anywhere(value) or op in (*OVERFLOW_TESTS, ops.INDEX, ops.INSIDE)):
+        if not (can_run_anywhere(value) or op in (*ops.OVERFLOW_TESTS, ops.INDEX, ops.INSIDE)):
             return None
         args = [bounds for arg in value.args if (bounds := self.of(arg))]
         if len(args) < len(value.args):
@@ -138,7 +137,7 @@ class Estimator:
             return Bounds(same, same, conditions)
         if value.type is not I64:
             return None
-        if op in OVERFLOW_TESTS:
+        if op in ops.OVERFLOW_TESTS:
             return self.arithmetic(op, *args)
         if op is ops.NEG:
             return self.arithmetic(ops.SUB, Bounds(self.zero, self.zero, {}), args[0])

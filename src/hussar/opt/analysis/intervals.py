@@ -45,8 +45,7 @@ EXACT: dict[Op, Callable[[Interval, Interval], Interval]] = {
     ops.MUL: _product,
 }
 # Ops that give a true result or a limit, and the wrapping op that is the same where nothing overflows.
-UNCHECKED = {ops.CHECKED_ADD: ops.ADD, ops.CHECKED_SUB: ops.SUB, ops.CHECKED_MUL: ops.MUL, ops.ADD_SAT: ops.ADD}
-OVERFLOW_TESTS = {ops.ADD: ops.ADD_OVERFLOWS, ops.SUB: ops.SUB_OVERFLOWS, ops.MUL: ops.MUL_OVERFLOWS}
+UNCHECKED = ops.UNCHECKED | {ops.ADD_SAT: ops.ADD}
 
 
 def _truth(always: bool, never: bool) -> Interval:
@@ -123,7 +122,7 @@ def _overflow(op: Op) -> Callable[..., Interval]:
 _RULES: dict[Op, Callable[..., Interval | None]] = {
     **{op: _wrapping(op) for op in EXACT},
     **{op: _limited(plain) for op, plain in UNCHECKED.items()},
-    **{test: _overflow(op) for op, test in OVERFLOW_TESTS.items()},
+    **{test: _overflow(op) for op, test in ops.OVERFLOW_TESTS.items()},
     ops.NEG: lambda t, x: (-x[1], -x[0]),
     ops.ABS: lambda t, x: (max(x[0], -x[1], 0), max(-x[0], x[1])),
     ops.NOT: lambda t, x: _opposite(x) if t.kind == "bool" else (~x[1], ~x[0]),

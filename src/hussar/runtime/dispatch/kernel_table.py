@@ -6,7 +6,6 @@ The compiler is imported only where code is built, so that a process which finds
 from __future__ import annotations
 
 import ast
-import gc
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -18,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hussar import __version__
-from hussar.driver.code_provider import COMPILING, CodeProvider
+from hussar.driver.code_provider import COMPILING, CodeProvider, compiling_alone
 from hussar.driver.native import Kernel, Native
 from hussar.driver.symbols import measure_thread
 from hussar.errors import CompileError, Excerpt
@@ -404,19 +403,13 @@ class KernelTable:
 
     @contextmanager
     def compiling(self, types: tuple[Type, ...]) -> Iterator[None]:
-        with COMPILING:
-            # Nearly all that the compiler allocates lives until it is done, so collecting meanwhile only costs time.
-            collecting = gc.isenabled()
-            gc.disable()
+        with compiling_alone():
             try:
                 yield
             except (CompileError, MemoryError, RecursionError, Warning):
                 raise
             except Exception as error:
                 raise self._fault(error, types) from error
-            finally:
-                if collecting:
-                    gc.enable()
 
     def _fault(self, error: Exception, types: tuple[Type, ...]) -> CompileError:
         code = self.function.__code__

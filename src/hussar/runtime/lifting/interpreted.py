@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import sys
 from collections.abc import Callable
 from functools import partial
 from types import FunctionType
@@ -12,6 +11,7 @@ from weakref import WeakValueDictionary
 
 from hussar.errors import CompileError, PerformanceWarning
 from hussar.frontend.options import Options
+from hussar.frontend.packages import is_foreign
 from hussar.frontend.syntax.source import definition_of
 from hussar.runtime.lifting.lifted import LiftedLoop
 from hussar.runtime.lifting.native_loop import Host
@@ -75,7 +75,7 @@ class Interpreted:
                 callee.target = self.function
 
     def _redirect(self, value: object) -> Callee | None:
-        is_plain = isinstance(value, FunctionType) and _is_users(value) and repeats(value)
+        is_plain = isinstance(value, FunctionType) and _is_users(value, self.plain) and repeats(value)
         if not (is_plain or isinstance(value, Jitted)):
             return None
         key = id(value), self._options
@@ -90,11 +90,8 @@ class Interpreted:
         return dispatcher
 
 
-def _is_users(value: object) -> bool:
-    """Whether it is a function that the user may have written, as opposed to one of Python's or of a package's."""
-    if type(value) is not FunctionType or (value.__module__ or "").partition(".")[0] in sys.stdlib_module_names:
-        return False
-    return (value.__module__ or "").partition(".")[0] not in ("numpy", "scipy", "pandas", "hussar")
+def _is_users(value: object, caller: FunctionType) -> bool:
+    return type(value) is FunctionType and not is_foreign(value, caller)
 
 
 def repeats(function: FunctionType) -> bool:
@@ -110,7 +107,7 @@ def repeats(function: FunctionType) -> bool:
         if any(isinstance(part, ast.For | ast.While | ast.comprehension) for part in ast.walk(node)):
             return True
         callees: list[Any] = [
-            value for name in sorted(names_in(each.__code__)) if _is_users(value := each.__globals__.get(name))
+            value for name in sorted(names_in(each.__code__)) if _is_users(value := each.__globals__.get(name), each)
         ]
         if each in callees or function in callees:
             return True

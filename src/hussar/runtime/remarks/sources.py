@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import sys
 from contextlib import suppress
 from itertools import islice
 from types import CellType, FunctionType
@@ -11,6 +10,7 @@ from types import CellType, FunctionType
 from hussar.dynamic.bytecode.instructions import Instruction, Loop, Op
 from hussar.dynamic.units import Unit
 from hussar.errors import CompileError
+from hussar.frontend.packages import is_standard
 from hussar.frontend.syntax.source import Definition, definition_of
 
 _LONGEST_QUOTE = 48
@@ -30,8 +30,7 @@ class Sources:
         """Whether the user can edit it, as opposed to a function of Python's own or one that a library has written."""
         if _is_inside(unit, self.functions[0]):
             return True
-        package = str(unit.scope.get("__name__", "")).partition(".")[0]
-        return not unit.is_hidden and package not in sys.stdlib_module_names and self.definition(unit) is not None
+        return not unit.is_hidden and not is_standard(unit.scope.get("__name__")) and self.definition(unit) is not None
 
     def definition(self, unit: Unit) -> Definition | None:
         """Return that of the unit, or of a function around it."""
