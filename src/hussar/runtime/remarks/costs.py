@@ -12,6 +12,7 @@ from collections.abc import Collection, Iterator, Sequence
 from types import CodeType
 from typing import Any
 
+from hussar.dynamic import world
 from hussar.dynamic.bytecode.instructions import Instruction, Loop, Op
 from hussar.dynamic.following import Following
 from hussar.dynamic.kinds import Refined
@@ -22,6 +23,7 @@ from hussar.runtime.remarks.sources import Sources, iterates, line_of, position
 from hussar.types.callables import Jitted
 
 _DEEPEST = 4  # calls, at which a search for what is costly gives up
+_LEAST_SHARE = 16  # one part in so many
 _CURE = "Move that out of the loop, or do it for all the items at once."
 _OTHER_CURE = "Move its loops into a function of their own."
 
@@ -68,7 +70,7 @@ class Costs:
         """Warn of whatever has been compiled or refused since the last time."""
         for unit in self.units:
             for loop in [at.heads for at in unit.instructions if at.heads and at.heads not in self._warned]:
-                if is_native(unit, loop) and self._is_innermost(unit, loop):
+                if is_native(unit, loop) and _is_busy(unit, loop) and self._is_innermost(unit, loop):
                     self._warn_of_loop(unit, loop)
             for at in list(unit.generic_calls):
                 for callee in [each for each in _details(at) if type(each) is Unit]:
@@ -121,6 +123,11 @@ class Costs:
 
 def is_native(unit: Unit, loop: Loop) -> bool:
     return any(at.loop is loop for at in list(unit.native))
+
+
+def _is_busy(unit: Unit, loop: Loop) -> bool:
+    """Whether the loop has helped to make its function hot, and is not merely compiled along with it."""
+    return sum(at.hits for at in unit.instructions if loop.holds(at)) * _LEAST_SHARE > world.HOT
 
 
 def _enters_loop(at: Instruction) -> bool:
