@@ -317,3 +317,23 @@ def test_python_blocks_share_instances_and_typed_lists():
     node = Node(0)
     node.data = np.ones(3)
     assert run(node) == ([1, 2], 3, 5)
+
+
+def test_a_class_of_the_main_script_is_pickled_with_its_properties(monkeypatch):
+    class Length:
+        metres: float
+
+        def __init__(self, metres):
+            self.metres = metres
+
+        @property
+        def doubled(self):
+            return 2 * self.metres
+
+        @staticmethod
+        def unit():
+            return "m"
+
+    Length.__module__, Length.__qualname__ = "__main__", "Length"
+    monkeypatch.setattr(sys.modules["__main__"], "Length", made := jitclass(Length), raising=False)
+    assert pickle.loads(pickle.dumps(made(1.5))).doubled == 3

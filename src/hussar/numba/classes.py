@@ -191,5 +191,5 @@ def jitclass(cls_or_spec: Any = None, spec: Any = None, **options: Any) -> Any:
     names = {"__module__": cls.__module__, "__qualname__": cls.__qualname__, "__doc__": cls.__doc__}
     made = JitClassType(cls.__name__, (cls, _Instance), names | members | {name: Field(name) for name in fields})
     definition = ClassInstanceType(made)
-    definition.struct, definition.members = fields, members
+    definition.struct, definition.member_names = fields, tuple(members)
     return made

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import operator
-import sys
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import count
@@ -32,11 +30,15 @@ class ClassInstanceType(_WithFields):
         super().__init__(name or f"instance.jitclass.{cls.__name__}#{id(cls):x}")
         self.handle_class, self.title = cls, cls.__name__
         self.struct = {}
-        self.members: dict[str, Any] = {}
+        self.member_names: tuple[str, ...] = ()
         self.class_type = cls.class_type = ClassType(self)
 
+    @property
+    def members(self) -> dict[str, Any]:
+        return {name: vars(self.handle_class)[name] for name in self.member_names}
+
     def member(self, name: str) -> object:
-        return self.members.get(name)
+        return vars(self.handle_class)[name] if name in self.member_names else None
 
     def made_of(self) -> tuple[object, ...]:
         def functions(member: Any) -> object:
@@ -48,23 +50,12 @@ class ClassInstanceType(_WithFields):
         return self.handle_class, self.title, tuple(self.field_types.items()), members
 
     def __reduce__(self) -> tuple[Any, ...]:
-        state = None if _is_importable(self.handle_class) else (self.struct, self.members)
-        return _instance_type, (self.handle_class, self.name), state
+        return _instance_type, (self.handle_class, self.name), (self.struct, self.member_names)
 
     def __setstate__(self, state: Any) -> None:
         """Finish the type of a class that came by value, as cloudpickle sends those of `__main__`."""
-        if not self.members:
-            self.struct, self.members = state
-
-
-def _is_importable(cls: Any) -> bool:
-    """Whether another process can import the class by its name."""
-    try:
-        return (
-            cls.__module__ != "__main__" and operator.attrgetter(cls.__qualname__)(sys.modules[cls.__module__]) is cls
-        )
-    except (AttributeError, KeyError):
-        return False
+        if not (self.struct or self.member_names):
+            self.struct, self.member_names = state
 
 
 def _instance_type(cls: Any, name: str) -> ClassInstanceType:
