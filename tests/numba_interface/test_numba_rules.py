@@ -134,3 +134,8 @@ def test_interp_searches_as_numpy_does_among_points_out_of_order():
         xp[0], xp[-1], x[3] = 0.1, 0.9, np.nan
         for points in (xp, np.sort(xp)):
             np.testing.assert_equal(f(x, points, fp), f.py_func(x, points, fp))
+
+
+def test_a_quantile_is_a_float():
+    f = numba.njit(lambda a: (np.quantile(a, 1), np.nanquantile(a, q=0)))
+    assert repr(f(np.array([3, 5, 4]))) == "(5.0, 3.0)"

@@ -17,7 +17,7 @@ from hussar.library.numbers.numpy_functions import OPERATORS
 from hussar.numba import fused
 from hussar.numba.casts import Case, cast, numba_type
 from hussar.types.arrays import Array, element_of
-from hussar.types.core import FLOAT64, INEXACT, Number, Static
+from hussar.types.core import FLOAT64, INEXACT, Constant, Number, Static
 
 UFUNCS: dict[object, np.ufunc] = {key: ufunc for ufunc, key in OPERATORS.items()} | {operator.pow: np.power}
 UPDATES = {update: UFUNCS[key] for key, update in IN_PLACE.items() if key in UFUNCS}
@@ -78,5 +78,13 @@ def _where(site: Site, condition: Operand, /, *sides: Operand) -> Operand:
     return site.apply(np.where, condition, *[cast(site, x, numba_type(x)) for x in sides])
 
 
+def _quantile(key: object, site: Site, /, a: Operand, q: Operand, *rest: Operand, **keywords: Operand) -> Operand:
+    """Ask for a fraction that is a float, since NumPy keeps the array's dtype for an integer."""
+    if isinstance(q.type, Number | Constant | Array) and numba_type(q).kind not in INEXACT:
+        q = cast(site, q, FLOAT64)
+    return site.apply_or_call(key, a, q, *rest, **keywords)
+
+
 _DOUBLES: list[Any] = [np.var, np.std, np.nanmean, np.nanvar, np.nanstd, ".var()", ".std()"]
 ON_ARRAYS: dict[object, Handler] = {key: partial(_in_double, key) for key in _DOUBLES} | {np.where: _where}
+ON_ARRAYS |= {key: partial(_quantile, key) for key in (np.quantile, np.nanquantile)}
