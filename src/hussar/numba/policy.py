@@ -22,8 +22,8 @@ from hussar.numba.overload_table import OVERLOADS
 from hussar.numba.registered.registries import taken
 from hussar.numba.scalars import RAISING, numpy_number, python_number
 from hussar.types.containers import Container
-from hussar.types.core import Compound, Constant, Number, OptionalOf, Type
-from hussar.types.encoded import Chars
+from hussar.types.core import FLOAT32, Compound, Constant, Number, OptionalOf, Static, Type
+from hussar.types.encoded import WIDEST, Chars, Half, encoded_as
 from hussar.types.semantics import Semantics
 from hussar.types.typeof import typeof
 
@@ -60,6 +60,14 @@ class NumbaSemantics(Semantics):
     def join(self, types: Sequence[Number | Constant]) -> Number:
         return python_number(reduce(self.promote, map(numpy_number, types)))
 
+    def brought_together(self, types: Sequence[Type]) -> list[Type]:
+        """Take a half float beside other numbers for a float32, and a constant string beside an element for one."""
+        if any(type.members for type in types):
+            return [FLOAT32 if isinstance(type, Half) else type for type in types]
+        if any(isinstance(type, Chars) for type in types):
+            return [_as_element(type.value) or type if isinstance(type, Static) else type for type in types]
+        return list(types)
+
     def handler(self, key: object, types: Sequence[Type]) -> Callable[..., Any] | None:
         from hussar.numba.handlers import handler_for
 
@@ -85,3 +93,10 @@ class NumbaSemantics(Semantics):
         if isinstance(type, OptionalOf):
             return OptionalOf(self.boxed(type.item))
         return Number(type.kind, type.bits, True) if isinstance(type, Number) else type
+
+
+def _as_element(value: object) -> Type | None:
+    """Return the type of an element that holds a string exactly, if there is one."""
+    if not isinstance(value, str | bytes) or (array := np.array(value)).item() != value or array.itemsize > WIDEST:
+        return None
+    return encoded_as(array.dtype)

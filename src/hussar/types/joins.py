@@ -39,7 +39,10 @@ def join(types: Sequence[Type], semantics: Semantics) -> Type | None:
             return item and wrapper(item)
     if semantics.widens_ints and joins_unsigned(types):
         return UINT
-    return first.join(types, _Joiner(semantics))
+    joined = first.join(types, _Joiner(semantics))
+    if joined is None and (nearer := semantics.brought_together(types)) != list(types):
+        return join(nearer, semantics)
+    return joined
 
 
 class _Joiner:

@@ -118,6 +118,10 @@ class Semantics:
                 joined = INT if negative_beside_unsigned else self._holding(joined, constant.number)
         return joined
 
+    def brought_together(self, types: Sequence[Type]) -> list[Type]:
+        """Return what types that have no join are converted to, so that they may have one."""
+        return list(types)
+
     def stores_as(self, number: Number, item: Number) -> bool:
         """Whether a container whose items have a fixed type takes a number that is converted."""
         return (number.kind, number.bits) == (item.kind, item.bits)

@@ -117,3 +117,18 @@ def test_numba_gives_plain_strings():
     f = nb.njit(define(source, Dict=nb.typed.Dict, text=nb.types.unicode_type))
     assert repr(f(np.array(WORDS))) == "('pear', 2, 7)"
     assert nb.typeof(np.array(WORDS)).dtype == nb.types.UnicodeCharSeq(5)
+
+
+def test_under_numba_a_variable_holds_constants_and_elements():
+    @nb.njit
+    def longest(a):
+        best = "no"
+        for s in a:
+            if len(s) > len(best):
+                best = s
+        return best
+
+    words = np.array(["a", "bcé", "de"])
+    assert [repr(longest(words[:n])) for n in (0, 1, 3)] == ["'no'", "'no'", "'bcé'"]
+    with pytest.raises(hussar.CompileError, match="both"):
+        nb.njit(lambda a: a[0] if len(a) else "a\0")(words)

@@ -6,6 +6,7 @@ from frontend.oracle import formula, needs_numpy_2
 from library.encoded.beside_numpy import check, check_or_refused, shown
 
 import hussar
+import hussar.numba as nb
 
 pytestmark = needs_numpy_2
 EVERY = np.arange(1 << 16).astype(np.uint16).view(np.float16).copy()
@@ -84,3 +85,17 @@ def test_what_has_no_native_form_is_not_guessed(text):
 def test_signatures_and_ufuncs():
     assert shown(hussar.jit("float16(float16, float64)")(formula("x * y"))(0.1, 3)) == shown(np.float16(0.1) * 3)
     assert shown(hussar.vectorize(formula("x * y"))(SOME[:3], SOME[6:9])) == shown(SOME[:3] * SOME[6:9])
+
+
+def test_under_numba_a_variable_holds_half_floats_and_other_numbers():
+    @nb.njit
+    def extremes(a):
+        least, most = 0.1, np.float32(-9)
+        for x in a:
+            least = min(least, x)
+            if x > most:
+                most = x
+        return least, most
+
+    assert extremes(SOME[:1]) == (0.1, 1.5)
+    assert extremes(SOME[6:]) == (-3, 2048)

@@ -14,7 +14,7 @@ import numpy as np
 from hussar.errors import CompileError
 from hussar.frontend.emitting.conversion import cast, convert
 from hussar.frontend.emitting.emitter import Emitter
-from hussar.frontend.emitting.representation import Held, as_scalar, as_tuple, as_value, coerce, representation_of
+from hussar.frontend.emitting.representation import Held, as_scalar, as_tuple, as_value, coerce
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand
 from hussar.support.error_templates import ErrorTemplate
@@ -50,7 +50,7 @@ def converted(e: Emitter, held: Held, source: Type, target: Type, semantics: Sem
         e.require(as_value(flag), _ABSENT)
         return converted(e, item, source.item, target, semantics)
     if isinstance(source, Encoded) and isinstance(target, Number):
-        return converted(e, representation_of(source).coerce(e, held, source, FLOAT32), FLOAT32, target, semantics)
+        return converted(e, coerce(e, held, source, FLOAT32), FLOAT32, target, semantics)
     if isinstance(target, Encoded):
         return coerce(e, held, source, target)
     if isinstance(source, Compound) and isinstance(target, Compound):

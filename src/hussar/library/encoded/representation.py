@@ -10,16 +10,16 @@ import numpy as np
 from hussar.frontend.emitting.box import Boxer
 from hussar.frontend.emitting.conversion import convert
 from hussar.frontend.emitting.emitter import WORDS, Emitter, storage
-from hussar.frontend.emitting.objects import ObjectBuilder
+from hussar.frontend.emitting.objects import ObjectBuilder, byte_order
 from hussar.frontend.emitting.representation import as_value, represents
 from hussar.frontend.emitting.unbox import Unboxer
 from hussar.ir import ops
 from hussar.ir.function import Access, Block, Value
 from hussar.ir.types import I32, I64
-from hussar.library.encoded.half_bits import rounded, widened
+from hussar.library.encoded.half_bits import rounded
 from hussar.library.python.representation import CompoundRepresentation, Words
 from hussar.types import dtype_layout, object_layout, string_layout
-from hussar.types.core import FLOAT32, FLOAT64, Constant, Number, Type
+from hussar.types.core import FLOAT64, Constant, Number, Static, Type
 from hussar.types.encoded import Chars, Encoded, Time
 from hussar.types.guards import Guard
 
@@ -63,9 +63,10 @@ def expect_dtype(unboxer: Unboxer, dtype: Value, type: Encoded) -> None:
 @represents(Encoded)
 class EncodedRepresentation(CompoundRepresentation):
     def coerce(self, e: Emitter, held: Any, source: Any, target: Any) -> Any:
-        """Also convert as a signature allows: to a finer unit, a number to a half float, and that to float32."""
-        if target is FLOAT32:
-            return widened(e, held[0])
+        """Also convert as a signature allows: to a finer unit, and a number to a half float."""
+        if isinstance(source, Static):
+            words = target.holding(source.value, byte_order()).items
+            return tuple([e.const(target.word.ir, word.value) for word in words])
         if isinstance(source, Number | Constant):
             return (rounded(e, as_value(convert(e, held, source, FLOAT64))),)
         if isinstance(source, Time) and source.name != target.name:

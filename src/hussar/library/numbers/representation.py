@@ -32,6 +32,7 @@ from hussar.library.keys import RECODE, delegate
 from hussar.types import object_layout
 from hussar.types.core import (
     BOOL,
+    FLOAT32,
     INEXACT,
     INT,
     NP_BOOL,
@@ -42,7 +43,7 @@ from hussar.types.core import (
     text_type,
 )
 from hussar.types.declared import EnumOf
-from hussar.types.encoded import Encoded, ScalarType
+from hussar.types.encoded import Encoded, Half, ScalarType
 from hussar.types.guards import Guard
 from hussar.types.semantics import fits
 from hussar.types.unions import Member, NumberUnion
@@ -67,13 +68,19 @@ class NumberRepresentation(Representation):
     def owners(self, held: Scalar, type: Number) -> list[Value]:
         return []
 
-    def coerce(self, e: Emitter, held: Any, source: Member | NumberUnion | UnsignedInt, target: Number) -> Scalar:
+    def coerce(
+        self, e: Emitter, held: Any, source: Member | NumberUnion | UnsignedInt | Half, target: Number
+    ) -> Scalar:
         if isinstance(source, NumberUnion):
             return converted(e, held, source, target)
         if isinstance(source, UnsignedInt):
             from hussar.library.numbers.words import change_sign
 
             return convert(e, change_sign(e, as_value(held)), INT, target)
+        if isinstance(source, Half):
+            from hussar.library.encoded.half_bits import widened
+
+            return convert(e, widened(e, held[0]), FLOAT32, target)
         return convert(e, held, source, target)
 
     def may_raise(self, source: Type, target: Number) -> bool:
