@@ -8,7 +8,8 @@ from functools import cached_property
 from typing import Any
 
 from hussar.errors import CompileError
-from hussar.frontend.declarations.type_objects import Signature, none, to_frontend
+from hussar.frontend.declarations.type_mapping import to_frontend
+from hussar.frontend.declarations.type_objects import Signature, none
 from hussar.types.callables import CFunction, SelfTyping
 from hussar.types.core import NONE
 

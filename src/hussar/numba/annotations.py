@@ -8,7 +8,7 @@ from types import NoneType, UnionType
 from typing import Any
 
 from hussar.errors import CompileError
-from hussar.frontend.declarations import type_objects
+from hussar.frontend.declarations import type_mapping, type_objects
 from hussar.frontend.declarations.type_objects import Type
 from hussar.numba.typed import Dict, List
 
@@ -25,7 +25,7 @@ _GENERIC: dict[object, Callable[..., Type | None]] = {
     set: type_objects.Set,
     tuple: lambda *items: type_objects.Tuple(items),
 }
-_PLAIN: dict[object, Type] = {cls: type_objects.typeof(cls()) for cls in (bool, int, float, complex, str, NoneType)}
+_PLAIN: dict[object, Type] = {cls: type_mapping.typeof(cls()) for cls in (bool, int, float, complex, str, NoneType)}
 
 
 class _AsNumbaType:

@@ -9,7 +9,8 @@ from types import FunctionType
 from typing import Any, TextIO
 
 import hussar
-from hussar.frontend.declarations.type_objects import Signature, from_frontend, to_frontend
+from hussar.frontend.declarations.type_mapping import from_frontend, to_frontend
+from hussar.frontend.declarations.type_objects import Signature
 from hussar.frontend.options import Options
 from hussar.numba import config
 from hussar.numba.policy import NumbaSemantics

@@ -8,7 +8,8 @@ from itertools import count
 from typing import Any, ClassVar
 
 from hussar.errors import CompileError
-from hussar.frontend.declarations.type_objects import Type, to_frontend
+from hussar.frontend.declarations.type_mapping import to_frontend
+from hussar.frontend.declarations.type_objects import Type
 from hussar.types import core
 from hussar.types.lasting import Definition, Instance, as_stored
 

@@ -7,7 +7,8 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from hussar.frontend.declarations.type_objects import IntegerLiteral, from_frontend
+from hussar.frontend.declarations.type_mapping import from_frontend
+from hussar.frontend.declarations.type_objects import IntegerLiteral
 from hussar.frontend.emitting.box import Boxer, call_with
 from hussar.frontend.emitting.representation import represents
 from hussar.frontend.registry import Handler, NotApplicable

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from hussar.frontend.declarations.type_objects import from_frontend
+from hussar.frontend.declarations.type_mapping import from_frontend
 from hussar.frontend.options import Options
 from hussar.tuples import NamedTuple
 from hussar.types.core import Type

@@ -8,7 +8,8 @@ from types import FunctionType
 from typing import Any
 
 from hussar.errors import CompileError
-from hussar.frontend.declarations.type_objects import IntegerLiteral, Type, from_frontend
+from hussar.frontend.declarations.type_mapping import from_frontend
+from hussar.frontend.declarations.type_objects import IntegerLiteral, Type
 from hussar.frontend.reads import note_unknown_reads
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, value_of

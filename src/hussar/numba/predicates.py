@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from hussar.frontend.declarations import type_objects
-from hussar.frontend.declarations.type_objects import from_frontend
+from hussar.frontend.declarations.type_mapping import from_frontend
 from hussar.frontend.site import Site, pack, value_of
 from hussar.frontend.typed import Operand, constant
 from hussar.ir import ops

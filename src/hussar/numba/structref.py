@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import Any, TypeVar
 
 from hussar.errors import CompileError
-from hussar.frontend.declarations.type_objects import from_frontend
+from hussar.frontend.declarations.type_mapping import from_frontend
 from hussar.numba.classes import WithFields
 from hussar.numba.decorators import compiled
 from hussar.numba.instance_types import StructRef

@@ -23,7 +23,8 @@ import numpy as np
 
 import hussar
 from hussar.errors import CompileError
-from hussar.frontend.declarations.type_objects import Signature, Type, from_frontend, to_frontend
+from hussar.frontend.declarations.type_mapping import from_frontend, to_frontend
+from hussar.frontend.declarations.type_objects import Signature, Type
 from hussar.numba import config
 from hussar.numba.addresses import WrapperAddressProtocol
 from hussar.numba.handles import Operations, new_handle

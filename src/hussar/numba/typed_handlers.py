@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from hussar.frontend.declarations import type_objects
+from hussar.frontend.declarations import type_mapping, type_objects
 from hussar.frontend.emitting.emitter import Emitter
 from hussar.frontend.registry import Handler, NotApplicable
 from hussar.frontend.site import Site, is_slice, pack, value_of
@@ -45,12 +45,12 @@ def _declared(operand: Operand) -> Type:
         return STR if value is str else scalar_of(np.dtype(value))
     if not isinstance(value, type_objects.Type):
         raise NotApplicable("It takes types such as float64 or int64[::1], which are named outside of the function.")
-    return type_objects.to_frontend(value)
+    return type_mapping.to_frontend(value)
 
 
 def _spelled(spelling: Any, site: Site, /, *types: Operand) -> Operand:
     """Make a type object, as in `ListType(int64)`."""
-    return Operand(Static(spelling(*[type_objects.from_frontend(_declared(x)) for x in types])))
+    return Operand(Static(spelling(*[type_mapping.from_frontend(_declared(x)) for x in types])))
 
 
 def _require_size(site: Site, size: Operand | None, name: str) -> None:

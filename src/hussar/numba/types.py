@@ -5,14 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from hussar.frontend.declarations import type_objects
-from hussar.frontend.declarations.type_objects import (
-    Signature,
-    Type,
-    as_dtype,
-    from_dtype,
-    from_frontend,
-    to_frontend,
-)
+from hussar.frontend.declarations.type_mapping import from_frontend, to_frontend
+from hussar.frontend.declarations.type_objects import Signature, Type, as_dtype, from_dtype
 from hussar.frontend.registry import REGISTRY, TypeModules
 from hussar.numba.addresses import WrapperAddressProtocol
 from hussar.numba.instance_types import ClassInstanceType, ClassType, DeferredType, StructRef

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from hussar.errors import CompileError
-from hussar.frontend.declarations import type_objects
+from hussar.frontend.declarations import type_mapping, type_objects
 from hussar.frontend.packages import is_fixed
 from hussar.frontend.reads import IMMUTABLE, MISSING, is_own
 from hussar.ir import types as ir
@@ -120,7 +120,7 @@ class Describer:
         if isinstance(value, TypeObject) and value.in_compiled_code() is not value:
             return "spelled", self.describe(value.in_compiled_code())
         if isinstance(value, type_objects.Type):
-            return cls.__name__, self.describe(_typed(value, type_objects.to_frontend))
+            return cls.__name__, self.describe(_typed(value, type_mapping.to_frontend))
         if cls is FunctionType:
             if value.__closure__ and is_own(value):  # whose reads are not recorded
                 raise Indescribable

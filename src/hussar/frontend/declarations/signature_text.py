@@ -6,7 +6,8 @@ import ast
 from typing import Any
 
 from hussar.frontend.declarations import type_objects
-from hussar.frontend.declarations.type_objects import NAMES, Signature, to_frontend
+from hussar.frontend.declarations.type_mapping import to_frontend
+from hussar.frontend.declarations.type_objects import NAMES, Signature
 from hussar.support.matching import Declared
 from hussar.types.core import Type
 

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from hussar.errors import CompileError
+from hussar.frontend.declarations import type_mapping
 from hussar.frontend.declarations import type_objects as nb
 from hussar.frontend.emitting.objects import byte_order
 from hussar.frontend.reads import note_unknown_reads
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 class TypingContext(Refusing):
     known_as = "typingctx"
-    resolve_value_type = staticmethod(nb.typeof)
+    resolve_value_type = staticmethod(type_mapping.typeof)
 
 
 class _Assembly(NamedTuple):
@@ -108,17 +109,17 @@ def _widened(type: Type) -> Type:
 
 
 def _spelled(type: Type) -> nb.Type:
-    return nb.from_frontend(_widened(type))
+    return type_mapping.from_frontend(_widened(type))
 
 
 def _result(declared: nb.Type | None, operands: Sequence[Type]) -> Type:
     """An array may be any view of the operands. What cannot be taken apart keeps the type of the operand that it is."""
-    type = NONE if declared is None else nb.to_frontend(declared)
+    type = NONE if declared is None else type_mapping.to_frontend(declared)
     if isinstance(type, Array):
         return Array(type.dtype, type.ndim, type.layout, type.writable, view=True)
     if isinstance(type, TupleOf) and isinstance(declared, nb.BaseTuple):
         return type.with_items(tuple([_result(item, operands) for item in declared]))
-    known = [each for operand in operands for each in operand.walk() if nb.from_frontend(each) == declared]
+    known = [each for operand in operands for each in operand.walk() if type_mapping.from_frontend(each) == declared]
     return known[0] if known and type.holds_references else type
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from hussar.frontend.declarations import type_mapping
 from hussar.frontend.declarations import type_objects as nb
 from hussar.frontend.emitting import representation
 from hussar.frontend.emitting.conversion import cast
@@ -53,10 +54,11 @@ def value_type(type: front.Type) -> Type:
         return BYTES if type.is_opaque or not type.element else data_type(type.element).as_pointer()
     if isinstance(type, front.TupleOf):
         items = list(map(value_type, type.items))
-        return ArrayType(items[0], len(items)) if len(set(nb.from_frontend(type))) == 1 else LiteralStructType(items)  # type: ignore[call-overload]
+        is_uniform = len(set(map(type_mapping.from_frontend, type.items))) == 1
+        return ArrayType(items[0], len(items)) if is_uniform else LiteralStructType(items)
     if isinstance(type, front.Constant):
         return value_type(type.number)
-    return Foreign(str(nb.from_frontend(type)), type.parts) if type.parts else BYTES
+    return Foreign(str(type_mapping.from_frontend(type)), type.parts) if type.parts else BYTES
 
 
 def data_type(type: front.Type) -> Type:
@@ -96,7 +98,7 @@ def returned(e: Emitter, type: front.Type, held: Any) -> Held:
 def frontend_type(type: nb.Type) -> front.Type:
     if not isinstance(type, nb.Type):
         raise TypeError(f"{type!r} is not one of Numba's types")
-    return nb.to_frontend(type)
+    return type_mapping.to_frontend(type)
 
 
 class StructProxy:

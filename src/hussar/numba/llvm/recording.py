@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from copy import deepcopy
 from typing import Any
 
+from hussar.frontend.declarations.type_mapping import from_frontend
 from hussar.frontend.declarations.type_objects import Signature as Declared
-from hussar.frontend.declarations.type_objects import from_frontend
 from hussar.frontend.emitting.emitter import Emitter, Reasons
 from hussar.frontend.emitting.objects import Objects
 from hussar.frontend.emitting.representation import Held, take_apart

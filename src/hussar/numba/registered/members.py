@@ -9,7 +9,8 @@ from functools import cache
 from typing import Any
 
 from hussar.errors import CompileError
-from hussar.frontend.declarations.type_objects import Boolean, Number, Type, from_frontend, to_frontend
+from hussar.frontend.declarations.type_mapping import from_frontend, to_frontend
+from hussar.frontend.declarations.type_objects import Boolean, Number, Type
 from hussar.numba.llvm.context import value_type
 from hussar.numba.llvm.values import BYTES
 from hussar.numba.refused import Refused, needing_numba

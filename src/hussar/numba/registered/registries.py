@@ -9,7 +9,7 @@ from types import SimpleNamespace
 from typing import Any, TypeVar
 
 from hussar.errors import CompileError
-from hussar.frontend.declarations import type_objects
+from hussar.frontend.declarations import type_mapping, type_objects
 from hussar.frontend.declarations.type_objects import Type
 from hussar.numba.refused import Refused, is_installed, needing_numba
 
@@ -66,7 +66,7 @@ def register_model(typeclass: type) -> Callable[[_F], _F]:
 
     decorator = _entering(MODELS)(typeclass)
     if isinstance(typeclass, type):
-        type_objects.to_frontend.register(typeclass, declared_type)
+        type_mapping.to_frontend.register(typeclass, declared_type)
     return decorator
 
 
@@ -102,7 +102,7 @@ def typeof_impl(val: object, c: object) -> Type | None:
     """Return the type of a value. A library registers a function for each of its classes."""
     if isinstance(own := getattr(type(val), "_numba_type_", None) and val._numba_type_, Type):  # type: ignore[attr-defined]
         return own
-    return type_objects.typeof(taken(val))
+    return type_mapping.typeof(taken(val))
 
 
 def typeof(val: object) -> Type:
@@ -118,7 +118,7 @@ def is_registered(value: object) -> bool:
     is_known = package in ("builtins", "numpy", "hussar") or issubclass(cls, tuple | Enum) or has_typeof(cls)
     if not is_known and is_installed():
         try:
-            type_objects.typeof(value)
+            type_mapping.typeof(value)
         except ValueError:
             if package in (failures := _started_extensions()):
                 raise needing_numba(failures[package]) from None
