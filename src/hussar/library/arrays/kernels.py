@@ -19,7 +19,7 @@ from hussar.ir.function import Value
 from hussar.library.arrays.numpy_loops import call_inner_loop
 from hussar.library.arrays.operands import as_array, is_sequence, type_of
 from hussar.library.arrays.orders import Arrangement, arranged, of_copy, of_ufunc
-from hussar.library.numbers.representation import recoded
+from hussar.library.numbers.representation import as_element, recoded
 from hussar.support.error_templates import ErrorTemplate
 from hussar.tensor.graph import Item, Map, Node
 from hussar.tensor.views import broadcast_length, rearranged, stretches
@@ -168,6 +168,11 @@ def ordered_as_copy(site: Site, result: Operand, model: Operand) -> Operand:
     if not isinstance(model.type, Array) or model.type.order.certain:
         return result
     return cast_copy(site, result, type_of(result).scalar, of_copy(site, model))
+
+
+def cast_either(site: Site, x: Operand, element: ScalarType) -> Operand:
+    """Cast an array or a scalar, such as a reduction's result, as C would."""
+    return as_type(site, x, element) if isinstance(x.type, Array) else as_element(site, x, element, wraps=True)
 
 
 def as_type(site: Site, array: Operand, element: ScalarType) -> Operand:

@@ -18,7 +18,7 @@ from hussar.frontend.typed import Operand, Role, constant
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.library.arrays.elementwise import write_out
-from hussar.library.arrays.kernels import Kernel, as_type, mapped, ordered_as_copy
+from hussar.library.arrays.kernels import Kernel, as_type, cast_either, mapped, ordered_as_copy
 from hussar.library.arrays.operands import (
     as_array,
     bad_axis,
@@ -198,10 +198,6 @@ def _product(
     return _reduce(site, array, axes, keepdims, "prod", 1, partial(_ufunc, np.multiply), **initial)
 
 
-def _cast(site: Site, x: Operand, element: Number) -> Operand:
-    return as_type(site, x, element) if isinstance(x.type, Array) else as_element(site, x, element, wraps=True)
-
-
 def _count(site: Site, array: Operand, axes: Axes) -> Operand:
     """Count the elements that go into each result."""
     shape = site.apply(".shape", array)
@@ -230,7 +226,7 @@ def _mean(
     mean = site.apply(np.divide, total, _present(site, array, axes, keepdims, skips_nan))
     if skips_nan and isinstance(mean.type, Array):  # NumPy divides the total in place
         mean = ordered_as_copy(site, mean, total)
-    return _cast(site, mean, element)
+    return cast_either(site, mean, element)
 
 
 def _squared_size(site: Site, z: Operand) -> Operand:
@@ -259,7 +255,7 @@ def _variance(
     freedom = site.apply(np.subtract, _present(site, array, axes, keepdims, skips_nan), ddof or constant(0))
     if skips_nan and type_of(array).element.kind in INEXACT:
         freedom = site.apply(np.where, site.apply(np.greater, freedom, constant(0)), freedom, constant(math.nan))
-    return _cast(site, site.apply(np.divide, total, site.apply(np.maximum, freedom, constant(0))), element.real)
+    return cast_either(site, site.apply(np.divide, total, site.apply(np.maximum, freedom, constant(0))), element.real)
 
 
 def _deviation(skips_nan: bool, site: Site, *given: Any, **keywords: Any) -> Operand:
@@ -334,7 +330,7 @@ def _truth(ufunc: np.ufunc, site: Site, array: Operand, axes: Axes, keepdims: bo
     flags = as_type(site, as_type(site, as_array(site, array), NP_BOOL), UINT8)
     every = ufunc is np.bitwise_and
     name, combine = "all" if every else "any", partial(_ufunc, ufunc)
-    return _cast(site, _reduce(site, flags, axes, keepdims, name, every, combine, final=int(not every)), NP_BOOL)
+    return cast_either(site, _reduce(site, flags, axes, keepdims, name, every, combine, final=int(not every)), NP_BOOL)
 
 
 def _nonzero_count(site: Site, array: Operand, axes: Axes, keepdims: bool) -> Operand:

@@ -10,11 +10,10 @@ import numpy as np
 
 from hussar.frontend.site import Site
 from hussar.frontend.typed import Operand, constant
-from hussar.library.arrays.kernels import as_type, mapped, ordered_as_copy
+from hussar.library.arrays.kernels import as_type, cast_either, mapped, ordered_as_copy
 from hussar.library.arrays.operands import is_given, type_of
 from hussar.library.encoded.common import each, keys_of, word_of, wrapped
 from hussar.library.encoded.units import NAT
-from hussar.library.numbers.representation import as_element
 from hussar.types.arrays import Array
 from hussar.types.core import FLOAT32, INT64
 from hussar.types.encoded import Encoded, Half, Time
@@ -41,10 +40,6 @@ def _counts(site: Site, x: Operand, shift: int) -> Operand:
 
 def _times(site: Site, type: Encoded, counts: Operand, shift: int) -> Operand:
     return each(site, "cast", lambda count: wrapped(type, site.apply(operator.add, count, constant(shift))), counts)
-
-
-def _cast(site: Site, x: Operand, type: Any) -> Operand:
-    return as_type(site, x, type) if isinstance(x.type, Array) else as_element(site, x, type, wraps=True)
 
 
 def _total(site: Site, type: Encoded, array: Operand, *rest: Operand, **keywords: Operand) -> Operand:
@@ -102,4 +97,4 @@ def on_halves(site: Site, key: Any, operands: Sequence[Operand], keywords: Keywo
     if key not in (*_EXTREMES, *_OF_SINGLES, *_MEANS) and not (key in _SUMS and is_one_row):
         return None
     result = site.apply(key, as_type(site, array, FLOAT32), *rest, **keywords)
-    return result if key in _OF_SINGLES else _cast(site, result, type.scalar)
+    return result if key in _OF_SINGLES else cast_either(site, result, type.scalar)

@@ -56,7 +56,7 @@ class LiftedLoop:
 
     @cached_property
     def _work(self) -> Work:
-        """That of an iteration, more closely than `_weight` has it."""
+        """The work of an iteration, more closely than `_weight` has it."""
         return Work(self.region.node.body, self._calls_users)
 
     def _calls_users(self, node: ast.AST) -> bool:

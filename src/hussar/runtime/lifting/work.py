@@ -21,7 +21,7 @@ _LEAST_FOR_ITEM = 20  # statements, beside which the copy of an item costs littl
 
 
 class Work:
-    """That of some nodes. `is_call` tells which of those call a function of the user's."""
+    """An estimate of the work of some nodes. `is_call` tells which of those call a function of the user's."""
 
     def __init__(self, nodes: Iterable[ast.AST], is_call: Callable[[ast.AST], bool]) -> None:
         self._statements = 0
