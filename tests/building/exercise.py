@@ -34,6 +34,7 @@ SAMPLES = """
     m.words("one three", LIST); m.words("λβ ж", LIST); m.words("a\U0001f600", []); m.words("", LIST); LIST
     m.words("a b", [1, 2.5]); m.words(b"ab", LIST)
     m.summary(A); m.summary(A[::-1]); m.summary(A)[1] is m.Mode.UP; m.COUNTS; m.summary(A[:1])
+    m.delayed(np.array(["2020-02-28", "NaT"], "M8[D]"))
     m.draws(5); m.draws(5); m.tally(RECORDS)["n"]; RECORDS["n"]; m.größe(7, 2); m.größe(7, 0)
     m.pick.__name__; m.pick.__doc__; m.__doc__; str(signature(m.pick)); str(signature(m.narrow))
     loads(dumps((m.pick, m.narrow, m.Diverged))) == (m.pick, m.narrow, m.Diverged)

@@ -13,6 +13,7 @@ WEIGHTS = np.array([[1.5, 2.5], [3.5, 4.5]], order="F")
 COUNTS = np.zeros(2, np.int32)
 GENERATOR = np.random.default_rng(3)
 RECORD = np.dtype([("x", "f4"), ("n", "i8")])
+NOON, DELAY, STOPS = np.datetime64("2020-01-01T12"), np.timedelta64(2, "D"), np.array(["Ås", "Bø"])
 
 
 class Diverged(ArithmeticError):
@@ -103,6 +104,11 @@ def tally(records):
     for k in range(len(records)):
         records[k]["n"] += int(records[k]["x"])
     return records[1:]
+
+
+@hussar.jit("(NPDatetime('D')[::1], NPTimedelta('D'))")
+def delayed(days, by=DELAY):
+    return days + by, NOON, STOPS[::-1], STOPS[1]
 
 
 @hussar.jit

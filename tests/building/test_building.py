@@ -38,7 +38,7 @@ pytestmark = [pytest.mark.linux, NEEDS_GIL]
 @pytest.fixture(scope="module")
 def samples(tmp_path_factory):
     folder = tmp_path_factory.mktemp("samples")
-    assert built(HERE / "samples.py", cwd=folder) == "[1/1] samples.abi3.so: 13 functions\n"
+    assert built(HERE / "samples.py", cwd=folder) == "[1/1] samples.abi3.so: 14 functions\n"
     return folder
 
 

@@ -9,6 +9,7 @@ import ctypes
 import dataclasses
 import enum
 import io
+import operator
 import pickle
 import random
 import sys
@@ -111,6 +112,12 @@ class Pickler(pickle.Pickler):
         return None
 
     def _of_numpy(self, value: Any) -> object:
+        if isinstance(value, np.dtype) and value.kind in "mMU" and value.isnative:
+            return np.dtype, (value.str[1:],)
+        if isinstance(value, np.datetime64 | np.timedelta64 | np.void):
+            return operator.getitem, (np.array(value), ())
+        if isinstance(value, np.str_ | np.bytes_):
+            return type(value), (value.item(),)
         if isinstance(value, np.dtype):
             plain = value.kind in "biufc" and value.isnative
             usual = plain and type(value) is type(np.dtype(value.name))

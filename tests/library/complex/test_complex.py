@@ -215,10 +215,11 @@ def test_escape_time():
 def test_sums_and_membership():
     a = np.array(scattered(np.complex64, 9))
     check("sum(x), math.prod(x), y in x, any(x), sum((y, 1, 2.5j)), y in (1, 2j)", [(a, a[3]), (a, 2j)])
+    check("x in range(3)", [(1j,), (2 + 0j,), (np.complex64(1),), (np.complex64(3),)])
 
 
 REFUSED = "float(x); int(x); np.float64(x); math.sin(x); x // 2; x % 2; x & 1; ~x; x << 1; round(x); a[x]; range(x)"
-REFUSED += "; np.floor(x); np.hypot(x, 1); divmod(x, 2); x.is_integer(); x in range(3); np.signbit(x); np.cbrt(x)"
+REFUSED += "; np.floor(x); np.hypot(x, 1); divmod(x, 2); x.is_integer(); np.signbit(x); np.cbrt(x)"
 
 
 @pytest.mark.parametrize("text", REFUSED.split("; "))
