@@ -7,6 +7,7 @@ import hussar
 from hussar.driver.backends import CpuBackend
 from hussar.driver.compiler import optimised
 from hussar.frontend.options import Options
+from hussar.ir import ops
 from hussar.targets import target_named
 from hussar.types.typeof import typeof
 from support import random_loops
@@ -43,6 +44,7 @@ KINDS = {
     "clamping": ("float32", EVERYWHERE, "out[i] = x[min(i + 2, n - 1)] - x[max(i - 1, 0)]"),
     "first and last": ("float64", EVERYWHERE, "out[i] = 0.0 if i == 0 or i == n - 1 else x[i - 1] + x[i + 1]"),
     "ratio of ints": ("float64", WIDE, "out[i] = x[i] * (i / n)"),
+    "mean of bytes": ("uint8", X86, "out[i] = (int(x[i]) * 250 + int(x[i + 1]) * 5) // 255"),
     "cells": ("int32", EVERYWHERE, "out[0] += x[i]\n  out[1] += x[i] * x[i]"),
 }
 
@@ -81,6 +83,21 @@ def test_kind_is_exact_at_any_length_and_overlap(name):
 @pytest.mark.parametrize("seed", range(len(random_loops.KINDS)))
 def test_random_loops(seed):
     check_kernel(*random_loops.random_loop(seed))
+
+
+@pytest.mark.parametrize("width", [7, 1, -1, -3, 0])
+def test_a_remainder_beside_its_quotient(width):
+    source = "def kernel(out, w):\n for k in range(-9, len(out) - 9):\n  out[k] = k // w * 100 + k % w\n"
+    check_kernel(source, [[View("int64", (20,), (1,), 0, True, 0, [0]), Scalar("int", width)]])
+
+
+def test_a_sweep_that_branches_on_its_counter():
+    source = "def kernel(u, k):\n for i in range(1, len(u)):\n  if i % 2 == k:\n   u[i] = 0.5 * u[i - 1] + u[i]\n"
+    args = [View("float64", (20,), (1,), 0, True, 0, [1.0, 2.0, 5.0]), Scalar("int", 1)]
+    check_kernel(source, [args])
+    types, backend = [typeof(arg.make()) for arg in args], CpuBackend(target_named("amd64:v3"))
+    program = optimised(defined(source, "<sweep>"), types, Options(), backend)
+    assert all(value.op is not ops.SELECT for value in program.module[program.entry].values())
 
 
 def test_an_array_of_any_layout_has_a_contiguous_version():

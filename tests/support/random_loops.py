@@ -37,6 +37,7 @@ class _Writer:
         forms = ["{0}", "{0}", "{0} + {1}", "{0} * {1}", "{0} * t[1] - {1}"]
         forms += ["{0} / {1}", "{0} / ({1} * {0} + t[2])"] * (self.floats and not self.complex)
         forms += ["{number}(math.sqrt({0}))"] * (self.floats and not self.complex)
+        forms += ["{number}((int({0}) * 3 + int({1})) // 5)"] * (not self.floats)
         forms += ["{0}.conjugate() * {1}"] if self.complex else ["max({0}, {1})"]
         return self.rng.choice(forms).format(self.load(odd), self.load(odd), number=self.number)
 

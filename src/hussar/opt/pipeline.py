@@ -10,7 +10,7 @@ from hussar.opt.context import Context
 from hussar.opt.inline import inline
 from hussar.opt.loops.borders import split_borders
 from hussar.opt.loops.cold_paths import split_cold_paths
-from hussar.opt.loops.divisions import hoist_divisions
+from hussar.opt.loops.divisions import hoist_divisions, share_divisions
 from hussar.opt.loops.flags import remove_flags
 from hussar.opt.loops.ifconvert import convert_branches
 from hussar.opt.loops.latches import split_at_latches
@@ -182,7 +182,7 @@ PASSES: tuple[FunctionPass | ModulePass, ...] = (
     # After the last pass that reads `inside`.
     FunctionPass("simplify_late", lambda function, _: simplify_late(function)),
     # Again, for operands that have lost their checks.
-    FunctionPass("divisions_late", lambda function, _: hoist_divisions(function), simplify_late),
+    FunctionPass("divisions_late", lambda f, _: hoist_divisions(f) | share_divisions(f), simplify_late),
     # Again, for the flags that if-conversion has made an `or` of.
     FunctionPass("flags_late", lambda function, _: remove_flags(function), simplify_late, repeats=True),
     # Turns a sum in memory into a reduction, for the vectoriser.

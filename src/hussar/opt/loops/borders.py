@@ -22,6 +22,7 @@ from hussar.opt.analysis.affine import Sum
 from hussar.opt.analysis.induction import STEP_ADDS, Count, LoopInfo, all_of, builder_in, innermost
 from hussar.opt.analysis.intervals import UNCHECKED
 from hussar.opt.copy import copy_blocks
+from hussar.opt.loops.divisions import if_positive
 from hussar.opt.loops.version import is_worth_copying
 from hussar.opt.scalar.load_forwarding import split_offset
 
@@ -67,7 +68,7 @@ class _Interior:
             if offset < 0 and base is self.count.param:
                 self._keep_within(offset, None)
         elif value.op in _WRAPPING:
-            self._settle_wrap(value, x, _if_positive(y))
+            self._settle_wrap(value, x, if_positive(y))
         elif (left := self._offset(self._sum(x))) is not None:
             self._settle_order(value, left, y, 1)
         elif (right := self._offset(self._sum(y))) is not None:
@@ -129,14 +130,6 @@ class _Interior:
             return Sum({(value,): 1})
         x, y = (self._sum(arg, depth + 1) for arg in value.args)
         return x + y if sign > 0 else x - y
-
-
-def _if_positive(divisor: Value) -> Value:
-    """See through `select(n == -1, 1, n)`, which keeps a remainder from overflowing."""
-    if divisor.op is ops.SELECT and (test := divisor.args[0]).op is ops.EQ and test.args[0] is divisor.args[2]:
-        if test.args[1].op is ops.CONST and test.args[1].aux < 0:
-            return divisor.args[2]
-    return divisor
 
 
 def _small(x: Sum) -> int | None:

@@ -13,7 +13,9 @@ from __future__ import annotations
 from hussar.ir import flow, ops
 from hussar.ir.builder import Builder
 from hussar.ir.function import Block, Edge, Function, Loop, Value
-from hussar.opt.analysis.induction import STEP_ADDS, LoopInfo, builder_in, innermost
+from hussar.ir.types import I64
+from hussar.opt.analysis.affine import Affine, leaf
+from hussar.opt.analysis.induction import STEP_ADDS, LoopInfo, builder_in, closure, innermost
 from hussar.opt.analysis.intervals import UNCHECKED
 from hussar.opt.machine import Machine
 from hussar.opt.scalar.clean import move_values
@@ -40,7 +42,11 @@ def convert_branches(function: Function, machine: Machine) -> bool:
         count = info.count(info.may_be_invariant)
         if count and not any(value.op in _NOT_IN_VECTORS for value in info.values()):
             counted.add(info.loop)
-            if len(info.exits()) == 1 and all(map(_may_be_flattened, _conditional_blocks(info))):
+            if (
+                len(info.exits()) == 1
+                and all(map(_may_be_flattened, _conditional_blocks(info)))
+                and not _is_sweep(info)
+            ):
                 promising.add(info.loop)
     changed = False
     for block in reversed(function.blocks):
@@ -62,6 +68,22 @@ def _conditional_blocks(info: LoopInfo) -> list[Block]:
 
 def _may_be_flattened(block: Block) -> bool:
     return _only_store([value for value in block.values if not _can_be_forced(value)], block.values)
+
+
+def _is_sweep(info: LoopInfo) -> bool:
+    """Recognise a loop that branches only on counters, and reads what it has just stored, as a red-black sweep does.
+
+    No vector loop would take it, and the CPU predicts its branches.
+    """
+    tests = [block.end for block in info.loop.blocks[1:] if block.end.op is ops.BRANCH]
+    if not tests or any(v.op is ops.LOAD for v in closure(tests, lambda v: () if info.is_outside(v) else v.args)):
+        return False
+    values = info.values()
+    steps = {param: leaf(step) for param in info.header.params if param.type is I64 and (step := info.step(param))}
+    affine = Affine(steps, values, info.is_outside, checks_pass=True)
+    read = {affine.of(value.args[0]) for value in values if value.op is ops.LOAD}
+    written = [affine.of(value.args[0]) for value in values if value.op is ops.STORE]
+    return any(x and affine.stride(x) and x - affine.stride(x) in read for x in written)
 
 
 def _arm(edge: Edge) -> tuple[list[Value], Edge]:
@@ -122,7 +144,7 @@ def _merge_tests(function: Function, head: Block, for_vectors: bool) -> bool:
         shared = next((edge for edge in second.edges if (edge.target, edge.args) == (arm, short.args)), None)
         if not shared or arm.cold or any(edge.target.loop is not head.loop for edge in (inward, *second.edges)):
             continue
-        cost = sum(_COSTS.get(value.op, 1) for value in second.values)
+        cost = _cost(second.values)
         waits = not for_vectors and any(value.op is ops.LOAD for value in second.values)
         if cost > (VECTOR_BUDGET if for_vectors else SCALAR_BUDGET) or waits:
             continue

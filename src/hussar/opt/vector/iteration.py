@@ -319,9 +319,19 @@ class Iteration:
             return [
                 w.emit(first.op, vector_of(first.type, count), args, first.aux) for args in zip(*columns, strict=True)
             ]
-        vectors = list(map(self.vector, members))
-        places = [(vector, lane) for lane in range(count)[:: 1 if step > 0 else -1] for vector in vectors]
-        return [w.picked(places[start : start + count]) for start in range(0, len(places), count)]
+        return self._zipped(list(map(self.vector, members)), step)
+
+    def _zipped(self, vectors: list[Value], step: int) -> list[Value]:
+        """Interleave vectors. Many go by halves, so that each result takes one shuffle for each halving."""
+        count = self.w.lanes
+        if step > 0 and len(set(vectors)) == len(vectors) > 2 and len(vectors) % 2 == 0:
+            even, odd = self._zipped(vectors[::2], step), self._zipped(vectors[1::2], step)
+            places = [
+                (vector, lane) for pair in zip(even, odd, strict=True) for lane in range(count) for vector in pair
+            ]
+        else:
+            places = [(vector, lane) for lane in range(count)[:: 1 if step > 0 else -1] for vector in vectors]
+        return [self.w.picked(places[start : start + count]) for start in range(0, len(places), count)]
 
     def _are_alike(self, members: list[Value]) -> bool:
         plan, first = self.plan, members[0]

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from hussar.ir import ops
 from hussar.ir.function import Function, Value
-from hussar.ir.types import BOOL, I16, I32, Type
+from hussar.ir.types import BOOL, I16, I32, I64, Type, vector_of
 from hussar.opt.analysis.induction import LoopInfo, builder_in, innermost
 from hussar.opt.analysis.intervals import Interval, local_interval, within
 from hussar.opt.machine import Machine
@@ -32,12 +32,17 @@ def narrow_loops(function: Function, machine: Machine) -> bool:
         known: dict[Value, Interval] = {}
         fitting = {value: type for value in body.values if (type := _least_type(value, known))}
         width = max(fitting.values(), key=lambda type: type.bits, default=I32)
-        if not fitting:
+        quotients = [value for value in body.values if _is_small_quotient(value, known, machine)]
+        if not fitting and not quotients:
             continue
         values, body.values = body.values, []
         b = builder_in(function, body)
         for value in values:
-            if value in fitting and value.args[-1].type.bits > width.bits:
+            if value in quotients:
+                product, count = value.args
+                high = b.op(ops.UMULH, b.convert(ops.TRUNC, I32, product.args[0]), product.args[1].aux)
+                value.op, value.args, changed = ops.ZEXT, (b.op(ops.LSHR, high, count.aux - 32),), True
+            elif value in fitting and value.args[-1].type.bits > width.bits:
                 args = tuple([arg if arg.type is BOOL else b.convert(ops.TRUNC, width, arg) for arg in value.args])
                 if value.type.kind == "int":
                     value.op, args = ops.SEXT, (b.append(value.op, width, args),)
@@ -52,6 +57,18 @@ def _may_be_vectorised(info: LoopInfo, machine: Machine) -> bool:
         return not info.header.spare and bool(VectorPlan(info, machine, _LIKELY_BITS))
     except Unsuitable:
         return False
+
+
+def _is_small_quotient(value: Value, known: dict[Value, Interval], machine: Machine) -> bool:
+    """Recognise `x * factor >> count`, a division by a constant, where the high half of a 32-bit product will do."""
+    if value.op is not ops.LSHR or value.type is not I64 or value.args[0].op is not ops.MUL:
+        return False
+    (x, factor), count = value.args[0].args, value.args[1]
+    if factor.op is not ops.CONST or count.op is not ops.CONST or not (0 < factor.aux < 2**32 and 32 <= count.aux < 64):
+        return False
+    (low, high), type = local_interval(x, known), vector_of(I32, machine.vector_bytes // 4)
+    operands = (Value(ops.PARAM, type), Value(ops.CONST, type, (), I32.wrap(factor.aux)))
+    return low >= 0 and high < 2**32 and machine.supports(Value(ops.UMULH, type, operands))
 
 
 def _least_type(value: Value, known: dict[Value, Interval]) -> Type | None:
