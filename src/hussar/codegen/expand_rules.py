@@ -13,6 +13,7 @@ _VI8 = named_types('i8x2 i8x4 i8x8 i8x16 i8x32 i8x64')
 _VI16 = named_types('i16x2 i16x4 i16x8 i16x16 i16x32')
 _I32_OR_I64 = named_types('i32 i64')
 _NARROW_OR_I32 = named_types('i8 i16 i32')
+_INT = named_types('i8 i16 i32 i64')
 _VF32 = named_types('f32x2 f32x4 f32x8 f32x16')
 _VF64 = named_types('f64x2 f64x4 f64x8')
 _VINT = named_types('i8x2 i8x4 i8x8 i8x16 i8x32 i8x64 i16x2 i16x4 i16x8 i16x16 i16x32 i32x2 i32x4 i32x8 i32x16 i64x2 i64x4 i64x8')
@@ -603,12 +604,14 @@ def _expand_uitof(v: Value, m: Any) -> Any:
 
 def _expand_ftosi_or_lowest(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 58: (ftosi_or_lowest x) => (select (flt (fabs x) 9223372036854775808.0) (ftosi:i64 x) [-(1 << 63)])
-    n0 = m.make(FABS, a0.type, (a0,))
-    n1 = m.make(FLT, condition_of(a0.type), (n0, m.const(a0.type, 9.223372036854776e+18)))
-    n2 = m.make(FTOSI, I64, (a0,))
-    n3 = m.make(SELECT, I64, (n1, n2, m.const(I64, -(1 << 63))))
-    return n3
+    if v.type in _INT:
+        # line 58: (ftosi_or_lowest:int x) => (select (flt (fabs x) [1.0 * (1 << bits(v) - 1)]) (ftosi:v x) [-(1 << bits(v) - 1)])
+        n0 = m.make(FABS, a0.type, (a0,))
+        n1 = m.make(FLT, condition_of(a0.type), (n0, m.const(a0.type, 1.0 * (1 << v.type.bits - 1))))
+        n2 = m.make(FTOSI, v.type, (a0,))
+        n3 = m.make(SELECT, v.type, (n1, n2, m.const(v.type, -(1 << v.type.bits - 1))))
+        return n3
+    return None
 
 
 def _expand_ftosi(v: Value, m: Any) -> Any:

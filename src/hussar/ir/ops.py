@@ -234,7 +234,7 @@ FTOSI = _float(
     "ftosi", "T -> U", lambda d, t, x: d.ftosi(x, t.bits), to="int", requires=lambda d, t, x: d.fits_signed(x, t.bits)
 )
 # The same, but what does not fit gives the lowest integer.
-FTOSI_OR_LOWEST = _op("ftosi_or_lowest", "f64 -> i64", _converted_or_lowest)
+FTOSI_OR_LOWEST = _float("ftosi_or_lowest", "T -> U", _converted_or_lowest, to="int")
 FCONVERT = _float("fconvert", "T -> U", lambda d, t, x: d.fconvert(x, t.bits), to="float")
 TO_BITS = _float("to_bits", "T -> U", lambda d, t, x: d.to_bits(x), to="int")
 FROM_BITS = _op("from_bits", "T -> U", lambda d, t, x: d.from_bits(x), to="float")

@@ -80,6 +80,7 @@ class Iteration:
         self.state: ValueMap = {}
         self._guarded = False
         self._buffers: ValueMap = {}
+        self._whole: ValueMap = {}  # the vectors of floats that a guard has converted
         self._scalars: list[ValueMap] = [{} for _ in range(self.w.lanes)]
 
     def vector(self, value: Value, mask_bits: int = 0) -> Value:
@@ -157,10 +158,17 @@ class Iteration:
         """Convert a float that fits 32 bits. That is quickest to an integer of its own width."""
         w, x = self.w, self.vector(conversion.args[0])
         own = I64 if x.type.bits == 64 and converts_widely(w.machine) else I32
-        whole = w.emit(ops.FTOSI, vector_of(own, w.lanes), (x,))
+        whole = self._whole.get(x) or w.emit(ops.FTOSI, vector_of(own, w.lanes), (x,))
         return (
             whole if type is own else w.emit(ops.SEXT if type is I64 else ops.TRUNC, vector_of(type, w.lanes), (whole,))
         )
+
+    def _any_converted(self, x: Value) -> Value | None:
+        """Convert doubles before they are checked, if the target can. Integers take fewer instructions to test."""
+        type = vector_of(I64, self.w.lanes)
+        if x.type.bits == 64 and self.w.machine.supports(Value(ops.FTOSI_OR_LOWEST, type, (x,))):
+            self._whole[x] = self.w.emit(ops.FTOSI_OR_LOWEST, type, (x,))
+        return self._whole.get(x)
 
     # Guards
 
@@ -189,6 +197,8 @@ class Iteration:
         if guard in plan.body.ranges:
             value, low, high = plan.body.ranges[guard]
             x = self.vector(value)
+            if self.setting.hasty and low == -1 and high.bit_count() == 1 and (whole := self._any_converted(x)):
+                return self._below(whole, b.const(I64, high), ops.OR)
             if self.setting.hasty and low < 0 < high:  # floats of one sign are ordered as their bits are
                 signed, integers = low < -1, INTEGERS[value.type.bits]
                 limit = evaluate(

@@ -206,6 +206,7 @@ def _avx512_encodings() -> None:
         ("vpermt2w", _THREE, "EVEX1 66 0F 38 7D"),
         ("vpermt2d", _THREE, "EVEX0 66 0F 38 7E"),
         ("vpermt2q", _THREE, "EVEX1 66 0F 38 7E"),
+        ("vpternlogq", f"{_THREE} I:u1", "EVEX1 66 0F 3A 25"),
         ("vpcompressd", "M:x R:x", "EVEX0 66 0F 38 8B"),
         ("vpcompressq", "M:x R:x", "EVEX1 66 0F 38 8B"),
         ("vcvtqq2pd", _TWO, "EVEX1 F3 0F E6"),

@@ -1018,30 +1018,30 @@ def _lower_add(v: Value, m: Any) -> Any:
         if a1.op is ZEXT:
             a10 = a1.args[0]
             if a10.type in _MASK:
-                # line 191: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
+                # line 193: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
                 n0 = m.machine(machine.PACKED, v.type, ('vpsub', a0, a10))
                 return n0
         if a0.op is ZEXT:
             a00 = a0.args[0]
             if a00.type in _MASK:
-                # line 191: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
+                # line 193: (add:vint x (zext m:mask)) => (PACKED "vpsub" x m)
                 n0 = m.machine(machine.PACKED, v.type, ('vpsub', a1, a00))
                 return n0
         if a0.op is LOAD:
             a00 = a0.args[0]
             if m.foldable(a0):
-                # line 192: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
+                # line 194: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
                 n0 = readable(a0, m)
                 n1 = m.machine(machine.PACKED, v.type, ('vpadd', a1, n0))
                 return n1
         if a1.op is LOAD:
             a10 = a1.args[0]
             if m.foldable(a1):
-                # line 192: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
+                # line 194: (add:vint l=(load _) y) if foldable(l) => (PACKED "vpadd" y (readable l))
                 n0 = readable(a1, m)
                 n1 = m.machine(machine.PACKED, v.type, ('vpadd', a0, n0))
                 return n1
-        # line 193: (add:vint x y) => (PACKED "vpadd" x (readable y))
+        # line 195: (add:vint x y) => (PACKED "vpadd" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpadd', a0, n0))
         return n1
@@ -1063,7 +1063,7 @@ def _lower_mul(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.ARITHMETIC, v.type, ('imul', a0, n0))
         return n1
     if v.type in _VI16_OR_VI32:
-        # line 196: (mul:vi16|vi32 x y) => (PACKED "vpmull" x (readable y))
+        # line 198: (mul:vi16|vi32 x y) => (PACKED "vpmull" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmull', a0, n0))
         return n1
@@ -1074,7 +1074,7 @@ def _lower_mul(v: Value, m: Any) -> Any:
                 if a1.op is ZEXT:
                     a10 = a1.args[0]
                     if a10.type in _VI32:
-                        # line 197: (mul:vi64 (zext x:vi32) (zext y:vi32)) => (VECTOR "vpmuludq" (zext:v x) (zext:v y))
+                        # line 199: (mul:vi64 (zext x:vi32) (zext y:vi32)) => (VECTOR "vpmuludq" (zext:v x) (zext:v y))
                         n0 = m.make(ZEXT, v.type, (a00,))
                         n1 = m.make(ZEXT, v.type, (a10,))
                         n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n0, n1))
@@ -1084,20 +1084,20 @@ def _lower_mul(v: Value, m: Any) -> Any:
                         n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n0, n1))
                         return n2
         if 'v4' in m.features:
-            # line 198: (mul:vi64 x y) if has(v4) => (PACKED "vpmull" x (readable y))
+            # line 200: (mul:vi64 x y) if has(v4) => (PACKED "vpmull" x (readable y))
             n0 = readable(a1, m)
             n1 = m.machine(machine.PACKED, v.type, ('vpmull', a0, n0))
             return n1
         if a1.op is CONST:
             if 0 <= a1.aux < 1 << 32:
-                # line 199: (mul:vi64 x $c) if 0 <= c < 1 << 32 => (add (VECTOR "vpmuludq" x c) (shl:v (VECTOR "vpmuludq" (lshr x 32) c) 32))
+                # line 201: (mul:vi64 x $c) if 0 <= c < 1 << 32 => (add (VECTOR "vpmuludq" x c) (shl:v (VECTOR "vpmuludq" (lshr x 32) c) 32))
                 n0 = m.machine(machine.VECTOR, v.type, ('vpmuludq', a0, a1))
                 n1 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
                 n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n1, a1))
                 n3 = m.make(SHL, v.type, (n2, m.const(v.type, 32)))
                 n4 = m.make(ADD, v.type, (n0, n3))
                 return n4
-        # line 200: (mul:vi64 x y) => (add (VECTOR "vpmuludq" x y) (shl:v (add (VECTOR "vpmuludq" (lshr x 32) y) (VECTOR "vpmuludq" x (lshr y 32))) 32))
+        # line 202: (mul:vi64 x y) => (add (VECTOR "vpmuludq" x y) (shl:v (add (VECTOR "vpmuludq" (lshr x 32) y) (VECTOR "vpmuludq" x (lshr y 32))) 32))
         n0 = m.machine(machine.VECTOR, v.type, ('vpmuludq', a0, a1))
         n1 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
         n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n1, a1))
@@ -1108,7 +1108,7 @@ def _lower_mul(v: Value, m: Any) -> Any:
         n7 = m.make(ADD, v.type, (n0, n6))
         return n7
     if v.type in _VI8:
-        # line 202: (mul:vi8 x y) => (or (VECTOR "vpsrlw" (VECTOR "vpsllw" (VECTOR "vpmullw" x y) 8) 8) (VECTOR "vpsllw" (VECTOR "vpmullw" (VECTOR "vpsrlw" x 8) (VECTOR "vpsrlw" y 8)) 8))
+        # line 204: (mul:vi8 x y) => (or (VECTOR "vpsrlw" (VECTOR "vpsllw" (VECTOR "vpmullw" x y) 8) 8) (VECTOR "vpsllw" (VECTOR "vpmullw" (VECTOR "vpsrlw" x 8) (VECTOR "vpsrlw" y 8)) 8))
         n0 = m.machine(machine.VECTOR, v.type, ('vpmullw', a0, a1))
         n1 = m.machine(machine.VECTOR, v.type, ('vpsllw', n0, 8))
         n2 = m.machine(machine.VECTOR, v.type, ('vpsrlw', n1, 8))
@@ -1137,16 +1137,16 @@ def _lower_and(v: Value, m: Any) -> Any:
     if v.type in _MASK:
         if a0.op is NOT:
             a00 = a0.args[0]
-            # line 194: (and:mask (not x) y) => (VECTOR "vpandn" x y)
+            # line 196: (and:mask (not x) y) => (VECTOR "vpandn" x y)
             n0 = m.machine(machine.VECTOR, v.type, ('vpandn', a00, a1))
             return n0
         if a1.op is NOT:
             a10 = a1.args[0]
-            # line 194: (and:mask (not x) y) => (VECTOR "vpandn" x y)
+            # line 196: (and:mask (not x) y) => (VECTOR "vpandn" x y)
             n0 = m.machine(machine.VECTOR, v.type, ('vpandn', a10, a0))
             return n0
     if v.type in _VECTOR:
-        # line 195: (and:vector x y) => (VECTOR "vpand" x (readable y))
+        # line 197: (and:vector x y) => (VECTOR "vpand" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.VECTOR, v.type, ('vpand', a0, n0))
         return n1
@@ -1170,7 +1170,7 @@ def _lower_sub(v: Value, m: Any) -> Any:
                         n0 = opmask(a10, m)
                         n1 = m.machine(machine.PACKED_UNDER, v.type, ('vpsub', a0, a11, n0))
                         return n1
-        # line 193: (sub:vint x y) => (PACKED "vpsub" x (readable y))
+        # line 195: (sub:vint x y) => (PACKED "vpsub" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpsub', a0, n0))
         return n1
@@ -1207,8 +1207,21 @@ def _lower_or(v: Value, m: Any) -> Any:
                                 # line 175: (or:vi32|vi64 (shl x $n) (lshr x $k)) if has(v4) and 0 < n < bits(x) and n + k == bits(x) => (PACKED "vprol" x [n])
                                 n0 = m.machine(machine.PACKED, v.type, ('vprol', a00, a11.aux))
                                 return n0
+    if v.type in _VINT:
+        if a0.op is OR:
+            a00, a01 = a0.args
+            if 'v4' in m.features and m.once(a0):
+                # line 189: (or:vint s=(or x y) z) if has(v4) and once(s) => (OR_OF_THREE x y z)
+                n0 = m.machine(machine.OR_OF_THREE, v.type, (a00, a01, a1))
+                return n0
+        if a1.op is OR:
+            a10, a11 = a1.args
+            if 'v4' in m.features and m.once(a1):
+                # line 189: (or:vint s=(or x y) z) if has(v4) and once(s) => (OR_OF_THREE x y z)
+                n0 = m.machine(machine.OR_OF_THREE, v.type, (a10, a11, a0))
+                return n0
     if v.type in _VECTOR:
-        # line 195: (or:vector x y) => (VECTOR "vpor" x (readable y))
+        # line 197: (or:vector x y) => (VECTOR "vpor" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.VECTOR, v.type, ('vpor', a0, n0))
         return n1
@@ -1223,7 +1236,7 @@ def _lower_xor(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.ARITHMETIC, v.type, ('xor', a0, n0))
         return n1
     if v.type in _VECTOR:
-        # line 195: (xor:vector x y) => (VECTOR "vpxor" x (readable y))
+        # line 197: (xor:vector x y) => (VECTOR "vpxor" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.VECTOR, v.type, ('vpxor', a0, n0))
         return n1
@@ -1305,28 +1318,28 @@ def _lower_shl(v: Value, m: Any) -> Any:
         return n0
     if v.type in _VI8:
         if a1.op is CONST:
-            # line 218: (shl:vi8 x $n) => (and (VECTOR "vpsllw" x [n & 7]) [0xFF << (n & 7)])
+            # line 220: (shl:vi8 x $n) => (and (VECTOR "vpsllw" x [n & 7]) [0xFF << (n & 7)])
             n0 = m.machine(machine.VECTOR, v.type, ('vpsllw', a0, a1.aux & 7))
             n1 = m.make(AND, v.type, (n0, m.const(v.type, 255 << (a1.aux & 7))))
             return n1
     if v.type in _VINT:
         if a1.op is CONST:
-            # line 220: (shl:vint x $n) => (PACKED "vpsll" x [n & bits(x) - 1])
+            # line 222: (shl:vint x $n) => (PACKED "vpsll" x [n & bits(x) - 1])
             n0 = m.machine(machine.PACKED, v.type, ('vpsll', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _VI32_OR_VI64:
-        # line 225: (shl:vi32|vi64 x n) => (PACKED "vpsllv" x (and n [bits(x) - 1]))
+        # line 227: (shl:vi32|vi64 x n) => (PACKED "vpsllv" x (and n [bits(x) - 1]))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
         n1 = m.machine(machine.PACKED, v.type, ('vpsllv', a0, n0))
         return n1
     if v.type in _VI16_OR_VI64:
         if 'v4' in m.features:
-            # line 227: (shl:vi16|vi64 x n) if has(v4) => (PACKED "vpsllv" x (and n [bits(x) - 1]))
+            # line 229: (shl:vi16|vi64 x n) if has(v4) => (PACKED "vpsllv" x (and n [bits(x) - 1]))
             n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
             n1 = m.machine(machine.PACKED, v.type, ('vpsllv', a0, n0))
             return n1
     if v.type in _VI8:
-        # line 230: (shl:vi8 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) x (shl x 4)) (shl by4 2)) (shl by2 1))
+        # line 232: (shl:vi8 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) x (shl x 4)) (shl by4 2)) (shl by2 1))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 1)))
         n1 = m.make(EQ, condition_of(a1.type), (n0, m.const(a1.type, 0)))
         n2 = m.make(AND, a1.type, (a1, m.const(a1.type, 2)))
@@ -1341,7 +1354,7 @@ def _lower_shl(v: Value, m: Any) -> Any:
         n11 = m.make(SELECT, a0.type, (n1, n9, n10))
         return n11
     if v.type in _VI16:
-        # line 234: (shl:vi16 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) by8=(select (eq (and n 8) 0) x (shl x 8)) (shl by8 4)) (shl by4 2)) (shl by2 1))
+        # line 236: (shl:vi16 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) by8=(select (eq (and n 8) 0) x (shl x 8)) (shl by8 4)) (shl by4 2)) (shl by2 1))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 1)))
         n1 = m.make(EQ, condition_of(a1.type), (n0, m.const(a1.type, 0)))
         n2 = m.make(AND, a1.type, (a1, m.const(a1.type, 2)))
@@ -1378,28 +1391,28 @@ def _lower_lshr(v: Value, m: Any) -> Any:
         return n0
     if v.type in _VI8:
         if a1.op is CONST:
-            # line 219: (lshr:vi8 x $n) => (and (VECTOR "vpsrlw" x [n & 7]) [0xFF >> (n & 7)])
+            # line 221: (lshr:vi8 x $n) => (and (VECTOR "vpsrlw" x [n & 7]) [0xFF >> (n & 7)])
             n0 = m.machine(machine.VECTOR, v.type, ('vpsrlw', a0, a1.aux & 7))
             n1 = m.make(AND, v.type, (n0, m.const(v.type, 255 >> (a1.aux & 7))))
             return n1
     if v.type in _VINT:
         if a1.op is CONST:
-            # line 220: (lshr:vint x $n) => (PACKED "vpsrl" x [n & bits(x) - 1])
+            # line 222: (lshr:vint x $n) => (PACKED "vpsrl" x [n & bits(x) - 1])
             n0 = m.machine(machine.PACKED, v.type, ('vpsrl', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _VI32_OR_VI64:
-        # line 225: (lshr:vi32|vi64 x n) => (PACKED "vpsrlv" x (and n [bits(x) - 1]))
+        # line 227: (lshr:vi32|vi64 x n) => (PACKED "vpsrlv" x (and n [bits(x) - 1]))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
         n1 = m.machine(machine.PACKED, v.type, ('vpsrlv', a0, n0))
         return n1
     if v.type in _VI16_OR_VI64:
         if 'v4' in m.features:
-            # line 227: (lshr:vi16|vi64 x n) if has(v4) => (PACKED "vpsrlv" x (and n [bits(x) - 1]))
+            # line 229: (lshr:vi16|vi64 x n) if has(v4) => (PACKED "vpsrlv" x (and n [bits(x) - 1]))
             n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
             n1 = m.machine(machine.PACKED, v.type, ('vpsrlv', a0, n0))
             return n1
     if v.type in _VI8:
-        # line 230: (lshr:vi8 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) x (lshr x 4)) (lshr by4 2)) (lshr by2 1))
+        # line 232: (lshr:vi8 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) x (lshr x 4)) (lshr by4 2)) (lshr by2 1))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 1)))
         n1 = m.make(EQ, condition_of(a1.type), (n0, m.const(a1.type, 0)))
         n2 = m.make(AND, a1.type, (a1, m.const(a1.type, 2)))
@@ -1414,7 +1427,7 @@ def _lower_lshr(v: Value, m: Any) -> Any:
         n11 = m.make(SELECT, a0.type, (n1, n9, n10))
         return n11
     if v.type in _VI16:
-        # line 234: (lshr:vi16 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) by8=(select (eq (and n 8) 0) x (lshr x 8)) (lshr by8 4)) (lshr by4 2)) (lshr by2 1))
+        # line 236: (lshr:vi16 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) by8=(select (eq (and n 8) 0) x (lshr x 8)) (lshr by8 4)) (lshr by4 2)) (lshr by2 1))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 1)))
         n1 = m.make(EQ, condition_of(a1.type), (n0, m.const(a1.type, 0)))
         n2 = m.make(AND, a1.type, (a1, m.const(a1.type, 2)))
@@ -1451,35 +1464,35 @@ def _lower_ashr(v: Value, m: Any) -> Any:
         return n0
     if v.type in _VI16_OR_VI32:
         if a1.op is CONST:
-            # line 221: (ashr:vi16|vi32 x $n) => (PACKED "vpsra" x [n & bits(x) - 1])
+            # line 223: (ashr:vi16|vi32 x $n) => (PACKED "vpsra" x [n & bits(x) - 1])
             n0 = m.machine(machine.PACKED, v.type, ('vpsra', a0, a1.aux & a0.type.bits - 1))
             return n0
     if v.type in _VI64:
         if a1.op is CONST:
             if 'v4' in m.features:
-                # line 222: (ashr:vi64 x $n) if has(v4) => (PACKED "vpsra" x [n & 63])
+                # line 224: (ashr:vi64 x $n) if has(v4) => (PACKED "vpsra" x [n & 63])
                 n0 = m.machine(machine.PACKED, v.type, ('vpsra', a0, a1.aux & 63))
                 return n0
     if v.type in _VI8_OR_VI64:
         if a1.op is CONST:
-            # line 223: (ashr:vi8|vi64 x $n) => (sub (xor (lshr x n) [1 << bits(x) - 1 - (n & bits(x) - 1)]) [1 << bits(x) - 1 - (n & bits(x) - 1)])
+            # line 225: (ashr:vi8|vi64 x $n) => (sub (xor (lshr x n) [1 << bits(x) - 1 - (n & bits(x) - 1)]) [1 << bits(x) - 1 - (n & bits(x) - 1)])
             n0 = m.make(LSHR, a0.type, (a0, a1))
             n1 = m.make(XOR, a0.type, (n0, m.const(a0.type, 1 << a0.type.bits - 1 - (a1.aux & a0.type.bits - 1))))
             n2 = m.make(SUB, a0.type, (n1, m.const(a0.type, 1 << a0.type.bits - 1 - (a1.aux & a0.type.bits - 1))))
             return n2
     if v.type in _VI32:
-        # line 226: (ashr:vi32 x n) => (PACKED "vpsrav" x (and n 31))
+        # line 228: (ashr:vi32 x n) => (PACKED "vpsrav" x (and n 31))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 31)))
         n1 = m.machine(machine.PACKED, v.type, ('vpsrav', a0, n0))
         return n1
     if v.type in _VI16_OR_VI64:
         if 'v4' in m.features:
-            # line 227: (ashr:vi16|vi64 x n) if has(v4) => (PACKED "vpsrav" x (and n [bits(x) - 1]))
+            # line 229: (ashr:vi16|vi64 x n) if has(v4) => (PACKED "vpsrav" x (and n [bits(x) - 1]))
             n0 = m.make(AND, a1.type, (a1, m.const(a1.type, a0.type.bits - 1)))
             n1 = m.machine(machine.PACKED, v.type, ('vpsrav', a0, n0))
             return n1
     if v.type in _VI64:
-        # line 228: (ashr:vi64 x n) => (xor (lshr (xor x sign=(select (lt x 0) [-1]:v 0)) n) sign)
+        # line 230: (ashr:vi64 x n) => (xor (lshr (xor x sign=(select (lt x 0) [-1]:v 0)) n) sign)
         n0 = m.make(LT, condition_of(a0.type), (a0, m.const(a0.type, 0)))
         n1 = m.make(SELECT, v.type, (n0, m.const(v.type, -1), m.const(v.type, 0)))
         n2 = m.make(XOR, a0.type, (a0, n1))
@@ -1487,7 +1500,7 @@ def _lower_ashr(v: Value, m: Any) -> Any:
         n4 = m.make(XOR, a0.type, (n3, n1))
         return n4
     if v.type in _VI8:
-        # line 230: (ashr:vi8 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) x (ashr x 4)) (ashr by4 2)) (ashr by2 1))
+        # line 232: (ashr:vi8 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) x (ashr x 4)) (ashr by4 2)) (ashr by2 1))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 1)))
         n1 = m.make(EQ, condition_of(a1.type), (n0, m.const(a1.type, 0)))
         n2 = m.make(AND, a1.type, (a1, m.const(a1.type, 2)))
@@ -1502,7 +1515,7 @@ def _lower_ashr(v: Value, m: Any) -> Any:
         n11 = m.make(SELECT, a0.type, (n1, n9, n10))
         return n11
     if v.type in _VI16:
-        # line 234: (ashr:vi16 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) by8=(select (eq (and n 8) 0) x (ashr x 8)) (ashr by8 4)) (ashr by4 2)) (ashr by2 1))
+        # line 236: (ashr:vi16 x n) => (select (eq (and n 1) 0) by2=(select (eq (and n 2) 0) by4=(select (eq (and n 4) 0) by8=(select (eq (and n 8) 0) x (ashr x 8)) (ashr by8 4)) (ashr by4 2)) (ashr by2 1))
         n0 = m.make(AND, a1.type, (a1, m.const(a1.type, 1)))
         n1 = m.make(EQ, condition_of(a1.type), (n0, m.const(a1.type, 0)))
         n2 = m.make(AND, a1.type, (a1, m.const(a1.type, 2)))
@@ -1566,7 +1579,7 @@ def _lower_smulh(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.HIGH_PRODUCT, v.type, ('imul', a1, a0))
         return n0
     if v.type in _VI16:
-        # line 204: (smulh:vi16 x y) => (VECTOR "vpmulhw" x y)
+        # line 206: (smulh:vi16 x y) => (VECTOR "vpmulhw" x y)
         n0 = m.machine(machine.VECTOR, v.type, ('vpmulhw', a0, a1))
         return n0
     return None
@@ -1579,12 +1592,12 @@ def _lower_umulh(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.HIGH_PRODUCT, v.type, ('mul', a1, a0))
         return n0
     if v.type in _VI16:
-        # line 204: (umulh:vi16 x y) => (VECTOR "vpmulhuw" x y)
+        # line 206: (umulh:vi16 x y) => (VECTOR "vpmulhuw" x y)
         n0 = m.machine(machine.VECTOR, v.type, ('vpmulhuw', a0, a1))
         return n0
     if v.type in _VI8:
         if a1.op is CONST:
-            # line 206: (umulh:vi8 x $c) => (or (VECTOR "vpmulhuw" (VECTOR "vpsllw" x 8) factor=(VECTOR "vpsrlw" c 8)) (VECTOR "vpsllw" (VECTOR "vpsrlw" (VECTOR "vpmullw" (VECTOR "vpsrlw" x 8) factor) 8) 8))
+            # line 208: (umulh:vi8 x $c) => (or (VECTOR "vpmulhuw" (VECTOR "vpsllw" x 8) factor=(VECTOR "vpsrlw" c 8)) (VECTOR "vpsllw" (VECTOR "vpsrlw" (VECTOR "vpmullw" (VECTOR "vpsrlw" x 8) factor) 8) 8))
             n0 = m.machine(machine.VECTOR, v.type, ('vpsllw', a0, 8))
             n1 = m.machine(machine.VECTOR, v.type, ('vpsrlw', a1, 8))
             n2 = m.machine(machine.VECTOR, v.type, ('vpmulhuw', n0, n1))
@@ -1596,7 +1609,7 @@ def _lower_umulh(v: Value, m: Any) -> Any:
             return n7
     if v.type in _VI32:
         if a1.op is CONST:
-            # line 209: (umulh:vi32 x $c) => (or (VECTOR "vpsrlq" (VECTOR "vpmuludq" x c) 32) (VECTOR "vpsllq" (VECTOR "vpsrlq" (VECTOR "vpmuludq" (VECTOR "vpsrlq" x 32) c) 32) 32))
+            # line 211: (umulh:vi32 x $c) => (or (VECTOR "vpsrlq" (VECTOR "vpmuludq" x c) 32) (VECTOR "vpsllq" (VECTOR "vpsrlq" (VECTOR "vpmuludq" (VECTOR "vpsrlq" x 32) c) 32) 32))
             n0 = m.machine(machine.VECTOR, v.type, ('vpmuludq', a0, a1))
             n1 = m.machine(machine.VECTOR, v.type, ('vpsrlq', n0, 32))
             n2 = m.machine(machine.VECTOR, v.type, ('vpsrlq', a0, 32))
@@ -1608,7 +1621,7 @@ def _lower_umulh(v: Value, m: Any) -> Any:
     if v.type in _VI64:
         if a1.op is CONST:
             if 'v4' in m.features:
-                # line 212: (umulh:vi64 x $c) if has(v4) => (add (add (VECTOR "vpmuludq" top=(lshr x 32) [c >> 32]:v) (lshr:v carry=(add:v (VECTOR "vpmuludq" top c) (lshr:v (VECTOR "vpmuludq" x c) 32)) 32)) (lshr:v (add:v (VECTOR "vpmuludq" x [c >> 32]:v) (and carry 0xFFFFFFFF)) 32))
+                # line 214: (umulh:vi64 x $c) if has(v4) => (add (add (VECTOR "vpmuludq" top=(lshr x 32) [c >> 32]:v) (lshr:v carry=(add:v (VECTOR "vpmuludq" top c) (lshr:v (VECTOR "vpmuludq" x c) 32)) 32)) (lshr:v (add:v (VECTOR "vpmuludq" x [c >> 32]:v) (and carry 0xFFFFFFFF)) 32))
                 n0 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 32)))
                 n1 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n0, m.const(v.type, a1.aux >> 32)))
                 n2 = m.machine(machine.VECTOR, v.type, ('vpmuludq', n0, a1))
@@ -1640,7 +1653,7 @@ def _lower_eq(v: Value, m: Any) -> Any:
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VINT:
-        # line 241: (eq x:vint y) => (PACKED "vpcmpeq" x (readable y))
+        # line 243: (eq x:vint y) => (PACKED "vpcmpeq" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpcmpeq', a0, n0))
         return n1
@@ -1677,7 +1690,7 @@ def _lower_lt(v: Value, m: Any) -> Any:
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VINT:
-        # line 242: (lt x:vint y) => (PACKED "vpcmpgt" y (readable x))
+        # line 244: (lt x:vint y) => (PACKED "vpcmpgt" y (readable x))
         n0 = readable(a0, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpcmpgt', a1, n0))
         return n1
@@ -1730,7 +1743,7 @@ def _lower_ule(v: Value, m: Any) -> Any:
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VI8_OR_VI16_OR_VI32:
-        # line 243: (ule x:vi8|vi16|vi32 y) => (eq (umin x y) x)
+        # line 245: (ule x:vi8|vi16|vi32 y) => (eq (umin x y) x)
         n0 = m.make(UMIN, a0.type, (a0, a1))
         n1 = m.make(EQ, condition_of(a0.type), (n0, a0))
         return n1
@@ -1751,7 +1764,7 @@ def _lower_flt(v: Value, m: Any) -> Any:
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VFLOAT:
-        # line 244: (flt x:vfloat y) => (FLOAT:x "cmp" x (readable y) 1)
+        # line 246: (flt x:vfloat y) => (FLOAT:x "cmp" x (readable y) 1)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 1))
         return n1
@@ -1772,7 +1785,7 @@ def _lower_fle(v: Value, m: Any) -> Any:
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VFLOAT:
-        # line 244: (fle x:vfloat y) => (FLOAT:x "cmp" x (readable y) 2)
+        # line 246: (fle x:vfloat y) => (FLOAT:x "cmp" x (readable y) 2)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 2))
         return n1
@@ -1931,16 +1944,16 @@ def _lower_select(v: Value, m: Any) -> Any:
     if v.type in _VINT:
         if a2.op is CONST:
             if a2.aux == 0:
-                # line 245: (select:vint m x 0) => (VECTOR "vpand" m x)
+                # line 247: (select:vint m x 0) => (VECTOR "vpand" m x)
                 n0 = m.machine(machine.VECTOR, v.type, ('vpand', a0, a1))
                 return n0
         if a1.op is CONST:
             if a1.aux == 0:
-                # line 246: (select:vint m 0 y) => (VECTOR "vpandn" m y)
+                # line 248: (select:vint m 0 y) => (VECTOR "vpandn" m y)
                 n0 = m.machine(machine.VECTOR, v.type, ('vpandn', a0, a2))
                 return n0
     if v.type in _VECTOR:
-        # line 247: (select:vector m x y) => (BLEND y x m)
+        # line 249: (select:vector m x y) => (BLEND y x m)
         n0 = m.machine(machine.BLEND, v.type, (a2, a1, a0))
         return n0
     return None
@@ -1968,11 +1981,11 @@ def _lower_zext(v: Value, m: Any) -> Any:
         return n1
     if a0.type in _VINT:
         if v.type.size >= 16:
-            # line 251: (zext x:vint) if size(v) >= 16 => (EXTEND "vpmovzx" [bits(x)] (exactly x))
+            # line 253: (zext x:vint) if size(v) >= 16 => (EXTEND "vpmovzx" [bits(x)] (exactly x))
             n0 = exactly(a0, m)
             n1 = m.machine(machine.EXTEND, v.type, ('vpmovzx', a0.type.bits, n0))
             return n1
-        # line 252: (zext x:vint) => (EXTEND "vpmovzx" [bits(x)] x)
+        # line 254: (zext x:vint) => (EXTEND "vpmovzx" [bits(x)] x)
         n0 = m.machine(machine.EXTEND, v.type, ('vpmovzx', a0.type.bits, a0))
         return n0
     return None
@@ -1989,7 +2002,7 @@ def _lower_trunc(v: Value, m: Any) -> Any:
             n0 = m.machine(machine.TRUNCATE, a0.type, (v.type.bits, a0))
             return n0
     if a0.type in _VECTOR:
-        # line 254: (trunc x:vector) => (NARROW:x [bits(v)] x)
+        # line 256: (trunc x:vector) => (NARROW:x [bits(v)] x)
         n0 = m.machine(machine.NARROW, a0.type, (v.type.bits, a0))
         return n0
     return None
@@ -2014,11 +2027,11 @@ def _lower_sext(v: Value, m: Any) -> Any:
         return n1
     if a0.type in _VINT:
         if v.type.size >= 16:
-            # line 251: (sext x:vint) if size(v) >= 16 => (EXTEND "vpmovsx" [bits(x)] (exactly x))
+            # line 253: (sext x:vint) if size(v) >= 16 => (EXTEND "vpmovsx" [bits(x)] (exactly x))
             n0 = exactly(a0, m)
             n1 = m.machine(machine.EXTEND, v.type, ('vpmovsx', a0.type.bits, n0))
             return n1
-        # line 252: (sext x:vint) => (EXTEND "vpmovsx" [bits(x)] x)
+        # line 254: (sext x:vint) => (EXTEND "vpmovsx" [bits(x)] x)
         n0 = m.machine(machine.EXTEND, v.type, ('vpmovsx', a0.type.bits, a0))
         return n0
     return None
@@ -2185,7 +2198,7 @@ def _lower_feq(v: Value, m: Any) -> Any:
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VFLOAT:
-        # line 244: (feq x:vfloat y) => (FLOAT:x "cmp" x (readable y) 0)
+        # line 246: (feq x:vfloat y) => (FLOAT:x "cmp" x (readable y) 0)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 0))
         return n1
@@ -2207,7 +2220,7 @@ def _lower_fne(v: Value, m: Any) -> Any:
             n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
             return n1
     if a0.type in _VFLOAT:
-        # line 244: (fne x:vfloat y) => (FLOAT:x "cmp" x (readable y) 4)
+        # line 246: (fne x:vfloat y) => (FLOAT:x "cmp" x (readable y) 4)
         n0 = readable(a1, m)
         n1 = m.machine(machine.FLOAT, a0.type, ('cmp', a0, n0, 4))
         return n1
@@ -2254,7 +2267,7 @@ def _lower_sqrt(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.MERGING, v.type, ('sqrtsd', a0))
         return n0
     if v.type in _VFLOAT:
-        # line 249: (sqrt:vfloat x) => (PACKED "vsqrt" x)
+        # line 251: (sqrt:vfloat x) => (PACKED "vsqrt" x)
         n0 = m.machine(machine.PACKED, v.type, ('vsqrt', a0))
         return n0
     return None
@@ -2271,11 +2284,11 @@ def _lower_fconvert(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.MERGING, v.type, ('cvtss2sd', a0))
         return n0
     if v.type in _VF64:
-        # line 258: (fconvert:vf64 x) => (VECTOR "vcvtps2pd" x)
+        # line 260: (fconvert:vf64 x) => (VECTOR "vcvtps2pd" x)
         n0 = m.machine(machine.VECTOR, v.type, ('vcvtps2pd', a0))
         return n0
     if v.type in _VF32:
-        # line 259: (fconvert:vf32 x) => (VECTOR:x "vcvtpd2ps" x)
+        # line 261: (fconvert:vf32 x) => (VECTOR:x "vcvtpd2ps" x)
         n0 = m.machine(machine.VECTOR, a0.type, ('vcvtpd2ps', a0))
         return n0
     return None
@@ -2294,7 +2307,7 @@ def _lower_nearest(v: Value, m: Any) -> Any:
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 8))
             return n0
     if v.type in _VFLOAT:
-        # line 250: (nearest:vfloat x) => (PACKED "vround" x 8)
+        # line 252: (nearest:vfloat x) => (PACKED "vround" x 8)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 8))
         return n0
     return None
@@ -2313,7 +2326,7 @@ def _lower_floor(v: Value, m: Any) -> Any:
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 9))
             return n0
     if v.type in _VFLOAT:
-        # line 250: (floor:vfloat x) => (PACKED "vround" x 9)
+        # line 252: (floor:vfloat x) => (PACKED "vround" x 9)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 9))
         return n0
     return None
@@ -2332,7 +2345,7 @@ def _lower_ceil(v: Value, m: Any) -> Any:
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 10))
             return n0
     if v.type in _VFLOAT:
-        # line 250: (ceil:vfloat x) => (PACKED "vround" x 10)
+        # line 252: (ceil:vfloat x) => (PACKED "vround" x 10)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 10))
         return n0
     return None
@@ -2351,7 +2364,7 @@ def _lower_ftrunc(v: Value, m: Any) -> Any:
             n0 = m.machine(machine.MERGING, v.type, ('roundsd', a0, 11))
             return n0
     if v.type in _VFLOAT:
-        # line 250: (ftrunc:vfloat x) => (PACKED "vround" x 11)
+        # line 252: (ftrunc:vfloat x) => (PACKED "vround" x 11)
         n0 = m.machine(machine.PACKED, v.type, ('vround', a0, 11))
         return n0
     return None
@@ -2376,12 +2389,12 @@ def _lower_sitof(v: Value, m: Any) -> Any:
                 n0 = m.machine(machine.VECTOR, a0.type, ('vcvtqq2ps', a0))
                 return n0
         if a0.type in _VI32:
-            # line 255: (sitof:vf32 x:vi32) => (VECTOR "vcvtdq2ps" x)
+            # line 257: (sitof:vf32 x:vi32) => (VECTOR "vcvtdq2ps" x)
             n0 = m.machine(machine.VECTOR, v.type, ('vcvtdq2ps', a0))
             return n0
     if v.type in _VF64:
         if a0.type in _VI32:
-            # line 255: (sitof:vf64 x:vi32) => (VECTOR "vcvtdq2pd" x)
+            # line 257: (sitof:vf64 x:vi32) => (VECTOR "vcvtdq2pd" x)
             n0 = m.machine(machine.VECTOR, v.type, ('vcvtdq2pd', a0))
             return n0
     return None
@@ -2419,7 +2432,7 @@ def _lower_uitof(v: Value, m: Any) -> Any:
                 return n0
     if v.type in _VF32:
         if a0.type in _VI32:
-            # line 256: (uitof:vf32 x:vi32) => (fadd (fmul (sitof:v (lshr x 16)) 65536.0) (sitof:v (and x 0xFFFF)))
+            # line 258: (uitof:vf32 x:vi32) => (fadd (fmul (sitof:v (lshr x 16)) 65536.0) (sitof:v (and x 0xFFFF)))
             n0 = m.make(LSHR, a0.type, (a0, m.const(a0.type, 16)))
             n1 = m.make(SITOF, v.type, (n0,))
             n2 = m.make(FMUL, v.type, (n1, m.const(v.type, 65536.0)))
@@ -2454,11 +2467,11 @@ def _lower_ftosi(v: Value, m: Any) -> Any:
                 return n0
     if v.type in _VI32:
         if a0.type in _VF32:
-            # line 257: (ftosi:vi32 x:vf32) => (VECTOR:x "vcvttps2dq" x)
+            # line 259: (ftosi:vi32 x:vf32) => (VECTOR:x "vcvttps2dq" x)
             n0 = m.machine(machine.VECTOR, a0.type, ('vcvttps2dq', a0))
             return n0
         if a0.type in _VF64:
-            # line 257: (ftosi:vi32 x:vf64) => (VECTOR:x "vcvttpd2dq" x)
+            # line 259: (ftosi:vi32 x:vf64) => (VECTOR:x "vcvttpd2dq" x)
             n0 = m.machine(machine.VECTOR, a0.type, ('vcvttpd2dq', a0))
             return n0
     return None
@@ -2466,9 +2479,18 @@ def _lower_ftosi(v: Value, m: Any) -> Any:
 
 def _lower_ftosi_or_lowest(v: Value, m: Any) -> Any:
     a0 = v.args[0]
-    # line 161: (ftosi_or_lowest x) => (TO_INTEGER "cvttsd2si" x)
-    n0 = m.machine(machine.TO_INTEGER, v.type, ('cvttsd2si', a0))
-    return n0
+    if v.type is I64:
+        if a0.type is F64:
+            # line 161: (ftosi_or_lowest:i64 x:f64) => (TO_INTEGER "cvttsd2si" x)
+            n0 = m.machine(machine.TO_INTEGER, v.type, ('cvttsd2si', a0))
+            return n0
+    if v.type in _VI64:
+        if a0.type in _VF64:
+            if 'v4' in m.features:
+                # line 188: (ftosi_or_lowest:vi64 x:vf64) if has(v4) => (VECTOR "vcvttpd2qq" x)
+                n0 = m.machine(machine.VECTOR, v.type, ('vcvttpd2qq', a0))
+                return n0
+    return None
 
 
 def _lower_to_bits(v: Value, m: Any) -> Any:
@@ -2478,7 +2500,7 @@ def _lower_to_bits(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
     if a0.type in _VECTOR:
-        # line 260: (to_bits x:vector) => x
+        # line 262: (to_bits x:vector) => x
         return a0
     return None
 
@@ -2490,7 +2512,7 @@ def _lower_from_bits(v: Value, m: Any) -> Any:
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
     if a0.type in _VECTOR:
-        # line 260: (from_bits x:vector) => x
+        # line 262: (from_bits x:vector) => x
         return a0
     return None
 
@@ -2503,11 +2525,11 @@ def _lower_remask(v: Value, m: Any) -> Any:
         n1 = m.machine(machine.FROM_OPMASK, v.type, (n0,))
         return n1
     if v.type.bits > a0.type.bits:
-        # line 253: (remask m) if bits(v) > bits(m) => (EXTEND "vpmovsx" [bits(m)] m)
+        # line 255: (remask m) if bits(v) > bits(m) => (EXTEND "vpmovsx" [bits(m)] m)
         n0 = m.machine(machine.EXTEND, v.type, ('vpmovsx', a0.type.bits, a0))
         return n0
     if a0.type in _VECTOR:
-        # line 254: (remask x:vector) => (NARROW:x [bits(v)] x)
+        # line 256: (remask x:vector) => (NARROW:x [bits(v)] x)
         n0 = m.machine(machine.NARROW, a0.type, (v.type.bits, a0))
         return n0
     return None
@@ -2522,7 +2544,7 @@ def _lower_smin(v: Value, m: Any) -> Any:
             n1 = m.machine(machine.PACKED, v.type, ('vpmins', a0, n0))
             return n1
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 216: (smin:vi8|vi16|vi32 x y) => (PACKED "vpmins" x (readable y))
+        # line 218: (smin:vi8|vi16|vi32 x y) => (PACKED "vpmins" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmins', a0, n0))
         return n1
@@ -2538,7 +2560,7 @@ def _lower_smax(v: Value, m: Any) -> Any:
             n1 = m.machine(machine.PACKED, v.type, ('vpmaxs', a0, n0))
             return n1
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 216: (smax:vi8|vi16|vi32 x y) => (PACKED "vpmaxs" x (readable y))
+        # line 218: (smax:vi8|vi16|vi32 x y) => (PACKED "vpmaxs" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmaxs', a0, n0))
         return n1
@@ -2554,7 +2576,7 @@ def _lower_umin(v: Value, m: Any) -> Any:
             n1 = m.machine(machine.PACKED, v.type, ('vpminu', a0, n0))
             return n1
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 216: (umin:vi8|vi16|vi32 x y) => (PACKED "vpminu" x (readable y))
+        # line 218: (umin:vi8|vi16|vi32 x y) => (PACKED "vpminu" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpminu', a0, n0))
         return n1
@@ -2570,7 +2592,7 @@ def _lower_umax(v: Value, m: Any) -> Any:
             n1 = m.machine(machine.PACKED, v.type, ('vpmaxu', a0, n0))
             return n1
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 216: (umax:vi8|vi16|vi32 x y) => (PACKED "vpmaxu" x (readable y))
+        # line 218: (umax:vi8|vi16|vi32 x y) => (PACKED "vpmaxu" x (readable y))
         n0 = readable(a1, m)
         n1 = m.machine(machine.PACKED, v.type, ('vpmaxu', a0, n0))
         return n1
@@ -2585,7 +2607,7 @@ def _lower_abs(v: Value, m: Any) -> Any:
             n0 = m.machine(machine.PACKED, v.type, ('vpabs', a0))
             return n0
     if v.type in _VI8_OR_VI16_OR_VI32:
-        # line 217: (abs:vi8|vi16|vi32 x) => (PACKED "vpabs" x)
+        # line 219: (abs:vi8|vi16|vi32 x) => (PACKED "vpabs" x)
         n0 = m.machine(machine.PACKED, v.type, ('vpabs', a0))
         return n0
     return None
@@ -2645,10 +2667,10 @@ def _lower_shuffle(v: Value, m: Any) -> Any:
             n0 = m.machine(machine.PERMUTE_BYTES, v.type, (a0, a1, v.aux))
             return n0
     if v.type.bits >= 32 and v.type.size == 32:
-        # line 264: (shuffle x y) if bits(v) >= 32 and size(v) == 32 => (PERMUTE_AND_BLEND x y [places(v)])
+        # line 266: (shuffle x y) if bits(v) >= 32 and size(v) == 32 => (PERMUTE_AND_BLEND x y [places(v)])
         n0 = m.machine(machine.PERMUTE_AND_BLEND, v.type, (a0, a1, v.aux))
         return n0
-    # line 265: (shuffle x y) => (SHUFFLE_BYTES x y [places(v)])
+    # line 267: (shuffle x y) => (SHUFFLE_BYTES x y [places(v)])
     n0 = m.machine(machine.SHUFFLE_BYTES, v.type, (a0, a1, v.aux))
     return n0
 
@@ -2656,20 +2678,20 @@ def _lower_shuffle(v: Value, m: Any) -> Any:
 def _lower_splat(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _MASK:
-        # line 261: (splat:mask c) => (VECTOR "vpbroadcastb" (MOVE_BITS:f32 (neg:i32 (zext:i32 c))))
+        # line 263: (splat:mask c) => (VECTOR "vpbroadcastb" (MOVE_BITS:f32 (neg:i32 (zext:i32 c))))
         n0 = m.make(ZEXT, I32, (a0,))
         n1 = m.make(NEG, I32, (n0,))
         n2 = m.machine(machine.MOVE_BITS, F32, (n1,))
         n3 = m.machine(machine.VECTOR, v.type, ('vpbroadcastb', n2))
         return n3
-    # line 262: (splat x) => (SPLAT (exactly x))
+    # line 264: (splat x) => (SPLAT (exactly x))
     n0 = exactly(a0, m)
     n1 = m.machine(machine.SPLAT, v.type, (n0,))
     return n1
 
 
 def _lower_iota(v: Value, m: Any) -> Any:
-    # line 263: (iota) => (IOTA)
+    # line 265: (iota) => (IOTA)
     n0 = m.machine(machine.IOTA, v.type, ())
     return n0
 
@@ -2677,12 +2699,12 @@ def _lower_iota(v: Value, m: Any) -> Any:
 def _lower_join(v: Value, m: Any) -> Any:
     a0, a1 = v.args
     if a0.type in _INT:
-        # line 266: (join x:int y) => (JOIN (MOVE_BITS:f64 x) (MOVE_BITS:f64 y))
+        # line 268: (join x:int y) => (JOIN (MOVE_BITS:f64 x) (MOVE_BITS:f64 y))
         n0 = m.machine(machine.MOVE_BITS, F64, (a0,))
         n1 = m.machine(machine.MOVE_BITS, F64, (a1,))
         n2 = m.machine(machine.JOIN, v.type, (n0, n1))
         return n2
-    # line 267: (join x y) => (JOIN x y)
+    # line 269: (join x y) => (JOIN x y)
     n0 = m.machine(machine.JOIN, v.type, (a0, a1))
     return n0
 
@@ -2690,10 +2712,10 @@ def _lower_join(v: Value, m: Any) -> Any:
 def _lower_low(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 268: (low:int x) => (MOVE_BITS x)
+        # line 270: (low:int x) => (MOVE_BITS x)
         n0 = m.machine(machine.MOVE_BITS, v.type, (a0,))
         return n0
-    # line 269: (low x) => (COPY x)
+    # line 271: (low x) => (COPY x)
     n0 = m.machine(machine.COPY, v.type, (a0,))
     return n0
 
@@ -2701,11 +2723,11 @@ def _lower_low(v: Value, m: Any) -> Any:
 def _lower_high(v: Value, m: Any) -> Any:
     a0 = v.args[0]
     if v.type in _INT:
-        # line 270: (high:int x) => (MOVE_BITS (UPPER_HALF:x x))
+        # line 272: (high:int x) => (MOVE_BITS (UPPER_HALF:x x))
         n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
         n1 = m.machine(machine.MOVE_BITS, v.type, (n0,))
         return n1
-    # line 271: (high x) => (UPPER_HALF:x x)
+    # line 273: (high x) => (UPPER_HALF:x x)
     n0 = m.machine(machine.UPPER_HALF, a0.type, (a0,))
     return n0
 

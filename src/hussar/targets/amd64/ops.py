@@ -383,6 +383,12 @@ def _count_set(asm: Asm, t: Type, out: Register, bits: int, count: int, lanes: R
     asm.put("popcnt", 8 if count == 64 else 4, out, out)
 
 
+def _or_of_three(asm: Asm, t: Type, out: Register, *sources: Register) -> None:
+    first, *others = sorted(sources, key=lambda source: source is not out)
+    asm.copy(t, out, first)
+    asm.put("vpternlogq", vector_size(t), out, *others, 0xFE)
+
+
 def _truncate(asm: Asm, t: Type, out: AsmOperand, bits: int, x: Register) -> None:
     asm.put(f"vpmov{_LANE_LETTERS[t.bits]}{_LANE_LETTERS[bits]}", vector_size(t), out, x)
 
@@ -396,6 +402,7 @@ FROM_OPMASK = MachineOp(_from_opmask)
 BLEND_UNDER = MachineOp(_blend_under)
 PACKED_UNDER = MachineOp(_packed_under, reuses=0)
 COMPRESS = MachineOp(_compress)
+OR_OF_THREE = MachineOp(_or_of_three, reuses=0)
 COUNT_SET = MachineOp(_count_set)
 PERMUTE = MachineOp(shuffles.permute, reuses=0)
 PERMUTE_BYTES = MachineOp(shuffles.permute_bytes, early=True)
