@@ -6,7 +6,6 @@ first change on, code is kept in memory: a value that comes back, or an array of
 
 from __future__ import annotations
 
-import gc
 import os
 from _thread import RLock
 from collections.abc import Callable, Iterator, Sequence
@@ -16,6 +15,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from hussar.driver import collector
 from hussar.driver.global_slots import classes_in, is_worth_a_slot, words_of
 from hussar.errors import CompileError
 from hussar.frontend.reads import RECORD, Place, Read, Reads
@@ -34,15 +34,9 @@ ON_DISK = ContextVar("on_disk", default=False)  # whether the code that is being
 
 @contextmanager
 def compiling_alone() -> Iterator[None]:
-    """Hold the lock, and pause the collector: nearly all that the compiler allocates lives until it is done."""
-    with COMPILING:
-        is_collecting = gc.isenabled()
-        gc.disable()
-        try:
-            yield
-        finally:
-            if is_collecting:
-                gc.enable()
+    """Hold the lock, and pause the collector."""
+    with COMPILING, collector.paused():
+        yield
 
 
 class GlobalBinding:

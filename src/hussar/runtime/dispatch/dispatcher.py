@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from types import CellType, FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, Self, TypeVar
 
+from hussar.driver.collector import preload
 from hussar.errors import CompileError
 from hussar.frontend.options import Options
 from hussar.frontend.syntax.source import remember
@@ -137,6 +138,7 @@ class Dispatcher(Jitted, Generic[P, R]):
     def _kernel_table(self, in_memory: bool = False) -> KernelTable:
         if not self._kernel_tables:
             host_cpu()  # refuses an unknown system before anything relies on it
+            preload("hussar.runtime.dispatch.kernel_table")
             from hussar.runtime.dispatch.kernel_table import KernelTable
 
             assert isinstance(self.py_func, FunctionType)

@@ -18,6 +18,7 @@ import numpy as np
 
 from hussar import __version__
 from hussar.driver.code_provider import COMPILING, CodeProvider, compiling_alone
+from hussar.driver.collector import preload
 from hussar.driver.native import Kernel, Native
 from hussar.driver.symbols import measure_thread
 from hussar.errors import CompileError, Excerpt
@@ -315,6 +316,7 @@ class KernelTable:
 
     def _obtain_kernel(self, types: tuple[Type, ...]) -> Kernel:
         def build() -> Kernel:
+            preload("hussar.driver.compiler")
             from hussar.driver.backends import CpuBackend
             from hussar.driver.compiler import load_kernel
 
