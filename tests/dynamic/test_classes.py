@@ -227,3 +227,97 @@ def test_a_lambda_that_is_passed_in_is_not_kept():
     del given
     gc.collect()
     assert not alive()
+
+
+def test_a_class_may_have_a_new_of_its_own():
+    agree("""
+        class Ratio:
+            __slots__ = ("n", "d")
+            def __new__(cls, n, d=1):
+                self = super().__new__(cls)
+                self.n, self.d = n, d
+                return self
+        class Shape:
+            def __new__(cls, size, *, odd=False):
+                return size if size % 7 == 0 else object.__new__(Square if odd else cls)
+            def __init__(self, size, *, odd=False):
+                self.size = size
+                return 1 if size == 290 else None
+            @classmethod
+            def unit(cls):
+                return cls(1)
+        class Square(Shape):
+            def __init__(self, size, *, odd):
+                self.side = size
+            @classmethod
+            def unit(cls):
+                return super().unit.__self__.__name__
+        class Count(int):
+            def __new__(cls, n):
+                return super().__new__(cls, n) if n % 50 else object.__new__(cls)
+        def f(n, _):
+            out = []
+            for i in range(n):
+                try:
+                    out.append((Ratio(i).d + Ratio(i, d=2).n, Shape(i, odd=i % 3 == 0), Square.unit(), Count(i) + 1))
+                except TypeError as error:
+                    out.append(str(error))
+            return out
+    """)
+
+
+def test_a_metaclass_may_take_the_call_of_a_class():
+    agree("""
+        class Pooled(type):
+            def __call__(cls, key):
+                if key not in cls.pool:
+                    cls.pool[key] = super().__call__(key)
+                return cls.pool[key]
+        class Symbol(metaclass=Pooled):
+            pool = {}
+            def __init__(self, key):
+                self.key = key
+            def __lt__(self, other):
+                return self.key < other.key
+        def f(n, _):
+            return [(Symbol(i % 9), max(map(Symbol, range(i % 5 + 1)))) for i in range(n)]
+    """)
+
+
+def test_enums_are_looked_up_compared_combined_and_hashed():
+    agree("""
+        import enum
+        Op = enum.IntEnum("Op", {"A": 0, "B": 1, "HUGE": 1 << 70})
+        Flag = enum.IntFlag("Flag", "Z C")
+        Colour = enum.Enum("Colour", "RED BLUE")
+        class Health(str, enum.Enum):
+            WELL, ILL = "well", "ill"
+        def f(n, _):
+            out, flags, counts = [], Flag(0), {}
+            for i in range(n):
+                op, health = Op(i & 1 if i < n - 9 else 1 << 70), Health["WELL" if i % 3 else "ILL"]
+                flags = flags | Flag.C if op == Op.A else Flag(i & 1)
+                for key in Colour(i % 2 + 1), health, "ill":
+                    counts[key] = counts.get(key, 0) + 1
+                out.append((op < Op.B, op != 1, 0 >= op, health == Health.ILL, "jolly" < health, Flag.C in flags))
+                try:
+                    out.append(Colour(i % 40).name)
+                except ValueError as error:
+                    out.append(str(error))
+            return out, [(repr(key), count) for key, count in counts.items()]
+    """)
+
+
+def test_a_square_is_the_same_before_and_after_its_loop_is_compiled():
+    agree(
+        """
+        import random
+        def f(n, _):
+            draw, out = random.Random(1).uniform, []
+            for i in range(n):
+                x = -0.9261120045793674 if i % 9 else draw(-1, 1) * 10.0 ** (i % 320 - 170) if i % 2 else i % 4
+                out.append((x**2, draw(-1, 1) ** 2))
+            return out
+        """,
+        n=6000,
+    )

@@ -16,7 +16,7 @@ from hussar.tuples import NamedTuple
 from hussar.types.callables import Jitted
 
 # Those of the standard library
-_SMALL_MODULES = {"random", "collections", "heapq", "bisect", "colorsys", "fractions", "functools"}
+_SMALL_MODULES = {"random", "collections", "heapq", "bisect", "colorsys", "enum", "fractions", "functools"}
 _MOST_UNITS = 5000
 
 # Given a function or a dispatcher, and the arguments of its first call, gives what is to be called in its place

@@ -16,7 +16,7 @@ from typing import Any
 
 from hussar.dynamic import layout
 from hussar.dynamic.bytecode.instructions import Marker
-from hussar.dynamic.bytecode.operations import as_special, call_starred, define, is_iterator
+from hussar.dynamic.bytecode.operations import as_special, bound, call_starred, define, is_iterator, lookup
 from hussar.dynamic.units import SHARED, call_text
 
 ABSENT = Marker("ABSENT")
@@ -89,16 +89,38 @@ def assign(method: Any, instance: Any, key: Any, value: Any) -> None:
     method(instance, key, value)
 
 
+def check_initialised(result: Any) -> None:
+    if result is not None:
+        raise TypeError(f"__init__() should return None, not '{type(result).__name__}'")
+
+
 @cache
 def constructor(count: int, names: tuple[str, ...]) -> Any:
     parameters, arguments = call_text(count, names)
     source = f"""def f(cls, initialise, {parameters}):
         instance = new(cls)
-        result = initialise(instance, {arguments})
-        if result is not None:
-            raise TypeError(f"__init__() should return None, not '{{type(result).__name__}}'")
+        if (result := initialise(instance, {arguments})) is not None:
+            check(result)
         return instance"""
-    return define(source, {"new": object.__new__})
+    return define(source, {"new": object.__new__, "check": check_initialised})
+
+
+@cache
+def own_constructor(count: int, names: tuple[str, ...]) -> Any:
+    """Make the call of a class that has a `__new__` of its own. `initialise` is None if it has no `__init__`."""
+    parameters, arguments = call_text(count, names)
+    source = f"""def f(cls, new, initialise, {parameters}):
+        instance, result = new(cls, {arguments}), None
+        if type(instance) is cls:
+            if initialise is not None:
+                result = initialise(instance, {arguments})
+        elif is_subclass(cls, type(instance)):
+            result = bound(lookup(type(instance), "__init__"), instance)({arguments})
+        if result is not None:
+            check(result)
+        return instance"""
+    scope = {"is_subclass": type.__subclasscheck__, "bound": bound, "lookup": lookup, "check": check_initialised}
+    return define(source, scope)
 
 
 @cache

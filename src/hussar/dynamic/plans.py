@@ -160,8 +160,10 @@ def _in_tuple(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ..
 
 def has_own_hash(view: View, key: Any) -> bool:
     """Whether a key is hashed and compared by functions that are followed, and that have no effect."""
-    methods = [_method(view, key, name) for name in ("__hash__", "__eq__")]
-    return all(method and view.is_pure(method) for method in methods)
+    if not (hashed := _method(view, key, "__hash__")) or not view.is_pure(hashed):
+        return False
+    equal = view.lookup(view.class_of(key), "__eq__")
+    return equal in (object.__eq__, str.__eq__) or (view.follows(equal) and view.is_pure(equal))
 
 
 def _by_hash(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ...]) -> Plan | None:
@@ -213,8 +215,10 @@ def _set_attribute(view: View, callee: Any, args: Sequence[Any], names: tuple[st
 
 
 def _construct(view: View, cls: Any, args: Sequence[Any], names: tuple[str, ...]) -> Plan | None:
-    if not is_mutable(cls) or view.lookup(type(cls), "__call__") is not type.__call__:
+    if not is_mutable(cls):
         return None
+    if (call := view.lookup(type(cls), "__call__")) is not type.__call__:
+        return Plan(call, [view.constant(cls), *args], names) if view.follows(call) else None
     new, initialise = view.lookup(cls, "__new__"), view.lookup(cls, "__init__")
     if new is object.__new__ and view.follows(initialise):
         return Plan(models.constructor(len(args), names), [view.constant(cls), view.constant(initialise), *args])
@@ -223,6 +227,10 @@ def _construct(view: View, cls: Any, args: Sequence[Any], names: tuple[str, ...]
     if type(new) is staticmethod and initialise is object.__init__:
         if getattr(new.__func__, "__globals__", {}).get("_tuple_new") is tuple.__new__:  # of a named tuple
             return Plan(new.__func__, [view.constant(cls), *args], names)
+    if type(new) is staticmethod and view.follows(new.__func__):
+        if initialise is object.__init__ or view.follows(initialise):
+            fixed = cls, new.__func__, None if initialise is object.__init__ else initialise
+            return Plan(models.own_constructor(len(args), names), [*map(view.constant, fixed), *args])
     return None
 
 
@@ -256,7 +264,8 @@ def _is_quiet(view: View, iterable: Any) -> bool:
 
 def _is_worth_following(view: View, function: Any, iterables: Sequence[Any]) -> bool:
     """Whether a loop that calls the function on each item is quicker as native code than as CPython's own."""
-    is_native = id(view.constant_of(function)) in _NATIVE_FUNCTIONS
+    held = view.constant_of(function)
+    is_native = id(held) in _NATIVE_FUNCTIONS or (issubclass(type(held), type) and is_mutable(held))
     return is_native or view.class_of(function) in _CALLABLES or any(map(view.is_lazy, iterables))
 
 

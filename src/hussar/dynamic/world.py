@@ -32,6 +32,7 @@ from hussar.dynamic.following import Chooser, Following
 from hussar.dynamic.frames import LAZY, Frame, Lazy, Raised
 from hussar.dynamic.interpreter import Interpreter
 from hussar.dynamic.kinds import LARGE_INTS, kind_of
+from hussar.dynamic.operators import BINARY
 from hussar.dynamic.units import Unit, strip_own_frames
 from hussar.support import stack
 
@@ -120,6 +121,14 @@ def _fits(value: object, cls: type | None) -> bool:
 
 def _knowledge(blamed: Speculation) -> object:
     return (len(blamed.seen), len(blamed.results), blamed.has_raised) if isinstance(blamed, Instruction) else None
+
+
+def _expect_large_ints(at: Instruction) -> None:
+    """Make ready the arithmetic that follows on the line, which would else overflow one operation after another."""
+    line = at.line
+    while at.line == line and at.successors() == [at.next]:
+        at.failures += at.op is Op.APPLY and at.function in BINARY and not at.failures
+        at = at.next
 
 
 class World:
@@ -356,6 +365,8 @@ class World:
                 spot.compiles > _HOPEFUL_VERSIONS and getattr(blamed, "op", None) is Op.APPLY
             )
             blamed.failures += is_no_news and count * 20 >= total
+            if spot.compiles > 1 and isinstance(blamed, Instruction) and not LARGE_INTS.isdisjoint(blamed.results):
+                _expect_large_ints(blamed)
         del spot.versions[version.key]
         spot.heat = 100 * HOT * _MOST_VERSIONS
         if target := version.target:

@@ -183,19 +183,29 @@ def _of_class(e: Control, cls: Any, name: str) -> Abstract | None:
     return _bind(e, cls, name, e.lookup(cls, name), None)
 
 
+def _receiver_of_super(e: Control, after: Abstract, receiver: Abstract) -> tuple[Any, Abstract | None]:
+    """Give the class whose bases `super` searches, and the instance unless it is given that class itself."""
+    held = e.constant_of(receiver)
+    if issubclass(type(held), type) and e.constant_of(after) in held.__mro__:
+        return held, None
+    cls = e.class_of(receiver, _MOST_RECEIVERS)
+    return cls if cls and not issubclass(cls, type) else None, receiver
+
+
 def _of_super(e: Control, parts: tuple[Abstract, ...], name: str) -> Abstract | None:
-    if not parts or name == "__class__" or not (cls := e.class_of(parts[1], _MOST_RECEIVERS)):
+    cls, instance = _receiver_of_super(e, *parts) if parts and name != "__class__" else (None, None)
+    if not cls:
         return None
     after = e.constant_of(parts[0])
     found = e.lookup(cls, name, after) if after in cls.__mro__ else NULL
-    return None if found is DATA else _bind(e, cls, name, found, parts[1])
+    return None if found is DATA else _bind(e, cls, name, found, instance)
 
 
 @handles(super)
-def _super(e: Control, cls: Abstract, instance: Abstract) -> Abstract | None:
-    own = e.class_of(instance, _MOST_RECEIVERS)
+def _super(e: Control, cls: Abstract, receiver: Abstract) -> Abstract | None:
+    own = _receiver_of_super(e, cls, receiver)[0]
     is_base = own and e.assumptions.owner_of(own, "__class__") and e.constant_of(cls) in own.__mro__
-    return e.virtual(super, cls, instance) if is_base else None
+    return e.virtual(super, cls, receiver) if is_base else None
 
 
 @handles(setattr)
@@ -269,7 +279,8 @@ def _new_instance(e: Control, maker: Abstract) -> Abstract | None:
     cls = e.constant_of(maker)
     if not isinstance(cls, type) or cls.__flags__ & (layout.ABSTRACT | layout.IMMUTABLE):
         return None
-    is_plain = e.lookup(cls, "__new__") is object.__new__ and e.lookup(cls, "__del__") is NULL
+    makers = [vars(base)["__new__"] for base in cls.__mro__[:-1] if "__new__" in vars(base)]
+    is_plain = all(type(each) is staticmethod for each in makers) and e.lookup(cls, "__del__") is NULL  # none is of C
     return e.virtual(Instance(cls)) if is_plain and (layout.holds_values(cls) or not cls.__dictoffset__) else None
 
 

@@ -29,6 +29,8 @@ _CHECKED = {
     operator.sub: (ops.SUB, ops.FSUB),
     operator.mul: (ops.MUL, ops.FMUL),
 }
+# For such results, the `pow` of glibc and musl is within 0.52 units of the last place.
+_MODERATE, _TIE_MARGIN = 2.0**200, 0.5 / 0.48
 _BITWISE = {operator.and_: ops.AND, operator.or_: ops.OR, operator.xor: ops.XOR}
 # For ints, for floats, and whether the operands change places
 _COMPARISONS = {
@@ -99,10 +101,8 @@ def arithmetic(e: Control, function: Any, left: Abstract, right: Abstract) -> Ab
     classes = {_class(x), _class(y)}
     is_numpy = not classes.isdisjoint(_NUMPY)
     if Mixed in classes and classes.isdisjoint(FLOATS):
-        if not is_numpy and (function in _CHECKED or (function is operator.pow and e.constant_of(right) in (2,))):
-            return _on_mixed(
-                e, *((operator.mul, x, x) if function is operator.pow and _class(y) is int else (function, x, y))
-            )
+        if not is_numpy and function in _CHECKED:
+            return _on_mixed(e, function, x, y)
         if function is not operator.truediv:
             x, y = _settled(e, (left, right), numbers)
             classes = {_class(x), _class(y)}
@@ -118,9 +118,7 @@ def arithmetic(e: Control, function: Any, left: Abstract, right: Abstract) -> Ab
     return Number(np.int64 if is_numpy else int, word) if word else None
 
 
-def _on_mixed(e: Control, function: Any, x: Unboxed, y: Unboxed) -> Abstract | None:
-    if function not in _CHECKED:
-        return None
+def _on_mixed(e: Control, function: Any, x: Unboxed, y: Unboxed) -> Abstract:
     b = e.b
     is_int = b.fold(ops.AND, _is_int(e, x), _is_int(e, y))
     word = b.op(_CHECKED[function][1], e.as_float(x, exact=True), e.as_float(y, exact=True))
@@ -162,6 +160,19 @@ def _on_ints(e: Control, function: Any, x: Value, y: Value) -> Value | None:
     return word
 
 
+def _square(e: Control, x: Value, two: Value) -> Value:
+    """Give what C's `pow` would, as CPython calls that. It is the product, unless that is near a tie."""
+    b = e.b
+    product = b.op(ops.FMUL, x, x)
+    error = b.op(ops.FMA, x, x, b.op(ops.FNEG, product))
+    is_clear = b.op(ops.FEQ, product, b.op(ops.FADD, product, b.op(ops.FMUL, error, _TIE_MARGIN)))
+    is_moderate = b.op(ops.AND, b.op(ops.FLT, 1 / _MODERATE, product), b.op(ops.FLT, product, _MODERATE))
+    is_product = b.op(ops.OR, b.op(ops.AND, is_clear, is_moderate), b.op(ops.FEQ, x, 0.0))
+    return b.either(b.op(ops.NOT, is_product), lambda: [b.pure_call("pow", F64, x, two)], lambda: [product], rare=True)[
+        0
+    ]
+
+
 def _on_floats(e: Control, function: Any, x: Value, y: Value) -> Value | None:
     b = e.b
     if function in _CHECKED:
@@ -169,7 +180,7 @@ def _on_floats(e: Control, function: Any, x: Value, y: Value) -> Value | None:
     if function is operator.pow:
         if known(y) != 2:
             e.guard(b.op(ops.FLT, 0.0, x) if known(y) is None or y.aux % 1 else b.const(BOOL, 1))
-        word = b.op(ops.FMUL, x, x) if known(y) == 2 else b.pure_call("pow", F64, x, y)
+        word = _square(e, x, y) if known(y) == 2 else b.pure_call("pow", F64, x, y)
         e.guard(_is_finite(e, word))
         return word
     if function not in (operator.truediv, operator.mod, operator.floordiv):

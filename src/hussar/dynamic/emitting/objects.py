@@ -12,20 +12,24 @@ from hussar.dynamic import layout
 from hussar.dynamic.bytecode import operations as do
 from hussar.dynamic.bytecode.instructions import NULL
 from hussar.dynamic.emitting import routines
+from hussar.dynamic.emitting.accessors import short_int
 from hussar.dynamic.emitting.attributes import get_attribute
 from hussar.dynamic.emitting.containers import length
 from hussar.dynamic.emitting.control import Control
 from hussar.dynamic.emitting.generic import likely_classes
 from hussar.dynamic.emitting.making import boxed, pointers
-from hussar.dynamic.emitting.numbers import numbers_of
+from hussar.dynamic.emitting.numbers import compared, numbers_of
 from hussar.dynamic.emitting.registry import handles
+from hussar.dynamic.emitting.text import order_of_texts
 from hussar.dynamic.emitting.values import Abstract, Boxed, Const, Mixed, Number, Virtual
 from hussar.dynamic.kinds import Unknown
+from hussar.dynamic.models import SYMBOLS
 from hussar.ir import ops
 from hussar.ir.types import BOOL, F64, I64
 
 _MOST_CLASSES = 20  # that one test of a class tells apart
 _MATCHING_THEMSELVES = (bool, bytearray, bytes, dict, float, frozenset, int, list, set, str, tuple)
+_COMPARING = [f"__{each.__name__}__" for each in SYMBOLS]
 _NEVER_EQUAL = (int, float, str, bool, bytes, type(None), tuple, list)
 
 
@@ -82,6 +86,27 @@ def _compare_identities(e: Control, function: Any, x: Abstract, y: Abstract) -> 
     for each in (x, y):
         e.guard(b.op(ops.EQ, b.field(b.field(e.pointer(each), layout.TYPE), layout.TYPE_COMPARE), plain))
     return Number(bool, b.op(ops.EQ if function is operator.eq else ops.NE, e.pointer(x), e.pointer(y)))
+
+
+@handles(*SYMBOLS, named=True)
+def _compare_as_builtins(e: Control, function: Any, x: Abstract, y: Abstract) -> Abstract | None:
+    """Compare members of enums that are ints or strings, and the like."""
+    classes = [cls for each in (x, y) for cls in likely_classes(e, each) if cls]
+    base = next((each for each in (int, str) if all(issubclass(cls, each) for cls in classes)), None)
+    if not base or all(cls.__flags__ & layout.IMMUTABLE for cls in classes):
+        return None
+    for each in (x, y):
+        if not (cls := e.class_of(each)) or cls is bool or not issubclass(cls, base):
+            return None
+        if any(e.lookup(cls, name) is not vars(base)[name] for name in _COMPARING):
+            return None
+    b, words = e.b, [*map(e.pointer, boxed(e, x, y))]
+    if base is str:
+        order = b.either(b.fold(ops.EQ, *words), lambda: [b.word(0)], lambda: [order_of_texts(b, *words)])[0]
+        return e.boolean(compared(e, function, Number(int, order), Number(int, b.word(0))))
+    (is_short, first), (is_also_short, second) = (short_int(b, word) for word in words)
+    e.guard(b.op(ops.AND, is_short, is_also_short))
+    return e.boolean(compared(e, function, Number(int, first), Number(int, second)))
 
 
 @handles(operator.not_)

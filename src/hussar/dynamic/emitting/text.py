@@ -23,6 +23,7 @@ from hussar.dynamic.emitting.writing import decimal_text, join_text
 from hussar.dynamic.kinds import CHARACTER, UNICODE
 from hussar.dynamic.models import SYMBOLS
 from hussar.dynamic.operators import with_in_place
+from hussar.frontend.emitting.objects import ObjectBuilder
 from hussar.ir import ops
 from hussar.ir.function import Value
 from hussar.ir.types import I32
@@ -77,6 +78,10 @@ def _get_item(e: Control, text: Abstract, key: Abstract) -> Abstract | None:
     return character(e, text, position(e, index, size_of(e, text, str)))
 
 
+def order_of_texts(b: ObjectBuilder, first: Value, second: Value) -> Value:
+    return b.convert(ops.SEXT, first.type, b.convert(ops.TRUNC, I32, b.invoke("PyUnicode_Compare", first, second)))
+
+
 @handles(*SYMBOLS, named=True)
 def _compare(e: Control, function: Any, x: Abstract, y: Abstract) -> Abstract | None:
     if e.class_of(x) is not str or e.class_of(y) is not str:
@@ -88,7 +93,7 @@ def _compare(e: Control, function: Any, x: Abstract, y: Abstract) -> Abstract | 
         return e.constant(function(x.value, y.value))
     first, second = map(e.pointer, boxed(e, x, y))
     if function not in (operator.eq, operator.ne):
-        order = b.convert(ops.SEXT, first.type, b.convert(ops.TRUNC, I32, b.invoke("PyUnicode_Compare", first, second)))
+        order = order_of_texts(b, first, second)
         return e.boolean(compared(e, function, Number(int, order), Number(int, b.word(0))))
 
     def by_content() -> list[Value]:

@@ -9,13 +9,13 @@ from __future__ import annotations
 import dis
 import warnings
 from collections.abc import Collection, Iterator, Sequence
-from types import CodeType
+from types import CodeType, FunctionType, MethodType
 from typing import Any
 
 from hussar.dynamic import world
 from hussar.dynamic.bytecode.instructions import Instruction, Loop, Op
 from hussar.dynamic.following import Following
-from hussar.dynamic.kinds import Refined
+from hussar.dynamic.kinds import Refined, class_of_kind
 from hussar.dynamic.units import Unit
 from hussar.errors import PerformanceWarning
 from hussar.runtime.lifting.interpreted import Interpreted
@@ -87,8 +87,9 @@ class Costs:
                 _issue(unit, unit.code.co_firstlineno, message)
 
     def _warn_of_loop(self, unit: Unit, loop: Loop) -> None:
-        """Warn if every iteration is costly. Iterating does not count, as it has no cure."""
-        costly = {at: cause for at, cause in self.costly(unit).items() if at.loop is loop and not iterates(cause[1])}
+        """Warn if every iteration runs a library's Python. Other costs are small, or like iterating have no cure."""
+        inside = {at: cause for at, cause in self.costly(unit).items() if at.loop is loop and not iterates(cause[1])}
+        costly = {at: cause for at, cause in inside.items() if self._enters_library(*cause[:2])}
         starts = [] if loop.header in costly else loop.header.successors()
         if not costly or loop.header in _reached(starts, costly, loop):
             return
@@ -100,6 +101,15 @@ class Costs:
             _issue(
                 unit, line_of(unit, loop), f"every iteration of this loop calls CPython, for {what} ({where}). {_CURE}"
             )
+
+    def _enters_library(self, unit: Unit, at: Instruction) -> bool:
+        """Whether the instruction has met a function or a class that is written in Python, and is not followed."""
+        kinds = {kind for each in list(at.seen) for kind in each}
+        callees = [unit.callees.get(detail) for detail in _details(at) if type(detail) is int]
+        classes = [*map(class_of_kind, kinds), *[each for each in callees if isinstance(each, type)]]
+        methods = [each for cls in classes for each in vars(cls).values() if type(each) is FunctionType]
+        is_call = at.op in (Op.CALL, Op.CALL_STARRED) and not {FunctionType, MethodType}.isdisjoint(kinds)
+        return is_call or not all(map(self.following.follows, methods))
 
     def _is_innermost(self, unit: Unit, loop: Loop) -> bool:
         """Whether nothing in it repeats: no loop, no recursion and no typed code."""
