@@ -30,7 +30,11 @@ def is_fixed(module: object) -> bool:
     return str(module).partition(".")[0] in ("numpy", "hussar") or is_standard(module)
 
 
+def is_installed(file: str) -> bool:
+    return any(each in file for each in _INSTALLED)
+
+
 def is_foreign(callee: FunctionType, caller: FunctionType) -> bool:
     """Whether the callee belongs to Python's library or to another installed package, which a user cannot edit."""
     package, file = package_of(callee), callee.__code__.co_filename
-    return package != package_of(caller) and (is_fixed(package) or any(each in file for each in _INSTALLED))
+    return package != package_of(caller) and (is_fixed(package) or is_installed(file))

@@ -106,3 +106,7 @@ def test_a_hot_function_with_a_loop_that_is_left_to_cpython_warns_once():
 def test_the_decorated_function_warns_if_it_is_left_to_cpython_and_has_a_loop():
     assert [line for line, _ in told("for i in range(n):\n seen.append(i)\nreturn locals()")[0]] == [1]
     assert told("return locals()")[0] == []
+
+
+def test_a_loop_that_calls_only_builtins_and_numpy_does_not_warn():
+    assert told("for i in range(n):\n a, b = map(int, f'{i} {i}'.split())\n seen.append(x.sum())")[0] == []

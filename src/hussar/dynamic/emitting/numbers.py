@@ -167,10 +167,8 @@ def _square(e: Control, x: Value, two: Value) -> Value:
     error = b.op(ops.FMA, x, x, b.op(ops.FNEG, product))
     is_clear = b.op(ops.FEQ, product, b.op(ops.FADD, product, b.op(ops.FMUL, error, _TIE_MARGIN)))
     is_moderate = b.op(ops.AND, b.op(ops.FLT, 1 / _MODERATE, product), b.op(ops.FLT, product, _MODERATE))
-    is_product = b.op(ops.OR, b.op(ops.AND, is_clear, is_moderate), b.op(ops.FEQ, x, 0.0))
-    return b.either(b.op(ops.NOT, is_product), lambda: [b.pure_call("pow", F64, x, two)], lambda: [product], rare=True)[
-        0
-    ]
+    is_unsure = b.op(ops.AND, b.op(ops.NOT, b.op(ops.AND, is_clear, is_moderate)), b.op(ops.FNE, x, 0.0))
+    return b.either(is_unsure, lambda: [b.pure_call("pow", F64, x, two)], lambda: [product], rare=True)[0]
 
 
 def _on_floats(e: Control, function: Any, x: Value, y: Value) -> Value | None:

@@ -7,6 +7,7 @@ assumptions afterwards. What a followed function of a library does counts as don
 from __future__ import annotations
 
 import dis
+import sys
 import warnings
 from collections.abc import Collection, Iterator, Sequence
 from types import CodeType, FunctionType, MethodType
@@ -18,12 +19,15 @@ from hussar.dynamic.following import Following
 from hussar.dynamic.kinds import Refined, class_of_kind
 from hussar.dynamic.units import Unit
 from hussar.errors import PerformanceWarning
+from hussar.frontend.packages import is_installed, is_standard, package_of
 from hussar.runtime.lifting.interpreted import Interpreted
 from hussar.runtime.remarks.sources import Sources, iterates, line_of, position
 from hussar.types.callables import Jitted
 
 _DEEPEST = 4  # calls, at which a search for what is costly gives up
 _LEAST_SHARE = 16  # one part in so many
+# Packages whose calls take little time, and which a program can hardly keep out of its loops
+_QUICK = {"None", "builtins", "hussar", "numpy", "math", "itertools", "collections", "array", "re", "_struct", "_heapq"}
 _CURE = "Move that out of the loop, or do it for all the items at once."
 _OTHER_CURE = "Move its loops into a function of their own."
 
@@ -87,7 +91,7 @@ class Costs:
                 _issue(unit, unit.code.co_firstlineno, message)
 
     def _warn_of_loop(self, unit: Unit, loop: Loop) -> None:
-        """Warn if every iteration runs a library's Python. Other costs are small, or like iterating have no cure."""
+        """Warn if every iteration calls a library. Other costs are small, or like iterating have no cure."""
         inside = {at: cause for at, cause in self.costly(unit).items() if at.loop is loop and not iterates(cause[1])}
         costly = {at: cause for at, cause in inside.items() if self._enters_library(*cause[:2])}
         starts = [] if loop.header in costly else loop.header.successors()
@@ -103,13 +107,16 @@ class Costs:
             )
 
     def _enters_library(self, unit: Unit, at: Instruction) -> bool:
-        """Whether the instruction has met a function or a class that is written in Python, and is not followed."""
+        """Whether the instruction has met a function, or an object of a class, that is a library's."""
         kinds = {kind for each in list(at.seen) for kind in each}
+        if at.op in (Op.CALL, Op.CALL_STARRED) and not {FunctionType, MethodType}.isdisjoint(kinds):
+            return True
         callees = [unit.callees.get(detail) for detail in _details(at) if type(detail) is int]
-        classes = [*map(class_of_kind, kinds), *[each for each in callees if isinstance(each, type)]]
-        methods = [each for cls in classes for each in vars(cls).values() if type(each) is FunctionType]
-        is_call = at.op in (Op.CALL, Op.CALL_STARRED) and not {FunctionType, MethodType}.isdisjoint(kinds)
-        return is_call or not all(map(self.following.follows, methods))
+        modules = {str(getattr(each, "__module__", "builtins")) for each in (*map(class_of_kind, kinds), *callees)}
+        packages = {each.partition(".")[0] for each in modules} - {package_of(self.following.root), *_QUICK}
+        return any(
+            is_standard(each) or is_installed(str(getattr(sys.modules.get(each), "__file__", ""))) for each in packages
+        )
 
     def _is_innermost(self, unit: Unit, loop: Loop) -> bool:
         """Whether nothing in it repeats: no loop, no recursion and no typed code."""
