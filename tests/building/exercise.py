@@ -47,7 +47,8 @@ SHAPES = """
     m.Shape.__abstractmethods__; m.Point(3, 4).length(); m.CALLS; m.Point.ORIGIN
     loads(dumps(m.Point(1.0, tags=("a",))))
     setattr(m.Point(1), "x", 2); m.Box[int]().Lid.colour; m.extent(A); m.extent(A)[0].width(); m.extent(A)[1].symbol()
-    m.extent(np.ones(10)); str(m.TooLong(3)); m.tripled(2); m.tripled(2, more=0); m.stem("a.b"); m.stem.cache_info().maxsize
+    m.extent(np.ones(10)); str(m.TooLong(3)); m.tripled(2); m.tripled(2, more=0); m.stem("a.b")
+    m.stem.cache_info().maxsize
     m.gap(A, 2); m.gap(A.astype("i4"), np.int32(9)); m.gap.reduce(A); m.gap.outer(A[:2], A[:2]); m.gap(A + 10, 0)
     m.gap(np.arange(99, 199, dtype="i8"), 7).sum(); m.gap(A[::2], A[1::2], out=np.empty(3)); m.gap.identity; m.gap.nin
     m.gap(1j, 1).real; m.spread(A.reshape(2, 3)); m.spread(A.reshape(2, 3), axis=0); m.drain(SINGLES); SINGLES

@@ -15,16 +15,12 @@ from collections.abc import Sequence
 from hussar.errors import CompileError, ParallelWarning
 from hussar.frontend import typed
 from hussar.frontend.emitting.conversion import converted_constant
-from hussar.frontend.emitting.emitter import Emitter, storage
-from hussar.frontend.emitting.outlining import PerThread
-from hussar.frontend.emitting.representation import Held, as_scalar, as_tuple, coerce
 from hussar.frontend.inference.expressions import Expressions
 from hussar.frontend.inference.paths import NO_VALUE
-from hussar.frontend.parallel import sizes
 from hussar.frontend.parallel.accesses import Access
-from hussar.frontend.parallel.copies import Copies
 from hussar.frontend.parallel.dependence import Dependences
 from hussar.frontend.parallel.hazards import schedule
+from hussar.frontend.parallel.sharing import Sharing
 from hussar.frontend.parallel.updates import Combine, element_update, total_update
 from hussar.frontend.registry import COMBINE, COUNT
 from hussar.frontend.site import pack
@@ -32,10 +28,6 @@ from hussar.frontend.syntax.lifting import lift_loop
 from hussar.frontend.syntax.scopes import own_nodes
 from hussar.frontend.typed import Operand, Role, Specialisation, constant
 from hussar.frontend.warning import warn_once
-from hussar.ir import ops
-from hussar.ir.function import Value
-from hussar.tensor.builder import RUNS, State
-from hussar.tensor.graph import Strided, dense
 from hussar.types.arrays import Array
 from hussar.types.containers import ELSEWHERE, Container, ListOf
 from hussar.types.core import BOOL, INT, NONE, Constant, Number, PyObject, Static, TupleOf, Type
@@ -136,7 +128,7 @@ def parallel_loop(site: Expressions, node: ast.For, iterable: Operand) -> bool:
     count = site.apply(COUNT, iterable)
     plan: Sequence[Operand] = constant(True), constant(0), constant(0)
     copied: dict[Operand, Combine] = {}
-    splits, steps = False, sizes.steps_in(piece)
+    splits = False
     if not site.semantics.allows_races:
         arguments = [pack([first, stop, step], range), *operands]
         dependences = Dependences(site, piece, arguments, not totals, _updated_arrays(site, node, names))
@@ -146,59 +138,7 @@ def parallel_loop(site: Expressions, node: ast.For, iterable: Operand) -> bool:
             return False
         plan, copied, splits = schedule(site, dependences, count), dependences.copied, dependences.pivot is not None
     places = {n: (x.type, copied[x]) for n, x in enumerate(operands) if x in copied and isinstance(x.type, Array)}
-    states = _states_in(piece)
-
-    def emit(e: Emitter, bounds: tuple[Value, ...], *held: Held) -> Held:
-        count, first, stop, step, independent, pivot, updates = bounds
-        runs = sizes.runs_for(e, count, steps)
-        if steps:
-            size = sizes.in_runs(e, count, steps, sizes.RUNS_FOR_THREADS)
-        else:
-            size = sizes.size_of(e, count, held, types[1:], with_integers=True)
-        size = e.pick(independent, size, 0)
-
-        def run(low: Value, high: Value, held: Sequence[Held] = held) -> Held:
-            end = e.select(e.binary(ops.EQ, high, count), stop, e.offset(first, [high], [step]))
-            result = e.call_function(piece, (e.offset(first, [low], [step]), end, step), *held)
-            return coerce(e, result, piece.result or NONE, TupleOf(tuple(results)))
-
-        def one_phase(phase: Value, state: State) -> State:
-            """Run the iterations before the pivot, or the pivot, or those after it."""
-            before, after = [e.fold(ops.SMAX, e.fold(ops.SMIN, e.fold(ops.ADD, pivot, n), count), 0) for n in (0, 1)]
-            is_first, is_last = e.fold(ops.EQ, phase, 0), e.fold(ops.EQ, phase, 2)
-            start = e.pick(is_first, 0, e.pick(is_last, after, before))
-            length = e.fold(ops.SUB, e.pick(is_first, before, e.pick(is_last, count, after)), start)
-            e.share_out(length, size, lambda low, high: run(e.fold(ops.ADD, start, low), e.fold(ops.ADD, start, high)))
-            return state
-
-        if splits:
-            e.count(e.word(3), (), one_phase)
-            return ()
-        if not (totals or copied):
-            e.share_out(count, size, run, states)
-            return ()
-        targets = {n: x for n in places if isinstance(x := held[n], Strided)}
-        if targets:
-            read = sizes.size_of(e, count, [() if n in places else x for n, x in enumerate(held)], types[1:], False)
-            most = sizes.runs_with_copies(e, e.fold(ops.SMAX, updates, read), list(targets.values()))
-            runs = e.fold(ops.SMIN, runs, e.pick(independent, most, 1))
-        copies = {n: Copies(e, x, *places[n], runs) for n, x in targets.items()}
-        arrays = [dense(e, storage(n.dtype), [runs], e.slot(RUNS * n.bits // 8), "C", e.word(0)) for n in numbers]
-
-        def one_run(k: Value, state: State) -> State:
-            own = [copies[n].begin(k) if n in copies else x for n, x in enumerate(held)]
-            low, high = e.bounds_of_run(k, runs, count)
-            pairs = zip(as_tuple(run(low, high, own)), results, strict=True)
-            items = [x for held, type in pairs for x in (as_tuple(held) if isinstance(type, NumberUnion) else [held])]
-            for array, item in zip(arrays, items, strict=True):
-                array.element.store(e, e.offset(array.data, [k], array.strides), as_scalar(item))
-            return state
-
-        e.share_out(runs, size, lambda low, high: e.count(high, (), one_run, low), states)
-        for each in copies.values():
-            each.merge()
-        return tuple(arrays)
-
+    emit = Sharing(piece, types[1:], results, numbers, places, splits).emit
     type = TupleOf(tuple([Array(number.dtype, 1, "C", True, view=True) for number in numbers]))
     bounds = pack([count, first, stop, step, *plan])
     partials = site.compute(type, emit, bounds, *operands, role=Role.KEEPS, clobbers=True, runs=piece)
@@ -210,12 +150,6 @@ def parallel_loop(site: Expressions, node: ast.For, iterable: Operand) -> bool:
         env.pop(name, None)
     site.note("parallel", node, [*totals, *[name for name in names if env.get(name) in copied]])
     return True
-
-
-def _states_in(piece: Specialisation) -> list[PerThread]:
-    steps = [step for each in (piece, *typed.reachable_from(piece)) for step in each.steps]
-    emitters: list[object] = [step.emit for step in steps if isinstance(step, typed.Compute)]
-    return sorted({each for each in emitters if isinstance(each, PerThread)}, key=repr)
 
 
 def _columns(total: Type) -> list[Number]:
