@@ -109,10 +109,10 @@ def random_parallel_loop(seed):
 def _backwards(share_out):
     """Runs the units in the worst order wherever threads would be used."""
 
-    def reversing(e, units, size, piece):
+    def reversing(e, units, size, piece, *states):
         def one(k, state):
             unit = e.pick(e.fold(ops.NE, size, 0), e.fold(ops.SUB, e.fold(ops.SUB, units, 1), k), k)
-            share_out(e, e.word(1), size, lambda *_: piece(unit, e.fold(ops.ADD, unit, 1)))
+            share_out(e, e.word(1), size, lambda *_: piece(unit, e.fold(ops.ADD, unit, 1)), *states)
             return state
 
         e.count(units, (), one)
