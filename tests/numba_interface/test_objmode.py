@@ -37,6 +37,17 @@ def test_a_block_reads_and_assigns_variables():
     assert seen[:4] == seen[4:] == [0, 0.5, 1, 15]
 
 
+def test_a_block_gets_pythons_own_numbers():
+    @numba.njit
+    def f(a):
+        x, pair = a[0], (np.int8(a[1]), a[1] > 0)
+        with objmode(text="string"):
+            text = repr((x, pair))
+        return text
+
+    assert f(np.float32([0.5, 2])) == "(0.5, (2, True))"
+
+
 def test_errors_of_a_block():
     @numba.njit(nogil=True)
     def f(k):

@@ -18,6 +18,7 @@ from hussar.frontend.inference.paths import NO_VALUE
 from hussar.frontend.inference.statements import Statements
 from hussar.frontend.reads import note_unknown_reads
 from hussar.frontend.registry import NotApplicable
+from hussar.frontend.site import pack
 from hussar.frontend.syntax.lifting import plain_function
 from hussar.frontend.syntax.scopes import own_nodes
 from hussar.frontend.typed import Operand
@@ -25,7 +26,7 @@ from hussar.library.python.calls import call_python
 from hussar.library.python.typed_calls.lists import native_list
 from hussar.support.conform import CONFORMERS
 from hussar.types.containers import Container, ListOf
-from hussar.types.core import PyObject, Static, TupleOf, Type
+from hussar.types.core import Number, PyObject, Static, TupleOf, Type
 from hussar.types.joins import UNBOUND, MaybeUnbound
 from hussar.types.lasting import as_stored
 
@@ -70,7 +71,7 @@ def type_block(site: Statements, node: ast.With) -> None:
     if unused := [name for name in declared if name not in (*facts.after.merged, *facts.after.dead)]:
         raise CompileError(f"objmode declares `{unused[0]}`, which its block does not assign")
     inputs = [name for name in dict.fromkeys([*facts.inputs, *declared]) if _is_passed(site, name, facts.inputs)]
-    operands = [site.variable(ast.copy_location(ast.Name(name, ast.Load()), manager)) for name in inputs]
+    operands = [_boxed(site, site.variable(ast.copy_location(ast.Name(x, ast.Load()), manager))) for x in inputs]
     key = (site.target.function, node, *inputs)
     if key not in site.inferrer.lifted:
         result = ast.Return(ast.Tuple([ast.Name(name, ast.Load()) for name in declared], ast.Load()))
@@ -91,6 +92,15 @@ def type_block(site: Statements, node: ast.With) -> None:
         if isinstance(type, ListOf) and not type.lasts and type.items[0]:
             value = native_list(site, value, type.items[0], block, exact=False)
         site.assign_name(ast.copy_location(ast.Name(name, ast.Store()), manager), value)
+
+
+def _boxed(site: Statements, value: Operand) -> Operand:
+    """Give the block Python's own numbers, as a function's result would."""
+    if isinstance(value.type, TupleOf) and value.type.python_class is tuple:
+        return pack([_boxed(site, item) for item in site.items(value)])
+    if isinstance(value.type, Number):
+        return site.compute(site.semantics.boxed(value.type), lambda e, number: number, value)
+    return value
 
 
 def _is_passed(site: Statements, name: str, read: Sequence[str]) -> bool:
