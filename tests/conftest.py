@@ -1,3 +1,4 @@
+import gc
 import itertools
 import os
 import shutil
@@ -9,6 +10,7 @@ from types import ModuleType
 import pytest
 
 from hussar.driver import compiler
+from hussar.targets import host_cpu
 from support import checking  # noqa: F401
 from support.machines import LEVELS, OLDER_LEVELS, Machine, can_run
 
@@ -23,6 +25,8 @@ def pytest_addoption(parser):
 def pytest_collection_modifyitems(config, items):
     def is_slow(item):
         level = getattr(item, "callspec", None) and item.callspec.params.get("machine")
+        if level and item.get_closest_marker("slow_to_emulate") and not level.startswith(host_cpu()[0]):
+            return True
         return item.get_closest_marker("everywhere") or level in OLDER_LEVELS
 
     if not config.getoption("--everywhere"):
@@ -33,6 +37,13 @@ def pytest_collection_modifyitems(config, items):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("linux") and sys.platform != "linux":
         pytest.skip("it needs Linux")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _small_heap():
+    """Hides older objects from the cycle collector, which would spend a sixth of the run on them."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

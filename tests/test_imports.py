@@ -10,6 +10,8 @@ import tomllib
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[1]
 LARGEST_CIRCLE = 10  # files
 
@@ -98,16 +100,21 @@ class Graph:
         return found
 
 
-def test_no_circle_of_imports_is_large():
-    assert [circle for circle in Graph(sources()).circles() if len(circle) > LARGEST_CIRCLE] == []
+@pytest.fixture(scope="module")
+def package():
+    return Graph(sources())
 
 
-def test_no_import_by_string_points_upward():
+def test_no_circle_of_imports_is_large(package):
+    assert [circle for circle in package.circles() if len(circle) > LARGEST_CIRCLE] == []
+
+
+def test_no_import_by_string_points_upward(package):
     contracts = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["importlinter"][
         "contracts"
     ]
     (layers,) = [contract["layers"] for contract in contracts if contract["type"] == "layers"]
-    assert Graph(sources()).upward_strings(layers) == []
+    assert package.upward_strings(layers) == []
 
 
 def test_the_graph_has_each_kind_of_import():

@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 TESTS = Path(__file__).parent
 CASE = """
 import hussar, pytest
@@ -32,6 +34,7 @@ def compare(before, after):
     return subprocess.run([sys.executable, TESTS / "replay.py", before, after], capture_output=True, text=True)
 
 
+@pytest.mark.everywhere
 def test_only_changes_are_listed(tmp_path):
     first = record(tmp_path / "first", 1, "waits")
     assert compare(first, record(tmp_path / "same", 1, "waits")).returncode == 0

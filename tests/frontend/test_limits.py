@@ -19,7 +19,9 @@ def chain_of_calls(depth):
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (lambda: body(*["n += 1"] * 50_000, "return n"), "more than 50,000 lines"),
+        pytest.param(
+            lambda: body(*["n += 1"] * 50_000, "return n"), "more than 50,000 lines", marks=pytest.mark.everywhere
+        ),
         (lambda: body("t = (n,)", *["t = t + t"] * 40), "more than 10,000 items"),
         (lambda: body("t = n", *["t = (t, t)"] * 40, "return t"), "more than 10,000 items"),
         (lambda: body("return (n,) * 10**15"), "more than 10,000 items"),

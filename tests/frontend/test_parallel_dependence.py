@@ -14,6 +14,7 @@ import hussar
 import hussar.numba as numba
 from hussar.frontend.parallel import dependence, sizes
 from support.random_parallel import check_parallel_loop, random_parallel_loop
+from support.sampling import one_in
 
 N = 24
 # A loop that uses threads gives up the GIL, even if no other thread gets any of its work.
@@ -288,7 +289,7 @@ def test_numbas_decorator_keeps_its_races():
     assert run("a[0] += b[i]", jit=numba.njit) == ([], True)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", one_in(3, range(40)))
 def test_random_loops_give_cpythons_results_in_the_worst_order(seed):
     check_parallel_loop(*random_parallel_loop(seed))
 

@@ -11,6 +11,7 @@ import pytest
 from frontend.oracle import agree, define, formula, grid
 
 import hussar
+from support.sampling import one_in
 
 ALIVE = weakref.WeakSet()
 
@@ -117,7 +118,7 @@ def random_block(rng, depth, in_loop=False, handling=False):
 
 
 @pytest.mark.filterwarnings("ignore::SyntaxWarning")
-@pytest.mark.parametrize("seed", [*range(8), *[pytest.param(n, marks=pytest.mark.everywhere) for n in range(8, 150)]])
+@pytest.mark.parametrize("seed", one_in(30, range(150)))
 def test_random_programs(seed):
     block = textwrap.indent(random_block(random.Random(seed), 2), "  ")
     start = "x, y, z, b = n, n + 1, n * 2, np.arange(n + 17)\nfor j in range(3):\n try:\n"

@@ -11,6 +11,7 @@ from frontend.oracle import agree, define, formula, needs_numpy_2, outcome, same
 
 import hussar
 import hussar.numba
+from support.sampling import one_in
 
 pytestmark = [needs_numpy_2, pytest.mark.filterwarnings("ignore::hussar.WrapWarning")]
 
@@ -54,13 +55,13 @@ def agree_on_each(expressions):
 
 
 @pytest.mark.parametrize("union", UNIONS)
-@pytest.mark.parametrize("operator", ["+", "*", "/", "<", "=="])
+@pytest.mark.parametrize("operator", one_in(2, ["+", "*", "/", "==", "<"]))
 def test_an_operator_on_a_union_gives_the_class_and_the_error_of_its_case(union, operator):
     agree_on_each([f"{union} {operator} {other}" for other in (*OTHERS, second(union))])
 
 
 @pytest.mark.parametrize("union", UNIONS)
-@pytest.mark.parametrize("operator", ["-", "//", "%", ">="])
+@pytest.mark.parametrize("operator", one_in(2, ["-", "%", "//", ">="]))
 def test_a_union_may_be_the_second_operand(union, operator):
     agree_on_each([f"{other} {operator} {union}" for other in OTHERS[1::2]])
 

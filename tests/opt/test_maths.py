@@ -114,6 +114,7 @@ def require_libm(machine, name, dtype):
         pytest.skip("qemu's POWER8 refuses the mffscrni in glibc's function")
 
 
+@pytest.mark.slow_to_emulate
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("name", BOUNDS)
 def test_error_is_within_its_bound_and_special_values_are_exact(name, dtype, machine):
@@ -152,6 +153,7 @@ def test_results_that_floats_can_hold_are_exact(dtype, machine):
         assert run(machine, name, [np.array(x, dtype) for x in operands])[0].tolist() == list(expected), name
 
 
+@pytest.mark.slow_to_emulate
 @pytest.mark.parametrize("name", BOUNDS)
 def test_a_result_depends_neither_on_its_place_nor_on_its_neighbours(name, machine):
     require_libm(machine, name, np.float64)

@@ -16,6 +16,7 @@ from hussar.ir.types import F32, F64, I8, I16, I32, I64
 from hussar.targets import target_named
 from support.execute import DRIVER, MEMORY_BYTES
 from support.machines import Machine
+from support.sampling import one_in
 
 C_TYPES = {I8: "signed char", I16: "short", I32: "int", I64: "long", F32: "float", F64: "double"}
 SIGNATURES = 40
@@ -58,7 +59,7 @@ def test_calls_agree_with_gcc(machine):
     check_calls(machine, machine.target, build)
 
 
-@pytest.mark.parametrize("level", ["v1", "v3"])
+@pytest.mark.parametrize("level", one_in(2, ["v3", "v1"]))
 def test_win64_calls_agree_with_gcc(tool, level):
     """A callee may write over the 32 bytes above its return address."""
     prelude = """

@@ -58,6 +58,7 @@ def test_more_spill_slots_than_a_displacement_reaches(machine):
     check(machine, [*lines, f"return s{count - 1}"], [[9]])
 
 
+@pytest.mark.everywhere
 def test_branches_and_constants_far_away(machine):
     """Conditional branches reach 32 KiB on some CPUs."""
     count = 9000

@@ -4,6 +4,8 @@ import pytest
 from frontend.oracle import needs_numpy_2
 from library.arrays.array_grid import ORDERS, check_form, forms
 
+from support.sampling import one_in
+
 pytestmark = needs_numpy_2
 
 FORMS = forms(
@@ -45,7 +47,7 @@ FORMS = forms(
 )
 
 
-@pytest.mark.parametrize("form", FORMS, ids=str)
+@pytest.mark.parametrize("form", one_in(3, FORMS), ids=str)
 def test_a_sample(form):
     check_form(form, 0)
 

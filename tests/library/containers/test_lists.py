@@ -7,6 +7,7 @@ import pytest
 from frontend.oracle import agree, define
 
 import hussar
+from support.sampling import one_in
 
 
 def check(body, *cases, parameters="n"):
@@ -63,7 +64,7 @@ def test_a_list_of_numbers(change):
     check(NUMBERS + change.format("r", "3"))
 
 
-@pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.parametrize("change", one_in(2, CHANGES))
 def test_a_list_of_lists(change):
     check(ROWS + change.format("rows", "[3]") + FLAT)
 
@@ -110,7 +111,7 @@ def test_program(body):
     ("body", "problem"),
     [
         ("a = [1]\n a.append((1, 2))", "would need to hold both|cannot hold"),
-        ("a = []\n a.append(a)", "do not settle|hold both"),
+        pytest.param("a = []\n a.append(a)", "do not settle|hold both", marks=pytest.mark.everywhere),
     ],
 )
 def test_refusal(body, problem):

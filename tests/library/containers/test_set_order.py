@@ -93,6 +93,7 @@ def compare(operations, make_key, seeds):
         assert run(compiled, operations, make_key, seed) == run(function, operations, make_key, seed), seed
 
 
+@pytest.mark.everywhere
 def test_every_operation_on_ints():
     compare(OPERATIONS, lambda n: n * 8 ** (n % 3), 300)
 

@@ -387,6 +387,7 @@ def test_bigints_covers_loops_and_helpers(tier, call):
     assert described(hussar.jit(outer, strict=False, bigints=True)(np.zeros(N), deque())) == described(expected)
 
 
+@pytest.mark.everywhere
 def test_deep_recursion_between_interpreted_functions_takes_no_c_stack(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
