@@ -280,7 +280,7 @@ def test_a_metaclass_may_take_the_call_of_a_class():
             def __lt__(self, other):
                 return self.key < other.key
         def f(n, _):
-            return [(Symbol(i % 9), max(map(Symbol, range(i % 5 + 1)))) for i in range(n)]
+            return [(Symbol(i % 9), max(map(Symbol, reversed([i % 5, 2])))) for i in range(n)]
     """)
 
 

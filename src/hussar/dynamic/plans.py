@@ -32,6 +32,10 @@ GETTERS = (operator.itemgetter, operator.attrgetter)
 _NATIVE_FUNCTIONS = {id(each) for each in (*BINARY, operator.neg, abs, len, float, ord, min, max, math.sqrt)}
 _LONGEST_COMBINATION = 4
 _QUIET_ITERABLES = (list, tuple, str, range, bytes)  # `iter` of one has no effect, and notes nothing of it
+_ITERATORS = (
+    *(GeneratorType, zip, enumerate, map, filter, reversed, type(reversed([0])), type(iter([0]))),
+    *(itertools.combinations, itertools.permutations, itertools.product, itertools.zip_longest, itertools.chain),
+)
 
 
 class View(Protocol):
@@ -259,7 +263,7 @@ def _reduce(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ...]
 
 
 def _is_quiet(view: View, iterable: Any) -> bool:
-    return view.is_lazy(iterable) or view.class_of(iterable) in (*_QUIET_ITERABLES, GeneratorType, array.array)
+    return view.is_lazy(iterable) or view.class_of(iterable) in (*_QUIET_ITERABLES, *_ITERATORS, array.array)
 
 
 def _is_worth_following(view: View, function: Any, iterables: Sequence[Any]) -> bool:

@@ -454,3 +454,18 @@ def test_random_programs_agree_with_cpython(seed, tier):
 def test_an_intersection_of_unlike_numbers_keeps_the_classes_that_cpython_keeps(body):
     plain = define(f"def f(s):\n {body}\n return s")
     assert repr(jit(plain)({1})) == repr(plain({1}))
+
+
+def test_an_array_keeps_its_subclass(tier):
+    class Metres(np.ndarray):
+        pass
+
+    @jit
+    def doubled(x):
+        out = x * 2
+        for i in range(len(x)):
+            out[i] += 1
+        return out
+
+    for given in np.arange(50.0), np.arange(50.0).view(Metres), np.arange(50.0):
+        assert type(result := doubled(given)) is type(given) and (result == given * 2 + 1).all()

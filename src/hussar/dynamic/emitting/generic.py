@@ -241,5 +241,7 @@ def describe(function: Any, at: Instruction) -> str:
     """Name a generic operation as its author would."""
     if function is getattr or function is setattr:
         return f"the attribute `{at.arg or at.operands[1].value}`" if at.op is not Op.CALL else f"{function.__name__}()"  # type: ignore[union-attr]
+    if type(function) is FunctionType and is_own(function.__code__):
+        return "the pattern"
     name = getattr(function, "__qualname__", None) if type(function) in _NAMED else None
     return f"{name}()" if name else "a call"

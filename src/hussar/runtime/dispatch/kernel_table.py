@@ -37,6 +37,7 @@ from hussar.support.matching import Declared, choose_signature, no_match
 from hussar.support.string_constants import at_run_time, needed_constants
 from hussar.targets import host_target, target_named
 from hussar.tuples import NamedTuple
+from hussar.types.arrays import Array
 from hussar.types.core import INEXACT, UINT64, Type
 from hussar.types.guards import Guard
 from hussar.types.lasting import is_untyped
@@ -374,6 +375,8 @@ class KernelTable:
                     raise CompileError("a loop in it waits for a container to change")
                 if not declared and self.fallback.only_copies(types, kernel.result):
                     raise CompileError(ONLY_COPIES)
+                if any(map(_has_subclass, guards)) and any(isinstance(each, Array) for each in kernel.result.walk()):
+                    raise CompileError("the array that it returns may be of an argument's subclass")
                 unshared = self.fallback.run_elsewhere if any(map(has_containers, guards)) else None
                 if self.options.bigints and kernel.departs and not self.fallback.can_restart(types):
                     raise CompileError("an int might outgrow 64 bits after the call has had an effect")
@@ -428,6 +431,10 @@ class KernelTable:
 
 def _is_large(value: Any) -> bool:
     return type(value) in (list, dict, set) and len(value) > MOST_COPIED
+
+
+def _has_subclass(guard: Guard) -> bool:
+    return (isinstance(guard.type, Array) and guard.cls is not np.ndarray) or any(map(_has_subclass, guard.items))
 
 
 def _is_beyond_a_word(value: object) -> bool:
