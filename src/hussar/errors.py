@@ -36,6 +36,8 @@ class Excerpt(NamedTuple):
 class CompileError(Exception):
     """Hussar cannot compile this. `excerpts` has the place, then the calls that led there."""
 
+    wants_constants = False  # whether the callers are to try again, with their int arguments as constants
+
     def __init__(self, problem: str, advice: str = "", excerpts: tuple[Excerpt, ...] = ()) -> None:
         super().__init__(problem)
         self.problem = problem

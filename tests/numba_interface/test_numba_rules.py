@@ -139,3 +139,39 @@ def test_interp_searches_as_numpy_does_among_points_out_of_order():
 def test_a_quantile_is_a_float():
     f = numba.njit(lambda a: (np.quantile(a, 1), np.nanquantile(a, q=0)))
     assert repr(f(np.array([3, 5, 4]))) == "(5.0, 3.0)"
+
+
+def test_literally_makes_constants_of_the_arguments_that_need_it():
+    pick = numba.njit(lambda items, k, step: (items[numba.literally(k)], step + 1))
+    outer = numba.njit(lambda items, k: pick(items, k, 0)[0])
+    items = (4, 2.5, "s")
+    assert [pick(items, k, step) for step in (1, 2) for k in (0, 2)] == [(4, 2), ("s", 2), (4, 3), ("s", 3)]
+    assert len(pick.signatures) == 2
+    assert [outer(items, 1), outer(items, k=2)] == [2.5, "s"]
+
+
+def test_an_overload_can_ask_for_a_literal():
+    def power(x, n):
+        pass
+
+    @numba.extending.overload(power)
+    def choose(x, n):
+        if not isinstance(n, numba.types.Literal):
+            return lambda x, n: numba.literally(n)
+        return (lambda x, n: x * x) if n.literal_value in (2, "two") else (lambda x, n: x * x * x)
+
+    inner = numba.njit(lambda x, n: power(x, n))
+    assert [inner(5, 2), inner(5, 3), inner(4, 2), inner(3, "two")] == [25, 125, 16, 9]
+    assert numba.njit(lambda x, n: (inner(x, 3), inner(x, n)))(5, 2) == (125, 25)
+    with pytest.raises(hussar.CompileError, match="needs a constant"):
+        numba.njit(lambda a: power(2, len(a)))(np.ones(2))
+
+
+def test_a_record_type_is_made_of_its_fields():
+    types = numba.types
+    struct = types.Record.make_c_struct([("n", types.int8), ("xs", types.NestedArray(types.float64, (2,)))])
+    dtype = np.dtype([("n", "i1"), ("xs", "f8", 2)], align=True)
+    assert struct == numba.from_dtype(dtype)
+    assert numba.njit((struct,))(lambda r: r.xs.sum() + r.n)(np.ones(1, dtype)[0]) == 3
+    fields = [("x", {"type": types.float64, "offset": 0}), ("n", {"type": types.int32, "offset": 8})]
+    assert types.Record(fields, 12, False) == numba.from_dtype(POINT)

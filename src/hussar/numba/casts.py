@@ -7,7 +7,7 @@ from functools import cache
 from types import FunctionType
 from typing import Any
 
-from hussar.frontend.inference.binding import bind, parameter_types
+from hussar.frontend.inference.binding import bind, call_bound
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, stored
 from hussar.frontend.typed import Operand
@@ -40,11 +40,7 @@ def call(
     site: Site, function: FunctionType, options: Any, operands: Sequence[Operand], keywords: Mapping[str, Operand]
 ) -> Operand:
     """Call a function of the user's that has no dispatcher."""
-    bound = list(map(stored, bind(function, operands, keywords)))
-    return site.call(
-        site.inferrer.specialise(function, parameter_types(function, bound, options.semantics), options, False),
-        bound,
-    )
+    return call_bound(site, function, list(map(stored, bind(function, operands, keywords))), options)
 
 
 def call_routine(site: Site, routine: Any, *operands: Operand) -> Operand:

@@ -10,15 +10,19 @@ from typing import Any
 from hussar.errors import CompileError
 from hussar.frontend.declarations.type_mapping import from_frontend
 from hussar.frontend.declarations.type_objects import IntegerLiteral, Type
+from hussar.frontend.inference.operators import describe
 from hussar.frontend.reads import note_unknown_reads
 from hussar.frontend.registry import NotApplicable
 from hussar.frontend.site import Site, value_of
+from hussar.frontend.syntax.source import parameters
 from hussar.frontend.typed import Operand
 from hussar.numba.casts import call
 from hussar.numba.handlers import built_in
 from hussar.numba.overload_table import OVERLOADS, Overload
 from hussar.types.callables import SelfTyping
-from hussar.types.core import Constant
+from hussar.types.core import INT, STR, Constant
+
+_WITH_LITERALS = {from_frontend(INT), from_frontend(STR)}
 
 
 def overloaded(key: object, site: Site, /, *operands: Operand, **keywords: Operand) -> Operand:
@@ -32,7 +36,7 @@ def overloaded(key: object, site: Site, /, *operands: Operand, **keywords: Opera
         for spelling in (lambda x: from_frontend(x.type), _literal)
     ]
     trials = [(each, *view) for each in OVERLOADS[key] for view in (views[::-1] if each.prefers_literal else views)]
-    objections = []
+    objections, wants_constants = [], False
     for overload, types, named in dict.fromkeys(trials):
         try:
             function = _implementation(overload, types, named)
@@ -41,8 +45,14 @@ def overloaded(key: object, site: Site, /, *operands: Operand, **keywords: Opera
         else:
             if isinstance(function, SelfTyping):
                 return function.typed_call(site, operands, keywords)  # type: ignore[no-any-return]
-            if function:
+            if function and _forces_literal(site, function, types, named):
+                wants_constants = True
+            elif function:
                 return call(site, function, overload.options, operands, keywords)
+    if wants_constants:
+        refusal = CompileError(f"{describe(key, operands, keywords)} needs a constant", "Its overload asks for one.")
+        refusal.wants_constants = True
+        raise refusal
     if own := built_in(key, [x.type for x in operands]):
         return own(site, *operands, **keywords)
     try:
@@ -51,6 +61,15 @@ def overloaded(key: object, site: Site, /, *operands: Operand, **keywords: Opera
         raise NotApplicable(
             " ".join(["None of its overloads takes these types.", *dict.fromkeys(objections)])
         ) from None
+
+
+def _forces_literal(
+    site: Site, function: FunctionType, types: tuple[Type, ...], named: tuple[tuple[str, Type], ...]
+) -> bool:
+    """Whether the function applies `literally` to an int or a string that its overload did not see as a literal."""
+    forced = site.semantics.literal_parameters(function)
+    given = dict(zip(parameters(function.__code__), types, strict=False)) | dict(named)
+    return any(name in forced and type in _WITH_LITERALS for name, type in given.items())
 
 
 def _literal(x: Operand) -> Type:

@@ -61,5 +61,5 @@ def cross2d(a: Any, b: Any) -> Any:
 
 
 def literally(value: _T) -> _T:
-    """Keep a parameter a constant, if compiled code passes one."""
+    """Make a parameter a constant, if the function does not compile otherwise."""
     return value

@@ -301,12 +301,28 @@ class NamedUniTuple(BaseNamedTuple, Sequence):
 
 
 class Record(Type):
-    def __init__(self, dtype: np.dtype[Any]) -> None:
+    """The type of a record, made of a dtype or of pairs of a name and `{"type": ..., "offset": ...}`."""
+
+    def __init__(self, fields: Any, size: int = 0, aligned: bool = False) -> None:
+        dtype = fields
+        if not isinstance(fields, np.dtype):
+            layout = {name: (_field_dtype(field["type"]), field["offset"]) for name, field in fields}
+            formats, offsets = [[each[k] for each in layout.values()] for k in (0, 1)]
+            dtype = np.dtype({"names": [*layout], "formats": formats, "offsets": offsets, "itemsize": size}, aligned)
         super().__init__(f"Record({dtype})")
         self.dtype, self.fields, self.size = dtype, dtype.fields, dtype.itemsize
 
+    @classmethod
+    def make_c_struct(cls, name_types: Iterable[tuple[str, Type]]) -> Record:
+        """Lay out the fields as C does."""
+        return cls(np.dtype([(name, _field_dtype(type)) for name, type in name_types], align=True))
+
     def in_compiled_code(self) -> object:
         return self.dtype
+
+
+def _field_dtype(type: Type) -> np.dtype[Any]:
+    return np.dtype((as_dtype(type.dtype), type.shape)) if isinstance(type, NestedArray) else as_dtype(type)
 
 
 class List(Sequence):

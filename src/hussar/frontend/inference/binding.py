@@ -8,6 +8,7 @@ from typing import Any
 
 from hussar.errors import CompileError
 from hussar.frontend.inference.namespace import frozen_type
+from hussar.frontend.options import Options
 from hussar.frontend.reads import MISSING, Place, recorded
 from hussar.frontend.site import Site, pack
 from hussar.frontend.syntax.scopes import OUTERMOST
@@ -22,6 +23,21 @@ def parameter_types(function: FunctionType, operands: Sequence[Operand], semanti
     literal = semantics.literal_parameters(function)
     named = zip(parameters(function.__code__), operands, strict=True)
     return tuple([x.type if name in literal or name == OUTERMOST else x.type.widened() for name, x in named])
+
+
+def call_bound(
+    site: Site, function: FunctionType, operands: Sequence[Operand], options: Options, library: bool = False
+) -> Operand:
+    """Call a function with an operand for each parameter. Constants stay so where it turns out to need that."""
+    types, given = parameter_types(function, operands, options.semantics), tuple([x.type for x in operands])
+    while True:
+        try:
+            return site.call(site.inferrer.specialise(function, types, options, library), operands)
+        except CompileError as error:
+            error.wants_constants |= bool(options.semantics.literal_parameters(function))
+            if not error.wants_constants or types == given:
+                raise
+        types = given
 
 
 def bind(

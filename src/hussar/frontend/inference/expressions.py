@@ -15,7 +15,7 @@ import numpy as np
 
 from hussar.errors import CompileError
 from hussar.frontend.declarations.signatures import declared_call
-from hussar.frontend.inference.binding import bind, parameter_types
+from hussar.frontend.inference.binding import bind, call_bound, parameter_types
 from hussar.frontend.inference.closures import Closures
 from hussar.frontend.inference.namespace import frozen_type, look_up
 from hussar.frontend.inference.operators import KEYS, updating
@@ -203,7 +203,7 @@ class Expressions(Closures):
             variables = self.items(self.with_variables(pack([], Named(closure))))
             return pack([iterable, *variables], Generator(function, options, 1, self.target.library, closure.unsteady))
         operands = [iterable, *self.captured_by(closure)]
-        return self._call_bound(function, options, operands, self.target.library)
+        return call_bound(self, function, operands, options, self.target.library)
 
     def _call_closure(self, operand: Operand, positional: list[Operand], keywords: dict[str, Operand]) -> Operand:
         closure, items = operand.type.maker, self.items(operand)  # type: ignore[attr-defined]
@@ -213,7 +213,7 @@ class Expressions(Closures):
         library = self._is_routine(closure.function)
         keywords = keywords | dict(zip(closure.captured, items[len(defaults) :], strict=True))
         operands = bind(closure.function, positional, keywords, None, defaults)
-        return self._call_bound(closure.function, closure.options, self._passed(operands, library), library)
+        return call_bound(self, closure.function, self._passed(operands, library), closure.options, library)
 
     def _slice(self, node: ast.Slice) -> Operand:
         bounds = (node.lower, node.upper, node.step)
@@ -442,12 +442,12 @@ class Expressions(Closures):
         library = self._is_routine(callee)
         positional = self._passed(positional, library)
         keywords = dict(zip(keywords, self._passed(list(keywords.values()), library), strict=True))
-        return self._call_bound(callee, options, bind(callee, positional, keywords, self), library)
+        return call_bound(self, callee, bind(callee, positional, keywords, self), options, library)
 
     def _call_inlined(self, callee: FunctionType, options: Options, operands: list[Operand]) -> Operand:
         """Call a function that counts as part of its caller. Constants stay so if it does not compile otherwise."""
         try:
-            return self._call_bound(callee, options, list(map(stored, operands)), False)
+            return call_bound(self, callee, list(map(stored, operands)), options)
         except CompileError:
             types = tuple([stored(x).type for x in operands])
             if types == parameter_types(callee, operands, options.semantics):
@@ -459,10 +459,6 @@ class Expressions(Closures):
 
     def _passed(self, operands: list[Operand], library: bool) -> list[Operand]:
         return operands if library else list(map(stored, operands))
-
-    def _call_bound(self, callee: FunctionType, options: Options, operands: list[Operand], library: bool) -> Operand:
-        types = parameter_types(callee, operands, options.semantics)
-        return self.call(self.inferrer.specialise(callee, types, options, library), operands)
 
     def _in_library(self, function: FunctionType) -> bool:
         """Whether a function that is written in Python is to be looked up, and not compiled."""

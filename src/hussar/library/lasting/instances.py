@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from hussar.errors import CompileError
-from hussar.frontend.inference.binding import bind, parameter_types
+from hussar.frontend.inference.binding import bind, call_bound
 from hussar.frontend.inference.operators import IN_PLACE, NOT_IN_PLACE
 from hussar.frontend.registry import ANY_KEY, REGISTRY
 from hussar.frontend.site import Site, stored
@@ -43,10 +43,8 @@ _REFLECTED = {key: _special(key, "r") for key in IN_PLACE} | {key: _special(each
 
 
 def call_compiled(site: Site, callee: Jitted, operands: Sequence[Operand], keywords: Mapping[str, Operand]) -> Operand:
-    function, options = callee.py_func, callee.options
-    bound = list(map(stored, bind(function, operands, keywords, site)))
-    types = parameter_types(function, bound, options.semantics)
-    return site.call(site.inferrer.specialise(function, types, options, False), bound)
+    function = callee.py_func
+    return call_bound(site, function, list(map(stored, bind(function, operands, keywords, site))), callee.options)
 
 
 def _member(x: Operand, name: str) -> Any:

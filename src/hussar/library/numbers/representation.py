@@ -146,6 +146,10 @@ class ConstantRepresentation(Representation):
     def box(self, boxer: Boxer, type: Constant) -> Value:
         return boxer.existing(type.number.scalar_class(type.value))
 
+    def unbox(self, unboxer: Unboxer, boxed: Value, type: Constant, guard: Guard) -> list[Value]:
+        unboxer.expect(unboxer.parts(boxed, Guard(type.number, None))[0], type.value)
+        return []
+
 
 def _one_of(unboxer: Unboxer, boxed: Value, type: Number, guards: tuple[Guard, ...]) -> list[Value]:
     """Unbox a number that may have several classes. A Python int fits an integer type only if that holds it."""

@@ -34,7 +34,7 @@ from hussar.runtime.dispatch.vectorcall import callable_at, set_entry
 from hussar.runtime.globals.watch import globals_guard_address, watch
 from hussar.support.argument_guards import as_expected, guard_of, has_containers
 from hussar.support.matching import Declared, choose_signature, no_match
-from hussar.support.string_constants import at_run_time, needed_constants
+from hussar.support.string_constants import as_literal, at_run_time, needed_constants
 from hussar.targets import host_target, target_named
 from hussar.tuples import NamedTuple
 from hussar.types.arrays import Array
@@ -90,6 +90,7 @@ class KernelTable:
         self._binder = Binder(function)
         self._entries: dict[tuple[CallShape, tuple[Guard, ...]], _Entry] = {}
         self._constants: dict[tuple[Guard, ...], frozenset[int]] = {}  # see `hussar.support.string_constants`
+        self._takes_literals = False  # whether ints may be constants too
         self.fallback = None if options.strict else Fallback(function, options)
         self._forwarded: dict[object, Native] = {}
         self._newest: Native | None = None  # the head of the chain of entries
@@ -190,9 +191,15 @@ class KernelTable:
                 return self._prepare_native(dispatcher, shape, args, kwargs)
         with COMPILING:
             self._provider.refresh(self._forget)
+            if self._takes_literals:
+                guards = tuple(map(as_literal, guards, [_value(source, values) for source in sources]))
             try:
                 entry = self._entry(dispatcher, shape, sources, guards)
             except CompileError as error:
+                is_asked = error.wants_constants or self.options.semantics.literal_parameters(self.function)
+                if is_asked and not (self._takes_literals or dispatcher.declared):
+                    self._takes_literals, self._constants = True, {}
+                    return self._prepare_native(dispatcher, shape, args, kwargs)
                 if not self.fallback and not error.__cause__ and self.options.semantics is CPYTHON:
                     self._add_further_refusals(error, [guard.type for guard in guards])
                 raise
