@@ -175,3 +175,11 @@ def test_a_record_type_is_made_of_its_fields():
     assert numba.njit((struct,))(lambda r: r.xs.sum() + r.n)(np.ones(1, dtype)[0]) == 3
     fields = [("x", {"type": types.float64, "offset": 0}), ("n", {"type": types.int32, "offset": 8})]
     assert types.Record(fields, 12, False) == numba.from_dtype(POINT)
+
+
+def test_an_entry_point_takes_an_array_that_is_in_both_orders():
+    by_columns = (numba.float64[::1, :],)
+    last = numba.njit(by_columns)(lambda a: a[-1, 0]).overloads[by_columns].entry_point
+    assert last(np.arange(3.0).reshape(3, 1)) == 2
+    with pytest.raises(TypeError, match="memory order"):
+        last(np.ones((3, 2)))

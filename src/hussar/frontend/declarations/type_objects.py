@@ -306,11 +306,13 @@ class Record(Type):
     def __init__(self, fields: Any, size: int = 0, aligned: bool = False) -> None:
         dtype = fields
         if not isinstance(fields, np.dtype):
-            layout = {name: (_field_dtype(field["type"]), field["offset"]) for name, field in fields}
-            formats, offsets = [[each[k] for each in layout.values()] for k in (0, 1)]
-            dtype = np.dtype({"names": [*layout], "formats": formats, "offsets": offsets, "itemsize": size}, aligned)
+            layout: Any = {"names": [name for name, _ in fields], "itemsize": size}
+            layout["formats"] = [_field_dtype(field["type"]) for _, field in fields]
+            layout["offsets"] = [field["offset"] for _, field in fields]
+            dtype = np.dtype(layout, aligned)
         super().__init__(f"Record({dtype})")
-        self.dtype, self.fields, self.size = dtype, dtype.fields, dtype.itemsize
+        self.dtype: np.dtype[Any] = dtype
+        self.fields, self.size = dtype.fields, dtype.itemsize
 
     @classmethod
     def make_c_struct(cls, name_types: Iterable[tuple[str, Type]]) -> Record:

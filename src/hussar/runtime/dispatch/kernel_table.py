@@ -90,6 +90,7 @@ class KernelTable:
         self._binder = Binder(function)
         self._entries: dict[tuple[CallShape, tuple[Guard, ...]], _Entry] = {}
         self._constants: dict[tuple[Guard, ...], frozenset[int]] = {}  # see `hussar.support.string_constants`
+        self._adopted: tuple[Type, ...] = ()  # the parameters of the kernel that `adopt` took
         self._takes_literals = False  # whether ints may be constants too
         self.fallback = None if options.strict else Fallback(function, options)
         self._forwarded: dict[object, Native] = {}
@@ -281,7 +282,7 @@ class KernelTable:
 
     def adopt(self, dispatcher: Any, types: tuple[Type, ...], kernel: Kernel) -> None:
         """Take another table's kernel as the only one, so that all calls are converted to its types."""
-        self.kernels[types], self.signatures[types] = kernel, None
+        self.kernels[types], self.signatures[types], self._adopted = kernel, None, types
         dispatcher.declared, dispatcher.closed = (Declared(types),), True
 
     def renew(self, dispatcher: Any) -> None:
@@ -361,7 +362,10 @@ class KernelTable:
         self, dispatcher: Any, shape: CallShape, sources: list[ArgumentSource], guards: tuple[Guard, ...]
     ) -> _Entry:
         types = tuple([guard.type for guard in guards])
-        declared = choose_signature(dispatcher, list(map(_known_type, sources, types))) if dispatcher.declared else None
+        known = list(map(_known_type, sources, types))
+        if self._adopted:
+            known = list(map(_in_order_of, self._adopted, known))
+        declared = choose_signature(dispatcher, known) if dispatcher.declared else None
         if declared:
             declared = declared._replace(parameters=tuple(map(as_given, declared.parameters, types)))
             self._results.setdefault(declared.parameters, declared.result)
@@ -470,6 +474,13 @@ def _known_type(source: ArgumentSource, type: Type) -> Type:
     if isinstance(source, Default):
         with suppress(CompileError):
             return frozen_type(source.value, "a default")
+    return type
+
+
+def _in_order_of(parameter: Type, type: Type) -> Type:
+    """Give an array the parameter's order, which the conversion then tests, as an array may be in both."""
+    if isinstance(parameter, Array) and isinstance(type, Array):
+        return Array(type.dtype, type.ndim, parameter.layout, type.writable)
     return type
 
 
