@@ -101,7 +101,7 @@ class Reader:
         class Waiting(ModuleType):
             def __getattribute__(self, name: str) -> Any:
                 with lock:
-                    return super().__getattribute__(name)
+                    return ModuleType.__getattribute__(self, name)  # by now it is no longer `Waiting`
 
         module.__class__ = Waiting
         try:
