@@ -321,3 +321,13 @@ def test_a_square_is_the_same_before_and_after_its_loop_is_compiled():
         """,
         n=6000,
     )
+
+
+def test_ints_may_grow_large_one_operation_after_another():
+    source = """
+        def mixed(a, b, c):
+            return (a * b + c * c) * (a + c)
+        def f(n, _):
+            return [mixed(3 ** (i // 30), 7 ** (i // 50), 2 ** (i // 40)) for i in range(n)]
+    """
+    agree(source, n=3000)

@@ -198,15 +198,3 @@ def test_compiling_a_loop_leaves_none_of_its_objects_to_the_collector():
         assert run(scope, 1, itertools.chain) == ["closed"]
     finally:
         gc.enable()
-
-
-def test_ints_that_grow_large_one_operation_after_another():
-    agree(
-        """
-        def mixed(a, b, c):
-            return (a * b + c * c) * (a + c)
-        def f(n, _):
-            return [mixed(3 ** (i // 30), 7 ** (i // 50), 2 ** (i // 40)) for i in range(n)]
-    """,
-        n=3000,
-    )

@@ -125,10 +125,8 @@ def _knowledge(blamed: Speculation) -> object:
 
 def _expect_large_ints(at: Instruction) -> None:
     """Make ready the arithmetic that follows on the line, which would else overflow one operation after another."""
-    line = at.line
-    while at.line == line and at.op not in (Op.RETURN, Op.RAISE, Op.JUMP):
-        at.failures += at.op is Op.APPLY and at.function in BINARY and not at.failures
-        at = at.next
+    for each in at.rest_of_line():
+        each.failures += each.function in BINARY and not each.failures
 
 
 class World:

@@ -135,6 +135,13 @@ class Instruction(Speculation):
             return [self.target]
         return [self.target, self.next] if self.op in (Op.BRANCH, Op.NEXT) else [self.next]
 
+    def rest_of_line(self) -> list[Instruction]:
+        """List this step, and those that follow it on its line without a jump."""
+        steps = [self]
+        while steps[-1].op not in (Op.RETURN, Op.RAISE, Op.JUMP) and steps[-1].next.line == self.line:
+            steps.append(steps[-1].next)
+        return steps
+
     def after_callee(self) -> Instruction:
         """Give the first step of a call's arguments, if this one loads the callee. The unused slot may come next."""
         step = self.next

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import operator
 from collections.abc import Callable, Sequence
 from types import BuiltinFunctionType, CodeType, FunctionType, MethodType
 from typing import Any
@@ -22,7 +23,7 @@ from hussar.dynamic.emitting.routines import FAILED
 from hussar.dynamic.emitting.values import Abstract, Boxed, Number, Virtual
 from hussar.dynamic.following import descriptor_of
 from hussar.dynamic.frames import LAZY, Call
-from hussar.dynamic.kinds import WIDE_INT, Refined, class_of_kind
+from hussar.dynamic.kinds import LARGE_INTS, WIDE_INT, Refined, class_of_kind
 from hussar.dynamic.plans import call_plan, plan_for
 from hussar.dynamic.units import Unit
 from hussar.ir import ops
@@ -37,6 +38,7 @@ _DEEPEST = 16  # frames
 # Sizes, in instructions that have run
 _TINY, _SMALL, _WORTH_AN_OBJECT, _BUDGET = 30, 110, 600, 2500
 _FEW_CALLS, _RARELY = 4, 16
+_REDUCING = (operator.and_, operator.mod)  # after which a large product may still be native
 
 
 class Convention(NamedTuple):
@@ -76,6 +78,12 @@ def _own_size(unit: Unit) -> int:
     """Count the instructions that have run. One that forks is emitted again for each class, with what follows it."""
     forks = sum(len(each.seen) - 1 for each in unit.instructions if each.op is Op.METHOD and each.hits)
     return sum(each.hits > 0 for each in unit.instructions) + _TINY // 2 * forks
+
+
+def _multiplies_large_ints(unit: Unit) -> bool:
+    """Whether CPython's arithmetic takes most of its time. Each inlined copy would then be large, and gain little."""
+    products = [at for at in unit.instructions if at.function is operator.mul and not LARGE_INTS.isdisjoint(at.results)]
+    return any(all(each.function not in _REDUCING for each in at.rest_of_line()) for at in products)
 
 
 def _is_value(cls: type) -> bool:
@@ -299,6 +307,7 @@ class Calls(Control):
             or self.step.activation.unit.is_shared
             or at.hits < _FEW_CALLS
             or place.hits * _RARELY < caller.entry.hits
+            or _multiplies_large_ints(unit)
         ):
             return False
         made = [maker for each in parameters if (maker := self.contents(each)[0])]
