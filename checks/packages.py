@@ -24,7 +24,8 @@ NUMBA = ["numba==0.68.1", "llvmlite==0.50.0"]
 SHARED = ["numpy==2.4.6", "scipy==1.17.1", "scikit-learn==1.9.1", "cloudpickle==3.1.3", "pytest==9.2.0"]
 SOURCES = [str(HERE), str(HERE.parent / "src")]
 VERDICTS = ("agrees", "refused", "differs", "crashed")
-ROUNDS, ENOUGH = 7, 0.4  # a use is timed so often, or at least twice and for so many seconds
+ROUNDS, ENOUGH = 9, 0.3  # a use is timed so often, or at least twice and for so many seconds
+BURST = 0.02  # seconds for which a process repeats a use in its turn, as the first call finds the CPU's caches cold
 
 
 def environment(base, names):
@@ -62,17 +63,21 @@ def step(python, kind, name, *arguments):
             yield process
 
 
-def finding(process, request=None):
-    if request:
-        print(request, file=process.stdin, flush=True)
+def finding(process):
     return json.loads(process.stdout.readline() or sys.exit(f"A step of the trial ended early: see {process.log}"))
+
+
+def least_time(process, use, calls):
+    print(*[use] * calls, sep="\n", file=process.stdin, flush=True)
+    return min([finding(process)["seconds"] for _ in range(calls)])
 
 
 def steady(use, processes):
     """The least time of each process. They take turns, so that a busy machine slows both alike."""
     rounds = []
     while len(rounds) < 2 or (len(rounds) < ROUNDS and sum(map(max, rounds)) < ENOUGH):
-        rounds.append([finding(process, use)["seconds"] for process in processes])
+        calls = 1 + int(BURST / max(*rounds[-1], 1e-3)) if rounds else 1
+        rounds.append([least_time(process, use, calls) for process in processes])
     return [min(times) for times in zip(*rounds, strict=True)]
 
 

@@ -19,6 +19,7 @@ from hussar.opt.scalar.simplify import make_alias
 
 _LARGEST = 150  # values
 _LEAST_ITERATIONS, _MOST_ITERATIONS = 8, 2**56
+_LEAST_UPDATES = 2  # as each would wait for the store of the one before
 _TESTS_FOR_EACH = 3  # that an element is worth, or four times as many if it is stored to
 
 
@@ -60,7 +61,8 @@ def _promote(function: Function, info: LoopInfo, count: Count, loads: list[Value
         return False
     b = builder_in(function, guard := Block())
     later, header, start = count.back_edge_count(b), info.header, info.entry.args
-    enough = b.op(ops.ULT, b.op(ops.ADD, later, 1 - _LEAST_ITERATIONS), _MOST_ITERATIONS - _LEAST_ITERATIONS)
+    least = _LEAST_UPDATES if updated else _LEAST_ITERATIONS
+    enough = b.op(ops.ULT, b.op(ops.ADD, later, 1 - least), _MOST_ITERATIONS - least)
     b.branch(b.op(ops.AND, count.runs(b), enough), test := Block(), header, (), start)
     b.block = test
     try:
