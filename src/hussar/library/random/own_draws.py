@@ -77,7 +77,8 @@ def own_or_shared(
     """Emit what `own` does for a generator of that class, where there may be one, and else what `shared` does."""
     if not e.threaded:
         return shared()
-    return e.either(has_class(e, generator, cls), lambda: [own()], lambda: [shared()])[0]
+    is_shared = e.op(ops.NOT, has_class(e, generator, cls))  # laid out as rare, since taking the GIL costs far more
+    return e.either(is_shared, lambda: [shared()], lambda: [own()], rare=True)[0]
 
 
 def tempered(e: Emitter, word: Value) -> Value:
