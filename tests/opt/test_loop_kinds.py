@@ -100,6 +100,15 @@ def test_a_sweep_that_branches_on_its_counter():
     assert all(value.op is not ops.SELECT for value in program.module[program.entry].values())
 
 
+def test_a_copy_into_an_array_whose_order_is_chosen_at_run_time():
+    stacked = hussar.jit(lambda a, b: np.stack((a, b)))
+    a = np.arange(1600, dtype=np.float32).reshape(40, 40)
+    for part in (a[1:-1, 1:-1], a.T[1:-1, 1:-1]):
+        ours, numpys = stacked(part, part[::-1]), np.stack((part, part[::-1]))
+        assert np.array_equal(ours, numpys) and ours.strides == numpys.strides
+    assert "ymm" in stacked.inspect_asm(target="amd64:v3")
+
+
 def test_an_array_of_any_layout_has_a_contiguous_version():
     @hussar.jit("(c16[:], f8[:, :], f8[:])")
     def scale(z, m, x):

@@ -6,7 +6,8 @@
 | Any other | `table[k]`, a column | One scalar access for each lane |
 
 A stride that is not constant is guessed, and tested before the loop. A plain variable is taken to be the element's
-size. Rows of which the first few columns are used are taken to have no others.
+size, and so is a choice between that and another stride. Rows of which the first few columns are used are taken to have
+no others.
 """
 
 from __future__ import annotations
@@ -164,7 +165,7 @@ class Accesses:
             (((factor, *others), number),) = stream.stride.items()
             if len(used) > 1 and min(used) == 0 and max(used) < LONGEST_STEP * size:
                 guess = max(used) + size
-            elif abs(number) == 1 and not others and factor.op not in (ops.MUL, ops.SHL):
+            elif abs(number) == 1 and not others and not _is_row_length(factor):
                 guess = size
             else:
                 continue
@@ -182,6 +183,15 @@ class Accesses:
                 first = address - affine.varying(address) + leaf(self.body.info.start[cursor]) * type.size
                 self.streams[store] = Stream(store, type, first, Sum.of(type.size), trails=True)
                 self.compacted[store] = cursor
+
+
+def _is_row_length(stride: Value) -> bool:
+    """Recognise a product, unless it is of a choice that may be 1, as in an array whose order is chosen at run time."""
+    if stride.op not in (ops.MUL, ops.SHL):
+        return False
+    count, size = stride.args
+    choices = count.args[1:] if count.op is ops.SELECT and size.op is ops.CONST else ()
+    return not any(x.op is ops.CONST and x.aux == 1 for x in choices)
 
 
 def _are_opposite(x: Value, y: Value) -> bool:
