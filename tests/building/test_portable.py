@@ -54,6 +54,15 @@ def test_it_is_native_here_and_plain_python_on_an_unknown_cpu(small):
 
 
 @pytest.mark.everywhere
+def test_constants_and_functions_without_signatures_are_kept(tmp_path):
+    source = "import hussar\nUNITS, BANDS = 'mm', (1.0, None)\n@hussar.jit('(int64,)')\ndef up(n):\n    return n + 1\n"
+    (tmp_path / "kernels.py").write_text(source + "@hussar.jit\ndef twice(n):\n    return up(up(n))\n")
+    built("kernels.py", "-o", "out", cwd=tmp_path)
+    script = f"{WITHOUT_HUSSAR}from kernels import *; print(UNITS, BANDS, twice(1))"
+    assert finished(sys.executable, "-c", script, paths=[tmp_path / "out"]).stdout == "mm (1.0, None) 3\n"
+
+
+@pytest.mark.everywhere
 @pytest.mark.parametrize("options", [[], ["--portable"]])
 def test_a_changed_source_is_never_passed_over_in_silence(options, tmp_path):
     (folder := tmp_path / "pkg").mkdir()
@@ -78,7 +87,7 @@ def test_a_changed_source_is_never_passed_over_in_silence(options, tmp_path):
     (folder / "kernels.py").write_text(source.replace("n + STEP", "n - STEP"))
     result, error = run(WITHOUT_HUSSAR)
     assert result == ""
-    assert "kernels.py has changed since" in error.partition("ImportError")[2]
+    assert "kernels.py has changed since" in error.partition("ImportError")[2] and len(error) < 5000
     built("kernels.py", *options, cwd=folder)
     assert run(WITHOUT_HUSSAR) == ("-4", "")
 

@@ -32,7 +32,7 @@ from hussar.types import object_layout
 from hussar.types.callables import Jitted, SelfTyping
 
 _EXAMPLE = '@hussar.jit("float64(float64[:], int64)")'
-_NUMBERS = (bool, int, float, complex)
+_SCALARS = (bool, int, float, complex, str, bytes, type(None))
 
 
 class Contents:
@@ -138,7 +138,8 @@ class Contents:
         """Return whether the module is to have this as plain Python, even if no compiled code names it."""
         if isinstance(value, type):
             return value.__module__ == self.module.__name__
-        return not name.startswith("_") and (self._definitions.holds(value) or type(value) in _NUMBERS)
+        function = value.py_func if isinstance(value, Jitted) else value
+        return not name.startswith("_") and (self._definitions.holds(function) or _is_constant(value))
 
     def _problem_with(self, value: object, named: dict[str, object] | None = None) -> str | None:
         """Store the value and read it back, and return why that fails. `named` gets its public globals."""
@@ -183,6 +184,10 @@ def _compiled_of(module: ModuleType) -> dict[str, Any]:
     if not found:
         raise CompileError("no function has a signature", f"Give one to each that is to be built, as in {_EXAMPLE}.")
     return found
+
+
+def _is_constant(value: Any) -> bool:
+    return all(map(_is_constant, value)) if type(value) in (tuple, frozenset) else type(value) in _SCALARS
 
 
 def _attributes(owner: Any, prefix: str) -> Iterator[tuple[str, Any]]:

@@ -30,8 +30,10 @@ _TEMPLATE = """\
 def _start():
     scope = {{}}
     exec(compile({importer!a}, "<{home}>", "exec"), scope)
-    scope["{start}"](globals(), {cargo!a}, {{
-{forms}    }})
+    cargo = {cargo!a}
+    forms = {{
+{forms}    }}
+    scope["{start}"](globals(), cargo, forms)
 
 
 globals().pop("_start")()

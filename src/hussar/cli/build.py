@@ -83,7 +83,7 @@ def _check_place(job: Job) -> None:
 def _hidden_by(job: Job) -> str:
     package = job._replace(target=PORTABLE).output
     hides = job.is_extension and package.exists()
-    return f"\n  Python imports {package.parent} instead, for as long as that is there" if hides else ""
+    return f"\n  Python imports the folder {package.parent} instead, for as long as that is there" if hides else ""
 
 
 def _check(file: Path) -> None:

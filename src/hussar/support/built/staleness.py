@@ -28,7 +28,7 @@ def runs_newer_source(namespace: dict[str, Any], folder: str, inputs: Mapping[st
     if not changed:
         return False
     name, built = namespace["__name__"], namespace["__file__"]
-    problem = f"{changed} has changed since {built} was built. Run `hussar build` again, or delete the built module"
+    problem = f"{changed} has changed since {built} was built. Build it again as before, or delete it"
     warnings.warn_explicit(f"{problem}. Until then the source is imported.", RuntimeWarning, source, 1, name)
     with open(source, "rb") as file:
         code = compile(file.read(), source, "exec", dont_inherit=True)
