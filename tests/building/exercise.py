@@ -73,7 +73,7 @@ def at_once(function):
 
 def shown(value):
     if isinstance(value, np.ndarray | np.generic):
-        return f"{value.dtype.name} {value.tolist()}"
+        return f"{value.dtype.name} {value.tolist()!a}"
     return f"{type(value).__name__}{list(map(shown, value))}" if isinstance(value, tuple) else ascii(value)
 
 
