@@ -320,3 +320,23 @@ def test_attributes_may_have_any_names():
                 table.size += len(row) + row.size + table.values[0] + row.values[0] + row.cell + row.key
                 row.append(i)
     """)
+
+
+def test_endless_recursion_through_an_operator_raises():
+    agree("""
+        class V:
+            def __init__(self, u):
+                self.u = u
+            def __add__(self, other):
+                return V(self.u + other.u) if other.u != 290 else self - other
+            def __sub__(self, other):
+                return self + other
+        def f(n, _):
+            out = []
+            for i in range(n):
+                try:
+                    out.append((V(1) - V(i)).u)
+                except RecursionError:
+                    out.append("too deep")
+            return out
+    """)

@@ -59,7 +59,7 @@ def test_errors_of_a_block():
         return y
 
     assert f(0) == 7
-    with pytest.raises(TypeError, match=r"block at line \d+, for \(y\), returned .* expects"):
+    with pytest.raises(TypeError, match=r"block at line \d+, for `y`, returned .* expects"):
         f(1)
     with pytest.raises(TypeError, match="changed `items`, of which it has a copy"):
         f(2)
@@ -114,3 +114,17 @@ def test_typed_containers_are_shared_with_a_block():
         return len(items), table[n + 1]
 
     assert f(2) == (2, 1.5)
+
+
+@pytest.mark.everywhere
+def test_numbers_are_cast_and_arrays_are_not():
+    @numba.njit
+    def f(x):
+        with objmode(whole="int64", is_set="boolean", view="float64[:]"):
+            whole, is_set, view = np.ceil(x[0]), len(x), x.view()
+        view[0] = whole + is_set
+        return x[0]
+
+    assert f(np.array([2.5])) == 4.0
+    with pytest.raises(TypeError, match="for `view`, returned an array of int32"):
+        f(np.ones(1, np.int32))

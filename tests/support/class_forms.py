@@ -1019,7 +1019,7 @@ len(frozenset(`iter`))
 `?min max`(`$members` | {`small`})
 `?min max`(`$ints`[:3] + [`small`])
 functools.partial(mix, `small`)(`int`)
-len(f"{`int`}:{str(`small`)}" + "-".join(["a", str(`small`)]))
+len(f"{`$int`}:{str(`$step`)}" + "-".join(["a", str(`small`)]))
 [float]
 `$random`.`?random() uniform(-1,1) gauss(0,1) expovariate(2)`
 math.hypot(`float`, `number`)

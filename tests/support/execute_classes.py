@@ -148,7 +148,7 @@ class Run:
 
     def call(self, call):
         """Lines that tell the call's effects, its ending and the globals, without looking inside any object."""
-        args = eval(f"[{', '.join(arg.text for arg in call)}]", dict(self.names))
+        args = eval(f"[{', '.join(arg.text for arg in call)}]", self.names, {})
         random.seed(1)
         result = raised = None
         try:
@@ -241,7 +241,7 @@ def rehearse(source, calls):
             totals.append(next(steps))
         text = "\n".join(told + run.state()[0].lines)
         # What a NaN equals in a container depends on its identity, which no compiler need keep.
-        if totals[-1] > _MOST_LINES or len(text) > _LONGEST or re.search(r"\bnan\b| at 0x", text):
+        if totals[-1] > _MOST_LINES or len(text) > _LONGEST or re.search(r"\bnan\b| at 0x|RecursionError", text):
             raise Unsuitable
         escapes = run.escapes
         del run

@@ -88,8 +88,8 @@ class Entry:
     def _build(self, count: int) -> Native:
         b = StubBuilder("dynamic_entry", Signature((I64,) * 4, (I64,)))
         array, header, slowly, ended = b.params[1], b.word(ctypes.addressof(self._header)), Block(), Block(I64)
-        floor = b.invoke("PyThread_tss_get", stack.FLOOR_KEY)
-        b.proceed_if(b.op(ops.LT, b.op(ops.SUB, floor, stack.MARGIN // 2), b.slot(8)), full := Block(cold=True))
+        floor = b.invoke("PyThread_tss_get", stack.DYNAMIC_FLOOR_KEY)
+        b.proceed_if(b.op(ops.LT, floor, top := b.slot(8)), slowly)
         address, words = b.field(header, _ADDRESS), QUICK_WORDS if self._unit.is_step else ALL_WORDS
         b.proceed_if(b.op(ops.AND, b.op(ops.NE, address, 0), b.op(ops.NE, floor, 0)), slowly)
         b.proceed_if(b.op(ops.NE, routines.words_hold(b, b.field(b.field(header, _TABLE), words)), 0), slowly)
@@ -103,6 +103,8 @@ class Entry:
         b.perform("Py_DecRef", unwind)
         b.jump(ended, outcome)
         b.place(slowly)
+        lowest = b.op(ops.SUB, b.invoke("PyThread_tss_get", stack.FLOOR_KEY), stack.MARGIN // 2)
+        b.proceed_if(b.op(ops.LT, lowest, top), full := Block(cold=True))
         b.jump(ended, b.invoke("PyObject_Vectorcall", b.address_of(self), array, count, 0))
         (outcome,) = b.place(ended)
         self._end_credit(b)

@@ -239,8 +239,9 @@ class World:
         """Run native code, from a frame like the user's. Return its word, or else its outcome."""
         measure_thread()
         self.clock += _ENTRY_PRICE
+        floor = stack.floor(stack.DYNAMIC_FLOOR_KEY)
         try:
-            return _Word(frame.unit.trampoline(frame.at, 1 + len(args), ())(version.run, stack.floor(), *args))
+            return _Word(frame.unit.trampoline(frame.at, 1 + len(args), ())(version.run, floor, *args))
         except Unwind as unwind:
             return unwind.outcome
         except BaseException as error:

@@ -7,9 +7,11 @@ from __future__ import annotations
 
 import ast
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import wraps
 from typing import Any
+
+import numpy as np
 
 from hussar.errors import CompileError
 from hussar.frontend.declarations import type_objects
@@ -24,13 +26,34 @@ from hussar.frontend.syntax.scopes import own_nodes
 from hussar.frontend.typed import Operand
 from hussar.library.python.calls import call_python
 from hussar.library.python.typed_calls.lists import native_list
-from hussar.support.conform import CONFORMERS
+from hussar.support.conform import CONFORMERS, Conformer
+from hussar.types.arrays import Array
 from hussar.types.containers import Container, ListOf
 from hussar.types.core import Number, PyObject, Static, TupleOf, Type
 from hussar.types.joins import UNBOUND, MaybeUnbound
 from hussar.types.lasting import as_stored
 
 _LEAVING = ast.Return | ast.Yield | ast.YieldFrom | ast.Break | ast.Continue
+_CASTS: dict[str, type] = {"int": int, "uint": int, "bool": bool}
+
+
+def _converting(function: Callable[..., Any], declared: Mapping[str, Type]) -> Callable[..., Any]:
+    """Wrap a block so that it casts numbers as Numba does, and casts no array, whose copy would lose writes."""
+
+    def converted(name: str, type: Type, value: Any) -> object:
+        described = f"{function.__name__}, for `{name}`,"
+        if isinstance(type, Array) and isinstance(value, np.ndarray) and value.dtype.name != type.dtype.name:
+            raise TypeError(f"{described} returned an array of {value.dtype}, where compiled code expects {type}")
+        if not isinstance(type, Number):
+            return value
+        cast = _CASTS.get(type.kind) if isinstance(value, int | float | np.integer | np.floating) else None
+        return Conformer(described, type, False)(cast(value) if cast else value)
+
+    @wraps(function)
+    def converting(*values: object) -> object:
+        return tuple(map(converted, declared, declared.values(), function(*values)))
+
+    return converting
 
 
 def _watching(function: Callable[..., Any], names: Sequence[str]) -> Callable[..., Any]:
@@ -76,8 +99,8 @@ def type_block(site: Statements, node: ast.With) -> None:
     if key not in site.inferrer.lifted:
         result = ast.Return(ast.Tuple([ast.Name(name, ast.Load()) for name in declared], ast.Load()))
         function = plain_function(site.target.function, node, inputs, [*node.body, result])
-        function.__name__ = f"the objmode block at line {node.lineno}, for ({', '.join(declared)}),"
-        site.inferrer.lifted[key] = function
+        function.__name__ = f"the objmode block at line {node.lineno}"
+        site.inferrer.lifted[key] = _converting(function, declared)
     block = site.inferrer.lifted[key]
     if any(isinstance(each, Container) and not each.lasts for x in operands for each in x.type.walk()):
         block = _watching(block, inputs)

@@ -9,6 +9,7 @@ from __future__ import annotations
 from ctypes import PYFUNCTYPE, c_int, c_void_p, pythonapi
 
 MARGIN = 128 << 10  # for the C functions that the deepest call makes, and for Python to report its error
+PYTHON_ROOM = 2 << 20  # below dynamic code, for CPython to recur through C as deep as its own limit allows
 MAX_DEPTH = 256 << 20  # a stack without a limit reaches further than memory does
 FLOOR_SYMBOL = "hussar_stack_floor_key"
 MEASURE_SYMBOL = "hussar_measure_thread"  # a Python function, for the pool's workers
@@ -30,11 +31,11 @@ def set_word(key: int, word: int) -> None:
         raise MemoryError("no room in this thread's specific storage")
 
 
-FLOOR_KEY = new_key()
+FLOOR_KEY, DYNAMIC_FLOOR_KEY = new_key(), new_key()
 
 
-def floor() -> int:
-    return _get(FLOOR_KEY) or 0
+def floor(key: int = FLOOR_KEY) -> int:
+    return _get(key) or 0
 
 
 def is_measured() -> bool:
@@ -43,4 +44,5 @@ def is_measured() -> bool:
 
 def note_stack(stack: range) -> None:
     depth = min(len(stack) - min(MARGIN, len(stack) // 2), MAX_DEPTH)
+    set_word(DYNAMIC_FLOOR_KEY, stack.stop - depth + min(PYTHON_ROOM, depth // 2))
     set_word(FLOOR_KEY, stack.stop - depth)

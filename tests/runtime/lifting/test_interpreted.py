@@ -469,3 +469,34 @@ def test_an_array_keeps_its_subclass(tier):
 
     for given in np.arange(50.0), np.arange(50.0).view(Metres), np.arange(50.0):
         assert type(result := doubled(given)) is type(given) and (result == given * 2 + 1).all()
+
+
+def test_a_loop_may_define_a_function_that_assigns_a_variable_outside_it(tier):
+    @jit
+    def f(x, log):
+        last = -1
+        for i in range(len(x)):
+
+            def note(k):
+                nonlocal last
+                last = k
+
+            note(x[i])
+        log.append(last)
+
+    f(np.arange(500), log := deque())
+    assert list(log) == [499]
+
+
+def test_a_traceback_names_the_inner_function_that_has_the_loop(tier):
+    @jit
+    def f(x, log):
+        def inner(n):
+            for i in range(n):
+                x[i] = 1
+
+        log.append(inner(501))
+
+    with pytest.raises(IndexError) as caught:
+        f(np.zeros(500), deque())
+    assert [entry.name for entry in caught.traceback][-2:] == ["f", "inner"]

@@ -173,7 +173,8 @@ class NativeLoop:
             region, constants = self.region, {name: value for name, _, value in plan.constants}
             parameters = [*[name for name in region.inputs if name not in fixed], *map(str, plan.variables)]
             outputs, catches = [*region.outputs, *map(str, plan.stored)], region.catches or bool(plan.stored)
-            function = outline(*self.host[:2], region.node, parameters, constants, plan.variables, outputs, catches)
+            place = *self.host[:2], region.function, region.node
+            function = outline(*place, parameters, constants, plan.variables, outputs, catches)
             self.dispatchers[plan] = self.host.decorate(function, self._refused)
         return self.dispatchers[plan]
 

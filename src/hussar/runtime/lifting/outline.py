@@ -71,6 +71,7 @@ class _Rewriter(ast.NodeTransformer):
 def outline(
     outer: FunctionType,
     lines: list[str],
+    name: str,
     loop: Loop,
     parameters: Sequence[str],
     constants: Mapping[str, Any],
@@ -85,8 +86,8 @@ def outline(
     if catches:
         handler = ast.ExceptHandler(load("Exception"), _ERROR, [_result(outputs, error=True)])
         body = [ast.copy_location(ast.Try(body, [handler], [], []), loop)]
-    starts = [assign(name, ast.Constant(value)) for name, value in {**constants, _COMPLETED: False}.items()]
-    node = function_node(outer.__code__.co_name, parameters, [*starts, *body, _result(outputs)])
+    starts = [assign(each, ast.Constant(value)) for each, value in {**constants, _COMPLETED: False}.items()]
+    node = function_node(name, parameters, [*starts, *body, _result(outputs)])
     for each in (node, *node.body):
         ast.fix_missing_locations(ast.copy_location(each, loop))
     return function_of(node, outer, lines)

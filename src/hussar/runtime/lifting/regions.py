@@ -21,6 +21,7 @@ Outcome = tuple[tuple[object] | None, bool, BaseException | None, tuple[tuple[ob
 class Region(NamedTuple):
     """What the syntax says of a loop."""
 
+    function: str  # the name of the one that it is in
     node: Loop  # whose iterable has only variables left in it
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]

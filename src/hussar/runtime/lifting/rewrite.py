@@ -165,6 +165,7 @@ class Rewriter:
         assert isinstance(loop, ast.For)
         inputs = tuple(sorted(name for name in read_in([value]) if name in scope.locals or name.startswith(".")))
         region = Region(
+            scope.name,
             _placed_at(value, copy.deepcopy(loop)),
             inputs,
             (".value",),
@@ -185,6 +186,8 @@ class Rewriter:
         assigned = bound_in(inside)
         if assigned & scope.shared or any(isinstance(each, _NEVER_NATIVE) for each in own_nodes(inside)):
             return None
+        if any(isinstance(each, ast.Nonlocal) for each in ast.walk(node)):  # of an inner function
+            return None
         after, on_raise = scope.liveness.loops[node]
         outputs = tuple(sorted(assigned & (after | on_raise)))
         if unbound_in(inside) & {*outputs}:  # an outcome cannot say that a variable has lost its value
@@ -198,6 +201,7 @@ class Rewriter:
         trips = trip_counter(node.iter, inputs) if isinstance(node, ast.For) else len
         globals = read_in(inside) - scope.locals
         region = Region(
+            scope.name,
             copy.deepcopy(node),
             inputs,
             outputs,

@@ -38,7 +38,7 @@ class Scope:
     """The facts about one function's variables. `outer` has the locals of the functions around it."""
 
     def __init__(self, node: ast.FunctionDef, outer: Names) -> None:
-        own = list(own_nodes(node.body))
+        self.name, own = node.name, list(own_nodes(node.body))
         declared = {name for each in own if isinstance(each, ast.Global) for name in each.names}
         everything = [each for statement in node.body for each in ast.walk(statement)]
         used_up = {part for each in everything for part in _used_up_by(each)}
