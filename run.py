@@ -16,7 +16,7 @@ python3 run.py cached           time the start of a module of cached functions b
 python3 run.py operations       time each native operation of containers and strings beside CPython
 python3 run.py digest [ARGS]    print a digest of each benchmark kernel's machine code; see `digest --help`
 python3 run.py replay OLD NEW   compare the code and messages of two runs of `test --record DIR`
-python3 run.py packages [NAMES] compare the jitted functions of packages from PyPI under Hussar and under Numba
+python3 run.py packages [NAMES] compare and time the uses of packages from PyPI under Hussar and under Numba
 python3 run.py site [ARGS]      build the manual into build/site; ARGS go to sphinx-build
 python3 run.py check            lint, and check formatting, types and layers
 python3 run.py lock [ARGS]      renew requirements.lock; ARGS go to `uv pip compile`, such as --upgrade

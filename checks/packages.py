@@ -7,6 +7,7 @@ lie beside it, on the path of Numba's runs only. The status is 1 if anything dif
 import argparse
 import contextlib
 import json
+import math
 import os
 import subprocess
 import sys
@@ -76,13 +77,16 @@ def steady(use, processes):
     """The least time of each process. They take turns, so that a busy machine slows both alike."""
     rounds = []
     while len(rounds) < 2 or (len(rounds) < ROUNDS and sum(map(max, rounds)) < ENOUGH):
-        calls = 1 + int(BURST / max(*rounds[-1], 1e-3)) if rounds else 1
+        calls = 1 + int(BURST / max(1e-3, *rounds[-1])) if rounds else 1
         rounds.append([least_time(process, use, calls) for process in processes])
     return [min(times) for times in zip(*rounds, strict=True)]
 
 
 def compare_uses(python, name, numba, theirs):
-    """Print each use's steady times. Return Hussar's first finding, and the ratios of the uses that agree."""
+    """Print each use's steady times. Return Hussar's first finding, and the ratios of the uses that agree.
+
+    Numba's times are added to its first finding, and are read from there if it has no process.
+    """
     with step(python, "use", name) as hussar:
         ours, ratios = finding(hussar), {}
         print(f"  First results: {ours['seconds']:.1f} s, Numba {theirs['seconds']:.1f} s")
@@ -90,19 +94,34 @@ def compare_uses(python, name, numba, theirs):
             if fault:
                 print(f"  {use} FAILS: {fault}", flush=True)
                 continue
-            a, b = steady(use, (hussar, numba))
+            if numba:
+                a, b = steady(use, (hussar, numba))
+                theirs.setdefault("steady", {})[use] = b
+            else:
+                a, b = min(steady(use, [hussar])), theirs["steady"].get(use, math.nan)
             ratios[f"{name}, {use}"] = a / b
             print(f"  {use:28}{a * 1e3:9.2f} ms, Numba {b * 1e3:9.2f} ms {a / b:6.2f}", flush=True)
     return ours, ratios
 
 
-def try_uses(python, names):
+def compare_package(python, name, reuses):
+    kept = FOLDER / f"{name}.json"
+    if reuses and kept.exists():
+        theirs = json.loads(kept.read_text())
+        return theirs, *compare_uses(python, name, None, theirs)
+    with step(python, "use-numba", name) as numba:
+        theirs = finding(numba) | {"steady": {}}
+        compared = compare_uses(python, name, numba, theirs)
+    kept.with_suffix(".partial").write_text(json.dumps(theirs))
+    kept.with_suffix(".partial").replace(kept)
+    return theirs, *compared
+
+
+def try_uses(python, names, reuses=False):
     seconds, ratios, uses = Counter(), {}, 0
     for name in names:
         print(f"{PACKAGES[name].requirement} ({PACKAGES[name].field})", flush=True)
-        with step(python, "use-numba", name) as numba:
-            theirs = finding(numba)
-            ours, found = compare_uses(python, name, numba, theirs)
+        theirs, ours, found = compare_package(python, name, reuses)
         seconds.update(hussar=ours["seconds"], numba=theirs["seconds"])
         ratios |= found
         uses += len(ours["faults"])
@@ -158,6 +177,7 @@ def main():
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(PACKAGES)}; by default all")
     parser.add_argument("--python", default=sys.executable, help="3.12 or later, to make the environment with")
     instead = partial(parser.add_mutually_exclusive_group().add_argument, action="store_const", dest="trial")
+    instead("--quick", const=partial(try_uses, reuses=True), help="reuse Numba's results and times from the last run")
     instead("--functions", const=try_functions, help="compare jitted functions one by one, on calls that are kept")
     instead("--tests", const=try_tests, help="run the packages' own tests under Hussar")
     options = parser.parse_args()
