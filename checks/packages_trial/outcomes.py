@@ -8,6 +8,12 @@ import numpy as np
 _TOLERANCE = {2: 1e-2, 4: 1e-4, 8: 1e-7}  # by a float's size, relative to an item or to its array's median
 
 
+class Share(float):
+    """A share that a chaotic computation gives. It varies by about 0.01 with the seed."""
+
+    TOLERANCE = 0.03
+
+
 def outcome(function, args, kwargs):
     """The result and what is left in the arguments. A refusal to compile is the caller's to catch."""
     from numba.core.errors import NumbaError
@@ -56,6 +62,8 @@ def _same(ours, theirs):
         ours, theirs = ours[~theirs.mask], theirs.compressed()
     if type(ours) is not type(theirs) or isinstance(ours, dict | list):
         return False
+    if isinstance(theirs, Share):
+        return abs(ours - theirs) <= Share.TOLERANCE
     a, b = np.asarray(ours), np.asarray(theirs)
     if (a.dtype, a.shape) != (b.dtype, b.shape):
         return False

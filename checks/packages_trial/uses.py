@@ -7,6 +7,8 @@ from functools import partial
 
 import numpy as np
 
+from packages_trial.outcomes import Share
+
 
 def _random(seed=0):
     return np.random.default_rng(seed)
@@ -314,7 +316,7 @@ def pynndescent():
 
 
 def umap():
-    """A layout is chaotic. So the graphs are compared, and to one digit the share of neighbours that a layout keeps."""
+    """A layout is chaotic. So the graphs are compared, and the share of neighbours that a layout keeps."""
     from scipy.spatial import KDTree
     from umap import UMAP
 
@@ -322,7 +324,7 @@ def umap():
 
     def kept(data, layout):
         before, after = (KDTree(x).query(x[:1000], 16)[1][:, 1:] for x in (data, layout))
-        return (before[:, :, None] == after[:, None]).any(axis=2).mean().round(1)
+        return Share((before[:, :, None] == after[:, None]).any(axis=2).mean())
 
     def fit(rows, labels=None, **options):
         model = fitted[rows] = UMAP(random_state=0, **options).fit(points[:rows], labels)
