@@ -52,6 +52,7 @@ def c_source(n, params, result, args):
         }}"""
 
 
+@pytest.mark.slow_to_emulate
 def test_calls_agree_with_gcc(machine):
     def build(source):
         return machine.compile_c(f"#define ABI\n#define SCRIBBLE\n{source}", "calls.so", "-shared", "-fPIC")

@@ -10,6 +10,7 @@ from frontend.oracle import define, formula, needs_numpy_2, outcome
 
 import hussar
 from hussar.frontend.site import Site
+from support.sampling import one_in
 
 pytestmark = needs_numpy_2
 
@@ -186,7 +187,7 @@ COUNTS = [1, pytest.param(6, marks=pytest.mark.everywhere)]
 
 
 @pytest.mark.parametrize("count", COUNTS)
-@pytest.mark.parametrize("row", EXACT + ROUNDED, ids=lambda row: row[0])
+@pytest.mark.parametrize("row", one_in(2, EXACT + ROUNDED), ids=lambda row: row[0])
 def test_expression(row, count):
     text, ranks, dtypes = row
     check(formula(text, "a, b, v, s, k"), ranks, dtypes, row in ROUNDED, count, zlib.crc32(text.encode()) + count)

@@ -278,7 +278,8 @@ def test_a_large_container_that_is_only_probed_is_used_in_place(tier):
 
     large = {n: [n] for n in range(1000)}
     assert look_up({1: [2]}, 1) == [2] and look_up(large, 5) is large[5] and look_up({1: [3]}, 1) == [3]
-    assert len(look_up.signatures) == 1 and "used in place" in " ".join(repr(look_up.explain()).split())
+    reason = {"dynamic": "does too little", "cpython": "used in place"}[tier]
+    assert len(look_up.signatures) == 1 and reason in " ".join(repr(look_up.explain()).split())
 
 
 @dynamic
