@@ -140,6 +140,7 @@ class Run:
         kernel = defined(source, _FILE, __name__=_MODULE, log=self.log, finalised=self.finalised, summary=summary)
         self.names, self.kernel = kernel.__globals__, decorate(kernel)
         self.first_globals = self._globals()
+        self._compiled = functools.cache(lambda text: compile(text, "<call>", "eval"))  # a lambda keeps its code
         self.escapes = []  # for each exception that has left the kernel, its lines
 
     def _globals(self):
@@ -148,7 +149,7 @@ class Run:
 
     def call(self, call):
         """Lines that tell the call's effects, its ending and the globals, without looking inside any object."""
-        args = eval(f"[{', '.join(arg.text for arg in call)}]", self.names, {})
+        args = eval(self._compiled(f"[{', '.join(arg.text for arg in call)}]"), self.names, {})
         random.seed(1)
         result = raised = None
         try:
