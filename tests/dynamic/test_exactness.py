@@ -340,3 +340,40 @@ def test_endless_recursion_through_an_operator_raises():
                     out.append("too deep")
             return out
     """)
+
+
+@pytest.mark.parametrize("reader", ["def __getattr__(self, name)", "@property\n            def rank(self)"])
+def test_a_key_whose_comparison_has_a_hidden_effect_is_compared_as_often_as_in_cpython(reader):
+    agree(f"""
+        reads = []
+        class Key:
+            def __init__(self, n):
+                self.n = n
+            def __hash__(self):
+                return 7
+            def __eq__(self, other):
+                return self.rank == other.rank
+            {reader}:
+                reads.append(self.n)
+                return self.n
+        def f(n, _):
+            table = {{Key(k): k for k in range(3)}}
+            return [table[Key(i % 3)] for i in range(n)], len(reads)
+    """)
+
+
+def test_the_old_value_of_a_class_s_attribute_is_not_kept():
+    agree("""
+        import weakref
+        class Rate:
+            value = 2
+        class Account:
+            rate = Rate()
+        def f(n, _):
+            old, account, total = weakref.ref(Account.rate), Account(), 0
+            for i in range(n):
+                total += account.rate.value
+                if i == n - 50:
+                    Account.rate = Rate()
+            return total, old() is None
+    """)

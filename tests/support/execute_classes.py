@@ -237,6 +237,8 @@ def rehearse(source, calls):
             sys.settrace(lambda frame, event, arg: trace if frame.f_code.co_filename == _FILE else None)
             try:
                 told += run.call(call)
+            except NameError:  # an earlier call has deleted a global that an argument names
+                raise Unsuitable from None
             finally:
                 sys.settrace(earlier)
             totals.append(next(steps))

@@ -188,6 +188,7 @@ class Assumptions:
         if self.is_valid:
             self.is_valid = False
             self.publish()
+            self._held = {place: (holder, NULL) for place, (holder, _) in self._held.items()}  # old values may now end
             self._on_change()
 
     def publish(self) -> None:

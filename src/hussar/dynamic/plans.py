@@ -164,10 +164,16 @@ def _in_tuple(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ..
 
 def has_own_hash(view: View, key: Any) -> bool:
     """Whether a key is hashed and compared by functions that are followed, and that have no effect."""
-    if not (hashed := _method(view, key, "__hash__")) or not view.is_pure(hashed):
+    if not (hashed := _method(view, key, "__hash__")):
         return False
-    equal = view.lookup(view.class_of(key), "__eq__")
-    return equal in (object.__eq__, str.__eq__) or (view.follows(equal) and view.is_pure(equal))
+    cls = view.class_of(key)
+    equal = view.lookup(cls, "__eq__")
+    methods = [hashed, *[equal] * (equal not in (object.__eq__, str.__eq__))]
+    if not all(map(view.follows, methods)) or view.lookup(cls, "__getattr__") is not NULL:
+        return False
+    named = [view.lookup(cls, name) for method in methods for name in method.__code__.co_names]
+    methods += [each.fget for each in named if type(each) is property]
+    return all(view.follows(each) and view.is_pure(each) for each in methods)
 
 
 def _by_hash(view: View, callee: Any, args: Sequence[Any], names: tuple[str, ...]) -> Plan | None:

@@ -91,13 +91,14 @@ class Ufunc(SelfTyping):
 
     def _declared_ufunc(self) -> np.ufunc | None:
         """Return the ufunc for the declared signatures, if any. Every call starts here, and drops outdated loops."""
-        if not self._provider.is_unchanged():
-            with COMPILING:
-                self._provider.refresh(self._forget)
-        if (only := self._only) or not self._declared:
-            return only
+        seen = self._provider.bindings  # which another thread replaces if it compiles meanwhile
+        if self._provider.is_unchanged() and ((only := self._only) or not self._declared):
+            if self._provider.bindings is seen:
+                return only
         with COMPILING:
-            self._only = self._only or self._compile(self._declared)
+            self._provider.refresh(self._forget)
+            if self._declared and not self._only:
+                self._only = self._compile(self._declared)
             return self._only
 
     def _forget(self) -> None:
@@ -137,6 +138,7 @@ class Ufunc(SelfTyping):
 
     def _for_types(self, signature: Declared) -> np.ufunc:
         with self._compiling(signature.parameters):
+            self._provider.refresh(self._forget)
             if signature not in self._ufuncs:
                 self._ufuncs[signature] = self._compile([signature])
             return self._ufuncs[signature]

@@ -104,10 +104,12 @@ class Vectorized(Ufunc):
         return UfuncShape(self._label, self.nin, identity=self._settings[0])
 
     def _run(self, method: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
-        ufunc = self._declared_ufunc()
+        seen, ufunc = self._provider.bindings, self._declared_ufunc()
         if ufunc is None:
             key = (method, kwargs.get("dtype"), *[getattr(x, "dtype", type(x)) for x in args])
-            ufunc = self._ufuncs.get(key) or self._lazily(key, method, args, kwargs.get("dtype"))
+            ufunc = self._ufuncs.get(key)
+            if not ufunc or self._provider.bindings is not seen:
+                ufunc = self._lazily(key, method, args, kwargs.get("dtype"))
         return ufunc(*args, **kwargs) if method == "__call__" else getattr(ufunc, method)(*args, **kwargs)
 
     def _lazily(self, key: object, method: str, args: Sequence[Any], dtype: Any) -> np.ufunc:

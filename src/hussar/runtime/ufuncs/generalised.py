@@ -143,14 +143,16 @@ class Generalised(Ufunc):
         )
 
     def _run(self, method: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
-        ufunc = self._declared_ufunc()
+        seen, ufunc = self._provider.bindings, self._declared_ufunc()
         if method != "__call__":  # which NumPy allows if no operand has a core with axes
             ufunc = ufunc or self._for_types(self._signature_for([self._element(args[0])] * self.nargs))
             return getattr(ufunc, method)(*args, **kwargs)
         if ufunc is None:
             operands = [x for x in (*args, *kwargs.get("out", ())) if x is not None]
             signature = self._signature_for(list(map(self._element, operands)))
-            ufunc = self._ufuncs.get(signature) or self._for_types(signature)
+            ufunc = self._ufuncs.get(signature)
+            if not ufunc or self._provider.bindings is not seen:
+                ufunc = self._for_types(signature)
         if not self._writes_inputs:
             return ufunc(*args, **kwargs)
         undeclared = [number for number in range(self.nin) if number not in self._written]
