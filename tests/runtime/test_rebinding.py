@@ -245,6 +245,27 @@ def test_threads_make_the_first_calls_while_a_global_changes(cell):
         list(pool.map(call, range(8)))
 
 
+def test_a_thread_that_waits_for_a_ufunc_s_loop_does_not_take_an_outdated_one(cell, monkeypatch):
+    main = cell("K = 0\nu = hussar.vectorize(lambda x: x + K)")
+    cls, is_waiting, later = type(main.u), threading.Event(), []
+    loop, lazily = cls.loop, cls._lazily
+
+    def loop_and_rebind(*args):
+        compiled = loop(*args)
+        if not later:
+            main.K = 1
+            is_waiting.clear()
+            later.append(pool.submit(main.u, 0))
+            is_waiting.wait()
+        return compiled
+
+    monkeypatch.setattr(cls, "loop", loop_and_rebind)
+    monkeypatch.setattr(cls, "_lazily", lambda *args: is_waiting.set() or lazily(*args))
+    with ThreadPoolExecutor(1) as pool:
+        main.u(0)
+        assert later[0].result() == 1
+
+
 def test_a_running_generator_and_the_next_are_up_to_date(cell):
     main = cell("""
         K = 1
