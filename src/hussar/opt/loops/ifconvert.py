@@ -114,7 +114,7 @@ def _convert(function: Function, head: Block, for_vectors: bool) -> bool:
         budget = max(VECTOR_BUDGET, _cost(head.values))
     if cost > budget or (unforced and not (appends and _only_store(unforced, yes + no))):
         return False
-    if (any(stores) and not (for_vectors or one_store)) or _tracks_best(head, choices):
+    if (any(stores) and not (for_vectors or one_store)) or _tracks_best(head, choices) or _sets_record(head, choices):
         return False
     condition = head.end.args[0]
     # Missing values are few, or come in runs. So the CPU predicts a test for NaN, which is cheaper than many selects.
@@ -220,6 +220,21 @@ def _tracks_best(head: Block, choices: list[tuple[Value, Value]]) -> bool:
     info = LoopInfo(loop)
     kept = [x for pair in choices for x, y in (pair, pair[::-1]) if x in info.next and info.step(y, STEP_ADDS)]
     return any(_is_computed_from(load.args[0], x, 0) for x in kept for load in loads)
+
+
+def _sets_record(head: Block, choices: list[tuple[Value, Value]]) -> bool:
+    """Recognise `if is_first or x > best: best, is_first = x, False`.
+
+    That is seldom true, no vector loop would take it, and selects would make each test wait for the last.
+    """
+    carried = {x for pair in choices for x in pair if head.loop and x in head.loop.header.params}
+    floats = {x for x in carried if x.type.kind == "float"}
+    tests = closure([head.end.args[0]], lambda test: test.args if test.op in (ops.OR, ops.AND, ops.NOT) else ())
+    asks_if_first = any(x is test or x in test.args for test in tests for x in carried - floats)
+    if not asks_if_first or not head.loop:
+        return False
+    compared = [{*v.args} for block in head.loop.blocks for v in block.values if v.op in (ops.FLT, ops.FLE)]
+    return any(pair & floats for pair in compared)
 
 
 def _is_computed_from(value: Value, source: Value, depth: int) -> bool:
