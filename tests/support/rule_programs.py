@@ -111,7 +111,7 @@ class _Writer:
     def add(self, rule, pattern):
         b, type = self.b, pattern.type
         if type is VOID:
-            self._copy(pattern, {pattern.args[0]: self._slot(pattern.args[-1].type)} if pattern.args else {})
+            self._copy(pattern, {pattern.args[0]: self._slot(pattern.args[:2][-1].type)} if pattern.args else {})
         elif pattern.op in ops.ATOMICS:
             self._keep(self._copy(pattern, {pattern.args[0]: self._slot(type)}))
         elif type is BOOL and rule.group not in ("lower", "expand"):
