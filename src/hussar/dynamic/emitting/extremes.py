@@ -13,10 +13,11 @@ from hussar.dynamic.emitting.control import Control
 from hussar.dynamic.emitting.making import boxed
 from hussar.dynamic.emitting.registry import handles, native_form
 from hussar.dynamic.emitting.routines import Routine, is_of, return_if
+from hussar.dynamic.emitting.text import order_of_texts
 from hussar.dynamic.emitting.values import Abstract, Boxed, Const
 from hussar.ir import ops
 from hussar.ir.function import Block, Value
-from hussar.ir.types import F64, I32, I64
+from hussar.ir.types import F64, I64
 
 
 def _as_float(b: StubBuilder, word: Value) -> Value:
@@ -77,7 +78,7 @@ def _of_texts(e: Control, function: Any, x: Abstract, y: Abstract) -> Abstract |
     if e.class_of(x) is not str or e.class_of(y) is not str:
         return None
     b, (first, second) = e.b, map(e.pointer, boxed(e, x, y))
-    order = b.invoke("PyUnicode_Compare", *((first, second) if function is max else (second, first)))
-    best = e.with_class(Boxed(b.pick(b.op(ops.LT, b.convert(ops.TRUNC, I32, order), 0), second, first)), str)
+    order = order_of_texts(b, *((first, second) if function is max else (second, first)))
+    best = e.with_class(Boxed(b.pick(b.op(ops.LT, order, 0), second, first)), str)
     e.pin(best)  # as the operands are about to be released
     return best

@@ -202,34 +202,32 @@ def _from_words(
 
     Python draws unless they are ready and `usable`.
     """
-    if ELSEWHERE.get() or not knows_twister():
+
+    def in_python() -> Value:
         return as_value(by_python.emit(e, (generator, *args)))
+
+    if ELSEWHERE.get() or not knows_twister():
+        return in_python()
     twister = generator[0]
 
     def own() -> Value:
         def draw() -> Value:
             return make(*own_words(e, e.at(twister, TWISTER_WORDS), e.at(twister, TWISTER_NEXT), count))
 
-        return e.either(e.all_of(usable), lambda: [draw()], lambda: [as_value(by_python.emit(e, (generator, *args)))])[
-            0
-        ]
+        return e.either(e.all_of(usable), lambda: [draw()], lambda: [in_python()])[0]
 
-    return own_or_shared(
-        e, twister, OwnRandom, own, partial(_with_gil, e, generator, count, make, by_python, args, usable)
-    )
+    return own_or_shared(e, twister, OwnRandom, own, partial(_with_gil, e, twister, count, make, in_python, usable))
 
 
 def _with_gil(
     e: Emitter,
-    generator: Words,
+    twister: Value,
     count: int,
     make: Callable[..., Value],
-    by_python: PythonCall,
-    args: tuple[Value, ...],
+    in_python: Callable[[], Value],
     usable: list[Value],
 ) -> Value:
     state, slow = e.enter_python(), Block(cold=True)
-    twister = generator[0]
     place = e.convert(ops.ZEXT, I64, e.field(twister, TWISTER_NEXT, I32))
     e.proceed_if(e.all_of([e.binary(ops.ULE, place, READY_WORDS - count), *usable]), slow)
     first = e.at(twister, e.binary(ops.MUL, place, I32.size))
@@ -239,7 +237,7 @@ def _with_gil(
     e.jump(done := Block(drawn.type), drawn)
     e.place(slow)
     e.leave_python(state)
-    e.jump(done, as_value(by_python.emit(e, (generator, *args))))
+    e.jump(done, in_python())
     return e.place(done)[0]
 
 

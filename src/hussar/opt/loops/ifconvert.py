@@ -227,14 +227,14 @@ def _sets_record(head: Block, choices: list[tuple[Value, Value]]) -> bool:
 
     That is seldom true, no vector loop would take it, and selects would make each test wait for the last.
     """
-    carried = {x for pair in choices for x in pair if head.loop and x in head.loop.header.params}
+    if not (loop := head.loop):
+        return False
+    carried = {x for pair in choices for x in pair if x in loop.header.params}
     floats = {x for x in carried if x.type.kind == "float"}
     tests = closure([head.end.args[0]], lambda test: test.args if test.op in (ops.OR, ops.AND, ops.NOT) else ())
     asks_if_first = any(x is test or x in test.args for test in tests for x in carried - floats)
-    if not asks_if_first or not head.loop:
-        return False
-    compared = [{*v.args} for block in head.loop.blocks for v in block.values if v.op in (ops.FLT, ops.FLE)]
-    return any(pair & floats for pair in compared)
+    comparisons = (v for block in loop.blocks for v in block.values if v.op in (ops.FLT, ops.FLE))
+    return asks_if_first and any(not floats.isdisjoint(v.args) for v in comparisons)
 
 
 def _is_computed_from(value: Value, source: Value, depth: int) -> bool:

@@ -24,7 +24,7 @@ from hussar.runtime.dispatch.binding import CallShape
 from hussar.runtime.dispatch.dispatcher import Dispatcher, decorate
 from hussar.runtime.dispatch.vectorcall import callable_at
 from hussar.runtime.lifting.interpreted import Interpreted, repeats
-from hussar.runtime.lifting.work import is_numpy, names_in
+from hussar.runtime.lifting.work import is_numpy, named_globals
 from hussar.runtime.remarks.costs import Costs, has_loop
 from hussar.runtime.remarks.sources import Sources
 
@@ -109,7 +109,7 @@ def _may_be_typed(value: Any) -> bool:
 
 
 def _names_numpy(function: FunctionType) -> bool:
-    return any(is_numpy(function.__globals__.get(name)) for name in names_in(function.__code__))
+    return any(map(is_numpy, named_globals(function)))
 
 
 def _only_indexes(function: FunctionType) -> bool:

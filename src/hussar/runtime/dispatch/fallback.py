@@ -138,11 +138,11 @@ class Fallback:
         """Whether typed code would spend its time on converting the containers that it takes, or what it returns."""
         held = [each for type in (*types, result) for each in type.walk()]
         converts = isinstance(result, Str) or any(isinstance(each, Container) for each in held)
-        if self.decliner or not converts or not all(map(_is_plain, held)):
+        if self.decliner or not self.options.is_usual or not converts or not all(map(_is_plain, held)):
             return False
         from hussar.runtime.lifting.work import makes_one_pass
 
-        return self.options.is_usual and makes_one_pass(self.function) and self.is_dynamic
+        return makes_one_pass(self.function) and self.is_dynamic
 
     @cached_property
     def waits_for_global(self) -> bool:

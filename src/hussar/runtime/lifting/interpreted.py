@@ -16,7 +16,7 @@ from hussar.frontend.syntax.source import definition_of
 from hussar.runtime.lifting.lifted import LiftedLoop
 from hussar.runtime.lifting.native_loop import Host
 from hussar.runtime.lifting.rewrite import Rewriter
-from hussar.runtime.lifting.work import names_in
+from hussar.runtime.lifting.work import named_globals
 from hussar.types.callables import Jitted
 
 Decorator = Callable[[Any, Options], Any]  # makes a dispatcher
@@ -106,9 +106,7 @@ def repeats(function: FunctionType) -> bool:
             return False  # each step of a compiled generator costs Python more than one of its own
         if any(isinstance(part, ast.For | ast.While | ast.comprehension) for part in ast.walk(node)):
             return True
-        callees: list[Any] = [
-            value for name in sorted(names_in(each.__code__)) if _is_users(value := each.__globals__.get(name), each)
-        ]
+        callees = [value for value in named_globals(each) if _is_users(value, each)]
         if each in callees or function in callees:
             return True
         reached += [callee for callee in callees if callee not in reached][: _MOST_CALLEES - len(reached)]

@@ -68,8 +68,7 @@ def divides_and_conquers(function: FunctionType) -> bool:
 
 def makes_one_pass(function: FunctionType) -> bool:
     """Whether it does no more than a comprehension without an inner loop, and calls neither a helper nor NumPy."""
-    nodes = list(_nodes(function))
-    named = [function.__globals__.get(name) for name in names_in(function.__code__)]
+    nodes, named = list(_nodes(function)), named_globals(function)
     if function.__closure__ or any(isinstance(each, FunctionType | Jitted) or is_numpy(each) for each in named):
         return False
     if any(isinstance(node, ast.For | ast.While | ast.Yield | ast.YieldFrom) for node in nodes):
@@ -79,8 +78,13 @@ def makes_one_pass(function: FunctionType) -> bool:
     )
 
 
-def names_in(code: CodeType) -> set[str]:
-    return set(code.co_names).union(*[names_in(each) for each in code.co_consts if isinstance(each, CodeType)])
+def named_globals(function: FunctionType) -> list[Any]:
+    """List the globals that the function or an inner one may name, with None for each other name."""
+    return [function.__globals__.get(name) for name in sorted(_names_in(function.__code__))]
+
+
+def _names_in(code: CodeType) -> set[str]:
+    return set(code.co_names).union(*[_names_in(each) for each in code.co_consts if isinstance(each, CodeType)])
 
 
 def is_numpy(value: object) -> bool:
